@@ -1,0 +1,1 @@
+"""Epochal: a remake of Empire Earth with tens of thousands of units."""

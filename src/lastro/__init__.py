@@ -1,0 +1,1 @@
+"""Lastro: a workbench for rewriting a legacy system and proving the rewrite against the original."""

@@ -1,0 +1,1 @@
+"""What every other part of Lastro stands on: errors, the workspace file and atomic writes."""

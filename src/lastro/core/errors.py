@@ -1,0 +1,29 @@
+"""The errors that users see. Each is one message, never a traceback."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+Place = Sequence[str | int]
+"""The keys and indices that lead to a value in a document, such as `("setup", "units", 0, "type")`."""
+
+
+class LastroError(Exception):
+    """The base of every error that Lastro raises on purpose."""
+
+
+class BadInputError(LastroError):
+    """The user must mend something (exit status 2). `problem` gives the value and the remedy."""
+
+    def __init__(self, problem: str, place: Place = (), file: Path | str | None = None) -> None:
+        super().__init__(problem, place, file)
+        self.problem = problem
+        self.place = tuple(place)
+        self.file = file
+
+    def __str__(self) -> str:
+        place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in self.place)
+        return ": ".join(str(part) for part in (self.file, place.removeprefix("."), self.problem) if part)
+
+
+class EngineError(LastroError):
+    """The engine broke down, so the run proves nothing (exit status 3)."""

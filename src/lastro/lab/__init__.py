@@ -1,0 +1,1 @@
+"""The scenario lab: scenario, engine, trace, measures, verdict."""

@@ -1,0 +1,158 @@
+"""The interface between the lab and anything that can run a scenario. It knows no game.
+
+    engine.describe()        what holds for every scenario: frame, tunings, events, schemas
+    engine.plan(request)     checks one scenario, cheaply, and says which names it brings into being
+    engine.prepare(report)   one-time work, such as a compile
+    plan.start(kinds)        a run, which the lab steps until `stop_when` holds or the run finishes
+
+Every scenario is planned before anything is prepared, so bad input never waits for a compile.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+GaugeValue = int | float | str | None
+ReportProgress = Callable[[str, int, int], None]
+"""Called with what is being done, the steps done and the steps in all."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The engine's own time and space: scenario place = (engine place - origin) / scale, per axis."""
+
+    tick_s: float | None
+    """None for an engine without ticks, such as a batch program: it gets every command in its first step."""
+    scale: tuple[float, ...] = (1, 1)
+    origin: tuple[float, ...] = (0, 0)
+
+
+@dataclass(frozen=True)
+class Field:
+    """One field of an event, or one gauge."""
+
+    kind: Literal["number", "text"]
+    vocabulary: str | None = None
+    """For text that is always one of a known set of names (or null): that set's key in `Plan.vocabularies`."""
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """A set of the engine's numbers that a scenario can ask for by name."""
+
+    name: str
+    real: bool
+    """Whether the original program uses this tuning."""
+    imitates: str | None = None
+
+
+@dataclass(frozen=True)
+class Description:
+    """What an engine says about itself, whatever the scenario."""
+
+    name: str
+    version: str
+    frame: Frame
+    tunings: Sequence[Tuning]
+    events: Mapping[str, Mapping[str, Field]]
+    """By kind, the fields besides `event`, `tick` and `t`."""
+    ends_by_itself: bool = False
+
+
+@dataclass(frozen=True)
+class Schemas:
+    """JSON Schemas for the parts of a scenario that belong to the engine. Each may have its own `$defs`."""
+
+    setup: Mapping[str, Any]
+    command: Mapping[str, Any]
+    """One command, without the `t` that the lab adds."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What decides a run, as far as the engine is concerned."""
+
+    seed: int
+    tuning: str
+    """One of the engine's own tunings, spelt as it declares it."""
+    setup: Mapping[str, Any]
+    commands: Sequence[Mapping[str, Any]] = ()
+    """In file order, without `t`."""
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    """Values laid over the tuning, in order, by dotted path."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Events of one kind from one step, in order, as columns of equal length: one for each declared field.
+
+    Numbers are integer or float arrays. Text is an array of objects, each a string or None.
+    """
+
+    kind: str
+    columns: Mapping[str, NDArray[Any]]
+
+
+class Run(Protocol):
+    """One scenario under way."""
+
+    @property
+    def finished(self) -> bool:
+        """Whether the engine has ended by itself."""
+
+    def step(self, commands: Sequence[int]) -> None:
+        """Apply these commands, given as indices into `Request.commands`, then run one tick."""
+
+    def take_events(self) -> Sequence[Batch]:
+        """Hand over the events since the last call, in batches that are not empty. The first call is for tick 0."""
+
+    def read_gauges(self, names: Sequence[str]) -> Sequence[GaugeValue]:
+        """The present values of these gauges, spelt as in `Plan.gauges`."""
+
+    def state_hash(self) -> str | None:
+        """A digest of the whole state, if the engine can make one."""
+
+    def close(self) -> None:
+        """Release whatever the run holds. The lab always calls this."""
+
+
+class Plan(Protocol):
+    """A request that the engine has checked and can run."""
+
+    @property
+    def gauges(self) -> Mapping[str, Field]:
+        """By dotted name. No name is a prefix of another, so they nest."""
+
+    @property
+    def vocabularies(self) -> Mapping[str, Sequence[str]]:
+        """The names that text fields and gauges can take, spelt as events spell them."""
+
+    @property
+    def canonical(self) -> Request:
+        """The request with its names in the engine's own spelling, so that letter case does not change its hash."""
+
+    def start(self, kinds: Collection[str]) -> Run:
+        """Set the scenario up. The run hands over events of these kinds only, and never drops one."""
+
+
+class Engine(Protocol):
+    """Registered as a class in the `lastro.engines` entry points, and made without arguments."""
+
+    def describe(self) -> Description: ...
+
+    def schemas(self) -> Schemas: ...
+
+    def plan(self, request: Request) -> Plan:
+        """Check the request without simulating.
+
+        Raises `BadInputError` with a place that starts `("setup", ...)`, `("commands", index, ...)` or
+        `("overrides", path)`. The lab adds the file. `Plan.start` may raise it too.
+        """
+
+    def prepare(self, report: ReportProgress) -> None:
+        """Do any slow one-time work. It reports nothing when there is none left to do."""
