@@ -1,6 +1,7 @@
 """The errors that users see. Each is one message, never a traceback."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 Place = Sequence[str | int]
@@ -27,3 +28,14 @@ class BadInputError(LastroError):
 
 class EngineError(LastroError):
     """The engine broke down, so the run proves nothing (exit status 3)."""
+
+
+@contextmanager
+def in_file(file: Path | str | None, place: Place = ()) -> Iterator[None]:
+    """Attribute bad input that names no file yet to this file, below this place."""
+    try:
+        yield
+    except BadInputError as error:
+        if error.file is not None:
+            raise
+        raise BadInputError(error.problem, (*place, *error.place), file) from None

@@ -1,0 +1,136 @@
+"""Reads the JSON and TOML files that users write, within stated limits."""
+
+import json
+import math
+import tomllib
+from collections import Counter
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import pydantic
+
+from lastro.core.errors import BadInputError, in_file
+from lastro.core.names import quote, suggest
+from lastro.core.validation import explain
+
+SIZE_BYTES_MAX = 64 * 2**20
+NESTING_MAX = 32
+FORMAT = 1
+_TOO_DEEP = f"values are nested more than {NESTING_MAX} deep; flatten them"
+
+
+class Model(pydantic.BaseModel):
+    """A part of a document. It takes no unknown key, and does not read text as a number."""
+
+    model_config: ClassVar = pydantic.ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
+
+
+class Document(Model):
+    """A whole file."""
+
+    format: int = pydantic.Field(FORMAT, ge=1, le=FORMAT, description="The version of the file format.")
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        content = read_document(path)
+        with in_file(path):
+            check_format(content)
+            try:
+                return cls.model_validate(content)
+            except pydantic.ValidationError as error:
+                raise explain(error, cls) from None
+
+
+def check_format(content: dict[str, Any], newest: int = FORMAT) -> None:
+    """Call before any other check, because a newer format may have keys that this version does not know."""
+    stated = content.get("format")
+    if isinstance(stated, int) and stated > newest:
+        raise BadInputError(f"{stated} is newer than this Lastro reads ({newest}); upgrade Lastro", ("format",))
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    """The object in a file: TOML if its name ends in `.toml`, and JSON otherwise."""
+    with in_file(path):
+        content = parse(_read_text(path), toml=path.suffix.lower() == ".toml")
+        if not isinstance(content, dict):
+            raise BadInputError(f"expected an object in braces, but found {quote(content)}")
+        return content
+
+
+class BadSyntaxError(BadInputError):
+    """The text is not JSON or TOML at all."""
+
+
+def parse(text: str, *, toml: bool = False) -> Any:
+    try:
+        content = tomllib.loads(text) if toml else json.loads(text, object_pairs_hook=_make_object)
+    except json.JSONDecodeError as error:
+        problem = f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}"
+        raise BadSyntaxError(f"{problem}; mend the syntax there (JSON has no comments or trailing commas)") from None
+    except tomllib.TOMLDecodeError as error:
+        raise BadSyntaxError(f"not valid TOML: {error}; mend the syntax there") from None
+    except RecursionError:
+        raise BadInputError(_TOO_DEEP) from None
+    except ValueError:
+        raise BadInputError("a number has thousands of digits; use a smaller one") from None
+    _check_value(content, 0)
+    return content
+
+
+def _read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(SIZE_BYTES_MAX + 1)
+    except FileNotFoundError:
+        siblings = [sibling.name for sibling in path.parent.glob(f"*{path.suffix}")]
+        raise BadInputError(f"no such file; {suggest(path.name, siblings) if siblings else 'check the path'}") from None
+    except OSError as error:
+        raise BadInputError(f"cannot be read ({error.strerror}); check the path") from None
+    if len(content) > SIZE_BYTES_MAX:
+        raise BadInputError(f"larger than the limit of {SIZE_BYTES_MAX // 2**20} MiB; make it smaller")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise BadInputError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
+
+
+class _RepeatedKey(str):
+    """Stands for an object that repeats a key until `_check_value` reaches it, and so knows its place."""
+
+
+def _make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any] | _RepeatedKey:
+    content = dict(pairs)
+    if len(content) == len(pairs):
+        return content
+    return _RepeatedKey(Counter(key for key, _ in pairs).most_common(1)[0][0])
+
+
+def _check_value(value: Any, depth: int) -> None:
+    if not isinstance(value, dict | list):
+        _check_scalar(value)
+        return
+    if depth >= NESTING_MAX:
+        raise BadInputError(_TOO_DEEP)
+    for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        _check_scalar(step)
+        try:
+            _check_value(inner, depth + 1)
+        except BadInputError as error:
+            raise BadInputError(error.problem, (step, *error.place)) from None
+
+
+def _check_scalar(value: Any) -> None:
+    if isinstance(value, _RepeatedKey):
+        raise BadInputError(f"the key {quote(str(value))} appears more than once; keep one")
+    if isinstance(value, str):
+        if not value.isascii() and any("\ud800" <= character <= "\udfff" for character in value):
+            raise BadInputError(f"{quote(value)} holds half of a character; remove the lone \\u escape")
+    elif isinstance(value, int):
+        if not -(2**63) <= value < 2**64:
+            raise BadInputError(f"{quote(value)} does not fit in 64 bits; use a smaller number")
+    elif isinstance(value, float):
+        if not math.isfinite(value):
+            raise BadInputError(f"{quote(value)} is not a finite number; write an ordinary one")
+    elif value is not None:
+        raise BadInputError(f"{value} is a date or a time; put it in quotes")

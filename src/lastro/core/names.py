@@ -1,0 +1,55 @@
+"""Names match in any letter case, and a wrong one is answered with the nearest right one."""
+
+import difflib
+import json
+from collections.abc import Collection, Iterable
+
+from lastro.core.errors import BadInputError, Place
+
+LISTED_NAMES_MAX = 12
+QUOTED_CHARACTERS_MAX = 80
+
+
+def quote(value: object) -> str:
+    """A user's value as a message shows it: on one line, and cut short."""
+    text = repr(value) if isinstance(value, str) else json.dumps(value, default=str)
+    return text if len(text) <= QUOTED_CHARACTERS_MAX else text[: QUOTED_CHARACTERS_MAX - 3] + "..."
+
+
+def nearest(name: str, choices: Iterable[str]) -> str | None:
+    """The choice most like `name`, or None when none is much like it."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    matches = difflib.get_close_matches(name.casefold(), by_folded, n=1)
+    return by_folded[matches[0]] if matches else None
+
+
+def suggest(name: str, choices: Collection[str]) -> str:
+    """The remedy for a name that is not among the choices."""
+    if match := nearest(name, choices):
+        return f"did you mean {match!r}?"
+    if not choices:
+        return "there is none to choose from"
+    listed = ", ".join(repr(choice) for choice in list(choices)[:LISTED_NAMES_MAX])
+    unlisted = len(choices) - LISTED_NAMES_MAX
+    return f"choose from {listed}" + (f" and {unlisted:,} more" if unlisted > 0 else "")
+
+
+def unknown(what: str, name: str, choices: Collection[str]) -> str:
+    """The whole complaint about such a name."""
+    return f"unknown {what} {quote(name)}; {suggest(name, choices)}"
+
+
+def find_name(name: str, choices: Collection[str]) -> str | None:
+    """The choice that `name` spells in some letter case, or None."""
+    if name in choices:
+        return name
+    folded = name.casefold()
+    return next((choice for choice in choices if choice.casefold() == folded), None)
+
+
+def match_name(what: str, name: str, choices: Collection[str], place: Place = ()) -> str:
+    """As `find_name`, but no match is bad input."""
+    match = find_name(name, choices)
+    if match is None:
+        raise BadInputError(unknown(what, name, choices), place)
+    return match
