@@ -11,6 +11,9 @@ Place = Sequence[str | int]
 class LastroError(Exception):
     """The base of every error that Lastro raises on purpose."""
 
+    def to_json(self) -> dict[str, object]:
+        return {"message": str(self)}
+
 
 class BadInputError(LastroError):
     """The user must mend something (exit status 2). `problem` gives the value and the remedy."""
@@ -24,6 +27,9 @@ class BadInputError(LastroError):
     def __str__(self) -> str:
         place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in self.place)
         return ": ".join(str(part) for part in (self.file, place.removeprefix("."), self.problem) if part)
+
+    def to_json(self) -> dict[str, object]:
+        return {**super().to_json(), "file": self.file and str(self.file), "place": list(self.place)}
 
 
 class EngineError(LastroError):

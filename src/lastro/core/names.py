@@ -16,6 +16,11 @@ def quote(value: object) -> str:
     return text if len(text) <= QUOTED_CHARACTERS_MAX else text[: QUOTED_CHARACTERS_MAX - 3] + "..."
 
 
+def printable(text: str) -> str:
+    """Text with its control characters spelt out, so that it can neither steer a terminal nor break XML."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
 def nearest(name: str, choices: Iterable[str]) -> str | None:
     """The choice most like `name`, or None when none is much like it."""
     by_folded = {choice.casefold(): choice for choice in choices}

@@ -1,1 +1,65 @@
 """The scenario lab: scenario, engine, trace, measures, verdict."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lastro.core.errors import BadInputError, EngineError
+from lastro.lab.engine import (
+    Batch,
+    Description,
+    Engine,
+    Field,
+    Frame,
+    GaugeValue,
+    Plan,
+    ReportProgress,
+    Request,
+    Run,
+    Schemas,
+    Tuning,
+)
+
+if TYPE_CHECKING:
+    from lastro.lab.experiment import load_request
+    from lastro.lab.recording import measure_recording
+    from lastro.lab.result import Result
+    from lastro.lab.runner import run_scenario
+    from lastro.lab.trace import Trace
+
+__all__ = [
+    "BadInputError",
+    "Batch",
+    "Description",
+    "Engine",
+    "EngineError",
+    "Field",
+    "Frame",
+    "GaugeValue",
+    "Plan",
+    "ReportProgress",
+    "Request",
+    "Result",
+    "Run",
+    "Schemas",
+    "Trace",
+    "Tuning",
+    "load_request",
+    "measure_recording",
+    "run_scenario",
+]
+
+_MODULES = {
+    "Result": "result",
+    "Trace": "trace",
+    "load_request": "experiment",
+    "measure_recording": "recording",
+    "run_scenario": "runner",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        """Import the lab's machinery on first use, so that an engine's interface is cheap to import."""
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,64 @@
+"""The `lastro` command. Each subcommand imports what it needs when it runs, so that the rest start quickly."""
+
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from lastro.cli.demo import demo
+from lastro.cli.lab import lab
+from lastro.cli.output import print_error, print_json
+from lastro.core.errors import BadInputError, LastroError
+from lastro.core.interrupts import Interrupted, raise_if_interrupted, raise_on
+
+
+@click.group(commands=[demo, lab], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="lastro", message="lastro %(version)s")
+def lastro() -> None:
+    """Rewrite a legacy system, and prove the rewrite against the original.
+
+    Exit status: 0 holds, 1 does not hold, 2 bad input or usage, 3 inconclusive.
+
+    \b
+    Start with:
+      lastro demo
+    """
+
+
+def main() -> NoReturn:
+    raise_on(signal.SIGINT, signal.SIGTERM)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        sys.exit(_run())
+    except Interrupted as interrupt:
+        _fail(LastroError("interrupted"), "inconclusive", interrupt.exit_status)
+    except BadInputError as error:
+        _fail(error, "bad_input", 2)
+    except LastroError as error:
+        _fail(error, "inconclusive", 3)
+
+
+def _run() -> int:
+    try:
+        status: int | None = lastro.main(prog_name="lastro", standalone_mode=False)
+    except click.Abort:
+        raise_if_interrupted()
+        raise
+    except click.ClickException as error:
+        error.show()
+        _print_json_if_asked(BadInputError(error.format_message()), "bad_input")
+        return 2
+    return status or 0
+
+
+def _fail(error: LastroError, verdict: str, status: int) -> NoReturn:
+    print_error(error)
+    _print_json_if_asked(error, verdict)
+    sys.exit(status)
+
+
+def _print_json_if_asked(error: LastroError, verdict: str) -> None:
+    # After a usage error there are no parsed options to consult.
+    if "--json" in sys.argv[1:]:
+        print_json({"verdict": verdict, "error": error.to_json()})

@@ -1,0 +1,42 @@
+"""`lastro demo`."""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from lastro.cli.lab import print_suite
+from lastro.cli.output import json_option
+
+NEXT_STEPS = """
+Next, copy the scenario, change it, and run it:
+  lastro lab run "{scenario}" --seed 7
+  lastro lab schema      everything that a scenario can say
+  lastro lab run --help  tunings, folders and JUnit XML"""
+
+
+@click.command()
+@click.option(
+    "--out", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="Default: a temporary folder."
+)
+@json_option
+def demo(out: Path | None, as_json: bool) -> int:
+    """Run the bundled scenario, and show its measures.
+
+    \b
+    Example:
+      lastro demo --out first-run
+    """
+    from lastro.cli.progress import show_progress
+    from lastro.lab.experiment import Options
+    from lastro.lab.registry import find_demo
+    from lastro.lab.suite import run_suite
+
+    engine, scenario = find_demo()
+    with show_progress() as report:
+        folder = out or Path(tempfile.mkdtemp(prefix="lastro-demo-"))
+        suite = run_suite([scenario], Options(workspace=None, engine=engine), out=folder, report=report)
+    status = print_suite(suite, as_json=as_json)
+    if not as_json:
+        click.echo(NEXT_STEPS.format(scenario=scenario))
+    return status

@@ -1,0 +1,113 @@
+"""`lastro lab`."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from lastro.cli.output import json_option, print_error, print_json
+from lastro.core.errors import BadInputError, LastroError
+
+if TYPE_CHECKING:
+    from lastro.lab.suite import Suite
+
+engine_option = click.option("--engine", metavar="NAME", help="The engine. By default, the workspace's remake.")
+
+
+@click.group()
+def lab() -> None:
+    """Run scenarios on an engine, and measure what happens."""
+
+
+@lab.command()
+@click.argument("scenarios", metavar="SCENARIO...", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@engine_option
+@click.option("--seed", type=int, metavar="N", help="Use this seed instead of the scenario's.")
+@click.option("--tuning", metavar="TUNING", help="Use this tuning, a name or a file, instead of the scenario's.")
+@click.option("--set", "settings", metavar="PATH=VALUE", multiple=True, help="Override a tuning value. Repeatable.")
+@click.option(
+    "--out", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="Default: runs/<file stem>."
+)
+@click.option("--junit", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="Also write JUnit XML.")
+@click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="Scenarios at a time. Default: one for each core."
+)
+@json_option
+def run(
+    scenarios: tuple[Path, ...],
+    engine: str | None,
+    seed: int | None,
+    tuning: str | None,
+    settings: tuple[str, ...],
+    out: Path | None,
+    junit: Path | None,
+    jobs: int | None,
+    as_json: bool,
+) -> int:
+    """Run scenario files, or folders of them. With none, run the workspace's.
+
+    \b
+    Example:
+      lastro lab run scenarios/ --seed 7 --junit report.xml
+    """
+    from lastro.cli.progress import show_progress
+    from lastro.core.workspace import find_workspace
+    from lastro.lab.experiment import Options
+    from lastro.lab.suite import run_suite
+    from lastro.lab.tunings import parse_settings
+
+    workspace = find_workspace()
+    if not scenarios:
+        if workspace is None:
+            raise click.UsageError("Name a scenario file or a folder, or run this in a workspace.")
+        scenarios = (workspace.scenarios,)
+    options = Options(workspace, engine, seed, tuning, parse_settings(settings))
+    with show_progress() as report:
+        suite = run_suite(scenarios, options, out=out, jobs=jobs, report=report)
+    if junit:
+        from lastro.lab.junit import write_junit
+
+        write_junit(suite, junit)
+    return print_suite(suite, as_json=as_json)
+
+
+@lab.command()
+@engine_option
+@json_option
+def schema(engine: str | None, as_json: bool) -> None:
+    """Print the JSON Schema of a scenario, for editors and agents.
+
+    \b
+    Example:
+      lastro lab schema > scenario.schema.json
+    """
+    from lastro.core.workspace import find_workspace
+    from lastro.lab.registry import load_engine
+    from lastro.lab.schema import scenario_schema
+
+    with redirect_stdout(sys.stderr):
+        document = scenario_schema(load_engine(engine, find_workspace()))
+    print_json(document)
+
+
+def print_suite(suite: Suite, *, as_json: bool) -> int:
+    """Print the outcomes, and return the exit status."""
+    if as_json:
+        print_json(suite.to_json())
+    else:
+        from lastro.cli.report import print_tables
+
+        print_tables(suite)
+    # A bad option is every scenario's error, but is said once.
+    messages = [
+        str(outcome.answer) if isinstance(outcome.answer, BadInputError) else f"{outcome.path}: {outcome.answer}"
+        for outcome in suite.outcomes
+        if isinstance(outcome.answer, LastroError)
+    ]
+    for message in dict.fromkeys(messages):
+        print_error(message)
+    return suite.verdict.exit_status

@@ -1,0 +1,18 @@
+"""What every command shares: JSON on stdout, and messages on stderr."""
+
+import json
+
+import click
+
+from lastro.core.errors import LastroError
+from lastro.core.names import printable
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+
+
+def print_json(document: object) -> None:
+    click.echo(json.dumps(document, indent=2))
+
+
+def print_error(error: LastroError | str) -> None:
+    click.echo(f"lastro: {printable(str(error))}", err=True)

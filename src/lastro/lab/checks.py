@@ -1,0 +1,96 @@
+"""A scenario's expressions, checked, and the meter that computes them from events and gauges alone."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from lastro.core.errors import BadInputError, in_file
+from lastro.core.names import find_name, match_name
+from lastro.lab.engine import GaugeValue
+from lastro.lab.events import Events
+from lastro.lab.expressions.aggregates import ACCUMULATORS, Accumulator
+from lastro.lab.expressions.checker import check_expression
+from lastro.lab.expressions.evaluator import UNKNOWN, Value, make_evaluator
+from lastro.lab.expressions.scope import TIME_SLOT, Expression, Needs, Scope, gauge_slot
+from lastro.lab.scenario import Scenario, Tolerance
+
+ALL_GAUGES = "gauges"
+
+
+@dataclass(frozen=True)
+class Checks:
+    measures: Mapping[str, Expression]
+    assertions: Sequence[Expression]
+    stop_when: Expression | None
+    tolerances: Mapping[str, Tolerance]
+    needs: Needs
+    kinds: Sequence[str]
+    """The kinds of event that the trace must hold."""
+    gauges: Sequence[str]
+    """The gauges whose changes the trace must hold."""
+
+
+def check_scenario(scenario: Scenario, scope: Scope) -> Checks:
+    needs = Needs()
+
+    def check(text: str, *place: str | int, condition: bool = True) -> Expression:
+        with in_file(None, place):
+            expression = check_expression(text, scope, condition=condition)
+        needs.include(expression.needs)
+        return expression
+
+    for name, text in scenario.measures.items():
+        if twin := find_name(name, scope.measures):
+            raise BadInputError(f"{name!r} differs from {twin!r} only in letter case; rename it", ("measure", name))
+        scope.measures[name] = check(text, "measure", name, condition=False)
+    stop_when = None if scenario.stop_when is None else check(scenario.stop_when, "stop_when")
+    assertions = [check(text, "assert", index) for index, text in enumerate(scenario.assertions)]
+    tolerances = {
+        match_name("measure", name, scope.measures, ("tolerance", name)): tolerance
+        for name, tolerance in scenario.tolerance.items()
+    }
+    wanted = {aggregate.kind for aggregate in needs.aggregates.values()} | {
+        match_name("event", kind, [*scope.events, ALL_GAUGES], ("record", index))
+        for index, kind in enumerate(scenario.record)
+    }
+    kinds = [kind for kind in scope.events if kind in wanted]
+    gauges = [name for name in scope.gauges if ALL_GAUGES in wanted or gauge_slot(name) in needs.gauges]
+    return Checks(scope.measures, assertions, stop_when, tolerances, needs, kinds, gauges)
+
+
+class Meter:
+    """Fed by a live run or by a recording, which is why the two agree."""
+
+    def __init__(self, needs: Needs) -> None:
+        self._slots: dict[str, Value] = dict.fromkeys(needs.gauges, UNKNOWN)
+        self._evaluate = make_evaluator(self._slots)
+        self._by_slot = {slot: ACCUMULATORS[each.function](each) for slot, each in needs.aggregates.items()}
+        self._by_kind: dict[str, list[Accumulator]] = defaultdict(list)
+        for accumulator in self._by_slot.values():
+            self._by_kind[accumulator.aggregate.kind].append(accumulator)
+        self._unrecorded: Collection[str] = ()
+
+    def add(self, events: Events) -> None:
+        for accumulator in self._by_kind.get(events.kind, ()):
+            accumulator.add(events)
+
+    def set_gauges(self, gauges: Mapping[str, GaugeValue]) -> None:
+        for name, value in gauges.items():
+            self._slots[gauge_slot(name)] = value
+
+    def mark_unrecorded(self, kinds: Collection[str]) -> None:
+        """Nobody listened for these kinds, so even their count is unknown."""
+        self._unrecorded = kinds
+
+    def evaluate(self, expression: Expression, t: float) -> Value:
+        slots = self._slots
+        slots[TIME_SLOT] = t
+        for slot, aggregate in expression.needs.aggregates.items():
+            slots[slot] = UNKNOWN if aggregate.kind in self._unrecorded else self._by_slot[slot].value(t)
+        for slot, tree in expression.needs.measures.items():
+            slots[slot] = self._evaluate(tree)
+        return self._evaluate(expression.tree)
+
+    def values_seen(self, expression: Expression) -> dict[str, Value]:
+        """What the names in an expression stood for when it was last evaluated."""
+        return {label: self._slots[slot] for label, slot in expression.shown.items()}

@@ -1,0 +1,149 @@
+"""An experiment is a scenario bound to an engine, a seed and a tuning: checked, and ready to run."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from lastro.core.errors import BadInputError, in_file
+from lastro.core.workspace import Workspace, find_workspace
+from lastro.lab.checks import Checks, check_scenario
+from lastro.lab.clock import Clock
+from lastro.lab.engine import Description, Engine, Plan, Request
+from lastro.lab.expressions.scope import Scope
+from lastro.lab.registry import LoadedEngine, engine_guard, load_engine
+from lastro.lab.scenario import SEED_MAX, Scenario
+from lastro.lab.tunings import SET_OPTION, ResolvedTuning, TuningFinder
+
+
+@dataclass(frozen=True)
+class Options:
+    """What is chosen outside the scenario file. With an engine's name, it can be sent to another process."""
+
+    workspace: Workspace | None
+    engine: Engine | str | None = None
+    seed: int | None = None
+    tuning: str | None = None
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.seed is not None and not 0 <= self.seed <= SEED_MAX:
+            raise BadInputError(f"{self.seed} is out of range; choose a seed from 0 to {SEED_MAX}", file="--seed")
+
+
+@dataclass(frozen=True)
+class Experiment:
+    path: Path
+    scenario: Scenario
+    engine: Engine
+    description: Description
+    seed: int
+    tuning: ResolvedTuning
+    plan: Plan
+    checks: Checks
+    scenario_hash: str
+    schedule: Mapping[int, Sequence[int]]
+
+    @property
+    def name(self) -> str:
+        return self.scenario.name or self.path.stem
+
+    @property
+    def tuning_name(self) -> str:
+        return self.tuning.name
+
+    def due(self, tick: int) -> Sequence[int]:
+        """The commands to pass to the step that starts when `tick` ticks are done."""
+        return self.schedule.get(tick, ())
+
+    def identity(self) -> dict[str, Any]:
+        """What a trace's header and a result both say about what was run."""
+        return {
+            "engine": self.description.name,
+            "engine_version": self.description.version,
+            "tuning": self.tuning.name,
+            "tuning_is_real": self.tuning.is_real,
+            "tuning_base": self.tuning.base.name,
+            "imitates": self.tuning.imitates,
+            "overrides": self.tuning.overrides,
+            "seed": self.seed,
+            "scenario_hash": self.scenario_hash,
+        }
+
+
+def load_request(
+    path: Path | str,
+    engine: Engine | str | None = None,
+    *,
+    seed: int | None = None,
+    tuning: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Experiment:
+    """Read and check a scenario without running it. Raises `BadInputError`, or `EngineError` if the engine breaks."""
+    options = Options(find_workspace(), engine, seed, tuning, overrides or {})
+    return load_experiment(Path(path), load_engine(engine, options.workspace), options)
+
+
+def load_experiment(path: Path, engine: LoadedEngine, options: Options) -> Experiment:
+    return bind(Scenario.read(path), path, engine, options)
+
+
+def bind(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options) -> Experiment:
+    """`path` is where the scenario is said to be, in messages and for relative paths."""
+    description = engine.description
+    seed = scenario.seed if options.seed is None else options.seed
+    tuning = _resolve_tuning(scenario, path, description, options)
+    commands = [command.model_extra or {} for command in scenario.commands]
+    with in_file(path), engine_guard():
+        try:
+            plan = engine.engine.plan(Request(seed, tuning.base.name, scenario.setup, commands, tuning.overrides))
+        except BadInputError as error:
+            raise tuning.blame(error) from None
+        schedule = _schedule(scenario, description)
+        checks = check_scenario(scenario, Scope(description.events, plan.gauges, plan.vocabularies, scenario.measures))
+        if checks.stop_when is None and not description.ends_by_itself:
+            raise BadInputError(
+                f"the key 'stop_when' is missing, and {description.name} does not end by itself; "
+                'add one, such as "stop_when": "t >= 60"'
+            )
+        scenario_hash = _hash(scenario, plan.canonical, checks)
+    return Experiment(path, scenario, engine.engine, description, seed, tuning, plan, checks, scenario_hash, schedule)
+
+
+def _resolve_tuning(scenario: Scenario, path: Path, description: Description, options: Options) -> ResolvedTuning:
+    folder = options.workspace.tunings if options.workspace else None
+    finder = TuningFinder({tuning.name: tuning for tuning in description.tunings}, folder)
+    if options.tuning is None:
+        with in_file(path, ("tuning",)):
+            tuning = finder.resolve(scenario.tuning, path.parent)
+    else:
+        with in_file("--tuning"):
+            tuning = finder.resolve(options.tuning, Path())
+    return tuning.overridden(scenario.overrides, path).overridden(options.overrides, SET_OPTION)
+
+
+def _schedule(scenario: Scenario, description: Description) -> dict[int, list[int]]:
+    clock = Clock(description.frame.tick_s)
+    schedule = defaultdict(list)
+    for index, command in enumerate(scenario.commands):
+        if description.frame.tick_s is not None and "t" not in command.model_fields_set:
+            raise BadInputError("the key 't' is missing; add the time in game seconds", ("commands", index))
+        schedule[clock.ticks_until(command.t)].append(index)
+    return dict(schedule)
+
+
+def _hash(scenario: Scenario, request: Request, checks: Checks) -> str:
+    decisive = {
+        "seed": request.seed,
+        "tuning": request.tuning,
+        "overrides": list(request.overrides.items()),
+        "setup": request.setup,
+        "commands": request.commands,
+        "times": [float(command.t) for command in scenario.commands],
+        "stop_when": checks.stop_when and checks.stop_when.digest,
+    }
+    return hashlib.sha256(orjson.dumps(decisive, default=dict, option=orjson.OPT_SORT_KEYS)).hexdigest()

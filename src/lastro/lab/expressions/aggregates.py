@@ -1,0 +1,174 @@
+"""The functions over events. Each keeps a running summary, never the events."""
+
+import decimal
+import functools
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from lastro.lab.engine import GaugeValue
+from lastro.lab.events import Events
+from lastro.lab.expressions.evaluator import UNKNOWN, Value
+from lastro.lab.numbers import Number, exact, plain
+
+_SUMS = decimal.Context(prec=60)
+
+
+@dataclass(frozen=True)
+class Aggregate:
+    """One call, such as `mean('reading.level', site='north')`, with its names resolved."""
+
+    function: str
+    kind: str
+    field: str | None
+    filters: tuple[tuple[str, tuple[GaugeValue, ...]], ...] = ()
+    percent: Number | None = None
+
+    def __str__(self) -> str:
+        arguments = [repr(f"{self.kind}.{self.field}" if self.field else self.kind)]
+        if self.percent is not None:
+            arguments.append(repr(self.percent))
+        arguments += [f"{key}={values[0] if len(values) == 1 else list(values)!r}" for key, values in self.filters]
+        return f"{self.function}({', '.join(arguments)})"
+
+
+class Accumulator:
+    """The running value of an aggregate. It does not depend on how the events were split into batches."""
+
+    keeps_nulls = False
+
+    def __init__(self, aggregate: Aggregate) -> None:
+        self.aggregate = aggregate
+        self.count = 0
+        self._filters = [(key, frozenset(values)) for key, values in aggregate.filters]
+
+    def add(self, events: Events) -> None:
+        column = events.column(self.aggregate.field or "t")
+        rows: range | list[int] = range(events.count)
+        for key, allowed in self._filters:
+            tested = events.column(key)
+            rows = [row for row in rows if tested[row] in allowed]
+        values = [column[row] for row in rows if self.keeps_nulls or column[row] is not None]
+        if values:
+            self._absorb(values)
+            self.count += len(values)
+
+    def value(self, t: float) -> Value:
+        """The value so far, `t` seconds into the run."""
+        return self._summarise() if self.count else UNKNOWN
+
+    def _absorb(self, values: list[Any]) -> None:
+        """Take in values that are not yet counted."""
+
+    def _summarise(self) -> Value:
+        return self.count
+
+
+class _Count(Accumulator):
+    def value(self, t: float) -> Value:
+        return self.count
+
+
+class _Total(Accumulator):
+    _sum = Decimal(0)
+
+    def _absorb(self, values: list[Any]) -> None:
+        if self.aggregate.field is None:
+            self._sum = _SUMS.add(self._sum, len(values))
+            return
+        # Values repeat a great deal, and making a decimal is the slow part.
+        for value, times in Counter(values).items():
+            self._sum = _SUMS.fma(Decimal(repr(value + 0)), times, self._sum)
+
+    def value(self, t: float) -> Value:
+        return _quotient(self._sum, 1)
+
+
+class _Mean(_Total):
+    def value(self, t: float) -> Value:
+        return _quotient(self._sum, self.count)
+
+
+class _Rate(_Total):
+    def value(self, t: float) -> Value:
+        return _quotient(self._sum, t) if self.count else 0
+
+
+@functools.lru_cache(maxsize=64)  # `stop_when` asks on every tick, and most ticks change nothing.
+def _quotient(dividend: Decimal, divisor: Number) -> Value:
+    try:
+        return plain(exact(dividend) / exact(divisor))
+    except ArithmeticError:
+        return UNKNOWN
+
+
+class _Extreme(Accumulator):
+    _best: Number
+
+    def _absorb(self, values: list[Any]) -> None:
+        choose = min if self.aggregate.function == "min" else max
+        self._best = choose(self._best, *values) if self.count else choose(values)
+
+    def _summarise(self) -> Value:
+        return self._best
+
+
+class _Ends(Accumulator):
+    keeps_nulls = True
+    _first: Any
+    _last: Any
+
+    def _absorb(self, values: list[Any]) -> None:
+        if not self.count:
+            self._first = values[0]
+        self._last = values[-1]
+
+    def _summarise(self) -> Value:
+        end: Value = self._first if self.aggregate.function == "first" else self._last
+        return end
+
+
+class _Interval(_Ends):
+    def _summarise(self) -> Value:
+        return plain((exact(self._last) - exact(self._first)) / (self.count - 1)) if self.count > 1 else UNKNOWN
+
+
+class _Percentile(Accumulator):
+    """Exact nearest rank, from a count for each distinct value."""
+
+    def __init__(self, aggregate: Aggregate) -> None:
+        super().__init__(aggregate)
+        self._times: Counter[Number] = Counter()
+        self._answer: Number | None = None
+
+    def _absorb(self, values: list[Any]) -> None:
+        self._times.update(values)
+        self._answer = None
+
+    def _summarise(self) -> Value:
+        if self._answer is None:
+            rank = math.ceil(exact(self.aggregate.percent or 0) * Fraction(self.count, 100))
+            for value in sorted(self._times):
+                self._answer = value
+                rank -= self._times[value]
+                if rank <= 0:
+                    break
+        return self._answer
+
+
+ACCUMULATORS: dict[str, Callable[[Aggregate], Accumulator]] = {
+    "count": _Count,
+    "total": _Total,
+    "mean": _Mean,
+    "min": _Extreme,
+    "max": _Extreme,
+    "first": _Ends,
+    "last": _Ends,
+    "percentile": _Percentile,
+    "interval": _Interval,
+    "rate": _Rate,
+}

@@ -1,0 +1,87 @@
+"""The names that an expression can use, and what a checked expression holds."""
+
+import ast
+import hashlib
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lastro.core.errors import BadInputError
+from lastro.core.names import match_name, quote
+from lastro.lab.engine import Field, GaugeValue
+from lastro.lab.expressions.aggregates import Aggregate
+
+TIME_SLOT = "t"
+
+
+@dataclass(frozen=True)
+class Type:
+    kind: Literal["number", "text", "condition", "null"]
+    vocabulary: str | None = None
+
+    @classmethod
+    def of(cls, declared: Field) -> "Type":
+        return cls(declared.kind, declared.vocabulary)
+
+    def __str__(self) -> str:
+        return f"a {self.kind}" if self.kind in ("number", "condition") else self.kind
+
+
+NUMBER, TEXT, CONDITION, NULL = Type("number"), Type("text"), Type("condition"), Type("null")
+
+
+@dataclass
+class Needs:
+    """Everything that a value depends on, directly or through measures, by slot."""
+
+    gauges: dict[str, str] = field(default_factory=dict)
+    aggregates: dict[str, Aggregate] = field(default_factory=dict)
+    measures: dict[str, ast.expr] = field(default_factory=dict)
+    """Each comes after the measures that it uses."""
+
+    def include(self, other: "Needs") -> None:
+        self.gauges.update(other.gauges)
+        self.aggregates.update(other.aggregates)
+        self.measures.update(other.measures)
+
+
+@dataclass(frozen=True)
+class Expression:
+    text: str
+    tree: ast.expr
+    type: Type
+    needs: Needs
+    shown: Mapping[str, str]
+    """The slots that the text mentions, by the name under which a report shows their values."""
+
+    @property
+    def digest(self) -> str:
+        """Equal for expressions that differ only in spacing, letter case or the names of measures."""
+        return hashlib.sha256(ast.unparse(self.tree).encode()).hexdigest()
+
+
+def gauge_slot(name: str) -> str:
+    return f"gauge:{name}"
+
+
+@dataclass(frozen=True)
+class Scope:
+    events: Mapping[str, Mapping[str, Field]]
+    gauges: Mapping[str, Field]
+    vocabularies: Mapping[str, Sequence[str]]
+    measure_names: Collection[str]
+    measures: dict[str, Expression] = field(default_factory=dict)
+    """Those defined so far."""
+
+    def fields(self, kind: str) -> dict[str, Type]:
+        return {**{name: Type.of(each) for name, each in self.events[kind].items()}, "t": NUMBER, "tick": NUMBER}
+
+    def spell(self, value: GaugeValue, expected: Type, subject: str) -> GaugeValue:
+        """A constant that is compared with `subject`, as the engine would spell it."""
+        if value is None:
+            return None
+        if isinstance(value, str) != (expected.kind == "text"):
+            raise BadInputError(f"{subject} is {expected}, so it can never be {quote(value)}; compare like with like")
+        if isinstance(value, str) and expected.vocabulary is not None:
+            return match_name(subject, value, self.vocabularies[expected.vocabulary])
+        return value

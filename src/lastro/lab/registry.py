@@ -1,0 +1,126 @@
+"""Finds engines: in the workspace first, then among the installed entry points."""
+
+import dataclasses
+import importlib.metadata
+import importlib.util
+import pkgutil
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lastro.core.errors import BadInputError, EngineError, LastroError, in_file
+from lastro.core.interrupts import raise_if_interrupted
+from lastro.core.names import match_name, quote, suggest
+from lastro.core.workspace import Workspace
+from lastro.lab.engine import Description, Engine, Tuning
+
+ENGINES_GROUP = "lastro.engines"
+DEMOS_GROUP = "lastro.demos"
+
+
+@contextmanager
+def engine_guard() -> Iterator[None]:
+    """Whatever goes wrong in an engine's code becomes an `EngineError` that says what and where."""
+    try:
+        yield
+    except LastroError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise_if_interrupted()
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{Path(frame.filename).name}, line {frame.lineno}"
+        raise EngineError(f"the engine raised {type(error).__name__}: {error} ({where})") from error
+
+
+@dataclass(frozen=True)
+class LoadedEngine:
+    engine: Engine
+    description: Description
+
+
+def load_engine(engine: Engine | str | None, workspace: Workspace | None) -> LoadedEngine:
+    """The given engine, the one of that name, or else the default one."""
+    if engine is not None and not isinstance(engine, str):
+        with engine_guard():
+            return LoadedEngine(engine, engine.describe())
+    installed = importlib.metadata.entry_points(group=ENGINES_GROUP)
+    own = workspace.settings.engines if workspace else {}
+    name = _choose_name(engine, [*own, *sorted(installed.names)], workspace)
+    with engine_guard():
+        if workspace and name in own:
+            return _load_from_workspace(name, workspace)
+        made = installed[name].load()()
+        return LoadedEngine(made, dataclasses.replace(made.describe(), name=name))
+
+
+def find_demo() -> tuple[str, Path]:
+    """The name of the engine that brings a demo, and the demo's scenario."""
+    demos = sorted(importlib.metadata.entry_points(group=DEMOS_GROUP), key=lambda entry: entry.name)
+    if not demos:
+        raise BadInputError("no installed package brings a demo; install Lastro again")
+    with engine_guard():
+        return demos[0].name, demos[0].load()()
+
+
+def _choose_name(asked: str | None, names: list[str], workspace: Workspace | None) -> str:
+    if asked is not None:
+        with in_file("--engine"):
+            return match_name("engine", asked, names)
+    if workspace and workspace.settings.remake is not None:
+        with in_file(workspace.file, ("remake",)):
+            return match_name("engine", workspace.settings.remake, names)
+    own = workspace.settings.engines if workspace else {}
+    demonstrated = importlib.metadata.entry_points(group=DEMOS_GROUP).names.intersection(names)
+    candidates = list(own or demonstrated or names)
+    if len(candidates) != 1:
+        raise BadInputError(
+            f"no engine is the default; set `remake` in lastro.toml or pass --engine: {suggest('', names)}"
+        )
+    return candidates[0]
+
+
+def _load_from_workspace(name: str, workspace: Workspace) -> LoadedEngine:
+    entry = workspace.settings.engines[name]
+    with in_file(workspace.file, ("engines", name)):
+        engine = _import_class(entry.python, workspace.root)()
+        description = dataclasses.replace(engine.describe(), name=name)
+        if entry.tuning is None:
+            return LoadedEngine(engine, description)
+        if description.tunings:
+            raise BadInputError(f"{entry.tuning!r} has no effect, as the engine has tunings; remove it", ("tuning",))
+        return LoadedEngine(engine, dataclasses.replace(description, tunings=[Tuning(entry.tuning, real=True)]))
+
+
+def _import_class(reference: str, root: Path) -> Any:
+    source, _, name = reference.rpartition(":")
+    remedy = "write 'module:Class', or 'file.py:Class' for a file in the workspace"
+    if not source or not name:
+        raise BadInputError(f"{quote(reference)} names no class; {remedy}", ("python",))
+    # As when Python runs a script, a file can import its neighbours.
+    file = root / source
+    folder = file.parent if file.suffix == ".py" else root
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    try:
+        return getattr(_import_file(file), name) if file.suffix == ".py" else pkgutil.resolve_name(reference)
+    except (ImportError, AttributeError, FileNotFoundError, SyntaxError, ValueError) as error:
+        raise BadInputError(f"{quote(reference)} cannot be loaded ({error}); {remedy}", ("python",)) from None
+
+
+def _import_file(file: Path) -> Any:
+    # The name is one that no import statement can spell, so the file never stands in for another module.
+    name = f"workspace:{file.with_suffix('').as_posix().replace('.', '_')}"
+    if name not in sys.modules:
+        specification = importlib.util.spec_from_file_location(name, file)
+        assert specification and specification.loader
+        sys.modules[name] = importlib.util.module_from_spec(specification)
+        try:
+            specification.loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]

@@ -1,0 +1,131 @@
+"""Verdicts, and the result of a run."""
+
+import dataclasses
+import enum
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lastro.core.atomic import atomic_write
+from lastro.core.names import quote
+from lastro.lab.checks import Meter
+from lastro.lab.engine import GaugeValue
+from lastro.lab.events import nest
+from lastro.lab.experiment import Experiment
+from lastro.lab.expressions.evaluator import UNKNOWN, Value
+from lastro.lab.expressions.scope import Expression
+from lastro.lab.trace import End
+
+RESULT_FILE = "result.json"
+RESULT_FORMAT = 1
+
+
+class Verdict(enum.StrEnum):
+    """In order of precedence."""
+
+    BAD_INPUT = "bad_input"
+    FAIL = "fail"
+    INCONCLUSIVE = "inconclusive"
+    PASS = "pass"
+
+    @property
+    def exit_status(self) -> int:
+        return {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.BAD_INPUT: 2, Verdict.INCONCLUSIVE: 3}[self]
+
+    @classmethod
+    def worst(cls, verdicts: Iterable["Verdict"]) -> "Verdict":
+        return min(verdicts, key=list(cls).index, default=cls.PASS)
+
+
+@dataclass(frozen=True)
+class Assertion:
+    expression: str
+    verdict: Verdict
+    values: Mapping[str, GaugeValue]
+
+    @property
+    def evidence(self) -> str:
+        return ", ".join(f"{label} = {quote(value)}" for label, value in self.values.items())
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    path: Path
+    identity: Mapping[str, Any]
+    """The engine, tuning, seed and scenario hash, as in the trace's header."""
+    end: End
+    problem: str | None
+    """Why the run proves nothing, if it did not end properly."""
+    measures: Mapping[str, GaugeValue]
+    assertions: Sequence[Assertion]
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.INCONCLUSIVE if self.problem else Verdict.worst(each.verdict for each in self.assertions)
+
+    def to_json(self) -> dict[str, Any]:
+        """The document that `result.json` holds."""
+        return {
+            "format": RESULT_FORMAT,
+            "verdict": self.verdict,
+            "name": self.name,
+            "scenario": str(self.path),
+            **self.identity,
+            "ticks": self.end.tick,
+            "t": self.end.t,
+            "reason": self.end.reason,
+            "problem": self.problem,
+            "state_hash": self.end.state_hash,
+            "measures": dict(self.measures),
+            "gauges": nest(self.end.gauges),
+            "assertions": [dataclasses.asdict(each) for each in self.assertions],
+        }
+
+    def write(self, folder: Path) -> None:
+        with atomic_write(folder / RESULT_FILE) as file:
+            file.write(json.dumps(self.to_json(), indent=2).encode() + b"\n")
+
+
+def is_result_file(path: Path) -> bool:
+    """Whether the lab wrote this file, as opposed to a scenario that happens to have the same name."""
+    if path.name != RESULT_FILE:
+        return False
+    with path.open("rb") as file:
+        return b'"verdict":' in file.read(64)
+
+
+def judge(experiment: Experiment, meter: Meter, end: End, problem: str | None = None) -> Result:
+    """The result of a run whose events have all been through the meter."""
+    meter.set_gauges(end.gauges)
+    if end.reason == "limit":
+        problem = (
+            f"the run had not ended after {end.tick:,} ticks, at its time limit of {end.t:g} game seconds; "
+            "mend stop_when, or raise limit_s"
+        )
+    measures = {name: _known(meter.evaluate(each, end.t)) for name, each in experiment.checks.measures.items()}
+    assertions = [_test(each, meter, end.t) for each in experiment.checks.assertions]
+    if problem:
+        assertions = [dataclasses.replace(each, verdict=Verdict.INCONCLUSIVE) for each in assertions]
+    return Result(experiment.name, experiment.path, experiment.identity(), end, problem, measures, assertions)
+
+
+def unjudged(experiment: Experiment, problem: str, tick: int = 0, t: float = 0.0) -> Result:
+    """The result of a run that left no whole trace, and so measures nothing."""
+    end = End(tick, t, "error", None, {})
+    measures = dict.fromkeys(experiment.checks.measures)
+    assertions = [Assertion(each.text, Verdict.INCONCLUSIVE, {}) for each in experiment.checks.assertions]
+    return Result(experiment.name, experiment.path, experiment.identity(), end, problem, measures, assertions)
+
+
+def _test(assertion: Expression, meter: Meter, t: float) -> Assertion:
+    holds = meter.evaluate(assertion, t)
+    verdict = Verdict.INCONCLUSIVE if holds is UNKNOWN else Verdict.PASS if holds else Verdict.FAIL
+    values = {label: _known(value) for label, value in meter.values_seen(assertion).items()}
+    return Assertion(assertion.text, verdict, values)
+
+
+def _known(value: Value) -> GaugeValue:
+    return None if value is UNKNOWN else value

@@ -1,0 +1,122 @@
+"""Runs many scenarios. All are checked first, the engine is prepared once, and no one's trouble stops another."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lastro.core.errors import BadInputError, EngineError, LastroError
+from lastro.lab.discovery import find_scenarios, name_outputs
+from lastro.lab.engine import ReportProgress
+from lastro.lab.experiment import Experiment, Options, load_experiment
+from lastro.lab.registry import LoadedEngine, engine_guard, load_engine
+from lastro.lab.result import Result, Verdict
+from lastro.lab.runner import record_breakdown, report_nothing, run_experiment
+
+Answer = TypeVar("Answer")
+DEFAULT_OUT = Path("runs")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one scenario file: a result in `out`, or the error that kept it from running."""
+
+    path: Path
+    out: Path
+    answer: Result | LastroError
+
+    @property
+    def verdict(self) -> Verdict:
+        if isinstance(self.answer, Result):
+            return self.answer.verdict
+        return Verdict.BAD_INPUT if isinstance(self.answer, BadInputError) else Verdict.INCONCLUSIVE
+
+    def to_json(self) -> dict[str, Any]:
+        if isinstance(self.answer, Result):
+            return {**self.answer.to_json(), "out": str(self.out)}
+        return {"verdict": self.verdict, "scenario": str(self.path), "error": self.answer.to_json()}
+
+
+@dataclass(frozen=True)
+class Suite:
+    outcomes: Sequence[Outcome]
+    is_single: bool
+    """Whether one file was asked for, as opposed to several or a folder."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.worst(outcome.verdict for outcome in self.outcomes)
+
+    def to_json(self) -> dict[str, Any]:
+        documents = [outcome.to_json() for outcome in self.outcomes]
+        return documents[0] if self.is_single else {"verdict": self.verdict, "results": documents}
+
+
+def run_suite(
+    paths: Sequence[Path],
+    options: Options,
+    *,
+    out: Path | None = None,
+    jobs: int | None = None,
+    report: ReportProgress = report_nothing,
+) -> Suite:
+    engine = load_engine(options.engine, options.workspace)
+    files = find_scenarios(paths, options.workspace)
+    is_single = len(paths) == 1 and files == list(paths)
+    folders = [out] if is_single and out else [(out or DEFAULT_OUT) / name for name in name_outputs(files)]
+    checked = {folder: _check(file, engine, options) for folder, file in zip(folders, files, strict=True)}
+    experiments = {folder: each for folder, each in checked.items() if isinstance(each, Experiment)}
+    answers = {folder: each for folder, each in checked.items() if not isinstance(each, Experiment)}
+    results = _run_all(experiments, engine, options, jobs or os.cpu_count() or 1, report) if experiments else {}
+    answered = {**answers, **results}
+    return Suite(
+        [Outcome(file, folder, answered[folder]) for folder, file in zip(folders, files, strict=True)], is_single
+    )
+
+
+def _check(path: Path, engine: LoadedEngine, options: Options) -> Experiment | LastroError:
+    if path.is_dir():
+        return BadInputError("this folder holds no scenario; name a .json file, or a folder with some", file=path)
+    return _or_error(load_experiment, path, engine, options)
+
+
+def _run_all(
+    experiments: Mapping[Path, Experiment], engine: LoadedEngine, options: Options, workers: int, report: ReportProgress
+) -> dict[Path, Result | LastroError]:
+    try:
+        with engine_guard():
+            engine.engine.prepare(report)
+    except EngineError as error:
+        return {folder: _settle(experiment, folder, error) for folder, experiment in experiments.items()}
+    if len(experiments) == 1:
+        return {folder: _or_error(run_experiment, each, folder, report) for folder, each in experiments.items()}
+
+    from lastro.lab.workers import run_in_workers  # A single run does not pay for importing multiprocessing.
+
+    jobs = {folder: partial(_run_file, experiment.path, folder, options) for folder, experiment in experiments.items()}
+    answers = {}
+    report("running scenarios", 0, len(jobs))
+    with closing(run_in_workers(jobs, workers)) as finished:
+        for folder, answer in finished:
+            answers[folder] = _settle(experiments[folder], folder, answer)
+            report("running scenarios", len(answers), len(jobs))
+    return answers
+
+
+def _run_file(path: Path, out: Path, options: Options) -> Result:
+    """A worker's job. It plans the scenario again, because an engine's plan need not be picklable."""
+    return run_experiment(load_experiment(path, load_engine(options.engine, options.workspace), options), out)
+
+
+def _settle(experiment: Experiment, out: Path, answer: Result | LastroError) -> Result | LastroError:
+    return _or_error(record_breakdown, experiment, out, str(answer)) if isinstance(answer, EngineError) else answer
+
+
+def _or_error(function: Callable[..., Answer], *arguments: object) -> Answer | LastroError:
+    try:
+        return function(*arguments)
+    except LastroError as error:
+        return error
