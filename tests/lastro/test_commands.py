@@ -158,7 +158,13 @@ def test_the_schema_accepts_good_scenarios_and_rejects_bad_ones(bench):
         [{"t": 0, "do": "x"}],
     ):
         assert not accepts(commands=commands)
-    for changes in ({"setup": {"tanks": 1}}, {"stop_when": None}, {"asserts": []}, {"tolerance": {"m": "x"}}):
+    for changes in (
+        {"setup": {"tanks": 1}},
+        {"stop_when": None},
+        {"asserts": []},
+        {"seed": -1},
+        {"tolerance": {"m": "x"}},
+    ):
         assert not accepts(**changes)
 
 

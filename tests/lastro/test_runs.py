@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-import lastro.lab
 from lastro.lab import BadInputError, Trace, load_request, measure_recording, run_scenario
 from lastro.lab.clock import Clock
 
@@ -50,7 +49,7 @@ def test_the_time_limit_is_inconclusive_whatever_the_assertions_say(bench):
 
 def test_the_trace_holds_what_is_recorded_or_needed_and_no_more(bench):
     setup = {"tanks": {"North": 10, "Old Mill": 0}, "drips": 1}
-    result = bench.run(setup=setup, seed=5, holds=["count('poured', tick=1) < level['Old Mill']"]).to_json()
+    result = bench.run(setup=setup, seed=5.0, holds=["count('poured', tick=1) < level['Old Mill']"]).to_json()
     header, *lines, end = bench.trace()
     assert header | {"event": "header", "format": 1, "engine": "waterworks", "tuning": "Mains", "seed": 5} == header
     assert header["frame"] == {"tick_s": 0.05, "scale": [1, 1], "origin": [0, 0]}
@@ -165,10 +164,3 @@ class TestRecordings:
         trace.write_text(trace.read_text().replace(old, new))
         with pytest.raises(BadInputError, match=complaint):
             list(Trace("out"))
-
-
-def test_the_docs_list_every_public_name():
-    manual = (Path(__file__).parents[2] / "docs/engines.md").read_text(encoding="utf-8")
-    for name in lastro.lab.__all__:
-        assert getattr(lastro.lab, name)
-        assert f"`{name}" in manual

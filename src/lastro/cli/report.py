@@ -59,7 +59,7 @@ def _describe_tuning(result: Result) -> str:
 
 
 def _table(headings: tuple[str, ...], rows: Sequence[Sequence[Text]]) -> Table:
-    table = Table(box=None, padding=(0, 0, 0, 2), header_style="underline")
+    table = Table(box=None, padding=(0, 0, 0, 2), header_style="dim")
     for heading in headings:
         table.add_column(heading, overflow="fold")
     for row in rows:

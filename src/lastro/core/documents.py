@@ -5,7 +5,7 @@ import math
 import tomllib
 from collections import Counter
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import pydantic
 
@@ -19,6 +19,14 @@ FORMAT = 1
 _TOO_DEEP = f"values are nested more than {NESTING_MAX} deep; flatten them"
 
 
+def _drop_point(value: object) -> object:
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53 else value
+
+
+WholeNumber = Annotated[int, pydantic.BeforeValidator(_drop_point)]
+"""JSON Schema counts 42.0 as an integer, and some programs write it so."""
+
+
 class Model(pydantic.BaseModel):
     """A part of a document. It takes no unknown key, and does not read text as a number."""
 
@@ -28,7 +36,7 @@ class Model(pydantic.BaseModel):
 class Document(Model):
     """A whole file."""
 
-    format: int = pydantic.Field(FORMAT, ge=1, le=FORMAT, description="The version of the file format.")
+    format: WholeNumber = pydantic.Field(FORMAT, ge=1, le=FORMAT, description="The version of the file format.")
 
     @classmethod
     def read(cls, path: Path) -> Self:

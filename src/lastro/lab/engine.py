@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 GaugeValue = int | float | str | None
 ReportProgress = Callable[[str, int, int], None]
-"""Called with what is being done, the steps done and the steps in all."""
+"""Called with what is being done, the steps done and the steps in all, or 0 when that is not known."""
 
 
 @dataclass(frozen=True)

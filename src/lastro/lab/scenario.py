@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator, WithJsonSchema
 
-from lastro.core.documents import Document, Model
+from lastro.core.documents import Document, Model, WholeNumber
 from lastro.core.names import quote
 
 LIMIT_S_DEFAULT = 3_600
@@ -49,7 +49,7 @@ class Scenario(Document):
     schema_address: str = Field("", alias="$schema", description="For editors. Lastro does not read it.")
     name: str = Field("", description="Shown in reports. By default, the file's name.")
     description: str = Field("", description="What the scenario shows, for its readers.")
-    seed: int = Field(0, ge=0, le=SEED_MAX, description="Decides every random draw.")
+    seed: WholeNumber = Field(0, ge=0, le=SEED_MAX, description="Decides every random draw.")
     tuning: str = Field(description="A tuning of the engine or the workspace, or the path of a tuning file.")
     overrides: dict[str, Any] = Field({}, alias="set", description="Values laid over the tuning, by dotted path.")
     setup: dict[str, Any] = Field({})

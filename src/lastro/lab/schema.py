@@ -5,6 +5,7 @@ import operator
 from collections.abc import Mapping
 from typing import Any
 
+from lastro.lab.checks import ALL_GAUGES
 from lastro.lab.registry import LoadedEngine, engine_guard
 from lastro.lab.scenario import Scenario
 
@@ -31,7 +32,7 @@ def scenario_schema(engine: LoadedEngine) -> dict[str, Any]:
     properties["commands"]["items"] = {"$ref": "#/$defs/command"}
     # Examples and not an `enum`, because names match in any letter case and a tuning can be a file.
     properties["tuning"]["examples"] = [tuning.name for tuning in description.tunings]
-    properties["record"]["items"]["examples"] = [*description.events, "gauges"]
+    properties["record"]["items"]["examples"] = [*description.events, ALL_GAUGES]
     return schema
 
 
