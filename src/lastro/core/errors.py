@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 Place = Sequence[str | int]
-"""The keys and indices that lead to a value in a document, such as `("setup", "units", 0, "type")`."""
+"""The keys and indices that lead to a value in a document, such as `("commands", 0, "t")`."""
 
 
 class LastroError(Exception):
