@@ -1,0 +1,81 @@
+"""The games that are timed. Each is an ordinary setup with ordinary commands, under the real `scenario` tuning."""
+
+import random
+from math import ceil, sqrt
+from typing import Any
+
+Document = dict[str, Any]
+Workload = tuple[Document, list[Document]]
+
+MAP = [512, 512]
+STRIP_TILES = 8
+UNITS_PER_ROCK = 200
+MELEE = ("Long Sword", "Pikeman", "Long Sword", "Pikeman", "Knight", "Short Sword")
+RANGED = ("Long Bow",) * 15 + ("Ballista",)
+MARCH_GOAL = [440, 256]
+MARCH_ARRIVED_TILES = 64
+"""20,000 soldiers at rest cover a disc of radius 48."""
+
+
+def battle(count: int) -> Workload:
+    """The yardstick's layout: alternating strips, one unit to a tile, a third of them ranged, ids scattered.
+
+    Rocks among the armies make some of them find a way round, and each side attack-moves across the other.
+    """
+    generator = random.Random(1)
+    rock_count = count // UNITS_PER_ROCK
+    width = ceil(sqrt(count + 2 * rock_count))
+    margin = (MAP[0] - width) // 2
+    tiles = [(margin + place % width, margin + place // width) for place in range(count + 2 * rock_count)]
+    rocks = generator.sample(tiles, rock_count)
+    rocky = {(x, y + down) for x, y in rocks for down in (0, 1)}
+    units = [
+        {
+            "player": ("red", "blue")[(x - margin) // STRIP_TILES % 2],
+            "type": generator.choice(RANGED if index % 3 == 0 else MELEE),
+            "at": [x + generator.uniform(0.15, 0.85), y + generator.uniform(0.15, 0.85)],
+        }
+        for index, (x, y) in enumerate(generator.sample([tile for tile in tiles if tile not in rocky], count))
+    ]
+    setup = {
+        "map": {"size": MAP, "blocked": [[x, y, 1, 2] for x, y in rocks]},
+        "players": {"red": {"epoch": 5}, "blue": {"epoch": 5}},
+        "units": units,
+    }
+    goals = {"red": [margin + width, 256], "blue": [margin, 256]}
+    return setup, [{"do": "attack_move", "units": {"player": player}, "to": to} for player, to in goals.items()]
+
+
+def march(count: int) -> Workload:
+    """Two cliffs with staggered passes, and a field of rocks between them."""
+    generator = random.Random(2)
+    cliffs = [[170, 0, 6, 120], [170, 150, 6, 210], [170, 390, 6, 122], [330, 0, 6, 236], [330, 276, 6, 236]]
+    rocks = [[generator.randrange(190, 305), generator.randrange(20, 480), 10, 10] for _ in range(60)]
+    setup = {
+        "map": {"size": MAP, "blocked": cliffs + rocks},
+        "players": {"red": {}},
+        "units": [{"player": "red", "type": "Spearman", "count": count, "area": [10, 156, 100, 200]}],
+    }
+    return setup, [{"do": "move", "units": {"player": "red"}, "to": MARCH_GOAL}]
+
+
+def economy(count: int) -> Workload:
+    """Villages of fifty. Their trees are small, so that many fall and their cutters move on."""
+    units: list[Document] = []
+    commands = []
+    for village in range(count // 50):
+        x, y = 30 + village % 10 * 48, 30 + village // 10 * 48
+        units += [
+            {"player": "red", "type": "Settlement", "at": [x, y]},
+            {"player": "red", "type": "House", "count": 4, "area": [x + 3, y - 2, 1, 4]},
+        ]
+        for job, workers, site in (
+            ("wood", 32, {"type": "Tree", "count": 160, "area": [x + 7, y - 10, 8, 20], "amount": 20}),
+            ("gold", 6, {"type": "Gold Mine", "at": [x - 5, y]}),
+            ("iron", 6, {"type": "Iron Ore", "at": [x, y - 5]}),
+            ("food", 6, {"type": "Forage Patch", "at": [x, y + 5]}),
+        ):
+            crew, target = f"{job} crew {village}", f"{job} {village}"
+            units += [{**site, "tag": target}, {"player": "red", "type": "Citizen", "count": workers, "at": [x, y], "tag": crew}]
+            commands.append({"do": "gather", "units": crew, "target": target})
+    return {"map": {"size": MAP}, "players": {"red": {}}, "units": units}, commands

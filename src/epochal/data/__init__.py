@@ -1,0 +1,1 @@
+"""The game's rules and tunings: typed, linted data with no behaviour."""

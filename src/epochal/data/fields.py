@@ -1,0 +1,49 @@
+"""The base of Epochal's schemas, and the quantities that they share.
+
+The bounds keep every value inside the simulation's 32-bit fields.
+"""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Model(BaseModel):
+    """A piece of data that refuses unknown keys and wrong types."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True, defer_build=True)
+
+
+Resource = Literal["food", "wood", "stone", "gold", "iron"]
+Job = Literal["hunt", "forage", "farm", "wood", "stone", "gold", "iron"]
+Weapon = Literal["shock", "arrow", "pierce", "gun", "laser", "missile"]
+Lobbing = Literal["never", "when_blocked", "always"]
+RESOURCES: tuple[Resource, ...] = get_args(Resource)
+JOBS: tuple[Job, ...] = get_args(Job)
+WEAPONS: tuple[Weapon, ...] = get_args(Weapon)
+
+LAST_EPOCH = 13
+
+Epoch = Annotated[int, Field(ge=0, le=LAST_EPOCH)]
+Amount = Annotated[int, Field(ge=0, le=1_000_000_000)]
+Count = Annotated[int, Field(ge=0, le=1000)]
+HitPoints = Annotated[float, Field(ge=0, le=1_000_000)]
+Seconds = Annotated[float, Field(ge=0, le=1000)]
+Tiles = Annotated[float, Field(ge=0, le=40)]
+Speed = Annotated[float, Field(ge=0, le=8)]
+Percent = Annotated[float, Field(ge=0, le=10_000)]
+Share = Annotated[float, Field(ge=0, le=100)]
+Factor = Annotated[float, Field(ge=0.01, le=100)]
+
+
+class Resources(Model):
+    """Whole amounts of the five resources."""
+
+    food: Amount = 0
+    wood: Amount = 0
+    stone: Amount = 0
+    gold: Amount = 0
+    iron: Amount = 0
+
+    def amounts(self) -> list[int]:
+        return [getattr(self, resource) for resource in RESOURCES]

@@ -1,0 +1,96 @@
+"""Checks across the rules that no single field's schema can make."""
+
+from collections.abc import Iterable, Iterator
+
+from epochal.data.errors import GameError, inside
+from epochal.data.fields import JOBS, LAST_EPOCH
+from epochal.data.names import Names, fold
+from epochal.data.objects import Building, Fighter, Purchase
+from epochal.data.schema import Rules
+
+TYPES_MAX = 255
+FAMILIES_MAX = 63
+ATTACK_TYPES_MAX = 63
+SHORTEST_RELOAD_S = 0.05
+
+
+def lint(rules: Rules) -> None:
+    """Raise a `GameError` for the first thing that is wrong, with its place in the rules."""
+    _check_sizes(rules)
+    for place, noun, known, names in _references(rules):
+        for name in names:
+            if name is not None and name not in known:
+                with inside(*place):
+                    raise GameError(f"write {name!r} as {Names(noun, known).spell(name)!r}")
+    for section in ("units", "buildings", "animals", "researches"):
+        for name, entry in getattr(rules, section).items():
+            with inside(section, name):
+                _check_entry(rules, entry)
+    _check_successions(rules)
+
+
+def _check_sizes(rules: Rules) -> None:
+    names = [*rules.units, *rules.buildings, *rules.animals, *rules.sites]
+    if len({fold(name) for name in names}) < len(names):
+        raise GameError("two types have the same name")
+    for noun, count, most in (
+        ("types", len(names), TYPES_MAX),
+        ("families", len(rules.families), FAMILIES_MAX),
+        ("attack types", len(rules.attack_types), ATTACK_TYPES_MAX),
+    ):
+        if count > most:
+            raise GameError(f"there are {count} {noun}; the most is {most}")
+    if len(rules.epochs) != LAST_EPOCH + 1:
+        raise GameError(f"there must be {LAST_EPOCH + 1} epochs", ("epochs",))
+    if set(rules.jobs) != set(JOBS):
+        raise GameError(f"the jobs must be {', '.join(JOBS)}", ("jobs",))
+
+
+def _references(rules: Rules) -> Iterator[tuple[tuple[str, ...], str, Iterable[str], Iterable[str | None]]]:
+    """Each place that names something else, with that thing's noun, the names that exist, and the names used."""
+    for section in ("units", "buildings", "animals"):
+        for name, fighter in getattr(rules, section).items():
+            yield (section, name, "family"), "family", rules.families, [fighter.family]
+            yield (section, name, "attack_type"), "attack type", rules.attack_types, [fighter.attack_type]
+    for name, unit in rules.units.items():
+        yield ("units", name, "trained_at"), "building", rules.buildings, unit.trained_at
+    for name, building in rules.buildings.items():
+        yield ("buildings", name, "populates_into"), "building", rules.buildings, [building.populates_into]
+    for name, research in rules.researches.items():
+        upgraded = [*research.upgrades, *research.upgrades.values()]
+        yield ("researches", name, "researched_at"), "building", rules.buildings, research.researched_at
+        yield ("researches", name, "requires"), "research", rules.researches, [research.requires]
+        yield ("researches", name, "upgrades"), "unit or building", rules.units.keys() | rules.buildings, upgraded
+    for name, attack_type in rules.attack_types.items():
+        yield ("attack_types", name, "damage_percent"), "family", rules.families, attack_type.damage_percent
+
+
+def _check_entry(rules: Rules, entry: Fighter | Purchase) -> None:
+    if isinstance(entry, Purchase) and entry.first_epoch > entry.last_epoch:
+        raise GameError(f"first_epoch {entry.first_epoch} is after last_epoch {entry.last_epoch}")
+    if not isinstance(entry, Fighter):
+        return
+    if not isinstance(entry, Building) and rules.families[entry.family].width_tiles is None:
+        raise GameError(f"it moves, so its family {entry.family!r} needs a width_tiles")
+    if entry.attack_hp and not (entry.weapon and entry.attack_type and entry.reload_s >= SHORTEST_RELOAD_S):
+        raise GameError(f"it attacks, so it needs a weapon, an attack_type and a reload_s of {SHORTEST_RELOAD_S} or more")
+    if entry.min_range_tiles and entry.min_range_tiles >= entry.range_tiles:
+        raise GameError(f"min_range_tiles {entry.min_range_tiles} must be less than range_tiles {entry.range_tiles}")
+
+
+def _check_successions(rules: Rules) -> None:
+    """A thing changes type where it stands, so the new type must fit the same place and part."""
+    successions = [
+        (("researches", name, "upgrades"), old, new)
+        for name, research in rules.researches.items()
+        for old, new in research.upgrades.items()
+    ]
+    successions += [
+        (("buildings", name, "populates_into"), name, building.populates_into)
+        for name, building in rules.buildings.items()
+        if building.populates_into
+    ]
+    for place, old, new in successions:
+        for field in ("role", "footprint_tiles"):
+            if getattr(rules.types[old], field, None) != getattr(rules.types[new], field, None):
+                raise GameError(f"{old} becomes {new}, so they must have the same {field}", place)

@@ -1,0 +1,82 @@
+"""Builds the rules in layers: the published tables, the assumptions, the measurements, a tuning, then overrides."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from epochal.data.errors import GameError, inside
+from epochal.data.lint import lint
+from epochal.data.names import Names
+from epochal.data.overrides import Keys, Tree, override
+from epochal.data.schema import Rules
+from epochal.data.tunings import TUNINGS
+
+FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Values laid over the rules for one reason."""
+
+    why: str
+    set: Mapping[str, Any]
+
+
+def read_layers(name: str) -> list[Layer]:
+    """The layers of `assumed`, `measured` or `tunings/NAME`."""
+    return [Layer(**layer) for layer in _read(FOLDER / f"{name}.toml")["layer"]]
+
+
+def load_rules(tuning: str = "scenario", overrides: Mapping[str, Any] | None = None) -> Rules:
+    """The rules under a tuning. The place of a `GameError` is the path of the override at fault."""
+    tree = _base_rules().model_dump()
+    for attack_type in tree["attack_types"].values():
+        attack_type["damage_percent"] = dict.fromkeys(tree["families"], 100) | attack_type["damage_percent"]
+    for layer in read_layers(f"tunings/{Names('tuning', TUNINGS).spell(tuning)}"):
+        for path, value in layer.set.items():
+            override(tree, path, value)
+    touched: dict[Keys, str] = {}
+    for path, value in (overrides or {}).items():
+        with inside(path):
+            touched |= dict.fromkeys(override(tree, path, value), path)
+    try:
+        return check_rules(tree)
+    except GameError as error:
+        culprit = max(reversed(touched), key=lambda keys: _shared_length(keys, error.place))
+        raise GameError(error.problem if culprit == error.place else str(error), (touched[culprit],)) from None
+
+
+def check_rules(tree: Tree) -> Rules:
+    """Type and lint a whole set of rules."""
+    try:
+        rules = Rules.model_validate(tree)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise GameError(f"{first['input']!r:.60} will not do: {first['msg'].lower()}", first["loc"]) from None
+    lint(rules)
+    return rules
+
+
+@cache
+def _base_rules() -> Rules:
+    tree: Tree = {}
+    for file in sorted((FOLDER / "rules").glob("*.toml")):
+        tree |= _read(file)
+    for layer in read_layers("assumed") + read_layers("measured"):
+        for path, value in layer.set.items():
+            override(tree, path, value, may_add=True)
+    return Rules.model_validate(tree)
+
+
+def _read(file: Path) -> Tree:
+    return tomllib.loads(file.read_text(encoding="utf-8"))
+
+
+def _shared_length(keys: Keys, place: tuple[str | int, ...]) -> int:
+    pairs = list(zip(keys, place, strict=False))
+    return next((index for index, (key, step) in enumerate(pairs) if key != step), len(pairs))

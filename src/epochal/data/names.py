@@ -1,0 +1,51 @@
+"""Names as people type them: in any letter case, and sometimes misspelt."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from unicodedata import normalize
+
+from epochal.data.errors import GameError
+
+LISTED_MAX = 12
+
+
+def fold(name: str) -> str:
+    """The form in which two spellings of one name are equal."""
+    return " ".join(normalize("NFC", name).casefold().split())
+
+
+class Names:
+    """The names of one kind of thing, such as the types or a scenario's tags."""
+
+    def __init__(self, noun: str, names: Iterable[str] = (), not_yet: Mapping[str, str] | None = None) -> None:
+        self._noun = noun
+        self._spellings = {fold(name): name for name in names}
+        self._not_yet = {fold(name): feature for name, feature in (not_yet or {}).items()}
+
+    def __contains__(self, name: str) -> bool:
+        return fold(name) in self._spellings
+
+    def spellings(self) -> list[str]:
+        return list(dict.fromkeys(self._spellings.values()))
+
+    def add(self, name: str, *, meaning: str | None = None) -> str:
+        """Learn a name, or another name for `meaning`. The first spelling stays, and is returned."""
+        return self._spellings.setdefault(fold(name), meaning or name)
+
+    def spell(self, name: str) -> str:
+        """The proper spelling of `name`, or a `GameError` that says what to write instead."""
+        folded = fold(name)
+        if folded in self._spellings:
+            return self._spellings[folded]
+        if folded in self._not_yet:
+            raise GameError(f"{name!r} cannot be used, because Epochal has no {self._not_yet[folded]} yet")
+        raise GameError(f"unknown {self._noun} {name[:80]!r}; {self._remedy(folded[:80])}")
+
+    def _remedy(self, folded: str) -> str:
+        longer = [known for known in self._spellings if known.startswith(folded + " ")]
+        if nearest := longer or get_close_matches(folded, self._spellings, n=1):
+            return f"did you mean {self._spellings[nearest[0]]!r}?"
+        known = self.spellings()
+        if not known:
+            return "there are none"
+        return f"use one of {', '.join(known[:LISTED_MAX])}{', ...' if len(known) > LISTED_MAX else ''}"

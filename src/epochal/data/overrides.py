@@ -1,0 +1,43 @@
+"""Setting values in the rules by dotted path, such as `units.Clubman.hp`.
+
+Letter case is free. A step may be `*` for every entry, or list several with `|`.
+"""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from typing import Any
+
+from epochal.data.errors import GameError
+from epochal.data.names import Names
+
+Tree = dict[str, Any]
+Keys = tuple[str, ...]
+
+
+def override(tree: Tree, path: str, value: Any, *, may_add: bool = False) -> list[Keys]:
+    """Set every value that `path` names, and return the keys that lead to each."""
+    found = list(_walk(tree, path, may_add))
+    for table, keys in found:
+        table[keys[-1]] = deepcopy(value)
+    return [keys for _, keys in found]
+
+
+def _walk(table: Any, path: str, may_add: bool, above: Keys = ()) -> Iterator[tuple[Tree, Keys]]:
+    if not isinstance(table, dict):
+        raise GameError(f"{'.'.join(above)} is a single value, with no {path!r} inside it")
+    names = Names("key", table)
+    step, rest = _first_step(path, names)
+    if may_add and rest is None:
+        names.add(step)
+    for key in list(table) if step == "*" else [names.spell(name) for name in step.split("|")]:
+        if rest is None:
+            yield table, (*above, key)
+        else:
+            yield from _walk(table[key], rest, may_add, (*above, key))
+
+
+def _first_step(path: str, names: Names) -> tuple[str, str | None]:
+    """Split at the first dot, unless it is part of a name, as in 'Dennis St. Albans'."""
+    parts = path.split(".")
+    length = 2 if len(parts) > 1 and ".".join(parts[:2]) in names else 1
+    return ".".join(parts[:length]), ".".join(parts[length:]) if parts[length:] else None

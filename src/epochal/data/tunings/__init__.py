@@ -1,0 +1,3 @@
+"""The original's three variants. Each is a file of layers beside this one."""
+
+TUNINGS = ("scenario", "tournament", "standard")

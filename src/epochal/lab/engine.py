@@ -1,0 +1,32 @@
+"""The engine itself. It imports the simulation late, so that describing it is quick."""
+
+from importlib.metadata import version
+
+from pydantic import TypeAdapter
+
+from epochal.data.tunings import TUNINGS
+from epochal.lab.vocabulary import EVENTS
+from epochal.sim.kernel.scales import TICKS_PER_S
+from lastro.lab import Description, Frame, Plan, ReportProgress, Request, Schemas, Tuning
+
+
+class EpochalEngine:
+    def describe(self) -> Description:
+        tunings = [Tuning(name, real=True) for name in TUNINGS]
+        return Description("epochal", version("lastro"), Frame(tick_s=1 / TICKS_PER_S), tunings, EVENTS)
+
+    def schemas(self) -> Schemas:
+        from epochal.sim.commands.schema import Command
+        from epochal.sim.setup import Setup
+
+        return Schemas(Setup.model_json_schema(), TypeAdapter(Command).json_schema())
+
+    def plan(self, request: Request) -> Plan:
+        from epochal.lab.plan import EpochalPlan
+
+        return EpochalPlan(request)
+
+    def prepare(self, report: ReportProgress) -> None:
+        from epochal.match.match import prepare
+
+        prepare(report)

@@ -1,0 +1,67 @@
+"""The numbers that a scenario can read at any tick."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+import numpy as np
+
+from epochal.data.fields import RESOURCES
+from epochal.lab.vocabulary import NUMBER
+from epochal.sim.kernel.codes import Kind, Task
+from epochal.sim.kernel.fog import EXPLORED
+from epochal.sim.kernel.scales import TILE
+from epochal.sim.setup import Setup
+from epochal.sim.state import Columns, State
+from epochal.sim.victory import winner
+from lastro.lab import Field, GaugeValue
+
+
+def _own(state: State, player: int, kind: Kind) -> Columns:
+    used = state.used
+    return np.asarray((used["player"] == player) & (used["kind"] == kind) & used["finished"])
+
+
+def _idle(state: State, player: int) -> int:
+    used = state.used
+    return int(np.count_nonzero(_own(state, player, Kind.UNIT) & (used["order"]["task"] == Task.IDLE) & (used["foe"] == 0)))
+
+
+def _sight(state: State, player: int) -> Columns:
+    return state.grid(state.world.sight, state.world.players[player].side)
+
+
+def _sighted(state: State, player: int) -> int:
+    used = state.used
+    is_enemy = (state.world.players[player].enemies >> used["player"].astype(np.int32)) & 1 == 1
+    return int(np.count_nonzero(_sight(state, player)[used["y"][is_enemy] // TILE, used["x"][is_enemy] // TILE] > EXPLORED))
+
+
+BY_PLAYER: dict[str, Callable[[State, int], int]] = {
+    "alive": lambda state, player: state.world.players[player].units,
+    "epoch": lambda state, player: state.world.players[player].epoch,
+    "population": lambda state, player: state.world.players[player].population,
+    "buildings": lambda state, player: int(np.count_nonzero(_own(state, player, Kind.BUILDING))),
+    "idle": _idle,
+    "explored": lambda state, player: int(np.count_nonzero(_sight(state, player))),
+    "sighted": _sighted,
+}
+
+
+def declare_gauges(players: Collection[str]) -> dict[str, Field]:
+    names = [f"{gauge}.{player}" for gauge in BY_PLAYER for player in players]
+    names += [f"stock.{player}.{resource}" for player in players for resource in RESOURCES]
+    return {**dict.fromkeys(names, NUMBER), "winner": Field("text", "side")}
+
+
+def side_names(setup: Setup) -> list[str]:
+    return list(dict.fromkeys([*setup.players, *(each.team for each in setup.players.values() if each.team)]))
+
+
+def gauge_reader(state: State, name: str) -> Callable[[], GaugeValue]:
+    gauge, *parts = name.split(".")
+    if gauge == "winner":
+        return partial(winner, state)
+    player = state.player_numbers[parts[0]]
+    if gauge == "stock":
+        return partial(state.world.players[player].stock.__getitem__, RESOURCES.index(parts[1]))
+    return partial(BY_PLAYER[gauge], state, player)

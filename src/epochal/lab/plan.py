@@ -1,0 +1,86 @@
+"""A scenario that Epochal has checked."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from epochal.data.errors import GameError
+from epochal.data.fields import RESOURCES
+from epochal.data.load import load_rules
+from epochal.data.names import fold
+from epochal.lab.gauges import declare_gauges, side_names
+from epochal.lab.run import EpochalRun
+from epochal.match.script import check_commands, check_opening
+from epochal.sim.commands.execute import HANDLERS
+from epochal.sim.commands.schema import Command
+from epochal.sim.setup import Setup
+from lastro.core.validation import explain
+from lastro.lab import BadInputError, Field, Request, Run
+
+
+class EpochalPlan:
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        setup = _validated(Setup, request.setup, "setup")
+        commands = _validated(list[Command], list(request.commands), "commands")
+        with _as_bad_input("overrides"):
+            rules = load_rules(request.tuning, request.overrides)
+        with _as_bad_input():
+            self.opening = check_opening(setup, rules, request.tuning, request.seed)
+            self.commands = check_commands(commands, self.opening)
+
+    @property
+    def gauges(self) -> Mapping[str, Field]:
+        return declare_gauges(self.opening.layout.setup.players)
+
+    @property
+    def vocabularies(self) -> Mapping[str, Sequence[str]]:
+        opening = self.opening
+        return {
+            "type": list(opening.rules.types),
+            "player": opening.vocabulary.players.spellings(),
+            "tag": opening.vocabulary.tags.spellings(),
+            "side": side_names(opening.layout.setup),
+            "resource": RESOURCES,
+            "research": list(opening.rules.researches),
+            "command": list(HANDLERS),
+        }
+
+    @property
+    def canonical(self) -> Request:
+        """Defaults are left out, so that a field added later does not spoil a recording."""
+        setup = self.opening.layout.setup.model_dump(exclude_defaults=True)
+        setup["players"] = list(setup.get("players", {}).items())
+        commands = [command.model_dump(exclude_defaults=True) for command in self.commands]
+        overrides = {fold(path): value for path, value in self._request.overrides.items()}
+        return replace(self._request, setup=_folded(setup), commands=_folded(commands), overrides=overrides)
+
+    def start(self, kinds: Collection[str]) -> Run:
+        return EpochalRun(self.opening, self.commands, kinds)
+
+
+def _validated(model: Any, given: Any, key: str) -> Any:
+    try:
+        return TypeAdapter(model).validate_python(given)
+    except ValidationError as error:
+        raise explain(error, model, (key,)) from None
+
+
+@contextmanager
+def _as_bad_input(*place: str) -> Iterator[None]:
+    try:
+        yield
+    except GameError as error:
+        raise BadInputError(error.problem, (*place, *error.place)) from None
+
+
+def _folded(value: Any) -> Any:
+    """All text in a setup or a command is a name, and the user's own names have no proper spelling."""
+    if isinstance(value, dict):
+        return {key: _folded(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_folded(inner) for inner in value]
+    return fold(value) if isinstance(value, str) else value

@@ -1,0 +1,96 @@
+"""A match as the lab steps it. Its integers become tiles, hit points and names here."""
+
+import time
+from collections.abc import Collection, Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from epochal.data.fields import RESOURCES
+from epochal.lab.gauges import gauge_reader
+from epochal.lab.vocabulary import EVENTS
+from epochal.match.match import Match, prepare
+from epochal.match.script import Opening
+from epochal.sim.commands.schema import AnyCommand
+from epochal.sim.kernel.codes import Happening
+from epochal.sim.kernel.scales import HP, TILE
+from epochal.sim.state import Columns
+from lastro.lab import Batch, GaugeValue
+
+PLACE_DECIMALS = 4
+
+
+class EpochalRun:
+    finished = False
+
+    def __init__(self, opening: Opening, commands: Sequence[AnyCommand], kinds: Collection[str]) -> None:
+        prepare()
+        self._commands = commands
+        self._kinds = kinds
+        happenings = [happening for happening in Happening if happening.name.lower() in kinds]
+        self._match = Match.begin(opening, happenings=happenings)
+        self._reader = cache(partial(gauge_reader, self._match.state))
+        self._tick_ms: float | None = None
+        state = self._match.state
+        self._names = {
+            "type": np.array(state.type_names, object),
+            "player": np.array(list(state.player_numbers), object),
+            "tag": np.array([None], object),
+            "resource": np.array(RESOURCES, object),
+        }
+
+    def step(self, commands: Sequence[int]) -> None:
+        started_s = time.perf_counter()
+        for index in commands:
+            self._match.submit(self._commands[index])
+        self._match.step()
+        self._tick_ms = round((time.perf_counter() - started_s) * 1000, 3)
+
+    def take_events(self) -> Sequence[Batch]:
+        state = self._match.state
+        batches = self._compiled_events(np.concatenate(state.events)) if state.events else []
+        for kind in dict.fromkeys(each["event"] for each in state.announcements if each["event"] in self._kinds):
+            batches.append(self._announced(kind))
+        if self._tick_ms is not None and "tick_ms" in self._kinds:
+            batches.append(Batch("tick_ms", {"ms": np.array([self._tick_ms])}))
+        state.events.clear()
+        state.announcements.clear()
+        self._tick_ms = None
+        return batches
+
+    def read_gauges(self, names: Sequence[str]) -> Sequence[GaugeValue]:
+        return [self._reader(name)() for name in names]
+
+    def state_hash(self) -> str:
+        return self._match.state_hash()
+
+    def close(self) -> None:
+        """The world's memory goes with the last reference to it."""
+
+    def _compiled_events(self, events: Columns) -> list[Batch]:
+        """Kinds come in the order of their first event, so a blow is written before the death that it causes."""
+        tags = self._match.state.books.tags
+        if len(self._names["tag"]) < len(tags):
+            self._names["tag"] = np.array(tags, object)
+        codes, firsts = np.unique(events["happening"], return_index=True)
+        batches = []
+        for code in codes[np.argsort(firsts)].tolist():
+            kind = Happening(code).name.lower()
+            chosen = events if len(codes) == 1 else events[events["happening"] == code]
+            batches.append(Batch(kind, {field: self._column(kind, field, chosen) for field in EVENTS[kind]}))
+        return batches
+
+    def _column(self, kind: str, field: str, events: Columns) -> Columns:
+        stored = events["amount" if field == "index" else field]
+        if vocabulary := EVENTS[kind][field].vocabulary:
+            return np.asarray(self._names[vocabulary][stored])
+        if field in ("x", "y"):
+            return np.asarray((stored / TILE).round(PLACE_DECIMALS))
+        if field == "hp" or (field, kind) == ("amount", "damage"):
+            return np.asarray(stored / HP)
+        return np.asarray(stored, np.int64)
+
+    def _announced(self, kind: str) -> Batch:
+        rows = [each for each in self._match.state.announcements if each["event"] == kind]
+        types = {name: object if field.kind == "text" else np.int64 for name, field in EVENTS[kind].items()}
+        return Batch(kind, {name: np.array([row[name] for row in rows], types[name]) for name in types})

@@ -1,0 +1,32 @@
+"""The events that Epochal reports, and their fields."""
+
+from lastro.lab import Field
+
+NUMBER = Field("number")
+TEXT = Field("text")
+TYPE, PLAYER, TAG, RESOURCE = (Field("text", names) for names in ("type", "player", "tag", "resource"))
+
+ABOUT_A_UNIT = {"unit": NUMBER, "type": TYPE, "player": PLAYER, "tag": TAG}
+AT_A_PLACE = {**ABOUT_A_UNIT, "x": NUMBER, "y": NUMBER}
+OF_A_RESOURCE = {**ABOUT_A_UNIT, "resource": RESOURCE, "amount": NUMBER}
+FROM_A_SOURCE = {"source": NUMBER, "source_type": TYPE, "source_player": PLAYER, "source_tag": TAG}
+
+EVENTS = {
+    "spawned": {**AT_A_PLACE, "index": NUMBER},
+    "trained": AT_A_PLACE,
+    "built": AT_A_PLACE,
+    "died": AT_A_PLACE,
+    "moved": AT_A_PLACE,
+    "arrived": AT_A_PLACE,
+    "fired": AT_A_PLACE,
+    "depleted": AT_A_PLACE,
+    "populated": AT_A_PLACE,
+    "upgraded": {**ABOUT_A_UNIT, "hp": NUMBER},
+    "damage": {**ABOUT_A_UNIT, "amount": NUMBER, "hp": NUMBER, **FROM_A_SOURCE},
+    "gathered": OF_A_RESOURCE,
+    "deposited": OF_A_RESOURCE,
+    "researched": {"player": PLAYER, "name": Field("text", "research")},
+    "epoch": {"player": PLAYER, "epoch": NUMBER},
+    "rejected": {"do": Field("text", "command"), "reason": TEXT},
+    "tick_ms": {"ms": NUMBER},
+}

@@ -1,0 +1,1 @@
+"""One game from start to finish: its commands, saves and replays."""

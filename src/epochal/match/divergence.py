@@ -1,0 +1,90 @@
+"""Finds where two runs part: the tick, the entity and the field."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from epochal.match.match import Match
+from epochal.sim.snapshot import arrays_of, columns_of
+from epochal.sim.state import State
+
+# What people can see comes before the bookkeeping that follows from it.
+TELLING_ORDER = ("entities", "players")
+BY_SLOT = ("entities", "awake", "legs")
+
+
+@dataclass(frozen=True)
+class Divergence:
+    tick: int
+    subject: str
+    entity: int | None
+    field: str
+    first: Any
+    second: Any
+
+    def __str__(self) -> str:
+        return f"at tick {self.tick}, {self.subject}: {self.field} is {self.first} in one and {self.second} in the other"
+
+
+def run_side_by_side(first: Match, second: Match, last_tick: int) -> Divergence | None:
+    """Step both from the tick that they are at, and stop at the first difference."""
+    while first.state_hash() == second.state_hash():
+        if first.tick >= last_tick:
+            return None
+        first.step()
+        second.step()
+    return difference(first.state, second.state)
+
+
+def difference(first: State, second: State) -> Divergence | None:
+    return next(_array_differences(first, second), None) or _book_difference(first, second)
+
+
+def _array_differences(first: State, second: State) -> Iterator[Divergence]:
+    arrays, others = arrays_of(first), arrays_of(second)
+    # Where the sizes differ, so do the counters that give them.
+    for name in dict.fromkeys([*TELLING_ORDER, *arrays]):
+        if name not in others or arrays[name].shape[1:] != others[name].shape[1:]:
+            continue
+        shared = min(len(arrays[name]), len(others[name]))
+        pairs = zip(columns_of(arrays[name][:shared]), columns_of(others[name][:shared]), strict=True)
+        found = [
+            (tuple(np.argwhere(column != other)[0].tolist()), field, column, other)
+            for (field, column), (_, other) in pairs
+            if (column != other).any()
+        ]
+        if found:
+            index, field, column, other = min(found, key=lambda each: each[0][0])
+            subject, entity = _subject(first if name not in BY_SLOT or first.entities["id"][index[0]] else second, name, index)
+            label = (field or name) + (f"[{index[-1]}]" if field and arrays[name].ndim < len(index) else "")
+            yield Divergence(first.counters.tick, subject, entity, label, column[index].item(), other[index].item())
+
+
+def _subject(state: State, name: str, index: tuple[int, ...]) -> tuple[str, int | None]:
+    if name in BY_SLOT:
+        entity = state.world.entities[index[0]]
+        owner = state.books.players[entity.player].name or "nature"
+        return f"entity {entity.id} ({owner}'s {state.type_names[entity.type]})", entity.id
+    if name == "players":
+        return f"player {state.books.players[index[0]].name if index[0] < len(state.books.players) else index[0]}", None
+    return f"{name} at tile {index[::-1]}" if len(index) == 2 else f"{name}[{index[0]}]", None
+
+
+def _book_difference(first: State, second: State) -> Divergence | None:
+    values, others = (dict(_leaves(state.books.model_dump())) for state in (first, second))
+    for path in {**values, **others}:
+        if values.get(path) != others.get(path):
+            entity = int(path[1]) if path[0] in ("workshops", "foundations_paid") else None
+            subject = f"entity {entity}" if entity else "the books"
+            return Divergence(first.counters.tick, subject, entity, ".".join(path), values.get(path), others.get(path))
+    return None
+
+
+def _leaves(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    if not isinstance(value, dict | list):
+        yield path, value
+        return
+    for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        yield from _leaves(inner, (*path, str(key)))

@@ -1,0 +1,67 @@
+"""A game under way."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from epochal.match.script import Cue, Opening
+from epochal.sim.commands.execute import execute
+from epochal.sim.commands.schema import AnyCommand
+from epochal.sim.kernel.codes import Happening
+from epochal.sim.kernel.compiler import ReportProgress, load_systems
+from epochal.sim.opening import open_game
+from epochal.sim.simulation import run_tick
+from epochal.sim.snapshot import state_hash
+from epochal.sim.state import State
+
+
+def prepare(report: ReportProgress | None = None) -> None:
+    """Make the simulation fast. Until this is called, a match runs as plain Python."""
+    load_systems(report)
+
+
+class Match:
+    def __init__(self, opening: Opening, state: State, cues: Iterable[Cue] = ()) -> None:
+        self.opening = opening
+        self.state = state
+        self.checkpoints: dict[int, str] = {}
+        """The state's hash, by tick, for a replay to be checked against."""
+        self._cues: defaultdict[int, list[Cue]] = defaultdict(list)
+        for cue in cues:
+            self._cues[cue.tick].append(cue)
+
+    @classmethod
+    def begin(cls, opening: Opening, cues: Iterable[Cue] = (), happenings: Collection[Happening] = ()) -> "Match":
+        wanted_events = sum(1 << happening for happening in set(happenings))
+        state = open_game(opening.layout, opening.rules, opening.seed, wanted_events)
+        state.collect_events()
+        return cls(opening, state, cues)
+
+    @property
+    def tick(self) -> int:
+        return self.state.counters.tick
+
+    @property
+    def cues(self) -> list[Cue]:
+        """Those done and those to come, in order."""
+        return [cue for tick in sorted(self._cues) for cue in self._cues[tick]]
+
+    def submit(self, command: AnyCommand, sender: str | None = None) -> None:
+        """Have a command, in proper spelling, carried out before the next tick."""
+        self._cues[self.tick].append(Cue(self.tick, command, sender))
+
+    def step(self) -> None:
+        """Run one tick. The state then holds the events of that tick alone."""
+        self.state.events.clear()
+        self.state.announcements.clear()
+        for cue in self._cues.get(self.tick, ()):
+            execute(self.state, cue.command, cue.sender)
+        run_tick(self.state)
+
+    def run_to(self, tick: int, *, checkpoint_ticks: int = 0) -> None:
+        while self.tick < tick:
+            self.step()
+            if checkpoint_ticks and self.tick % checkpoint_ticks == 0:
+                self.checkpoints[self.tick] = self.state_hash()
+
+    def state_hash(self) -> str:
+        return state_hash(self.state)

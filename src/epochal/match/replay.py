@@ -1,0 +1,31 @@
+"""Plays a saved game again from its start, and checks that it is the same game."""
+
+from dataclasses import dataclass
+
+from epochal.match.divergence import Divergence, difference
+from epochal.match.match import Match
+
+
+@dataclass(frozen=True)
+class Replay:
+    last_agreeing_tick: int
+    first_differing_tick: int | None
+    """As near as the save's checkpoints tell."""
+    divergence: Divergence | None
+    """From the saved state, which is the only one that the save has in full."""
+
+
+def restart(saved: Match) -> Match:
+    return Match.begin(saved.opening, saved.cues)
+
+
+def replay(saved: Match) -> Replay:
+    again = restart(saved)
+    agreeing, differing = 0, None
+    for tick, expected in sorted({**saved.checkpoints, saved.tick: saved.state_hash()}.items()):
+        again.run_to(tick)
+        if differing is None and again.state_hash() == expected:
+            agreeing = tick
+        elif differing is None:
+            differing = tick
+    return Replay(agreeing, differing, difference(saved.state, again.state))

@@ -1,0 +1,102 @@
+"""A save is also a replay: it holds how the game began and every command, beside the state that they led to.
+
+    a NumPy .npz archive, which holds data only
+      header     JSON as bytes: `_Header`
+      the rest   the arrays of `snapshot.arrays_of`, with their field names
+"""
+
+import json
+import os
+import zlib
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+from pydantic import BaseModel
+
+from epochal.data.errors import GameError
+from epochal.data.load import check_rules
+from epochal.match.match import Match
+from epochal.match.script import Cue, check_commands, check_opening
+from epochal.sim.books import Books
+from epochal.sim.commands.schema import Command
+from epochal.sim.setup import Setup
+from epochal.sim.snapshot import arrays_of, digest, restore
+
+FORMAT = 1
+UNPACKED_BYTES_MAX = 512 * 2**20
+
+
+class _Header(BaseModel):
+    format: int
+    tuning: str
+    rules: dict[str, Any]
+    """In full, so that a later change to the rules does not change a saved game."""
+    seed: int
+    setup: Setup
+    cues: list[tuple[int, str | None, Command]]
+    checkpoints: dict[int, str]
+    books: Books
+    checksum: str
+    """Of the arrays. Compiled code checks no index, so one that was edited or swapped must not reach it."""
+
+
+def save(match: Match, path: Path) -> None:
+    """The file appears whole or not at all."""
+    opening, arrays = match.opening, arrays_of(match.state)
+    header = _Header(
+        format=FORMAT,
+        tuning=opening.tuning,
+        rules=opening.rules.model_dump(),
+        seed=opening.seed,
+        setup=opening.layout.setup,
+        cues=[(cue.tick, cue.sender, cue.command) for cue in match.cues],
+        checkpoints=match.checkpoints,
+        books=match.state.books,
+        checksum=digest(arrays.values()),
+    )
+    contents: dict[str, Any] = {"header": np.frombuffer(header.model_dump_json().encode(), np.uint8), **arrays}
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                np.savez_compressed(file, **contents)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise GameError(f"cannot be written ({error.strerror}); choose another place", (str(path),)) from None
+
+
+def load(path: Path) -> Match:
+    try:
+        return _load(path)
+    except GameError as error:
+        raise GameError(str(error), (str(path),)) from None
+    except OSError as error:
+        raise GameError(f"cannot be read ({error.strerror})", (str(path),)) from None
+    except (BadZipFile, zlib.error, EOFError, KeyError, IndexError, TypeError, ValueError) as error:
+        cause = str(error).partition("\n")[0]
+        raise GameError(f"is damaged, or is not an Epochal save ({cause})", (str(path),)) from None
+
+
+def _load(path: Path) -> Match:
+    with ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > UNPACKED_BYTES_MAX:
+            raise GameError(f"unpacks to over {UNPACKED_BYTES_MAX >> 20} MiB, which no save does")
+    with np.load(path, allow_pickle=False) as archive:
+        arrays = dict(archive)
+    document = json.loads(arrays.pop("header").tobytes())
+    if document["format"] > FORMAT:
+        raise GameError(f"has format {document['format']}, and this Epochal reads up to {FORMAT}; upgrade Epochal")
+    header = _Header.model_validate(document)
+    if digest(arrays.values()) != header.checksum:
+        raise ValueError("its state does not match its checksum")
+    opening = check_opening(header.setup, check_rules(header.rules), header.tuning, header.seed)
+    commands = check_commands([command for _, _, command in header.cues], opening)
+    cues = [Cue(tick, command, sender) for (tick, sender, _), command in zip(header.cues, commands, strict=True)]
+    match = Match(opening, restore(opening.rules, header.books, arrays), cues)
+    match.checkpoints = header.checkpoints
+    return match

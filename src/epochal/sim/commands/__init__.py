@@ -1,0 +1,1 @@
+"""The one path by which a player, an AI, a scenario or a fuzzer changes the game."""

@@ -1,0 +1,75 @@
+"""Carries a command out, or rejects it and changes nothing."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from epochal.sim.commands import building, units, workshops
+from epochal.sim.commands.schema import AnyCommand
+from epochal.sim.commands.selection import keep, select
+from epochal.sim.kernel.records import Integers
+from epochal.sim.kernel.scales import NATURE
+from epochal.sim.production import close_lost_buildings
+from epochal.sim.rejection import RejectedError
+from epochal.sim.state import State
+from epochal.sim.upkeep import refresh
+
+HANDLERS: dict[str, Callable[[State, Any, Integers], None]] = {
+    "move": units.go,
+    "attack_move": units.go,
+    "patrol": units.go,
+    "attack": units.attack,
+    "gather": units.gather,
+    "repair": units.repair,
+    "populate": units.populate,
+    "stop": units.halt,
+    "stance": units.take_stance,
+    "formation": units.take_formation,
+    "build": building.build,
+    "delete": building.delete,
+    "lock": building.lock,
+    "unlock": building.lock,
+    "train": workshops.train,
+    "research": workshops.research,
+    "advance": workshops.advance,
+    "cancel": workshops.cancel,
+    "rally": workshops.set_rally,
+}
+
+
+def execute(state: State, command: AnyCommand, sender: str | None = None) -> str | None:
+    """Returns the reason if it is rejected. `command` is in proper spelling.
+
+    A sender commands only its own things. A scenario has no sender, and speaks for the owner of each thing: its
+    command is rejected only if no owner could carry it out.
+    """
+    try:
+        _execute(state, command, sender)
+    except RejectedError as rejection:
+        state.announce("rejected", do=command.do, reason=str(rejection))
+        return str(rejection)
+    return None
+
+
+def _execute(state: State, command: AnyCommand, sender: str | None) -> None:
+    selected = select(state, command.units)
+    owners = state.column("player", keep(selected, selected != 0, "none of the units exists"))
+    if sender is not None:
+        keep(owners, owners == state.player_numbers[sender], f"none of the units is {sender}'s")
+        players = [state.player_numbers[sender]]
+    elif command.do == "delete":
+        players = np.unique(owners).tolist()
+    else:
+        players = np.unique(keep(owners, owners != NATURE, "nature takes no commands")).tolist()
+    rejections = []
+    for player in players:
+        refresh(state)
+        try:
+            HANDLERS[command.do](state, command, selected[owners == player])
+        except RejectedError as rejection:
+            rejections.append(rejection)
+        close_lost_buildings(state)
+        state.collect_events()
+    if len(rejections) == len(players):
+        raise rejections[0]

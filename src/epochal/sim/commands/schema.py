@@ -1,0 +1,136 @@
+"""Every command, as data. Places are in tiles."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+
+from epochal.data.fields import Model
+from epochal.sim.kernel.scales import INT32_MAX
+from epochal.sim.setup import Name, Point
+
+COUNT_MAX = 1000
+
+
+class Filter(Model):
+    """Everything of a player, of a type, or of both."""
+
+    player: Name | None = None
+    type: Name | None = None
+
+    @model_validator(mode="after")
+    def _check_not_empty(self) -> Self:
+        if self.player is None and self.type is None:
+            raise ValueError("give a `player`, a `type` or both")
+        return self
+
+
+def _selector_form(given: Any) -> str | None:
+    if isinstance(given, list):
+        return "tags" if given and isinstance(given[0], str) else "ids"
+    return {str: "tag", int: "id", dict: "filter", Filter: "filter"}.get(type(given))
+
+
+Id = Annotated[int, Field(ge=1, le=INT32_MAX)]
+Selector = Annotated[
+    Annotated[Name, Tag("tag")]
+    | Annotated[list[Name], Tag("tags")]
+    | Annotated[Id, Tag("id")]
+    | Annotated[list[Id], Tag("ids")]
+    | Annotated[Filter, Tag("filter")],
+    Discriminator(
+        _selector_form,
+        custom_error_type="selector",
+        custom_error_message="Input should be a tag, {player, type}, an id, or a list of tags or of ids",
+    ),
+]
+
+
+class Addressed(Model):
+    units: Selector = Field(description="Who is commanded: a tag, {player, type}, or ids")
+    queue: bool = Field(False, description="Whether an order follows those that a unit has, or replaces them")
+
+
+class Go(Addressed):
+    """Walk to a place: ignoring enemies, fighting those met, or to and fro."""
+
+    do: Literal["move", "attack_move", "patrol"]
+    to: Point
+
+
+class Work(Addressed):
+    """Act on a target. Of several, each unit takes the nearest."""
+
+    do: Literal["attack", "gather", "repair", "populate"]
+    target: Selector
+
+
+class Plain(Addressed):
+    """Needs nothing more."""
+
+    do: Literal["stop", "delete", "advance", "lock", "unlock"]
+
+
+class Build(Addressed):
+    """Lay a foundation and build it. A wall runs from `at` to `to`; a gate replaces the wall at `at`."""
+
+    do: Literal["build"]
+    type: Name
+    at: Point
+    to: Point | None = None
+    tag: Name | None = None
+
+
+class Train(Addressed):
+    """Queue units, shared between the buildings."""
+
+    do: Literal["train"]
+    type: Name
+    count: int = Field(1, ge=1, le=COUNT_MAX)
+    tag: Name | None = None
+
+
+class Cancel(Addressed):
+    """Take the last items, of one type or any, out of each building's queue; or give up a foundation."""
+
+    do: Literal["cancel"]
+    type: Name | None = None
+    count: int = Field(1, ge=1, le=COUNT_MAX)
+
+
+class Choose(Addressed):
+    """Research something, or take a stance."""
+
+    do: Literal["research", "stance"]
+    type: Name
+
+
+class Form(Addressed):
+    """Take a formation, and keep it for later moves. Idle units form up at once; with `to`, all march there."""
+
+    do: Literal["formation"]
+    type: Name
+    to: Point | None = None
+
+
+class SetRally(Addressed):
+    """Where a building sends what it trains. Citizens set to work on a `target`."""
+
+    do: Literal["rally"]
+    to: Point | None = None
+    target: Selector | None = None
+
+    @model_validator(mode="after")
+    def _check_one_goal(self) -> Self:
+        if (self.to is None) == (self.target is None):
+            raise ValueError("give either `to` or `target`")
+        return self
+
+
+def _fold_verb(given: Any) -> Any:
+    if isinstance(given, dict) and isinstance(given.get("do"), str):
+        return given | {"do": given["do"].strip().lower()}
+    return given
+
+
+AnyCommand = Go | Work | Plain | Build | Train | Cancel | Choose | Form | SetRally
+Command = Annotated[AnyCommand, Field(discriminator="do"), BeforeValidator(_fold_verb)]

@@ -1,0 +1,49 @@
+"""From a selector to the ids that it means now."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epochal.sim.commands.schema import Filter, Selector
+from epochal.sim.kernel.codes import Kind, Role
+from epochal.sim.kernel.records import Integers
+from epochal.sim.rejection import RejectedError
+from epochal.sim.state import State
+
+
+def select(state: State, selector: Selector) -> Integers:
+    used = state.used
+    if isinstance(selector, Filter):
+        chosen = np.ones(len(used), bool)
+        if selector.player:
+            chosen &= used["player"] == state.player_numbers[selector.player]
+        if selector.type:
+            chosen &= used["type"] == state.type_numbers[selector.type]
+        return state.ids_where(chosen)
+    listed = selector if isinstance(selector, list) else [selector]
+    if tags := [state.find_tag(tag) or -1 for tag in listed if isinstance(tag, str)]:
+        return state.ids_where(np.isin(used["tag"], tags))
+    return state.living(np.unique(np.array(listed, np.int64)))
+
+
+def keep(ids: Integers, chosen: NDArray[np.bool_], reason: str) -> Integers:
+    """The chosen ids. With none, the command is rejected."""
+    if not chosen.any():
+        raise RejectedError(reason)
+    return np.asarray(ids[chosen])
+
+
+def mobile(state: State, ids: Integers) -> Integers:
+    return keep(ids, state.column("kind", ids) == Kind.UNIT, "none of them can move")
+
+
+def citizens(state: State, ids: Integers) -> Integers:
+    return keep(ids, state.stat("role", ids) == Role.CITIZEN, "only citizens can do that")
+
+
+def buildings(state: State, ids: Integers) -> Integers:
+    ids = keep(ids, state.column("kind", ids) == Kind.BUILDING, "only a building can do that")
+    return keep(ids, state.column("finished", ids) != 0, "the building is not finished")
+
+
+def owner(state: State, ids: Integers) -> int:
+    return int(state.column("player", ids[:1])[0])

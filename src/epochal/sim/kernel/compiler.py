@@ -1,0 +1,192 @@
+"""Turns the systems into machine code, once for each user.
+
+The functions over the world are ordinary Python, and stay so: commands call them directly, and a test runs whole
+games through them uncompiled, where every index is checked. A `@system` is a function that Python calls in bulk.
+Loading one compiles private copies of it and of all that it calls, each for the one signature that its annotations
+give, so nothing is compiled twice for a narrower integer.
+
+Numba's cache notices an edit only in the cached function's own file, and would run the old code of anything that it
+calls. So each system is cached in a folder named by the hash of its module and of all the modules that this imports.
+"""
+
+import ctypes
+import dis
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Callable
+from enum import IntEnum
+from functools import cache
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+from platformdirs import user_cache_path
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+ReportProgress = Callable[[str, int, int], None]
+
+SOURCE_ROOT = Path(__file__).parents[3]
+# No system allocates, so there are no references to count; and none divides by zero, so that needs no check.
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class System(Generic[Parameters, Result]):
+    """A function that runs as machine code once `load_systems` has been called, and as plain Python until then."""
+
+    def __init__(self, function: Callable[Parameters, Result]) -> None:
+        self.function: Any = function
+        self.run = function
+
+    def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+        return self.run(*args, **kwargs)
+
+
+SYSTEMS: list[System[..., Any]] = []
+
+
+def system(function: Callable[Parameters, Result]) -> System[Parameters, Result]:
+    SYSTEMS.append(made := System(function))
+    return made
+
+
+def load_systems(report: ReportProgress | None = None) -> None:
+    """Load every system that has been imported, compiling those that the cache lacks."""
+    waiting = [each for each in SYSTEMS if each.run is each.function]
+    if any(not _done_marker(each).exists() for each in waiting):
+        _compile_missing(waiting, report or (lambda *_: None))
+    for each in waiting:
+        if each.run is each.function:
+            each.run = _load(each)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("EPOCHAL_CACHE") or user_cache_path("epochal", appauthor=False)) / "compiled"
+
+
+def _compile_missing(systems: list[System[..., Any]], report: ReportProgress) -> None:
+    from filelock import FileLock
+
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    title = "Compiling the simulation (once)"
+    report(title, 0, 1)
+    # A second process waits here, and then finds the work done.
+    with FileLock(cache_folder() / "lock"):
+        missing = [each for each in systems if not _done_marker(each).exists()]
+        total = len({callee for each in missing for callee in _callees(each.function)}) + len(missing)
+        done: set[FunctionType] = set()
+        for each in missing:
+            for callee in _callees(each.function):
+                _compile_helper(callee)
+                done.add(callee)
+                report(title, len(done), total)
+            each.run = _load(each)
+            _done_marker(each).touch()
+            done.add(each.function)
+    report(title, total or 1, total or 1)
+
+
+def _load(each: System[..., Any]) -> Any:
+    """The system's entry point, which skips Numba's slow look at the type of so large a record on each call."""
+    import numba
+
+    copy = _private_copy(each.function)
+    usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_done_marker(each).parent)
+    try:
+        dispatcher = _KEPT[each.function] = numba.njit(cache=True, **OPTIONS)(copy)
+    finally:
+        numba.config.CACHE_DIR = usual_folder
+    # The callees are needed only if the cache does not answer, which a cleaner can cause at any time.
+    with numba.core.event.install_listener("numba:compile", _link_on_compile(each.function, copy)):
+        return dispatcher.compile(_signature(each.function))
+
+
+_KEPT: dict[FunctionType, Any] = {}
+"""An entry point lives only as long as its dispatcher."""
+
+
+def _link_on_compile(function: FunctionType, copy: FunctionType) -> Any:
+    from numba.core.event import Listener
+
+    class Linker(Listener):  # type: ignore[misc]
+        def on_start(self, event: Any) -> None:
+            if event.data["dispatcher"].py_func is copy:
+                _link(function, copy)
+
+        def on_end(self, event: Any) -> None:
+            pass
+
+    return Linker()
+
+
+@cache
+def _compile_helper(function: FunctionType) -> Any:
+    import numba
+
+    copy = _private_copy(function)
+    _link(function, copy)
+    return numba.njit([_signature(function)], no_cpython_wrapper=True, **OPTIONS)(copy)
+
+
+def _private_copy(function: FunctionType) -> FunctionType:
+    return FunctionType(function.__code__, dict(function.__globals__), function.__name__)
+
+
+def _link(function: FunctionType, copy: FunctionType) -> None:
+    """Point the copy at compiled callees, and at plain integers in place of enumerations."""
+    for name, value in _globals_used(function).items():
+        if isinstance(value, FunctionType):
+            copy.__globals__[name] = _compile_helper(value)
+        elif isinstance(value, type) and issubclass(value, IntEnum):
+            constants = copy.__globals__[name] = ModuleType(name)
+            vars(constants).update({member.name: member.value for member in value})
+
+
+def _globals_used(function: FunctionType) -> dict[str, Any]:
+    names = [step.argval for step in dis.get_instructions(function) if step.opname == "LOAD_GLOBAL"]
+    return {name: function.__globals__[name] for name in names if name in function.__globals__}
+
+
+@cache
+def _callees(function: FunctionType) -> tuple[FunctionType, ...]:
+    """All that the function calls, directly or not, each after its own callees."""
+    direct = [value for value in _globals_used(function).values() if isinstance(value, FunctionType)]
+    return tuple(dict.fromkeys(each for callee in direct for each in (*_callees(callee), callee)))
+
+
+def _signature(function: FunctionType) -> tuple[Any, ...]:
+    return tuple(_numba_type(hint) for name, hint in function.__annotations__.items() if name != "return")
+
+
+@cache
+def _numba_type(hint: type) -> Any:
+    import numba
+
+    return numba.from_dtype(np.dtype(hint if issubclass(hint, ctypes.Structure) else {int: np.int64, bool: bool}[hint]))
+
+
+def _done_marker(each: System[..., Any]) -> Path:
+    module = each.function.__module__
+    return cache_folder() / f"{module.rpartition('.')[2]}-{_source_hash(module)}" / f"{each.function.__name__}.done"
+
+
+@cache
+def _source_hash(module: str) -> str:
+    import numba
+
+    # Numba keeps separate code for each install and Python, and the marker must not claim one for another.
+    digest = hashlib.sha256(f"{SOURCE_ROOT} {sys.version} {numba.__version__}".encode())
+    modules = [module]
+    for name in modules:
+        digest.update(source := _source(name))
+        imported = re.findall(r"^from (epochal\.[\w.]+) import", source.decode(), re.MULTILINE)
+        modules += [each for each in dict.fromkeys(imported) if each not in modules]
+    return digest.hexdigest()[:16]
+
+
+@cache
+def _source(module: str) -> bytes:
+    return Path(str(sys.modules[module].__file__)).read_bytes()

@@ -1,0 +1,44 @@
+"""Fog of war. Each side counts, for every tile, how many of its things see it.
+
+A thing's circle is taken back and added again only when it changes tile, so standing still costs nothing.
+"""
+
+import math
+
+from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.scales import GRID_TILES, HALF_TILE, NATURE, STRIDE, TILE
+from epochal.sim.kernel.tiles import tile_at, tile_of
+from epochal.sim.kernel.world import World
+
+EXPLORED = 1 << 30
+
+
+def sees(world: World, player: int, x: int, y: int) -> bool:
+    if player == NATURE:
+        return True
+    return world.sight[world.players[player].side * GRID_TILES + tile_at(x, y)] > EXPLORED
+
+
+def look(world: World, entity: Entity, sight: int) -> None:
+    """Make the entity see this far from its edge, from where it now stands. With 0 it sees nothing."""
+    if entity.player == NATURE:
+        return
+    _add_circle(world, entity, -1)
+    entity.seen_tile = tile_at(entity.x, entity.y)
+    entity.seen_tiles = (sight + entity.radius + HALF_TILE) // TILE if sight > 0 else 0
+    _add_circle(world, entity, 1)
+
+
+def _add_circle(world: World, entity: Entity, change: int) -> None:
+    radius = entity.seen_tiles
+    if radius == 0:
+        return
+    layer = world.players[entity.player].side * GRID_TILES
+    column = entity.seen_tile % STRIDE - 1
+    row = entity.seen_tile // STRIDE - 1
+    for each_row in range(max(row - radius, 0), min(row + radius + 1, world.counters.height_tiles)):
+        reach = int(math.sqrt(radius * (radius + 1) - (each_row - row) * (each_row - row)))
+        first = layer + tile_of(max(column - reach, 0), each_row)
+        last = layer + tile_of(min(column + reach, world.counters.width_tiles - 1), each_row)
+        for tile in range(first, last + 1):
+            world.sight[tile] = (world.sight[tile] + change) | EXPLORED

@@ -1,0 +1,32 @@
+"""Finding the bodies near a place, in the order that `systems/sorting.py` leaves them."""
+
+from epochal.sim.kernel.scales import BLOCK_TILES, BLOCKS_ACROSS, TILE
+from epochal.sim.kernel.world import World
+
+FOOTPRINT_MARGIN = 2 * TILE
+"""A body is filed under its centre, and the widest reaches this far from it."""
+
+
+def rows_near(world: World, y: int, reach: int) -> tuple[int, int]:
+    """The first row within reach, and one past the last."""
+    return max(y - reach, 0) // TILE, min((y + reach) // TILE + 1, world.counters.height_tiles)
+
+
+def bodies_near(world: World, row: int, x: int, reach: int) -> tuple[int, int]:
+    """The first body in this row's tiles within reach of x, and one past the last."""
+    stretch = world.rows[row]
+    first = max((x - reach) // TILE, stretch.first_x)
+    last = min((x + reach) // TILE, stretch.last_x)
+    if first > last:
+        return 0, 0
+    return world.cell_starts[stretch.offset + first], world.cell_starts[stretch.offset + last + 1]
+
+
+def players_near(world: World, x: int, y: int, reach: int) -> int:
+    """A bit for every player who may have something within reach. It spares a peaceful town the search for foes."""
+    block = BLOCK_TILES * TILE
+    players = 0
+    for row in range(max(y - reach, 0) // block, min((y + reach) // block + 1, BLOCKS_ACROSS)):
+        for column in range(max(x - reach, 0) // block, min((x + reach) // block + 1, BLOCKS_ACROSS)):
+            players |= world.present[row * BLOCKS_ACROSS + column]
+    return players

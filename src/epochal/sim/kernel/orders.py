@@ -1,0 +1,90 @@
+"""A unit's present order and the queue behind it.
+
+Every change of order goes through `_begin`, which clears all that the last order left. So whatever a unit was doing,
+even waiting its turn at a mine, it obeys at once and holds no place that it has left.
+"""
+
+from epochal.sim.kernel.access import find, stats_of
+from epochal.sim.kernel.codes import Posture, Task
+from epochal.sim.kernel.entity import Entity, Order
+from epochal.sim.kernel.trips import halt
+from epochal.sim.kernel.world import World
+
+RETURNS_TO_POST = 3
+
+
+def give_order(world: World, unit: Entity, order: Order, queue: bool) -> None:
+    if queue and unit.order.task != Task.IDLE:
+        _append(world, unit, order)
+    else:
+        forget_queue(world, unit)
+        unit.order = order
+        _begin(world, unit)
+
+
+def finish_order(world: World, unit: Entity) -> None:
+    """Go on to the next order, or stand idle."""
+    if unit.queued_count > 0:
+        unit.order = world.queued[unit.queued_first].order
+        _drop_first(world, unit)
+    else:
+        unit.order.task = Task.IDLE
+        unit.order.pace = 0
+    _begin(world, unit)
+
+
+def abandon_order(world: World, unit: Entity) -> None:
+    """Finish an order that cannot be carried out, and leave its group, so as not to be handed it again."""
+    unit.order.group = 0
+    finish_order(world, unit)
+
+
+def forget_queue(world: World, unit: Entity) -> None:
+    while unit.queued_count > 0:
+        _drop_first(world, unit)
+
+
+def release_claim(world: World, unit: Entity) -> None:
+    site = find(world, unit.claim)
+    if site.id != 0:
+        site.workers -= 1
+    unit.claim = 0
+
+
+def _begin(world: World, unit: Entity) -> None:
+    release_claim(world, unit)
+    halt(unit, Posture.RESTING)
+    unit.foe = unit.goal_id = unit.attacker = unit.depot = unit.wary_until_tick = 0
+    unit.delivering = unit.lobbing = False
+    unit.post_x = unit.x
+    unit.post_y = unit.y
+    unit.returns_left = RETURNS_TO_POST
+    if unit.order.task == Task.GATHER:
+        unit.job = stats_of(world, find(world, unit.order.target)).job
+
+
+def _append(world: World, unit: Entity, order: Order) -> None:
+    counters = world.counters
+    link = counters.queued_free
+    if link == 0:
+        counters.queued_used += 1
+        link = counters.queued_used
+    counters.queued_free = world.queued[link].next
+    counters.queued_count += 1
+    world.queued[link].order = order
+    world.queued[link].next = 0
+    if unit.queued_count == 0:
+        unit.queued_first = link
+    else:
+        world.queued[unit.queued_last].next = link
+    unit.queued_last = link
+    unit.queued_count += 1
+
+
+def _drop_first(world: World, unit: Entity) -> None:
+    link = unit.queued_first
+    unit.queued_first = world.queued[link].next
+    unit.queued_count -= 1
+    world.queued[link].next = world.counters.queued_free
+    world.counters.queued_free = link
+    world.counters.queued_count -= 1

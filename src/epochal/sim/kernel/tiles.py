@@ -1,0 +1,112 @@
+"""Tiles, who may walk on them, and lines across them. A tile is an index into the grids; 0 is no tile."""
+
+from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.geometry import clamp, half_side, squared_gap_to_square
+from epochal.sim.kernel.scales import GRID_TILES, HALF_TILE, OWNERS, STRIDE, TILE
+from epochal.sim.kernel.world import World
+
+EVERYBODY = (1 << OWNERS) - 1
+SHOTS_BIT = 1 << OWNERS
+SIDE_STEPS = (1, -1, STRIDE, -STRIDE)
+
+
+def tile_of(column: int, row: int) -> int:
+    return (row + 1) * STRIDE + column + 1
+
+
+def tile_at(x: int, y: int) -> int:
+    return (y // TILE + 1) * STRIDE + x // TILE + 1
+
+
+def centre_x(tile: int) -> int:
+    return (tile % STRIDE - 1) * TILE + HALF_TILE
+
+
+def centre_y(tile: int) -> int:
+    return (tile // STRIDE - 1) * TILE + HALF_TILE
+
+
+def on_map(world: World, x: int, y: int) -> tuple[int, int]:
+    """The nearest place that is half a tile inside the map."""
+    return (
+        clamp(x, HALF_TILE, world.counters.width_tiles * TILE - HALF_TILE),
+        clamp(y, HALF_TILE, world.counters.height_tiles * TILE - HALF_TILE),
+    )
+
+
+def is_open(world: World, tile: int, player: int) -> bool:
+    return (world.open_to[tile] >> player) & 1 != 0
+
+
+def region_of(world: World, tile: int, player: int) -> int:
+    """0 for a tile that is closed to the player."""
+    return world.regions[world.region_layer[player] * GRID_TILES + tile]
+
+
+def can_reach(world: World, unit: Entity, target: Entity) -> bool:
+    """Whether the unit can walk onto the target's tile, or up to a side of its footprint."""
+    region = region_of(world, tile_at(unit.x, unit.y), unit.player)
+    half = half_side(target)
+    if half == 0:
+        return region_of(world, tile_at(target.x, target.y), unit.player) == region
+    corner = tile_at(target.x - half, target.y - half)
+    side = 2 * half // TILE
+    for along in range(side):
+        across = corner + along
+        down = corner + along * STRIDE
+        for tile in (across - STRIDE, across + side * STRIDE, down - 1, down + side):
+            if region_of(world, tile, unit.player) == region:
+                return True
+    return False
+
+
+def first_closed(world: World, from_x: int, from_y: int, to_x: int, to_y: int, bit: int) -> int:
+    """The first tile after the start that the line touches and that lacks `bit` in `open_to`."""
+    dx = abs(to_x - from_x)
+    dy = abs(to_y - from_y)
+    step_x = 1 if to_x > from_x else -1
+    step_y = STRIDE if to_y > from_y else -STRIDE
+    columns = abs(to_x // TILE - from_x // TILE)
+    rows = abs(to_y // TILE - from_y // TILE)
+    # Negative when the line meets the next column before the next row.
+    lead = (TILE - from_x % TILE if step_x > 0 else from_x % TILE) * dy
+    lead -= (TILE - from_y % TILE if step_y > 0 else from_y % TILE) * dx
+    tile = tile_at(from_x, from_y)
+    for _ in range(columns + rows):
+        if rows == 0 or (columns > 0 and lead < 0):
+            tile += step_x
+            lead += TILE * dy
+            columns -= 1
+        else:
+            tile += step_y
+            lead -= TILE * dx
+            rows -= 1
+        if not world.open_to[tile] & bit:
+            return tile
+    return 0
+
+
+def nearest_open(world: World, x: int, y: int, half: int, player: int, region: int) -> tuple[int, int]:
+    """The tile of `region` (any, if 0) whose centre is nearest to a square, and the number of tiles looked at."""
+    column = x // TILE
+    row = y // TILE
+    width = world.counters.width_tiles
+    height = world.counters.height_tiles
+    best = 0
+    best_gap = 1 << 62
+    looked_at = 0
+    for ring in range(max(width, height)):
+        least_gap = max(ring * TILE - HALF_TILE - half, 0)
+        if least_gap * least_gap >= best_gap:
+            break
+        for ring_row in range(max(row - ring, 0), min(row + ring + 1, height)):
+            step = 1 if abs(ring_row - row) == ring else 2 * ring
+            for ring_column in range(column - ring, column + ring + 1, step):
+                looked_at += 1
+                tile = tile_of(clamp(ring_column, -1, width), ring_row)
+                if is_open(world, tile, player) and (region == 0 or region_of(world, tile, player) == region):
+                    gap = squared_gap_to_square(centre_x(tile) - x, centre_y(tile) - y, half)
+                    if gap < best_gap:
+                        best = tile
+                        best_gap = gap
+    return best, looked_at

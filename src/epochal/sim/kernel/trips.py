@@ -1,0 +1,59 @@
+"""Starting and stopping a unit's trip. `systems/routes.py` finds the way, and `systems/movement.py` walks it."""
+
+from epochal.sim.kernel.codes import Posture, Route
+from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.geometry import half_side, squared_gap_to_square
+from epochal.sim.kernel.scales import SLOTS
+from epochal.sim.kernel.tiles import centre_x, centre_y, first_closed
+from epochal.sim.kernel.world import World
+
+
+def head_for(world: World, unit: Entity, x: int, y: int, group: int) -> None:
+    unit.goal_x = unit.end_x = x
+    unit.goal_y = unit.end_y = y
+    unit.goal_half = unit.goal_id = unit.stalled_s = 0
+    unit.goal_group = group
+    unit.cut_off = unit.nearby_only = unit.bumped = False
+    unit.route = Route.UNPLANNED
+    unit.posture = Posture.WALKING
+    request_plan(world, unit)
+
+
+def follow(world: World, unit: Entity, target: Entity, group: int) -> None:
+    """Head for the target, or keep doing so as it moves."""
+    if unit.route == Route.STILL or unit.goal_id != target.id:
+        head_for(world, unit, target.x, target.y, group)
+        unit.goal_id = target.id
+        unit.goal_half = half_side(target)
+    unit.goal_x = target.x
+    unit.goal_y = target.y
+    if not unit.cut_off:
+        unit.end_x = target.x
+        unit.end_y = target.y
+
+
+def halt(unit: Entity, posture: int) -> None:
+    unit.route = Route.STILL
+    unit.posture = posture
+
+
+def request_plan(world: World, unit: Entity) -> None:
+    """Join the queue for a route. Until its turn comes the unit keeps to the route that it has."""
+    if not unit.awaits_plan and world.counters.request_count < 2 * SLOTS:
+        unit.awaits_plan = True
+        world.requests[world.counters.request_count] = unit.id
+        world.counters.request_count += 1
+
+
+def end_half(unit: Entity) -> int:
+    """Half the side of the square at the end of the trip; 0 if it ends at a point."""
+    return 0 if unit.cut_off else unit.goal_half
+
+
+def has_straight_way(world: World, unit: Entity) -> bool:
+    """Whether nothing lies between the unit and the end of its trip but the thing that it is going to."""
+    tile = first_closed(world, unit.x, unit.y, unit.end_x, unit.end_y, 1 << unit.player)
+    if tile == 0:
+        return True
+    half = end_half(unit)
+    return half > 0 and squared_gap_to_square(centre_x(tile) - unit.end_x, centre_y(tile) - unit.end_y, half) == 0

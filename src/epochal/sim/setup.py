@@ -1,0 +1,81 @@
+"""How a game starts, as a scenario's `setup` gives it. Places are in tiles."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from epochal.data.fields import Amount, Epoch, Model
+from epochal.sim.kernel.scales import ENTITIES_MAX, MAP_TILES_MAX, PLAYERS_MAX
+
+Name = Annotated[str, Field(min_length=1, max_length=100)]
+Point = Annotated[list[float], Field(min_length=2, max_length=2, description="[x, y]")]
+Area = Annotated[list[float], Field(min_length=4, max_length=4, description="[x, y, width, height]")]
+TileArea = Annotated[list[int], Field(min_length=4, max_length=4, description="[x, y, width, height] in whole tiles")]
+MapSide = Annotated[int, Field(ge=1, le=MAP_TILES_MAX)]
+
+
+class Hill(Model):
+    """Level ground at another height. It changes damage, and does not hinder walking."""
+
+    area: TileArea
+    height: float = Field(ge=-100, le=100)
+
+
+class MapSetup(Model):
+    size: list[MapSide] = Field([64, 64], min_length=2, max_length=2, description="[width, height]")
+    blocked: list[TileArea] = Field([], description="Ground that nobody can walk or build on")
+    hills: list[Hill] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_generated(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "generate" in given:
+            raise ValueError("Epochal cannot `generate` maps yet; give a `size`, and place things with `units`")
+        return given
+
+
+class PlayerSetup(Model):
+    epoch: Epoch = 0
+    stock: dict[str, Amount] = Field({}, description="food, wood, stone, gold and iron; 0 if left out")
+    team: Any = Field(None, description="Players with the same team, a name or a number, are friends")
+    researched: list[Name] = Field([], description="Researches and line upgrades that it starts with")
+
+    @field_validator("team")
+    @classmethod
+    def _check_team(cls, team: Any) -> Any:
+        if team is not None and type(team) not in (str, int):
+            raise ValueError("a team is a name or a whole number")
+        return team
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_computer_player(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "ai" in given:
+            raise ValueError("Epochal has no `ai` yet; give this player `commands` instead")
+        return given
+
+
+class Placement(Model):
+    """Units, buildings, animals or resource sites of one type."""
+
+    type: Name
+    player: Name | None = Field(None, description="Left out for nature")
+    tag: Name | None = Field(None, description="What commands and measures call them")
+    count: int = Field(1, ge=1, le=ENTITIES_MAX)
+    at: Point | None = Field(None, description="The centre of the group")
+    area: Area | None = Field(None, description="A rectangle to spread it over evenly")
+    hp: float | None = Field(None, ge=0.01, description="Hit points of each, if not whole")
+    amount: Amount | None = Field(None, ge=1, description="Resource in each site or animal, if not the usual")
+
+    @model_validator(mode="after")
+    def _check_place(self) -> Self:
+        if (self.at is None) == (self.area is None):
+            raise ValueError("give either `at` or `area`")
+        return self
+
+
+class Setup(Model):
+    map: MapSetup = MapSetup()
+    unit_limit: int | None = Field(None, ge=1, le=1_000_000, description="Split evenly between the players")
+    players: dict[Name, PlayerSetup] = Field({}, max_length=PLAYERS_MAX)
+    units: list[Placement] = []

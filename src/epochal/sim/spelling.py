@@ -1,0 +1,70 @@
+"""Checks every name in a setup and gives it its proper spelling, so nothing later has to mind letter case."""
+
+from dataclasses import dataclass
+
+from epochal.data.errors import GameError, inside
+from epochal.data.fields import RESOURCES
+from epochal.data.names import Names
+from epochal.data.objects import Animal, Building, Site, Unit
+from epochal.data.schema import Rules
+from epochal.sim.setup import Placement, PlayerSetup, Setup
+
+RESOURCE_NAMES = Names("resource", RESOURCES)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """All that a command can name."""
+
+    rules: Rules
+    size: list[int]
+    players: Names
+    tags: Names
+
+
+def spell_setup(setup: Setup, rules: Rules) -> tuple[Setup, Vocabulary]:
+    vocabulary = Vocabulary(rules, setup.map.size, Names("player"), Names("tag"))
+    teams = Names("team")
+    players = {}
+    for name, player in setup.players.items():
+        with inside("players", name):
+            if name in vocabulary.players:
+                raise GameError(f"this is {vocabulary.players.spell(name)!r} again, as letter case does not count")
+            if "." in name:
+                raise GameError("a player's name cannot hold a dot, which parts the names of gauges")
+            players[vocabulary.players.add(name)] = _spell_player(player, rules, teams)
+    units = []
+    for index, placement in enumerate(setup.units):
+        with inside("units", index):
+            units.append(_spell_placement(placement, vocabulary))
+    population = sum(each.count * rules.units[each.type].population for each in units if each.type in rules.units)
+    if setup.unit_limit and population > setup.unit_limit:
+        raise GameError(f"the units weigh {population:,}, over this limit of {setup.unit_limit:,}", ("unit_limit",))
+    return setup.model_copy(update={"players": players, "units": units}), vocabulary
+
+
+def _spell_player(player: PlayerSetup, rules: Rules, teams: Names) -> PlayerSetup:
+    with inside("stock"):
+        stock = {RESOURCE_NAMES.spell(resource): amount for resource, amount in player.stock.items()}
+        if len(stock) < len(player.stock):
+            raise GameError("a resource is given twice, in different letter case")
+    with inside("researched"):
+        researched = list(dict.fromkeys(map(rules.research_names.spell, player.researched)))
+    team = None if player.team is None else teams.add(str(player.team))
+    return player.model_copy(update={"stock": stock, "researched": researched, "team": team})
+
+
+def _spell_placement(placement: Placement, vocabulary: Vocabulary) -> Placement:
+    with inside("type"):
+        name = vocabulary.rules.type_names.spell(placement.type)
+    kind = vocabulary.rules.types[name]
+    with inside("player"):
+        player = placement.player and vocabulary.players.spell(placement.player)
+        if player and isinstance(kind, Animal | Site):
+            raise GameError(f"a {name} belongs to nature; leave `player` out")
+    if placement.hp and isinstance(kind, Site):
+        raise GameError(f"a {name} has no hit points; its `amount` is what it holds", ("hp",))
+    if placement.amount and (isinstance(kind, Unit) or (isinstance(kind, Building) and not kind.job)):
+        raise GameError(f"a {name} holds no resource; for several of them use `count`", ("amount",))
+    tag = placement.tag and vocabulary.tags.add(placement.tag)
+    return placement.model_copy(update={"type": name, "player": player, "tag": tag})

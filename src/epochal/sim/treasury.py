@@ -1,0 +1,25 @@
+"""Paying, and being paid back."""
+
+from collections.abc import Sequence
+
+from epochal.data.fields import RESOURCES
+from epochal.sim.rejection import RejectedError
+from epochal.sim.state import State
+
+
+def pay(state: State, player: int, price: Sequence[int]) -> None:
+    """Pay all of it, or reject the command. So this is a command's last check and its first change."""
+    stock = state.world.players[player].stock
+    lacking = [
+        f"{RESOURCES[index]} (it costs {amount}, and there is {stock[index]})"
+        for index, amount in enumerate(price)
+        if stock[index] < amount
+    ]
+    if lacking:
+        raise RejectedError(f"not enough {' or '.join(lacking)}")
+    refund(state, player, [-amount for amount in price])
+
+
+def refund(state: State, player: int, paid: Sequence[int]) -> None:
+    for index, amount in enumerate(paid):
+        state.world.players[player].stock[index] += amount
