@@ -5,6 +5,7 @@ A tick's time is by the wall clock, and covers its commands, every system, and g
 
 import sys
 import time
+from collections.abc import Sequence
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -28,19 +29,21 @@ MARCH_LIMIT_S = 3600
 
 
 def battle(count: int) -> Figures:
-    match = _begin(workloads.battle(count), Happening.DAMAGE, Happening.DIED)
+    units = load_rules().units
+    tougher = {f"units.{name}.hp": units[name].hp * workloads.BATTLE_HP_FACTOR for name in units}
+    match = _begin(workloads.battle(count), [Happening.DAMAGE, Happening.DIED], tougher)
     warm_ms = [_timed_step(match) for _ in range(WARM_TICKS)]
     times_ms, fighting, blows = [], [], 0
     for _ in range(TIMED_TICKS):
         times_ms.append(_timed_step(match))
-        blows += sum(np.count_nonzero(events["happening"] == Happening.DAMAGE) for events in match.state.events)
+        blows += sum(int((events["happening"] == Happening.DAMAGE).sum()) for events in match.state.events)
         if match.tick % TICKS_PER_S == 0:
             fighting.append(np.count_nonzero(match.state.used["foe"]) / np.count_nonzero(match.state.used["id"]))
     return _summary(times_ms) | {
         "first_ticks_max_ms": max(warm_ms),
         "alive": int(np.count_nonzero(match.state.used["id"])),
-        "fighting_percent": 100 * min(fighting),
-        "blows": int(blows),
+        "fighting_percent": 100 * float(min(fighting)),
+        "blows": blows,
         "peak_mb": _peak_mb(),
     }
 
@@ -57,7 +60,7 @@ def march(count: int) -> Figures:
 
 
 def economy(count: int) -> Figures:
-    match = _begin(workloads.economy(count), Happening.GATHERED, Happening.DEPOSITED)
+    match = _begin(workloads.economy(count), [Happening.GATHERED, Happening.DEPOSITED])
     times_ms = [_timed_step(match) for _ in range(ECONOMY_S * TICKS_PER_S)]
     return _summary(times_ms) | {
         "gathering": int(np.count_nonzero(match.state.used["order"]["task"] == Task.GATHER)),
@@ -66,10 +69,12 @@ def economy(count: int) -> Figures:
     }
 
 
-def _begin(workload: workloads.Workload, *happenings: Happening) -> Match:
+def _begin(
+    workload: workloads.Workload, happenings: Sequence[Happening] = (), overrides: Figures | None = None
+) -> Match:
     prepare()
     setup, commands = workload
-    opening = check_opening(Setup.model_validate(setup), load_rules(), "scenario", seed=1)
+    opening = check_opening(Setup.model_validate(setup), load_rules("scenario", overrides), "scenario", seed=1)
     spelt = check_commands(TypeAdapter(list[Command]).validate_python(commands), opening)
     return Match.begin(opening, [Cue(0, command) for command in spelt], happenings)
 

@@ -1,4 +1,4 @@
-"""The games that are timed. Each is an ordinary setup with ordinary commands, under the real `scenario` tuning."""
+"""The games that are timed. Each is an ordinary setup with ordinary commands."""
 
 import random
 from math import ceil, sqrt
@@ -10,8 +10,10 @@ Workload = tuple[Document, list[Document]]
 MAP = [512, 512]
 STRIP_TILES = 8
 UNITS_PER_ROCK = 200
-MELEE = ("Long Sword", "Pikeman", "Long Sword", "Pikeman", "Knight", "Short Sword")
-RANGED = ("Long Bow",) * 15 + ("Ballista",)
+MELEE = ("Long Sword", "Long Sword", "Pikeman", "Knight")
+RANGED = ("Long Bow",) * 31 + ("Ballista",)
+BATTLE_HP_FACTOR = 4
+"""With the listed hit points over a quarter would die while the clock runs, and the battle would be a smaller one."""
 MARCH_GOAL = [440, 256]
 MARCH_ARRIVED_TILES = 64
 """20,000 soldiers at rest cover a disc of radius 48."""
@@ -76,6 +78,9 @@ def economy(count: int) -> Workload:
             ("food", 6, {"type": "Forage Patch", "at": [x, y + 5]}),
         ):
             crew, target = f"{job} crew {village}", f"{job} {village}"
-            units += [{**site, "tag": target}, {"player": "red", "type": "Citizen", "count": workers, "at": [x, y], "tag": crew}]
+            units += [
+                {**site, "tag": target},
+                {"player": "red", "type": "Citizen", "count": workers, "at": [x, y], "tag": crew},
+            ]
             commands.append({"do": "gather", "units": crew, "target": target})
     return {"map": {"size": MAP}, "players": {"red": {}}, "units": units}, commands

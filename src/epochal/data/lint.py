@@ -73,7 +73,9 @@ def _check_entry(rules: Rules, entry: Fighter | Purchase) -> None:
     if not isinstance(entry, Building) and rules.families[entry.family].width_tiles is None:
         raise GameError(f"it moves, so its family {entry.family!r} needs a width_tiles")
     if entry.attack_hp and not (entry.weapon and entry.attack_type and entry.reload_s >= SHORTEST_RELOAD_S):
-        raise GameError(f"it attacks, so it needs a weapon, an attack_type and a reload_s of {SHORTEST_RELOAD_S} or more")
+        raise GameError(
+            f"it attacks, so it needs a weapon, an attack_type and a reload_s of {SHORTEST_RELOAD_S} or more"
+        )
     if entry.min_range_tiles and entry.min_range_tiles >= entry.range_tiles:
         raise GameError(f"min_range_tiles {entry.min_range_tiles} must be less than range_tiles {entry.range_tiles}")
 

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -34,9 +34,7 @@ def read_layers(name: str) -> list[Layer]:
 
 def load_rules(tuning: str = "scenario", overrides: Mapping[str, Any] | None = None) -> Rules:
     """The rules under a tuning. The place of a `GameError` is the path of the override at fault."""
-    tree = _base_rules().model_dump()
-    for attack_type in tree["attack_types"].values():
-        attack_type["damage_percent"] = dict.fromkeys(tree["families"], 100) | attack_type["damage_percent"]
+    tree = as_tree(_base_rules())
     for layer in read_layers(f"tunings/{Names('tuning', TUNINGS).spell(tuning)}"):
         for path, value in layer.set.items():
             override(tree, path, value)
@@ -47,8 +45,16 @@ def load_rules(tuning: str = "scenario", overrides: Mapping[str, Any] | None = N
     try:
         return check_rules(tree)
     except GameError as error:
-        culprit = max(reversed(touched), key=lambda keys: _shared_length(keys, error.place))
+        culprit = max(reversed(touched), key=partial(_shared_length, place=error.place))
         raise GameError(error.problem if culprit == error.place else str(error), (touched[culprit],)) from None
+
+
+def as_tree(rules: Rules) -> Tree:
+    """With every default written out, so that each value has a path."""
+    tree = rules.model_dump()
+    for attack_type in tree["attack_types"].values():
+        attack_type["damage_percent"] = dict.fromkeys(tree["families"], 100) | attack_type["damage_percent"]
+    return tree
 
 
 def check_rules(tree: Tree) -> Rules:

@@ -42,7 +42,7 @@ class Names:
         raise GameError(f"unknown {self._noun} {name[:80]!r}; {self._remedy(folded[:80])}")
 
     def _remedy(self, folded: str) -> str:
-        longer = [known for known in self._spellings if known.startswith(folded + " ")]
+        longer = [known for known in self._spellings if known.startswith((f"{folded} ", f"{folded}_"))]
         if nearest := longer or get_close_matches(folded, self._spellings, n=1):
             return f"did you mean {self._spellings[nearest[0]]!r}?"
         known = self.spellings()

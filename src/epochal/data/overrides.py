@@ -22,6 +22,20 @@ def override(tree: Tree, path: str, value: Any, *, may_add: bool = False) -> lis
     return [keys for _, keys in found]
 
 
+def read(tree: Tree, path: str) -> list[tuple[Any, Keys]]:
+    """Every value that `path` names, with the keys that lead to it."""
+    return [(table[keys[-1]], keys) for table, keys in _walk(tree, path, may_add=False)]
+
+
+def leaves(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
+    """Every value inside nested tables that is not itself a table."""
+    if not isinstance(value, dict):
+        yield keys, value
+        return
+    for key, inner in value.items():
+        yield from leaves(inner, (*keys, str(key)))
+
+
 def _walk(table: Any, path: str, may_add: bool, above: Keys = ()) -> Iterator[tuple[Tree, Keys]]:
     if not isinstance(table, dict):
         raise GameError(f"{'.'.join(above)} is a single value, with no {path!r} inside it")

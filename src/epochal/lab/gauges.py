@@ -23,7 +23,9 @@ def _own(state: State, player: int, kind: Kind) -> Columns:
 
 def _idle(state: State, player: int) -> int:
     used = state.used
-    return int(np.count_nonzero(_own(state, player, Kind.UNIT) & (used["order"]["task"] == Task.IDLE) & (used["foe"] == 0)))
+    return int(
+        np.count_nonzero(_own(state, player, Kind.UNIT) & (used["order"]["task"] == Task.IDLE) & (used["foe"] == 0))
+    )
 
 
 def _sight(state: State, player: int) -> Columns:
@@ -33,7 +35,9 @@ def _sight(state: State, player: int) -> Columns:
 def _sighted(state: State, player: int) -> int:
     used = state.used
     is_enemy = (state.world.players[player].enemies >> used["player"].astype(np.int32)) & 1 == 1
-    return int(np.count_nonzero(_sight(state, player)[used["y"][is_enemy] // TILE, used["x"][is_enemy] // TILE] > EXPLORED))
+    return int(
+        np.count_nonzero(_sight(state, player)[used["y"][is_enemy] // TILE, used["x"][is_enemy] // TILE] > EXPLORED)
+    )
 
 
 BY_PLAYER: dict[str, Callable[[State, int], int]] = {

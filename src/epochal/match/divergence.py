@@ -1,12 +1,15 @@
 """Finds where two runs part: the tick, the entity and the field."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from epochal.data.overrides import leaves
 from epochal.match.match import Match
+from epochal.sim.kernel.scales import HP, TILE
 from epochal.sim.snapshot import arrays_of, columns_of
 from epochal.sim.state import State
 
@@ -25,7 +28,9 @@ class Divergence:
     second: Any
 
     def __str__(self) -> str:
-        return f"at tick {self.tick}, {self.subject}: {self.field} is {self.first} in one and {self.second} in the other"
+        return (
+            f"at tick {self.tick}, {self.subject}: {self.field} is {self.first} in one and {self.second} in the other"
+        )
 
 
 def run_side_by_side(first: Match, second: Match, last_tick: int) -> Divergence | None:
@@ -57,9 +62,18 @@ def _array_differences(first: State, second: State) -> Iterator[Divergence]:
         ]
         if found:
             index, field, column, other = min(found, key=lambda each: each[0][0])
-            subject, entity = _subject(first if name not in BY_SLOT or first.entities["id"][index[0]] else second, name, index)
+            subject, entity = _subject(
+                first if name not in BY_SLOT or first.entities["id"][index[0]] else second, name, index
+            )
             label = (field or name) + (f"[{index[-1]}]" if field and arrays[name].ndim < len(index) else "")
-            yield Divergence(first.counters.tick, subject, entity, label, column[index].item(), other[index].item())
+            values = (_in_game_units(field, each[index].item()) for each in (column, other))
+            yield Divergence(first.counters.tick, subject, entity, label, *values)
+
+
+def _in_game_units(field: str, value: int) -> float:
+    ending = re.split(r"[._]", field)[-1]
+    is_direction = field.startswith("heading")
+    return value / HP if ending == "hp" else value / TILE if ending in ("x", "y") and not is_direction else value
 
 
 def _subject(state: State, name: str, index: tuple[int, ...]) -> tuple[str, int | None]:
@@ -73,18 +87,10 @@ def _subject(state: State, name: str, index: tuple[int, ...]) -> tuple[str, int 
 
 
 def _book_difference(first: State, second: State) -> Divergence | None:
-    values, others = (dict(_leaves(state.books.model_dump())) for state in (first, second))
+    values, others = (dict(leaves(state.books.model_dump())) for state in (first, second))
     for path in {**values, **others}:
         if values.get(path) != others.get(path):
             entity = int(path[1]) if path[0] in ("workshops", "foundations_paid") else None
             subject = f"entity {entity}" if entity else "the books"
             return Divergence(first.counters.tick, subject, entity, ".".join(path), values.get(path), others.get(path))
     return None
-
-
-def _leaves(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
-    if not isinstance(value, dict | list):
-        yield path, value
-        return
-    for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-        yield from _leaves(inner, (*path, str(key)))

@@ -19,7 +19,7 @@ def restart(saved: Match) -> Match:
     return Match.begin(saved.opening, saved.cues)
 
 
-def replay(saved: Match) -> Replay:
+def check_replay(saved: Match) -> Replay:
     again = restart(saved)
     agreeing, differing = 0, None
     for tick, expected in sorted({**saved.checkpoints, saved.tick: saved.state_hash()}.items()):

@@ -1,8 +1,8 @@
 """A save is also a replay: it holds how the game began and every command, beside the state that they led to.
 
-    a NumPy .npz archive, which holds data only
-      header     JSON as bytes: `_Header`
-      the rest   the arrays of `snapshot.arrays_of`, with their field names
+a NumPy .npz archive, which holds data only
+  header     JSON as bytes: `_Header`
+  the rest   the arrays of `snapshot.arrays_of`, with their field names
 """
 
 import json

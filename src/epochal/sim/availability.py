@@ -13,7 +13,6 @@ from epochal.sim.state import State
 from epochal.sim.upkeep import finished_buildings
 
 
-
 def check_type(state: State, player: int, name: str, kind: Purchase) -> None:
     _check_epoch(state, player, name, kind)
     upgrade = state.rules.unlocked_by.get(name)
@@ -52,7 +51,9 @@ def check_advance(state: State, player: int) -> None:
 
 def advance_price(state: State, player: int) -> list[int]:
     advancing = state.rules.advancing
-    discount = {0: advancing.first_cost_factor, 1: advancing.second_cost_factor}.get(state.books.players[player].advances, 1)
+    discount = {0: advancing.first_cost_factor, 1: advancing.second_cost_factor}.get(
+        state.books.players[player].advances, 1
+    )
     epoch = state.rules.epochs[epoch_name(state, state.world.players[player].epoch + 1)]
     return price(epoch.cost, advancing.cost_factor, discount)
 
@@ -74,7 +75,9 @@ def has_room_for(state: State, player: int, name: str) -> bool:
 def latest_type(state: State, player: int, name: str) -> str:
     """What the player's line upgrades have made of a type."""
     upgrades = state.rules.researches
-    successors = {old: new for done in state.books.players[player].researched for old, new in upgrades[done].upgrades.items()}
+    successors = {
+        old: new for done in state.books.players[player].researched for old, new in upgrades[done].upgrades.items()
+    }
     while name in successors:
         name = successors.pop(name)
     return name

@@ -5,7 +5,7 @@ import numpy as np
 from epochal.sim.kernel.codes import Formation
 from epochal.sim.kernel.records import Integers, view
 from epochal.sim.kernel.scales import STRIDE, TILE, WHOLE
-from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, region_of, tile_at
+from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, tile_at
 from epochal.sim.patterns import crowd, direction, shape, share_out, side_for, turned
 from epochal.sim.rulebook import ratio
 from epochal.sim.state import State
@@ -24,7 +24,7 @@ def destinations(state: State, units: Integers, starts: Integers, goal: Integers
     forward = direction(towards)
     player = int(state.column("player", units[:1])[0])
     if not is_open(state.world, tile_at(*goal.tolist()), player):
-        goal = nearest_place(state, int(units[0]), goal)
+        goal = nearest_place(state, player, goal, region=0)
     if formation == Formation.NONE:
         return share_out(_crowd_round(state, player, goal, len(units), spacing), starts, forward, side_for(len(units)))
     offsets = shape(formation, len(units), spacing, state.rules.formations.line_width_per_depth)
@@ -33,11 +33,8 @@ def destinations(state: State, units: Integers, starts: Integers, goal: Integers
     return share_out(places, starts, forward, max(per_rank, side_for(len(units))))
 
 
-def nearest_place(state: State, unit: int, goal: Integers) -> Integers:
-    """The centre of the tile nearest to `goal` that the unit can walk to."""
-    ids = np.array([unit])
-    player = int(state.column("player", ids)[0])
-    region = region_of(state.world, tile_at(*state.places(ids)[0].tolist()), player)
+def nearest_place(state: State, player: int, goal: Integers, *, region: int) -> Integers:
+    """The centre of the open tile nearest to `goal`, in a region or, with 0, in any."""
     tile = find_open_tile(state.world, int(goal[0]), int(goal[1]), 0, player, region)
     return np.array([centre_x(tile), centre_y(tile)]) if tile else goal
 

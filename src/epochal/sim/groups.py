@@ -30,7 +30,9 @@ def tend_groups(state: State) -> None:
     if not (counters.field_wanted or fields["group"].any()):
         return
     used = state.used
-    travellers = state.ids_where((used["goal_group"] != 0) & (used["route"] != Route.STILL) & (used["route"] < Route.ENDED))
+    travellers = state.ids_where(
+        (used["goal_group"] != 0) & (used["route"] != Route.STILL) & (used["route"] < Route.ENDED)
+    )
     groups, routes = state.column("goal_group", travellers), state.column("route", travellers)
     waiting = np.unique(groups[routes == Route.NEEDS_FIELD]).tolist()
     served = np.unique(groups[(routes == Route.NEEDS_FIELD) | (routes == Route.FIELD)]).tolist()
@@ -75,6 +77,7 @@ def _rebuild(state: State, number: int, group: int, members: Integers) -> None:
 
 def _redirect_stranded(state: State, members: Integers) -> Integers:
     """Send those who cannot reach their goals to places round the nearest that they can, and return them."""
+    player = int(state.column("player", members[:1])[0])
     here = _regions(state, members, "x", "y")
     reaches_goal = _reaches_goal(state, members, here)
     was_cut_off = state.column("cut_off", members) != 0
@@ -84,15 +87,20 @@ def _redirect_stranded(state: State, members: Integers) -> Integers:
     # In the order of the members, since the values of the labels must decide nothing.
     for region in dict.fromkeys(here[is_stranded].tolist()):
         stranded = members[is_stranded & (here == region)]
-        nearest = nearest_place(state, int(stranded[0]), _goals(state, stranded).sum(axis=0) // len(stranded))
-        _set_ends(state, stranded, destinations(state, stranded, state.places(stranded), nearest, Formation.NONE), cut_off=True)
+        nearest = nearest_place(state, player, _goals(state, stranded).sum(axis=0) // len(stranded), region=region)
+        _set_ends(
+            state,
+            stranded,
+            destinations(state, stranded, state.places(stranded), nearest, Formation.NONE),
+            cut_off=True,
+        )
     return np.asarray(members[reopened | is_stranded])
 
 
 def _reaches_goal(state: State, members: Integers, here: Integers) -> NDArray[np.bool_]:
     world = state.world
     reaches: NDArray[np.bool_] = _regions(state, members, "goal_x", "goal_y") == here
-    squares = np.flatnonzero(state.column("goal_half", members))
+    squares = np.flatnonzero(state.column("goal_side_tiles", members))
     pairs = np.column_stack([here[squares], state.column("goal_id", members[squares])])
     _, firsts, same = np.unique(pairs, axis=0, return_index=True, return_inverse=True)
     units = [find(world, member) for member in members[squares[firsts]].tolist()]

@@ -87,7 +87,9 @@ class _Ground:
         while True:
             columns = min(max((isqrt(4 * tried * width // height) + 1) // 2, 1), tried)
             rows = -(-tried // columns)
-            places = grid(tried, columns, width // columns, height // rows) + np.array([x + width // 2, y + height // 2])
+            places = grid(tried, columns, width // columns, height // rows) + np.array(
+                [x + width // 2, y + height // 2]
+            )
             places = places[lies_on(self._walkable, places)]
             if len(places) >= count or tried > UNITS_PER_TILE_MAX * max(tiles.size, count):
                 return _evenly(_enough(places, count), count)
@@ -96,7 +98,9 @@ class _Ground:
     def _stand(self, placement: Placement, side: int, is_walkable: bool) -> Integers:
         corners = self._corners(placement, side)
         if not len(corners) and placement.count == 1:
-            raise GameError(f"the ground there is blocked or taken; a {placement.type} needs {side} by {side} free tiles")
+            raise GameError(
+                f"the ground there is blocked or taken; a {placement.type} needs {side} by {side} free tiles"
+            )
         corners = _evenly(_enough(corners, placement.count), placement.count)
         for rows in range(side):
             for columns in range(side):
@@ -113,7 +117,9 @@ class _Ground:
             rows = np.arange(floor(y), ceil(y + height) - side + 1, side)
             return self._free(np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2), side)
         x, y, width, height = placement.area or [*(placement.at or ()), 0, 0]
-        corner = np.array(footprint_corner(*point_in_steps((x + width / 2, y + height / 2), self._size), side, self._size))
+        corner = np.array(
+            footprint_corner(*point_in_steps((x + width / 2, y + height / 2), self._size), side, self._size)
+        )
         if placement.count == 1:
             return self._free(corner[None], side)
         fits = np.zeros_like(self._vacant)

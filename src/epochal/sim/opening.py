@@ -18,7 +18,9 @@ from epochal.sim.systems.census import create_entries
 
 def open_game(layout: Layout, rules: Rules, seed: int, wanted_events: int) -> State:
     setup = layout.setup
-    players = [PlayerBooks(name=name, team=each.team, researched=each.researched) for name, each in setup.players.items()]
+    players = [
+        PlayerBooks(name=name, team=each.team, researched=each.researched) for name, each in setup.players.items()
+    ]
     state = State(rules, Books(players=[PlayerBooks(name=None), *players], unit_limit=setup.unit_limit))
     state.world.wanted_events = wanted_events
     # A xorshift generator must not start from 0.

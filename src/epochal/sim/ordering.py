@@ -3,18 +3,23 @@
 import numpy as np
 
 from epochal.sim.books import Campaign
-from epochal.sim.destinations import destinations
+from epochal.sim.destinations import destinations, nearest_place
+from epochal.sim.kernel.access import find
 from epochal.sim.kernel.codes import Formation, Kind, Task
+from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.records import Integers, view
 from epochal.sim.kernel.scales import SLOTS, TICKS_PER_S
+from epochal.sim.kernel.tiles import is_open, region_of, tile_at
 from epochal.sim.state import State
 from epochal.sim.systems.dispatch import give_orders, share_targets
 
 
 def send_to_place(state: State, units: Integers, task: Task, goal: Integers, *, queue: bool) -> None:
     """`units` belong to one player. They take the formation that most of them have."""
-    formation = Formation(np.bincount(state.column("formation", units)).argmax())
+    formation = Formation(int(np.bincount(state.column("formation", units)).argmax()))
     starts = _last_places(state, units) if queue else state.places(units)
+    if task == Task.MOVE and len(units) > 1:
+        goal = _off_obstacles(state, find(state.world, int(units[0])), goal)
     places = destinations(state, units, starts, goal, formation)
     entries = state.entries[: len(units)]
     entries["id"], entries["target"] = units, 0
@@ -23,7 +28,9 @@ def send_to_place(state: State, units: Integers, task: Task, goal: Integers, *, 
     give_orders(state.world, len(units), task, _new_group(state, units), pace, queue)
 
 
-def send_to_targets(state: State, units: Integers, task: Task, targets: Integers, *, queue: bool, group: int = 0) -> int:
+def send_to_targets(
+    state: State, units: Integers, task: Task, targets: Integers, *, queue: bool, group: int = 0
+) -> int:
     """Share the targets out, nearest first. Returns how many units found one that will do."""
     state.entries["id"][: len(units)] = units
     candidates = view(state.world.candidates)[: len(targets)]
@@ -75,6 +82,14 @@ def _press(state: State, campaign: Campaign) -> bool:
     return bool(len(targets) and (is_member.any() or state.column("queued_count", units).any()))
 
 
+def _off_obstacles(state: State, leader: Entity, goal: Integers) -> Integers:
+    """A group sent onto an obstacle gathers on a side of it that it can reach. One that attacks may break through."""
+    if is_open(state.world, tile_at(*goal.tolist()), leader.player):
+        return goal
+    region = region_of(state.world, tile_at(leader.x, leader.y), leader.player)
+    return nearest_place(state, leader.player, goal, region=region)
+
+
 def _new_group(state: State, units: Integers, *, always: bool = False) -> int:
     if len(units) == 1 and not always:
         return 0
@@ -87,4 +102,6 @@ def _last_places(state: State, units: Integers) -> Integers:
     orders = state.entities["order"][units % SLOTS]
     has_queue = state.column("queued_count", units) > 0
     orders[has_queue] = view(state.world.queued)["order"][state.column("queued_last", units[has_queue])]
-    return np.where((orders["task"] == Task.IDLE)[:, None], state.places(units), np.column_stack([orders["x"], orders["y"]]))
+    return np.where(
+        (orders["task"] == Task.IDLE)[:, None], state.places(units), np.column_stack([orders["x"], orders["y"]])
+    )

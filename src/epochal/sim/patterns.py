@@ -29,9 +29,9 @@ def side_for(count: int) -> int:
 def lies_on(ground: NDArray[np.bool_], places: Integers) -> NDArray[np.bool_]:
     """Which places are on the map and on a true tile of `ground`, which is indexed by row and column."""
     tiles = places // TILE
-    inside = ((tiles >= 0) & (tiles < ground.shape[::-1])).all(axis=1)
+    inside = np.asarray(((tiles >= 0) & (tiles < ground.shape[::-1])).all(axis=1))
     inside[inside] = ground[tiles[inside, 1], tiles[inside, 0]]
-    return np.asarray(inside)
+    return inside
 
 
 def crowd(ground: NDArray[np.bool_], centre: Integers, count: int, spacing: int) -> Integers:
@@ -87,7 +87,9 @@ def _wedge(count: int, spacing: int) -> Integers:
     before = rank * (rank + 1) // 2
     in_rank = np.minimum(count - before, rank + 1)
     depth = rank * spacing
-    return np.column_stack([(2 * (np.arange(count) - before) + 1 - in_rank) * spacing // 2, depth.sum() // count - depth])
+    return np.column_stack(
+        [(2 * (np.arange(count) - before) + 1 - in_rank) * spacing // 2, depth.sum() // count - depth]
+    )
 
 
 def _circle(count: int, spacing: int) -> Integers:
@@ -97,7 +99,7 @@ def _circle(count: int, spacing: int) -> Integers:
     per_ring = -(-count // rings)
     radius = max(per_ring * spacing * 113 // 710, 2 * spacing // 3) + ring * spacing
     angle = place * 2 * HALF_TURN // per_ring
-    return np.column_stack([radius * _sine(angle), radius * _sine(angle + HALF_TURN // 2)]) // HEADING
+    return np.column_stack([radius * _sine(angle) // HEADING, radius * _sine(angle + HALF_TURN // 2) // HEADING])
 
 
 def _sine(angle: Integers) -> Integers:

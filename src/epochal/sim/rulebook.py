@@ -170,5 +170,5 @@ def _write_building(stats: Stats, rules: Rules, kind: Building, researches: Sequ
 
 
 def _steps_a_tick(tiles_per_s: float) -> int:
-    """At most half a tile, so that nothing can step over a wall."""
-    return min(steps(tiles_per_s / TICKS_PER_S), HALF_TILE)
+    """Under half a tile, so that nothing can step over a wall."""
+    return min(steps(tiles_per_s / TICKS_PER_S), HALF_TILE - 1)

@@ -75,7 +75,7 @@ class Placement(Model):
 
 
 class Setup(Model):
-    map: MapSetup = MapSetup()
+    map: MapSetup = Field(default_factory=lambda: MapSetup.model_validate({}))
     unit_limit: int | None = Field(None, ge=1, le=1_000_000, description="Split evenly between the players")
     players: dict[Name, PlayerSetup] = Field({}, max_length=PLAYERS_MAX)
     units: list[Placement] = []

@@ -17,7 +17,7 @@ def arrays_of(state: State) -> dict[str, Columns]:
     world, counters = state.world, state.counters
     slots = counters.slots_used + 1
     arrays = {
-        "counters": np.frombuffer(counters, np.dtype(Counters)),
+        "counters": np.frombuffer(memoryview(counters), np.dtype(Counters)),
         "players": view(world.players),
         "fields": view(world.fields),
         "entities": state.entities[:slots],

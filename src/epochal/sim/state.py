@@ -68,7 +68,9 @@ class State:
 
     def stat(self, field: str, ids: Integers) -> Integers:
         """One of the `Stats`, for each of these entities."""
-        return view(self.world.rules)["types"][field][self.column("player", ids), self.column("type", ids)].astype(np.int64)
+        return view(self.world.rules)["types"][field][self.column("player", ids), self.column("type", ids)].astype(
+            np.int64
+        )
 
     def stats(self, player: int, type_name: str) -> Stats:
         return self.world.rules[player].types[self.type_numbers[type_name]]

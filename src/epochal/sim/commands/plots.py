@@ -29,7 +29,10 @@ def wall_line(state: State, start: Place, end: Place, side: int) -> list[Corner]
     across, down = (last_column - column) // side, (last_row - row) // side
     pieces = max(abs(across), abs(down), 1)
     line = [
-        (column + (2 * across * piece + pieces) // (2 * pieces) * side, row + (2 * down * piece + pieces) // (2 * pieces) * side)
+        (
+            column + (2 * across * piece + pieces) // (2 * pieces) * side,
+            row + (2 * down * piece + pieces) // (2 * pieces) * side,
+        )
         for piece in range(pieces + 1)
     ]
     if free := [corner for corner in dict.fromkeys(line) if _is_free(state, corner, side)]:
@@ -50,7 +53,7 @@ def farm_plot(state: State, player: int, at: Place, side: int) -> Corner:
     if not plots:
         raise RejectedError("a farm goes on one of the eight plots round a finished Granary")
     if free := [plot for plot in plots if _is_free(state, plot, side)]:
-        return free[((np.array(free) * TILE + side * HALF_TILE - at) ** 2).sum(axis=1).argmin()]
+        return free[int(((np.array(free) * TILE + side * HALF_TILE - at) ** 2).sum(axis=1).argmin())]
     raise RejectedError("the Granary has no free plot")
 
 
@@ -62,7 +65,9 @@ def gate_plot(state: State, player: int, at: Place) -> Entity:
     for across, down in ((1, 0), (0, 1)):
         if all(_is_own_wall(state, player, column + across * step, row + down * step) for step in run):
             return _occupant(state, column, row)
-    raise RejectedError(f"a gate goes in the middle of {needed} finished pieces of the player's own wall in a straight run")
+    raise RejectedError(
+        f"a gate goes in the middle of {needed} finished pieces of the player's own wall in a straight run"
+    )
 
 
 def _occupant(state: State, column: int, row: int) -> Entity:

@@ -21,7 +21,7 @@ def select(state: State, selector: Selector) -> Integers:
         return state.ids_where(chosen)
     listed = selector if isinstance(selector, list) else [selector]
     if tags := [state.find_tag(tag) or -1 for tag in listed if isinstance(tag, str)]:
-        return state.ids_where(np.isin(used["tag"], tags))
+        return state.ids_where(used["tag"] == tags[0] if len(tags) == 1 else np.isin(used["tag"], tags))
     return state.living(np.unique(np.array(listed, np.int64)))
 
 

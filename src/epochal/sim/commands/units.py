@@ -23,7 +23,11 @@ def go(state: State, command: Go, selected: Integers) -> None:
 
 
 def attack(state: State, command: Work, selected: Integers) -> None:
-    units = keep(selected, (state.stat("harms", selected) != 0) & (state.column("finished", selected) != 0), "none of them can attack")
+    units = keep(
+        selected,
+        (state.stat("harms", selected) != 0) & (state.column("finished", selected) != 0),
+        "none of them can attack",
+    )
     targets = _targets(state, command)
     targets = keep(targets, state.column("kind", targets) <= Kind.BUILDING, "the target cannot be attacked")
     friends = state.world.players[owner(state, units)].friends
@@ -36,7 +40,11 @@ def attack(state: State, command: Work, selected: Integers) -> None:
 def gather(state: State, command: Work, selected: Integers) -> None:
     units, targets = citizens(state, selected), _targets(state, command)
     targets = keep(targets, state.column("amount", targets) > 0, "the target holds nothing to gather")
-    targets = keep(targets, np.isin(state.column("player", targets), (NATURE, owner(state, units))), "the target is another player's")
+    targets = keep(
+        targets,
+        np.isin(state.column("player", targets), (NATURE, owner(state, units))),
+        "the target is another player's",
+    )
     targets = keep(targets, state.column("finished", targets) != 0, "the farm is not finished")
     _send(state, command, units, Task.GATHER, targets)
 
@@ -48,7 +56,9 @@ def repair(state: State, command: Work, selected: Integers) -> None:
     targets = keep(targets, (friends >> state.column("player", targets)) & 1 == 1, "the building is not a friend's")
     # A queued repair may find damage by the time its turn comes.
     if not command.queue:
-        targets = keep(targets, np.isin(targets, still_wanting(state, Task.BUILD, targets)), "the building is undamaged")
+        targets = keep(
+            targets, np.isin(targets, still_wanting(state, Task.BUILD, targets)), "the building is undamaged"
+        )
     _send(state, command, units, Task.BUILD, targets)
 
 
@@ -57,7 +67,9 @@ def populate(state: State, command: Work, selected: Integers) -> None:
     targets = keep(targets, state.stat("populated_max", targets) > 0, "the target cannot be populated")
     targets = keep(targets, state.column("player", targets) == owner(state, units), "the building is another player's")
     targets = keep(targets, state.column("finished", targets) != 0, "the building is not finished")
-    targets = keep(targets, state.column("populated", targets) < state.stat("populated_max", targets), "the building is full")
+    targets = keep(
+        targets, state.column("populated", targets) < state.stat("populated_max", targets), "the building is full"
+    )
     _send(state, command, units, Task.POPULATE, targets)
 
 

@@ -55,7 +55,12 @@ def research(state: State, command: Choose, selected: Integers) -> None:
     makers = _makers(state, selected, wanted.researched_at, f"{name} is researched", 1)
     check_research(state, player, name)
     pay(state, player, wanted.cost.amounts())
-    _enqueue_all(state, makers, Item(kind="research", name=name, paid=wanted.cost.amounts(), time_us=microseconds(wanted.time_s)), 1)
+    _enqueue_all(
+        state,
+        makers,
+        Item(kind="research", name=name, paid=wanted.cost.amounts(), time_us=microseconds(wanted.time_s)),
+        1,
+    )
 
 
 def advance(state: State, command: Plain, selected: Integers) -> None:
@@ -65,7 +70,12 @@ def advance(state: State, command: Plain, selected: Integers) -> None:
     check_advance(state, player)
     pay(state, player, paid := advance_price(state, player))
     name = epoch_name(state, state.world.players[player].epoch + 1)
-    _enqueue_all(state, makers, Item(kind="epoch", name=name, paid=paid, time_us=microseconds(state.rules.epochs[name].time_s)), 1)
+    _enqueue_all(
+        state,
+        makers,
+        Item(kind="epoch", name=name, paid=paid, time_us=microseconds(state.rules.epochs[name].time_s)),
+        1,
+    )
 
 
 def cancel(state: State, command: Cancel, selected: Integers) -> None:

@@ -25,6 +25,8 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import numpy as np
 from platformdirs import user_cache_path
 
+from epochal.sim.kernel.prefetch import compiled_prefetch, prefetch
+
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 ReportProgress = Callable[[str, int, int], None]
@@ -126,6 +128,8 @@ def _link_on_compile(function: FunctionType, copy: FunctionType) -> Any:
 def _compile_helper(function: FunctionType) -> Any:
     import numba
 
+    if function is prefetch:
+        return compiled_prefetch()
     copy = _private_copy(function)
     _link(function, copy)
     return numba.njit([_signature(function)], no_cpython_wrapper=True, **OPTIONS)(copy)

@@ -5,7 +5,7 @@ from epochal.sim.kernel.world import Event, World
 
 
 def emit(world: World, happening: int, entity: Entity) -> Event:
-    """Report an event, and return it for the caller to fill in. One that nobody asked for is overwritten by the next."""
+    """Report an event, and return it for the caller to fill in. The next overwrites one that nobody asked for."""
     event = world.events[world.event_count]
     if (world.wanted_events >> happening) & 1:
         world.event_count += 1

@@ -9,6 +9,7 @@ from epochal.sim.kernel.footprints import clear_ground, cover_ground, is_wall
 from epochal.sim.kernel.geometry import half_side, scale
 from epochal.sim.kernel.orders import forget_queue, release_claim
 from epochal.sim.kernel.scales import HEADING, HP, INT32_MAX, SLOTS
+from epochal.sim.kernel.trips import halt
 from epochal.sim.kernel.world import Entry, World
 
 PHASES = 80
@@ -41,7 +42,7 @@ def create(world: World, entry: Entry, finished: bool) -> Entity:
     if half_side(entity) > 0:
         cover_ground(world, entity)
     else:
-        entity.posture = Posture.RESTING
+        halt(entity, Posture.RESTING)
     world.awake[slot_of(entity_id)] = stats.kind != Kind.SITE
     _count(world, entity, 1)
     return entity

@@ -1,8 +1,11 @@
 """Finding the bodies near a place, in the order that `systems/sorting.py` leaves them."""
 
-from epochal.sim.kernel.scales import BLOCK_TILES, BLOCKS_ACROSS, TILE
+from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.prefetch import prefetch
+from epochal.sim.kernel.scales import BLOCK_TILES, BLOCKS_ACROSS, MAP_TILES_MAX, SLOTS, TILE
 from epochal.sim.kernel.world import World
 
+LOOK_AHEAD = 16
 FOOTPRINT_MARGIN = 2 * TILE
 """A body is filed under its centre, and the widest reaches this far from it."""
 
@@ -20,6 +23,17 @@ def bodies_near(world: World, row: int, x: int, reach: int) -> tuple[int, int]:
     if first > last:
         return 0, 0
     return world.cell_starts[stretch.offset + first], world.cell_starts[stretch.offset + last + 1]
+
+
+def bodies_of_row(world: World, row: int) -> tuple[int, int]:
+    """None for a row off the map."""
+    return bodies_near(world, row, 0, MAP_TILES_MAX * TILE) if 0 <= row < world.counters.height_tiles else (0, 0)
+
+
+def entity_of_body(world: World, index: int) -> Entity:
+    """For a loop over the bodies in order. Their entities lie anywhere in memory, so one ahead is fetched meanwhile."""
+    prefetch(world.entities[world.bodies[(index + LOOK_AHEAD) % SLOTS].slot], 3)
+    return world.entities[world.bodies[index].slot]
 
 
 def players_near(world: World, x: int, y: int, reach: int) -> int:

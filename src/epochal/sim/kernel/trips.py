@@ -3,15 +3,18 @@
 from epochal.sim.kernel.codes import Posture, Route
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import half_side, squared_gap_to_square
-from epochal.sim.kernel.scales import SLOTS
+from epochal.sim.kernel.scales import HALF_TILE, SLOTS
 from epochal.sim.kernel.tiles import centre_x, centre_y, first_closed
 from epochal.sim.kernel.world import World
+
+JUST_STARTED = -1
+"""In `stalled_s`: the unit has not walked a whole second yet, so how far it came says nothing."""
 
 
 def head_for(world: World, unit: Entity, x: int, y: int, group: int) -> None:
     unit.goal_x = unit.end_x = x
     unit.goal_y = unit.end_y = y
-    unit.goal_half = unit.goal_id = unit.stalled_s = 0
+    unit.goal_side_tiles = unit.goal_id = 0
     unit.goal_group = group
     unit.cut_off = unit.nearby_only = unit.bumped = False
     unit.route = Route.UNPLANNED
@@ -24,7 +27,7 @@ def follow(world: World, unit: Entity, target: Entity, group: int) -> None:
     if unit.route == Route.STILL or unit.goal_id != target.id:
         head_for(world, unit, target.x, target.y, group)
         unit.goal_id = target.id
-        unit.goal_half = half_side(target)
+        unit.goal_side_tiles = half_side(target) // HALF_TILE
     unit.goal_x = target.x
     unit.goal_y = target.y
     if not unit.cut_off:
@@ -34,6 +37,8 @@ def follow(world: World, unit: Entity, target: Entity, group: int) -> None:
 
 def halt(unit: Entity, posture: int) -> None:
     unit.route = Route.STILL
+    unit.slowed = False
+    unit.stalled_s = JUST_STARTED
     unit.posture = posture
 
 
@@ -47,7 +52,7 @@ def request_plan(world: World, unit: Entity) -> None:
 
 def end_half(unit: Entity) -> int:
     """Half the side of the square at the end of the trip; 0 if it ends at a point."""
-    return 0 if unit.cut_off else unit.goal_half
+    return 0 if unit.cut_off else unit.goal_side_tiles * HALF_TILE
 
 
 def has_straight_way(world: World, unit: Entity) -> bool:

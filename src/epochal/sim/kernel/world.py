@@ -182,10 +182,14 @@ class Counters(Record):
 
 @record
 class World(Record):
+    # Scratch, as below, but here so that no body or entity straddles a cache line.
+    unsorted: Annotated[Table[Body], SLOTS]
+    bodies: Annotated[Table[Body], SLOTS]
+
     # State, which `snapshot.py` saves and hashes.
+    entities: Annotated[Table[Entity], SLOTS]
     counters: Counters
     players: Annotated[Table[Player], OWNERS]
-    entities: Annotated[Table[Entity], SLOTS]
     awake: Annotated[Table[Int8], SLOTS]
     """Whether a slot needs attention each tick. Trees, by far the commonest thing, do not."""
     legs: Annotated[Table[Legs], SLOTS]
@@ -223,12 +227,7 @@ class World(Record):
     lost_building_count: Int32
 
     # Scratch, which means nothing between ticks.
-    roster: Annotated[Table[Int32], SLOTS]
-    roster_count: Int32
-    body_of: Annotated[Table[Int32], SLOTS]
-    """By place in the roster."""
-    unsorted: Annotated[Table[Body], SLOTS]
-    bodies: Annotated[Table[Body], SLOTS]
+    body_count: Int32
     rows: Annotated[Table[Row], MAP_TILES_MAX]
     cell_starts: Annotated[Table[Int32], GRID_TILES]
     present: Annotated[Table[Int16], BLOCKS_ACROSS * BLOCKS_ACROSS]

@@ -6,6 +6,7 @@ from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import length
+from epochal.sim.kernel.neighbours import entity_of_body
 from epochal.sim.kernel.orders import abandon_order, finish_order
 from epochal.sim.kernel.scales import THINK_TICKS, TICK_US, TILE
 from epochal.sim.kernel.tiles import on_map
@@ -23,8 +24,8 @@ OFF_POST = TILE // 8
 @system
 def act(world: World) -> None:
     world.worker_count = 0
-    for index in range(world.roster_count):
-        unit = world.entities[world.roster[index]]
+    for index in range(world.body_count):
+        unit = entity_of_body(world, index)
         unit.cooldown_us = unit.cooldown_us - TICK_US if unit.cooldown_us > 0 else 0
         # Most of a battle is spent waiting to strike again, which needs no look at the foe.
         if unit.foe != 0 and unit.cooldown_us > 0 and unit.route == Route.STILL and not thinks_now(world, unit):
@@ -35,7 +36,7 @@ def act(world: World) -> None:
         elif task == Task.ATTACK:
             _attack(world, unit)
         elif task >= Task.GATHER:
-            _hunt_or_work(world, unit, world.roster[index])
+            _hunt_or_work(world, unit, world.bodies[index].slot)
         elif unit.finished and unit.kind != Kind.CARCASS and not keep_watch(world, unit):
             if task != Task.IDLE:
                 _march(world, unit)

@@ -12,7 +12,7 @@ into one spot. So one of the two has the right of way:
 from epochal.sim.kernel.access import is_among
 from epochal.sim.kernel.codes import Posture
 from epochal.sim.kernel.geometry import length
-from epochal.sim.kernel.neighbours import bodies_near
+from epochal.sim.kernel.neighbours import bodies_near, bodies_of_row
 from epochal.sim.kernel.scales import HEADING, TILE
 from epochal.sim.kernel.world import Body, World
 
@@ -22,14 +22,14 @@ NEIGHBOURS_MAX = 32
 """Looked at in one row. It bounds the work in a heap far denser than units can stand."""
 
 
-def find_pushes(world: World) -> None:
+def find_pushes(world: World, row: int) -> None:
     """Meet each pair once: a body looks only at those after it in its own row, and at the row below."""
-    for index in range(world.roster_count):
+    row_first, row_end = bodies_of_row(world, row)
+    for index in range(row_first, row_end):
         body = world.bodies[index]
         if body.posture == Posture.FIXED:
             continue
         reach = body.radius + world.largest_radius
-        row = body.y // TILE
         _meet(world, body, index + 1, bodies_near(world, row, body.x, reach)[1])
         if (body.y + reach) // TILE > row and row + 1 < world.counters.height_tiles:
             first, last = bodies_near(world, row + 1, body.x, reach)

@@ -47,7 +47,11 @@ def _land(world: World, shot: Shot) -> None:
             if max(abs(body.x - shot.x), abs(body.y - shot.y)) > weapon.splash + body.radius:
                 continue
             victim = world.entities[body.slot]
-            if victim.id != shot.target and victim.id != shot.source and gap_to(victim, shot.x, shot.y) <= weapon.splash:
+            if (
+                victim.id != shot.target
+                and victim.id != shot.source
+                and gap_to(victim, shot.x, shot.y) <= weapon.splash
+            ):
                 _hit(world, shot, weapon, victim)
 
 

@@ -13,7 +13,6 @@ def heal_friends(world: World, healer: Entity) -> None:
     if (world.counters.tick + healer.phase) % TICKS_PER_S != 0:
         return
     stats = stats_of(world, healer)
-    second = (world.counters.tick - 1) // TICKS_PER_S + 1
     reach = stats.heal_range + healer.radius + TILE
     first_row, end_row = rows_near(world, healer.y, reach)
     for row in range(first_row, end_row):
@@ -23,6 +22,6 @@ def heal_friends(world: World, healer: Entity) -> None:
             if body.kind != Kind.UNIT or not is_among(world.players[healer.player].friends, body.player):
                 continue
             patient = world.entities[body.slot]
-            if patient.id != healer.id and patient.healed_s != second and gap_between(patient, healer) <= stats.heal_range:
-                patient.healed_s = second
+            if patient.id != healer.id and not patient.healed and gap_between(patient, healer) <= stats.heal_range:
+                patient.healed = True
                 patient.hp = min(patient.hp + stats.heal, patient.max_hp)

@@ -7,9 +7,10 @@ from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.fog import look
 from epochal.sim.kernel.geometry import length, scale
+from epochal.sim.kernel.neighbours import bodies_of_row, entity_of_body
 from epochal.sim.kernel.scales import HEADING, TICKS_PER_S, TILE
 from epochal.sim.kernel.tiles import is_open, tile_at
-from epochal.sim.kernel.trips import request_plan
+from epochal.sim.kernel.trips import JUST_STARTED, request_plan
 from epochal.sim.kernel.world import Body, World
 from epochal.sim.systems.crowding import find_pushes
 from epochal.sim.systems.steering import steer
@@ -23,26 +24,34 @@ STALLED_S_MAX = 3
 
 @system
 def move_bodies(world: World) -> None:
-    for index in range(world.roster_count):
-        unit = world.entities[world.roster[index]]
-        body = world.bodies[world.body_of[index]]
-        if _is_walking(unit):
-            steer(world, unit, _speed(world, unit))
-        body.posture = unit.posture if _is_walking(unit) else min(unit.posture, Posture.ROOTED)
-        body.heading_x = unit.heading_x
-        body.heading_y = unit.heading_y
-    find_pushes(world)
-    whole_second = world.counters.tick % TICKS_PER_S == 0
-    for index in range(world.roster_count):
-        unit = world.entities[world.roster[index]]
-        body = world.bodies[world.body_of[index]]
-        if body.posture >= Posture.WALKING:
-            _walk(world, unit, body)
-        elif body.push_x != 0 or body.push_y != 0:
-            push_x, push_y = _at_most(body.push_x, body.push_y, SHOVED_SPEED)
-            _slide(world, unit, push_x, push_y)
-        if whole_second and body.posture != Posture.FIXED:
-            _close_second(world, unit)
+    """Row by row, steering one row ahead, so that each entity is fetched from memory once."""
+    for row in range(-1, world.counters.height_tiles):
+        first, end = bodies_of_row(world, row + 1)
+        for index in range(first, end):
+            _set_out(world, entity_of_body(world, index), world.bodies[index])
+        find_pushes(world, row)
+        first, end = bodies_of_row(world, row)
+        for index in range(first, end):
+            if world.bodies[index].posture != Posture.FIXED:
+                _move(world, world.entities[world.bodies[index].slot], world.bodies[index])
+
+
+def _set_out(world: World, unit: Entity, body: Body) -> None:
+    if _is_walking(unit):
+        steer(world, unit, _speed(world, unit))
+    body.posture = unit.posture if _is_walking(unit) else min(unit.posture, Posture.ROOTED)
+    body.heading_x = unit.heading_x
+    body.heading_y = unit.heading_y
+
+
+def _move(world: World, unit: Entity, body: Body) -> None:
+    if body.posture >= Posture.WALKING:
+        _walk(world, unit, body)
+    elif body.push_x != 0 or body.push_y != 0:
+        push_x, push_y = _at_most(body.push_x, body.push_y, SHOVED_SPEED)
+        _slide(world, unit, push_x, push_y)
+    if world.counters.tick % TICKS_PER_S == 0:
+        _close_second(world, unit)
 
 
 def _is_walking(unit: Entity) -> bool:
@@ -84,10 +93,14 @@ def _walk(world: World, unit: Entity, body: Body) -> None:
 def _slide(world: World, unit: Entity, dx: int, dy: int) -> bool:
     """Move along each axis that is free, one after the other, so no corner is cut. Returns whether both were."""
     tile = tile_at(unit.x, unit.y)
-    free_x = dx == 0 or is_open(world, tile_at(unit.x + dx + (CLEARANCE if dx > 0 else -CLEARANCE), unit.y), unit.player)
+    free_x = dx == 0 or is_open(
+        world, tile_at(unit.x + dx + (CLEARANCE if dx > 0 else -CLEARANCE), unit.y), unit.player
+    )
     if free_x:
         unit.x += dx
-    free_y = dy == 0 or is_open(world, tile_at(unit.x, unit.y + dy + (CLEARANCE if dy > 0 else -CLEARANCE)), unit.player)
+    free_y = dy == 0 or is_open(
+        world, tile_at(unit.x, unit.y + dy + (CLEARANCE if dy > 0 else -CLEARANCE)), unit.player
+    )
     if free_y:
         unit.y += dy
     if tile_at(unit.x, unit.y) != tile:
@@ -101,7 +114,11 @@ def _close_second(world: World, unit: Entity) -> None:
         emit(world, Happening.MOVED, unit)
     unit.second_x = unit.x
     unit.second_y = unit.y
+    unit.healed = False
     if not _is_walking(unit):
+        return
+    if unit.stalled_s == JUST_STARTED:
+        unit.stalled_s = 0
         return
     expected = _speed(world, unit) * TICKS_PER_S
     unit.slowed = 3 * covered < 2 * expected

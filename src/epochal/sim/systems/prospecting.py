@@ -40,7 +40,9 @@ def next_site(world: World, unit: Entity, radius_tiles: int) -> int:
             first = tile_of(max(column - radius_tiles, 0), row)
             end = tile_of(min(column + radius_tiles + 1, world.counters.width_tiles), row)
         for index in range(first, end):
-            site = world.entities[world.bodies[index].slot] if unit.job == Job.HUNT else find(world, world.occupant[index])
+            site = (
+                world.entities[world.bodies[index].slot] if unit.job == Job.HUNT else find(world, world.occupant[index])
+            )
             if not (is_workable(world, unit, site) and has_room(world, site)):
                 continue
             cost = length(site.x - unit.order.x, site.y - unit.order.y) + site.workers * HALF_TILE

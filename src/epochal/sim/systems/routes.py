@@ -41,7 +41,9 @@ def plan_routes(world: World) -> None:
             if unit.route != Route.STILL and unit.route != Route.ENDED:
                 credit = counters.path_credit
                 _plan(world, unit)
-                unit.review_tick = counters.tick + TICKS_PER_S + (credit - counters.path_credit) // CREDIT_PER_REVIEW_TICK
+                unit.review_tick = (
+                    counters.tick + TICKS_PER_S + (credit - counters.path_credit) // CREDIT_PER_REVIEW_TICK
+                )
     counters.request_count -= served
     for index in range(counters.request_count if served > 0 else 0):
         world.requests[index] = world.requests[index + served]

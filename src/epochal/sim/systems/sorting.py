@@ -5,7 +5,9 @@ It is a counting sort whose cells cover only the occupied stretch of each row, s
 
 from epochal.sim.kernel.codes import Posture
 from epochal.sim.kernel.compiler import system
-from epochal.sim.kernel.scales import BLOCK_TILES, BLOCKS_ACROSS, MAP_TILES_MAX, TILE
+from epochal.sim.kernel.neighbours import LOOK_AHEAD
+from epochal.sim.kernel.prefetch import prefetch
+from epochal.sim.kernel.scales import BLOCK_TILES, BLOCKS_ACROSS, MAP_TILES_MAX, SLOTS, TILE
 from epochal.sim.kernel.world import Body, World
 
 
@@ -17,17 +19,18 @@ def sort_bodies(world: World) -> None:
     # Counted two cells ahead, so that filling each cell leaves its start one cell back, where it belongs.
     for cell in range(cells + 2):
         world.cell_starts[cell] = 0
-    for index in range(world.roster_count):
+    for index in range(world.body_count):
         world.cell_starts[_cell_of(world, world.unsorted[index]) + 2] += 1
     for cell in range(cells):
         world.cell_starts[cell + 2] += world.cell_starts[cell + 1]
-    for index in range(world.roster_count):
+    for index in range(world.body_count):
+        if index + LOOK_AHEAD < world.body_count:
+            prefetch(world.bodies[world.cell_starts[_cell_of(world, world.unsorted[index + LOOK_AHEAD]) + 1]], 1)
         body = world.unsorted[index]
         cell = _cell_of(world, body) + 1
         place = world.cell_starts[cell]
         world.cell_starts[cell] = place + 1
         world.bodies[place] = body
-        world.body_of[index] = place
 
 
 def _clear(world: World) -> None:
@@ -44,6 +47,7 @@ def _list_awake(world: World) -> None:
     for slot in range(1, world.counters.slots_used + 1):
         if not world.awake[slot]:
             continue
+        prefetch(world.entities[(slot + LOOK_AHEAD) % SLOTS], 1)
         entity = world.entities[slot]
         body = world.unsorted[count]
         body.x = entity.x
@@ -52,7 +56,7 @@ def _list_awake(world: World) -> None:
         body.player = entity.player
         body.family = entity.family
         body.kind = entity.kind
-        body.slot = world.roster[count] = slot
+        body.slot = slot
         count += 1
         if entity.posture != Posture.FIXED:
             largest_radius = max(largest_radius, entity.radius)
@@ -62,7 +66,7 @@ def _list_awake(world: World) -> None:
         stretch.first_x = min(stretch.first_x, column)
         stretch.last_x = max(stretch.last_x, column)
         world.present[row // BLOCK_TILES * BLOCKS_ACROSS + column // BLOCK_TILES] |= 1 << entity.player
-    world.roster_count = count
+    world.body_count = count
     world.largest_radius = largest_radius
 
 

@@ -1,7 +1,7 @@
 """Turns a walker along its route, and notices when the route has stopped being good."""
 
 from epochal.sim.kernel.access import slot_of, thinks_now
-from epochal.sim.kernel.codes import Route
+from epochal.sim.kernel.codes import Posture, Route
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import length
 from epochal.sim.kernel.scales import GRID_TILES, HEADING, THINK_TICKS, TILE
@@ -12,6 +12,8 @@ from epochal.sim.systems.fields import AT_GOAL
 
 LEG_REACHED = TILE // 8
 LEG_SKIPPED_WITHIN = 2 * TILE
+VEER = 3
+"""Steps to the side for each step forward."""
 SHORTCUT_TICKS = 5 * THINK_TICKS
 
 
@@ -20,6 +22,8 @@ def steer(world: World, unit: Entity, speed: int) -> None:
         _review(world, unit)
     if unit.route == Route.DIRECT:
         face(unit, unit.end_x - unit.x, unit.end_y - unit.y)
+        if unit.slowed and unit.posture >= Posture.CHASING:
+            _veer(unit)
     elif unit.route == Route.LEGS:
         _follow_legs(world, unit, speed)
     else:
@@ -33,9 +37,19 @@ def face(unit: Entity, dx: int, dy: int) -> None:
         unit.heading_y = dy * HEADING // distance
 
 
+def _veer(unit: Entity) -> None:
+    """Held up behind its own front rank, an attacker works along it, always the same way, to find an opening."""
+    side = VEER if unit.phase & 1 else -VEER
+    face(unit, unit.heading_x - side * unit.heading_y, unit.heading_y + side * unit.heading_x)
+
+
 def _review(world: World, unit: Entity) -> None:
     counters = world.counters
-    if unit.route != Route.DIRECT and (counters.tick + unit.phase) % SHORTCUT_TICKS == 0 and has_straight_way(world, unit):
+    if (
+        unit.route != Route.DIRECT
+        and (counters.tick + unit.phase) % SHORTCUT_TICKS == 0
+        and has_straight_way(world, unit)
+    ):
         unit.route = Route.DIRECT
         unit.bumped = False
     if unit.route == Route.FIELD:

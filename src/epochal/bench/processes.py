@@ -1,0 +1,61 @@
+"""The measurements that are of whole processes."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+from epochal.bench.trials import Figures
+from epochal.data.errors import GameError
+from epochal.lab import demo_scenario
+
+LAB = [sys.executable, "-c", "from lastro.cli import main; main()", "lab", "run"]
+
+
+def in_own_process(trial: Callable[[int], Figures], count: int) -> Figures:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(trial, count).result()
+
+
+def build_floor(source: Path, folder: Path) -> Path | None:
+    """The yardstick's program, or None without its source or a C compiler."""
+    compiler = shutil.which("cc")
+    if not (compiler and source.is_file()):
+        return None
+    if subprocess.run([compiler, "-O3", source.resolve(), "-lm", "-o", folder / "floor"], check=False).returncode:
+        raise GameError("does not compile", (str(source),))
+    return folder / "floor"
+
+
+def floor_ms(program: Path, count: int) -> float:
+    return float(subprocess.check_output([program, str(count)]))
+
+
+def small_run_s(folder: Path, map_tiles: int, *, processes: int = 1, cache: Path | None = None) -> float:
+    """The demo's 30 against 30 through the lab for 120 game seconds, from process start to exit."""
+    scenario = json.loads(demo_scenario().read_text(encoding="utf-8")) | {"stop_when": "t >= 120"}
+    scenario["setup"]["map"]["size"] = [map_tiles, map_tiles]
+    (path := folder / "small.json").write_text(json.dumps(scenario), encoding="utf-8")
+    environment = os.environ | ({"EPOCHAL_CACHE": str(cache)} if cache else {})
+    started_s = time.perf_counter()
+    runs = [
+        subprocess.Popen(
+            [*LAB, str(path), "--engine", "epochal", "--out", str(folder / str(number))],
+            env=environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        )
+        for number in range(processes)
+    ]
+    outcomes = [(run.communicate()[1], run.returncode) for run in runs]
+    elapsed_s = time.perf_counter() - started_s
+    for messages, status in outcomes:
+        if status:
+            raise GameError(f"the timed scenario ended with status {status}: {messages.decode(errors='replace')}")
+    return elapsed_s

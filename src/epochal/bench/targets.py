@@ -1,0 +1,107 @@
+"""Each case, and the bounds that its figures must keep."""
+
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from math import isnan
+from pathlib import Path
+from statistics import median
+
+from epochal.bench import trials
+from epochal.bench.processes import build_floor, floor_ms, in_own_process, small_run_s
+
+REPEATS = 5
+COMPARISONS = {"<": operator.lt, "<=": operator.le, ">=": operator.ge}
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    value: float | None
+    """None if it cannot be measured on this machine."""
+    comparison: str | None = None
+    bound: float = 0
+
+    @property
+    def holds(self) -> bool | None:
+        if self.comparison is None:
+            return True
+        return None if self.value is None else bool(COMPARISONS[self.comparison](self.value, self.bound))
+
+
+@dataclass(frozen=True)
+class Bench:
+    folder: Path
+    """For scratch files."""
+    floor_source: Path
+
+
+def _battle(bench: Bench) -> Iterator[Figure]:
+    floor = build_floor(bench.floor_source, bench.folder)
+    floors_ms, runs = [], []
+    for _ in range(REPEATS):
+        floors_ms += [floor_ms(floor, 50_000)] if floor else []
+        runs.append(in_own_process(trials.battle, 50_000))
+    mean_ms = _median(runs, "mean_ms")
+    yield Figure("50,000 in battle: mean tick, ms", mean_ms)
+    yield Figure("the bare loop, ms", median(floors_ms) if floor else None)
+    yield Figure("times the bare loop", mean_ms / median(floors_ms) if floor else None, "<=", 3)
+    yield Figure("99th percentile, ms", _median(runs, "p99_ms"), "<", 50)
+    yield Figure("alive at the end", runs[0]["alive"], ">=", 45_000)
+    yield Figure("engaged with a foe, least %", runs[0]["fighting_percent"], ">=", 50)
+    yield Figure("blows landed while timed", runs[0]["blows"])
+
+
+def _huge(_: Bench) -> Iterator[Figure]:
+    run = in_own_process(trials.battle, 100_000)
+    yield Figure("100,000 in battle: mean tick, ms", run["mean_ms"], "<", 70)
+    yield Figure("peak memory, MB", None if isnan(run["peak_mb"]) else run["peak_mb"], "<", 1500)
+
+
+def _scaling(_: Bench) -> Iterator[Figure]:
+    for few in (5000, 10_000):
+        pairs = [[in_own_process(trials.battle, count)["mean_ms"] for count in (few, 10 * few)] for _ in range(REPEATS)]
+        ratio = median(many_ms / few_ms for few_ms, many_ms in pairs)
+        yield Figure(f"{10 * few:,} against {few:,}: times the tick", ratio, "<=", 13)
+
+
+def _march(_: Bench) -> Iterator[Figure]:
+    run = in_own_process(trials.march, 20_000)
+    yield Figure("20,000 sent across obstacles: worst tick, ms", run["max_ms"], "<=", 100)
+    yield Figure("arrived, %", run["arrived_percent"], ">=", 99)
+    yield Figure("mean tick, ms", run["mean_ms"])
+    yield Figure("game seconds until all stood", run["game_s"])
+
+
+def _economy(_: Bench) -> Iterator[Figure]:
+    run = in_own_process(trials.economy, 5000)
+    yield Figure("5,000 citizens gathering: mean tick, ms", run["mean_ms"], "<", 5)
+    yield Figure("still gathering at the end", run["gathering"], ">=", 5000)
+    yield Figure("resources delivered", run["delivered"])
+    yield Figure("trees felled", run["trees_felled"])
+
+
+def _small(bench: Bench) -> Iterator[Figure]:
+    for tiles in (64, 512):
+        elapsed_s = median(small_run_s(bench.folder, tiles) for _ in range(REPEATS))
+        yield Figure(f"30 against 30 on {tiles} by {tiles}: whole process, s", elapsed_s, "<", 3)
+
+
+def _compile(bench: Bench) -> Iterator[Figure]:
+    elapsed_s = small_run_s(bench.folder, 64, processes=2, cache=bench.folder / "cache")
+    yield Figure("first run of two processes started together, s", elapsed_s, "<", 90)
+
+
+def _median(runs: list[trials.Figures], name: str) -> float:
+    return median(run[name] for run in runs)
+
+
+CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
+    "battle": _battle,
+    "huge": _huge,
+    "scaling": _scaling,
+    "march": _march,
+    "economy": _economy,
+    "small": _small,
+    "compile": _compile,
+}

@@ -1,0 +1,43 @@
+"""The `epochal` command. Each subcommand imports what it needs when it runs."""
+
+import json
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from epochal.cli.bench import bench
+from epochal.cli.games import replay, save
+from epochal.cli.rules import rules
+from epochal.data.errors import GameError
+
+
+@click.group(commands=[bench, replay, rules, save], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="lastro", message="epochal %(version)s")
+def epochal() -> None:
+    """A remake of Empire Earth. It has no window yet: run its scenarios with `lastro lab run`.
+
+    Exit status: 0 holds, 1 does not hold, 2 bad input or usage, 3 inconclusive.
+    """
+
+
+def main() -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(epochal.main(prog_name="epochal", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        _fail(error.format_message(), "bad_input", 2)
+    except GameError as error:
+        click.echo(f"epochal: {error}", err=True)
+        _fail(str(error), "bad_input", 2)
+    except click.Abort:
+        click.echo("epochal: interrupted", err=True)
+        _fail("interrupted", "inconclusive", 130)
+
+
+def _fail(message: str, verdict: str, status: int) -> NoReturn:
+    if "--json" in sys.argv[1:]:
+        click.echo(json.dumps({"verdict": verdict, "error": {"message": message}}, indent=2))
+    sys.exit(status)

@@ -1,0 +1,60 @@
+"""`epochal bench`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import click
+
+from epochal.cli.output import json_option, load_simulation, show
+
+if TYPE_CHECKING:
+    from epochal.bench.targets import Figure
+
+STATUSES = {"pass": 0, "fail": 1, "inconclusive": 3}
+
+
+@click.command()
+@click.argument("cases", nargs=-1)
+@click.option(
+    "--floor",
+    type=click.Path(path_type=Path),
+    default="benchmarks/floor.c",
+    show_default=True,
+    help="The yardstick's C source, which is in the repository.",
+)
+@json_option
+def bench(cases: tuple[str, ...], floor: Path, as_json: bool) -> int:
+    """Measure the speed targets, on one core. All of them take about six minutes.
+
+    CASES are any of battle, huge, scaling, march, economy, small and compile.
+
+    \b
+      epochal bench battle
+    """
+    from epochal.bench.targets import CASES, Bench
+    from epochal.data.names import Names
+
+    chosen = [Names("case", CASES).spell(case) for case in cases or CASES]
+    load_simulation()
+    figures = {}
+    with TemporaryDirectory(prefix="epochal-bench-") as folder:
+        for case in chosen:
+            click.echo(f"Measuring {case}", err=True)
+            figures[case] = list(CASES[case](Bench(Path(folder), floor)))
+    outcomes = {figure.holds for case in figures.values() for figure in case}
+    verdict = "fail" if False in outcomes else "inconclusive" if None in outcomes else "pass"
+    document = {case: [asdict(each) | {"holds": each.holds} for each in found] for case, found in figures.items()}
+    lines = [_line(case if not index else "", each) for case in figures for index, each in enumerate(figures[case])]
+    if "battle" in figures and figures["battle"][1].value is None:
+        lines.append(f"The bare loop needs a C compiler (cc) and {floor}; give its place with --floor.")
+    show(as_json, {"verdict": verdict, "cases": document}, "\n".join([*lines, verdict.upper()]))
+    return STATUSES[verdict]
+
+
+def _line(case: str, figure: "Figure") -> str:
+    value = "-" if figure.value is None else f"{figure.value:,.{0 if figure.value >= 1000 else 2}f}"
+    outcome = {True: "holds", False: "FAILS", None: "not measured"}[figure.holds]
+    target = f"{figure.comparison:>2} {figure.bound:<7,} {outcome}" if figure.comparison else ""
+    return f"{case:8} {figure.name:50} {value:>9}  {target}".rstrip()

@@ -1,0 +1,34 @@
+"""What Epochal's commands share."""
+
+import json
+import sys
+
+import click
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+tuning_option = click.option("--tuning", metavar="NAME", help="scenario, tournament, standard, or a tuning file.")
+set_option = click.option(
+    "--set", "settings", metavar="PATH=VALUE", multiple=True, help="Override a value. Repeatable."
+)
+
+
+def show(as_json: bool, document: object, text: str) -> None:
+    click.echo(json.dumps(document, indent=2) if as_json else text)
+
+
+def load_simulation() -> None:
+    """Load the compiled systems, with a bar while any are compiled for the first time."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from epochal.match.match import prepare
+
+    with Progress(console=Console(file=sys.stderr), transient=True, disable=not sys.stderr.isatty()) as progress:
+        task = progress.add_task("", visible=False)
+
+        def report(what: str, done: int, total: int) -> None:
+            progress.update(task, description=what, completed=done, total=total, visible=True)
+            if progress.disable and done % 50 == 0:
+                click.echo(what + (f": {done} of {total}" if done else ""), err=True)
+
+        prepare(report)

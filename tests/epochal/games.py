@@ -1,0 +1,125 @@
+"""Small games for the tests, and a stream of arbitrary commands."""
+
+import json
+import random
+from functools import cache
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from epochal.data.load import load_rules
+from epochal.lab import demo_scenario
+from epochal.match.match import Match
+from epochal.match.script import Cue, check_commands, check_opening
+from epochal.sim.commands.schema import Command
+from epochal.sim.kernel.codes import Happening
+from epochal.sim.setup import Setup
+
+ROOT = Path(__file__).parents[2]
+COMMANDS = TypeAdapter(list[Command])
+SIDE = 32
+QUICK = {
+    "jobs.*.rate_per_s": 3,
+    "buildings.*.time_s": 3,
+    "units.*.time_s": 1.23,
+    "researches.*.time_s": 2,
+    "epochs.*.time_s": 3,
+    "buildings.*.hp": 150,
+}
+"""So that a minute of play sees things finished, used up and destroyed."""
+
+
+def demo():
+    return json.loads(demo_scenario().read_text(encoding="utf-8"))
+
+
+@cache
+def rules(quick=False):
+    return load_rules("scenario", QUICK if quick else {})
+
+
+def begin(setup, commands=(), *, seed=1, quick=False):
+    opening = check_opening(Setup.model_validate(setup), rules(quick), "scenario", seed)
+    plain = [{key: value for key, value in each.items() if key != "t"} for each in commands]
+    spelt = check_commands(COMMANDS.validate_python(plain), opening)
+    cues = [Cue(round(each.get("t", 0) * 20), command) for each, command in zip(commands, spelt, strict=True)]
+    return Match.begin(opening, cues, Happening)
+
+
+def skirmish(seed, seconds):
+    """Two small towns and a command a third of a second, sensible or not."""
+    generator = random.Random(seed)
+    setup = {
+        "map": {"size": [SIDE, SIDE], "blocked": [[15, 0, 2, 9], [14, 26, 5, 6]], "hills": [{"area": [0, 20, 12, 12], "height": 2}]},
+        "unit_limit": 90,
+        "players": {
+            player: {"epoch": 3, "stock": dict.fromkeys(("food", "wood", "stone", "gold", "iron"), 4000)}
+            for player in ("red", "blue")
+        },
+        "units": [
+            *_town("red", 5, 10),
+            *_town("blue", 26, 21),
+            {"tag": "trees", "type": "Tree", "count": 40, "area": [12, 10, 8, 6], "amount": 12},
+            {"tag": "mine", "type": "Gold Mine", "at": [15.5, 20.5], "amount": 150},
+            {"tag": "animals", "type": "Hippopotamus", "count": 4, "area": [11, 18, 9, 6], "amount": 20},
+        ],
+    }
+    commands = [{"t": third / 3, **_arbitrary_command(generator)} for third in range(3 * seconds)]
+    return begin(setup, commands, seed=seed, quick=True)
+
+
+def _town(player, x, wall_x):
+    things = [
+        ("town", "Settlement", 1, [x, 5]),
+        ("town", "Capitol", 1, [x, 10]),
+        ("town", "Barracks", 1, [x, 15]),
+        ("town", "Granary", 1, [x, 25]),
+        ("town", "Tower - Primitive", 1, [x, 19]),
+        ("town", "Gate - Copper", 1, [wall_x, 22]),
+        ("citizens", "Citizen", 9, [x + 2, 12]),
+        ("builders", "Citizen", 3, [x, 21]),
+        ("army", "Clubman", 7, [x + 2, 17]),
+        ("army", "Slinger", 3, [x - 2, 17]),
+        ("guns", "Stone Thrower", 1, [x, 2]),
+    ]
+    return [
+        *({"tag": f"{player} {tag}", "player": player, "type": kind, "count": count, "at": at} for tag, kind, count, at in things),
+        {"tag": f"{player} walls", "player": player, "type": "Wall - Copper", "count": 12, "area": [wall_x, 10, 1, 12]},
+    ]
+
+
+def _arbitrary_command(generator):
+    pick = generator.choice
+    us, them = pick([("red", "blue"), ("blue", "red")])
+
+    def place():
+        return [pick([generator.uniform(0, SIDE), generator.randrange(SIDE + 1)]) for _ in "xy"]
+
+    def few():
+        return [generator.randrange(1, 130) for _ in range(pick([1, 3, 8]))]
+
+    movers = pick([f"{us} army", f"{us} citizens", f"{us} guns", {"player": us}, few()])
+    workers = pick([f"{us} citizens", f"{us} builders", {"player": us, "type": "Citizen"}, few()])
+    town = pick([f"{us} town", {"player": us}, few()])
+    home_x, wall_x = (5, 10.5) if us == "red" else (26, 21.5)
+    return {"queue": generator.random() < 0.2} | pick(
+        [
+            {"do": pick(["move", "attack_move", "patrol"]), "units": movers, "to": place()},
+            {"do": "attack_move", "units": f"{us} army", "to": place()},
+            {"do": "attack", "units": movers, "target": pick([f"{them} town", {"player": them}, "animals", few()])},
+            {"do": "gather", "units": workers, "target": pick(["trees", "mine", "animals", {"type": "Farm"}, few()])},
+            {"do": "gather", "units": workers, "target": pick(["trees", "mine"])},
+            {"do": pick(["repair", "repair", "populate"]), "units": pick([f"{us} builders", few()]), "target": town},
+            {"do": "build", "units": workers, "type": pick(["House", "Settlement", "Hospital"]), "at": place()},
+            {"do": "build", "units": workers, "type": "Wall - Copper", "at": place(), "to": place()},
+            {"do": "build", "units": workers, "type": "Farm", "at": [home_x + pick([-2, 2]), 25]},
+            {"do": "build", "units": workers, "type": "Gate - Copper", "at": [wall_x, generator.uniform(11, 21)]},
+            {"do": pick(["lock", "unlock", "advance", "cancel"]), "units": town},
+            {"do": "train", "units": town, "type": pick(["Citizen", "Clubman", "Spearman"]), "count": pick([1, 4]), "tag": f"{us} army"},
+            {"do": "research", "units": town, "type": pick(["Maceman", "Hand Axe", "Tower - Copper", "Wall - Bronze"])},
+            {"do": "rally", "units": town, **pick([{"to": place()}, {"target": "trees"}, {"target": few()}])},
+            {"do": "formation", "units": movers, "type": pick(["none", "line", "wedge", "circle", "loose"])},
+            {"do": "stance", "units": movers, "type": pick(["aggressive", "guard", "stand_ground", "scout"])},
+            {"do": pick(["stop", "delete"]), "units": few()[:2]},
+        ]
+    )

@@ -1,0 +1,93 @@
+"""Whatever is commanded, the books balance and the work comes to an end."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from games import SIDE, skirmish
+
+from epochal.sim.commands.execute import HANDLERS, execute
+from epochal.sim.kernel.codes import Kind, Task
+from epochal.sim.kernel.fog import EXPLORED
+from epochal.sim.kernel.scales import STRIDE, TILE
+from epochal.sim.upkeep import refresh
+
+
+def check_consistent(state):
+    world = state.world
+    things = state.used[state.used["id"] != 0]
+    walkers = things[np.isin(things["kind"], (Kind.UNIT, Kind.ANIMAL))]
+    assert ((walkers["x"] >= 0) & (walkers["x"] < SIDE * TILE) & (walkers["y"] >= 0) & (walkers["y"] < SIDE * TILE)).all()
+    ground = state.grid(world.open_to)[walkers["y"] // TILE, walkers["x"] // TILE]
+    assert ((ground >> walkers["player"]) & 1).all(), "something stands inside an obstacle"
+    living = things[things["kind"] != Kind.CARCASS]
+    assert ((living["hp"] > 0) & (living["hp"] <= living["max_hp"])).all()
+    assert not any(state.entities[:1].tobytes()), "the record that stands for nobody was written to"
+    claims = Counter(things["claim"].tolist())
+    assert things["workers"].tolist() == [claims[site] for site in things["id"].tolist()]
+    assert things["queued_count"].sum() == state.counters.queued_count
+    for number in (1, 2):
+        own = things[things["player"] == number]
+        assert world.players[number].units == np.count_nonzero(own["kind"] == Kind.UNIT)
+        assert min(world.players[number].stock) >= 0
+        assert (state.grid(world.sight, number) % EXPLORED == sight_from_scratch(own)).all()
+
+
+def sight_from_scratch(things):
+    rows, columns = np.mgrid[:SIDE, :SIDE]
+    counts = np.zeros((SIDE, SIDE), int)
+    for thing in things[things["finished"]]:
+        radius = int(thing["seen_tiles"])
+        counts += (columns - thing["x"] // TILE) ** 2 + (rows - thing["y"] // TILE) ** 2 <= radius * (radius + 1)
+    return counts
+
+
+def check_regions(state):
+    """Labels that were patched as trees fell part the map as fresh ones do."""
+    refresh(state)
+    patched = [state.grid(state.world.regions, state.world.region_layer[player]).copy() for player in (1, 2)]
+    state.world.regions_fresh = False
+    refresh(state)
+    for player, old in zip((1, 2), patched, strict=True):
+        new = state.grid(state.world.regions, state.world.region_layer[player])
+        pairs = np.unique(old.astype(np.int64) * STRIDE**2 + new)
+        assert len(pairs) == len(np.unique(old)) == len(np.unique(new))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_arbitrary_commands_keep_the_state_consistent(seed):
+    match = skirmish(seed, seconds=90)
+    for second in range(1, 91):
+        match.run_to(20 * second)
+        check_consistent(match.state)
+        check_regions(match.state)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_order_that_can_end_does(seed):
+    match = skirmish(seed, seconds=40)
+    match.run_to(20 * 1500)
+    before = match.state.used.copy()
+    match.run_to(20 * 1700)
+    after = match.state.used[: len(before)]
+    busy = (after["id"] != 0) & (after["id"] == before["id"]) & (after["order"]["task"] != Task.IDLE)
+    # A patrol and a farm go on for ever, and so does waiting for a turn at that farm.
+    endless = (after["order"]["task"] == Task.PATROL) | (after["order"]["task"] == Task.GATHER) & (after["job"] == 3)
+    assert after["id"][busy & ~endless].tolist() == []
+
+
+def test_a_rejected_command_changes_nothing_and_every_command_is_sometimes_accepted():
+    accepted, rejected = set(), 0
+    for seed in range(6):
+        cues = skirmish(seed, seconds=60).cues
+        match = skirmish(seed, seconds=0)
+        for cue in cues:
+            match.run_to(cue.tick)
+            before = match.state_hash()
+            if execute(match.state, cue.command):
+                rejected += 1
+                assert match.state_hash() == before, cue
+            else:
+                accepted.add(cue.command.do)
+    assert accepted == set(HANDLERS)
+    assert rejected > 100
