@@ -19,7 +19,9 @@ def command(tmp_path):
 
     def run(program, *arguments, **options):
         executable = Path(sys.executable).with_name(program)
-        return subprocess.run([executable, *map(str, arguments)], cwd=tmp_path, capture_output=True, text=True, **options)
+        return subprocess.run(
+            [executable, *map(str, arguments)], cwd=tmp_path, capture_output=True, text=True, **options
+        )
 
     return run
 

@@ -50,7 +50,11 @@ def skirmish(seed, seconds):
     """Two small towns and a command a third of a second, sensible or not."""
     generator = random.Random(seed)
     setup = {
-        "map": {"size": [SIDE, SIDE], "blocked": [[15, 0, 2, 9], [14, 26, 5, 6]], "hills": [{"area": [0, 20, 12, 12], "height": 2}]},
+        "map": {
+            "size": [SIDE, SIDE],
+            "blocked": [[15, 0, 2, 9], [14, 26, 5, 6]],
+            "hills": [{"area": [0, 20, 12, 12], "height": 2}],
+        },
         "unit_limit": 90,
         "players": {
             player: {"epoch": 3, "stock": dict.fromkeys(("food", "wood", "stone", "gold", "iron"), 4000)}
@@ -83,7 +87,10 @@ def _town(player, x, wall_x):
         ("guns", "Stone Thrower", 1, [x, 2]),
     ]
     return [
-        *({"tag": f"{player} {tag}", "player": player, "type": kind, "count": count, "at": at} for tag, kind, count, at in things),
+        *(
+            {"tag": f"{player} {tag}", "player": player, "type": kind, "count": count, "at": at}
+            for tag, kind, count, at in things
+        ),
         {"tag": f"{player} walls", "player": player, "type": "Wall - Copper", "count": 12, "area": [wall_x, 10, 1, 12]},
     ]
 
@@ -115,7 +122,13 @@ def _arbitrary_command(generator):
             {"do": "build", "units": workers, "type": "Farm", "at": [home_x + pick([-2, 2]), 25]},
             {"do": "build", "units": workers, "type": "Gate - Copper", "at": [wall_x, generator.uniform(11, 21)]},
             {"do": pick(["lock", "unlock", "advance", "cancel"]), "units": town},
-            {"do": "train", "units": town, "type": pick(["Citizen", "Clubman", "Spearman"]), "count": pick([1, 4]), "tag": f"{us} army"},
+            {
+                "do": "train",
+                "units": town,
+                "type": pick(["Citizen", "Clubman", "Spearman"]),
+                "count": pick([1, 4]),
+                "tag": f"{us} army",
+            },
             {"do": "research", "units": town, "type": pick(["Maceman", "Hand Axe", "Tower - Copper", "Wall - Bronze"])},
             {"do": "rally", "units": town, **pick([{"to": place()}, {"target": "trees"}, {"target": few()}])},
             {"do": "formation", "units": movers, "type": pick(["none", "line", "wedge", "circle", "loose"])},

@@ -7,17 +7,21 @@ import pytest
 from games import SIDE, skirmish
 
 from epochal.sim.commands.execute import HANDLERS, execute
-from epochal.sim.kernel.codes import Kind, Task
+from epochal.sim.kernel.codes import Happening, Job, Kind, Task
 from epochal.sim.kernel.fog import EXPLORED
 from epochal.sim.kernel.scales import STRIDE, TILE
 from epochal.sim.upkeep import refresh
+
+PROGRESS = (Happening.FIRED, Happening.GATHERED, Happening.ARRIVED)
 
 
 def check_consistent(state):
     world = state.world
     things = state.used[state.used["id"] != 0]
     walkers = things[np.isin(things["kind"], (Kind.UNIT, Kind.ANIMAL))]
-    assert ((walkers["x"] >= 0) & (walkers["x"] < SIDE * TILE) & (walkers["y"] >= 0) & (walkers["y"] < SIDE * TILE)).all()
+    assert (
+        (walkers["x"] >= 0) & (walkers["x"] < SIDE * TILE) & (walkers["y"] >= 0) & (walkers["y"] < SIDE * TILE)
+    ).all()
     ground = state.grid(world.open_to)[walkers["y"] // TILE, walkers["x"] // TILE]
     assert ((ground >> walkers["player"]) & 1).all(), "something stands inside an obstacle"
     living = things[things["kind"] != Kind.CARCASS]
@@ -63,17 +67,24 @@ def test_arbitrary_commands_keep_the_state_consistent(seed):
         check_regions(match.state)
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_every_order_that_can_end_does(seed):
+def with_finite_orders(state):
+    """A patrol goes on for ever, and so may the wait for a turn at a farm."""
+    task = state.used["order"]["task"]
+    endless = (task == Task.PATROL) | (task == Task.GATHER) & (state.used["job"] == Job.FARM)
+    return set(state.ids_where((task != Task.IDLE) & ~endless).tolist())
+
+
+# The later seeds each once left a unit going round in circles.
+@pytest.mark.parametrize("seed", [*range(6), 162, 167, 250, 257, 263, 270, 291, 297, 304, 310, 792, 835, 940])
+def test_every_order_ends_or_makes_progress(seed):
     match = skirmish(seed, seconds=40)
-    match.run_to(20 * 1500)
-    before = match.state.used.copy()
-    match.run_to(20 * 1700)
-    after = match.state.used[: len(before)]
-    busy = (after["id"] != 0) & (after["id"] == before["id"]) & (after["order"]["task"] != Task.IDLE)
-    # A patrol and a farm go on for ever, and so does waiting for a turn at that farm.
-    endless = (after["order"]["task"] == Task.PATROL) | (after["order"]["task"] == Task.GATHER) & (after["job"] == 3)
-    assert after["id"][busy & ~endless].tolist() == []
+    match.run_to(20 * 600)
+    stuck = with_finite_orders(match.state)
+    while stuck and match.tick < 20 * 1500:
+        match.step()
+        for events in match.state.events:
+            stuck -= set(events["unit"][np.isin(events["happening"], PROGRESS)].tolist())
+    assert stuck & with_finite_orders(match.state) == set()
 
 
 def test_a_rejected_command_changes_nothing_and_every_command_is_sometimes_accepted():

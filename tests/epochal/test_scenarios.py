@@ -31,7 +31,9 @@ def test_the_trace_keeps_the_contract(write, tmp_path):
     oak = {"unit": 61, "type": "Tree", "player": None, "tag": "oak", "x": 5.5, "y": 5.5, "index": 0}
     assert spawned[-1] == {"event": "spawned", "tick": 0, "t": 0, **oak}
     death = next(index for index, event in enumerate(trace) if event["event"] == "died")
-    last_blow = [event for event in trace[:death] if event["event"] == "damage" and event["unit"] == trace[death]["unit"]][-1]
+    last_blow = [
+        event for event in trace[:death] if event["event"] == "damage" and event["unit"] == trace[death]["unit"]
+    ][-1]
     assert (last_blow["amount"], last_blow["hp"], last_blow["source_tag"]) == (22.5, 0, "reds")
     assert sum(event["event"] == "tick_ms" for event in trace) == result.to_json()["ticks"]
     assert measure_recording(tmp_path / "scenario.json", tmp_path).measures == result.measures

@@ -8,6 +8,7 @@ a NumPy .npz archive, which holds data only
 import json
 import os
 import zlib
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -30,6 +31,8 @@ UNPACKED_BYTES_MAX = 512 * 2**20
 
 class _Header(BaseModel):
     format: int
+    version: str
+    """Of the Epochal that wrote it. Another may play the same commands differently."""
     tuning: str
     rules: dict[str, Any]
     """In full, so that a later change to the rules does not change a saved game."""
@@ -47,6 +50,7 @@ def save(match: Match, path: Path) -> None:
     opening, arrays = match.opening, arrays_of(match.state)
     header = _Header(
         format=FORMAT,
+        version=version("lastro"),
         tuning=opening.tuning,
         rules=opening.rules.model_dump(),
         seed=opening.seed,

@@ -102,9 +102,11 @@ class Posture(IntEnum):
     FIXED = 0
     RESTING = 1
     ROOTED = 2
-    WALKING = 3
-    CHASING = 4
-    CLOSING = 5
+    FIGHTING = 3
+    WALKING = 4
+    SQUEEZING = 5
+    CHASING = 6
+    CLOSING = 7
 
 
 class Happening(IntEnum):

@@ -25,12 +25,14 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import numpy as np
 from platformdirs import user_cache_path
 
+from epochal.data.errors import GameError
 from epochal.sim.kernel.prefetch import compiled_prefetch, prefetch
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 ReportProgress = Callable[[str, int, int], None]
 
+COMPILING = "Compiling the simulation (once)"
 SOURCE_ROOT = Path(__file__).parents[3]
 # No system allocates, so there are no references to count; and none divides by zero, so that needs no check.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -42,6 +44,8 @@ class System(Generic[Parameters, Result]):
     def __init__(self, function: Callable[Parameters, Result]) -> None:
         self.function: Any = function
         self.run = function
+        self.dispatcher: Any = None
+        """Numba's owner of the machine code, which must outlive `run`."""
 
     def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
         return self.run(*args, **kwargs)
@@ -57,38 +61,57 @@ def system(function: Callable[Parameters, Result]) -> System[Parameters, Result]
 
 def load_systems(report: ReportProgress | None = None) -> None:
     """Load every system that has been imported, compiling those that the cache lacks."""
-    waiting = [each for each in SYSTEMS if each.run is each.function]
-    if any(not _done_marker(each).exists() for each in waiting):
-        _compile_missing(waiting, report or (lambda *_: None))
-    for each in waiting:
-        if each.run is each.function:
-            each.run = _load(each)
+    import numba
+
+    waiting = [each for each in SYSTEMS if each.run is each.function and not numba.config.DISABLE_JIT]
+    missing = [each for each in waiting if not _load_cached(each)]
+    if not missing:
+        return
+    try:
+        _compile(missing, report or (lambda *_: None))
+    except OSError as error:
+        raise GameError(
+            f"the compiled simulation cannot be kept in {cache_folder()} ({error.strerror}); "
+            "set EPOCHAL_CACHE to a folder that can be written"
+        ) from None
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("EPOCHAL_CACHE") or user_cache_path("epochal", appauthor=False)) / "compiled"
 
 
-def _compile_missing(systems: list[System[..., Any]], report: ReportProgress) -> None:
+def _load_cached(each: System[..., Any]) -> bool:
+    marker = _done_marker(each)
+    # The marker holds a digest of Numba's files, because loading damaged machine code can end the process.
+    if not (marker.is_file() and marker.read_bytes() == _digest_of_cache(each)):
+        return False
+    each.run = _load(each)
+    return True
+
+
+def _compile(systems: list[System[..., Any]], report: ReportProgress) -> None:
     from filelock import FileLock
 
     cache_folder().mkdir(parents=True, exist_ok=True)
-    title = "Compiling the simulation (once)"
-    report(title, 0, 1)
+    total = len({callee for each in systems for callee in _callees(each.function)}) + len(systems)
+    done: set[FunctionType] = set()
+    report(COMPILING, 0, total)
     # A second process waits here, and then finds the work done.
     with FileLock(cache_folder() / "lock"):
-        missing = [each for each in systems if not _done_marker(each).exists()]
-        total = len({callee for each in missing for callee in _callees(each.function)}) + len(missing)
-        done: set[FunctionType] = set()
-        for each in missing:
+        for each in systems:
+            if _load_cached(each):
+                continue
             for callee in _callees(each.function):
-                _compile_helper(callee)
-                done.add(callee)
-                report(title, len(done), total)
+                if callee not in done:
+                    _compile_helper(callee)
+                    done.add(callee)
+                    report(COMPILING, len(done), total)
+            for stale in _cache_files(each):
+                stale.unlink()
             each.run = _load(each)
-            _done_marker(each).touch()
+            _done_marker(each).write_bytes(_digest_of_cache(each))
             done.add(each.function)
-    report(title, total or 1, total or 1)
+    report(COMPILING, total, total)
 
 
 def _load(each: System[..., Any]) -> Any:
@@ -98,16 +121,12 @@ def _load(each: System[..., Any]) -> Any:
     copy = _private_copy(each.function)
     usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_done_marker(each).parent)
     try:
-        dispatcher = _KEPT[each.function] = numba.njit(cache=True, **OPTIONS)(copy)
+        dispatcher = each.dispatcher = numba.njit(cache=True, **OPTIONS)(copy)
     finally:
         numba.config.CACHE_DIR = usual_folder
-    # The callees are needed only if the cache does not answer, which a cleaner can cause at any time.
+    # The callees are needed only if Numba finds no code that suits this processor.
     with numba.core.event.install_listener("numba:compile", _link_on_compile(each.function, copy)):
         return dispatcher.compile(_signature(each.function))
-
-
-_KEPT: dict[FunctionType, Any] = {}
-"""An entry point lives only as long as its dispatcher."""
 
 
 def _link_on_compile(function: FunctionType, copy: FunctionType) -> Any:
@@ -172,6 +191,14 @@ def _numba_type(hint: type) -> Any:
     return numba.from_dtype(np.dtype(hint if issubclass(hint, ctypes.Structure) else {int: np.int64, bool: bool}[hint]))
 
 
+def _cache_files(each: System[..., Any]) -> list[Path]:
+    return sorted(_done_marker(each).parent.glob(f"*/*.{each.function.__name__}-*.nb[ci]"))
+
+
+def _digest_of_cache(each: System[..., Any]) -> bytes:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in _cache_files(each))).digest()
+
+
 def _done_marker(each: System[..., Any]) -> Path:
     module = each.function.__module__
     return cache_folder() / f"{module.rpartition('.')[2]}-{_source_hash(module)}" / f"{each.function.__name__}.done"
@@ -180,9 +207,11 @@ def _done_marker(each: System[..., Any]) -> Path:
 @cache
 def _source_hash(module: str) -> str:
     import numba
+    from llvmlite.binding import get_host_cpu_features
 
-    # Numba keeps separate code for each install and Python, and the marker must not claim one for another.
-    digest = hashlib.sha256(f"{SOURCE_ROOT} {sys.version} {numba.__version__}".encode())
+    # Numba keeps separate code for each install, Python and processor, and a marker must not claim one for another.
+    platform = f"{SOURCE_ROOT} {sys.version} {numba.__version__} {get_host_cpu_features().flatten()}"
+    digest = hashlib.sha256(platform.encode())
     modules = [module]
     for name in modules:
         digest.update(source := _source(name))

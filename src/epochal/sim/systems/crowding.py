@@ -5,8 +5,9 @@ into one spot. So one of the two has the right of way:
 
 - Of two going the same way, the one behind gives way, and a queue forms.
 - Two going opposite ways both step aside, and neither is pushed back, so they cannot lock a passage.
-- A resting friend steps aside for a walker. A walker steps round anybody else who stands.
-- A unit closing on its foe cannot squeeze through those who stand, so only so many can strike at once.
+- A resting friend steps aside for a walker. A walker steps round anybody else who stands, or squeezes by
+  if that has brought it to a stop.
+- A unit closing on its foe cannot squeeze through those who fight, so only so many can strike at once.
 """
 
 from epochal.sim.kernel.access import is_among
@@ -60,9 +61,9 @@ def _give_way(body: Body, other: Body, away_x: int, away_y: int, overlap: int, f
     if body.posture < Posture.WALKING:
         _give_way_standing(body, other, away_x, away_y, overlap, friends)
     elif other.posture < Posture.WALKING:
-        if not (friends and other.posture == Posture.RESTING):
+        if not (friends and other.posture == Posture.RESTING) and body.posture != Posture.SQUEEZING:
             _step_aside(body, body, away_x, away_y, overlap // 4)
-            if body.posture == Posture.CLOSING:
+            if body.posture == Posture.CLOSING and other.posture == Posture.FIGHTING:
                 _push(body, away_x // 2, away_y // 2)
     elif not _is_queue(body, other, friends):
         _step_aside(body, body, away_x, away_y, overlap // 4)
@@ -75,14 +76,14 @@ def _give_way_standing(body: Body, other: Body, away_x: int, away_y: int, overla
     if other.posture >= Posture.WALKING:
         if friends and body.posture == Posture.RESTING:
             _step_aside(body, other, away_x, away_y, overlap // 2)
-    elif body.posture == Posture.RESTING or (other.posture == Posture.ROOTED and 2 * overlap > body.radius):
+    elif body.posture == Posture.RESTING or (other.posture >= Posture.ROOTED and 2 * overlap > body.radius):
         _push(body, away_x // 4, away_y // 4)
 
 
 def _is_queue(body: Body, other: Body, friends: bool) -> bool:
     """One who is only passing does not wait behind those who press into a fight."""
     same_way = body.heading_x * other.heading_x + body.heading_y * other.heading_y > 0
-    return friends and same_way and (body.posture != Posture.WALKING or other.posture == Posture.WALKING)
+    return friends and same_way and (body.posture >= Posture.CHASING or other.posture < Posture.CHASING)
 
 
 def _step_aside(body: Body, walker: Body, away_x: int, away_y: int, distance: int) -> None:

@@ -7,10 +7,13 @@ from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import clamp, gap_to, scale
 from epochal.sim.kernel.neighbours import FOOTPRINT_MARGIN, bodies_near, rows_near
-from epochal.sim.kernel.scales import EVENT_SLOTS, FAMILY_SLOTS, GRID_TILES, INT32_MAX, WHOLE
+from epochal.sim.kernel.scales import EVENT_SLOTS, FAMILY_SLOTS, GRID_TILES, INT32_MAX, TICKS_PER_S, WHOLE
 from epochal.sim.kernel.stats import Stats
 from epochal.sim.kernel.tiles import tile_at
 from epochal.sim.kernel.world import Shot, World
+
+STUNG_TICKS = 2 * TICKS_PER_S
+"""A unit that has given up chasing takes it up again this soon after a blow."""
 
 
 @system
@@ -64,6 +67,7 @@ def _hit(world: World, shot: Shot, weapon: Stats, victim: Entity) -> None:
     victim.hp = max(victim.hp - amount, 0)
     if not is_friend:
         victim.attacker = shot.source
+        victim.wary_until_tick = min(victim.wary_until_tick, world.counters.tick + STUNG_TICKS)
         victim.grudge_until_tick = world.counters.tick + world.constants.grudge_ticks
     event = emit(world, Happening.DAMAGE, victim)
     event.amount = amount

@@ -8,7 +8,7 @@ through the whole width of a gap, or by another way. The march stops soon after 
 from epochal.sim.kernel.access import find
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.geometry import length, scale
+from epochal.sim.kernel.geometry import clamp, length, scale
 from epochal.sim.kernel.heap import UNREACHED, begin_search, push, settle_next, visit
 from epochal.sim.kernel.scales import GRID_TILES, STRIDE, TILE
 from epochal.sim.kernel.tiles import SIDE_STEPS, centre_x, centre_y, is_open, tile_at, tile_of
@@ -40,7 +40,7 @@ def build_field(world: World, field: int, member_count: int) -> None:
     tile = settle_next(world)
     while tile != 0 and world.visits[tile].cost <= last_cost:
         world.counters.path_credit -= 1
-        _point_arrow(world, layer, tile)
+        _point_arrow(world, layer, tile, player)
         if world.visits[tile].awaited:
             awaited -= 1
             if awaited == 0:
@@ -107,13 +107,15 @@ def _update_cost(world: World, tile: int) -> None:
         push(world, cost, tile)
 
 
-def _point_arrow(world: World, layer: int, tile: int) -> None:
+def _point_arrow(world: World, layer: int, tile: int, player: int) -> None:
     """Point downhill. Each part of the arrow leads to a cheaper neighbour, so following it never meets a wall."""
     arrow = world.arrows[layer + tile]
     slope_x = _slope(world, tile, 1)
     slope_y = _slope(world, tile, STRIDE)
     steepness = length(slope_x, slope_y)
-    if steepness == 0:
+    # Only a goal can be both cheaper and closed: it is a tree or a building, and perhaps another member's.
+    is_way_open = is_open(world, tile + clamp(slope_x, -1, 1), player)
+    if steepness == 0 or not (is_way_open and is_open(world, tile + clamp(slope_y, -1, 1) * STRIDE, player)):
         arrow.x = AT_GOAL
     else:
         arrow.x = scale(slope_x, ARROW_LENGTH, steepness)

@@ -4,7 +4,7 @@ from epochal.sim.kernel.access import stats_of
 from epochal.sim.kernel.codes import Happening, Lobbing, Posture, Route
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.events import emit
-from epochal.sim.kernel.geometry import clamp, gap_between, half_side, length, scale
+from epochal.sim.kernel.geometry import clamp, gap_between, gap_to, half_side, length, scale
 from epochal.sim.kernel.scales import HEADING, SHOTS_MAX, TILE, WHOLE
 from epochal.sim.kernel.tiles import on_map
 from epochal.sim.kernel.trips import follow, halt, head_for
@@ -13,7 +13,7 @@ from epochal.sim.systems.steering import face
 from epochal.sim.systems.targeting import is_sheltered, wall_between
 
 CLOSING_GAP = TILE
-"""From this far outside its range, a unit no longer slips between those who stand."""
+"""From this far outside its range, a unit no longer slips between those who fight."""
 
 
 def engage(world: World, unit: Entity, foe: Entity, may_move: bool, ordered: bool) -> bool:
@@ -22,19 +22,23 @@ def engage(world: World, unit: Entity, foe: Entity, may_move: bool, ordered: boo
     gap = gap_between(unit, foe)
     if stats.min_range <= gap <= stats.range and not is_sheltered(world, unit, foe):
         if unit.posture != Posture.FIXED:
-            halt(unit, Posture.ROOTED)
+            halt(unit, Posture.FIGHTING)
         if unit.cooldown_us <= 0 and world.counters.shot_count < SHOTS_MAX:
             _strike(world, unit, foe)
         return True
     if not may_move or stats.speed == 0:
         return False
     if gap < stats.min_range:
-        return _back_away(world, unit, foe, stats.min_range - gap + TILE)
+        return not is_sheltered(world, unit, foe) and _back_away(world, unit, foe, stats.min_range - gap + TILE)
     if unit.route == Route.ENDED and not unit.cut_off:
         halt(unit, Posture.RESTING)
     follow(world, unit, foe, unit.order.group if ordered else 0)
     unit.nearby_only = not ordered
-    unit.posture = Posture.CLOSING if stats.range < gap < stats.range + CLOSING_GAP else Posture.CHASING
+    is_closing = unit.route == Route.DIRECT and not unit.cut_off and stats.range < gap < stats.range + CLOSING_GAP
+    unit.posture = Posture.CLOSING if is_closing else Posture.CHASING
+    if not ordered and unit.cut_off and gap_to(foe, unit.end_x, unit.end_y) > stats.range + unit.radius:
+        # Even the nearest place that it can reach is out of range, so the walk would be for nothing.
+        unit.route = Route.ENDED
     return unit.route != Route.ENDED
 
 

@@ -39,7 +39,11 @@ def move_bodies(world: World) -> None:
 def _set_out(world: World, unit: Entity, body: Body) -> None:
     if _is_walking(unit):
         steer(world, unit, _speed(world, unit))
-    body.posture = unit.posture if _is_walking(unit) else min(unit.posture, Posture.ROOTED)
+    body.posture = unit.posture
+    if unit.posture >= Posture.WALKING and not _is_walking(unit):
+        body.posture = Posture.ROOTED
+    elif unit.stalled_s > 0 and unit.posture != Posture.CLOSING:
+        body.posture = Posture.SQUEEZING
     body.heading_x = unit.heading_x
     body.heading_y = unit.heading_y
 

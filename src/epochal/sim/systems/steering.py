@@ -22,7 +22,7 @@ def steer(world: World, unit: Entity, speed: int) -> None:
         _review(world, unit)
     if unit.route == Route.DIRECT:
         face(unit, unit.end_x - unit.x, unit.end_y - unit.y)
-        if unit.slowed and unit.posture >= Posture.CHASING:
+        if unit.slowed and unit.posture >= Posture.CHASING and not unit.cut_off:
             _veer(unit)
     elif unit.route == Route.LEGS:
         _follow_legs(world, unit, speed)
@@ -53,6 +53,7 @@ def _review(world: World, unit: Entity) -> None:
         unit.route = Route.DIRECT
         unit.bumped = False
     if unit.route == Route.FIELD:
+        unit.bumped = False
         return
     outdated = unit.map_version != counters.map_version and counters.tick >= unit.review_tick
     if outdated or (unit.bumped and (unit.route == Route.DIRECT or not _sees_leg(world, unit, 1))):

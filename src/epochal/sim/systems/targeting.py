@@ -8,7 +8,7 @@ from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import gap_between, length
 from epochal.sim.kernel.neighbours import FOOTPRINT_MARGIN, bodies_near, players_near, rows_near
 from epochal.sim.kernel.scales import TILE
-from epochal.sim.kernel.tiles import SHOTS_BIT, first_closed
+from epochal.sim.kernel.tiles import SHOTS_BIT, can_reach, first_closed
 from epochal.sim.kernel.world import World
 
 ARMED_BUILDING_HANDICAP = 100 * TILE
@@ -33,14 +33,14 @@ def is_sheltered(world: World, unit: Entity, target: Entity) -> bool:
     return stats_of(world, unit).lobs == Lobbing.NEVER and wall_between(world, unit, target).id != 0
 
 
-def choose_foe(world: World, unit: Entity, within: int, walls_too: bool) -> int:
-    """The id of the best foe whose gap from the unit is at most `within`, or 0."""
+def choose_foe(world: World, unit: Entity, within: int, breaching: bool) -> int:
+    """The id of the best foe whose gap from the unit is at most `within`, or 0. Only a breach takes on walls."""
     enemies = world.players[unit.player].enemies
     reach = within + unit.radius + FOOTPRINT_MARGIN
     if players_near(world, unit.x, unit.y, reach) & enemies == 0:
         return 0
     best = 0
-    best_score = NO_FOE if walls_too else WALL_HANDICAP
+    best_score = NO_FOE if breaching else WALL_HANDICAP
     first_row, end_row = rows_near(world, unit.y, reach)
     # Rows are taken outwards from the unit's own, so that a near foe soon shrinks the search.
     for turn in range(2 * (end_row - first_row)):
@@ -55,11 +55,21 @@ def choose_foe(world: World, unit: Entity, within: int, walls_too: bool) -> int:
             if is_among(enemies, body.player) and dx * dx + dy * dy < reach * reach:
                 candidate = world.entities[body.slot]
                 score = _score(world, unit, candidate, within)
-                if score < best_score and not is_sheltered(world, unit, candidate):
+                if score < best_score and _is_open_to_attack(world, unit, candidate, breaching):
                     best = candidate.id
                     best_score = score
                     reach = min(reach, score)
     return best
+
+
+def _is_open_to_attack(world: World, unit: Entity, candidate: Entity, breaching: bool) -> bool:
+    if is_sheltered(world, unit, candidate):
+        return False
+    return (
+        not breaching
+        or gap_between(unit, candidate) <= stats_of(world, unit).range
+        or can_reach(world, unit, candidate)
+    )
 
 
 def _score(world: World, unit: Entity, candidate: Entity, within: int) -> int:

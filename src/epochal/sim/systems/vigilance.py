@@ -13,7 +13,7 @@ from epochal.sim.kernel.world import World
 from epochal.sim.systems.fighting import engage
 from epochal.sim.systems.targeting import can_harm, choose_foe
 
-WARY_TICKS = 5 * TICKS_PER_S
+WARY_TICKS = 30 * TICKS_PER_S
 BREACH_SEARCH = 12 * TILE
 
 
@@ -23,6 +23,9 @@ def keep_watch(world: World, unit: Entity) -> bool:
     was_fighting = unit.foe != 0
     if thinks_now(world, unit) or (was_fighting and foe.hp <= 0):
         foe = _reconsider(world, unit, foe)
+        # Having lost sight of a foe on the way round to it, the unit would turn back, see it again, and so on.
+        if foe.id == 0 and unit.route == Route.LEGS and find(world, unit.foe).hp > 0:
+            unit.wary_until_tick = world.counters.tick + WARY_TICKS
         unit.foe = foe.id
     if foe.id != 0:
         if engage(world, unit, foe, _may_chase(world, unit, foe), False):
@@ -58,9 +61,11 @@ def _reconsider(world: World, unit: Entity, foe: Entity) -> Entity:
     if still_good and foe.kind != Kind.BUILDING and unit.route == Route.STILL and gap_between(unit, foe) <= stats.range:
         return foe
     if unit.stance != Stance.FIGHT_BACK or unit.order.task != Task.IDLE:
-        within = max(stats.sight, stats.range) if _is_free_to_move(world, unit) else stats.range
+        is_on_detour = still_good and unit.route == Route.LEGS and foe.kind != Kind.BUILDING
+        within = max(stats.sight, stats.range) if _is_free_to_move(world, unit) and not is_on_detour else stats.range
         nearest = find(world, choose_foe(world, unit, within, False))
-        if nearest.id != 0 and (nearest.kind != Kind.BUILDING or not _holds_grudge(world, unit)):
+        keeps_building = still_good and foe.kind == Kind.BUILDING and unit.route == Route.LEGS
+        if nearest.id != 0 and (nearest.kind != Kind.BUILDING or not (keeps_building or _holds_grudge(world, unit))):
             return nearest
     attacker = find(world, unit.attacker)
     if (not still_good or foe.kind == Kind.BUILDING) and _holds_grudge(world, unit):
@@ -73,7 +78,11 @@ def _is_worth_keeping(world: World, unit: Entity, foe: Entity) -> bool:
         return False
     if is_wall(stats_of(world, foe)):
         return not breach_is_stale(world, unit)
-    return sees(world, unit.player, foe.x, foe.y) or world.counters.tick < unit.grudge_until_tick
+    return (
+        foe.kind == Kind.BUILDING
+        or sees(world, unit.player, foe.x, foe.y)
+        or world.counters.tick < unit.grudge_until_tick
+    )
 
 
 def _holds_grudge(world: World, unit: Entity) -> bool:

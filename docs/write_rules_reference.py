@@ -1,0 +1,72 @@
+"""Writes rules-reference.md from the rules' schema and layers. `make docs` runs it, and a test checks the page."""
+
+import json
+import sys
+from pathlib import Path
+
+from epochal.data import objects, schema
+from epochal.data.load import load_rules, read_layers
+from epochal.data.tunings import TUNINGS
+
+SHARED = {
+    "Units, buildings and animals": objects.Fighter,
+    "Units, buildings and researches": objects.Purchase,
+}
+SECTIONS = {
+    "`units.NAME`": objects.Unit,
+    "`buildings.NAME`": objects.Building,
+    "`animals.NAME`": objects.Animal,
+    "`sites.NAME`": objects.Site,
+    "`researches.NAME`": schema.Research,
+    "`epochs.NAME`": schema.EpochAdvance,
+    "`families.NAME`": schema.Family,
+    "`attack_types.NAME`": schema.AttackType,
+    "`jobs.NAME`": schema.JobRules,
+    "`combat`": schema.Combat,
+    "`economy`": schema.Economy,
+    "`construction`": schema.Construction,
+    "`advancing`": schema.Advancing,
+    "`formations`": schema.Formations,
+}
+
+
+def fields(title, model):
+    inherited = {
+        name for base in SHARED.values() if base is not model and issubclass(model, base) for name in base.model_fields
+    }
+    rows = [
+        f"| `{name}` | {field.description} |" for name, field in model.model_fields.items() if name not in inherited
+    ]
+    return [f"### {title}", "", model.__doc__, "", "| Field | Meaning |", "|---|---|", *rows, ""]
+
+
+def layers(name):
+    lines = []
+    for layer in read_layers(name):
+        lines += [f"- {layer.why}", *(f"  - `{path}` = {json.dumps(value)}" for path, value in layer.set.items())]
+    return [*lines, ""]
+
+
+def page():
+    lines = [
+        "# Rules reference",
+        "",
+        "`make docs` writes this page from the rules. [The rules](rules.md) explains them.",
+        "",
+    ]
+    lines += ["## Measured on the original", "", *layers("measured"), "## Assumed", "", *layers("assumed")]
+    for tuning in TUNINGS:
+        lines += [f"## The `{tuning}` tuning", "", *layers(f"tunings/{tuning}")]
+    lines += ["## Fields", "", "A field's name ends in its unit. Times are game seconds.", ""]
+    for title, model in (SHARED | SECTIONS).items():
+        lines += fields(title, model)
+    lines += ["## Types", ""]
+    rules = load_rules()
+    for section in ("units", "buildings", "animals", "sites", "researches"):
+        lines += [f"- **{section.title()}:** {'; '.join(getattr(rules, section))}."]
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    path = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).with_name("rules-reference.md")
+    path.write_text(page(), encoding="utf-8", newline="\n")

@@ -1,0 +1,73 @@
+"""The compile cache, on a small package of its own so that each compile takes a moment."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+PROGRAM = """
+import epochal, sys
+epochal.__path__.append(".")
+from epochal.outer import answer
+from epochal.sim.kernel.compiler import load_systems
+load_systems(lambda what, done, total: print(what, file=sys.stderr))
+assert answer.run is not answer.function
+print(answer(20))
+"""
+OUTER = """
+from epochal.middle import double_and_add
+from epochal.sim.kernel.compiler import system
+
+@system
+def answer(number: int) -> int:
+    return double_and_add(number)
+"""
+MIDDLE = """
+from epochal.inner import ADDED
+
+def double_and_add(number: int) -> int:
+    return 2 * number + ADDED
+"""
+
+
+@pytest.fixture
+def answer(tmp_path):
+    for name, source in {"outer": OUTER, "middle": MIDDLE, "inner": "ADDED = 1"}.items():
+        (tmp_path / f"{name}.py").write_text(source)
+
+    def run(cache=tmp_path / "cache"):
+        environment = os.environ | {"EPOCHAL_CACHE": str(cache)}
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", PROGRAM], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return int(done.stdout), "Compiling" in done.stderr
+
+    return run
+
+
+def test_an_edit_two_imports_away_is_compiled_and_nothing_else_is(answer, tmp_path):
+    assert answer() == (41, True)
+    assert answer() == (41, False)
+    (tmp_path / "inner.py").write_text("ADDED = 2")
+    assert answer() == (42, True)
+
+
+@pytest.mark.parametrize("damage", [os.remove, lambda path: path.write_bytes(b"rubbish")])
+def test_a_cache_that_was_cleaned_or_damaged_is_made_again(answer, tmp_path, damage):
+    answer()
+    files = list((tmp_path / "cache").rglob("*.nb?"))
+    assert files
+    for file in files:
+        damage(file)
+    assert answer()[0] == 41
+    shutil.rmtree(tmp_path / "cache")
+    assert answer() == (41, True)
+
+
+def test_a_cache_that_cannot_be_written_is_named(answer, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(AssertionError, match="set EPOCHAL_CACHE"):
+        answer(cache=tmp_path / "file")

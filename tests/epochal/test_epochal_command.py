@@ -1,0 +1,92 @@
+import json
+import re
+import shutil
+
+import pytest
+from games import ROOT, demo
+
+from epochal.bench.targets import Figure
+from epochal.lab.gauges import BY_PLAYER
+from epochal.lab.vocabulary import EVENTS
+from epochal.sim.commands.execute import HANDLERS
+
+
+def answer(done, status=0):
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return json.loads(done.stdout)
+
+
+def test_a_game_saved_half_way_ends_with_the_labs_hash(command, write):
+    late = {"t": 50, "do": "move", "units": "reds", "to": [5, 5]}
+    scenario = write(demo() | {"stop_when": "t >= 60", "assert": [], "commands": [*demo()["commands"], late]})
+    expected = answer(command("lastro", "lab", "run", scenario, "--json"))["state_hash"]
+    answer(command("epochal", "save", scenario, "--t", 35, "--out", "half.epochal", "--json"))
+    assert (
+        answer(command("epochal", "save", "half.epochal", "--t", 60, "--out", "end.epochal", "--json"))["state_hash"]
+        == expected
+    )
+    assert answer(command("epochal", "replay", "end.epochal", "--json"))["verdict"] == "pass"
+
+
+def test_two_saves_that_part_say_where(command, write):
+    command("epochal", "save", write(demo()), "--t", 40, "--out", "one.epochal")
+    command("epochal", "save", "scenario.json", "--t", 40, "--out", "two.epochal", "--set", "units.clubman.attack_hp=9")
+    divergence = answer(command("epochal", "replay", "one.epochal", "--against", "two.epochal", "--json"), 1)[
+        "divergence"
+    ]
+    assert (divergence["field"], divergence["first"], divergence["second"]) == ("hp", 79, 78)
+
+
+def test_rules_prints_paths_that_set_takes(command):
+    values = answer(command("epochal", "rules", "ADVANCING", "--tuning", "standard", "--json"))
+    assert values["advancing.cost_factor"] == 2.64
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["bench", "batle"], "did you mean 'battle'"),
+        (["rules", "units.Clubmen"], "did you mean 'Clubman'"),
+        (["rules", "--tuning", "standrd"], "did you mean 'standard'"),
+        (["replay", "scenario.json"], "not an Epochal save"),
+        (["save", "scenario.json", "--t", "nan", "--out", "a"], "--t"),
+        (["save", "scenario.json", "--t", "1", "--out", "scenario.json/a"], "cannot be written"),
+    ],
+)
+def test_bad_input_gets_one_message(command, write, arguments, message):
+    write(demo())
+    assert message in answer(command("epochal", *arguments, "--json"), 2)["error"]["message"]
+
+
+def test_bench_reports_a_case(command):
+    done = command("epochal", "bench", "economy", "--json")
+    figures = {figure["name"]: figure["value"] for figure in json.loads(done.stdout)["cases"]["economy"]}
+    assert figures["still gathering at the end"] == 5000
+    assert figures["trees felled"] > 1000
+
+
+def test_a_figure_can_fail_or_go_unmeasured():
+    assert [Figure("", value, "<", 5).holds for value in (4, 5, None)] == [True, False, None]
+
+
+def test_the_manuals_examples_run(command, tmp_path):
+    def example(page, language):
+        return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
+
+    shutil.copytree(ROOT / "scenarios", tmp_path / "scenarios")
+    (tmp_path / "town.json").write_text(example("epochal-scenarios.md", "json"))
+    (tmp_path / "mine.toml").write_text(example("rules.md", "toml"))
+    answer(command("lastro", "lab", "run", "town.json", "--json"))
+    assert (
+        answer(command("epochal", "rules", "jobs.wood", "--tuning", "mine.toml", "--json"))["jobs.wood.rate_per_s"]
+        == 0.3
+    )
+    for line in example("saves.md", "sh").splitlines():
+        answer(command(*line.split(), "--json"))
+
+
+def test_the_manual_lists_every_command_event_and_gauge():
+    page = (ROOT / "docs/epochal-scenarios.md").read_text(encoding="utf-8")
+    for name in [*HANDLERS, *EVENTS, *(f"{gauge}.PLAYER" for gauge in BY_PLAYER)]:
+        assert f"`{name}`" in page
