@@ -7,7 +7,7 @@ import pytest
 from games import SIDE, skirmish
 
 from epochal.sim.commands.execute import HANDLERS, execute
-from epochal.sim.kernel.codes import Happening, Job, Kind, Task
+from epochal.sim.kernel.codes import Happening, Job, Kind, Posture, Task
 from epochal.sim.kernel.fog import EXPLORED
 from epochal.sim.kernel.scales import STRIDE, TILE
 from epochal.sim.upkeep import refresh
@@ -27,6 +27,9 @@ def check_consistent(state):
     living = things[things["kind"] != Kind.CARCASS]
     assert ((living["hp"] > 0) & (living["hp"] <= living["max_hp"])).all()
     assert not any(state.entities[:1].tobytes()), "the record that stands for nobody was written to"
+    buildings = things[things["kind"] == Kind.BUILDING]
+    assert not ((buildings["x"] - buildings["radius"]) % TILE).any(), "a building has been pushed off its tiles"
+    assert (buildings["posture"] == Posture.FIXED).all()
     claims = Counter(things["claim"].tolist())
     assert things["workers"].tolist() == [claims[site] for site in things["id"].tolist()]
     assert things["queued_count"].sum() == state.counters.queued_count

@@ -79,8 +79,12 @@ def test_more_groups_than_flow_fields_all_arrive():
     setup = army(400, area=[2, 2, 20, 60]) | {"map": {"blocked": [[30, 6, 2, 58]]}}
     groups = np.arange(1, 401).reshape(50, 8).tolist()
     match = begin(setup, [{"do": "move", "units": ids, "to": [50, 10 + index]} for index, ids in enumerate(groups)])
-    match.run_to(20 * 300)
-    assert places(match)[:, 0].min() > 45
+    arrivals = []
+    while match.tick < 20 * 300:
+        match.step()
+        arrivals += [x for events in match.state.events for x in events["x"][events["happening"] == Happening.ARRIVED]]
+    assert len(arrivals) == 400
+    assert np.abs(np.array(arrivals) / TILE - 50).max() < 1
 
 
 def test_a_sender_commands_only_its_own():

@@ -1,6 +1,6 @@
 """Starting and stopping a unit's trip. `systems/routes.py` finds the way, and `systems/movement.py` walks it."""
 
-from epochal.sim.kernel.codes import Posture, Route
+from epochal.sim.kernel.codes import Kind, Posture, Route
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import half_side, squared_gap_to_square
 from epochal.sim.kernel.scales import HALF_TILE, SLOTS
@@ -39,7 +39,7 @@ def halt(unit: Entity, posture: int) -> None:
     unit.route = Route.STILL
     unit.slowed = False
     unit.stalled_s = JUST_STARTED
-    unit.posture = posture
+    unit.posture = Posture.FIXED if unit.kind == Kind.BUILDING else posture
 
 
 def request_plan(world: World, unit: Entity) -> None:

@@ -32,6 +32,8 @@ def create_entries(world: World, count: int, happening: int) -> None:
 def bury_fallen(world: World) -> None:
     for index in range(world.fallen_count):
         entity = find(world, world.fallen[index])
+        if entity.id == 0:
+            continue
         # One that ran out of food or went into a town leaves with its hit points, and does not die.
         if entity.hp == 0:
             emit(world, Happening.DIED, entity)
@@ -39,7 +41,7 @@ def bury_fallen(world: World) -> None:
             entity.kind = Kind.CARCASS
             entity.foe = 0
             halt(entity, Posture.FIXED)
-        elif entity.id != 0:
+        else:
             remove(world, entity)
     world.fallen_count = 0
 

@@ -5,8 +5,8 @@ into one spot. So one of the two has the right of way:
 
 - Of two going the same way, the one behind gives way, and a queue forms.
 - Two going opposite ways both step aside, and neither is pushed back, so they cannot lock a passage.
-- A resting friend steps aside for a walker. A walker steps round anybody else who stands, or squeezes by
-  if that has brought it to a stop.
+- A resting friend steps aside for a walker. A walker steps round anybody else who stands.
+- A walker that has been brought to a stop, as between a wall and somebody who will not move, squeezes straight on.
 - A unit closing on its foe cannot squeeze through those who fight, so only so many can strike at once.
 """
 
@@ -61,7 +61,7 @@ def _give_way(body: Body, other: Body, away_x: int, away_y: int, overlap: int, f
     if body.posture < Posture.WALKING:
         _give_way_standing(body, other, away_x, away_y, overlap, friends)
     elif other.posture < Posture.WALKING:
-        if not (friends and other.posture == Posture.RESTING) and body.posture != Posture.SQUEEZING:
+        if not (friends and other.posture == Posture.RESTING):
             _step_aside(body, body, away_x, away_y, overlap // 4)
             if body.posture == Posture.CLOSING and other.posture == Posture.FIGHTING:
                 _push(body, away_x // 2, away_y // 2)
@@ -88,6 +88,8 @@ def _is_queue(body: Body, other: Body, friends: bool) -> bool:
 
 def _step_aside(body: Body, walker: Body, away_x: int, away_y: int, distance: int) -> None:
     """Push the body across the walker's way, to the side that it is already on."""
+    if body.posture == Posture.SQUEEZING:
+        return
     if away_y * walker.heading_x - away_x * walker.heading_y < 0:
         distance = -distance
     _push(body, -walker.heading_y * distance // HEADING, walker.heading_x * distance // HEADING)

@@ -4,6 +4,7 @@ from epochal.sim.kernel.access import stats_of
 from epochal.sim.kernel.codes import Happening, Lobbing, Posture, Route
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.events import emit
+from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import clamp, gap_between, gap_to, half_side, length, scale
 from epochal.sim.kernel.scales import HEADING, SHOTS_MAX, TILE, WHOLE
 from epochal.sim.kernel.tiles import on_map
@@ -21,8 +22,7 @@ def engage(world: World, unit: Entity, foe: Entity, may_move: bool, ordered: boo
     stats = stats_of(world, unit)
     gap = gap_between(unit, foe)
     if stats.min_range <= gap <= stats.range and not is_sheltered(world, unit, foe):
-        if unit.posture != Posture.FIXED:
-            halt(unit, Posture.FIGHTING)
+        halt(unit, Posture.FIGHTING)
         if unit.cooldown_us <= 0 and world.counters.shot_count < SHOTS_MAX:
             _strike(world, unit, foe)
         return True
@@ -33,7 +33,7 @@ def engage(world: World, unit: Entity, foe: Entity, may_move: bool, ordered: boo
     if unit.route == Route.ENDED and not unit.cut_off:
         halt(unit, Posture.RESTING)
     follow(world, unit, foe, unit.order.group if ordered else 0)
-    unit.nearby_only = not ordered
+    unit.nearby_only = not (ordered or is_wall(stats_of(world, foe)))
     is_closing = unit.route == Route.DIRECT and not unit.cut_off and stats.range < gap < stats.range + CLOSING_GAP
     unit.posture = Posture.CLOSING if is_closing else Posture.CHASING
     if not ordered and unit.cut_off and gap_to(foe, unit.end_x, unit.end_y) > stats.range + unit.radius:

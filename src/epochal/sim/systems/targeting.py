@@ -13,7 +13,6 @@ from epochal.sim.kernel.world import World
 
 ARMED_BUILDING_HANDICAP = 100 * TILE
 BUILDING_HANDICAP = 200 * TILE
-WALL_HANDICAP = 300 * TILE
 NO_FOE = 400 * TILE
 
 
@@ -34,13 +33,13 @@ def is_sheltered(world: World, unit: Entity, target: Entity) -> bool:
 
 
 def choose_foe(world: World, unit: Entity, within: int, breaching: bool) -> int:
-    """The id of the best foe whose gap from the unit is at most `within`, or 0. Only a breach takes on walls."""
+    """The id of the best foe whose gap from the unit is at most `within`, or 0. A breach takes on only walls."""
     enemies = world.players[unit.player].enemies
     reach = within + unit.radius + FOOTPRINT_MARGIN
     if players_near(world, unit.x, unit.y, reach) & enemies == 0:
         return 0
     best = 0
-    best_score = NO_FOE if breaching else WALL_HANDICAP
+    best_score = NO_FOE
     first_row, end_row = rows_near(world, unit.y, reach)
     # Rows are taken outwards from the unit's own, so that a near foe soon shrinks the search.
     for turn in range(2 * (end_row - first_row)):
@@ -63,13 +62,13 @@ def choose_foe(world: World, unit: Entity, within: int, breaching: bool) -> int:
 
 
 def _is_open_to_attack(world: World, unit: Entity, candidate: Entity, breaching: bool) -> bool:
-    if is_sheltered(world, unit, candidate):
+    """One who shoots may come within range of a foe that it cannot walk to, but a breach must not be in vain."""
+    stats = stats_of(world, unit)
+    if is_wall(stats_of(world, candidate)) != breaching or is_sheltered(world, unit, candidate):
         return False
-    return (
-        not breaching
-        or gap_between(unit, candidate) <= stats_of(world, unit).range
-        or can_reach(world, unit, candidate)
-    )
+    if gap_between(unit, candidate) <= stats.range or (stats.shot_speed > 0 and not breaching):
+        return True
+    return can_reach(world, unit, candidate)
 
 
 def _score(world: World, unit: Entity, candidate: Entity, within: int) -> int:
@@ -83,6 +82,4 @@ def _score(world: World, unit: Entity, candidate: Entity, within: int) -> int:
     if candidate.kind != Kind.BUILDING:
         return distance
     stats = stats_of(world, candidate)
-    if is_wall(stats):
-        return distance + WALL_HANDICAP
     return distance + (ARMED_BUILDING_HANDICAP if stats.harms != 0 and candidate.finished else BUILDING_HANDICAP)

@@ -34,16 +34,17 @@ def keep_watch(world: World, unit: Entity) -> bool:
         if unit.route == Route.ENDED:
             unit.wary_until_tick = world.counters.tick + WARY_TICKS
         unit.foe = 0
-    if (was_fighting or unit.goal_id != 0) and unit.kind != Kind.BUILDING:
+    if was_fighting or unit.goal_id != 0:
         unit.goal_id = 0
         halt(unit, Posture.RESTING)
     return False
 
 
 def start_breach(world: World, unit: Entity) -> bool:
-    """Being cut off from its goal, the unit turns on what is nearest, which may be a wall."""
-    if world.counters.tick < unit.wary_until_tick or unit.stance == Stance.SCOUT:
+    """Being cut off from its goal, the unit turns on the nearest enemy wall, if there is one."""
+    if unit.stance == Stance.SCOUT:
         return False
+    unit.wary_until_tick = 0
     unit.foe = choose_foe(world, unit, BREACH_SEARCH, True)
     return unit.foe != 0 and unit.foe != unit.order.target
 
@@ -94,7 +95,9 @@ def _holds_grudge(world: World, unit: Entity) -> bool:
 
 
 def _is_free_to_move(world: World, unit: Entity) -> bool:
-    is_planted = unit.kind == Kind.BUILDING or unit.stance == Stance.STAND_GROUND
+    is_planted = stats_of(world, unit).speed == 0 or (
+        unit.stance == Stance.STAND_GROUND and unit.order.task == Task.IDLE
+    )
     return not is_planted and world.counters.tick >= unit.wary_until_tick
 
 
