@@ -12,6 +12,7 @@ from epochal.lab import demo_scenario
 from epochal.match.match import Match
 from epochal.match.script import Cue, check_commands, check_opening
 from epochal.sim.commands.schema import Command
+from epochal.sim.commands.spelling import AT_ONCE
 from epochal.sim.kernel.codes import Happening
 from epochal.sim.setup import Setup
 
@@ -109,7 +110,8 @@ def _arbitrary_command(generator):
     workers = pick([f"{us} citizens", f"{us} builders", {"player": us, "type": "Citizen"}, few()])
     town = pick([f"{us} town", {"player": us}, few()])
     home_x, wall_x = (5, 10.5) if us == "red" else (26, 21.5)
-    return {"queue": generator.random() < 0.2} | pick(
+    queue = generator.random() < 0.2
+    command = pick(
         [
             {"do": pick(["move", "attack_move", "patrol"]), "units": movers, "to": place()},
             {"do": "attack_move", "units": f"{us} army", "to": place()},
@@ -136,3 +138,4 @@ def _arbitrary_command(generator):
             {"do": pick(["stop", "delete"]), "units": few()[:2]},
         ]
     )
+    return command | {"queue": queue and command["do"] not in AT_ONCE}

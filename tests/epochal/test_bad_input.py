@@ -45,6 +45,7 @@ def changed(path, value):
         ("commands.0.to", [-1, 3], "commands[0].to: [-1, 3] is off the map"),
         ("commands.0", {"t": 0, "do": "move", "units": "reds"}, "'to' is missing"),
         ("commands.0", {"t": 0, "do": "formation", "units": "reds", "type": "wegde"}, "did you mean 'wedge'?"),
+        ("commands.0", {"t": 0, "do": "delete", "units": "reds", "queue": True}, "cannot be queued"),
         ("measure.hit", "count('died', type='Clubmen')", "did you mean 'Clubman'?"),
         ("tuning", "tournamnet", "did you mean 'tournament'?"),
         ("set", {"units.Clubman.speed": 1}, "did you mean 'speed_tiles_per_s'?"),

@@ -47,11 +47,11 @@ def test_two_runs_differ_only_in_tick_times(write, tmp_path):
     assert traces[0] == traces[1]
 
 
-def test_letter_case_in_names_changes_nothing(write, tmp_path):
+def test_letter_case_and_a_decimal_point_change_nothing(write, tmp_path):
     clean = run_scenario(write(demo()), out=tmp_path / "clean", engine="epochal").to_json()
     scenario = demo() | {"tuning": "Scenario"}
     scenario["setup"]["players"]["red"]["stock"] = {"Wood": 200}
-    scenario["setup"]["units"][0] |= {"type": "SPEARMAN", "player": "Red"}
+    scenario["setup"]["units"][0] |= {"type": "SPEARMAN", "player": "Red", "tag": "Reds", "count": 30.0}
     scenario["commands"][0] |= {"do": "Attack_Move", "units": "REDS"}
     typed = run_scenario(write(scenario), out=tmp_path / "typed", engine="epochal").to_json()
     for key in ("state_hash", "scenario_hash", "measures", "gauges"):

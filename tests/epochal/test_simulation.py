@@ -87,6 +87,42 @@ def test_more_groups_than_flow_fields_all_arrive():
     assert np.abs(np.array(arrivals) / TILE - 50).max() < 1
 
 
+def start_ticks(setup, commands, ticks):
+    """By slot, the tick at which each unit first moved."""
+    match = begin(setup, commands)
+    before, started = places(match), np.full(match.state.counters.slots_used, np.inf)
+    while match.tick < ticks:
+        match.step()
+        started[np.isinf(started) & (places(match) != before).any(axis=1)] = match.tick
+    return started
+
+
+def behind_a_long_cliff(count, area):
+    return army(count, area=area) | {"map": {"size": [512, 512], "blocked": [[250, 0, 2, 500], [400, 300, 1, 6]]}}
+
+
+def test_cheap_plans_and_other_players_do_not_wait_behind_long_searches():
+    setup = behind_a_long_cliff(300, [0, 0, 240, 400])
+    setup["units"] += [
+        {"player": "red", "type": "Spearman", "at": [300, 450]},
+        {"player": "red", "type": "Spearman", "at": [398, 303]},
+        {"player": "blue", "type": "Spearman", "at": [300, 20]},
+    ]
+    goals = [[300 + 37 * each % 200, 53 * each % 280] for each in range(300)] + [[310, 450], [403, 303], [200, 20]]
+    commands = [{"do": "move", "units": each + 1, "to": goal} for each, goal in enumerate(goals)]
+    straight, round_a_rock, other_players = start_ticks(setup, commands, 60)[-3:]
+    assert straight <= 2
+    assert round_a_rock <= 40
+    assert other_players <= 50
+
+
+@pytest.mark.parametrize("squad", [1, 10])
+def test_those_sent_separately_on_one_long_trip_share_the_search(squad):
+    squads = np.arange(1, 1001).reshape(-1, squad).tolist()
+    commands = [{"do": "move", "units": ids, "to": [400, 40 + index % 20]} for index, ids in enumerate(squads)]
+    assert start_ticks(behind_a_long_cliff(1000, [60, 20, 40, 40]), commands, 20 * 15).max() < 20 * 15
+
+
 def test_a_sender_commands_only_its_own():
     match = begin(army(2, at=[5, 5]))
     (move,) = COMMANDS.validate_python([{"do": "move", "units": "army", "to": [9, 9]}])

@@ -64,9 +64,18 @@ class EpochalPlan:
 
 def _validated(model: Any, given: Any, key: str) -> Any:
     try:
-        return TypeAdapter(model).validate_python(given)
+        return TypeAdapter(model).validate_python(_with_whole_numbers(given))
     except ValidationError as error:
         raise explain(error, model, (key,)) from None
+
+
+def _with_whole_numbers(value: Any) -> Any:
+    """JSON has one kind of number, so 30.0 is a count too."""
+    if isinstance(value, dict):
+        return {key: _with_whole_numbers(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_with_whole_numbers(inner) for inner in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 @contextmanager

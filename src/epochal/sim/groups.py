@@ -7,11 +7,13 @@ from epochal.sim.destinations import destinations, nearest_place
 from epochal.sim.kernel.access import find
 from epochal.sim.kernel.codes import Formation, Route
 from epochal.sim.kernel.records import Integers, view
-from epochal.sim.kernel.scales import FIELD_SLOTS, GRID_TILES, SLOTS, TICKS_PER_S
-from epochal.sim.kernel.tiles import can_reach, tile_at
+from epochal.sim.kernel.scales import FIELD_SLOTS, SLOTS, TICKS_PER_S
+from epochal.sim.kernel.tiles import can_reach
+from epochal.sim.reach import regions_at
 from epochal.sim.state import State
 from epochal.sim.systems.dispatch import plan_alone
 from epochal.sim.systems.fields import build_field
+from epochal.sim.systems.rations import charge_long_search, may_search_far
 
 MEMBERS_MIN = 6
 """Fewer than this search for themselves, which is cheaper and gives straighter ways."""
@@ -24,7 +26,7 @@ JAM_REBUILD_TICKS = 4 * TICKS_PER_S
 def tend_groups(state: State) -> None:
     counters = state.counters
     is_due = counters.tick % 2 == 0 if counters.field_wanted else counters.tick % TICKS_PER_S == 0
-    if not is_due or counters.path_credit <= 0:
+    if not is_due:
         return
     fields = view(state.world.fields)
     if not (counters.field_wanted or fields["group"].any()):
@@ -34,14 +36,20 @@ def tend_groups(state: State) -> None:
         (used["goal_group"] != 0) & (used["route"] != Route.STILL) & (used["route"] < Route.ENDED)
     )
     groups, routes = state.column("goal_group", travellers), state.column("route", travellers)
-    waiting = np.unique(groups[routes == Route.NEEDS_FIELD]).tolist()
+    waiting = _nearest_first(state, travellers[routes == Route.NEEDS_FIELD])
     served = np.unique(groups[(routes == Route.NEEDS_FIELD) | (routes == Route.FIELD)]).tolist()
     fields["group"][~np.isin(fields["group"], served)] = 0
     oldest_first = fields["group"][np.argsort(fields["built_tick"], kind="stable")].tolist()
     counters.field_wanted = False
     for group in dict.fromkeys([*waiting, *filter(None, oldest_first)]):
-        is_served = counters.path_credit > 0 and _serve(state, group, travellers[groups == group], group in waiting)
+        is_served = _serve(state, group, travellers[groups == group], group in waiting)
         counters.field_wanted |= group in waiting and not is_served
+
+
+def _nearest_first(state: State, travellers: Integers) -> dict[int, None]:
+    """Their groups. A short trip needs only a small field, which should not wait for the large ones."""
+    distances = abs(_goals(state, travellers) - state.places(travellers)).sum(axis=1)
+    return dict.fromkeys(state.column("goal_group", travellers[np.argsort(distances, kind="stable")]).tolist())
 
 
 def _serve(state: State, group: int, members: Integers, is_waiting: bool) -> bool:
@@ -53,13 +61,18 @@ def _serve(state: State, group: int, members: Integers, is_waiting: bool) -> boo
         state.entries["id"][: len(members)] = members
         plan_alone(state.world, len(members))
         return True
+    player = find(state.world, int(members[0])).player
+    if not may_search_far(state.world, player):
+        return False
     if field.group == group:
         age = state.counters.tick - field.built_tick
         is_stale = age >= REBUILD_TICKS and (is_waiting or field.map_version != state.counters.map_version)
         is_jammed = age >= JAM_REBUILD_TICKS and state.column("slowed", members).sum() >= CROWD_MIN // 4
         if not (is_stale or (is_jammed and len(members) >= CROWD_MIN)):
             return False
+    state.world.path_work = 0
     _rebuild(state, number, group, members)
+    charge_long_search(state.world, player)
     return True
 
 
@@ -78,12 +91,12 @@ def _rebuild(state: State, number: int, group: int, members: Integers) -> None:
 def _redirect_stranded(state: State, members: Integers) -> Integers:
     """Send those who cannot reach their goals to places round the nearest that they can, and return them."""
     player = int(state.column("player", members[:1])[0])
-    here = _regions(state, members, "x", "y")
+    here = regions_at(state, members)
     reaches_goal = _reaches_goal(state, members, here)
     was_cut_off = state.column("cut_off", members) != 0
     reopened = was_cut_off & reaches_goal
     _set_ends(state, members[reopened], _goals(state, members[reopened]), cut_off=False)
-    is_stranded = ~reaches_goal & ~(was_cut_off & (_regions(state, members, "end_x", "end_y") == here))
+    is_stranded = ~reaches_goal & ~(was_cut_off & (regions_at(state, members, "end_x", "end_y") == here))
     # In the order of the members, since the values of the labels must decide nothing.
     for region in dict.fromkeys(here[is_stranded].tolist()):
         stranded = members[is_stranded & (here == region)]
@@ -99,19 +112,13 @@ def _redirect_stranded(state: State, members: Integers) -> Integers:
 
 def _reaches_goal(state: State, members: Integers, here: Integers) -> NDArray[np.bool_]:
     world = state.world
-    reaches: NDArray[np.bool_] = _regions(state, members, "goal_x", "goal_y") == here
+    reaches: NDArray[np.bool_] = regions_at(state, members, "goal_x", "goal_y") == here
     squares = np.flatnonzero(state.column("goal_side_tiles", members))
     pairs = np.column_stack([here[squares], state.column("goal_id", members[squares])])
     _, firsts, same = np.unique(pairs, axis=0, return_index=True, return_inverse=True)
     units = [find(world, member) for member in members[squares[firsts]].tolist()]
     reaches[squares] = np.array([can_reach(world, unit, find(world, unit.goal_id)) for unit in units], bool)[same]
     return reaches
-
-
-def _regions(state: State, members: Integers, x: str, y: str) -> Integers:
-    layer = state.world.region_layer[int(state.column("player", members[:1])[0])]
-    tiles: Integers = tile_at(state.column(x, members), state.column(y, members))  # type: ignore[arg-type, assignment]
-    return view(state.world.regions)[layer * GRID_TILES + tiles].astype(np.int64)
 
 
 def _goals(state: State, members: Integers) -> Integers:

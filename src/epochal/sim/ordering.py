@@ -10,6 +10,7 @@ from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.records import Integers, view
 from epochal.sim.kernel.scales import SLOTS, TICKS_PER_S
 from epochal.sim.kernel.tiles import is_open, region_of, tile_at
+from epochal.sim.reach import reachable
 from epochal.sim.state import State
 from epochal.sim.systems.dispatch import give_orders, share_targets
 
@@ -40,7 +41,7 @@ def send_to_targets(
     matched = state.entries[: len(units)][state.entries["target"][: len(units)] != 0]
     state.entries[: len(matched)] = matched
     if len(matched) and not group:
-        is_campaign = len(targets) > 1 and task in (Task.ATTACK, Task.BUILD)
+        is_campaign = len(targets) > 1
         group = _new_group(state, units, always=is_campaign)
         if is_campaign:
             campaign = Campaign(task=task, group=group, units=matched["id"].tolist(), targets=targets.tolist())
@@ -57,10 +58,14 @@ def stop(state: State, units: Integers) -> None:
 
 
 def still_wanting(state: State, task: int, targets: Integers) -> Integers:
-    """The targets that are still to be killed, or to be built or mended."""
+    """The targets that are still to be killed, used up, filled, built or mended."""
     targets = state.living(targets)
     if task == Task.ATTACK:
         return np.asarray(targets[state.column("kind", targets) <= Kind.BUILDING])
+    if task == Task.GATHER:
+        return np.asarray(targets[state.column("amount", targets) > 0])
+    if task == Task.POPULATE:
+        return np.asarray(targets[state.column("populated", targets) < state.stat("populated_max", targets)])
     is_hurt = state.column("hp", targets) < state.column("max_hp", targets)
     return np.asarray(targets[is_hurt | (state.column("finished", targets) == 0)])
 
@@ -73,13 +78,17 @@ def press_campaigns(state: State) -> None:
 def _press(state: State, campaign: Campaign) -> bool:
     """Send the members who have fallen idle to the targets that are left. Returns whether it goes on."""
     units = state.living(np.array(campaign.units, np.int64))
-    targets = still_wanting(state, campaign.task, np.array(campaign.targets, np.int64))
     orders = state.entities["order"][units % SLOTS]
     is_member = abs(orders["group"]) == campaign.group
     idle = units[is_member & (orders["task"] == Task.IDLE) & (state.column("foe", units) == 0)]
-    if len(idle) and len(targets):
-        send_to_targets(state, idle, Task(campaign.task), targets, queue=False, group=campaign.group)
-    return bool(len(targets) and (is_member.any() or state.column("queued_count", units).any()))
+    if len(idle):
+        targets = still_wanting(state, campaign.task, np.array(campaign.targets, np.int64))
+        if not len(targets):
+            return False
+        # Attackers break through walls, and workers do not.
+        if len(targets := targets if campaign.task == Task.ATTACK else reachable(state, idle, targets)):
+            send_to_targets(state, idle, Task(campaign.task), targets, queue=False, group=campaign.group)
+    return bool(is_member.any() or state.column("queued_count", units).any())
 
 
 def _off_obstacles(state: State, leader: Entity, goal: Integers) -> Integers:

@@ -11,6 +11,7 @@ from epochal.sim.kernel.records import view
 from epochal.sim.kernel.scales import HALF_TILE, NATURE, TICK_US, TILE
 from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, tile_of
 from epochal.sim.ordering import send_to_place, send_to_targets
+from epochal.sim.reach import reachable_sites
 from epochal.sim.rulebook import write_player_rules
 from epochal.sim.state import State
 from epochal.sim.systems.census import create_entries, refit_all
@@ -128,8 +129,8 @@ def _send_to_rally(state: State, unit: Entity, rally: Rally) -> None:
     task = None
     if stats_of(state.world, unit).role == Role.CITIZEN and target.player in (NATURE, unit.player):
         task = Task.BUILD if target.id and not target.finished else Task.GATHER if target.amount else None
-    if task:
-        send_to_targets(state, units, task, np.array([target.id]), queue=False)
+    if task and len(targets := reachable_sites(state, units, np.array([target.id]))):
+        send_to_targets(state, units, task, targets, queue=False)
     else:
         goal = (target.x, target.y) if target.id else (rally.x, rally.y)
         send_to_place(state, units, Task.MOVE, np.array(goal), queue=False)

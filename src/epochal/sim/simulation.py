@@ -8,7 +8,7 @@ from epochal.sim.systems.census import bury_fallen
 from epochal.sim.systems.conduct import act
 from epochal.sim.systems.damage import land_shots
 from epochal.sim.systems.movement import move_bodies
-from epochal.sim.systems.routes import CREDIT_PER_TICK, plan_routes
+from epochal.sim.systems.routes import plan_routes
 from epochal.sim.systems.sorting import sort_bodies
 from epochal.sim.systems.work import work
 from epochal.sim.upkeep import refresh
@@ -16,9 +16,8 @@ from epochal.sim.upkeep import refresh
 
 def run_tick(state: State) -> None:
     """This is plain Python because a compiled tick would be compiled again after an edit to any system."""
-    world, counters = state.world, state.counters
-    counters.tick += 1
-    counters.path_credit = min(counters.path_credit + CREDIT_PER_TICK, CREDIT_PER_TICK)
+    world = state.world
+    state.counters.tick += 1
     refresh(state)
     press_campaigns(state)
     sort_bodies.run(world)

@@ -38,7 +38,8 @@ def arrays_of(state: State) -> dict[str, Columns]:
 
 
 def state_hash(state: State) -> str:
-    books = np.frombuffer(state.books.model_dump_json().encode(), np.uint8)
+    """The letter case of the user's names is no part of the game."""
+    books = np.frombuffer(state.books.model_dump_json().casefold().encode(), np.uint8)
     return digest([books, *arrays_of(state).values()])
 
 

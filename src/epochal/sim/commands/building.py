@@ -14,8 +14,10 @@ from epochal.sim.kernel.footprints import cover_ground
 from epochal.sim.kernel.lifecycle import remove
 from epochal.sim.kernel.records import Integers, view
 from epochal.sim.kernel.scales import HALF_TILE, SLOTS, TILE, WHOLE
+from epochal.sim.kernel.tiles import region_of, tile_of
 from epochal.sim.ordering import send_to_targets
 from epochal.sim.places import point_in_steps
+from epochal.sim.reach import regions_at
 from epochal.sim.rejection import RejectedError
 from epochal.sim.rulebook import ratio
 from epochal.sim.state import State
@@ -29,6 +31,8 @@ def build(state: State, command: Build, selected: Integers) -> None:
     player = owner(state, builders)
     kind = _buildable(state, player, name)
     corners = _corners(state, command, player, kind)
+    if not command.queue and kind.role != "gate":
+        corners = _within_reach(state, builders, corners)
     check_queue_room(state, builders, len(corners) - 1 + command.queue)
     if len(corners) > state.free_slots:
         raise RejectedError("the world is full")
@@ -79,6 +83,13 @@ def _buildable(state: State, player: int, name: str) -> Building:
     if kind.built == "when_none" and ((used["player"] == player) & (used["type"] == state.type_numbers[name])).any():
         raise RejectedError(f"a {name} can be built only by a player who has none")
     return kind
+
+
+def _within_reach(state: State, builders: Integers, corners: list[Corner]) -> list[Corner]:
+    regions, player = set(regions_at(state, builders).tolist()), owner(state, builders)
+    if kept := [corner for corner in corners if region_of(state.world, tile_of(*corner), player) in regions]:
+        return kept
+    raise RejectedError("none of them can reach the place")
 
 
 def _corners(state: State, command: Build, player: int, kind: Building) -> list[Corner]:

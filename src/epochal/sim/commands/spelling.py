@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from epochal.data.errors import inside
+from epochal.data.errors import GameError, inside
 from epochal.data.names import Names
 from epochal.sim.commands.schema import AnyCommand, Filter, Selector
 from epochal.sim.kernel.codes import Formation, Stance
 from epochal.sim.places import point_in_steps
 from epochal.sim.spelling import Vocabulary
 
+AT_ONCE = ("stop", "delete", "stance", "lock", "unlock", "cancel", "rally")
 FORMATIONS = Names("formation", [formation.name.lower() for formation in Formation])
 STANCES = Names("stance", [stance.name.lower() for stance in Stance])
 STANCES.add("stand ground", meaning="stand_ground")
@@ -16,6 +17,8 @@ STANCES.add("fight back", meaning="fight_back")
 
 
 def spell_command(command: AnyCommand, vocabulary: Vocabulary) -> AnyCommand:
+    if command.queue and command.do in AT_ONCE:
+        raise GameError(f"`{command.do}` acts at once and cannot be queued; give it a later `t`", ("queue",))
     spelt: dict[str, Any] = {}
     for field, value in command:
         if value is None:

@@ -9,6 +9,7 @@ from epochal.sim.kernel.records import Integers
 from epochal.sim.kernel.scales import NATURE, QUEUED_ORDERS_MAX, SLOTS
 from epochal.sim.ordering import send_to_place, send_to_targets, still_wanting, stop
 from epochal.sim.places import point_in_steps
+from epochal.sim.reach import reachable, reachable_sites
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import State
 
@@ -128,4 +129,10 @@ def _targets(state: State, command: Work) -> Integers:
 
 def _send(state: State, command: Work, units: Integers, task: Task, targets: Integers) -> None:
     check_queue_room(state, units, int(command.queue))
+    # The way to a queued target may be open by the time its turn comes.
+    if not command.queue:
+        within_reach = (reachable_sites if task == Task.GATHER else reachable)(state, units, targets)
+        if not len(within_reach):
+            raise RejectedError("none of them can reach the target")
+        targets = np.union1d(targets, within_reach) if len(targets) > 1 else within_reach
     send_to_targets(state, units, task, targets, queue=command.queue)

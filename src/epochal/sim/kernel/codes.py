@@ -96,6 +96,15 @@ class Route(IntEnum):
     ENDED = 6
 
 
+class Effort(IntEnum):
+    """The kind of path work that a unit waits for. Each is tried only if the one before has failed."""
+
+    NONE = 0
+    GLANCE = 1
+    SHORT_SEARCH = 2
+    LONG_SEARCH = 3
+
+
 class Posture(IntEnum):
     """How a body answers when another touches it. Those from WALKING on are in motion."""
 

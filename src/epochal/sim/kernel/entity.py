@@ -61,7 +61,7 @@ class Entity(Record):
     cut_off: Flag
     nearby_only: Flag
     """The goal is not worth a long way round."""
-    awaits_plan: Flag
+    awaited_effort: Int8
     bumped: Flag
     field: Int8
     legs_left: Int8

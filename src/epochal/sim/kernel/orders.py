@@ -61,6 +61,9 @@ def _begin(world: World, unit: Entity) -> None:
     unit.returns_left = RETURNS_TO_POST
     if unit.order.task == Task.GATHER:
         unit.job = stats_of(world, find(world, unit.order.target)).job
+        jobs = world.rules[unit.player].jobs
+        is_same_resource = jobs[unit.load_job].resource == jobs[unit.job].resource
+        unit.delivering = is_same_resource and unit.load > 0 and unit.load >= jobs[unit.job].load
 
 
 def _append(world: World, unit: Entity, order: Order) -> None:

@@ -1,6 +1,6 @@
 """Starting and stopping a unit's trip. `systems/routes.py` finds the way, and `systems/movement.py` walks it."""
 
-from epochal.sim.kernel.codes import Kind, Posture, Route
+from epochal.sim.kernel.codes import Effort, Kind, Posture, Route
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import half_side, squared_gap_to_square
 from epochal.sim.kernel.scales import HALF_TILE, SLOTS
@@ -19,6 +19,8 @@ def head_for(world: World, unit: Entity, x: int, y: int, group: int) -> None:
     unit.cut_off = unit.nearby_only = unit.bumped = False
     unit.route = Route.UNPLANNED
     unit.posture = Posture.WALKING
+    if unit.awaited_effort != Effort.NONE:
+        unit.awaited_effort = Effort.GLANCE
     request_plan(world, unit)
 
 
@@ -44,8 +46,8 @@ def halt(unit: Entity, posture: int) -> None:
 
 def request_plan(world: World, unit: Entity) -> None:
     """Join the queue for a route. Until its turn comes the unit keeps to the route that it has."""
-    if not unit.awaits_plan and world.counters.request_count < 2 * SLOTS:
-        unit.awaits_plan = True
+    if unit.awaited_effort == Effort.NONE and world.counters.request_count < 2 * SLOTS:
+        unit.awaited_effort = Effort.GLANCE
         world.requests[world.counters.request_count] = unit.id
         world.counters.request_count += 1
 

@@ -39,6 +39,8 @@ class Player(Record):
     population: Int32
     holdings: Int32
     """The units and buildings that keep it in the game."""
+    path_debt: Int32
+    """Its long searches and flow fields that are not paid off yet, in tiles."""
 
 
 @record
@@ -173,7 +175,6 @@ class Counters(Record):
     queued_count: Int32
     shot_count: Int32
     request_count: Int32
-    path_credit: Int32
     map_version: Int32
     wall_count: Int32
     groups_formed: Int32
@@ -227,6 +228,9 @@ class World(Record):
     lost_building_count: Int32
 
     # Scratch, which means nothing between ticks.
+    path_work: Int32
+    """Tiles searched since it was last set to 0."""
+    long_path_work: Int32
     body_count: Int32
     rows: Annotated[Table[Row], MAP_TILES_MAX]
     cell_starts: Annotated[Table[Int32], GRID_TILES]

@@ -28,7 +28,9 @@ def build(world: World, unit: Entity) -> None:
 def populate(world: World, unit: Entity) -> None:
     building = find(world, unit.order.target)
     stats = stats_of(world, building)
-    if building.populated >= stats.populated_max or is_cut_off(unit):
+    if building.populated >= stats.populated_max:
+        finish_order(world, unit)
+    elif is_cut_off(unit):
         abandon_order(world, unit)
     elif approach(world, unit, building):
         building.populated += 1

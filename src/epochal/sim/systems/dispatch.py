@@ -60,6 +60,15 @@ def share_targets(world: World, count: int, candidate_count: int, task: int) -> 
             entry.y = chosen.y
 
 
+@system
+def mark_reachable(world: World, unit_id: int, candidate_count: int) -> None:
+    """Set the `index` of each of `world.candidates` that the unit can walk up to."""
+    for index in range(candidate_count):
+        candidate = world.candidates[index]
+        if can_reach(world, find(world, unit_id), find(world, candidate.id)):
+            candidate.index = 1
+
+
 def _best_candidate(world: World, unit: Entity, first: int, end: int, stride: int, task: int) -> int:
     best = -1
     best_cost = 1 << 62

@@ -39,7 +39,7 @@ def build_field(world: World, field: int, member_count: int) -> None:
     last_cost = UNREACHED
     tile = settle_next(world)
     while tile != 0 and world.visits[tile].cost <= last_cost:
-        world.counters.path_credit -= 1
+        world.path_work += 1
         _point_arrow(world, layer, tile, player)
         if world.visits[tile].awaited:
             awaited -= 1

@@ -9,7 +9,7 @@ from epochal.sim.kernel.codes import Happening, Job, Kind, Posture, Role
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import gap_to, scale
-from epochal.sim.kernel.orders import finish_order, release_claim
+from epochal.sim.kernel.orders import abandon_order, finish_order, release_claim
 from epochal.sim.kernel.scales import GATHERED, WHOLE
 from epochal.sim.kernel.tiles import can_reach
 from epochal.sim.kernel.trips import halt
@@ -91,7 +91,7 @@ def _deliver(world: World, unit: Entity) -> None:
         unit.goal_id = 0
     depot = find(world, unit.depot)
     if depot.id == 0:
-        finish_order(world, unit)
+        abandon_order(world, unit)
     elif approach(world, unit, depot):
         amount = scale(unit.load, WHOLE + _bonus_ratio(world, unit, depot), WHOLE)
         world.players[unit.player].stock[world.rules[unit.player].jobs[unit.load_job].resource] += amount

@@ -1,70 +1,143 @@
 """Finds each unit's way, at the least cost that will do.
 
-1. Most trips are a straight line, which costs a walk along that line to prove.
-2. Otherwise a unit on its own searches with A* (`search.py`). A short trip touches only nearby tiles.
-3. The members of a group share one flow field (`fields.py`), which costs one search however many they are.
+1. Most trips are a straight line, which costs a glance along that line to prove.
+2. The members of a group share one flow field (`fields.py`), which costs one search however many they are.
+3. A unit on its own searches with A* (`search.py`): first briefly, and only then without a limit. Whoever waits to
+   make much the same trip takes the route that a long search found.
+
+Each of the three efforts has its own ration (`rations.py`), so a cheap plan never waits behind a dear one.
 
 Nobody floods the map to learn that a goal is unreachable: regions are labelled, so the search aims from the start at
-the nearest tile that can be reached, and the unit is marked as cut off.
-
-A route is planned again when the map has changed or the unit is pushed off it. All this work is rationed by count:
-each tick adds credit, a search spends it, and requests wait in line while there is none. A search is never paused,
-so no half-done search has to be saved, and a long one is paid off over the following ticks.
+the nearest tile that can be reached, and the unit is marked as cut off. A route is planned again when the map has
+changed or the unit is pushed off it.
 """
 
-from epochal.sim.kernel.access import find
-from epochal.sim.kernel.codes import Route
+from epochal.sim.kernel.access import find, slot_of
+from epochal.sim.kernel.codes import Effort, Route
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.scales import FIELD_SLOTS, GRID_TILES, TICKS_PER_S, TILE
-from epochal.sim.kernel.tiles import tile_at
+from epochal.sim.kernel.tiles import centre_x, centre_y, first_closed, tile_at
 from epochal.sim.kernel.trips import has_straight_way
 from epochal.sim.kernel.world import World
 from epochal.sim.systems.fields import AT_GOAL
-from epochal.sim.systems.search import LOOKS_PER_CREDIT, search
+from epochal.sim.systems.rations import (
+    GLANCE_TILES_PER_TICK,
+    SHORT_TILES_PER_TICK,
+    charge_long_search,
+    may_search_far,
+    pay_path_debts,
+)
+from epochal.sim.systems.search import LOOKS_PER_TILE, search
 
-CREDIT_PER_TICK = 20_000
-NEARBY_SEARCH_TILES = 400
-CREDIT_PER_REVIEW_TICK = 100
+SHORT_SEARCH_TILES = 400
+SHORT_SEARCH_TILES_PER_TILE = 4
+"""A longer trip is allowed more, so that one round a few small obstacles is still a short search."""
+SAME_TRIP = 24 * TILE
+"""Two trips are much the same if their starts are this near, and so are their goals."""
+TILES_PER_REVIEW_TICK = 100
 """The dearer a route was, the longer before a change in the map makes the unit look for a better one."""
 
 
 @system
 def plan_routes(world: World) -> None:
-    counters = world.counters
-    served = 0
-    while served < counters.request_count and counters.path_credit > 0:
-        unit = find(world, world.requests[served])
-        served += 1
-        if unit.awaits_plan:
-            unit.awaits_plan = False
-            if unit.route != Route.STILL and unit.route != Route.ENDED:
-                credit = counters.path_credit
-                _plan(world, unit)
-                unit.review_tick = (
-                    counters.tick + TICKS_PER_S + (credit - counters.path_credit) // CREDIT_PER_REVIEW_TICK
-                )
-    counters.request_count -= served
-    for index in range(counters.request_count if served > 0 else 0):
-        world.requests[index] = world.requests[index + served]
+    glance_work = short_work = waiting = 0
+    for index in range(world.counters.request_count):
+        unit = find(world, world.requests[index])
+        if unit.route == Route.STILL or unit.route == Route.ENDED:
+            unit.awaited_effort = Effort.NONE
+        if unit.awaited_effort == Effort.GLANCE and glance_work < GLANCE_TILES_PER_TICK:
+            _glance(world, unit)
+            glance_work += world.path_work
+        if unit.awaited_effort == Effort.SHORT_SEARCH and short_work < SHORT_TILES_PER_TICK:
+            _search_briefly(world, unit)
+            short_work += world.path_work
+        if unit.awaited_effort == Effort.LONG_SEARCH and may_search_far(world, unit.player):
+            _search_far(world, unit, index)
+            charge_long_search(world, unit.player)
+        if unit.awaited_effort != Effort.NONE:
+            world.requests[waiting] = unit.id
+            waiting += 1
+    world.counters.request_count = waiting
+    pay_path_debts(world)
 
 
-def _plan(world: World, unit: Entity) -> None:
+def _glance(world: World, unit: Entity) -> None:
     if unit.cut_off and unit.map_version != world.counters.map_version:
         unit.cut_off = False
         unit.end_x = unit.goal_x
         unit.end_y = unit.goal_y
     unit.map_version = world.counters.map_version
-    unit.bumped = False
-    distance_tiles = (abs(unit.end_x - unit.x) + abs(unit.end_y - unit.y)) // TILE
-    world.counters.path_credit -= 1 + distance_tiles // LOOKS_PER_CREDIT
+    world.path_work = 1 + _distance_tiles(unit) // LOOKS_PER_TILE
     if has_straight_way(world, unit):
         unit.route = Route.DIRECT
-    elif unit.goal_group != 0 and _go_with_group(world, unit):
+    elif unit.goal_group == 0 or not _go_with_group(world, unit):
+        unit.awaited_effort = Effort.SHORT_SEARCH
         return
-    elif not search(world, unit, NEARBY_SEARCH_TILES if unit.nearby_only else GRID_TILES):
-        unit.cut_off = True
-        unit.route = Route.ENDED
+    _close_request(world, unit)
+
+
+def _search_briefly(world: World, unit: Entity) -> None:
+    world.path_work = 0
+    if search(world, unit, SHORT_SEARCH_TILES + SHORT_SEARCH_TILES_PER_TILE * _distance_tiles(unit)):
+        _close_request(world, unit)
+    elif unit.nearby_only:
+        _give_up(world, unit)
+    else:
+        unit.awaited_effort = Effort.LONG_SEARCH
+
+
+def _search_far(world: World, unit: Entity, place_in_line: int) -> None:
+    world.path_work = 0
+    if not search(world, unit, GRID_TILES):
+        _give_up(world, unit)
+        return
+    _close_request(world, unit)
+    for index in range(place_in_line + 1, world.counters.request_count):
+        other = find(world, world.requests[index])
+        if other.awaited_effort >= Effort.SHORT_SEARCH and _can_follow(world, other, unit):
+            world.legs[slot_of(other.id)] = world.legs[slot_of(unit.id)]
+            other.legs_left = unit.legs_left
+            other.route = Route.LEGS
+            _close_request(world, other)
+    world.path_work += world.counters.request_count // LOOKS_PER_TILE
+
+
+def _can_follow(world: World, unit: Entity, leader: Entity) -> bool:
+    """With nothing between their starts nor between their goals, the leader's way is little longer than its own."""
+    is_under_way = unit.route != Route.STILL and unit.route != Route.ENDED
+    if not is_under_way or unit.player != leader.player or unit.nearby_only:
+        return False
+    apart_x = max(abs(unit.x - leader.x), abs(unit.goal_x - leader.goal_x))
+    apart_y = max(abs(unit.y - leader.y), abs(unit.goal_y - leader.goal_y))
+    if max(apart_x, apart_y) > SAME_TRIP:
+        return False
+    bit = 1 << unit.player
+    first_leg = world.legs[slot_of(leader.id)].tiles[leader.legs_left - 1]
+    return (
+        first_closed(world, unit.x, unit.y, leader.x, leader.y, bit) == 0
+        and first_closed(world, unit.x, unit.y, centre_x(first_leg), centre_y(first_leg), bit) == 0
+        and (
+            (unit.goal_id != 0 and unit.goal_id == leader.goal_id)
+            or first_closed(world, leader.goal_x, leader.goal_y, unit.goal_x, unit.goal_y, bit) == 0
+        )
+    )
+
+
+def _distance_tiles(unit: Entity) -> int:
+    return (abs(unit.end_x - unit.x) + abs(unit.end_y - unit.y)) // TILE
+
+
+def _close_request(world: World, unit: Entity) -> None:
+    unit.awaited_effort = Effort.NONE
+    unit.bumped = False
+    unit.review_tick = world.counters.tick + TICKS_PER_S + world.path_work // TILES_PER_REVIEW_TICK
+
+
+def _give_up(world: World, unit: Entity) -> None:
+    unit.cut_off = True
+    unit.route = Route.ENDED
+    _close_request(world, unit)
 
 
 def _go_with_group(world: World, unit: Entity) -> bool:

@@ -15,7 +15,7 @@ DIAGONAL_COST = 99
 # A little above the true costs: the search then runs at the goal and does not try every equally good way.
 STRAIGHT_GUESS = 74
 DIAGONAL_GUESS = 105
-LOOKS_PER_CREDIT = 16
+LOOKS_PER_TILE = 16
 """Path work is counted in tiles settled. Merely looking at a tile is this many times cheaper."""
 
 
@@ -25,7 +25,7 @@ def search(world: World, unit: Entity, tiles_max: int) -> bool:
     half = end_half(unit)
     region = region_of(world, start, unit.player)
     nearest, looked_at = nearest_open(world, unit.end_x, unit.end_y, half, unit.player, region)
-    world.counters.path_credit -= looked_at // LOOKS_PER_CREDIT
+    world.path_work += looked_at // LOOKS_PER_TILE
     if nearest == 0:
         return False
     if half > 0 and _squared_gap(nearest, unit.end_x, unit.end_y, half) <= HALF_TILE * HALF_TILE:
@@ -53,7 +53,7 @@ def _explore(world: World, unit: Entity, x: int, y: int, half: int, tiles_max: i
     push(world, 0, start)
     for _ in range(tiles_max):
         tile = settle_next(world)
-        world.counters.path_credit -= 1
+        world.path_work += 1
         off_x = abs(centre_x(tile) - x)
         off_y = abs(centre_y(tile) - y)
         if tile == 0 or (max(off_x, off_y) <= half and min(off_x, off_y) < max(half, 1)):
@@ -107,7 +107,7 @@ def _pull_taut(world: World, unit: Entity, bends: int) -> None:
         if index > 0:
             ahead_x = centre_x(world.trail[index - 1])
             ahead_y = centre_y(world.trail[index - 1])
-            world.counters.path_credit -= (abs(ahead_x - x) + abs(ahead_y - y)) // (TILE * LOOKS_PER_CREDIT)
+            world.path_work += (abs(ahead_x - x) + abs(ahead_y - y)) // (TILE * LOOKS_PER_TILE)
             if first_closed(world, x, y, ahead_x, ahead_y, 1 << unit.player) == 0:
                 continue
         x = centre_x(world.trail[index])
