@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from importlib import import_module
 
 from epochal.match.script import Cue, Opening
 from epochal.sim.commands.execute import execute
@@ -17,6 +18,8 @@ from epochal.sim.state import State
 def prepare(report: ReportProgress | None = None) -> None:
     """Make the simulation fast. Until this is called, a match runs as plain Python."""
     load_systems(report)
+    # NumPy's `unique` imports this on first use, which would make one tick slow.
+    import_module("numpy.ma")
 
 
 class Match:

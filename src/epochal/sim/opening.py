@@ -14,6 +14,7 @@ from epochal.sim.rulebook import hundredths
 from epochal.sim.setup import MapSetup, Setup
 from epochal.sim.state import State
 from epochal.sim.systems.census import create_entries
+from epochal.sim.upkeep import refresh
 
 
 def open_game(layout: Layout, rules: Rules, seed: int, wanted_events: int) -> State:
@@ -29,6 +30,7 @@ def open_game(layout: Layout, rules: Rules, seed: int, wanted_events: int) -> St
     _seat_players(state, setup)
     if layout.places:
         _place_things(state, layout)
+    refresh(state)
     return state
 
 

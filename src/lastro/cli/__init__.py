@@ -1,5 +1,6 @@
 """The `lastro` command. Each subcommand imports what it needs when it runs, so that the rest start quickly."""
 
+import gc
 import signal
 import sys
 from typing import NoReturn
@@ -11,6 +12,9 @@ from lastro.cli.lab import lab
 from lastro.cli.output import print_error, print_json
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.interrupts import Interrupted, raise_if_interrupted, raise_on
+
+GARBAGE_THRESHOLD = 100_000
+"""Imports and traces make a great many objects and few cycles, and Python looks for cycles after every 700."""
 
 
 @click.group(commands=[demo, lab], context_settings={"help_option_names": ["-h", "--help"]})
@@ -27,6 +31,7 @@ def lastro() -> None:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(GARBAGE_THRESHOLD)
     raise_on(signal.SIGINT, signal.SIGTERM)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

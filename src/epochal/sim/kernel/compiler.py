@@ -45,7 +45,8 @@ class System(Generic[Parameters, Result]):
         self.function: Any = function
         self.run = function
         self.dispatcher: Any = None
-        """Numba's owner of the machine code, which must outlive `run`."""
+        """Numba's owner of the machine code, which must outlive `run`. Calling it would be slow, as it would look at
+        the type of the whole world each time."""
 
     def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
         return self.run(*args, **kwargs)
@@ -85,8 +86,13 @@ def _load_cached(each: System[..., Any]) -> bool:
     # The marker holds a digest of Numba's files, because loading damaged machine code can end the process.
     if not (marker.is_file() and marker.read_bytes() == _digest_of_cache(each)):
         return False
-    each.run = _load(each)
-    return True
+    dispatcher = _dispatcher(each)
+    # The public way first imports all that a compile would need, which takes longer than a small game.
+    loaded = dispatcher._cache._load_overload(_signature(each.function), dispatcher.targetctx)
+    if loaded is not None:
+        dispatcher.add_overload(loaded)
+        each.run = loaded.entry_point
+    return loaded is not None
 
 
 def _compile(systems: list[System[..., Any]], report: ReportProgress) -> None:
@@ -108,39 +114,23 @@ def _compile(systems: list[System[..., Any]], report: ReportProgress) -> None:
                     report(COMPILING, len(done), total)
             for stale in _cache_files(each):
                 stale.unlink()
-            each.run = _load(each)
+            dispatcher = _dispatcher(each)
+            _link(each.function, dispatcher.py_func)
+            each.run = dispatcher.compile(_signature(each.function))
             _done_marker(each).write_bytes(_digest_of_cache(each))
             done.add(each.function)
     report(COMPILING, total, total)
 
 
-def _load(each: System[..., Any]) -> Any:
-    """The system's entry point, which skips Numba's slow look at the type of so large a record on each call."""
+def _dispatcher(each: System[..., Any]) -> Any:
     import numba
 
-    copy = _private_copy(each.function)
     usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_done_marker(each).parent)
     try:
-        dispatcher = each.dispatcher = numba.njit(cache=True, **OPTIONS)(copy)
+        each.dispatcher = numba.njit(cache=True, **OPTIONS)(_private_copy(each.function))
     finally:
         numba.config.CACHE_DIR = usual_folder
-    # The callees are needed only if Numba finds no code that suits this processor.
-    with numba.core.event.install_listener("numba:compile", _link_on_compile(each.function, copy)):
-        return dispatcher.compile(_signature(each.function))
-
-
-def _link_on_compile(function: FunctionType, copy: FunctionType) -> Any:
-    from numba.core.event import Listener
-
-    class Linker(Listener):  # type: ignore[misc]
-        def on_start(self, event: Any) -> None:
-            if event.data["dispatcher"].py_func is copy:
-                _link(function, copy)
-
-        def on_end(self, event: Any) -> None:
-            pass
-
-    return Linker()
+    return each.dispatcher
 
 
 @cache

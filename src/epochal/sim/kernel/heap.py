@@ -17,8 +17,8 @@ def visit(world: World, tile: int) -> Visit:
     if notes.stamp != world.visit_stamp:
         notes.stamp = world.visit_stamp
         notes.cost = UNREACHED
-        notes.parent = notes.jam = 0
-        notes.settled = notes.awaited = False
+        notes.parent = 0
+        notes.settled = False
     return notes
 
 

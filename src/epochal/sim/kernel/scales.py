@@ -36,6 +36,7 @@ SHOTS_MAX = 2**19
 EVENT_SLOTS = 8 * SLOTS
 FIELD_SLOTS = 33
 LEGS_MAX = 16
+WAVE_BUCKETS = 256
 
 THINK_TICKS = 8
 """A unit looks round and reconsiders once in this many ticks."""

@@ -22,6 +22,7 @@ from epochal.sim.kernel.scales import (
     SHOTS_MAX,
     SLOTS,
     TYPE_SLOTS,
+    WAVE_BUCKETS,
 )
 from epochal.sim.kernel.stats import JOB_SLOTS, RESOURCE_COUNT, Constants, JobStats, Stats
 
@@ -144,8 +145,20 @@ class Visit(Record):
     cost: Int32
     parent: Int32
     settled: Flag
-    awaited: Flag
-    jam: Int16
+
+
+@record
+class Wave(Record):
+    """See `wave.py`."""
+
+    costs: Annotated[Table[Int32], GRID_TILES]
+    crowds: Annotated[Table[Int8], GRID_TILES]
+    """For a tile that members of the group stand on, 1 more than the number who are held up there."""
+    buckets: Annotated[Table[Int64], WAVE_BUCKETS]
+    band: Int32
+    count: Int32
+    links_used: Int32
+    free_link: Int32
 
 
 @record
@@ -245,6 +258,7 @@ class World(Record):
     visit_stamp: Int32
     heap: Annotated[Table[Int64], 8 * GRID_TILES]
     heap_count: Int32
+    wave: Wave
     trail: Annotated[Table[Int32], GRID_TILES]
     entries: Annotated[Table[Entry], SLOTS]
     candidates: Annotated[Table[Entry], SLOTS]

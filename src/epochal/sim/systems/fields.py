@@ -13,6 +13,7 @@ from epochal.sim.kernel.heap import UNREACHED, begin_search, push, settle_next, 
 from epochal.sim.kernel.scales import GRID_TILES, STRIDE, TILE
 from epochal.sim.kernel.tiles import SIDE_STEPS, centre_x, centre_y, is_open, tile_at, tile_of
 from epochal.sim.kernel.trips import end_half
+from epochal.sim.kernel.wave import UNSETTLED, advance_wave, begin_wave, offer_to_wave
 from epochal.sim.kernel.world import World
 
 AT_GOAL = -128
@@ -31,24 +32,24 @@ def build_field(world: World, field: int, member_count: int) -> None:
     layer = field * GRID_TILES
     for tile in range(tile_of(0, world.counters.height_tiles)):
         world.arrows[layer + tile].x = world.arrows[layer + tile].y = 0
-    begin_search(world)
+    begin_wave(world)
     awaited = 0
     for index in range(member_count):
         awaited += _enter_member(world, find(world, world.entries[index].id))
     player = find(world, world.entries[0].id).player
-    last_cost = UNREACHED
-    tile = settle_next(world)
-    while tile != 0 and world.visits[tile].cost <= last_cost:
+    last_cost = UNSETTLED
+    tile = advance_wave(world)
+    while tile != 0 and world.wave.costs[tile] <= last_cost:
         world.path_work += 1
         _point_arrow(world, layer, tile, player)
-        if world.visits[tile].awaited:
+        if world.wave.crowds[tile] > 0:
             awaited -= 1
             if awaited == 0:
-                last_cost = world.visits[tile].cost + MARGIN_COST
+                last_cost = world.wave.costs[tile] + MARGIN_COST
         for step in SIDE_STEPS:
-            if is_open(world, tile + step, player):
+            if world.wave.costs[tile + step] >= UNSETTLED and is_open(world, tile + step, player):
                 _update_cost(world, tile + step)
-        tile = settle_next(world)
+        tile = advance_wave(world)
 
 
 @system
@@ -77,34 +78,21 @@ def _enter_member(world: World, unit: Entity) -> int:
     side = max(2 * half // TILE, 1)
     for row in range(side):
         for tile in range(corner + row * STRIDE, corner + row * STRIDE + side):
-            if visit(world, tile).cost != 0:
-                world.visits[tile].cost = 0
-                push(world, 0, tile)
-    here = visit(world, tile_at(unit.x, unit.y))
-    here.jam = min(here.jam + unit.slowed, JAM_MAX)
-    first = not here.awaited
-    here.awaited = True
-    return int(first)
-
-
-def _settled_cost(world: World, tile: int) -> int:
-    notes = world.visits[tile]
-    return notes.cost if notes.stamp == world.visit_stamp and notes.settled else UNREACHED
+            offer_to_wave(world, 0, tile)
+    here = tile_at(unit.x, unit.y)
+    crowd = world.wave.crowds[here]
+    world.wave.crowds[here] = min(max(crowd, 1) + unit.slowed, 1 + JAM_MAX)
+    return int(crowd == 0)
 
 
 def _update_cost(world: World, tile: int) -> None:
-    notes = visit(world, tile)
-    if notes.settled:
-        return
-    across = min(_settled_cost(world, tile - 1), _settled_cost(world, tile + 1))
-    down = min(_settled_cost(world, tile - STRIDE), _settled_cost(world, tile + STRIDE))
-    step = TILE_COST + notes.jam * JAM_COST
+    costs = world.wave.costs
+    across = min(costs[tile - 1], costs[tile + 1])
+    down = min(costs[tile - STRIDE], costs[tile + STRIDE])
+    step = TILE_COST + max(world.wave.crowds[tile] - 1, 0) * JAM_COST
     gap = min(abs(across - down), step)
     # The eikonal update, (gap + sqrt(2 step² - gap²)) / 2, as the parabola that is exact at both ends.
-    cost = min(across, down) + (181 * step + 128 * gap - 53 * gap * gap // step) // 256
-    if cost < notes.cost:
-        notes.cost = cost
-        push(world, cost, tile)
+    offer_to_wave(world, min(across, down) + (181 * step + 128 * gap - 53 * gap * gap // step) // 256, tile)
 
 
 def _point_arrow(world: World, layer: int, tile: int, player: int) -> None:
@@ -123,6 +111,7 @@ def _point_arrow(world: World, layer: int, tile: int, player: int) -> None:
 
 
 def _slope(world: World, tile: int, step: int) -> int:
-    fall_back = max(world.visits[tile].cost - _settled_cost(world, tile - step), 0)
-    fall_forward = max(world.visits[tile].cost - _settled_cost(world, tile + step), 0)
+    costs = world.wave.costs
+    fall_back = max(costs[tile] - costs[tile - step], 0)
+    fall_forward = max(costs[tile] - costs[tile + step], 0)
     return fall_forward if fall_forward >= fall_back else -fall_back
