@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pydantic import TypeAdapter
 
 from epochal.data.tunings import TUNINGS
-from epochal.lab.vocabulary import EVENTS
+from epochal.lab.vocabulary import EVENTS, SUBJECTS, TIMELINES
 from epochal.sim.kernel.scales import TICKS_PER_S
 from lastro.lab import Description, Frame, Plan, ReportProgress, Request, Schemas, Tuning
 
@@ -13,7 +13,8 @@ from lastro.lab import Description, Frame, Plan, ReportProgress, Request, Schema
 class EpochalEngine:
     def describe(self) -> Description:
         tunings = [Tuning(name, real=True) for name in TUNINGS]
-        return Description("epochal", version("lastro"), Frame(tick_s=1 / TICKS_PER_S), tunings, EVENTS)
+        frame = Frame(tick_s=1 / TICKS_PER_S)
+        return Description("epochal", version("lastro"), frame, tunings, EVENTS, subjects=SUBJECTS, timelines=TIMELINES)
 
     def schemas(self) -> Schemas:
         from epochal.sim.commands.schema import Command

@@ -9,8 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from epochal.data.errors import GameError
 from epochal.data.fields import RESOURCES
-from epochal.data.load import load_rules
+from epochal.data.load import as_tree, load_rules
 from epochal.data.names import fold
+from epochal.data.overrides import read
 from epochal.lab.gauges import declare_gauges, side_names
 from epochal.lab.run import EpochalRun
 from epochal.match.script import check_commands, check_opening
@@ -57,6 +58,15 @@ class EpochalPlan:
         commands = [command.model_dump(exclude_defaults=True) for command in self.commands]
         overrides = {fold(path): value for path, value in self._request.overrides.items()}
         return replace(self._request, setup=_folded(setup), commands=_folded(commands), overrides=overrides)
+
+    def read_tuning(self, paths: Sequence[str]) -> Sequence[float | None]:
+        tree = as_tree(self.opening.rules)
+        values = []
+        for path in paths:
+            with _as_bad_input("overrides", path):
+                first, *others = (value for value, _ in read(tree, path))
+            values.append(first if type(first) in (int, float) and all(each == first for each in others) else None)
+        return values
 
     def start(self, kinds: Collection[str]) -> Run:
         return EpochalRun(self.opening, self.commands, kinds)

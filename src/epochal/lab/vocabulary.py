@@ -1,20 +1,20 @@
 """The events that Epochal reports, and their fields."""
 
-from lastro.lab import Field
+from lastro.lab import Field, Subjects, Timeline
 
 NUMBER = Field("number")
 TEXT = Field("text")
 TYPE, PLAYER, TAG, RESOURCE = (Field("text", names) for names in ("type", "player", "tag", "resource"))
 
 ABOUT_A_UNIT = {"unit": NUMBER, "type": TYPE, "player": PLAYER, "tag": TAG}
-AT_A_PLACE = {**ABOUT_A_UNIT, "x": NUMBER, "y": NUMBER}
+AT_A_PLACE = {**ABOUT_A_UNIT, "x": Field("number", axis=0), "y": Field("number", axis=1)}
 OF_A_RESOURCE = {**ABOUT_A_UNIT, "resource": RESOURCE, "amount": NUMBER}
 FROM_A_SOURCE = {"source": NUMBER, "source_type": TYPE, "source_player": PLAYER, "source_tag": TAG}
 
 EVENTS = {
-    "spawned": {**AT_A_PLACE, "index": NUMBER},
-    "trained": AT_A_PLACE,
-    "built": AT_A_PLACE,
+    "spawned": {**AT_A_PLACE, "index": NUMBER, "hp": NUMBER},
+    "trained": {**AT_A_PLACE, "hp": NUMBER},
+    "built": {**AT_A_PLACE, "hp": NUMBER},
     "died": AT_A_PLACE,
     "moved": AT_A_PLACE,
     "arrived": AT_A_PLACE,
@@ -29,4 +29,11 @@ EVENTS = {
     "epoch": {"player": PLAYER, "epoch": NUMBER},
     "rejected": {"do": Field("text", "command"), "reason": TEXT},
     "tick_ms": {"ms": NUMBER},
+}
+
+SUBJECTS = Subjects(id="unit", key=("tag", "index"), introduced_by=("spawned", "trained", "built"))
+TIMELINES = {
+    "path": Timeline(("moved",), ("x", "y"), tolerance=0.25),
+    "hp": Timeline(("damage",), ("hp",), tolerance=0.01),
+    "stock": Timeline(gauges="stock"),
 }

@@ -16,7 +16,10 @@ from lastro.lab.engine import (
     Request,
     Run,
     Schemas,
+    Subjects,
+    Timeline,
     Tuning,
+    TuningReader,
 )
 
 if TYPE_CHECKING:
@@ -41,8 +44,11 @@ __all__ = [
     "Result",
     "Run",
     "Schemas",
+    "Subjects",
+    "Timeline",
     "Trace",
     "Tuning",
+    "TuningReader",
     "load_request",
     "measure_recording",
     "run_scenario",

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -36,9 +36,37 @@ class Frame:
 class Field:
     """One field of an event, or one gauge."""
 
-    kind: Literal["number", "text"]
+    kind: Literal["number", "text", "decimal", "date"]
+    """A decimal and a date are handed over as text, such as "12.50" and "2024-02-29", so that they stay exact."""
     vocabulary: str | None = None
     """For text that is always one of a known set of names (or null): that set's key in `Plan.vocabularies`."""
+    axis: int | None = None
+    """For a number that is one coordinate of a place in the engine's frame: which, from 0."""
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """How the things that events are about are known across engines, each of which numbers them as it likes."""
+
+    id: str
+    """The field that holds the engine's own number for the subject of an event."""
+    key: tuple[str, ...]
+    """The fields that name a subject alike on every engine. Subjects with one key are matched in order."""
+    introduced_by: tuple[str, ...]
+    """The kinds of event that have the key. The first is needed, and the rest are used if they are recorded."""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A quantity that comparisons follow over time: fields of each subject's events, or gauges."""
+
+    events: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    """Fields with an axis make a path, which is taken to run straight between events. Other values move in steps."""
+    gauges: str | None = None
+    """Instead of events and fields: every gauge with this name, or whose name starts with it and a dot."""
+    tolerance: float = 0
+    """A difference too small to speak of."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +90,12 @@ class Description:
     events: Mapping[str, Mapping[str, Field]]
     """By kind, the fields besides `event`, `tick` and `t`."""
     ends_by_itself: bool = False
+    subjects: Subjects | None = None
+    timelines: Mapping[str, Timeline] = field(default_factory=dict)
+    records: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The kinds of event that are compared one by one, each with the fields that are its key. All are recorded."""
+    build_hash: str | None = None
+    """Of what the engine's build command made."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +125,7 @@ class Request:
 class Batch:
     """Events of one kind from one step, in order, as columns of equal length: one for each declared field.
 
-    Numbers are integer or float arrays. Text is an array of objects, each a string or None.
+    Numbers are integer or float arrays. The other kinds are arrays of objects, each a string or None.
     """
 
     kind: str
@@ -138,6 +172,14 @@ class Plan(Protocol):
 
     def start(self, kinds: Collection[str]) -> Run:
         """Set the scenario up. The run hands over events of these kinds only, and never drops one."""
+
+
+@runtime_checkable
+class TuningReader(Protocol):
+    """A plan may also tell the values of its tuning, which gives a fit a place to start."""
+
+    def read_tuning(self, paths: Sequence[str]) -> Sequence[float | None]:
+        """With the request's overrides. None for a path that does not stand for one number."""
 
 
 class Engine(Protocol):

@@ -65,6 +65,7 @@ class Experiment:
         return {
             "engine": self.description.name,
             "engine_version": self.description.version,
+            "build_hash": self.description.build_hash,
             "tuning": self.tuning.name,
             "tuning_is_real": self.tuning.is_real,
             "tuning_base": self.tuning.base.name,

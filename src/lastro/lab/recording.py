@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.lab.checks import Meter
+from lastro.lab.conversion import Converter
 from lastro.lab.engine import Engine
 from lastro.lab.experiment import Experiment, load_request
 from lastro.lab.result import Result, judge, unjudged
@@ -31,11 +32,11 @@ def measure_trace(experiment: Experiment, trace: Trace) -> Result:
         changed = "another seed, tuning, setup, commands or stop_when"
         return unjudged(experiment, f"{trace.path} was recorded with {changed}; record it again")
     needs = experiment.checks.needs
-    meter = Meter(needs)
+    meter, convert = Meter(needs), Converter(experiment.description.frame, experiment.description.events)
     recorded = set(trace.header.get("kinds", ()))
     for events in trace:
         recorded.add(events.kind)
-        meter.add(events)
+        meter.add(convert(events))
     if trace.end is None:
         return unjudged(experiment, f"{trace.path} has no end, so its run was cut short; record it again")
     kinds = {aggregate.kind for aggregate in needs.aggregates.values()} - recorded

@@ -11,6 +11,7 @@ from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.interrupts import raise_if_interrupted
 from lastro.lab.checks import Meter
 from lastro.lab.clock import Clock
+from lastro.lab.conversion import Converter
 from lastro.lab.engine import Engine, GaugeValue, ReportProgress, Run
 from lastro.lab.events import Events, as_written
 from lastro.lab.experiment import Experiment, load_request
@@ -97,6 +98,7 @@ class _Recorder:
         self._experiment = experiment
         self._trace = trace
         self._fields = {kind: experiment.description.events[kind] for kind in experiment.checks.kinds}
+        self._convert = Converter(experiment.description.frame, self._fields)
         self._watched = experiment.checks.gauges
         self._readings: list[GaugeValue] = []
         self._gauges: dict[str, GaugeValue] = {}
@@ -123,7 +125,7 @@ class _Recorder:
             if batch.kind in self._fields:
                 events = Events.from_batch(batch, self._fields[batch.kind], self.tick, self.t)
                 self._trace.write_events(events)
-                self.meter.add(events)
+                self.meter.add(self._convert(events))
         if self._watched and (readings := list(run.read_gauges(self._watched))) != self._readings:
             self._readings = readings
             self._note_changes(_by_name(self._watched, readings))

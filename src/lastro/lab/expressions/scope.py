@@ -21,7 +21,7 @@ class Type:
 
     @classmethod
     def of(cls, declared: Field) -> "Type":
-        return cls(declared.kind, declared.vocabulary)
+        return cls("number" if declared.kind in ("number", "decimal") else "text", declared.vocabulary)
 
     def __str__(self) -> str:
         return f"a {self.kind}" if self.kind in ("number", "condition") else self.kind
@@ -57,7 +57,7 @@ class Expression:
     @property
     def digest(self) -> str:
         """Equal for expressions that differ only in spacing, letter case or the names of measures."""
-        return hashlib.sha256(ast.unparse(self.tree).encode()).hexdigest()
+        return hashlib.sha256(ast.unparse(self.tree).casefold().encode()).hexdigest()
 
 
 def gauge_slot(name: str) -> str:
