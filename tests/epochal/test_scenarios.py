@@ -28,7 +28,7 @@ def test_the_trace_keeps_the_contract(write, tmp_path):
     assert header["frame"] == {"tick_s": 0.05, "scale": [1, 1], "origin": [0, 0]}
     spawned = [event for event in trace if event["event"] == "spawned"]
     assert [event["index"] for event in spawned] == [*range(30), *range(30), 0]
-    oak = {"unit": 61, "type": "Tree", "player": None, "tag": "oak", "x": 5.5, "y": 5.5, "index": 0, "hp": 0.01}
+    oak = {"unit": 61, "type": "Tree", "player": None, "tag": "oak", "x": 5.5, "y": 5.5, "index": 0, "hp": None}
     assert spawned[-1] == {"event": "spawned", "tick": 0, "t": 0, **oak}
     death = next(index for index, event in enumerate(trace) if event["event"] == "died")
     last_blow = [

@@ -32,6 +32,7 @@ class EpochalRun:
         self._reader = cache(partial(gauge_reader, self._match.state))
         self._tick_ms: float | None = None
         state = self._match.state
+        self._has_hit_points = np.array([name not in state.rules.sites for name in state.type_names])
         self._names = {
             "type": np.array(state.type_names, object),
             "player": np.array(list(state.player_numbers), object),
@@ -86,7 +87,9 @@ class EpochalRun:
             return np.asarray(self._names[vocabulary][stored])
         if field in ("x", "y"):
             return np.asarray((stored / TILE).round(PLACE_DECIMALS))
-        if field == "hp" or (field, kind) == ("amount", "damage"):
+        if field == "hp":
+            return np.where(self._has_hit_points[events["type"]], stored / HP, np.nan)
+        if (field, kind) == ("amount", "damage"):
             return np.asarray(stored / HP)
         return np.asarray(stored, np.int64)
 

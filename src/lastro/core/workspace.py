@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
@@ -15,11 +16,23 @@ class EngineEntry(Model):
     tuning: str | None = Field(None, description="The one tuning of an engine that declares none itself.")
 
 
+class AcceptedDifference(Model):
+    """A deliberate difference. It says what each side gives, so that it cannot hide a later change in either."""
+
+    scenario: str = Field(description="The scenario's file, relative to the workspace.")
+    what: str = Field(description="A measure, a timeline or a record, named as the comparison names it.")
+    reason: str = Field(pattern=r"\S")
+    original: Any = None
+    remake: Any = None
+    gap: float | None = Field(None, description="For a timeline, in place of `original` and `remake`.")
+
+
 class Settings(Document):
     remake: str | None = Field(None, description="The engine that runs a scenario unless another is asked for.")
     scenarios: str = "scenarios"
     tunings: str = "tunings"
     engines: dict[str, EngineEntry] = Field(default_factory=dict)
+    accept: list[AcceptedDifference] = []
 
 
 @dataclass(frozen=True)

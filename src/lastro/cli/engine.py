@@ -1,0 +1,8 @@
+"""`lastro engine`."""
+
+import click
+
+
+@click.group()
+def engine() -> None:
+    """Offer an engine to other programs, or test one."""
