@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import find_name, match_name
+from lastro.lab.declarations import Declarations, in_group
 from lastro.lab.engine import GaugeValue
 from lastro.lab.events import Events
 from lastro.lab.expressions.aggregates import ACCUMULATORS, Accumulator
@@ -15,6 +16,8 @@ from lastro.lab.expressions.scope import TIME_SLOT, Expression, Needs, Scope, ga
 from lastro.lab.scenario import Scenario, Tolerance
 
 ALL_GAUGES = "gauges"
+TIMELINE, RECORD = "timeline.", "record."
+"""How the name of a timeline or a kind of record starts, where it stands among the names of measures."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,8 @@ class Checks:
     """The gauges whose changes the trace must hold."""
 
 
-def check_scenario(scenario: Scenario, scope: Scope) -> Checks:
+def check_scenario(scenario: Scenario, declared: Declarations) -> Checks:
+    scope = Scope(declared.events, declared.gauges, declared.vocabularies, scenario.measures)
     needs = Needs()
 
     def check(text: str, *place: str | int, condition: bool = True) -> Expression:
@@ -45,17 +49,35 @@ def check_scenario(scenario: Scenario, scope: Scope) -> Checks:
         scope.measures[name] = check(text, "measure", name, condition=False)
     stop_when = None if scenario.stop_when is None else check(scenario.stop_when, "stop_when")
     assertions = [check(text, "assert", index) for index, text in enumerate(scenario.assertions)]
-    tolerances = {
-        match_name("measure", name, scope.measures, ("tolerance", name)): tolerance
-        for name, tolerance in scenario.tolerance.items()
-    }
-    wanted = {aggregate.kind for aggregate in needs.aggregates.values()} | {
-        match_name("event", kind, [*scope.events, ALL_GAUGES], ("record", index))
-        for index, kind in enumerate(scenario.record)
-    }
-    kinds = [kind for kind in scope.events if kind in wanted]
-    gauges = [name for name in scope.gauges if ALL_GAUGES in wanted or gauge_slot(name) in needs.gauges]
+    tolerances = _check_tolerances(scenario, declared)
+    kinds, gauges = _to_record(scenario, declared, needs, tolerances)
     return Checks(scope.measures, assertions, stop_when, tolerances, needs, kinds, gauges)
+
+
+def _check_tolerances(scenario: Scenario, declared: Declarations) -> dict[str, Tolerance]:
+    records = [RECORD + kind for kind in declared.records]
+    names = [*scenario.measures, *(TIMELINE + name for name in declared.timelines), *records]
+    tolerances = {}
+    for written, tolerance in scenario.tolerance.items():
+        name = match_name("measure", written, names, ("tolerance", written))
+        if name in records and not tolerance.is_any:
+            raise BadInputError('records are compared exactly; write "any" to leave them out', ("tolerance", written))
+        tolerances[name] = tolerance
+    return tolerances
+
+
+def _to_record(
+    scenario: Scenario, declared: Declarations, needs: Needs, tolerances: Collection[str]
+) -> tuple[list[str], list[str]]:
+    wanted = {aggregate.kind for aggregate in needs.aggregates.values()} | set(declared.records)
+    for index, kind in enumerate(scenario.record):
+        wanted.add(match_name("event", kind, [*declared.events, ALL_GAUGES], ("record", index)))
+    timelines = [timeline for name, timeline in declared.timelines.items() if TIMELINE + name in tolerances]
+    for timeline in timelines:
+        wanted.update(timeline.events, declared.subjects.introduced_by if timeline.events and declared.subjects else ())
+    followed = {name for name in declared.gauges for timeline in timelines if in_group(name, timeline.gauges)}
+    followed.update(declared.gauges if ALL_GAUGES in wanted else needs.gauges.values())
+    return [kind for kind in declared.events if kind in wanted], [name for name in declared.gauges if name in followed]
 
 
 class Meter:

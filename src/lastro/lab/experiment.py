@@ -13,8 +13,9 @@ from lastro.core.errors import BadInputError, in_file
 from lastro.core.workspace import Workspace, find_workspace
 from lastro.lab.checks import Checks, check_scenario
 from lastro.lab.clock import Clock
+from lastro.lab.declarations import Declarations
 from lastro.lab.engine import Description, Engine, Plan, Request
-from lastro.lab.expressions.scope import Scope
+from lastro.lab.expressions.scope import Expression
 from lastro.lab.registry import LoadedEngine, engine_guard, load_engine
 from lastro.lab.scenario import SEED_MAX, Scenario
 from lastro.lab.tunings import SET_OPTION, ResolvedTuning, TuningFinder
@@ -55,6 +56,10 @@ class Experiment:
     @property
     def tuning_name(self) -> str:
         return self.tuning.name
+
+    @property
+    def declarations(self) -> Declarations:
+        return Declarations.of(self.description, self.plan)
 
     def due(self, tick: int) -> Sequence[int]:
         """The commands to pass to the step that starts when `tick` ticks are done."""
@@ -98,20 +103,19 @@ def bind(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options)
     description = engine.description
     seed = scenario.seed if options.seed is None else options.seed
     tuning = _resolve_tuning(scenario, path, description, options)
-    commands = [command.model_extra or {} for command in scenario.commands]
     with in_file(path), engine_guard():
         try:
-            plan = engine.engine.plan(Request(seed, tuning.base.name, scenario.setup, commands, tuning.overrides))
+            plan = engine.engine.plan(make_request(scenario, seed, tuning.base.name, tuning.overrides))
         except BadInputError as error:
             raise tuning.blame(error) from None
         schedule = _schedule(scenario, description)
-        checks = check_scenario(scenario, Scope(description.events, plan.gauges, plan.vocabularies, scenario.measures))
+        checks = check_scenario(scenario, Declarations.of(description, plan))
         if checks.stop_when is None and not description.ends_by_itself:
             raise BadInputError(
                 f"the key 'stop_when' is missing, and {description.name} does not end by itself; "
                 'add one, such as "stop_when": "t >= 60"'
             )
-        scenario_hash = _hash(scenario, plan.canonical, checks)
+        scenario_hash = hash_scenario(scenario, plan.canonical, checks.stop_when)
     return Experiment(path, scenario, engine.engine, description, seed, tuning, plan, checks, scenario_hash, schedule)
 
 
@@ -137,7 +141,12 @@ def _schedule(scenario: Scenario, description: Description) -> dict[int, list[in
     return dict(schedule)
 
 
-def _hash(scenario: Scenario, request: Request, checks: Checks) -> str:
+def make_request(scenario: Scenario, seed: int, tuning: str, overrides: Mapping[str, Any]) -> Request:
+    commands = [command.model_extra or {} for command in scenario.commands]
+    return Request(seed, tuning, scenario.setup, commands, overrides)
+
+
+def hash_scenario(scenario: Scenario, request: Request, stop_when: Expression | None) -> str:
     decisive = {
         "seed": request.seed,
         "tuning": request.tuning,
@@ -145,6 +154,6 @@ def _hash(scenario: Scenario, request: Request, checks: Checks) -> str:
         "setup": request.setup,
         "commands": request.commands,
         "times": [float(command.t) for command in scenario.commands],
-        "stop_when": checks.stop_when and checks.stop_when.digest,
+        "stop_when": stop_when and stop_when.digest,
     }
     return hashlib.sha256(orjson.dumps(decisive, default=dict, option=orjson.OPT_SORT_KEYS)).hexdigest()

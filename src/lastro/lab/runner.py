@@ -73,9 +73,16 @@ def record_breakdown(experiment: Experiment, out: Path, problem: str) -> Result:
 @contextmanager
 def _new_trace(experiment: Experiment, out: Path) -> Iterator[TraceWriter]:
     checks, frame = experiment.checks, dataclasses.asdict(experiment.description.frame)
+    holds = {"kinds": checks.kinds, "gauges": checks.gauges, "declares": experiment.declarations.to_json()}
+    with new_trace(out, {**experiment.identity(), "frame": frame, **holds}) as trace:
+        yield trace
+
+
+@contextmanager
+def new_trace(out: Path, header: Mapping[str, Any]) -> Iterator[TraceWriter]:
     with atomic_write(out / TRACE_FILE) as file:
         trace = TraceWriter(file)
-        trace.write_header({**experiment.identity(), "frame": frame, "kinds": checks.kinds, "gauges": checks.gauges})
+        trace.write_header(header)
         yield trace
         # An earlier run's files stay a pair until now, and its result must never lie beside the new trace.
         (out / RESULT_FILE).unlink(missing_ok=True)

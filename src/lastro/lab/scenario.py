@@ -1,5 +1,6 @@
 """The scenario file, as far as it belongs to the lab. `setup` and the commands' other fields belong to the engine."""
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -8,6 +9,7 @@ from pydantic import Field, PlainValidator, WithJsonSchema
 
 from lastro.core.documents import Document, Model, WholeNumber
 from lastro.core.names import quote
+from lastro.lab.numbers import exact
 
 LIMIT_S_DEFAULT = 3_600
 LIMIT_S_MAX = 86_400
@@ -23,19 +25,33 @@ class Tolerance:
     amount: float
     is_percentage: bool
 
+    @property
+    def is_any(self) -> bool:
+        """Whether the difference is shown, but not judged."""
+        return math.isinf(self.amount)
+
+    def allowed(self, original: float) -> float:
+        return float(exact(self.amount) * abs(exact(original)) / 100) if self.is_percentage else self.amount
+
 
 def _read_tolerance(value: Any) -> Tolerance:
     if isinstance(value, str) and re.match(_PERCENTAGE, value):
         return Tolerance(float(value.partition("%")[0]), is_percentage=True)
     if type(value) in (int, float) and value >= 0:
         return Tolerance(value, is_percentage=False)
-    raise ValueError(f'{quote(value)} is not a tolerance; write a number from 0 up, or a percentage such as "1%"')
+    if isinstance(value, str) and value.casefold() == "any":
+        return Tolerance(math.inf, is_percentage=False)
+    raise ValueError(
+        f'{quote(value)} is not a tolerance; write a number from 0 up, a percentage such as "1%", or "any"'
+    )
 
 
 _ToleranceField = Annotated[
     Tolerance,
     PlainValidator(_read_tolerance),
-    WithJsonSchema({"anyOf": [{"type": "number", "minimum": 0}, {"type": "string", "pattern": _PERCENTAGE}]}),
+    WithJsonSchema(
+        {"anyOf": [{"type": "number", "minimum": 0}, {"type": "string", "pattern": _PERCENTAGE}, {"const": "any"}]}
+    ),
 ]
 
 
@@ -66,5 +82,5 @@ class Scenario(Document):
         [], alias="assert", max_length=EXPRESSIONS_MAX, description="Conditions that must hold at the end."
     )
     tolerance: dict[str, _ToleranceField] = Field(
-        {}, description="For comparisons, by measure: a difference, or a percentage of the original's value."
+        {}, description="For comparisons, by measure or `timeline.NAME`: a difference, a percentage, or `any`."
     )

@@ -6,7 +6,8 @@
 {"event": "end", "tick": 40, "t": 2.0, "reason": "stop_when", "state_hash": ..., "gauges": {...}}
 """
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby, islice
 from operator import itemgetter
@@ -75,20 +76,34 @@ class Trace:
             check_format(self.header, TRACE_FORMAT)
 
     def __iter__(self) -> Iterator[Events]:
-        for (kind, tick, t), lines in groupby(islice(self._lines(), 1, None), itemgetter(*_MOMENT)):
+        for (kind, tick, t), lines in groupby(self._events(), itemgetter(*_MOMENT)):
             while batch := list(islice(lines, BATCH_EVENTS_MAX)):
-                if kind == "end":
-                    last = batch[-1]
-                    self.end = End(
-                        tick, t, last.get("reason", ""), last.get("state_hash"), flatten(last.get("gauges", {}))
-                    )
-                    return
-                fields = [
-                    field for field in dict.fromkeys(key for line in batch for key in line) if field not in _MOMENT
-                ]
+                fields = [field for field in _fields_of(batch) if field not in _MOMENT]
                 yield Events(
                     kind, tick, t, len(batch), {field: [line.get(field) for line in batch] for field in fields}
                 )
+
+    def chunks(self) -> Iterator[tuple[str, list[dict[str, Any]]]]:
+        """The lines by kind, many moments at a time, which is much faster. Each kind stays in order."""
+        events = self._events()
+        while lines := list(islice(events, BATCH_EVENTS_MAX)):
+            by_kind = defaultdict(list)
+            for line in lines:
+                by_kind[line["event"]].append(line)
+            yield from by_kind.items()
+
+    def _events(self) -> Iterator[dict[str, Any]]:
+        for line in islice(self._lines(), 1, None):
+            if line["event"] == "end":
+                gauges = self.gauges_of(line)
+                self.end = End(line["tick"], line["t"], line.get("reason", ""), line.get("state_hash"), gauges)
+                return
+            yield line
+
+    def gauges_of(self, line: Mapping[str, Any]) -> dict[str, GaugeValue]:
+        if not isinstance(gauges := line.get("gauges", {}), dict):
+            raise BadInputError(f"the gauges at t = {line['t']} are not an object; record it again", file=self.path)
+        return flatten(gauges)
 
     def _lines(self) -> Iterator[dict[str, Any]]:
         try:
@@ -106,11 +121,14 @@ class Trace:
             if text.isspace() or not text.endswith("\n"):
                 return None  # A last line that was cut short leaves a trace with no end, which is not bad input.
             line = None
-        match line:
-            case {"event": "header"} if number == 1:
-                return line
-            case {"event": str(), "tick": int(), "t": int() | float()}:
+        if type(line) is dict and type(line.get("event")) is str:
+            has_moment = type(line.get("tick")) is int and type(line.get("t")) in (int, float)
+            if has_moment or (number == 1 and line["event"] == "header"):
                 return line
         raise BadInputError(
             f"line {number} is not an event with `event`, `tick` and `t`; record the run again", file=self.path
         )
+
+
+def _fields_of(lines: list[dict[str, Any]]) -> Iterable[str]:
+    return dict.fromkeys(key for line in lines for key in line)

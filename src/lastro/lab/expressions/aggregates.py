@@ -4,7 +4,7 @@ import decimal
 import functools
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -28,6 +28,14 @@ class Aggregate:
     filters: tuple[tuple[str, tuple[GaugeValue, ...]], ...] = ()
     percent: Number | None = None
 
+    def rows(self, events: Events) -> Sequence[int]:
+        """Those that pass the filters."""
+        rows: Sequence[int] = range(events.count)
+        for key, values in self.filters:
+            tested, allowed = events.column(key), frozenset(values)
+            rows = [row for row in rows if tested[row] in allowed]
+        return rows
+
     def __str__(self) -> str:
         arguments = [repr(f"{self.kind}.{self.field}" if self.field else self.kind)]
         if self.percent is not None:
@@ -44,15 +52,10 @@ class Accumulator:
     def __init__(self, aggregate: Aggregate) -> None:
         self.aggregate = aggregate
         self.count = 0
-        self._filters = [(key, frozenset(values)) for key, values in aggregate.filters]
 
     def add(self, events: Events) -> None:
         column = events.column(self.aggregate.field or "t")
-        rows: range | list[int] = range(events.count)
-        for key, allowed in self._filters:
-            tested = events.column(key)
-            rows = [row for row in rows if tested[row] in allowed]
-        values = [column[row] for row in rows if self.keeps_nulls or column[row] is not None]
+        values = [column[row] for row in self.aggregate.rows(events) if self.keeps_nulls or column[row] is not None]
         if values:
             self._absorb(values)
             self.count += len(values)

@@ -83,5 +83,7 @@ class Scope:
         if isinstance(value, str) != (expected.kind == "text"):
             raise BadInputError(f"{subject} is {expected}, so it can never be {quote(value)}; compare like with like")
         if isinstance(value, str) and expected.vocabulary is not None:
-            return match_name(subject, value, self.vocabularies[expected.vocabulary])
+            # A trace does not list its vocabularies. Without an engine to ask, both sides are case-folded.
+            names = self.vocabularies.get(expected.vocabulary)
+            return value.casefold() if names is None else match_name(subject, value, names)
         return value
