@@ -1,0 +1,99 @@
+"""Finds and ends everything that a child process started.
+
+A tree is a process that leads a session, the rest of that session, and the descendants of them all. A daemon, which
+has both left the session and lost its parent, is left alone: a build server or a shared SSH link means to stay.
+
+Run as a script, this is the watcher. It reads `+PID` and `-PID` lines, and when its stdin closes, as it does however
+the writer ends, it ends the trees that are still listed. That is why it imports nothing from Lastro.
+"""
+
+import os
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import psutil
+
+GRACE_S = 2
+"""Between the request to end and the use of force."""
+POLL_S = 0.005
+
+
+class ProcessTree:
+    def __init__(self, leader_id: int) -> None:
+        self._leader_id = leader_id
+        self._known: set[psutil.Process] = set()
+        with suppress(psutil.Error):
+            self._known.add(psutil.Process(leader_id))
+
+    def survey(self) -> list[psutil.Process]:
+        """The living members. Each is remembered, so it is still found after its parent has gone."""
+        children = defaultdict(list)
+        waiting = [process for process in self._known if _is_alive(process)]
+        is_ours = not self._is_id_reused()
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                children[process.ppid()].append(process)
+                if is_ours and sys.platform != "win32" and os.getsid(process.pid) == self._leader_id:
+                    waiting.append(process)
+        while waiting:
+            process = waiting.pop()
+            self._known.add(process)
+            waiting += [child for child in children.pop(process.pid, ()) if _is_younger(child, process)]
+        return [process for process in self._known if _is_alive(process)]
+
+    def _is_id_reused(self) -> bool:
+        try:
+            return psutil.Process(self._leader_id) not in self._known
+        except psutil.Error:
+            return False
+
+
+def end_trees(trees: Sequence[ProcessTree]) -> None:
+    """Ask, then force. Force is repeated, because a member may start another while it is being ended."""
+
+    def send(signal: Callable[[psutil.Process], None]) -> bool:
+        members = [process for tree in trees for process in tree.survey()]
+        for process in members:
+            with suppress(psutil.Error):
+                signal(process)
+        deadline_s = time.monotonic() + GRACE_S
+        while any(map(_is_alive, members)) and time.monotonic() < deadline_s:
+            time.sleep(POLL_S)
+        return bool(members)
+
+    for signal in (psutil.Process.terminate, *[psutil.Process.kill] * 3):
+        if not send(signal):
+            return
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _is_younger(child: psutil.Process, parent: psutil.Process) -> bool:
+    """On Windows an orphan keeps its parent's id, which a stranger may have by now."""
+    try:
+        return sys.platform != "win32" or child.create_time() >= parent.create_time()
+    except psutil.Error:
+        return False
+
+
+def _watch() -> None:
+    trees = {}
+    for line in sys.stdin:
+        leader_id = int(line[1:])
+        if line.startswith("+"):
+            trees[leader_id] = ProcessTree(leader_id)
+        else:
+            trees.pop(leader_id, None)
+    end_trees(list(trees.values()))
+
+
+if __name__ == "__main__":
+    _watch()

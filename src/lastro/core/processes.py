@@ -1,0 +1,140 @@
+"""A child process that leaves nothing behind: not when it is closed, and not when this process is killed."""
+
+import atexit
+import functools
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, Self
+
+from lastro.core import process_tree
+from lastro.core.process_tree import ProcessTree, end_trees
+
+TAIL_BYTES = 2_000
+READ_BYTES = 2**16
+LAST_WORDS_S = 0.5
+"""How long to wait for the end of the output, which never comes if another process has inherited the pipe."""
+
+# Apart from the terminal, so that Ctrl-C reaches only the supervisor, which decides what becomes of the child.
+_APART: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    _APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+
+
+class Child:
+    """A supervised process, and a context manager that closes it. Raises `OSError` if it cannot be started.
+
+    With `pipes`, `stdin` and `stdout` are unbuffered pipes and `tail()` is the end of stderr. Without, stdin is empty
+    and `tail()` is the end of both outputs. `env` is the whole environment. `user` and `group` need POSIX and root.
+    """
+
+    def __init__(
+        self,
+        argv: Sequence[str | Path],
+        *,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        user: str | int | None = None,
+        group: str | int | None = None,
+        pipes: bool = False,
+    ) -> None:
+        _watcher()
+        self._process = subprocess.Popen(
+            argv,
+            bufsize=0,
+            stdin=subprocess.PIPE if pipes else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE if pipes else subprocess.STDOUT,
+            cwd=cwd,
+            env=env,
+            user=user,
+            group=group,
+            extra_groups=None if user is None else [],
+            **_APART,
+        )
+        self.pid = self._process.pid
+        _tell_watcher(f"+{self.pid}")
+        self._tree: ProcessTree | None = ProcessTree(self.pid)
+        self.stdin: IO[bytes] | None = self._process.stdin
+        self.stdout: IO[bytes] | None = self._process.stdout if pipes else None
+        self._tail = b""
+        chatter = self._process.stderr or self._process.stdout
+        self._drainer = threading.Thread(target=self._drain, args=(chatter,), daemon=True)
+        self._drainer.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def poll(self) -> int | None:
+        """The exit status, negative for a signal, or None while it runs."""
+        return self._process.poll()
+
+    def wait(self, timeout_s: float | None = None) -> int | None:
+        """As `poll`, after waiting this long at most for it to end."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(timeout_s)
+        return self.poll()
+
+    def tail(self) -> str:
+        """The end of what it has printed."""
+        if self.poll() is not None:
+            self._drainer.join(LAST_WORDS_S)
+        text = self._tail[-TAIL_BYTES:].decode(errors="replace").strip()
+        return f"...{text}" if len(self._tail) > TAIL_BYTES else text
+
+    def close(self, patience_s: float = 0) -> None:
+        """End it and all that it started. With `patience_s`, first close its stdin and let it end by itself."""
+        if self._tree is None:
+            return
+        try:
+            if patience_s and self.stdin:
+                self._tree.survey()
+                self.stdin.close()
+                self.wait(patience_s)
+        finally:
+            end_trees([self._tree])
+        self._tree = None
+        _tell_watcher(f"-{self.pid}")
+        self.poll()
+        for pipe in (self.stdin, self.stdout):
+            if pipe:
+                pipe.close()
+
+    def _drain(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while chunk := pipe.read(READ_BYTES):
+                self._tail = (self._tail + chunk)[-TAIL_BYTES - 1 :]
+
+
+def describe_exit(status: int) -> str:
+    """How a process ended, for a message."""
+    return f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"exit status {status}"
+
+
+@functools.cache
+def _watcher() -> subprocess.Popen[bytes]:
+    """One for all the children of this process."""
+    watcher = subprocess.Popen(
+        [sys.executable, "-P", process_tree.__file__],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        **_APART,
+    )
+    atexit.register(watcher.communicate)
+    return watcher
+
+
+def _tell_watcher(line: str) -> None:
+    pipe = _watcher().stdin
+    assert pipe
+    with suppress(OSError, ValueError):  # Without a watcher, everything short of SIGKILL is still cleaned up.
+        pipe.write(f"{line}\n".encode())
