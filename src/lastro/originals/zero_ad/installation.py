@@ -1,0 +1,65 @@
+"""Finds the installed game, and starts it apart from the user's own settings, mods and replays."""
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from lastro.core.errors import EngineError
+from lastro.core.processes import Child
+from lastro.originals.zero_ad.messages import Message
+from lastro.originals.zero_ad.vocabulary import VERSION
+
+PROGRAM_VARIABLE = "LASTRO_ZERO_AD"
+REMEDY = (
+    f"install 0 A.D. {VERSION} (on Debian 12, `apt-get install --no-install-recommends 0ad 0ad-data`), "
+    f"or set {PROGRAM_VARIABLE} to its `pyrogenesis` program"
+)
+NOBODY = 65534
+"""The user and group that stand in for root, whom the game refuses."""
+FILES = Path(__file__).parent
+
+
+def find_program() -> str | None:
+    """Linux only, as elsewhere nothing shows that the game keeps to the HOME that it is given."""
+    # Debian's games are not on root's PATH.
+    names = (
+        [os.environ[PROGRAM_VARIABLE]]
+        if os.environ.get(PROGRAM_VARIABLE)
+        else ["pyrogenesis", "/usr/games/pyrogenesis"]
+    )
+    found = next(filter(None, map(shutil.which, names)), None)
+    return str(Path(found).absolute()) if found and sys.platform == "linux" else None
+
+
+def furnish(home: Path, barriers: Sequence[Message]) -> None:
+    """Put the settings and the mod into an empty folder, and hand it to whoever will run the game."""
+    mod = home / ".local/share/0ad/mods/lastro"
+    shutil.copytree(FILES / "mod", mod)
+    _write(home / ".config/0ad/config/user.cfg", (FILES / "user.cfg").read_text(encoding="utf-8"))
+    # An obstacle's size cannot be set at run time, so each size needs a template.
+    template = (FILES / "barrier.xml").read_text(encoding="utf-8")
+    for barrier in barriers:
+        _write(mod / f"simulation/templates/{barrier['template']}.xml", template.format_map(barrier))
+    if user := _stand_in():
+        for path in (home, *home.rglob("*")):
+            shutil.chown(path, user, user)
+
+
+def launch(program: str, arguments: Sequence[str], home: Path) -> Child:
+    environment = {"HOME": str(home), "PATH": os.defpath, "LC_ALL": "C.UTF-8"}
+    try:
+        return Child([program, *arguments], cwd=home, env=environment, user=_stand_in(), group=_stand_in())
+    except OSError as error:
+        who = " by the user nobody, who stands in for root" if _stand_in() else ""
+        raise EngineError(f"{program} cannot be started in {home.parent}{who}: {error.strerror}") from None
+
+
+def _stand_in() -> int | None:
+    return NOBODY if sys.platform == "linux" and os.geteuid() == 0 else None
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")

@@ -1,0 +1,43 @@
+"""A game as the lab steps it."""
+
+import time
+from collections.abc import Collection, Sequence
+
+from lastro.lab import Batch, GaugeValue
+from lastro.originals.zero_ad import messages
+from lastro.originals.zero_ad.game import Game
+from lastro.originals.zero_ad.roster import Roster
+from lastro.originals.zero_ad.translation import Translator
+
+
+class ZeroAdRun:
+    finished = False
+
+    def __init__(self, roster: Roster, orders: Sequence[messages.Message], seed: int, kinds: Collection[str]) -> None:
+        self._orders = orders
+        self._translator = Translator(roster, kinds)
+        self.game = Game(messages.barriers(roster.map))
+        try:
+            self._batches = self._translator.translate(*self.game.begin(messages.opening(roster, seed, kinds)))
+        except BaseException:
+            self.close()
+            raise
+
+    def step(self, commands: Sequence[int]) -> None:
+        started_s = time.perf_counter()
+        happenings, stocks = self.game.play_turn([self._orders[index] for index in commands])
+        timing = {"kind": "tick_ms", "ms": (time.perf_counter() - started_s) * 1000}
+        self._batches += self._translator.translate([*happenings, timing], stocks)
+
+    def take_events(self) -> Sequence[Batch]:
+        batches, self._batches = self._batches, []
+        return batches
+
+    def read_gauges(self, names: Sequence[str]) -> Sequence[GaugeValue]:
+        return [self._translator.gauge(name) for name in names]
+
+    def state_hash(self) -> None:
+        """The game has one, but does not offer it to scripts."""
+
+    def close(self) -> None:
+        self.game.close()
