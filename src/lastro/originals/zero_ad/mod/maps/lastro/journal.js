@@ -50,8 +50,8 @@ class Journal {
   report() {
     if (!this.opening) this.open();
     const timeMs = Engine.QueryInterface(SYSTEM_ENTITY, IID_Timer).GetTime();
-    // Before the first turn the game asks twice: once for its computer players, and once for the HTTP interface.
-    if (timeMs === 0) return this.opening;
+    // Before the first turn the game also asks on behalf of its computer players, and adds to the answer.
+    if (timeMs === 0) return { ...this.opening };
     if (timeMs % SAMPLE_EVERY_MS === 0 && this.kinds.has("moved")) this.sampleMovement();
     return this.take();
   }
