@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from lastro.core import process_tree
+from lastro.core.errors import BadInputError
 from lastro.core.process_tree import ProcessTree, end_trees
 
 TAIL_BYTES = 2_000
@@ -111,6 +112,22 @@ class Child:
         with pipe:
             while chunk := pipe.read(READ_BYTES):
                 self._tail = (self._tail + chunk)[-TAIL_BYTES - 1 :]
+
+
+def start_child(words: Sequence[str], key: str, *, cwd: Path, **options: Any) -> Child:
+    """A command from the workspace file, where `key` is the setting to mend if it cannot be started."""
+    # Windows would look for a relative path in this process's folder, and not in the child's.
+    program = cwd / words[0] if "/" in words[0] else words[0]
+    try:
+        return Child([program, *words[1:]], cwd=cwd, **options)
+    except OSError as error:
+        remedy = "name a program on PATH, or give an executable file's path from the workspace, such as './engine'"
+        raise BadInputError(f"{words[0]!r} cannot be started ({error.strerror}); {remedy}", (key,)) from None
+
+
+def ending(child: Child, stream: str) -> str:
+    """The end of what a child printed, as the last part of a message."""
+    return f". The end of its {stream}:\n{tail}" if (tail := child.tail()) else ""
 
 
 def describe_exit(status: int) -> str:

@@ -1,19 +1,56 @@
 """The workspace: a folder with a `lastro.toml`, which names a project's engines and folders."""
 
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from lastro.core.documents import Document, Model
+from lastro.core.names import quote
 
 WORKSPACE_FILE = "lastro.toml"
+_SHELL_OPERATORS = ("&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1")
+
+
+def _split(command: object) -> object:
+    """Text becomes words as a shell would split it, but no shell runs, so its operators are refused."""
+    if not isinstance(command, str):
+        return command
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        raise ValueError(f"{quote(command)} leaves a quote or a backslash open; close it, or write a list") from None
+    if operator := next((word for word in words if word in _SHELL_OPERATORS), None):
+        raise ValueError(f'{operator!r} needs a shell, and none is run; write ["sh", "-c", "..."], or use a script')
+    return words
+
+
+def _check_words(words: list[str]) -> list[str]:
+    if not words or not words[0] or "\0" in "".join(words):
+        raise ValueError(f"{quote(words)} is not a command; name a program, and then its arguments")
+    return words
+
+
+Command = Annotated[list[str], BeforeValidator(_split), AfterValidator(_check_words)]
 
 
 class EngineEntry(Model):
-    python: str = Field(description="`module:Class`, or `file.py:Class` relative to the workspace.")
+    python: str | None = Field(None, description="`module:Class`, or `file.py:Class` relative to the workspace.")
+    command: Command | None = Field(None, description="A program that speaks the protocol, run in the workspace.")
+    build: Command | None = Field(None, description="Run in the workspace, once, before the engine is first used.")
+    built: list[str] = Field([], description="The files that a run hashes. By default, those that `command` names.")
+    timeout_s: float = Field(60, gt=0, description="How long the program may take over one answer.")
     tuning: str | None = Field(None, description="The one tuning of an engine that declares none itself.")
+
+    @model_validator(mode="after")
+    def _check_sort(self) -> Self:
+        if (self.python is None) == (self.command is None):
+            raise ValueError("an engine is either a program or a class; give one of 'command' and 'python'")
+        if self.python is not None and "timeout_s" in self.model_fields_set:
+            raise ValueError("'timeout_s' has no effect on an engine in Python; remove it")
+        return self
 
 
 class AcceptedDifference(Model):

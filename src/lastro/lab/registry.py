@@ -15,7 +15,7 @@ from typing import Any
 from lastro.core.errors import BadInputError, EngineError, LastroError, in_file
 from lastro.core.interrupts import raise_if_interrupted
 from lastro.core.names import match_name, quote, suggest
-from lastro.core.workspace import Workspace
+from lastro.core.workspace import EngineEntry, Workspace
 from lastro.lab.engine import Description, Engine, Tuning
 
 ENGINES_GROUP = "lastro.engines"
@@ -42,14 +42,14 @@ class LoadedEngine:
     description: Description
 
 
-def load_engine(engine: Engine | str | None, workspace: Workspace | None) -> LoadedEngine:
-    """The given engine, the one of that name, or else the default one."""
+def load_engine(engine: Engine | str | None, workspace: Workspace | None, *, source: str = "--engine") -> LoadedEngine:
+    """The given engine, the one of that name, or else the default one. `source` is where the user wrote the name."""
     if engine is not None and not isinstance(engine, str):
         with engine_guard():
             return LoadedEngine(engine, engine.describe())
     installed = importlib.metadata.entry_points(group=ENGINES_GROUP)
     own = workspace.settings.engines if workspace else {}
-    name = _choose_name(engine, [*own, *sorted(installed.names)], workspace)
+    name = _choose_name(engine, [*own, *sorted(installed.names)], workspace, source)
     with engine_guard():
         if workspace and name in own:
             return _load_from_workspace(name, workspace)
@@ -66,9 +66,9 @@ def find_demo() -> tuple[str, Path]:
         return demos[0].name, demos[0].load()()
 
 
-def _choose_name(asked: str | None, names: list[str], workspace: Workspace | None) -> str:
+def _choose_name(asked: str | None, names: list[str], workspace: Workspace | None, source: str) -> str:
     if asked is not None:
-        with in_file("--engine"):
+        with in_file(source):
             return match_name("engine", asked, names)
     if workspace and workspace.settings.remake is not None:
         with in_file(workspace.file, ("remake",)):
@@ -86,13 +86,29 @@ def _choose_name(asked: str | None, names: list[str], workspace: Workspace | Non
 def _load_from_workspace(name: str, workspace: Workspace) -> LoadedEngine:
     entry = workspace.settings.engines[name]
     with in_file(workspace.file, ("engines", name)):
-        engine = _import_class(entry.python, workspace.root)()
-        description = dataclasses.replace(engine.describe(), name=name)
+        engine, build_hash = _make(name, entry, workspace.root)
+        described = engine.describe()
+        description = dataclasses.replace(described, name=name, build_hash=build_hash or described.build_hash)
         if entry.tuning is None:
+            if not description.tunings:
+                raise BadInputError('the engine declares no tuning; name its one here, as in tuning = "production"')
             return LoadedEngine(engine, description)
         if description.tunings:
             raise BadInputError(f"{entry.tuning!r} has no effect, as the engine has tunings; remove it", ("tuning",))
         return LoadedEngine(engine, dataclasses.replace(description, tunings=[Tuning(entry.tuning, real=True)]))
+
+
+def _make(name: str, entry: EngineEntry, root: Path) -> tuple[Engine, str | None]:
+    """The engine, and the hash of its build. A workspace without programs does not pay for these imports."""
+    from lastro.lab.protocol.builds import build_once
+
+    build_hash = build_once(root, name, entry)
+    if entry.python is not None:
+        return _import_class(entry.python, root)(), build_hash
+
+    from lastro.lab.protocol.programs import find_program
+
+    return find_program(root, name, entry), build_hash
 
 
 def _import_class(reference: str, root: Path) -> Any:

@@ -20,16 +20,20 @@ from typing import TypeVar
 from lastro.core.atomic import discard_partial_files
 from lastro.core.errors import EngineError, LastroError
 from lastro.core.interrupts import Interrupted, raise_on
+from lastro.core.process_tree import GRACE_S, ProcessTree, end_trees
+from lastro.core.processes import describe_exit
+from lastro.lab.protocol.builds import Builds, finished_builds
 
 Answer = TypeVar("Answer")
-GRACE_S = 2
 
 
 class _Lane:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
-        self._executor: Executor = ProcessPoolExecutor(1, context, initializer=_begin_worker)
+        self._executor: Executor = ProcessPoolExecutor(1, context, _begin_worker, (finished_builds,))
         self._processes: set[BaseProcess] = set()
+        self._trees: list[ProcessTree] = []
+        self._leaving = threading.Thread(target=self._executor.shutdown)
         self.folder = Path()
 
     def submit(self, folder: Path, job: Callable[[], Answer]) -> Future[Answer]:
@@ -40,22 +44,29 @@ class _Lane:
             self._processes |= set(multiprocessing.active_children()) - before
         return future
 
-    def terminate(self) -> None:
-        for process in self._processes:
+    def dismiss(self, *, is_busy: bool) -> None:
+        """Tell the worker to leave. An idle one does so in good order, which lets its engines end by themselves."""
+        living = [process for process in self._processes if process.is_alive()]
+        self._trees = [ProcessTree(process.pid) for process in living if process.pid]
+        for tree in self._trees:
+            tree.survey()
+        for process in living if is_busy else ():
             process.terminate()
+        self._leaving.start()
 
     def close(self) -> None:
         """A worker that is deep in compiled code cannot unwind, so it is killed and cleaned up after."""
+        self._leaving.join(GRACE_S)
         for process in self._processes:
-            process.join(GRACE_S)
             process.kill()
-        self._executor.shutdown()
+        self._leaving.join()
+        end_trees(self._trees)
         for process in self._processes:
             discard_partial_files(self.folder, process.pid or 0)
 
     def cause_of_death(self) -> str:
         status = next((process.exitcode for process in self._processes), None) or 0
-        return f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"exit status {status}"
+        return describe_exit(status)
 
 
 def run_in_workers(
@@ -77,13 +88,14 @@ def run_in_workers(
                 except LastroError as error:
                     yield lane.folder, error
                 except BrokenExecutor:
-                    lane.close()
                     lanes[lanes.index(lane)] = _Lane()
+                    lane.dismiss(is_busy=False)
+                    lane.close()
                     yield lane.folder, EngineError(f"the process that ran the engine died ({lane.cause_of_death()})")
     finally:
         with _signals_held():
             for lane in lanes:
-                lane.terminate()
+                lane.dismiss(is_busy=lane in busy.values())
             for lane in lanes:
                 lane.close()
 
@@ -112,7 +124,8 @@ def _signals_held() -> Iterator[None]:
         _mask_signals(held=False)
 
 
-def _begin_worker() -> None:
+def _begin_worker(builds: Builds) -> None:
+    finished_builds.update(builds)
     # Ctrl-C goes to every process of the terminal, but the parent decides what becomes of the workers.
     signal.signal(signal.SIGINT, lambda *_: None)
     threading.Thread(target=_end_with_parent, daemon=True).start()

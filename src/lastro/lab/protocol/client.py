@@ -1,0 +1,186 @@
+"""A program as an `Engine`. One process serves any number of plans and runs, one after another."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from lastro.core.documents import check_format
+from lastro.core.errors import BadInputError, EngineError
+from lastro.core.names import find_name
+from lastro.lab.engine import Batch, Description, GaugeValue, ReportProgress, Request, Schemas
+from lastro.lab.protocol.connection import EXIT_PATIENCE_S, Connection, Meaning, Program
+from lastro.lab.protocol.consistency import check_description, check_plan
+from lastro.lab.protocol.inputs import InputChecker
+from lastro.lab.protocol.lines import Line
+from lastro.lab.protocol.messages import PROTOCOL_FORMAT, Answer, Described, Hashed, Planned, Stepped
+from lastro.lab.protocol.values import EventReader, GaugeReader
+
+RUN_BYTES_MAX = 4 * 2**30
+
+
+class ProgramEngine:
+    """Starts the program and has it describe itself. Its processes end with `close`, or else with this one."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        connection = Connection(program)
+        self.described, self._inputs = connection.ask("describe", {"format": PROTOCOL_FORMAT}, _read_description)
+        self._idle = [connection]
+
+    def describe(self) -> Description:
+        said = self.described
+        ends_by_itself = said.frame.tick_s is None if said.ends_by_itself is None else said.ends_by_itself
+        offered = (said.subjects, said.timelines, said.records, said.build_hash)
+        return Description(said.name, said.version, said.frame, said.tunings, said.events, ends_by_itself, *offered)
+
+    def schemas(self) -> Schemas:
+        return Schemas(self.described.schemas.setup, self.described.schemas.command)
+
+    def plan(self, request: Request) -> "ProgramPlan":
+        checked = self._inputs.check(request)
+        planned = self.ask_plan(checked, read=())
+        return (ProgramPlan if planned.values is None else TunablePlan)(self, checked, planned)
+
+    def prepare(self, report: ReportProgress) -> None:
+        with self.borrowed() as connection:
+            connection.ask("prepare", {}, read_nothing, report=report)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close(EXIT_PATIENCE_S)
+
+    def ask_plan(self, request: Request, read: Sequence[str]) -> Planned:
+        with self.borrowed() as connection:
+            return connection.ask("plan", {**vars(request), "read": read}, self._read_plan)
+
+    def borrow(self) -> Connection:
+        """A new process is needed only when one has broken down, or is busy with a run."""
+        if self._idle:
+            return self._idle.pop()
+        connection = Connection(self.program)
+        connection.ask("describe", {"format": PROTOCOL_FORMAT}, self._require_same_description)
+        return connection
+
+    def give_back(self, connection: Connection) -> None:
+        if connection.is_open:
+            self._idle.append(connection)
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Connection]:
+        connection = self.borrow()
+        try:
+            yield connection
+        finally:
+            self.give_back(connection)
+
+    def _require_same_description(self, line: Line) -> None:
+        if line.read_as(Described) != self.described:
+            raise line.fault("this differs from what its first process said; describe the engine alike every time")
+
+    def _read_plan(self, line: Line) -> Planned:
+        """With the names that the description declares for all scenarios."""
+        planned = line.read_as(Planned)
+        gauges = {**self.described.gauges, **planned.gauges}
+        vocabularies = {**self.described.vocabularies, **planned.vocabularies}
+        with _blaming(line):
+            check_plan(self.described, gauges, vocabularies)
+        return planned.model_copy(update={"gauges": gauges, "vocabularies": vocabularies})
+
+
+class ProgramPlan:
+    def __init__(self, engine: ProgramEngine, request: Request, planned: Planned) -> None:
+        self.engine, self.request = engine, request
+        self.gauges, self.vocabularies = planned.gauges, planned.vocabularies
+        self.canonical = replace(request, **{key: value for key, value in planned.canonical if value is not None})
+
+    def start(self, kinds: Collection[str]) -> "ProgramRun":
+        return ProgramRun(self, kinds)
+
+
+class TunablePlan(ProgramPlan):
+    def read_tuning(self, paths: Sequence[str]) -> Sequence[float | None]:
+        values = self.engine.ask_plan(self.request, read=paths).values or {}
+        return [values.get(find_name(path, values) or path) for path in paths]
+
+
+class ProgramRun:
+    """When the engine breaks down among its events, those are handed over first, and the next call raises."""
+
+    def __init__(self, plan: ProgramPlan, kinds: Collection[str]) -> None:
+        self.finished = False
+        self._engine, self._commands = plan.engine, plan.request.commands
+        self._events = EventReader(plan.engine.described.events, plan.vocabularies)
+        self._gauges = GaugeReader(plan.gauges, plan.vocabularies)
+        self._breakdown: EngineError | None = None
+        self._connection = plan.engine.borrow()
+        self._is_closed = False
+        self._bytes_max = self._connection.pipes.bytes_read + RUN_BYTES_MAX
+        try:
+            self._advance("start", {**vars(plan.request), "kinds": list(kinds)}, read_nothing)
+        except BadInputError:
+            plan.engine.give_back(self._connection)
+            raise
+
+    def step(self, commands: Sequence[int]) -> None:
+        due = {"commands": [self._commands[index] for index in commands], "indices": commands}
+        self._advance("step", due, self._read_step)
+
+    def take_events(self) -> Sequence[Batch]:
+        return self._events.take()
+
+    def read_gauges(self, names: Sequence[str]) -> Sequence[GaugeValue]:
+        return self._ask("gauges", {"names": names}, partial(self._gauges.read, names)) if names else []
+
+    def state_hash(self) -> str | None:
+        return self._ask("hash", {}, lambda line: line.read_as(Hashed).state_hash)
+
+    def close(self) -> None:
+        was_closed, self._is_closed = self._is_closed, True
+        if not was_closed and (self._connection.is_open or self._breakdown):
+            self._ask("end", {}, read_nothing)
+            self._engine.give_back(self._connection)
+
+    def _ask(self, ask: str, details: Mapping[str, Any], read: Callable[[Line], Meaning]) -> Meaning:
+        self._raise_breakdown()
+        return self._connection.ask(ask, details, read)
+
+    def _advance(self, ask: str, details: Mapping[str, Any], read: Callable[[Line], None]) -> None:
+        self._raise_breakdown()
+        try:
+            self._connection.ask(ask, details, read, events=self._events)
+        except EngineError as error:
+            self._breakdown = error
+
+    def _raise_breakdown(self) -> None:
+        breakdown, self._breakdown = self._breakdown, None
+        if breakdown:
+            raise breakdown
+
+    def _read_step(self, line: Line) -> None:
+        if self._connection.pipes.bytes_read > self._bytes_max:
+            raise line.fault(f"the run has printed more than {RUN_BYTES_MAX // 2**30} GiB; record fewer kinds of event")
+        finished = line.read_as(Stepped).finished
+        self.finished = self._engine.described.frame.tick_s is None if finished is None else finished
+
+
+def read_nothing(line: Line) -> None:
+    line.read_as(Answer)
+
+
+def _read_description(line: Line) -> tuple[Described, InputChecker]:
+    with _blaming(line):
+        check_format(line.content, PROTOCOL_FORMAT)
+        described = line.read_as(Described)
+        check_description(described)
+        return described, InputChecker(described.schemas)
+
+
+@contextmanager
+def _blaming(line: Line) -> Iterator[None]:
+    """A mistake in what the engine says is not the user's bad input."""
+    try:
+        yield
+    except BadInputError as error:
+        raise line.fault(error) from None

@@ -1,0 +1,138 @@
+"""One process of an engine, taking one ask at a time. Whatever goes wrong ends the process and all that it started."""
+
+import atexit
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import orjson
+
+from lastro.core.errors import BadInputError, EngineError
+from lastro.core.processes import LAST_WORDS_S, describe_exit, ending, start_child
+from lastro.lab.engine import ReportProgress
+from lastro.lab.protocol.lines import Line, ProtocolError, excerpt
+from lastro.lab.protocol.messages import Failure, Progress, Refusal
+from lastro.lab.protocol.pipes import LINE_BYTES_MAX, LineTooLongError, Pipes
+from lastro.lab.protocol.values import EventReader
+
+ANSWER_LINES_MAX = 2_000_000
+ANSWER_BYTES_MAX = 256 * 2**20
+PREPARE_S_MAX = 3_600
+EXIT_PATIENCE_S = 2
+REFUSABLE = ("plan", "start", "step")
+Meaning = TypeVar("Meaning")
+
+
+@dataclass(frozen=True)
+class Program:
+    """How to start an engine."""
+
+    words: Sequence[str]
+    folder: Path
+    timeout_s: float
+    environment: Mapping[str, str] | None = None
+
+
+class Connection:
+    def __init__(self, program: Program) -> None:
+        self.is_open = True
+        self.child = start_child(program.words, "command", cwd=program.folder, env=program.environment, pipes=True)
+        self.pipes = Pipes(self.child)
+        self._timeout_s = program.timeout_s
+        self._lines_read = 0
+        atexit.register(self.close, EXIT_PATIENCE_S)
+
+    def ask(
+        self,
+        ask: str,
+        details: Mapping[str, Any],
+        read: Callable[[Line], Meaning],
+        *,
+        events: EventReader | None = None,
+        report: ReportProgress | None = None,
+    ) -> Meaning:
+        """What `read` makes of the answer. Events and progress may come first if there is someone to take them."""
+        message = orjson.dumps({"ask": ask, **details}, default=dict, option=orjson.OPT_APPEND_NEWLINE)
+        try:
+            self._require_silence()
+            self.pipes.send(message)
+            line = self._await_answer(events, report)
+            if "refused" not in line.content or ask not in REFUSABLE:
+                return read(line)
+            refusal = line.read_as(Refusal)
+        except ProtocolError as error:
+            self.close()
+            raise EngineError(f"the engine failed at {ask!r}: {error}{ending(self.child, 'stderr')}") from None
+        except BaseException:
+            self.close()
+            raise
+        raise BadInputError(refusal.refused, refusal.place)
+
+    def close(self, patience_s: float = 0) -> None:
+        self.is_open = False
+        self.child.close(patience_s)
+        self.pipes.close()
+        atexit.unregister(self.close)
+
+    def _require_silence(self) -> None:
+        if unread := self.pipes.unread:
+            raise ProtocolError(
+                f"it printed {excerpt(unread)} after line {self._lines_read:,} had answered the ask before; "
+                "print the events first, then exactly one answer"
+            )
+
+    def _await_answer(self, events: EventReader | None, report: ReportProgress | None) -> Line:
+        began_s, bytes_max = time.monotonic(), self.pipes.bytes_read + ANSWER_BYTES_MAX
+        deadline_s = began_s + self._timeout_s
+        for _ in range(ANSWER_LINES_MAX):
+            text = self._receive(deadline_s)
+            if self.pipes.bytes_read > bytes_max:
+                break
+            if not text or text.isspace():
+                continue
+            line = Line.parse(self._lines_read, text)
+            if "event" in line.content:
+                if events is None:
+                    raise line.fault("an event is out of place here; print events only after 'start' and 'step'")
+                events.add(line)
+            elif report and "progress" in line.content:
+                progress = line.read_as(Progress)
+                report(progress.progress, progress.done, progress.total)
+                deadline_s = min(time.monotonic(), began_s + PREPARE_S_MAX) + self._timeout_s
+            elif "error" in line.content:
+                raise ProtocolError(line.read_as(Failure).error)
+            else:
+                return line
+        raise ProtocolError(
+            f"it printed more than {ANSWER_LINES_MAX:,} lines or {ANSWER_BYTES_MAX // 2**20} MiB without answering; "
+            "look for an endless loop, or spread the events over more steps"
+        )
+
+    def _receive(self, deadline_s: float) -> bytes:
+        self._lines_read += 1
+        try:
+            return self.pipes.receive(deadline_s)
+        except LineTooLongError:
+            problem = f"line {self._lines_read:,} of its output is longer than {LINE_BYTES_MAX // 2**20} MiB"
+            raise ProtocolError(f"{problem}; end each object with a newline") from None
+        except TimeoutError:
+            problem = f"it gave no answer within {self._timeout_s:g} s"
+            remedy = "answer every ask, if only with {}, and flush stdout; or raise timeout_s"
+        except EOFError:
+            status = self.child.wait(LAST_WORDS_S)
+            problem = "it closed its stdout" if status is None else f"it ended ({describe_exit(status)})"
+            remedy = "" if status else "keep answering until stdin closes"
+        if unread := self.pipes.unread:
+            problem += f", and left line {self._lines_read:,} without its newline: {excerpt(unread)}"
+        raise ProtocolError(f"{problem}; {remedy}" if remedy else problem)
+
+    def read_leftovers(self) -> bytes:
+        """What was printed after the last answer, for when the process has ended."""
+        with suppress(EOFError, TimeoutError, LineTooLongError):
+            while not self.pipes.unread:
+                if line := self.pipes.receive(time.monotonic() + LAST_WORDS_S).strip():
+                    return line
+        return self.pipes.unread

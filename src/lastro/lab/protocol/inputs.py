@@ -1,0 +1,167 @@
+"""Checks a request against an engine's JSON Schemas, so that an engine need not check what a schema can say."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from jsonschema import Draft202012Validator, SchemaError, ValidationError
+from jsonschema.validators import validator_for
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+
+from lastro.core.errors import BadInputError, EngineError, Place
+from lastro.core.names import find_name, nearest, quote, suggest, unknown
+from lastro.lab.engine import Request
+from lastro.lab.protocol.messages import InputSchemas, JsonSchema
+
+_TYPES = {
+    "array": "a list",
+    "boolean": "true or false",
+    "integer": "a whole number",
+    "null": "null",
+    "number": "a number",
+    "object": "an object",
+    "string": "text",
+}
+_DEMANDS = {
+    "minimum": "be at least {}",
+    "maximum": "be at most {}",
+    "exclusiveMinimum": "be greater than {}",
+    "exclusiveMaximum": "be less than {}",
+    "multipleOf": "be a multiple of {}",
+    "minItems": "have at least {} items",
+    "maxItems": "have at most {} items",
+    "minLength": "have at least {} characters",
+    "maxLength": "have at most {} characters",
+    "uniqueItems": "repeat no item",
+    "pattern": "match the pattern {}",
+    "format": "be a valid {}",
+}
+_CHOICES = ("const", "enum")
+
+
+class InputChecker:
+    """Raises `BadInputError`, with a place in the description, if a schema is not valid."""
+
+    def __init__(self, schemas: InputSchemas) -> None:
+        self._tunable = None if schemas.overrides is None else schemas.overrides.get("properties", {})
+        self._validators = {part: _make_validator(schema or {}, part) for part, schema in schemas}
+
+    def check(self, request: Request) -> Request:
+        """The request, with its overrides spelt as the schema spells them."""
+        self._check("setup", request.setup, ("setup",))
+        for index, command in enumerate(request.commands):
+            self._check("command", command, ("commands", index))
+        overrides = {self._spell(path): value for path, value in request.overrides.items()}
+        self._check("overrides", overrides, ("overrides",))
+        return replace(request, overrides=overrides)
+
+    def _spell(self, path: str) -> str:
+        if self._tunable is None:
+            raise BadInputError("the engine declares no values to tune; remove this", ("overrides", path))
+        return find_name(path, self._tunable) or path
+
+    def _check(self, part: str, value: Any, place: Place) -> None:
+        try:
+            errors = list(self._validators[part].iter_errors(value))
+        except (Unresolvable, RecursionError) as error:
+            what = f"to {error.ref!r}, which it does not hold" if isinstance(error, Unresolvable) else "only to itself"
+            raise EngineError(f"the engine's {part} schema refers {what}; put what it needs in its $defs") from None
+        if errors:
+            raise _explain(errors, place)
+
+
+def _make_validator(schema: JsonSchema, part: str) -> Any:
+    dialect = validator_for(schema, Draft202012Validator) if isinstance(schema.get("$schema"), str) else None
+    dialect = dialect or Draft202012Validator
+    try:
+        dialect.check_schema(schema)
+    except SchemaError as error:
+        raise _explain([error], ("schemas", part)) from None
+    # Given a registry, jsonschema fetches no reference from the network.
+    return dialect(schema, registry=Registry(), format_checker=dialect.FORMAT_CHECKER)
+
+
+def _explain(errors: Sequence[ValidationError], place: Place) -> BadInputError:
+    # A misspelt key also makes the right one missing, and its spelling is the news.
+    error = next((each for each in errors if each.validator == "additionalProperties"), errors[0])
+    if error.context:
+        return _explain_union(error, place)
+    return _explain_rivals([error], place)
+
+
+def _explain_union(union: ValidationError, place: Place) -> BadInputError:
+    """Every branch complains. The user meant one whose type and tag fit, and of those the nearest to passing."""
+    branches = defaultdict(list)
+    for error in union.context:
+        branches[error.relative_schema_path[0]].append(error)
+    rivals = [errors for errors in branches.values() if not any(map(_is_wrong_type, errors))]
+    if not rivals:
+        return _explain_rivals([error for error in union.context if _is_wrong_type(error)], place)
+    if meant := [errors for errors in rivals if not any(map(_is_wrong_tag, errors))]:
+        return _explain(min(meant, key=len), place)
+    tags = defaultdict(list)
+    for error in (error for errors in rivals for error in errors if _is_wrong_tag(error)):
+        tags[tuple(error.relative_path)].append(error)
+    common = max(tags.values(), key=len)
+    if others := [errors for errors in rivals if not any(error in common for error in errors)]:
+        return _explain(min(others, key=len), place)
+    return _explain_rivals(common, place)
+
+
+def _is_wrong_type(error: ValidationError) -> bool:
+    return error.validator == "type" and not error.relative_path
+
+
+def _is_wrong_tag(error: ValidationError) -> bool:
+    return error.validator in _CHOICES and len(error.relative_path) <= 1
+
+
+def _explain_rivals(errors: Sequence[ValidationError], place: Place) -> BadInputError:
+    """The errors are alternatives of one sort, at one place."""
+    error = errors[0]
+    place, value = (*place, *error.absolute_path), error.instance
+    if error.validator == "type":
+        return BadInputError(
+            f"expected {' or '.join(map(_TYPES.__getitem__, _allowed(errors)))}, but found {quote(value)}", place
+        )
+    if error.validator in _CHOICES:
+        names = [choice if isinstance(choice, str) else quote(choice) for choice in _allowed(errors)]
+        return BadInputError(f"unknown value {quote(value)}; {suggest(str(value), names)}", place)
+    if error.validator == "additionalProperties":
+        key, known = _first_unknown_key(value, error.schema), error.schema.get("properties", {})
+        return BadInputError(unknown("key", key, known), (*place, key))
+    if error.validator == "required":
+        return _explain_missing(error, place)
+    if error.validator in _DEMANDS:
+        demand = _DEMANDS[error.validator].format(error.validator_value)
+        return BadInputError(f"{quote(value)} is not allowed: it should {demand}", place)
+    if error.validator is None or (error.validator == "not" and not error.validator_value):
+        return BadInputError("the engine takes nothing here; remove it", place)
+    rule = quote({error.validator: error.validator_value})
+    return BadInputError(f"{quote(value)} is not allowed by the rule {rule}; see `lastro lab schema`", place)
+
+
+def _explain_missing(error: ValidationError, place: Place) -> BadInputError:
+    key = next(key for key in error.validator_value if key not in error.instance)
+    strangers = [name for name in error.instance if name not in error.schema.get("properties", {})]
+    if misspelt := nearest(key, strangers):
+        return BadInputError(unknown("key", misspelt, [key]), (*place, misspelt))
+    return BadInputError(f"the key {key!r} is missing; add it", place)
+
+
+def _allowed(errors: Iterable[ValidationError]) -> list[Any]:
+    allowed: list[Any] = []
+    for error in errors:
+        is_list = error.validator != "const" and isinstance(error.validator_value, list)
+        allowed += [
+            each for each in (error.validator_value if is_list else [error.validator_value]) if each not in allowed
+        ]
+    return allowed
+
+
+def _first_unknown_key(keys: Iterable[str], schema: JsonSchema) -> str:
+    known, patterns = schema.get("properties", {}), schema.get("patternProperties", {})
+    return next(key for key in keys if key not in known and not any(re.search(each, key) for each in patterns))

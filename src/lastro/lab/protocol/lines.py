@@ -1,0 +1,53 @@
+"""One line of an engine's output, and what can be wrong with it."""
+
+import json
+from typing import Any, NamedTuple, TypeVar
+
+import orjson
+import pydantic
+
+from lastro.core.documents import Model
+from lastro.core.names import QUOTED_CHARACTERS_MAX, quote
+from lastro.core.validation import explain
+
+Shape = TypeVar("Shape", bound=Model)
+
+
+class ProtocolError(Exception):
+    """The engine broke the protocol. The connection ends it, and makes this an `EngineError`."""
+
+
+class Line(NamedTuple):
+    number: int
+    text: bytes
+    content: dict[str, Any]
+
+    @classmethod
+    def parse(cls, number: int, text: bytes) -> "Line":
+        try:
+            content = orjson.loads(text)
+        except orjson.JSONDecodeError as error:
+            problem = f"is not valid JSON ({error.msg}, at column {error.colno})"
+        else:
+            if isinstance(content, dict):
+                return cls(number, text, content)
+            problem = "is not an object"
+        remedy = "print one JSON object a line on stdout, in UTF-8, and all else on stderr"
+        raise ProtocolError(f"line {number:,} of its output, {excerpt(text)}, {problem}; {remedy}")
+
+    def with_digits(self) -> Any:
+        """The content with each number as the text that was printed, which no float has rounded."""
+        return json.loads(self.text, parse_float=str, parse_int=str)
+
+    def read_as(self, shape: type[Shape]) -> Shape:
+        try:
+            return shape.model_validate(self.content)
+        except pydantic.ValidationError as error:
+            raise self.fault(explain(error, shape)) from None
+
+    def fault(self, problem: object) -> ProtocolError:
+        return ProtocolError(f"line {self.number:,} of its output, {excerpt(self.text)}: {problem}")
+
+
+def excerpt(text: bytes) -> str:
+    return quote(text[:QUOTED_CHARACTERS_MAX].decode(errors="replace"))

@@ -1,0 +1,161 @@
+"""Offers an `Engine` over the protocol, on this process's stdin and stdout."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from typing import Any, BinaryIO
+
+import orjson
+import pydantic
+
+from lastro.core.errors import BadInputError, EngineError
+from lastro.core.validation import explain
+from lastro.core.workspace import find_workspace
+from lastro.lab.engine import Description, Field, Request, Run, TuningReader
+from lastro.lab.events import Events, as_written
+from lastro.lab.protocol.messages import PROTOCOL_FORMAT
+from lastro.lab.registry import LoadedEngine, engine_guard, load_engine
+
+Message = Mapping[str, Any]
+_WRITING = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+_DESCRIPTION = pydantic.TypeAdapter(Description)
+_GAUGES = pydantic.TypeAdapter(dict[str, Field])
+
+
+class Ask(pydantic.BaseModel, strict=True):
+    """The keys of every ask together. Those that a later lab may add are ignored."""
+
+    ask: str
+    seed: int = 0
+    tuning: str = ""
+    setup: dict[str, Any] = {}
+    commands: list[dict[str, Any]] = []
+    overrides: dict[str, Any] = {}
+    read: list[str] = []
+    kinds: list[str] = []
+    indices: list[int] = []
+    names: list[str] = []
+
+    @property
+    def request(self) -> Request:
+        return Request(self.seed, self.tuning, self.setup, self.commands, self.overrides)
+
+
+class Server:
+    def __init__(self, engine: LoadedEngine, output: BinaryIO) -> None:
+        self._engine, self._description = engine.engine, engine.description
+        self._output = output
+        self._run: Run | None = None
+        self._handlers: dict[str, Callable[[Ask], Message]] = {
+            "describe": self._describe,
+            "plan": self._plan,
+            "prepare": self._prepare,
+            "start": self._start,
+            "step": self._step,
+            "gauges": self._read_gauges,
+            "hash": lambda _: {"state_hash": self._running().state_hash()},
+            "end": lambda _: self.close(),
+        }
+
+    def answer_all(self, lines: Iterable[bytes]) -> None:
+        for line in lines:
+            if line.strip():
+                self._answer(line)
+                self._output.flush()
+
+    def close(self) -> Message:
+        run, self._run = self._run, None
+        if run:
+            run.close()
+        return {}
+
+    def _answer(self, line: bytes) -> None:
+        try:
+            ask = _read_ask(line)
+            with engine_guard():
+                self._write(self._handlers[ask.ask](ask) if ask.ask in self._handlers else {})
+        except BadInputError as error:
+            self._write({"refused": error.problem, "place": error.place})
+        except EngineError as error:
+            self._write({"error": str(error)})
+
+    def _write(self, message: Message) -> None:
+        self._output.write(orjson.dumps(message, default=dict, option=_WRITING))
+
+    def _describe(self, _: Ask) -> Message:
+        # An engine in Python checks overrides itself, so the schema lets them all through.
+        schemas = {**vars(self._engine.schemas()), "overrides": {}}
+        described = {**_plain(_DESCRIPTION, self._description), "ends_by_itself": self._description.ends_by_itself}
+        return {"format": PROTOCOL_FORMAT, **described, "schemas": schemas}
+
+    def _plan(self, ask: Ask) -> Message:
+        plan = self._engine.plan(ask.request)
+        vocabularies = {key: list(names) for key, names in plan.vocabularies.items()}
+        answer = {"gauges": _plain(_GAUGES, dict(plan.gauges)), "vocabularies": vocabularies}
+        if isinstance(plan, TuningReader):
+            answer["values"] = dict(zip(ask.read, plan.read_tuning(ask.read) if ask.read else (), strict=True))
+        return {**answer, "canonical": vars(plan.canonical)}
+
+    def _prepare(self, _: Ask) -> Message:
+        def report(what: str, done: int, total: int) -> None:
+            self._write({"progress": what, "done": done, "total": total})
+            self._output.flush()
+
+        self._engine.prepare(report)
+        return {}
+
+    def _start(self, ask: Ask) -> Message:
+        self.close()
+        self._run = self._engine.plan(ask.request).start(ask.kinds)
+        self._write_events()
+        return {}
+
+    def _step(self, ask: Ask) -> Message:
+        self._running().step(ask.indices)
+        self._write_events()
+        return {"finished": bool(self._running().finished)}
+
+    def _read_gauges(self, ask: Ask) -> Message:
+        readings = map(as_written, self._running().read_gauges(ask.names))
+        return {"gauges": dict(zip(ask.names, readings, strict=True))}
+
+    def _write_events(self) -> None:
+        for batch in self._running().take_events():
+            # A declared field must be there, and one that is not declared is passed on for the lab to object to.
+            fields = {**self._description.events.get(batch.kind, {}), **batch.columns}
+            columns = Events.from_batch(batch, fields, tick=0, t=0).columns
+            for row in zip(*columns.values(), strict=True) if columns else [()]:
+                self._write({"event": batch.kind, **dict(zip(columns, row, strict=True))})
+
+    def _running(self) -> Run:
+        if self._run is None:
+            raise EngineError("no run is under way; ask 'start' first")
+        return self._run
+
+
+def serve(name: str) -> None:
+    """Until stdin closes. From here on, whatever else is printed goes to stderr, even by compiled code."""
+    sys.stdout.flush()
+    output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    sys.stdout = sys.stderr
+    with output, closing(Server(load_engine(name, find_workspace(), source="NAME"), output)) as server:
+        server.answer_all(sys.stdin.buffer)
+
+
+def _read_ask(line: bytes) -> Ask:
+    try:
+        return Ask.model_validate(orjson.loads(line))
+    except orjson.JSONDecodeError as error:
+        raise EngineError(f'the ask is not valid JSON ({error.msg}); send a line like {{"ask": "describe"}}') from None
+    except pydantic.ValidationError as error:
+        raise EngineError(f"the ask is malformed: {explain(error, Ask)}") from None
+
+
+def _plain(adapter: pydantic.TypeAdapter[Any], value: Any) -> Any:
+    return adapter.dump_python(value, mode="json", exclude_defaults=True, warnings=False)
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])

@@ -1,0 +1,143 @@
+"""Checks the events and gauges that an engine prints against what it declared, and hands them over as the lab's."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from lastro.core.names import quote, suggest, unknown
+from lastro.lab.engine import Batch, Field, GaugeValue
+from lastro.lab.protocol.lines import Line
+from lastro.lab.protocol.messages import Readings
+
+BATCH_EVENTS_MAX = 10_000
+_DECIMAL = re.compile(r" *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})? *")
+_DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
+
+Reader = Callable[[Any], GaugeValue]
+"""Gives a value that is not null as the lab holds it, or raises `ValueError` with what is wrong."""
+
+
+class EventReader:
+    """Gathers event lines into batches. Only neighbours of one kind share a batch, so their order is kept."""
+
+    def __init__(self, declared: Mapping[str, Mapping[str, Field]], vocabularies: Mapping[str, Sequence[str]]) -> None:
+        self._declared = declared
+        self._readers = {
+            kind: {name: _reader(field, vocabularies) for name, field in fields.items()}
+            for kind, fields in declared.items()
+        }
+        self._batches: list[Batch] = []
+        self._kind = ""
+        self._rows: list[list[GaugeValue]] = []
+
+    def add(self, line: Line) -> None:
+        kind = line.content.pop("event")
+        if not isinstance(kind, str) or kind not in self._declared:
+            raise line.fault(f"the event {quote(kind)} is not declared; {suggest(str(kind), self._declared)}")
+        readers = self._readers[kind]
+        if not line.content.keys() <= readers.keys():
+            name = next(name for name in line.content if name not in readers)
+            if name in ("t", "tick"):
+                raise line.fault(f"the lab adds {name!r} to each event; leave it out")
+            raise line.fault(f"the field {quote(name)} is not declared for {kind!r}; {suggest(name, readers)}")
+        row = _read_all(line, readers.items())
+        # A batch without columns counts as one event.
+        if kind != self._kind or not row or len(self._rows) >= BATCH_EVENTS_MAX:
+            self._close_batch()
+            self._kind = kind
+        self._rows.append(row)
+
+    def take(self) -> list[Batch]:
+        self._close_batch()
+        batches, self._batches = self._batches, []
+        return batches
+
+    def _close_batch(self) -> None:
+        if self._rows:
+            columns = zip(self._declared[self._kind].items(), zip(*self._rows, strict=True), strict=True)
+            self._batches.append(Batch(self._kind, {name: _array(field, values) for (name, field), values in columns}))
+            self._rows = []
+
+
+class GaugeReader:
+    def __init__(self, declared: Mapping[str, Field], vocabularies: Mapping[str, Sequence[str]]) -> None:
+        self._readers = {name: _reader(field, vocabularies) for name, field in declared.items()}
+
+    def read(self, names: Sequence[str], line: Line) -> list[GaugeValue]:
+        """An engine may give more of its gauges than were asked for."""
+        readings = line.read_as(Readings).gauges
+        for name in readings:
+            if name not in self._readers:
+                raise line.fault(f"the gauge {quote(name)} is not declared; {suggest(name, self._readers)}")
+        for name in names:
+            if name not in readings:
+                raise line.fault(f'the gauge {name!r} is missing; answer {{"gauges": {{"{name}": VALUE, ...}}}}')
+        return _read_all(line, [(name, self._readers[name]) for name in names], within="gauges")
+
+
+def _read_all(line: Line, readers: Iterable[tuple[str, Reader]], within: str | None = None) -> list[GaugeValue]:
+    values = line.content[within] if within else line.content
+    row = []
+    for name, reader in readers:
+        value = values.get(name)
+        if reader is _read_decimal and type(value) in (int, float):
+            digits = line.with_digits()
+            value = (digits[within] if within else digits)[name]
+        try:
+            row.append(None if value is None else reader(value))
+        except ValueError as error:
+            raise line.fault(f"{name}: {error}") from None
+    return row
+
+
+def _array(field: Field, values: Sequence[GaugeValue]) -> Any:
+    if field.kind != "number":
+        return np.array(values, object)
+    return np.array(values, float if None in values else None)
+
+
+def _reader(field: Field, vocabularies: Mapping[str, Sequence[str]]) -> Reader:
+    if field.vocabulary is None:
+        return _READERS[field.kind]
+    names = dict.fromkeys(vocabularies[field.vocabulary])
+
+    def read_name(value: Any) -> str:
+        if (name := _read_text(value)) not in names:
+            raise ValueError(unknown(f"name in the vocabulary {field.vocabulary!r},", name, names))
+        return name
+
+    return read_name
+
+
+def _read_number(value: Any) -> float:
+    if type(value) is not int and type(value) is not float:
+        raise ValueError(f"{quote(value)} is not a number; print it without quotes, or declare another kind")
+    return value
+
+
+def _read_text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"{quote(value)} is not text; print it in quotes, or declare another kind")
+    return value
+
+
+def _read_decimal(value: Any) -> str:
+    """Padding and a plus sign, as in COBOL's "+0012.50", are dropped. The digits after the point are kept."""
+    if not isinstance(value, str) or not _DECIMAL.fullmatch(value):
+        raise ValueError(f'{quote(value)} is not a decimal; print one like "-1234.50", with or without the quotes')
+    return f"{Decimal(value):f}"
+
+
+def _read_date(value: Any) -> str:
+    if isinstance(value, str) and _DATE.fullmatch(value):
+        with suppress(ValueError):
+            return date.fromisoformat(value).isoformat()
+    raise ValueError(f'{quote(value)} is not a date; print one like "2024-02-29"')
+
+
+_READERS: dict[str, Reader] = {"number": _read_number, "text": _read_text, "decimal": _read_decimal, "date": _read_date}
