@@ -30,7 +30,7 @@ ANSWER_LIMIT_S = 120.0
 """A turn of a battle of thousands takes seconds."""
 POLL_S = 0.05
 DYING_S = 1.0
-"""A process's connections close a moment before its exit status can be read."""
+"""A game that is ending drops its connections, and counts as dead, a moment before its last thread has gone."""
 ARGUMENTS = (
     "-mod=public",
     "-mod=lastro",
@@ -62,7 +62,9 @@ class Game:
             _check_version(program, home)
             self.port = _reserve_port(stack.enter_context(socket.socket()))
             arguments = [*ARGUMENTS, f"--rl-interface={LOOPBACK}:{self.port}"]
-            self.child = stack.enter_context(launch(program, arguments, home))
+            self.child = launch(program, arguments, home)
+            stack.callback(self.child.wait, DYING_S)
+            stack.push(self.child)
             self._wait_until_listening()
             self._held = stack.pop_all()
 
@@ -72,6 +74,11 @@ class Game:
     def play_turn(self, orders: Sequence[Message]) -> Report:
         """Nature sends every order, and the mod passes it on in the name of each unit's owner."""
         return self._post("/step", b"\n".join(b"0;" + orjson.dumps({"type": "lastro", **each}) for each in orders))
+
+    def read_template(self, name: str, paths: Sequence[str]) -> list[float]:
+        """Figures of a template, such as `UnitMotion/WalkSpeed`, as they hold for the first player. Takes a turn."""
+        report = self.play_turn([{"type": "lastro-template", "name": name, "paths": paths}])
+        return next(list(each["figures"]) for each in report.happenings if each["kind"] == "template")
 
     def close(self) -> None:
         self._held.close()
@@ -93,6 +100,9 @@ class Game:
             raise _breakdown(self.child, f"did not answer within {ANSWER_LIMIT_S:g} s") from None
         except (OSError, http.client.HTTPException) as error:
             raise _breakdown(self.child, f"broke the connection ({error})") from None
+        # The game carries on after an error in a script, but what it reports from then on cannot be trusted.
+        if "ERROR: " in self.child.tail():
+            raise _breakdown(self.child, "logged an error")
         try:
             return Report(**orjson.loads(answer))
         except (orjson.JSONDecodeError, TypeError):

@@ -18,7 +18,7 @@ PATCH_TILES = 16
 """The game's maps are squares made of whole patches."""
 SEEDS = 2**32
 NO_TEAM = -1
-SCRIPTS = ("lastro/cast.js", "lastro/journal.js", "lastro/orders.js")
+SCRIPTS = ("lastro/cast.js", "lastro/journal.js", "lastro/orders.js", "lastro/templates.js")
 
 
 def opening(roster: Roster, seed: int, kinds: Collection[str]) -> Message:

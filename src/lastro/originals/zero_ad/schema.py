@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from lastro.core.documents import Model, WholeNumber
 
@@ -88,6 +88,13 @@ class Filter(Part):
         return self
 
 
+def _refuse_queue(queue: bool) -> bool:
+    if queue:
+        raise ValueError("this command acts at once and cannot be queued; give it a later `t`")
+    return queue
+
+
+NeverQueued = Annotated[bool, AfterValidator(_refuse_queue)]
 Id = Annotated[WholeNumber, Field(ge=1)]
 Selector = Name | Id | list[Name] | list[Id] | Filter
 
@@ -109,14 +116,14 @@ class Work(Part):
 class AtOnce(Part):
     do: Literal["stop", "delete"]
     units: Selector
-    queue: Literal[False] = False
+    queue: NeverQueued = False
 
 
 class TakeStance(Part):
     do: Literal["stance"]
     units: Selector
     type: Name
-    queue: Literal[False] = False
+    queue: NeverQueued = False
 
 
 AnyCommand = Go | Work | AtOnce | TakeStance

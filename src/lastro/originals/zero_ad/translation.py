@@ -5,11 +5,13 @@ The mod answers the start of a game, and every turn, with what has happened sinc
     {"happenings": [{"kind": "damage", "unit": 2, "source": 1, "amount": 3.247695, "hp": 96.752305}, ...],
      "stocks": [{"food": 0, "wood": 10, "stone": 0, "metal": 0}, ...]}
 
-Places are in metres, and stocks are by player number. Deaths are always reported, and the rest if they are wanted.
+Places are in metres, and stocks are by player number. Deaths and captures are always reported, because the gauges
+depend on them, and the rest only if they are wanted.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,6 +32,7 @@ class Translator:
     def __init__(self, roster: Roster, kinds: Collection[str]) -> None:
         self._roster = roster
         self._kinds = kinds
+        self._things = dict(roster.things)
         self._left = Counter((thing.player, thing.kind) for thing in roster.things.values())
         self._stocks: Sequence[Mapping[str, float]] = ()
 
@@ -38,9 +41,8 @@ class Translator:
         self._stocks = stocks
         by_kind = defaultdict(list)
         for happening in happenings:
-            if happening["kind"] == "died":
-                thing = self._roster.things[happening["unit"]]
-                self._left[thing.player, thing.kind] -= 1
+            if happening["kind"] in ("died", "captured"):
+                self._change_hands(happening["unit"], happening.get("owner"))
             if happening["kind"] in self._kinds:
                 by_kind[happening["kind"]].append(self._named(happening))
         return [_batch(kind, events) for kind, events in by_kind.items()]
@@ -53,10 +55,19 @@ class Translator:
                 return self._stocks[self._roster.seats[player].number][CATALOGUE.resources[resource]]
         return self._winner()
 
+    def _change_hands(self, unit: int, new_owner: int | None) -> None:
+        """What dies has no new owner."""
+        thing = self._things[unit]
+        self._left[thing.player, thing.kind] -= 1
+        if new_owner is not None:
+            player = [None, *self._roster.seats][new_owner]
+            self._things[unit] = replace(thing, player=player)
+            self._left[player, thing.kind] += 1
+
     def _named(self, happening: Happening) -> Happening:
         event = dict(happening)
         for role, prefix in (("unit", ""), ("source", "source_")):
-            if thing := self._roster.things.get(happening.get(role) or 0):
+            if thing := self._things.get(happening.get(role) or 0):
                 event |= {prefix + field: getattr(thing, field) for field in (*IDENTITY, "index")}
         if "resource" in happening:
             event["resource"] = RESOURCE_NAMES[happening["resource"]]

@@ -22,6 +22,7 @@ EVENTS = {
     "spawned": {**PLACED, "index": NUMBER, "hp": NUMBER},
     **dict.fromkeys(("moved", "fired", "died", "depleted"), PLACED),
     "damage": {**SUBJECT, "amount": NUMBER, "hp": NUMBER, **SOURCE},
+    "captured": SUBJECT,
     "upgraded": {**SUBJECT, "hp": NUMBER},
     **{
         kind: {**SUBJECT, "resource": Field("text", "resource"), "amount": NUMBER} for kind in ("gathered", "deposited")

@@ -10,7 +10,7 @@ const cast = g_LastroCast;
 
 class Journal {
   constructor() {
-    this.kinds = new Set([...scenario.kinds, "died"]);
+    this.kinds = new Set([...scenario.kinds, "died", "captured"]);
     this.happenings = [];
     this.sampled = new Map();
     this.opening = null;
@@ -98,6 +98,10 @@ watch(Health, "HandleDeath", ({ entity }) => {
 watch(Promotion, "SetPromotedEntity", ({ entity }, successor) => {
   cast.assign(cast.ids.get(entity), successor);
   journal.noteAbout("upgraded", successor, { hp: hitPoints(successor) });
+});
+
+watch(Trigger, "OnGlobalOwnershipChanged", (trigger, { entity, from, to }) => {
+  if (from !== INVALID_PLAYER && to !== INVALID_PLAYER) journal.noteAbout("captured", entity, { owner: to });
 });
 
 // A site is not told who takes from it.

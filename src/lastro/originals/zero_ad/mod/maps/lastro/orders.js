@@ -48,6 +48,10 @@ function work(type, units, order, suits) {
     send([unit], { type, target: nearest(unit, choices(unit)), queued: order.queued });
 }
 
+function canPatrol(unit) {
+  return mind(unit)?.CanPatrol();
+}
+
 function canAttack(unit, target) {
   return mind(unit).CanAttack(target) && !IsOwnedByAllyOfPlayer(ownerOf(unit), target);
 }
@@ -59,7 +63,7 @@ function canGather(unit, target) {
 const VERBS = {
   move: (units, order) => go("walk", units, order),
   attack_move: (units, order) => go("attack-walk", units, order),
-  patrol: (units, order) => go("patrol", keep(mobile(units), (unit) => mind(unit).CanPatrol(), "none of them can patrol"), order),
+  patrol: (units, order) => go("patrol", keep(units, canPatrol, "none of them can patrol"), order),
   attack: (units, order) => work("attack", units, order, canAttack),
   gather: (units, order) => work("gather", units, order, canGather),
   stop: (units) => send(mobile(units), { type: "stop", queued: false }),

@@ -1,0 +1,66 @@
+"""A game that is missing or will not start, played by a shell script."""
+
+import os
+import sys
+
+import psutil
+import pytest
+
+from lastro.originals.zero_ad import game
+from lastro.originals.zero_ad.installation import PROGRAM_VARIABLE
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the adapter starts the game only on Linux")
+
+
+@pytest.fixture
+def problem_with(open_folder, scratch, monkeypatch, save, play):
+    """Runs a scenario on a program with this script, and gives the reason that the run proves nothing."""
+
+    def run(script, version="0.0.26"):
+        program = open_folder / "pyrogenesis"
+        program.write_text(f'#!/bin/sh\n[ "$1" = -version ] && exec echo Pyrogenesis {version}\n{script}\n')
+        program.chmod(0o755)
+        monkeypatch.setenv(PROGRAM_VARIABLE, str(program))
+        result, _ = play(save())
+        assert result.verdict == "inconclusive"
+        assert not list(scratch.iterdir())
+        return result.problem
+
+    return run
+
+
+def test_without_the_game_it_says_what_to_install(save, play, monkeypatch, tmp_path):
+    monkeypatch.setenv(PROGRAM_VARIABLE, str(tmp_path / "absent"))
+    result, _ = play(save())
+    assert result.verdict == "inconclusive"
+    assert "apt-get install --no-install-recommends 0ad 0ad-data" in result.problem
+
+
+@linux_only
+def test_another_version_is_refused(problem_with):
+    assert "another version, 'Pyrogenesis 0.27.0'" in problem_with("", version="0.27.0")
+
+
+@linux_only
+def test_a_crash_shows_the_end_of_the_output(problem_with):
+    problem = problem_with("echo no data found >&2; exit 7")
+    assert "exit status 7" in problem
+    assert problem.endswith("no data found")
+
+
+@linux_only
+def test_a_game_that_never_listens_is_ended(problem_with, monkeypatch):
+    monkeypatch.setattr(game, "ANSWER_LIMIT_S", 2)
+    problem = problem_with("echo $$; exec sleep 600")
+    assert "did not start within 2 s" in problem
+    assert not psutil.pid_exists(int(problem.split()[-1]))
+
+
+@linux_only
+def test_it_runs_as_an_ordinary_user_with_a_home_of_its_own(problem_with, scratch, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", "/the/users/own")
+    problem = problem_with('touch ~/.config/0ad/log && echo "$(id -u) $HOME ${XDG_CONFIG_HOME:-unset}"; exit 1')
+    user, home, settings = problem.split()[-3:]
+    assert int(user) == (os.geteuid() or 65534)
+    assert home.startswith(str(scratch))
+    assert settings == "unset"
