@@ -7,8 +7,10 @@ from typing import NoReturn
 
 import click
 
+from lastro.cli.compare import compare
 from lastro.cli.demo import demo
 from lastro.cli.engine import engine
+from lastro.cli.fit import fit
 from lastro.cli.lab import lab
 from lastro.cli.output import print_error, print_json
 from lastro.core.errors import BadInputError, LastroError
@@ -18,7 +20,7 @@ GARBAGE_THRESHOLD = 100_000
 """Imports and traces make a great many objects and few cycles, and Python looks for cycles after every 700."""
 
 
-@click.group(commands=[demo, engine, lab], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=[compare, demo, engine, fit, lab], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="lastro", message="lastro %(version)s")
 def lastro() -> None:
     """Rewrite a legacy system, and prove the rewrite against the original.

@@ -102,7 +102,7 @@ def bind(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options)
     """`path` is where the scenario is said to be, in messages and for relative paths."""
     description = engine.description
     seed = scenario.seed if options.seed is None else options.seed
-    tuning = _resolve_tuning(scenario, path, description, options)
+    tuning = resolve_tuning(scenario, path, description, options)
     with in_file(path), engine_guard():
         try:
             plan = engine.engine.plan(make_request(scenario, seed, tuning.base.name, tuning.overrides))
@@ -119,7 +119,7 @@ def bind(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options)
     return Experiment(path, scenario, engine.engine, description, seed, tuning, plan, checks, scenario_hash, schedule)
 
 
-def _resolve_tuning(scenario: Scenario, path: Path, description: Description, options: Options) -> ResolvedTuning:
+def resolve_tuning(scenario: Scenario, path: Path, description: Description, options: Options) -> ResolvedTuning:
     folder = options.workspace.tunings if options.workspace else None
     finder = TuningFinder({tuning.name: tuning for tuning in description.tunings}, folder)
     if options.tuning is None:

@@ -1,0 +1,73 @@
+"""`lastro compare`."""
+
+from pathlib import Path
+
+import click
+
+from lastro.cli.output import json_option, print_error, print_json
+
+scenarios_argument = click.argument(
+    "scenarios", metavar="SCENARIO...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
+)
+original_option = click.option(
+    "--original", metavar="ENGINE|DIR", required=True, help="An engine's name, or a folder of recordings."
+)
+seeds_option = click.option("--seeds", metavar="SEEDS", help="Run both sides on each: 5 (1 to 5), 11-15, or 3,7.")
+
+
+@click.command()
+@scenarios_argument
+@original_option
+@click.option("--remake", metavar="ENGINE|DIR", help="The same for the remake. By default, the workspace's.")
+@click.option("--seed", type=int, metavar="N", help="Use this seed instead of the scenario's.")
+@seeds_option
+@click.option("--tuning", metavar="TUNING", help="The remake's tuning. A live original runs the one that it imitates.")
+@click.option("--set", "settings", metavar="PATH=VALUE", multiple=True, help="Override one of the remake's values.")
+@click.option("--out", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="Keep the live runs here.")
+@click.option("--html", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="Also write one page.")
+@json_option
+def compare(
+    scenarios: tuple[Path, ...],
+    original: str,
+    remake: str | None,
+    seed: int | None,
+    seeds: str | None,
+    tuning: str | None,
+    settings: tuple[str, ...],
+    out: Path | None,
+    html: Path | None,
+    as_json: bool,
+) -> int:
+    """Hold the remake against the original, and say where and why they differ.
+
+    \b
+    Examples:
+      lastro compare duel.json --original runs/duel
+      lastro compare scenarios/ --original legacy --seeds 5 --html fidelity.html
+    """
+    from lastro.cli.progress import show_progress
+    from lastro.compare.sources import parse_seeds
+    from lastro.compare.suite import compare_all
+    from lastro.core.workspace import find_workspace
+    from lastro.lab.experiment import Options
+    from lastro.lab.tunings import parse_settings
+
+    if seed is not None and seeds is not None:
+        raise click.UsageError("Give --seed or --seeds, not both.")
+    options = Options(find_workspace(), None, seed, tuning, parse_settings(settings))
+    chosen = parse_seeds(seeds) if seeds is not None else [] if seed is None else [seed]
+    with show_progress() as report:
+        fidelity = compare_all(scenarios, original, remake, options, seeds=chosen, out=out, report=report)
+    if html:
+        from lastro.compare.page import write_page
+
+        write_page(fidelity, html)
+    if as_json:
+        print_json(fidelity.to_json())
+    else:
+        from lastro.cli.comparisons import print_fidelity
+
+        print_fidelity(fidelity)
+    for message in dict.fromkeys(str(each.error) for each in fidelity.comparisons if each.error):
+        print_error(message)
+    return fidelity.verdict.exit_status

@@ -1,0 +1,89 @@
+"""`lastro fit`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from lastro.cli.compare import original_option, scenarios_argument, seeds_option
+from lastro.cli.output import json_option, print_json
+from lastro.core.errors import BadInputError
+
+if TYPE_CHECKING:
+    from lastro.core.workspace import Workspace
+
+DEFAULT_NAME = "fitted.toml"
+
+
+@click.command()
+@scenarios_argument
+@original_option
+@click.option("--remake", metavar="ENGINE", help="The engine to tune. By default, the workspace's remake.")
+@click.option(
+    "--vary",
+    metavar="PATH[=LOW:HIGH]",
+    multiple=True,
+    required=True,
+    help="A tuning value that may move. By default, from a tenth to ten times what it is. Repeatable.",
+)
+@click.option("--tuning", metavar="TUNING", help="The tuning to start from, instead of the scenarios'.")
+@click.option("--set", "settings", metavar="PATH=VALUE", multiple=True, help="A value to hold fixed. Repeatable.")
+@seeds_option
+@click.option(
+    "--trials", type=click.IntRange(min=10), default=100, metavar="N", help="The optimiser's budget for each value."
+)
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path, dir_okay=False),
+    metavar="FILE",
+    help=f"The tuning file to write. Default: {DEFAULT_NAME} among the workspace's tunings.",
+)
+@json_option
+def fit(
+    scenarios: tuple[Path, ...],
+    original: str,
+    remake: str | None,
+    vary: tuple[str, ...],
+    tuning: str | None,
+    settings: tuple[str, ...],
+    seeds: str | None,
+    trials: int,
+    out: Path | None,
+    as_json: bool,
+) -> int:
+    """Find the tuning values that bring the remake's measures nearest to the original's.
+
+    \b
+    Example:
+      lastro fit scenarios/ --original recordings/ --vary pump.rate --vary pump.delay_s=0:5
+    """
+    from lastro.cli.progress import show_progress
+    from lastro.compare.fit.fitting import fit_tuning
+    from lastro.compare.sources import parse_seeds
+    from lastro.core.workspace import find_workspace
+    from lastro.lab.experiment import Options
+    from lastro.lab.tunings import parse_settings
+
+    options = Options(find_workspace(), tuning=tuning, overrides=parse_settings(settings))
+    chosen = [] if seeds is None else parse_seeds(seeds)
+    out = out or _default_out(options.workspace)
+    with show_progress() as report:
+        found = fit_tuning(
+            scenarios, original, remake, options, vary, out, seeds=chosen, trials_max=trials, report=report
+        )
+    if as_json:
+        print_json(found.to_json())
+    else:
+        from lastro.cli.comparisons import print_fit
+
+        print_fit(found)
+    return found.verdict.exit_status
+
+
+def _default_out(workspace: Workspace | None) -> Path:
+    out = (workspace.tunings if workspace else Path()) / DEFAULT_NAME
+    if out.exists():
+        raise BadInputError("this file holds an earlier fit; name it, or another, with --out", file=out)
+    return out

@@ -1,0 +1,123 @@
+"""One scenario on both sides: its aspects, its diagnosis and its verdict."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lastro.compare.aspects import Aspect
+from lastro.compare.measures import KindGap, MeasureGap
+from lastro.compare.recorded import Header
+from lastro.compare.records import RecordsGap
+from lastro.compare.timelines import TimelineGap
+from lastro.core.errors import BadInputError
+from lastro.lab.result import Verdict
+
+COMPARISON_FORMAT = 1
+NOTHING_COMPARED = (
+    "nothing was compared: no measure has a value that rests on an event or a gauge, and no timeline or record is in "
+    "both traces; add a measure, or record more"
+)
+Sort = TypeVar("Sort", bound=Aspect)
+_SAID_OF_A_SIDE = {"engine", "engine_version", "build_hash", "tuning", "imitates", "overrides", "scenario_hash"}
+
+
+@dataclass(frozen=True)
+class SideSummary:
+    header: Header
+    recording: Path | None
+    """None if it ran live."""
+
+    def __str__(self) -> str:
+        engine = " ".join(filter(None, (self.header.engine, self.header.engine_version)))
+        changes = f" with {count} value{'s' * (count > 1)} set" if (count := len(self.header.overrides or ())) else ""
+        return (
+            f"{engine}, tuning {self.header.tuning}{changes}, {f'from {self.recording}' if self.recording else 'live'}"
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self.header.model_dump(include=_SAID_OF_A_SIDE), "recording": self.recording and str(self.recording)}
+
+
+@dataclass
+class Comparison:
+    name: str
+    path: Path
+    seeds: Sequence[int] = ()
+    original: SideSummary | None = None
+    remake: SideSummary | None = None
+    aspects: Sequence[Aspect] = ()
+    problems: list[str] = field(default_factory=list)
+    """Why it proves nothing either way."""
+    stale: list[str] = field(default_factory=list)
+    """The workspace's accepted differences that no longer match."""
+    notes: list[str] = field(default_factory=list)
+    error: BadInputError | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.error:
+            return Verdict.BAD_INPUT
+        if self.problems:
+            return Verdict.INCONCLUSIVE
+        if self.stale or any(aspect.is_gap for aspect in self.aspects):
+            return Verdict.FAIL
+        return Verdict.PASS if any(aspect.is_evidence for aspect in self.judged) else Verdict.INCONCLUSIVE
+
+    @property
+    def judged(self) -> list[Aspect]:
+        return [aspect for aspect in self.aspects if aspect.within is not None]
+
+    @property
+    def diagnosis(self) -> list[str]:
+        return list(dict.fromkeys(self._sentences()))
+
+    @property
+    def worst(self) -> MeasureGap | None:
+        """The measure that is furthest off, those outside their tolerance first."""
+        judged = [each for each in self.of(MeasureGap) if each.within is not None]
+        return max(judged, key=lambda each: (each.is_gap, _size(each)), default=None)
+
+    @property
+    def badness(self) -> tuple[int, float]:
+        return -list(Verdict).index(self.verdict), _size(self.worst) if self.worst else 0
+
+    def of(self, sort: type[Sort]) -> list[Sort]:
+        return [aspect for aspect in self.aspects if isinstance(aspect, sort)]
+
+    def to_json(self) -> dict[str, Any]:
+        if self.error:
+            return {"verdict": self.verdict, "scenario": str(self.path), "error": self.error.to_json()}
+        return {
+            "format": COMPARISON_FORMAT,
+            "verdict": self.verdict,
+            "name": self.name,
+            "scenario": str(self.path),
+            "seeds": list(self.seeds),
+            "original": self.original and self.original.to_json(),
+            "remake": self.remake and self.remake.to_json(),
+            "measures": {each.what: each.to_json() for each in self.of(MeasureGap)},
+            "timelines": self._by_name(TimelineGap),
+            "records": self._by_name(RecordsGap),
+            "events": self._by_name(KindGap),
+            "diagnosis": self.diagnosis,
+            "notes": self.notes,
+        }
+
+    def _by_name(self, sort: type[Aspect]) -> dict[str, Any]:
+        return {each.what.partition(".")[2]: each.to_json() for each in self.of(sort)}
+
+    def _sentences(self) -> Iterator[str]:
+        yield from (*self.problems, *self.stale)
+        if any(aspect.is_gap for aspect in self.aspects):
+            for aspect in self.aspects:
+                if aspect.is_gap or aspect.within:
+                    yield from aspect.diagnosis
+        elif self.verdict == Verdict.INCONCLUSIVE and not self.problems:
+            yield NOTHING_COMPARED
+
+
+def _size(measure: MeasureGap) -> float:
+    if measure.share is not None:
+        return abs(measure.share)
+    return 0 if measure.within else float("inf")

@@ -1,0 +1,64 @@
+"""One side's records of one kind, by key. Each is kept as a line of JSON, which is a fifth of a tuple's memory."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import orjson
+
+from lastro.compare.translation import Chunk
+from lastro.core.names import find_name
+from lastro.lab.engine import Field
+
+
+class Ledger:
+    def __init__(self, fields: Mapping[str, Field], key: Sequence[str]) -> None:
+        """With no key, all the fields are the key."""
+        self.fields = fields
+        self.key = [find_name(name, fields) or name for name in key or fields]
+        self.others = [name for name in fields if name not in self.key]
+        self.rows: dict[str, str] = {}
+        self.repeats: dict[str, list[str]] = defaultdict(list)
+        """The second and later records with one key."""
+        self.count = 0
+
+    def add(self, chunk: Chunk) -> None:
+        keys = _lines([self._key_column(chunk, name) for name in self.key], chunk.count)
+        rows = _lines([chunk.exact(name) for name in self.others], chunk.count)
+        for key, row in zip(keys, rows, strict=True):
+            if key in self.rows:
+                self.repeats[key].append(row)
+            else:
+                self.rows[key] = row
+        self.count += chunk.count
+
+    def all_rows(self, key: str) -> list[str]:
+        return [self.rows[key], *self.repeats.get(key, ())] if key in self.rows else []
+
+    def _key_column(self, chunk: Chunk, name: str) -> list[Any]:
+        values = chunk.exact(name)
+        if name not in self.fields or self.fields[name].kind not in ("number", "decimal"):
+            return [value or None for value in values]
+        return [str(value) if type(value) is int else _one_spelling(value) for value in values]
+
+
+def as_decimal(value: Any) -> Decimal | None:
+    try:
+        number = Decimal(str(value))
+    except InvalidOperation:
+        return None
+    return number if number.is_finite() and abs(number.adjusted()) < 1000 else None
+
+
+def _one_spelling(value: Any) -> Any:
+    """So that 7, "7.0" and "007" are one key."""
+    number = as_decimal(value)
+    if number is None:
+        return value
+    text = f"{number or 0:f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def _lines(columns: list[list[Any]], count: int) -> list[str]:
+    return [orjson.dumps(row).decode() for row in zip(*columns, strict=True)] if columns else ["[]"] * count

@@ -1,0 +1,164 @@
+"""Compares the scenario's measures, and notices a kind of event that only one side ever has."""
+
+import ast
+import statistics
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeGuard
+
+import numpy as np
+
+from lastro.compare.aspects import Aspect
+from lastro.compare.patterns import find_pace
+from lastro.compare.reading import Reading, stream
+from lastro.compare.terms import Terms
+from lastro.compare.wording import NEVER, ONLY, percent, show
+from lastro.lab.engine import GaugeValue
+from lastro.lab.expressions.aggregates import Aggregate
+from lastro.lab.expressions.evaluator import UNKNOWN, Value
+from lastro.lab.expressions.scope import TIME_SLOT, Expression
+from lastro.lab.numbers import exact, plain
+from lastro.lab.scenario import Tolerance
+
+NOISE_DEVIATIONS = 2
+EQUAL = Tolerance(0, is_percentage=False)
+
+
+@dataclass(kw_only=True)
+class MeasureGap(Aspect):
+    original: GaugeValue
+    remake: GaugeValue
+    """Over several seeds, the mean of a number and the commonest of anything else."""
+    allowed: float | None = None
+    noise: float | None = None
+
+    @property
+    def difference(self) -> float | None:
+        if not is_number(self.original) or not is_number(self.remake):
+            return None
+        return plain(exact(self.remake) - exact(self.original))
+
+    @property
+    def share(self) -> float | None:
+        """The difference as a share of the original's value."""
+        if self.difference is None or not is_number(self.original):
+            return None
+        return self.difference / abs(self.original) if self.original else None if self.difference else 0
+
+    def pins(self) -> dict[str, Any]:
+        return {"original": self.original, "remake": self.remake}
+
+    def to_json(self) -> dict[str, Any]:
+        sizes = {"difference": self.difference, "share": self.share, "allowed": self.allowed, "noise": self.noise}
+        return {**super().to_json(), **sizes}
+
+
+@dataclass(kw_only=True)
+class KindGap(Aspect):
+    original: int
+    remake: int
+
+    def pins(self) -> dict[str, Any]:
+        return {"original": self.original, "remake": self.remake}
+
+
+def is_number(value: object) -> TypeGuard[int | float]:
+    return type(value) in (int, float)
+
+
+def is_time(measure: Expression) -> bool:
+    """Whether the measure is simply a moment of the run."""
+    if not isinstance(measure.tree, ast.Name):
+        return False
+    aggregate = measure.needs.aggregates.get(measure.tree.id)
+    if aggregate is None:
+        return measure.tree.id == TIME_SLOT
+    return aggregate.function in ("first", "last", "min", "max") and aggregate.field in (None, "t")
+
+
+def weigh(name: str, originals: Sequence[Value], remakes: Sequence[Value], tolerance: Tolerance | None) -> MeasureGap:
+    """One measure's values, seed by seed, without a diagnosis."""
+    gap = MeasureGap(what=name, within=None, original=_summary(originals), remake=_summary(remakes))
+    tolerance = tolerance or EQUAL
+    if tolerance.is_any or all(value is UNKNOWN for value in (*originals, *remakes)):
+        return gap
+    # The remake may do whatever the original sometimes does.
+    gap.within = set(map(_outcome, remakes)) <= set(map(_outcome, originals))
+    if is_number(gap.original):
+        numbers = [value for value in originals if is_number(value)]
+        gap.allowed = tolerance.allowed(gap.original)
+        gap.noise = NOISE_DEVIATIONS * statistics.stdev(numbers) if len(numbers) > 1 else None
+        gap.within &= gap.difference is not None and abs(gap.difference) <= max(gap.allowed, gap.noise or 0)
+    return gap
+
+
+def compare_measures(originals: Sequence[Reading], remakes: Sequence[Reading], terms: Terms) -> Iterator[MeasureGap]:
+    for name, measure in terms.checks.measures.items():
+        values = [[reading.measures[name] for reading in side] for side in (originals, remakes)]
+        gap = weigh(name, values[0], values[1], terms.checks.tolerances.get(name))
+        streams = list(dict.fromkeys(map(stream, measure.needs.aggregates.values())))
+        happened = any(reading.moments[each] for reading in (*originals, *remakes) for each in streams)
+        gap.is_evidence = happened or bool(measure.needs.gauges) or is_time(measure)
+        if gap.within is False:
+            causes = (_cause(each, originals, remakes, terms.coarse_tick_s) for each in streams)
+            gap.diagnosis = [_describe(gap, measure, *values), *filter(None, causes)]
+        yield gap
+
+
+def compare_kinds(originals: Sequence[Reading], remakes: Sequence[Reading], terms: Terms) -> Iterator[KindGap]:
+    """Of the kinds that nothing else judges, those that one side has on every seed and the other on none."""
+    measured = {each.kind for measure in terms.checks.measures.values() for each in measure.needs.aggregates.values()}
+    followed = {kind for timeline in terms.timelines.values() for kind in timeline.events}
+    for kind in (kind for kind in terms.kinds if kind not in {*measured, *followed, *terms.declared.records}):
+        ours, theirs = ([reading.counts[kind] for reading in side] for side in (originals, remakes))
+        if (all(ours) and not any(theirs)) or (all(theirs) and not any(ours)):
+            original, remake = sum(ours), sum(theirs)
+            sentence = f"{kind} {NEVER if original else ONLY} ({original:,} in the original, {remake:,} in the remake)"
+            yield KindGap(what=f"event.{kind}", within=False, diagnosis=[sentence], original=original, remake=remake)
+
+
+def _summary(values: Sequence[Value]) -> GaugeValue:
+    if numbers := [exact(value) for value in values if is_number(value)]:
+        return plain(statistics.mean(numbers))
+    known = [value for value in values if value is not UNKNOWN]
+    return statistics.mode(known) if known else None
+
+
+def _outcome(value: Value) -> object:
+    return float if is_number(value) else value
+
+
+def _describe(gap: MeasureGap, measure: Expression, originals: Sequence[Value], remakes: Sequence[Value]) -> str:
+    if all(value is UNKNOWN for value in remakes):
+        return f"{gap.what} {NEVER} ({show(gap.original)} in the original)"
+    if all(value is UNKNOWN for value in originals):
+        return f"{gap.what} {ONLY} ({show(gap.remake)})"
+    outcomes = set(map(_outcome, originals))
+    if odd := [value for value in remakes if _outcome(value) not in outcomes]:
+        seeds = f" on {len(odd)} of {len(remakes)} seeds" if len(remakes) > 1 else ""
+        return f"{gap.what} is {show(odd[0])} in the remake{seeds}, and {show(gap.original)} in the original"
+    if gap.difference is None:
+        return f"{gap.what} is {show(gap.remake)} in the remake, and {show(gap.original)} in the original"
+    if is_time(measure):
+        size = f"{show(abs(gap.difference), 4)} s {'later' if gap.difference > 0 else 'earlier'}"
+    else:
+        amount = show(abs(gap.difference)) if gap.share is None else percent(gap.share)
+        size = f"{amount} {'higher' if gap.difference > 0 else 'lower'}"
+    leeway = f"{show(gap.allowed, 3)} allowed" if gap.allowed else "no tolerance"
+    leeway += f", noise {show(gap.noise, 3)}" if gap.noise else ""
+    digits = 17 if show(gap.remake) == show(gap.original) else 6
+    figures = f"{show(gap.remake, digits)} against {show(gap.original, digits)}"
+    return f"{gap.what} is {size} in the remake ({figures}; {leeway})"
+
+
+def _cause(source: Aggregate, originals: Sequence[Reading], remakes: Sequence[Reading], tick_s: float) -> str | None:
+    """What the events behind a measure show."""
+    filters = str(source).removeprefix(f"count({source.kind!r}").removeprefix(", ").removesuffix(")")
+    events = f"{source.kind} ({filters})" if filters else source.kind
+    happened = [any(reading.moments[source] for reading in side) for side in (originals, remakes)]
+    if happened[0] != happened[1]:
+        return f"{events} {NEVER if happened[0] else ONLY}"
+    original_s, remake_s = originals[0].moments[source], remakes[0].moments[source]
+    count = min(len(original_s), len(remake_s))
+    pace = find_pace(np.array(original_s[:count], float), np.array(remake_s[:count], float), tick_s)
+    return f"{events}: {pace}" if pace else None

@@ -1,0 +1,99 @@
+"""Reads a trace once, and keeps only what a comparison needs."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from lastro.compare.following import Follower
+from lastro.compare.ledger import Ledger
+from lastro.compare.recorded import InconclusiveError, Recorded
+from lastro.compare.terms import Terms
+from lastro.compare.tracks import Tracks
+from lastro.compare.translation import Chunk, Translator
+from lastro.lab.checks import ALL_GAUGES, Meter
+from lastro.lab.expressions.aggregates import Aggregate
+from lastro.lab.expressions.evaluator import Value
+from lastro.lab.trace import End
+
+MOMENTS_MAX = 2_000
+"""Of the events behind a measure. They are enough to tell a rate from a delay."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    end: End
+    measures: Mapping[str, Value]
+    counts: Counter[str]
+    moments: Mapping[Aggregate, Sequence[float]]
+    """When the first events happened, for each `stream`."""
+    tracks: Mapping[str, Tracks]
+    problem: str | None
+    """Why the figures prove nothing, though they can be shown."""
+
+
+def stream(aggregate: Aggregate) -> Aggregate:
+    """The events that an aggregate draws on, whatever it does with them."""
+    return replace(aggregate, function="count", field=None, percent=None)
+
+
+def read_trace(recorded: Recorded, terms: Terms) -> tuple[Reading, dict[str, Ledger]]:
+    reader = _Reader(recorded, terms)
+    for kind, lines in recorded.trace.chunks():
+        if kind == ALL_GAUGES:
+            reader.counts[kind] += len(lines)
+            for line in lines if reader.follower.follows_gauges else ():
+                reader.follower.add_gauges(line["t"], reader.translator.gauges(recorded.trace.gauges_of(line)))
+        else:
+            reader.add(reader.translator.events(kind, lines))
+    if recorded.trace.end is None:
+        raise InconclusiveError(f"{recorded.path} has no end, so its run was cut short; record it again")
+    return reader.finish(recorded.trace.end), reader.ledgers
+
+
+class _Reader:
+    def __init__(self, recorded: Recorded, terms: Terms) -> None:
+        self._recorded, self._terms = recorded, terms
+        self._meter = Meter(terms.checks.needs)
+        self._moments: dict[Aggregate, list[float]] = {
+            stream(each): [] for each in terms.checks.needs.aggregates.values()
+        }
+        self.translator = Translator(recorded, terms)
+        self.follower = Follower(terms)
+        self.counts: Counter[str] = Counter()
+        self.ledgers = {
+            kind: Ledger(terms.declared.events[kind], key)
+            for kind, key in terms.declared.records.items()
+            if kind in terms.kinds
+        }
+
+    def add(self, chunk: Chunk) -> None:
+        events = chunk.as_events()
+        self.counts[chunk.kind] += chunk.count
+        self._meter.add(events)
+        self.follower.add(chunk)
+        if chunk.kind in self.ledgers:
+            self.ledgers[chunk.kind].add(chunk)
+        for source, moments in self._moments.items():
+            if source.kind == chunk.kind and len(moments) < MOMENTS_MAX:
+                moments += [chunk["t"][row] for row in source.rows(events)[: MOMENTS_MAX - len(moments)]]
+
+    def finish(self, end: End) -> Reading:
+        checks = self._terms.checks
+        gauges = self.translator.gauges(end.gauges)
+        recorded = {*self.counts, *map(self.translator.kind, self._recorded.header.kinds or ())}
+        self._meter.set_gauges(gauges)
+        self._meter.mark_unrecorded({each.kind for each in self._moments} - recorded)
+        measures = {name: self._meter.evaluate(each, end.t) for name, each in checks.measures.items()}
+        needs = [each.needs for each in checks.measures.values()]
+        lacking = {aggregate.kind for each in needs for aggregate in each.aggregates.values()} - recorded
+        lacking |= {gauge for each in needs for gauge in each.gauges.values()} - set(gauges)
+        return Reading(end, measures, self.counts, self._moments, self.follower.tracks(), self._problem(end, lacking))
+
+    def _problem(self, end: End, lacking: set[str]) -> str | None:
+        if not self.counts:
+            return "is empty: it holds no event"
+        if lacking:
+            return f"did not record {', '.join(sorted(lacking))}; record it again"
+        if end.reason == "limit":
+            return f"had not ended at its time limit of {end.t:g} game seconds; mend stop_when, or raise limit_s"
+        return None

@@ -1,0 +1,74 @@
+"""Where a side of a comparison comes from: an engine, or a folder of recordings."""
+
+import re
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from lastro.compare.recorded import InconclusiveError, Recorded
+from lastro.core.errors import BadInputError
+from lastro.core.names import find_name, quote, suggest
+from lastro.core.workspace import Workspace
+from lastro.lab.registry import ENGINES_GROUP, LoadedEngine, load_engine
+from lastro.lab.scenario import SEED_MAX
+from lastro.lab.trace import TRACE_FILE
+
+SEEDS_MAX = 1_000
+SEED_FOLDER = re.compile(r"seed-([0-9]+)")
+
+
+@dataclass(frozen=True)
+class Recordings:
+    """A trace, a run's folder, or a folder with one for each scenario. Several seeds lie in `seed-N` below."""
+
+    root: Path
+
+    def seeds(self, name: str) -> list[int]:
+        """Those recorded for this scenario, or none if it has one plain recording."""
+        folder = self._folder(name)
+        if (folder / TRACE_FILE).is_file():
+            return []
+        matches = (SEED_FOLDER.fullmatch(trace.parent.name) for trace in folder.glob(f"seed-*/{TRACE_FILE}"))
+        return sorted(int(match[1]) for match in matches if match)
+
+    def open(self, name: str, seed: int) -> Recorded:
+        folder = self._folder(name)
+        for path in (folder / seed_folder(seed) / TRACE_FILE, folder / TRACE_FILE, self.root):
+            if path.is_file():
+                return Recorded.open(path)
+        raise InconclusiveError(f"{self.root} holds no recording of {name} with seed {seed}; record one")
+
+    def _folder(self, name: str) -> Path:
+        return self.root / name if (self.root / name).is_dir() else self.root
+
+
+Source = LoadedEngine | Recordings
+
+
+def seed_folder(seed: int) -> str:
+    return f"seed-{seed}"
+
+
+def find_source(given: str | None, option: str, workspace: Workspace | None) -> Source:
+    """An engine's name wins over a folder's. None is the default engine."""
+    names = [*(workspace.settings.engines if workspace else ()), *sorted(entry_points(group=ENGINES_GROUP).names)]
+    if given is None or find_name(given, names):
+        return load_engine(given, workspace)
+    if not given or not Path(given).exists():
+        raise BadInputError(f"{quote(given)} is neither an engine nor a folder; {suggest(given, names)}", file=option)
+    if Path(given).is_dir() and not any(Path(given).rglob(TRACE_FILE)):
+        raise BadInputError(f"{given} holds no {TRACE_FILE}; name a folder that `lastro lab run` wrote", file=option)
+    return Recordings(Path(given))
+
+
+def parse_seeds(text: str) -> list[int]:
+    """`5` is the seeds 1 to 5, as is `1-5`. `3,7` is those two."""
+    spans = [re.fullmatch(r"\s*([0-9]{1,19})(?:\s*-\s*([0-9]{1,19}))?\s*", part) for part in text.split(",")]
+    ranges = [range(int(span[1]), int(span[2] or span[1]) + 1) for span in spans if span]
+    if len(spans) == 1 and spans[0] and spans[0][2] is None:
+        ranges = [range(1, ranges[0].stop)]
+    if len(ranges) < len(spans) or any(each.start >= each.stop or each.stop > SEED_MAX + 1 for each in ranges):
+        raise BadInputError(f"{quote(text)} names no seeds; write a count such as 5, or 1-5, or 3,7", file="--seeds")
+    if sum(each.stop - each.start for each in ranges) > SEEDS_MAX:
+        raise BadInputError(f"{quote(text)} is more than {SEEDS_MAX:,} seeds; use fewer", file="--seeds")
+    return list(dict.fromkeys(seed for each in ranges for seed in each))

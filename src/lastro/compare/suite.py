@@ -1,0 +1,173 @@
+"""Compares scenario files, each on its own: no one's trouble stops another."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lastro.compare.acceptance import accept, check_entries, entries_for
+from lastro.compare.comparison import Comparison, SideSummary
+from lastro.compare.measures import compare_kinds, compare_measures
+from lastro.compare.pairing import Case, Matchup, Pair
+from lastro.compare.reading import Reading, read_trace
+from lastro.compare.recorded import InconclusiveError
+from lastro.compare.records import Audit
+from lastro.compare.sources import Recordings, find_source, seed_folder
+from lastro.compare.terms import Terms
+from lastro.compare.timelines import compare_timelines
+from lastro.compare.wording import some
+from lastro.core.errors import BadInputError, EngineError
+from lastro.core.workspace import AcceptedDifference
+from lastro.lab.checks import RECORD, TIMELINE
+from lastro.lab.discovery import find_scenarios, name_outputs
+from lastro.lab.engine import ReportProgress
+from lastro.lab.experiment import Options
+from lastro.lab.result import Verdict
+from lastro.lab.runner import report_nothing
+from lastro.lab.scenario import Scenario
+
+SIDES = ("original", "remake")
+
+
+@dataclass(frozen=True)
+class Fidelity:
+    comparisons: Sequence[Comparison]
+    """Worst first."""
+    is_single: bool
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.worst(each.verdict for each in self.comparisons)
+
+    def to_json(self) -> dict[str, Any]:
+        documents = [each.to_json() for each in self.comparisons]
+        return documents[0] if self.is_single else {"verdict": self.verdict, "results": documents}
+
+
+def make_matchup(original: str, remake: str | None, options: Options, report: ReportProgress) -> Matchup:
+    sources = find_source(original, "--original", options.workspace), find_source(remake, "--remake", options.workspace)
+    if options.overrides and isinstance(sources[1], Recordings):
+        raise BadInputError("a recording cannot be tuned; remove --set, or name an engine as the remake")
+    return Matchup(*sources, options, report)
+
+
+def compare_all(
+    paths: Sequence[Path],
+    original: str,
+    remake: str | None,
+    options: Options,
+    *,
+    seeds: Sequence[int] = (),
+    out: Path | None = None,
+    report: ReportProgress = report_nothing,
+) -> Fidelity:
+    check_entries(options.workspace)
+    matchup = make_matchup(original, remake, options, report)
+    files = find_scenarios(paths, options.workspace)
+    comparisons: list[Comparison] = []
+    for file, name in zip(files, name_outputs(files), strict=True):
+        if len(files) > 1:
+            report("comparing scenarios", len(comparisons), len(files))
+        comparisons.append(_compare_file(file, name, matchup, seeds, out))
+    comparisons.sort(key=lambda each: each.badness, reverse=True)
+    return Fidelity(comparisons, is_single=len(paths) == 1 and files == list(paths))
+
+
+def read_case(path: Path, name: str) -> Case:
+    if path.is_dir():
+        raise BadInputError("this folder holds no scenario; name a .json file, or a folder with some", file=path)
+    return Case(path, name, Scenario.read(path))
+
+
+@contextmanager
+def run_folders(out: Path | None, name: str, seed: int | None) -> Iterator[list[Path]]:
+    """Where each live side runs: laid out as recordings are, so that they can serve as such."""
+    with tempfile.TemporaryDirectory(prefix="lastro-compare-") as scratch:
+        below = Path(name) if seed is None else Path(name, seed_folder(seed))
+        yield [(out or Path(scratch)) / side / below for side in SIDES]
+
+
+def _compare_file(path: Path, name: str, matchup: Matchup, seeds: Sequence[int], out: Path | None) -> Comparison:
+    comparison = Comparison(path.stem, path)
+    try:
+        case = read_case(path, name)
+        comparison.name = case.scenario.name or path.stem
+        comparison.seeds = seeds or matchup.recorded_seeds(case) or [case.scenario.seed]
+        evidence = _Evidence(comparison, matchup, entries_for(path, matchup.options.workspace))
+        for seed in comparison.seeds:
+            with run_folders(out, name, seed if len(comparison.seeds) > 1 else None) as folders:
+                evidence.add(matchup.pair(case, seed, folders))
+        evidence.judge()
+    except (InconclusiveError, EngineError) as error:
+        comparison.problems.append(str(error))
+    except BadInputError as error:
+        comparison.error = error
+    return comparison
+
+
+class _Evidence:
+    """Fills in a comparison from the traces of each seed."""
+
+    def __init__(self, comparison: Comparison, matchup: Matchup, entries: Sequence[AcceptedDifference]) -> None:
+        self._comparison, self._entries = comparison, entries
+        self._are_recorded = [isinstance(source, Recordings) for source in (matchup.original, matchup.remake)]
+        self._readings: tuple[list[Reading], list[Reading]] = ([], [])
+        self._audits: dict[str, Audit] = {}
+        self._terms: Terms | None = None
+
+    def add(self, pair: Pair) -> None:
+        if self._terms and (self._terms.kinds, self._terms.gauges) != (pair.terms.kinds, pair.terms.gauges):
+            raise InconclusiveError("the seeds' recordings hold different kinds of event; record them all again")
+        self._terms, comparison = pair.terms, self._comparison
+        summaries, ledgers = [], []
+        for index, recorded in enumerate((pair.original, pair.remake)):
+            summaries.append(SideSummary(recorded.header, recorded.path.parent if self._are_recorded[index] else None))
+            reading, ledger = read_trace(recorded, pair.terms)
+            if reading.problem:
+                comparison.problems.append(f"the {SIDES[index]}'s trace {reading.problem}")
+            self._readings[index].append(reading)
+            ledgers.append(ledger)
+        comparison.original, comparison.remake = comparison.original or summaries[0], comparison.remake or summaries[1]
+        imported = pair.original.header.imported or pair.remake.header.imported
+        for kind in ledgers[0]:
+            audit = self._audits.setdefault(kind, Audit(kind, self._entries, empty_is_null=imported))
+            audit.add(ledgers[0][kind], ledgers[1][kind])
+
+    def judge(self) -> None:
+        comparison, terms = self._comparison, self._terms
+        assert terms
+        waived = terms.checks.tolerances
+        comparison.aspects = [
+            *compare_measures(*self._readings, terms),
+            *compare_timelines(*self._readings, terms),
+            *compare_kinds(*self._readings, terms),
+            *(audit.finish(is_judged=RECORD + kind not in waived) for kind, audit in self._audits.items()),
+        ]
+        comparison.stale = accept(self._entries, comparison.aspects, self._audits.values())
+        comparison.problems += _unrecorded(terms)
+        comparison.notes = list(_notes(terms, self._readings[0][0]))
+
+
+def _unrecorded(terms: Terms) -> Iterator[str]:
+    """What the scenario or an engine says must be compared, but only one side holds."""
+    waived = {name for name, tolerance in terms.checks.tolerances.items() if tolerance.is_any}
+    for kind in terms.declared.records:
+        if kind not in terms.kinds and RECORD + kind not in waived:
+            yield (
+                f"only one side recorded {kind}; record it on both under one name, "
+                f'or give "{RECORD}{kind}" the tolerance "any"'
+            )
+    for name in terms.declared.timelines:
+        if name not in terms.timelines and TIMELINE + name in terms.checks.tolerances.keys() - waived:
+            yield f"the timeline {name} has a tolerance, but is not in both traces; record it again"
+
+
+def _notes(terms: Terms, reading: Reading) -> Iterator[str]:
+    subjects = terms.declared.subjects
+    means = {key.group: None for tracks in reading.tracks.values() for key in tracks.keys if key.is_mean}
+    if subjects and means:
+        kinds = [kind for kind in subjects.introduced_by if kind not in terms.kinds]
+        remedy = f"; record {some(kinds)} on both sides to follow each" if kinds else ""
+        yield f"no event tells apart the subjects of {some(list(means))}, so each group is followed as its mean{remedy}"

@@ -1,0 +1,94 @@
+"""A comparison as rows of text, which the terminal and the page both show."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from lastro.compare.aspects import Aspect
+from lastro.compare.comparison import Comparison
+from lastro.compare.measures import MeasureGap
+from lastro.compare.records import CHANGED, EXTRA, MISSING, RecordsGap
+from lastro.compare.timelines import TimelineGap
+from lastro.compare.wording import percent, show
+
+GAP, WITHIN = "GAP", "within"
+
+
+@dataclass(frozen=True)
+class Rows:
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def aspect_tables(comparison: Comparison) -> list[Rows]:
+    """The last column is always the standing."""
+    noise = ["noise"] if len(comparison.seeds) > 1 else []
+    measures = [
+        [each.what, show_value(each.original), show_value(each.remake), show_gap(each), _amount(each.allowed)]
+        + [_amount(each.noise)] * len(noise)
+        + [standing(each)]
+        for each in comparison.of(MeasureGap)
+    ]
+    timelines = [
+        [each.what, f"{each.parted:,} of {each.subjects:,}", _parting(each), _amount(each.gap, 6)]
+        + [_amount(each.noise)] * len(noise)
+        + [standing(each)]
+        for each in comparison.of(TimelineGap)
+    ]
+    records = [
+        [each.what, *(f"{count:,}" for count in _counts(each)), standing(each)] for each in comparison.of(RecordsGap)
+    ]
+    tables = [
+        Rows(["measure", "original", "remake", "gap", "allowed", *noise, ""], measures),
+        Rows(["timeline", "parted", "first at", "gap", *noise, ""], timelines),
+        Rows(["records", "original", "remake", MISSING, EXTRA, CHANGED, ""], records),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def fidelity_table(comparisons: Sequence[Comparison]) -> Rows:
+    """Without the verdict, which each reader shows in its own way."""
+    rows = []
+    for each in comparisons:
+        partings = [timeline for timeline in each.of(TimelineGap) if timeline.is_gap and timeline.first]
+        first = min(partings, key=lambda timeline: timeline.first.t if timeline.first else 0, default=None)
+        held = f"{sum(not aspect.is_gap for aspect in each.judged)} of {len(each.judged)}" if each.judged else ""
+        worst = [each.worst.what, show_gap(each.worst)] if each.worst else ["", ""]
+        rows.append([each.name, held, *worst, f"{first.what} at {_parting(first)}" if first else ""])
+    return Rows(["scenario", "held", "worst measure", "gap", "first to part"], rows)
+
+
+def remarks(comparison: Comparison) -> Iterator[str]:
+    """What is said besides the diagnosis."""
+    for aspect in comparison.aspects:
+        for reason in (*aspect.accepted, *(aspect.reasons if isinstance(aspect, RecordsGap) else ())):
+            yield f"accepted in {aspect.what}: {reason}"
+    yield from comparison.notes
+
+
+def standing(aspect: Aspect) -> str:
+    if aspect.accepted:
+        return "accepted"
+    return {True: WITHIN, False: GAP, None: "not judged"}[aspect.within]
+
+
+def show_value(value: object) -> str:
+    return "none" if value is None else show(value)
+
+
+def show_gap(measure: MeasureGap) -> str:
+    if measure.difference is None:
+        return "" if measure.original == measure.remake else "differs"
+    sign = "+" if measure.difference > 0 else "-" if measure.difference < 0 else ""
+    return sign + (show(abs(measure.difference)) if measure.share is None else percent(measure.share))
+
+
+def _amount(value: float | None, digits: int = 3) -> str:
+    return "" if value is None else show(value, digits)
+
+
+def _parting(timeline: TimelineGap) -> str:
+    return f"{show(timeline.first.t)} s" if timeline.first else ""
+
+
+def _counts(records: RecordsGap) -> list[int]:
+    return [records.original, records.remake, *(records.counts[sort] for sort in (MISSING, EXTRA, CHANGED))]

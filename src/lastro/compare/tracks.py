@@ -1,0 +1,100 @@
+"""One timeline of one side: every subject's values over time, in flat arrays."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
+
+PAUSE_PERIODS = 1.5
+"""A path that is sampled regularly and falls silent for longer than this has stood still."""
+
+
+class Key(NamedTuple):
+    """What a subject is called on both sides."""
+
+    group: str
+    rest: tuple[Hashable, ...] = ()
+    is_mean: bool = False
+    """Whether it stands for all those of its group that no event introduced."""
+
+    def __str__(self) -> str:
+        return self.group + "".join(f"[{part}]" for part in self.rest)
+
+
+def moment_codes(subjects: Indices, times_s: Floats) -> Indices:
+    """Integers that sort by subject and then by time, so that one search serves all subjects."""
+    return np.asarray((subjects << 40) + np.rint(np.clip(times_s, 0, 10**6) * 10**6).astype(np.int64))
+
+
+@dataclass(frozen=True)
+class Tracks:
+    keys: Sequence[Key]
+    subjects: Indices
+    """For each sample, its index in `keys`. Every key has a sample, and samples are sorted by subject and time."""
+    times_s: Floats
+    values: Floats
+    """A row for each sample."""
+    is_path: bool
+
+    @classmethod
+    def of(cls, keys: Sequence[Key], subjects: Indices, times_s: Floats, values: Floats, *, is_path: bool) -> "Tracks":
+        """From samples in any order. Of those at one moment, the last counts."""
+        codes = moment_codes(subjects, times_s)
+        order = np.argsort(codes, kind="stable")
+        order = order[np.diff(codes[order], append=-1) != 0]
+        present, renumbered = np.unique(subjects[order], return_inverse=True)
+        return cls([keys[index] for index in present], renumbered, times_s[order], values[order], is_path)
+
+    @cached_property
+    def starts(self) -> Indices:
+        """Where each subject's samples start, and then where the last one's end."""
+        return np.searchsorted(self.subjects, np.arange(len(self.keys) + 1))
+
+    @cached_property
+    def _codes(self) -> Indices:
+        return moment_codes(self.subjects, self.times_s)
+
+    def only(self, keys: Sequence[Key]) -> "Tracks":
+        """These subjects, numbered in this order."""
+        if list(keys) == list(self.keys):
+            return self
+        numbers = {key: index for index, key in enumerate(keys)}
+        subjects = np.array([numbers.get(key, -1) for key in self.keys], np.int64)[self.subjects]
+        kept = subjects >= 0
+        return Tracks.of(keys, subjects[kept], self.times_s[kept], self.values[kept], is_path=self.is_path)
+
+    def series(self, subject: int) -> tuple[Floats, Floats]:
+        rows = slice(self.starts[subject], self.starts[subject + 1])
+        return self.times_s[rows], self.values[rows]
+
+    def at(self, subjects: Indices, times_s: Floats) -> Floats:
+        """A subject holds its first value before its first sample, and its last value after its last."""
+        first, last = self.starts[subjects], self.starts[subjects + 1] - 1
+        before = np.clip(np.searchsorted(self._codes, moment_codes(subjects, times_s), "right") - 1, first, last)
+        if not self.is_path:
+            return self.values[before]
+        after = np.minimum(before + 1, last)
+        span_s = np.maximum(self.times_s[after] - self.times_s[before], 1e-9)
+        share = np.clip((times_s - self.times_s[before]) / span_s, 0, 1)
+        return np.asarray(self.values[before] + share[:, None] * (self.values[after] - self.values[before]))
+
+    def with_pauses(self) -> "Tracks":
+        """Adds the moment at which each pause ended, so that a path does not creep through it."""
+        gaps_s = np.where(np.diff(self.subjects) == 0, np.diff(self.times_s), 0)
+        if not self.is_path or not gaps_s.any():
+            return self
+        period_s = np.median(gaps_s[gaps_s > 0])
+        rows = np.flatnonzero(gaps_s > PAUSE_PERIODS * period_s)
+        return Tracks(
+            self.keys,
+            np.insert(self.subjects, rows + 1, self.subjects[rows]),
+            np.insert(self.times_s, rows + 1, self.times_s[rows + 1] - period_s),
+            np.insert(self.values, rows + 1, self.values[rows], axis=0),
+            self.is_path,
+        )

@@ -1,0 +1,33 @@
+"""How a diagnosis writes numbers and lists."""
+
+from collections.abc import Iterable, Sequence
+
+from lastro.core.names import quote
+from lastro.lab.expressions.evaluator import UNKNOWN
+
+DIGITS = 6
+NEVER = "never happens in the remake"
+ONLY = "happens only in the remake"
+
+
+def show(value: object, digits: int = DIGITS) -> str:
+    """A float to so many digits, but never short of its whole part or, if it is large, its cents."""
+    if isinstance(value, float):
+        return f"{value + 0:.{digits}g}" if abs(value) < 10 ** (digits - 2) else f"{value:.2f}".removesuffix(".00")
+    return "nothing" if value is UNKNOWN else quote(value)
+
+
+def show_point(values: Iterable[float], decimals: int = 2) -> str:
+    parts = [show(round(float(value), decimals)) for value in values]
+    return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
+
+
+def percent(share: float) -> str:
+    size = abs(share) * 100
+    return f"{size:.1f}%" if size >= 0.1 or size == 0 else f"{size:.1g}%"
+
+
+def some(names: Sequence[object], total: int | None = None, shown: int = 3) -> str:
+    """`a, b, c and 4 more`."""
+    more = (len(names) if total is None else total) - len(names[:shown])
+    return ", ".join(map(str, names[:shown])) + (f" and {more:,} more" if more > 0 else "")
