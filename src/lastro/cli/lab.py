@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from lastro.cli.importing import import_
 from lastro.cli.output import json_option, print_error, print_json
 from lastro.core.errors import BadInputError, LastroError
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 engine_option = click.option("--engine", metavar="NAME", help="The engine. By default, the workspace's remake.")
 
 
-@click.group()
+@click.group(commands=[import_])
 def lab() -> None:
     """Run scenarios on an engine, and measure what happens."""
 

@@ -57,6 +57,15 @@ def fidelity_table(comparisons: Sequence[Comparison]) -> Rows:
     return Rows(["scenario", "held", "worst measure", "gap", "first to part"], rows)
 
 
+def record_table(records: RecordsGap) -> Rows:
+    rows = [
+        [each.what, each.sort, *(str(value if value is not None else "") for value in (each.original, each.remake))]
+        for differences in records.listed.values()
+        for each in differences
+    ]
+    return Rows(["record", "difference", "original", "remake"], rows)
+
+
 def remarks(comparison: Comparison) -> Iterator[str]:
     """What is said besides the diagnosis."""
     for aspect in comparison.aspects:

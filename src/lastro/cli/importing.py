@@ -1,0 +1,59 @@
+"""`lastro lab import`."""
+
+from pathlib import Path
+
+import click
+
+from lastro.cli.output import json_option, print_json
+from lastro.core.names import printable
+
+_PATH = click.Path(path_type=Path, readable=False)
+
+
+@click.command("import")
+@click.argument("scenario", type=_PATH)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=_PATH)
+@click.option(
+    "--out", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", required=True, help="The recording."
+)
+@click.option("--event", "kinds", metavar="KIND", multiple=True, help="What a row is. Default: the file's stem.")
+@click.option(
+    "--key", "keys", metavar="[KIND=]FIELD,...", multiple=True, help="Default: the key that the remake declares."
+)
+@click.option("--rename", "renames", metavar="COLUMN=FIELD", multiple=True, help="With no FIELD, leave the column out.")
+@click.option("--tuning", metavar="NAME", help="The tuning that the system ran under. Default: the scenario's.")
+@click.option("--encoding", metavar="NAME", default="utf-8-sig", help="Such as cp1252. Default: UTF-8.")
+@click.option("--decimal", type=click.Choice(["point", "comma"]), help="Needed only where the cells leave it open.")
+@click.option("--date-format", "date_form", metavar="FORMAT", help="Such as %d/%m/%y. Likewise.")
+@json_option
+def import_(
+    scenario: Path,
+    files: tuple[Path, ...],
+    out: Path,
+    kinds: tuple[str, ...],
+    keys: tuple[str, ...],
+    renames: tuple[str, ...],
+    tuning: str | None,
+    encoding: str,
+    decimal: str | None,
+    date_form: str | None,
+    as_json: bool,
+) -> None:
+    """Make a recording of SCENARIO from the CSV or JSON lines of a system that cannot be run again.
+
+    \b
+    Example:
+      lastro lab import march.json INVOICES.CSV --event invoice --key number --out recordings/march
+    """
+    from lastro.lab.importing.importer import ImportOptions, import_recording
+
+    options = ImportOptions(kinds, keys, renames, tuning, encoding, decimal, date_form)
+    document = import_recording(scenario, files, out, options).to_json()
+    if as_json:
+        print_json(document)
+        return
+    for kind, records in document["records"].items():
+        key = f", by {', '.join(records['key'])}" if records["key"] else ""
+        fields = ", ".join(f"{name} ({each})" for name, each in records["fields"].items())
+        click.echo(printable(f"{kind}: {records['count']:,} records{key}; {fields}"))
+    click.echo(printable(f"written to {out}"))

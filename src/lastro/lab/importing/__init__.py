@@ -1,0 +1,1 @@
+"""Makes a recording from the files that a system left behind."""

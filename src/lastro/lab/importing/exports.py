@@ -1,0 +1,124 @@
+"""Reads a system's export, CSV or JSON lines, as rows of text."""
+
+import csv
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any, TextIO
+
+from lastro.core.errors import BadInputError, in_file
+from lastro.core.names import quote
+from lastro.lab.events import flatten
+
+LINE_CHARACTERS_MAX = 2**20
+COLUMNS_MAX = 1_000
+DELIMITERS = ",;\t|"
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+Row = dict[str, str | None]
+
+
+class Number(str):
+    """A JSON number as it was written, so that no float rounds it."""
+
+
+@dataclass(frozen=True)
+class Export:
+    path: Path
+    encoding: str = "utf-8-sig"
+
+    @property
+    def is_json(self) -> bool:
+        return self.path.suffix.lower() in JSON_SUFFIXES
+
+    def rows(self) -> Iterator[tuple[int, Row]]:
+        """Each with its line's number, and its cells by field name. An empty cell is None."""
+        with in_file(self.path):
+            try:
+                with self.path.open(encoding=self.encoding, newline="") as file:
+                    yield from _json_rows(_lines(file)) if self.is_json else _csv_rows(_lines(file))
+            except OSError as error:
+                raise BadInputError(f"cannot be read ({error.strerror}); check the path") from None
+            except UnicodeError:
+                raise BadInputError(_wrong_encoding(self.encoding)) from None
+            except LookupError:
+                raise BadInputError(f"{quote(self.encoding)} is not an encoding", file="--encoding") from None
+
+
+def field_name(heading: str) -> str:
+    """`Invoice No.` is `invoice_no`, which an expression can name."""
+    return re.sub(r"\W+", "_", heading.strip().casefold()).strip("_")
+
+
+def _wrong_encoding(encoding: str) -> str:
+    name = "UTF-8" if encoding == Export.encoding else encoding
+    return f"is not {name} text; name its encoding, such as --encoding cp1252 or --encoding utf-16"
+
+
+def _lines(file: TextIO) -> Iterator[str]:
+    while line := file.readline(LINE_CHARACTERS_MAX + 1):
+        if len(line) > LINE_CHARACTERS_MAX:
+            raise BadInputError(f"a line is longer than {LINE_CHARACTERS_MAX:,} characters; put one record on each")
+        if "\0" in line:
+            raise BadInputError(_wrong_encoding(file.encoding))
+        yield line
+
+
+def _json_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:
+    for number, line in enumerate(lines, 1):
+        if line.isspace():
+            continue
+        try:
+            record = json.loads(line, parse_float=Number, parse_int=Number, parse_constant=str)
+            cells = flatten(record)
+        except (ValueError, AttributeError, RecursionError):
+            raise BadInputError(f"line {number} is not a JSON object; put one whole object on each line") from None
+        yield number, dict(zip(_names(list(cells), number), map(_json_cell, cells.values()), strict=True))
+
+
+def _json_cell(value: Any) -> str | None:
+    if value is None or isinstance(value, Number):
+        return value
+    text = value if isinstance(value, str) else json.dumps(value)
+    return text.encode(errors="backslashreplace").decode().strip() or None
+
+
+def _csv_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:
+    skipped, first = next(((index, line) for index, line in enumerate(lines) if line.strip()), (0, ""))
+    # Spreadsheets name the delimiter in a line of its own.
+    named = re.fullmatch(r"sep=(.)[\r\n]+", first, re.IGNORECASE)
+    delimiter = named[1] if named else max(DELIMITERS, key=re.sub(r'"[^"]*"', "", first).count)
+    reader = csv.reader(chain(["" if named else first], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    names: list[str] = []
+    try:
+        for written in reader:
+            number, cells = skipped + reader.line_num, [cell.strip() or None for cell in written]
+            if any(cells) and not names:
+                names = _names([cell or "" for cell in cells], number)
+            elif any(cells):
+                yield number, _csv_row(names, cells, number)
+    except csv.Error as error:
+        raise BadInputError(f"line {skipped + reader.line_num} is not CSV ({error}); mend its quotes") from None
+
+
+def _csv_row(names: list[str], cells: list[str | None], number: int) -> Row:
+    while len(cells) > len(names) and cells[-1] is None:
+        cells.pop()
+    if not len("\t".join(names).rstrip("\t").split("\t")) <= len(cells) <= len(names):
+        raise BadInputError(f"line {number} has {len(cells)} cells under {len(names)} headings; mend it or its quotes")
+    row = dict(zip(names, cells, strict=False))
+    if "" in row and any(cell for name, cell in zip(names, cells, strict=False) if not name):
+        raise BadInputError(f"line {number} has a value in a column with no heading; give the column a name")
+    row.pop("", None)
+    return row
+
+
+def _names(headings: list[str], number: int) -> list[str]:
+    if len(headings) > COLUMNS_MAX:
+        raise BadInputError(f"line {number} has more than {COLUMNS_MAX:,} columns; export fewer")
+    names = [field_name(heading) for heading in headings]
+    if len(set(names)) < len(names) and (twins := [name for name in names if name and names.count(name) > 1]):
+        raise BadInputError(f"line {number} names the column {twins[0]!r} twice; rename one")
+    return names

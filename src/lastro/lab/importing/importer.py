@@ -1,0 +1,171 @@
+"""Each row of an export becomes a record. The file is read twice, to learn its columns and to write them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lastro.core.errors import BadInputError, in_file
+from lastro.core.names import match_name, quote, unknown
+from lastro.lab.declarations import Declarations
+from lastro.lab.engine import Field
+from lastro.lab.events import Events, flatten
+from lastro.lab.experiment import hash_scenario, make_request
+from lastro.lab.importing.exports import COLUMNS_MAX, Export, Row, field_name
+from lastro.lab.importing.notation import DECIMALS, TEXT, Notation, Survey, notations
+from lastro.lab.runner import new_trace
+from lastro.lab.scenario import Scenario
+from lastro.lab.trace import End
+
+KINDS_MAX = 100
+_OWN_KINDS = ("header", "gauges", "end")
+_OWN_FIELDS = ("event", "tick", "t")
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    kinds: Sequence[str] = ()
+    """One for each file. By default, a row's `event` column, or else the file's stem."""
+    keys: Sequence[str] = ()
+    """Each is `FIELD,FIELD`, or `KIND=FIELD,FIELD` for one kind."""
+    renames: Sequence[str] = ()
+    """Each is `COLUMN=FIELD`, or `COLUMN=` to leave the column out."""
+    tuning: str | None = None
+    encoding: str = Export.encoding
+    decimal: str | None = None
+    date_form: str | None = None
+
+
+@dataclass(frozen=True)
+class Imported:
+    out: Path
+    declared: Declarations
+    counts: Mapping[str, int]
+
+    def to_json(self) -> dict[str, Any]:
+        records = {
+            kind: {
+                "count": self.counts[kind],
+                "key": list(self.declared.records[kind]),
+                "fields": {name: each.kind for name, each in fields.items()},
+            }
+            for kind, fields in self.declared.events.items()
+        }
+        return {"out": str(self.out), "records": records}
+
+
+@dataclass
+class _Table:
+    export: Export
+    kind: str | None
+    renames: Mapping[str, str]
+    notations: dict[tuple[str, str], Notation] = field(default_factory=dict)
+    headings: set[str] = field(default_factory=set)
+
+    def records(self) -> Iterator[tuple[str, Row]]:
+        for number, written in self.export.rows():
+            self.headings.update(written)
+            row = self._renamed(written, number) if self.renames else written
+            kind = self.kind or field_name(row.pop("event", None) or self.export.path.stem)
+            if kind in _OWN_KINDS or not kind:
+                raise BadInputError(f"a record cannot be of the kind {kind!r}; choose another with --event")
+            if own := next((name for name in _OWN_FIELDS if name in row), None):
+                raise BadInputError(f"a trace keeps the name {own!r} for itself; pass --rename {own}=NAME, or {own}=")
+            yield kind, row
+
+    def survey(self, options: ImportOptions) -> None:
+        candidates = notations(options.decimal, options.date_form)
+        surveys: dict[tuple[str, str], Survey] = defaultdict(lambda: Survey(candidates))
+        for kind, row in self.records():
+            for name, cell in row.items():
+                survey = surveys[kind, name]
+                if cell is not None:
+                    survey.see(cell)
+            if len(surveys) > KINDS_MAX * COLUMNS_MAX:
+                raise BadInputError("the records have too many different fields; import fewer kinds at a time")
+        if not surveys:
+            raise BadInputError("holds no record; name a file with a line of headings and a line for each record")
+        usual = [survey.candidates[0] for survey in surveys.values() if len(survey.candidates) == 1]
+        usual += [DECIMALS["point"]] if self.export.is_json else []
+        self.notations = {column: survey.choose(column[1], usual) for column, survey in surveys.items()}
+
+    def _renamed(self, written: Row, number: int) -> Row:
+        names = [self.renames.get(name, name) for name in written]
+        row = {name: cell for name, cell in zip(names, written.values(), strict=True) if name}
+        if len(row) < sum(map(bool, names)):
+            raise BadInputError(f"line {number} has two columns of one name after --rename; choose another")
+        return row
+
+
+def import_recording(scenario_path: Path, files: Sequence[Path], out: Path, options: ImportOptions) -> Imported:
+    scenario = Scenario.read(scenario_path)
+    tables = _survey(files, options)
+    declared = _declare(tables, options.keys)
+    counts: Counter[str] = Counter()
+    with new_trace(out, _header(scenario, declared, files, options)) as trace:
+        for table in tables:
+            for kind, row in table.records():
+                cells = {name: [cell and table.notations[kind, name].read(cell)] for name, cell in row.items()}
+                trace.write_events(Events(kind, 1, 0.0, 1, cells))
+                counts[kind] += 1
+        trace.write_end(End(1, 0.0, "finished", None, {}))
+    return Imported(out, declared, counts)
+
+
+def _survey(files: Sequence[Path], options: ImportOptions) -> list[_Table]:
+    if len(options.kinds) not in (0, 1, len(files)):
+        raise BadInputError("give one kind for all the files, or one for each", file="--event")
+    kinds: list[str | None] = [field_name(kind) for kind in options.kinds] or [None]
+    renames = dict(map(_read_rename, options.renames))
+    tables = [_Table(Export(file, options.encoding), kinds[at % len(kinds)], renames) for at, file in enumerate(files)]
+    for table in tables:
+        with in_file(table.export.path):
+            table.survey(options)
+    headings = sorted({heading for table in tables for heading in table.headings})
+    for column in renames.keys() - set(headings):
+        raise BadInputError(unknown("column", column, headings), file="--rename")
+    return tables
+
+
+def _read_rename(text: str) -> tuple[str, str]:
+    column, equals, name = text.rpartition("=")
+    if not equals:
+        raise BadInputError(f"{quote(text)} renames nothing; write COLUMN=FIELD", file="--rename")
+    return field_name(column), field_name(name)
+
+
+def _declare(tables: Sequence[_Table], keys: Sequence[str]) -> Declarations:
+    events: dict[str, dict[str, Field]] = defaultdict(dict)
+    for table in tables:
+        for (kind, name), notation in table.notations.items():
+            found = Field(notation.kind)
+            events[kind][name] = found if events[kind].get(name, found) == found else Field(TEXT.kind)
+    if len(events) > KINDS_MAX:
+        raise BadInputError(f"the records are of more than {KINDS_MAX} kinds; name their kind", file="--event")
+    records: dict[str, tuple[str, ...]] = dict.fromkeys(events, ())
+    with in_file("--key"):
+        for text in keys:
+            only, _, names = text.rpartition("=")
+            for kind in [match_name("kind", field_name(only), events)] if only else events:
+                records[kind] = tuple(match_name("field", field_name(name), events[kind]) for name in names.split(","))
+    return Declarations(events=dict(events), records=records)
+
+
+def _header(
+    scenario: Scenario, declared: Declarations, files: Sequence[Path], options: ImportOptions
+) -> dict[str, Any]:
+    tuning, overrides = options.tuning or scenario.tuning, flatten(scenario.overrides)
+    return {
+        "engine": "imported",
+        "imported": True,
+        "files": [file.name for file in files],
+        "tuning": tuning,
+        "overrides": overrides,
+        "seed": scenario.seed,
+        "scenario_hash": hash_scenario(scenario, make_request(scenario, scenario.seed, tuning, overrides), None),
+        "frame": {"tick_s": None, "scale": [1, 1], "origin": [0, 0]},
+        "kinds": list(declared.events),
+        "gauges": [],
+        "declares": declared.to_json(),
+    }

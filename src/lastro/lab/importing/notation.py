@@ -1,0 +1,114 @@
+"""Learns from a column's cells whether it holds decimals, dates or text, and how they are written."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache, partial
+from typing import Literal
+
+from lastro.core.errors import BadInputError
+from lastro.core.names import quote
+from lastro.lab.importing.exports import Number
+
+
+@dataclass(frozen=True)
+class Notation:
+    kind: Literal["decimal", "date", "text"]
+    option: str
+    """What a user passes to choose it."""
+    read: Callable[[str], str | None]
+    """The cell as a trace writes it, or None if it is not in this notation."""
+
+
+def _decimal_reader(mark: str, separators: str) -> Callable[[str], str | None]:
+    # Leading zeros stay as they are, so a code such as 007 is still itself if the remake takes it for text.
+    grouped = rf"[1-9][0-9]{{0,2}}([{separators}])[0-9]{{3}}(?:\2[0-9]{{3}})*"
+    digits = re.compile(rf"({grouped}|[0-9]+|)(?:[{mark}]([0-9]+))?([eE][-+]?[0-9]{{1,3}})?")
+
+    def read(cell: str) -> str | None:
+        if isinstance(cell, Number) or (cell.isascii() and cell.isdigit()):
+            return str(cell)
+        sign, unsigned = _split_sign(cell)
+        found = digits.fullmatch(unsigned)
+        if not found or not (found[1] or found[3]):
+            return None
+        whole = found[1].replace(found[2], "") if found[2] else found[1] or "0"
+        return sign + whole + (f".{found[3]}" if found[3] else "") + (found[4] or "")
+
+    return read
+
+
+def _split_sign(cell: str) -> tuple[str, str]:
+    """Ledgers also write a debit as (12.50) or 12.50-."""
+    if cell[0] in "-\N{MINUS SIGN}":
+        return "-", cell[1:]
+    if cell[-1] == "-":
+        return "-", cell[:-1]
+    return ("-", cell[1:-1]) if cell[0] + cell[-1] == "()" else ("", cell)
+
+
+@lru_cache(maxsize=2**14)
+def _read_date(form: str | None, cell: str) -> str | None:
+    try:
+        if form is None and not re.match(r"[0-9]{4}-[0-9]{2}-", cell):
+            return None
+        moment = datetime.fromisoformat(cell) if form is None else datetime.strptime(cell, form)
+    except (ValueError, re.error):
+        return None
+    return moment.isoformat().removesuffix("T00:00:00")
+
+
+def _dates(form: str | None) -> Notation:
+    return Notation("date", f"--date-format {form}", partial(_read_date, form))
+
+
+_SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
+DECIMALS = {
+    "point": Notation("decimal", "--decimal point", _decimal_reader(".", f",{_SPACES}")),
+    "comma": Notation("decimal", "--decimal comma", _decimal_reader(",", f".{_SPACES}")),
+}
+TEXT = Notation("text", "", str)
+_USUAL_DATES = [
+    _dates(None),
+    _dates("%Y/%m/%d"),
+    *(_dates(mark.join((*order, "%Y"))) for mark in "/.-" for order in (("%d", "%m"), ("%m", "%d"))),
+]
+
+
+def notations(decimal: str | None, date_form: str | None) -> list[Notation]:
+    """Those to consider, given what the user has said."""
+    decimals = [DECIMALS[decimal]] if decimal else list(DECIMALS.values())
+    return [*decimals, *([_dates(date_form), _USUAL_DATES[0]] if date_form else _USUAL_DATES)]
+
+
+class Survey:
+    """The notations that every cell of a column so far can be read in."""
+
+    def __init__(self, candidates: Collection[Notation]) -> None:
+        self.candidates = list(candidates)
+        self._is_empty = True
+        self._two_faced: str | None = None
+        """A cell that they read differently."""
+
+    def see(self, cell: str) -> None:
+        self._is_empty = False
+        readings = [notation.read(cell) for notation in self.candidates]
+        if None in readings:
+            self.candidates = [each for each, reading in zip(self.candidates, readings, strict=True) if reading]
+        if self._two_faced is None and len(set(filter(None, readings))) > 1:
+            self._two_faced = cell
+
+    def choose(self, name: str, usual: Collection[Notation]) -> Notation:
+        """`usual` are those that other columns of the file leave no doubt about, and then any default."""
+        if self._is_empty or not self.candidates:
+            return TEXT
+        # A date without separators is a number too, and is a date only if the user gave its form.
+        candidates = [each for each in self.candidates if each.kind == "date"] or self.candidates
+        if self._two_faced is None or len(candidates) == 1:
+            return candidates[0]
+        if chosen := next((each for each in usual if each in candidates), None):
+            return chosen
+        readings = " or ".join(str(each.read(self._two_faced)) for each in candidates)
+        options = " or ".join(each.option for each in candidates)
+        raise BadInputError(f"in the column {name!r}, {quote(self._two_faced)} could be {readings}; pass {options}")
