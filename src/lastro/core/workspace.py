@@ -11,6 +11,7 @@ from lastro.core.documents import Document, Model
 from lastro.core.names import quote
 
 WORKSPACE_FILE = "lastro.toml"
+TIMEOUT_S_DEFAULT = 60
 _SHELL_OPERATORS = ("&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1")
 
 
@@ -41,7 +42,7 @@ class EngineEntry(Model):
     command: Command | None = Field(None, description="A program that speaks the protocol, run in the workspace.")
     build: Command | None = Field(None, description="Run in the workspace, once, before the engine is first used.")
     built: list[str] = Field([], description="The files that a run hashes. By default, those that `command` names.")
-    timeout_s: float = Field(60, gt=0, description="How long the program may take over one answer.")
+    timeout_s: float = Field(TIMEOUT_S_DEFAULT, gt=0, description="How long the program may take over one answer.")
     tuning: str | None = Field(None, description="The one tuning of an engine that declares none itself.")
 
     @model_validator(mode="after")

@@ -14,6 +14,10 @@ finished_builds: Builds = {}
 """The hash of each, by workspace and engine. A worker starts with its parent's, and so builds nothing again."""
 
 
+class BuildError(EngineError):
+    pass
+
+
 def build_once(root: Path, name: str, entry: EngineEntry) -> str | None:
     """The hash of what was built, or None if that is not known."""
     if (root, name) not in finished_builds:
@@ -28,7 +32,7 @@ def _build(words: list[str], root: Path) -> None:
         status = child.wait(BUILD_S_MAX)
     if status != 0:
         outcome = f"had not ended after {BUILD_S_MAX:,} s" if status is None else f"failed ({describe_exit(status)})"
-        raise EngineError(f"the engine's build {outcome}{ending(child, 'output')}")
+        raise BuildError(f"the engine's build {outcome}{ending(child, 'output')}")
 
 
 def _products(entry: EngineEntry, root: Path) -> list[Path]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -50,6 +51,12 @@ class ProgramEngine:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close(EXIT_PATIENCE_S)
+
+    def twin(self) -> "ProgramEngine":
+        """The same engine, with processes of its own."""
+        twin = copy(self)
+        twin._idle = []
+        return twin
 
     def ask_plan(self, request: Request, read: Sequence[str]) -> Planned:
         with self.borrowed() as connection:

@@ -3,7 +3,6 @@
 import atexit
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -128,11 +127,3 @@ class Connection:
         if unread := self.pipes.unread:
             problem += f", and left line {self._lines_read:,} without its newline: {excerpt(unread)}"
         raise ProtocolError(f"{problem}; {remedy}" if remedy else problem)
-
-    def read_leftovers(self) -> bytes:
-        """What was printed after the last answer, for when the process has ended."""
-        with suppress(EOFError, TimeoutError, LineTooLongError):
-            while not self.pipes.unread:
-                if line := self.pipes.receive(time.monotonic() + LAST_WORDS_S).strip():
-                    return line
-        return self.pipes.unread

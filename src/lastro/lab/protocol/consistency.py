@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from lastro.core.errors import BadInputError, Place
 from lastro.core.names import unknown
-from lastro.lab.declarations import in_group
 from lastro.lab.engine import Field, Frame, Timeline
 from lastro.lab.protocol.messages import Described
 
@@ -43,15 +42,6 @@ def check_plan(described: Described, gauges: Mapping[str, Field], vocabularies: 
         _check_field(field, described.frame, place)
         if field.vocabulary is not None and field.vocabulary not in vocabularies:
             raise BadInputError(f"the vocabulary {field.vocabulary!r} is missing; list it in 'vocabularies'", place)
-
-
-def find_idle_timelines(timelines: Mapping[str, Timeline], gauges: Collection[str]) -> list[str]:
-    """Those that follow a group with none of these gauges in it."""
-    return [
-        name
-        for name, timeline in timelines.items()
-        if timeline.gauges is not None and not any(in_group(gauge, timeline.gauges) for gauge in gauges)
-    ]
 
 
 def _fields(described: Described, gauges: Mapping[str, Field]) -> Iterator[tuple[Place, Field]]:

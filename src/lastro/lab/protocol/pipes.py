@@ -55,6 +55,15 @@ class Pipes:
                 self._unfinished = bytearray(others[-1])
         return self._lines.popleft()
 
+    def read_leftovers(self) -> bytes:
+        """As `unread`, for a child that has ended: whatever is still in the pipe counts too."""
+        with suppress(EOFError, TimeoutError, LineTooLongError):
+            deadline_s = time.monotonic() + LAST_WORDS_S
+            while not self.unread:
+                if line := self.receive(deadline_s).strip():
+                    return line
+        return self.unread
+
     def close(self) -> None:
         """Let both threads end. Call it once the child has been closed."""
         self._outgoing.put(None)

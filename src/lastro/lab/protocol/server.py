@@ -13,8 +13,9 @@ from lastro.core.errors import BadInputError, EngineError
 from lastro.core.validation import explain
 from lastro.core.workspace import find_workspace
 from lastro.lab.engine import Description, Field, Request, Run, TuningReader
-from lastro.lab.events import Events, as_written
+from lastro.lab.events import as_written
 from lastro.lab.protocol.messages import PROTOCOL_FORMAT
+from lastro.lab.protocol.values import as_lines
 from lastro.lab.registry import LoadedEngine, engine_guard, load_engine
 
 Message = Mapping[str, Any]
@@ -122,11 +123,8 @@ class Server:
 
     def _write_events(self) -> None:
         for batch in self._running().take_events():
-            # A declared field must be there, and one that is not declared is passed on for the lab to object to.
-            fields = {**self._description.events.get(batch.kind, {}), **batch.columns}
-            columns = Events.from_batch(batch, fields, tick=0, t=0).columns
-            for row in zip(*columns.values(), strict=True) if columns else [()]:
-                self._write({"event": batch.kind, **dict(zip(columns, row, strict=True))})
+            for line in as_lines(batch, self._description.events.get(batch.kind, ())):
+                self._write(line)
 
     def _running(self) -> Run:
         if self._run is None:

@@ -1,7 +1,7 @@
 """Checks the events and gauges that an engine prints against what it declared, and hands them over as the lab's."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
@@ -11,6 +11,7 @@ import numpy as np
 
 from lastro.core.names import quote, suggest, unknown
 from lastro.lab.engine import Batch, Field, GaugeValue
+from lastro.lab.events import Events
 from lastro.lab.protocol.lines import Line
 from lastro.lab.protocol.messages import Readings
 
@@ -78,6 +79,13 @@ class GaugeReader:
             if name not in readings:
                 raise line.fault(f'the gauge {name!r} is missing; answer {{"gauges": {{"{name}": VALUE, ...}}}}')
         return _read_all(line, [(name, self._readers[name]) for name in names], within="gauges")
+
+
+def as_lines(batch: Batch, declared: Iterable[str] = ()) -> Iterator[dict[str, Any]]:
+    """The inverse of `EventReader`. A declared field must have a column, and any other column is passed on too."""
+    columns = Events.from_batch(batch, dict.fromkeys([*declared, *batch.columns]), tick=0, t=0).columns
+    for row in zip(*columns.values(), strict=True) if columns else [()]:
+        yield {"event": batch.kind, **dict(zip(columns, row, strict=True))}
 
 
 def _read_all(line: Line, readers: Iterable[tuple[str, Reader]], within: str | None = None) -> list[GaugeValue]:
