@@ -1,15 +1,21 @@
 """Prints comparisons and fits."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 
 from lastro.cli.console import make_console, table, tally, text, verdict_text
 from lastro.compare.comparison import Comparison
-from lastro.compare.fit.outcome import Fit
 from lastro.compare.suite import Fidelity
 from lastro.compare.tables import GAP, WITHIN, Rows, aspect_tables, fidelity_table, remarks
 from lastro.lab.result import Verdict
+
+if TYPE_CHECKING:
+    from lastro.compare.fit.demo import FitDemo
+    from lastro.compare.fit.outcome import Fit
 
 _STYLES = {GAP: "red", WITHIN: "green"}
 
@@ -40,6 +46,16 @@ def print_fit(fit: Fit) -> None:
     _print_diagnosis(console, fit.diagnosis)
     written = f"written to {fit.out}, imitating {fit.imitates}" if fit.out else "nothing was written"
     console.print(text(f"  {written}", "dim"), soft_wrap=True)
+
+
+def print_fit_demo(demo: FitDemo) -> None:
+    console = make_console()
+    console.print("\nThe remake against a recording of another program, before a fit:", style="bold")
+    print_fidelity(demo.before)
+    console.print("\nThe fit, which reads only that recording:", style="bold")
+    print_fit(demo.fit)
+    console.print("\nThe same comparison, after it:", style="bold")
+    print_fidelity(demo.after)
 
 
 def _print_diagnosis(console: Console, sentences: Sequence[str]) -> None:

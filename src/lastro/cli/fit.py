@@ -1,20 +1,11 @@
 """`lastro fit`."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from lastro.cli.compare import original_option, scenarios_argument, seeds_option
 from lastro.cli.output import json_option, print_json
-from lastro.core.errors import BadInputError
-
-if TYPE_CHECKING:
-    from lastro.core.workspace import Workspace
-
-DEFAULT_NAME = "fitted.toml"
 
 
 @click.command()
@@ -32,13 +23,13 @@ DEFAULT_NAME = "fitted.toml"
 @click.option("--set", "settings", metavar="PATH=VALUE", multiple=True, help="A value to hold fixed. Repeatable.")
 @seeds_option
 @click.option(
-    "--trials", type=click.IntRange(min=10), default=100, metavar="N", help="The optimiser's budget for each value."
+    "--trials", type=click.IntRange(min=10), metavar="N", help="The optimiser's budget for each value. Default: 100."
 )
 @click.option(
     "--out",
     type=click.Path(path_type=Path, dir_okay=False),
     metavar="FILE",
-    help=f"The tuning file to write. Default: {DEFAULT_NAME} among the workspace's tunings.",
+    help="The tuning file to write. Default: fitted.toml among the workspace's tunings.",
 )
 @json_option
 def fit(
@@ -49,7 +40,7 @@ def fit(
     tuning: str | None,
     settings: tuple[str, ...],
     seeds: str | None,
-    trials: int,
+    trials: int | None,
     out: Path | None,
     as_json: bool,
 ) -> int:
@@ -60,7 +51,7 @@ def fit(
       lastro fit scenarios/ --original recordings/ --vary pump.rate --vary pump.delay_s=0:5
     """
     from lastro.cli.progress import show_progress
-    from lastro.compare.fit.fitting import fit_tuning
+    from lastro.compare.fit.fitting import TRIALS_DEFAULT, default_out, fit_tuning
     from lastro.compare.sources import parse_seeds
     from lastro.core.workspace import find_workspace
     from lastro.lab.experiment import Options
@@ -68,10 +59,18 @@ def fit(
 
     options = Options(find_workspace(), tuning=tuning, overrides=parse_settings(settings))
     chosen = [] if seeds is None else parse_seeds(seeds)
-    out = out or _default_out(options.workspace)
+    out = out or default_out(options.workspace)
     with show_progress() as report:
         found = fit_tuning(
-            scenarios, original, remake, options, vary, out, seeds=chosen, trials_max=trials, report=report
+            scenarios,
+            original,
+            remake,
+            options,
+            vary,
+            out,
+            seeds=chosen,
+            trials_max=trials or TRIALS_DEFAULT,
+            report=report,
         )
     if as_json:
         print_json(found.to_json())
@@ -80,10 +79,3 @@ def fit(
 
         print_fit(found)
     return found.verdict.exit_status
-
-
-def _default_out(workspace: Workspace | None) -> Path:
-    out = (workspace.tunings if workspace else Path()) / DEFAULT_NAME
-    if out.exists():
-        raise BadInputError("this file holds an earlier fit; name it, or another, with --out", file=out)
-    return out

@@ -48,7 +48,8 @@ class _Lines:
 
     def report(self, what: str, done: int, total: int) -> None:
         starts_or_ends = total > 0 and (done >= total or not self._under_way)
-        self._under_way = done < total
+        # Work with no known end goes on inside other work, and does not end that.
+        self._under_way = done < total if total else self._under_way
         if starts_or_ends or time.monotonic() - self._printed_at_s >= QUIET_S:
             self._printed_at_s = time.monotonic()
             click.echo(printable(what) + (f": {done} of {total}" if total else ""), err=True)

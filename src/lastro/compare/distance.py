@@ -1,6 +1,7 @@
 """How far apart two sides' tracks are, sample by sample."""
 
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -59,12 +60,14 @@ def _strays(one: Tracks, other: Tracks, leeway: Leeway, end_s: float) -> tuple[I
 def _nearest(points: Floats, other: Tracks, subjects: Indices, times_s: Floats, slack_s: float) -> Floats:
     """The distance from each point to the line that the other side draws within the slack."""
     corners = (other.at(subjects, times_s + shift_s) for shift_s in np.linspace(-slack_s, slack_s, WINDOW_POINTS))
-    nearest = np.full(len(points), np.inf)
-    for start, end in pairwise(corners):
-        along, off = end - start, points - start
-        share = np.clip(_dot(off, along) / np.maximum(_dot(along, along), 1e-18), 0, 1)
-        nearest = np.minimum(nearest, _length(off - share[:, None] * along))
-    return nearest
+    return reduce(np.minimum, (to_segments(points, start, end) for start, end in pairwise(corners)))
+
+
+def to_segments(points: Floats, starts: Floats, ends: Floats) -> Floats:
+    """The distance from each point, or from one, to each segment."""
+    along, off = ends - starts, points - starts
+    share = np.clip(_dot(off, along) / np.maximum(_dot(along, along), 1e-18), 0, 1)
+    return _length(off - share[:, None] * along)
 
 
 def _dot(left: Floats, right: Floats) -> Floats:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 
 from lastro.compare.recorded import InconclusiveError, Recorded
 from lastro.compare.sources import Recordings, Source
 from lastro.compare.terms import Terms
-from lastro.compare.validity import check_fresh, check_same_tuning, plans_of
+from lastro.compare.validity import Examiner, check_same_tuning
 from lastro.core.errors import in_file
 from lastro.core.names import find_name
 from lastro.lab.checks import Checks, check_scenario
@@ -56,12 +57,14 @@ class Matchup:
         remake = self._find_remake(case, seed)
         sides = (self._find_original(case, seed, remake), remake)
         check_same_tuning(_stands_for(sides[0]), _stands_for(sides[0 if self.is_for_a_fit else 1]))
-        declared = self._declarations(case, sides)
+        engines = [side.header.engine if isinstance(side, Recorded) else side.description.name for side in sides]
+        examiner = Examiner(case.scenario, self.options.workspace, engines)
+        declared = _declarations(sides, examiner)
         with in_file(case.path):
             checks = check_scenario(case.scenario, declared)
         for side in sides:
             if isinstance(side, Recorded):
-                check_fresh(side, case.scenario, seed, checks, self.options.workspace)
+                examiner.check_fresh(side, seed, checks)
         traces = [self._run(side, declared, checks, folder) for side, folder in zip(sides, out, strict=True)]
         return Pair(traces[0], traces[1], Terms.between([each.header for each in traces], declared, checks))
 
@@ -93,21 +96,6 @@ class Matchup:
             tuning = self.options.tuning
         return bind(case.scenario, case.path, self.original, Options(self.options.workspace, seed=seed, tuning=tuning))
 
-    def _declarations(self, case: Case, sides: Sequence[Side]) -> Declarations:
-        """An engine knows its vocabularies and a trace does not, so engines come first, and the remake's first."""
-        recordings = [side for side in reversed(sides) if isinstance(side, Recorded)]
-        layers = [side.declarations for side in reversed(sides) if isinstance(side, Experiment)]
-        if not layers:
-            plans = (each for side in recordings for each in plans_of(side, case.scenario, self.options.workspace))
-            if found := next(plans, None):
-                layers.append(Declarations.of(found[0].description, found[1]))
-        declared = Declarations()
-        for layer in (*layers, *(side.header.declares for side in recordings)):
-            declared = declared.over(layer)
-        if not declared.events and not declared.gauges:
-            raise InconclusiveError("neither trace declares its events, and no engine here knows the scenario")
-        return declared
-
     def _run(self, side: Side, declared: Declarations, checks: Checks, out: Path) -> Recorded:
         if isinstance(side, Recorded):
             return side
@@ -123,3 +111,15 @@ class Matchup:
 
 def _stands_for(side: Side) -> str | None:
     return side.header.stands_for if isinstance(side, Recorded) else side.tuning.imitates or side.tuning.name
+
+
+def _declarations(sides: Sequence[Side], examiner: Examiner) -> Declarations:
+    """An engine knows its vocabularies and a trace does not, so engines come first, and the remake's first."""
+    recordings = [side for side in reversed(sides) if isinstance(side, Recorded)]
+    layers = [side.declarations for side in reversed(sides) if isinstance(side, Experiment)]
+    if not layers and (found := next((each for side in recordings for each in examiner.plans(side)), None)):
+        layers.append(Declarations.of(*found))
+    declared = reduce(Declarations.over, [*layers, *(side.header.declares for side in recordings)])
+    if not declared.events and not declared.gauges:
+        raise InconclusiveError("neither trace declares its events, and no engine here knows the scenario")
+    return declared

@@ -1,10 +1,11 @@
-"""Looks for a simple story behind a difference: another rate, a delay, an offset, or steps of another size."""
+"""Looks for a simple story behind a difference: another rate, a delay, an offset, a detour, or other steps."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from lastro.compare.distance import to_segments
 from lastro.compare.tracks import Floats
 from lastro.compare.wording import NEVER, ONLY, percent, show, show_point
 
@@ -14,6 +15,7 @@ MOMENTS_MIN = 3
 AGREEING_SHARE = 0.7
 """A story must fit this share of the samples. Starts and stops fall between samples, and fit none."""
 DRIFT_SHARE = 0.005
+ROUTE_POINTS_MAX = 100
 
 
 @dataclass(frozen=True)
@@ -49,13 +51,22 @@ class Steps:
 
 @dataclass(frozen=True)
 class Absence:
+    what: str
     in_remake: bool
 
     def __str__(self) -> str:
-        return f"a change {NEVER if self.in_remake else ONLY}"
+        return f"{self.what} {NEVER if self.in_remake else ONLY}"
 
 
-Pattern = Pace | Offset | Steps | Absence
+@dataclass(frozen=True)
+class Detour:
+    distance: float
+
+    def __str__(self) -> str:
+        return f"another route, up to {show(round(self.distance, 2))} from the original's"
+
+
+Pattern = Pace | Offset | Steps | Absence | Detour
 
 
 def typical(patterns: Sequence[Pattern]) -> Pattern:
@@ -72,14 +83,15 @@ def find_pace(original_s: Floats, remake_s: Floats, tick_s: float, onset_s: floa
     stretch = float(np.median((remake_s[half:][:half] - remake_s[:half])[spans_s > 0] / spans_s[spans_s > 0]))
     misses_s = remake_s - stretch * original_s
     length_s = np.ptp(original_s)
-    fits = np.abs(misses_s - np.median(misses_s)) <= tick_s + DRIFT_SHARE * length_s
+    # A tick of the original is stretched too.
+    blur_s = max(tick_s, tick_s * stretch, 1e-6)
+    fits = np.abs(misses_s - np.median(misses_s)) <= blur_s + DRIFT_SHARE * length_s * stretch
     if fits.mean() < AGREEING_SHARE or stretch <= 0 or np.ptp(original_s[fits]) == 0:
         return None
     stretch, shift_s = map(float, np.polyfit(original_s[fits], remake_s[fits], 1))
-    blur_s = max(tick_s, 1e-6)
     if abs(stretch - 1) * length_s <= blur_s or abs(stretch - 1) < 0.001:
         late_s = float(np.mean((remake_s - original_s)[fits]))
-        return Pace(1, late_s) if abs(late_s) >= blur_s * 0.99 else None
+        return Pace(1, late_s) if abs(late_s) >= max(tick_s * 0.99, 1e-6) else None
     # A slower side that started with the run is late for the first thing it does, and that is no delay.
     onset_s = float(original_s[0]) if onset_s is None else onset_s
     late_s = shift_s + (stretch - 1) * onset_s
@@ -90,14 +102,23 @@ def find_pace(original_s: Floats, remake_s: Floats, tick_s: float, onset_s: floa
 def explain(original: Series, remake: Series, tolerance: float, tick_s: float, *, is_path: bool) -> list[Pattern]:
     moves = [np.ptp(values, axis=0).max() > tolerance for _, values in (original, remake)]
     if moves[0] != moves[1]:
-        return [Absence(in_remake=bool(moves[0]))]
+        return [Absence("movement" if is_path else "a change", in_remake=bool(moves[0]))]
     if not is_path:
         return _explain_steps(original, remake, tolerance, tick_s)
     # Along a straight walk an offset looks like a delay. Only the start tells them apart.
     offset = _path_offset(original, remake, tolerance)
     starts_apart = np.linalg.norm(remake[1][0] - original[1][0]) > tolerance
     found = offset if offset and starts_apart else _path_pace(original, remake, tolerance, tick_s) or offset
-    return [found] if found else []
+    story = found or _detour(original[1], remake[1], tolerance)
+    return [story] if story else []
+
+
+def _detour(original: Floats, remake: Floats, tolerance: float) -> Detour | None:
+    """Whichever went less far is held against the other's whole route, whatever the time."""
+    shorter, longer = sorted((original, remake), key=lambda places: _way(places)[-1])
+    points = shorter[:: len(shorter) // ROUTE_POINTS_MAX + 1]
+    distance = max(float(to_segments(point, longer[:-1], longer[1:]).min(initial=np.inf)) for point in points)
+    return Detour(distance) if tolerance < distance < np.inf else None
 
 
 def _path_offset(original: Series, remake: Series, tolerance: float) -> Offset | None:
@@ -113,12 +134,21 @@ def _path_pace(original: Series, remake: Series, tolerance: float, tick_s: float
     original_way, remake_way = _way(original[1]), _way(remake[1])
     under_way = np.diff(remake_way) > 0
     inner = np.flatnonzero(under_way[:-1] & under_way[1:] & (remake_way[1:-1] < original_way[-1])) + 1
+    # Nobody knows how the original covered its first leg, so that is left out if there is enough besides.
+    first_leg = int(np.argmax(original_way > 0))
+    if (later := inner[remake_way[inner] >= original_way[first_leg]]).size >= MOMENTS_MIN:
+        inner = later
     astray = np.linalg.norm(remake[1][inner] - _interpolate(remake_way[inner], original_way, original[1]), axis=1)
     if len(inner) < MOMENTS_MIN or np.mean(astray <= max(tolerance, 1e-6)) < AGREEING_SHARE:
         return None
-    onset_s = float(original[0][original_way == 0][-1])
+    onset_s = float(original[0][first_leg] - original_way[first_leg] / _cruising_speed(original[0], original_way))
     pace = find_pace(np.interp(remake_way[inner], original_way, original[0]), remake[0][inner], tick_s, onset_s)
-    return pace if pace and onset_s + pace.late_s >= -1 else None
+    return pace if pace and onset_s + pace.late_s >= -tick_s else None
+
+
+def _cruising_speed(times_s: Floats, way: Floats) -> float:
+    legs = np.diff(way)
+    return float(np.median(legs[legs > 0] / np.diff(times_s)[legs > 0]))
 
 
 def _explain_steps(original: Series, remake: Series, tolerance: float, tick_s: float) -> list[Pattern]:

@@ -68,9 +68,9 @@ def compare_all(
     files = find_scenarios(paths, options.workspace)
     comparisons: list[Comparison] = []
     for file, name in zip(files, name_outputs(files), strict=True):
+        comparisons.append(_compare_file(file, name, matchup, seeds, out))
         if len(files) > 1:
             report("comparing scenarios", len(comparisons), len(files))
-        comparisons.append(_compare_file(file, name, matchup, seeds, out))
     comparisons.sort(key=lambda each: each.badness, reverse=True)
     return Fidelity(comparisons, is_single=len(paths) == 1 and files == list(paths))
 
@@ -123,7 +123,9 @@ class _Evidence:
         self._terms, comparison = pair.terms, self._comparison
         summaries, ledgers = [], []
         for index, recorded in enumerate((pair.original, pair.remake)):
-            summaries.append(SideSummary(recorded.header, recorded.path.parent if self._are_recorded[index] else None))
+            folder = recorded.path.parent
+            folder = folder.parent if len(comparison.seeds) > 1 else folder
+            summaries.append(SideSummary(recorded.header, folder if self._are_recorded[index] else None))
             reading, ledger = read_trace(recorded, pair.terms)
             if reading.problem:
                 comparison.problems.append(f"the {SIDES[index]}'s trace {reading.problem}")

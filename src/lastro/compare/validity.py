@@ -1,17 +1,17 @@
 """Whether a recording is of this scenario, and whether two sides run under the same tuning."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass
 
 from lastro.compare.recorded import InconclusiveError, Recorded
 from lastro.core.errors import LastroError
 from lastro.core.workspace import Workspace
 from lastro.lab.checks import Checks
-from lastro.lab.engine import Plan, Request
+from lastro.lab.engine import Description, Plan, Request
 from lastro.lab.events import flatten
 from lastro.lab.experiment import hash_scenario, make_request
-from lastro.lab.registry import LoadedEngine, engine_guard, load_engine
+from lastro.lab.registry import engine_guard, load_engine
 from lastro.lab.scenario import Scenario
 
 
@@ -26,41 +26,44 @@ def check_same_tuning(original: str | None, remake: str | None) -> None:
         )
 
 
-def check_fresh(recorded: Recorded, scenario: Scenario, seed: int, checks: Checks, workspace: Workspace | None) -> None:
-    header = recorded.header
-    if header.seed != seed:
-        raise InconclusiveError(
-            f"{recorded.path} was recorded with seed {header.seed}, not {seed}; record it again, or pass --seed"
-        )
-    # A system that cannot be run again was never stopped by the lab.
-    stop_when = None if header.imported else checks.stop_when
-    hashes = (hash_scenario(scenario, each, stop_when) for each in _spellings(recorded, scenario, workspace))
-    if not _has_overrides(recorded, scenario) or (header.scenario_hash or "") not in hashes:
-        remedy = "import it again if it still holds" if header.imported else "record it again"
-        raise InconclusiveError(
-            f"{recorded.path} has another scenario_hash: the scenario's setup, commands, set or stop_when "
-            f"have changed since it was recorded; {remedy}"
-        )
+@dataclass(frozen=True)
+class Examiner:
+    """Holds recordings against a scenario, with the help of any engine here that knows it."""
 
+    scenario: Scenario
+    workspace: Workspace | None
+    engines: Sequence[str]
+    """The names of the two sides' engines."""
 
-def plans_of(
-    recorded: Recorded, scenario: Scenario, workspace: Workspace | None
-) -> Iterator[tuple[LoadedEngine, Plan]]:
-    """The recorded run as its own engine plans it, and then as the default engine does, if they are here and can."""
-    for name in () if recorded.header.imported else (recorded.header.engine, None):
-        with suppress(LastroError):
-            engine = load_engine(name, workspace)
-            with engine_guard():
-                plan = engine.engine.plan(_request(recorded, scenario))
-            yield engine, plan
+    def check_fresh(self, recorded: Recorded, seed: int, checks: Checks) -> None:
+        header = recorded.header
+        if header.seed != seed:
+            raise InconclusiveError(
+                f"{recorded.path} was recorded with seed {header.seed}, not {seed}; record it again, or pass --seed"
+            )
+        # A system that cannot be run again was never stopped by the lab.
+        stop_when = None if header.imported else checks.stop_when
+        hashes = (hash_scenario(self.scenario, request, stop_when) for request in self._spellings(recorded))
+        if not _has_overrides(recorded, self.scenario) or (header.scenario_hash or "") not in hashes:
+            remedy = "import it again if it still holds" if header.imported else "record it again"
+            raise InconclusiveError(
+                f"{recorded.path} has another scenario_hash: the scenario's setup, commands, set or stop_when "
+                f"have changed since it was recorded; {remedy}"
+            )
 
+    def plans(self, recorded: Recorded) -> Iterator[tuple[Description, Plan]]:
+        """The recorded run as planned by its own engine, the other side's and the default one, where they can."""
+        for name in () if recorded.header.imported else dict.fromkeys((recorded.header.engine, *self.engines, None)):
+            with suppress(LastroError):
+                engine = load_engine(name, self.workspace)
+                with engine_guard():
+                    plan = engine.engine.plan(_request(recorded, self.scenario))
+                yield engine.description, plan
 
-def _spellings(recorded: Recorded, scenario: Scenario, workspace: Workspace | None) -> Iterator[Request]:
-    """An engine may hash the request in a spelling of its own. Most hash it as written, and need not be asked."""
-    written = _request(recorded, scenario)
-    yield written
-    for _, plan in plans_of(recorded, scenario, workspace):
-        yield replace(plan.canonical, tuning=written.tuning)
+    def _spellings(self, recorded: Recorded) -> Iterator[Request]:
+        """An engine may hash the request in a spelling of its own. Most hash it as written, and need not be asked."""
+        yield _request(recorded, self.scenario)
+        yield from (plan.canonical for _, plan in self.plans(recorded))
 
 
 def _request(recorded: Recorded, scenario: Scenario) -> Request:

@@ -19,6 +19,7 @@ from lastro.compare.wording import some
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import FORMAT
 from lastro.core.errors import BadInputError
+from lastro.core.workspace import Workspace
 from lastro.lab.discovery import find_scenarios, name_outputs
 from lastro.lab.engine import ReportProgress
 from lastro.lab.experiment import Options, resolve_tuning
@@ -27,6 +28,7 @@ from lastro.lab.runner import report_nothing
 from lastro.lab.tunings import SUFFIXES
 
 TRIALS_DEFAULT = 100
+DEFAULT_NAME = "fitted.toml"
 
 
 def fit_tuning(
@@ -63,6 +65,13 @@ def fit_tuning(
     if values:
         _write(out, start, values)
     return Fit(knobs, values, shifts, trials.runs, start["imitates"], out if values else None)
+
+
+def default_out(workspace: Workspace | None) -> Path:
+    out = (workspace.tunings if workspace else Path()) / DEFAULT_NAME
+    if out.exists():
+        raise BadInputError("this file holds an earlier fit; name it, or another, with --out", file=out)
+    return out
 
 
 def _starting_file(targets: Sequence[Target], remake: LoadedEngine, options: Options) -> dict[str, Any]:
