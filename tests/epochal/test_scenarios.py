@@ -7,8 +7,7 @@ from games import ROOT, demo
 
 from lastro.lab import measure_recording, run_scenario
 
-# Those for 0 A.D. need its tuning, and tests/zero_ad runs them.
-SCENARIOS = sorted(path for path in (ROOT / "scenarios").rglob("*.json") if "zero-ad" not in path.parent.parts[-2:])
+SCENARIOS = sorted((ROOT / "scenarios").rglob("*.json"))
 
 
 def events(folder):

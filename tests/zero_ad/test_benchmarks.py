@@ -26,7 +26,7 @@ def test_without_the_game_a_benchmark_is_inconclusive(name, tmp_path):
 
 @pytest.mark.excused
 @pytest.mark.skipif(not find_program(), reason="needs 0 A.D.; see docs/zero-ad.md")
-def test_a_tuning_that_was_not_fitted_fails_against_the_templates():
-    done = benchmark("zero_ad_templates.py", "--tuning", "scenario")
-    assert done.returncode == 1
-    assert "jobs.wood.load 15 10 +50.00%" in " ".join(done.stdout.split())
+def test_the_fitted_tuning_agrees_with_the_templates_and_an_unfitted_one_does_not():
+    fitted, unfitted = benchmark("zero_ad_templates.py"), benchmark("zero_ad_templates.py", "--tuning", "scenario")
+    assert (fitted.returncode, unfitted.returncode) == (0, 1)
+    assert "jobs.wood.load 15 10 +50.00%" in " ".join(unfitted.stdout.split())

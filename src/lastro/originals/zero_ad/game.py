@@ -20,7 +20,7 @@ import orjson
 
 from lastro.core.errors import EngineError
 from lastro.core.names import quote
-from lastro.core.processes import Child, describe_exit
+from lastro.core.processes import Child, describe_exit, ending
 from lastro.originals.zero_ad.installation import REMEDY, find_program, furnish, launch
 from lastro.originals.zero_ad.messages import Message
 from lastro.originals.zero_ad.vocabulary import VERSION
@@ -127,4 +127,4 @@ def _reserve_port(holder: socket.socket) -> int:
 def _breakdown(child: Child, symptom: str) -> EngineError:
     status = child.wait(DYING_S)
     cause = symptom if status is None else f"ended with {describe_exit(status)}"
-    return EngineError(f"0 A.D. {cause}; the end of its output: {child.tail() or '(nothing)'}")
+    return EngineError(f"0 A.D. {cause}{ending(child, 'output')}")
