@@ -1,0 +1,81 @@
+"""Times `lastro compare` on two traces of a million events each. It exits with 1 past 15 s or 1 GB. POSIX only."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+EVENTS = 1_000_000
+SECONDS_MAX, MEGABYTES_MAX = 15, 1000
+LASTRO = [sys.executable, "-c", "from lastro.cli import main; main()"]
+
+
+def lastro(*arguments: object) -> None:
+    subprocess.run([*LASTRO, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+
+
+def record_marches(folder: Path) -> None:
+    """Two runs of Epochal in which 10,000 units march, one of them 4% slower."""
+    scenario = {
+        "tuning": "scenario",
+        "setup": {
+            "map": {"size": [512, 256]},
+            "players": {"red": {}},
+            "units": [{"tag": "army", "player": "red", "type": "Spearman", "count": 10_000, "area": [4, 28, 100, 200]}],
+        },
+        "commands": [{"t": 0, "do": "move", "units": "army", "to": [440, 128]}],
+        "record": ["spawned", "moved"],
+        "stop_when": f"count('moved') >= {EVENTS}",
+        "measure": {"mean_x": "mean('moved.x')", "front": "max('moved.x', tag='army')"},
+    }
+    (folder / "case.json").write_text(json.dumps(scenario))
+    for side, speed in (("original", 0.6), ("remake", 0.576)):
+        setting = f"units.Spearman.speed_tiles_per_s={speed}"
+        lastro("lab", "run", folder / "case.json", "--engine", "epochal", "--set", setting, "--out", folder / side)
+
+
+def record_invoices(folder: Path) -> None:
+    """Two exports in opposite orders. No total is spelt alike in both, and one in a thousand is wrong."""
+    (folder / "case.json").write_text(json.dumps({"tuning": "live", "measure": {"sum": "total('invoice.total')"}}))
+    for side, numbers in (("original", range(EVENTS)), ("remake", reversed(range(EVENTS)))):
+        with (folder / "invoice.csv").open("w") as file:
+            file.write("number,customer,total,due\n")
+            for number in numbers:
+                total = f"{number * 7}.50" if side == "original" else f"{number * 7}.{5 + (number % 1000 == 0)}"
+                file.write(f"{number},Customer {number % 5000},{total},2024-03-{number % 28 + 1:02}\n")
+        lastro("lab", "import", folder / "case.json", folder / "invoice.csv", "--key", "number", "--out", folder / side)
+
+
+def time_comparison(folder: Path) -> tuple[float, float, str]:
+    """The whole process: its seconds, its peak megabytes and its diagnosis."""
+    sides = ["--original", str(folder / "original"), "--remake", str(folder / "remake")]
+    with (folder / "answer.json").open("w") as answer:
+        started_s = time.perf_counter()
+        process = subprocess.Popen([*LASTRO, "compare", str(folder / "case.json"), *sides, "--json"], stdout=answer)
+        usage = os.wait4(process.pid, 0)[2]
+        elapsed_s = time.perf_counter() - started_s
+    document = json.loads((folder / "answer.json").read_text())
+    if document["verdict"] != "fail":
+        sys.exit(f"the comparison did not find the planted difference: {document}")
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return elapsed_s, peak_bytes / 1e6, "\n  ".join(document["diagnosis"][:4])
+
+
+def main() -> int:
+    holds = True
+    for name, record in (("paths", record_marches), ("records", record_invoices)):
+        with TemporaryDirectory() as scratch:
+            record(Path(scratch))
+            elapsed_s, peak_mb, diagnosis = time_comparison(Path(scratch))
+        print(
+            f"{name}: {elapsed_s:.1f} s (under {SECONDS_MAX}), {peak_mb:.0f} MB (under {MEGABYTES_MAX})\n  {diagnosis}"
+        )
+        holds &= elapsed_s < SECONDS_MAX and peak_mb < MEGABYTES_MAX
+    return 0 if holds else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,47 @@
+"""A batch remake that prints the invoices it is given. A test's workspace gets a copy of this file."""
+
+import numpy as np
+
+from lastro.lab import Batch, Description, Field, Frame, Schemas, Tuning
+
+FIELDS = {"number": Field("number"), "customer": Field("text"), "total": Field("decimal"), "due": Field("date")}
+
+
+class Billing:
+    finished = True
+    gauges = vocabularies = {}
+
+    def describe(self):
+        tunings, records = [Tuning("production", real=True)], {"invoice": ("number",)}
+        return Description("billing", "2", Frame(None), tunings, {"invoice": FIELDS}, True, records=records)
+
+    def schemas(self):
+        return Schemas({}, {})
+
+    def prepare(self, report):
+        pass
+
+    def plan(self, request):
+        self.canonical = request
+        return self
+
+    def start(self, kinds):
+        self.batches = []
+        return self
+
+    def step(self, commands):
+        rows = self.canonical.setup["invoices"]
+        columns = {name: np.array([row[at] for row in rows], object) for at, name in enumerate(FIELDS)}
+        self.batches = [Batch("invoice", columns)] if rows else []
+
+    def take_events(self):
+        return self.batches
+
+    def read_gauges(self, names):
+        return []
+
+    def state_hash(self):
+        return None
+
+    def close(self):
+        pass
