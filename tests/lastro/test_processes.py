@@ -37,7 +37,7 @@ def members(line):
 
 
 def living(family):
-    return [process for process in family if process_tree._is_alive(process)]
+    return [process for process in family if process_tree.is_alive(process)]
 
 
 @pytest.mark.parametrize(("manner", "status"), [("plain", -signal.SIGTERM), ("deaf", -signal.SIGKILL), ("polite", 0)])

@@ -31,7 +31,7 @@ class ProcessTree:
     def survey(self) -> list[psutil.Process]:
         """The living members. Each is remembered, so it is still found after its parent has gone."""
         children = defaultdict(list)
-        waiting = [process for process in self._known if _is_alive(process)]
+        waiting = [process for process in self._known if is_alive(process)]
         is_ours = not self._is_id_reused()
         for process in psutil.process_iter():
             with suppress(psutil.Error, OSError):
@@ -42,7 +42,7 @@ class ProcessTree:
             process = waiting.pop()
             self._known.add(process)
             waiting += [child for child in children.pop(process.pid, ()) if _is_younger(child, process)]
-        return [process for process in self._known if _is_alive(process)]
+        return [process for process in self._known if is_alive(process)]
 
     def _is_id_reused(self) -> bool:
         try:
@@ -60,7 +60,7 @@ def end_trees(trees: Sequence[ProcessTree]) -> None:
             with suppress(psutil.Error):
                 signal(process)
         deadline_s = time.monotonic() + GRACE_S
-        while any(map(_is_alive, members)) and time.monotonic() < deadline_s:
+        while any(map(is_alive, members)) and time.monotonic() < deadline_s:
             time.sleep(POLL_S)
         return bool(members)
 
@@ -69,7 +69,7 @@ def end_trees(trees: Sequence[ProcessTree]) -> None:
             return
 
 
-def _is_alive(process: psutil.Process) -> bool:
+def is_alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:

@@ -146,7 +146,10 @@ class Examination:
 
     def unknown_asks(self) -> str:
         with self._engine.borrowed() as connection:
-            connection.ask(NONSENSE, {}, read_nothing)
+            try:
+                connection.ask(NONSENSE, {}, read_nothing)
+            except EngineError as error:
+                raise EngineError(f"it must answer {{}} to an ask that it does not know, but {error}") from None
         return "answered with {}"
 
     def exit(self) -> str:

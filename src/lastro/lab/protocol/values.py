@@ -106,7 +106,10 @@ def _read_all(line: Line, readers: Iterable[tuple[str, Reader]], within: str | N
 def _array(field: Field, values: Sequence[GaugeValue]) -> Any:
     if field.kind != "number":
         return np.array(values, object)
-    return np.array(values, float if None in values else None)
+    array = np.array(values, float if None in values else None)
+    # Among nulls or fractions a long whole number, such as an account's, would be rounded.
+    is_rounded = array.dtype.kind == "f" and any(type(value) is int and abs(value) > 2**53 for value in values)
+    return np.array(values, object) if is_rounded else array
 
 
 def _reader(field: Field, vocabularies: Mapping[str, Sequence[str]]) -> Reader:
