@@ -1,4 +1,4 @@
-"""Records every scenario in scenarios/zero-ad on the installed game, and replaces the traces in this folder."""
+"""Records every scenario in scenarios/zero-ad, and the demo's, on the installed game, and replaces their traces."""
 
 import shutil
 import subprocess
@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 RECORDINGS = Path(__file__).resolve().parent
 SCENARIOS = RECORDINGS.parents[1] / "scenarios" / "zero-ad"
 LAB_RUN = [sys.executable, "-c", "from lastro.cli import main; main()", "lab", "run", "--engine", "zero-ad"]
+DEMO = RECORDINGS.parents[1] / "src" / "epochal" / "lab" / "demo-fit" / "race.json"
 RANDOM = ("five-bowmen-shoot-from-afar", "thirty-against-thirty")
 """Arrows scatter, so these are recorded with several seeds."""
 SEEDS = range(1, 6)
@@ -24,6 +25,7 @@ def record(scenario: Path, folder: Path, *options: str) -> None:
 
 
 if __name__ == "__main__":
+    record(DEMO, DEMO.parent)
     for scenario in sorted(SCENARIOS.rglob("*.json")):
         if scenario.stem in RANDOM:
             for seed in SEEDS:

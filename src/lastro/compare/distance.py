@@ -36,7 +36,7 @@ class Parting:
     @property
     def first(self) -> int:
         """The earliest sample, and of those the farthest."""
-        return int(np.lexsort((-self.distances, self.times_s))[0])
+        return int(np.argmax(self.distances * (self.times_s == self.times_s.min())))
 
 
 def part(original: Tracks, remake: Tracks, leeway: Leeway, end_s: float) -> Parting:

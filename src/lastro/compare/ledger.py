@@ -11,6 +11,8 @@ from lastro.compare.translation import Chunk
 from lastro.core.names import find_name
 from lastro.lab.engine import Field
 
+KEY_DIGITS_MAX = 100
+
 
 class Ledger:
     def __init__(self, fields: Mapping[str, Field], key: Sequence[str]) -> None:
@@ -25,7 +27,7 @@ class Ledger:
 
     def add(self, chunk: Chunk) -> None:
         keys = _lines([self._key_column(chunk, name) for name in self.key], chunk.count)
-        rows = _lines([chunk.exact(name) for name in self.others], chunk.count)
+        rows = _lines([chunk.as_written(name) for name in self.others], chunk.count)
         for key, row in zip(keys, rows, strict=True):
             if key in self.rows:
                 self.repeats[key].append(row)
@@ -37,28 +39,25 @@ class Ledger:
         return [self.rows[key], *self.repeats.get(key, ())] if key in self.rows else []
 
     def _key_column(self, chunk: Chunk, name: str) -> list[Any]:
-        values = chunk.exact(name)
+        values = chunk.as_written(name)
         if name not in self.fields or self.fields[name].kind not in ("number", "decimal"):
             return [value or None for value in values]
         return [str(value) if type(value) is int else _one_spelling(value) for value in values]
 
 
-def as_decimal(value: Any) -> Decimal | None:
+def _one_spelling(value: Any) -> Any:
+    """So that 7, "7.0" and "007" are one key."""
+    if type(value) is str and value.isdecimal() and value[0] != "0":
+        return value
     try:
         number = Decimal(str(value))
     except InvalidOperation:
-        return None
-    return number if number.is_finite() and abs(number.adjusted()) < 1000 else None
-
-
-def _one_spelling(value: Any) -> Any:
-    """So that 7, "7.0" and "007" are one key."""
-    number = as_decimal(value)
-    if number is None:
+        return value
+    if not number.is_finite() or abs(number.adjusted()) > KEY_DIGITS_MAX:
         return value
     text = f"{number or 0:f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def _lines(columns: list[list[Any]], count: int) -> list[str]:
-    return [orjson.dumps(row).decode() for row in zip(*columns, strict=True)] if columns else ["[]"] * count
+    return list(map(bytes.decode, map(orjson.dumps, zip(*columns, strict=True)))) if columns else ["[]"] * count

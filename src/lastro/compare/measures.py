@@ -12,7 +12,7 @@ from lastro.compare.aspects import Aspect
 from lastro.compare.patterns import find_pace
 from lastro.compare.reading import Reading, stream
 from lastro.compare.terms import Terms
-from lastro.compare.wording import NEVER, ONLY, percent, show
+from lastro.compare.wording import NEVER, ONLY, TINY_SHARE, percent, show
 from lastro.lab.engine import GaugeValue
 from lastro.lab.expressions.aggregates import Aggregate
 from lastro.lab.expressions.evaluator import UNKNOWN, Value
@@ -142,7 +142,7 @@ def _describe(gap: MeasureGap, measure: Expression, originals: Sequence[Value], 
     if is_time(measure):
         size = f"{show(abs(gap.difference), 4)} s {'later' if gap.difference > 0 else 'earlier'}"
     else:
-        amount = show(abs(gap.difference)) if gap.share is None else percent(gap.share)
+        amount = show(abs(gap.difference)) if gap.share is None or abs(gap.share) < TINY_SHARE else percent(gap.share)
         size = f"{amount} {'higher' if gap.difference > 0 else 'lower'}"
     leeway = f"{show(gap.allowed, 3)} allowed" if gap.allowed else "no tolerance"
     leeway += f", noise {show(gap.noise, 3)}" if gap.noise else ""

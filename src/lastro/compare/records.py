@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from decimal import Decimal, InvalidOperation
 from itertools import zip_longest
 from typing import Any
 
 import orjson
 
 from lastro.compare.aspects import Aspect, is_pinned
-from lastro.compare.ledger import Ledger, as_decimal
+from lastro.compare.ledger import Ledger
 from lastro.compare.wording import some
 from lastro.core.names import quote
 from lastro.core.workspace import AcceptedDifference
@@ -83,8 +84,11 @@ class Audit:
         self._gap.original += original.count
         self._gap.remake += remake.count
         for key, row in original.rows.items():
-            if remake.rows.get(key) != row or key in original.repeats or key in remake.repeats:
+            other = remake.rows.get(key)
+            if other is None or key in original.repeats or key in remake.repeats:
                 self._compare_key(original, key, original.all_rows(key), remake.all_rows(key))
+            elif other != row and (changes := self._changes(original, row, other)):
+                self._note(original, key, CHANGED, changes)
         for key in remake.rows:
             if key not in original.rows:
                 self._compare_key(original, key, [], remake.all_rows(key))
@@ -106,7 +110,7 @@ class Audit:
 
     def _compare_key(self, ledger: Ledger, key: str, originals: list[str], remakes: list[str]) -> None:
         if len(originals) > 1 or len(remakes) > 1:
-            originals, remakes = _unlike(ledger, originals, remakes), _unlike(ledger, remakes, originals)
+            originals, remakes = self._unlike(ledger, originals, remakes), self._unlike(ledger, remakes, originals)
         for original, remake in zip_longest(originals, remakes):
             if original is None or remake is None:
                 sides = (ABSENT, PRESENT) if original is None else (PRESENT, ABSENT)
@@ -118,10 +122,34 @@ class Audit:
         return [
             (name, ours, theirs)
             for name, ours, theirs in zip(ledger.others, orjson.loads(original), orjson.loads(remake), strict=True)
-            if ours != theirs
-            and not (ours in self._nothing and theirs in self._nothing)
-            and _meaning(ours, ledger.fields[name]) != _meaning(theirs, ledger.fields[name])
+            if ours != theirs and self._meaning(ours, ledger.fields[name]) != self._meaning(theirs, ledger.fields[name])
         ]
+
+    def _unlike(self, ledger: Ledger, rows: list[str], others: list[str]) -> list[str]:
+        """Of the records with one key, those that the other side has no equal of."""
+        fields = [ledger.fields[name] for name in ledger.others]
+
+        def meaning(row: str) -> tuple[Any, ...]:
+            return tuple(map(self._meaning, orjson.loads(row), fields))
+
+        spare = Counter(map(meaning, others))
+        unlike = []
+        for row in rows:
+            spare[key := meaning(row)] -= 1
+            if spare[key] < 0:
+                unlike.append(row)
+        return unlike
+
+    def _meaning(self, value: Any, declared: Field) -> Any:
+        """12.5 is "12.50", and a date is that day at midnight. What cannot be read stands as its text."""
+        if value in self._nothing:
+            return None
+        try:
+            if declared.kind in ("number", "decimal"):
+                return number if (number := Decimal(str(value))).is_finite() else value
+            return datetime.fromisoformat(value) if declared.kind == "date" else value
+        except (InvalidOperation, ValueError):
+            return str(value)
 
     def _note(self, ledger: Ledger, key: str, sort: str, changes: list[tuple[str | None, Any, Any]]) -> None:
         gap, counted = self._gap, False
@@ -159,32 +187,3 @@ class Audit:
             yield f"{kind}: {gap.counts[CHANGED]:,} of {gap.original:,} changed ({some(fields, shown=TOLD_MAX)})"
         for each in gap.listed[CHANGED][:TOLD_MAX]:
             yield f"{each.what} is {quote(each.original)} in the original and {quote(each.remake)} in the remake"
-
-
-def _unlike(ledger: Ledger, rows: list[str], others: list[str]) -> list[str]:
-    """Of the records with one key, those that the other side has no equal of."""
-
-    def meaning(row: str) -> tuple[Any, ...]:
-        return tuple(
-            _meaning(value, ledger.fields[name]) for name, value in zip(ledger.others, orjson.loads(row), strict=True)
-        )
-
-    spare = Counter(map(meaning, others))
-    unlike = []
-    for row in rows:
-        spare[key := meaning(row)] -= 1
-        if spare[key] < 0:
-            unlike.append(row)
-    return unlike
-
-
-def _meaning(value: Any, declared: Field) -> Any:
-    """12.5 is "12.50", and a date is that day at midnight. What cannot be read stands as its text."""
-    if value is None:
-        return None
-    if declared.kind in ("number", "decimal") and (number := as_decimal(value)) is not None:
-        return number
-    try:
-        return datetime.fromisoformat(value) if declared.kind == "date" else str(value)
-    except ValueError:
-        return value

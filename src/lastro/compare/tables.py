@@ -8,7 +8,7 @@ from lastro.compare.comparison import Comparison
 from lastro.compare.measures import MeasureGap
 from lastro.compare.records import CHANGED, EXTRA, MISSING, RecordsGap
 from lastro.compare.timelines import TimelineGap
-from lastro.compare.wording import percent, show
+from lastro.compare.wording import TINY_SHARE, percent, show
 
 GAP, WITHIN = "GAP", "within"
 
@@ -88,7 +88,8 @@ def show_gap(measure: MeasureGap) -> str:
     if measure.difference is None:
         return "" if measure.original == measure.remake else "differs"
     sign = "+" if measure.difference > 0 else "-" if measure.difference < 0 else ""
-    return sign + (show(abs(measure.difference)) if measure.share is None else percent(measure.share))
+    share = measure.share
+    return sign + (show(abs(measure.difference)) if share is None or 0 < abs(share) < TINY_SHARE else percent(share))
 
 
 def _amount(value: float | None, digits: int = 3) -> str:

@@ -1,7 +1,10 @@
 """Puts one side's events into the comparison's terms: its frame, its tick, its spelling and its kinds of value."""
 
+import math
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
+from itertools import repeat
 from typing import Any
 
 from lastro.compare.recorded import Recorded
@@ -11,7 +14,7 @@ from lastro.core.names import find_name, quote
 from lastro.lab.conversion import conversion
 from lastro.lab.engine import Field, GaugeValue
 from lastro.lab.events import Events
-from lastro.lab.numbers import plain
+from lastro.lab.numbers import exact, plain
 
 _NUMBERS = {int, float, type(None)}
 _TEXTS = {str, type(None)}
@@ -38,14 +41,14 @@ class Translator:
             name: self._values([value], self._declared.gauges[name], name)[0] for name, value in named.items() if name
         }
 
-    def column(self, kind: str, name: str, lines: list[dict[str, Any]], *, exact: bool) -> list[Any]:
-        """With `exact`, a number that is not a place stays as it was written."""
+    def column(self, kind: str, name: str, lines: list[dict[str, Any]], *, as_written: bool) -> list[Any]:
+        """With `as_written`, a number that is not a place stays as it was written."""
         written = find_name(name, self._recorded.header.declares.events.get(lines[0]["event"], ())) or name
-        values = [line.get(written) for line in lines]
+        values = list(map(dict.get, lines, repeat(written)))
         if name == "tick" and self._ticks_per_tick != 1:
             return [plain(round(tick * self._ticks_per_tick, 6)) for tick in values]  # type: ignore[operator]
         field = self._declared.events.get(kind, {}).get(name)
-        if field is None or (exact and field.kind in ("number", "decimal") and field.axis is None):
+        if field is None or (as_written and field.kind in ("number", "decimal") and field.axis is None):
             return values
         return self._values(values, field, f"{kind}.{name}")
 
@@ -53,8 +56,8 @@ class Translator:
         types = set(map(type, values))
         if field.kind in ("text", "date"):
             texts = values if types <= _TEXTS else [None if value is None else str(value) for value in values]
-            return [self._spell(field.vocabulary, text) for text in texts] if field.vocabulary else texts
-        numbers = values if types <= _NUMBERS else [self._number(value, what) for value in values]
+            return list(map(self._spell, repeat(field.vocabulary), texts)) if field.vocabulary else texts
+        numbers = values if types <= _NUMBERS else self._numbers(values, what)
         if field.axis is None:
             return numbers
         frame = self._recorded.header.frame
@@ -63,9 +66,15 @@ class Translator:
         convert = conversion(frame, field)
         return [None if number is None else convert(number) for number in numbers] if convert else numbers
 
+    def _numbers(self, values: list[Any], what: str) -> list[Any]:
+        with suppress(TypeError, ValueError):
+            if math.isfinite(sum(numbers := list(map(float, values)))):
+                return numbers
+        return [self._number(value, what) for value in values]
+
     def _number(self, value: Any, what: str) -> int | float | None:
         try:
-            return None if value is None else plain(float(value))
+            return None if value is None else plain(exact(float(value)))
         except (TypeError, ValueError, OverflowError):
             problem = f"{what} is declared as a number, but holds {quote(value)}; mend it, or record it again"
             raise BadInputError(problem, file=self._recorded.path) from None
@@ -86,7 +95,7 @@ class Chunk(Mapping[str, list[Any]]):
 
     def __getitem__(self, name: str) -> list[Any]:
         if name not in self._columns:
-            self._columns[name] = self._translator.column(self.kind, name, self._lines, exact=False)
+            self._columns[name] = self._translator.column(self.kind, name, self._lines, as_written=False)
         return self._columns[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -95,8 +104,8 @@ class Chunk(Mapping[str, list[Any]]):
     def __len__(self) -> int:
         return len(self._columns)
 
-    def exact(self, name: str) -> list[Any]:
-        return self._translator.column(self.kind, name, self._lines, exact=True)
+    def as_written(self, name: str) -> list[Any]:
+        return self._translator.column(self.kind, name, self._lines, as_written=True)
 
     def as_events(self) -> Events:
         return Events(self.kind, self._lines[0]["tick"], self._lines[0]["t"], self.count, self)

@@ -6,6 +6,8 @@ from lastro.core.names import quote
 from lastro.lab.expressions.evaluator import UNKNOWN
 
 DIGITS = 6
+TINY_SHARE = 1e-5
+"""A difference smaller than this is given as an amount, since a percentage would say nothing."""
 NEVER = "never happens in the remake"
 ONLY = "happens only in the remake"
 

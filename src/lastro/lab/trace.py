@@ -8,11 +8,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TextIO
 
 import orjson
 
@@ -24,7 +25,10 @@ from lastro.lab.events import Events, flatten, nest
 TRACE_FILE = "events.jsonl"
 TRACE_FORMAT = 1
 BATCH_EVENTS_MAX = 10_000
-_MOMENT = ("event", "tick", "t")
+BLOCK_LINES = 1_000
+"""Few enough to stay in the processor's cache while each column is picked out."""
+_MOMENT: dict[str, set[type]] = {"event": {str}, "tick": {int}, "t": {int, float}}
+Line = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -69,66 +73,81 @@ class Trace:
         """`path` is a run's folder, or the trace itself."""
         self.path = Path(path) / TRACE_FILE if Path(path).is_dir() else Path(path)
         self.end: End | None = None
-        self.header: dict[str, Any] = next(self._lines(), {})
+        self.header: dict[str, Any] = {}
+        with self._open() as file, suppress(orjson.JSONDecodeError):
+            self.header = orjson.loads(file.readline())
         with in_file(self.path):
-            if self.header.get("event") != "header":
+            if not isinstance(self.header, dict) or self.header.get("event") != "header":
                 raise BadInputError("line 1 is not a trace's header; name a folder that `lastro lab run` wrote")
             check_format(self.header, TRACE_FORMAT)
 
     def __iter__(self) -> Iterator[Events]:
-        for (kind, tick, t), lines in groupby(self._events(), itemgetter(*_MOMENT)):
+        for (kind, tick, t), lines in groupby(chain.from_iterable(self._blocks()), itemgetter(*_MOMENT)):
             while batch := list(islice(lines, BATCH_EVENTS_MAX)):
                 fields = [field for field in _fields_of(batch) if field not in _MOMENT]
                 yield Events(
                     kind, tick, t, len(batch), {field: [line.get(field) for line in batch] for field in fields}
                 )
 
-    def chunks(self) -> Iterator[tuple[str, list[dict[str, Any]]]]:
+    def chunks(self) -> Iterator[tuple[str, list[Line]]]:
         """The lines by kind, many moments at a time, which is much faster. Each kind stays in order."""
-        events = self._events()
-        while lines := list(islice(events, BATCH_EVENTS_MAX)):
-            by_kind = defaultdict(list)
-            for line in lines:
-                by_kind[line["event"]].append(line)
+        for lines in self._blocks():
+            by_kind: dict[str, list[Line]] = defaultdict(list)
+            for kind, run in groupby(lines, itemgetter("event")):
+                by_kind[kind] += run
             yield from by_kind.items()
 
-    def _events(self) -> Iterator[dict[str, Any]]:
-        for line in islice(self._lines(), 1, None):
-            if line["event"] == "end":
-                gauges = self.gauges_of(line)
-                self.end = End(line["tick"], line["t"], line.get("reason", ""), line.get("state_hash"), gauges)
-                return
-            yield line
-
-    def gauges_of(self, line: Mapping[str, Any]) -> dict[str, GaugeValue]:
+    def gauges_of(self, line: Line) -> dict[str, GaugeValue]:
         if not isinstance(gauges := line.get("gauges", {}), dict):
             raise BadInputError(f"the gauges at t = {line['t']} are not an object; record it again", file=self.path)
         return flatten(gauges)
 
-    def _lines(self) -> Iterator[dict[str, Any]]:
+    def _blocks(self) -> Iterator[list[Line]]:
+        """The events between the header and the end."""
+        with self._open() as file:
+            file.readline()
+            number = 2
+            while texts := list(islice(file, BLOCK_LINES)):
+                lines = _parse_quickly(texts) or self._parse_carefully(texts, number)
+                number += len(texts)
+                if "end" in (kinds := list(map(itemgetter("event"), lines))):
+                    last = lines[kinds.index("end")]
+                    yield lines[: kinds.index("end")]
+                    gauges = self.gauges_of(last)
+                    self.end = End(last["tick"], last["t"], last.get("reason", ""), last.get("state_hash"), gauges)
+                    return
+                yield lines
+
+    @contextmanager
+    def _open(self) -> Iterator[TextIO]:
         try:
             with self.path.open(encoding="utf-8-sig") as file:
-                for number, text in enumerate(file, 1):
-                    if line := self._parse(text, number):
-                        yield line
+                yield file
         except (OSError, UnicodeDecodeError) as error:
             raise BadInputError(f"cannot be read ({error}); record the run again", file=self.path) from None
 
-    def _parse(self, text: str, number: int) -> dict[str, Any] | None:
-        try:
-            line: dict[str, Any] | None = orjson.loads(text)
-        except orjson.JSONDecodeError:
-            if text.isspace() or not text.endswith("\n"):
-                return None  # A last line that was cut short leaves a trace with no end, which is not bad input.
-            line = None
-        if type(line) is dict and type(line.get("event")) is str:
-            has_moment = type(line.get("tick")) is int and type(line.get("t")) in (int, float)
-            if has_moment or (number == 1 and line["event"] == "header"):
-                return line
-        raise BadInputError(
-            f"line {number} is not an event with `event`, `tick` and `t`; record the run again", file=self.path
-        )
+    def _parse_carefully(self, texts: list[str], first_number: int) -> list[Line]:
+        lines = []
+        for number, text in enumerate(texts, first_number):
+            if parsed := _parse_quickly([text]):
+                lines += parsed
+            # A last line that was cut short leaves a trace with no end, which is not bad input.
+            elif text.endswith("\n") and not text.isspace():
+                raise BadInputError(
+                    f"line {number} is not an event with `event`, `tick` and `t`; record the run again", file=self.path
+                )
+        return lines
 
 
-def _fields_of(lines: list[dict[str, Any]]) -> Iterable[str]:
+def _parse_quickly(texts: list[str]) -> list[Line] | None:
+    """None unless every line is an event."""
+    try:
+        lines = list(map(orjson.loads, texts))
+        are_events = all(set(map(type, map(itemgetter(key), lines))) <= types for key, types in _MOMENT.items())
+    except (orjson.JSONDecodeError, KeyError, TypeError):
+        return None
+    return lines if are_events else None
+
+
+def _fields_of(lines: list[Line]) -> Iterable[str]:
     return dict.fromkeys(key for line in lines for key in line)

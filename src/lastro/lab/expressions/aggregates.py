@@ -3,6 +3,7 @@
 import decimal
 import functools
 import math
+import operator
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -55,7 +56,9 @@ class Accumulator:
 
     def add(self, events: Events) -> None:
         column = events.column(self.aggregate.field or "t")
-        values = [column[row] for row in self.aggregate.rows(events) if self.keeps_nulls or column[row] is not None]
+        values = [column[row] for row in self.aggregate.rows(events)] if self.aggregate.filters else column
+        if not self.keeps_nulls and None in values:
+            values = [value for value in values if value is not None]
         if values:
             self._absorb(values)
             self.count += len(values)
@@ -84,8 +87,10 @@ class _Total(Accumulator):
             self._sum = _SUMS.add(self._sum, len(values))
             return
         # Values repeat a great deal, and making a decimal is the slow part.
-        for value, times in Counter(values).items():
-            self._sum = _SUMS.fma(Decimal(repr(value + 0)), times, self._sum)
+        times = Counter(values)
+        decimals = map(Decimal, map(repr, map(operator.pos, times)))
+        with decimal.localcontext(_SUMS):
+            self._sum = sum(map(operator.mul, decimals, times.values()), self._sum)
 
     def value(self, t: float) -> Value:
         return _quotient(self._sum, 1)

@@ -93,6 +93,8 @@ class Survey:
 
     def see(self, cell: str) -> None:
         self._is_empty = False
+        if not self.candidates:
+            return
         readings = [notation.read(cell) for notation in self.candidates]
         if None in readings:
             self.candidates = [each for each, reading in zip(self.candidates, readings, strict=True) if reading]
