@@ -38,8 +38,9 @@ def serve(name: str, as_json: bool) -> None:
 @click.argument("scenarios", metavar="[SCENARIO...]", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @json_option
 def check(name: str, scenarios: tuple[Path, ...], as_json: bool) -> int:
-    """Test that an engine keeps to the protocol, and say what to mend. By default it runs a few of the workspace's
-    scenarios.
+    """Test that an engine keeps to the protocol, and say what to mend.
+
+    With no scenario named, it runs a few of the workspace's.
 
     \b
     Example:

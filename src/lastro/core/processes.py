@@ -127,7 +127,7 @@ def start_child(words: Sequence[str], key: str, *, cwd: Path, **options: Any) ->
 
 def ending(child: Child, stream: str) -> str:
     """The end of what a child printed, as the last part of a message."""
-    return f". The end of its {stream}:\n{tail}" if (tail := child.tail()) else ""
+    return f"\nThe end of its {stream}:\n{tail}" if (tail := child.tail()) else ""
 
 
 def describe_exit(status: int) -> str:

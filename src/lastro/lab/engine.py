@@ -37,7 +37,7 @@ class Field:
     """One field of an event, or one gauge."""
 
     kind: Literal["number", "text", "decimal", "date"]
-    """A decimal and a date are handed over as text, such as "12.50" and "2024-02-29", so that they stay exact."""
+    """A decimal and a date are exact text, such as "12.50" and "2024-02-29". A gauge is never a decimal."""
     vocabulary: str | None = None
     """For text that is always one of a known set of names (or null): that set's key in `Plan.vocabularies`."""
     axis: int | None = None

@@ -28,7 +28,8 @@ def test_a_long_whole_number_is_not_rounded_beside_a_null(kiln):
 
 
 def test_events_keep_their_order_and_what_is_left_out_is_null(kiln):
-    lines = ['{"event": "rang"}', '{"event": "rang"}\r', "", '{"event": "heated", "pot": 8}', '{"event": "rang"}']
+    from_windows = '\xef\xbb\xbf{"event": "rang"}\r'
+    lines = ['{"event": "rang"}', from_windows, "", '{"event": "heated", "pot": 8}', '{"event": "rang"}']
     assert kiln.run(setup={"print": lines}).verdict == "pass"
     third = [(line["event"], line.get("celsius")) for line in kiln.bench.trace() if line.get("tick") == 3]
     assert third[1:] == [("rang", None), ("rang", None), ("heated", None), ("rang", None)]
@@ -103,6 +104,7 @@ def test_wrong_gauges(kiln, gauges, complaint):
         ({"events": {"a": {"b": {"kind": "text", "axis": 0}}}}, "only a number has an axis"),
         ({"gauges": {"a": {"kind": "number", "vocabulary": "glazes"}}}, "only text has a vocabulary"),
         ({"gauges": {"a": "number", "a.b": "number"}}, "'a' is also the start of 'a.b'"),
+        ({"gauges": {"a": "decimal"}}, "gauges.a: only events have decimals"),
         ({"gauges": {"a..b": "number"}}, "has an empty part"),
         ({"vocabularies": {}}, "the vocabulary 'glazes' is missing"),
         ({"subjects": {"id": "pot", "key": ["glase"], "introduced_by": ["loaded"]}}, "did you mean 'glaze'?"),

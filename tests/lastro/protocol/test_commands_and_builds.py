@@ -147,4 +147,4 @@ def test_ssh_reaches_an_engine_with_nothing_more(courier, ssh_config):
     enter("echo the disk is full >&2; exit 5")
     status, document = courier.lastro_json("lab", "run", scenario)
     assert status == 3
-    assert "(exit status 5). The end of its stderr:\nthe disk is full" in document["error"]["message"]
+    assert "(exit status 5)\nThe end of its stderr:\nthe disk is full" in document["error"]["message"]

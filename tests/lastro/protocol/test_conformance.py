@@ -21,7 +21,7 @@ FLAWS = [
     ("determinism", {"flaw": "never cools"}, "reset everything at 'start'"),
     ("kinds", {"flaw": "talkative"}, "it printed 'heated' unasked"),
     ("kinds", {"flaw": "lazy draws"}, "changed the run: at tick 5, state_hash was"),
-    ("keys", {"flaw": "stranger"}, "is about pot 6, which is never introduced"),
+    ("keys", {"flaw": "stranger"}, "no subject on a timeline is ever introduced"),
     ("keys", {"flaw": "one receipt"}, """5 'sold' records have the key ["A"]"""),
     ("values", {"flaw": "stale values"}, "'flame.celsius' still reads 10"),
     ("refusals", {"describe": LENIENT}, "accepted 'no_such_name' in 'setup'"),

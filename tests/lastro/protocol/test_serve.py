@@ -33,6 +33,8 @@ def test_epochal_gives_the_same_trace_both_ways(bench):
         assert_same_trace(
             bench.save("all.json", json.dumps({**json.loads(path.read_text()), "record": everything})), "epochal"
         )
+    shouted = bench.save("shouted.json", path.read_text().replace('"train"', '"TRAIN"'))
+    assert load_request(shouted, "served").scenario_hash == load_request(path, "epochal").scenario_hash
     direct, served = (load_request(path, engine).plan for engine in ("epochal", "served"))
     assert (
         served.read_tuning(["units.citizen.speed_tiles_per_s"])

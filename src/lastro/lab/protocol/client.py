@@ -40,7 +40,7 @@ class ProgramEngine:
         return Schemas(self.described.schemas.setup, self.described.schemas.command)
 
     def plan(self, request: Request) -> "ProgramPlan":
-        checked = self._inputs.check(request)
+        checked = request if self.described.checks_input else self._inputs.check(request)
         planned = self.ask_plan(checked, read=())
         return (ProgramPlan if planned.values is None else TunablePlan)(self, checked, planned)
 

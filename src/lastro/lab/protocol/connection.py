@@ -2,6 +2,7 @@
 
 import atexit
 import time
+from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -92,7 +93,7 @@ class Connection:
                 break
             if not text or text.isspace():
                 continue
-            line = Line.parse(self._lines_read, text)
+            line = Line.parse(self._lines_read, text.removeprefix(BOM_UTF8))
             if "event" in line.content:
                 if events is None:
                     raise line.fault("an event is out of place here; print events only after 'start' and 'step'")

@@ -35,7 +35,9 @@ def check_plan(described: Described, gauges: Mapping[str, Field], vocabularies: 
     """`gauges` and `vocabularies` are the description's together with the plan's."""
     _check_names(gauges, ("t",), ("gauges",))
     groups = {name[:index]: name for name in gauges for index, character in enumerate(name) if character == "."}
-    for name in gauges:
+    for name, field in gauges.items():
+        if field.kind == "decimal":
+            raise BadInputError("only events have decimals; make it a 'number', or print a record", ("gauges", name))
         if name in groups:
             raise BadInputError(f"{name!r} is also the start of {groups[name]!r}; rename one", ("gauges", name))
     for place, field in _fields(described, gauges):

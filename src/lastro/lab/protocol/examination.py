@@ -83,13 +83,18 @@ class Examination:
         return "only those asked for, and asking changes nothing"
 
     def keys(self) -> str:
+        """A subject may go without an introduction, and is then left out of comparisons. If all do, ids are wrong."""
+        followed: Counter[bool] = Counter()
         for sample in self.samples:
             with _naming(sample):
-                _require_introductions(self._description, sample.sightings)
                 _require_distinct_records(self._description, sample.sightings)
-        if not (self._description.subjects or self._description.records):
-            return "no subjects or records are declared"
-        return "each subject is introduced, and each record has a key of its own"
+            followed.update(_are_introduced(self._description, sample.sightings))
+        if followed[False] and not followed[True]:
+            raise EngineError(
+                "no subject on a timeline is ever introduced, so none can be compared; "
+                "print an event of 'introduced_by' for each, with the id that its later events have"
+            )
+        return f"no two records share a key; {followed[True]:,} of {followed.total():,} subjects are introduced"
 
     def gauges(self) -> str:
         for sample in self.samples:
@@ -198,17 +203,13 @@ def _require_only(kinds: Sequence[str], sightings: Sequence[Sighting], whole: Se
         )
 
 
-def _require_introductions(description: Description, sightings: Sequence[Sighting]) -> None:
+def _are_introduced(description: Description, sightings: Sequence[Sighting]) -> list[bool]:
+    """One for each subject on a timeline."""
     if (subjects := description.subjects) is None:
-        return
-    followed = {kind for timeline in description.timelines.values() for kind in timeline.events}
+        return []
+    kinds = {kind for timeline in description.timelines.values() for kind in timeline.events}
     introduced = {each[subjects.id] for each in sightings if each["event"] in subjects.introduced_by}
-    for each in sightings:
-        if each["event"] in followed and each[subjects.id] not in introduced:
-            raise EngineError(
-                f"{each['event']!r} at tick {each['tick']:,} is about {subjects.id} {quote(each[subjects.id])}, "
-                f"which is never introduced; print {subjects.introduced_by[0]!r} for every subject"
-            )
+    return [subject in introduced for subject in {each[subjects.id] for each in sightings if each["event"] in kinds}]
 
 
 def _require_distinct_records(description: Description, sightings: Sequence[Sighting]) -> None:

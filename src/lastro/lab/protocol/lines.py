@@ -11,6 +11,7 @@ from lastro.core.names import QUOTED_CHARACTERS_MAX, quote
 from lastro.core.validation import explain
 
 Shape = TypeVar("Shape", bound=Model)
+_DIGITS = json.JSONDecoder(parse_float=str, parse_int=str)
 
 
 class ProtocolError(Exception):
@@ -37,7 +38,7 @@ class Line(NamedTuple):
 
     def with_digits(self) -> Any:
         """The content with each number as the text that was printed, which no float has rounded."""
-        return json.loads(self.text, parse_float=str, parse_int=str)
+        return _DIGITS.decode(self.text.decode())
 
     def read_as(self, shape: type[Shape]) -> Shape:
         try:

@@ -56,6 +56,8 @@ class Described(Names):
     events: dict[str, dict[str, _Field]] = {}
     ends_by_itself: bool | None = None
     schemas: InputSchemas = InputSchemas()
+    checks_input: bool = False
+    """Whether `plan` checks everything, so that the schemas are only published."""
     subjects: Subjects | None = None
     timelines: dict[str, Timeline] = {}
     records: dict[str, tuple[str, ...]] = {}

@@ -85,10 +85,8 @@ class Server:
         self._output.write(orjson.dumps(message, default=dict, option=_WRITING))
 
     def _describe(self, _: Ask) -> Message:
-        # An engine in Python checks overrides itself, so the schema lets them all through.
-        schemas = {**vars(self._engine.schemas()), "overrides": {}}
         described = {**_plain(_DESCRIPTION, self._description), "ends_by_itself": self._description.ends_by_itself}
-        return {"format": PROTOCOL_FORMAT, **described, "schemas": schemas}
+        return {"format": PROTOCOL_FORMAT, **described, "schemas": vars(self._engine.schemas()), "checks_input": True}
 
     def _plan(self, ask: Ask) -> Message:
         plan = self._engine.plan(ask.request)

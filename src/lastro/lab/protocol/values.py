@@ -46,7 +46,7 @@ class EventReader:
             if name in ("t", "tick"):
                 raise line.fault(f"the lab adds {name!r} to each event; leave it out")
             raise line.fault(f"the field {quote(name)} is not declared for {kind!r}; {suggest(name, readers)}")
-        row = _read_all(line, readers.items())
+        row = _read_all(line, line.content, readers.items())
         # A batch without columns counts as one event.
         if kind != self._kind or not row or len(self._rows) >= BATCH_EVENTS_MAX:
             self._close_batch()
@@ -78,7 +78,7 @@ class GaugeReader:
         for name in names:
             if name not in readings:
                 raise line.fault(f'the gauge {name!r} is missing; answer {{"gauges": {{"{name}": VALUE, ...}}}}')
-        return _read_all(line, [(name, self._readers[name]) for name in names], within="gauges")
+        return _read_all(line, readings, [(name, self._readers[name]) for name in names])
 
 
 def as_lines(batch: Batch, declared: Iterable[str] = ()) -> Iterator[dict[str, Any]]:
@@ -88,14 +88,13 @@ def as_lines(batch: Batch, declared: Iterable[str] = ()) -> Iterator[dict[str, A
         yield {"event": batch.kind, **dict(zip(columns, row, strict=True))}
 
 
-def _read_all(line: Line, readers: Iterable[tuple[str, Reader]], within: str | None = None) -> list[GaugeValue]:
-    values = line.content[within] if within else line.content
+def _read_all(line: Line, values: Mapping[str, Any], readers: Iterable[tuple[str, Reader]]) -> list[GaugeValue]:
     row = []
     for name, reader in readers:
-        value = values.get(name)
-        if reader is _read_decimal and type(value) in (int, float):
-            digits = line.with_digits()
-            value = (digits[within] if within else digits)[name]
+        if reader is _read_decimal and type(values.get(name)) in (int, float):
+            value = line.with_digits()[name]
+        else:
+            value = values.get(name)
         try:
             row.append(None if value is None else reader(value))
         except ValueError as error:
