@@ -77,6 +77,7 @@ def test_fields_are_exact(old, new):
             CLEAN.replace("2024-02-", "2402").replace("2024-03-", "2403").replace("2024-12-", "2412"),
             {"date_form": "%y%m%d"},
         ),
+        ("March; all customers\n\n" + CLEAN, {"skipped_lines": 1}),
         (CLEAN.encode("cp1252"), {"encoding": "cp1252"}),
         (CLEAN.encode("utf-16"), {"encoding": "utf-16"}),
     ],

@@ -25,6 +25,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option("--encoding", metavar="NAME", default="utf-8-sig", help="Such as cp1252. Default: UTF-8.")
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="Needed only where the cells leave it open.")
 @click.option("--date-format", "date_form", metavar="FORMAT", help="Such as %d/%m/%y. Likewise.")
+@click.option("--skip-lines", type=click.IntRange(min=0), default=0, metavar="N", help="Of titles above the headings.")
 @json_option
 def import_(
     scenario: Path,
@@ -37,6 +38,7 @@ def import_(
     encoding: str,
     decimal: str | None,
     date_form: str | None,
+    skip_lines: int,
     as_json: bool,
 ) -> None:
     """Make a recording of SCENARIO from the CSV or JSON lines of a system that cannot be run again.
@@ -47,7 +49,7 @@ def import_(
     """
     from lastro.lab.importing.importer import ImportOptions, import_recording
 
-    options = ImportOptions(kinds, keys, renames, tuning, encoding, decimal, date_form)
+    options = ImportOptions(kinds, keys, renames, tuning, encoding, decimal, date_form, skip_lines)
     document = import_recording(scenario, files, out, options).to_json()
     if as_json:
         print_json(document)

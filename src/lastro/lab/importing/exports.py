@@ -17,6 +17,7 @@ LINE_CHARACTERS_MAX = 2**20
 COLUMNS_MAX = 1_000
 DELIMITERS = ",;\t|"
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_OR_SKIP = "or pass --skip-lines if the headings are not the first line"
 Row = dict[str, str | None]
 
 
@@ -28,6 +29,7 @@ class Number(str):
 class Export:
     path: Path
     encoding: str = "utf-8-sig"
+    skipped_lines: int = 0
 
     @property
     def is_json(self) -> bool:
@@ -38,7 +40,8 @@ class Export:
         with in_file(self.path):
             try:
                 with self.path.open(encoding=self.encoding, newline="") as file:
-                    yield from _json_rows(_lines(file)) if self.is_json else _csv_rows(_lines(file))
+                    lines = ("\n" if at < self.skipped_lines else line for at, line in enumerate(_lines(file)))
+                    yield from _json_rows(lines) if self.is_json else _csv_rows(lines)
             except OSError as error:
                 raise BadInputError(f"cannot be read ({error.strerror}); check the path") from None
             except UnicodeError:
@@ -62,7 +65,7 @@ def _lines(file: TextIO) -> Iterator[str]:
         if len(line) > LINE_CHARACTERS_MAX:
             raise BadInputError(f"a line is longer than {LINE_CHARACTERS_MAX:,} characters; put one record on each")
         if "\0" in line:
-            raise BadInputError(_wrong_encoding(file.encoding))
+            raise BadInputError("holds a NUL character; remove it, or name its encoding, such as --encoding utf-16-le")
         yield line
 
 
@@ -107,10 +110,10 @@ def _csv_row(names: list[str], cells: list[str | None], number: int) -> Row:
     while len(cells) > len(names) and cells[-1] is None:
         cells.pop()
     if not len("\t".join(names).rstrip("\t").split("\t")) <= len(cells) <= len(names):
-        raise BadInputError(f"line {number} has {len(cells)} cells under {len(names)} headings; mend it or its quotes")
+        raise BadInputError(f"line {number} has {len(cells)} cells under {len(names)} headings; mend it, {_OR_SKIP}")
     row = dict(zip(names, cells, strict=False))
     if "" in row and any(cell for name, cell in zip(names, cells, strict=False) if not name):
-        raise BadInputError(f"line {number} has a value in a column with no heading; give the column a name")
+        raise BadInputError(f"line {number} has a value in a column with no heading; give it one, {_OR_SKIP}")
     row.pop("", None)
     return row
 

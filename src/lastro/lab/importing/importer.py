@@ -35,6 +35,7 @@ class ImportOptions:
     encoding: str = Export.encoding
     decimal: str | None = None
     date_form: str | None = None
+    skipped_lines: int = 0
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,8 @@ def _survey(files: Sequence[Path], options: ImportOptions) -> list[_Table]:
         raise BadInputError("give one kind for all the files, or one for each", file="--event")
     kinds: list[str | None] = [field_name(kind) for kind in options.kinds] or [None]
     renames = dict(map(_read_rename, options.renames))
-    tables = [_Table(Export(file, options.encoding), kinds[at % len(kinds)], renames) for at, file in enumerate(files)]
+    exports = [Export(file, options.encoding, options.skipped_lines) for file in files]
+    tables = [_Table(export, kinds[at % len(kinds)], renames) for at, export in enumerate(exports)]
     for table in tables:
         with in_file(table.export.path):
             table.survey(options)

@@ -71,7 +71,7 @@ DECIMALS = {
 TEXT = Notation("text", "", str)
 _USUAL_DATES = [
     _dates(None),
-    _dates("%Y/%m/%d"),
+    *map(_dates, ("%Y/%m/%d", "%d %b %Y", "%d-%b-%Y")),
     *(_dates(mark.join((*order, "%Y"))) for mark in "/.-" for order in (("%d", "%m"), ("%m", "%d"))),
 ]
 
