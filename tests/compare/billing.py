@@ -9,7 +9,7 @@ FIELDS = {"number": Field("number"), "customer": Field("text"), "total": Field("
 
 class Billing:
     finished = True
-    gauges = vocabularies = {}
+    gauges, vocabularies = {"rate": Field("decimal")}, {}
 
     def describe(self):
         tunings, records = [Tuning("production", real=True)], {"invoice": ("number",)}
@@ -38,7 +38,7 @@ class Billing:
         return self.batches
 
     def read_gauges(self, names):
-        return []
+        return ["12.50" for _ in names]
 
     def state_hash(self):
         return None

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from faults import compare, read
 
-from lastro.lab import BadInputError
+from lastro.lab import BadInputError, run_scenario
 from lastro.lab.importing.importer import ImportOptions, import_recording
 
 INVOICES = [[7, "Åsa & Co", "1234.50", "2024-02-29"], [8, "007", "-0.10", "2024-03-01"], [9, "", "5", "2024-12-13"]]
@@ -115,6 +115,11 @@ def test_a_doubtful_export_is_refused_and_spoils_no_earlier_recording(export, op
     with pytest.raises(BadInputError, match=cause):
         audit(export, **options)
     assert read("old") == before
+
+
+def test_a_decimal_gauge_is_a_number():
+    audit(scenario={"assert": ["rate == 12.5"]})
+    assert run_scenario("case.json", out="run").verdict == "pass"
 
 
 def test_records_under_another_name_are_inconclusive():

@@ -37,10 +37,10 @@ def answer(tmp_path):
     for name, source in {"outer": OUTER, "middle": MIDDLE, "inner": "ADDED = 1"}.items():
         (tmp_path / f"{name}.py").write_text(source)
 
-    def run(cache=tmp_path / "cache"):
+    def run(cache=tmp_path / "cache", folder=tmp_path):
         environment = os.environ | {"EPOCHAL_CACHE": str(cache)}
         done = subprocess.run(
-            [sys.executable, "-B", "-c", PROGRAM], cwd=tmp_path, env=environment, capture_output=True, text=True
+            [sys.executable, "-B", "-c", PROGRAM], cwd=folder, env=environment, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
         return int(done.stdout), "Compiling" in done.stderr
@@ -53,6 +53,18 @@ def test_an_edit_two_imports_away_is_compiled_and_nothing_else_is(answer, tmp_pa
     assert answer() == (41, False)
     (tmp_path / "inner.py").write_text("ADDED = 2")
     assert answer() == (42, True)
+
+
+def test_a_file_that_is_only_touched_is_not_compiled_again(answer, tmp_path):
+    answer()
+    os.utime(tmp_path / "outer.py", (0, 0))
+    assert answer() == (41, False)
+
+
+def test_another_checkout_shares_the_compile(answer, tmp_path):
+    answer()
+    other = shutil.copytree(tmp_path, tmp_path / "other", ignore=shutil.ignore_patterns("cache", "other"))
+    assert answer(folder=other) == (41, False)
 
 
 @pytest.mark.parametrize("damage", [os.remove, lambda path: path.write_bytes(b"rubbish")])

@@ -15,4 +15,4 @@ def print_json(document: object) -> None:
 
 
 def print_error(error: LastroError | str) -> None:
-    click.echo(f"lastro: {printable(str(error))}", err=True)
+    click.echo("lastro: " + "\n  ".join(map(printable, str(error).split("\n"))), err=True)

@@ -29,8 +29,8 @@ def _print_result(console: Console, result: Result) -> None:
     length = f"{result.end.t:g} game seconds in {result.end.tick:,} ticks"
     console.print(text(f"  {result.identity['engine']}, seed {result.identity['seed']}, {length}"), soft_wrap=True)
     console.print(text(f"  {_describe_tuning(result)}"), soft_wrap=True)
-    if result.problem:
-        console.print(text(f"  {result.problem}", "yellow"), soft_wrap=True)
+    for line in (result.problem or "").splitlines():
+        console.print(text(f"  {line}", "yellow"), soft_wrap=True)
     if result.measures:
         rows = [(text(name), text(quote(value))) for name, value in result.measures.items()]
         console.print(table(("measure", "value"), rows))

@@ -107,6 +107,7 @@ class _Recorder:
         self._fields = {kind: experiment.description.events[kind] for kind in experiment.checks.kinds}
         self._convert = Converter(experiment.description.frame, self._fields)
         self._watched = experiment.checks.gauges
+        self._decimals = {name for name, each in experiment.plan.gauges.items() if each.kind == "decimal"}
         self._readings: list[GaugeValue] = []
         self._gauges: dict[str, GaugeValue] = {}
 
@@ -135,7 +136,7 @@ class _Recorder:
                 self.meter.add(self._convert(events))
         if self._watched and (readings := list(run.read_gauges(self._watched))) != self._readings:
             self._readings = readings
-            self._note_changes(_by_name(self._watched, readings))
+            self._note_changes(self._by_name(self._watched, readings))
 
     def _note_changes(self, gauges: dict[str, GaugeValue]) -> None:
         changed = {name: value for name, value in gauges.items() if (name, value) not in self._gauges.items()}
@@ -146,8 +147,11 @@ class _Recorder:
 
     def _end(self, run: Run, reason: str) -> End:
         names = list(self._experiment.plan.gauges)
-        return End(self.tick, self.t, reason, run.state_hash(), _by_name(names, run.read_gauges(names)))
+        return End(self.tick, self.t, reason, run.state_hash(), self._by_name(names, run.read_gauges(names)))
 
-
-def _by_name(names: Sequence[str], readings: Sequence[GaugeValue]) -> dict[str, GaugeValue]:
-    return {name: as_written(reading) for name, reading in zip(names, readings, strict=True)}
+    def _by_name(self, names: Sequence[str], readings: Sequence[GaugeValue]) -> dict[str, GaugeValue]:
+        """Only events keep a decimal as text. A gauge is there to be computed with."""
+        return {
+            name: float(reading) if isinstance(reading, str) and name in self._decimals else as_written(reading)
+            for name, reading in zip(names, readings, strict=True)
+        }

@@ -33,7 +33,6 @@ Result = TypeVar("Result")
 ReportProgress = Callable[[str, int, int], None]
 
 COMPILING = "Compiling the simulation (once)"
-SOURCE_ROOT = Path(__file__).parents[3]
 # No system allocates, so there are no references to count; and none divides by zero, so that needs no check.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -84,7 +83,7 @@ def cache_folder() -> Path:
 def _load_cached(each: System[..., Any]) -> bool:
     marker = _done_marker(each)
     # The marker holds a digest of Numba's files, because loading damaged machine code can end the process.
-    if not (marker.is_file() and marker.read_bytes() == _digest_of_cache(each)):
+    if not (marker.is_file() and _cached_source(each).is_file() and marker.read_bytes() == _digest_of_cache(each)):
         return False
     dispatcher = _dispatcher(each)
     # The public way first imports all that a compile would need, which takes longer than a small game.
@@ -114,6 +113,9 @@ def _compile(systems: list[System[..., Any]], report: ReportProgress) -> None:
                     report(COMPILING, len(done), total)
             for stale in _cache_files(each):
                 stale.unlink()
+            if not _cached_source(each).is_file():
+                _cached_source(each).parent.mkdir(exist_ok=True)
+                _cached_source(each).write_bytes(_source(each.function.__module__))
             dispatcher = _dispatcher(each)
             _link(each.function, dispatcher.py_func)
             each.run = dispatcher.compile(_signature(each.function))
@@ -125,9 +127,11 @@ def _compile(systems: list[System[..., Any]], report: ReportProgress) -> None:
 def _dispatcher(each: System[..., Any]) -> Any:
     import numba
 
+    function = _private_copy(each.function)
+    function.__code__ = function.__code__.replace(co_filename=str(_cached_source(each)))
     usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_done_marker(each).parent)
     try:
-        each.dispatcher = numba.njit(cache=True, **OPTIONS)(_private_copy(each.function))
+        each.dispatcher = numba.njit(cache=True, **OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = usual_folder
     return each.dispatcher
@@ -189,6 +193,11 @@ def _digest_of_cache(each: System[..., Any]) -> bytes:
     return hashlib.sha256(b"".join(file.read_bytes() for file in _cache_files(each))).digest()
 
 
+def _cached_source(each: System[..., Any]) -> Path:
+    """Numba ties its cache to a file's path and date. With a copy as that file, all checkouts share the compile."""
+    return _done_marker(each).with_name("source.py")
+
+
 def _done_marker(each: System[..., Any]) -> Path:
     module = each.function.__module__
     return cache_folder() / f"{module.rpartition('.')[2]}-{_source_hash(module)}" / f"{each.function.__name__}.done"
@@ -199,8 +208,8 @@ def _source_hash(module: str) -> str:
     import numba
     from llvmlite.binding import get_host_cpu_features
 
-    # Numba keeps separate code for each install, Python and processor, and a marker must not claim one for another.
-    platform = f"{SOURCE_ROOT} {sys.version} {numba.__version__} {get_host_cpu_features().flatten()}"
+    # Numba keeps separate code for each Python and processor, and a marker must not claim one for another.
+    platform = f"{sys.version} {numba.__version__} {get_host_cpu_features().flatten()}"
     digest = hashlib.sha256(platform.encode())
     modules = [module]
     for name in modules:

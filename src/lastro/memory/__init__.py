@@ -1,0 +1,1 @@
+"""What a project knows, as plain files: findings, canon, open questions, fixes and rules."""
