@@ -7,12 +7,16 @@ from typing import NoReturn
 
 import click
 
+from lastro.cli.canon import canon
 from lastro.cli.compare import compare
 from lastro.cli.demo import demo
 from lastro.cli.engine import engine
+from lastro.cli.findings import findings
 from lastro.cli.fit import fit
+from lastro.cli.fix import fix
 from lastro.cli.lab import lab
 from lastro.cli.output import print_error, print_json
+from lastro.cli.rules import rules
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.interrupts import Interrupted, raise_if_interrupted, raise_on
 
@@ -20,7 +24,10 @@ GARBAGE_THRESHOLD = 100_000
 """Imports and traces make a great many objects and few cycles, and Python looks for cycles after every 700."""
 
 
-@click.group(commands=[compare, demo, engine, fit, lab], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[canon, compare, demo, engine, findings, fit, fix, lab, rules],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="lastro", message="lastro %(version)s")
 def lastro() -> None:
     """Rewrite a legacy system, and prove the rewrite against the original.

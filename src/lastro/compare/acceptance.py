@@ -9,7 +9,8 @@ from lastro.compare.records import Audit, RecordsGap
 from lastro.compare.wording import show
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
-from lastro.core.workspace import WORKSPACE_FILE, AcceptedDifference, Workspace
+from lastro.core.places import WORKSPACE_FILE
+from lastro.core.workspace import AcceptedDifference, Workspace
 
 
 def check_entries(workspace: Workspace | None) -> None:

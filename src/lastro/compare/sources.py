@@ -2,14 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from importlib.metadata import entry_points
 from pathlib import Path
 
 from lastro.compare.recorded import InconclusiveError, Recorded
 from lastro.core.errors import BadInputError
 from lastro.core.names import find_name, quote, suggest
 from lastro.core.workspace import Workspace
-from lastro.lab.registry import ENGINES_GROUP, LoadedEngine, load_engine
+from lastro.lab.registry import LoadedEngine, engine_names, load_engine
 from lastro.lab.scenario import SEED_MAX
 from lastro.lab.trace import TRACE_FILE
 
@@ -51,7 +50,7 @@ def seed_folder(seed: int) -> str:
 
 def find_source(given: str | None, option: str, workspace: Workspace | None) -> Source:
     """An engine's name wins over a folder's. None is the default engine."""
-    names = [*(workspace.settings.engines if workspace else ()), *sorted(entry_points(group=ENGINES_GROUP).names)]
+    names = engine_names(workspace)
     if given is None or find_name(given, names):
         return load_engine(given, workspace)
     if not given or not Path(given).exists():

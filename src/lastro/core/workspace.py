@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from lastro.core.documents import Document, Model
 from lastro.core.names import quote
+from lastro.core.places import WORKSPACE_FILE, find_root
 
-WORKSPACE_FILE = "lastro.toml"
 TIMEOUT_S_DEFAULT = 60
 _SHELL_OPERATORS = ("&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1")
 
@@ -93,8 +93,5 @@ class Workspace:
 
 def find_workspace() -> Workspace | None:
     """The nearest workspace at or above the current folder, or None."""
-    here = Path.cwd()
-    for folder in (here, *here.parents):
-        if (folder / WORKSPACE_FILE).is_file():
-            return Workspace(folder, Settings.read(folder / WORKSPACE_FILE))
-    return None
+    root = find_root()
+    return Workspace(root, Settings.read(root / WORKSPACE_FILE)) if root else None

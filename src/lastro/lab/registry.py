@@ -49,12 +49,17 @@ def load_engine(engine: Engine | str | None, workspace: Workspace | None, *, sou
             return LoadedEngine(engine, engine.describe())
     installed = importlib.metadata.entry_points(group=ENGINES_GROUP)
     own = workspace.settings.engines if workspace else {}
-    name = _choose_name(engine, [*own, *sorted(installed.names)], workspace, source)
+    name = _choose_name(engine, engine_names(workspace), workspace, source)
     with engine_guard():
         if workspace and name in own:
             return _load_from_workspace(name, workspace)
         made = installed[name].load()()
         return LoadedEngine(made, dataclasses.replace(made.describe(), name=name))
+
+
+def engine_names(workspace: Workspace | None) -> list[str]:
+    installed = importlib.metadata.entry_points(group=ENGINES_GROUP)
+    return [*(workspace.settings.engines if workspace else ()), *sorted(installed.names)]
 
 
 def find_demo() -> tuple[str, Path]:

@@ -1,0 +1,77 @@
+"""`lastro fix`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lastro.cli.knowledge import body_option, read_body, say, topic_option
+from lastro.cli.lab import engine_option
+from lastro.cli.output import json_option
+
+
+@click.command()
+@click.argument("scenario", type=click.Path(path_type=Path, readable=False))
+@click.option("--measure", required=True, help="The scenario's measure that the change is meant to move.")
+@click.option("--want", metavar="higher|lower|NUMBER", required=True, help="Which way, or towards what.")
+@click.option("--before", metavar="REVISION", help="Default: the commit before --after, unless a tuning differs.")
+@click.option("--after", metavar="REVISION", default=".", help="Default: the working tree (.).")
+@click.option("--before-tuning", metavar="TUNING", help="Default: the scenario's.")
+@click.option("--after-tuning", metavar="TUNING", help="Default: the same as before.")
+@click.option("--set", "settings", metavar="PATH=VALUE", multiple=True, help="A tuning value for after. Repeatable.")
+@click.option("--seeds", metavar="SEEDS", default="5", help="5 (1 to 5, the default), 11-15, or 3,7.")
+@engine_option
+@click.option(
+    "--allow",
+    metavar="SCENARIO",
+    type=click.Path(path_type=Path, readable=False),
+    multiple=True,
+    help="A regression scenario that the change is meant to break. Repeatable.",
+)
+@click.option("--title", help="The change, in one line.")
+@topic_option
+@body_option
+@json_option
+def fix(scenario: Path, as_json: bool, **given: Any) -> int:
+    """Measure a change on two states, run the regression scenarios, and record the verdict.
+
+    \b
+    Examples:
+      lastro fix scenarios/march.json --measure late_s --want lower --title "Round per invoice"
+      lastro fix scenarios/march.json --measure total --want 1042.5 --after-tuning fitted
+    """
+    from lastro.cli.progress import show_progress
+    from lastro.compare.sources import parse_seeds
+    from lastro.compare.wording import show
+    from lastro.memory.fix.judging import ACCEPTED, Want
+    from lastro.memory.fix.measuring import Target, measure_fix
+    from lastro.memory.fix.record import side_effects, summarise, write_record
+    from lastro.memory.fix.states import State
+    from lastro.memory.store import Knowledge
+
+    knowledge, body = Knowledge.find(), read_body(given["body"])
+    target = Target(scenario, given["measure"], Want.read(given["want"]), parse_seeds(given["seeds"]), given["engine"])
+    after = State(given["after"], given["after_tuning"] or given["before_tuning"], given["settings"])
+    is_retuned = given["after_tuning"] or given["settings"]
+    before = State(given["before"] or (after.revision if is_retuned else after.parent), given["before_tuning"])
+    with show_progress() as report:
+        found = measure_fix(knowledge, target, (before, after), given["allow"], report)
+    id_, path = write_record(knowledge, found, given["title"], given["topics"], body)
+    states = [
+        f"  {name}: {show(each.sample.mean)}, spread {show(each.sample.spread or 0, 3)} ({each.state})"
+        for name, each in (("before", found.before), ("after", found.after))
+    ]
+    lines = [
+        f"{found.verdict.upper()} {found.reason}",
+        *states,
+        *side_effects(found),
+        "",
+        f"{id_} {knowledge.relative(path)}",
+    ]
+    where = {"id": id_, "path": knowledge.relative(path)}
+    say(
+        {"verdict": found.verdict, **where, **summarise(found), "side_effects": vars(found.side_effects)},
+        lines,
+        as_json=as_json,
+    )
+    return 0 if found.verdict == ACCEPTED else 1

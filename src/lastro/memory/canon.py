@@ -1,0 +1,79 @@
+"""Checks that each canonical page says only what findings support, and has taken in all that hold."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from lastro.core.errors import BadInputError, in_file
+from lastro.core.names import match_name, quote
+from lastro.memory import front_matter
+from lastro.memory.index import Index
+from lastro.memory.pages import bad_citations, find_pages
+from lastro.memory.query import Document, describe
+from lastro.memory.store import Problem, read_text
+from lastro.memory.words import FINDING, QUESTION, citations, slug
+
+
+def choose_pages(index: Index, topics: Sequence[str]) -> dict[str, Path]:
+    """All, if no topic is given."""
+    pages = find_pages(index.knowledge)
+    chosen = [match_name("canonical page", slug(topic), pages) for topic in topics]
+    return {topic: pages[topic] for topic in chosen or pages}
+
+
+def read_page(index: Index, topic: str) -> Document:
+    """With what is wrong in it, so that nobody builds on a stale statement unwarned."""
+    ((topic, path),) = choose_pages(index, [topic]).items()
+    with in_file(path):
+        page = {"topic": topic, "path": index.knowledge.relative(path), "text": read_text(path)}
+    problems = [each._asdict() for each in check_page(index, topic, path)]
+    return {**page, "problems": problems, "questions": open_questions(index, [topic])}
+
+
+def open_questions(index: Index, topics: Sequence[str] = ()) -> list[Document]:
+    ids = index.of_topics([slug(topic) for topic in topics]) if topics else index.notes
+    return [describe(index, id_) for id_ in sorted(ids) if id_[0] == QUESTION and id_ not in index.graph.answers]
+
+
+def check_canon(index: Index, topics: Sequence[str] = ()) -> list[Problem]:
+    problems = list(index.problems)
+    for topic, path in choose_pages(index, topics).items():
+        problems += check_page(index, topic, path)
+    return problems
+
+
+def check_page(index: Index, topic: str, path: Path) -> Iterator[Problem]:
+    shown = index.knowledge.relative(path)
+    try:
+        text = read_text(path)
+        front_matter.check_merged(text)
+        body = front_matter.split(text)[1]
+    except BadInputError as error:
+        yield Problem(shown, str(error))
+        return
+    yield from (Problem(shown, complaint, line) for line, complaint in bad_citations(index, text, must_exist=True))
+    lines_before = text.count("\n") - body.count("\n")
+    for line, statement in _statements(body):
+        if not any(id_ in index.notes for _, id_ in citations(statement)) and not any(
+            bad_citations(index, statement, must_exist=True)
+        ):
+            yield Problem(
+                shown, f"{quote(statement)} cites no finding; cite one, or ask a question", lines_before + line
+            )
+    cited = {id_ for _, id_ in citations(text)}
+    for id_ in sorted(index.of_topics([topic]) - cited):
+        if id_[0] == FINDING and index.graph.standing(id_).cite:
+            yield Problem(shown, f"has not taken in {id_}, {quote(index.details(id_)['title'])}")
+
+
+def _statements(body: str) -> Iterator[tuple[int, str]]:
+    """Each paragraph, list item and table row, but not a heading, a comment or a line that leads into a list."""
+    lines = body.split("\n")
+    is_heading_row = False
+    for token in MarkdownIt().enable("table").disable("inline").parse(body):
+        is_heading_row = {"thead_open": True, "thead_close": False}.get(token.type, is_heading_row)
+        if token.map and token.type in ("paragraph_open", "tr_open") and not is_heading_row:
+            statement = " ".join(line.strip() for line in lines[token.map[0] : token.map[1]])
+            if not statement.endswith(":"):
+                yield token.map[0] + 1, statement

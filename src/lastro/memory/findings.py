@@ -1,0 +1,197 @@
+"""Adds findings and questions, and changes a finding's status. Nothing here deletes."""
+
+import datetime
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lastro.core.documents import FORMAT
+from lastro.core.errors import BadInputError, in_file
+from lastro.core.names import quote
+from lastro.memory import front_matter
+from lastro.memory.graph import WITHDRAWN
+from lastro.memory.index import Index, with_index
+from lastro.memory.notes import SORTS, UNSTATED, Finding, Question
+from lastro.memory.store import Knowledge, read_text, write_text
+from lastro.memory.words import FINDING, QUESTION, fold, make_id
+
+_NOUNS = {FINDING: "finding", QUESTION: "question"}
+
+
+class Draft(NamedTuple):
+    title: str
+    topics: Sequence[str]
+    evidence: Sequence[str]
+    """Each starts with its kind, as in `runtime: ...`."""
+    body: str = ""
+    claims: Sequence[Mapping[str, str]] = ()
+    supersedes: Sequence[str] = ()
+    reason: str = ""
+    """For superseding. By default the new title says it."""
+    depends_on: Sequence[str] = ()
+    answers: Sequence[str] = ()
+
+
+def find_id(index: Index, given: str, sort: str | None = None) -> str:
+    """An id in any letter case, or the start of just one."""
+    wanted = given.strip().upper()
+    ids = [id_ for id_ in index.notes if sort in (None, id_[0])]
+    # An id of digits alone is a counter's, and F-021 is no short form of F-0212.
+    starts = [id_ for id_ in ids if id_.startswith(wanted) and not id_[2:].isdigit() and len(wanted) >= len("F-1234")]
+    if wanted in ids or len(starts) == 1:
+        return wanted if wanted in ids else starts[0]
+    if broken := next((each for each in index.problems if wanted and wanted in each.path.upper()), None):
+        raise BadInputError(broken.message, file=broken.path)
+    noun = _NOUNS.get(sort or "", "note")
+    raise BadInputError(f"no {noun} has the id {quote(given)}; look it up with `lastro findings query`")
+
+
+def create(knowledge: Knowledge, matter: Mapping[str, Any], body: str) -> Path:
+    """Writes a new note, once it is known to read back."""
+    today = datetime.date.today()
+    text = front_matter.join({"format": FORMAT, **matter, "date": matter.get("date", today)}, body)
+    path = knowledge.path_for(matter["id"], matter["title"])
+    SORTS[matter["id"][0]].parse(text, path)
+    write_text(path, text)
+    return path
+
+
+def add_finding(knowledge: Knowledge, draft: Draft) -> tuple[str, Path, list[str]]:
+    """Its id, its file, and any warnings."""
+    content = {"title": draft.title, "topics": list(draft.topics), "evidence": list(draft.evidence)}
+    finding = Finding.of({"id": make_id(FINDING), **content, "claims": [dict(each) for each in draft.claims]})
+    if not finding.evidence:
+        raise BadInputError("a finding needs evidence; say how it is known, as in --evidence 'runtime: ...'")
+    if not finding.topics:
+        raise BadInputError("a finding needs a topic with a letter or a digit in it; give one with --topic")
+    matter = {
+        **finding.model_dump(include={"id", "title", "topics", "status"}),
+        "evidence": [{each.kind: each.detail} if each.kind != UNSTATED else each.detail for each in finding.evidence],
+        "claims": [claim.model_dump(exclude_defaults=True) for claim in finding.claims],
+    }
+    if draft.supersedes or draft.depends_on or draft.answers or draft.claims or "F-" in draft.body:
+        path, warnings = _add_linked(knowledge, matter, draft)
+    else:
+        path, warnings = create(knowledge, matter, draft.body), []
+    if any(each.kind == UNSTATED for each in finding.evidence):
+        warnings.append("the evidence does not say its kind; start it with static:, runtime: or published:")
+    return finding.id, path, warnings
+
+
+def _add_linked(knowledge: Knowledge, matter: dict[str, Any], draft: Draft) -> tuple[Path, list[str]]:
+    def resolve(index: Index) -> tuple[dict[str, Any], dict[str, Path]]:
+        old = {id_: index.notes[id_] for id_ in (find_id(index, each, FINDING) for each in draft.supersedes)}
+        links = {
+            "supersedes": [{"id": id_, "reason": draft.reason.strip() or matter["title"]} for id_ in old],
+            "depends_on": [find_id(index, each, FINDING) for each in draft.depends_on],
+            "answers": [find_id(index, each, QUESTION) for each in draft.answers],
+        }
+        return links, {id_: knowledge.root / file.path for id_, file in old.items()}
+
+    with knowledge.lock():
+        links, old = with_index(knowledge, resolve)
+        # The new file holds the link, so a kill between the two writes leaves the old one superseded all the same.
+        path = create(knowledge, {**matter, **links}, draft.body)
+        for file in old.values():
+            edit_finding(file, _as_superseded)
+    standing = with_index(knowledge, lambda index: index.graph.standing(matter["id"]))
+    return path, [standing.reason] if standing.reason else []
+
+
+def supersede(knowledge: Knowledge, old: str, successors: Sequence[str], reason: str) -> str:
+    """The link goes into each successor. Two branches that supersede one finding then merge without conflict."""
+
+    def resolve(index: Index) -> tuple[str, list[Path]]:
+        ids = [find_id(index, each, FINDING) for each in (old, *successors)]
+        for new in ids[1:]:
+            _check_successor(index, ids[0], new)
+        return ids[0], [knowledge.root / index.notes[id_].path for id_ in ids]
+
+    def link(finding: Finding) -> dict[str, Any]:
+        kept = [each.model_dump(exclude_defaults=True) for each in finding.supersedes if each.id != id_]
+        return {"supersedes": [*kept, {"id": id_, "reason": reason}]}
+
+    reason = _check_reason(reason)
+    with knowledge.lock():
+        id_, (old_file, *new_files) = with_index(knowledge, resolve)
+        for file in new_files:
+            edit_finding(file, link)
+        edit_finding(old_file, _as_superseded)
+    return id_
+
+
+def set_status(knowledge: Knowledge, given: str, status: str, reason: str, by: Sequence[str] = ()) -> str:
+    """`by` are the findings that dispute it, or that hold in its place."""
+
+    def resolve(index: Index) -> tuple[str, list[str], Path]:
+        id_, others = find_id(index, given, FINDING), [find_id(index, each, FINDING) for each in by]
+        if status in WITHDRAWN:
+            for new in others:
+                _check_successor(index, id_, new)
+        elif index.graph.has_successor(id_) or (status == "disputed" and id_ in index.graph.dead):
+            raise BadInputError(f"{id_} is {index.graph.standing(id_).reason}; add a new finding instead")
+        return id_, others, knowledge.root / index.notes[id_].path
+
+    def changes(finding: Finding) -> dict[str, Any]:
+        key = "disputed_by" if status == "disputed" else "superseded_by"
+        earlier = f" (before, it was {finding.status}: {finding.reason})" if finding.reason not in ("", reason) else ""
+        links = {key: list(dict.fromkeys([*getattr(finding, key), *others]))} if others else {}
+        return {"status": status, "reason": reason + earlier, **links}
+
+    reason = _check_reason(reason)
+    with knowledge.lock():
+        id_, others, file = with_index(knowledge, resolve)
+        edit_finding(file, changes)
+    return id_
+
+
+def ask(knowledge: Knowledge, title: str, topics: Sequence[str], body: str = "") -> tuple[str, Path]:
+    """The same words make the same question, so that asking again adds nothing."""
+    question = Question.of(
+        {"id": make_id(QUESTION, " ".join(fold(title).split())), "title": title, "topics": list(topics)}
+    )
+    with knowledge.lock():
+        if asked := with_index(knowledge, lambda index: index.notes.get(question.id)):
+            return question.id, knowledge.root / asked.path
+        return question.id, create(knowledge, question.model_dump(), body)
+
+
+def answer(knowledge: Knowledge, question: str, finding: str) -> tuple[str, str]:
+    def resolve(index: Index) -> tuple[str, str, Path]:
+        id_ = find_id(index, finding, FINDING)
+        if not (standing := index.graph.standing(id_)).cite:
+            raise BadInputError(f"{id_} answers nothing: {standing.reason}; name a finding that holds")
+        return find_id(index, question, QUESTION), id_, knowledge.root / index.notes[id_].path
+
+    with knowledge.lock():
+        asked, id_, file = with_index(knowledge, resolve)
+        edit_finding(file, lambda each: {"answers": list(dict.fromkeys([*each.answers, asked]))})
+    return asked, id_
+
+
+def edit_finding(file: Path, changes: Callable[[Finding], Mapping[str, Any]]) -> bool:
+    """Whether it changed. The caller holds the lock."""
+    with in_file(file):
+        text = read_text(file)
+        changed = front_matter.change(text, changes(Finding.parse(text, file)[0]))
+        Finding.parse(changed, file)
+        if changed != text:
+            write_text(file, changed)
+    return changed != text
+
+
+def _as_superseded(finding: Finding) -> dict[str, Any]:
+    return {} if finding.status in WITHDRAWN else {"status": "superseded"}
+
+
+def _check_reason(reason: str) -> str:
+    if not reason.strip():
+        raise BadInputError("say why, for whoever finds it later", file="--reason")
+    return " ".join(reason.split())
+
+
+def _check_successor(index: Index, old: str, new: str) -> None:
+    if new == old:
+        raise BadInputError(f"{old} cannot take its own place; name another finding")
+    if new in index.graph.dead:
+        raise BadInputError(f"{new} is itself {index.graph.standing(new).reason}; name a finding that holds")

@@ -1,0 +1,115 @@
+"""The two states of a fix. Each is a copy of the project, built and run by a process of its own."""
+
+import difflib
+import filecmp
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lastro.core.errors import BadInputError, EngineError
+from lastro.core.processes import Child, ending
+from lastro.memory import trees
+
+WORKING_TREE = "."
+LAB_RUN = (sys.executable, "-c", "from lastro.cli import main; main()", "lab", "run", "--json")
+DIFFED_BYTES_MAX = 2**20
+
+
+@dataclass(frozen=True)
+class State:
+    revision: str = WORKING_TREE
+    tuning: str | None = None
+    """A name, or a file's path from the root."""
+    settings: Sequence[str] = ()
+
+    @property
+    def parent(self) -> str:
+        return "HEAD" if self.revision == WORKING_TREE else f"{self.revision}^"
+
+    @property
+    def options(self) -> list[str]:
+        return [*([f"--tuning={self.tuning}"] if self.tuning else []), *(f"--set={each}" for each in self.settings)]
+
+
+class Checkout:
+    def __init__(self, root: Path, state: State, folder: Path) -> None:
+        """`root` is the user's project, which is only read."""
+        self.state, self.folder = state, folder
+        repository = trees.repository_of(root)
+        self._top = repository or root.resolve()
+        self.root = folder / root.resolve().relative_to(self._top)
+        self.commit = None
+        if state.revision == WORKING_TREE:
+            trees.copy_working_tree(self._top, folder)
+        elif repository:
+            self.commit = trees.find_commit(repository, state.revision)
+            trees.copy_commit(repository, self.commit, folder)
+        else:
+            raise BadInputError(f"{root} is not in a git repository, so it has no revisions; compare two tunings")
+        self.label = self.commit or "the working tree"
+        self._runs = 0
+
+    def __str__(self) -> str:
+        tuning = [f"tuning {self.state.tuning}"] if self.state.tuning else []
+        return ", ".join([self.commit[:12] if self.commit else self.label, *tuning, *self.state.settings])
+
+    def put(self, name: str, source: Path) -> None:
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).write_bytes(source.read_bytes())
+
+    def run(self, scenarios: Sequence[str], options: Sequence[str]) -> list[dict[str, Any]]:
+        """What `lastro lab run` says of each. Its paths are from the root."""
+        self._runs += 1
+        out = self.folder.with_name(f"{self.folder.name}-run-{self._runs}")
+        environment = trees.environment_in(self.folder, self._top, self.root)
+        words = [*LAB_RUN, f"--out={out}", *options, "--", *scenarios]
+        with Child(words, cwd=self.root, env=environment, pipes=True) as child:
+            assert child.stdout
+            printed = child.stdout.read().decode(errors="replace")
+            child.wait()
+        try:
+            document = json.loads(printed.replace(json.dumps(f"{self.root}/")[1:-1], ""))
+        except ValueError:
+            raise EngineError(f"Lastro itself broke down in {self}{ending(child, 'stderr')}") from None
+        return list(document.get("results", [document]))
+
+
+def changed_files(before: Checkout, after: Checkout) -> list[str]:
+    """From the root, and before either is built. The knowledge is no part of a fix."""
+    if before.label == after.label:
+        return []
+    sides = [
+        {path.relative_to(side.folder) for path in side.folder.rglob("*") if path.is_file()} for side in (before, after)
+    ]
+    root = before.root.relative_to(before.folder)
+    changed = (sides[0] ^ sides[1]) | {
+        name
+        for name in sides[0] & sides[1]
+        if not filecmp.cmp(before.folder / name, after.folder / name, shallow=False)
+    }
+    up = "../" * len(root.parts)
+    names = (
+        name.relative_to(root).as_posix() if name.is_relative_to(root) else up + name.as_posix() for name in changed
+    )
+    return sorted(name for name in names if not name.startswith("knowledge/"))
+
+
+def difference(before: Checkout, after: Checkout, names: Sequence[str]) -> Iterator[str]:
+    """The lines of a unified diff."""
+    for name in names:
+        old, new = (_lines(side.root / name) for side in (before, after))
+        if old is None or new is None:
+            yield f"{name} differs, and is not short text"
+        else:
+            yield from difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", lineterm="")
+
+
+def _lines(path: Path) -> list[str] | None:
+    if not path.is_file():
+        return []
+    if path.stat().st_size > DIFFED_BYTES_MAX or b"\0" in (content := path.read_bytes()):
+        return None
+    return content.decode(errors="replace").splitlines()

@@ -1,0 +1,1 @@
+"""Turns a long report, or a folder of decision records, into findings."""

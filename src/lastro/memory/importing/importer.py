@@ -1,0 +1,119 @@
+"""Writes what an import found, unless it is there already."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lastro.core.errors import BadInputError, in_file
+from lastro.core.names import quote
+from lastro.memory.findings import create, edit_finding
+from lastro.memory.graph import DEAD
+from lastro.memory.importing.records import link_records, read_record, record_files
+from lastro.memory.importing.report import Imported, split_report
+from lastro.memory.index import Index, with_index
+from lastro.memory.notes import Finding
+from lastro.memory.store import Knowledge, read_text
+from lastro.memory.words import slug
+
+REPORT_BYTES_MAX = 64 * 2**20
+
+
+@dataclass
+class ImportResult:
+    imported: int = 0
+    already_there: int = 0
+    updated: int = 0
+    """Those that were there, but have since died or gained a successor at their source."""
+    warnings: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """Files that were not imported."""
+
+
+def import_findings(knowledge: Knowledge, path: Path, topics: Sequence[str] = ()) -> ImportResult:
+    result = ImportResult()
+    if knowledge.folder.resolve() in (path.resolve(), *path.resolve().parents):
+        raise BadInputError("this is already part of the knowledge; name something outside it", file=path)
+    found = list(_read_folder(knowledge, path, result) if path.is_dir() else _read_report(knowledge, path))
+    if not found and not result.problems:
+        raise BadInputError("this holds nothing to import; name a Markdown file, or a folder of them", file=path)
+    with knowledge.lock():
+        present = with_index(knowledge, lambda index: _present(index, [matter["id"] for _, (matter, _) in found]))
+        for file, (matter, body) in found:
+            matter["topics"] = list(dict.fromkeys([*matter["topics"], *filter(None, map(slug, topics))]))
+            try:
+                with in_file(file):
+                    _store(knowledge, matter, body, present, result)
+            except BadInputError as error:
+                result.problems.append(str(error))
+    with_index(knowledge, lambda _: None)  # The next query is then quick.
+    return result
+
+
+def _present(index: Index, ids: Sequence[str]) -> dict[str, tuple[str, Path]]:
+    """The title and file of each that is already there."""
+    return {
+        id_: (index.details(id_)["title"], index.knowledge.root / index.notes[id_].path)
+        for id_ in ids
+        if id_ in index.notes
+    }
+
+
+def _store(
+    knowledge: Knowledge, matter: dict[str, Any], body: str, present: dict[str, tuple[str, Path]], result: ImportResult
+) -> None:
+    id_, title = matter["id"], " ".join(matter["title"].split())
+    if id_ not in present:
+        if (path := knowledge.path_for(id_, title)).exists():
+            raise BadInputError(f"{knowledge.relative(path)} is in the way, and cannot be read; mend it, or remove it")
+        present[id_] = (title, create(knowledge, matter, body))
+        result.imported += 1
+    elif present[id_][0] != title and id_[2:].isdigit():
+        raise BadInputError(f"{id_} is already {quote(present[id_][0])}; give one of the two another id")
+    elif any(key in matter for key in ("superseded_by", "partly_superseded_by")) or matter["status"] in DEAD:
+        has_changed = edit_finding(present[id_][1], lambda finding: _news(finding, matter))
+        result.updated += has_changed
+        result.already_there += not has_changed
+    else:
+        result.already_there += 1
+
+
+def _news(finding: Finding, matter: dict[str, Any]) -> dict[str, Any]:
+    """A source can end a finding or link it, but not undo what was decided here."""
+    news = {}
+    for key in ("superseded_by", "partly_superseded_by"):
+        if fresh := [id_ for id_ in matter.get(key, ()) if id_ not in getattr(finding, key)]:
+            news[key] = [*getattr(finding, key), *fresh]
+    is_as_imported = not finding.reason or finding.reason.startswith("its record says")
+    if matter["status"] in DEAD and finding.status not in DEAD and is_as_imported:
+        news |= {"status": matter["status"], "reason": matter["reason"]}
+    return news
+
+
+def _read_report(knowledge: Knowledge, path: Path) -> Iterator[tuple[Path, Imported]]:
+    with in_file(path):
+        text = read_text(path, REPORT_BYTES_MAX)
+        if "\0" in text:
+            raise BadInputError("this is not UTF-8 text; save it as UTF-8")
+    return ((path, each) for each in split_report(text, _source(knowledge, path, path.parent), path.stem))
+
+
+def _read_folder(knowledge: Knowledge, folder: Path, result: ImportResult) -> Iterator[tuple[Path, Imported]]:
+    records = []
+    for path in record_files(folder):
+        try:
+            if knowledge.folder.resolve() not in path.resolve().parents:
+                with in_file(path):
+                    records.append(read_record(path, _source(knowledge, path, folder.parent)))
+        except BadInputError as error:
+            result.problems.append(str(error))
+    result.warnings += link_records(records)
+    return ((each.path, (each.matter, each.body)) for each in records)
+
+
+def _source(knowledge: Knowledge, path: Path, start: Path) -> str:
+    """The file's name for others to read, which says nothing of this machine."""
+    try:
+        return knowledge.inside(path)
+    except BadInputError:
+        return path.relative_to(start).as_posix()

@@ -1,0 +1,182 @@
+"""A search index over the files. It is only a cache: every use first brings it up to date with them."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing, suppress
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from lastro.core.errors import BadInputError
+from lastro.memory.graph import Graph
+from lastro.memory.store import FOLDERS, Knowledge, Problem
+from lastro.memory.words import FINDING, fold
+
+Answer = TypeVar("Answer")
+INDEX_FILE = "index-1.sqlite"
+"""The number goes up with any change to the tables, or to how a file is read."""
+WAIT_S = 120
+SETTLED_NS, COARSE_SETTLED_NS = 5 * 10**7, 2 * 10**9
+"""A file can change again within one tick of the file system's clock, and keep its stamp."""
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS files (row INTEGER PRIMARY KEY, path UNIQUE, stamp, id, status, links, problem);
+CREATE TABLE IF NOT EXISTS details (row INTEGER PRIMARY KEY, json);
+CREATE TABLE IF NOT EXISTS topics (row, topic, PRIMARY KEY (row, topic)) WITHOUT ROWID;
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, topics, body, tokenize = 'porter unicode61');
+"""
+
+
+class File(NamedTuple):
+    row: int
+    path: str
+    stamp: str
+    id: str | None
+    status: str
+    links: str
+    problem: str | None
+
+
+def with_index(knowledge: Knowledge, use: Callable[["Index"], Answer]) -> Answer:
+    """A damaged index is made again. Where none can be kept, it is made in memory."""
+    for _ in range(2 if knowledge.folder.is_dir() else 0):
+        try:
+            path = knowledge.cache() / INDEX_FILE
+        except OSError:
+            break
+        try:
+            with closing(sqlite3.connect(path, timeout=WAIT_S, isolation_level=None)) as database:
+                return use(Index(knowledge, database))
+        except (sqlite3.DatabaseError, json.JSONDecodeError):
+            with suppress(OSError):
+                path.unlink()
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
+        return use(Index(knowledge, database))
+
+
+class Index:
+    def __init__(self, knowledge: Knowledge, database: sqlite3.Connection) -> None:
+        self.knowledge, self._database = knowledge, database
+        database.executescript(_SCHEMA)
+        self.notes: dict[str, File] = {}
+        self._broken: list[Problem] = []
+        for file in self._refresh():
+            if file.id is None:
+                self._broken.append(Problem(file.path, file.problem or ""))
+            elif (first := self.notes.setdefault(file.id, file)) is not file:
+                self._broken.append(Problem(file.path, f"{first.path} has the id {file.id} too; give one another"))
+        self._ids = {file.row: id_ for id_, file in self.notes.items()}
+
+    @cached_property
+    def graph(self) -> Graph:
+        findings = {id_: file for id_, file in self.notes.items() if id_[0] == FINDING}
+        links = {id_: json.loads(file.links) for id_, file in findings.items() if file.links}
+        return Graph({id_: file.status for id_, file in findings.items()}, links)
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        """Files that cannot be read, and links that go round."""
+        cycles = (
+            Problem(self.notes[cycle[0]].path, f"the links go round in a cycle ({_abridged(cycle)}); remove one")
+            for cycle in self.graph.cycles()
+        )
+        return [*self._broken, *cycles]
+
+    def details(self, id_: str) -> dict[str, Any]:
+        found = self._database.execute("SELECT json FROM details WHERE row = ?", (self.notes[id_].row,)).fetchone()
+        if found is None:
+            raise sqlite3.DatabaseError("the index lacks a row")
+        return dict(json.loads(found[0]))
+
+    def topics(self) -> list[str]:
+        return [topic for (topic,) in self._database.execute("SELECT DISTINCT topic FROM topics ORDER BY topic")]
+
+    def of_topics(self, topics: Collection[str]) -> set[str]:
+        query = f"SELECT row FROM topics WHERE topic IN ({','.join('?' * len(topics))})"
+        return {self._ids[row] for (row,) in self._database.execute(query, list(topics)) if row in self._ids}
+
+    def search(self, words: Sequence[str]) -> list[str]:
+        """The ids of the notes with any of the words, best first. Those with all of them lead."""
+        phrases = ['"' + fold(word).replace('"', " ").replace("\0", " ") + '"' for word in words]
+        query = "SELECT rowid, bm25(words, 6, 3, 1) FROM words WHERE words MATCH ?"
+        scores = dict(self._database.execute(query, (" OR ".join(phrases),)))
+        every = self._database.execute("SELECT rowid FROM words WHERE words MATCH ?", (" AND ".join(phrases),))
+        leading = {row for (row,) in every}
+        ranked = sorted(
+            (row not in leading, score, self._ids[row]) for row, score in scores.items() if row in self._ids
+        )
+        return [id_ for _, _, id_ in ranked]
+
+    def _files(self) -> list[File]:
+        return list(map(File._make, self._database.execute("SELECT * FROM files ORDER BY path")))
+
+    def _refresh(self) -> list[File]:
+        files = self._files()
+        if {file.path: file.stamp for file in files} == _stamps(self.knowledge):
+            return files
+        # Another process may have done the work while this one waited, so look again.
+        self._database.execute("BEGIN IMMEDIATE")
+        stamps = _stamps(self.knowledge)
+        for file in self._files():
+            if file.stamp == stamps.get(file.path):
+                del stamps[file.path]
+            else:
+                for table, key in (("files", "row"), ("details", "row"), ("topics", "row"), ("words", "rowid")):
+                    self._database.execute(f"DELETE FROM {table} WHERE {key} = ?", (file.row,))
+        for path, stamp in stamps.items():
+            self._add(path, stamp if _is_settled(stamp) else "")
+        files = self._files()
+        self._database.execute("COMMIT")
+        return files
+
+    def _add(self, path: str, stamp: str) -> None:
+        from lastro.memory.entries import read_entry  # A query that finds nothing changed never loads the parsers.
+
+        execute, insert = self._database.execute, "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)"
+        sort = next(sort for sort, folder in FOLDERS.items() if path.split("/")[1] == folder)
+        try:
+            entry = read_entry(self.knowledge.root / path, sort)
+        except BadInputError as error:
+            execute(insert, (path, stamp, None, "", "", str(error)))
+            return
+        links = json.dumps(entry.links) if entry.links else ""
+        row = execute(insert, (path, stamp, entry.id, entry.status, links, None)).lastrowid
+        topics = entry.details["topics"]
+        execute("INSERT INTO details VALUES (?, ?)", (row, json.dumps(entry.details)))
+        self._database.executemany("INSERT INTO topics VALUES (?, ?)", [(row, topic) for topic in topics])
+        texts = (f"{entry.id} {entry.details['title']}", " ".join(topics), entry.words)
+        execute("INSERT INTO words (rowid, title, topics, body) VALUES (?, ?, ?, ?)", (row, *map(fold, texts)))
+
+
+def _stamps(knowledge: Knowledge) -> dict[str, str]:
+    """By path from the root. The time of the last change of status shows even an edit that kept the file's date."""
+    return {
+        path: f"{status.st_ctime_ns} {status.st_mtime_ns} {status.st_size}"
+        for folder in FOLDERS.values()
+        for path, status in _walk(knowledge.folder / folder, f"{knowledge.folder.name}/{folder}")
+    }
+
+
+def _walk(folder: os.PathLike[str], prefix: str) -> Iterator[tuple[str, os.stat_result]]:
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
+        for entry in entries:
+            name = entry.name
+            if name[0] == "." or not name.isprintable():
+                continue
+            if name[-3:].lower() == ".md" and name.lower() != "readme.md":
+                try:  # noqa: SIM105 - `suppress` would take a tenth of a query's time.
+                    yield f"{prefix}/{name}", entry.stat()
+                except OSError:
+                    pass
+            elif entry.is_dir(follow_symlinks=False):
+                yield from _walk(entry, f"{prefix}/{name}")
+
+
+def _is_settled(stamp: str) -> bool:
+    changed_ns = int(stamp.split()[0])
+    return abs(time.time_ns() - changed_ns) > (SETTLED_NS if changed_ns % 10**9 else COARSE_SETTLED_NS)
+
+
+def _abridged(cycle: Sequence[str]) -> str:
+    return " -> ".join(cycle if len(cycle) <= 8 else [*cycle[:4], "...", *cycle[-3:]])

@@ -1,0 +1,107 @@
+"""Where a project's knowledge lies, and how its files are read and written."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from lastro.core.atomic import atomic_write
+from lastro.core.errors import BadInputError
+from lastro.core.places import find_root
+from lastro.memory.words import FINDING, FIX, QUESTION, slug
+
+FILE_BYTES_MAX = 2**20
+FOLDERS = {FINDING: "findings", QUESTION: "questions", FIX: "fixes"}
+
+
+class Problem(NamedTuple):
+    """Something to mend. `path` is from the project's root."""
+
+    path: str
+    message: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}"
+
+
+class Knowledge(NamedTuple):
+    root: Path
+
+    @classmethod
+    def find(cls) -> "Knowledge":
+        """That of the nearest workspace, or else of the current folder."""
+        return cls(find_root() or Path.cwd())
+
+    @property
+    def folder(self) -> Path:
+        return self.root / "knowledge"
+
+    @property
+    def canon(self) -> Path:
+        return self.folder / "canon"
+
+    @property
+    def rules(self) -> Path:
+        return self.folder / "rules"
+
+    def cache(self) -> Path:
+        """A folder that git ignores, and that can be deleted. Raises `OSError` if it cannot be made."""
+        folder = self.root / ".lastro"
+        folder.mkdir(exist_ok=True)
+        if not (folder / ".gitignore").exists():
+            (folder / ".gitignore").write_text("*\n")
+        return folder
+
+    def relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def inside(self, path: Path) -> str:
+        """A path that the user gave, from the root. What is kept for others to use must lie in the project."""
+        try:
+            return path.resolve().relative_to(self.root.resolve()).as_posix()
+        except ValueError:
+            raise BadInputError(
+                f"this lies outside {self.root}; move it in, so that others have it", file=path
+            ) from None
+
+    def path_for(self, id_: str, title: str) -> Path:
+        return self.folder / FOLDERS[id_[0]] / f"{'-'.join(filter(None, (id_, slug(title))))}.md"
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Held from reading a file to writing it again. The system frees it if the process is killed."""
+        from filelock import FileLock
+
+        try:
+            lock = FileLock(self.cache() / "knowledge.lock")
+            lock.acquire()
+        except OSError as error:
+            raise BadInputError(f"cannot be written ({error.strerror}); mend its rights", file=self.root) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def read_text(path: Path, bytes_max: int = FILE_BYTES_MAX) -> str:
+    """With plain line ends. The caller names the file in any error."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(min(path.stat().st_size, bytes_max) + 1)
+        if len(content) > bytes_max:
+            raise BadInputError(f"larger than the limit of {bytes_max // 2**20} MiB; split it")
+        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except OSError as error:
+        raise BadInputError(f"cannot be read ({error.strerror}); check the path") from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise BadInputError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    content = text.encode(errors="backslashreplace")
+    if len(content) > FILE_BYTES_MAX:
+        raise BadInputError(f"it would be larger than the limit of {FILE_BYTES_MAX // 2**20} MiB; split it")
+    with atomic_write(path) as file:
+        file.write(content)

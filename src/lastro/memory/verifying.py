@@ -1,0 +1,136 @@
+"""Runs the findings' claims again."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lastro.compare.pairing import Matchup
+from lastro.compare.reading import read_trace
+from lastro.compare.recorded import InconclusiveError
+from lastro.compare.sources import Recordings, find_source
+from lastro.compare.suite import read_case, run_folders
+from lastro.compare.wording import show
+from lastro.core.errors import BadInputError, LastroError
+from lastro.core.names import match_name
+from lastro.core.workspace import find_workspace
+from lastro.lab.engine import ReportProgress
+from lastro.lab.experiment import Options, bind
+from lastro.lab.expressions.evaluator import UNKNOWN
+from lastro.lab.registry import engine_guard, engine_names
+from lastro.lab.result import Verdict
+from lastro.lab.runner import run_experiment
+from lastro.memory import claims
+from lastro.memory.findings import find_id
+from lastro.memory.index import Index, with_index
+from lastro.memory.store import Knowledge, Problem
+from lastro.memory.words import FINDING, count, slug
+
+
+@dataclass(frozen=True)
+class Rerun:
+    id: str
+    claim: claims.Claimed
+    is_disputed: bool
+    measured: Any = None
+    error: LastroError | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.error:
+            return Verdict.BAD_INPUT if isinstance(self.error, BadInputError) else Verdict.INCONCLUSIVE
+        return Verdict.PASS if claims.holds(self.claim, self.measured) else Verdict.FAIL
+
+    @property
+    def counts(self) -> bool:
+        """The remake can follow only one side of a dispute, so the other's miss is no news."""
+        return not (self.is_disputed and self.verdict == Verdict.FAIL)
+
+    def to_json(self) -> dict[str, Any]:
+        found = {"verdict": self.verdict, "measured": self.measured, "problem": self.error and str(self.error)}
+        return {"id": self.id, **self.claim, **found, "disputed": self.is_disputed, "shows": claims.shows(self.claim)}
+
+
+@dataclass(frozen=True)
+class Verification:
+    reruns: Sequence[Rerun]
+    contradictions: Sequence[claims.Contradiction]
+    problems: Sequence[Problem]
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = [each.verdict for each in self.reruns if each.counts] or [Verdict.INCONCLUSIVE]
+        return Verdict.worst([*verdicts, *([Verdict.FAIL] if self.contradictions or self.problems else [])])
+
+    def lines(self) -> Iterator[str]:
+        for each in self.reruns:
+            standing = each.verdict.upper().replace("_", " ") if each.counts else "DIFFERS (disputed)"
+            found = each.error or f"measured {show(each.measured)}"
+            yield f"{standing} {each.id} {claims.describe(each.claim)}: {found}"
+        yield from map(str, (*self.contradictions, *self.problems))
+        yield f"{self.verdict.upper().replace('_', ' ')} {count(len(self.reruns), 'claim')} run again"
+        yield from (
+            f"  {number:,}: {text}"
+            for text, number in Counter(claims.shows(each.claim) for each in self.reruns).items()
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "claims": [each.to_json() for each in self.reruns],
+            "contradictions": [{"ids": each.ids, "message": str(each)} for each in self.contradictions],
+            "problems": [each._asdict() for each in self.problems],
+        }
+
+
+def verify(knowledge: Knowledge, ids: Sequence[str], topics: Sequence[str], report: ReportProgress) -> Verification:
+    def choose(index: Index) -> tuple[list[Rerun], Verification]:
+        chosen = {find_id(index, each, FINDING) for each in ids} or set(index.graph.written)
+        chosen &= index.of_topics([slug(topic) for topic in topics]) if topics else chosen
+        due = [
+            Rerun(id_, claim, index.graph.written[id_] == "disputed")
+            for id_, claim in index.graph.claims()
+            if id_ in chosen and "scenario" in claim
+        ]
+        rivals = [each for each in index.graph.contradictions if chosen.intersection(each.ids)]
+        return due, Verification([], rivals, index.problems)
+
+    due, found = with_index(knowledge, choose)
+    measure = cache(lambda *where: _measure(knowledge.root, report, *where))
+    reruns: list[Rerun] = []
+    for each in due:
+        try:
+            measures = measure(each.claim["scenario"], each.claim["tuning"], each.claim.get("original"))
+            measured = measures[match_name("measure", each.claim["measure"], measures)]
+            if measured in (None, UNKNOWN):
+                raise InconclusiveError(f"{each.claim['measure']} has no value in this run")
+            reruns.append(Rerun(each.id, each.claim, each.is_disputed, measured))
+        except LastroError as error:
+            reruns.append(Rerun(each.id, each.claim, each.is_disputed, error=error))
+        report("running claims again", len(reruns), len(due))
+    return Verification(reruns, found.contradictions, found.problems)
+
+
+def _measure(root: Path, report: ReportProgress, scenario: str, tuning: str, original: str | None) -> Mapping[str, Any]:
+    """A claim's paths start from the root, wherever the command is run."""
+    workspace, case = find_workspace(), read_case(root / scenario, Path(scenario).stem)
+    is_folder = original and original.casefold() not in map(str.casefold, engine_names(workspace))
+    source = find_source(str(root / original) if original and is_folder else original, "original", workspace)
+    options = Options(workspace, tuning=str(root / tuning) if (root / tuning).is_file() else tuning)
+    with run_folders(None, case.name, None) as folders:
+        if isinstance(source, Recordings):
+            matchup = Matchup(source, source, options, report)
+            pair = matchup.pair(case, (matchup.recorded_seeds(case) or [case.scenario.seed])[0], folders)
+            reading = read_trace(pair.original, pair.terms)[0]
+            if reading.problem:
+                raise InconclusiveError(f"{pair.original.path} {reading.problem}")
+            return reading.measures
+        experiment = bind(case.scenario, case.path, source, options)
+        with engine_guard():
+            source.engine.prepare(report)
+        result = run_experiment(experiment, folders[0])
+    if result.problem:
+        raise InconclusiveError(result.problem)
+    return result.measures
