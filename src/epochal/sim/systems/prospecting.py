@@ -12,6 +12,8 @@ from epochal.sim.kernel.world import World
 FAR = 1 << 40
 LIVE_PREY_COST = 100 * TILE
 """A carcass is finished before another animal is killed."""
+FULL_SITE_COST = 1000 * TILE
+"""Any site with room comes first, but waiting for a turn is better than standing idle."""
 TOWN_FOR_FARM_COST = 1000 * TILE
 """Farm food goes to a town only when no granary can be reached."""
 
@@ -27,7 +29,7 @@ def has_room(world: World, site: Entity) -> bool:
 
 
 def next_site(world: World, unit: Entity, radius_tiles: int) -> int:
-    """The id of the best site with room near the place of the unit's order, or 0."""
+    """The id of the best site near the place of the unit's order, or 0."""
     best = 0
     best_cost = FAR
     column = unit.order.x // TILE
@@ -43,10 +45,11 @@ def next_site(world: World, unit: Entity, radius_tiles: int) -> int:
             site = (
                 world.entities[world.bodies[index].slot] if unit.job == Job.HUNT else find(world, world.occupant[index])
             )
-            if not (is_workable(world, unit, site) and has_room(world, site)):
+            if not is_workable(world, unit, site):
                 continue
             cost = length(site.x - unit.order.x, site.y - unit.order.y) + site.workers * HALF_TILE
             cost += LIVE_PREY_COST if site.kind == Kind.ANIMAL else 0
+            cost += 0 if has_room(world, site) else FULL_SITE_COST
             if cost < best_cost and can_reach(world, unit, site):
                 best = site.id
                 best_cost = cost
