@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test lint bench docs fit
+.PHONY: demo test lint bench docs fit knowledge
 
 demo: $(READY)
 	$(BIN)/lastro demo
@@ -16,6 +16,12 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+knowledge: $(READY)
+	$(BIN)/lastro findings check
+	$(BIN)/lastro canon check
+	$(BIN)/lastro findings verify
+	$(BIN)/lastro rules check
 
 bench: $(READY)
 	$(BIN)/epochal bench

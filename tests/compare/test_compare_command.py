@@ -55,6 +55,7 @@ def test_a_folder_gives_a_table_worst_first_and_the_worst_status():
         (["--original", "epochl"], "did you mean 'epochal'"),
         (["--original", "."], "holds no events.jsonl"),
         (["--original", RECORDINGS, "--remake", RECORDINGS, "--set", "a=1"], "a recording cannot be tuned"),
+        (["--original", RECORDINGS, "--html", "case.json"], "end it in .html"),
         (["--original", RECORDINGS, "--seeds", "many"], "names no seeds"),
     ],
 )

@@ -157,3 +157,26 @@ def test_without_introductions_a_group_is_followed_as_its_mean():
 def test_tolerances_of_measures_and_timelines(tolerance, verdict):
     slower = replaced(lambda x, y: (4 + (x - 4) * 0.96, y))
     assert against_itself(WALK, slower, tolerance=tolerance)["verdict"] == verdict
+
+
+def test_a_run_that_ends_early_is_a_gap():
+    def cut(lines):
+        return [*(line for line in lines[:-1] if line.get("t", 0) <= 10), lines[-1] | {"t": 10, "tick": 50}]
+
+    assert "the remake ends at 10 s, and the original at 20 s" in told(against_itself(WALK, cut))
+
+
+def test_a_loose_percentage_does_not_hide_a_delay_at_the_start():
+    assert "starting 0.6 s late" in told(against_itself(WALK, retimed(lambda t: t + 0.6), tolerance={"speed": "10%"}))
+
+
+def test_a_measure_of_some_events_does_not_excuse_the_absence_of_all():
+    checks = {"measure": {"none": "count('died', tick=0)"}, "tolerance": {}}
+    assert "died never happens in the remake" in told(against_itself(DUEL, without("died"), **checks))
+
+
+def test_a_pace_is_told_up_to_where_the_routes_part():
+    def slower_then_astray(x, y):
+        return 4 + (x - 4) * 0.9, y + 3 * (x > 26)
+
+    assert "10.0% slower until the routes part at 10 s" in told(against_itself(WALK, replaced(slower_then_astray)))

@@ -37,11 +37,13 @@ def record(name, distance_m, truth):
 
 
 def fit(*vary, **options):
-    return fit_tuning([Path("cases")], "old", None, Options(find_workspace(), **options), vary, Path("found.toml"))
+    return fit_tuning(
+        [Path("cases")], "old", None, Options(find_workspace(), **options), vary, Path("found.toml"), trials_max=60
+    )
 
 
 def test_two_values_that_move_the_same_measures_are_told_apart():
-    for name, distance_m in (("near", 200), ("middle", 1000), ("far", 4000)):
+    for name, distance_m in (("near", 200), ("middle", 500), ("far", 1500)):
         record(name, distance_m, {SPEED: 5.5, HANDOVER: 75})
     assert compare("cases", "old").verdict == "fail"
     found = fit(SPEED, f"{HANDOVER}=10:200", "price.call_out")
@@ -54,26 +56,41 @@ def test_two_values_that_move_the_same_measures_are_told_apart():
 
 def test_a_gap_that_no_value_closes_blames_the_mechanism():
     record("near", 200, {HANDOVER: 75})
-    record("far", 4000, {HANDOVER: 75})
+    record("far", 1500, {HANDOVER: 75})
     found = fit(SPEED)
     assert found.verdict == "fail"
     assert "no value closes the gap in done_s" in found.diagnosis[0]
     assert "the mechanism is wrong" in found.diagnosis[0]
 
 
+def test_values_that_only_one_measure_depends_on_cannot_be_told_apart():
+    record("near", 200, {SPEED: 4})
+    assert "cannot be told apart" in fit(SPEED, HANDOVER).diagnosis[0]
+
+
+def test_a_scenario_is_neither_overwritten_nor_fitted_against_its_own_set():
+    record("near", 200, {SPEED: 4})
+    scenario = Path("cases/near.json")
+    with pytest.raises(BadInputError, match="would be lost"):
+        fit_tuning([scenario], "old", None, Options(find_workspace()), [SPEED], scenario)
+    scenario.write_text(json.dumps(json.loads(scenario.read_text()) | {"set": {SPEED: 4}}))
+    with pytest.raises(BadInputError, match="`set` fixes this value"):
+        fit(SPEED)
+
+
 def test_a_range_that_is_too_narrow_is_named():
-    record("far", 4000, {SPEED: 4})
+    record("far", 1500, {SPEED: 4})
     assert "stopped at the end of its range" in fit(f"{SPEED}=6:9").diagnosis[0]
 
 
 def test_nothing_is_written_if_nothing_has_an_effect():
-    record("far", 4000, {SPEED: 4})
+    record("far", 1500, {SPEED: 4})
     found = fit("price.kilometre")
     assert (found.verdict, found.out, Path("found.toml").exists()) == ("fail", None, False)
 
 
 def test_a_second_fit_keeps_the_first_ones_values():
-    record("far", 4000, {SPEED: 4})
+    record("far", 1500, {SPEED: 4})
     fit(SPEED, overrides={"price.call_out": 9})
     fit(HANDOVER, tuning="found.toml")
     assert list(tomllib.loads(Path("found.toml").read_text())["set"]) == ["price.call_out", SPEED, HANDOVER]
@@ -84,6 +101,6 @@ def test_a_second_fit_keeps_the_first_ones_values():
     [(["van.sped=1:2"], "--vary: van.sped"), ([f"{SPEED}=9:2"], "not a range"), ([SPEED, SPEED.upper()], "twice")],
 )
 def test_a_bad_value_to_vary_is_refused(vary, cause):
-    record("far", 4000, {})
+    record("far", 1500, {})
     with pytest.raises(BadInputError, match=cause):
         fit(*vary)

@@ -80,6 +80,8 @@ def test_fields_are_exact(old, new):
         ("March; all customers\n\n" + CLEAN, {"skipped_lines": 1}),
         (CLEAN.encode("cp1252"), {"encoding": "cp1252"}),
         (CLEAN.encode("utf-16"), {"encoding": "utf-16"}),
+        (CLEAN.replace("1234.50", '"$1,234.50"').replace("-0.10", "-$0.10"), {}),
+        (CLEAN.replace("9,,", "9,N/A,"), {"nulls": ["N/A"]}),
     ],
 )
 def test_an_export_as_people_save_it_gives_the_same_result(export, options):
@@ -99,6 +101,8 @@ def test_json_lines_keep_their_decimals():
         ("number;total\n1;1,234\n", {}, "could be 1234 or 1.234; pass --decimal"),
         (CLEAN.encode("cp1252"), {}, "is not UTF-8 text; name its encoding"),
         (CLEAN.encode("utf-16-le"), {}, "name its encoding"),
+        ('n,total\n1,"1,234.50"\n2,N/A\n3,5\n', {}, "line 3 has 'N/A' in the column 'total'"),
+        ("n,due\n1,13/02/2024\n2,00/00/0000\n3,14/02/2024\n", {}, "line 3 has '00/00/0000'"),
         (CLEAN + "10,x\n", {}, "line 5 has 2 cells under 4 headings"),
         (CLEAN + '10,"x,1,\n', {}, "is not CSV"),
         ("total,Total\n1,2\n", {}, "names the column 'total' twice"),
@@ -134,7 +138,7 @@ def test_two_imports_need_no_engine_and_no_key():
     import_recording(Path("case.json"), [Path("invoice.csv")], Path("new"), ImportOptions())
     Path("lastro.toml").unlink()
     counts = compare("case.json", "old", "new").to_json()["records"]["invoice"]["counts"]
-    assert counts == {"original": 3, "remake": 3, "missing": 1, "extra": 1, "changed": 0}
+    assert counts == {"original": 3, "remake": 3, "accepted": 0, "missing": 1, "extra": 1, "changed": 0}
 
 
 @pytest.mark.parametrize(
@@ -142,11 +146,32 @@ def test_two_imports_need_no_engine_and_no_key():
     [
         ('what = "invoice[8].due"\noriginal = "2024-03-02"\nremake = "2024-03-01"', "pass"),
         ('what = "invoice[8].due"\noriginal = "2024-03-03"\nremake = "2024-03-01"', "fail"),
-        ('what = "invoice.due"\ngap = 1', "pass"),
-        ('what = "invoice.due"\ngap = 2', "fail"),
-        ('what = "invoice.total"\ngap = 1', "fail"),
+        ('what = "invoice.due"', "fail"),
+        ('what = "record.invoice"', "fail"),
     ],
 )
-def test_a_record_or_a_field_can_be_accepted(entry, verdict):
+def test_a_record_can_be_accepted(entry, verdict):
     Path("lastro.toml").write_text(f'{WORKSPACE}[[accept]]\nscenario = "case.json"\nreason = "leap year"\n{entry}\n')
     assert audit(CLEAN.replace("03-01", "03-02"))["verdict"] == verdict
+
+
+def test_an_accepted_decimal_may_be_spelt_any_way():
+    entry = 'what = "invoice[7].total"\noriginal = "1234.510"\nremake = 1234.50'
+    Path("lastro.toml").write_text(f'{WORKSPACE}[[accept]]\nscenario = "case.json"\nreason = "rounding"\n{entry}\n')
+    assert audit(CLEAN.replace("1234.50", "1234.51"), scenario={"measure": {}})["verdict"] == "pass"
+
+
+def test_a_whole_field_is_accepted_only_with_the_very_same_differences():
+    entry = f'{WORKSPACE}[[accept]]\nscenario = "case.json"\nreason = "leap year"\nwhat = "invoice.due"\n'
+    Path("lastro.toml").write_text(entry)
+    Path("lastro.toml").write_text(
+        entry + audit(CLEAN.replace("03-01", "03-02"))["diagnosis"][0].split("would say ")[1]
+    )
+    assert audit(CLEAN.replace("03-01", "03-02"))["verdict"] == "pass"
+    assert audit(CLEAN.replace("12-13", "12-14"))["verdict"] == "fail"
+
+
+def test_a_column_that_is_not_there_is_not_a_total_of_nothing():
+    document = audit(CLEAN.replace("total", "amount"))
+    assert document["verdict"] == "inconclusive"
+    assert "did not record invoice.total; import it with --event or --rename" in document["diagnosis"][0]

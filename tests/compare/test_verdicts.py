@@ -111,6 +111,11 @@ class TestSeeds:
         assert not document["measures"]["death_s"]["within"]
         assert not document["timelines"]["hp"]["within"]
 
+    def test_chance_later_on_does_not_excuse_what_is_wrong_on_every_seed_from_the_start(self):
+        self.shuffled(each_event(lambda line: {"hp": line["hp"] - 5} if line["event"] == "spawned" else {}))
+        hp = compare(scenario_of(VOLLEY), RECORDINGS, "remake").to_json()["timelines"]["hp"]
+        assert (hp["within"], hp["first_parting"]["t"]) == (False, 0)
+
     def test_a_seed_that_was_not_recorded_is_inconclusive(self):
         assert compare(scenario_of(VOLLEY), RECORDINGS, RECORDINGS, seeds=[5, 6]).verdict == "inconclusive"
 

@@ -2,13 +2,17 @@
 
 import click
 
-from lastro.cli.knowledge import body_option, note_lines, read_body, say, say_problems, topic_option
+from lastro.cli.knowledge import body_option, note_lines, read_body, say, say_problems, topic_option, warn
 from lastro.cli.output import json_option
 
 
 @click.group()
 def canon() -> None:
-    """Read and check the pages of what is true today, and ask for what they lack."""
+    """Read and check the pages of what is true today, and ask for what they lack.
+
+    A page is knowledge/canon/TOPIC.md. Each of its statements cites a finding by its id. An id that is ~~struck
+    through~~ is mentioned, and not cited.
+    """
 
 
 @canon.command()
@@ -39,13 +43,17 @@ def show(topic: str | None, as_json: bool) -> None:
 @json_option
 def check(topics: tuple[str, ...], as_json: bool) -> int:
     """List dead and unknown citations, statements with none, and findings that a page has not taken in."""
-    from lastro.memory.canon import check_canon, choose_pages
+    from lastro.memory.canon import check_canon, choose_pages, topics_without_a_page
     from lastro.memory.index import with_index
     from lastro.memory.store import Knowledge
     from lastro.memory.words import count
 
-    problems, pages = with_index(
-        Knowledge.find(), lambda index: (check_canon(index, topics), choose_pages(index, topics))
+    problems, pages, bare = with_index(
+        Knowledge.find(),
+        lambda index: (check_canon(index, topics), choose_pages(index, topics), topics_without_a_page(index)),
+    )
+    warn(
+        [f"no page is written for {', '.join(bare[:5])}{' and more' * (len(bare) > 5)}"] if bare and not topics else []
     )
     return say_problems(problems, count(len(pages), "page"), as_json=as_json)
 

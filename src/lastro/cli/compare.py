@@ -54,6 +54,8 @@ def compare(
 
     if seed is not None and seeds is not None:
         raise click.UsageError("Give --seed or --seeds, not both.")
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        raise click.BadParameter(f"{html} is not a page's name; end it in .html", param_hint="--html")
     options = Options(find_workspace(), None, seed, tuning, parse_settings(settings))
     chosen = parse_seeds(seeds) if seeds is not None else [] if seed is None else [seed]
     with show_progress() as report:

@@ -26,6 +26,8 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="Needed only where the cells leave it open.")
 @click.option("--date-format", "date_form", metavar="FORMAT", help="Such as %d/%m/%y. Likewise.")
 @click.option("--skip-lines", type=click.IntRange(min=0), default=0, metavar="N", help="Of titles above the headings.")
+@click.option("--null", "nulls", metavar="TEXT", multiple=True, help="A cell that means nothing, such as N/A.")
+@click.option("--text", "texts", metavar="FIELD", multiple=True, help="A column to keep as it is written.")
 @json_option
 def import_(
     scenario: Path,
@@ -39,6 +41,8 @@ def import_(
     decimal: str | None,
     date_form: str | None,
     skip_lines: int,
+    nulls: tuple[str, ...],
+    texts: tuple[str, ...],
     as_json: bool,
 ) -> None:
     """Make a recording of SCENARIO from the CSV or JSON lines of a system that cannot be run again.
@@ -49,7 +53,7 @@ def import_(
     """
     from lastro.lab.importing.importer import ImportOptions, import_recording
 
-    options = ImportOptions(kinds, keys, renames, tuning, encoding, decimal, date_form, skip_lines)
+    options = ImportOptions(kinds, keys, renames, tuning, encoding, decimal, date_form, skip_lines, nulls, texts)
     document = import_recording(scenario, files, out, options).to_json()
     if as_json:
         print_json(document)

@@ -41,7 +41,10 @@ revert = _status_command(
     "revert", "reverted", "Take back a finding, or the change that it records.", "What holds instead."
 )
 dispute = _status_command(
-    "dispute", "disputed", "Say that other evidence disagrees. It stays citable, with a warning.", "The other reading."
+    "dispute",
+    "disputed",
+    "Say that other evidence disagrees. It stays citable, with a warning.",
+    "The other reading, which becomes disputed too.",
 )
 restore = _status_command("restore", "current", "Make a finding current again, as when a dispute is settled.", None)
 

@@ -45,12 +45,12 @@ def accept(entries: Sequence[AcceptedDifference], aspects: Sequence[Aspect], aud
 def _differences(aspects: Sequence[Aspect], audits: Collection[Audit]) -> Iterator[tuple[str, Mapping[str, Any]]]:
     """What an entry would have to say today, by its `what`."""
     for aspect in aspects:
-        if aspect.within is False:
+        if aspect.within is False and aspect.pins():
             yield aspect.what.casefold(), aspect.pins()
         for listed in aspect.listed.values() if isinstance(aspect, RecordsGap) else ():
             yield from ((each.what.casefold(), {"original": each.original, "remake": each.remake}) for each in listed)
     for audit in audits:
-        yield from ((what, {"gap": count}) for what, count in audit.present_gaps().items())
+        yield from ((what, {"digest": digest}) for what, digest in audit.digests().items())
 
 
 def _complain(entry: AcceptedDifference, pins: Mapping[str, Any] | None) -> str:

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from lastro.compare.wording import DIGITS
@@ -45,4 +46,7 @@ def _reads_as(written: Any, value: Any) -> bool:
     """Users copy the figures from a report, which rounds them."""
     if isinstance(value, float) and isinstance(written, int | float):
         return math.isclose(written, value, rel_tol=10 ** (1 - DIGITS))
-    return bool(written == value or (isinstance(written, int | float) and str(written) == value))
+    try:
+        return bool(written == value or Decimal(str(written)) == Decimal(str(value)))
+    except InvalidOperation:
+        return False

@@ -10,7 +10,7 @@ import numpy as np
 
 from lastro.compare.aspects import Aspect
 from lastro.compare.patterns import find_pace
-from lastro.compare.reading import Reading, stream
+from lastro.compare.reading import MOMENTS_MAX, Reading, stream
 from lastro.compare.terms import Terms
 from lastro.compare.wording import NEVER, ONLY, TINY_SHARE, percent, show
 from lastro.lab.engine import GaugeValue
@@ -21,6 +21,8 @@ from lastro.lab.numbers import exact, plain
 from lastro.lab.scenario import Tolerance
 
 NOISE_DEVIATIONS = 2
+PROFILE = "tick_ms"
+"""The one kind of event that tells of the machine, and not of what was run."""
 EQUAL = Tolerance(0, is_percentage=False)
 
 
@@ -106,10 +108,15 @@ def compare_measures(originals: Sequence[Reading], remakes: Sequence[Reading], t
 
 
 def compare_kinds(originals: Sequence[Reading], remakes: Sequence[Reading], terms: Terms) -> Iterator[KindGap]:
-    """Of the kinds that nothing else judges, those that one side has on every seed and the other on none."""
-    measured = {each.kind for measure in terms.checks.measures.values() for each in measure.needs.aggregates.values()}
+    """Kinds that one side has on every seed and the other on none, unless a timeline or a measure judges them whole."""
     followed = {kind for timeline in terms.timelines.values() for kind in timeline.events}
-    for kind in (kind for kind in terms.kinds if kind not in {*measured, *followed, *terms.declared.records}):
+    measured = {
+        each.kind
+        for measure in terms.checks.measures.values()
+        for each in map(stream, measure.needs.aggregates.values())
+        if all(len(one.moments[each]) == min(one.counts[each.kind], MOMENTS_MAX) for one in (*originals, *remakes))
+    }
+    for kind in (kind for kind in terms.kinds if kind not in {PROFILE, *measured, *followed, *terms.declared.records}):
         ours, theirs = ([reading.counts[kind] for reading in side] for side in (originals, remakes))
         if (all(ours) and not any(theirs)) or (all(theirs) and not any(ours)):
             original, remake = sum(ours), sum(theirs)

@@ -1,7 +1,7 @@
 """Looks for a simple story behind a difference: another rate, a delay, an offset, a detour, or other steps."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -23,13 +23,16 @@ class Pace:
     stretch: float
     """How many seconds of the remake do what one of the original does."""
     late_s: float
+    until_s: float | None = None
+    """When the routes part, if they do."""
 
     def __str__(self) -> str:
         start = f"starting {show(round(abs(self.late_s), 2))} s {'late' if self.late_s > 0 else 'early'}"
+        until = "" if self.until_s is None else f" until the routes part at {show(self.until_s)} s"
         if self.stretch == 1:
-            return f"the same rate, {start}"
+            return f"the same rate, {start}{until and ','}{until}"
         rate, time = ("slower", "longer") if self.stretch > 1 else ("faster", "less")
-        when = f", {start}" if self.late_s else " throughout"
+        when = f"{until}, {start}" if self.late_s else until or " throughout"
         return f"{percent(1 / self.stretch - 1)} {rate}{when} (it takes {percent(self.stretch - 1)} {time})"
 
 
@@ -71,7 +74,7 @@ Pattern = Pace | Offset | Steps | Absence | Detour
 
 def typical(patterns: Sequence[Pattern]) -> Pattern:
     """Of patterns of one class, the middle one."""
-    return sorted(patterns, key=astuple)[len(patterns) // 2]
+    return sorted(patterns, key=lambda pattern: astuple(pattern)[:2])[len(patterns) // 2]
 
 
 def find_pace(original_s: Floats, remake_s: Floats, tick_s: float, onset_s: float | None = None) -> Pace | None:
@@ -100,33 +103,34 @@ def find_pace(original_s: Floats, remake_s: Floats, tick_s: float, onset_s: floa
 
 
 def explain(original: Series, remake: Series, tolerance: float, tick_s: float, *, is_path: bool) -> list[Pattern]:
-    moves = [np.ptp(values, axis=0).max() > tolerance for _, values in (original, remake)]
-    if moves[0] != moves[1]:
-        return [Absence("movement" if is_path else "a change", in_remake=bool(moves[0]))]
     if not is_path:
         return _explain_steps(original, remake, tolerance, tick_s)
     # Along a straight walk an offset looks like a delay. Only the start tells them apart.
     offset = _path_offset(original, remake, tolerance)
     starts_apart = np.linalg.norm(remake[1][0] - original[1][0]) > tolerance
     found = offset if offset and starts_apart else _path_pace(original, remake, tolerance, tick_s) or offset
-    story = found or _detour(original[1], remake[1], tolerance)
+    story = found or _detour(original, remake, tolerance)
     return [story] if story else []
 
 
-def _detour(original: Floats, remake: Floats, tolerance: float) -> Detour | None:
+def _detour(original: Series, remake: Series, tolerance: float) -> Detour | None:
     """Whichever went less far is held against the other's whole route, whatever the time."""
-    shorter, longer = sorted((original, remake), key=lambda places: _way(places)[-1])
+    shorter, longer = sorted((original[1], remake[1]), key=lambda places: _way(places)[-1])
     points = shorter[:: len(shorter) // ROUTE_POINTS_MAX + 1]
     distance = max(float(to_segments(point, longer[:-1], longer[1:]).min(initial=np.inf)) for point in points)
-    return Detour(distance) if tolerance < distance < np.inf else None
+    apart = np.linalg.norm(remake[1] - _interpolate(remake[0], *original), axis=1).max()
+    # It must account for most of how far apart the two get.
+    return Detour(distance) if max(tolerance, apart / 2) < distance < np.inf else None
 
 
 def _path_offset(original: Series, remake: Series, tolerance: float) -> Offset | None:
-    differences = remake[1] - _interpolate(remake[0], original[0], original[1])
+    """Of the samples after the start, which an engine may report in another way, or of the start if that is all."""
+    rows = np.flatnonzero(_way(remake[1])) if np.ptp(remake[1], axis=0).any() else np.arange(1)
+    differences = remake[1][rows] - _interpolate(remake[0][rows], *original)
     offset = np.median(differences, axis=0)
     size = np.linalg.norm(offset)
     fits = np.linalg.norm(differences - offset, axis=1) <= min(max(tolerance, 1e-6), size / 4)
-    return Offset(tuple(offset)) if size > tolerance and fits[1:].all() else None
+    return Offset(tuple(offset)) if size > tolerance and fits.all() else None
 
 
 def _path_pace(original: Series, remake: Series, tolerance: float, tick_s: float) -> Pace | None:
@@ -139,11 +143,14 @@ def _path_pace(original: Series, remake: Series, tolerance: float, tick_s: float
     if (later := inner[remake_way[inner] >= original_way[first_leg]]).size >= MOMENTS_MIN:
         inner = later
     astray = np.linalg.norm(remake[1][inner] - _interpolate(remake_way[inner], original_way, original[1]), axis=1)
-    if len(inner) < MOMENTS_MIN or np.mean(astray <= max(tolerance, 1e-6)) < AGREEING_SHARE:
+    on_route, until_s = astray <= max(tolerance, 1e-6), None
+    if len(inner) and on_route.mean() < AGREEING_SHARE:
+        inner, until_s = inner[: np.argmin(on_route)], float(remake[0][inner[np.argmin(on_route)]])
+    if len(inner) < (MOMENTS_MIN if until_s is None else 2 * MOMENTS_MIN):
         return None
     onset_s = float(original[0][first_leg] - original_way[first_leg] / _cruising_speed(original[0], original_way))
     pace = find_pace(np.interp(remake_way[inner], original_way, original[0]), remake[0][inner], tick_s, onset_s)
-    return pace if pace and onset_s + pace.late_s >= -tick_s else None
+    return replace(pace, until_s=until_s) if pace and onset_s + pace.late_s >= -tick_s else None
 
 
 def _cruising_speed(times_s: Floats, way: Floats) -> float:
@@ -160,9 +167,10 @@ def _explain_steps(original: Series, remake: Series, tolerance: float, tick_s: f
     if count:
         ratios = remake_steps[:count] / original_steps[:count]
         ratio = float(np.median(ratios))
-        if abs(ratio - 1) > 0.001 and ratio > 0 and np.mean(np.abs(ratios - ratio) < 0.01) >= AGREEING_SHARE:
-            found.append(Steps(ratio))
-        found.append(find_pace(original_s[:count], remake_s[:count], tick_s))
+        # Otherwise the sides' steps are not the same steps, and their times say nothing.
+        if np.mean(np.abs(ratios - ratio) < 0.01) >= AGREEING_SHARE:
+            found.append(Steps(ratio) if abs(ratio - 1) > 0.001 else None)
+            found.append(find_pace(original_s[:count], remake_s[:count], tick_s))
     return [each for each in found if each]
 
 

@@ -71,8 +71,9 @@ def _draw_map(axes: Axes, timeline: TimelineGap) -> None:
 def _draw_over_time(axes: Axes, timeline: TimelineGap, index: int) -> None:
     drawstyle = "default" if timeline.is_path else "steps-post"
     for overlay in timeline.overlays:
-        for series, style in zip((overlay.original, overlay.remake), _styles(timeline), strict=True):
-            times_s, values = _held(series, timeline.end_s)
+        sides = zip((overlay.original, overlay.remake), timeline.ends_s, _styles(timeline), strict=True)
+        for series, end_s, style in sides:
+            times_s, values = _held(series, end_s)
             axes.plot(times_s, values[:, index], drawstyle=drawstyle, **style)
         if len(timeline.overlays) <= LABELLED_MAX and not timeline.is_path:
             times_s, values = overlay.original

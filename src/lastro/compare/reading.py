@@ -1,7 +1,7 @@
 """Reads a trace once, and keeps only what a comparison needs."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from lastro.compare.following import Follower
@@ -10,6 +10,7 @@ from lastro.compare.recorded import InconclusiveError, Recorded
 from lastro.compare.terms import Terms
 from lastro.compare.tracks import Tracks
 from lastro.compare.translation import Chunk, Translator
+from lastro.core.names import find_name
 from lastro.lab.checks import ALL_GAUGES, Meter
 from lastro.lab.expressions.aggregates import Aggregate
 from lastro.lab.expressions.evaluator import Value
@@ -86,14 +87,24 @@ class _Reader:
         measures = {name: self._meter.evaluate(each, end.t) for name, each in checks.measures.items()}
         needs = [each.needs for each in checks.measures.values()]
         lacking = {aggregate.kind for each in needs for aggregate in each.aggregates.values()} - recorded
+        lacking |= set(self._absent_fields(aggregate for each in needs for aggregate in each.aggregates.values()))
         lacking |= {gauge for each in needs for gauge in each.gauges.values()} - set(gauges)
+        end = replace(end, gauges=gauges)
         return Reading(end, measures, self.counts, self._moments, self.follower.tracks(), self._problem(end, lacking))
+
+    def _absent_fields(self, aggregates: Iterable[Aggregate]) -> Iterator[str]:
+        """A total of a field that is not there would be 0."""
+        for each in aggregates:
+            if declared := self._recorded.header.declares.events.get(each.kind):
+                used = {each.field or "t", *(name for name, _ in each.filters)} - {"t", "tick"}
+                yield from (f"{each.kind}.{name}" for name in used if not find_name(name, declared))
 
     def _problem(self, end: End, lacking: set[str]) -> str | None:
         if not self.counts:
             return "is empty: it holds no event"
         if lacking:
-            return f"did not record {', '.join(sorted(lacking))}; record it again"
+            remedy = "import it with --event or --rename" if self._recorded.header.imported else "record it again"
+            return f"did not record {', '.join(sorted(lacking))}; {remedy}"
         if end.reason == "limit":
             return f"had not ended at its time limit of {end.t:g} game seconds; mend stop_when, or raise limit_s"
         return None

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal, InvalidOperation
+from hashlib import sha256
 from itertools import zip_longest
 from typing import Any
 
@@ -50,18 +51,28 @@ class RecordsGap(Aspect):
     """Records, by sort of difference."""
     by_field: Counter[str] = field(default_factory=Counter)
     listed: dict[str, list[Difference]] = field(default_factory=lambda: {MISSING: [], EXTRA: [], CHANGED: []})
+    excused: int = 0
+    """The differences that entries name, and that are neither counted nor listed."""
     reasons: list[str] = field(default_factory=list)
-    """For the differences that are accepted, and so neither counted nor listed."""
 
     def pins(self) -> dict[str, Any]:
-        return {"gap": self.counts.total()}
+        return {}
+
+    def matches(self, entry: AcceptedDifference) -> bool:
+        """Records are accepted one by one, or field by field."""
+        return False
 
     def to_json(self) -> dict[str, Any]:
         listed = {
             sort: [{"what": each.what, **vars(each)} for each in differences]
             for sort, differences in self.listed.items()
         }
-        counts = {"original": self.original, "remake": self.remake, **{sort: self.counts[sort] for sort in listed}}
+        counts = {
+            "original": self.original,
+            "remake": self.remake,
+            "accepted": self.excused,
+            **{sort: self.counts[sort] for sort in listed},
+        }
         return {**super().to_json(), "accepted": [*self.accepted, *self.reasons], "counts": counts, **listed}
 
 
@@ -77,7 +88,7 @@ class Audit:
         self._has_single_entries = any(what.startswith(f"{kind}[".casefold()) for what in self._entries)
         self._gap = RecordsGap(what=RECORD + kind, within=None)
         self._set_aside: Counter[str] = Counter()
-        """Changes to a field that is accepted as a whole, if their number is as the entry says."""
+        """For each field that an entry names as a whole, the sum of its changes' hashes, which no order alters."""
         self.matched: list[AcceptedDifference] = []
 
     def add(self, original: Ledger, remake: Ledger) -> None:
@@ -95,18 +106,17 @@ class Audit:
 
     def finish(self, *, is_judged: bool) -> RecordsGap:
         gap = self._gap
-        for name, count in self._set_aside.items():
-            entries = self._entries[f"{self._kind}.{name}".casefold()]
-            self.matched += [entry for entry in entries if entry.gap == count]
+        for what, digest in self.digests().items():
+            self.matched += [entry for entry in self._entries[what] if entry.digest == digest]
         gap.reasons = list(dict.fromkeys(entry.reason for entry in self.matched))
         gap.within = not gap.counts if is_judged else None
         gap.is_evidence = bool(gap.original or gap.remake)
         gap.diagnosis = list(self._sentences())
         return gap
 
-    def present_gaps(self) -> dict[str, int]:
-        """For the entries that accept a whole field, by their `what`, how many records differ in it now."""
-        return {f"{self._kind}.{name}".casefold(): count for name, count in self._set_aside.items()}
+    def digests(self) -> dict[str, str]:
+        """By `what`."""
+        return {f"{self._kind}.{name}".casefold(): f"{total:x}"[-12:] for name, total in self._set_aside.items()}
 
     def _compare_key(self, ledger: Ledger, key: str, originals: list[str], remakes: list[str]) -> None:
         if len(originals) > 1 or len(remakes) > 1:
@@ -155,13 +165,15 @@ class Audit:
         gap, counted = self._gap, False
         for name, original, remake in changes:
             if self._entries and name and f"{self._kind}.{name}".casefold() in self._entries:
-                self._set_aside[name] += 1
+                self._set_aside[name] += int.from_bytes(sha256(orjson.dumps([key, original, remake])).digest())
+                gap.excused += 1
                 continue
             if self._has_single_entries or len(gap.listed[sort]) < LISTED_MAX:
                 parts = orjson.loads(key)
                 record = f"{self._kind}[{', '.join(map(str, parts))}]"
                 difference = Difference(sort, record, dict(zip(ledger.key, parts, strict=True)), name, original, remake)
                 if self._accepts(difference):
+                    gap.excused += 1
                     continue
                 if len(gap.listed[sort]) < LISTED_MAX:
                     gap.listed[sort].append(difference)

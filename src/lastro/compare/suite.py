@@ -17,7 +17,7 @@ from lastro.compare.records import Audit
 from lastro.compare.sources import Recordings, find_source, seed_folder
 from lastro.compare.terms import Terms
 from lastro.compare.timelines import compare_timelines
-from lastro.compare.wording import some
+from lastro.compare.wording import show, some
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.workspace import AcceptedDifference
 from lastro.lab.checks import RECORD, TIMELINE
@@ -90,10 +90,10 @@ def run_folders(out: Path | None, name: str, seed: int | None) -> Iterator[list[
 
 
 def _compare_file(path: Path, name: str, matchup: Matchup, seeds: Sequence[int], out: Path | None) -> Comparison:
-    comparison = Comparison(path.stem, path)
+    comparison = Comparison(name, path)
     try:
         case = read_case(path, name)
-        comparison.name = case.scenario.name or path.stem
+        comparison.name = case.scenario.name or name
         comparison.seeds = seeds or matchup.recorded_seeds(case) or [case.scenario.seed]
         evidence = _Evidence(comparison, matchup, entries_for(path, matchup.options.workspace))
         for seed in comparison.seeds:
@@ -149,7 +149,7 @@ class _Evidence:
         ]
         comparison.stale = accept(self._entries, comparison.aspects, self._audits.values())
         comparison.problems += _unrecorded(terms)
-        comparison.notes = list(_notes(terms, self._readings[0][0]))
+        comparison.notes = list(_notes(terms, self._readings[0][0], self._readings[1][0]))
 
 
 def _unrecorded(terms: Terms) -> Iterator[str]:
@@ -166,7 +166,13 @@ def _unrecorded(terms: Terms) -> Iterator[str]:
             yield f"the timeline {name} has a tolerance, but is not in both traces; record it again"
 
 
-def _notes(terms: Terms, reading: Reading) -> Iterator[str]:
+def _notes(terms: Terms, reading: Reading, remake: Reading) -> Iterator[str]:
+    measured = {gauge for each in terms.checks.measures.values() for gauge in each.needs.gauges.values()}
+    for name, ours in reading.end.gauges.items():
+        theirs = remake.end.gauges.get(name, ours)
+        if terms.declared.gauges[name].kind == "text" and ours != theirs and name not in measured:
+            ends = f"{show(ours)} in the original and {show(theirs)} in the remake"
+            yield f"no measure judges {name}, which ends as {ends}"
     subjects = terms.declared.subjects
     means = {key.group: None for tracks in reading.tracks.values() for key in tracks.keys if key.is_mean}
     if subjects and means:

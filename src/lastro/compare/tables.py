@@ -29,7 +29,7 @@ def aspect_tables(comparison: Comparison) -> list[Rows]:
         for each in comparison.of(MeasureGap)
     ]
     timelines = [
-        [each.what, f"{each.parted:,} of {each.subjects:,}", _parting(each), _amount(each.gap, 6)]
+        [each.what, f"{each.parted:,} of {each.subjects:,}", _parting(each), _amount(each.gap, 6), str(each.leeway)]
         + [_amount(each.noise)] * len(noise)
         + [standing(each)]
         for each in comparison.of(TimelineGap)
@@ -39,8 +39,8 @@ def aspect_tables(comparison: Comparison) -> list[Rows]:
     ]
     tables = [
         Rows(["measure", "original", "remake", "gap", "allowed", *noise, ""], measures),
-        Rows(["timeline", "parted", "first at", "gap", *noise, ""], timelines),
-        Rows(["records", "original", "remake", MISSING, EXTRA, CHANGED, ""], records),
+        Rows(["timeline", "parted", "first at", "gap", "allowed", *noise, ""], timelines),
+        Rows(["records", "original", "remake", MISSING, EXTRA, CHANGED, "accepted", ""], records),
     ]
     return [table for table in tables if table.rows]
 
@@ -51,9 +51,8 @@ def fidelity_table(comparisons: Sequence[Comparison]) -> Rows:
     for each in comparisons:
         partings = [timeline for timeline in each.of(TimelineGap) if timeline.is_gap and timeline.first]
         first = min(partings, key=lambda timeline: timeline.first.t if timeline.first else 0, default=None)
-        held = f"{sum(not aspect.is_gap for aspect in each.judged)} of {len(each.judged)}" if each.judged else ""
         worst = [each.worst.what, show_gap(each.worst)] if each.worst else ["", ""]
-        rows.append([each.name, held, *worst, f"{first.what} at {_parting(first)}" if first else ""])
+        rows.append([each.name, _held(each), *worst, f"{first.what} at {_parting(first)}" if first else ""])
     return Rows(["scenario", "held", "worst measure", "gap", "first to part"], rows)
 
 
@@ -89,7 +88,18 @@ def show_gap(measure: MeasureGap) -> str:
         return "" if measure.original == measure.remake else "differs"
     sign = "+" if measure.difference > 0 else "-" if measure.difference < 0 else ""
     share = measure.share
-    return sign + (show(abs(measure.difference)) if share is None or 0 < abs(share) < TINY_SHARE else percent(share))
+    if share is None or (abs(share) < TINY_SHARE and not measure.within):
+        return sign + show(abs(measure.difference))
+    return sign + percent(share) if abs(share) >= TINY_SHARE else percent(0)
+
+
+def _held(comparison: Comparison) -> str:
+    judged = comparison.judged
+    accepted = sum(
+        bool(each.accepted or (isinstance(each, RecordsGap) and each.within and each.reasons)) for each in judged
+    )
+    held = f"{sum(not each.is_gap for each in judged) - accepted} of {len(judged)}" if judged else ""
+    return f"{held}, {accepted} accepted" if accepted else held
 
 
 def _amount(value: float | None, digits: int = 3) -> str:
@@ -101,4 +111,9 @@ def _parting(timeline: TimelineGap) -> str:
 
 
 def _counts(records: RecordsGap) -> list[int]:
-    return [records.original, records.remake, *(records.counts[sort] for sort in (MISSING, EXTRA, CHANGED))]
+    return [
+        records.original,
+        records.remake,
+        *(records.counts[sort] for sort in (MISSING, EXTRA, CHANGED)),
+        records.excused,
+    ]

@@ -1,61 +1,44 @@
 """Compares timelines: says when the two sides first part, how far, and why if that is plain."""
 
 import statistics
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
 
 from lastro.compare.aspects import Aspect
-from lastro.compare.distance import Leeway, Parting, part
-from lastro.compare.measures import is_time
-from lastro.compare.patterns import Pattern, Series, explain, typical
+from lastro.compare.distance import Leeway, Parting
+from lastro.compare.measures import NOISE_DEVIATIONS, is_time
+from lastro.compare.meeting import Meeting, Moment, Overlay
 from lastro.compare.reading import Reading
+from lastro.compare.stories import tell
 from lastro.compare.terms import Terms
-from lastro.compare.tracks import Key, Tracks
 from lastro.compare.wording import NEVER, ONLY, show, show_point, some
 from lastro.lab.checks import TIMELINE
 
-GROUPS_EXPLAINED_MAX = 4
-SUBJECTS_EXPLAINED_MAX = 15
 SUBJECTS_DRAWN_MAX = 60
 POINTS_DRAWN_MAX = 1_000
-
-
-@dataclass(frozen=True)
-class Overlay:
-    """One subject on both sides, for drawing."""
-
-    key: Key
-    original: Series
-    remake: Series
-
-
-@dataclass(frozen=True)
-class Moment:
-    t: float
-    subject: Key
-    original: Sequence[float]
-    remake: Sequence[float]
+NOISE_MOMENTS = 50
+ALL_PAIRS_RUNS_MAX = 10
 
 
 @dataclass(kw_only=True)
 class TimelineGap(Aspect):
     gap: float
-    """The greatest distance that the tolerance does not cover. Over several seeds, its median."""
+    """The greatest distance that the leeway does not cover. Over several seeds, its median."""
+    leeway: Leeway
     noise: float | None
     subjects: int
     parted: int
     unmatched: int
     first: Moment | None
-    """When the sides first differ by more than the engine thinks worth speaking of."""
+    """If there is a gap, when the sides first differ by more than the engine thinks worth speaking of."""
     fields: Sequence[str]
     is_path: bool
     overlays: Sequence[Overlay]
-    end_s: float
+    ends_s: tuple[float, float]
 
     def pins(self) -> dict[str, Any]:
         return {"gap": self.gap or self.unmatched}
@@ -63,88 +46,79 @@ class TimelineGap(Aspect):
     def to_json(self) -> dict[str, Any]:
         first = self.first and {**vars(self.first), "subject": str(self.first.subject)}
         counts = {"subjects": self.subjects, "parted": self.parted, "unmatched": self.unmatched}
-        return {**super().to_json(), "noise": self.noise, **counts, "first_parting": first}
-
-
-class _Meeting:
-    """One timeline of two runs, with the subjects that they share."""
-
-    def __init__(self, name: str, original: Reading, remake: Reading) -> None:
-        ours, theirs = original.tracks[name], remake.tracks[name]
-        our_keys, their_keys = set(ours.keys), set(theirs.keys)
-        self.keys = [key for key in ours.keys if key in their_keys]
-        self.end_s = min(original.end.t, remake.end.t)
-        self.missing, self.extra = self._lone(ours, their_keys), self._lone(theirs, our_keys)
-        self.original, self.remake = ours.only(self.keys), theirs.only(self.keys)
-
-    def _lone(self, tracks: Tracks, others: set[Key]) -> list[Key]:
-        starts_s = tracks.times_s[tracks.starts[:-1]]
-        return [key for key, t in zip(tracks.keys, starts_s, strict=True) if key not in others and t <= self.end_s]
-
-    @property
-    def unmatched(self) -> int:
-        return len(self.missing) + len(self.extra)
-
-    def part(self, leeway: Leeway) -> Parting:
-        return part(self.original, self.remake, leeway, self.end_s)
-
-    def moment(self, parting: Parting) -> Moment | None:
-        if not parting.gap:
-            return None
-        subject, t = parting.subjects[[parting.first]], parting.times_s[[parting.first]]
-        original, remake = (side.at(subject, t)[0].round(6).tolist() for side in (self.original, self.remake))
-        return Moment(round(float(t[0]), 6), self.keys[subject[0]], original, remake)
-
-    def overlay(self, subject: int, points_max: int | None = None) -> Overlay:
-        sides = [side.series(subject) for side in (self.original, self.remake)]
-        if points_max:
-            rows = [np.unique(np.linspace(0, len(times_s) - 1, points_max).astype(int)) for times_s, _ in sides]
-            sides = [(times_s[each], values[each]) for (times_s, values), each in zip(sides, rows, strict=True)]
-        return Overlay(self.keys[subject], *sides)
+        return {
+            **super().to_json(),
+            "allowed": vars(self.leeway),
+            "noise": self.noise,
+            **counts,
+            "first_parting": first,
+        }
 
 
 def compare_timelines(originals: Sequence[Reading], remakes: Sequence[Reading], terms: Terms) -> Iterator[TimelineGap]:
     for name in terms.timelines:
         if any(reading.tracks[name].keys for reading in (*originals, *remakes)):
-            yield _compare(name, originals, remakes, terms)
+            meetings = [Meeting(name, *sides) for sides in zip(originals, remakes, strict=True)]
+            yield _compare(name, meetings, [Meeting(name, *sides) for sides in _pairs(originals)], terms)
 
 
-def _compare(name: str, originals: Sequence[Reading], remakes: Sequence[Reading], terms: Terms) -> TimelineGap:
+def _compare(name: str, meetings: Sequence[Meeting], with_itself: Sequence[Meeting], terms: Terms) -> TimelineGap:
     timeline, tolerance = terms.timelines[name], terms.checks.tolerances.get(TIMELINE + name)
-    meetings = [_Meeting(name, *sides) for sides in zip(originals, remakes, strict=True)]
-    with_itself = [_Meeting(name, *sides) for sides in pairwise(originals)]
     strict = Leeway(timeline.tolerance, terms.coarse_tick_s if terms.ticks_differ else 0)
-    leeway = _widened(strict, name, terms, meetings[0].end_s)
+    leeway = _widened(strict, name, terms)
     partings = [meeting.part(leeway) for meeting in meetings]
     gap = statistics.median_low(parting.gap for parting in partings)
-    noise = max((meeting.part(leeway).gap for meeting in with_itself), default=None)
+    shown, parting = next(each for each in zip(meetings, partings, strict=True) if each[1].gap == gap)
+    noise = _noise(partings, [meeting.part(leeway) for meeting in with_itself], max(shown.ends_s))
     unmatched = statistics.median_low(meeting.unmatched for meeting in meetings)
     within = gap <= (noise or 0) and unmatched <= max((meeting.unmatched for meeting in with_itself), default=0)
-    shown, judged = next(each for each in zip(meetings, partings, strict=True) if each[1].gap == gap)
-    parting = judged if leeway == strict else shown.part(strict)
-    ranked = _ranked(shown)
+    if gap and leeway.value == strict.value and leeway != strict:
+        parting = max(shown.part(strict), parting, key=lambda each: each.gap > 0)
+    ranked = shown.ranked()
     result = TimelineGap(
         what=TIMELINE + name,
         within=None if tolerance and tolerance.is_any else within,
         is_evidence=bool(ranked or unmatched),
         gap=gap,
+        leeway=leeway,
         noise=noise,
         subjects=len(shown.keys),
         parted=len(np.unique(parting.subjects)),
         unmatched=unmatched,
-        first=shown.moment(parting if parting.gap else judged),
+        first=shown.moment(parting),
         fields=timeline.fields or [name],
         is_path=terms.is_path(timeline),
         overlays=[shown.overlay(subject, POINTS_DRAWN_MAX) for subject in ranked[:SUBJECTS_DRAWN_MAX]],
-        end_s=shown.end_s,
+        ends_s=shown.ends_s,
     )
     if not (within and noise):
-        stories = _stories(name, shown, ranked, timeline.tolerance, terms.coarse_tick_s)
+        stories = tell(name, shown, ranked, timeline.tolerance, terms.coarse_tick_s)
         result.diagnosis = [*stories, *(() if within else _facts(name, result, shown))]
     return result
 
 
-def _widened(strict: Leeway, name: str, terms: Terms, end_s: float) -> Leeway:
+def _noise(partings: Sequence[Parting], with_itself: Sequence[Parting], end_s: float) -> float | None:
+    """The most that the original's own runs differ.
+
+    Chance grows with time, and the chaos at the end of a run must not excuse what is wrong from its start. So if every
+    seed is well beyond the noise so far at some moment, that moment's noise counts.
+    """
+    if not with_itself:
+        return None
+    moments_s = np.linspace(0, end_s, NOISE_MOMENTS)
+    least = np.min([parting.gaps_until(moments_s) for parting in partings], axis=0)
+    noises = np.max([parting.gaps_until(moments_s + moments_s[1]) for parting in with_itself], axis=0)
+    beyond = np.flatnonzero(least > NOISE_DEVIATIONS * noises)
+    gaps = [parting.gap for parting in with_itself]
+    return float(noises[beyond[0]] if beyond.size else max(*gaps, np.mean(gaps) + NOISE_DEVIATIONS * np.std(gaps)))
+
+
+def _pairs(runs: Sequence[Reading]) -> Iterator[tuple[Reading, Reading]]:
+    """Few runs give every pair, for a steadier noise. Many give enough without."""
+    return combinations(runs, 2) if len(runs) <= ALL_PAIRS_RUNS_MAX else pairwise(runs)
+
+
+def _widened(strict: Leeway, name: str, terms: Terms) -> Leeway:
     """A timeline is held no tighter than the scenario holds its measures."""
     checks = terms.checks
     given = {what: each for what, each in checks.tolerances.items() if what in checks.measures and not each.is_any}
@@ -157,45 +131,19 @@ def _widened(strict: Leeway, name: str, terms: Terms, end_s: float) -> Leeway:
         share = own.amount / 100
     elif own and not own.is_any:
         strict = replace(strict, value=own.amount)
-    return Leeway(strict.value, max([strict.slack_s, share * end_s, *delays_s]), share)
+    return Leeway(strict.value, max([strict.slack_s, *delays_s]), share)
 
 
-def _ranked(meeting: _Meeting) -> list[int]:
-    """The subjects that change or differ at all, those farthest apart first."""
-    parting = meeting.part(Leeway(0, 0))
-    farthest = np.zeros(len(meeting.keys))
-    np.maximum.at(farthest, parting.subjects, parting.distances)
-    changes = np.diff(meeting.original.starts) > 1
-    return [
-        subject for subject in np.argsort(-farthest, kind="stable").tolist() if farthest[subject] or changes[subject]
-    ]
-
-
-def _stories(name: str, meeting: _Meeting, ranked: Sequence[int], tolerance: float, tick_s: float) -> Iterator[str]:
-    """A pattern that most of a group show. Groups with one story share a sentence."""
-    groups = defaultdict(list)
-    for subject in ranked:
-        groups[meeting.keys[subject].group].append(subject)
-    told = defaultdict(list)
-    for group, subjects in islice(groups.items(), GROUPS_EXPLAINED_MAX):
-        overlays = [meeting.overlay(subject) for subject in subjects[:SUBJECTS_EXPLAINED_MAX]]
-        found: dict[type, list[Pattern]] = defaultdict(list)
-        for each in overlays:
-            for pattern in explain(each.original, each.remake, tolerance, tick_s, is_path=meeting.original.is_path):
-                found[type(pattern)].append(pattern)
-        for patterns in found.values():
-            if 2 * len(patterns) > len(overlays):
-                told[str(typical(patterns))].append(group)
-    return (f"{name} of {some(groups)}: {story}" for story, groups in told.items())
-
-
-def _facts(name: str, result: TimelineGap, meeting: _Meeting) -> Iterator[str]:
+def _facts(name: str, result: TimelineGap, meeting: Meeting) -> Iterator[str]:
     if first := result.first:
         yield (
             f"{name} parts at {show(first.t)} s, first for {first.subject}: {show_point(first.original)} in the "
-            f"original and {show_point(first.remake)} in the remake; {result.parted:,} of {result.subjects:,} part"
-            + (f", with a gap of {show(result.gap)}" if result.gap else "")
+            f"original and {show_point(first.remake)} in the remake; {result.parted:,} of {result.subjects:,} part, "
+            f"with a gap of {show(result.gap)}"
         )
     for keys, absence in ((meeting.missing, NEVER), (meeting.extra, ONLY)):
         if keys:
             yield f"{name} of {some(keys)} {absence}"
+    original_s, remake_s = result.ends_s
+    if remake_s != original_s and result.leeway.is_judged(np.array([remake_s]), original_s)[0]:
+        yield f"the remake ends at {show(remake_s)} s, and the original at {show(original_s)} s"

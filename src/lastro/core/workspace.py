@@ -63,6 +63,7 @@ class AcceptedDifference(Model):
     original: Any = None
     remake: Any = None
     gap: float | None = Field(None, description="For a timeline, in place of `original` and `remake`.")
+    digest: str | None = Field(None, description="For a field of many records, of all its differences.")
 
 
 class Settings(Document):

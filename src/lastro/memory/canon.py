@@ -36,6 +36,11 @@ def open_questions(index: Index, topics: Sequence[str] = ()) -> list[Document]:
     return [describe(index, id_) for id_ in sorted(ids) if id_[0] == QUESTION and id_ not in index.graph.answers]
 
 
+def topics_without_a_page(index: Index) -> list[str]:
+    pages = find_pages(index.knowledge)
+    return [topic for topic in index.topics() if topic not in pages]
+
+
 def check_canon(index: Index, topics: Sequence[str] = ()) -> list[Problem]:
     problems = list(index.problems)
     for topic, path in choose_pages(index, topics).items():

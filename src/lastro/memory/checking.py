@@ -28,6 +28,8 @@ def _of_findings(index: Index) -> Iterator[Problem]:
                 yield Problem(path, f"{id_} is {status}, but nothing says why or by what; give it a reason")
         elif not (standing := graph.standing(id_)).cite:
             yield Problem(path, f"{id_} cannot be cited: {standing.reason}")
+        elif status == "disputed" and "disputed_by" in links and not graph.opponents(id_):
+            yield Problem(path, f"all that disputed {id_} are dead; settle it with `lastro findings restore`")
 
 
 def _of_other_files(index: Index) -> Iterator[Problem]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
-from lastro.memory.words import fold, slug
+from lastro.memory.words import fold
 
 Claimed = Mapping[str, str]
 _NUMBER = r"(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?"
@@ -45,7 +45,7 @@ def shows(claim: Claimed) -> str:
         return "cannot be run again"
     if claim.get("original"):
         return f"reruns on the original ({claim['original']})"
-    return "reruns on the remake only, which shows that the remake follows it, not that the original does"
+    return "reruns on the remake only, which tests whether the remake follows it, not whether the original does"
 
 
 class Contradiction(NamedTuple):
@@ -61,7 +61,7 @@ def find_contradictions(claims: Iterable[tuple[str, Claimed]]) -> Iterator[Contr
     """Claims disagree if no value is within both tolerances. Each that disagrees with any is named at least once."""
     groups = defaultdict(list)
     for id_, claim in claims:
-        groups[slug(claim["quantity"]) + fold(claim["quantity"])[60:], fold(claim["tuning"])].append((id_, claim))
+        groups[re.sub(r"[\s_-]+", " ", fold(claim["quantity"])), fold(claim["tuning"])].append((id_, claim))
     for group in (group for group in groups.values() if len(group) > 1):
         spans = [_span(claim) for _, claim in group]
         lowest = min(range(len(group)), key=lambda index: spans[index][1])

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -121,28 +122,35 @@ def supersede(knowledge: Knowledge, old: str, successors: Sequence[str], reason:
 
 
 def set_status(knowledge: Knowledge, given: str, status: str, reason: str, by: Sequence[str] = ()) -> str:
-    """`by` are the findings that dispute it, or that hold in its place."""
+    """`by` are the findings that hold in its place, or that dispute it. A dispute is written on both sides."""
 
-    def resolve(index: Index) -> tuple[str, list[str], Path]:
-        id_, others = find_id(index, given, FINDING), [find_id(index, each, FINDING) for each in by]
-        if status in WITHDRAWN:
-            for new in others:
-                _check_successor(index, id_, new)
-        elif index.graph.has_successor(id_) or (status == "disputed" and id_ in index.graph.dead):
+    def resolve(index: Index) -> dict[str, Path]:
+        id_, *others = ids = [find_id(index, each, FINDING) for each in (given, *by)]
+        for other in others:
+            _check_successor(index, id_, other)
+        is_alive = id_ not in index.graph.dead or (status == "current" and not index.graph.has_successor(id_))
+        if status not in WITHDRAWN and not is_alive:
             raise BadInputError(f"{id_} is {index.graph.standing(id_).reason}; add a new finding instead")
-        return id_, others, knowledge.root / index.notes[id_].path
-
-    def changes(finding: Finding) -> dict[str, Any]:
-        key = "disputed_by" if status == "disputed" else "superseded_by"
-        earlier = f" (before, it was {finding.status}: {finding.reason})" if finding.reason not in ("", reason) else ""
-        links = {key: list(dict.fromkeys([*getattr(finding, key), *others]))} if others else {}
-        return {"status": status, "reason": reason + earlier, **links}
+        return {each: knowledge.root / index.notes[each].path for each in ids}
 
     reason = _check_reason(reason)
     with knowledge.lock():
-        id_, others, file = with_index(knowledge, resolve)
-        edit_finding(file, changes)
+        files = with_index(knowledge, resolve)
+        id_, *others = files
+        edit_finding(files[id_], partial(_with_status, status, reason, others))
+        for other in others if status == "disputed" else ():
+            edit_finding(files[other], partial(_with_status, status, reason, [id_]))
     return id_
+
+
+def _with_status(status: str, reason: str, others: Sequence[str], finding: Finding) -> dict[str, Any]:
+    changes: dict[str, Any] = {"status": status, "reason": reason}
+    if finding.reason not in ("", reason):
+        changes["earlier"] = [*finding.earlier, f"{finding.status}: {finding.reason}"]
+    if others:
+        key = "disputed_by" if status == "disputed" else "superseded_by"
+        changes[key] = list(dict.fromkeys([*getattr(finding, key), *others]))
+    return changes
 
 
 def ask(knowledge: Knowledge, title: str, topics: Sequence[str], body: str = "") -> tuple[str, Path]:
@@ -181,7 +189,11 @@ def edit_finding(file: Path, changes: Callable[[Finding], Mapping[str, Any]]) ->
 
 
 def _as_superseded(finding: Finding) -> dict[str, Any]:
-    return {} if finding.status in WITHDRAWN else {"status": "superseded"}
+    """Only what any branch would write alike. The reason for this is with the successor."""
+    if finding.status in (*WITHDRAWN, "superseded"):
+        return {}
+    earlier = [*finding.earlier, f"{finding.status}: {finding.reason}"]
+    return {"status": "superseded", **({"reason": "", "earlier": earlier} if finding.reason else {})}
 
 
 def _check_reason(reason: str) -> str:
@@ -192,6 +204,6 @@ def _check_reason(reason: str) -> str:
 
 def _check_successor(index: Index, old: str, new: str) -> None:
     if new == old:
-        raise BadInputError(f"{old} cannot take its own place; name another finding")
+        raise BadInputError(f"{old} cannot stand on both sides; name another finding")
     if new in index.graph.dead:
         raise BadInputError(f"{new} is itself {index.graph.standing(new).reason}; name a finding that holds")

@@ -12,11 +12,23 @@ from lastro.core.errors import BadInputError
 from lastro.core.names import quote
 
 CHARACTERS_MAX = 2**16
+WIDTH = 110
 _FENCED = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 MERGE_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 # Every value is read as text, so that `no` is not false and the id 0212 is not an octal number.
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+class _OneLine(list[Any]):
+    pass
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_Dumper.add_representer(_OneLine, lambda dumper, items: dumper.represent_sequence("tag:yaml.org,2002:seq", items, True))
 
 
 def key_name(written: str) -> str:
@@ -83,12 +95,16 @@ def change(text: str, changes: Mapping[str, Any]) -> str:
 
 
 def _dump(matter: Mapping[str, Any]) -> str:
-    return "".join(
-        yaml.dump({key: value}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=116, default_flow_style=flow)
-        for key, value in matter.items()
-        for flow in [None if isinstance(value, list) and all(isinstance(each, str) for each in value) else False]
-        if value not in (None, "", [], {})
-    )
+    filled = {key: _inline(value) for key, value in matter.items() if value not in (None, "", [], {})}
+    return yaml.dump(filled, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=WIDTH) if filled else ""
+
+
+def _inline(value: Any) -> Any:
+    """A list of words or numbers goes on one line."""
+    if isinstance(value, dict):
+        return {key: _inline(inner) for key, inner in value.items()}
+    is_plain = isinstance(value, list) and not any(isinstance(each, dict | list) or " " in str(each) for each in value)
+    return _OneLine(value) if is_plain else value
 
 
 def _check_size(source: str) -> None:

@@ -87,6 +87,10 @@ class Graph:
                     waiting.append(id_)
         return tainted
 
+    def opponents(self, id_: str) -> list[str]:
+        """The living findings that dispute it."""
+        return [other for other in self.links(id_).get("disputed_by", ()) if other not in self.dead]
+
     def claims(self) -> Iterator[tuple[str, Claimed]]:
         """Of the living."""
         for id_, own in self._links.items():
@@ -132,7 +136,7 @@ class Graph:
     def _warnings(self, id_: str) -> Iterator[str]:
         own = self.links(id_)
         if self.written[id_] == "disputed":
-            by = f" by {_named(own['disputed_by'])}" if "disputed_by" in own else ""
+            by = f" by {_named(self.opponents(id_))}" if self.opponents(id_) else ""
             yield f"disputed{by}" + (f" ({own['reason']})" if "reason" in own else "")
         if "partly_superseded_by" in own:
             yield f"partly superseded by {_named(own['partly_superseded_by'])}"

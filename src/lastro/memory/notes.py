@@ -147,6 +147,8 @@ class Finding(Note):
         "current"
     )
     reason: str = ""
+    earlier: Annotated[list[str], BeforeValidator(_as_list)] = []
+    """The statuses that it has had, with their reasons."""
     evidence: Annotated[list[Annotated[Evidence, BeforeValidator(_read_evidence)]], BeforeValidator(_as_list)] = []
     claims: Annotated[list[Claim], BeforeValidator(_as_list)] = []
     supersedes: Annotated[

@@ -1,8 +1,8 @@
 """Runs the findings' claims again."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,16 +26,22 @@ from lastro.memory import claims
 from lastro.memory.findings import find_id
 from lastro.memory.index import Index, with_index
 from lastro.memory.store import Knowledge, Problem
-from lastro.memory.words import FINDING, count, slug
+from lastro.memory.words import FINDING, count, fold, slug
 
 
 @dataclass(frozen=True)
 class Rerun:
     id: str
     claim: claims.Claimed
-    is_disputed: bool
+    opponents: Sequence[str]
     measured: Any = None
     error: LastroError | None = None
+    counts: bool = True
+
+    def excused_by(self, passed: Collection[str]) -> "Rerun":
+        """The remake can follow only one side of a dispute. It must follow one."""
+        follows_the_other = not self.claim.get("original") and any(each in passed for each in self.opponents)
+        return replace(self, counts=False) if self.verdict == Verdict.FAIL and follows_the_other else self
 
     @property
     def verdict(self) -> Verdict:
@@ -43,14 +49,9 @@ class Rerun:
             return Verdict.BAD_INPUT if isinstance(self.error, BadInputError) else Verdict.INCONCLUSIVE
         return Verdict.PASS if claims.holds(self.claim, self.measured) else Verdict.FAIL
 
-    @property
-    def counts(self) -> bool:
-        """The remake can follow only one side of a dispute, so the other's miss is no news."""
-        return not (self.is_disputed and self.verdict == Verdict.FAIL)
-
     def to_json(self) -> dict[str, Any]:
         found = {"verdict": self.verdict, "measured": self.measured, "problem": self.error and str(self.error)}
-        return {"id": self.id, **self.claim, **found, "disputed": self.is_disputed, "shows": claims.shows(self.claim)}
+        return {"id": self.id, **self.claim, **found, "counts": self.counts, "shows": claims.shows(self.claim)}
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Verification:
 
     def lines(self) -> Iterator[str]:
         for each in self.reruns:
-            standing = each.verdict.upper().replace("_", " ") if each.counts else "DIFFERS (disputed)"
+            standing = each.verdict.upper().replace("_", " ") if each.counts else "OTHER SIDE OF A DISPUTE"
             found = each.error or f"measured {show(each.measured)}"
             yield f"{standing} {each.id} {claims.describe(each.claim)}: {found}"
         yield from map(str, (*self.contradictions, *self.problems))
@@ -86,31 +87,37 @@ class Verification:
 
 
 def verify(knowledge: Knowledge, ids: Sequence[str], topics: Sequence[str], report: ReportProgress) -> Verification:
-    def choose(index: Index) -> tuple[list[Rerun], Verification]:
-        chosen = {find_id(index, each, FINDING) for each in ids} or set(index.graph.written)
-        chosen &= index.of_topics([slug(topic) for topic in topics]) if topics else chosen
-        due = [
-            Rerun(id_, claim, index.graph.written[id_] == "disputed")
-            for id_, claim in index.graph.claims()
-            if id_ in chosen and "scenario" in claim
-        ]
-        rivals = [each for each in index.graph.contradictions if chosen.intersection(each.ids)]
-        return due, Verification([], rivals, index.problems)
-
-    due, found = with_index(knowledge, choose)
+    due = with_index(knowledge, lambda index: _choose(index, ids, topics))
     measure = cache(lambda *where: _measure(knowledge.root, report, *where))
     reruns: list[Rerun] = []
-    for each in due:
+    for each in due.reruns:
         try:
             measures = measure(each.claim["scenario"], each.claim["tuning"], each.claim.get("original"))
             measured = measures[match_name("measure", each.claim["measure"], measures)]
             if measured in (None, UNKNOWN):
                 raise InconclusiveError(f"{each.claim['measure']} has no value in this run")
-            reruns.append(Rerun(each.id, each.claim, each.is_disputed, measured))
+            reruns.append(replace(each, measured=measured))
         except LastroError as error:
-            reruns.append(Rerun(each.id, each.claim, each.is_disputed, error=error))
-        report("running claims again", len(reruns), len(due))
-    return Verification(reruns, found.contradictions, found.problems)
+            reruns.append(replace(each, error=error))
+        report("running claims again", len(reruns), len(due.reruns))
+    passed = {each.id for each in reruns if each.verdict == Verdict.PASS}
+    return replace(due, reruns=[each.excused_by(passed) for each in reruns])
+
+
+def _choose(index: Index, ids: Sequence[str], topics: Sequence[str]) -> Verification:
+    """The claims to run, not yet run. One side of a dispute brings the other."""
+    graph = index.graph
+    chosen = {find_id(index, each, FINDING) for each in ids} or set(graph.written)
+    chosen &= index.of_topics([slug(topic) for topic in topics]) if topics else chosen
+    opponents = {id_: graph.opponents(id_) for id_, status in graph.written.items() if status == "disputed"}
+    chosen.update(*(opponents.get(id_, ()) for id_ in list(chosen)))
+    due = [
+        Rerun(id_, claim, opponents.get(id_, ()))
+        for id_, claim in graph.claims()
+        if id_ in chosen and "scenario" in claim
+    ]
+    due.sort(key=lambda each: fold(each.claim["quantity"]))
+    return Verification(due, [each for each in graph.contradictions if chosen.intersection(each.ids)], index.problems)
 
 
 def _measure(root: Path, report: ReportProgress, scenario: str, tuning: str, original: str | None) -> Mapping[str, Any]:

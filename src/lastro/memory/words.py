@@ -26,7 +26,8 @@ def fold(text: str) -> str:
 
 def slug(text: str) -> str:
     """A topic's one spelling, which is also fit for a file's name."""
-    return "-".join(re.findall(r"[^\W_]+[+#]*", fold(text)))[:SLUG_CHARACTERS_MAX].rstrip("-")
+    whole = "-".join(re.findall(r"[^\W_]+[+#]*", fold(text)))
+    return whole if len(whole) <= SLUG_CHARACTERS_MAX else whole[:SLUG_CHARACTERS_MAX].rsplit("-", 1)[0]
 
 
 def make_id(prefix: str, origin: str | None = None) -> str:

@@ -9,19 +9,22 @@ from typing import Any
 import orjson
 import tomli_w
 
-from lastro.compare.fit.knobs import read_knobs
+from lastro.compare.fit.knobs import VARY_OPTION, Knob, read_knobs
 from lastro.compare.fit.outcome import Fit, Shift
 from lastro.compare.fit.search import Search
 from lastro.compare.fit.trials import Target, Trials, Values, read_target
+from lastro.compare.pairing import Case
 from lastro.compare.recorded import InconclusiveError
 from lastro.compare.suite import make_matchup, read_case
 from lastro.compare.wording import some
 from lastro.core.atomic import atomic_write
-from lastro.core.documents import FORMAT
+from lastro.core.documents import FORMAT, read_document
 from lastro.core.errors import BadInputError
+from lastro.core.names import find_name
 from lastro.core.workspace import Workspace
 from lastro.lab.discovery import find_scenarios, name_outputs
 from lastro.lab.engine import ReportProgress
+from lastro.lab.events import flatten
 from lastro.lab.experiment import Options, resolve_tuning
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.runner import report_nothing
@@ -46,6 +49,8 @@ def fit_tuning(
     """`options` has the tuning to start from. `trials_max` is for each value in a round."""
     if out.suffix.lower() not in SUFFIXES:
         raise BadInputError(f"{out} is not a tuning file's name; end it in .toml", file="--out")
+    if out.is_file() and out.stat().st_size and "base" not in read_document(out):
+        raise BadInputError(f"{out} is not a tuning file, and would be lost; choose another name", file="--out")
     matchup = replace(make_matchup(original, remake, options, report), is_for_a_fit=True)
     if not isinstance(matchup.remake, LoadedEngine):
         raise BadInputError("a recording cannot be tuned; name an engine", file="--remake")
@@ -58,13 +63,15 @@ def fit_tuning(
         if not trials.goals:
             raise InconclusiveError("no measure has a value in the original, so there is nothing to fit; add one")
         knobs = read_knobs(vary, lambda values: trials.bind(targets[0], values).plan)
+        _check_free(knobs, cases)
         search = Search(trials, knobs, trials_max, report)
         search.run()
         values = {knob.path: search.values[knob.path] for knob in knobs if search.effects[knob]}
         shifts = _shifts(trials, search, values)
     if values:
         _write(out, start, values)
-    return Fit(knobs, values, shifts, trials.runs, start["imitates"], out if values else None)
+    tangled = [group.knobs for group in search.groups() if len(group.knobs) > len(group.goals)]
+    return Fit(knobs, values, shifts, tangled, trials.runs, start["imitates"], out if values else None)
 
 
 def default_out(workspace: Workspace | None) -> Path:
@@ -94,6 +101,13 @@ def _starting_file(targets: Sequence[Target], remake: LoadedEngine, options: Opt
         "imitates": imitated[0],
         "set": starts[0].overrides,
     }
+
+
+def _check_free(knobs: Sequence[Knob], cases: Sequence[Case]) -> None:
+    for knob in knobs:
+        if all(find_name(knob.path, flatten(case.scenario.overrides)) for case in cases):
+            problem = "the scenario's `set` fixes this value, whatever the tuning says; take it out of there"
+            raise BadInputError(problem, (knob.path,), VARY_OPTION)
 
 
 def _shifts(trials: Trials, search: Search, values: Values) -> list[Shift]:

@@ -45,6 +45,8 @@ class Fit:
     values: Mapping[str, Number]
     """Of the knobs that have an effect."""
     shifts: Sequence[Shift]
+    tangled: Sequence[Sequence[Knob]]
+    """Sets of values that move fewer measures than there are of them."""
     runs: int
     imitates: str
     out: Path | None
@@ -59,6 +61,10 @@ class Fit:
         idle = [knob for knob in self.knobs if knob.path not in self.values]
         return [
             *(f"{knob.path} has no effect on any measure, from {show(knob.low)} to {show(knob.high)}" for knob in idle),
+            *(
+                f"{some([knob.path for knob in knobs])} cannot be told apart, so others fit as well; add a measure"
+                for knobs in self.tangled
+            ),
             *(self._why_open(shift) for shift in self.shifts if not shift.after.within),
         ]
 
@@ -107,7 +113,8 @@ class Fit:
         if stopped := [knob.path for knob in shift.moved_by if self._is_at_a_bound(knob)]:
             return f"{opening}: {some(stopped)} stopped at the end of its range, so widen it, or the mechanism is wrong"
         paths = some([knob.path for knob in shift.moved_by])
-        return f"{opening}: it depends on {paths}, but not as it would need to, so the mechanism is wrong"
+        conclusion = "so the mechanism is wrong, unless more --trials find some"
+        return f"{opening}: no values of {paths} that were tried suit all the measures, {conclusion}"
 
     def _is_at_a_bound(self, knob: Knob) -> bool:
         value = self.values[knob.path]

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
-from scipy.optimize import minimize
+from scipy.optimize import differential_evolution, minimize
 
 from lastro.compare.fit.knobs import DIGITS, Knob
 from lastro.compare.fit.trials import Goal, Trials, Values
@@ -18,6 +19,8 @@ NEAR_STEP = 0.04
 SCAN = np.linspace(0, 1, 9).tolist()
 """A simulation's measures are staircases with long flat steps, which a local search does not cross."""
 TIDY_LOSS = 1e-4
+POPULATION = 10
+"""For each value."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,10 @@ class Search:
         best = (trials.loss(self.values, trials.goals), self.values)
         for round_ in range(ROUNDS_MAX):
             self._probe(open_goals, widely=round_ > 0)
-            groups = [group for group in self._groups() if open_goals.intersection(group.goals)]
+            groups = [group for group in self.groups() if open_goals.intersection(group.goals)]
             for done, group in enumerate(groups):
                 self._report("fitting", done, len(groups))
-                self._fit(group)
+                self._fit(group, widely=round_ > 0)
             self._report("fitting", len(groups), len(groups))
             loss = trials.loss(self.values, trials.goals)
             has_gained = loss < best[0]
@@ -74,7 +77,7 @@ class Search:
                 if gap.remake != present[goal].remake and not trials.is_refused(values, goal[0]):
                     self.effects[knob].add(goal)
 
-    def _groups(self) -> Iterator[Group]:
+    def groups(self) -> Iterator[Group]:
         active = [knob for knob in self._knobs if self.effects[knob]]
         joined = DisjointSet([*active, *self._trials.goals])
         for knob in active:
@@ -84,10 +87,12 @@ class Search:
             if knobs := [knob for knob in active if knob in members]:
                 yield Group(knobs, [goal for goal in self._trials.goals if goal in members])
 
-    def _fit(self, group: Group) -> None:
+    def _fit(self, group: Group, *, widely: bool) -> None:
         for knob in group.knobs:
             for position in SCAN:
                 self._try(group, {knob.path: knob.value_at(position)})
+        if widely and len(group.knobs) > 1:
+            self._explore(group)
         steps = NEAR_STEP * np.eye(len(group.knobs))
         budget = self._trials_max * len(group.knobs) // 2
         self._minimise(group, "Powell", {"direc": steps, "xtol": 1e-3, "ftol": 1e-4, "maxfev": budget})
@@ -97,13 +102,25 @@ class Search:
             self._tidy(group, knob)
 
     def _minimise(self, group: Group, method: str, options: dict[str, object]) -> None:
-        def loss(positions: Floats) -> float:
-            moved = zip(group.knobs, positions.tolist(), strict=True)
-            beyond = float(np.abs(positions - positions.clip(0, 1)).sum())
-            return self._try(group, {knob.path: knob.value_at(position) for knob, position in moved}) + beyond
-
         if self._trials.loss(self.values, group.goals) > 0:
-            minimize(loss, self._positions(group), method=method, options=options)
+            minimize(partial(self._loss_at, group), self._positions(group), method=method, options=options)
+
+    def _explore(self, group: Group) -> None:
+        """Values that trade off against each other make a narrow valley, in which a local search stalls."""
+        differential_evolution(
+            partial(self._loss_at, group),
+            [(0, 1)] * len(group.knobs),
+            popsize=POPULATION,
+            maxiter=2 * self._trials_max // POPULATION,
+            recombination=0.9,
+            polish=False,
+            seed=self._trials.runs,
+        )
+
+    def _loss_at(self, group: Group, positions: Floats) -> float:
+        moved = zip(group.knobs, positions.tolist(), strict=True)
+        beyond = float(np.abs(positions - positions.clip(0, 1)).sum())
+        return self._try(group, {knob.path: knob.value_at(position) for knob, position in moved}) + beyond
 
     def _positions(self, group: Group) -> Floats:
         return np.array([knob.position_of(self.values[knob.path]) for knob in group.knobs])

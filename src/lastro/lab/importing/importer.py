@@ -1,7 +1,7 @@
 """Each row of an export becomes a record. The file is read twice, to learn its columns and to write them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,10 @@ class ImportOptions:
     decimal: str | None = None
     date_form: str | None = None
     skipped_lines: int = 0
+    nulls: Sequence[str] = ()
+    """Cells that mean nothing, such as N/A."""
+    texts: Sequence[str] = ()
+    """Fields to keep as they are written."""
 
 
 @dataclass(frozen=True)
@@ -61,10 +65,11 @@ class _Table:
     export: Export
     kind: str | None
     renames: Mapping[str, str]
+    nulls: Collection[str]
     notations: dict[tuple[str, str], Notation] = field(default_factory=dict)
     headings: set[str] = field(default_factory=set)
 
-    def records(self) -> Iterator[tuple[str, Row]]:
+    def records(self) -> Iterator[tuple[int, str, Row]]:
         for number, written in self.export.rows():
             self.headings.update(written)
             row = self._renamed(written, number) if self.renames else written
@@ -73,16 +78,21 @@ class _Table:
                 raise BadInputError(f"a record cannot be of the kind {kind!r}; choose another with --event")
             if own := next((name for name in _OWN_FIELDS if name in row), None):
                 raise BadInputError(f"a trace keeps the name {own!r} for itself; pass --rename {own}=NAME, or {own}=")
-            yield kind, row
+            yield (
+                number,
+                kind,
+                {name: None if cell in self.nulls else cell for name, cell in row.items()} if self.nulls else row,
+            )
 
     def survey(self, options: ImportOptions) -> None:
+        texts = set(map(field_name, options.texts))
         candidates = notations(options.decimal, options.date_form)
         surveys: dict[tuple[str, str], Survey] = defaultdict(lambda: Survey(candidates))
-        for kind, row in self.records():
+        for number, kind, row in self.records():
             for name, cell in row.items():
                 survey = surveys[kind, name]
-                if cell is not None:
-                    survey.see(cell)
+                if cell is not None and name not in texts:
+                    survey.see(cell, number)
             if len(surveys) > KINDS_MAX * COLUMNS_MAX:
                 raise BadInputError("the records have too many different fields; import fewer kinds at a time")
         if not surveys:
@@ -106,7 +116,7 @@ def import_recording(scenario_path: Path, files: Sequence[Path], out: Path, opti
     counts: Counter[str] = Counter()
     with new_trace(out, _header(scenario, declared, files, options)) as trace:
         for table in tables:
-            for kind, row in table.records():
+            for _, kind, row in table.records():
                 cells = {name: [cell and table.notations[kind, name].read(cell)] for name, cell in row.items()}
                 trace.write_events(Events(kind, 1, 0.0, 1, cells))
                 counts[kind] += 1
@@ -120,7 +130,7 @@ def _survey(files: Sequence[Path], options: ImportOptions) -> list[_Table]:
     kinds: list[str | None] = [field_name(kind) for kind in options.kinds] or [None]
     renames = dict(map(_read_rename, options.renames))
     exports = [Export(file, options.encoding, options.skipped_lines) for file in files]
-    tables = [_Table(export, kinds[at % len(kinds)], renames) for at, export in enumerate(exports)]
+    tables = [_Table(export, kinds[at % len(kinds)], renames, options.nulls) for at, export in enumerate(exports)]
     for table in tables:
         with in_file(table.export.path):
             table.survey(options)

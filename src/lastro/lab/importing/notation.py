@@ -11,6 +11,9 @@ from lastro.core.errors import BadInputError
 from lastro.core.names import quote
 from lastro.lab.importing.exports import Number
 
+PATIENCE_CELLS = 20
+"""A notation is given up once it has missed this many more cells than it has read."""
+
 
 @dataclass(frozen=True)
 class Notation:
@@ -29,8 +32,8 @@ def _decimal_reader(mark: str, separators: str) -> Callable[[str], str | None]:
     def read(cell: str) -> str | None:
         if isinstance(cell, Number) or (cell.isascii() and cell.isdigit()):
             return str(cell)
-        sign, unsigned = _split_sign(cell)
-        found = digits.fullmatch(unsigned)
+        sign, unsigned = _split_sign(cell.strip(_CURRENCIES) or cell)
+        found = digits.fullmatch(unsigned.strip(_CURRENCIES))
         if not found or not (found[1] or found[3]):
             return None
         whole = found[1].replace(found[2], "") if found[2] else found[1] or "0"
@@ -63,6 +66,7 @@ def _dates(form: str | None) -> Notation:
     return Notation("date", f"--date-format {form}", partial(_read_date, form))
 
 
+_CURRENCIES = "$€£¥ "
 _SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 DECIMALS = {
     "point": Notation("decimal", "--decimal point", _decimal_reader(".", f",{_SPACES}")),
@@ -82,31 +86,48 @@ def notations(decimal: str | None, date_form: str | None) -> list[Notation]:
     return [*decimals, *([_dates(date_form), _USUAL_DATES[0]] if date_form else _USUAL_DATES)]
 
 
+@dataclass
+class _Tally:
+    notation: Notation
+    hits: int = 0
+    misses: int = 0
+    rewrites: bool = False
+    first_miss: tuple[int, str] | None = None
+
+
 class Survey:
-    """The notations that every cell of a column so far can be read in."""
+    """How well each notation reads the cells of a column so far."""
 
     def __init__(self, candidates: Collection[Notation]) -> None:
-        self.candidates = list(candidates)
-        self._is_empty = True
+        self._tallies = [_Tally(notation) for notation in candidates]
         self._two_faced: str | None = None
-        """A cell that they read differently."""
+        """A cell that those without a miss read differently."""
 
-    def see(self, cell: str) -> None:
-        self._is_empty = False
-        if not self.candidates:
-            return
-        readings = [notation.read(cell) for notation in self.candidates]
-        if None in readings:
-            self.candidates = [each for each, reading in zip(self.candidates, readings, strict=True) if reading]
-        if self._two_faced is None and len(set(filter(None, readings))) > 1:
-            self._two_faced = cell
+    @property
+    def candidates(self) -> list[Notation]:
+        return [tally.notation for tally in self._tallies if tally.hits and not tally.misses]
+
+    def see(self, cell: str, line: int) -> None:
+        readings = set()
+        for tally in self._tallies:
+            if reading := tally.notation.read(cell):
+                tally.hits, tally.rewrites = tally.hits + 1, tally.rewrites or reading != cell
+                readings.add(None if tally.misses else reading)
+            else:
+                tally.misses, tally.first_miss = tally.misses + 1, tally.first_miss or (line, cell)
+                if tally.misses > tally.hits + PATIENCE_CELLS:
+                    self._tallies = [each for each in self._tallies if each is not tally]
+        if len(readings) > 1 + (None in readings):
+            self._two_faced = self._two_faced or cell
 
     def choose(self, name: str, usual: Collection[Notation]) -> Notation:
         """`usual` are those that other columns of the file leave no doubt about, and then any default."""
-        if self._is_empty or not self.candidates:
-            return TEXT
         # A date without separators is a number too, and is a date only if the user gave its form.
+        self._check_strays(name, [tally for tally in self._tallies if tally.notation.kind == "date"])
         candidates = [each for each in self.candidates if each.kind == "date"] or self.candidates
+        if not candidates:
+            self._check_strays(name, self._tallies)
+            return TEXT
         if self._two_faced is None or len(candidates) == 1:
             return candidates[0]
         if chosen := next((each for each in usual if each in candidates), None):
@@ -114,3 +135,13 @@ class Survey:
         readings = " or ".join(str(each.read(self._two_faced)) for each in candidates)
         options = " or ".join(each.option for each in candidates)
         raise BadInputError(f"in the column {name!r}, {quote(self._two_faced)} could be {readings}; pass {options}")
+
+    def _check_strays(self, name: str, tallies: Collection[_Tally]) -> None:
+        """One odd cell must not leave all the others unconverted."""
+        best = max(tallies, key=lambda tally: tally.hits, default=None)
+        if best and best.first_miss and best.rewrites and best.hits > best.misses:
+            line, cell = best.first_miss
+            raise BadInputError(
+                f"line {line} has {quote(cell)} in the column {name!r}, where most cells are {best.notation.kind}s; "
+                f"mend it, or pass --null {quote(cell)} if it means nothing, or --text {name} to keep all as they are"
+            )

@@ -18,6 +18,7 @@ from lastro.lab.protocol.messages import Failure, Progress, Refusal
 from lastro.lab.protocol.pipes import LINE_BYTES_MAX, LineTooLongError, Pipes
 from lastro.lab.protocol.values import EventReader
 
+FLOOD_LINES = 1_000
 ANSWER_LINES_MAX = 2_000_000
 ANSWER_BYTES_MAX = 256 * 2**20
 PREPARE_S_MAX = 3_600
@@ -42,7 +43,7 @@ class Connection:
         self.child = start_child(program.words, "command", cwd=program.folder, env=program.environment, pipes=True)
         self.pipes = Pipes(self.child)
         self._timeout_s = program.timeout_s
-        self._lines_read = 0
+        self._lines_read = self._lines_before_ask = 0
         atexit.register(self.close, EXIT_PATIENCE_S)
 
     def ask(
@@ -86,7 +87,7 @@ class Connection:
 
     def _await_answer(self, events: EventReader | None, report: ReportProgress | None) -> Line:
         began_s, bytes_max = time.monotonic(), self.pipes.bytes_read + ANSWER_BYTES_MAX
-        deadline_s = began_s + self._timeout_s
+        deadline_s, self._lines_before_ask = began_s + self._timeout_s, self._lines_read
         for _ in range(ANSWER_LINES_MAX):
             text = self._receive(deadline_s)
             if self.pipes.bytes_read > bytes_max:
@@ -121,6 +122,11 @@ class Connection:
         except TimeoutError:
             problem = f"it gave no answer within {self._timeout_s:g} s"
             remedy = "answer every ask, if only with {}, and flush stdout; or raise timeout_s"
+            if (printed := self._lines_read - self._lines_before_ask - 1) > FLOOD_LINES:
+                problem, remedy = (
+                    f"{problem}, but printed {printed:,} lines",
+                    "look for an endless loop, or raise timeout_s",
+                )
         except EOFError:
             status = self.child.wait(LAST_WORDS_S)
             problem = "it closed its stdout" if status is None else f"it ended ({describe_exit(status)})"

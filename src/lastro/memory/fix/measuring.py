@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.compare.recorded import InconclusiveError
+from lastro.compare.wording import some
 from lastro.core.errors import BadInputError
 from lastro.core.names import match_name, quote
 from lastro.core.places import WORKSPACE_FILE
@@ -20,7 +21,6 @@ from lastro.memory.fix.judging import REJECTED, Sample, Want, judge
 from lastro.memory.fix.states import WORKING_TREE, Checkout, State, changed_files, difference
 from lastro.memory.fix.suite import SideEffects, find_suite, run_suite, why_not
 from lastro.memory.store import Knowledge
-from lastro.memory.words import count
 
 DIFF_LINES_MAX = 300
 
@@ -86,7 +86,7 @@ def measure_fix(
         raise InconclusiveError(f"{target.measure} has no value before or after; choose a measure that has")
     verdict, reason = judge(target.measure, target.want, before.sample, after.sample)
     if effects.broken:
-        verdict, reason = REJECTED, f"{reason}; and it breaks {count(len(effects.broken), 'scenario')}"
+        verdict, reason = REJECTED, f"it breaks {some(list(effects.broken))}; {reason}"
     tunings = [state.tuning for state in states if state.tuning and (knowledge.root / state.tuning).is_file()]
     return Measurement(target, verdict, reason, before, after, effects, list(dict.fromkeys([*files, *tunings])), diff)
 
