@@ -79,9 +79,9 @@ def measure_fix(
         suite = find_suite(*sides)
         for side in sides:
             _bring_tuning(knowledge, side)
+        before, after = (_measure(knowledge, side, target, options, report) for side in sides)
         report("running the regression scenarios", 0, 0)
         effects = run_suite(suite, sides, [scenario.tuning, states[0].tuning or ""], options, allowed_names)
-        before, after = (_measure(knowledge, side, target, options, report) for side in sides)
     if not before.sample.known and not after.sample.known:
         raise InconclusiveError(f"{target.measure} has no value before or after; choose a measure that has")
     verdict, reason = judge(target.measure, target.want, before.sample, after.sample)
@@ -119,14 +119,14 @@ def _check_engines_are_relative(root: Path) -> None:
 def _measure(
     knowledge: Knowledge, side: Checkout, target: Target, options: Sequence[str], report: ReportProgress
 ) -> Measured:
-    """Both states are measured by the scenario as it is now."""
-    name = target.scenario.as_posix()
-    side.put(name, knowledge.root / name)
+    """Both states are measured by the scenario as it is now. It lies hidden beside its older self in the suite."""
+    name = target.scenario.with_name(f".{target.scenario.name}").as_posix()
+    side.put(name, knowledge.root / target.scenario)
     values: list[float | None] = []
     for seed in target.seeds:
         (result,) = side.run([name], [*options, *side.state.options, f"--seed={seed}"])
         if result["verdict"] == "bad_input":
-            raise BadInputError(why_not(result), file=f"in {side}")
+            raise BadInputError(why_not(result).replace(name, target.scenario.as_posix()), file=f"in {side}")
         if result.get("error") or result["problem"]:
             raise InconclusiveError(f"in {side}, with seed {seed}: {why_not(result)}")
         if isinstance(value := result["measures"][target.measure], str):
