@@ -47,6 +47,12 @@ def indexing_s(folder: Path) -> float:
     return timed_s(folder, "query", "nothing")
 
 
+def query_after_an_edit_s(folder: Path) -> float:
+    with (folder / "knowledge" / "findings" / "F-00002.md").open("a") as file:
+        file.write("More.\n")
+    return timed_s(folder, "query", WORDS[100])
+
+
 def import_s(folder: Path) -> float:
     folder.mkdir()
     sections = []
@@ -66,6 +72,7 @@ def main() -> int:
                 (f"query of 10,000 by {name}, s", median(timed_s(many, "query", *words) for _ in range(REPEATS)), 0.5)
                 for name, words in queries.items()
             ),
+            ("query of 10,000 after an edit, s", median(query_after_an_edit_s(many) for _ in range(REPEATS)), 0.5),
             ("import of 1.5 MB, s", import_s(Path(scratch, "report")), 10),
             ("indexing 10,000 against 1,000, times", median(long_s / short_s for short_s, long_s in pairs_s), 12),
         ]

@@ -1,6 +1,5 @@
 """`lastro demo`."""
 
-import tempfile
 from pathlib import Path
 
 import click
@@ -28,6 +27,8 @@ def demo(out: Path | None, as_json: bool) -> int:
     Example:
       lastro demo --out first-run
     """
+    import tempfile
+
     from lastro.cli.comparisons import print_fit_demo
     from lastro.cli.progress import show_progress
     from lastro.compare.fit.demo import run_fit_demo

@@ -112,7 +112,9 @@ class Graph:
 
     def cycles(self) -> Iterator[list[str]]:
         grounds = {id_: own["depends_on"] for id_, own in self._links.items() if "depends_on" in own}
-        for edges in ({old: list(new) for old, new in self.successors.items() if old in self.written}, grounds):
+        for all_edges in ({old: list(new) for old, new in self.successors.items() if old in self.written}, grounds):
+            # Most links lead to a finding with none of its own, and sorting those would slow every query.
+            edges = {id_: ends for id_, ends in all_edges.items() if not all_edges.keys().isdisjoint(ends)}
             for _ in range(CYCLES_MAX):
                 try:
                     TopologicalSorter(edges).prepare()

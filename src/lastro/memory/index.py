@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from lastro.core.errors import BadInputError
@@ -71,7 +72,9 @@ class Index:
     @cached_property
     def graph(self) -> Graph:
         findings = {id_: file for id_, file in self.notes.items() if id_[0] == FINDING}
-        links = {id_: json.loads(file.links) for id_, file in findings.items() if file.links}
+        links = json.loads(
+            "{" + ",".join(f'"{id_}":{file.links}' for id_, file in findings.items() if file.links) + "}"
+        )
         return Graph({id_: file.status for id_, file in findings.items()}, links)
 
     @cached_property
@@ -112,25 +115,27 @@ class Index:
         return list(map(File._make, self._database.execute("SELECT * FROM files ORDER BY path")))
 
     def _refresh(self) -> list[File]:
-        files = self._files()
-        if {file.path: file.stamp for file in files} == _stamps(self.knowledge):
+        execute = self._database.execute
+        version = execute("PRAGMA data_version").fetchone()
+        files, stamps = self._files(), _stamps(self.knowledge)
+        if {file.path: file.stamp for file in files} == stamps:
             return files
-        # Another process may have done the work while this one waited, so look again.
-        self._database.execute("BEGIN IMMEDIATE")
-        stamps = _stamps(self.knowledge)
-        for file in self._files():
+        execute("BEGIN IMMEDIATE")
+        if execute("PRAGMA data_version").fetchone() != version:  # Another process did the work while this one waited.
+            files, stamps = self._files(), _stamps(self.knowledge)
+        kept = []
+        for file in files:
             if file.stamp == stamps.get(file.path):
+                kept.append(file)
                 del stamps[file.path]
             else:
                 for table, key in (("files", "row"), ("details", "row"), ("topics", "row"), ("words", "rowid")):
-                    self._database.execute(f"DELETE FROM {table} WHERE {key} = ?", (file.row,))
-        for path, stamp in stamps.items():
-            self._add(path, stamp if _is_settled(stamp) else "")
-        files = self._files()
-        self._database.execute("COMMIT")
-        return files
+                    execute(f"DELETE FROM {table} WHERE {key} = ?", (file.row,))
+        kept += [self._add(path, stamp if _is_settled(stamp) else "") for path, stamp in stamps.items()]
+        execute("COMMIT")
+        return sorted(kept, key=attrgetter("path"))
 
-    def _add(self, path: str, stamp: str) -> None:
+    def _add(self, path: str, stamp: str) -> File:
         from lastro.memory.entries import read_entry  # A query that finds nothing changed never loads the parsers.
 
         execute, insert = self._database.execute, "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)"
@@ -138,15 +143,16 @@ class Index:
         try:
             entry = read_entry(self.knowledge.root / path, sort)
         except BadInputError as error:
-            execute(insert, (path, stamp, None, "", "", str(error)))
-            return
-        links = json.dumps(entry.links) if entry.links else ""
-        row = execute(insert, (path, stamp, entry.id, entry.status, links, None)).lastrowid
+            broken = (path, stamp, None, "", "", str(error))
+            return File(execute(insert, broken).lastrowid or 0, *broken)
+        columns = (path, stamp, entry.id, entry.status, json.dumps(entry.links) if entry.links else "", None)
+        row = execute(insert, columns).lastrowid or 0
         topics = entry.details["topics"]
         execute("INSERT INTO details VALUES (?, ?)", (row, json.dumps(entry.details)))
         self._database.executemany("INSERT INTO topics VALUES (?, ?)", [(row, topic) for topic in topics])
         texts = (f"{entry.id} {entry.details['title']}", " ".join(topics), entry.words)
         execute("INSERT INTO words (rowid, title, topics, body) VALUES (?, ?, ?, ?)", (row, *map(fold, texts)))
+        return File(row, *columns)
 
 
 def _stamps(knowledge: Knowledge) -> dict[str, str]:
