@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from faults import RECORDINGS, against_itself, compare, each_event, header, read, replaced, scenario_of, without, write
 
-from lastro.compare.sources import parse_seeds
 from lastro.lab import BadInputError
+from lastro.lab.seeds import parse_seeds
 
 WALK, VOLLEY = "spearman-walks-east", "five-bowmen-shoot-from-afar"
 SLOWER = replaced(lambda x, y: (4 + (x - 4) * 0.96, y))

@@ -46,10 +46,10 @@ def compare(
       lastro compare scenarios/ --original legacy --seeds 5 --html fidelity.html
     """
     from lastro.cli.progress import show_progress
-    from lastro.compare.sources import parse_seeds
     from lastro.compare.suite import compare_all
     from lastro.core.workspace import find_workspace
     from lastro.lab.experiment import Options
+    from lastro.lab.seeds import parse_seeds
     from lastro.lab.tunings import parse_settings
 
     if seed is not None and seeds is not None:

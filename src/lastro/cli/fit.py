@@ -52,9 +52,9 @@ def fit(
     """
     from lastro.cli.progress import show_progress
     from lastro.compare.fit.fitting import TRIALS_DEFAULT, default_out, fit_tuning
-    from lastro.compare.sources import parse_seeds
     from lastro.core.workspace import find_workspace
     from lastro.lab.experiment import Options
+    from lastro.lab.seeds import parse_seeds
     from lastro.lab.tunings import parse_settings
 
     options = Options(find_workspace(), tuning=tuning, overrides=parse_settings(settings))

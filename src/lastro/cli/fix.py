@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from lastro.cli.knowledge import body_option, read_body, say, topic_option
-from lastro.cli.lab import engine_option
-from lastro.cli.output import json_option
+from lastro.cli.output import engine_option, json_option
 
 
 @click.command()
@@ -41,8 +40,8 @@ def fix(scenario: Path, as_json: bool, **given: Any) -> int:
       lastro fix scenarios/march.json --measure total --want 1042.5 --after-tuning fitted
     """
     from lastro.cli.progress import show_progress
-    from lastro.compare.sources import parse_seeds
     from lastro.compare.wording import show
+    from lastro.lab.seeds import parse_seeds
     from lastro.memory.fix.judging import ACCEPTED, Want
     from lastro.memory.fix.measuring import Target, measure_fix
     from lastro.memory.fix.record import side_effects, summarise, write_record

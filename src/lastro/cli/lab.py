@@ -10,16 +10,15 @@ from typing import TYPE_CHECKING
 import click
 
 from lastro.cli.importing import import_
-from lastro.cli.output import json_option, print_error, print_json
+from lastro.cli.output import engine_option, json_option, print_error, print_json
+from lastro.cli.sweep import sweep
 from lastro.core.errors import BadInputError, LastroError
 
 if TYPE_CHECKING:
     from lastro.lab.suite import Suite
 
-engine_option = click.option("--engine", metavar="NAME", help="The engine. By default, the workspace's remake.")
 
-
-@click.group(commands=[import_])
+@click.group(commands=[import_, sweep])
 def lab() -> None:
     """Run scenarios on an engine, and measure what happens."""
 

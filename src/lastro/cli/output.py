@@ -7,6 +7,7 @@ import click
 from lastro.core.errors import LastroError
 from lastro.core.names import printable
 
+engine_option = click.option("--engine", metavar="NAME", help="The engine. By default, the workspace's remake.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
 

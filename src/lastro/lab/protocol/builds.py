@@ -41,8 +41,12 @@ def _products(entry: EngineEntry, root: Path) -> list[Path]:
             raise BadInputError(f"{name!r} is not a file; name one that the build makes", ("built", index))
     if entry.built or not entry.build or not entry.command:
         return [root / name for name in entry.built]
+    return named_files(entry.command, root)
+
+
+def named_files(command: list[str], root: Path) -> list[Path]:
     # The words after `ssh` name its keys and settings, and files on another machine.
-    words = [] if Path(entry.command[0]).stem == "ssh" else entry.command
+    words = [] if Path(command[0]).stem == "ssh" else command
     return [root / word for word in words if _is_file(root / word)]
 
 

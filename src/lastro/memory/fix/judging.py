@@ -1,6 +1,5 @@
 """Whether a measure moved the wanted way by more than chance."""
 
-import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,11 +7,11 @@ from dataclasses import dataclass
 from lastro.compare.wording import show
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
+from lastro.lab.intervals import margin_of_mean
 from lastro.lab.numbers import exact, plain
 from lastro.memory.claims import as_number
 
 ACCEPTED, NO_EFFECT, REJECTED = "accepted", "no effect", "rejected"
-CONFIDENCE = 0.95
 _DIRECTIONS = {"higher": 1, "up": 1, "more": 1, "lower": -1, "down": -1, "less": -1}
 
 
@@ -59,7 +58,7 @@ class Sample:
 
 
 def judge(measure: str, want: Want, before: Sample, after: Sample) -> tuple[str, str]:
-    """The verdict and its reason. Each seed is held against itself, so what the seed decides cancels out."""
+    """The verdict and its reason. Each seed is held against itself, in a paired t-test, so its luck cancels out."""
     pairs = list(zip(before.values, after.values, strict=True))
     if lost := sum(old is not None and new is None for old, new in pairs):
         return REJECTED, f"{measure} no longer has a value, on {lost} of {len(pairs)} seeds"
@@ -67,7 +66,7 @@ def judge(measure: str, want: Want, before: Sample, after: Sample) -> tuple[str,
     if not gains:
         return ACCEPTED, f"{measure} had no value, and is now {show(after.mean)}; wanted {want}"
     moved = f"{measure} went from {show(before.mean)} to {show(after.mean)}"
-    gain, margin = statistics.mean(gains), _margin(gains)
+    gain, margin = statistics.mean(gains), margin_of_mean(gains)
     if all(old == new for old, new in pairs):
         return NO_EFFECT, f"{measure} stayed at {show(before.mean)}; wanted {want}"
     if abs(gain) <= margin:
@@ -78,12 +77,3 @@ def judge(measure: str, want: Want, before: Sample, after: Sample) -> tuple[str,
         )
         return NO_EFFECT, f"{moved}, {how}; wanted {want}"
     return (ACCEPTED, f"{moved}; wanted {want}") if gain > 0 else (REJECTED, f"{moved}, the wrong way; wanted {want}")
-
-
-def _margin(gains: Sequence[float]) -> float:
-    """Half the confidence interval of a paired t-test."""
-    if len(set(gains)) < 2:
-        return 0
-    from scipy.special import stdtrit
-
-    return float(stdtrit(len(gains) - 1, (1 + CONFIDENCE) / 2)) * statistics.stdev(gains) / math.sqrt(len(gains))

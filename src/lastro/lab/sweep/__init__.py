@@ -1,0 +1,1 @@
+"""One scenario over many seeds and a grid of tuning values."""
