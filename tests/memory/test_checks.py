@@ -6,7 +6,7 @@ import shutil
 from itertools import combinations
 
 import pytest
-from project import ROOT, add, commit, hits, problems, query, run, save, write
+from project import ROOT, add, commit, file_of, hits, problems, query, run, save, write
 
 from lastro.memory.claims import find_contradictions
 
@@ -35,6 +35,16 @@ def test_a_refutation_reaches_all_that_rests_on_it(in_git):
     assert f"cites {top}, which rests on {middle}, which rests on {base}, which is refuted (wrong build)" in found[-1]
     assert [hits()[id_]["cite"] for id_ in (middle, top)] == [False, False]
     assert query("--topic", "combat")["canon"][0]["stale_count"] == 3
+
+
+def test_a_citation_is_found_in_any_form_and_when_its_finding_is_gone():
+    dead, gone = add("Dead"), add("Gone")
+    resting = add("Resting", "--depends-on", gone)
+    run("findings", "refute", dead, "--reason", "no")
+    file_of(gone).unlink()
+    save("a.js", f"{dead[:7]}\n{dead.lower()}\nper--{dead}\n~~a + /* {dead} */ ~~b\n{gone}\n")
+    assert [each.split()[0] for each in problems("findings", "check")][-5:] == [f"a.js:{line}" for line in range(1, 6)]
+    assert not hits()[resting]["cite"]
 
 
 def test_a_successor_may_tell_of_those_that_it_replaces():

@@ -96,6 +96,16 @@ class TestMeasured:
         assert query("--file", "json.c")["fixes"] == []
         assert self.fix("--after", "HEAD", "--allow", "scenarios/limit.json")[0] == 0
 
+    def test_an_assertion_that_breaks_in_a_failing_scenario_rejects_the_fix(self):
+        Path("scenarios/limit.json").unlink()
+        Path("linked").symlink_to("scenarios", target_is_directory=True)
+        save("Makefile", Path("Makefile").read_text() + "\ttest -f linked/one-parcel.json\n")
+        commit()
+        save(TARGET, json.dumps(json.loads(Path(TARGET).read_text()) | {"assert": ["done_s < 0", "done_s > 60"]}))
+        self.speed(80)
+        record = self.fix()[1]
+        assert (record["verdict"], record["side_effects"]["broken"][TARGET][:11]) == ("rejected", "done_s > 60")
+
     def test_tunings_need_no_git(self):
         shutil.rmtree(".git")
         save("dear.toml", 'base = "standard"\n[set]\nprice.call_out = 9\n')

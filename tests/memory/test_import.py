@@ -109,6 +109,18 @@ def nygard(number, title, status):
         ("Rejected", "Accepted", "refuted", False, "refuted (its record says: Rejected)"),
         ("Deprecated", "Accepted", "superseded", False, "superseded (its record says: Deprecated)"),
         ("Proposed", "Accepted", "disputed", True, "disputed (its record says: Proposed)"),
+        ("Superseded by ADR-2, kept only for history", "Accepted", "superseded", False, "superseded by NEW"),
+        ("Superseded by 2 because it only ran here", "Accepted", "superseded", False, "superseded by NEW"),
+        ("Deprecated in favour of [it](0002-x.html)", "Accepted", "superseded", False, "superseded by NEW"),
+        ("No longer valid", "Accepted", "superseded", False, "superseded"),
+        ("Not accepted", "Accepted", "refuted", False, "refuted"),
+        ("Accepted\n\nSuperseded by: none", "Accepted", "current", True, ""),
+        ("<!-- Proposed | Deprecated | Superseded -->\nAccepted", "Accepted", "current", True, ""),
+        ("- [x] Accepted\n- [ ] Rejected", "Accepted", "current", True, ""),
+        ("- 2020-01-01 Rejected\n- 2021-01-01 Accepted", "Accepted", "current", True, ""),
+        ("Accepted, after we had\nrejected the rest", "Accepted", "current", True, ""),
+        ("Accepted. This replaced a script. It may be superseded later.", "Accepted", "current", True, ""),
+        ("Accepted", "Accepted. Replaces the 1 script", "current", True, ""),
         ("On ice", "Accepted", "disputed", True, "disputed (its record says: On ice)"),
     ],
 )
@@ -122,6 +134,32 @@ def test_a_records_status_and_links(old, new, status, cite, reason):
     assert (found["Old"]["status"], found["Old"]["cite"]) == (status, cite)
     assert found["Old"]["reason"].replace(found["New"]["id"], "NEW").startswith(reason)
     assert problems("findings", "check") == []
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "**Date:** 2020-01-01 | **Status:** Rejected",
+        "## Status: Rejected",
+        "| Date | Status |\n|---|---|\n| 2020-01-01 | Rejected |",
+        "| Key | Value |\n|---|---|\n| Status | Rejected |",
+        "> **Status:** Rejected",
+        "## 1. Status\n\nRejected",
+        "## Metadata\n\n- Status: Rejected",
+        "## **Status**\nRejected",
+    ],
+)
+def test_a_status_is_found_however_it_is_laid_out(layout):
+    save("adr/0030-index.md", f"# Index the orders\n\n{layout}\n\n## Context\n\nStatus: accepted is in prose.\n")
+    imported("adr")
+    assert by_title()["Index the orders"]["status"] == "refuted"
+
+
+def test_a_record_that_is_accepted_and_renamed_stays_one_finding():
+    nygard(1, "Old", "Proposed")
+    imported("adr")
+    nygard(1, "Renamed", "Accepted")
+    assert (imported("adr"), [each["status"] for each in hits().values()]) == (0, ["current"])
 
 
 def test_both_styles_of_madr():

@@ -25,6 +25,7 @@ def project(in_an_empty_folder, monkeypatch):
         ("! grep -r float .", "holds", 0),
         ("! grep -r double src", "toothless", 1),
         ("! grep -r Decimal src", "broken", 1),
+        ("! no-such-program", "inconclusive", 3),
         ("no-such-program", "inconclusive", 3),
         ("test -f src/bad.py && no-such-program; test $? -ne 127 || exit 127", "inconclusive", 3),
     ],
@@ -36,7 +37,7 @@ def test_a_check_must_pass_on_the_project_and_fail_on_its_example(check, status,
 
 
 def test_a_check_has_git_and_changes_nothing():
-    rule("git rev-parse HEAD && ! grep -r float src && rm -r src", example="src/good.py")
+    rule("git rev-parse HEAD && ! git grep float && git rm -rf src")
     commit()
     assert run("rules", "check")[0] == 0
     assert (git("status", "--porcelain"), Path("src/good.py").read_text()) == ("", "price = Decimal(text)\n")

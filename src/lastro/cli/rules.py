@@ -87,9 +87,14 @@ def check(names: tuple[str, ...], as_json: bool) -> int:
     document = {"verdict": verdict, "rules": list(map(vars, trials)), "problems": [each._asdict() for each in problems]}
     lines = []
     for trial in trials:
-        details = [trial.reason, *trial.output.splitlines()] if trial.reason else []
+        details = [trial.reason, *trial.output.splitlines()] if trial.reason else _caught(trial.output)
         lines += [f"{trial.status.upper()} {trial.name}: {trial.rule}", *(f"  {line}" for line in details)]
     say(document, lines or ["There is no rule to check."], as_json=as_json)
     for problem in problems:
         print_error(str(problem))
     return verdict.exit_status
+
+
+def _caught(output: str) -> list[str]:
+    """A check that only crashes on its example fails too, and this line gives it away."""
+    return [f"on its example: {line}" for line in output.splitlines()[-1:]]

@@ -6,6 +6,7 @@ from lastro.memory.index import Index
 from lastro.memory.pages import bad_citations
 from lastro.memory.store import FOLDERS, Problem
 from lastro.memory.trees import project_files
+from lastro.memory.words import is_made_here
 
 SCANNED_BYTES_MAX = 64 * 2**20
 _LINKS = ("supersedes", "superseded_by", "partly_superseded_by", "disputed_by", "depends_on", "answers")
@@ -23,6 +24,8 @@ def _of_findings(index: Index) -> Iterator[Problem]:
         for name in _LINKS:
             for other in (other for other in links.get(name, ()) if other not in index.notes):
                 yield Problem(path, f"{name} names {other}, which is unknown, or whose file is broken")
+        for other in (other for other in links.get("cites", ()) if other not in index.notes and is_made_here(other)):
+            yield Problem(path, f"cites {other}, which is unknown, or whose file is broken")
         if id_ in graph.dead:
             if status != "current" and "reason" not in links and id_ not in graph.successors:
                 yield Problem(path, f"{id_} is {status}, but nothing says why or by what; give it a reason")
@@ -37,6 +40,8 @@ def _of_other_files(index: Index) -> Iterator[Problem]:
     knowledge = index.knowledge
     left_out = tuple(f"{knowledge.folder.name}/{folder}/" for folder in (*FOLDERS.values(), knowledge.rules.name))
     for name in (name for name in project_files(knowledge.root) if not name.startswith(left_out)):
+        if not (knowledge.root / name).is_file():
+            continue
         try:
             with (knowledge.root / name).open("rb") as file:
                 start = file.read(8192)
@@ -44,7 +49,7 @@ def _of_other_files(index: Index) -> Iterator[Problem]:
         except OSError as error:
             yield Problem(name, f"cannot be read ({error.strerror}), so its citations are not known")
             continue
-        if b"F-" in content or b"Q-" in content:
+        if content:
             is_canon = name.startswith(f"{knowledge.relative(knowledge.canon)}/")
             found = bad_citations(index, content.decode(errors="replace"), must_exist=is_canon)
             yield from (Problem(name, complaint, line) for line, complaint in dict.fromkeys(found))

@@ -14,7 +14,7 @@ from lastro.memory.graph import WITHDRAWN
 from lastro.memory.index import Index, with_index
 from lastro.memory.notes import SORTS, UNSTATED, Finding, Question
 from lastro.memory.store import Knowledge, read_text, write_text
-from lastro.memory.words import FINDING, QUESTION, fold, make_id
+from lastro.memory.words import FINDING, QUESTION, fold, make_id, shortens
 
 _NOUNS = {FINDING: "finding", QUESTION: "question"}
 
@@ -37,8 +37,7 @@ def find_id(index: Index, given: str, sort: str | None = None) -> str:
     """An id in any letter case, or the start of just one."""
     wanted = given.strip().upper()
     ids = [id_ for id_ in index.notes if sort in (None, id_[0])]
-    # An id of digits alone is a counter's, and F-021 is no short form of F-0212.
-    starts = [id_ for id_ in ids if id_.startswith(wanted) and not id_[2:].isdigit() and len(wanted) >= len("F-1234")]
+    starts = [id_ for id_ in ids if shortens(wanted, id_)]
     if wanted in ids or len(starts) == 1:
         return wanted if wanted in ids else starts[0]
     if broken := next((each for each in index.problems if wanted and wanted in each.path.upper()), None):
@@ -76,6 +75,8 @@ def add_finding(knowledge: Knowledge, draft: Draft) -> tuple[str, Path, list[str
         path, warnings = create(knowledge, matter, draft.body), []
     if any(each.kind == UNSTATED for each in finding.evidence):
         warnings.append("the evidence does not say its kind; start it with static:, runtime: or published:")
+    if draft.supersedes and not draft.reason.strip():
+        warnings.append("no --reason was given, so the title stands as the reason for superseding")
     return finding.id, path, warnings
 
 

@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
 from lastro.memory.claims import Claimed, Contradiction, find_contradictions
+from lastro.memory.words import looks_like_an_id
 
 DEAD = ("superseded", "refuted", "reverted")
 WITHDRAWN = ("refuted", "reverted")
@@ -56,6 +57,8 @@ class Graph:
             return Standing(self.status(id_), False, self._obituary(id_))
         if id_ in self.tainted:
             return Standing(self.status(id_), False, f"rests on {self.fault(self.tainted[id_])}")
+        if lost := [ground for ground in self.links(id_).get("depends_on", ()) if ground not in self.written]:
+            return Standing(self.status(id_), False, f"rests on {_named(lost)}, which is unknown or broken")
         if self.links(id_).get("lacks_evidence"):
             return Standing(self.status(id_), False, "it has no evidence")
         return Standing(self.status(id_), True, "; ".join(self._warnings(id_)))
@@ -127,11 +130,13 @@ class Graph:
         return old in _reach(id_, lambda each: self._predecessors.get(each, ()))
 
     def _obituary(self, id_: str) -> str:
-        successors, heads = self.successors.get(id_, {}), self.heads(id_)
-        reasons = [self.links(id_).get("reason"), *successors.values()]
+        successors, heads, own = self.successors.get(id_, {}), self.heads(id_), self.links(id_)
+        is_withdrawn = self.written[id_] in WITHDRAWN
+        by = own.get("superseded_by", []) if is_withdrawn else list(successors)
+        reasons = [own.get("reason") if self.written[id_] in DEAD else "", *(successors[new] for new in by)]
         why = "; ".join(list(dict.fromkeys(filter(None, reasons)))[:NAMED_MAX])
-        text = self.status(id_) + (f" by {_named(successors)}" if successors else "") + (f" ({why})" if why else "")
-        if successors and list(successors) != heads:
+        text = self.status(id_) + (f" by {_named(by)}" if by else "") + (f" ({why})" if why else "")
+        if successors and by != heads:
             return f"{text}; {f'what holds now is {_named(heads)}' if heads else 'nothing holds in its place now'}"
         return text
 
@@ -142,6 +147,8 @@ class Graph:
             yield f"disputed{by}" + (f" ({own['reason']})" if "reason" in own else "")
         if "partly_superseded_by" in own:
             yield f"partly superseded by {_named(own['partly_superseded_by'])}"
+        if lost := [each for each in own.get("cites", ()) if each not in self.written and looks_like_an_id(each)]:
+            yield f"it cites {_named(lost)}, which is unknown or broken"
         if rivals := self._rivals.get(id_):
             yield f"its claim contradicts {_named(rivals)}"
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import cached_property
+from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,7 +17,7 @@ from lastro.memory.store import FOLDERS, Knowledge, Problem
 from lastro.memory.words import FINDING, fold
 
 Answer = TypeVar("Answer")
-INDEX_FILE = "index-1.sqlite"
+INDEX_FILE = "index-2.sqlite"
 """The number goes up with any change to the tables, or to how a file is read."""
 WAIT_S = 120
 SETTLED_NS, COARSE_SETTLED_NS = 5 * 10**7, 2 * 10**9
@@ -85,6 +86,11 @@ class Index:
             for cycle in self.graph.cycles()
         )
         return [*self._broken, *cycles]
+
+    @cached_property
+    def by_start(self) -> dict[str, list[str]]:
+        """The ids, by their shortest short form."""
+        return {start: list(ids) for start, ids in groupby(sorted(self.notes), key=lambda id_: id_[:6])}
 
     def details(self, id_: str) -> dict[str, Any]:
         found = self._database.execute("SELECT json FROM details WHERE row = ?", (self.notes[id_].row,)).fetchone()

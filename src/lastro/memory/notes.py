@@ -70,6 +70,12 @@ class Evidence(Part):
     kind: Annotated[Literal["static", "runtime", "published", "unstated"], BeforeValidator(_lower)] = "unstated"
     detail: Line
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.detail.casefold() in (*_NOTHING, "n/a", "-", "?", "tbd"):
+            raise ValueError(f"{quote(self.detail)} is no evidence; say how it is known")
+        return self
+
 
 def _read_evidence(value: Any) -> Any:
     """`runtime: text`, as text or as a key, or text alone, or `kind` with the rest as the detail."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lastro.memory.index import Index
 from lastro.memory.store import Knowledge
-from lastro.memory.words import QUESTION, citations, looks_like_an_id, slug
+from lastro.memory.words import QUESTION, citations, is_made_here, looks_like_an_id, shortens, slug
 
 
 def find_pages(knowledge: Knowledge) -> dict[str, Path]:
@@ -15,13 +15,17 @@ def find_pages(knowledge: Knowledge) -> dict[str, Path]:
 
 
 def bad_citations(index: Index, text: str, *, must_exist: bool) -> Iterator[tuple[int, str]]:
-    """The line and the complaint of each. Outside the knowledge, text that only looks like an id is let be."""
+    """The line and the complaint of each. Without `must_exist`, text that only looks like an id is let be."""
     graph, line, counted = index.graph, 1, 0
     for offset, id_ in citations(text):
         line, counted = line + text.count("\n", counted, offset), offset
+        if id_ not in index.notes and looks_like_an_id(id_):
+            id_ = next((whole for whole in index.by_start.get(id_[:6], ()) if shortens(id_, whole)), id_)
         if id_ in graph.dead or id_ in graph.tainted:
             yield line, f"cites {graph.fault(id_)}"
         elif id_[0] == QUESTION and id_ in graph.answers:
             yield line, f"cites {id_}, which {', '.join(graph.answers[id_][:3])} has answered"
-        elif must_exist and id_ not in index.notes and (looks_like_an_id(id_) or text[offset - 1 : offset] == "["):
+        elif id_ not in index.notes and (
+            is_made_here(id_) or (must_exist and (looks_like_an_id(id_) or text[offset - 1 : offset] == "["))
+        ):
             yield line, f"cites {id_}, which is unknown, or whose file is broken"

@@ -1,6 +1,7 @@
 """Runs each rule's check in a copy of the project: as it is, and then with the rule's bad example put in."""
 
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -19,6 +20,7 @@ from lastro.memory.store import Knowledge
 SHELL = ("cmd", "/c") if sys.platform == "win32" else ("sh", "-c")
 CANNOT_RUN = (126, 127, 9009)
 """What shells give for a program that is absent, or not executable."""
+_NOT_FOUND = re.compile(r"^\S*sh: .*not found$", re.MULTILINE)
 _VERDICTS = {
     "holds": Verdict.PASS,
     "broken": Verdict.FAIL,
@@ -56,6 +58,8 @@ def _try(knowledge: Knowledge, rule: Rule) -> tuple[str, str, str]:
             status, output = _run(knowledge, rule, example)
         except OSError as error:
             return "inconclusive", f"its check cannot be tried {where} ({error.strerror})", ""
+        if _NOT_FOUND.search(output):  # `! program` turns the shell's own status into success.
+            status = CANNOT_RUN[1]
         if status is None or status < 0 or status in CANNOT_RUN:
             ending = (
                 f"had not ended after {rule.timeout_s:g} s"
@@ -65,7 +69,7 @@ def _try(knowledge: Knowledge, rule: Rule) -> tuple[str, str, str]:
             return "inconclusive", f"its check {ending} {where}", output
         if status and not example:
             return "broken", f"its check fails {where} ({describe_exit(status)})", output
-    return ("holds", "", "") if status else ("toothless", f"its check passes {where}; make it catch that", output)
+    return ("holds", "", output) if status else ("toothless", f"its check passes {where}; make it catch that", output)
 
 
 def _run(knowledge: Knowledge, rule: Rule, example: Mapping[str, str]) -> tuple[int | None, str]:
@@ -74,12 +78,15 @@ def _run(knowledge: Knowledge, rule: Rule, example: Mapping[str, str]) -> tuple[
     with tempfile.TemporaryDirectory(prefix="lastro-rule-") as scratch:
         copy = Path(scratch).resolve() / top.name
         root = copy / knowledge.root.resolve().relative_to(top)
+        # A repository of its own, so that nothing that the check does with git reaches the user's.
+        has_git = trees.git(top, "clone", "--quiet", "--shared", "--no-checkout", ".", str(copy)) is not None
         trees.copy_working_tree(top, copy)
         # The rules' own files hold every bad example.
         shutil.rmtree(root / knowledge.relative(knowledge.rules), ignore_errors=True)
         for name, text in example.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_bytes(text.encode())
+            trees.put_file(copy, root / name, text.encode())
+        if has_git:
+            trees.git(copy, "add", "--all")
         for original, copied in {knowledge.root: root, top: copy}.items():
             _lend_tools(original, copied)
         with Child([*SHELL, rule.check], cwd=root, env=trees.environment_in(copy, top, root)) as child:
@@ -87,8 +94,8 @@ def _run(knowledge: Knowledge, rule: Rule, example: Mapping[str, str]) -> tuple[
 
 
 def _lend_tools(original: Path, copy: Path) -> None:
-    """A check may call on git, or on programs in an environment, and neither is among the project's files."""
+    """A check may call on programs in an environment, which is not among the project's files."""
     for path in original.iterdir():
-        if path.name in (".git", "node_modules") or (path / "pyvenv.cfg").is_file():
+        if path.name == "node_modules" or (path / "pyvenv.cfg").is_file():
             with suppress(OSError):
                 (copy / path.name).symlink_to(path.resolve(), target_is_directory=path.is_dir())

@@ -1,5 +1,6 @@
 """Where a project's knowledge lies, and how its files are read and written."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError
-from lastro.core.places import find_root
+from lastro.core.places import WORKSPACE_FILE, find_root
 from lastro.memory.words import FINDING, FIX, QUESTION, slug
 
 FILE_BYTES_MAX = 2**20
@@ -31,7 +32,12 @@ class Knowledge(NamedTuple):
     @classmethod
     def find(cls) -> "Knowledge":
         """That of the nearest workspace, or else of the current folder."""
-        return cls(find_root() or Path.cwd())
+        root = find_root()
+        for folder in () if root or Path("knowledge").is_dir() else Path.cwd().parents:
+            if (folder / "knowledge" / FOLDERS[FINDING]).is_dir():
+                remedy = f"go there, or put an empty {WORKSPACE_FILE} there"
+                print(f"lastro: warning: the knowledge in {folder} is not used from here; {remedy}", file=sys.stderr)
+        return cls(root or Path.cwd())
 
     @property
     def folder(self) -> Path:

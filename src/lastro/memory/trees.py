@@ -18,7 +18,7 @@ _LEADS_BACK = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "CARGO_TARGET_DIR")
 
 def git(folder: Path, *arguments: str, index: Path | None = None) -> str | None:
     """What it prints, or None if it fails, as it does outside a repository."""
-    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", **({"GIT_INDEX_FILE": str(index)} if index else {})}
+    environment = {**_own_environment(), "GIT_OPTIONAL_LOCKS": "0", **({"GIT_INDEX_FILE": str(index)} if index else {})}
     try:
         done = subprocess.run(
             ["git", *arguments], cwd=folder, env=environment, capture_output=True, stdin=subprocess.DEVNULL
@@ -41,7 +41,7 @@ def project_files(root: Path) -> list[str]:
         return sorted(_walk(root))
     names = []
     for name in sorted(set(filter(None, listed.split("\0")))):
-        if (root / name).is_file():
+        if (root / name).is_file() or (root / name).is_symlink():
             names.append(name)
         elif (root / name / ".git").exists():
             names += [f"{name.rstrip('/')}/{inner}" for inner in project_files(root / name)]
@@ -55,9 +55,27 @@ def copy_working_tree(root: Path, target: Path) -> None:
     for name in project_files(root):
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         try:
-            (shutil.copy if name in tracked else shutil.copy2)(root / name, target / name)
+            if (root / name).is_symlink():
+                _copy_link(root / name, target / name, root, target)
+            else:
+                (shutil.copy if name in tracked else shutil.copy2)(root / name, target / name)
         except OSError as error:
             raise BadInputError(f"cannot be copied ({error.strerror}); mend its rights", file=root / name) from None
+
+
+def _copy_link(link: Path, copy: Path, root: Path, target: Path) -> None:
+    """One that leads into the project leads into its copy."""
+    end = link.resolve()
+    copy.symlink_to(target / end.relative_to(root) if end.is_relative_to(root) else end, end.is_dir())
+
+
+def put_file(copy: Path, path: Path, content: bytes) -> None:
+    """Into a copy, and never through a link that leads out of it."""
+    if not path.parent.resolve().is_relative_to(copy):
+        raise BadInputError(f"{path.relative_to(copy)} lies behind a link out of the project; choose a path inside it")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    path.write_bytes(content)
 
 
 def find_commit(repository: Path, revision: str) -> str:
@@ -89,12 +107,15 @@ def environment_in(copy: Path, original: Path, root: Path) -> dict[str, str]:
         "PYTHONPATH": [*dict.fromkeys(str(each) for each in folders if each.is_dir()), os.environ.get("PYTHONPATH")],
         "PATH": [sysconfig.get_path("scripts"), os.environ.get("PATH")],
     }
-    inherited = {name: value for name, value in os.environ.items() if name not in _LEADS_BACK}
     return {
-        **inherited,
+        **_own_environment(),
         **{name: os.pathsep.join(filter(None, each)) for name, each in paths.items()},
         "PWD": str(root),
     }
+
+
+def _own_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _LEADS_BACK}
 
 
 def _walk(root: Path) -> Iterator[str]:
@@ -104,5 +125,5 @@ def _walk(root: Path) -> Iterator[str]:
             for name in folders
             if name[0] != "." and name not in _NOT_THE_PROJECTS and not Path(parent, name, "pyvenv.cfg").exists()
         ]
-        paths = (Path(parent, name) for name in names)
-        yield from (path.relative_to(root).as_posix() for path in paths if path.is_file())
+        paths = (Path(parent, name) for name in (*names, *folders))
+        yield from (path.relative_to(root).as_posix() for path in paths if path.is_file() or path.is_symlink())

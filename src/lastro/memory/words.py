@@ -10,7 +10,10 @@ FINDING, QUESTION, FIX = "F", "Q", "X"
 ID = re.compile(r"[FQX]-[0-9A-Z]{1,20}")
 SLUG_CHARACTERS_MAX = 60
 _LETTERS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
-_CITATION = re.compile(r"~~[^~\n]{1,200}~~|(?<![0-9A-Za-z-])([FQX]-[0-9A-Za-z]{1,20})(?![0-9A-Za-z])")
+_CITATION = re.compile(
+    r"~~(?=\S)[^~\n]{1,200}(?<=\S)~~|(?<![0-9A-Za-z])([FQX]-[0-9A-Za-z]{1,20}|[fq]-[0-9][0-9a-z]{7})(?![0-9A-Za-z])"
+)
+_MADE_HERE = re.compile(rf"[FQ]-[0-9][{_LETTERS}]{{7}}")
 _MARKS = re.compile("[\u0300-\u036f]")
 _UNACCENTED = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "\N{LATIN SMALL LETTER DOTLESS I}": "i"}
@@ -40,6 +43,16 @@ def make_id(prefix: str, origin: str | None = None) -> str:
 def citations(text: str) -> Iterator[tuple[int, str]]:
     """Each id with its offset. One that is ~~struck through~~ is only mentioned."""
     return ((found.start(), found[1].upper()) for found in _CITATION.finditer(text) if found[1])
+
+
+def is_made_here(cited: str) -> bool:
+    """Whether it can only be an id, wherever it stands."""
+    return bool(_MADE_HERE.fullmatch(cited)) and not cited[2:].isdigit()
+
+
+def shortens(start: str, id_: str) -> bool:
+    """An id of digits alone is a counter's, and F-021 is no short form of F-0212."""
+    return len(start) >= len("F-1234") and id_.startswith(start) and not id_[2:].isdigit()
 
 
 def looks_like_an_id(cited: str) -> bool:

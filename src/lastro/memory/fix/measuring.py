@@ -1,7 +1,7 @@
 """Measures one change from start to verdict."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -19,7 +19,7 @@ from lastro.lab.tunings import SUFFIXES
 from lastro.memory import trees
 from lastro.memory.fix.judging import REJECTED, Sample, Want, judge
 from lastro.memory.fix.states import WORKING_TREE, Checkout, State, changed_files, difference
-from lastro.memory.fix.suite import SideEffects, find_suite, run_suite, why_not
+from lastro.memory.fix.suite import SideEffects, find_suite, regression, run_suite, why_not
 from lastro.memory.store import Knowledge
 
 DIFF_LINES_MAX = 300
@@ -42,6 +42,7 @@ class Measured:
     commit: str | None
     build_hash: str | None
     sample: Sample
+    results: Sequence[Mapping[str, Any]]
 
     def to_json(self) -> dict[str, Any]:
         figures = {"mean": self.sample.mean, "spread": self.sample.spread, "values": list(self.sample.values)}
@@ -80,8 +81,11 @@ def measure_fix(
         for side in sides:
             _bring_tuning(knowledge, side)
         before, after = (_measure(knowledge, side, target, options, report) for side in sides)
+        why = next(filter(None, map(regression, before.results, after.results)), None)
         report("running the regression scenarios", 0, 0)
-        effects = run_suite(suite, sides, [scenario.tuning, states[0].tuning or ""], options, allowed_names)
+        effects = run_suite(
+            suite, sides, [scenario.tuning, states[0].tuning or ""], options, allowed_names, {name: why} if why else {}
+        )
     if not before.sample.known and not after.sample.known:
         raise InconclusiveError(f"{target.measure} has no value before or after; choose a measure that has")
     verdict, reason = judge(target.measure, target.want, before.sample, after.sample)
@@ -123,6 +127,7 @@ def _measure(
     name = target.scenario.with_name(f".{target.scenario.name}").as_posix()
     side.put(name, knowledge.root / target.scenario)
     values: list[float | None] = []
+    results = []
     for seed in target.seeds:
         (result,) = side.run([name], [*options, *side.state.options, f"--seed={seed}"])
         if result["verdict"] == "bad_input":
@@ -131,6 +136,7 @@ def _measure(
             raise InconclusiveError(f"in {side}, with seed {seed}: {why_not(result)}")
         if isinstance(value := result["measures"][target.measure], str):
             raise BadInputError(f"{target.measure} is text; choose a number, or a condition", file="--measure")
+        results.append(result)
         values.append(None if value is None else value + 0)
         report(f"measuring {side}", len(values), len(target.seeds))
-    return Measured(str(side), side.commit, result.get("build_hash"), Sample(values))
+    return Measured(str(side), side.commit, result.get("build_hash"), Sample(values), results)

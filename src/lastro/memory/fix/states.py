@@ -57,8 +57,7 @@ class Checkout:
         return ", ".join([self.commit[:12] if self.commit else self.label, *tuning, *self.state.settings])
 
     def put(self, name: str, source: Path) -> None:
-        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / name).write_bytes(source.read_bytes())
+        trees.put_file(self.folder, self.root / name, source.read_bytes())
 
     def run(self, scenarios: Sequence[str], options: Sequence[str]) -> list[dict[str, Any]]:
         """What `lastro lab run` says of each. Its paths are from the root."""

@@ -22,7 +22,7 @@ BATCH_SCENARIOS_MAX = 200
 class SideEffects:
     scenarios: int = 0
     broken: Mapping[str, str] = field(default_factory=dict)
-    """Those that passed before and do not now, each with the reason."""
+    """Those in which something held before and does not now, each with the reason."""
     allowed: Mapping[str, str] = field(default_factory=dict)
     mended: Sequence[str] = ()
     moved: Sequence[str] = ()
@@ -46,6 +46,7 @@ def run_suite(
     tunings: Collection[str],
     options: Sequence[str],
     allowed: Collection[str],
+    also_broken: Mapping[str, str],
 ) -> SideEffects:
     """A state's tuning stands in for `tunings` only. Scenarios with others are run only if the files differ."""
     before, after = sides
@@ -55,7 +56,7 @@ def run_suite(
         {**_run(side, retuned, [*options, *side.state.options]), **_run(side, others, options)} for side in sides
     )
     passed = [{name for name, result in results.items() if result["verdict"] == "pass"} for results in (old, new)]
-    broken = {name: why_not(new[name]) for name in sorted(passed[0] - passed[1])}
+    broken = {name: why for name in old if (why := regression(old[name], new[name]))} | dict(also_broken)
     return SideEffects(
         len(old),
         {name: why for name, why in broken.items() if name not in allowed},
@@ -63,6 +64,14 @@ def run_suite(
         sorted(passed[1] - passed[0]),
         list(_moved(old, new)),
     )
+
+
+def regression(old: Mapping[str, Any], new: Mapping[str, Any]) -> str | None:
+    """What held before and does not now, even in a scenario that was failing already."""
+    held = {each["expression"] for each in old.get("assertions", ()) if each["verdict"] == "pass"}
+    if new.get("error") or new["problem"]:
+        return why_not(new) if held or old["verdict"] == "pass" else None
+    return why_not({"assertions": [each for each in new["assertions"] if each["expression"] in held]}) or None
 
 
 def why_not(result: Mapping[str, Any]) -> str:

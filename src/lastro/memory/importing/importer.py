@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from lastro.compare.wording import some
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
 from lastro.memory.findings import create, edit_finding
 from lastro.memory.graph import DEAD
 from lastro.memory.importing.records import link_records, read_record, record_files
 from lastro.memory.importing.report import Imported, split_report
+from lastro.memory.importing.statuses import SAID
 from lastro.memory.index import Index, with_index
 from lastro.memory.notes import Finding
 from lastro.memory.store import Knowledge, read_text
@@ -24,7 +26,7 @@ class ImportResult:
     imported: int = 0
     already_there: int = 0
     updated: int = 0
-    """Those that were there, but have since died or gained a successor at their source."""
+    """Those that were there, but have since changed their status or gained a successor at their source."""
     warnings: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """Files that were not imported."""
@@ -70,7 +72,7 @@ def _store(
         result.imported += 1
     elif present[id_][0] != title and id_[2:].isdigit():
         raise BadInputError(f"{id_} is already {quote(present[id_][0])}; give one of the two another id")
-    elif any(key in matter for key in ("superseded_by", "partly_superseded_by")) or matter["status"] in DEAD:
+    elif "reason" in matter:  # It is a record, which has a standing of its own.
         has_changed = edit_finding(present[id_][1], lambda finding: _news(finding, matter))
         result.updated += has_changed
         result.already_there += not has_changed
@@ -79,13 +81,13 @@ def _store(
 
 
 def _news(finding: Finding, matter: dict[str, Any]) -> dict[str, Any]:
-    """A source can end a finding or link it, but not undo what was decided here."""
+    """A source can change a living finding's status or link it, but not undo what was decided here."""
     news = {}
     for key in ("superseded_by", "partly_superseded_by"):
         if fresh := [id_ for id_ in matter.get(key, ()) if id_ not in getattr(finding, key)]:
             news[key] = [*getattr(finding, key), *fresh]
-    is_as_imported = not finding.reason or finding.reason.startswith("its record says")
-    if matter["status"] in DEAD and finding.status not in DEAD and is_as_imported:
+    is_as_imported = not finding.reason or finding.reason.startswith(SAID)
+    if matter["status"] != finding.status and finding.status not in DEAD and is_as_imported:
         news |= {"status": matter["status"], "reason": matter["reason"]}
     return news
 
@@ -104,10 +106,15 @@ def _read_folder(knowledge: Knowledge, folder: Path, result: ImportResult) -> It
         try:
             if knowledge.folder.resolve() not in path.resolve().parents:
                 with in_file(path):
-                    records.append(read_record(path, _source(knowledge, path, folder.parent)))
+                    records.append(read_record(path, _source(knowledge, path.resolve(), folder.resolve().parent)))
         except BadInputError as error:
             result.problems.append(str(error))
-    result.warnings += link_records(records)
+    result.warnings += dict.fromkeys(link_records(records))
+    if silent := [each.path.name for each in records if not each.states_status]:
+        result.warnings.append(f"no status was found in {some(silent)}, which came in as current")
+    has_own_ids = any(each.matter["id"] in f"{each.path.name} {each.body}" for each in records)
+    if has_own_ids and folder.resolve().is_relative_to(knowledge.root.resolve()):
+        result.warnings.append(f"remove {folder} now, or `lastro findings check` will take its ids for citations")
     return ((each.path, (each.matter, each.body)) for each in records)
 
 
@@ -116,4 +123,4 @@ def _source(knowledge: Knowledge, path: Path, start: Path) -> str:
     try:
         return knowledge.inside(path)
     except BadInputError:
-        return path.relative_to(start).as_posix()
+        return path.relative_to(start).as_posix() if path.is_relative_to(start) else path.name

@@ -6,31 +6,24 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from lastro.core.documents import FORMAT
 from lastro.memory import front_matter
+from lastro.memory.importing import headers
 from lastro.memory.importing.statuses import Said, read_status
 from lastro.memory.notes import id_in_name
 from lastro.memory.store import read_text
 from lastro.memory.words import FINDING, ID, make_id, slug
 
 _NOT_RECORDS = re.compile(
-    r"(?:[0-9]+-)?(?:readme|index|toc|_index|(?:m?adr[-_])?template(?:[-_](?:bare|minimal))*)", re.IGNORECASE
+    r"readme|_?index|toc|(?:[0-9]+-)?(?:m?adr[-_])?template(?:[-_](?:bare|minimal))*", re.IGNORECASE
 )
-_KEYS = "id|status|topics?|tags|evidence|date|super[sc]edes|super[sc]eded[ _-]by|depends[ _-]on"
-_KEY_LINE = re.compile(
-    rf"^[-*+| \t]*({_KEYS})[*_ \t]*[:|](?:\*\*|__)?[ \t]*(.*?)[| \t]*$", re.IGNORECASE | re.MULTILINE
-)
-_STATUS_SECTION = re.compile(
-    r"^(?:#+ *status:?[ #]*|status *\n[-=]+ *)$(.*?)(?=^#|^\S.*\n[-=]{3,}$|\Z)",
-    re.IGNORECASE | re.MULTILINE | re.DOTALL,
-)
-_CODE = re.compile(r"^(`{3,}|~{3,}).*?^\1", re.MULTILINE | re.DOTALL)
 _LINK_KEYS = {
     "superseded_by": "Superseded by",
     "superceded_by": "Superseded by",
+    "refuted_by": "Refuted by",
     "supersedes": "Supersedes",
     "supercedes": "Supersedes",
 }
-HEAD_LINES = 40
 
 
 @dataclass
@@ -39,6 +32,7 @@ class Record:
     matter: dict[str, Any]
     body: str
     said: Said
+    states_status: bool
 
 
 def record_files(folder: Path) -> list[Path]:
@@ -51,13 +45,14 @@ def read_record(path: Path, source: str) -> Record:
     text = read_text(path)
     front_matter.check_merged(text)
     matter, body = front_matter.split(text)
-    prose = _CODE.sub("", body)
-    head = re.split(r"(?m)^##+ (?!status)", "\n".join(prose.split("\n")[:HEAD_LINES]), flags=re.IGNORECASE)[0]
-    keys = {front_matter.key_name(key): value for key, value in reversed(_KEY_LINE.findall(head))} | (matter or {})
-    heading = re.search(r"^#+ +(.+?)[ #]*$|^(\S.*)\n=+ *$", prose, re.MULTILINE)
-    title = str(keys.get("title") or (heading and (heading[1] or heading[2])) or path.stem)
-    id_ = _own_id(path, str(keys.pop("id", "")), title) or make_id(FINDING, f"{path.stem}\n{title}")
-    said = read_status(_standing(keys, prose))
+    prose = headers.prose_of(body)
+    keys: dict[str, Any] = headers.find_keys(prose) | (matter or {})
+    if not str(keys.get("format", FORMAT)).isdecimal():
+        keys["source_format"] = keys.pop("format")
+    title = str(keys.get("title") or headers.find_title(prose) or path.stem)
+    id_ = _own_id(path, str(keys.pop("id", "")), title) or make_id(FINDING, source)
+    standing = _standing(keys, prose)
+    said = read_status(standing)
     topics = [each for key in ("topics", "topic", "tags") for each in _listed(keys.pop(key, []))]
     ours = {
         "id": id_,
@@ -67,13 +62,13 @@ def read_record(path: Path, source: str) -> Record:
         "reason": keys.get("reason") or said.reason,
         "evidence": keys.get("evidence") or [f"imported from {source}"],
     }
-    return Record(path, {**ours, **keys, **ours}, body, said)
+    return Record(path, {**ours, **keys, **ours}, body, said, states_status=bool(standing.strip()))
 
 
 def link_records(records: Sequence[Record]) -> Iterator[str]:
     """Turns each mention of another record into its id, and yields a warning for each that names none."""
     names = {(each.path.parent, name): each for each in records for name in _names(each)}
-    names |= {(Path(), name): each for each in records for name in (each.matter["id"], each.path.name.casefold())}
+    names |= {(Path(), name): each for each in records for name in (each.matter["id"], each.path.stem.casefold())}
     whole: dict[tuple[str, str], None] = {}
     partial: dict[tuple[str, str], None] = {}
     for record in records:
@@ -110,13 +105,9 @@ def _apply(records: dict[str, Record], whole: list[tuple[str, str]], partial: li
 
 def _standing(keys: dict[str, Any], prose: str) -> str:
     """All that it says of its status and its links to others, as one text. The keys are taken out."""
-    section = _STATUS_SECTION.search(prose)
     links = [f"{verb} {each}" for key, verb in _LINK_KEYS.items() for each in _listed(keys.pop(key, []), split=False)]
-    in_prose = re.findall(
-        r"(?im)^[-*+> \t]*((?:partly |partially )?super[sc]ede(?:d by|s)\b[*:_ ]*(?:\[|ADR|F-).*)$", prose
-    )
     status = _listed(keys.pop("status", ""), split=False)
-    return "\n\n".join([*status, *([section[1].strip()] if section else []), *links, *in_prose])
+    return "\n\n".join([*status, *links, *headers.find_statements(prose)])
 
 
 def _listed(value: Any, *, split: bool = True) -> list[str]:
@@ -134,7 +125,7 @@ def _own_id(path: Path, stated: str, title: str) -> str | None:
 
 
 def _names(record: Record) -> Iterator[str]:
-    yield record.path.name.casefold()
+    yield record.path.stem.casefold()
     if number := re.match(r"(?:adr|f)?[-_ ]?([0-9]{1,6})(?![0-9])", record.path.name, re.IGNORECASE):
         yield str(int(number[1]))
 
@@ -142,4 +133,4 @@ def _names(record: Record) -> Iterator[str]:
 def _name_of(mention: str) -> str:
     if mention.isdecimal():
         return str(int(mention[:9]))
-    return mention.upper() if ID.fullmatch(mention.upper()) else PurePosixPath(mention).name.casefold()
+    return mention.upper() if ID.fullmatch(mention.upper()) else PurePosixPath(mention).stem.casefold()

@@ -1,5 +1,6 @@
 """Splits a Markdown report at its headings."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -49,16 +50,24 @@ def split_report(text: str, source: str, stem: str) -> Iterator[Imported]:
             matter = {
                 "id": make_id(FINDING, f"{seen[origin]}\n{origin}"),
                 "title": f"{title} (part {number} of {len(parts)})" if len(parts) > 1 else title,
-                "topics": list(dict.fromkeys(filter(None, map(slug, topics)))) or [slug(stem) or "report"],
+                "topics": list(dict.fromkeys(filter(None, map(_topic, topics)))) or [slug(stem) or "report"],
                 "status": "current",
                 "evidence": [f"imported from {source}, line {heading.start + 1}: {place}"],
             }
             yield matter, part
 
 
+def _topic(heading: str) -> str:
+    """Without its section number."""
+    return slug(re.sub(r"^[0-9]{1,3}(?:\.[0-9]+)*[.)]?\s+(?=\S)", "", heading))
+
+
 def _outline(text: str) -> tuple[list[_Heading], set[int]]:
     """The headings that are not inside a list, a quotation or code, and the lines at which blocks and items start."""
-    tokens = MarkdownIt().disable("inline").parse(text)
+    # The report's own front matter would read as a heading.
+    matter = re.match(r"---\n\w[^\n]*:.*?\n---\n", text, re.DOTALL)
+    prose = "\n" * matter[0].count("\n") + text[matter.end() :] if matter else text
+    tokens = MarkdownIt().disable("inline").parse(prose)
     headings = [
         _Heading(int(token.tag[1]), " ".join(inner.content.split()), token.map[0], token.map[1])
         for token, inner in pairwise(tokens)

@@ -6,21 +6,30 @@ from urllib.parse import unquote
 
 from lastro.memory.words import fold
 
+SAID = "its record says: "
 _WORDS = {
     "refuted": "refuted rejected declined disproved disproven false wrong invalid",
     "reverted": "reverted withdrawn retracted abandoned cancelled canceled",
-    "superseded": "deprecated obsolete obsoleted retired outdated",
-    "disputed": "disputed contested proposed draft pending unverified unconfirmed hypothesis",
+    "superseded": "superseded superceded replaced deprecated obsolete obsoleted retired outdated",
+    "disputed": "disputed contested",
     "current": "current accepted approved adopted active confirmed verified valid decided implemented done final",
+    "proposed": "proposed draft pending unverified unconfirmed hypothesis",
 }
-"""The graver first, since a record keeps its earlier statuses as history."""
-_PARTLY = r"\bpart(?:ly|ial|ially)\b|\bin part\b|\bparts? of\b|\bonly\b|\bexcept\b"
+"""Where a record lists several without dates, the first here wins: it keeps its earlier ones as history."""
+_STATUS_OF = {word: status for status, words in _WORDS.items() for word in words.split()}
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _LINK = re.compile(r"\[(?:[^\[\]]|\[[^\[\]]*\]){0,300}\]\(<?([^)>#]{0,300})[^)]{0,300}\)")
+_UNSAID = re.compile(r"~~[^~]*~~|\[ \][^\n\[]*|\[[xX]\]")
+"""What is struck through, and the boxes of a list of choices."""
 _VERB = re.compile(
-    r"\b(?:(?P<replaced>super[sc]eded|replaced|obsoleted by)|(?P<replaces>super[sc]edes|replaces|obsoletes)"
-    r"|(?P<amended>amended)|(?P<amends>amends)|(?P<other>relate[sd]|clarifie[sd]|see also|depends|extend(?:s|ed)))\b",
+    r"\b(?:(?P<replaced>super[sc]eded|(?:replaced|obsoleted|refuted)(?=\s+(?:in part\s+)?by\b)|in favou?r of)"
+    r"|(?P<replaces>super[sc]edes|replaces|obsoletes)|(?P<amended>amended(?=\s+by\b))|(?P<amends>amends)"
+    r"|(?P<other>relate[sd]|clarifie[sd]|see also|depends|extend(?:s|ed)|because|since|kept))\b",
     re.IGNORECASE,
 )
+_NOT_SO = re.compile(r"\b(?:not|never|be)\s+(?:yet\s+|been\s+)*$", re.IGNORECASE)
+_PARTLY = re.compile(r"\bpart(?:ly|ial|ially)\b|\bin part\b|\bparts? of\b|\bexcept\b|\bonly\b", re.IGNORECASE)
+_NOTHING = re.compile(r"(?:\s*by)?[\s:]*(?:none|n/?a|nothing|tbd|[-\u2013\u2014]+)?[\s.]*", re.IGNORECASE)
 
 
 @dataclass
@@ -33,44 +42,70 @@ class Said:
 
 
 def read_status(text: str) -> Said:
-    said = Said()
-    # A link's own words may be anything, so only its target is kept. What is struck through is no longer said.
-    plain = _LINK.sub(lambda link: f" <{unquote(link[1]).encode().hex()}> ", re.sub(r"~~[^~]*~~", "", text))
-    plain = re.sub(r"[*_`]", " ", plain)
-    is_replaced = is_amended = False
-    for clause in re.split(r"\n\s*\n|\n\s*[-+]\s|;|(?<=[^0-9])\.\s", plain):
-        verbs = list(_VERB.finditer(clause))
-        for verb, start, end in zip(
-            verbs, [0, *(each.end() for each in verbs)], [*(each.start() for each in verbs[1:]), None], strict=False
-        ):
-            relation = verb.lastgroup or ""
-            before = clause[max(start, verb.start() - 30) : verb.start()]
-            if re.search(r"\b(?:not|never)\s+(?:yet\s+)?$", before, re.IGNORECASE):
-                continue
-            if re.search(_PARTLY, before + clause[verb.start() : end], re.IGNORECASE):
-                relation = {"replaced": "amended", "replaces": "amends"}.get(relation, relation)
-            said.links[relation] += references(clause[verb.end() : end])
-            is_replaced, is_amended = is_replaced or relation == "replaced", is_amended or relation == "amended"
-    # The status opens a line. Later words are prose, in which "rejected" may be about something else.
-    words = set(re.findall(r"^[^a-z\n]*([a-z]+)", fold(plain), re.MULTILINE))
-    known = next((status for status, names in _WORDS.items() if words.intersection(names.split())), None)
-    if known == "disputed" and words.intersection(_WORDS["current"].split()) and not {"disputed", "contested"} & words:
-        known = "current"
-    if is_replaced and known not in ("refuted", "reverted"):
-        known = "superseded"
-    has_links = is_amended or any(said.links.values())
-    said.status = known or ("current" if has_links or not words else "disputed")
-    if said.status != "current" or (is_amended and not said.links["amended"]):
-        said.status = "disputed" if said.status == "current" else said.status
-        said.reason = f"its record says: {' '.join(_LINK.sub(lambda link: link[1], text).split())[:200]}"
+    said, found = Said(), []
+    statements = _statements(text)
+    for statement in statements:
+        status = _read_links(statement, said) or _opening_status(statement)
+        if status:
+            found.append((max(_DATE.findall(statement), default=""), status))
+    if all(date for date, _ in found):
+        found = [each for each in found if each[0] == max(found)[0]]
+    is_plain = not statements or any(_VERB.search(each) for each in statements)
+    status = min((status for _, status in found), key=list(_WORDS).index, default="current" if is_plain else "proposed")
+    said.status = "disputed" if status == "proposed" else status
+    if said.status != "current":
+        said.reason = SAID + " ".join(_LINK.sub(lambda link: link[1], _UNSAID.sub("", text)).split())[:200]
     return said
 
 
-def references(text: str) -> list[str]:
-    """Link targets if there are any, else ids and file names, else numbers."""
+def _statements(text: str) -> list[str]:
+    """Sentences, items and rows. A link's own words may be anything, so only its target is kept, in hexadecimal."""
+    plain = _LINK.sub(lambda link: f" <{unquote(link[1]).encode().hex()}> ", _UNSAID.sub("", text))
+    # A line that goes on in lower case is the same sentence, wrapped.
+    parts = re.split(r"\n(?![a-z])|;|(?<=[^0-9])\.\s", plain)
+    return [words for part in parts if (words := " ".join(re.sub(r"[*_`|]", " ", part).split()))]
+
+
+def _read_links(statement: str, said: Said) -> str | None:
+    """Notes its links, and gives the status that they imply, if any."""
+    verbs, status = list(_VERB.finditer(statement)), None
+    starts, ends = [0, *(each.end() for each in verbs)], [*(each.start() for each in verbs[1:]), None]
+    for verb, start, end in zip(verbs, starts, ends, strict=False):
+        relation, before, after = (
+            verb.lastgroup or "",
+            statement[start : verb.start()][-30:],
+            statement[verb.end() : end],
+        )
+        is_a_blank = re.match(r"\s*by\b", after, re.IGNORECASE) and _NOTHING.fullmatch(after)
+        if _NOT_SO.search(before) or is_a_blank:
+            status = status or (None if before.strip(" -+") else "current")
+            continue
+        if _PARTLY.search(before + after):
+            relation = {"replaced": "amended", "replaces": "amends"}.get(relation, relation)
+        said.links[relation] += (named := _references(after))
+        if relation == "replaced":
+            opening = _opening_status(statement)
+            status = opening if opening in ("refuted", "reverted") else "superseded"
+        elif relation == "amended" and status is None:
+            status = "current" if named else "disputed"
+    return status
+
+
+def _opening_status(statement: str) -> str | None:
+    """Later words are prose, in which "rejected" may be about something else."""
+    found = re.match(r"[^a-z]*(?:status\W+)?(not yet |not |no longer )?([a-z]+)", fold(statement))
+    status = found and _STATUS_OF.get(found[2])
+    if found and found[1] and status:
+        negated = {"not yet ": "proposed", "not ": "refuted", "no longer ": "superseded"}[found[1]]
+        return negated if status == "current" else None
+    return status
+
+
+def _references(text: str) -> list[str]:
+    """Link targets if there are any, else ids and file names, else the numbers that follow the verb at once."""
     if links := re.findall(r"<((?:[0-9a-f]{2})+)>", text):
         return [bytes.fromhex(link).decode(errors="replace") for link in links]
     if named := re.findall(r"\bF-[0-9][0-9A-Za-z]*|[\w.-]+\.md\b", text):
         return named
-    undated = re.sub(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|\([^()]*\)", " ", text)
-    return re.findall(r"(?i)\bADR[- ]?([0-9]+)", text) or re.findall(r"(?<![\w.])[0-9]{1,6}\b", undated)
+    opening = re.match(r"(?i)(?:\W|in part|by|decisions?|records?|and|[0-9])*", _DATE.sub("x", text))
+    return re.findall(r"(?i)\bADR[- ]?([0-9]+)", text) or re.findall(r"[0-9]{1,6}", opening[0] if opening else "")
