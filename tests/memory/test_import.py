@@ -59,6 +59,14 @@ def test_a_report_is_split_at_its_headings():
     assert problems("findings", "check") == []
 
 
+def test_a_heading_that_calls_itself_dead_brings_a_warning():
+    imported(save("report.md", "# Walls (superseded)\nA\n# 2.1 Why guesses are refuted\nB\n"))
+    assert sorted((each["status"], each["topics"]) for each in hits().values()) == [
+        ("current", ["why-guesses-are-refuted"]),
+        ("disputed", ["walls-superseded"]),
+    ]
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_no_text_is_lost_and_no_part_is_too_long(seed):
     draw, numbers = random.Random(seed), iter(range(10**6))

@@ -42,7 +42,8 @@ def find_keys(prose: str) -> dict[str, str]:
 def find_statements(prose: str) -> list[str]:
     """Its section on its status, and any line that links it to another record."""
     section = _STATUS_SECTION.search(prose)
-    return [*([section[1].strip()] if section else []), *_LINK_LINE.findall(prose)]
+    own = section[1].strip() if section else ""
+    return [own, *(line for line in _LINK_LINE.findall(prose) if line not in own)]
 
 
 def _columns(head: str) -> Iterator[tuple[str, str]]:

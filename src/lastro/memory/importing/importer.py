@@ -72,7 +72,7 @@ def _store(
         result.imported += 1
     elif present[id_][0] != title and id_[2:].isdigit():
         raise BadInputError(f"{id_} is already {quote(present[id_][0])}; give one of the two another id")
-    elif "reason" in matter:  # It is a record, which has a standing of its own.
+    elif "reason" in matter:  # Its source says where it stands.
         has_changed = edit_finding(present[id_][1], lambda finding: _news(finding, matter))
         result.updated += has_changed
         result.already_there += not has_changed

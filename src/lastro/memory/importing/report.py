@@ -16,6 +16,8 @@ SECTION_CHARACTERS_MAX = 4_000
 TITLE_CHARACTERS_MAX = 200
 TOPIC_DEPTH = 2
 """A heading this near the top names a topic even if it has none below it."""
+_DEAD = "REFUTED|SUPERSEDED|RETRACTED|REVERTED|OBSOLETE|WRONG"
+_MARKED_DEAD = re.compile(rf"\b(?:{_DEAD})\b|(?<=[(\[])(?i:{_DEAD})\b")
 Imported = tuple[dict[str, Any], str]
 """A finding's front matter and body."""
 
@@ -41,6 +43,7 @@ def split_report(text: str, source: str, stem: str) -> Iterator[Imported]:
         parts = list(_parts(lines, heading.end, following.start, block_starts))
         if len(heading.text) > TITLE_CHARACTERS_MAX:
             parts = list(_parts(lines, heading.start, following.start, block_starts))
+        mark = _MARKED_DEAD.search(heading.text)
         # A bare heading lives on in the evidence of those below it, or else as a finding of its own.
         for number, part in enumerate(parts or ([] if has_children or not heading.end else [""]), 1):
             seen[origin := "\n".join([*(trail if heading.end else ()), part])] += 1
@@ -51,7 +54,8 @@ def split_report(text: str, source: str, stem: str) -> Iterator[Imported]:
                 "id": make_id(FINDING, f"{seen[origin]}\n{origin}"),
                 "title": f"{title} (part {number} of {len(parts)})" if len(parts) > 1 else title,
                 "topics": list(dict.fromkeys(filter(None, map(_topic, topics)))) or [slug(stem) or "report"],
-                "status": "current",
+                "status": "disputed" if mark else "current",
+                **({"reason": f"its heading says {mark[0]}"} if mark else {}),
                 "evidence": [f"imported from {source}, line {heading.start + 1}: {place}"],
             }
             yield matter, part

@@ -10,7 +10,7 @@ SAID = "its record says: "
 _WORDS = {
     "refuted": "refuted rejected declined disproved disproven false wrong invalid",
     "reverted": "reverted withdrawn retracted abandoned cancelled canceled",
-    "superseded": "superseded superceded replaced deprecated obsolete obsoleted retired outdated",
+    "superseded": "superseded superceded replaced deprecated obsolete obsoleted retired outdated dead",
     "disputed": "disputed contested",
     "current": "current accepted approved adopted active confirmed verified valid decided implemented done final",
     "proposed": "proposed draft pending unverified unconfirmed hypothesis",
