@@ -1,8 +1,11 @@
 """One side's records of one kind, by key. Each is kept as a line of JSON, which is a fifth of a tuple's memory."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
+from itertools import filterfalse, islice
+from operator import ne
 from typing import Any
 
 import orjson
@@ -12,6 +15,7 @@ from lastro.core.names import find_name
 from lastro.lab.engine import Field
 
 KEY_DIGITS_MAX = 100
+BLOCK_RECORDS = 1_000
 
 
 class Ledger:
@@ -37,6 +41,29 @@ class Ledger:
 
     def all_rows(self, key: str) -> list[str]:
         return [self.rows[key], *self.repeats.get(key, ())] if key in self.rows else []
+
+    def doubtful_keys(self, other: "Ledger") -> Iterator[str]:
+        """Those whose records may differ. This is the quick pass, a block and a column at a time."""
+        repeated, keys = self.repeats.keys() | other.repeats.keys(), iter(self.rows)
+        while block := list(islice(keys, BLOCK_RECORDS)):
+            ours, theirs = (list(map(side.rows.get, block)) for side in (self, other))
+            is_doubtful = list(map(ne, ours, theirs))
+            if any(is_doubtful) and None not in theirs:
+                is_doubtful = self._differ(ours, theirs)
+            yield from (key for key, doubt in zip(block, is_doubtful, strict=True) if doubt or key in repeated)
+        yield from filterfalse(self.rows.__contains__, other.rows)
+
+    def _differ(self, ours: list[Any], theirs: list[Any]) -> list[bool]:
+        """For each pair of rows, whether they differ in more than the spelling of a decimal."""
+        sides = (zip(*orjson.loads(f"[{','.join(rows)}]"), strict=True) for rows in (ours, theirs))
+        differences = []
+        for name, left, right in zip(self.others, *sides, strict=True):
+            if left != right and self.fields[name].kind in ("number", "decimal"):
+                with suppress(InvalidOperation):
+                    differences.append(list(map(ne, map(Decimal, map(str, left)), map(Decimal, map(str, right)))))
+                    continue
+            differences.append(list(map(ne, left, right)))
+        return list(map(any, zip(*differences, strict=True)))
 
     def _key_column(self, chunk: Chunk, name: str) -> list[Any]:
         values = chunk.as_written(name)

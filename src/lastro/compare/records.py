@@ -94,15 +94,8 @@ class Audit:
     def add(self, original: Ledger, remake: Ledger) -> None:
         self._gap.original += original.count
         self._gap.remake += remake.count
-        for key, row in original.rows.items():
-            other = remake.rows.get(key)
-            if other is None or key in original.repeats or key in remake.repeats:
-                self._compare_key(original, key, original.all_rows(key), remake.all_rows(key))
-            elif other != row and (changes := self._changes(original, row, other)):
-                self._note(original, key, CHANGED, changes)
-        for key in remake.rows:
-            if key not in original.rows:
-                self._compare_key(original, key, [], remake.all_rows(key))
+        for key in original.doubtful_keys(remake):
+            self._compare_key(original, key, original.all_rows(key), remake.all_rows(key))
 
     def finish(self, *, is_judged: bool) -> RecordsGap:
         gap = self._gap
