@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from epochal.data.errors import GameError, inside
 from epochal.data.fields import JOBS, LAST_EPOCH
+from epochal.data.maps import USUAL_RESOURCES
 from epochal.data.names import Names, fold
 from epochal.data.objects import Building, Fighter, Purchase
 from epochal.data.schema import Rules
@@ -44,6 +45,8 @@ def _check_sizes(rules: Rules) -> None:
         raise GameError(f"there must be {LAST_EPOCH + 1} epochs", ("epochs",))
     if set(rules.jobs) != set(JOBS):
         raise GameError(f"the jobs must be {', '.join(JOBS)}", ("jobs",))
+    if rules.maps and USUAL_RESOURCES not in rules.maps.resources:
+        raise GameError(f"there must be a level named {USUAL_RESOURCES!r}", ("maps", "resources"))
 
 
 def _references(rules: Rules) -> Iterator[tuple[tuple[str, ...], str, Iterable[str], Iterable[str | None]]]:
@@ -63,6 +66,12 @@ def _references(rules: Rules) -> Iterator[tuple[tuple[str, ...], str, Iterable[s
         yield ("researches", name, "upgrades"), "unit or building", rules.units.keys() | rules.buildings, upgraded
     for name, attack_type in rules.attack_types.items():
         yield ("attack_types", name, "damage_percent"), "family", rules.families, attack_type.damage_percent
+    if maps := rules.maps:
+        yield ("maps", "starts", "building"), "building", rules.buildings, [maps.starts.building]
+        yield ("maps", "starts", "unit"), "unit", rules.units, [maps.starts.unit]
+        yield ("maps", "starts", "tree"), "site", rules.sites, [maps.starts.tree]
+        for section in ("home", "outlying"):
+            yield ("maps", section), "site or animal", [*rules.sites, *rules.animals], getattr(maps, section)
 
 
 def _check_entry(rules: Rules, entry: Fighter | Purchase) -> None:

@@ -17,6 +17,7 @@ from epochal.data.fields import (
     Share,
     Tiles,
 )
+from epochal.data.maps import Maps
 from epochal.data.names import Names
 from epochal.data.objects import Animal, Building, ObjectType, Purchase, Site, Unit
 
@@ -154,6 +155,8 @@ class Rules(Model):
     construction: Construction
     advancing: Advancing
     formations: Formations
+    maps: Maps | None = None
+    """The rules in an older save have none."""
     not_yet: dict[str, list[str]]
 
     @cached_property

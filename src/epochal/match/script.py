@@ -35,7 +35,11 @@ class Cue:
 def check_opening(setup: Setup, rules: Rules, tuning: str, seed: int) -> Opening:
     with inside("setup"):
         setup, vocabulary = spell_setup(setup, rules)
-        return Opening(rules, tuning, seed, lay_out(setup, rules), vocabulary)
+        layout = lay_out(setup, rules, seed)
+    for placement in layout.placements:
+        if placement.tag:
+            vocabulary.tags.add(placement.tag)
+    return Opening(rules, tuning, seed, layout, vocabulary)
 
 
 def check_commands(commands: Sequence[AnyCommand], opening: Opening) -> list[AnyCommand]:

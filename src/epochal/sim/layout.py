@@ -1,42 +1,85 @@
 """Works out where each thing in a setup stands. It needs no compiled code, so a bad setup is refused at once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor, isqrt
 
 import numpy as np
+from numpy.typing import NDArray
 
 from epochal.data.errors import GameError, inside
-from epochal.data.objects import Animal, Unit
+from epochal.data.objects import Animal, Building, Site, Unit
 from epochal.data.schema import Rules
 from epochal.sim.kernel.records import Integers
 from epochal.sim.kernel.scales import ENTITIES_MAX, HALF_TILE, TILE
+from epochal.sim.maps.country import Country
 from epochal.sim.patterns import crowd, grid, lies_on, side_for
 from epochal.sim.places import check_area, footprint_corner, point_in_steps
 from epochal.sim.rulebook import body_radius, ratio, steps
 from epochal.sim.setup import Placement, Setup
+from epochal.sim.terrain import Terrain
 
 UNITS_PER_TILE_MAX = 64
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A setup in proper spelling, with the places in steps of each entry of its `units`."""
-
     setup: Setup
+    """In proper spelling."""
+    placements: list[Placement]
+    """The setup's `units`, then whatever was generated."""
     places: list[Integers]
+    """Of each placement, in steps."""
+    country: Country | None = None
 
 
-def lay_out(setup: Setup, rules: Rules) -> Layout:
-    total = sum(placement.count for placement in setup.units)
+def lay_out(setup: Setup, rules: Rules, seed: int) -> Layout:
+    _check_total(setup.units)
+    places = _place_units(setup, _Ground(setup, rules))
+    if not setup.map.generate:
+        return Layout(setup, setup.units, places)
+    # Late, because SciPy is slow to import.
+    from epochal.sim.maps.generate import generate
+
+    # The country makes room for the setup's own things where they would stand on an empty map.
+    fixed, mobile = (_occupied(setup, rules, places, kinds) for kinds in ((Building, Site), (Unit, Animal)))
+    country = generate(setup, rules, seed, fixed, mobile)
+    placements = [*setup.units, *country.towns, *country.citizens, *(placement for placement, _ in country.nature)]
+    _check_total(placements)
+    ground = _Ground(setup, rules)
+    ground.cover(country)
+    buildings = [ground.place(town) for town in country.towns]
+    places = _place_units(setup, ground)
+    citizens = [ground.place(crew) for crew in country.citizens]
+    return Layout(setup, placements, [*places, *buildings, *citizens, *(each for _, each in country.nature)], country)
+
+
+def _check_total(placements: Sequence[Placement]) -> None:
+    total = sum(placement.count for placement in placements)
     if total > ENTITIES_MAX:
         raise GameError(f"{total:,} things are too many; the most is {ENTITIES_MAX:,}", ("units",))
-    ground = _Ground(setup, rules)
+
+
+def _place_units(setup: Setup, ground: "_Ground") -> list[Integers]:
     places = {}
     # What stands alone has exact ground. Forests then grow round it, and units find room in what is left.
     for index, placement in sorted(enumerate(setup.units), key=lambda pair: ground.turn_of(pair[1])):
         with inside("units", index, "at" if placement.at else "area"):
             places[index] = ground.place(placement)
-    return Layout(setup, [places[index] for index in range(len(places))])
+    return [places[index] for index in range(len(places))]
+
+
+def _occupied(setup: Setup, rules: Rules, places: Sequence[Integers], kinds: tuple[type, ...]) -> NDArray[np.bool_]:
+    occupied = np.zeros(setup.map.size[::-1], bool)
+    for placement, centres in zip(setup.units, places, strict=True):
+        kind = rules.types[placement.type]
+        if not isinstance(kind, kinds):
+            continue
+        side = getattr(kind, "footprint_tiles", 1)
+        columns, rows = ((centres - (side - 1) * HALF_TILE) // TILE).T
+        for down, across in np.ndindex(side, side):
+            occupied[rows + down, columns + across] = True
+    return occupied
 
 
 class _Ground:
@@ -52,6 +95,13 @@ class _Ground:
             with inside("map", "hills", index, "area"):
                 check_area(hill.area, self._size)
         self._vacant = self._walkable.copy()
+
+    def cover(self, country: Country) -> None:
+        self._walkable &= country.terrain == Terrain.LAND
+        for placement, places in country.nature:
+            if placement.type in self._rules.sites:
+                self._walkable[places[:, 1] // TILE, places[:, 0] // TILE] = False
+        self._vacant &= self._walkable
 
     def turn_of(self, placement: Placement) -> int:
         return 2 if isinstance(self._rules.types[placement.type], Unit | Animal) else int(placement.count > 1)

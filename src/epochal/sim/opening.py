@@ -10,10 +10,12 @@ from epochal.sim.books import Books, PlayerBooks
 from epochal.sim.kernel.codes import Happening
 from epochal.sim.kernel.tiles import EVERYBODY, SHOTS_BIT
 from epochal.sim.layout import Layout
+from epochal.sim.maps.options import starting_stock
 from epochal.sim.rulebook import hundredths
 from epochal.sim.setup import MapSetup, Setup
 from epochal.sim.state import State
 from epochal.sim.systems.census import create_entries
+from epochal.sim.terrain import lay_terrain
 from epochal.sim.upkeep import refresh
 
 
@@ -27,6 +29,9 @@ def open_game(layout: Layout, rules: Rules, seed: int, wanted_events: int) -> St
     # A xorshift generator must not start from 0.
     state.counters.random_state = int.from_bytes(hashlib.sha256(str(seed).encode()).digest()[:4]) or 1
     _shape_map(state, setup.map)
+    if country := layout.country:
+        lay_terrain(state, country.terrain)
+        state.grid(state.world.height)[:] = country.heights
     _seat_players(state, setup)
     if layout.places:
         _place_things(state, layout)
@@ -55,13 +60,14 @@ def _seat_players(state: State, setup: Setup) -> None:
         player.friends = sum(1 << friend for friend in friends)
         player.enemies = everybody & ~player.friends
         player.epoch = given.epoch
+        stock = starting_stock(setup, state.rules) | given.stock
         for index, resource in enumerate(RESOURCES):
-            player.stock[index] = given.stock.get(resource, 0)
+            player.stock[index] = stock.get(resource, 0)
 
 
 def _place_things(state: State, layout: Layout) -> None:
-    """Ids count from 1 in the order of the setup."""
-    placements = layout.setup.units
+    """Ids count from 1 in the order of the layout."""
+    placements = layout.placements
     counts = [placement.count for placement in placements]
     entries = state.entries[: sum(counts)]
     entries["x"], entries["y"] = np.concatenate(layout.places).T

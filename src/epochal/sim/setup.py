@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from epochal.data.fields import Amount, Epoch, Model
+from epochal.data.maps import CITIZENS_MAX
 from epochal.sim.kernel.scales import ENTITIES_MAX, MAP_TILES_MAX, PLAYERS_MAX
 
 Name = Annotated[str, Field(min_length=1, max_length=100)]
@@ -25,13 +26,22 @@ class MapSetup(Model):
     size: list[MapSide] = Field([64, 64], min_length=2, max_length=2, description="[width, height]")
     blocked: list[TileArea] = Field([], description="Ground that nobody can walk or build on")
     hills: list[Hill] = []
+    generate: Name | None = Field(
+        None, description="plains or highlands, made from the seed, with a town for each player"
+    )
+    resources: Name | None = Field(None, description="On a generated map: low, normal (if left out) or rich")
+    starting_stock: Name | None = Field(None, description="On a generated map: a level, such as tournament_low")
+    citizens: int | None = Field(None, ge=0, le=CITIZENS_MAX, description="In each generated town; 5 if left out")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_generated(cls, given: Any) -> Any:
-        if isinstance(given, dict) and "generate" in given:
-            raise ValueError("Epochal cannot `generate` maps yet; give a `size`, and place things with `units`")
-        return given
+    @model_validator(mode="after")
+    def _check_generation(self) -> Self:
+        for key in ("blocked", "hills"):
+            if self.generate and getattr(self, key):
+                raise ValueError(f"a generated map shapes its own ground; leave out `{key}` or `generate`")
+        for key in ("resources", "starting_stock", "citizens"):
+            if not self.generate and getattr(self, key) is not None:
+                raise ValueError(f"`{key}` is for a generated map; add `generate`, or leave it out")
+        return self
 
 
 class PlayerSetup(Model):

@@ -7,6 +7,7 @@ from epochal.data.fields import RESOURCES
 from epochal.data.names import Names
 from epochal.data.objects import Animal, Building, Site, Unit
 from epochal.data.schema import Rules
+from epochal.sim.maps.options import spell_map, town_population
 from epochal.sim.setup import Placement, PlayerSetup, Setup
 
 RESOURCE_NAMES = Names("resource", RESOURCES)
@@ -23,6 +24,7 @@ class Vocabulary:
 
 
 def spell_setup(setup: Setup, rules: Rules) -> tuple[Setup, Vocabulary]:
+    setup = setup.model_copy(update={"map": spell_map(setup, rules)})
     vocabulary = Vocabulary(rules, setup.map.size, Names("player"), Names("tag"))
     teams = Names("team")
     players = {}
@@ -38,6 +40,7 @@ def spell_setup(setup: Setup, rules: Rules) -> tuple[Setup, Vocabulary]:
         with inside("units", index):
             units.append(_spell_placement(placement, vocabulary))
     population = sum(each.count * rules.units[each.type].population for each in units if each.type in rules.units)
+    population += town_population(setup, rules)
     if setup.unit_limit and population > setup.unit_limit:
         raise GameError(f"the units weigh {population:,}, over this limit of {setup.unit_limit:,}", ("unit_limit",))
     return setup.model_copy(update={"players": players, "units": units}), vocabulary

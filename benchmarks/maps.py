@@ -1,0 +1,107 @@
+"""Measures how fair generated starts are, and how long generation takes. docs/maps.md has the figures.
+
+Everything is read from the state that a game starts in, with forests, mines and Capitols in the way.
+"""
+
+import time
+from collections import defaultdict
+from statistics import mean, median
+
+import click
+import numpy as np
+from draw_maps import begin, skirmish
+
+from epochal.data.load import load_rules
+from epochal.match.match import prepare
+from epochal.match.script import check_opening
+from epochal.sim.kernel.scales import TILE
+from epochal.sim.maps.grids import TENTHS, grown, shrunk
+from epochal.sim.maps.walking import UNREACHED, walk
+from epochal.sim.state import State
+
+CASES = ((2, 42), (2, 96), (8, 78), (4, 128), (8, 256))
+"""Players and side."""
+KINDS = ("plains", "highlands")
+TOWN_TILES = 20
+TIMED_SEEDS = 5
+
+
+def measure_starts(state: State) -> dict[str, list[float]]:
+    """Each measure, for each player."""
+    is_open = state.grid(state.world.open_to) & 1 != 0
+    capitols = state.ids_where(state.used["type"] == state.type_numbers["Capitol"])
+    doorsteps = [grown(state.grid(state.world.occupant) == capitol, 1) & is_open for capitol in capitols]
+    walks = np.array([walk(is_open, [list(map(tuple, np.argwhere(each)))])[0] for each in doorsteps])
+    if (walks[:, is_open] >= UNREACHED).any():
+        raise click.ClickException("some open ground cannot be reached")
+    enemies = [sorted(own[doorstep].min() for doorstep in doorsteps)[1] / TENTHS for own in walks]
+    return {
+        **measure_resources(state, walks),
+        "Room to build (tiles)": (shrunk(is_open, 1) & (walks <= TOWN_TILES * TENTHS)).sum(axis=(1, 2)).tolist(),
+        "Walk to an enemy (tiles)": enemies,
+    }
+
+
+def measure_resources(state: State, walks: np.ndarray) -> dict[str, list[float]]:
+    padded = np.pad(walks, ((0, 0), (1, 1), (1, 1)), constant_values=UNREACHED)
+    beside = np.min([padded[:, :-2, 1:-1], padded[:, 2:, 1:-1], padded[:, 1:-1, :-2], padded[:, 1:-1, 2:]], axis=0)
+    jobs = {name: site.job for name, site in state.rules.sites.items()} | dict.fromkeys(state.rules.animals, "hunt")
+    job_of_each = np.array([jobs.get(name, "") for name in state.type_names])[state.used["type"]]
+    distances, amounts = {}, {}
+    for job in dict.fromkeys(jobs.values()):
+        things = state.used[job_of_each == job]
+        tenths = beside[:, things["y"] // TILE, things["x"] // TILE]
+        distances[f"Walk to {job} (tiles)"] = (tenths.min(axis=1) / TENTHS).tolist()
+        # A tree inside a forest has no walk yet, so things are shared out by the straight line.
+        is_theirs = _nearest_town(state, things) if job == "wood" else tenths.argmin(axis=0)
+        amounts[f"Amount of {job}"] = np.bincount(is_theirs, things["amount"], len(walks)).tolist()
+    return distances | amounts
+
+
+def _nearest_town(state: State, things: np.ndarray) -> np.ndarray:
+    towns = state.places(state.ids_where(state.used["type"] == state.type_numbers["Capitol"]))
+    return ((np.column_stack([things["x"], things["y"]]) - towns[:, None]) ** 2).sum(axis=2).argmin(axis=0)
+
+
+def measure_case(players: int, side: int, seeds: int) -> dict[str, str]:
+    maps = defaultdict(list)
+    for kind in KINDS:
+        for seed in range(1, seeds + 1):
+            for name, values in measure_starts(begin(players, side, seed, generate=kind)).items():
+                maps[name].append(values)
+    return {name: summary(name, values) for name, values in maps.items()}
+
+
+def summary(name: str, maps: list[list[float]]) -> str:
+    """The mean, then the median and the worst gap between the best and the worst start of one map."""
+    usual = mean(value for values in maps for value in values)
+    if name.startswith("Walk"):
+        gaps = [max(values) - min(values) for values in maps]
+        return f"{usual:.1f}; {median(gaps):.1f}, {max(gaps):.1f}"
+    gaps = [1 - min(values) / max(values) for values in maps]
+    return f"{usual:,.0f}; {median(gaps):.0%}, {max(gaps):.0%}"
+
+
+def generation_s(kind: str, seed: int) -> float:
+    setup, rules = skirmish(8, 512, generate=kind), load_rules()
+    started_s = time.process_time()
+    check_opening(setup, rules, "scenario", seed)
+    return time.process_time() - started_s
+
+
+@click.command(help=__doc__)
+@click.option("--seeds", default=50, show_default=True, help="Of each map type, for each column.")
+def report(seeds: int) -> None:
+    prepare()
+    columns = [measure_case(players, side, seeds) for players, side in CASES]
+    print("| Measure |", " | ".join(f"{players} players on {side}" for players, side in CASES), "|")
+    print("|---" * (len(CASES) + 1) + "|")
+    for name in columns[0]:
+        print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
+    for kind in KINDS:
+        times_s = [generation_s(kind, seed) for seed in range(1, TIMED_SEEDS + 1)]
+        print(f"{kind}, 8 players on 512: median {median(times_s):.2f} s of processor time, most {max(times_s):.2f} s")
+
+
+if __name__ == "__main__":
+    report()

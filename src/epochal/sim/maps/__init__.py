@@ -1,0 +1,1 @@
+"""Seeded maps, in integers. `generate.py` has the steps in order, and docs/maps.md the reasons."""

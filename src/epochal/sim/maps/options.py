@@ -1,0 +1,50 @@
+"""What a setup asks of the generator. This needs no SciPy, so any setup can be checked without loading it."""
+
+from epochal.data.errors import GameError, inside
+from epochal.data.maps import Maps
+from epochal.data.names import Names
+from epochal.data.schema import Rules
+from epochal.sim.setup import MapSetup, Setup
+
+
+def map_rules(rules: Rules) -> Maps:
+    if rules.maps is None:
+        raise GameError("these rules have no `maps` to generate from")
+    return rules.maps
+
+
+def spell_map(setup: Setup, rules: Rules) -> MapSetup:
+    if setup.map.generate is None:
+        return setup.map
+    if not setup.players:
+        raise GameError("a generated map is laid out round its players; name at least one", ("players",))
+    maps = map_rules(rules)
+    choices = {
+        "generate": Names("map type", maps.types),
+        "resources": Names("level of resources", maps.resources),
+        "starting_stock": Names("starting stock", maps.starting_stocks),
+    }
+    spelt = {}
+    for key, names in choices.items():
+        if (given := getattr(setup.map, key)) is not None:
+            with inside("map", key):
+                spelt[key] = names.spell(given)
+    return setup.map.model_copy(update=spelt)
+
+
+def citizen_count(setup: Setup, rules: Rules) -> int:
+    """In each generated town."""
+    return map_rules(rules).starts.citizens if setup.map.citizens is None else setup.map.citizens
+
+
+def town_population(setup: Setup, rules: Rules) -> int:
+    """The weight of all generated units against the unit limit."""
+    if setup.map.generate is None:
+        return 0
+    return len(setup.players) * citizen_count(setup, rules) * rules.units[map_rules(rules).starts.unit].population
+
+
+def starting_stock(setup: Setup, rules: Rules) -> dict[str, int]:
+    """What a player has of each resource that its own `stock` leaves out."""
+    level = setup.map.starting_stock
+    return map_rules(rules).starting_stocks[level].model_dump() if level else {}

@@ -1,0 +1,32 @@
+"""What the ground is made of.
+
+A tile's terrain is kept in the bits of `World.open_to` above `SHOTS_BIT`, so it is saved and hashed with them. Only
+blocked tiles have any of those bits, and nothing is ever built there to overwrite them.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+
+from epochal.sim.kernel.records import Integers
+from epochal.sim.kernel.tiles import SHOTS_BIT
+from epochal.sim.state import State
+
+TERRAIN_SHIFT = SHOTS_BIT.bit_length()
+
+
+class Terrain(IntEnum):
+    LAND = 0
+    """Also a setup's `blocked` ground, which does not say what blocks it."""
+    WATER = 1
+    CLIFF = 2
+
+
+def terrain_of(state: State) -> Integers:
+    """Each tile's `Terrain`, by row and column."""
+    return state.grid(state.world.open_to).astype(np.int64) >> TERRAIN_SHIFT
+
+
+def lay_terrain(state: State, terrain: Integers) -> None:
+    is_blocked = terrain != Terrain.LAND
+    state.grid(state.world.open_to)[is_blocked] = SHOTS_BIT | terrain[is_blocked] << TERRAIN_SHIFT
