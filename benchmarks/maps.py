@@ -16,28 +16,31 @@ from epochal.match.match import prepare
 from epochal.match.script import check_opening
 from epochal.sim.kernel.scales import TILE
 from epochal.sim.maps.grids import TENTHS, grown, shrunk
+from epochal.sim.maps.scaling import scaled_to
 from epochal.sim.maps.walking import UNREACHED, walk
 from epochal.sim.state import State
 
-CASES = ((2, 42), (2, 96), (8, 78), (4, 128), (8, 256))
+CASES = ((2, 42), (2, 96), (8, 78), (4, 128), (8, 256), (8, 512))
 """Players and side."""
 KINDS = ("plains", "highlands")
-TOWN_TILES = 20
+ROOM_TILES = (10, 20)
 TIMED_SEEDS = 5
 
 
 def measure_starts(state: State) -> dict[str, list[float]]:
     """Each measure, for each player."""
     is_open = state.grid(state.world.open_to) & 1 != 0
-    capitols = state.ids_where(state.used["type"] == state.type_numbers["Capitol"])
-    doorsteps = [grown(state.grid(state.world.occupant) == capitol, 1) & is_open for capitol in capitols]
+    doorsteps = [grown(state.grid(state.world.occupant) == capitol, 1) & is_open for capitol in capitols_of(state)]
     walks = np.array([walk(is_open, [list(map(tuple, np.argwhere(each)))])[0] for each in doorsteps])
     if (walks[:, is_open] >= UNREACHED).any():
         raise click.ClickException("some open ground cannot be reached")
     enemies = [sorted(own[doorstep].min() for doorstep in doorsteps)[1] / TENTHS for own in walks]
     return {
         **measure_resources(state, walks),
-        "Room to build (tiles)": (shrunk(is_open, 1) & (walks <= TOWN_TILES * TENTHS)).sum(axis=(1, 2)).tolist(),
+        **{
+            f"Room within {tiles} tiles": (shrunk(is_open, 1) & (walks <= tiles * TENTHS)).sum(axis=(1, 2)).tolist()
+            for tiles in ROOM_TILES
+        },
         "Walk to an enemy (tiles)": enemies,
     }
 
@@ -52,15 +55,24 @@ def measure_resources(state: State, walks: np.ndarray) -> dict[str, list[float]]
         things = state.used[job_of_each == job]
         tenths = beside[:, things["y"] // TILE, things["x"] // TILE]
         distances[f"Walk to {job} (tiles)"] = (tenths.min(axis=1) / TENTHS).tolist()
-        # A tree inside a forest has no walk yet, so things are shared out by the straight line.
-        is_theirs = _nearest_town(state, things) if job == "wood" else tenths.argmin(axis=0)
-        amounts[f"Amount of {job}"] = np.bincount(is_theirs, things["amount"], len(walks)).tolist()
+        if job == "wood":
+            amounts["Wood in its district"] = wood_nearby(state, things)
+        else:
+            amounts[f"Amount of {job}"] = np.bincount(tenths.argmin(axis=0), things["amount"], len(walks)).tolist()
     return distances | amounts
 
 
-def _nearest_town(state: State, things: np.ndarray) -> np.ndarray:
-    towns = state.places(state.ids_where(state.used["type"] == state.type_numbers["Capitol"]))
-    return ((np.column_stack([things["x"], things["y"]]) - towns[:, None]) ** 2).sum(axis=2).argmin(axis=0)
+def wood_nearby(state: State, trees: np.ndarray) -> list[float]:
+    """By the straight line, as a tree inside a forest has no walk yet. Each counts for the nearest town."""
+    towns = state.places(capitols_of(state))
+    gaps = np.linalg.norm(np.column_stack([trees["x"], trees["y"]]) - towns[:, None], axis=2)
+    district_tiles = scaled_to(min(state.size), state.rules.maps).starts.district_tiles
+    amounts = trees["amount"] * (gaps.min(axis=0) <= district_tiles * TILE)
+    return np.bincount(gaps.argmin(axis=0), amounts, len(towns)).tolist()
+
+
+def capitols_of(state: State) -> np.ndarray:
+    return state.ids_where(state.used["type"] == state.type_numbers["Capitol"])
 
 
 def measure_case(players: int, side: int, seeds: int) -> dict[str, str]:

@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from epochal.data import objects, schema
+from epochal.data import maps, objects, schema
 from epochal.data.load import load_rules, read_layers
 from epochal.data.tunings import TUNINGS
 
@@ -27,6 +27,13 @@ SECTIONS = {
     "`construction`": schema.Construction,
     "`advancing`": schema.Advancing,
     "`formations`": schema.Formations,
+    "`maps`": maps.Maps,
+    "`maps.types.NAME`": maps.MapType,
+    "`maps.starts`": maps.Starts,
+    "`maps.ways`": maps.Ways,
+    "`maps.home.NAME`": maps.HomeDeposit,
+    "`maps.outlying.NAME`": maps.OutlyingDeposit,
+    "`maps.resources.NAME`": maps.Abundance,
 }
 
 

@@ -1,11 +1,11 @@
-"""Lists the floats, clocks and outside randomness in the code that runs a tick, and fails if there are any."""
+"""Lists the floats, clocks and outside randomness in the tick and the map generator, and fails if there are any."""
 
 import ast
 import sys
 from pathlib import Path
 
 SIM = Path("src/epochal/sim")
-TICK_FOLDERS = ("kernel", "systems")
+FOLDERS = ("kernel", "systems", "maps")
 COMPILER = SIM / "kernel/compiler.py"
 """It joins paths with /, and takes no part in a tick."""
 UNREPEATABLE_MODULES = {"time", "datetime", "random", "secrets"}
@@ -24,7 +24,7 @@ def is_forbidden(node: ast.AST) -> bool:
     return False
 
 
-files = [path for folder in TICK_FOLDERS for path in sorted((SIM / folder).rglob("*.py")) if path != COMPILER]
+files = [path for folder in FOLDERS for path in sorted((SIM / folder).rglob("*.py")) if path != COMPILER]
 faults = [
     f"{path}:{node.lineno}: {ast.unparse(node)}"
     for path in files

@@ -32,7 +32,7 @@ def changed(path, value):
         ("setup.unit_limit", 50, "the units weigh 60"),
         ("setup.map.size", [513, 64], "512"),
         ("setup.map.blocked", [[0, 0, 0, 3]], "is empty"),
-        ("setup.map.generate", "plains", "cannot `generate` maps yet"),
+        ("setup.map.generate", "plains", "leave out `blocked` or `generate`"),
         ("setup.players.red.ai", "hard", "no `ai` yet"),
         ("setup.players.red.epoch", 14, "13"),
         ("setup.players.red.stock", {"woood": 1}, "did you mean 'wood'?"),

@@ -69,6 +69,8 @@ def test_no_assumption_overwrites_a_measurement():
         ("units.Clubman.domain", "sea", "'land'"),
         ("buildings.Wall - Bronze.footprint_tiles", 2, "must have the same footprint_tiles"),
         ("researches.Iron Saw.requires", "Hand Ax", "did you mean 'Hand Axe'"),
+        ("maps.home", {"Gold": {"count": 1, "distance_tiles": 9}}, "maps.home: unknown site or animal 'Gold'"),
+        ("maps.resources", {}, "a level named 'normal'"),
         ("epochs", {}, "14 epochs"),
     ],
 )

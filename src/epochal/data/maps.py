@@ -20,8 +20,8 @@ Scale = Annotated[int, Field(ge=1, le=1000)]
 class MapType(Model):
     """A kind of country. Shares are of the map before towns and roads are cleared."""
 
-    relief_grain_tiles: Grain = Field(description="Size of hills and lakes on a map of side 100; it grows as the root")
-    forest_grain_tiles: Grain = Field(description="The same for forests")
+    relief_grain_tiles: Grain = Field(description="Size of hills and lakes")
+    forest_grain_tiles: Grain = Field(description="Size of forests")
     lake_percent: Cover = Field(description="The lowest share of the land, which lies under water")
     town_percent: Cover = Field(description="Share of the land that is lower than the towns")
     plateau_percents: list[Cover] = Field(max_length=5, description="Share of the land above each line of cliffs")
@@ -42,6 +42,7 @@ class Starts(Model):
     edge_gap_tiles: Length = Field(ge=8, description="Least distance from a town to the map's edge")
     clearing_tiles: Length = Field(ge=8, description="Radius of the level, open ground round a town")
     clearing_fade_tiles: Length = Field(description="Distance over which the country takes over beyond it")
+    district_tiles: Length = Field(description="Radius within which every town has as much forest as any other")
     tree: str = Field(description="The site that groves and forests are made of")
     grove_trees: int = Field(ge=1, le=1000, description="Trees in the grove behind each town")
     grove_distance_tiles: Length = Field(ge=4, description="From the town to the near edge of its grove")
@@ -87,10 +88,13 @@ class Abundance(Model):
 class Maps(Model):
     """Generated maps."""
 
-    types: dict[str, MapType]
-    starts: Starts
-    ways: Ways
-    home: dict[str, HomeDeposit]
-    outlying: dict[str, OutlyingDeposit]
-    resources: dict[str, Abundance]
-    starting_stocks: dict[str, Resources]
+    usual_side_tiles: int = Field(
+        ge=50, description="On a larger map, grains, clearings and districts grow as the root of its shorter side"
+    )
+    types: dict[str, MapType] = Field(description="What `generate` can name")
+    starts: Starts = Field(description="The towns")
+    ways: Ways = Field(description="Roads and passes")
+    home: dict[str, HomeDeposit] = Field(description="By site or animal")
+    outlying: dict[str, OutlyingDeposit] = Field(description="By site or animal")
+    resources: dict[str, Abundance] = Field(description="What a map's `resources` can name")
+    starting_stocks: dict[str, Resources] = Field(description="What a map's `starting_stock` can name")

@@ -11,8 +11,10 @@ import numpy as np
 
 from epochal.data.errors import GameError
 from epochal.data.maps import CLUMP_MAX, Abundance, Deposit, Maps
+from epochal.sim.kernel.records import Integers
 from epochal.sim.maps.chance import Chance
-from epochal.sim.maps.grids import TENTHS, Mask, Spot, shrunk
+from epochal.sim.maps.grids import TENTHS, Mask, Spot, grown, shrunk
+from epochal.sim.maps.landscape import Landscape
 from epochal.sim.maps.starts import Start
 from epochal.sim.maps.walking import walk
 
@@ -23,7 +25,8 @@ BORDERED_TILES = 2
 APART_TILES = 4
 """Middles are farther apart than this, which leaves two open tiles between deposits."""
 UNEVEN_TENTHS_MAX = 2 * TENTHS
-"""An outlying round is left out if a town has no room this near to the distance drawn."""
+"""Another distance is drawn for an outlying round if a town has no room this near to it."""
+DRAWS_MAX = 8
 
 
 @dataclass(frozen=True)
@@ -34,63 +37,73 @@ class Clump:
 
 
 class Dealer:
-    def __init__(self, chance: Chance, is_open: Mask, taken: Mask, starts: Sequence[Start]) -> None:
+    def __init__(self, chance: Chance, land: Landscape, taken: Mask, starts: Sequence[Start], rules: Maps) -> None:
         self._chance = chance
         self._starts = starts
-        self._tenths, owners = walk(is_open, [start.heart for start in starts])
-        self._has_room = shrunk(is_open & ~taken, BORDERED_TILES) & (self._tenths > APART_TILES * TENTHS)
-        spots = np.argwhere(self._has_room)
-        spots = spots[chance.order(len(spots))]
-        spots = spots[np.argsort(self._tenths[*spots.T] // TENTHS, kind="stable")]
-        self._territories = [spots[owners[*spots.T] == index] for index in range(len(starts))]
-        """The places that are nearest to each town, by whole tiles of the walk and then by chance."""
+        self._rules = rules
+        self._tenths, owners = walk(land.is_open, [start.heart for start in starts])
+        is_vacant = land.is_open & ~taken
+        # In the country a deposit keeps off the roads and out of narrow places, where it would choke a pass.
+        is_aside = shrunk(is_vacant, BORDERED_TILES + 1) & ~grown(land.roads, 1)
+        is_in_town = self._tenths <= rules.starts.clearing_tiles * TENTHS
+        self._has_room = (is_aside | is_in_town) & (self._tenths > APART_TILES * TENTHS)
+        self._territories = [
+            self._by_walk(self._has_room & shrunk(is_vacant & (owners == index), BORDERED_TILES))
+            for index in range(len(starts))
+        ]
+        """For each town, the places whose whole deposit is nearer to it than to any other."""
         self._walks_tiles = [self._tenths[*each.T] // TENTHS for each in self._territories]
+        shallowest = min(self._walks_tiles, key=lambda each: each.max(initial=0))
+        self._outlying_tiles = shallowest[shallowest > rules.starts.clearing_tiles]
+        """Walks to draw from, in order. Every territory reaches as far."""
 
-    def deal_home(self, rules: Maps, abundance: Abundance) -> Iterator[Clump]:
-        for name, deposit in rules.home.items():
-            shape = self._shape(deposit, abundance)
+    def deal_home(self, abundance: Abundance) -> Iterator[Clump]:
+        for name, deposit in self._rules.home.items():
             for index, start in enumerate(self._starts):
-                middle = self._claim(index, deposit.distance_tiles)
+                middle = self._find(index, deposit.distance_tiles)
                 if middle is None:
                     raise GameError(f"{start.player}'s town has no room for its {name}; make the map larger", ("size",))
-                yield Clump(name, _placed(shape, middle), start.player)
+                yield Clump(name, self._claim(middle, deposit, abundance), start.player)
 
-    def deal_outlying(self, rules: Maps, abundance: Abundance) -> Iterator[Clump]:
-        # The smallest territory sets the distances, so that every town can match them.
-        walks_tiles = min(self._walks_tiles, key=lambda each: each.max(initial=0))
-        walks_tiles = walks_tiles[walks_tiles > rules.starts.clearing_tiles]
+    def deal_outlying(self, abundance: Abundance) -> Iterator[Clump]:
         share_tiles = self._tenths.size * abundance.outlying_percent // (100 * len(self._starts))
-        for name, deposit in rules.outlying.items() if len(walks_tiles) else ():
+        for name, deposit in self._rules.outlying.items():
             rounds = (share_tiles + deposit.every_tiles // 2) // deposit.every_tiles
-            for number in range(rounds):
-                # Each round draws from its own band of the territory, so a resource is never all near or all far.
-                drawn = (number * len(walks_tiles) + self._chance.below(len(walks_tiles))) // rounds
-                shape = self._shape(deposit, abundance)
-                yield from (Clump(name, _placed(shape, middle)) for middle in self._round(int(walks_tiles[drawn])))
+            for band in range(rounds):
+                for middle in self._round(band, rounds):
+                    yield Clump(name, self._claim(middle, deposit, abundance))
 
-    def _round(self, distance_tiles: int) -> list[Spot]:
-        claimed = [self._claim(index, distance_tiles) for index in range(len(self._starts))]
-        middles = [each for each in claimed if each is not None]
-        is_even = all(abs(self._tenths[each] - distance_tiles * TENTHS) <= UNEVEN_TENTHS_MAX for each in middles)
-        return middles if is_even and len(middles) == len(claimed) else []
+    def _by_walk(self, places: Mask) -> Integers:
+        """In order of whole tiles of the walk, and then by chance."""
+        spots = np.argwhere(places)
+        spots = spots[self._chance.order(len(spots))]
+        return spots[np.argsort(self._tenths[*spots.T] // TENTHS, kind="stable")]
 
-    def _claim(self, index: int, distance_tiles: int) -> Spot | None:
+    def _round(self, band: int, bands: int) -> list[Spot]:
+        """A place for every town, or for none. Each round has its own band of distances, so they are not all alike."""
+        places = len(self._outlying_tiles)
+        for _ in range(DRAWS_MAX if places else 0):
+            distance_tiles = int(self._outlying_tiles[(band * places + self._chance.below(places)) // bands])
+            found = [self._find(index, distance_tiles) for index in range(len(self._starts))]
+            middles = [each for each in found if each]
+            misses = [abs(self._tenths[each] - distance_tiles * TENTHS) for each in middles]
+            if len(middles) == len(found) and max(misses) <= UNEVEN_TENTHS_MAX:
+                return middles
+        return []
+
+    def _find(self, index: int, distance_tiles: int) -> Spot | None:
         """The first place with room at that walk or beyond it, or failing that the farthest short of it."""
         territory = self._territories[index]
         first = np.searchsorted(self._walks_tiles[index], distance_tiles)
-        for row, column in chain(territory[first:], territory[:first][::-1]):
-            if self._has_room[row, column]:
-                top, left = max(row - APART_TILES, 0), max(column - APART_TILES, 0)
-                self._has_room[top : row + APART_TILES + 1, left : column + APART_TILES + 1] = False
-                return int(row), int(column)
-        return None
+        in_turn = chain(territory[first:], territory[:first][::-1])
+        return next(((int(row), int(column)) for row, column in in_turn if self._has_room[row, column]), None)
 
-    def _shape(self, deposit: Deposit, abundance: Abundance) -> list[Spot]:
-        """The middle and some of its neighbours. One side is never taken, so the middle can be worked too."""
+    def _claim(self, middle: Spot, deposit: Deposit, abundance: Abundance) -> list[Spot]:
+        """The middle, then the neighbours behind it. Its side towards the town stays open, for an equal walk to it."""
+        self._has_room[tuple(slice(max(each - APART_TILES, 0), each + APART_TILES + 1) for each in middle)] = False
         count = min(max(deposit.count * abundance.count_percent // 100, 1), CLUMP_MAX)
-        neighbours = self._chance.shuffled([*self._chance.shuffled(SIDES)[1:], *CORNERS])
-        return [(0, 0), *neighbours][:count]
-
-
-def _placed(shape: Sequence[Spot], middle: Spot) -> list[Spot]:
-    return [(middle[0] + down, middle[1] + across) for down, across in shape]
+        neighbours = [(middle[0] + down, middle[1] + across) for down, across in (*SIDES, *CORNERS)]
+        neighbours.remove(min(neighbours[: len(SIDES)], key=lambda spot: self._tenths[spot]))
+        neighbours = self._chance.shuffled(neighbours)
+        neighbours.sort(key=lambda spot: bool(self._tenths[spot] < self._tenths[middle]))
+        return [middle, *neighbours][:count]

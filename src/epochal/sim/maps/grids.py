@@ -47,11 +47,17 @@ def _box_means(values: Integers, radius: int) -> Integers:
     """The result is smaller by `radius` on every side."""
     side = 2 * radius + 1
     sums = np.pad(values, (1, 0)).cumsum(axis=0).cumsum(axis=1)
-    return (sums[side:, side:] - sums[:-side, side:] - sums[side:, :-side] + sums[:-side, :-side]) // side**2
+    boxes = sums[side:, side:] - sums[:-side, side:] - sums[side:, :-side] + sums[:-side, :-side]
+    return np.asarray(boxes // side**2)
 
 
 def blur(values: Integers, radius: int) -> Integers:
     return _box_means(np.pad(values, radius, mode="edge"), radius)
+
+
+def rounded(mask: Mask) -> Mask:
+    """Each tile follows the majority round it, which takes off spurs and fills in notches."""
+    return blur(mask * FULL, 1) > FULL // 2
 
 
 def grown(mask: Mask, tiles: int) -> Mask:

@@ -1,12 +1,13 @@
 """Where the towns stand: evenly round a ring, turned by chance, with team mates side by side."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from epochal.data.errors import GameError
 from epochal.data.maps import Starts
+from epochal.sim.kernel.records import Integers
 from epochal.sim.maps.chance import Chance
-from epochal.sim.maps.grids import FULL, Shape, Spot
+from epochal.sim.maps.grids import FULL, Shape, Spot, marked, tenths_from
 from epochal.sim.setup import PlayerSetup
 
 TURN = 1680
@@ -46,6 +47,10 @@ def choose_starts(chance: Chance, shape: Shape, players: Mapping[str, PlayerSetu
         Start(player, _moved(middle_of(shape), angle, radius), angle)
         for player, angle in zip(_seating(chance, players), angles, strict=True)
     ]
+
+
+def tenths_from_towns(shape: Shape, starts: Sequence[Start]) -> Integers:
+    return tenths_from(marked(shape, (spot for start in starts for spot in start.heart)))
 
 
 def middle_of(shape: Shape) -> Spot:

@@ -1,0 +1,21 @@
+"""A large map has both larger features and more of them: some lengths grow as the root of its side."""
+
+from math import isqrt
+from typing import TypeVar
+
+from epochal.data.fields import Model
+from epochal.data.maps import Maps
+
+Section = TypeVar("Section", bound=Model)
+
+
+def scaled_to(side_tiles: int, rules: Maps) -> Maps:
+    def stretched(section: Section, *fields: str) -> Section:
+        lengths = {field: getattr(section, field) for field in fields}
+        side = max(side_tiles, rules.usual_side_tiles)
+        grown = {field: isqrt(tiles**2 * side // rules.usual_side_tiles) for field, tiles in lengths.items()}
+        return section.model_copy(update=grown)
+
+    types = {name: stretched(kind, "relief_grain_tiles", "forest_grain_tiles") for name, kind in rules.types.items()}
+    starts = stretched(rules.starts, "clearing_tiles", "clearing_fade_tiles", "district_tiles")
+    return rules.model_copy(update={"types": types, "starts": starts})
