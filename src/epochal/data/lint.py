@@ -66,6 +66,8 @@ def _references(rules: Rules) -> Iterator[tuple[tuple[str, ...], str, Iterable[s
         yield ("researches", name, "upgrades"), "unit or building", rules.units.keys() | rules.buildings, upgraded
     for name, attack_type in rules.attack_types.items():
         yield ("attack_types", name, "damage_percent"), "family", rules.families, attack_type.damage_percent
+    if rules.ai:
+        yield ("ai", "recruiting", "siege_families"), "family", rules.families, rules.ai.recruiting.siege_families
     if maps := rules.maps:
         yield ("maps", "starts", "building"), "building", rules.buildings, [maps.starts.building]
         yield ("maps", "starts", "unit"), "unit", rules.units, [maps.starts.unit]

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from pydantic import Field
 
+from epochal.data.ai import Ai
 from epochal.data.fields import (
     Count,
     Factor,
@@ -156,7 +157,8 @@ class Rules(Model):
     advancing: Advancing
     formations: Formations
     maps: Maps | None = None
-    """The rules in an older save have none."""
+    ai: Ai | None = None
+    """The rules in an older save have neither."""
     not_yet: dict[str, list[str]]
 
     @cached_property

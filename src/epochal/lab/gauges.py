@@ -1,15 +1,16 @@
 """The numbers that a scenario can read at any tick."""
 
 from collections.abc import Callable, Collection
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
 from epochal.data.fields import RESOURCES
+from epochal.lab.fronts import invaders, is_walled
 from epochal.lab.vocabulary import NUMBER
 from epochal.sim.kernel.codes import Kind, Task
 from epochal.sim.kernel.fog import EXPLORED
-from epochal.sim.kernel.scales import TILE
+from epochal.sim.kernel.scales import TICKS_PER_S, TILE
 from epochal.sim.setup import Setup
 from epochal.sim.state import Columns, State
 from epochal.sim.victory import winner
@@ -51,8 +52,12 @@ BY_PLAYER: dict[str, Callable[[State, int], int]] = {
 }
 
 
+ONCE_A_SECOND: dict[str, Callable[[State, int], int]] = {"walled": is_walled, "invading": invaders}
+"""Too dear to work out on every tick."""
+
+
 def declare_gauges(players: Collection[str]) -> dict[str, Field]:
-    names = [f"{gauge}.{player}" for gauge in BY_PLAYER for player in players]
+    names = [f"{gauge}.{player}" for gauge in BY_PLAYER | ONCE_A_SECOND for player in players]
     names += [f"stock.{player}.{resource}" for player in players for resource in RESOURCES]
     return {**dict.fromkeys(names, NUMBER), "winner": Field("text", "side")}
 
@@ -68,4 +73,7 @@ def gauge_reader(state: State, name: str) -> Callable[[], GaugeValue]:
     player = state.player_numbers[parts[0]]
     if gauge == "stock":
         return partial(state.world.players[player].stock.__getitem__, RESOURCES.index(parts[1]))
+    if gauge in ONCE_A_SECOND:
+        in_second = lru_cache(1)(lambda _: int(ONCE_A_SECOND[gauge](state, player)))
+        return lambda: in_second(state.counters.tick // TICKS_PER_S)
     return partial(BY_PLAYER[gauge], state, player)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from importlib import import_module
 
+from epochal.match.computers import Computers
 from epochal.match.script import Cue, Opening
 from epochal.sim.commands.execute import execute
 from epochal.sim.commands.schema import AnyCommand
@@ -26,6 +27,7 @@ class Match:
     def __init__(self, opening: Opening, state: State, cues: Iterable[Cue] = ()) -> None:
         self.opening = opening
         self.state = state
+        self.computers = Computers(opening, state)
         self.checkpoints: dict[int, str] = {}
         """The state's hash, by tick, for a replay to be checked against."""
         self._cues: defaultdict[int, list[Cue]] = defaultdict(list)
@@ -58,6 +60,7 @@ class Match:
         self.state.announcements.clear()
         for cue in self._cues.get(self.tick, ()):
             execute(self.state, cue.command, cue.sender)
+        self.computers.play()
         run_tick(self.state)
 
     def run_to(self, tick: int, *, checkpoint_ticks: int = 0) -> None:
@@ -67,4 +70,4 @@ class Match:
                 self.checkpoints[self.tick] = self.state_hash()
 
     def state_hash(self) -> str:
-        return state_hash(self.state)
+        return state_hash(self.state, self.computers.arrays().values())

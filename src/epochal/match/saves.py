@@ -2,7 +2,7 @@
 
 a NumPy .npz archive, which holds data only
   header     JSON as bytes: `_Header`
-  the rest   the arrays of `snapshot.arrays_of`, with their field names
+  the rest   the arrays of `snapshot.arrays_of`, with their field names, and each computer player's memory
 """
 
 import json
@@ -47,7 +47,7 @@ class _Header(BaseModel):
 
 def save(match: Match, path: Path) -> None:
     """The file appears whole or not at all."""
-    opening, arrays = match.opening, arrays_of(match.state)
+    opening, arrays = match.opening, arrays_of(match.state) | match.computers.arrays()
     header = _Header(
         format=FORMAT,
         version=version("lastro"),
@@ -102,5 +102,6 @@ def _load(path: Path) -> Match:
     commands = check_commands([command for _, _, command in header.cues], opening)
     cues = [Cue(tick, command, sender) for (tick, sender, _), command in zip(header.cues, commands, strict=True)]
     match = Match(opening, restore(opening.rules, header.books, arrays), cues)
+    match.computers.restore(arrays)
     match.checkpoints = header.checkpoints
     return match

@@ -49,6 +49,7 @@ class PlayerSetup(Model):
     stock: dict[str, Amount] = Field({}, description="food, wood, stone, gold and iron; 0 if left out")
     team: Any = Field(None, description="Players with the same team, a name or a number, are friends")
     researched: list[Name] = Field([], description="Researches and line upgrades that it starts with")
+    ai: Name | None = Field(None, description="easy, normal, hard or builder, for a computer player")
 
     @field_validator("team")
     @classmethod
@@ -56,13 +57,6 @@ class PlayerSetup(Model):
         if team is not None and type(team) not in (str, int):
             raise ValueError("a team is a name or a whole number")
         return team
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_computer_player(cls, given: Any) -> Any:
-        if isinstance(given, dict) and "ai" in given:
-            raise ValueError("Epochal has no `ai` yet; give this player `commands` instead")
-        return given
 
 
 class Placement(Model):

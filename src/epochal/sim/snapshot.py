@@ -37,10 +37,10 @@ def arrays_of(state: State) -> dict[str, Columns]:
     }
 
 
-def state_hash(state: State) -> str:
-    """The letter case of the user's names is no part of the game."""
+def state_hash(state: State, more: Iterable[Columns] = ()) -> str:
+    """With any state that is kept outside the simulation. The letter case of the user's names is no part of it."""
     books = np.frombuffer(state.books.model_dump_json().casefold().encode(), np.uint8)
-    return digest([books, *arrays_of(state).values()])
+    return digest([books, *arrays_of(state).values(), *more])
 
 
 def digest(arrays: Iterable[Columns]) -> str:

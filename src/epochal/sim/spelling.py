@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from epochal.data.ai import LEVELS
 from epochal.data.errors import GameError, inside
 from epochal.data.fields import RESOURCES
 from epochal.data.names import Names
@@ -11,6 +12,7 @@ from epochal.sim.maps.options import spell_map, town_population
 from epochal.sim.setup import Placement, PlayerSetup, Setup
 
 RESOURCE_NAMES = Names("resource", RESOURCES)
+LEVEL_NAMES = Names("level of AI", LEVELS)
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,10 @@ def _spell_player(player: PlayerSetup, rules: Rules, teams: Names) -> PlayerSetu
             raise GameError("a resource is given twice, in different letter case")
     with inside("researched"):
         researched = list(dict.fromkeys(map(rules.research_names.spell, player.researched)))
+    with inside("ai"):
+        level = player.ai and LEVEL_NAMES.spell(player.ai)
     team = None if player.team is None else teams.add(str(player.team))
-    return player.model_copy(update={"stock": stock, "researched": researched, "team": team})
+    return player.model_copy(update={"stock": stock, "researched": researched, "team": team, "ai": level})
 
 
 def _spell_placement(placement: Placement, vocabulary: Vocabulary) -> Placement:

@@ -49,6 +49,18 @@ def choose_starts(chance: Chance, shape: Shape, players: Mapping[str, PlayerSetu
     ]
 
 
+def neighbours_on_ring(town: Spot, shape: Shape, player_count: int) -> list[Spot]:
+    """About where the other towns are, given one of them; nearest first."""
+    middle = middle_of(shape)
+    down, across = town[0] - middle[0], town[1] - middle[1]
+    spots = []
+    for seat in sorted(range(1, player_count), key=lambda seat: min(seat, player_count - seat)):
+        sine, cosine = (_sine(seat * TURN // player_count + quarter) for quarter in (0, TURN // 4))
+        row, column = (down * cosine + across * sine) // FULL, (across * cosine - down * sine) // FULL
+        spots.append((min(max(middle[0] + row, 0), shape[0] - 1), min(max(middle[1] + column, 0), shape[1] - 1)))
+    return spots
+
+
 def tenths_from_towns(shape: Shape, starts: Sequence[Start]) -> Integers:
     return tenths_from(marked(shape, (spot for start in starts for spot in start.heart)))
 

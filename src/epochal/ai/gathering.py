@@ -1,0 +1,70 @@
+"""Sets idle citizens to work, and moves gatherers between resources until they match the budget's shares."""
+
+from functools import cache, partial
+
+import numpy as np
+
+from epochal.ai.places import Things, distances, place_of
+from epochal.ai.turn import Turn
+from epochal.ai.worksites import gatherers, worksites
+from epochal.data.fields import RESOURCES
+from epochal.sim.kernel.codes import Task
+from epochal.sim.kernel.records import Integers
+from epochal.sim.kernel.scales import WHOLE
+
+
+def wanted_gatherers(turn: Turn) -> Integers:
+    """By resource, in hundredths of a percent of a citizen."""
+    return np.array(turn.notes.shares) * len(turn.free_citizens)
+
+
+def employ_citizens(turn: Turn) -> None:
+    free = turn.free_citizens
+    idle, working = free.compress(free["task"] == Task.IDLE), gatherers(turn, free)
+    is_review = turn.is_due(turn.ai.economy.rebalance_s)
+    if len(idle) or is_review:
+        foreman = _Foreman(turn, working)
+        for index in range(len(idle)):
+            foreman.employ(idle[index : index + 1], np.argsort(-foreman.lacking, kind="stable").tolist())
+        if is_review:
+            foreman.rebalance(working)
+
+
+class _Foreman:
+    def __init__(self, turn: Turn, working: Things) -> None:
+        self._turn = turn
+        self._sites = cache(partial(worksites, turn))
+        self.lacking = wanted_gatherers(turn) - WHOLE * np.bincount(self._resources(working), minlength=len(RESOURCES))
+
+    def employ(self, citizen: Things, resources: list[int]) -> bool:
+        """At the best site of the first of these resources that has room."""
+        for resource in resources:
+            sites = self._sites(resource)
+            if not len(choices := np.flatnonzero(sites["room"] > 0)):
+                continue
+            costs = distances(sites, place_of(citizen[0])) + sites["haul_tiles"] * self._turn.ai.economy.haul_weight
+            site = sites[choices[costs[choices].argmin()]]
+            if self._turn.work("gather", citizen, int(site["id"])):
+                site["room"] -= 1
+                self.lacking[resource] -= WHOLE
+                return True
+            site["room"] = 0
+            self._turn.shun(int(site["id"]))
+        return False
+
+    def rebalance(self, working: Things) -> None:
+        """Only those who have just delivered move, since starting on another resource drops the load."""
+        economy = self._turn.ai.economy
+        moves_left = max(len(working) * economy.rebalance_percent // 100, 1)
+        movable = working.compress(working["load"] <= economy.dropped_load_max)
+        resources = self._resources(movable)
+        for index in np.argsort(self.lacking[resources], kind="stable").tolist():
+            # A move must bring both resources nearer their shares, with half a citizen to spare against dithering.
+            gains = self.lacking - self.lacking[resources[index]] - WHOLE * 3 // 2
+            better = [each for each in np.argsort(-gains, kind="stable").tolist() if gains[each] > 0]
+            if moves_left and self.employ(movable[index : index + 1], better):
+                self.lacking[resources[index]] += WHOLE
+                moves_left -= 1
+
+    def _resources(self, working: Things) -> Things:
+        return np.asarray(self._turn.catalogue.resource_of_job[working["job"]])

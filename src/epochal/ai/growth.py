@@ -1,0 +1,115 @@
+"""The economy's wishes: citizens, towns to train them, drop-offs near their work, and farms."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from epochal.ai.budget import Wish
+from epochal.ai.construction import wish_for_each, wish_to_build
+from epochal.ai.gathering import wanted_gatherers
+from epochal.ai.places import Place, Things, distances_to_nearest, middle, nearest, place_of, within
+from epochal.ai.plots import farm_plots, find_plot
+from epochal.ai.turn import Turn
+from epochal.ai.workshops import is_advancing, queued, wish_to_train
+from epochal.ai.worksites import FOOD, gatherers, worksites
+from epochal.data.fields import LAST_EPOCH
+from epochal.sim.kernel.codes import Job, Role, Task
+from epochal.sim.kernel.scales import WHOLE
+
+
+def citizens_wanted(turn: Turn) -> int:
+    level, economy, limit = turn.level, turn.ai.economy, turn.view.population_limit
+    if limit is None:
+        return level.citizens
+    wanted = max(level.citizens, min(limit * level.limit_citizens_percent // 100, economy.citizens_max))
+    return min(wanted, limit * economy.citizens_max_percent // 100)
+
+
+def wish_for_capital(turn: Turn) -> Iterator[Wish]:
+    """With nowhere to train citizens, nothing else matters."""
+    catalogue = turn.catalogue
+    if not catalogue.advances[turn.buildings["type"]].any():
+        capitals = [each for each in catalogue.buildable if catalogue.advances[each]]
+        yield from (wish_to_build(turn, each, turn.home) for each in capitals[:1])
+
+
+def wish_for_citizens(turn: Turn) -> Iterator[Wish]:
+    types = [each for each in turn.catalogue.trainable if turn.catalogue.role[each] == Role.CITIZEN]
+    if types and (lacking := citizens_wanted(turn) - len(turn.citizens) - queued(turn, types)) > 0:
+        yield wish_to_train(turn, types[0], lacking)
+
+
+def wish_for_farms(turn: Turn) -> Iterator[Wish]:
+    catalogue = turn.catalogue
+    farm, granary = catalogue.building(Role.FARM), catalogue.building(Role.GRANARY)
+    wanted = int(wanted_gatherers(turn)[FOOD]) // WHOLE - len(turn.of_role(turn.buildings, Role.FARM))
+    if not (farm and granary and wanted > 0):
+        return
+    sites = worksites(turn, FOOD)
+    wild = sites.compress((sites["job"] == Job.FORAGE) & (sites["haul_tiles"] <= turn.ai.economy.farm_haul_tiles))
+    if (lacking := wanted - int((wild["room"] + wild["workers"]).sum())) <= 0:
+        return
+    granaries = turn.of_role(turn.buildings, Role.GRANARY)
+    plots = farm_plots(turn, turn.safe(granaries.compress(granaries["finished"])))
+    if not plots and granaries["finished"].all():
+        yield wish_to_build(turn, granary, turn.home)
+    yield wish_for_each(turn, farm, plots[:lacking], lacking)
+
+
+def wish_for_settlement(turn: Turn) -> Iterator[Wish]:
+    if (number := turn.catalogue.building(Role.TOWN)) and (place := remote_work(turn, turn.ai.economy.settlement_workers)):
+        yield wish_to_build(turn, number, place, turn.ai.economy.haul_tiles // 2)
+
+
+def remote_work(turn: Turn, workers_min: int) -> Place | None:
+    """Where the most citizens have a long haul, if a drop-off fits there."""
+    depots, haul_tiles = turn.of_role(turn.buildings, Role.TOWN), turn.ai.economy.haul_tiles
+    working = gatherers(turn, turn.citizens)
+    working = working.compress((working["job"] != Job.FARM) & (working["job"] != Job.HUNT))
+    if not len(depots):
+        return None
+    working["x"], working["y"] = working["goal_x"], working["goal_y"]
+    remote = turn.safe(working.compress(distances_to_nearest(working, depots) > haul_tiles))
+    while len(remote) >= workers_min:
+        is_near = sum((remote[axis][:, None] - remote[axis]) ** 2 for axis in "xy") <= (haul_tiles // 2) ** 2
+        crowd = np.asarray(is_near)[np.sum(is_near, axis=1).argmax()]
+        if crowd.sum() < workers_min:
+            break
+        place = middle(remote.compress(crowd))
+        if find_plot(turn, turn.catalogue.building(Role.TOWN), place, haul_tiles // 2):
+            return place
+        remote = remote.compress(~crowd)
+    return None
+
+
+def wish_for_town(turn: Turn) -> Iterator[Wish]:
+    """Another place to train citizens is a Settlement that some of them have moved into."""
+    towns, wanted = turn.of_role(turn.buildings, Role.TOWN), citizens_wanted(turn)
+    capitals = int(turn.catalogue.advances[towns["type"]].sum())
+    per_town = turn.ai.economy.citizens_per_town
+    is_wanted = capitals < turn.level.towns * max(wanted // max(turn.level.citizens, 1), 1)
+    if not (is_wanted and capitals * per_town <= len(turn.citizens) <= wanted - per_town):
+        return
+    settlements = towns.compress(~turn.catalogue.advances[towns["type"]])
+    if len(settlements):
+        # One that is new may be needed for the next epoch, and a Town Center does not count.
+        is_spare = (settlements["built_in_epoch"] < turn.view.epoch) | is_advancing(turn) | (turn.view.epoch == LAST_EPOCH)
+        _populate(turn, turn.safe(settlements.compress(is_spare & (settlements["finished"] != 0))))
+    elif number := turn.catalogue.building(Role.TOWN):
+        yield wish_to_build(turn, number, remote_work(turn, 1) or turn.home)
+
+
+def _populate(turn: Turn, settlements: Things) -> None:
+    settlements = turn.unshunned(settlements)
+    if not len(settlements) or (turn.citizens["task"] == Task.POPULATE).any():
+        return
+    # Those who move in add to the loads from mines nearby.
+    miners = turn.citizens.compress(turn.citizens["job"] >= Job.STONE)
+    settlement = max(
+        nearest(settlements, turn.home, len(settlements)),
+        key=lambda each: (each["populated"], len(within(miners, place_of(each), turn.ai.economy.haul_tiles))),
+    )
+    lacking = int(turn.catalogue.stats["populated_max"][settlement["type"]] - settlement["populated"])
+    settlers = turn.take_nearest(place_of(settlement), lacking)
+    if len(settlers) and not turn.work("populate", settlers, int(settlement["id"])):
+        turn.shun(int(settlement["id"]))

@@ -1,0 +1,84 @@
+"""A computer player, and the order of its priorities."""
+
+from collections.abc import Iterator
+
+from epochal.ai import defence, growth, muster, offence, progress, scouting, walls
+from epochal.ai.budget import Wish, spend
+from epochal.ai.catalogue import Catalogue
+from epochal.ai.chart import observe
+from epochal.ai.construction import tend_buildings
+from epochal.ai.gathering import employ_citizens
+from epochal.ai.memory import Memory
+from epochal.ai.recruiting import Recruiter
+from epochal.ai.turn import Send, Turn
+from epochal.data.ai import Ai
+from epochal.sim.kernel.scales import PLAYERS_MAX, TICKS_PER_S
+from epochal.sim.view import View
+
+
+class ComputerPlayer:
+    def __init__(self, ai: Ai, level: str, number: int, size: list[int]) -> None:
+        self.number = number
+        self.memory = Memory.blank(size)
+        self._ai = ai
+        self._level = ai.level(level)
+        self._attacks = level != "builder"
+        self._catalogue: Catalogue | None = None
+
+    def is_due(self, tick: int) -> bool:
+        """No two players think in the same tick."""
+        return tick % (self._level.think_s * TICKS_PER_S) == (self.number - 1) * (TICKS_PER_S // PLAYERS_MAX)
+
+    def think(self, view: View, send: Send) -> None:
+        if self._catalogue is None or self._catalogue.basis != (view.epoch, view.researched):
+            self._catalogue = Catalogue(view, self._ai.recruiting)
+        turn = Turn(view, send, self.memory, self._catalogue, self._ai, self._level)
+        if not len(turn.own):
+            return
+        observe(turn)
+        recruiter = Recruiter(turn)
+        is_outmatched = self._fight(turn, recruiter)
+        scouting.send_scouts(turn)
+        walls.plan_wall(turn)
+        tend_buildings(turn)
+        spend(turn, list(_wishes(turn, recruiter, is_outmatched)))
+        employ_citizens(turn)
+
+    def _fight(self, turn: Turn, recruiter: Recruiter) -> bool:
+        """Returns whether a raid is too strong for the soldiers at home."""
+        raid, reserve = defence.raiders(turn), muster.reserve_of(turn)
+        is_outmatched = len(raid) > 0 and turn.odds_percent(reserve, raid) < turn.ai.fighting.safe_odds_percent
+        if is_outmatched:
+            offence.recall_waves(turn)
+            reserve = muster.reserve_of(turn)
+        if len(raid):
+            reserve = defence.defend(turn, raid, reserve)
+        if len(reserve) and turn.is_due(turn.ai.fighting.orders_s):
+            gathered = muster.muster(turn, reserve)
+            if self._attacks and turn.view.has_enemies and not is_outmatched:
+                muster.launch(turn, gathered, recruiter)
+        offence.lead_waves(turn)
+        return is_outmatched
+
+
+def _wishes(turn: Turn, recruiter: Recruiter, is_outmatched: bool) -> Iterator[Wish]:
+    is_arming = turn.view.has_enemies and (turn.notes.provoked or len(turn.citizens) >= turn.ai.town.fortify_citizens)
+    yield from growth.wish_for_capital(turn)
+    if is_outmatched:
+        yield from recruiter.wish_for_soldiers(urgent=True)
+    yield from scouting.wish_for_scouts(turn)
+    yield from growth.wish_for_farms(turn)
+    yield from progress.wish_to_advance(turn)
+    yield from growth.wish_for_citizens(turn)
+    yield from growth.wish_for_settlement(turn)
+    yield from growth.wish_for_town(turn)
+    yield from walls.wish_for_wall(turn)
+    if is_arming:
+        yield from defence.wish_for_defences(turn)
+        yield from recruiter.wish_for_first_workshop()
+        yield from recruiter.wish_for_soldiers(len(turn.citizens) * turn.level.army_percent // 100)
+    yield from progress.wish_for_researches(turn, recruiter.favourites if is_arming else [])
+    if turn.view.has_enemies:
+        yield from walls.wish_for_towers(turn)
+        yield from recruiter.wish_for_workshops()
+        yield from recruiter.wish_for_soldiers()

@@ -1,0 +1,124 @@
+"""Which soldiers to train, and in how many buildings."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from epochal.ai.budget import Wish, affordable
+from epochal.ai.construction import wish_to_build
+from epochal.ai.places import root
+from epochal.ai.turn import Turn
+from epochal.ai.workshops import makers_of, queued, room, wish_to_train
+from epochal.sim.kernel.codes import Role
+from epochal.sim.kernel.records import Integers
+from epochal.sim.kernel.scales import ENTITIES_MAX, WHOLE
+
+MIX = 1000
+"""The weights of an enemy's types add up to this."""
+
+
+class Recruiter:
+    def __init__(self, turn: Turn) -> None:
+        self._turn = turn
+        catalogue = turn.catalogue
+        sources = {*catalogue.buildable, *turn.finished["type"].tolist()}
+        offered = [
+            each
+            for each in catalogue.trainable
+            if catalogue.is_soldier[each] and catalogue.role[each] == Role.SOLDIER and sources & {*catalogue.makers(each)}
+        ]
+        self._fighters = _by_worth(turn, [each for each in offered if not catalogue.is_siege[each]])
+        self._siege = max((each for each in offered if catalogue.is_siege[each]), key=self._siege_worth, default=0)
+        best = max(self._fighters.values(), default=0)
+        good = [each for each, worth in self._fighters.items() if worth * 100 >= best * turn.ai.recruiting.choice_percent]
+        by_maker = {catalogue.makers(each)[0]: each for each in reversed(good)}
+        self.favourites = [each for each in good if each in by_maker.values()]
+        """Best first, and one for each kind of building."""
+        self.knows_walls = bool(catalogue.is_wall[turn.enemies["type"]].any())
+        self.can_besiege = self._siege != 0
+        self._soldiers = len(turn.soldiers) + queued(turn, offered)
+        self._siege_count = int(catalogue.is_siege[turn.soldiers["type"]].sum()) + queued(turn, [self._siege])
+
+    def wish_for_soldiers(self, army_size: int = ENTITIES_MAX, *, urgent: bool = False) -> Iterator[Wish]:
+        """Up to an army of this size. When it is urgent, any soldier that it can pay for now will do."""
+        turn, lacking = self._turn, army_size - self._soldiers
+        if not urgent and (siege := self._siege_lacking()) > 0:
+            yield wish_to_train(turn, self._siege, siege)
+        ready = [each for each in self._fighters if len(makers_of(turn, each))]
+        chosen = [each for each in self.favourites if each in ready] or ready[:1]
+        if lacking <= 0:
+            return
+        stock = turn.view.stock()
+        yield from (wish_to_train(turn, each, -(-lacking // len(chosen))) for each in chosen)
+        # Stock that its favourites have no use for is better spent than kept.
+        plenty = 1 if urgent else turn.ai.town.soldiers_per_workshop
+        for other in ready:
+            if other not in chosen and affordable(stock, turn.catalogue.price(other), plenty) == plenty:
+                if urgent or not any(affordable(stock, turn.catalogue.price(each), 1) for each in chosen):
+                    wish = wish_to_train(turn, other, lacking)
+                    yield Wish(wish.price, wish.buy, wish.count, planned=0)
+
+    def wish_for_first_workshop(self) -> Iterator[Wish]:
+        if not self.workshops():
+            yield from self._wish_for_maker(self.favourites[:1], 1)
+
+    def wish_for_workshops(self) -> Iterator[Wish]:
+        turn, town = self._turn, self._turn.ai.town
+        if not self.favourites:
+            return
+        if self._siege_lacking() > 0 and not self._makers([self._siege]):
+            yield from self._wish_for_maker([self._siege], 1)
+        left = ENTITIES_MAX if (fitting := room(turn)) is None else fitting
+        paid_for = max(affordable(turn.view.stock(), turn.catalogue.price(each), left) for each in self.favourites)
+        wanted = len(turn.citizens) // town.citizens_per_workshop + paid_for // town.soldiers_per_workshop
+        lacking = min(wanted, left, turn.level.workshops_max) - self._makers(self.favourites)
+        if lacking > 0 or not self._makers(self.favourites):
+            yield from self._wish_for_maker(sorted(self.favourites, key=lambda each: self._makers([each]))[:1], max(lacking, 1))
+
+    def workshops(self) -> int:
+        return self._makers(list(self._fighters))
+
+    def _makers(self, units: list[int]) -> int:
+        types = [maker for each in units for maker in self._turn.catalogue.makers(each)]
+        return len(self._turn.of_types(self._turn.buildings, types))
+
+    def _wish_for_maker(self, units: list[int], count: int) -> Iterator[Wish]:
+        turn = self._turn
+        makers = [maker for each in units for maker in turn.catalogue.makers(each) if maker in turn.catalogue.buildable]
+        yield from (wish_to_build(turn, maker, turn.home, count=count) for maker in makers[:1])
+
+    def _siege_lacking(self) -> int:
+        numbers = self._turn.ai.recruiting
+        wanted = self._soldiers * (numbers.wall_siege_percent if self.knows_walls else numbers.siege_percent) // 100
+        return self.can_besiege * (max(wanted, numbers.wall_siege_units * self.knows_walls) - self._siege_count)
+
+    def _siege_worth(self, number: int) -> int:
+        catalogue = self._turn.catalogue
+        damage = int(catalogue.damage_per_s[number, catalogue.is_wall].max(initial=0))
+        return damage * int(catalogue.edge_percent[number]) * WHOLE // max(int(catalogue.price(number) @ catalogue.work_ms), 1)
+
+
+def _by_worth(turn: Turn, types: list[int]) -> dict[int, int]:
+    """Best first: the odds of one against one of the enemy, for the work that it costs, once it is fully upgraded."""
+    if not types:
+        return {}
+    catalogue = turn.catalogue
+    best = [catalogue.upgraded[each] for each in types]
+    mix = _enemy_mix(turn, best)
+    foes = np.flatnonzero(mix)
+    hp, damage, edge = catalogue.stats["max_hp"].astype(np.int64), catalogue.damage_per_s, catalogue.edge_percent
+    ours = root(hp[best] * (damage[best][:, foes] @ mix[foes] // MIX)) * edge[best]
+    theirs = mix[foes] @ (root(hp[foes, None] * damage[foes][:, best]) * edge[foes, None]) // MIX
+    # A type that the enemy cannot harm at all is good, but not without limit.
+    odds = WHOLE * ours // np.maximum(theirs, ours // 100 + 1)
+    worth = odds * WHOLE * WHOLE // (catalogue.stats["cost"][types] @ catalogue.work_ms).clip(1)
+    return {types[index]: int(worth[index]) for index in np.argsort(-worth, kind="stable")}
+
+
+def _enemy_mix(turn: Turn, usual: list[int]) -> Integers:
+    """What it has seen, blended with a bit of everything that it could train itself."""
+    catalogue = turn.catalogue
+    seen = catalogue.tally(turn.enemies) * catalogue.is_soldier
+    weight = MIX * turn.level.counter_percent // 100 * int(seen.any())
+    guessed = np.bincount(usual, minlength=len(seen))
+    return np.asarray(seen * weight // max(seen.sum(), 1) + guessed * (MIX - weight) // len(usual))
