@@ -53,8 +53,8 @@ def _share_out_work(turn: Turn, wanted: Sequence[tuple[Integers, bool]]) -> None
         lacking_ms = (price - stock).clip(0) * work_ms
         stock = (stock - price).clip(0)
         if (total_ms := int(lacking_ms.sum())) > 0:
-            hurried_ms = min(total_ms * economy.horizon_s // economy.hurry_s, left_ms * economy.hurry_percent // 100)
-            given_ms = min(left_ms, total_ms) if is_steady else hurried_ms
+            needed_ms = total_ms if is_steady else total_ms * economy.horizon_s // economy.hurry_s
+            given_ms = min(needed_ms, left_ms * economy.wish_percent // 100)
             shares_ms += lacking_ms * WHOLE // total_ms * given_ms // WHOLE
             left_ms -= given_ms
     shares = shares_ms * WHOLE // whole_ms + _spare_shares(turn, stock) * left_ms // whole_ms

@@ -61,9 +61,10 @@ def observe(turn: Turn) -> None:
     _note_sightings(turn)
     has_moved = _settle_home(turn)
     if has_moved or turn.is_due(turn.ai.scouting.reach_s):
-        _find_reach(turn)
-    if notes.epoch != turn.view.epoch:
-        notes.epoch, notes.epoch_tick = turn.view.epoch, turn.tick
+        find_reach(turn)
+    if notes.epoch not in (None, turn.view.epoch):
+        notes.epoch_tick = turn.tick
+    notes.epoch = turn.view.epoch
     notes.shunned = {thing: tick for thing, tick in notes.shunned.items() if tick > turn.tick}
 
 
@@ -141,7 +142,7 @@ def _settle_home(turn: Turn) -> bool:
     return turn.notes.home != before
 
 
-def _find_reach(turn: Turn) -> None:
+def find_reach(turn: Turn) -> None:
     """The patch of known ground on which most of its citizens stand."""
     walkers = turn.citizens if len(turn.citizens) else turn.own.compress(turn.own["kind"] == Kind.UNIT)
     labels = patches(is_walkable(turn.memory.ground))

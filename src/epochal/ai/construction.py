@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from epochal.ai.budget import Wish, affordable
-from epochal.ai.chart import mark_foundation
+from epochal.ai.chart import Ground, find_reach, footprint, mark_foundation
 from epochal.ai.places import Place, Things, at, place_of, point
 from epochal.ai.plots import find_plot
 from epochal.ai.turn import Turn, among, ids
@@ -37,6 +37,10 @@ def lay(turn: Turn, number: int, place: Place | None) -> bool:
     if is_laid := turn.send(Build(do="build", units=ids(builders), type=turn.catalogue.names[number], at=centre)):
         mark_foundation(turn, number, place)
         turn.foundations_laid += 1
+    else:
+        # The ground is not as it was last seen.
+        turn.memory.ground[footprint(place, turn.catalogue.side_tiles(number))] = Ground.UNKNOWN
+        find_reach(turn)
     return is_laid
 
 

@@ -4,7 +4,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from epochal.ai.places import Things, distances, place_of
+from epochal.ai.chart import find_reach
+from epochal.ai.places import Things, at, distances, place_of
 from epochal.ai.turn import Turn
 from epochal.ai.worksites import gatherers, worksites
 from epochal.data.fields import RESOURCES
@@ -19,7 +20,7 @@ def wanted_gatherers(turn: Turn) -> Integers:
 
 
 def employ_citizens(turn: Turn) -> None:
-    free = turn.free_citizens
+    free = turn.free_citizens.compress(at(turn.memory.reach, turn.free_citizens))
     idle, working = free.compress(free["task"] == Task.IDLE), gatherers(turn, free)
     is_review = turn.is_due(turn.ai.economy.rebalance_s)
     if len(idle) or is_review:
@@ -48,8 +49,12 @@ class _Foreman:
                 site["room"] -= 1
                 self.lacking[resource] -= WHOLE
                 return True
-            site["room"] = 0
-            self._turn.shun(int(site["id"]))
+            # Either may have been cut off since it last looked.
+            find_reach(self._turn)
+            if at(self._turn.memory.reach, citizen).all():
+                site["room"] = 0
+                self._turn.shun(int(site["id"]))
+            break
         return False
 
     def rebalance(self, working: Things) -> None:

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epochal.ai.budget import Wish
+from epochal.ai.budget import Wish, affordable
 from epochal.ai.construction import wish_for_each, wish_to_build
 from epochal.ai.gathering import wanted_gatherers
 from epochal.ai.places import Place, Things, distances_to_nearest, middle, nearest, place_of, within
 from epochal.ai.plots import farm_plots, find_plot
-from epochal.ai.turn import Turn
-from epochal.ai.workshops import is_advancing, queued, wish_to_train
+from epochal.ai.turn import Turn, ids
+from epochal.ai.workshops import is_advancing, makers_of, queued, wish_to_train
 from epochal.ai.worksites import FOOD, gatherers, worksites
 from epochal.data.fields import LAST_EPOCH
+from epochal.sim.commands.schema import Cancel
 from epochal.sim.kernel.codes import Job, Role, Task
 from epochal.sim.kernel.scales import WHOLE
 
@@ -34,9 +35,24 @@ def wish_for_capital(turn: Turn) -> Iterator[Wish]:
 
 
 def wish_for_citizens(turn: Turn) -> Iterator[Wish]:
-    types = [each for each in turn.catalogue.trainable if turn.catalogue.role[each] == Role.CITIZEN]
+    types = _citizen_types(turn)
     if types and (lacking := citizens_wanted(turn) - len(turn.citizens) - queued(turn, types)) > 0:
         yield wish_to_train(turn, types[0], lacking)
+
+
+def wish_for_last_citizen(turn: Turn) -> Iterator[Wish]:
+    """A town with no citizens and no food is dead, so in a massacre one citizen's price is kept until it is over."""
+    types = _citizen_types(turn)
+    if not types or len(turn.citizens) > turn.ai.fighting.last_citizens:
+        return
+    price = turn.catalogue.price(types[0])
+    if queued(turn, types[:1]) and not affordable(turn.view.stock(), price, 1):
+        turn.send(Cancel(do="cancel", units=ids(makers_of(turn, types[0])), type=turn.catalogue.names[types[0]]))
+    yield Wish(price, lambda _: 0, is_saved_for=True)
+
+
+def _citizen_types(turn: Turn) -> list[int]:
+    return [each for each in turn.catalogue.trainable if turn.catalogue.role[each] == Role.CITIZEN]
 
 
 def wish_for_farms(turn: Turn) -> Iterator[Wish]:
@@ -46,7 +62,7 @@ def wish_for_farms(turn: Turn) -> Iterator[Wish]:
     if not (farm and granary and wanted > 0):
         return
     sites = worksites(turn, FOOD)
-    wild = sites.compress((sites["job"] == Job.FORAGE) & (sites["haul_tiles"] <= turn.ai.economy.farm_haul_tiles))
+    wild = within(sites.compress(sites["job"] == Job.FORAGE), turn.home, turn.ai.economy.farm_tiles)
     if (lacking := wanted - int((wild["room"] + wild["workers"]).sum())) <= 0:
         return
     granaries = turn.of_role(turn.buildings, Role.GRANARY)

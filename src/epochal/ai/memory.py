@@ -35,8 +35,9 @@ class Gate(Page):
 class Notes(Page):
     home: Place | None = None
     """Its first town, or where it stood."""
-    epoch: int = 0
+    epoch: int | None = None
     epoch_tick: int = 0
+    """Of its last advance."""
     shares: list[int] = [0] * len(RESOURCES)
     """Of its gatherers, in hundredths of a percent."""
     scouts: list[int] = []

@@ -3,11 +3,11 @@
 from math import isqrt
 
 from epochal.ai.memory import Wave
-from epochal.ai.places import Place, Things, at, distances, nearest, place_of, spots, towards, window
-from epochal.ai.recruiting import Recruiter
+from epochal.ai.places import Place, Things, at, distances, place_of, spots, towards, window
+from epochal.ai.recruiting import Recruiter, opposition
 from epochal.ai.scouting import enemy_direction
 from epochal.ai.turn import Turn, among, ids
-from epochal.sim.kernel.codes import Role, Task
+from epochal.sim.kernel.codes import Task
 
 
 def reserve_of(turn: Turn) -> Things:
@@ -54,14 +54,7 @@ def _is_ready(turn: Turn, army: Things, recruiter: Recruiter) -> bool:
     if recruiter.knows_walls and recruiter.can_besiege and siege < turn.ai.recruiting.wall_siege_units:
         return False
     is_time = notes.provoked or turn.seconds_since(0) >= level.first_attack_s or fewest > level.wave_soldiers
-    return is_time and turn.odds_percent(turn.soldiers, _opposition(turn)) >= level.attack_odds_percent
-
-
-def _opposition(turn: Turn) -> Things:
-    """The soldiers and towers of the nearest enemy."""
-    armed = turn.armed_enemies
-    armed = armed.compress(turn.catalogue.role[armed["type"]] != Role.CITIZEN)
-    return armed.compress(armed["player"] == nearest(armed, turn.home)["player"]) if len(armed) else armed
+    return is_time and turn.odds_percent(turn.soldiers, opposition(turn)) >= level.attack_odds_percent
 
 
 def _muster_place(turn: Turn, reserve: Things) -> Place:

@@ -53,6 +53,8 @@ class ComputerPlayer:
             reserve = muster.reserve_of(turn)
         if len(raid):
             reserve = defence.defend(turn, raid, reserve)
+        else:
+            defence.stand_down(turn)
         if len(reserve) and turn.is_due(turn.ai.fighting.orders_s):
             gathered = muster.muster(turn, reserve)
             if self._attacks and turn.view.has_enemies and not is_outmatched:
@@ -62,21 +64,31 @@ class ComputerPlayer:
 
 
 def _wishes(turn: Turn, recruiter: Recruiter, is_outmatched: bool) -> Iterator[Wish]:
-    is_arming = turn.view.has_enemies and (turn.notes.provoked or len(turn.citizens) >= turn.ai.town.fortify_citizens)
+    level, citizens = turn.level, len(turn.citizens)
+    is_arming = turn.view.has_enemies and (turn.notes.provoked or citizens >= turn.ai.town.fortify_citizens)
+    is_first = progress.is_first_advance(turn)
+    workshop = list(recruiter.wish_for_first_workshop()) if is_arming else []
+    advance = list(progress.wish_to_advance(turn, [] if is_first else workshop))
     yield from growth.wish_for_capital(turn)
     if is_outmatched:
+        yield from growth.wish_for_last_citizen(turn)
         yield from recruiter.wish_for_soldiers(urgent=True)
-    yield from scouting.wish_for_scouts(turn)
+    else:
+        yield from scouting.wish_for_scouts(turn)
     yield from growth.wish_for_farms(turn)
-    yield from progress.wish_to_advance(turn)
+    yield from advance if is_first else growth.wish_for_settlement(turn)
     yield from growth.wish_for_citizens(turn)
-    yield from growth.wish_for_settlement(turn)
-    yield from growth.wish_for_town(turn)
+    if is_arming:
+        yield from defence.wish_for_tower(turn)
+        yield from recruiter.wish_for_guard()
+    yield from growth.wish_for_settlement(turn) if is_first else advance
+    if not advance:
+        yield from growth.wish_for_town(turn)
+        yield from workshop
     yield from walls.wish_for_wall(turn)
     if is_arming:
-        yield from defence.wish_for_defences(turn)
-        yield from recruiter.wish_for_first_workshop()
-        yield from recruiter.wish_for_soldiers(len(turn.citizens) * turn.level.army_percent // 100)
+        yield from defence.wish_for_house(turn)
+        yield from recruiter.wish_for_soldiers(citizens * level.army_percent // 100)
     yield from progress.wish_for_researches(turn, recruiter.favourites if is_arming else [])
     if turn.view.has_enemies:
         yield from walls.wish_for_towers(turn)

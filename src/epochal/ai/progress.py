@@ -18,14 +18,20 @@ from epochal.sim.kernel.codes import Job, Role
 from epochal.sim.kernel.records import Integers
 
 
-def wish_to_advance(turn: Turn) -> Iterator[Wish]:
+def is_first_advance(turn: Turn) -> bool:
+    return turn.notes.epoch_tick == 0
+
+
+def wish_to_advance(turn: Turn, useful: list[Wish]) -> Iterator[Wish]:
+    """`useful` buildings are wanted anyway, so they are the first choice of those that an advance needs."""
     towns = turn.finished.compress(turn.catalogue.advances[turn.finished["type"]])
     if turn.view.epoch == LAST_EPOCH or not len(towns) or is_advancing(turn):
         return
     price = np.array(turn.view.advance_price())
     if not _is_time_to_advance(turn, price):
         return
-    yield from wish_to_qualify(turn)
+    if (lacking := _qualifying_lacking(turn, finished_only=False)) > 0:
+        yield from useful or _wish_to_qualify(turn, lacking)
 
     def buy(_: int) -> int:
         ready = turn.with_queue_below(towns, BEHIND_ONE)
@@ -36,10 +42,8 @@ def wish_to_advance(turn: Turn) -> Iterator[Wish]:
     yield Wish(price, buy, is_saved_for=True)
 
 
-def wish_to_qualify(turn: Turn) -> Iterator[Wish]:
+def _wish_to_qualify(turn: Turn, lacking: int) -> Iterator[Wish]:
     """A building that offers researches if it lacks one, and else the cheapest."""
-    if (lacking := _qualifying_lacking(turn, finished_only=False)) <= 0:
-        return
     catalogue, owned = turn.catalogue, set(turn.buildings["type"].tolist())
     offered = [each for each in catalogue.buildable if catalogue.qualifies[each]]
     researches = [turn.view.rules.researches[name] for name in catalogue.researches]
@@ -83,9 +87,10 @@ def _is_time_to_advance(turn: Turn, price: Integers) -> bool:
     economy, citizens = turn.ai.economy, len(turn.citizens)
     if _has_to_spare(turn, turn.view.stock(), price):
         return True
+    least_s = turn.level.first_epoch_s if is_first_advance(turn) else turn.level.epoch_s
     is_in_reach = int(price @ turn.catalogue.work_ms) <= citizens * economy.saving_s * MILLISECONDS
     is_grown = citizens * 100 >= citizens_wanted(turn) * economy.grown_percent
-    return (is_in_reach or is_grown) and turn.seconds_since(turn.notes.epoch_tick) >= turn.level.epoch_s
+    return (is_in_reach or is_grown) and turn.seconds_since(turn.notes.epoch_tick) >= least_s
 
 
 def _qualifying_lacking(turn: Turn, *, finished_only: bool) -> int:

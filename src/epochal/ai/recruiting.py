@@ -6,15 +6,23 @@ import numpy as np
 
 from epochal.ai.budget import Wish, affordable
 from epochal.ai.construction import wish_to_build
-from epochal.ai.places import root
+from epochal.ai.places import Things, nearest, root
 from epochal.ai.turn import Turn
 from epochal.ai.workshops import makers_of, queued, room, wish_to_train
 from epochal.sim.kernel.codes import Role
 from epochal.sim.kernel.records import Integers
 from epochal.sim.kernel.scales import ENTITIES_MAX, WHOLE
+from epochal.sim.view import SEEN
 
 MIX = 1000
 """The weights of an enemy's types add up to this."""
+
+
+def opposition(turn: Turn) -> Things:
+    """The soldiers and towers of the nearest enemy."""
+    armed = turn.armed_enemies
+    armed = armed.compress(turn.catalogue.role[armed["type"]] != Role.CITIZEN)
+    return armed.compress(armed["player"] == nearest(armed, turn.home)["player"]) if len(armed) else armed
 
 
 class Recruiter:
@@ -37,12 +45,14 @@ class Recruiter:
         self.knows_walls = bool(catalogue.is_wall[turn.enemies["type"]].any())
         self.can_besiege = self._siege != 0
         self._soldiers = len(turn.soldiers) + queued(turn, offered)
+        self._wished_size = 0
         self._siege_count = int(catalogue.is_siege[turn.soldiers["type"]].sum()) + queued(turn, [self._siege])
 
     def wish_for_soldiers(self, army_size: int = ENTITIES_MAX, *, urgent: bool = False) -> Iterator[Wish]:
         """Up to an army of this size. When it is urgent, any soldier that it can pay for now will do."""
-        turn, lacking = self._turn, army_size - self._soldiers
-        if not urgent and (siege := self._siege_lacking()) > 0:
+        turn, lacking = self._turn, army_size - max(self._soldiers, self._wished_size)
+        is_first, self._wished_size = self._wished_size == 0, max(army_size * (not urgent), self._wished_size)
+        if is_first and not urgent and (siege := self._siege_lacking()) > 0:
             yield wish_to_train(turn, self._siege, siege)
         ready = [each for each in self._fighters if len(makers_of(turn, each))]
         chosen = [each for each in self.favourites if each in ready] or ready[:1]
@@ -58,6 +68,25 @@ class Recruiter:
                     wish = wish_to_train(turn, other, lacking)
                     yield Wish(wish.price, wish.buy, wish.count, planned=0)
 
+    def wish_for_guard(self) -> Iterator[Wish]:
+        """An army to match the one that it knows of, and the buildings to train it in time."""
+        turn, catalogue = self._turn, self._turn.catalogue
+        theirs = opposition(turn)
+        theirs = theirs.compress(catalogue.is_soldier[theirs["type"]])
+        if not (len(theirs) and self.favourites):
+            return
+        recruit = np.zeros(1, SEEN)
+        recruit[["type", "hp", "finished"]] = self.favourites[0], catalogue.stats["max_hp"][self.favourites[0]], 1
+        size = len(theirs) * turn.level.guard_percent // max(turn.odds_percent(recruit.repeat(len(theirs)), theirs), 1)
+        size = min(size, len(turn.citizens))
+        yield from self.wish_for_soldiers(size)
+        workshops = self._makers(self.favourites)
+        if (size - self._soldiers) > workshops * turn.ai.town.soldiers_per_workshop and workshops < self._workshops_fed():
+            yield from self._wish_for_maker(self.favourites[:1], 1)
+
+    def _workshops_fed(self) -> int:
+        return min(max(len(self._turn.citizens) // self._turn.ai.town.citizens_per_workshop, 1), self._turn.level.workshops_max)
+
     def wish_for_first_workshop(self) -> Iterator[Wish]:
         if not self.workshops():
             yield from self._wish_for_maker(self.favourites[:1], 1)
@@ -70,7 +99,7 @@ class Recruiter:
             yield from self._wish_for_maker([self._siege], 1)
         left = ENTITIES_MAX if (fitting := room(turn)) is None else fitting
         paid_for = max(affordable(turn.view.stock(), turn.catalogue.price(each), left) for each in self.favourites)
-        wanted = len(turn.citizens) // town.citizens_per_workshop + paid_for // town.soldiers_per_workshop
+        wanted = self._workshops_fed() + paid_for // town.soldiers_per_workshop
         lacking = min(wanted, left, turn.level.workshops_max) - self._makers(self.favourites)
         if lacking > 0 or not self._makers(self.favourites):
             yield from self._wish_for_maker(sorted(self.favourites, key=lambda each: self._makers([each]))[:1], max(lacking, 1))

@@ -78,7 +78,8 @@ def send_scouts(turn: Turn) -> None:
     for index, scout in enumerate(scouts):
         has_arrived = distance(place_of(scout), place_of(goals[index])) <= turn.ai.scouting.arrived_tiles
         if scout["task"] == Task.IDLE or has_arrived:
-            goal = _frontier_goal(turn, scout, np.delete(goals, index)) or stalest_place(turn, place_of(scout), safe=True)
+            goal = _spying_goal(turn) or _frontier_goal(turn, scout, np.delete(goals, index))
+            goal = goal or stalest_place(turn, place_of(scout), safe=True)
             if goal and turn.go("move", scouts[index : index + 1], goal):
                 goals["x"][index], goals["y"][index] = goal
 
@@ -118,6 +119,17 @@ def _enlist(turn: Turn) -> Things:
         turn.send(Choose(do="stance", units=ids(new), type="scout"))
     notes.scouts = ids(scouts := units.compress(is_scout))
     return scouts
+
+
+def _spying_goal(turn: Turn) -> Place | None:
+    """The nearest enemy's capital, if it is time to see what it trains. A wall that waits for scouts comes first."""
+    if not (capitals := enemy_capitals(turn)) or (turn.notes.survey_tick is not None and not turn.notes.surveyed):
+        return None
+    cell = capitals[0][1] // CELL_TILES, capitals[0][0] // CELL_TILES
+    if turn.seconds_since(int(turn.memory.seen_ticks[cell])) < turn.ai.scouting.spy_s:
+        return None
+    turn.memory.seen_ticks[cell] = turn.tick + 1
+    return capitals[0]
 
 
 def _frontier_goal(turn: Turn, scout: Things, other_goals: Things) -> Place | None:

@@ -22,6 +22,8 @@ def plan_wall(turn: Turn) -> None:
         notes.survey_tick = turn.tick
     notes.surveyed |= turn.seconds_since(notes.survey_tick) >= numbers.survey_s
     notes.wall = [(x, y) for x, y in notes.wall if turn.memory.ground[y, x] == Ground.OPEN]
+    if not any(turn.memory.reach[y, x] for x, y in notes.wall):
+        notes.wall = []
     if notes.surveyed and turn.is_due(numbers.review_s) and (capitals := enemy_capitals(turn) or likely_starts(turn)):
         review_wall(turn, capitals)
 
@@ -38,11 +40,12 @@ def wish_for_wall(turn: Turn) -> Iterator[Wish]:
         yield wish_for_each(turn, gate, ready, len(ready))
     in_runs = {place for run in runs.values() for place in run}
     has_exit = len(runs) < len(notes.gates)
-    pieces = _safe(turn, [each for each in notes.wall if has_exit or each in in_runs])
+    pieces = _safe(turn, [each for each in notes.wall if (has_exit or each in in_runs) and turn.memory.reach[each[::-1]]])
     walls = turn.of_role(turn.buildings, Role.WALL)
     hands = max(numbers.builders - int((turn.safe(walls)["finished"] == 0).sum()), 0)
     if notes.wall:
-        yield wish_for_each(turn, wall, _next_pieces(turn, pieces, hands), min(len(notes.wall), numbers.pieces_planned))
+        planned = min(len(notes.wall) + numbers.pieces_spare, numbers.pieces_planned)
+        yield wish_for_each(turn, wall, _next_pieces(turn, pieces, hands), planned)
     elif not notes.surveyed:
         yield wish_for_each(turn, wall, [], numbers.pieces_planned)
 

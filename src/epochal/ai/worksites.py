@@ -3,11 +3,12 @@
 import numpy as np
 
 from epochal.ai.chart import SITES
-from epochal.ai.places import WHOLE_MAP, Things, Window, at, beside, distances, distances_to_nearest, spots, window
-from epochal.ai.turn import Turn
+from epochal.ai.places import WHOLE_MAP, Things, Window, as_things, at, beside, distances, distances_to_nearest, spots, window
+from epochal.ai.turn import Turn, in_cells
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.codes import Job, Role, Task
-from epochal.sim.kernel.scales import NATURE
+from epochal.sim.kernel.scales import INT32_MAX, NATURE
+from epochal.sim.maps.grids import Mask
 
 SITE = np.dtype([(name, np.int32) for name in ("id", "x", "y", "job", "workers", "room", "haul_tiles")])
 FOOD = RESOURCES.index("food")
@@ -25,11 +26,19 @@ def worksites(turn: Turn, resource: int) -> Things:
     jobs = [job for job in SITES if turn.catalogue.resource_of_job[job] == resource]
     found = [_fixed_sites(turn, job, depots) for job in jobs] + (_living_food(turn) if resource == FOOD else [])
     sites = turn.unshunned(turn.safe(np.concatenate([np.zeros(0, SITE), *found])))
+    sites = sites.compress(~in_cells(_enemy_land(turn), sites))
     targets = np.sort(turn.citizens["target"])
     sites["workers"] = targets.searchsorted(sites["id"], "right") - targets.searchsorted(sites["id"])
     sites["room"] -= sites["workers"]
     sites["haul_tiles"] = distances_to_nearest(sites, depots) * (sites["job"] != Job.FARM)
-    return sites
+    return sites.compress(sites["haul_tiles"] <= sites["haul_tiles"].min(initial=INT32_MAX // 2) + turn.ai.economy.far_tiles)
+
+
+def _enemy_land(turn: Turn) -> Mask:
+    """Round the enemy's towns, but for what is as near to its own."""
+    tiles = turn.ai.fighting.battle_tiles
+    theirs = turn.cells_near(turn.of_role(turn.enemies, Role.TOWN), tiles)
+    return theirs & ~turn.cells_near(as_things([turn.home]), tiles)
 
 
 def _fixed_sites(turn: Turn, job: Job, depots: Things) -> Things:
