@@ -35,31 +35,40 @@ def affordable(stock: Integers, price: Integers, most: int) -> int:
 
 
 def spend(turn: Turn, wishes: Sequence[Wish]) -> None:
-    purse, wanted = turn.view.stock(), []
+    purse, unpaid = turn.view.stock(), []
     for wish in wishes:
         count = affordable(purse, wish.price, wish.count)
         bought = wish.buy(count) if count else 0
         purse -= wish.price * (wish.count if wish.is_saved_for else bought + wish.count - count)
-        wanted.append((wish.price * max(wish.planned - bought, 0), wish.is_steady))
-    _share_out_work(turn, wanted)
+        unpaid.append(wish.price * max(wish.planned - bought, 0))
+    _share_out_work(turn, wishes, unpaid)
 
 
-def _share_out_work(turn: Turn, wanted: Sequence[tuple[Integers, bool]]) -> None:
+def _share_out_work(turn: Turn, wishes: Sequence[Wish], unpaid: list[Integers]) -> None:
     """Fill the citizens' time over the horizon with what the first wishes lack."""
     economy, work_ms = turn.ai.economy, turn.catalogue.work_ms
     whole_ms = max(len(turn.citizens), 1) * economy.horizon_s * MILLISECONDS
-    stock, left_ms, shares_ms = turn.view.stock(), whole_ms, no_price()
-    for price, is_steady in wanted:
-        lacking_ms = (price - stock).clip(0) * work_ms
-        stock = (stock - price).clip(0)
-        if (total_ms := int(lacking_ms.sum())) > 0:
-            needed_ms = total_ms if is_steady else total_ms * economy.horizon_s // economy.hurry_s
+    lacking, spare = _lacking(turn, wishes, unpaid)
+    left_ms, shares_ms = whole_ms, no_price()
+    for wish, amounts in zip(wishes, lacking, strict=True):
+        if (total_ms := int(amounts @ work_ms)) > 0:
+            needed_ms = total_ms if wish.is_steady else total_ms * economy.horizon_s // economy.hurry_s
             given_ms = min(needed_ms, left_ms * economy.wish_percent // 100)
-            shares_ms += lacking_ms * WHOLE // total_ms * given_ms // WHOLE
+            shares_ms += amounts * work_ms * WHOLE // total_ms * given_ms // WHOLE
             left_ms -= given_ms
-    shares = shares_ms * WHOLE // whole_ms + _spare_shares(turn, stock) * left_ms // whole_ms
+    shares = shares_ms * WHOLE // whole_ms + _spare_shares(turn, spare) * left_ms // whole_ms
     weight = economy.smoothing_percent if any(turn.notes.shares) else 100
     turn.notes.shares = ((shares * weight + np.array(turn.notes.shares) * (100 - weight)) // 100).tolist()
+
+
+def _lacking(turn: Turn, wishes: Sequence[Wish], unpaid: list[Integers]) -> tuple[list[Integers], Integers]:
+    """For each wish, and the stock left over. A steady wish lives on its income, so the others have the stock first."""
+    stock, lacking = turn.view.stock(), unpaid.copy()
+    for index in sorted(range(len(wishes)), key=lambda index: wishes[index].is_steady):
+        lacking[index], stock = np.maximum(unpaid[index] - stock, 0), np.maximum(stock - unpaid[index], 0)
+        # Or the last few would get a fraction of a citizen, and take for ever.
+        lacking[index] += turn.ai.economy.overshoot * (lacking[index] > 0)
+    return lacking, stock
 
 
 def _spare_shares(turn: Turn, spare: Integers) -> Integers:

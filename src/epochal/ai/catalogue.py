@@ -36,7 +36,11 @@ class Catalogue:
         self.qualifies = self._marked([name for name, kind in rules.buildings.items() if kind.qualifies])
         self.advances = self._marked([name for name, kind in rules.buildings.items() if kind.advances])
         self.buildable = self._offered(view, [name for name, kind in rules.buildings.items() if kind.built != "never"])
+        self._by_role = {int(self.role[each]): each for each in self.buildable if not self.advances[each]}
         self.trainable = self._offered(view, [name for name, kind in rules.units.items() if kind.trained_at])
+        self.citizens = [each for each in self.trainable if rules.units[self.names[each]].role == "citizen"]
+        self.soldiers = [each for each in self.trainable if self.is_soldier[each] and self.role[each] != Role.HERO]
+        self.scouts = [each for each in self.trainable if not (self.is_armed[each] or stats["heal"][each])]
         self.researches = [
             name
             for name, each in rules.researches.items()
@@ -59,8 +63,7 @@ class Catalogue:
 
     def building(self, role: Role) -> int:
         """The type that it can build for this, or 0. Of towns, the one that it can always build."""
-        offered = [each for each in self.buildable if self.role[each] == role and not self.advances[each]]
-        return offered[-1] if offered else 0
+        return self._by_role.get(role, 0)
 
     def makers(self, unit: int) -> list[int]:
         return [self.numbers[name] for name in self.rules.units[self.names[unit]].trained_at]

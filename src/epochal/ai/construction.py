@@ -72,6 +72,8 @@ def _repeat(most: int, attempt: Callable[[], bool]) -> int:
 
 
 def _has_hands(turn: Turn) -> bool:
+    if turn.foundations_laid >= turn.ai.town.foundations_per_turn:
+        return False
     foundations = turn.buildings.compress(turn.buildings["finished"] == 0)
     roles = turn.catalogue.role[turn.safe(foundations)["type"]]
     under_way = int(((roles != Role.WALL) & (roles != Role.FARM)).sum()) + turn.foundations_laid

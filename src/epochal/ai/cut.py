@@ -48,7 +48,10 @@ def _links(entry_of: Integers, rows: Integers, columns: Integers, entries: Integ
     for down, across in ((0, 1), (0, -1), (1, 0), (-1, 0)):
         neighbours = entry_of[rows + down, columns + across]
         is_patch = (neighbours >= 0) & (neighbours < entries.min(initial=np.iinfo(np.int64).max))
-        links += [np.column_stack([exits, neighbours])[neighbours >= 0], np.column_stack([neighbours, entries])[is_patch]]
+        links += [
+            np.column_stack([exits, neighbours])[neighbours >= 0],
+            np.column_stack([neighbours, entries])[is_patch],
+        ]
     return np.concatenate(links)
 
 

@@ -7,12 +7,11 @@ import numpy as np
 from epochal.ai.budget import Wish, affordable
 from epochal.ai.construction import wish_for_each, wish_to_build
 from epochal.ai.gathering import wanted_gatherers
-from epochal.ai.places import Place, Things, distances_to_nearest, middle, nearest, place_of, within
+from epochal.ai.places import Place, Things, distances_to_nearest, middle, nearest, place_of, window, within
 from epochal.ai.plots import farm_plots, find_plot
 from epochal.ai.turn import Turn, ids
 from epochal.ai.workshops import is_advancing, makers_of, queued, wish_to_train
-from epochal.ai.worksites import FOOD, gatherers, worksites
-from epochal.data.fields import LAST_EPOCH
+from epochal.ai.worksites import FOOD, fixed_sites, gatherers
 from epochal.sim.commands.schema import Cancel
 from epochal.sim.kernel.codes import Job, Role, Task
 from epochal.sim.kernel.scales import WHOLE
@@ -35,14 +34,14 @@ def wish_for_capital(turn: Turn) -> Iterator[Wish]:
 
 
 def wish_for_citizens(turn: Turn) -> Iterator[Wish]:
-    types = _citizen_types(turn)
+    types = turn.catalogue.citizens
     if types and (lacking := citizens_wanted(turn) - len(turn.citizens) - queued(turn, types)) > 0:
         yield wish_to_train(turn, types[0], lacking)
 
 
 def wish_for_last_citizen(turn: Turn) -> Iterator[Wish]:
     """A town with no citizens and no food is dead, so in a massacre one citizen's price is kept until it is over."""
-    types = _citizen_types(turn)
+    types = turn.catalogue.citizens
     if not types or len(turn.citizens) > turn.ai.fighting.last_citizens:
         return
     price = turn.catalogue.price(types[0])
@@ -51,19 +50,14 @@ def wish_for_last_citizen(turn: Turn) -> Iterator[Wish]:
     yield Wish(price, lambda _: 0, is_saved_for=True)
 
 
-def _citizen_types(turn: Turn) -> list[int]:
-    return [each for each in turn.catalogue.trainable if turn.catalogue.role[each] == Role.CITIZEN]
-
-
 def wish_for_farms(turn: Turn) -> Iterator[Wish]:
     catalogue = turn.catalogue
     farm, granary = catalogue.building(Role.FARM), catalogue.building(Role.GRANARY)
     wanted = int(wanted_gatherers(turn)[FOOD]) // WHOLE - len(turn.of_role(turn.buildings, Role.FARM))
     if not (farm and granary and wanted > 0):
         return
-    sites = worksites(turn, FOOD)
-    wild = within(sites.compress(sites["job"] == Job.FORAGE), turn.home, turn.ai.economy.farm_tiles)
-    if (lacking := wanted - int((wild["room"] + wild["workers"]).sum())) <= 0:
+    wild = fixed_sites(turn, Job.FORAGE, [window(turn.home, turn.ai.economy.farm_tiles)])
+    if (lacking := wanted - int(wild["room"].sum())) <= 0:
         return
     granaries = turn.of_role(turn.buildings, Role.GRANARY)
     plots = farm_plots(turn, turn.safe(granaries.compress(granaries["finished"])))
@@ -73,7 +67,9 @@ def wish_for_farms(turn: Turn) -> Iterator[Wish]:
 
 
 def wish_for_settlement(turn: Turn) -> Iterator[Wish]:
-    if (number := turn.catalogue.building(Role.TOWN)) and (place := remote_work(turn, turn.ai.economy.settlement_workers)):
+    if (number := turn.catalogue.building(Role.TOWN)) and (
+        place := remote_work(turn, turn.ai.economy.settlement_workers)
+    ):
         yield wish_to_build(turn, number, place, turn.ai.economy.haul_tiles // 2)
 
 
@@ -98,18 +94,24 @@ def remote_work(turn: Turn, workers_min: int) -> Place | None:
     return None
 
 
-def wish_for_town(turn: Turn) -> Iterator[Wish]:
+def wish_for_town(turn: Turn, *, is_saving: bool) -> Iterator[Wish]:
     """Another place to train citizens is a Settlement that some of them have moved into."""
     towns, wanted = turn.of_role(turn.buildings, Role.TOWN), citizens_wanted(turn)
     capitals = int(turn.catalogue.advances[towns["type"]].sum())
     per_town = turn.ai.economy.citizens_per_town
     is_wanted = capitals < turn.level.towns * max(wanted // max(turn.level.citizens, 1), 1)
-    if not (is_wanted and capitals * per_town <= len(turn.citizens) <= wanted - per_town):
+    # Each town takes the food of so many citizens, unless there is food in store.
+    types, citizens = turn.catalogue.citizens, len(turn.citizens)
+    paid_for = affordable(turn.view.stock(), turn.catalogue.price(types[0]), wanted) if types else 0
+    is_fed = capitals * per_town <= citizens * (not is_saving) + paid_for * (
+        citizens >= capitals + turn.ai.economy.settlers_min
+    )
+    if not (is_wanted and is_fed and citizens <= wanted - per_town):
         return
     settlements = towns.compress(~turn.catalogue.advances[towns["type"]])
     if len(settlements):
         # One that is new may be needed for the next epoch, and a Town Center does not count.
-        is_spare = (settlements["built_in_epoch"] < turn.view.epoch) | is_advancing(turn) | (turn.view.epoch == LAST_EPOCH)
+        is_spare = (settlements["built_in_epoch"] < turn.view.epoch) | is_advancing(turn) | (paid_for >= per_town)
         _populate(turn, turn.safe(settlements.compress(is_spare & (settlements["finished"] != 0))))
     elif number := turn.catalogue.building(Role.TOWN):
         yield wish_to_build(turn, number, remote_work(turn, 1) or turn.home)

@@ -49,6 +49,7 @@ class Notes(Page):
     """The pieces that are still to be laid."""
     gates: list[Gate] = []
     waves: list[Wave] = []
+    attacks: int = 0
     retreats: int = 0
     provoked: bool = False
     shunned: dict[int, int] = {}

@@ -4,7 +4,7 @@ from math import isqrt
 
 from epochal.ai.memory import Wave
 from epochal.ai.places import Place, Things, at, distances, place_of, spots, towards, window
-from epochal.ai.recruiting import Recruiter, opposition
+from epochal.ai.recruiting import Recruiter, opposition, revenge_soldiers
 from epochal.ai.scouting import enemy_direction
 from epochal.ai.turn import Turn, among, ids
 from epochal.sim.kernel.codes import Task
@@ -33,6 +33,7 @@ def launch(turn: Turn, gathered: Things, recruiter: Recruiter) -> None:
     notes, numbers = turn.notes, turn.ai.fighting
     if not (len(gathered) and _is_ready(turn, gathered, recruiter)):
         return
+    notes.attacks += 1
     attacking = [wave for wave in notes.waves if wave.phase != "retreat"]
     if len(attacking) < numbers.waves_max:
         notes.waves.append(Wave(units=ids(gathered), phase_tick=turn.tick))
@@ -47,7 +48,7 @@ def _is_ready(turn: Turn, army: Things, recruiter: Recruiter) -> bool:
     # With no citizens, the army will never be larger.
     if (is_full or not len(turn.citizens)) and is_all:
         return True
-    fewest = max(level.wave_soldiers, recruiter.workshops() * numbers.wave_per_workshop)
+    fewest = max(revenge_soldiers(turn) or level.wave_soldiers, recruiter.workshops() * numbers.wave_per_workshop)
     if len(army) * 100 < fewest * (100 + notes.retreats * numbers.wave_growth_percent):
         return False
     siege = int(turn.catalogue.is_siege[army["type"]].sum())

@@ -128,7 +128,9 @@ def _besiege(turn: Turn, army: Things) -> Things:
         return siege
     seen = turn.enemies.compress(turn.enemies["tick"] == turn.tick)
     walls = seen.compress(turn.catalogue.is_wall[seen["type"]] & among(seen["id"], army["foe"]))
-    towers = nearest(within(turn.of_role(seen, Role.TOWER), middle(siege), turn.ai.fighting.battle_tiles), middle(siege))
+    towers = nearest(
+        within(turn.of_role(seen, Role.TOWER), middle(siege), turn.ai.fighting.battle_tiles), middle(siege)
+    )
     targets = walls.take(walls["hp"].argsort(kind="stable")) if len(walls) else towers
     if not len(targets):
         return siege[:0]

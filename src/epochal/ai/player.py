@@ -82,9 +82,8 @@ def _wishes(turn: Turn, recruiter: Recruiter, is_outmatched: bool) -> Iterator[W
         yield from defence.wish_for_tower(turn)
         yield from recruiter.wish_for_guard()
     yield from growth.wish_for_settlement(turn) if is_first else advance
-    if not advance:
-        yield from growth.wish_for_town(turn)
-        yield from workshop
+    yield from growth.wish_for_town(turn, is_saving=bool(advance))
+    yield from [] if advance else workshop
     yield from walls.wish_for_wall(turn)
     if is_arming:
         yield from defence.wish_for_house(turn)

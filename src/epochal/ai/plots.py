@@ -51,7 +51,9 @@ def _plots(turn: Turn, number: int, near: Place, tiles: int) -> Things:
 
 def _farmland_tiles(turn: Turn) -> int:
     catalogue = turn.catalogue
-    return catalogue.side_tiles(catalogue.building(Role.GRANARY)) + 2 * catalogue.side_tiles(catalogue.building(Role.FARM))
+    return catalogue.side_tiles(catalogue.building(Role.GRANARY)) + 2 * catalogue.side_tiles(
+        catalogue.building(Role.FARM)
+    )
 
 
 def _fits(mask: Mask, side: int) -> Mask:

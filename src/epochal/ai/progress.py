@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epochal.ai.budget import Wish
+from epochal.ai.budget import Wish, affordable
 from epochal.ai.catalogue import MILLISECONDS
 from epochal.ai.construction import wish_to_build
 from epochal.ai.growth import citizens_wanted, remote_work
@@ -28,14 +28,18 @@ def wish_to_advance(turn: Turn, useful: list[Wish]) -> Iterator[Wish]:
     if turn.view.epoch == LAST_EPOCH or not len(towns) or is_advancing(turn):
         return
     price = np.array(turn.view.advance_price())
-    if not _is_time_to_advance(turn, price):
+    if not _is_time_to_advance(turn, price, len(towns)):
         return
     if (lacking := _qualifying_lacking(turn, finished_only=False)) > 0:
         yield from useful or _wish_to_qualify(turn, lacking)
 
     def buy(_: int) -> int:
         ready = turn.with_queue_below(towns, BEHIND_ONE)
-        is_bought = len(ready) > 0 and _qualifying_lacking(turn, finished_only=True) <= 0 and turn.send(Plain(do="advance", units=ids(ready)))
+        is_bought = (
+            len(ready) > 0
+            and _qualifying_lacking(turn, finished_only=True) <= 0
+            and turn.send(Plain(do="advance", units=ids(ready)))
+        )
         turn.queues = turn.view.queues()
         return int(is_bought)
 
@@ -75,17 +79,20 @@ def _users(turn: Turn, research: Research, by_type: Integers, by_job: Integers) 
     catalogue = turn.catalogue
     upgraded = [catalogue.numbers[name] for name in research.upgrades]
     # One tower is reason enough, since the upgrades of walls wait on those of towers.
-    towers = sum(by_type[each] * turn.ai.economy.research_users for each in upgraded if catalogue.role[each] == Role.TOWER)
+    towers = sum(
+        by_type[each] * turn.ai.economy.research_users for each in upgraded if catalogue.role[each] == Role.TOWER.value
+    )
     return int(towers + by_type[upgraded].sum() + sum(by_job[Job[job.upper()]] for job in research.gather_percent))
 
 
 def _has_to_spare(turn: Turn, stock: Integers, price: Integers | list[int]) -> bool:
-    return bool((stock * 100 >= np.array(price) * turn.ai.economy.spare_price_percent).all())
+    return affordable(stock * 100, np.array(price), percent := turn.ai.economy.spare_price_percent) == percent
 
 
-def _is_time_to_advance(turn: Turn, price: Integers) -> bool:
+def _is_time_to_advance(turn: Turn, price: Integers, town_count: int) -> bool:
     economy, citizens = turn.ai.economy, len(turn.citizens)
-    if _has_to_spare(turn, turn.view.stock(), price):
+    # An advance keeps a town from training, which a small people with a single town cannot afford.
+    if _has_to_spare(turn, turn.view.stock(), price) and (town_count > 1 or citizens >= economy.citizens_per_town):
         return True
     least_s = turn.level.first_epoch_s if is_first_advance(turn) else turn.level.epoch_s
     is_in_reach = int(price @ turn.catalogue.work_ms) <= citizens * economy.saving_s * MILLISECONDS
@@ -96,4 +103,6 @@ def _is_time_to_advance(turn: Turn, price: Integers) -> bool:
 def _qualifying_lacking(turn: Turn, *, finished_only: bool) -> int:
     buildings = turn.finished if finished_only else turn.buildings
     is_new = (buildings["built_in_epoch"] == turn.view.epoch) | (buildings["finished"] == 0)
-    return turn.view.rules.advancing.buildings_required - int((turn.catalogue.qualifies[buildings["type"]] & is_new).sum())
+    return turn.view.rules.advancing.buildings_required - int(
+        (turn.catalogue.qualifies[buildings["type"]] & is_new).sum()
+    )

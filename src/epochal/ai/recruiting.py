@@ -25,20 +25,24 @@ def opposition(turn: Turn) -> Things:
     return armed.compress(armed["player"] == nearest(armed, turn.home)["player"]) if len(armed) else armed
 
 
+def revenge_soldiers(turn: Turn) -> int:
+    """An early raid leaves its sender weak, so a small army strikes back. 0 if that is not the case."""
+    is_owed = turn.notes.provoked and not turn.notes.attacks
+    return is_owed * turn.level.wave_soldiers * turn.ai.fighting.revenge_percent // 100
+
+
 class Recruiter:
     def __init__(self, turn: Turn) -> None:
         self._turn = turn
         catalogue = turn.catalogue
         sources = {*catalogue.buildable, *turn.finished["type"].tolist()}
-        offered = [
-            each
-            for each in catalogue.trainable
-            if catalogue.is_soldier[each] and catalogue.role[each] == Role.SOLDIER and sources & {*catalogue.makers(each)}
-        ]
+        offered = [each for each in catalogue.soldiers if not sources.isdisjoint(catalogue.makers(each))]
         self._fighters = _by_worth(turn, [each for each in offered if not catalogue.is_siege[each]])
         self._siege = max((each for each in offered if catalogue.is_siege[each]), key=self._siege_worth, default=0)
         best = max(self._fighters.values(), default=0)
-        good = [each for each, worth in self._fighters.items() if worth * 100 >= best * turn.ai.recruiting.choice_percent]
+        good = [
+            each for each, worth in self._fighters.items() if worth * 100 >= best * turn.ai.recruiting.choice_percent
+        ]
         by_maker = {catalogue.makers(each)[0]: each for each in reversed(good)}
         self.favourites = [each for each in good if each in by_maker.values()]
         """Best first, and one for each kind of building."""
@@ -70,22 +74,26 @@ class Recruiter:
 
     def wish_for_guard(self) -> Iterator[Wish]:
         """An army to match the one that it knows of, and the buildings to train it in time."""
-        turn, catalogue = self._turn, self._turn.catalogue
-        theirs = opposition(turn)
-        theirs = theirs.compress(catalogue.is_soldier[theirs["type"]])
-        if not (len(theirs) and self.favourites):
-            return
-        recruit = np.zeros(1, SEEN)
-        recruit[["type", "hp", "finished"]] = self.favourites[0], catalogue.stats["max_hp"][self.favourites[0]], 1
-        size = len(theirs) * turn.level.guard_percent // max(turn.odds_percent(recruit.repeat(len(theirs)), theirs), 1)
-        size = min(size, len(turn.citizens))
+        turn = self._turn
+        size = min(max(self._matching_size(), revenge_soldiers(turn)), len(turn.citizens))
         yield from self.wish_for_soldiers(size)
         workshops = self._makers(self.favourites)
-        if (size - self._soldiers) > workshops * turn.ai.town.soldiers_per_workshop and workshops < self._workshops_fed():
+        if size - self._soldiers > workshops * turn.ai.town.soldiers_per_workshop and workshops < self._workshops_fed():
             yield from self._wish_for_maker(self.favourites[:1], 1)
 
+    def _matching_size(self) -> int:
+        turn, theirs = self._turn, opposition(self._turn)
+        theirs = theirs.compress(turn.catalogue.is_soldier[theirs["type"]])
+        if not (len(theirs) and self.favourites):
+            return 0
+        as_many, best = np.zeros(len(theirs), SEEN), self.favourites[0]
+        as_many[["type", "hp", "finished"]] = best, turn.catalogue.stats["max_hp"][best], 1
+        return len(theirs) * turn.level.guard_percent // max(turn.odds_percent(as_many, theirs), 1)
+
     def _workshops_fed(self) -> int:
-        return min(max(len(self._turn.citizens) // self._turn.ai.town.citizens_per_workshop, 1), self._turn.level.workshops_max)
+        return min(
+            max(len(self._turn.citizens) // self._turn.ai.town.citizens_per_workshop, 1), self._turn.level.workshops_max
+        )
 
     def wish_for_first_workshop(self) -> Iterator[Wish]:
         if not self.workshops():
@@ -102,7 +110,9 @@ class Recruiter:
         wanted = self._workshops_fed() + paid_for // town.soldiers_per_workshop
         lacking = min(wanted, left, turn.level.workshops_max) - self._makers(self.favourites)
         if lacking > 0 or not self._makers(self.favourites):
-            yield from self._wish_for_maker(sorted(self.favourites, key=lambda each: self._makers([each]))[:1], max(lacking, 1))
+            yield from self._wish_for_maker(
+                sorted(self.favourites, key=lambda each: self._makers([each]))[:1], max(lacking, 1)
+            )
 
     def workshops(self) -> int:
         return self._makers(list(self._fighters))
@@ -124,7 +134,12 @@ class Recruiter:
     def _siege_worth(self, number: int) -> int:
         catalogue = self._turn.catalogue
         damage = int(catalogue.damage_per_s[number, catalogue.is_wall].max(initial=0))
-        return damage * int(catalogue.edge_percent[number]) * WHOLE // max(int(catalogue.price(number) @ catalogue.work_ms), 1)
+        return (
+            damage
+            * int(catalogue.edge_percent[number])
+            * WHOLE
+            // max(int(catalogue.price(number) @ catalogue.work_ms), 1)
+        )
 
 
 def _by_worth(turn: Turn, types: list[int]) -> dict[int, int]:

@@ -55,8 +55,7 @@ def enemy_direction(turn: Turn) -> Place:
 
 
 def wish_for_scouts(turn: Turn) -> Iterator[Wish]:
-    notes, numbers, catalogue = turn.notes, turn.ai.scouting, turn.catalogue
-    types = [each for each in catalogue.trainable if not catalogue.is_armed[each] and not catalogue.stats["heal"][each]]
+    notes, numbers, types = turn.notes, turn.ai.scouting, turn.catalogue.scouts
     is_surveying = notes.survey_tick is not None and not notes.surveyed
     lacking = (numbers.survey_scouts if is_surveying else numbers.scouts) - len(notes.scouts) - queued(turn, types)
     is_due = notes.scout_tick is None or turn.seconds_since(notes.scout_tick) >= numbers.retrain_s
@@ -156,7 +155,9 @@ def _errand(turn: Turn, places: Things, *, is_last_try: bool) -> tuple[Things, T
     if not notes.surveyed:
         near = within(places, turn.home, turn.ai.walls.reach_tiles)
         for capital in enemy_capitals(turn):
-            near = near.compress(100 * distances(near, capital) > distance(capital, turn.home) * turn.ai.walls.enemy_percent)
+            near = near.compress(
+                100 * distances(near, capital) > distance(capital, turn.home) * turn.ai.walls.enemy_percent
+            )
         if len(near) or not is_last_try:
             return near, 0 * near["x"]
         notes.surveyed = True

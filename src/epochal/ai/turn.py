@@ -38,6 +38,7 @@ class Turn:
         self.soldiers = self.own.compress(catalogue.is_soldier[self.own["type"]])
         self.queues = view.queues()
         self.foundations_laid = 0
+        self._finished_by_types: dict[tuple[int, ...], Things] = {}
         self._is_free = (self.citizens["task"] == Task.IDLE) | (self.citizens["task"] == Task.GATHER)
 
     @property
@@ -54,12 +55,17 @@ class Turn:
         return (self.tick - tick) // TICKS_PER_S
 
     def of_role(self, things: Things, role: Role) -> Things:
-        return things.compress(self.catalogue.role[things["type"]] == role)
+        return things.compress(self.catalogue.role[things["type"]] == role.value)
 
     def of_types(self, things: Things, types: list[int]) -> Things:
         is_chosen = np.zeros(len(self.catalogue.names), bool)
         is_chosen[types] = True
         return things.compress(is_chosen[things["type"]])
+
+    def finished_of(self, types: tuple[int, ...]) -> Things:
+        if types not in self._finished_by_types:
+            self._finished_by_types[types] = self.of_types(self.finished, list(types))
+        return self._finished_by_types[types]
 
     def with_queue_below(self, buildings: Things, length: int) -> Things:
         return buildings.compress([len(self.queues.get(each, ())) < length for each in buildings["id"].tolist()])

@@ -4,11 +4,14 @@ What already stands is an obstacle like any other. So after a breach, or when a 
 same plan gives just the pieces that close it.
 """
 
+from math import isqrt
+
 import numpy as np
 from scipy import ndimage
 
 from epochal.ai.chart import Ground, is_walkable
 from epochal.ai.cut import minimum_cut
+from epochal.ai.growth import citizens_wanted
 from epochal.ai.memory import Gate
 from epochal.ai.places import Place, beside, disc, distance, place_of, spots, window
 from epochal.ai.turn import Turn
@@ -64,7 +67,9 @@ def _joined(passable: Mask, first: Mask, second: Mask) -> bool:
 
 def _passable_to_friends(turn: Turn, passable: Mask) -> Mask:
     ground = turn.memory.ground
-    return np.asarray(passable | (ground == Ground.GATE.value) | _marked(ground, [each.place for each in turn.notes.gates]))
+    return np.asarray(
+        passable | (ground == Ground.GATE.value) | _marked(ground, [each.place for each in turn.notes.gates])
+    )
 
 
 def _costs(turn: Turn, passable: Mask) -> Integers:
@@ -74,8 +79,9 @@ def _costs(turn: Turn, passable: Mask) -> Integers:
     is_own_wall = (ground == Ground.WALL.value) | (ground == Ground.GATE.value)
     walk_tiles = walk(passable[area] | is_own_wall, [[(home[1], home[0])]])[0] // TENTHS
     is_open = ground == Ground.OPEN.value
+    town_tiles = isqrt(numbers.town_tiles**2 * max(citizens_wanted(turn) // max(turn.level.citizens, 1), 1))
     local = numbers.piece_cost + walk_tiles // numbers.tiles_per_cost
-    local += numbers.town_cost * disc(ground.shape, home, numbers.town_tiles)
+    local += numbers.town_cost * disc(ground.shape, home, town_tiles)
     local += numbers.narrow_cost * ~_has_room_for_gate(turn, is_open)
     costs = np.zeros(passable.shape, np.int64)
     costs[area] = local * (is_open & (walk_tiles <= numbers.reach_tiles))
@@ -84,7 +90,6 @@ def _costs(turn: Turn, passable: Mask) -> Integers:
 
 def _has_room_for_gate(turn: Turn, is_open: Mask) -> Mask:
     """Whether a tile lies in a straight run of open ground both across and down."""
-
 
     length = turn.view.rules.construction.gate_run_tiles
     across, down = (ndimage.binary_opening(is_open, np.ones(shape)) for shape in ((1, length), (length, 1)))
@@ -112,7 +117,9 @@ def _plan_gates(turn: Turn, passable: Mask, planned: Mask, town: Mask, enemy: Ma
     return has_exit
 
 
-def _gate_choices(turn: Turn, planned: Mask, inside: Mask, outside: Mask, enemy: Mask) -> list[tuple[Gate, list[Place]]]:
+def _gate_choices(
+    turn: Turn, planned: Mask, inside: Mask, outside: Mask, enemy: Mask
+) -> list[tuple[Gate, list[Place]]]:
     """Each with the pieces that its straight run adds. The best is on the way to the enemy and adds few."""
     ground, (width, height) = turn.memory.ground, turn.view.size
     is_wall = planned | (ground == Ground.WALL.value)

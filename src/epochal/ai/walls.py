@@ -10,6 +10,7 @@ from epochal.ai.plots import find_plot
 from epochal.ai.scouting import enemy_capitals, likely_starts
 from epochal.ai.turn import Turn
 from epochal.ai.wall_plans import gate_run, review_wall
+from epochal.ai.workshops import is_advancing
 from epochal.sim.kernel.codes import Role, Task
 
 
@@ -32,6 +33,7 @@ def wish_for_wall(turn: Turn) -> Iterator[Wish]:
     catalogue, notes, numbers = turn.catalogue, turn.notes, turn.ai.walls
     wall, gate = catalogue.building(Role.WALL), catalogue.building(Role.GATE)
     if not (wall and gate):
+        yield from _wish_for_stone(turn)
         return
     standing = {place_of(each) for each in turn.of_role(turn.finished, Role.WALL)}
     gates = {place_of(each) for each in turn.of_role(turn.finished, Role.GATE)}
@@ -40,7 +42,9 @@ def wish_for_wall(turn: Turn) -> Iterator[Wish]:
         yield wish_for_each(turn, gate, ready, len(ready))
     in_runs = {place for run in runs.values() for place in run}
     has_exit = len(runs) < len(notes.gates)
-    pieces = _safe(turn, [each for each in notes.wall if (has_exit or each in in_runs) and turn.memory.reach[each[::-1]]])
+    pieces = _safe(
+        turn, [each for each in notes.wall if (has_exit or each in in_runs) and turn.memory.reach[each[::-1]]]
+    )
     walls = turn.of_role(turn.buildings, Role.WALL)
     hands = max(numbers.builders - int((turn.safe(walls)["finished"] == 0).sum()), 0)
     if notes.wall:
@@ -48,6 +52,14 @@ def wish_for_wall(turn: Turn) -> Iterator[Wish]:
         yield wish_for_each(turn, wall, _next_pieces(turn, pieces, hands), planned)
     elif not notes.surveyed:
         yield wish_for_each(turn, wall, [], numbers.pieces_planned)
+
+
+def _wish_for_stone(turn: Turn) -> Iterator[Wish]:
+    """While the epoch that brings walls is on its way."""
+    buildings = turn.view.rules.buildings.items()
+    coming = [name for name, each in buildings if each.role == "wall" and each.first_epoch == turn.view.epoch + 1]
+    if coming and turn.view.has_enemies and turn.level.wall_pieces_max and is_advancing(turn):
+        yield wish_for_each(turn, turn.catalogue.numbers[coming[0]], [], turn.ai.walls.pieces_planned)
 
 
 def wish_for_towers(turn: Turn) -> Iterator[Wish]:
@@ -58,7 +70,9 @@ def wish_for_towers(turn: Turn) -> Iterator[Wish]:
     if is_enough or notes.wall or not (tower and notes.gates and len(walls) and towers["finished"].all()):
         return
     step = gap_tiles // 2
-    posts = [(x + across * step, y + down * step) for (x, y), (across, down) in ((g.place, g.inwards) for g in notes.gates)]
+    posts = [
+        (x + across * step, y + down * step) for (x, y), (across, down) in ((g.place, g.inwards) for g in notes.gates)
+    ]
     posts += [towards(place_of(each), turn.home, step) for each in walls[::gap_tiles]]
     for post in _safe(turn, posts):
         if distances(towers, post).min(initial=gap_tiles) >= gap_tiles and find_plot(turn, tower, post, step):

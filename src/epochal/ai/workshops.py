@@ -26,7 +26,7 @@ def room(turn: Turn) -> int | None:
 
 
 def makers_of(turn: Turn, unit: int) -> Things:
-    return turn.of_types(turn.finished, turn.catalogue.makers(unit))
+    return turn.finished_of(tuple(turn.catalogue.makers(unit)))
 
 
 def wish_to_train(turn: Turn, unit: int, wanted: int) -> Wish:
@@ -38,7 +38,9 @@ def wish_to_train(turn: Turn, unit: int, wanted: int) -> Wish:
 
     def buy(most: int) -> int:
         idle = turn.with_queue_below(makers, 1)[: fitting(most)]
-        if not len(idle) or not turn.send(Train(do="train", units=ids(idle), type=catalogue.names[unit], count=len(idle))):
+        if not len(idle) or not turn.send(
+            Train(do="train", units=ids(idle), type=catalogue.names[unit], count=len(idle))
+        ):
             return 0
         turn.queues = turn.view.queues()
         return len(idle)
@@ -50,7 +52,7 @@ def wish_to_train(turn: Turn, unit: int, wanted: int) -> Wish:
 
 def wish_to_research(turn: Turn, name: str) -> list[Wish]:
     research = turn.view.rules.researches[name]
-    makers = turn.of_types(turn.finished, [turn.catalogue.numbers[each] for each in research.researched_at])
+    makers = turn.finished_of(tuple(turn.catalogue.numbers[each] for each in research.researched_at))
     if not len(makers) or not turn.view.may_research(name):
         return []
 

@@ -3,12 +3,11 @@
 import numpy as np
 
 from epochal.ai.chart import SITES
-from epochal.ai.places import WHOLE_MAP, Things, Window, as_things, at, beside, distances, distances_to_nearest, spots, window
-from epochal.ai.turn import Turn, in_cells
+from epochal.ai.places import WHOLE_MAP, Things, Window, at, beside, distances, distances_to_nearest, spots, window
+from epochal.ai.turn import Turn
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.codes import Job, Role, Task
 from epochal.sim.kernel.scales import INT32_MAX, NATURE
-from epochal.sim.maps.grids import Mask
 
 SITE = np.dtype([(name, np.int32) for name in ("id", "x", "y", "job", "workers", "room", "haul_tiles")])
 FOOD = RESOURCES.index("food")
@@ -24,38 +23,36 @@ def worksites(turn: Turn, resource: int) -> Things:
     if not depots["finished"].any():
         return np.zeros(0, SITE)
     jobs = [job for job in SITES if turn.catalogue.resource_of_job[job] == resource]
-    found = [_fixed_sites(turn, job, depots) for job in jobs] + (_living_food(turn) if resource == FOOD else [])
+    # There may be tens of thousands of trees, so the land round its drop-offs is tried first.
+    areas = [window(turn.home, int(distances(depots, turn.home).max()) + turn.ai.economy.far_tiles), WHOLE_MAP]
+    found = [fixed_sites(turn, job, areas) for job in jobs] + (_living_food(turn) if resource == FOOD else [])
     sites = turn.unshunned(turn.safe(np.concatenate([np.zeros(0, SITE), *found])))
-    sites = sites.compress(~in_cells(_enemy_land(turn), sites))
+    sites = _outside_enemy_land(turn, sites)
     targets = np.sort(turn.citizens["target"])
     sites["workers"] = targets.searchsorted(sites["id"], "right") - targets.searchsorted(sites["id"])
     sites["room"] -= sites["workers"]
     sites["haul_tiles"] = distances_to_nearest(sites, depots) * (sites["job"] != Job.FARM)
-    return sites.compress(sites["haul_tiles"] <= sites["haul_tiles"].min(initial=INT32_MAX // 2) + turn.ai.economy.far_tiles)
+    return sites.compress(
+        sites["haul_tiles"] <= sites["haul_tiles"].min(initial=INT32_MAX // 2) + turn.ai.economy.far_tiles
+    )
 
 
-def _enemy_land(turn: Turn) -> Mask:
-    """Round the enemy's towns, but for what is as near to its own."""
-    tiles = turn.ai.fighting.battle_tiles
-    theirs = turn.cells_near(turn.of_role(turn.enemies, Role.TOWN), tiles)
-    return theirs & ~turn.cells_near(as_things([turn.home]), tiles)
-
-
-def _fixed_sites(turn: Turn, job: Job, depots: Things) -> Things:
-    """There may be tens of thousands of trees, so those near its drop-offs come first."""
-    areas = [WHOLE_MAP]
-    if job == Job.WOOD:
-        areas.insert(0, window(turn.home, int(distances(depots, turn.home).max()) + turn.ai.town.search_tiles))
+def fixed_sites(turn: Turn, job: Job, areas: list[Window]) -> Things:
+    """Those in the first of the areas that has any."""
     for area in areas:
-        if len(places := turn.safe(_within_reach(turn, job, area))):
+        is_site = (turn.memory.ground[area] == SITES[job].value) & beside(turn.memory.reach[area])
+        if len(places := turn.safe(spots(is_site, area))):
             break
-    kinds = turn.catalogue.stats.compress(turn.catalogue.stats["job"] == job)
-    room = int(kinds["workers_max"].max(initial=0)) or turn.ai.economy.workers_per_tree
+    stats = turn.catalogue.stats
+    room = int(stats["workers_max"][stats["job"] == job.value].max(initial=0)) or turn.ai.economy.workers_per_tree
     return _as_sites(places, at(turn.memory.occupants, places), job, room)
 
 
-def _within_reach(turn: Turn, job: Job, area: Window) -> Things:
-    return spots((turn.memory.ground[area] == SITES[job].value) & beside(turn.memory.reach[area]), area)
+def _outside_enemy_land(turn: Turn, sites: Things) -> Things:
+    towns, tiles = turn.of_role(turn.enemies, Role.TOWN), turn.ai.fighting.battle_tiles
+    if not len(towns):
+        return sites
+    return sites.compress(distances_to_nearest(sites, towns) > distances(sites, turn.home).clip(0, tiles))
 
 
 def _living_food(turn: Turn) -> list[Things]:

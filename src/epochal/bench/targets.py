@@ -81,6 +81,16 @@ def _economy(_: Bench) -> Iterator[Figure]:
     yield Figure("trees felled", run["trees_felled"])
 
 
+def _ai(_: Bench) -> Iterator[Figure]:
+    run = in_own_process(trials.skirmish, 30)
+    yield Figure("30 game minutes of two AIs, s", run["elapsed_s"], "<", 45)
+    run = in_own_process(trials.war, 20_000)
+    yield Figure("eight AIs with 20,000 units: their share of the tick, %", run["ai_percent"], "<=", 25)
+    yield Figure("worst tick, ms", run["max_ms"], "<=", 100)
+    yield Figure("mean tick, ms", run["mean_ms"])
+    yield Figure("mean units alive", run["alive"])
+
+
 def _small(bench: Bench) -> Iterator[Figure]:
     for tiles in (64, 512):
         elapsed_s = median(small_run_s(bench.folder, tiles) for _ in range(REPEATS))
@@ -102,6 +112,7 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "scaling": _scaling,
     "march": _march,
     "economy": _economy,
+    "ai": _ai,
     "small": _small,
     "compile": _compile,
 }

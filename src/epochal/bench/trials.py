@@ -26,6 +26,7 @@ TIMED_TICKS = 200
 """The yardstick's own numbers."""
 ECONOMY_S = 300
 MARCH_LIMIT_S = 3600
+WAR_S = 600
 
 
 def battle(count: int) -> Figures:
@@ -67,6 +68,36 @@ def economy(count: int) -> Figures:
         "delivered": sum(match.state.world.players[1].stock),
         "trees_felled": match.state.counters.free_count,
     }
+
+
+def skirmish(minutes: int) -> Figures:
+    started_s = time.perf_counter()
+    match = _begin(workloads.skirmish())
+    match.run_to(minutes * 60 * TICKS_PER_S)
+    return {"elapsed_s": time.perf_counter() - started_s, "alive": _units(match)}
+
+
+def war(count: int) -> Figures:
+    """The computer players' time includes carrying out their commands."""
+    match = _begin(workloads.war(count))
+    play, thinking_s = match.computers.play, 0.0
+
+    def timed_play() -> None:
+        nonlocal thinking_s
+        started_s = time.perf_counter()
+        play()
+        thinking_s += time.perf_counter() - started_s
+
+    match.computers.play = timed_play  # type: ignore[method-assign]
+    times_ms, counts = [], []
+    for _ in range(WAR_S):
+        times_ms += [_timed_step(match) for _ in range(TICKS_PER_S)]
+        counts.append(_units(match))
+    return _summary(times_ms) | {"ai_percent": 100_000 * thinking_s / sum(times_ms), "alive": float(np.mean(counts))}
+
+
+def _units(match: Match) -> int:
+    return sum(player.units for player in match.state.world.players)
 
 
 def _begin(

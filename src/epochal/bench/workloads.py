@@ -4,6 +4,11 @@ import random
 from math import ceil, sqrt
 from typing import Any
 
+from epochal.data.fields import RESOURCES
+from epochal.data.load import load_rules
+from epochal.match.script import check_opening
+from epochal.sim.setup import Setup
+
 Document = dict[str, Any]
 Workload = tuple[Document, list[Document]]
 
@@ -17,6 +22,9 @@ BATTLE_HP_FACTOR = 4
 MARCH_GOAL = [440, 256]
 MARCH_ARRIVED_TILES = 64
 """20,000 soldiers at rest cover a disc of radius 48."""
+WAR_PLAYERS = "abcdefgh"
+WAR_CITIZENS = 100
+WAR_TYPES = ("Long Sword", "Pikeman", "Long Bow", "Barbarian")
 
 
 def battle(count: int) -> Workload:
@@ -59,6 +67,31 @@ def march(count: int) -> Workload:
         "units": [{"player": "red", "type": "Spearman", "count": count, "area": [10, 156, 100, 200]}],
     }
     return setup, [{"do": "move", "units": {"player": "red"}, "to": MARCH_GOAL}]
+
+
+def skirmish() -> Workload:
+    players = {name: {"ai": "hard"} for name in ("red", "blue")}
+    return {
+        "map": {"size": [128, 128], "generate": "plains", "starting_stock": "standard_high"},
+        "players": players,
+    }, []
+
+
+def war(count: int) -> Workload:
+    """Eight computer players in the Middle Ages, each with a grown people, a great army and the stock to replace it."""
+    share = count // len(WAR_PLAYERS)
+    stock = dict.fromkeys(RESOURCES, 100_000)
+    players = {name: {"ai": "hard", "epoch": 5, "stock": stock} for name in WAR_PLAYERS}
+    country = {"size": MAP, "generate": "plains", "resources": "rich", "citizens": WAR_CITIZENS}
+    setup = {"map": country, "unit_limit": count * 3 // 2, "players": players}
+    layout = check_opening(Setup.model_validate(setup), load_rules(), "scenario", seed=1).layout
+    towns = [(each.player, each.at) for each in layout.placements if each.type == "Capitol"]
+    units = [
+        {"player": name, "type": kind, "count": (share - WAR_CITIZENS) // len(WAR_TYPES), "at": [x + across, y + 14]}
+        for name, (x, y) in ((name, at or [0, 0]) for name, at in towns)
+        for across, kind in zip((-24, -8, 8, 24), WAR_TYPES, strict=True)
+    ]
+    return setup | {"units": units}, []
 
 
 def economy(count: int) -> Workload:

@@ -4,13 +4,13 @@ import numpy as np
 
 from epochal.sim.kernel.codes import Kind, Role, Task
 from epochal.sim.kernel.records import Integers, view
-from epochal.sim.kernel.scales import SLOTS, TILE
+from epochal.sim.kernel.scales import SLOTS, TICKS_PER_S, TILE
 from epochal.sim.state import State
 
 
 def is_walled(state: State, player: int) -> bool:
     """Whether finished walls keep every enemy's capital from the player's, while its own people can walk to one."""
-    buildings = _awake(state, Kind.BUILDING)
+    buildings = state.awake_ids(Kind.BUILDING)
     walls = buildings[np.isin(state.stat("role", buildings), (Role.WALL, Role.GATE))]
     walls = walls[state.column("player", walls) == player]
     capitals = _capitals(state, buildings)
@@ -24,21 +24,32 @@ def is_walled(state: State, player: int) -> bool:
     return any(can_walk(player, each) for each in enemies) and not any(can_walk(each, each) for each in enemies)
 
 
-def invaders(state: State, player: int) -> int:
-    """Its units that have an order to attack a place or thing which is nearer an enemy's capital than its own."""
-    units, capitals = _awake(state, Kind.UNIT), _capitals(state, _awake(state, Kind.BUILDING))
-    orders = state.entities["order"][units[state.column("player", units) == player] % SLOTS]
-    orders = orders[np.isin(orders["task"], (Task.ATTACK, Task.ATTACK_MOVE))]
-    if player not in capitals:
-        return 0
-    gaps = np.column_stack([orders["x"], orders["y"]])[:, None] - state.places(np.array(list(capitals.values())))
+class Invasions:
+    """Announces each unit when it is first found with an order to attack nearer an enemy's capital than its own."""
+
+    def __init__(self) -> None:
+        self._known = np.zeros(0, np.int64)
+
+    def watch(self, state: State) -> None:
+        if state.counters.tick % TICKS_PER_S:
+            return
+        new = np.setdiff1d(_invaders(state), self._known, assume_unique=True)
+        self._known = np.concatenate([state.living(self._known), new])
+        for unit in (state.world.entities[each % SLOTS] for each in new.tolist()):
+            names = {"type": state.type_names[unit.type], "player": state.books.players[unit.player].name}
+            state.announce("invaded", unit=unit.id, tag=state.books.tags[unit.tag], **names)
+
+
+def _invaders(state: State) -> Integers:
+    units, capitals = state.awake_ids(Kind.UNIT), _capitals(state, state.awake_ids(Kind.BUILDING))
+    units = units[np.isin(state.entities["order"]["task"][units % SLOTS], (Task.ATTACK, Task.ATTACK_MOVE))]
+    if not capitals:
+        return units[:0]
+    goals = np.column_stack([state.entities["order"][axis][units % SLOTS] for axis in "xy"])
+    gaps = goals[:, None] - state.places(np.array(list(capitals.values())))
     nearest_owners = np.array(list(capitals))[(gaps**2).sum(axis=2).argmin(axis=1)]
-    return int((state.world.players[player].enemies >> nearest_owners & 1).sum())
-
-
-def _awake(state: State, kind: Kind) -> Integers:
-    slots = np.flatnonzero(view(state.world.awake)[: len(state.used)])
-    return state.column("id", slots[state.column("kind", slots) == kind])
+    enemies = view(state.world.players)["enemies"][state.column("player", units)]
+    return np.asarray(units[enemies >> nearest_owners & 1 == 1])
 
 
 def _capitals(state: State, buildings: Integers) -> dict[int, int]:

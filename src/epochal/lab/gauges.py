@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from epochal.data.fields import RESOURCES
-from epochal.lab.fronts import invaders, is_walled
+from epochal.lab.fronts import is_walled
 from epochal.lab.vocabulary import NUMBER
 from epochal.sim.kernel.codes import Kind, Task
 from epochal.sim.kernel.fog import EXPLORED
@@ -52,12 +52,8 @@ BY_PLAYER: dict[str, Callable[[State, int], int]] = {
 }
 
 
-ONCE_A_SECOND: dict[str, Callable[[State, int], int]] = {"walled": is_walled, "invading": invaders}
-"""Too dear to work out on every tick."""
-
-
 def declare_gauges(players: Collection[str]) -> dict[str, Field]:
-    names = [f"{gauge}.{player}" for gauge in BY_PLAYER | ONCE_A_SECOND for player in players]
+    names = [f"{gauge}.{player}" for gauge in (*BY_PLAYER, "walled") for player in players]
     names += [f"stock.{player}.{resource}" for player in players for resource in RESOURCES]
     return {**dict.fromkeys(names, NUMBER), "winner": Field("text", "side")}
 
@@ -73,7 +69,8 @@ def gauge_reader(state: State, name: str) -> Callable[[], GaugeValue]:
     player = state.player_numbers[parts[0]]
     if gauge == "stock":
         return partial(state.world.players[player].stock.__getitem__, RESOURCES.index(parts[1]))
-    if gauge in ONCE_A_SECOND:
-        in_second = lru_cache(1)(lambda _: int(ONCE_A_SECOND[gauge](state, player)))
+    if gauge == "walled":
+        # Too dear to work out on every tick.
+        in_second = lru_cache(1)(lambda _: int(is_walled(state, player)))
         return lambda: in_second(state.counters.tick // TICKS_PER_S)
     return partial(BY_PLAYER[gauge], state, player)

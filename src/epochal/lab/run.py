@@ -7,6 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 from epochal.data.fields import RESOURCES
+from epochal.lab.fronts import Invasions
 from epochal.lab.gauges import gauge_reader
 from epochal.lab.vocabulary import EVENTS
 from epochal.match.match import Match, prepare
@@ -31,6 +32,7 @@ class EpochalRun:
         self._match = Match.begin(opening, happenings=happenings)
         self._reader = cache(partial(gauge_reader, self._match.state))
         self._tick_ms: float | None = None
+        self._invasions = Invasions() if "invaded" in kinds else None
         state = self._match.state
         self._has_hit_points = np.array([name not in state.rules.sites for name in state.type_names])
         self._names = {
@@ -46,6 +48,8 @@ class EpochalRun:
             self._match.submit(self._commands[index])
         self._match.step()
         self._tick_ms = round((time.perf_counter() - started_s) * 1000, 3)
+        if self._invasions:
+            self._invasions.watch(self._match.state)
 
     def take_events(self) -> Sequence[Batch]:
         state = self._match.state

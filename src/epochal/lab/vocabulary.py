@@ -22,6 +22,7 @@ EVENTS = {
     "depleted": AT_A_PLACE,
     "populated": AT_A_PLACE,
     "upgraded": {**ABOUT_A_UNIT, "hp": NUMBER},
+    "invaded": ABOUT_A_UNIT,
     "damage": {**ABOUT_A_UNIT, "amount": NUMBER, "hp": NUMBER, **FROM_A_SOURCE},
     "gathered": OF_A_RESOURCE,
     "deposited": OF_A_RESOURCE,

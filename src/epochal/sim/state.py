@@ -80,6 +80,11 @@ class State:
         ids = self.used["id"][chosen].astype(np.int64)
         return np.asarray(ids[ids != 0])
 
+    def awake_ids(self, kind: int) -> Integers:
+        """Those of any kind but a site. It does not read the trees, which are most of a large map's records."""
+        slots = np.flatnonzero(view(self.world.awake)[: self.counters.slots_used + 1])
+        return self.column("id", slots[self.entities["kind"][slots] == int(kind)])
+
     def living(self, ids: Integers) -> Integers:
         return np.asarray(ids[(self.column("id", ids) == ids) & (ids != 0)])
 

@@ -18,7 +18,8 @@ def refresh(state: State) -> None:
 
 
 def finished_buildings(state: State) -> Integers:
-    return state.ids_where((state.used["kind"] == Kind.BUILDING) & state.used["finished"])
+    buildings = state.awake_ids(Kind.BUILDING)
+    return np.asarray(buildings[state.column("finished", buildings) != 0])
 
 
 def _label_regions(state: State) -> None:

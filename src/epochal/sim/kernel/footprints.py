@@ -21,8 +21,8 @@ def cover_ground(world: World, entity: Entity) -> None:
         open_to |= EVERYBODY
     elif stats.role == Role.GATE and entity.finished and not entity.locked:
         open_to |= world.players[entity.player].friends
-    if _paint(world, entity, entity.id, open_to):
-        world.regions_fresh = False
+    if _paint(world, entity, entity.id, open_to) and world.regions_fresh:
+        world.regions_fresh = open_to & EVERYBODY == 0 and _leave_regions(world, entity)
 
 
 def clear_ground(world: World, entity: Entity) -> None:
@@ -42,6 +42,30 @@ def _paint(world: World, entity: Entity, occupant: int, open_to: int) -> bool:
     if changed:
         world.counters.map_version += 1
     return changed
+
+
+def _leave_regions(world: World, entity: Entity) -> bool:
+    """Take newly closed tiles out of their region, if it holds together round them. Most buildings part nothing."""
+    corner = tile_at(entity.x - entity.radius, entity.y - entity.radius)
+    side = 2 * entity.radius // TILE
+    for player in range(OWNERS):
+        place = world.region_layer[player] * GRID_TILES + corner
+        if _open_arcs(world, place - STRIDE - 1, side + 1) > 1:
+            return False
+        for row in range(side):
+            for tile in range(place + row * STRIDE, place + row * STRIDE + side):
+                world.regions[tile] = 0
+    return True
+
+
+def _open_arcs(world: World, place: int, steps_a_side: int) -> int:
+    """How often the way round a square, from its first corner in `world.regions`, passes from closed to open."""
+    arcs = 0
+    for step in (1, STRIDE, -1, -STRIDE):
+        for _ in range(steps_a_side):
+            arcs += world.regions[place] == 0 and world.regions[place + step] != 0
+            place += step
+    return arcs
 
 
 def _join_neighbours(world: World, tile: int) -> bool:

@@ -112,4 +112,5 @@ def _count(world: World, entity: Entity, change: int) -> None:
         world.counters.wall_count += change
     elif entity.kind == Kind.BUILDING and stats.role != Role.FARM:
         player.holdings += change
-        world.towns_fresh = False
+        if entity.finished and (stats.morale_max > 0 or Role.TOWN <= stats.role <= Role.GRANARY):
+            world.towns_fresh = False
