@@ -27,6 +27,12 @@ class EpochalEngine:
 
         return EpochalPlan(request)
 
+    def invent(self, seed: int) -> Request:
+        from epochal.lab.arena import invent_arena
+        from epochal.lab.plan import rules_for
+
+        return invent_arena(rules_for(TUNINGS[0], "{}"), seed)
+
     def prepare(self, report: ReportProgress) -> None:
         from epochal.match.match import prepare
 

@@ -1,8 +1,10 @@
 """A scenario that Epochal has checked."""
 
+import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache, lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -12,30 +14,36 @@ from epochal.data.fields import RESOURCES
 from epochal.data.load import as_tree, load_rules
 from epochal.data.names import fold
 from epochal.data.overrides import read
+from epochal.data.schema import Rules
+from epochal.lab.advice import advise
+from epochal.lab.audit.sightings import STATES
 from epochal.lab.gauges import declare_gauges, side_names
-from epochal.lab.run import EpochalRun
+from epochal.lab.run import BUSY, EpochalRun
+from epochal.lab.vocabulary import INVARIANTS, NUMBER
 from epochal.match.script import check_commands, check_opening
 from epochal.sim.commands.execute import HANDLERS
 from epochal.sim.commands.schema import Command
 from epochal.sim.setup import Setup
 from lastro.core.validation import explain
-from lastro.lab import BadInputError, Field, Request, Run
+from lastro.lab import Advice, BadInputError, Field, Request, Run
+
+_COMMANDS = list[Command]
 
 
 class EpochalPlan:
     def __init__(self, request: Request) -> None:
         self._request = request
         setup = _validated(Setup, request.setup, "setup")
-        commands = _validated(list[Command], list(request.commands), "commands")
+        commands = _validated(_COMMANDS, list(request.commands), "commands")
         with _as_bad_input("overrides"):
-            rules = load_rules(request.tuning, request.overrides)
+            rules = rules_for(request.tuning, json.dumps(dict(request.overrides)))
         with _as_bad_input():
             self.opening = check_opening(setup, rules, request.tuning, request.seed)
             self.commands = check_commands(commands, self.opening)
 
     @property
     def gauges(self) -> Mapping[str, Field]:
-        return declare_gauges(self.opening.layout.setup.players)
+        return {**declare_gauges(self.opening.layout.setup.players), BUSY: NUMBER}
 
     @property
     def vocabularies(self) -> Mapping[str, Sequence[str]]:
@@ -48,6 +56,8 @@ class EpochalPlan:
             "resource": RESOURCES,
             "research": list(opening.rules.researches),
             "command": list(HANDLERS),
+            "invariant": INVARIANTS,
+            "state": STATES,
         }
 
     @property
@@ -71,10 +81,24 @@ class EpochalPlan:
     def start(self, kinds: Collection[str]) -> Run:
         return EpochalRun(self.opening, self.commands, kinds)
 
+    def advise(self) -> Advice:
+        return advise(self.opening, self._request.overrides)
+
+
+@lru_cache(maxsize=16)
+def rules_for(tuning: str, overrides_json: str) -> Rules:
+    """Kept, since the fuzzer and sweeps plan under the same rules again and again."""
+    return load_rules(tuning, json.loads(overrides_json))
+
+
+@cache
+def _adapter(model: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(model)
+
 
 def _validated(model: Any, given: Any, key: str) -> Any:
     try:
-        return TypeAdapter(model).validate_python(_with_whole_numbers(given))
+        return _adapter(model).validate_python(_with_whole_numbers(given))
     except ValidationError as error:
         raise explain(error, model, (key,)) from None
 

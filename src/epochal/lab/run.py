@@ -1,24 +1,27 @@
 """A match as the lab steps it. Its integers become tiles, hit points and names here."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, partial
 
 import numpy as np
 
 from epochal.data.fields import RESOURCES
+from epochal.lab.audit.auditor import Auditor
+from epochal.lab.audit.progress import count_busy
 from epochal.lab.fronts import Invasions
 from epochal.lab.gauges import gauge_reader
-from epochal.lab.vocabulary import EVENTS
+from epochal.lab.vocabulary import AUDIT_KINDS, EVENTS
 from epochal.match.match import Match, prepare
-from epochal.match.script import Opening
+from epochal.match.script import Cue, Opening
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.kernel.codes import Happening
-from epochal.sim.kernel.scales import HP, TILE
-from epochal.sim.state import Columns
+from epochal.sim.kernel.scales import HP, INT32_MAX, TILE
+from epochal.sim.state import Columns, State
 from lastro.lab import Batch, GaugeValue
 
 PLACE_DECIMALS = 4
+BUSY = "busy"
 
 
 class EpochalRun:
@@ -29,8 +32,11 @@ class EpochalRun:
         self._commands = commands
         self._kinds = kinds
         happenings = [happening for happening in Happening if happening.name.lower() in kinds]
-        self._match = Match.begin(opening, happenings=happenings)
-        self._reader = cache(partial(gauge_reader, self._match.state))
+        # Never due, but they let a save know each tag that a command may name before another has given it.
+        givers = [Cue(INT32_MAX, command) for command in commands if getattr(command, "tag", None)]
+        self._match = Match.begin(opening, givers, happenings)
+        self._auditor = Auditor(self._match, kinds) if AUDIT_KINDS.intersection(kinds) else None
+        self._reader = cache(partial(_gauge_reader, self._match.state))
         self._tick_ms: float | None = None
         self._invasions = Invasions() if "invaded" in kinds else None
         state = self._match.state
@@ -44,12 +50,15 @@ class EpochalRun:
 
     def step(self, commands: Sequence[int]) -> None:
         started_s = time.perf_counter()
-        for index in commands:
-            self._match.submit(self._commands[index])
+        due = [self._commands[index] for index in commands]
+        for command in due:
+            self._match.submit(command)
         self._match.step()
         self._tick_ms = round((time.perf_counter() - started_s) * 1000, 3)
         if self._invasions:
             self._invasions.watch(self._match.state)
+        if self._auditor:
+            self._auditor.after_tick(due)
 
     def take_events(self) -> Sequence[Batch]:
         state = self._match.state
@@ -101,3 +110,7 @@ class EpochalRun:
         rows = [each for each in self._match.state.announcements if each["event"] == kind]
         types = {name: object if field.kind == "text" else np.int64 for name, field in EVENTS[kind].items()}
         return Batch(kind, {name: np.array([row[name] for row in rows], types[name]) for name in types})
+
+
+def _gauge_reader(state: State, name: str) -> Callable[[], GaugeValue]:
+    return partial(count_busy, state) if name == BUSY else gauge_reader(state, name)

@@ -30,7 +30,11 @@ EVENTS = {
     "epoch": {"player": PLAYER, "epoch": NUMBER},
     "rejected": {"do": Field("text", "command"), "reason": TEXT},
     "tick_ms": {"ms": NUMBER},
+    "violated": {"invariant": Field("text", "invariant"), "detail": TEXT},
+    "reached": {"state": Field("text", "state")},
 }
+AUDIT_KINDS = {"violated", "reached"}
+INVARIANTS = ("conservation", "progress", "ground", "ranges", "replay", "save")
 
 SUBJECTS = Subjects(id="unit", key=("tag", "index"), introduced_by=("spawned", "trained", "built"))
 TIMELINES = {

@@ -5,7 +5,7 @@ import numpy as np
 from epochal.sim.availability import has_room_for, latest_type
 from epochal.sim.books import Item, Rally, Workshop
 from epochal.sim.kernel.access import draw, find, stats_of
-from epochal.sim.kernel.codes import Happening, Role, Task
+from epochal.sim.kernel.codes import Flow, Happening, Role, Task
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.records import view
 from epochal.sim.kernel.scales import HALF_TILE, NATURE, TICK_US, TILE
@@ -16,7 +16,7 @@ from epochal.sim.rulebook import write_player_rules
 from epochal.sim.state import State
 from epochal.sim.systems.census import create_entries, refit_all
 from epochal.sim.systems.regions import find_open_tile
-from epochal.sim.treasury import refund
+from epochal.sim.treasury import refund, write_off
 
 NEVER_US = 2**62
 
@@ -44,7 +44,7 @@ def close_lost_buildings(state: State) -> None:
     if not world.lost_building_count:
         return
     for building in view(world.lost_buildings)[: world.lost_building_count].tolist():
-        state.books.foundations_paid.pop(building, None)
+        write_off(state, Flow.LOST, state.books.foundations_paid.pop(building, ()))
         if workshop := state.books.workshops.pop(building, None):
             for item in workshop.items:
                 refund(state, workshop.player, item.paid)
@@ -56,7 +56,7 @@ def produce(state: State) -> None:
         return
     for building, workshop in state.books.workshops.items():
         while workshop.items and workshop.due_us <= state.now_us and _deliver(state, building, workshop):
-            del workshop.items[0]
+            write_off(state, Flow.SPENT, workshop.items.pop(0).paid)
             # The next item starts when this one was due, so the remainder carries; but not the time it was held up.
             was_held = workshop.due_us <= state.now_us - TICK_US
             _start_next(state, workshop, state.now_us if was_held else workshop.due_us)

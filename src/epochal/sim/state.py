@@ -25,6 +25,8 @@ class State:
         self.counters = self.world.counters
         self.entities = view(self.world.entities)
         self.entries = view(self.world.entries)
+        self.type_stats = view(self.world.rules)["types"]
+        """By player and type."""
         self.type_names = ["", *rules.types]
         self.type_numbers = {name: number for number, name in enumerate(self.type_names)}
         self.player_numbers = {player.name: number for number, player in enumerate(books.players)}
@@ -68,9 +70,7 @@ class State:
 
     def stat(self, field: str, ids: Integers) -> Integers:
         """One of the `Stats`, for each of these entities."""
-        return view(self.world.rules)["types"][field][self.column("player", ids), self.column("type", ids)].astype(
-            np.int64
-        )
+        return self.type_stats[field][self.column("player", ids), self.column("type", ids)].astype(np.int64)
 
     def stats(self, player: int, type_name: str) -> Stats:
         return self.world.rules[player].types[self.type_numbers[type_name]]

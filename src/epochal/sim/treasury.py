@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from epochal.data.fields import RESOURCES
+from epochal.sim.kernel.codes import Flow
+from epochal.sim.kernel.ledger import declare
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import State
 
@@ -23,3 +25,9 @@ def pay(state: State, player: int, price: Sequence[int]) -> None:
 def refund(state: State, player: int, paid: Sequence[int]) -> None:
     for index, amount in enumerate(paid):
         state.world.players[player].stock[index] += amount
+
+
+def write_off(state: State, flow: Flow, paid: Sequence[int]) -> None:
+    """What was paid can no longer come back."""
+    for index, amount in enumerate(paid):
+        declare(state.world, flow, index, amount)

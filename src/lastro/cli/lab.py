@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from lastro.cli.fuzz import fuzz
 from lastro.cli.importing import import_
 from lastro.cli.output import engine_option, json_option, print_error, print_json
 from lastro.cli.sweep import sweep
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from lastro.lab.suite import Suite
 
 
-@click.group(commands=[import_, sweep])
+@click.group(commands=[fuzz, import_, sweep])
 def lab() -> None:
     """Run scenarios on an engine, and measure what happens."""
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lastro.cli.output import engine_option, json_option, print_json
+from lastro.cli.output import cluster_option, engine_option, jobs_option, json_option, print_json
 
 if TYPE_CHECKING:
     from lastro.lab.sweep.summary import Estimate, Sweep
@@ -29,8 +29,8 @@ FAILURES_SHOWN_MAX = 5
 @click.option(
     "--out", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="Default: runs/<file stem>-sweep."
 )
-@click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Runs at a time. Default: one for each core.")
-@click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
+@jobs_option
+@cluster_option
 @json_option
 def sweep(scenario: Path, as_json: bool, **given: Any) -> int:
     """Run a scenario over seeds and tuning values, and give each measure with a confidence interval.

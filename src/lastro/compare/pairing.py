@@ -52,11 +52,16 @@ class Matchup:
         found = (source.seeds(case.name) for source in (self.original, self.remake) if isinstance(source, Recordings))
         return next(filter(None, found), [])
 
-    def pair(self, case: Case, seed: int, out: Sequence[Path]) -> Pair:
-        """Live sides run into the two folders `out`, once everything that can be checked has been."""
+    def sides(self, case: Case, seed: int) -> tuple[Side, Side]:
+        """The original and the remake, under one tuning. Nothing runs."""
         remake = self._find_remake(case, seed)
         sides = (self._find_original(case, seed, remake), remake)
         check_same_tuning(_stands_for(sides[0]), _stands_for(sides[0 if self.is_for_a_fit else 1]))
+        return sides
+
+    def pair(self, case: Case, seed: int, out: Sequence[Path]) -> Pair:
+        """Live sides run into the two folders `out`, once everything that can be checked has been."""
+        sides = self.sides(case, seed)
         engines = [side.header.engine if isinstance(side, Recorded) else side.description.name for side in sides]
         examiner = Examiner(case.scenario, self.options.workspace, engines)
         declared = _declarations(sides, examiner)

@@ -68,7 +68,7 @@ def compare_all(
     files = find_scenarios(paths, options.workspace)
     comparisons: list[Comparison] = []
     for file, name in zip(files, name_outputs(files), strict=True):
-        comparisons.append(_compare_file(file, name, matchup, seeds, out))
+        comparisons.append(compare_file(file, name, matchup, seeds, out))
         if len(files) > 1:
             report("comparing scenarios", len(comparisons), len(files))
     comparisons.sort(key=lambda each: each.badness, reverse=True)
@@ -89,7 +89,7 @@ def run_folders(out: Path | None, name: str, seed: int | None) -> Iterator[list[
         yield [(out or Path(scratch)) / side / below for side in SIDES]
 
 
-def _compare_file(path: Path, name: str, matchup: Matchup, seeds: Sequence[int], out: Path | None) -> Comparison:
+def compare_file(path: Path, name: str, matchup: Matchup, seeds: Sequence[int], out: Path | None) -> Comparison:
     comparison = Comparison(name, path)
     try:
         case = read_case(path, name)

@@ -2,6 +2,7 @@
 
 import atexit
 import functools
+import os
 import signal
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, BinaryIO, Self
 
 from lastro.core import process_tree
 from lastro.core.errors import BadInputError
@@ -123,6 +124,15 @@ def start_child(words: Sequence[str], key: str, *, cwd: Path, **options: Any) ->
     except OSError as error:
         remedy = "name a program on PATH, or give an executable file's path from the workspace, such as './engine'"
         raise BadInputError(f"{words[0]!r} cannot be started ({error.strerror}); {remedy}", (key,)) from None
+
+
+def take_stdout() -> BinaryIO:
+    """For a child that answers on stdout. Whatever else is printed then goes to stderr, even by compiled code."""
+    sys.stdout.flush()
+    output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    sys.stdout = sys.stderr
+    return output
 
 
 def ending(child: Child, stream: str) -> str:

@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 from lastro.core.errors import BadInputError, EngineError
 from lastro.lab.engine import (
+    Advice,
+    Adviser,
     Batch,
     Description,
     Engine,
     Field,
     Frame,
     GaugeValue,
+    Inventor,
     Plan,
     ReportProgress,
     Request,
@@ -30,6 +33,8 @@ if TYPE_CHECKING:
     from lastro.lab.trace import Trace
 
 __all__ = [
+    "Advice",
+    "Adviser",
     "BadInputError",
     "Batch",
     "Description",
@@ -38,6 +43,7 @@ __all__ = [
     "Field",
     "Frame",
     "GaugeValue",
+    "Inventor",
     "Plan",
     "ReportProgress",
     "Request",

@@ -122,6 +122,25 @@ class Request:
 
 
 @dataclass(frozen=True)
+class Advice:
+    """What an engine tells the fuzzer about one setup. The fuzzer can do without any of it."""
+
+    command: Mapping[str, Any] | None = None
+    """A JSON Schema of the commands that make sense here. A branch of an `anyOf` may have a `weight`."""
+    invariants: Sequence[str] = ()
+    """What the engine checks in a run that asks for `violated` events, which have an `invariant` and a `detail`."""
+    states: Sequence[str] = ()
+    """What a stream should bring about. The engine reports each as the `state` of a `reached` event."""
+    settled: str | None = None
+    """A condition that says that all work is finished. It ends the calm, and must hold by then."""
+    commands_max: int = 40
+    stream_s: float | None = None
+    """The time over which commands are spread."""
+    calm_s: float | None = None
+    """The longest that the run goes on after that."""
+
+
+@dataclass(frozen=True)
 class Batch:
     """Events of one kind from one step, in order, as columns of equal length: one for each declared field.
 
@@ -180,6 +199,21 @@ class TuningReader(Protocol):
 
     def read_tuning(self, paths: Sequence[str]) -> Sequence[float | None]:
         """With the request's overrides. None for a path that does not stand for one number."""
+
+
+@runtime_checkable
+class Adviser(Protocol):
+    """A plan may also advise the fuzzer."""
+
+    def advise(self) -> Advice: ...
+
+
+@runtime_checkable
+class Inventor(Protocol):
+    """An engine may also make up starting points for the fuzzer."""
+
+    def invent(self, seed: int) -> Request | None:
+        """A small, varied request that depends only on the seed, or None if the engine makes up none."""
 
 
 class Engine(Protocol):

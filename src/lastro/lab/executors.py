@@ -39,6 +39,8 @@ class Site:
     engine: str
     root: Path | None
     """Of the workspace, if the engine is one of its own."""
+    others: tuple["Site", ...] = ()
+    """Further engines that the jobs load."""
 
     @classmethod
     def of(cls, engine: LoadedEngine, workspace: Workspace | None) -> "Site":
@@ -46,12 +48,17 @@ class Site:
         return cls(name, workspace.root if workspace and name in workspace.settings.engines else None)
 
     def fingerprint(self) -> str:
+        """Those of its engines, one after the other."""
         with _ENGINE_IN_USE:
-            return _load(self)[1]
+            return "".join(_load(each)[1] for each in (self, *self.others))
+
+    def load(self) -> LoadedEngine:
+        """Prepared, and the same each time in one process."""
+        return _load(self)[0]
 
     def run(self, job: Job[Answer]) -> Answer:
         with _ENGINE_IN_USE:
-            return job(_load(self)[0])
+            return job(self.load())
 
 
 def run_jobs(

@@ -30,6 +30,11 @@ class Tolerance:
         """Whether the difference is shown, but not judged."""
         return math.isinf(self.amount)
 
+    def as_written(self) -> float | str:
+        if self.is_percentage:
+            return f"{self.amount:.9f}".rstrip("0").rstrip(".") + "%"
+        return "any" if self.is_any else self.amount
+
     def allowed(self, original: float) -> float:
         return float(exact(self.amount) * abs(exact(original)) / 100) if self.is_percentage else self.amount
 

@@ -56,9 +56,9 @@ def delete(state: State, command: Addressed, selected: Integers) -> None:
     """A foundation gives its price back: all of it if no work was done, and otherwise most."""
     for foundation in (find(state.world, each) for each in selected[state.column("finished", selected) == 0].tolist()):
         share = ratio(state.rules.construction.unfinished_refund_percent) if foundation.built_us else WHOLE
-        refund(
-            state, foundation.player, [paid * share // WHOLE for paid in state.books.foundations_paid[foundation.id]]
-        )
+        paid = state.books.foundations_paid[foundation.id]
+        refund(state, foundation.player, returned := [amount * share // WHOLE for amount in paid])
+        state.books.foundations_paid[foundation.id] = np.subtract(paid, returned).tolist()
     state.entities["hp"][selected % SLOTS] = 0
     view(state.world.fallen)[: len(selected)] = selected
     state.world.fallen_count = len(selected)

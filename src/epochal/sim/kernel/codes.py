@@ -118,6 +118,15 @@ class Posture(IntEnum):
     CLOSING = 7
 
 
+class Flow(IntEnum):
+    """How a resource enters the game, or from SPENT on, leaves it."""
+
+    PLANTED = 0
+    BONUS = 1
+    SPENT = 2
+    LOST = 3
+
+
 class Happening(IntEnum):
     """The kinds of event that the compiled systems report."""
 

@@ -1,12 +1,13 @@
 """How an entity comes into being, changes type and goes. The players' tallies are kept here and nowhere else."""
 
 from epochal.sim.kernel.access import draw, slot_of, stats_of
-from epochal.sim.kernel.codes import Happening, Kind, Posture, Role, Stance
+from epochal.sim.kernel.codes import Flow, Happening, Kind, Posture, Role, Stance
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.fog import look
 from epochal.sim.kernel.footprints import clear_ground, cover_ground, is_wall
 from epochal.sim.kernel.geometry import half_side, scale
+from epochal.sim.kernel.ledger import declare_yield, drop_load
 from epochal.sim.kernel.orders import forget_queue, release_claim
 from epochal.sim.kernel.scales import HEADING, HP, INT32_MAX, SLOTS
 from epochal.sim.kernel.trips import halt
@@ -33,6 +34,7 @@ def create(world: World, entry: Entry, finished: bool) -> Entity:
     entity.max_hp = stats.max_hp
     entity.hp = stats.max_hp if finished else min(HP, stats.max_hp)
     entity.amount = stats.amount
+    declare_yield(world, Flow.PLANTED, entity, stats.job, stats.amount)
     entity.finished = finished
     entity.built_in_epoch = world.players[entry.player].epoch
     entity.phase = draw(world, PHASES)
@@ -77,6 +79,8 @@ def remove(world: World, entity: Entity) -> None:
     _count(world, entity, -1)
     release_claim(world, entity)
     forget_queue(world, entity)
+    drop_load(world, entity)
+    declare_yield(world, Flow.LOST, entity, stats_of(world, entity).job, entity.amount)
     if half_side(entity) > 0:
         clear_ground(world, entity)
     if entity.kind == Kind.BUILDING:

@@ -8,6 +8,7 @@ import ctypes
 import mmap
 from typing import Annotated
 
+from epochal.sim.kernel.codes import Flow
 from epochal.sim.kernel.entity import Entity, Order
 from epochal.sim.kernel.records import Flag, Int8, Int16, Int32, Int64, Record, Table, record
 from epochal.sim.kernel.scales import (
@@ -239,6 +240,8 @@ class World(Record):
     event_count: Int32
     lost_buildings: Annotated[Table[Int32], SLOTS]
     lost_building_count: Int32
+    ledger: Annotated[Table[Int64], len(Flow) * RESOURCE_COUNT]
+    """See `ledger.py`. It decides nothing, so it is not saved."""
 
     # Scratch, which means nothing between ticks.
     path_work: Int32

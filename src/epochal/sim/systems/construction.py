@@ -1,9 +1,10 @@
 """A citizen's work on a building: raising it, repairing it, or moving in."""
 
 from epochal.sim.kernel.access import find, stats_of
-from epochal.sim.kernel.codes import Happening, Job, Role, Task
+from epochal.sim.kernel.codes import Flow, Happening, Job, Role, Task
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.events import emit
+from epochal.sim.kernel.ledger import declare
 from epochal.sim.kernel.lifecycle import complete, refit
 from epochal.sim.kernel.orders import abandon_order, finish_order
 from epochal.sim.kernel.scales import TICK_US, WHOLE
@@ -74,7 +75,9 @@ def _repair(world: World, unit: Entity, building: Entity) -> bool:
         if stock[resource] < _repair_price(world, building, resource, mended_hp):
             return False
     for resource in range(RESOURCE_COUNT):
-        stock[resource] -= _repair_price(world, building, resource, mended_hp)
+        price = _repair_price(world, building, resource, mended_hp)
+        stock[resource] -= price
+        declare(world, Flow.SPENT, resource, price)
     building.hp = mended_hp
     return True
 

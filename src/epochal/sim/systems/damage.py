@@ -1,11 +1,12 @@
 """Lands the shots that are due. All blows land after all have been struck, so a unit's slot gives it no edge."""
 
 from epochal.sim.kernel.access import find, is_among, stats_of
-from epochal.sim.kernel.codes import Happening, Kind, Role, Weapon
+from epochal.sim.kernel.codes import Flow, Happening, Job, Kind, Role, Weapon
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import clamp, gap_to, scale
+from epochal.sim.kernel.ledger import declare_yield
 from epochal.sim.kernel.neighbours import FOOTPRINT_MARGIN, bodies_near, rows_near
 from epochal.sim.kernel.scales import EVENT_SLOTS, FAMILY_SLOTS, GRID_TILES, INT32_MAX, TICKS_PER_S, WHOLE
 from epochal.sim.kernel.stats import Stats
@@ -79,7 +80,9 @@ def _hit(world: World, shot: Shot, weapon: Stats, victim: Entity) -> None:
         world.fallen[world.fallen_count] = victim.id
         world.fallen_count += 1
         if victim.kind == Kind.ANIMAL and weapon.role != Role.CITIZEN:
-            victim.amount = victim.amount * world.constants.soldier_kill_ratio // WHOLE
+            spoilt = victim.amount - victim.amount * world.constants.soldier_kill_ratio // WHOLE
+            victim.amount -= spoilt
+            declare_yield(world, Flow.LOST, victim, Job.HUNT, spoilt)
 
 
 def _blow(world: World, shot: Shot, weapon: Stats, victim: Entity) -> int:

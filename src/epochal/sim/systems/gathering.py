@@ -5,10 +5,11 @@ finds another.
 """
 
 from epochal.sim.kernel.access import find, stats_of, thinks_now
-from epochal.sim.kernel.codes import Happening, Job, Kind, Posture, Role
+from epochal.sim.kernel.codes import Flow, Happening, Job, Kind, Posture, Role
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import gap_to, scale
+from epochal.sim.kernel.ledger import declare_yield, drop_load
 from epochal.sim.kernel.orders import abandon_order, finish_order, release_claim
 from epochal.sim.kernel.scales import GATHERED, WHOLE
 from epochal.sim.kernel.tiles import can_reach
@@ -57,7 +58,7 @@ def _work_site(world: World, unit: Entity, site: Entity) -> None:
         halt(unit, Posture.ROOTED)
         jobs = world.rules[unit.player].jobs
         if jobs[unit.load_job].resource != jobs[unit.job].resource:
-            unit.load = unit.gather_progress = 0
+            drop_load(world, unit)
         unit.load_job = unit.job
         _take(world, unit, site)
     else:
@@ -93,7 +94,9 @@ def _deliver(world: World, unit: Entity) -> None:
     if depot.id == 0:
         abandon_order(world, unit)
     elif approach(world, unit, depot):
-        amount = scale(unit.load, WHOLE + _bonus_ratio(world, unit, depot), WHOLE)
+        bonus = scale(unit.load, _bonus_ratio(world, unit, depot), WHOLE)
+        declare_yield(world, Flow.BONUS, unit, unit.load_job, bonus)
+        amount = unit.load + bonus
         world.players[unit.player].stock[world.rules[unit.player].jobs[unit.load_job].resource] += amount
         _report(world, Happening.DEPOSITED, unit, amount)
         unit.load = unit.depot = 0

@@ -10,12 +10,12 @@ from typing import Any
 from lastro.core.documents import check_format
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import find_name
-from lastro.lab.engine import Batch, Description, GaugeValue, ReportProgress, Request, Schemas
+from lastro.lab.engine import Advice, Batch, Description, GaugeValue, ReportProgress, Request, Schemas
 from lastro.lab.protocol.connection import EXIT_PATIENCE_S, Connection, Meaning, Program
 from lastro.lab.protocol.consistency import check_description, check_plan
 from lastro.lab.protocol.inputs import InputChecker
 from lastro.lab.protocol.lines import Line
-from lastro.lab.protocol.messages import PROTOCOL_FORMAT, Answer, Described, Hashed, Planned, Stepped
+from lastro.lab.protocol.messages import PROTOCOL_FORMAT, Advised, Answer, Described, Hashed, Invented, Planned, Stepped
 from lastro.lab.protocol.values import EventReader, GaugeReader
 
 RUN_BYTES_MAX = 4 * 2**30
@@ -47,6 +47,11 @@ class ProgramEngine:
     def prepare(self, report: ReportProgress) -> None:
         with self.borrowed() as connection:
             connection.ask("prepare", {}, read_nothing, report=report)
+
+    def invent(self, seed: int) -> Request | None:
+        with self.borrowed() as connection:
+            said = connection.ask("invent", {"seed": seed}, lambda line: line.read_as(Invented))
+        return None if said.setup is None else Request(seed, said.tuning, said.setup, said.commands, said.overrides)
 
     def close(self) -> None:
         while self._idle:
@@ -104,6 +109,10 @@ class ProgramPlan:
 
     def start(self, kinds: Collection[str]) -> "ProgramRun":
         return ProgramRun(self, kinds)
+
+    def advise(self) -> Advice:
+        with self.engine.borrowed() as connection:
+            return Advice(**dict(connection.ask("advise", vars(self.request), lambda line: line.read_as(Advised))))
 
 
 class TunablePlan(ProgramPlan):

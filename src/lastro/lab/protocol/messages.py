@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import pydantic
 
 from lastro.core.documents import Model
-from lastro.lab.engine import Field, Frame, Subjects, Timeline, Tuning
+from lastro.lab.engine import Advice, Field, Frame, Subjects, Timeline, Tuning
 
 PROTOCOL_FORMAT = 1
 
@@ -75,6 +75,23 @@ class Canonical(Model):
 class Planned(Names):
     canonical: Canonical = Canonical()
     values: dict[str, pydantic.StrictInt | pydantic.StrictFloat | None] | None = None
+
+
+class Advised(Answer):
+    command: JsonSchema | None = None
+    invariants: list[str] = []
+    states: list[str] = []
+    settled: str | None = None
+    commands_max: int = pydantic.Field(Advice.commands_max, ge=1)
+    stream_s: float | None = pydantic.Field(None, ge=0)
+    calm_s: float | None = pydantic.Field(None, ge=0)
+
+
+class Invented(Answer):
+    tuning: str = ""
+    setup: dict[str, Any] | None = None
+    commands: list[dict[str, Any]] = []
+    overrides: dict[str, Any] = {}
 
 
 class Stepped(Answer):

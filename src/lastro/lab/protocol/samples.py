@@ -70,11 +70,17 @@ def choose_samples(paths: Sequence[Path], engine: LoadedEngine, options: Options
     """Every scenario that is named. Otherwise a spread of those at hand that the engine accepts, if any."""
     if paths:
         return [Sample(load_experiment(path, engine, options)) for path in find_scenarios(paths, options.workspace)]
+    experiments = experiments_at_hand(engine, options)
+    return [Sample(each) for each in experiments[:: math.ceil(len(experiments) / SAMPLES_MAX) or 1]]
+
+
+def experiments_at_hand(engine: LoadedEngine, options: Options) -> list[Experiment]:
+    """The workspace's scenarios, or else the demo, as far as the engine accepts them."""
     experiments = []
     for path in _scenarios_at_hand(options.workspace):
         with suppress(BadInputError):  # It may be meant for another of the workspace's engines.
             experiments.append(load_experiment(path, engine, options))
-    return [Sample(each) for each in experiments[:: math.ceil(len(experiments) / SAMPLES_MAX) or 1]]
+    return experiments
 
 
 def _scenarios_at_hand(workspace: Workspace | None) -> list[Path]:

@@ -1,6 +1,5 @@
 """Offers an `Engine` over the protocol, on this process's stdin and stdout."""
 
-import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
@@ -10,9 +9,10 @@ import orjson
 import pydantic
 
 from lastro.core.errors import BadInputError, EngineError
+from lastro.core.processes import take_stdout
 from lastro.core.validation import explain
 from lastro.core.workspace import find_workspace
-from lastro.lab.engine import Description, Field, Request, Run, TuningReader
+from lastro.lab.engine import Adviser, Description, Field, Inventor, Request, Run, TuningReader
 from lastro.lab.events import as_written
 from lastro.lab.protocol.messages import PROTOCOL_FORMAT
 from lastro.lab.protocol.values import as_lines
@@ -52,6 +52,8 @@ class Server:
             "describe": self._describe,
             "plan": self._plan,
             "prepare": self._prepare,
+            "invent": self._invent,
+            "advise": self._advise,
             "start": self._start,
             "step": self._step,
             "gauges": self._read_gauges,
@@ -104,6 +106,14 @@ class Server:
         self._engine.prepare(report)
         return {}
 
+    def _invent(self, ask: Ask) -> Message:
+        request = self._engine.invent(ask.seed) if isinstance(self._engine, Inventor) else None
+        return {key: value for key, value in vars(request).items() if key != "seed"} if request else {}
+
+    def _advise(self, ask: Ask) -> Message:
+        plan = self._engine.plan(ask.request)
+        return vars(plan.advise()) if isinstance(plan, Adviser) else {}
+
     def _start(self, ask: Ask) -> Message:
         self.close()
         self._run = self._engine.plan(ask.request).start(ask.kinds)
@@ -131,11 +141,8 @@ class Server:
 
 
 def serve(name: str) -> None:
-    """Until stdin closes. From here on, whatever else is printed goes to stderr, even by compiled code."""
-    sys.stdout.flush()
-    output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    sys.stdout = sys.stderr
+    """Until stdin closes."""
+    output = take_stdout()
     with output, closing(Server(load_engine(name, find_workspace(), source="NAME"), output)) as server:
         server.answer_all(sys.stdin.buffer)
 

@@ -1,0 +1,161 @@
+"""Makes up small, crowded starting points for the fuzzer, in which a few game minutes see everything happen."""
+
+from random import Random
+from typing import Any
+
+from epochal.data.fields import LAST_EPOCH, RESOURCES
+from epochal.data.objects import Building, Purchase
+from epochal.data.schema import Rules
+from epochal.data.tunings import TUNINGS
+from lastro.lab import Request
+
+BRISK = {
+    "jobs.*.rate_per_s": 8,
+    "buildings.*.time_s": 2,
+    "buildings.*.hp": 60,
+    "buildings.Farm.amount": 35,
+    "units.*.time_s": 1.23,
+    "units.*.hp": 45,
+    "researches.*.time_s": 2,
+    "epochs.*.time_s": 3,
+}
+"""So that work is finished, used up and destroyed within the calm."""
+HURRIED = {"units.*.speed_tiles_per_s": 2.5, "units.Citizen.speed_tiles_per_s": 3.5}
+SIDE_TILES = (14, 22)
+AMOUNT_MAX = 50
+UNIT_LIMIT_MAX = 60
+PLAYERS = ("red", "blue", "green")
+PLACING_TRIES = 12
+
+
+def invent_arena(rules: Rules, seed: int) -> Request:
+    random = Random(f"arena {seed}")
+    overrides = {**BRISK, **(HURRIED if random.random() < 0.85 else {})}
+    if random.random() < 0.2:
+        overrides["attack_types.*.friendly_fire_percent"] = 50
+    return Request(seed, random.choice(TUNINGS), _Arena(rules, random).setup(), (), overrides)
+
+
+def is_offered(kind: Purchase, epoch: int) -> bool:
+    return kind.first_epoch <= epoch <= kind.last_epoch
+
+
+class _Arena:
+    def __init__(self, rules: Rules, random: Random) -> None:
+        self._rules, self._random = rules, random
+        self._size = [random.randint(*SIDE_TILES) for _ in "xy"]
+        self._taken: set[tuple[int, int]] = set()
+        self._placements: list[dict[str, Any]] = []
+
+    def setup(self) -> dict[str, Any]:
+        pick = self._random.choice
+        shape = self._map()
+        players = {name: self._player() for name in PLAYERS[: pick([1, 2, 2, 2, 3])]}
+        for name, player in players.items():
+            self._town(name, player["epoch"])
+        self._nature()
+        for name, player in players.items():
+            self._people(name, player["epoch"])
+        units = [(self._rules.units.get(each["type"]), each.get("count", 1)) for each in self._placements]
+        weight = sum(kind.population * count for kind, count in units if kind)
+        unit_limit = max(weight, min(weight + pick([2, 12, 30]), UNIT_LIMIT_MAX))
+        return {"map": shape, "unit_limit": unit_limit, "players": players, "units": self._placements}
+
+    def _maybe(self, share: float) -> bool:
+        return self._random.random() < share
+
+    def _map(self) -> dict[str, Any]:
+        """A barrier with a gap or none, some rocks, and a hill."""
+        roll, (width, height) = self._random.randint, self._size
+        blocked = [self._claim(roll(1, 4), roll(1, 4)) for _ in range(roll(0, 3))]
+        if self._maybe(0.4):
+            column, gap_row, gap_tiles = roll(4, width - 5), roll(1, height - 4), self._random.choice([0, 1, 1, 2])
+            barrier = [[column, 0, 1, gap_row], [column, gap_row + gap_tiles, 1, height - gap_row - gap_tiles]]
+            self._taken |= {tile for area in barrier for tile in _tiles(area)}
+            blocked += barrier
+        hills = [{"area": [0, 0, roll(1, width), roll(1, height)], "height": 2}] * self._maybe(0.3)
+        return {"size": self._size, "blocked": list(filter(None, blocked)), "hills": hills}
+
+    def _player(self) -> dict[str, Any]:
+        pick = self._random.choice
+        epoch = pick([0, 2, 2, 2, 3, 3, self._random.randint(1, LAST_EPOCH)])
+        stock = {resource: pick([0, 150, *[6000] * 10]) for resource in RESOURCES}
+        return {"epoch": epoch, "stock": stock, **({"team": "allies"} if self._maybe(0.25) else {})}
+
+    def _town(self, player: str, epoch: int) -> None:
+        pick = self._random.choice
+        offered = {name: kind for name, kind in self._rules.buildings.items() if is_offered(kind, epoch)}
+        qualifying = [name for name, kind in offered.items() if kind.qualifies]
+        names = [
+            pick(["Capitol", "Capitol", "Town Center"]),
+            "Settlement",
+            "Granary",
+            pick(qualifying),
+            pick(qualifying),
+        ]
+        for name in [*names, pick(_of_role(offered, "tower")), "House", "Farm"]:
+            if self._maybe(0.7):
+                side = self._rules.buildings[name].footprint_tiles
+                state = {"hp": self._random.randint(1, 40)} if self._maybe(0.3) else {}
+                self._place(name, self._claim(side, side), player=player, **state)
+        if self._maybe(0.6):
+            self._wall(player)
+
+    def _wall(self, player: str) -> None:
+        """A straight run, which may have a gate in it."""
+        length, is_across = self._random.randint(5, 10), self._maybe(0.5)
+        run = self._claim(*((length, 1) if is_across else (1, length)))
+        if run and self._maybe(0.5):
+            self._place("Gate - Copper", [*self._random.choice(_tiles(run)), 1, 1], player=player)
+            length -= 1
+        self._place("Wall - Copper", run, length, player=player)
+
+    def _nature(self) -> None:
+        roll = self._random.randint
+        for name in self._rules.sites:
+            width, height = (roll(1, 4), roll(1, 3)) if name == "Tree" else (1, 1)
+            if self._maybe(0.7):
+                amount = roll(1, AMOUNT_MAX // (3 if name == "Tree" else 1))
+                self._place(name, self._claim(width, height), width * height, amount=amount)
+        for name in self._random.sample(list(self._rules.animals), roll(0, 2)):
+            self._stand(name, roll(1, 3), amount=roll(1, AMOUNT_MAX // 2))
+
+    def _people(self, player: str, epoch: int) -> None:
+        pick = self._random.choice
+        for tag, count in (("crew", pick([2, 3, 6, 8])), ("hand", 1)):
+            self._stand("Citizen", count, player=player, tag=f"{player} {tag}")
+        soldiers = [name for name, kind in self._rules.units.items() if kind.role != "citizen"]
+        of_the_epoch = [name for name in soldiers if is_offered(self._rules.units[name], epoch)]
+        for tag in ("army", "guard")[: pick([0, 1, 1, 2, 2])]:
+            name = pick(pick([soldiers, of_the_epoch, of_the_epoch]))
+            self._stand(name, pick([1, 1, 2, 3, 7]), player=player, tag=f"{player} {tag}")
+
+    def _claim(self, width: int, height: int) -> list[int] | None:
+        """Free ground, or None if a few tries find none."""
+        for _ in range(PLACING_TRIES):
+            corner = [
+                self._random.randint(0, side - length) for side, length in zip(self._size, (width, height), strict=True)
+            ]
+            if self._taken.isdisjoint(tiles := _tiles(area := [*corner, width, height])):
+                self._taken.update(tiles)
+                return area
+        return None
+
+    def _place(self, name: str, area: list[int] | None, count: int = 1, **details: Any) -> None:
+        if area:
+            x, y, width, height = area
+            place = {"at": [x + width / 2, y + height / 2]} if count == 1 else {"count": count, "area": area}
+            self._placements.append({**details, "type": name, **place})
+
+    def _stand(self, name: str, count: int, **details: Any) -> None:
+        at = [self._random.randrange(side) + 0.5 for side in self._size]
+        self._placements.append({**details, "type": name, **({"count": count} if count > 1 else {}), "at": at})
+
+
+def _tiles(area: list[int]) -> list[tuple[int, int]]:
+    x, y, width, height = area
+    return [(column, row) for column in range(x, x + width) for row in range(y, y + height)]
+
+
+def _of_role(buildings: dict[str, Building], role: str) -> list[str]:
+    return [name for name, kind in buildings.items() if kind.role == role]

@@ -1,0 +1,46 @@
+"""Watches one match, and announces each invariant that breaks and each state that is reached, once."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+
+from epochal.lab.audit.conservation import Accounts
+from epochal.lab.audit.progress import Watchdog
+from epochal.lab.audit.sightings import Lookout
+from epochal.lab.audit.soundness import check_ground, check_ranges
+from epochal.lab.audit.twins import Twins
+from epochal.match.match import Match
+from epochal.sim.commands.schema import AnyCommand
+from epochal.sim.kernel.scales import TICKS_PER_S
+
+Check = Callable[[], Iterator[str]]
+"""Says what is wrong, if anything."""
+
+
+class Auditor:
+    def __init__(self, match: Match, kinds: Collection[str]) -> None:
+        state = self._state = match.state
+        self._lookout = Lookout(state) if "reached" in kinds else None
+        self._watchdog, self._twins = Watchdog(state), Twins(match)
+        checks: dict[str, Check] = {
+            "ranges": partial(check_ranges, state),
+            "ground": partial(check_ground, state),
+            "conservation": Accounts(state).check,
+            "progress": self._watchdog.check,
+            "replay": self._twins.check_replay,
+            "save": self._twins.check_save,
+        }
+        self._checks = checks if "violated" in kinds else {}
+
+    def after_tick(self, commands: Sequence[AnyCommand]) -> None:
+        """It looks after each command, and otherwise once a game second."""
+        self._twins.follow(commands)
+        if commands:
+            self._watchdog.start_afresh()
+        elif self._state.counters.tick % TICKS_PER_S:
+            return
+        for state in self._lookout.look() if self._lookout else ():
+            self._state.announce("reached", state=state)
+        for invariant, check in list(self._checks.items()):
+            if detail := next(check(), None):
+                self._state.announce("violated", invariant=invariant, detail=detail)
+                del self._checks[invariant]

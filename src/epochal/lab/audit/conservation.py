@@ -1,0 +1,61 @@
+"""Resources are conserved: what is held now is what was held at first, with all that the ledger declares since.
+
+The holdings are counted afresh from the state, and know nothing of the code that moves them. So a load that is delivered
+twice, a refund that is forgotten or a price that is booked and not paid all leave a difference.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from epochal.data.fields import RESOURCES
+from epochal.sim.kernel.codes import Flow
+from epochal.sim.kernel.records import Integers, view
+from epochal.sim.state import State
+
+_SIGNS = np.array([-1 if flow >= Flow.SPENT else 1 for flow in Flow])
+
+
+class Accounts:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._ledger = view(state.world.ledger).reshape(len(Flow), len(RESOURCES))
+        self._declared_at_first, self._declared = self._ledger.copy(), self._ledger.copy()
+        rules = view(state.world.rules)[0]
+        self._resource_of_job = rules["jobs"]["resource"]
+        self._resource_of_type = self._resource_of_job[rules["types"]["job"]]
+        self._stocks = view(state.world.players)["stock"]
+        self._at_first = sum(self._holdings().values())
+
+    def check(self) -> Iterator[str]:
+        for flow, resource in np.argwhere(self._ledger < self._declared).tolist():
+            yield f"a negative amount of {RESOURCES[resource]} was declared {Flow(flow).name.lower()}"
+        self._declared[:] = self._ledger
+        holdings, flows = self._holdings(), self._ledger - self._declared_at_first
+        surplus = sum(holdings.values()) - self._at_first - _SIGNS @ flows
+        for resource in np.flatnonzero(surplus).tolist():
+            parts = {**holdings, **{flow.name.lower(): flows[flow] for flow in Flow}}
+            listed = ", ".join(f"{name} {amounts[resource]}" for name, amounts in parts.items())
+            fate = "appeared from nowhere" if surplus[resource] > 0 else "vanished"
+            yield f"{abs(surplus[resource])} {RESOURCES[resource]} {fate} ({listed})"
+
+    def _holdings(self) -> dict[str, Integers]:
+        used, books = self._state.used, self._state.books
+        queued = [item.paid for workshop in books.workshops.values() for item in workshop.items]
+        return {
+            "sites": _by_resource(self._resource_of_type[used["type"]], used["amount"]),
+            "loads": _by_resource(self._resource_of_job[used["load_job"]], used["load"]),
+            "stocks": self._stocks.sum(axis=0),
+            "queues": _summed(queued),
+            "buildings": _summed(list(books.foundations_paid.values())),
+        }
+
+
+def _by_resource(resources: Integers, amounts: Integers) -> Integers:
+    totals = np.zeros(len(RESOURCES), np.int64)
+    np.add.at(totals, resources, amounts)
+    return totals
+
+
+def _summed(prices: list[list[int]]) -> Integers:
+    return np.array(prices, np.int64).reshape(-1, len(RESOURCES)).sum(axis=0)

@@ -1,0 +1,70 @@
+"""What streams have reached, so that a fuzzer that does nothing cannot pass for one that finds nothing."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lastro.lab.clock import Clock
+from lastro.lab.fuzz.forms import Verbs
+from lastro.lab.fuzz.streams import Command, Stream
+from lastro.lab.trace import Trace
+
+VIOLATED, REACHED, REJECTED = "violated", "reached", "rejected"
+"""The kinds of event that mean something to the fuzzer, if an engine has them."""
+UNKNOWN_VERB = "(unknown)"
+
+
+@dataclass
+class Coverage:
+    """Each count has every name that the engine declares, so what was never reached is there with 0."""
+
+    accepted: Counter[str] = field(default_factory=Counter)
+    rejected: Counter[str] = field(default_factory=Counter)
+    """Commands that the run turned down."""
+    refused: Counter[str] = field(default_factory=Counter)
+    """Commands that were bad input, and so never ran."""
+    events: Counter[str] = field(default_factory=Counter)
+    states: Counter[str] = field(default_factory=Counter)
+    """The number of streams that reached each."""
+    totals: Counter[str] = field(default_factory=Counter)
+
+    def add(self, other: "Coverage") -> None:
+        for name, counts in vars(other).items():
+            getattr(self, name).update(counts)
+
+    def count_refusals(self, commands: Iterable[Command], verbs: Verbs) -> None:
+        self.refused.update(verbs.name(command) or UNKNOWN_VERB for command in commands)
+
+    def count_run(self, stream: Stream, folder: Path, verbs: Verbs, states: Iterable[str]) -> None:
+        """From the trace that the stream left in the folder."""
+        trace, reached = Trace(folder), Counter(dict.fromkeys(states, 0))
+        self.events.update({kind: 0 for kind in trace.header["kinds"] if kind not in (VIOLATED, REACHED)})
+        for kind, lines in trace.chunks():
+            if kind in self.events:
+                self.events[kind] += len(lines)
+            if kind == REJECTED:
+                self.rejected.update(verbs.name(line) or UNKNOWN_VERB for line in lines)
+            elif kind == REACHED:
+                reached.update({str(line.get("state")) for line in lines})
+        self.states.update({state: min(times, 1) for state, times in reached.items()})
+        ticks, clock = trace.end.tick if trace.end else 0, Clock(trace.header["frame"]["tick_s"])
+        sent = Counter(verbs.name(each) for each in stream.commands if clock.ticks_until(each.get("t", 0)) < ticks)
+        self.accepted.update({verb: max(sent[verb] - self.rejected[verb], 0) for verb in verbs.names})
+        self.totals.update(ticks=ticks)
+
+    @property
+    def commands(self) -> dict[str, dict[str, int]]:
+        columns = {"accepted": self.accepted, "rejected": self.rejected, "refused": self.refused}
+        verbs = dict.fromkeys([*self.accepted, *self.rejected, *self.refused])
+        return {verb: {name: counts[verb] for name, counts in columns.items()} for verb in verbs}
+
+    @property
+    def unreached(self) -> Mapping[str, list[str]]:
+        groups = {"commands": self.accepted, "events": self.events, "states": self.states}
+        return {group: [name for name, count in counts.items() if not count] for group, counts in groups.items()}
+
+    def to_json(self) -> dict[str, Any]:
+        counts = {"commands": self.commands, "events": dict(self.events), "states": dict(self.states)}
+        return {"ticks": self.totals["ticks"], **counts, "unreached": self.unreached}

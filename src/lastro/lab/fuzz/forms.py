@@ -1,0 +1,88 @@
+"""Reads the shape of an engine's commands out of its JSON Schema."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
+from lastro.core.errors import EngineError
+
+Schema = Mapping[str, Any]
+NESTING_MAX = 8
+"""A schema may refer to itself."""
+ANY_VERB = "(any)"
+_COMPOUNDS = ("$ref", "allOf", "anyOf", "oneOf")
+
+
+class Forms:
+    """The alternatives that a schema allows, with references followed and each `allOf` merged."""
+
+    def __init__(self, root: Schema) -> None:
+        self._resolver = Registry().resolver_with_root(DRAFT202012.create_resource(root))
+        self.top = self.of(root)
+
+    def of(self, schema: Schema | bool, depth: int = 0) -> list[Schema]:
+        if isinstance(schema, bool):
+            return [{}] if schema else []
+        if depth > NESTING_MAX or schema.get("not") in ({}, True):
+            return []
+        forms: list[Schema] = [{key: value for key, value in schema.items() if key not in _COMPOUNDS}]
+        for choices in self._demands(schema):
+            branches = [form for choice in choices for form in self.of(choice, depth + 1)]
+            forms = [_merged(form, branch) for form in forms for branch in branches]
+        return forms
+
+    def _demands(self, schema: Schema) -> list[Sequence[Schema]]:
+        """A value must meet one choice of each."""
+        demands = [schema[key] for key in ("anyOf", "oneOf") if key in schema]
+        demands += [[part] for part in schema.get("allOf", ())]
+        if "$ref" not in schema:
+            return demands
+        try:
+            return [*demands, [self._resolver.lookup(schema["$ref"]).contents]]
+        except Unresolvable:
+            problem = f"the engine's command schema refers to {schema['$ref']!r}, which it does not hold"
+            raise EngineError(f"{problem}; put what it needs in its $defs") from None
+
+
+@dataclass(frozen=True)
+class Verbs:
+    """What tells one sort of command from another: the first key for which every form lists its values."""
+
+    key: str | None
+    names: Sequence[str]
+
+    @classmethod
+    def of(cls, forms: Forms) -> "Verbs":
+        for key in forms.top[0].get("properties", ()) if forms.top else ():
+            listed = [_listed(forms.of(form.get("properties", {}).get(key, {}))) for form in forms.top]
+            if all(listed):
+                return cls(key, list(dict.fromkeys(name for names in listed for name in names)))
+        return cls(None, [ANY_VERB])
+
+    def name(self, command: Mapping[str, Any]) -> str | None:
+        """None for a command that is of no known sort."""
+        verb = str(command.get(self.key)).casefold() if self.key else ANY_VERB
+        return next((name for name in self.names if name.casefold() == verb), None)
+
+
+def _listed(forms: Sequence[Schema]) -> list[str]:
+    values = (value for form in forms for value in form.get("enum", [form.get("const")]))
+    return [value for value in values if isinstance(value, str)]
+
+
+def _merged(outer: Schema, inner: Schema) -> Schema:
+    merged = {**outer, **inner}
+    if "properties" in outer and "properties" in inner:
+        both = {
+            key: {"allOf": [outer["properties"][key], each]}
+            for key, each in inner["properties"].items()
+            if key in outer["properties"]
+        }
+        merged["properties"] = {**outer["properties"], **inner["properties"], **both}
+    if "required" in outer and "required" in inner:
+        merged["required"] = [*outer["required"], *inner["required"]]
+    return merged

@@ -1,0 +1,85 @@
+"""The oracle for one engine: its own invariants, the end of its work, and the user's assertions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from lastro.core.errors import BadInputError, EngineError
+from lastro.lab.engine import ReportProgress
+from lastro.lab.experiment import Experiment, bind
+from lastro.lab.fuzz.coverage import VIOLATED
+from lastro.lab.fuzz.oracles import (
+    BREAKDOWN,
+    STREAM_FILE,
+    Oracle,
+    Trial,
+    advice_of,
+    bare,
+    once_calm,
+    verbs_of,
+)
+from lastro.lab.fuzz.streams import Stream
+from lastro.lab.protocol.samples import TIMING_KIND
+from lastro.lab.registry import LoadedEngine
+from lastro.lab.result import Result, Verdict
+from lastro.lab.runner import run_experiment
+
+CALM = "calm"
+NO_VIOLATION = f"count('{VIOLATED}') == 0"
+_VIOLATION = {field: f"first('{VIOLATED}.{field}')" for field in ("invariant", "detail")}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Invariants(Oracle):
+    assertions: Sequence[str] = ()
+
+    def checks(self, stream: Stream, start: Experiment, engine: LoadedEngine) -> dict[str, Any]:
+        advice, early, promised = advice_of(start), [], []
+        if advice.invariants:
+            early.append(f"count('{VIOLATED}') > 0")
+            promised.append(NO_VIOLATION)
+        if advice.settled:
+            early.append(once_calm(stream, advice.settled))
+            promised.append(advice.settled)
+        measures = _VIOLATION if advice.invariants else {}
+        checks = {"measure": measures, "assert": [*self.assertions, *promised]}
+        self._check_expressions(replace(bare(stream), checks={**checks, **bare(stream).checks}), engine)
+        return {**self.ending(stream, start, advice.calm_s, *early), **checks}
+
+    def judge(self, stream: Stream, engine: LoadedEngine, scratch: Path, report: ReportProgress) -> Trial:
+        everything = [kind for kind in engine.description.events if kind != TIMING_KIND]
+        recorded = replace(stream, checks={**stream.checks, "record": everything})
+        experiment = bind(recorded.scenario(), STREAM_FILE, engine, self.options)
+        result, advice = run_experiment(experiment, scratch, report), advice_of(experiment)
+        checked = [*advice.invariants, *[CALM] * bool(advice.settled), *self.assertions]
+        unknown = (each for each in result.assertions if each.verdict == Verdict.INCONCLUSIVE)
+        doubt = next((f"{each.expression} rests on a null" for each in unknown), None)
+        trial = Trial(stream, dict(_faults(result, advice.settled)), checked, doubt)
+        trial.coverage.count_run(stream, scratch, verbs_of(engine), advice.states)
+        return trial
+
+    def words(self, scenario: Path, engine: str) -> list[str]:
+        return ["lab", "run", str(scenario), "--engine", engine]
+
+    def _check_expressions(self, stream: Stream, engine: LoadedEngine) -> None:
+        """Puts the blame for a bad one where it belongs."""
+        try:
+            bind(stream.scenario(), STREAM_FILE, engine, self.options)
+        except BadInputError as error:
+            if error.place[:1] == ("assert",) and int(error.place[1]) < len(self.assertions):
+                raise BadInputError(error.problem, file="--assert") from None
+            raise EngineError(f"the engine's advice does not fit its events and gauges: {error.problem}") from None
+
+
+def _faults(result: Result, settled: str | None) -> Iterator[tuple[str, str]]:
+    """A run that was cut short says nothing of what must hold at its end."""
+    failed = [each for each in result.assertions if each.verdict == Verdict.FAIL]
+    if result.problem:
+        yield BREAKDOWN, result.problem
+    elif any(each.expression == NO_VIOLATION for each in failed) and result.measures:
+        yield str(result.measures["invariant"] or VIOLATED), f"at {result.end.t:g} s, {result.measures['detail']}"
+    else:
+        for each in failed:
+            name = CALM if each.expression == settled else each.expression
+            yield name, f"at {result.end.t:g} s, {each.expression} does not hold ({each.evidence})"

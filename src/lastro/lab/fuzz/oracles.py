@@ -1,0 +1,139 @@
+"""An oracle says what is wrong with a run. Its methods are jobs, and run where the engine is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from lastro.core.errors import BadInputError, EngineError
+from lastro.lab.clock import Clock
+from lastro.lab.engine import Advice, Adviser, ReportProgress
+from lastro.lab.experiment import Experiment, Options, bind
+from lastro.lab.fuzz.coverage import Coverage
+from lastro.lab.fuzz.forms import Forms, Schema, Verbs
+from lastro.lab.fuzz.starts import Invention, Start
+from lastro.lab.fuzz.streams import Composer, Stream
+from lastro.lab.registry import LoadedEngine, engine_guard
+from lastro.lab.scenario import LIMIT_S_DEFAULT, LIMIT_S_MAX
+
+STREAM_FILE = Path("stream.json")
+BREAKDOWN, HANG = "breakdown", "hang"
+CALM_TICKS = 600
+"""Unless the engine advises a time, or the user gives one."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    stream: Stream
+    """As it ran: without the commands that were refused."""
+    faults: Mapping[str, str]
+    """By name, what was wrong. The first is the most telling."""
+    checked: Sequence[str] = ()
+    """What the run was held to, besides not breaking down."""
+    doubt: str | None = None
+    """Why it proves nothing, if it does not."""
+    coverage: Coverage = field(default_factory=Coverage)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Oracle(ABC):
+    calm_s: float | None = None
+    options: Options = Options(None)  # noqa: RUF009 - it is frozen.
+    """What the engine runs under, where that is not written into each stream."""
+
+    def draw(self, start: Start, seed: int, engine: LoadedEngine, report: ReportProgress) -> Stream:
+        stream = start.start(seed, engine) if isinstance(start, Invention) else replace(start, seed=seed)
+        experiment = self._bind_start(stream, engine)
+        composer = Composer(stream, _command_schema(engine), experiment.declarations, advice_of(experiment))
+        if (tick_s := engine.description.frame.tick_s) is None:
+            return replace(stream, commands=[*stream.commands, *composer.commands()])
+        commands, calm_from_s = composer.spread(composer.commands(), tick_s)
+        return replace(stream, commands=commands, calm_from_s=calm_from_s)
+
+    def frame(self, stream: Stream, engine: LoadedEngine, report: ReportProgress) -> Stream:
+        """With its checks. They are made again for each shrunk stream, as what an engine promises rests on the setup."""
+        return replace(stream, checks=self.checks(stream, self._bind_start(stream, engine), engine))
+
+    def test(self, stream: Stream, engine: LoadedEngine, report: ReportProgress) -> Trial:
+        """Run a framed stream, leaving out each command that is refused as bad input."""
+        commands, refused = list(stream.commands), []
+        while True:
+            stream = replace(stream, commands=list(commands))
+            try:
+                with TemporaryDirectory(prefix="lastro-fuzz-") as scratch:
+                    trial = self.judge(stream, engine, Path(scratch), report)
+            except BadInputError as error:
+                refused.append(commands.pop(_culprit(error, len(commands))))
+                report("a command was refused", 0, 0)
+                continue
+            except EngineError as error:
+                trial = Trial(stream, {BREAKDOWN: str(error)})
+            trial.coverage.count_refusals(refused, verbs_of(engine))
+            return trial
+
+    @abstractmethod
+    def checks(self, stream: Stream, start: Experiment, engine: LoadedEngine) -> dict[str, Any]:
+        """`start` is the stream without its commands."""
+
+    @abstractmethod
+    def judge(self, stream: Stream, engine: LoadedEngine, scratch: Path, report: ReportProgress) -> Trial: ...
+
+    @abstractmethod
+    def words(self, scenario: Path, engine: str) -> list[str]:
+        """The command that runs a failure's scenario, after `lastro`."""
+
+    def focus(self, trial: Trial) -> Stream:
+        """The stream as a failure's file should have it."""
+        return trial.stream
+
+    def ending(self, stream: Stream, start: Experiment, calm_s: float | None, *early: str) -> dict[str, Any]:
+        """When the run stops: at the end of the calm, or once one of the `early` conditions holds."""
+        if (tick_s := start.description.frame.tick_s) is None:
+            return {"stop_when": stream.given.get("stop_when")}
+        calm_s = next(each for each in (self.calm_s, calm_s, Clock(tick_s).time_s(CALM_TICKS)) if each is not None)
+        end_s = min(stream.calm_from_s + calm_s, LIMIT_S_MAX)
+        limit = {"limit_s": end_s} if end_s > LIMIT_S_DEFAULT else {}
+        return {"stop_when": " or ".join([*early, f"t >= {end_s:.12g}"]), **limit}
+
+    def _bind_start(self, stream: Stream, engine: LoadedEngine) -> Experiment:
+        return bind(bare(stream).scenario(), STREAM_FILE, engine, self.options)
+
+
+def bare(stream: Stream) -> Stream:
+    return replace(stream, commands=(), checks={"stop_when": "t > 0"})
+
+
+def once_calm(stream: Stream, condition: str) -> str:
+    return f"(t > {stream.calm_from_s:.12g} and {f'({condition})' if ' or ' in condition else condition})"
+
+
+def advice_of(experiment: Experiment) -> Advice:
+    with engine_guard():
+        return experiment.plan.advise() if isinstance(experiment.plan, Adviser) else Advice()
+
+
+def verbs_of(engine: LoadedEngine) -> Verbs:
+    return Verbs.of(Forms(_command_schema(engine)))
+
+
+_schemas: dict[int, tuple[LoadedEngine, Schema]] = {}
+
+
+def _command_schema(engine: LoadedEngine) -> Schema:
+    """Kept, since making one can take longer than a run."""
+    if id(engine) not in _schemas:
+        with engine_guard():
+            _schemas[id(engine)] = engine, engine.engine.schemas().command
+    return _schemas[id(engine)][1]
+
+
+def _culprit(error: BadInputError, count: int) -> int:
+    """The index of the refused command. If the engine does not say, the last is tried."""
+    match error.place:
+        case ("commands", int() as index, *_) if 0 <= index < count:
+            return index
+        case () | ("commands", *_) if count:
+            return count - 1
+    raise error

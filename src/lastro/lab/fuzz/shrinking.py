@@ -1,0 +1,133 @@
+"""Makes a failing stream smaller for as long as it keeps its fault.
+
+A stream is simpler with fewer commands, then with less setup, then with fewer overrides, and last with rounder numbers
+and earlier times. Each pass offers candidates in that order and keeps any that still fails, and the passes repeat until
+none helps. It knows nothing of what the values mean: a candidate that makes no sense is refused, and costs a trial.
+
+The limit counts trials and not seconds, so one seed shrinks to one scenario on any machine.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import orjson
+
+from lastro.lab.fuzz.oracles import HANG, Trial
+from lastro.lab.fuzz.streams import Stream
+
+TRIALS_MAX = 400
+HANG_TRIALS = 20
+"""What a trial that hangs counts as, since it takes the whole time limit."""
+Route = tuple[str | int, ...]
+"""The name of a field of the stream, then the keys and indices that lead to a value."""
+
+
+class Shrinker:
+    def __init__(
+        self, failing: Trial, fault: str, attempt: Callable[[Stream], Trial | None], trials_max: int = TRIALS_MAX
+    ) -> None:
+        """`attempt` gives None for a stream that cannot run."""
+        self._best, self._fault, self._attempt = failing, fault, attempt
+        self._trials_left = trials_max
+        self._tried: set[bytes] = set()
+
+    def shrink(self) -> Trial:
+        before = None
+        while before is not self._best and self._trials_left > 0:
+            before = self._best
+            self._thin(("commands",))
+            self._hasten()
+            self._walk(("setup",), self._thin)
+            self._walk(("commands",), self._thin)
+            self._thin(("overrides",))
+            self._walk(("setup",), self._round)
+            self._walk(("commands",), self._round)
+        return self._best
+
+    def _thin(self, route: Route) -> None:
+        """Take members out of a list or an object: all, then halves, and so on down to each alone."""
+        if not isinstance(self._get(route), dict | list):
+            return
+        size = len(self._get(route))
+        while size and self._trials_left > 0:
+            end = len(self._get(route) or ())
+            while end > 0:
+                self._offer(route, _without(self._get(route), max(end - size, 0), end))
+                end = min(end - size, len(self._get(route) or ()))
+            size //= 2
+
+    def _hasten(self) -> None:
+        """Close the gaps between commands, and begin the calm right after the last."""
+        for index in range(len(self._best.stream.commands)):
+            commands = self._best.stream.commands
+            if index < len(commands) and "t" in commands[index]:
+                gap_s = commands[index]["t"] - (commands[index - 1]["t"] if index else 0)
+                for sooner_s in (gap_s, math.floor(gap_s - 1), gap_s // 2):
+                    later = [{**each, "t": _plain(each["t"] - sooner_s)} for each in commands[index:]]
+                    if sooner_s > 0 and self._offer(("commands",), [*commands[:index], *later]):
+                        break
+        last_s = max((each.get("t", 0) for each in self._best.stream.commands), default=0)
+        if last_s < self._best.stream.calm_from_s:
+            self._offer(("calm_from_s",), last_s)
+
+    def _round(self, route: Route) -> None:
+        """A number in a list is often a place, which is no simpler for being nearer to 0."""
+        number = self._get(route)
+        if type(number) not in (int, float):
+            return
+        simpler = [math.floor(number)] if number % 1 else []
+        if isinstance(route[-1], str) and route[-1] != "t" and number > 1:
+            simpler = [1, *simpler, *[int(number // 2)] * (number >= 4)]
+        any(self._offer(route, each) for each in simpler)
+
+    def _walk(self, route: Route, simplify: Callable[[Route], None]) -> None:
+        """Outer values first, since taking one out spares all the trials inside it."""
+        simplify(route)
+        for step in list(_steps(self._get(route))):
+            if self._trials_left > 0:
+                self._walk((*route, step), simplify)
+
+    def _get(self, route: Route) -> Any:
+        """None if an accepted candidate has taken the value away."""
+        value: Any = vars(self._best.stream)
+        for step in route:
+            value = value[step] if step in _steps(value) else None
+        return value
+
+    def _offer(self, route: Route, value: Any) -> bool:
+        candidate = replace(self._best.stream, **_with(vars(self._best.stream), route, value))
+        key = orjson.dumps([replace(candidate, checks={}).document(), candidate.calm_from_s], default=dict)
+        if key in self._tried or self._trials_left <= 0:
+            return False
+        self._tried.add(key)
+        trial = self._attempt(candidate)
+        self._trials_left -= HANG_TRIALS if trial and HANG in trial.faults else 1
+        if trial is None or self._fault not in trial.faults:
+            return False
+        self._best = trial
+        return True
+
+
+def _steps(value: Any) -> Sequence[str | int]:
+    return list(value) if isinstance(value, Mapping) else range(len(value)) if isinstance(value, list) else ()
+
+
+def _without(members: Any, first: int, end: int) -> Any:
+    """A command's time stays, as it is the lab's."""
+    if isinstance(members, list):
+        return members[:first] + members[end:]
+    return {key: value for index, (key, value) in enumerate(members.items()) if not first <= index < end or key == "t"}
+
+
+def _with(outer: Any, route: Route, value: Any) -> Any:
+    if not route:
+        return value
+    changed = outer.copy()
+    changed[route[0]] = _with(outer[route[0]], route[1:], value)
+    return changed
+
+
+def _plain(seconds: float) -> float:
+    return int(rounded) if (rounded := round(seconds, 9)) % 1 == 0 else rounded

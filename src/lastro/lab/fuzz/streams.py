@@ -1,0 +1,138 @@
+"""A stream is a starting point and commands drawn from a seed: sensible ones, wild ones and malformed ones."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+from lastro.lab.clock import Clock
+from lastro.lab.declarations import Declarations
+from lastro.lab.engine import Advice
+from lastro.lab.fuzz.forms import Forms, Schema
+from lastro.lab.fuzz.hints import Hints
+from lastro.lab.fuzz.sampling import Sampler
+from lastro.lab.scenario import Scenario
+
+Command = dict[str, Any]
+COMMANDS_MAX = 1_000
+STREAM_TICKS = 600
+"""Unless the engine advises a time."""
+SWARM_SHARE = 0.5
+"""Of the streams, those that use only half of the forms. With all at once, each command undoes another's work."""
+BURST_SHARE = 0.2
+"""Of the commands, those that come in the same tick as the one before."""
+ODD_VALUES: Sequence[Any] = (
+    None,
+    True,
+    "",
+    " ",
+    "é\n'\"",
+    "x" * 300,
+    0,
+    -1,
+    0.5,
+    2**31,
+    2**63 - 1,
+    -1e300,
+    [],
+    [[]],
+    {},
+)
+
+
+@dataclass(frozen=True)
+class Stream:
+    seed: int
+    tuning: str
+    overrides: Mapping[str, Any]
+    setup: Mapping[str, Any]
+    commands: Sequence[Command] = ()
+    """With `t`, if the engine has ticks."""
+    calm_from_s: float = 0
+    checks: Mapping[str, Any] = field(default_factory=dict)
+    """The rest of the scenario, such as `stop_when` and `assert`."""
+    given: Mapping[str, Any] = field(default_factory=dict)
+    """The checks of the scenario that it starts from, which an oracle may take over."""
+
+    def document(self) -> dict[str, Any]:
+        """As a scenario's file has it."""
+        parts = {"set": dict(self.overrides), "setup": self.setup, "commands": list(self.commands), **self.checks}
+        return {"seed": self.seed, "tuning": self.tuning, **{key: part for key, part in parts.items() if part}}
+
+    def scenario(self) -> Scenario:
+        return Scenario.model_validate(self.document())
+
+
+class Composer:
+    """Draws the commands of one stream. Those of the starting point stay, and serve as examples."""
+
+    def __init__(self, start: Stream, schema: Schema, declared: Declarations, advice: Advice) -> None:
+        self._start, self._advice = start, advice
+        self._random = Random(f"stream {start.seed}")
+        self._examples = [{key: value for key, value in each.items() if key != "t"} for each in start.commands]
+        self._hints = Hints()
+        self._hints.learn([start.setup, *self._examples])
+        self._hints.learn_names(declared)
+        published, advised = Forms(schema), Forms(advice.command or {"not": {}})
+        self._wild = Sampler(published, self._hints, self._random)
+        self._sensible = Sampler(advised, Hints(), self._random)
+        self._published, self._advised = self._swarm(published.top), self._swarm(advised.top)
+
+    def commands(self) -> list[Command]:
+        drawn = [self._command() for _ in range(self._random.randint(1, min(self._advice.commands_max, COMMANDS_MAX)))]
+        return [{key: value for key, value in each.items() if key != "t"} for each in drawn if isinstance(each, dict)]
+
+    def spread(self, commands: Sequence[Command], tick_s: float) -> tuple[list[Command], float]:
+        """All the commands, in order of time, and the time at which the calm begins."""
+        clock, stream_s = Clock(tick_s), self._advice.stream_s
+        last_tick = STREAM_TICKS if stream_s is None else clock.ticks_until(stream_s)
+        last_tick = max([last_tick, *(clock.ticks_until(each["t"]) for each in self._start.commands)])
+        timed, tick = list(self._start.commands), 0
+        for command in commands:
+            tick = tick if self._random.random() < BURST_SHARE else self._random.randint(0, last_tick)
+            timed.append({"t": clock.time_s(tick), **command})
+        return sorted(timed, key=lambda each: each["t"]), clock.time_s(last_tick)
+
+    def _swarm(self, forms: Sequence[Schema]) -> Sequence[Schema]:
+        if self._random.random() < SWARM_SHARE:
+            return [form for form in forms if self._random.random() < 0.5] or forms
+        return forms
+
+    def _command(self) -> Any:
+        has_examples = bool(self._examples)
+        weights = {
+            self._draw_sensible: 30 * bool(self._advised),
+            self._draw_wild: 5 * any("properties" in form for form in self._published),
+            self._vary_example: 2 * has_examples,
+            self._break_example: has_examples,
+        }
+        return self._random.choices(list(weights), list(weights.values()))[0]() if any(weights.values()) else None
+
+    def _draw_sensible(self) -> Any:
+        command = self._sensible.draw(self._advised)
+        self._hints.learn(command)
+        return self._keep_as_example(command)
+
+    def _draw_wild(self) -> Any:
+        return self._keep_as_example(self._wild.draw(self._published))
+
+    def _keep_as_example(self, command: Any) -> Any:
+        if command and isinstance(command, dict):
+            self._examples.append(command)
+        return command
+
+    def _vary_example(self) -> Command:
+        example, key = self._example_and_key()
+        return {**example, key: self._wild.vary(example.get(key), key)}
+
+    def _break_example(self) -> Command:
+        example, key = self._example_and_key()
+        odd = self._random.choice(ODD_VALUES)
+        if isinstance(example.get(key), list) and self._random.random() < 0.5:
+            odd = [odd, *example[key][1:]]
+        without = {name: value for name, value in example.items() if name != key}
+        return self._random.choices([{**example, key: odd}, without, {**example, f"{key}_": odd}], [4, 1, 1])[0]
+
+    def _example_and_key(self) -> tuple[Command, str]:
+        example = self._random.choice(self._examples)
+        return example, self._random.choice(list(example) or ["x"])
