@@ -27,7 +27,8 @@ static const char DESCRIPTION[] = AS_TEXT({
         "parked": {"van": "number", "name": VAN_NAME_FIELD, PLACE_FIELDS},
         "moved": {"van": "number", "name": VAN_NAME_FIELD, PLACE_FIELDS},
         "delivered": {"van": "number", "name": VAN_NAME_FIELD, PLACE_FIELDS, "order": "text"},
-        "invoice": {"order": "text", "amount": "decimal", "due": "date"}
+        "invoice": {"order": "text", "amount": "decimal", "due": "date"},
+        "violated": {"invariant": "text", "detail": "text"}
     },
     "gauges": {"orders.open": "number", "orders.delivered": "number", "driven_m": "number"},
     "subjects": {"id": "van", "key": ["name"], "introduced_by": ["parked"]},
@@ -65,6 +66,11 @@ static const char DESCRIPTION[] = AS_TEXT({
             }
         }
     }
+});
+
+/* The answer to `advise`, for the fuzzer. The calm is long enough for one van to cross the map for every order. */
+static const char ADVICE[] = AS_TEXT({
+    "invariants": ["mileage"], "settled": "orders.open == 0", "commands_max": 8, "calm_s": 30000
 });
 
 #endif

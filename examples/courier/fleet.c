@@ -90,6 +90,13 @@ void fleet_tick(Fleet *fleet) {
     }
 }
 
+/* What the vans have driven, less what the orders are charged for. It should be nothing. */
+double fleet_unbilled_dm(const Fleet *fleet) {
+    double unbilled_dm = fleet->driven_dm;
+    for (int index = 0; index < fleet->order_count; index++) unbilled_dm -= fleet->orders[index].driven_dm;
+    return unbilled_dm;
+}
+
 /* FNV-1a. The fleet holds no pointer, and begins as zero bytes, padding included. */
 uint64_t fleet_hash(const Fleet *fleet) {
     const unsigned char *bytes = (const unsigned char *)fleet;

@@ -51,6 +51,7 @@ typedef struct {
 const Van *fleet_add_van(Fleet *fleet, const char *name, Place place);
 void fleet_add_order(Fleet *fleet, const char *reference, int van_index, Place address);
 void fleet_tick(Fleet *fleet);
+double fleet_unbilled_dm(const Fleet *fleet);
 uint64_t fleet_hash(const Fleet *fleet);
 
 /* The program that uses the fleet defines these. */

@@ -2,6 +2,7 @@
 #define _POSIX_C_SOURCE 200809L /* For getline. */
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,6 +78,12 @@ void on_delivered(const Van *van, const Order *order, long long cents, Date due)
     printf(", \"due\": \"%04d-%02d-%02d\"}\n", due.year, due.month, due.day);
 }
 
+static void audit(void) {
+    double unbilled_dm = fleet_unbilled_dm(&fleet);
+    if (fabs(unbilled_dm) > 1 && begin_event("violated"))
+        printf(", \"invariant\": \"mileage\", \"detail\": \"%.0f dm were driven for no order\"}\n", unbilled_dm);
+}
+
 /* Refusals, for what the schemas cannot say */
 
 static bool refuse(const char *name, const char *problem, const char *list, int index, const char *key) {
@@ -147,6 +154,7 @@ static void step(Json ask) {
         fleet_add_order(&fleet, read_name(command, "order", name), van_index, read_place(json_member(command, "to")));
     }
     fleet_tick(&fleet);
+    audit();
     puts("{}");
 }
 
@@ -159,6 +167,7 @@ static void answer(Json ask) {
     Json what = json_member(ask, "ask");
     if (json_is(what, "describe")) puts(DESCRIPTION);
     else if (json_is(what, "plan")) plan(ask);
+    else if (json_is(what, "advise")) puts(ADVICE);
     else if (json_is(what, "start")) start(ask);
     else if (json_is(what, "step")) step(ask);
     else if (json_is(what, "gauges")) print_gauges();

@@ -163,6 +163,14 @@ class TestCluster:
         assert (process.returncode, len(rows("far/runs.csv"))) == (0, 20)
         assert [rows(f"far/{name}.csv") == rows(f"near/{name}.csv") for name in ("runs", "summary")] == [True, True]
 
+    def test_fuzzing_finds_what_it_finds_locally_and_an_engine_that_dies_costs_no_worker(self, bench):
+        bench.write(fault="die", commands=[])
+        (worker,) = self.workers(1, None)
+        words = ("lab", "fuzz", "case.json", "--runs", 2)
+        status, far = bench.lastro_json(*words, "--cluster", self.address)
+        assert (status, far["failures"][0]["shrunk"], worker.poll()) == (1, True, None)
+        assert far == bench.lastro_json(*words)[1]
+
     def test_a_worker_with_other_code_is_refused(self, bench):
         write_case(bench)
         shutil.copytree(Path(lastro.__file__).parent, "other/lastro")

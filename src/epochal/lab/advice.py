@@ -1,4 +1,4 @@
-"""Tells the fuzzer which commands make sense in a setup, as a JSON Schema. Many are still rejected when their time comes."""
+"""Tells the fuzzer which commands make sense in a setup, as a JSON Schema. The game still rejects many of them."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -20,7 +20,7 @@ BRISK_CALM_S = 900
 OTHER_CALM_S = 90
 """Long enough for the watchdog to bark."""
 PLACES_MAX = 40
-_WEIGHTS = {"gather": 4, "build": 1.5, "move": 2, "attack_move": 2, "attack": 2, "repair": 1.5, "delete": 1.5}
+_WEIGHTS = {"gather": 4, "build": 1.5, "move": 2, "attack_move": 2, "attack": 2, "repair": 1.5}
 
 
 def advise(opening: Opening, overrides: Mapping[str, Any]) -> Advice:
@@ -70,8 +70,9 @@ class _Adviser:
         citizens, farms = _one_of(self._own(Unit, "citizen")), [self._filter("Farm")]
         homes = [each for role in ("town", "granary") for each in self._own(Building, role)]
         yield _form("gather", units=citizens, target=self._or_ids(self._selectors(Site | Animal) + farms))
-        yield _form("repair", units=citizens, target=self._or_ids([*self._own(Building), {"player": self._player}]))
+        yield _form("repair", units=citizens, target=self._or_ids([{"player": self._player}]))
         yield _form("populate", units=citizens, target=_one_of(homes))
+        yield _form("delete", units=_one_of(homes)) | {"weight": 0.5}
 
     def _construction(self) -> Iterator[Schema]:
         citizens, tag = _one_of(self._own(Unit, "citizen")), _one_of(self._made()[:1])

@@ -21,9 +21,24 @@ BRISK = {
 }
 """So that work is finished, used up and destroyed within the calm."""
 HURRIED = {"units.*.speed_tiles_per_s": 2.5, "units.Citizen.speed_tiles_per_s": 3.5}
-SIDE_TILES = (14, 22)
+QUIRKS = {
+    "attack_types.*.friendly_fire_percent": 50,
+    "units.*.speed_tiles_per_s": 8,
+    "jobs.*.load": 6,
+    "construction.gate_run_tiles": 1,
+    "construction.repair_speed_percent": 20,
+    "advancing.buildings_required": 0,
+    "economy.farm_bonus_percent_each": 40,
+    "economy.mine_bonus_radius_tiles": 30,
+    "economy.next_site_radius_tiles": 1,
+    "combat.guard_leash_tiles": 1,
+}
+"""Values that the rules allow, and that bring rare paths of the code within reach."""
+QUIRK_SHARE = 0.15
+SIDE_TILES = (10, 22)
+TAKEN_SHARE_MAX = 0.6
 AMOUNT_MAX = 50
-UNIT_LIMIT_MAX = 60
+UNIT_LIMIT_MAX = 70
 PLAYERS = ("red", "blue", "green")
 PLACING_TRIES = 12
 
@@ -31,8 +46,7 @@ PLACING_TRIES = 12
 def invent_arena(rules: Rules, seed: int) -> Request:
     random = Random(f"arena {seed}")
     overrides = {**BRISK, **(HURRIED if random.random() < 0.85 else {})}
-    if random.random() < 0.2:
-        overrides["attack_types.*.friendly_fire_percent"] = 50
+    overrides |= {path: value for path, value in QUIRKS.items() if random.random() < QUIRK_SHARE}
     return Request(seed, random.choice(TUNINGS), _Arena(rules, random).setup(), (), overrides)
 
 
@@ -68,6 +82,7 @@ class _Arena:
         """A barrier with a gap or none, some rocks, and a hill."""
         roll, (width, height) = self._random.randint, self._size
         blocked = [self._claim(roll(1, 4), roll(1, 4)) for _ in range(roll(0, 3))]
+        blocked += [self._claim(1, 1) for _ in range(self._random.choice([0, 0, 0, 8, 30]))]
         if self._maybe(0.4):
             column, gap_row, gap_tiles = roll(4, width - 5), roll(1, height - 4), self._random.choice([0, 1, 1, 2])
             barrier = [[column, 0, 1, gap_row], [column, gap_row + gap_tiles, 1, height - gap_row - gap_tiles]]
@@ -79,7 +94,7 @@ class _Arena:
     def _player(self) -> dict[str, Any]:
         pick = self._random.choice
         epoch = pick([0, 2, 2, 2, 3, 3, self._random.randint(1, LAST_EPOCH)])
-        stock = {resource: pick([0, 150, *[6000] * 10]) for resource in RESOURCES}
+        stock = {resource: pick([0, 20, 150, *[6000] * 16]) for resource in RESOURCES}
         return {"epoch": epoch, "stock": stock, **({"team": "allies"} if self._maybe(0.25) else {})}
 
     def _town(self, player: str, epoch: int) -> None:
@@ -124,6 +139,8 @@ class _Arena:
         pick = self._random.choice
         for tag, count in (("crew", pick([2, 3, 6, 8])), ("hand", 1)):
             self._stand("Citizen", count, player=player, tag=f"{player} {tag}")
+        if self._maybe(0.2):
+            self._placements.append({"player": player, "type": "Citizen", "count": 10, "area": [0, 0, *self._size]})
         soldiers = [name for name, kind in self._rules.units.items() if kind.role != "citizen"]
         of_the_epoch = [name for name in soldiers if is_offered(self._rules.units[name], epoch)]
         for tag in ("army", "guard")[: pick([0, 1, 1, 2, 2])]:
@@ -132,7 +149,8 @@ class _Arena:
 
     def _claim(self, width: int, height: int) -> list[int] | None:
         """Free ground, or None if a few tries find none."""
-        for _ in range(PLACING_TRIES):
+        is_full = len(self._taken) > TAKEN_SHARE_MAX * self._size[0] * self._size[1]
+        for _ in range(0 if is_full else PLACING_TRIES):
             corner = [
                 self._random.randint(0, side - length) for side, length in zip(self._size, (width, height), strict=True)
             ]

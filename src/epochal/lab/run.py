@@ -1,14 +1,14 @@
 """A match as the lab steps it. Its integers become tiles, hit points and names here."""
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, partial
 
 import numpy as np
 
 from epochal.data.fields import RESOURCES
 from epochal.lab.audit.auditor import Auditor
-from epochal.lab.audit.progress import count_busy
+from epochal.lab.audit.progress import Workload
 from epochal.lab.fronts import Invasions
 from epochal.lab.gauges import gauge_reader
 from epochal.lab.vocabulary import AUDIT_KINDS, EVENTS
@@ -17,7 +17,7 @@ from epochal.match.script import Cue, Opening
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.kernel.codes import Happening
 from epochal.sim.kernel.scales import HP, INT32_MAX, TILE
-from epochal.sim.state import Columns, State
+from epochal.sim.state import Columns
 from lastro.lab import Batch, GaugeValue
 
 PLACE_DECIMALS = 4
@@ -35,8 +35,9 @@ class EpochalRun:
         # Never due, but they let a save know each tag that a command may name before another has given it.
         givers = [Cue(INT32_MAX, command) for command in commands if getattr(command, "tag", None)]
         self._match = Match.begin(opening, givers, happenings)
-        self._auditor = Auditor(self._match, kinds) if AUDIT_KINDS.intersection(kinds) else None
-        self._reader = cache(partial(_gauge_reader, self._match.state))
+        self._workload = Workload(self._match.state)
+        self._auditor = Auditor(self._match, self._workload, kinds) if AUDIT_KINDS.intersection(kinds) else None
+        self._reader = cache(partial(gauge_reader, self._match.state))
         self._tick_ms: float | None = None
         self._invasions = Invasions() if "invaded" in kinds else None
         state = self._match.state
@@ -73,7 +74,7 @@ class EpochalRun:
         return batches
 
     def read_gauges(self, names: Sequence[str]) -> Sequence[GaugeValue]:
-        return [self._reader(name)() for name in names]
+        return [self._workload.count() if name == BUSY else self._reader(name)() for name in names]
 
     def state_hash(self) -> str:
         return self._match.state_hash()
@@ -110,7 +111,3 @@ class EpochalRun:
         rows = [each for each in self._match.state.announcements if each["event"] == kind]
         types = {name: object if field.kind == "text" else np.int64 for name, field in EVENTS[kind].items()}
         return Batch(kind, {name: np.array([row[name] for row in rows], types[name]) for name in types})
-
-
-def _gauge_reader(state: State, name: str) -> Callable[[], GaugeValue]:
-    return partial(count_busy, state) if name == BUSY else gauge_reader(state, name)

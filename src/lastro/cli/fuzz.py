@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from lastro.lab.engine import ReportProgress
     from lastro.lab.fuzz.outcome import Campaign, Failure
 
+Command = TypeVar("Command", bound=Callable[..., int])
 SEEDS_SHOWN_MAX = 8
 SECONDS_MAX = 86_400
 
@@ -27,7 +28,7 @@ def _refuse_nan(_context: click.Context, _option: click.Parameter, seconds: floa
     return seconds
 
 
-def _seconds_option(name: str, least: float, default: float | None, summary: str) -> Any:
+def _seconds_option(name: str, least: float, default: float | None, summary: str) -> Callable[[Command], Command]:
     seconds = click.FloatRange(least, SECONDS_MAX)
     return click.option(name, type=seconds, default=default, callback=_refuse_nan, metavar="SECONDS", help=summary)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from epochal.lab.audit.conservation import Accounts
-from epochal.lab.audit.progress import Watchdog
+from epochal.lab.audit.progress import Watchdog, Workload
 from epochal.lab.audit.sightings import Lookout
 from epochal.lab.audit.soundness import check_ground, check_ranges
 from epochal.lab.audit.twins import Twins
@@ -17,8 +17,9 @@ Check = Callable[[], Iterator[str]]
 
 
 class Auditor:
-    def __init__(self, match: Match, kinds: Collection[str]) -> None:
+    def __init__(self, match: Match, workload: Workload, kinds: Collection[str]) -> None:
         state = self._state = match.state
+        self._workload, self._was_busy = workload, False
         self._lookout = Lookout(state) if "reached" in kinds else None
         self._watchdog, self._twins = Watchdog(state), Twins(match)
         checks: dict[str, Check] = {
@@ -32,12 +33,15 @@ class Auditor:
         self._checks = checks if "violated" in kinds else {}
 
     def after_tick(self, commands: Sequence[AnyCommand]) -> None:
-        """It looks after each command, and otherwise once a game second."""
+        """It looks once a game second, after each command, and when the work ends, as the run then may."""
         self._twins.follow(commands)
+        was_busy, self._was_busy = self._was_busy, self._workload.count() > 0
         if commands:
             self._watchdog.start_afresh()
-        elif self._state.counters.tick % TICKS_PER_S:
-            return
+        if commands or self._state.counters.tick % TICKS_PER_S == 0 or (was_busy and not self._was_busy):
+            self._look()
+
+    def _look(self) -> None:
         for state in self._lookout.look() if self._lookout else ():
             self._state.announce("reached", state=state)
         for invariant, check in list(self._checks.items()):

@@ -1,7 +1,7 @@
 """Resources are conserved: what is held now is what was held at first, with all that the ledger declares since.
 
-The holdings are counted afresh from the state, and know nothing of the code that moves them. So a load that is delivered
-twice, a refund that is forgotten or a price that is booked and not paid all leave a difference.
+The holdings are counted afresh from the state, and know nothing of the code that moves them. So a load that is
+delivered twice, a refund that is forgotten or a price that is booked and not paid all leave a difference.
 """
 
 from collections.abc import Iterator
@@ -58,4 +58,4 @@ def _by_resource(resources: Integers, amounts: Integers) -> Integers:
 
 
 def _summed(prices: list[list[int]]) -> Integers:
-    return np.array(prices, np.int64).reshape(-1, len(RESOURCES)).sum(axis=0)
+    return np.asarray(np.array(prices, np.int64).reshape(-1, len(RESOURCES)).sum(axis=0))

@@ -1,10 +1,11 @@
 """No unit stays in a state that makes no progress, and all work comes to an end.
 
-Progress is any effect on the world, such as a blow or a grain of wood, or else a situation that the unit has not been in
-since its last effect. There are only so many situations, so one that stands still, paces or goes round in circles runs
-out of them, however long its round.
+Progress is any effect on the world, such as a blow or a grain of wood, or else a situation that is still new to the
+unit since its last effect. There are only so many situations, so one that stands still, paces or goes round in circles
+runs out of them, however long its round.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
 
 import numpy as np
@@ -13,15 +14,17 @@ from numpy.typing import NDArray
 from epochal.lab.audit.naming import describe
 from epochal.sim.availability import has_room_for, latest_type
 from epochal.sim.books import Workshop
-from epochal.sim.kernel.access import find
+from epochal.sim.kernel.access import find, stats_of
 from epochal.sim.kernel.codes import Kind, Route, Task
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import gap_between
-from epochal.sim.kernel.scales import HALF_TILE, SECOND_US, TICKS_PER_S, TILE
+from epochal.sim.kernel.scales import HALF_TILE, SECOND_US, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.state import State
 
 STALL_S = 30
-AT_WORK_GAP = 2 * TILE
+VISITS_MAX = 2
+"""A unit that turns aside and gives up may fairly walk the same way again."""
+WAITING_GAP = 2 * TILE
 
 
 class Watchdog:
@@ -46,38 +49,59 @@ class Watchdog:
                 yield f"{describe(state, building)} has not delivered its {workshop.items[0].name}, which is due"
 
 
-def count_busy(state: State) -> int:
-    """The units and buildings whose work has yet to end. A patrol never does, and nor need a fight with one."""
-    units = (find(state.world, each) for each in state.ids_where(_is_active(state)).tolist())
-    working = sum(not _may_go_on(state, unit) for unit in units)
-    return working + sum(_is_running(state, workshop) for workshop in state.books.workshops.values())
+class Workload:
+    """The units and buildings whose work has yet to end.
+
+    A patrol never does. Nor need a fight with one, or with a foe that has been hit and then made whole again.
+    """
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._counted_tick, self._count = -1, 0
+
+    def count(self) -> int:
+        state = self._state
+        if self._counted_tick != state.counters.tick:
+            used = state.used
+            patrols = (used["order"]["task"] == Task.PATROL.value) & (used["queued_count"] == 0)
+            endless_foes = patrols | ((used["grudge_until_tick"] > 0) & (used["hp"] == used["max_hp"]))
+            working = np.count_nonzero(_is_active(state) & ~patrols & ~endless_foes[used["foe"] % SLOTS])
+            running = sum(_is_running(state, workshop) for workshop in state.books.workshops.values())
+            self._counted_tick, self._count = state.counters.tick, int(working) + running
+        return self._count
 
 
 class _History:
     def __init__(self) -> None:
-        self._effect: Hashable = None
-        self._situations: set[Hashable] = set()
+        self._readings: dict[int, Hashable] = {}
+        self._situations: Counter[Hashable] = Counter()
         self._progress_tick = 0
 
     def stalled_ticks(self, state: State, unit: Entity) -> int:
-        effect, order = _effect(state, unit), unit.order
-        if effect != self._effect or unit.cooldown_us > 0:
-            self._effect = effect
+        readings, order = _readings(state, unit), unit.order
+        if unit.cooldown_us > 0 or not readings.items() <= self._readings.items():
+            self._readings |= readings
             self._situations.clear()
         situation = (unit.x // HALF_TILE, unit.y // HALF_TILE, order.task, order.target, unit.queued_count, unit.foe)
-        if situation not in self._situations or _is_excused(state, unit):
-            self._situations.add(situation)
+        self._situations[situation] += 1
+        if self._situations[situation] <= VISITS_MAX or _is_excused(state, unit):
             self._progress_tick = state.counters.tick
         return state.counters.tick - self._progress_tick
 
 
-def _effect(state: State, unit: Entity) -> Hashable:
-    """What changes while a citizen works, or waits at a site that others work."""
-    if unit.order.task < Task.GATHER:
-        return None
-    target = find(state.world, unit.order.target)
-    is_there = target.id != 0 and gap_between(unit, target) <= state.world.constants.work_reach + AT_WORK_GAP
-    return unit.load, unit.gather_progress, is_there and (target.amount, target.built_us)
+def _readings(state: State, unit: Entity) -> dict[int, Hashable]:
+    """What changes while the unit works or fights, or waits for its turn behind others who do, by whose it is.
+
+    A change in the map or a death counts too, since the same way may then lead somewhere new.
+    """
+    world = state.world
+    target = find(world, unit.foe or unit.order.target * (unit.order.task >= Task.GATHER))
+    reach = stats_of(world, unit).range if unit.foe else world.constants.work_reach
+    is_there = target.id != 0 and gap_between(unit, target) <= reach + WAITING_GAP
+    own: dict[int, Hashable] = {
+        unit.id: (unit.load, unit.gather_progress, state.counters.map_version, state.counters.free_count)
+    }
+    return own | ({target.id: (target.amount, target.built_us, target.hp)} if is_there else {})
 
 
 def _is_excused(state: State, unit: Entity) -> bool:
@@ -89,12 +113,9 @@ def _is_excused(state: State, unit: Entity) -> bool:
 def _is_active(state: State) -> NDArray[np.bool_]:
     """An animal's stroll is no work."""
     used = state.used
-    is_walking = (used["kind"] == Kind.UNIT) & (used["route"] != Route.STILL)
-    return np.asarray((used["order"]["task"] != Task.IDLE) | (used["foe"] != 0) | is_walking)
-
-
-def _may_go_on(state: State, unit: Entity) -> bool:
-    return (unit.order.task == Task.PATROL and unit.queued_count == 0) or _is_excused(state, unit)
+    # This runs on every tick, and NumPy is slow to compare with a member of an enumeration.
+    is_walking = (used["kind"] == Kind.UNIT.value) & (used["route"] != Route.STILL.value)
+    return np.asarray((used["order"]["task"] != Task.IDLE.value) | (used["foe"] != 0) | is_walking)
 
 
 def _is_running(state: State, workshop: Workshop) -> bool:

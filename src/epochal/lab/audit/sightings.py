@@ -1,6 +1,6 @@
 """The states that a stream of commands ought to bring about, and noticing them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 
 from epochal.sim.kernel.access import find, stats_of
@@ -12,7 +12,7 @@ from epochal.sim.kernel.tiles import tile_at
 from epochal.sim.kernel.world import World
 from epochal.sim.state import State
 
-_CODES: dict[str, list[IntEnum]] = {
+_CODES: dict[str, Sequence[IntEnum]] = {
     "order": list(Task),
     "job": list(Job)[1:],
     "stance": list(Stance),

@@ -1,8 +1,8 @@
 """A replay, and a game that is saved and loaded on the way, are the same game.
 
 The match is saved at a tick that its seed chooses, and again each time it has become four times as old. Each save is
-replayed from the start, and is also loaded and played beside the match for a while, since state that a save lacks may take
-time to matter.
+replayed from the start, and is also loaded and played beside the match for a while, since state that a save lacks may
+take time to matter.
 """
 
 from collections.abc import Iterator, Sequence

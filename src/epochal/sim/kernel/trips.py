@@ -9,6 +9,9 @@ from epochal.sim.kernel.world import World
 
 JUST_STARTED = -1
 """In `stalled_s`: the unit has not walked a whole second yet, so how far it came says nothing."""
+STALLED_S_MAX = 3
+PUSHED_OFF = STALLED_S_MAX + 5
+"""In `stalled_s`, and counting down to `STALLED_S_MAX`: others have pushed the unit off its way, so it squeezes on."""
 
 
 def head_for(world: World, unit: Entity, x: int, y: int, group: int) -> None:

@@ -7,6 +7,7 @@ into one spot. So one of the two has the right of way:
 - Two going opposite ways both step aside, and neither is pushed back, so they cannot lock a passage.
 - A resting friend steps aside for a walker. A walker steps round anybody else who stands.
 - A walker that has been brought to a stop, as between a wall and somebody who will not move, squeezes straight on.
+  So, for a few seconds, does one that has been pushed behind a corner and has had to plan its way again.
 - A unit closing on its foe cannot squeeze through those who fight, so only so many can strike at once.
 """
 

@@ -10,7 +10,7 @@ from epochal.sim.kernel.geometry import length, scale
 from epochal.sim.kernel.neighbours import bodies_of_row, entity_of_body
 from epochal.sim.kernel.scales import HEADING, TICKS_PER_S, TILE
 from epochal.sim.kernel.tiles import is_open, tile_at
-from epochal.sim.kernel.trips import JUST_STARTED, request_plan
+from epochal.sim.kernel.trips import JUST_STARTED, STALLED_S_MAX, request_plan
 from epochal.sim.kernel.world import Body, World
 from epochal.sim.systems.crowding import find_pushes
 from epochal.sim.systems.steering import steer
@@ -19,7 +19,6 @@ SHOVED_SPEED = TILE // TICKS_PER_S
 CLEARANCE = TILE // 8
 """A body's centre does not walk nearer than this to a closed tile."""
 NEAR_ENOUGH = 2 * TILE
-STALLED_S_MAX = 3
 
 
 @system
@@ -126,6 +125,9 @@ def _close_second(world: World, unit: Entity) -> None:
         return
     expected = _speed(world, unit) * TICKS_PER_S
     unit.slowed = 3 * covered < 2 * expected
+    if unit.stalled_s > STALLED_S_MAX:
+        unit.stalled_s = unit.stalled_s - 1 if unit.stalled_s > STALLED_S_MAX + 1 else 0
+        return
     unit.stalled_s = unit.stalled_s + 1 if 8 * covered <= expected else 0
     if unit.stalled_s >= STALLED_S_MAX:
         unit.stalled_s = 0

@@ -6,7 +6,7 @@ from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import length
 from epochal.sim.kernel.scales import GRID_TILES, HEADING, THINK_TICKS, TILE
 from epochal.sim.kernel.tiles import centre_x, centre_y, first_closed, tile_at
-from epochal.sim.kernel.trips import has_straight_way, request_plan
+from epochal.sim.kernel.trips import PUSHED_OFF, has_straight_way, request_plan
 from epochal.sim.kernel.world import World
 from epochal.sim.systems.fields import AT_GOAL
 
@@ -56,9 +56,17 @@ def _review(world: World, unit: Entity) -> None:
         unit.bumped = False
         return
     outdated = unit.map_version != counters.map_version and counters.tick >= unit.review_tick
-    if outdated or (unit.bumped and (unit.route == Route.DIRECT or not _sees_leg(world, unit, 1))):
+    is_off_its_way = unit.bumped and not _sees_ahead(world, unit)
+    # Whoever it stepped round is still there, and would push it into the same corner again and again.
+    if is_off_its_way and unit.map_version == counters.map_version:
+        unit.stalled_s = PUSHED_OFF
+    if outdated or is_off_its_way or (unit.bumped and unit.route == Route.DIRECT):
         request_plan(world, unit)
     unit.bumped = False
+
+
+def _sees_ahead(world: World, unit: Entity) -> bool:
+    return has_straight_way(world, unit) if unit.route == Route.DIRECT else _sees_leg(world, unit, 1)
 
 
 def _leg(world: World, unit: Entity, ahead: int) -> int:

@@ -66,7 +66,8 @@ def _reconsider(world: World, unit: Entity, foe: Entity) -> Entity:
         within = max(stats.sight, stats.range) if _is_free_to_move(world, unit) and not is_on_detour else stats.range
         nearest = find(world, choose_foe(world, unit, within, False))
         keeps_building = still_good and foe.kind == Kind.BUILDING and unit.route == Route.LEGS
-        if nearest.id != 0 and (nearest.kind != Kind.BUILDING or not (keeps_building or _holds_grudge(world, unit))):
+        is_better = nearest.kind != Kind.BUILDING or not (keeps_building or _holds_grudge(world, unit))
+        if nearest.id != 0 and is_better and _may_take_on(world, unit, nearest):
             return nearest
     attacker = find(world, unit.attacker)
     if (not still_good or foe.kind == Kind.BUILDING) and _holds_grudge(world, unit):
@@ -91,7 +92,12 @@ def _holds_grudge(world: World, unit: Entity) -> bool:
     attacker = find(world, unit.attacker)
     if world.counters.tick >= unit.grudge_until_tick or not can_harm(world, unit, attacker):
         return False
-    return _may_chase(world, unit, attacker) or gap_between(unit, attacker) <= stats_of(world, unit).range
+    return _may_take_on(world, unit, attacker)
+
+
+def _may_take_on(world: World, unit: Entity, foe: Entity) -> bool:
+    """A unit that left its foe for any other would have neither, walk home, and set out again."""
+    return _may_chase(world, unit, foe) or gap_between(unit, foe) <= stats_of(world, unit).range
 
 
 def _is_free_to_move(world: World, unit: Entity) -> bool:

@@ -1,6 +1,6 @@
 """Values that an engine is known to understand. A schema says that a key takes text, and seldom which."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,17 +16,27 @@ class Hints:
         self.names: dict[str, Sequence[str]] = {}
         """By the name of a key, the vocabulary that it seems to take."""
         self.vocabularies: list[Sequence[str]] = []
+        self._mentions: Counter[str] = Counter()
 
     def learn(self, value: Any, key: str = "") -> None:
         if isinstance(value, Mapping):
             for inner_key, inner in value.items():
                 self.values[inner_key].append(inner)
+                self._mentions[inner_key] += 1
                 self.learn(inner, inner_key)
         elif isinstance(value, list):
             for inner in value:
                 self.learn(inner, key)
+        elif isinstance(value, str):
+            self._mentions[value] += 1
         elif type(value) in (int, float):
             self.numbers[key].append(value)
+
+    def is_label(self, key: str) -> bool:
+        """Whether the key's text refers to nothing else, as an order's reference does, and may have to be new."""
+        seen = self.values.get(key, ())
+        is_unique = all(isinstance(value, str) and self._mentions[value] == 1 for value in seen)
+        return bool(seen) and is_unique and key not in self.names
 
     def learn_names(self, declared: Declarations) -> None:
         """A key `pump` is taken to mean a vocabulary `pump` or `pumps`, or that of an event's field `pump`."""

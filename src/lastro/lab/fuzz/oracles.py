@@ -53,7 +53,7 @@ class Oracle(ABC):
         return replace(stream, commands=commands, calm_from_s=calm_from_s)
 
     def frame(self, stream: Stream, engine: LoadedEngine, report: ReportProgress) -> Stream:
-        """With its checks. They are made again for each shrunk stream, as what an engine promises rests on the setup."""
+        """With its checks. Each shrunk stream gets its own, as what an engine promises rests on the setup."""
         return replace(stream, checks=self.checks(stream, self._bind_start(stream, engine), engine))
 
     def test(self, stream: Stream, engine: LoadedEngine, report: ReportProgress) -> Trial:

@@ -16,7 +16,9 @@ OPTIONAL_SHARE = 0.25
 SEEN_SHARE = 0.4
 """Of the values for a key that has examples, those that are one of the examples."""
 EDGE_SHARE = 0.1
-NAMED_SHARE = 0.9
+VARIED_SHARE = 0.3
+LIKELY_SHARE = 0.9
+"""Of the text for a key that seems to take a name or a new label, that which is one."""
 SPAN = 100
 """Of a number with neither bounds nor examples."""
 EXTRA_ITEMS_MAX = 4
@@ -50,9 +52,15 @@ class Sampler:
     def vary(self, value: Any, key: str) -> Any:
         """Another value of the same shape, for which no schema is needed."""
         if isinstance(value, dict):
-            return {inner: self.vary(each, inner) if self._chance(0.5) else each for inner, each in value.items()}
+            changed = [inner for inner in value if self._hints.is_label(inner) or self._chance(VARIED_SHARE)]
+            return value | {inner: self.vary(value[inner], inner) for inner in changed}
         if isinstance(value, list):
-            return [self.vary(each, key) for each in value]
+            return [self.vary(each, key) if isinstance(each, dict | list) else self._like(each, key) for each in value]
+        seen = self._hints.values.get(key)
+        is_reused = seen and not self._hints.is_label(key) and self._chance(SEEN_SHARE)
+        return self._random.choice(seen) if seen and is_reused else self._like(value, key)
+
+    def _like(self, value: Any, key: str) -> Any:
         return self.draw([{"type": _TYPES.get(type(value), "null")}], key)
 
     def _chance(self, share: float) -> bool:
@@ -74,7 +82,8 @@ class Sampler:
 
     def _member(self, forms: Sequence[Schema], key: str, depth: int) -> Any:
         is_listed = any("const" in form or "enum" in form for form in forms)
-        if not is_listed and (seen := self._hints.values.get(key)) and self._chance(SEEN_SHARE):
+        share = 1 - LIKELY_SHARE if self._hints.is_label(key) else SEEN_SHARE
+        if not is_listed and (seen := self._hints.values.get(key)) and self._chance(share):
             return self._random.choice(seen)
         return self.draw(forms, key, depth)
 
@@ -93,9 +102,9 @@ class Sampler:
             return str(pick(form["examples"]))
         if form.get("format") == "date":
             return str(datetime.date(2000, 1, 1) + datetime.timedelta(self._random.randrange(40 * 365)))
-        if key in hints.names and self._chance(NAMED_SHARE):
+        if key in hints.names and self._chance(LIKELY_SHARE):
             return pick(hints.names[key])
-        if hints.vocabularies and self._chance(0.5):
+        if hints.vocabularies and not hints.is_label(key) and self._chance(0.5):
             return pick(pick(hints.vocabularies))
         fresh = f"{key[:1] or 'x'}{self._random.randrange(1000)}"
         return fresh.ljust(form.get("minLength", 0), "0")[: form.get("maxLength")]

@@ -8,7 +8,7 @@ from typing import Any
 from lastro.lab.clock import Clock
 from lastro.lab.declarations import Declarations
 from lastro.lab.engine import Advice
-from lastro.lab.fuzz.forms import Forms, Schema
+from lastro.lab.fuzz.forms import Forms, Schema, Verbs
 from lastro.lab.fuzz.hints import Hints
 from lastro.lab.fuzz.sampling import Sampler
 from lastro.lab.scenario import Scenario
@@ -74,6 +74,7 @@ class Composer:
         self._hints.learn([start.setup, *self._examples])
         self._hints.learn_names(declared)
         published, advised = Forms(schema), Forms(advice.command or {"not": {}})
+        self._verb_key = Verbs.of(published).key or ""
         self._wild = Sampler(published, self._hints, self._random)
         self._sensible = Sampler(advised, Hints(), self._random)
         self._published, self._advised = self._swarm(published.top), self._swarm(advised.top)
@@ -122,17 +123,15 @@ class Composer:
         return command
 
     def _vary_example(self) -> Command:
-        example, key = self._example_and_key()
-        return {**example, key: self._wild.vary(example.get(key), key)}
+        example = self._random.choice(self._examples)
+        verb = {self._verb_key: example[self._verb_key]} if self._verb_key in example else {}
+        return {**self._wild.vary(example, ""), **verb}
 
     def _break_example(self) -> Command:
-        example, key = self._example_and_key()
+        example = self._random.choice(self._examples)
+        key = self._random.choice(list(example) or ["x"])
         odd = self._random.choice(ODD_VALUES)
         if isinstance(example.get(key), list) and self._random.random() < 0.5:
             odd = [odd, *example[key][1:]]
         without = {name: value for name, value in example.items() if name != key}
         return self._random.choices([{**example, key: odd}, without, {**example, f"{key}_": odd}], [4, 1, 1])[0]
-
-    def _example_and_key(self) -> tuple[Command, str]:
-        example = self._random.choice(self._examples)
-        return example, self._random.choice(list(example) or ["x"])
