@@ -87,6 +87,6 @@ def test_the_manuals_examples_run(command, tmp_path):
 
 
 def test_the_manual_lists_every_command_event_and_gauge():
-    page = (ROOT / "docs/epochal-scenarios.md").read_text(encoding="utf-8")
+    page = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("epochal-scenarios.md", "fuzz.md"))
     for name in [*HANDLERS, *EVENTS, *(f"{gauge}.PLAYER" for gauge in BY_PLAYER)]:
         assert f"`{name}`" in page

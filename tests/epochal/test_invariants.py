@@ -1,13 +1,12 @@
 """Whatever is commanded, the books balance and the work comes to an end."""
 
-from collections import Counter
-
 import numpy as np
 import pytest
 from games import SIDE, skirmish
 
+from epochal.lab.audit.soundness import check_ground, check_ranges
 from epochal.sim.commands.execute import HANDLERS, execute
-from epochal.sim.kernel.codes import Happening, Job, Kind, Posture, Task
+from epochal.sim.kernel.codes import Happening, Job, Task
 from epochal.sim.kernel.fog import EXPLORED
 from epochal.sim.kernel.scales import STRIDE, TILE
 from epochal.sim.upkeep import refresh
@@ -16,28 +15,10 @@ PROGRESS = (Happening.FIRED, Happening.GATHERED, Happening.ARRIVED)
 
 
 def check_consistent(state):
-    world = state.world
-    things = state.used[state.used["id"] != 0]
-    walkers = things[np.isin(things["kind"], (Kind.UNIT, Kind.ANIMAL))]
-    assert (
-        (walkers["x"] >= 0) & (walkers["x"] < SIDE * TILE) & (walkers["y"] >= 0) & (walkers["y"] < SIDE * TILE)
-    ).all()
-    ground = state.grid(world.open_to)[walkers["y"] // TILE, walkers["x"] // TILE]
-    assert ((ground >> walkers["player"]) & 1).all(), "something stands inside an obstacle"
-    living = things[things["kind"] != Kind.CARCASS]
-    assert ((living["hp"] > 0) & (living["hp"] <= living["max_hp"])).all()
-    assert not any(state.entities[:1].tobytes()), "the record that stands for nobody was written to"
-    buildings = things[things["kind"] == Kind.BUILDING]
-    assert not ((buildings["x"] - buildings["radius"]) % TILE).any(), "a building has been pushed off its tiles"
-    assert (buildings["posture"] == Posture.FIXED).all()
-    claims = Counter(things["claim"].tolist())
-    assert things["workers"].tolist() == [claims[site] for site in things["id"].tolist()]
-    assert things["queued_count"].sum() == state.counters.queued_count
+    assert [*check_ground(state), *check_ranges(state)] == []
     for number in (1, 2):
-        own = things[things["player"] == number]
-        assert world.players[number].units == np.count_nonzero(own["kind"] == Kind.UNIT)
-        assert min(world.players[number].stock) >= 0
-        assert (state.grid(world.sight, number) % EXPLORED == sight_from_scratch(own)).all()
+        own = state.used[state.used["player"] == number]
+        assert (state.grid(state.world.sight, number) % EXPLORED == sight_from_scratch(own)).all()
 
 
 def sight_from_scratch(things):

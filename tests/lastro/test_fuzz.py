@@ -17,6 +17,7 @@ from lastro.lab.fuzz.oracles import Trial
 from lastro.lab.fuzz.sampling import Sampler
 from lastro.lab.fuzz.shrinking import Shrinker
 from lastro.lab.fuzz.streams import Stream
+from lastro.lab.scenario import Scenario
 
 FUZZ = ("lab", "fuzz", "case.json", "--jobs", 1, "--calm", 1)
 BRITTLE = """
@@ -94,7 +95,8 @@ def test_a_difference_between_two_engines_is_shrunk(bench, brittle):
     bench.write(commands=[{"t": 1, "do": "pour", "tank": "Old Mill", "litres": 22.5}])
     status, found = bench.lastro_json(*FUZZ, "--runs", 5, "--engine", "brittle", "--original", "waterworks")
     (failure,) = found["failures"]
-    assert (status, failure["fault"], failure["commands"] <= 2) == (1, "final level.Old Mill", True)
+    assert (status, failure["fault"], failure["commands"] <= 2) == (1, "difference", True)
+    assert Scenario.read(Path(failure["scenario"])).measures["final level.Old Mill"] == "level['Old Mill']"
     assert (repeat(bench, failure), repeat(bench, failure, "--remake", "waterworks")) == (1, 0)
 
 
@@ -104,7 +106,7 @@ def test_a_scenarios_own_tolerance_decides_what_a_difference_is(bench):
     words = (*FUZZ, "--runs", 2, "--original", "waterworks", "--set")
     assert bench.lastro(*words, "pump.factor=1.02").returncode == 0
     (failure,) = bench.lastro_json(*words, "pump.factor=1.03")[1]["failures"]
-    assert (failure["fault"], repeat(bench, failure)) == ("litres", 1)
+    assert ("litres is 3.0% higher" in failure["detail"], repeat(bench, failure)) == (True, 1)
 
 
 def test_an_engine_without_ticks_gets_its_commands_at_once(bench):
@@ -157,16 +159,19 @@ def test_drawn_values_fit_their_schema_and_cover_it():
 def test_shrinking_reaches_the_smallest_stream():
     def attempt(stream):
         verbs = "".join(each.get("do", "") for each in stream.commands)
-        is_faulty = re.search("o.*c", verbs) and {"name": "main"} in [
-            {"name": each.get("name")} for each in stream.setup.get("valves", [])
-        ]
-        return Trial(stream, {"leak": ""} if is_faulty else {"other": ""})
+        valves = [each.get("name") for each in stream.setup.get("valves", [])]
+        closed = [each.get("valve") for each in stream.commands if each.get("do") == "c"]
+        shuts_the_main = "main" in valves and ("main" in closed or valves.index("main") + 1 in closed)
+        return Trial(stream, {"leak": ""} if re.search("o.*c", verbs) and shuts_the_main else {"other": ""})
 
     valves = [{"name": name, "bore": 2.5} for name in ("inlet", "main", "drain")]
-    commands = [{"t": index * 1.35, "do": verb, "force": 7} for index, verb in enumerate("xcyyoxoyxcxx")]
+    commands = [
+        {"t": index * 1.35, "do": verb, "valve": 2 if verb == "c" else "main"}
+        for index, verb in enumerate("xcyyoxoyxcxx")
+    ]
     stream = Stream(1, "mains", {"pump.factor": 2}, {"valves": valves, "town": "Bath"}, commands, 30)
     smallest = replace(stream, overrides={}, setup={"valves": [{"name": "main"}]}, calm_from_s=0)
-    smallest = replace(smallest, commands=[{"t": 0, "do": "o"}, {"t": 0, "do": "c"}])
+    smallest = replace(smallest, commands=[{"t": 0, "do": "o"}, {"t": 0, "do": "c", "valve": "main"}])
     assert Shrinker(attempt(stream), "leak", attempt).shrink().stream == smallest
 
 

@@ -18,6 +18,8 @@ BRISK = {
     "units.*.hp": 45,
     "researches.*.time_s": 2,
     "epochs.*.time_s": 3,
+    "combat.least_damage_hp": 4,
+    "construction.wall_hp_factor": 0.3,
 }
 """So that work is finished, used up and destroyed within the calm."""
 HURRIED = {"units.*.speed_tiles_per_s": 2.5, "units.Citizen.speed_tiles_per_s": 3.5}

@@ -1,4 +1,4 @@
-"""Differential fuzzing: the oracle that runs a stream on two engines, and calls each gap between them a fault."""
+"""Differential fuzzing: the oracle that runs a stream on two engines, and calls any gap between them a fault."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -21,6 +21,9 @@ from lastro.lab.registry import LoadedEngine
 from lastro.lab.result import Verdict
 from lastro.lab.runner import report_nothing
 
+DIFFERENCE = "difference"
+"""All gaps are one fault, since one cause opens many, and the smallest stream for any of them tells the most."""
+GAPS_SHOWN_MAX = 4
 _NOT_COMPARED = (TIMING_KIND, VIOLATED, REACHED)
 
 
@@ -57,7 +60,8 @@ class Differences(Oracle):
         gaps = {each.what: "; ".join(each.diagnosis) for each in comparison.aspects if each.is_gap}
         is_judged = comparison.verdict != Verdict.INCONCLUSIVE
         doubt = None if is_judged else next(iter(comparison.problems), NOTHING_COMPARED)
-        trial = Trial(stream, gaps if is_judged else {}, [f"agreement with {self.original.engine}"], doubt)
+        faults = {DIFFERENCE: "\n".join(list(gaps.values())[:GAPS_SHOWN_MAX]), **gaps} if gaps and is_judged else {}
+        trial = Trial(stream, faults, [f"agreement with {self.original.engine}"], doubt)
         trial.coverage.count_run(stream, scratch / SIDES[1] / path.stem, verbs_of(engine), ())
         return trial
 

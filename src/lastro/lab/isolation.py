@@ -118,7 +118,9 @@ def _await_answer(child: Child, pipes: Pipes, timeout_s: float) -> Any:
         while not (line := pipes.receive(time.monotonic() + timeout_s)):
             pass
     except TimeoutError:
-        raise HangError(f"the engine gave no sign of life for {timeout_s:g} s") from None
+        raise HangError(
+            f"the engine gave no sign of life for {timeout_s:g} s; if it is only slow, raise --timeout"
+        ) from None
     except EOFError:
         cause = describe_exit(child.wait(LAST_WORDS_S) or 0)
         raise DeathError(f"the process that ran the engine died ({cause}){ending(child, 'stderr')}") from None

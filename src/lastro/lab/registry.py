@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from lastro.core.errors import BadInputError, EngineError, LastroError, in_file
 from lastro.core.interrupts import raise_if_interrupted
 from lastro.core.names import match_name, quote, suggest
 from lastro.core.workspace import EngineEntry, Workspace
-from lastro.lab.engine import Description, Engine, Tuning
+from lastro.lab.engine import Description, Engine, Schemas, Tuning
 
 ENGINES_GROUP = "lastro.engines"
 DEMOS_GROUP = "lastro.demos"
@@ -40,6 +41,11 @@ def engine_guard() -> Iterator[None]:
 class LoadedEngine:
     engine: Engine
     description: Description
+
+    @cached_property
+    def schemas(self) -> Schemas:
+        with engine_guard():
+            return self.engine.schemas()
 
 
 def load_engine(engine: Engine | str | None, workspace: Workspace | None, *, source: str = "--engine") -> LoadedEngine:

@@ -6,14 +6,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from lastro.lab.checks import ALL_GAUGES
-from lastro.lab.registry import LoadedEngine, engine_guard
+from lastro.lab.registry import LoadedEngine
 from lastro.lab.scenario import Scenario
 
 
 def scenario_schema(engine: LoadedEngine) -> dict[str, Any]:
-    description = engine.description
-    with engine_guard():
-        parts = engine.engine.schemas()
+    description, parts = engine.description, engine.schemas
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Scenario.model_json_schema()}
     time = schema["$defs"]["Command"]["properties"]["t"]
     schema["$defs"] = {

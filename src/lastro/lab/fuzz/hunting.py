@@ -1,9 +1,8 @@
 """The two jobs of a worker: to try one seed, and to shrink what one seed found."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from lastro.core.errors import LastroError
 from lastro.lab.executors import Site
@@ -17,14 +16,19 @@ from lastro.lab.registry import LoadedEngine
 Answer = TypeVar("Answer")
 
 
+class RunJob(Protocol):
+    """Does a job where the engine is."""
+
+    def __call__(self, job: WatchedJob[Answer], /) -> Answer: ...
+
+
 @dataclass(frozen=True)
 class Hunter:
     oracle: Oracle
-    run: Callable[[WatchedJob[object]], object]
-    """Does a job where the engine is."""
+    run: RunJob
 
     def explore(self, start: Start, seed: int) -> Trial:
-        return self._attempt(self._do(partial(self.oracle.draw, start, seed)))
+        return self._attempt(self.run(partial(self.oracle.draw, start, seed)))
 
     def shrink(self, stream: Stream, fault: str, trials_max: int = TRIALS_MAX) -> Trial | None:
         """None if the fault does not come again."""
@@ -34,9 +38,9 @@ class Hunter:
         return Shrinker(again, fault, self._attempt_candidate, trials_max).shrink()
 
     def _attempt(self, stream: Stream) -> Trial:
-        framed = self._do(partial(self.oracle.frame, stream))
+        framed = self.run(partial(self.oracle.frame, stream))
         try:
-            return self._do(partial(self.oracle.test, framed))
+            return self.run(partial(self.oracle.test, framed))
         except (DeathError, HangError) as error:
             return Trial(framed, {HANG if isinstance(error, HangError) else BREAKDOWN: str(error)})
 
@@ -45,9 +49,6 @@ class Hunter:
             return self._attempt(stream)
         except LastroError:
             return None
-
-    def _do(self, job: WatchedJob[Answer]) -> Answer:
-        return self.run(job)  # type: ignore[return-value]
 
 
 @dataclass(frozen=True)

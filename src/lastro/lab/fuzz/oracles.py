@@ -12,7 +12,7 @@ from lastro.lab.clock import Clock
 from lastro.lab.engine import Advice, Adviser, ReportProgress
 from lastro.lab.experiment import Experiment, Options, bind
 from lastro.lab.fuzz.coverage import Coverage
-from lastro.lab.fuzz.forms import Forms, Schema, Verbs
+from lastro.lab.fuzz.forms import Forms, Verbs
 from lastro.lab.fuzz.starts import Invention, Start
 from lastro.lab.fuzz.streams import Composer, Stream
 from lastro.lab.registry import LoadedEngine, engine_guard
@@ -46,11 +46,13 @@ class Oracle(ABC):
     def draw(self, start: Start, seed: int, engine: LoadedEngine, report: ReportProgress) -> Stream:
         stream = start.start(seed, engine) if isinstance(start, Invention) else replace(start, seed=seed)
         experiment = self._bind_start(stream, engine)
-        composer = Composer(stream, _command_schema(engine), experiment.declarations, advice_of(experiment))
-        if (tick_s := engine.description.frame.tick_s) is None:
-            return replace(stream, commands=[*stream.commands, *composer.commands()])
-        commands, calm_from_s = composer.spread(composer.commands(), tick_s)
-        return replace(stream, commands=commands, calm_from_s=calm_from_s)
+        advice = advice_of(experiment)
+        try:
+            return Composer(stream, engine.schemas.command, experiment.declarations, advice).compose(
+                engine.description.frame.tick_s
+            )
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            raise EngineError(f"no command can be drawn from the engine's schemas ({error}); mend them") from None
 
     def frame(self, stream: Stream, engine: LoadedEngine, report: ReportProgress) -> Stream:
         """With its checks. Each shrunk stream gets its own, as what an engine promises rests on the setup."""
@@ -115,18 +117,7 @@ def advice_of(experiment: Experiment) -> Advice:
 
 
 def verbs_of(engine: LoadedEngine) -> Verbs:
-    return Verbs.of(Forms(_command_schema(engine)))
-
-
-_schemas: dict[int, tuple[LoadedEngine, Schema]] = {}
-
-
-def _command_schema(engine: LoadedEngine) -> Schema:
-    """Kept, since making one can take longer than a run."""
-    if id(engine) not in _schemas:
-        with engine_guard():
-            _schemas[id(engine)] = engine, engine.engine.schemas().command
-    return _schemas[id(engine)][1]
+    return Verbs.of(Forms(engine.schemas.command))
 
 
 def _culprit(error: BadInputError, count: int) -> int:

@@ -20,7 +20,8 @@ VARIED_SHARE = 0.3
 LIKELY_SHARE = 0.9
 """Of the text for a key that seems to take a name or a new label, that which is one."""
 SPAN = 100
-"""Of a number with neither bounds nor examples."""
+"""Of a number without examples, where its bounds are far apart."""
+SPAN_MAX = 2**53
 EXTRA_ITEMS_MAX = 4
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
 
@@ -124,7 +125,7 @@ class Sampler:
         """Near the examples if there are any, since the bounds are often far beyond all that matters."""
         if seen := self._hints.numbers.get(key):
             low, high = min(0, *seen), max(1, *seen)
-        elif math.isfinite(most - least):
+        elif most - least <= SPAN or (most - least <= SPAN_MAX and self._chance(0.5)):
             return least, most
         else:
             low = min(max(least, 0), most - SPAN)

@@ -14,12 +14,14 @@ from typing import Any
 
 import orjson
 
+from lastro.lab.fuzz.hints import Hints
 from lastro.lab.fuzz.oracles import HANG, Trial
 from lastro.lab.fuzz.streams import Stream
 
 TRIALS_MAX = 400
 HANG_TRIALS = 20
 """What a trial that hangs counts as, since it takes the whole time limit."""
+NAMES_MAX = 12
 Route = tuple[str | int, ...]
 """The name of a field of the stream, then the keys and indices that lead to a value."""
 
@@ -32,6 +34,8 @@ class Shrinker:
         self._best, self._fault, self._attempt = failing, fault, attempt
         self._trials_left = trials_max
         self._tried: set[bytes] = set()
+        self._hints = Hints()
+        self._hints.learn(list(failing.stream.commands))
 
     def shrink(self) -> Trial:
         before = None
@@ -39,6 +43,7 @@ class Shrinker:
             before = self._best
             self._thin(("commands",))
             self._hasten()
+            self._walk(("commands",), self._name)
             self._walk(("setup",), self._thin)
             self._walk(("commands",), self._thin)
             self._thin(("overrides",))
@@ -71,6 +76,13 @@ class Shrinker:
         last_s = max((each.get("t", 0) for each in self._best.stream.commands), default=0)
         if last_s < self._best.stream.calm_from_s:
             self._offer(("calm_from_s",), last_s)
+
+    def _name(self, route: Route) -> None:
+        """Where other commands had a name for this key, try those for a number, which may pin the setup's order."""
+        if isinstance(route[-1], str) and _is_numeric(self._get(route)):
+            seen = (value for value in self._hints.values.get(route[-1], ()) if value and not _is_numeric(value))
+            names = {orjson.dumps(value): value for value in seen}
+            any(self._offer(route, name) for name in list(names.values())[:NAMES_MAX])
 
     def _round(self, route: Route) -> None:
         """A number in a list is often a place, which is no simpler for being nearer to 0."""
@@ -112,6 +124,10 @@ class Shrinker:
 
 def _steps(value: Any) -> Sequence[str | int]:
     return list(value) if isinstance(value, Mapping) else range(len(value)) if isinstance(value, list) else ()
+
+
+def _is_numeric(value: Any) -> bool:
+    return all(map(_is_numeric, value)) if isinstance(value, list) else type(value) in (int, float)
 
 
 def _without(members: Any, first: int, end: int) -> Any:

@@ -1,7 +1,8 @@
 """A stream is a starting point and commands drawn from a seed: sensible ones, wild ones and malformed ones."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from random import Random
 from typing import Any
 
@@ -69,7 +70,7 @@ class Composer:
     def __init__(self, start: Stream, schema: Schema, declared: Declarations, advice: Advice) -> None:
         self._start, self._advice = start, advice
         self._random = Random(f"stream {start.seed}")
-        self._examples = [{key: value for key, value in each.items() if key != "t"} for each in start.commands]
+        self._examples = list(map(_untimed, start.commands))
         self._hints = Hints()
         self._hints.learn([start.setup, *self._examples])
         self._hints.learn_names(declared)
@@ -79,20 +80,24 @@ class Composer:
         self._sensible = Sampler(advised, Hints(), self._random)
         self._published, self._advised = self._swarm(published.top), self._swarm(advised.top)
 
-    def commands(self) -> list[Command]:
-        drawn = [self._command() for _ in range(self._random.randint(1, min(self._advice.commands_max, COMMANDS_MAX)))]
-        return [{key: value for key, value in each.items() if key != "t"} for each in drawn if isinstance(each, dict)]
+    def compose(self, tick_s: float | None) -> Stream:
+        if tick_s is None:
+            return replace(self._start, commands=[*self._start.commands, *self._commands()])
+        return self._spread(self._commands(), Clock(tick_s))
 
-    def spread(self, commands: Sequence[Command], tick_s: float) -> tuple[list[Command], float]:
-        """All the commands, in order of time, and the time at which the calm begins."""
-        clock, stream_s = Clock(tick_s), self._advice.stream_s
+    def _commands(self) -> list[Command]:
+        drawn = [self._command() for _ in range(self._random.randint(1, min(self._advice.commands_max, COMMANDS_MAX)))]
+        return [_untimed(each) for each in drawn if isinstance(each, dict)]
+
+    def _spread(self, commands: Sequence[Command], clock: Clock) -> Stream:
+        stream_s = self._advice.stream_s
         last_tick = STREAM_TICKS if stream_s is None else clock.ticks_until(stream_s)
         last_tick = max([last_tick, *(clock.ticks_until(each["t"]) for each in self._start.commands)])
         timed, tick = list(self._start.commands), 0
         for command in commands:
             tick = tick if self._random.random() < BURST_SHARE else self._random.randint(0, last_tick)
             timed.append({"t": clock.time_s(tick), **command})
-        return sorted(timed, key=lambda each: each["t"]), clock.time_s(last_tick)
+        return replace(self._start, commands=sorted(timed, key=itemgetter("t")), calm_from_s=clock.time_s(last_tick))
 
     def _swarm(self, forms: Sequence[Schema]) -> Sequence[Schema]:
         if self._random.random() < SWARM_SHARE:
@@ -135,3 +140,7 @@ class Composer:
             odd = [odd, *example[key][1:]]
         without = {name: value for name, value in example.items() if name != key}
         return self._random.choices([{**example, key: odd}, without, {**example, f"{key}_": odd}], [4, 1, 1])[0]
+
+
+def _untimed(command: Command) -> Command:
+    return {key: value for key, value in command.items() if key != "t"}
