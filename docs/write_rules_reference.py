@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from epochal.data import maps, objects, schema
+from epochal.data import ai, maps, objects, schema
 from epochal.data.load import load_rules, read_layers
 from epochal.data.tunings import TUNINGS
 
@@ -34,6 +34,13 @@ SECTIONS = {
     "`maps.home.NAME`": maps.HomeDeposit,
     "`maps.outlying.NAME`": maps.OutlyingDeposit,
     "`maps.resources.NAME`": maps.Abundance,
+    "`ai.easy`, `ai.normal` and `ai.hard`": ai.Level,
+    "`ai.economy`": ai.Economy,
+    "`ai.town`": ai.Town,
+    "`ai.scouting`": ai.Scouting,
+    "`ai.recruiting`": ai.Recruiting,
+    "`ai.fighting`": ai.Fighting,
+    "`ai.walls`": ai.Walls,
 }
 
 

@@ -33,7 +33,7 @@ def changed(path, value):
         ("setup.map.size", [513, 64], "512"),
         ("setup.map.blocked", [[0, 0, 0, 3]], "is empty"),
         ("setup.map.generate", "plains", "leave out `blocked` or `generate`"),
-        ("setup.players.red.ai", "hard", "no `ai` yet"),
+        ("setup.players.red.ai", "hrad", "did you mean 'hard'?"),
         ("setup.players.red.epoch", 14, "13"),
         ("setup.players.red.stock", {"woood": 1}, "did you mean 'wood'?"),
         ("setup.players.RED", {}, "this is 'red' again"),

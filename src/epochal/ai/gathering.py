@@ -16,7 +16,7 @@ from epochal.sim.kernel.scales import WHOLE
 
 def wanted_gatherers(turn: Turn) -> Integers:
     """By resource, in hundredths of a percent of a citizen."""
-    return np.array(turn.notes.shares) * len(turn.free_citizens)
+    return np.array([share * len(turn.free_citizens) for share in turn.notes.shares])
 
 
 def employ_citizens(turn: Turn) -> None:

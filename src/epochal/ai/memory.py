@@ -93,4 +93,5 @@ class Memory:
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Any]) -> Self:
-        return cls(**arrays | {"notes": Notes.model_validate_json(arrays["notes"].tobytes())})
+        grids = {name: array for name, array in arrays.items() if name != "notes"}
+        return cls(Notes.model_validate_json(arrays["notes"].tobytes()), **grids)

@@ -1,4 +1,4 @@
-"""Armies in the field. A wave marches, waits short of its goal for its stragglers, and assaults until it wins or runs."""
+"""Armies in the field. A wave marches, waits near its goal for stragglers, and assaults until it wins or runs."""
 
 from typing import Literal
 
@@ -99,7 +99,7 @@ def _is_stuck(army: Things) -> bool:
 
 
 def _break_in(turn: Turn, wave: Wave, army: Things, target: Things) -> None:
-    """The army has come as near as it can. Soldiers find a wall that is close by themselves, but not one further off."""
+    """The army has come as near as it can. Soldiers find a wall by themselves only if it is close."""
     walls = turn.unshunned(turn.enemies.compress(turn.catalogue.is_wall[turn.enemies["type"]]))
     if len(wall := nearest(walls, middle(army))):
         # If this one cannot be reached either, the next is tried.

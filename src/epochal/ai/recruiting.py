@@ -1,6 +1,7 @@
 """Which soldiers to train, and in how many buildings."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -66,11 +67,11 @@ class Recruiter:
         yield from (wish_to_train(turn, each, -(-lacking // len(chosen))) for each in chosen)
         # Stock that its favourites have no use for is better spent than kept.
         plenty = 1 if urgent else turn.ai.town.soldiers_per_workshop
+        if not urgent and any(affordable(stock, turn.catalogue.price(each), 1) for each in chosen):
+            return
         for other in ready:
             if other not in chosen and affordable(stock, turn.catalogue.price(other), plenty) == plenty:
-                if urgent or not any(affordable(stock, turn.catalogue.price(each), 1) for each in chosen):
-                    wish = wish_to_train(turn, other, lacking)
-                    yield Wish(wish.price, wish.buy, wish.count, planned=0)
+                yield replace(wish_to_train(turn, other, lacking), planned=0)
 
     def wish_for_guard(self) -> Iterator[Wish]:
         """An army to match the one that it knows of, and the buildings to train it in time."""

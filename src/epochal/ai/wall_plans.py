@@ -44,8 +44,9 @@ def review_wall(turn: Turn, capitals: list[Place]) -> None:
 
 
 def gate_run(turn: Turn, gate: Gate) -> list[Place]:
-    length, (x, y), (down, across) = turn.view.rules.construction.gate_run_tiles, gate.place, gate.inwards
-    return [(x + abs(across) * step, y + abs(down) * step) for step in range(-(length // 2), length - length // 2)]
+    """The straight pieces that a gate needs, at right angles to the way through it."""
+    length, (x, y), (across, down) = turn.view.rules.construction.gate_run_tiles, gate.place, gate.inwards
+    return [(x + abs(down) * step, y + abs(across) * step) for step in range(-(length // 2), length - length // 2)]
 
 
 def _marked(like: np.ndarray, places: list[Place]) -> Mask:
@@ -90,7 +91,6 @@ def _costs(turn: Turn, passable: Mask) -> Integers:
 
 def _has_room_for_gate(turn: Turn, is_open: Mask) -> Mask:
     """Whether a tile lies in a straight run of open ground both across and down."""
-
     length = turn.view.rules.construction.gate_run_tiles
     across, down = (ndimage.binary_opening(is_open, np.ones(shape)) for shape in ((1, length), (length, 1)))
     return np.asarray(across & down)

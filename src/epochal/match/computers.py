@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
+from epochal.data.ai import Ai
 from epochal.match.script import Opening
 from epochal.sim.commands.execute import execute
 from epochal.sim.commands.schema import AnyCommand
@@ -17,13 +18,11 @@ if TYPE_CHECKING:
 class Computers:
     def __init__(self, opening: Opening, state: State) -> None:
         self._state = state
-        self.players: dict[str, ComputerPlayer] = {}
-        for name, player in opening.layout.setup.players.items():
-            if player.ai and opening.rules.ai:
-                # Late, because SciPy is slow to import.
-                from epochal.ai.player import ComputerPlayer
-
-                self.players[name] = ComputerPlayer(opening.rules.ai, player.ai, state.player_numbers[name], state.size)
+        self.players = {
+            name: _seat(opening.rules.ai, player.ai, state.player_numbers[name], state.size)
+            for name, player in opening.layout.setup.players.items()
+            if player.ai and opening.rules.ai
+        }
 
     def play(self) -> None:
         """Each whose turn it is looks and gives its commands."""
@@ -45,3 +44,10 @@ class Computers:
 
     def _send(self, sender: str, command: AnyCommand) -> bool:
         return execute(self._state, command, sender) is None
+
+
+def _seat(ai: Ai, level: str, number: int, size: list[int]) -> "ComputerPlayer":
+    # Late, because SciPy is slow to import.
+    from epochal.ai.player import ComputerPlayer
+
+    return ComputerPlayer(ai, level, number, size)

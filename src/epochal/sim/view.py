@@ -60,7 +60,7 @@ class View:
         slots = np.flatnonzero(view(self._state.world.awake)[: self._state.counters.slots_used + 1])
         is_own = entities["player"][slots] == self.player
         others = slots[~is_own]
-        others = others[self._sight[tile_at(entities["x"][others], entities["y"][others])] > EXPLORED]  # type: ignore[arg-type]
+        others = others[self._sight[tile_at(entities["x"][others], entities["y"][others])] > EXPLORED]
         records = entities.take(slots[is_own])
         own, orders = self._describe(records, OWN, (*_OUTWARD, *_INWARD)), records["order"]
         own["task"], own["target"] = orders["task"], orders["target"]

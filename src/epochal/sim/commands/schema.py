@@ -47,7 +47,7 @@ Selector = Annotated[
 
 class Addressed(Model):
     units: Selector = Field(description="Who is commanded: a tag, {player, type}, or ids")
-    queue: bool = Field(False, description="Whether an order follows those that a unit has, or replaces them")
+    queue: bool = Field(default=False, description="Whether an order follows those that a unit has, or replaces them")
 
 
 class Go(Addressed):
@@ -85,7 +85,7 @@ class Train(Addressed):
 
     do: Literal["train"]
     type: Name
-    count: int = Field(1, ge=1, le=COUNT_MAX)
+    count: int = Field(default=1, ge=1, le=COUNT_MAX)
     tag: Name | None = None
 
 
@@ -94,7 +94,7 @@ class Cancel(Addressed):
 
     do: Literal["cancel"]
     type: Name | None = None
-    count: int = Field(1, ge=1, le=COUNT_MAX)
+    count: int = Field(default=1, ge=1, le=COUNT_MAX)
 
 
 class Choose(Addressed):
