@@ -5,7 +5,7 @@ A tick's time is by the wall clock, and covers its commands, every system, and g
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -78,22 +78,21 @@ def skirmish(minutes: int) -> Figures:
 
 
 def war(count: int) -> Figures:
-    """The computer players' time includes carrying out their commands."""
+    """The same game twice. A slow tick is slow in both, and a stall of the machine is not."""
+    times_ms, thinking_ms, alive = np.array([_timed_war(count) for _ in range(2)]).transpose(2, 0, 1)
+    return _summary(times_ms.min(axis=0).tolist()) | {
+        "stalled_max_ms": float(times_ms.max()),
+        "ai_percent": 100 * float(thinking_ms.sum() / times_ms.sum()),
+        "alive": float(alive.mean()),
+    }
+
+
+def _timed_war(count: int) -> list[tuple[float, float, int]]:
+    """For each tick: its time, the computer players' part of that with their commands, and the units alive."""
     match = _begin(workloads.war(count))
-    play, thinking_s = match.computers.play, 0.0
-
-    def timed_play() -> None:
-        nonlocal thinking_s
-        started_s = time.perf_counter()
-        play()
-        thinking_s += time.perf_counter() - started_s
-
-    match.computers.play = timed_play  # type: ignore[method-assign]
-    times_ms, counts = [], []
-    for _ in range(WAR_S):
-        times_ms += [_timed_step(match) for _ in range(TICKS_PER_S)]
-        counts.append(_units(match))
-    return _summary(times_ms) | {"ai_percent": 100_000 * thinking_s / sum(times_ms), "alive": float(np.mean(counts))}
+    play, thinking_ms = match.computers.play, []
+    match.computers.play = lambda: thinking_ms.append(_time_ms(play))  # type: ignore[method-assign]
+    return [(_timed_step(match), thinking_ms[-1], _units(match)) for _ in range(WAR_S * TICKS_PER_S)]
 
 
 def _units(match: Match) -> int:
@@ -111,8 +110,12 @@ def _begin(
 
 
 def _timed_step(match: Match) -> float:
+    return _time_ms(match.step)
+
+
+def _time_ms(work: Callable[[], None]) -> float:
     started_s = time.perf_counter()
-    match.step()
+    work()
     return (time.perf_counter() - started_s) * 1000
 
 

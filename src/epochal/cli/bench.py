@@ -26,9 +26,9 @@ STATUSES = {"pass": 0, "fail": 1, "inconclusive": 3}
 )
 @json_option
 def bench(cases: tuple[str, ...], floor: Path, as_json: bool) -> int:
-    """Measure the speed targets, on one core. All of them take about six minutes.
+    """Measure the speed targets, on one core. All of them take about fifteen minutes.
 
-    CASES are any of battle, huge, scaling, march, economy, small and compile.
+    CASES are any of battle, huge, scaling, march, economy, ai, small and compile.
 
     \b
       epochal bench battle

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def run_side_by_side(first: Match, second: Match, last_tick: int) -> Divergence 
             return None
         first.step()
         second.step()
-    return difference(first.state, second.state)
+    return difference(first.state, second.state) or _memory_difference(first, second)
 
 
 def difference(first: State, second: State) -> Divergence | None:
@@ -84,6 +85,16 @@ def _subject(state: State, name: str, index: tuple[int, ...]) -> tuple[str, int 
     if name == "players":
         return f"player {state.books.players[index[0]].name if index[0] < len(state.books.players) else index[0]}", None
     return f"{name} at tile {index[::-1]}" if len(index) == 2 else f"{name}[{index[0]}]", None
+
+
+def _memory_difference(first: Match, second: Match) -> Divergence | None:
+    """Computer players can part in what they remember some time before that shows in what they do."""
+    arrays, others = first.computers.arrays(), second.computers.arrays()
+    for name in {**arrays, **others}:
+        digests = [f"{crc32(each[name].tobytes()):08x}" if name in each else None for each in (arrays, others)]
+        if digests[0] != digests[1]:
+            return Divergence(first.tick, "a computer player's memory", None, f"the checksum of {name}", *digests)
+    return None
 
 
 def _book_difference(first: State, second: State) -> Divergence | None:
