@@ -6,10 +6,11 @@ import numpy as np
 
 from epochal.ai.chart import find_reach
 from epochal.ai.places import Things, at, distances, place_of
+from epochal.ai.scouting import send_prospectors
 from epochal.ai.turn import Turn
 from epochal.ai.worksites import gatherers, worksites
 from epochal.data.fields import RESOURCES
-from epochal.sim.kernel.codes import Task
+from epochal.sim.kernel.codes import Kind, Task
 from epochal.sim.kernel.records import Integers
 from epochal.sim.kernel.scales import WHOLE
 
@@ -25,10 +26,21 @@ def employ_citizens(turn: Turn) -> None:
     is_review = turn.is_due(turn.ai.economy.rebalance_s)
     if len(idle) or is_review:
         foreman = _Foreman(turn, working)
-        for index in range(len(idle)):
-            foreman.employ(idle[index : index + 1], np.argsort(-foreman.lacking, kind="stable").tolist())
+        jobless = idle.compress([not foreman.place(idle[index : index + 1]) for index in range(len(idle))])
         if is_review:
             foreman.rebalance(working)
+        is_peaceful = not (turn.threats["kind"] == Kind.UNIT).any()
+        if is_peaceful and not turn.notes.scouts and foreman.lacks_sites():
+            _prospect(turn, jobless, free)
+
+
+def _prospect(turn: Turn, jobless: Things, free: Things) -> None:
+    """With no scout, citizens look for what is lacking: those with nothing to do, or else one of the others."""
+    room = turn.ai.scouting.prospectors - int((turn.citizens["task"] == Task.MOVE).sum())
+    if len(jobless):
+        send_prospectors(turn, jobless[: max(room, 0)])
+    elif room == turn.ai.scouting.prospectors:
+        send_prospectors(turn, free.compress(free["load"] <= turn.ai.economy.dropped_load_max)[:1])
 
 
 class _Foreman:
@@ -36,6 +48,13 @@ class _Foreman:
         self._turn = turn
         self._sites = cache(partial(worksites, turn))
         self.lacking = wanted_gatherers(turn) - WHOLE * np.bincount(self._resources(working), minlength=len(RESOURCES))
+
+    def place(self, citizen: Things) -> bool:
+        return self.employ(citizen, np.argsort(-self.lacking, kind="stable").tolist())
+
+    def lacks_sites(self) -> bool:
+        """Whether it knows of nowhere to gather what it most needs."""
+        return bool(self.lacking.max() > 0) and not len(self._sites(int(self.lacking.argmax())))
 
     def employ(self, citizen: Things, resources: list[int]) -> bool:
         """At the best site of the first of these resources that has room."""

@@ -7,7 +7,7 @@ import numpy as np
 from epochal.ai.budget import Wish, affordable
 from epochal.ai.construction import wish_for_each, wish_to_build
 from epochal.ai.gathering import wanted_gatherers
-from epochal.ai.places import Place, Things, distances_to_nearest, middle, nearest, place_of, window, within
+from epochal.ai.places import Place, Things, distances_to_nearest, goals_of, middle, nearest, place_of, window, within
 from epochal.ai.plots import farm_plots, find_plot
 from epochal.ai.turn import Turn, ids
 from epochal.ai.workshops import is_advancing, makers_of, queued, wish_to_train
@@ -37,6 +37,13 @@ def wish_for_citizens(turn: Turn) -> Iterator[Wish]:
     types = turn.catalogue.citizens
     if types and (lacking := citizens_wanted(turn) - len(turn.citizens) - queued(turn, types)) > 0:
         yield wish_to_train(turn, types[0], lacking)
+
+
+def wish_for_seed_corn(turn: Turn) -> Iterator[Wish]:
+    """A people too small to keep its town training keeps the price of the citizens who will make it large enough."""
+    lacking = min(turn.ai.economy.settled_citizens, citizens_wanted(turn)) - len(turn.citizens)
+    if turn.catalogue.citizens and lacking > 0:
+        yield Wish(turn.catalogue.price(turn.catalogue.citizens[0]) * lacking, lambda _: 0, is_saved_for=True)
 
 
 def wish_for_last_citizen(turn: Turn) -> Iterator[Wish]:
@@ -77,11 +84,10 @@ def remote_work(turn: Turn, workers_min: int) -> Place | None:
     """Where the most citizens have a long haul, if a drop-off fits there."""
     depots, haul_tiles = turn.of_role(turn.buildings, Role.TOWN), turn.ai.economy.haul_tiles
     working = gatherers(turn, turn.citizens)
-    working = working.compress((working["job"] != Job.FARM) & (working["job"] != Job.HUNT))
+    sites = goals_of(working.compress((working["job"] != Job.FARM) & (working["job"] != Job.HUNT)))
     if not len(depots):
         return None
-    working["x"], working["y"] = working["goal_x"], working["goal_y"]
-    remote = turn.safe(working.compress(distances_to_nearest(working, depots) > haul_tiles))
+    remote = turn.safe(sites.compress(distances_to_nearest(sites, depots) > haul_tiles))
     while len(remote) >= workers_min:
         is_near = sum((remote[axis][:, None] - remote[axis]) ** 2 for axis in "xy") <= (haul_tiles // 2) ** 2
         crowd = np.asarray(is_near)[np.sum(is_near, axis=1).argmax()]

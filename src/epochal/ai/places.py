@@ -80,6 +80,13 @@ def as_things(places: list[Place]) -> Things:
     return np.array(places, SPOT)
 
 
+def goals_of(units: Things) -> Things:
+    """Where their orders lead."""
+    goals = np.empty(len(units), SPOT)
+    goals["x"], goals["y"] = units["goal_x"], units["goal_y"]
+    return goals
+
+
 def at(grid: NDArray[Any], things: Things) -> NDArray[Any]:
     return np.asarray(grid[things["y"], things["x"]])
 

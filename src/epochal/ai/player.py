@@ -81,6 +81,7 @@ def _wishes(turn: Turn, recruiter: Recruiter, is_outmatched: bool) -> Iterator[W
     if is_arming:
         yield from defence.wish_for_tower(turn)
         yield from recruiter.wish_for_guard()
+    yield from growth.wish_for_seed_corn(turn)
     yield from growth.wish_for_settlement(turn) if is_first else advance
     yield from growth.wish_for_town(turn, is_saving=bool(advance))
     yield from [] if advance else workshop

@@ -12,10 +12,12 @@ from epochal.ai.places import (
     Place,
     Things,
     Window,
+    as_things,
     at,
     beside,
     distance,
     distances,
+    goals_of,
     middle,
     place_of,
     spots,
@@ -72,8 +74,7 @@ def wish_for_scouts(turn: Turn) -> Iterator[Wish]:
 
 def send_scouts(turn: Turn) -> None:
     scouts = _enlist(turn)
-    goals = scouts.copy()
-    goals["x"], goals["y"] = scouts["goal_x"], scouts["goal_y"]
+    goals = goals_of(scouts)
     for index, scout in enumerate(scouts):
         has_arrived = distance(place_of(scout), place_of(goals[index])) <= turn.ai.scouting.arrived_tiles
         if scout["task"] == Task.IDLE or has_arrived:
@@ -81,6 +82,16 @@ def send_scouts(turn: Turn) -> None:
             goal = goal or stalest_place(turn, place_of(scout), safe=True)
             if goal and turn.go("move", scouts[index : index + 1], goal):
                 goals["x"][index], goals["y"][index] = goal
+
+
+def send_prospectors(turn: Turn, citizens: Things) -> None:
+    """Each walks to the edge of the known land. It is idle again when it gets there, and takes any work in sight."""
+    goals = goals_of(turn.citizens.compress(turn.citizens["task"] == Task.MOVE))
+    for index, citizen in enumerate(citizens):
+        if not (goal := _frontier_goal(turn, citizen, goals)):
+            return
+        turn.go("move", citizens[index : index + 1], goal)
+        goals = np.concatenate([goals, as_things([goal])])
 
 
 def stalest_place(turn: Turn, start: Place, *, safe: bool) -> Place | None:
@@ -91,7 +102,7 @@ def stalest_place(turn: Turn, start: Place, *, safe: bool) -> Place | None:
     cells["y"] *= CELL_TILES
     if not len(cells := turn.safe(cells) if safe else cells):
         return None
-    seen_ticks = memory.seen_ticks[cells["y"] // CELL_TILES, cells["x"] // CELL_TILES]
+    seen_ticks = memory.seen_ticks[cells["y"] // CELL_TILES, cells["x"] // CELL_TILES].astype(np.int64)
     ages_s = np.where(seen_ticks, (turn.tick - seen_ticks) // TICKS_PER_S, numbers.stale_s).clip(0, numbers.stale_s)
     # Squared, so that ground just seen is never worth a second look merely because it is near.
     worth = ages_s**2 * FULL // (numbers.stale_s + numbers.stale_s_per_tile * distances(cells, start))

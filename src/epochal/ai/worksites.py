@@ -24,17 +24,17 @@ def worksites(turn: Turn, resource: int) -> Things:
         return np.zeros(0, SITE)
     jobs = [job for job in SITES if turn.catalogue.resource_of_job[job] == resource]
     # There may be tens of thousands of trees, so the land round its drop-offs is tried first.
-    areas = [window(turn.home, int(distances(depots, turn.home).max()) + turn.ai.economy.far_tiles), WHOLE_MAP]
-    found = [fixed_sites(turn, job, areas) for job in jobs] + (_living_food(turn) if resource == FOOD else [])
+    near = window(turn.home, int(distances(depots, turn.home).max()) + turn.ai.economy.far_tiles)
+    found = [fixed_sites(turn, job, [near, WHOLE_MAP] if job == Job.WOOD else [WHOLE_MAP]) for job in jobs]
+    found += _living_food(turn) if resource == FOOD else []
     sites = turn.unshunned(turn.safe(np.concatenate([np.zeros(0, SITE), *found])))
     sites = _outside_enemy_land(turn, sites)
     targets = np.sort(turn.citizens["target"])
     sites["workers"] = targets.searchsorted(sites["id"], "right") - targets.searchsorted(sites["id"])
     sites["room"] -= sites["workers"]
     sites["haul_tiles"] = distances_to_nearest(sites, depots) * (sites["job"] != Job.FARM)
-    return sites.compress(
-        sites["haul_tiles"] <= sites["haul_tiles"].min(initial=INT32_MAX // 2) + turn.ai.economy.far_tiles
-    )
+    least_tiles = sites["haul_tiles"].min(initial=INT32_MAX // 2, where=sites["room"] > 0)
+    return sites.compress(sites["haul_tiles"] <= least_tiles + turn.ai.economy.far_tiles)
 
 
 def fixed_sites(turn: Turn, job: Job, areas: list[Window]) -> Things:
