@@ -7,7 +7,7 @@ import random
 
 import numpy as np
 import pytest
-from games import COMMANDS, ROOT, begin
+from games import COMMANDS, ROOT, begin, skirmish
 
 from epochal.bench import workloads
 from epochal.sim.commands.execute import execute
@@ -15,6 +15,7 @@ from epochal.sim.kernel.codes import Happening, Task
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import length
 from epochal.sim.kernel.scales import EVENT_SLOTS, SLOTS, TILE
+from epochal.sim.upkeep import refresh
 
 
 def army(count, kind="Spearman", **place):
@@ -197,3 +198,19 @@ def test_compiled_code_has_no_true_division_and_no_decimals():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             assert not isinstance(node, ast.Div) or path.name == "compiler.py", path
             assert not isinstance(getattr(node, "value", None), float), path
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_regions_that_are_mended_in_place_agree_with_a_fresh_labelling(seed):
+    match = skirmish(seed, seconds=60)
+    state = match.state
+    for tick in range(10, 1200, 10):
+        match.run_to(tick)
+        layers = sorted(set(state.world.region_layer))
+        kept = [state.grid(state.world.regions, layer).copy() for layer in layers]
+        state.world.regions_fresh = False
+        refresh(state)
+        for before, layer in zip(kept, layers, strict=True):
+            after = state.grid(state.world.regions, layer)
+            assert ((before == 0) == (after == 0)).all()
+            assert len(set(zip(before.flat, after.flat, strict=True))) == len(set(before.flat)) == len(set(after.flat))
