@@ -12,7 +12,7 @@ from distributed import LocalCluster
 from epochal.lab import demo_scenario
 
 LASTRO = [sys.executable, "-c", "from lastro.cli import main; main()"]
-SEEDS, UNITS_A_SIDE = 40, 400
+SEEDS, UNITS_A_SIDE = 160, 400
 SPEEDUP_MIN = 1.7
 
 

@@ -75,9 +75,10 @@ def test_the_manuals_examples_run(command, tmp_path):
         return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
 
     shutil.copytree(ROOT / "scenarios", tmp_path / "scenarios")
-    (tmp_path / "town.json").write_text(example("epochal-scenarios.md", "json"))
+    for page in ("epochal-scenarios.md", "maps.md", "ai.md"):
+        (tmp_path / "example.json").write_text(example(page, "json"))
+        answer(command("lastro", "lab", "run", "example.json", "--json"))
     (tmp_path / "mine.toml").write_text(example("rules.md", "toml"))
-    answer(command("lastro", "lab", "run", "town.json", "--json"))
     assert (
         answer(command("epochal", "rules", "jobs.wood", "--tuning", "mine.toml", "--json"))["jobs.wood.rate_per_s"]
         == 0.3
