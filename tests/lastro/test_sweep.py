@@ -171,6 +171,17 @@ class TestCluster:
         assert (status, far["failures"][0]["shrunk"], worker.poll()) == (1, True, None)
         assert far == bench.lastro_json(*words)[1]
 
+    def test_two_workers_fuzz_to_the_same_coverage_and_the_same_shrunk_scenario(self, bench):
+        bench.write()
+        self.workers(2, None, None)
+        words = ("lab", "fuzz", "case.json", "--runs", 8, "--calm", 1, "--assert", "total('poured.litres') < 15")
+        status, far = bench.lastro_json(*words, "--cluster", self.address)
+        (failure,) = far["failures"]
+        assert (status, failure["shrunk"], far["coverage"]["commands"]["pour"]["accepted"] > 0) == (1, True, True)
+        kept = Path(failure["scenario"]).rename("far.json")
+        assert far == bench.lastro_json(*words, "--jobs", 1)[1]
+        assert kept.read_text() == Path(failure["scenario"]).read_text()
+
     def test_a_worker_with_other_code_is_refused(self, bench):
         write_case(bench)
         shutil.copytree(Path(lastro.__file__).parent, "other/lastro")
