@@ -34,6 +34,14 @@ def test_a_seeded_batch_finds_nothing_and_reaches_most_of_the_game(command):
     assert len(coverage["unreached"]["states"]) < len(STATES) / 8
 
 
+def test_commands_to_a_computer_players_own_units_break_nothing(command):
+    start = ROOT / "scenarios/fuzz/starts/computers-from-nothing.json"
+    done = command("lastro", "lab", "fuzz", start, "--runs", 3, "--calm", 35, "--jobs", 1, "--json")
+    found = json.loads(done.stdout)
+    assert (done.returncode, found["runs"], found["failures"]) == (0, 3, [])
+    assert found["coverage"]["commands"]["move"]["accepted"] > 0
+
+
 def do_nothing(*_):
     pass
 
@@ -129,6 +137,8 @@ def test_each_check_of_a_moment_can_fail(check, slot, field, value, complaint):
 
 def test_the_audit_changes_nothing_and_holds_at_the_real_pace(write, tmp_path):
     scenario = json.loads((ROOT / "scenarios/economy/farms.json").read_text(encoding="utf-8"))
+    # The audit looks once a game second, so the run goes on past the first delivery.
+    scenario["stop_when"] = "count('deposited') > 0 and t >= first('deposited') + 1"
     plain = run_scenario(write(scenario), out=tmp_path, engine="epochal")
     scenario["assert"] = ["count('violated') == 0", "count('reached', state='resources bonus') == 1"]
     audited = run_scenario(write(scenario), out=tmp_path, engine="epochal")
