@@ -11,6 +11,7 @@ import pytest
 
 from lastro.cli.fuzz import fuzz
 from lastro.lab import Advice
+from lastro.lab.fuzz import campaign
 from lastro.lab.fuzz.forms import Forms, Verbs
 from lastro.lab.fuzz.hints import Hints
 from lastro.lab.fuzz.oracles import Trial
@@ -70,6 +71,19 @@ def test_an_assertion_is_the_invariant_of_an_engine_with_only_schemas(bench):
     assert Path(failure["scenario"]).read_text() == kept
     assert failure["repeat"] in alone.stdout
     assert "events never reached: drip" in alone.stdout
+
+
+def test_a_campaign_interrupted_while_it_shrinks_keeps_the_stream_that_failed(bench, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    bench.write()
+    monkeypatch.setattr(campaign, "_shrink", interrupt)
+    words = ["case.json", "--jobs", "1", "--calm", "1", "--runs", "2", "--out", "kept", "--assert", "t < 0"]
+    with pytest.raises(KeyboardInterrupt), fuzz.make_context("fuzz", words) as context:
+        fuzz.invoke(context)
+    (kept,) = Path("kept").iterdir()
+    assert bench.lastro("lab", "run", kept).returncode == 1
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,9 @@ def run_campaign(
     tally = _Tally()
     with closing(_explore(errand, starts, effort, report)) as trials:
         for trial in trials:
-            tally.add(trial)
+            if fault := tally.add(trial):
+                # Written now and again once shrunk, so that an interrupted campaign keeps what it has found.
+                _keep(errand, fault, tally, None, effort.out)
             report("fuzzing", tally.runs, len(effort.seeds))
             if len(tally.seeds.get(HANG, ())) >= HANGS_MAX:
                 break
@@ -83,7 +85,8 @@ class _Tally:
         """By fault, as `firsts` is."""
         self._doubts: list[str] = []
 
-    def add(self, trial: Trial) -> None:
+    def add(self, trial: Trial) -> str | None:
+        """Returns the trial's fault if no earlier one had it."""
         self.runs += 1
         self.coverage.add(trial.coverage)
         self.checked |= dict.fromkeys(trial.checked)
@@ -91,6 +94,7 @@ class _Tally:
         if fault := next(iter(trial.faults), None):
             self.firsts.setdefault(fault, trial)
             self.seeds[fault].append(trial.stream.seed)
+        return fault if fault and self.firsts[fault] is trial else None
 
     @property
     def doubt(self) -> str | None:
