@@ -23,7 +23,7 @@ def keep_watch(world: World, unit: Entity) -> bool:
     was_fighting = unit.foe != 0
     if thinks_now(world, unit) or (was_fighting and foe.hp <= 0):
         foe = _reconsider(world, unit, foe)
-        # Having lost sight of a foe on the way round to it, the unit would turn back, see it again, and so on.
+        # Having given up a foe on the way round to it, the unit would turn back, see it again, and so on.
         if foe.id == 0 and unit.route == Route.LEGS and find(world, unit.foe).hp > 0:
             unit.wary_until_tick = world.counters.tick + WARY_TICKS
         unit.foe = foe.id
@@ -80,8 +80,10 @@ def _is_worth_keeping(world: World, unit: Entity, foe: Entity) -> bool:
         return False
     if is_wall(stats_of(world, foe)):
         return not breach_is_stale(world, unit)
+    # The way round may lead out of sight. A unit that gave up there would turn back, see its foe again, and so on.
     return (
         foe.kind == Kind.BUILDING
+        or unit.route == Route.LEGS
         or sees(world, unit.player, foe.x, foe.y)
         or world.counters.tick < unit.grudge_until_tick
     )
