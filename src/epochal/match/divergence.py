@@ -41,11 +41,12 @@ def run_side_by_side(first: Match, second: Match, last_tick: int) -> Divergence 
             return None
         first.step()
         second.step()
-    return difference(first.state, second.state) or _memory_difference(first, second)
+    return difference(first, second)
 
 
-def difference(first: State, second: State) -> Divergence | None:
-    return next(_array_differences(first, second), None) or _book_difference(first, second)
+def difference(first: Match, second: Match) -> Divergence | None:
+    found = next(_array_differences(first.state, second.state), None)
+    return found or _book_difference(first.state, second.state) or _memory_difference(first, second)
 
 
 def _array_differences(first: State, second: State) -> Iterator[Divergence]:

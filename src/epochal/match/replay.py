@@ -28,4 +28,4 @@ def check_replay(saved: Match) -> Replay:
             agreeing = tick
         elif differing is None:
             differing = tick
-    return Replay(agreeing, differing, difference(saved.state, again.state))
+    return Replay(agreeing, differing, difference(saved, again))

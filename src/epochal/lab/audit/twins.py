@@ -62,7 +62,7 @@ class Twins:
 
     def _compare(self, other: Match, what: str) -> Iterator[str]:
         if other.state_hash() != self._match.state_hash():
-            yield f"{what} differs: {difference(self._match.state, other.state) or 'its hash is another'}"
+            yield f"{what} differs: {difference(self._match, other) or 'its hash is another'}"
 
 
 def _saved_and_loaded(match: Match) -> Match:
