@@ -4,6 +4,7 @@ import ast
 import ctypes
 import math
 import random
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from epochal.sim.kernel.codes import Happening, Task
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import length
 from epochal.sim.kernel.scales import EVENT_SLOTS, SLOTS, TILE
+from epochal.sim.patterns import crowd
 from epochal.sim.upkeep import refresh
 
 
@@ -214,3 +216,13 @@ def test_regions_that_are_mended_in_place_agree_with_a_fresh_labelling(seed):
             after = state.grid(state.world.regions, layer)
             assert ((before == 0) == (after == 0)).all()
             assert len(set(zip(before.flat, after.flat, strict=True))) == len(set(before.flat)) == len(set(after.flat))
+
+
+def test_a_crowd_in_a_pocket_costs_no_more_in_the_far_corner_of_a_large_map():
+    ground = np.zeros((512, 512), bool)
+    ground[500, 500] = True
+    tracemalloc.start()
+    places = crowd(ground, np.array([500 * TILE + TILE // 2] * 2), 50, TILE // 3)
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (len(places), peak_bytes < 100_000) == (9, True)

@@ -41,6 +41,7 @@ class Notes(Page):
     shares: list[int] = [0] * len(RESOURCES)
     """Of its gatherers, in hundredths of a percent."""
     scouts: list[int] = []
+    scouts_trained: int = 0
     scout_tick: int | None = None
     surveyed: bool = False
     """Whether it knows all the land on which its wall might go."""
@@ -50,6 +51,7 @@ class Notes(Page):
     gates: list[Gate] = []
     waves: list[Wave] = []
     attacks: int = 0
+    attack_tick: int = 0
     retreats: int = 0
     provoked: bool = False
     shunned: dict[int, int] = {}

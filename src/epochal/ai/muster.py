@@ -2,12 +2,17 @@
 
 from math import isqrt
 
+from epochal.ai.chart import Ground
 from epochal.ai.memory import Wave
 from epochal.ai.places import Place, Things, at, distances, place_of, spots, towards, window
 from epochal.ai.recruiting import Recruiter, opposition, revenge_soldiers
 from epochal.ai.scouting import enemy_direction
 from epochal.ai.turn import Turn, among, ids
 from epochal.sim.kernel.codes import Task
+from epochal.sim.maps.grids import patches
+
+DOORSTEP_TILES = 2
+"""From the middle of a capital to the ground round it."""
 
 
 def reserve_of(turn: Turn) -> Things:
@@ -33,7 +38,7 @@ def launch(turn: Turn, gathered: Things, recruiter: Recruiter) -> None:
     notes, numbers = turn.notes, turn.ai.fighting
     if not (len(gathered) and _is_ready(turn, gathered, recruiter)):
         return
-    notes.attacks += 1
+    notes.attacks, notes.attack_tick = notes.attacks + 1, turn.tick
     attacking = [wave for wave in notes.waves if wave.phase != "retreat"]
     if len(attacking) < numbers.waves_max:
         notes.waves.append(Wave(units=ids(gathered), phase_tick=turn.tick))
@@ -49,13 +54,22 @@ def _is_ready(turn: Turn, army: Things, recruiter: Recruiter) -> bool:
     if (is_full or not len(turn.citizens)) and is_all:
         return True
     fewest = max(revenge_soldiers(turn) or level.wave_soldiers, recruiter.workshops() * numbers.wave_per_workshop)
-    if len(army) * 100 < fewest * (100 + notes.retreats * numbers.wave_growth_percent):
-        return False
-    siege = int(turn.catalogue.is_siege[army["type"]].sum())
-    if recruiter.knows_walls and recruiter.can_besiege and siege < turn.ai.recruiting.wall_siege_units:
+    # Where soldiers are dear, the usual number may take hours to pay for.
+    is_overdue = turn.seconds_since(notes.attack_tick) >= level.first_attack_s + numbers.patience_s
+    if len(army) * 100 * (1 + is_overdue) < fewest * (100 + notes.retreats * numbers.wave_growth_percent):
         return False
     is_time = notes.provoked or turn.seconds_since(0) >= level.first_attack_s or fewest > level.wave_soldiers
-    return is_time and turn.odds_percent(turn.soldiers, opposition(turn)) >= level.attack_odds_percent
+    if not is_time or turn.odds_percent(turn.soldiers, opposition(turn)) < level.attack_odds_percent:
+        return False
+    has_siege = int(turn.catalogue.is_siege[army["type"]].sum()) >= turn.ai.recruiting.wall_siege_units
+    return has_siege or not (recruiter.knows_walls and recruiter.can_besiege) or _may_walk_to_enemy(turn)
+
+
+def _may_walk_to_enemy(turn: Turn) -> bool:
+    """Whether what it has seen leaves a way to the nearest capital."""
+    labels = patches(turn.memory.ground <= Ground.GATE.value)
+    ours, theirs = (set(labels[window(each, DOORSTEP_TILES)].flat) for each in (turn.home, enemy_direction(turn)))
+    return bool(ours & theirs - {0})
 
 
 def _muster_place(turn: Turn, reserve: Things) -> Place:

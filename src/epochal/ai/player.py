@@ -64,11 +64,6 @@ class ComputerPlayer:
 
 
 def _wishes(turn: Turn, recruiter: Recruiter, is_outmatched: bool) -> Iterator[Wish]:
-    level, citizens = turn.level, len(turn.citizens)
-    is_arming = turn.view.has_enemies and (turn.notes.provoked or citizens >= turn.ai.town.fortify_citizens)
-    is_first = progress.is_first_advance(turn)
-    workshop = list(recruiter.wish_for_first_workshop()) if is_arming else []
-    advance = list(progress.wish_to_advance(turn, [] if is_first else workshop))
     yield from growth.wish_for_capital(turn)
     if is_outmatched:
         yield from growth.wish_for_last_citizen(turn)
@@ -76,21 +71,34 @@ def _wishes(turn: Turn, recruiter: Recruiter, is_outmatched: bool) -> Iterator[W
     else:
         yield from scouting.wish_for_scouts(turn)
     yield from growth.wish_for_farms(turn)
-    yield from advance if is_first else growth.wish_for_settlement(turn)
-    yield from growth.wish_for_citizens(turn)
-    if is_arming:
-        yield from defence.wish_for_tower(turn)
-        yield from recruiter.wish_for_guard()
-    yield from growth.wish_for_seed_corn(turn)
-    yield from growth.wish_for_settlement(turn) if is_first else advance
-    yield from growth.wish_for_town(turn, is_saving=bool(advance))
-    yield from [] if advance else workshop
+    is_arming = turn.view.has_enemies and (turn.notes.provoked or len(turn.citizens) >= turn.ai.town.fortify_citizens)
+    yield from _wishes_to_grow(turn, recruiter, is_arming)
     yield from walls.wish_for_wall(turn)
     if is_arming:
         yield from defence.wish_for_house(turn)
-        yield from recruiter.wish_for_soldiers(citizens * level.army_percent // 100)
+        yield from recruiter.wish_for_soldiers(len(turn.citizens) * turn.level.army_percent // 100)
     yield from progress.wish_for_researches(turn, recruiter.favourites if is_arming else [])
     if turn.view.has_enemies:
         yield from walls.wish_for_towers(turn)
         yield from recruiter.wish_for_workshops()
         yield from recruiter.wish_for_soldiers()
+
+
+def _wishes_to_grow(turn: Turn, recruiter: Recruiter, is_arming: bool) -> Iterator[Wish]:
+    """The first advance is cheap, and one in a famine cannot wait, so those come before more citizens."""
+    is_first, last_food = progress.is_first_advance(turn), progress.food_for_farming(turn)
+    workshop = list(recruiter.wish_for_first_workshop()) if is_arming else []
+    advance = list(progress.wish_to_advance(turn, [] if is_first else workshop, is_urgent=last_food is not None))
+    settlement = list(growth.wish_for_settlement(turn))
+    sooner, later = (advance, settlement) if is_first or last_food else (settlement, advance)
+    yield from sooner
+    yield from [last_food] if last_food and len(turn.citizens) > turn.ai.fighting.last_citizens else []
+    yield from growth.wish_for_citizens(turn)
+    if is_arming:
+        yield from defence.wish_for_tower(turn)
+        yield from recruiter.wish_for_guard()
+        yield from recruiter.wish_for_siege_workshop()
+    yield from growth.wish_for_seed_corn(turn)
+    yield from later
+    yield from growth.wish_for_town(turn, is_saving=bool(advance))
+    yield from [] if advance else workshop

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from epochal.ai.budget import Wish, affordable
-from epochal.ai.catalogue import MILLISECONDS
+from epochal.ai.catalogue import MILLISECONDS, no_price
 from epochal.ai.construction import wish_to_build
 from epochal.ai.growth import citizens_wanted, remote_work
 from epochal.ai.turn import Turn, ids
 from epochal.ai.workshops import BEHIND_ONE, is_advancing, wish_to_research
-from epochal.ai.worksites import gatherers
+from epochal.ai.worksites import FOOD, gatherers, worksites
 from epochal.data.fields import LAST_EPOCH
 from epochal.data.schema import Research
 from epochal.sim.commands.schema import Plain
@@ -19,16 +19,30 @@ from epochal.sim.kernel.records import Integers
 
 
 def is_first_advance(turn: Turn) -> bool:
-    return turn.notes.epoch_tick == 0
+    return turn.view.epoch == 0
 
 
-def wish_to_advance(turn: Turn, useful: list[Wish]) -> Iterator[Wish]:
+def food_for_farming(turn: Turn) -> Wish | None:
+    """Without farms, food runs out. If what is left may not pay for the epochs up to them, a wish that keeps it all."""
+    farms = [each.first_epoch for each in turn.view.rules.buildings.values() if each.role == "farm"]
+    epochs = min(farms, default=0) - turn.view.epoch - is_advancing(turn)
+    if epochs <= 0 or turn.seconds_since(0) < turn.level.first_epoch_s:
+        return None
+    economy, sites, price = turn.ai.economy, worksites(turn, FOOD), no_price()
+    patches = sites.compress(sites["job"] == Job.FORAGE)
+    amounts = turn.view.amounts(patches["x"], patches["y"])
+    left = int(np.where(amounts, amounts, economy.unseen_food).sum()) + turn.view.stock()[FOOD]
+    price[FOOD] = turn.view.advance_price()[FOOD] * epochs * economy.famine_percent // 100
+    return Wish(price, lambda _: 0, planned=0, is_saved_for=True) if left < price[FOOD] else None
+
+
+def wish_to_advance(turn: Turn, useful: list[Wish], *, is_urgent: bool) -> Iterator[Wish]:
     """`useful` buildings are wanted anyway, so they are the first choice of those that an advance needs."""
     towns = turn.finished.compress(turn.catalogue.advances[turn.finished["type"]])
     if turn.view.epoch == LAST_EPOCH or not len(towns) or is_advancing(turn):
         return
     price = np.array(turn.view.advance_price())
-    if not _is_time_to_advance(turn, price, len(towns)):
+    if not (is_urgent or _is_time_to_advance(turn, price, len(towns))):
         return
     if (lacking := _qualifying_lacking(turn, finished_only=False)) > 0:
         yield from useful or _wish_to_qualify(turn, lacking)

@@ -58,7 +58,7 @@ class Recruiter:
         turn, lacking = self._turn, army_size - max(self._soldiers, self._wished_size)
         is_first, self._wished_size = self._wished_size == 0, max(army_size * (not urgent), self._wished_size)
         if is_first and not urgent and (siege := self._siege_lacking()) > 0:
-            yield wish_to_train(turn, self._siege, siege)
+            yield replace(wish_to_train(turn, self._siege, siege), is_steady=not self._is_held_up())
         ready = [each for each in self._fighters if len(makers_of(turn, each))]
         chosen = [each for each in self.favourites if each in ready] or ready[:1]
         if lacking <= 0:
@@ -100,12 +100,25 @@ class Recruiter:
         if not self.workshops():
             yield from self._wish_for_maker(self.favourites[:1], 1)
 
+    def wish_for_siege_workshop(self) -> Iterator[Wish]:
+        if self._is_held_up():
+            yield from self._wish_for_siege_maker()
+
+    def _is_held_up(self) -> bool:
+        """Whether it has an army that may be waiting for siege."""
+        is_short = self._siege_count < self._turn.ai.recruiting.wall_siege_units
+        return self.knows_walls and is_short and self._soldiers >= self._turn.level.wave_soldiers // 2
+
+    def _wish_for_siege_maker(self) -> Iterator[Wish]:
+        if self._siege_lacking() > 0 and not self._makers([self._siege]):
+            yield from self._wish_for_maker([self._siege], 1)
+
     def wish_for_workshops(self) -> Iterator[Wish]:
         turn, town = self._turn, self._turn.ai.town
         if not self.favourites:
             return
-        if self._siege_lacking() > 0 and not self._makers([self._siege]):
-            yield from self._wish_for_maker([self._siege], 1)
+        if not self._is_held_up():
+            yield from self._wish_for_siege_maker()
         left = ENTITIES_MAX if (fitting := room(turn)) is None else fitting
         paid_for = max(affordable(turn.view.stock(), turn.catalogue.price(each), left) for each in self.favourites)
         wanted = self._workshops_fed() + paid_for // town.soldiers_per_workshop

@@ -8,6 +8,7 @@ from epochal.ai.budget import Wish
 from epochal.ai.chart import Ground, is_walkable
 from epochal.ai.memory import CELL_TILES
 from epochal.ai.places import (
+    SPOT,
     WHOLE_MAP,
     Place,
     Things,
@@ -24,13 +25,15 @@ from epochal.ai.places import (
     window,
     within,
 )
-from epochal.ai.turn import Turn, among, ids
+from epochal.ai.turn import Turn, among, ids, in_cells
 from epochal.ai.workshops import makers_of, queued, wish_to_train
 from epochal.sim.commands.schema import Choose
 from epochal.sim.kernel.codes import Kind, Role, Task
 from epochal.sim.kernel.scales import TICKS_PER_S, TILE
 from epochal.sim.maps.grids import FULL, blur, patches
 from epochal.sim.maps.starts import neighbours_on_ring
+
+WAY_POINTS = 8
 
 
 def enemy_capitals(turn: Turn) -> list[Place]:
@@ -60,13 +63,15 @@ def wish_for_scouts(turn: Turn) -> Iterator[Wish]:
     notes, numbers, types = turn.notes, turn.ai.scouting, turn.catalogue.scouts
     is_surveying = notes.survey_tick is not None and not notes.surveyed
     lacking = (numbers.survey_scouts if is_surveying else numbers.scouts) - len(notes.scouts) - queued(turn, types)
-    is_due = notes.scout_tick is None or turn.seconds_since(notes.scout_tick) >= numbers.retrain_s
+    lost = max(notes.scouts_trained - len(notes.scouts) - 1, 0)
+    wait_s = min(numbers.retrain_s * (1 + lost), numbers.spy_s)
+    is_due = notes.scout_tick is None or turn.seconds_since(notes.scout_tick) >= wait_s
     if not (types and lacking > 0 and is_due and len(turn.citizens) and len(makers_of(turn, types[0]))):
         return
     wish = wish_to_train(turn, types[0], 1)
 
     def buy(count: int) -> int:
-        notes.scout_tick = turn.tick
+        notes.scout_tick, notes.scouts_trained = turn.tick, notes.scouts_trained + 1
         return wish.buy(count)
 
     yield Wish(wish.price, buy, wish.count, wish.planned)
@@ -151,9 +156,21 @@ def _frontier_goal(turn: Turn, scout: Things, other_goals: Things) -> Place | No
             places = places.compress(distances(places, place_of(goal)) > 2 * sight_tiles)
         places, costs = _errand(turn, places, is_last_try=area is WHOLE_MAP)
         if len(places):
-            costs = (costs + 100 * distances(places, start)) * numbers.unknown_per_tile
+            tiles = distances(places, start) + numbers.danger_weight * _tiles_in_danger(turn, start, places)
+            costs = (costs + 100 * tiles) * numbers.unknown_per_tile
             return place_of(places[(costs - 100 * _unknown_round(turn, places, start, sight_tiles)).argmin()])
     return None
+
+
+def _tiles_in_danger(turn: Turn, start: Place, places: Things) -> Things:
+    """On the straight way to each, as a few points along it tell."""
+    if not len(turn.threats):
+        return np.zeros(len(places), np.int64)
+    steps = np.arange(1, WAY_POINTS + 1)[:, None]
+    points = np.empty((WAY_POINTS, len(places)), SPOT)
+    for axis, origin in zip("xy", start, strict=True):
+        points[axis] = origin + (places[axis] - origin) * steps // WAY_POINTS
+    return np.asarray(in_cells(turn.danger, points).sum(axis=0) * distances(places, start) // WAY_POINTS)
 
 
 def _errand(turn: Turn, places: Things, *, is_last_try: bool) -> tuple[Things, Things]:

@@ -92,12 +92,12 @@ class Turn:
         return grown(cells, tiles // CELL_TILES) if len(things) else cells
 
     @cached_property
-    def _danger(self) -> Mask:
+    def danger(self) -> Mask:
         fighters = self.threats.compress(self.catalogue.role[self.threats["type"]] != Role.CITIZEN)
         return self.cells_near(fighters, self.ai.fighting.danger_tiles)
 
     def safe(self, things: Things) -> Things:
-        return things.compress(~in_cells(self._danger, things))
+        return things.compress(~in_cells(self.danger, things))
 
     def odds_percent(self, ours: Things, theirs: Things) -> int:
         return 100 * self.catalogue.strength(ours, theirs) // max(self.catalogue.strength(theirs, ours), 1)

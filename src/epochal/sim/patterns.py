@@ -36,7 +36,9 @@ def lies_on(ground: NDArray[np.bool_], places: Integers) -> NDArray[np.bool_]:
 
 def crowd(ground: NDArray[np.bool_], centre: Integers, count: int, spacing: int) -> Integers:
     """The `count` points of a lattice through `centre` that are nearest to it and on `ground`, or all there are."""
-    farthest = max(ground.shape) * TILE // spacing + 1
+    # A pocket may hold too few, and the lattice must then stop at its edge and not at the map's.
+    lines = [np.flatnonzero(ground.any(axis=axis)) * TILE - centre[axis] for axis in (0, 1)]
+    farthest = (int(abs(np.concatenate(lines)).max(initial=0)) + TILE) // spacing + 1
     radius = side_for(count) * 3 // 5 + 1
     while True:
         side = 2 * radius + 1

@@ -81,8 +81,11 @@ class View:
 
     def occupants(self, x: Columns, y: Columns) -> Columns:
         """What stands on these tiles, as `SEEN`. It is all zero for one that is bare or out of sight."""
-        ids = view(self._state.world.occupant)[tile_of(x, y)] * self.sees(x, y)  # type: ignore[arg-type]
-        return self._describe(self._state.entities.take(ids % SLOTS), SEEN, _OUTWARD)
+        return self._describe(self._state.entities.take(self._occupant_slots(x, y)), SEEN, _OUTWARD)
+
+    def amounts(self, x: Columns, y: Columns) -> Columns:
+        """What is left in the sites on these tiles. It is 0 for one that is out of sight."""
+        return np.asarray(self._state.entities["amount"][self._occupant_slots(x, y)])
 
     def stats(self) -> Columns:
         """The `Stats` of every type, as this player's researches have left them."""
@@ -104,6 +107,9 @@ class View:
 
     def advance_price(self) -> list[int]:
         return availability.advance_price(self._state, self.player)
+
+    def _occupant_slots(self, x: Columns, y: Columns) -> Columns:
+        return np.asarray(view(self._state.world.occupant)[tile_of(x, y)] * self.sees(x, y) % SLOTS)  # type: ignore[arg-type]
 
     def _passes(self, check: Callable[..., None], *arguments: Any) -> bool:
         try:

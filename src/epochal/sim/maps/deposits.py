@@ -62,7 +62,8 @@ class Dealer:
             for index, start in enumerate(self._starts):
                 middle = self._find(index, deposit.distance_tiles)
                 if middle is None:
-                    raise GameError(f"{start.player}'s town has no room for its {name}; make the map larger", ("size",))
+                    remedy = "enlarge the map or `maps.starts.clearing_tiles`, or place fewer `units`"
+                    raise GameError(f"{start.player}'s town has no room for its {name}; {remedy}")
                 yield Clump(name, self._claim(middle, deposit, abundance), start.player)
 
     def deal_outlying(self, abundance: Abundance) -> Iterator[Clump]:

@@ -100,6 +100,10 @@ def _point_arrow(world: World, layer: int, tile: int, player: int) -> None:
     arrow = world.arrows[layer + tile]
     slope_x = _slope(world, tile, 1)
     slope_y = _slope(world, tile, STRIDE)
+    # On a ridge between two ways, the tile across the corner may point straight back.
+    corner = tile + clamp(slope_x, -1, 1) + clamp(slope_y, -1, 1) * STRIDE
+    if world.wave.costs[corner] >= world.wave.costs[tile] and is_open(world, corner, player):
+        slope_x, slope_y = (slope_x, 0) if abs(slope_x) >= abs(slope_y) else (0, slope_y)
     steepness = length(slope_x, slope_y)
     # Only a goal can be both cheaper and closed: it is a tree or a building, and perhaps another member's.
     is_way_open = is_open(world, tile + clamp(slope_x, -1, 1), player)
