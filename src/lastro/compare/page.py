@@ -3,25 +3,18 @@
 import base64
 from pathlib import Path
 
-import jinja2
-
 from lastro.compare.plots import draw
 from lastro.compare.records import RecordsGap
 from lastro.compare.suite import Fidelity
 from lastro.compare.tables import GAP, aspect_tables, fidelity_table, record_table, remarks
 from lastro.compare.timelines import TimelineGap
-from lastro.core.atomic import atomic_write
+from lastro.core.pages import write_html
 
 
 def write_page(fidelity: Fidelity, path: Path) -> None:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__ or "", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = environment.get_template("page.html").render(
+    write_html(
+        path,
+        __package__ or "",
         fidelity=fidelity,
         summary=fidelity_table(fidelity.comparisons),
         aspect_tables=aspect_tables,
@@ -32,8 +25,6 @@ def write_page(fidelity: Fidelity, path: Path) -> None:
         RecordsGap=RecordsGap,
         TimelineGap=TimelineGap,
     )
-    with atomic_write(path) as file:
-        file.write(page.encode(errors="backslashreplace"))
 
 
 def _picture(timeline: TimelineGap) -> str:

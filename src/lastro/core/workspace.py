@@ -54,6 +54,22 @@ class EngineEntry(Model):
         return self
 
 
+class PipelineEntry(Model):
+    """An existing script. `{input}` in a command is the file, and `{out}` an empty folder for what it makes."""
+
+    patterns: list[str] = Field(min_length=1, description="The names of its files, such as `*.rec`.")
+    validate_: Command | None = Field(None, alias="validate", description="Exits with 0 if the file is sound.")
+    export: Command | None = None
+    suite: str = "workspace"
+    timeout_s: float = Field(TIMEOUT_S_DEFAULT, gt=0, description="How long a command may take over one file.")
+
+    @model_validator(mode="after")
+    def _check_commands(self) -> Self:
+        if not (self.validate_ or self.export):
+            raise ValueError("a pipeline needs a command; give 'validate', 'export' or both")
+        return self
+
+
 class AcceptedDifference(Model):
     """A deliberate difference. It says what each side gives, so that it cannot hide a later change in either."""
 
@@ -71,6 +87,7 @@ class Settings(Document):
     scenarios: str = "scenarios"
     tunings: str = "tunings"
     engines: dict[str, EngineEntry] = Field(default_factory=dict)
+    pipelines: dict[str, PipelineEntry] = Field(default_factory=dict)
     accept: list[AcceptedDifference] = []
 
 

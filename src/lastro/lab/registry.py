@@ -3,19 +3,16 @@
 import dataclasses
 import importlib.metadata
 import importlib.util
-import pkgutil
-import sys
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError, LastroError, in_file
 from lastro.core.interrupts import raise_if_interrupted
-from lastro.core.names import match_name, quote, suggest
+from lastro.core.names import match_name, suggest
+from lastro.core.plugins import describe_exception, import_class
 from lastro.core.workspace import EngineEntry, Workspace
 from lastro.lab.engine import Description, Engine, Schemas, Tuning
 
@@ -32,9 +29,7 @@ def engine_guard() -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         raise_if_interrupted()
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        where = f"{Path(frame.filename).name}, line {frame.lineno}"
-        raise EngineError(f"the engine raised {type(error).__name__}: {error} ({where})") from error
+        raise EngineError(f"the engine raised {describe_exception(error)}") from error
 
 
 @dataclass(frozen=True)
@@ -115,39 +110,8 @@ def _make(name: str, entry: EngineEntry, root: Path) -> tuple[Engine, str | None
 
     build_hash = build_once(root, name, entry)
     if entry.python is not None:
-        return _import_class(entry.python, root)(), build_hash
+        return import_class(entry.python, root)(), build_hash
 
     from lastro.lab.protocol.programs import find_program
 
     return find_program(root, name, entry), build_hash
-
-
-def _import_class(reference: str, root: Path) -> Any:
-    source, _, name = reference.rpartition(":")
-    remedy = "write 'module:Class', or 'file.py:Class' for a file in the workspace"
-    if not source or not name:
-        raise BadInputError(f"{quote(reference)} names no class; {remedy}", ("python",))
-    # As when Python runs a script, a file can import its neighbours.
-    file = root / source
-    folder = file.parent if file.suffix == ".py" else root
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    try:
-        return getattr(_import_file(file), name) if file.suffix == ".py" else pkgutil.resolve_name(reference)
-    except (ImportError, AttributeError, FileNotFoundError, SyntaxError, ValueError) as error:
-        raise BadInputError(f"{quote(reference)} cannot be loaded ({error}); {remedy}", ("python",)) from None
-
-
-def _import_file(file: Path) -> Any:
-    # The name is one that no import statement can spell, so the file never stands in for another module.
-    name = f"workspace:{file.with_suffix('').as_posix().replace('.', '_')}"
-    if name not in sys.modules:
-        specification = importlib.util.spec_from_file_location(name, file)
-        assert specification and specification.loader
-        sys.modules[name] = importlib.util.module_from_spec(specification)
-        try:
-            specification.loader.exec_module(sys.modules[name])
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]

@@ -1,7 +1,5 @@
 """What a sweep's runs come to, and its files for a spreadsheet."""
 
-import csv
-import io
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.atomic import atomic_write
+from lastro.core.spreadsheets import as_csv
 from lastro.lab.intervals import CONFIDENCE, interval_of_share, margin_of_mean
 from lastro.lab.numbers import exact, plain
 from lastro.lab.result import Verdict
@@ -133,12 +132,5 @@ def _share(name: str, hits: int, trials: int) -> Estimate:
 
 
 def _write_csv(path: Path, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    text = io.StringIO()
-    csv.writer(text).writerows([_as_text(cell) for cell in row] for row in (headings, *rows))
     with atomic_write(path) as file:
-        file.write(text.getvalue().encode("utf-8-sig", errors="backslashreplace"))
-
-
-def _as_text(cell: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+        file.write(as_csv([headings, *rows]))

@@ -1,0 +1,51 @@
+"""Loads the Python that users keep in their workspace, and says what went wrong in it."""
+
+import importlib.util
+import pkgutil
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+from lastro.core.errors import BadInputError
+from lastro.core.names import quote
+
+
+def describe_exception(error: BaseException) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
+
+
+def import_class(reference: str, root: Path) -> Any:
+    source, _, name = reference.rpartition(":")
+    remedy = "write 'module:Class', or 'file.py:Class' for a file in the workspace"
+    if not source or not name:
+        raise BadInputError(f"{quote(reference)} names no class; {remedy}", ("python",))
+    file = root / source
+    _search(file.parent if file.suffix == ".py" else root)
+    try:
+        return getattr(import_file(file), name) if file.suffix == ".py" else pkgutil.resolve_name(reference)
+    except (ImportError, AttributeError, FileNotFoundError, SyntaxError, ValueError) as error:
+        raise BadInputError(f"{quote(reference)} cannot be loaded ({error}); {remedy}", ("python",)) from None
+
+
+def import_file(file: Path) -> Any:
+    # The name is one that no import statement can spell, so the file never stands in for another module.
+    name = f"workspace:{file.with_suffix('').as_posix().replace('.', '_')}"
+    if name not in sys.modules:
+        _search(file.parent)
+        specification = importlib.util.spec_from_file_location(name, file)
+        assert specification and specification.loader
+        sys.modules[name] = importlib.util.module_from_spec(specification)
+        try:
+            specification.loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _search(folder: Path) -> None:
+    """As when Python runs a script, a file can import its neighbours."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))

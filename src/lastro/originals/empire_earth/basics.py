@@ -1,0 +1,7 @@
+"""What the game's formats share. Every number is little-endian."""
+
+from lastro.pipelines import Text
+
+STRING = Text(ending=b"\0")
+STRING_BYTES_MIN = 5
+FLOAT = "<f4"

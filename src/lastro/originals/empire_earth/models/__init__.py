@@ -1,0 +1,5 @@
+"""CEM models."""
+
+from lastro.pipelines import Pipeline, Product
+
+STEPS: list[Pipeline | Product] = []

@@ -1,0 +1,5 @@
+"""Scenarios, saves, campaigns and civilisations."""
+
+from lastro.pipelines import Pipeline, Product
+
+STEPS: list[Pipeline | Product] = []

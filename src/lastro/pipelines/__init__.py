@@ -1,0 +1,50 @@
+"""Pipelines: take a legacy system's files apart, and prove by writing them back that they were understood."""
+
+from lastro.core.errors import BadInputError
+from lastro.pipelines.batch import Options
+from lastro.pipelines.collection import File
+from lastro.pipelines.exporting import run
+from lastro.pipelines.fields import Field, FormatError
+from lastro.pipelines.layout import (
+    Checked,
+    Constant,
+    Counted,
+    Filling,
+    Numbers,
+    Opaque,
+    Repeated,
+    Text,
+    count_of,
+    record,
+)
+from lastro.pipelines.output import Output
+from lastro.pipelines.pipeline import Archive, Member, Parsed, Pipeline, Product, Suite, Wrapper
+from lastro.pipelines.validating import validate
+
+__all__ = [
+    "Archive",
+    "BadInputError",
+    "Checked",
+    "Constant",
+    "Counted",
+    "Field",
+    "File",
+    "Filling",
+    "FormatError",
+    "Member",
+    "Numbers",
+    "Opaque",
+    "Options",
+    "Output",
+    "Parsed",
+    "Pipeline",
+    "Product",
+    "Repeated",
+    "Suite",
+    "Text",
+    "Wrapper",
+    "count_of",
+    "record",
+    "run",
+    "validate",
+]

@@ -1,0 +1,36 @@
+"""What a run has made, from what, and with which code."""
+
+from pathlib import Path
+from typing import Self
+
+import orjson
+from pydantic import ValidationError
+
+from lastro.core.atomic import atomic_write
+from lastro.core.documents import check_format
+from lastro.core.errors import BadInputError, in_file
+from lastro.pipelines.reports import Summary
+
+MANIFEST = "manifest.json"
+PAGE = "index.html"
+
+
+class Manifest(Summary):
+    format: int = 1
+    source: str
+    code: str
+    """A digest of the pipelines and their options."""
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        with in_file(path):
+            try:
+                content = orjson.loads(path.read_bytes())
+                check_format(content if isinstance(content, dict) else {})
+                return cls.model_validate(content)
+            except (orjson.JSONDecodeError, ValidationError):
+                raise BadInputError("is damaged, or is no manifest of Lastro's; choose another --out") from None
+
+    def write(self, folder: Path) -> None:
+        with atomic_write(folder / MANIFEST) as file:
+            file.write(self.model_dump_json(indent=1).encode())

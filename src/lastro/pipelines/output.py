@@ -1,0 +1,93 @@
+"""Where one file's exports go. Nothing is written outside the folder or over an input, and no edit is lost."""
+
+import hashlib
+import io
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from lastro.core.atomic import atomic_write
+from lastro.core.errors import BadInputError
+from lastro.core.spreadsheets import as_csv
+from lastro.pipelines.entries import portable
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+THUMBNAIL_PIXELS = 96
+THUMBNAIL_SUFFIX = ".thumbnail.png"
+
+
+class Output:
+    """Each export is named by adding a suffix to the file's name."""
+
+    def __init__(self, folder: Path, stem: str, inputs: Collection[Path], earlier: Mapping[str, str]) -> None:
+        self._folder = folder
+        self.stem = stem
+        self._inputs = inputs
+        self._earlier = earlier
+        self.written: dict[str, str] = {}
+        """The digest of each, by its path in the folder."""
+        self.warnings: list[str] = []
+
+    def write(self, suffix: str, data: bytes) -> None:
+        name = portable(self.stem + suffix)
+        path = self._folder / name
+        if not path.resolve().is_relative_to(self._folder) or path.resolve() in self._inputs:
+            raise BadInputError(f"its export {name} would replace an input or leave the folder; choose another --out")
+        digest = _digest(data)
+        if (present := _digest_of(path)) != digest:
+            if present not in (None, self._earlier.get(name), self.written.get(name)):
+                self._set_aside(path)
+            with atomic_write(path) as file:
+                file.write(data)
+        self.written[name] = digest
+
+    def json(self, suffix: str, document: Any) -> None:
+        self.write(suffix, orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+
+    def csv(self, suffix: str, rows: Iterable[Sequence[Any]]) -> None:
+        self.write(suffix, as_csv(rows))
+
+    def png(self, suffix: str, picture: "Image") -> None:
+        self.write(suffix, as_png(picture))
+
+    def thumbnail(self, picture: "Image") -> None:
+        """For the index page."""
+        small = picture.copy()
+        small.thumbnail((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS))
+        self.png(THUMBNAIL_SUFFIX, small)
+
+    def warn(self, warning: str) -> None:
+        self.warnings.append(warning)
+
+    def _set_aside(self, path: Path) -> None:
+        names = (path.with_name(f"{path.stem}.edited-{number}{path.suffix}") for number in count(1))
+        kept = path.rename(next(name for name in names if not name.exists()))
+        self.warn(f"{path.name} was not as it was last exported, so it is kept as {kept.name}")
+
+
+def as_png(picture: "Image") -> bytes:
+    data = io.BytesIO()
+    # The default level takes three times as long, for a tenth less.
+    picture.save(data, "PNG", compress_level=2)
+    return data.getvalue()
+
+
+def remove_exports(folder: Path, exports: Mapping[str, str]) -> None:
+    """Those that are still as they were written."""
+    for name, digest in exports.items():
+        path = folder / portable(name)
+        if path.resolve().is_relative_to(folder) and _digest_of(path) == digest:
+            path.unlink()
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _digest_of(path: Path) -> str | None:
+    return _digest(path.read_bytes()) if path.is_file() else None

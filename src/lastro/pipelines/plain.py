@@ -1,0 +1,44 @@
+"""Parsed values as JSON can hold them."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+
+def plain(value: Any, decode: Callable[[bytes], str]) -> Any:
+    """Bytes become text, and a number that is not finite becomes "nan", "inf" or "-inf"."""
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain_array(np.asarray(value), decode)
+    if isinstance(value, Mapping):
+        return {str(key): plain(each, decode) for key, each in value.items() if not str(key).startswith("_")}
+    if isinstance(value, list | tuple):
+        return [plain(each, decode) for each in value]
+    if isinstance(value, bytes | bytearray | memoryview):
+        return decode(bytes(value))
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def shortest(floats: np.ndarray) -> np.ndarray:
+    """As doubles with the fewest digits that read back the same, so that a single 0.1 is not 0.10000000149."""
+    with np.errstate(invalid="ignore"):
+        return floats.astype(str).astype(np.float64)
+
+
+def _plain_array(array: np.ndarray, decode: Callable[[bytes], str]) -> Any:
+    if array.dtype.names and array.ndim:
+        return [_plain_array(array[index, ...], decode) for index in range(len(array))]
+    if array.dtype.names:
+        return {name: _plain_array(array[name], decode) for name in array.dtype.names}
+    if array.dtype.kind == "V":
+        return array.tobytes().hex()
+    if array.dtype.kind == "S":
+        return (
+            [_plain_array(np.asarray(each), decode) for each in array] if array.ndim else decode(to_nul(array.item()))
+        )
+    return plain(shortest(array).tolist(), decode) if array.dtype.kind == "f" else array.tolist()
+
+
+def to_nul(text: bytes) -> bytes:
+    return text.partition(b"\0")[0]

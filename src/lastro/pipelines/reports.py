@@ -1,0 +1,130 @@
+"""What is found out about each file, and the totals by format."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel
+
+from lastro.core.errors import BadInputError
+
+
+class Difference(BaseModel):
+    offset: int
+    field: str
+    original: int | None
+    """The byte, or None past the end."""
+    written: int | None
+
+    def __str__(self) -> str:
+        original, written = ("the end" if each is None else f"{each:#04x}" for each in (self.original, self.written))
+        return f"first differs at offset {self.offset} ({self.field}): the file has {original}, and the copy {written}"
+
+
+class Use(BaseModel):
+    question: tuple[str, ...]
+    answer: str
+
+
+class FileReport(BaseModel):
+    path: str
+    name: str
+    format: str | None = None
+    ok: bool = True
+    """It was read, and nothing is wrong with it."""
+    identical: bool | None = None
+    """Whether writing it back gave the same bytes. None if its pipeline does not write."""
+    error: str | None = None
+    error_offset: int | None = None
+    difference: Difference | None = None
+    warnings: list[str] = []
+    wrapper: str | None = None
+    """If there is one, offsets count in what it holds."""
+    overridden_by: str | None = None
+    size: int = 0
+    """Unwrapped, and without its members."""
+    opaque_bytes: int = 0
+    counts: dict[str, int] = {}
+    sha256: str | None = None
+    exports: dict[str, str] = {}
+    """The SHA-256 of each."""
+    uses: list[Use] = []
+    skipped: bool = False
+
+    @property
+    def fault(self) -> str | None:
+        return self.error or (str(self.difference) if self.difference else None)
+
+
+class FormatTotal(BaseModel):
+    format: str
+    files: int
+    ok: int
+    identical: int | None
+    understood_percent: float | None
+    """Of the bytes of the files that were read. Rounded down, so that 100 means all."""
+
+    @property
+    def has_faults(self) -> bool:
+        return self.ok < self.files or self.identical not in (None, self.files)
+
+    @property
+    def understood(self) -> str:
+        return "" if self.understood_percent is None else f"{self.understood_percent:g}%"
+
+    @property
+    def headline(self) -> str:
+        if self.identical is None:
+            return f"{self.ok:,} of {self.files:,} valid"
+        return f"{self.identical:,} of {self.files:,} identical"
+
+
+def format_totals(reports: Iterable[FileReport]) -> list[FormatTotal]:
+    by_format = defaultdict(list)
+    for report in reports:
+        by_format[report.format or "unreadable"].append(report)
+    return [_total(name, each) for name, each in sorted(by_format.items())]
+
+
+def _total(name: str, reports: Sequence[FileReport]) -> FormatTotal:
+    is_written = any(each.identical is not None for each in reports)
+    size, opaque = sum(each.size for each in reports), sum(each.opaque_bytes for each in reports)
+    return FormatTotal(
+        format=name,
+        files=len(reports),
+        ok=sum(each.ok for each in reports),
+        identical=sum(bool(each.identical) for each in reports) if is_written else None,
+        understood_percent=(size - opaque) * 10_000 // size / 100 if size and is_written else None,
+    )
+
+
+class Summary(BaseModel):
+    verdict: str
+    formats: list[FormatTotal]
+    counts: dict[str, int]
+    files: list[FileReport]
+    unrecognised: list[FileReport]
+    """These prove nothing, so they are listed apart."""
+
+    @staticmethod
+    def of(reports: Iterable[FileReport]) -> "Summary":
+        ordered = sorted(reports, key=lambda report: report.path)
+        judged = [each for each in ordered if each.format or each.error]
+        counts: Counter[str] = Counter()
+        for report in judged:
+            counts.update({} if report.overridden_by else report.counts)
+        return Summary(
+            verdict="fail" if any(each.fault for each in judged) else "pass",
+            formats=format_totals(judged),
+            counts=dict(counts),
+            files=judged,
+            unrecognised=[each for each in ordered if not (each.format or each.error)],
+        )
+
+    def unless_empty(self, path: Path) -> Self:
+        if not self.files:
+            raise BadInputError(
+                "no pipeline recognises a file here; `lastro pipeline list` shows their names", file=path
+            )
+        return self
