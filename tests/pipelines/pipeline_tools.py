@@ -1,6 +1,7 @@
 """What the tests of every format share."""
 
 import random
+import re
 
 from lastro.pipelines import Options, run, validate
 from lastro.pipelines.opening import open_path
@@ -38,11 +39,11 @@ def damaged(data, seed, count=60):
         yield data[:at] if index % 3 == 0 else data[:at] + patch + data[at + len(patch) :]
 
 
-def assert_damage_is_handled(tmp_path, name, data, seed=1, count=60):
+def assert_damage_is_handled(tmp_path, name, data, seed=1, count=60, also="line"):
     """Each damaged copy is either refused with a place, or written back as it is and exported."""
     copies = {f"{index}/{name}": copy for index, copy in enumerate(damaged(data, seed, count))}
     manifest, _ = exported(tmp_path, copies, jobs=1)
     assert any(not report.ok for report in manifest.files)
     for report in manifest.files:
         assert report.identical if report.ok else "the pipeline raised" not in report.error, report
-        assert report.ok or "offset" in report.error or "line" in report.error, report
+        assert report.ok or re.search(f"offset|{also}", report.error), report

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from lastro.core.errors import BadInputError
+from lastro.core.names import quote
 from lastro.pipelines.entries import Entry, portable
 from lastro.pipelines.pipeline import Parsed, Pipeline, Product, Wrapper
 
@@ -33,6 +34,12 @@ class Collection:
 
     def open(self, entry: Entry) -> File:
         return File(self, entry)
+
+    def encode(self, text: str) -> bytes:
+        try:
+            return text.encode(self.code_page)
+        except UnicodeEncodeError:
+            raise BadInputError(f"{quote(text)} cannot be spelt in {self.code_page}; set --code-page") from None
 
     @cached_property
     def by_name(self) -> dict[str, Entry]:
@@ -120,6 +127,9 @@ class File:
     def text(self, data: bytes) -> str:
         """For display. A byte that the code page lacks is replaced."""
         return data.decode(self.code_page, errors="replace")
+
+    def encode(self, text: str) -> bytes:
+        return self.collection.encode(text)
 
     def related(self, *names: str) -> File | None:
         """The first of these that parses, looked for in this file's folder, then in each above it, then elsewhere.

@@ -108,6 +108,9 @@ class _Exporter:
             check(file, pipeline, report)
         if report.ok and not report.overridden_by:
             self._export(file, steps, report)
+        if not registry.has_all and file.path in self.before:
+            # What the other pipelines made of it stays until they run again.
+            report.exports = self.before[file.path].exports | report.exports
         report.uses = [Use(question=question, answer=answer) for question, answer in file.collection.uses.items()]
         return report
 

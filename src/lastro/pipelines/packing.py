@@ -8,7 +8,6 @@ from typing import Any
 
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError, in_file
-from lastro.core.names import quote
 from lastro.pipelines.batch import Options, run_batch
 from lastro.pipelines.checking import begin_report, noting_faults, pipeline_guard
 from lastro.pipelines.collection import Collection, File
@@ -87,7 +86,7 @@ def pack(
         if not isinstance(archive, Archive):
             patterns = [pattern for step in steps if isinstance(step, Archive) for pattern in step.patterns]
             raise BadInputError(f"is not named as an archive is; name one of {', '.join(patterns)}")
-        pairs = {packer.encode(key): packer.encode(value) for key, value in metadata.items()}
+        pairs = {packer.loose.encode(key): packer.loose.encode(value) for key, value in metadata.items()}
         data = packer.pack(archive, {each.path.lower(): each for each in entries}, original, pairs)
     with atomic_write(out) as stream:
         stream.write(data)
@@ -114,19 +113,13 @@ class _Packer:
         archives = (step for step in self.loose.steps if isinstance(step, Archive))
         return next((each for each in archives if each.has_name(name)), None)
 
-    def encode(self, text: str) -> bytes:
-        try:
-            return text.encode(self.loose.code_page)
-        except UnicodeEncodeError:
-            raise BadInputError(f"{quote(text)} cannot be spelt in {self.loose.code_page}; set --code-page") from None
-
     def pack(
         self, archive: Archive, entries: dict[str, Entry], like: File | None, metadata: dict[bytes, bytes]
     ) -> bytes:
         earlier = _members_by_name(like) if like else {}
         members = {}
         for name, source in self._sources(entries).items():
-            stored_name, before = earlier.get(portable(name)) or (self.encode(name), None)
+            stored_name, before = earlier.get(portable(name)) or (self.loose.encode(name), None)
             if isinstance(source, dict):
                 data = self.pack(self.archive_named(name) or archive, source, before, {})
             else:

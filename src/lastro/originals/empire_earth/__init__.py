@@ -1,5 +1,7 @@
 """Empire Earth's file formats. docs/empire-earth-formats.md says which have met a real file."""
 
+from pathlib import Path
+
 from lastro.originals.empire_earth import (
     archives,
     interface,
@@ -15,8 +17,16 @@ from lastro.pipelines import Suite
 
 _PARTS = archives, models, textures, tables, scripts, scenarios, language, interface, rules
 
+
+def _write_sample(folder: Path, is_full: bool) -> None:
+    from lastro.originals.empire_earth.stand_in import write_install
+
+    write_install(folder, is_full)
+
+
 SUITE = Suite(
     steps=[step for part in _PARTS for step in part.STEPS],
+    write_sample=_write_sample,
     reference="A retail copy",
     reference_counts={
         "archives": 6,

@@ -1,0 +1,156 @@
+"""Takes the changes in an edited export into a table. A cell that says what the table holds changes no byte."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lastro.core.documents import check_format, read_document
+from lastro.core.names import quote, unknown
+from lastro.core.spreadsheets import guarded, unguarded
+from lastro.originals.empire_earth.tables.exports import POSITION, READ_ONLY, exported_columns, headings_of
+from lastro.originals.empire_earth.tables.schemas import NUMBER_TYPES, ROW_COUNTS, Column
+from lastro.originals.empire_earth.tables.table import Table
+from lastro.pipelines import BadInputError, File
+from lastro.pipelines.plain import plain, shortest, to_nul
+from lastro.pipelines.sheets import Sheet, read_sheet
+
+SHIFT = "links are row positions, so rows may only be added at the end"
+
+
+def take_edits(file: File, edited: Path) -> None:
+    table: Table = file.value
+    sheet = _read_json(edited, table) if edited.suffix.lower() == ".json" else read_sheet(edited, POSITION)
+    _check_positions(sheet, table)
+    _check_identities(sheet, file)
+    count_before = len(table.rows)
+    table.grow(len(sheet.rows) - count_before)
+    editor = _Editor(file, sheet)
+    for position, row in enumerate(sheet.rows):
+        for heading, cell in row.items():
+            if heading != POSITION and not heading.endswith(READ_ONLY) and (cell or position < count_before):
+                editor.set_cell(position, heading, cell)
+
+
+def _read_json(path: Path, table: Table) -> Sheet:
+    document = read_document(path)
+    check_format(document)
+    rows = document.get("rows")
+    if (
+        document.get("table") != table.name
+        or not isinstance(rows, list)
+        or not all(isinstance(each, dict) for each in rows)
+    ):
+        raise BadInputError(f"is not an export of {table.name}, with its 'table' and 'rows'")
+    return Sheet([dict(_cells(row, table)) for row in rows])
+
+
+def _cells(row: dict[str, Any], table: Table) -> Iterator[tuple[str, str]]:
+    for name, value in row.items():
+        if isinstance(value, list) and name != table.list_name and not name.endswith(READ_ONLY):
+            yield from ((f"{name}[{index}]", str(each)) for index, each in enumerate(value))
+        else:
+            yield name, guarded(value) if isinstance(value, str) else str(value)
+
+
+def _check_positions(sheet: Sheet, table: Table) -> None:
+    for position, row in enumerate(sheet.rows):
+        if (stated := row.get(POSITION, "").strip()) != str(position) and (stated or position < len(table.rows)):
+            raise BadInputError(f"the row in position {position} has the position {quote(stated)}; {SHIFT}")
+    if len(sheet.rows) < len(table.rows):
+        raise BadInputError(f"has {len(sheet.rows):,} rows, and the table {len(table.rows):,}; {SHIFT}")
+    if table.name in ROW_COUNTS and len(sheet.rows) > len(table.rows):
+        raise BadInputError(
+            f"has {len(sheet.rows):,} rows, and the game reads {len(table.rows):,}; fill in an unused one"
+        )
+
+
+def _check_identities(sheet: Sheet, file: File) -> None:
+    """Finds rows that were moved and then numbered again."""
+    for name in filter(file.value.schema.has, ("index", "row_id", "label")):
+        before = [str(each) for each in plain(file.value.rows[name], file.text)]
+        cells = {position: unguarded(row[name]) for position, row in enumerate(sheet.rows) if row.get(name)}
+        changed = {position: cell for position, cell in cells.items() if before[position : position + 1] != [cell]}
+        vacated = {before[position] for position in changed if position < len(before)}
+        for position, cell in changed.items():
+            if cell.strip() not in (str(position), "-1") if name == "index" else cell in vacated - {"0", "-1"}:
+                raise BadInputError(f"the row in position {position} has another's {name}, {quote(cell)}; {SHIFT}")
+
+
+class _Editor:
+    def __init__(self, file: File, sheet: Sheet) -> None:
+        self._file = file
+        self._table: Table = file.value
+        self._sheet = sheet
+        columns = exported_columns(self._table)
+        self._places = {heading: (each, index) for each in columns for index, heading in enumerate(headings_of(each))}
+        rows = self._table.rows
+        self._numbers = {
+            each.name: rows[each.name].reshape(len(rows), each.count) for each in columns if each.type in NUMBER_TYPES
+        }
+        self._shown = {
+            name: (shortest(each) if each.dtype.kind == "f" else each).tolist() for name, each in self._numbers.items()
+        }
+
+    def set_cell(self, position: int, heading: str, cell: str) -> None:
+        if heading not in self._places and heading != self._table.list_name:
+            raise BadInputError(unknown(f"column of {self._table.name}", heading, self._places))
+        try:
+            if heading == self._table.list_name:
+                self._table.lists[position] = _whole_numbers(cell)
+            elif (place := self._places[heading])[0].type in NUMBER_TYPES:
+                self._set_number(position, *place, cell)
+            else:
+                self._set_text(position, place[0], cell)
+        except BadInputError as error:
+            raise BadInputError(f"position {position}, {heading}: {error.problem}") from None
+
+    def _set_number(self, position: int, column: Column, index: int, cell: str) -> None:
+        was, numbers = self._shown[column.name][position][index], self._numbers[column.name]
+        if cell == str(was) or (number := self._sheet.number(cell, was)) is was:
+            return
+        if column.type == "f32":
+            if np.isfinite(number) and abs(number) > np.finfo(np.float32).max.item():
+                raise BadInputError(f"{quote(cell)} is too large for a 32-bit number")
+        else:
+            _check_whole(number, numbers.dtype, cell)
+        numbers[position, index] = number
+
+    def _set_text(self, position: int, column: Column, cell: str) -> None:
+        table, is_fixed = self._table, column.type == "text"
+        stored = bytes(table.rows[column.name][position]) if is_fixed else table.texts[position][column.name]
+        if self._shows(cell, self._file.text(to_nul(stored) if is_fixed else stored)):
+            return
+        text = self._file.encode(unguarded(cell))
+        if not is_fixed:
+            table.texts[position][column.name] = text
+        elif len(text) >= column.count:
+            raise BadInputError(f"{quote(cell)} has {len(text)} bytes, and at most {column.count - 1} fit")
+        else:
+            # The junk after the NUL stays, like every other byte that was not edited.
+            table.rows[column.name][position] = text + b"\0" + stored[len(text) + 1 :]
+
+    def _shows(self, cell: str, text: str) -> bool:
+        """Spreadsheets change line ends, the case of `true`, and how a number is spelt."""
+        if text.splitlines() in (cell.splitlines(), unguarded(cell).splitlines()):
+            return True
+        with suppress(ValueError):
+            return float(cell.replace(",", ".")) == float(text)
+        return text.upper() == cell and cell in ("TRUE", "FALSE")
+
+
+def _whole_numbers(cell: str) -> list[int]:
+    words = re.split(r"[\s,;]+", cell.strip().strip("[]").strip())
+    if not all(re.fullmatch(r"-?[0-9]{1,10}|", word) for word in words):
+        raise BadInputError(f"{quote(cell)} is not a list of whole numbers, such as [12 40]")
+    return [_check_whole(int(word), np.dtype(np.int32), cell) for word in words if word]
+
+
+def _check_whole(number: float, kind: np.dtype[Any], cell: str) -> int:
+    limits = np.iinfo(kind)
+    if not (limits.min <= number <= limits.max and number == int(number)):
+        raise BadInputError(f"{quote(cell)} is not a whole number from {limits.min} to {limits.max}")
+    return int(number)
