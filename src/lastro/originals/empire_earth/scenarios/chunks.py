@@ -1,0 +1,126 @@
+"""The chunks of a scenario. A payload is PK01, except for a very small one.
+
+triggers   u32 count of triggers, then other lists whose records are not known
+trigger    name, description, 4 flags, 2 i32 timers, i32 id, counted conditions, counted effects
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+from construct import Int8ul, Int32sl
+
+from lastro.originals.empire_earth.archives import pk01
+from lastro.originals.empire_earth.basics import STRING, STRING_BYTES_MIN
+from lastro.originals.empire_earth.scenarios.terrain import read_terrain, write_terrain
+from lastro.pipelines import Counted, Field, FormatError, Numbers, Opaque, layout, record
+
+TERRAIN_ID, TRIGGERS_ID = 4, 6
+CHUNK_NAMES = {
+    2: "random seed",
+    3: "camera",
+    TERRAIN_ID: "terrain",
+    5: "players and objects",
+    TRIGGERS_ID: "triggers",
+    7: "diplomacy",
+    10: "visual effects",
+}
+UNPACKED_BYTES_MAX = 2**28
+"""Of all the chunks of one file."""
+
+TRIGGER = record(
+    name=STRING,
+    description=STRING,
+    **dict.fromkeys(("on", "looping", "fired", "cinematic"), Int8ul),
+    timers=Numbers("<i4", 2),
+    id=Int32sl,
+    conditions=Counted(record(negate=Int8ul, joiner=Int32sl, condition_id=Int32sl), 9),
+    effects=Counted(record(delay=Int32sl, joiner=Int32sl, effect_id=Int32sl), 12),
+)
+TRIGGERS = record(triggers=Counted(TRIGGER, 2 * STRING_BYTES_MIN + 24), rest=Opaque())
+
+
+class _Codec(NamedTuple):
+    read: Callable[[bytes], tuple[Any, Field]]
+    write: Callable[[Any], bytes]
+
+
+_CODECS = {
+    TERRAIN_ID: _Codec(read_terrain, write_terrain),
+    TRIGGERS_ID: _Codec(partial(layout.read, TRIGGERS), partial(layout.write, TRIGGERS)),
+}
+
+
+@dataclass(eq=False)
+class Chunk:
+    major: int
+    minor: int
+    id: int
+    content: Any
+    """Its fields, or its unpacked bytes if they are not decoded."""
+    stored: bytes = b""
+    unpacked: bytes = b""
+    """As it was read. Packers differ, so `stored` is used again if the content still comes to this."""
+    misfit: str | None = None
+    """Why a chunk of a known kind is not decoded."""
+
+    @property
+    def is_decoded(self) -> bool:
+        return not isinstance(self.content, bytes)
+
+    def payload(self) -> bytes:
+        data: bytes = _CODECS[self.id].write(self.content) if self.is_decoded else self.content
+        if data == self.unpacked:
+            return self.stored
+        return pk01.pack(data) if pk01.is_packed(self.stored) or pk01.is_packed(data) else data
+
+
+class _Payload(Field):
+    """Its one child is the unpacked content, whose offsets count from its own start."""
+
+    def opaque_bytes(self) -> int:
+        """The same share of the stored bytes as of the unpacked ones, rounded up."""
+        (content,) = self.children
+        return -(-self.size * content.opaque_bytes() // content.size)
+
+    def name_at(self, offset: int) -> str:
+        return self.name
+
+
+def read_chunks(records: Sequence[Any], fields: Sequence[Field]) -> list[Chunk]:
+    """Also splits each payload's field into its size and what it holds."""
+    chunks, room = [], UNPACKED_BYTES_MAX
+    for each, field in zip(records, fields, strict=True):
+        counted = field.children.pop()
+        start = counted.offset + counted.size - len(each.payload)
+        data = _unpack(each.payload, room, start, f"chunks{field.name}.payload")
+        room -= len(data)
+        chunks.append(Chunk(each.major, each.minor, each.id, data, each.payload, data))
+        size = Field("size", counted.offset, start - counted.offset, len(each.payload))
+        field.children += [size, _decode(chunks[-1], start)]
+    return chunks
+
+
+def _unpack(stored: bytes, room: int, offset: int, field: str) -> bytes:
+    if not pk01.is_packed(stored):
+        return stored
+    try:
+        if (size := layout.read(pk01.LAYOUT, stored)[0].size) > room:
+            expected = f"chunks that unpack to at most {UNPACKED_BYTES_MAX:,} bytes in all"
+            raise FormatError(len(pk01.SIGNATURE), expected, f"one of {size:,}")
+        return pk01.unpack(stored)
+    except FormatError as error:
+        raise FormatError(offset + error.offset, error.expected, error.found, field) from None
+
+
+def _decode(chunk: Chunk, offset: int) -> Field:
+    if chunk.id in _CODECS:
+        try:
+            chunk.content, content = _CODECS[chunk.id].read(chunk.unpacked)
+        except FormatError as error:
+            chunk.misfit = str(error)
+        else:
+            content.name = "unpacked"
+            return _Payload("payload", offset, len(chunk.stored), children=[content])
+    return Field("payload", offset, len(chunk.stored), chunk.stored, is_opaque=True)

@@ -1,0 +1,166 @@
+"""The container of scenarios and saves.
+
+    u32 length, name, description, u32 major and minor version, player names, date, 4 bytes
+    setup    16 players, the game's settings, its campaign, u32 count of players. It is known for version 231
+    ids      u32 count, then each chunk's id
+    texts    7 strings, then a u32
+    chunks   u32 major and minor version, u32 id, u32 size, the payload
+
+If the setup does not fit, the ids are searched for, and the setup is carried along as bytes.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from construct import Construct, Int8ul, Int32sl, Int32ul, this
+
+from lastro.originals.empire_earth.basics import FLOAT, STRING
+from lastro.originals.empire_earth.scenarios.chunks import Chunk, read_chunks
+from lastro.pipelines import (
+    Checked,
+    Counted,
+    Field,
+    FormatError,
+    Numbers,
+    Opaque,
+    Parsed,
+    Repeated,
+    Text,
+    layout,
+    record,
+)
+
+CLASSIC_VERSION = (0, 231)
+PLAYER_SLOTS = 16
+PLAYER_FLAGS = {"human": 1, "defeated": 2, "inactive": 4}
+LENGTH_BYTES = 4
+CHUNK_HEADER_BYTES = 16
+SEARCHED_BYTES_MAX = 2**20
+CANDIDATES_MAX = 1000
+_IDS = re.compile(b"(?=%b)" % b"|".join(rb"\x%02x\0\0\0(?:[\x01-\x0c]\0\0\0){%d}" % (n, n) for n in range(9, 17)))
+
+PLAYER = record(
+    flags=Int32ul,
+    name=STRING,
+    unknown_number=Opaque(Numbers(FLOAT)),
+    **dict.fromkeys(("id", "colour", "team", "starting_citizens"), Int32sl),
+    unknown_flags=Opaque(Numbers("u1", 3)),
+)
+SETUP = record(
+    players=Repeated(PLAYER_SLOTS, PLAYER),
+    speed=Int32sl,
+    unknown_setting=Opaque(Int32sl),
+    **dict.fromkeys(("variant", "map_size", "first_epoch", "last_epoch", "resources", "unit_limit"), Int32sl),
+    **dict.fromkeys(("wonders_to_win", "difficulty"), Int32sl),
+    **dict.fromkeys(("victory_allowed", "teams_locked", "speed_locked", "map_revealed", "cheats"), Int8ul),
+    unknown_flag_1=Opaque(Int8ul),
+    custom_civilizations=Int8ul,
+    unknown_flag_2=Opaque(Int8ul),
+    campaign_name=STRING,
+    scenario_name=STRING,
+    unknown_number=Opaque(Int32sl),
+    unknown_flag_3=Opaque(Int8ul),
+    unknown_text=Opaque(STRING),
+    player_count=Int32ul,
+)
+_START = {
+    # It stays opaque, since even a match with some size does not say what the game does with it.
+    "length": Opaque(Int32ul),
+    "name": STRING,
+    "description": STRING,
+    "major": Int32ul,
+    "minor": Int32ul,
+    "player_names": STRING,
+    "date": STRING,
+    "unknown_bytes": Opaque(Numbers("u1", 4)),
+}
+_CHUNK = record(
+    major=Int32ul,
+    minor=Int32ul,
+    id=Checked(Int32ul, lambda value, chunk: value == chunk._.header.chunk_ids[chunk._index], "the header's next id"),
+    payload=Text(),
+)
+
+
+def _container(setup: Construct) -> Construct:
+    header = record(
+        **_START,
+        setup=setup,
+        chunk_ids=Counted(Int32ul, 4 + CHUNK_HEADER_BYTES),
+        unknown_text=Opaque(STRING),
+        **dict.fromkeys(("hints", "history", "movie", "map_picture", "instructions", "voice_over"), STRING),
+        unknown_number=Opaque(Int32ul),
+    )
+    return record(header=header, chunks=Repeated(lambda file: len(file.header.chunk_ids), _CHUNK))
+
+
+DECODED = _container(SETUP)
+SEARCHED = _container(Opaque(this._params.setup_bytes))
+
+
+@dataclass(eq=False)
+class Contents:
+    header: Any
+    chunks: list[Chunk]
+    length_of: str | None = None
+    """The size that the first field was found to equal, and so follows. With None, it is written as it was."""
+
+    @property
+    def is_setup_decoded(self) -> bool:
+        return not isinstance(self.header["setup"], bytes)
+
+
+def read_contents(data: bytes) -> Parsed:
+    value, fields = _read_container(data)
+    header, chunks = fields.children
+    matches = (name for name, size in _lengths(header.size, len(data)).items() if size == value.header.length)
+    return Parsed(Contents(value.header, read_chunks(value.chunks, chunks.children), next(matches, None)), fields)
+
+
+def write_contents(contents: Contents) -> bytes:
+    chunks: list[dict[str, Any]] = [
+        {"major": each.major, "minor": each.minor, "id": each.id, "payload": each.payload()} for each in contents.chunks
+    ]
+    header = {**contents.header, "chunk_ids": [each.id for each in contents.chunks]}
+    data = layout.write(DECODED if contents.is_setup_decoded else SEARCHED, {"header": header, "chunks": chunks})
+    if contents.length_of is None:
+        return data
+    header_size = len(data) - sum(CHUNK_HEADER_BYTES + len(each["payload"]) for each in chunks)
+    return _lengths(header_size, len(data))[contents.length_of].to_bytes(LENGTH_BYTES, "little") + data[LENGTH_BYTES:]
+
+
+def _lengths(header_size: int, file_size: int) -> dict[str, int]:
+    """The sources disagree on what the first field measures."""
+    return {
+        "the rest of the file": file_size - LENGTH_BYTES,
+        "the file": file_size,
+        "the rest of the header": header_size - LENGTH_BYTES,
+        "the header": header_size,
+    }
+
+
+def _read_container(data: bytes) -> tuple[Any, Field]:
+    start, start_fields = layout.read_start(record(header=record(**_START)), data)
+    try:
+        return layout.read(DECODED, data)
+    except FormatError as error:
+        faults = [error]
+    for offset in _candidates(data, start_fields.size):
+        try:
+            return layout.read(SEARCHED, data, setup_bytes=offset - start_fields.size)
+        except FormatError as error:
+            faults.append(error)
+    # A reading that got past the header has found the right place, so its fault is the real one.
+    if fault := next((each for each in faults if not each.field.startswith("header")), None):
+        raise fault
+    if (start.header.major, start.header.minor) == CLASSIC_VERSION:
+        raise faults[0]
+    raise FormatError(start_fields.size, "a header with 9 to 16 chunk ids and 7 texts", "none", "header.setup")
+
+
+def _candidates(data: bytes, start: int) -> Iterator[int]:
+    """Where a count from 9 to 16 is followed by as many ids from 1 to 12."""
+    return (match.start() for match in islice(_IDS.finditer(data, start, SEARCHED_BYTES_MAX), CANDIDATES_MAX))
