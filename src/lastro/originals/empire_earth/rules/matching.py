@@ -1,0 +1,135 @@
+"""Finds the row that stands for each of Epochal's names."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
+
+from lastro.originals.empire_earth.language import related_strings
+from lastro.originals.empire_earth.rules.counterparts import STOCKS, TYPE_SECTIONS, VARIANTS, Counterpart, counterparts
+from lastro.originals.empire_earth.rules.rows import Row, live_rows, warn_of
+from lastro.pipelines import File, Output
+
+OBJECT_KINDS = (1, 4, 6)
+"""Of the tech tree's nodes that make something: an object, a wonder and a wall."""
+STEM_LETTERS = 4
+COMMON_STEMS = {"upgr", "tech"}
+
+
+class Matches:
+    def __init__(self, file: File, out: Output) -> None:
+        self._strings = related_strings(file)
+        self._objects = live_rows(file, "dbobjects", out, without_it="every type stays as shipped")
+        tree = live_rows(file, "dbtechtree", out, without_it="costs, times, epochs and researches stay as shipped")
+        self._families = live_rows(file, "dbfamily", out, without_it="the damage matrix stays as shipped")
+        self._stocks = live_rows(file, "dbstartingresources", out, without_it="starting stocks stay as shipped")
+        self._variants = live_rows(file, "dbgamevariant", out, without_it="the variants stay as shipped")
+        self.weapons = live_rows(file, "dbweapontohit", out, without_it="the counter bonus stays as shipped")
+        self._epochs, self._nodes = _split_tree(tree)
+
+        self.types = self._match(counterparts(*TYPE_SECTIONS), self._objects)
+        self.researches = self._match(counterparts("researches"), self._nodes)
+        self.families = self._match(counterparts("families"), self._families)
+        self.epochs = {each: self._epochs[each.place] for each in counterparts("epochs") if each.place in self._epochs}
+        self.stocks = self._match_words(STOCKS, self._stocks)
+        self.variants = self._match_words(VARIANTS, self._variants)
+        bought = {each: row for each, row in self.types.items() if each.section in ("units", "buildings")}
+        self.purchases = {each: node for each, row in bought.items() if (node := self._node_of(row))}
+        self._unpriced = [each for each in bought if each not in self.purchases]
+
+        labelled = self.types | self.researches | self.families
+        doubts = [
+            f"{row} as {each.name}" for each, row in labelled.items() if each.label and not _bears(row, each.label)
+        ]
+        warn_of(out, "rows were matched though their labels are not the published ones", doubts)
+        warn_of(out, "types have no node in the tech tree", [each.name for each in self._unpriced if tree])
+
+    def family_names(self) -> dict[int, str]:
+        """By position, which is the published one if the table is missing."""
+        if not self._families:
+            return {each.place: each.name for each in counterparts("families")}
+        return {row.position: each.name for each, row in self.families.items()}
+
+    def paths_without_rows(self) -> Iterator[tuple[str, str]]:
+        """Each with the table that lacks it."""
+        for table, sections, found in (
+            ("dbobjects", TYPE_SECTIONS, self.types),
+            ("dbtechtree", ("researches", "epochs"), self.researches | self.epochs),
+            ("dbfamily", ("families",), self.families),
+        ):
+            yield from ((each.path, table) for each in counterparts(*sections) if each not in found)
+        yield from ((f"{each.path}.cost", "dbtechtree") for each in self._unpriced)
+        yield from (
+            (f"maps.starting_stocks.{name}", "dbstartingresources") for name in STOCKS if name not in self.stocks
+        )
+        yield from ((f"the tuning {name}", "dbgamevariant") for name in VARIANTS if name not in self.variants)
+
+    def rows_without_paths(self) -> list[Row]:
+        matches = self.types, self.purchases, self.researches, self.epochs, self.families, self.stocks, self.variants
+        used = {row for found in matches for row in found.values()}
+        tables = self._objects, self._epochs, self._nodes, self._families, self._stocks, self._variants
+        return [row for rows in tables for row in rows.values() if row not in used]
+
+    def _match(self, wanted: Sequence[Counterpart], rows: Mapping[int, Row]) -> dict[Counterpart, Row]:
+        """The surest evidence is tried for all before the next, and a row stands for one name only."""
+        by_label: dict[str, list[Row]] = {}
+        for row in rows.values():
+            by_label.setdefault(_squashed(row.label), []).append(row)
+        by_label.pop("", None)
+
+        def in_place(each: Counterpart) -> list[Row]:
+            return [rows[each.place]] if each.place in rows else []
+
+        searches: list[Callable[[Counterpart], Iterable[Row]]] = [
+            lambda each: (row for row in in_place(each) if each.label and _bears(row, each.label)),
+            lambda each: by_label.get(_squashed(each.label), ()),
+            lambda each: (row for row in in_place(each) if _stems(each.name, each.label) & _stems(*self._names(row))),
+            lambda each: by_label.get(_squashed(each.name), ()),
+        ]
+        found: dict[Counterpart, Row] = {}
+        taken: set[Row] = set()
+        for search in searches:
+            for each in wanted:
+                if each not in found and (free := next((row for row in search(each) if row not in taken), None)):
+                    found[each] = free
+                    taken.add(free)
+        return {each: found[each] for each in wanted if each in found}
+
+    def _match_words(self, names: Sequence[str], rows: Mapping[int, Row]) -> dict[str, Row]:
+        """For tables whose positions and labels are not published: the first row that has every word of the name."""
+        found = {}
+        for row in reversed(rows.values()):
+            said = _squashed("".join(self._names(row)))
+            found |= {name: row for name in names if all(word in said for word in name.split("_"))}
+        return {name: found[name] for name in names if name in found}
+
+    def _names(self, row: Row) -> tuple[str, str]:
+        """The designers' and the player's."""
+        return row.label, self._strings.get(row["name_string"], "") if row.table.schema.has("name_string") else ""
+
+    def _node_of(self, row: Row) -> Row | None:
+        """Retail objects may name a node that is not there, so the link back is tried too."""
+        makers = (node for node in self._nodes.values() if node["object"] == row.position)
+        return self._nodes.get(row["own_tech"]) or next((node for node in makers if node["kind"] in OBJECT_KINDS), None)
+
+
+def _split_tree(tree: Mapping[int, Row]) -> tuple[dict[int, Row], dict[int, Row]]:
+    """The epochs by number, and the other nodes by id."""
+    block_rows = next((row.table.epoch_rows for row in tree.values()), [])
+    heads = list(accumulate(block_rows, initial=0))
+    nodes: dict[int, Row] = {}
+    for position, row in tree.items():
+        if position not in heads:
+            nodes.setdefault(row["id"], row)
+    return {number: tree[head] for number, head in enumerate(heads) if head in tree}, nodes
+
+
+def _bears(row: Row, label: str) -> bool:
+    return _squashed(row.label) == _squashed(label)
+
+
+def _squashed(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _stems(*texts: str) -> set[str]:
+    return set(re.findall(rf"\b[a-z]{{{STEM_LETTERS}}}", " ".join(texts).casefold())) - COMMON_STEMS

@@ -1,0 +1,53 @@
+"""The live rows of a table as plain values, for the products that read tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lastro.originals.empire_earth.tables.table import Table, related_table
+from lastro.pipelines import File, Output
+from lastro.pipelines.plain import to_nul
+
+FILLER = b"\xcc"
+EXAMPLES_MAX = 5
+
+
+@dataclass(frozen=True)
+class Row:
+    table: Table
+    position: int
+    file: File
+
+    def __getitem__(self, field: str) -> Any:
+        value = self.table.rows[field][self.position]
+        if isinstance(value, bytes):
+            return self.file.text(to_nul(value))
+        # By way of its shortest spelling, so that the single nearest to 0.6 is 0.6.
+        return float(str(value)) if isinstance(value, np.float32) else value.tolist()
+
+    @property
+    def label(self) -> str:
+        return str(self["label"])
+
+    def __str__(self) -> str:
+        return f"{self.table.name} row {self.position} ({self.label})"
+
+
+def live_rows(file: File, name: str, out: Output, *, without_it: str) -> dict[int, Row]:
+    """By position. If the table is missing there are none, and a warning ends with `without_it`."""
+    table = related_table(file, name)
+    if table is None:
+        out.warn(f"{name}.dat is missing or broken, so {without_it}")
+        return {}
+    # Filler may have an index of 0, which in the first row looks live.
+    is_live = table.live() & ~np.char.startswith(table.rows["label"], FILLER * 4)
+    return {position: Row(table, position, file) for position in np.flatnonzero(is_live).tolist()}
+
+
+def warn_of(out: Output, what: str, cases: Sequence[object]) -> None:
+    """One warning for them all, since a table may hold thousands."""
+    if cases:
+        more = f"; and {len(cases) - EXAMPLES_MAX:,} more" if len(cases) > EXAMPLES_MAX else ""
+        out.warn(f"{what}: {'; '.join(map(str, cases[:EXAMPLES_MAX]))}{more}")
