@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from pipeline_tools import assert_damage_is_handled, exported, opened, put, report_of
 
+from lastro.originals.empire_earth.archives import pk01
+from lastro.originals.empire_earth.archives.ssa import Ssa
 from lastro.originals.empire_earth.scripts.flattening import Machine
 from lastro.originals.empire_earth.scripts.graph import as_dot
 from lastro.originals.empire_earth.scripts.samples import samples
@@ -62,6 +64,14 @@ def test_an_include_is_expanded_where_it_stands_and_each_time(tmp_path):
         (2, "A+B", True, "X"),
         (3, "A+B", True, "X"),
     ]
+
+
+def test_a_packed_script_includes_the_loose_file_that_overrides_a_member(tmp_path):
+    members = {b"unit ai scripts\\deer.tai": pk01.pack(DERIVED), b"unit ai scripts\\base.tai": pk01.pack(BASE)}
+    loose = "Data/Unit AI Scripts/Base.tai"
+    _, out = exported(tmp_path, {"Data/data.ssa": Ssa().pack(members, None, {}), loose: b"Dead { CanFlee true(Idle) }"})
+    transitions = json.loads((out / "data/unit ai scripts/deer.tai.json").read_bytes())["transitions"]
+    assert [each["file"] for each in transitions] == ["Data/data.ssa/unit ai scripts/deer.tai"] * 2 + [loose]
 
 
 def test_idle_exists_in_an_empty_script(tmp_path):
