@@ -1,5 +1,6 @@
-"""SST textures, and plain TGA pictures."""
+"""SST and TGA textures."""
 
+from lastro.originals.empire_earth.textures.pipeline import Sst, Tga
 from lastro.pipelines import Pipeline, Product
 
-STEPS: list[Pipeline | Product] = []
+STEPS: list[Pipeline | Product] = [Sst(), Tga()]

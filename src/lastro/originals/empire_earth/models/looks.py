@@ -1,0 +1,143 @@
+"""What a model's file leaves to `dbgraphics`: its texture and its clips.
+
+A row names a model and a texture. Each of its 14 slots has a range of frames, and may name another of either.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL.Image import Image
+
+from lastro.originals.empire_earth.models.patches import Warn
+from lastro.originals.empire_earth.tables.table import Table, related_table
+from lastro.originals.empire_earth.textures.pictures import as_image
+from lastro.originals.empire_earth.textures.pipeline import Texture
+from lastro.pipelines import BadInputError, File
+from lastro.pipelines.entries import portable
+from lastro.pipelines.plain import to_nul
+
+CLIP_NAMES = {
+    7: "idle",
+    8: "idle_2",
+    13: "move",
+    0: "attack",
+    4: "dying",
+    5: "corpse",
+    1: "build",
+    2: "carry",
+    3: "chop",
+    6: "farm",
+    9: "mine_or_convert",
+    10: "forage",
+    11: "battle_cry",
+    12: "slot_12",
+}
+"""By slot. Viewers play the first."""
+FRAME_MS_DEFAULT = 100
+
+
+@dataclass(frozen=True)
+class Clip:
+    name: str
+    first_frame: int
+    last_frame: int
+    frame_ms: int = FRAME_MS_DEFAULT
+    loops: bool = True
+    hold_ms: int = 0
+    texture: str | None = None
+    """If the slot has its own."""
+
+
+@dataclass(frozen=True)
+class Look:
+    clips: list[Clip]
+    texture: str | None = None
+    images: list[Image] = field(default_factory=list)
+
+    def image_number(self, wanted: int) -> int | None:
+        return None if not self.images else wanted if wanted < len(self.images) else 0
+
+
+class _Use(NamedTuple):
+    model: str
+    texture: str
+    clip: Clip | None = None
+
+
+def look_of(file: File, frame_count: int, warn: Warn) -> Look:
+    """Rows can share a model. Then the first texture that exists holds, and the first clip of each name."""
+    table = related_table(file, "dbgraphics")
+    uses = _uses_by_basename(table, file.code_page).get(file.basename, []) if table else []
+    uses = [each for each in uses if _names(each.model, file)]
+    clips = _clips(uses, frame_count)
+    textures = list(dict.fromkeys(each.texture for each in uses if each.texture))
+    for texture in textures:
+        if images := _images(file, texture):
+            return Look(clips, texture, images)
+    if textures:
+        warn(f"its texture {textures[0]} is missing or unreadable, so it is exported without")
+    return Look(clips)
+
+
+def _clips(uses: list[_Use], frame_count: int) -> list[Clip]:
+    last = frame_count - 1
+    named = {each.clip.name: each.clip for each in reversed(uses) if each.clip}
+    clips = [named[name] for name in CLIP_NAMES.values() if name in named] or [Clip("all", 0, last)]
+    return [
+        replace(each, first_frame=min(each.first_frame, last), last_frame=min(each.last_frame, last)) for each in clips
+    ]
+
+
+def _names(path: str, file: File) -> bool:
+    """The base name is enough, unless the path leads to another file."""
+    if f"/{file.name}".endswith(f"/{path}"):
+        return True
+    other = file.related(path, f"models/{path}")
+    return other is None or other.name == file.name
+
+
+def _images(file: File, path: str) -> list[Image]:
+    stem = path.removesuffix(".sst").removesuffix(".tga")
+    basename = stem.rpartition("/")[2]
+    stems = dict.fromkeys([stem, f"textures/{stem}", f"textures/{basename}", basename])
+    endings = [".sst"] if path.endswith(".sst") else [".tga", ".sst"]
+    found = file.related(*(each + ending for ending in endings for each in stems))
+    if not found or not isinstance(found.pipeline, Texture):
+        return []
+    try:
+        return [as_image(levels[0]) for levels in found.pipeline.pictures(found.value)]
+    except BadInputError:
+        return []
+
+
+@lru_cache(2)
+def _uses_by_basename(table: Table, code_page: str) -> dict[str, list[_Use]]:
+    found = defaultdict(list)
+    for position in np.flatnonzero(table.live()):
+        texts = table.texts[position].items()
+        paths = {name: portable(to_nul(text).decode(code_page, "surrogateescape").strip()) for name, text in texts}
+        for use in (each for each in _uses(paths, table.rows[position]) if each.model):
+            model = use.model.removesuffix(".cem") + ".cem"
+            found[model.rpartition("/")[2]].append(use._replace(model=model))
+    return found
+
+
+def _uses(paths: dict[str, str], row: Any) -> Iterator[_Use]:
+    yield _Use(paths["model"], paths["texture"])
+    for slot in CLIP_NAMES:
+        model, texture = paths[f"slot_{slot}_model"], paths[f"slot_{slot}_texture"]
+        yield _Use(model or paths["model"], texture or paths["texture"], _clip(row, slot, texture))
+    yield _Use(paths["shadow_model"], paths["shadow_texture"])
+
+
+def _clip(row: Any, slot: int, texture: str) -> Clip | None:
+    names = "first_frame", "last_frame", "frame_ms", "loops", "hold_ms"
+    first, last, frame_ms, loops, hold_ms = (int(row[f"anim_{slot}_{name}"]) for name in names)
+    if not 0 <= first <= last or (last == 0 and frame_ms <= 0):
+        return None
+    frame_ms = frame_ms if frame_ms > 0 else FRAME_MS_DEFAULT
+    return Clip(CLIP_NAMES[slot], first, last, frame_ms, bool(loops), hold_ms, texture or None)
