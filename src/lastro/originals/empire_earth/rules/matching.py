@@ -96,8 +96,8 @@ class Matches:
 
     def _match_words(self, names: Sequence[str], rows: Mapping[int, Row]) -> dict[str, Row]:
         """For tables whose positions and labels are not published: the first row that has every word of the name."""
-        found = {}
-        for row in reversed(rows.values()):
+        found: dict[str, Row] = {}
+        for row in reversed([*rows.values()]):
             said = _squashed("".join(self._names(row)))
             found |= {name: row for name in names if all(word in said for word in name.split("_"))}
         return {name: found[name] for name in names if name in found}

@@ -1,0 +1,140 @@
+"""Joins the seven interface tables. A control's parent is a form and a form's is the screen, so no cycle can arise."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from lastro.originals.empire_earth.interface import codes
+from lastro.originals.empire_earth.interface.edges import SCREENS, Rectangle, edges_of, resolve
+from lastro.originals.empire_earth.language import related_strings
+from lastro.originals.empire_earth.rules.rows import Row, live_rows, warn_of
+from lastro.pipelines import File, Output
+
+FORMAT = 1
+TEXTS_MAX = 200
+
+Node = dict[str, Any]
+Rectangles = Mapping[str, Rectangle | None]
+"""By screen size."""
+
+
+class Tree:
+    def __init__(self, file: File, out: Output) -> None:
+        self._file, self._out = file, out
+        self._strings = {key: text for key, text in related_strings(file).items() if key > 0}
+        self._string_ids = sorted(self._strings)
+        if not self._strings:
+            out.warn("Language.dll is missing or broken, so the interface has string ids and no texts")
+        self._faults: dict[str, list[Row]] = defaultdict(list)
+        self._forms = self._rows("dbuiforms", "forms")
+        self._controls = self._rows("dbuicontrols", "controls")
+        self._fonts = self._rows("dbuifonts", "fonts")
+        self._controls_of = self._grouped(self._controls, "form", self._forms)
+        self._backgrounds_of = self._grouped(self._rows("dbuiback", "backgrounds"), "form", self._forms)
+        self._form_events_of = self._grouped(self._rows("dbuiformevents", "form events"), "form", self._forms)
+        self._events_of = self._grouped(self._rows("dbuicontrolevents", "control events"), "control", self._controls)
+
+    def document(self) -> Node:
+        nowhere = dict.fromkeys(SCREENS)
+        document = {
+            "format": FORMAT,
+            "screens": SCREENS,
+            "forms": [self._form(row) for row in self._forms.values()],
+            "fonts": [self._font(row) for row in self._fonts.values()],
+            "hotkeys": [_node(row, "key", "modifiers") for row in self._rows("dbuihotkey", "hotkeys").values()],
+            "orphans": {
+                "controls": [self._control(row, nowhere) for row in self._controls_of[None]],
+                "backgrounds": [self._background(row, nowhere) for row in self._backgrounds_of[None]],
+                "form_events": [_event(row, codes.FORM_TRIGGERS) for row in self._form_events_of[None]],
+                "control_events": [_event(row, codes.CONTROL_TRIGGERS) for row in self._events_of[None]],
+            },
+        }
+        for fault, rows in self._faults.items():
+            warn_of(self._out, fault, rows)
+        return document
+
+    def _rows(self, table: str, noun: str) -> dict[int, Row]:
+        return live_rows(self._file, table, self._out, without_it=f"the interface has no {noun}")
+
+    def _grouped(self, rows: Mapping[int, Row], link: str, owners: Mapping[int, Row]) -> dict[int | None, list[Row]]:
+        """By the owner's position, or under None."""
+        groups: dict[int | None, list[Row]] = defaultdict(list)
+        for row in rows.values():
+            groups[row[link] if row[link] in owners else None].append(row)
+        if owners:
+            self._faults[f"rows belong to a {link} that is not there, and are listed as orphans"] += groups[None]
+        return groups
+
+    def _form(self, row: Row) -> Node:
+        placed = self._placed(row, {name: (0, 0, *size) for name, size in SCREENS.items()})
+        controls = sorted(self._controls_of[row.position], key=lambda each: each["slot_in_form"])
+        backgrounds = sorted(self._backgrounds_of[row.position], key=lambda each: each["draw_order"])
+        return _node(row, "music", "design_width", "design_height", "group_count") | {
+            **placed,
+            "events": [_event(each, codes.FORM_TRIGGERS) for each in self._form_events_of[row.position]],
+            "backgrounds": [self._background(each, placed["rectangles"]) for each in backgrounds],
+            "controls": [self._control(each, placed["rectangles"]) for each in controls],
+        }
+
+    def _control(self, row: Row, parent: Rectangles) -> Node:
+        if self._fonts and row["font"] > 0 and row["font"] not in self._fonts:
+            self._faults["controls name a font that is not there"].append(row)
+        return _node(row, "form", "group", "slot_in_form", "first_string", "last_string", "extra_string") | {
+            "kind": codes.control_kind(row["kind"]),
+            "kind_code": row["kind"],
+            **_flags(row, "visible", "checked", "scales"),
+            "text": self._strings.get(row["first_string"]),
+            "texts": self._texts(row["first_string"], row["last_string"]),
+            "extra_text": self._strings.get(row["extra_string"]),
+            "font": row["font"] if row["font"] in self._fonts else None,
+            "text_color": _color(row, "text"),
+            "back_color": _color(row, "back"),
+            "textures": {state: row[f"texture_{state}"] for state in ("normal", "pressed", "focused")},
+            **self._placed(row, parent),
+            "events": [_event(each, codes.CONTROL_TRIGGERS) for each in self._events_of[row.position]],
+        }
+
+    def _background(self, row: Row, parent: Rectangles) -> Node:
+        return _node(row, "form", "texture", "opacity", "draw_order") | {
+            "kind": codes.BACKGROUND_KINDS.get(row["kind"], codes.UNKNOWN),
+            "kind_code": row["kind"],
+            **_flags(row, "visible"),
+            "color": _color(row, "color"),
+            **self._placed(row, parent),
+        }
+
+    def _font(self, row: Row) -> Node:
+        face = self._strings.get(row["face_string"])
+        return _node(row, "size") | {"face": face, **_flags(row, "bold", "italic", "underline", "shadow")}
+
+    def _texts(self, first: int, last: int) -> list[str]:
+        """An end that names no string, as 999999 does, ends no range."""
+        if first <= 0:
+            return []
+        ends_at = last if last > first and last in self._strings else first
+        ids = self._string_ids[bisect_left(self._string_ids, first) : bisect_right(self._string_ids, ends_at)]
+        return [self._strings[each] for each in ids[:TEXTS_MAX]]
+
+    def _placed(self, row: Row, parent: Rectangles) -> Node:
+        edges = edges_of(row)
+        rectangles = {screen: resolve(edges, parent[screen]) for screen in SCREENS}
+        if any(parent.values()) and not all(rectangles.values()):
+            self._faults["rows have an edge that cannot be resolved, and so no rectangle"].append(row)
+        return {"edges": edges, "rectangles": rectangles}
+
+
+def _node(row: Row, *fields: str) -> Node:
+    return {"id": row.position, "label": row.label, **{field: row[field] for field in fields}}
+
+
+def _event(row: Row, triggers: Mapping[int, str]) -> Node:
+    return _node(row) | {"trigger": triggers.get(row["trigger"], codes.UNKNOWN), "trigger_code": row["trigger"]}
+
+
+def _flags(row: Row, *fields: str) -> dict[str, bool]:
+    return {field: bool(row[field]) for field in fields}
+
+
+def _color(row: Row, prefix: str) -> list[int]:
+    return [row[f"{prefix}_{channel}"] for channel in "rgb"]
