@@ -158,8 +158,9 @@ def test_modded_hit_points_show_in_the_diff_and_turn_a_fight(tmp_path, tables):
         "stop_when": "alive.red == 0 or alive.blue == 0",
     }
     scenario = put(tmp_path, {"duel.json": json.dumps(duel).encode()}) / "duel.json"
-    runs = (run_scenario(scenario, out=tmp_path / "run", tuning=each) for each in (None, str(result.tuning)))
-    assert [run.gauges["winner"] for run in runs] == ["red", "blue"]
+    for tuning, winner in (("scenario", "red"), (str(result.tuning), "blue")):
+        run_scenario(scenario, out=tmp_path / winner, tuning=tuning)
+        assert json.loads((tmp_path / winner / "result.json").read_bytes())["gauges"]["winner"] == winner
 
 
 def test_each_table_is_converted_to_the_rules_units(tmp_path, tables):
