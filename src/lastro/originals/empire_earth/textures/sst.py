@@ -16,7 +16,7 @@ The facts are from EE-modders/SST-tool, EE-modders/Empire-Earth-Studio-2 and Pro
 
 from typing import Any
 
-from construct import Container, Int8ul, Int32ul, Rebuild, Switch, this
+from construct import Container, Int8ul, Int32ul, Rebuild, Switch, Tell, this
 
 from lastro.originals.empire_earth.textures import tga
 from lastro.pipelines import Checked, Constant, Opaque, Parsed, Repeated, count_of, layout, record
@@ -26,6 +26,7 @@ TGA, BMP, JPEG, JPEG_PAIR = range(4)
 DDS_FORM = 1
 BMP_SIGNATURE = b"BM"
 BMP_HEAD_BYTES = 6
+JPEG_PAIR_HEAD_BYTES = 8
 
 _BMP = record(
     signature=Constant(BMP_SIGNATURE),
@@ -33,9 +34,10 @@ _BMP = record(
     rest=Opaque(this.size - BMP_HEAD_BYTES),
 )
 _JPEG_PAIR = record(
-    colour_end=Rebuild(Int32ul, lambda pair: pair._io.tell() + 8 + len(pair.data)),
+    start=Tell,
+    colour_end=Rebuild(Int32ul, lambda pair: pair.start + JPEG_PAIR_HEAD_BYTES + len(pair.data)),
     alpha_end=Rebuild(Int32ul, lambda pair: pair.colour_end + len(pair.alpha)),
-    data=Opaque(lambda pair: pair.colour_end - pair._io.tell()),
+    data=Opaque(this.colour_end - this.start - JPEG_PAIR_HEAD_BYTES),
     alpha=Opaque(this.alpha_end - this.colour_end),
 )
 _FRAMED_KINDS = {TGA: tga.PICTURE, BMP: _BMP, JPEG_PAIR: _JPEG_PAIR}
