@@ -4,7 +4,7 @@ import pytest
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "excused: needs a program too large for CI to install, so it may skip there")
+    config.addinivalue_line("markers", "excused: needs what CI cannot install, so it may skip there")
 
 
 @pytest.hookimpl(wrapper=True)

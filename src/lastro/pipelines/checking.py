@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from lastro.core.errors import BadInputError, LastroError
 from lastro.core.interrupts import raise_if_interrupted
 from lastro.core.plugins import describe_exception
 from lastro.pipelines.collection import File
+from lastro.pipelines.entries import Entry
 from lastro.pipelines.fields import Field, FormatError
 from lastro.pipelines.opening import ARCHIVE_NESTING_MAX
 from lastro.pipelines.pipeline import Archive, Pipeline, Wrapper
@@ -45,8 +46,15 @@ def noting_faults(report: FileReport) -> Iterator[None]:
 
 def begin_report(file: File) -> FileReport:
     holder = file.collection.by_name.get(file.name, file.entry)
-    is_overridden = holder is not file.entry and not file.entry.problem
+    is_overridden = holder is not file.entry and not file.entry.problem and not _is_decoy(holder, file)
     return FileReport(path=file.path, name=file.name, overridden_by=holder.path if is_overridden else None)
+
+
+def _is_decoy(holder: Entry, file: File) -> bool:
+    """A loose file that is not even of a member's format does not keep the member from being exported."""
+    with suppress(BadInputError), pipeline_guard():
+        return file.collection.open(holder).pipeline is None and file.pipeline not in (None, file.wrapper)
+    return False
 
 
 def identify(file: File, report: FileReport) -> Pipeline | None:

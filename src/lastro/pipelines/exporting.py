@@ -1,7 +1,7 @@
 """`lastro pipeline run`: validates and exports what has changed since the manifest was written."""
 
 import hashlib
-import inspect
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -66,13 +66,15 @@ def _earlier_manifest(path: Path, out: Path) -> Manifest | None:
 def _fingerprint(registry: Registry, options: Options, code_page: str) -> str:
     """Of all that decides the exports, besides the inputs: the options, and the code and data of the pipelines."""
     digest = hashlib.sha256(f"{code_page} {sorted(registry.chosen)}".encode())
-    files = {*Path(__file__).parent.glob("*.py"), *(own_files(options.workspace) if options.workspace else ())}
+    files, packages = set(own_files(options.workspace) if options.workspace else ()), {"lastro"}
     for step in registry.steps:
         if isinstance(step, Script):
             digest.update(step.entry.model_dump_json().encode())
             files.update(step.own_files())
         elif step.suite in registry.suites:
-            files.update(Path(inspect.getfile(type(step))).parent.rglob("*.*"))
+            packages.add(type(step).__module__.partition(".")[0])
+    for module in (Path(sys.modules[name].__file__ or "") for name in packages):
+        files.update(module.parent.rglob("*.*") if module.stem == "__init__" else [module])
     for file in sorted(each for each in files if each.is_file() and "__pycache__" not in each.parts):
         digest.update(hashlib.sha256(file.read_bytes()).digest())
     return digest.hexdigest()

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from construct import Construct, ConstructError, Int32ul, Rebuild, Renamed, StreamError, Struct, Subconstruct
+from construct import Construct, ConstructError, Container, Int32ul, Rebuild, Renamed, StreamError, Struct, Subconstruct
 from numpy.typing import DTypeLike
 
 from lastro.core.errors import BadInputError
@@ -65,6 +65,9 @@ class _Source(io.BytesIO):
             raise self.error("a valid value", f"that {str(error).splitlines()[-1]}", made.offset) from None
         finally:
             self.trail.pop()
+        if isinstance(value, Container):
+            # Construct leaves the stream there, where it would stand in for the writer's.
+            value.pop("_io", None)
         made.size, made.value = self.tell() - made.offset, None if made.children else value
         return value
 

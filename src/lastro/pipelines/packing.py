@@ -58,7 +58,8 @@ class _Extractor:
     def __call__(self, file: File, _: Registry) -> FileReport | None:
         report, out = begin_report(file), Output(self.folder, file.name, self.inputs, {})
         with noting_faults(report):
-            if file.collection.members_of(file.entry) or report.overridden_by:
+            is_overridden = file.collection.by_name.get(file.name) is not file.entry and not file.entry.problem
+            if is_overridden or file.collection.members_of(file.entry):
                 return None
             # An archive with no members is either empty or broken, and parsing it says which.
             if isinstance(file.pipeline, Archive) and file.parsed and not file.entry.archive:

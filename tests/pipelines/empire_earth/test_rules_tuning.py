@@ -16,9 +16,9 @@ from lastro.lab import run_scenario
 from lastro.originals.empire_earth.language.samples import library_bytes
 from lastro.originals.empire_earth.rules.counterparts import TYPE_SECTIONS, counterparts
 from lastro.originals.empire_earth.rules.differences import OUTRANKED
-from lastro.originals.empire_earth.rules.filling import as_files, fill, table_of
 from lastro.originals.empire_earth.rules.samples import sample_tables, samples
 from lastro.originals.empire_earth.tables.container import read_table
+from lastro.originals.empire_earth.tables.filling import as_files, fill, table_of
 
 CLUBMAN, CITIZEN, BARRACKS, DEER, WALL = 20, 32, 34, 261, 467
 SWORD_COLUMN, CITIZEN_COLUMN, BUILDING_FAMILY, ANIMAL_FAMILY = 48, 38, 3, 17

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from lastro.originals.empire_earth.interface.codes import UNKNOWN
-from lastro.originals.empire_earth.rules.rows import Row
+from lastro.originals.empire_earth.tables.rows import Row
 
 SCREENS = {f"{width}x{height}": (width, height) for width, height in ((800, 600), (1024, 768), (1600, 1200))}
 EDGES = ("left", "top", "right", "bottom")

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lastro.originals.empire_earth.interface.edges import EDGES
-from lastro.originals.empire_earth.rules.filling import as_files, table_of
+from lastro.originals.empire_earth.tables.filling import as_files, table_of
 
 FORMS, CONTROL_ROWS, CONTROLS = 40, 3401, 1372
 START, AFTER_CENTRE, BEFORE_CENTRE, END, FRACTION, OWN = range(6)

@@ -8,7 +8,7 @@ from typing import Any
 from lastro.originals.empire_earth.interface import codes
 from lastro.originals.empire_earth.interface.edges import SCREENS, Rectangle, edges_of, resolve
 from lastro.originals.empire_earth.language import related_strings
-from lastro.originals.empire_earth.rules.rows import Row, live_rows, warn_of
+from lastro.originals.empire_earth.tables.rows import Row, live_rows, warn_of
 from lastro.pipelines import File, Output
 
 FORMAT = 1

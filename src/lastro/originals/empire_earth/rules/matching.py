@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from lastro.originals.empire_earth.language import related_strings
 from lastro.originals.empire_earth.rules.counterparts import STOCKS, TYPE_SECTIONS, VARIANTS, Counterpart, counterparts
-from lastro.originals.empire_earth.rules.rows import Row, live_rows, warn_of
+from lastro.originals.empire_earth.tables.rows import Row, live_rows, warn_of
 from lastro.pipelines import File, Output
 
 OBJECT_KINDS = (1, 4, 6)

@@ -9,7 +9,7 @@ from lastro.originals.empire_earth.rules.counterparts import VARIANTS
 from lastro.originals.empire_earth.rules.differences import Difference, Outcome, applied, compare
 from lastro.originals.empire_earth.rules.matching import Matches
 from lastro.originals.empire_earth.rules.readings import read_rules, read_variant
-from lastro.originals.empire_earth.rules.rows import warn_of
+from lastro.originals.empire_earth.tables.rows import warn_of
 from lastro.pipelines import File, Output, Product
 
 TUNING_FORMAT = 1

@@ -14,7 +14,7 @@ from lastro.originals.empire_earth.rules.counterparts import (
     counterparts,
 )
 from lastro.originals.empire_earth.rules.matching import Matches
-from lastro.originals.empire_earth.rules.rows import Row
+from lastro.originals.empire_earth.tables.rows import Row
 
 Value = int | float | str | tuple[str, ...]
 

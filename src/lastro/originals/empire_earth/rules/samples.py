@@ -16,8 +16,8 @@ from lastro.originals.empire_earth.rules.counterparts import (
     Counterpart,
     counterparts,
 )
-from lastro.originals.empire_earth.rules.filling import as_files, table_of
 from lastro.originals.empire_earth.rules.readings import VARIANT_FIELDS
+from lastro.originals.empire_earth.tables.filling import as_files, table_of
 from lastro.originals.empire_earth.tables.table import Table
 
 OBJECT_ROWS = 724

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from lastro.originals.empire_earth.tables.schemas import LISTS, ROW_COUNTS, Schema, schemas_of
 from lastro.pipelines import File
 
+FILLER = b"\xcc"
+"""Most bytes of a row that is not in use."""
+
 
 @dataclass(eq=False)
 class Table:
@@ -62,6 +65,9 @@ class Table:
         if self.name == "dbtechtree":
             return np.asarray((self.rows["id"] > 0) | (positions == 0))
         is_live = self.rows["index"] == positions if self.schema.has("index") else positions >= 0
+        if self.schema.has("label"):
+            # Filler may have an index of 0, which in the first row looks live.
+            is_live &= ~np.strings.startswith(self.rows["label"], FILLER * 4)
         return np.asarray(is_live & (self.rows["kind"] != -1) if self.name == "dbeffects" else is_live)
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from lastro.originals.empire_earth.rules.rows import FILLER
 from lastro.originals.empire_earth.tables.container import write_table
-from lastro.originals.empire_earth.tables.table import Table
+from lastro.originals.empire_earth.tables.table import FILLER, Table
 
 
 def table_of(name: str, rows: Mapping[int, Mapping[str, Any]], count: int = 0, edition: str = "classic") -> Table:

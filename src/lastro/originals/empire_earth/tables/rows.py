@@ -10,7 +10,6 @@ from lastro.originals.empire_earth.tables.table import Table, related_table
 from lastro.pipelines import File, Output
 from lastro.pipelines.plain import to_nul
 
-FILLER = b"\xcc"
 EXAMPLES_MAX = 5
 
 
@@ -41,9 +40,7 @@ def live_rows(file: File, name: str, out: Output, *, without_it: str) -> dict[in
     if table is None:
         out.warn(f"{name}.dat is missing or broken, so {without_it}")
         return {}
-    # Filler may have an index of 0, which in the first row looks live.
-    is_live = table.live() & ~np.char.startswith(table.rows["label"], FILLER * 4)
-    return {position: Row(table, position, file) for position in np.flatnonzero(is_live).tolist()}
+    return {position: Row(table, position, file) for position in np.flatnonzero(table.live()).tolist()}
 
 
 def warn_of(out: Output, what: str, cases: Sequence[object]) -> None:
