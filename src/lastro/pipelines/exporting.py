@@ -110,6 +110,9 @@ class _Exporter:
             check(file, pipeline, report)
         if report.ok and not report.overridden_by:
             self._export(file, steps, report)
+        if pipeline or report.exports:
+            with noting_faults(report):
+                report.sha256 = file.sha256
         if not registry.has_all and file.path in self.before:
             # What the other pipelines made of it stays until they run again.
             report.exports = self.before[file.path].exports | report.exports
@@ -137,7 +140,6 @@ class _Exporter:
             for step in steps:
                 out.stem = f"{file.entry.folder}/{step.name}" if isinstance(step, Product) else file.name
                 step.export(file, out)
-            report.sha256 = file.sha256 if steps or out.written else None
         report.exports = out.written
         report.warnings = list(dict.fromkeys([*report.warnings, *out.warnings]))
 
