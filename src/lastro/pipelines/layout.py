@@ -195,7 +195,10 @@ class Numbers(Construct):
     def _parse(self, stream: _Source, context: Any, path: str) -> np.ndarray:
         shape = [_evaluate(each, context) for each in self._shape]
         stream.require(min(shape, default=0) if min(shape, default=0) < 0 else 0)
-        data = stream.take(math.prod(shape) * self._kind.itemsize)
+        size = math.prod(shape) * self._kind.itemsize
+        is_table = shape and self._kind.names
+        stream.require(size, f"{math.prod(shape):,} records of {self._kind.itemsize:,} bytes" if is_table else "")
+        data = stream.read(size)
         return np.frombuffer(bytearray(data), self._kind).reshape(shape)
 
     def _build(self, value: Any, stream: io.BytesIO, context: Any, path: str) -> np.ndarray:

@@ -13,7 +13,7 @@ def write_page(manifest: Manifest, registry: Registry, path: Path) -> None:
     formats = {total.format for total in manifest.formats}
     suites = [suite for suite in registry.suites.values() if any(step.name in formats for step in suite.steps)]
     by_format = defaultdict(list)
-    for report in [*manifest.files, *manifest.unrecognised]:
+    for report in sorted([*manifest.files, *manifest.unrecognised], key=lambda each: each.name):
         if report.exports:
             by_format[report.format or "copied as they are"].append(report)
     write_html(

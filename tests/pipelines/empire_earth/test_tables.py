@@ -145,7 +145,7 @@ def test_damage_is_handled(name, tmp_path):
 
 def test_a_table_that_fits_neither_edition_says_so_for_both(tmp_path):
     error = report_of(tmp_path, "dbobjects.dat", count(2**31) + bytes(1948)).error
-    assert "at offset 4 (rows): expected 4,183,298,146,304 bytes, but found only 1,948" in error
+    assert "at offset 4 (rows): expected 2,147,483,648 records of 1,948 bytes, but found only 1,948" in error
     assert "as aoc" in error
 
 
