@@ -23,6 +23,7 @@ from lastro.pipelines import (
     run,
     validate,
 )
+from lastro.pipelines.opening import open_path
 
 LEDGER = '''
 import os
@@ -93,7 +94,7 @@ def test_the_report_gives_the_tally_the_share_and_the_place_of_each_miss():
     put(Path("in"), files | {"d.led": ledger(b"raise"), "notes.txt": b"hello"})
     said = lastro("validate", "in")
     assert said.returncode == 1
-    assert "3 of 5 identical" in said.stdout
+    assert "2 of 5 identical" in said.stdout
     assert "94.11%" in said.stdout
     assert "b.led: first differs at offset 15 (amounts[1]): the file has 0x07, and the copy 0x00" in said.stdout
     assert "c.led: at offset 11 (amounts): expected 4 bytes, but found only 3 bytes before the end" in said.stdout
@@ -135,8 +136,20 @@ def test_a_run_of_some_files_keeps_the_rest_and_does_not_vouch_for_them_after_a_
 
 def test_a_run_of_one_pipeline_keeps_what_the_others_made():
     export({"a.led": ledger(), "b.led": ledger()})
-    assert export(pipelines=("owners",)) == {"a.led"}
+    assert export(pipelines=("owners",)) == export() == set()
+    assert export({"a.led": ledger(b"Al")}, pipelines=("owners",)) == {"a.led"}
     assert Path("out/a.led.json").exists()
+    assert export() == {"a.led"}
+
+
+def test_an_expansion_falls_back_on_the_larger_program_but_not_past_a_broken_file_of_its_own():
+    files = {f"game/data/{name}.led": ledger(b"game") for name in "abcd"} | {
+        "more/data/b.led": b"",
+        "more/data/e.led": ledger(),
+    }
+    collection = open_path(put(Path("in"), files), Options().registry().steps).collection
+    game, more = (collection.open(collection.by_name[name]) for name in ("game/data/a.led", "more/data/e.led"))
+    assert (more.related("A.led").value.owner, more.related("b.led"), game.related("e.led")) == (b"game", None, None)
 
 
 def test_stale_exports_go_and_edited_ones_stay():
@@ -227,7 +240,6 @@ def test_an_existing_script_and_its_validator_run_as_they_are():
         (["validate", "a.led", "--only", "*.x"], "no file's path matches"),
         (["inspect", "."], "is a folder"),
         (["inspect", "a.led", "--field", "onwer"], "did you mean 'owner'?"),
-        (["import", "a.led", "lastro.toml", "--out", "a.led"], "inputs are never changed"),
         (["import", "a.led", "lastro.toml", "--out", "b.led"], "imports nothing"),
         (["extract", "a.led", "--out", "x"], "is no archive"),
         (["pack", "pipelines", "--out", "x.zip"], "is not named as an archive is"),

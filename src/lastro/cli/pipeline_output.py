@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lastro.core.names import printable
+from lastro.core.names import counted, printable
 
 if TYPE_CHECKING:
     from lastro.pipelines.manifest import Manifest
@@ -42,7 +42,7 @@ def print_summary(summary: Summary) -> None:
 
     console = make_console()
     others = f", and {len(summary.unrecognised):,} that no pipeline recognises" if summary.unrecognised else ""
-    console.print(verdict_text(Verdict(summary.verdict)), text(f"{len(summary.files):,} files{others}"))
+    console.print(verdict_text(Verdict(summary.verdict)), text(counted(len(summary.files), "file") + others))
     rows = [[text(part) for part in (each.format, each.headline, each.understood)] for each in summary.formats]
     console.print(table(["format", "files", "bytes understood"], rows))
     _say_first([f"{each.path}: {each.fault}" for each in summary.files if each.fault], FAULTS_SHOWN_MAX, "faults")
@@ -79,14 +79,15 @@ def _print_field(field: dict[str, Any], depth: int) -> None:
 
 
 def print_import(found: dict[str, Any]) -> None:
-    grown = (
-        f", which is {abs(size):,} bytes {'longer' if size > 0 else 'shorter'}"
-        if (size := found["size_change"])
-        else ""
-    )
-    _say(f"wrote {found['out']}{', which is the same as the original' if found['identical'] else grown}")
-    for name in found["changed"]:
-        _say(f"  {'first change:' if size else 'changed'} {name}")
+    _say_written(found)
+    _say_first([f"changed {name}" for name in found["changed"]], FAULTS_SHOWN_MAX, "changes")
+
+
+def _say_written(found: dict[str, Any], source: str = "") -> None:
+    same = ", which is the same as the original" if found["identical"] else ""
+    _say(f"wrote {found['out']}, of {counted(found['size'], 'byte')}{source}{same}")
+    if found["kept"]:
+        _say(f"  the file that it replaces is kept as {found['kept']}")
 
 
 def print_members(found: dict[str, Any]) -> None:
@@ -97,14 +98,13 @@ def print_members(found: dict[str, Any]) -> None:
 
 def print_extracted(found: dict[str, Any]) -> None:
     files = found["files"]
-    _say(f"extracted {sum(each['ok'] for each in files):,} of {len(files):,} files to {found['out']}")
+    _say(f"extracted {sum(each['ok'] for each in files):,} of {counted(len(files), 'file')} to {found['out']}")
     remarks = [f"{each['path']}: {remark}" for each in files for remark in (each["error"], *each["warnings"]) if remark]
     _say_first(remarks, FAULTS_SHOWN_MAX, "remarks")
 
 
 def print_packed(found: dict[str, Any]) -> None:
-    same = ", which is the same as the original" if found["identical"] else ""
-    _say(f"wrote {found['out']}, of {found['size']:,} bytes, from {found['files']:,} files{same}")
+    _say_written(found, f", from {counted(found['files'], 'file')}")
 
 
 def print_written(found: dict[str, Any]) -> None:

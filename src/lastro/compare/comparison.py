@@ -11,6 +11,7 @@ from lastro.compare.recorded import Header
 from lastro.compare.records import RecordsGap
 from lastro.compare.timelines import TimelineGap
 from lastro.core.errors import BadInputError
+from lastro.core.names import counted
 from lastro.lab.result import Verdict
 
 COMPARISON_FORMAT = 1
@@ -30,7 +31,7 @@ class SideSummary:
 
     def __str__(self) -> str:
         engine = " ".join(filter(None, (self.header.engine, self.header.engine_version)))
-        changes = f" with {count} value{'s' * (count > 1)} set" if (count := len(self.header.overrides or ())) else ""
+        changes = f" with {counted(count, 'value')} set" if (count := len(self.header.overrides or ())) else ""
         return (
             f"{engine}, tuning {self.header.tuning}{changes}, {f'from {self.recording}' if self.recording else 'live'}"
         )

@@ -16,6 +16,10 @@ def quote(value: object) -> str:
     return text if len(text) <= QUOTED_CHARACTERS_MAX else text[: QUOTED_CHARACTERS_MAX - 3] + "..."
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def printable(text: str) -> str:
     """Text with its control characters spelt out, so that it can neither steer a terminal nor break XML."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

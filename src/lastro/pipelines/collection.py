@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import io
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -77,13 +78,12 @@ class Collection:
         """A question is `related` or `neighbours`, the folder that it is asked from, and its arguments."""
         kind, folder, *names = question
         if kind == "related":
-            entries = [*self._related(folder, names)]
+            entries = [*islice(self._related(folder, names), 1)]
         else:
             entries = [each for each in self.by_name.values() if each.folder == folder]
             entries = [each for each in entries if fnmatchcase(each.name.rpartition("/")[2], names[0])]
             entries.sort(key=lambda each: each.name)
-        sound = (file for file in map(self._kept, entries) if file.is_sound)
-        files = [file for _, file in zip(range(1 if kind == "related" else len(entries)), sound, strict=False)]
+        files = [file for file in map(self._kept, entries) if file.is_sound]
         self.uses[question] = hashlib.sha256("".join(each.name + each.sha256 for each in files).encode()).hexdigest()
         return files
 
@@ -92,11 +92,20 @@ class Collection:
         for length in range(len(parts), -1, -1):
             paths = ("/".join([*parts[:length], name]) for name in names)
             yield from (self.by_name[path] for path in paths if path in self.by_name)
-        # An expansion falls back on the files of the program that it lies beside.
         for name in names:
             ending = "/" + (name if "/" in name else f"{parts[-1] if parts else ''}/{name}")
             others = self._by_basename.get(name.rpartition("/")[2], ())
-            yield from (each for each in others if each.name.endswith(ending))
+            yield from (each for each in others if each.name.endswith(ending) and self._is_base(each.folder, folder))
+
+    def _is_base(self, other: str, folder: str) -> bool:
+        """An expansion falls back on the larger program that it lies beside, and that never on the expansion."""
+        pairs = zip(_lineage(other), _lineage(folder), strict=False)
+        theirs, ours = next((pair for pair in pairs if pair[0] != pair[1]), ("", ""))
+        return self._file_counts[theirs] >= self._file_counts[ours]
+
+    @cached_property
+    def _file_counts(self) -> Counter[str]:
+        return Counter(folder for entry in self.by_name.values() for folder in _lineage(entry.folder))
 
     @contextmanager
     def stream(self, entry: Entry) -> Iterator[BinaryIO]:
@@ -112,6 +121,11 @@ class Collection:
 
     def _is_bare(self, archive: Entry) -> bool:
         return self._kept(archive).wrapper is None
+
+
+def _lineage(folder: str) -> list[str]:
+    """The folders that lead to one, and then itself."""
+    return list(accumulate(folder.split("/"), lambda above, name: f"{above}/{name}"))
 
 
 class File:
@@ -132,7 +146,7 @@ class File:
         return self.collection.encode(text)
 
     def related(self, *names: str) -> File | None:
-        """The first of these that parses, looked for in this file's folder, then in each above it, then elsewhere.
+        """The first of these in this file's folder, then in each above it, then elsewhere. None if that one is broken.
 
         The manifest notes each such question, to export again when the answer changes. So cache only what follows.
         """

@@ -34,6 +34,9 @@ def run(path: Path, out: Path, options: Options | None = None, *, force: bool = 
         folder, frozenset(each.disk.resolve() for each in selection.entries if not each.archive), before
     )
     reports: dict[str, FileReport] = {}
+    if not earlier and _lies_in(out, path):
+        # So that, after a kill, the folder is not taken for one of the inputs.
+        Manifest.of_reports([], path, code).write(folder)
     try:
         reports |= ((each.path, each) for each in run_batch(selection, exporter, options, "exporting"))
         Summary.of(list(reports.values())).unless_empty(path)
@@ -41,7 +44,7 @@ def run(path: Path, out: Path, options: Options | None = None, *, force: bool = 
         # After an interruption too, so that the next run goes on from there.
         present = {entry.path for entry in selection.entries}
         kept = {name: each.model_copy(update={"skipped": True}) for name, each in before.items() if name in present}
-        manifest = Manifest(**dict(Summary.of(list((kept | reports).values()))), source=str(path.resolve()), code=code)
+        manifest = Manifest.of_reports((kept | reports).values(), path, code)
         if any(each.exports or each.format or each.error for each in reports.values()):
             manifest.write(folder)
             _remove_stale(folder, before, kept | reports)
@@ -55,17 +58,18 @@ def _earlier_manifest(path: Path, out: Path) -> Manifest | None:
         if earlier.source != str(path.resolve()) and Path(earlier.source).exists():
             raise BadInputError(f"holds the exports of {earlier.source}; choose another folder", file=out)
         return earlier
-    is_among_inputs = (
-        path.is_dir() and out.resolve().is_relative_to(path.resolve()) and out.is_dir() and any(out.iterdir())
-    )
-    if is_among_inputs or out.is_file() or (out / PAGE).exists():
+    if (_lies_in(out, path) and out.is_dir() and any(out.iterdir())) or out.is_file() or (out / PAGE).exists():
         raise BadInputError("holds files that no run has written; name a new or empty folder", file=out)
     return None
 
 
+def _lies_in(out: Path, path: Path) -> bool:
+    return path.is_dir() and out.resolve().is_relative_to(path.resolve())
+
+
 def _fingerprint(registry: Registry, options: Options, code_page: str) -> str:
-    """Of all that decides the exports, besides the inputs: the options, and the code and data of the pipelines."""
-    digest = hashlib.sha256(f"{code_page} {sorted(registry.chosen)}".encode())
+    """Of all that decides the exports, besides the inputs: the code page, and the code and data of the pipelines."""
+    digest = hashlib.sha256(code_page.encode())
     files, packages = set(own_files(options.workspace) if options.workspace else ()), {"lastro"}
     for step in registry.steps:
         if isinstance(step, Script):
@@ -101,20 +105,19 @@ class _Exporter:
         file.collection.uses = {}
         pipeline = identify(file, report)
         products = [each for each in registry.steps if isinstance(each, Product) and each.is_named(file)]
-        steps: list[Pipeline | Product] = [
-            each for each in (pipeline, *products) if each and each.name in registry.chosen
-        ]
+        due: list[Pipeline | Product] = [pipeline, *products] if pipeline else [*products]
+        steps = [each for each in due if each.name in registry.chosen]
         if not steps and (pipeline or not registry.has_all):
             return None
         if pipeline:
             check(file, pipeline, report)
         if report.ok and not report.overridden_by:
             self._export(file, steps, report)
-        if pipeline or report.exports:
+        if steps == due and (pipeline or report.exports):
             with noting_faults(report):
                 report.sha256 = file.sha256
-        if not registry.has_all and file.path in self.before:
-            # What the other pipelines made of it stays until they run again.
+        elif steps != due and file.path in self.before:
+            # With no hash, it is due again. What the other pipelines made of it stays until then.
             report.exports = self.before[file.path].exports | report.exports
         report.uses = [Use(question=question, answer=answer) for question, answer in file.collection.uses.items()]
         return report

@@ -1,23 +1,23 @@
 """`lastro pipeline import`: a new file, from an original and edits to its exports."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError, in_file
 from lastro.pipelines.batch import Options
 from lastro.pipelines.checking import differing_offsets, pipeline_guard
-from lastro.pipelines.fields import Field
+from lastro.pipelines.fields import Field, join_names
 from lastro.pipelines.opening import open_path
+from lastro.pipelines.output import write_keeping
 
-CHANGES_MAX = 20
+ELEMENTS_NAMED_BYTES_MAX = 1024
+"""Of a larger array, such as a picture, the changed elements are not named one by one."""
 
 
 def import_edits(original: Path, edited: Sequence[Path], out: Path, options: Options) -> dict[str, Any]:
     """The new file is not compressed."""
     file = open_path(original, options.registry().steps, options.code_page).only_file(original)
-    refuse_replacing(out, [file.entry.disk, *edited])
     with in_file(original), pipeline_guard():
         fields, pipeline = file.parsed.fields, file.pipeline
     assert pipeline
@@ -27,28 +27,25 @@ def import_edits(original: Path, edited: Sequence[Path], out: Path, options: Opt
                 raise BadInputError("no such file; check the path")
             pipeline.take_edits(file, path)
     with in_file(edited[0]), pipeline_guard():
-        written = pipeline.write(file.value)
-    with atomic_write(out) as stream:
-        stream.write(written)
-    changed = _changed_fields(file.data, written, fields)
-    return {
-        "out": str(out),
-        "identical": written == file.data,
-        "size_change": len(written) - len(file.data),
-        "changed": changed,
-    }
+        copy = file.collection.open(file.entry)
+        copy.data = pipeline.write(file.value)
+        changed = list(_changes(memoryview(file.data), fields, memoryview(copy.data), pipeline.parse(copy).fields, ""))
+    return write_keeping(out, copy.data, [file.entry.disk, *edited]) | {"identical": not changed, "changed": changed}
 
 
-def refuse_replacing(out: Path, inputs: Sequence[Path]) -> None:
-    if out.exists() and any(each.exists() and out.samefile(each) for each in inputs):
-        raise BadInputError("is an input, and inputs are never changed; choose another --out", file=out)
-
-
-def _changed_fields(original: bytes, written: bytes, fields: Field) -> list[str]:
-    """The first few. If the size has changed, only the first, as all that follows may have moved."""
-    names: dict[str, None] = {}
-    for count, offset in enumerate(differing_offsets(original, written)):
-        names[fields.name_at(offset) or "the end"] = None
-        if len(original) != len(written) or len(names) == CHANGES_MAX or count > CHANGES_MAX**2:
-            break
-    return list(names)
+def _changes(old: memoryview, before: Field, new: memoryview, after: Field, path: str) -> Iterator[str]:
+    """Fields are paired by name, so one that grows hides no change in those that it moves."""
+    first, second = bytes(old[before.offset :][: before.size]), bytes(new[after.offset :][: after.size])
+    if first == second:
+        return
+    earlier, later = ({part.name: part for part in each.parts()} for each in (before, after))
+    for name in earlier | later:
+        inner = join_names([path, name])
+        if name in earlier and name in later:
+            yield from _changes(old, earlier[name], new, later[name], inner)
+        else:
+            yield f"{inner} ({'added' if name in later else 'removed'})"
+    if not (earlier or later):
+        offsets = differing_offsets(first, second) if len(first) == len(second) <= ELEMENTS_NAMED_BYTES_MAX else ()
+        elements = (before.name_at(before.offset + each).removeprefix(before.name) for each in offsets)
+        yield from (path + element for element in dict.fromkeys(elements) or [""])

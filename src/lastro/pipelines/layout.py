@@ -16,6 +16,7 @@ from construct import Construct, ConstructError, Container, Int32ul, Rebuild, Re
 from numpy.typing import DTypeLike
 
 from lastro.core.errors import BadInputError
+from lastro.core.names import counted
 from lastro.pipelines.fields import Field, FormatError, join_names
 
 Count = int | Callable[[Any], Any]
@@ -44,7 +45,7 @@ class _Source(io.BytesIO):
         if size < 0:
             raise self.error("a count of 0 or more", "a negative one")
         if size > self.left:
-            raise self.error(what or f"{size:,} bytes", f"only {self.left:,} bytes before the end")
+            raise self.error(what or counted(size, "byte"), f"only {counted(self.left, 'byte')} before the end")
 
     def take(self, size: int) -> bytes:
         self.require(size)
@@ -76,7 +77,7 @@ def read(layout: Construct, data: bytes, **parameters: Any) -> tuple[Any, Field]
     """The value and its fields. Every byte must be used, so end with `Opaque()` where more may follow."""
     value, fields = read_start(layout, data, **parameters)
     if left := len(data) - fields.size:
-        raise FormatError(fields.size, "the end of the file", f"{left:,} more bytes")
+        raise FormatError(fields.size, "the end of the file", counted(left, "more byte"))
     return value, fields
 
 

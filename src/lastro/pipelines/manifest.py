@@ -1,5 +1,6 @@
 """What a run has made, from what, and with which code."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
@@ -9,7 +10,7 @@ from pydantic import ValidationError
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import check_format
 from lastro.core.errors import BadInputError, in_file
-from lastro.pipelines.reports import Summary
+from lastro.pipelines.reports import FileReport, Summary
 
 MANIFEST = "manifest.json"
 PAGE = "index.html"
@@ -19,7 +20,11 @@ class Manifest(Summary):
     format: int = 1
     source: str
     code: str
-    """A digest of the pipelines and their options."""
+    """A digest of the pipelines and the code page."""
+
+    @classmethod
+    def of_reports(cls, reports: Iterable[FileReport], source: Path, code: str) -> Self:
+        return cls(**dict(Summary.of(reports)), source=str(source.resolve()), code=code)
 
     @classmethod
     def read(cls, path: Path) -> Self:

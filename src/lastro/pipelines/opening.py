@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lastro.core.errors import BadInputError
-from lastro.core.names import quote, suggest
+from lastro.core.names import find_name, quote, suggest
 from lastro.pipelines.collection import Collection, File
 from lastro.pipelines.entries import Entry, loose_entries, loose_entry, member_entry, portable
 from lastro.pipelines.pipeline import Archive, Pipeline, Product
@@ -23,7 +23,7 @@ class Selection:
     entries: Sequence[Entry]
 
     def only_file(self, path: Path) -> File:
-        if not self.entries or path.is_dir():
+        if not self.entries or _as_on_disk(path).is_dir():
             raise BadInputError("is a folder; name one file", file=path)
         return self.collection.open(self.entries[0])
 
@@ -33,6 +33,7 @@ def open_path(
 ) -> Selection:
     """A folder, a file, or a member such as `data.pak/tables/prices.dat`. A file can find those beside it."""
     reader = Collection([], steps, check_code_page(code_page))
+    path = _as_on_disk(path)
     on_disk = next((each for each in (path, *path.parents) if each.exists()), path)
     if path.is_dir():
         entries = [each for loose in loose_entries(path, without=without) for each in _with_members(reader, loose)]
@@ -46,6 +47,15 @@ def open_path(
     others = loose_entries(on_disk.parent, recursive=False) if len(entries) == 1 else []
     chosen = entries if path == on_disk else _inside(entries, path, on_disk)
     return Selection(Collection([*entries, *others], steps, reader.code_page), chosen)
+
+
+def _as_on_disk(path: Path) -> Path:
+    """In the letter case that its folders and file have."""
+    if path.exists() or path.parent == path:
+        return path
+    folder = _as_on_disk(path.parent)
+    names = sorted(each.name for each in folder.iterdir()) if folder.is_dir() else []
+    return folder / (find_name(path.name, names) or path.name)
 
 
 def check_code_page(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import shutil
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
@@ -66,8 +67,25 @@ class Output:
 
     def _set_aside(self, path: Path) -> None:
         names = (path.with_name(f"{path.stem}.edited-{number}{path.suffix}") for number in count(1))
-        kept = path.rename(next(name for name in names if not name.exists()))
+        kept = path.rename(_unused(names))
         self.warn(f"{path.name} was not as it was last exported, so it is kept as {kept.name}")
+
+
+def write_keeping(path: Path, data: bytes, inputs: Sequence[Path]) -> dict[str, Any]:
+    """For a file that the user has named. One that is in its way is kept under another name."""
+    if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+        raise BadInputError("is an input, and inputs are never changed; choose another --out", file=path)
+    kept = None
+    with atomic_write(path) as file:
+        file.write(data)
+        if _digest_of(path) not in (None, _digest(data)):
+            kept = _unused(path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+            shutil.copyfile(path, kept)
+    return {"out": str(path), "size": len(data), "kept": kept and str(kept)}
+
+
+def _unused(paths: Iterable[Path]) -> Path:
+    return next(path for path in paths if not path.exists())
 
 
 def as_png(picture: "Image") -> bytes:

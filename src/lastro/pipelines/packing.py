@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
-from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError, in_file
 from lastro.pipelines.batch import Options, run_batch
 from lastro.pipelines.checking import begin_report, noting_faults, pipeline_guard
 from lastro.pipelines.collection import Collection, File
 from lastro.pipelines.entries import Entry, loose_entries, portable
-from lastro.pipelines.importing import refuse_replacing
 from lastro.pipelines.opening import Selection, check_code_page, open_path
-from lastro.pipelines.output import Output
+from lastro.pipelines.output import Output, write_keeping
 from lastro.pipelines.pipeline import Archive, Wrapper
 from lastro.pipelines.registry import Registry
 from lastro.pipelines.reports import FileReport
@@ -80,7 +79,6 @@ def pack(
     steps = options.registry().steps
     original = open_path(like, steps, options.code_page).only_file(like) if like else None
     entries = [each for each in loose_entries(folder) if each.disk.resolve() != out.resolve()]
-    refuse_replacing(out, [original.entry.disk] if original else [])
     packer = _Packer(Collection([], steps, check_code_page(options.code_page)), compress)
     with in_file(like or out), pipeline_guard():
         archive = original.pipeline if original else packer.archive_named(out.name)
@@ -89,9 +87,8 @@ def pack(
             raise BadInputError(f"is not named as an archive is; name one of {', '.join(patterns)}")
         pairs = {packer.loose.encode(key): packer.loose.encode(value) for key, value in metadata.items()}
         data = packer.pack(archive, {each.path.lower(): each for each in entries}, original, pairs)
-    with atomic_write(out) as stream:
-        stream.write(data)
-    return {"out": str(out), "size": len(data), "files": len(entries), "identical": original and data == original.data}
+    written = write_keeping(out, data, [original.entry.disk] if original else [])
+    return written | {"files": len(entries), "identical": original and data == original.data}
 
 
 def _members_by_name(archive: File) -> dict[str, tuple[bytes, File]]:
@@ -120,7 +117,7 @@ class _Packer:
         earlier = _members_by_name(like) if like else {}
         members = {}
         for name, source in self._sources(entries).items():
-            stored_name, before = earlier.get(portable(name)) or (self.loose.encode(name), None)
+            stored_name, before = earlier.get(portable(name)) or (self._member_name(name), None)
             if isinstance(source, dict):
                 data = self.pack(self.archive_named(name) or archive, source, before, {})
             else:
@@ -128,6 +125,12 @@ class _Packer:
                     data = self.loose.open(source).data
             members[stored_name] = self._stored(archive, data, before)
         return archive.pack(members, like.value if like else None, metadata)
+
+    def _member_name(self, name: str) -> bytes:
+        """Undoes the escapes with which it was extracted."""
+        spelt = self.loose.encode(name)
+        stored = unquote_to_bytes(spelt)
+        return stored if portable(stored.decode(self.loose.code_page, errors="surrogateescape")) == name else spelt
 
     def _sources(self, entries: dict[str, Entry]) -> dict[str, Any]:
         """For each member, its file, or the files of the folder that is to become an archive."""

@@ -94,7 +94,7 @@ def _total(name: str, reports: Sequence[FileReport]) -> FormatTotal:
         format=name,
         files=len(reports),
         ok=sum(each.ok for each in reports),
-        identical=sum(bool(each.identical) for each in reports) if is_written else None,
+        identical=sum(each.ok and bool(each.identical) for each in reports) if is_written else None,
         understood_percent=(size - opaque) * 10_000 // size / 100 if size and is_written else None,
     )
 

@@ -206,6 +206,13 @@ def test_what_is_extracted_packs_into_the_same_bytes_or_with_just_the_change(tmp
         pack(folder, original, Options(), original, {}, compress=False)
 
 
+def test_a_name_outside_the_code_page_survives_extracting_and_packing(tmp_path):
+    data = archive([(b"100%25.txt", b"x"), (b"sounds\\\x8fle.mp3", b"y")])
+    extract(put(tmp_path, {"x.ssa": data}) / "X.SSA", tmp_path / "files", Options())
+    pack(tmp_path / "files", tmp_path / "new.ssa", Options(), None, {}, compress=False)
+    assert (tmp_path / "new.ssa").read_bytes() == data
+
+
 def test_a_new_archive_is_sorted_and_in_lower_case(tmp_path):
     folder, out = put(tmp_path / "mod", {"DB/B.txt": b"b" * 99, "a.txt": b"a", "db_c": b""}), tmp_path / "mod.ssa"
     pack(folder, out, Options(), None, {"AuthorName": "Zoë"}, compress=True)

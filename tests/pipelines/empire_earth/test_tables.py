@@ -198,6 +198,31 @@ def test_an_edit_changes_only_its_bytes(reimport, save, heading, cell, expected)
     assert reimport("dbtechtree.dat", tree(), setting(1, heading, cell), save) == expected
 
 
+def test_other_ordinary_forms_of_a_sheet_change_nothing(reimport):
+    def rearranged(rows):
+        headings, *lines = ([*row[1:], row[0], "x"] for row in rows)
+        for line in lines:
+            line[-2] += ".0"
+            line[headings.index("other_source_cost_factor[0]")] = (
+                f"{float(line[headings.index('other_source_cost_factor[0]')]):.2E}"
+            )
+        return saved([[f" {each} " for each in (*headings[:-1], "mine (read only)")], ["  "], *lines])
+
+    data = tree(factor=struct.pack("<f", 1.2345678e-5))
+    assert reimport("dbtechtree.dat", data, save=rearranged) == data
+
+
+def test_every_change_is_listed_even_when_a_row_is_added_and_labels_change_places(tmp_path):
+    put(tmp_path, {"dbfamily.dat": FAMILIES, "new.dat": b"an earlier mod"})
+    sheet = put(
+        tmp_path,
+        {"x.csv": b"position,label,percent[5]\n0,Bow,5\n1," + "Ì".encode() * 100 + b",-858993460\n2,Axe,9\n3,Gun,0\n"},
+    )
+    found = import_edits(tmp_path / "dbfamily.dat", [sheet / "x.csv"], tmp_path / "new.dat", Options())
+    assert found["changed"] == ["count", "rows[0].label", "rows[2].label", "rows[2].percent[5]", "rows[3] (added)"]
+    assert (tmp_path / "new.dat.1.bak").read_bytes() == b"an earlier mod"
+
+
 def test_a_row_may_be_added_at_the_end(reimport):
     added = reimport("dbfamily.dat", FAMILIES, lambda rows: rows.append(["", "", "Gun", *[""] * 70]))
     assert added == count(4) + FAMILIES[4:] + b"Gun".ljust(100, b"\0") + struct.pack("<ii", 0, 3) + bytes(272)
@@ -241,7 +266,7 @@ def test_a_change_that_would_shift_rows_is_refused(reimport, tmp_path, name, dat
         (setting(1, "sources", "[1 two]"), "not a list of whole numbers"),
         (setting(-1, "cost_food", "cost_fod"), "did you mean 'cost_food'"),
         (setting(-1, "cost_food", "cost_wood"), "two columns"),
-        (setting(-1, "position", "place"), "does not start with the heading"),
+        (setting(-1, "position", "place"), "has no column headed"),
         (lambda rows: rows[2].append("5"), "row 3 has"),
     ],
 )

@@ -20,7 +20,7 @@ from lastro.compare.wording import some
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import FORMAT, read_document
 from lastro.core.errors import BadInputError
-from lastro.core.names import find_name
+from lastro.core.names import counted, find_name
 from lastro.core.workspace import Workspace
 from lastro.lab.discovery import find_scenarios, name_outputs
 from lastro.lab.engine import ReportProgress
@@ -93,7 +93,7 @@ def _starting_file(targets: Sequence[Target], remake: LoadedEngine, options: Opt
     ]
     if len(names := list(dict.fromkeys(start.name for start in starts))) > 1:
         raise BadInputError(f"the scenarios have different tunings ({some(names)}); choose one with --tuning")
-    scenarios = f"{len(targets)} scenario{'s' * (len(targets) > 1)}"
+    scenarios = counted(len(targets), "scenario")
     return {
         "format": FORMAT,
         "description": f"Fitted by `lastro fit` to the measures of {scenarios}",

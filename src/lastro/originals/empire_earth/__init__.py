@@ -27,7 +27,7 @@ def _write_sample(folder: Path, is_full: bool) -> None:
 SUITE = Suite(
     steps=[step for part in _PARTS for step in part.STEPS],
     write_sample=_write_sample,
-    reference="A retail copy",
+    reference="Retail, classic edition",
     reference_counts={
         "archives": 6,
         "files in archives": 4940,

@@ -1,5 +1,6 @@
 """Takes the changes in an edited export into a table. A cell that says what the table holds changes no byte."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -53,12 +54,19 @@ def _cells(row: dict[str, Any], table: Table) -> Iterator[tuple[str, str]]:
         if isinstance(value, list) and name != table.list_name and not name.endswith(READ_ONLY):
             yield from ((f"{name}[{index}]", str(each)) for index, each in enumerate(value))
         else:
-            yield name, guarded(value) if isinstance(value, str) else str(value)
+            yield name, guarded(value) if isinstance(value, str) else json.dumps(value)
+
+
+def _whole(cell: str) -> str:
+    """As the export spells it, if it is a number."""
+    with suppress(ValueError):
+        return f"{float(cell.replace(',', '.')):.12g}"
+    return cell.strip()
 
 
 def _check_positions(sheet: Sheet, table: Table) -> None:
     for position, row in enumerate(sheet.rows):
-        if (stated := row.get(POSITION, "").strip()) != str(position) and (stated or position < len(table.rows)):
+        if (stated := _whole(row.get(POSITION, ""))) != str(position) and (stated or position < len(table.rows)):
             raise BadInputError(f"the row in position {position} has the position {quote(stated)}; {SHIFT}")
     if len(sheet.rows) < len(table.rows):
         raise BadInputError(f"has {len(sheet.rows):,} rows, and the table {len(table.rows):,}; {SHIFT}")
@@ -70,13 +78,13 @@ def _check_positions(sheet: Sheet, table: Table) -> None:
 
 def _check_identities(sheet: Sheet, file: File) -> None:
     """Finds rows that were moved and then numbered again."""
-    for name in filter(file.value.schema.has, ("index", "row_id", "label")):
+    for name in filter(file.value.schema.has, ("index", "row_id")):
         before = [str(each) for each in plain(file.value.rows[name], file.text)]
-        cells = {position: unguarded(row[name]) for position, row in enumerate(sheet.rows) if row.get(name)}
+        cells = {position: _whole(row[name]) for position, row in enumerate(sheet.rows) if row.get(name)}
         changed = {position: cell for position, cell in cells.items() if before[position : position + 1] != [cell]}
         vacated = {before[position] for position in changed if position < len(before)}
         for position, cell in changed.items():
-            if cell.strip() not in (str(position), "-1") if name == "index" else cell in vacated - {"0", "-1"}:
+            if cell not in (str(position), "-1") if name == "index" else cell in vacated - {"0", "-1"}:
                 raise BadInputError(f"the row in position {position} has another's {name}, {quote(cell)}; {SHIFT}")
 
 
@@ -97,7 +105,8 @@ class _Editor:
 
     def set_cell(self, position: int, heading: str, cell: str) -> None:
         if heading not in self._places and heading != self._table.list_name:
-            raise BadInputError(unknown(f"column of {self._table.name}", heading, self._places))
+            problem = unknown(f"column of {self._table.name}", heading, self._places)
+            raise BadInputError(f"{problem} (a column of your own must end in {READ_ONLY.strip()!r})")
         try:
             if heading == self._table.list_name:
                 self._table.lists[position] = _whole_numbers(cell)
