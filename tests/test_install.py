@@ -35,7 +35,8 @@ def install(source, target):
 
 
 def files_of(folder):
-    return sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return sorted(path for path in paths if "__pycache__" not in path.parts)
 
 
 @pytest.fixture(scope="module")

@@ -210,5 +210,6 @@ class TestCluster:
             wait_until(lambda: journal_lines("out") >= 1)
             self.scheduler.close()
             complaint = process.communicate(timeout=120)[1]
-        assert (process.returncode, "the scheduler was lost" in complaint, "Traceback" in complaint) == (3, True, False)
+        found = process.returncode, "the scheduler was lost" in complaint, "Traceback" in complaint
+        assert found == (3, True, False), complaint
         assert "no scheduler answers" in bench.lastro(*words[:-1], "nonsense://").stderr

@@ -34,7 +34,9 @@ def run_on_cluster(
         raise BadInputError(
             "this needs Dask; install it with pip install 'lastro[cluster]'", file="--cluster"
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    # Dask gives its client's logger a level of its own, and that one prints tracebacks when a connection drops.
+    for logger in ("distributed", "distributed.client"):
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=CONNECT_S)
     except (OSError, ValueError) as error:

@@ -81,9 +81,11 @@ def _is_worth_keeping(world: World, unit: Entity, foe: Entity) -> bool:
     if is_wall(stats_of(world, foe)):
         return not breach_is_stale(world, unit)
     # The way round may lead out of sight. A unit that gave up there would turn back, see its foe again, and so on.
+    # Its last stretch is straight and may be out of sight too, but a foe that stands is still where it was seen.
     return (
         foe.kind == Kind.BUILDING
         or unit.route == Route.LEGS
+        or (unit.route == Route.DIRECT and foe.route == Route.STILL)
         or sees(world, unit.player, foe.x, foe.y)
         or world.counters.tick < unit.grudge_until_tick
     )
