@@ -59,11 +59,12 @@ def _side_of(passable: Mask, places: Mask) -> Mask:
     labels = patches(passable)
     is_chosen = np.zeros(labels.max() + 1, bool)
     is_chosen[labels[places & passable]] = True
-    return np.asarray(is_chosen[labels])
+    return np.asarray(is_chosen.take(labels))
 
 
 def _joined(passable: Mask, first: Mask, second: Mask) -> bool:
-    return bool((_side_of(passable, first) & second).any())
+    labels = patches(passable)
+    return bool(np.isin(labels[second & passable], labels[first & passable], kind="table").any())
 
 
 def _passable_to_friends(turn: Turn, passable: Mask) -> Mask:

@@ -23,7 +23,7 @@ from lastro.originals.empire_earth.textures import samples as textures
 CAMPAIGNS = 5
 DATA_FILES = 3739
 CAMPAIGN_FILES = 1201
-SOUND_SAMPLES = 14_000
+SOUND_SAMPLES = 28_000
 SOUND_RATE_PER_S = 22_050
 
 
