@@ -4,10 +4,13 @@ import importlib.util
 import pkgutil
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from lastro.core.errors import BadInputError
+from lastro.core.errors import BadInputError, LastroError
+from lastro.core.interrupts import raise_if_interrupted
 from lastro.core.names import quote
 
 
@@ -16,6 +19,18 @@ def describe_exception(error: BaseException) -> str:
         return f"SyntaxError: {error}"
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
+
+
+@contextmanager
+def guard(subject: str, kind: type[LastroError]) -> Iterator[None]:
+    """Whatever goes wrong in a plug-in's code becomes an error of this kind that says what and where."""
+    try:
+        yield
+    except LastroError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise_if_interrupted()
+        raise kind(f"the {subject} raised {describe_exception(error)}") from error
 
 
 def import_class(reference: str, root: Path) -> Any:

@@ -3,16 +3,14 @@
 import dataclasses
 import importlib.metadata
 import importlib.util
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from lastro.core.errors import BadInputError, EngineError, LastroError, in_file
-from lastro.core.interrupts import raise_if_interrupted
+from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import match_name, suggest
-from lastro.core.plugins import describe_exception, import_class
+from lastro.core.plugins import guard, import_class
 from lastro.core.workspace import EngineEntry, Workspace
 from lastro.lab.engine import Description, Engine, Schemas, Tuning
 
@@ -20,16 +18,8 @@ ENGINES_GROUP = "lastro.engines"
 DEMOS_GROUP = "lastro.demos"
 
 
-@contextmanager
-def engine_guard() -> Iterator[None]:
-    """Whatever goes wrong in an engine's code becomes an `EngineError` that says what and where."""
-    try:
-        yield
-    except LastroError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise_if_interrupted()
-        raise EngineError(f"the engine raised {describe_exception(error)}") from error
+def engine_guard() -> AbstractContextManager[None]:
+    return guard("engine", EngineError)
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,12 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 import numpy as np
 
-from lastro.core.errors import BadInputError, LastroError
-from lastro.core.interrupts import raise_if_interrupted
-from lastro.core.plugins import describe_exception
+from lastro.core.errors import BadInputError
+from lastro.core.plugins import guard
 from lastro.pipelines.collection import File
 from lastro.pipelines.entries import Entry
 from lastro.pipelines.fields import Field, FormatError
@@ -20,16 +19,8 @@ WARNINGS_MAX = 20
 COMPARED_BYTES = 2**20
 
 
-@contextmanager
-def pipeline_guard() -> Iterator[None]:
-    """Whatever goes wrong in a pipeline's code is put down to the file that it was given."""
-    try:
-        yield
-    except LastroError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise_if_interrupted()
-        raise BadInputError(f"the pipeline raised {describe_exception(error)}") from error
+def pipeline_guard() -> AbstractContextManager[None]:
+    return guard("pipeline", BadInputError)
 
 
 @contextmanager
