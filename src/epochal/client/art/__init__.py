@@ -1,0 +1,1 @@
+"""Models, made by code or read from what the pipelines exported. Nothing here needs OpenGL."""

@@ -1,0 +1,1 @@
+"""Draws a scene with OpenGL 3.3."""

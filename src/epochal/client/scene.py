@@ -1,0 +1,155 @@
+"""What there is to draw. Places are in tiles: x runs east, y south and z up. Headings are radians from x towards y."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum, IntFlag
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epochal.sim.state import Columns
+
+Floats = NDArray[np.float32]
+Color = tuple[int, int, int]
+
+PLAYER_COLORS: tuple[Color, ...] = (
+    (190, 180, 160),
+    (45, 105, 235),
+    (220, 45, 40),
+    (245, 205, 45),
+    (40, 200, 205),
+    (160, 70, 215),
+    (250, 135, 30),
+    (245, 130, 190),
+    (235, 235, 235),
+)
+"""By player number. Nature is 0."""
+
+UNEXPLORED, EXPLORED, IN_SIGHT = 0, 128, 255
+
+
+class Action(IntEnum):
+    IDLE = 0
+    WALK = 1
+    WORK = 2
+    ATTACK = 3
+    DIE = 4
+    """A carcass lies in its last frame."""
+
+
+class Link(IntFlag):
+    """The sides on which a wall or gate meets another, or a tower."""
+
+    EAST = 1
+    SOUTH_EAST = 2
+    SOUTH = 4
+    SOUTH_WEST = 8
+    WEST = 16
+    NORTH_WEST = 32
+    NORTH = 64
+    NORTH_EAST = 128
+
+
+THING = np.dtype(
+    [
+        ("id", np.int32),
+        ("x", np.float32),
+        ("y", np.float32),
+        ("from_x", np.float32),  # Where it was in the scene before.
+        ("from_y", np.float32),
+        ("heading", np.float32),
+        ("from_heading", np.float32),
+        ("radius", np.float32),  # Of a building or site, half its side.
+        ("health", np.float32),  # From 0 to 1.
+        ("progress", np.float32),  # Of a building, the share built. In an attack, the share of the reload gone by.
+        ("type", np.uint8),
+        ("player", np.uint8),
+        ("kind", np.uint8),
+        ("epoch", np.uint8),  # Its owner's.
+        ("action", np.uint8),
+        ("links", np.uint8),  # A diagonal counts only where no straight link leads round the corner.
+    ],
+    align=True,
+)
+SHOT = np.dtype(
+    [
+        ("from_x", np.float32),
+        ("from_y", np.float32),
+        ("x", np.float32),
+        ("y", np.float32),
+        ("fired_s", np.float32),
+        ("lands_s", np.float32),
+        ("type", np.uint8),  # Of what fired it.
+        ("player", np.uint8),
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True)
+class Land:
+    """What does not change in a game."""
+
+    terrain: NDArray[np.uint8]
+    """Each tile's `Terrain`, by row and column. Ground that a setup blocks is a cliff."""
+    levels: Floats
+    """Each tile's height in the simulation."""
+    type_names: list[str]
+    """By type number."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.terrain.shape[1], self.terrain.shape[0]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """One moment, as one player may see it. A `sites` or `fog` that has not changed is the very same array."""
+
+    from_s: float
+    time_s: float
+    """The game times of the scene before, and of this one."""
+    things: Columns
+    """Units, animals, carcasses and buildings, as `THING`. Buildings out of sight are as they were last seen."""
+    sites: Columns
+    """Trees, mines and forage on explored ground, as `THING`."""
+    fog: NDArray[np.uint8]
+    """`UNEXPLORED`, `EXPLORED` or `IN_SIGHT`, by row and column."""
+    fallen: Columns
+    """What has died or been razed in sight since the scene before, as `THING`."""
+    shots: Columns
+    """Those loosed in sight since the scene before, as `SHOT`. Blows by hand are not among them."""
+
+
+@dataclass(frozen=True)
+class Ghost:
+    """A building that is being placed."""
+
+    type: int
+    player: int
+    epoch: int
+    radius: float
+    centres: list[tuple[float, float]]
+    allowed: bool
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A ring on the ground that answers an order, or a flag at a rally point or a waypoint."""
+
+    x: float
+    y: float
+    color: Color
+    age: float = 0
+    """A ring closes and fades as this goes from 0 to 1."""
+    is_flag: bool = False
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """What the player's hand adds to a scene."""
+
+    selected: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    """Ids, sorted. While the selection stays the same, so does the array."""
+    hovered: int = 0
+    ghost: Ghost | None = None
+    markers: tuple[Marker, ...] = ()
