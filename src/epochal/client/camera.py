@@ -1,0 +1,192 @@
+"""Where the player looks from. A point is a place in the window, from its top left corner."""
+
+from dataclasses import dataclass
+from math import cos, hypot, log, pi, radians, sin, tan
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from epochal.client.ground import WATER_HEIGHT, Ground
+from epochal.client.scene import Floats
+
+Point = tuple[float, float]
+Vector = NDArray[np.float64]
+
+LENS = 1 / tan(radians(15))
+"""How many half heights of the window a tile spans, one tile in front of the eye."""
+DISTANCE_MIN = 2.6
+DISTANCE_DEFAULT = 25.0
+YAW_DEFAULT = -3 * pi / 4
+PITCH_DEGREES_BY_DISTANCE = {DISTANCE_MIN: 28, DISTANCE_DEFAULT: 50, 300: 58}
+AIM_HEIGHT = 0.4
+"""A soldier's chest."""
+CLEARANCE = 0.6
+"""The least height of the eye over the ground."""
+RAY_STEPS = 256
+
+
+@dataclass(frozen=True)
+class Pose:
+    eye: Vector
+    right: Vector
+    up: Vector
+    forward: Vector
+
+
+class Camera:
+    def __init__(self, ground: Ground, size: tuple[int, int]) -> None:
+        self.ground = ground
+        self.size = size
+        self.yaw = YAW_DEFAULT
+        """The heading along which it looks."""
+        self._focus = ground.size[0] / 2, ground.size[1] / 2
+        self._distance = DISTANCE_DEFAULT
+        self._posed: tuple[object, Pose] | None = None
+
+    @property
+    def focus(self) -> Point:
+        """The place on the map in the middle of the view."""
+        return self._focus
+
+    @focus.setter
+    def focus(self, place: Point) -> None:
+        self._focus = self._on_map(*place)
+
+    @property
+    def distance(self) -> float:
+        return self._distance
+
+    @distance.setter
+    def distance(self, tiles: float) -> None:
+        self._distance = min(max(float(tiles), DISTANCE_MIN), self.distance_max)
+
+    @property
+    def distance_max(self) -> float:
+        """From here the whole map is in view at any yaw."""
+        reach = hypot(*self.ground.size) / 2
+        return max(reach * (LENS * max(0.87, 1 / self.aspect) + 0.6), 2 * DISTANCE_DEFAULT)
+
+    @property
+    def aspect(self) -> float:
+        return max(self.size[0], 1) / max(self.size[1], 1)
+
+    @property
+    def pitch(self) -> float:
+        distances, degrees = zip(*PITCH_DEGREES_BY_DISTANCE.items(), strict=True)
+        return radians(np.interp(log(self._distance), np.log(distances), degrees))
+
+    @property
+    def points_per_tile(self) -> float:
+        """Across the middle of the view."""
+        return self._focal_points / self._distance
+
+    @property
+    def stance(self) -> tuple[object, ...]:
+        """Equal for as long as the view is the same."""
+        return self._focus, self._distance, self.yaw, tuple(self.size)
+
+    @property
+    def pose(self) -> Pose:
+        if self._posed is None or self._posed[0] != self.stance:
+            self._posed = self.stance, self._find_pose()
+        return self._posed[1]
+
+    def pan(self, dx_points: float, dy_points: float) -> None:
+        """Look further right and further down the screen."""
+        across, back = dx_points / self.points_per_tile, dy_points / self.points_per_tile / sin(self.pitch)
+        x, y = self._focus
+        self.focus = (
+            x - across * sin(self.yaw) - back * cos(self.yaw),
+            y + across * cos(self.yaw) - back * sin(self.yaw),
+        )
+
+    def zoom(self, factor: float, toward: Point | None = None) -> None:
+        """A factor over 1 magnifies. The ground under `toward` stays under it."""
+        if toward is None:
+            self.distance /= factor
+            return
+        held = self._strike(toward)
+        self.distance /= factor
+        # Moving the focus changes the height of the eye, so one correction is not quite enough.
+        for _ in range(3):
+            slip = held - self._at_height(self._ray(toward), held[2])
+            self.focus = self._focus[0] + slip[0], self._focus[1] + slip[1]
+
+    def show_all(self) -> None:
+        self.focus = self.ground.size[0] / 2, self.ground.size[1] / 2
+        self.distance = self.distance_max
+
+    def ground_at(self, point: Point) -> Point:
+        x, y, _ = self._strike(point)
+        return self._on_map(x, y)
+
+    def project(self, x: ArrayLike, y: ArrayLike, z: ArrayLike) -> tuple[Floats, Floats, Floats]:
+        """Points, and the points that a tile spans there. What is behind the eye is put far outside the window."""
+        pose = self.pose
+        east, south, above = (
+            np.asarray(axis, np.float32) - eye for axis, eye in zip((x, y, z), pose.eye.tolist(), strict=True)
+        )
+        right, up, depth = (
+            east * along[0] + south * along[1] + above * along[2]
+            for along in (pose.right.tolist(), pose.up.tolist(), pose.forward.tolist())
+        )
+        scale = np.where(depth > 0, self._focal_points / np.maximum(depth, 1e-3), np.float32(0))
+        screen_y = np.where(depth > 0, self.size[1] / 2 - up * scale, np.float32(1e9))
+        return self.size[0] / 2 + right * scale, screen_y, scale
+
+    def outline(self, height: float | None = None) -> list[Point]:
+        """The window's corners on level ground, clockwise from the top left. They may lie beyond the map."""
+        level = float(self.ground.overall_height_at(*self._focus)) if height is None else height
+        right, bottom = self.size
+        corners = [self._at_height(self._ray(point), level) for point in ((0, 0), (right, 0), self.size, (0, bottom))]
+        return [(float(x), float(y)) for x, y, _ in corners]
+
+    def matrix(self) -> Vector:
+        """From the map to OpenGL's clip space."""
+        pose, near, far = self.pose, self._distance / 10, self._distance * 4 + 100
+        view = np.array([[*along, -along @ pose.eye] for along in (pose.right, pose.up, pose.forward)])
+        depth = view[2] * (far + near) / (far - near) - [0, 0, 0, 2 * far * near / (far - near)]
+        return np.array([view[0] * LENS / self.aspect, view[1] * LENS, depth, view[2]])
+
+    @property
+    def _focal_points(self) -> float:
+        return LENS * max(self.size[1], 1) / 2
+
+    def _find_pose(self) -> Pose:
+        # From afar the camera glides over cliffs, and up close it follows the ground.
+        near = max(float(self.ground.height_at(*self._focus)), WATER_HEIGHT)
+        overall = float(self.ground.overall_height_at(*self._focus))
+        aim = np.array([*self._focus, near + (overall - near) * min(self._distance / DISTANCE_DEFAULT, 1) + AIM_HEIGHT])
+        level, rise = cos(self.pitch), sin(self.pitch)
+        eye = aim - self._distance * np.array([cos(self.yaw) * level, sin(self.yaw) * level, -rise])
+        eye[2] = max(eye[2], float(self.ground.height_at(eye[0], eye[1])) + CLEARANCE)
+        forward = (aim - eye) / np.linalg.norm(aim - eye)
+        right = np.array([-sin(self.yaw), cos(self.yaw), 0])
+        return Pose(eye, right, np.cross(forward, right), forward)
+
+    def _ray(self, point: Point) -> Vector:
+        pose = self.pose
+        across, down = point[0] - self.size[0] / 2, point[1] - self.size[1] / 2
+        ray = pose.forward + (pose.right * across - pose.up * down) / self._focal_points
+        # A drag may leave the window and pass the horizon.
+        ray[2] = min(ray[2], -0.05)
+        return ray
+
+    def _at_height(self, ray: Vector, height: float) -> Vector:
+        eye = self.pose.eye
+        place: Vector = eye + ray * max((height - eye[2]) / ray[2], 0)
+        return place
+
+    def _strike(self, point: Point) -> Vector:
+        """Where the ray through a point first meets the ground."""
+        ray = self._ray(point)
+        above, below = self._at_height(ray, self.ground.highest + 0.01), self._at_height(ray, self.ground.lowest - 0.01)
+        for _ in range(2):
+            path = np.linspace(above, below, RAY_STEPS)
+            first = max(int(np.argmax(path[:, 2] <= self.ground.height_at(path[:, 0], path[:, 1]))), 1)
+            above, below = path[first - 1], path[first]
+        return below
+
+    def _on_map(self, x: float, y: float) -> Point:
+        width, height = self.ground.size
+        return min(max(float(x), 0.0), float(width)), min(max(float(y), 0.0), float(height))
