@@ -1,0 +1,95 @@
+"""Pictures of models for the HUD, drawn with NumPy alone so that they need no OpenGL."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from epochal.client.art.model import Mesh, Model
+from epochal.client.scene import Action, Color
+
+Reals = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+SAMPLES_PER_SIDE = 2
+MARGIN = 0.04
+BEARING, ELEVATION = np.radians(38), np.radians(26)
+SUN = np.array([0.36, 0.56, 0.75])
+SUNLIGHT, SKYLIGHT = np.array([0.62, 0.57, 0.48]), np.array([0.52, 0.54, 0.60])
+
+
+def view(bearing: float, elevation: float) -> Reals:
+    """Turns places into right, down and towards an eye that lies in this direction."""
+    across = np.array([np.sin(bearing), -np.cos(bearing), 0])
+    towards = np.array([np.cos(bearing) * np.cos(elevation), np.sin(bearing) * np.cos(elevation), np.sin(elevation)])
+    return np.stack([across, np.cross(towards, across), towards], axis=1)
+
+
+def portrait(model: Model, color: Color, side_pixels: int) -> Image.Image:
+    """The model at rest, from the front right, filling a transparent square."""
+    mesh = model.levels[0]
+    points = mesh.frames[mesh.clips[Action.IDLE].first].astype(np.float64)
+    points[:, 2] = points[:, 2].clip(0)  # Foundations are underground.
+    seen = points @ view(BEARING, ELEVATION)
+    low, high = seen.min(axis=0), seen.max(axis=0)
+    side = side_pixels * SAMPLES_PER_SIDE
+    scale = side * (1 - 2 * MARGIN) / max((high - low)[:2].max(), 1e-6)
+    return draw(mesh, points, (seen - (low + high) / 2) * scale + side / 2, color, side).reduce(SAMPLES_PER_SIDE)
+
+
+def draw(mesh: Mesh, points: Reals, seen: Reals, color: Color, side: int) -> Image.Image:
+    """Draw one pose. `points` are its vertices in the world, and `seen` the same in pixels, with their nearness."""
+    first, second, third = seen[mesh.triangles].transpose(1, 0, 2)
+    triangles = mesh.triangles[np.cross(second - first, third - first)[:, 2] > 1e-6]
+    corners = seen[triangles]
+    face, x, y = _covered(corners, side)
+    # A value at the three corners, times this, is its plane: the change along x, along y, and the value at 0.
+    planes = np.linalg.inv(np.dstack([corners[..., :2], np.ones(corners.shape[:2])]))
+
+    def spread(values: NDArray[np.floating]) -> Reals:
+        along_x, along_y, start = (planes @ values).transpose(1, 2, 0).take(face, axis=2)
+        return np.asarray(along_x * (x + 0.5) + along_y * (y + 0.5) + start)
+
+    texels = np.full((len(face), 4), 255, np.uint8)
+    if mesh.texture is not None and mesh.texture_places is not None:
+        rows, columns = mesh.texture.shape[:2]
+        across, down = spread(mesh.texture_places[triangles]) % 1
+        texels = mesh.texture[(down * rows).astype(int) % rows, (across * columns).astype(int) % columns]
+    nearness = np.where(texels[:, 3] >= 128, spread(corners[..., 2:])[0], np.nan)
+    nearest = np.full(side * side, -np.inf)
+    np.fmax.at(nearest, y * side + x, nearness)
+    shown = nearness == nearest[y * side + x]
+    face, x, y = face[shown], x[shown], y[shown]
+
+    paint = spread(mesh.colors[triangles] / 255)
+    own = paint[:3] * texels[shown, :3].T / 255
+    tinted = own * 255 * (1 - paint[3]) + np.array(color)[:, None] * own.max(axis=0) * paint[3]
+    pixels = np.zeros((side, side, 4), np.uint8)
+    pixels[y, x, :3] = (tinted.T * _light(points[triangles])[face]).clip(0, 255)
+    pixels[y, x, 3] = 255
+    return Image.fromarray(pixels)
+
+
+def _light(corners: Reals) -> Reals:
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    facing = normals @ SUN / np.linalg.norm(normals, axis=1)
+    return np.asarray(SKYLIGHT + facing.clip(0)[:, None] * SUNLIGHT)
+
+
+def _covered(corners: Reals, side: int) -> tuple[Indices, Indices, Indices]:
+    """The face, column and row of every pixel centre inside every triangle."""
+    face, y = _spans(corners[..., 1].min(axis=1), corners[..., 1].max(axis=1), side)
+    start = corners[face]
+    edge = np.roll(start, -1, axis=1) - start
+    with np.errstate(divide="ignore", invalid="ignore"):
+        share = (y[:, None] + 0.5 - start[..., 1]) / edge[..., 1]
+        crossings = np.where((share >= 0) & (share <= 1), start[..., 0] + share * edge[..., 0], np.nan)
+    row, x = _spans(np.fmin.reduce(crossings, axis=1, initial=side), np.fmax.reduce(crossings, axis=1, initial=0), side)
+    return face[row], x, y[row]
+
+
+def _spans(low: Reals, high: Reals, side: int) -> tuple[Indices, Indices]:
+    """For each pixel centre between a low and its high: which pair that is, and which pixel."""
+    first, end = (np.ceil(bound - 0.5).clip(0, side).astype(np.intp) for bound in (low, high))
+    counts = (end - first).clip(0)
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) + (first + counts - counts.cumsum())[owner]

@@ -1,0 +1,223 @@
+"""The kit that every model is built from: a few solids, which are moved, turned and added together.
+
+Any distance, angle or scale may be an array with a value for each frame, and that is all there is to animation.
+Angles are in degrees. Each solid has a full form for close up and a plain one for farther away.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Reals = NDArray[np.float64]
+Amount = float | Reals
+Place = tuple[Amount, Amount, Amount]
+Outline = tuple[tuple[float, float], ...]
+Paint = tuple[int, int, int, int]
+"""Red, green, blue, and the share of the player's colour."""
+
+_IDENTITY = np.eye(4)[None]
+
+
+class Form(NamedTuple):
+    points: Reals
+    triangles: NDArray[np.int32]
+
+
+class Rank(Enum):
+    """How a solid fares when a plainer level has no room for all."""
+
+    DETAIL = auto()
+    BY_SIZE = auto()
+    VITAL = auto()
+
+
+class Solid(NamedTuple):
+    full: Form
+    plain: Form
+    paint: Paint
+    rank: Rank = Rank.BY_SIZE
+
+
+@dataclass(frozen=True)
+class Shape:
+    solids: tuple[Solid, ...]
+    matrices: Reals
+    """By solid and frame, what puts it in its place. There is one frame if nothing moves."""
+
+    def __add__(self, other: "Shape") -> "Shape":
+        return join((self, other))
+
+    def at(self, x: Amount = 0, y: Amount = 0, z: Amount = 0) -> "Shape":
+        return self._changed({(0, 3): x, (1, 3): y, (2, 3): z})
+
+    def sized(self, x: Amount, y: Amount | None = None, z: Amount | None = None) -> "Shape":
+        return self._changed({(0, 0): x, (1, 1): x if y is None else y, (2, 2): x if z is None else z})
+
+    def turned(self, degrees: Amount) -> "Shape":
+        """Swing its front to its right."""
+        return self._rotated(0, 1, degrees)
+
+    def pitched(self, degrees: Amount) -> "Shape":
+        """Tip its top forwards."""
+        return self._rotated(2, 0, degrees)
+
+    def rolled(self, degrees: Amount) -> "Shape":
+        """Tip its top to its right."""
+        return self._rotated(2, 1, degrees)
+
+    def paired(self) -> "Shape":
+        """It and its mirror image on the other side."""
+        return self + self.sized(1, -1, 1)
+
+    def around(self, count: int) -> "Shape":
+        return join(self.turned(360 * step / count) for step in range(count))
+
+    def row(self, count: int, x: float = 0, y: float = 0, z: float = 0) -> "Shape":
+        """Copies this far apart, centred on where it is."""
+        return join(self.at(x * step, y * step, z * step) for step in np.arange(count) - (count - 1) / 2)
+
+    def detail(self) -> "Shape":
+        """Shown only close up."""
+        return self._ranked(Rank.DETAIL)
+
+    def vital(self) -> "Shape":
+        """Kept in the plainer levels before anything larger."""
+        return self._ranked(Rank.VITAL)
+
+    def _ranked(self, rank: Rank) -> "Shape":
+        return Shape(tuple(Solid(*solid[:3], rank) for solid in self.solids), self.matrices)
+
+    def _rotated(self, axis: int, towards: int, degrees: Amount) -> "Shape":
+        angle = np.radians(degrees)
+        cos, sin = np.cos(angle), np.sin(angle)
+        return self._changed({(axis, axis): cos, (towards, axis): sin, (axis, towards): -sin, (towards, towards): cos})
+
+    def _changed(self, cells: dict[tuple[int, int], Amount]) -> "Shape":
+        frames = max(getattr(value, "size", 1) for value in cells.values())
+        change = _IDENTITY.repeat(frames, axis=0)
+        for (row, column), value in cells.items():
+            change[:, row, column] = value
+        return Shape(self.solids, change @ self.matrices)
+
+
+NOTHING = Shape((), np.zeros((0, 1, 4, 4)))
+
+
+def join(shapes: Iterable[Shape]) -> Shape:
+    parts = [NOTHING, *shapes]
+    frames = max(part.matrices.shape[1] for part in parts)
+    matrices = [part.matrices.repeat(frames // part.matrices.shape[1], axis=1) for part in parts]
+    return Shape(tuple(solid for part in parts for solid in part.solids), np.concatenate(matrices))
+
+
+def box(length: float, width: float, height: float, paint: Paint, top: tuple[float, float] = (1, 1)) -> Shape:
+    """Stands on the origin. `top` scales its length and width up there: (1, 0) is a gable, and (0, 0) a pyramid."""
+    form = _box(*top)
+    return _solid(form, form, paint).sized(length, width, height)
+
+
+def lathe(profile: Outline, paint: Paint, sides: int = 6) -> Shape:
+    """Radii and heights, from the bottom up, spun round z."""
+    widest = max(profile, key=lambda ring: ring[0])
+    pointed_ends = [ring for ring in (profile[0], profile[-1]) if ring[0] == 0]
+    keeps = {profile[0], profile[-1], *([widest] if pointed_ends else [])}
+    plain = tuple(ring for ring in profile if ring in keeps)
+    return _solid(_lathe(profile, sides), _lathe(plain, min(sides, max(4, sides * 2 // 3))), paint)
+
+
+def drum(radius: float, height: float, paint: Paint, sides: int = 6, top: float = 1) -> Shape:
+    """A cylinder, or with `top` at 0 a cone."""
+    return lathe(((1, 0), (top, 1)), paint, sides).sized(radius, radius, height)
+
+
+def dome(radius: float, height: float, paint: Paint, sides: int = 6) -> Shape:
+    return lathe(((1, 0), (0.74, 0.66), (0, 1)), paint, sides).sized(radius, radius, height)
+
+
+def ball(radius: float, paint: Paint, sides: int = 6) -> Shape:
+    """Centred on the origin."""
+    return lathe(((0, -1), (0.9, -0.45), (0.9, 0.45), (0, 1)), paint, sides).sized(radius)
+
+
+def gem(radius: float, paint: Paint, sides: int = 4) -> Shape:
+    """The cheapest lump: two pyramids, centred on the origin."""
+    return lathe(((0, -1), (1, 0), (0, 1)), paint, sides).sized(radius)
+
+
+def slab(outline: Outline, width: float, paint: Paint) -> Shape:
+    """A convex side view, as x and z, given a width."""
+    form = _slab(outline)
+    return _solid(form, form, paint).sized(1, width, 1)
+
+
+def sheet(outline: Outline, paint: Paint, both_sides: bool = True) -> Shape:
+    """A convex side view with no thickness. With one side, it is seen only from the right."""
+    form = _sheet(outline, both_sides)
+    return _solid(form, form, paint)
+
+
+def panel(width: float, height: float, paint: Paint) -> Shape:
+    """A door, a window or a stripe: it stands on the origin and is seen from the front."""
+    return sheet(((-0.5, 0), (0.5, 0), (0.5, 1), (-0.5, 1)), paint, False).sized(width, 1, height).turned(-90)
+
+
+def rod(start: Place, end: Place, radius: float, paint: Paint, tip: float = 1, sides: int = 4) -> Shape:
+    """A limb, pole or barrel between two places. `tip` scales its radius at the end."""
+    x, y, z = (to - since for since, to in zip(start, end, strict=True))
+    # Leaning it forwards and then sideways keeps a swinging limb from twisting.
+    upright = np.hypot(x, z)
+    form = _solid(_lathe(((1, 0), (tip, 1)), sides), _lathe(((1.15, 0), (1.15 * tip, 1)), 3, False), paint)
+    leaning = form.sized(radius, radius, np.hypot(upright, y)).rolled(np.degrees(np.arctan2(y, upright)))
+    return leaning.pitched(np.degrees(np.arctan2(x, z))).at(*start)
+
+
+def _solid(full: Form, plain: Form, paint: Paint) -> Shape:
+    return Shape((Solid(full, plain, paint),), _IDENTITY[None])
+
+
+@cache
+def _box(top_length: float, top_width: float) -> Form:
+    corners = ((0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5))
+    return _loft([[(x, y, 0) for x, y in corners], [(x * top_length, y * top_width, 1) for x, y in corners]])
+
+
+@cache
+def _lathe(profile: Outline, sides: int, capped: bool = True) -> Form:
+    angles = (np.arange(sides) + 0.5) * 2 * np.pi / sides
+    circle = list(zip(np.cos(angles).tolist(), np.sin(angles).tolist(), strict=True))
+    return _loft([[(x * radius, y * radius, z) for x, y in circle] for radius, z in profile], capped)
+
+
+@cache
+def _slab(outline: Outline) -> Form:
+    return _loft([[(x, y, z) for x, z in _facing_right(outline)] for y in (-0.5, 0.5)])
+
+
+@cache
+def _sheet(outline: Outline, both_sides: bool) -> Form:
+    fan = [(0, corner - 1, corner) for corner in range(2, len(outline))]
+    back = [triangle[::-1] for triangle in fan] if both_sides else []
+    return Form(np.array([(x, 0.0, z) for x, z in _facing_right(outline)]), np.array(fan + back, np.int32))
+
+
+def _facing_right(outline: Outline) -> Outline:
+    edges = zip(outline, outline[1:] + outline[:1], strict=True)
+    return outline if sum(z * next_x - x * next_z for (x, z), (next_x, next_z) in edges) > 0 else outline[::-1]
+
+
+def _loft(rings: Sequence[Sequence[tuple[float, float, float]]], capped: bool = True) -> Form:
+    """A skin over rings of as many points each. Points that coincide become one, so a ring may shrink to a tip."""
+    numbers: dict[tuple[float, float, float], int] = {}
+    numbered = [[numbers.setdefault(point, len(numbers)) for point in ring] for ring in rings]
+    triangles = []
+    for lower, upper in zip(numbered, numbered[1:], strict=False):
+        for side in range(len(lower)):
+            triangles += [(lower[side - 1], lower[side], upper[side]), (lower[side - 1], upper[side], upper[side - 1])]
+    for cap in (numbered[0][::-1], numbered[-1]) if capped else ():
+        triangles += [(cap[0], cap[corner - 1], cap[corner]) for corner in range(2, len(cap))]
+    return Form(np.array(list(numbers), float), np.array([t for t in triangles if len(set(t)) == 3], np.int32))
