@@ -11,7 +11,6 @@ from epochal.ai.growth import citizens_wanted, remote_work
 from epochal.ai.turn import Turn, ids
 from epochal.ai.workshops import BEHIND_ONE, is_advancing, wish_to_research
 from epochal.ai.worksites import FOOD, gatherers, worksites
-from epochal.data.fields import LAST_EPOCH
 from epochal.data.schema import Research
 from epochal.sim.commands.schema import Plain
 from epochal.sim.kernel.codes import Job, Role
@@ -22,11 +21,15 @@ def is_first_advance(turn: Turn) -> bool:
     return turn.view.epoch == 0
 
 
+def _is_last_epoch(turn: Turn) -> bool:
+    return turn.view.epoch >= turn.view.rules.advancing.last_epoch
+
+
 def food_for_farming(turn: Turn) -> Wish | None:
     """Without farms, food runs out. If what is left may not pay for the epochs up to them, a wish that keeps it all."""
     farms = [each.first_epoch for each in turn.view.rules.buildings.values() if each.role == "farm"]
     epochs = min(farms, default=0) - turn.view.epoch - is_advancing(turn)
-    if epochs <= 0 or turn.seconds_since(0) < turn.level.first_epoch_s:
+    if epochs <= 0 or _is_last_epoch(turn) or turn.seconds_since(0) < turn.level.first_epoch_s:
         return None
     economy, sites, price = turn.ai.economy, worksites(turn, FOOD), no_price()
     patches = sites.compress(sites["job"] == Job.FORAGE)
@@ -39,7 +42,7 @@ def food_for_farming(turn: Turn) -> Wish | None:
 def wish_to_advance(turn: Turn, useful: list[Wish], *, is_urgent: bool) -> Iterator[Wish]:
     """`useful` buildings are wanted anyway, so they are the first choice of those that an advance needs."""
     towns = turn.finished.compress(turn.catalogue.advances[turn.finished["type"]])
-    if turn.view.epoch == LAST_EPOCH or not len(towns) or is_advancing(turn):
+    if _is_last_epoch(turn) or not len(towns) or is_advancing(turn):
         return
     price = np.array(turn.view.advance_price())
     if not (is_urgent or _is_time_to_advance(turn, price, len(towns))):

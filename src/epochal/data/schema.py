@@ -6,7 +6,9 @@ from pydantic import Field
 
 from epochal.data.ai import Ai
 from epochal.data.fields import (
+    LAST_EPOCH,
     Count,
+    Epoch,
     Factor,
     HitPoints,
     Job,
@@ -128,6 +130,7 @@ class Advancing(Model):
     cost_factor: Factor = Field(description="Multiplies the price of every advance")
     first_cost_factor: Factor = Field(description="Further multiplies a player's first advance")
     second_cost_factor: Factor = Field(description="Further multiplies a player's second advance")
+    last_epoch: Epoch = Field(LAST_EPOCH, description="No player advances beyond it")
 
 
 class Formations(Model):

@@ -13,7 +13,7 @@ from epochal.sim.kernel.compiler import ReportProgress, load_systems
 from epochal.sim.opening import open_game
 from epochal.sim.simulation import run_tick
 from epochal.sim.snapshot import state_hash
-from epochal.sim.state import State
+from epochal.sim.state import Columns, State
 
 
 def prepare(report: ReportProgress | None = None) -> None:
@@ -30,6 +30,10 @@ class Match:
         self.computers = Computers(opening, state)
         self.checkpoints: dict[int, str] = {}
         """The state's hash, by tick, for a replay to be checked against."""
+        self.refusals: list[str] = []
+        """Why commands were rejected in the last tick, apart from the computer players'."""
+        self.keepsakes: dict[str, Columns] = {}
+        """What a front end saves with the game. It decides nothing."""
         self._cues: defaultdict[int, list[Cue]] = defaultdict(list)
         for cue in cues:
             self._cues[cue.tick].append(cue)
@@ -58,8 +62,8 @@ class Match:
         """Run one tick. The state then holds the events of that tick alone."""
         self.state.events.clear()
         self.state.announcements.clear()
-        for cue in self._cues.get(self.tick, ()):
-            execute(self.state, cue.command, cue.sender)
+        outcomes = [execute(self.state, cue.command, cue.sender) for cue in self._cues.get(self.tick, ())]
+        self.refusals = list(filter(None, outcomes))
         self.computers.play()
         run_tick(self.state)
 

@@ -2,7 +2,8 @@
 
 a NumPy .npz archive, which holds data only
   header     JSON as bytes: `_Header`
-  the rest   the arrays of `snapshot.arrays_of`, with their field names, and each computer player's memory
+  the rest   the arrays of `snapshot.arrays_of`, with their field names, each computer player's memory, and the
+             match's `keepsakes`, each under `kept_` and its name
 """
 
 import json
@@ -26,6 +27,7 @@ from epochal.sim.setup import Setup
 from epochal.sim.snapshot import arrays_of, digest, restore
 
 FORMAT = 1
+KEPT = "kept_"
 UNPACKED_BYTES_MAX = 512 * 2**20
 
 
@@ -48,6 +50,7 @@ class _Header(BaseModel):
 def save(match: Match, path: Path) -> None:
     """The file appears whole or not at all."""
     opening, arrays = match.opening, arrays_of(match.state) | match.computers.arrays()
+    arrays |= {KEPT + name: array for name, array in match.keepsakes.items()}
     header = _Header(
         format=FORMAT,
         version=version("lastro"),
@@ -103,5 +106,6 @@ def _load(path: Path) -> Match:
     cues = [Cue(tick, command, sender) for (tick, sender, _), command in zip(header.cues, commands, strict=True)]
     match = Match(opening, restore(opening.rules, header.books, arrays), cues)
     match.computers.restore(arrays)
+    match.keepsakes = {name.removeprefix(KEPT): array for name, array in arrays.items() if name.startswith(KEPT)}
     match.checkpoints = header.checkpoints
     return match

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epochal.data.fields import LAST_EPOCH
 from epochal.data.objects import Purchase
 from epochal.sim.books import Item
 from epochal.sim.rejection import RejectedError
@@ -35,7 +34,7 @@ def check_research(state: State, player: int, name: str) -> None:
 
 def check_advance(state: State, player: int) -> None:
     epoch = state.world.players[player].epoch
-    if epoch == LAST_EPOCH:
+    if epoch >= state.rules.advancing.last_epoch:
         raise RejectedError(f"the {epoch_name(state, epoch)} is the last epoch")
     if any(item.kind == "epoch" for item in queued_items(state, player)):
         raise RejectedError("an advance is already under way")

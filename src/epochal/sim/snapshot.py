@@ -66,11 +66,11 @@ def restore(rules: Rules, books: Books, saved: Mapping[str, Columns]) -> State:
     for names in (["counters"], ["fields"], None):
         arrays = arrays_of(state)
         for name in names or arrays:
-            _copy(arrays[name], saved[name])
+            copy_fields(arrays[name], saved[name])
     return state
 
 
-def _copy(target: Columns, source: Columns) -> None:
+def copy_fields(target: Columns, source: Columns) -> None:
     if target.shape != source.shape:
         raise ValueError(f"an array is {source.shape} where {target.shape} is needed")
     columns = dict(columns_of(target))

@@ -11,6 +11,11 @@ from epochal.sim.state import State
 
 def pay(state: State, player: int, price: Sequence[int]) -> None:
     """Pay all of it, or reject the command. So this is a command's last check and its first change."""
+    check_price(state, player, price)
+    refund(state, player, [-amount for amount in price])
+
+
+def check_price(state: State, player: int, price: Sequence[int]) -> None:
     stock = state.world.players[player].stock
     lacking = [
         f"{RESOURCES[index]} (it costs {amount}, and there is {stock[index]})"
@@ -19,7 +24,6 @@ def pay(state: State, player: int, price: Sequence[int]) -> None:
     ]
     if lacking:
         raise RejectedError(f"not enough {' or '.join(lacking)}")
-    refund(state, player, [-amount for amount in price])
 
 
 def refund(state: State, player: int, paid: Sequence[int]) -> None:

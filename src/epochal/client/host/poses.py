@@ -5,7 +5,7 @@ import numpy as np
 from epochal.client.scene import THING, Action, Link
 from epochal.sim.kernel.codes import Kind, Posture, Role, Task
 from epochal.sim.kernel.records import view
-from epochal.sim.kernel.scales import NATURE, SLOTS, TILE
+from epochal.sim.kernel.scales import NATURE, TILE
 from epochal.sim.state import Columns, State
 
 _STEPS = dict(zip(Link, ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)), strict=True))
@@ -25,7 +25,7 @@ def describe(state: State, records: Columns) -> Columns:
     things["action"][records["posture"] >= Posture.WALKING] = Action.WALK
     things["action"][things["kind"] == Kind.CARCASS] = Action.DIE
     _pose_fighters(state, things, records)
-    _pose_workers(state, things, records)
+    _pose_workers(things, records)
     _raise_foundations(state, things, records)
     for field in ("x", "y", "heading"):
         things[f"from_{field}"] = things[field]
@@ -61,15 +61,10 @@ def _pose_fighters(state: State, things: Columns, records: Columns) -> None:
     things["progress"][rows] = np.clip(1 - records["cooldown_us"][rows] / np.maximum(reload_us, 1), 0, 1)
 
 
-def _pose_workers(state: State, things: Columns, records: Columns) -> None:
-    """The simulation does not turn them towards their work, since nothing depends on it."""
-    orders = records["order"]
-    is_at_work = (orders["task"] == Task.GATHER) | (orders["task"] == Task.BUILD)
-    rows = np.flatnonzero(is_at_work & (records["posture"] == Posture.ROOTED))
-    targets = orders["target"][rows] % SLOTS
-    across, down = (state.entities[axis][targets] - records[axis][rows] for axis in "xy")
-    things["action"][rows] = Action.WORK
-    things["heading"][rows] = np.arctan2(down, across)
+def _pose_workers(things: Columns, records: Columns) -> None:
+    tasks = records["order"]["task"]
+    has_work = (tasks == Task.GATHER) | (tasks == Task.BUILD)
+    things["action"][has_work & (records["posture"] == Posture.ROOTED)] = Action.WORK
 
 
 def _raise_foundations(state: State, things: Columns, records: Columns) -> None:

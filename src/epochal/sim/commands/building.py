@@ -29,8 +29,8 @@ from epochal.sim.upkeep import refresh
 def build(state: State, command: Build, selected: Integers) -> None:
     builders, name = citizens(state, selected), command.type
     player = owner(state, builders)
-    kind = _buildable(state, player, name)
-    corners = _corners(state, command, player, kind)
+    kind = buildable(state, player, name)
+    corners = corners_for(state, command, player, kind)
     if not command.queue and kind.role != "gate":
         corners = _within_reach(state, builders, corners)
     check_queue_room(state, builders, len(corners) - 1 + command.queue)
@@ -73,7 +73,7 @@ def lock(state: State, command: Plain, selected: Integers) -> None:
     evict(state.world)
 
 
-def _buildable(state: State, player: int, name: str) -> Building:
+def buildable(state: State, player: int, name: str) -> Building:
     kind = state.rules.buildings.get(name)
     if kind is None or kind.built == "never":
         sources = [source for source, each in state.rules.buildings.items() if each.populates_into == name]
@@ -92,7 +92,7 @@ def _within_reach(state: State, builders: Integers, corners: list[Corner]) -> li
     raise RejectedError("none of them can reach the place")
 
 
-def _corners(state: State, command: Build, player: int, kind: Building) -> list[Corner]:
+def corners_for(state: State, command: Build, player: int, kind: Building) -> list[Corner]:
     at = point_in_steps(command.at, state.size)
     if kind.role == "wall":
         return wall_line(state, at, point_in_steps(command.to or command.at, state.size), kind.footprint_tiles)
