@@ -181,7 +181,7 @@ def test_an_old_model_has_its_triangles_and_its_player_colour(tmp_path):
     assert glb.posed("all", 10)[0] == pytest.approx(y_up(stored), abs=1e-5)
     tinted = glb.json["meshes"][0]["primitives"][1]
     material = glb.json["materials"][tinted["material"]]
-    assert (material["name"], material["extras"]) == ("player color", {"player_color": True})
+    assert (material["name"], material["extras"]) == ("player color", {"player_color": True, "image": 0})
     uvs = glb.array(tinted["attributes"]["TEXCOORD_0"])[glb.array(tinted["indices"]).ravel()]
     assert np.array_equal(uvs, model.triangles["uv"][model.groups[1].triangles].reshape(-1, 2))
 

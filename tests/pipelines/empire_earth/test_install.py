@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from lastro.pipelines import Options, run
+from lastro.pipelines import Options, Product, run
 
 DOCS = Path(__file__).parents[3] / "docs"
 
@@ -26,7 +26,8 @@ def folder(tmp_path_factory):
 
 def test_every_format_is_met_and_written_back(folder):
     manifest = json.loads((folder / "exports" / "manifest.json").read_bytes())
-    formats = {step.name for step in Options().registry().suites["empire-earth"].steps} - {"pk01", "rules", "interface"}
+    steps = Options().registry().suites["empire-earth"].steps
+    formats = {step.name for step in steps if not isinstance(step, Product)} - {"pk01"}
     assert {each["format"] for each in manifest["formats"] if each["identical"] == each["files"]} == formats
     assert [each["path"] for each in manifest["files"] if each["overridden_by"]] == ["Data/data.ssa/db/dbworld.dat"]
     assert (folder / "exports/data/db/rules.toml").exists()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from lastro.originals.empire_earth import (
     archives,
+    art,
     interface,
     language,
     models,
@@ -15,7 +16,7 @@ from lastro.originals.empire_earth import (
 )
 from lastro.pipelines import Suite
 
-_PARTS = archives, models, textures, tables, scripts, scenarios, language, interface, rules
+_PARTS = archives, models, textures, tables, scripts, scenarios, language, interface, rules, art
 
 
 def _write_sample(folder: Path, is_full: bool) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from lastro.core.atomic import atomic_write
 from lastro.originals.empire_earth.archives import pk01
 from lastro.originals.empire_earth.archives.ssa import Ssa
+from lastro.originals.empire_earth.art.samples import linked_tables
 from lastro.originals.empire_earth.interface import samples as interface
 from lastro.originals.empire_earth.language import samples as language
 from lastro.originals.empire_earth.models import samples as models
@@ -32,6 +33,7 @@ def write_install(folder: Path, is_full: bool) -> None:
     files = {f"db/{name}.dat": _plain_table(name) for name in table_names() if schemas_of(name)[0].edition != "aoc"}
     for part in (models, textures, scripts, scenarios, language, rules, interface):
         files |= part.samples(generator, is_full=is_full)
+    files |= linked_tables(files)
     loose = {"Language.dll": files.pop("language.dll"), "Data/DB/dbworld.dat": _plain_table("dbworld", rows=95)}
     missions = {name: files.pop(name) for name in sorted(files) if name.startswith("scenarios/")}
     count = CAMPAIGNS if is_full else 1

@@ -40,7 +40,7 @@ class _Builder:
         self._document = gltf.GLTF2(asset=gltf.Asset(generator="Lastro"), scene=0, buffers=[gltf.Buffer()])
         self._blob = bytearray()
         self._tracks: list[_Track] = []
-        self._materials: dict[tuple[str, int | None], int] = {}
+        self._materials: dict[tuple[str, int], int] = {}
         self._textures: dict[int, int] = {}
 
     def build(self, root: Part) -> bytes:
@@ -97,15 +97,15 @@ class _Builder:
 
     def _material(self, surface: Surface) -> int:
         number = self._look.image_number(surface.image)
-        if (surface.name, number) not in self._materials:
+        if (surface.name, surface.image) not in self._materials:
             paint = gltf.PbrMetallicRoughness(baseColorFactor=[*surface.tint, 1.0], metallicFactor=0.0)
-            extras = {"player_color": surface.name == PLAYER_COLOUR}
+            extras = {"player_color": surface.name == PLAYER_COLOUR, "image": surface.image}
             material = gltf.Material(name=surface.name, pbrMetallicRoughness=paint, extras=extras)
             if number is not None:
                 paint.baseColorTexture = gltf.TextureInfo(index=self._texture(number))
                 material.alphaMode = gltf.MASK if _has_holes(self._look.images[number]) else gltf.OPAQUE
-            self._materials[surface.name, number] = _add(self._document.materials, material)
-        return self._materials[surface.name, number]
+            self._materials[surface.name, surface.image] = _add(self._document.materials, material)
+        return self._materials[surface.name, surface.image]
 
     def _texture(self, number: int) -> int:
         if number not in self._textures:

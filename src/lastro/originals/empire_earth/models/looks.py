@@ -62,7 +62,7 @@ class Look:
         return None if not self.images else wanted if wanted < len(self.images) else 0
 
 
-class _Use(NamedTuple):
+class Use(NamedTuple):
     model: str
     texture: str
     clip: Clip | None = None
@@ -83,7 +83,7 @@ def look_of(file: File, frame_count: int, warn: Warn) -> Look:
     return Look(clips)
 
 
-def _clips(uses: list[_Use], frame_count: int) -> list[Clip]:
+def _clips(uses: list[Use], frame_count: int) -> list[Clip]:
     last = frame_count - 1
     named = {each.clip.name: each.clip for each in reversed(uses) if each.clip}
     clips = [named[name] for name in CLIP_NAMES.values() if name in named] or [Clip("all", 0, last)]
@@ -100,38 +100,47 @@ def _names(path: str, file: File) -> bool:
     return other is None or other.name == file.name
 
 
-def _images(file: File, path: str) -> list[Image]:
+def texture_file(file: File, path: str) -> tuple[File, list[list[Any]]] | None:
+    """The texture that a path in the table leads to, with its pictures by image and mip level."""
     stem = path.removesuffix(".sst").removesuffix(".tga")
     basename = stem.rpartition("/")[2]
     stems = dict.fromkeys([stem, f"textures/{stem}", f"textures/{basename}", basename])
     endings = [".sst"] if path.endswith(".sst") else [".tga", ".sst"]
     found = file.related(*(each + ending for ending in endings for each in stems))
-    if not found or not isinstance(found.pipeline, Texture):
-        return []
+    return (found, found.pipeline.pictures(found.value)) if found and isinstance(found.pipeline, Texture) else None
+
+
+def _images(file: File, path: str) -> list[Image]:
+    _, pictures = texture_file(file, path) or (None, [])
     try:
-        return [as_image(levels[0]) for levels in found.pipeline.pictures(found.value)]
+        return [as_image(levels[0]) for levels in pictures]
     except BadInputError:
         return []
 
 
 @lru_cache(2)
-def _uses_by_basename(table: Table, code_page: str) -> dict[str, list[_Use]]:
+def _uses_by_basename(table: Table, code_page: str) -> dict[str, list[Use]]:
     found = defaultdict(list)
-    for position in np.flatnonzero(table.live()):
-        texts = table.texts[position].items()
-        paths = {name: portable(to_nul(text).decode(code_page, "surrogateescape").strip()) for name, text in texts}
-        for use in (each for each in _uses(paths, table.rows[position]) if each.model):
-            model = use.model.removesuffix(".cem") + ".cem"
-            found[model.rpartition("/")[2]].append(use._replace(model=model))
+    for position in np.flatnonzero(table.live()).tolist():
+        for use in (each for each in uses_in_row(table, position, code_page) if each.model):
+            found[use.model.rpartition("/")[2]].append(use)
     return found
 
 
-def _uses(paths: dict[str, str], row: Any) -> Iterator[_Use]:
-    yield _Use(paths["model"], paths["texture"])
+def uses_in_row(table: Table, position: int, code_page: str) -> list[Use]:
+    """The row's own model comes first. A model's path ends in `.cem`, or is empty."""
+    texts = table.texts[position].items()
+    paths = {name: portable(to_nul(text).decode(code_page, "surrogateescape").strip()) for name, text in texts}
+    uses = _uses(paths, table.rows[position])
+    return [use._replace(model=use.model and use.model.removesuffix(".cem") + ".cem") for use in uses]
+
+
+def _uses(paths: dict[str, str], row: Any) -> Iterator[Use]:
+    yield Use(paths["model"], paths["texture"])
     for slot in CLIP_NAMES:
         model, texture = paths[f"slot_{slot}_model"], paths[f"slot_{slot}_texture"]
-        yield _Use(model or paths["model"], texture or paths["texture"], _clip(row, slot, texture))
-    yield _Use(paths["shadow_model"], paths["shadow_texture"])
+        yield Use(model or paths["model"], texture or paths["texture"], _clip(row, slot, texture))
+    yield Use(paths["shadow_model"], paths["shadow_texture"])
 
 
 def _clip(row: Any, slot: int, texture: str) -> Clip | None:

@@ -36,9 +36,15 @@ class Row:
 
 def live_rows(file: File, name: str, out: Output, *, without_it: str) -> dict[int, Row]:
     """By position. If the table is missing there are none, and a warning ends with `without_it`."""
+    if related_table(file, name) is None:
+        out.warn(f"{name}.dat is missing or broken, so {without_it}")
+    return optional_rows(file, name)
+
+
+def optional_rows(file: File, name: str) -> dict[int, Row]:
+    """The same for a table that may well be missing."""
     table = related_table(file, name)
     if table is None:
-        out.warn(f"{name}.dat is missing or broken, so {without_it}")
         return {}
     return {position: Row(table, position, file) for position in np.flatnonzero(table.live()).tolist()}
 

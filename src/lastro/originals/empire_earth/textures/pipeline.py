@@ -14,6 +14,10 @@ SHORTCUT_SIGNATURE = b"L\0\0\0\1\x14\2\0"
 _PNG_NAME = re.compile(r"(?:\.(\d{1,9}))?(?:\.mip(\d{1,3}))?(?:\.edited-\d+)?\.png$")
 
 
+def png_suffix(number: int, image_count: int, level: int = 0) -> str:
+    return f".{number}" * (image_count > 1) + f".mip{level}" * (level > 0) + ".png"
+
+
 class Texture(Pipeline):
     def pictures(self, value: Any) -> list[list[Any]]:
         """By image and mip level."""
@@ -39,7 +43,7 @@ class Texture(Pipeline):
             except BadInputError as error:
                 out.warn(f"image {number}, level {level} is not exported: it {error}")
                 continue
-            out.png(f".{number}" * (len(images) > 1) + f".mip{level}" * (level > 0) + ".png", image)
+            out.png(png_suffix(number, len(images), level), image)
             if number == level == 0:
                 out.thumbnail(image)
 

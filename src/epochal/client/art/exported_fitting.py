@@ -1,0 +1,113 @@
+"""Fits an exported mesh to its place in the game: its size, a death if it has none, and plainer levels."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epochal.client.art.model import Clip, Mesh, Model
+from epochal.client.scene import Action, Floats
+from epochal.data.errors import GameError
+
+FOOTPRINT_SHARE = 0.95
+REACH_TILES_MAX = 20
+NEAR_TRIANGLES_MAX = 4000
+MIDDLE_TRIANGLES_MAX = 160
+"""Unless Epochal's own model has more at that level."""
+FALL_FRAMES, FALL_S = 8, 0.7
+SLUMPED_SHARE = 0.5
+HALVINGS = 10
+"""Of the search for the finest grid that meets a budget."""
+
+
+def fit(mesh: Mesh, own: Model, footprint_tiles: int | None, scale: float | None) -> Model:
+    """`own` is the model whose place it takes. With no `scale`, it fills the footprint, or is as bulky as `own`."""
+    if not np.isfinite(mesh.frames).all() or not _bulk(mesh) > 0:
+        raise GameError("it has no area, or has coordinates that are not numbers")
+    frames = mesh.frames
+    if scale is None and footprint_tiles:
+        corners = _at_rest(mesh).reshape(-1, 3)[:, :2]
+        frames = frames - np.append((corners.min(axis=0) + corners.max(axis=0)) / 2, 0)
+        scale = FOOTPRINT_SHARE * footprint_tiles / np.ptp(corners, axis=0).max()
+    mesh = replace(mesh, frames=(frames * (scale or _bulk(own.levels[0]) / _bulk(mesh))).astype(np.float32))
+    if not (reach := np.abs(mesh.frames).max()) <= REACH_TILES_MAX:
+        raise GameError(f"it reaches {reach:,.0f} tiles from its origin, which is over the limit of {REACH_TILES_MAX}")
+    if Action.DIE in own.levels[0].clips and Action.DIE not in mesh.clips:
+        mesh = _with_fall(mesh)
+    _, own_middle, own_far = own.levels
+    near = plainer(mesh, NEAR_TRIANGLES_MAX)
+    middle = plainer(mesh, max(MIDDLE_TRIANGLES_MAX, len(own_middle.triangles)))
+    levels = near or own.levels[0], middle or own_middle, own_far
+    return Model(levels, max(float(_at_rest(mesh)[..., 2].max()), own.height / 10))
+
+
+def plainer(mesh: Mesh, triangles_max: int) -> Mesh | None:
+    """Draws the vertices in each cell of a grid together, and drops the triangles that this flattens.
+
+    Vertices stay apart unless they share a cell in a pose from every clip, so legs are not joined. Each keeps its own
+    colour and texture place. None if nothing is left.
+    """
+    if len(mesh.triangles) <= triangles_max:
+        return mesh
+    poses = np.hstack([mesh.frames[clip.first + clip.count // 4] for clip in mesh.clips.values()])
+    poses -= poses.min(axis=0)
+    fine, coarse = 0.0, float(poses.max())
+    for _ in range(HALVINGS):
+        side = (fine + coarse) / 2
+        is_within = len(_surviving(mesh, _cells(poses, side))) <= triangles_max
+        fine, coarse = (fine, side) if is_within else (side, coarse)
+    cells = _cells(poses, coarse)
+    triangles = _surviving(mesh, cells)
+    if not 0 < len(triangles) <= triangles_max:
+        return None
+    sizes = np.bincount(cells)
+    sums = np.add.reduceat(mesh.frames[:, np.argsort(cells)], sizes.cumsum() - sizes, axis=1)
+    used, renumbered = np.unique(triangles, return_inverse=True)
+    return replace(
+        mesh,
+        frames=(sums / sizes[:, None])[:, cells[used]].astype(np.float32, order="C"),
+        triangles=renumbered.reshape(-1, 3).astype(np.int32),
+        colors=mesh.colors[used],
+        texture_places=None if mesh.texture_places is None else mesh.texture_places[used],
+    )
+
+
+def _cells(poses: Floats, side: float) -> NDArray[np.intp]:
+    """A number for each vertex, shared by those in the same cell."""
+    places = np.ascontiguousarray(poses // side, np.int16)
+    return np.unique(places.view(f"V{places[0].nbytes}").ravel(), return_inverse=True)[1]
+
+
+def _surviving(mesh: Mesh, cells: NDArray[np.intp]) -> NDArray[np.int32]:
+    corners = cells[mesh.triangles]
+    return np.asarray(mesh.triangles[(corners != np.roll(corners, 1, axis=1)).all(axis=1)])
+
+
+def _at_rest(mesh: Mesh) -> Floats:
+    """By triangle, corner and axis, without the triangles that belong to other clips."""
+    corners = mesh.frames[mesh.clips[Action.IDLE].first][mesh.triangles]
+    return np.asarray(corners[np.ptp(corners, axis=1).any(axis=1)])
+
+
+def _bulk(mesh: Mesh) -> float:
+    """The root mean square distance of its surface from its feet. A raised spear hardly adds to it."""
+    corners = _at_rest(mesh).astype(float)
+    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
+    # The mean of a square over a triangle is its mean at the middles of the edges.
+    squares = np.square((corners + np.roll(corners, 1, axis=1)) / 2).sum(axis=2).mean(axis=1)
+    return float(np.sqrt(np.average(squares, weights=areas))) if areas.any() else 0.0
+
+
+def _with_fall(mesh: Mesh) -> Mesh:
+    """What is taller than it is wide rolls on to its side, and the rest slumps."""
+    _, width, height = np.ptp(_at_rest(mesh), axis=(0, 1))
+    standing = mesh.frames[mesh.clips[Action.IDLE].first]
+    fallen = np.linspace(0, 1, FALL_FRAMES, dtype=np.float32)[:, None] ** 2
+    frames = np.tile(standing, (FALL_FRAMES, 1, 1))
+    if height > width:
+        rolled = (standing[:, 1] + 1j * standing[:, 2]) * np.exp(-1j * fallen * np.pi / 2)
+        frames[..., 1], frames[..., 2] = rolled.real, rolled.imag + fallen * width / 4
+    else:
+        frames[..., 2] *= 1 - (1 - SLUMPED_SHARE) * fallen
+    clips = {**mesh.clips, Action.DIE: Clip(len(mesh.frames), FALL_FRAMES, FALL_S)}
+    return replace(mesh, frames=np.concatenate([mesh.frames, frames]), clips=clips)
