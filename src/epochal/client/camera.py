@@ -6,7 +6,7 @@ from math import cos, hypot, log, pi, radians, sin, tan
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from epochal.client.ground import WATER_HEIGHT, Ground
+from epochal.client.ground import Ground
 from epochal.client.scene import Floats
 
 Point = tuple[float, float]
@@ -64,7 +64,7 @@ class Camera:
     def distance_max(self) -> float:
         """From here the whole map is in view at any yaw."""
         reach = hypot(*self.ground.size) / 2
-        return max(reach * (LENS * max(0.87, 1 / self.aspect) + 0.6), 2 * DISTANCE_DEFAULT)
+        return max(reach * (LENS * max(1, 1 / self.aspect) + 0.6), 2 * DISTANCE_DEFAULT)
 
     @property
     def aspect(self) -> float:
@@ -113,8 +113,10 @@ class Camera:
             self.focus = self._focus[0] + slip[0], self._focus[1] + slip[1]
 
     def show_all(self) -> None:
+        """The map sits a little high in the window, clear of the panels along the bottom."""
         self.focus = self.ground.size[0] / 2, self.ground.size[1] / 2
         self.distance = self.distance_max
+        self.pan(0, self.size[1] / 8)
 
     def ground_at(self, point: Point) -> Point:
         x, y, _ = self._strike(point)
@@ -154,7 +156,7 @@ class Camera:
 
     def _find_pose(self) -> Pose:
         # From afar the camera glides over cliffs, and up close it follows the ground.
-        near = max(float(self.ground.height_at(*self._focus)), WATER_HEIGHT)
+        near = float(self.ground.height_at(*self._focus))
         overall = float(self.ground.overall_height_at(*self._focus))
         aim = np.array([*self._focus, near + (overall - near) * min(self._distance / DISTANCE_DEFAULT, 1) + AIM_HEIGHT])
         level, rise = cos(self.pitch), sin(self.pitch)

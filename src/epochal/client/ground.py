@@ -10,7 +10,6 @@ from epochal.sim.terrain import Terrain
 SAMPLES_PER_TILE = 2
 TILES_PER_LEVEL = 0.7
 WATER_HEIGHT = -0.12
-LAKE_DEPTH = 1.0
 CRAG_HEIGHT = 0.75
 SLOPE_SOFTNESS_TILES = 0.8
 SHORE_SOFTNESS_TILES = 0.7
@@ -24,24 +23,23 @@ class Ground:
     def __init__(self, land: Land) -> None:
         self.size = land.size
         is_cliff, is_water = land.terrain == Terrain.CLIFF, land.terrain == Terrain.WATER
-        self.rock = _sampled(is_cliff, CLIFF_SOFTNESS_TILES)
-        self.water = _sampled(is_water, SHORE_SOFTNESS_TILES)
+        self.rock = sampled(is_cliff, CLIFF_SOFTNESS_TILES)
+        self.water = sampled(is_water, SHORE_SOFTNESS_TILES)
         """Like `rock`, a share from 0 to 1. The shore is at a half."""
         levels = _stepped(land.levels, is_cliff) * TILES_PER_LEVEL
-        rolling, sheer = _sampled(levels, SLOPE_SOFTNESS_TILES), _sampled(levels, CLIFF_SOFTNESS_TILES)
+        rolling, sheer = sampled(levels, SLOPE_SOFTNESS_TILES), sampled(levels, CLIFF_SOFTNESS_TILES)
         dry = rolling + (sheer - rolling) * np.minimum(2 * self.rock, 1) + _crags(self.rock)
-        bank = dry + (WATER_HEIGHT - dry) * np.minimum(2 * self.water, 1)
-        depth = np.maximum(2 * self.water - 1, 0) * LAKE_DEPTH
-        self.heights: Floats = (bank - depth).astype(np.float32)
+        self.heights: Floats = dry + (WATER_HEIGHT - dry) * np.minimum(2 * self.water, 1)
+        """On a lake, that of the water. The bed is painted into it."""
         self.lowest, self.highest = float(self.heights.min()), float(self.heights.max())
-        self._overall = _sampled(levels, OVERALL_SOFTNESS_TILES)
+        self._overall = sampled(levels, OVERALL_SOFTNESS_TILES)
 
     def height_at(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """Beyond the map, it is that of the nearest edge."""
         return _between_samples(self.heights, x, y)
 
     def overall_height_at(self, x: ArrayLike, y: ArrayLike) -> Floats:
-        """The lie of the land, without its cliffs and lake beds."""
+        """The lie of the land, without its cliffs and banks."""
         return _between_samples(self._overall, x, y)
 
 
@@ -51,7 +49,8 @@ def _between_samples(grid: Floats, x: ArrayLike, y: ArrayLike) -> Floats:
     return found.reshape(places.shape[1:])
 
 
-def _sampled(tiles: NDArray[np.generic], softness_tiles: float) -> Floats:
+def sampled(tiles: NDArray[np.generic], softness_tiles: float) -> Floats:
+    """A value for each tile, blurred onto the samples."""
     cells = np.pad(tiles.astype(np.float32).repeat(SAMPLES_PER_TILE, 0).repeat(SAMPLES_PER_TILE, 1), 1, "edge")
     corners = (cells[1:, 1:] + cells[1:, :-1] + cells[:-1, 1:] + cells[:-1, :-1]) / 4
     softened: Floats = ndimage.gaussian_filter(corners, softness_tiles * SAMPLES_PER_TILE, mode="nearest")

@@ -1,0 +1,69 @@
+"""Chooses how finely each look is drawn, so that a frame keeps within its triangles and draw calls.
+
+All things of one look share a level. The view's depth varies little, so this costs few triangles; and a model then
+changes only with the zoom, never as it walks or as the view pans.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epochal.client.render.looks import LEVELS, Looks
+from epochal.client.render.quality import Quality
+
+Integers = NDArray[np.int64]
+
+TRIANGLES_MAX = 1_500_000
+DRAW_CALLS_MAX = 200
+AS_SPECK = LEVELS
+NO_SHADOW = -1
+SPECK_TRIANGLES = 2
+SPECK_UNDER_PIXELS = 7
+SHADOW_FROM_PIXELS = 13
+COARSER = 1.25 ** np.arange(48)
+"""Each plan that is tried takes everything to be this many times smaller than it is."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    levels: Integers
+    """By look: a level of its model, or `AS_SPECK`."""
+    shadow_levels: Integers
+    """By look: a level, or `NO_SHADOW`."""
+
+
+def plan(
+    looks: Looks, counts: Integers, pixels_per_tile: float, quality: Quality, *, triangles: int, draw_calls: int
+) -> Plan:
+    """The finest plan that fits, where `counts` is by crowd and look."""
+    totals, batches = counts.sum(axis=0), np.count_nonzero(counts, axis=0)
+    sizes = np.maximum(looks.specks["width"], looks.specks["height"]) * pixels_per_tile
+    costs = np.column_stack([looks.triangles, np.full(len(sizes), SPECK_TRIANGLES), np.zeros(len(sizes), int)])
+    every = np.arange(len(sizes))
+    for coarser in COARSER:
+        chosen = _by_size(looks, sizes / coarser, quality)
+        if totals @ (costs[every, chosen.levels] + costs[every, chosen.shadow_levels]) <= triangles:
+            break
+    _save_calls(chosen, batches, totals * sizes**2, draw_calls)
+    return chosen
+
+
+def _by_size(looks: Looks, sizes: NDArray[np.float64], quality: Quality) -> Plan:
+    afforded = sizes**2 / quality.pixels_per_triangle
+    levels = (looks.triangles[:, :-1] > afforded[:, None]).sum(axis=1)
+    shadow_levels = levels if quality.is_fine else np.minimum(levels + 1, LEVELS - 1)
+    return Plan(
+        np.where(sizes < SPECK_UNDER_PIXELS, AS_SPECK, levels),
+        np.where(sizes < SHADOW_FROM_PIXELS, NO_SHADOW, shadow_levels),
+    )
+
+
+def _save_calls(chosen: Plan, batches: Integers, areas: NDArray[np.float64], draw_calls: int) -> None:
+    """The looks that cover least of the picture lose their shadows, and if that is not enough become specks."""
+    largest_first = np.argsort(-areas, kind="stable")
+    for levels, omitted in ((chosen.levels, AS_SPECK), (chosen.shadow_levels, NO_SHADOW)):
+        calls = (batches * (levels != omitted))[largest_first]
+        levels[largest_first[calls.cumsum() > draw_calls]] = omitted
+        chosen.shadow_levels[chosen.levels == AS_SPECK] = NO_SHADOW
+        draw_calls -= int(batches @ (levels != omitted))

@@ -1,0 +1,168 @@
+"""The one door to OpenGL: it compiles shaders, owns what it makes, and counts what is drawn."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any, TypeVar
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from epochal.client.render.quality import Quality
+from epochal.client.render.sparks import Sprite
+from epochal.client.render.view import SUN
+from epochal.client.scene import PLAYER_COLORS, Action
+from epochal.sim.kernel.codes import Kind
+from epochal.sim.state import Columns
+
+Resource = TypeVar("Resource", bound=Any)
+Attributes = Mapping[str, Sequence[str]]
+"""Each input of a shader, and the consecutive fields of a record that fill it."""
+
+SAMPLERS = ("image", "heights", "cover", "shadows", "lie", "grain", "ripples", "frames")
+"""Each has the texture unit of its place here, in every shader."""
+BLOCKS = ("View", "Mesh")
+_FORMATS = {"float32": "f4", "int32": "i4", "uint8": "u1"}
+_TEXTURE_FORMATS = {"float32": "f4", "uint8": "f1"}
+
+
+@dataclass
+class Counts:
+    draw_calls: int = 0
+    triangles: int = 0
+    """A point counts as the two that would cover it."""
+
+
+@dataclass(frozen=True)
+class Input:
+    buffer: moderngl.Buffer
+    record: np.dtype[Any]
+    attributes: Attributes
+    per_instance: bool = False
+
+    def layout(self, program: moderngl.Program) -> tuple[Any, ...]:
+        """As moderngl takes it. Whatever the program does not read is padding."""
+        assert self.record.fields is not None
+        read = [name for name in self.attributes if program.get(name, None) is not None]
+        parts, at = [], 0
+        for fields in (self.attributes[name] for name in read):
+            kind, offset = self.record.fields[fields[0]][:2]
+            size = sum(self.record[field].itemsize for field in fields)
+            parts += [f"{offset - at}x"] * (offset > at) + [f"{size // kind.base.itemsize}{_FORMATS[kind.base.name]}"]
+            at = offset + size
+        parts += [f"{self.record.itemsize - at}x"] * (self.record.itemsize > at)
+        return (self.buffer, " ".join(parts) + "/i" * self.per_instance, *read) if read else ()
+
+
+class Gpu:
+    def __init__(self, context: moderngl.Context, quality: Quality) -> None:
+        self.context, self.quality = context, quality
+        self.counts = Counts()
+        self._owned: dict[int, Any] = {}
+        self._programs: dict[tuple[str, ...], moderngl.Program] = {}
+
+    def own(self, resource: Resource) -> Resource:
+        self._owned[id(resource)] = resource
+        return resource
+
+    def release(self, *resources: Any) -> None:
+        for resource in resources:
+            self._owned.pop(id(resource)).release()
+
+    def release_all(self) -> None:
+        self.release(*reversed(self._owned.values()))
+
+    def program(self, name: str, *switches: str) -> moderngl.Program:
+        """From shaders/NAME.glsl, which holds both stages. Each switch is defined."""
+        if (key := (name, *switches)) not in self._programs:
+            defined = [*switches, *["FINE"] * self.quality.is_fine]
+            stages = [_preamble([stage, *defined]) + _source(f"{name}.glsl") for stage in ("VERTEX", "FRAGMENT")]
+            program = self._programs[key] = self.own(self.context.program(*stages))
+            for member in program:
+                if member in SAMPLERS:
+                    program[member].value = SAMPLERS.index(member)  # type: ignore[union-attr]
+                elif member in BLOCKS:
+                    program[member].binding = BLOCKS.index(member)  # type: ignore[union-attr]
+        return self._programs[key]
+
+    def texture(self, texels: NDArray[Any], *, repeats: bool = False, mipmaps: bool = False) -> moderngl.Texture:
+        """From an array by row and column, and perhaps channel."""
+        height, width, channels = np.atleast_3d(texels).shape
+        data, kind = np.ascontiguousarray(texels), _TEXTURE_FORMATS[texels.dtype.name]
+        texture = self.own(self.context.texture((width, height), channels, data, dtype=kind))
+        texture.repeat_x = texture.repeat_y = repeats
+        if mipmaps:
+            texture.build_mipmaps()
+            if not self.quality.is_fine:
+                texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
+        return texture
+
+    def buffer(self, data: NDArray[Any] | None = None) -> moderngl.Buffer:
+        if data is None:
+            return self.own(self.context.buffer(reserve=256, dynamic=True))
+        return self.own(self.context.buffer(np.ascontiguousarray(data)))
+
+    def input(self, name: str, rows: NDArray[Any]) -> Input:
+        """A row for each vertex."""
+        return Input(self.buffer(rows), np.dtype([(name, rows.dtype, rows.shape[1])]), {name: [name]})
+
+    def shape(
+        self, program: moderngl.Program, inputs: Sequence[Input] = (), indices: moderngl.Buffer | None = None
+    ) -> moderngl.VertexArray:
+        layouts = [layout for each in inputs if (layout := each.layout(program))]
+        return self.own(self.context.vertex_array(program, layouts, indices))
+
+    def draw(self, shape: moderngl.VertexArray, vertices: int, instances: int = 1, *, as_points: bool = False) -> None:
+        if vertices and instances:
+            self.counts.draw_calls += 1
+            self.counts.triangles += instances * (2 * vertices if as_points else vertices // 3)
+            shape.render(moderngl.POINTS if as_points else moderngl.TRIANGLES, vertices, instances=instances)
+
+
+class Stream:
+    """Records that are sent again and again. It starts at offset 0, as OpenGL 3.3 has no base instance."""
+
+    def __init__(self, gpu: Gpu, record: np.dtype[Any], attributes: Attributes, *, per_instance: bool = True) -> None:
+        self._buffer = gpu.buffer()
+        self.count = 0
+        self.input = Input(self._buffer, record, attributes, per_instance)
+
+    def fill(self, records: Columns) -> None:
+        self.count = len(records)
+        if self.count:
+            # Fresh storage, so as not to wait for a draw that still reads the old.
+            self._buffer.orphan(records.nbytes)
+            self._buffer.write(records.view(np.uint8))
+
+
+def bind(**textures: moderngl.Texture) -> None:
+    for name, texture in textures.items():
+        texture.use(SAMPLERS.index(name))
+
+
+def set_uniforms(program: moderngl.Program, **values: object) -> None:
+    """A shader's switches may have left some unused, and those are skipped."""
+    for name, value in values.items():
+        if isinstance(uniform := program.get(name, None), moderngl.Uniform):
+            uniform.value = value
+
+
+def _preamble(switches: Sequence[str]) -> str:
+    colors = ", ".join(f"vec3{color} / 255.0" for color in PLAYER_COLORS)
+    return "\n".join(
+        [
+            "#version 330 core",
+            *(f"#define {switch}" for switch in switches),
+            *(f"const uint {member.name} = {member.value}u;" for member in (*Action, *Kind, *Sprite)),
+            f"const vec3 PLAYER_COLORS[{len(PLAYER_COLORS)}] = vec3[]({colors});",
+            f"const vec3 SUN = vec3{tuple(SUN.tolist())};",
+            "",
+        ]
+    )
+
+
+def _source(name: str) -> str:
+    text = (files(__package__) / "shaders" / name).read_text(encoding="utf-8")
+    return re.sub(r'^#include "(.+)"$', lambda found: _source(found[1]), text, flags=re.MULTILINE)

@@ -1,0 +1,78 @@
+"""Numbers the models as they come into view, so that things can be sorted and budgeted as arrays."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epochal.client.art.model import Art, Mesh, Model
+from epochal.client.scene import Action
+from epochal.sim.state import Columns
+
+Numbers = NDArray[np.int16]
+
+LEVELS = 3
+TYPES, EPOCHS, VARIANTS = 256, 32, 256
+SPECK = np.dtype([("color", np.uint8, 4), ("width", np.float32), ("height", np.float32)])
+"""A model that is too small to draw. Its colour is the mean of the model's, as in `Mesh.colors`."""
+USUAL_HEIGHT = 0.7
+
+
+class Looks:
+    """A look is a model's number. Each array here has a row for each."""
+
+    def __init__(self, art: Art, type_names: list[str]) -> None:
+        self._art, self._type_names = art, type_names
+        self.models: list[Model] = []
+        self.triangles = np.zeros((0, LEVELS), np.int64)
+        self.specks = np.zeros(0, SPECK)
+        self.height_by_type = np.full(TYPES, USUAL_HEIGHT, np.float32)
+        self._numbers: dict[Model, int] = {}
+        self._by_key = np.full(TYPES * EPOCHS * VARIANTS, -1, np.int16)
+        # A thing's variant follows from its type and the last byte of its id.
+        counts = [min(art.variants(name), VARIANTS) if name else 1 for name in type_names]
+        shuffled = np.random.default_rng(0).permutation(256)
+        self._variants = np.array([shuffled % count for count in counts], np.uint8).ravel()
+
+    def of(self, things: Columns) -> Numbers:
+        types = things["type"].astype(np.int32)
+        variants = self._variants.take(types << 8 | things["id"] & 255) | things["links"]
+        keys = (types * EPOCHS + things["epoch"]) * VARIANTS + variants
+        looks = self._by_key.take(keys)
+        if len(looks) and looks.min() < 0:
+            for key in np.unique(keys[looks < 0]).tolist():
+                self._by_key[key] = self._meet(*map(int, np.unravel_index(key, (TYPES, EPOCHS, VARIANTS))))
+            looks = self._by_key.take(keys)
+        return looks
+
+    def number(self, model: Model) -> int:
+        if model not in self._numbers:
+            self._numbers[model] = len(self.models)
+            self.models.append(model)
+            counts = [len(mesh_of(model, level).triangles) for level in range(LEVELS)]
+            self.triangles = np.vstack([self.triangles, counts])
+            self.specks = np.append(self.specks, _speck(model))
+        return self._numbers[model]
+
+    def _meet(self, type_number: int, epoch: int, variant: int) -> int:
+        model = self._art.model(self._type_names[type_number], epoch, variant)
+        self.height_by_type[type_number] = model.height
+        return self.number(model)
+
+
+def mesh_of(model: Model, level: int) -> Mesh:
+    return model.levels[min(level, len(model.levels) - 1)]
+
+
+def _speck(model: Model) -> Columns:
+    """Each face counts by how much of it shows from above and from the side."""
+    mesh = model.levels[0]
+    places = mesh.frames[mesh.clips[Action.IDLE].first]
+    corners = places[mesh.triangles]
+    facing = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    showing = np.maximum(facing[:, 2], 0) + np.hypot(facing[:, 0], facing[:, 1]) / 4 + 1e-9
+    colors = mesh.colors[mesh.triangles].mean(axis=1)
+    if mesh.texture is not None and mesh.texture_places is not None:
+        middles = mesh.texture_places[mesh.triangles].mean(axis=1) % 1
+        columns, rows = (middles * (np.array(mesh.texture.shape[1::-1]) - 1)).astype(int).T
+        colors[:, :3] *= mesh.texture[rows, columns, :3] / 255
+    width = np.ptp(places[:, :2], axis=0).mean()
+    return np.array([(np.average(colors, axis=0, weights=showing), width, model.height)], SPECK)

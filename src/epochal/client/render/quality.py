@@ -1,0 +1,33 @@
+"""How much work a picture may take."""
+
+import os
+from dataclasses import dataclass
+
+from epochal.data.errors import GameError
+
+SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+
+
+@dataclass(frozen=True)
+class Quality:
+    samples: int
+    """To a pixel, for antialiasing. 0 is none."""
+    shadow_side: int
+    is_fine: bool
+    """Whether shadows are softened, and the ground has a second, finer grain."""
+    pixels_per_triangle: float
+    """A model is drawn at the finest level that has this much of its bounding square for each triangle."""
+
+
+LOW = Quality(samples=0, shadow_side=1024, is_fine=False, pixels_per_triangle=14)
+HIGH = Quality(samples=4, shadow_side=2048, is_fine=True, pixels_per_triangle=2)
+QUALITIES = {"low": LOW, "high": HIGH}
+
+
+def quality_for(renderer_name: str) -> Quality:
+    """`LOW` for a software renderer and otherwise `HIGH`, unless EPOCHAL_QUALITY says."""
+    if not (chosen := os.environ.get("EPOCHAL_QUALITY")):
+        return LOW if any(name in renderer_name.lower() for name in SOFTWARE_RENDERERS) else HIGH
+    if chosen.lower() not in QUALITIES:
+        raise GameError(f"is {chosen!r}; set it to {' or '.join(QUALITIES)}, or unset it", ["EPOCHAL_QUALITY"])
+    return QUALITIES[chosen.lower()]

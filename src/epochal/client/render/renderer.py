@@ -1,0 +1,152 @@
+"""Draws scenes. docs/rendering.md describes a frame."""
+
+from functools import partial
+
+import moderngl
+import numpy as np
+
+from epochal.client.art.model import Art
+from epochal.client.camera import Camera
+from epochal.client.ground import Ground
+from epochal.client.render import budget
+from epochal.client.render.canvas import Canvas
+from epochal.client.render.cover import Cover
+from epochal.client.render.crowd import Crowd
+from epochal.client.render.gpu import BLOCKS, Counts, Gpu, bind
+from epochal.client.render.looks import Looks
+from epochal.client.render.marks import Marks, ghost_things
+from epochal.client.render.meshes import Meshes
+from epochal.client.render.particles import Particles
+from epochal.client.render.quality import Quality, quality_for
+from epochal.client.render.records import joined, where
+from epochal.client.render.scaffolds import scaffold_looks
+from epochal.client.render.terrain import Terrain
+from epochal.client.render.view import View
+from epochal.client.scene import SHOT, THING, UNEXPLORED, Land, Overlay, Scene
+from epochal.sim.kernel.codes import Kind
+
+FALLEN_S = 14
+"""By then shaders/model.glsl has sunk them."""
+FALLEN_MAX = 5000
+OTHER_DRAW_CALLS = 24
+"""Kept for the ground, specks, marks, particles and the HUD."""
+OTHER_TRIANGLES = 100
+
+
+class Renderer:
+    def __init__(
+        self, context: moderngl.Context, art: Art, ground: Ground, land: Land, quality: Quality | None = None
+    ) -> None:
+        gpu = self.gpu = Gpu(context, quality or quality_for(context.info["GL_RENDERER"]))
+        looks = self._looks = Looks(art, land.type_names)
+        crowd = partial(Crowd, gpu, looks, Meshes(gpu))
+        self._things, self._sites, self._ghosts = crowd(), crowd("SITES"), crowd("GHOSTS")
+        self._fallen, self._scaffolds = crowd("FALLEN"), crowd("SCAFFOLDS", looks_of=partial(scaffold_looks, looks))
+        self._solids = self._things, self._scaffolds, self._sites, self._fallen
+        self._canvas, self._terrain, self._cover = Canvas(gpu), Terrain(gpu, ground), Cover(gpu, land.size)
+        self._marks, self._particles = Marks(gpu, looks), Particles(gpu, art, looks, land.type_names)
+        self._view_block = gpu.buffer()
+        self._view: View | None = None
+        nothing = self._dead = self._buildings = np.zeros(0, THING)
+        self._scene = Scene(0, 0, nothing, nothing, np.full_like(land.terrain, UNEXPLORED), nothing, np.zeros(0, SHOT))
+
+    @property
+    def counts(self) -> Counts:
+        """Of the last frame, over all its passes."""
+        return self.gpu.counts
+
+    def take(self, scene: Scene) -> None:
+        """It makes no call to OpenGL, and may be called many times between two frames."""
+        self._scene = scene
+        self._buildings = where(scene.things, scene.things["kind"] == Kind.BUILDING)
+        self._things.replace(scene.things)
+        self._sites.replace(scene.sites)
+        self._scaffolds.replace(where(self._buildings, self._buildings["progress"] < 1))
+        self._bury(scene)
+        self._cover.take(scene, self._buildings)
+        self._particles.take(scene)
+
+    def draw(self, framebuffer: moderngl.Framebuffer, camera: Camera, time_s: float, overlay: Overlay) -> None:
+        """Fills the framebuffer's viewport, and leaves it in use with no test or blending on. It needs no depth."""
+        self.gpu.counts = Counts()
+        _, _, width, height = framebuffer.viewport
+        if width > 0 and height > 0:
+            view = self._view_from(camera, (width, height))
+            self._prepare(view, time_s, overlay)
+            self._paint(view)
+            self._canvas.present(framebuffer)
+
+    def release(self) -> None:
+        self.gpu.release_all()
+
+    def _bury(self, scene: Scene) -> None:
+        """For the fallen, `progress` is the time of death and `health` is how much of a building stood."""
+        self._dead = where(self._dead, self._dead["progress"] > scene.from_s - FALLEN_S)
+        if len(scene.fallen):
+            fallen = scene.fallen.copy()
+            fallen["health"], fallen["progress"] = fallen["progress"], scene.from_s
+            self._dead = joined(self._dead, fallen)[-FALLEN_MAX:]
+        self._fallen.replace(self._dead)
+
+    def _view_from(self, camera: Camera, pixels: tuple[int, int]) -> View:
+        if self._view is None or self._view.stance != (camera.stance, pixels):
+            self._view = View(camera, pixels, self.gpu.quality.shadow_side)
+            self._terrain.look(self._view)
+        return self._view
+
+    def _prepare(self, view: View, time_s: float, overlay: Overlay) -> None:
+        self._ghosts.replace(ghosts := ghost_things(overlay.ghost))
+        crowds = *self._solids, self._ghosts
+        for crowd in crowds:
+            crowd.cull(view)
+        self._marks.look(view, overlay, self._things, self._sites, ghosts)
+        self._particles.look(view, time_s, self._buildings, overlay.markers)
+        spent = self._terrain.triangles + self._marks.triangles + self._particles.triangles + OTHER_TRIANGLES
+        plan = budget.plan(
+            self._looks,
+            np.array([crowd.counts() for crowd in crowds]),
+            view.pixels_per_tile,
+            self.gpu.quality,
+            triangles=budget.TRIANGLES_MAX - spent,
+            draw_calls=budget.DRAW_CALLS_MAX - OTHER_DRAW_CALLS,
+        )
+        for crowd in crowds:
+            crowd.send(plan)
+        self._view_block.orphan()
+        self._view_block.write(view.block(self._scene, time_s))
+
+    def _paint(self, view: View) -> None:
+        context = self.gpu.context
+        context.enable_only(moderngl.NOTHING)
+        self._cover.refresh()
+        self._view_block.bind_to_uniform_block(BLOCKS.index("View"))
+        bind(cover=self._cover.texture, **self._terrain.textures)
+
+        context.enable_only(moderngl.DEPTH_TEST)
+        self._canvas.begin_shadows()
+        for crowd in self._solids:
+            crowd.draw_shadows()
+        self._canvas.begin_world(view.pixels)
+        self._terrain.draw()
+
+        # Colours are premultiplied. Marks go on before the models, so they need no depth and never cut into a slope.
+        context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        context.enable_only(moderngl.BLEND)
+        self._marks.draw_on_ground()
+
+        # The map's axes are left-handed, which turns outward faces clockwise.
+        context.front_face = "cw"
+        solid = moderngl.DEPTH_TEST | moderngl.CULL_FACE | moderngl.PROGRAM_POINT_SIZE
+        context.enable_only(solid)
+        for crowd in self._solids:
+            crowd.draw()
+        context.enable_only(solid | moderngl.BLEND)
+        self._ghosts.draw()
+
+        context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
+        with self._canvas.depth_kept():
+            self._particles.draw()
+        context.enable_only(moderngl.BLEND)
+        self._marks.draw_bars()
+        context.enable_only(moderngl.NOTHING)
+        context.front_face, context.blend_func = "ccw", moderngl.DEFAULT_BLENDING

@@ -1,0 +1,98 @@
+// Sprites that face the eye. Colours are premultiplied, so one pass both covers (smoke) and adds (fire).
+#include "view.glsl"
+
+#ifdef VERTEX
+in vec3 start;
+in vec3 end;
+in vec2 life;  // The times of its birth and its death.
+in vec4 form;  // Its first and last radius, half its length, and the height of its arc.
+in uvec4 color;
+in int sprite;
+
+out vec2 at;  // From -1 to 1. In a missile, x runs along its flight.
+flat out vec4 ink;
+flat out uint drawn;
+flat out float age;
+flat out float seed;
+
+const float RADIUS_PIXELS_MIN = 1.3;
+const float FLAG_POINTS_MIN = 13.0;
+
+void main() {
+    drawn = uint(sprite);
+    age = (time_s - life.x) / max(life.y - life.x, 0.001);
+    seed = fract(end.x * 7.3 + end.y * 3.1) * TAU;
+    at = quad_corner(gl_VertexID) * 2.0 - 1.0;
+
+    vec3 first = start + vec3(0.0, 0.0, ground_height(start.xy));
+    vec3 last = end + vec3(0.0, 0.0, ground_height(end.xy));
+    float eased = drawn == PUFF ? age * (1.6 - 0.6 * age) : age;
+    vec3 place = mix(first, last, eased) + vec3(0.0, 0.0, 4.0 * form.w * age * (1.0 - age));
+    float radius = max(mix(form.x, form.y, eased), RADIUS_PIXELS_MIN * distance(eye, place) / focal_pixels);
+    vec3 to_eye = normalize(eye - place);
+    vec3 along = eye_right * radius, across = eye_up * radius;
+    if (form.z > 0.0) {
+        vec3 flight = normalize(last - first + vec3(0.0, 0.0, 4.0 * form.w * (1.0 - 2.0 * age) + 0.0001));
+        along = flight * form.z;
+        across = normalize(cross(flight, to_eye)) * radius;
+    } else if (drawn == FLAG) {
+        float grown = max(FLAG_POINTS_MIN / points_per_tile / radius, 1.0);
+        along *= grown;
+        across *= grown;
+        place += across;
+    } else {
+        place += to_eye * radius;  // So that the ground does not slice it.
+    }
+
+    ink = vec4(color) / 255.0;
+    ink.a *= drawn == FLAG ? 1.0 : smoothstep(0.4, 0.8, cover_at(place.xy).r);
+    gl_Position = age < 0.0 || age > 1.0 ? NOWHERE : to_clip * vec4(place + at.x * along + at.y * across, 1.0);
+}
+#else
+in vec2 at;
+flat in vec4 ink;
+flat in uint drawn;
+flat in float age;
+flat in float seed;
+out vec4 pixel;
+
+const vec3 POLE = vec3(0.25, 0.18, 0.12);
+const vec3 ARROWHEAD = vec3(0.25, 0.25, 0.28);
+
+float inside(float edge, float value, float soft) {
+    return 1.0 - smoothstep(edge - soft, edge + soft, value);
+}
+
+vec4 puff() {
+    vec2 lumps = sin(at.yx * 4.0 + seed + age * 2.0);
+    float body = inside(0.55, length(at + 0.1 * lumps), 0.32);
+    return vec4(ink.rgb * (0.92 + 0.2 * at.y), 1.0) * body * smoothstep(0.0, 0.08, age) * (1.0 - age);
+}
+
+vec4 glow(float heat) {
+    return vec4(ink.rgb * heat + pow(heat, 4.0) * 0.5, 0.45 * heat);
+}
+
+vec4 shaft(float soft) {
+    float is_head = step(0.65, at.x);
+    float half_width = mix(at.x < -0.6 ? 0.8 : 0.35, (1.0 - at.x) * 2.8, is_head);
+    return vec4(mix(ink.rgb, ARROWHEAD, is_head), 1.0) * inside(half_width, abs(at.y), soft);
+}
+
+vec4 flag(float soft) {
+    float wave = sin(at.x * 7.0 - time_s * 6.0);
+    float cloth = step(0.0, at.x) * inside(0.32 - 0.34 * at.x, abs(at.y - 0.62 + 0.07 * at.x * wave), soft);
+    return mix(vec4(ink.rgb * (0.9 + 0.1 * wave), 1.0) * cloth, vec4(POLE, 1.0), inside(0.04, abs(at.x), soft));
+}
+
+void main() {
+    float soft = 0.6 * fwidth(at.y);
+    if (drawn == PUFF) pixel = puff();
+    else if (drawn == GLOW) pixel = glow(inside(0.5, length(at), 0.5) * (1.0 - age * age));
+    else if (drawn == TRACER) pixel = glow((1.0 - at.y * at.y) * (0.55 + 0.45 * at.x));
+    else if (drawn == BALL) pixel = vec4(ink.rgb * (0.85 + 0.25 * (at.x + at.y)), 1.0) * inside(0.85, length(at), soft);
+    else if (drawn == SHAFT) pixel = shaft(soft);
+    else pixel = flag(soft);
+    pixel *= ink.a;
+}
+#endif

@@ -1,0 +1,46 @@
+// A ring on the ground round a thing, or a square round a building. With FILLED it is tinted inside.
+#include "view.glsl"
+
+#ifdef VERTEX
+#include "thing.glsl"
+
+in uvec4 color;
+out vec2 at;  // From -1 to 1 across the ring.
+flat out vec4 ink;
+flat out float squareness;
+flat out float line;
+
+const float LINE_POINTS = 1.8;
+const float RADIUS_POINTS_MIN = 2.5;
+const float ROOM = 1.15;
+
+void main() {
+    squareness = float(kind == BUILDING);
+    float reach = max(kind == BUILDING ? radius : radius * 1.15 + 0.08, RADIUS_POINTS_MIN / points_per_tile);
+#ifndef FILLED
+    reach += 0.1 * squareness;
+#endif
+    at = (quad_corner(gl_VertexID) * 2.0 - 1.0) * ROOM;
+    vec2 place = standing() + at * reach;
+    ink = vec4(color) / 255.0;
+    line = max(LINE_POINTS / points_per_tile, 0.02) / reach;
+    gl_Position = to_clip * vec4(place, ground_height(place), 1.0);
+}
+#else
+in vec2 at;
+flat in vec4 ink;
+flat in float squareness;
+flat in float line;
+out vec4 pixel;
+
+void main() {
+    float outward = mix(length(at), max(abs(at.x), abs(at.y)), squareness);
+    float soft = 0.7 * fwidth(outward);
+    float within = 1.0 - smoothstep(1.0 - soft, 1.0 + soft, outward);
+    float strength = smoothstep(1.0 - line - soft, 1.0 - line + soft, outward);
+#ifdef FILLED
+    strength = max(strength, 0.3 * outward);
+#endif
+    pixel = vec4(ink.rgb, 1.0) * ink.a * strength * within;
+}
+#endif

@@ -1,0 +1,40 @@
+// Things that are too small for a model, as shaded points.
+#include "view.glsl"
+
+#ifdef VERTEX
+#include "thing.glsl"
+
+in uvec4 paint;
+in vec2 size;  // Width and height.
+flat out vec3 color;
+flat out float roundness;
+
+const float UNIT_POINTS_MIN = 2.0;
+const float CLEAR_OF_GROUND = 1.5;  // From afar the ground's mesh is coarse, and might bury it.
+
+void main() {
+    vec4 quirks = quirks_of(id);
+    vec2 middle = standing() + (kind == SITE ? (quirks.zw - 0.5) * 0.4 : vec2(0.0));
+    vec3 place = vec3(middle, ground_height(middle) + 0.45 * size.y);
+    gl_Position = to_clip * vec4(place + normalize(eye - place) * CLEAR_OF_GROUND, 1.0);
+    float tiles = kind == BUILDING ? size.x : mix(size.x, size.y, 0.5) * (0.95 + 0.3 * quirks.y);
+    gl_PointSize = max(tiles * focal_pixels / gl_Position.w, kind == UNIT ? UNIT_POINTS_MIN * pixels_per_point : 1.0);
+
+    float share = float(paint.a) / 255.0;
+    share = action == DIE ? 0.15 : kind == UNIT ? max(share, banner_share()) : kind == BUILDING ? 0.6 : share;
+    color = mix(vec3(paint.rgb) / 255.0, PLAYER_COLORS[player], share) * (0.82 + 0.3 * quirks.w);
+    color = fogged(action == DIE ? color * 0.6 : color, cover_at(middle).r);
+    roundness = kind == BUILDING || gl_PointSize < 3.0 ? 0.0 : 1.0;
+}
+#else
+flat in vec3 color;
+flat in float roundness;
+out vec4 pixel;
+
+void main() {
+    vec2 at = gl_PointCoord * 2.0 - 1.0;
+    if (dot(at, at) * roundness > 1.0) discard;
+    vec2 to_sun = vec2(dot(SUN, eye_right), -dot(SUN, eye_up));
+    pixel = vec4(color * (0.95 + 0.4 * dot(at, to_sun)), 1.0);
+}
+#endif

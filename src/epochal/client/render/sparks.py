@@ -1,0 +1,93 @@
+"""How each missile looks as it leaves, flies and lands. Lengths are in tiles."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from epochal.client.art.model import Missile
+
+
+class Sprite(IntEnum):
+    PUFF = 0
+    GLOW = 1
+    BALL = 2
+    SHAFT = 3
+    TRACER = 4
+    FLAG = 5
+
+
+class Spark(NamedTuple):
+    sprite: Sprite
+    color: tuple[int, int, int, int]
+    radii: tuple[float, float]
+    """At its birth and at its death."""
+    life_s: float = 0
+    """One with no life of its own is the missile, and flies the whole way."""
+    at: float = 1
+    """The share of the way at which it is born."""
+    scatter: float = 0
+    rise: float = 0
+    half_length: float = 0
+
+
+SPARK = np.dtype(
+    [
+        ("sprite", np.uint8),
+        ("color", np.uint8, 4),
+        ("radii", np.float32, 2),
+        *((name, np.float32) for name in Spark._fields[3:]),
+    ]
+)
+
+WOOD, IRON, STONE = (240, 222, 180, 255), (50, 48, 48, 255), (150, 145, 135, 255)
+DUST, POWDER, SOOT = (196, 178, 142, 170), (232, 230, 224, 150), (52, 48, 46, 185)
+FLASH, FIRE, LASER = (255, 226, 150, 255), (255, 132, 36, 255), (110, 225, 255, 255)
+
+_NICK = [Spark(Sprite.PUFF, DUST, (0.04, 0.15), life_s=0.3, rise=0.05)]
+_THUD = [Spark(Sprite.PUFF, DUST, (0.12, 0.42), life_s=0.9, scatter=0.4, rise=0.25)] * 4
+_BLAST = [
+    *[Spark(Sprite.PUFF, SOOT, (0.15, 0.55), life_s=1.4, scatter=0.4, rise=0.8)] * 3,
+    *[Spark(Sprite.GLOW, FIRE, (0.3, 0.6), life_s=0.45, scatter=0.3, rise=0.3)] * 2,
+    Spark(Sprite.GLOW, FLASH, (0.4, 0.9), life_s=0.18),
+]
+
+
+def _muzzle(size: float) -> list[Spark]:
+    return [
+        Spark(Sprite.PUFF, POWDER, (0.5 * size, 1.8 * size), life_s=1.0, at=0, scatter=size, rise=0.3),
+        Spark(Sprite.GLOW, FLASH, (size, 1.5 * size), life_s=0.12, at=0),
+    ]
+
+
+def _trail(spark: Spark, count: int) -> list[Spark]:
+    return [spark._replace(at=(step + 1) / (count + 1)) for step in range(count)]
+
+
+SPARKS = {
+    Missile.ARROW: [Spark(Sprite.SHAFT, WOOD, (0.02, 0.02), half_length=0.17), *_NICK],
+    Missile.SPEAR: [Spark(Sprite.SHAFT, WOOD, (0.03, 0.03), half_length=0.3), *_NICK],
+    Missile.STONE: [Spark(Sprite.BALL, STONE, (0.07, 0.07)), *_THUD],
+    Missile.BULLET: [Spark(Sprite.TRACER, FLASH, (0.02, 0.02), half_length=0.25), *_muzzle(0.13), *_NICK],
+    Missile.SHELL: [Spark(Sprite.BALL, IRON, (0.06, 0.06)), *_muzzle(0.3), *_BLAST],
+    Missile.ROCKET: [
+        Spark(Sprite.TRACER, FIRE, (0.07, 0.07), half_length=0.25),
+        *_trail(Spark(Sprite.PUFF, POWDER, (0.08, 0.28), life_s=0.8, rise=0.1), 8),
+        *_BLAST,
+    ],
+    Missile.FLAME: [
+        *_trail(Spark(Sprite.GLOW, FIRE, (0.12, 0.38), life_s=0.45, scatter=0.1, rise=0.15), 7),
+        Spark(Sprite.PUFF, SOOT, (0.1, 0.4), life_s=1.0, rise=0.6),
+    ],
+    Missile.BEAM: [
+        Spark(Sprite.TRACER, LASER, (0.05, 0.05), half_length=0.6),
+        Spark(Sprite.GLOW, LASER, (0.15, 0.2), life_s=0.12, at=0),
+        Spark(Sprite.GLOW, LASER, (0.15, 0.4), life_s=0.25),
+    ],
+}
+ARCS = {Missile.ARROW: 0.16, Missile.SPEAR: 0.11, Missile.STONE: 0.22, Missile.SHELL: 0.07, Missile.ROCKET: 0.04}
+"""How high it climbs, as a share of how far it goes. The rest fly straight."""
+
+RAZED = Spark(Sprite.PUFF, DUST, (0.3, 0.8), life_s=2.0, scatter=0.4, rise=0.7)
+SMOKE = Spark(Sprite.PUFF, SOOT, (0.14, 0.55), life_s=3.2, scatter=0.2, rise=1.7)
+BLAZE = Spark(Sprite.GLOW, FIRE, (0.3, 0.1), life_s=0.8, scatter=0.05, rise=0.55)
