@@ -46,14 +46,17 @@ BOUNCE = np.abs(stride(0.25))
 ROLLING = track(walk=np.degrees(_turn(Action.WALK)))
 WALKING = track(walk=1)
 ATTACKING = track(attack=1)
-WORKING = track(work=1)
 SWING = track(attack=(1, 0.85, 0.3, 0, 0, -0.3, -0.8, -1), work=(1, 0.9, 0.2, -0.5, -1, -0.6))
 """1 as a blow lands, and -1 when wound up for the next."""
 RECOIL = track(attack=(0.7, 1, 0.4, 0.1, 0, 0, 0, 0))
-FLASH = track(attack=(1, 0, 0, 0, 0, 0, 0, 0))
 LOADED = track(1, attack=(0, 0, 0, 0, 1, 1, 1, 1))
 TENSION = track(1, attack=(0, 0, 0.1, 0.35, 0.6, 0.85, 1, 1))
 FALL = track(die=(0, 0.1, 0.4, 1, 0.93, 1))
+
+
+def swung(wound_up: float, at_rest: float, struck: float) -> Reals:
+    """A value that follows `SWING`."""
+    return np.interp(SWING, (-1, 0, 1), (wound_up, at_rest, struck))
 
 
 def toppled(shape: Shape, thickness: float) -> Shape:

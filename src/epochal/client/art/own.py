@@ -1,38 +1,64 @@
 """Epochal's own art, made by code."""
 
-from functools import cache
-
-from epochal.client.art.baking import bake
+from epochal.client.art.architecture import era_of
+from epochal.client.art.buildings import PLANS, PLANS_BY_ROLE, building_model
+from epochal.client.art.defences import gate_model, masonry_of, tower_model, wall_model
+from epochal.client.art.looks import look_of
 from epochal.client.art.model import Missile, Model
-from epochal.client.art.motion import BOUNCE, CLIPS, SWING, toppled
-from epochal.client.art.shapes import ball, box, drum
-from epochal.data.objects import Building, Site
+from epochal.client.art.nature import growths, site_model
+from epochal.client.art.units import missile_of, unit_model
+from epochal.data.objects import Building, Site, Unit
 from epochal.data.schema import Rules
 
-PLAYER, TAN, GREEN = (255, 255, 255, 255), (220, 180, 130, 0), (70, 130, 60, 0)
+TOWER_MISSILES = {0: Missile.ARROW, 7: Missile.SHELL, 9: Missile.BULLET, 12: Missile.BEAM}
+ANTI_AIR_MISSILES = {0: Missile.SHELL, 12: Missile.ROCKET}
+"""Both are by the epoch from which they are used."""
 
 
 class OwnArt:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
+        self._models: dict[tuple[str, int, int], Model] = {}
 
     def model(self, type_name: str, epoch: int, variant: int = 0) -> Model:
-        kind = self._rules.types[type_name]
-        return _plain(kind.footprint_tiles if isinstance(kind, Building) else -isinstance(kind, Site))
+        key = type_name, int(epoch), int(variant)
+        if key not in self._models:
+            self._models[key] = self._made(*key)
+        return self._models[key]
 
     def variants(self, type_name: str) -> int:
-        return 1
+        kind = self._rules.types[type_name]
+        return len(growths(kind.job)) if isinstance(kind, Site) else 1
 
     def missile(self, type_name: str) -> Missile:
-        return Missile.ARROW
+        kind = self._rules.types[type_name]
+        if isinstance(kind, Site):
+            return Missile.STONE
+        if isinstance(kind, Building):
+            missiles = ANTI_AIR_MISSILES if _shoots_at_aircraft(kind) else TOWER_MISSILES
+            return missiles[max(epoch for epoch in missiles if epoch <= kind.first_epoch)]
+        return missile_of(look_of(self._rules, type_name, 0))
+
+    def _made(self, type_name: str, epoch: int, variant: int) -> Model:
+        kind = self._rules.types[type_name]
+        if isinstance(kind, Site):
+            return site_model(kind.job, variant)
+        if isinstance(kind, Building):
+            return _building(type_name, kind, epoch, variant)
+        return unit_model(look_of(self._rules, type_name, epoch), isinstance(kind, Unit) and kind.role == "citizen")
 
 
-@cache
-def _plain(side: int) -> Model:
-    if side > 0:
-        shape = box(0.8, 0.8, 0.8, TAN).at(z=-0.4) + box(0.9, 0.9, 0.3, PLAYER, (1, 0)).at(z=0.4)
-        return Model((bake(shape.sized(side)),) * 3, 0.7 * side)
-    if side < 0:
-        return Model((bake(drum(0.45, 1.4, GREEN, top=0)),) * 3, 1.4)
-    shape = (drum(0.12, 0.45, PLAYER) + ball(0.09, TAN).at(z=0.53)).pitched(20 * SWING).at(z=0.04 * BOUNCE)
-    return Model(tuple(bake(toppled(shape, 0.1), CLIPS, most) for most in (None, 90, 12)), 0.62)
+def _building(name: str, kind: Building, epoch: int, links: int) -> Model:
+    match kind.role:
+        case "wall":
+            return wall_model(masonry_of(kind.first_epoch), links)
+        case "gate":
+            return gate_model(masonry_of(kind.first_epoch), links)
+        case "tower":
+            return tower_model(masonry_of(kind.first_epoch), kind.footprint_tiles, _shoots_at_aircraft(kind))
+    era = era_of(min(max(epoch, kind.first_epoch), kind.last_epoch))
+    return building_model(PLANS.get(name) or PLANS_BY_ROLE[kind.role], era, kind.footprint_tiles)
+
+
+def _shoots_at_aircraft(kind: Building) -> bool:
+    return kind.attack_type == "anti_air"

@@ -12,7 +12,7 @@ Indices = NDArray[np.intp]
 
 SAMPLES_PER_SIDE = 2
 MARGIN = 0.04
-BEARING, ELEVATION = np.radians(38), np.radians(26)
+BEARING, ELEVATION = np.radians(32), np.radians(24)
 SUN = np.array([0.36, 0.56, 0.75])
 SUNLIGHT, SKYLIGHT = np.array([0.62, 0.57, 0.48]), np.array([0.52, 0.54, 0.60])
 

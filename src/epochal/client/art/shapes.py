@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ class Rank(Enum):
     DETAIL = auto()
     BY_SIZE = auto()
     VITAL = auto()
+    STAND_IN = auto()
 
 
 class Solid(NamedTuple):
@@ -75,11 +77,12 @@ class Shape:
         return self + self.sized(1, -1, 1)
 
     def around(self, count: int) -> "Shape":
-        return join(self.turned(360 * step / count) for step in range(count))
+        return self._copied(_ORIGIN.turned(np.arange(count) * 360 / count))
 
     def row(self, count: int, x: float = 0, y: float = 0, z: float = 0) -> "Shape":
         """Copies this far apart, centred on where it is."""
-        return join(self.at(x * step, y * step, z * step) for step in np.arange(count) - (count - 1) / 2)
+        steps = np.arange(count) - (count - 1) / 2
+        return self._copied(_ORIGIN.at(x * steps, y * steps, z * steps))
 
     def detail(self) -> "Shape":
         """Shown only close up."""
@@ -89,8 +92,17 @@ class Shape:
         """Kept in the plainer levels before anything larger."""
         return self._ranked(Rank.VITAL)
 
+    def or_plainly(self, stand_in: "Shape") -> "Shape":
+        """It close up, and something cheaper in its place farther away."""
+        return self.detail() + stand_in._ranked(Rank.STAND_IN)
+
     def _ranked(self, rank: Rank) -> "Shape":
         return Shape(tuple(Solid(*solid[:3], rank) for solid in self.solids), self.matrices)
+
+    def _copied(self, origins: "Shape") -> "Shape":
+        """One copy for each frame of `origins`."""
+        matrices = origins.matrices[0, :, None, None] @ self.matrices
+        return Shape(self.solids * len(matrices), matrices.reshape(-1, *self.matrices.shape[1:]))
 
     def _rotated(self, axis: int, towards: int, degrees: Amount) -> "Shape":
         angle = np.radians(degrees)
@@ -106,6 +118,7 @@ class Shape:
 
 
 NOTHING = Shape((), np.zeros((0, 1, 4, 4)))
+_ORIGIN = Shape((), _IDENTITY[None])
 
 
 def join(shapes: Iterable[Shape]) -> Shape:
@@ -147,6 +160,11 @@ def ball(radius: float, paint: Paint, sides: int = 6) -> Shape:
 def gem(radius: float, paint: Paint, sides: int = 4) -> Shape:
     """The cheapest lump: two pyramids, centred on the origin."""
     return lathe(((0, -1), (1, 0), (0, 1)), paint, sides).sized(radius)
+
+
+def lump(radius: float, paint: Paint, seed: int = 0) -> Shape:
+    """An uneven ball, for rocks and foliage. Each seed gives another."""
+    return _solid(_lump(seed), _lathe(((0, -0.9), (1.15, 0), (0, 1)), 4), paint).sized(radius)
 
 
 def slab(outline: Outline, width: float, paint: Paint) -> Shape:
@@ -194,6 +212,14 @@ def _lathe(profile: Outline, sides: int, capped: bool = True) -> Form:
 
 
 @cache
+def _lump(seed: int) -> Form:
+    points, triangles = _lathe(((0, -0.9), (0.95, -0.42), (0.9, 0.48), (0, 0.95)), 5)
+    # Twisting the upper half by half a side makes an icosahedron of it.
+    twisted = np.where(points[:, 2:] > 0, points @ _ORIGIN.turned(36).matrices[0, 0, :3, :3], points)
+    return Form(twisted + np.random.default_rng(seed).uniform(-0.13, 0.13, points.shape), triangles)
+
+
+@cache
 def _slab(outline: Outline) -> Form:
     return _loft([[(x, y, z) for x, z in _facing_right(outline)] for y in (-0.5, 0.5)])
 
@@ -215,7 +241,7 @@ def _loft(rings: Sequence[Sequence[tuple[float, float, float]]], capped: bool = 
     numbers: dict[tuple[float, float, float], int] = {}
     numbered = [[numbers.setdefault(point, len(numbers)) for point in ring] for ring in rings]
     triangles = []
-    for lower, upper in zip(numbered, numbered[1:], strict=False):
+    for lower, upper in pairwise(numbered):
         for side in range(len(lower)):
             triangles += [(lower[side - 1], lower[side], upper[side]), (lower[side - 1], upper[side], upper[side - 1])]
     for cap in (numbered[0][::-1], numbered[-1]) if capped else ():

@@ -1,0 +1,57 @@
+"""Which parts each unit and animal is made of, as listed in `looks.toml`."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+from pydantic import Field
+
+from epochal.data.fields import Model
+from epochal.data.objects import Animal, Unit
+from epochal.data.schema import Rules
+
+
+class Look(Model):
+    body: str = Field("foot", description="One of `units.BODIES`")
+    outfit: str = Field("tunic", description="One of `clothes.OUTFITS`")
+    hat: str = Field("hair", description="One of `clothes.HATS`")
+    shield: str = Field("none", description="One of `clothes.SHIELDS`")
+    gear: tuple[str, ...] = Field((), strict=False, description="Any of `clothes.GEAR`")
+    weapon: str = Field("none", description="One of `weapons.WEAPONS`")
+    paint: str = Field("chestnut", description="Of a mount or a machine: one of `palette.PAINTS`")
+    size: float = Field(1, gt=0)
+    from_epoch: int = Field(0, description="In a list of looks, the owner's epoch in which this one takes over")
+
+
+@cache
+def listed_looks() -> dict[str, list[Look]]:
+    table = tomllib.loads(files(__package__).joinpath("looks.toml").read_text("utf-8"))
+    return {
+        name: [Look(**look) for look in (looks if isinstance(looks, list) else [looks])]
+        for name, looks in table.items()
+    }
+
+
+def look_of(rules: Rules, type_name: str, epoch: int) -> Look:
+    listed = listed_looks()
+    looks = listed.get(type_name) or listed[_most_like(rules, type_name)]
+    return [look for look in looks if look.from_epoch <= epoch][-1]
+
+
+def _most_like(rules: Rules, type_name: str) -> str:
+    """The listed type whose look an unlisted one borrows."""
+    if type_name in rules.animals:
+        animal = rules.animals[type_name]
+        known_animals = [name for name in rules.animals if name in listed_looks()]
+        return min(known_animals, key=lambda name: _animal_gap(animal, rules.animals[name]), default="Deer")
+    known = [name for name in rules.units if name in listed_looks()]
+    return min(known, key=lambda name: _unit_gap(rules.units[type_name], rules.units[name]), default="Clubman")
+
+
+def _unit_gap(one: Unit, other: Unit) -> tuple[int, ...]:
+    differences = (one.role != other.role, one.family != other.family, one.attack_type != other.attack_type)
+    return *differences, abs(one.first_epoch - other.first_epoch)
+
+
+def _animal_gap(one: Animal, other: Animal) -> tuple[float, ...]:
+    return bool(one.attack_hp) != bool(other.attack_hp), abs(one.amount - other.amount)

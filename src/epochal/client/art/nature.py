@@ -1,0 +1,113 @@
+"""Trees, mines and forage."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+from epochal.client.art import palette as p
+from epochal.client.art.baking import Budget, bake, modelled
+from epochal.client.art.model import Model
+from epochal.client.art.shapes import Paint, Shape, drum, gem, join, lathe, lump, rod
+from epochal.data.fields import Job
+
+TREE_BUDGET = Budget(near=70, middle=24, far=8)
+SITE_BUDGET = Budget(near=240, middle=60, far=8)
+ROOT_DEPTH = 0.2
+
+
+def _trunk(height: float, paint: Paint = p.TIMBER, radius: float = 0.11) -> Shape:
+    top = (0, 0, height)
+    return rod((0, 0, -ROOT_DEPTH), top, radius, paint, 0.5).or_plainly(rod((0, 0, -ROOT_DEPTH), top, radius, paint, 0))
+
+
+def _conifer(leaves: Paint, height: float, tiers: int) -> Shape:
+    def tier(number: int) -> Shape:
+        share = number / tiers
+        boughs = drum(
+            0.55 * (1 - 0.68 * share), height * (0.46 - 0.14 * share), p.shaded(leaves, 0.92 + 0.36 * share), 7, 0
+        )
+        return boughs.turned(25 * number).at(z=0.25 + height * 0.72 * share)
+
+    return _trunk(0.6) + join(tier(number) for number in range(tiers))
+
+
+def _broadleaf(leaves: Paint, seed: int) -> Shape:
+    crown = lump(0.47, p.shaded(leaves, 1.1), seed).at(-0.02, 0, 1.02).vital()
+    boughs = lump(0.34, leaves, seed + 1).at(0.23, 0.12, 0.7) + lump(0.32, p.shaded(leaves, 0.92), seed + 2).at(
+        -0.2, -0.17, 0.68
+    )
+    return _trunk(0.9) + crown + boughs
+
+
+def _birch(leaves: Paint) -> Shape:
+    crown = lump(0.38, leaves, 3).sized(1, 1, 1.2).at(z=0.88) + lump(0.27, p.shaded(leaves, 1.1), 4).sized(
+        1, 1, 1.25
+    ).at(0.05, 0, 1.34)
+    return _trunk(0.9, p.LINEN, 0.08) + crown.vital() + lump(0.2, leaves, 5).at(-0.22, 0.16, 0.62)
+
+
+def _outcrop(rock: Paint) -> Shape:
+    peak = lump(0.33, rock, 1).sized(1, 1, 1.25).at(-0.05, -0.03, 0.14)
+    boulders = join(
+        lump(radius, p.shaded(rock, 0.8 + radius), seed).at(0.45 - radius, 0, 0.05).turned(bearing)
+        for seed, (radius, bearing) in enumerate(((0.22, 20), (0.17, 110), (0.2, 190), (0.14, 280)))
+    )
+    return peak + boulders
+
+
+def _mine(rock: Paint, ore: Paint) -> Shape:
+    veins = join(
+        gem(0.1, p.shaded(ore, 1.1)).sized(1, 1, 1.7).at(z=reach).pitched(lean).turned(bearing).at(z=0.06)
+        for reach, lean, bearing in (
+            (0.44, 12, 40),
+            (0.36, 45, 75),
+            (0.36, 42, 170),
+            (0.34, 48, 290),
+            (0.4, 58, 10),
+            (0.36, 72, 235),
+            (0.36, 75, 135),
+        )
+    )
+    return _outcrop(rock) + veins.vital()
+
+
+def _quarry() -> Shape:
+    return _outcrop(p.shaded(p.STONE, 1.14)) + lump(0.09, p.WHITE).at(0.38, 0, 0.03).turned(65).around(3)
+
+
+def _berry_bushes() -> Shape:
+    berries = gem(0.045, p.RED).at(0.2, 0, 0.12).around(4) + gem(0.045, p.RED).at(0.04, 0.03, 0.23)
+    bush = lump(0.24, p.shaded(p.LEAF, 0.85), 2).vital() + berries
+    return bush.at(0.22, 0, 0.13).around(3)
+
+
+class Growth(NamedTuple):
+    build: Callable[[], Shape]
+    from_afar: Paint
+
+
+SITES: dict[Job, list[Growth]] = {
+    "wood": [
+        Growth(lambda: _broadleaf(p.LEAF, 0), p.LEAF),
+        Growth(lambda: _conifer(p.NEEDLE, 1.6, 4), p.NEEDLE),
+        Growth(lambda: _broadleaf(p.shaded(p.LEAF, 0.82), 6).sized(1, 1, 1.12), p.shaded(p.LEAF, 0.85)),
+        Growth(lambda: _conifer(p.shaded(p.NEEDLE, 1.15), 1.4, 3), p.shaded(p.NEEDLE, 1.15)),
+        Growth(lambda: _birch(p.LIME), p.LIME),
+    ],
+    "stone": [Growth(_quarry, p.STONE)],
+    "gold": [Growth(lambda: _mine(p.EARTH, p.GOLD), p.GOLD)],
+    "iron": [Growth(lambda: _mine(p.IRON, p.RUST), p.RUST)],
+    "forage": [Growth(_berry_bushes, p.RED)],
+}
+
+
+def growths(job: Job) -> list[Growth]:
+    """Any other source of food looks like forage."""
+    return SITES.get(job, SITES["forage"])
+
+
+@cache
+def site_model(job: Job, variant: int) -> Model:
+    growth, budget = growths(job)[variant], TREE_BUDGET if job == "wood" else SITE_BUDGET
+    outline = ((0, 0), (0.55, 0.62), (0, 1.55)) if job == "wood" else ((0.52, -0.05), (0, 0.5))
+    return modelled(growth.build(), budget, bake(lathe(outline, growth.from_afar, 4), budget.far))
