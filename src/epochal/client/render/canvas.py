@@ -25,6 +25,7 @@ class Canvas:
     def begin_shadows(self) -> None:
         self._shadow_target.use()
         self._shadow_target.clear()
+        self._gpu.context.enable_only(moderngl.DEPTH_TEST)
 
     def begin_world(self, size: tuple[int, int]) -> None:
         if size != self._size:
@@ -34,10 +35,18 @@ class Canvas:
         bind(shadows=self._shadows)
 
     @contextmanager
-    def depth_kept(self) -> Iterator[None]:
+    def models(self, also: int = moderngl.NOTHING) -> Iterator[None]:
+        self._gpu.context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE | moderngl.PROGRAM_POINT_SIZE | also)
+        yield
+        self._gpu.context.enable_only(moderngl.DEPTH_TEST)
+
+    @contextmanager
+    def translucent(self) -> Iterator[None]:
+        self._gpu.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
         self._world.depth_mask = False
         yield
         self._world.depth_mask = True
+        self._gpu.context.enable_only(moderngl.DEPTH_TEST)
 
     def present(self, target: moderngl.Framebuffer) -> None:
         if self._world is not self._resolved:

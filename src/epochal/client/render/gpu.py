@@ -24,6 +24,7 @@ Attributes = Mapping[str, Sequence[str]]
 SAMPLERS = ("image", "heights", "cover", "shadows", "lie", "grain", "ripples", "frames")
 """Each has the texture unit of its place here, in every shader."""
 BLOCKS = ("View", "Mesh")
+_STAGES = ("VERTEX", "FRAGMENT")
 _FORMATS = {"float32": "f4", "int32": "i4", "uint8": "u1"}
 _TEXTURE_FORMATS = {"float32": "f4", "uint8": "f1"}
 
@@ -78,8 +79,8 @@ class Gpu:
         """From shaders/NAME.glsl, which holds both stages. Each switch is defined."""
         if (key := (name, *switches)) not in self._programs:
             defined = [*switches, *["FINE"] * self.quality.is_fine]
-            stages = [_preamble([stage, *defined]) + _source(f"{name}.glsl") for stage in ("VERTEX", "FRAGMENT")]
-            program = self._programs[key] = self.own(self.context.program(*stages))
+            vertex, fragment = (_preamble([stage, *defined]) + _source(f"{name}.glsl") for stage in _STAGES)
+            program = self._programs[key] = self.own(self.context.program(vertex, fragment))
             for member in program:
                 if member in SAMPLERS:
                     program[member].value = SAMPLERS.index(member)  # type: ignore[union-attr]

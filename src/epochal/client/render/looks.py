@@ -36,7 +36,7 @@ class Looks:
         types = things["type"].astype(np.int32)
         variants = self._variants.take(types << 8 | things["id"] & 255) | things["links"]
         keys = (types * EPOCHS + things["epoch"]) * VARIANTS + variants
-        looks = self._by_key.take(keys)
+        looks: Numbers = self._by_key.take(keys)
         if len(looks) and looks.min() < 0:
             for key in np.unique(keys[looks < 0]).tolist():
                 self._by_key[key] = self._meet(*map(int, np.unravel_index(key, (TYPES, EPOCHS, VARIANTS))))

@@ -12,6 +12,8 @@ from epochal.client.scene import Floats
 
 Texels = NDArray[np.uint8]
 
+SUNLIGHT, ROCK, WATER, DRYNESS = range(4)
+"""The channels of `lie`."""
 GRAIN_SIDE = 512
 RIPPLE_SIDE = 256
 RELIEF = 1.7
@@ -44,7 +46,7 @@ def ripples() -> Texels:
 
 
 def lie(ground: Ground) -> Texels:
-    """By sample: sunlight, rock, water (the shore is at a half, and it deepens from there), and how dry the grass is."""
+    """By sample. For `WATER` the shore is at a half, and the lake deepens from there."""
     south, east = np.gradient(ground.heights * RELIEF, 1 / SAMPLES_PER_TILE)
     facing = (SUN[2] - east * SUN[0] - south * SUN[1]) / np.sqrt(1 + east**2 + south**2)
     steep = np.clip(np.hypot(east, south) / RELIEF - 0.8, 0, 1)
@@ -84,6 +86,6 @@ class _Noise:
         return normal
 
 
-def _texels(*channels: Floats) -> Texels:
+def _texels(*channels: NDArray[np.floating]) -> Texels:
     texels: Texels = (np.clip(np.dstack(channels), 0, 1) * 255).round().astype(np.uint8)
     return texels

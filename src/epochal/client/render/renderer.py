@@ -116,37 +116,33 @@ class Renderer:
         self._view_block.write(view.block(self._scene, time_s))
 
     def _paint(self, view: View) -> None:
-        context = self.gpu.context
+        context, canvas = self.gpu.context, self._canvas
         context.enable_only(moderngl.NOTHING)
         self._cover.refresh()
         self._view_block.bind_to_uniform_block(BLOCKS.index("View"))
         bind(cover=self._cover.texture, **self._terrain.textures)
+        # Colours are premultiplied. The map's axes are left-handed, which turns outward faces clockwise.
+        context.blend_func, context.front_face = (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA), "cw"
 
-        context.enable_only(moderngl.DEPTH_TEST)
-        self._canvas.begin_shadows()
+        canvas.begin_shadows()
         for crowd in self._solids:
             crowd.draw_shadows()
-        self._canvas.begin_world(view.pixels)
+        canvas.begin_world(view.pixels)
+        # Forests hide much ground, which then need not be shaded. Rings go under the feet of what stands in them.
+        with canvas.models():
+            self._sites.draw()
         self._terrain.draw()
-
-        # Colours are premultiplied. Marks go on before the models, so they need no depth and never cut into a slope.
-        context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
-        context.enable_only(moderngl.BLEND)
-        self._marks.draw_on_ground()
-
-        # The map's axes are left-handed, which turns outward faces clockwise.
-        context.front_face = "cw"
-        solid = moderngl.DEPTH_TEST | moderngl.CULL_FACE | moderngl.PROGRAM_POINT_SIZE
-        context.enable_only(solid)
-        for crowd in self._solids:
-            crowd.draw()
-        context.enable_only(solid | moderngl.BLEND)
-        self._ghosts.draw()
-
-        context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
-        with self._canvas.depth_kept():
+        with canvas.translucent():
+            self._marks.draw_on_ground()
+        with canvas.models():
+            for crowd in (self._things, self._scaffolds, self._fallen):
+                crowd.draw()
+        with canvas.models(moderngl.BLEND):
+            self._ghosts.draw()
+        with canvas.translucent():
             self._particles.draw()
         context.enable_only(moderngl.BLEND)
         self._marks.draw_bars()
+
         context.enable_only(moderngl.NOTHING)
-        context.front_face, context.blend_func = "ccw", moderngl.DEFAULT_BLENDING
+        context.blend_func, context.front_face = (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA), "ccw"

@@ -2,83 +2,113 @@
 
 from math import ceil, log2
 
+import moderngl
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from epochal.client.ground import SAMPLES_PER_TILE, Ground
 from epochal.client.render import paint
 from epochal.client.render.gpu import Gpu, Stream, set_uniforms
 from epochal.client.render.view import View
+from epochal.client.scene import Floats
 
 PATCH = np.dtype([("x", np.float32), ("y", np.float32)])
 PATCH_QUADS = 8
-PATCH_VERTICES = 6 * PATCH_QUADS**2
 FINEST_DISTANCE = 64
 """From further away the mesh's step doubles with the distance."""
 STEP_TILES_MAX = 4
+MEADOW_STEP_TILES_MAX = 1
+WATER_SHOWS_FROM, ROCK_SHOWS_FROM = 0.02, 0.15
+MIPMAPS_UNDER_PIXELS_PER_TILE = 42
 EDGE_DEPTH_SHARE = 0.035
 """Of the map's side."""
+EDGE_DEPTH_MIN = 4
+
+
+class _Patches:
+    """Those that share a mesh and a shader."""
+
+    def __init__(self, gpu: Gpu, mesh: tuple[Floats, NDArray[np.int32]], *switches: str) -> None:
+        corners, triangles = mesh
+        self.vertices = triangles.size
+        self.stream = Stream(gpu, PATCH, {"origin": ("x", "y")})
+        inputs = [gpu.input("corner", corners), self.stream.input]
+        self.shape = gpu.shape(gpu.program("terrain", *switches), inputs, gpu.buffer(triangles))
 
 
 class Terrain:
-    """The mesh is one small patch, repeated over the view at one step, and lifted by the vertex shader."""
+    """The mesh is one small patch, repeated over the view and lifted by the vertex shader.
+
+    A software renderer pays for every line of a shader at every pixel, so each patch has the simplest that will do.
+    """
 
     def __init__(self, gpu: Gpu, ground: Ground) -> None:
         self._gpu, self._ground = gpu, ground
+        lie = paint.lie(ground)
         self.textures = {
             "heights": gpu.texture(ground.heights),
-            "lie": gpu.texture(paint.lie(ground)),
+            "lie": gpu.texture(lie),
             "grain": gpu.texture(paint.grain(), repeats=True, mipmaps=True),
             "ripples": gpu.texture(paint.ripples(), repeats=True, mipmaps=True),
         }
-        self._tiles_to_water = _tiles_to(ground.water > 0.3)
-        corners, triangles = _patch()
-        mesh, indices = gpu.input("corner", corners), gpu.buffer(triangles)
-        # Water is dear to shade, so only the patches that have some use that shader.
-        self._patches = [Stream(gpu, PATCH, {"origin": ("x", "y")}) for _ in range(2)]
-        self._shapes = [
-            gpu.shape(gpu.program("terrain", *switches), [mesh, patches.input], indices)
-            for patches, switches in zip(self._patches, ([], ["WATER"]), strict=True)
-        ]
+        self._tiles_to_water = _tiles_to(lie[..., paint.WATER] > 255 * WATER_SHOWS_FROM)
+        self._tiles_to_rock = _tiles_to(lie[..., paint.ROCK] > 255 * ROCK_SHOWS_FROM)
+        fine = _patch(1, border_stride=1 if gpu.quality.is_fine else 2)
+        self._patches = (
+            _Patches(gpu, _patch(2, border_stride=2), "MEADOW"),
+            _Patches(gpu, fine),
+            _Patches(gpu, fine, "WATER"),
+        )
         self._edge, self._backdrop = gpu.shape(gpu.program("edge")), gpu.shape(gpu.program("backdrop"))
         self._edge_steps = 0
 
     def look(self, view: View) -> None:
         step = min(2 ** max(ceil(log2(view.distance / FINEST_DISTANCE)), 0) / SAMPLES_PER_TILE, STEP_TILES_MAX)
-        side = step * PATCH_QUADS
+        side, is_fine = step * PATCH_QUADS, self._gpu.quality.is_fine
         axes = [np.arange(least // side * side, most, side) for least, most in zip(*view.box, strict=True)]
         x, y = (axis.ravel().astype(np.float32) for axis in np.meshgrid(*axes))
-        reach = side * 0.75
-        patches = np.column_stack([x, y])[view.sees(x + side / 2, y + side / 2, reach)]
-        columns, rows = (np.minimum(patches + side / 2, self._ground.size) * SAMPLES_PER_TILE).astype(int).T
+        origins = np.column_stack([x, y])[view.sees(x + side / 2, y + side / 2, side * 0.75)]
+        columns, rows = (np.minimum(origins + side / 2, self._ground.size) * SAMPLES_PER_TILE).astype(int).T
         is_wet = self._tiles_to_water[rows, columns] <= side / 2
-        for stream, shape, chosen in zip(self._patches, self._shapes, (~is_wet, is_wet), strict=True):
-            stream.fill(patches[chosen].view(PATCH).ravel())
-            set_uniforms(shape.program, step_tiles=step)
-        self._edge_steps = ceil(max(self._ground.size) / step) * view.passes_edge
-        foot = self._ground.lowest - max(EDGE_DEPTH_SHARE * max(self._ground.size), 3)
-        set_uniforms(self._edge.program, step_tiles=step, foot=foot)
+        is_meadow = ~is_wet & (self._tiles_to_rock[rows, columns] > side / 2)
+        is_meadow &= not is_fine and 2 * step <= MEADOW_STEP_TILES_MAX
+        for patches, chosen in zip(self._patches, (is_meadow, ~is_meadow & ~is_wet, is_wet), strict=True):
+            patches.stream.fill(origins[chosen].view(PATCH).ravel())
+            set_uniforms(patches.shape.program, step_tiles=step)
+        if not is_fine:
+            is_far = view.pixels_per_tile < MIPMAPS_UNDER_PIXELS_PER_TILE
+            shrinking = moderngl.LINEAR_MIPMAP_NEAREST if is_far else moderngl.LINEAR
+            self.textures["grain"].filter = self.textures["ripples"].filter = shrinking, moderngl.LINEAR
+        edge_step = step if is_fine else 2 * step
+        self._edge_steps = ceil(max(self._ground.size) / edge_step) * view.passes_edge
+        foot = self._ground.lowest - max(EDGE_DEPTH_SHARE * max(self._ground.size), EDGE_DEPTH_MIN)
+        set_uniforms(self._edge.program, step_tiles=edge_step, foot=foot)
 
     @property
     def triangles(self) -> int:
-        return sum(patches.count for patches in self._patches) * PATCH_VERTICES // 3 + 8 * self._edge_steps + 1
+        return sum(patches.stream.count * patches.vertices // 3 for patches in self._patches) + 8 * self._edge_steps
 
     def draw(self) -> None:
-        for patches, shape in zip(self._patches, self._shapes, strict=True):
-            self._gpu.draw(shape, PATCH_VERTICES, patches.count)
+        for patches in self._patches:
+            self._gpu.draw(patches.shape, patches.vertices, patches.stream.count)
         if self._edge_steps:
             self._gpu.draw(self._edge, 6 * self._edge_steps, instances=4)
             self._gpu.draw(self._backdrop, 3)
 
 
-def _tiles_to(wanted: np.ndarray) -> np.ndarray:
+def _tiles_to(wanted: NDArray[np.bool_]) -> Floats:
     if not wanted.any():
-        return np.broadcast_to(np.inf, wanted.shape)
+        return np.broadcast_to(np.float32(np.inf), wanted.shape)
     return np.asarray(ndimage.distance_transform_cdt(~wanted, "chessboard") / SAMPLES_PER_TILE, np.float32)
 
 
-def _patch() -> tuple[np.ndarray, np.ndarray]:
-    side = PATCH_QUADS + 1
-    corners = np.array([(x, y) for y in range(side) for x in range(side)], np.float32)
-    firsts = np.array([y * side + x for y in range(PATCH_QUADS) for x in range(PATCH_QUADS)])
-    return corners, (firsts[:, None] + [0, 1, side + 1, 0, side + 1, side]).astype(np.int32)
+def _patch(stride: int, border_stride: int) -> tuple[Floats, NDArray[np.int32]]:
+    """Corners and triangles. Patches meet without a crack if their borders have the same stride."""
+    steps = range(0, PATCH_QUADS + 1, stride)
+    corners = np.array([(x, y) for y in steps for x in steps], np.float32)
+    on_border = (corners % PATCH_QUADS == 0).any(axis=1)
+    corners[on_border] -= corners[on_border] % border_stride
+    side = len(steps)
+    firsts = np.array([y * side + x for y in range(side - 1) for x in range(side - 1)])
+    return corners, np.add.outer(firsts, [0, 1, side + 1, 0, side + 1, side]).astype(np.int32)

@@ -1,4 +1,4 @@
-// Hands the finished world to the caller's framebuffer, a little darker towards the corners.
+// Hands the finished world to the caller's framebuffer. With FINE it is a little darker towards the corners.
 #include "screen.glsl"
 
 #ifdef FRAGMENT
@@ -7,7 +7,10 @@ uniform sampler2D image;
 const float VIGNETTE = 0.3;
 
 void main() {
+    pixel = texture(image, at);
+#ifdef FINE
     vec2 outward = at - 0.5;
-    pixel = vec4(texture(image, at).rgb * (1.0 - VIGNETTE * dot(outward, outward)), 1.0);
+    pixel.rgb *= 1.0 - VIGNETTE * dot(outward, outward);
+#endif
 }
 #endif

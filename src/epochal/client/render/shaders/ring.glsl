@@ -13,6 +13,7 @@ flat out float line;
 const float LINE_POINTS = 1.8;
 const float RADIUS_POINTS_MIN = 2.5;
 const float ROOM = 1.15;
+const float CLEAR_OF_GROUND = 0.2;
 
 void main() {
     squareness = float(kind == BUILDING);
@@ -24,7 +25,7 @@ void main() {
     vec2 place = standing() + at * reach;
     ink = vec4(color) / 255.0;
     line = max(LINE_POINTS / points_per_tile, 0.02) / reach;
-    gl_Position = to_clip * vec4(place, ground_height(place), 1.0);
+    gl_Position = brought_nearer(vec3(place, ground_height(place)), CLEAR_OF_GROUND + 0.5 * reach);
 }
 #else
 in vec2 at;

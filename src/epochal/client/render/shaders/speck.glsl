@@ -16,7 +16,7 @@ void main() {
     vec4 quirks = quirks_of(id);
     vec2 middle = standing() + (kind == SITE ? (quirks.zw - 0.5) * 0.4 : vec2(0.0));
     vec3 place = vec3(middle, ground_height(middle) + 0.45 * size.y);
-    gl_Position = to_clip * vec4(place + normalize(eye - place) * CLEAR_OF_GROUND, 1.0);
+    gl_Position = brought_nearer(place, CLEAR_OF_GROUND);
     float tiles = kind == BUILDING ? size.x : mix(size.x, size.y, 0.5) * (0.95 + 0.3 * quirks.y);
     gl_PointSize = max(tiles * focal_pixels / gl_Position.w, kind == UNIT ? UNIT_POINTS_MIN * pixels_per_point : 1.0);
 

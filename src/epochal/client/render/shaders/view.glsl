@@ -41,6 +41,11 @@ float ground_height(vec2 place) {
     return textureLod(heights, among_samples(place), 0.0).r;
 }
 
+// In clip space: the same pixel, but in front of what is within these tiles of it.
+vec4 brought_nearer(vec3 place, float tiles) {
+    return to_clip * vec4(place + normalize(eye - place) * tiles, 1.0);
+}
+
 vec4 cover_at(vec2 place) {
     return textureLod(cover, place / map_size, 0.0);
 }
