@@ -18,6 +18,7 @@ from lastro.cli.lab import lab
 from lastro.cli.output import print_error, print_json
 from lastro.cli.pipeline import pipeline
 from lastro.cli.rules import rules
+from lastro.cli.ui import ui
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.interrupts import Interrupted, raise_if_interrupted, raise_on
 
@@ -26,7 +27,7 @@ GARBAGE_THRESHOLD = 100_000
 
 
 @click.group(
-    commands=[canon, compare, demo, engine, findings, fit, fix, lab, pipeline, rules],
+    commands=[canon, compare, demo, engine, findings, fit, fix, lab, pipeline, rules, ui],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="lastro", message="lastro %(version)s")

@@ -1,10 +1,13 @@
 """Prints what became of a suite."""
 
+from collections.abc import Sequence
+
 from rich.console import Console
 
 from lastro.cli.console import make_console, table, tally, text, verdict_text
 from lastro.core.names import quote
-from lastro.lab.result import Result
+from lastro.lab.result import Assertion, Result
+from lastro.lab.steering import MISSED
 from lastro.lab.suite import Suite
 
 OVERRIDES_SHOWN_MAX = 5
@@ -29,15 +32,17 @@ def _print_result(console: Console, result: Result) -> None:
     length = f"{result.end.t:g} game seconds in {result.end.tick:,} ticks"
     console.print(text(f"  {result.identity['engine']}, seed {result.identity['seed']}, {length}"), soft_wrap=True)
     console.print(text(f"  {_describe_tuning(result)}"), soft_wrap=True)
-    for line in (result.problem or "").splitlines():
+    for line in str(result.problem or result.end.gauges.get(MISSED) or "").splitlines():
         console.print(text(f"  {line}", "yellow"), soft_wrap=True)
     if result.measures:
         rows = [(text(name), text(quote(value))) for name, value in result.measures.items()]
         console.print(table(("measure", "value"), rows))
-    if result.assertions:
-        tested = [
-            (text(each.expression), verdict_text(each.verdict), text(each.evidence)) for each in result.assertions
-        ]
+    print_assertions(console, result.assertions)
+
+
+def print_assertions(console: Console, assertions: Sequence[Assertion]) -> None:
+    if assertions:
+        tested = [(text(each.expression), verdict_text(each.verdict), text(each.evidence)) for each in assertions]
         console.print(table(("assertion", "verdict", "values"), tested))
 
 

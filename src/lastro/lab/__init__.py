@@ -15,6 +15,7 @@ from lastro.lab.engine import (
     GaugeValue,
     Inventor,
     Plan,
+    Presenter,
     ReportProgress,
     Request,
     Run,
@@ -23,7 +24,9 @@ from lastro.lab.engine import (
     Timeline,
     Tuning,
     TuningReader,
+    Windowed,
 )
+from lastro.lab.windows import Control, Form, Input, Interface, View, Window
 
 if TYPE_CHECKING:
     from lastro.lab.experiment import load_request
@@ -37,14 +40,19 @@ __all__ = [
     "Adviser",
     "BadInputError",
     "Batch",
+    "Control",
     "Description",
     "Engine",
     "EngineError",
     "Field",
+    "Form",
     "Frame",
     "GaugeValue",
+    "Input",
+    "Interface",
     "Inventor",
     "Plan",
+    "Presenter",
     "ReportProgress",
     "Request",
     "Result",
@@ -55,6 +63,9 @@ __all__ = [
     "Trace",
     "Tuning",
     "TuningReader",
+    "View",
+    "Window",
+    "Windowed",
     "load_request",
     "measure_recording",
     "run_scenario",

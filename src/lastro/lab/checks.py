@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import find_name, match_name
+from lastro.lab import steering
 from lastro.lab.declarations import Declarations, in_group
 from lastro.lab.engine import GaugeValue
 from lastro.lab.events import Events
@@ -33,7 +34,12 @@ class Checks:
     """The gauges whose changes the trace must hold."""
 
 
+def with_lab_gauges(scenario: Scenario, declared: Declarations) -> Declarations:
+    return replace(declared, gauges={**declared.gauges, **steering.GAUGES}) if scenario.opens_window else declared
+
+
 def check_scenario(scenario: Scenario, declared: Declarations) -> Checks:
+    declared = with_lab_gauges(scenario, declared)
     scope = Scope(declared.events, declared.gauges, declared.vocabularies, scenario.measures)
     needs = Needs()
 
@@ -47,8 +53,10 @@ def check_scenario(scenario: Scenario, declared: Declarations) -> Checks:
         if twin := find_name(name, scope.measures):
             raise BadInputError(f"{name!r} differs from {twin!r} only in letter case; rename it", ("measure", name))
         scope.measures[name] = check(text, "measure", name, condition=False)
-    stop_when = None if scenario.stop_when is None else check(scenario.stop_when, "stop_when")
+    ending = steering.ALL_TAKEN if scenario.stop_when is None and scenario.opens_window else scenario.stop_when
+    stop_when = None if ending is None else check(ending, "stop_when")
     assertions = [check(text, "assert", index) for index, text in enumerate(scenario.assertions)]
+    assertions += [check(text, "steps") for text in steering.PROMISES if scenario.steps]
     tolerances = _check_tolerances(scenario, declared)
     kinds, gauges = _to_record(scenario, declared, needs, tolerances)
     return Checks(scope.measures, assertions, stop_when, tolerances, needs, kinds, gauges)

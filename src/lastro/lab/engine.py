@@ -4,6 +4,7 @@
     engine.plan(request)     checks one scenario, cheaply, and says which names it brings into being
     engine.prepare(report)   one-time work, such as a compile
     plan.start(kinds)        a run, which the lab steps until `stop_when` holds or the run finishes
+    run.open_window(size)    for an engine with an `interface()`: its controls, its input and its screenshots
 
 Every scenario is planned before anything is prepared, so bad input never waits for a compile.
 """
@@ -16,6 +17,8 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+    from lastro.lab.windows import Interface, Size, Window
 
 GaugeValue = int | float | str | None
 ReportProgress = Callable[[str, int, int], None]
@@ -214,6 +217,20 @@ class Inventor(Protocol):
 
     def invent(self, seed: int) -> Request | None:
         """A small, varied request that depends only on the seed, or None if the engine makes up none."""
+
+
+@runtime_checkable
+class Presenter(Protocol):
+    """An engine may also have a user interface. Its runs are then `Windowed`."""
+
+    def interface(self) -> Interface | None:
+        """None if it has none after all."""
+
+
+@runtime_checkable
+class Windowed(Protocol):
+    def open_window(self, size: Size) -> Window:
+        """Called at most once, before the first step."""
 
 
 class Engine(Protocol):

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,14 +12,16 @@ import orjson
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.workspace import Workspace, find_workspace
-from lastro.lab.checks import Checks, check_scenario
+from lastro.lab.checks import Checks, check_scenario, with_lab_gauges
 from lastro.lab.clock import Clock
 from lastro.lab.declarations import Declarations
-from lastro.lab.engine import Description, Engine, Plan, Request
+from lastro.lab.engine import Description, Engine, Plan, Request, Run
 from lastro.lab.expressions.scope import Expression
 from lastro.lab.registry import LoadedEngine, engine_guard, load_engine
 from lastro.lab.scenario import SEED_MAX, Scenario
+from lastro.lab.steering import SteeredRun
 from lastro.lab.tunings import SET_OPTION, ResolvedTuning, TuningFinder
+from lastro.lab.windows import WINDOW_SIZE
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,22 @@ class Experiment:
 
     @property
     def declarations(self) -> Declarations:
-        return Declarations.of(self.description, self.plan)
+        return with_lab_gauges(self.scenario, Declarations.of(self.description, self.plan))
+
+    def start(self, kinds: Collection[str]) -> Run:
+        """The engine's run, which also takes the scenario's steps if it has any."""
+        try:
+            run = self.plan.start(kinds)
+        except BadInputError as error:
+            raise self.tuning.blame(error) from None
+        if not self.scenario.opens_window:
+            return run
+        width, height = self.scenario.window or WINDOW_SIZE
+        with ExitStack() as on_failure:
+            on_failure.callback(run.close)
+            steered = SteeredRun(run, (width, height), self.scenario.steps, Clock(self.description.frame.tick_s))
+            on_failure.pop_all()
+        return steered
 
     def due(self, tick: int) -> Sequence[int]:
         """The commands to pass to the step that starts when `tick` ticks are done."""
@@ -104,6 +122,9 @@ def bind(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options)
     seed = scenario.seed if options.seed is None else options.seed
     tuning = resolve_tuning(scenario, path, description, options)
     with in_file(path), engine_guard():
+        if scenario.opens_window and engine.interface is None:
+            key = "steps" if scenario.steps else "window"
+            raise BadInputError(f"{description.name} has no user interface; remove this", (key,))
         try:
             plan = engine.engine.plan(make_request(scenario, seed, tuning.base.name, tuning.overrides))
         except BadInputError as error:
@@ -156,4 +177,6 @@ def hash_scenario(scenario: Scenario, request: Request, stop_when: Expression | 
         "times": [float(command.t) for command in scenario.commands],
         "stop_when": stop_when and stop_when.digest,
     }
+    if scenario.opens_window:
+        decisive |= scenario.model_dump(include={"steps", "window"}, exclude_defaults=True)
     return hashlib.sha256(orjson.dumps(decisive, default=dict, option=orjson.OPT_SORT_KEYS)).hexdigest()

@@ -12,7 +12,8 @@ from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import match_name, suggest
 from lastro.core.plugins import guard, import_class
 from lastro.core.workspace import EngineEntry, Workspace
-from lastro.lab.engine import Description, Engine, Schemas, Tuning
+from lastro.lab.engine import Description, Engine, Presenter, Schemas, Tuning
+from lastro.lab.windows import Interface
 
 ENGINES_GROUP = "lastro.engines"
 DEMOS_GROUP = "lastro.demos"
@@ -31,6 +32,11 @@ class LoadedEngine:
     def schemas(self) -> Schemas:
         with engine_guard():
             return self.engine.schemas()
+
+    @cached_property
+    def interface(self) -> Interface | None:
+        with engine_guard():
+            return self.engine.interface() if isinstance(self.engine, Presenter) else None
 
 
 def load_engine(engine: Engine | str | None, workspace: Workspace | None, *, source: str = "--engine") -> LoadedEngine:

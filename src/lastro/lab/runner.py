@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.atomic import atomic_write
-from lastro.core.errors import BadInputError, EngineError, in_file
+from lastro.core.errors import EngineError, in_file
 from lastro.core.interrupts import raise_if_interrupted
 from lastro.lab.checks import Meter
 from lastro.lab.clock import Clock
@@ -49,9 +49,9 @@ def run_scenario(
 def run_experiment(experiment: Experiment, out: Path, report: ReportProgress = report_nothing) -> Result:
     """The engine must be prepared. If it breaks, the trace so far is kept and the result is inconclusive."""
     with _new_trace(experiment, out) as trace:
-        recorder = _Recorder(experiment, trace)
+        recorder = Recorder(experiment, trace)
         try:
-            with in_file(experiment.path), engine_guard(), closing(_start(experiment)) as run:
+            with in_file(experiment.path), engine_guard(), closing(experiment.start(experiment.checks.kinds)) as run:
                 end = recorder.drive(run, report)
         except EngineError as error:
             result = unjudged(experiment, str(error), recorder.tick, recorder.t)
@@ -88,14 +88,7 @@ def new_trace(out: Path, header: Mapping[str, Any]) -> Iterator[TraceWriter]:
         (out / RESULT_FILE).unlink(missing_ok=True)
 
 
-def _start(experiment: Experiment) -> Run:
-    try:
-        return experiment.plan.start(experiment.checks.kinds)
-    except BadInputError as error:
-        raise experiment.tuning.blame(error) from None
-
-
-class _Recorder:
+class Recorder:
     """Passes what a run produces to both the trace and the meter."""
 
     def __init__(self, experiment: Experiment, trace: TraceWriter) -> None:
@@ -146,7 +139,7 @@ class _Recorder:
             self.meter.set_gauges(changed)
 
     def _end(self, run: Run, reason: str) -> End:
-        names = list(self._experiment.plan.gauges)
+        names = list(self._experiment.declarations.gauges)
         return End(self.tick, self.t, reason, run.state_hash(), self._by_name(names, run.read_gauges(names)))
 
     def _by_name(self, names: Sequence[str], readings: Sequence[GaugeValue]) -> dict[str, GaugeValue]:

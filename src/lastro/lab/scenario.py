@@ -10,6 +10,7 @@ from pydantic import Field, PlainValidator, WithJsonSchema
 from lastro.core.documents import Document, Model, WholeNumber
 from lastro.core.names import quote
 from lastro.lab.numbers import exact
+from lastro.lab.steps import STEPS_MAX, Step, WindowSize
 
 LIMIT_S_DEFAULT = 3_600
 LIMIT_S_MAX = 86_400
@@ -75,6 +76,8 @@ class Scenario(Document):
     overrides: dict[str, Any] = Field({}, alias="set", description="Values laid over the tuning, by dotted path.")
     setup: dict[str, Any] = Field({})
     commands: list[Command] = Field([], description="Those due before the same tick apply in file order.")
+    steps: list[Step] = Field([], max_length=STEPS_MAX, description="What a user does at the engine's window.")
+    window: WindowSize | None = Field(None, description="The window's width and height at the start, in pixels.")
     record: list[str] = Field([], description="Kinds of event to keep, besides those that the expressions need.")
     stop_when: str | None = Field(None, description="A condition, tested after each tick, that ends the run.")
     limit_s: float = Field(
@@ -89,3 +92,7 @@ class Scenario(Document):
     tolerance: dict[str, _ToleranceField] = Field(
         {}, description="For comparisons, by measure or `timeline.NAME`: a difference, a percentage, or `any`."
     )
+
+    @property
+    def opens_window(self) -> bool:
+        return bool(self.steps or self.window)

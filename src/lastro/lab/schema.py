@@ -14,7 +14,8 @@ def scenario_schema(engine: LoadedEngine) -> dict[str, Any]:
     description, parts = engine.description, engine.schemas
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Scenario.model_json_schema()}
     time = schema["$defs"]["Command"]["properties"]["t"]
-    schema["$defs"] = {
+    del schema["$defs"]["Command"]
+    schema["$defs"] |= {
         "setup": _moved(parts.setup, "#/$defs/setup"),
         "command": _moved(parts.command, "#/$defs/command"),
     }
@@ -24,7 +25,7 @@ def scenario_schema(engine: LoadedEngine) -> dict[str, Any]:
         del time["default"]
         command["required"] = [*command.get("required", ()), "t"]
     if not description.ends_by_itself:
-        schema["required"].append("stop_when")
+        schema["anyOf"] = [{"required": [key]} for key in ("stop_when", "steps", "window")]
     properties = schema["properties"]
     properties["setup"] = {"$ref": "#/$defs/setup"}
     properties["commands"]["items"] = {"$ref": "#/$defs/command"}

@@ -70,6 +70,8 @@ def _stream(experiment: Experiment, folded: ResolvedTuning | None) -> Stream:
     commands = [command.model_dump(exclude_unset=True) for command in scenario.commands]
     checks = scenario.model_dump(include=_CHECKS, by_alias=True)
     checks["tolerance"] = {name: each.as_written() for name, each in scenario.tolerance.items()}
+    if scenario.opens_window:
+        checks = {}  # A stream takes no steps, and these checks rest on them.
     if folded:
         return Stream(0, folded.base.name, folded.overrides, scenario.setup, commands, given=checks)
     beside = experiment.path.parent / scenario.tuning

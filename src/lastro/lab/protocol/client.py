@@ -14,9 +14,11 @@ from lastro.lab.engine import Advice, Batch, Description, GaugeValue, ReportProg
 from lastro.lab.protocol.connection import EXIT_PATIENCE_S, Connection, Meaning, Program
 from lastro.lab.protocol.consistency import check_description, check_plan
 from lastro.lab.protocol.inputs import InputChecker
-from lastro.lab.protocol.lines import Line
-from lastro.lab.protocol.messages import PROTOCOL_FORMAT, Advised, Answer, Described, Hashed, Invented, Planned, Stepped
+from lastro.lab.protocol.lines import Line, read_nothing
+from lastro.lab.protocol.messages import PROTOCOL_FORMAT, Advised, Described, Hashed, Invented, Planned, Stepped
 from lastro.lab.protocol.values import EventReader, GaugeReader
+from lastro.lab.protocol.windows import ProgramWindow, read_interface
+from lastro.lab.windows import Interface, Size
 
 RUN_BYTES_MAX = 4 * 2**30
 
@@ -52,6 +54,10 @@ class ProgramEngine:
         with self.borrowed() as connection:
             said = connection.ask("invent", {"seed": seed}, lambda line: line.read_as(Invented))
         return None if said.setup is None else Request(seed, said.tuning, said.setup, said.commands, said.overrides)
+
+    def interface(self) -> Interface | None:
+        with self.borrowed() as connection:
+            return connection.ask("interface", {}, read_interface)
 
     def close(self) -> None:
         while self._idle:
@@ -152,6 +158,9 @@ class ProgramRun:
     def state_hash(self) -> str | None:
         return self._ask("hash", {}, lambda line: line.read_as(Hashed).state_hash)
 
+    def open_window(self, size: Size) -> ProgramWindow:
+        return ProgramWindow(self._ask, size)
+
     def close(self) -> None:
         was_closed, self._is_closed = self._is_closed, True
         if not was_closed and (self._connection.is_open or self._breakdown):
@@ -179,10 +188,6 @@ class ProgramRun:
             raise line.fault(f"the run has printed more than {RUN_BYTES_MAX // 2**30} GiB; record fewer kinds of event")
         finished = line.read_as(Stepped).finished
         self.finished = self._engine.described.frame.tick_s is None if finished is None else finished
-
-
-def read_nothing(line: Line) -> None:
-    line.read_as(Answer)
 
 
 def _read_description(line: Line) -> tuple[Described, InputChecker]:

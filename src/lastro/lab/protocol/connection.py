@@ -23,7 +23,7 @@ ANSWER_LINES_MAX = 2_000_000
 ANSWER_BYTES_MAX = 256 * 2**20
 PREPARE_S_MAX = 3_600
 EXIT_PATIENCE_S = 2
-REFUSABLE = ("plan", "start", "step")
+REFUSABLE = ("plan", "start", "step", "input")
 Meaning = TypeVar("Meaning")
 
 

@@ -15,9 +15,9 @@ from lastro.core.processes import describe_exit, ending
 from lastro.lab.declarations import in_group
 from lastro.lab.engine import Description, Request
 from lastro.lab.experiment import Experiment, Options, load_experiment
-from lastro.lab.protocol.client import ProgramEngine, ProgramPlan, read_nothing
+from lastro.lab.protocol.client import ProgramEngine, ProgramPlan
 from lastro.lab.protocol.connection import Connection
-from lastro.lab.protocol.lines import excerpt
+from lastro.lab.protocol.lines import excerpt, read_nothing
 from lastro.lab.protocol.samples import Sample, Sighting, choose_samples, first_difference
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.runner import report_nothing, run_experiment

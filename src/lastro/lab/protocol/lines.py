@@ -9,6 +9,7 @@ import pydantic
 from lastro.core.documents import Model
 from lastro.core.names import QUOTED_CHARACTERS_MAX, quote
 from lastro.core.validation import explain
+from lastro.lab.protocol.messages import Answer
 
 Shape = TypeVar("Shape", bound=Model)
 _DIGITS = json.JSONDecoder(parse_float=str, parse_int=str)
@@ -48,6 +49,10 @@ class Line(NamedTuple):
 
     def fault(self, problem: object) -> ProtocolError:
         return ProtocolError(f"line {self.number:,} of its output, {excerpt(self.text)}: {problem}")
+
+
+def read_nothing(line: Line) -> None:
+    line.read_as(Answer)
 
 
 def excerpt(text: bytes) -> str:

@@ -38,7 +38,7 @@ class Sample:
         experiment, ticks = on or self.experiment, min(self.ticks, TICKS_MAX)
         names, stride = list(experiment.plan.gauges) if gauges else [], math.ceil(ticks / GAUGE_READINGS_MAX)
         sightings: list[Sighting] = []
-        with closing(experiment.plan.start(kinds)) as run:
+        with closing(experiment.start(kinds)) as run:
             for tick in range(ticks + 1):
                 if tick:
                     run.step(experiment.due(tick - 1))

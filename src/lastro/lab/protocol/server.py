@@ -1,9 +1,10 @@
 """Offers an `Engine` over the protocol, on this process's stdin and stdout."""
 
+import base64
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
-from typing import Any, BinaryIO
+from typing import Annotated, Any, BinaryIO
 
 import orjson
 import pydantic
@@ -12,15 +13,17 @@ from lastro.core.errors import BadInputError, EngineError
 from lastro.core.processes import take_stdout
 from lastro.core.validation import explain
 from lastro.core.workspace import find_workspace
-from lastro.lab.engine import Adviser, Description, Field, Inventor, Request, Run, TuningReader
+from lastro.lab.engine import Adviser, Description, Field, Inventor, Presenter, Request, Run, TuningReader, Windowed
 from lastro.lab.events import as_written
 from lastro.lab.protocol.messages import PROTOCOL_FORMAT
 from lastro.lab.protocol.values import as_lines
 from lastro.lab.registry import LoadedEngine, engine_guard, load_engine
+from lastro.lab.windows import WINDOW_SIZE, Input, Size, Window
 
 Message = Mapping[str, Any]
 _WRITING = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
 _DESCRIPTION = pydantic.TypeAdapter(Description)
+_INPUTS = pydantic.TypeAdapter(list[Input])
 _GAUGES = pydantic.TypeAdapter(dict[str, Field])
 
 
@@ -37,6 +40,10 @@ class Ask(pydantic.BaseModel, strict=True):
     kinds: list[str] = []
     indices: list[int] = []
     names: list[str] = []
+    size: Annotated[Size, pydantic.Strict(False)] = WINDOW_SIZE
+    inputs: list[dict[str, Any]] = []
+    places: list[list[float]] = []
+    whole: bool = False
 
     @property
     def request(self) -> Request:
@@ -48,6 +55,7 @@ class Server:
         self._engine, self._description = engine.engine, engine.description
         self._output = output
         self._run: Run | None = None
+        self._window: Window | None = None
         self._handlers: dict[str, Callable[[Ask], Message]] = {
             "describe": self._describe,
             "plan": self._plan,
@@ -59,6 +67,13 @@ class Server:
             "gauges": self._read_gauges,
             "hash": lambda _: {"state_hash": self._running().state_hash()},
             "end": lambda _: self.close(),
+            "interface": self._interface,
+            "window": self._size_window,
+            "look": lambda _: vars(self._opened().look()),
+            "input": self._input,
+            "locate": lambda ask: {"points": self._opened().locate(ask.places)},
+            "fingerprint": lambda _: {"fingerprint": self._opened().fingerprint()},
+            "screenshot": self._screenshot,
         }
 
     def answer_all(self, lines: Iterable[bytes]) -> None:
@@ -68,7 +83,7 @@ class Server:
                 self._output.flush()
 
     def close(self) -> Message:
-        run, self._run = self._run, None
+        run, self._run, self._window = self._run, None, None
         if run:
             run.close()
         return {}
@@ -128,6 +143,30 @@ class Server:
     def _read_gauges(self, ask: Ask) -> Message:
         readings = map(as_written, self._running().read_gauges(ask.names))
         return {"gauges": dict(zip(ask.names, readings, strict=True))}
+
+    def _interface(self, _: Ask) -> Message:
+        interface = self._engine.interface() if isinstance(self._engine, Presenter) else None
+        return vars(interface) if interface else {}
+
+    def _size_window(self, ask: Ask) -> Message:
+        if self._window:
+            self._window.resize(ask.size)
+        elif isinstance(run := self._running(), Windowed):
+            self._window = run.open_window(ask.size)
+        return {}
+
+    def _input(self, ask: Ask) -> Message:
+        self._opened().send(_INPUTS.validate_python(ask.inputs))
+        return {}
+
+    def _screenshot(self, ask: Ask) -> Message:
+        picture = self._opened().screenshot(whole=ask.whole)
+        return {"png": picture and base64.b64encode(picture).decode()}
+
+    def _opened(self) -> Window:
+        if self._window is None:
+            raise EngineError("no window is open; ask 'window' first")
+        return self._window
 
     def _write_events(self) -> None:
         for batch in self._running().take_events():

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lastro.originals.empire_earth.interface.edges import EDGES
 from lastro.originals.empire_earth.tables.filling import as_files, table_of
+from lastro.ui.edges import EDGES
 
 FORMS, CONTROL_ROWS, CONTROLS = 40, 3401, 1372
 START, AFTER_CENTRE, BEFORE_CENTRE, END, FRACTION, OWN = range(6)

@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from lastro.lab.windows import Rectangle
 from lastro.originals.empire_earth.interface import codes
-from lastro.originals.empire_earth.interface.edges import SCREENS, Rectangle, edges_of, resolve
+from lastro.originals.empire_earth.interface.edges import SCREENS, edges_of
 from lastro.originals.empire_earth.language import related_strings
 from lastro.originals.empire_earth.tables.rows import Row, live_rows, warn_of
 from lastro.pipelines import File, Output
+from lastro.ui.edges import resolve
 
 FORMAT = 1
 TEXTS_MAX = 200

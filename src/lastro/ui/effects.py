@@ -1,0 +1,99 @@
+"""What a press does: all that differs between a run with it and a control run without it.
+
+Both runs start from nothing, and the control run moves the pointer too. So a clock, an animation or a tooltip, which
+would make any button seem alive in a comparison of before and after, is the same on both sides.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lastro.core.names import counted, quote
+from lastro.lab.aiming import MissError, list_shown
+from lastro.lab.clock import Clock
+from lastro.lab.engine import GaugeValue
+from lastro.lab.events import as_written
+from lastro.lab.experiment import Experiment
+from lastro.lab.gestures import take_step
+from lastro.lab.protocol.values import as_lines
+from lastro.lab.steps import AnyStep
+from lastro.lab.windows import View
+from lastro.ui.screens import Guide, Visit
+
+WAIT_S = 0.25
+"""The game time that a press gets to show its effect in."""
+
+
+@dataclass(frozen=True)
+class Aftermath:
+    view: View
+    fingerprint: str | None
+    state_hash: str | None
+    gauges: Mapping[str, GaugeValue]
+    events: Mapping[str, list[dict[str, Any]]]
+    """By kind, since the screen was reached."""
+    missed: str | None
+
+
+def try_steps(guide: Guide, experiment: Experiment, steps: Sequence[AnyStep], wait_s: float = WAIT_S) -> Aftermath:
+    """Reach the screen afresh, take the steps, and let the run go on for a while."""
+    with guide.visit(experiment) as visit:
+        missed = None
+        try:
+            for step in steps:
+                take_step(visit.window, step)
+        except MissError as miss:
+            missed = str(miss)
+        events: dict[str, list[dict[str, Any]]] = {kind: [] for kind in guide.kinds}
+        for line in _wait(visit, wait_s):
+            events.get(line["event"], []).append(line)
+        names = list(experiment.plan.gauges)
+        gauges = dict(zip(names, map(as_written, visit.run.read_gauges(names)), strict=True))
+        return Aftermath(
+            visit.window.look(), visit.window.fingerprint(), visit.run.state_hash(), gauges, events, missed
+        )
+
+
+def effects(control: Aftermath, pressed: Aftermath) -> list[str]:
+    """In words. A digest is mentioned only when there is nothing better to say."""
+    found = list(_changes_in_view(control.view, pressed.view))
+    for kind, lines in pressed.events.items():
+        if lines != control.events[kind]:
+            counts = len(lines), len(control.events[kind])
+            others = "other ones" if counts[0] == counts[1] else f"{counts[1]:,}"
+            found.append(f"{counted(counts[0], f'{kind!r} event')} instead of {others}")
+    for name, value in pressed.gauges.items():
+        if value != control.gauges[name]:
+            found.append(f"{name} is {quote(value)} instead of {quote(control.gauges[name])}")
+    if not found and pressed.state_hash != control.state_hash:
+        found.append("the run's state hash changes")
+    if not found and pressed.fingerprint != control.fingerprint:
+        found.append("the window's fingerprint changes")
+    return found
+
+
+def _wait(visit: Visit, wait_s: float) -> Iterator[dict[str, Any]]:
+    first = visit.result.end.tick
+    for tick in range(first, first + max(1, Clock(visit.experiment.description.frame.tick_s).ticks_until(wait_s))):
+        if visit.run.finished:
+            return
+        visit.run.step(visit.experiment.due(tick))
+        yield from (line for batch in visit.run.take_events() for line in as_lines(batch))
+
+
+def _changes_in_view(before: View, after: View) -> Iterator[str]:
+    old_forms, new_forms = ([form.name for form in view.forms] for view in (before, after))
+    yield from (f"{name} opens" for name in new_forms if name not in old_forms)
+    yield from (f"{name} closes" for name in old_forms if name not in new_forms)
+    staying = set(old_forms) & set(new_forms)
+    old, new = (
+        {each.path: each.control for each in list_shown(view) if each.form.name in staying} for view in (before, after)
+    )
+    yield from (f"{path} goes" for path in old if path not in new)
+    for path, control in new.items():
+        if path not in old:
+            yield f"{path} appears"
+            continue
+        for aspect, value in vars(control).items():
+            if value != (was := getattr(old[path], aspect)):
+                yield f"{path} has {aspect} {quote(value)} instead of {quote(was)}"

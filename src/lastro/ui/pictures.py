@@ -1,0 +1,99 @@
+"""Screenshots. One that Lastro writes carries its control tree in a text chunk, so that it can serve as a baseline."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import pydantic
+from PIL import Image, PngImagePlugin
+
+from lastro.core.atomic import atomic_write
+from lastro.core.errors import BadInputError, EngineError, in_file
+from lastro.lab.windows import SIDE_PIXELS_MAX, Size, View
+from lastro.ui.screens import Guide, Screen, size_name
+
+CHUNK = "lastro"
+NOTE_FORMAT = 1
+SUFFIX = ".png"
+
+
+class _Note(pydantic.BaseModel):
+    format: int = pydantic.Field(default=NOTE_FORMAT, ge=1, le=NOTE_FORMAT)
+    whole: bool
+    view: View
+
+
+@dataclass(frozen=True)
+class Picture:
+    image: Image.Image
+    """With an alpha channel."""
+    whole: bool = True
+    view: View | None = None
+
+    def write(self, path: Path) -> None:
+        chunks = PngImagePlugin.PngInfo()
+        if self.view:
+            chunks.add_text(CHUNK, _Note(whole=self.whole, view=self.view).model_dump_json(), zip=True)
+        with atomic_write(path) as file:
+            self.image.save(file, "png", pnginfo=chunks)
+
+
+def take_picture(guide: Guide, screen: Screen, size: Size | None, *, whole: bool) -> Picture:
+    size = size or screen.size
+    with guide.visit(guide.plan(screen, size)) as visit:
+        visit.require_arrival()
+        visit.window.resize(size)
+        view, data = visit.window.look(), visit.window.screenshot(whole=whole)
+    if data is None:
+        raise EngineError(f"{guide.name} gives no screenshot")
+    try:
+        image = _decode(io.BytesIO(data))
+    except BadInputError as error:
+        raise EngineError(f"{guide.name}'s screenshot {error.problem}") from None
+    if image.size != size:
+        raise EngineError(f"{guide.name}'s screenshot is {size_name(image.size)}, in a window of {size_name(size)}")
+    return Picture(image, whole, view)
+
+
+def keep_pictures(
+    guide: Guide, screens: Sequence[str], folder: Path, *, size: Size | None = None, whole: bool = False
+) -> list[Path]:
+    """All are taken before any is written, so a breakdown leaves an earlier baseline as it was."""
+    pictures = {file_of(each, folder): take_picture(guide, each, size, whole=whole) for each in guide.screens(screens)}
+    for path, picture in pictures.items():
+        picture.write(path)
+    return list(pictures)
+
+
+def file_of(screen: Screen, folder: Path) -> Path:
+    return folder / ("".join(letter if letter.isalnum() or letter in " _" else "-" for letter in screen.name) + SUFFIX)
+
+
+def read_picture(path: Path) -> Picture:
+    """In any format that Pillow reads."""
+    with in_file(path):
+        image = _decode(path)
+        if CHUNK not in image.info:
+            return Picture(image)
+        try:
+            note = _Note.model_validate_json(image.info[CHUNK])
+        except pydantic.ValidationError:
+            raise BadInputError("its control tree is damaged, or is from a newer Lastro; take it again") from None
+    return Picture(image, note.whole, note.view)
+
+
+def _decode(source: Path | BinaryIO) -> Image.Image:
+    too_large = BadInputError(f"is more than {SIDE_PIXELS_MAX:,} pixels wide or high; use a smaller picture")
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(source) as image:
+            if max(image.size) > SIDE_PIXELS_MAX:
+                raise too_large
+            return image.convert("RGBA")
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, SyntaxError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or "it is damaged, or is no picture"
+        raise BadInputError(f"cannot be read ({cause}); give a picture, such as a PNG file") from None

@@ -1,0 +1,131 @@
+"""The tables that say what an interface ought to show: an engine's own, or those exported from an original."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import pydantic
+
+from lastro.core.documents import Model, check_format, read_document
+from lastro.core.errors import BadInputError, EngineError, in_file
+from lastro.core.names import quote, unknown
+from lastro.core.validation import explain
+from lastro.lab.aiming import fold, numbered
+from lastro.lab.windows import Rectangle
+from lastro.ui.edges import MODES, resolve
+
+REFERENCE_FILE = "interface.json"
+UNKNOWN = "unknown"
+"""An export says this of a mode or a kind that it cannot name. What rests on it is not checked."""
+
+
+def _check_mode(mode: str) -> str:
+    if mode not in (*MODES, UNKNOWN):
+        raise ValueError(unknown("mode", mode, MODES))
+    return mode
+
+
+class _Row(Model, extra="ignore"):
+    """An export holds much more than is checked."""
+
+
+class _Edge(_Row):
+    mode: Annotated[str, pydantic.AfterValidator(_check_mode)]
+    value: float | None
+
+
+class Placed(_Row):
+    label: str
+    edges: Annotated[dict[Literal["left", "top", "right", "bottom"], _Edge], pydantic.Field(min_length=4)] | None = None
+
+    def rectangle(self, parent: Rectangle, scale: float) -> Rectangle | None:
+        return resolve({name: dict(edge) for name, edge in self.edges.items()}, parent, scale) if self.edges else None
+
+
+class ControlRow(Placed):
+    kind: str = UNKNOWN
+    text: str | None = None
+    hotkey: str | None = None
+    visible: bool = True
+    """False for one that its form shows only sometimes."""
+
+
+class FormRow(Placed):
+    controls: list[ControlRow] = []
+
+
+class _Tables(_Row):
+    forms: list[FormRow] = pydantic.Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Labels are unique within their parent, and the keys are the folded labels."""
+
+    source: str
+    forms: Mapping[str, FormRow]
+
+    def controls(self, form: str) -> dict[str, ControlRow]:
+        return {fold(each.label): each for each in self.forms[fold(form)].controls}
+
+
+def read_reference(path: Path, renames: Sequence[str] = ()) -> Reference:
+    """`path` is a file, or a folder with one at any depth."""
+    file = _only_file(path) if path.is_dir() else path
+    document = read_document(file)
+    with in_file(file):
+        forms = _read_forms(document)
+    return _indexed(str(file), forms, renames)
+
+
+def own_reference(tables: Mapping[str, Any], engine: str, renames: Sequence[str] = ()) -> Reference:
+    try:
+        forms = _read_forms(dict(tables))
+    except BadInputError as error:
+        raise EngineError(f"the tables of {engine} are malformed: {error}") from None
+    return _indexed(f"the tables of {engine}", forms, renames)
+
+
+def _only_file(folder: Path) -> Path:
+    files = sorted(folder.rglob(REFERENCE_FILE))
+    if not files:
+        raise BadInputError(f"holds no {REFERENCE_FILE}; name the folder that `lastro pipeline run` wrote", file=folder)
+    if len(files) > 1:
+        raise BadInputError(f"holds both {files[0]} and {files[1]}; name one of them", file=folder)
+    return files[0]
+
+
+def _read_forms(document: dict[str, Any]) -> list[FormRow]:
+    check_format(document)
+    try:
+        return _Tables.model_validate(document).forms
+    except pydantic.ValidationError as error:
+        raise explain(error, _Tables) from None
+
+
+def _indexed(source: str, forms: Sequence[FormRow], renames: Sequence[str]) -> Reference:
+    new_labels = dict(map(_split_rename, renames))
+    paths = []
+
+    def relabelled(row: Any, label: str, path: str, **changes: Any) -> Any:
+        paths.append(path)
+        return row.model_copy(update={"label": new_labels.get(fold(path), label), **changes})
+
+    indexed = {}
+    for form, label in zip(forms, numbered(each.label for each in forms), strict=True):
+        names = numbered(each.label for each in form.controls)
+        controls = [relabelled(row, name, f"{label}/{name}") for row, name in zip(form.controls, names, strict=True)]
+        renamed = relabelled(form, label, label, controls=controls)
+        indexed[fold(renamed.label)] = renamed
+    for old in (each.rpartition("=")[0] for each in renames):
+        if fold(old) not in map(fold, paths):
+            raise BadInputError(unknown("form or control", old, paths), file="--rename")
+    return Reference(source, indexed)
+
+
+def _split_rename(rename: str) -> tuple[str, str]:
+    old, _, new = rename.rpartition("=")
+    if not old or not new:
+        raise BadInputError(f"{quote(rename)} is not a renaming; write FORM=NAME or FORM/CONTROL=NAME", file="--rename")
+    return fold(old), new

@@ -1,0 +1,131 @@
+"""A screen is where a scenario leaves the engine's window. Each visit to one starts from nothing."""
+
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pydantic
+
+from lastro.core.errors import BadInputError, EngineError, in_file
+from lastro.core.names import find_name, unknown
+from lastro.core.validation import explain
+from lastro.lab.discovery import find_scenarios, name_outputs
+from lastro.lab.engine import ReportProgress
+from lastro.lab.experiment import Experiment, Options, bind
+from lastro.lab.protocol.samples import TIMING_KIND
+from lastro.lab.registry import engine_guard, load_engine
+from lastro.lab.result import Result, Verdict, judge
+from lastro.lab.runner import Recorder, report_nothing
+from lastro.lab.scenario import Scenario
+from lastro.lab.steering import SteeredRun
+from lastro.lab.trace import TraceWriter
+from lastro.lab.windows import WINDOW_SIZE, Size, View, Window
+
+UNWATCHED_KINDS = (TIMING_KIND, "violated", "reached")
+"""One differs from run to run, and the others would make an engine audit itself for the fuzzer."""
+
+
+@dataclass(frozen=True)
+class Screen:
+    name: str
+    path: Path
+    """Where its scenario is said to be, in messages."""
+    scenario: Scenario
+
+    @property
+    def size(self) -> Size:
+        width, height = self.scenario.window or WINDOW_SIZE
+        return width, height
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A run that has come to the end of its scenario, and is still open."""
+
+    experiment: Experiment
+    run: SteeredRun
+    result: Result
+
+    @property
+    def window(self) -> Window:
+        return self.run.window
+
+    @property
+    def doubt(self) -> str | None:
+        """Why this may not be the screen that was meant."""
+        unmet = (each for each in self.result.assertions if each.verdict != Verdict.PASS)
+        failures = (f"{each.expression} does not hold ({each.evidence})" for each in unmet)
+        reason = self.result.problem or self.run.missed or next(failures, None)
+        return reason and f"the screen {self.experiment.name!r} was not reached: {reason}"
+
+    def require_arrival(self) -> None:
+        if self.doubt:
+            raise EngineError(self.doubt)
+
+
+class Guide:
+    """Finds the screens of one engine, and leads to them."""
+
+    def __init__(self, options: Options, report: ReportProgress = report_nothing) -> None:
+        self.options, self.report = options, report
+        self.engine = load_engine(options.engine, options.workspace)
+        self.name = self.engine.description.name
+        if self.engine.interface is None:
+            raise BadInputError(f"{self.name} has no user interface; choose an engine that has one with --engine")
+        self.interface = self.engine.interface
+        self.kinds = [kind for kind in self.engine.description.events if kind not in UNWATCHED_KINDS]
+        self._is_prepared = False
+
+    def screens(self, wanted: Sequence[str] = ()) -> list[Screen]:
+        """Each is one of the engine's, a scenario file or a folder of them. With none, all of the engine's."""
+        if not wanted and not self._own:
+            raise BadInputError(f"{self.name} lists no screens; name a scenario that leads to one")
+        own = [self._own[name] for each in wanted or self._own if (name := find_name(each, self._own))]
+        paths = [Path(each) for each in wanted if not find_name(each, self._own)]
+        for path in paths:
+            if not path.suffix and not path.exists():
+                raise BadInputError(unknown("screen", str(path), self._own))
+        files = find_scenarios(paths, self.options.workspace)
+        named = zip(name_outputs(files), files, strict=True)
+        screens = [*own, *(Screen(name, file, Scenario.read(file)) for name, file in named)]
+        return list({screen.name: screen for screen in screens}.values())
+
+    def plan(self, screen: Screen, size: Size | None = None, **changes: Any) -> Experiment:
+        """`changes` replace parts of the screen's scenario."""
+        changes |= {"name": screen.name, "window": list(size or screen.size)}
+        return bind(screen.scenario.model_copy(update=changes), screen.path, self.engine, self.options)
+
+    @contextmanager
+    def visit(self, experiment: Experiment) -> Iterator[Visit]:
+        with in_file(experiment.path), engine_guard():
+            if not self._is_prepared:
+                experiment.engine.prepare(self.report)
+                self._is_prepared = True
+            with closing(experiment.start({*self.kinds, *experiment.checks.kinds})) as run:
+                assert isinstance(run, SteeredRun)
+                recorder = Recorder(experiment, TraceWriter(io.BytesIO()))
+                end = recorder.drive(run, report_nothing)
+                yield Visit(experiment, run, judge(experiment, recorder.meter, end))
+
+    def look(self, screen: Screen, size: Size | None = None) -> View:
+        with self.visit(self.plan(screen, size)) as visit:
+            visit.require_arrival()
+            return visit.window.look()
+
+    @cached_property
+    def _own(self) -> dict[str, Screen]:
+        screens = {}
+        for name, document in self.interface.screens.items():
+            try:
+                screens[name] = Screen(name, Path(f"screen {name}"), Scenario.model_validate(document))
+            except pydantic.ValidationError as error:
+                raise EngineError(f"{self.name}'s screen {name!r} is malformed: {explain(error, Scenario)}") from None
+        return screens
+
+
+def size_name(size: Size) -> str:
+    return f"{size[0]}x{size[1]}"
