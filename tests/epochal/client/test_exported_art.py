@@ -149,12 +149,17 @@ def test_a_long_clip_is_resampled(folder, monkeypatch):
     assert frames_of(short, Action.WALK) == pytest.approx(frames_of(whole, Action.WALK)[::2], abs=1e-4)
 
 
-def test_plainer_levels_keep_to_a_budget_and_to_the_shape(art):
-    near, _, far = art.model("Clubman", 0).levels
-    plain = exported_fitting.plainer(near, 70)
-    assert 20 < len(plain.triangles) <= 70 < len(near.triangles)
-    assert np.ptp(plain.frames[0], axis=0) == pytest.approx(np.ptp(near.frames[0], axis=0), rel=0.3)
-    assert far is OWN.model("Clubman", 0).levels[2]
+def test_plainer_levels_keep_to_epochals_budgets_and_to_the_shape(art):
+    (near, middle, far), own = art.model("Citizen", 0).levels, OWN.model("Citizen", 0).levels
+    assert 20 < len(middle.triangles) <= len(own[1].triangles) < len(near.triangles)
+    assert middle.texture is near.texture and middle.colors[:, 3].any()
+    assert np.ptp(middle.frames[0, :, 2]) == pytest.approx(np.ptp(near.frames[0, :, 2]), rel=0.2)
+    assert far is own[2]
+
+
+def test_a_model_that_would_lose_too_much_takes_epochals_middle_level(folder, monkeypatch):
+    monkeypatch.setattr(exported_fitting, "KEPT_SHARE_MIN", 0.99)
+    assert wearing(folder).model("Clubman", 0).levels[1] is OWN.model("Clubman", 0).levels[1]
 
 
 def test_a_list_may_set_the_scale_the_turn_and_a_texture_for_each_image(folder):

@@ -12,8 +12,8 @@ from epochal.data.errors import GameError
 FOOTPRINT_SHARE = 0.95
 REACH_TILES_MAX = 20
 NEAR_TRIANGLES_MAX = 4000
-MIDDLE_TRIANGLES_MAX = 160
-"""Unless Epochal's own model has more at that level."""
+KEPT_SHARE_MIN = 1 / 3
+"""With fewer of its triangles a figure loses its outline and colours, and Epochal's own is the better likeness."""
 FALL_FRAMES, FALL_S = 8, 0.7
 SLUMPED_SHARE = 0.5
 HALVINGS = 10
@@ -36,7 +36,9 @@ def fit(mesh: Mesh, own: Model, footprint_tiles: int | None, scale: float | None
         mesh = _with_fall(mesh)
     _, own_middle, own_far = own.levels
     near = plainer(mesh, NEAR_TRIANGLES_MAX)
-    middle = plainer(mesh, max(MIDDLE_TRIANGLES_MAX, len(own_middle.triangles)))
+    # The renderer picks levels by their triangles. With more here, the far level would show too soon.
+    budget = len(own_middle.triangles)
+    middle = plainer(mesh, budget) if budget >= KEPT_SHARE_MIN * len(mesh.triangles) else None
     levels = near or own.levels[0], middle or own_middle, own_far
     return Model(levels, max(float(_at_rest(mesh)[..., 2].max()), own.height / 10))
 
@@ -49,6 +51,8 @@ def plainer(mesh: Mesh, triangles_max: int) -> Mesh | None:
     """
     if len(mesh.triangles) <= triangles_max:
         return mesh
+    # Where triangles come to lie on each other the first stays, and that should be the one which showed most.
+    mesh = replace(mesh, triangles=mesh.triangles[np.argsort(-_areas(mesh.frames[0][mesh.triangles]))])
     poses = np.hstack([mesh.frames[clip.first + clip.count // 4] for clip in mesh.clips.values()])
     poses -= poses.min(axis=0)
     fine, coarse = 0.0, float(poses.max())
@@ -79,8 +83,13 @@ def _cells(poses: Floats, side: float) -> NDArray[np.intp]:
 
 
 def _surviving(mesh: Mesh, cells: NDArray[np.intp]) -> NDArray[np.int32]:
+    """The triangles that span three cells, and only one of those that would lie on each other."""
     corners = cells[mesh.triangles]
-    return np.asarray(mesh.triangles[(corners != np.roll(corners, 1, axis=1)).all(axis=1)])
+    spanning = np.flatnonzero((corners != np.roll(corners, 1, axis=1)).all(axis=1))
+    # Each is named from its lowest cell on, which keeps the two sides of a flat thing apart.
+    turns = (corners[spanning].argmin(axis=1, keepdims=True) + np.arange(3)) % 3
+    names = np.take_along_axis(corners[spanning], turns, axis=1) @ len(cells) ** np.arange(3, dtype=np.int64)
+    return np.asarray(mesh.triangles[spanning[np.unique(names, return_index=True)[1]]])
 
 
 def _at_rest(mesh: Mesh) -> Floats:
@@ -89,10 +98,14 @@ def _at_rest(mesh: Mesh) -> Floats:
     return np.asarray(corners[np.ptp(corners, axis=1).any(axis=1)])
 
 
+def _areas(corners: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(np.cross(*np.diff(corners, axis=1).swapaxes(0, 1)), axis=1) / 2)
+
+
 def _bulk(mesh: Mesh) -> float:
     """The root mean square distance of its surface from its feet. A raised spear hardly adds to it."""
-    corners = _at_rest(mesh).astype(float)
-    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
+    corners = _at_rest(mesh)
+    areas = _areas(corners)
     # The mean of a square over a triangle is its mean at the middles of the edges.
     squares = np.square((corners + np.roll(corners, 1, axis=1)) / 2).sum(axis=2).mean(axis=1)
     return float(np.sqrt(np.average(squares, weights=areas))) if areas.any() else 0.0
