@@ -9,14 +9,18 @@ import click
 
 from epochal.cli.bench import bench
 from epochal.cli.games import replay, save
+from epochal.cli.play import play, screenshot
 from epochal.cli.rules import rules
 from epochal.data.errors import GameError
 
 
-@click.group(commands=[bench, replay, rules, save], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[bench, play, replay, rules, save, screenshot],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="lastro", message="epochal %(version)s")
 def epochal() -> None:
-    """A remake of Empire Earth. It has no window yet: run its scenarios with `lastro lab run`.
+    """A remake of Empire Earth. With no command, it is `epochal play`.
 
     Exit status: 0 holds, 1 does not hold, 2 bad input or usage, 3 inconclusive.
     """
@@ -25,7 +29,7 @@ def epochal() -> None:
 def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        sys.exit(epochal.main(prog_name="epochal", standalone_mode=False) or 0)
+        sys.exit(epochal.main(_with_command(sys.argv[1:]), prog_name="epochal", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
         _fail(error.format_message(), "bad_input", 2)
@@ -35,6 +39,11 @@ def main() -> NoReturn:
     except click.Abort:
         click.echo("epochal: interrupted", err=True)
         _fail("interrupted", "inconclusive", 130)
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    is_for_play = not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version"))
+    return ["play", *arguments] if is_for_play else arguments
 
 
 def _fail(message: str, verdict: str, status: int) -> NoReturn:

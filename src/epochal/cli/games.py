@@ -41,23 +41,10 @@ def save(
       epochal save scenarios/combat/splash.json --t 40 --out half.epochal
       epochal save half.epochal --t 80 --out end.epochal
     """
-    from epochal.lab.scenarios import read_scenario
     from epochal.match import saves
-    from epochal.match.match import Match
 
-    if not isfinite(until_s):
-        raise click.BadParameter("give a number of game seconds", param_hint="--t")
-    last_tick = ceil(round(until_s * TICKS_PER_S, 6))
-    if source.suffix != ".epochal" and not is_zipfile(source):
-        opening, cues = read_scenario(source, seed, tuning, settings)
-        load_simulation()
-        match = Match.begin(opening, cues)
-    elif seed is not None or tuning or settings:
-        raise click.UsageError("a save keeps its own seed and tuning; leave out --seed, --tuning and --set")
-    elif (match := saves.load(source)).tick > last_tick:
-        raise click.BadParameter(f"{source} is already at {match.tick / TICKS_PER_S:g} s", param_hint="--t")
-    else:
-        load_simulation()
+    last_tick = tick_at(until_s)
+    match = open_match(source, last_tick, seed, tuning, settings)
     match.run_to(last_tick, checkpoint_ticks=TICKS_PER_S)
     saves.save(match, out)
     summary = _summary(match)
@@ -104,6 +91,33 @@ def replay(file: Path, against: Path | None, as_json: bool) -> int:
     document |= {"verdict": "pass" if holds else "fail", "divergence": divergence and asdict(divergence)}
     show(as_json, document, text)
     return 0 if holds else 1
+
+
+def tick_at(time_s: float) -> int:
+    if not isfinite(time_s):
+        raise click.BadParameter("give a number of game seconds", param_hint="--t")
+    return ceil(round(time_s * TICKS_PER_S, 6))
+
+
+def open_match(
+    source: Path, last_tick: int | None, seed: int | None, tuning: str | None, settings: tuple[str, ...]
+) -> "Match":
+    """A scenario at its start, or a save that is not beyond `last_tick`."""
+    from epochal.lab.scenarios import read_scenario
+    from epochal.match import saves
+    from epochal.match.match import Match
+
+    if source.suffix != ".epochal" and not is_zipfile(source):
+        opening, cues = read_scenario(source, seed, tuning, settings)
+        load_simulation()
+        return Match.begin(opening, cues)
+    if seed is not None or tuning or settings:
+        raise click.UsageError("a save keeps its own seed and tuning; leave out --seed, --tuning and --set")
+    match = saves.load(source)
+    if last_tick is not None and match.tick > last_tick:
+        raise click.BadParameter(f"{source} is already at {match.tick / TICKS_PER_S:g} s", param_hint="--t")
+    load_simulation()
+    return match
 
 
 def _summary(match: "Match") -> dict[str, object]:

@@ -7,7 +7,6 @@ a NumPy .npz archive, which holds data only
 """
 
 import json
-import os
 import zlib
 from importlib.metadata import version
 from pathlib import Path
@@ -19,6 +18,7 @@ from pydantic import BaseModel
 
 from epochal.data.errors import GameError
 from epochal.data.load import check_rules
+from epochal.match.files import written_whole
 from epochal.match.match import Match
 from epochal.match.script import Cue, check_commands, check_opening
 from epochal.sim.books import Books
@@ -64,17 +64,8 @@ def save(match: Match, path: Path) -> None:
         checksum=digest(arrays.values()),
     )
     contents: dict[str, Any] = {"header": np.frombuffer(header.model_dump_json().encode(), np.uint8), **arrays}
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("wb") as file:
-                np.savez_compressed(file, **contents)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise GameError(f"cannot be written ({error.strerror}); choose another place", (str(path),)) from None
+    with written_whole(path) as file:
+        np.savez_compressed(file, **contents)
 
 
 def load(path: Path) -> Match:

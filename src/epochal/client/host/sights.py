@@ -39,7 +39,7 @@ class Sights:
     def scene(self) -> Scene:
         state = self._state
         slots = np.flatnonzero(view(state.world.awake)[: state.counters.slots_used + 1])
-        slots = slots[self._sees(state.entities["x"][slots] // TILE, state.entities["y"][slots] // TILE)]
+        slots = slots[self.sees(state.entities["x"][slots] // TILE, state.entities["y"][slots] // TILE)]
         records = state.entities.take(slots)
         seen = describe(state, records)
         fired = self._carry_over(seen, records)
@@ -59,7 +59,7 @@ class Sights:
             shots=self._shots(records[fired]),
         )
 
-    def _sees(self, columns: Columns, rows: Columns) -> NDArray[np.bool_]:
+    def sees(self, columns: Columns, rows: Columns) -> NDArray[np.bool_]:
         if self._side is None:
             return np.ones(len(columns), bool)
         return np.asarray(self._state.grid(self._state.world.sight, self._side)[rows, columns] > fog.EXPLORED)
@@ -86,7 +86,7 @@ class Sights:
     def _with_remembered(self, seen: Columns) -> Columns:
         is_building = seen["kind"] == Kind.BUILDING
         known = self.remembered
-        hidden = known[~self._sees(known["x"].astype(int), known["y"].astype(int))]
+        hidden = known[~self.sees(known["x"].astype(int), known["y"].astype(int))]
         hidden["action"] = Action.IDLE
         self.remembered = np.concatenate([seen[is_building], hidden])
         join_walls(self._state, self.remembered)

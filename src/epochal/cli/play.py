@@ -1,0 +1,128 @@
+"""`epochal play` and `epochal screenshot`."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from epochal.cli.games import FILE, TIME_MAX_S, open_match, tick_at
+from epochal.cli.output import json_option, load_simulation, set_option, show, tuning_option
+
+if TYPE_CHECKING:
+    from epochal.client.art.model import Art
+    from epochal.data.schema import Rules
+
+SIDE_MAX_PIXELS = 8192
+
+
+def _read_size(least: tuple[int, int], _: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"\s*([0-9]{1,5})\s*[xX×]\s*([0-9]{1,5})\s*", text)
+    width, height = map(int, found.groups()) if found else (0, 0)
+    if not (least[0] <= width <= SIDE_MAX_PIXELS and least[1] <= height <= SIDE_MAX_PIXELS):
+        most = f"{SIDE_MAX_PIXELS}x{SIDE_MAX_PIXELS}"
+        raise click.BadParameter(f"{text!r} is not a size from {least[0]}x{least[1]} to {most}, such as 1280x720")
+    return width, height
+
+
+size_option = partial(click.option, "--size", default="1280x720", show_default=True, metavar="WxH")
+assets_option = click.option(
+    "--assets",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="What `lastro pipeline run` exported from your own copy, for its models and textures.",
+)
+
+
+@click.command()
+@click.argument("save", type=FILE, required=False)
+@click.option("--replay", "as_replay", is_flag=True, help="Watch SAVE from its start.")
+@size_option(callback=partial(_read_size, (800, 600)), help="Of the window at first.")
+@assets_option
+@json_option
+def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path | None, as_json: bool) -> int:
+    """Open the game, at the menu or in a save."""
+    from epochal.client import window
+    from epochal.client.host.messages import Load
+    from epochal.client.save_files import saves_folder
+
+    if as_replay and not save:
+        raise click.UsageError("--replay needs the save to watch")
+    window.play(size, saves_folder(), _art_maker(assets), Load(save, as_replay) if save else None)
+    if as_json:
+        show(as_json, {"saves": str(saves_folder())}, "")
+    return 0
+
+
+@click.command()
+@click.argument("scenario", type=FILE, required=False)
+@click.option("--t", "at_s", type=click.FloatRange(0, TIME_MAX_S), help="The game time. Default: the start.")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The PNG to write.")
+@size_option(callback=partial(_read_size, (64, 64)), help="In pixels.")
+@click.option("--at", "focus", type=(float, float), metavar="X Y", help="The place to look at, in tiles.")
+@click.option(
+    "--distance", type=float, metavar="TILES", help="Of the camera: 3 is close, 25 usual, 2000 the whole map."
+)
+@click.option("--player", help="See it as this player does, with its fog and its HUD. Default: see everything.")
+@click.option("--no-hud", is_flag=True, help="The world alone.")
+@click.option("--seed", type=int, help="In place of the scenario's.")
+@assets_option
+@tuning_option
+@set_option
+@json_option
+def screenshot(
+    scenario: Path | None,
+    at_s: float | None,
+    out: Path,
+    size: tuple[int, int],
+    focus: tuple[float, float] | None,
+    distance: float | None,
+    player: str | None,
+    no_hud: bool,
+    seed: int | None,
+    assets: Path | None,
+    tuning: str | None,
+    settings: tuple[str, ...],
+    as_json: bool,
+) -> int:
+    """Draw a moment of a scenario or a save, with no display. With neither, the menu.
+
+    \b
+      epochal screenshot scenarios/combat/splash.json --t 4 --out fight.png
+      epochal screenshot benchmarks/ai/opening.json --t 900 --player red --out town.png
+    """
+    from epochal.client.stills import Framing, still
+    from epochal.match.files import written_whole
+
+    if out.suffix.lower() != ".png":
+        raise click.BadParameter(f"{out} must end in .png", param_hint="--out")
+    art_for, match = _art_maker(assets), None
+    if scenario:
+        match = open_match(scenario, None if at_s is None else tick_at(at_s), seed, tuning, settings)
+    elif at_s or player or tuning or settings or seed is not None:
+        raise click.UsageError("name the scenario or save to draw")
+    else:
+        load_simulation()
+    framing = Framing(size, focus, distance, player, with_hud=not no_hud)
+    picture = still(match, tick_at(at_s or 0), framing, art_for)
+    with written_whole(out) as file:
+        picture.save(file, "PNG")
+    show(as_json, {"out": str(out), "size": picture.size, "ticks": match and match.tick}, f"Wrote {out}")
+    return 0
+
+
+def _art_maker(assets: Path | None) -> Callable[["Rules"], "Art"]:
+    from epochal.client.art.exported import ExportedArt
+    from epochal.client.art.own import OwnArt
+    from epochal.data.load import load_rules
+
+    if assets is None:
+        return OwnArt
+
+    def exported(rules: "Rules") -> ExportedArt:
+        return ExportedArt(assets, OwnArt(rules), rules)
+
+    # Now, so that a wrong folder is refused before a window opens.
+    click.echo(exported(load_rules()).summary, err=True)
+    return exported

@@ -1,0 +1,113 @@
+"""The HUD's tables, in the shape of the original's: forms on the screen, controls on a form, and events on a control.
+
+`edges` are left, top, right and bottom, each a mode and a value such as "from_end 20". A bare number is a distance
+from the parent's start for the first two, and a width or height for the others.
+"""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, field_validator
+
+Rectangle = tuple[int, int, int, int]
+"""The x, y, width and height, in points."""
+Mode = Literal["from_start", "after_centre", "before_centre", "from_end", "fraction", "from_own_start"]
+Kind = Literal[
+    "picture",
+    "button",
+    "combo_box",
+    "edit_box",
+    "file_list",
+    "tab",
+    "progress_bar",
+    "label",
+    "number_label",
+    "help_text",
+    "graph",
+    "minimap",
+]
+Trigger = Literal["click", "double_click", "selection"]
+FOLDER = Path(__file__).with_name("forms")
+
+
+class Edge(NamedTuple):
+    mode: Mode
+    value: float
+
+    def place(self, start: float, size: float, own_start: float) -> float:
+        return {
+            "from_start": start + self.value,
+            "after_centre": start + size / 2 + self.value,
+            "before_centre": start + size / 2 - self.value,
+            "from_end": start + size - self.value,
+            "fraction": start + size * self.value,
+            "from_own_start": own_start + self.value,
+        }[self.mode]
+
+
+class Placed(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str
+    edges: tuple[Edge, Edge, Edge, Edge]
+
+    @field_validator("edges", mode="before")
+    @classmethod
+    def _spell_out(cls, edges: list[Any]) -> list[Any]:
+        usual = ("from_start", "from_start", "from_own_start", "from_own_start")
+        return [
+            edge.split() if isinstance(edge, str) else (mode, edge) if isinstance(edge, int) else edge
+            for mode, edge in zip(usual, edges, strict=True)
+        ]
+
+    def rectangle(self, parent: Rectangle) -> Rectangle:
+        x, y, width, height = parent
+        left, top = round(self.edges[0].place(x, width, 0)), round(self.edges[1].place(y, height, 0))
+        right, bottom = round(self.edges[2].place(x, width, left)), round(self.edges[3].place(y, height, top))
+        return left, top, right - left, bottom - top
+
+
+class Control(Placed):
+    kind: Kind
+    text: str | None = None
+    """None where the game supplies it, as for `hotkey`."""
+    hotkey: str | None = None
+    font: str = "text"
+    align: Literal["left", "centre", "right"] = "left"
+    events: dict[Trigger, str] = {}
+    """The name of the action that each sets off."""
+    optional: bool = False
+    """Shown only when the game has something to put in it."""
+
+
+class Form(Placed):
+    background: Literal["panel", "none"] = "panel"
+    """With none, the pointer reaches the world between its controls."""
+    controls: tuple[Control, ...]
+
+
+def load_forms(folder: Path = FOLDER) -> dict[str, Form]:
+    return dict(_read_forms(folder))
+
+
+@cache
+def _read_forms(folder: Path) -> dict[str, Form]:
+    forms = {}
+    for file in sorted(folder.glob("*.toml")):
+        for name, table in tomllib.loads(file.read_text(encoding="utf-8")).items():
+            controls = [each for key, row in table["controls"].items() for each in _repeated(key, row)]
+            forms[name] = Form.model_validate(table | {"name": name, "controls": controls})
+    return forms
+
+
+def _repeated(name: str, row: dict[str, Any]) -> list[dict[str, Any]]:
+    """`grid = [columns, rows, step across, step down]` makes `name_1` and so on, row by row."""
+    if "grid" not in row:
+        return [row | {"name": name}]
+    (columns, rows, across, down), (left, top, *size) = row.pop("grid"), row["edges"]
+    return [
+        row | {"name": f"{name}_{index + 1}", "edges": [left + column * across, top + line * down, *size]}
+        for index, (line, column) in enumerate(divmod(each, columns) for each in range(columns * rows))
+    ]

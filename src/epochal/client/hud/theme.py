@@ -1,0 +1,95 @@
+"""The HUD's colours, type faces and plates."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.metadata import distribution
+
+import pygame
+from PIL import Image, ImageDraw
+
+from epochal.client.scene import Color
+
+Tint = tuple[int, int, int, int]
+
+PARCHMENT: Color = (236, 226, 204)
+GOLD: Color = (240, 200, 110)
+MUTED: Color = (168, 164, 156)
+DISABLED: Color = (122, 120, 118)
+WARNING: Color = (255, 140, 115)
+HEALTHY: Color = (110, 200, 95)
+GRID: Color = (52, 58, 70)
+SHADOW: Color = (8, 8, 10)
+OVERSAMPLING = 3
+
+
+@dataclass(frozen=True)
+class Face:
+    file: str
+    points: int
+    color: Color = PARCHMENT
+
+
+SANS, SANS_BOLD, SERIF_BOLD = "DejaVuSans.ttf", "DejaVuSans-Bold.ttf", "DejaVuSerif-Bold.ttf"
+FACES = {
+    "banner": Face(SERIF_BOLD, 48, GOLD),
+    "title": Face(SERIF_BOLD, 26, GOLD),
+    "leading": Face(SERIF_BOLD, 18, (255, 240, 200)),
+    "heading": Face(SERIF_BOLD, 15, GOLD),
+    "text": Face(SANS, 15),
+    "note": Face(SANS, 13, MUTED),
+    "small": Face(SANS, 13),
+    "tiny": Face(SANS, 12),
+    "corner": Face(SANS_BOLD, 10),
+    "glyph": Face(SANS, 23),
+    "badge": Face(SANS_BOLD, 14, GOLD),
+}
+
+
+@dataclass(frozen=True)
+class Plate:
+    top: Tint
+    bottom: Tint
+    rim: Tint
+    radius_points: float = 4
+    rim_points: float = 1
+
+
+PANEL = Plate((38, 42, 52, 244), (20, 22, 29, 244), (140, 112, 62, 255), 6, 1.5)
+WELL = Plate((10, 12, 16, 255), (20, 23, 30, 255), (62, 62, 66, 255), 3)
+PORTRAIT = Plate((112, 140, 168, 255), (70, 92, 78, 255), (124, 104, 66, 255), 3)
+BUTTON = Plate((74, 80, 96, 255), (46, 50, 63, 255), (112, 102, 80, 255))
+LEADING = Plate((166, 116, 42, 255), (112, 70, 24, 255), (232, 190, 104, 255))
+INERT = Plate((42, 44, 50, 255), (34, 36, 42, 255), (60, 60, 64, 255))
+GLOW = Plate((255, 236, 190, 46), (255, 236, 190, 20), (*GOLD, 255))
+VEIL = Plate((14, 15, 20, 150), (14, 15, 20, 150), (50, 50, 54, 255), 3)
+
+
+@cache
+def font(file: str, pixels: int) -> pygame.font.Font:
+    """The DejaVu faces come with Matplotlib, so they are the same on every machine."""
+    pygame.font.init()
+    return pygame.font.Font(
+        str(distribution("matplotlib").locate_file(f"matplotlib/mpl-data/fonts/ttf/{file}")), pixels
+    )
+
+
+def surface_of(image: Image.Image) -> pygame.Surface:
+    """In pygame's own order of channels, which blits fastest."""
+    return pygame.image.frombuffer(bytearray(image.tobytes("raw", "BGRA")), image.size, "BGRA")
+
+
+@lru_cache(maxsize=256)
+def plate_surface(plate: Plate, size: tuple[int, int], density: float) -> pygame.Surface:
+    fade = Image.linear_gradient("L").resize(size)
+    face = Image.composite(Image.new("RGBA", size, plate.bottom), Image.new("RGBA", size, plate.top), fade)
+    radius, rim = plate.radius_points * density, plate.rim_points * density
+    rimmed = Image.composite(face, Image.new("RGBA", size, plate.rim), _rounded(size, radius, rim))
+    return surface_of(Image.composite(rimmed, Image.new("RGBA", size, (*plate.rim[:3], 0)), _rounded(size, radius, 0)))
+
+
+def _rounded(size: tuple[int, int], radius: float, inset: float) -> Image.Image:
+    width, height = (side * OVERSAMPLING for side in size)
+    mask, margin = Image.new("L", (width, height)), min(round(inset * OVERSAMPLING), (min(width, height) - 1) // 2)
+    box = (margin, margin, width - 1 - margin, height - 1 - margin)
+    ImageDraw.Draw(mask).rounded_rectangle(box, max(radius - inset, 0) * OVERSAMPLING, 255)
+    return mask.reduce(OVERSAMPLING)

@@ -1,0 +1,50 @@
+"""Where the window keeps its saves, and what they may be called."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+SUFFIX = ".epochal"
+NAME_LETTERS_MAX = 40
+_UNFIT = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class SaveFile:
+    path: Path
+    saved: datetime
+
+
+def saves_folder() -> Path:
+    return Path(os.environ.get("EPOCHAL_SAVES") or user_data_path("epochal", appauthor=False) / "saves")
+
+
+def save_path(folder: Path, name: str) -> Path:
+    return folder / (name.strip() + SUFFIX)
+
+
+def fault_in_name(name: str) -> str | None:
+    """The same on every system, so that a save can be copied to any."""
+    name = name.strip()
+    if not name:
+        return "Type a name"
+    if unfit := _UNFIT.search(name):
+        return f"A name cannot hold {unfit.group()!r}"
+    if name.startswith("."):
+        return "A name cannot start with a dot"
+    return "Windows keeps that name for a device" if _WINDOWS_DEVICE.match(name) else None
+
+
+def list_saves(folder: Path) -> list[SaveFile]:
+    """The newest first."""
+    files = []
+    for path in folder.glob(f"[!.]*{SUFFIX}"):
+        with suppress(OSError):
+            files.append(SaveFile(path, datetime.fromtimestamp(path.stat().st_mtime)))
+    return sorted(files, key=lambda each: (each.saved, each.path), reverse=True)

@@ -1,0 +1,1 @@
+"""What each form shows, and what its controls do."""

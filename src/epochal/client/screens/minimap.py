@@ -1,0 +1,84 @@
+"""The map from above, as a diamond that lies the way the camera first looks."""
+
+import numpy as np
+import pygame
+
+from epochal.client.host.messages import Place
+from epochal.client.hud.looks import Chart, Spot
+from epochal.client.scene import IN_SIGHT, PLAYER_COLORS
+from epochal.client.session import Session
+from epochal.sim.kernel.codes import Kind
+from epochal.sim.state import Columns
+
+WIDTH, HEIGHT = 208, 145
+REDRAW_EVERY_S = 0.4
+ALERT_SHOWN_S = 8
+BLINKS_PER_S = 3
+DOTS_MAX = 6000
+TERRAIN_COLORS = np.array([(104, 146, 70), (58, 112, 168), (128, 118, 104)])
+SITE_COLORS = {"wood": (36, 84, 44), "gold": (250, 214, 70), "stone": (205, 205, 200), "iron": (176, 104, 84)}
+FOOD_COLOR = (226, 120, 170)
+DARKNESS = np.array([10, 11, 15])
+
+
+class Minimap:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        land = session.opened.land
+        self._size = land.size
+        x, y = self.place_of(np.meshgrid((np.arange(WIDTH) + 0.5) / WIDTH, (np.arange(HEIGHT) + 0.5) / HEIGHT))  # type: ignore[arg-type]
+        self._inside = np.asarray((x >= 0) & (x < land.size[0]) & (y >= 0) & (y < land.size[1]))
+        self._tiles = (np.asarray(y, int) * land.size[0] + np.asarray(x, int))[self._inside]
+        relief = 1 + 0.05 * (land.levels - land.levels.mean())
+        self._ground = np.clip(TERRAIN_COLORS[land.terrain] * relief[..., None], 0, 255).astype(np.uint8)
+        jobs = (getattr(session.rules.types.get(name), "job", None) for name in session.type_names)
+        self._site_colors = np.array([SITE_COLORS.get(job or "", FOOD_COLOR) for job in jobs], np.uint8)
+        self._backdrop = np.zeros((HEIGHT, WIDTH, 4), np.uint8)
+        self._shown: tuple[object, object] = (None, None)
+        self._drawn_s = session.wall_s
+        self._picture = self._draw()
+
+    def chart(self) -> Chart:
+        session = self._session
+        if session.wall_s >= self._drawn_s + REDRAW_EVERY_S:
+            self._drawn_s, self._picture = session.wall_s, self._draw()
+        alerts: tuple[Spot, ...] = ()
+        if (alert := session.last_alert) and alert.notice.place:
+            age_s = session.wall_s - alert.wall_s
+            if age_s < ALERT_SHOWN_S and int(age_s * 2 * BLINKS_PER_S) % 2 == 0:
+                alerts = (self.spot_of(alert.notice.place),)
+        return Chart(self._picture, tuple(map(self.spot_of, session.camera.outline())), alerts)
+
+    def spot_of(self, place: Place) -> Spot:
+        (x, y), span = place, sum(self._size)
+        return (x - y + self._size[1]) / span, (x + y) / span
+
+    def place_of(self, spot: Spot) -> Place:
+        across, down = spot[0] * sum(self._size) - self._size[1], spot[1] * sum(self._size)
+        return (down + across) / 2, (down - across) / 2
+
+    def _draw(self) -> pygame.Surface:
+        scene = self._session.scene
+        if self._shown[0] is not scene.sites or self._shown[1] is not scene.fog:
+            self._shown = scene.sites, scene.fog
+            self._draw_backdrop(scene.sites, scene.fog)
+        pixels, things = self._backdrop.copy(), scene.things[:: len(scene.things) // DOTS_MAX + 1]
+        owned = things[things["player"] != 0]
+        self._dot(pixels, owned[owned["kind"] == Kind.BUILDING], 3)
+        self._dot(pixels, owned[owned["kind"] == Kind.UNIT], 2)
+        return pygame.image.frombytes(pixels.tobytes(), (WIDTH, HEIGHT), "RGBA")
+
+    def _draw_backdrop(self, sites: Columns, fog: Columns) -> None:
+        tiles = self._ground.copy()
+        tiles[sites["y"].astype(int), sites["x"].astype(int)] = self._site_colors[sites["type"]]
+        light = fog.ravel()[self._tiles, None] / np.float32(IN_SIGHT)
+        self._backdrop[self._inside, :3] = np.maximum(tiles.reshape(-1, 3)[self._tiles] * light, DARKNESS)
+        self._backdrop[self._inside, 3] = 255
+
+    def _dot(self, pixels: Columns, things: Columns, side: int) -> None:
+        across, down = self.spot_of((things["x"], things["y"]))  # type: ignore[arg-type]
+        columns = np.clip(np.asarray(across * WIDTH, int) - side // 2, 0, WIDTH - side)
+        rows = np.clip(np.asarray(down * HEIGHT, int) - side // 2, 0, HEIGHT - side)
+        colors = np.array([(*color, 255) for color in PLAYER_COLORS], np.uint8).view(np.uint32)[things["player"]]
+        for lower, further in np.ndindex(side, side):
+            pixels.view(np.uint32)[rows + lower, columns + further] = colors

@@ -1,0 +1,108 @@
+"""The games that the menu starts, as ordinary setups."""
+
+import random
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from epochal.data.load import load_rules
+from epochal.data.schema import Rules
+from epochal.match.script import Cue, Opening, check_opening
+from epochal.sim.commands.schema import Go
+from epochal.sim.setup import Setup
+
+PLAYER_NAMES = ("Blue", "Red", "Yellow", "Cyan", "Purple", "Orange", "Pink", "White")
+"""After their colours. The first is the person."""
+
+BATTLE_MAP_TILES = 320
+BATTLE_EPOCH = 5
+REGIMENT_SOLDIERS = 250
+REGIMENTS_ABREAST = 14
+RANKS = ("Pikeman", "Long Sword", "Long Bow", "Knight", "Long Sword", "Long Bow", "Cavalry Archer", "Pikeman")
+"""From the front."""
+BATTLE_SOLDIERS = 50_000
+REGIMENT_DEPTH_TILES, REGIMENT_WIDTH_TILES = 10, 15
+AISLE_TILES = 3
+FRONT_GAP_TILES = 16
+GROVES = 46
+SHOWCASE_TICKS = 6000
+
+
+@dataclass(frozen=True)
+class Skirmish:
+    map: str = "plains"
+    side_tiles: int = 96
+    seed: int = 1
+    opponents: int = 1
+    level: str = "easy"
+    first_epoch: int = 0
+    last_epoch: int = 13
+    tuning: str = "tournament"
+    starting_stock: str = "standard_low"
+    unit_limit: int | None = 1200
+
+
+def open_skirmish(chosen: Skirmish) -> Opening:
+    rules = load_rules(chosen.tuning, {"advancing.last_epoch": chosen.last_epoch})
+    start = {"epoch": chosen.first_epoch, "researched": _upgrades_before(rules, chosen.first_epoch)}
+    person, *opponents = PLAYER_NAMES[: chosen.opponents + 1]
+    setup = {
+        "map": {"generate": chosen.map, "size": [chosen.side_tiles] * 2, "starting_stock": chosen.starting_stock},
+        "unit_limit": chosen.unit_limit,
+        "players": {person: start} | {name: start | {"ai": chosen.level} for name in opponents},
+    }
+    return check_opening(Setup.model_validate(setup), rules, chosen.tuning, chosen.seed)
+
+
+def open_showcase() -> Opening:
+    """A town that grows behind the menu, from `SHOWCASE_TICKS` on."""
+    rules = load_rules("tournament", {"advancing.last_epoch": BATTLE_EPOCH})
+    builder = {"epoch": BATTLE_EPOCH, "researched": _upgrades_before(rules, BATTLE_EPOCH), "ai": "builder"}
+    setup = {
+        "map": {"generate": "plains", "size": [80, 80], "starting_stock": "deathmatch", "citizens": 30},
+        "unit_limit": 200,
+        "players": dict.fromkeys(PLAYER_NAMES[:2], builder),
+    }
+    return check_opening(Setup.model_validate(setup), rules, "tournament", 3)
+
+
+def open_huge_battle() -> tuple[Opening, list[Cue]]:
+    """Two armies of regiments, each of which marches at the foe before it."""
+    middle, regiments, cues = BATTLE_MAP_TILES / 2, [], []
+    pitch_tiles = REGIMENT_WIDTH_TILES + AISLE_TILES
+    for (side, player), number in product(zip((1, -1), PLAYER_NAMES, strict=False), range(_regiments_each())):
+        rank, file = divmod(number, REGIMENTS_ABREAST)
+        abreast = min(_regiments_each() - rank * REGIMENTS_ABREAST, REGIMENTS_ABREAST)
+        back_tiles = (FRONT_GAP_TILES + REGIMENT_DEPTH_TILES) / 2 + rank * (REGIMENT_DEPTH_TILES + AISLE_TILES)
+        x, y = middle + side * back_tiles, middle + (file - (abreast - 1) / 2) * pitch_tiles
+        area = [x - REGIMENT_DEPTH_TILES / 2, y - REGIMENT_WIDTH_TILES / 2, REGIMENT_DEPTH_TILES, REGIMENT_WIDTH_TILES]
+        tag = f"{player} {number + 1}"
+        regiments.append({"player": player, "type": RANKS[rank], "count": REGIMENT_SOLDIERS, "area": area, "tag": tag})
+        cues.append(Cue(0, Go(do="attack_move", units=tag, to=[middle - side * 2 * FRONT_GAP_TILES, y])))
+    setup = {
+        "map": {"size": [BATTLE_MAP_TILES] * 2},
+        "players": {name: {"epoch": BATTLE_EPOCH} for name in PLAYER_NAMES[:2]},
+        "units": regiments + _border_woods(),
+    }
+    return check_opening(Setup.model_validate(setup), load_rules("tournament"), "tournament", 1), cues
+
+
+def _regiments_each() -> int:
+    return BATTLE_SOLDIERS // 2 // REGIMENT_SOLDIERS
+
+
+def _border_woods() -> list[dict[str, Any]]:
+    chance, woods = random.Random(1), []
+    for number in range(GROVES):
+        along = 12 + (BATTLE_MAP_TILES - 24) * number / GROVES
+        woods += [
+            {"type": "Tree", "count": chance.randint(25, 90), "at": [along, edge + chance.uniform(-8, 8)]}
+            for edge in (16, BATTLE_MAP_TILES - 16)
+        ]
+    return woods
+
+
+def _upgrades_before(rules: Rules, epoch: int) -> list[str]:
+    """Who starts late has the unit lines of that time."""
+    upgrades = [(each.first_epoch, name) for name, each in rules.researches.items() if each.upgrades]
+    return [name for first_epoch, name in sorted(upgrades) if 0 < first_epoch <= epoch]
