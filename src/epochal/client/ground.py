@@ -68,6 +68,7 @@ def _stepped(levels: Floats, is_cliff: NDArray[np.bool_]) -> Floats:
 
 def _crags(rock: Floats) -> Floats:
     """Rough rock, so that blocked ground stands out even where both its sides are level."""
-    roughness = np.random.default_rng(0).uniform(0.45, 1, rock.shape)
+    chance = np.random.default_rng(0)
+    roughness = ndimage.maximum_filter(chance.random(rock.shape) ** 5, 2) * 0.7 + chance.uniform(0.35, 0.6, rock.shape)
     crags: Floats = (np.clip(2.5 * rock - 1.1, 0, 1) * roughness * CRAG_HEIGHT).astype(np.float32)
     return crags

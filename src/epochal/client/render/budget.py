@@ -19,8 +19,8 @@ DRAW_CALLS_MAX = 200
 AS_SPECK = LEVELS
 NO_SHADOW = -1
 SPECK_TRIANGLES = 2
-SPECK_UNDER_PIXELS = 7
-SHADOW_FROM_PIXELS = 13
+SPECK_UNDER_PIXELS = 3.5
+SHADOW_FROM_PIXELS = 7
 COARSER = 1.25 ** np.arange(48)
 """Each plan that is tried takes everything to be this many times smaller than it is."""
 
@@ -38,7 +38,7 @@ def plan(
 ) -> Plan:
     """The finest plan that fits, where `counts` is by crowd and look."""
     totals, batches = counts.sum(axis=0), np.count_nonzero(counts, axis=0)
-    sizes = np.maximum(looks.specks["width"], looks.specks["height"]) * pixels_per_tile
+    sizes = looks.specks["size"] * pixels_per_tile
     costs = np.column_stack([looks.triangles, np.full(len(sizes), SPECK_TRIANGLES), np.zeros(len(sizes), int)])
     every = np.arange(len(sizes))
     for coarser in COARSER:
@@ -52,7 +52,9 @@ def plan(
 def _by_size(looks: Looks, sizes: NDArray[np.float64], quality: Quality) -> Plan:
     afforded = sizes**2 / quality.pixels_per_triangle
     levels = (looks.triangles[:, :-1] > afforded[:, None]).sum(axis=1)
-    shadow_levels = levels if quality.is_fine else np.minimum(levels + 1, LEVELS - 1)
+    # The plainest level of a building is a mere block, whose shadow would not fit it.
+    plainer = np.maximum(levels, np.minimum(levels + 1, np.where(looks.is_animated, 2, 1)))
+    shadow_levels = levels if quality.is_fine else plainer
     return Plan(
         np.where(sizes < SPECK_UNDER_PIXELS, AS_SPECK, levels),
         np.where(sizes < SHADOW_FROM_PIXELS, NO_SHADOW, shadow_levels),

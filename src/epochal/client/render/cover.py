@@ -3,22 +3,21 @@
 import numpy as np
 
 from epochal.client.render.gpu import Gpu, bind
-from epochal.client.scene import Scene
-from epochal.sim.kernel.codes import Kind
+from epochal.client.render.records import where
+from epochal.client.scene import Land, Scene
 from epochal.sim.state import Columns
 
 FOG, EARTH, FOREST = range(3)
-TREE_RADIUS_MAX = 0.5
-"""A wider site is a mine or a patch, with bare earth round it."""
 YARD_TILES = 0.55
 
 
 class Cover:
     """Earth and forest floor stay when the building or the tree has gone. The GPU blurs the tiles after each change."""
 
-    def __init__(self, gpu: Gpu, size: tuple[int, int]) -> None:
+    def __init__(self, gpu: Gpu, land: Land) -> None:
         self._gpu = gpu
-        self._tiles = np.zeros((size[1], size[0], 4), np.uint8)
+        self._tiles = np.zeros((*land.terrain.shape, 4), np.uint8)
+        self._is_tree = np.array(["tree" in name.lower() for name in land.type_names])
         self._sharp, self.texture = gpu.texture(self._tiles), gpu.texture(self._tiles)
         self._target = gpu.own(gpu.context.framebuffer(self.texture))
         self._blur = gpu.shape(gpu.program("blur"))
@@ -31,9 +30,9 @@ class Cover:
             self._tiles[..., FOG] = scene.fog
             self._is_stale = True
         if before is None or scene.sites is not before.sites:
-            is_tree = (scene.sites["radius"] <= TREE_RADIUS_MAX) & (scene.sites["kind"] == Kind.SITE)
+            is_tree = self._is_tree.take(scene.sites["type"])
             self._tiles[scene.sites["y"][is_tree].astype(int), scene.sites["x"][is_tree].astype(int), FOREST] = 255
-            self._tread(scene.sites[~is_tree])
+            self._tread(where(scene.sites, ~is_tree))
             self._is_stale = True
         self._tread(buildings)
 
@@ -48,7 +47,7 @@ class Cover:
     def _tread(self, things: Columns) -> None:
         """Full under each thing, which also marks it as done, and lighter in the yard round it."""
         earth = self._tiles[..., EARTH]
-        fresh = things[earth[things["y"].astype(int), things["x"].astype(int)] < 255]
+        fresh = where(things, earth[things["y"].astype(int), things["x"].astype(int)] < 255)
         for x, y, radius in fresh[["x", "y", "radius"]].tolist():
             for reach, amount in ((radius + YARD_TILES, 130), (max(radius, 0.5), 255)):
                 rows, columns = (slice(max(int(at - reach + 0.5), 0), int(at + reach + 0.5)) for at in (y, x))

@@ -23,7 +23,7 @@ THING_INPUTS = {
     "action": ["action"],
 }
 """Things go to the GPU just as they are. See shaders/thing.glsl."""
-SPECK_INPUTS = {"paint": ["color"], "size": ["width", "height"]}
+SPECK_INPUTS = {"paint": ["color"], "size": ["size", "height"]}
 MARGIN_TILES = 1.2
 """Beyond its radius, for its weapons and its shadow."""
 

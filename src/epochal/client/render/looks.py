@@ -11,8 +11,8 @@ Numbers = NDArray[np.int16]
 
 LEVELS = 3
 TYPES, EPOCHS, VARIANTS = 256, 32, 256
-SPECK = np.dtype([("color", np.uint8, 4), ("width", np.float32), ("height", np.float32)])
-"""A model that is too small to draw. Its colour is the mean of the model's, as in `Mesh.colors`."""
+SPECK = np.dtype([("color", np.uint8, 4), ("size", np.float32), ("height", np.float32)])
+"""A model in brief: its mean colour, as in `Mesh.colors`, and the side of a square that looks as large."""
 USUAL_HEIGHT = 0.7
 
 
@@ -24,6 +24,7 @@ class Looks:
         self.models: list[Model] = []
         self.triangles = np.zeros((0, LEVELS), np.int64)
         self.specks = np.zeros(0, SPECK)
+        self.is_animated = np.zeros(0, bool)
         self.height_by_type = np.full(TYPES, USUAL_HEIGHT, np.float32)
         self._numbers: dict[Model, int] = {}
         self._by_key = np.full(TYPES * EPOCHS * VARIANTS, -1, np.int16)
@@ -50,6 +51,7 @@ class Looks:
             counts = [len(mesh_of(model, level).triangles) for level in range(LEVELS)]
             self.triangles = np.vstack([self.triangles, counts])
             self.specks = np.append(self.specks, _speck(model))
+            self.is_animated = np.append(self.is_animated, len(model.levels[0].frames) > 1)
         return self._numbers[model]
 
     def _meet(self, type_number: int, epoch: int, variant: int) -> int:
@@ -68,11 +70,13 @@ def _speck(model: Model) -> Columns:
     places = mesh.frames[mesh.clips[Action.IDLE].first]
     corners = places[mesh.triangles]
     facing = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    showing = np.maximum(facing[:, 2], 0) + np.hypot(facing[:, 0], facing[:, 1]) / 4 + 1e-9
+    showing = 0.7 * np.maximum(facing[:, 2], 0) + 0.2 * np.hypot(facing[:, 0], facing[:, 1]) + 1e-9
     colors = mesh.colors[mesh.triangles].mean(axis=1)
     if mesh.texture is not None and mesh.texture_places is not None:
         middles = mesh.texture_places[mesh.triangles].mean(axis=1) % 1
         columns, rows = (middles * (np.array(mesh.texture.shape[1::-1]) - 1)).astype(int).T
         colors[:, :3] *= mesh.texture[rows, columns, :3] / 255
-    width = np.ptp(places[:, :2], axis=0).mean()
-    return np.array([(np.average(colors, axis=0, weights=showing), width, model.height)], SPECK)
+    # Faces that hide one another would make it seem larger than the box round it.
+    length, width, _ = np.ptp(places, axis=0)
+    size = np.sqrt(min(showing.sum() / 2, length * width + (length + width) * model.height / 2))
+    return np.array([(np.average(colors, axis=0, weights=showing), size, model.height)], SPECK)

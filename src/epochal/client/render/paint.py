@@ -30,8 +30,8 @@ def grain() -> Texels:
     grass = 0.075 * blades + 0.055 * noise(3) + 0.05 * noise(11)
     pebbles = np.clip(noise(1.7) - 1.9, 0, 0.4)
     soil = 0.04 * noise(0.7) + 0.04 * noise(4) + 0.04 * noise(14) + 0.9 * pebbles - 0.6 * np.roll(pebbles, -2, axis=1)
-    cracks = np.exp(-((noise((5, 16)) / 0.13) ** 2))
-    rock = 0.05 * noise(0.8) + 0.09 * noise((3, 12)) - 0.2 * cracks
+    cracks = np.exp(-((noise((9, 17)) / 0.07) ** 2))
+    rock = 0.04 * noise(0.8) + 0.04 * noise((2, 6)) + 0.05 * noise((9, 22)) - 0.13 * cracks
     blotches = 0.13 * noise(15) + 0.08 * noise(5) + 0.05 * noise(1.5)
     return _texels(*(0.5 + channel for channel in (grass, soil, rock, blotches)))
 

@@ -16,11 +16,11 @@ class Quality:
     is_fine: bool
     """Whether shadows are softened, and the ground has a second, finer grain."""
     pixels_per_triangle: float
-    """A model is drawn at the finest level that has this much of its bounding square for each triangle."""
+    """A model is drawn at the finest level that covers this many pixels for each of its triangles."""
 
 
-LOW = Quality(samples=0, shadow_side=1024, is_fine=False, pixels_per_triangle=14)
-HIGH = Quality(samples=4, shadow_side=2048, is_fine=True, pixels_per_triangle=2)
+LOW = Quality(samples=0, shadow_side=1024, is_fine=False, pixels_per_triangle=7)
+HIGH = Quality(samples=4, shadow_side=2048, is_fine=True, pixels_per_triangle=0.7)
 QUALITIES = {"low": LOW, "high": HIGH}
 
 

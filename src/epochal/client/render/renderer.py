@@ -43,7 +43,7 @@ class Renderer:
         self._things, self._sites, self._ghosts = crowd(), crowd("SITES"), crowd("GHOSTS")
         self._fallen, self._scaffolds = crowd("FALLEN"), crowd("SCAFFOLDS", looks_of=partial(scaffold_looks, looks))
         self._solids = self._things, self._scaffolds, self._sites, self._fallen
-        self._canvas, self._terrain, self._cover = Canvas(gpu), Terrain(gpu, ground), Cover(gpu, land.size)
+        self._canvas, self._terrain, self._cover = Canvas(gpu), Terrain(gpu, ground), Cover(gpu, land)
         self._marks, self._particles = Marks(gpu, looks), Particles(gpu, art, looks, land.type_names)
         self._view_block = gpu.buffer()
         self._view: View | None = None

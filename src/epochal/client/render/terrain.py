@@ -14,6 +14,7 @@ from epochal.client.render.view import View
 from epochal.client.scene import Floats
 
 PATCH = np.dtype([("x", np.float32), ("y", np.float32)])
+_PATCH_INPUTS = {"origin": ["x", "y"]}
 PATCH_QUADS = 8
 FINEST_DISTANCE = 64
 """From further away the mesh's step doubles with the distance."""
@@ -24,6 +25,9 @@ MIPMAPS_UNDER_PIXELS_PER_TILE = 42
 EDGE_DEPTH_SHARE = 0.035
 """Of the map's side."""
 EDGE_DEPTH_MIN = 4
+TUFT_VERTICES = 15 * 128
+"""For a patch."""
+TUFTS_GROW_BETWEEN_DISTANCES = (34, 16)
 
 
 class _Patches:
@@ -32,7 +36,7 @@ class _Patches:
     def __init__(self, gpu: Gpu, mesh: tuple[Floats, NDArray[np.int32]], *switches: str) -> None:
         corners, triangles = mesh
         self.vertices = triangles.size
-        self.stream = Stream(gpu, PATCH, {"origin": ("x", "y")})
+        self.stream = Stream(gpu, PATCH, _PATCH_INPUTS)
         inputs = [gpu.input("corner", corners), self.stream.input]
         self.shape = gpu.shape(gpu.program("terrain", *switches), inputs, gpu.buffer(triangles))
 
@@ -60,6 +64,8 @@ class Terrain:
             _Patches(gpu, fine),
             _Patches(gpu, fine, "WATER"),
         )
+        self._tufted = Stream(gpu, PATCH, _PATCH_INPUTS)
+        self._tufts = gpu.shape(gpu.program("tufts"), [self._tufted.input]) if gpu.quality.is_fine else None
         self._edge, self._backdrop = gpu.shape(gpu.program("edge")), gpu.shape(gpu.program("backdrop"))
         self._edge_steps = 0
 
@@ -76,6 +82,11 @@ class Terrain:
         for patches, chosen in zip(self._patches, (is_meadow, ~is_meadow & ~is_wet, is_wet), strict=True):
             patches.stream.fill(origins[chosen].view(PATCH).ravel())
             set_uniforms(patches.shape.program, step_tiles=step)
+        if self._tufts is not None:
+            bare, grown = TUFTS_GROW_BETWEEN_DISTANCES
+            growth = min((bare - view.distance) / (bare - grown), 1)
+            self._tufted.fill(origins[: None if growth > 0 else 0].view(PATCH).ravel())
+            set_uniforms(self._tufts.program, patch_tiles=side, growth=growth)
         if not is_fine:
             is_far = view.pixels_per_tile < MIPMAPS_UNDER_PIXELS_PER_TILE
             shrinking = moderngl.LINEAR_MIPMAP_NEAREST if is_far else moderngl.LINEAR
@@ -87,11 +98,14 @@ class Terrain:
 
     @property
     def triangles(self) -> int:
-        return sum(patches.stream.count * patches.vertices // 3 for patches in self._patches) + 8 * self._edge_steps
+        vertices = sum(patches.stream.count * patches.vertices for patches in self._patches)
+        return (vertices + self._tufted.count * TUFT_VERTICES) // 3 + 8 * self._edge_steps
 
     def draw(self) -> None:
         for patches in self._patches:
             self._gpu.draw(patches.shape, patches.vertices, patches.stream.count)
+        if self._tufts is not None:
+            self._gpu.draw(self._tufts, TUFT_VERTICES, self._tufted.count)
         if self._edge_steps:
             self._gpu.draw(self._edge, 6 * self._edge_steps, instances=4)
             self._gpu.draw(self._backdrop, 3)

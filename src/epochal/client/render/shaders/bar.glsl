@@ -10,6 +10,7 @@ flat out vec2 size;
 flat out vec4 fill;  // The colour, and the share.
 
 const vec2 WIDTH_POINTS = vec2(10.0, 84.0);
+const float UNIT_WIDTH_POINTS_MAX = 38.0;
 const float HEIGHT_POINTS = 2.6;
 const float GAP_POINTS = 6.0;
 
@@ -18,9 +19,11 @@ void main() {
     float top = ground_height(middle) + height * (kind == BUILDING ? max(progress, 0.4) : 1.0);
     vec4 clip = to_clip * vec4(middle, top, 1.0);
     float width = clamp(max(radius * 1.3, 0.36) * points_per_tile, WIDTH_POINTS.x, WIDTH_POINTS.y);
+    width = kind == BUILDING ? width : min(width, UNIT_WIDTH_POINTS_MAX);
     size = round(vec2(width, HEIGHT_POINTS + width / 40.0) * pixels_per_point);
     float border = max(round(pixels_per_point), 1.0);
-    vec2 corner = round((clip.xy / clip.w * 0.5 + 0.5) * view_pixels + vec2(-size.x / 2.0, GAP_POINTS * pixels_per_point));
+    vec2 head = (clip.xy / clip.w * 0.5 + 0.5) * view_pixels;
+    vec2 corner = round(head + vec2(-size.x / 2.0, GAP_POINTS * pixels_per_point));
     at = quad_corner(gl_VertexID) * (size + 2.0 * border) - border;
     fill = vec4(mix(PLAYER_COLORS[player], vec3(1.0), 0.2), health);
     gl_Position = clip.w > 0.0 ? vec4((corner + at) / view_pixels * 2.0 - 1.0, 0.0, 1.0) : NOWHERE;

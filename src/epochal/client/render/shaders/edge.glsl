@@ -43,6 +43,7 @@ void main() {
     vec3 color = mix(mix(TURF, SOIL, smoothstep(0.05, 0.15, depth)), beds, smoothstep(0.7, 0.9, depth));
     color *= (0.5 + rough.b) * (0.75 + 0.4 * dot(outward, SUN.xy));
     color = fogged(color, max(cover_at(place.xy).r, 0.3));
-    pixel = vec4(mix(color, dusk(gl_FragCoord.xy / view_pixels), smoothstep(0.25, 1.0, (top - place.z) / (top - foot))), 1.0);
+    float fade = smoothstep(0.35, 1.0, (top - place.z) / (top - foot));
+    pixel = vec4(mix(color, dusk(gl_FragCoord.xy / view_pixels), fade), 1.0);
 }
 #endif

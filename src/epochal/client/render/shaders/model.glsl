@@ -30,7 +30,7 @@ const float SLOW_RELOAD_S = 2.0;
 const float COLLAPSE_S = 3.5;
 const float LIES_S = 10.0;
 const float SINKS_S = 4.0;
-const float TREE_RADIUS_MAX = 0.5;
+const float TREE_HEIGHT_MIN = 1.0;
 const float DRAPED_UNDER_HEIGHT = 0.6;
 const vec3 AUTUMN = vec3(1.3, 1.05, 0.75);
 const vec3 EVERGREEN = vec3(0.8, 0.92, 0.95);
@@ -100,7 +100,7 @@ void main() {
     vec3 tint = vec3(1.0);
 #ifdef SITES
     float angle = TAU * quirks.x;
-    float is_tree = step(radius, TREE_RADIUS_MAX);
+    float is_tree = step(TREE_HEIGHT_MIN, height);
     local *= 1.0 + is_tree * (quirks.y - 0.45) * vec3(0.35, 0.35, 0.55);
     middle += is_tree * (quirks.zw - 0.5) * 0.4;
     vec2 sway = is_tree * 0.008 * local.z * local.z * sin(time_s * vec2(1.3, 0.9) + middle * 0.7);

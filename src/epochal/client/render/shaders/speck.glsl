@@ -5,7 +5,7 @@
 #include "thing.glsl"
 
 in uvec4 paint;
-in vec2 size;  // Width and height.
+in vec2 size;  // Its apparent side, and its height.
 flat out vec3 color;
 flat out float roundness;
 
@@ -17,7 +17,7 @@ void main() {
     vec2 middle = standing() + (kind == SITE ? (quirks.zw - 0.5) * 0.4 : vec2(0.0));
     vec3 place = vec3(middle, ground_height(middle) + 0.45 * size.y);
     gl_Position = brought_nearer(place, CLEAR_OF_GROUND);
-    float tiles = kind == BUILDING ? size.x : mix(size.x, size.y, 0.5) * (0.95 + 0.3 * quirks.y);
+    float tiles = size.x * (kind == BUILDING ? 1.0 : 1.15 + 0.3 * quirks.y);
     gl_PointSize = max(tiles * focal_pixels / gl_Position.w, kind == UNIT ? UNIT_POINTS_MIN * pixels_per_point : 1.0);
 
     float share = float(paint.a) / 255.0;

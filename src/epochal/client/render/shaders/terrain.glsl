@@ -2,8 +2,7 @@
 //   WATER:  also the lakes, which are painted over their beds on the one surface.
 //   MEADOW: neither rock nor shore, and what changes slowly is read at the vertices.
 #include "view.glsl"
-
-uniform sampler2D lie;  // Sunlight, rock, water, dryness.
+#include "turf.glsl"
 
 #ifdef VERTEX
 #define between out
@@ -25,6 +24,8 @@ uniform float step_tiles;
 in vec2 corner;
 in vec2 origin;
 
+const float RUGGEDNESS_TILES = 0.46;
+
 void main() {
     place.xy = min(origin + corner * step_tiles, map_size);
     place.z = ground_height(place.xy);
@@ -33,6 +34,10 @@ void main() {
     over = cover_at(place.xy);
 #else
     in_samples = among_samples(place.xy);
+    // Rock is pushed about sideways, which breaks a cliff into facets. The map's edge stays straight.
+    vec2 inland = min(place.xy, map_size - place.xy);
+    float rugged = smoothstep(0.5, 0.9, textureLod(lie, in_samples, 0.0).g) * min(min(inland.x, inland.y), 1.0);
+    place.xy += (quirks_of(int(place.x * 2.0) + 1031 * int(place.y * 2.0)).xy - 0.5) * RUGGEDNESS_TILES * rugged;
 #endif
     in_shadows = (to_shadow * vec4(place.xy, place.z + 0.02, 1.0)).xyz;
     gl_Position = to_clip * vec4(place, 1.0);
@@ -40,32 +45,35 @@ void main() {
 #else
 #include "light.glsl"
 
-uniform sampler2D grain;    // Grass, soil, rock, blotches.
 uniform sampler2D ripples;  // Two slopes, height, swirls.
 
 out vec4 pixel;
 
-const vec3 LUSH_GRASS = vec3(0.28, 0.45, 0.21);
-const vec3 DRY_GRASS = vec3(0.55, 0.58, 0.29);
-const vec3 FOREST_FLOOR = vec3(0.25, 0.30, 0.15);
 const vec3 EARTH = vec3(0.60, 0.50, 0.35);
 const vec3 SAND = vec3(0.75, 0.69, 0.51);
-const vec3 ROCK = vec3(0.55, 0.53, 0.48);
+const vec3 ROCK = vec3(0.55, 0.55, 0.50);
+const vec3 BEDROCK = vec3(0.60, 0.57, 0.50);
 const vec3 SHALLOWS = vec3(0.25, 0.57, 0.57);
 const vec3 DEEPS = vec3(0.11, 0.33, 0.49);
 const vec3 SKY = vec3(0.70, 0.84, 0.95);
-const float GRAIN_TILES = 9.0;
 const float FINE_GRAIN_TILES = 2.3;
+const float BED_TILES = 10.0;
 const float SHORE = 0.5;
 
 vec4 grain_here() {
-    // Height shears the grain, so that it does not smear down a cliff.
-    vec2 at = place.xy + vec2(0.3, 0.8) * place.z;
+    vec2 at = on_grain(place);
     vec4 coarse = texture(grain, at / GRAIN_TILES);
 #ifdef FINE
     coarse += (texture(grain, at.yx / FINE_GRAIN_TILES) - 0.5) * vec4(0.9, 0.7, 0.5, 0.35);
 #endif
     return coarse;
+}
+
+// Sheer faces take their grain from the side, so that it lies in beds.
+vec3 stone(vec3 facet, float from_above) {
+    vec2 on_face = vec2(abs(facet.x) > abs(facet.y) ? place.y : place.x, place.z);
+    float from_side = texture(grain, on_face / BED_TILES).b;
+    return facet.z > 0.75 ? ROCK * (0.6 + 0.8 * from_above) : BEDROCK * (0.5 + from_side);
 }
 
 vec3 under_water(vec3 bed, float depth) {
@@ -91,14 +99,14 @@ void main() {
     float soil = 0.62 + 0.76 * rough.g;
     float sun = land.r;
 
-    vec3 color = mix(LUSH_GRASS, DRY_GRASS, land.a + 0.3 * fray + 0.4 * over.g);
-    color = mix(color, FOREST_FLOOR, min(over.b * (1.4 + 2.0 * fray), 1.0)) * (0.66 + 0.68 * rough.r);
+    vec3 color = turf(land, over, fray) * (0.7 + 0.6 * rough.r);
     color = mix(color, EARTH * soil, smoothstep(0.25, 0.62, over.g + 0.55 * fray));
 #ifndef MEADOW
-    float rock = smoothstep(0.38, 0.52, land.g + 0.4 * fray);
-    float on_facet = max(dot(face_normal(place), SUN), 0.0) * min(0.4 + 2.0 * sun, 1.0);
-    color = mix(color, ROCK * (0.5 + rough.b), rock);
-    sun = mix(sun, on_facet, 0.7 * rock);
+    vec3 facet = face_normal(place);
+    float rock = smoothstep(0.42, 0.52, land.g + 0.4 * fray);
+    float on_facet = max(dot(facet, SUN), 0.0) * min(0.4 + 2.0 * sun, 1.0);
+    color = mix(color, stone(facet, rough.b), rock);
+    sun = mix(sun, on_facet, 0.85 * rock);
 #endif
 #ifdef WATER
     float depth = (land.b - SHORE) / (1.0 - SHORE);
