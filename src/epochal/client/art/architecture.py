@@ -4,64 +4,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from epochal.client.art import palette as p
-from epochal.client.art.shapes import Outline, Paint, Shape, box, dome, drum, gem, join, lathe, panel, rod, sheet, slab
-
-FOUNDATION_DEPTH = 0.4
-PROUD = 0.006
-"""How far a panel stands off the wall behind it."""
-EAVES = 0.05
-_ARCH: Outline = ((-0.5, 0), (0.5, 0), (0.5, 0.72), (0.22, 1), (-0.22, 1), (-0.5, 0.72))
-
-
-def arch(width: float, height: float, paint: Paint) -> Shape:
-    return sheet(_ARCH, paint, False).sized(width, 1, height).turned(-90)
-
-
-def doorway(width: float, height: float, frame: Paint, leaf: Paint = p.SHADOW) -> Shape:
-    return (
-        arch(width + 0.05, height + 0.025, frame).at(2 * PROUD).detail()
-        + arch(width, height, leaf).at(3 * PROUD).vital()
-    )
-
-
-def facades(length: float, width: float, dress: Callable[[float], Shape]) -> Shape:
-    """Dress four walls. `dress` is given a wall's span, and makes what is seen from the front."""
-    return (dress(width).at(length / 2 + PROUD) + dress(length).at(width / 2 + PROUD).turned(90)).around(2)
-
-
-def windows(span: float, wall_height: float, window: Shape, apart: float = 0.24) -> Shape:
-    storeys, bays = max(1, int(wall_height / 0.24)), max(1, int(span / apart))
-    return window.row(bays, y=span / bays).row(storeys, z=wall_height / storeys * 0.92).at(z=wall_height * 0.5 - 0.03)
-
-
-def gable(length: float, width: float, rise: float, roof: Paint, wall: Paint, ridge: Paint) -> Shape:
-    """A roof of overlapping courses, with its ridge along x."""
-    half, long = width / 2 + EAVES, length + 2 * EAVES
-    drop = rise * EAVES / (width / 2)
-
-    def course(number: int) -> Shape:
-        low, high = number / 3, (number + 1) / 3
-        y, z = half * (1 - low), (rise + drop) * low - drop
-        top_y, top_z = half * (1 - high), (rise + drop) * high - drop
-        outline = ((y, z), (y + 0.012, z + 0.04), (top_y, top_z + 0.025), (top_y, top_z))
-        return slab(outline, long, p.shaded(roof, 0.94 + 0.07 * number)).turned(90)
-
-    courses = join(course(number) for number in range(3)).paired() + box(long + 0.02, 0.05, 0.04, ridge).at(
-        z=rise + 0.01
-    )
-    plain = box(long, 2 * half, rise + drop + 0.03, roof, (1, 0)).at(z=-drop)
-    return (courses + box(length, width, rise, wall, (1, 0))).or_plainly(plain)
-
-
-def battlements(radius: float, paint: Paint, count: int = 6) -> Shape:
-    return box(0.05, radius * 3.4 / count, 0.07, paint).at(radius - 0.03).around(count).detail()
+from epochal.client.art.features import EAVES, PROUD, arch, doorway, facades, gable, windows
+from epochal.client.art.shapes import Paint, Shape, box, dome, drum, gem, lathe, panel, rod
 
 
 def _hut(length: float, width: float, height: float) -> Shape:
-    eaves, rise = height * 0.62, 0.16 + 0.5 * min(length, width)
-    wall = drum(0.52, eaves, p.CLAY, 8).vital()
+    eaves, rise = height * 0.75, 0.1 + 0.42 * min(length, width)
+    wall = drum(0.52, eaves, p.SAND, 8).vital()
     skirt = lathe(((0.6, -0.05), (0.4, 0.36)), p.THATCH, 8).vital()
-    hide = lathe(((0.44, 0.33), (0.24, 0.66)), p.PLAYER_ROOF, 8).vital()
+    hide = lathe(((0.5, 0.22), (0.24, 0.66)), p.PLAYER_ROOF, 8).vital()
     cap = lathe(((0.28, 0.63), (0, 1)), p.STRAW, 8).vital()
     poles = rod((-0.03, 0, -0.06), (0.06, 0, 0.13), 0.016, p.TIMBER, 0.4, 3).around(3).at(z=eaves + rise).detail()
     posts = box(0.05, 0.05, eaves, p.TIMBER).at(0.51).turned(22.5).around(8).detail()
@@ -87,7 +38,7 @@ def _villa(length: float, width: float, height: float) -> Shape:
     openings = facades(length, width, lambda span: windows(span, height - 0.1, panel(0.06, 0.09, p.SHADOW)))
     roof = gable(length, width, 0.26 * width, p.TILE, p.PLAYER, p.LINEN).at(z=height)
     awning = box(0.13, min(0.34, width * 0.6), 0.02, p.PLAYER).pitched(22).at(length / 2 + 0.06, 0, 0.27)
-    stripe = box(length * 0.36, width + 2 * EAVES + 0.04, 0.26 * (width + 2 * EAVES) + 0.015, p.PLAYER_ROOF, (1, 0))
+    stripe = box(length * 0.5, width + 2 * EAVES + 0.04, 0.26 * (width + 2 * EAVES) + 0.015, p.PLAYER_ROOF, (1, 0))
     dyed_tiles = stripe.at(z=height + 0.022).vital()
     return walls + frieze + openings + roof + dyed_tiles + awning + doorway(0.13, 0.2, p.SAND).at(length / 2)
 
@@ -139,7 +90,7 @@ def _mansion(length: float, width: float, height: float) -> Shape:
     )
     quoins = box(0.05, 0.05, height, p.LINEN).row(2, x=length - 0.03).row(2, y=width - 0.03).detail()
     cornice = box(length + 0.07, width + 0.07, 0.035, p.WHITE).at(z=height)
-    inset, rise = 0.3 * min(length, width), 0.1 + 0.14 * width
+    inset, rise = 0.46 * min(length, width), 0.1 + 0.14 * width
     mansard = box(length + 0.03, width + 0.03, rise, p.PLAYER_ROOF, (1 - inset / length, 1 - inset / width)).vital()
     cap = box(length - inset + 0.05, width - inset + 0.05, 0.08, p.SLATE, (0.5, 0.1)).at(z=rise).vital()
     dormers = box(0.09, 0.1, 0.11, p.WHITE) + panel(0.055, 0.07, p.SLATE).turned(90).at(0, 0.05 + PROUD, 0.025)
@@ -219,8 +170,8 @@ class Era(NamedTuple):
 
 
 PREHISTORIC = Era(0, _hut, _lookout, p.EARTH, p.CLAY, p.STRAW, p.TIMBER)
-ANCIENT = Era(2, _villa, _pylon, p.CLAY, p.LINEN, p.SAND, p.WOOD)
-MEDIEVAL = Era(4, _timbered, _turret, p.EARTH, p.STONE, p.LINEN, p.TIMBER)
+ANCIENT = Era(2, _villa, _pylon, p.EARTH, p.LINEN, p.SAND, p.WOOD)
+MEDIEVAL = Era(4, _timbered, _turret, p.COBBLE, p.STONE, p.LINEN, p.TIMBER)
 IMPERIAL = Era(7, _mansion, _belfry, p.COBBLE, p.BRICK, p.WHITE, p.TIMBER)
 ATOMIC = Era(9, _block, _control_tower, p.ASPHALT, p.CONCRETE, p.WHITE, p.IRON)
 DIGITAL = Era(12, _module, _needle, p.GREY, p.ALLOY, p.STEEL, p.SLATE)
@@ -229,21 +180,3 @@ ERAS = (PREHISTORIC, ANCIENT, MEDIEVAL, IMPERIAL, ATOMIC, DIGITAL)
 
 def era_of(epoch: int) -> Era:
     return [era for era in ERAS if era.first_epoch <= epoch][-1]
-
-
-def foundation(side: float, paint: Paint, top: float = 0.025) -> Shape:
-    """A square with its corners cut, which reaches down far enough to sit on a slope."""
-    half, cut = side / 2, side * 0.43
-    outline = (
-        (half, -cut),
-        (half, cut),
-        (cut, half),
-        (-cut, half),
-        (-half, cut),
-        (-half, -cut),
-        (-cut, -half),
-        (cut, -half),
-    )
-    depth = FOUNDATION_DEPTH + top
-    cut_corners = slab(outline, depth, paint).rolled(90).at(z=top - depth / 2)
-    return cut_corners.or_plainly(box(side, side, depth, paint).at(z=-FOUNDATION_DEPTH))

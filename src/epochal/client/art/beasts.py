@@ -43,12 +43,6 @@ def beast(kind: Beast) -> Shape:
     return legs + body.at(0.05 * SWING, 0, kind.spine + 0.02 * BOUNCE)
 
 
-def standing(kind: Beast) -> Shape:
-    """One that never moves, to stand in a yard."""
-    moving = beast(kind)
-    return Shape(moving.solids, moving.matrices[:, :1])
-
-
 def _neck_and_head(kind: Beast) -> Shape:
     (ahead, above), (length, radius) = kind.neck, kind.head
     neck = rod((0, 0, 0), (ahead, 0, above), min(kind.girth * 0.85, radius * 1.7), kind.coat, 0.6).vital()

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from epochal.client.art import architecture as styles
 from epochal.client.art import palette as p
 from epochal.client.art import props
-from epochal.client.art.architecture import FOUNDATION_DEPTH, PROUD, battlements, foundation
 from epochal.client.art.baking import bake, modelled
 from epochal.client.art.buildings import BUDGET
+from epochal.client.art.features import PROUD, arch, battlements, footed, foundation
 from epochal.client.art.model import Mesh, Model
-from epochal.client.art.shapes import NOTHING, Paint, Shape, box, dome, drum, gem, join, lathe, panel, rod
+from epochal.client.art.shapes import NOTHING, Paint, Shape, box, dome, drum, join, lathe, panel, rod
 from epochal.client.art.vehicles import missile_rack
 from epochal.client.scene import Link
 
@@ -63,7 +63,9 @@ def _light_fence(masonry: Masonry, length: float) -> Shape:
 
 def _base(masonry: Masonry) -> Shape:
     """Wide enough to meet the walls on either side."""
-    return box(0.96, 0.96, masonry.height * 0.75, masonry.paint, (0.84, 0.84)).vital()
+    height = masonry.height * 0.7
+    plinth = box(0.97, 0.97, height, p.shaded(masonry.paint, 0.92), (0.9, 0.9))
+    return (plinth + box(0.92, 0.92, 0.07, p.shaded(masonry.paint, 1.1), (0.8, 0.8)).at(z=height)).vital()
 
 
 def _stilts(masonry: Masonry) -> Shape:
@@ -85,7 +87,7 @@ def _keep(masonry: Masonry) -> Shape:
 def _bastion(masonry: Masonry) -> Shape:
     shaft = lathe(((0.42, 0), (0.35, 1.05), (0.45, 1.17), (0.45, 1.27)), masonry.paint, 8).vital()
     deck = drum(0.39, 0.02, p.PLAYER, 8).vital() + battlements(0.43, p.LINEN, 8) + _gun(0.36, 0.06, 12).at(z=0.12)
-    ports = styles.arch(0.1, 0.16, p.SHADOW).at(0.355, 0, 0.78).around(4)
+    ports = arch(0.1, 0.16, p.SHADOW).at(0.355, 0, 0.78).around(4)
     return _base(masonry) + shaft + ports + (deck + props.flag(0.55).at(-0.2, -0.2)).at(z=1.27)
 
 
@@ -108,7 +110,7 @@ MASONRIES = (
     Masonry(2, p.WOOD, 0.55, _palisade, _blockhouse),
     Masonry(3, p.SAND, 0.55, _rampart, _pylon),
     Masonry(5, p.STONE, 0.66, _rampart, _keep),
-    Masonry(7, p.BRICK, 0.7, _rampart, _bastion),
+    Masonry(7, p.ASHLAR, 0.7, _rampart, _bastion),
     Masonry(9, p.CONCRETE, 0.6, _barrier, _bunker),
     Masonry(12, p.ALLOY, 0.62, _light_fence, _emitter),
 )
@@ -126,7 +128,7 @@ def tower_model(masonry: Masonry, side_tiles: int, against_aircraft: bool) -> Mo
 
 
 def _battery(masonry: Masonry) -> Shape:
-    pit = drum(0.5, 0.28, masonry.paint, 8, 0.88) + drum(0.36, 0.05, p.PLAYER_DARK, 8).at(z=0.28)
+    pit = drum(0.5, 0.28, masonry.paint, 8, 0.88) + drum(0.36, 0.05, p.SLATE, 8).at(z=0.28)
     if masonry is MASONRIES[-1]:
         return (pit + missile_rack().sized(1.7).at(z=0.33)).vital()
     mount = drum(0.13, 0.2, p.IRON) + box(0.05, 0.44, 0.34, p.PLAYER, (1, 0.7)).pitched(-20).at(0.16).turned(20)
@@ -135,12 +137,8 @@ def _battery(masonry: Masonry) -> Shape:
 
 @cache
 def _far_tower(paint: Paint, side_tiles: int) -> Mesh:
-    shape = _footed(0.7, 0.7, 1.1, paint) + box(0.8, 0.8, 0.4, p.PLAYER, (0, 0)).at(z=1.1)
+    shape = footed(0.7, 0.7, 1.1, paint) + box(0.8, 0.8, 0.4, p.PLAYER, (0, 0)).at(z=1.1)
     return bake(shape.sized(side_tiles), BUDGET.far)
-
-
-def _footed(length: float, width: float, height: float, paint: Paint) -> Shape:
-    return box(length, width, height + FOUNDATION_DEPTH, paint).at(z=-FOUNDATION_DEPTH)
 
 
 def _reach(side: int) -> float:
@@ -149,7 +147,7 @@ def _reach(side: int) -> float:
 
 
 def _stretch(masonry: Masonry, length: float) -> Shape:
-    return _footed(length, THICKNESS, 0, p.shaded(masonry.paint, 0.85)) + masonry.stretch(masonry, length)
+    return footed(length, THICKNESS, 0, p.shaded(masonry.paint, 0.85)) + masonry.stretch(masonry, length)
 
 
 def _arms(masonry: Masonry, sides: list[int]) -> Shape:
@@ -161,7 +159,7 @@ def _pier(masonry: Masonry, side: float, rise: float) -> Shape:
     cap = box(side + 0.05, side + 0.05, 0.05, p.shaded(masonry.paint, 1.1)) + box(
         side, side, 0.4 * side, p.PLAYER_ROOF, (0, 0)
     ).at(z=0.05)
-    return (_footed(side, side, height, masonry.paint) + cap.at(z=height)).vital()
+    return (footed(side, side, height, masonry.paint) + cap.at(z=height)).vital()
 
 
 def _sides(links: int) -> list[int]:
@@ -185,7 +183,7 @@ def gate_model(masonry: Masonry, links: int) -> Model:
     pier = _pier(masonry, 0.24, 0.34).sized(1, 1.7, 1).at(0.35)
     lintel = box(0.48, THICKNESS, 0.14, masonry.paint) + box(0.48, THICKNESS + 0.06, 0.1, p.PLAYER, (1, 0)).at(z=0.14)
     leaf = p.GLOW if masonry.stretch is _light_fence else p.IRON if masonry.stretch is _barrier else p.TIMBER
-    doors = _footed(0.215, 0.07, height + 0.05, leaf).at(0.115) + box(0.2, 0.09, 0.04, p.PLAYER).row(2, z=0.24).at(
+    doors = footed(0.215, 0.07, height + 0.05, leaf).at(0.115) + box(0.2, 0.09, 0.04, p.PLAYER).row(2, z=0.24).at(
         0.115, 0, height / 2
     )
     flank = _stretch(masonry, reach - 0.4).at((reach + 0.4) / 2) if axis % 2 else NOTHING
@@ -197,4 +195,5 @@ def gate_model(masonry: Masonry, links: int) -> Model:
 @cache
 def _far_wall(paint: Paint) -> Mesh:
     """From afar a row of blocks reads as a wall whichever way it runs, and is drawn in one call."""
-    return bake(_footed(0.8, 0.8, 0.4, paint) + box(0.8, 0.8, 0.2, p.PLAYER_LIGHT, (0, 0)).at(z=0.4), BUDGET.far)
+    coping = box(0.4, 0.4, 0.15, p.PLAYER_ROOF, (0, 0)).at(z=0.5)
+    return bake(footed(0.75, 0.75, 0.5, paint) + coping, BUDGET.far)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from epochal.client.art import palette as p
 from epochal.client.art.baking import Budget, bake, modelled
 from epochal.client.art.model import Model
-from epochal.client.art.shapes import Paint, Shape, drum, gem, join, lathe, lump, rod
+from epochal.client.art.shapes import Paint, Shape, box, drum, gem, join, lathe, lump, rod
 from epochal.data.fields import Job
 
 TREE_BUDGET = Budget(near=70, middle=24, far=8)
-SITE_BUDGET = Budget(near=240, middle=60, far=8)
+SITE_BUDGET = Budget(near=240, middle=90, far=8)
 ROOT_DEPTH = 0.2
 
 
@@ -32,52 +32,44 @@ def _conifer(leaves: Paint, height: float, tiers: int) -> Shape:
 
 
 def _broadleaf(leaves: Paint, seed: int) -> Shape:
-    crown = lump(0.47, p.shaded(leaves, 1.1), seed).at(-0.02, 0, 1.02).vital()
-    boughs = lump(0.34, leaves, seed + 1).at(0.23, 0.12, 0.7) + lump(0.32, p.shaded(leaves, 0.92), seed + 2).at(
-        -0.2, -0.17, 0.68
-    )
-    return _trunk(0.9) + crown + boughs
+    crown = lump(0.48, p.shaded(leaves, 1.1), seed).at(-0.02, 0, 1.02)
+    near_bough = lump(0.35, leaves, seed + 1).at(0.25, 0.12, 0.72)
+    far_bough = lump(0.33, p.shaded(leaves, 0.92), seed + 2).at(-0.22, -0.19, 0.7)
+    return _trunk(0.9) + (crown + near_bough + far_bough).or_plainly(lump(0.55, leaves, seed).unsimplified().at(z=0.93))
 
 
 def _birch(leaves: Paint) -> Shape:
-    crown = lump(0.38, leaves, 3).sized(1, 1, 1.2).at(z=0.88) + lump(0.27, p.shaded(leaves, 1.1), 4).sized(
-        1, 1, 1.25
-    ).at(0.05, 0, 1.34)
-    return _trunk(0.9, p.LINEN, 0.08) + crown.vital() + lump(0.2, leaves, 5).at(-0.22, 0.16, 0.62)
+    crown = lump(0.38, leaves, 3).sized(1, 1, 1.2).at(z=0.88)
+    tip = lump(0.27, p.shaded(leaves, 1.1), 4).sized(1, 1, 1.25).at(0.05, 0, 1.34)
+    bough = lump(0.2, leaves, 5).at(-0.22, 0.16, 0.62)
+    plain = lump(0.4, leaves, 3).sized(1, 1, 1.55).unsimplified().at(z=1.02)
+    return _trunk(0.9, p.LINEN, 0.08) + (crown + tip + bough).or_plainly(plain)
 
 
 def _outcrop(rock: Paint) -> Shape:
-    peak = lump(0.33, rock, 1).sized(1, 1, 1.25).at(-0.05, -0.03, 0.14)
-    boulders = join(
-        lump(radius, p.shaded(rock, 0.8 + radius), seed).at(0.45 - radius, 0, 0.05).turned(bearing)
-        for seed, (radius, bearing) in enumerate(((0.22, 20), (0.17, 110), (0.2, 190), (0.14, 280)))
+    peak = lump(0.36, rock, 1).sized(1, 1, 1.3).at(-0.04, -0.02, 0.16)
+    radii_and_bearings = ((0.24, 20), (0.19, 110), (0.22, 190), (0.16, 280))
+    return peak + join(
+        lump(radius, p.shaded(rock, 0.8 + radius), seed).at(0.5 - radius, 0, 0.06).turned(bearing)
+        for seed, (radius, bearing) in enumerate(radii_and_bearings)
     )
-    return peak + boulders
 
 
 def _mine(rock: Paint, ore: Paint) -> Shape:
-    veins = join(
-        gem(0.1, p.shaded(ore, 1.1)).sized(1, 1, 1.7).at(z=reach).pitched(lean).turned(bearing).at(z=0.06)
-        for reach, lean, bearing in (
-            (0.44, 12, 40),
-            (0.36, 45, 75),
-            (0.36, 42, 170),
-            (0.34, 48, 290),
-            (0.4, 58, 10),
-            (0.36, 72, 235),
-            (0.36, 75, 135),
-        )
-    )
-    return _outcrop(rock) + veins.vital()
+    crystal = drum(0.13, 0.28, p.shaded(ore, 1.1), 4, 0)
+    summit = crystal.at(z=0.44).pitched(10)
+    flanks = crystal.at(z=0.33).pitched(38).around(3) + crystal.sized(0.8).at(z=0.34).pitched(62).turned(60).around(3)
+    return _outcrop(rock).vital() + (summit + flanks).at(z=0.06)
 
 
 def _quarry() -> Shape:
-    return _outcrop(p.shaded(p.STONE, 1.14)) + lump(0.09, p.WHITE).at(0.38, 0, 0.03).turned(65).around(3)
+    blocks = box(0.2, 0.26, 0.3, p.WHITE).pitched(8).at(0.36, 0, -0.08).turned(65).around(3)
+    return _outcrop(p.shaded(p.STONE, 1.08)) + blocks
 
 
 def _berry_bushes() -> Shape:
-    berries = gem(0.045, p.RED).at(0.2, 0, 0.12).around(4) + gem(0.045, p.RED).at(0.04, 0.03, 0.23)
-    bush = lump(0.24, p.shaded(p.LEAF, 0.85), 2).vital() + berries
+    berries = gem(0.055, p.RED).at(0.21, 0, 0.12).around(4).detail() + gem(0.065, p.RED).at(0.04, 0.03, 0.23)
+    bush = lump(0.26, p.LEAF, 2).vital() + berries
     return bush.at(0.22, 0, 0.13).around(3)
 
 
@@ -96,8 +88,8 @@ SITES: dict[Job, list[Growth]] = {
     ],
     "stone": [Growth(_quarry, p.STONE)],
     "gold": [Growth(lambda: _mine(p.EARTH, p.GOLD), p.GOLD)],
-    "iron": [Growth(lambda: _mine(p.IRON, p.RUST), p.RUST)],
-    "forage": [Growth(_berry_bushes, p.RED)],
+    "iron": [Growth(lambda: _mine(p.IRON, p.RUST), p.IRON)],
+    "forage": [Growth(_berry_bushes, p.RUST)],
 }
 
 

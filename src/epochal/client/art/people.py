@@ -39,20 +39,21 @@ def _leg(outfit: Outfit, side: int) -> Shape:
 def _upper_body(look: Look) -> Shape:
     outfit, held = OUTFITS[look.outfit], WEAPONS[look.weapon].held()
     trunk = lathe(((0.088, HIPS), (0.125, SHOULDERS - 0.01), (0.07, CHIN + 0.01)), outfit.chest)
-    belt = NOTHING if look.body != "foot" else drum(0.106, 0.028, outfit.belt).at(z=WAIST - 0.005).detail()
+    walks = look.body == "foot"  # A rider leaves some of the triangles to the mount.
+    belt = drum(0.106, 0.028, outfit.belt).at(z=WAIST - 0.005).detail() if walks else NOTHING
     torso = trunk.or_plainly(box(0.18, 0.17, CHIN - HIPS, outfit.chest, (1, 1.45)).at(z=HIPS)) + belt
     left_hand = held.left_hand if look.shield == "none" else SHIELD_HAND
-    arms = _arm(outfit, 1, held.right_hand) + _arm(outfit, -1, left_hand)
+    arms = _arm(outfit, 1, held.right_hand, walks) + _arm(outfit, -1, left_hand, walks)
     shield = SHIELDS[look.shield].at(0.03).pitched(-12).turned(-14).at(*SHIELD_HAND)
     gear = [GEAR[name] for name in look.gear]
     whole = join([torso.sized(DEPTH_TO_WIDTH, 1, 1), _head(look), arms, held.shape, shield, *gear])
     return whole.at(z=-HIPS).turned(held.twist + 3 * BREATH).pitched(held.lean + track(walk=5)).at(z=HIPS)
 
 
-def _arm(outfit: Outfit, side: int, hand: Place) -> Shape:
+def _arm(outfit: Outfit, side: int, hand: Place, seen_from_afar: bool) -> Shape:
     shoulder = (0, side * 0.105, SHOULDERS)
     arm = rod(shoulder, hand, 0.043, outfit.sleeves, 0.7) + gem(0.04, p.SKIN).at(*hand)
-    return arm.detail()
+    return arm.or_plainly(rod(shoulder, hand, 0.055, outfit.sleeves, 0)) if seen_from_afar else arm.detail()
 
 
 def _head(look: Look) -> Shape:

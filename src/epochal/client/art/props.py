@@ -1,7 +1,8 @@
 """The things that stand about a building and say what it is for."""
 
 from epochal.client.art import palette as p
-from epochal.client.art.architecture import PROUD, Era
+from epochal.client.art.architecture import Era
+from epochal.client.art.features import PROUD
 from epochal.client.art.shapes import Paint, Shape, box, dome, drum, gem, join, lathe, lump, panel, rod, sheet
 
 
@@ -60,8 +61,8 @@ def fountain(paint: Paint) -> Shape:
     return basin + lathe(((0.025, 0), (0.025, 0.16), (0.07, 0.19), (0, 0.23)), paint, 5).detail()
 
 
-def shrub() -> Shape:
-    return lump(0.11, p.LEAF, 1).sized(1, 1, 1.4).at(z=0.13)
+def shrub(radius: float) -> Shape:
+    return lump(radius, p.LEAF, 1).at(z=radius)
 
 
 def chimney(paint: Paint, height: float, radius: float = 0.06) -> Shape:
@@ -72,6 +73,17 @@ def weapon_rack(paint: Paint) -> Shape:
     spear = rod((0.06, 0, 0), (0, 0, 0.33), 0.012, p.WOOD, sides=3) + gem(0.026, p.STEEL, 3).sized(1, 1, 2).at(z=0.37)
     shields = drum(0.085, 0.03, p.PLAYER, top=0).pitched(72).row(2, y=0.2).at(0.09, 0, 0.1)
     return box(0.03, 0.44, 0.03, paint).at(z=0.22) + spear.row(4, y=0.11) + shields
+
+
+def crossed_swords() -> Shape:
+    """A sign to stand on a roof."""
+    sword = gem(1, p.STEEL).sized(0.02, 0.06, 0.32).at(z=0.08) + box(0.04, 0.17, 0.035, p.GOLD).at(z=-0.16)
+    shield = drum(0.15, 0.02, p.GOLD, 8) + drum(0.12, 0.06, p.PLAYER, 8, 0).at(z=0.02)
+    return (sword.rolled(48).paired() + shield.pitched(90).at(0.02)).pitched(-20).vital() + _sign_post()
+
+
+def _sign_post() -> Shape:
+    return rod((-0.04, 0, -0.55), (-0.02, 0, -0.04), 0.028, p.TIMBER).vital()
 
 
 def target() -> Shape:
@@ -94,7 +106,7 @@ def portico(era: Era, width: float, height: float) -> Shape:
 
 def steps(width: float, paint: Paint, height: float) -> Shape:
     """Go down forwards from the origin."""
-    return join(box(0.07 * step, width, height * (4 - step) / 3, paint).at(0.035 * step) for step in (1, 2, 3))
+    return join(box(0.07 * step, width, height * (4 - step) / 4, paint).at(0.035 * step) for step in (1, 2, 3))
 
 
 def silo(era: Era, radius: float, height: float) -> Shape:
@@ -116,7 +128,9 @@ def crane(paint: Paint, height: float) -> Shape:
 
 def healing_sign() -> Shape:
     bars = panel(0.075, 0.24, p.GREEN).at(z=-0.12) + panel(0.24, 0.075, p.GREEN).at(z=-0.0375)
-    return (drum(0.19, 0.04, p.WHITE, 8).at(z=-0.02).pitched(90) + bars.at(0.02 + PROUD).around(2)).vital()
+    return (
+        drum(0.19, 0.04, p.WHITE, 8).at(z=-0.02).pitched(90) + bars.at(0.02 + PROUD).around(2)
+    ).vital() + _sign_post()
 
 
 def dish() -> Shape:

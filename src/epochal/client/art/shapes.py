@@ -84,6 +84,10 @@ class Shape:
         steps = np.arange(count) - (count - 1) / 2
         return self._copied(_ORIGIN.at(x * steps, y * steps, z * steps))
 
+    def still(self) -> "Shape":
+        """Held in its first frame."""
+        return Shape(self.solids, self.matrices[:, :1])
+
     def detail(self) -> "Shape":
         """Shown only close up."""
         return self._ranked(Rank.DETAIL)
@@ -95,6 +99,10 @@ class Shape:
     def or_plainly(self, stand_in: "Shape") -> "Shape":
         """It close up, and something cheaper in its place farther away."""
         return self.detail() + stand_in._ranked(Rank.STAND_IN)
+
+    def unsimplified(self) -> "Shape":
+        """Keeps its full form in the plainer levels."""
+        return Shape(tuple(solid._replace(plain=solid.full) for solid in self.solids), self.matrices)
 
     def _ranked(self, rank: Rank) -> "Shape":
         return Shape(tuple(Solid(*solid[:3], rank) for solid in self.solids), self.matrices)
