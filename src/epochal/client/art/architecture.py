@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from epochal.client.art import palette as p
-from epochal.client.art.features import EAVES, PROUD, arch, doorway, facades, gable, windows
+from epochal.client.art.features import PROUD, arch, doorway, facades, gable, windows
 from epochal.client.art.shapes import Paint, Shape, box, dome, drum, gem, lathe, panel, rod
 
 
@@ -26,9 +26,8 @@ def _lookout(radius: float, height: float) -> Shape:
         (radius * 0.68, -radius * 0.68, 0.08), (radius * 0.58, radius * 0.58, height * 0.7), 0.016, p.WOOD, sides=3
     )
     deck = drum(radius * 1.05, 0.11, p.WOOD, 4, 1.12).at(z=height - 0.12).vital()
-    roof = drum(radius * 1.35, radius * 0.5, p.THATCH, top=0.62) + drum(
-        radius * 0.9, radius * 0.85, p.PLAYER_ROOF, top=0
-    ).at(z=radius * 0.45)
+    hide = drum(radius * 0.9, radius * 0.85, p.PLAYER_ROOF, top=0).at(z=radius * 0.45)
+    roof = drum(radius * 1.35, radius * 0.5, p.THATCH, top=0.62) + hide
     return legs + braces.around(4).detail() + deck + roof.at(z=height + 0.12).vital()
 
 
@@ -36,11 +35,19 @@ def _villa(length: float, width: float, height: float) -> Shape:
     walls = box(length, width, height, p.LINEN).vital() + box(length + 0.02, width + 0.02, 0.08, p.SAND).detail()
     frieze = box(length + 0.03, width + 0.03, 0.06, p.PLAYER).at(z=height - 0.08)
     openings = facades(length, width, lambda span: windows(span, height - 0.1, panel(0.06, 0.09, p.SHADOW)))
-    roof = gable(length, width, 0.26 * width, p.TILE, p.PLAYER, p.LINEN).at(z=height)
+    rise = 0.26 * width
+    roof = gable(length, width, rise, p.TILE, p.PLAYER, p.LINEN).at(z=height)
     awning = box(0.13, min(0.34, width * 0.6), 0.02, p.PLAYER).pitched(22).at(length / 2 + 0.06, 0, 0.27)
-    stripe = box(length * 0.5, width + 2 * EAVES + 0.04, 0.26 * (width + 2 * EAVES) + 0.015, p.PLAYER_ROOF, (1, 0))
-    dyed_tiles = stripe.at(z=height + 0.022).vital()
-    return walls + frieze + openings + roof + dyed_tiles + awning + doorway(0.13, 0.2, p.SAND).at(length / 2)
+    dyed_tiles = gable(length * 0.4, width, rise, p.PLAYER_ROOF, p.LINEN, p.PLAYER_DARK).sized(1, 1.03, 1)
+    return (
+        walls
+        + frieze
+        + openings
+        + roof
+        + dyed_tiles.at(z=height + 0.02)
+        + awning
+        + doorway(0.13, 0.2, p.SAND).at(length / 2)
+    )
 
 
 def _pylon(radius: float, height: float) -> Shape:
@@ -105,9 +112,8 @@ def _belfry(radius: float, height: float) -> Shape:
         z=height - 0.13
     )
     louvres = arch(side * 0.42, 0.14, p.SHADOW).at(side / 2 + PROUD, 0, height - 0.19).around(4)
-    cupola = lathe(((0.85, 0), (0.95, 0.4), (0.6, 0.95), (0, 1.35)), p.PLAYER_ROOF, 8).vital() + drum(
-        0.14, 0.8, p.GOLD, 4, 0
-    ).at(z=1.2)
+    finial = drum(0.14, 0.8, p.GOLD, 4, 0).at(z=1.2)
+    cupola = lathe(((0.85, 0), (0.95, 0.4), (0.6, 0.95), (0, 1.35)), p.PLAYER_ROOF, 8).vital() + finial
     return shaft + louvres + cupola.sized(radius).at(z=height)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.client.art.model import Clip, Mesh, Model
-from epochal.client.art.shapes import Form, Rank, Reals, Shape
+from epochal.client.art.shapes import Form, Rank, Reals, Shape, face_normals
 from epochal.client.scene import Action, Floats
 
 Clips = Mapping[Action, Clip]
@@ -46,7 +46,7 @@ def bake(shape: Shape, triangles_max: int, clips: Clips = STILL, *, plain: bool 
 
     # What faces down both at rest and when fallen is never seen. From afar, at rest is enough.
     dying = None if plain else clips.get(Action.DIE)
-    normals = _normals(frames[[0, dying.first + dying.count - 1] if dying else [0]], triangles)
+    normals = face_normals(frames[[0, dying.first + dying.count - 1] if dying else [0]][:, triangles])
     areas = np.linalg.norm(normals, axis=2)
     kept = (normals[..., 2] >= FACING_DOWN * areas).any(axis=0)
     if kept.sum() > triangles_max:
@@ -65,11 +65,6 @@ def _gather(forms: Sequence[Form]) -> tuple[Floats, NDArray[np.int32], NDArray[n
     firsts = np.repeat(counts.cumsum() - counts, [len(form.triangles) for form in forms])
     triangles = np.concatenate([form.triangles for form in forms]) + firsts[:, None]
     return points, triangles, np.repeat(np.arange(len(forms)), counts)
-
-
-def _normals(frames: Reals, triangles: NDArray[np.int32]) -> Reals:
-    first, second, third = (frames[:, corner] for corner in triangles.T)
-    return np.cross(second - first, third - first)
 
 
 def _chosen(shape: Shape, costs: Sequence[float], sizes: Sequence[float], room: float) -> NDArray[np.bool_]:

@@ -106,7 +106,7 @@ _MUZZLE = box(0.13, 0.2, 0.13, p.PINK, (0.85, 0.85)).at(0.17, 0, -0.07)
 _FLIPPERS = gem(0.1, p.TIMBER).sized(0.8, 1.4, 0.3).at(0.14, 0.17, -0.11).paired()
 _FLUKE = rod((-0.2, 0, -0.02), (-0.48, 0.04 * stride(), -0.11), 0.13, p.CHESTNUT, 0.2)
 _COMB = gem(0.026, p.RED).sized(1.3, 0.5, 1.2).at(z=0.04)
-_DOG_COAT = _bands(p.PLAYER, 0.075, 1, 0).sized(6, 1, 1).vital()
+_DOG_COAT = box(0.2, 0.17, 0.11, p.PLAYER, (1, 0.7)).at(-0.02, 0, -0.035).vital()
 
 BEASTS = {
     "dog": Beast(

@@ -17,7 +17,10 @@ from epochal.client.art.vehicles import missile_rack
 from epochal.client.scene import Link
 
 THICKNESS = 0.34
+TOWER_LOFTINESS = 1.12
 SIDES = len(Link)
+GATE_AXES = (2, 0, 1, 3)
+"""In eighths of a turn from east. A gate takes the first of those along which it has most links."""
 
 
 class Masonry(NamedTuple):
@@ -48,17 +51,15 @@ def _rampart(masonry: Masonry, length: float) -> Shape:
 
 
 def _barrier(masonry: Masonry, length: float) -> Shape:
-    wall = box(length, THICKNESS + 0.06, 0.16, p.shaded(masonry.paint, 0.9), (1, 0.55)) + box(
-        length, 0.2, masonry.height, masonry.paint
-    )
-    return (wall + box(length, 0.24, 0.05, p.PLAYER, (1, 0.7)).at(z=masonry.height)).vital()
+    toe = box(length, THICKNESS + 0.06, 0.16, p.shaded(masonry.paint, 0.9), (1, 0.55))
+    coping = box(length, 0.24, 0.05, p.PLAYER, (1, 0.7)).at(z=masonry.height)
+    return (toe + box(length, 0.2, masonry.height, masonry.paint) + coping).vital()
 
 
 def _light_fence(masonry: Masonry, length: float) -> Shape:
     beams = box(length, 0.035, 0.045, p.GLOW).row(3, z=0.14).at(z=0.38)
-    return (
-        box(length, THICKNESS, 0.14, masonry.paint, (1, 0.6)) + box(length, 0.12, 0.03, p.PLAYER).at(z=0.14) + beams
-    ).vital()
+    sill = box(length, THICKNESS, 0.14, masonry.paint, (1, 0.6)) + box(length, 0.12, 0.03, p.PLAYER).at(z=0.14)
+    return (sill + beams).vital()
 
 
 def _base(masonry: Masonry) -> Shape:
@@ -123,7 +124,9 @@ def masonry_of(epoch: int) -> Masonry:
 @cache
 def tower_model(masonry: Masonry, side_tiles: int, against_aircraft: bool) -> Model:
     built = _battery(masonry) if against_aircraft else masonry.tower(masonry)
-    shape = foundation(0.98 * side_tiles, p.shaded(masonry.paint, 0.85)) + built.sized(side_tiles)
+    shape = foundation(0.98 * side_tiles, p.shaded(masonry.paint, 0.85)) + built.sized(side_tiles).sized(
+        1, 1, TOWER_LOFTINESS
+    )
     return modelled(shape, BUDGET, _far_tower(masonry.paint, side_tiles))
 
 
@@ -156,10 +159,13 @@ def _arms(masonry: Masonry, sides: list[int]) -> Shape:
 
 def _pier(masonry: Masonry, side: float, rise: float) -> Shape:
     height = masonry.height + rise
-    cap = box(side + 0.05, side + 0.05, 0.05, p.shaded(masonry.paint, 1.1)) + box(
-        side, side, 0.4 * side, p.PLAYER_ROOF, (0, 0)
-    ).at(z=0.05)
-    return (footed(side, side, height, masonry.paint) + cap.at(z=height)).vital()
+    cornice = box(side + 0.05, side + 0.05, 0.05, p.shaded(masonry.paint, 1.1))
+    cap = cornice + box(side, side, 0.5 * side, p.PLAYER_ROOF, (0, 0)).at(z=0.05)
+    if masonry.stretch is _palisade:
+        dressing = box(0.07, 0.07, height, p.TIMBER).at(side / 2 - 0.02, side / 2 - 0.02).around(4)
+    else:
+        dressing = box(side + 0.05, side + 0.05, 0.16, p.shaded(masonry.paint, 0.9), (0.95, 0.95))
+    return (footed(side, side, height, masonry.paint) + cap.at(z=height)).vital() + dressing.detail()
 
 
 def _sides(links: int) -> list[int]:
@@ -169,6 +175,9 @@ def _sides(links: int) -> list[int]:
 @cache
 def wall_model(masonry: Masonry, links: int) -> Model:
     sides = _sides(links)
+    if not sides:
+        lone = _stretch(masonry, 0.7) + _pier(masonry, 0.18, 0.06).sized(1, 2, 1).at(0.37).around(2)
+        return modelled(lone.turned(90), BUDGET, _far_wall(masonry.paint))
     runs_straight = len(sides) == 2 and sides[1] - sides[0] == SIDES // 2
     needs_pier = not runs_straight or masonry.stretch is _light_fence
     pier = _pier(masonry, 0.2 if runs_straight else 0.44, 0.06 if runs_straight else 0.16) if needs_pier else NOTHING
@@ -178,14 +187,13 @@ def wall_model(masonry: Masonry, links: int) -> Model:
 @cache
 def gate_model(masonry: Masonry, links: int) -> Model:
     sides = _sides(links)
-    axis = max(range(SIDES // 2), key=lambda side: (side in sides) + (side + SIDES // 2 in sides))
+    axis = max(GATE_AXES, key=lambda side: (side in sides) + (side + SIDES // 2 in sides))
     reach, height = _reach(axis), masonry.height
     pier = _pier(masonry, 0.24, 0.34).sized(1, 1.7, 1).at(0.35)
     lintel = box(0.48, THICKNESS, 0.14, masonry.paint) + box(0.48, THICKNESS + 0.06, 0.1, p.PLAYER, (1, 0)).at(z=0.14)
     leaf = p.GLOW if masonry.stretch is _light_fence else p.IRON if masonry.stretch is _barrier else p.TIMBER
-    doors = footed(0.215, 0.07, height + 0.05, leaf).at(0.115) + box(0.2, 0.09, 0.04, p.PLAYER).row(2, z=0.24).at(
-        0.115, 0, height / 2
-    )
+    straps = box(0.2, 0.09, 0.04, p.PLAYER).row(2, z=0.24).at(z=height / 2)
+    doors = (footed(0.215, 0.07, height + 0.05, leaf) + straps).at(0.115)
     flank = _stretch(masonry, reach - 0.4).at((reach + 0.4) / 2) if axis % 2 else NOTHING
     gatehouse = (pier + doors + flank).around(2) + lintel.at(z=height + 0.04).vital()
     others = _arms(masonry, [side for side in sides if side % (SIDES // 2) != axis])

@@ -2,14 +2,14 @@
 
 from epochal.client.art import engines, props
 from epochal.client.art import palette as p
-from epochal.client.art.architecture import ATOMIC, IMPERIAL, Era
+from epochal.client.art.architecture import ATOMIC, DIGITAL, IMPERIAL, Era
 from epochal.client.art.features import PROUD
 from epochal.client.art.looks import Look
 from epochal.client.art.shapes import Shape, box, dome, drum, gem, panel, rod, slab
 
 
 def siege_factory(era: Era) -> list[Shape]:
-    product = engines.catapult if era.first_epoch < IMPERIAL.first_epoch else engines.cannon
+    product = {IMPERIAL: engines.cannon, ATOMIC: engines.howitzer, DIGITAL: engines.howitzer}.get(era, engines.catapult)
     return [
         era.hall(1.05, 0.95, 0.5).at(-0.3, -0.38),
         props.chimney(p.ROCK, 1.05, 0.1).at(-0.74, 0.32),

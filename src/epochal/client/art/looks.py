@@ -12,15 +12,15 @@ from epochal.data.schema import Rules
 
 
 class Look(Model):
-    body: str = Field("foot", description="One of `units.BODIES`")
-    outfit: str = Field("tunic", description="One of `clothes.OUTFITS`")
-    hat: str = Field("hair", description="One of `clothes.HATS`")
-    shield: str = Field("none", description="One of `clothes.SHIELDS`")
-    gear: tuple[str, ...] = Field((), strict=False, description="Any of `clothes.GEAR`")
-    weapon: str = Field("none", description="One of `weapons.WEAPONS`")
-    paint: str = Field("chestnut", description="Of a mount or a machine: one of `palette.PAINTS`")
-    size: float = Field(1, gt=0)
-    from_epoch: int = Field(0, description="In a list of looks, the owner's epoch in which this one takes over")
+    body: str = Field(default="foot", description="One of `units.BODIES`")
+    outfit: str = Field(default="tunic", description="One of `clothes.OUTFITS`")
+    hat: str = Field(default="hair", description="One of `clothes.HATS`")
+    shield: str = Field(default="none", description="One of `clothes.SHIELDS`")
+    gear: tuple[str, ...] = Field(default=(), strict=False, description="Any of `clothes.GEAR`")
+    weapon: str = Field(default="none", description="One of `weapons.WEAPONS`")
+    paint: str = Field(default="chestnut", description="Of a mount or a machine: one of `palette.PAINTS`")
+    size: float = Field(default=1, gt=0)
+    from_epoch: int = Field(default=0, description="In a list of looks, the owner's epoch in which this one takes over")
 
 
 @cache

@@ -66,7 +66,7 @@ def toppled(shape: Shape, thickness: float) -> Shape:
 
 def keeled(shape: Shape, thickness: float) -> Shape:
     """Falls on its side as it dies."""
-    return shape.rolled(-86 * FALL).at(y=2 * thickness * FALL, z=thickness * FALL)
+    return shape.rolled(-86 * FALL).at(y=2 * thickness * FALL, z=0.65 * thickness * FALL)
 
 
 def wrecked(shape: Shape) -> Shape:

@@ -16,7 +16,7 @@ def cavalry(look: Look) -> Shape:
 
 
 def barded_cavalry(look: Look) -> Shape:
-    hem = box(0.6, 0.305, 0.04, p.WHITE).at(z=-0.145).detail()
+    hem = box(0.6, 0.305, 0.04, p.PLAYER_LIGHT).at(z=-0.145).detail()
     return _horseman(look, box(0.58, 0.29, 0.23, p.PLAYER, (0.86, 0.76)).at(z=-0.11), hem)
 
 

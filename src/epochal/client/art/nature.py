@@ -11,7 +11,7 @@ from epochal.client.art.shapes import Paint, Shape, box, drum, gem, join, lathe,
 from epochal.data.fields import Job
 
 TREE_BUDGET = Budget(near=70, middle=24, far=8)
-SITE_BUDGET = Budget(near=240, middle=90, far=8)
+SITE_BUDGET = Budget(near=240, middle=100, far=8)
 ROOT_DEPTH = 0.2
 
 
@@ -59,7 +59,8 @@ def _mine(rock: Paint, ore: Paint) -> Shape:
     crystal = drum(0.13, 0.28, p.shaded(ore, 1.1), 4, 0)
     summit = crystal.at(z=0.44).pitched(10)
     flanks = crystal.at(z=0.33).pitched(38).around(3) + crystal.sized(0.8).at(z=0.34).pitched(62).turned(60).around(3)
-    return _outcrop(rock).vital() + (summit + flanks).at(z=0.06)
+    nuggets = lump(0.14, ore, 7).at(0.38, 0, 0.08).turned(65).around(3)
+    return _outcrop(rock).vital() + (summit + flanks).at(z=0.06) + nuggets
 
 
 def _quarry() -> Shape:

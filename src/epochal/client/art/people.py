@@ -59,5 +59,5 @@ def _arm(outfit: Outfit, side: int, hand: Place, seen_from_afar: bool) -> Shape:
 def _head(look: Look) -> Shape:
     skull = lathe(((0.05, CHIN), (0.076, CHIN + 0.045), (0.074, BROW + 0.015)), p.SKIN)
     eyes = panel(0.015, 0.024, p.BLACK).at(0.068, 0.022, BROW - 0.045).paired()
-    head = (skull + eyes).or_plainly(drum(0.085, BROW + 0.01 - CHIN, p.SKIN, 3).at(z=CHIN))
+    head = (skull + eyes).or_plainly(drum(0.078, BROW - CHIN, p.SKIN, 4).at(z=CHIN))
     return head + HATS[look.hat].at(z=BROW)

@@ -18,7 +18,10 @@ def house(era: Era) -> list[Shape]:
     """Its plot is half the size, so it is drawn twice as large."""
     chimney = props.chimney(era.wall, 0.78).at(-0.2, -0.16) if era in (MEDIEVAL, IMPERIAL) else NOTHING
     home = era.hall(0.68, 0.62, 0.36).at(-0.06, -0.06)
-    return [part.sized(2) for part in (home, chimney, props.barrel().at(0.35, 0.35), props.shrub(0.08).at(-0.25, 0.38))]
+    return [
+        part.sized(2)
+        for part in (home, chimney, props.barrel(era.frame).at(0.35, 0.35), props.shrub(0.08).at(-0.25, 0.38))
+    ]
 
 
 def _meeting_place(era: Era) -> Shape:
@@ -31,7 +34,7 @@ def settlement(era: Era) -> list[Shape]:
         _meeting_place(era).at(0.5, 0.5),
         props.logs().turned(90).at(0.66, -0.25),
         props.crates().at(-0.6, 0.48),
-        props.barrel().at(-0.25, 0.68),
+        props.barrel(era.frame).at(-0.25, 0.68),
         props.flag(0.85).at(0.66, -0.66),
     ]
 
@@ -42,7 +45,7 @@ def town_center(era: Era) -> list[Shape]:
         era.hall(0.95, 0.68, 0.4).turned(90).at(-0.5, 0.3),
         era.tower(0.28, 1.15).at(-0.55, -0.52),
         _meeting_place(era).at(0.45, 0.5),
-        props.barrel().row(2, x=0.15).at(0.05, 0.82),
+        props.barrel(era.frame).row(2, x=0.15).at(0.05, 0.82),
     ]
 
 

@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from epochal.client.art.model import Mesh, Model
+from epochal.client.art.shapes import Reals, face_normals
 from epochal.client.scene import Action, Color
 
-Reals = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 SAMPLES_PER_SIDE = 2
@@ -38,8 +38,7 @@ def portrait(model: Model, color: Color, side_pixels: int) -> Image.Image:
 
 def draw(mesh: Mesh, points: Reals, seen: Reals, color: Color, side: int) -> Image.Image:
     """Draw one pose. `points` are its vertices in the world, and `seen` the same in pixels, with their nearness."""
-    first, second, third = seen[mesh.triangles].transpose(1, 0, 2)
-    triangles = mesh.triangles[np.cross(second - first, third - first)[:, 2] > 1e-6]
+    triangles = mesh.triangles[face_normals(seen[mesh.triangles])[:, 2] > 1e-6]
     corners = seen[triangles]
     face, x, y = _covered(corners, side)
     # A value at the three corners, times this, is its plane: the change along x, along y, and the value at 0.
@@ -70,7 +69,7 @@ def draw(mesh: Mesh, points: Reals, seen: Reals, color: Color, side: int) -> Ima
 
 
 def _light(corners: Reals) -> Reals:
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = face_normals(corners)
     facing = normals @ SUN / np.linalg.norm(normals, axis=1)
     return np.asarray(SKYLIGHT + facing.clip(0)[:, None] * SUNLIGHT)
 

@@ -34,7 +34,7 @@ def crates() -> Shape:
     return crate + crate.turned(20).at(0.03, 0.18) + crate.sized(0.8).turned(-15).at(0, 0.07, 0.14)
 
 
-def barrel(paint: Paint = p.LEATHER) -> Shape:
+def barrel(paint: Paint) -> Shape:
     return lathe(((0.05, 0), (0.066, 0.075), (0.05, 0.15)), paint)
 
 
@@ -98,9 +98,8 @@ def colonnade(count: int, span: float, height: float, paint: Paint) -> Shape:
 
 
 def portico(era: Era, width: float, height: float) -> Shape:
-    pediment = box(0.3, width + 0.14, 0.15, era.trim, (1, 0)) + box(
-        0.27, width + 0.17, 0.165, p.PLAYER_ROOF, (1, 0)
-    ).at(-0.025, 0, 0.01)
+    roof = box(0.27, width + 0.17, 0.165, p.PLAYER_ROOF, (1, 0)).at(-0.025, 0, 0.01)
+    pediment = box(0.3, width + 0.14, 0.15, era.trim, (1, 0)) + roof
     return colonnade(4, width, height, era.trim).at(0.08) + pediment.at(z=height).vital()
 
 
@@ -128,9 +127,8 @@ def crane(paint: Paint, height: float) -> Shape:
 
 def healing_sign() -> Shape:
     bars = panel(0.075, 0.24, p.GREEN).at(z=-0.12) + panel(0.24, 0.075, p.GREEN).at(z=-0.0375)
-    return (
-        drum(0.19, 0.04, p.WHITE, 8).at(z=-0.02).pitched(90) + bars.at(0.02 + PROUD).around(2)
-    ).vital() + _sign_post()
+    disc = drum(0.19, 0.04, p.WHITE, 8).at(z=-0.02).pitched(90)
+    return (disc + bars.at(0.02 + PROUD).around(2)).vital() + _sign_post()
 
 
 def dish() -> Shape:

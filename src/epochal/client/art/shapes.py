@@ -202,6 +202,11 @@ def rod(start: Place, end: Place, radius: float, paint: Paint, tip: float = 1, s
     return leaning.pitched(np.degrees(np.arctan2(x, z))).at(*start)
 
 
+def face_normals(corners: Reals) -> Reals:
+    """Of triangles given by corner and axis. Each is as long as twice the triangle's area."""
+    return np.cross(corners[..., 1, :] - corners[..., 0, :], corners[..., 2, :] - corners[..., 0, :])
+
+
 def _solid(full: Form, plain: Form, paint: Paint) -> Shape:
     return Shape((Solid(full, plain, paint),), _IDENTITY[None])
 
