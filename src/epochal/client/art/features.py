@@ -66,4 +66,4 @@ def foundation(side: float, paint: Paint, top: float = 0.025) -> Shape:
     half, cut, depth = side / 2, side * 0.43, FOUNDATION_DEPTH + top
     front = ((cut, -half), (half, -cut), (half, cut), (cut, half))
     cut_corners = slab(front + tuple((-x, -y) for x, y in front), depth, paint).rolled(90).at(z=top - depth / 2)
-    return cut_corners.or_plainly(footed(side, side, top, paint))
+    return cut_corners.vital()
