@@ -113,12 +113,12 @@ def screenshot(
 
 
 def _art_maker(assets: Path | None) -> Callable[["Rules"], "Art"]:
-    from epochal.client.art.exported import ExportedArt
     from epochal.client.art.own import OwnArt
-    from epochal.data.load import load_rules
 
     if assets is None:
         return OwnArt
+    from epochal.client.art.exported import ExportedArt
+    from epochal.data.load import load_rules
 
     def exported(rules: "Rules") -> ExportedArt:
         return ExportedArt(assets, OwnArt(rules), rules)

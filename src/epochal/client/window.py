@@ -1,6 +1,7 @@
 """The real window, and the loop of frames."""
 
 import ctypes
+import os
 import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -85,6 +86,8 @@ def _pass_events(app: App) -> None:
 
 
 def _open_window(size: tuple[int, int]) -> pygame.Window:
+    # What a Linux desktop calls the program.
+    os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "epochal")
     try:
         pygame.display.init()
         if pygame.display.get_driver() in NO_SCREEN:

@@ -133,7 +133,7 @@ def _help_text(pen: Pen, control: Control, look: Look) -> None:
         for line in pen.wrapped(text.removeprefix(HEADING_MARK).removeprefix(WARNING_MARK), face, pen.width - x):
             pen.text(line, face, (x, y, pen.width - x, step), color=color)
             y += step
-        y += 3 * bool(key)
+        y += 8 * bool(key)
 
 
 def _minimap(pen: Pen, _: Control, look: Look) -> None:

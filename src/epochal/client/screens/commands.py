@@ -19,6 +19,12 @@ from epochal.sim.kernel.codes import Formation, Kind, Stance
 COLUMNS = 8
 OFFER_SLOTS = 2 * COLUMNS
 SHIFT_COUNT = 5
+HINT = """\
+Select a citizen to build, or a building to train and research.
+
+Right click to move, gather or attack.
+
+F1 shows all the controls."""
 SITE_OF_JOB = {"hunt": "Deer", "farm": "Farm"}
 
 
@@ -66,7 +72,8 @@ def command_looks(session: Session, tool: Tool | None) -> dict[str, Look]:
     if session.own(session.chosen).any():
         offers = session.desk.offers[:OFFER_SLOTS]
         slots |= {index: _offer_look(session, each, tool) for index, each in enumerate(offers) if index not in slots}
-    return {f"slot_{index + 1}": look for index, look in _with_distinct_keys(slots).items()}
+    looks = {f"slot_{index + 1}": look for index, look in _with_distinct_keys(slots).items()}
+    return looks or {"hint": Look(HINT)}
 
 
 def carry_out(session: Session, hand: Hand, press: Press) -> None:

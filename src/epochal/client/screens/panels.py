@@ -80,7 +80,7 @@ class Panels:
         session = self.session
         basis = (session.desk, session.chosen, self.hand.tool)
         if any(map(is_not, basis, self._panels[0])):
-            panels = {"selection": selection_looks(session)} if session.player or len(session.chosen) else {}
+            panels = {"selection": selection_looks(session)} if session.desk.stock or len(session.chosen) else {}
             if session.desk.stock:
                 panels |= {"resources": self._resources(), "commands": command_looks(session, self.hand.tool)}
             self._panels = basis, panels
