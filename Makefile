@@ -3,10 +3,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test lint bench docs fit knowledge
+.PHONY: play demo test lint bench docs fit knowledge
 
 demo: $(READY)
 	$(BIN)/lastro demo
+
+play:
+	$(PYTHON) play.py
 
 test: $(READY)
 	$(BIN)/pytest

@@ -44,6 +44,7 @@ class App:
         art_for: Callable[[Rules], Art] = OwnArt,
         speaker: Silence | None = None,
         seed: int | None = 0,
+        has_showcase: bool = False,
     ) -> None:
         """`folder` holds the saves. `seed` decides the maps that the set-up screen proposes."""
         self.hud = Hud(size)
@@ -53,7 +54,7 @@ class App:
         """The town behind the menu."""
         self.inputs = Inputs(self.hud, self.menus, self._press, self._repaint)
         self._link, self._art_for, self._speaker = link, art_for, speaker or Silence()
-        self._wants_showcase = False
+        self._has_showcase = has_showcase
         self._frame_s = 1 / 60
         self.update(0)
 
@@ -80,7 +81,7 @@ class App:
             self._take(news)
         if self.panels and self.menus.session is None:
             self.panels = None
-            self.show_town_behind_menu(self._wants_showcase)
+            self.show_town_behind_menu()
         self._frame_s += (elapsed_s - self._frame_s) * FRAME_RATE_EASING
         self.inputs.advance(elapsed_s, self.panels)
         if self.panels:
@@ -90,9 +91,8 @@ class App:
             self.showcase.camera.yaw += SHOWCASE_RADIANS_PER_S * elapsed_s
         self._repaint()
 
-    def show_town_behind_menu(self, is_wanted: bool = True) -> None:
-        self._wants_showcase = is_wanted
-        if is_wanted:
+    def show_town_behind_menu(self) -> None:
+        if self._has_showcase:
             self._link.send(messages.Start("showcase"))
 
     def point_of(self, x: float, y: float) -> Point:

@@ -47,7 +47,7 @@ def still(match: Match | None, tick: int, framing: Framing, art_for: Callable[[R
     if not all(map(isfinite, (*(framing.focus or ()), framing.distance or 0))):
         raise GameError("the place and the distance must be finite numbers")
     link = LocalLink(None)
-    app = App(link, framing.size, Path(), art_for=art_for)
+    app = App(link, framing.size, Path(), art_for=art_for, has_showcase=True)
     with _studio(app, framing.with_hud) as (stage, shoot):
         if match is None:
             app.show_town_behind_menu()

@@ -36,7 +36,7 @@ def play(size: tuple[int, int], folder: Path, art_for: Callable[[Rules], Art], l
     link, app = ProcessLink(folder), None
     try:
         with closing(Speaker()) as speaker:
-            app = App(link, window.size, folder, art_for=art_for, speaker=speaker, seed=None)
+            app = App(link, window.size, folder, art_for=art_for, speaker=speaker, seed=None, has_showcase=True)
             _greet(app, folder, load)
             clock = pygame.Clock()
             while not app.menus.wants_to_quit:

@@ -16,6 +16,7 @@ from epochal.client.screens.setup import LEAST_SIDE_TILES
 from epochal.client.skirmish import Skirmish, open_huge_battle, open_skirmish
 from epochal.match import saves
 from epochal.match.match import Match
+from epochal.sim.commands.schema import Plain
 
 CAPITOL = ("blue", "Capitol", [20, 20])
 
@@ -211,3 +212,15 @@ def test_the_hosts_process_plays_autosaves_on_leaving_and_is_missed_if_it_dies(t
     assert second.from_s == first.time_s > 0 and first.sites is opened.scene.sites
     assert saves.load(tmp_path / "Autosave - plains 9.epochal").tick / 20 >= second.time_s
     assert next_news(link, Failed).is_fatal
+
+
+def test_a_skirmish_shows_the_homeland_and_at_last_the_stragglers(tmp_path):
+    seat = Seat(tmp_path)
+    seat.key("S", "Enter")
+    seat.wait(1)
+    scene, names = seat.session.scene, seat.session.type_names
+    assert {"Tree", "Forage Patch", "Gold Mine"} <= {names[each] for each in scene.sites["type"]}
+    assert 2 not in scene.things["player"]
+    seat.match.submit(Plain(do="delete", units=seat.things("Capitol", "Red")["id"].tolist()))
+    seat.wait(1)
+    assert 2 in seat.session.scene.things["player"] and "No enemy has a town" in seat.messages[0]

@@ -3,11 +3,11 @@
 import numpy as np
 import pygame
 import pytest
-from games import begin
 from seats import Seat
 
 from epochal.client.scene import Action, Link
 from epochal.client.sounds import Silence, Sound
+from epochal.sim.commands.schema import Plain
 from epochal.sim.kernel.codes import Formation, Stance, Task
 
 CAPITOL = ("blue", "Capitol", [20, 20])
@@ -144,9 +144,7 @@ def test_a_building_out_of_sight_stays_as_it_was_seen_even_in_a_save(tmp_path):
     seat.key("Ctrl+A", "V")
     seat.click(10, 30, button=3)
     seat.wait(20)
-    seat.link.host.game.match.submit(
-        begin({"players": {"red": {}}}, [{"do": "delete", "units": int(seat.things("House")["id"][0])}]).cues[0].command
-    )
+    seat.match.submit(Plain(do="delete", units=int(seat.things("House")["id"][0])))
     seat.wait(1)
     seat.key("Ctrl+S", "F10", "L", "Enter")
     assert seat.places("House") == [(60.5, 60.5)] and 32.5 in seat.session.scene.things["x"]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from epochal.client.host.messages import Desk, Ids, Place, Queued, Survey
+from epochal.client.host.messages import Desk, Ids, Place, Plot, Queued
 from epochal.client.host.offers import Offers
 from epochal.data.fields import RESOURCES
 from epochal.sim.availability import population_limit
@@ -22,7 +22,7 @@ FLAGS_MAX = 32
 _WALKS = (Task.MOVE, Task.ATTACK_MOVE, Task.PATROL)
 
 
-def read_desk(state: State, player: int | None, selected: Ids, survey: Survey) -> Desk:
+def read_desk(state: State, player: int | None, selected: Ids, plot: Plot | None) -> Desk:
     """`selected` holds only what is in the player's sight."""
     facts = tuple(_facts(state, find(state.world, int(selected[0])), player)) if len(selected) == 1 else ()
     if player is None:
@@ -38,7 +38,7 @@ def read_desk(state: State, player: int | None, selected: Ids, survey: Survey) -
         idle_citizens=_idle_citizens(state, player),
         facts=facts,
         offers=offers.of([state.type_names[each] for each in finished_types]),
-        plot=offers.plot(survey),
+        plot=plot,
     )
     if len(units := own[state.column("kind", own) == Kind.UNIT]):
         stance, formation = (_shared(state.column(field, units)) for field in ("stance", "formation"))

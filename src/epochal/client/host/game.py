@@ -11,7 +11,7 @@ from epochal.client.host.desk import read_desk
 from epochal.client.host.herald import Herald
 from epochal.client.host.keepsakes import Keepsakes
 from epochal.client.host.messages import Desk, Ended, News, Notice, Opened, Place, Survey, Topic, no_ids
-from epochal.client.host.offers import Offers
+from epochal.client.host.plots import check_explored, plot_for
 from epochal.client.host.sights import Sights
 from epochal.client.words import sentence
 from epochal.match import saves
@@ -36,7 +36,9 @@ class Game:
         """Where a replay ends."""
         self.is_over = False
         self._sender = player
-        self._sights = Sights(match.state, None if self.kept.is_revealed else self.kept.player, self.kept.remembered)
+        country, number = match.opening.layout.country, self.kept.player
+        town = country.towns[number - 1].at if country and number else None
+        self._sights = Sights(match.state, None if self.kept.is_revealed else number, self.kept.remembered, town)
         self._herald = Herald(match.state, self.kept.player)
         self._refusals: list[str] = []
         self._refusals_tick = match.tick
@@ -76,7 +78,7 @@ class Game:
             return
         command = spell_command(_COMMAND.validate_python(fields), self.match.opening.vocabulary)
         if isinstance(command, Build):
-            Offers(self.match.state, self.kept.player).check_explored(command)
+            check_explored(self._sights, command)
         self.match.submit(command, self._sender)
 
     def step(self) -> None:
@@ -89,7 +91,7 @@ class Game:
         self._looked_tick, scene = self.match.tick, self._sights.scene()
         self.kept.history = sampled(self.kept.history, self.match.state)
         refusals, self._refusals = dict.fromkeys(self._refusals), []
-        return [scene, *(refusal(each) for each in refusals), *self._herald.notices(scene)]
+        return [scene, *(refusal(each) for each in refusals), *self._herald.notices(scene), *self._reveal_stragglers()]
 
     def desk(self) -> Desk:
         state = self.match.state
@@ -97,7 +99,8 @@ class Game:
         in_sight = self._sights.sees(*(state.places(selected) // TILE).T) | (
             state.column("kind", selected) == Kind.SITE
         )
-        return read_desk(state, self.kept.player, selected[in_sight], self.survey)
+        plot = plot_for(state, self.kept.player, self._sights, self.survey) if self.kept.player else None
+        return read_desk(state, self.kept.player, selected[in_sight], plot)
 
     def ending(self) -> Ended | None:
         """If the game has just come to its end."""
@@ -121,6 +124,20 @@ class Game:
         self.kept.remembered = self._sights.remembered
         self.match.keepsakes = self.kept.arrays()
         saves.save(self.match, path)
+
+    def _reveal_stragglers(self) -> list[Notice]:
+        """Or else a skirmish that is won would end in a search of the whole map for one citizen."""
+        state = self.match.state
+        enemies = state.world.players[self.kept.player or 0].enemies
+        if self._sights.sees_all or not (enemies and self.match.opening.layout.country):
+            return []
+        buildings = state.awake_ids(Kind.BUILDING)
+        owners = state.column("player", buildings[state.stat("role", buildings) == Role.TOWN])
+        if (enemies >> owners & 1).any():
+            return []
+        self.kept.is_revealed = True
+        self._sights.reveal()
+        return [Notice("No enemy has a town left, so the whole map is shown")]
 
     def _note_refusals(self) -> None:
         if self._refusals_tick != self.match.tick and self.kept.player is not None:

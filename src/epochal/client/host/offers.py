@@ -3,19 +3,13 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-import numpy as np
-
-from epochal.client.host.messages import Offer, Plot, Survey
+from epochal.client.host.messages import Offer
 from epochal.data.objects import Purchase
 from epochal.sim import availability
-from epochal.sim.commands.building import buildable, corners_for
-from epochal.sim.commands.schema import Build
-from epochal.sim.places import footprint_corner, point_in_steps
+from epochal.sim.commands.building import buildable
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import State
 from epochal.sim.treasury import check_price
-
-UNEXPLORED = "the ground there is not explored"
 
 
 class Offers:
@@ -31,28 +25,6 @@ class Offers:
         else:
             offers = [*self._units(type_names), *self._advance(type_names), *self._researches(type_names)]
         return tuple(offer for _, offer in sorted(offers, key=lambda each: each[0]))
-
-    def plot(self, survey: Survey) -> Plot | None:
-        if survey.type is None:
-            return None
-        state, kind = self._state, self._rules.buildings[survey.type]
-        command = Build(do="build", units=[], type=survey.type, at=[*survey.at], to=survey.to and [*survey.to])
-        corners = [footprint_corner(*point_in_steps(survey.at, state.size), kind.footprint_tiles, state.size)]
-        try:
-            self.check_explored(command)
-            corners = corners_for(state, command, self._player, kind)
-            price = np.multiply(list(state.stats(self._player, survey.type).cost), len(corners))
-            reason = self._reason(price.tolist(), buildable, survey.type)
-        except RejectedError as rejection:
-            reason = str(rejection)
-        half_tiles = kind.footprint_tiles / 2
-        return Plot([(column + half_tiles, row + half_tiles) for column, row in corners], reason)
-
-    def check_explored(self, command: Build) -> None:
-        """Or else a preview would tell what lies in the dark."""
-        sight = self._state.grid(self._state.world.sight, self._state.world.players[self._player].side)
-        if not all(sight[int(y), int(x)] for x, y in filter(None, (command.at, command.to))):
-            raise RejectedError(UNEXPLORED)
 
     @property
     def _epoch(self) -> int:
@@ -107,9 +79,15 @@ class Offers:
         return kind.first_epoch > self._epoch, Offer(verb, name, tuple(price), kind.time_s, kind.hotkey, reason)
 
     def _reason(self, price: list[int], check: Callable[..., object], *arguments: object) -> str | None:
-        try:
-            check(self._state, self._player, *arguments)
-            check_price(self._state, self._player, price)
-        except RejectedError as rejection:
-            return str(rejection)
-        return None
+        return reason_against(self._state, self._player, price, check, *arguments)
+
+
+def reason_against(
+    state: State, player: int, price: list[int], check: Callable[..., object], *arguments: object
+) -> str | None:
+    try:
+        check(state, player, *arguments)
+        check_price(state, player, price)
+    except RejectedError as rejection:
+        return str(rejection)
+    return None

@@ -1,5 +1,7 @@
 """Turns the state into scenes. It only reads, and finds deaths and shots by comparing one look with the last."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,15 +15,21 @@ from epochal.sim.state import Columns, State
 from epochal.sim.terrain import Terrain, terrain_of
 
 FOG_EVERY_TICKS = 4
+HOMELAND_TILES = 14
 MELEE_RANGE = TILE
 INSTANT_SHOT_S = 0.12
 """How long a shot that lands at once is shown in flight."""
 
 
 class Sights:
-    def __init__(self, state: State, player: int | None, remembered: Columns | None = None) -> None:
-        """With no player, everything is in sight."""
+    def __init__(
+        self, state: State, player: int | None, remembered: Columns | None = None, town: Sequence[float] | None = None
+    ) -> None:
+        """With no player, everything is in sight. The ground round a starting `town` counts as explored."""
         self._state = state
+        rows, columns = np.ogrid[: state.size[1], : state.size[0]]
+        x, y = town or (np.inf, np.inf)
+        self._is_homeland = np.hypot(columns + 0.5 - x, rows + 0.5 - y) <= HOMELAND_TILES
         self._side = None if player is None else state.world.players[player].side
         self.land = _land_of(state)
         self.remembered = np.zeros(0, THING) if remembered is None else remembered
@@ -63,6 +71,16 @@ class Sights:
         if self._side is None:
             return np.ones(len(columns), bool)
         return np.asarray(self._state.grid(self._state.world.sight, self._side)[rows, columns] > fog.EXPLORED)
+
+    @property
+    def sees_all(self) -> bool:
+        return self._side is None
+
+    def reveal(self) -> None:
+        self._side = None
+
+    def is_explored(self, place: Sequence[float]) -> bool:
+        return bool(self._fog[int(place[1]), int(place[0])] != UNEXPLORED)
 
     def _carry_over(self, seen: Columns, records: Columns) -> NDArray[np.bool_]:
         """Tell each thing where it was. Returns those that have struck since."""
@@ -125,7 +143,7 @@ class Sights:
             return np.full(self.land.terrain.shape, IN_SIGHT, np.uint8)
         sight = self._state.grid(self._state.world.sight, self._side)
         shades = np.array([UNEXPLORED, EXPLORED, IN_SIGHT], np.uint8)
-        return np.asarray(shades[(sight > 0).view(np.uint8) + (sight > fog.EXPLORED)])
+        return np.asarray(shades[((sight > 0) | self._is_homeland).view(np.uint8) + (sight > fog.EXPLORED)])
 
     def _read_sites(self) -> Columns:
         state = self._state
