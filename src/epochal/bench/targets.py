@@ -103,6 +103,24 @@ def _compile(bench: Bench) -> Iterator[Figure]:
     yield Figure("first run of two processes started together, s", elapsed_s, "<", 90)
 
 
+def _client(_: Bench) -> Iterator[Figure]:
+    from epochal.bench import frames
+    from epochal.client.render.budget import DRAW_CALLS_MAX, TRIANGLES_MAX
+
+    for name, trial in (("50,000 in battle", frames.battle), ("50,000 of every type", frames.parade)):
+        run = in_own_process(trial, 50_000)
+        yield Figure(f"{name}: units in view", run["in_view"], ">=", 50_000)
+        yield Figure("client's work for a frame, ms", run["frame_ms"], "<", 4)
+        yield Figure("for one with a new scene, ms", run["new_scene_ms"])
+        yield Figure("for a frame with one army selected, ms", run["selected_ms"])
+        yield Figure("most draw calls at any zoom", run["draw_calls"], "<=", DRAW_CALLS_MAX)
+        yield Figure("most triangles at any zoom", run["triangles"], "<=", TRIANGLES_MAX)
+    run = in_own_process(frames.town, frames.TOWN_FRAMES)
+    yield Figure("a town at 720p: frames a second", run["frames_per_s"], ">=", 15)
+    yield Figure("units in view at the start", run["in_view"], ">=", 140)
+    yield Figure("drawn in software (1 is yes)", run["is_software"])
+
+
 def _median(runs: list[trials.Figures], name: str) -> float:
     return median(run[name] for run in runs)
 
@@ -116,4 +134,5 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "ai": _ai,
     "small": _small,
     "compile": _compile,
+    "client": _client,
 }

@@ -32,7 +32,7 @@ WAR_S = 600
 def battle(count: int) -> Figures:
     units = load_rules().units
     tougher = {f"units.{name}.hp": units[name].hp * workloads.BATTLE_HP_FACTOR for name in units}
-    match = _begin(workloads.battle(count), [Happening.DAMAGE, Happening.DIED], tougher)
+    match = begin(workloads.battle(count), [Happening.DAMAGE, Happening.DIED], tougher)
     warm_ms = [_timed_step(match) for _ in range(WARM_TICKS)]
     times_ms, fighting, blows = [], [], 0
     for _ in range(TIMED_TICKS):
@@ -50,7 +50,7 @@ def battle(count: int) -> Figures:
 
 
 def march(count: int) -> Figures:
-    match = _begin(workloads.march(count))
+    match = begin(workloads.march(count))
     units = match.state.used[1:]
     times_ms = [_timed_step(match)]
     while (units["order"]["task"] != Task.IDLE).any() and match.tick < MARCH_LIMIT_S * TICKS_PER_S:
@@ -61,7 +61,7 @@ def march(count: int) -> Figures:
 
 
 def economy(count: int) -> Figures:
-    match = _begin(workloads.economy(count), [Happening.GATHERED, Happening.DEPOSITED])
+    match = begin(workloads.economy(count), [Happening.GATHERED, Happening.DEPOSITED])
     times_ms = [_timed_step(match) for _ in range(ECONOMY_S * TICKS_PER_S)]
     return _summary(times_ms) | {
         "gathering": int(np.count_nonzero(match.state.used["order"]["task"] == Task.GATHER)),
@@ -72,7 +72,7 @@ def economy(count: int) -> Figures:
 
 def skirmish(minutes: int) -> Figures:
     started_s = time.perf_counter()
-    match = _begin(workloads.skirmish())
+    match = begin(workloads.skirmish())
     match.run_to(minutes * 60 * TICKS_PER_S)
     return {"elapsed_s": time.perf_counter() - started_s, "alive": _units(match)}
 
@@ -89,9 +89,9 @@ def war(count: int) -> Figures:
 
 def _timed_war(count: int) -> list[tuple[float, float, int]]:
     """For each tick: its time, the computer players' part of that with their commands, and the units alive."""
-    match = _begin(workloads.war(count))
+    match = begin(workloads.war(count))
     play, thinking_ms = match.computers.play, []
-    match.computers.play = lambda: thinking_ms.append(_time_ms(play))  # type: ignore[method-assign]
+    match.computers.play = lambda: thinking_ms.append(time_ms(play))  # type: ignore[method-assign]
     return [(_timed_step(match), thinking_ms[-1], _units(match)) for _ in range(WAR_S * TICKS_PER_S)]
 
 
@@ -99,7 +99,7 @@ def _units(match: Match) -> int:
     return sum(player.units for player in match.state.world.players)
 
 
-def _begin(
+def begin(
     workload: workloads.Workload, happenings: Sequence[Happening] = (), overrides: Figures | None = None
 ) -> Match:
     prepare()
@@ -110,13 +110,13 @@ def _begin(
 
 
 def _timed_step(match: Match) -> float:
-    return _time_ms(match.step)
+    return time_ms(match.step)
 
 
-def _time_ms(work: Callable[[], None]) -> float:
-    started_s = time.perf_counter()
+def time_ms(work: Callable[[], None], clock: Callable[[], float] = time.perf_counter) -> float:
+    started_s = clock()
     work()
-    return (time.perf_counter() - started_s) * 1000
+    return (clock() - started_s) * 1000
 
 
 def _summary(times_ms: list[float]) -> Figures:

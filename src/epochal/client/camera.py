@@ -1,7 +1,7 @@
 """Where the player looks from. A point is a place in the window, from its top left corner."""
 
 from dataclasses import dataclass
-from math import cos, hypot, log, pi, radians, sin, tan
+from math import atan2, cos, hypot, log, pi, radians, sin, tan
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +18,7 @@ DISTANCE_MIN = 2.6
 DISTANCE_DEFAULT = 25.0
 YAW_DEFAULT = -3 * pi / 4
 PITCH_DEGREES_BY_DISTANCE = {DISTANCE_MIN: 28, DISTANCE_DEFAULT: 50, 300: 58}
+_LOG_DISTANCES, _DEGREES = np.array([(log(tiles), degrees) for tiles, degrees in PITCH_DEGREES_BY_DISTANCE.items()]).T
 AIM_HEIGHT = 0.4
 """A soldier's chest."""
 CLEARANCE = 0.6
@@ -64,7 +65,7 @@ class Camera:
     def distance_max(self) -> float:
         """From here the whole map is in view at any yaw."""
         reach = hypot(*self.ground.size) / 2
-        return max(reach * (LENS * max(1, 1 / self.aspect) + 0.6), 2 * DISTANCE_DEFAULT)
+        return max(reach * (LENS * max(0.88, 1 / self.aspect) + 0.6), 2 * DISTANCE_DEFAULT)
 
     @property
     def aspect(self) -> float:
@@ -72,8 +73,7 @@ class Camera:
 
     @property
     def pitch(self) -> float:
-        distances, degrees = zip(*PITCH_DEGREES_BY_DISTANCE.items(), strict=True)
-        return radians(np.interp(log(self._distance), np.log(distances), degrees))
+        return radians(np.interp(log(self._distance), _LOG_DISTANCES, _DEGREES))
 
     @property
     def points_per_tile(self) -> float:
@@ -116,7 +116,7 @@ class Camera:
         """The map sits a little high in the window, clear of the panels along the bottom."""
         self.focus = self.ground.size[0] / 2, self.ground.size[1] / 2
         self.distance = self.distance_max
-        self.pan(0, self.size[1] / 8)
+        self.pan(0, self.size[1] / 10)
 
     def ground_at(self, point: Point) -> Point:
         x, y, _ = self._strike(point)
@@ -140,8 +140,8 @@ class Camera:
         """The window's corners on level ground, clockwise from the top left. They may lie beyond the map."""
         level = float(self.ground.overall_height_at(*self._focus)) if height is None else height
         right, bottom = self.size
-        corners = [self._at_height(self._ray(point), level) for point in ((0, 0), (right, 0), self.size, (0, bottom))]
-        return [(float(x), float(y)) for x, y, _ in corners]
+        corners = self._at_height(self._ray(np.array([(0, 0), (right, 0), (right, bottom), (0, bottom)])), level)
+        return [(x, y) for x, y, _ in corners.tolist()]
 
     def matrix(self) -> Vector:
         """From the map to OpenGL's clip space."""
@@ -159,24 +159,27 @@ class Camera:
         near = float(self.ground.height_at(*self._focus))
         overall = float(self.ground.overall_height_at(*self._focus))
         aim = np.array([*self._focus, near + (overall - near) * min(self._distance / DISTANCE_DEFAULT, 1) + AIM_HEIGHT])
-        level, rise = cos(self.pitch), sin(self.pitch)
-        eye = aim - self._distance * np.array([cos(self.yaw) * level, sin(self.yaw) * level, -rise])
+        eye = aim - self._distance * self._heading(pitch := self.pitch)
         eye[2] = max(eye[2], float(self.ground.height_at(eye[0], eye[1])) + CLEARANCE)
-        forward = (aim - eye) / np.linalg.norm(aim - eye)
+        pitch = atan2(eye[2] - aim[2], self._distance * cos(pitch))
         right = np.array([-sin(self.yaw), cos(self.yaw), 0])
-        return Pose(eye, right, np.cross(forward, right), forward)
+        return Pose(eye, right, up=self._heading(pitch - pi / 2), forward=self._heading(pitch))
 
-    def _ray(self, point: Point) -> Vector:
+    def _heading(self, downward: float) -> Vector:
+        return np.array([cos(self.yaw) * cos(downward), sin(self.yaw) * cos(downward), -sin(downward)])
+
+    def _ray(self, point: Point | Vector) -> Vector:
+        """Like `_at_height`, for one or for several."""
         pose = self.pose
-        across, down = point[0] - self.size[0] / 2, point[1] - self.size[1] / 2
-        ray = pose.forward + (pose.right * across - pose.up * down) / self._focal_points
+        outward = np.subtract(point, (self.size[0] / 2, self.size[1] / 2)) / self._focal_points
+        ray: Vector = pose.forward + outward @ (pose.right, -pose.up)
         # A drag may leave the window and pass the horizon.
-        ray[2] = min(ray[2], -0.05)
+        ray[..., 2] = np.minimum(ray[..., 2], -0.05)
         return ray
 
     def _at_height(self, ray: Vector, height: float) -> Vector:
         eye = self.pose.eye
-        place: Vector = eye + ray * max((height - eye[2]) / ray[2], 0)
+        place: Vector = eye + ray * np.maximum((height - eye[2]) / ray[..., 2:], 0)
         return place
 
     def _strike(self, point: Point) -> Vector:

@@ -4,6 +4,7 @@ All things of one look share a level. The view's depth varies little, so this co
 changes only with the zoom, never as it walks or as the view pans.
 """
 
+from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,9 +20,8 @@ DRAW_CALLS_MAX = 200
 AS_SPECK = LEVELS
 NO_SHADOW = -1
 SPECK_TRIANGLES = 2
-SPECK_UNDER_PIXELS = 3.5
 SHADOW_FROM_PIXELS = 7
-COARSER = 1.25 ** np.arange(48)
+COARSER = [1.15**step for step in range(64)]
 """Each plan that is tried takes everything to be this many times smaller than it is."""
 
 
@@ -41,10 +41,13 @@ def plan(
     sizes = looks.specks["size"] * pixels_per_tile
     costs = np.column_stack([looks.triangles, np.full(len(sizes), SPECK_TRIANGLES), np.zeros(len(sizes), int)])
     every = np.arange(len(sizes))
-    for coarser in COARSER:
-        chosen = _by_size(looks, sizes / coarser, quality)
-        if totals @ (costs[every, chosen.levels] + costs[every, chosen.shadow_levels]) <= triangles:
-            break
+
+    def fits(coarser: float) -> bool:
+        tried = _by_size(looks, sizes / coarser, quality)
+        return bool(totals @ (costs[every, tried.levels] + costs[every, tried.shadow_levels]) <= triangles)
+
+    step = 0 if fits(COARSER[0]) else bisect_left(COARSER, True, hi=len(COARSER) - 1, key=fits)
+    chosen = _by_size(looks, sizes / COARSER[step], quality)
     _save_calls(chosen, batches, totals * sizes**2, draw_calls)
     return chosen
 
@@ -56,13 +59,15 @@ def _by_size(looks: Looks, sizes: NDArray[np.float64], quality: Quality) -> Plan
     plainer = np.maximum(levels, np.minimum(levels + 1, np.where(looks.is_animated, 2, 1)))
     shadow_levels = levels if quality.is_fine else plainer
     return Plan(
-        np.where(sizes < SPECK_UNDER_PIXELS, AS_SPECK, levels),
+        np.where(sizes < quality.speck_under_pixels, AS_SPECK, levels),
         np.where(sizes < SHADOW_FROM_PIXELS, NO_SHADOW, shadow_levels),
     )
 
 
 def _save_calls(chosen: Plan, batches: Integers, areas: NDArray[np.float64], draw_calls: int) -> None:
     """The looks that cover least of the picture lose their shadows, and if that is not enough become specks."""
+    if batches @ (chosen.levels != AS_SPECK) + batches @ (chosen.shadow_levels != NO_SHADOW) <= draw_calls:
+        return
     largest_first = np.argsort(-areas, kind="stable")
     for levels, omitted in ((chosen.levels, AS_SPECK), (chosen.shadow_levels, NO_SHADOW)):
         calls = (batches * (levels != omitted))[largest_first]

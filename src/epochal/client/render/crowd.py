@@ -26,6 +26,9 @@ THING_INPUTS = {
 SPECK_INPUTS = {"paint": ["color"], "size": ["size", "height"]}
 MARGIN_TILES = 1.2
 """Beyond its radius, for its weapons and its shadow."""
+UNCULLED_FROM_DISTANCE = 300
+UNCULLED_FROM_SHARE = 0.9
+"""Culling does not repay its time when things are tiny, or when nearly all are in view."""
 
 Draw = tuple[Loaded, moderngl.VertexArray, int]
 
@@ -61,14 +64,20 @@ class Crowd:
             self._things, self._culled_for = things, None
 
     def cull(self, view: View) -> None:
-        if view is self._culled_for or not (len(self._things) or len(self.seen)):
+        if view is self._culled_for:
             return
-        things = self._things
-        is_seen = view.sees(things["x"], things["y"], MARGIN_TILES + 1.5 * things["radius"])
-        self.seen = where(things, is_seen)
-        self.seen_looks = self._looks_of(self.seen)
-        self._counts = np.bincount(self.seen_looks)
-        self._culled_for, self._sent_for = view, None
+        self._culled_for, seen = view, self._things
+        if len(seen) and view.distance < UNCULLED_FROM_DISTANCE:
+            is_seen = view.sees(seen["x"], seen["y"], MARGIN_TILES + 1.5 * seen["radius"])
+            if np.count_nonzero(is_seen) < UNCULLED_FROM_SHARE * len(seen):
+                seen = where(seen, is_seen)
+        if seen is not self.seen:
+            self.seen, self.seen_looks, self._sent_for = seen, self._looks_of(seen), None
+            self._counts = np.bincount(self.seen_looks)
+
+    @property
+    def is_sent(self) -> bool:
+        return self._sent_for is not None
 
     def counts(self) -> Integers:
         """Of those in view, by look."""

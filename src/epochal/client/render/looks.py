@@ -31,14 +31,16 @@ class Looks:
         # A thing's variant follows from its type and the last byte of its id.
         counts = [min(art.variants(name), VARIANTS) if name else 1 for name in type_names]
         shuffled = np.random.default_rng(0).permutation(256)
-        self._variants = np.array([shuffled % count for count in counts], np.uint8).ravel()
+        self._variants = np.array([shuffled % count for count in counts], np.uint8)
+        self._is_varied = np.array(counts) > 1
 
     def of(self, things: Columns) -> Numbers:
-        types = things["type"].astype(np.int32)
-        variants = self._variants.take(types << 8 | things["id"] & 255) | things["links"]
-        keys = (types * EPOCHS + things["epoch"]) * VARIANTS + variants
+        types = things["type"].astype(np.intp)
+        keys = (types * EPOCHS + things["epoch"]) * VARIANTS + things["links"]
+        varied = np.flatnonzero(self._is_varied.take(types))
+        keys[varied] += self._variants[types[varied], things["id"][varied] & 255]
         looks: Numbers = self._by_key.take(keys)
-        if len(looks) and looks.min() < 0:
+        if looks.min(initial=0) < 0:
             for key in np.unique(keys[looks < 0]).tolist():
                 self._by_key[key] = self._meet(*map(int, np.unravel_index(key, (TYPES, EPOCHS, VARIANTS))))
             looks = self._by_key.take(keys)

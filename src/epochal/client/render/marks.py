@@ -1,5 +1,7 @@
 """What the player's hand adds: rings and plots on the ground, and health bars."""
 
+from operator import is_
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -49,7 +51,8 @@ class Marks:
         self._looks = looks
         self._rings, self._plots = _Layer(gpu, PAINT, "ring"), _Layer(gpu, PAINT, "ring", "FILLED")
         self._bars = _Layer(gpu, TOP, "bar")
-        self._selected = Overlay().selected
+        self._sources: tuple[object, ...] = (None,)
+        self._selected, self._hovered = Overlay().selected, 0
         self._selected_by_slot = np.full(SLOTS, -1, np.int32)
 
     @property
@@ -57,17 +60,22 @@ class Marks:
         return self._rings.triangles + self._plots.triangles + self._bars.triangles
 
     def look(self, view: View, overlay: Overlay, things: Crowd, sites: Crowd, ghosts: Columns) -> None:
+        self._fill_plots(overlay, ghosts)
+        sources = view, things.seen, sites.seen, overlay.selected if len(overlay.selected) else None
+        if overlay.hovered == self._hovered and all(map(is_, sources, self._sources)):
+            return
+        self._sources, self._hovered = sources, overlay.hovered
         self._select(overlay.selected)
         chosen, hovered = self._among(things.seen, overlay)
         chosen_sites, hovered_sites = self._among(sites.seen, overlay)
-        ringed = where(things.seen, chosen)
-        others = [(where(sites.seen, chosen_sites), SELECTED), (where(sites.seen, hovered_sites), HOVERED)]
-        others.append((where(things.seen, hovered), HOVERED))
-        paints = [_paint(len(each), color) for each, color in [(ringed, SELECTED), *others]]
-        if any(len(each) for each, _ in others):
-            ringed = joined(ringed, *(each for each, _ in others))
-        self._rings.fill(ringed, np.concatenate(paints))
-        self._fill_plots(overlay, ghosts)
+        ringed = [
+            (where(things.seen, chosen), SELECTED),
+            (where(things.seen, hovered), HOVERED),
+            (where(sites.seen, chosen_sites), SELECTED),
+            (where(sites.seen, hovered_sites), HOVERED),
+        ]
+        paints = np.concatenate([_paint(len(each), color) for each, color in ringed])
+        self._rings.fill(joined(*(each for each, _ in ringed)), paints)
         self._fill_bars(view, things, chosen, hovered)
 
     def draw_on_ground(self) -> None:
@@ -92,6 +100,8 @@ class Marks:
 
     def _fill_plots(self, overlay: Overlay, ghosts: Columns) -> None:
         rings = [marker for marker in overlay.markers if not marker.is_flag]
+        if not (rings or len(ghosts) or self._plots.triangles):
+            return
         colors = [(*marker.color, round(255 * (1 - min(max(marker.age, 0), 1) ** 2))) for marker in rings]
         colors += [ALLOWED if overlay.ghost and overlay.ghost.allowed else REFUSED] * len(ghosts)
         self._plots.fill(joined(_marker_things(rings), ghosts), np.array(colors, np.uint8))

@@ -49,6 +49,7 @@ SMOKING_MAX = 100
 HEARTHS, PUFFS_PER_HEARTH = 2, 7
 WIND = (-0.35, 0.35, 0)
 FLAG_HALF_HEIGHT = 0.45
+FLAGS_MAX = 1000
 
 
 class Particles:
@@ -80,7 +81,7 @@ class Particles:
         self._live = where(self._live, self._live["dies_s"] > time_s)
         if len(shots) and view.points_per_tile >= SHOTS_FROM_POINTS_PER_TILE:
             self._add(self._fired(where(shots, view.sees(shots["x"], shots["y"], SHOT_MARGIN_TILES))))
-        parts = [self._live, _flags([marker for marker in markers if marker.is_flag], time_s)]
+        parts = [self._live, _flags([marker for marker in markers if marker.is_flag][:FLAGS_MAX], time_s)]
         if len(damaged := where(buildings, (buildings["health"] < SMOKES_UNDER_HEALTH) & (buildings["progress"] >= 1))):
             damaged = where(damaged, view.sees(damaged["x"], damaged["y"], SHOT_MARGIN_TILES))[:SMOKING_MAX]
             burning = where(damaged, damaged["health"] < BURNS_UNDER_HEALTH)

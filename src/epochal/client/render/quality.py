@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from epochal.data.errors import GameError
 
+VARIABLE = "EPOCHAL_QUALITY"
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 
@@ -17,17 +18,18 @@ class Quality:
     """Whether shadows are softened, and the ground has a second, finer grain."""
     pixels_per_triangle: float
     """A model is drawn at the finest level that covers this many pixels for each of its triangles."""
+    speck_under_pixels: float
 
 
-LOW = Quality(samples=0, shadow_side=1024, is_fine=False, pixels_per_triangle=7)
-HIGH = Quality(samples=4, shadow_side=2048, is_fine=True, pixels_per_triangle=0.7)
+LOW = Quality(samples=0, shadow_side=1024, is_fine=False, pixels_per_triangle=7, speck_under_pixels=5)
+HIGH = Quality(samples=4, shadow_side=2048, is_fine=True, pixels_per_triangle=0.7, speck_under_pixels=4)
 QUALITIES = {"low": LOW, "high": HIGH}
 
 
 def quality_for(renderer_name: str) -> Quality:
     """`LOW` for a software renderer and otherwise `HIGH`, unless EPOCHAL_QUALITY says."""
-    if not (chosen := os.environ.get("EPOCHAL_QUALITY")):
+    if not (chosen := os.environ.get(VARIABLE)):
         return LOW if any(name in renderer_name.lower() for name in SOFTWARE_RENDERERS) else HIGH
     if chosen.lower() not in QUALITIES:
-        raise GameError(f"is {chosen!r}; set it to {' or '.join(QUALITIES)}, or unset it", ["EPOCHAL_QUALITY"])
+        raise GameError(f"is {chosen!r}; set it to {' or '.join(QUALITIES)}, or unset it", [VARIABLE])
     return QUALITIES[chosen.lower()]

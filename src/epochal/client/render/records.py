@@ -1,4 +1,7 @@
-"""Quick ways with arrays of records. NumPy's usual ones copy field by field, which takes ten times as long."""
+"""Quick ways with arrays of records. NumPy's usual ones copy field by field.
+
+Each may hand back the very array that it was given.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,4 +14,6 @@ def where(records: Columns, is_kept: NDArray[np.bool_]) -> Columns:
 
 
 def joined(*parts: Columns) -> Columns:
-    return np.concatenate([np.ascontiguousarray(part).view(np.uint8) for part in parts]).view(parts[0].dtype)
+    if len(filled := [part for part in parts if len(part)]) < 2:
+        return np.ascontiguousarray((filled or parts)[0])
+    return np.concatenate([np.ascontiguousarray(part).view(np.uint8) for part in filled]).view(parts[0].dtype)

@@ -31,6 +31,8 @@ FALLEN_MAX = 5000
 OTHER_DRAW_CALLS = 24
 """Kept for the ground, specks, marks, particles and the HUD."""
 OTHER_TRIANGLES = 100
+TRIANGLES_STEP = 20_000
+"""What is spare for the models is rounded down to this, so that a puff of smoke does not call for a new plan."""
 
 
 class Renderer:
@@ -47,6 +49,7 @@ class Renderer:
         self._marks, self._particles = Marks(gpu, looks), Particles(gpu, art, looks, land.type_names)
         self._view_block = gpu.buffer()
         self._view: View | None = None
+        self._planned_for: object = None
         nothing = self._dead = self._buildings = np.zeros(0, THING)
         self._scene = Scene(0, 0, nothing, nothing, np.full_like(land.terrain, UNEXPLORED), nothing, np.zeros(0, SHOT))
 
@@ -73,6 +76,8 @@ class Renderer:
         if width > 0 and height > 0:
             view = self._view_from(camera, (width, height))
             self._prepare(view, time_s, overlay)
+            self._view_block.orphan()
+            self._view_block.write(view.block(camera, self._scene, time_s))
             self._paint(view)
             self._canvas.present(framebuffer)
 
@@ -89,7 +94,7 @@ class Renderer:
         self._fallen.replace(self._dead)
 
     def _view_from(self, camera: Camera, pixels: tuple[int, int]) -> View:
-        if self._view is None or self._view.stance != (camera.stance, pixels):
+        if self._view is None or not self._view.serves(camera, pixels):
             self._view = View(camera, pixels, self.gpu.quality.shadow_side)
             self._terrain.look(self._view)
         return self._view
@@ -102,18 +107,22 @@ class Renderer:
         self._marks.look(view, overlay, self._things, self._sites, ghosts)
         self._particles.look(view, time_s, self._buildings, overlay.markers)
         spent = self._terrain.triangles + self._marks.triangles + self._particles.triangles + OTHER_TRIANGLES
+        spare = (budget.TRIANGLES_MAX - spent) // TRIANGLES_STEP * TRIANGLES_STEP
+        if self._planned_for != (view, spare) or not all(crowd.is_sent for crowd in crowds):
+            self._planned_for = view, spare
+            self._send(crowds, view, spare)
+
+    def _send(self, crowds: tuple[Crowd, ...], view: View, triangles: int) -> None:
         plan = budget.plan(
             self._looks,
             np.array([crowd.counts() for crowd in crowds]),
             view.pixels_per_tile,
             self.gpu.quality,
-            triangles=budget.TRIANGLES_MAX - spent,
+            triangles=triangles,
             draw_calls=budget.DRAW_CALLS_MAX - OTHER_DRAW_CALLS,
         )
         for crowd in crowds:
             crowd.send(plan)
-        self._view_block.orphan()
-        self._view_block.write(view.block(self._scene, time_s))
 
     def _paint(self, view: View) -> None:
         context, canvas = self.gpu.context, self._canvas

@@ -31,6 +31,8 @@ const float COLLAPSE_S = 3.5;
 const float LIES_S = 10.0;
 const float SINKS_S = 4.0;
 const float TREE_HEIGHT_MIN = 1.0;
+const float FAR_GROWTH = 0.6;
+const float FAR_BANNER = 0.75;
 const float DRAPED_UNDER_HEIGHT = 0.6;
 const vec3 AUTUMN = vec3(1.3, 1.05, 0.75);
 const vec3 EVERGREEN = vec3(0.8, 0.92, 0.95);
@@ -108,6 +110,7 @@ void main() {
     tint = mix(tint, mix(EVERGREEN, AUTUMN, stand * quirks.z) * (0.9 + 0.25 * quirks.w), is_tree);
 #else
     float angle = heading();
+    local *= kind == UNIT ? 1.0 + FAR_GROWTH * farness() : 1.0;
     vec2 sway = vec2(0.0);
 #endif
     local.xy = mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * local.xy + sway;
@@ -122,7 +125,7 @@ void main() {
     vec3 banner = PLAYER_COLORS[player];
     vec4 own = vec4(paint) / 255.0;
     color = mix(own.rgb * tint, banner * max(own.r, max(own.g, own.b)), own.a);
-    color = mix(color, banner, kind == UNIT ? banner_share() : 0.0);
+    color = mix(color, banner, kind == UNIT ? FAR_BANNER * farness() : 0.0);
     // Little of the sky reaches what is near the ground.
     color *= mix(0.8, 1.0, smoothstep(0.0, 0.45, (local.z + 0.02) / height));
 #if defined(FALLEN)

@@ -66,6 +66,9 @@ vec4 grain_here() {
 #ifdef FINE
     coarse += (texture(grain, at.yx / FINE_GRAIN_TILES) - 0.5) * vec4(0.9, 0.7, 0.5, 0.35);
 #endif
+#ifndef MEADOW
+    coarse = mix(vec4(0.5), coarse, min(points_per_tile / 8.0, 1.0));  // From far away its repeats would show.
+#endif
     return coarse;
 }
 

@@ -63,7 +63,7 @@ vec4 quirks_of(int id) {
     return vec4(uvec4(mixed ^ mixed >> 13) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
 }
 
-// From a distance a soldier is a few pixels, and all of them are needed to tell whose it is.
-float banner_share() {
-    return 0.8 * (1.0 - smoothstep(5.0, 22.0, points_per_tile));
+// From 0 to 1 as a soldier dwindles to a few pixels. It is then drawn larger, and more in its player's colour.
+float farness() {
+    return 1.0 - smoothstep(6.0, 24.0, points_per_tile);
 }
