@@ -28,7 +28,7 @@ from epochal.sim.kernel.codes import Kind
 FALLEN_S = 14
 """By then shaders/model.glsl has sunk them."""
 FALLEN_MAX = 5000
-OTHER_DRAW_CALLS = 24
+OTHER_DRAW_CALLS = 32
 """Kept for the ground, specks, marks, particles and the HUD."""
 OTHER_TRIANGLES = 100
 TRIANGLES_STEP = 20_000

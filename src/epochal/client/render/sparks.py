@@ -41,15 +41,15 @@ SPARK = np.dtype(
 )
 
 WOOD, IRON, STONE = (240, 222, 180, 255), (50, 48, 48, 255), (150, 145, 135, 255)
-DUST, POWDER, SOOT = (196, 178, 142, 170), (232, 230, 224, 150), (52, 48, 46, 185)
+DUST, POWDER, SOOT = (196, 178, 142, 170), (232, 230, 224, 150), (66, 62, 60, 215)
 FLASH, FIRE, LASER = (255, 226, 150, 255), (255, 132, 36, 255), (110, 225, 255, 255)
 
 _NICK = [Spark(Sprite.PUFF, DUST, (0.04, 0.15), life_s=0.3, rise=0.05)]
 _THUD = [Spark(Sprite.PUFF, DUST, (0.12, 0.42), life_s=0.9, scatter=0.4, rise=0.25)] * 4
 _BLAST = [
-    *[Spark(Sprite.PUFF, SOOT, (0.15, 0.55), life_s=1.4, scatter=0.4, rise=0.8)] * 3,
+    *[Spark(Sprite.PUFF, SOOT, (0.25, 0.75), life_s=1.4, scatter=0.4, rise=0.8)] * 3,
     *[Spark(Sprite.GLOW, FIRE, (0.3, 0.6), life_s=0.45, scatter=0.3, rise=0.3)] * 2,
-    Spark(Sprite.GLOW, FLASH, (0.4, 0.9), life_s=0.18),
+    Spark(Sprite.GLOW, FLASH, (0.3, 0.7), life_s=0.14),
 ]
 
 
@@ -65,14 +65,14 @@ def _trail(spark: Spark, count: int) -> list[Spark]:
 
 
 SPARKS = {
-    Missile.ARROW: [Spark(Sprite.SHAFT, WOOD, (0.02, 0.02), half_length=0.17), *_NICK],
+    Missile.ARROW: [Spark(Sprite.SHAFT, WOOD, (0.026, 0.026), half_length=0.19), *_NICK],
     Missile.SPEAR: [Spark(Sprite.SHAFT, WOOD, (0.03, 0.03), half_length=0.3), *_NICK],
     Missile.STONE: [Spark(Sprite.BALL, STONE, (0.07, 0.07)), *_THUD],
     Missile.BULLET: [Spark(Sprite.TRACER, FLASH, (0.02, 0.02), half_length=0.25), *_muzzle(0.13), *_NICK],
     Missile.SHELL: [Spark(Sprite.BALL, IRON, (0.06, 0.06)), *_muzzle(0.3), *_BLAST],
     Missile.ROCKET: [
         Spark(Sprite.TRACER, FIRE, (0.07, 0.07), half_length=0.25),
-        *_trail(Spark(Sprite.PUFF, POWDER, (0.08, 0.28), life_s=0.8, rise=0.1), 8),
+        *_trail(Spark(Sprite.PUFF, POWDER, (0.14, 0.36), life_s=0.8, rise=0.1), 8),
         *_BLAST,
     ],
     Missile.FLAME: [
@@ -88,6 +88,6 @@ SPARKS = {
 ARCS = {Missile.ARROW: 0.16, Missile.SPEAR: 0.11, Missile.STONE: 0.22, Missile.SHELL: 0.07, Missile.ROCKET: 0.04}
 """How high it climbs, as a share of how far it goes. The rest fly straight."""
 
-RAZED = Spark(Sprite.PUFF, DUST, (0.3, 0.8), life_s=2.0, scatter=0.4, rise=0.7)
-SMOKE = Spark(Sprite.PUFF, SOOT, (0.14, 0.55), life_s=3.2, scatter=0.2, rise=1.7)
+RAZED = Spark(Sprite.PUFF, DUST, (0.4, 1.0), life_s=2.0, scatter=0.4, rise=0.7)
+SMOKE = Spark(Sprite.PUFF, SOOT, (0.22, 0.85), life_s=3.6, scatter=0.25, rise=2.2)
 BLAZE = Spark(Sprite.GLOW, FIRE, (0.3, 0.1), life_s=0.8, scatter=0.05, rise=0.55)

@@ -5,12 +5,6 @@ uniform sampler2DShadow shadows;
 const vec3 SUNLIGHT = vec3(0.66, 0.58, 0.43);
 const vec3 SKYLIGHT = vec3(0.54, 0.59, 0.70);
 const vec3 GROUNDLIGHT = vec3(0.50, 0.48, 0.44);
-// How far towards the sun a model looks for shade. Without FINE its shadow is cast by a plainer mesh than itself.
-#ifdef FINE
-const float SHADOW_SLACK = 0.02;
-#else
-const float SHADOW_SLACK = 0.22;
-#endif
 
 // 1 in the sun and 0 in shadow, for a place in the shadow map.
 float sunlit(vec3 at) {

@@ -21,8 +21,8 @@ out vec2 in_image;
 #endif
 #ifndef SHADOW
 out vec3 place;
-out vec3 color;
-flat out float sight;
+out vec3 in_shadows;
+centroid out vec3 color;
 #endif
 
 const int FRAMES_WIDTH = 2048;
@@ -34,6 +34,12 @@ const float TREE_HEIGHT_MIN = 1.0;
 const float FAR_GROWTH = 0.6;
 const float FAR_BANNER = 0.75;
 const float DRAPED_UNDER_HEIGHT = 0.6;
+// How far towards the sun it looks for shade. Without FINE its shadow is cast by a plainer mesh than itself.
+#ifdef FINE
+const float SHADOW_SLACK = 0.02;
+#else
+const float SHADOW_SLACK = 0.22;
+#endif
 const vec3 AUTUMN = vec3(1.3, 1.05, 0.75);
 const vec3 EVERGREEN = vec3(0.8, 0.92, 0.95);
 
@@ -133,7 +139,10 @@ void main() {
 #elif defined(GHOSTS)
     color = health > 0.0 ? mix(color, vec3(0.8, 1.0, 0.8), 0.25) : mix(color, vec3(1.0, 0.15, 0.1), 0.65);
 #endif
-    sight = cover_at(middle).r;
+#ifndef GHOSTS
+    color = fogged(color, cover_at(middle).r);
+#endif
+    in_shadows = (to_shadow * vec4(at + SUN * (shadow_texel_tiles + SHADOW_SLACK), 1.0)).xyz;
     place = at - eye;  // Far from the origin, a float has too few digits left for a normal.
     gl_Position = to_clip * vec4(at, 1.0);
 #endif
@@ -163,8 +172,8 @@ void main() {
 #include "light.glsl"
 
 in vec3 place;
-in vec3 color;
-flat in float sight;
+in vec3 in_shadows;
+centroid in vec3 color;
 out vec4 pixel;
 
 const float GHOST_OPACITY = 0.7;
@@ -172,14 +181,18 @@ const float FILL_LIGHT = 0.14;  // From the eye, so that no face in view is dull
 
 void main() {
     vec3 normal = face_normal(place);
-    vec3 clear_of_face = place + eye + (normal * 1.5 + SUN) * shadow_texel_tiles + SUN * SHADOW_SLACK;
-    float sun = max(dot(normal, SUN), 0.0) * sunlit((to_shadow * vec4(clear_of_face, 1.0)).xyz);
+#ifdef FINE
+    vec3 clear_of_face = in_shadows + mat3(to_shadow) * normal * 1.5 * shadow_texel_tiles;
+#else
+    vec3 clear_of_face = in_shadows;
+#endif
+    float sun = max(dot(normal, SUN), 0.0) * sunlit(clear_of_face);
     vec3 sky = mix(GROUNDLIGHT, SKYLIGHT, 0.5 + 0.5 * normal.z) + FILL_LIGHT * dot(normal, cross(eye_up, eye_right));
     vec3 lit = color * texel() * (sky + SUNLIGHT * sun);
 #ifdef GHOSTS
     pixel = vec4(lit, 1.0) * GHOST_OPACITY;
 #else
-    pixel = vec4(fogged(lit, sight), 1.0);
+    pixel = vec4(lit, 1.0);
 #endif
 }
 #endif

@@ -63,14 +63,22 @@ float inside(float edge, float value, float soft) {
     return 1.0 - smoothstep(edge - soft, edge + soft, value);
 }
 
+// The distance from the middle, made lumpy.
+float billowing() {
+    return length(at + 0.1 * sin(at.yx * 5.0 + seed + age * 3.0));
+}
+
 vec4 puff() {
-    vec2 lumps = sin(at.yx * 4.0 + seed + age * 2.0);
-    float body = inside(0.55, length(at + 0.1 * lumps), 0.32);
+    float body = inside(0.58, billowing(), 0.28);
     return vec4(ink.rgb * (0.92 + 0.2 * at.y), 1.0) * body * smoothstep(0.0, 0.08, age) * (1.0 - age);
 }
 
 vec4 glow(float heat) {
     return vec4(ink.rgb * heat + pow(heat, 4.0) * 0.5, 0.45 * heat);
+}
+
+vec4 ball(float soft) {
+    return vec4(ink.rgb * (0.85 + 0.25 * (at.x + at.y)), 1.0) * inside(0.85, length(at), soft);
 }
 
 vec4 shaft(float soft) {
@@ -88,9 +96,9 @@ vec4 flag(float soft) {
 void main() {
     float soft = 0.6 * fwidth(at.y);
     if (drawn == PUFF) pixel = puff();
-    else if (drawn == GLOW) pixel = glow(inside(0.5, length(at), 0.5) * (1.0 - age * age));
+    else if (drawn == GLOW) pixel = glow(inside(0.45, billowing(), 0.42) * (1.0 - age * age));
     else if (drawn == TRACER) pixel = glow((1.0 - at.y * at.y) * (0.55 + 0.45 * at.x));
-    else if (drawn == BALL) pixel = vec4(ink.rgb * (0.85 + 0.25 * (at.x + at.y)), 1.0) * inside(0.85, length(at), soft);
+    else if (drawn == BALL) pixel = ball(soft);
     else if (drawn == SHAFT) pixel = shaft(soft);
     else pixel = flag(soft);
     pixel *= ink.a;

@@ -10,14 +10,14 @@ flat out vec4 ink;
 flat out float squareness;
 flat out float line;
 
-const float LINE_POINTS = 1.8;
+const float LINE_POINTS = 1.6;
 const float RADIUS_POINTS_MIN = 2.5;
 const float ROOM = 1.15;
 const float CLEAR_OF_GROUND = 0.2;
 
 void main() {
     squareness = float(kind == BUILDING);
-    float reach = max(kind == BUILDING ? radius : radius * 1.15 + 0.08, RADIUS_POINTS_MIN / points_per_tile);
+    float reach = max(kind == BUILDING ? radius : radius * 0.95 + 0.02, RADIUS_POINTS_MIN / points_per_tile);
 #ifndef FILLED
     reach += 0.1 * squareness;
 #endif

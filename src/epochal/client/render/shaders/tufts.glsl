@@ -8,7 +8,7 @@ uniform float patch_tiles;
 uniform float growth;
 
 in vec2 origin;
-out vec3 color;
+centroid out vec3 color;
 out vec3 in_shadows;
 flat out vec2 sun_and_sight;
 
@@ -52,7 +52,7 @@ void main() {
 #else
 #include "light.glsl"
 
-in vec3 color;
+centroid in vec3 color;
 in vec3 in_shadows;
 flat in vec2 sun_and_sight;
 out vec4 pixel;
