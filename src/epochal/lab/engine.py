@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from epochal.data.tunings import TUNINGS
 from epochal.lab.vocabulary import EVENTS, SUBJECTS, TIMELINES
 from epochal.sim.kernel.scales import TICKS_PER_S
-from lastro.lab import Description, Frame, Plan, ReportProgress, Request, Schemas, Tuning
+from lastro.lab import Description, Frame, Interface, Plan, ReportProgress, Request, Schemas, Tuning
 
 
 class EpochalEngine:
@@ -32,6 +32,11 @@ class EpochalEngine:
         from epochal.lab.plan import rules_for
 
         return invent_arena(rules_for(TUNINGS[0], "{}"), seed)
+
+    def interface(self) -> Interface:
+        from epochal.lab.screens import interface
+
+        return interface()
 
     def prepare(self, report: ReportProgress) -> None:
         from epochal.match.match import prepare

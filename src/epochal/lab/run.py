@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Sequence
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from epochal.sim.kernel.codes import Happening
 from epochal.sim.kernel.scales import HP, INT32_MAX, TILE
 from epochal.sim.state import Columns
 from lastro.lab import Batch, GaugeValue
+
+if TYPE_CHECKING:
+    from epochal.lab.window import LabWindow
 
 PLACE_DECIMALS = 4
 BUSY = "busy"
@@ -39,6 +43,7 @@ class EpochalRun:
         self._auditor = Auditor(self._match, self._workload, kinds) if AUDIT_KINDS.intersection(kinds) else None
         self._reader = cache(partial(gauge_reader, self._match.state))
         self._tick_ms: float | None = None
+        self._window: LabWindow | None = None
         self._invasions = Invasions() if "invaded" in kinds else None
         state = self._match.state
         self._has_hit_points = np.array([name not in state.rules.sites for name in state.type_names])
@@ -54,7 +59,10 @@ class EpochalRun:
         due = [self._commands[index] for index in commands]
         for command in due:
             self._match.submit(command)
-        self._match.step()
+        tick = self._match.tick
+        (self._window or self._match).step()
+        if self._match.tick == tick:
+            return
         self._tick_ms = round((time.perf_counter() - started_s) * 1000, 3)
         if self._invasions:
             self._invasions.watch(self._match.state)
@@ -79,8 +87,16 @@ class EpochalRun:
     def state_hash(self) -> str:
         return self._match.state_hash()
 
+    def open_window(self, size: tuple[int, int]) -> "LabWindow":
+        from epochal.lab.window import LabWindow
+
+        self._window = LabWindow(self._match, size)
+        return self._window
+
     def close(self) -> None:
         """The world's memory goes with the last reference to it."""
+        if self._window:
+            self._window.close()
 
     def _compiled_events(self, events: Columns) -> list[Batch]:
         """Kinds come in the order of their first event, so a blow is written before the death that it causes."""

@@ -10,7 +10,7 @@ from rich.console import Console
 
 from lastro.cli.console import make_console, table, tally, text, verdict_text
 from lastro.cli.report import print_assertions
-from lastro.core.names import counted
+from lastro.core.names import counted, quote
 from lastro.lab.aiming import Shown, list_shown
 from lastro.lab.steering import PROMISES
 from lastro.lab.windows import View
@@ -79,14 +79,21 @@ def print_views(views: Mapping[str, View]) -> None:
     for name, view in views.items():
         console.print(text(name, "bold"), text(size_name(view.size)))
         rows = [list(map(text, _cells(each))) for each in list_shown(view)]
-        console.print(table(("control", "kind", "rectangle", "hotkey", "state", "text"), rows))
+        console.print(table(("control", "kind", "rectangle", "hotkey", "state", "text or title"), rows))
 
 
 def _cells(shown: Shown) -> Sequence[str]:
-    control = shown.control
+    control, caption = shown.control, shown.control.text or shown.control.title
     states = {"covered": not shown.reachable, "disabled": not control.enabled, "checked": control.checked}
     state = ", ".join(name for name, holds in {**states, "clipped": control.clipped}.items() if holds)
-    return shown.path, control.kind, describe(control.rectangle), control.hotkey, state, control.text
+    return (
+        shown.path,
+        control.kind,
+        describe(control.rectangle),
+        control.hotkey,
+        state,
+        quote(caption) if caption else "",
+    )
 
 
 def _print_doubts(console: Console, doubts: Sequence[str]) -> None:

@@ -56,7 +56,7 @@ def list_shown(view: View) -> list[Shown]:
 
 
 def matches(view: View, wanted: str) -> list[Shown]:
-    """Those with this name, or else with this text. Either may follow the form's name and a slash."""
+    """Those with this name, or else this text, or else this title. Any may follow the form's name and a slash."""
     shown, folded = list_shown(view), fold(wanted)
 
     def having(label: str, each: Shown) -> bool:
@@ -64,15 +64,19 @@ def matches(view: View, wanted: str) -> list[Shown]:
 
     found = [each for each in shown if having(each.name, each)]
     found = found or [each for each in shown if having(each.control.text, each)]
+    found = found or [each for each in shown if having(each.control.title, each)]
     return [each for each in found if each.reachable] or found
+
+
+def offered_names(view: View) -> list[str]:
+    shown = [each for each in list_shown(view) if each.reachable]
+    return [each.path for each in shown] + [name for each in shown if (name := each.control.title or each.control.text)]
 
 
 def find(view: View, wanted: str) -> Shown:
     found = matches(view, wanted)
     if not found:
-        shown = [each for each in list_shown(view) if each.reachable]
-        choices = [each.path for each in shown] + [each.control.text for each in shown if each.control.text]
-        raise MissError(f"{quote(wanted)} is not shown; {suggest(wanted, choices)}")
+        raise MissError(f"{quote(wanted)} is not shown; {suggest(wanted, offered_names(view))}")
     if len(found) > 1:
         raise MissError(f"{quote(wanted)} could be {found[0].path!r} or {found[1].path!r}; name one")
     return found[0]

@@ -28,6 +28,8 @@ class Control:
     checked: bool = False
     clipped: bool = False
     """Whether some of its text did not fit."""
+    title: str = ""
+    """What a tooltip or a screen reader calls it, which tells one picture button from another."""
 
 
 @dataclass(frozen=True)

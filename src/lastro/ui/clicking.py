@@ -7,7 +7,7 @@ from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import quote, suggest
-from lastro.lab.aiming import list_shown, matches
+from lastro.lab.aiming import matches, offered_names
 from lastro.lab.result import Result, Verdict
 from lastro.lab.runner import run_experiment
 from lastro.lab.steps import Click, Hover
@@ -84,7 +84,7 @@ def _choose_screen(guide: Guide, screens: Sequence[Screen], control: str, size: 
         if any(each.control.enabled for each in found):
             return arrival
         offers += [arrival] * bool(found)
-        choices |= {each.path: None for each in list_shown(view) if each.reachable}
+        choices |= dict.fromkeys(offered_names(view))
     if not offers:
         where = f"the screen {screens[0].name!r} does not offer" if len(screens) == 1 else "no screen offers"
         raise BadInputError(f"{where} {quote(control)}; {suggest(control, choices)}")

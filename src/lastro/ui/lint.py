@@ -1,16 +1,19 @@
 """Checks every screen of an engine at several sizes: against reference tables, for layout, and for dead buttons."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.lab.aiming import list_shown
+from lastro.lab.aiming import MissError, list_shown
 from lastro.lab.experiment import Experiment
+from lastro.lab.gestures import take_step
 from lastro.lab.result import Verdict
-from lastro.lab.windows import Size, View
+from lastro.lab.steps import Hover
+from lastro.lab.windows import Size, View, Window
 from lastro.ui.conformity import Conformity
 from lastro.ui.layout import check_layout
 from lastro.ui.liveness import Liveness
@@ -84,6 +87,19 @@ def _choose_reference(guide: Guide, path: Path | None, renames: Sequence[str]) -
     return None
 
 
+def _views(window: Window, sizes: Sequence[Size]) -> Iterator[View]:
+    """At each size, and then at the first with the pointer on each control in turn, which brings out tooltips."""
+    for size in sizes:
+        window.resize(size)
+        yield window.look()
+    window.resize(sizes[0])
+    for each in list_shown(plain := window.look()):
+        with suppress(MissError):
+            take_step(window, Hover(do="hover", control=each.path))
+        if (view := window.look()) != plain:
+            yield view
+
+
 class _Survey:
     def __init__(self, guide: Guide, conformity: Conformity | None, sizes: Sequence[Size]) -> None:
         self.conformity, self.liveness = conformity, Liveness(guide)
@@ -96,9 +112,8 @@ class _Survey:
         try:
             with self._guide.visit(experiment) as visit:
                 doubt, view = visit.doubt, visit.window.look()
-                for size in self._sizes:
-                    visit.window.resize(size)
-                    self._check_view(visit.window.look(), experiment.name)
+                for each in _views(visit.window, self._sizes):
+                    self._check_view(each, experiment.name)
             if doubt:
                 self.doubts.append(doubt)
             elif press:

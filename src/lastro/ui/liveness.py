@@ -1,7 +1,7 @@
 """Finds buttons and hotkeys that do nothing.
 
 A sound button may have nothing to do in some state, so it is dead only if it does nothing on every screen that offers
-it. One with another text counts as another button, as a slot of a toolbar stands for many.
+it. One with another title or text counts as another button, as a slot of a toolbar stands for many.
 """
 
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ class _Press:
     kind: Kind
     """Of the problem, if it does nothing."""
     path: str
-    text: str
+    caption: str
     hotkey: str = ""
 
     @property
@@ -35,7 +35,7 @@ class _Press:
         return f"the hotkey {quote(self.hotkey)}" if self.hotkey else "a click"
 
     def problem(self) -> Problem:
-        detail = f"{self.action} does nothing" + f" while it reads {quote(self.text)}" * bool(self.text)
+        detail = f"{self.action} does nothing" + f" while it is {quote(self.caption)}" * bool(self.caption)
         return Problem(self.kind, self.path, detail)
 
 
@@ -83,7 +83,8 @@ def _presses(shown: Shown) -> Iterator[_Press]:
     control = shown.control
     if not shown.reachable or not control.enabled or (control.checked and control.kind in CHOICE_KINDS):
         return
+    caption = control.title or control.text
     if control.kind in PRESSABLE_KINDS:
-        yield _Press("dead", shown.path, control.text)
+        yield _Press("dead", shown.path, caption)
     if control.hotkey:
-        yield _Press("dead_hotkey", shown.path, control.text, control.hotkey)
+        yield _Press("dead_hotkey", shown.path, caption, control.hotkey)

@@ -1,0 +1,99 @@
+"""What the lab is told of the HUD: its tables, and a scenario that leads to each screen."""
+
+from typing import Any
+
+from epochal.client.hud.tables import Control, Form, Placed, load_forms
+from lastro.lab import Interface
+
+Document = dict[str, Any]
+SIZES = ((800, 600), (1280, 720), (1920, 1080), (2560, 1440))
+EDGES = ("left", "top", "right", "bottom")
+EARLY_EPOCH, LATE_EPOCH = 2, 10
+CAPITOL, BARRACKS, GATE, CITIZENS, ARMY = [16.5, 16.5], [20.5, 12.5], [12.5, 20.5], [20.5, 17.5], [17.5, 21.5]
+
+
+def interface() -> Interface:
+    return Interface({"forms": [_form_row(form) for form in load_forms().values()]}, _screens(), SIZES)
+
+
+def _form_row(form: Form) -> Document:
+    return _row(form) | {"controls": [_control_row(control) for control in form.controls]}
+
+
+def _control_row(control: Control) -> Document:
+    return _row(control) | control.model_dump(include={"kind", "text", "hotkey"}) | {"visible": not control.optional}
+
+
+def _row(placed: Placed) -> Document:
+    return {
+        "label": placed.name,
+        "edges": {name: edge._asdict() for name, edge in zip(EDGES, placed.edges, strict=True)},
+    }
+
+
+def _screens() -> dict[str, Document]:
+    town, late_town = _town(EARLY_EPOCH, ["Spearman", "Short Sword"]), _town(LATE_EPOCH, ["Doughboy"])
+    citizens, options = _at(CITIZENS, do="double_click"), _click("clock/options")
+    queue = [_at(CAPITOL), _click("commands/Citizen", holding=["shift"]), _see("selection/queue_1", t=0.5)]
+    return {
+        "menu": _screen({}, _see("menu/title")),
+        "guide": _screen({}, _click("menu/guide"), _see("guide/title")),
+        "setup": _screen({}, _click("menu/skirmish"), _see("setup/title")),
+        "loading": _screen({}, _click("menu/skirmish"), _click("setup/start"), _see("loading/title")),
+        "load": _screen({}, _click("menu/load"), _see("files/list")),
+        "replays": _screen({}, _click("menu/replays"), _see("files/note")),
+        "notice": _screen({}, _click("menu/load"), _click("files/use"), _see("notice/message", t=1)),
+        "town": _screen(town, _see("commands/hint")),
+        "citizens": _screen(town, citizens, _see("commands/House")),
+        "late-citizens": _screen(late_town, citizens, _see("commands/House")),
+        "capitol": _screen(town, *queue),
+        "barracks": _screen(town, _at(BARRACKS), _see("commands/Rally")),
+        "gate": _screen(town, _at(GATE), _see("commands/Lock")),
+        "army": _screen(town, _click("map/army"), _key("ctrl+1"), _see("messages/line_1")),
+        "options": _screen(town, options, _see("options/title")),
+        "save": _screen(town, options, _click("options/save"), _see("files/name")),
+        "end": _screen(
+            town, options, _click("options/resign", t=1), _click("options/resign", t=2), _see("end/graph", t=2)
+        ),
+    }
+
+
+def _town(epoch: int, soldiers: list[str]) -> Document:
+    own: list[Document] = [
+        {"type": "Capitol", "at": CAPITOL},
+        {"type": "Barracks", "at": BARRACKS},
+        {"type": "Gate - Copper", "at": GATE},
+        {"type": "Citizen", "count": 3, "at": CITIZENS},
+        *({"type": name, "count": 4, "at": ARMY} for name in soldiers),
+    ]
+    stock = dict.fromkeys(("food", "wood", "stone", "gold", "iron"), 2000)
+    return {
+        "map": {"size": [48, 48]},
+        "unit_limit": 200,
+        "players": {"Blue": {"epoch": epoch, "stock": stock}, "Red": {"epoch": epoch}},
+        "units": [
+            *(each | {"player": "Blue"} for each in own),
+            {"player": "Red", "type": "Capitol", "at": [42.5, 42.5]},
+            {"type": "Tree", "count": 20, "at": [10, 12]},
+        ],
+    }
+
+
+def _screen(setup: Document, *steps: Document) -> Document:
+    return {"tuning": "tournament", "setup": setup, "steps": list(steps)}
+
+
+def _click(control: str, **more: Any) -> Document:
+    return {"do": "click", "control": control, **more}
+
+
+def _at(place: list[float], do: str = "click") -> Document:
+    return {"do": do, "at": place}
+
+
+def _key(key: str) -> Document:
+    return {"do": "key", "key": key}
+
+
+def _see(control: str, t: float = 0) -> Document:
+    return {"t": t, "do": "see", "control": control}
