@@ -1,0 +1,342 @@
+"""The renderer, judged by its pictures. The art is plain blocks, so that a pixel's colour says what is there."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import product
+
+import moderngl
+import numpy as np
+import pytest
+
+from epochal.client.art.model import Clip, Mesh, Missile, Model
+from epochal.client.camera import Camera
+from epochal.client.ground import Ground
+from epochal.client.render import context as contexts
+from epochal.client.render.quality import HIGH, LOW, quality_for
+from epochal.client.render.renderer import FALLEN_S, Renderer
+from epochal.client.scene import EXPLORED, IN_SIGHT, SHOT, THING, Action, Ghost, Land, Marker, Overlay, Scene
+from epochal.data.errors import GameError
+from epochal.sim.kernel.codes import Kind
+from epochal.sim.kernel.scales import SLOTS
+from epochal.sim.terrain import Terrain
+
+SIZE = (400, 300)
+NAMES = ["", "Soldier", "Hall", "Tree", "Banner", *(f"Soldier {number}" for number in range(250))]
+SOLDIER, HALL, TREE, BANNER = range(1, 5)
+BLUE, RED = 1, 2
+NOTHING, NO_SHOTS, NO_OVERLAY = np.zeros(0, THING), np.zeros(0, SHOT), Overlay()
+CORNERS = np.array(list(product((-0.5, 0.5), (-0.5, 0.5), (0, 1))), np.float32)
+FACES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [1, 5, 7, 3]], np.int32)
+
+
+def block(sides, color=(255, 255, 255, 255), copies=1):
+    """It doubles in height as it walks or strikes, and falls flat as it dies."""
+    frames = np.array([CORNERS * sides * [1, 1, tall] for tall in (1, 2, 1, 0.1)], np.float32)
+    triangles = np.tile(FACES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3), (copies, 1))
+    stride = Clip(0, 2, 1)
+    clips = {Action.IDLE: Clip(0, 1, 1), Action.WALK: stride, Action.ATTACK: stride, Action.DIE: Clip(2, 2, 1)}
+    return Mesh(frames, triangles, np.tile(np.array(color, np.uint8), (8, 1)), clips)
+
+
+@cache
+def model_of(name):
+    if name == "Hall":
+        return Model((replace(block((2, 2, 2)), clips={Action.IDLE: Clip(0, 1, 1)}),), 2)
+    if name == "Banner":
+        magenta_over_clear = np.array([[(255, 0, 255, 0)] * 8] * 4 + [[(255, 0, 255, 255)] * 8] * 4, np.uint8)
+        places = np.column_stack([np.full(8, 0.5), 0.9 - 0.8 * CORNERS[:, 2]]).astype(np.float32)
+        mesh = replace(block((1, 1, 2), (255, 255, 255, 0)), texture=magenta_over_clear, texture_places=places)
+        return Model((mesh,), 2)
+    color = (0, 90, 0, 0) if name == "Tree" else (255, 255, 255, 255)
+    return Model(tuple(block((0.5, 0.5, 0.8), color, copies) for copies in (40, 8, 1)), 0.8)
+
+
+class Blocks:
+    def model(self, type_name, epoch, variant=0):
+        return model_of(type_name)
+
+    def variants(self, type_name):
+        return 1
+
+    def missile(self, type_name):
+        return Missile.BEAM
+
+
+def things(count=1, **fields):
+    made = np.zeros(count, THING)
+    given = {"x": 16, "y": 16, "type": SOLDIER, "player": BLUE, "kind": Kind.UNIT, "radius": 0.4} | fields
+    usual = {"id": 1 + np.arange(count), "health": 1, "progress": 1, "from_x": given["x"], "from_y": given["y"]}
+    for field, value in (usual | given).items():
+        made[field] = value
+    return made
+
+
+def hall(**fields):
+    return things(type=HALL, kind=Kind.BUILDING, radius=1, **fields)
+
+
+def blue(pixels):
+    return (pixels[..., 2] > 2 * pixels[..., 0] + 30) & (pixels[..., 2] > 1.6 * pixels[..., 1])
+
+
+def red(pixels):
+    return pixels[..., 0] > 2.5 * pixels[..., 1] + 10
+
+
+def changed(pixels, others):
+    return np.abs(pixels - others).max(axis=-1) > 20
+
+
+def middle(mask):
+    return np.argwhere(mask).mean(axis=0)[::-1]
+
+
+def top(mask):
+    return np.argwhere(mask)[:, 0].min()
+
+
+class Studio:
+    def __init__(self, context, quality=LOW, side=32):
+        terrain = np.zeros((side, side), np.uint8)
+        terrain[2:8, 2:8] = Terrain.WATER
+        land = Land(terrain, np.zeros((side, side), np.float32), NAMES)
+        self.camera = Camera(ground := Ground(land), SIZE)
+        self.renderer = Renderer(context, Blocks(), ground, land, quality)
+        self.target, self.in_sight = contexts.offscreen(context, SIZE), np.full((side, side), IN_SIGHT, np.uint8)
+        self.now_s = 0
+
+    def shoot(self, seen=NOTHING, overlay=NO_OVERLAY, *, share=1, after_s=1, sites=NOTHING, **fields):
+        """A scene some time after the last, drawn that share of the way to it."""
+        scene = Scene(self.now_s, self.now_s + after_s, seen, sites, self.in_sight, NOTHING, NO_SHOTS)
+        self.renderer.take(replace(scene, **fields))
+        self.renderer.draw(self.target, self.camera, self.now_s + share * after_s, overlay)
+        self.now_s += after_s
+        assert self.target.ctx.error == "GL_NO_ERROR"
+        return np.asarray(contexts.picture(self.target), int)
+
+    def point(self, x, y, z=0):
+        return np.array(self.camera.project(x, y, z)[:2])
+
+    def at(self, pixels, *place):
+        across, down = self.point(*place).astype(int)
+        return pixels[down, across]
+
+
+@pytest.fixture(scope="module")
+def context():
+    try:
+        made = contexts.headless_context()
+    except GameError as error:
+        pytest.skip(str(error))
+    yield made
+    made.release()
+
+
+@pytest.fixture(scope="module", params=[LOW, HIGH], ids=["low", "high"])
+def shared_studio(context, request):
+    return Studio(context, request.param)
+
+
+@pytest.fixture
+def studio(shared_studio):
+    """With the earth in the middle already trodden, and all effects over."""
+    shared_studio.camera.focus, shared_studio.camera.distance = (16, 16), 12
+    shared_studio.shoot(hall())
+    shared_studio.now_s += 2 * FALLEN_S
+    return shared_studio
+
+
+def test_things_are_where_the_camera_says_in_their_players_colours(studio):
+    pixels = studio.shoot(things(2, x=[14, 17], y=[16, 15], player=[BLUE, RED]))
+    assert middle(blue(pixels)) == pytest.approx(studio.point(14, 16, 0.4), abs=3)
+    assert middle(red(pixels)) == pytest.approx(studio.point(17, 15, 0.4), abs=3)
+
+
+def test_movement_is_interpolated(studio):
+    pixels = studio.shoot(things(from_x=14, x=18), share=0.25)
+    assert middle(blue(pixels)) == pytest.approx(studio.point(15, 16, 0.4), abs=3)
+
+
+def test_clips_follow_the_clock_and_the_reload(studio):
+    walker = things(action=Action.WALK)
+    assert len({top(blue(studio.shoot(walker, after_s=0.2))) for _ in range(4)}) >= 3
+    rested, striking = (blue(studio.shoot(things(action=Action.ATTACK, progress=share))) for share in (0, 0.5))
+    assert top(rested) == top(blue(studio.shoot(things()))) > top(striking) + 15
+
+
+def test_the_sun_lights_one_side_and_throws_a_shadow_on_the_other(studio):
+    bare, built = studio.shoot(), studio.shoot(hall())
+    assert studio.at(built, 17, 16, 1).sum() > 1.2 * studio.at(built, 16, 17, 1).sum()
+    assert studio.at(built, 14.5, 17.05).sum() < 0.75 * studio.at(bare, 14.5, 17.05).sum()
+    assert not changed(studio.at(built, 17.6, 16), studio.at(bare, 17.6, 16))
+
+
+def test_a_building_rises_at_full_width(studio):
+    fresh, half, whole = (studio.shoot(hall(progress=share, player=RED)) for share in (0, 0.5, 1))
+    assert changed(fresh, studio.shoot()).sum() > 300
+    assert red(fresh).sum() < red(half).sum() < red(whole).sum()
+    assert red(studio.at(half, 16, 16, 1)) and not red(studio.at(half, 15.3, 15.3, 2))
+    assert red(half).any(axis=0).sum() >= 0.88 * red(whole).any(axis=0).sum()
+
+
+def test_the_fallen_drop_lie_and_go(studio):
+    bare = studio.shoot()
+    falling = changed(studio.shoot(fallen=things(action=Action.DIE), after_s=0.05), bare)
+    lying = changed(studio.shoot(after_s=4), bare)
+    assert 200 < lying.sum() < 0.7 * falling.sum()
+    assert changed(studio.shoot(after_s=FALLEN_S), bare)[130:190, 170:230].sum() < 20
+
+
+def test_a_razed_building_sinks_and_a_damaged_one_smokes(studio):
+    bare, whole = studio.shoot(), studio.shoot(hall())
+    above_roof = slice(0, top(blue(whole)) - 12)
+    assert changed(studio.shoot(hall(health=0.2)), whole)[above_roof].sum() > 300
+    sinking = changed(studio.shoot(fallen=hall(action=Action.DIE), after_s=0.5), bare).sum()
+    assert sinking > blue(whole).sum() > 20 * changed(studio.shoot(after_s=6), bare).sum()
+
+
+def test_a_shot_flies_from_where_it_was_fired_and_is_gone(studio):
+    bare, now_s = studio.shoot(), studio.now_s
+    shots = np.array([(13, 19, 19, 13, now_s, now_s + 2, SOLDIER, BLUE)], SHOT)
+    flying = studio.shoot(shots=shots)[..., 2] > bare[..., 2] + 70
+    assert middle(flying) == pytest.approx(studio.point(16.1, 15.9, 0.4), abs=10)
+    assert not (studio.shoot(after_s=3)[..., 2] > bare[..., 2] + 70).any()
+
+
+def test_a_texture_colours_a_mesh_and_cuts_it(studio):
+    pixels = studio.shoot(things(type=BANNER))
+    low, high = (studio.at(pixels, 16.5, 16, height) for height in (0.4, 1.9))
+    assert min(low[0], low[2]) > 150 and low[1] < 20
+    assert high[1] > 50
+
+
+def test_fog_hides_dims_and_is_soft(studio):
+    fog = studio.in_sight.copy()
+    fog[:, :18], fog[:, :13] = EXPLORED, 0
+    seen = things(x=15.5)
+    studio.camera.distance = 20
+    clear, foggy = studio.shoot(seen), studio.shoot(seen, fog=fog)
+
+    def kept(*place):
+        return studio.at(foggy, *place).sum() / studio.at(clear, *place).sum()
+
+    assert kept(20.5, 16) == 1 and studio.at(foggy, 11, 16).max() < 25
+    assert 0.3 < kept(15.5, 18) < 0.7 and 0.3 < kept(15.5, 16, 0.8) < 0.7
+    assert kept(15.5, 18) + 0.05 < kept(18, 18) < 0.95
+
+
+def test_water_is_blue_and_moves_and_the_map_has_an_edge(studio):
+    studio.camera.focus, studio.camera.distance = (4, 4), 22
+    before, after = studio.shoot(), studio.shoot()
+    lake, shore, beyond = (studio.at(before, *place) for place in ((5, 5), (8.25, 5), (-1, -1)))
+    assert lake[2] > 1.5 * lake[0] and shore[0] > shore[2] + 20 and beyond.max() < 80
+    across, down = studio.point(5, 5).astype(int)
+    assert np.abs(before - after)[down - 15 : down + 15, across - 15 : across + 15].mean() > 2
+
+
+def test_only_the_selected_get_rings_and_bars_show_health(studio):
+    pair = things(2, x=[15, 17], y=[17, 15], id=[7, 8 + SLOTS])
+    plain, chosen = studio.shoot(pair), studio.shoot(pair, Overlay(np.array([7, 8])), after_s=0)
+    marked = changed(plain, chosen)
+    assert marked[150:, :200].sum() > 30 and marked[:135, :200].sum() > 30 and not marked[:, 200:].any()
+    assert changed(plain, studio.shoot(pair, Overlay(hovered=8 + SLOTS), after_s=0))[:, 200:].sum() > 60
+    pair = pair.copy()
+    pair["health"] = 0.5
+    hurt = studio.shoot(pair, Overlay(np.array([7])), after_s=0)
+    half, whole = ((marked & blue(pixels) & (pixels[..., 2] > 200)).sum() for pixels in (hurt, chosen))
+    assert whole > 40 and half == pytest.approx(whole / 2, rel=0.2)
+
+
+def test_a_ghost_and_markers_show(studio):
+    ghost = Ghost(HALL, BLUE, 0, 1, [(16, 16)], allowed=True)
+    allowed, refused = (studio.shoot(overlay=Overlay(ghost=replace(ghost, allowed=each))) for each in (True, False))
+    assert studio.at(allowed, 16, 16, 2).argmax() == 2 and studio.at(refused, 16, 16, 2).argmax() == 0
+    ring, flag = (Overlay(markers=(Marker(14, 16, (255, 0, 0), is_flag=each),)) for each in (False, True))
+    assert middle(red(studio.shoot(overlay=ring))) == pytest.approx(studio.point(14, 16), abs=3)
+    assert middle(red(studio.shoot(overlay=flag)))[1] < studio.point(14, 16)[1] - 20
+
+
+def test_any_size_of_framebuffer_shows_the_same_view(studio, context):
+    small = studio.shoot(things(x=14))
+    target = contexts.offscreen(context, (2 * SIZE[0], 2 * SIZE[1]))
+    studio.renderer.draw(target, studio.camera, studio.now_s, NO_OVERLAY)
+    assert middle(blue(np.asarray(contexts.picture(target), int))) / 2 == pytest.approx(middle(blue(small)), abs=1)
+
+
+def test_what_is_out_of_view_is_not_drawn_and_the_far_is_plainer(studio):
+    def cost(seen):
+        studio.shoot()
+        studio.shoot()
+        bare = studio.renderer.counts.triangles
+        studio.shoot(seen)
+        return studio.renderer.counts.triangles - bare
+
+    assert cost(things(50, x=30, y=2)) == 0
+    near = cost(things(50))
+    studio.camera.distance = 60
+    assert 0 < cost(things(50)) < near / 3
+
+
+def test_a_host_of_every_type_keeps_within_the_budget_and_the_counts_are_true(context, monkeypatch):
+    studio, chance, count = Studio(context, HIGH, side=256), np.random.default_rng(0), 50_000
+    x, y = chance.uniform(78, 178, (2, count))
+    host = things(count, x=x, y=y, type=chance.integers(5, len(NAMES), count), player=np.where(x < 128, BLUE, RED))
+    forest = things(
+        30_000, type=TREE, kind=Kind.SITE, x=chance.uniform(0, 256, 30_000), y=chance.uniform(0, 70, 30_000)
+    )
+    studio.camera.show_all()
+    pixels = studio.shoot(host, sites=forest)
+    assert blue(studio.at(pixels, 100, 128)) and red(studio.at(pixels, 156, 128))
+
+    drawn = []
+    monkeypatch.setattr(
+        moderngl.VertexArray,
+        "render",
+        lambda _, mode, vertices, instances: drawn.append(
+            instances * vertices * (2 if mode == moderngl.POINTS else 1 / 3)
+        ),
+    )
+    studio.camera.focus, studio.camera.size, totals = (128, 128), (1600, 1200), []
+    target, everyone = contexts.offscreen(context, studio.camera.size), Overlay(host["id"].astype(np.int64))
+    for distance in (5, 25, 60, 120, 250, 700):
+        studio.camera.distance, drawn[:] = distance, []
+        studio.renderer.draw(target, studio.camera, studio.now_s, everyone)
+        counts = studio.renderer.counts
+        assert (counts.draw_calls, counts.triangles) == (len(drawn), round(sum(drawn)))
+        totals.append((counts.draw_calls, counts.triangles))
+    calls, triangles = np.max(totals, axis=0)
+    assert calls <= 200 and triangles <= 1_500_000
+    studio.renderer.release()
+
+
+def test_the_smallest_map_draws_before_any_scene(context):
+    studio = Studio(context, side=1)
+    studio.renderer.draw(studio.target, studio.camera, 0, NO_OVERLAY)
+    assert studio.renderer.counts.draw_calls > 0
+    studio.renderer.release()
+    assert context.error == "GL_NO_ERROR"
+
+
+def test_a_picture_of_no_size_is_refused(context):
+    with pytest.raises(GameError, match="cannot be 0 by 5"):
+        contexts.offscreen(context, (0, 5))
+
+
+def test_no_opengl_is_explained(monkeypatch):
+    def fail(**_):
+        raise Exception("libEGL.so not loaded")
+
+    monkeypatch.setattr(moderngl, "create_context", fail)
+    for make in (contexts.headless_context, contexts.window_context):
+        with pytest.raises(GameError, match=r"OpenGL 3.3 is not available \(libEGL.so not loaded\); install"):
+            make()
+
+
+def test_quality_follows_the_renderer_unless_it_is_set(monkeypatch):
+    monkeypatch.delenv("EPOCHAL_QUALITY", raising=False)
+    assert (quality_for("llvmpipe (LLVM 15.0.6, 256 bits)"), quality_for("Apple M2")) == (LOW, HIGH)
+    monkeypatch.setenv("EPOCHAL_QUALITY", "High")
+    assert quality_for("llvmpipe") is HIGH
+    monkeypatch.setenv("EPOCHAL_QUALITY", "ultra")
+    with pytest.raises(GameError, match="EPOCHAL_QUALITY: is 'ultra'; set it to low or high"):
+        quality_for("llvmpipe")
