@@ -25,7 +25,8 @@ class Canvas:
     def begin_shadows(self) -> None:
         self._shadow_target.use()
         self._shadow_target.clear()
-        self._gpu.context.enable_only(moderngl.DEPTH_TEST)
+        # Skipping the faces that are turned from the sun halves the work, but a one-sided flag may lose its shadow.
+        self._gpu.context.enable_only(moderngl.DEPTH_TEST | (0 if self._gpu.quality.is_fine else moderngl.CULL_FACE))
 
     def begin_world(self, size: tuple[int, int]) -> None:
         if size != self._size:

@@ -137,15 +137,13 @@ class Renderer:
         for crowd in self._solids:
             crowd.draw_shadows()
         canvas.begin_world(view.pixels)
-        # Forests hide much ground, which then need not be shaded. Rings go under the feet of what stands in them.
+        # Models hide much ground, which then need not be shaded.
         with canvas.models():
-            self._sites.draw()
+            for crowd in self._solids:
+                crowd.draw()
         self._terrain.draw()
         with canvas.translucent():
             self._marks.draw_on_ground()
-        with canvas.models():
-            for crowd in (self._things, self._scaffolds, self._fallen):
-                crowd.draw()
         with canvas.models(moderngl.BLEND):
             self._ghosts.draw()
         with canvas.translucent():

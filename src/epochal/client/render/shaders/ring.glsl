@@ -13,7 +13,6 @@ flat out float line;
 const float LINE_POINTS = 1.6;
 const float RADIUS_POINTS_MIN = 2.5;
 const float ROOM = 1.15;
-const float CLEAR_OF_GROUND = 0.2;
 
 void main() {
     squareness = float(kind == BUILDING);
@@ -25,7 +24,9 @@ void main() {
     vec2 place = standing() + at * reach;
     ink = vec4(color) / 255.0;
     line = max(LINE_POINTS / points_per_tile, 0.02) / reach;
-    gl_Position = brought_nearer(vec3(place, ground_height(place)), CLEAR_OF_GROUND + 0.5 * reach);
+    // The ground bulges more under a wide ring, and more from afar, where its mesh is coarse.
+    float clear_of_ground = 0.25 * reach + 4.0 / points_per_tile;
+    gl_Position = brought_nearer(vec3(place, ground_height(place)), clear_of_ground);
 }
 #else
 in vec2 at;
