@@ -54,7 +54,7 @@ def lie(ground: Ground) -> Texels:
     water = np.minimum(ground.water, 0.5) + np.clip(ground.water - 0.5, 0, 0.5) * offshore**2
     noise = _Noise(ground.heights.shape, seed=3)
     upland = np.tanh((ground.heights - ground.heights.mean()) / 2)
-    dryness = 0.5 + 0.13 * noise(13) + 0.08 * noise(3.5) + 0.22 * upland - 0.4 * offshore
+    dryness = 0.5 + 0.13 * noise(13) + 0.07 * noise(3.5) + 0.05 * noise(1) + 0.22 * upland - 0.4 * offshore
     return _texels(facing * _clear_of_hills(ground.heights), np.maximum(ground.rock, steep), water, dryness)
 
 
