@@ -1,6 +1,7 @@
 """Faults planted in Epochal's real widgets. The reference tables stay as they are shipped."""
 
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -58,6 +59,8 @@ def test_every_screen_passes_outside_a_workspace_and_without_opengl():
     report = json.loads(done.stdout)
     assert (done.returncode, report["verdict"], report["problems"], report["doubts"]) == (0, "pass", [], [])
     assert report["presses"] > 100
+    # The later cells of a grid, and what only the first compile shows.
+    assert [path for path in report["unseen"] if not re.search(r"_(?!1$)\d+$", path)] == ["loading/bar", "loading/note"]
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ class View:
     forms: Sequence[Form] = ()
     """In drawing order."""
     scale: float = 1
-    """Pixels to one unit of the reference tables, for an interface that grows with its window."""
+    """What the lengths in the reference tables are multiplied by, for an interface that grows with its window."""
 
 
 @dataclass(frozen=True)
