@@ -13,6 +13,7 @@ from epochal.client.app import App
 from epochal.client.art.model import Art
 from epochal.client.camera import DISTANCE_DEFAULT, Point
 from epochal.client.host.game import Game
+from epochal.client.host.keepsakes import Keepsakes
 from epochal.client.host.links import LocalLink
 from epochal.client.render.context import headless_context, offscreen, picture
 from epochal.client.session import Session
@@ -55,7 +56,9 @@ def still(match: Match | None, tick: int, framing: Framing, art_for: Callable[[R
             with inside("--player"):
                 player = framing.player and match.opening.vocabulary.players.spell(framing.player)
             match.run_to(tick - LEAD_IN_TICKS)
-            link.host.seat(game := Game(match, player))
+            kept = Keepsakes.of(match)
+            is_theirs = player and kept.player == match.state.player_numbers[player]
+            link.host.seat(game := Game(match, player, kept if is_theirs else None))
             game.is_over = True
             while match.tick < tick:
                 game.step()

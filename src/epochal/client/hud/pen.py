@@ -13,6 +13,7 @@ from epochal.client.hud.theme import FACES, Plate
 from epochal.client.scene import Color
 
 Box = tuple[float, float, float, float]
+SHADOW_PIXELS = 1
 SHRINK_POINTS_MAX = 4
 """A text that is too long is set this much smaller at most, and then cut off."""
 
@@ -69,9 +70,9 @@ class Pen:
         slack = area.width - ink.get_width()
         x = area.x + max({"left": 0, "centre": slack // 2, "right": slack}[align], 0)
         placed = ink.get_rect(x=x, centery=area.centery)
-        visible = self._surface.get_rect().clip(area.x, 0, area.width + 1, self._surface.get_height())
+        visible = self._surface.get_rect().clip(area.x, 0, area.width + SHADOW_PIXELS, self._surface.get_height())
         self.is_clipped |= bool(text.strip()) and not visible.contains(ink.get_bounding_rect().move(placed.topleft))
-        self._surface.blit(ink, placed, (0, 0, area.width + 1, ink.get_height()))
+        self._surface.blit(ink, placed, (0, 0, area.width + SHADOW_PIXELS, ink.get_height()))
 
     def shortened(self, text: str, face: str, width: float) -> str:
         """For users' own texts, which may be of any length."""
@@ -80,7 +81,7 @@ class Pen:
         return next((each for each in tries if self.measure(each, face) <= width), "")
 
     def wrapped(self, text: str, face: str, width: float) -> list[str]:
-        lines = [""]
+        lines, width = [""], width - SHADOW_PIXELS / self.density
         for word in text.split():
             if self.measure(joined := f"{lines[-1]} {word}".strip(), face) <= width:
                 lines[-1] = joined
@@ -99,8 +100,8 @@ class Pen:
 def _ink(font: pygame.font.Font, text: str, color: Color) -> pygame.Surface:
     """With a shadow, so that it reads over the world too."""
     letters = font.render(text, True, color)
-    ink = pygame.Surface((letters.get_width() + 1, letters.get_height() + 1), pygame.SRCALPHA)
-    ink.blit(font.render(text, True, theme.SHADOW), (1, 1))
+    ink = pygame.Surface([side + SHADOW_PIXELS for side in letters.get_size()], pygame.SRCALPHA)
+    ink.blit(font.render(text, True, theme.SHADOW), (SHADOW_PIXELS, SHADOW_PIXELS))
     ink.blit(letters, (0, 0))
     return ink
 
