@@ -28,7 +28,7 @@ STATUSES = {"pass": 0, "fail": 1, "inconclusive": 3}
 def bench(cases: tuple[str, ...], floor: Path, as_json: bool) -> int:
     """Measure the speed targets, on one core. All of them take about fifteen minutes.
 
-    CASES are any of battle, huge, scaling, march, economy, ai, small and compile.
+    CASES are any of battle, huge, scaling, march, economy, ai, client, small and compile.
 
     \b
       epochal bench battle

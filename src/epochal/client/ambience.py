@@ -12,6 +12,8 @@ from epochal.sim.state import Columns
 HEARD_TO_DISTANCE = 140
 SAMPLE_MAX = 2000
 """Of a crowd, only so many are listened to."""
+CROWD_EVERY_SCENES = 3
+STRIKING_SHARE = 0.12
 FIRING = {
     Missile.BULLET: Sound.GUNSHOT,
     Missile.BEAM: Sound.GUNSHOT,
@@ -23,12 +25,13 @@ FIRING = {
 def listen(session: Session) -> None:
     """Once for each scene."""
     scene = session.scene
-    things = scene.things[:: len(scene.things) // SAMPLE_MAX + 1]
-    is_striking = (things["action"] == Action.ATTACK) & (things["progress"] < 0.1)
-    _play_nearest(session, things[things["action"] == Action.WORK], Sound.CHOP)
-    _play_nearest(session, things[is_striking & session.is_melee[things["type"]]], Sound.CLASH)
     _play_nearest(session, scene.fallen[scene.fallen["kind"] == Kind.BUILDING], Sound.COLLAPSE)
     _play_nearest(session, scene.shots, None)
+    if session.scenes_taken % CROWD_EVERY_SCENES == 0:
+        things = scene.things[:: len(scene.things) // SAMPLE_MAX + 1].copy()
+        is_striking = (things["action"] == Action.ATTACK) & (things["progress"] < STRIKING_SHARE)
+        _play_nearest(session, things.compress(things["action"] == Action.WORK), Sound.CHOP)
+        _play_nearest(session, things.compress(is_striking & session.is_melee[things["type"]]), Sound.CLASH)
 
 
 def _play_nearest(session: Session, sources: Columns, sound: Sound | None) -> None:

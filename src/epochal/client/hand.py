@@ -79,7 +79,7 @@ class Hand:
     def follow(self, pointer: Point | None) -> None:
         """Once a frame. There is no pointer while it is over the HUD or outside the window."""
         session, self._pointer = self._session, pointer
-        if self.tool and not session.own(session.chosen).any():
+        if self.tool and not session.own(session.samples).any():
             self.take_up(None)
         survey = Survey()
         if pointer and self.tool and self.tool.type:

@@ -22,6 +22,8 @@ from epochal.sim.state import Columns
 SPEEDS = (0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 8.0)
 MESSAGES_KEPT = 10
 MARKER_S = 0.6
+RECOUNTED_PER_SCENE = 2000
+"""A larger selection is searched for its dead less often than every scene."""
 SOUNDS = {
     Topic.REFUSED: Sound.REFUSED,
     Topic.ATTACKED: Sound.ALERT,
@@ -56,7 +58,9 @@ class Session:
         self.ended: Ended | None = None
         self.selected = messages.no_ids()
         self.chosen: Columns = opened.scene.things[:0]
-        """The selected things, as they were when the selection last changed. A lone one is kept fresh."""
+        """The selected things."""
+        self.samples, self.sample_counts = self.chosen, messages.no_ids()
+        """One selected thing of each type, the commonest first, and how many there are. The HUD needs no more."""
         self.groups = dict(opened.groups)
         self.time_s = opened.scene.time_s
         """The game time that is drawn."""
@@ -65,6 +69,7 @@ class Session:
         self.messages: deque[Message] = deque(maxlen=MESSAGES_KEPT)
         self.last_alert: Message | None = None
         self._rings: list[tuple[Place, Color, float]] = []
+        self.scenes_taken = 0
         self._pace: float | None = None
         self.is_melee = self.types_where(lambda kind: getattr(kind, "range_tiles", 0) <= 1)
         self._is_citizen = self.types_where(lambda kind: getattr(kind, "role", None) == "citizen")
@@ -84,14 +89,9 @@ class Session:
     def take(self, scene: Scene) -> None:
         self.finder.scene = scene
         self.send(messages.Ready())
-        if len(self.selected) == 1:
-            self.chosen = self.finder.things(self.selected)
-            if not len(self.chosen):
-                self.select(messages.no_ids())
-        elif len(self.selected):
-            rows = self.finder.rows_of(self.selected)
-            if len(rows) < len(self.selected) or (scene.things["type"][rows] != self.chosen["type"]).any():
-                self._hold(scene.things.take(rows))
+        self.scenes_taken += 1
+        if len(self.selected) and self.scenes_taken % (len(self.selected) // RECOUNTED_PER_SCENE + 1) == 0:
+            self._hold(self.finder.things(self.selected))
 
     def advance(self, elapsed_s: float, *, is_held: bool) -> None:
         """Between two scenes the clock runs on by itself, but never past the last."""
@@ -151,4 +151,9 @@ class Session:
         return (*rings, *flags)
 
     def _hold(self, things: Columns) -> None:
-        self.chosen, self.selected = things, things["id"].astype(np.int64)
+        self.chosen = things
+        if not np.array_equal(things["id"], self.selected):
+            self.selected = things["id"].astype(np.int64)
+        _, firsts, counts = np.unique(things["type"], return_index=True, return_counts=True)
+        order = np.argsort(-counts, kind="stable")
+        self.samples, self.sample_counts = things[firsts[order]], counts[order]

@@ -5,6 +5,7 @@ import numpy as np
 
 from epochal.client.app import App
 from epochal.client.hud.hud import Sheet
+from epochal.client.render.quality import Quality
 from epochal.client.render.renderer import Renderer
 from epochal.client.scene import Scene
 from epochal.client.session import Session
@@ -41,10 +42,10 @@ void main() {
 
 
 class Stage:
-    def __init__(self, context: moderngl.Context) -> None:
+    def __init__(self, context: moderngl.Context, quality: Quality | None = None) -> None:
         self.renderer: Renderer | None = None
         self.hud_draw_calls = 0
-        self._context = context
+        self._context, self._quality = context, quality
         self._session: Session | None = None
         self._scene: Scene | None = None
         self._program = context.program(VERTEX_SHADER, FRAGMENT_SHADER)
@@ -61,7 +62,8 @@ class Stage:
                 self.renderer.release()
             self._session, self.renderer = session, None
             if session:
-                self.renderer = Renderer(self._context, session.art, session.camera.ground, session.opened.land)
+                ground, land = session.camera.ground, session.opened.land
+                self.renderer = Renderer(self._context, session.art, ground, land, self._quality)
         if session and self.renderer and session.scene is not self._scene:
             self._scene = session.scene
             self.renderer.take(session.scene)

@@ -16,6 +16,7 @@ from epochal.client.host.game import Game
 from epochal.client.host.keepsakes import Keepsakes
 from epochal.client.host.links import LocalLink
 from epochal.client.render.context import headless_context, offscreen, picture
+from epochal.client.render.quality import HIGH, chosen_quality
 from epochal.client.session import Session
 from epochal.client.stage import Stage
 from epochal.data.errors import GameError, inside
@@ -90,7 +91,7 @@ def _studio(app: App, with_hud: bool) -> Iterator[tuple[Stage, Callable[[], Imag
     context = headless_context()
     try:
         width, height = (round(side * app.hud.density) for side in app.hud.size)
-        stage, framebuffer = Stage(context), offscreen(context, (width, height))
+        stage, framebuffer = Stage(context, chosen_quality() or HIGH), offscreen(context, (width, height))
 
         def shoot() -> Image.Image:
             stage.draw(app, framebuffer, with_hud=with_hud)

@@ -28,8 +28,12 @@ QUALITIES = {"low": LOW, "high": HIGH}
 
 def quality_for(renderer_name: str) -> Quality:
     """`LOW` for a software renderer and otherwise `HIGH`, unless EPOCHAL_QUALITY says."""
+    return chosen_quality() or (LOW if any(name in renderer_name.lower() for name in SOFTWARE_RENDERERS) else HIGH)
+
+
+def chosen_quality() -> Quality | None:
     if not (chosen := os.environ.get(VARIABLE)):
-        return LOW if any(name in renderer_name.lower() for name in SOFTWARE_RENDERERS) else HIGH
+        return None
     if chosen.lower() not in QUALITIES:
         raise GameError(f"is {chosen!r}; set it to {' or '.join(QUALITIES)}, or unset it", [VARIABLE])
     return QUALITIES[chosen.lower()]

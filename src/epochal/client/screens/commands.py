@@ -69,7 +69,7 @@ FORMATIONS = (
 
 def command_looks(session: Session, tool: Tool | None) -> dict[str, Look]:
     slots = {index: _deed_look(session, deed, tool) for index, deed in _deeds(session)}
-    if session.own(session.chosen).any():
+    if session.own(session.samples).any():
         offers = session.desk.offers[:OFFER_SLOTS]
         slots |= {index: _offer_look(session, each, tool) for index, each in enumerate(offers) if index not in slots}
     looks = {f"slot_{index + 1}": look for index, look in _with_distinct_keys(slots).items()}
@@ -118,7 +118,7 @@ def _take_offer(session: Session, hand: Hand, offer: Offer, press: Press) -> Non
 
 
 def _deeds(session: Session) -> Iterator[tuple[int, Deed]]:
-    own = session.chosen[session.own(session.chosen)]
+    own = session.samples[session.own(session.samples)]
     if not len(own):
         return
     units = own[own["kind"] == Kind.UNIT]

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pygame
+from PIL import Image
 
 from epochal.client.host.messages import Place
 from epochal.client.hud.looks import Chart, Spot
+from epochal.client.hud.theme import surface_of
 from epochal.client.scene import IN_SIGHT, PLAYER_COLORS
 from epochal.client.session import Session
 from epochal.sim.kernel.codes import Kind
@@ -66,7 +68,7 @@ class Minimap:
         owned = things[things["player"] != 0]
         self._dot(pixels, owned[owned["kind"] == Kind.BUILDING], 3)
         self._dot(pixels, owned[owned["kind"] == Kind.UNIT], 2)
-        return pygame.image.frombytes(pixels.tobytes(), (WIDTH, HEIGHT), "RGBA")
+        return surface_of(Image.fromarray(pixels))
 
     def _draw_backdrop(self, sites: Columns, fog: Columns) -> None:
         tiles = self._ground.copy()

@@ -43,14 +43,11 @@ def _one(session: Session, thing: np.void) -> dict[str, Look]:
 
 
 def _many(session: Session) -> dict[str, Look]:
-    chosen = session.chosen
-    types = np.ascontiguousarray(chosen["type"])
-    counts = np.bincount(types)
-    looks = {"name": Look(f"{len(chosen):,} selected")}
-    for index, number in enumerate(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), GROUP_SLOTS)], 1):
-        tip = Tip(session.type_names[number], "Click to keep only these. With Shift, to leave them out.")
-        icon = _icon(session, chosen[(types == number).argmax()])
-        looks[f"group_{index}"] = Look(amount(int(counts[number])), icon=icon, tip=tip, payload=int(number))
+    looks = {"name": Look(f"{len(session.chosen):,} selected")}
+    groups = zip(session.samples[:GROUP_SLOTS], session.sample_counts.tolist(), strict=False)
+    for index, (thing, count) in enumerate(groups, 1):
+        tip = Tip(session.type_names[thing["type"]], "Click to keep only these. With Shift, to leave them out.")
+        looks[f"group_{index}"] = Look(amount(count), icon=_icon(session, thing), tip=tip, payload=int(thing["type"]))
     return looks
 
 
