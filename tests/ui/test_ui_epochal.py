@@ -107,7 +107,7 @@ def test_no_press_seems_alive_when_none_is(epochal, monkeypatch):
 
 def test_a_click_reaches_the_trace(epochal):
     assertions = ["count('died', type='Gate - Copper') == 1"]
-    clicked = click(epochal, ["commands/Delete"], screen="gate", out=Path("out"), assertions=assertions)
+    clicked = click(epochal, ["commands/Delete"] * 2, screen="gate", out=Path("out"), assertions=assertions)
     assert clicked.verdict == "pass"
     assert "1 'died' event instead of 0" in clicked.effects
 

@@ -1,8 +1,10 @@
 """`epochal play` and `epochal screenshot`."""
 
+import os
 import re
 from collections.abc import Callable
 from functools import partial
+from operator import ge
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,12 +12,26 @@ import click
 
 from epochal.cli.games import FILE, TIME_MAX_S, open_match, tick_at
 from epochal.cli.output import json_option, load_simulation, set_option, show, tuning_option
+from epochal.client import WINDOW_MIN
 
 if TYPE_CHECKING:
     from epochal.client.art.model import Art
     from epochal.data.schema import Rules
 
 SIDE_MAX_PIXELS = 8192
+
+
+class _FileOrSave(click.ParamType[Path]):
+    """A file, or else the name of one of the window's own saves."""
+
+    name = "file"
+
+    def convert(self, value: str, parameter: click.Parameter | None, context: click.Context | None) -> Path:
+        from epochal.client.save_files import SUFFIX, save_path, saves_folder
+
+        saved = save_path(saves_folder(), value.removesuffix(SUFFIX))
+        is_saved = not os.path.lexists(value) and os.path.lexists(saved)
+        return Path(os.fsdecode(FILE.convert(saved if is_saved else value, parameter, context)))
 
 
 def _read_size(least: tuple[int, int], _: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
@@ -36,9 +52,9 @@ assets_option = click.option(
 
 
 @click.command()
-@click.argument("save", type=FILE, required=False)
+@click.argument("save", type=_FileOrSave(), required=False)
 @click.option("--replay", "as_replay", is_flag=True, help="Watch SAVE from its start.")
-@size_option(callback=partial(_read_size, (800, 600)), help="Of the window at first.")
+@size_option(callback=partial(_read_size, WINDOW_MIN), help="Of the window at first.")
 @assets_option
 @json_option
 def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path | None, as_json: bool) -> int:
@@ -56,16 +72,19 @@ def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path
 
 
 @click.command()
-@click.argument("scenario", type=FILE, required=False)
+@click.argument("scenario", type=_FileOrSave(), required=False)
 @click.option("--t", "at_s", type=click.FloatRange(0, TIME_MAX_S), help="The game time. Default: the start.")
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The PNG to write.")
 @size_option(callback=partial(_read_size, (64, 64)), help="In pixels.")
 @click.option("--at", "focus", type=(float, float), metavar="X Y", help="The place to look at, in tiles.")
 @click.option(
-    "--distance", type=float, metavar="TILES", help="Of the camera: 3 is close, 25 usual, 2000 the whole map."
+    "--distance",
+    type=click.FloatRange(0, min_open=True),
+    metavar="TILES",
+    help="Of the camera: 3 is close, 25 usual, 2000 the whole map.",
 )
 @click.option("--player", help="See it as this player does, with its fog and its HUD. Default: see everything.")
-@click.option("--no-hud", is_flag=True, help="The world alone.")
+@click.option("--no-hud", is_flag=True, help="The world alone, as it always is under 800x600.")
 @click.option("--seed", type=int, help="In place of the scenario's.")
 @assets_option
 @tuning_option
@@ -104,7 +123,7 @@ def screenshot(
         raise click.UsageError("name the scenario or save to draw")
     else:
         load_simulation()
-    framing = Framing(size, focus, distance, player, with_hud=not no_hud)
+    framing = Framing(size, focus, distance, player, with_hud=not no_hud and all(map(ge, size, WINDOW_MIN)))
     picture = still(match, tick_at(at_s or 0), framing, art_for)
     with written_whole(out) as file:
         picture.save(file, "PNG")

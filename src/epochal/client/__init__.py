@@ -2,5 +2,8 @@
 
 import os
 
+WINDOW_MIN = (800, 600)
+"""The least size that the HUD fits."""
+
 # Or pygame greets on stdout, where it would spoil `--json`.
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

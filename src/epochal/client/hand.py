@@ -10,7 +10,7 @@ from epochal.client.camera import Point
 from epochal.client.host.messages import Place, Survey, no_ids
 from epochal.client.keys import Modifiers
 from epochal.client.orders import Tool
-from epochal.client.scene import Ghost, Overlay
+from epochal.client.scene import LINK_STEPS, Ghost, Overlay
 from epochal.client.selection import ids_of
 from epochal.client.session import Session
 from epochal.sim.kernel.codes import Kind
@@ -97,7 +97,9 @@ class Hand:
         if (name := self._survey.type) and (plot := session.desk.plot):
             radius = session.rules.buildings[name].footprint_tiles / 2
             number, owner = session.type_names.index(name), session.player or 0
-            ghost = Ghost(number, owner, session.desk.epoch, radius, plot.centres, plot.reason is None)
+            ghost = Ghost(
+                number, owner, session.desk.epoch, radius, plot.centres, plot.reason is None, _links(plot.centres)
+            )
         return Overlay(session.selected, self._hovered, ghost, session.markers())
 
     def _place_at(self, point: Point) -> Place:
@@ -130,3 +132,10 @@ class Hand:
         session = self._session
         kept = ids_of(session.chosen[session.own(session.chosen)]) if modifiers.shift else no_ids()
         session.select(np.concatenate([kept, ids_of(things)]))
+
+
+def _links(centres: list[Place]) -> list[int]:
+    line = set(centres)
+    return [
+        sum(link for link, (east, south) in LINK_STEPS.items() if (x + east, y + south) in line) for x, y in centres
+    ]

@@ -16,6 +16,7 @@ GO: Color = (120, 240, 120)
 FIGHT: Color = (255, 80, 60)
 WORK: Color = (255, 215, 90)
 MARGIN_TILES = 0.01
+CONFIRM_S = 4
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,18 @@ def build(session: Session, type_name: str, at: Place, to: Place | None, modifie
     ends = {"at": list(on_map(session, at)), "to": to and list(on_map(session, to))}
     session.order("build", citizens, type=type_name, queue=modifiers.shift, **ends)
     session.ring(to or at, WORK)
+
+
+def delete(session: Session) -> None:
+    """Anything but a foundation takes a second press."""
+    own = session.chosen[session.own(session.chosen)]
+    asked_of, asked_s = session.asked_to_delete
+    is_confirmed = asked_of is session.selected and session.wall_s < asked_s + CONFIRM_S
+    if is_confirmed or ((own["kind"] == Kind.BUILDING) & (own["progress"] < 1)).all():
+        session.order("delete", own)
+    else:
+        session.asked_to_delete = session.selected, session.wall_s
+        session.say(Notice("Press again to destroy the selection"))
 
 
 def on_map(session: Session, place: Place) -> Place:

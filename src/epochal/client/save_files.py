@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -29,6 +30,11 @@ def save_path(folder: Path, name: str) -> Path:
     return folder / (name.strip() + SUFFIX)
 
 
+def unused_path(folder: Path, name: str) -> Path:
+    names = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    return next(path for path in (save_path(folder, each) for each in names) if not os.path.lexists(path))
+
+
 def fault_in_name(name: str) -> str | None:
     """The same on every system, so that a save can be copied to any."""
     name = name.strip()
@@ -46,5 +52,6 @@ def list_saves(folder: Path) -> list[SaveFile]:
     files = []
     for path in folder.glob(f"[!.]*{SUFFIX}"):
         with suppress(OSError):
-            files.append(SaveFile(path, datetime.fromtimestamp(path.stat().st_mtime)))
+            if path.is_file():
+                files.append(SaveFile(path, datetime.fromtimestamp(path.stat().st_mtime)))
     return sorted(files, key=lambda each: (each.saved, each.path), reverse=True)

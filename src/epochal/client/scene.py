@@ -49,6 +49,8 @@ class Link(IntFlag):
     NORTH_EAST = 128
 
 
+LINK_STEPS = dict(zip(Link, ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)), strict=True))
+
 THING = np.dtype(
     [
         ("id", np.int32),
@@ -130,6 +132,8 @@ class Ghost:
     radius: float
     centres: list[tuple[float, float]]
     allowed: bool
+    links: list[int] | None = None
+    """Of each piece of a wall."""
 
 
 @dataclass(frozen=True)

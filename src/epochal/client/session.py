@@ -70,6 +70,7 @@ class Session:
         self.last_alert: Message | None = None
         self._rings: list[tuple[Place, Color, float]] = []
         self.scenes_taken = 0
+        self.asked_to_delete: tuple[Ids | None, float] = None, 0
         self._pace: float | None = None
         self.is_melee = self.types_where(lambda kind: getattr(kind, "range_tiles", 0) <= 1)
         self._is_citizen = self.types_where(lambda kind: getattr(kind, "role", None) == "citizen")

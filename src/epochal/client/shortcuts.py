@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from epochal.client import orders
 from epochal.client.hand import Hand
 from epochal.client.host.messages import KeepGroup, Notice, Topic, no_ids
 from epochal.client.keys import Modifiers, Stroke
@@ -9,6 +10,7 @@ from epochal.client.selection import ids_of
 from epochal.client.session import Session
 from epochal.sim.kernel.codes import Kind
 
+HOME_KEY = "H"
 SECOND_TAP_S = 0.45
 
 
@@ -25,14 +27,14 @@ class Shortcuts:
             self._use_group(int(stroke.name), stroke.modifiers)
         elif stroke.chord == "Space" and session.last_alert and session.last_alert.notice.place:
             session.camera.focus = session.last_alert.notice.place
-        elif stroke.chord == "H":
+        elif stroke.chord == HOME_KEY:
             self._go_home()
         elif stroke.chord == "F11":
             self.shows_frame_rate = not self.shows_frame_rate
         elif stroke.chord == "PageUp":
             self.shows_history = not self.shows_history
         elif stroke.chord == "Ctrl+Backspace":
-            session.order("delete", session.chosen[session.own(session.chosen)])
+            orders.delete(session)
 
     def back_out(self) -> bool:
         """Put the tool down, or else let go of the selection. False if there was neither."""

@@ -81,6 +81,8 @@ def _aim(session: Session, framing: Framing, *, is_fitted: bool) -> None:
         spread_tiles = np.hypot(np.ptp(owned["x"]), np.ptp(owned["y"]))
         camera.distance = max(spread_tiles * DISTANCE_PER_TILE_OF_SPREAD, DISTANCE_LEAST)
     if framing.focus:
+        if not all(0 <= place <= side for place, side in zip(framing.focus, camera.ground.size, strict=True)):
+            raise GameError("is off the map, which is {} by {}".format(*camera.ground.size), ("--at",))
         camera.focus, camera.distance = framing.focus, DISTANCE_DEFAULT
     if framing.distance is not None:
         camera.distance = framing.distance

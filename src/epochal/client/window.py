@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pygame
 
+from epochal.client import WINDOW_MIN
 from epochal.client.app import App
 from epochal.client.art.model import Art
 from epochal.client.host.links import ProcessLink
@@ -21,7 +22,6 @@ from epochal.client.stage import Stage
 from epochal.data.errors import GameError
 from epochal.data.schema import Rules
 
-SIZE_MIN = (800, 600)
 FRAMES_PER_S_MAX = 120
 FRAME_S_MAX = 0.25
 """After a longer stall, such as a drag of the window, the camera does not leap."""
@@ -102,7 +102,7 @@ def _open_window(size: tuple[int, int]) -> pygame.Window:
         window = pygame.Window("Epochal", size, opengl=True, resizable=True, allow_high_dpi=True)
     except pygame.error as error:
         raise GameError(f"a window with OpenGL 3.3 cannot be opened ({error}); {DRIVER_REMEDY}") from None
-    window.minimum_size = SIZE_MIN
+    window.minimum_size = WINDOW_MIN
     pygame.key.set_repeat(*KEY_REPEAT_MS)
     _sdl().SDL_GL_SetSwapInterval(1)
     return window

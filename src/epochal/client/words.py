@@ -19,6 +19,11 @@ def amount(number: int) -> str:
     return f"{number:,}"
 
 
+def brief(number: int) -> str:
+    """For the corner of a button."""
+    return str(number) if number < 1000 else f"{number // 1000}k"
+
+
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 

@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pygame
 import pytest
+from PIL import Image
 from seats import Seat
 
+from epochal.client.host.host import Host
 from epochal.client.host.links import ProcessLink
-from epochal.client.host.messages import Failed, Opened, Pace, Ready, Start
+from epochal.client.host.messages import Failed, Load, Opened, Pace, Ready, Start
 from epochal.client.hud.tables import load_forms
 from epochal.client.scene import Scene
 from epochal.client.screens.setup import LEAST_SIDE_TILES
@@ -224,3 +226,37 @@ def test_a_skirmish_shows_the_homeland_and_at_last_the_stragglers(tmp_path):
     seat.match.submit(Plain(do="delete", units=seat.things("Capitol", "Red")["id"].tolist()))
     seat.wait(1)
     assert 2 in seat.session.scene.things["player"] and "No enemy has a town" in seat.messages[0]
+
+
+def test_no_sitting_overwrites_the_autosave_of_another(tmp_path):
+    host = Host(lambda _: None, tmp_path)
+    first = tmp_path / "Autosave - plains 1.epochal"
+    for request, ticks in ((Start(Skirmish()), 30), (Start(Skirmish()), 2), (Load(first), 5), (Load(first), 7)):
+        host.handle(request)
+        for _ in range(ticks):
+            host.step()
+            host.autosave()
+    assert sorted(saves.load(each).tick for each in tmp_path.iterdir()) == [2, 30, 35, 37]
+
+
+@pytest.mark.parametrize("name", ["bad\udcff", "two\nlines"])
+def test_an_odd_file_name_is_listed_and_refused_calmly(tmp_path, name):
+    (tmp_path / f"{name}.epochal").touch()
+    (tmp_path / "folder.epochal").mkdir()
+    seat = Seat(tmp_path)
+    seat.key("L")
+    assert len(seat.control("list").look.content.texts) == 1
+    seat.key("Enter")
+    assert "is damaged" in seat.control("message").text
+
+
+def test_a_screenshot_finds_a_save_by_name_and_needs_no_display(tmp_path, command, monkeypatch):
+    monkeypatch.setenv("EPOCHAL_SAVES", str(tmp_path / "saves"))
+    monkeypatch.delenv("DISPLAY", raising=False)
+    Seat.among(tmp_path / "saves", CAPITOL).key("Ctrl+S")
+    done = command("epochal", "screenshot", "Quick save", "--t", 1, "--size", "320x200", "--out", "a.png", "--json")
+    assert json.loads(done.stdout)["ticks"] == 20
+    red, _, blue = np.asarray(Image.open(tmp_path / "a.png"), int).T
+    assert (blue > red + 80).sum() > 50
+    done = command("epochal", "screenshot", "Quick save", "--at", 999, 5, "--out", "b.png")
+    assert done.returncode == 2 and "off the map" in done.stderr and not (tmp_path / "b.png").exists()

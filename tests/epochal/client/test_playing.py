@@ -248,3 +248,43 @@ def test_the_drawn_time_runs_between_ticks_and_the_camera_moves_without_any(tmp_
         times_s.append(seat.session.time_s)
         assert seat.session.camera.focus != focus
     assert times_s == pytest.approx([1.02, 1.04, 1.05, 1.05, 1.05])
+
+
+def test_a_foundation_out_of_sight_is_shown_and_can_be_given_up(tmp_path):
+    seat = Seat.among(tmp_path, ("blue", "Citizen", [30, 30]), quick=False)
+    seat.key("Tab")
+    seat.click(18, 30, button=3)
+    seat.wait(25)
+    seat.key("B")
+    seat.click(30, 30)
+    seat.wait(0.1)
+    seat.click(30, 30)
+    assert selected_types(seat) == ["Barracks"] and "0% built" in seat.control("facts").text
+    seat.key("Delete")
+    seat.wait(0.1)
+    assert len(seat.session.scene.things) == 1 and seat.session.desk.stock[1] == 5000
+
+
+def test_an_order_in_a_pause_shows_at_once(tmp_path):
+    seat = Seat.among(tmp_path, CAPITOL)
+    seat.key("F3", "H", "C")
+    seat.wait(2)
+    assert seat.match.tick == 1 and seat.control("queue_1").look.payload == "Citizen"
+
+
+def test_the_more_numerous_of_a_mixed_selection_have_the_buttons(tmp_path):
+    for citizens, verb in ((1, "attack_move"), (9, "build")):
+        seat = Seat.among(tmp_path, CAPITOL, SPEARMEN, (*CITIZEN, citizens))
+        seat.select_all()
+        seat.key("A")
+        assert seat.app.panels.hand.tool.verb == verb
+
+
+def test_destroying_takes_two_presses_on_one_selection(tmp_path):
+    seat = Seat.among(tmp_path, CAPITOL, CITIZEN)
+    seat.key("Tab", "Delete", "H", "Delete")
+    seat.wait(0.1)
+    assert len(seat.things("Capitol")) == len(seat.things("Citizen")) == 1
+    seat.key("Delete")
+    seat.wait(0.1)
+    assert not len(seat.things("Capitol"))

@@ -211,8 +211,8 @@ def test_a_person_gathers_builds_trains_fights_saves_and_loads(player):
     player.sees("files")
     player.press("files", "use")
     player.sees("clock")
-    loaded = player.saved()
-    assert before.tick <= loaded.tick < after.tick
+    loaded = player.plays_until(lambda match: match.tick > before.tick, "the loaded game to go on")
+    assert loaded.tick < after.tick
     assert not has_hurt_red(loaded)
     assert len(loaded.state.awake_ids(Kind.BUILDING)) > 2
 
@@ -221,7 +221,8 @@ def test_a_person_gathers_builds_trains_fights_saves_and_loads(player):
     player.press("menu", "quit")
     assert player.game.wait(60) == 0
     assert player.game.stderr.read() == b""
-    assert saves.load(player.folder / "Autosave - plains 7.epochal").tick >= loaded.tick
+    assert saves.load(player.folder / "Autosave - plains 7.epochal").tick >= after.tick
+    assert saves.load(player.folder / "Autosave - plains 7 (2).epochal").tick >= loaded.tick
 
 
 def test_a_screen_without_opengl_gets_a_message(tmp_path):

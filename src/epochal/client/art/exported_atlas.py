@@ -66,7 +66,7 @@ def _cell(picture: Image.Image, repeats: Reals, side_max: int) -> tuple[Pixels, 
         np.arange(-MARGIN_PIXELS, ceil(side * count) + MARGIN_PIXELS) % side
         for side, count in zip((width, height), repeats, strict=True)
     )
-    return np.dstack(bands)[np.ix_(rows, columns)], (width, height)
+    return np.dstack([np.asarray(band) for band in bands])[np.ix_(rows, columns)], (width, height)
 
 
 def _decode(paint: Paint) -> Image.Image:
@@ -84,6 +84,6 @@ def _decode(paint: Paint) -> Image.Image:
     except (OSError, SyntaxError):
         raise GameError("a picture is damaged, or is neither a PNG nor a JPEG") from None
     # Alpha that would hide the whole picture is taken to mean something else.
-    if paint.is_opaque or np.max(picture.getchannel("A")) < CUT_OUT_BELOW:
+    if paint.is_opaque or np.asarray(picture.getchannel("A")).max() < CUT_OUT_BELOW:
         picture.putalpha(255)
     return picture

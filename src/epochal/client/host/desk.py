@@ -26,18 +26,16 @@ def read_desk(state: State, player: int | None, selected: Ids, plot: Plot | None
     """`selected` holds only what is in the player's sight."""
     facts = tuple(_facts(state, find(state.world, int(selected[0])), player)) if len(selected) == 1 else ()
     if player is None:
-        return Desk(epoch=int(view(state.world.players)["epoch"].max()), facts=facts)
-    books, offers = state.world.players[player], Offers(state, player)
+        owner = int(state.column("player", selected[:1]).sum())
+        latest = Desk(epoch=int(view(state.world.players)["epoch"].max()))
+        return replace(_books(state, owner) if owner else latest, facts=facts)
     own = selected[state.column("player", selected) == player]
     finished_types = np.flatnonzero(np.bincount(state.column("type", own[state.column("finished", own) != 0])))
-    desk = Desk(
-        epoch=books.epoch,
-        stock=tuple(books.stock),
-        population=books.population,
-        population_limit=population_limit(state, player),
+    desk = replace(
+        _books(state, player),
         idle_citizens=_idle_citizens(state, player),
         facts=facts,
-        offers=offers.of([state.type_names[each] for each in finished_types]),
+        offers=Offers(state, player).of([state.type_names[each] for each in finished_types]),
         plot=plot,
     )
     if len(units := own[state.column("kind", own) == Kind.UNIT]):
@@ -47,6 +45,11 @@ def read_desk(state: State, player: int | None, selected: Ids, plot: Plot | None
     workshops = [each for each in map(state.books.workshops.get, own.tolist()) if each]
     rallies = dict.fromkeys((each.rally.x / TILE, each.rally.y / TILE) for each in workshops if each.rally)
     return replace(desk, queue=_queue(state, workshops), flags=tuple(rallies)[:FLAGS_MAX])
+
+
+def _books(state: State, player: int) -> Desk:
+    books = state.world.players[player]
+    return Desk(books.epoch, tuple(books.stock), books.population, population_limit(state, player))
 
 
 def _shared(values: Ids) -> int | None:

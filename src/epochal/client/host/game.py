@@ -19,7 +19,7 @@ from epochal.match.match import Match
 from epochal.sim.commands.schema import AnyCommand, Build, Command
 from epochal.sim.commands.spelling import spell_command
 from epochal.sim.kernel.codes import Kind, Role
-from epochal.sim.kernel.scales import TILE
+from epochal.sim.kernel.scales import SLOTS, TILE
 from epochal.sim.rejection import RejectedError
 from epochal.sim.victory import winner
 
@@ -96,9 +96,7 @@ class Game:
     def desk(self) -> Desk:
         state = self.match.state
         selected = state.living(self.selected)
-        in_sight = self._sights.sees(*(state.places(selected) // TILE).T) | (
-            state.column("kind", selected) == Kind.SITE
-        )
+        in_sight = self._sights.shows(selected % SLOTS) | (state.column("kind", selected) == Kind.SITE)
         plot = plot_for(state, self.kept.player, self._sights, self.survey) if self.kept.player else None
         return read_desk(state, self.kept.player, selected[in_sight], plot)
 

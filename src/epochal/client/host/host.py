@@ -9,11 +9,13 @@ from epochal.client.host import messages
 from epochal.client.host.game import Game, refusal
 from epochal.client.host.keepsakes import Keepsakes
 from epochal.client.host.messages import Ended, Failed, News, Notice, Request
-from epochal.client.save_files import save_path
+from epochal.client.save_files import unused_path
+from epochal.client.words import clock_time
 from epochal.data.errors import GameError
 from epochal.match import saves
 from epochal.match.match import Match
 from epochal.match.replay import restart
+from epochal.sim.kernel.scales import TICKS_PER_S
 from epochal.sim.rejection import RejectedError
 
 
@@ -23,16 +25,21 @@ class Host:
         self.speed = 0.0
         self._tell = tell
         self._autosave_folder = autosave_folder
+        self._autosaves: dict[str, Path] = {}
         self._saved_tick = 0
+        self._ordered_tick: int | None = None
         self._is_ready = self._desk_is_stale = False
 
     @property
     def is_running(self) -> bool:
-        return self.game is not None and not self.game.is_over and self.speed > 0
+        """An order in a pause lets one tick pass, so that its effect shows."""
+        game = self.game
+        return game is not None and not game.is_over and (self.speed > 0 or self._ordered_tick == game.match.tick)
 
     def seat(self, game: Game, *, is_showcase: bool = False) -> None:
         self.autosave()
         self.game, self.speed, self._saved_tick = game, 0, game.match.tick
+        self._autosaves, self._ordered_tick = {}, None
         self._is_ready, self._desk_is_stale = True, True
         self._tell(game.opened(is_showcase=is_showcase))
 
@@ -66,12 +73,14 @@ class Host:
             self._tell(self.game.desk())
 
     def autosave(self, prefix: str = "Autosave") -> None:
-        """Each map has its own, so that a new game does not overwrite an unfinished one."""
+        """Each sitting at a game has a file of its own, so none is ever overwritten by another."""
         game = self.game
         if not (game and game.kept.player and self._autosave_folder) or game.match.tick == self._saved_tick:
             return
         try:
-            game.save(save_path(self._autosave_folder, f"{prefix} - {game.title}"))
+            if prefix not in self._autosaves:
+                self._autosaves[prefix] = unused_path(self._autosave_folder, f"{prefix} - {game.title}")
+            game.save(self._autosaves[prefix])
             self._saved_tick = game.match.tick
         except GameError as error:
             self._tell(Notice(f"The autosave failed: {error}", messages.Topic.REFUSED))
@@ -87,13 +96,19 @@ class Host:
             self.seat(Game(match, None), is_showcase=True)
 
     def _load(self, request: messages.Load) -> None:
-        saved = saves.load(request.path)
+        try:
+            saved = saves.load(request.path)
+        except GameError as error:
+            raise GameError(f"The file {request.path.name} {error.problem}") from None
         if not request.as_replay:
             self.seat(Game.resumed(saved, Keepsakes.of(saved)))
             return
         game = Game(restart(saved), None)
         game.last_tick = max(saved.tick, 1)
         self.seat(game)
+        self._tell(
+            Notice(f"A replay of {clock_time(saved.tick / TICKS_PER_S)}. Select anything to see its owner's stock")
+        )
 
     def _leave(self, _: messages.Leave) -> None:
         self.autosave()
@@ -109,6 +124,7 @@ class Host:
                 self.speed = speed
             case messages.Order(command):
                 game.order(command)
+                self._ordered_tick = game.match.tick
             case messages.Focus(ids):
                 game.selected, self._desk_is_stale = ids, True
             case messages.Survey():

@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from epochal.client.scene import THING, Action, Link
+from epochal.client.scene import LINK_STEPS, THING, Action
 from epochal.sim.kernel.codes import Kind, Posture, Role, Task
 from epochal.sim.kernel.records import view
 from epochal.sim.kernel.scales import NATURE, TILE
 from epochal.sim.state import Columns, State
-
-_STEPS = dict(zip(Link, ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)), strict=True))
 
 
 def describe(state: State, records: Columns) -> Columns:
@@ -48,7 +46,7 @@ def join_walls(state: State, buildings: Columns) -> None:
         return np.asarray(owners[rows + down, columns + across] == owners[rows, columns])
 
     links = np.zeros(len(walls), np.uint8)
-    for link, (across, down) in _STEPS.items():
+    for link, (across, down) in LINK_STEPS.items():
         is_rounded = (meets(across, 0) | meets(0, down)) & bool(across and down)
         links[meets(across, down) & ~is_rounded] |= np.uint8(link)
     buildings["links"][walls] = links

@@ -50,7 +50,7 @@ def _keep_time(host: Host, requests: "Queue[Request | None]") -> None:
             request = requests.get(timeout=max(due_s - time.monotonic(), 0) if host.is_running else IDLE_WAIT_S)
         except Empty:
             if host.is_running:
-                due_s = max(due_s, time.monotonic() - DEBT_MAX_S) + 1 / (TICKS_PER_S * host.speed)
+                due_s = max(due_s, time.monotonic() - DEBT_MAX_S) + 1 / (TICKS_PER_S * (host.speed or 1))
                 host.step()
         else:
             if request is None:

@@ -47,7 +47,7 @@ class Sights:
     def scene(self) -> Scene:
         state = self._state
         slots = np.flatnonzero(view(state.world.awake)[: state.counters.slots_used + 1])
-        slots = slots[self.sees(state.entities["x"][slots] // TILE, state.entities["y"][slots] // TILE)]
+        slots = slots[self.shows(slots)]
         records = state.entities.take(slots)
         seen = describe(state, records)
         fired = self._carry_over(seen, records)
@@ -67,7 +67,16 @@ class Sights:
             shots=self._shots(records[fired]),
         )
 
-    def sees(self, columns: Columns, rows: Columns) -> NDArray[np.bool_]:
+    def shows(self, slots: Columns) -> NDArray[np.bool_]:
+        """A foundation has no sight of its own, but its side knows of it."""
+        entities = self._state.entities
+        is_seen = self._sees(entities["x"][slots] // TILE, entities["y"][slots] // TILE)
+        return is_seen if self._side is None else is_seen | self._are_friends(entities["player"][slots])
+
+    def _are_friends(self, players: Columns) -> NDArray[np.bool_]:
+        return np.asarray(view(self._state.world.players)["side"][players] == self._side)
+
+    def _sees(self, columns: Columns, rows: Columns) -> NDArray[np.bool_]:
         if self._side is None:
             return np.ones(len(columns), bool)
         return np.asarray(self._state.grid(self._state.world.sight, self._side)[rows, columns] > fog.EXPLORED)
@@ -104,7 +113,9 @@ class Sights:
     def _with_remembered(self, seen: Columns) -> Columns:
         is_building = seen["kind"] == Kind.BUILDING
         known = self.remembered
-        hidden = known[~self.sees(known["x"].astype(int), known["y"].astype(int))]
+        hidden = known[
+            ~self._sees(known["x"].astype(int), known["y"].astype(int)) & ~self._are_friends(known["player"])
+        ]
         hidden["action"] = Action.IDLE
         self.remembered = np.concatenate([seen[is_building], hidden])
         join_walls(self._state, self.remembered)

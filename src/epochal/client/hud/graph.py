@@ -10,6 +10,7 @@ from epochal.client.words import amount, clock_time
 
 LEFT, TOP, RIGHT, BOTTOM = 62, 40, 30, 30
 DIVISIONS_MAX = 6
+SPAN_LEAST_S = 4
 LEGEND_STEP = 76
 
 
@@ -18,7 +19,7 @@ def paint_graph(pen: Pen, _: Control, look: Look) -> None:
     if not isinstance(curves := look.content, Curves):
         return
     width, height = pen.width - LEFT - RIGHT, pen.height - TOP - BOTTOM
-    start_s, span_s = curves.times_s[0], max(curves.times_s[-1] - curves.times_s[0], 1)
+    start_s, span_s = curves.times_s[0], max(curves.times_s[-1] - curves.times_s[0], SPAN_LEAST_S)
     highest = max((value for _, _, values in curves.lines for value in values), default=0)
     step = _round_step(highest)
     ceiling = max(-(-highest // step), 1) * step
@@ -30,9 +31,11 @@ def paint_graph(pen: Pen, _: Control, look: Look) -> None:
         label_box = (LEFT + width * share - RIGHT, TOP + height + 6, 2 * RIGHT, 18)
         pen.text(clock_time(start_s + span_s * share), "note", label_box, "centre")
     for index, (name, color, values) in enumerate(curves.lines):
+        # Each a little higher, so that players who are level both show.
+        top = TOP - index * 1.5
         pairs = zip(curves.times_s, values, strict=True)
         pen.line(
-            color, [(LEFT + width * (t - start_s) / span_s, TOP + height * (1 - v / ceiling)) for t, v in pairs], 2
+            color, [(LEFT + width * (t - start_s) / span_s, top + height * (1 - v / ceiling)) for t, v in pairs], 2
         )
         x = LEFT + index * LEGEND_STEP
         pen.fill(color, (x, 14, 10, 10))

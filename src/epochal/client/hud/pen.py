@@ -57,13 +57,13 @@ class Pen:
         pygame.draw.aacircle(self._surface, color, (x, y), size, round(2 * self.density))
 
     def measure(self, text: str, face: str) -> float:
-        return self._font(face).size(text)[0] / self.density
+        return self._font(face).size(_legible(text))[0] / self.density
 
     def line_height(self, face: str) -> float:
         return self._font(face).get_linesize() / self.density
 
     def text(self, text: str, face: str, box: Box, align: str = "left", color: Color | None = None) -> None:
-        area = self._pixels(box)
+        area, text = self._pixels(box), _legible(text)
         fonts = (self._font(face, less) for less in range(SHRINK_POINTS_MAX + 1))
         font = next((each for each in fonts if each.size(text)[0] <= area.width), self._font(face, SHRINK_POINTS_MAX))
         ink = _ink(font, text, color or FACES[face].color)
@@ -94,6 +94,11 @@ class Pen:
 
     def _pixels(self, box: Box) -> pygame.Rect:
         return pygame.Rect(*(round(each * self.density) for each in box))
+
+
+def _legible(text: str) -> str:
+    """A file's name may hold line breaks, or bytes that are no text at all."""
+    return text if text.isprintable() else "".join(each if each.isprintable() else "?" for each in text)
 
 
 @lru_cache(maxsize=1024)

@@ -76,6 +76,8 @@ class Control(Placed):
     hotkey: str | None = None
     font: str = "text"
     align: Literal["left", "centre", "right"] = "left"
+    backed: bool = False
+    """A label with a dark band behind its text, for where it lies over the world."""
     events: dict[Trigger, str] = {}
     """The name of the action that each sets off."""
     optional: bool = False

@@ -10,6 +10,7 @@ from epochal.client.hud.tables import Control, Kind
 
 ROW_POINTS = 30
 ARROW_POINTS = 24
+BAND_MARGIN_POINTS = 8
 KEY_COLUMN_SHARE = 0.44
 HEADING_MARK, WARNING_MARK = "# ", "! "
 
@@ -25,7 +26,11 @@ def first_row_shown(rows: Rows, height_points: float) -> int:
 
 
 def _label(pen: Pen, control: Control, look: Look) -> None:
-    _write(pen, control, look, pen.inset(), control.align)
+    margin = BAND_MARGIN_POINTS * control.backed
+    if control.backed:
+        width = min(pen.measure(caption_of(control, look), control.font) + 2 * margin, pen.width)
+        pen.plate(theme.BAND, (0, 0, width, pen.height))
+    _write(pen, control, look, pen.inset(margin), control.align)
 
 
 def _number_label(pen: Pen, control: Control, look: Look) -> None:

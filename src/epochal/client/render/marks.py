@@ -19,6 +19,8 @@ PAINT = np.dtype([("color", np.uint8, 4)])
 TOP = np.dtype([("height", np.float32)])
 SELECTED, HOVERED = (255, 255, 255, 235), (255, 240, 170, 150)
 ALLOWED, REFUSED = (110, 255, 130, 255), (255, 70, 60, 255)
+SELECTED_FAINTLY = (255, 255, 255, 16)
+RINGS_BRIGHT_MAX = 200
 MARKER_RADIUS = 0.6
 BARS_FROM_POINTS_PER_TILE = 14
 WOUNDS_FROM_POINTS_PER_TILE = 40
@@ -69,7 +71,7 @@ class Marks:
         chosen, hovered = self._among(things.seen, overlay)
         chosen_sites, hovered_sites = self._among(sites.seen, overlay)
         ringed = [
-            (where(things.seen, chosen), SELECTED),
+            (where(things.seen, chosen), _selected_color(view, int(np.count_nonzero(chosen)))),
             (where(things.seen, hovered), HOVERED),
             (where(sites.seen, chosen_sites), SELECTED),
             (where(sites.seen, hovered_sites), HOVERED),
@@ -115,12 +117,18 @@ class Marks:
         self._bars.fill(things.seen.take(rows), self._looks.specks["height"][things.seen_looks[rows]])
 
 
+def _selected_color(view: View, count: int) -> tuple[int, int, int, int]:
+    """From afar, the rings of a crowd would paint it white."""
+    is_faint = count > RINGS_BRIGHT_MAX and view.points_per_tile < BARS_FROM_POINTS_PER_TILE
+    return SELECTED_FAINTLY if is_faint else SELECTED
+
+
 def ghost_things(ghost: Ghost | None) -> Columns:
     things = _standing(ghost.centres if ghost else [])
     if ghost:
         things["type"], things["player"], things["epoch"] = ghost.type, ghost.player, ghost.epoch
         things["kind"], things["radius"], things["progress"] = Kind.BUILDING, ghost.radius, 1
-        things["health"] = ghost.allowed
+        things["health"], things["links"] = ghost.allowed, ghost.links or 0
     return things
 
 

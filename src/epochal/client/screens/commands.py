@@ -13,6 +13,7 @@ from epochal.client.hud.theme import GOLD, PARCHMENT
 from epochal.client.orders import Tool
 from epochal.client.screens.descriptions import describe_offer
 from epochal.client.session import Session
+from epochal.client.shortcuts import HOME_KEY
 from epochal.client.words import spoken
 from epochal.sim.kernel.codes import Formation, Kind, Stance
 
@@ -20,7 +21,7 @@ COLUMNS = 8
 OFFER_SLOTS = 2 * COLUMNS
 SHIFT_COUNT = 5
 HINT = """\
-Select a citizen to build, or a building to train and research.
+Select soldiers to command them, a citizen to build, or a building to train.
 
 Right click to move, gather or attack.
 
@@ -69,7 +70,7 @@ FORMATIONS = (
 
 def command_looks(session: Session, tool: Tool | None) -> dict[str, Look]:
     slots = {index: _deed_look(session, deed, tool) for index, deed in _deeds(session)}
-    if session.own(session.samples).any():
+    if session.own(session.samples).any() and not _is_an_army(session):
         offers = session.desk.offers[:OFFER_SLOTS]
         slots |= {index: _offer_look(session, each, tool) for index, each in enumerate(offers) if index not in slots}
     looks = {f"slot_{index + 1}": look for index, look in _with_distinct_keys(slots).items()}
@@ -80,6 +81,8 @@ def carry_out(session: Session, hand: Hand, press: Press) -> None:
     wanted, own = press.control.look.payload, session.chosen[session.own(session.chosen)]
     if isinstance(wanted, Deed) and wanted.is_aimed:
         hand.take_up(Tool(wanted.verb))
+    elif wanted == DELETE:
+        orders.delete(session)
     elif isinstance(wanted, Deed):
         session.order(wanted.verb, own, **({"type": wanted.type} if wanted.type else {}))
     elif isinstance(wanted, Offer):
@@ -117,16 +120,22 @@ def _take_offer(session: Session, hand: Hand, offer: Offer, press: Press) -> Non
             session.order(offer.verb, own, type=offer.name)
 
 
+def _is_an_army(session: Session) -> bool:
+    """Soldiers and citizens want the same letters, so in a mixed selection the more numerous have the grid."""
+    samples, counts = session.samples, session.sample_counts
+    is_citizen = session.are_citizens(samples)
+    return bool(counts[(samples["kind"] == Kind.UNIT) & ~is_citizen].sum() > counts[is_citizen].sum())
+
+
 def _deeds(session: Session) -> Iterator[tuple[int, Deed]]:
     own = session.samples[session.own(session.samples)]
     if not len(own):
         return
-    units = own[own["kind"] == Kind.UNIT]
-    if session.are_citizens(units).any():
-        yield from enumerate((POPULATE, STOP), OFFER_SLOTS)
-    elif len(units):
+    if _is_an_army(session):
         for row, deeds in enumerate(((ATTACK_MOVE, PATROL, STOP), STANCES, FORMATIONS)):
             yield from enumerate(deeds, row * COLUMNS)
+    elif session.are_citizens(own).any():
+        yield from enumerate((POPULATE, STOP), OFFER_SLOTS)
     elif len(orders.trainers(session)):
         yield OFFER_SLOTS, RALLY
     elif session.types_where(lambda kind: getattr(kind, "role", None) == "gate")[own["type"]].any():
@@ -155,11 +164,11 @@ def _offer_look(session: Session, offer: Offer, tool: Tool | None) -> Look:
 
 
 def _with_distinct_keys(slots: dict[int, Look]) -> dict[int, Look]:
-    """The first to ask for a key has it. One that loses its key takes a free letter of its name."""
-    owners = {look.hotkey: index for index, look in reversed(slots.items())}
+    """The first to ask for a key has it. One with no key left takes a free letter of its name."""
+    owners = {look.hotkey: index for index, look in reversed(slots.items())} | {HOME_KEY: -1, None: -1}
     for index, look in slots.items():
-        if look.hotkey and owners[look.hotkey] != index and look.tip:
+        if owners[look.hotkey] != index and look.tip:
             letters = (each for each in look.tip.name.upper() if each in ascii_uppercase and each not in owners)
             slots[index] = replace(look, hotkey=next(letters, None))
-            owners[slots[index].hotkey] = index
+            owners.setdefault(slots[index].hotkey, index)
     return slots

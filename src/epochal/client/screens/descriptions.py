@@ -37,7 +37,7 @@ def describe_offer(rules: Rules, offer: Offer) -> str:
         text = f"Gives {', '.join(_gains(rules.researches[offer.name])) or 'the way to later researches'}."
     else:
         text = "Advance to this epoch."
-    return f"{text} {offer.time_s:.0f} s.".strip()
+    return f"{text} Takes {offer.time_s:.0f} s.".strip()
 
 
 def _unit(unit: Unit) -> str:

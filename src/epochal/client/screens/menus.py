@@ -93,8 +93,10 @@ class Menus:
         }
 
     def _open_setup(self) -> None:
-        """The same screen each time, so that it keeps the last choices."""
-        self._setup = self._setup or Setup(lambda chosen: self.await_game(messages.Start(chosen)), self._chance)
+        if self._setup:
+            self._setup.reopen()
+        else:
+            self._setup = Setup(lambda chosen: self.await_game(messages.Start(chosen)), self._chance)
         self.stack.append(self._setup)
 
     def _open_files(self, purpose: Purpose, use: Callable[[Path], None]) -> None:

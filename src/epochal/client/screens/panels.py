@@ -82,7 +82,9 @@ class Panels:
         if any(map(is_not, basis, self._panels[0])):
             panels = {"selection": selection_looks(session)} if session.desk.stock or len(session.chosen) else {}
             if session.desk.stock:
-                panels |= {"resources": self._resources(), "commands": command_looks(session, self.hand.tool)}
+                panels["resources"] = self._resources()
+            if session.desk.stock and session.player:
+                panels["commands"] = command_looks(session, self.hand.tool)
             self._panels = basis, panels
         return self._panels[1]
 
@@ -119,7 +121,7 @@ class Panels:
             amount(desk.population) + ("" if limit is None else f" / {amount(limit)}"),
             icon=self.session.icon(self._citizen),
             color=theme.WARNING if limit is not None and desk.population >= limit else None,
-            tip=Tip("Population", "Your units, against your share of the unit limit."),
+            tip=Tip("Population", "Units, against a share of the unit limit. Larger ones count for more."),
         )
         return looks
 

@@ -7,7 +7,7 @@ from epochal.client.hud.theme import HEALTHY, WARNING
 from epochal.client.scene import PLAYER_COLORS
 from epochal.client.screens.commands import icon_of
 from epochal.client.session import Session
-from epochal.client.words import amount
+from epochal.client.words import brief
 from epochal.sim.kernel.codes import Kind
 
 GROUP_SLOTS, QUEUE_SLOTS = 10, 5
@@ -20,7 +20,7 @@ def selection_looks(session: Session) -> dict[str, Look]:
     looks = _one(session, session.chosen[0]) if len(session.chosen) == 1 else _many(session)
     for index, item in enumerate(session.desk.queue[:QUEUE_SLOTS], 1):
         tip = Tip(item.name, "Click to cancel one, and get its price back. With Shift, all.")
-        count = amount(item.count) if item.count > 1 else None
+        count = brief(item.count) if item.count > 1 else None
         looks[f"queue_{index}"] = Look(
             count, icon=icon_of(session, item.name), share=item.share_done, tip=tip, payload=item.name
         )
@@ -47,7 +47,7 @@ def _many(session: Session) -> dict[str, Look]:
     groups = zip(session.samples[:GROUP_SLOTS], session.sample_counts.tolist(), strict=False)
     for index, (thing, count) in enumerate(groups, 1):
         tip = Tip(session.type_names[thing["type"]], "Click to keep only these. With Shift, to leave them out.")
-        looks[f"group_{index}"] = Look(amount(count), icon=_icon(session, thing), tip=tip, payload=int(thing["type"]))
+        looks[f"group_{index}"] = Look(brief(count), icon=_icon(session, thing), tip=tip, payload=int(thing["type"]))
     return looks
 
 

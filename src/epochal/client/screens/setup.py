@@ -51,6 +51,11 @@ class Setup(Dialog):
             "start_skirmish": lambda _: start(replace(self.chosen, seed=int(self._seed))),
         }
 
+    def reopen(self) -> None:
+        """The choices stay, and so does a seed that was typed."""
+        if self._seed_is_drawn:
+            self._draw_seed()
+
     def looks(self) -> dict[str, Look]:
         looks = {
             "seed": Look(self._seed, checked=self._seed_is_drawn),
@@ -66,7 +71,11 @@ class Setup(Dialog):
     def _summary(self) -> str:
         chosen = self.chosen
         stock = ", ".join(f"{count:,} {name}" for name, count in self._stocks[chosen.starting_stock] if count)
-        share = f", and may have {chosen.unit_limit // (chosen.opponents + 1):,} units" if chosen.unit_limit else ""
+        share = (
+            f", and may have a population of {chosen.unit_limit // (chosen.opponents + 1):,}"
+            if chosen.unit_limit
+            else ""
+        )
         return f"Each player starts with {stock}{share}. {TUNINGS[chosen.tuning]}"
 
     def _choose(self, press: Press) -> None:
