@@ -254,7 +254,7 @@ def test_a_screenshot_finds_a_save_by_name_and_needs_no_display(tmp_path, comman
     monkeypatch.setenv("EPOCHAL_SAVES", str(tmp_path / "saves"))
     monkeypatch.delenv("DISPLAY", raising=False)
     Seat.among(tmp_path / "saves", CAPITOL).key("Ctrl+S")
-    done = command("epochal", "screenshot", "Quick save", "--t", 1, "--size", "320x200", "--out", "a.png", "--json")
+    done = command("epochal", "screenshot", "Quick save", "--t", 1, "--at", 20, 20, "--out", "a.png", "--json")
     assert json.loads(done.stdout)["ticks"] == 20
     red, _, blue = np.asarray(Image.open(tmp_path / "a.png"), int).T
     assert (blue > red + 80).sum() > 50
