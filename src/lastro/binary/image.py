@@ -1,0 +1,67 @@
+"""An executable as it would lie in memory at its preferred base. Every address in this package is of that kind."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    address: int
+    size: int
+    """In memory. What lies beyond `data` starts as zeros."""
+    data: bytes
+    """With an ELF file's relocations applied, so that its pointers can be read."""
+    is_code: bool
+
+    @property
+    def end(self) -> int:
+        return self.address + self.size
+
+
+@dataclass
+class Image:
+    format: Literal["pe", "elf"]
+    pointer_bytes: int
+    base: int
+    entry: int
+    sections: list[Section]
+    """By address, and without overlaps."""
+    is_fixed: bool
+    """Whether code may hold absolute addresses as plain numbers: so in any 32-bit PE, and not in a PIE."""
+    imports: dict[int, str] = field(default_factory=dict)
+    """By the address of the slot that the loader fills, the mangled name."""
+    exports: dict[int, list[str]] = field(default_factory=dict)
+    unwound: list[tuple[int, int]] = field(default_factory=list)
+    """The start and end of each function that the file's unwind tables list. A 32-bit PE has none."""
+    warnings: list[str] = field(default_factory=list)
+    """What makes any result less than whole, such as a packed or truncated file."""
+
+    def __post_init__(self) -> None:
+        self._starts = [section.address for section in self.sections]
+
+    def section_at(self, address: int) -> Section | None:
+        index = bisect_right(self._starts, address) - 1
+        return self.sections[index] if index >= 0 and address < self.sections[index].end else None
+
+    def is_code(self, address: int) -> bool:
+        section = self.section_at(address)
+        return section is not None and section.is_code and address < section.address + len(section.data)
+
+    def read(self, address: int, size: int) -> bytes:
+        """Fewer bytes, or none, where the file has no more."""
+        section = self.section_at(address)
+        return section.data[(start := address - section.address) : start + size] if section else b""
+
+    def integer(self, address: int, size: int, *, signed: bool = False) -> int | None:
+        data = self.read(address, size)
+        return int.from_bytes(data, "little", signed=signed) if len(data) == size else None
+
+    def pointer(self, address: int) -> int | None:
+        return self.integer(address, self.pointer_bytes)
+
+    def text(self, address: int, bytes_max: int = 4096) -> bytes | None:
+        """Up to the first zero, if there is one."""
+        text, end, _ = self.read(address, bytes_max + 1).partition(b"\0")
+        return text if end else None
