@@ -1,0 +1,25 @@
+"""Readable names for the symbols of Visual C++ and of the Itanium ABI (GCC and Clang)."""
+
+import re
+
+NAME_LENGTH_MAX = 4096
+_TYPE_KEYWORD = re.compile(r"\b(?:class|struct|union|enum) ")
+
+
+def demangled(name: str) -> str:
+    """The name unchanged if it is not mangled, is malformed, or is longer than `NAME_LENGTH_MAX`."""
+    if not name.startswith(("?", ".?", "_Z", "__Z")):
+        return name
+    import demangle
+
+    limits = demangle.Limits(max_depth=128, max_input=NAME_LENGTH_MAX, max_output=4 * NAME_LENGTH_MAX)
+    return demangle.demangle(name, language=("msvc", "itanium"), limits=limits)
+
+
+def class_name(mangled: str) -> str:
+    """From the name in a type record: `.?AVShape@geometry@@` and `N8geometry5ShapeE` give `geometry::Shape`."""
+    if mangled.startswith("."):
+        return _TYPE_KEYWORD.sub("", demangled(mangled)).removesuffix("`RTTI Type Descriptor Name'").rstrip()
+    # GCC puts a star before the name of a type that is local to one source file.
+    symbol = "_ZTS" + mangled.removeprefix("*")
+    return mangled if (name := demangled(symbol)) == symbol else name.removeprefix("typeinfo name for ")

@@ -1,0 +1,40 @@
+"""Reads a PE or ELF file into an `Image`."""
+
+import lief
+
+from lastro.binary.image import Image
+from lastro.binary.loading.elf import load_elf
+from lastro.binary.loading.packing import packing_warnings
+from lastro.binary.loading.pe import load_pe
+from lastro.binary.loading.sections import FILE_BYTES_MAX
+from lastro.core.errors import BadInputError
+
+__all__ = ["FILE_BYTES_MAX", "load_image"]
+
+_MACH_O_MAGICS = (b"\xce\xfa\xed\xfe", b"\xcf\xfa\xed\xfe", b"\xfe\xed\xfa\xce", b"\xca\xfe\xba\xbe")
+_REMEDY = "give an x86 or x86-64 executable or library for Windows (PE) or Linux (ELF)"
+
+
+def load_image(data: bytes) -> Image:
+    """Refuses what cannot be analysed at all. What can be in part comes with `warnings`."""
+    lief.logging.disable()
+    if len(data) > FILE_BYTES_MAX:
+        raise BadInputError(
+            f"has {len(data):,} bytes, and the limit is {FILE_BYTES_MAX:,}; strip it, if it has symbols"
+        )
+    if data.startswith(b"MZ"):
+        image = load_pe(data)
+    elif data.startswith(b"\x7fELF"):
+        image = load_elf(data)
+    else:
+        raise BadInputError(f"{_describe(data)}; {_REMEDY}")
+    image.warnings += packing_warnings(image, data)
+    return image
+
+
+def _describe(data: bytes) -> str:
+    if not data:
+        return "is empty"
+    if data.startswith(_MACH_O_MAGICS):
+        return "is a Mach-O file for macOS, or a Java class"
+    return f"is not an executable: it starts with {data[:4].hex(' ')}, not with 'MZ' or 7f 'ELF'"
