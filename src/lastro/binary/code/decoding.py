@@ -1,0 +1,53 @@
+"""Decodes instructions with Capstone, a batch at a time."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+import capstone
+
+from lastro.binary.code.instructions import Instruction, interpret
+from lastro.binary.image import Image
+
+Decoded = tuple[int, int, Instruction]
+"""Where an instruction starts and ends, and what it is."""
+_INSTRUCTION_BYTES_MAX = 15
+_BATCH_BYTES_MIN = 48
+_BATCH_BYTES_MAX = 8192
+
+
+class Decoder:
+    def __init__(self, image: Image) -> None:
+        self._image = image
+        mode = capstone.CS_MODE_64 if image.pointer_bytes == 8 else capstone.CS_MODE_32
+        self._capstone = capstone.Cs(capstone.CS_ARCH_X86, mode)
+        self._capstone.skipdata = True
+        self._batch: list[Decoded] = []
+        self._batch_bytes = _BATCH_BYTES_MIN
+
+    def read(self, address: int, end: int) -> Iterator[Decoded]:
+        """The instructions from `address` that start before `end`. A byte that is none comes as `.byte`."""
+        while address < end:
+            batch = self._batch
+            first = bisect_left(batch, (address,))
+            if first == len(batch) or batch[first][0] != address:
+                batch, first = self._decode(address), 0
+                if not batch:
+                    return
+            for position in range(first, len(batch)):
+                if batch[position][0] >= end:
+                    return
+                yield batch[position]
+            address = batch[-1][1]
+
+    def _decode(self, address: int) -> list[Decoded]:
+        # Batches grow while reading goes straight on, so that a change of course wastes little.
+        goes_on = self._batch and self._batch[-1][1] == address
+        self._batch_bytes = min(2 * self._batch_bytes, _BATCH_BYTES_MAX) if goes_on else _BATCH_BYTES_MIN
+        data = self._image.read(address, self._batch_bytes + _INSTRUCTION_BYTES_MAX)
+        end = address + self._batch_bytes
+        self._batch = [
+            (start, start + size, interpret(mnemonic, operands))
+            for start, size, mnemonic, operands in (self._capstone.disasm_lite(data, address) if data else ())
+            if start < end
+        ]
+        return self._batch
