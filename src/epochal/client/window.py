@@ -23,6 +23,8 @@ from epochal.data.errors import GameError
 from epochal.data.schema import Rules
 
 FRAMES_PER_S_MAX = 120
+WAITING_FRAMES_PER_S = 10
+"""While the host compiles or loads, it should have the processor."""
 FRAME_S_MAX = 0.25
 """After a longer stall, such as a drag of the window, the camera does not leap."""
 KEY_REPEAT_MS = (350, 40)
@@ -44,7 +46,8 @@ def play(size: tuple[int, int], folder: Path, art_for: Callable[[Rules], Art], l
                 if (window.size, density := pixels[0] / window.size[0]) != (app.hud.size, app.hud.density):
                     app.resize(window.size, density)
                 _pass_events(app)
-                app.update(min(clock.tick(FRAMES_PER_S_MAX) / 1000, FRAME_S_MAX))
+                elapsed_ms = clock.tick(WAITING_FRAMES_PER_S if app.menus.is_waiting else FRAMES_PER_S_MAX)
+                app.update(min(elapsed_ms / 1000, FRAME_S_MAX))
                 context.screen.viewport = context.screen.scissor = (0, 0, *pixels)
                 stage.draw(app, context.screen)
                 window.flip()
