@@ -6,15 +6,18 @@ function before it if one of that function's jumps reaches or passes it, or if i
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 
 from lastro.binary.code.decoding import Decoder
+from lastro.binary.code.references import Reference
+from lastro.binary.code.survey import Survey
 from lastro.binary.code.switches import Table
 from lastro.binary.image import Image
 
 _THUNK_BYTES_MAX = 32
+_NEAR_BYTES = 64
 # What may precede a thunk's jump: an adjustment of `this`, by a constant or by an offset that the object holds.
 _ADJUSTMENT = {
     "pe": re.compile(
@@ -28,37 +31,39 @@ _ADJUSTMENT = {
 }
 
 
-@dataclass
-class Survey:
-    """What a walk through the code saw."""
-
-    runs: list[tuple[int, int]] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
-    """Those among the code."""
-    jumps: list[tuple[int, int, bool]] = field(default_factory=list)
-    """Source, destination, and whether it is conditional or a switch's, and so unlikely to leave its function."""
-
-
-def find_functions(image: Image, survey: Survey, certain: Collection[int], pointed: set[int]) -> list[tuple[int, int]]:
-    """`certain` are instructions that start functions, and `pointed` are those whose address is taken."""
-    starts = sorted(certain)
-    jumps = sorted(survey.jumps)
+def find_functions(survey: Survey, anchors: list[int], references: list[Reference]) -> list[tuple[int, int]]:
+    image, jumps = survey.image, survey.jumps
+    called = {each.target for each in references if each.form == "branch"} - _local_subroutines(survey, references)
+    starts = sorted(filter(survey.is_instruction, called.union(anchors)))
+    pointed = {each.target for each in references if each.access in ("address", "pointer")}
     unwound = dict(image.unwound)
     functions: list[tuple[int, int]] = []
     reach = ceiling = 0
-    for start, end in _split(sorted(survey.runs), starts):
+    for start, end in _split(survey.runs, starts):
         own_jumps = jumps[bisect_left(jumps, (start,)) : bisect_left(jumps, (end,))]
-        if start < ceiling and (start <= reach or _goes_back(own_jumps, functions[-1], start, pointed)):
+        if start < ceiling and (start <= reach or _continues(image, functions[-1], start, own_jumps)):
             functions[-1] = (functions[-1][0], end)
         else:
             functions.append((start, end))
             ceiling, reach = _ceiling(image, starts, start), unwound.get(start, start + 1) - 1
-        for source, destination, is_local in own_jumps:
-            if reach < destination < ceiling and (
-                is_local or not _is_tail_call(image, source - functions[-1][0], destination, pointed)
-            ):
-                reach = destination
+        for source, destination, is_conditional in own_jumps:
+            if reach < destination < ceiling and not _follows_padding(image, destination):
+                is_tail_call = destination in pointed or (source == functions[-1][0] and end - source > 2)
+                reach = destination if is_conditional or not is_tail_call else reach
     return _with_tables(functions, survey.tables)
+
+
+def _local_subroutines(survey: Survey, references: list[Reference]) -> set[int]:
+    """Microsoft's `__finally` is called from within its function, which then jumps over it: `call a; jmp b; a: ...`."""
+    jumps = {source: destination for source, destination, is_conditional in survey.jumps if not is_conditional}
+    calls = [each for each in references if each.form == "branch"]
+    callers = Counter(each.target for each in calls)
+    return {
+        each.target
+        for each in calls
+        if callers[each.target] == 1 and 0 <= each.target - (each.source + 5) <= _NEAR_BYTES
+        if each.target == each.source + 5 or 0 < jumps.get(each.source + 5, 0) - each.target <= _NEAR_BYTES
+    }
 
 
 def _split(runs: list[tuple[int, int]], starts: list[int]) -> Iterator[tuple[int, int]]:
@@ -75,13 +80,15 @@ def _ceiling(image: Image, starts: list[int], start: int) -> int:
     return min([section.end if section else start, *starts[following : following + 1]])
 
 
-def _goes_back(jumps: list[tuple[int, int, bool]], function: tuple[int, int], start: int, pointed: set[int]) -> bool:
-    return any(function[0] < destination < function[1] for _, destination, _ in jumps)
+def _continues(image: Image, function: tuple[int, int], start: int, jumps: list[tuple[int, int, bool]]) -> bool:
+    """Whether a run that no jump reaches is still part of the function, as the handler of an exception is."""
+    goes_back = any(function[0] < destination < function[1] for _, destination, _ in jumps)
+    return goes_back and not _follows_padding(image, start)
 
 
-def _is_tail_call(image: Image, offset_in_function: int, destination: int, pointed: set[int]) -> bool:
-    is_after_padding = destination % 16 == 0 and image.read(destination - 2, 2) == b"\xcc\xcc"
-    return destination in pointed or is_after_padding or offset_in_function == 0
+def _follows_padding(image: Image, address: int) -> bool:
+    """One `int3` may only follow a call that does not return."""
+    return address % 16 == 0 and image.read(address - 2, 2) == b"\xcc\xcc"
 
 
 def _with_tables(functions: list[tuple[int, int]], tables: list[Table]) -> list[tuple[int, int]]:
@@ -94,8 +101,12 @@ def _with_tables(functions: list[tuple[int, int]], tables: list[Table]) -> list[
     return functions
 
 
-def find_thunks(image: Image, functions: list[tuple[int, int]], leads_to: dict[int, int]) -> dict[int, int]:
-    """`leads_to` gives, by the address of a jump that leaves its function, the function or the import's slot."""
+def find_thunks(image: Image, functions: list[tuple[int, int]], references: list[Reference]) -> dict[int, int]:
+    leads_to = {
+        each.source: each.target
+        for each in references
+        if each.access == "jump" and (each.form == "branch" or each.target in image.imports)
+    }
     decoder, adjustment = Decoder(image), _ADJUSTMENT[image.format]
     sources = sorted(leads_to)
     thunks = {}

@@ -20,7 +20,7 @@ class Install(NamedTuple):
 def installs(image: Image, start: int, end: int, vtable_addresses: Container[int]) -> list[Install]:
     tracker = ObjectTracker(image, start)
     found = []
-    for piece in Walker(tracker).walk(*clip(tracker, start, end)):
+    for piece in Walker(tracker).walk(*clip(image, start, end)):
         for address, after, instruction, _ in piece.steps if isinstance(piece, Run) else ():
             if store := stored_pointer(instruction, image.pointer_bytes):
                 value = tracker.value_of(store[1], after)

@@ -104,6 +104,8 @@ _PADDING = re.compile(r"nop.*|int3|xchg ax, ax|add eax, 0|lea (e\w\w), \[\1\]|mo
 def interpret(prefixed_mnemonic: str, operand_text: str) -> Instruction:
     mnemonic, flow, access, implicit, is_odd = _kind(prefixed_mnemonic)
     text = f"{prefixed_mnemonic} {operand_text}" if operand_text else prefixed_mnemonic
+    if text == "int 0x29":  # Windows ends the process.
+        flow = "stop"
     if flow in ("call", "jump", "branch") and operand_text[:1].isdigit() and ":" not in operand_text:
         return Instruction(mnemonic, text, (), flow, int(operand_text, 0), written=implicit)
     operands = tuple(map(_operand, operand_text.split(", "))) if operand_text and mnemonic != "nop" else ()

@@ -27,7 +27,7 @@ def disassemble(image: Image, start: int, end: int) -> list[Line]:
     tracker = ObjectTracker(image, start)
     walker = Walker(tracker)
     lines: list[Line] = []
-    for piece in walker.walk(*clip(tracker, start, end)):
+    for piece in walker.walk(*clip(image, start, end)):
         if isinstance(piece, Run):
             for step in piece.steps:
                 address, after, instruction, _ = step

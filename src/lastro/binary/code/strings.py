@@ -5,14 +5,22 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from lastro.binary.image import Image, Section
 
-_CHARACTERS_MIN = 6
-"""For a string that nothing refers to."""
+_UNREFERENCED_CHARACTERS_MIN = 6
+_SHARED_ENDS_MAX = 8
 _NARROW = re.compile(rb"[\t\n\r\x1b\x20-\x7e\x80-\xff]+")
-_WIDE = re.compile(r"[\t\n\r\x20-\x7e\xa0-\u017f\u0391-\u03c9\u0401-\u045f\u2010-\u2026\u20ac\u2122]+")
-_WORDS = re.compile(r"[A-Za-z][a-z]{2}|[A-Z]{4}|[\u0391-\u045f]{4}")
-_WITHOUT_TEXT = (".reloc", ".pdata", ".eh_frame", ".gcc_except", ".rela", ".gnu.hash")
+# Latin, Greek and Cyrillic. Almost any two bytes are some Chinese character, so those would be mostly noise.
+_WIDE = re.compile(r"[\t\n\r\x20-\x7e\xa0-\u017f\u0386-\u03ce\u0401-\u045f\u2013-\u201e\u2026\u20ac\u2122]+")
+_WORD = re.compile(r"[A-Za-z][a-z]{2}|[A-Z]{4}|[\u0386-\u045f]{4}")
+# Almost any bytes are valid Windows-1252, but no language has these: a rare sign, a pile of accents, or mixed case.
+_UNLIKE_A_LANGUAGE = re.compile(
+    r"[^\0-\x7f\xc0-\xff\xa0\xa1\xa3\xa7\xa9\xab\xae\xb0-\xb5\xba\xbb\xbf\u0153\u2013-\u201e\u2026\u20ac\u2122]"
+    r"|[^\0-\x7f]{3}|[A-Z]{2}[\xe0-\xff]|[a-z\xe0-\xff][\xc0-\xde]|[\xc0-\xff][\t?@]|^[^\0-\x7f][\t\n\r]"
+)
+_WITHOUT_TEXT = (".reloc", ".pdata", ".eh_frame", ".gcc_except")
 
 
 class Text(NamedTuple):
@@ -25,16 +33,17 @@ class Text(NamedTuple):
 
 
 def find_strings(image: Image, referenced: Collection[int]) -> list[Text]:
-    """By address. A linker may share the end of a string, so one that is referred to can lie within another."""
+    """By address. `referenced` should be the addresses that are taken or pointed to, and not those read as numbers.
+
+    A linker may share the end of a string, so one that is referred to can lie within another.
+    """
     targets = sorted(referenced)
     found: list[Text] = []
     for section in image.sections:
-        if section.name.startswith(_WITHOUT_TEXT):
-            continue
-        wide = list(_wide(section, targets))
-        # The first letter of wide text reads as a narrow string.
-        taken = {address for each in wide for address in range(each.address, each.address + each.size_bytes, 2)}
-        found += wide + [each for each in _narrow(section, targets) if each.address not in taken]
+        if not section.name.startswith(_WITHOUT_TEXT):
+            # The first letter of wide text also reads as a narrow string.
+            texts = {each.address: each for find in (_narrow, _wide) for each in find(section, targets)}
+            found += [each for each in texts.values() if not _is_pointer(image, each, targets)]
     return sorted(found)
 
 
@@ -43,51 +52,65 @@ def _narrow(section: Section, targets: list[int]) -> Iterator[Text]:
         if section.data[match.end() : match.end() + 1] != b"\0":
             continue
         start, end = section.address + match.start(), section.address + match.end()
-        for address, is_referenced in _starts(section, start, end, targets, 1):
-            decoded = _decode(section.data[address - section.address : match.end()])
-            if decoded and _is_text(decoded[1], is_referenced=is_referenced):
-                yield Text(address, end - address, *decoded)
+        inside = _between(targets, start, end)
+        texts = [_decode(address, match[0][address - start :]) for address in inside]
+        yield from (each for each in texts if each and _is_text(each.text, section, is_referenced=True))
+        if end - start >= _UNREFERENCED_CHARACTERS_MIN and start not in inside and not section.is_code:
+            whole = _decode(start, match[0]) or _plain_end(end, match[0])
+            # Other data often ends in a few bytes that read as letters.
+            is_new = not inside or inside[0] - whole.address > _UNREFERENCED_CHARACTERS_MIN
+            if is_new and _is_text(whole.text, section, is_referenced=False):
+                yield whole
 
 
 def _wide(section: Section, targets: list[int]) -> Iterator[Text]:
-    import numpy as np
-
-    units = np.frombuffer(section.data, "<u2", len(section.data) // 2)
-    # One character to each unit, surrogates included, keeps positions in step.
-    characters = np.where((units & 0xF800) == 0xD800, 0xFFFF, units).astype("<u2").tobytes().decode("utf-16-le")
+    codes = np.frombuffer(section.data, "<u2", len(section.data) // 2)
+    # One character to each code, surrogates included, keeps positions in step.
+    characters = np.where((codes & 0xF800) == 0xD800, 0xFFFF, codes).astype("<u2").tobytes().decode("utf-16-le")
     for match in _WIDE.finditer(characters):
-        if characters[match.end() : match.end() + 1] != "\0":
+        if len(match[0]) < 2 or characters[match.end() : match.end() + 1] != "\0":
             continue
         start, end = section.address + 2 * match.start(), section.address + 2 * match.end()
-        for address, is_referenced in _starts(section, start, end, targets, 2):
+        inside = [each for each in _between(targets, start, end - 2) if (each - start) % 2 == 0]
+        for address in inside or ([] if section.is_code else [start]):
             text = match[0][(address - start) // 2 :]
-            if len(text) > 1 and _is_text(text, is_referenced=is_referenced):
+            if _is_text(text, section, is_referenced=bool(inside)):
                 yield Text(address, end - address, "utf-16", text)
 
 
-def _starts(section: Section, start: int, end: int, targets: list[int], step: int) -> Iterator[tuple[int, bool]]:
+def _between(targets: list[int], start: int, end: int) -> list[int]:
     first = bisect_left(targets, start)
-    inside = [each for each in targets[first : first + 8] if each < end and (each - start) % step == 0]
-    if section.is_code:
-        inside = [each for each in inside if end - each >= 2 * _CHARACTERS_MIN * step]
-    elif start not in inside and end - start >= _CHARACTERS_MIN * step and not (inside and inside[0] - start <= 4):
-        yield start, False
-    yield from ((each, True) for each in inside)
+    return [each for each in targets[first : first + _SHARED_ENDS_MAX] if each < end]
 
 
-def _decode(data: bytes) -> tuple[str, str] | None:
+def _decode(address: int, data: bytes) -> Text | None:
     for encoding in ("ascii", "utf-8", "windows-1252"):
         try:
             text = data.decode(encoding)
         except UnicodeDecodeError:
             continue
-        # Nearly any bytes are valid Windows-1252, but its languages are mostly plain letters.
-        is_plain = 4 * sum(byte > 127 for byte in data) <= len(data) and _WORDS.search(text)
-        return (encoding, text) if encoding != "windows-1252" or is_plain else None
+        if encoding != "windows-1252" or not _UNLIKE_A_LANGUAGE.search(text):
+            return Text(address, len(data), encoding, text)
     return None
 
 
-def _is_text(text: str, *, is_referenced: bool) -> bool:
-    if is_referenced:
-        return text.isascii() or len(text) > 3
-    return len(text) >= _CHARACTERS_MIN and len(set(text)) > 3 and _WORDS.search(text) is not None
+def _plain_end(end: int, data: bytes) -> Text:
+    text = data.decode("ascii", "replace").rpartition("\ufffd")[2].lstrip("\t\n\r\x1b")
+    return Text(end - len(text), len(text), "ascii", text)
+
+
+def _is_text(text: str, section: Section, *, is_referenced: bool) -> bool:
+    if is_referenced and not section.is_code:
+        return text.isascii() or (len(text) > 2 and any(map(str.isalpha, text)) and len(set(text)) > 2)
+    # The first bytes of a function, such as `AWAVAUAT`, can read as capitals.
+    if section.is_code and not (text.isascii() and re.search("[a-z]{3}", text)):
+        return False
+    return len(text) >= _UNREFERENCED_CHARACTERS_MIN and len(set(text)) > 3 and _WORD.search(text) is not None
+
+
+def _is_pointer(image: Image, text: Text, targets: list[int]) -> bool:
+    """Whether the few letters are the low bytes of an address that is in use, as the start of a vtable may be."""
+    if text.size_bytes > image.pointer_bytes or text.address % image.pointer_bytes or not image.base:
+        return False
+    value = image.pointer(text.address) or 0
+    return bool(_between(targets, value, value + 1))

@@ -8,13 +8,14 @@ come after the jump that uses them, so they are known by the time the walk reach
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lastro.binary.code.decoding import Decoded, Decoder
 from lastro.binary.code.instructions import UNDECODED, Instruction
 from lastro.binary.code.switches import Table, read_byte_table, read_jump_table
 from lastro.binary.code.tracking import Tracker, Value
+from lastro.binary.image import Image
 
 Step = tuple[int, int, Instruction, Value | None]
 """A decoded instruction, and where its memory operand points if that is in the image."""
@@ -48,8 +49,12 @@ class Walker:
         """By the address of the jump."""
         self._anchors = anchors
         self._destinations = set(anchors)
+        self._numbers: set[int] = set()
         self._tables: dict[int, Table] = {}
         self._entries_left = sum(len(section.data) for section in self.image.sections)
+
+    def believe(self, destinations: Iterable[int]) -> None:
+        self._destinations.update(destinations)
 
     def walk(self, start: int, end: int) -> Iterator[Run | Table | Gap]:
         """Pieces that cover the range, which must lie in one section's data."""
@@ -89,6 +94,8 @@ class Walker:
         for address, after, instruction in self.decoder.read(start, limit):
             if not instruction.is_padding or address in self._destinations or after > limit:
                 break
+            if address in self._numbers and instruction.mnemonic == "nop":
+                break  # Microsoft's handlers of exceptions begin with it.
             # These two also begin functions: `mov edi, edi` leaves room for a patch.
             if instruction.mnemonic in ("mov", "add") and not self._table(after) and after % 16:
                 break
@@ -144,6 +151,8 @@ class Walker:
             tracker.execute(instruction, after)
             if instruction.destination is not None:
                 self._note_destination(address, instruction.destination, is_call=instruction.flow == "call")
+            elif instruction.immediate and instruction.immediate > address:
+                self._numbers.add(instruction.immediate)
         if indexed and run[-1][2].flow == "jump" and run[-1][2].destination is None:
             self._note_switch(run[-_SWITCH_INSTRUCTIONS:], indexed)
 
@@ -188,7 +197,7 @@ def _values_allowed(tail: list[Decoded]) -> int | None:
     return values if values and values <= 1 << 12 else None
 
 
-def clip(tracker: Tracker, start: int, end: int) -> tuple[int, int]:
+def clip(image: Image, start: int, end: int) -> tuple[int, int]:
     """The part of a range that the file holds in the section of its start."""
-    section = tracker.image.section_at(start)
+    section = image.section_at(start)
     return start, min(end, section.address + len(section.data)) if section else start
