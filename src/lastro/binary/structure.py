@@ -27,6 +27,9 @@ class Slot:
     introduced_by: str | None = None
     """The most basic class that is known to have the slot."""
     imported: str | None = None
+    """The mangled name of a function in another file, which the slot holds or its stub jumps to."""
+    adjusts_to: int | None = None
+    """The method itself, where `address` is a thunk that only moves `this` and jumps there."""
 
 
 @dataclass(frozen=True)

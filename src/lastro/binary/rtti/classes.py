@@ -1,0 +1,38 @@
+"""Puts the steps in order: read either ABI's records, end each table, then compare it with its bases'."""
+
+from lastro.binary.demangling import class_name
+from lastro.binary.image import Image
+from lastro.binary.rtti import itanium, msvc
+from lastro.binary.rtti.functions import Functions
+from lastro.binary.rtti.hierarchy import Record
+from lastro.binary.rtti.mentions import end_at_neighbours
+from lastro.binary.rtti.pure import pure_call_handlers
+from lastro.binary.rtti.search import Search
+from lastro.binary.rtti.slots import mark_slots
+from lastro.binary.structure import Base, Class
+
+_CHARACTERS_A_STEP = 8
+
+
+def read_classes(image: Image) -> list[Class]:
+    search = Search(image)
+    records = (msvc.read_records(search) if image.format == "pe" else []) + itanium.read_records(search)
+    for record in records:
+        record.name = class_name(record.mangled)
+        search.spend((len(record.name) + len(record.mangled)) // _CHARACTERS_A_STEP)
+    end_at_neighbours(search, [table for record in records for table in record.tables])
+    functions = Functions(image)
+    vtables = mark_slots(search, records, functions, pure_call_handlers(image, records, functions))
+    classes = [
+        Class(record.name, record.mangled, record.address, _bases(record), vtables.get(record, []))
+        for record in records
+        if not record.is_imported
+    ]
+    return sorted(classes, key=lambda each: (each.name, each.address))
+
+
+def _bases(record: Record) -> list[Base]:
+    direct = {(edge.base, *edge.part) for edge in record.edges}
+    return [
+        Base(each.record.name, record.offset_of(each), each.is_virtual, each in direct) for each in record.subobjects
+    ]

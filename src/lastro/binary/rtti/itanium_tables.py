@@ -1,0 +1,161 @@
+"""The vtables of the Itanium ABI, whose layout is in `itanium`.
+
+A class's tables lie together in a group, the primary one first. A class with virtual bases also has construction
+groups, one in each derived class, which name the same type record and are used only while that class is being built.
+Each derived class lists them in its VTT, an array of pointers to tables that starts with its own primary table.
+"""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+
+from lastro.binary.rtti.functions import Functions
+from lastro.binary.rtti.hierarchy import Record, Table
+from lastro.binary.rtti.pure import HANDLER_NAMES
+from lastro.binary.rtti.search import SLOTS_MAX, Search
+
+_OBJECT_BYTES_MAX = 1 << 28
+_DESTRUCTOR_SLOTS = 2
+_DATA_SYMBOLS = ("_ZTV", "_ZTI", "_ZTS", "_ZTT")
+
+_Group = tuple[Record, list[Table]]
+
+
+def read_tables(search: Search, records: list[Record], record_extents: list[range]) -> None:
+    """Gives each record its own group of tables, and the offsets of its virtual bases."""
+    groups = _groups(search, records, record_extents)
+    in_construction = _construction_tables(search, groups)
+    candidates: dict[Record, list[list[Table]]] = {}
+    for record, tables in groups:
+        if tables[0].address not in in_construction:
+            candidates.setdefault(record, []).append(tables)
+    for record, its_groups in candidates.items():
+        layouts = [(_virtual_offsets(search, record, tables), tables) for tables in its_groups]
+        # An optimiser may drop a VTT and keep its tables. Virtual bases lie closest in the class's own layout.
+        record.virtual_offsets, record.tables = min(layouts, key=lambda each: _spread(each[0]))
+
+
+def _spread(offsets: dict[Record, int]) -> tuple[bool, int]:
+    return any(offset < 0 for offset in offsets.values()), sum(offsets.values())
+
+
+def _groups(search: Search, records: list[Record], record_extents: list[range]) -> list[_Group]:
+    width = search.image.pointer_bytes
+    headers = list(_headers(search, records, record_extents))
+    limits = sorted([table.address - 2 * width for _, table in headers] + [each.start for each in record_extents])
+    groups: list[_Group] = []
+    for record, table in headers:
+        index = bisect_right(limits, table.address - 1)
+        table.words = list(_slot_words(search, table.address, limits[index] if index < len(limits) else 256**width))
+        if table.offset == 0:
+            groups.append((record, [table]))
+        elif groups and groups[-1][0] is record and _follows(groups[-1][1][-1], table, width):
+            groups[-1][1].append(table)
+    bases = {edge.base for record in records for edge in record.edges}
+    functions = Functions(search.image)
+    return [group for group in groups if _settle_nulls(functions, group, group[0] in bases)]
+
+
+def _follows(before: Table, table: Table, width: int) -> bool:
+    """Between two tables of a group lie only offsets, one for each virtual base or method at most."""
+    return table.address - before.address <= (len(before.words) + SLOTS_MAX) * width
+
+
+def _headers(search: Search, records: list[Record], record_extents: list[range]) -> Iterator[tuple[Record, Table]]:
+    width = search.image.pointer_bytes
+    by_address = {record.address: record for record in records if not record.is_imported}
+    in_records = {address for extent in record_extents for address in extent[::width]}
+    for holder, address in search.holders(by_address):
+        to_top = search.image.integer(holder - width, width, signed=True)
+        is_number = holder - width not in search.image.imports and holder not in in_records
+        if is_number and to_top is not None and -_OBJECT_BYTES_MAX < to_top <= 0:
+            yield by_address[address], Table(holder + width, -to_top, [])
+
+
+def _slot_words(search: Search, start: int, limit: int) -> Iterator[int]:
+    image = search.image
+    for index, word in enumerate(search.words(start, limit)):
+        symbol = image.imports.get(start + index * image.pointer_bytes, "")
+        if (word and not image.is_code(word)) or symbol.startswith(_DATA_SYMBOLS):
+            return
+        yield word
+
+
+def _settle_nulls(functions: Functions, group: _Group, is_base: bool) -> bool:
+    """Ends each table at the first null that cannot be a slot, and says whether the group is one of vtables at all.
+
+    GCC leaves an abstract class's two destructors null, and either compiler the slots that a virtual base makes unused.
+    """
+    record, tables = group
+    found = [functions.in_table(table.address, table.words, is_primary=True) for table in tables]
+    is_named_abstract = any(function.imported in HANDLER_NAMES for each in found for function in each)
+    has_virtual_bases = bool(record.virtual_bases)
+    for table, its_functions in zip(tables, found, strict=True):
+        filled = [bool(function.address or function.imported) for function in its_functions]
+        end = max((index + 1 for index, is_filled in enumerate(filled) if is_filled), default=0)
+        if not has_virtual_bases:
+            end = _end_of_run(filled, is_named_abstract or is_base)
+        if is_named_abstract and all(filled[:end]) and filled[end : end + _DESTRUCTOR_SLOTS] == [False, False]:
+            end += _DESTRUCTOR_SLOTS
+        del table.words[end:]
+    return has_virtual_bases or bool(tables[0].words)
+
+
+def _end_of_run(filled: list[bool], may_be_abstract: bool) -> int:
+    """Where the slots end, allowing an abstract class one pair of nulls among them."""
+    padded = [*filled, False, False, False]
+    end = padded.index(False)
+    if may_be_abstract and padded[end : end + 3] == [False, False, True]:
+        return padded.index(False, end + _DESTRUCTOR_SLOTS)
+    return end
+
+
+def _construction_tables(search: Search, groups: list[_Group]) -> set[int]:
+    """The addresses of their primary tables. A VTT holds one for each base that has virtual bases, and no more."""
+    primaries = {tables[0].address: record for record, tables in groups if record.virtual_bases}
+    found: set[int] = set()
+    listed: set[int] = set()
+    expected: Counter[Record] = Counter()
+    last_holder = 0
+    for holder, address in search.holders(primaries):
+        if not _in_one_array(search, last_holder, holder):
+            listed, expected = set(), Counter()
+        last_holder, record = holder, primaries[address]
+        if address in listed:
+            continue
+        if expected[record]:
+            expected[record] -= 1
+            found.add(address)
+        else:
+            search.spend(len(record.subobjects))
+            listed, expected = set(), Counter(each.record for each in record.subobjects)
+        listed.add(address)
+    return found
+
+
+def _in_one_array(search: Search, first: int, last: int) -> bool:
+    """Whether only pointers to data lie between two places, outside the table of addresses that the loader fills."""
+    image = search.image
+    section = image.section_at(last)
+    if section is None or first < section.address or section.name == ".got" or last in image.imports:
+        return False
+    return all(image.section_at(word) and not image.is_code(word) for word in search.words(first, last))
+
+
+def _virtual_offsets(search: Search, record: Record, tables: list[Table]) -> dict[Record, int]:
+    """Each base's own table tells where its direct virtual bases are, from where that base is."""
+    image = search.image
+    by_offset = {table.offset: table.address for table in tables}
+    offsets: dict[Record, int] = {}
+    # A base is listed after one that inherits it, so its place is known by the time that it is needed.
+    for base, within, offset in [(record, None, 0), *record.subobjects]:
+        search.spend(1 + len(base.edges))
+        start = offsets.get(within) if within else 0
+        if start is None or start + offset not in by_offset:
+            continue
+        for edge in base.edges:
+            if edge.is_virtual:
+                distance = image.integer(by_offset[start + offset] + edge.offset, image.pointer_bytes, signed=True)
+                if distance is not None and abs(distance) < _OBJECT_BYTES_MAX:
+                    offsets.setdefault(edge.base, start + offset + distance)
+    return offsets

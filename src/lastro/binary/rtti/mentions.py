@@ -1,0 +1,95 @@
+"""Ends a vtable where code takes the address of one of its supposed slots.
+
+A table with RTTI is followed by the header of the next. But the vtable of a class compiled without RTTI, or a plain
+array of functions, may follow with nothing between, and then only the code that uses it shows where it starts.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
+
+import capstone
+import numpy as np
+
+from lastro.binary.image import Image, Section
+from lastro.binary.rtti.hierarchy import Table
+from lastro.binary.rtti.search import Search, indices_of
+
+Instruction = tuple[int, int, str, str]
+"""Its address, size, mnemonic and operands."""
+
+_CHUNK_BYTES = 1 << 20
+_RUN_UP_BYTES = (48, 41, 34)
+"""Decoding that starts this far back falls into step with the true instructions, nearly always."""
+_STEPS_A_DECODING = 32
+_LOAD_ADDRESS = 0x8D
+
+
+@cache
+def _decoder(pointer_bytes: int) -> capstone.Cs:
+    decoder = capstone.Cs(capstone.CS_ARCH_X86, capstone.CS_MODE_64 if pointer_bytes == 8 else capstone.CS_MODE_32)
+    decoder.skipdata = True
+    return decoder
+
+
+def instructions(image: Image, address: int, size: int) -> list[Instruction]:
+    code = image.read(address, size)
+    return list(_decoder(image.pointer_bytes).disasm_lite(code, address)) if code else []
+
+
+def end_at_neighbours(search: Search, tables: list[Table]) -> None:
+    image, width = search.image, search.image.pointer_bytes
+    owners = {table.address + index * width: table for table in tables for index in range(1, len(table.words))}
+    starts: set[int] = set()
+    for place, address in possible_mentions(search, owners):
+        if address not in starts and _takes_address(search, place, address):
+            starts.add(address)
+    # In data, only an address too long to arise by chance is evidence.
+    if image.base >> 32:
+        starts.update(address for _, address in search.holders(owners))
+    for address in starts:
+        del owners[address].words[(address - owners[address].address) // width :]
+
+
+def possible_mentions(search: Search, addresses: Collection[int]) -> Iterator[tuple[int, int]]:
+    """Each place in code whose four bytes would give one of `addresses`, and that address. Some are chance."""
+    wanted = np.array(sorted(addresses), np.int64)
+    for section in search.sections:
+        if section.is_code and len(wanted):
+            for start in range(2, len(section.data) - 3, _CHUNK_BYTES):
+                for places, values in _operands(search.image, section, start):
+                    found = indices_of(wanted, values)
+                    search.spend(len(found))
+                    yield from zip((places[found] + section.address).tolist(), values[found].tolist(), strict=True)
+
+
+def _operands(image: Image, section: Section, start: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each way to write an address, the offsets in one chunk of code that may hold one, and its value."""
+    count = min(_CHUNK_BYTES, len(section.data) - 3 - start)
+    numbers = np.ndarray(count, "<i4", section.data, start, (1,))
+    if image.is_fixed:
+        yield np.arange(start, start + count), numbers.view("<u4").astype(np.int64)
+    if image.pointer_bytes == 8:
+        opcodes, modes = (np.frombuffer(section.data, np.uint8, count, start - back) for back in (2, 1))
+        relative = np.flatnonzero((opcodes == _LOAD_ADDRESS) & (modes & 0xC7 == 5))
+        yield relative + start, numbers[relative] + relative + (section.address + start + 4)
+        if image.format == "pe":
+            from_base = np.flatnonzero((opcodes & 0xC7 == 0x84) & (modes >> 6 == 3))
+            yield from_base + start, numbers[from_base].astype(np.int64) + image.base
+
+
+def _takes_address(search: Search, place: int, address: int) -> bool:
+    """As a constant or as an array's start. To load one slot is no evidence: a devirtualised call may do that."""
+    image = search.image
+    search.spend(_STEPS_A_DECODING)
+    section = image.section_at(place)
+    for run_up_bytes in _RUN_UP_BYTES:
+        start = max(section.address if section else 0, place - run_up_bytes)
+        decoded = instructions(image, start, place + 16 - start)
+        at, size, mnemonic, operands = next(each for each in reversed(decoded) if each[0] <= place)
+        is_relative = mnemonic == "lea" and "rip" in operands and at + size == place + 4
+        is_constant = mnemonic in ("mov", "push") and re.search(rf"(^|, ){address:#x}$", operands)
+        is_array = re.search(rf"\[.*\w \+ ({address:#x}|{address - image.base:#x})\]", operands)
+        if not (is_relative or is_constant or is_array):
+            return False
+    return True

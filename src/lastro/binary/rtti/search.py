@@ -1,0 +1,65 @@
+"""Finds the words of an image that hold given values, and bounds the work that one file can cause."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lastro.binary.image import Image
+from lastro.core.errors import BadInputError
+
+STEPS_MAX = 3_000_000
+"""A step is one record, base or slot."""
+SLOTS_MAX = 8192
+"""In one vtable."""
+_NOT_PROGRAM_DATA = (".rsrc", ".reloc", ".debug")
+"""Resources may hold another executable, whose records would pass for this one's."""
+
+
+class Search:
+    def __init__(self, image: Image) -> None:
+        self.image = image
+        self.sections = [each for each in image.sections if not each.name.startswith(_NOT_PROGRAM_DATA)]
+        self._steps = 0
+
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > STEPS_MAX:
+            raise BadInputError(
+                f"has more than {STEPS_MAX:,} classes, bases and slots, so its type records are damaged or crafted; "
+                "copy it again from its source"
+            )
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.image.warnings:
+            self.image.warnings.append(warning)
+
+    def holders(self, values: Collection[int], width: int | None = None) -> Iterator[tuple[int, int]]:
+        """The address and value of each aligned word that holds one of `values`, in order. A word is a pointer wide."""
+        width = width or self.image.pointer_bytes
+        wanted = np.array(sorted(value for value in values if 0 <= value < 256**width), f"<u{width}")
+        for section in self.sections:
+            skipped = -section.address % width
+            if len(section.data) >= skipped + width:
+                words = np.frombuffer(section.data, wanted.dtype, (len(section.data) - skipped) // width, skipped)
+                found = indices_of(wanted, words)
+                self.spend(len(found))
+                start = section.address + skipped
+                for index, value in zip(found.tolist(), words[found].tolist(), strict=True):
+                    yield start + index * width, value
+
+    def words(self, start: int, limit: int) -> Iterator[int]:
+        """The pointers from `start` up to `limit`, the end of the section, or the most that a vtable may hold."""
+        width = self.image.pointer_bytes
+        data = self.image.read(start, max(0, min(limit - start, SLOTS_MAX * width)))
+        for offset in range(0, len(data) - width + 1, width):
+            self.spend(1)
+            yield int.from_bytes(data[offset : offset + width], "little")
+
+
+def indices_of(wanted: NDArray[np.integer], words: NDArray[np.integer]) -> NDArray[np.intp]:
+    """Where `words` holds any of `wanted`, which is sorted."""
+    if not len(wanted):
+        return np.empty(0, np.intp)
+    near = np.flatnonzero((words >= wanted[0]) & (words <= wanted[-1]))
+    return near[wanted[np.searchsorted(wanted, words[near])] == words[near]]
