@@ -1,0 +1,247 @@
+"""Finds a serialiser's shape by experiment.
+
+A run with a message of zeros shows which member each byte of the wire copies. If no branch, size or address depended
+on a member, that is the layout of every message, and we are done.
+
+Otherwise each such member is a knob. Setting it to 1 and 2 suggests a list, a text or an optional part. That
+hypothesis must then predict, byte for byte, the runs with other settings, among them the numbers that the code
+compares the knob with. So no loop has to be recognised, however it was unrolled. The layout ends in "unknown" at the
+first byte that was predicted wrongly, or that follows a decision which the experiments did not cover.
+"""
+
+from collections import defaultdict
+from contextlib import suppress
+
+from lastro.binary.wire.interpreter import Interpreter, Method
+from lastro.binary.wire.layouts import Condition
+from lastro.binary.wire.machine import Decision
+from lastro.binary.wire.output import Gap, Trace
+from lastro.binary.wire.shapes import Insert, Shape, fit_lengths, fit_list, insertion_points
+from lastro.binary.wire.tracing import Knob, NewPointerError, Settings, Tracer
+from lastro.binary.wire.values import mask
+
+KNOBS_MAX = 8
+PROBES_MAX = 14
+LENGTH_MAX = 300
+SPANS_MAX = 4
+_LENGTHS = 1, 2, 3, 35
+_STRIDES = 1, 2, 4, 8, 12, 16, 20, 24, 32, 3, 6, 10, 28, 40, 48, 64
+
+
+def infer(interpreter: Interpreter, method: Method) -> tuple[Shape, list[int]]:
+    """The shape, and the addresses of the members that are pointers."""
+    tracer = Tracer(interpreter, method)
+    shape, tried = _experiment(tracer), set(tracer.spans)
+    while shape.end and len(tried) < SPANS_MAX and (pairs := [pair for pair in tracer.pairs if pair not in tried]):
+        tried.add(pairs[0])
+        other_tracer = Tracer(interpreter, method, [*tracer.spans, pairs[0]])
+        other = _experiment(other_tracer)
+        if sum(insert.knob.kind == "span" for insert in other.inserts) == len(other_tracer.spans):
+            shape, tracer = other, other_tracer
+    return shape, tracer.pointers
+
+
+def _experiment(tracer: Tracer) -> Shape:
+    while True:  # A tracer takes only so many pointers.
+        with suppress(NewPointerError):
+            return _Experiment(tracer).conclude()
+
+
+class _Experiment:
+    def __init__(self, tracer: Tracer) -> None:
+        self.tracer = tracer
+        self.pointer_places = {start + index for start in tracer.pointers for index in range(tracer.word)}
+        self.knobs = self._find_knobs(tracer.settle())
+        self.runs: dict[int, tuple[Settings, Trace]] = {}
+        self.shape = Shape(self._run({}), doubts=dict(tracer.doubts))
+
+    def conclude(self) -> Shape:
+        shape = self.shape
+        if shape.empty.gap:
+            shape.cut(len(shape.empty.keys), shape.empty.gap)
+        if self.tracer.ambiguity:
+            shape.cut(*self.tracer.ambiguity)
+        lists = [insert for index in range(len(self.knobs)) if (insert := self._find_list(index))]
+        filled = {insert.knob: 2 for insert in lists}
+        switches = {knob: self._find_options(knob) for knob in self.knobs if knob not in filled}
+        for insert in lists:
+            self._probe_list(insert)
+        for knob, settings in switches.items():
+            for setting in settings:
+                self._check({knob: setting})
+                self._check(filled | {knob: setting})
+        self._check(
+            filled
+            | {each.knob: each.condition.equals or each.condition.mask or 1 for each in shape.inserts if each.condition}
+        )
+        for settings, trace in self.runs.values():
+            self._audit(settings, trace, filled)
+        return shape
+
+    def _run(self, settings: Settings) -> Trace:
+        settings = dict.fromkeys(self.knobs, 0) | dict(settings)
+        trace = self.tracer.trace(settings)
+        self.runs[id(trace)] = settings, trace
+        return trace
+
+    def _find_knobs(self, trace: Trace) -> list[Knob]:
+        places = {place for decision in trace.machine.decisions for place in decision.members} - self.pointer_places
+        starts = {start for start, _ in trace.machine.memory.loads}
+        knobs: list[Knob] = []
+        for place in sorted(places):
+            if place - 1 in places and place not in starts and knobs[-1].width < 8:
+                knobs[-1] = knobs[-1]._replace(width=knobs[-1].width + 1)
+            else:
+                knobs.append(Knob(place, 1))
+        ends = {start + self.tracer.word for start in self.tracer.spans}
+        return [
+            knob._replace(kind="span") if knob.address in ends else self._as_text(knob) for knob in knobs[:KNOBS_MAX]
+        ]
+
+    def _as_text(self, knob: Knob) -> Knob:
+        """It is a text if the code looks at one character after another."""
+        if knob.width > 2:
+            return knob
+
+        def looks_at_end(settings: Settings, length: int) -> bool:
+            end = knob.address + length * knob.width
+            return any(end in decision.members for decision in self.tracer.trace(settings).machine.decisions)
+
+        text = knob._replace(kind="text")
+        is_text = not looks_at_end({}, 1) and looks_at_end({knob: 1}, 1) and looks_at_end({text: 3}, 3)
+        return text if is_text else knob
+
+    def _find_list(self, index: int) -> Insert | None:
+        knob, fits = self.knobs[index], []
+        rest = {other: 0 for other in self.knobs if other != knob}
+        for stride in _STRIDES if knob.kind == "span" else (1,):
+            trial = knob._replace(stride=stride)
+            one = self.tracer.trace(rest | {trial: 1})
+            if len(one.keys) <= len(self.shape.empty.keys) or (one.gap and not self.shape.empty.gap):
+                continue
+            insert = fit_list(trial, self.shape.empty, one, self.tracer.trace(rest | {trial: 2}))
+            if insert and (knob.kind != "span" or insert.stride == stride):
+                fits.append((insert, fit_lengths(insert, self.shape.empty, one)))
+                if fits[-1][1] or None not in self.shape.empty.keys:
+                    break
+        if not fits:
+            return None
+        insert, lengths = max(fits, key=lambda fit: bool(fit[1]))
+        self.knobs[index] = insert.knob
+        self.shape.inserts.append(insert)
+        self.shape.lengths += lengths
+        return insert
+
+    def _uncovered(self, knob: Knob) -> list[tuple[Settings, Trace, Decision]]:
+        """The decisions on a knob that have not been seen to go both ways."""
+        outcomes: dict[int, set[bool | None]] = defaultdict(set)
+        first: dict[int, tuple[Settings, Trace, Decision]] = {}
+        for settings, trace in self.runs.values():
+            for decision in trace.machine.decisions:
+                if not decision.members.isdisjoint(knob.places()):
+                    outcomes[decision.site].add(decision.outcome)
+                    first.setdefault(decision.site, (settings, trace, decision))
+        return [found for site, found in first.items() if len(outcomes[site]) < 2]
+
+    def _probe(self, knob: Knob, usual: tuple[int, ...], setting_max: int) -> list[int]:
+        """Runs the settings that the code's comparisons suggest, and the usual ones."""
+        tried = list(usual)
+        for setting in usual:
+            self._run({knob: setting})
+        while len(tried) < PROBES_MAX:
+            suggested = (
+                (settings.get(knob, 0) + decision.hint + nudge) & mask(knob.width)
+                for settings, trace, decision in self._uncovered(knob)
+                if decision.outcome is not None and not self.tracer.is_routine(decision.surroundings, trace)
+                for nudge in (0, 1)
+            )
+            setting = next((each for each in suggested if 0 < each <= setting_max and each not in tried), 0)
+            if not setting:
+                break
+            tried.append(setting)
+            self._run({knob: setting})
+        return tried
+
+    def _probe_list(self, insert: Insert) -> None:
+        knob, good = insert.knob, 0
+
+        def fits(length: int) -> bool:
+            return self.shape.first_error({knob: length}, self._run({knob: length})) is None
+
+        for length in sorted(self._probe(knob, _LENGTHS, LENGTH_MAX)):
+            if fits(length):
+                good = length
+            elif good < 2:
+                self._check({knob: length})
+                return
+            else:
+                while length - good > 1:
+                    middle = (good + length) // 2
+                    good, length = (middle, length) if fits(middle) else (good, middle)
+                insert.count_max = good
+                return
+
+    def _find_options(self, knob: Knob) -> list[int]:
+        """Adds the parts that a knob switches on, and gives the settings that were tried."""
+        if knob.kind != "number":
+            return []
+        empty, ones = self.shape.empty, mask(knob.width)
+        hints = [each.hint & ones for each in empty.machine.decisions if not each.members.isdisjoint(knob.places())]
+        usual = dict.fromkeys([*filter(None, hints[: PROBES_MAX // 2]), 1, 2, 3, ones])
+        traces = {setting: self._run({knob: setting}) for setting in self._probe(knob, tuple(usual), ones)}
+        traces = {setting: trace for setting, trace in traces.items() if not trace.gave_up}
+        for setting, trace in traces.items():
+            size, points = len(trace.keys) - len(empty.keys), insertion_points(empty, trace)
+            if size <= 0 or not points or len(self.shape.predict({knob: setting})) != len(empty.keys):
+                continue
+            part = slice(points[-1], points[-1] + size)
+            mark = next((key for key in trace.keys[part] if isinstance(key, int) and key not in empty.keys), None)
+            for condition in (
+                Condition(field=""),
+                Condition(field="", mask=setting),
+                Condition(field="", equals=setting),
+            ):
+                if mark and all(condition.holds(each) == (mark in other.keys) for each, other in traces.items()):
+                    self.shape.inserts.append(
+                        Insert(part.start, knob, trace.cells[part], trace.keys[part], 0, condition)
+                    )
+                    break
+        return list(traces)
+
+    def _check(self, settings: Settings) -> None:
+        trace = self._run(settings)
+        position = self.shape.first_error(settings, trace)
+        if position is not None:
+            places = {place for knob, setting in settings.items() if setting for place in knob.places()}
+            site = next((each.site for each in trace.machine.decisions if each.members & places), trace.machine.site)
+            self.shape.cut(position, trace.gap or Gap(site, "depends on a member in a way that is no list or option"))
+
+    def _audit(self, settings: Settings, trace: Trace, lists: Settings) -> None:
+        """Answers for every decision of a run, since one that was not explored may hide another layout."""
+        shape, machine = self.shape, trace.machine
+        shape.doubts |= machine.doubts
+        shape.types |= machine.types
+        shape.loads |= machine.memory.loads
+        if trace.gave_up:
+            shape.doubts[f"refuses some values, at {machine.site:#x}"] = "high"
+        known = self.pointer_places.union(*(knob.places(setting) for knob, setting in settings.items()))
+        unexplored = [decision for decision in machine.decisions if not decision.members <= known][:1]
+        for knob in self.knobs if trace is shape.empty else ():
+            for other_settings, other, decision in self._uncovered(knob):
+                if knob not in lists:
+                    self._cut_at(decision, other_settings, other)
+                elif decision.outcome is not None and not self.tracer.is_routine(decision.surroundings, other):
+                    shape.doubts.setdefault("has a branch on a list's length that no trial took", "medium")
+        for decision in unexplored:
+            self._cut_at(decision, settings, trace)
+        for decision in machine.decisions:
+            if decision.outcome is None or self.tracer.is_routine(decision.surroundings, trace):
+                continue
+            if decision.surroundings and decision.surroundings not in self.tracer.examined:
+                shape.doubts["has a branch on the stream's state that was followed one way only"] = "medium"
+            elif decision.members and decision.members <= self.pointer_places:
+                shape.doubts["tests a pointer, which was taken not to be null"] = "medium"
+
+    def _cut_at(self, decision: Decision, settings: Settings, trace: Trace) -> None:
+        position = self.shape.position_of(trace.position_at(decision.step), settings)
+        self.shape.cut(position, Gap(decision.site, "depends on a member in a way that was not explored"))

@@ -1,0 +1,196 @@
+"""The layout file: what each message sends, and where that lies in its object. docs/binary-messages.md describes it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import pydantic
+
+from lastro.core.atomic import atomic_write
+from lastro.core.documents import Document, Model
+from lastro.core.names import match_name, unknown
+
+Type = Literal[
+    "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f32", "f64", "bool", "bytes", "text", "list", "unknown"
+]
+Confidence = Literal["high", "medium", "low", "unknown"]
+SIZES = {"bool": 1, "f32": 4, "f64": 8} | {f"{sign}{8 * size}": size for sign in "ui" for size in (1, 2, 4, 8)}
+EXTENT_BYTES_MAX = 2**20
+Extent = Annotated[int, pydantic.Field(ge=0, le=EXTENT_BYTES_MAX)]
+Offset = Annotated[int, pydantic.Field(ge=-EXTENT_BYTES_MAX, le=EXTENT_BYTES_MAX)]
+Address = Annotated[int, pydantic.Field(ge=0)]
+
+
+class Condition(Model):
+    """Holds if an earlier field equals `equals`, or else if it has any bit of `mask`, or else if it is not 0."""
+
+    field: str
+    mask: int | None = None
+    equals: int | None = None
+
+    def holds(self, value: int) -> bool:
+        return value == self.equals if self.equals is not None else bool(value & (self.mask or -1))
+
+    def __str__(self) -> str:
+        if self.equals is not None:
+            return f"{self.field}=={self.equals}"
+        return f"{self.field}&{self.mask:#x}" if self.mask else self.field
+
+
+class Field(Model):
+    name: str
+    type: Type
+    size: Extent | None = None
+    """On the wire. A number's follows from its type."""
+    offset: Extent | None = None
+    """On the wire, while that is fixed. For the reader only: the order of the fields decides."""
+    order: Literal["little", "big"] = "little"
+    member: Offset | None = None
+    """In the object, in the list's element, or in what `pointers` lead to."""
+    pointers: list[Offset] = []
+    """The offsets of the pointers to follow from the object, one after another."""
+    value: int | None = None
+    """What is sent unless another value is given."""
+    when: Condition | None = None
+
+    count: str | None = None
+    """The earlier field that holds this one's length, as `count_scale` * length + `count_extra`."""
+    count_scale: Annotated[int, pydantic.Field(ge=1)] = 1
+    count_extra: int = 0
+    count_max: Extent | None = None
+    length: "Field | None" = None
+    """The member that holds the length, if no field sends it as it is."""
+    end_member: Offset | None = None
+    """Of the pointer to a list's end, which lies beside the last of `pointers`."""
+    stride: Extent | None = None
+    """Of an element or a character in memory."""
+    terminated: bool = False
+    """Whether a zero follows the text on the wire."""
+    element: list["Field"] = []
+
+    address: Address | None = None
+    """Of the code that was not understood."""
+    reason: str | None = None
+
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.size is not None and self.size != SIZES.get(self.type, self.size):
+            raise ValueError(
+                f"{self.type} takes {SIZES[self.type]} bytes, not {self.size}; change the type or the size"
+            )
+        if self.type == "bytes" and (self.size is None) == (self.count is None):
+            raise ValueError("bytes need a size or a count; give one of the two")
+        if (self.type == "list") != bool(self.element):
+            raise ValueError("a list, and only a list, has an element; give its fields or change the type")
+        if self.type == "text" and self.stride not in (None, 1, 2):
+            raise ValueError(f"a character takes 1 or 2 bytes, not {self.stride}; change the stride")
+        if self.value is not None and self.type not in SIZES and not 0 <= self.value < 256 ** min(self.size or 0, 8):
+            raise ValueError(f"the value {self.value} does not fit this {self.type}; remove it")
+        if self.value is not None and self.type in ("list", "text"):
+            raise ValueError(f"a {self.type} takes no value; remove it")
+        _check_references(self.element)
+        return self
+
+    @property
+    def width(self) -> int | None:
+        """In bytes on the wire, if that is fixed."""
+        return SIZES.get(self.type, self.size)
+
+    @property
+    def is_integer(self) -> bool:
+        return self.type in SIZES and not self.type.startswith("f")
+
+    def __str__(self) -> str:
+        text = f"{self.name}:{self._shape()}"
+        if self.value is not None:
+            text += f"={self.value:#x}"
+        if self.member is not None:
+            text += "@" + ">".join(f"{offset:#x}" for offset in (*self.pointers, self.member))
+        return f"{text}?{self.when}" if self.when else text
+
+    def _shape(self) -> str:
+        if self.type in SIZES:
+            return self.type + ("be" if self.order == "big" else "")
+        length = self.count or self.size or ""
+        if self.type == "list":
+            return f"list[{length}]{{{' '.join(map(str, self.element))}}}"
+        return self.type + (f"[{length}]" if length else "") + ("+0" if self.terminated else "")
+
+
+def _check_references(fields: Sequence[Field]) -> None:
+    names: set[str] = set()
+    integers: list[str] = []
+    for field in fields:
+        for name in field.count, field.when and field.when.field:
+            if name is not None and name not in integers:
+                raise ValueError(f"{field.name!r} depends on an {unknown('earlier integer field', name, integers)}")
+        if field.name in names:
+            raise ValueError(f"two fields are named {field.name!r}; rename one")
+        names.add(field.name)
+        if field.is_integer:
+            integers.append(field.name)
+
+
+class VtablePointer(Model):
+    offset: Extent
+    address: Address
+
+
+class Message(Model):
+    type_id: int | None = None
+    type_id_from: str | None = None
+    confidence: Confidence = "unknown"
+    notes: list[str] = []
+    """Why the confidence is not higher, and anything else worth knowing."""
+    serialiser: Address | None = None
+    vtables: list[VtablePointer] = []
+    base_offset: Extent = 0
+    """Where the base class lies in the object. A pointer to the base points there."""
+    object_size: Extent | None = None
+    fields: list[Field]
+
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        _check_references(self.fields)
+        return self
+
+    @property
+    def unknowns(self) -> list[Field]:
+        return [part for field in self.fields for part in (field, *field.element) if part.type == "unknown"]
+
+    def __str__(self) -> str:
+        """The layout on one line."""
+        return " ".join(map(str, self.fields)) or "(nothing)"
+
+
+class Layouts(Document):
+    sha256: Annotated[str, pydantic.Field(pattern="^[0-9a-f]{64}$")] | None = None
+    """Of the executable. Addresses hold for that file only."""
+    origin: Literal["recovered", "published", "written"] = "written"
+    checked: bool = False
+    """Whether the running program has been seen to accept these layouts."""
+    credit: str | None = None
+    notes: list[str] = []
+    base: str | None = None
+    slot: int | None = None
+    id_slot: int | None = None
+    pointer_bytes: Literal[4, 8] = 4
+    image_base: Address | None = None
+    messages: dict[str, Message]
+    """By class."""
+
+    def message(self, name: str) -> Message:
+        return self.messages[match_name("message", name, self.messages)]
+
+    def to_json(self) -> dict[str, object]:
+        """Without the keys that say nothing, but for the marks that a reader should not have to infer."""
+        marks = self.model_dump(include={"format", "sha256", "origin", "checked", "pointer_bytes"})
+        content = marks | self.model_dump(exclude_defaults=True)
+        for name, message in self.messages.items():
+            always = {"type_id": message.type_id, "confidence": message.confidence}
+            content["messages"][name] = always | content["messages"][name]
+        return content
+
+    def write(self, path: Path) -> None:
+        with atomic_write(path) as file:
+            file.write(pydantic.TypeAdapter(dict[str, object]).dump_json(self.to_json(), indent=2) + b"\n")

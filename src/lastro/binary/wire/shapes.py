@@ -1,0 +1,134 @@
+"""A hypothesis about a serialiser: the bytes of an empty message, and what each setting of a knob adds to them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Literal
+
+from lastro.binary.wire.layouts import Condition
+from lastro.binary.wire.memory import BLOCK, Cell
+from lastro.binary.wire.output import Gap, Key, Trace
+from lastro.binary.wire.tracing import Knob, Settings
+
+_POSITIONS_MAX = 64
+
+
+@dataclass
+class Insert:
+    """A list's element, or with a condition what is sent only sometimes."""
+
+    position: int
+    knob: Knob
+    cells: list[Cell]
+    keys: list[Key]
+    stride: int = 0
+    condition: Condition | None = None
+    count_max: int | None = None
+
+    def expand(self, setting: int) -> Iterator[Key]:
+        for index in range(self.condition.holds(setting) if self.condition else setting):
+            yield from (key + index * self.stride if isinstance(key, int) else key for key in self.keys)
+
+
+@dataclass
+class Length:
+    """Bytes that are no plain copy of a member, but follow a list's length."""
+
+    position: int
+    size: int
+    order: Literal["little", "big"]
+    knob: Knob
+    scale: int
+    extra: int
+
+    def data(self, setting: int) -> bytes:
+        return ((setting * self.scale + self.extra) % 256**self.size).to_bytes(self.size, self.order)
+
+
+@dataclass
+class Shape:
+    empty: Trace
+    inserts: list[Insert] = field(default_factory=list)
+    lengths: list[Length] = field(default_factory=list)
+    end: tuple[int, Gap] | None = None
+    """The position in `empty` from which the wire is not understood."""
+    doubts: dict[str, str] = field(default_factory=dict)
+    types: dict[tuple[int, int], str] = field(default_factory=dict)
+    loads: set[tuple[int, int]] = field(default_factory=set)
+
+    def cut(self, position: int, gap: Gap) -> None:
+        if not self.end or position < self.end[0]:
+            self.end = position, gap
+
+    def predict(self, settings: Settings) -> list[tuple[int, Key | bytes]]:
+        """Each byte of the wire, with the position in `empty` that it belongs to. A length's bytes are by value."""
+        expected: list[Key | bytes] = list(self.empty.keys)
+        for length in self.lengths:
+            data = length.data(settings.get(length.knob, 0))
+            expected[length.position : length.position + length.size] = [bytes([byte]) for byte in data]
+        added = [(each.position, key) for each in self.inserts for key in each.expand(settings.get(each.knob, 0))]
+        return sorted([*added, *enumerate(expected)], key=lambda pair: pair[0])
+
+    def position_of(self, index: int, settings: Settings) -> int:
+        predicted = self.predict(settings)
+        return predicted[index][0] if index < len(predicted) else len(self.empty.keys)
+
+    def first_error(self, settings: Settings, trace: Trace) -> int | None:
+        """The position in `empty` at which a trace departs from the hypothesis, short of its end."""
+        predicted, position = self.predict(settings), None
+        for (owner, expected), cell, key in zip(predicted, trace.cells, trace.keys, strict=False):
+            if expected != (bytes([cell.number]) if isinstance(expected, bytes) else key):
+                position = owner
+                break
+        if position is None and (trace.gap or len(predicted) != len(trace.keys)):
+            position = self.position_of(len(trace.keys), settings)
+        return None if position is None or (self.end and position >= self.end[0]) else position
+
+
+def insertion_points(short: Trace, long: Trace) -> range:
+    """Where `long` may have had its further bytes put in. Only members have to agree, as lengths will not."""
+
+    def agree(pair: tuple[Key, Key]) -> bool:
+        return pair[0] == pair[1] or not isinstance(pair[0], int)
+
+    before = sum(1 for _ in takewhile(agree, zip(short.keys, long.keys, strict=False)))
+    after = sum(1 for _ in takewhile(agree, zip(reversed(short.keys), reversed(long.keys), strict=False)))
+    return range(len(short.keys) - after, before + 1)[-_POSITIONS_MAX:]
+
+
+def fit_list(knob: Knob, none: Trace, one: Trace, two: Trace) -> Insert | None:
+    size = len(one.keys) - len(none.keys)
+    if size <= 0 or len(two.keys) != len(one.keys) + size:
+        return None
+    for position in insertion_points(none, two):
+        first, second = two.keys[position : position + size], two.keys[position + size : position + 2 * size]
+        sources = [key for key in first if isinstance(key, int)]
+        later = next((key for key in second if isinstance(key, int)), 0)
+        if sources and 0 < later - sources[0] < BLOCK and max(sources) - min(sources) < later - sources[0]:
+            insert = Insert(position, knob, one.cells[position : position + size], first, later - sources[0])
+            if list(insert.expand(2)) == first + second and one.keys[position : position + size] == first:
+                return insert
+    return None
+
+
+def fit_lengths(insert: Insert, none: Trace, one: Trace) -> list[Length]:
+    cells = one.cells[: insert.position] + one.cells[insert.position + len(insert.keys) :]
+    keys = one.keys[: insert.position] + one.keys[insert.position + len(insert.keys) :]
+
+    def continues(index: int, step: int) -> bool:
+        other = index + step
+        is_same_piece = 0 <= other < len(cells) and cells[other].piece == cells[index].piece
+        is_open = is_same_piece and (keys[other] in (None, (0,)) or keys[other] in insert.knob.places())
+        return is_open and not cells[other].number
+
+    lengths = []
+    for index, cell in enumerate(cells):
+        is_copy = isinstance(keys[index], int) and keys[index] == none.keys[index]
+        if is_copy or cell.number <= none.cells[index].number:
+            continue
+        step = -1 if continues(index, -1) and not continues(index, 1) else 1
+        found = 1 + sum(1 for _ in takewhile(lambda at: continues(at, step), range(index, index + 7 * step, step)))  # noqa: B023
+        size, extra = 1 << found.bit_length() - 1, none.cells[index].number
+        start = min(index, index + step * (size - 1))
+        lengths.append(Length(start, size, "big" if step < 0 else "little", insert.knob, cell.number - extra, extra))
+    return lengths
