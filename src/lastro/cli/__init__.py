@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import click
 
+from lastro.cli.binary import binary
 from lastro.cli.canon import canon
 from lastro.cli.compare import compare
 from lastro.cli.demo import demo
@@ -27,7 +28,7 @@ GARBAGE_THRESHOLD = 100_000
 
 
 @click.group(
-    commands=[canon, compare, demo, engine, findings, fit, fix, lab, pipeline, rules, ui],
+    commands=[binary, canon, compare, demo, engine, findings, fit, fix, lab, pipeline, rules, ui],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="lastro", message="lastro %(version)s")

@@ -1,0 +1,61 @@
+"""Times `lastro binary` on the two 8 MB wxPython DLLs, as whole processes. It exits with 1 if one misses its target."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "binary"))
+from real_files import real_file
+
+LASTRO = [sys.executable, "-c", "from lastro.cli import main; main()", "binary"]
+REPEATS = 5
+MEMORY_MAX_MB = 1000
+LATER_S_MAX = 0.5
+LATER = (
+    ["classes"],
+    ["classes", "--json"],
+    ["vtables", "wxFrame"],
+    ["which", "wxWindow::slot_20"],
+    ["xrefs", "wxFrame::vftable"],
+    ["xrefs", "wxFrame::vftable", "+0x40000"],
+    ["strings", "window"],
+    ["disasm", "wxWindow::MSWHandleMessage"],
+)
+
+
+def run(file: Path, folder: str, command: str, *arguments: str) -> tuple[float, float]:
+    """Seconds, and the peak of memory in MB."""
+    started_s = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    environment = os.environ | {"LASTRO_CACHE": folder}
+    process = subprocess.Popen([*LASTRO, command, str(file), *arguments], cwd=folder, env=environment, **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, f"{command} {arguments} has failed"
+    return time.perf_counter() - started_s, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def figures(name: str):
+    with TemporaryDirectory() as folder:
+        file = real_file(name)
+        for title, arguments, most_s in (("first classes", ["classes"], 3), ("the index", ["strings"], 30)):
+            elapsed_s, peak_mb = run(file, folder, *arguments)
+            yield f"{title}, s", elapsed_s, most_s
+            yield f"{title}, MB", peak_mb, MEMORY_MAX_MB
+        # Names are read at every query, so there should be some.
+        run(file, folder, "name", "wxFrame::vftable", "frames")
+        for arguments in LATER:
+            elapsed_s = median(run(file, folder, *arguments)[0] for _ in range(REPEATS))
+            yield f"later {' '.join(arguments)}, s", elapsed_s, LATER_S_MAX
+
+
+if __name__ == "__main__":
+    holds = True
+    for name in ("wx32", "wx64"):
+        for title, value, most in figures(name):
+            print(f"{name} {title:48}{value:8.2f} < {most:<6}{'holds' if value < most else 'FAILS'}", flush=True)
+            holds &= value < most
+    sys.exit(0 if holds else 1)

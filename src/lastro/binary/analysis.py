@@ -1,0 +1,99 @@
+"""One executable, with its analysis, which is made when it is first needed."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from lastro.binary import stages
+from lastro.binary.cache import Database, cached
+from lastro.binary.image import Image
+from lastro.binary.labels import read_labels
+from lastro.core.errors import BadInputError, in_file
+from lastro.core.names import quote
+
+SIZE_BYTES_MAX = 256 * 2**20
+HASH_DIGITS_MIN = 8
+Answer = TypeVar("Answer")
+
+
+class Binary:
+    def __init__(
+        self, path: Path, data: bytes, opened: ExitStack, report: Callable[[str], None], *, afresh: bool = False
+    ) -> None:
+        self.path, self.sha256 = path, hashlib.sha256(data).hexdigest()
+        self._data, self._opened, self._report, self._afresh = data, opened, report, afresh
+
+    @cached_property
+    def structure(self) -> Database:
+        return self._stage("structure", lambda database: stages.store_structure(database, self._data))
+
+    @cached_property
+    def code(self) -> Database:
+        def fill(database: Database) -> None:
+            image = self.image
+            self._report(f"indexing the code of {self.path.name}, once")
+            stages.store_code(database, image, self.structure)
+
+        return self._stage("code", fill)
+
+    @cached_property
+    def image(self) -> Image:
+        return stages.read_image(self.structure)
+
+    @cached_property
+    def labels(self) -> dict[int, str]:
+        """The user's own names."""
+        return read_labels(self.sha256)
+
+    def _stage(self, name: str, fill: Callable[[Database], None]) -> Database:
+        try:
+            return self._opened.enter_context(closing(cached(self.sha256, name, fill, afresh=self._afresh)))
+        except OverflowError:
+            raise BadInputError(
+                "has addresses from 2**63 up, as a kernel has; only programs and libraries are read"
+            ) from None
+
+
+def with_binary(
+    path: Path,
+    use: Callable[[Binary], Answer],
+    *,
+    sha256: str | None = None,
+    report: Callable[[str], None] = lambda _: None,
+) -> Answer:
+    """`sha256`, or its start, is the hash that the file must have. A damaged cache is made again."""
+    with in_file(path):
+        data = _read(path)
+
+    def attempt(*, afresh: bool) -> Answer:
+        with ExitStack() as opened, in_file(path):
+            binary = Binary(path, data, opened, report, afresh=afresh)
+            _check_hash(binary.sha256, sha256)
+            return use(binary)
+
+    try:
+        return attempt(afresh=False)
+    except sqlite3.DatabaseError:
+        return attempt(afresh=True)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if path.exists() and not path.is_file():
+            raise BadInputError("is not a file; name an executable or a library")
+        if path.stat().st_size > SIZE_BYTES_MAX:
+            raise BadInputError(f"is larger than the limit of {SIZE_BYTES_MAX >> 20} MiB")
+        return path.read_bytes()
+    except OSError as error:
+        raise BadInputError(f"cannot be read ({error.strerror}); check the path") from None
+
+
+def _check_hash(actual: str, expected: str | None) -> None:
+    if expected is not None and len(expected) < HASH_DIGITS_MIN:
+        raise BadInputError(f"{quote(expected)} is too short for a hash; give at least {HASH_DIGITS_MIN} digits")
+    if expected and not actual.startswith(expected.lower()):
+        raise BadInputError(f"has the hash {actual}, not {quote(expected)}; its addresses are those of another build")

@@ -1,0 +1,55 @@
+"""The user's names for addresses, kept in the workspace as `knowledge/binaries/<sha256>.json`."""
+
+import json
+from pathlib import Path
+
+from lastro.core.atomic import atomic_write
+from lastro.core.errors import BadInputError
+from lastro.core.names import quote
+from lastro.core.places import find_root
+
+LABEL_CHARACTERS_MAX = 200
+
+
+def labels_path(sha256: str) -> Path:
+    return (find_root() or Path.cwd()) / "knowledge" / "binaries" / f"{sha256}.json"
+
+
+def read_labels(sha256: str) -> dict[int, str]:
+    if not (path := labels_path(sha256)).exists():
+        return {}
+    # Late, because pydantic is slow to import.
+    from lastro.binary.labels_file import LabelsFile
+
+    return {int(address, 16): label for address, label in LabelsFile.read(path).names.items()}
+
+
+def set_label(sha256: str, file_name: str, address: int, label: str | None) -> str | None:
+    """With no label, the address loses its name. Returns the name that it had."""
+    from filelock import FileLock
+
+    path = labels_path(sha256)
+    try:
+        with FileLock(path.parents[2] / ".lastro" / "binaries.lock"):
+            labels = read_labels(sha256)
+            earlier = labels.pop(address, None)
+            if label is not None:
+                _check_label(label, labels)
+                labels[address] = label
+            names = {hex(each): labels[each] for each in sorted(labels)}
+            with atomic_write(path) as file:
+                file.write(json.dumps({"format": 1, "file": file_name, "names": names}, indent=2).encode() + b"\n")
+    except OSError as error:
+        raise BadInputError(f"cannot be written ({error.strerror}); mend its rights", file=path) from None
+    return earlier
+
+
+def _check_label(label: str, labels: dict[int, str]) -> None:
+    is_word = label.isprintable() and not any(each in label for each in " +") and not label[:1].isdigit()
+    if not (is_word and 0 < len(label) <= LABEL_CHARACTERS_MAX):
+        raise BadInputError(
+            f"{quote(label)} cannot be a name; use up to {LABEL_CHARACTERS_MAX} characters, with no space or '+', "
+            "and no digit first"
+        )
+    if taken := [address for address, each in labels.items() if each == label]:
+        raise BadInputError(f"{quote(label)} already names {taken[0]:#x}; choose another, or remove that one")

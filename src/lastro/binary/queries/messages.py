@@ -1,0 +1,47 @@
+"""`messages`: the wire layouts of a base class's subclasses."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from lastro.binary.analysis import Binary
+from lastro.binary.queries.answers import Answer, Page, option
+from lastro.binary.queries.classes import all_classes, derives, spelt
+from lastro.binary.stages import read_class
+from lastro.binary.wire.layouts import Message
+from lastro.binary.wire.recovery import recover_layouts
+from lastro.core.errors import BadInputError
+
+
+def messages(binary: Binary, page: Page, base: str, slot: int, id_slot: int | None, out: Path | None) -> Answer:
+    if out and out.exists():
+        raise BadInputError("exists, and may hold names that you gave its fields; remove it, or give another", file=out)
+    base, rows = spelt(binary, base), all_classes(binary)
+    family = [row for row in rows if row["name"] == base or derives(row, base)]
+    names = {base} | {each["name"] for row in family for each in json.loads(row["bases"])}
+    kin = {row["address"] for row in rows if row["name"] in names} | {row["address"] for row in family}
+    classes = [read_class(binary.structure, row["address"]) for row in rows if row["address"] in kin]
+    layouts = recover_layouts(binary.image, classes, base, slot, id_slot=id_slot)
+    layouts = layouts.model_copy(update={"sha256": binary.sha256})
+    if out:
+        layouts.write(out)
+    shown = dict(page.of(list(layouts.messages.items())))
+    confidences = Counter(each.confidence for each in layouts.messages.values())
+    lines = [
+        *layouts.notes,
+        *(line for name, message in shown.items() for line in _lines(name, message)),
+        *page.footer(len(layouts.messages), "messages"),
+        "confidence: " + ", ".join(f"{count} {level}" for level, count in confidences.most_common()),
+        *([f"Wrote {out}"] if out else []),
+    ]
+    document = layouts.model_copy(update={"messages": shown}).to_json() | page.counts(len(layouts.messages))
+    return Answer(document, lines, ["--base", base, "--slot", str(slot), *option("--id-slot", id_slot)])
+
+
+def _lines(name: str, message: Message) -> Iterator[str]:
+    type_id = "no id" if message.type_id is None else hex(message.type_id)
+    yield f"{type_id} {name} [{message.confidence}] {message}"
+    for field in message.unknowns:
+        yield "  unknown" + (f" at {field.address:#x}" if field.address else "") + f": {field.reason}"
+    yield from (f"  {note}" for note in message.notes)

@@ -1,0 +1,124 @@
+"""`xrefs`: references into a range. A compiler folds `table[7].field` into one address, so its base tells little."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lastro.binary.analysis import Binary
+from lastro.binary.code.records import suggest_record
+from lastro.binary.code.references import Reference
+from lastro.binary.queries.answers import Answer, Document, Page, option
+from lastro.binary.symbols import Symbols
+from lastro.core.errors import BadInputError
+from lastro.core.names import counted
+
+NEAR_BYTES = (64, 1024, 16384)
+RUN_GAP_BYTES = 512
+"""After a gap this long, references are no longer taken to be to the same thing."""
+GUESSED_FROM_MAX = 20_000
+GROUPS_SHOWN_MAX = 40
+_IN_RANGE = "FROM refs WHERE target >= ? AND target < ? AND access LIKE ?"
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int | None = None
+    """With none, the one address."""
+    access: str | None = None
+    record_bytes: int | None = None
+
+
+def xrefs(binary: Binary, page: Page, span: Span) -> Answer:
+    start, end = span.start, span.start + 1 if span.end is None else span.end
+    if end <= start:
+        raise BadInputError(f"the range ends at {end:#x}, which is not after its start; the end is exclusive")
+    given, symbols = (start, end, f"%{span.access or ''}%"), Symbols(binary)
+    tallies = binary.code.execute(f"SELECT target, access, count(*) {_IN_RANGE} GROUP BY 1, 2", given)
+    offsets: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for target, access, count in tallies:
+        offsets[target - start][access] = count
+    total = sum(each.total() for each in offsets.values())
+    rows = binary.code.execute(f"SELECT * {_IN_RANGE} ORDER BY target, rowid {page.sql}", given)
+    record = _record(binary, span, start, end) if span.end else None
+    document = {
+        "start": start,
+        "end": end,
+        "references": [{**row, "offset": row["target"] - start, "in": symbols.name(row["source"])} for row in rows],
+        **page.counts(total),
+        "by_access": dict(sum(offsets.values(), Counter())),
+        "by_offset": _groups(offsets),
+        "record": record,
+        "by_field": _groups(_by_field(offsets, record["size_bytes"])) if record else [],
+        "after": None if span.end else _after(binary, start),
+    }
+    words = [hex(start), *([hex(end)] if span.end else []), *option("--access", span.access)]
+    lines = [*_lines(document), *page.footer(total, "references")]
+    return Answer(document, lines, words + option("--record-bytes", span.record_bytes))
+
+
+def _record(binary: Binary, span: Span, start: int, end: int) -> Document | None:
+    if span.record_bytes:
+        return {"size_bytes": span.record_bytes, "reason": "As given."}
+    rows = binary.code.execute(f"SELECT * {_IN_RANGE} ORDER BY target LIMIT {GUESSED_FROM_MAX}", (start, end, "%"))
+    guess = None if binary.image.is_code(start) else suggest_record([Reference(*row) for row in rows], start, end)
+    return guess and {"size_bytes": guess.size_bytes, "reason": guess.reason}
+
+
+def _after(binary: Binary, address: int) -> Document:
+    """How many more land just after an address, and how far they run on without a gap."""
+    query = "SELECT target, count(*) FROM refs WHERE target > ? AND target < ? GROUP BY 1 ORDER BY 1"
+    hits = binary.code.execute(query, (address, address + NEAR_BYTES[-1])).fetchall()
+    last, in_run = address, 0
+    for target, count in hits:
+        if target - last > RUN_GAP_BYTES:
+            break
+        last, in_run = target, in_run + count
+    within = [{"bytes": each, "count": sum(n for target, n in hits if target < address + each)} for each in NEAR_BYTES]
+    return {"within": within, "run_end": last + 1, "run_count": in_run, "is_code": binary.image.is_code(address)}
+
+
+def _by_field(offsets: dict[int, Counter[str]], record_bytes: int) -> dict[int, Counter[str]]:
+    fields: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for offset, tally in offsets.items():
+        fields[offset % record_bytes].update(tally)
+    return fields
+
+
+def _groups(tallies: dict[int, Counter[str]]) -> list[Document]:
+    return [{"offset": offset, **tallies[offset]} for offset in sorted(tallies)]
+
+
+def _lines(found: Document) -> Iterator[str]:
+    start, after = found["start"], found["after"]
+    place = f"to {start:#x}" if after else f"into {start:#x} to {found['end']:#x}"
+    yield f"{counted(found['total'], 'reference')} {place}" + (
+        f": {_tally(found['by_access'])}" if found["total"] else ""
+    )
+    if after:
+        counts = ", ".join(f"{each['count']:,} within {each['bytes']:,} bytes" for each in after["within"])
+        yield f"more land just after it: {counts}"
+        if after["run_count"] and not after["is_code"]:
+            yield f"if this is a table, scan the range: {after['run_count']:,} more run on to {after['run_end']:#x}"
+    if record := found["record"]:
+        yield f"records of {record['size_bytes']} bytes. {record['reason']}"
+        yield from _group_lines("by field of a record", found["by_field"])
+    elif found["total"] and not after:
+        yield from _group_lines("by offset", found["by_offset"])
+    for each in found["references"]:
+        target = f"+{each['offset']:#x}"
+        if record:
+            target += " [{}]+{:#x}".format(*divmod(each["offset"], record["size_bytes"]))
+        width = f" {each['width_bytes']}" if each["width_bytes"] else ""
+        yield f"{target} {each['access']}{width} ({each['form']}) at {each['source']:#x} {each['in'] or ''}".rstrip()
+
+
+def _group_lines(title: str, groups: list[Document]) -> Iterator[str]:
+    yield f"{title}:"
+    yield from (f"  +{each['offset']:#x}: {_tally(each)}" for each in groups[:GROUPS_SHOWN_MAX])
+    if len(groups) > GROUPS_SHOWN_MAX:
+        yield f"  and {len(groups) - GROUPS_SHOWN_MAX:,} more, which --json lists"
+
+
+def _tally(counts: Document) -> str:
+    return ", ".join(f"{count:,} {access}" for access, count in counts.items() if access != "offset")

@@ -1,0 +1,120 @@
+"""The two stages of an analysis, as tables. The first is quick, and the second reads all the code."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
+
+from lastro.binary.cache import Database
+from lastro.binary.image import Image, Section
+from lastro.binary.structure import Base, Class, Slot, Vtable
+
+if TYPE_CHECKING:
+    from lastro.binary.code.index import CodeIndex
+
+STRUCTURE = """
+CREATE TABLE image (json);
+CREATE TABLE sections (name, address, size, data, is_code);
+CREATE TABLE classes (address INTEGER PRIMARY KEY, name, mangled, bases);
+CREATE TABLE vtables (address INTEGER PRIMARY KEY, class, offset, base, slot_count, functions, kinds);
+CREATE TABLE slots (
+    vtable, number, function, kind, introduced_by, imported, PRIMARY KEY (vtable, number)
+) WITHOUT ROWID;
+"""
+CODE = """
+CREATE TABLE functions (start INTEGER PRIMARY KEY, end, thunk_to);
+CREATE TABLE refs (target, source, access, form, width_bytes, stride_bytes);
+CREATE TABLE strings (address INTEGER PRIMARY KEY, size_bytes, encoding, text, folded);
+CREATE TABLE installs (vtable, function, address, offset);
+"""
+VTABLE_HEAD_POINTERS = 2
+"""In the Itanium ABI, code refers to a table by its start, which is this far before its first slot."""
+
+
+def store_structure(database: Database, data: bytes) -> None:
+    from lastro.binary.loading import load_image
+    from lastro.binary.rtti import find_classes
+
+    image = load_image(data)
+    classes = find_classes(image)
+    vtables = [(each, vtable) for each in classes for vtable in each.vtables]
+    database.executescript(STRUCTURE)
+    fields = {name: value for name, value in vars(replace(image, sections=[])).items() if not name.startswith("_")}
+    _insert(database, "image", [(json.dumps(fields),)])
+    _insert(database, "sections", ((s.name, s.address, s.size, s.data, s.is_code) for s in image.sections))
+    _insert(database, "classes", ((c.address, c.name, c.mangled, json.dumps([*map(asdict, c.bases)])) for c in classes))
+    _insert(database, "vtables", (_vtable_row(each, vtable) for each, vtable in vtables))
+    _insert(
+        database,
+        "slots",
+        (
+            (vtable.address, number, slot.address, slot.kind, slot.introduced_by, slot.imported)
+            for _, vtable in vtables
+            for number, slot in enumerate(vtable.slots)
+        ),
+    )
+    database.execute("CREATE INDEX slots_by_function ON slots (function)")
+    database.execute("CREATE INDEX vtables_by_class ON vtables (class, offset)")
+
+
+def read_image(database: Database) -> Image:
+    fields = json.loads(database.execute("SELECT json FROM image").fetchone()[0])
+    sections = [Section(**row) for row in database.execute("SELECT * FROM sections")]
+    by_address = {name: {int(key): value for key, value in fields[name].items()} for name in ("imports", "exports")}
+    return Image(**fields | by_address | {"sections": sections, "unwound": [*map(tuple, fields["unwound"])]})
+
+
+def read_class(database: Database, address: int) -> Class:
+    row = database.execute("SELECT * FROM classes WHERE address = ?", (address,)).fetchone()
+    slots = "SELECT function, kind, introduced_by, imported FROM slots WHERE vtable = ? ORDER BY number"
+    vtables = [
+        Vtable(each[0], each[1], [Slot(*slot) for slot in database.execute(slots, each[:1])], each[2])
+        for each in database.execute("SELECT address, offset, base FROM vtables WHERE class = ? ORDER BY 2", (address,))
+    ]
+    return Class(row["name"], row["mangled"], address, [Base(**each) for each in json.loads(row["bases"])], vtables)
+
+
+def store_code(database: Database, image: Image, structure: Database) -> None:
+    from lastro.binary.code.index import index_code
+    from lastro.binary.code.strings import find_strings
+
+    index = index_code(image, [row[0] for row in structure.execute("SELECT DISTINCT function FROM slots") if row[0]])
+    strings = find_strings(image, {each.target for each in index.references})
+    database.executescript(CODE)
+    _insert(database, "functions", ((start, end, index.thunks.get(start)) for start, end in index.functions))
+    _insert(database, "refs", sorted(index.references))
+    _insert(database, "strings", ((*each, each.text.casefold()) for each in strings))
+    vtables = {row[0] for row in structure.execute("SELECT address FROM vtables")}
+    _insert(database, "installs", _installs(image, index, vtables))
+    for table, column in (
+        ("refs", "target"),
+        ("functions", "thunk_to"),
+        ("installs", "vtable"),
+        ("installs", "function"),
+    ):
+        database.execute(f"CREATE INDEX {table}_by_{column} ON {table} ({column})")
+
+
+def _installs(image: Image, index: "CodeIndex", vtables: set[int]) -> Iterator[tuple[int, int, int, int | None]]:
+    """Only functions that mention a vtable are read, be it directly or through a pointer, as an ELF file's are."""
+    from lastro.binary.code.installs import installs
+
+    heads = vtables | {each - VTABLE_HEAD_POINTERS * image.pointer_bytes for each in vtables}
+    pointers = {each.source for each in index.references if each.form == "data" and each.target in heads}
+    starts = [start for start, _ in index.functions]
+    sources = (each.source for each in index.references if each.target in heads or each.target in pointers)
+    for number in sorted({bisect_right(starts, source) - 1 for source in sources if image.is_code(source)} - {-1}):
+        start, end = index.functions[number]
+        yield from ((each.vtable, start, each.address, each.offset) for each in installs(image, start, end, vtables))
+
+
+def _vtable_row(owner: Class, vtable: Vtable) -> tuple[object, ...]:
+    """With its slots again, as JSON, since reading every slot as a row would be slow."""
+    functions, kinds = (json.dumps([getattr(slot, name) for slot in vtable.slots]) for name in ("address", "kind"))
+    return vtable.address, owner.address, vtable.offset, vtable.base, len(vtable.slots), functions, kinds
+
+
+def _insert(database: Database, table: str, rows: Iterable[tuple[object, ...]]) -> None:
+    columns = len(database.execute(f"SELECT * FROM {table}").description)
+    database.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * columns)})", rows)

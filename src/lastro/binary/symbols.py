@@ -1,0 +1,176 @@
+"""What an address is called, and which address a name stands for."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from sqlite3 import Row
+
+from lastro.binary.analysis import Binary
+from lastro.binary.demangling import demangled
+from lastro.core.errors import BadInputError
+from lastro.core.names import quote, suggest
+
+QUOTED_CHARACTERS_MAX = 60
+LABEL_REACH_BYTES = 0x1000
+"""An address this soon after a named one in data is called by that name and its offset."""
+_SERVED = """
+SELECT classes.name AS class, vtables.address AS vtable, vtables.offset, vtables.base, number AS slot, kind, function
+FROM slots JOIN vtables ON vtables.address = slots.vtable JOIN classes ON classes.address = vtables.class
+WHERE function IN (SELECT value FROM json_each(?)) ORDER BY kind = 'inherited', classes.name, vtables.offset, number
+"""
+_VTABLE_AT = """
+SELECT vtables.*, classes.name FROM vtables JOIN classes ON classes.address = vtables.class
+WHERE vtables.address <= ? ORDER BY vtables.address DESC LIMIT 1
+"""
+_DERIVED = re.compile(r"(?P<class>.+)::(?:vftable|slot_(?P<slot>\d{1,6}))(?:_at_(?P<offset>\d{1,9}))?")
+
+
+class Symbols:
+    def __init__(self, binary: Binary) -> None:
+        self._binary = binary
+        self.name = cache(self._name)
+
+    def function_at(self, address: int) -> Row | None:
+        query = "SELECT * FROM functions WHERE start <= ? ORDER BY start DESC LIMIT 1"
+        row: Row | None = self._binary.code.execute(query, (address,)).fetchone()
+        return row if row and address < row["end"] else None
+
+    def vtable_at(self, address: int) -> Row | None:
+        row: Row | None = self._binary.structure.execute(_VTABLE_AT, (address,)).fetchone()
+        return row if row and address < row["address"] + row["slot_count"] * self._binary.image.pointer_bytes else None
+
+    def string_at(self, address: int) -> Row | None:
+        query = "SELECT * FROM strings WHERE address <= ? ORDER BY address DESC LIMIT 1"
+        row: Row | None = self._binary.code.execute(query, (address,)).fetchone()
+        return row if row and address < row["address"] + row["size_bytes"] else None
+
+    def thunks_to(self, function: int) -> list[int]:
+        """Those that lead to it through other thunks too."""
+        query = """
+        WITH RECURSIVE ways(start) AS (
+            SELECT ? UNION SELECT functions.start FROM functions, ways WHERE thunk_to = ways.start
+        )
+        SELECT start FROM ways WHERE start != ?"""
+        return [row[0] for row in self._binary.code.execute(query, (function, function))]
+
+    def served_by(self, function: int) -> list[Row]:
+        """Every slot that holds the function or a thunk to it. Those that only inherit it come last."""
+        return self._binary.structure.execute(_SERVED, (str([function, *self.thunks_to(function)]),)).fetchall()
+
+    def is_virtual(self, function: int) -> bool:
+        query = "SELECT 1 FROM slots WHERE function IN (SELECT value FROM json_each(?)) LIMIT 1"
+        return bool(self._binary.structure.execute(query, (str([function, *self.thunks_to(function)]),)).fetchone())
+
+    def known_name(self, address: int) -> str | None:
+        """The user's, or the file's own."""
+        image = self._binary.image
+        mangled = image.imports.get(address) or next(iter(image.exports.get(address, ())), None)
+        return self._binary.labels.get(address) or (mangled and demangled(mangled))
+
+    def function_name(self, function: Row) -> str:
+        start, target = function["start"], function["thunk_to"]
+        if name := self.known_name(start):
+            return name
+        if target is not None and (name := self.known_name(target)):
+            return f"thunk to {name}"
+        served = self.served_by(start)
+        owners = [each for each in served if each["kind"] != "inherited"] or served[:1]
+        if not owners:
+            return f"function_{start:x}" if target is None else f"thunk to {target:#x}"
+        return slot_name(owners[0]) + (f" (and {len(owners) - 1} more)" if len(owners) > 1 else "")
+
+    def _name(self, address: int) -> str | None:
+        if name := self.known_name(address):
+            return name
+        if function := self.function_at(address):
+            start = function["start"]
+            return self.function_name(function) if address == start else _past(self.name(start) or "", address - start)
+        if vtable := self.vtable_at(address):
+            return _past(vtable_name(vtable["name"], vtable["offset"]), address - vtable["address"])
+        if typed := self._binary.structure.execute("SELECT name FROM classes WHERE address = ?", (address,)).fetchone():
+            return f"type record of {typed[0]}"
+        if string := self.string_at(address):
+            return _past(quoted(string["text"]), address - string["address"])
+        near = [each for each in self._binary.labels if each < address < each + LABEL_REACH_BYTES]
+        return _past(self._binary.labels[max(near)], address - max(near)) if near else None
+
+
+def vtable_name(class_name: str, offset: int) -> str:
+    return f"{class_name}::vftable{_at(offset)}"
+
+
+def slot_name(served: Row) -> str:
+    return f"{served['class']}::slot_{served['slot']}{_at(served['offset'])}"
+
+
+def quoted(text: str) -> str:
+    return '"' + (text if len(text) <= QUOTED_CHARACTERS_MAX else text[:QUOTED_CHARACTERS_MAX] + "...") + '"'
+
+
+def _at(offset: int) -> str:
+    return f"_at_{offset}" if offset else ""
+
+
+def _past(name: str, offset: int) -> str:
+    return f"{name}+{offset:#x}" if offset else name
+
+
+def resolve(binary: Binary, text: str, *, is_end: bool = False) -> int:
+    """An address in the image, from a number or a name, with an optional `+offset`. An end may lie just past it."""
+    head, plus, tail = text.strip().rpartition("+")
+    if not (plus and head and re.fullmatch(r"\s*(0[xX][0-9a-fA-F]+|[0-9]+)", tail)):
+        head, tail = text, "0"
+    head, image = head.strip(), binary.image
+    offset = int(tail, 16 if "x" in tail.lower() else 10) if len(tail) < 32 else 2**64
+    readings = {each + offset for each in set(_named(binary, head)) or _numbers(head)}
+    inside = sorted(each for each in readings if image.section_at(each - is_end) or image.section_at(each))
+    if len(inside) == 1:
+        return inside[0]
+    if inside:
+        raise BadInputError(f"{quote(text)} could be {' or '.join(map(hex, inside[:8]))}; give one of those")
+    if not readings:
+        remedy = suggest(head, list(binary.labels.values())) if binary.labels else "give a number such as 0x401000"
+        raise BadInputError(f"{quote(head)} is neither an address nor a known name; {remedy}")
+    if is_end and max(readings) > image.sections[0].address and len(readings) == 1:
+        return min(readings.pop(), image.sections[-1].end)
+    shifted = [image.base + each for each in sorted(readings) if image.base and image.section_at(image.base + each)]
+    remedy = (
+        f"if it is relative to the base, write {shifted[-1]:#x}" if shifted else "addresses are at the preferred base"
+    )
+    span = f"{image.sections[0].address:#x} to {image.sections[-1].end:#x}"
+    raise BadInputError(f"{quote(text)} is in no section of the image, which spans {span}; {remedy}")
+
+
+def _numbers(text: str) -> set[int]:
+    """Bare digits are decimal in JSON and hexadecimal in a disassembler, so both are tried."""
+    if not (found := re.fullmatch(r"(0x)?([0-9a-f]{1,20})(h)?", text.lower().replace("`", ""))):
+        return set()
+    prefix, digits, suffix = found.groups()
+    may_be_decimal = digits.isdigit() and not (prefix or suffix or digits.startswith("0"))
+    return {int(digits, 16), *([int(digits)] if may_be_decimal else [])}
+
+
+def _named(binary: Binary, name: str) -> Iterator[int]:
+    if labelled := [address for address, label in binary.labels.items() if label == name]:
+        yield from labelled
+    elif found := re.fullmatch(r"function_([0-9a-f]{1,16})", name):
+        yield int(found.group(1), 16)
+    elif found := _DERIVED.fullmatch(name):
+        query = "SELECT vtables.* FROM vtables JOIN classes ON classes.address = class WHERE name = ? AND offset = ?"
+        for vtable in binary.structure.execute(query, (found["class"], int(found["offset"] or 0))):
+            slots = "SELECT function FROM slots WHERE vtable = ? AND number = ?"
+            held = binary.structure.execute(slots, (vtable["address"], int(found["slot"] or 0)))
+            yield from (row[0] for row in held) if found["slot"] else [vtable["address"]]
+    elif name and not name[0].isdigit():
+        yield from _linked(binary, name)
+
+
+def _linked(binary: Binary, name: str) -> Iterator[int]:
+    """An import or an export, as it is mangled or by its qualified name."""
+    image, parts = binary.image, name.split("::")
+    pattern = re.compile(rf"(?:^|[ *&]){re.escape(name)}(?:\(|$)")
+    linked = [*image.imports.items(), *((address, each) for address, names in image.exports.items() for each in names)]
+    for address, mangled in linked:
+        is_likely = all(part.lstrip("~") in mangled for part in parts)
+        if mangled == name or (is_likely and (len(parts) > 1 or len(name) > 3) and pattern.search(demangled(mangled))):
+            yield address

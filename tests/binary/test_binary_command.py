@@ -1,0 +1,196 @@
+"""`lastro binary` as an agent uses it, on the test executable, whose linker map is the truth."""
+
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from building import sample
+
+from lastro.binary.wire.layouts import Layouts
+
+LASTRO = Path(sys.executable).with_name("lastro")
+RECORD_BYTES, RECORDS = 24, 16
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture
+def built():
+    return sample(32)
+
+
+@pytest.fixture
+def lastro(built, cache, tmp_path, monkeypatch):
+    monkeypatch.setenv("LASTRO_CACHE", str(cache))
+    monkeypatch.chdir(tmp_path)
+    Path("lastro.toml").touch()
+    shutil.copy(built.path, "old game.exe")
+
+    def run(*arguments, status=0):
+        done = subprocess.run([LASTRO, *map(str, arguments)], capture_output=True, text=True)
+        assert done.returncode == status and "Traceback" not in done.stderr, done.stdout + done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def ask(lastro):
+    return lambda command, *arguments: json.loads(
+        lastro("binary", command, "old game.exe", *arguments, "--json").stdout
+    )
+
+
+@pytest.fixture
+def text(lastro):
+    def run(command, *arguments, status=0):
+        done = lastro("binary", command, "old game.exe", *arguments, status=status)
+        return done.stderr if status == 2 else done.stdout
+
+    return run
+
+
+def test_classes_keep_the_contract_and_are_paged(ask, text, built):
+    classes = {each["name"]: each for each in ask("classes")["classes"]}
+    pong = classes["Pong"]
+    assert (pong["mangled"], [each["name"] for each in pong["bases"]]) == (".?AUPong@@", ["Listener", "Message"])
+    assert [(each["address"], each["offset"], len(each["slots"])) for each in pong["vtables"]] == [
+        (built.address("??_7Pong@@6BListener@@@"), 0, 2),
+        (built.address("??_7Pong@@6BMessage@@@"), 8, 5),
+    ]
+    page = ask("classes", "--skip", 3, "--limit", 2)
+    assert [each["name"] for each in page["classes"]] == list(classes)[3:5] and page["omitted"] == len(classes) - 2
+    assert "--skip 5 goes on" in text("classes", "--skip", 3, "--limit", 2)
+    assert [each["name"] for each in ask("classes", "p?ng")["classes"]] == ["Ping", "Pong"]
+    assert {each["name"] for each in ask("classes", "--base", "select")["classes"]} == {"Reselect"}
+    assert "did you mean 'Tribute'" in text("classes", "Tribbute")
+
+
+def test_vtables_mark_each_slot(ask):
+    (vtable,) = ask("vtables", "Select")["vtables"]
+    assert [each["kind"] for each in vtable["slots"]][1:] == ["overridden", "inherited", "overridden", "overridden"]
+    (vtable,) = ask("vtables", "Message", "--kind", "pure")["vtables"]
+    assert [each["slot"] for each in vtable["slots"]] == [4]
+
+
+@pytest.mark.parametrize("bits", [32, 64])
+def test_which_lists_every_class_of_a_folded_function_with_its_constructor(ask, bits):
+    built = sample(bits)
+    shutil.copy(built.path, "old game.exe")
+    execute = next(address for name, address in built.symbols.items() if name.startswith("?execute@Halt@@"))
+    folded = {
+        name.split("@")[1] for name, address in built.symbols.items() if address == execute and "execute@" in name
+    }
+    found = ask("which", hex(execute + 2))
+    assert found["function"]["start"] == execute and len(folded) > 15
+    assert folded <= {each["class"] for each in found["slots"] if each["slot"] == 4}
+    halt = next(each for each in found["slots"] if each["class"] == "Halt")
+    assert built.address("make_message") in [each["function"] for each in halt["installed_by"]]
+    assert ask("which", f"Halt::vftable+{4 * bits // 8}")["vtable"]["function"] == execute
+
+
+@pytest.mark.parametrize("bits", [32, 64])
+def test_xrefs_find_the_folded_table_and_its_record(ask, text, bits):
+    built = sample(bits)
+    shutil.copy(built.path, "old game.exe")
+    table = built.address("table")
+    alone, whole = ask("xrefs", table), ask("xrefs", hex(table), f"+{RECORD_BYTES * RECORDS}")
+    assert alone["total"] <= 4 and whole["total"] >= 60
+    assert alone["after"]["within"][1]["count"] >= whole["total"] - alone["total"]
+    assert "scan the range" in text("xrefs", table)
+    fields = {each["offset"]: each for each in whole["by_field"]}
+    assert whole["record"]["size_bytes"] == RECORD_BYTES
+    assert (fields[0]["write"], fields[4]["read"], fields[8]["read"], fields[16]["read_write"]) == (15, 15, 15, 15)
+    writes = ask("xrefs", hex(table), hex(table + 2 * RECORD_BYTES), "--access", "read_write")["references"]
+    assert [(each["offset"], each["in"].partition("+")[0]) for each in writes] == [
+        (RECORD_BYTES + 16, f"function_{built.address('spend_1'):x}")
+    ]
+
+
+def test_strings_and_disassembly_are_annotated(ask, text, built):
+    (wide,) = ask("strings", "WIDE GREET")["strings"]
+    assert wide["text"] == "A wide greeting" and wide["references"][0]["source"] - built.address("greet") in range(40)
+    listing = text("disasm", hex(built.address("greet")))
+    assert '"The command layer is ready"' in listing and "OutputDebugStringW" in listing
+    assert "virtual slot 1 of this" in text("disasm", "Message::slot_3")
+    assert "Halt::vftable" in text("disasm", hex(built.address("make_message")), "--limit", 0)
+    assert "not code" in text("disasm", hex(built.address("table")), status=2)
+
+
+def test_names_follow_the_hash_and_reach_ghidra(lastro, ask, text, built):
+    table, reader = built.address("table"), built.address("read_score_3")
+    text("name", hex(table), "scores")
+    text("name", hex(reader), "third_score")
+    assert f"scores+{3 * RECORD_BYTES + 4:#x}" in text("disasm", "third_score")
+    assert "already names" in text("name", hex(table + 4), "scores", status=2)
+    assert "cannot be a name" in text("name", hex(table), "two\nlines", status=2)
+    shutil.copy("old game.exe", "renamed.exe")
+    assert "third_score" in lastro("binary", "name", "renamed.exe").stdout
+    shutil.copy(sample(64).path, "renamed.exe")
+    assert "Nothing is named" in lastro("binary", "name", "renamed.exe").stdout
+
+    text("export", "--out", "symbols.txt")
+    rows = {name: (int(address, 16), kind) for name, address, kind in map(str.split, Path("symbols.txt").open())}
+    assert (rows["scores"], rows["third_score"]) == ((table, "l"), (reader, "f"))
+    assert rows["Halt::vftable"] == (built.address("??_7Halt@@6B@"), "l")
+    assert rows["Halt::slot_1"] == (built.address("?type@Halt@@UBEHXZ"), "f")
+    assert "overwritten" in text("export", "--out", "old game.exe", status=2)
+    text("name", "scores", "--remove")
+    assert [each["name"] for each in ask("name")["names"]] == ["third_score"]
+
+
+def test_evidence_is_a_command_that_gives_the_answer_again_on_that_file_alone(lastro, ask, text, built):
+    text("name", hex(built.address("table")), "scores")
+    found = ask("xrefs", "scores", "+384", "--access", "write")
+    lastro("findings", "add", "--title", "Records take 24 bytes", "--topic", "state", "--evidence", found["evidence"])
+    again = shlex.split(found["evidence"].removeprefix("static: lastro "))
+    assert "scores" not in again and json.loads(lastro(*again, "--json").stdout) == found
+    shutil.copy(sample(64).path, "old game.exe")
+    assert "another build" in lastro(*again, status=2).stderr
+
+
+def test_messages_write_the_layout_file_and_never_replace_one(ask, text):
+    found = ask("messages", "--base", "message", "--slot", 3, "--out", "layouts.json")
+    layouts = Layouts.read(Path("layouts.json"))
+    assert layouts.sha256 == found["sha256"] and len(layouts.messages) == found["total"] >= 20
+    assert layouts.message("Stance").type_id == 0x47
+    assert "exists" in text("messages", "--base", "Message", "--slot", 3, "--out", "layouts.json", status=2)
+    assert "did you mean 'Message'" in text("messages", "--base", "Mesage", "--slot", 3, status=2)
+
+
+def test_an_address_is_read_as_people_write_it(ask, text, built):
+    greet = built.address("greet")
+    for spelling in (hex(greet), greet, f"{greet:08X}", f"{greet:X}h", f" {greet - 16:#x}+16 ", f"function_{greet:x}"):
+        assert ask("which", spelling)["address"] == greet
+    assert f"write {greet:#x}" in text("which", hex(greet - 0x400000), status=2)
+    for wrong in ("", "nobody", "0x" + "f" * 19, "Halt::slot_99", f"{greet:#x}+{'9' * 5000}"):
+        text("which", wrong, status=2)
+
+
+def test_a_damaged_or_unwritable_cache_changes_no_answer(ask, built, tmp_path, monkeypatch):
+    monkeypatch.setenv("LASTRO_CACHE", str(tmp_path / "own"))
+    expected = ask("which", "Halt::slot_4")
+    kept = list((tmp_path / "own").rglob("*.sqlite"))
+    for file in kept:
+        file.write_bytes(file.read_bytes()[:5000])
+    assert len(kept) == 2 and ask("which", "Halt::slot_4") == expected
+    assert all(file.stat().st_size > 5000 for file in kept)
+    monkeypatch.setenv("LASTRO_CACHE", str(tmp_path / "lastro.toml"))
+    assert ask("which", "Halt::slot_4") == expected
+
+
+def test_what_is_no_whole_executable_gets_a_clear_answer(lastro, text, built):
+    assert "is not a file" in lastro("binary", "classes", ".", status=2).stderr
+    assert "cannot be read" in lastro("binary", "classes", "missing.exe", status=2).stderr
+    assert "executable" in lastro("binary", "strings", "lastro.toml", status=2).stderr
+    Path("old game.exe").write_bytes(built.data[: len(built.data) * 9 // 10])
+    assert "truncated" in lastro("binary", "classes", "old game.exe", status=3).stderr
+    shutil.copy(sample(32, flags=("-fno-rtti",)).path, "old game.exe")
+    assert "built without it" in text("classes")
