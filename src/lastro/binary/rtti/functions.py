@@ -9,22 +9,26 @@ import re
 from typing import NamedTuple
 
 from lastro.binary.image import Image
+from lastro.binary.rtti.mentions import instructions
 
+HANDLER_NAMES = frozenset({"_purecall", "__purecall", "__cxa_pure_virtual"})
+"""Of the function in a pure virtual slot."""
 _JUMP = b"\xe9"
 _JUMP_BYTES = 5
 _JUMPS_IN_TABLE_MIN = 6
-_LANDING = rb"(?:\xf3\x0f\x1e[\xfa\xfb])?"
-_IMPORT_STUB = re.compile(_LANDING + rb"[\xf2\x48]?\xff\x25(.{4})", re.DOTALL)
-_ADJUSTMENTS = (
-    rb"\x48?\x83[\xe9\xc1\xef\xc7].",  # add or sub on ecx, rcx or rdi
-    rb"\x48?\x81[\xe9\xc1\xef\xc7].{4}",
-    rb"\x83[\x6c\x44]\x24\x04.",  # the same on the first argument on the stack
-    rb"\x81[\x6c\x44]\x24\x04.{4}",
-    rb"\x2b\x49.",  # sub ecx, [ecx - n]
-    rb"\x48\x63\x41.\x48(?:\x2b\xc8|\x29\xc1)",  # sub rcx, [rcx - n]
-    rb"(?:\x4c\x8b\x17\x49\x03\x7a|\x48\x8b\x07\x48\x03\x78).",  # add rdi, [[rdi] - n]
+_IMPORT_STUB = re.compile(rb"(?:\xf3\x0f\x1e[\xfa\xfb])?[\xf2\x48]?\xff\x25(.{4})", re.DOTALL)
+_MAY_BE_VIRTUAL = re.compile(r"^\?.*@@[EMU]|^_ZN|^_ZT|#\d+$")
+"""A jump to any other import is a method that ends by calling it."""
+_THUNK_BYTES_MAX = 64
+_REGISTER = r"[a-z]\w\w"
+_ON_STACK = r"\w+ ptr \[[er][sb]p[^]]*\]"
+_IN_OBJECT_HEADER = r"(?:\w+ ptr \[\w+ - \w+\]|qword ptr \[rdi\])"
+_MOVES_THIS = re.compile(rf"(?:add|sub) (?![er]sp)(?:{_REGISTER}|{_ON_STACK}), (?:-?\w+|{_IN_OBJECT_HEADER})")
+_PASSES_ON = re.compile(
+    rf"endbr.*|(?:push|pop) [er]bp|(?:add|sub) [er]sp, \w+"
+    rf"|mov\w* (?:{_REGISTER}|{_ON_STACK}), (?:{_REGISTER}|{_ON_STACK}|{_IN_OBJECT_HEADER})"
 )
-_ADJUSTOR = re.compile(_LANDING + b"(?:" + b"|".join(_ADJUSTMENTS) + rb"){1,2}(?:\xe9(.{4})|\xeb(.))", re.DOTALL)
+"""What an unoptimised thunk does besides."""
 
 
 class Function(NamedTuple):
@@ -70,11 +74,15 @@ class Functions:
         return target if _JUMP * _JUMPS_IN_TABLE_MIN in opcodes and image.is_code(target) else address
 
     def _adjusted_to(self, address: int) -> int | None:
-        match = _ADJUSTOR.match(self._image.read(address, 32))
-        if not match:
-            return None
-        target = address + match.end() + int.from_bytes(match[1] or match[2], "little", signed=True)
-        return self._past_link_table(target) if self._image.is_code(target) else None
+        has_moved_this = False
+        for _, _, mnemonic, operands in instructions(self._image, address, _THUNK_BYTES_MAX):
+            if mnemonic == "jmp" and has_moved_this and operands.startswith("0x"):
+                return self._past_link_table(target) if self._image.is_code(target := int(operands, 16)) else None
+            if _MOVES_THIS.fullmatch(f"{mnemonic} {operands}"):
+                has_moved_this = True
+            elif not _PASSES_ON.fullmatch(f"{mnemonic} {operands}"):
+                break
+        return None
 
     def _imported(self, address: int) -> str | None:
         match = _IMPORT_STUB.match(self._image.read(address, 16))
@@ -82,4 +90,5 @@ class Functions:
             return None
         is_relative = self._image.pointer_bytes == 8
         operand = int.from_bytes(match[1], "little", signed=is_relative)
-        return self._image.imports.get(address + match.end() + operand if is_relative else operand)
+        name = self._image.imports.get(address + match.end() + operand if is_relative else operand, "")
+        return name if name in HANDLER_NAMES or _MAY_BE_VIRTUAL.search(name) else None

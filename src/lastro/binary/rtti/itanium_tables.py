@@ -9,9 +9,8 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 
-from lastro.binary.rtti.functions import Functions
+from lastro.binary.rtti.functions import HANDLER_NAMES, Functions
 from lastro.binary.rtti.hierarchy import Record, Table
-from lastro.binary.rtti.pure import HANDLER_NAMES
 from lastro.binary.rtti.search import SLOTS_MAX, Search
 
 _OBJECT_BYTES_MAX = 1 << 28
@@ -74,9 +73,9 @@ def _headers(search: Search, records: list[Record], record_extents: list[range])
 
 def _slot_words(search: Search, start: int, limit: int) -> Iterator[int]:
     image = search.image
-    for index, word in enumerate(search.words(start, limit)):
-        symbol = image.imports.get(start + index * image.pointer_bytes, "")
-        if (word and not image.is_code(word)) or symbol.startswith(_DATA_SYMBOLS):
+    words = search.words_while(lambda word: not word or search.is_code(word), start, limit)
+    for index, word in enumerate(words):
+        if image.imports.get(start + index * image.pointer_bytes, "").startswith(_DATA_SYMBOLS):
             return
         yield word
 
@@ -139,7 +138,8 @@ def _in_one_array(search: Search, first: int, last: int) -> bool:
     section = image.section_at(last)
     if section is None or first < section.address or section.name == ".got" or last in image.imports:
         return False
-    return all(image.section_at(word) and not image.is_code(word) for word in search.words(first, last))
+    words = search.words_while(lambda word: image.section_at(word) and not image.is_code(word), first, last)
+    return len(words) * image.pointer_bytes == last - first
 
 
 def _virtual_offsets(search: Search, record: Record, tables: list[Table]) -> dict[Record, int]:

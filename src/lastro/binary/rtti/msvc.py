@@ -17,7 +17,6 @@ import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import takewhile
 
 from lastro.binary.demangling import NAME_LENGTH_MAX
 from lastro.binary.rtti.hierarchy import BASES_MAX, COUNT_WARNING, Edge, Record, Table, bases_first
@@ -101,7 +100,7 @@ class _Reader:
         limits = [holder for holder, _ in holders[1:]] + [256**self.image.pointer_bytes]
         for (holder, address), limit in zip(holders, limits, strict=False):
             start = holder + self.image.pointer_bytes
-            if words := list(takewhile(self.image.is_code, self.search.words(start, limit))):
+            if words := self.search.words_while(self.search.is_code, start, limit):
                 locator = locators[address]
                 locator.record.tables.append(Table(start, locator.offset, words))
 

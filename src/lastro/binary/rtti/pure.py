@@ -9,11 +9,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from lastro.binary.image import Image
-from lastro.binary.rtti.functions import Functions
+from lastro.binary.rtti.functions import HANDLER_NAMES, Functions
 from lastro.binary.rtti.hierarchy import Record
 from lastro.binary.rtti.mentions import Instruction, instructions
 
-HANDLER_NAMES = ("_purecall", "__purecall", "__cxa_pure_virtual")
 _BODY_BYTES_MAX = 96
 _CANDIDATES_MAX = 2000
 _TRAPS = ("int3", "ud2", "hlt")
@@ -33,8 +32,8 @@ class _Uses:
 
 def pure_call_handlers(image: Image, records: list[Record], functions: Functions) -> set[int | str]:
     """Their names or addresses, to compare with `Function.identity`."""
-    named = {address for address, names in image.exports.items() if any(name in HANDLER_NAMES for name in names)}
-    if named or any(name in HANDLER_NAMES for name in image.imports.values()):
+    named = {address for address, names in image.exports.items() if not HANDLER_NAMES.isdisjoint(names)}
+    if named or not HANDLER_NAMES.isdisjoint(image.imports.values()):
         return {*named, *HANDLER_NAMES}
     uses = _uses(records, functions)
     is_folded = any(each.leaf_count and each.in_one_table_max > 1 for each in uses.values())

@@ -1,6 +1,8 @@
 """Finds the words of an image that hold given values, and bounds the work that one file can cause."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +22,7 @@ class Search:
     def __init__(self, image: Image) -> None:
         self.image = image
         self.sections = [each for each in image.sections if not each.name.startswith(_NOT_PROGRAM_DATA)]
+        self.is_code = cache(image.is_code)
         self._steps = 0
 
     def spend(self, steps: int) -> None:
@@ -48,13 +51,13 @@ class Search:
                 for index, value in zip(found.tolist(), words[found].tolist(), strict=True):
                     yield start + index * width, value
 
-    def words(self, start: int, limit: int) -> Iterator[int]:
-        """The pointers from `start` up to `limit`, the end of the section, or the most that a vtable may hold."""
+    def words_while(self, belongs: Callable[[int], object], start: int, limit: int) -> list[int]:
+        """The pointers from `start` that belong, up to `limit` and to the most that a vtable may hold."""
         width = self.image.pointer_bytes
         data = self.image.read(start, max(0, min(limit - start, SLOTS_MAX * width)))
-        for offset in range(0, len(data) - width + 1, width):
-            self.spend(1)
-            yield int.from_bytes(data[offset : offset + width], "little")
+        words = list(takewhile(belongs, np.frombuffer(data, f"<u{width}", len(data) // width).tolist()))
+        self.spend(len(words))
+        return words
 
 
 def indices_of(wanted: NDArray[np.integer], words: NDArray[np.integer]) -> NDArray[np.intp]:
@@ -62,4 +65,4 @@ def indices_of(wanted: NDArray[np.integer], words: NDArray[np.integer]) -> NDArr
     if not len(wanted):
         return np.empty(0, np.intp)
     near = np.flatnonzero((words >= wanted[0]) & (words <= wanted[-1]))
-    return near[wanted[np.searchsorted(wanted, words[near])] == words[near]]
+    return near.compress(wanted[np.searchsorted(wanted, words[near])] == words[near])

@@ -9,6 +9,7 @@ them share. A lone child shows less, so there the base gets the first slot and t
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain, zip_longest
 
 from lastro.binary.rtti.functions import Function, Functions
 from lastro.binary.rtti.hierarchy import PRIMARY, Part, Record, Subobject, Table, known_polymorphic
@@ -16,6 +17,7 @@ from lastro.binary.rtti.search import Search
 from lastro.binary.structure import Slot, SlotKind, Vtable
 
 _NULL = Function(0)
+_Offer = tuple[int | str, ...]
 
 
 @dataclass(eq=False)
@@ -27,7 +29,7 @@ class _Node:
     """Without a table, a sample of what the children hold."""
     parents: list["_Node"] = field(default_factory=list)
     children: list["_Node"] = field(default_factory=list)
-    offered: list[set[int | str]] = field(default_factory=list)
+    offered: list[_Offer] = field(default_factory=list)
     """For each slot, the functions that a child has if it does not override."""
     introducers: list[str] = field(default_factory=list)
 
@@ -145,14 +147,14 @@ def _inherit(node: _Node) -> None:
         # Only a primary table can grow, so what follows a base's last slot in any other is a neighbour.
         if node.part != PRIMARY and any(parent.table for parent in node.parents):
             del node.functions[len(inherited) :]
-        node.offered = [{function.identity} for function in node.functions] if node.children else []
+        node.offered = [(function.identity,) for function in node.functions] if node.children else []
         count = len(node.functions)
     else:
         count = max(len(inherited), _inferred_length(node))
-        node.offered = [_offered_by_parents(node, index) for index in range(count)]
-        for offered, function in zip(node.offered, node.functions, strict=False):
+        node.offered = (_offered_by_parents(node) + [()] * count)[:count]
+        for index, function in enumerate(node.functions[:count]):
             if function.imported or len(node.children) > 1:
-                offered.add(function.identity)
+                node.offered[index] = tuple({*node.offered[index], function.identity})
     node.introducers = inherited[:count] + [node.record.name] * (count - len(inherited))
 
 
@@ -162,12 +164,15 @@ def _inferred_length(node: _Node) -> int:
     return 1 + max((index for index, each in enumerate(node.functions) if each.imported), default=0)
 
 
-def _offered_by_parents(node: _Node, index: int) -> set[int | str]:
-    return set().union(*(parent.offered[index] for parent in node.parents if index < len(parent.offered)))
+def _offered_by_parents(node: _Node) -> list[_Offer]:
+    if len(node.parents) == 1:
+        return node.parents[0].offered
+    by_slot = zip_longest(*(parent.offered for parent in node.parents), fillvalue=())
+    return [tuple(set(chain.from_iterable(offers))) for offers in by_slot]
 
 
 def _kinds(node: _Node, graph: _Graph, handlers: set[int | str]) -> list[SlotKind]:
-    inherited_count = max((len(parent.introducers) for parent in node.parents), default=0)
+    offered = _offered_by_parents(node)
     # With virtual bases, a thunk may lead to a method that a base on another branch overrode.
     has_thunks = node.record.virtual_offsets and any(function.adjusts_to for function in node.functions)
     across = graph.functions_of_bases(node.record) if has_thunks else set()
@@ -176,9 +181,9 @@ def _kinds(node: _Node, graph: _Graph, handlers: set[int | str]) -> list[SlotKin
         identity = function.identity
         if identity in handlers:
             kinds.append("pure")
-        elif index >= inherited_count:
+        elif index >= len(offered):
             kinds.append("new")
-        elif (identity and identity in _offered_by_parents(node, index)) or function.adjusts_to in across:
+        elif (identity and identity in offered[index]) or function.adjusts_to in across:
             kinds.append("inherited")
         else:
             kinds.append("overridden")

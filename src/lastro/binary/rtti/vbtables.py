@@ -13,20 +13,19 @@ from itertools import chain
 
 from lastro.binary.image import Image
 from lastro.binary.rtti.hierarchy import Record, known_polymorphic
-from lastro.binary.rtti.mentions import possible_mentions
+from lastro.binary.rtti.mentions import instructions, possible_mentions
 from lastro.binary.rtti.search import Search
 
 VbtableEntries = dict[Record, tuple[int, int]]
 """For each virtual base, the offset of the vbtable's pointer in the object and that of its entry in the vbtable."""
 
 _LOOK_BACK_BYTES = 256
-_MENTIONS_MAX = 16
+_MENTIONS_MAX = 8
+_STEPS_A_MENTION = 32
 _VIRTUAL_OFFSET_MAX = 1 << 20
-_FUNCTION_END = re.compile(rb"(?:\xc3|\xc2.\0)(?:\xcc|\x90|\x55\x8b\xec)|\xcc\xcc", re.DOTALL)
-_LOADS_ADDRESS = re.compile(rb"[\x48\x4c]\x8d[\x05\x0d\x15\x1d\x25\x2d\x35\x3d](.{4})", re.DOTALL)
-_STORES_CONSTANT = re.compile(
-    rb"\xc7(?=(?:[\0-\3\6\7]|[\4\x40-\x43\x45-\x47].|\x44..|[\5\x80-\x83\x85-\x87].{4}|\x84.{5})(.{4}))", re.DOTALL
-)
+_FUNCTION_END = re.compile(rb"(?:\xc3|\xc2.\0)(?=\xcc|\x90|\x55\x8b\xec)|\xcc\xcc+", re.DOTALL)
+_LOAD = re.compile(r"lea (\w+), \[rip ([+-]) (\w+)\]")
+_STORE = re.compile(r"mov \w+ ptr \[\w+(?: ([+-]) (\d\w*))?\], (\w+)")
 
 
 def place_virtual_bases(search: Search, records: list[Record], entries: dict[Record, VbtableEntries]) -> None:
@@ -38,27 +37,39 @@ def place_virtual_bases(search: Search, records: list[Record], entries: dict[Rec
     layouts = _orders_of_layout(records)
     for record in dict.fromkeys(owners.values()):
         places = mentions.get(record, [])[:_MENTIONS_MAX]
-        tables = {table for place in places for table in _addresses_stored_before(search.image, place)}
-        search.spend((1 + len(tables)) * len(record.subobjects))
-        readings = [_read_vbtable(search.image, table, entries[record]) for table in tables]
-        fitting = [each for each in readings if each and _explains_vftables(record, each)]
+        search.spend(len(places) * (_STEPS_A_MENTION + len(record.subobjects)))
+        readings = [_reading_before(search.image, place, record, entries[record]) for place in places]
+        fitting = [each for each in readings if each]
         if fitting and all(each == fitting[0] for each in fitting):
             record.virtual_offsets = fitting[0]
         else:
             record.virtual_offsets = _by_order_of_layout(record, layouts[record], polymorphic)
 
 
-def _addresses_stored_before(image: Image, place: int) -> Iterator[int]:
+def _reading_before(image: Image, place: int, record: Record, entries: VbtableEntries) -> dict[Record, int] | None:
+    """From the nearest vbtable stored at this class's offset for one, or else from the only one that fits."""
+    pointer_offsets = {pointer_offset for pointer_offset, _ in entries.values()}
+    fitting = []
+    for offset, table in reversed(list(_stores_before(image, place))):
+        if (reading := _read_vbtable(image, table, entries)) and _explains_vftables(record, reading):
+            if offset in pointer_offsets:
+                return reading
+            fitting.append(reading)
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _stores_before(image: Image, place: int) -> Iterator[tuple[int, int]]:
+    """The offset and value of each constant that the function stores in an object, up to `place`."""
     section = image.section_at(place)
     start = max(section.address, place - _LOOK_BACK_BYTES) if section else place
-    code = image.read(start, place - start)
-    function_start = max((match.end() for match in _FUNCTION_END.finditer(code)), default=0)
-    if image.pointer_bytes == 4:
-        for match in _STORES_CONSTANT.finditer(code, function_start):
-            yield int.from_bytes(match[1], "little")
-    else:
-        for match in _LOADS_ADDRESS.finditer(code, function_start):
-            yield start + match.end() + int.from_bytes(match[1], "little", signed=True)
+    start += max((match.end() for match in _FUNCTION_END.finditer(image.read(start, place - start))), default=0)
+    loaded: dict[str, int] = {}
+    for at, size, mnemonic, operands in instructions(image, start, place - start):
+        if load := _LOAD.fullmatch(f"{mnemonic} {operands}"):
+            loaded[load[1]] = at + size + int(load[2] + load[3], 0)
+        elif store := _STORE.fullmatch(f"{mnemonic} {operands}"):
+            value = int(store[3], 16) if store[3].startswith("0x") else loaded.get(store[3], 0)
+            yield int(store[1] + store[2], 0) if store[1] else 0, value
 
 
 def _read_vbtable(image: Image, table: int, entries: VbtableEntries) -> dict[Record, int] | None:
@@ -80,7 +91,8 @@ def _virtual_vftable_offsets(record: Record, polymorphic: set[Record]) -> list[i
 
 
 def _explains_vftables(record: Record, offsets: dict[Record, int]) -> bool:
-    starts = {None: 0, **offsets}
+    starts: dict[Record | None, int] = {None: 0}
+    starts.update(offsets.items())
     places = {starts[each.within] + each.offset for each in record.subobjects if each.within in starts}
     vftables = {table.offset for table in record.tables}
     needed = {offset for base, offset in offsets.items() if base.tables and base.tables[0].offset == 0}
