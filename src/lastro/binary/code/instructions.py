@@ -59,11 +59,11 @@ class Instruction:
 
 
 def _registers() -> dict[str, Register]:
-    names = {f"{x}x": (f"r{x}x", f"e{x}x", f"{x}x", f"{x}l", f"{x}h") for x in "abcd"}
-    spellings: dict[str, tuple[str, ...]] = {**names}
+    spellings: dict[str, tuple[str, ...]] = {}
+    spellings |= {f"{x}x": (f"r{x}x", f"e{x}x", f"{x}x", f"{x}l", f"{x}h") for x in "abcd"}
     spellings |= {x: (f"r{x}", f"e{x}", x, f"{x}l") for x in ("si", "di", "bp", "sp")}
     spellings |= {f"r{n}": (f"r{n}", f"r{n}d", f"r{n}w", f"r{n}b") for n in range(8, 16)}
-    return {
+    return {f"xmm{n}": Register(f"xmm{n}", 16) for n in range(16)} | {
         name: Register(family, width)
         for family, each in spellings.items()
         for name, width in zip(each, (8, 4, 2, 1, 1), strict=False)
@@ -75,6 +75,8 @@ def _any_of(pattern: str) -> re.Pattern[str]:
 
 
 UNDECODED = ".byte"
+UNKNOWN = "unknown"
+"""Stands in a sum, as if it were a register, for a number that is read from memory."""
 _REGISTERS = _registers()
 _WIDTHS = {"byte": 1, "word": 2, "dword": 4, "qword": 8, "tbyte": 10, "xword": 10}
 _WIDTHS |= {"xmmword": 16, "ymmword": 32, "zmmword": 64}
@@ -82,8 +84,8 @@ _STOP = _any_of(r"retf?q? iret[dq]? int3 ud[012] hlt ljmp \.byte")
 _ODD = _any_of(r"""\.byte aa[adms] da[as] arpl bound in ins[bwd] out outs[bwd] into int1 iret[dq]? retfq? l[defgs]s
     ljmp lcall cli sti salc sldt lldt ltr fisubr? ficomp?""")
 # What each does to its first operand. Later operands are only read, except by an exchange.
-_READS = _any_of(r"""cmp cmps[bwdq] test bt push call jmp i?div mul v?u?comis[sd] v?ptest v?ldmxcsr prefetch\w* clflush\w*
-    f[ib]?ld\w* fi?(add|sub|subr|mul|div|divr|com|comp) f?x?rstor\w* out""")
+_READS = _any_of(r"""cmp cmps[bwdq] test bt push call jmp i?div mul v?u?comis[sd] v?ptest v?ldmxcsr prefetch\w*
+    clflush\w* f[ib]?ld\w* fi?(add|sub|subr|mul|div|divr|com|comp) f?x?rstor\w* out""")
 _WRITES = _any_of(r"""v?mov\w* kmov\w set\w+ pop lea stos[bwdq] f[ib]?stt?p? fn?st(cw|sw|env) f?[nx]?save\w* v?stmxcsr
     v?p?extr\w+ vcvtps2ph vp?maskmov\w+ vpmov\w+ vp?compress\w+ s[gi]dt""")
 _IMPLICIT = [
@@ -145,8 +147,14 @@ def _note_operand(instruction: Instruction, operand: Operand, access: Access) ->
             instruction.access = "call" if flow == "call" else "jump" if flow == "jump" else access
             if instruction.mnemonic == "lea":
                 instruction.access = "address"
-    elif operand is not None and instruction.mnemonic in _TAKES_ADDRESSES:
+    elif operand is not None and _may_be_address(instruction.mnemonic, operand):
         instruction.immediate = operand & 0xFFFFFFFF if -(1 << 31) <= operand < 0 else operand
+
+
+def _may_be_address(mnemonic: str, number: int) -> bool:
+    if mnemonic == "and":  # `condition ? &variable : 0` is compiled to this. A mask has few runs of ones.
+        return number > 0 and (number ^ (number << 1)).bit_count() > 6
+    return mnemonic in _TAKES_ADDRESSES
 
 
 @lru_cache(maxsize=1 << 14)
@@ -173,10 +181,10 @@ def _operand(text: str) -> Operand:
 def _result(mnemonic: str, first: Register, last: Operand, operands: tuple[Operand, ...]) -> Sum | None:
     own = first.family
     if isinstance(last, Memory):
-        return last.place if mnemonic == "lea" else None
+        return last.place if mnemonic == "lea" else Sum(0, ((own, 1), (UNKNOWN, 1))) if mnemonic == "add" else None
     if isinstance(last, int):
-        source = operands[-2]
-        return _with_number(mnemonic, source.family, last) if isinstance(source, Register) else None
+        source = operands[-2] if len(operands) > 1 else None
+        return _with_number(mnemonic, source.family if isinstance(source, Register) else UNKNOWN, last)
     if last is None or last.width_bytes < 4:
         return None
     terms = {

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lastro.binary.code.instructions import Instruction, Memory, Operand, Register
+from lastro.binary.code.instructions import Instruction, Operand, Register
 from lastro.binary.code.tracking import IMAGE, Tracker, Value
 from lastro.binary.image import Image
 
@@ -48,7 +48,7 @@ class ObjectTracker(Tracker):
             return None
         if isinstance(operand, Register):
             return self.state.get(operand.family)
-        return self._load(self.evaluate(operand.place, next_address))
+        return self.load(self.evaluate(operand.place, next_address))
 
     def offset_in_this(self, place: Value) -> int | None:
         return place.offset if place.origin == THIS and not place.stride else None
@@ -119,21 +119,14 @@ class ObjectTracker(Tracker):
             if value and value.origin is not None and len(self.state) < _STACK_SLOTS_MAX:
                 self.state[place] = value
 
-    def _load(self, place: Value) -> Value | None:
+    def load(self, place: Value) -> Value | None:
         if isinstance(place.origin, Frame):
             return self.state.get(place)
         if place.origin == IMAGE and not place.stride:
             section, pointer = self.image.section_at(place.offset), self.image.pointer(place.offset)
-            if section and section.name.startswith(".got") and pointer:
+            if section and section.name.startswith((".got", ".data.rel.ro")) and pointer:
                 return Value(IMAGE, pointer)
         depth = place.origin.depth + 1 if isinstance(place.origin, Loaded) else 1
         if depth > 8:  # A long chain of loads would nest without limit.
             place, depth = Value(None, 0), 1
         return Value(Loaded(place, depth), 0)
-
-
-def stored_pointer(instruction: Instruction, pointer_bytes: int) -> tuple[Memory, Operand] | None:
-    """Where the instruction stores a whole pointer, and what."""
-    if instruction.mnemonic != "mov" or instruction.access != "write" or instruction.memory is None:
-        return None
-    return (instruction.memory, instruction.operands[1]) if instruction.memory.width_bytes == pointer_bytes else None

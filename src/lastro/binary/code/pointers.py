@@ -34,13 +34,25 @@ def find_pointers(survey: Survey) -> Iterator[Reference]:
         raise BadInputError(
             f"holds {count:,} possible pointers, and the limit is {POINTERS_MAX:,}; give a smaller module"
         )
-    judge = _Judge(survey)
+    judge, cases = _Judge(survey), _cases(survey)
+    yield from (Reference(target, source, "pointer", "data") for source, target in cases.items())
     for section, sources, targets in found:
         words = dict(zip(sources.tolist(), targets.tolist(), strict=True))
         if section.is_code:
             words = {source: target for source, target in words.items() if survey.role(source) == Role.DATA}
         for source in judge.pointers_among(words):
-            yield Reference(words[source], source, "pointer", "data")
+            if source not in cases:
+                yield Reference(words[source], source, "pointer", "data")
+
+
+def _cases(survey: Survey) -> dict[int, int]:
+    """The entries of switch tables that hold whole addresses. They need not be aligned."""
+    return {
+        table.address + table.entry_bytes * number: case
+        for table in {*survey.switches.values(), *survey.tables}
+        if table.entry_bytes == survey.image.pointer_bytes
+        for number, case in enumerate(table.cases)
+    }
 
 
 def _may_hold_pointers(image: Image, section: Section) -> bool:
@@ -66,19 +78,15 @@ class _Judge:
         self._survey = survey
         self._image = survey.image
         self._used = {each.target for each in survey.references}
-        self._cases = {table.address + 4 * n for table in survey.switches.values() for n in range(table.entries)}
 
     def pointers_among(self, words: dict[int, int]) -> Iterator[int]:
         is_narrow = self._image.pointer_bytes == 4
         texts = {source for source in words if is_narrow and self._is_text(source, words)}
         strays = {source for source in words if source not in texts and self._survey.role(words[source]) < Role.LABEL}
-        for source in words:
-            is_doubtful = (
-                source in texts
-                or source in strays
-                or (self._is_among(source, strays) and self._image.is_code(words[source]))
-            )
-            if source in self._cases or not (is_doubtful or (is_narrow and self._is_counting(source, words))):
+        for source, target in words.items():
+            if source in texts or source in strays or (is_narrow and self._is_counting(source, words)):
+                continue
+            if not (self._image.is_code(target) and self._is_among(source, strays)):
                 yield source
 
     def _is_text(self, source: int, words: dict[int, int]) -> bool:
@@ -94,9 +102,11 @@ class _Judge:
                 self._survey.role(each) == Role.ENTRY and not _SHORT_TEXT.fullmatch(each.to_bytes(4, "little"))
                 for each in beside
             )
-        if is_within_text or self._image.is_code(target):
-            return is_within_text or self._survey.role(target) != Role.DATA
-        # Three letters on their own, unless they lead to the start of something.
+        if is_within_text:
+            return True
+        # Three letters on their own are a string, unless they lead to the start of something.
+        if self._image.is_code(target):
+            return source in self._used or self._survey.role(target) < Role.LABEL
         return not (target in self._used or target % 4 == 0 or self._image.read(target - 1, 1) == b"\0")
 
     def _is_among(self, source: int, strays: set[int]) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Hashable
 from itertools import count
 from typing import NamedTuple
 
-from lastro.binary.code.instructions import Instruction, Sum
+from lastro.binary.code.instructions import UNKNOWN, Instruction, Sum
 from lastro.binary.image import Image
 
 IMAGE = "image"
@@ -49,7 +49,9 @@ class Tracker:
     def register(self, family: str) -> Value:
         value = self.state.get(family)
         if value is None:
-            value = self.state[family] = Value(None, 0, 1, next(self._ids))
+            value = Value(None, 0, 1, next(self._ids))
+            if family != UNKNOWN:
+                self.state[family] = value
         return value
 
     def evaluate(self, expression: Sum, next_address: int) -> Value:
@@ -63,6 +65,8 @@ class Tracker:
             its_origin, its_offset, its_stride, its_id = self.register(family)
             if its_origin is not None and factor == 1 and (origin is None or (its_origin == IMAGE and not is_absolute)):
                 origin = its_origin
+            elif its_origin is not None and factor < 0:
+                return self.register(UNKNOWN)  # The distance between two addresses.
             elif its_origin is not None or (is_absolute and not its_stride):
                 its_offset, its_stride, its_id = 0, 1, hash((its_origin, its_offset))
             offset += its_offset * factor
