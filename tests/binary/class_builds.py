@@ -16,6 +16,7 @@ COMMANDS = {
     "gcc unoptimised": "g++ -O0",
     "gcc fixed": "g++ -O2 -fno-pie -no-pie",
     "gcc static": "g++ -O2 -static -Wl,-u,__cxa_pure_virtual",
+    "gcc static without handler": "g++ -O2 -static",
     "gcc relr": "g++ -O2 -Wl,-z,pack-relative-relocs",
     "gcc library": "g++ -O2 -fPIC -shared",
     "gcc 32": "g++ -O2 -m32 -fPIC -shared -nostdlib",

@@ -2,6 +2,7 @@
 
 import re
 import struct
+from dataclasses import replace
 
 import pytest
 from class_builds import COMMANDS, Symbols, shapes_elf, shapes_pe, without_section_headers
@@ -144,6 +145,25 @@ def test_a_file_of_visual_c_6_gives_the_same_classes() -> None:
     assert old.count(struct.pack("<I", 0xDEAD_BEEF)) > 15
     assert ".reloc" not in [section.name for section in image.sections]
     assert classes_in(bytes(old)) == classes_in(data)
+
+
+@pytest.mark.parametrize("build", ["gcc pie", "gcc static", "clang"])
+def test_destructors_that_gcc_leaves_null_are_counted(build: str) -> None:
+    classes = classes_in(shapes_elf(build, "-DDESTRUCTOR")[0])
+    assert [slot.kind for slot in classes["Shape"].vtables[0].slots] == ["pure", "new", "pure", "new", "new"]
+    assert [slot.kind for slot in classes["Circle"].vtables[0].slots[4:]] == ["overridden", "new"]
+
+
+@pytest.mark.parametrize("build", ["pe", "gcc pie"])
+def test_a_table_ends_at_an_address_that_64_bit_code_loads(build: str) -> None:
+    data, _ = shapes_pe(64) if build == "pe" else shapes_elf(build)
+    image, table = load_image(data), classes_in(data)["Ring"].vtables[0]
+    method = table.slots[4].address
+    index, code = next(each for each in enumerate(image.sections) if each[1].name == ".text")
+    load = b"\x48\x8d\x05" + struct.pack("<i", table.address + 4 * 8 - (method + 7))
+    start = method - code.address
+    image.sections[index] = replace(code, data=code.data[:start] + load + code.data[start + 7 :])
+    assert next(each for each in find_classes(image) if each.name == "Ring").vtables[0].slots == table.slots[:4]
 
 
 def test_a_file_without_rtti_has_no_classes() -> None:

@@ -12,6 +12,9 @@ void *volatile kept;
 struct Shape {
     __attribute__((noinline)) Shape() { kept = this; }
     virtual void area() = 0; METHOD(name) virtual void draw() = 0; int id;
+#ifdef DESTRUCTOR
+    virtual ~Shape() { sink = 1; }
+#endif
 };
 struct Circle : Shape { METHOD(area) METHOD(draw) METHOD(radius) };
 struct Ring : Circle { METHOD(name) METHOD(hole) };

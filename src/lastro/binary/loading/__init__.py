@@ -1,5 +1,7 @@
 """Reads a PE or ELF file into an `Image`."""
 
+import warnings
+
 import lief
 
 from lastro.binary.image import Image
@@ -22,12 +24,12 @@ def load_image(data: bytes) -> Image:
         raise BadInputError(
             f"has {len(data):,} bytes, and the limit is {FILE_BYTES_MAX:,}; strip it, if it has symbols"
         )
-    if data.startswith(b"MZ"):
-        image = load_pe(data)
-    elif data.startswith(b"\x7fELF"):
-        image = load_elf(data)
-    else:
+    if not data.startswith((b"MZ", b"\x7fELF")):
         raise BadInputError(f"{_describe(data)}; {_REMEDY}")
+    with warnings.catch_warnings():
+        # LIEF warns of each number that is not in one of its enumerations.
+        warnings.simplefilter("ignore", RuntimeWarning)
+        image = load_pe(data) if data.startswith(b"MZ") else load_elf(data)
     image.warnings += packing_warnings(image, data)
     return image
 

@@ -8,6 +8,7 @@ Source: Microsoft, "PE Format".
 """
 
 import struct
+from bisect import bisect_left
 from dataclasses import replace
 
 import lief
@@ -40,7 +41,7 @@ def load_pe(data: bytes) -> Image:
     image.exports = _exports(parsed)
     if width == 8:
         image.unwound = functions_in_pdata(image, _directory(parsed, image, _Directory.EXCEPTION_TABLE))
-    known_code = [image.entry, *(start for start, _ in image.unwound)]
+    known_code = sorted([image.entry, *(start for start, _ in image.unwound)])
     image.sections = [replace(each, is_code=_holds_code(each, known_code)) for each in sections]
     return image
 
@@ -122,8 +123,8 @@ def _exports(parsed: lief.PE.Binary) -> dict[int, list[str]]:
 
 def _holds_code(section: Section, known_code: list[int]) -> bool:
     """The flags come last, since some files flag every section as data, and others every one as code."""
-    start, end = section.address, section.end
-    if section.name.startswith(_CODE_NAMES) or any(start <= address < end for address in known_code):
+    has_known_code = bisect_left(known_code, section.address) < bisect_left(known_code, section.end)
+    if section.name.startswith(_CODE_NAMES) or has_known_code:
         return True
     return not section.name.startswith(_DATA_NAMES) and (section.is_code or _is_full_of_calls(section.data))
 

@@ -42,6 +42,9 @@ class Function(NamedTuple):
         return self.imported or self.adjusts_to or self.address
 
 
+NULL = Function(0)
+
+
 class Functions:
     def __init__(self, image: Image) -> None:
         self._image = image

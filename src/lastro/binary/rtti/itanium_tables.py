@@ -9,12 +9,14 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 
-from lastro.binary.rtti.functions import HANDLER_NAMES, Functions
+from lastro.binary.rtti.functions import NULL, Functions
 from lastro.binary.rtti.hierarchy import Record, Table
+from lastro.binary.rtti.pure import is_itanium_handler, may_lack_handler
 from lastro.binary.rtti.search import SLOTS_MAX, Search
 
 _OBJECT_BYTES_MAX = 1 << 28
 _DESTRUCTOR_SLOTS = 2
+_STEPS_A_FUNCTION = 8
 _DATA_SYMBOLS = ("_ZTV", "_ZTI", "_ZTS", "_ZTT")
 
 _Group = tuple[Record, list[Table]]
@@ -52,7 +54,7 @@ def _groups(search: Search, records: list[Record], record_extents: list[range]) 
             groups[-1][1].append(table)
     bases = {edge.base for record in records for edge in record.edges}
     functions = Functions(search.image)
-    return [group for group in groups if _settle_nulls(functions, group, group[0] in bases)]
+    return [group for group in groups if _settle_nulls(search, functions, group, group[0] in bases)]
 
 
 def _follows(before: Table, table: Table, width: int) -> bool:
@@ -80,24 +82,29 @@ def _slot_words(search: Search, start: int, limit: int) -> Iterator[int]:
         yield word
 
 
-def _settle_nulls(functions: Functions, group: _Group, is_base: bool) -> bool:
+def _settle_nulls(search: Search, functions: Functions, group: _Group, is_base: bool) -> bool:
     """Ends each table at the first null that cannot be a slot, and says whether the group is one of vtables at all.
 
     GCC leaves an abstract class's two destructors null, and either compiler the slots that a virtual base makes unused.
     """
     record, tables = group
     found = [functions.in_table(table.address, table.words, is_primary=True) for table in tables]
-    is_named_abstract = any(function.imported in HANDLER_NAMES for each in found for function in each)
-    has_virtual_bases = bool(record.virtual_bases)
+    if all(NULL not in each for each in found):
+        return bool(record.virtual_bases or tables[0].words)
+    search.spend(_STEPS_A_FUNCTION * sum(len(set(each)) for each in found))
+    is_abstract = any(is_itanium_handler(search.image, function) for each in found for function in set(each))
+    if is_base and not is_abstract and not record.virtual_bases and may_lack_handler(search.image):
+        return True
     for table, its_functions in zip(tables, found, strict=True):
-        filled = [bool(function.address or function.imported) for function in its_functions]
-        end = max((index + 1 for index, is_filled in enumerate(filled) if is_filled), default=0)
-        if not has_virtual_bases:
-            end = _end_of_run(filled, is_named_abstract or is_base)
-        if is_named_abstract and all(filled[:end]) and filled[end : end + _DESTRUCTOR_SLOTS] == [False, False]:
+        filled = [function != NULL for function in its_functions]
+        if record.virtual_bases:
+            end = max((index + 1 for index, is_filled in enumerate(filled) if is_filled), default=0)
+        else:
+            end = _end_of_run(filled, is_abstract or is_base)
+        if is_abstract and all(filled[:end]) and filled[end : end + _DESTRUCTOR_SLOTS] == [False, False]:
             end += _DESTRUCTOR_SLOTS
         del table.words[end:]
-    return has_virtual_bases or bool(tables[0].words)
+    return bool(record.virtual_bases or tables[0].words)
 
 
 def _end_of_run(filled: list[bool], may_be_abstract: bool) -> int:

@@ -87,9 +87,9 @@ def _takes_address(search: Search, place: int, address: int) -> bool:
         start = max(section.address if section else 0, place - run_up_bytes)
         decoded = instructions(image, start, place + 16 - start)
         at, size, mnemonic, operands = next(each for each in reversed(decoded) if each[0] <= place)
-        is_relative = mnemonic == "lea" and "rip" in operands and at + size == place + 4
+        is_loaded = mnemonic == "lea" and at + size == place + 4
         is_constant = mnemonic in ("mov", "push") and re.search(rf"(^|, ){address:#x}$", operands)
         is_array = re.search(rf"\[.*\w \+ ({address:#x}|{address - image.base:#x})\]", operands)
-        if not (is_relative or is_constant or is_array):
+        if not (is_loaded or is_constant or is_array):
             return False
     return True

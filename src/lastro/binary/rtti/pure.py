@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from lastro.binary.image import Image
-from lastro.binary.rtti.functions import HANDLER_NAMES, Functions
+from lastro.binary.rtti.functions import HANDLER_NAMES, Function, Functions
 from lastro.binary.rtti.hierarchy import Record
 from lastro.binary.rtti.mentions import Instruction, instructions
 
@@ -42,12 +42,26 @@ def pure_call_handlers(image: Image, records: list[Record], functions: Functions
     for address in candidates[:_CANDIDATES_MAX]:
         if _acts_as_handler(image, address, uses[address]):
             return {address}
+    if may_lack_handler(image):
+        return {0}
     # A program's own handler may do anything. One function in several slots of a table is either that or the work
     # of a linker that folds identical functions, which would leave its mark on the leaves too.
     for address in candidates:
         if not uses[address].leaf_count and uses[address].in_one_table_max > 1 + is_folded:
             return {address}
     return set()
+
+
+def is_itanium_handler(image: Image, function: Function) -> bool:
+    names = [function.imported, *image.exports.get(function.address, ())]
+    return not HANDLER_NAMES.isdisjoint(names) or any(
+        _mentions_pure_virtual(image, each) for each in _body(image, function.address)[0]
+    )
+
+
+def may_lack_handler(image: Image) -> bool:
+    """GCC refers to its handler weakly, so a static link may leave it out, and pure slots null."""
+    return image.format == "elf" and not image.imports
 
 
 def _uses(records: list[Record], functions: Functions) -> dict[int, _Uses]:
@@ -70,7 +84,7 @@ def _uses(records: list[Record], functions: Functions) -> dict[int, _Uses]:
 def _acts_as_handler(image: Image, address: int, uses: _Uses) -> bool:
     body, is_dead_end = _body(image, address)
     text = ";".join(f"{mnemonic} {operands}" for _, _, mnemonic, operands in body)
-    if any(_mentions_pure_virtual(image, each) for each in body):
+    if is_itanium_handler(image, Function(address)):
         return True
     if _ERROR_25.search(text) and (len(body) <= 7 or _CALLS_USER_HANDLER.search(text)):
         return True

@@ -11,12 +11,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, zip_longest
 
-from lastro.binary.rtti.functions import Function, Functions
+from lastro.binary.rtti.functions import NULL, Function, Functions
 from lastro.binary.rtti.hierarchy import PRIMARY, Part, Record, Subobject, Table, known_polymorphic
 from lastro.binary.rtti.search import Search
 from lastro.binary.structure import Slot, SlotKind, Vtable
 
-_NULL = Function(0)
 _Offer = tuple[int | str, ...]
 
 
@@ -135,9 +134,9 @@ def _fit_to_children(node: _Node) -> None:
 
 def _shared(functions: tuple[Function, ...]) -> Function:
     """What a base most likely has in a slot where its children have these."""
-    counts = Counter(function.identity for function in functions if function != _NULL)
+    counts = Counter(function.identity for function in functions if function != NULL)
     best = max(functions, key=lambda each: (bool(each.imported), counts[each.identity]))
-    return best if best.imported or counts[best.identity] > 1 else _NULL
+    return best if best.imported or counts[best.identity] > 1 else NULL
 
 
 def _inherit(node: _Node) -> None:

@@ -24,7 +24,7 @@ _MENTIONS_MAX = 8
 _STEPS_A_MENTION = 32
 _VIRTUAL_OFFSET_MAX = 1 << 20
 _FUNCTION_END = re.compile(rb"(?:\xc3|\xc2.\0)(?=\xcc|\x90|\x55\x8b\xec)|\xcc\xcc+", re.DOTALL)
-_LOAD = re.compile(r"lea (\w+), \[rip ([+-]) (\w+)\]")
+_LOAD = re.compile(r"lea (\w+), \[(?:rip ([+-]) )?(\d\w*)\]")
 _STORE = re.compile(r"mov \w+ ptr \[\w+(?: ([+-]) (\d\w*))?\], (\w+)")
 
 
@@ -66,7 +66,7 @@ def _stores_before(image: Image, place: int) -> Iterator[tuple[int, int]]:
     loaded: dict[str, int] = {}
     for at, size, mnemonic, operands in instructions(image, start, place - start):
         if load := _LOAD.fullmatch(f"{mnemonic} {operands}"):
-            loaded[load[1]] = at + size + int(load[2] + load[3], 0)
+            loaded[load[1]] = at + size + int(load[2] + load[3], 0) if load[2] else int(load[3], 0)
         elif store := _STORE.fullmatch(f"{mnemonic} {operands}"):
             value = int(store[3], 16) if store[3].startswith("0x") else loaded.get(store[3], 0)
             yield int(store[1] + store[2], 0) if store[1] else 0, value
