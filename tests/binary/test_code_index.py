@@ -12,9 +12,9 @@ import pytest
 from building import Built, build_pe, sample
 from real_files import real_file
 
-from lastro.binary.code import index as index_module
 from lastro.binary.code.index import CodeIndex, Reference, index_code
 from lastro.binary.code.installs import installs
+from lastro.binary.code.limits import LIMITS
 from lastro.binary.code.listing import disassemble
 from lastro.binary.code.records import suggest_record
 from lastro.binary.code.strings import find_strings
@@ -186,7 +186,9 @@ def test_any_bytes_are_covered_once(name, width):
     assert all(start <= each.address < end for each in find_strings(image, {each.target for each in index.references}))
 
 
-def test_too_much_code_is_refused(monkeypatch):
-    monkeypatch.setattr(index_module, "CODE_BYTES_MAX", 1 << 20)
-    with pytest.raises(BadInputError, match="has 2 MB of code, and the limit is 1"):
-        index_code(raw_image(bytes(2 << 20), 4))
+@pytest.mark.parametrize("what", LIMITS)
+def test_a_file_beyond_a_limit_is_refused(what, monkeypatch):
+    monkeypatch.setitem(LIMITS, what, 3)
+    image = load_image(sample().data)
+    with pytest.raises(BadInputError, match=f"has more than 3 {what}"):
+        find_strings(image, {each.target for each in index_code(image).references})

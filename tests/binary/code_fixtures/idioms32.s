@@ -53,7 +53,8 @@ named linked_second
     .byte 0xe9
     .long _strides - . - 4
 named import_thunk
-    jmp dword ptr [__imp__ExitProcess@4]
+    .byte 0xff, 0x25  # jmp [slot], which the assembler would make direct
+    .long __imp__ExitProcess@4
 named adjustor
     sub ecx, 8
     jmp _accesses
@@ -84,7 +85,8 @@ named accesses
     lock inc dword ptr [_cells + 18]
     lea eax, [_cells + 19]
     mov eax, offset _cells + 20
-    call dword ptr [_cells + 21]
+    .byte 0xff, 0x15  # call [address]
+    .long _cells + 21
     cmovne eax, [_cells + 22]
     imul dword ptr [_cells + 23]
     ret

@@ -24,13 +24,20 @@ class Decoder:
         self._batch: list[Decoded] = []
         self._batch_bytes = _BATCH_BYTES_MIN
 
+    def prepare(self, start: int, end: int) -> None:
+        """Decodes the start of a range that is about to be read, and nothing beyond the range."""
+        self._decode(start, min(end - start, _BATCH_BYTES_MAX))
+
     def read(self, address: int, end: int) -> Iterator[Decoded]:
         """The instructions from `address` that start before `end`. A byte that is none comes as `.byte`."""
         while address < end:
             batch = self._batch
             first = bisect_left(batch, (address,))
             if first == len(batch) or batch[first][0] != address:
-                batch, first = self._decode(address), 0
+                # Batches grow while reading goes straight on, so that a change of course wastes little.
+                goes_on = batch and batch[-1][1] == address
+                size = min(2 * self._batch_bytes, _BATCH_BYTES_MAX) if goes_on else _BATCH_BYTES_MIN
+                batch, first = self._decode(address, size), 0
                 if not batch:
                     return
             for position in range(first, len(batch)):
@@ -39,12 +46,9 @@ class Decoder:
                 yield batch[position]
             address = batch[-1][1]
 
-    def _decode(self, address: int) -> list[Decoded]:
-        # Batches grow while reading goes straight on, so that a change of course wastes little.
-        goes_on = self._batch and self._batch[-1][1] == address
-        self._batch_bytes = min(2 * self._batch_bytes, _BATCH_BYTES_MAX) if goes_on else _BATCH_BYTES_MIN
-        data = self._image.read(address, self._batch_bytes + _INSTRUCTION_BYTES_MAX)
-        end = address + self._batch_bytes
+    def _decode(self, address: int, batch_bytes: int) -> list[Decoded]:
+        self._batch_bytes = max(batch_bytes, _BATCH_BYTES_MIN)
+        data, end = self._image.read(address, batch_bytes + _INSTRUCTION_BYTES_MAX), address + batch_bytes
         self._batch = [
             (start, start + size, interpret(mnemonic, operands))
             for start, size, mnemonic, operands in (self._capstone.disasm_lite(data, address) if data else ())

@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from lastro.binary.code.functions import find_functions, find_thunks
+from lastro.binary.code.limits import check_limit
 from lastro.binary.code.pointers import find_pointers
 from lastro.binary.code.references import Reference
 from lastro.binary.code.survey import Role, Survey
 from lastro.binary.image import Image
-from lastro.core.errors import BadInputError
 
 __all__ = ["CodeIndex", "Reference", "index_code"]
-CODE_BYTES_MAX = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -28,10 +27,7 @@ class CodeIndex:
 
 
 def index_code(image: Image, known_functions: Iterable[int] = ()) -> CodeIndex:
-    if (code_bytes := sum(len(each.data) for each in image.sections if each.is_code)) > CODE_BYTES_MAX:
-        raise BadInputError(
-            f"has {code_bytes >> 20} MB of code, and the limit is {CODE_BYTES_MAX >> 20}; give a smaller module"
-        )
+    check_limit("bytes of code", sum(len(each.data) for each in image.sections if each.is_code))
     stated = {image.entry, *known_functions, *(start for start, _ in image.unwound), *image.exports}
     anchors = sorted(filter(image.is_code, stated))
     with _without_collection():

@@ -11,12 +11,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from lastro.binary.code.limits import check_limit
 from lastro.binary.code.references import Reference
 from lastro.binary.code.survey import Role, Survey
 from lastro.binary.image import Image, Section
-from lastro.core.errors import BadInputError
 
-POINTERS_MAX = 2_000_000
 _WITHOUT_POINTERS = (".reloc", ".rsrc", ".pdata", ".eh_frame", ".gcc_except")
 _NEIGHBOURHOOD_WORDS = 4
 _CLOSE = 12
@@ -30,10 +29,7 @@ def find_pointers(survey: Survey) -> Iterator[Reference]:
     found = [
         (section, *_candidates(image, section)) for section in image.sections if _may_hold_pointers(image, section)
     ]
-    if (count := sum(len(sources) for _, sources, _ in found)) > POINTERS_MAX:
-        raise BadInputError(
-            f"holds {count:,} possible pointers, and the limit is {POINTERS_MAX:,}; give a smaller module"
-        )
+    check_limit("possible pointers", sum(len(sources) for _, sources, _ in found))
     judge, cases = _Judge(survey), _cases(survey)
     yield from (Reference(target, source, "pointer", "data") for source, target in cases.items())
     for section, sources, targets in found:

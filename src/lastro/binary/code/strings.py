@@ -3,10 +3,12 @@
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from lastro.binary.code.limits import check_limit
 from lastro.binary.image import Image, Section
 
 _UNREFERENCED_CHARACTERS_MIN = 6
@@ -37,14 +39,17 @@ def find_strings(image: Image, referenced: Collection[int]) -> list[Text]:
 
     A linker may share the end of a string, so one that is referred to can lie within another.
     """
-    targets = sorted(referenced)
-    found: list[Text] = []
+    targets = sorted(each for each in referenced if each not in image.imports)
+    found: dict[int, Text] = {}
     for section in image.sections:
-        if not section.name.startswith(_WITHOUT_TEXT):
-            # The first letter of wide text also reads as a narrow string.
-            texts = {each.address: each for find in (_narrow, _wide) for each in find(section, targets)}
-            found += [each for each in texts.values() if not _is_pointer(image, each, targets)]
-    return sorted(found)
+        if section.name.startswith(_WITHOUT_TEXT):
+            continue
+        # The first letter of wide text also reads as a narrow string, so the wide comes last.
+        for text in chain(_narrow(section, targets), _wide(section, targets)):
+            if not _is_pointer(image, text, targets):
+                found[text.address] = text
+                check_limit("strings", len(found))
+    return sorted(found.values())
 
 
 def _narrow(section: Section, targets: list[int]) -> Iterator[Text]:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from enum import IntEnum
 
+from lastro.binary.code.limits import check_limit
 from lastro.binary.code.mentions import mentions
 from lastro.binary.code.references import Reference
 from lastro.binary.code.switches import Table
@@ -67,6 +68,8 @@ class Survey:
 
     def _walk(self, start: int, end: int) -> None:
         for piece in self._walker.walk(*clip(self.image, start, end)):
+            kept = (self.runs, self.tables, self.jumps, self.references, self._passed_over)
+            check_limit("jumps, references and pieces of code", sum(map(len, kept)))
             if isinstance(piece, Run):
                 self._read(piece)
             elif isinstance(piece, Table):

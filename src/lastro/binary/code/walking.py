@@ -59,6 +59,7 @@ class Walker:
     def walk(self, start: int, end: int) -> Iterator[Run | Table | Gap]:
         """Pieces that cover the range, which must lie in one section's data."""
         self._destinations.add(start)
+        self.decoder.prepare(start, max(start, end))
         address, falls_through = start, False
         while address < end:
             following = bisect_right(self._anchors, address)
