@@ -18,10 +18,16 @@ FIXTURES = Path(__file__).parent / "fixtures"
 _TARGETS = {32: ("i686-pc-windows-msvc", "i386"), 64: ("x86_64-pc-windows-msvc", "i386:x86-64")}
 _MAP_LINE = re.compile(r"^ [0-9a-f]{4}:[0-9a-f]{8} +(\S+) +([0-9a-f]{16}) ", re.MULTILINE)
 _LIBRARIES = {
-    "kernel32.dll": {32: "OutputDebugStringA@4 OutputDebugStringW@4 ExitProcess@4", 64: "OutputDebugStringA OutputDebugStringW ExitProcess"},
-    "msvcrt.dll": {32: "memcpy memset strlen _purecall ??2@YAPAXI@Z ??3@YAXPAX@Z", 64: "memcpy memset strlen _purecall ??2@YAPEAX_K@Z ??3@YAXPEAX@Z"},
+    "kernel32.dll": {
+        32: "OutputDebugStringA@4 OutputDebugStringW@4 ExitProcess@4",
+        64: "OutputDebugStringA OutputDebugStringW ExitProcess",
+    },
+    "msvcrt.dll": {
+        32: "memcpy memset strlen _purecall ??2@YAPAXI@Z ??3@YAXPAX@Z",
+        64: "memcpy memset strlen _purecall ??2@YAPEAX_K@Z ??3@YAXPEAX@Z",
+    },
     "engine.dll": {32: "?write@Stream@@QAEXPBXI@Z", 64: "?write@Stream@@QEAAXPEBXI@Z"},
-}  # fmt: skip
+}
 
 
 @dataclass(frozen=True)

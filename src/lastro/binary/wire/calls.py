@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 
 from lastro.binary.wire.decoding import AX, BP, CX, DI, DX, R8, R9, R10, R11, SI, SP, XMM0, Instruction
-from lastro.binary.wire.integers import handles, measure_text, swapped
+from lastro.binary.wire.integers import handles, swapped
 from lastro.binary.wire.machine import COPY_BYTES_MAX, Flags, Frame, Machine
+from lastro.binary.wire.strings import measure_text
 from lastro.binary.wire.values import JUNK, GaveUpError, NotUnderstoodError, Value, computed, joined, junk
 
 DEPTH_MAX = 32
@@ -116,7 +117,7 @@ def _enter_guarded_frame(machine: Machine) -> None:
 
 def _stand_in(machine: Machine, name: str | None) -> None:
     arguments = _arguments(machine)
-    if name in _LIBRARY:
+    if name and name in _LIBRARY:
         result, popped = _LIBRARY[name](machine, arguments), _STDCALL_BYTES.get(name, 0)
     elif name and _FATAL.search(name):
         raise GaveUpError(f"gives up by calling {name}")
@@ -231,7 +232,7 @@ def _measure_wide(machine: Machine, arguments: list[Value]) -> Value:
     return measure_text(machine, arguments[0], 2 if machine.space.image.format == "pe" else 4)
 
 
-_LIBRARY: dict[str | None, Callable[[Machine, list[Value]], Value]] = {
+_LIBRARY: dict[str, Callable[[Machine, list[Value]], Value]] = {
     **dict.fromkeys(["memcpy", "memmove", "__memcpy_chk", "__memmove_chk"], _copy),
     **dict.fromkeys(["memcpy_s", "memmove_s"], _copy_checked),
     **dict.fromkeys(["strlen", "lstrlenA"], lambda machine, arguments: measure_text(machine, arguments[0], 1)),

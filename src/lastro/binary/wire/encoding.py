@@ -97,7 +97,9 @@ def _elements(field: Field, value: Any, place: Place) -> list[Values]:
 
 def _octets(field: Field, value: Any, place: Place) -> bytes:
     if isinstance(value, bytes):
-        return value
+        if field.type == "bytes" or field.stride == 2 or b"\0" not in value:
+            return value
+        value = value.decode("latin-1")
     try:
         if field.type == "bytes":
             return bytes.fromhex(value)

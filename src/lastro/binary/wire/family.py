@@ -33,7 +33,7 @@ class Family:
 
 
 def find_family(classes: Sequence[Class], base: str) -> Family:
-    names = dict.fromkeys(each.name for owner in classes for each in (owner, *owner.bases))
+    names = dict.fromkeys([*(each.name for each in classes), *(above.name for each in classes for above in each.bases)])
     base = match_name("class", base, names)
     members: dict[str, Member] = {}
     left_out = []

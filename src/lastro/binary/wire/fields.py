@@ -1,6 +1,6 @@
 """Groups the bytes of a shape into named, typed fields."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -88,7 +88,7 @@ class _Describer:
                 position += lengths[stop].size
         return None
 
-    def _runs(self, cells: list[Cell], keys: list[Key], start: int) -> Iterator[_Run]:
+    def _runs(self, cells: list[Cell], keys: list[Key], start: int) -> list[_Run]:
         """By the pieces in which the code moved them, except that a long block is moved in several."""
         runs: list[_Run] = []
         for position, (cell, key) in enumerate(zip(cells, keys, strict=True), start):
@@ -96,7 +96,7 @@ class _Describer:
                 runs.append(_Run(position, [], []))
             runs[-1].cells.append(cell)
             runs[-1].keys.append(key)
-        return iter(runs)
+        return runs
 
     def _continues(self, run: _Run, cell: Cell, key: Key) -> bool:
         last, last_key, is_same_piece = run.cells[-1], run.keys[-1], run.cells[-1].piece == cell.piece

@@ -12,20 +12,21 @@ first byte that was predicted wrongly, or that follows a decision which the expe
 from collections import defaultdict
 from contextlib import suppress
 
-from lastro.binary.wire.interpreter import Interpreter, Method
+from lastro.binary.wire.interpreter import RUN_STEPS_MAX, Interpreter, Method
 from lastro.binary.wire.layouts import Condition
 from lastro.binary.wire.machine import Decision
+from lastro.binary.wire.memory import POINTERS_MAX
 from lastro.binary.wire.output import Gap, Trace
 from lastro.binary.wire.shapes import Insert, Shape, fit_lengths, fit_list, insertion_points
-from lastro.binary.wire.tracing import Knob, NewPointerError, Settings, Tracer
+from lastro.binary.wire.tracing import LENGTH_MAX, Knob, NewPointerError, Settings, Tracer
 from lastro.binary.wire.values import mask
 
 KNOBS_MAX = 8
 PROBES_MAX = 14
-LENGTH_MAX = 300
 SPANS_MAX = 4
-_LENGTHS = 1, 2, 3, 35
+_LENGTHS = 1, 2, 3, 17
 _STRIDES = 1, 2, 4, 8, 12, 16, 20, 24, 32, 3, 6, 10, 28, 40, 48, 64
+Taken = tuple[Settings, Trace, Decision]
 
 
 def infer(interpreter: Interpreter, method: Method) -> tuple[Shape, list[int]]:
@@ -66,8 +67,8 @@ class _Experiment:
         switches = {knob: self._find_options(knob) for knob in self.knobs if knob not in filled}
         for insert in lists:
             self._probe_list(insert)
-        for knob, settings in switches.items():
-            for setting in settings:
+        for knob, tried in switches.items():
+            for setting in tried:
                 self._check({knob: setting})
                 self._check(filled | {knob: setting})
         self._check(
@@ -76,6 +77,8 @@ class _Experiment:
         )
         for settings, trace in self.runs.values():
             self._audit(settings, trace, filled)
+        for knob in self.knobs:
+            self._audit_coverage(knob, is_list=knob in filled)
         return shape
 
     def _run(self, settings: Settings) -> Trace:
@@ -85,6 +88,8 @@ class _Experiment:
         return trace
 
     def _find_knobs(self, trace: Trace) -> list[Knob]:
+        if trace.machine.step >= RUN_STEPS_MAX:  # Every further run would be as long, and show no more.
+            return []
         places = {place for decision in trace.machine.decisions for place in decision.members} - self.pointer_places
         starts = {start for start, _ in trace.machine.memory.loads}
         knobs: list[Knob] = []
@@ -132,35 +137,40 @@ class _Experiment:
         self.shape.lengths += lengths
         return insert
 
-    def _uncovered(self, knob: Knob) -> list[tuple[Settings, Trace, Decision]]:
+    def _uncovered(self, knob: Knob) -> list[Taken]:
         """The decisions on a knob that have not been seen to go both ways."""
         outcomes: dict[int, set[bool | None]] = defaultdict(set)
-        first: dict[int, tuple[Settings, Trace, Decision]] = {}
+        first: dict[int, Taken] = {}
         for settings, trace in self.runs.values():
             for decision in trace.machine.decisions:
-                if not decision.members.isdisjoint(knob.places()):
+                if decision.concerns(knob.places()):
                     outcomes[decision.site].add(decision.outcome)
                     first.setdefault(decision.site, (settings, trace, decision))
         return [found for site, found in first.items() if len(outcomes[site]) < 2]
 
     def _probe(self, knob: Knob, usual: tuple[int, ...], setting_max: int) -> list[int]:
         """Runs the settings that the code's comparisons suggest, and the usual ones."""
-        tried = list(usual)
-        for setting in usual:
-            self._run({knob: setting})
-        while len(tried) < PROBES_MAX:
-            suggested = (
-                (settings.get(knob, 0) + decision.hint + nudge) & mask(knob.width)
-                for settings, trace, decision in self._uncovered(knob)
-                if decision.outcome is not None and not self.tracer.is_routine(decision.surroundings, trace)
-                for nudge in (0, 1)
-            )
-            setting = next((each for each in suggested if 0 < each <= setting_max and each not in tried), 0)
-            if not setting:
-                break
-            tried.append(setting)
-            self._run({knob: setting})
+        tried: list[int] = []
+        first = {
+            each.site: each for each in reversed(self.shape.empty.machine.decisions) if each.concerns(knob.places())
+        }
+        open_decisions: list[Taken] = [({}, self.shape.empty, decision) for decision in first.values()]
+        wanted: list[int] = [*usual, *self._suggested(knob, open_decisions)]
+        while fresh := [each for each in dict.fromkeys(wanted) if 0 < each <= setting_max and each not in tried]:
+            for setting in fresh[: PROBES_MAX - len(tried)]:
+                tried.append(setting)
+                self._run({knob: setting})
+            wanted = self._suggested(knob, self._uncovered(knob)) if len(tried) < PROBES_MAX else []
         return tried
+
+    def _suggested(self, knob: Knob, decisions: list[Taken]) -> list[int]:
+        """The number compared with, and the next, since a limit changes nothing until it is passed."""
+        return [
+            (settings.get(knob, 0) + knob.suggested_change(decision) + nudge) & mask(knob.width)
+            for settings, trace, decision in decisions
+            if decision.outcome is not None and not self.tracer.is_routine(decision.surroundings, trace)
+            for nudge in (0, 1)
+        ]
 
     def _probe_list(self, insert: Insert) -> None:
         knob, good = insert.knob, 0
@@ -186,7 +196,8 @@ class _Experiment:
         if knob.kind != "number":
             return []
         empty, ones = self.shape.empty, mask(knob.width)
-        hints = [each.hint & ones for each in empty.machine.decisions if not each.members.isdisjoint(knob.places())]
+        decisions = [each for each in empty.machine.decisions if each.concerns(knob.places())]
+        hints = [knob.suggested_change(decision) for decision in decisions]
         usual = dict.fromkeys([*filter(None, hints[: PROBES_MAX // 2]), 1, 2, 3, ones])
         traces = {setting: self._run({knob: setting}) for setting in self._probe(knob, tuple(usual), ones)}
         traces = {setting: trace for setting, trace in traces.items() if not trace.gave_up}
@@ -220,18 +231,13 @@ class _Experiment:
         """Answers for every decision of a run, since one that was not explored may hide another layout."""
         shape, machine = self.shape, trace.machine
         shape.doubts |= machine.doubts
-        shape.types |= machine.types
-        shape.loads |= machine.memory.loads
+        if all(settings[knob] <= 1 for knob in lists if knob in settings):  # A longer list may run into other members.
+            shape.types |= machine.types
+            shape.loads |= machine.memory.loads
         if trace.gave_up:
             shape.doubts[f"refuses some values, at {machine.site:#x}"] = "high"
         known = self.pointer_places.union(*(knob.places(setting) for knob, setting in settings.items()))
         unexplored = [decision for decision in machine.decisions if not decision.members <= known][:1]
-        for knob in self.knobs if trace is shape.empty else ():
-            for other_settings, other, decision in self._uncovered(knob):
-                if knob not in lists:
-                    self._cut_at(decision, other_settings, other)
-                elif decision.outcome is not None and not self.tracer.is_routine(decision.surroundings, other):
-                    shape.doubts.setdefault("has a branch on a list's length that no trial took", "medium")
         for decision in unexplored:
             self._cut_at(decision, settings, trace)
         for decision in machine.decisions:
@@ -241,6 +247,16 @@ class _Experiment:
                 shape.doubts["has a branch on the stream's state that was followed one way only"] = "medium"
             elif decision.members and decision.members <= self.pointer_places:
                 shape.doubts["tests a pointer, which was taken not to be null"] = "medium"
+                if len(self.tracer.pointers) >= POINTERS_MAX:  # As in a linked list, which then has no end.
+                    self._cut_at(decision, settings, trace)
+
+    def _audit_coverage(self, knob: Knob, *, is_list: bool) -> None:
+        """An unrolled loop has more branches than short lists take, so for a list that is only a doubt."""
+        for settings, trace, decision in self._uncovered(knob):
+            if not is_list:
+                self._cut_at(decision, settings, trace)
+            elif decision.outcome is not None and not self.tracer.is_routine(decision.surroundings, trace):
+                self.shape.doubts["has a branch on a list's length that no trial took"] = "medium"
 
     def _cut_at(self, decision: Decision, settings: Settings, trace: Trace) -> None:
         position = self.shape.position_of(trace.position_at(decision.step), settings)

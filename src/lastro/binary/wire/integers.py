@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 
-from lastro.binary.wire.decoding import AX, BP, CX, DI, DX, SI, SP, Indirect, Instruction, Register
+from lastro.binary.wire.decoding import AX, BP, DX, SP, Indirect, Instruction, Register
 from lastro.binary.wire.machine import Flags, Machine
 from lastro.binary.wire.values import (
     JUNK_TAG,
@@ -163,6 +163,8 @@ def _logic(machine: Machine, instruction: Instruction) -> None:
     left, right = machine.get(target), machine.get(source, size)
     result = left if target == source and name != "xor" else combined(name, left, right, size, target == source)
     hint = 0 if target == source else left.number if right.tags else right.number
+    while hint and not hint & 0xFF:  # The bytes that the mask drops are no longer among the sources.
+        hint >>= 8
     is_negative = signed(result.number, size) < 0
     machine.flags = Flags(not result.number, is_negative, False, False, result.sources, hint, _only_byte(result))
     if name != "test":
@@ -278,51 +280,3 @@ def _set(machine: Machine, instruction: Instruction) -> None:
         machine.set(instruction.operands[0], Value(number, (min(tested, ~tested),)))
     else:
         machine.set(instruction.operands[0], computed(number, machine.flags.sources, 1))
-
-
-def _advance(machine: Machine, register: int, amount: Value, unit: int) -> None:
-    old = machine.registers[register]
-    number = old.number + amount.number * unit
-    machine.registers[register] = computed(number, old.sources | amount.sources, machine.word)
-
-
-@handles("movsb movsw movsq stosb stosw stosd stosq")
-def move_string(machine: Machine, instruction: Instruction) -> None:
-    unit = instruction.operands[0].size
-    count = machine.registers[CX] if instruction.prefix else Value(1)
-    size = machine.size(count, unit)
-    if instruction.name.startswith("movs"):
-        machine.copy(machine.registers[DI], machine.registers[SI], size)
-        _advance(machine, SI, count, unit)
-    else:
-        machine.step += size // 8
-        machine.store(machine.registers[DI], joined([machine.get(Register(AX, unit))] * count.number, unit), size)
-    _advance(machine, DI, count, unit)
-    if instruction.prefix:
-        machine.registers[CX] = Value(0)
-
-
-@handles("scasb scasw")
-def _scan(machine: Machine, instruction: Instruction) -> None:
-    """Only as Visual C++ 6 inlines strlen."""
-    unit = instruction.operands[0].size
-    is_unbounded = machine.registers[CX] == Value(mask(machine.word))
-    if instruction.prefix != "repne" or machine.get(Register(AX, unit)) != Value(0) or not is_unbounded:
-        raise NotUnderstoodError("searches memory for something other than the end of a text")
-    length = measure_text(machine, machine.registers[DI], unit)
-    scanned = computed(length.number + 1, length.sources, machine.word)
-    _advance(machine, DI, scanned, unit)
-    _advance(machine, CX, scanned, -1)
-    machine.flags = Flags(zero=True, sources=NO_SOURCES)
-
-
-def measure_text(machine: Machine, start: Value, unit: int) -> Value:
-    length, sources = 0, NO_SOURCES
-    while True:
-        character = machine.load(computed(start.number + length * unit, start.sources, machine.word), unit)
-        machine.decide(character.sources, not character.number)
-        sources = sources or character.sources
-        if not character.number:
-            return computed(length, sources, machine.word)
-        machine.step += 1
-        length = machine.size(Value(length + 1))

@@ -12,8 +12,8 @@ from lastro.binary.wire.memory import ARGUMENTS, BLOCK, Memory, Space
 from lastro.binary.wire.values import NotUnderstoodError, Sources, Value, computed
 from lastro.binary.wire.vectors import unmodelled
 
-RUN_STEPS_MAX = 30_000
-TOTAL_STEPS_MAX = 3_000_000
+RUN_STEPS_MAX = 20_000
+TOTAL_STEPS_MAX = 2_000_000
 _RETURN_ADDRESS = 0xDEAD
 _KEPT_REGISTERS = BX, SI, DI
 
@@ -81,9 +81,9 @@ class Interpreter:
         """What a method returns, if it does nothing else."""
         for convention in {each.this_on_stack: each for each in self.conventions}.values():
             machine = self.prepare(method, convention)
-            if not self.run(machine, steps_max) and not machine.decisions and not machine.memory.written:
-                if not machine.memory.inherited:
-                    return machine.registers[AX]
+            error = self.run(machine, steps_max)
+            if not (error or machine.decisions or machine.memory.written or machine.memory.inherited):
+                return machine.registers[AX]
         return None
 
     def _run(self, machine: Machine, steps_max: int) -> None:

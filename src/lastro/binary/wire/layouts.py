@@ -15,7 +15,7 @@ Type = Literal[
 ]
 Confidence = Literal["high", "medium", "low", "unknown"]
 SIZES = {"bool": 1, "f32": 4, "f64": 8} | {f"{sign}{8 * size}": size for sign in "ui" for size in (1, 2, 4, 8)}
-EXTENT_BYTES_MAX = 2**20
+EXTENT_BYTES_MAX = 2**24
 Extent = Annotated[int, pydantic.Field(ge=0, le=EXTENT_BYTES_MAX)]
 Offset = Annotated[int, pydantic.Field(ge=-EXTENT_BYTES_MAX, le=EXTENT_BYTES_MAX)]
 Address = Annotated[int, pydantic.Field(ge=0)]
@@ -121,7 +121,7 @@ def _check_references(fields: Sequence[Field]) -> None:
     names: set[str] = set()
     integers: list[str] = []
     for field in fields:
-        for name in field.count, field.when and field.when.field:
+        for name in field.count, field.when.field if field.when else None:
             if name is not None and name not in integers:
                 raise ValueError(f"{field.name!r} depends on an {unknown('earlier integer field', name, integers)}")
         if field.name in names:

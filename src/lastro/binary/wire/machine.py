@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import NamedTuple
 
 from lastro.binary.wire.decoding import REGISTER_COUNT, SP, XMM0, Immediate, Indirect, Operand, Register
-from lastro.binary.wire.memory import Cell, Memory
+from lastro.binary.wire.layouts import Confidence
+from lastro.binary.wire.memory import Cell, Memory, new_cell
 from lastro.binary.wire.values import (
     JUNK,
     JUNK_TAG,
@@ -55,6 +57,9 @@ class Decision(NamedTuple):
     """None for a size or an address."""
     hint: int = 0
 
+    def concerns(self, places: range) -> bool:
+        return not self.members.isdisjoint(places)
+
 
 class Frame(NamedTuple):
     return_address: int
@@ -88,7 +93,7 @@ class Machine:
         """What the address of each store in the surroundings depended on."""
         self.types: dict[tuple[int, int], str] = {}
         """By the address and size of a member, `f` or `i` if it was loaded as a float or with its sign."""
-        self.doubts: dict[str, str] = {}
+        self.doubts: dict[str, Confidence] = {}
         """What had to be assumed, with the confidence that it leaves."""
         self.sunk_bytes = 0
         self.is_allocating = False
@@ -141,7 +146,7 @@ class Machine:
 
     def store(self, address: Value, value: Value, size: int) -> None:
         data, step, site = (value.number & mask(size)).to_bytes(size, "little"), self.step, self.site
-        cells = [Cell(byte, tag, step, site) for byte, tag in zip(data, value.spread(size), strict=True)]
+        cells = list(map(new_cell, zip(data, value.spread(size), repeat(step), repeat(site), repeat(False))))
         self.store_cells(address, cells)
 
     def store_cells(self, address: Value, cells: Sequence[Cell]) -> None:
@@ -198,7 +203,7 @@ class Machine:
     def _follow(self, address: Value) -> Sources:
         sources = address.sources
         members = self.space.members(sources)
-        if members and abs(signed(address.number, self.word)) < _NULL_REACH:
+        if len(members) >= self.word and abs(signed(address.number, self.word)) < _NULL_REACH:
             raise NullPointerError(members)
         if members or JUNK in sources:
             self.decide(sources, None)

@@ -10,6 +10,7 @@ too, since the sum of two such addresses also lies in the surroundings.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from lastro.binary.image import Image
@@ -39,6 +40,10 @@ class Cell(NamedTuple):
     """Whether the piece is one call of a writer, rather than a move that the compiler may have merged."""
 
 
+new_cell = partial(tuple.__new__, Cell)
+"""From a tuple of all five, at a third of the usual cost."""
+
+
 class Space:
     """Where things lie, clear of the image."""
 
@@ -48,6 +53,9 @@ class Space:
             return not any(part.address < end and start < part.end for part in image.sections for start, end in ranges)
 
         self.image = image
+        exports = image.exports.items() if image.format == "elf" else ()
+        self.definitions = {name: address for address, names in exports for name in names}
+        """An ELF library reaches even its own functions through its imports."""
         self.arena = next(filter(is_clear, _ARENAS), _ARENAS[0])
         self.messages = self.arena + 0x400_0000
         self.object = self.block(0)
@@ -95,15 +103,16 @@ class Memory:
         self._fresh_count = 0
 
     def read(self, address: int, size: int) -> Value:
+        if not 0 < size <= 16:
+            raise NotUnderstoodError(f"reads {size} bytes at once")
         if self.space.is_message(address):
             self.loads.add((address, size))
-        cells = self.read_cells(address, size)
-        number = int.from_bytes([cell[0] for cell in cells], "little")
-        return tagged(number, tuple([cell[1] for cell in cells]))
+        numbers, tags, *_ = zip(*self.read_cells(address, size), strict=True)
+        return tagged(int.from_bytes(numbers, "little"), tags)
 
     def read_cells(self, address: int, size: int) -> list[Cell]:
         try:
-            return [self.cells[at] for at in range(address, address + size)]
+            return list(map(self.cells.__getitem__, range(address, address + size)))
         except KeyError:
             for at, cell in enumerate(self._invent(address, size), address):
                 self.cells.setdefault(at, cell)
@@ -132,7 +141,8 @@ class Memory:
         if space.is_stack(address):
             return [Cell(0, JUNK_TAG)] * size
         if address in space.image.imports and size <= 8:  # The slot's address stands for the import's.
-            return [Cell(byte, None) for byte in address.to_bytes(8, "little")[:size]]
+            target = space.definitions.get(space.image.imports[address], address)
+            return [Cell(byte, None) for byte in target.to_bytes(8, "little")[:size]]
         data = space.image.read(address, size)
         if len(data) == size and not self._is_variable(address):
             return [Cell(byte, None) for byte in data]

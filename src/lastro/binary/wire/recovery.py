@@ -14,6 +14,7 @@ from lastro.binary.wire.inference import infer
 from lastro.binary.wire.interpreter import Interpreter
 from lastro.binary.wire.layouts import Confidence, Field, Layouts, Message, VtablePointer
 from lastro.binary.wire.shapes import Shape
+from lastro.core.documents import FORMAT
 from lastro.core.errors import BadInputError
 from lastro.core.names import counted, quote
 
@@ -53,6 +54,7 @@ def recover_layouts(
     if 2 * sum(map(_says_something, wires.values())) < len(wires):
         notes.append(f"Most classes write nothing that is understood in slot {slot}; {_advise(image, family)}.")
     return Layouts(
+        format=FORMAT,
         sha256=sha256,
         origin="recovered",
         notes=notes,
@@ -130,11 +132,11 @@ def _message(
     if type_id in shared:
         notes.append("Another class has the same type id.")
     size = constructors.size(member.vtables[0][1])
-    ends = [(field.pointers or [field.member])[0] or 0 for field in fields]
+    ends = [field.pointers[0] if field.pointers else field.member or 0 for field in fields]
     message = Message(
         type_id=type_id,
         type_id_from=None if type_id is None else identities.source,
-        confidence=max(["high", *shape.doubts.values()], key=_CONFIDENCES.index),  # type: ignore[arg-type]
+        confidence=max(shape.doubts.values(), key=_CONFIDENCES.index, default=_CONFIDENCES[0]),
         notes=notes,
         serialiser=member.method(slot).address,
         vtables=[VtablePointer(offset=offset, address=address) for offset, address in member.vtables],

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Literal
 
-from lastro.binary.wire.layouts import Condition
+from lastro.binary.wire.layouts import Condition, Confidence
 from lastro.binary.wire.memory import BLOCK, Cell
 from lastro.binary.wire.output import Gap, Key, Trace
 from lastro.binary.wire.tracing import Knob, Settings
+from lastro.binary.wire.values import mask
 
 _POSITIONS_MAX = 64
 
@@ -42,7 +43,7 @@ class Length:
     extra: int
 
     def data(self, setting: int) -> bytes:
-        return ((setting * self.scale + self.extra) % 256**self.size).to_bytes(self.size, self.order)
+        return ((setting * self.scale + self.extra) & mask(self.size)).to_bytes(self.size, self.order)
 
 
 @dataclass
@@ -52,7 +53,7 @@ class Shape:
     lengths: list[Length] = field(default_factory=list)
     end: tuple[int, Gap] | None = None
     """The position in `empty` from which the wire is not understood."""
-    doubts: dict[str, str] = field(default_factory=dict)
+    doubts: dict[str, Confidence] = field(default_factory=dict)
     types: dict[tuple[int, int], str] = field(default_factory=dict)
     loads: set[tuple[int, int]] = field(default_factory=set)
 
@@ -63,6 +64,11 @@ class Shape:
     def predict(self, settings: Settings) -> list[tuple[int, Key | bytes]]:
         """Each byte of the wire, with the position in `empty` that it belongs to. A length's bytes are by value."""
         expected: list[Key | bytes] = list(self.empty.keys)
+        for knob in (each.knob for each in self.inserts if not each.condition and each.knob.kind == "number"):
+            # Having compared a count with a constant, the code may send the constant.
+            data = settings.get(knob, 0).to_bytes(16, "little")
+            sent = {place: bytes([byte]) for place, byte in zip(knob.places(), data, strict=False)}
+            expected = [sent.get(key, key) if isinstance(key, int) else key for key in expected]
         for length in self.lengths:
             data = length.data(settings.get(length.knob, 0))
             expected[length.position : length.position + length.size] = [bytes([byte]) for byte in data]

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from lastro.binary.wire.interpreter import RUN_STEPS_MAX, Interpreter, Method
-from lastro.binary.wire.machine import NullPointerError
+from lastro.binary.wire.layouts import Confidence
+from lastro.binary.wire.machine import Decision, NullPointerError
 from lastro.binary.wire.memory import POINTERS_MAX
 from lastro.binary.wire.output import Gap, Trace, read_trace
-from lastro.binary.wire.values import Sources
+from lastro.binary.wire.values import Sources, mask
 
 STREAMS_MAX = 12
+LENGTH_MAX = 300
 _STEPS_SPARE = 1500
 _STEPS_PER_ELEMENT = 400
 _CHARACTER = ord("a")
@@ -26,6 +28,10 @@ class Knob(NamedTuple):
 
     def places(self, setting: int = 0) -> range:
         return range(self.address, self.address + self.width * (setting + 1 if self.kind == "text" else 1))
+
+    def suggested_change(self, decision: Decision) -> int:
+        first = min(decision.members.intersection(self.places()))
+        return decision.hint << 8 * (first - self.address) & mask(self.width)
 
 
 Settings = Mapping[Knob, int]
@@ -47,7 +53,7 @@ class Tracer:
         """The parts of the stream whose effect on the course is known."""
         self.ambiguity: tuple[int, Gap] | None = None
         """From where on the wire depends on the stream's state."""
-        self.doubts: dict[str, str] = {}
+        self.doubts: dict[str, Confidence] = {}
         self.pairs: list[int] = []
         """Where two neighbouring words decided something together, and so may be a span."""
         self._traces: dict[frozenset[tuple[Knob, int]], Trace] = {}
@@ -62,7 +68,7 @@ class Tracer:
             sends_members = any(isinstance(key, int) for key in trace.keys)
             state = self.convention, self.inverted, self.ambiguity, self.examined, self.doubts
             attempts.append(((sends_members, bool(trace.machine.memory.loads), not trace.gap), trace, state))
-            if sends_members and not trace.gap:
+            if sends_members and not (trace.gap and trace.machine.sunk_bytes):  # Else it may pop its arguments.
                 conventions.sort(key=lambda convention: convention != self.convention)
                 break
         _, trace, state = max(attempts, key=lambda attempt: attempt[0])
@@ -74,14 +80,14 @@ class Tracer:
     def trace(self, settings: Settings) -> Trace:
         key = frozenset((knob, setting) for knob, setting in settings.items() if setting or knob.kind == "text")
         if key not in self._traces:
-            elements = min(sum(settings.values()), RUN_STEPS_MAX // _STEPS_PER_ELEMENT)
+            elements = sum(setting for setting in settings.values() if setting <= LENGTH_MAX)
             self._traces[key] = self._run(settings, self.inverted, self._steps + _STEPS_PER_ELEMENT * elements)
         return self._traces[key]
 
     def _run(self, settings: Settings, inverted: frozenset[Sources], steps: int) -> Trace:
         samples = self._samples(settings)
         machine = self.interpreter.prepare(self.method, self.convention, samples, inverted)
-        error = self.interpreter.run(machine, steps + _STEPS_SPARE)
+        error = self.interpreter.run(machine, min(steps + _STEPS_SPARE, RUN_STEPS_MAX))
         for members in {decision.members for decision in machine.decisions}:
             starts = [start for start in sorted(members) if start % self.word == 0 and start not in self.pairs]
             self.pairs += [start for start in starts if members.issuperset(range(start, start + 2 * self.word))]
@@ -118,7 +124,7 @@ class Tracer:
         best = self._run({}, self.inverted, RUN_STEPS_MAX)
         queue = self._turns(best, self.inverted)
         for _ in range(STREAMS_MAX):
-            if not queue:
+            if not queue or (best.cells and best.machine.step >= RUN_STEPS_MAX):
                 break
             inverted, sources, site = queue.pop(0)
             self.examined.add(sources)
