@@ -45,6 +45,11 @@ class Binary:
         return stages.read_image(self.structure)
 
     @cached_property
+    def outline(self) -> Image:
+        """The image without its bytes, which is all that most queries need."""
+        return stages.read_image(self.structure, is_blank=True)
+
+    @cached_property
     def labels(self) -> dict[int, str]:
         """The user's own names."""
         return read_labels(self.sha256)

@@ -2,6 +2,7 @@
 
 import json
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
@@ -13,20 +14,22 @@ from lastro.binary.structure import Base, Class, Slot, Vtable
 if TYPE_CHECKING:
     from lastro.binary.code.index import CodeIndex
 
+# A column needs its type for SQLite to use its index in a join.
 STRUCTURE = """
 CREATE TABLE image (json);
-CREATE TABLE sections (name, address, size, data, is_code);
+CREATE TABLE sections (name, address, size, is_code, data);
 CREATE TABLE classes (address INTEGER PRIMARY KEY, name, mangled, bases);
-CREATE TABLE vtables (address INTEGER PRIMARY KEY, class, offset, base, slot_count, functions, kinds);
+CREATE TABLE vtables (address INTEGER PRIMARY KEY, class INTEGER, offset INTEGER, base, slot_count, functions, kinds);
 CREATE TABLE slots (
-    vtable, number, function, kind, introduced_by, imported, PRIMARY KEY (vtable, number)
+    vtable INTEGER, number INTEGER, function INTEGER, kind, introduced_by, imported, adjusts_to,
+    PRIMARY KEY (vtable, number)
 ) WITHOUT ROWID;
 """
 CODE = """
-CREATE TABLE functions (start INTEGER PRIMARY KEY, end, thunk_to);
-CREATE TABLE refs (target, source, access, form, width_bytes, stride_bytes);
+CREATE TABLE functions (start INTEGER PRIMARY KEY, end, thunk_to INTEGER);
+CREATE TABLE refs (target INTEGER, source, access, form, width_bytes, stride_bytes);
 CREATE TABLE strings (address INTEGER PRIMARY KEY, size_bytes, encoding, text, folded);
-CREATE TABLE installs (vtable, function, address, offset);
+CREATE TABLE installs (vtable INTEGER, function INTEGER, address, is_seen_stored);
 """
 VTABLE_HEAD_POINTERS = 2
 """In the Itanium ABI, code refers to a table by its start, which is this far before its first slot."""
@@ -42,14 +45,14 @@ def store_structure(database: Database, data: bytes) -> None:
     database.executescript(STRUCTURE)
     fields = {name: value for name, value in vars(replace(image, sections=[])).items() if not name.startswith("_")}
     _insert(database, "image", [(json.dumps(fields),)])
-    _insert(database, "sections", ((s.name, s.address, s.size, s.data, s.is_code) for s in image.sections))
+    _insert(database, "sections", ((s.name, s.address, s.size, s.is_code, s.data) for s in image.sections))
     _insert(database, "classes", ((c.address, c.name, c.mangled, json.dumps([*map(asdict, c.bases)])) for c in classes))
     _insert(database, "vtables", (_vtable_row(each, vtable) for each, vtable in vtables))
     _insert(
         database,
         "slots",
         (
-            (vtable.address, number, slot.address, slot.kind, slot.introduced_by, slot.imported)
+            (vtable.address, number, slot.address, slot.kind, slot.introduced_by, slot.imported, slot.adjusts_to)
             for _, vtable in vtables
             for number, slot in enumerate(vtable.slots)
         ),
@@ -58,16 +61,20 @@ def store_structure(database: Database, data: bytes) -> None:
     database.execute("CREATE INDEX vtables_by_class ON vtables (class, offset)")
 
 
-def read_image(database: Database) -> Image:
+def read_image(database: Database, *, is_blank: bool = False) -> Image:
+    """A blank one has zeros for its bytes, and is far quicker to read."""
     fields = json.loads(database.execute("SELECT json FROM image").fetchone()[0])
-    sections = [Section(**row) for row in database.execute("SELECT * FROM sections")]
+    rows = database.execute(
+        f"SELECT name, address, size, is_code, {'length(data)' if is_blank else 'data'} FROM sections"
+    )
+    sections = [Section(name, address, size, bytes(data), bool(is_code)) for name, address, size, is_code, data in rows]
     by_address = {name: {int(key): value for key, value in fields[name].items()} for name in ("imports", "exports")}
     return Image(**fields | by_address | {"sections": sections, "unwound": [*map(tuple, fields["unwound"])]})
 
 
 def read_class(database: Database, address: int) -> Class:
     row = database.execute("SELECT * FROM classes WHERE address = ?", (address,)).fetchone()
-    slots = "SELECT function, kind, introduced_by, imported FROM slots WHERE vtable = ? ORDER BY number"
+    slots = "SELECT function, kind, introduced_by, imported, adjusts_to FROM slots WHERE vtable = ? ORDER BY number"
     vtables = [
         Vtable(each[0], each[1], [Slot(*slot) for slot in database.execute(slots, each[:1])], each[2])
         for each in database.execute("SELECT address, offset, base FROM vtables WHERE class = ? ORDER BY 2", (address,))
@@ -96,17 +103,23 @@ def store_code(database: Database, image: Image, structure: Database) -> None:
         database.execute(f"CREATE INDEX {table}_by_{column} ON {table} ({column})")
 
 
-def _installs(image: Image, index: "CodeIndex", vtables: set[int]) -> Iterator[tuple[int, int, int, int | None]]:
-    """Only functions that mention a vtable are read, be it directly or through a pointer, as an ELF file's are."""
+def _installs(image: Image, index: "CodeIndex", vtables: set[int]) -> Iterator[tuple[int, int, int, bool]]:
+    """Only functions that mention a vtable are read, be it directly or through a pointer, as an ELF file's are.
+
+    Where branches share one store, as in a factory, the store cannot be told, but the address is taken.
+    """
     from lastro.binary.code.installs import installs
 
     heads = vtables | {each - VTABLE_HEAD_POINTERS * image.pointer_bytes for each in vtables}
-    pointers = {each.source for each in index.references if each.form == "data" and each.target in heads}
-    starts = [start for start, _ in index.functions]
-    sources = (each.source for each in index.references if each.target in heads or each.target in pointers)
-    for number in sorted({bisect_right(starts, source) - 1 for source in sources if image.is_code(source)} - {-1}):
-        start, end = index.functions[number]
-        yield from ((each.vtable, start, each.address, each.offset) for each in installs(image, start, end, vtables))
+    heads |= {each.source for each in index.references if each.form == "data" and each.target in heads}
+    starts, mentions = [start for start, _ in index.functions], defaultdict(list)
+    for each in index.references:
+        if each.target in heads and each.form != "data" and (number := bisect_right(starts, each.source)):
+            mentions[index.functions[number - 1]].append(each)
+    for (start, end), references in mentions.items():
+        stored = {each.vtable: each.address for each in installs(image, start, end, vtables)}
+        taken = {each.target: each.source for each in references if each.access == "address" and each.target in vtables}
+        yield from ((vtable, start, address, vtable in stored) for vtable, address in (taken | stored).items())
 
 
 def _vtable_row(owner: Class, vtable: Vtable) -> tuple[object, ...]:

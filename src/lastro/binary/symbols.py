@@ -37,7 +37,9 @@ class Symbols:
 
     def vtable_at(self, address: int) -> Row | None:
         row: Row | None = self._binary.structure.execute(_VTABLE_AT, (address,)).fetchone()
-        return row if row and address < row["address"] + row["slot_count"] * self._binary.image.pointer_bytes else None
+        return (
+            row if row and address < row["address"] + row["slot_count"] * self._binary.outline.pointer_bytes else None
+        )
 
     def string_at(self, address: int) -> Row | None:
         query = "SELECT * FROM strings WHERE address <= ? ORDER BY address DESC LIMIT 1"
@@ -63,7 +65,7 @@ class Symbols:
 
     def known_name(self, address: int) -> str | None:
         """The user's, or the file's own."""
-        image = self._binary.image
+        image = self._binary.outline
         mangled = image.imports.get(address) or next(iter(image.exports.get(address, ())), None)
         return self._binary.labels.get(address) or (mangled and demangled(mangled))
 
@@ -120,7 +122,7 @@ def resolve(binary: Binary, text: str, *, is_end: bool = False) -> int:
     head, plus, tail = text.strip().rpartition("+")
     if not (plus and head and re.fullmatch(r"\s*(0[xX][0-9a-fA-F]+|[0-9]+)", tail)):
         head, tail = text, "0"
-    head, image = head.strip(), binary.image
+    head, image = head.strip(), binary.outline
     offset = int(tail, 16 if "x" in tail.lower() else 10) if len(tail) < 32 else 2**64
     readings = {each + offset for each in set(_named(binary, head)) or _numbers(head)}
     inside = sorted(each for each in readings if image.section_at(each - is_end) or image.section_at(each))
@@ -167,7 +169,7 @@ def _named(binary: Binary, name: str) -> Iterator[int]:
 
 def _linked(binary: Binary, name: str) -> Iterator[int]:
     """An import or an export, as it is mangled or by its qualified name."""
-    image, parts = binary.image, name.split("::")
+    image, parts = binary.outline, name.split("::")
     pattern = re.compile(rf"(?:^|[ *&]){re.escape(name)}(?:\(|$)")
     linked = [*image.imports.items(), *((address, each) for address, names in image.exports.items() for each in names)]
     for address, mangled in linked:

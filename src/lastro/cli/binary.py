@@ -69,7 +69,7 @@ def _show(opened: Binary, answer: Answer, paging: list[str], *, as_json: bool) -
     """A packed or truncated file proves nothing by what it lacks, so its answer is inconclusive."""
     from lastro.binary.citing import evidence
 
-    command, warnings = click.get_current_context().command.name or "", opened.image.warnings
+    command, warnings = click.get_current_context().command.name or "", opened.outline.warnings
     cited = {} if command in ("name", "export") else {"evidence": evidence(opened, command, [*paging, *answer.words])}
     warn(warnings)
     if as_json:

@@ -82,7 +82,7 @@ def _matching(binary: Binary, pattern: str | None, *, prefer_exact: bool = False
 
 def _why_none(binary: Binary, pattern: str | None, base: str | None = None) -> str:
     if not (names := [row["name"] for row in all_classes(binary)]):
-        return "No class could be read." if binary.image.warnings else NO_RTTI
+        return "No class could be read." if binary.outline.warnings else NO_RTTI
     if base:
         return f"No {'such ' if pattern else ''}class derives from {base}."
     return f"No class matches; {suggest(pattern or '', names)}"

@@ -25,7 +25,7 @@ def export(binary: Binary, out: Path, base: str | None = None) -> Answer:
         raise BadInputError("would be overwritten by its own symbols; give another --out")
     if base is not None and not re.fullmatch(r"(0[xX])?[0-9a-fA-F]{1,16}", base):
         raise BadInputError(f"{quote(base)} is not a base; write it as Ghidra shows it, such as 00100000")
-    shift = 0 if base is None else int(base, 16) - binary.image.base
+    shift = 0 if base is None else int(base, 16) - binary.outline.base
     names, uses = dict(_derived(binary)) | binary.labels, Counter[str]()
     with atomic_write(out) as file:
         for address, name in sorted(names.items()):
@@ -43,8 +43,10 @@ def _is_function(binary: Binary, address: int) -> bool:
 
 def _derived(binary: Binary) -> Iterator[tuple[int, str]]:
     """Later ones win. Exports are left alone, since Ghidra knows their real names."""
-    symbols, exports = Symbols(binary), binary.image.exports
-    for function, vtable in binary.code.execute("SELECT function, vtable FROM installs ORDER BY address"):
+    symbols, exports = Symbols(binary), binary.outline.exports
+    for function, vtable in binary.code.execute(
+        "SELECT function, vtable FROM installs WHERE is_seen_stored ORDER BY address"
+    ):
         if function not in exports and (row := symbols.vtable_at(vtable)):
             yield function, f"{row['name']}::installs_vftable"
     for address, name in binary.structure.execute("SELECT address, name FROM classes"):

@@ -13,10 +13,10 @@ INSTALLERS_SHOWN_MAX = 4
 
 
 def which(binary: Binary, page: Page, address: int) -> Answer:
-    symbols, section = Symbols(binary), binary.image.section_at(address)
+    symbols, section = Symbols(binary), binary.outline.section_at(address)
     function, vtable = symbols.function_at(address), symbols.vtable_at(address)
     start = function["start"] if function else address
-    served = symbols.served_by(start) if binary.image.is_code(start) else []
+    served = symbols.served_by(start) if binary.outline.is_code(start) else []
     document = {
         "address": address,
         "section": section and section.name,
@@ -33,7 +33,7 @@ def which(binary: Binary, page: Page, address: int) -> Answer:
 def _function(binary: Binary, symbols: Symbols, function: Row) -> Document:
     start, installed = function["start"], []
     for row in binary.code.execute(
-        "SELECT DISTINCT vtable FROM installs WHERE function = ? ORDER BY address", (start,)
+        "SELECT vtable FROM installs WHERE function = ? AND is_seen_stored ORDER BY address", (start,)
     ):
         if vtable := symbols.vtable_at(row[0]):
             installed.append({"address": row[0], "class": vtable["name"], "offset": vtable["offset"]})
@@ -41,14 +41,14 @@ def _function(binary: Binary, symbols: Symbols, function: Row) -> Document:
         "start": start,
         "end": function["end"],
         "name": symbols.name(start),
-        "exported_as": [demangled(each) for each in binary.image.exports.get(start, [])[:200]],
+        "exported_as": [demangled(each) for each in binary.outline.exports.get(start, [])[:200]],
         "thunk_to": function["thunk_to"],
         "installs": installed,
     }
 
 
 def _vtable(binary: Binary, symbols: Symbols, vtable: Row, address: int) -> Document:
-    number = (address - vtable["address"]) // binary.image.pointer_bytes
+    number = (address - vtable["address"]) // binary.outline.pointer_bytes
     query = "SELECT function, kind FROM slots WHERE vtable = ? AND number = ?"
     function, kind = binary.structure.execute(query, (vtable["address"], number)).fetchone()
     return {
@@ -71,8 +71,10 @@ def _slot(binary: Binary, symbols: Symbols, served: Row, function: int) -> Docum
 
 def _installers(binary: Binary, symbols: Symbols, vtable: int) -> list[Document]:
     """A destructor installs a vtable too, and one that is itself in a slot cannot be a constructor."""
-    rows = binary.code.execute("SELECT DISTINCT function FROM installs WHERE vtable = ? ORDER BY 1", (vtable,))
-    found = [{"function": row[0], "is_virtual": symbols.is_virtual(row[0])} for row in rows]
+    rows = binary.code.execute("SELECT function, is_seen_stored FROM installs WHERE vtable = ? ORDER BY 1", (vtable,))
+    found = [
+        {"function": row[0], "is_virtual": symbols.is_virtual(row[0]), "is_seen_stored": bool(row[1])} for row in rows
+    ]
     return sorted(found, key=lambda each: each["is_virtual"])
 
 
@@ -103,6 +105,9 @@ def _function_lines(function: Document) -> Iterator[str]:
 
 
 def _installed(holder: Document) -> str:
-    functions = [hex(each["function"]) + " (virtual)" * each["is_virtual"] for each in holder["installed_by"]]
+    functions = [
+        hex(each["function"]) + " (virtual)" * each["is_virtual"] + " (probably)" * (not each["is_seen_stored"])
+        for each in holder["installed_by"]
+    ]
     more = f" and {len(functions) - INSTALLERS_SHOWN_MAX} more" if len(functions) > INSTALLERS_SHOWN_MAX else ""
     return f"; installed by {', '.join(functions[:INSTALLERS_SHOWN_MAX])}{more}" if functions else ""

@@ -61,7 +61,7 @@ def _record(binary: Binary, span: Span, start: int, end: int) -> Document | None
     if span.record_bytes:
         return {"size_bytes": span.record_bytes, "reason": "As given."}
     rows = binary.code.execute(f"SELECT * {_IN_RANGE} ORDER BY target LIMIT {GUESSED_FROM_MAX}", (start, end, "%"))
-    guess = None if binary.image.is_code(start) else suggest_record([Reference(*row) for row in rows], start, end)
+    guess = None if binary.outline.is_code(start) else suggest_record([Reference(*row) for row in rows], start, end)
     return guess and {"size_bytes": guess.size_bytes, "reason": guess.reason}
 
 
@@ -75,7 +75,7 @@ def _after(binary: Binary, address: int) -> Document:
             break
         last, in_run = target, in_run + count
     within = [{"bytes": each, "count": sum(n for target, n in hits if target < address + each)} for each in NEAR_BYTES]
-    return {"within": within, "run_end": last + 1, "run_count": in_run, "is_code": binary.image.is_code(address)}
+    return {"within": within, "run_end": last + 1, "run_count": in_run, "is_code": binary.outline.is_code(address)}
 
 
 def _by_field(offsets: dict[int, Counter[str]], record_bytes: int) -> dict[int, Counter[str]]:
