@@ -48,7 +48,7 @@ SENT = {
     "Rally": "has_target:1 target:4?has_target flags:1",
     "Scrambled": "key:4 !4",
 }
-INLINED = "cursor", "indexed", "buffer"
+INLINED = "cursor", "indexed", "buffer", "overloaded"
 CDECL, STDCALL = "-DCONVENTION=__cdecl", "-DCONVENTION=__stdcall"
 PE_BUILDS = [
     (32, "-O2", "direct", ()),
@@ -57,6 +57,7 @@ PE_BUILDS = [
     (32, "-Os", "virtual", (STDCALL,)),
     (32, "-O1", "virtual", (CDECL,)),
     (32, "-O2", "imported", ()),
+    (64, "-O1", "overloaded", ()),
     (32, "-Os", "typed", ("-march=i386",)),
     (64, "-O0", "typed", ()),
     (32, "-O2", "cursor", ("-march=i386",)),
@@ -211,6 +212,7 @@ EXPRESSIBLE = "Swapped Narrowed Spanned Flagged Chosen Twice Sized Behind Capped
 # With the number of bytes that may be claimed before the first unknown part.
 INEXPRESSIBLE = {"Either": 6, "Both": 10, "Clamped": 2, "Indexed": 2, "Coded": 2, "Versioned": 6, "Nested": 2}
 INEXPRESSIBLE |= {"Chained": 2, "Sparse": 3, "Scaled": 2, "Hashed": 6, "Endless": 6, "Backward": 6}
+INEXPRESSIBLE |= {"Masked": 3, "Paired": 3}
 
 
 def check_awkward(layouts):
@@ -232,7 +234,7 @@ def check_awkward(layouts):
     assert messages["Capped"].fields[2].count_max == 20
 
 
-@pytest.mark.parametrize(("bits", "optimisation", "style"), [(32, "-O2", "direct"), (64, "-O1", "cursor")])
+@pytest.mark.parametrize(("bits", "optimisation", "style"), [(32, "-O0", "direct"), (64, "-O1", "cursor")])
 def test_what_a_layout_cannot_express_is_unknown(bits, optimisation, style):
     built = build_pe((FIXTURES / "awkward.cpp",), bits, optimisation, (f"-DSTYLE_{style}",))
     check_awkward(recovered(built.path, "Packet", 0))

@@ -10,6 +10,7 @@ from lastro.binary.wire.strings import measure_text
 from lastro.binary.wire.values import JUNK, GaveUpError, NotUnderstoodError, Value, computed, joined, junk
 
 DEPTH_MAX = 32
+UNSEEN_METHOD = "a virtual method of the stream"
 _ARGUMENTS = 4
 _FATAL = re.compile(
     r"abort|assert|throw|terminate|_fail$|purecall|pure_virtual|invalid_parameter|_Xl|_Xo|^_?exit$", re.I
@@ -160,7 +161,7 @@ def _find_offer(machine: Machine, arguments: list[Value]) -> int | None:
 
 def _write_unseen(machine: Machine, name: str | None, arguments: list[Value]) -> tuple[Value, int]:
     """Takes an import or a method of the stream for a writer, if its arguments are a writer's."""
-    callee = name or "a virtual method of the stream"
+    callee = name or UNSEEN_METHOD
     has_this = machine.word == 4 and _is_stream(machine, machine.registers[CX])
     has_this = has_this and not _is_stream(machine, arguments[0])
     if _READER.search(name or "") or not (has_this or any(_is_stream(machine, each) for each in arguments)):

@@ -13,17 +13,18 @@ from collections import defaultdict
 from contextlib import suppress
 
 from lastro.binary.wire.interpreter import RUN_STEPS_MAX, Interpreter, Method
-from lastro.binary.wire.layouts import Condition
 from lastro.binary.wire.machine import Decision
 from lastro.binary.wire.memory import POINTERS_MAX
 from lastro.binary.wire.output import Gap, Trace
-from lastro.binary.wire.shapes import Insert, Shape, fit_lengths, fit_list, insertion_points
+from lastro.binary.wire.shapes import Insert, Shape, fit_condition, fit_lengths, fit_list, insertion_points
 from lastro.binary.wire.tracing import LENGTH_MAX, Knob, NewPointerError, Settings, Tracer
 from lastro.binary.wire.values import mask
 
 KNOBS_MAX = 8
 PROBES_MAX = 14
 SPANS_MAX = 4
+_OPTION_STEPS_MAX = 1000
+_NO_PATTERN = "depends on a member in a way that is no list or option"
 _LENGTHS = 1, 2, 3, 17
 _STRIDES = 1, 2, 4, 8, 12, 16, 20, 24, 32, 3, 6, 10, 28, 40, 48, 64
 Taken = tuple[Settings, Trace, Decision]
@@ -192,32 +193,33 @@ class _Experiment:
                 return
 
     def _find_options(self, knob: Knob) -> list[int]:
-        """Adds the parts that a knob switches on, and gives the settings that were tried."""
+        """Adds the parts that a knob switches on, and gives the settings that the result must answer for."""
         if knob.kind != "number":
             return []
-        empty, ones = self.shape.empty, mask(knob.width)
-        decisions = [each for each in empty.machine.decisions if each.concerns(knob.places())]
-        hints = [knob.suggested_change(decision) for decision in decisions]
-        usual = dict.fromkeys([*filter(None, hints[: PROBES_MAX // 2]), 1, 2, 3, ones])
-        traces = {setting: self._run({knob: setting}) for setting in self._probe(knob, tuple(usual), ones)}
-        traces = {setting: trace for setting, trace in traces.items() if not trace.gave_up}
+        empty, bits = self.shape.empty, [1 << index for index in range(8 * knob.width)]
+        for bit in bits:  # A count that fitted no list would make each further run longer, and show no more.
+            trace = self._run({knob: bit})
+            is_lost = trace.gap and not trace.gave_up and trace.gap != empty.gap
+            if is_lost or trace.machine.step > empty.machine.step + _OPTION_STEPS_MAX:
+                first = next((each for each in empty.machine.decisions if each.concerns(knob.places())), None)
+                position, site = (empty.position_at(first.step), first.site) if first else (0, trace.machine.site)
+                self.shape.cut(position, Gap(site, _NO_PATTERN))
+                return []
+        settings = dict.fromkeys([*bits, *self._probe(knob, (1, 2, 3, sum(bits)), sum(bits))])
+        traces = {setting: trace for setting in settings if not (trace := self._run({knob: setting})).gave_up}
+        neighbours: list[int] = []
         for setting, trace in traces.items():
             size, points = len(trace.keys) - len(empty.keys), insertion_points(empty, trace)
             if size <= 0 or not points or len(self.shape.predict({knob: setting})) != len(empty.keys):
                 continue
             part = slice(points[-1], points[-1] + size)
             mark = next((key for key in trace.keys[part] if isinstance(key, int) and key not in empty.keys), None)
-            for condition in (
-                Condition(field=""),
-                Condition(field="", mask=setting),
-                Condition(field="", equals=setting),
+            if mark and (
+                condition := fit_condition({each: mark in other.keys for each, other in traces.items()}, bits)
             ):
-                if mark and all(condition.holds(each) == (mark in other.keys) for each, other in traces.items()):
-                    self.shape.inserts.append(
-                        Insert(part.start, knob, trace.cells[part], trace.keys[part], 0, condition)
-                    )
-                    break
-        return list(traces)
+                self.shape.inserts.append(Insert(part.start, knob, trace.cells[part], trace.keys[part], 0, condition))
+                neighbours += [setting ^ bit for bit in bits if condition.equals]  # It may ignore some bits.
+        return [*traces, *neighbours]
 
     def _check(self, settings: Settings) -> None:
         trace = self._run(settings)
@@ -225,7 +227,7 @@ class _Experiment:
         if position is not None:
             places = {place for knob, setting in settings.items() if setting for place in knob.places()}
             site = next((each.site for each in trace.machine.decisions if each.members & places), trace.machine.site)
-            self.shape.cut(position, trace.gap or Gap(site, "depends on a member in a way that is no list or option"))
+            self.shape.cut(position, trace.gap or Gap(site, _NO_PATTERN))
 
     def _audit(self, settings: Settings, trace: Trace, lists: Settings) -> None:
         """Answers for every decision of a run, since one that was not explored may hide another layout."""

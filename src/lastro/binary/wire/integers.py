@@ -192,6 +192,16 @@ def combined(name: str, left: Value, right: Value, size: int, is_same: bool) -> 
     return tagged(number, tuple(tags))
 
 
+@handles("bt")
+def _test_bit(machine: Machine, instruction: Instruction) -> None:
+    value, place = (machine.get(operand) for operand in instruction.operands)
+    bit = place.number % (8 * instruction.operands[0].size)
+    if isinstance(instruction.operands[0], Indirect) and bit != place.number:
+        raise NotUnderstoodError("tests a bit beyond its operand")
+    sources = value.part(bit // 8, 1).sources | place.sources
+    machine.flags = Flags(carry=bool(value.number >> bit & 1), sources=sources)
+
+
 @handles("not")
 def _invert(machine: Machine, instruction: Instruction) -> None:
     (target,) = instruction.operands

@@ -33,6 +33,7 @@ class Interpreter:
         self.image, self.space, self.decoder = image, Space(image), Decoder(image)
         self.steps_left = TOTAL_STEPS_MAX
         """For all runs together, so that a file with many endless functions still ends."""
+        self.stream_vtable: int | None = None
         self.conventions = [Convention()]
         """The last that worked comes first."""
         if image.pointer_bytes == 4:
@@ -46,11 +47,9 @@ class Interpreter:
         inverted: Collection[Sources] = (),
     ) -> Machine:
         space, word = self.space, self.image.pointer_bytes
-        constants = {
-            space.object + offset + index: address >> 8 * index & 0xFF
-            for offset, address in method.vtables
-            for index in range(word)
-        }
+        vtables = {space.object + offset: address for offset, address in method.vtables}
+        vtables |= {space.arena: self.stream_vtable} if self.stream_vtable else {}
+        constants = {at + index: table >> 8 * index & 0xFF for at, table in vtables.items() for index in range(word)}
         machine = Machine(Memory(space, constants, samples or {}), convention, inverted)
         arguments = [Value(space.object + method.this_offset)]
         for index in range(ARGUMENTS - 2):

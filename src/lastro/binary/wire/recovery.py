@@ -6,6 +6,7 @@ from typing import get_args
 
 from lastro.binary.image import Image
 from lastro.binary.structure import Class
+from lastro.binary.wire.calls import UNSEEN_METHOD
 from lastro.binary.wire.constructors import Constructors
 from lastro.binary.wire.family import Family, Member, find_family
 from lastro.binary.wire.fields import describe
@@ -14,6 +15,7 @@ from lastro.binary.wire.inference import infer
 from lastro.binary.wire.interpreter import Interpreter
 from lastro.binary.wire.layouts import Confidence, Field, Layouts, Message, VtablePointer
 from lastro.binary.wire.shapes import Shape
+from lastro.binary.wire.streams import find_stream
 from lastro.core.documents import FORMAT
 from lastro.core.errors import BadInputError
 from lastro.core.names import counted, quote
@@ -38,7 +40,7 @@ def recover_layouts(
             problem = f"{quote(family.base)} has no slot {number}, only 0 to {family.slot_count - 1}"
             raise BadInputError(f"{problem}; {_advise(image, family) if number == slot else 'choose one of those'}")
     interpreter = Interpreter(image)
-    found = {member.name: _read_wire(interpreter, member, slot) for member in family.members}
+    found = _read_wires(interpreter, classes, family, slot)
     wires = {name: fields for name, (_, fields) in found.items()}
     if not any(map(_says_something, wires.values())):
         raise BadInputError(f"{_explain_silence(family, slot, wires)}; {_advise(image, family)}")
@@ -88,6 +90,22 @@ def _advise(image: Image, family: Family) -> str:
     if not slots:
         return "no slot looks like a serialiser that is understood, so check the base class"
     return f"try slot {' or '.join(map(str, slots))}, where the classes write their members out"
+
+
+def _read_wires(
+    interpreter: Interpreter, classes: Sequence[Class], family: Family, slot: int
+) -> dict[str, tuple[Shape, list[Field]]]:
+    found = {member.name: _read_wire(interpreter, member, slot) for member in family.members}
+    stuck = [each for each in family.members if (end := found[each.name][0].end) and UNSEEN_METHOD in end[1].reason]
+    others = [each for each in classes if each.name not in found]
+    sample = [member.method(slot) for member in stuck[:_SAMPLED_CLASSES]]
+    if stuck and (stream := find_stream(interpreter.image, others, sample)):
+        interpreter.stream_vtable = stream.vtables[0].address
+        for member in stuck:
+            found[member.name] = _read_wire(interpreter, member, slot)
+            found[member.name][0].doubts[f"calls virtual writers, which were taken to be {stream.name}'s"] = "medium"
+        interpreter.stream_vtable = None
+    return found
 
 
 def _read_wire(interpreter: Interpreter, member: Member, slot: int) -> tuple[Shape, list[Field]]:

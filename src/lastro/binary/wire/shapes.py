@@ -1,6 +1,6 @@
 """A hypothesis about a serialiser: the bytes of an empty message, and what each setting of a knob adds to them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Literal
@@ -115,6 +115,16 @@ def fit_list(knob: Knob, none: Trace, one: Trace, two: Trace) -> Insert | None:
             if list(insert.expand(2)) == first + second and one.keys[position : position + size] == first:
                 return insert
     return None
+
+
+def fit_condition(is_sent: Mapping[int, bool], bits: Sequence[int]) -> Condition | None:
+    """`is_sent` is by the knob's setting, and has each of its single bits."""
+    sending = [setting for setting, sent in is_sent.items() if sent]
+    candidates = [Condition(field=""), Condition(field="", mask=sum(set(sending).intersection(bits)) or None)]
+    if len(sending) == 1 and sending[0] != sum(bits):  # All ones would pass any test of several bits.
+        candidates.append(Condition(field="", equals=sending[0]))
+    fitting = (each for each in candidates if all(each.holds(setting) == sent for setting, sent in is_sent.items()))
+    return next(fitting, None)
 
 
 def fit_lengths(insert: Insert, none: Trace, one: Trace) -> list[Length]:
