@@ -22,8 +22,7 @@ def messages(binary: Binary, page: Page, base: str, slot: int, id_slot: int | No
     names = {base} | {each["name"] for row in family for each in json.loads(row["bases"])}
     kin = {row["address"] for row in rows if row["name"] in names} | {row["address"] for row in family}
     classes = [read_class(binary.structure, row["address"]) for row in rows if row["address"] in kin]
-    layouts = recover_layouts(binary.image, classes, base, slot, id_slot=id_slot)
-    layouts = layouts.model_copy(update={"sha256": binary.sha256})
+    layouts = recover_layouts(binary.image, classes, base, slot, id_slot=id_slot, sha256=binary.sha256)
     if out:
         layouts.write(out)
     shown = dict(page.of(list(layouts.messages.items())))
