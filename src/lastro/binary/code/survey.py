@@ -1,6 +1,7 @@
 """Walks through all of an image's code once, and keeps what the index is made from."""
 
 from bisect import bisect_left
+from collections.abc import Sized
 from enum import IntEnum
 
 from lastro.binary.code.limits import check_limit
@@ -68,7 +69,7 @@ class Survey:
 
     def _walk(self, start: int, end: int) -> None:
         for piece in self._walker.walk(*clip(self.image, start, end)):
-            kept = (self.runs, self.tables, self.jumps, self.references, self._passed_over)
+            kept: tuple[Sized, ...] = (self.runs, self.tables, self.jumps, self.references, self._passed_over)
             check_limit("jumps, references and pieces of code", sum(map(len, kept)))
             if isinstance(piece, Run):
                 self._read(piece)
