@@ -131,6 +131,7 @@ def test_names_follow_the_hash_and_reach_ghidra(lastro, ask, text, built):
     assert f"scores+{3 * RECORD_BYTES + 4:#x}" in text("disasm", "third_score")
     assert "already names" in text("name", hex(table + 4), "scores", status=2)
     assert "cannot be a name" in text("name", hex(table), "two\nlines", status=2)
+    assert "that Lastro makes" in text("name", hex(table), "Ping::slot_3", status=2)
     shutil.copy("old game.exe", "renamed.exe")
     assert "third_score" in lastro("binary", "name", "renamed.exe").stdout
     shutil.copy(sample(64).path, "renamed.exe")
@@ -142,6 +143,8 @@ def test_names_follow_the_hash_and_reach_ghidra(lastro, ask, text, built):
     assert rows["Halt::vftable"] == (built.address("??_7Halt@@6B@"), "l")
     assert rows["Halt::slot_1"] == (built.address("?type@Halt@@UBEHXZ"), "f")
     assert "overwritten" in text("export", "--out", "old game.exe", status=2)
+    text("export", "--out", "symbols.txt", "--base", "00500000")
+    assert f"scores {table + 0x100000:#x} l" in Path("symbols.txt").read_text()
     text("name", "scores", "--remove")
     assert [each["name"] for each in ask("name")["names"]] == ["third_score"]
 
@@ -161,6 +164,7 @@ def test_messages_write_the_layout_file_and_never_replace_one(ask, text):
     layouts = Layouts.read(Path("layouts.json"))
     assert layouts.sha256 == found["sha256"] and len(layouts.messages) == found["total"] >= 20
     assert layouts.message("Stance").type_id == 0x47
+    assert list(ask("messages", "p?ng", "--base", "Message", "--slot", 3)["messages"]) == ["Ping", "Pong"]
     assert "exists" in text("messages", "--base", "Message", "--slot", 3, "--out", "layouts.json", status=2)
     assert "did you mean 'Message'" in text("messages", "--base", "Mesage", "--slot", 3, status=2)
 
@@ -192,5 +196,7 @@ def test_what_is_no_whole_executable_gets_a_clear_answer(lastro, text, built):
     assert "executable" in lastro("binary", "strings", "lastro.toml", status=2).stderr
     Path("old game.exe").write_bytes(built.data[: len(built.data) * 9 // 10])
     assert "truncated" in lastro("binary", "classes", "old game.exe", status=3).stderr
+    Path("old game.exe").write_bytes(built.data[: len(built.data) // 2])
+    assert "truncated" in text("messages", "--base", "Message", "--slot", 3, status=2)
     shutil.copy(sample(32, flags=("-fno-rtti",)).path, "old game.exe")
     assert "built without it" in text("classes")

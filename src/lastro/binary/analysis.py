@@ -10,12 +10,11 @@ from typing import TypeVar
 
 from lastro.binary import stages
 from lastro.binary.cache import Database, cached
-from lastro.binary.image import Image
+from lastro.binary.image import FILE_BYTES_MAX, Image
 from lastro.binary.labels import read_labels
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
 
-SIZE_BYTES_MAX = 256 * 2**20
 HASH_DIGITS_MIN = 8
 Answer = TypeVar("Answer")
 
@@ -90,8 +89,8 @@ def _read(path: Path) -> bytes:
     try:
         if path.exists() and not path.is_file():
             raise BadInputError("is not a file; name an executable or a library")
-        if path.stat().st_size > SIZE_BYTES_MAX:
-            raise BadInputError(f"is larger than the limit of {SIZE_BYTES_MAX >> 20} MiB")
+        if path.stat().st_size > FILE_BYTES_MAX:
+            raise BadInputError(f"is larger than the limit of {FILE_BYTES_MAX >> 20} MiB")
         return path.read_bytes()
     except OSError as error:
         raise BadInputError(f"cannot be read ({error.strerror}); check the path") from None

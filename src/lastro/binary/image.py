@@ -4,6 +4,8 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Literal
 
+FILE_BYTES_MAX = 256 << 20
+
 
 @dataclass(frozen=True)
 class Section:

@@ -1,6 +1,7 @@
 """The user's names for addresses, kept in the workspace as `knowledge/binaries/<sha256>.json`."""
 
 import json
+import re
 from pathlib import Path
 
 from lastro.core.atomic import atomic_write
@@ -9,6 +10,9 @@ from lastro.core.names import quote
 from lastro.core.places import find_root
 
 LABEL_CHARACTERS_MAX = 200
+GENERATED_NAME = re.compile(
+    r"function_(?P<start>[0-9a-f]{1,16})|(?P<class>.+)::(?:vftable|slot_(?P<slot>\d{1,6}))(?:_at_(?P<offset>\d{1,9}))?"
+)
 
 
 def labels_path(sha256: str) -> Path:
@@ -51,5 +55,7 @@ def _check_label(label: str, labels: dict[int, str]) -> None:
             f"{quote(label)} cannot be a name; use up to {LABEL_CHARACTERS_MAX} characters, with no space or '+', "
             "and no digit first"
         )
+    if GENERATED_NAME.fullmatch(label):
+        raise BadInputError(f"{quote(label)} has the form of the names that Lastro makes; choose another")
     if taken := [address for address, each in labels.items() if each == label]:
         raise BadInputError(f"{quote(label)} already names {taken[0]:#x}; choose another, or remove that one")

@@ -7,6 +7,7 @@ from sqlite3 import Row
 
 from lastro.binary.analysis import Binary
 from lastro.binary.demangling import demangled
+from lastro.binary.labels import GENERATED_NAME
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote, suggest
 
@@ -22,7 +23,6 @@ _VTABLE_AT = """
 SELECT vtables.*, classes.name FROM vtables JOIN classes ON classes.address = vtables.class
 WHERE vtables.address <= ? ORDER BY vtables.address DESC LIMIT 1
 """
-_DERIVED = re.compile(r"(?P<class>.+)::(?:vftable|slot_(?P<slot>\d{1,6}))(?:_at_(?P<offset>\d{1,9}))?")
 
 
 class Symbols:
@@ -155,9 +155,9 @@ def _numbers(text: str) -> set[int]:
 def _named(binary: Binary, name: str) -> Iterator[int]:
     if labelled := [address for address, label in binary.labels.items() if label == name]:
         yield from labelled
-    elif found := re.fullmatch(r"function_([0-9a-f]{1,16})", name):
-        yield int(found.group(1), 16)
-    elif found := _DERIVED.fullmatch(name):
+    elif (found := GENERATED_NAME.fullmatch(name)) and found["start"]:
+        yield int(found["start"], 16)
+    elif found:
         query = "SELECT vtables.* FROM vtables JOIN classes ON classes.address = class WHERE name = ? AND offset = ?"
         for vtable in binary.structure.execute(query, (found["class"], int(found["offset"] or 0))):
             slots = "SELECT function FROM slots WHERE vtable = ? AND number = ?"

@@ -151,15 +151,18 @@ def disasm(opened: Binary, page: Page, address: str) -> Answer:
 
 
 @_query(60)
+@click.argument("pattern", required=False)
 @click.option("--base", metavar="CLASS", required=True, help="What the messages derive from.")
 @click.option("--slot", type=COUNT, required=True, metavar="N", help="The slot that serialises one, from 0.")
 @click.option("--id-slot", type=COUNT, metavar="N", help="The slot that returns its type id. Default: look for one.")
 @click.option("--out", type=OUT, help="The layout file to write, with every message.")
-def messages(opened: Binary, page: Page, base: str, slot: int, id_slot: int | None, out: Path | None) -> Answer:
-    """Recover the type id and the wire layout of each subclass of a message class."""
+def messages(
+    opened: Binary, page: Page, pattern: str | None, base: str, slot: int, id_slot: int | None, out: Path | None
+) -> Answer:
+    """Recover the type id and the wire layout of each subclass of a message class. PATTERN is as for `classes`."""
     from lastro.binary.queries.messages import messages
 
-    return messages(opened, page, base, slot, id_slot, out)
+    return messages(opened, page, pattern, base, slot, id_slot, out)
 
 
 @_query(None)

@@ -4,14 +4,13 @@ import warnings
 
 import lief
 
-from lastro.binary.image import Image
+from lastro.binary.image import FILE_BYTES_MAX, Image
 from lastro.binary.loading.elf import load_elf
 from lastro.binary.loading.packing import packing_warnings
 from lastro.binary.loading.pe import load_pe
-from lastro.binary.loading.sections import FILE_BYTES_MAX
 from lastro.core.errors import BadInputError
 
-__all__ = ["FILE_BYTES_MAX", "load_image"]
+__all__ = ["load_image"]
 
 _MACH_O_MAGICS = (b"\xce\xfa\xed\xfe", b"\xcf\xfa\xed\xfe", b"\xfe\xed\xfa\xce", b"\xca\xfe\xba\xbe")
 _REMEDY = "give an x86 or x86-64 executable or library for Windows (PE) or Linux (ELF)"

@@ -12,8 +12,8 @@ from dataclasses import replace
 
 import lief
 
-from lastro.binary.image import Image
-from lastro.binary.loading.sections import FILE_BYTES_MAX, Extent, damaged, not_x86, place, printable
+from lastro.binary.image import FILE_BYTES_MAX, Image
+from lastro.binary.loading.sections import Extent, damaged, not_x86, place, printable
 from lastro.binary.loading.unwinding import eh_frame_address, functions_in_eh_frame
 from lastro.core.errors import BadInputError
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from lastro.binary.image import Section
 from lastro.core.errors import BadInputError
 
-FILE_BYTES_MAX = 256 << 20
 ADDRESS_MAX = 1 << 62
 """Leaves room for sums in signed 64-bit numbers."""
 

@@ -13,6 +13,7 @@ from lastro.core.errors import BadInputError
 from lastro.core.names import counted, match_name, suggest
 
 NO_RTTI = "No run-time type information was found. The program is not C++, or was built without it."
+NO_VTABLE = "The file holds no vtable for that. A compiler drops that of a class that is never made on its own."
 _SLOTS = """
 SELECT vtables.address AS vtable, offset, base, name AS class, number AS slot, function, kind, introduced_by, imported
 FROM vtables JOIN classes ON classes.address = class JOIN slots ON slots.vtable = vtables.address
@@ -47,7 +48,7 @@ def list_vtables(binary: Binary, page: Page, pattern: str | None = None, kind: s
         )
     note = None
     if not total:
-        note = f"No vtable of theirs has {f'{kind} ' if kind else ''}slots." if rows else _why_none(binary, pattern)
+        note = (f"They have no {kind} slot." if kind else NO_VTABLE) if rows else _why_none(binary, pattern)
     lines = [note] if note else [*_vtable_lines(vtables), *page.footer(total, "slots")]
     document = {"vtables": list(vtables.values()), **page.counts(total), "note": note}
     return Answer(document, lines, [*filter(None, [pattern]), *option("--kind", kind)])
@@ -59,7 +60,7 @@ def all_classes(binary: Binary) -> list[Row]:
 
 def spelt(binary: Binary, name: str) -> str:
     if not (names := [row["name"] for row in all_classes(binary)]):
-        raise BadInputError(NO_RTTI)
+        raise BadInputError(_why_none(binary, name))
     return match_name("class", name, names)
 
 
@@ -77,12 +78,16 @@ def _matching(binary: Binary, pattern: str | None, *, prefer_exact: bool = False
     exact = exact or [row for row in rows if row["name"].casefold() == folded]
     if exact and (prefer_exact or exact[0]["mangled"] == pattern):
         return exact
-    return [row for row in rows if folded in (name := row["name"].casefold()) or fnmatchcase(name, folded)]
+    return [row for row in rows if matches(row["name"], pattern)]
+
+
+def matches(name: str, pattern: str) -> bool:
+    return pattern.casefold() in name.casefold() or fnmatchcase(name.casefold(), pattern.casefold())
 
 
 def _why_none(binary: Binary, pattern: str | None, base: str | None = None) -> str:
     if not (names := [row["name"] for row in all_classes(binary)]):
-        return "No class could be read." if binary.outline.warnings else NO_RTTI
+        return " ".join(["No class could be read.", *binary.outline.warnings]) if binary.outline.warnings else NO_RTTI
     if base:
         return f"No {'such ' if pattern else ''}class derives from {base}."
     return f"No class matches; {suggest(pattern or '', names)}"
@@ -126,7 +131,11 @@ def _vtable_lines(vtables: dict[int, Document]) -> Iterator[str]:
         serving = f", for its {vtable['base']}" if vtable["base"] else ""
         yield f"{address:#x} {vtable_name(vtable['class'], vtable['offset'])}{serving}"
         for slot in vtable["slots"]:
-            origin = f" (from {slot['introduced_by']})" if slot["introduced_by"] not in (None, vtable["class"]) else ""
+            origin = (
+                f" (declared in {slot['introduced_by']})"
+                if slot["introduced_by"] not in (None, vtable["class"])
+                else ""
+            )
             place = f"{slot['address']:#x}" if slot["address"] else "imported"
             yield f"  {slot['slot']:3} {place} {slot['kind']}{origin}  {slot['name'] or ''}".rstrip()
 

@@ -6,6 +6,7 @@ NAME ADDRESS KIND       one to a line, with no space in a name; KIND is f for a 
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from lastro.binary.analysis import Binary
@@ -21,8 +22,8 @@ NAME_CHARACTERS_MAX = 1000
 
 def export(binary: Binary, out: Path, base: str | None = None) -> Answer:
     """`base` is where Ghidra has put the image, if not at its preferred base."""
-    if out.exists() and out.samefile(binary.path):
-        raise BadInputError("would be overwritten by its own symbols; give another --out")
+    if out.exists() and not _holds_symbols(out):
+        raise BadInputError("would be overwritten, and is no earlier export; give another --out", file=out)
     if base is not None and not re.fullmatch(r"(0[xX])?[0-9a-fA-F]{1,16}", base):
         raise BadInputError(f"{quote(base)} is not a base; write it as Ghidra shows it, such as 00100000")
     shift = 0 if base is None else int(base, 16) - binary.outline.base
@@ -35,6 +36,12 @@ def export(binary: Binary, out: Path, base: str | None = None) -> Answer:
             file.write(f"{word} {address + shift:#x} {'f' if _is_function(binary, address) else 'l'}\n".encode())
     lines = [f"Wrote {counted(len(names), 'symbol')} to {out}. In Ghidra, run ImportSymbolsScript.py on it."]
     return Answer({"out": str(out), "symbols": len(names)}, lines)
+
+
+def _holds_symbols(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return bool(re.fullmatch(rb"(\S+ 0x[0-9a-f]+ [fl]\r?\n)?", file.readline(2 * NAME_CHARACTERS_MAX)))
+    return False
 
 
 def _is_function(binary: Binary, address: int) -> bool:

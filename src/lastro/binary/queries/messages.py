@@ -7,14 +7,16 @@ from pathlib import Path
 
 from lastro.binary.analysis import Binary
 from lastro.binary.queries.answers import Answer, Page, option
-from lastro.binary.queries.classes import all_classes, derives, spelt
+from lastro.binary.queries.classes import all_classes, derives, matches, spelt
 from lastro.binary.stages import read_class
 from lastro.binary.wire.layouts import Message
 from lastro.binary.wire.recovery import recover_layouts
 from lastro.core.errors import BadInputError
 
 
-def messages(binary: Binary, page: Page, base: str, slot: int, id_slot: int | None, out: Path | None) -> Answer:
+def messages(
+    binary: Binary, page: Page, pattern: str | None, base: str, slot: int, id_slot: int | None, out: Path | None
+) -> Answer:
     if out and out.exists():
         raise BadInputError("exists, and may hold names that you gave its fields; remove it, or give another", file=out)
     base, rows = spelt(binary, base), all_classes(binary)
@@ -25,22 +27,26 @@ def messages(binary: Binary, page: Page, base: str, slot: int, id_slot: int | No
     layouts = recover_layouts(binary.image, classes, base, slot, id_slot=id_slot, sha256=binary.sha256)
     if out:
         layouts.write(out)
-    shown = dict(page.of(list(layouts.messages.items())))
+    chosen = [each for each in layouts.messages.items() if matches(each[0], pattern or "")]
+    shown = dict(page.of(chosen))
+    common = set.intersection(*(set(each.notes) for each in shown.values())) if len(shown) > 1 else set()
     confidences = Counter(each.confidence for each in layouts.messages.values())
     lines = [
         *layouts.notes,
-        *(line for name, message in shown.items() for line in _lines(name, message)),
-        *page.footer(len(layouts.messages), "messages"),
+        *(f"Of each: {note}" for note in sorted(common)),
+        *(line for name, message in shown.items() for line in _lines(name, message, common)),
+        *page.footer(len(chosen), "messages"),
         "confidence: " + ", ".join(f"{count} {level}" for level, count in confidences.most_common()),
         *([f"Wrote {out}"] if out else []),
     ]
-    document = layouts.model_copy(update={"messages": shown}).to_json() | page.counts(len(layouts.messages))
-    return Answer(document, lines, ["--base", base, "--slot", str(slot), *option("--id-slot", id_slot)])
+    document = layouts.model_copy(update={"messages": shown}).to_json() | page.counts(len(chosen))
+    words = ["--base", base, "--slot", str(slot), *option("--id-slot", id_slot)]
+    return Answer(document, lines, [*words, *filter(None, [pattern])])
 
 
-def _lines(name: str, message: Message) -> Iterator[str]:
+def _lines(name: str, message: Message, told: set[str]) -> Iterator[str]:
     type_id = "no id" if message.type_id is None else hex(message.type_id)
     yield f"{type_id} {name} [{message.confidence}] {message}"
     for field in message.unknowns:
         yield "  unknown" + (f" at {field.address:#x}" if field.address else "") + f": {field.reason}"
-    yield from (f"  {note}" for note in message.notes)
+    yield from (f"  {note}" for note in message.notes if note not in told)

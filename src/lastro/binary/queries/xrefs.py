@@ -74,8 +74,9 @@ def _after(binary: Binary, address: int) -> Document:
         if target - last > RUN_GAP_BYTES:
             break
         last, in_run = target, in_run + count
+    may_be_table = not (binary.outline.is_code(address) or address in binary.outline.imports)
     within = [{"bytes": each, "count": sum(n for target, n in hits if target < address + each)} for each in NEAR_BYTES]
-    return {"within": within, "run_end": last + 1, "run_count": in_run, "is_code": binary.outline.is_code(address)}
+    return {"within": within, "run_end": last + 1, "run_count": in_run, "may_be_table": may_be_table}
 
 
 def _by_field(offsets: dict[int, Counter[str]], record_bytes: int) -> dict[int, Counter[str]]:
@@ -98,7 +99,7 @@ def _lines(found: Document) -> Iterator[str]:
     if after:
         counts = ", ".join(f"{each['count']:,} within {each['bytes']:,} bytes" for each in after["within"])
         yield f"more land just after it: {counts}"
-        if after["run_count"] and not after["is_code"]:
+        if after["run_count"] and after["may_be_table"]:
             yield f"if this is a table, scan the range: {after['run_count']:,} more run on to {after['run_end']:#x}"
     if record := found["record"]:
         yield f"records of {record['size_bytes']} bytes. {record['reason']}"
