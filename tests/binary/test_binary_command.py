@@ -138,7 +138,8 @@ def test_names_follow_the_hash_and_reach_ghidra(lastro, ask, text, built):
     assert "Nothing is named" in lastro("binary", "name", "renamed.exe").stdout
 
     text("export", "--out", "symbols.txt")
-    rows = {name: (int(address, 16), kind) for name, address, kind in map(str.split, Path("symbols.txt").open())}
+    lines = Path("symbols.txt").read_text().splitlines()
+    rows = {name: (int(address, 16), kind) for name, address, kind in map(str.split, lines)}
     assert (rows["scores"], rows["third_score"]) == ((table, "l"), (reader, "f"))
     assert rows["Halt::vftable"] == (built.address("??_7Halt@@6B@"), "l")
     assert rows["Halt::slot_1"] == (built.address("?type@Halt@@UBEHXZ"), "f")

@@ -87,7 +87,8 @@ def store_code(database: Database, image: Image, structure: Database) -> None:
     from lastro.binary.code.strings import find_strings
 
     index = index_code(image, [row[0] for row in structure.execute("SELECT DISTINCT function FROM slots") if row[0]])
-    strings = find_strings(image, {each.target for each in index.references})
+    # A number that is read would otherwise pass for a string of one letter.
+    strings = find_strings(image, {each.target for each in index.references if each.access in ("address", "pointer")})
     database.executescript(CODE)
     _insert(database, "functions", ((start, end, index.thunks.get(start)) for start, end in index.functions))
     _insert(database, "refs", sorted(index.references))
