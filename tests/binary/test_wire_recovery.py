@@ -174,7 +174,7 @@ def random_values(fields, chance):
             or (field.when and not field.when.holds(values[field.when.field]))
         ):
             continue
-        length = chance.randrange(9)
+        length = chance.randrange(min(9, (field.count_max or 9) + 1))
         if field.type == "list":
             values[field.name] = [random_values(field.element, chance) for _ in range(length)]
         elif field.type in ("text", "bytes"):

@@ -17,7 +17,8 @@ from lastro.binary.wire.machine import Decision
 from lastro.binary.wire.memory import POINTERS_MAX
 from lastro.binary.wire.output import Gap, Trace
 from lastro.binary.wire.shapes import Insert, Shape, fit_condition, fit_lengths, fit_list, insertion_points
-from lastro.binary.wire.tracing import LENGTH_MAX, Knob, NewPointerError, Settings, Tracer
+from lastro.binary.wire.thresholds import THRESHOLDS_MAX, LengthLimit, find_thresholds
+from lastro.binary.wire.tracing import Knob, NewPointerError, Settings, Tracer
 from lastro.binary.wire.values import mask
 
 KNOBS_MAX = 8
@@ -26,6 +27,7 @@ SPANS_MAX = 4
 _OPTION_STEPS_MAX = 1000
 _NO_PATTERN = "depends on a member in a way that is no list or option"
 _LENGTHS = 1, 2, 3, 17
+_SHORT_LENGTH_MAX = 128
 _STRIDES = 1, 2, 4, 8, 12, 16, 20, 24, 32, 3, 6, 10, 28, 40, 48, 64
 Taken = tuple[Settings, Trace, Decision]
 
@@ -174,23 +176,16 @@ class _Experiment:
         ]
 
     def _probe_list(self, insert: Insert) -> None:
-        knob, good = insert.knob, 0
+        tried = self._probe(insert.knob, _LENGTHS, _SHORT_LENGTH_MAX)
+        if (failed := LengthLimit(self.tracer, self.shape, insert, self._run).find(tried)) is not None:
+            self._check({insert.knob: failed})
 
-        def fits(length: int) -> bool:
-            return self.shape.first_error({knob: length}, self._run({knob: length})) is None
-
-        for length in sorted(self._probe(knob, _LENGTHS, LENGTH_MAX)):
-            if fits(length):
-                good = length
-            elif good < 2:
-                self._check({knob: length})
-                return
-            else:
-                while length - good > 1:
-                    middle = (good + length) // 2
-                    good, length = (middle, length) if fits(middle) else (good, middle)
-                insert.count_max = good
-                return
+    def _near_thresholds(self, knob: Knob) -> list[int]:
+        runs = [(setting, self._run({knob: setting})) for setting in (1, 2)]
+        found = find_thresholds(self.tracer, knob, runs, is_list=False)
+        if found[THRESHOLDS_MAX:]:
+            self.shape.doubts["compares a member with more numbers than were tried"] = "medium"
+        return [each + nudge & mask(knob.width) for each in found[:THRESHOLDS_MAX] for nudge in (-1, 0, 1)]
 
     def _find_options(self, knob: Knob) -> list[int]:
         """Adds the parts that a knob switches on, and gives the settings that the result must answer for."""
@@ -205,7 +200,9 @@ class _Experiment:
                 position, site = (empty.position_at(first.step), first.site) if first else (0, trace.machine.site)
                 self.shape.cut(position, Gap(site, _NO_PATTERN))
                 return []
-        settings = dict.fromkeys([*bits, *self._probe(knob, (1, 2, 3, sum(bits)), sum(bits))])
+        settings = dict.fromkeys(
+            [*bits, *self._probe(knob, (1, 2, 3, sum(bits)), sum(bits)), *self._near_thresholds(knob)]
+        )
         traces = {setting: trace for setting in settings if not (trace := self._run({knob: setting})).gave_up}
         neighbours: list[int] = []
         for setting, trace in traces.items():

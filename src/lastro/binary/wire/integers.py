@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 
 from lastro.binary.wire.decoding import AX, BP, DX, SP, Indirect, Instruction, Register
-from lastro.binary.wire.machine import Flags, Machine
+from lastro.binary.wire.machine import Comparison, Flags, Machine
 from lastro.binary.wire.values import (
     JUNK_TAG,
     NO_SOURCES,
@@ -143,7 +143,7 @@ def _add(machine: Machine, instruction: Instruction) -> None:
     elif name in ("sub", "sbb") and operands[0] == operands[1]:
         left = right = Value(0)
     sign = 1 if name in ("add", "adc", "inc") else -1
-    carried, sources = (old.carry, old.sources) if name in ("adc", "sbb") else (False, NO_SOURCES)
+    carried, sources = (machine.use_flags().carry, old.sources) if name in ("adc", "sbb") else (False, NO_SOURCES)
     sources |= left.sources | right.sources
     exact = left.number + sign * (right.number + carried)
     number = exact & mask(size)
@@ -151,7 +151,8 @@ def _add(machine: Machine, instruction: Instruction) -> None:
     overflow = result != signed(left.number, size) + sign * (signed(right.number, size) + carried)
     carry = old.carry if name in ("inc", "dec") else exact != number
     tested = _only_byte(left) if name == "cmp" and right == Value(0) else None
-    machine.flags = Flags(not number, result < 0, carry, overflow, sources, -result, tested)
+    comparison = Comparison(left.number, -sign * right.number, size, sources)
+    machine.flags = Flags(not number, result < 0, carry, overflow, sources, -result, tested, comparison)
     if name != "cmp":
         machine.set(operands[0], computed(number, sources, size))
 
@@ -166,7 +167,9 @@ def _logic(machine: Machine, instruction: Instruction) -> None:
     while hint and not hint & 0xFF:  # The bytes that the mask drops are no longer among the sources.
         hint >>= 8
     is_negative = signed(result.number, size) < 0
-    machine.flags = Flags(not result.number, is_negative, False, False, result.sources, hint, _only_byte(result))
+    comparison = Comparison(result.number, 0, size, result.sources) if target == source or name == "xor" else None
+    tested = _only_byte(result)
+    machine.flags = Flags(not result.number, is_negative, False, False, result.sources, hint, tested, comparison)
     if name != "test":
         machine.set(target, result)
 
@@ -264,7 +267,7 @@ def _divide(machine: Machine, instruction: Instruction) -> None:
 
 def _holds(machine: Machine, condition: str) -> bool:
     test, is_negated = _TESTS[condition]
-    return test(machine.flags) != is_negated
+    return test(machine.use_flags()) != is_negated
 
 
 def _decides(machine: Machine, condition: str) -> bool:

@@ -111,7 +111,7 @@ class Field(Model):
     def _shape(self) -> str:
         if self.type in SIZES:
             return self.type + ("be" if self.order == "big" else "")
-        length = self.count or self.size or ""
+        length = f"{self.count or self.size or ''}" + ("" if self.count_max is None else f"<={self.count_max}")
         if self.type == "list":
             return f"list[{length}]{{{' '.join(map(str, self.element))}}}"
         return self.type + (f"[{length}]" if length else "") + ("+0" if self.terminated else "")

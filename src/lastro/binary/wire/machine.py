@@ -34,6 +34,13 @@ class NullPointerError(NotUnderstoodError):
         self.members = members
 
 
+class Comparison(NamedTuple):
+    left: int
+    right: int
+    size: int
+    sources: Sources
+
+
 class Flags(NamedTuple):
     zero: bool = False
     sign: bool = False
@@ -44,6 +51,7 @@ class Flags(NamedTuple):
     """By how much the compared number would have to change for another outcome."""
     tested: Tag = None
     """The byte that was compared with 0, if that is all that happened."""
+    comparison: Comparison | None = None
 
 
 class Decision(NamedTuple):
@@ -89,6 +97,8 @@ class Machine:
         self.frames: list[Frame] = []
         self.site = self.next = self.step = 0
         self.decisions: list[Decision] = []
+        self.comparisons: list[tuple[int, Comparison]] = []
+        """Each whose flags were used, with the address of the use. Those of constants are among them."""
         self.addressing: dict[int, Sources] = {}
         """What the address of each store in the surroundings depended on."""
         self.types: dict[tuple[int, int], str] = {}
@@ -195,6 +205,11 @@ class Machine:
             outcome = not outcome
         self.decisions.append(Decision(self.site, self.step, members, surroundings, outcome, hint))
         return bool(outcome)
+
+    def use_flags(self) -> Flags:
+        if self.flags.comparison:
+            self.comparisons.append((self.site, self.flags.comparison))
+        return self.flags
 
     def note_type(self, value: Value, size: int, letter: str) -> None:
         if value.tags and isinstance(first := value.tags[0], int):

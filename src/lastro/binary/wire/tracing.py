@@ -11,7 +11,7 @@ from lastro.binary.wire.output import Gap, Trace, read_trace
 from lastro.binary.wire.values import Sources, mask
 
 STREAMS_MAX = 12
-LENGTH_MAX = 300
+LENGTH_MAX = 4096
 _STEPS_SPARE = 1500
 _STEPS_PER_ELEMENT = 400
 _CHARACTER = ord("a")
@@ -58,6 +58,8 @@ class Tracer:
         """Where two neighbouring words decided something together, and so may be a span."""
         self._traces: dict[frozenset[tuple[Knob, int]], Trace] = {}
         self._steps = RUN_STEPS_MAX
+        self.steps_max = RUN_STEPS_MAX
+        """Raised for a list that is known to be long."""
 
     def settle(self) -> Trace:
         """Picks the calling convention and the stream's state, and gives the trace of a message of zeros."""
@@ -87,7 +89,7 @@ class Tracer:
     def _run(self, settings: Settings, inverted: frozenset[Sources], steps: int) -> Trace:
         samples = self._samples(settings)
         machine = self.interpreter.prepare(self.method, self.convention, samples, inverted)
-        error = self.interpreter.run(machine, min(steps + _STEPS_SPARE, RUN_STEPS_MAX))
+        error = self.interpreter.run(machine, min(steps + _STEPS_SPARE, self.steps_max))
         for members in {decision.members for decision in machine.decisions}:
             starts = [start for start in sorted(members) if start % self.word == 0 and start not in self.pairs]
             self.pairs += [start for start in starts if members.issuperset(range(start, start + 2 * self.word))]
