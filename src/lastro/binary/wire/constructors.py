@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,9 +32,9 @@ class Construction:
 
 
 class Constructors:
-    def __init__(self, interpreter: Interpreter, vtables: Collection[int]) -> None:
-        """`vtables` are those at the start of each class of interest."""
-        self.interpreter, self.image, self.vtables = interpreter, interpreter.image, set(vtables)
+    def __init__(self, interpreter: Interpreter, vtables: Mapping[int, int]) -> None:
+        """`vtables` has the first of each class of interest, with the offset of its pointer in the object."""
+        self.interpreter, self.image, self.vtables = interpreter, interpreter.image, vtables
         self.sections = [section for section in self.image.sections if section.is_code]
         self.sites = sorted(site for section in self.sections for site in self._find_mentions(section))
         self.calls = sorted(call for section in self.sections for call in _find_relative(_CALL, section))
@@ -55,7 +55,7 @@ class Constructors:
             yield from (section.address + match.start() for match in pattern.finditer(section.data))
         for site, target in _find_relative(_RELATIVE_LOAD, section) if word == 8 else ():
             # Itanium code may load the table's start, which is two words before its first slot, or a pointer to that.
-            if self.vtables & {target, target + 2 * word, (self.image.pointer(target) or 0) + 2 * word}:
+            if self.vtables.keys() & {target, target + 2 * word, (self.image.pointer(target) or 0) + 2 * word}:
                 yield site
 
     def _find_entries(self) -> set[int]:
@@ -105,14 +105,17 @@ class Constructors:
 
     def _record(self, found: dict[int, list[Construction]], machine: Machine, start: int, size: int | None) -> None:
         word = self.image.pointer_bytes
-        vtable = machine.memory.read(start, word)
-        cells: Sequence[tuple[int, int]] = [
-            (place - start, cell.number)
+        cells = {
+            place - start: cell.number
             for place, cell in machine.memory.cells.items()
-            if cell.tag is None and word <= place - start < (size or _OBJECT_BYTES_MAX)
-        ]
-        if not vtable.tags and vtable.number in self.vtables:
-            found[vtable.number].append(Construction(size, dict(cells)))
+            if cell.tag is None and 0 <= place - start < (size or _OBJECT_BYTES_MAX)
+        }
+        for offset in sorted(cells.keys() & self.vtables.values()):
+            vtable = machine.memory.read(start + offset, word)
+            if not vtable.tags and self.vtables.get(vtable.number) == offset:
+                others = {at: byte for at, byte in cells.items() if not offset <= at < offset + word}
+                found[vtable.number].append(Construction(size, others))
+                return
 
 
 def _find_relative(pattern: re.Pattern[bytes], section: Section) -> Iterator[tuple[int, int]]:

@@ -15,9 +15,16 @@ class Member:
     vtable: Vtable
     vtables: tuple[tuple[int, int], ...]
     """The offset and address of each of the class's."""
+    virtual_offsets: frozenset[int] = frozenset()
+    """Of its virtual bases."""
+    vbtables: tuple[tuple[int, int], ...] = ()
+    zeros: tuple[int, ...] = ()
+    """The offsets of words that the compiler adds, and that are 0 in a finished object."""
+    lacks_vbtable: bool = False
 
     def method(self, slot: int) -> Method:
-        return Method(self.vtable.slots[slot].address, self.vtable.offset, self.vtables)
+        words = *self.vtables, *self.vbtables, *((offset, 0) for offset in self.zeros)
+        return Method(self.vtable.slots[slot].address, self.vtable.offset, words)
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,9 @@ def find_family(classes: Sequence[Class], base: str) -> Family:
         vtable = next((table for table in each.vtables if table.offset in offsets or table.base == base), None)
         if offsets and vtable and not any(slot.kind == "pure" for table in each.vtables for slot in table.slots):
             name = f"{each.name}@{each.address:#x}" if each.name in members else each.name
-            members[name] = Member(name, vtable, tuple((table.offset, table.address) for table in each.vtables))
+            vtables = tuple((table.offset, table.address) for table in each.vtables)
+            virtual_offsets = frozenset(above.offset for above in each.bases if above.is_virtual and above.offset)
+            members[name] = Member(name, vtable, vtables, virtual_offsets)
         elif offsets:
             left_out.append(each.name)
     if not members:

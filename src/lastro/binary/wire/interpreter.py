@@ -24,8 +24,8 @@ class Method:
 
     address: int
     this_offset: int = 0
-    vtables: tuple[tuple[int, int], ...] = ()
-    """Each pointer's offset in the object, and its value."""
+    words: tuple[tuple[int, int], ...] = ()
+    """The offset and value of each word that the compiler puts in the object, such as a vtable pointer."""
 
 
 class Interpreter:
@@ -47,7 +47,7 @@ class Interpreter:
         inverted: Collection[Sources] = (),
     ) -> Machine:
         space, word = self.space, self.image.pointer_bytes
-        vtables = {space.object + offset: address for offset, address in method.vtables}
+        vtables = {space.object + offset: address for offset, address in method.words}
         vtables |= {space.arena: self.stream_vtable} if self.stream_vtable else {}
         constants = {at + index: table >> 8 * index & 0xFF for at, table in vtables.items() for index in range(word)}
         machine = Machine(Memory(space, constants, samples or {}), convention, inverted)

@@ -144,6 +144,8 @@ class Message(Model):
     """Why the confidence is not higher, and anything else worth knowing."""
     serialiser: Address | None = None
     vtables: list[VtablePointer] = []
+    vbtables: list[VtablePointer] = []
+    """The pointers through which Visual C++ code finds virtual bases."""
     base_offset: Extent = 0
     """Where the base class lies in the object. A pointer to the base points there."""
     object_size: Extent | None = None

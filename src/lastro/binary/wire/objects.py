@@ -21,7 +21,7 @@ def build_object(message: Message, values: Values, address: int, pointer_bytes: 
     if not message.vtables:
         raise BadInputError("the layout has no vtable; recover it from the executable with `lastro binary messages`")
     builder = _Builder(message.object_size)
-    for vtable in message.vtables:
+    for vtable in [*message.vtables, *message.vbtables]:
         builder.put((), vtable.offset, (vtable.address + slide).to_bytes(pointer_bytes, "little"), ("vtables",))
     builder.fill(message.fields, values, (), 0, ())
     return builder.link(address, pointer_bytes)

@@ -16,6 +16,7 @@ from lastro.binary.wire.interpreter import Interpreter
 from lastro.binary.wire.layouts import Confidence, Field, Layouts, Message, VtablePointer
 from lastro.binary.wire.shapes import Shape
 from lastro.binary.wire.streams import find_stream
+from lastro.binary.wire.virtual_bases import with_virtual_bases
 from lastro.core.documents import FORMAT
 from lastro.core.errors import BadInputError
 from lastro.core.names import counted, quote
@@ -34,7 +35,7 @@ def recover_layouts(
     sha256: str | None = None,
 ) -> Layouts:
     """Slots count from 0. `sha256` is the file's, and is only passed on."""
-    family = find_family(classes, base)
+    family = with_virtual_bases(image, find_family(classes, base))
     for number in slot, id_slot:
         if number is not None and not 0 <= number < family.slot_count:
             problem = f"{quote(family.base)} has no slot {number}, only 0 to {family.slot_count - 1}"
@@ -45,7 +46,7 @@ def recover_layouts(
     if not any(map(_says_something, wires.values())):
         raise BadInputError(f"{_explain_silence(family, slot, wires)}; {_advise(image, family)}")
 
-    constructors = Constructors(interpreter, [member.vtables[0][1] for member in family.members])
+    constructors = Constructors(interpreter, {each.vtables[0][1]: each.vtables[0][0] for each in family.members})
     identities = _identify(IdentityFinder(interpreter, family.members, constructors), family, wires, id_slot)
     shared = {number for number, count in Counter(identities.ids.values()).items() if count > 1}
     messages = {
@@ -71,7 +72,7 @@ def recover_layouts(
 
 def likely_slots(image: Image, classes: Sequence[Class], base: str) -> list[int]:
     """The slots in which subclasses of `base` write members out, the likeliest first."""
-    return _likely_slots(image, find_family(classes, base))
+    return _likely_slots(image, with_virtual_bases(image, find_family(classes, base)))
 
 
 def _likely_slots(image: Image, family: Family) -> list[int]:
@@ -110,6 +111,10 @@ def _read_wires(
 
 def _read_wire(interpreter: Interpreter, member: Member, slot: int) -> tuple[Shape, list[Field]]:
     shape, pointers = infer(interpreter, member.method(slot))
+    if member.lacks_vbtable:
+        reason = "reaches a virtual base through a table, and no constructor was found that shows which"
+        shape.doubts[reason] = "low"
+        shape.end = shape.end and (shape.end[0], shape.end[1]._replace(reason=reason))
     return shape, describe(shape, interpreter.space, pointers)
 
 
@@ -158,6 +163,7 @@ def _message(
         notes=notes,
         serialiser=member.method(slot).address,
         vtables=[VtablePointer(offset=offset, address=address) for offset, address in member.vtables],
+        vbtables=[VtablePointer(offset=offset, address=address) for offset, address in member.vbtables],
         base_offset=member.vtable.offset,
         object_size=size if size and size > max(ends, default=0) else None,
         fields=fields if type_id is None else _mark_type_id(fields, type_id, identities.members.get(member.name)),
