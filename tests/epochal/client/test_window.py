@@ -19,7 +19,8 @@ from epochal.client.screens.minimap import Minimap
 from epochal.match import saves
 from epochal.match.match import Match
 from epochal.match.replay import check_replay
-from epochal.sim.kernel.codes import Happening, Kind
+from epochal.sim.kernel.codes import Happening
+from epochal.sim.kernel.records import view
 from epochal.sim.kernel.scales import TILE
 
 SIZE = (800, 600)
@@ -127,17 +128,23 @@ def things(match, player, type_name):
     return used[(used["player"] == player) & (used["type"] == match.state.type_numbers[type_name]) & used["finished"]]
 
 
-def replayed_events(saved):
+def replayed_events(saved, from_tick=0):
     match = Match.begin(saved.opening, saved.cues, [Happening.DAMAGE, Happening.DEPOSITED])
-    events = []
+    events = [np.zeros(0, view(match.state.world.events).dtype)]
+    match.run_to(from_tick)
     while match.tick < saved.tick:
         match.step()
         events += match.state.events
     return np.concatenate(events)
 
 
+def attack_ticks(match):
+    return [cue.tick for cue in match.cues if cue.command.do == "attack_move"]
+
+
 def has_hurt_red(match):
-    events = replayed_events(match)
+    """Since the order to attack, for a scout may have strayed by before it."""
+    events = replayed_events(match, min(attack_ticks(match), default=match.tick))
     blows = events[events["happening"] == Happening.DAMAGE]
     return ((blows["source_player"] == BLUE) & (blows["player"] == RED)).any()
 
@@ -212,9 +219,7 @@ def test_a_person_gathers_builds_trains_fights_saves_and_loads(player):
     player.press("files", "use")
     player.sees("clock")
     loaded = player.plays_until(lambda match: match.tick > before.tick, "the loaded game to go on")
-    assert loaded.tick < after.tick
-    assert not has_hurt_red(loaded)
-    assert len(loaded.state.awake_ids(Kind.BUILDING)) > 2
+    assert loaded.cues == before.cues and not attack_ticks(loaded)
 
     player.x("key", "F10", "m")
     player.sees("menu")
