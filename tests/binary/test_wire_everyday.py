@@ -1,10 +1,14 @@
 """Layouts recovered from fixtures/everyday.cpp."""
 
+import re
+
 import pytest
 from building import FIXTURES, build_pe
 from test_wire_recovery import check_against_running_code, library, recovered
 
+from lastro.binary.wire.encoding import encode
 from lastro.binary.wire.objects import build_object
+from lastro.core.errors import BadInputError
 
 
 @pytest.fixture(params=[(32, "-O2", "direct"), (64, "-O1", "cursor")], ids=str)
@@ -52,6 +56,44 @@ def test_a_virtual_base_is_reached_through_the_vbtable(built, name, type_id, siz
     assert {table.address for table in message.vbtables} == tables
     memory = build_object(message, {field.name: 9 for field in message.fields[1:]}, 0x900000, word)
     assert {int.from_bytes(memory[each.offset :][:word], "little") for each in message.vbtables} == tables
+
+
+FORMS = {
+    "Widened": "i32(i16) u32(u16)",
+    "WideCount": "u32(u8) list[_]{u16}",
+    "Masked": "unknown[4]",
+    "Unsigned": "unknown[4]",
+    "Unless": "u32 u32?!_ u16",
+    "Missing": "u32 u32?_==4294967295",
+    "Present": "u32 u32?_!=4294967295",
+    "Clear": "u8 u32?!_&0x4",
+    "Narrow": "u8 u32?_",
+    "Patched": "u16=0x8 u32 u16",
+    "PatchedList": "u16=4*len(_)+3 u8 list[_]{u32}",
+    "Placed": "unknown[2] u32",
+}
+
+
+def form(message):
+    """The layout after the sender, without names and offsets."""
+    text = re.sub(r"\w+:|@[\w>]+", "", " ".join(map(str, message.fields[1:])))
+    return re.sub(r"field_\w+|length", "_", text)
+
+
+def test_the_forms_match_the_source(messages):
+    assert {name: form(messages[name]) for name in FORMS} == FORMS
+    assert messages["Narrow"].confidence == "medium"
+
+
+def test_a_global_that_is_sent_is_named(built, messages):
+    assert f"the global at {built.address('?seat@@3EA'):#x}" in messages["Global"].unknowns[0].reason
+
+
+def test_a_widened_member_takes_only_what_it_can_hold(messages):
+    names = [field.name for field in messages["Widened"].fields]
+    assert encode(messages["Widened"], dict(zip(names, [1, -2, 3], strict=True))).hex() == "01feffffff03000000"
+    with pytest.raises(BadInputError, match="from -32768 to 32767"):
+        encode(messages["Widened"], dict(zip(names, [1, 40000, 3], strict=True)))
 
 
 def test_the_layouts_hold_when_run():

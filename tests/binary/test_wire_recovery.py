@@ -171,6 +171,7 @@ def random_values(fields, chance):
         if (
             field.value is not None
             or field.name in counts
+            or field.measures
             or (field.when and not field.when.holds(values[field.when.field]))
         ):
             continue
@@ -182,8 +183,9 @@ def random_values(fields, chance):
         elif conditions := [other.when for other in fields if other.when and other.when.field == field.name]:
             values[field.name] = sum(each.equals or each.mask or 1 for each in conditions if chance.random() < 0.5)
         elif field.is_integer:
-            lowest = -(256**field.size // 2) if field.type[0] == "i" else 0
-            values[field.name] = lowest + chance.randrange(2 if field.type == "bool" else 256**field.size)
+            span = 256 ** (field.member_size or field.size)
+            lowest = -(span // 2) if field.type[0] == "i" else 0
+            values[field.name] = lowest + chance.randrange(2 if field.type == "bool" else span)
         else:
             values[field.name] = chance.uniform(-99, 99)
     return values

@@ -46,7 +46,9 @@ def sent(fields: Sequence[Field], values: Values, place: Place) -> Iterator[tupl
     known = {name: _normalise(by_name[name], value, (*place, name)) for name, value in values.items()}
     for field in fields:
         if field.count and field.name in known:
-            _fill_count(field, known, place)
+            _fill_count(field.count, field, field, known, place)
+        if field.measures in known:
+            _fill_count(field.name, field, by_name[field.measures], known, place)
     for field in fields:
         if field.when and not field.when.holds(known.get(field.when.field, 0)):
             if field.name in values:
@@ -54,6 +56,7 @@ def sent(fields: Sequence[Field], values: Values, place: Place) -> Iterator[tupl
             continue
         if field.name not in known and field.value is None:
             needed = next((other for other in fields if other.count == field.name), field)
+            needed = by_name[field.measures] if field.measures else needed
             raise BadInputError(f"has no value; give one of type {needed.type}", (*place, needed.name))
         yield field, known.setdefault(field.name, _default(field))
 
@@ -64,13 +67,13 @@ def _default(field: Field) -> int | bytes | None:
     return field.value
 
 
-def _fill_count(field: Field, known: dict[str, Any], place: Place) -> None:
-    assert field.count is not None
+def _fill_count(name: str, rule: Field, field: Field, known: dict[str, Any], place: Place) -> None:
+    """Sets `name` from the length of `field`, by the scale and the extra of `rule`."""
     length = len(known[field.name]) // ((field.stride or 1) if field.type == "text" else 1)
-    count = length * field.count_scale + field.count_extra
-    if known.setdefault(field.count, count) != count:
-        problem = f"is {known[field.count]}, but {field.name!r} makes it {count}; leave it out, and it is counted"
-        raise BadInputError(problem, (*place, field.count))
+    count = length * rule.count_scale + rule.count_extra
+    if known.setdefault(name, count) != count:
+        problem = f"is {known[name]}, but {field.name!r} makes it {count}; leave it out, and it is counted"
+        raise BadInputError(problem, (*place, name))
 
 
 def _normalise(field: Field, value: Any, place: Place) -> Any:
@@ -119,8 +122,9 @@ def pack_number(field: Field, value: Any, place: Place) -> bytes:
             return struct.pack("<f" if size == 4 else "<d", value)
         except (struct.error, OverflowError):
             raise BadInputError(f"expected a number that fits {field.type}, but found {quote(value)}", place) from None
-    lowest = -(1 << 8 * size - 1) if field.type.startswith("i") else 0
-    highest = 1 if field.type == "bool" else lowest + (1 << 8 * size) - 1
+    bits = 8 * (field.member_size or size)
+    lowest = -(1 << bits - 1) if field.type.startswith("i") else 0
+    highest = 1 if field.type == "bool" else lowest + (1 << bits) - 1
     if not isinstance(value, int) or not lowest <= value <= highest:
         problem = f"{field.type} takes a whole number from {lowest} to {highest}, not {quote(value)}"
         raise BadInputError(f"{problem}; change the value, or the type in the layout file", place)

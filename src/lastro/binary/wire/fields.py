@@ -1,31 +1,17 @@
 """Groups the bytes of a shape into named, typed fields."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from lastro.binary.wire.layouts import Field
+from lastro.binary.wire.layouts import Condition, Field
 from lastro.binary.wire.memory import Cell, Space
-from lastro.binary.wire.output import UNWRITTEN, Key
-from lastro.binary.wire.shapes import Insert, Length, Shape
+from lastro.binary.wire.output import UNWRITTEN, Gap
+from lastro.binary.wire.runs import WIDTHS, Run, split_runs
+from lastro.binary.wire.shapes import Insert, Length, Omission, Shape
 from lastro.binary.wire.tracing import Knob
+from lastro.binary.wire.values import mask, signed, sources_of
 
-_WIDTHS = 1, 2, 4, 8
-_VECTOR_BYTES = 16
 Draft = dict[str, Any]
-
-
-@dataclass
-class _Run:
-    """Bytes of the wire that make one field."""
-
-    position: int
-    cells: list[Cell]
-    keys: list[Key]
-
-    @property
-    def sources(self) -> list[int]:
-        return [key for key in self.keys if isinstance(key, int)]
 
 
 class _Namer:
@@ -68,87 +54,64 @@ class _Describer:
             offset = None if offset is None or width is None else offset + width
         return fields
 
-    def _draft_all(self) -> tuple[int, str] | None:
+    def _draft_all(self) -> Gap | None:
         empty, position = self.shape.empty, 0
         lengths = {
             length.position: length for length in self.shape.lengths if length.position + length.size <= self.end
         }
-        stops = sorted({self.end, *lengths, *(each.position for each in self.inserts)})
-        for stop in stops:
-            for run in self._runs(empty.cells[position:stop], empty.keys[position:stop], position):
-                self.drafts.append(self._plain(run, self.name, None))
+        edges = [min(edge, self.end) for each in self.shape.omissions for edge in (each.part.start, each.part.stop)]
+        for stop in sorted({self.end, *lengths, *edges, *(each.position for each in self.inserts)}):
+            runs = split_runs(self.shape, empty.cells[position:stop], empty.keys[position:stop], position)
+            if gap := self._add_part(runs, self.shape.omission_at(position)):
+                return gap
             position = max(position, stop)
             for insert in (each for each in self.inserts if each.position == stop):
                 if not insert.condition:
                     position += self._add_list(insert, position)
-                elif not self._add_option(insert):
-                    return insert.cells[0].site, "sends this only if a member is set that it does not send first"
+                elif gap := self._add_part(split_runs(self.shape, insert.cells, insert.keys, stop), insert):
+                    return gap
             if stop in lengths:
+                if self.shape.omission_at(stop):
+                    return Gap(empty.cells[stop].site, "sends a list's length only sometimes")
                 self._add_length(lengths[stop])
                 position += lengths[stop].size
         return None
 
-    def _runs(self, cells: list[Cell], keys: list[Key], start: int) -> list[_Run]:
-        """By the pieces in which the code moved them, except that a long block is moved in several."""
-        runs: list[_Run] = []
-        for position, (cell, key) in enumerate(zip(cells, keys, strict=True), start):
-            if not runs or not self._continues(runs[-1], cell, key):
-                runs.append(_Run(position, [], []))
-            runs[-1].cells.append(cell)
-            runs[-1].keys.append(key)
-        return runs
-
-    def _continues(self, run: _Run, cell: Cell, key: Key) -> bool:
-        last, last_key, is_same_piece = run.cells[-1], run.keys[-1], run.cells[-1].piece == cell.piece
-        if not isinstance(key, int) or not isinstance(last_key, int):
-            is_alike = type(key) is type(last_key) and (cell.tag == UNWRITTEN) == (last.tag == UNWRITTEN)
-            return is_same_piece and is_alike and (key is None or len(run.keys) < 8)
-        direction = key - last_key
-        is_flag = key != cell.tag or last_key != last.tag
-        if is_flag or abs(direction) != 1 or run.keys[0] != key - direction * len(run.keys):
-            return False
-        if is_same_piece and cell.is_whole:
-            return True
-        knobs = [insert.knob for insert in self.inserts if insert.knob.kind == "number"]
-        if any((key in knob.places()) != (last_key in knob.places()) for knob in knobs):
-            return False
-        if is_same_piece:
-            return direction == 1 or len(run.keys) < 8
-        if direction == 1 and len(run.keys) >= _VECTOR_BYTES and not last.is_whole:
-            return (key, _VECTOR_BYTES) in self.shape.loads
-        # A number that was loaded whole and stored a byte at a time.
-        low, high = sorted((run.sources[0], key))
-        is_bytewise = len({each.piece for each in run.cells}) == len(run.cells)
-        wholes = [(high - back, size) for size in (2, 4) for back in range(high - low, size)]
-        return (
-            is_bytewise and not self.shape.loads.isdisjoint(wholes) and (max(key, last_key), 1) not in self.shape.loads
-        )
-
-    def _plain(self, run: _Run, name: _Namer, element_start: int | None) -> Draft:
+    def _plain(self, run: Run, name: _Namer, element_start: int | None) -> Draft:
         size, first = len(run.keys), run.cells[0]
         if run.keys[0] is None:
-            reason = "passes over these bytes" if first.tag == UNWRITTEN else "computes this, rather than copy a member"
-            return self._unknown(size, first.site, reason, name)
+            return self._unknown(size, first.site, self._explain(first), name)
         if not run.sources:
             value = int.from_bytes([cell.number for cell in run.cells], "little")
-            kind = f"u{8 * size}" if size in _WIDTHS else "bytes"
+            kind = f"u{8 * size}" if size in WIDTHS else "bytes"
             return {"name": name(f"constant_{run.position:x}"), "type": kind, "size": size, "value": value}
         start = min(run.sources)
         draft = self._member(start, name) if element_start is None else _element(start - element_start, name)
         draft |= {"type": self._type(run), "size": size, "order": "little" if run.keys[0] == start else "big"}
+        if run.extension:
+            size += run.extension
+            draft |= {"type": f"{'ui'[run.is_signed]}{8 * size}", "size": size, "member_size": len(run.keys)}
         if draft["type"] == "bytes" and draft["order"] == "big":
             return self._unknown(size, first.site, "reverses these bytes", name)
         if element_start is None and draft["type"][0] in "uib" and draft["type"] != "bytes":
             self.holders |= {source: (draft, source - start) for source in run.sources}
         return draft
 
-    def _type(self, run: _Run) -> str:
+    def _explain(self, cell: Cell) -> str:
+        if cell.tag == UNWRITTEN:
+            return "passes over these bytes"
+        variables = [source for source in sources_of((cell.tag,)) if self.space.image.section_at(source)]
+        if not variables:
+            return "computes this, rather than copy a member"
+        return f"{'copies' if isinstance(cell.tag, int) else 'computes'} this from the global at {min(variables):#x}"
+
+    def _type(self, run: Run) -> str:
         size, first = len(run.keys), run.cells[0]
         letter = self.shape.types.get((min(run.sources), size), "u")
         if run.keys[0] != first.tag:
             return "bool"
         may_be_merged = size == 8 and not first.is_whole and letter != "f" and run.keys[0] == min(run.sources)
-        return f"{letter}{8 * size}" if size in _WIDTHS and not may_be_merged else "bytes"
+        return f"{letter}{8 * size}" if size in WIDTHS and not may_be_merged else "bytes"
 
     def _member(self, address: int, name: _Namer) -> Draft:
         path, offset = self.space.locate(address, self.pointers)
@@ -176,24 +139,36 @@ class _Describer:
         self.drafts.append(draft | {"type": f"u{8 * length.size}", "size": length.size, "order": length.order})
         self.counts[knob] = self.drafts[-1], length
 
-    def _add_option(self, insert: Insert) -> bool:
-        assert insert.condition is not None
-        holder, shift = self.holders.get(insert.knob.address, ({}, 0))
-        if not holder or holder.get("when") or shift + insert.knob.width > holder["size"]:
-            return False
-        condition = insert.condition
-        if holder["type"] == "bool":
-            condition = condition.model_copy(update={"mask": None, "equals": None})
-        elif holder["size"] > insert.knob.width:
-            if condition.equals is not None:
-                return False
-            condition = condition.model_copy(
-                update={"mask": (condition.mask or 256**insert.knob.width - 1) << 8 * shift}
-            )
-        for run in self._runs(insert.cells, insert.keys, insert.position):
+    def _add_part(self, runs: list[Run], switch: Insert | Omission | None) -> Gap | None:
+        when = switch and self._condition(switch)
+        if runs and switch and not when:
+            return Gap(runs[0].cells[0].site, "sends this according to a member that it does not send first")
+        for run in runs:
             self.drafts.append(self._plain(run, self.name, None))
-            self.drafts[-1]["when"] = condition.model_copy(update={"field": holder["name"]})
-        return True
+            self.drafts[-1]["when"] = when
+        return None
+
+    def _condition(self, switch: Insert | Omission) -> Condition | None:
+        """In terms of the field that sends the knob."""
+        knob, condition = switch.knob, switch.condition
+        holder, shift = self.holders.get(knob.address, ({}, 0))
+        if not condition or not holder or holder.get("when"):
+            return None
+        size, bits, equals = _member_size(holder), condition.mask, condition.equals
+        if shift + knob.width > size:
+            is_rest_sent = not set(knob.places()[size:]).isdisjoint(self.shape.empty.keys)
+            if shift or is_rest_sent or (equals or bits or 0) > mask(size):
+                return None
+            self.shape.doubts[f"tests more of {holder['name']} than it sends, which was taken to fit"] = "medium"
+        if holder["type"] == "bool":
+            bits = equals = None
+        elif size > knob.width:
+            if equals is not None:
+                return None
+            bits = (bits or mask(knob.width)) << 8 * shift
+        elif equals is not None and holder["type"].startswith("i"):
+            equals = signed(equals, size)
+        return Condition(field=holder["name"], mask=bits, equals=equals, negated=condition.negated)
 
     def _add_list(self, insert: Insert, position: int) -> int:
         """Gives the number of bytes after it that it accounts for, which are a text's last."""
@@ -201,36 +176,45 @@ class _Describer:
         path, offset = self.space.locate(start, self.pointers)
         if path and 0 <= offset < insert.stride:
             start -= offset
-        draft = self._member(start, self.name) | {"stride": insert.stride, "count_max": insert.count_max}
-        self.drafts.append(draft | self._count(insert))
+        draft: Draft = self._member(start, self.name) | {"stride": insert.stride, "count_max": insert.count_max}
+        self.drafts.append(draft | self._count(insert, draft["name"]))
         if knob.kind == "text" and insert.keys == list(knob.places()):
             is_terminated = self.shape.empty.keys[position : self.end][: knob.width] == [(0,)] * knob.width
             is_terminated = is_terminated and all(each.position != position for each in self.shape.lengths)
             self.drafts[-1] |= {"type": "text", "terminated": is_terminated}
             return knob.width * is_terminated
         name = _Namer()
-        element = [self._plain(run, name, start) for run in self._runs(insert.cells, insert.keys, 0)]
+        element = [self._plain(run, name, start) for run in split_runs(self.shape, insert.cells, insert.keys, 0)]
         self.drafts[-1] |= {"type": "list", "element": [Field(**part) for part in element]}
         return 0
 
-    def _count(self, insert: Insert) -> Draft:
+    def _count(self, insert: Insert, name: str) -> Draft:
         knob, draft = insert.knob, Draft()
         holder, shift = self.holders.get(knob.address, ({}, 0))
         if knob.kind == "span":
             draft["end_member"] = self.space.locate(knob.address, self.pointers)[1]
-        if knob.kind == "number" and holder and not shift and holder["size"] <= knob.width and not holder.get("when"):
-            if knob in self.counts:  # Then the other is a size of the whole, which a layout cannot express.
+        if (
+            knob.kind == "number"
+            and holder
+            and not shift
+            and _member_size(holder) <= knob.width
+            and not holder.get("when")
+        ):
+            if knob in self.counts:  # Then the other is a size of the whole.
                 other, length = self.counts[knob]
-                site = self.shape.empty.cells[length.position].site
-                other |= self._unknown(length.size, site, "computes this from a list's length", self.name)
+                other |= {"measures": name, "count_scale": length.scale, "count_extra": length.extra}
             return {"count": holder["name"]}
         if knob in self.counts:
             holder, length = self.counts[knob]
             draft |= {"count": holder["name"], "count_scale": length.scale, "count_extra": length.extra}
         if knob.kind == "number" and not (knob in self.counts and "member" in holder):
-            width = max(size for size in _WIDTHS if size <= knob.width)
+            width = max(size for size in WIDTHS if size <= knob.width)
             draft["length"] = Field(**self._member(knob.address, _Namer()), type=f"u{8 * width}")  # type: ignore[arg-type]
         return draft
+
+
+def _member_size(draft: Draft) -> int:
+    return int(draft.get("member_size") or draft["size"])
 
 
 def _element(offset: int, name: _Namer) -> Draft:

@@ -16,7 +16,7 @@ from lastro.binary.wire.interpreter import RUN_STEPS_MAX, Interpreter, Method
 from lastro.binary.wire.machine import Decision
 from lastro.binary.wire.memory import POINTERS_MAX
 from lastro.binary.wire.output import Gap, Trace
-from lastro.binary.wire.shapes import Insert, Shape, fit_condition, fit_lengths, fit_list, insertion_points
+from lastro.binary.wire.shapes import Insert, Shape, fit_lengths, fit_list, fit_options
 from lastro.binary.wire.thresholds import THRESHOLDS_MAX, LengthLimit, find_thresholds
 from lastro.binary.wire.tracing import Knob, NewPointerError, Settings, Tracer
 from lastro.binary.wire.values import mask
@@ -76,7 +76,11 @@ class _Experiment:
                 self._check(filled | {knob: setting})
         self._check(
             filled
-            | {each.knob: each.condition.equals or each.condition.mask or 1 for each in shape.inserts if each.condition}
+            | {
+                each.knob: each.condition.equals or each.condition.mask or 1
+                for each in shape.switched()
+                if each.condition
+            }
         )
         for settings, trace in self.runs.values():
             self._audit(settings, trace, filled)
@@ -204,19 +208,10 @@ class _Experiment:
             [*bits, *self._probe(knob, (1, 2, 3, sum(bits)), sum(bits)), *self._near_thresholds(knob)]
         )
         traces = {setting: trace for setting in settings if not (trace := self._run({knob: setting})).gave_up}
-        neighbours: list[int] = []
-        for setting, trace in traces.items():
-            size, points = len(trace.keys) - len(empty.keys), insertion_points(empty, trace)
-            if size <= 0 or not points or len(self.shape.predict({knob: setting})) != len(empty.keys):
-                continue
-            part = slice(points[-1], points[-1] + size)
-            mark = next((key for key in trace.keys[part] if isinstance(key, int) and key not in empty.keys), None)
-            if mark and (
-                condition := fit_condition({each: mark in other.keys for each, other in traces.items()}, bits)
-            ):
-                self.shape.inserts.append(Insert(part.start, knob, trace.cells[part], trace.keys[part], 0, condition))
-                neighbours += [setting ^ bit for bit in bits if condition.equals]  # It may ignore some bits.
-        return [*traces, *neighbours]
+        fit_options(self.shape, knob, traces)
+        conditions = [each.condition for each in self.shape.switched() if each.knob == knob and each.condition]
+        # What seems to want one value may ignore some of its bits.
+        return [*traces, *(each.equals ^ bit for each in conditions if each.equals for bit in bits)]
 
     def _check(self, settings: Settings) -> None:
         trace = self._run(settings)

@@ -10,6 +10,7 @@ from lastro.binary.wire.values import (
     NO_SOURCES,
     GaveUpError,
     NotUnderstoodError,
+    SignOf,
     Tag,
     Value,
     computed,
@@ -61,9 +62,9 @@ def _move(machine: Machine, instruction: Instruction) -> None:
 
 def _extended(value: Value, size: int, new_size: int) -> Value:
     tags = value.spread(size)
-    return tagged(
-        signed(value.number, size) & mask(new_size), tags + (sources_of(tags[-1:]) or None,) * (new_size - size)
-    )
+    top = tags[-1]
+    sign = SignOf({top}) if isinstance(top, int) and top > 0 else top if isinstance(top, SignOf) else sources_of((top,))
+    return tagged(signed(value.number, size) & mask(new_size), tags + (sign or None,) * (new_size - size))
 
 
 @handles("movsx movsxd")

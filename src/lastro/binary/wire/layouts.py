@@ -22,19 +22,23 @@ Address = Annotated[int, pydantic.Field(ge=0)]
 
 
 class Condition(Model):
-    """Holds if an earlier field equals `equals`, or else if it has any bit of `mask`, or else if it is not 0."""
+    """Holds if an earlier field equals `equals`, or else if it has any bit of `mask`, or else if it is not 0.
+
+    `negated` turns that round.
+    """
 
     field: str
     mask: int | None = None
     equals: int | None = None
+    negated: bool = False
 
     def holds(self, value: int) -> bool:
-        return value == self.equals if self.equals is not None else bool(value & (self.mask or -1))
+        return self.negated != (value == self.equals if self.equals is not None else bool(value & (self.mask or -1)))
 
     def __str__(self) -> str:
         if self.equals is not None:
-            return f"{self.field}=={self.equals}"
-        return f"{self.field}&{self.mask:#x}" if self.mask else self.field
+            return f"{self.field}{'!=' if self.negated else '=='}{self.equals}"
+        return "!" * self.negated + (f"{self.field}&{self.mask:#x}" if self.mask else self.field)
 
 
 class Field(Model):
@@ -47,6 +51,8 @@ class Field(Model):
     order: Literal["little", "big"] = "little"
     member: Offset | None = None
     """In the object, in the list's element, or in what `pointers` lead to."""
+    member_size: Literal[1, 2, 4] | None = None
+    """Of an integer member that is sent as a wider number."""
     pointers: list[Offset] = []
     """The offsets of the pointers to follow from the object, one after another."""
     value: int | None = None
@@ -55,6 +61,8 @@ class Field(Model):
 
     count: str | None = None
     """The earlier field that holds this one's length, as `count_scale` * length + `count_extra`."""
+    measures: str | None = None
+    """The list or text whose length this integer holds in the same way, though that has another `count`."""
     count_scale: Annotated[int, pydantic.Field(ge=1)] = 1
     count_extra: int = 0
     count_max: Extent | None = None
@@ -88,6 +96,8 @@ class Field(Model):
             raise ValueError(f"the value {self.value} does not fit this {self.type}; remove it")
         if self.value is not None and self.type in ("list", "text"):
             raise ValueError(f"a {self.type} takes no value; remove it")
+        if self.member_size and not (self.is_integer and self.member_size < SIZES[self.type]):
+            raise ValueError(f"a member of {self.member_size} bytes is not widened to {self.type}; remove member_size")
         _check_references(self.element)
         return self
 
@@ -104,13 +114,16 @@ class Field(Model):
         text = f"{self.name}:{self._shape()}"
         if self.value is not None:
             text += f"={self.value:#x}"
+        if self.measures:
+            text += f"={self.count_scale}*len({self.measures}){self.count_extra:+}"
         if self.member is not None:
             text += "@" + ">".join(f"{offset:#x}" for offset in (*self.pointers, self.member))
         return f"{text}?{self.when}" if self.when else text
 
     def _shape(self) -> str:
         if self.type in SIZES:
-            return self.type + ("be" if self.order == "big" else "")
+            narrow = f"({self.type[0]}{8 * self.member_size})" if self.member_size else ""
+            return self.type + ("be" if self.order == "big" else "") + narrow
         length = f"{self.count or self.size or ''}" + ("" if self.count_max is None else f"<={self.count_max}")
         if self.type == "list":
             return f"list[{length}]{{{' '.join(map(str, self.element))}}}"
@@ -120,10 +133,13 @@ class Field(Model):
 def _check_references(fields: Sequence[Field]) -> None:
     names: set[str] = set()
     integers: list[str] = []
+    sequences = {field.name for field in fields if field.type in ("list", "text")}
     for field in fields:
         for name in field.count, field.when.field if field.when else None:
             if name is not None and name not in integers:
                 raise ValueError(f"{field.name!r} depends on an {unknown('earlier integer field', name, integers)}")
+        if field.measures is not None and (field.measures not in sequences or not field.is_integer):
+            raise ValueError(f"{field.name!r} must be an integer that measures a list or a text; mend or remove that")
         if field.name in names:
             raise ValueError(f"two fields are named {field.name!r}; rename one")
         names.add(field.name)

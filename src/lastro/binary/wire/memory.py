@@ -100,6 +100,8 @@ class Memory:
         """The sample of each place in the surroundings that was read before it was written."""
         self.written: list[int] = []
         """Each byte stored in the surroundings, in order."""
+        self.shift = 0
+        """Added to each sample of the surroundings."""
         self._fresh_count = 0
 
     def read(self, address: int, size: int) -> Value:
@@ -146,7 +148,7 @@ class Memory:
         data = space.image.read(address, size)
         if len(data) == size and not self._is_variable(address):
             return [Cell(byte, None) for byte in data]
-        number = int.from_bytes(data, "little") or (self._sample(address) if size >= 4 else 0)
+        number = int.from_bytes(data, "little") or (self._sample(address) + self.shift if size >= 4 else 0)
         self.inherited |= {at: number >> 8 * (at - address) for at in places if at not in self.cells}
         return [Cell(byte, at) for at, byte in zip(places, number.to_bytes(size, "little"), strict=True)]
 

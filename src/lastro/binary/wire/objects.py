@@ -46,14 +46,14 @@ class _Builder:
         for field, value in sent(fields, values, place):
             here = (*place, field.name)
             if field.member is None:
-                if field.value is None and field.name not in counts:
+                if field.value is None and field.name not in counts and not field.measures:
                     raise BadInputError("has no member offset; give one in the layout file", here)
                 continue
             path, offset = self._follow(field, within, start)
             if field.type == "list":
                 self._fill_list(field, value, path, offset, here)
             elif field.type in SIZES:
-                self.put(path, offset, pack_number(field, value, here), here)
+                self.put(path, offset, pack_number(field, value, here)[: field.member_size], here)
             else:
                 self.put(path, offset, value + bytes((field.stride or 1) * (field.type == "text")), here)
 

@@ -32,6 +32,15 @@ class Insert:
 
 
 @dataclass
+class Omission:
+    """Bytes of the empty message that are sent only while a condition holds."""
+
+    part: range
+    knob: Knob
+    condition: Condition
+
+
+@dataclass
 class Length:
     """Bytes that are no plain copy of a member, but follow a list's length."""
 
@@ -50,6 +59,7 @@ class Length:
 class Shape:
     empty: Trace
     inserts: list[Insert] = field(default_factory=list)
+    omissions: list[Omission] = field(default_factory=list)
     lengths: list[Length] = field(default_factory=list)
     end: tuple[int, Gap] | None = None
     """The position in `empty` from which the wire is not understood."""
@@ -60,6 +70,15 @@ class Shape:
     def cut(self, position: int, gap: Gap) -> None:
         if not self.end or position < self.end[0]:
             self.end = position, gap
+
+    def switched(self) -> list[Insert | Omission]:
+        """The parts that a knob decides, as far as the wire is understood."""
+        end = self.end[0] if self.end else len(self.empty.keys) + 1
+        inserts = (each for each in self.inserts if each.position < end)
+        return [*inserts, *(each for each in self.omissions if each.part.start < end)]
+
+    def omission_at(self, position: int) -> Omission | None:
+        return next((each for each in self.omissions if position in each.part), None)
 
     def predict(self, settings: Settings) -> list[tuple[int, Key | bytes]]:
         """Each byte of the wire, with the position in `empty` that it belongs to. A length's bytes are by value."""
@@ -73,7 +92,9 @@ class Shape:
             data = length.data(settings.get(length.knob, 0))
             expected[length.position : length.position + length.size] = [bytes([byte]) for byte in data]
         added = [(each.position, key) for each in self.inserts for key in each.expand(settings.get(each.knob, 0))]
-        return sorted([*added, *enumerate(expected)], key=lambda pair: pair[0])
+        absent = [each.part for each in self.omissions if not each.condition.holds(settings.get(each.knob, 0))]
+        kept = [(at, key) for at, key in enumerate(expected) if not any(at in part for part in absent)]
+        return sorted([*added, *kept], key=lambda pair: pair[0])
 
     def position_of(self, index: int, settings: Settings) -> int:
         predicted = self.predict(settings)
@@ -117,11 +138,31 @@ def fit_list(knob: Knob, none: Trace, one: Trace, two: Trace) -> Insert | None:
     return None
 
 
+def fit_options(shape: Shape, knob: Knob, traces: Mapping[int, Trace]) -> None:
+    """Adds the parts that a knob switches on or off. `traces` are by its setting."""
+    empty, bits = shape.empty, [1 << index for index in range(8 * knob.width)]
+    for setting, trace in traces.items():
+        short, long = sorted((empty, trace), key=lambda each: len(each.keys))
+        size, points = len(long.keys) - len(short.keys), insertion_points(short, long)
+        is_cut_short = trace.gap and trace is short
+        if not size or not points or is_cut_short or len(shape.predict({knob: setting})) != len(empty.keys):
+            continue
+        part = slice(points[-1], points[-1] + size)
+        mark = next((key for key in long.keys[part] if isinstance(key, int) and key not in short.keys), None)
+        differs = {each: (mark in other.keys) != (mark in empty.keys) for each, other in traces.items()}
+        if not mark or not (condition := fit_condition(differs, bits)):
+            continue
+        if long is trace:
+            shape.inserts.append(Insert(part.start, knob, trace.cells[part], trace.keys[part], 0, condition))
+        elif not any(map(shape.omission_at, places := range(part.start, part.stop))):
+            shape.omissions.append(Omission(places, knob, condition.model_copy(update={"negated": True})))
+
+
 def fit_condition(is_sent: Mapping[int, bool], bits: Sequence[int]) -> Condition | None:
     """`is_sent` is by the knob's setting, and has each of its single bits."""
     sending = [setting for setting, sent in is_sent.items() if sent]
     candidates = [Condition(field=""), Condition(field="", mask=sum(set(sending).intersection(bits)) or None)]
-    if len(sending) == 1 and sending[0] != sum(bits):  # All ones would pass any test of several bits.
+    if len(sending) == 1:
         candidates.append(Condition(field="", equals=sending[0]))
     fitting = (each for each in candidates if all(each.holds(setting) == sent for setting, sent in is_sent.items()))
     return next(fitting, None)

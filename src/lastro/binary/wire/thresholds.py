@@ -53,7 +53,8 @@ def _distances(one: Comparison, other: Comparison, apart: int) -> Iterator[int]:
     """How much further the setting must go for the two sides to meet, or for either to wrap or change its sign."""
     half = 1 << 8 * other.size - 1
     pairs = [(one.left - one.right, other.left - other.right)]
-    pairs += [(one[side] + turn, other[side] + turn) for side in (0, 1) for turn in (0, half)]
+    sides = (one.left, other.left), (one.right, other.right)
+    pairs += [(old + turn, new + turn) for old, new in sides for turn in (0, half)]
     for old, new in pairs:
         if change := signed(new - old & mask(other.size), other.size):
             remaining = (-new if change > 0 else new) & mask(other.size)

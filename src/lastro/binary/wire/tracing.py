@@ -8,12 +8,13 @@ from lastro.binary.wire.layouts import Confidence
 from lastro.binary.wire.machine import Decision, NullPointerError
 from lastro.binary.wire.memory import POINTERS_MAX
 from lastro.binary.wire.output import Gap, Trace, read_trace
-from lastro.binary.wire.values import Sources, mask
+from lastro.binary.wire.values import Sources, Tag, mask
 
 STREAMS_MAX = 12
 LENGTH_MAX = 4096
 _STEPS_SPARE = 1500
 _STEPS_PER_ELEMENT = 400
+_CURSOR_SHIFTS = 0x1235, 0x6DCA
 _CHARACTER = ord("a")
 
 
@@ -100,11 +101,29 @@ class Tracer:
                 self.pointers.append(min(words, key=lambda start: (samples.get(start, 0), start)))
                 raise NewPointerError
         trace = read_trace(machine, error)
+        self._settle_distances(trace, samples, inverted)
         ends = {place for knob, n in settings.items() if knob.kind == "text" for place in knob.places(n)[-knob.width :]}
         for index, key in enumerate(trace.keys if ends else ()):
             if key in ends:  # A text's last character is 0 whatever the text.
                 trace.cells[index], trace.keys[index] = trace.cells[index]._replace(tag=None), (0,)
         return trace
+
+    def _settle_distances(self, trace: Trace, samples: Mapping[int, int], inverted: frozenset[Sources]) -> None:
+        """What is computed from the cursor, yet the same wherever that starts, is a constant: a size patched in."""
+        pieces = {cell.piece for cell in trace.cells if self._is_of_cursor(cell.tag, trace)}
+        for shift in _CURSOR_SHIFTS if pieces and not trace.gap else ():
+            machine = self.interpreter.prepare(self.method, self.convention, samples, inverted)
+            machine.memory.shift = shift
+            other = read_trace(machine, self.interpreter.run(machine, 2 * trace.machine.step))
+            if other.gap or len(other.cells) != len(trace.cells):
+                return
+            pieces -= {one.piece for one, two in zip(trace.cells, other.cells, strict=True) if one[:2] != two[:2]}
+        for index, cell in enumerate(trace.cells if pieces and not trace.gap else ()):
+            if cell.piece in pieces and self._is_of_cursor(cell.tag, trace):
+                trace.cells[index], trace.keys[index] = cell._replace(tag=None), (cell.number,)
+
+    def _is_of_cursor(self, tag: Tag, trace: Trace) -> bool:
+        return isinstance(tag, frozenset) and tag <= trace.addressing and not self.space.members(tag)
 
     def _samples(self, settings: Settings) -> dict[int, int]:
         numbers = {(start, self.word): self.space.block(index) for index, start in enumerate(self.pointers, 1)}

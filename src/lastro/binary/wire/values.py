@@ -18,6 +18,10 @@ JUNK = 1
 JUNK_TAG: Sources = frozenset({JUNK})
 
 
+class SignOf(frozenset[int]):
+    """The tag of a byte that repeats the sign of the byte at its one address."""
+
+
 class NotUnderstoodError(Exception):
     """Ends a run. The text completes the sentence "The code ..."."""
 
@@ -78,7 +82,7 @@ def joined(parts: list[Value], part_size: int) -> Value:
 def sources_of(tags: tuple[Tag, ...]) -> Sources:
     first = tags[0]
     if isinstance(first, frozenset) and tags.count(first) == len(tags):
-        return first
+        return frozenset(first)
     found: set[int] = set()
     for tag in tags:
         if isinstance(tag, int):
