@@ -68,6 +68,10 @@ FORMS = {
     "Present": "u32 u32?_!=4294967295",
     "Clear": "u8 u32?!_&0x4",
     "Narrow": "u8 u32?_",
+    "Parallel": "u8 list[_]{u16 u32*4}",
+    "Pointed": "u32 list[_]{u16 u32}",
+    "Mixed": "u8 list[_]{u16 u32}",
+    "Ranged": "u16 list[_]{u32}",
     "Patched": "u16=0x8 u32 u16",
     "PatchedList": "u16=4*len(_)+3 u8 list[_]{u32}",
     "Placed": "unknown[2] u32",
@@ -85,6 +89,11 @@ def test_the_forms_match_the_source(messages):
     assert messages["Narrow"].confidence == "medium"
 
 
+def test_elements_behind_pointers_keep_their_offsets(messages):
+    assert [(part.pointers, part.member) for part in messages["Pointed"].fields[-1].element] == [([0], 52), ([0], 48)]
+    assert {field.member for field in messages["Three"].fields if field.pointers} <= {48}
+
+
 def test_a_global_that_is_sent_is_named(built, messages):
     assert f"the global at {built.address('?seat@@3EA'):#x}" in messages["Global"].unknowns[0].reason
 
@@ -98,4 +107,6 @@ def test_a_widened_member_takes_only_what_it_can_hold(messages):
 
 def test_the_layouts_hold_when_run():
     built = library("everyday.cpp", "-O2", "typed")
-    check_against_running_code(built, recovered(built.path, "Note", 0))
+    layouts = recovered(built.path, "Note", 0)
+    assert [name for name, text in FORMS.items() if layouts.messages[name].unknowns and "unknown" not in text] == []
+    check_against_running_code(built, layouts)

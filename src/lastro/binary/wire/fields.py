@@ -77,7 +77,7 @@ class _Describer:
                 position += lengths[stop].size
         return None
 
-    def _plain(self, run: Run, name: _Namer, element_start: int | None) -> Draft:
+    def _plain(self, run: Run, name: _Namer, element: tuple[Insert, int] | None) -> Draft:
         size, first = len(run.keys), run.cells[0]
         if run.keys[0] is None:
             return self._unknown(size, first.site, self._explain(first), name)
@@ -86,14 +86,14 @@ class _Describer:
             kind = f"u{8 * size}" if size in WIDTHS else "bytes"
             return {"name": name(f"constant_{run.position:x}"), "type": kind, "size": size, "value": value}
         start = min(run.sources)
-        draft = self._member(start, name) if element_start is None else _element(start - element_start, name)
+        draft = self._member(start, name) if element is None else self._in_element(start, *element, name)
         draft |= {"type": self._type(run), "size": size, "order": "little" if run.keys[0] == start else "big"}
         if run.extension:
             size += run.extension
             draft |= {"type": f"{'ui'[run.is_signed]}{8 * size}", "size": size, "member_size": len(run.keys)}
         if draft["type"] == "bytes" and draft["order"] == "big":
             return self._unknown(size, first.site, "reverses these bytes", name)
-        if element_start is None and draft["type"][0] in "uib" and draft["type"] != "bytes":
+        if element is None and draft["type"][0] in "uib" and draft["type"] != "bytes":
             self.holders |= {source: (draft, source - start) for source in run.sources}
         return draft
 
@@ -116,7 +116,15 @@ class _Describer:
     def _member(self, address: int, name: _Namer) -> Draft:
         path, offset = self.space.locate(address, self.pointers)
         offsets = [*path, offset] if offset or not path else path
-        return {"name": name("field_" + "_".join(f"{each:x}" for each in offsets)), "member": offset, "pointers": path}
+        return {"name": name(_stem(offsets)), "member": offset, "pointers": path}
+
+    def _in_element(self, source: int, insert: Insert, start: int, name: _Namer) -> Draft:
+        place, stride = self.shape.in_list(source, insert.strides[source])
+        offsets = [place - start]
+        if self.shape.array and place != source:
+            offsets.append(source - self.shape.array.target)
+        draft = {"name": name(_stem(offsets)), "member": offsets[-1], "pointers": offsets[:-1]}
+        return draft | {"stride": None if stride == insert.stride else stride}
 
     def _unknown(self, size: int | None, site: int, reason: str, name: _Namer) -> Draft:
         return {
@@ -172,7 +180,7 @@ class _Describer:
 
     def _add_list(self, insert: Insert, position: int) -> int:
         """Gives the number of bytes after it that it accounts for, which are a text's last."""
-        knob, start = insert.knob, min(key for key in insert.keys if isinstance(key, int))
+        knob, start = insert.knob, min(self.shape.in_list(*each)[0] for each in insert.strides.items())
         path, offset = self.space.locate(start, self.pointers)
         if path and 0 <= offset < insert.stride:
             start -= offset
@@ -184,7 +192,9 @@ class _Describer:
             self.drafts[-1] |= {"type": "text", "terminated": is_terminated}
             return knob.width * is_terminated
         name = _Namer()
-        element = [self._plain(run, name, start) for run in split_runs(self.shape, insert.cells, insert.keys, 0)]
+        element = [
+            self._plain(run, name, (insert, start)) for run in split_runs(self.shape, insert.cells, insert.keys, 0)
+        ]
         self.drafts[-1] |= {"type": "list", "element": [Field(**part) for part in element]}
         return 0
 
@@ -217,5 +227,5 @@ def _member_size(draft: Draft) -> int:
     return int(draft.get("member_size") or draft["size"])
 
 
-def _element(offset: int, name: _Namer) -> Draft:
-    return {"name": name(f"field_{offset:x}"), "member": offset}
+def _stem(offsets: Sequence[int]) -> str:
+    return "field_" + "_".join(f"{each:x}" for each in offsets)

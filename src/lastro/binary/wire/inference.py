@@ -16,6 +16,7 @@ from lastro.binary.wire.interpreter import RUN_STEPS_MAX, Interpreter, Method
 from lastro.binary.wire.machine import Decision
 from lastro.binary.wire.memory import POINTERS_MAX
 from lastro.binary.wire.output import Gap, Trace
+from lastro.binary.wire.pointer_arrays import find_pointer_array
 from lastro.binary.wire.shapes import Insert, Shape, fit_lengths, fit_list, fit_options
 from lastro.binary.wire.thresholds import THRESHOLDS_MAX, LengthLimit, find_thresholds
 from lastro.binary.wire.tracing import Knob, NewPointerError, Settings, Tracer
@@ -34,15 +35,25 @@ Taken = tuple[Settings, Trace, Decision]
 
 def infer(interpreter: Interpreter, method: Method) -> tuple[Shape, list[int]]:
     """The shape, and the addresses of the members that are pointers."""
-    tracer = Tracer(interpreter, method)
-    shape, tried = _experiment(tracer), set(tracer.spans)
+    shape, tracer = _try_forms(Tracer(interpreter, method))
+    tried: set[int] = set()
     while shape.end and len(tried) < SPANS_MAX and (pairs := [pair for pair in tracer.pairs if pair not in tried]):
         tried.add(pairs[0])
-        other_tracer = Tracer(interpreter, method, [*tracer.spans, pairs[0]])
-        other = _experiment(other_tracer)
+        other, other_tracer = _try_forms(Tracer(interpreter, method, [*tracer.spans, pairs[0]]))
         if sum(insert.knob.kind == "span" for insert in other.inserts) == len(other_tracer.spans):
             shape, tracer = other, other_tracer
     return shape, tracer.pointers
+
+
+def _try_forms(tracer: Tracer) -> tuple[Shape, Tracer]:
+    """Takes the pointers one by one, and failing that some of them for an array."""
+    shape = _experiment(tracer)
+    if shape.end and (array := find_pointer_array(tracer.pointers, tracer.space)):
+        other_tracer = Tracer(tracer.interpreter, tracer.method, tracer.spans)
+        other_tracer.array, other_tracer.pointers = array, tracer.pointers[: tracer.pointers.index(array.first) + 1]
+        if (other := _experiment(other_tracer)).lists_its_array():
+            return other, other_tracer
+    return shape, tracer
 
 
 def _experiment(tracer: Tracer) -> Shape:
@@ -54,10 +65,10 @@ def _experiment(tracer: Tracer) -> Shape:
 class _Experiment:
     def __init__(self, tracer: Tracer) -> None:
         self.tracer = tracer
-        self.pointer_places = {start + index for start in tracer.pointers for index in range(tracer.word)}
+        self.pointer_places = tracer.pointer_places({})
         self.knobs = self._find_knobs(tracer.settle())
         self.runs: dict[int, tuple[Settings, Trace]] = {}
-        self.shape = Shape(self._run({}), doubts=dict(tracer.doubts))
+        self.shape = Shape(self._run({}), doubts=dict(tracer.doubts), array=tracer.array)
 
     def conclude(self) -> Shape:
         shape = self.shape
@@ -131,7 +142,7 @@ class _Experiment:
             one = self.tracer.trace(rest | {trial: 1})
             if len(one.keys) <= len(self.shape.empty.keys) or (one.gap and not self.shape.empty.gap):
                 continue
-            insert = fit_list(trial, self.shape.empty, one, self.tracer.trace(rest | {trial: 2}))
+            insert = fit_list(trial, self.shape, one, self.tracer.trace(rest | {trial: 2}))
             if insert and (knob.kind != "span" or insert.stride == stride):
                 fits.append((insert, fit_lengths(insert, self.shape.empty, one)))
                 if fits[-1][1] or None not in self.shape.empty.keys:
@@ -230,7 +241,8 @@ class _Experiment:
             shape.loads |= machine.memory.loads
         if trace.gave_up:
             shape.doubts[f"refuses some values, at {machine.site:#x}"] = "high"
-        known = self.pointer_places.union(*(knob.places(setting) for knob, setting in settings.items()))
+        pointer_places = self.tracer.pointer_places(settings)
+        known = pointer_places.union(*(knob.places(setting) for knob, setting in settings.items()))
         unexplored = [decision for decision in machine.decisions if not decision.members <= known][:1]
         for decision in unexplored:
             self._cut_at(decision, settings, trace)
@@ -239,7 +251,7 @@ class _Experiment:
                 continue
             if decision.surroundings and decision.surroundings not in self.tracer.examined:
                 shape.doubts["has a branch on the stream's state that was followed one way only"] = "medium"
-            elif decision.members and decision.members <= self.pointer_places:
+            elif decision.members and decision.members <= pointer_places:
                 shape.doubts["tests a pointer, which was taken not to be null"] = "medium"
                 if len(self.tracer.pointers) >= POINTERS_MAX:  # As in a linked list, which then has no end.
                     self._cut_at(decision, settings, trace)

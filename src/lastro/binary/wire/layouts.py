@@ -71,7 +71,7 @@ class Field(Model):
     end_member: Offset | None = None
     """Of the pointer to a list's end, which lies beside the last of `pointers`."""
     stride: Extent | None = None
-    """Of an element or a character in memory."""
+    """Of an element or a character in memory. A part of an element has its own if it lies in a parallel array."""
     terminated: bool = False
     """Whether a zero follows the text on the wire."""
     element: list["Field"] = []
@@ -107,6 +107,10 @@ class Field(Model):
         return SIZES.get(self.type, self.size)
 
     @property
+    def own_stride(self) -> int | None:
+        return None if self.type in ("list", "text") else self.stride
+
+    @property
     def is_integer(self) -> bool:
         return self.type in SIZES and not self.type.startswith("f")
 
@@ -118,6 +122,8 @@ class Field(Model):
             text += f"={self.count_scale}*len({self.measures}){self.count_extra:+}"
         if self.member is not None:
             text += "@" + ">".join(f"{offset:#x}" for offset in (*self.pointers, self.member))
+        if self.own_stride:
+            text += f"*{self.own_stride}"
         return f"{text}?{self.when}" if self.when else text
 
     def _shape(self) -> str:

@@ -41,7 +41,17 @@ class _Builder:
             if self.blocks[path].setdefault(index, byte) != byte:
                 raise BadInputError(f"overlaps another member at {index:#x}; shorten the list or text there", place)
 
-    def fill(self, fields: Sequence[Field], values: Values, within: Path, start: int, place: Place) -> None:
+    def fill(
+        self,
+        fields: Sequence[Field],
+        values: Values,
+        within: Path,
+        start: int,
+        place: Place,
+        index: int = 0,
+        stride: int = 0,
+    ) -> None:
+        """`index` and `stride` are an element's."""
         counts = {field.count for field in fields}
         for field, value in sent(fields, values, place):
             here = (*place, field.name)
@@ -49,7 +59,7 @@ class _Builder:
                 if field.value is None and field.name not in counts and not field.measures:
                     raise BadInputError("has no member offset; give one in the layout file", here)
                 continue
-            path, offset = self._follow(field, within, start)
+            path, offset = self._follow(field, within, start + index * (field.own_stride or stride))
             if field.type == "list":
                 self._fill_list(field, value, path, offset, here)
             elif field.type in SIZES:
@@ -67,7 +77,7 @@ class _Builder:
         if field.stride is None:
             raise BadInputError("has no stride; give the size of an element in the layout file", place)
         for index, item in enumerate(items):
-            self.fill(field.element, item, path, offset + index * field.stride, (*place, index))
+            self.fill(field.element, item, path, offset, (*place, index), index, field.stride)
         if field.length:
             self.fill([field.length], {field.length.name: len(items)}, (), 0, place)
         if field.end_member is not None:

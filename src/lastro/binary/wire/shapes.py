@@ -8,6 +8,7 @@ from typing import Literal
 from lastro.binary.wire.layouts import Condition, Confidence
 from lastro.binary.wire.memory import BLOCK, Cell
 from lastro.binary.wire.output import Gap, Key, Trace
+from lastro.binary.wire.pointer_arrays import PointerArray
 from lastro.binary.wire.tracing import Knob, Settings
 from lastro.binary.wire.values import mask
 
@@ -25,10 +26,12 @@ class Insert:
     stride: int = 0
     condition: Condition | None = None
     count_max: int | None = None
+    strides: dict[int, int] = field(default_factory=dict)
+    """How far each byte moves from one element to the next. They differ in parallel arrays."""
 
     def expand(self, setting: int) -> Iterator[Key]:
         for index in range(self.condition.holds(setting) if self.condition else setting):
-            yield from (key + index * self.stride if isinstance(key, int) else key for key in self.keys)
+            yield from (key + index * self.strides.get(key, 0) if isinstance(key, int) else key for key in self.keys)
 
 
 @dataclass
@@ -66,6 +69,19 @@ class Shape:
     doubts: dict[str, Confidence] = field(default_factory=dict)
     types: dict[tuple[int, int], str] = field(default_factory=dict)
     loads: set[tuple[int, int]] = field(default_factory=set)
+    array: PointerArray | None = None
+
+    def in_list(self, source: int, stride: int) -> tuple[int, int]:
+        """The place and stride of what a list holds for a byte of its first element: that byte, or a pointer."""
+        return self.array[:2] if self.array and self.array.leads_to(source) else (source, stride)
+
+    def lists_its_array(self) -> bool:
+        """Whether a list, and nothing else, goes through the array of pointers."""
+        others = [*self.empty.keys, *(each.knob.address for each in self.switched())]
+        others += [key for each in self.inserts if each.condition for key in each.keys]
+        if self.end or not self.array or any(map(self.array.leads_to, others)):
+            return False
+        return any(self.array.leads_to(key) for each in self.inserts for key in each.keys)
 
     def cut(self, position: int, gap: Gap) -> None:
         if not self.end or position < self.end[0]:
@@ -123,16 +139,18 @@ def insertion_points(short: Trace, long: Trace) -> range:
     return range(len(short.keys) - after, before + 1)[-_POSITIONS_MAX:]
 
 
-def fit_list(knob: Knob, none: Trace, one: Trace, two: Trace) -> Insert | None:
-    size = len(one.keys) - len(none.keys)
+def fit_list(knob: Knob, shape: Shape, one: Trace, two: Trace) -> Insert | None:
+    size = len(one.keys) - len(shape.empty.keys)
     if size <= 0 or len(two.keys) != len(one.keys) + size:
         return None
-    for position in insertion_points(none, two):
+    for position in insertion_points(shape.empty, two):
         first, second = two.keys[position : position + size], two.keys[position + size : position + 2 * size]
-        sources = [key for key in first if isinstance(key, int)]
-        later = next((key for key in second if isinstance(key, int)), 0)
-        if sources and 0 < later - sources[0] < BLOCK and max(sources) - min(sources) < later - sources[0]:
-            insert = Insert(position, knob, one.cells[position : position + size], first, later - sources[0])
+        pairs = zip(first, second, strict=True)
+        strides = {key: later - key for key, later in pairs if isinstance(key, int) and isinstance(later, int)}
+        places = dict(shape.in_list(key, stride) for key, stride in strides.items())
+        if len({place // BLOCK for place in places}) == 1 and all(0 < each < BLOCK for each in strides.values()):
+            cells = one.cells[position : position + size]
+            insert = Insert(position, knob, cells, first, places[min(places)], strides=strides)
             if list(insert.expand(2)) == first + second and one.keys[position : position + size] == first:
                 return insert
     return None

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 from lastro.binary.wire.interpreter import RUN_STEPS_MAX, Interpreter, Method
 from lastro.binary.wire.layouts import Confidence
 from lastro.binary.wire.machine import Decision, NullPointerError
-from lastro.binary.wire.memory import POINTERS_MAX
+from lastro.binary.wire.memory import BLOCK, POINTERS_MAX
 from lastro.binary.wire.output import Gap, Trace, read_trace
+from lastro.binary.wire.pointer_arrays import PointerArray
 from lastro.binary.wire.values import Sources, Tag, mask
 
 STREAMS_MAX = 12
@@ -48,6 +49,7 @@ class Tracer:
         self.interpreter, self.method, self.spans = interpreter, method, spans
         self.space, self.word = interpreter.space, interpreter.image.pointer_bytes
         self.pointers = list(spans)
+        self.array: PointerArray | None = None
         self.convention = interpreter.conventions[0]
         self.inverted: frozenset[Sources] = frozenset()
         self.examined: set[Sources] = set()
@@ -97,7 +99,7 @@ class Tracer:
         if isinstance(error, NullPointerError) and len(self.pointers) < POINTERS_MAX:
             words = [start for start, size in machine.memory.loads if size >= self.word and start in error.members]
             words = [start for start in words if start + self.word - 1 in error.members and start not in self.pointers]
-            if words:
+            if words and not (self.array and max(words) // BLOCK == self.array.first // BLOCK):
                 self.pointers.append(min(words, key=lambda start: (samples.get(start, 0), start)))
                 raise NewPointerError
         trace = read_trace(machine, error)
@@ -133,7 +135,15 @@ class Tracer:
                 numbers |= {(place, knob.width): _CHARACTER for place in knob.places(setting - 1)[:: knob.width]}
             else:
                 numbers[knob[:2]] = numbers.get(knob[:2], 0) + setting * knob.stride
+        numbers = {(start, self.word): target for start, target in self._array_samples(settings).items()} | numbers
         return {start + at: number >> 8 * at & 0xFF for (start, size), number in numbers.items() for at in range(size)}
+
+    def _array_samples(self, settings: Settings) -> dict[int, int]:
+        return self.array.samples(min(max(settings.values(), default=0), LENGTH_MAX)) if self.array else {}
+
+    def pointer_places(self, settings: Settings) -> set[int]:
+        starts = *self.pointers, *self._array_samples(settings)
+        return {start + index for start in starts for index in range(self.word)}
 
     def is_routine(self, sources: Sources, trace: Trace) -> bool:
         """Whether a branch on these is a check for room or for failure, rather than a choice of layout."""
