@@ -22,7 +22,9 @@ def messages(built):
     return recovered(built.path, "Note", 0).messages
 
 
-@pytest.mark.parametrize(("name", "limit"), [("Guarded", 400), ("Stopped", 350), ("Trimmed", 1000), ("Free", None)])
+@pytest.mark.parametrize(
+    ("name", "limit"), [("Guarded", 400), ("Stopped", 350), ("Trimmed", 1000), ("Signed", 127), ("Free", None)]
+)
 def test_a_limit_on_a_length_is_found_and_shown(messages, name, limit):
     message = messages[name]
     assert (message.fields[-1].count_max, message.confidence) == (limit, "high")

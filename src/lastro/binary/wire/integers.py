@@ -33,6 +33,7 @@ _CONDITIONS: dict[str, Callable[[Flags], bool]] = {
     "le g": lambda flags: flags.zero or flags.sign != flags.overflow,
 }
 _TESTS = {name: (test, bool(index)) for pair, test in _CONDITIONS.items() for index, name in enumerate(pair.split())}
+_SIGNED_TESTS = "s", "ns", "o", "no", "l", "ge", "le", "g"
 _LOGIC = {"and": operator.and_, "test": operator.and_, "or": operator.or_, "xor": operator.xor}
 
 
@@ -268,7 +269,7 @@ def _divide(machine: Machine, instruction: Instruction) -> None:
 
 def _holds(machine: Machine, condition: str) -> bool:
     test, is_negated = _TESTS[condition]
-    return test(machine.use_flags()) != is_negated
+    return test(machine.use_flags(is_signed=condition in _SIGNED_TESTS)) != is_negated
 
 
 def _decides(machine: Machine, condition: str) -> bool:

@@ -39,6 +39,7 @@ class Comparison(NamedTuple):
     right: int
     size: int
     sources: Sources
+    is_signed: bool = False
 
 
 class Flags(NamedTuple):
@@ -206,9 +207,9 @@ class Machine:
         self.decisions.append(Decision(self.site, self.step, members, surroundings, outcome, hint))
         return bool(outcome)
 
-    def use_flags(self) -> Flags:
+    def use_flags(self, *, is_signed: bool = False) -> Flags:
         if self.flags.comparison:
-            self.comparisons.append((self.site, self.flags.comparison))
+            self.comparisons.append((self.site, self.flags.comparison._replace(is_signed=is_signed)))
         return self.flags
 
     def note_type(self, value: Value, size: int, letter: str) -> None:

@@ -50,12 +50,10 @@ def _by_site(trace: Trace) -> dict[int, list[Comparison]]:
 
 
 def _distances(one: Comparison, other: Comparison, apart: int) -> Iterator[int]:
-    """How much further the setting must go for the two sides to meet, or for either to wrap or change its sign."""
-    half = 1 << 8 * other.size - 1
-    pairs = [(one.left - one.right, other.left - other.right)]
-    sides = (one.left, other.left), (one.right, other.right)
-    pairs += [(old + turn, new + turn) for old, new in sides for turn in (0, half)]
-    for old, new in pairs:
+    """How much further the setting must go for the two sides to meet, or for either to wrap round."""
+    turn = 1 << 8 * other.size - 1 if other.is_signed else 0
+    sides = (one.left + turn, other.left + turn), (one.right + turn, other.right + turn)
+    for old, new in (one.left - one.right, other.left - other.right), *sides:
         if change := signed(new - old & mask(other.size), other.size):
             remaining = (-new if change > 0 else new) & mask(other.size)
             yield -(-remaining * apart // abs(change))
