@@ -35,7 +35,7 @@ NO_SCREEN = {"offscreen", "dummy"}
 def play(size: tuple[int, int], folder: Path, art_for: Callable[[Rules], Art], load: Load | None) -> None:
     window = _open_window(size)
     stage = Stage(context := window_context())
-    link, app = ProcessLink(folder), None
+    link = ProcessLink(folder)
     try:
         with closing(Speaker()) as speaker:
             app = App(link, window.size, folder, art_for=art_for, speaker=speaker, seed=None, has_showcase=True)
@@ -53,7 +53,7 @@ def play(size: tuple[int, int], folder: Path, art_for: Callable[[Rules], Art], l
                 window.flip()
     finally:
         window.hide()
-        link.close(has_game=bool(app and app.panels))
+        link.close()
         pygame.display.quit()
 
 

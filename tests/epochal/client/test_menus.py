@@ -11,7 +11,7 @@ from seats import Seat
 
 from epochal.client.host.host import Host
 from epochal.client.host.links import ProcessLink
-from epochal.client.host.messages import Failed, Load, Opened, Pace, Ready, Start
+from epochal.client.host.messages import Failed, Leave, Load, Opened, Pace, Ready, Start
 from epochal.client.hud.tables import load_forms
 from epochal.client.scene import Scene
 from epochal.client.screens.setup import LEAST_SIDE_TILES
@@ -209,8 +209,9 @@ def test_the_hosts_process_plays_autosaves_on_leaving_and_is_missed_if_it_dies(t
         first = next_news(link, Scene)
         link.send(Ready())
         second = next_news(link, Scene)
+        link.send(Leave())
     finally:
-        link.close(has_game=True)
+        link.close()
     assert second.from_s == first.time_s > 0 and first.sites is opened.scene.sites
     assert saves.load(tmp_path / "Autosave - plains 9.epochal").tick / 20 >= second.time_s
     assert next_news(link, Failed).is_fatal

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from epochal.client.host.game import Game
 from epochal.client.host.host import Host
-from epochal.client.host.messages import Failed, News, Opened, Request
+from epochal.client.host.messages import Failed, News, Opened, Prepared, Request
 from epochal.client.host.serving import serve
 from epochal.client.scene import Scene
 
@@ -57,6 +57,7 @@ class ProcessLink:
         self._process.start()
         hosts_end.close()
         self._news: SimpleQueue[News] = SimpleQueue()
+        self._is_prepared = False
         Thread(target=self._listen, daemon=True).start()
 
     def send(self, request: Request) -> None:
@@ -65,10 +66,10 @@ class ProcessLink:
     def receive(self) -> list[News]:
         return [self._news.get() for _ in range(self._news.qsize())]
 
-    def close(self, *, has_game: bool) -> None:
-        """Without a game there is nothing to save, so a compile is not waited for."""
+    def close(self) -> None:
+        """Waits for the last autosave, even of a game that has been left. A compile is not waited for."""
         self._requests.put(None)
-        self._process.join(PARTING_S if has_game else 0)
+        self._process.join(PARTING_S if self._is_prepared else 0)
         self._process.kill()
         self._process.join()
         self._requests.cancel_join_thread()
@@ -78,6 +79,7 @@ class ProcessLink:
         with suppress(EOFError, OSError):
             while True:
                 news = self._pipe.recv()
+                self._is_prepared |= isinstance(news, Prepared)
                 if isinstance(news, Opened):
                     last = news.scene
                 elif isinstance(news, Scene):
