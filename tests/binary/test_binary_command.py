@@ -201,3 +201,12 @@ def test_what_is_no_whole_executable_gets_a_clear_answer(lastro, text, built):
     assert "truncated" in text("messages", "--base", "Message", "--slot", 3, status=2)
     shutil.copy(sample(32, flags=("-fno-rtti",)).path, "old game.exe")
     assert "built without it" in text("classes")
+
+
+def test_an_edited_file_of_names_is_read_or_refused_and_never_overwritten(ask, text, built):
+    table = built.address("table")
+    file = Path(ask("name", hex(table), "scores")["file"])
+    file.write_bytes(b"\xef\xbb\xbf" + json.dumps({"names": {f"{table:08X}": "edited"}}).encode() + b"\r\n")
+    assert ask("which", "edited")["address"] == table
+    file.write_text(broken := '{"names": {"table": "edited"}}')
+    assert "is not an address" in text("name", hex(table), "other", status=2) and file.read_text() == broken

@@ -2,11 +2,12 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError
-from lastro.core.names import quote
+from lastro.core.names import printable, quote
 from lastro.core.places import find_root
 
 LABEL_CHARACTERS_MAX = 200
@@ -22,10 +23,28 @@ def labels_path(sha256: str) -> Path:
 def read_labels(sha256: str) -> dict[int, str]:
     if not (path := labels_path(sha256)).exists():
         return {}
-    # Late, because pydantic is slow to import.
-    from lastro.binary.labels_file import LabelsFile
+    labels = _as_written(path)
+    if labels is None:
+        # Only for a file that somebody has edited, since pydantic takes longer to import than a query takes.
+        from lastro.binary.labels_file import LabelsFile
 
-    return {int(address, 16): label for address, label in LabelsFile.read(path).names.items()}
+        labels = {int(address, 16): label for address, label in LabelsFile.read(path).names.items()}
+    return labels
+
+
+def _as_written(path: Path) -> dict[int, str] | None:
+    """The names, if the file is byte for byte what `set_label` would write for them."""
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        document = json.loads(content := path.read_bytes())
+        labels = {int(address, 16): str(label) for address, label in document["names"].items()}
+        if content == _encoded(document["file"], labels):
+            return labels
+    return None
+
+
+def _encoded(file_name: str, labels: dict[int, str]) -> bytes:
+    names = {hex(each): labels[each] for each in sorted(labels)}
+    return json.dumps({"format": 1, "file": file_name, "names": names}, indent=2).encode() + b"\n"
 
 
 def set_label(sha256: str, file_name: str, address: int, label: str | None) -> str | None:
@@ -40,9 +59,8 @@ def set_label(sha256: str, file_name: str, address: int, label: str | None) -> s
             if label is not None:
                 _check_label(label, labels)
                 labels[address] = label
-            names = {hex(each): labels[each] for each in sorted(labels)}
             with atomic_write(path) as file:
-                file.write(json.dumps({"format": 1, "file": file_name, "names": names}, indent=2).encode() + b"\n")
+                file.write(_encoded(printable(file_name), labels))
     except OSError as error:
         raise BadInputError(f"cannot be written ({error.strerror}); mend its rights", file=path) from None
     return earlier

@@ -12,6 +12,7 @@ from lastro.core.errors import BadInputError
 from lastro.core.names import quote, suggest
 
 QUOTED_CHARACTERS_MAX = 60
+DEMANGLED_NAME_CHARACTERS_MIN = 4
 LABEL_REACH_BYTES = 0x1000
 """An address this soon after a named one in data is called by that name and its offset."""
 _SERVED = """
@@ -168,11 +169,12 @@ def _named(binary: Binary, name: str) -> Iterator[int]:
 
 
 def _linked(binary: Binary, name: str) -> Iterator[int]:
-    """An import or an export, as it is mangled or by its qualified name."""
-    image, parts = binary.outline, name.split("::")
-    pattern = re.compile(rf"(?:^|[ *&]){re.escape(name)}(?:\(|$)")
+    """An import or an export, as it is mangled or by its qualified name. Few are demangled, since that is slow."""
+    image = binary.outline
     linked = [*image.imports.items(), *((address, each) for address, names in image.exports.items() for each in names)]
-    for address, mangled in linked:
-        is_likely = all(part.lstrip("~") in mangled for part in parts)
-        if mangled == name or (is_likely and (len(parts) > 1 or len(name) > 3) and pattern.search(demangled(mangled))):
-            yield address
+    for part in reversed(name.split("::")):
+        plain = part.lstrip("~")
+        linked = [each for each in linked if plain in each[1]]
+    pattern = re.compile(rf"(?:^|[ *&]){re.escape(name)}(?:\(|$)")
+    is_telling = len(name) >= DEMANGLED_NAME_CHARACTERS_MIN
+    return (address for address, each in linked if each == name or (is_telling and pattern.search(demangled(each))))

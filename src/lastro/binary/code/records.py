@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lastro.binary.code.references import Reference
 
-_OFFSETS_MAX = 400
+_OFFSETS_MAX = 250
 _SIZES_TRIED = 64
 _EVIDENCE_BITS_MIN = 6
 _CLASH_BITS = 3

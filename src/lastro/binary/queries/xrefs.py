@@ -15,7 +15,7 @@ from lastro.core.names import counted
 NEAR_BYTES = (64, 1024, 16384)
 RUN_GAP_BYTES = 512
 """After a gap this long, references are no longer taken to be to the same thing."""
-GUESSED_FROM_MAX = 20_000
+GUESSED_FROM_MAX = 5000
 GROUPS_SHOWN_MAX = 40
 _IN_RANGE = "FROM refs WHERE target >= ? AND target < ? AND access LIKE ?"
 
