@@ -52,16 +52,29 @@ def sample(bits: int = 32, optimisation: str = "-O2", style: str = "direct", fla
 
 @cache
 def build_pe(
-    sources: tuple[Path, ...], bits: int = 32, optimisation: str = "-O2", flags: tuple[str, ...] = ()
+    sources: tuple[Path, ...],
+    bits: int = 32,
+    optimisation: str = "-O2",
+    flags: tuple[str, ...] = (),
+    *,
+    imports: tuple[str, ...] = (),
+    link_options: tuple[str, ...] = (),
 ) -> Built:
-    """At the fixed base 0x400000, with no relocations. The sources define `extern "C" void start()`."""
+    """At the fixed base 0x400000, with no relocations. The sources define `extern "C" void start()`.
+
+    Each of `imports` is a library and more of its names, as in "kernel32.dll Sleep@4 GetTickCount@0".
+    `link_options` come after the usual ones, and so replace them.
+    """
     _need("clang", "lld-link", "llvm-dlltool")
     folder = _new_folder()
     compiler = "clang", f"--target={_TARGETS[bits][0]}", optimisation, "-fno-exceptions", "-ffunction-sections", "-w"
     _run(folder, *compiler, *flags, "-c", *sources)
     options = "/nodefaultlib /entry:start /subsystem:console /fixed /base:0x400000 /safeseh:no /Brepro /opt:noref,icf"
     objects = [f"{source.stem}.o" for source in sources]
-    _run(folder, "lld-link", *options.split(), "/map:built.map", "/out:built.exe", *objects, *_runtime(bits))
+    for library, *names in map(str.split, imports):
+        objects.append(_import_library(folder, bits, library, names))
+    outputs = "/map:built.map", "/out:built.exe"
+    _run(folder, "lld-link", *options.split(), *link_options, *outputs, *objects, *_runtime(bits))
     lines = _MAP_LINE.findall((folder / "built.map").read_text())
     return Built(folder / "built.exe", {name: int(address, 16) for name, address in lines})
 
@@ -82,13 +95,17 @@ def build_elf(
 def _runtime(bits: int) -> list[Path]:
     """Import libraries, and the two symbols that the compiler expects of a C runtime."""
     folder = _new_folder()
-    target, machine = _TARGETS[bits]
     for library, names in _LIBRARIES.items():
-        (folder / "names.def").write_text("\n".join([f"LIBRARY {library}", "EXPORTS", *names[bits].split()]))
-        _run(folder, "llvm-dlltool", "-m", machine, "-k", "-d", "names.def", "-l", f"{library}.lib")
+        _import_library(folder, bits, library, names[bits].split())
     (folder / "runtime.c").write_text('void *const table_ __asm__("??_7type_info@@6B@") = 0; int _fltused = 1;')
-    _run(folder, "clang", f"--target={target}", "-c", "runtime.c", "-o", "runtime.obj")
+    _run(folder, "clang", f"--target={_TARGETS[bits][0]}", "-c", "runtime.c", "-o", "runtime.obj")
     return [folder / "runtime.obj", *sorted(folder.glob("*.lib"))]
+
+
+def _import_library(folder: Path, bits: int, library: str, names: list[str]) -> str:
+    (folder / "names.def").write_text("\n".join([f"LIBRARY {library}", "EXPORTS", *names]))
+    _run(folder, "llvm-dlltool", "-m", _TARGETS[bits][1], "-k", "-d", "names.def", "-l", f"{library}.lib")
+    return f"{library}.lib"
 
 
 def _need(*programs: str) -> None:
