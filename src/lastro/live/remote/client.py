@@ -1,0 +1,83 @@
+"""The near end: starts the relay through `ssh`, and waits for its answer."""
+
+import os
+from importlib.metadata import version
+
+from lastro.core.errors import BadInputError, EngineError, LastroError
+from lastro.core.processes import Child, describe_exit, ending
+from lastro.live.remote.host import Host
+from lastro.live.remote.link import Link, LinkLostError, Message, answer_in
+
+LOGIN_S_MAX = 60
+"""For logging in and starting Lastro there, before which there are no heartbeats."""
+PARTING_S = 2
+SSH_FAILED = 255
+
+
+def perform_on(host: Host, request: Message) -> Message:
+    """What `lastro.live.requests.perform` gives or raises on that machine."""
+    with _start_ssh(host) as ssh:
+        assert ssh.stdin and ssh.stdout
+        link = Link(os.dup(ssh.stdout.fileno()), os.dup(ssh.stdin.fileno()))
+        ssh.stdin.close()
+        try:
+            _await_greeting(host, ssh, link)
+            return answer_in(_exchange(host, ssh, link, request))
+        finally:
+            link.close()
+
+
+def _start_ssh(host: Host) -> Child:
+    arguments = host.ssh_arguments()
+    try:
+        return Child(["ssh", *arguments], pipes=True)
+    except OSError as error:
+        raise BadInputError(f"`ssh` cannot be started ({error.strerror}); install OpenSSH's client") from None
+
+
+def _await_greeting(host: Host, ssh: Child, link: Link) -> None:
+    greeting: Message = {}
+    try:
+        while "relay" not in greeting:
+            greeting = link.receive(max(LOGIN_S_MAX, host.silence_s))
+    except LinkLostError as loss:
+        raise _login_error(host, ssh, loss) from None
+    if greeting["relay"] != (ours := version("lastro")):
+        problem = f"{host.destination} has Lastro {greeting['relay']}, and this machine {ours}"
+        raise BadInputError(f"{problem}; install the same version on both")
+
+
+def _login_error(host: Host, ssh: Child, loss: LinkLostError) -> LastroError:
+    status = ssh.wait(PARTING_S)
+    said = ending(ssh, "stderr")
+    if status is None or status == SSH_FAILED:
+        remedy = f"`ssh {host.destination}` must log in without a question: with a key, to a machine that it knows"
+        return EngineError(f"{host.destination} cannot be reached: the link {loss}. {remedy}.{said}")
+    problem = f"`{host.command_line()}` did not start on {host.destination} ({describe_exit(status)})"
+    remedy = "install Lastro there, and give its path with --host-lastro and the login's shell with --host-shell"
+    return BadInputError(f"{problem}; {remedy}.{said}")
+
+
+def _exchange(host: Host, ssh: Child, link: Link, request: Message) -> Message:
+    link.send({"request": request, "silence_s": host.silence_s})
+    try:
+        outcome = link.receive(host.silence_s)
+    except LinkLostError as loss:
+        ssh.wait(PARTING_S / 4)
+        sequel = (
+            "That machine gives the command up and stops the session that it was driving. "
+            "The trace so far is kept there"
+        )
+        raise EngineError(f"the link to {host.destination} {loss}. {sequel}.{ending(ssh, 'stderr')}") from None
+    except KeyboardInterrupt:
+        _part(ssh, link, {"cancel": True})
+        raise
+    _part(ssh, link, {"received": True}, host.silence_s)
+    return outcome
+
+
+def _part(ssh: Child, link: Link, last_word: Message, patience_s: float = PARTING_S) -> None:
+    """Ending `ssh` before the relay has read this would look like a dropped link."""
+    link.send(last_word)
+    link.close()
+    ssh.wait(patience_s)

@@ -1,0 +1,71 @@
+"""The far end: performs one request for whoever is on stdin and stdout.
+
+A held program outlives the link that started it, as each command has a link of its own. But when a link drops in the
+middle of a command, nobody knows how far the program got, and nobody may come back for it. So the command is given up
+and the session is stopped, which keeps its trace. A command lasts until its answer is known to have arrived: otherwise
+a `start` on a frozen link would leave a program running that its user was told had failed.
+"""
+
+import os
+import sys
+import threading
+from contextlib import suppress
+from importlib.metadata import version
+
+from lastro.core.errors import BadInputError, LastroError
+from lastro.core.processes import take_stdout
+from lastro.live.remote.host import SILENCE_S
+from lastro.live.remote.link import Link, LinkLostError, Message, outcome_of
+
+GIVING_UP_S_MAX = 30
+"""Then the relay ends by force, and the watcher of `lastro.core.processes` ends what it started."""
+
+
+def serve() -> None:
+    if sys.stdin.isatty():
+        raise BadInputError("this is the far end of --host, and not for a terminal; try `lastro live status --host H`")
+    with take_stdout() as output:
+        link = Link(_take_stdin(), os.dup(output.fileno()))
+    link.send({"relay": version("lastro")})
+    with suppress(LinkLostError):
+        order = link.receive(SILENCE_S)
+        if "request" in order:
+            _relay(link, order["request"], order["silence_s"])
+
+
+def _relay(link: Link, request: Message, silence_s: float) -> None:
+    stop, lost = threading.Event(), threading.Event()
+    threading.Thread(target=_listen, args=(link, silence_s, stop, lost), daemon=True).start()
+    outcome = outcome_of(lambda: _perform(request, stop))
+    link.send(outcome)
+    stop.wait()
+    if lost.is_set() and "answer" in outcome:
+        with suppress(LastroError):
+            _perform({**request, "do": "stop"}, threading.Event())
+
+
+def _listen(link: Link, silence_s: float, stop: threading.Event, lost: threading.Event) -> None:
+    """Whatever comes next, a receipt, a cancellation or the loss of the link, is the end of the command."""
+    try:
+        link.receive(silence_s)
+    except LinkLostError:
+        lost.set()
+    stop.set()
+    last_resort = threading.Timer(GIVING_UP_S_MAX, os._exit, [3])
+    last_resort.daemon = True
+    last_resort.start()
+
+
+def _perform(request: Message, stop: threading.Event) -> Message:
+    from lastro.live.requests import perform
+
+    return perform(request, stop=stop)
+
+
+def _take_stdin() -> int:
+    """No child may eat the link's lines. And on Windows, whatever touches a pipe that is being read waits for it."""
+    incoming = os.dup(sys.stdin.fileno())
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, sys.stdin.fileno())
+    os.close(nothing)
+    return incoming
