@@ -1,6 +1,12 @@
 import os
+import shutil
+import socket
+import subprocess
+from pathlib import Path
 
 import pytest
+
+from lastro.core.processes import Child
 
 
 def pytest_configure(config):
@@ -15,3 +21,38 @@ def pytest_runtest_makereport(item):
         report.outcome = "failed"
         report.longrepr = f"skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def need():
+    def find(program):
+        path = shutil.which(program, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
+        return path or pytest.skip(f"{program} is not installed")
+
+    return find
+
+
+@pytest.fixture(scope="module")
+def ssh_config(tmp_path_factory, need):
+    """Settings that reach a server of this test's own, on loopback, as the host `far`."""
+    folder, sshd = tmp_path_factory.mktemp("ssh"), need("sshd")
+    need("ssh")
+    for key in ("host", "user"):
+        subprocess.run([need("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
+    if os.geteuid() == 0:
+        Path("/run/sshd").mkdir(exist_ok=True)  # Run by root, sshd confines itself to this empty folder.
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    (folder / "known").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
+    (folder / "server").write_text(
+        f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
+        "AuthenticationMethods publickey\nStrictModes no\nPidFile none\nPermitUserRC no\n"
+    )
+    (folder / "client").write_text(
+        f"Host far\nHostName 127.0.0.1\nPort {port}\nIdentityFile {folder}/user\nIdentitiesOnly yes\n"
+        f"IdentityAgent none\nUserKnownHostsFile {folder}/known\nGlobalKnownHostsFile none\n"
+    )
+    with Child([sshd, "-D", "-e", "-f", folder / "server"]) as server:
+        while "Server listening" not in server.tail():
+            assert server.wait(0.02) is None, server.tail()
+        yield folder / "client"

@@ -1,7 +1,6 @@
 """Workspaces whose engines are programs."""
 
 import json
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -63,15 +62,6 @@ def fresh_invocation():
 @pytest.fixture
 def kiln(bench):
     return Kiln(bench)
-
-
-@pytest.fixture(scope="session")
-def need():
-    def find(program):
-        path = shutil.which(program, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
-        return path or pytest.skip(f"{program} is not installed")
-
-    return find
 
 
 @pytest.fixture

@@ -2,14 +2,10 @@
 
 import hashlib
 import json
-import os
-import socket
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from lastro.core.processes import Child
 from lastro.lab import BadInputError, run_scenario
 from lastro.lab.protocol.programs import forget_programs
 
@@ -106,32 +102,6 @@ def test_the_example_in_c_follows_its_seed_and_refuses_what_no_schema_can(courie
     ):
         with pytest.raises(BadInputError, match=message):
             run_scenario(courier.save("wrong.json", path.read_text().replace(right, wrong)), out="out")
-
-
-@pytest.fixture
-def ssh_config(tmp_path_factory, need):
-    """Settings that reach a server of this test's own, on loopback, as the host `far`."""
-    folder, sshd = tmp_path_factory.mktemp("ssh"), need("sshd")
-    need("ssh")
-    for key in ("host", "user"):
-        subprocess.run([need("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
-    if os.geteuid() == 0:
-        Path("/run/sshd").mkdir(exist_ok=True)  # Run by root, sshd confines itself to this empty folder.
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    (folder / "known").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
-    (folder / "server").write_text(
-        f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
-        "AuthenticationMethods publickey\nStrictModes no\nPidFile none\nPermitUserRC no\n"
-    )
-    (folder / "client").write_text(
-        f"Host far\nHostName 127.0.0.1\nPort {port}\nIdentityFile {folder}/user\nIdentitiesOnly yes\n"
-        f"IdentityAgent none\nUserKnownHostsFile {folder}/known\nGlobalKnownHostsFile none\n"
-    )
-    with Child([sshd, "-D", "-e", "-f", folder / "server"]) as server:
-        while "Server listening" not in server.tail():
-            assert server.wait(0.02) is None, server.tail()
-        yield folder / "client"
 
 
 def test_ssh_reaches_an_engine_with_nothing_more(courier, ssh_config):
