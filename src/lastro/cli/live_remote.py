@@ -59,8 +59,8 @@ def host_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @click.command(hidden=True)
-def relay() -> None:
+def relay() -> int:
     """The far end of --host: performs the one request that comes on stdin."""
-    from lastro.live.remote.relay import serve
+    from lastro.live.remote.relay import main
 
-    serve()
+    return main()

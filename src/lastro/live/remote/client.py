@@ -63,11 +63,11 @@ def _exchange(host: Host, ssh: Child, link: Link, request: Message) -> Message:
     try:
         outcome = link.receive(host.silence_s)
     except LinkLostError as loss:
-        ssh.wait(PARTING_S / 4)
-        sequel = (
-            "That machine gives the command up and stops the session that it was driving. "
-            "The trace so far is kept there"
-        )
+        status = ssh.wait(PARTING_S / 4)
+        if status is not None and 0 < status < SSH_FAILED:
+            problem = f"Lastro ended on {host.destination} without an answer ({describe_exit(status)})"
+            raise EngineError(f"{problem}.{ending(ssh, 'stderr')}") from None
+        sequel = "The command is given up, and a session that it was driving is stopped, with its trace kept there"
         raise EngineError(f"the link to {host.destination} {loss}. {sequel}.{ending(ssh, 'stderr')}") from None
     except KeyboardInterrupt:
         _part(ssh, link, {"cancel": True})

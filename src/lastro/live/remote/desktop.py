@@ -19,9 +19,12 @@ from contextlib import suppress
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+import psutil
+
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.processes import Child, ending
 
+SCHEDULING_S_MAX = 30
 STARTING_S_MAX = 20
 POLL_S = 0.05
 LOG_IN = "log in at that machine's screen as the user that SSH logs in as, and leave the screen unlocked"
@@ -30,7 +33,9 @@ LOG_IN = "log in at that machine's screen as the user that SSH logs in as, and l
 _TASK = """<?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
   <Principals>
-    <Principal id="Author"><LogonType>InteractiveToken</LogonType><RunLevel>{level}</RunLevel></Principal>
+    <Principal id="Author">
+      <UserId>{user}</UserId><LogonType>InteractiveToken</LogonType><RunLevel>{level}</RunLevel>
+    </Principal>
   </Principals>
   <Settings>
     <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
@@ -82,6 +87,7 @@ def task_definition(order: Path) -> str:
     # A console of its own would cover the program's window.
     windowless = Path(sys.executable).with_name("pythonw.exe")
     return _TASK.format(
+        user=escape(psutil.Process().username()),
         level="HighestAvailable" if is_elevated() else "LeastPrivilege",
         program=escape(str(windowless) if windowless.exists() else sys.executable),
         arguments=escape(subprocess.list2cmdline(["-P", "-m", "lastro.live.remote.desktop", str(order)])),
@@ -92,7 +98,7 @@ def _schedule(*arguments: str) -> None:
     remedy = "check that this user may create scheduled tasks"
     try:
         with Child(["schtasks", *arguments]) as scheduler:
-            if scheduler.wait(STARTING_S_MAX) != 0:
+            if scheduler.wait(SCHEDULING_S_MAX) != 0:
                 raise EngineError(f"`schtasks {arguments[0]}` failed; {remedy}.{ending(scheduler, 'output')}")
     except OSError as error:
         raise EngineError(f"`schtasks` cannot be started ({error.strerror}); put System32 on PATH") from None

@@ -7,41 +7,65 @@ a `start` on a frozen link would leave a program running that its user was told 
 """
 
 import os
+import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
 
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.processes import take_stdout
+from lastro.live.remote.errand import LAUNCHING, perform_where_seen
 from lastro.live.remote.host import SILENCE_S
 from lastro.live.remote.link import Link, LinkLostError, Message, outcome_of
 
+Performer = Callable[[Message, threading.Event], Message]
+
 GIVING_UP_S_MAX = 30
 """Then the relay ends by force, and the watcher of `lastro.core.processes` ends what it started."""
+_SESSION_KEYS = ("agent", "session")
 
 
-def serve() -> None:
+def main() -> int:
     if sys.stdin.isatty():
         raise BadInputError("this is the far end of --host, and not for a terminal; try `lastro live status --host H`")
+    if sys.platform == "win32":
+        # There sshd ends a login's processes with it, all but those that break away. The relay must live to clear up.
+        with suppress(PermissionError):
+            command = [sys.executable, "-P", "-m", "lastro.live.remote.relay"]
+            apart = subprocess.CREATE_BREAKAWAY_FROM_JOB | subprocess.CREATE_NO_WINDOW
+            return subprocess.call(command, stdin=sys.stdin, stdout=sys.stdout, stderr=sys.stderr, creationflags=apart)
+    serve()
+    return 0
+
+
+def serve(perform: Performer = perform_where_seen) -> None:
     with take_stdout() as output:
         link = Link(_take_stdin(), os.dup(output.fileno()))
     link.send({"relay": version("lastro")})
     with suppress(LinkLostError):
         order = link.receive(SILENCE_S)
         if "request" in order:
-            _relay(link, order["request"], order["silence_s"])
+            _relay(perform, link, order["request"], order["silence_s"])
 
 
-def _relay(link: Link, request: Message, silence_s: float) -> None:
+def _relay(perform: Performer, link: Link, request: Message, silence_s: float) -> None:
     stop, lost = threading.Event(), threading.Event()
     threading.Thread(target=_listen, args=(link, silence_s, stop, lost), daemon=True).start()
-    outcome = outcome_of(lambda: _perform(request, stop))
+    outcome = outcome_of(lambda: perform(request, stop))
     link.send(outcome)
     stop.wait()
-    if lost.is_set() and "answer" in outcome:
+    if lost.is_set() and _was_driving(request, outcome):
         with suppress(LastroError):
-            _perform({**request, "do": "stop"}, threading.Event())
+            perform({"do": "stop", **{key: request[key] for key in _SESSION_KEYS if key in request}}, threading.Event())
+
+
+def _was_driving(request: Message, outcome: Message) -> bool:
+    if request.get("do") in ("start", "attach"):
+        # One that failed has cleared up after itself, and a session of that name is then an earlier one.
+        return "answer" in outcome
+    return request.get("do") not in ("status", "stop", *LAUNCHING)
 
 
 def _listen(link: Link, silence_s: float, stop: threading.Event, lost: threading.Event) -> None:
@@ -56,12 +80,6 @@ def _listen(link: Link, silence_s: float, stop: threading.Event, lost: threading
     last_resort.start()
 
 
-def _perform(request: Message, stop: threading.Event) -> Message:
-    from lastro.live.requests import perform
-
-    return perform(request, stop=stop)
-
-
 def _take_stdin() -> int:
     """No child may eat the link's lines. And on Windows, whatever touches a pipe that is being read waits for it."""
     incoming = os.dup(sys.stdin.fileno())
@@ -69,3 +87,7 @@ def _take_stdin() -> int:
     os.dup2(nothing, sys.stdin.fileno())
     os.close(nothing)
     return incoming
+
+
+if __name__ == "__main__":
+    serve()
