@@ -40,14 +40,13 @@ def has_desktop() -> bool:
         station = ctypes.c_void_p(user32.GetProcessWindowStation())
         is_known = user32.GetUserObjectInformationW(station, _UOI_FLAGS, flags, ctypes.sizeof(flags), None)
         return bool(is_known and flags[2] & _WSF_VISIBLE)
-    elif sys.platform == "darwin":
+    if sys.platform == "darwin":
         return subprocess.run(["/bin/launchctl", "managername"], capture_output=True).stdout.strip() == b"Aqua"
-    else:
-        name = os.environ.get("DISPLAY", "")
-        if local := re.fullmatch(r"(?:unix)?:(\d+)(?:\.\d+)?", name):
-            # A shell in tmux or screen keeps the name of a display that has long gone.
-            return _is_listening(_socket_path(int(local[1])))
-        return bool(name or os.environ.get("WAYLAND_DISPLAY"))
+    name = os.environ.get("DISPLAY", "")
+    if local := re.fullmatch(r"(?:unix)?:(\d+)(?:\.\d+)?", name):
+        # A shell in tmux or screen keeps the name of a display that has long gone.
+        return _is_listening(_socket_path(int(local[1])))
+    return bool(name or os.environ.get("WAYLAND_DISPLAY"))
 
 
 def can_make_virtual_display() -> bool:
@@ -113,6 +112,7 @@ def _socket_path(number: int) -> str:
 
 def _is_listening(path: str) -> bool:
     """At that path, or at the abstract address of the same name."""
+    assert sys.platform != "win32"
     for address in (path, f"\0{path}"):
         with socket.socket(socket.AF_UNIX) as probe:
             probe.settimeout(1)
