@@ -28,7 +28,7 @@ SQUARE = 20, 30, 40, 40
 WAIT_S = 60
 WINDOW_IMPORTS = (
     "user32.dll RegisterClassA@4 AdjustWindowRect@12 CreateWindowExA@48 DefWindowProcA@16 GetMessageA@16 "
-    "DispatchMessageA@4 BeginPaint@8 EndPaint@8 FillRect@12",
+    "DispatchMessageA@4 BeginPaint@8 EndPaint@8 FillRect@12 CreateDesktopA@24 SetThreadDesktop@4",
     "gdi32.dll CreateSolidBrush@4",
 )
 
@@ -202,13 +202,13 @@ def test_macos_is_told_that_it_cannot_verify(monkeypatch):
     assert "cannot verify" in problem(Camera(os.getpid(), {}))
 
 
-def test_a_windows_program_under_wine(desk, stack):
+def test_a_windows_program_under_wine(any_desk, stack):
     program = build_pe((Path(__file__).with_name("window.cpp"),), imports=WINDOW_IMPORTS).path
-    environment = os.environ | needs_wine() | desk.environment | {"WINEDEBUG": "-all"}
+    environment = os.environ | needs_wine() | any_desk.environment | {"WINEDEBUG": "-all"}
     wine = stack.enter_context(Child(["wine", program], env=environment))
     camera = Camera(wine.pid, environment, SIZE)
     assert_shows_the_square(camera.take(0, patience_s=WAIT_S))
-    desk.cover(100, 100)
+    any_desk.cover(100, 100)
     assert "covered by the window 'Mail'" in problem(camera)
 
 

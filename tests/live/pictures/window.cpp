@@ -4,6 +4,8 @@ using Procedure = long(__stdcall *)(void *, unsigned, unsigned, long);
 struct Class { unsigned style; Procedure procedure; int extra[2]; void *handles[4]; const char *menu, *name; };
 
 extern "C" {
+void *__stdcall CreateDesktopA(const char *, void *, void *, unsigned, unsigned, void *);
+int __stdcall SetThreadDesktop(void *);
 short __stdcall RegisterClassA(Class *);
 int __stdcall AdjustWindowRect(Rect *, unsigned, int);
 void *__stdcall CreateWindowExA(unsigned, const char *, const char *, unsigned, int, int, int, int, int, int, int, int);
@@ -16,7 +18,7 @@ int __stdcall FillRect(void *, Rect *, void *);
 void *__stdcall CreateSolidBrush(unsigned);
 }
 
-const unsigned WM_PAINT = 15, WS_OVERLAPPEDWINDOW = 0xCF0000, WS_VISIBLE = 0x10000000;
+const unsigned WM_PAINT = 15, WS_OVERLAPPEDWINDOW = 0xCF0000, WS_VISIBLE = 0x10000000, GENERIC_ALL = 0x10000000;
 Rect inside = {0, 0, 240, 160}, square = {20, 30, 60, 70};
 
 long __stdcall procedure(void *window, unsigned message, unsigned first, long second) {
@@ -32,6 +34,8 @@ long __stdcall procedure(void *window, unsigned message, unsigned first, long se
 Class kind = {0, procedure, {}, {}, nullptr, "Square"};
 
 extern "C" void start() {
+    // Wine's usual desktop has no graphics if the program that opened it, perhaps another test's, had no display.
+    SetThreadDesktop(CreateDesktopA("Square", nullptr, nullptr, 0, GENERIC_ALL, nullptr));
     Rect outside = inside;
     AdjustWindowRect(&outside, WS_OVERLAPPEDWINDOW, 0);
     RegisterClassA(&kind);

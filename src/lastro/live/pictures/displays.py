@@ -112,7 +112,6 @@ def _socket_path(number: int) -> str:
 
 def _is_listening(path: str) -> bool:
     """At that path, or at the abstract address of the same name."""
-    assert sys.platform != "win32"
     for address in (path, f"\0{path}"):
         with socket.socket(socket.AF_UNIX) as probe:
             probe.settimeout(1)
