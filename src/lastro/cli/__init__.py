@@ -16,6 +16,7 @@ from lastro.cli.findings import findings
 from lastro.cli.fit import fit
 from lastro.cli.fix import fix
 from lastro.cli.lab import lab
+from lastro.cli.live import live
 from lastro.cli.output import print_error, print_json
 from lastro.cli.pipeline import pipeline
 from lastro.cli.rules import rules
@@ -28,7 +29,7 @@ GARBAGE_THRESHOLD = 100_000
 
 
 @click.group(
-    commands=[binary, canon, compare, demo, engine, findings, fit, fix, lab, pipeline, rules, ui],
+    commands=[binary, canon, compare, demo, engine, findings, fit, fix, lab, live, pipeline, rules, ui],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="lastro", message="lastro %(version)s")

@@ -1,5 +1,6 @@
 """Files that appear whole or not at all."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -23,6 +24,11 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def write_json(path: Path, document: object) -> None:
+    with atomic_write(path) as file:
+        file.write(json.dumps(document, indent=2).encode() + b"\n")
 
 
 def discard_partial_files(folder: Path, process_id: int) -> None:

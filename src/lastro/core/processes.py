@@ -22,9 +22,21 @@ LAST_WORDS_S = 0.5
 """How long to wait for the end of the output, which never comes if another process has inherited the pipe."""
 
 # Apart from the terminal, so that Ctrl-C reaches only the supervisor, which decides what becomes of the child.
-_APART: dict[str, Any] = {"start_new_session": True}
+APART: dict[str, Any] = {"start_new_session": True}
 if sys.platform == "win32":
-    _APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+
+
+class Ward(ProcessTree):
+    """A process and all that it starts. They end with this one, even if this one is killed."""
+
+    def __init__(self, pid: int) -> None:
+        super().__init__(pid)
+        _tell_watcher(f"+{pid}")
+
+    def end(self) -> None:
+        end_trees([self])
+        _tell_watcher(f"-{self._leader_id}")
 
 
 class Child:
@@ -56,11 +68,10 @@ class Child:
             user=user,
             group=group,
             extra_groups=None if user is None else [],
-            **_APART,
+            **APART,
         )
         self.pid = self._process.pid
-        _tell_watcher(f"+{self.pid}")
-        self._tree: ProcessTree | None = ProcessTree(self.pid)
+        self._tree: Ward | None = Ward(self.pid)
         self.stdin: IO[bytes] | None = self._process.stdin
         self.stdout: IO[bytes] | None = self._process.stdout if pipes else None
         self._tail = b""
@@ -101,9 +112,8 @@ class Child:
                 self.stdin.close()
                 self.wait(patience_s)
         finally:
-            end_trees([self._tree])
+            self._tree.end()
         self._tree = None
-        _tell_watcher(f"-{self.pid}")
         self.poll()
         for pipe in (self.stdin, self.stdout):
             if pipe:
@@ -154,7 +164,7 @@ def _watcher() -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        **_APART,
+        **APART,
     )
     atexit.register(watcher.communicate)
     return watcher

@@ -3,6 +3,7 @@
 import dataclasses
 import importlib.metadata
 import importlib.util
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,8 @@ from lastro.lab.engine import Description, Engine, Presenter, Schemas, Tuning
 from lastro.lab.windows import Interface
 
 ENGINES_GROUP = "lastro.engines"
+FINDERS_GROUP = "lastro.engine_finders"
+"""Functions that each give, by name, makers of engines that are not known beforehand."""
 DEMOS_GROUP = "lastro.demos"
 
 
@@ -50,13 +53,19 @@ def load_engine(engine: Engine | str | None, workspace: Workspace | None, *, sou
     with engine_guard():
         if workspace and name in own:
             return _load_from_workspace(name, workspace)
-        made = installed[name].load()()
+        made = installed[name].load()() if name in installed.names else _found_engines()[name]()
         return LoadedEngine(made, dataclasses.replace(made.describe(), name=name))
 
 
 def engine_names(workspace: Workspace | None) -> list[str]:
     installed = importlib.metadata.entry_points(group=ENGINES_GROUP)
-    return [*(workspace.settings.engines if workspace else ()), *sorted(installed.names)]
+    own = workspace.settings.engines if workspace else {}
+    return list(dict.fromkeys([*own, *sorted({*installed.names, *_found_engines()})]))
+
+
+def _found_engines() -> dict[str, Callable[[], Engine]]:
+    finders = importlib.metadata.entry_points(group=FINDERS_GROUP)
+    return {name: make for finder in finders for name, make in finder.load()().items()}
 
 
 def find_demo() -> tuple[str, Path]:

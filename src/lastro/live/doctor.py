@@ -90,13 +90,12 @@ def _check_privileges() -> Check:
             return Check("privileges", Verdict.PASS, "Lastro has an administrator's rights")
         remedy = "for a program that runs as administrator, run Lastro as one too"
         return Check("privileges", Verdict.PASS, "Lastro has an ordinary user's rights", remedy)
-    elif sys.platform == "darwin":
+    if sys.platform == "darwin":
         if os.geteuid() == 0:
             return Check("privileges", Verdict.PASS, "Lastro runs as root")
         saw = "macOS may ask at its screen before a program is hooked"
         return Check("privileges", Verdict.INCONCLUSIVE, saw, "allow it there, or run Lastro with sudo")
-    else:
-        return _check_tracing()
+    return _check_tracing()
 
 
 def _check_tracing() -> Check:

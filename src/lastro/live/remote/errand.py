@@ -18,8 +18,8 @@ import psutil
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import EngineError, LastroError
 from lastro.core.process_tree import is_alive
+from lastro.live.outcomes import Message, answer_in, outcome_of
 from lastro.live.remote.desktop import POLL_S, needs_desktop_start, start_in_desktop
-from lastro.live.remote.link import Message, answer_in, outcome_of
 
 LAUNCHING = ("prove", "doctor")
 STARTING_S_MAX = 60

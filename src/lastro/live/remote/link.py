@@ -14,14 +14,11 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
-from lastro.core.errors import BadInputError, EngineError, LastroError
+from lastro.core.errors import EngineError
 from lastro.core.processes import READ_BYTES
-
-Message = dict[str, Any]
+from lastro.live.outcomes import Message
 
 HEARTBEAT_S = 0.25
 MESSAGE_BYTES_MAX = 2**29
@@ -92,23 +89,3 @@ class Link:
             return self._outbox.get(timeout=HEARTBEAT_S)
         except queue.Empty:
             return b"\n"
-
-
-def outcome_of(work: Callable[[], Message]) -> Message:
-    """Its answer or its error, as a message."""
-    try:
-        return {"answer": work()}
-    except BadInputError as error:
-        return {"error": {**error.to_json(), "kind": "bad_input", "message": error.problem}}
-    except LastroError as error:
-        return {"error": {"kind": "engine", "message": str(error)}}
-
-
-def answer_in(outcome: Message) -> Message:
-    """The inverse of `outcome_of`."""
-    if error := outcome.get("error"):
-        if error["kind"] == "bad_input":
-            raise BadInputError(error["message"], error["place"], error["file"])
-        raise EngineError(error["message"])
-    answer: Message = outcome["answer"]
-    return answer

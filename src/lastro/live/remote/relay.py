@@ -16,9 +16,10 @@ from importlib.metadata import version
 
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.processes import take_stdout
+from lastro.live.outcomes import Message, outcome_of
 from lastro.live.remote.errand import LAUNCHING, perform_where_seen
 from lastro.live.remote.host import SILENCE_S
-from lastro.live.remote.link import Link, LinkLostError, Message, outcome_of
+from lastro.live.remote.link import Link, LinkLostError
 
 Performer = Callable[[Message, threading.Event], Message]
 

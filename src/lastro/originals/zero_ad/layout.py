@@ -1,15 +1,14 @@
-"""Where each member of a group stands, in tiles. A comparison needs both engines to start from the same places."""
+"""Where each member of a group stands, in tiles."""
 
 from collections.abc import Sequence
 from itertools import product
-from math import ceil, floor, sqrt
+from math import ceil, floor
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
+from lastro.lab.groups import Spot, centre, spread
 from lastro.originals.zero_ad.catalogue import ThingType
 from lastro.originals.zero_ad.schema import Group, Map
-
-Spot = tuple[float, float]
 
 CROWD_SPACING_TILES = 0.6
 
@@ -31,7 +30,10 @@ def lay_out(group: Group, thing_type: ThingType, ground: Map) -> list[Spot]:
         check_rectangle(group.area, ground)
     else:
         check_point(group.at or (), ground)
-    spots = _spread(group) if thing_type.kind == "unit" else _snap(group, thing_type.grid_tiles)
+    if thing_type.kind == "unit":
+        spots = spread(group.count, group.at, group.area, CROWD_SPACING_TILES)
+    else:
+        spots = _snap(group, thing_type.grid_tiles)
     for x, y in spots:
         if not _is_open(x, y, ground):
             raise BadInputError(f"one would stand at [{x:g}, {y:g}], which is blocked or off the map; move them")
@@ -45,38 +47,10 @@ def _is_open(x: float, y: float, ground: Map) -> bool:
     return 0 <= x <= ground.size[0] and 0 <= y <= ground.size[1] and not is_blocked
 
 
-def _centre(group: Group) -> Spot:
-    x, y, width, height = group.area or [*(group.at or ()), 0, 0]
-    return x + width / 2, y + height / 2
-
-
-def _spread(group: Group) -> list[Spot]:
-    """Rows that fill an `area`, or a square crowd whose mean place is `at`."""
-    count, (centre_x, centre_y) = group.count, _centre(group)
-    if group.area:
-        width, height = group.area[2:]
-        columns = max(1, floor(min(sqrt(count * width / height) + 0.5, count)))
-        offsets = _rows(count, columns, width / columns, height / ceil(count / columns))
-    else:
-        offsets = _rows(count, ceil(sqrt(count)), CROWD_SPACING_TILES, CROWD_SPACING_TILES)
-        centre_y -= sum(y for _, y in offsets) / count
-    return [(centre_x + x, centre_y + y) for x, y in offsets]
-
-
-def _rows(count: int, columns: int, step_x: float, step_y: float) -> list[Spot]:
-    """Round (0, 0), with a short last row centred."""
-    lengths = [min(columns, count - first) for first in range(0, count, columns)]
-    return [
-        ((column - (length - 1) / 2) * step_x, (row - (len(lengths) - 1) / 2) * step_y)
-        for row, length in enumerate(lengths)
-        for column in range(length)
-    ]
-
-
 def _snap(group: Group, side: int) -> list[Spot]:
     """Buildings and sites stand on squares of whole tiles."""
     if group.count == 1:
-        x, y = (floor(coordinate - side / 2 + 0.5) + side / 2 for coordinate in _centre(group))
+        x, y = (floor(coordinate - side / 2 + 0.5) + side / 2 for coordinate in centre(group.at, group.area))
         return [(x, y)]
     if not group.area:
         raise BadInputError("in 0 A.D. several buildings or sites need an `area`; give one instead")

@@ -1,0 +1,200 @@
+// The part of Lastro that runs inside the program. It knows bytes and addresses; all that a profile means is in Python.
+//
+// Requests arrive on Frida's thread and wait in a queue. They are carried out by the program's own thread, at a
+// *station*: the clock's hook, or another hook that has stopped to ask what to do. Only orders about the agent itself
+// are answered at once. Addresses and whole numbers travel as text, because JSON's numbers have 53 bits.
+//
+//     in:   {id, op, station, ...}, with bytes for a write
+//     out:  {id, value} or {id, error}, with bytes for a read;  {hook, station, moment, arguments, floats}
+
+const CLOCK = 0;
+const LINGER_MS = 30; // So long after a request, the next is awaited eagerly.
+const EAGER_SLEEP_S = 0.00005;
+const IDLE_SLEEP_S = 0.002;
+const IDLE_TURNS = 20; // So many turns of a loop, and so long, without a tick mean that a screen has stopped the ticks.
+const IDLE_MS = 250;
+const ARGUMENTS = 8;
+const CONVENTIONS = {
+  cdecl: { abi: "default", registers: [], stack: 4 },
+  stdcall: { abi: "stdcall", registers: [], stack: 4 },
+  thiscall: { abi: "thiscall", registers: ["ecx"], stack: 4 },
+  fastcall: { abi: "fastcall", registers: ["ecx", "edx"], stack: 4 },
+  "system-v": { abi: "default", registers: ["rdi", "rsi", "rdx", "rcx", "r8", "r9"], stack: 8 },
+  win64: { abi: "win64", registers: ["rcx", "rdx", "r8", "r9"], stack: 40 },
+};
+
+let queue = [];
+let running = null;
+let stepping = null;
+let lastServedMs = 0;
+let passes = 0;
+let idleTurns = 0;
+let lastTickMs = Date.now();
+let stations = CLOCK;
+let isReleased = false;
+const allocations = [];
+
+function readBlocks(addresses, size) {
+  const data = new Uint8Array(addresses.length * size);
+  const isRead = addresses.map((address, index) => {
+    try {
+      // Unlike a plain read this raises no fault, which the program's own handlers would see.
+      data.set(new Uint8Array(ptr(address).readVolatile(size)), index * size);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+  return [isRead, data.buffer];
+}
+
+function toNative(type, value) {
+  if (type === "pointer") return ptr(value);
+  if (type === "int64") return int64(value);
+  return type === "uint64" ? uint64(value) : Number(value);
+}
+
+const onProgramThread = {
+  read: ({ addresses, size }) => readBlocks(addresses, size),
+  write({ address }, data) {
+    ptr(address).writeVolatile(data);
+    return [null];
+  },
+  allocate({ size }) {
+    allocations.push(Memory.alloc(size));
+    return [allocations.at(-1)];
+  },
+  ranges: () => [Process.enumerateRanges("rw-").map(({ base, size }) => [base, size])],
+  call({ address, convention, returns, types, values }) {
+    // Left to itself, Frida would take the faults that the program means to handle.
+    const options = { abi: CONVENTIONS[convention].abi, exceptions: "propagate" };
+    const callee = new NativeFunction(ptr(address), returns, types, options);
+    return [String(callee(...values.map((value, index) => toNative(types[index], value))))];
+  },
+};
+
+function answer(request, work) {
+  running = request.id;
+  try {
+    const [value, data] = work(request, request.data);
+    send({ id: request.id, value }, data);
+  } catch (error) {
+    send({ id: request.id, error: error.message });
+  }
+  running = null;
+  lastServedMs = Date.now();
+}
+
+// Carries out requests until one lets the program go on, and gives that one. With `mayLeave`, gives up when idle.
+function serve(station, mayLeave) {
+  while (!isReleased) {
+    const index = queue.findIndex((request) => request.station === station);
+    if (index >= 0) {
+      const [request] = queue.splice(index, 1);
+      if (!(request.op in onProgramThread)) return request;
+      answer(request, onProgramThread[request.op]);
+    } else {
+      const isIdle = Date.now() - lastServedMs > LINGER_MS;
+      Thread.sleep(isIdle ? IDLE_SLEEP_S : EAGER_SLEEP_S);
+      if (isIdle && mayLeave) break;
+    }
+  }
+  return null;
+}
+
+// Whether the program may run a tick now. A step is answered when the program comes back, with the memory asked for.
+function passClock(mayLeave) {
+  passes += 1;
+  while (!isReleased) {
+    if (stepping?.ticks > 0) {
+      stepping.ticks -= 1;
+      return true;
+    }
+    if (stepping) answer(stepping, onProgramThread.read);
+    stepping = null;
+    stepping = serve(CLOCK, mayLeave);
+    if (!stepping) break;
+  }
+  return false;
+}
+
+function argumentSlots(context, { registers, stack }) {
+  return Array.from({ length: ARGUMENTS }, (_, index) => {
+    const register = registers[index];
+    const address = context.sp.add(stack + (index - registers.length) * Process.pointerSize);
+    return register
+      ? { get: () => context[register], set: (value) => (context[register] = value) }
+      : { get: () => address.readPointer(), set: (value) => address.writePointer(value) };
+  });
+}
+
+function floatArguments(context) {
+  const registers = Array.from({ length: ARGUMENTS }, (_, index) => context[`xmm${index}`]);
+  return registers.filter(Boolean).map((bytes) => new Float32Array(bytes)[0]);
+}
+
+function ask(hook, station, moment, values, floats) {
+  send({ hook, station, moment, arguments: values, floats });
+  lastServedMs = Date.now();
+  return serve(station, false) ?? {};
+}
+
+const atOnce = {
+  describe: () => [{ pointer_bytes: Process.pointerSize, base: Process.mainModule.base }],
+  hold({ address, hold, idle, is_loading }) {
+    function onEnter() {
+      this.isDue = passClock(hold === "answer");
+      [idleTurns, lastTickMs] = [0, Date.now()];
+    }
+    function onLeave(result) {
+      if (!isReleased) result.replace(ptr(this.isDue ? 1 : 0));
+    }
+    function onIdle() {
+      idleTurns += 1;
+      if ((passes || !is_loading) && idleTurns > IDLE_TURNS && Date.now() - lastTickMs > IDLE_MS) passClock(true);
+    }
+    Interceptor.attach(ptr(address), hold === "answer" ? { onEnter, onLeave } : { onEnter });
+    if (idle) Interceptor.attach(ptr(idle), { onEnter: onIdle });
+    Interceptor.flush();
+    return [null];
+  },
+  hook({ hook, address, convention, returns }) {
+    function onEnter() {
+      const slots = argumentSlots(this.context, CONVENTIONS[convention]);
+      this.station = stations += 1;
+      const values = slots.map((slot) => slot.get());
+      const { replaced = {} } = ask(hook, this.station, "entry", values, floatArguments(this.context));
+      for (const [index, value] of Object.entries(replaced)) slots[index].set(ptr(value));
+    }
+    function onLeave() {
+      ask(hook, this.station, "return", [], []);
+    }
+    Interceptor.attach(ptr(address), returns ? { onEnter, onLeave } : { onEnter });
+    Interceptor.flush();
+    return [null];
+  },
+  progress: () => [passes],
+  // A request that is late must not be carried out when nobody waits for it any more.
+  withdraw({ late }) {
+    queue = queue.filter((request) => request.id !== late);
+    if (stepping?.id === late) stepping = null;
+    return [running === late];
+  },
+};
+
+function receive(request, data) {
+  recv(receive);
+  if (request.op in atOnce) {
+    try {
+      send({ id: request.id, value: atOnce[request.op](request)[0] });
+    } catch (error) {
+      send({ id: request.id, error: error.message });
+    }
+  } else {
+    queue.push({ ...request, data });
+  }
+}
+
+recv(receive);
+// Frida calls this however the link ends, even if Lastro is killed.
+rpc.exports.dispose = () => void (isReleased = true);

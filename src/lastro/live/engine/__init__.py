@@ -1,0 +1,18 @@
+"""A profile as an engine of the lab."""
+
+from collections.abc import Callable
+from functools import partial
+
+from lastro.lab.engine import Engine
+from lastro.live.catalogue import profile_names
+
+
+def find_engines() -> dict[str, Callable[[], Engine]]:
+    return {name: partial(_make, name) for name in profile_names()}
+
+
+def _make(name: str) -> Engine:
+    from lastro.live.engine.describing import ProfileEngine
+    from lastro.live.profiles import find_profile
+
+    return ProfileEngine(find_profile(name))

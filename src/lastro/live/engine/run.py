@@ -1,0 +1,129 @@
+"""A launched program, as the lab steps it."""
+
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from lastro.core.errors import BadInputError, EngineError, in_file
+from lastro.core.names import counted
+from lastro.lab.engine import Batch, GaugeValue
+from lastro.live.engine.following import Event, Follower
+from lastro.live.engine.plan import Act, Choice, ProfilePlan
+from lastro.live.errors import EndedError, FrozenError
+from lastro.live.freezing import MODAL, why_frozen
+from lastro.live.opening import launch
+
+DECIMALS = 4
+"""A 32-bit float would otherwise be written with digits that it does not have."""
+STILL_TICKS_MAX = 100
+
+
+class ProfileRun:
+    finished = False
+
+    def __init__(self, plan: ProfilePlan, kinds: Collection[str]) -> None:
+        self._plan, self._kinds, self._tick = plan, kinds, 0
+        profile = plan.profile
+        settings = {"seed": plan.request.seed} if "seed" in profile.settings else {}
+        self._session = launch(profile, settings=settings, display="none" if profile.launch.headless else "auto")
+        try:
+            with self._explaining():
+                self._set_up()
+        except BaseException:
+            self.close()
+            raise
+
+    def step(self, commands: Sequence[int]) -> None:
+        started_s = time.perf_counter()
+        with self._explaining():
+            for index in commands:
+                with in_file(None, ("commands", index)):
+                    self._obey(self._plan.orders[index])
+            self._tick += 1
+            self._advance()
+            self._follower.observe(self._tick)
+        self._note("tick_ms", {"ms": (time.perf_counter() - started_s) * 1000})
+
+    def take_events(self) -> Sequence[Batch]:
+        batches = [self._batch(kind, events) for kind, events in self._follower.events.items()]
+        self._follower.events.clear()
+        return batches
+
+    def read_gauges(self, names: Sequence[str]) -> Sequence[GaugeValue]:
+        followed = [subject.record for subject in self._follower.subjects.values()]
+        readings = (self._plan.readings[name] for name in names)
+        with self._explaining():
+            return [self._session.evaluate(code, followed=followed, **numbers) for code, numbers in readings]
+
+    def state_hash(self) -> None:
+        """A profile knows only a part of the state."""
+
+    def close(self) -> None:
+        self._session.close()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except EndedError as error:
+            raise self._session.explain(error) from None
+
+    def _set_up(self) -> None:
+        session, table = self._session, self._plan.table
+        session.scope.run(table.given, {})
+        self._follower = Follower(session, self._plan, self._kinds)
+        for act in self._plan.setup:
+            with in_file(None, ("setup", act.name)):
+                session.scope.run(table.setup[act.name].do, dict(act.names))
+                if table.setup[act.name].shape != "subjects":
+                    self._follower.overlook()
+                elif (count := self._follower.adopt(act)) != 1:
+                    raise BadInputError(
+                        f"placing one at {act.names['at']} in the program's frame brought {counted(count, 'subject')}; the place may be taken, or off the map"
+                    )
+        if (tuning := session.tuning) != self._plan.request.tuning and not self._runs(self._plan.request.tuning):
+            raise EngineError(
+                f"the program is running {tuning or 'no tuning that the profile knows'}, and not {self._plan.request.tuning}"
+            )
+        self._follower.begin()
+        self._start_s = session.time_s
+
+    def _runs(self, tuning: str) -> bool:
+        return bool(self._session.evaluate(self._plan.profile.tunings[tuning]))
+
+    def _obey(self, order: Act) -> None:
+        chosen = {
+            name: self._follower.choose(value) for name, value in order.names.items() if isinstance(value, Choice)
+        }
+        if gone := [name for name, ids in chosen.items() if not ids]:
+            self._note("rejected", {"do": order.name, "reason": f"none of its {gone[0]} is left"})
+            return
+        self._session.scope.run(self._plan.table.commands[order.name].do, order.names | chosen)
+        if order.tag:
+            self._follower.expect(order)
+
+    def _advance(self) -> None:
+        """By the program's own time, which its tick counter need not follow."""
+        session, tick_s = self._session, self._plan.profile.clock.tick_s
+        due_s, still_ticks = self._start_s + (self._tick - 0.5) * tick_s, 0
+        while (since_s := session.time_s) < due_s:
+            session.step(1)
+            still_ticks = still_ticks + 1 if session.time_s <= since_s else 0
+            if session.guard("modal") or still_ticks > STILL_TICKS_MAX:
+                raise FrozenError(why_frozen(session, since_s) or MODAL)
+
+    def _note(self, kind: str, event: Event) -> None:
+        if kind in self._kinds:
+            self._follower.events[kind].append(event)
+
+    def _batch(self, kind: str, events: Sequence[Event]) -> Batch:
+        columns = {}
+        for name, field in self._plan.events[kind].items():
+            values = [event.get(name) for event in events]
+            if field.kind == "text":
+                columns[name] = np.array(values, object)
+            else:
+                columns[name] = (np.array([np.nan if each is None else each for each in values]) + 0).round(DECIMALS)
+        return Batch(kind, columns)

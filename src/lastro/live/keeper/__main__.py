@@ -1,0 +1,9 @@
+import signal
+import sys
+from pathlib import Path
+
+from lastro.core.interrupts import raise_on
+from lastro.live.keeper.server import keep
+
+raise_on(signal.SIGINT, signal.SIGTERM)
+keep(Path(sys.argv[1]))

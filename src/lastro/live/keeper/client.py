@@ -1,0 +1,101 @@
+"""Starts a session's keeper, and talks to it. It imports little, as every command pays for that."""
+
+import json
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Client
+from pathlib import Path
+from typing import Any
+
+from lastro.core.errors import BadInputError, EngineError, LastroError
+from lastro.live.errors import EndedError, GivenUpError
+from lastro.live.keeper import ADDRESS, ENDING
+from lastro.live.outcomes import answer_in
+from lastro.live.places import DEFAULT_SESSION, session_folder
+
+STARTING_S_MAX = 60
+POLL_S = 0.02
+LOG = "keeper.log"
+
+
+def start_keeper(request: Mapping[str, Any], stop: threading.Event) -> dict[str, Any]:
+    folder = _folder(request)
+    greeting = folder / f"greeting-{uuid.uuid4().hex}.json"
+    process = _spawn([sys.executable, "-P", "-m", "lastro.live.keeper", str(greeting)], folder / LOG)
+    deadline_s = time.monotonic() + STARTING_S_MAX
+    while not (address := _read(greeting)):
+        if time.monotonic() > deadline_s or (process and process.poll() is not None and not greeting.exists()):
+            raise EngineError(f"the keeper did not start; see {folder / LOG}")
+        time.sleep(POLL_S)
+    greeting.unlink()
+    if address.get("is_taken"):
+        remedy = "run `lastro live stop` first, or hold another with --session NAME"
+        raise BadInputError(f"the session {folder.name!r} holds a program already; {remedy}")
+    return _exchange(address, request, stop, folder)
+
+
+def ask_keeper(request: Mapping[str, Any], stop: threading.Event) -> dict[str, Any]:
+    folder = _folder(request)
+    if address := _read(folder / ADDRESS):
+        return _exchange(address, request, stop, folder)
+    raise _absence(folder)
+
+
+def read_trace(request: Mapping[str, Any]) -> dict[str, Any]:
+    """Of the present program, or else of the last."""
+    traces = sorted(_folder(request).glob("trace-*.jsonl"))
+    if not traces:
+        raise BadInputError("this session has held no program yet; run `lastro live start PROFILE`")
+    return {"verdict": "pass", "trace": str(traces[-1]), "text": traces[-1].read_text("utf-8")}
+
+
+def _folder(request: Mapping[str, Any]) -> Path:
+    return session_folder(request.get("session") or DEFAULT_SESSION)
+
+
+def _spawn(command: list[str], log: Path) -> subprocess.Popen[bytes] | None:
+    """Apart from this process and its terminal, which it outlives."""
+    from lastro.core.processes import APART
+    from lastro.live.remote.desktop import needs_desktop_start, start_in_desktop
+
+    if needs_desktop_start():
+        start_in_desktop(command)
+        return None
+    with log.open("ab") as output:
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **APART)
+    threading.Thread(target=process.wait, daemon=True).start()
+    return process
+
+
+def _exchange(address: Mapping[str, Any], request: Mapping[str, Any], stop: threading.Event, folder: Path) -> Any:
+    try:
+        with Client(address["address"], authkey=bytes.fromhex(address["key"])) as connection:
+            connection.send_bytes(json.dumps(request).encode())
+            while not connection.poll(POLL_S * 5):
+                if stop.is_set():
+                    raise GivenUpError
+            outcome = json.loads(connection.recv_bytes())
+    except (OSError, EOFError, AuthenticationError):
+        raise _absence(folder) from None
+    return answer_in(outcome)
+
+
+def _absence(folder: Path) -> LastroError:
+    ending = _read(folder / ENDING)
+    if not ending and (folder / ADDRESS).exists():
+        ending = {"reason": "its keeper was killed", "trace": max(folder.glob("trace-*.jsonl"), default=folder)}
+    if ending and ending["reason"]:
+        return EndedError(f"the session is over: {ending['reason']}\nThe trace so far is in {ending['trace']}")
+    return BadInputError(f"the session {folder.name!r} holds no program; run `lastro live start PROFILE`")
+
+
+def _read(file: Path) -> Any:
+    with suppress(FileNotFoundError):
+        return json.loads(file.read_bytes())
+    return None

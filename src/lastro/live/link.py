@@ -1,0 +1,186 @@
+"""The link to the agent inside a program. `agent.js` gives the messages. Every wait has a limit."""
+
+import itertools
+import queue
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import resources
+from types import ModuleType
+from typing import Any
+
+from lastro.core.errors import BadInputError, EngineError
+from lastro.live.errors import EndedError, FrozenError, GivenUpError
+
+CLOCK = 0
+AGENT_S_MAX = 10
+"""For what the agent answers by itself, without the program's thread."""
+ATTACHING_S_MAX = 60
+POLL_S = 0.1
+
+Reply = tuple[Any, bytes]
+
+
+class RefusedError(EngineError):
+    """The agent could not carry out a request."""
+
+
+@dataclass(frozen=True)
+class Visit:
+    """The program stands at a hook."""
+
+    station: int
+    """The same at a function's entry and at its return."""
+    moment: str
+    names: dict[str, Any]
+    """The arguments, as expressions see them."""
+
+
+Listener = Callable[[Visit], Mapping[str, int]]
+"""Gives the arguments to replace, by position."""
+
+
+def import_frida() -> ModuleType:
+    try:
+        import frida
+    except ImportError:
+        raise BadInputError("driving a live program needs Frida; run `pip install 'lastro[live]'`") from None
+    return frida
+
+
+def within(limit_s: float, work: Callable[[], Any]) -> Any:
+    """Frida's own calls can wait for ever on a process that is stopped."""
+    with import_frida().Cancellable() as cancellable:
+        timer = threading.Timer(limit_s, cancellable.cancel)
+        timer.daemon = True
+        timer.start()
+        try:
+            return work()
+        finally:
+            timer.cancel()
+
+
+class Link:
+    def __init__(self, pid: int, timeout_s: float, interrupt: threading.Event) -> None:
+        self.timeout_s = timeout_s
+        self.ended: str | None = None
+        """Why the program cannot be driven any more."""
+        self._interrupt = interrupt
+        self._inbox: queue.SimpleQueue[tuple[dict[str, Any], bytes]] = queue.SimpleQueue()
+        self._replies: dict[int, tuple[dict[str, Any], bytes]] = {}
+        self._listeners: list[Listener] = []
+        self._station = CLOCK
+        self._ids = itertools.count(1)
+        frida = import_frida()
+        try:
+            within(ATTACHING_S_MAX, lambda: self._attach(frida, pid))
+        except Exception as error:
+            raise EngineError(f"process {pid} cannot be hooked ({error}); run `lastro live doctor`") from None
+
+    @property
+    def is_at_hook(self) -> bool:
+        return self._station != CLOCK
+
+    def order(self, operation: str, **fields: Any) -> Any:
+        """Something that the agent does by itself."""
+        reply = self._wait(self._post(operation, fields), AGENT_S_MAX, can_interrupt=False)
+        if reply is None:
+            raise self._end(f"the program has not answered for {AGENT_S_MAX} s: it is suspended, or it hangs")
+        return reply[0]
+
+    def listen(self, address: int, convention: str, listener: Listener, *, returns: bool = False) -> None:
+        self._listeners.append(listener)
+        self.order("hook", hook=len(self._listeners) - 1, address=hex(address), convention=convention, returns=returns)
+
+    def request(self, operation: str, data: bytes | None = None, **fields: Any) -> Reply:
+        """Something that the program's thread does."""
+        if self._interrupt.is_set():
+            raise GivenUpError
+        request_id, passes = self._post(operation, fields, data), None
+        while (reply := self._wait(request_id, self.timeout_s / 2)) is None and not self._interrupt.is_set():
+            # Many ticks may take long together. What counts is that the program keeps coming back.
+            earlier, passes = passes, self.order("progress")
+            if passes == earlier:
+                break
+        return reply or self._give_up(request_id)
+
+    def close(self) -> None:
+        self.ended = self.ended or "the session is closed"
+        with suppress(Exception):
+            within(AGENT_S_MAX / 2, self._session.detach)
+
+    def _attach(self, frida: ModuleType, pid: int) -> None:
+        self._session = frida.attach(pid)
+        self._session.on("detached", self._on_detached)
+        self._script = self._session.create_script((resources.files(__package__) / "agent.js").read_text("utf-8"))
+        self._script.on("message", self._on_message)
+        self._script.load()
+
+    def _on_message(self, message: dict[str, Any], data: bytes | None) -> None:
+        if message["type"] == "error":
+            self._end(f"the agent in the program broke down ({message['description']})")
+        else:
+            self._inbox.put((message["payload"], data or b""))
+
+    def _on_detached(self, reason: str, _crash: object = None) -> None:
+        self._end("the program crashed or quit" if reason == "process-terminated" else f"the link dropped ({reason})")
+
+    def _end(self, reason: str) -> EndedError:
+        self.ended = self.ended or reason
+        self._inbox.put(({}, b""))
+        return EndedError(self.ended)
+
+    def _post(self, operation: str, fields: Mapping[str, Any], data: bytes | None = None) -> int:
+        if self.ended:
+            raise EndedError(self.ended)
+        request_id = next(self._ids)
+        self._script.post({"id": request_id, "op": operation, "station": self._station, **fields}, data)
+        return request_id
+
+    def _wait(self, request_id: int, limit_s: float, *, can_interrupt: bool = True) -> Reply | None:
+        deadline_s = time.monotonic() + limit_s
+        while request_id not in self._replies:
+            if self.ended:
+                raise EndedError(self.ended)
+            if time.monotonic() > deadline_s or (can_interrupt and self._interrupt.is_set()):
+                return None
+            with suppress(queue.Empty):
+                message, data = self._inbox.get(timeout=POLL_S)
+                if "hook" in message:
+                    self._visit(message)
+                elif "id" in message:
+                    self._replies[message["id"]] = message, data
+        message, data = self._replies.pop(request_id)
+        if "error" in message:
+            raise RefusedError(f"the program refused: {message['error']}")
+        return message["value"], data
+
+    def _visit(self, message: Mapping[str, Any]) -> None:
+        outer, self._station = self._station, message["station"]
+        names = {"argument": [int(each, 16) for each in message["arguments"]], "float_argument": message["floats"]}
+        visit = Visit(message["station"], message["moment"], names)
+        replaced: Mapping[str, int] = {}
+        try:
+            replaced = self._listeners[message["hook"]](visit)
+        finally:
+            with suppress(EndedError):
+                self._post("continue", {"replaced": {index: hex(value) for index, value in replaced.items()}})
+            self._station = outer
+
+    def _give_up(self, request_id: int) -> Reply:
+        is_running = self.order("withdraw", late=request_id)
+        # A call that is under way when the user interrupts still gets its time.
+        if reply := self._wait(
+            request_id, self.timeout_s * (is_running and self._interrupt.is_set()), can_interrupt=False
+        ):
+            return reply
+        if is_running:
+            raise self._end(f"a call has not returned after {self.timeout_s:g} s, so the program hangs")
+        if self._interrupt.is_set():
+            raise GivenUpError
+        raise FrozenError(
+            f"the program has not come to its tick for {self.timeout_s:g} s: a modal screen or a menu may hold it, "
+            "or it hangs"
+        )
