@@ -4,13 +4,13 @@ import io
 import os
 import shutil
 import sys
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
 import pytest
 from building import build_pe
+from ferry_support import wait_until
 from PIL import Image
 from wine_support import needs_wine
 
@@ -103,11 +103,10 @@ def any_desk(request):
     return request.getfixturevalue(request.param)
 
 
-def wait_until(condition):
-    deadline_s = time.monotonic() + WAIT_S
-    while not condition():
-        assert time.monotonic() < deadline_s
-        time.sleep(0.01)
+def find_seven_kingdoms():
+    if not (game := shutil.which("7kaa", path=f"{os.environ['PATH']}:/usr/games")):
+        pytest.skip("needs Seven Kingdoms (7kaa)")
+    return game
 
 
 def problem(camera, time_s=0):
@@ -213,10 +212,8 @@ def test_a_windows_program_under_wine(any_desk, stack):
 
 
 def test_seven_kingdoms(desk, stack, tmp_path):
-    if not (game := shutil.which("7kaa", path=f"{os.environ['PATH']}:/usr/games")):
-        pytest.skip("needs Seven Kingdoms (7kaa)")
     quiet = {"SDL_AUDIODRIVER": "dummy", "ALSOFT_DRIVERS": "null", "SKCONFIG": str(tmp_path)}
-    child = stack.enter_context(Child([game, "-demo", "-win"], env=desk.environment | quiet))
+    child = stack.enter_context(Child([find_seven_kingdoms(), "-demo", "-win"], env=desk.environment | quiet))
     camera = Camera(child.pid, desk.environment, (800, 600))
     assert camera.take(0, patience_s=WAIT_S).problem is None
     assert camera.take(1, patience_s=WAIT_S).problem is None
@@ -228,3 +225,22 @@ def test_seven_kingdoms(desk, stack, tmp_path):
     stack.callback(psutil.Process(child.pid).resume)
     # It may have drawn once more before it stopped.
     assert any("stale" in (problem(camera, time_s) or "") for time_s in (4, 5, 6))
+
+
+def test_the_command_is_inconclusive_while_the_held_game_is_covered(desk, stack, tmp_path, ferry):
+    find_seven_kingdoms()
+    ferry.environment |= desk.environment
+    ferry.live("start", "seven-kingdoms", "--display", "desktop")
+    stack.callback(ferry.lastro, "live", "stop")
+    ferry.live("step", 20)
+    mail = desk.cover(300, 300)
+    assert "covered by the window 'Mail'" in ferry.live("screenshot", "--out", "shot.png", status=3)["reason"]
+    assert [path.name for path in tmp_path.glob("*.png")] == ["shot.inconclusive.png"]
+    desk.close(mail)
+    ferry.live("step", 20)
+    assert ferry.live("screenshot", "--out", "shot.png")["size"] == [800, 600]
+    blue = [
+        Image.open(tmp_path / name).getpixel((350, 310)) == (0, 0, 255)
+        for name in ("shot.inconclusive.png", "shot.png")
+    ]
+    assert blue == [True, False]
