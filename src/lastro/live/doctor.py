@@ -60,8 +60,17 @@ def doctor(
             checks += _check_running(profile, program, settings, display, interrupt, needs_window=needs_window)
         if needs_window and checks[-1].name == "launch":
             checks.append(_untried("screenshot", obstacle.name if obstacle else "launch"))
-    verdict = Verdict.worst(check.verdict for check in checks)
-    return {"verdict": verdict, "checks": [asdict(check) for check in checks]}
+    return _answer(checks)
+
+
+def without_desktop(reason: str) -> dict[str, Any]:
+    """What can be said from an SSH login on Windows, when the doctor could not be started in the desktop."""
+    desktop = _failed("desktop", reason, LOG_IN)
+    return _answer([_check_frida(), desktop, _check_privileges(), _untried("launch", desktop.name)])
+
+
+def _answer(checks: list[Check]) -> dict[str, Any]:
+    return {"verdict": Verdict.worst(check.verdict for check in checks), "checks": list(map(asdict, checks))}
 
 
 def _check_frida() -> Check:

@@ -1,32 +1,20 @@
-"""A far machine that is this one, behind a real sshd, and a cable to it that can be cut or frozen."""
+"""A far machine that is this one, behind a real sshd."""
 
 import json
 import shlex
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
+from ferry_support import wait_until
 
 from lastro.core.process_tree import is_alive
 from lastro.live.remote import Host
 
-PATIENCE_S = 60
-
-
-def wait_for(condition):
-    deadline_s = time.monotonic() + PATIENCE_S
-    while not (value := condition()):
-        assert time.monotonic() < deadline_s, "waited in vain"
-        time.sleep(0.02)
-    return value
-
 
 class Far:
-    wait_for = staticmethod(wait_for)
-
     def __init__(self, folder, ssh_config):
         self.folder, self.ssh_config = folder, ssh_config
         self._notes = folder / "notes.jsonl"
@@ -48,6 +36,11 @@ class Far:
     def notes(self):
         return [json.loads(line) for line in self._notes.read_text().split("\n")[:-1]]
 
+    def await_relay(self):
+        """Its process id, once it has begun the work."""
+        wait_until(self.notes)
+        return self.notes()[0]["pid"]
+
     def ssh(self, parent=None):
         """The one client that this test, or a child of it, is running."""
         (client,) = [each for each in (parent or psutil.Process()).children() if _is_ssh(each)]
@@ -56,7 +49,7 @@ class Far:
     def await_end(self, *pids):
         for pid in pids:
             with suppress(psutil.NoSuchProcess):
-                wait_for(lambda pid=pid: not is_alive(psutil.Process(pid)))
+                wait_until(lambda pid=pid: not is_alive(psutil.Process(pid)))
 
 
 def _is_ssh(process):

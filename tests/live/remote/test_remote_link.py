@@ -47,7 +47,7 @@ def test_heartbeats_carry_a_command_that_outlasts_the_limit(far):
 def test_a_lost_link_is_reported_here_and_stops_the_session_there(far, fault, how):
     with ThreadPoolExecutor() as pool:
         command = pool.submit(perform_on, far.stand_in(silence_s=2), STEP)
-        relay = far.wait_for(far.notes)[0]["pid"]
+        relay = far.await_relay()
         ssh = far.ssh()
         getattr(ssh, fault)()
         with pytest.raises(EngineError, match=f"the link to far {how}"):
@@ -60,12 +60,18 @@ def test_a_lost_link_is_reported_here_and_stops_the_session_there(far, fault, ho
 
 @pytest.mark.parametrize(
     ("request_", "is_stopped"),
-    [({"do": "start"}, True), ({"do": "start", "fail": "bad_input"}, False), ({"do": "status"}, False)],
+    [
+        ({"do": "start"}, True),
+        ({"do": "start", "fail": "bad_input"}, False),
+        ({"do": "status"}, False),
+        ({"do": "prove"}, True),
+        ({"do": "prove", "profile": "own"}, False),
+    ],
 )
 def test_only_a_session_that_the_lost_command_drove_is_stopped(far, request_, is_stopped):
     with ThreadPoolExecutor() as pool:
         command = pool.submit(perform_on, far.stand_in(), {**request_, "wait_s": 600})
-        relay = far.wait_for(far.notes)[0]["pid"]
+        relay = far.await_relay()
         far.ssh().kill()
         assert isinstance(command.exception(), EngineError)
     far.await_end(relay)
@@ -77,7 +83,7 @@ def test_ctrl_c_gives_the_command_up_and_keeps_the_session(far, request):
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
 
     def interrupt():
-        far.wait_for(far.notes)
+        far.await_relay()
         os.kill(os.getpid(), signal.SIGINT)
 
     threading.Thread(target=interrupt).start()
@@ -90,7 +96,7 @@ def test_ctrl_c_gives_the_command_up_and_keeps_the_session(far, request):
 def test_a_relay_that_freezes_is_reported(far):
     with ThreadPoolExecutor() as pool:
         command = pool.submit(perform_on, far.stand_in(silence_s=2), STEP)
-        relay = psutil.Process(far.wait_for(far.notes)[0]["pid"])
+        relay = psutil.Process(far.await_relay())
         relay.suspend()
         error = command.exception()
     relay.resume()

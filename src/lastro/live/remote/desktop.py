@@ -21,7 +21,7 @@ from xml.sax.saxutils import escape
 
 import psutil
 
-from lastro.core.errors import BadInputError, EngineError
+from lastro.core.errors import EngineError
 from lastro.core.processes import Child, ending
 
 SCHEDULING_S_MAX = 30
@@ -48,6 +48,10 @@ _TASK = """<?xml version="1.0" encoding="UTF-16"?>
   </Actions>
 </Task>
 """
+
+
+class NoDesktopError(EngineError):
+    """Nothing could be started there."""
 
 
 def needs_desktop_start() -> bool:
@@ -79,7 +83,7 @@ def start_in_desktop(command: list[str]) -> None:
             _schedule("/Run", "/TN", task)
             _await_start(order)
         finally:
-            with suppress(EngineError):  # It has no trigger, so one that stays never runs again.
+            with suppress(NoDesktopError):  # It has no trigger, so one that stays never runs again.
                 _schedule("/Delete", "/TN", task, "/F")
 
 
@@ -99,16 +103,16 @@ def _schedule(*arguments: str) -> None:
     try:
         with Child(["schtasks", *arguments]) as scheduler:
             if scheduler.wait(SCHEDULING_S_MAX) != 0:
-                raise EngineError(f"`schtasks {arguments[0]}` failed; {remedy}.{ending(scheduler, 'output')}")
+                raise NoDesktopError(f"`schtasks {arguments[0]}` failed; {remedy}.{ending(scheduler, 'output')}")
     except OSError as error:
-        raise EngineError(f"`schtasks` cannot be started ({error.strerror}); put System32 on PATH") from None
+        raise NoDesktopError(f"`schtasks` cannot be started ({error.strerror}); put System32 on PATH") from None
 
 
 def _await_start(order: Path) -> None:
     deadline_s = time.monotonic() + STARTING_S_MAX
     while order.exists():
         if time.monotonic() > deadline_s:
-            raise BadInputError(f"nothing started in the desktop within {STARTING_S_MAX} s; {LOG_IN}")
+            raise NoDesktopError(f"nothing started in the desktop within {STARTING_S_MAX} s; {LOG_IN}")
         time.sleep(POLL_S)
 
 

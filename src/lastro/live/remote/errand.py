@@ -16,26 +16,33 @@ from pathlib import Path
 import psutil
 
 from lastro.core.atomic import atomic_write
-from lastro.core.errors import EngineError, LastroError
+from lastro.core.errors import EngineError
 from lastro.core.process_tree import is_alive
 from lastro.live.outcomes import Message, answer_in, outcome_of
-from lastro.live.remote.desktop import POLL_S, needs_desktop_start, start_in_desktop
+from lastro.live.remote.desktop import POLL_S, NoDesktopError, needs_desktop_start, start_in_desktop
+from lastro.live.requests import perform
 
-LAUNCHING = ("prove", "doctor")
 STARTING_S_MAX = 60
 _REQUEST, _RUNNER, _OUTCOME = "request.json", "runner.json", "outcome.json"
 
 
+def launches_alone(request: Message) -> bool:
+    """Whether it does without a keeper. With no profile, `prove` is about the program that is held."""
+    return request.get("do") == "doctor" or (request.get("do") == "prove" and bool(request.get("profile")))
+
+
 def perform_where_seen(request: Message, stop: threading.Event) -> Message:
     """As `lastro.live.requests.perform`, but in the desktop if the request needs that."""
-    if request.get("do") in LAUNCHING and request.get("display") != "none" and needs_desktop_start():
+    if launches_alone(request) and request.get("display") != "none" and needs_desktop_start():
         try:
             return perform_in_desktop(request, stop)
-        except LastroError:
-            # From here the doctor still makes its other checks, and names the remedy for the desktop.
-            if request["do"] != "doctor" or stop.is_set():
+        except NoDesktopError as error:
+            if request["do"] != "doctor":
                 raise
-    return _perform(request, stop)
+            from lastro.live.doctor import without_desktop
+
+            return without_desktop(str(error))
+    return perform(request, stop)
 
 
 def perform_in_desktop(request: Message, stop: threading.Event) -> Message:
@@ -75,17 +82,11 @@ def _run(folder: Path, sender: psutil.Process) -> None:
 
     _write(folder / _RUNNER, {"pid": os.getpid()})
     threading.Thread(target=watch, daemon=True).start()
-    outcome = outcome_of(lambda: _perform(request, stop))
+    outcome = outcome_of(lambda: perform(request, stop))
     if is_alive(sender):
         _write(folder / _OUTCOME, outcome)
     else:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def _perform(request: Message, stop: threading.Event) -> Message:
-    from lastro.live.requests import perform
-
-    return perform(request, stop=stop)
 
 
 def _write(file: Path, message: Message) -> None:

@@ -17,7 +17,7 @@ from importlib.metadata import version
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.processes import take_stdout
 from lastro.live.outcomes import Message, outcome_of
-from lastro.live.remote.errand import LAUNCHING, perform_where_seen
+from lastro.live.remote.errand import launches_alone, perform_where_seen
 from lastro.live.remote.host import SILENCE_S
 from lastro.live.remote.link import Link, LinkLostError
 
@@ -25,6 +25,7 @@ Performer = Callable[[Message, threading.Event], Message]
 
 GIVING_UP_S_MAX = 30
 """Then the relay ends by force, and the watcher of `lastro.core.processes` ends what it started."""
+_ONLOOKING = ("status", "trace", "identify", "release")
 _SESSION_KEYS = ("agent", "session")
 
 
@@ -64,9 +65,9 @@ def _relay(perform: Performer, link: Link, request: Message, silence_s: float) -
 
 def _was_driving(request: Message, outcome: Message) -> bool:
     if request.get("do") in ("start", "attach"):
-        # One that failed has cleared up after itself, and a session of that name is then an earlier one.
-        return "answer" in outcome
-    return request.get("do") not in ("status", "stop", *LAUNCHING)
+        # If it was refused, a session of that name is an earlier one.
+        return bool(outcome.get("error", {}).get("kind") != "bad_input")
+    return request.get("do") not in _ONLOOKING and not launches_alone(request)
 
 
 def _listen(link: Link, silence_s: float, stop: threading.Event, lost: threading.Event) -> None:

@@ -1,0 +1,75 @@
+"""`lastro live --host` as a user runs it, with a real sshd and a real program."""
+
+import json
+import shlex
+import subprocess
+
+import psutil
+import pytest
+from ferry_support import wait_until
+
+
+@pytest.fixture
+def remote(ferry, far):
+    """The ferry's workspace, with every command sent to a machine that has its own folder and no workspace."""
+    lastro = far.install(f'LASTRO_LIVE={ferry.root}/live exec {shlex.join(ferry.command())} "$@"', "far lastro")
+    ferry.environment |= {
+        "LASTRO_LIVE": str(ferry.root / "unused"),
+        "LASTRO_HOST_LASTRO": lastro,
+        "LASTRO_SSH_CONFIG": str(far.ssh_config),
+        "LASTRO_HOST": "far",
+    }
+    yield ferry
+    assert not (ferry.root / "unused").exists()
+
+
+def in_background(remote, *arguments):
+    command = remote.command("live", *arguments, "--json")
+    return subprocess.Popen(command, env=remote.environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+
+
+def test_the_commands_work_there_and_arguments_stay_text(remote):
+    started = remote.live("start", "ferry", "--program", remote.program, "--host", "far")
+    assert "SSH_CONNECTION" in psutil.Process(started["pid"]).environ()
+    before = remote.live("scan", "boats[0]")["value"]
+    remote.live("inject", "sail", before["id"], 90)
+    assert remote.live("step", 5)["tick"] == started["tick"] + 5
+    assert remote.live("call", "boat_by_id", before["id"])["value"]["x"] > before["x"]
+    for text in ("$(id) `id`; 'é", '"%OS%" &\n\\'):
+        assert remote.live("inject", "rename", text)["value"] == text
+    assert "did you mean 'sail'" in remote.error("inject", "sale", status=2)
+    assert "is driving this program" in remote.error("step", "--as", "another", status=3)
+    remote.live("stop")
+    remote.wait_until_none_is_left()
+
+
+def test_a_proof_made_there_is_recorded_here(remote):
+    assert remote.live("prove", "ferry", "sail", "--program", remote.program)["proved"] == ["sail"]
+    assert (remote.root / "knowledge" / "proofs" / "ferry.json").exists()
+    remote.wait_until_none_is_left()
+
+
+def test_a_link_that_freezes_in_a_watch_keeps_the_trace_and_leaves_no_process(remote, far):
+    remote.live("start", "ferry", "--program", remote.program)
+    (trace,) = remote.root.glob("live/main/trace-*.jsonl")
+    # The steps inside the expression make it endless on any machine.
+    endless = "[u32(base + AT_ticks), step(1000)][0]"
+    with in_background(remote, "watch", endless, "--ticks", 100_000, "--host-timeout", 3) as command:
+        wait_until(lambda: "watched" in trace.read_text())
+        far.ssh(psutil.Process(command.pid)).suspend()
+        assert "the link to far was silent for 3 s" in json.load(command.stdout)["error"]["message"]
+    assert command.returncode == 3
+    remote.wait_until_none_is_left()
+    events = [json.loads(line)["event"] for line in remote.live("trace")["text"].splitlines()]
+    assert (events[0], events[-1]) == ("header", "end")
+    assert "watched" in events
+
+
+@pytest.mark.parametrize("verb", ["start", "prove"])
+def test_a_link_that_drops_during_a_launch_leaves_no_process(remote, far, verb):
+    never_ready = remote.extend('guards = { ready = "False" }\nlaunch = { timeout_s = 600 }')
+    with in_background(remote, verb, never_ready, "--program", remote.program) as command:
+        wait_until(lambda: list(remote.root.glob("live/process-*.lock")))
+        far.ssh(psutil.Process(command.pid)).kill()
+        assert "the link to far was closed" in json.load(command.stdout)["error"]["message"]
+    remote.wait_until_none_is_left()
