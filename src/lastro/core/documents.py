@@ -36,7 +36,7 @@ class Model(pydantic.BaseModel):
 class Document(Model):
     """A whole file."""
 
-    format: WholeNumber = pydantic.Field(FORMAT, ge=1, le=FORMAT, description="The version of the file format.")
+    format: WholeNumber = pydantic.Field(default=FORMAT, ge=1, le=FORMAT, description="The version of the file format.")
 
     @classmethod
     def read(cls, path: Path) -> Self:

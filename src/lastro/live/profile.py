@@ -86,7 +86,7 @@ class Launch(Headless):
     headless: Headless | None = None
     window: Window | None = None
     hooks: list[Hook] = []
-    timeout_s: float = Field(60, gt=0)
+    timeout_s: float = Field(default=60, gt=0)
 
 
 class Clock(Model):

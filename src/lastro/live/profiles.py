@@ -1,7 +1,7 @@
 """Reads a profile with those it extends, and packs it for another process or machine."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import pydantic
@@ -42,7 +42,7 @@ def unpack(bundle: Mapping[str, Any], folder: Path) -> Profile:
     moved = {}
     for index, (name, text) in enumerate(bundle["files"].items()):
         if not (Path(name).is_file() and Path(name).read_text("utf-8-sig") == text):
-            moved[name] = str(folder / f"{index}-{name.replace(chr(92), '/').rpartition('/')[2]}")
+            moved[name] = str(folder / f"{index}-{PureWindowsPath(name).name}")
             with atomic_write(Path(moved[name])) as file:
                 file.write(text.encode())
     content = dict(bundle["profile"])
@@ -89,11 +89,11 @@ def _anchor(content: dict[str, Any], folder: Path) -> None:
     with in_file(None, ("script",)):
         content["scripts"] = [str(folder / _text(content.pop("script")))] if "script" in content else []
     match content.get("messages"):
-        case {"layouts": str(name)} as messages:
-            messages["layouts"] = str(folder / name)
+        case {"layouts": str(name)}:
+            content["messages"]["layouts"] = str(folder / name)
     match content.get("launch"):
-        case {"program": str(name)} as launch if (folder / name).is_file():
-            launch["program"] = str(folder / name)
+        case {"program": str(name)} if (folder / name).is_file():
+            content["launch"]["program"] = str(folder / name)
 
 
 def _text(value: object) -> str:

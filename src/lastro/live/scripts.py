@@ -10,7 +10,7 @@ from lastro.live.profile import Profile
 
 
 def script_functions(profile: Profile) -> dict[str, Callable[..., Any]]:
-    functions = {}
+    functions: dict[str, Callable[..., Any]] = {}
     for path in map(Path, profile.scripts):
         with in_file(path), guard("script", BadInputError):
             if not (path.is_file() and path.suffix == ".py"):

@@ -71,27 +71,26 @@ class ProfileRun:
             raise self._session.explain(error) from None
 
     def _set_up(self) -> None:
-        session, table = self._session, self._plan.table
-        session.scope.run(table.given, {})
-        self._follower = Follower(session, self._plan, self._kinds)
+        self._session.scope.run(self._plan.table.given, {})
+        self._follower = Follower(self._session, self._plan, self._kinds)
         for act in self._plan.setup:
             with in_file(None, ("setup", act.name)):
-                session.scope.run(table.setup[act.name].do, dict(act.names))
-                if table.setup[act.name].shape != "subjects":
-                    self._follower.overlook()
-                elif (count := self._follower.adopt(act)) != 1:
-                    raise BadInputError(
-                        f"placing one at {act.names['at']} in the program's frame brought {counted(count, 'subject')}; the place may be taken, or off the map"
-                    )
-        if (tuning := session.tuning) != self._plan.request.tuning and not self._runs(self._plan.request.tuning):
-            raise EngineError(
-                f"the program is running {tuning or 'no tuning that the profile knows'}, and not {self._plan.request.tuning}"
-            )
+                self._act(act)
+        tuning = self._plan.request.tuning
+        if not self._session.evaluate(self._plan.profile.tunings[tuning]):
+            running = self._session.tuning or "no tuning that the profile knows"
+            raise EngineError(f"the scenario is for {tuning}, but the program is running {running}")
         self._follower.begin()
-        self._start_s = session.time_s
+        self._start_s = self._session.time_s
 
-    def _runs(self, tuning: str) -> bool:
-        return bool(self._session.evaluate(self._plan.profile.tunings[tuning]))
+    def _act(self, act: Act) -> None:
+        section = self._plan.table.setup[act.name]
+        self._session.scope.run(section.do, dict(act.names))
+        if section.shape != "subjects":
+            self._follower.overlook()
+        elif (count := self._follower.adopt(act)) != 1:
+            placing = f"placing one at {act.names['at']}, in the program's frame,"
+            raise BadInputError(f"{placing} brought {counted(count, 'subject')}; the place may be taken or off the map")
 
     def _obey(self, order: Act) -> None:
         chosen = {

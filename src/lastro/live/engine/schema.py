@@ -42,7 +42,11 @@ def command_model(table: EngineTable) -> Any:
 
 def _section(name: str, section: Section) -> tuple[Any, Any]:
     entry: Any = _model(name, _fields(section.keys) | (_GROUP if section.shape == "subjects" else {}))
-    shapes = {"one": (entry | None, None), "named": (dict[str, entry], {}), "subjects": (list[entry], [])}
+    shapes: dict[str, tuple[Any, Any]] = {
+        "one": (entry | None, None),
+        "named": (dict[str, entry], {}),
+        "subjects": (list[entry], []),
+    }
     return shapes[section.shape]
 
 

@@ -73,7 +73,9 @@ def _spawn(command: list[str], log: Path) -> subprocess.Popen[bytes] | None:
     return process
 
 
-def _exchange(address: Mapping[str, Any], request: Mapping[str, Any], stop: threading.Event, folder: Path) -> Any:
+def _exchange(
+    address: Mapping[str, Any], request: Mapping[str, Any], stop: threading.Event, folder: Path
+) -> dict[str, Any]:
     try:
         with Client(address["address"], authkey=bytes.fromhex(address["key"])) as connection:
             connection.send_bytes(json.dumps(request).encode())

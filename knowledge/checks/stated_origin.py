@@ -1,0 +1,16 @@
+"""Fails if a kept recording or proof does not say which tuning and build it came from."""
+
+import json
+import sys
+from pathlib import Path
+
+unstated = []
+for trace in sorted(Path().glob("**/recordings/**/events.jsonl")):
+    with trace.open(encoding="utf-8") as file:
+        header = json.loads(file.readline())
+    if not (header.get("tuning") and (header.get("build_hash") or header.get("engine_version"))):
+        unstated.append(str(trace))
+for record in sorted(Path("knowledge/proofs").glob("*.json")):
+    for build in json.loads(record.read_text("utf-8"))["builds"].values():
+        unstated += [f"{record}: {name}" for name, outcome in build["commands"].items() if not outcome.get("tuning")]
+sys.exit("\n".join(["These state no tuning, or no build:", *unstated]) if unstated else 0)

@@ -1,0 +1,86 @@
+"""A profile as an engine."""
+
+import json
+
+import pytest
+
+from lastro.lab import BadInputError, load_request, run_scenario
+
+SETUP = {
+    "sides": {"north": {}, "south": {}},
+    "fleet": [
+        {"tag": "skiffs", "type": "skiff", "side": "North", "count": 2, "at": [2, 5]},
+        {"tag": "barge", "type": "Barge", "side": "south", "at": [46, 0]},
+    ],
+}
+
+
+def write(ferry, **keys):
+    path = ferry.root / "crossing.json"
+    path.write_text(json.dumps({"name": "crossing", "tuning": "retail", "setup": SETUP, "stop_when": "t >= 2"} | keys))
+    return path
+
+
+def run(ferry, **keys):
+    result = run_scenario(write(ferry, **keys), out=ferry.root / "run", engine="ferry")
+    ferry.wait_until_none_is_left()
+    return result, [json.loads(line) for line in (ferry.root / "run/events.jsonl").read_text().splitlines()]
+
+
+def test_readings_become_events(ferry):
+    commands = [
+        {"t": 0, "do": "move", "boats": {"side": "south"}, "to": [60, 0]},
+        {"t": 0.5, "do": "tow", "boats": "skiffs", "tag": "towed"},
+        {"t": 1.5, "do": "move", "boats": "barge", "to": [60, 0]},
+    ]
+    measure = {
+        "skiff_x": "mean('launched.x', tag='skiffs')",
+        "x": "first('moved.x', type='Barge')",
+        "lost": "total('scraped.lost', side='south')",
+        "hull": "last('scraped.hull')",
+        "sank_s": "first('sank', tag='barge')",
+        "towed": "count('joined', tag='towed')",
+        "rejected": "count('rejected')",
+        "afloat": "afloat.north * 10 + afloat.south",
+    }
+    result, (header, *_) = run(ferry, commands=commands, measure=measure)
+    expected = {"skiff_x": 2, "x": 50, "lost": 30, "hull": 0, "sank_s": 1.1, "towed": 1, "rejected": 1, "afloat": 40}
+    assert result.measures == expected
+    assert (header["tuning"], len(header["build_hash"])) == ("retail", 64)
+
+
+def test_a_recording_compares_with_the_live_program(ferry):
+    run(ferry, commands=[{"t": 0, "do": "move", "boats": "skiffs", "to": [9, 5]}], record=["launched", "moved"])
+    done = ferry.lastro("compare", "crossing.json", "--original", "run", "--remake", "ferry")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    "keys, words",
+    [
+        ({"tuning": "cheap"}, "the program is running retail"),
+        ({"commands": [{"t": 1, "do": "ask"}]}, "modal screen"),
+        ({"setup": SETUP | {"fleet": [SETUP["fleet"][1] | {"at": [95, 0]}]}}, "the hull gave way"),
+    ],
+)
+def test_a_run_that_proves_nothing_says_why(ferry, keys, words):
+    result, events = run(ferry, **keys)
+    assert result.verdict == "inconclusive" and words in result.problem
+    assert events[0]["event"] == "header" and events[-1]["event"] != "end"
+
+
+@pytest.mark.parametrize(
+    "keys, words",
+    [
+        ({"setup": {"flet": []}}, "did you mean 'fleet'"),
+        ({"setup": SETUP | {"sides": {"a": {}, "b": {}, "c": {}}}}, "room for 2"),
+        ({"setup": SETUP | {"fleet": [{"type": "Skif", "side": "north", "at": [0, 0]}]}}, r"fleet\[0\].type.*'Skiff'"),
+        ({"setup": SETUP | {"fleet": [{"type": "Skiff", "side": "north"}]}}, "one of 'at' and 'area'"),
+        ({"commands": [{"t": 0, "do": "move", "boats": "skifs", "to": [1, 1]}]}, r"commands\[0\].boats.*'skiffs'"),
+        ({"commands": [{"t": 0, "do": "mov"}]}, "did you mean 'move'"),
+    ],
+)
+def test_a_mistake_is_found_without_the_program(ferry, keys, words):
+    ferry.program.unlink()
+    with pytest.raises(BadInputError, match=words):
+        load_request(write(ferry, **keys), "ferry")
