@@ -1,0 +1,5 @@
+"""The profile of the running game. No real copy has proved it: docs/empire-earth-live.md says how an owner does."""
+
+from pathlib import Path
+
+PROFILE = Path(__file__).with_name("empire-earth.toml")
