@@ -68,7 +68,7 @@ def _exchange(host: Host, ssh: Child, link: Link, request: Message) -> Message:
         if status is not None and 0 < status < SSH_FAILED:
             problem = f"Lastro ended on {host.destination} without an answer ({describe_exit(status)})"
             raise EngineError(f"{problem}.{ending(ssh, 'stderr')}") from None
-        sequel = "The command is given up, and a session that it was driving is stopped; `live trace` has its trace"
+        sequel = "The command is given up, and any session that it drove is stopped: see `lastro live trace`"
         raise EngineError(f"the link to {host.destination} {loss}. {sequel}.{ending(ssh, 'stderr')}") from None
     except KeyboardInterrupt:
         _part(ssh, link, {"cancel": True})
