@@ -155,6 +155,8 @@ SCENARIO = {
         "count('spawned') == 8",
         "first('damage.hp', tag='victim') == 31",
         "first('died.tag') == 'victim'",
+        "first('arrived.x', tag='runner') == 34 and count('arrived', tag='cutter') == 0",
+        "abs(interval('drained', tag='oak') - 0.341) < 0.001",
         "first('depleted.tag') == 'oak'",
         "first('built.tag') == 'home'",
         "first('trained.tag') == 'recruit'",
