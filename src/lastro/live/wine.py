@@ -20,6 +20,7 @@ from lastro.core.processes import Child, describe_exit, ending
 from lastro.live.wine_prefix import INSTALL_WINE, start_server, wine_environment
 
 JUMP_TO_ITSELF = b"\xeb\xfe"
+HEADERS_BYTES = 4096
 LOADING_S_MAX = 120
 POLL_S = 0.01
 _MAPPED_FILE = re.compile(r"^([0-9a-f]+)-\S+ \S+ 0+ \S+ \d+ +(/.*?)(?: \(deleted\))?$", re.MULTILINE)
@@ -170,7 +171,9 @@ def _is_executable(path: Path) -> bool:
     with suppress(OSError, pefile.PEFormatError):
         if path.is_file():
             with path.open("rb") as file:
-                return not pefile.PE(data=file.read(4096), fast_load=True).FILE_HEADER.IMAGE_FILE_DLL
+                start = file.read(HEADERS_BYTES)
+            # pefile collects garbage whenever it refuses a file, which takes seconds for all of a process's files.
+            return start.startswith(b"MZ") and not pefile.PE(data=start, fast_load=True).FILE_HEADER.IMAGE_FILE_DLL
     return False
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 from building import build_pe
+from ferry_support import wait_until
 from harbour_program import HERE, IMPORTS, build_harbour
 from wine_support import needs_wine
 
@@ -27,13 +28,6 @@ def read_u32(pid: int, address: int) -> int:
     with Path(f"/proc/{pid}/mem").open("rb", buffering=0) as memory:
         memory.seek(address)
         return int.from_bytes(memory.read(4), "little")
-
-
-def wait_until(condition) -> None:
-    deadline_s = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline_s
-        time.sleep(0.01)
 
 
 def test_a_program_waits_at_its_entry_and_then_runs_with_its_arguments(start):
@@ -71,11 +65,25 @@ def test_the_copy_has_the_neighbours_of_the_original(start, tmp_path):
         assert (copy.parent.parent / "above.txt").read_text() == "above"
 
 
-def test_a_missing_library_is_named(start):
-    imports = "absent.dll Sleep@4 GetCommandLineA@0", *IMPORTS[1:]
-    built = build_pe((HERE / "harbour.cpp",), imports=imports)
-    with pytest.raises(EngineError, match=r"(?s)Wine did not load built\.exe.*absent\.dll"):
-        start(built.path)
+def test_a_library_beside_the_program_is_loaded_and_a_missing_one_is_named(tmp_path):
+    environment = os.environ | needs_wine()
+    game = tmp_path / "game"
+    game.mkdir()
+    (game / "tide.cpp").write_text(
+        'extern "C" { int start() { return 1; } __declspec(dllexport) const char *strstr() { return "always"; } }'
+    )
+    library = build_pe((game / "tide.cpp",), link_options=("/dll", "/fixed:no", "/base:0x10000000"))
+    built = build_pe((HERE / "harbour.cpp",), imports=(IMPORTS[0], "tide.dll strstr", "msvcrt.dll _except_handler3"))
+    program = Path(shutil.copy(built.path, game / "harbour.exe"))
+    with pytest.raises(EngineError, match=r"(?s)Wine did not load harbour\.exe.*tide\.dll"):
+        start_under_wine(program, [], environment, tmp_path / "first")
+    with pytest.raises(BadInputError, match="is a library"):
+        start_under_wine(library.path, [], environment, tmp_path / "second")
+    shutil.copy(library.path, game / "TIDE.DLL")
+    with closing(start_under_wine(program, [], environment, tmp_path / "third")) as started:
+        started.resume()
+        # This library finds "--modal=1" in any command line.
+        wait_until(lambda: read_u32(started.pid, built.address("modal")) == 1)
 
 
 @pytest.mark.parametrize(("size", "words"), [(0, "not a whole"), (100, "not a whole"), (1024, "cut short|not a whole")])
