@@ -95,7 +95,8 @@ def _recover(binary: Binary) -> Layouts:
     wanted = sum(each.width or 0 for each in published().message(PROBE).fields[PUBLISHED_HEADER_FIELDS:])
     if base := _common_base(binary):
         classes = [read_class(binary.structure, row["address"]) for row in all_classes(binary)]
-        for slot in likely_slots(binary.image, classes, base):
+        probe = [each for each in classes if each.name == PROBE]
+        for slot in likely_slots(binary.image, probe, base) if probe else []:
             layouts = recover_layouts(binary.image, classes, base, slot, sha256=binary.sha256)
             if PROBE in layouts.messages and _size(_payload_fields(layouts.messages[PROBE])) == wanted:
                 return layouts
