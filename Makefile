@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: play demo test lint bench docs fit knowledge
+.PHONY: play demo test lint bench docs fit fit-seven-kingdoms knowledge
 
 demo: $(READY)
 	$(BIN)/lastro demo
@@ -41,6 +41,15 @@ fit: $(READY)
 	for job in wood stone forage; do set -- "$$@" --vary jobs.$$job.rate_per_s --vary jobs.$$job.load; done; \
 	$(BIN)/lastro fit scenarios/zero-ad/fitted --original recordings/zero-ad --tuning scenario \
 		--vary 'units.Simple Bowman.range_tiles' "$$@" --out tunings/zero-ad.toml
+
+# The same for tunings/seven-kingdoms.toml, from live runs. The game must be installed.
+SOLDIERS := Clubman Spearman Viking Barbarian 'Short Sword' 'Simple Bowman' 'Composite Bow'
+fit-seven-kingdoms: $(READY)
+	for type in $(SOLDIERS) Catapult; do set -- "$$@" --vary "units.$$type.speed_tiles_per_s"; done; \
+	for type in $(SOLDIERS); do set -- "$$@" --vary "units.$$type.hp" --vary "units.$$type.reload_s" \
+		--vary "units.$$type.attack_hp=0.3:8"; done; \
+	$(BIN)/lastro fit scenarios/seven-kingdoms/fitted --original seven-kingdoms --tuning scenario \
+		--set combat.least_damage_hp=0.25 "$$@" --out tunings/seven-kingdoms.toml
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
