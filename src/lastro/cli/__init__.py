@@ -15,21 +15,30 @@ from lastro.cli.engine import engine
 from lastro.cli.findings import findings
 from lastro.cli.fit import fit
 from lastro.cli.fix import fix
+from lastro.cli.gate import check, next_
+from lastro.cli.init import hook, init
 from lastro.cli.lab import lab
 from lastro.cli.live import live
+from lastro.cli.loop import loop
+from lastro.cli.mcp import mcp
 from lastro.cli.output import print_error, print_json
 from lastro.cli.pipeline import pipeline
+from lastro.cli.report import report
 from lastro.cli.rules import rules
 from lastro.cli.ui import ui
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.interrupts import Interrupted, raise_if_interrupted, raise_on
+from lastro.core.places import find_root
+from lastro.loop.habits import note_own_command
 
 GARBAGE_THRESHOLD = 100_000
 """Imports and traces make a great many objects and few cycles, and Python looks for cycles after every 700."""
+_TOOLS = binary, canon, compare, engine, findings, fit, fix, lab, live, pipeline, rules, ui
+_LOOP = check, demo, hook, init, loop, mcp, next_, report
 
 
 @click.group(
-    commands=[binary, canon, compare, demo, engine, findings, fit, fix, lab, live, pipeline, rules, ui],
+    commands=[*_TOOLS, *_LOOP],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="lastro", message="lastro %(version)s")
@@ -40,8 +49,11 @@ def lastro() -> None:
 
     \b
     Start with:
-      lastro demo
+      lastro demo    one whole lap, on bundled data
+      lastro init    make this folder a workspace
     """
+    if root := find_root():
+        note_own_command(root, sys.argv[1:])
 
 
 def main() -> NoReturn:

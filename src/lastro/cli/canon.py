@@ -43,10 +43,10 @@ def show(topic: str | None, as_json: bool) -> None:
 @json_option
 def check(topics: tuple[str, ...], as_json: bool) -> int:
     """List dead and unknown citations, statements with none, and findings that a page has not taken in."""
+    from lastro.core.names import counted
     from lastro.memory.canon import check_canon, choose_pages, topics_without_a_page
     from lastro.memory.index import with_index
     from lastro.memory.store import Knowledge
-    from lastro.memory.words import count
 
     problems, pages, bare = with_index(
         Knowledge.find(),
@@ -55,7 +55,7 @@ def check(topics: tuple[str, ...], as_json: bool) -> int:
     warn(
         [f"no page is written for {', '.join(bare[:5])}{' and more' * (len(bare) > 5)}"] if bare and not topics else []
     )
-    return say_problems(problems, count(len(pages), "page"), as_json=as_json)
+    return say_problems(problems, counted(len(pages), "page"), as_json=as_json)
 
 
 @canon.command()

@@ -16,8 +16,8 @@ seeds_option = click.option("--seeds", metavar="SEEDS", help="Run both sides on 
 
 
 @click.command()
-@scenarios_argument
-@original_option
+@click.argument("scenarios", metavar="[SCENARIO...]", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@click.option("--original", metavar="ENGINE|DIR", help="An engine, or recordings. Default: as lastro.toml says.")
 @click.option("--remake", metavar="ENGINE|DIR", help="The same for the remake. By default, the workspace's.")
 @click.option("--seed", type=int, metavar="N", help="Use this seed instead of the scenario's.")
 @seeds_option
@@ -28,7 +28,7 @@ seeds_option = click.option("--seeds", metavar="SEEDS", help="Run both sides on 
 @json_option
 def compare(
     scenarios: tuple[Path, ...],
-    original: str,
+    original: str | None,
     remake: str | None,
     seed: int | None,
     seeds: str | None,
@@ -42,12 +42,14 @@ def compare(
 
     \b
     Examples:
+      lastro compare
       lastro compare duel.json --original runs/duel
       lastro compare scenarios/ --original legacy --seeds 5 --html fidelity.html
     """
     from lastro.cli.progress import show_progress
+    from lastro.compare.declared import compare_declared
     from lastro.compare.suite import compare_all
-    from lastro.core.workspace import find_workspace
+    from lastro.core.workspace import find_workspace, need_workspace
     from lastro.lab.experiment import Options
     from lastro.lab.seeds import parse_seeds
     from lastro.lab.tunings import parse_settings
@@ -59,7 +61,11 @@ def compare(
     options = Options(find_workspace(), None, seed, tuning, parse_settings(settings))
     chosen = parse_seeds(seeds) if seeds is not None else [] if seed is None else [seed]
     with show_progress() as report:
-        fidelity = compare_all(scenarios, original, remake, options, seeds=chosen, out=out, report=report)
+        if original is None:
+            fidelity = compare_declared(scenarios, remake, options, seeds=chosen, out=out, report=report)
+        else:
+            paths = scenarios or [need_workspace().scenarios]
+            fidelity = compare_all(paths, original, remake, options, seeds=chosen, out=out, report=report)
     if html:
         from lastro.compare.page import write_page
 

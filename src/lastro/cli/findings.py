@@ -111,13 +111,13 @@ def show(id_: str, as_json: bool) -> None:
 @json_option
 def check(as_json: bool) -> int:
     """List all that still cites a dead finding, with contradictions and broken files. It runs nothing."""
+    from lastro.core.names import counted
     from lastro.memory.checking import check_findings
     from lastro.memory.index import with_index
     from lastro.memory.store import Knowledge
-    from lastro.memory.words import count
 
     problems, total = with_index(Knowledge.find(), lambda index: (check_findings(index), len(index.graph.written)))
-    return say_problems(problems, f"{count(total, 'finding')} and what cites them", as_json=as_json)
+    return say_problems(problems, f"{counted(total, 'finding')} and what cites them", as_json=as_json)
 
 
 @findings.command()

@@ -42,11 +42,11 @@ def warn(warnings: Iterable[str]) -> None:
 
 
 def say_problems(problems: Sequence[Problem], checked: str, *, as_json: bool) -> int:
-    from lastro.memory.words import count
+    from lastro.core.names import counted
 
     verdict = "fail" if problems else "pass"
     document = {"verdict": verdict, "problems": [each._asdict() for each in problems]}
-    summary = f"{verdict.upper()} {count(len(problems), 'problem')} in {checked}"
+    summary = f"{verdict.upper()} {counted(len(problems), 'problem')} in {checked}"
     say(document, [*map(str, problems), summary], as_json=as_json)
     return 1 if problems else 0
 

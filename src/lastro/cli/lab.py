@@ -12,6 +12,7 @@ import click
 from lastro.cli.fuzz import fuzz
 from lastro.cli.importing import import_
 from lastro.cli.output import engine_option, json_option, print_error, print_json
+from lastro.cli.recording import record
 from lastro.cli.sweep import sweep
 from lastro.core.errors import BadInputError, LastroError
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from lastro.lab.suite import Suite
 
 
-@click.group(commands=[fuzz, import_, sweep])
+@click.group(commands=[fuzz, import_, record, sweep])
 def lab() -> None:
     """Run scenarios on an engine, and measure what happens."""
 
@@ -100,7 +101,7 @@ def print_suite(suite: Suite, *, as_json: bool) -> int:
     if as_json:
         print_json(suite.to_json())
     else:
-        from lastro.cli.report import print_tables
+        from lastro.cli.suites import print_tables
 
         print_tables(suite)
     # A bad option is every scenario's error, but is said once.

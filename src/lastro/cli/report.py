@@ -1,55 +1,8 @@
-"""Prints what became of a suite."""
+"""`lastro report`."""
 
-from collections.abc import Sequence
-
-from rich.console import Console
-
-from lastro.cli.console import make_console, table, tally, text, verdict_text
-from lastro.core.names import quote
-from lastro.lab.result import Assertion, Result
-from lastro.lab.steering import MISSED
-from lastro.lab.suite import Suite
-
-OVERRIDES_SHOWN_MAX = 5
+import click
 
 
-def print_tables(suite: Suite) -> None:
-    console = make_console()
-    for outcome in suite.outcomes:
-        if isinstance(outcome.answer, Result):
-            _print_result(console, outcome.answer)
-            console.print(text(f"  written to {outcome.out}", "dim"), soft_wrap=True)
-        elif not suite.is_single:
-            console.print(verdict_text(outcome.verdict), text(str(outcome.path), "bold"), soft_wrap=True)
-        if not suite.is_single:
-            console.print()
-    if not suite.is_single:
-        console.print(tally([outcome.verdict for outcome in suite.outcomes]))
-
-
-def _print_result(console: Console, result: Result) -> None:
-    console.print(verdict_text(result.verdict), text(result.name, "bold"), text(f"({result.path})"), soft_wrap=True)
-    length = f"{result.end.t:g} game seconds in {result.end.tick:,} ticks"
-    console.print(text(f"  {result.identity['engine']}, seed {result.identity['seed']}, {length}"), soft_wrap=True)
-    console.print(text(f"  {_describe_tuning(result)}"), soft_wrap=True)
-    for line in str(result.problem or result.end.gauges.get(MISSED) or "").splitlines():
-        console.print(text(f"  {line}", "yellow"), soft_wrap=True)
-    if result.measures:
-        rows = [(text(name), text(quote(value))) for name, value in result.measures.items()]
-        console.print(table(("measure", "value"), rows))
-    print_assertions(console, result.assertions)
-
-
-def print_assertions(console: Console, assertions: Sequence[Assertion]) -> None:
-    if assertions:
-        tested = [(text(each.expression), verdict_text(each.verdict), text(each.evidence)) for each in assertions]
-        console.print(table(("assertion", "verdict", "values"), tested))
-
-
-def _describe_tuning(result: Result) -> str:
-    identity = result.identity
-    changes = [f"{path}={quote(value)}" for path, value in identity["overrides"].items()]
-    if len(changes) > OVERRIDES_SHOWN_MAX:
-        changes[OVERRIDES_SHOWN_MAX:] = [f"and {len(changes) - OVERRIDES_SHOWN_MAX} more"]
-    use = "used by the real program" if identity["tuning_is_real"] else "not used by the real program"
-    return f"tuning {identity['tuning']}{' with ' if changes else ''}{', '.join(changes)} ({use})"
+@click.command()
+def report() -> None:
+    """Write one page for the person who reviews."""

@@ -34,11 +34,13 @@ def add(rule: str, command: str, examples: tuple[str, ...], why: str, name: str 
     Example:
       lastro rules add "Money is never a float" --check "! grep -rn float src" --example src/bad.py=../bad.py
     """
+    from lastro.loop.setup.instructions import refresh_rules
     from lastro.memory.rules import Rule, add_rule
     from lastro.memory.store import Knowledge
 
     knowledge = Knowledge.find()
     path = add_rule(knowledge, {"rule": rule, "why": why, "check": command}, examples, name)
+    refresh_rules(knowledge)
     say(
         {"name": path.stem, "path": knowledge.relative(path)},
         [f"{path.stem} {knowledge.relative(path)}"],

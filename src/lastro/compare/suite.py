@@ -1,7 +1,7 @@
 """Compares scenario files, each on its own: no one's trouble stops another."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +37,10 @@ class Fidelity:
     """Worst first."""
     is_single: bool
 
+    @classmethod
+    def of(cls, comparisons: Iterable[Comparison], *, is_single: bool = False) -> "Fidelity":
+        return cls(sorted(comparisons, key=lambda each: each.badness, reverse=True), is_single)
+
     @property
     def verdict(self) -> Verdict:
         return Verdict.worst(each.verdict for each in self.comparisons)
@@ -71,8 +75,7 @@ def compare_all(
         comparisons.append(compare_file(file, name, matchup, seeds, out))
         if len(files) > 1:
             report("comparing scenarios", len(comparisons), len(files))
-    comparisons.sort(key=lambda each: each.badness, reverse=True)
-    return Fidelity(comparisons, is_single=len(paths) == 1 and files == list(paths))
+    return Fidelity.of(comparisons, is_single=len(paths) == 1 and files == list(paths))
 
 
 def read_case(path: Path, name: str) -> Case:

@@ -16,6 +16,8 @@ from lastro.core import process_tree
 from lastro.core.errors import BadInputError
 from lastro.core.process_tree import ProcessTree, end_trees
 
+LASTRO = (sys.executable, "-P", "-m", "lastro")
+"""The command that starts Lastro again, so that it sees the project's code as it is now."""
 TAIL_BYTES = 2_000
 READ_BYTES = 2**16
 LAST_WORDS_S = 0.5
@@ -44,6 +46,7 @@ class Child:
 
     With `pipes`, `stdin` and `stdout` are unbuffered pipes and `tail()` is the end of stderr. Without, stdin is empty
     and `tail()` is the end of both outputs. `env` is the whole environment. `user` and `group` need POSIX and root.
+    A file given as `source` or `sink` takes the place of stdin or stdout.
     """
 
     def __init__(
@@ -55,14 +58,16 @@ class Child:
         user: str | int | None = None,
         group: str | int | None = None,
         pipes: bool = False,
+        source: IO[bytes] | None = None,
+        sink: IO[bytes] | None = None,
     ) -> None:
         _watcher()
         self._process = subprocess.Popen(
             argv,
             bufsize=0,
-            stdin=subprocess.PIPE if pipes else subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE if pipes else subprocess.STDOUT,
+            stdin=source or (subprocess.PIPE if pipes else subprocess.DEVNULL),
+            stdout=sink or subprocess.PIPE,
+            stderr=subprocess.PIPE if pipes or sink else subprocess.STDOUT,
             cwd=cwd,
             env=env,
             user=user,

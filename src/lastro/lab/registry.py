@@ -97,9 +97,11 @@ def _choose_name(asked: str | None, names: list[str], workspace: Workspace | Non
 def _load_from_workspace(name: str, workspace: Workspace) -> LoadedEngine:
     entry = workspace.settings.engines[name]
     with in_file(workspace.file, ("engines", name)):
-        engine, build_hash = _make(name, entry, workspace.root)
+        engine, build_hash = _make(name, entry, workspace)
         described = engine.describe()
         description = dataclasses.replace(described, name=name, build_hash=build_hash or described.build_hash)
+        if entry.run:
+            return LoadedEngine(engine, description)
         if entry.tuning is None:
             if not description.tunings:
                 raise BadInputError('the engine declares no tuning; name its one here, as in tuning = "production"')
@@ -109,11 +111,16 @@ def _load_from_workspace(name: str, workspace: Workspace) -> LoadedEngine:
         return LoadedEngine(engine, dataclasses.replace(description, tunings=[Tuning(entry.tuning, real=True)]))
 
 
-def _make(name: str, entry: EngineEntry, root: Path) -> tuple[Engine, str | None]:
+def _make(name: str, entry: EngineEntry, workspace: Workspace) -> tuple[Engine, str | None]:
     """The engine, and the hash of its build. A workspace without programs does not pay for these imports."""
     from lastro.lab.protocol.builds import build_once
 
+    root = workspace.root
     build_hash = build_once(root, name, entry)
+    if entry.run:
+        from lastro.lab.batch.engine import BatchEngine
+
+        return BatchEngine(name, workspace), build_hash
     if entry.python is not None:
         return import_class(entry.python, root)(), build_hash
 

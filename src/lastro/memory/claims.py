@@ -34,6 +34,12 @@ def holds(claim: Claimed, measured: object) -> bool:
     return abs(Decimal(repr(measured)) - number) <= allowance(claim["value"], claim["tolerance"])
 
 
+def miss(claim: Claimed, measured: object) -> float:
+    """How far off a measurement is that does not hold. Text is off by 1."""
+    number = as_number(claim["value"])
+    return 1 if number is None or type(measured) not in (int, float) else float(abs(Decimal(repr(measured)) - number))
+
+
 def describe(claim: Claimed) -> str:
     leeway = "" if claim["tolerance"] == "0" else f" (within {claim['tolerance']})"
     return f"{claim['quantity']} = {claim['value']}{leeway} under the tuning {claim['tuning']}"

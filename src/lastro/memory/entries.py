@@ -32,7 +32,13 @@ def read_entry(path: Path, sort: str) -> Entry:
         return Entry(note.id, note.status, links, {**details, "evidence": evidence}, words)
     if isinstance(note, FixNote):
         words = "\n".join([body, note.reason, *note.files])
-        return Entry(note.id, note.status, {}, {**details, "reason": note.reason, "files": note.files}, words)
+        return Entry(
+            note.id,
+            note.status,
+            {},
+            {**details, "reason": note.reason, "files": note.files, "scenario": note.scenario},
+            words,
+        )
     return Entry(note.id, "open", {}, details, body)
 
 

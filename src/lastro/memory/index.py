@@ -17,7 +17,7 @@ from lastro.memory.store import FOLDERS, Knowledge, Problem
 from lastro.memory.words import FINDING, fold
 
 Answer = TypeVar("Answer")
-INDEX_FILE = "index-2.sqlite"
+INDEX_FILE = "index-3.sqlite"
 """The number goes up with any change to the tables, or to how a file is read."""
 WAIT_S = 120
 SETTLED_NS, COARSE_SETTLED_NS = 5 * 10**7, 2 * 10**9

@@ -176,6 +176,7 @@ class FixNote(Note):
     prefix = FIX
     status: Annotated[Literal["accepted", "no effect", "rejected"], BeforeValidator(_lower)]
     reason: str = ""
+    scenario: str = ""
     files: Annotated[list[str], BeforeValidator(_as_list)] = []
 
 

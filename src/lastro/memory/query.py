@@ -73,7 +73,7 @@ def query(
     answer["problems"] = budget.take((each._asdict() for each in index.problems), PROBLEMS_SHARE)
     named = [topic for topic in dict.fromkeys(wanted or [slug(text), *map(slug, words)]) if topic in pages]
     share = (CANON_SHARE if hits else 1) / max(len(named), 1)
-    answer["canon"] = list(filter(None, (_page(index, topic, pages[topic], budget, share) for topic in named)))
+    answer["canon"] = list(filter(None, (page_within(index, topic, pages[topic], budget, share) for topic in named)))
     answer["fixes"] = budget.take((describe(index, id_) for id_ in fixes), FIXES_SHARE if findings else 1)
     answer["questions"] = budget.take((describe(index, id_) for id_ in questions), QUESTIONS_SHARE if findings else 1)
     answer["findings"] = list(_findings(index, findings, words, budget))
@@ -149,7 +149,7 @@ def _excerpt(body: str, words: Sequence[str]) -> str:
     return "..." * (first > 0) + (text if len(text) <= EXCERPT_CHARACTERS else f"{text[:EXCERPT_CHARACTERS]}...")
 
 
-def _page(index: Index, topic: str, path: Path, budget: Budget, share: float) -> Document | None:
+def page_within(index: Index, topic: str, path: Path, budget: Budget, share: float) -> Document | None:
     """As many of its lines as fit."""
     shown = index.knowledge.relative(path)
     try:

@@ -14,7 +14,7 @@ from lastro.compare.sources import Recordings, find_source
 from lastro.compare.suite import read_case, run_folders
 from lastro.compare.wording import show
 from lastro.core.errors import BadInputError, LastroError
-from lastro.core.names import match_name
+from lastro.core.names import counted, match_name
 from lastro.core.workspace import find_workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.experiment import Options, bind
@@ -26,7 +26,7 @@ from lastro.memory import claims
 from lastro.memory.findings import find_id
 from lastro.memory.index import Index, with_index
 from lastro.memory.store import Knowledge, Problem
-from lastro.memory.words import FINDING, count, fold, slug
+from lastro.memory.words import FINDING, fold, slug
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Verification:
             found = each.error or f"measured {show(each.measured)}"
             yield f"{standing} {each.id} {claims.describe(each.claim)}: {found}"
         yield from map(str, (*self.contradictions, *self.problems))
-        yield f"{self.verdict.upper().replace('_', ' ')} {count(len(self.reruns), 'claim')} run again"
+        yield f"{self.verdict.upper().replace('_', ' ')} {counted(len(self.reruns), 'claim')} run again"
         yield from (
             f"  {number:,}: {text}"
             for text, number in Counter(claims.shows(each.claim) for each in self.reruns).items()

@@ -58,7 +58,3 @@ def shortens(start: str, id_: str) -> bool:
 def looks_like_an_id(cited: str) -> bool:
     """As opposed to the name of an aircraft, or a word."""
     return len(cited) > len("F-117") and cited[2].isdigit()
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('x') else 's'}"

@@ -78,10 +78,10 @@ def _json_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:
             cells = flatten(record)
         except (ValueError, AttributeError, RecursionError):
             raise BadInputError(f"line {number} is not a JSON object; put one whole object on each line") from None
-        yield number, dict(zip(_names(list(cells), number), map(_json_cell, cells.values()), strict=True))
+        yield number, dict(zip(_names(list(cells), number), map(json_cell, cells.values()), strict=True))
 
 
-def _json_cell(value: Any) -> str | None:
+def json_cell(value: Any) -> str | None:
     if value is None or isinstance(value, Number):
         return value
     text = value if isinstance(value, str) else json.dumps(value)

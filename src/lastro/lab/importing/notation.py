@@ -73,8 +73,9 @@ DECIMALS = {
     "comma": Notation("decimal", "--decimal comma", _decimal_reader(",", f".{_SPACES}")),
 }
 TEXT = Notation("text", "", str)
+ISO_DATES = _dates(None)
 _USUAL_DATES = [
-    _dates(None),
+    ISO_DATES,
     *map(_dates, ("%Y/%m/%d", "%d %b %Y", "%d-%b-%Y")),
     *(_dates(mark.join((*order, "%Y"))) for mark in "/.-" for order in (("%d", "%m"), ("%m", "%d"))),
 ]
@@ -83,7 +84,7 @@ _USUAL_DATES = [
 def notations(decimal: str | None, date_form: str | None) -> list[Notation]:
     """Those to consider, given what the user has said."""
     decimals = [DECIMALS[decimal]] if decimal else list(DECIMALS.values())
-    return [*decimals, *([_dates(date_form), _USUAL_DATES[0]] if date_form else _USUAL_DATES)]
+    return [*decimals, *([_dates(date_form), ISO_DATES] if date_form else _USUAL_DATES)]
 
 
 @dataclass

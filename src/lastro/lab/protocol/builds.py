@@ -39,6 +39,8 @@ def _products(entry: EngineEntry, root: Path) -> list[Path]:
     for index, name in enumerate(entry.built):
         if not _is_file(root / name):
             raise BadInputError(f"{name!r} is not a file; name one that the build makes", ("built", index))
+    if entry.run and not entry.built:
+        return named_files(entry.run, root)
     if entry.built or not entry.build or not entry.command:
         return [root / name for name in entry.built]
     return named_files(entry.command, root)

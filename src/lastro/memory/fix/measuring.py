@@ -68,7 +68,7 @@ def measure_fix(
     target = replace(target, scenario=Path(name), measure=match_name("measure", target.measure, scenario.measures))
     states = [_with_tuning_from_root(knowledge, state) for state in states]
     allowed_names = [knowledge.inside(path) for path in allowed]
-    _check_engines_are_relative(knowledge.root)
+    check_engines_are_relative(knowledge.root)
     options = [f"--engine={target.engine}"] if target.engine else []
     with tempfile.TemporaryDirectory(prefix="lastro-fix-") as scratch:
         folders = [Path(scratch).resolve() / side for side in ("before", "after")]
@@ -107,11 +107,11 @@ def _bring_tuning(knowledge: Knowledge, side: Checkout) -> None:
         side.put(name, knowledge.root / name)
 
 
-def _check_engines_are_relative(root: Path) -> None:
+def check_engines_are_relative(root: Path) -> None:
     """An engine that is named by its full path would be the same one in both states."""
     workspace, top = find_workspace(), trees.repository_of(root) or root
     for name, entry in workspace.settings.engines.items() if workspace else ():
-        words = [entry.python or "", *(entry.command or ()), *(entry.build or ())]
+        words = [entry.python or "", *(entry.command or entry.run or ()), *(entry.build or ())]
         inside = (word for word in words if f"{top.as_posix()}/" in word and "/.venv/" not in word)
         if word := next(inside, None):
             problem = (

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from lastro.core.names import counted
 from lastro.memory.findings import create
 from lastro.memory.fix.measuring import DIFF_LINES_MAX, Measurement
 from lastro.memory.store import Knowledge
-from lastro.memory.words import FIX, count, make_id, slug
+from lastro.memory.words import FIX, make_id, slug
 
 FILES_MAX = 200
 LISTED_MAX = 20
@@ -44,13 +45,13 @@ def write_record(
     }
     for side in ("before", "after"):
         matter[side] = {key: value for key, value in matter[side].items() if value is not None}
-    parts = [note.strip(), *("\n".join(part) for part in (side_effects(found), _change(found.diff)))]
+    parts = [note.strip(), *("\n".join(part) for part in (side_effects(found), fenced_diff(found.diff)))]
     return id_, create(knowledge, matter, "\n\n".join(filter(None, parts)))
 
 
 def side_effects(found: Measurement) -> Iterator[str]:
     effects = found.side_effects
-    yield f"{count(effects.scenarios, 'regression scenario')} ran on both states."
+    yield f"{counted(effects.scenarios, 'regression scenario')} ran on both states."
     for heading, lines in (
         ("Broken", [f"{name}: {why}" for name, why in effects.broken.items()]),
         ("Broken, as was allowed", [f"{name}: {why}" for name, why in effects.allowed.items()]),
@@ -63,7 +64,7 @@ def side_effects(found: Measurement) -> Iterator[str]:
             yield from [f"- and {len(lines) - LISTED_MAX:,} more"] * (len(lines) > LISTED_MAX)
 
 
-def _change(diff: Sequence[str]) -> list[str]:
+def fenced_diff(diff: Sequence[str]) -> list[str]:
     lines = [line[:LINE_CHARACTERS_MAX] for line in diff[:DIFF_LINES_MAX]]
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", "\n".join(lines)))])
     cut = [f"\nThe diff is cut at {DIFF_LINES_MAX} lines."] * (len(diff) > DIFF_LINES_MAX)

@@ -3,18 +3,16 @@
 import difflib
 import filecmp
 import json
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.processes import Child, ending
+from lastro.core.processes import LASTRO, Child, ending
 from lastro.memory import trees
 
 WORKING_TREE = "."
-LAB_RUN = (sys.executable, "-c", "from lastro.cli import main; main()", "lab", "run", "--json")
 DIFFED_BYTES_MAX = 2**20
 
 
@@ -63,17 +61,20 @@ class Checkout:
         """What `lastro lab run` says of each. Its paths are from the root."""
         self._runs += 1
         out = self.folder.with_name(f"{self.folder.name}-run-{self._runs}")
+        document = self.ask("lab", "run", "--json", f"--out={out}", *options, "--", *scenarios)
+        return list(document.get("results", [document]))
+
+    def ask(self, *words: str) -> Any:
+        """The JSON that this `lastro` command prints."""
         environment = trees.environment_in(self.folder, self._top, self.root)
-        words = [*LAB_RUN, f"--out={out}", *options, "--", *scenarios]
-        with Child(words, cwd=self.root, env=environment, pipes=True) as child:
+        with Child([*LASTRO, *words], cwd=self.root, env=environment, pipes=True) as child:
             assert child.stdout
             printed = child.stdout.read().decode(errors="replace")
             child.wait()
         try:
-            document = json.loads(printed.replace(json.dumps(f"{self.root}/")[1:-1], ""))
+            return json.loads(printed.replace(json.dumps(f"{self.root}/")[1:-1], ""))
         except ValueError:
             raise EngineError(f"Lastro itself broke down in {self}{ending(child, 'stderr')}") from None
-        return list(document.get("results", [document]))
 
 
 def changed_files(before: Checkout, after: Checkout) -> list[str]:

@@ -1,0 +1,61 @@
+"""`lastro check` and `lastro next`."""
+
+import click
+
+from lastro.cli.knowledge import say
+from lastro.cli.output import json_option
+
+_SORTS = ["citation", "comparison", "regression", "claim", "rule", "goalpost", "question"]
+
+
+@click.command()
+@click.option("--since", metavar="REVISION", help="Also fail on goalposts that have moved since then.")
+@click.option("--only", type=click.Choice(_SORTS), multiple=True, help="One sort of check. Repeatable.")
+@json_option
+def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
+    """The one gate: citations, comparisons, regressions, claims and rules.
+
+    Engines and rules' checks are the workspace's own commands, trusted like a Makefile.
+
+    \b
+    Example:
+      lastro check --since main
+    """
+    from lastro.cli.progress import show_progress
+    from lastro.core.workspace import need_workspace
+    from lastro.loop.checks import gate_lines, gate_verdict
+    from lastro.loop.goalposts import check_goalposts
+    from lastro.loop.surveying import GATE, Surveyor
+
+    if only and (since is not None) != ("goalpost" in only):
+        raise click.UsageError("With --only, give --since and --only goalpost together, or neither.")
+    workspace = need_workspace()
+    with show_progress() as report:
+        checks = [] if since is None else check_goalposts(workspace, since)
+        checks += Surveyor(workspace, report).survey(only or GATE)
+    verdict = gate_verdict(checks)
+    say({"verdict": verdict, "checks": [each.to_json() for each in checks]}, gate_lines(checks), as_json=as_json)
+    return verdict.exit_status
+
+
+@click.command("next")
+@click.option("--budget", type=click.IntRange(min=100), default=2_000, metavar="TOKENS", help="Default: 2,000.")
+@click.option("--again", is_flag=True, help="Measure even if a slow measurement of the same files is at hand.")
+@json_option
+def next_(budget: int, again: bool, as_json: bool) -> None:
+    """Rank what to do: the goals against the measured gaps, with each item's canon, rejected fixes and command.
+
+    \b
+    Example:
+      lastro next --budget 800
+    """
+    from lastro.cli.progress import show_progress
+    from lastro.core.workspace import need_workspace
+    from lastro.loop.ranking import brief, brief_lines, rank
+    from lastro.loop.standing import measure
+
+    workspace = need_workspace()
+    with show_progress() as report:
+        standing = measure(workspace, report, again=again)
+    answer = brief(workspace, standing.checks, rank(workspace, standing.checks), budget)
+    say({**answer, "note": standing.note}, [*brief_lines(answer), *filter(None, [standing.note])], as_json=as_json)

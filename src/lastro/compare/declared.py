@@ -1,0 +1,106 @@
+"""The comparisons that a workspace declares: which scenario is held against which original."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lastro.compare.acceptance import check_entries
+from lastro.compare.comparison import Comparison
+from lastro.compare.pairing import Matchup
+from lastro.compare.sources import Recordings, find_source
+from lastro.compare.suite import Fidelity, compare_file
+from lastro.core.errors import BadInputError, EngineError
+from lastro.core.workspace import ComparisonEntry, Workspace
+from lastro.lab.discovery import find_scenarios, name_outputs
+from lastro.lab.engine import ReportProgress
+from lastro.lab.experiment import Options
+from lastro.lab.registry import load_engine
+from lastro.lab.runner import report_nothing
+
+
+@dataclass(frozen=True)
+class Declared:
+    scenario: str
+    """From the workspace's root."""
+    name: str
+    """Of its folder among the recordings."""
+    entry: ComparisonEntry
+    is_open: bool
+
+    @property
+    def recording(self) -> str | None:
+        return self.entry.recordings and f"{Path(self.entry.recordings).as_posix()}/{self.name}"
+
+
+def find_declared(workspace: Workspace) -> dict[str, Declared]:
+    """By scenario. One that several entries name belongs to the first."""
+    found: dict[str, Declared] = {}
+    for entry in workspace.settings.comparisons:
+        files = find_scenarios([workspace.root / path for path in entry.scenarios], workspace)
+        for file, name in zip(files, name_outputs(files), strict=True):
+            scenario = workspace.name_of(file)
+            found.setdefault(scenario, Declared(scenario, name, entry, workspace.lies_in(file, entry.open)))
+    return found
+
+
+def choose_declared(workspace: Workspace | None, paths: Sequence[Path]) -> list[Declared]:
+    """Those in these files and folders, or else all."""
+    remedy = "pass --original, or add a [[comparisons]] table to lastro.toml"
+    found = list(find_declared(workspace).values()) if workspace else []
+    if not (workspace and found):
+        raise BadInputError(f"nothing says what the original is; {remedy}")
+    places = [os.path.realpath(path) for path in paths]
+    for path, place in zip(paths, places, strict=True):
+        if not any(workspace.lies_in(each.scenario, [place]) for each in found):
+            raise BadInputError(f"is in no comparison; {remedy}" if path.exists() else "no such file", file=path)
+    return [each for each in found if not places or workspace.lies_in(each.scenario, places)]
+
+
+def compare_declared(
+    paths: Sequence[Path],
+    remake: str | None,
+    options: Options,
+    *,
+    seeds: Sequence[int] = (),
+    out: Path | None = None,
+    report: ReportProgress = report_nothing,
+) -> Fidelity:
+    chosen = choose_declared(options.workspace, paths)
+    comparisons = compare_each(chosen, remake, options, seeds=seeds, out=out, report=report)
+    return Fidelity.of(comparisons, is_single=len(chosen) == 1 and not any(path.is_dir() for path in paths))
+
+
+def compare_each(
+    chosen: Sequence[Declared],
+    remake: str | None,
+    options: Options,
+    *,
+    seeds: Sequence[int] = (),
+    out: Path | None = None,
+    report: ReportProgress = report_nothing,
+) -> Iterator[Comparison]:
+    workspace = options.workspace
+    assert workspace
+    check_entries(workspace)
+    remade = find_source(remake, "--remake", workspace)
+    for done, each in enumerate(chosen, 1):
+        path, entry = Path(os.path.relpath(workspace.root / each.scenario)), each.entry
+        tuning = options.tuning or _tuning(workspace, entry)
+        try:
+            if entry.recordings:
+                recordings = Recordings(Path(os.path.relpath(workspace.root / entry.recordings)))
+            original = recordings if entry.recordings else load_engine(entry.original, workspace, source="original")
+        except EngineError as error:
+            yield Comparison(each.name, path, problems=[str(error)])
+            continue
+        yield compare_file(
+            path, each.name, Matchup(original, remade, replace(options, tuning=tuning), report), seeds, out
+        )
+        if len(chosen) > 1:
+            report("comparing scenarios", done, len(chosen))
+
+
+def _tuning(workspace: Workspace, entry: ComparisonEntry) -> str | None:
+    is_file = entry.tuning and (workspace.root / entry.tuning).is_file()
+    return str(workspace.root / str(entry.tuning)) if is_file else entry.tuning

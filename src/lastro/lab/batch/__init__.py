@@ -1,0 +1,1 @@
+"""A plain program as an engine: it reads its input, prints records, and ends."""

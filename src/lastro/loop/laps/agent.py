@@ -1,0 +1,67 @@
+"""Gives the user's agent its task, and runs it within a time limit."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lastro.core.atomic import atomic_write, write_json
+from lastro.core.errors import BadInputError
+from lastro.core.processes import Child
+from lastro.loop.ranking import brief_lines
+from lastro.loop.setup.instructions import instructions
+
+_TASK = """\
+Do one lap of the loop, on this item alone:
+
+{item}
+
+You are in a git worktree of your own, and have {minutes:g} minutes. Leave your change in its files; you need not
+commit, and must not merge or push. Lastro then measures it with the scenarios, recordings and checks as they are now.
+It is accepted only if this item's gap shrinks, nothing else gets worse and no goalpost has moved.
+
+{instructions}
+### Rules
+
+{rules}
+"""
+
+
+@dataclass(frozen=True)
+class Agent:
+    words: Sequence[str]
+    timeout_s: float
+
+    def run(self, folder: Path, environment: Mapping[str, str], task: Path, log: Path) -> int | None:
+        """Its exit status, or None if its time ran out. Whatever it started ends with it."""
+        prompt = task.read_text("utf-8")
+        words = [word.replace("{prompt_file}", str(task)) if word != "{prompt}" else prompt for word in self.words]
+        variables = {**environment, "LASTRO_PROMPT": str(task), "LASTRO_ITEM": str(task.with_suffix(".json"))}
+        with task.open("rb") as source, log.open("ab") as sink:
+            try:
+                child = Child(
+                    [_found(word, folder) for word in words], cwd=folder, env=variables, source=source, sink=sink
+                )
+            except OSError as error:
+                raise BadInputError(f"{words[0]!r} cannot be started ({error.strerror})", file="--agent") from None
+            with child:
+                status = child.wait(self.timeout_s)
+            sink.write(child.tail().encode())
+        return status
+
+    def write_task(self, task: Path, brief: dict[str, Any], rules: Sequence[str]) -> None:
+        item = "\n".join(brief_lines({**brief, "goals": [], "goals_omitted": 0})).removeprefix("1. ")
+        text = _TASK.format(
+            item=item, minutes=round(self.timeout_s / 60, 2), instructions=instructions(), rules="\n".join(rules)
+        )
+        with atomic_write(task) as file:
+            file.write(text.encode(errors="backslashreplace"))
+        write_json(task.with_suffix(".json"), brief["items"][0])
+
+
+def _found(word: str, folder: Path) -> str:
+    """The agent's own script need not be committed, and is then not in the worktree."""
+    # These two answer False for a word that is too long for a name, as a prompt is.
+    is_only_here = os.path.isfile(word) and not os.path.isfile(folder / word)  # noqa: PTH113
+    return str(Path(word).absolute()) if is_only_here else word

@@ -1,0 +1,162 @@
+"""Ranks what to do, and gives each item what is known about it, within a budget of tokens."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any
+
+from lastro.core.workspace import Goal, Workspace
+from lastro.lab.result import Verdict
+from lastro.loop.checks import Check, command
+from lastro.loop.goals import goal_of, progress
+from lastro.loop.habits import find_habits
+from lastro.memory.index import Index, with_index
+from lastro.memory.pages import find_pages
+from lastro.memory.query import FRAME_TOKENS, Budget, describe, page_within
+from lastro.memory.store import Knowledge
+from lastro.memory.words import FIX, slug
+
+DETAILS_SHOWN = 4
+DETAIL_CHARACTERS_MAX = 300
+FIXES_SHOWN = 5
+GOALS_SHARE, CANON_SHARE = 0.2, 0.35
+_BROKEN, _GOALS, _OTHER_GAPS, _UNMEASURED_GOALS, _QUESTIONS, _HABITS = range(6)
+_TITLES = {
+    "regression": "Make {} pass",
+    "comparison": "Close the gap to the original in {}",
+    "claim": "Make the claim of {} hold, or supersede it",
+    "citation": "Mend what {} cites",
+    "contradiction": "Settle the contradiction in {}",
+    "rule": "Keep the rule {}",
+    "question": "Answer {}",
+}
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    kind: str
+    title: str
+    command: str
+    details: Sequence[str] = ()
+    topics: Sequence[str] = ()
+    goal: Goal | None = None
+    check: Check | None = None
+    """None if Lastro cannot measure it."""
+    rank: tuple[float, ...] = field(default=(), repr=False)
+
+    @property
+    def scenario(self) -> str | None:
+        return self.check.subject if self.check and self.check.sort in ("comparison", "regression") else None
+
+
+def rank(workspace: Workspace, checks: Sequence[Check]) -> list[Item]:
+    items = [_of_check(check, goal_of(workspace, check)) for check in checks if check.is_wrong]
+    for goal in (each.goal for each in progress(workspace, checks) if not each.checks):
+        title, topics = f"Write a scenario that measures the goal {goal.title!r}", [slug(goal.topic or "")]
+        place = (_UNMEASURED_GOALS, goal.priority)
+        items.append(Item(f"goal:{goal.title}", "goal", title, command("next"), (), topics, goal, rank=place))
+    for shape, times in find_habits(workspace.root):
+        title, details = f"Make a pipeline of `{shape}`", [f"it has been run {times} times"]
+        items.append(
+            Item(f"pipeline:{shape}", "pipeline", title, "lastro pipeline new NAME", details, rank=(_HABITS, -times))
+        )
+    return sorted(items, key=lambda item: item.rank)
+
+
+def _of_check(check: Check, goal: Goal | None) -> Item:
+    is_contradiction = check.sort == "citation" and any("contradiction: " in line for line in check.details)
+    kind = "contradiction" if is_contradiction else check.sort
+    # What is broken hides the true size of every other gap.
+    if check.verdict == Verdict.BAD_INPUT or check.subject == "(all)" or (kind in ("regression", "rule") and not goal):
+        tier = _BROKEN
+    else:
+        tier = _QUESTIONS if kind == "question" else _GOALS if goal else _OTHER_GAPS
+    place = (tier, goal.priority if goal else math.inf, list(_TITLES).index(kind), -sum(check.gaps.values()))
+    path = PurePosixPath(check.subject)
+    own = (
+        check.topics
+        if check.sort not in ("comparison", "regression")
+        else [*reversed(path.parent.parts[1:]), path.stem]
+    )
+    topics = list(dict.fromkeys(filter(None, map(slug, [goal.topic or "" if goal else "", *own]))))
+    title = _TITLES[kind].format(check.subject) if check.is_measured else f"Get the {check.sort} {check.subject} to run"
+    return Item(check.id, kind, title, check.command, check.details, topics, goal, check, place)
+
+
+def brief(workspace: Workspace, checks: Sequence[Check], items: Sequence[Item], tokens: int) -> dict[str, Any]:
+    return with_index(Knowledge(workspace.root), lambda index: _brief(index, workspace, checks, items, tokens))
+
+
+def _brief(
+    index: Index, workspace: Workspace, checks: Sequence[Check], items: Sequence[Item], tokens: int
+) -> dict[str, Any]:
+    budget, standing = Budget(tokens - FRAME_TOKENS), progress(workspace, checks)
+    goals = budget.take((each.to_json() for each in standing), GOALS_SHARE)
+    shown, quoted = list[dict[str, Any]](), set[str]()
+    for item in items:
+        entry = _describe(index, item)
+        bare = {**entry, "details": [], "rejected_fixes": [{"id": each["id"]} for each in entry["rejected_fixes"]]}
+        if not budget.afford(entry) and not budget.afford(entry := bare):
+            break
+        # A page is quoted with the first item that needs it, and named with the rest.
+        for position, page in enumerate(entry["canon"]):
+            path = workspace.root / page["path"]
+            if page["topic"] not in quoted and (text := page_within(index, page["topic"], path, budget, CANON_SHARE)):
+                entry["canon"][position] = text
+                quoted.add(page["topic"])
+        shown.append(entry)
+    return {
+        "goals": goals,
+        "items": shown,
+        "omitted": len(items) - len(shown),
+        "goals_omitted": len(standing) - len(goals),
+    }
+
+
+def _describe(index: Index, item: Item) -> dict[str, Any]:
+    pages = find_pages(index.knowledge)
+    canon = [
+        {"topic": topic, "path": index.knowledge.relative(pages[topic])} for topic in item.topics if topic in pages
+    ]
+    return {
+        **{key: getattr(item, key) for key in ("id", "kind", "title", "command")},
+        "goal": item.goal and item.goal.title,
+        "details": [line[:DETAIL_CHARACTERS_MAX] for line in item.details[:DETAILS_SHOWN]],
+        "canon": canon[:2],
+        "rejected_fixes": _rejected_fixes(index, item),
+    }
+
+
+def _rejected_fixes(index: Index, item: Item) -> list[dict[str, Any]]:
+    """Those of its own scenario first, and then those of its topics."""
+    rejected = [id_ for id_, file in index.notes.items() if id_[0] == FIX and file.status != "accepted"]
+    own = [id_ for id_ in rejected if item.check and index.details(id_)["scenario"] == item.check.subject]
+    near = index.of_topics(item.topics)
+    ids = list(dict.fromkeys([*own, *(id_ for id_ in rejected if id_ in near)]))[:FIXES_SHOWN]
+    return [{key: describe(index, id_)[key] for key in ("id", "title", "reason", "files")} for id_ in ids]
+
+
+def brief_lines(answer: dict[str, Any]) -> Iterator[str]:
+    for goal in answer["goals"]:
+        held = f", {goal['scenarios'] - goal['unmet']} of {goal['scenarios']} hold" if goal["scenarios"] else ""
+        yield f"goal {goal['priority']} [{goal['status']}{held}] {goal['title']}"
+    for number, item in enumerate(answer["items"], 1):
+        yield f"{number}. {item['title']}" + (f" (goal: {item['goal']})" if item["goal"] else "")
+        yield from (f"   {line}" for line in _item_lines(item))
+    if answer["omitted"] or answer["goals_omitted"]:
+        yield f"Left out: {answer['omitted']:,} of the items, {answer['goals_omitted']:,} of the goals. Raise --budget."
+    elif not answer["items"]:
+        yield "Nothing that is measured needs work. Add a goal, or a scenario."
+
+
+def _item_lines(item: dict[str, Any]) -> Iterator[str]:
+    yield from (line for detail in item["details"] for line in detail.splitlines())
+    yield f"{'start with' if item['kind'] == 'pipeline' else 'measure'}: {item['command']}"
+    for fix in item["rejected_fixes"]:
+        yield f"tried in vain: {fix['id']}" + (f" {fix['title']} ({fix['reason']})" if "title" in fix else "")
+    for page in item["canon"]:
+        yield f"canon: {page['path']}" + (f" ({page['lines_omitted']} more lines)" if page.get("lines_omitted") else "")
+        yield from (f"  STALE: {complaint}" for complaint in page.get("stale", ()))
+        yield from (f"  | {line}" for line in page.get("text", "").splitlines() if line)

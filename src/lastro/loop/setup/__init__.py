@@ -1,0 +1,1 @@
+"""`lastro init`: turns a folder into a workspace, merging with what is there."""

@@ -1,0 +1,136 @@
+"""Writes the workspace file, its folders and a first scenario."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from contextlib import chdir
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from lastro.compare.declared import find_declared
+from lastro.compare.recording import record_declared
+from lastro.core.documents import parse
+from lastro.core.errors import BadInputError, in_file
+from lastro.core.places import WORKSPACE_FILE
+from lastro.core.workspace import Settings, Workspace, read_command, read_workspace
+from lastro.lab.batch.engine import TUNING
+from lastro.lab.discovery import find_scenarios
+from lastro.lab.runner import report_nothing
+from lastro.loop.setup.clients import set_up_clients
+from lastro.loop.setup.edits import Edits
+from lastro.loop.setup.sampling import SAMPLE_LINES, Sample, take_sample
+from lastro.memory.store import FOLDERS, Knowledge
+
+FIRST = "first.json"
+_FOLDERS = [f"knowledge/{name}" for name in (*FOLDERS.values(), "canon", "rules")]
+_STAND_IN = """\
+# A stand-in, so that the first scenario runs. Name your two programs with
+#     lastro init --original COMMAND --remake COMMAND
+[engines.remake]
+run = "sort"
+"""
+_STAND_IN_SCENARIO = {
+    "format": 1,
+    "description": "The input goes to the program, and each line that it prints is an event.",
+    "tuning": TUNING,
+    "setup": {"input": SAMPLE_LINES},
+    "measure": {"lines": "count('line')"},
+    "assert": ["exit_status == 0", "lines == 3"],
+}
+
+
+@dataclass(frozen=True)
+class Programs:
+    original: str
+    remake: str
+    input_file: Path | None = None
+
+
+@dataclass
+class Initialised:
+    root: Path
+    files: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+def initialise(root: Path, programs: Programs | None) -> Initialised:
+    root, done = root.resolve(), Initialised(root.resolve())
+    has_file = (root / WORKSPACE_FILE).exists()
+    workspace = read_workspace(root) if has_file else Workspace(root, Settings.model_validate({}))
+    edits = Edits(root)
+    edits.create(WORKSPACE_FILE, "format = 1\n")
+    if programs:
+        done.warnings += _add_comparison(edits, workspace, programs)
+    elif not (workspace.settings.engines or workspace.settings.remake or (has_file and _scenarios(workspace))):
+        edits.append(WORKSPACE_FILE, _STAND_IN, unless=False)
+        edits.create(f"{workspace.settings.scenarios}/{FIRST}", _as_json(_STAND_IN_SCENARIO))
+    with in_file(root / WORKSPACE_FILE):
+        parse(edits.read(WORKSPACE_FILE), toml=True)
+    for folder in (folder for folder in _FOLDERS if not (root / folder).is_dir()):
+        edits.create(f"{folder}/.gitkeep", "")
+    ignored = [line.strip().strip("/") for line in edits.read(".gitignore").splitlines()]
+    missing = [name for name in ("runs", ".lastro") if name not in ignored]
+    edits.append(".gitignore", "".join(f"{name}/\n" for name in missing), unless=not missing)
+    done.warnings += set_up_clients(edits)
+    done.files = edits.write()
+    if programs:
+        _record_first(read_workspace(root), done)
+    return done
+
+
+def _scenarios(workspace: Workspace) -> list[Path]:
+    return [path for path in find_scenarios([workspace.scenarios], workspace) if path.is_file()]
+
+
+def _add_comparison(edits: Edits, workspace: Workspace, programs: Programs) -> list[str]:
+    """The stand-in gives way, if nobody has touched it. Anything else stays."""
+    words = {side: read_command(getattr(programs, side), f"--{side}") for side in ("original", "remake")}
+    text, settings = edits.read(WORKSPACE_FILE), workspace.settings
+    taken = {name: entry.run for name, entry in settings.engines.items() if name != "remake" or _STAND_IN not in text}
+    if all(taken.get(side) == command for side, command in words.items()):
+        return []
+    if taken.keys() & words.keys() or settings.remake not in (None, "remake"):
+        raise BadInputError("names other programs already, and nothing is overwritten; edit it", file=workspace.file)
+    if not workspace.root.is_dir():
+        raise BadInputError("no such folder, so the programs are not in it; make it first", file=workspace.root)
+    input_file = Knowledge(workspace.root).inside(programs.input_file) if programs.input_file else None
+    sample = take_sample(workspace.root, words["original"], input_file)
+    _check_starts(workspace.root, words["remake"])
+    edits.put(WORKSPACE_FILE, ("" if settings.remake else 'remake = "remake"\n') + text.replace(_STAND_IN, ""))
+    edits.append(WORKSPACE_FILE, _tables(programs, sample, settings.scenarios), unless=False)
+    first = f"{settings.scenarios}/{FIRST}"
+    if edits.read(first) in ("", _as_json(_STAND_IN_SCENARIO)):
+        description = "Both programs get this input, and all that they print is compared. Copy this file for each case."
+        edits.put(first, _as_json({"format": 1, "description": description, "tuning": TUNING, "setup": sample.setup}))
+    return [sample.warning] if sample.warning else []
+
+
+def _check_starts(root: Path, words: Sequence[str]) -> None:
+    if not (shutil.which(words[0]) if "/" not in words[0] else shutil.which(root / words[0])):
+        remedy = "name a program on PATH, or give an executable file's path from the workspace, such as './remake'"
+        raise BadInputError(f"{words[0]!r} cannot be started; {remedy}", file="--remake")
+
+
+def _tables(programs: Programs, sample: Sample, scenarios: str) -> str:
+    original = {"run": programs.original, **({"output": sample.output} if sample.output else {})}
+    engines = {"original": original, "remake": {"run": programs.remake, "like": "original"}}
+    comparison = {"scenarios": scenarios, "original": "original", "recordings": "recordings"}
+    goal = {"title": "The remake prints what the original prints", "priority": 1, "scenarios": scenarios}
+    lists = (f"[[{name}]]\n{tomli_w.dumps(entry)}" for name, entry in (("comparisons", comparison), ("goals", goal)))
+    return "\n".join([tomli_w.dumps({"engines": engines}), *lists])
+
+
+def _as_json(scenario: dict[str, Any]) -> str:
+    return json.dumps(scenario, indent=2) + "\n"
+
+
+def _record_first(workspace: Workspace, done: Initialised) -> None:
+    first = find_declared(workspace).get(workspace.name_of(workspace.scenarios / FIRST))
+    if first and first.recording and not (workspace.root / first.recording).exists():
+        with chdir(workspace.root):
+            (made,) = record_declared(workspace, [first], report_nothing)
+        done.warnings += filter(None, [made.problem])
+        done.files |= {} if made.problem else {first.recording: "created"}
