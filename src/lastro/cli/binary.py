@@ -12,8 +12,7 @@ import click
 
 from lastro.binary.queries.answers import Answer, Page, option
 from lastro.binary.structure import Access, SlotKind
-from lastro.cli.knowledge import say, warn
-from lastro.cli.output import json_option
+from lastro.cli.output import json_option, say, warn
 from lastro.core.names import printable
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 import click
 
-from lastro.cli.knowledge import body_option, note_lines, read_body, say, say_problems, topic_option, warn
-from lastro.cli.output import json_option
+from lastro.cli.knowledge import body_option, note_lines, read_body, say_problems, topic_option
+from lastro.cli.output import json_option, say, warn
 
 
 @click.group()

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from lastro.cli.knowledge import body_option, note_lines, read_body, say, say_problems, topic_option, warn
-from lastro.cli.output import json_option, print_error
+from lastro.cli.knowledge import body_option, note_lines, read_body, say_problems, topic_option
+from lastro.cli.output import json_option, print_error, say, warn
 from lastro.cli.statuses import dispute, refute, restore, revert, supersede
 
 CLAIM_KEYS = ("quantity", "value", "tolerance", "tuning", "scenario", "measure", "original")

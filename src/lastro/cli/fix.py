@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from lastro.cli.knowledge import body_option, read_body, say, topic_option
-from lastro.cli.output import engine_option, json_option
+from lastro.cli.knowledge import body_option, read_body, topic_option
+from lastro.cli.output import engine_option, json_option, say
 
 
 @click.command()

@@ -2,8 +2,7 @@
 
 import click
 
-from lastro.cli.knowledge import say
-from lastro.cli.output import json_option
+from lastro.cli.output import json_option, say
 
 _SORTS = ["citation", "comparison", "regression", "claim", "rule", "goalpost", "question"]
 

@@ -9,8 +9,7 @@ from typing import Any
 
 import click
 
-from lastro.cli.knowledge import say, warn
-from lastro.cli.output import json_option, print_error
+from lastro.cli.output import json_option, print_error, say, warn
 from lastro.core.errors import LastroError
 from lastro.core.places import find_root
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from lastro.cli.output import print_json
+from lastro.cli.output import say
 from lastro.core.errors import in_file
-from lastro.core.names import printable
 
 if TYPE_CHECKING:
     from lastro.memory.store import Problem
@@ -26,19 +25,6 @@ def read_body(given: str) -> str:
         return given
     with in_file(given[1:]):
         return read_text(Path(given[1:]))
-
-
-def say(document: dict[str, Any], lines: Iterable[str], *, as_json: bool) -> None:
-    if as_json:
-        print_json(document)
-    else:
-        for line in (part for text in lines for part in text.split("\n")):
-            click.echo(printable(line.replace("\t", "    ")))
-
-
-def warn(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        click.echo(f"lastro: warning: {printable(warning)}", err=True)
 
 
 def say_problems(problems: Sequence[Problem], checked: str, *, as_json: bool) -> int:

@@ -9,9 +9,8 @@ from typing import Any
 import click
 
 from lastro.cli import live_output
-from lastro.cli.knowledge import say
 from lastro.cli.live_remote import host_options, relay
-from lastro.cli.output import json_option
+from lastro.cli.output import json_option, say
 from lastro.core.atomic import atomic_write
 from lastro.live.asking import Asker
 

@@ -2,8 +2,7 @@
 
 import click
 
-from lastro.cli.knowledge import say, warn
-from lastro.cli.output import json_option
+from lastro.cli.output import json_option, say, warn
 
 
 @click.command()

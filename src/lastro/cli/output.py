@@ -1,6 +1,8 @@
-"""What every command shares: JSON on stdout, and messages on stderr."""
+"""What every command shares: lines or JSON on stdout, and messages on stderr."""
 
 import json
+from collections.abc import Iterable
+from typing import Any
 
 import click
 
@@ -17,6 +19,19 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 def print_json(document: object) -> None:
     click.echo(json.dumps(document, indent=2))
+
+
+def say(document: dict[str, Any], lines: Iterable[str], *, as_json: bool) -> None:
+    if as_json:
+        print_json(document)
+    else:
+        for line in (part for text in lines for part in text.split("\n")):
+            click.echo(printable(line.replace("\t", "    ")))
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.echo(f"lastro: warning: {printable(warning)}", err=True)
 
 
 def print_error(error: LastroError | str) -> None:

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from lastro.cli.knowledge import say
-from lastro.cli.output import json_option
+from lastro.cli.output import json_option, say
 
 
 @click.command()

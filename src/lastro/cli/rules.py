@@ -2,8 +2,7 @@
 
 import click
 
-from lastro.cli.knowledge import say, warn
-from lastro.cli.output import json_option, print_error
+from lastro.cli.output import json_option, print_error, say, warn
 
 
 @click.group()

@@ -2,8 +2,7 @@
 
 import click
 
-from lastro.cli.knowledge import say
-from lastro.cli.output import json_option
+from lastro.cli.output import json_option, say
 
 id_argument = click.argument("id_", metavar="ID")
 reason_option = click.option("--reason", required=True, help="For whoever finds it later.")
