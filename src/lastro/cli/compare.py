@@ -4,27 +4,20 @@ from pathlib import Path
 
 import click
 
+from lastro.cli.options import FOLDER, Page, scenarios_argument, seed_option, seeds_option
 from lastro.cli.output import json_option, print_error, print_json
-
-scenarios_argument = click.argument(
-    "scenarios", metavar="SCENARIO...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
-)
-original_option = click.option(
-    "--original", metavar="ENGINE|DIR", required=True, help="An engine's name, or a folder of recordings."
-)
-seeds_option = click.option("--seeds", metavar="SEEDS", help="Run both sides on each: 5 (1 to 5), 11-15, or 3,7.")
 
 
 @click.command()
-@click.argument("scenarios", metavar="[SCENARIO...]", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@scenarios_argument
 @click.option("--original", metavar="ENGINE|DIR", help="An engine, or recordings. Default: as lastro.toml says.")
-@click.option("--remake", metavar="ENGINE|DIR", help="The same for the remake. By default, the workspace's.")
-@click.option("--seed", type=int, metavar="N", help="Use this seed instead of the scenario's.")
+@click.option("--remake", metavar="ENGINE|DIR", help="The same for the remake. Default: the workspace's.")
+@seed_option
 @seeds_option
 @click.option("--tuning", metavar="TUNING", help="The remake's tuning. A live original runs the one that it imitates.")
-@click.option("--set", "settings", metavar="PATH=VALUE", multiple=True, help="Override one of the remake's values.")
-@click.option("--out", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="Keep the live runs here.")
-@click.option("--html", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="Also write one page.")
+@click.option("--set", "settings", metavar="PATH=VALUE", multiple=True, help="Change the remake's tuning. Repeatable.")
+@click.option("--out", type=FOLDER, metavar="DIR", help="Keep the live runs here.")
+@click.option("--html", type=Page(), metavar="FILE", help="Also write one page.")
 @json_option
 def compare(
     scenarios: tuple[Path, ...],
@@ -55,9 +48,7 @@ def compare(
     from lastro.lab.tunings import parse_settings
 
     if seed is not None and seeds is not None:
-        raise click.UsageError("Give --seed or --seeds, not both.")
-    if html and html.suffix.lower() not in (".html", ".htm"):
-        raise click.BadParameter(f"{html} is not a page's name; end it in .html", param_hint="--html")
+        raise click.UsageError("give --seed or --seeds, not both")
     options = Options(find_workspace(), None, seed, tuning, parse_settings(settings))
     chosen = parse_seeds(seeds) if seeds is not None else [] if seed is None else [seed]
     with show_progress() as report:

@@ -1,16 +1,11 @@
 """`lastro engine`."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from lastro.cli.options import scenarios_argument
 from lastro.cli.output import json_option, print_json
-
-if TYPE_CHECKING:
-    from lastro.lab.protocol.conformance import Conformance
 
 
 @click.group()
@@ -35,7 +30,7 @@ def serve(name: str, as_json: bool) -> None:
 
 @engine.command()
 @click.argument("name")
-@click.argument("scenarios", metavar="[SCENARIO...]", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@scenarios_argument
 @json_option
 def check(name: str, scenarios: tuple[Path, ...], as_json: bool) -> int:
     """Test that an engine keeps to the protocol, and say what to mend.
@@ -55,22 +50,7 @@ def check(name: str, scenarios: tuple[Path, ...], as_json: bool) -> int:
     if as_json:
         print_json(conformance.to_json())
     else:
-        _print_checks(conformance)
+        from lastro.cli.engine_output import print_checks
+
+        print_checks(conformance)
     return conformance.verdict.exit_status
-
-
-def _print_checks(conformance: Conformance) -> None:
-    from rich.text import Text
-
-    from lastro.cli.console import make_console, table, tally, text, verdict_text
-
-    console = make_console()
-    console.print(text(conformance.engine, "bold"))
-    if conformance.scenarios:
-        console.print(text(f"  on {', '.join(path.name for path in conformance.scenarios)}"))
-    rows = [
-        (text(each.name), verdict_text(each.verdict), Text("\n").join(map(text, each.detail.splitlines())))
-        for each in conformance.checks
-    ]
-    console.print(table(("check", "verdict", "detail"), rows))
-    console.print(tally([each.verdict for each in conformance.checks]))

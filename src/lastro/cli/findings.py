@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from lastro.cli.knowledge import body_option, note_lines, read_body, say_problems, topic_option
+from lastro.cli.options import PATH
 from lastro.cli.output import json_option, print_error, say, warn
 from lastro.cli.statuses import dispute, refute, restore, revert, supersede
 
@@ -66,7 +67,7 @@ def add(as_json: bool, **given: Any) -> None:
 @findings.command()
 @click.argument("words", nargs=-1)
 @topic_option
-@click.option("--file", type=click.Path(path_type=Path, readable=False), help="Only what touches this file or folder.")
+@click.option("--file", type=PATH, help="Only what touches this file or folder.")
 @click.option("--budget", type=click.IntRange(min=1), metavar="TOKENS", help="Default: 2,000.")
 @json_option
 def query(
@@ -137,7 +138,7 @@ def verify(ids: tuple[str, ...], topics: tuple[str, ...], as_json: bool) -> int:
 
 
 @findings.command("import")
-@click.argument("path", type=click.Path(path_type=Path, readable=False))
+@click.argument("path", type=PATH)
 @topic_option
 @json_option
 def import_(path: Path, topics: tuple[str, ...], as_json: bool) -> int:

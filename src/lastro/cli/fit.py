@@ -4,20 +4,20 @@ from pathlib import Path
 
 import click
 
-from lastro.cli.compare import original_option, scenarios_argument, seeds_option
+from lastro.cli.options import FILE, PATH, seeds_option
 from lastro.cli.output import json_option, print_json
 
 
 @click.command()
-@scenarios_argument
-@original_option
-@click.option("--remake", metavar="ENGINE", help="The engine to tune. By default, the workspace's remake.")
+@click.argument("scenarios", metavar="SCENARIO...", nargs=-1, required=True, type=PATH)
+@click.option("--original", metavar="ENGINE|DIR", required=True, help="An engine's name, or a folder of recordings.")
+@click.option("--remake", metavar="ENGINE", help="The engine to tune. Default: the workspace's remake.")
 @click.option(
     "--vary",
     metavar="PATH[=LOW:HIGH]",
     multiple=True,
     required=True,
-    help="A tuning value that may move. By default, from a tenth to ten times what it is. Repeatable.",
+    help="A tuning value that may move. Default: from a tenth to ten times what it is. Repeatable.",
 )
 @click.option("--tuning", metavar="TUNING", help="The tuning to start from, instead of the scenarios'.")
 @click.option("--set", "settings", metavar="PATH=VALUE", multiple=True, help="A value to hold fixed. Repeatable.")
@@ -27,7 +27,7 @@ from lastro.cli.output import json_option, print_json
 )
 @click.option(
     "--out",
-    type=click.Path(path_type=Path, dir_okay=False),
+    type=FILE,
     metavar="FILE",
     help="The tuning file to write. Default: fitted.toml among the workspace's tunings.",
 )

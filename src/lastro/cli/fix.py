@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from lastro.cli.knowledge import body_option, read_body, topic_option
-from lastro.cli.output import engine_option, json_option, say
+from lastro.cli.options import PATH, engine_option
+from lastro.cli.output import json_option, say
 
 
 @click.command()
-@click.argument("scenario", type=click.Path(path_type=Path, readable=False))
+@click.argument("scenario", type=PATH)
 @click.option("--measure", required=True, help="The scenario's measure that the change is meant to move.")
 @click.option("--want", metavar="higher|lower|NUMBER", required=True, help="Which way, or towards what.")
 @click.option("--before", metavar="REVISION", help="Default: the commit before --after, unless a tuning differs.")
@@ -23,7 +24,7 @@ from lastro.cli.output import engine_option, json_option, say
 @click.option(
     "--allow",
     metavar="SCENARIO",
-    type=click.Path(path_type=Path, readable=False),
+    type=PATH,
     multiple=True,
     help="A regression scenario that the change is meant to break. Repeatable.",
 )

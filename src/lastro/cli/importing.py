@@ -1,21 +1,19 @@
 """`lastro lab import`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from lastro.cli.output import json_option, print_json
-from lastro.core.names import printable
-
-_PATH = click.Path(path_type=Path, readable=False)
+from lastro.cli.options import FOLDER, PATH
+from lastro.cli.output import json_option, say
+from lastro.core.names import counted, printable
 
 
 @click.command("import")
-@click.argument("scenario", type=_PATH)
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=_PATH)
-@click.option(
-    "--out", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", required=True, help="The recording."
-)
+@click.argument("scenario", type=PATH)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=PATH)
+@click.option("--out", type=FOLDER, metavar="DIR", required=True, help="The recording.")
 @click.option("--event", "kinds", metavar="KIND", multiple=True, help="What a row is. Default: the file's stem.")
 @click.option(
     "--key", "keys", metavar="[KIND=]FIELD,...", multiple=True, help="Default: the key that the remake declares."
@@ -55,11 +53,11 @@ def import_(
 
     options = ImportOptions(kinds, keys, renames, tuning, encoding, decimal, date_form, skip_lines, nulls, texts)
     document = import_recording(scenario, files, out, options).to_json()
-    if as_json:
-        print_json(document)
-        return
-    for kind, records in document["records"].items():
-        key = f", by {', '.join(records['key'])}" if records["key"] else ""
-        fields = ", ".join(f"{name} ({each})" for name, each in records["fields"].items())
-        click.echo(printable(f"{kind}: {records['count']:,} records{key}; {fields}"))
-    click.echo(printable(f"written to {out}"))
+    lines = [_describe(kind, records) for kind, records in document["records"].items()]
+    say(document, [*lines, f"written to {out}"], as_json=as_json)
+
+
+def _describe(kind: str, records: dict[str, Any]) -> str:
+    key = f", by {', '.join(records['key'])}" if records["key"] else ""
+    fields = ", ".join(f"{name} ({each})" for name, each in records["fields"].items())
+    return printable(f"{kind}: {counted(records['count'], 'record')}{key}; {fields}")

@@ -14,7 +14,9 @@ from lastro.core.errors import in_file
 if TYPE_CHECKING:
     from lastro.memory.store import Problem
 
-topic_option = click.option("--topic", "topics", metavar="TOPIC", multiple=True, help="Repeatable.")
+topic_option = click.option(
+    "--topic", "topics", metavar="TOPIC", multiple=True, help="A subject, such as billing. Repeatable."
+)
 body_option = click.option("--body", metavar="TEXT", default="", help="Markdown, or @FILE for a file's text.")
 
 

@@ -11,7 +11,17 @@ import click
 
 from lastro.cli.fuzz import fuzz
 from lastro.cli.importing import import_
-from lastro.cli.output import engine_option, json_option, print_error, print_json
+from lastro.cli.options import (
+    FILE,
+    FOLDER,
+    engine_option,
+    jobs_option,
+    scenarios_argument,
+    seed_option,
+    set_option,
+    tuning_option,
+)
+from lastro.cli.output import json_option, print_error, print_json
 from lastro.cli.recording import record
 from lastro.cli.sweep import sweep
 from lastro.core.errors import BadInputError, LastroError
@@ -26,18 +36,14 @@ def lab() -> None:
 
 
 @lab.command()
-@click.argument("scenarios", metavar="SCENARIO...", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@scenarios_argument
 @engine_option
-@click.option("--seed", type=int, metavar="N", help="Use this seed instead of the scenario's.")
-@click.option("--tuning", metavar="TUNING", help="Use this tuning, a name or a file, instead of the scenario's.")
-@click.option("--set", "settings", metavar="PATH=VALUE", multiple=True, help="Override a tuning value. Repeatable.")
-@click.option(
-    "--out", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="Default: runs/<file stem>."
-)
-@click.option("--junit", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="Also write JUnit XML.")
-@click.option(
-    "--jobs", type=click.IntRange(min=1), metavar="N", help="Scenarios at a time. Default: one for each core."
-)
+@seed_option
+@tuning_option
+@set_option
+@click.option("--out", type=FOLDER, metavar="DIR", help="Default: runs/<file stem>.")
+@click.option("--junit", type=FILE, metavar="FILE", help="Also write JUnit XML.")
+@jobs_option
 @json_option
 def run(
     scenarios: tuple[Path, ...],
@@ -65,7 +71,7 @@ def run(
     workspace = find_workspace()
     if not scenarios:
         if workspace is None:
-            raise click.UsageError("Name a scenario file or a folder, or run this in a workspace.")
+            raise click.UsageError("name a scenario file or a folder, or run this in a workspace")
         scenarios = (workspace.scenarios,)
     options = Options(workspace, engine, seed, tuning, parse_settings(settings))
     with show_progress() as report:
@@ -101,7 +107,7 @@ def print_suite(suite: Suite, *, as_json: bool) -> int:
     if as_json:
         print_json(suite.to_json())
     else:
-        from lastro.cli.suites import print_tables
+        from lastro.cli.lab_output import print_tables
 
         print_tables(suite)
     # A bad option is every scenario's error, but is said once.

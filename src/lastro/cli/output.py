@@ -9,11 +9,6 @@ import click
 from lastro.core.errors import LastroError
 from lastro.core.names import printable
 
-engine_option = click.option("--engine", metavar="NAME", help="The engine. By default, the workspace's remake.")
-jobs_option = click.option(
-    "--jobs", type=click.IntRange(min=1), metavar="N", help="Runs at a time. Default: one for each core."
-)
-cluster_option = click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
 

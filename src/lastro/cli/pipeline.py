@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lastro.cli import pipeline_output as printing
-from lastro.cli.output import jobs_option, json_option, print_json
+from lastro.cli.options import PATH, jobs_option
+from lastro.cli.output import json_option, print_json
 
 if TYPE_CHECKING:
     from lastro.pipelines.batch import Options
 
-PATH = click.Path(path_type=Path, readable=False)
 code_page_option = click.option(
     "--code-page", default="cp1252", metavar="NAME", help="Of text that does not name its own. Default: cp1252."
 )
@@ -150,7 +150,7 @@ def members(path: Path, as_json: bool, **given: Any) -> None:
 
 @pipeline.command()
 @click.argument("path", type=PATH)
-@click.option("--out", type=PATH, required=True, metavar="DIR")
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="For the members.")
 @only_option
 @code_page_option
 @jobs_option
@@ -171,7 +171,9 @@ def extract(path: Path, out: Path, as_json: bool, **given: Any) -> int:
 @click.option("--out", type=PATH, required=True, metavar="FILE", help="The new archive. Its name gives its format.")
 @click.option("--like", type=PATH, metavar="ARCHIVE", help="Start from this one, and keep what FOLDER does not change.")
 @click.option("--compress", is_flag=True, help="Compress new members. A changed one stays as it was.")
-@click.option("--metadata", metavar="KEY VALUE", nargs=2, multiple=True, help="Repeatable.")
+@click.option(
+    "--metadata", metavar="KEY VALUE", nargs=2, multiple=True, help="An entry of the archive's own. Repeatable."
+)
 @code_page_option
 @json_option
 def pack(folder: Path, out: Path, like: Path | None, compress: bool, as_json: bool, **given: Any) -> None:

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
+from lastro.cli.options import scenarios_argument
 from lastro.cli.output import json_option, say
 
 
 @click.command()
-@click.argument("scenarios", metavar="[SCENARIO...]", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@scenarios_argument
 @click.option("--again", is_flag=True, help="Also replace the recordings that still fit.")
 @json_option
 def record(scenarios: tuple[Path, ...], again: bool, as_json: bool) -> int:

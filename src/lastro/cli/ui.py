@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lastro.cli.output import engine_option, json_option, print_json
+from lastro.cli.options import FOLDER, Amount, Page, engine_option
+from lastro.cli.output import json_option, print_json, say
 
 if TYPE_CHECKING:
     from lastro.lab.windows import Button, Size
@@ -27,14 +28,6 @@ class _SizeType(click.ParamType):  # type: ignore[type-arg]
         if not written or max(map(int, written.groups())) > SIDE_PIXELS_MAX:
             self.fail(f"{value!r} is not a size; write one like 1280x720, up to {SIDE_PIXELS_MAX} a side")
         return int(written[1]), int(written[2])
-
-
-class _Amount(click.FloatRange):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        """No range excludes NaN, with which no check could fail."""
-        if str(value).strip("+- ").casefold() == "nan":
-            self.fail(f"{value!r} is not a number")
-        return super().convert(value, param, ctx)
 
 
 screens_argument = click.argument("screens", metavar="[SCREEN...]", nargs=-1)
@@ -55,7 +48,7 @@ def ui() -> None:
 @click.option("--reference", type=click.Path(path_type=Path), metavar="PATH", help="Exported tables, or their folder.")
 @click.option("--rename", "renames", metavar="THEIRS=OURS", multiple=True, help="For FORM or FORM/CONTROL. Repeatable.")
 @click.option("--size", "sizes", type=_SizeType(), metavar="WxH", multiple=True, help="Default: the engine's several.")
-@click.option("--tolerance", type=_Amount(min=0), default=2, metavar="PIXELS", help="For each edge. Default: 2.")
+@click.option("--tolerance", type=Amount(min=0), default=2, metavar="PIXELS", help="For each edge. Default: 2.")
 @click.option("--press/--no-press", default=True, help="Whether to look for buttons that do nothing.")
 @json_option
 def lint(
@@ -94,10 +87,12 @@ def lint(
 @click.option("--screen", metavar="SCREEN", help="Default: the first that offers the first control.")
 @engine_option
 @size_option
-@click.option("--button", type=click.Choice(["left", "middle", "right"]), default="left", help="Of the mouse.")
+@click.option(
+    "--button", type=click.Choice(["left", "middle", "right"]), default="left", help="Of the mouse. Default: left."
+)
 @click.option(
     "--wait",
-    type=_Amount(0, 3_600, min_open=True),
+    type=Amount(0, 3_600, min_open=True),
     default=1,
     metavar="SECONDS",
     help="Game time after it. Default: 1.",
@@ -105,10 +100,10 @@ def lint(
 @click.option("--assert", "assertions", metavar="CONDITION", multiple=True, help="As in a scenario. Repeatable.")
 @click.option(
     "--out",
-    type=click.Path(path_type=Path, file_okay=False),
+    type=FOLDER,
     default="runs/click",
     metavar="DIR",
-    help="For the trace.",
+    help="For the trace. Default: runs/click.",
 )
 @json_option
 def click_(
@@ -150,17 +145,17 @@ def click_(
 @click.option("--threshold", type=click.IntRange(0, 254), default=16, metavar="N", help="For a channel. Default: 16.")
 @click.option(
     "--tolerance",
-    type=_Amount(0, 100, max_open=True),
+    type=Amount(0, 100, max_open=True),
     default=0.1,
     metavar="PERCENT",
     help="Of a control's pixels. Default: 0.1.",
 )
 @click.option(
     "--html",
-    type=click.Path(path_type=Path, dir_okay=False),
+    type=Page(),
     default="runs/ui-diff.html",
     metavar="FILE",
-    help="The page.",
+    help="The page to write. Default: runs/ui-diff.html.",
 )
 @json_option
 def diff(
@@ -184,8 +179,6 @@ def diff(
     from lastro.ui.diff import diff as run
     from lastro.ui.page import write_page
 
-    if html.suffix.lower() not in (".html", ".htm"):
-        raise click.BadParameter(f"{html} is not a page's name; end it in .html", param_hint="--html")
     with _guide(engine) as guide:
         found = run(guide, reference, screens, masks=masks, threshold=threshold, tolerance_percent=tolerance)
     write_page(found, html)
@@ -198,7 +191,7 @@ def diff(
 
 @ui.command()
 @screens_argument
-@click.option("--out", type=click.Path(path_type=Path, file_okay=False), required=True, metavar="DIR")
+@click.option("--out", type=FOLDER, required=True, metavar="DIR", help="For the pictures.")
 @engine_option
 @size_option
 @click.option("--whole", is_flag=True, help="With what lies behind the forms.")
@@ -216,10 +209,7 @@ def screenshot(
 
     with _guide(engine) as guide:
         files = list(map(str, keep_pictures(guide, screens, out, size=size, whole=whole)))
-    if as_json:
-        print_json({"files": files})
-    else:
-        click.echo("\n".join(files))
+    say({"files": files}, files, as_json=as_json)
 
 
 @ui.command()

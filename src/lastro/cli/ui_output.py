@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 
 from lastro.cli.console import make_console, table, tally, text, verdict_text
-from lastro.cli.suites import print_assertions
+from lastro.cli.lab_output import print_assertions
 from lastro.core.names import counted, quote
 from lastro.lab.aiming import Shown, list_shown
 from lastro.lab.steering import PROMISES
