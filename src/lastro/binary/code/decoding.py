@@ -3,14 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-import capstone
-
 from lastro.binary.code.instructions import Instruction, interpret
 from lastro.binary.image import Image
+from lastro.binary.x86 import INSTRUCTION_BYTES_MAX, disassembler
 
 Decoded = tuple[int, int, Instruction]
 """Where an instruction starts and ends, and what it is."""
-_INSTRUCTION_BYTES_MAX = 15
 _BATCH_BYTES_MIN = 48
 _BATCH_BYTES_MAX = 8192
 
@@ -18,9 +16,7 @@ _BATCH_BYTES_MAX = 8192
 class Decoder:
     def __init__(self, image: Image) -> None:
         self._image = image
-        mode = capstone.CS_MODE_64 if image.pointer_bytes == 8 else capstone.CS_MODE_32
-        self._capstone = capstone.Cs(capstone.CS_ARCH_X86, mode)
-        self._capstone.skipdata = True
+        self._capstone = disassembler(image.pointer_bytes, skips_data=True)
         self._batch: list[Decoded] = []
         self._batch_bytes = _BATCH_BYTES_MIN
 
@@ -48,7 +44,7 @@ class Decoder:
 
     def _decode(self, address: int, batch_bytes: int) -> list[Decoded]:
         self._batch_bytes = max(batch_bytes, _BATCH_BYTES_MIN)
-        data, end = self._image.read(address, batch_bytes + _INSTRUCTION_BYTES_MAX), address + batch_bytes
+        data, end = self._image.read(address, batch_bytes + INSTRUCTION_BYTES_MAX), address + batch_bytes
         self._batch = [
             (start, start + size, interpret(mnemonic, operands))
             for start, size, mnemonic, operands in (self._capstone.disasm_lite(data, address) if data else ())

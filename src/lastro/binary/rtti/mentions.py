@@ -14,6 +14,7 @@ import numpy as np
 from lastro.binary.image import Image, Section
 from lastro.binary.rtti.hierarchy import Table
 from lastro.binary.rtti.search import Search, indices_of
+from lastro.binary.x86 import disassembler
 
 Instruction = tuple[int, int, str, str]
 """Its address, size, mnemonic and operands."""
@@ -27,9 +28,7 @@ _LOAD_ADDRESS = 0x8D
 
 @cache
 def _decoder(pointer_bytes: int) -> capstone.Cs:
-    decoder = capstone.Cs(capstone.CS_ARCH_X86, capstone.CS_MODE_64 if pointer_bytes == 8 else capstone.CS_MODE_32)
-    decoder.skipdata = True
-    return decoder
+    return disassembler(pointer_bytes, skips_data=True)
 
 
 def instructions(image: Image, address: int, size: int) -> list[Instruction]:

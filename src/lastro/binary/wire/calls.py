@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from lastro.binary.wire.decoding import AX, BP, CX, DI, DX, R8, R9, R10, R11, SI, SP, XMM0, Instruction
 from lastro.binary.wire.integers import handles, swapped
 from lastro.binary.wire.machine import COPY_BYTES_MAX, Flags, Frame, Machine
+from lastro.binary.wire.operands import AX, BP, CX, DI, DX, R8, R9, R10, R11, SI, SP, XMM0, Instruction
 from lastro.binary.wire.strings import measure_text
 from lastro.binary.wire.values import JUNK, GaveUpError, NotUnderstoodError, Value, computed, joined, junk
 

@@ -3,8 +3,8 @@
 import operator
 from collections.abc import Callable
 
-from lastro.binary.wire.decoding import AX, BP, DX, SP, Indirect, Instruction, Register
 from lastro.binary.wire.machine import Comparison, Flags, Machine
+from lastro.binary.wire.operands import AX, BP, DX, SP, Indirect, Instruction, Register
 from lastro.binary.wire.values import (
     JUNK_TAG,
     NO_SOURCES,

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from lastro.binary.image import Image
 from lastro.binary.wire.calls import argument_registers
-from lastro.binary.wire.decoding import AX, BX, CX, DI, SI, Decoder
 from lastro.binary.wire.integers import HANDLERS
 from lastro.binary.wire.machine import Convention, Frame, Machine
 from lastro.binary.wire.memory import ARGUMENTS, BLOCK, Memory, Space
+from lastro.binary.wire.operands import AX, BX, CX, DI, SI, Decoder
 from lastro.binary.wire.values import NotUnderstoodError, Sources, Value, computed
 from lastro.binary.wire.vectors import unmodelled
 

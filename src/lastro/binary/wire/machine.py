@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import repeat
 from typing import NamedTuple
 
-from lastro.binary.wire.decoding import REGISTER_COUNT, SP, XMM0, Immediate, Indirect, Operand, Register
 from lastro.binary.wire.layouts import Confidence
 from lastro.binary.wire.memory import Cell, Memory, new_cell
+from lastro.binary.wire.operands import REGISTER_COUNT, SP, XMM0, Immediate, Indirect, Operand, Register
 from lastro.binary.wire.values import (
     JUNK,
     JUNK_TAG,

@@ -1,8 +1,8 @@
 """What the string instructions do, with which older compilers inline memcpy, memset and strlen."""
 
-from lastro.binary.wire.decoding import AX, CX, DI, SI, Instruction, Register
 from lastro.binary.wire.integers import handles
 from lastro.binary.wire.machine import Flags, Machine
+from lastro.binary.wire.operands import AX, CX, DI, SI, Instruction, Register
 from lastro.binary.wire.values import NO_SOURCES, NotUnderstoodError, Value, computed, joined, mask
 
 

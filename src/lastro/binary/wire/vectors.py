@@ -1,8 +1,8 @@
 """What the SSE and x87 instructions do. Only those that move bytes are followed; arithmetic yields junk."""
 
-from lastro.binary.wire.decoding import XMM0, Indirect, Instruction, Operand, Register
 from lastro.binary.wire.integers import combined, handles
 from lastro.binary.wire.machine import Machine
+from lastro.binary.wire.operands import XMM0, Indirect, Instruction, Operand, Register
 from lastro.binary.wire.strings import move_string
 from lastro.binary.wire.values import NO_SOURCES, NotUnderstoodError, Value, joined, junk
 

@@ -12,10 +12,10 @@ from dataclasses import replace
 
 from lastro.binary.image import Image
 from lastro.binary.wire.constructors import Constructors
-from lastro.binary.wire.decoding import BP, SP, Decoder, Immediate, Indirect
 from lastro.binary.wire.family import Family, Member
 from lastro.binary.wire.identities import SLOTS_MAX
 from lastro.binary.wire.interpreter import Interpreter
+from lastro.binary.wire.operands import BP, SP, Decoder, Immediate, Indirect
 from lastro.binary.wire.values import NotUnderstoodError
 
 _THUNK_INSTRUCTIONS_MAX = 24

@@ -6,8 +6,8 @@ import capstone
 
 from lastro.binary.image import Image
 from lastro.binary.wire.values import NotUnderstoodError, mask
+from lastro.binary.x86 import INSTRUCTION_BYTES_MAX, disassembler
 
-INSTRUCTION_BYTES_MAX = 15
 AX, CX, DX, BX, SP, BP, SI, DI, R8, R9, R10, R11 = range(12)
 XMM0 = 16
 REGISTER_COUNT = 32
@@ -61,9 +61,7 @@ _REGISTERS = _name_registers()
 class Decoder:
     def __init__(self, image: Image) -> None:
         self.image = image
-        mode = capstone.CS_MODE_64 if image.pointer_bytes == 8 else capstone.CS_MODE_32
-        self._capstone = capstone.Cs(capstone.CS_ARCH_X86, mode)
-        self._capstone.detail = True
+        self._capstone = disassembler(image.pointer_bytes, in_detail=True)
         self._decoded: dict[int, Instruction] = {}
 
     def at(self, address: int) -> Instruction:
