@@ -23,7 +23,7 @@ def make_console() -> Console:
 
 def tally(verdicts: Sequence[Verdict]) -> Text:
     counts = Counter(verdicts)
-    parts = (f"{counts[verdict]} {word(verdict)}" for verdict in reversed(Verdict) if counts[verdict])
+    parts = (f"{counts[verdict]} {verdict.label.lower()}" for verdict in reversed(Verdict) if counts[verdict])
     return Text.assemble(verdict_text(Verdict.worst(verdicts)), " ", ", ".join(parts))
 
 
@@ -36,12 +36,8 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[Text]]) -> Table:
     return made
 
 
-def word(verdict: Verdict) -> str:
-    return verdict.value.replace("_", " ")
-
-
 def verdict_text(verdict: Verdict) -> Text:
-    return Text(word(verdict).upper(), _STYLES[verdict])
+    return Text(verdict.label, _STYLES[verdict])
 
 
 def text(words: str, style: str = "") -> Text:

@@ -1,9 +1,9 @@
 """The scenario lab: scenario, engine, trace, measures, verdict."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from lastro.core.errors import BadInputError, EngineError
+from lastro.core.lazy import imported_on_use
 from lastro.lab.engine import (
     Advice,
     Adviser,
@@ -80,9 +80,5 @@ _MODULES = {
 }
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        """Import the lab's machinery on first use, so that an engine's interface is cheap to import."""
-        if name not in _MODULES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    # An engine's interface must be cheap to import.
+    __getattr__ = imported_on_use(__name__, _MODULES)

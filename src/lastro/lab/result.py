@@ -2,13 +2,12 @@
 
 import dataclasses
 import enum
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lastro.core.atomic import atomic_write
+from lastro.core.atomic import write_json
 from lastro.core.names import quote
 from lastro.lab.checks import Meter
 from lastro.lab.engine import GaugeValue
@@ -33,6 +32,11 @@ class Verdict(enum.StrEnum):
     @property
     def exit_status(self) -> int:
         return {Verdict.PASS: 0, Verdict.FAIL: 1, Verdict.BAD_INPUT: 2, Verdict.INCONCLUSIVE: 3}[self]
+
+    @property
+    def label(self) -> str:
+        """As it starts a line of output."""
+        return self.name.replace("_", " ")
 
     @classmethod
     def worst(cls, verdicts: Iterable["Verdict"]) -> "Verdict":
@@ -85,8 +89,7 @@ class Result:
         }
 
     def write(self, folder: Path) -> None:
-        with atomic_write(folder / RESULT_FILE) as file:
-            file.write(json.dumps(self.to_json(), indent=2).encode() + b"\n")
+        write_json(folder / RESULT_FILE, self.to_json())
 
 
 def is_result_file(path: Path) -> bool:

@@ -46,7 +46,7 @@ class Check:
 
     @property
     def word(self) -> str:
-        return "OPEN" if self.is_wrong and not self.stops_the_gate else self.verdict.upper().replace("_", " ")
+        return "OPEN" if self.is_wrong and not self.stops_the_gate else self.verdict.label
 
     def lines(self) -> list[str]:
         more = [f"and {len(self.details) - DETAILS_MAX:,} more"] * (len(self.details) > DETAILS_MAX)
@@ -94,4 +94,4 @@ def gate_lines(checks: Sequence[Check]) -> Iterator[str]:
         words = Counter(each.word.lower() for each in checks if each.sort == sort)
         yield f"{sort}s: {', '.join(f'{count:,} {word}' for word, count in words.items())}"
     total = counted(len(checks), "check") if checks else "nothing was checked; add a scenario, a finding or a rule"
-    yield f"{gate_verdict(checks).upper().replace('_', ' ')} {total}"
+    yield f"{gate_verdict(checks).label} {total}"

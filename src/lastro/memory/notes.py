@@ -15,7 +15,6 @@ from lastro.memory import front_matter
 from lastro.memory.claims import allowance
 from lastro.memory.words import FINDING, FIX, ID, QUESTION, make_id, slug
 
-EVIDENCE_KINDS = ("static", "runtime", "published")
 UNSTATED = "unstated"
 _ALIASES = {"topic": "topics", "tags": "topics", "claim": "claims", "file": "files"}
 _KIND_FIRST = re.compile(r"(static|runtime|published)(?:[ _-]source)?\s*:\s*(.*)", re.IGNORECASE | re.DOTALL)

@@ -67,11 +67,11 @@ class Verification:
 
     def lines(self) -> Iterator[str]:
         for each in self.reruns:
-            standing = each.verdict.upper().replace("_", " ") if each.counts else "OTHER SIDE OF A DISPUTE"
+            standing = each.verdict.label if each.counts else "OTHER SIDE OF A DISPUTE"
             found = each.error or f"measured {show(each.measured)}"
             yield f"{standing} {each.id} {claims.describe(each.claim)}: {found}"
         yield from map(str, (*self.contradictions, *self.problems))
-        yield f"{self.verdict.upper().replace('_', ' ')} {counted(len(self.reruns), 'claim')} run again"
+        yield f"{self.verdict.label} {counted(len(self.reruns), 'claim')} run again"
         yield from (
             f"  {number:,}: {text}"
             for text, number in Counter(claims.shows(each.claim) for each in self.reruns).items()

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.names import quote
+from lastro.core.names import counted, quote
 from lastro.core.process_tree import GRACE_S, POLL_S, ProcessTree, end_trees
 from lastro.core.processes import describe_exit, ending
 from lastro.lab.declarations import in_group
@@ -41,7 +41,7 @@ class Examination:
         with closing(self._engine.twin()) as fresh, fresh.borrowed():
             tick_s = self._description.frame.tick_s
         ticks = "no ticks" if tick_s is None else f"ticks of {tick_s:g} s"
-        return f"{ticks}, {_count(len(self._description.events), 'kind')} of event"
+        return f"{ticks}, {counted(len(self._description.events), 'kind')} of event"
 
     def plans(self) -> str:
         self.samples = choose_samples(self._paths, LoadedEngine(self._engine, self._description), self._options)
@@ -54,7 +54,7 @@ class Examination:
                 first, second = sample.experiment, self._plan_again(sample, fresh)
                 if (first.scenario_hash, first.declarations) != (second.scenario_hash, second.declarations):
                     raise _fault(sample, "a second process planned it differently; let only the request decide a plan")
-        return f"{_count(len(self.samples), 'scenario')}, planned alike by two processes"
+        return f"{counted(len(self.samples), 'scenario')}, planned alike by two processes"
 
     def runs(self) -> str:
         self._engine.prepare(report_nothing)
@@ -64,7 +64,7 @@ class Examination:
                 if result.problem:
                     raise EngineError(result.problem)
             sample.ticks = result.end.tick
-        return f"{_count(sum(sample.ticks for sample in self.samples), 'step')}, and each run came to its end"
+        return f"{counted(sum(sample.ticks for sample in self.samples), 'step')}, and each run came to its end"
 
     def events(self) -> str:
         for sample in self.samples:
@@ -72,7 +72,7 @@ class Examination:
                 sample.sightings = sample.observe(self._description.events)
         seen = Counter(each["event"] for sample in self.samples for each in sample.sightings[:-1])
         unseen = ", ".join(kind for kind in self._description.events if kind not in seen)
-        return f"{_count(seen.total(), 'event')} as declared" + (f"; never seen: {unseen}" if unseen else "")
+        return f"{counted(seen.total(), 'event')} as declared" + (f"; never seen: {unseen}" if unseen else "")
 
     def kinds(self) -> str:
         declared = list(self._description.events)
@@ -106,7 +106,7 @@ class Examination:
                 raise EngineError(
                     f"the timeline {name!r} follows {timeline.gauges!r}, which is no gauge; mend the name"
                 )
-        return f"{_count(len(names), 'gauge')} as declared"
+        return f"{counted(len(names), 'gauge')} as declared"
 
     def determinism(self) -> str:
         """One process has run much already and the other nothing, so whatever a run leaves behind shows."""
@@ -133,7 +133,7 @@ class Examination:
                 continue  # It may be at its limit.
             if (planned.values or {}).get(path) == value:
                 raise EngineError(f"{path!r} still reads {value:g} when it is overridden; give 'values' as overridden")
-        return f"{_count(len(numbers), 'tuning value')}, each as overridden" if numbers else "the plan lists none"
+        return f"{counted(len(numbers), 'tuning value')}, each as overridden" if numbers else "the plan lists none"
 
     def refusals(self) -> str:
         request, nonsense = self._request(), {NONSENSE: [[NONSENSE]]}
@@ -256,7 +256,3 @@ def _naming(sample: Sample) -> Iterator[None]:
 
 def _fault(sample: Sample, problem: object) -> EngineError:
     return EngineError(f"{sample.experiment.path.name}: {problem}")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
