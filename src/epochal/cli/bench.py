@@ -16,21 +16,22 @@ STATUSES = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 
 @click.command()
-@click.argument("cases", nargs=-1)
+@click.argument("cases", metavar="[CASE...]", nargs=-1)
 @click.option(
     "--floor",
     type=click.Path(path_type=Path),
     default="benchmarks/floor.c",
-    show_default=True,
-    help="The yardstick's C source, which is in the repository.",
+    metavar="FILE",
+    help="The yardstick's C source, which is in the repository. Default: benchmarks/floor.c.",
 )
 @json_option
 def bench(cases: tuple[str, ...], floor: Path, as_json: bool) -> int:
     """Measure the speed targets, on one core. All of them take about fifteen minutes.
 
-    CASES are any of battle, huge, scaling, march, economy, ai, client, small and compile.
+    A CASE is battle, huge, scaling, march, economy, ai, client, small or compile.
 
     \b
+    Example:
       epochal bench battle
     """
     from epochal.bench.targets import CASES, Bench

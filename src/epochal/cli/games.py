@@ -20,9 +20,16 @@ TIME_MAX_S = 86_400
 
 @click.command()
 @click.argument("source", type=FILE)
-@click.option("--t", "until_s", type=click.FloatRange(0, TIME_MAX_S), required=True, help="The game time to save at.")
+@click.option(
+    "--t",
+    "until_s",
+    type=click.FloatRange(0, TIME_MAX_S),
+    required=True,
+    metavar="SECONDS",
+    help="The game time to save at.",
+)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The save to write.")
-@click.option("--seed", type=int, help="In place of the scenario's.")
+@click.option("--seed", type=int, metavar="N", help="Use this seed instead of the scenario's.")
 @tuning_option
 @set_option
 @json_option
@@ -38,6 +45,7 @@ def save(
     """Run a scenario, or go on from a save, and save the game. A save is also a replay.
 
     \b
+    Examples:
       epochal save scenarios/combat/splash.json --t 40 --out half.epochal
       epochal save half.epochal --t 80 --out end.epochal
     """
@@ -64,6 +72,7 @@ def replay(file: Path, against: Path | None, as_json: bool) -> int:
     With --against, run two side by side, and name the tick, entity and field at which they first part.
 
     \b
+    Examples:
       epochal replay end.epochal
       epochal replay mine.epochal --against theirs.epochal
     """

@@ -6,7 +6,7 @@ import sys
 import click
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-tuning_option = click.option("--tuning", metavar="NAME", help="scenario, tournament, standard, or a tuning file.")
+tuning_option = click.option("--tuning", metavar="TUNING", help="scenario, tournament, standard, or a tuning file.")
 set_option = click.option(
     "--set", "settings", metavar="PATH=VALUE", multiple=True, help="Override a value. Repeatable."
 )

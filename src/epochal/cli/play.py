@@ -43,10 +43,11 @@ def _read_size(least: tuple[int, int], _: click.Context, __: click.Parameter, te
     return width, height
 
 
-size_option = partial(click.option, "--size", default="1280x720", show_default=True, metavar="WxH")
+size_option = partial(click.option, "--size", default="1280x720", metavar="WxH")
 assets_option = click.option(
     "--assets",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
     help="What `lastro pipeline run` exported from your own copy, for its models and textures.",
 )
 
@@ -54,7 +55,7 @@ assets_option = click.option(
 @click.command()
 @click.argument("save", type=_FileOrSave(), required=False)
 @click.option("--replay", "as_replay", is_flag=True, help="Watch SAVE from its start.")
-@size_option(callback=partial(_read_size, WINDOW_MIN), help="Of the window at first.")
+@size_option(callback=partial(_read_size, WINDOW_MIN), help="Of the window at first. Default: 1280x720.")
 @assets_option
 @json_option
 def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path | None, as_json: bool) -> int:
@@ -73,9 +74,11 @@ def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path
 
 @click.command()
 @click.argument("scenario", type=_FileOrSave(), required=False)
-@click.option("--t", "at_s", type=click.FloatRange(0, TIME_MAX_S), help="The game time. Default: the start.")
+@click.option(
+    "--t", "at_s", type=click.FloatRange(0, TIME_MAX_S), metavar="SECONDS", help="The game time. Default: the start."
+)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The PNG to write.")
-@size_option(callback=partial(_read_size, (64, 64)), help="In pixels.")
+@size_option(callback=partial(_read_size, (64, 64)), help="In pixels. Default: 1280x720.")
 @click.option("--at", "focus", type=(float, float), metavar="X Y", help="The place to look at, in tiles.")
 @click.option(
     "--distance",
@@ -83,9 +86,11 @@ def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path
     metavar="TILES",
     help="Of the camera: 3 is close, 25 usual, 2000 the whole map.",
 )
-@click.option("--player", help="See it as this player does, with its fog and its HUD. Default: see everything.")
+@click.option(
+    "--player", metavar="NAME", help="See it as this player does, with its fog and its HUD. Default: see everything."
+)
 @click.option("--no-hud", is_flag=True, help="The world alone, as it always is under 800x600.")
-@click.option("--seed", type=int, help="In place of the scenario's.")
+@click.option("--seed", type=int, metavar="N", help="Use this seed instead of the scenario's.")
 @assets_option
 @tuning_option
 @set_option
@@ -108,6 +113,7 @@ def screenshot(
     """Draw a moment of a scenario or a save, with no display. With neither, the menu.
 
     \b
+    Examples:
       epochal screenshot scenarios/combat/splash.json --t 4 --out fight.png
       epochal screenshot benchmarks/ai/opening.json --t 900 --player red --out town.png
     """

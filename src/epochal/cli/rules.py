@@ -16,6 +16,7 @@ def rules(path: str | None, tuning: str | None, settings: tuple[str, ...], as_js
     """Print the values under PATH, each with the path that --set or a tuning file would use.
 
     \b
+    Examples:
       epochal rules units.Spearman
       epochal rules "units.*.speed_tiles_per_s"
       epochal rules advancing --tuning standard

@@ -30,6 +30,7 @@ def binary() -> None:
     Class::slot_3. Either may have +OFFSET.
 
     \b
+    Examples:
       lastro binary classes game.exe Message
       lastro binary xrefs game.exe 0x5a1000 +0x400
     """

@@ -31,11 +31,15 @@ def findings() -> None:
 @click.option("--depends-on", metavar="ID", multiple=True, help="A finding that this one rests on. Repeatable.")
 @click.option("--answers", metavar="ID", multiple=True, help="An open question. Repeatable.")
 @click.option("--quantity", help="For a claim: what has the value, with its unit.")
-@click.option("--value", help="For a claim.")
+@click.option("--value", help="For a claim: the value.")
 @click.option("--tolerance", help="For a claim: a number or a percentage. Default: 0.")
 @click.option("--tuning", help="For a claim: the tuning under which it holds.")
-@click.option("--scenario", type=click.Path(path_type=Path, exists=True, dir_okay=False), help="That shows the claim.")
-@click.option("--measure", help="Of that scenario.")
+@click.option(
+    "--scenario",
+    type=click.Path(path_type=Path, exists=True, dir_okay=False),
+    help="For a claim: the scenario that shows it.",
+)
+@click.option("--measure", help="For a claim: that scenario's measure.")
 @click.option("--original", metavar="ENGINE|DIR", help="Where to run the claim again. Default: on the remake.")
 @json_option
 def add(as_json: bool, **given: Any) -> None:
@@ -65,7 +69,7 @@ def add(as_json: bool, **given: Any) -> None:
 
 
 @findings.command()
-@click.argument("words", nargs=-1)
+@click.argument("words", metavar="[WORD...]", nargs=-1)
 @topic_option
 @click.option("--file", type=PATH, help="Only what touches this file or folder.")
 @click.option("--budget", type=click.IntRange(min=1), metavar="TOKENS", help="Default: 2,000.")

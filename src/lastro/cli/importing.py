@@ -14,18 +14,26 @@ from lastro.core.names import counted, printable
 @click.argument("scenario", type=PATH)
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=PATH)
 @click.option("--out", type=FOLDER, metavar="DIR", required=True, help="The recording.")
-@click.option("--event", "kinds", metavar="KIND", multiple=True, help="What a row is. Default: the file's stem.")
 @click.option(
-    "--key", "keys", metavar="[KIND=]FIELD,...", multiple=True, help="Default: the key that the remake declares."
+    "--event", "kinds", metavar="KIND", multiple=True, help="What a row is. Default: the file's stem. Repeatable."
 )
-@click.option("--rename", "renames", metavar="COLUMN=FIELD", multiple=True, help="With no FIELD, leave the column out.")
+@click.option("--key", "keys", metavar="[KIND=]FIELD,...", multiple=True, help="Default: the remake's own. Repeatable.")
+@click.option(
+    "--rename",
+    "renames",
+    metavar="COLUMN=FIELD",
+    multiple=True,
+    help="With no FIELD, leave the column out. Repeatable.",
+)
 @click.option("--tuning", metavar="NAME", help="The tuning that the system ran under. Default: the scenario's.")
 @click.option("--encoding", metavar="NAME", default="utf-8-sig", help="Such as cp1252. Default: UTF-8.")
 @click.option("--decimal", type=click.Choice(["point", "comma"]), help="Needed only where the cells leave it open.")
-@click.option("--date-format", "date_form", metavar="FORMAT", help="Such as %d/%m/%y. Likewise.")
+@click.option("--date-format", "date_form", metavar="FORMAT", help="Such as %d/%m/%y, where the cells leave it open.")
 @click.option("--skip-lines", type=click.IntRange(min=0), default=0, metavar="N", help="Of titles above the headings.")
-@click.option("--null", "nulls", metavar="TEXT", multiple=True, help="A cell that means nothing, such as N/A.")
-@click.option("--text", "texts", metavar="FIELD", multiple=True, help="A column to keep as it is written.")
+@click.option(
+    "--null", "nulls", metavar="TEXT", multiple=True, help="A cell that means nothing, such as N/A. Repeatable."
+)
+@click.option("--text", "texts", metavar="FIELD", multiple=True, help="A column to keep as it is written. Repeatable.")
 @json_option
 def import_(
     scenario: Path,

@@ -207,7 +207,9 @@ def find(asker: Asker, value: str | None, **keys: Any) -> Said:
 
 
 @_command()
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default="screenshot.png", show_default=True)
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), default="screenshot.png", help="Default: screenshot.png."
+)
 def screenshot(asker: Asker, out: Path) -> Said:
     """Take a picture of its window. One that cannot be believed is inconclusive, and gets another name."""
     answer = asker.ask("screenshot")

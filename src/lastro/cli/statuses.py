@@ -31,7 +31,7 @@ def _status_command(name: str, status: str, summary: str, by_help: str | None) -
 
         _say_standing(set_status(Knowledge.find(), id_, status, reason, by), as_json=as_json)
 
-    by_option = click.option("--by", metavar="ID", multiple=True, help=by_help)
+    by_option = click.option("--by", metavar="ID", multiple=True, help=f"{by_help} Repeatable.")
     return click.command(name, help=summary)(by_option(run) if by_help else run)
 
 

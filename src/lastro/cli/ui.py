@@ -47,7 +47,14 @@ def ui() -> None:
 @engine_option
 @click.option("--reference", type=click.Path(path_type=Path), metavar="PATH", help="Exported tables, or their folder.")
 @click.option("--rename", "renames", metavar="THEIRS=OURS", multiple=True, help="For FORM or FORM/CONTROL. Repeatable.")
-@click.option("--size", "sizes", type=_SizeType(), metavar="WxH", multiple=True, help="Default: the engine's several.")
+@click.option(
+    "--size",
+    "sizes",
+    type=_SizeType(),
+    metavar="WxH",
+    multiple=True,
+    help="The window's. Default: the engine's several. Repeatable.",
+)
 @click.option("--tolerance", type=Amount(min=0), default=2, metavar="PIXELS", help="For each edge. Default: 2.")
 @click.option("--press/--no-press", default=True, help="Whether to look for buttons that do nothing.")
 @json_option
@@ -141,7 +148,9 @@ def click_(
 @click.argument("reference", type=click.Path(path_type=Path))
 @screens_argument
 @engine_option
-@click.option("--mask", "masks", metavar="MASK", multiple=True, help="Leave out FORM, FORM/CONTROL or X,Y,W,H.")
+@click.option(
+    "--mask", "masks", metavar="MASK", multiple=True, help="Leave out FORM, FORM/CONTROL or X,Y,W,H. Repeatable."
+)
 @click.option("--threshold", type=click.IntRange(0, 254), default=16, metavar="N", help="For a channel. Default: 16.")
 @click.option(
     "--tolerance",
