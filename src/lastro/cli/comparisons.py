@@ -14,7 +14,6 @@ from lastro.compare.tables import GAP, WITHIN, Rows, aspect_tables, fidelity_tab
 from lastro.lab.result import Verdict
 
 if TYPE_CHECKING:
-    from lastro.compare.fit.demo import FitDemo
     from lastro.compare.fit.outcome import Fit
 
 _STYLES = {GAP: "red", WITHIN: "green"}
@@ -48,16 +47,6 @@ def print_fit(fit: Fit) -> None:
     console.print(text(f"  {written}", "dim"), soft_wrap=True)
 
 
-def print_fit_demo(demo: FitDemo) -> None:
-    console = make_console()
-    console.print("\nThe remake against a recording of another program, before a fit:", style="bold")
-    print_fidelity(demo.before)
-    console.print("\nThe fit, which reads only that recording:", style="bold")
-    print_fit(demo.fit)
-    console.print("\nThe same comparison, after it:", style="bold")
-    print_fidelity(demo.after)
-
-
 def _print_diagnosis(console: Console, sentences: Sequence[str]) -> None:
     for sentence in sentences:
         first, *more = sentence.splitlines()
@@ -74,8 +63,9 @@ def _print_comparison(console: Console, comparison: Comparison) -> None:
     title = (verdict_text(comparison.verdict), text(comparison.name, "bold"), text(f"({comparison.path})"))
     console.print(*title, soft_wrap=True)
     if comparison.original and comparison.remake:
-        seeds = f"{len(comparison.seeds)} seeds" if len(comparison.seeds) > 1 else f"seed {comparison.seeds[0]}"
-        console.print(text(f"  original: {comparison.original}, {seeds}"), soft_wrap=True)
+        first, *more = comparison.seeds
+        seeds = f", {len(comparison.seeds)} seeds" if more else f", seed {first}" if first else ""
+        console.print(text(f"  original: {comparison.original}{seeds}"), soft_wrap=True)
         console.print(text(f"  remake:   {comparison.remake}"), soft_wrap=True)
     for rows in aspect_tables(comparison):
         _print_rows(console, rows)

@@ -1,18 +1,23 @@
 """`lastro demo`."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from lastro.cli.knowledge import note_lines
 from lastro.cli.lab import print_suite
 from lastro.cli.output import json_option, print_json
 
+if TYPE_CHECKING:
+    from lastro.loop.demo import DemoLap
+
 NEXT_STEPS = """
-Next, copy the scenario, change it, and run it:
+Next:
   lastro lab run "{scenario}" --seed 7
-  lastro lab schema      everything that a scenario can say
-  lastro lab run --help  tunings, folders and JUnit XML
-  lastro compare --help  your remake against your original"""
+  lastro init --original COMMAND --remake COMMAND   in your own repository"""
 
 
 @click.command()
@@ -21,7 +26,7 @@ Next, copy the scenario, change it, and run it:
 )
 @json_option
 def demo(out: Path | None, as_json: bool) -> int:
-    """Run the bundled scenario. Then compare another with a recording, before and after a fit.
+    """Show one whole lap on bundled data: run, compare, fit, fix, supersede a finding, and report.
 
     \b
     Example:
@@ -29,25 +34,47 @@ def demo(out: Path | None, as_json: bool) -> int:
     """
     import tempfile
 
-    from lastro.cli.comparisons import print_fit_demo
     from lastro.cli.progress import show_progress
-    from lastro.compare.fit.demo import run_fit_demo
     from lastro.lab.experiment import Options
     from lastro.lab.registry import find_demo
     from lastro.lab.result import Verdict
     from lastro.lab.suite import run_suite
+    from lastro.loop.demo import run_lap
 
     engine, scenario = find_demo()
     with show_progress() as report:
         folder = out or Path(tempfile.mkdtemp(prefix="lastro-demo-"))
         suite = run_suite([scenario], Options(workspace=None, engine=engine), out=folder, report=report)
-        fitted = run_fit_demo(engine, scenario, folder, report) if suite.verdict == Verdict.PASS else None
-    if fitted and as_json:
-        print_json({**suite.to_json(), "verdict": fitted.after.verdict, "comparison": fitted.to_json()})
+        lap = run_lap(engine, scenario, folder, report) if suite.verdict == Verdict.PASS else None
+    if lap and as_json:
+        print_json({**suite.to_json(), "verdict": lap.after.verdict, **lap.to_json()})
+    elif as_json:
+        print_suite(suite, as_json=True)
     else:
-        print_suite(suite, as_json=as_json)
-    if not as_json:
-        if fitted:
-            print_fit_demo(fitted)
+        _heading("1. Run a scenario on the remake")
+        print_suite(suite, as_json=False)
+        if lap:
+            _print_lap(lap)
         click.echo(NEXT_STEPS.format(scenario=scenario))
-    return (fitted.after if fitted else suite).verdict.exit_status
+    return (lap.after if lap else suite).verdict.exit_status
+
+
+def _print_lap(lap: DemoLap) -> None:
+    from lastro.cli.comparisons import print_fidelity, print_fit
+
+    _heading("\n2. Compare the remake with a recording of a real original")
+    print_fidelity(lap.before)
+    _heading("\n3. Fit its numbers, from that recording alone")
+    print_fit(lap.fit)
+    _heading("\n4. Measure the fix, before and after, and compare again")
+    click.echo(f"{lap.fix.verdict.upper()} {lap.fix.reason} ({lap.fix_id})")
+    print_fidelity(lap.after)
+    _heading("\n5. Supersede the finding that turned out wrong")
+    for finding in lap.findings:
+        click.echo("\n".join(note_lines({**finding, "claims": ()})))
+    _heading("\n6. Report")
+    click.echo(f"{lap.report}\nThe lap's workspace is {lap.workspace}; try `lastro check` there.")
+
+
+def _heading(text: str) -> None:
+    click.secho(text, bold=True)

@@ -2,13 +2,16 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from lastro.compare.declared import Declared, find_declared
+from lastro.compare.measures import PROFILE
 from lastro.compare.recorded import Recorded
 from lastro.core.errors import LastroError
 from lastro.core.places import WORKSPACE_FILE
@@ -110,21 +113,21 @@ def _in_originals(then: Workspace, now: Workspace) -> Moves:
 
 
 def _is_same_recording(old: Path, new: Path) -> bool:
-    """Running the original again to the same end moves nothing, though its header and its timings differ."""
-    with old.open("rb") as first, new.open("rb") as second:
-        told = [b'"event":"header"', b'"event":"tick_ms"']
-        sides = [
-            (line.rstrip() for line in side if not any(each in line[:24] for each in told)) for side in (first, second)
-        ]
-        return _frame(old) == _frame(new) and all(one == other for one, other in zip_longest(*sides))
+    """Running the original again to the same end moves nothing, though it takes other times or more is recorded."""
+    if _text(old) == _text(new):
+        return True
+    with suppress(LastroError, ValueError, KeyError):
+        then, now = (Recorded.open(path).header for path in (old, new))
+        if (then.frame, then.tuning, then.declares.records) == (now.frame, now.tuning, now.declares.records):
+            added = {*(now.kinds or ())} - {*(then.kinds or ())} | ({"gauges"} if then.gauges != now.gauges else set())
+            sides = (_events(path, {"header", PROFILE, *added}) for path in (old, new))
+            return all(one == other for one, other in zip_longest(*sides))
+    return False
 
 
-def _frame(trace: Path) -> Any:
-    """The part of a header that says how its events are read."""
-    with suppress(LastroError):
-        header = Recorded.open(trace).header
-        return header.frame, header.tuning, header.declares.records
-    return None
+def _events(trace: Path, left_out: Collection[str]) -> Iterator[Any]:
+    with trace.open("rb") as lines:
+        yield from (event for event in map(orjson.loads, lines) if event["event"] not in left_out)
 
 
 def _text(path: Path) -> bytes | None:

@@ -15,7 +15,7 @@ from lastro.lab.trace import TRACE_FILE
 from lastro.loop.surveying import regression_scenarios
 from lastro.memory.rules import read_rules
 from lastro.memory.store import Knowledge
-from lastro.memory.trees import project_files
+from lastro.memory.trees import own_files
 
 
 def yardsticks(workspace: Workspace) -> list[str]:
@@ -34,7 +34,7 @@ def scenario_files(workspace: Workspace) -> list[str]:
 
 def recorded_files(workspace: Workspace) -> list[str]:
     """A recording that only a claim names is one too, so any trace that git would keep counts."""
-    kept = [name for name in project_files(workspace.root) if Path(name).name == TRACE_FILE]
+    kept = [name for name in own_files(workspace.root) if Path(name).name == TRACE_FILE]
     return _files(
         workspace, [*kept, *(entry.recordings for entry in workspace.settings.comparisons if entry.recordings)]
     )

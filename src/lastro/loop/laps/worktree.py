@@ -37,7 +37,7 @@ def commit_all(git_folder: Path, folder: Path, parent: str, message: str) -> str
     where = f"--git-dir={git_folder}", f"--work-tree={folder}"
     index = folder.with_name(f"{folder.name}.index")
     must(folder, *where, "read-tree", parent, index=index)
-    must(folder, *where, "add", "--all", index=index)
+    must(folder, *where, "add", "--all", "--", ".", ":(exclude,glob)**/__pycache__/**", index=index)
     tree = must(folder, *where, "write-tree", index=index)
     if tree == must(folder, *where, "rev-parse", f"{parent}^{{tree}}"):
         return None

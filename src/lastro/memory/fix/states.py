@@ -94,7 +94,7 @@ def changed_files(before: Checkout, after: Checkout) -> list[str]:
     names = (
         name.relative_to(root).as_posix() if name.is_relative_to(root) else up + name.as_posix() for name in changed
     )
-    return sorted(name for name in names if not name.startswith("knowledge/"))
+    return sorted(name for name in names if not name.startswith(("knowledge/", ".lastro/")))
 
 
 def difference(before: Checkout, after: Checkout, names: Sequence[str]) -> Iterator[str]:

@@ -1,0 +1,133 @@
+"""One whole lap on a bundled recording: compare, fit, a measured fix, a finding superseded, and the report."""
+
+import shutil
+from contextlib import chdir
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from lastro.compare.declared import compare_declared
+from lastro.compare.fit.fitting import DEFAULT_NAME, fit_tuning
+from lastro.compare.fit.outcome import Fit
+from lastro.compare.measures import MeasureGap
+from lastro.compare.recorded import InconclusiveError
+from lastro.compare.suite import Fidelity
+from lastro.compare.wording import show
+from lastro.core.atomic import atomic_write
+from lastro.core.documents import Document
+from lastro.core.errors import BadInputError
+from lastro.core.places import WORKSPACE_FILE
+from lastro.core.workspace import Workspace, read_workspace
+from lastro.lab.engine import ReportProgress
+from lastro.lab.experiment import Options
+from lastro.lab.scenario import Scenario
+from lastro.lab.trace import TRACE_FILE
+from lastro.loop.report.writing import write_report
+from lastro.memory.findings import Draft, add_finding
+from lastro.memory.fix.judging import Want
+from lastro.memory.fix.measuring import Measurement, Target, measure_fix
+from lastro.memory.fix.record import summarise, write_record
+from lastro.memory.fix.states import State
+from lastro.memory.index import with_index
+from lastro.memory.query import describe
+from lastro.memory.store import Knowledge
+
+RECIPE = Path("demo-fit", "fit.toml")
+"""Beside the demo's scenario. Its folder holds the recording."""
+TOPIC = "demo"
+_MARK = "# Made by `lastro demo`, which replaces this folder when it runs again.\n"
+_RECORDINGS, _FITTED = "recordings", Path(DEFAULT_NAME).stem
+
+
+class Recipe(Document):
+    scenario: str
+    tuning: str
+    vary: list[str]
+
+
+@dataclass(frozen=True)
+class DemoLap:
+    workspace: Path
+    before: Fidelity
+    fit: Fit
+    fix: Measurement
+    fix_id: str
+    after: Fidelity
+    findings: list[dict[str, Any]]
+    """The one that was superseded, and its successor."""
+    report: Path
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "comparison": {name: getattr(self, name).to_json() for name in ("before", "fit", "after")},
+            "fix": {"verdict": self.fix.verdict, "id": self.fix_id, **summarise(self.fix)},
+            "findings": self.findings,
+            "workspace": str(self.workspace),
+            "report": str(self.report),
+        }
+
+
+def run_lap(engine: str, beside: Path, out: Path, report: ReportProgress) -> DemoLap | None:
+    """In a new workspace below `out`. None if the engine brings no recording."""
+    bundle, out = beside.parent.absolute() / RECIPE.parent, out.resolve()
+    if not bundle.is_dir():
+        return None
+    recipe, root = Recipe.read(bundle / RECIPE.name), out / "lap"
+    scenario = Path("scenarios", recipe.scenario)
+    _lay_out(bundle, recipe, root)
+    with chdir(root):
+        knowledge, options = Knowledge(root), Options(_declare(root, engine, None))
+        before = compare_declared([scenario], None, options)
+        if (gap := before.comparisons[0].worst) is None:
+            raise InconclusiveError(f"the demo's comparison shows nothing: {before.comparisons[0].diagnosis}")
+        fit = fit_tuning([scenario], _RECORDINGS, None, options, recipe.vary, out / DEFAULT_NAME, report=report)
+        shutil.copyfile(out / DEFAULT_NAME, root / "tunings" / DEFAULT_NAME)
+        target = Target(scenario, gap.what, Want.read(str(gap.original)), before.comparisons[0].seeds)
+        fix = measure_fix(knowledge, target, (State(), State(tuning=_FITTED)), (), report)
+        fix_id, _ = write_record(knowledge, fix, "Use the fitted tuning", [TOPIC], "")
+        workspace = _declare(root, engine, _FITTED)
+        after = compare_declared([scenario], None, Options(workspace))
+        findings = _correct_the_memory(knowledge, gap, scenario, fit.imitates)
+        write_report(workspace, out / "report.html", report)
+    return DemoLap(root, before, fit, fix, fix_id, after, findings, out / "report.html")
+
+
+def _lay_out(bundle: Path, recipe: Recipe, root: Path) -> None:
+    if root.exists():
+        if not ((root / WORKSPACE_FILE).is_file() and (root / WORKSPACE_FILE).read_bytes().startswith(_MARK.encode())):
+            raise BadInputError("is not the demo's, and would be lost; choose another --out", file=root)
+        shutil.rmtree(root)
+    places = {
+        recipe.scenario: f"scenarios/{recipe.scenario}",
+        recipe.tuning: f"tunings/{Scenario.read(bundle / recipe.scenario).tuning}.toml",
+        TRACE_FILE: f"{_RECORDINGS}/{Path(recipe.scenario).stem}/{TRACE_FILE}",
+    }
+    for name, place in places.items():
+        with atomic_write(root / place) as file:
+            file.write((bundle / name).read_bytes())
+
+
+def _declare(root: Path, engine: str, tuning: str | None) -> Workspace:
+    comparison = {"scenarios": "scenarios", "recordings": _RECORDINGS, **({"tuning": tuning} if tuning else {})}
+    goal = {"title": "The remake matches the recording", "scenarios": "scenarios", "topic": TOPIC}
+    with atomic_write(root / WORKSPACE_FILE) as file:
+        file.write((_MARK + tomli_w.dumps({"remake": engine, "comparisons": [comparison], "goals": [goal]})).encode())
+    return read_workspace(root)
+
+
+def _correct_the_memory(knowledge: Knowledge, gap: MeasureGap, scenario: Path, tuning: str) -> list[dict[str, Any]]:
+    """What the remake took for granted is filed, and then gives way to what the recording shows."""
+    claim = {"quantity": gap.what, "tolerance": "0.1%", "tuning": tuning, "scenario": scenario.as_posix()}
+    claim |= {"measure": gap.what, "original": _RECORDINGS}
+    readings = (
+        (gap.remake, "static: the remake's own numbers, taken on trust"),
+        (gap.original, "runtime: the recording"),
+    )
+    ids: list[str] = []
+    for value, evidence in readings:
+        title, claims = f"The original's {gap.what} is {show(value, 4)}", [{**claim, "value": show(value, 4)}]
+        draft = Draft(title, [TOPIC], [evidence], "", claims, list(ids), "the recording shows otherwise")
+        ids.append(add_finding(knowledge, draft)[0])
+    return with_index(knowledge, lambda index: [describe(index, id_) for id_ in ids])

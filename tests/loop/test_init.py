@@ -1,0 +1,152 @@
+"""`lastro init`."""
+
+import json
+import os
+import subprocess
+import sysconfig
+import tomllib
+
+import pytest
+from shop_support import PROGRAM
+
+PROGRAMS = "--original", "sh old.sh", "--remake", "sh new.sh"
+
+
+def files(shop):
+    paths = (path for path in shop.root.rglob("*") if path.is_file() and ".lastro" not in path.parts)
+    return {path: path.read_bytes() for path in paths}
+
+
+@pytest.fixture
+def programs(empty):
+    empty.write("old.sh", PROGRAM.format(50))
+    empty.write("new.sh", PROGRAM.format(0))
+    empty.write("orders.txt", "A 250\nB 100\n")
+    return empty
+
+
+def test_a_new_workspace_runs_and_a_second_init_changes_nothing(empty, monkeypatch):
+    empty.json("init", "new/place")
+    monkeypatch.chdir("new/place")
+    assert empty.json("check")["checks"][0]["id"] == "regression:scenarios/first.json"
+    before = files(empty)
+    assert set(empty.json("init")["files"].values()) == {"kept"}
+    assert files(empty) == before
+
+
+@pytest.mark.parametrize("is_begun", [False, True])
+def test_two_programs_are_compared_field_by_field(programs, is_begun):
+    if is_begun:
+        programs.json("init")
+    programs.json("init", *PROGRAMS, "--input", "orders.txt")
+    before = files(programs)
+    programs.json("init", *PROGRAMS)
+    assert "nothing is overwritten" in programs.json("init", "--original", "cat", "--remake", "cat", status=2)
+    assert files(programs) == before
+    programs.write("old.sh", "exit 1")
+    assert (
+        "row[A].cents is '298' in the original and '297' in the remake"
+        in programs.json("compare", status=1)["diagnosis"]
+    )
+
+
+@pytest.mark.parametrize(
+    "original, remake, words",
+    [
+        ("sort", "sort -r", "line[1].text is '1'"),
+        ("cat {input}", "head -n 2", "missing from the remake: line[3]"),
+        (
+            """echo '{"id": "007", "due": "2024-02-29"}'""",
+            """echo '{"due": "2024-03-01", "id": "007"}'""",
+            "row[007].due",
+        ),
+        ("sh -c 'read a && exit 1; echo a'", "echo b", "line[1].text is 'a'"),
+        ("echo a", "sh -c 'echo a; exit 3'", "failure[3]"),
+    ],
+)
+def test_programs_of_any_sort_need_no_input(empty, original, remake, words):
+    empty.json("init", "--original", original, "--remake", remake)
+    assert words in "\n".join(empty.json("compare", status=1)["diagnosis"])
+
+
+def test_an_original_that_prints_nothing_proves_nothing(empty):
+    assert "printed nothing" in empty.json("init", "--original", "true", "--remake", "true")["warnings"][0]
+    empty.json("check", status=3)
+
+
+def test_it_merges_with_what_is_there(programs):
+    own = {"AGENTS.md": b"\xef\xbb\xbf# Ours\r\nBe kind.", "CLAUDE.md": b"Mine\n", ".gitignore": b"/runs\nbuild"}
+    own |= {"lastro.toml": b'# Ours\nscenarios = "cases"\n', ".codex/config.toml": b'model = "x"\n'}
+    theirs = {"hooks": [{"type": "command", "command": "make lint"}]}
+    programs.write(".claude/settings.json", json.dumps({"model": "é", "hooks": {"Stop": [theirs]}}))
+    programs.write(".mcp.json", '{"mcpServers": {"other": {"command": "x"}}}')
+    for folder in (".codex", ".cursor"):
+        (programs.root / folder).mkdir()
+    for name, content in own.items():
+        (programs.root / name).write_bytes(content)
+    (programs.root / ".mcp.json").chmod(0o600)
+    programs.json("init", *PROGRAMS)
+    before = files(programs)
+    assert all(content in before[programs.root / name] for name, content in own.items())
+    assert b"\n" not in before[programs.root / "AGENTS.md"].replace(b"\r\n", b"")
+    settings = json.loads(before[programs.root / ".claude/settings.json"])
+    assert (settings["model"], settings["hooks"]["Stop"][0], len(settings["hooks"]["Stop"])) == ("é", theirs, 2)
+    assert list(json.loads(before[programs.root / ".mcp.json"])["mcpServers"]) == ["other", "lastro"]
+    assert (programs.root / ".mcp.json").stat().st_mode & 0o777 == 0o600
+    assert tomllib.loads(before[programs.root / ".codex/config.toml"].decode())["mcp_servers"]["lastro"]["args"] == [
+        "mcp"
+    ]
+    assert {programs.root / "cases/first.json", programs.root / ".cursor/mcp.json"} <= before.keys()
+    programs.json("init", *PROGRAMS)
+    assert files(programs) == before
+
+
+@pytest.mark.parametrize(
+    "name, text, options, words",
+    [
+        (".mcp.json", "{", (), "not valid JSON"),
+        (".claude/settings.json", '{"hooks": []}', (), "has a shape"),
+        ("lastro.toml", "remak = 1", (), "did you mean 'remake'"),
+        ("notes", "", ("--original", "./absent", "--remake", "cat"), "--original: './absent' cannot be started"),
+        ("notes", "", ("--original", "cat", "--remake", "absent"), "--remake: 'absent' cannot be started"),
+    ],
+)
+def test_bad_input_writes_nothing(empty, name, text, options, words):
+    empty.write(name, text)
+    assert words in empty.json("init", *options, status=2)
+    assert list(files(empty)) == [empty.root / name]
+
+
+def test_only_the_rules_section_is_written_again(empty):
+    empty.json("init")
+    empty.replace("AGENTS.md", "Take the top item", "Take any item")
+    empty.write("bad.txt", "float")
+    empty.json(
+        "rules", "add", r"Money is never a \1 float", "--check", "! grep -r float src", "--example", "src/a=bad.txt"
+    )
+    text = (empty.root / "AGENTS.md").read_text()
+    assert r"- Money is never a \1 float" in text and "Take any item" in text and "no rule yet" not in text
+    assert empty.json("init")["files"]["AGENTS.md"] == "kept"
+
+
+def test_the_hooks_work_as_a_client_runs_them(programs):
+    programs.json("init", *PROGRAMS, "--input", "orders.txt")
+    hooks = json.loads((programs.root / ".claude/settings.json").read_text())["hooks"]
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path, "CLAUDE_PROJECT_DIR": str(programs.root)}
+
+    def fire(event):
+        command, given = (
+            hooks[event][0]["hooks"][0]["command"],
+            json.dumps({"session_id": "s", "hook_event_name": event}),
+        )
+        return subprocess.run(
+            command, shell=True, input=given, env=environment, cwd="/", text=True, capture_output=True
+        )
+
+    assert "Close the gap" in fire("SessionStart").stdout
+    programs.write("new.sh", PROGRAM.format(-100))
+    refusal = fire("Stop")
+    assert refusal.returncode == 2 and "2 of 2 changed" in refusal.stderr
+    programs.write("new.sh", PROGRAM.format(50))
+    assert fire("Stop").returncode == 0
