@@ -19,6 +19,7 @@ import pefile
 import pytest
 import tomli_w
 from building import Built, build_pe
+from ferry_support import live_here
 from wine_support import needs_wine
 
 HERE = Path(__file__).parent
@@ -81,6 +82,8 @@ class Owner:
         return self.write_profile(**example | tables)
 
     def run(self, *arguments: object, status: int = 0) -> dict:
+        if arguments[0] == "live":
+            return live_here(arguments[1:], self.root, {}, status)
         command = [sys.executable, "-c", "from lastro.cli import main; main()", *map(str, arguments), "--json"]
         done = subprocess.run(command, cwd=self.root, capture_output=True, text=True, timeout=300, check=False)
         assert done.returncode == status, done.stdout + done.stderr

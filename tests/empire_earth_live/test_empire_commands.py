@@ -211,9 +211,16 @@ OTHER_VERBS = {
         "last('moved.x', tag='raider') == 34 and count('damage') == 0",
     ],
 }
+DUEL = {
+    **SCENARIO,
+    "setup": SCENARIO["setup"] | {"units": SCENARIO["setup"]["units"][3:5]},
+    "commands": [{"t": 0, "do": "attack", "units": "reds", "target": "victim"}],
+    "stop_when": "winner == 'red' or t >= 4",
+    "assert": ["winner == 'red' and 0 < t < 4"],
+}
 
 
-@pytest.mark.parametrize("scenario", [SCENARIO, OTHER_VERBS], ids=["common verbs", "other verbs"])
+@pytest.mark.parametrize("scenario", [SCENARIO, OTHER_VERBS, DUEL], ids=["common verbs", "other verbs", "a winner"])
 def test_a_scenario_is_set_up_by_the_spawn_message_and_run(new_owner, scenario):
     owner = new_owner()
     owner.fill_gaps()

@@ -1,6 +1,7 @@
 """A workspace with the test program `ferry.c` and its profile, and `lastro live` as a user runs it there."""
 
 import hashlib
+import io
 import json
 import os
 import shutil
@@ -8,12 +9,16 @@ import subprocess
 import sys
 import time
 import tomllib
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
 import tomli_w
 
+from lastro.cli.live import live
+from lastro.core.errors import BadInputError, LastroError
 from lastro.core.process_tree import is_alive
 
 HERE = Path(__file__).parent
@@ -37,6 +42,18 @@ def build_ferry(profiles):
     (profiles / "ferry_script.py").write_text(SCRIPT)
 
 
+def live_here(arguments, folder, environment, status=0):
+    """The JSON answer of `lastro live`. Only the keeper is another process, which saves starting Python each time."""
+    with chdir(folder), mock.patch.dict(os.environ, environment), redirect_stdout(io.StringIO()) as output:
+        try:
+            code = live.main([*map(str, arguments), "--json"], standalone_mode=False)
+            answer = json.loads(output.getvalue())
+        except LastroError as error:
+            code, answer = 2 if isinstance(error, BadInputError) else 3, {"error": error.to_json()}
+    assert status in (None, code), answer
+    return answer
+
+
 class Ferry:
     def __init__(self, root):
         self.root = root
@@ -51,9 +68,7 @@ class Ferry:
         return subprocess.run(self.command(*arguments), **options, timeout=180)
 
     def live(self, *arguments, status=0):
-        done = self.lastro("live", *arguments, "--json")
-        assert done.returncode == status, done.stdout + done.stderr
-        return json.loads(done.stdout)
+        return live_here(arguments, self.root, self.environment, status)
 
     def error(self, *arguments, status):
         return self.live(*arguments, status=status)["error"]["message"]

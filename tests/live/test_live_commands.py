@@ -6,6 +6,8 @@ import signal
 import stat
 import subprocess
 import sys
+import threading
+from contextlib import ExitStack
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client
 from pathlib import Path
@@ -15,6 +17,8 @@ import pytest
 from ferry_support import wait_until
 
 from lastro.core.process_tree import is_alive
+from lastro.live.errors import GivenUpError
+from lastro.live.requests import perform
 
 QUICK = "clock.timeout_s = 1\n"
 
@@ -57,7 +61,17 @@ def test_mistakes_leave_the_program_held(ferry):
     assert "nobody has looked" in ferry.error("scan", "tide", status=3)
     assert "does not fit" in ferry.error("call", "boat_by_id", 2**40, status=2)
     assert "without a display" in ferry.error("screenshot", status=3)
+    assert "division by zero" in ferry.error("scan", "(1 / each for each in [0])", status=2)
+    assert "cannot be written down" in ferry.error("scan", "(-1) ** 0.5", status=2)
+    assert "limit" in ferry.error("scan", "10**4000 * 10**4000", status=3)
+    assert ferry.lastro("live", "scan", "{'this': 'text'}").stdout.split()[:2] == ["this", "text"]
+    assert "was for i32" in ferry.lastro("live", "find", 123456, "--within", "boats[0]", "--size", 40).stdout
     assert ferry.live("step")["tick"] == 1
+
+
+def test_find_within_a_record_reads_no_other_value(ferry):
+    ferry.live("start", ferry.extend('values.onward = "step(1)"'))
+    assert ferry.live("find", 7000, "--within", "boats[0]")["tick"] == 0
 
 
 def test_find_discovers_a_field_that_the_profile_lacks(ferry):
@@ -135,6 +149,52 @@ def test_a_long_command_ends_with_its_client_or_with_a_stop(ferry):
     ferry.wait_until_none_is_left()
 
 
+def test_a_stop_overtakes_the_commands_that_wait_their_turn(ferry):
+    ferry.live("start", ferry.extend('launch.arguments = ["slowly"]'))
+    keeper = keeper_of(ferry)
+    request = {"do": "step", "ticks": 1_000_000, "agent": ferry.live("status")["holder"]}
+    with ExitStack() as stack:
+        clients = [stack.enter_context(Client(keeper["address"], authkey=bytes.fromhex(keeper["key"]))) for _ in "ab"]
+        for client in clients:
+            client.send_bytes(json.dumps(request).encode())
+        assert "is busy with `step` for" in ferry.error("status", "--as", "another", status=3)
+        ferry.live("stop")
+        assert [json.loads(client.recv_bytes())["error"]["message"] for client in clients] == ["interrupted"] * 2
+
+
+def test_a_stop_ends_an_expression_that_never_turns_to_the_program(ferry):
+    ferry.live("start", ferry.extend(QUICK))
+    endless = "sum(1 for a in range(10**6) for b in range(10**6)) if u32(base + AT_ticks) else 0"
+    with subprocess.Popen(ferry.command("live", "watch", endless)) as client:
+        wait_until(lambda: trace_of(ferry)[-1]["event"] == "watched")
+        ferry.live("stop")
+        assert client.wait(60) == 3
+    ferry.wait_until_none_is_left()
+
+
+def test_a_start_that_is_given_up_at_once_leaves_the_session_free(ferry):
+    stop = threading.Event()
+    stop.set()
+    with pytest.raises(GivenUpError):
+        perform({"do": "start"}, stop)
+    assert (ferry.processes(), list(ferry.root.glob("live/main/*.json"))) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "changes, status, words",
+    [
+        ("clock.hook = 16", 2, "clock: no code lies at 0x10"),
+        ("clock.hook = 1.5", 2, "must give an address"),
+        ('clock.ticks = "boats"', 2, "clock.ticks: must give a number"),
+        ('clock.time_s = "u32(8)"', 3, "clock.time_s: nothing can be read"),
+    ],
+)
+def test_a_start_that_fails_names_the_key_and_holds_nothing(ferry, changes, status, words):
+    assert words in ferry.error("start", ferry.extend(changes), status=status)
+    assert "holds no program" in ferry.error("status", status=2)
+    ferry.wait_until_none_is_left()
+
+
 def test_a_lease_keeps_out_others_until_it_is_released_or_its_holder_dies(ferry):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as agent:
         ferry.live("start", "ferry", "--as", "first", "--while", agent.pid)
@@ -173,3 +233,7 @@ def test_a_proof_counts_until_its_command_is_edited(ferry):
     assert (status["proved"], status["unproved"]) == (["tow"], ["sail"])
     assert ferry.live("prove", "--held", "sail")["control"] == "same"
     assert ferry.live("status")["unproved"] == []
+    ferry.live("stop")
+    layouts = ferry.root / "profiles/ferry-messages.json"
+    layouts.write_text(layouts.read_text().replace("f32", "i32"))
+    assert ferry.live("start", "ferry")["proved"] == []

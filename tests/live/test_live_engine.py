@@ -49,6 +49,20 @@ def test_readings_become_events(ferry):
     assert (header["tuning"], len(header["build_hash"])) == ("retail", 64)
 
 
+def test_what_is_given_is_seen_throughout_and_a_gauge_may_be_a_name(ferry):
+    changes = """
+    engine.given = "lead = 70"
+    engine.setup.fleet.do = "launch_boat(type, side, at[0] + lead, at[1])"
+    engine.gauges.lead = "lead"
+    engine.gauges.last = { vocabulary = "side", value = "numbers.side[-1]" }
+    engine.gauges.nobody = { vocabulary = "side", value = "None" }
+    """
+    measure = {"x": "mean('launched.x', tag='skiffs')"}
+    result = run_scenario(write(ferry, measure=measure), out=ferry.root / "run", engine=ferry.extend(changes))
+    gauges = json.loads((ferry.root / "run/events.jsonl").read_text().splitlines()[-1])["gauges"]
+    assert (result.measures["x"], gauges["lead"], gauges["last"], gauges["nobody"]) == (9, 70, "south", None)
+
+
 def test_a_recording_compares_with_the_live_program(ferry):
     run(ferry, commands=[{"t": 0, "do": "move", "boats": "skiffs", "to": [9, 5]}], record=["launched", "moved"])
     done = ferry.lastro("compare", "crossing.json", "--original", "run", "--remake", "ferry")

@@ -38,6 +38,9 @@ def test_an_expression_stays_in_its_scope(text):
         ('functions.crash.convention = "thiscall"', "not for pointers of 8 bytes"),
         ("clock.tick = 1", "unknown key 'tick'"),
         ('script = "absent.py"', "no such Python file"),
+        ('commands.sail.send = [{ message = "Ordre" }]', r"sail.send\[0\].message: .*did you mean 'Order'"),
+        ('engine.given = "boats = 1"', "'boats' is the profile's already"),
+        ('engine.gauges.last = { vocabulary = "sides", value = 1 }', "did you mean 'side'"),
         ("format = 2", "upgrade Lastro"),
     ],
 )
@@ -57,6 +60,14 @@ def test_a_profile_saved_by_notepad_is_the_same(ferry):
     clean, path = find_profile("ferry"), ferry.root / "profiles/ferry.toml"
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
     assert find_profile("Ferry") == clean
+
+
+def test_a_hook_that_fails_ends_the_step_that_reached_it(ferry):
+    hook = '{ address = "base + AT_fetch_input", do = "1 // (u32(base + AT_ticks) - 3)" }'
+    with launch(ferry.extend(f"launch.hooks = [{hook}]")) as session:
+        with pytest.raises(BadInputError, match="by zero"):
+            session.step(1000)
+        assert session.ticks < 1000
 
 
 def test_a_packed_profile_needs_none_of_its_files(ferry):

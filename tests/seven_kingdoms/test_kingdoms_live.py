@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from ferry_support import live_here
 
 from lastro.core.errors import BadInputError
 from lastro.lab import run_scenario
@@ -34,6 +35,8 @@ def lastro(tmp_path, monkeypatch):
     monkeypatch.setenv("LASTRO_LIVE", str(tmp_path / "live"))
 
     def run(*arguments, status=0, folder=tmp_path):
+        if arguments[0] == "live":
+            return live_here(arguments[1:], folder, {}, status)
         command = [sys.executable, "-c", "from lastro.cli import main; main()", *map(str, arguments), "--json"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
         assert status is None or done.returncode == status, done.stdout + done.stderr
@@ -115,6 +118,7 @@ def test_groups_of_two_nations_move_stop_and_are_deleted(tmp_path):
         "count('moved', t=2) == 6 and last('moved') <= 4",
         "count('died', tag='blues') == 2 and alive.red == 4 and alive.blue == 0",
         "count('rejected') == 1",
+        "winner == 'red'",
     ]
     keys = {"setup": {"map": {"size": [32, 32]}}, "stop_when": "t >= 8", "assert": assertions}
     result = play(tmp_path, units, commands, **keys)
@@ -168,6 +172,7 @@ def test_the_menu_makes_a_command_inconclusive_until_it_is_closed(lastro):
         deadline_s = time.monotonic() + 30
         while lastro("live", "status", status=None)["modal"] != until_modal:
             assert time.monotonic() < deadline_s
+            time.sleep(0.1)
 
     press("mousemove", 752, 26, "sleep", 0.5, "mousedown", 1, "sleep", 0.2, "mouseup", 1, until_modal=True)
     frozen = lastro("live", "prove", "--held", "move", status=3)["commands"]["move"]

@@ -22,7 +22,8 @@ def status(answer: Answer) -> Iterator[str]:
     modal = {True: "yes", False: "no", None: "unknown"}[answer["modal"]]
     yield f"Process {answer['pid']} is held. Lease: {answer['holder'] or 'free'}. Modal screen: {modal}."
     for label, names in (("scan", answer["values"]), ("call", answer["functions"])):
-        yield from [f"{label}: {', '.join(names)}"] * bool(names)
+        if names:
+            yield f"{label}: {', '.join(names)}"
     standing = {name: word for word in ("proved", "unproved") for name in answer.get(word, ())}
     yield from _columns([[f"inject {usage}", standing.get(name, "set-up")] for name, usage in answer["usage"].items()])
 
@@ -48,6 +49,8 @@ def found(answer: Answer) -> Iterator[str]:
     yield from _columns(rows)
     shown = f", of which {len(rows)} are shown" if len(rows) < answer["count"] else ""
     yield f"{counted(answer['count'], 'place')} after {counted(answer['scans'], 'scan')}{shown}"
+    if not rows:
+        yield f"The next scan starts again. This one was for {answer['type']}, and --type chooses another."
 
 
 def proved(answer: Answer) -> Iterator[str]:
@@ -71,7 +74,7 @@ def _seen(outcome: Answer) -> str:
 
 
 def _cell(name: str, read: Any) -> str:
-    if name == "this":
+    if name == "this" and isinstance(read, int):
         return hex(read)
     return f"{read:.7g}" if isinstance(read, float) else read if isinstance(read, str) else json.dumps(read)
 

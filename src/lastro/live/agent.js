@@ -14,6 +14,7 @@ const IDLE_SLEEP_S = 0.002;
 const IDLE_TURNS = 20; // So many turns of a loop, and so long, without a tick mean that a screen has stopped the ticks.
 const IDLE_MS = 250;
 const ARGUMENTS = 8;
+const JUMP_TO_ITSELF = 0xfeeb; // Where a program waits under Wine. Frida would follow it for ever.
 const CONVENTIONS = {
   cdecl: { abi: "default", registers: [], stack: 4 },
   stdcall: { abi: "stdcall", registers: [], stack: 4 },
@@ -111,7 +112,7 @@ function passClock(mayLeave) {
       return true;
     }
     if (stepping) answer(stepping, onProgramThread.read);
-    stepping = null;
+    stepping = null; // It is answered, and `serve` may take long.
     stepping = serve(CLOCK, mayLeave);
     if (!stepping) break;
   }
@@ -139,6 +140,15 @@ function ask(hook, station, moment, values, floats) {
   return serve(station, false) ?? {};
 }
 
+function intercept(address, callbacks) {
+  const [[isRead], code] = readBlocks([address], 2);
+  if (!isRead) throw new Error(`no code lies at ${address}; check it, and add \`base\` if the program is relocated`);
+  if (new Uint16Array(code)[0] === JUMP_TO_ITSELF)
+    throw new Error("under Wine the entry point cannot be hooked; hook a function that it calls");
+  Interceptor.attach(ptr(address), callbacks);
+  Interceptor.flush();
+}
+
 const atOnce = {
   describe: () => [{ pointer_bytes: Process.pointerSize, base: Process.mainModule.base }],
   hold({ address, hold, idle, is_loading }) {
@@ -153,9 +163,8 @@ const atOnce = {
       idleTurns += 1;
       if ((passes || !is_loading) && idleTurns > IDLE_TURNS && Date.now() - lastTickMs > IDLE_MS) passClock(true);
     }
-    Interceptor.attach(ptr(address), hold === "answer" ? { onEnter, onLeave } : { onEnter });
-    if (idle) Interceptor.attach(ptr(idle), { onEnter: onIdle });
-    Interceptor.flush();
+    intercept(address, hold === "answer" ? { onEnter, onLeave } : { onEnter });
+    if (idle) intercept(idle, { onEnter: onIdle });
     return [null];
   },
   hook({ hook, address, convention, returns }) {
@@ -169,8 +178,7 @@ const atOnce = {
     function onLeave() {
       ask(hook, this.station, "return", [], []);
     }
-    Interceptor.attach(ptr(address), returns ? { onEnter, onLeave } : { onEnter });
-    Interceptor.flush();
+    intercept(address, returns ? { onEnter, onLeave } : { onEnter });
     return [null];
   },
   progress: () => [passes],

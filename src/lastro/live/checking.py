@@ -8,7 +8,8 @@ from lastro.core.errors import BadInputError, Place, in_file
 from lastro.core.names import unknown
 from lastro.live.arguments import PARAMETER_TYPES
 from lastro.live.expressions import compile_expression
-from lastro.live.profile import Command, EngineTable, EventRule, Gap, Key, NumberType, Profile
+from lastro.live.messages import read_layouts
+from lastro.live.profile import Command, EngineTable, EventRule, Gap, Gauge, Key, NumberType, Profile
 from lastro.live.scope import BUILT_IN
 from lastro.live.scripts import script_functions
 
@@ -58,6 +59,7 @@ class _Checker:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
         self._names = _own_names(profile)
+        self._layouts = read_layouts(profile)
 
     def readings(self) -> None:
         profile = self._profile
@@ -84,9 +86,8 @@ class _Checker:
             self._code(function.address, ("functions", name, "address"))
             choices = ["void", *get_args(NumberType), *self._profile.structures]
             _check_choice("type", function.returns, choices, ("functions", name, "returns"))
-            if (function.convention in ("system-v", "win64")) != (
-                self._profile.pointer_bytes == 8
-            ) and function.convention:
+            pointer_bytes = 8 if function.convention in ("system-v", "win64") else 4
+            if function.convention and pointer_bytes != self._profile.pointer_bytes:
                 problem = f"{function.convention!r} is not for pointers of {self._profile.pointer_bytes} bytes"
                 raise BadInputError(problem, ("functions", name, "convention"))
 
@@ -105,6 +106,9 @@ class _Checker:
             raise BadInputError("nothing says how messages are made and delivered; add a `messages` table", ("send",))
         self._steps(command.do, ("do",), *parameters)
         for index, sending in enumerate(command.send):
+            if self._layouts:
+                with in_file(None, ("send", index, "message")):
+                    self._layouts.message(sending.message)
             self._code(sending.each, ("send", index, "each"), *parameters)
             self._table(sending.values, ("send", index, "values"), *parameters, *["item"] * bool(sending.each))
         if proof := command.proof:
@@ -114,8 +118,11 @@ class _Checker:
             self._code(proof.effect, ("proof", "effect"), *seen, "before", "after")
 
     def engine(self, engine: EngineTable) -> None:
+        given = set(self._steps(engine.given, ("given",)))
+        for name in sorted(given & self._names):
+            raise BadInputError(f"the name {name!r} is the profile's already; choose another", ("given",))
+        self._names |= given
         self._code(engine.subjects, ("subjects",))
-        self._steps(engine.given, ("given",))
         self._table(engine.labels, ("labels",), "subject")
         for name in engine.labels:
             _check_choice("vocabulary", name, engine.vocabularies, ("labels", name))
@@ -128,11 +135,17 @@ class _Checker:
             self._steps(verb.do, ("commands", name, "do"), *verb.keys)
         for kind, rule in engine.events.items():
             self._event(rule, ("events", kind))
-        for name, code in engine.gauges.items():
-            self._code(code, ("gauges", name), "followed", *self._template(name, engine.vocabularies, ("gauges", name)))
+        for name, gauge in engine.gauges.items():
+            self._gauge(name, gauge, engine)
         for name, timeline in engine.timelines.items():
             for kind in timeline.events:
                 _check_choice("event", kind, engine.events, ("timelines", name, "events"))
+
+    def _gauge(self, name: str, gauge: Gauge, engine: EngineTable) -> None:
+        place = ("gauges", name)
+        self._steps(gauge.value, place, "followed", "numbers", *self._template(name, engine.vocabularies, place))
+        if gauge.vocabulary:
+            _check_choice("vocabulary", gauge.vocabulary, engine.vocabularies, (*place, "vocabulary"))
 
     def _event(self, rule: EventRule, place: Place) -> None:
         self._table({"address": rule.address, "subject": rule.subject, **rule.others}, place, *_ARGUMENTS)

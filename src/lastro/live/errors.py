@@ -15,6 +15,10 @@ class FrozenError(EngineError):
     """The program is alive, but its time stands still."""
 
 
+class LateTickError(FrozenError):
+    """The program does not even come to where it is held."""
+
+
 class GivenUpError(EngineError):
     """Whoever asked has stopped waiting."""
 

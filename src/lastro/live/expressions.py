@@ -36,7 +36,9 @@ class Expression:
 
     def __call__(self, lookup: Lookup) -> Any:
         try:
-            return self._run(lookup)
+            value = self._run(lookup)
+            # What is lazy would be computed later, where its mistakes have no expression to be blamed on.
+            return list(value) if isinstance(value, Iterator) else value
         except _MISTAKES as error:
             raise BadInputError(f"{quote(self.text)} cannot be computed: {error}") from None
         except RecursionError:

@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.live.errors import EndedError, FrozenError, GivenUpError
+from lastro.live.errors import EndedError, GivenUpError, LateTickError
 
 CLOCK = 0
 AGENT_S_MAX = 10
@@ -25,6 +25,10 @@ Reply = tuple[Any, bytes]
 
 class RefusedError(EngineError):
     """The agent could not carry out a request."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"the program refused: {reason}")
+        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,8 @@ class Link:
         self._inbox: queue.SimpleQueue[tuple[dict[str, Any], bytes]] = queue.SimpleQueue()
         self._replies: dict[int, tuple[dict[str, Any], bytes]] = {}
         self._listeners: list[Listener] = []
+        self._hook_failure: Exception | None = None
+        """Kept until the request under way has been withdrawn, or the program would carry on with it."""
         self._station = CLOCK
         self._ids = itertools.count(1)
         frida = import_frida()
@@ -92,24 +98,44 @@ class Link:
 
     def listen(self, address: int, convention: str, listener: Listener, *, returns: bool = False) -> None:
         self._listeners.append(listener)
-        self.order("hook", hook=len(self._listeners) - 1, address=hex(address), convention=convention, returns=returns)
+        number = len(self._listeners) - 1
+        self._set_hook("hook", hook=number, address=hex(address), convention=convention, returns=returns)
+
+    def hold(self, address: int, idle: int | None, manner: str, *, is_loading: bool) -> None:
+        self._set_hook("hold", address=hex(address), idle=idle and hex(idle), hold=manner, is_loading=is_loading)
 
     def request(self, operation: str, data: bytes | None = None, **fields: Any) -> Reply:
         """Something that the program's thread does."""
         if self._interrupt.is_set():
             raise GivenUpError
         request_id, passes = self._post(operation, fields, data), None
-        while (reply := self._wait(request_id, self.timeout_s / 2)) is None and not self._interrupt.is_set():
+        while (reply := self._wait(request_id, self.timeout_s / 2)) is None and not self._is_unwanted:
             # Many ticks may take long together. What counts is that the program keeps coming back.
             earlier, passes = passes, self.order("progress")
             if passes == earlier:
                 break
-        return reply or self._give_up(request_id)
+        try:
+            reply = reply or self._give_up(request_id)
+        finally:
+            failure, self._hook_failure = self._hook_failure, None
+        if failure:
+            raise failure
+        return reply
 
     def close(self) -> None:
         self.ended = self.ended or "the session is closed"
         with suppress(Exception):
             within(AGENT_S_MAX / 2, self._session.detach)
+
+    @property
+    def _is_unwanted(self) -> bool:
+        return self._interrupt.is_set() or self._hook_failure is not None
+
+    def _set_hook(self, operation: str, **fields: Any) -> None:
+        try:
+            self.order(operation, **fields)
+        except RefusedError as error:
+            raise BadInputError(error.reason) from None
 
     def _attach(self, frida: ModuleType, pid: int) -> None:
         self._session = frida.attach(pid)
@@ -144,7 +170,7 @@ class Link:
         while request_id not in self._replies:
             if self.ended:
                 raise EndedError(self.ended)
-            if time.monotonic() > deadline_s or (can_interrupt and self._interrupt.is_set()):
+            if time.monotonic() > deadline_s or (can_interrupt and self._is_unwanted):
                 return None
             with suppress(queue.Empty):
                 message, data = self._inbox.get(timeout=POLL_S)
@@ -154,7 +180,7 @@ class Link:
                     self._replies[message["id"]] = message, data
         message, data = self._replies.pop(request_id)
         if "error" in message:
-            raise RefusedError(f"the program refused: {message['error']}")
+            raise RefusedError(message["error"])
         return message["value"], data
 
     def _visit(self, message: Mapping[str, Any]) -> None:
@@ -163,7 +189,10 @@ class Link:
         visit = Visit(message["station"], message["moment"], names)
         replaced: Mapping[str, int] = {}
         try:
-            replaced = self._listeners[message["hook"]](visit)
+            if not self._hook_failure:
+                replaced = self._listeners[message["hook"]](visit)
+        except Exception as error:
+            self._hook_failure = error
         finally:
             with suppress(EndedError):
                 self._post("continue", {"replaced": {index: hex(value) for index, value in replaced.items()}})
@@ -171,16 +200,15 @@ class Link:
 
     def _give_up(self, request_id: int) -> Reply:
         is_running = self.order("withdraw", late=request_id)
-        # A call that is under way when the user interrupts still gets its time.
-        if reply := self._wait(
-            request_id, self.timeout_s * (is_running and self._interrupt.is_set()), can_interrupt=False
-        ):
+        # A call that is under way when it is given up still gets its time.
+        grace_s = self.timeout_s if is_running and self._is_unwanted else 0
+        if reply := self._wait(request_id, grace_s, can_interrupt=False):
             return reply
         if is_running:
             raise self._end(f"a call has not returned after {self.timeout_s:g} s, so the program hangs")
-        if self._interrupt.is_set():
-            raise GivenUpError
-        raise FrozenError(
-            f"the program has not come to its tick for {self.timeout_s:g} s: a modal screen or a menu may hold it, "
-            "or it hangs"
+        if self._is_unwanted:
+            raise self._hook_failure or GivenUpError
+        raise LateTickError(
+            f"the program has not come to its tick for {self.timeout_s:g} s: it shows a menu or a modal screen, or it "
+            "hangs"
         )

@@ -11,11 +11,19 @@ from lastro.binary.wire.encoding import encode
 from lastro.binary.wire.layouts import Layouts
 from lastro.binary.wire.objects import build_object
 from lastro.core.errors import BadInputError, in_file
-from lastro.live.profile import Messages, Sending
+from lastro.live.profile import Messages, Profile, Sending
 from lastro.live.records import plain
 
 if TYPE_CHECKING:
     from lastro.live.session import Session
+
+
+def read_layouts(profile: Profile) -> Layouts | None:
+    """None if it uses no file, or has none yet: a program can be read before its messages are recovered."""
+    table = profile.messages
+    if table and table.layouts and not table.build and Path(table.layouts).is_file():
+        return Layouts.read(Path(table.layouts))
+    return None
 
 
 class Postbox:

@@ -55,8 +55,9 @@ def launch(
         resources.callback(started.close)
         session = _connect(profile, build, started.pid, chosen, link_closing, interrupt)
         session.environment, session.output = None if display == "none" else environment, started.tail
-        for hook in profile.launch.hooks:
-            session.listen(hook.address, hook.convention, partial(_run_hook, session, hook))
+        for index, hook in enumerate(profile.launch.hooks):
+            with in_file(None, ("launch", "hooks", index)):
+                session.listen(hook.address, hook.convention, partial(_run_hook, session, hook))
         _hold(session, is_loading=True)
         started.resume()
         _wait_until_ready(session)
@@ -159,8 +160,8 @@ def _connect(
 def _hold(session: Session, *, is_loading: bool) -> None:
     clock = session.profile.clock
     with in_file(None, ("clock",)):
-        address, idle = (code and hex(session.evaluate(code)) for code in (clock.hook, clock.idle))
-    session.link.order("hold", address=address, idle=idle, hold=clock.hold, is_loading=is_loading)
+        idle = session.address(clock.idle) if clock.idle else None
+        session.link.hold(session.address(clock.hook), idle, clock.hold, is_loading=is_loading)
 
 
 def _remove(lock_file: Path) -> None:

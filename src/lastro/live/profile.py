@@ -1,7 +1,5 @@
 """What a profile may say. docs/live-profiles.md describes each key."""
 
-import json
-from hashlib import sha256
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -17,7 +15,7 @@ Rectangle = Annotated[list[int], Field(min_length=4, max_length=4)]
 
 Code = Annotated[str, BeforeValidator(lambda value: repr(value) if isinstance(value, int | float) else value)]
 """An expression. A bare number or truth value is one too."""
-Steps = Annotated[list[Code], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Steps = Annotated[list[Code], BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value)]
 
 
 class Gap(Model):
@@ -192,6 +190,17 @@ class TimelineRule(Model):
     tolerance: float = 0
 
 
+class Gauge(Model):
+    value: Steps
+    vocabulary: str | None = None
+    """With one, the value is a number of it, and the gauge gives the name."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_expression(cls, value: object) -> object:
+        return value if isinstance(value, dict) else {"value": value}
+
+
 class EngineTable(Model):
     scale: Pair = [1, 1]
     origin: Pair = [0, 0]
@@ -204,7 +213,7 @@ class EngineTable(Model):
     setup: dict[str, Section] = {}
     commands: dict[str, Verb] = {}
     events: dict[str, EventRule] = {}
-    gauges: dict[str, Code] = {}
+    gauges: dict[str, Gauge] = {}
     timelines: dict[str, TimelineRule] = {}
 
     @property
@@ -242,8 +251,3 @@ class Profile(Document):
     def provable(self) -> list[str]:
         """The commands that go through the program's own handler."""
         return [name for name, command in self.commands.items() if command.send]
-
-    def digest(self, command: str) -> str:
-        """Changes when a command is edited, so that an earlier proof of it no longer counts."""
-        parts = [self.commands[command].model_dump(exclude={"description"}), self.messages and self.messages.deliver]
-        return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]

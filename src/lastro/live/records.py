@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
+from lastro.core.errors import BadInputError
 from lastro.core.names import unknown
 from lastro.live.errors import GapError, UnreadableError
 
@@ -59,7 +60,9 @@ def plain(value: Any, *, is_inner: bool = False) -> Any:
         return value
     if isinstance(value, Iterable):
         return [plain(inner, is_inner=is_inner) for inner in value]
-    raise ValueError("that is a function; give it its arguments in brackets")
+    if callable(value):
+        raise BadInputError("that is a function; give it its arguments in brackets")
+    raise BadInputError(f"{value!r} cannot be written down; give numbers, text, lists or records")
 
 
 def _shown(record: Record, name: str) -> Any:

@@ -82,6 +82,12 @@ class Scope:
                 names[target] = value
         return value
 
+    def define(self, steps: Iterable[str]) -> None:
+        """What these steps name is seen by every expression from now on."""
+        names: dict[str, Any] = {}
+        self.run(steps, names)
+        self._fixed |= names
+
     def known(self, name: str, code: str | Gap) -> Any:
         return self.evaluate(_unless_gap(name, code), {})
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from lastro.core.errors import BadInputError, EngineError, in_file
-from lastro.core.names import match_name
+from lastro.core.names import match_name, quote
 from lastro.live.arguments import bind
 from lastro.live.builds import Build
 from lastro.live.calls import Callee
@@ -65,6 +66,13 @@ class Session:
     def evaluate(self, expression: str, /, **names: Any) -> Any:
         return self.scope.evaluate(expression, names)
 
+    def address(self, expression: str) -> int:
+        value = self.evaluate(expression)
+        try:
+            return operator.index(value)
+        except TypeError:
+            raise BadInputError(f"{quote(expression)} must give an address, but gives {quote(value)}") from None
+
     def step(self, ticks: int = 1) -> None:
         if self.link.is_at_hook:
             raise BadInputError("a hook's steps cannot let the program run; move step() elsewhere")
@@ -87,14 +95,11 @@ class Session:
         keys = {each: Key(type="number" if kind[0] == "f" else "int") for each, kind in entry.parameters.items()}
         values = bind(name, keys, [0 if each is None else each for each in arguments]).values()
         gives_record = entry.returns in self.profile.structures
-        convention, returns = (
-            entry.convention or self.profile.usual_convention,
-            "ptr" if gives_record else entry.returns,
-        )
+        convention = entry.convention or self.profile.usual_convention
+        returns = "ptr" if gives_record else entry.returns
         with in_file(None, (name,)):
-            value = self.function(self.evaluate(entry.address), convention, returns, *entry.parameters.values())(
-                *values
-            )
+            callee = self.function(self.address(entry.address), convention, returns, *entry.parameters.values())
+            value = callee(*values)
         return self.scope.record(entry.returns, value) if gives_record else value
 
     def function(self, address: int, convention: str, returns: str = "void", *types: str) -> Callee:
@@ -111,7 +116,7 @@ class Session:
                 self.memory.forget()
 
         convention = convention or self.profile.usual_convention
-        self.link.listen(self.evaluate(address), convention, visit_afresh, returns=returns)
+        self.link.listen(self.address(address), convention, visit_afresh, returns=returns)
 
     def screenshot(self) -> Shot:
         camera, time_s = self._camera, self.time_s
@@ -130,11 +135,11 @@ class Session:
 
     @property
     def ticks(self) -> int:
-        return int(self.evaluate(self.profile.clock.ticks))
+        return int(self._read_clock("ticks"))
 
     @property
     def time_s(self) -> float:
-        return round(float(self.evaluate(self.profile.clock.time_s)), 9)
+        return round(float(self._read_clock("time_s")), 9)
 
     @property
     def tuning(self) -> str | None:
@@ -149,6 +154,15 @@ class Session:
         """What every answer states."""
         build = {"build": self.build.name, "sha256": self.build.sha256}
         return {"profile": self.profile.name, **build, "tuning": self.tuning}
+
+    def _read_clock(self, key: str) -> float:
+        try:
+            value = self.evaluate(getattr(self.profile.clock, key))
+        except UnreadableError as error:
+            raise UnreadableError(f"clock.{key}: {error}") from None
+        if not isinstance(value, int | float):
+            raise BadInputError(f"must give a number, but gives {quote(value)}", ("clock", key))
+        return value
 
     @cached_property
     def _camera(self) -> Camera:

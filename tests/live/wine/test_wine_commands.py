@@ -26,7 +26,7 @@ def workspace(tmp_path_factory):
 @pytest.fixture
 def harbour(workspace):
     yield workspace
-    workspace.lastro("live", "stop")
+    workspace.live("stop", status=None)
 
 
 @pytest.fixture(scope="module")
@@ -184,9 +184,15 @@ def test_a_call_that_crashes_or_hangs_ends_the_session(harbour, function, words)
 def test_a_tick_that_hangs_is_reported_and_can_be_stopped(harbour):
     processes = start(harbour, harbour.extend(IMPATIENT, "impatient"))
     harbour.live("inject", "trouble", 2)
-    assert "has not come to its tick for 3 s" in harbour.error("step", status=3)
+    message = harbour.error("step", status=3)
+    assert "has not come to its tick for 3 s" in message and "`lastro live stop`" in message
     harbour.live("stop")
     wait_until_gone(processes)
+
+
+def test_a_hook_at_the_entry_point_is_refused_with_the_remedy(harbour):
+    early = harbour.extend(f"[[launch.hooks]]\naddress = {harbour.built.address('start')}", "early")
+    assert "launch.hooks[0]: under Wine the entry point cannot be hooked" in harbour.error("start", early, status=2)
 
 
 def test_a_killed_keeper_leaves_no_program_behind(harbour):

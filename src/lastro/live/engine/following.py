@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from lastro.core.errors import BadInputError
+from lastro.core.errors import BadInputError, in_file
 from lastro.lab.clock import Clock
 from lastro.live.engine.plan import Act, Choice, ProfilePlan
 from lastro.live.expressions import compile_expression
@@ -34,10 +34,7 @@ class Follower:
         self.subjects: dict[int, Subject] = {}
         self.events: dict[str, list[Event]] = defaultdict(list)
         self._session, self._table = session, plan.table
-        self._names = {
-            label: {number: name for name, number in reversed(plan.numbers[label].items())}
-            for label in plan.table.labels
-        }
+        self._name_of = plan.name_of
         self._rules = {kind: rule for kind, rule in plan.table.events.items() if kind in kinds}
         self._clock = Clock(plan.profile.clock.tick_s)
         self._strangers = set(self._read())
@@ -65,7 +62,8 @@ class Follower:
         for kind, rule in self._on("call"):
             assert rule.address
             listener = partial(self._on_call, kind, rule)
-            self._session.listen(rule.address, rule.convention, listener, returns=rule.at == "return")
+            with in_file(None, ("engine", "events", kind)):
+                self._session.listen(rule.address, rule.convention, listener, returns=rule.at == "return")
 
     def expect(self, order: Act) -> None:
         self._expected += [order] * (order.names.get("count") or 1)
@@ -149,11 +147,11 @@ class Follower:
         return ((kind, rule) for kind, rule in self._rules.items() if rule.on == on)
 
     def _identity(self, subject_id: int | None) -> Event:
-        if not (subject := self.subjects.get(subject_id or 0)):
+        if subject_id is None or not (subject := self.subjects.get(subject_id)):
             return {}
         return {
             "tag": subject.tag,
-            **{label: self._names[label].get(number) for label, number in subject.labels.items()},
+            **{label: self._name_of(label, number) for label, number in subject.labels.items()},
         }
 
     def _emit(

@@ -15,7 +15,7 @@ from lastro.core.validation import explain
 from lastro.lab.engine import Field, Request, Run
 from lastro.lab.groups import spread
 from lastro.live.engine.schema import MEMBERS_MAX
-from lastro.live.profile import Key, Profile, Section
+from lastro.live.profile import Gauge, Key, Profile, Section
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,10 @@ class ProfilePlan:
 
     @property
     def gauges(self) -> Mapping[str, Field]:
-        return dict.fromkeys(self.readings, Field("number"))
+        return {
+            name: Field("text", gauge.vocabulary) if gauge.vocabulary else Field("number")
+            for name, (gauge, _) in self.readings.items()
+        }
 
     @property
     def vocabularies(self) -> Mapping[str, Sequence[str]]:
@@ -72,6 +75,9 @@ class ProfilePlan:
     def canonical(self) -> Request:
         setup, orders = ([_folded(dataclasses.asdict(act)) for act in acts] for acts in (self.setup, self.orders))
         return dataclasses.replace(self.request, setup={"acts": setup}, commands=orders)
+
+    def name_of(self, vocabulary: str, number: int | None) -> str | None:
+        return next((name for name, each in self.numbers[vocabulary].items() if each == number), None)
 
     def start(self, kinds: Collection[str]) -> Run:
         from lastro.live.engine.run import ProfileRun
@@ -151,16 +157,14 @@ class ProfilePlan:
             self._tags.append(tag)
         return tag and find_name(tag, self._tags)
 
-    def _readings(self) -> Iterator[tuple[str, tuple[str, dict[str, int]]]]:
-        """By gauge, its expression and the numbers that it sees."""
-        for pattern, code in self.table.gauges.items():
+    def _readings(self) -> Iterator[tuple[str, tuple[Gauge, dict[str, int]]]]:
+        """By name, each gauge and the numbers that it sees."""
+        for pattern, gauge in self.table.gauges.items():
             slots = [slot for _, slot, _, _ in Formatter().parse(pattern) if slot]
             for names in itertools.product(*(self.numbers[slot] for slot in slots)):
                 chosen = dict(zip(slots, names, strict=True))
-                yield (
-                    pattern.format_map(chosen),
-                    (code, {slot: self.numbers[slot][name] for slot, name in chosen.items()}),
-                )
+                numbers = {slot: self.numbers[slot][name] for slot, name in chosen.items()}
+                yield pattern.format_map(chosen), (gauge, numbers)
 
 
 def _validate(model: Any, given: Any) -> Any:

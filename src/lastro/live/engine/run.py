@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -52,10 +53,12 @@ class ProfileRun:
         return batches
 
     def read_gauges(self, names: Sequence[str]) -> Sequence[GaugeValue]:
-        followed = [subject.record for subject in self._follower.subjects.values()]
-        readings = (self._plan.readings[name] for name in names)
+        seen = {
+            "followed": [subject.record for subject in self._follower.subjects.values()],
+            "numbers": {vocabulary: list(numbers.values()) for vocabulary, numbers in self._plan.numbers.items()},
+        }
         with self._explaining():
-            return [self._session.evaluate(code, followed=followed, **numbers) for code, numbers in readings]
+            return [self._read_gauge(name, seen) for name in names]
 
     def state_hash(self) -> None:
         """A profile knows only a part of the state."""
@@ -70,8 +73,13 @@ class ProfileRun:
         except EndedError as error:
             raise self._session.explain(error) from None
 
+    def _read_gauge(self, name: str, seen: dict[str, Any]) -> GaugeValue:
+        gauge, numbers = self._plan.readings[name]
+        value = self._session.scope.run(gauge.value, seen | numbers)
+        return self._plan.name_of(gauge.vocabulary, value) if gauge.vocabulary else value
+
     def _set_up(self) -> None:
-        self._session.scope.run(self._plan.table.given, {})
+        self._session.scope.define(self._plan.table.given)
         self._follower = Follower(self._session, self._plan, self._kinds)
         for act in self._plan.setup:
             with in_file(None, ("setup", act.name)):

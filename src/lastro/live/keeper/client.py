@@ -28,12 +28,16 @@ def start_keeper(request: Mapping[str, Any], stop: threading.Event) -> dict[str,
     folder = _folder(request)
     greeting = folder / f"greeting-{uuid.uuid4().hex}.json"
     process = _spawn([sys.executable, "-P", "-m", "lastro.live.keeper", str(greeting)], folder / LOG)
-    deadline_s = time.monotonic() + STARTING_S_MAX
-    while not (address := _read(greeting)):
-        if time.monotonic() > deadline_s or (process and process.poll() is not None and not greeting.exists()):
-            raise EngineError(f"the keeper did not start; see {folder / LOG}")
-        time.sleep(POLL_S)
-    greeting.unlink()
+    try:
+        address = _await_greeting(greeting, process, stop)
+    except BaseException:
+        # It has started nothing yet, and would keep the session's name while it waited for this client.
+        if process:
+            process.kill()
+            process.wait()
+        raise
+    finally:
+        greeting.unlink(missing_ok=True)
     if address.get("is_taken"):
         remedy = "run `lastro live stop` first, or hold another with --session NAME"
         raise BadInputError(f"the session {folder.name!r} holds a program already; {remedy}")
@@ -71,6 +75,16 @@ def _spawn(command: list[str], log: Path) -> subprocess.Popen[bytes] | None:
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **APART)
     threading.Thread(target=process.wait, daemon=True).start()
     return process
+
+
+def _await_greeting(greeting: Path, process: subprocess.Popen[bytes] | None, stop: threading.Event) -> Any:
+    deadline_s = time.monotonic() + STARTING_S_MAX
+    while not (address := _read(greeting)):
+        if time.monotonic() > deadline_s or (process and process.poll() is not None and not greeting.exists()):
+            raise EngineError(f"the keeper did not start; see {greeting.with_name(LOG)}")
+        if stop.wait(POLL_S):
+            raise GivenUpError
+    return address
 
 
 def _exchange(

@@ -1,8 +1,9 @@
 """What each command does with the held program. Each gives its own part of the answer."""
 
 import base64
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
+from functools import cache
 from typing import Any
 
 from lastro.core.errors import BadInputError
@@ -12,7 +13,7 @@ from lastro.live.errors import FrozenError, GapError, UnreadableError
 from lastro.live.freezing import MODAL, why_frozen
 from lastro.live.keeper.journal import Journal
 from lastro.live.narrowing import Search
-from lastro.live.proving import prove
+from lastro.live.proving import digests_of, prove
 from lastro.live.records import Record, plain
 from lastro.live.session import Session
 
@@ -30,6 +31,7 @@ class Commands:
     def __init__(self, session: Session, journal: Journal) -> None:
         self._session = session
         self._journal = journal
+        self._digests = digests_of(session.profile, session.profile.provable)
         self._search: Search | None = None
         self._within: int | None = None
 
@@ -53,7 +55,7 @@ class Commands:
             "values": list(profile.values),
             "functions": list(profile.functions),
             "usage": {name: usage(name, command.parameters) for name, command in profile.commands.items()},
-            "digests": {name: profile.digest(name) for name in profile.provable},
+            "digests": self._digests,
         }
 
     def step(self, request: Request) -> Answer:
@@ -67,7 +69,7 @@ class Commands:
         if self._session.guard("modal"):
             raise FrozenError(f"nothing was sent: {MODAL}")
         value = self._session.inject(name, *request.get("arguments", ()))
-        digests = {name: profile.digest(name)} if name in profile.provable else {}
+        digests = {name: self._digests[name]} if name in self._digests else {}
         return {"command": name, "value": plain(value), "digests": digests}
 
     def scan(self, request: Request) -> Answer:
@@ -94,7 +96,7 @@ class Commands:
         search, within = self._choose_search(request)
         search.narrow(request.get("value"), request.get("change"), request.get("tolerance", 0))
         self._search, self._within = search, within
-        records = sorted(self._known_records())
+        records = cache(lambda: list(self._known_records()))
         candidates = [
             {"address": address, "value": value, "place": self._place(address, records)}
             for address, value in search.candidates(CANDIDATES_SHOWN)
@@ -116,10 +118,7 @@ class Commands:
         return prove(self._session.profile, lambda: nullcontext(self._session), request.get("commands", ()), "same")
 
     def _read(self, expression: str) -> Any:
-        try:
-            return plain(self._session.evaluate(expression))
-        except ValueError as error:
-            raise BadInputError(str(error)) from None
+        return plain(self._session.evaluate(expression))
 
     def _argument(self, given: Any) -> Any:
         """An argument may be an expression, so that a record or an address need not be copied by hand."""
@@ -127,12 +126,8 @@ class Commands:
 
     def _choose_search(self, request: Request) -> tuple[Search, int | None]:
         search, kind = self._search, request.get("type")
-        if (
-            search
-            and search.count
-            and not (request.get("new") or request.get("within"))
-            and kind in (None, search.kind)
-        ):
+        starts_again = request.get("new") or request.get("within")
+        if search and search.count and kind in (None, search.kind) and not starts_again:
             return search, self._within
         memory = self._session.memory
         if not request.get("within"):
@@ -160,12 +155,12 @@ class Commands:
             )
             yield from ((each.address, label) for label, each in labelled if isinstance(each, Record))
 
-    def _place(self, address: int, records: list[tuple[int, str]]) -> str:
-        """As a profile would write it."""
+    def _place(self, address: int, records: Callable[[], list[tuple[int, str]]]) -> str:
+        """As a profile would write it. Only a place on the heap needs the records, which means reading every value."""
         if self._within is not None:
             return f"this + {address - self._within:#x}"
         base = self._session.base
         if self._session.build.image.section_at(address - base):
             return f"base + {address - base:#x}" if base else hex(address)
-        near = [(address - start, label) for start, label in records if 0 <= address - start < WITHIN_BYTES]
+        near = [(address - start, label) for start, label in records() if 0 <= address - start < WITHIN_BYTES]
         return f"{min(near)[1]} + {min(near)[0]:#x}" if near else hex(address)

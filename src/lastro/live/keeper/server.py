@@ -1,5 +1,6 @@
 """The keeper's life: open the program, carry out commands one at a time, and leave nothing behind."""
 
+import _thread
 import json
 import os
 import queue
@@ -15,9 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.atomic import write_json
-from lastro.core.errors import BadInputError, EngineError, LastroError
+from lastro.core.errors import EngineError, LastroError
 from lastro.core.plugins import guard
-from lastro.live.errors import EndedError, FrozenError
+from lastro.live.errors import EndedError, LateTickError
 from lastro.live.keeper import ADDRESS, ENDING, LOCK
 from lastro.live.keeper.commands import Answer, Commands
 from lastro.live.keeper.journal import Journal
@@ -32,6 +33,9 @@ POLL_S = 0.05
 IDLE_S_MAX = 4 * 3600
 """A program that nobody has asked about for so long has been forgotten."""
 FIRST_CLIENT_S_MAX = 60
+STATUS_S_MAX = 5
+"""How long a status waits for its turn."""
+GRACE_S = 1
 REQUEST_BYTES_MAX = 64 * 2**20
 _UNRECORDED = ("png", "profile", "digests", "usage", "changes")
 
@@ -44,6 +48,10 @@ class _Job:
     is_answered: threading.Event = field(default_factory=threading.Event)
     is_abandoned: bool = False
 
+    @property
+    def do(self) -> str:
+        return str(self.request["do"])
+
 
 def keep(greeting: Path) -> None:
     """`greeting` is where the client that started this process waits for its address."""
@@ -54,17 +62,17 @@ def keep(greeting: Path) -> None:
     key = secrets.token_bytes(32)
     # On POSIX the socket lies in a new folder that only this user can enter.
     with Listener(authkey=key, backlog=16) as listener:
-        keeper = _Keeper(greeting.parent)
         address = {"address": listener.address, "key": key.hex(), "pid": os.getpid()}
+        keeper = _Keeper(greeting.parent, address)
         threading.Thread(target=keeper.accept, args=(listener,), daemon=True).start()
-        for file in (greeting.parent / ADDRESS, greeting):
-            write_json(file, address)
+        write_json(greeting, address)
         keeper.run(lock.release)
 
 
 class _Keeper:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, address: Mapping[str, Any]) -> None:
         self._folder = folder
+        self._address = address
         self._jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
         self._running: _Job | None = None
         self._interrupt = threading.Event()
@@ -74,7 +82,9 @@ class _Keeper:
         self._commands: Commands | None = None
         self._journal = Journal(folder)
         self._ending: str | None = None
-        self._was_stopped = False
+        self._is_stopping = False
+        self._is_ending_known = False
+        """It was asked for, or the start failed and said so. Later clients need not be told."""
 
     def run(self, unlock: Callable[[], None]) -> None:
         job = None
@@ -100,28 +110,42 @@ class _Keeper:
         with connection, suppress(EOFError, OSError):
             job = _Job(json.loads(connection.recv_bytes(REQUEST_BYTES_MAX)))
             try:
-                job.outcome = outcome_of(lambda: self._admit(job))
-                if "error" in job.outcome:
-                    job.is_done.set()
-                else:
-                    self._jobs.put(job)
-                while not job.is_done.wait(POLL_S):
-                    if connection.poll():
-                        self._abandon(job)
-                connection.send_bytes(json.dumps(job.outcome).encode())
+                outcome = outcome_of(lambda: self._await(job, connection))
+                connection.send_bytes(json.dumps(outcome if "error" in outcome else job.outcome).encode())
             finally:
                 job.is_answered.set()
 
-    def _admit(self, job: _Job) -> Answer:
-        """Before it waits its turn, so that a refusal is prompt and a stop can end a long command."""
-        with self._turn:
-            if self._running:
-                self._lease.renew()
-            if job.request["do"] != "status":
-                self._lease.take(job.request)
-            if job.request["do"] == "stop":
-                self._interrupt.set()
+    def _await(self, job: _Job, connection: Any) -> Answer:
+        """Raises if the job is turned away. Otherwise it has its own outcome afterwards."""
+        self._admit(job)
+        began_s, has_insisted = time.monotonic(), False
+        while not job.is_done.wait(POLL_S):
+            if connection.poll():
+                self._abandon(job)
+            other, waited_s = self._running, time.monotonic() - began_s
+            if other is None or other is job or self._ending or not self._session:
+                continue
+            if job.do == "status" and other.do != "status" and waited_s > STATUS_S_MAX:
+                self._abandon(job)
+                busy = f"{self._session.profile.name} is busy with `{other.do}` for {other.request['agent']}"
+                raise EngineError(f"{busy}; ask again later, or see `lastro live trace`")
+            if job.do == "stop" and waited_s > self._session.link.timeout_s + GRACE_S and not has_insisted:
+                # An expression or a script that never turns to the program does not notice an interrupt.
+                has_insisted = True
+                _thread.interrupt_main()
         return {}
+
+    def _admit(self, job: _Job) -> None:
+        """Before it waits its turn, so that a refusal is prompt and a stop can end the commands ahead of it."""
+        with self._turn:
+            if self._running and self._running.do != "status":
+                self._lease.renew()
+            if job.do != "status":
+                self._lease.take(job.request)
+            if job.do == "stop":
+                self._is_stopping = True
+                self._interrupt.set()
+            self._jobs.put(job)
 
     def _abandon(self, job: _Job) -> None:
         with self._turn:
@@ -137,7 +161,10 @@ class _Keeper:
                 job = self._jobs.get(timeout=POLL_S * 4)
                 with self._turn:
                     self._running = job
-                    (self._interrupt.set if job.is_abandoned else self._interrupt.clear)()
+                    if job.is_abandoned or self._is_stopping:
+                        self._interrupt.set()
+                    else:
+                        self._interrupt.clear()
                 return job
             if self._session and self._session.link.ended:
                 self._ending = str(self._session.explain(EndedError(self._session.link.ended)))
@@ -150,47 +177,44 @@ class _Keeper:
         request = self._running.request
         try:
             with guard("keeper", EngineError):
-                answer = self._carry_out(request)
+                answer = self._carry_out(request) if self._commands else self._open(request)
+                self._journal.write(request["do"], request=_recorded(request), answer=_recorded(answer))
         except LastroError as error:
-            if not self._session:
-                self._ending, self._was_stopped = str(error), True
+            if not (self._commands and self._session):
+                self._ending, self._is_ending_known = str(error), True
                 raise
             self._journal.write(request["do"], request=_recorded(request), error=str(error))
             if self._session.link.ended:
                 self._ending = str(self._session.explain(EndedError(self._session.link.ended)))
                 raise EndedError(f"{self._ending}\nThe trace so far is in {self._journal.path}") from None
+            if isinstance(error, LateTickError):
+                remedy = "close the screen and try again, or end it with `lastro live stop`"
+                raise LateTickError(f"{error}. It is still held, as process {self._session.pid}; {remedy}") from None
             raise
         finally:
             if request["do"] != "status":
                 self._lease.renew()
-        self._journal.write(request["do"], request=_recorded(request), answer=_recorded(answer))
         return {**answer, "trace": str(self._journal.path)}
 
     def _carry_out(self, request: dict[str, Any]) -> Answer:
-        if not self._commands:
-            self._open(request)
-            request = {"do": "status"}
         assert self._commands and self._session
         match request["do"]:
             case "stop":
-                self._ending, self._was_stopped = "stopped", True
+                self._ending, self._is_ending_known = "stopped", True
                 return {"verdict": "pass", "profile": self._session.profile.name, "pid": self._session.pid}
             case "release":
                 self._lease.release()
                 return {"verdict": "pass", "profile": self._session.profile.name}
             case "status":
-                return {**self._status(self._commands, self._session), "holder": self._lease.holder}
+                return self._status(self._commands)
         return self._commands.perform(request)
 
-    def _status(self, commands: Commands, session: Session) -> Answer:
-        try:
-            return commands.perform({"do": "status"})
-        except FrozenError as error:
-            raise FrozenError(f"{session.profile.name} is held as process {session.pid}, but {error}") from None
+    def _status(self, commands: Commands) -> Answer:
+        return {**commands.perform({"do": "status"}), "holder": self._lease.holder}
 
-    def _open(self, request: dict[str, Any]) -> None:
-        if request["do"] not in ("start", "attach"):
-            raise BadInputError("no program is held yet; run `lastro live start PROFILE`")
+    def _open(self, request: dict[str, Any]) -> Answer:
+        # Only now may others find the keeper, or one of them could get in before the client that started it.
+        write_json(self._folder / ADDRESS, self._address)
         (self._folder / ENDING).unlink(missing_ok=True)
         profile = unpack(request["profile"], self._folder / "profile")
         if request["do"] == "attach":
@@ -200,16 +224,20 @@ class _Keeper:
             self._session = launch(profile, *choices, interrupt=self._interrupt)
         self._lease.length_s = request.get("lease_s") or LEASE_S
         self._journal.begin(**self._session.identity(), settings=self._session.settings)
-        self._commands = Commands(self._session, self._journal)
+        commands = Commands(self._session, self._journal)
+        answer = self._status(commands)
+        self._commands = commands
+        return answer
 
     def _clear_up(self) -> None:
-        (self._folder / ADDRESS).unlink(missing_ok=True)
         if self._session:
             self._session.close()
             reason = self._ending or "its keeper was told to end"
             self._journal.write("end", reason=reason)
-            ending = {"reason": None if self._was_stopped else reason, "trace": str(self._journal.path)}
+            ending = {"reason": None if self._is_ending_known else reason, "trace": str(self._journal.path)}
             write_json(self._folder / ENDING, ending)
+        # Last, so that a client which finds no address finds the reason.
+        (self._folder / ADDRESS).unlink(missing_ok=True)
 
 
 def _recorded(message: Mapping[str, Any]) -> dict[str, Any]:
