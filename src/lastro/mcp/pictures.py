@@ -1,0 +1,24 @@
+"""A screenshot, at a size that a model takes."""
+
+import io
+from pathlib import Path
+
+from PIL import Image
+
+SIDE_PIXELS_MAX = 1_568
+PNG_BYTES_MAX = 750_000
+
+
+def read_picture(file: Path) -> tuple[bytes, str]:
+    """Its bytes and their media type. The file keeps the exact pixels."""
+    with Image.open(file) as opened:
+        picture = opened.convert("RGB")
+    picture.thumbnail((SIDE_PIXELS_MAX, SIDE_PIXELS_MAX))
+    png = _save(picture, "png")
+    return (png, "image/png") if len(png) <= PNG_BYTES_MAX else (_save(picture, "jpeg"), "image/jpeg")
+
+
+def _save(picture: Image.Image, kind: str) -> bytes:
+    buffer = io.BytesIO()
+    picture.save(buffer, kind)
+    return buffer.getvalue()
