@@ -31,8 +31,8 @@ def binary() -> None:
 
     \b
     Examples:
-      lastro binary classes game.exe Message
-      lastro binary xrefs game.exe 0x5a1000 +0x400
+      lastro binary classes legacy.exe Message
+      lastro binary xrefs legacy.exe 0x5a1000 +0x400
     """
 
 

@@ -57,10 +57,10 @@ def fix(scenario: Path, as_json: bool, **given: Any) -> int:
     with show_progress() as report:
         found = measure_fix(knowledge, target, (before, after), given["allow"], report)
     id_, path = write_record(knowledge, found, given["title"], given["topics"], body)
-    states = [
-        f"  {name}: {show(each.sample.mean)}, spread {show(each.sample.spread or 0, 3)} ({each.state})"
-        for name, each in (("before", found.before), ("after", found.after))
-    ]
+    states = []
+    for name, each in (("before", found.before), ("after", found.after)):
+        spread = f", spread {show(each.sample.spread or 0, 3)}" if found.target.seeds[1:] else ""
+        states.append(f"  {name}: {show(each.sample.mean)}{spread} ({each.state})")
     lines = [
         f"{found.verdict.upper()} {found.reason}",
         *states,

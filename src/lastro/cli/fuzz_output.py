@@ -13,7 +13,8 @@ def print_campaign(found: Campaign) -> None:
     streams = (
         f"{len(seeds):,} streams, seeds {seeds[0]} to {seeds[-1]}" if seeds[1:] else f"the stream of seed {seeds[0]}"
     )
-    heading = f"{' against '.join(found.engines)}: {streams}, {coverage.totals['ticks']:,} ticks"
+    ticks = f", {coverage.totals['ticks']:,} ticks" if found.has_ticks else ""
+    heading = f"{' against '.join(found.engines)}: {streams}{ticks}"
     console.print(verdict_text(found.verdict), text(heading, "bold"), soft_wrap=True)
     _print_line(console, "checked", ", ".join([*found.checked, "breakdowns", "hangs"]))
     rows = [[text(verb), *(text(f"{n:,}") for n in counts.values())] for verb, counts in coverage.commands.items()]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.console import Console
 
 from lastro.cli.console import make_console, table, tally, text, verdict_text
-from lastro.core.names import quote
+from lastro.core.names import counted, quote
 from lastro.lab.result import Assertion, Result
 from lastro.lab.steering import MISSED
 from lastro.lab.suite import Suite
@@ -29,8 +29,7 @@ def print_tables(suite: Suite) -> None:
 
 def _print_result(console: Console, result: Result) -> None:
     console.print(verdict_text(result.verdict), text(result.name, "bold"), text(f"({result.path})"), soft_wrap=True)
-    length = f"{result.end.t:g} game seconds in {result.end.tick:,} ticks"
-    console.print(text(f"  {result.identity['engine']}, seed {result.identity['seed']}, {length}"), soft_wrap=True)
+    console.print(text(f"  {_describe_run(result)}"), soft_wrap=True)
     console.print(text(f"  {_describe_tuning(result)}"), soft_wrap=True)
     for line in str(result.problem or result.end.gauges.get(MISSED) or "").splitlines():
         console.print(text(f"  {line}", "yellow"), soft_wrap=True)
@@ -44,6 +43,14 @@ def print_assertions(console: Console, assertions: Sequence[Assertion]) -> None:
     if assertions:
         tested = [(text(each.expression), verdict_text(each.verdict), text(each.evidence)) for each in assertions]
         console.print(table(("assertion", "verdict", "values"), tested))
+
+
+def _describe_run(result: Result) -> str:
+    """Where no time has passed, as in a plain program, neither that nor a seed that nobody chose is worth a word."""
+    engine, seed, end = result.identity["engine"], result.identity["seed"], result.end
+    if not end.t:
+        return f"{engine}, seed {seed}" if seed else engine
+    return f"{engine}, seed {seed}, {end.t:g} s of its own time in {counted(end.tick, 'tick')}"
 
 
 def _describe_tuning(result: Result) -> str:

@@ -102,7 +102,7 @@ def lint(
     type=Amount(0, 3_600, min_open=True),
     default=1,
     metavar="SECONDS",
-    help="Game time after it. Default: 1.",
+    help="The engine's time after it. Default: 1.",
 )
 @click.option("--assert", "assertions", metavar="CONDITION", multiple=True, help="As in a scenario. Repeatable.")
 @click.option(

@@ -106,5 +106,5 @@ class _Reader:
             remedy = "import it with --event or --rename" if self._recorded.header.imported else "record it again"
             return f"did not record {', '.join(sorted(lacking))}; {remedy}"
         if end.reason == "limit":
-            return f"had not ended at its time limit of {end.t:g} game seconds; mend stop_when, or raise limit_s"
+            return f"had not ended at its time limit of {end.t:g} seconds; mend stop_when, or raise limit_s"
         return None

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lastro.compare.recorded import InconclusiveError, Recorded
 from lastro.core.errors import BadInputError
-from lastro.core.names import find_name, quote, suggest
+from lastro.core.names import quote, suggest
 from lastro.core.workspace import Workspace
-from lastro.lab.registry import LoadedEngine, engine_names, load_engine
+from lastro.lab.registry import LoadedEngine, find_engine_name, load_engine, names_to_offer
 from lastro.lab.trace import TRACE_FILE
 
 SEED_FOLDER = re.compile(r"seed-([0-9]+)")
@@ -48,11 +48,11 @@ def seed_folder(seed: int) -> str:
 
 def find_source(given: str | None, option: str, workspace: Workspace | None) -> Source:
     """An engine's name wins over a folder's. None is the default engine."""
-    names = engine_names(workspace)
-    if given is None or find_name(given, names):
+    if given is None or find_engine_name(given, workspace):
         return load_engine(given, workspace)
     if not given or not Path(given).exists():
-        raise BadInputError(f"{quote(given)} is neither an engine nor a folder; {suggest(given, names)}", file=option)
+        remedy = suggest(given, names_to_offer(workspace))
+        raise BadInputError(f"{quote(given)} is neither an engine nor a folder; {remedy}", file=option)
     if Path(given).is_dir() and not any(Path(given).rglob(TRACE_FILE)):
         raise BadInputError(f"{given} holds no {TRACE_FILE}; name a folder that `lastro lab run` wrote", file=option)
     return Recordings(Path(given))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import Workspace
 from lastro.lab.result import is_result_file
 
@@ -19,10 +20,12 @@ def find_scenarios(paths: Sequence[Path], workspace: Workspace | None) -> list[P
 
 
 def _search(folder: Path, workspace: Workspace | None) -> list[Path]:
+    """A workspace below the folder is left to itself, since its scenarios are for its own engines."""
     tunings = workspace.tunings.resolve() if workspace else None
     files: list[Path] = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".") and Path(parent, name).resolve() != tunings]
+        folders[:] = [name for name in folders if not Path(parent, name, WORKSPACE_FILE).is_file()]
         files += [Path(parent, name) for name in names if name.lower().endswith(".json") and not name.startswith(".")]
     return sorted(file for file in files if not is_result_file(file))
 

@@ -141,6 +141,10 @@ class Advice:
     """The time over which commands are spread."""
     calm_s: float | None = None
     """The longest that the run goes on after that."""
+    setup: Mapping[str, Any] | None = None
+    """The same setup in a form that can be shrunk, such as with a file's lines in place of its name."""
+    takes_seed: bool = True
+    """If not, a failure's scenario has none."""
 
 
 @dataclass(frozen=True)

@@ -157,7 +157,7 @@ def _schedule(scenario: Scenario, description: Description) -> dict[int, list[in
     schedule = defaultdict(list)
     for index, command in enumerate(scenario.commands):
         if description.frame.tick_s is not None and "t" not in command.model_fields_set:
-            raise BadInputError("the key 't' is missing; add the time in game seconds", ("commands", index))
+            raise BadInputError("the key 't' is missing; add the time in seconds", ("commands", index))
         schedule[clock.ticks_until(command.t)].append(index)
     return dict(schedule)
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lastro.core.errors import BadInputError, EngineError, in_file
-from lastro.core.names import match_name, suggest
+from lastro.core.names import find_name, match_name, suggest
 from lastro.core.plugins import guard, import_class
 from lastro.core.workspace import EngineEntry, Workspace
 from lastro.lab.engine import Description, Engine, Presenter, Schemas, Tuning
@@ -49,7 +49,7 @@ def load_engine(engine: Engine | str | None, workspace: Workspace | None, *, sou
             return LoadedEngine(engine, engine.describe())
     installed = importlib.metadata.entry_points(group=ENGINES_GROUP)
     own = workspace.settings.engines if workspace else {}
-    name = _choose_name(engine, engine_names(workspace), workspace, source)
+    name = _choose_name(engine, workspace, source)
     with engine_guard():
         if workspace and name in own:
             return _load_from_workspace(name, workspace)
@@ -61,6 +61,17 @@ def engine_names(workspace: Workspace | None) -> list[str]:
     installed = importlib.metadata.entry_points(group=ENGINES_GROUP)
     own = workspace.settings.engines if workspace else {}
     return list(dict.fromkeys([*own, *sorted({*installed.names, *_found_engines()})]))
+
+
+def names_to_offer(workspace: Workspace | None) -> list[str]:
+    """In a message. A workspace with engines of its own is not about those that happen to be installed."""
+    return list(workspace.settings.engines) if workspace and workspace.settings.engines else engine_names(workspace)
+
+
+def find_engine_name(asked: str, workspace: Workspace | None) -> str | None:
+    """Installed engines are looked for only if the workspace has none of that name."""
+    own = workspace.settings.engines if workspace else {}
+    return find_name(asked, own) or find_name(asked, engine_names(workspace))
 
 
 def _found_engines() -> dict[str, Callable[[], Engine]]:
@@ -77,14 +88,18 @@ def find_demo() -> tuple[str, Path]:
         return demos[0].name, demos[0].load()()
 
 
-def _choose_name(asked: str | None, names: list[str], workspace: Workspace | None, source: str) -> str:
+def _match_engine(asked: str, workspace: Workspace | None) -> str:
+    return find_engine_name(asked, workspace) or match_name("engine", asked, names_to_offer(workspace))
+
+
+def _choose_name(asked: str | None, workspace: Workspace | None, source: str) -> str:
     if asked is not None:
         with in_file(source):
-            return match_name("engine", asked, names)
+            return _match_engine(asked, workspace)
     if workspace and workspace.settings.remake is not None:
         with in_file(workspace.file, ("remake",)):
-            return match_name("engine", workspace.settings.remake, names)
-    own = workspace.settings.engines if workspace else {}
+            return _match_engine(workspace.settings.remake, workspace)
+    own, names = workspace.settings.engines if workspace else {}, names_to_offer(workspace)
     demonstrated = importlib.metadata.entry_points(group=DEMOS_GROUP).names.intersection(names)
     candidates = list(own or demonstrated or names)
     if len(candidates) != 1:

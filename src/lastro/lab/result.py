@@ -105,7 +105,7 @@ def judge(experiment: Experiment, meter: Meter, end: End, problem: str | None = 
     meter.set_gauges(end.gauges)
     if end.reason == "limit":
         problem = (
-            f"the run had not ended after {end.tick:,} ticks, at its time limit of {end.t:g} game seconds; "
+            f"the run had not ended after {end.tick:,} ticks, at its time limit of {end.t:g} seconds; "
             "mend stop_when, or raise limit_s"
         )
     measures = {name: _known(meter.evaluate(each, end.t)) for name, each in experiment.checks.measures.items()}

@@ -118,7 +118,7 @@ class Recorder:
             if run.finished:
                 return self._end(run, "finished")
             if tick % REPORT_EVERY_TICKS == 0:
-                report(f"{experiment.name}: {self.t:,.0f} game seconds", 0, 0)
+                report(f"{experiment.name}: {self.t:,.0f} s of its own time", 0, 0)
         return self._end(run, "limit")
 
     def _collect(self, run: Run) -> None:

@@ -62,7 +62,7 @@ _ToleranceField = Annotated[
 
 
 class Command(Model, extra="allow"):
-    t: float = Field(0, ge=0, description="Game seconds. It applies before the first tick that starts then or later.")
+    t: float = Field(0, ge=0, description="In seconds. It applies before the first tick that starts then or later.")
 
 
 class Scenario(Document):
@@ -81,7 +81,10 @@ class Scenario(Document):
     record: list[str] = Field([], description="Kinds of event to keep, besides those that the expressions need.")
     stop_when: str | None = Field(None, description="A condition, tested after each tick, that ends the run.")
     limit_s: float = Field(
-        LIMIT_S_DEFAULT, gt=0, le=LIMIT_S_MAX, description="The game time at which an unfinished run is inconclusive."
+        LIMIT_S_DEFAULT,
+        gt=0,
+        le=LIMIT_S_MAX,
+        description="The engine's time at which an unfinished run is inconclusive.",
     )
     measures: dict[str, str] = Field(
         {}, alias="measure", max_length=EXPRESSIONS_MAX, description="Expressions by name. Each may use earlier ones."

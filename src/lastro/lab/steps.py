@@ -33,7 +33,7 @@ WindowSize = Annotated[list[Annotated[WholeNumber, Field(ge=1, le=SIDE_PIXELS_MA
 
 
 class Timed(Model):
-    t: float = Field(default=0, ge=0, description="Game seconds. It is taken before the commands that are due then.")
+    t: float = Field(default=0, ge=0, description="In seconds. It is taken before the commands that are due then.")
 
 
 class Aimed(Timed):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lastro.memory.index import Index
 from lastro.memory.pages import bad_citations
 from lastro.memory.store import FOLDERS, Problem
-from lastro.memory.trees import project_files
+from lastro.memory.trees import own_files
 from lastro.memory.words import is_made_here
 
 SCANNED_BYTES_MAX = 64 * 2**20
@@ -39,7 +39,7 @@ def _of_other_files(index: Index) -> Iterator[Problem]:
     """Fixes and questions are history, and a rule's example is wrong on purpose."""
     knowledge = index.knowledge
     left_out = tuple(f"{knowledge.folder.name}/{folder}/" for folder in (*FOLDERS.values(), knowledge.rules.name))
-    for name in (name for name in project_files(knowledge.root) if not name.startswith(left_out)):
+    for name in (name for name in own_files(knowledge.root) if not name.startswith(left_out)):
         if not (knowledge.root / name).is_file():
             continue
         try:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
+from lastro.core.places import WORKSPACE_FILE
 
 _NOT_THE_PROJECTS = ("__pycache__", "node_modules")
 _LEADS_BACK = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "CARGO_TARGET_DIR")
@@ -46,6 +47,13 @@ def project_files(root: Path) -> list[str]:
         elif (root / name / ".git").exists():
             names += [f"{name.rstrip('/')}/{inner}" for inner in project_files(root / name)]
     return names
+
+
+def own_files(root: Path) -> list[str]:
+    """The project's, less those of any workspace inside it, which has its own memory and its own yardsticks."""
+    names = project_files(root)
+    nested = tuple(name.removesuffix(WORKSPACE_FILE) for name in names if name.endswith(f"/{WORKSPACE_FILE}"))
+    return [name for name in names if not name.startswith(nested)]
 
 
 def copy_working_tree(root: Path, target: Path) -> None:

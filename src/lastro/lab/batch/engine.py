@@ -2,8 +2,9 @@
 
 import hashlib
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +13,25 @@ from lastro.core.names import match_name, printable, quote
 from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import Workspace
 from lastro.lab.batch.reading import FAILURE, Reader, Row
-from lastro.lab.batch.running import run_program
-from lastro.lab.batch.writing import Setup, Writer, read_input_file, read_setup
-from lastro.lab.engine import Batch, Description, Field, Frame, GaugeValue, ReportProgress, Request, Schemas, Tuning
+from lastro.lab.batch.running import Printed, run_program
+from lastro.lab.batch.writing import Setup, Writer, lines_like, read_input_file, read_setup
+from lastro.lab.engine import (
+    Advice,
+    Batch,
+    Description,
+    Field,
+    Frame,
+    GaugeValue,
+    ReportProgress,
+    Request,
+    Schemas,
+    Tuning,
+)
 
 TUNING = "production"
+SHRUNK_LINES_MAX = 10_000
+WARNINGS_MAX = 3
+"""For one program in one process. A fuzzer may have it fail thousands of times."""
 
 
 class BatchEngine:
@@ -29,8 +44,12 @@ class BatchEngine:
             model = engines[match_name("plain program", model.like, others, ("like",))]
         self.tuning = self.entry.tuning or model.tuning or TUNING
         self.writer, self.reader = Writer(self.entry.input or model.input), Reader(self.entry.output or model.output)
-        with in_file(None, ("encoding",)):
-            self.encode("")
+        try:
+            b"\0".decode(self.entry.encoding, "backslashreplace")
+        except (LookupError, ValueError):
+            problem = f"{quote(self.entry.encoding)} is not an encoding; write one such as cp1252"
+            raise BadInputError(problem, ("encoding",)) from None
+        self._warnings: set[str] = set()
 
     def describe(self) -> Description:
         tunings, reader = [Tuning(self.tuning, real=True)], self.reader
@@ -47,11 +66,18 @@ class BatchEngine:
     def prepare(self, report: ReportProgress) -> None:
         """It was built when it was loaded."""
 
+    def warn(self, printed: Printed) -> None:
+        """Of a failure. A status alone, beside records, is a batch program's usual way to report rejects."""
+        last_words = printable(printed.complaint.rpartition("\n")[2]) or "no message"
+        warning = f"lastro: warning: {self.name} ended with status {printed.status}: {last_words}"
+        is_news = warning not in self._warnings and len(self._warnings) < WARNINGS_MAX
+        if is_news and (printed.complaint or not printed.lines):
+            self._warnings.add(warning)
+            print(warning, file=sys.stderr)
+
     def encode(self, text: str) -> bytes:
         try:
             return text.encode(self.entry.encoding)
-        except LookupError:
-            raise BadInputError(f"{quote(self.entry.encoding)} is not an encoding; write one such as cp1252") from None
         except UnicodeEncodeError as error:
             raise BadInputError(f"{quote(text[error.start])} cannot be written in {self.entry.encoding}") from None
 
@@ -63,14 +89,36 @@ class _Plan:
     def __init__(self, engine: BatchEngine, request: Request) -> None:
         self._engine, self.canonical = engine, request
         self._setup = read_setup(request.setup)
-        opening = b""
+        self._opening = b""
         if self._setup.input_file:
-            opening = read_input_file(engine.root, self._setup.input_file)
+            self._opening = read_input_file(engine.root, self._setup.input_file)
             # An edit of the file must spoil its recordings. A checkout that changes its line ends must not.
-            digest = hashlib.sha256(opening.replace(b"\r\n", b"\n")).hexdigest()
+            digest = hashlib.sha256(self._opening.replace(b"\r\n", b"\n")).hexdigest()
             self.canonical = replace(request, setup={**request.setup, "input_file": digest})
-        rest = engine.encode(engine.writer.text(self._setup, request.commands))
-        self._given = opening + b"\n" * bool(opening and rest and not opening.endswith(b"\n")) + rest
+        self._given = self._join(request.commands)
+
+    def advise(self) -> Advice:
+        """Where no fields are declared, the input's own lines are all that says what a line looks like."""
+        engine = self._engine
+        command = None if engine.writer.is_declared else lines_like(self._given.decode(engine.entry.encoding, "ignore"))
+        return Advice(command, setup=self._setup_in_lines(), takes_seed=False)
+
+    def _setup_in_lines(self) -> dict[str, Any] | None:
+        """So that lines can be taken out one by one. None if they would not give the program the very same bytes."""
+        given = self._join(())
+        lines = given.decode(self._engine.entry.encoding, "ignore").split("\n")[:-1]
+        if len(lines) > SHRUNK_LINES_MAX or self._engine.encode("".join(f"{line}\n" for line in lines)) != given:
+            return None
+        return {key: value for key, value in (("arguments", self._setup.arguments), ("input", lines)) if value}
+
+    def _join(self, commands: Sequence[Mapping[str, Any]]) -> bytes:
+        """A byte-order mark comes only at the start, and not every encoding ends a line with the byte 10."""
+        encode, text = self._engine.encode, self._engine.writer.text(self._setup, commands)
+        if not (self._opening and text):
+            return self._opening or encode(text)
+        mark = encode("")
+        is_open = not self._opening.endswith(encode("\n").removeprefix(mark))
+        return self._opening + encode("\n" * is_open + text).removeprefix(mark)
 
     def start(self, kinds: Collection[str]) -> "_Run":
         return _Run(self._engine, self._setup.arguments, self._given, kinds)
@@ -94,8 +142,7 @@ class _Run:
         self._status, rows = printed.status, engine.reader.read(printed.lines)
         if printed.status:
             rows[FAILURE].append({"status": printed.status})
-            last_words = printable(printed.complaint.rpartition("\n")[2]) or "no message"
-            print(f"lastro: warning: {engine.name} ended with status {printed.status}: {last_words}", file=sys.stderr)
+            engine.warn(printed)
         self._batches = [self._batch(kind, found) for kind, found in rows.items() if found and kind in self._kinds]
 
     def take_events(self) -> Sequence[Batch]:

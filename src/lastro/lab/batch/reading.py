@@ -30,6 +30,7 @@ class Reader:
         self.keys: dict[str, tuple[str, ...]] = {LINE: (POSITION,), FAILURE: ("status",)}
         if output:
             _check_names(output)
+            _check_layout(output)
             fields = {name: Field(kind) for name, kind in output.fields.items()}
             self.events = {output.record: fields if output.key else {POSITION: number, **fields}, **self.events}
             self.keys = {output.record: tuple(output.key or [POSITION]), **self.keys}
@@ -87,6 +88,15 @@ def _compile(output: BatchOutput) -> re.Pattern[str]:
 
 def is_free_field(name: str) -> bool:
     return name.isidentifier() and name not in (*_LAB_FIELDS, POSITION)
+
+
+def _check_layout(output: BatchOutput) -> None:
+    if output.delimiter in '\r\n"':
+        raise BadInputError(f"{output.delimiter!r} cannot part cells; use a pattern", ("output", "delimiter"))
+    unused = {"format", "delimiter"} if output.pattern else {"delimiter"} if output.format == "json" else set()
+    for key in sorted(unused & output.model_fields_set):
+        beside = "a pattern" if output.pattern else "JSON"
+        raise BadInputError(f"has no effect with {beside}; remove it", ("output", key))
 
 
 def _check_names(output: BatchOutput) -> None:

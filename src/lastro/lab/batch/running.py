@@ -43,5 +43,10 @@ def run_program(words: Sequence[str], root: Path, given: bytes, encoding: str, t
             if status < 0:
                 raise EngineError(f"the program ended with {describe_exit(status)}{ending(child, 'stderr')}")
             complaint = child.tail()
-        with output_file.open(encoding=encoding, errors="backslashreplace") as file:
-            return Printed(status, [line.removesuffix("\n") for line in file], complaint)
+        return Printed(status, _lines(output_file.read_bytes().decode(encoding, "backslashreplace")), complaint)
+
+
+def _lines(text: str) -> list[str]:
+    """Not `splitlines`, which would also part them at the form feeds of a printed report."""
+    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return lines if lines[-1] else lines[:-1]

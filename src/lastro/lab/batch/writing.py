@@ -1,7 +1,9 @@
 """Turns a scenario into what a plain program is given: its arguments and its input."""
 
 import json
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from string import Formatter
@@ -16,6 +18,12 @@ from lastro.core.names import quote, unknown
 from lastro.core.validation import explain
 from lastro.core.workspace import BatchInput
 
+OPTIONAL_SHARE = 0.75
+"""For the fuzzer. A default only spares a scenario's author some typing, and the field matters as much as any."""
+SAMPLED_CHARACTERS_MAX = 20_000
+SHAPES_MAX = 50
+_OTHER_DIGIT = {digit: f"(?:{digit}|([0-9]))" for digit in "0123456789"}
+"""Half of the time it is the same one, so that a date or a code is often still valid."""
 _ANY_LINE = BatchInput(fields={"line": {"type": "string"}}, line="{line}")
 
 
@@ -50,20 +58,27 @@ def read_input_file(root: Path, name: str) -> bytes:
     return content
 
 
+def lines_like(text: str) -> dict[str, Any] | None:
+    """A schema of commands whose lines are those of the text, with other digits. Few programs take any line at all."""
+    lines = [line for line in text[:SAMPLED_CHARACTERS_MAX].splitlines() if re.search("[0-9]", line)]
+    shapes = dict.fromkeys("".join(_OTHER_DIGIT.get(each) or re.escape(each) for each in line) for line in lines)
+    line = {"anyOf": [{"type": "string", "pattern": shape} for shape in list(shapes)[:SHAPES_MAX]]}
+    return {"type": "object", "properties": {"line": line}, "required": ["line"]} if shapes else None
+
+
 class Writer:
     def __init__(self, declared: BatchInput | None) -> None:
         self._input = declared or _ANY_LINE
         fields = self._input.fields
         required = [name for name, schema in fields.items() if "default" not in schema]
+        self.is_declared = declared is not None
         self.schema = {"type": "object", "properties": fields, "required": required, "additionalProperties": False}
-        try:
-            jsonschema.Draft202012Validator.check_schema(self.schema)
-            names = [name for _, name, _, _ in Formatter().parse(self._input.line or "") if name is not None]
-        except (jsonschema.SchemaError, ValueError) as error:
-            raise BadInputError(str(getattr(error, "message", error)), ("input",)) from None
-        for name in (name for name in names if name not in fields):
-            raise BadInputError(unknown("field", name, fields), ("input", "line"))
-        self._validator = jsonschema.Draft202012Validator(self.schema, format_checker=jsonschema.FormatChecker())
+        self.schema["optional_share"] = OPTIONAL_SHARE
+        for name, schema in fields.items():
+            _check_field(name, schema)
+        with in_file(None, ("input", "line")):
+            _check_format(self._input.line or "", fields)
+        self._validator = _validator(self.schema)
 
     def text(self, setup: Setup, commands: Sequence[Mapping[str, Any]]) -> str:
         opening = setup.input if isinstance(setup.input, str) else "".join(f"{line}\n" for line in setup.input)
@@ -84,15 +99,54 @@ class Writer:
             return json.dumps(values, ensure_ascii=False)
         try:
             line = self._input.line.format_map({name: _exact(value, fields[name]) for name, value in values.items()})
-        except (ValueError, TypeError) as problem:
+        except (ValueError, TypeError, OverflowError) as problem:
             raise BadInputError(f"does not fit the engine's input.line ({problem})") from None
         if "\n" in line or "\r" in line:
             raise BadInputError("a command is one line, and this holds a line break; split it")
         return line
 
 
+def _validator(schema: Mapping[str, Any]) -> Any:
+    return jsonschema.Draft202012Validator(schema, format_checker=jsonschema.FormatChecker())
+
+
+def _check_field(name: str, schema: Mapping[str, Any]) -> None:
+    if name == "t":
+        raise BadInputError("'t' is the lab's own; rename it", ("input", "fields"))
+    with in_file(None, ("input", "fields", name)):
+        try:
+            if re.search(r'"\$(ref|dynamicRef)":', json.dumps(schema)):
+                raise BadInputError("a field's schema stands alone; write out what it refers to")
+            jsonschema.Draft202012Validator.check_schema(schema)
+        except TypeError:
+            raise BadInputError("JSON has no dates or times; put this one in quotes") from None
+        except jsonschema.SchemaError as error:
+            raise BadInputError(error.message, tuple(error.absolute_path)) from None
+        for misfit in _validator(schema).iter_errors(schema["default"]) if "default" in schema else ():
+            raise BadInputError(misfit.message, ("default",))
+
+
+def _check_format(line: str, fields: Collection[str]) -> None:
+    try:
+        parts = [(name, style) for _, name, style, _ in Formatter().parse(line) if name is not None]
+    except ValueError as error:
+        raise BadInputError(f"is not a format ({error}); write {{{{ or }}}} for a brace itself") from None
+    for name, style in parts:
+        if name not in fields:
+            raise BadInputError(unknown("field", name, fields))
+        _check_format(style or "", fields)
+
+
+class _Number(Decimal):
+    def __format__(self, style: str, /, *_: Any) -> str:
+        """Never with an exponent, unless the format asks for one."""
+        return super().__format__(style if style[-1:].isalpha() or style.endswith("%") else f"{style}f")
+
+
 def _exact(value: Any, schema: Mapping[str, Any]) -> Any:
-    """A number is written with the digits that the scenario has, and 42.0 is a whole number."""
+    """A number is written with the digits that the scenario has, 42.0 is a whole number, and a date takes `%d`."""
+    if schema.get("format") == "date" and isinstance(value, str):
+        return date.fromisoformat(value)
     if not isinstance(value, float):
-        return value
-    return int(value) if schema.get("type") == "integer" else Decimal(repr(value))
+        return "" if value is None else value
+    return int(value) if schema.get("type") == "integer" else _Number(repr(value))

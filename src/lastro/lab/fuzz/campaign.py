@@ -72,7 +72,8 @@ def run_campaign(
     shrunk = _shrink(errand, tally.firsts, effort, report)
     failures = [_keep(errand, fault, tally, shrunk.get(fault), effort.out) for fault in tally.firsts]
     names = [engine.description.name for engine in engines]
-    return Campaign(names, effort.seeds[: tally.runs], list(tally.checked), tally.coverage, failures, tally.doubt)
+    seeds, has_ticks = effort.seeds[: tally.runs], engines[0].description.frame.tick_s is not None
+    return Campaign(names, seeds, list(tally.checked), tally.coverage, failures, tally.doubt, has_ticks)
 
 
 class _Tally:

@@ -54,18 +54,21 @@ class Verbs:
 
     key: str | None
     names: Sequence[str]
+    default: str | None = None
+    """The sort of a command that leaves the key out."""
 
     @classmethod
     def of(cls, forms: Forms) -> "Verbs":
         for key in forms.top[0].get("properties", ()) if forms.top else ():
             listed = [_listed(forms.of(form.get("properties", {}).get(key, {}))) for form in forms.top]
             if all(listed):
-                return cls(key, list(dict.fromkeys(name for names in listed for name in names)))
+                default = forms.of(forms.top[0]["properties"][key])[0].get("default")
+                return cls(key, list(dict.fromkeys(name for names in listed for name in names)), default)
         return cls(None, [ANY_VERB])
 
     def name(self, command: Mapping[str, Any]) -> str | None:
         """None for a command that is of no known sort."""
-        verb = str(command.get(self.key)).casefold() if self.key else ANY_VERB
+        verb = str(command.get(self.key, self.default)).casefold() if self.key else ANY_VERB
         return next((name for name in self.names if name.casefold() == verb), None)
 
 

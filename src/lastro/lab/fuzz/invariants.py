@@ -82,4 +82,5 @@ def _faults(result: Result, settled: str | None) -> Iterator[tuple[str, str]]:
     else:
         for each in failed:
             name = CALM if each.expression == settled else each.expression
-            yield name, f"at {result.end.t:g} s, {each.expression} does not hold ({each.evidence})"
+            moment = f"at {result.end.t:g} s, " if result.end.t else ""
+            yield name, f"{moment}{each.expression} does not hold ({each.evidence})"

@@ -47,6 +47,7 @@ class Oracle(ABC):
         stream = start.start(seed, engine) if isinstance(start, Invention) else replace(start, seed=seed)
         experiment = self._bind_start(stream, engine)
         advice = advice_of(experiment)
+        stream = replace(stream, setup=advice.setup or stream.setup, is_seeded=advice.takes_seed)
         try:
             return Composer(stream, engine.schemas.command, experiment.declarations, advice).compose(
                 engine.description.frame.tick_s

@@ -54,6 +54,7 @@ class Campaign:
     failures: Sequence[Failure]
     doubt: str | None
     """Why the streams prove nothing, if they do not."""
+    has_ticks: bool = True
 
     @property
     def verdict(self) -> Verdict:

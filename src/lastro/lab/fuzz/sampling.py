@@ -3,14 +3,16 @@
 It aims at valid values and promises none. The engine judges each command, and one that it refuses was a test too.
 """
 
-import datetime
 import math
 from collections.abc import Sequence
+from datetime import date
 from random import Random
 from typing import Any
 
+from lastro.lab.fuzz.dates import draw_date, read_date
 from lastro.lab.fuzz.forms import NESTING_MAX, Forms, Schema
 from lastro.lab.fuzz.hints import Hints
+from lastro.lab.fuzz.patterns import draw_matching
 
 OPTIONAL_SHARE = 0.25
 SEEN_SHARE = 0.4
@@ -29,6 +31,16 @@ _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list:
 class Sampler:
     def __init__(self, forms: Forms, hints: Hints, random: Random) -> None:
         self._forms, self._hints, self._random = forms, hints, random
+        self._last_date: date | None = None
+        """In the command that is being drawn."""
+        self._shaped = {
+            key: each
+            for form in forms.top
+            for key, schema in form.get("properties", {}).items()
+            for each in forms.of(schema)
+            if "pattern" in each or each.get("format") == "date"
+        }
+        """By key, the schemas of text that would hardly come about by chance."""
 
     def draw(self, forms: Sequence[Schema], key: str = "", depth: int = 0) -> Any:
         """A value of one of the forms. `key` is where it will stand."""
@@ -62,6 +74,9 @@ class Sampler:
         return self._random.choice(seen) if seen and is_reused else self._like(value, key)
 
     def _like(self, value: Any, key: str) -> Any:
+        if isinstance(value, str) and key in self._shaped:
+            self._last_date = read_date(value)
+            return self._text(self._shaped[key], key)
         return self.draw([{"type": _TYPES.get(type(value), "null")}], key)
 
     def _chance(self, share: float) -> bool:
@@ -72,21 +87,24 @@ class Sampler:
             return stated if isinstance(stated, str) else self._random.choice(stated)
         if "properties" in form or "items" in form:
             return "object" if "properties" in form else "array"
+        if "pattern" in form or "format" in form:
+            return "string"
         return _TYPES.get(type(self._random.choice(self._hints.values.get(key) or ["", 0])), "null")
 
     def _object(self, form: Schema, depth: int) -> dict[str, Any]:
         properties, required = form.get("properties", {}), form.get("required", ())
-        keys = [
-            key for key in {**properties, **dict.fromkeys(required)} if key in required or self._chance(OPTIONAL_SHARE)
-        ]
+        share = form.get("optional_share", OPTIONAL_SHARE)
+        keys = [key for key in {**properties, **dict.fromkeys(required)} if key in required or self._chance(share)]
+        self._last_date = self._last_date if depth else None
         return {key: self._member(self._forms.of(properties.get(key, {})), key, depth + 1) for key in keys}
 
     def _member(self, forms: Sequence[Schema], key: str, depth: int) -> Any:
         is_listed = any("const" in form or "enum" in form for form in forms)
         share = 1 - LIKELY_SHARE if self._hints.is_label(key) else SEEN_SHARE
-        if not is_listed and (seen := self._hints.values.get(key)) and self._chance(share):
-            return self._random.choice(seen)
-        return self.draw(forms, key, depth)
+        seen = None if is_listed else self._hints.values.get(key)
+        value = self._random.choice(seen) if seen and self._chance(share) else self.draw(forms, key, depth)
+        self._last_date = read_date(value) or self._last_date
+        return value
 
     def _array(self, form: Schema, key: str, depth: int) -> list[Any]:
         rest, leading = form.get("items", {}), form.get("prefixItems", [])
@@ -102,7 +120,9 @@ class Sampler:
         if form.get("examples"):
             return str(pick(form["examples"]))
         if form.get("format") == "date":
-            return str(datetime.date(2000, 1, 1) + datetime.timedelta(self._random.randrange(40 * 365)))
+            return str(draw_date(self._random, self._last_date))
+        if "pattern" in form and (matching := draw_matching(form["pattern"], self._random)) is not None:
+            return matching
         if key in hints.names and self._chance(LIKELY_SHARE):
             return pick(hints.names[key])
         if hints.vocabularies and not hints.is_label(key) and self._chance(0.5):

@@ -4,16 +4,22 @@ A stream is simpler with fewer commands, then with less setup, then with fewer o
 and earlier times. Each pass offers candidates in that order and keeps any that still fails, and the passes repeat until
 none helps. It knows nothing of what the values mean: a candidate that makes no sense is refused, and costs a trial.
 
+A command without a time is a record of input, where the fault often begins at one exact value. So each of its whole
+numbers is halved in on, and its dates and the digits in its text are made plain too.
+
 The limit counts trials and not seconds, so one seed shrinks to one scenario on any machine.
 """
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import orjson
 
+from lastro.lab.fuzz.dates import in_earlier_years, read_date, simpler_dates
 from lastro.lab.fuzz.hints import Hints
 from lastro.lab.fuzz.oracles import HANG, Trial
 from lastro.lab.fuzz.streams import Stream
@@ -22,6 +28,7 @@ TRIALS_MAX = 400
 HANG_TRIALS = 20
 """What a trial that hangs counts as, since it takes the whole time limit."""
 NAMES_MAX = 12
+_DIGITS = re.compile("[0-9]{1,18}")
 Route = tuple[str | int, ...]
 """The name of a field of the stream, then the keys and indices that lead to a value."""
 
@@ -49,6 +56,7 @@ class Shrinker:
             self._thin(("overrides",))
             self._walk(("setup",), self._round)
             self._walk(("commands",), self._round)
+            self._walk(("commands",), self._simplify_record)
         return self._best
 
     def _thin(self, route: Route) -> None:
@@ -93,6 +101,35 @@ class Shrinker:
         if isinstance(route[-1], str) and route[-1] != "t" and number > 1:
             simpler = [1, *simpler, *[int(number // 2)] * (number >= 4)]
         any(self._offer(route, each) for each in simpler)
+
+    def _simplify_record(self, route: Route) -> None:
+        record = self._get(route)
+        if len(route) != 2 or not record or "t" in record:
+            return
+        if dates := {key: day for key, value in record.items() if (day := read_date(value))}:
+            earlier = (dict(zip(dates, map(str, days), strict=True)) for days in in_earlier_years(list(dates.values())))
+            any(self._offer(route, record | each) for each in earlier)
+        for key in record:
+            self._simplify_field(route, key)
+
+    def _simplify_field(self, record: Route, key: str) -> None:
+        route = (*record, key)
+        value = self._get(route)
+        if day := read_date(value):
+            others = [other for other in map(read_date, self._get(record).values()) if other and other != day]
+            any(self._offer(route, str(each)) for each in simpler_dates(day, others))
+        elif type(value) is int:
+            self._lower(route, abs(value), lambda number: number if value > 0 else -number)
+        elif isinstance(value, str):
+            for digits in _DIGITS.finditer(value):
+                self._lower(route, int(digits[0]), partial(_with_digits, self._get(route) or "", *digits.span()))
+
+    def _lower(self, route: Route, number: int, spell: Callable[[int], Any]) -> None:
+        """To 0, or else by halving the distance, to a value whose neighbour below has no fault."""
+        least, tried = 0, 0
+        while least < number:
+            least, number = (least, tried) if self._offer(route, spell(tried)) else (tried + 1, number)
+            tried = (least + number) // 2
 
     def _walk(self, route: Route, simplify: Callable[[Route], None]) -> None:
         """Outer values first, since taking one out spares all the trials inside it."""
@@ -143,6 +180,11 @@ def _with(outer: Any, route: Route, value: Any) -> Any:
     changed = outer.copy()
     changed[route[0]] = _with(outer[route[0]], route[1:], value)
     return changed
+
+
+def _with_digits(text: str, start: int, end: int, number: int) -> str:
+    """As many as there were, since the text may have fixed columns."""
+    return f"{text[:start]}{number:0{end - start}}{text[end:]}"
 
 
 def _plain(seconds: float) -> float:

@@ -54,11 +54,14 @@ class Stream:
     """The rest of the scenario, such as `stop_when` and `assert`."""
     given: Mapping[str, Any] = field(default_factory=dict)
     """The checks of the scenario that it starts from, which an oracle may take over."""
+    is_seeded: bool = True
+    """Whether the engine is given the seed too. Otherwise that only names the stream."""
 
     def document(self) -> dict[str, Any]:
         """As a scenario's file has it."""
         parts = {"set": dict(self.overrides), "setup": self.setup, "commands": list(self.commands), **self.checks}
-        return {"seed": self.seed, "tuning": self.tuning, **{key: part for key, part in parts.items() if part}}
+        seed = {"seed": self.seed} if self.is_seeded else {}
+        return {**seed, "tuning": self.tuning, **{key: part for key, part in parts.items() if part}}
 
     def scenario(self) -> Scenario:
         return Scenario.model_validate(self.document())

@@ -85,6 +85,8 @@ class Advised(Answer):
     commands_max: int = pydantic.Field(Advice.commands_max, ge=1)
     stream_s: float | None = pydantic.Field(None, ge=0)
     calm_s: float | None = pydantic.Field(None, ge=0)
+    setup: dict[str, Any] | None = None
+    takes_seed: bool = True
 
 
 class Invented(Answer):

@@ -1,0 +1,54 @@
+"""Dates for the fuzzer. Programs go wrong where months end, and a record's dates seldom lie far apart."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from random import Random
+
+ORIGIN = date(2000, 1, 1)
+SPAN_DAYS = 40 * 365
+NEAR_SHARE = 0.8
+NEAR_DAYS = (-10, 120)
+EDGE_SHARE = 0.4
+_EDGE_MONTHS = (1, 3, 3)
+"""The months whose beginnings are tried most: the turn of the year, and the end of February."""
+
+
+def read_date(value: object) -> date | None:
+    """Only as a schema's `date` is written."""
+    with suppress(ValueError):
+        if isinstance(value, str) and str(found := date.fromisoformat(value)) == value:
+            return found
+    return None
+
+
+def draw_date(random: Random, near: date | None) -> date:
+    """`near` is the date before it in the same record, if there is one."""
+    if near and random.random() < NEAR_SHARE:
+        day = _moved(near, random.randint(*NEAR_DAYS))
+        months: Sequence[int] = [day.month]
+    else:
+        day = _moved(ORIGIN, random.randrange(SPAN_DAYS))
+        months = [day.month, *_EDGE_MONTHS]
+    if random.random() < EDGE_SHARE:
+        return _moved(date(day.year, random.choice(months), 1), random.choice([-2, -1, -1, 0]))
+    return day
+
+
+def simpler_dates(day: date, others: Sequence[date]) -> list[date]:
+    """Earlier ones, the plainest first: the origin, the day after another date, and the start of a year or month."""
+    plain = [ORIGIN, *(_moved(other, 1) for other in others), day.replace(month=1, day=1), day.replace(day=1)]
+    return [each for each in plain if ORIGIN <= each < day]
+
+
+def in_earlier_years(days: Sequence[date]) -> list[list[date]]:
+    """All moved alike, to begin in the origin's leap year or in the common year after it."""
+    moved = []
+    for years in (min(days).year - ORIGIN.year - later for later in (0, 1)):
+        with suppress(ValueError):  # The 29th of February may have no place there.
+            moved += [[day.replace(year=day.year - years) for day in days]] * (years > 0)
+    return moved
+
+
+def _moved(day: date, days: int) -> date:
+    return date.fromordinal(min(max(day.toordinal() + days, 1), date.max.toordinal()))

@@ -1,0 +1,82 @@
+"""Draws text that matches a regular expression, as a JSON Schema's `pattern` asks.
+
+It walks the tree that Python's own parser makes. The libraries for this do the same, but their text varies with the
+hashing of sets or holds line breaks, and one seed must give one stream. Anchors and looking around are passed over.
+"""
+
+import re
+import string
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+from random import Random
+from typing import Any
+
+EXTRA_REPEATS_MAX = 4
+CHARACTERS_MAX = 10_000
+_PLAIN = f"{string.ascii_letters}{string.digits} .,-_/"
+_CATEGORIES = {"DIGIT": r"\d", "SPACE": r"\s", "WORD": r"\w", "NOT_DIGIT": r"\D", "NOT_SPACE": r"\S", "NOT_WORD": r"\W"}
+_RANGE_MAX = 256
+
+Nodes = Iterable[tuple[Any, Any]]
+
+
+def draw_matching(pattern: str, random: Random) -> str | None:
+    """None for a pattern that Python cannot read, such as one with `\\p{L}`."""
+    nodes = _parse(pattern)
+    return None if nodes is None else _Speller(random).spell(nodes)
+
+
+@cache
+def _parse(pattern: str) -> Nodes | None:
+    try:
+        return list(import_module("re._parser").parse(pattern))
+    except re.error:
+        return None
+
+
+class _Speller:
+    def __init__(self, random: Random) -> None:
+        self._random, self._left = random, CHARACTERS_MAX
+        self._groups: dict[int, str] = {}
+
+    def spell(self, nodes: Nodes) -> str:
+        return "".join(self._node(str(sort), value) for sort, value in nodes)
+
+    def _node(self, sort: str, value: Any) -> str:
+        self._left -= 1
+        match sort:
+            case "LITERAL":
+                return chr(value)
+            case "ANY" | "NOT_LITERAL":
+                return self._random.choice(_PLAIN.replace(chr(value), "") if value else _PLAIN)
+            case "IN":
+                return self._random.choice(_members(value) or _PLAIN)
+            case "BRANCH":
+                return self.spell(self._random.choice(value[1]))
+            case "SUBPATTERN":
+                self._groups[value[0]] = text = self.spell(value[-1])
+                return text
+            case "GROUPREF":
+                return self._groups.get(value, "")
+            case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
+                least, most, nodes = value
+                times = self._random.randint(least, min(most, least + EXTRA_REPEATS_MAX))
+                return "".join(self.spell(nodes) for _ in range(min(times, self._left)))
+        return ""
+
+
+def _members(nodes: Nodes) -> str:
+    """Of a set in square brackets."""
+    members, is_negated = "", False
+    for sort, value in nodes:
+        match str(sort):
+            case "NEGATE":
+                is_negated = True
+            case "LITERAL":
+                members += chr(value)
+            case "RANGE":
+                members += "".join(map(chr, range(value[0], value[1] + 1)[:_RANGE_MAX]))
+            case "CATEGORY":
+                members += "".join(re.findall(_CATEGORIES[str(value).removeprefix("CATEGORY_")], _PLAIN))
+    return "".join(each for each in _PLAIN if each not in members) if is_negated else members
