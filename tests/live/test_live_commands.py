@@ -6,18 +6,17 @@ import signal
 import stat
 import subprocess
 import sys
-import threading
 from contextlib import ExitStack
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
 from ferry_support import wait_until
 
 from lastro.core.process_tree import is_alive
-from lastro.live.errors import GivenUpError
 from lastro.live.requests import perform
 
 QUICK = "clock.timeout_s = 1\n"
@@ -172,11 +171,9 @@ def test_a_stop_ends_an_expression_that_never_turns_to_the_program(ferry):
     ferry.wait_until_none_is_left()
 
 
-def test_a_start_that_is_given_up_at_once_leaves_the_session_free(ferry):
-    stop = threading.Event()
-    stop.set()
-    with pytest.raises(GivenUpError):
-        perform({"do": "start"}, stop)
+def test_a_start_that_is_interrupted_at_once_leaves_the_session_free(ferry):
+    with mock.patch("lastro.live.keeper.client._read", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        perform({"do": "start"})
     assert (ferry.processes(), list(ferry.root.glob("live/main/*.json"))) == ([], [])
 
 

@@ -29,7 +29,7 @@ def start_keeper(request: Mapping[str, Any], stop: threading.Event) -> dict[str,
     greeting = folder / f"greeting-{uuid.uuid4().hex}.json"
     process = _spawn([sys.executable, "-P", "-m", "lastro.live.keeper", str(greeting)], folder / LOG)
     try:
-        address = _await_greeting(greeting, process, stop)
+        address = _await_greeting(greeting, process)
     except BaseException:
         # It has started nothing yet, and would keep the session's name while it waited for this client.
         if process:
@@ -77,13 +77,13 @@ def _spawn(command: list[str], log: Path) -> subprocess.Popen[bytes] | None:
     return process
 
 
-def _await_greeting(greeting: Path, process: subprocess.Popen[bytes] | None, stop: threading.Event) -> Any:
+def _await_greeting(greeting: Path, process: subprocess.Popen[bytes] | None) -> Any:
+    """It does not heed `stop`: a relay must learn whether the session is an earlier one, which it may not end."""
     deadline_s = time.monotonic() + STARTING_S_MAX
     while not (address := _read(greeting)):
         if time.monotonic() > deadline_s or (process and process.poll() is not None and not greeting.exists()):
             raise EngineError(f"the keeper did not start; see {greeting.with_name(LOG)}")
-        if stop.wait(POLL_S):
-            raise GivenUpError
+        time.sleep(POLL_S)
     return address
 
 
