@@ -2,30 +2,34 @@
 
 import base64
 from pathlib import Path
+from typing import Any
 
-from lastro.compare.plots import draw
+from lastro.compare.charts import chart_measures, chart_records
 from lastro.compare.records import RecordsGap
 from lastro.compare.suite import Fidelity
 from lastro.compare.tables import GAP, aspect_tables, fidelity_table, record_table, remarks
 from lastro.compare.timelines import TimelineGap
 from lastro.core.pages import write_html
 
+FOR_MACROS: dict[str, Any] = {
+    "aspect_tables": aspect_tables,
+    "record_table": record_table,
+    "remarks": remarks,
+    "chart_measures": chart_measures,
+    "chart_records": chart_records,
+    "GAP": GAP,
+    "RecordsGap": RecordsGap,
+    "TimelineGap": TimelineGap,
+}
+"""What `comparison.html` needs, besides a `picture` that gives a timeline's address, or None to leave it out."""
+
 
 def write_page(fidelity: Fidelity, path: Path) -> None:
-    write_html(
-        path,
-        __package__ or "",
-        fidelity=fidelity,
-        summary=fidelity_table(fidelity.comparisons),
-        aspect_tables=aspect_tables,
-        record_table=record_table,
-        remarks=remarks,
-        picture=_picture,
-        GAP=GAP,
-        RecordsGap=RecordsGap,
-        TimelineGap=TimelineGap,
-    )
+    summary = fidelity_table(fidelity.comparisons)
+    write_html(path, __package__ or "", fidelity=fidelity, summary=summary, picture=picture, **FOR_MACROS)
 
 
-def _picture(timeline: TimelineGap) -> str:
+def picture(timeline: TimelineGap) -> str:
+    from lastro.compare.plots import draw  # A page without timelines does not wait for Matplotlib.
+
     return f"data:image/svg+xml;base64,{base64.b64encode(draw(timeline)).decode()}"

@@ -1,5 +1,6 @@
 """HTML pages, in which users' text stays text."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +9,23 @@ import jinja2
 from lastro.core.atomic import atomic_write
 
 
-def write_html(path: Path, package: str, **values: Any) -> None:
-    """From the package's `page.html`, which may include the `page.css` that lies here."""
+def write_html(
+    path: Path, package: str, *, shares: Sequence[str] = (), tidy: Callable[[Any], Any] | None = None, **values: Any
+) -> None:
+    """From the package's `page.html`, which may use the `page.css` that lies here and the files of those it `shares`.
+
+    Each value that the page prints goes through `tidy` before it is escaped.
+    """
+    packages = (package, *shares, __package__ or "")
     environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(each, ".") for each in (package, __package__ or "")]),
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(each, ".") for each in packages]),
+        finalize=tidy,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    # As globals, the values reach imported macros too.
+    environment.globals.update(values)
     with atomic_write(path) as file:
-        file.write(environment.get_template("page.html").render(values).encode(errors="backslashreplace"))
+        file.write(environment.get_template("page.html").render().encode(errors="backslashreplace"))

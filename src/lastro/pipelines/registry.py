@@ -33,8 +33,7 @@ class Registry:
 def find_pipelines(workspace: Workspace | None, chosen: Sequence[str] = ()) -> Registry:
     """`chosen` names pipelines and suites, or is empty for all."""
     steps = [*_own_steps(workspace)] if workspace else []
-    entries = sorted(importlib.metadata.entry_points(group=SUITES_GROUP), key=lambda entry: entry.name)
-    suites: dict[str, Suite] = {entry.name: entry.load() for entry in entries}
+    suites: dict[str, Suite] = {entry.name: entry.load() for entry in installed_suites()}
     for name, suite in suites.items():
         for step in suite.steps:
             step.suite = name
@@ -43,6 +42,11 @@ def find_pipelines(workspace: Workspace | None, chosen: Sequence[str] = ()) -> R
     known = dict.fromkeys(name for step in steps for name in (step.suite, step.name))
     names = {match_name("pipeline or suite", name, known) for name in chosen}
     return Registry(steps, suites, {step.name for step in steps if not names or {step.name, step.suite} & names})
+
+
+def installed_suites() -> list[importlib.metadata.EntryPoint]:
+    """By name, and not yet loaded."""
+    return sorted(importlib.metadata.entry_points(group=SUITES_GROUP), key=lambda entry: entry.name)
 
 
 def write_sample(name: str, out: Path, *, is_full: bool) -> None:
@@ -61,14 +65,14 @@ def own_files(workspace: Workspace) -> list[Path]:
 def _own_steps(workspace: Workspace) -> Iterator[Pipeline | Product]:
     steps: list[Pipeline | Product] = [Script(*each, workspace.root) for each in workspace.settings.pipelines.items()]
     for file in own_files(workspace):
-        for step in _steps_in(file):
+        for step in steps_in(file):
             if any(step.name == each.name for each in steps):
                 raise BadInputError(f"another pipeline is already named {step.name!r}; rename one", file=file)
             steps.append(step)
     yield from steps
 
 
-def _steps_in(file: Path) -> list[Pipeline | Product]:
+def steps_in(file: Path) -> list[Pipeline | Product]:
     try:
         module = import_file(file)
         kinds = [kind for _, kind in inspect.getmembers(module, inspect.isclass) if kind.__module__ == module.__name__]

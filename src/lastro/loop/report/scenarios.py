@@ -1,0 +1,203 @@
+"""The goals, the comparisons and the regressions, as the page shows them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from lastro.compare.comparison import Comparison
+from lastro.compare.records import EXTRA, RecordsGap
+from lastro.compare.tables import show_gap
+from lastro.compare.timelines import TimelineGap
+from lastro.compare.wording import show, some
+from lastro.core.errors import BadInputError
+from lastro.core.names import counted
+from lastro.core.workspace import Workspace
+from lastro.lab.scenario import Scenario
+from lastro.loop.checks import Check
+from lastro.loop.goals import Progress, progress
+from lastro.loop.ranking import Item
+from lastro.loop.report import bounds
+from lastro.loop.report.bounds import Some, describe_first, first
+
+PASS, ACCEPTED = "pass", "accepted"
+STANDINGS = ("bad_input", "fail", "inconclusive", "open", ACCEPTED, PASS)
+"""The worst first."""
+SORTS = ("comparison", "regression")
+WHOLE_SORT = "(all)"
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    check: Check
+    standing: str
+    name: str
+    description: str
+    tuning: str | None
+    assertions: Sequence[str]
+    comparison: Comparison | None
+
+    @property
+    def remark(self) -> str:
+        """The most that fits beside its name."""
+        if self.comparison:
+            return _main_difference(self.comparison)
+        return counted(len(self.assertions), "assertion") if self.assertions else "no assertion"
+
+
+@dataclass(frozen=True)
+class Folder:
+    name: str
+    rows: Some[Row]
+    tally: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Listing:
+    folders: list[Folder]
+    rows: Some[Row]
+    tally: dict[str, int]
+    failure: Check | None
+    """What kept the whole sort from being measured."""
+
+
+@dataclass(frozen=True)
+class GoalRow:
+    progress: Progress
+    status: str
+    tally: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Gap:
+    item: Item
+    standing: str
+    title: str
+    remark: str = ""
+
+
+def read_rows(workspace: Workspace, checks: Sequence[Check], comparisons: Sequence[Comparison]) -> list[Row]:
+    """One for each comparison and each regression. The `comparisons` are in the order of their checks."""
+    own = [each for each in checks if each.sort in SORTS and each.subject != WHOLE_SORT]
+    scenarios = {name: _read_scenario(workspace, name) for name in {each.subject for each in own}}
+    waiting = iter(comparisons)
+    return [_row(each, scenarios[each.subject], next(waiting) if each.sort == "comparison" else None) for each in own]
+
+
+def list_rows(sort: str, everything: Sequence[Row], checks: Sequence[Check], most: int) -> Listing:
+    """By folder, the worst first, so that what is left out is what holds best."""
+    rows = sorted((row for row in everything if row.check.sort == sort), key=_order)
+    by_folder: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        by_folder[_folder(row)].append(row)
+    folders = [
+        Folder(name, first(by_folder[name], shown), tally(row.standing for row in by_folder[name]))
+        for name, shown in Counter(map(_folder, rows[:most])).items()
+    ]
+    failure = next((each for each in checks if (each.sort, each.subject) == (sort, WHOLE_SORT)), None)
+    return Listing(folders, first(rows, most), tally(row.standing for row in rows), failure)
+
+
+def list_goals(workspace: Workspace, checks: Sequence[Check], rows: Sequence[Row]) -> list[GoalRow]:
+    """A scenario that is both compared and run counts once, by the worse."""
+    standings: dict[str, str] = {}
+    for row in sorted(rows, key=_order):
+        standings.setdefault(row.check.subject, row.standing)
+    # If a whole sort could not be measured, what passed in the other does not show that a goal is met.
+    is_partial = any(each.subject == WHOLE_SORT and each.sort in SORTS for each in checks)
+    return [
+        GoalRow(
+            each,
+            "unmeasured" if is_partial and each.status == "met" else each.status,
+            tally(standings[name] for name in {check.subject for check in each.checks} if name in standings),
+        )
+        for each in progress(workspace, checks)
+    ]
+
+
+def list_gaps(items: Sequence[Item], rows: Sequence[Row]) -> Some[Gap]:
+    """A person knows a scenario by its name. The questions have their own section."""
+    by_id = {row.check.id: row for row in rows}
+
+    def describe(item: Item) -> Gap:
+        if row := by_id.get(item.id):
+            title = item.title.replace(row.check.subject, f"\u201c{row.name}\u201d")
+            return Gap(item, row.standing, title, row.remark if row.comparison else "")
+        return Gap(item, _standing(item.check) if item.check else "unmeasured" if item.goal else "idea", item.title)
+
+    return describe_first([item for item in items if item.kind != "question"], bounds.GAPS_MAX, describe)
+
+
+def list_sides(rows: Sequence[Row]) -> Some[tuple[str, str, str, int]]:
+    """What ran: each role, engine and tuning, with its number of scenarios."""
+    uses: Counter[tuple[str, str, str]] = Counter()
+    for row in rows:
+        if not row.comparison and row.tuning:
+            uses["regressions", "the remake", row.tuning] += 1
+        for role in ("original", "remake"):
+            if side := row.comparison and getattr(row.comparison, role):
+                engine = " ".join(filter(None, (side.header.engine, side.header.engine_version)))
+                uses[role, engine + ", recorded" * bool(side.recording), side.header.tuning or ""] += 1
+    ordered = sorted(uses.items(), key=lambda use: (use[0][0] == "regressions", use[0][0], -use[1]))
+    return first([(*side, count) for side, count in ordered], bounds.LISTED_MAX)
+
+
+def tally(standings: Iterable[str]) -> dict[str, int]:
+    """The best first."""
+    counts = Counter(standings)
+    return {standing: counts[standing] for standing in reversed(STANDINGS) if counts[standing]}
+
+
+def _standing(check: Check) -> str:
+    return check.word.lower().replace(" ", "_")
+
+
+def _read_scenario(workspace: Workspace, name: str) -> Scenario | None:
+    try:
+        return Scenario.read(workspace.root / name)
+    except BadInputError:
+        return None  # Its check says why.
+
+
+def _row(check: Check, scenario: Scenario | None, comparison: Comparison | None) -> Row:
+    is_excused = comparison and not check.is_wrong and _accepted(comparison)
+    standing, stem = ACCEPTED if is_excused else _standing(check), PurePosixPath(check.subject).stem
+    if not scenario:
+        return Row(check, standing, stem, "", None, (), comparison)
+    name = scenario.name or stem
+    return Row(check, standing, name, scenario.description, scenario.tuning, scenario.assertions, comparison)
+
+
+def _folder(row: Row) -> str:
+    return str(PurePosixPath(row.check.subject).parent)
+
+
+def _order(row: Row) -> tuple[int, float, str]:
+    size = row.comparison.badness[1] if row.comparison and row.check.is_wrong else 0
+    return STANDINGS.index(row.standing), -size, row.check.subject
+
+
+def _accepted(comparison: Comparison) -> list[str]:
+    return [
+        each.what for each in comparison.aspects if each.accepted or (isinstance(each, RecordsGap) and each.reasons)
+    ]
+
+
+def _main_difference(comparison: Comparison) -> str:
+    if comparison.error or comparison.problems:
+        return "not measured"
+    if records := [each for each in comparison.of(RecordsGap) if each.is_gap]:
+        differing = sum(each.counts.total() for each in records)
+        whole = sum(each.original + each.counts[EXTRA] for each in records)
+        return f"{differing:,} of {counted(whole, 'record')} {'differs' if differing == 1 else 'differ'}"
+    if comparison.worst and comparison.worst.is_gap:
+        return f"{comparison.worst.what} {show_gap(comparison.worst)}"
+    if parted := [(each.first.t, each.what) for each in comparison.of(TimelineGap) if each.is_gap and each.first]:
+        return f"{min(parted)[1]} parts at {show(min(parted)[0])} s"
+    if comparison.stale:
+        return "an accepted difference has changed"
+    if differing_aspects := [each.what for each in comparison.aspects if each.is_gap] or _accepted(comparison):
+        return f"differs in {some(differing_aspects, shown=2)}"
+    if alike := sum(each.original for each in comparison.of(RecordsGap) if each.within):
+        return f"{counted(alike, 'record')} alike"
+    return f"{len(comparison.judged)} of {len(comparison.judged)} within tolerance" if comparison.judged else ""
