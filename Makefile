@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: play demo test lint bench docs fit fit-seven-kingdoms knowledge
+.PHONY: play demo test lint bench docs fit fit-seven-kingdoms check
 
 demo: $(READY)
 	$(BIN)/lastro demo
@@ -11,8 +11,10 @@ demo: $(READY)
 play:
 	$(PYTHON) play.py
 
+# Tests start thousands of Pythons, which must find bytecode even where they may not write it.
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/python -m compileall -q src
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -20,17 +22,15 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-knowledge: $(READY)
-	$(BIN)/lastro findings check
-	$(BIN)/lastro canon check
-	$(BIN)/lastro findings verify
-	$(BIN)/lastro rules check
+check: $(READY)
+	$(BIN)/lastro check
 
 bench: $(READY)
 	$(BIN)/epochal bench
 
 docs: $(READY)
 	$(BIN)/python docs/write_rules_reference.py
+	$(BIN)/python docs/write_commands.py
 
 # The values that tunings/zero-ad.toml may move. Only the recordings say where to.
 WALKERS := Spearman Citizen Horseman 'Short Sword' 'Simple Bowman'

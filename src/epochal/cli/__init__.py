@@ -29,7 +29,7 @@ def epochal() -> None:
 def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        sys.exit(epochal.main(_with_command(sys.argv[1:]), prog_name="epochal", standalone_mode=False) or 0)
+        sys.exit(epochal.main(with_command(sys.argv[1:]), prog_name="epochal", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
         _fail(error.format_message(), "bad_input", 2)
@@ -41,7 +41,7 @@ def main() -> NoReturn:
         _fail("interrupted", "inconclusive", 130)
 
 
-def _with_command(arguments: list[str]) -> list[str]:
+def with_command(arguments: list[str]) -> list[str]:
     is_for_play = not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version"))
     return ["play", *arguments] if is_for_play else arguments
 

@@ -72,7 +72,9 @@ def main() -> NoReturn:
 
 def _run() -> int:
     try:
-        status: int | None = lastro.main(prog_name="lastro", standalone_mode=False)
+        # `python -m lastro` is how programs call this one, and their arguments are text, never patterns or variables.
+        is_typed = not sys.argv[0].endswith("__main__.py")
+        status: int | None = lastro.main(prog_name="lastro", standalone_mode=False, windows_expand_args=is_typed)
     except click.Abort:
         raise_if_interrupted()
         raise
