@@ -71,7 +71,7 @@ def run(
     workspace = find_workspace()
     if not scenarios:
         if workspace is None:
-            raise click.UsageError("name a scenario file or a folder, or run this in a workspace")
+            raise BadInputError("name a scenario file or a folder, or run this in a workspace")
         scenarios = (workspace.scenarios,)
     options = Options(workspace, engine, seed, tuning, parse_settings(settings))
     with show_progress() as report:

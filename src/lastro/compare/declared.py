@@ -11,6 +11,7 @@ from lastro.compare.pairing import Matchup
 from lastro.compare.sources import Recordings, find_source
 from lastro.compare.suite import Fidelity, compare_file
 from lastro.core.errors import BadInputError, EngineError
+from lastro.core.reading import no_such
 from lastro.core.workspace import ComparisonEntry, Workspace
 from lastro.lab.discovery import find_scenarios, name_outputs
 from lastro.lab.engine import ReportProgress
@@ -53,7 +54,9 @@ def choose_declared(workspace: Workspace | None, paths: Sequence[Path]) -> list[
     places = [os.path.realpath(path) for path in paths]
     for path, place in zip(paths, places, strict=True):
         if not any(workspace.lies_in(each.scenario, [place]) for each in found):
-            raise BadInputError(f"is in no comparison; {remedy}" if path.exists() else "no such file", file=path)
+            raise BadInputError(
+                f"is in no comparison; {remedy}" if path.exists() else no_such("file or folder", path), file=path
+            )
     return [each for each in found if not places or workspace.lies_in(each.scenario, places)]
 
 

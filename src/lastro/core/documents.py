@@ -10,7 +10,8 @@ from typing import Annotated, Any, ClassVar, Self
 import pydantic
 
 from lastro.core.errors import BadInputError, in_file
-from lastro.core.names import quote, suggest
+from lastro.core.names import quote
+from lastro.core.reading import read_utf8
 from lastro.core.validation import explain
 
 SIZE_BYTES_MAX = 64 * 2**20
@@ -59,7 +60,7 @@ def check_format(content: dict[str, Any], newest: int = FORMAT) -> None:
 def read_document(path: Path) -> dict[str, Any]:
     """The object in a file: TOML if its name ends in `.toml`, and JSON otherwise."""
     with in_file(path):
-        content = parse(_read_text(path), toml=path.suffix.lower() == ".toml")
+        content = parse(read_utf8(path, SIZE_BYTES_MAX), toml=path.suffix.lower() == ".toml")
         if not isinstance(content, dict):
             raise BadInputError(f"expected an object in braces, but found {quote(content)}")
         return content
@@ -83,24 +84,6 @@ def parse(text: str, *, toml: bool = False) -> Any:
         raise BadInputError("a number has thousands of digits; use a smaller one") from None
     _check_value(content, 0)
     return content
-
-
-def _read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(SIZE_BYTES_MAX + 1)
-    except FileNotFoundError:
-        siblings = [sibling.name for sibling in path.parent.glob(f"*{path.suffix}")]
-        raise BadInputError(f"no such file; {suggest(path.name, siblings) if siblings else 'check the path'}") from None
-    except OSError as error:
-        raise BadInputError(f"cannot be read ({error.strerror}); check the path") from None
-    if len(content) > SIZE_BYTES_MAX:
-        raise BadInputError(f"larger than the limit of {SIZE_BYTES_MAX // 2**20} MiB; make it smaller")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise BadInputError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
 
 
 class _RepeatedKey(str):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lastro.binary.image import Image
 from lastro.core.errors import BadInputError, in_file
+from lastro.core.reading import unreadable
 from lastro.live.profile import BuildEntry, Profile
 
 
@@ -39,7 +40,7 @@ def identify(profile: Profile, path: Path) -> Build:
             with path.open("rb") as file:
                 sha256 = hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
-            raise BadInputError(f"cannot be read ({error.strerror}); check the path") from None
+            raise unreadable(path, error) from None
         # A hash says more than marks do.
         for name, entry in sorted(profile.builds.items(), key=lambda pair: pair[1].sha256 is None):
             if _matches(entry, build := Build(name, sha256, path)):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError
 from lastro.core.places import WORKSPACE_FILE, find_root
+from lastro.core.reading import read_utf8
 from lastro.memory.words import FINDING, FIX, QUESTION, slug
 
 FILE_BYTES_MAX = 2**20
@@ -92,17 +93,7 @@ class Knowledge(NamedTuple):
 
 def read_text(path: Path, bytes_max: int = FILE_BYTES_MAX) -> str:
     """With plain line ends. The caller names the file in any error."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(min(path.stat().st_size, bytes_max) + 1)
-        if len(content) > bytes_max:
-            raise BadInputError(f"larger than the limit of {bytes_max // 2**20} MiB; split it")
-        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-    except OSError as error:
-        raise BadInputError(f"cannot be read ({error.strerror}); check the path") from None
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise BadInputError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
+    return read_utf8(path, bytes_max).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_text(path: Path, text: str) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, in_file
+from lastro.core.reading import no_such
 from lastro.pipelines.batch import Options
 from lastro.pipelines.checking import differing_offsets, pipeline_guard
 from lastro.pipelines.fields import Field, join_names
@@ -24,7 +25,7 @@ def import_edits(original: Path, edited: Sequence[Path], out: Path, options: Opt
     for path in edited:
         with in_file(path), pipeline_guard():
             if not path.is_file():
-                raise BadInputError("no such file; check the path")
+                raise BadInputError(no_such("file", path))
             pipeline.take_edits(file, path)
     with in_file(edited[0]), pipeline_guard():
         copy = file.collection.open(file.entry)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import find_name, quote, suggest
+from lastro.core.reading import no_such
 from lastro.pipelines.collection import Collection, File
 from lastro.pipelines.entries import Entry, loose_entries, loose_entry, member_entry, portable
 from lastro.pipelines.pipeline import Archive, Pipeline, Product
@@ -39,10 +40,7 @@ def open_path(
         entries = [each for loose in loose_entries(path, without=without) for each in _with_members(reader, loose)]
         return Selection(Collection(entries, steps, reader.code_page), entries)
     if not on_disk.is_file():
-        names = [each.name for each in path.parent.iterdir()] if path.parent.is_dir() else []
-        raise BadInputError(
-            f"no such file or folder; {suggest(path.name, names) if names else 'check the path'}", file=path
-        )
+        raise BadInputError(no_such("file or folder", path), file=path)
     entries = [*_with_members(reader, loose_entry(on_disk.parent, on_disk, on_disk.stat().st_size), "")]
     others = loose_entries(on_disk.parent, recursive=False) if len(entries) == 1 else []
     chosen = entries if path == on_disk else _inside(entries, path, on_disk)

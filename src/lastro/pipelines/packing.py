@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from lastro.core.errors import BadInputError, in_file
+from lastro.core.reading import no_such
 from lastro.pipelines.batch import Options, run_batch
 from lastro.pipelines.checking import begin_report, noting_faults, pipeline_guard
 from lastro.pipelines.collection import Collection, File
@@ -75,7 +76,8 @@ def pack(
 ) -> dict[str, Any]:
     """The format follows from the name of `out`. Members of `like` stay as they are stored, unless they differ."""
     if not folder.is_dir():
-        raise BadInputError("is no folder; name the one whose files are to be packed", file=folder)
+        problem = "is no folder; name the one whose files are to be packed"
+        raise BadInputError(problem if folder.exists() else no_such("folder", folder), file=folder)
     steps = options.registry().steps
     original = open_path(like, steps, options.code_page).only_file(like) if like else None
     entries = [each for each in loose_entries(folder) if each.disk.resolve() != out.resolve()]

@@ -11,6 +11,7 @@ from typing import Any, TextIO
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
+from lastro.core.reading import unreadable
 from lastro.lab.events import flatten
 
 LINE_CHARACTERS_MAX = 2**20
@@ -43,7 +44,7 @@ class Export:
                     lines = ("\n" if at < self.skipped_lines else line for at, line in enumerate(_lines(file)))
                     yield from _json_rows(lines) if self.is_json else _csv_rows(lines)
             except OSError as error:
-                raise BadInputError(f"cannot be read ({error.strerror}); check the path") from None
+                raise unreadable(self.path, error) from None
             except UnicodeError:
                 raise BadInputError(_wrong_encoding(self.encoding)) from None
             except LookupError:
