@@ -4,6 +4,7 @@ import click
 
 from lastro.cli.knowledge import body_option, note_lines, read_body, say_problems, topic_option
 from lastro.cli.output import json_option, say, warn
+from lastro.core.names import counted, some
 
 
 @click.group()
@@ -43,7 +44,6 @@ def show(topic: str | None, as_json: bool) -> None:
 @json_option
 def check(topics: tuple[str, ...], as_json: bool) -> int:
     """List dead and unknown citations, statements with none, and findings that a page has not taken in."""
-    from lastro.core.names import counted
     from lastro.memory.canon import check_canon, choose_pages, topics_without_a_page
     from lastro.memory.index import with_index
     from lastro.memory.store import Knowledge
@@ -52,9 +52,8 @@ def check(topics: tuple[str, ...], as_json: bool) -> int:
         Knowledge.find(),
         lambda index: (check_canon(index, topics), choose_pages(index, topics), topics_without_a_page(index)),
     )
-    warn(
-        [f"no page is written for {', '.join(bare[:5])}{' and more' * (len(bare) > 5)}"] if bare and not topics else []
-    )
+    if bare and not topics:
+        warn([f"no page is written for {some(bare, shown=5)}"])
     return say_problems(problems, counted(len(pages), "page"), as_json=as_json)
 
 

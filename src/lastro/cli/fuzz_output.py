@@ -3,6 +3,7 @@
 from rich.console import Console
 
 from lastro.cli.console import make_console, table, text, verdict_text
+from lastro.core.names import some
 from lastro.lab.fuzz.outcome import Campaign, Failure
 
 SEEDS_SHOWN_MAX = 8
@@ -37,10 +38,9 @@ def _print_line(console: Console, label: str, words: str, style: str = "") -> No
 
 
 def _print_failure(console: Console, failure: Failure) -> None:
-    seeds = ", ".join(map(str, failure.seeds[:SEEDS_SHOWN_MAX]))
-    more = f" and {len(failure.seeds) - SEEDS_SHOWN_MAX:,} more" if failure.seeds[SEEDS_SHOWN_MAX:] else ""
+    seeds = some(failure.seeds, shown=SEEDS_SHOWN_MAX)
     console.print()
-    console.print(text(failure.fault, "bold red"), text(f"with seed {seeds}{more}"), soft_wrap=True)
+    console.print(text(failure.fault, "bold red"), text(f"with seed {seeds}"), soft_wrap=True)
     for line in failure.detail.splitlines():
         console.print(text(f"  {line}"), soft_wrap=True)
     size = f"{len(failure.stream.commands):,} of {failure.commands_drawn:,} commands"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.console import Console
 
 from lastro.cli.console import make_console, table, tally, text, verdict_text
-from lastro.core.names import counted, quote
+from lastro.core.names import counted, quote, some
 from lastro.lab.result import Assertion, Result
 from lastro.lab.steering import MISSED
 from lastro.lab.suite import Suite
@@ -56,7 +56,5 @@ def _describe_run(result: Result) -> str:
 def _describe_tuning(result: Result) -> str:
     identity = result.identity
     changes = [f"{path}={quote(value)}" for path, value in identity["overrides"].items()]
-    if len(changes) > OVERRIDES_SHOWN_MAX:
-        changes[OVERRIDES_SHOWN_MAX:] = [f"and {len(changes) - OVERRIDES_SHOWN_MAX} more"]
     use = "used by the real program" if identity["tuning_is_real"] else "not used by the real program"
-    return f"tuning {identity['tuning']}{' with ' if changes else ''}{', '.join(changes)} ({use})"
+    return f"tuning {identity['tuning']}{' with ' if changes else ''}{some(changes, shown=OVERRIDES_SHOWN_MAX)} ({use})"

@@ -10,7 +10,7 @@ from rich.console import Console
 
 from lastro.cli.console import make_console, table, tally, text, verdict_text
 from lastro.cli.lab_output import print_assertions
-from lastro.core.names import counted, quote
+from lastro.core.names import counted, quote, some
 from lastro.lab.aiming import Shown, list_shown
 from lastro.lab.steering import PROMISES
 from lastro.lab.windows import View
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from lastro.ui.clicking import Clicked
     from lastro.ui.diff import Diff
     from lastro.ui.lint import Lint
-
-LISTED_MAX = 3
 
 
 def print_lint(lint: Lint) -> None:
@@ -35,14 +33,14 @@ def print_lint(lint: Lint) -> None:
         (
             text(each.kind, "red"),
             text(each.control, "bold"),
-            *map(text, (each.detail, _few(each.screens), _few(each.sizes))),
+            *map(text, (each.detail, some(each.screens), some(each.sizes))),
         )
         for each in lint.problems
     ]
     if rows:
         console.print(table(("problem", "control", "detail", "screens", "sizes"), rows))
     if lint.unseen:
-        console.print(text(f"  optional, and never shown: {_few(lint.unseen)}", "dim"))
+        console.print(text(f"  optional, and never shown: {some(lint.unseen)}", "dim"))
     _print_doubts(console, lint.doubts)
 
 
@@ -71,7 +69,7 @@ def print_diff(diff: Diff, page: Path) -> None:
     _print_doubts(console, diff.doubts)
     if diff.screens:
         console.print(tally([each.verdict for each in diff.screens]))
-    console.print(text(f"written to {page}", "dim"), soft_wrap=True)
+    console.print(text(f"  written to {page}", "dim"), soft_wrap=True)
 
 
 def print_views(views: Mapping[str, View]) -> None:
@@ -99,8 +97,3 @@ def _cells(shown: Shown) -> Sequence[str]:
 def _print_doubts(console: Console, doubts: Sequence[str]) -> None:
     for doubt in doubts:
         console.print(text(f"  {doubt}", "yellow"), soft_wrap=True)
-
-
-def _few(names: Sequence[str]) -> str:
-    rest = len(names) - LISTED_MAX
-    return ", ".join(names[:LISTED_MAX]) + f" and {rest:,} more" * (rest > 0)

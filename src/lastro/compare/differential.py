@@ -10,13 +10,11 @@ from lastro.compare.comparison import NOTHING_COMPARED
 from lastro.compare.pairing import Case, Matchup
 from lastro.compare.suite import SIDES, compare_file
 from lastro.lab.checks import ALL_GAUGES
-from lastro.lab.engine import Field, ReportProgress
+from lastro.lab.engine import REACHED, REJECTED, TIMING_KIND, VIOLATED, Field, ReportProgress
 from lastro.lab.executors import Site
 from lastro.lab.experiment import Experiment
-from lastro.lab.fuzz.coverage import REACHED, REJECTED, VIOLATED
 from lastro.lab.fuzz.oracles import BREAKDOWN, STREAM_FILE, Oracle, Trial, advice_of, bare, once_calm, verbs_of
 from lastro.lab.fuzz.streams import Stream
-from lastro.lab.protocol.samples import TIMING_KIND
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.result import Verdict
 from lastro.lab.runner import report_nothing

@@ -13,7 +13,7 @@ from lastro.compare.patterns import find_pace
 from lastro.compare.reading import MOMENTS_MAX, Reading, stream
 from lastro.compare.terms import Terms
 from lastro.compare.wording import NEVER, ONLY, TINY_SHARE, percent, show
-from lastro.lab.engine import GaugeValue
+from lastro.lab.engine import TIMING_KIND, GaugeValue
 from lastro.lab.expressions.aggregates import Aggregate
 from lastro.lab.expressions.evaluator import UNKNOWN, Value
 from lastro.lab.expressions.scope import TIME_SLOT, Expression
@@ -21,8 +21,7 @@ from lastro.lab.numbers import exact, plain
 from lastro.lab.scenario import Tolerance
 
 NOISE_DEVIATIONS = 2
-PROFILE = "tick_ms"
-"""The one kind of event that tells of the machine, and not of what was run."""
+PROFILE = TIMING_KIND
 EQUAL = Tolerance(0, is_percentage=False)
 
 
@@ -116,7 +115,9 @@ def compare_kinds(originals: Sequence[Reading], remakes: Sequence[Reading], term
         for each in map(stream, measure.needs.aggregates.values())
         if all(len(one.moments[each]) == min(one.counts[each.kind], MOMENTS_MAX) for one in (*originals, *remakes))
     }
-    for kind in (kind for kind in terms.kinds if kind not in {PROFILE, *measured, *followed, *terms.declared.records}):
+    for kind in (
+        kind for kind in terms.kinds if kind not in {TIMING_KIND, *measured, *followed, *terms.declared.records}
+    ):
         ours, theirs = ([reading.counts[kind] for reading in side] for side in (originals, remakes))
         if (all(ours) and not any(theirs)) or (all(theirs) and not any(ours)):
             original, remake = sum(ours), sum(theirs)

@@ -7,7 +7,7 @@ from typing import Any
 import pydantic
 
 from lastro.core.errors import BadInputError, LastroError, in_file
-from lastro.core.validation import explain
+from lastro.core.validation import validated
 from lastro.lab.declarations import Declarations
 from lastro.lab.engine import Frame
 from lastro.lab.trace import Trace
@@ -52,10 +52,7 @@ class Recorded:
             raise InconclusiveError(f"{path} is empty; record it again")
         trace = Trace(path)
         with in_file(path):
-            try:
-                header = Header.model_validate(trace.header)
-            except pydantic.ValidationError as error:
-                raise explain(error, Header) from None
+            header = validated(Header, trace.header)
             _check_frame(header.frame)
         return cls(trace, header)
 

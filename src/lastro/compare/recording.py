@@ -15,7 +15,7 @@ from lastro.core.errors import BadInputError, LastroError
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.experiment import Experiment, Options, load_experiment
-from lastro.lab.registry import engine_guard, load_engine
+from lastro.lab.registry import load_engine
 from lastro.lab.result import Verdict
 from lastro.lab.runner import run_experiment
 from lastro.lab.trace import TRACE_FILE
@@ -43,8 +43,7 @@ def record_declared(
             made = [_record(workspace, each, seed, report, again=again) for seed in seeds]
             yield Recording(each.scenario, "recorded" if any(made) else "kept")
         except LastroError as error:
-            verdict = Verdict.BAD_INPUT if isinstance(error, BadInputError) else Verdict.INCONCLUSIVE
-            yield Recording(each.scenario, "failed", verdict, str(error))
+            yield Recording(each.scenario, "failed", Verdict.of_error(error), str(error))
 
 
 def _record(workspace: Workspace, declared: Declared, seed: int | None, report: ReportProgress, *, again: bool) -> bool:
@@ -53,8 +52,7 @@ def _record(workspace: Workspace, declared: Declared, seed: int | None, report: 
     folder = workspace.root / str(declared.recording) / (seed_folder(seed) if seed is not None else "")
     if not again and _still_fits(workspace, experiment, folder):
         return False
-    with engine_guard():
-        engine.engine.prepare(report)
+    engine.prepare(report)
     # A run that breaks down must not cost the recording that there is.
     with TemporaryDirectory(prefix="lastro-record-") as scratch:
         if problem := run_experiment(experiment, Path(scratch), report).problem:

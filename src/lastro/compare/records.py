@@ -13,8 +13,7 @@ import orjson
 
 from lastro.compare.aspects import Aspect, is_pinned
 from lastro.compare.ledger import Ledger
-from lastro.compare.wording import some
-from lastro.core.names import quote
+from lastro.core.names import quote, some
 from lastro.core.workspace import AcceptedDifference
 from lastro.lab.checks import RECORD
 from lastro.lab.engine import Field

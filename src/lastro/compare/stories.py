@@ -8,7 +8,7 @@ import numpy as np
 
 from lastro.compare.meeting import Meeting
 from lastro.compare.patterns import Absence, Pattern, Steps, explain, typical
-from lastro.compare.wording import some
+from lastro.core.names import some
 
 GROUPS_MAX = 4
 SUBJECTS_MAX = 15

@@ -17,8 +17,9 @@ from lastro.compare.records import Audit
 from lastro.compare.sources import Recordings, find_source, seed_folder
 from lastro.compare.terms import Terms
 from lastro.compare.timelines import compare_timelines
-from lastro.compare.wording import show, some
+from lastro.compare.wording import show
 from lastro.core.errors import BadInputError, EngineError
+from lastro.core.names import some
 from lastro.core.workspace import AcceptedDifference
 from lastro.lab.checks import RECORD, TIMELINE
 from lastro.lab.discovery import find_scenarios, name_outputs

@@ -15,7 +15,8 @@ from lastro.compare.meeting import Meeting, Moment, Overlay
 from lastro.compare.reading import Reading
 from lastro.compare.stories import tell
 from lastro.compare.terms import Terms
-from lastro.compare.wording import NEVER, ONLY, show, show_point, some
+from lastro.compare.wording import NEVER, ONLY, show, show_point
+from lastro.core.names import some
 from lastro.lab.checks import TIMELINE
 
 SUBJECTS_DRAWN_MAX = 60

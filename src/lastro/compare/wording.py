@@ -1,8 +1,9 @@
-"""How a diagnosis writes numbers and lists."""
+"""How a diagnosis writes numbers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from lastro.core.names import quote
+from lastro.core.names import some as some
 from lastro.lab.expressions.evaluator import UNKNOWN
 
 DIGITS = 6
@@ -27,9 +28,3 @@ def show_point(values: Iterable[float], decimals: int = 2) -> str:
 def percent(share: float) -> str:
     size = abs(share) * 100
     return f"{size:.1f}%" if size >= 0.1 or size == 0 else f"{size:.1g}%"
-
-
-def some(names: Sequence[object], total: int | None = None, shown: int = 3) -> str:
-    """`a, b, c and 4 more`."""
-    more = (len(names) if total is None else total) - len(names[:shown])
-    return ", ".join(map(str, names[:shown])) + (f" and {more:,} more" if more > 0 else "")

@@ -12,7 +12,7 @@ import pydantic
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
 from lastro.core.reading import read_utf8
-from lastro.core.validation import explain
+from lastro.core.validation import validated
 
 SIZE_BYTES_MAX = 64 * 2**20
 NESTING_MAX = 32
@@ -44,10 +44,7 @@ class Document(Model):
         content = read_document(path)
         with in_file(path):
             check_format(content)
-            try:
-                return cls.model_validate(content)
-            except pydantic.ValidationError as error:
-                raise explain(error, cls) from None
+            return validated(cls, content)
 
 
 def check_format(content: dict[str, Any], newest: int = FORMAT) -> None:

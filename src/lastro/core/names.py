@@ -1,8 +1,8 @@
-"""Names match in any letter case, and a wrong one is answered with the nearest right one."""
+"""Names and values in messages. Names match in any letter case, and a wrong one is answered with the nearest."""
 
 import difflib
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from lastro.core.errors import BadInputError, Place
 
@@ -18,6 +18,12 @@ def quote(value: object) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('x') else 's'}"
+
+
+def some(names: Sequence[object], total: int | None = None, shown: int = 3) -> str:
+    """`a, b, c and 4 more`."""
+    more = (len(names) if total is None else total) - len(names[:shown])
+    return ", ".join(map(str, names[:shown])) + (f" and {more:,} more" if more > 0 else "")
 
 
 def printable(text: str) -> str:
@@ -38,9 +44,7 @@ def suggest(name: str, choices: Collection[str]) -> str:
         return f"did you mean {match!r}?"
     if not choices:
         return "there is none to choose from"
-    listed = ", ".join(repr(choice) for choice in list(choices)[:LISTED_NAMES_MAX])
-    unlisted = len(choices) - LISTED_NAMES_MAX
-    return f"choose from {listed}" + (f" and {unlisted:,} more" if unlisted > 0 else "")
+    return f"choose from {some(list(map(repr, choices)), shown=LISTED_NAMES_MAX)}"
 
 
 def unknown(what: str, name: str, choices: Collection[str]) -> str:

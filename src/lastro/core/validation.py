@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import pydantic
 from pydantic_core import ErrorDetails, SchemaValidator
@@ -17,6 +17,7 @@ from lastro.core.errors import BadInputError, Place
 from lastro.core.names import nearest, quote, suggest, unknown
 
 Schema = Mapping[str, Any]
+Checked = TypeVar("Checked", bound=pydantic.BaseModel)
 
 ERRORS_WEIGHED_MAX = 200
 _UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
@@ -101,6 +102,14 @@ def _item(schema: Schema, step: str | int) -> Schema | None:
     if isinstance(items, list):
         return items[min(int(step), len(items) - 1)]  # type: ignore[no-any-return]
     return items
+
+
+def validated(model: type[Checked], content: object) -> Checked:
+    """A mistake in the content is bad input."""
+    try:
+        return model.model_validate(content)
+    except pydantic.ValidationError as error:
+        raise explain(error, model) from None
 
 
 def explain(error: pydantic.ValidationError, model: Any, place: Place = ()) -> BadInputError:

@@ -24,6 +24,13 @@ GaugeValue = int | float | str | None
 ReportProgress = Callable[[str, int, int], None]
 """Called with what is being done, the steps done and the steps in all, or 0 when that is not known."""
 
+LAB_KINDS, LAB_FIELDS = ("header", "gauges", "end"), ("event", "tick", "t")
+"""The lab writes these into a trace, so no engine may have them."""
+TIMING_KIND = "tick_ms"
+"""The one kind of event that tells of the machine, and so may differ between two runs."""
+VIOLATED, REACHED, REJECTED = "violated", "reached", "rejected"
+"""The kinds of event that mean something to the fuzzer, if an engine has them."""
+
 
 @dataclass(frozen=True)
 class Frame:

@@ -13,7 +13,7 @@ from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import find_name, match_name, suggest
 from lastro.core.plugins import guard, import_class
 from lastro.core.workspace import EngineEntry, Workspace
-from lastro.lab.engine import Description, Engine, Presenter, Schemas, Tuning
+from lastro.lab.engine import Description, Engine, Presenter, ReportProgress, Schemas, Tuning
 from lastro.lab.windows import Interface
 
 ENGINES_GROUP = "lastro.engines"
@@ -30,6 +30,10 @@ def engine_guard() -> AbstractContextManager[None]:
 class LoadedEngine:
     engine: Engine
     description: Description
+
+    def prepare(self, report: ReportProgress) -> None:
+        with engine_guard():
+            self.engine.prepare(report)
 
     @cached_property
     def schemas(self) -> Schemas:

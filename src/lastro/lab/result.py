@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.atomic import write_json
+from lastro.core.errors import BadInputError, LastroError
 from lastro.core.names import quote
 from lastro.lab.checks import Meter
 from lastro.lab.engine import GaugeValue
@@ -37,6 +38,10 @@ class Verdict(enum.StrEnum):
     def label(self) -> str:
         """As it starts a line of output."""
         return self.name.replace("_", " ")
+
+    @classmethod
+    def of_error(cls, error: LastroError) -> "Verdict":
+        return cls.BAD_INPUT if isinstance(error, BadInputError) else cls.INCONCLUSIVE
 
     @classmethod
     def worst(cls, verdicts: Iterable["Verdict"]) -> "Verdict":

@@ -4,18 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import pydantic
-
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import check_format, read_document
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote
-from lastro.core.validation import explain
-from lastro.live.catalogue import installed_names, installed_profile, own_profiles, profile_names
+from lastro.core.validation import validated
+from lastro.live.catalogue import installed_names, installed_profile, own_profiles
 from lastro.live.checking import check_profile
 from lastro.live.profile import Profile
-
-__all__ = ["find_profile", "pack", "profile_names", "unpack"]
 
 EXTENSIONS_MAX = 8
 
@@ -53,10 +49,7 @@ def unpack(bundle: Mapping[str, Any], folder: Path) -> Profile:
 
 
 def _validate(content: dict[str, Any]) -> Profile:
-    try:
-        profile = Profile.model_validate(content)
-    except pydantic.ValidationError as error:
-        raise explain(error, Profile) from None
+    profile = validated(Profile, content)
     check_profile(profile)
     return profile
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
+from lastro.core.names import some
 from lastro.memory.claims import Claimed, Contradiction, find_contradictions
 from lastro.memory.words import looks_like_an_id
 
@@ -172,5 +173,4 @@ def _reach(start: str, neighbours: Callable[[str], Iterable[str]]) -> Iterator[s
 
 
 def _named(ids: Iterable[str]) -> str:
-    names = list(dict.fromkeys(ids))
-    return ", ".join(names[:NAMED_MAX]) + (f" and {len(names) - NAMED_MAX:,} more" if len(names) > NAMED_MAX else "")
+    return some(list(dict.fromkeys(ids)), shown=NAMED_MAX)

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from lastro.core.documents import FORMAT, check_format
 from lastro.core.errors import BadInputError
 from lastro.core.names import nearest, quote
-from lastro.core.validation import explain
+from lastro.core.validation import validated
 from lastro.memory import front_matter
 from lastro.memory.claims import allowance
 from lastro.memory.words import FINDING, FIX, ID, QUESTION, make_id, slug
@@ -125,10 +125,7 @@ class Note(pydantic.BaseModel, extra="ignore"):
         content = {_ALIASES.get(key, key): value for key, value in matter.items()}
         if str(content.get("format")).isdecimal():
             check_format({"format": int(str(content["format"])[:9])})
-        try:
-            note = cls.model_validate(content)
-        except pydantic.ValidationError as error:
-            raise explain(error, cls) from None
+        note = validated(cls, content)
         if note.id[0] != cls.prefix:
             raise BadInputError(f"{note.id} does not start with {cls.prefix}-, as the ids in this folder do", ("id",))
         return note

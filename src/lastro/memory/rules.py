@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Annotated
 
-import pydantic
 import tomli_w
 from pydantic import AfterValidator, Field
 
 from lastro.core.documents import Document
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote
-from lastro.core.validation import explain
+from lastro.core.validation import validated
 from lastro.memory.store import Knowledge, Problem, read_text, write_text
 from lastro.memory.words import slug
 
@@ -57,10 +56,7 @@ def read_rules(knowledge: Knowledge, names: Sequence[str] = ()) -> tuple[dict[st
 
 def add_rule(knowledge: Knowledge, content: Mapping[str, object], examples: Sequence[str], name: str | None) -> Path:
     """Each example is `FILE`, or `PATH=FILE` to try that file's text at another path."""
-    try:
-        rule = Rule.model_validate({**content, "example": dict(_read_example(knowledge, each) for each in examples)})
-    except pydantic.ValidationError as error:
-        raise explain(error, Rule) from None
+    rule = validated(Rule, {**content, "example": dict(_read_example(knowledge, each) for each in examples)})
     path = knowledge.rules / f"{slug(name or ' '.join(rule.rule.split()[:NAME_WORDS])) or 'rule'}.toml"
     document = {"format": rule.format, **rule.model_dump(exclude_defaults=True)}
     with knowledge.lock():

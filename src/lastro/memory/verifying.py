@@ -13,13 +13,13 @@ from lastro.compare.recorded import InconclusiveError
 from lastro.compare.sources import Recordings, find_source
 from lastro.compare.suite import read_case, run_folders
 from lastro.compare.wording import show
-from lastro.core.errors import BadInputError, LastroError
+from lastro.core.errors import LastroError
 from lastro.core.names import counted, match_name
 from lastro.core.workspace import find_workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.experiment import Options, bind
 from lastro.lab.expressions.evaluator import UNKNOWN
-from lastro.lab.registry import engine_guard, engine_names
+from lastro.lab.registry import engine_names
 from lastro.lab.result import Verdict
 from lastro.lab.runner import run_experiment
 from lastro.memory import claims
@@ -46,7 +46,7 @@ class Rerun:
     @property
     def verdict(self) -> Verdict:
         if self.error:
-            return Verdict.BAD_INPUT if isinstance(self.error, BadInputError) else Verdict.INCONCLUSIVE
+            return Verdict.of_error(self.error)
         return Verdict.PASS if claims.holds(self.claim, self.measured) else Verdict.FAIL
 
     def to_json(self) -> dict[str, Any]:
@@ -135,8 +135,7 @@ def _measure(root: Path, report: ReportProgress, scenario: str, tuning: str, ori
                 raise InconclusiveError(f"{pair.original.path} {reading.problem}")
             return reading.measures
         experiment = bind(case.scenario, case.path, source, options)
-        with engine_guard():
-            source.engine.prepare(report)
+        source.prepare(report)
         result = run_experiment(experiment, folders[0])
     if result.problem:
         raise InconclusiveError(result.problem)

@@ -10,7 +10,7 @@ import pydantic
 from lastro.core.documents import Model, check_format, read_document
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import quote, unknown
-from lastro.core.validation import explain
+from lastro.core.validation import validated
 from lastro.lab.aiming import fold, numbered
 from lastro.lab.windows import Rectangle
 from lastro.ui.edges import MODES, resolve
@@ -98,10 +98,7 @@ def _only_file(folder: Path) -> Path:
 
 def _read_forms(document: dict[str, Any]) -> list[FormRow]:
     check_format(document)
-    try:
-        return _Tables.model_validate(document).forms
-    except pydantic.ValidationError as error:
-        raise explain(error, _Tables) from None
+    return validated(_Tables, document).forms
 
 
 def _indexed(source: str, forms: Sequence[FormRow], renames: Sequence[str]) -> Reference:

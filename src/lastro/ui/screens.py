@@ -14,9 +14,8 @@ from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import find_name, unknown
 from lastro.core.validation import explain
 from lastro.lab.discovery import find_scenarios, name_outputs
-from lastro.lab.engine import ReportProgress
+from lastro.lab.engine import REACHED, TIMING_KIND, VIOLATED, ReportProgress
 from lastro.lab.experiment import Experiment, Options, bind
-from lastro.lab.protocol.samples import TIMING_KIND
 from lastro.lab.registry import engine_guard, load_engine
 from lastro.lab.result import Result, Verdict, judge
 from lastro.lab.runner import Recorder, report_nothing
@@ -25,7 +24,7 @@ from lastro.lab.steering import SteeredRun
 from lastro.lab.trace import TraceWriter
 from lastro.lab.windows import WINDOW_SIZE, Size, View, Window
 
-UNWATCHED_KINDS = (TIMING_KIND, "violated", "reached")
+UNWATCHED_KINDS = (TIMING_KIND, VIOLATED, REACHED)
 """One differs from run to run, and the others would make an engine audit itself for the fuzzer."""
 
 

@@ -7,7 +7,7 @@ from lastro.binary.analysis import Binary
 from lastro.binary.demangling import demangled
 from lastro.binary.queries.answers import Answer, Document, Page
 from lastro.binary.symbols import Symbols, slot_name, vtable_name
-from lastro.core.names import counted
+from lastro.core.names import counted, some
 
 INSTALLERS_SHOWN_MAX = 4
 
@@ -109,5 +109,4 @@ def _installed(holder: Document) -> str:
         hex(each["function"]) + " (virtual)" * each["is_virtual"] + " (probably)" * (not each["is_seen_stored"])
         for each in holder["installed_by"]
     ]
-    more = f" and {len(functions) - INSTALLERS_SHOWN_MAX} more" if len(functions) > INSTALLERS_SHOWN_MAX else ""
-    return f"; installed by {', '.join(functions[:INSTALLERS_SHOWN_MAX])}{more}" if functions else ""
+    return f"; installed by {some(functions, shown=INSTALLERS_SHOWN_MAX)}" if functions else ""

@@ -16,11 +16,10 @@ from lastro.compare.fit.trials import Target, Trials, Values, read_target
 from lastro.compare.pairing import Case
 from lastro.compare.recorded import InconclusiveError
 from lastro.compare.suite import make_matchup, read_case
-from lastro.compare.wording import some
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import FORMAT, read_document
 from lastro.core.errors import BadInputError
-from lastro.core.names import counted, find_name
+from lastro.core.names import counted, find_name, some
 from lastro.core.workspace import Workspace
 from lastro.lab.discovery import find_scenarios, name_outputs
 from lastro.lab.engine import ReportProgress

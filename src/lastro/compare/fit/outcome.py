@@ -8,7 +8,8 @@ from typing import Any
 from lastro.compare.fit.knobs import Knob
 from lastro.compare.measures import MeasureGap
 from lastro.compare.tables import Rows, show_gap, show_value, standing
-from lastro.compare.wording import show, some
+from lastro.compare.wording import show
+from lastro.core.names import some
 from lastro.lab.numbers import Number
 from lastro.lab.result import Verdict
 

@@ -18,7 +18,7 @@ from lastro.lab.fuzz.hunting import Errand
 from lastro.lab.fuzz.oracles import HANG, Oracle, Trial
 from lastro.lab.fuzz.outcome import Campaign, Failure, failure_path
 from lastro.lab.fuzz.starts import Start
-from lastro.lab.registry import LoadedEngine, engine_guard
+from lastro.lab.registry import LoadedEngine
 from lastro.lab.runner import report_nothing
 from lastro.lab.scenario import SEED_MAX
 
@@ -55,8 +55,7 @@ def run_campaign(
 ) -> Campaign:
     """The streams are drawn for the first of the engines. The oracle may use the others."""
     for engine in () if effort.placement.cluster else engines:
-        with engine_guard():
-            engine.engine.prepare(report)
+        engine.prepare(report)
     site, *others = (Site.of(engine, workspace) for engine in engines)
     code = "".join(fingerprint(engine, workspace) for engine in engines)
     errand = Errand(oracle, replace(site, others=tuple(others)), code, effort.timeout_s)

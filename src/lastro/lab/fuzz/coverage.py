@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from lastro.lab.clock import Clock
+from lastro.lab.engine import REACHED, REJECTED, VIOLATED
 from lastro.lab.fuzz.forms import Verbs
 from lastro.lab.fuzz.streams import Command, Stream
 from lastro.lab.trace import Trace
 
-VIOLATED, REACHED, REJECTED = "violated", "reached", "rejected"
-"""The kinds of event that mean something to the fuzzer, if an engine has them."""
 UNKNOWN_VERB = "(unknown)"
 
 

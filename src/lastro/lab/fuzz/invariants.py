@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.lab.engine import ReportProgress
+from lastro.lab.engine import TIMING_KIND, VIOLATED, ReportProgress
 from lastro.lab.experiment import Experiment, bind
-from lastro.lab.fuzz.coverage import VIOLATED
 from lastro.lab.fuzz.oracles import (
     BREAKDOWN,
     STREAM_FILE,
@@ -20,7 +19,6 @@ from lastro.lab.fuzz.oracles import (
     verbs_of,
 )
 from lastro.lab.fuzz.streams import Stream
-from lastro.lab.protocol.samples import TIMING_KIND
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.result import Result, Verdict
 from lastro.lab.runner import run_experiment

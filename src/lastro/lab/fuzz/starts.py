@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lastro.core.errors import BadInputError, EngineError
+from lastro.lab.at_hand import experiments_at_hand
 from lastro.lab.discovery import find_scenarios
 from lastro.lab.engine import Inventor, Request
 from lastro.lab.experiment import Experiment, Options, load_experiment, resolve_tuning
 from lastro.lab.fuzz.streams import Stream
-from lastro.lab.protocol.samples import experiments_at_hand
 from lastro.lab.registry import LoadedEngine, engine_guard
 from lastro.lab.scenario import Scenario
 from lastro.lab.tunings import SUFFIXES, ResolvedTuning

@@ -9,7 +9,7 @@ from typing import Any
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote, unknown
 from lastro.lab.declarations import Declarations
-from lastro.lab.engine import Field
+from lastro.lab.engine import LAB_FIELDS, LAB_KINDS, Field
 from lastro.lab.events import Events, flatten
 from lastro.lab.experiment import hash_scenario, make_request
 from lastro.lab.importing.exports import COLUMNS_MAX, Export, Row, field_name
@@ -19,8 +19,6 @@ from lastro.lab.scenario import Scenario
 from lastro.lab.trace import End
 
 KINDS_MAX = 100
-_OWN_KINDS = ("header", "gauges", "end")
-_OWN_FIELDS = ("event", "tick", "t")
 
 
 @dataclass(frozen=True)
@@ -74,9 +72,9 @@ class _Table:
             self.headings.update(written)
             row = self._renamed(written, number) if self.renames else written
             kind = self.kind or field_name(row.pop("event", None) or self.export.path.stem)
-            if kind in _OWN_KINDS or not kind:
+            if kind in LAB_KINDS or not kind:
                 raise BadInputError(f"a record cannot be of the kind {kind!r}; choose another with --event")
-            if own := next((name for name in _OWN_FIELDS if name in row), None):
+            if own := next((name for name in LAB_FIELDS if name in row), None):
                 raise BadInputError(f"a trace keeps the name {own!r} for itself; pass --rename {own}=NAME, or {own}=")
             yield (
                 number,

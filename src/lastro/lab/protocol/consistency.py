@@ -4,11 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from lastro.core.errors import BadInputError, Place
 from lastro.core.names import unknown
-from lastro.lab.engine import Field, Frame, Timeline
+from lastro.lab.engine import LAB_FIELDS, LAB_KINDS, Field, Frame, Timeline
 from lastro.lab.protocol.messages import Described
 
-LAB_KINDS = ("header", "gauges", "end")
-LAB_FIELDS = ("event", "tick", "t")
 TICK_S_MIN = 1e-6
 
 

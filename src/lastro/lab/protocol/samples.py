@@ -2,24 +2,22 @@
 
 import math
 from collections.abc import Collection, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lastro.core.errors import BadInputError
 from lastro.core.names import quote
-from lastro.core.workspace import Workspace
+from lastro.lab.at_hand import experiments_at_hand
 from lastro.lab.discovery import find_scenarios
+from lastro.lab.engine import TIMING_KIND
 from lastro.lab.experiment import Experiment, Options, load_experiment
 from lastro.lab.protocol.values import as_lines
-from lastro.lab.registry import LoadedEngine, find_demo
+from lastro.lab.registry import LoadedEngine
 
 SAMPLES_MAX = 5
 TICKS_MAX = 2_000
 GAUGE_READINGS_MAX = 50
-TIMING_KIND = "tick_ms"
-"""The one kind of event that may differ between two runs."""
 
 Sighting = dict[str, Any]
 """As a line of a trace: an event, a reading of the gauges, or the end."""
@@ -72,20 +70,3 @@ def choose_samples(paths: Sequence[Path], engine: LoadedEngine, options: Options
         return [Sample(load_experiment(path, engine, options)) for path in find_scenarios(paths, options.workspace)]
     experiments = experiments_at_hand(engine, options)
     return [Sample(each) for each in experiments[:: math.ceil(len(experiments) / SAMPLES_MAX) or 1]]
-
-
-def experiments_at_hand(engine: LoadedEngine, options: Options) -> list[Experiment]:
-    """The workspace's scenarios, or else the demo, as far as the engine accepts them."""
-    experiments = []
-    for path in _scenarios_at_hand(options.workspace):
-        with suppress(BadInputError):  # It may be meant for another of the workspace's engines.
-            experiments.append(load_experiment(path, engine, options))
-    return experiments
-
-
-def _scenarios_at_hand(workspace: Workspace | None) -> list[Path]:
-    if workspace and workspace.scenarios.is_dir():
-        return find_scenarios([workspace.scenarios], workspace)
-    with suppress(BadInputError):
-        return [find_demo()[1]]
-    return []

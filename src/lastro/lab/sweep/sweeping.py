@@ -15,7 +15,7 @@ from lastro.lab.engine import ReportProgress
 from lastro.lab.executors import Placement, Site, run_jobs
 from lastro.lab.experiment import Experiment, Options, bind
 from lastro.lab.fingerprint import fingerprint
-from lastro.lab.registry import LoadedEngine, engine_guard, load_engine
+from lastro.lab.registry import LoadedEngine, load_engine
 from lastro.lab.result import Verdict
 from lastro.lab.runner import report_nothing, run_experiment
 from lastro.lab.scenario import Scenario
@@ -54,8 +54,7 @@ def run_sweep(
             if key not in journal.entries
         }
         if jobs and not placement.cluster:
-            with engine_guard():
-                engine.engine.prepare(report)
+            engine.prepare(report)
         with closing(run_jobs(jobs, Site.of(engine, options.workspace), code, placement, report)) as answers:
             runs = {**_collect(answers if jobs else (), len(jobs), journal, report), **journal.entries}
         cells = [

@@ -6,6 +6,8 @@ from pydantic import TypeAdapter
 
 from lastro.core.errors import BadInputError
 from lastro.lab.engine import (
+    REJECTED,
+    TIMING_KIND,
     Description,
     Field,
     Frame,
@@ -33,8 +35,8 @@ class ProfileEngine:
         self._setup, self._command = setup_model(self._table), command_model(self._table)
         self._events = {kind: self._fields(rule) for kind, rule in self._table.events.items()}
         self._events |= {
-            "rejected": {"do": Field("text", "command"), "reason": Field("text")},
-            "tick_ms": {"ms": NUMBER},
+            REJECTED: {"do": Field("text", "command"), "reason": Field("text")},
+            TIMING_KIND: {"ms": NUMBER},
         }
 
     def describe(self) -> Description:

@@ -9,7 +9,7 @@ import numpy as np
 
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import counted
-from lastro.lab.engine import Batch, GaugeValue
+from lastro.lab.engine import REJECTED, TIMING_KIND, Batch, GaugeValue
 from lastro.live.engine.following import Event, Follower
 from lastro.live.engine.plan import Act, Choice, ProfilePlan
 from lastro.live.errors import EndedError, FrozenError
@@ -45,7 +45,7 @@ class ProfileRun:
             self._tick += 1
             self._advance()
             self._follower.observe(self._tick)
-        self._note("tick_ms", {"ms": (time.perf_counter() - started_s) * 1000})
+        self._note(TIMING_KIND, {"ms": (time.perf_counter() - started_s) * 1000})
 
     def take_events(self) -> Sequence[Batch]:
         batches = [self._batch(kind, events) for kind, events in self._follower.events.items()]
@@ -105,7 +105,7 @@ class ProfileRun:
             name: self._follower.choose(value) for name, value in order.names.items() if isinstance(value, Choice)
         }
         if gone := [name for name, ids in chosen.items() if not ids]:
-            self._note("rejected", {"do": order.name, "reason": f"none of its {gone[0]} is left"})
+            self._note(REJECTED, {"do": order.name, "reason": f"none of its {gone[0]} is left"})
             return
         self._session.scope.run(self._plan.table.commands[order.name].do, order.names | chosen)
         if order.tag:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from lastro.core.atomic import atomic_write
+from lastro.core.atomic import write_json
 from lastro.core.errors import EngineError
 from lastro.core.process_tree import is_alive
 from lastro.live.outcomes import Message, answer_in, outcome_of
@@ -48,7 +48,7 @@ def perform_where_seen(request: Message, stop: threading.Event) -> Message:
 def perform_in_desktop(request: Message, stop: threading.Event) -> Message:
     with tempfile.TemporaryDirectory(prefix="lastro-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        _write(folder / _REQUEST, request)
+        write_json(folder / _REQUEST, request)
         start_in_desktop([sys.executable, "-P", "-m", "lastro.live.remote.errand", name, str(os.getpid())])
         runner = _await_runner(folder / _RUNNER)
         while runner and is_alive(runner):
@@ -80,18 +80,13 @@ def _run(folder: Path, sender: psutil.Process) -> None:
             time.sleep(POLL_S)
         stop.set()
 
-    _write(folder / _RUNNER, {"pid": os.getpid()})
+    write_json(folder / _RUNNER, {"pid": os.getpid()})
     threading.Thread(target=watch, daemon=True).start()
     outcome = outcome_of(lambda: perform(request, stop))
     if is_alive(sender):
-        _write(folder / _OUTCOME, outcome)
+        write_json(folder / _OUTCOME, outcome)
     else:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def _write(file: Path, message: Message) -> None:
-    with atomic_write(file) as output:
-        output.write(json.dumps(message).encode())
 
 
 if __name__ == "__main__":

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lastro.compare.wording import some
 from lastro.core.errors import BadInputError, in_file
-from lastro.core.names import quote
+from lastro.core.names import quote, some
 from lastro.memory.findings import create, edit_finding
 from lastro.memory.graph import DEAD
 from lastro.memory.importing.records import link_records, read_record, record_files
