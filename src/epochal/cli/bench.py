@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from epochal.cli.output import json_option, load_simulation, show
+from epochal.cli.options import json_option
+from epochal.cli.output import load_simulation, say
 
 if TYPE_CHECKING:
     from epochal.bench.targets import Figure
@@ -50,7 +51,7 @@ def bench(cases: tuple[str, ...], floor: Path, as_json: bool) -> int:
     lines = [_line(case if not index else "", each) for case in figures for index, each in enumerate(figures[case])]
     if "battle" in figures and figures["battle"][1].value is None:
         lines.append(f"The bare loop needs a C compiler (cc) and {floor}; give its place with --floor.")
-    show(as_json, {"verdict": verdict, "cases": document}, "\n".join([*lines, verdict.upper()]))
+    say({"verdict": verdict, "cases": document}, "\n".join([*lines, verdict.upper()]), as_json=as_json)
     return STATUSES[verdict]
 
 

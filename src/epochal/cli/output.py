@@ -1,18 +1,12 @@
-"""What Epochal's commands share."""
+"""Text or JSON on stdout, and progress on stderr."""
 
 import json
 import sys
 
 import click
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-tuning_option = click.option("--tuning", metavar="TUNING", help="scenario, tournament, standard, or a tuning file.")
-set_option = click.option(
-    "--set", "settings", metavar="PATH=VALUE", multiple=True, help="Override a value. Repeatable."
-)
 
-
-def show(as_json: bool, document: object, text: str) -> None:
+def say(document: object, text: str, *, as_json: bool) -> None:
     click.echo(json.dumps(document, indent=2) if as_json else text)
 
 

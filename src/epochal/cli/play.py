@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from epochal.cli.games import FILE, TIME_MAX_S, open_match, tick_at
-from epochal.cli.output import json_option, load_simulation, set_option, show, tuning_option
+from epochal.cli.opening import open_match, tick_at
+from epochal.cli.options import GAME_TIME, SOURCE, TARGET, json_option, seed_option, set_option, tuning_option
+from epochal.cli.output import load_simulation, say
 from epochal.client import WINDOW_MIN
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class _FileOrSave(click.ParamType[Path]):
 
         saved = save_path(saves_folder(), value.removesuffix(SUFFIX))
         is_saved = not os.path.lexists(value) and os.path.lexists(saved)
-        return Path(os.fsdecode(FILE.convert(saved if is_saved else value, parameter, context)))
+        return Path(os.fsdecode(SOURCE.convert(saved if is_saved else value, parameter, context)))
 
 
 def _read_size(least: tuple[int, int], _: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
@@ -68,16 +69,14 @@ def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path
         raise click.UsageError("--replay needs the save to watch")
     window.play(size, saves_folder(), _art_maker(assets), Load(save, as_replay) if save else None)
     if as_json:
-        show(as_json, {"saves": str(saves_folder())}, "")
+        say({"saves": str(saves_folder())}, "", as_json=as_json)
     return 0
 
 
 @click.command()
 @click.argument("scenario", type=_FileOrSave(), required=False)
-@click.option(
-    "--t", "at_s", type=click.FloatRange(0, TIME_MAX_S), metavar="SECONDS", help="The game time. Default: the start."
-)
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The PNG to write.")
+@click.option("--t", "at_s", type=GAME_TIME, metavar="SECONDS", help="The game time. Default: the start.")
+@click.option("--out", type=TARGET, required=True, help="The PNG to write.")
 @size_option(callback=partial(_read_size, (64, 64)), help="In pixels. Default: 1280x720.")
 @click.option("--at", "focus", type=(float, float), metavar="X Y", help="The place to look at, in tiles.")
 @click.option(
@@ -90,7 +89,7 @@ def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path
     "--player", metavar="NAME", help="See it as this player does, with its fog and its HUD. Default: see everything."
 )
 @click.option("--no-hud", is_flag=True, help="The world alone, as it always is under 800x600.")
-@click.option("--seed", type=int, metavar="N", help="Use this seed instead of the scenario's.")
+@seed_option
 @assets_option
 @tuning_option
 @set_option
@@ -133,7 +132,7 @@ def screenshot(
     picture = still(match, tick_at(at_s or 0), framing, art_for)
     with written_whole(out) as file:
         picture.save(file, "PNG")
-    show(as_json, {"out": str(out), "size": picture.size, "ticks": match and match.tick}, f"Wrote {out}")
+    say({"out": str(out), "size": picture.size, "ticks": match and match.tick}, f"Wrote {out}", as_json=as_json)
     return 0
 
 

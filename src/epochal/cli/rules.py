@@ -4,7 +4,8 @@ import json
 
 import click
 
-from epochal.cli.output import json_option, set_option, show, tuning_option
+from epochal.cli.options import json_option, set_option, tuning_option
+from epochal.cli.output import say
 
 
 @click.command()
@@ -30,5 +31,5 @@ def rules(path: str | None, tuning: str | None, settings: tuple[str, ...], as_js
         for found in read(as_tree(read_rules(tuning, settings)), path or "*")
         for keys, value in leaves(*found)
     }
-    show(as_json, values, "\n".join(f"{key} = {json.dumps(value)}" for key, value in values.items()))
+    say(values, "\n".join(f"{key} = {json.dumps(value)}" for key, value in values.items()), as_json=as_json)
     return 0
