@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import socket
@@ -6,11 +7,21 @@ from pathlib import Path
 
 import pytest
 
+from lastro.cli import GARBAGE_THRESHOLD
 from lastro.core.processes import Child
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "excused: needs what CI cannot install, so it may skip there")
+    # The tests themselves fill the cores, so a command's own workers and threads would only add their start-up.
+    # Those that are about several workers pass --jobs.
+    os.environ.update(LASTRO_JOBS="1", OPENBLAS_NUM_THREADS="1")
+
+
+def pytest_collection_finish():
+    """All is imported by now. Every full collection would go through it, and pefile makes one for each bad file."""
+    gc.freeze()
+    gc.set_threshold(GARBAGE_THRESHOLD)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -27,7 +27,7 @@ def record(name, distance_m, truth):
         "tuning": "standard",
         "setup": {"date": "2025-01-01", "vans": [{"name": "Ada"}]},
         "commands": [{"t": 0, "do": "deliver", "order": "A", "van": "Ada", "to": [distance_m, 0]}],
-        "stop_when": "orders.delivered == 1",
+        "stop_when": "count('delivered') == 1",
         "measure": {"done_s": "first('delivered')"},
         "tolerance": {"done_s": "1%"},
     }

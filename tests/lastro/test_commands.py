@@ -107,7 +107,7 @@ def test_workers_give_the_same_trace_and_the_engine_is_prepared_once(bench):
     for name in "ab":
         bench.write(f"scenarios/{name}.json", setup={"tanks": {}, "drips": 3}, commands=None, record=["drip"])
     Path("unprepared").touch()
-    done = bench.lastro("lab", "run")
+    done = bench.lastro("lab", "run", "--jobs", 2)
     assert done.returncode == 0
     assert [line for line in done.stderr.splitlines() if "priming" in line] == [
         "priming the pumps: 0 of 100",

@@ -44,6 +44,9 @@ set_option = click.option(
     "--set", "settings", metavar="PATH=VALUE", multiple=True, help="Override a tuning value. Repeatable."
 )
 jobs_option = click.option(
-    "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes at a time. Default: one for each core."
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Processes at a time. Default: LASTRO_JOBS, or one for each core.",
 )
 cluster_option = click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, Valida
 
 from lastro.core.documents import Document, Model, WholeNumber
 from lastro.core.errors import BadInputError
-from lastro.core.names import quote
+from lastro.core.names import find_name, quote
 from lastro.core.places import WORKSPACE_FILE, find_root
 from lastro.core.validation import explain
 
@@ -175,6 +175,12 @@ class Workspace:
     @property
     def tunings(self) -> Path:
         return self.root / self.settings.tunings
+
+    def is_plain_program(self, engine: str | None) -> bool:
+        """None is the default engine. It is not loaded, as that would build it."""
+        engines = self.settings.engines
+        name = find_name(engine or self.settings.remake or next(iter(engines), ""), engines)
+        return bool(name and engines[name].run)
 
     def name_of(self, path: Path) -> str:
         """A path from the root, spelt one way."""

@@ -1,6 +1,5 @@
 """Runs jobs that need an engine, on this machine's cores or on a cluster, with the same answers."""
 
-import os
 import threading
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
+from lastro.core.cores import default_jobs
 from lastro.core.errors import LastroError
 from lastro.core.places import WORKSPACE_FILE, find_root
 from lastro.core.workspace import Settings, Workspace
@@ -72,7 +72,7 @@ def run_jobs(
         yield from run_on_cluster(sent, placement.cluster, site.fingerprint, code, report)
         return
     local = {Path(name): partial(site.run, job) for name, job in jobs.items()}
-    answers = run_in_workers(local, placement.jobs or os.cpu_count() or 1)
+    answers = run_in_workers(local, placement.jobs or default_jobs())
     try:
         yield from ((path.name, answer) for path, answer in answers)
     finally:

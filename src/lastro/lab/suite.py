@@ -1,13 +1,15 @@
 """Runs many scenarios. All are checked first, the engine is prepared once, and no one's trouble stops another."""
 
-import os
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lastro.core.cores import default_jobs
 from lastro.core.errors import BadInputError, EngineError, LastroError
 from lastro.lab.discovery import find_scenarios, name_outputs
 from lastro.lab.engine import ReportProgress
@@ -18,6 +20,8 @@ from lastro.lab.runner import record_breakdown, report_nothing, run_experiment
 
 Answer = TypeVar("Answer")
 DEFAULT_OUT = Path("runs")
+ALONE_S = 1
+"""About what it takes to start workers. A plain program has a process of its own, so it needs them only for speed."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ def run_suite(
     checked = {folder: _check(file, engine, options) for folder, file in zip(folders, files, strict=True)}
     experiments = {folder: each for folder, each in checked.items() if isinstance(each, Experiment)}
     answers = {folder: each for folder, each in checked.items() if not isinstance(each, Experiment)}
-    results = _run_all(experiments, engine, options, jobs or os.cpu_count() or 1, report) if experiments else {}
+    results = _run_all(experiments, engine, options, jobs or default_jobs(), report) if experiments else {}
     answered = {**answers, **results}
     return Suite(
         [Outcome(file, folder, answered[folder]) for folder, file in zip(folders, files, strict=True)], is_single
@@ -93,17 +97,28 @@ def _run_all(
         return {folder: _settle(experiment, folder, error) for folder, experiment in experiments.items()}
     if len(experiments) == 1:
         return {folder: _or_error(run_experiment, each, folder, report) for folder, each in experiments.items()}
-
-    from lastro.lab.workers import run_in_workers  # A single run does not pay for importing multiprocessing.
-
-    jobs = {folder: partial(_run_file, experiment.path, folder, options) for folder, experiment in experiments.items()}
+    is_plain = bool(options.workspace and options.workspace.is_plain_program(engine.description.name))
     answers = {}
-    report("running scenarios", 0, len(jobs))
-    with closing(run_in_workers(jobs, workers)) as finished:
+    report("running scenarios", 0, len(experiments))
+    with closing(_run_several(experiments, options, workers, ALONE_S if is_plain else 0)) as finished:
         for folder, answer in finished:
             answers[folder] = _settle(experiments[folder], folder, answer)
-            report("running scenarios", len(answers), len(jobs))
+            report("running scenarios", len(answers), len(experiments))
     return answers
+
+
+def _run_several(
+    experiments: Mapping[Path, Experiment], options: Options, workers: int, alone_s: float
+) -> Generator[tuple[Path, Result | LastroError], None, None]:
+    """In this process for the first `alone_s`, and the rest in workers."""
+    waiting, deadline_s = dict(experiments), time.monotonic() + alone_s
+    for folder in takewhile(lambda _: time.monotonic() < deadline_s, experiments):
+        yield folder, _or_error(run_experiment, waiting.pop(folder), folder)
+    if waiting:
+        from lastro.lab.workers import run_in_workers  # A quick run does not pay for importing multiprocessing.
+
+        jobs = {folder: partial(_run_file, experiment.path, folder, options) for folder, experiment in waiting.items()}
+        yield from run_in_workers(jobs, workers)
 
 
 def _run_file(path: Path, out: Path, options: Options) -> Result:

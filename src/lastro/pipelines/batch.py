@@ -1,6 +1,5 @@
 """Runs one piece of work for each file, on all cores. A file that breaks its pipeline does not stop the rest."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cache, partial
 from pathlib import Path
 
+from lastro.core.cores import default_jobs
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.names import quote
 from lastro.core.workspace import Workspace, find_workspace
@@ -62,7 +62,7 @@ def run_batch(selection: Selection, work: Work, options: Options, what: str) -> 
     entries = [entry for entry in selection.entries if options.chooses(entry)]
     if options.only and not entries:
         raise BadInputError(f"no file's path matches {quote(options.only[0])}; write one such as 'db/*'", file="--only")
-    workers = options.jobs or (os.cpu_count() or 1 if len(entries) > ALONE_FILES_MAX else 1)
+    workers = options.jobs or (default_jobs() if len(entries) > ALONE_FILES_MAX else 1)
     answers = (
         _in_workers(selection, entries, work, options, workers)
         if workers > 1

@@ -3,6 +3,7 @@
 import base64
 import io
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -22,7 +23,7 @@ CLOSE_UPS_MAX = 40
 
 def write_page(diff: Diff, path: Path) -> None:
     screens = sorted(diff.screens, key=lambda each: not each.problems)
-    values = {"diff": diff, "screens": screens, "CAPTIONS": CAPTIONS, "CLOSE_UPS_MAX": CLOSE_UPS_MAX}
+    values: dict[str, Any] = {"diff": diff, "screens": screens, "CAPTIONS": CAPTIONS, "CLOSE_UPS_MAX": CLOSE_UPS_MAX}
     write_html(path, __package__ or "", **values, triptych=_triptych, address=_address, close_up=_close_up)
 
 

@@ -9,7 +9,8 @@ from lastro.lab.protocol.conformance import check_engine
 from lastro.lab.protocol.messages import Described, Planned
 from lastro.lab.protocol.programs import forget_programs
 
-PAGE = (Path(__file__).parents[3] / "docs" / "protocol.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+PAGE = (DOCS / "protocol.md").read_text(encoding="utf-8")
 
 
 def blocks(language):
@@ -43,5 +44,8 @@ def test_the_wrapper_makes_an_engine_of_a_batch_program(bench):
 
 
 def test_every_key_is_listed():
-    for key in {*EngineEntry.model_fields, *Described.model_fields, *Planned.model_fields} - {"python"}:
+    for key in {*Described.model_fields, *Planned.model_fields}:
         assert f"`{key}`" in PAGE
+    of_other_sorts = (DOCS / "plain-programs.md").read_text(encoding="utf-8")
+    for key in EngineEntry.model_fields.keys() - {"python"}:
+        assert f"`{key}`" in PAGE + of_other_sorts

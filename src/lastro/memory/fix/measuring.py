@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from lastro.compare.recorded import InconclusiveError
-from lastro.compare.wording import some
 from lastro.core.errors import BadInputError
-from lastro.core.names import find_name, match_name, quote
+from lastro.core.names import match_name, quote, some
 from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import find_workspace
 from lastro.lab.engine import ReportProgress
@@ -66,7 +65,8 @@ def measure_fix(
 ) -> Measurement:
     scenario, name = Scenario.read(target.scenario), knowledge.inside(target.scenario)
     target = replace(target, scenario=Path(name), measure=match_name("measure", target.measure, scenario.measures))
-    target = replace(target, seeds=[scenario.seed]) if _is_plain_program(target.engine) else target
+    if (workspace := find_workspace()) and workspace.is_plain_program(target.engine):
+        target = replace(target, seeds=[scenario.seed])  # It is given no seed, so one run says all.
     states = [_with_tuning_from_root(knowledge, state) for state in states]
     allowed_names = [knowledge.inside(path) for path in allowed]
     check_engines_are_relative(knowledge.root)
@@ -94,15 +94,6 @@ def measure_fix(
         verdict, reason = REJECTED, f"it breaks {some(list(effects.broken))}; {reason}"
     tunings = [state.tuning for state in states if state.tuning and (knowledge.root / state.tuning).is_file()]
     return Measurement(target, verdict, reason, before, after, effects, list(dict.fromkeys([*files, *tunings])), diff)
-
-
-def _is_plain_program(engine: str | None) -> bool:
-    """Such a one is given no seed, so one run says all. It is not loaded, as that would build it in the user's tree."""
-    if not (workspace := find_workspace()):
-        return False
-    engines = workspace.settings.engines
-    name = find_name(engine or workspace.settings.remake or next(iter(engines), ""), engines)
-    return bool(name and engines[name].run)
 
 
 def _with_tuning_from_root(knowledge: Knowledge, state: State) -> State:

@@ -1,0 +1,20 @@
+"""How many processes to run at a time."""
+
+import os
+
+import psutil
+
+from lastro.core.errors import BadInputError
+from lastro.core.names import quote
+
+JOBS_VARIABLE = "LASTRO_JOBS"
+
+
+def default_jobs() -> int:
+    """One for each core that this process may use, which in a container or a batch job is not all of them."""
+    if given := os.environ.get(JOBS_VARIABLE, "").strip():
+        if not (given.isdecimal() and len(given) < 10 and int(given)):
+            raise BadInputError(f"{quote(given)} is not a number of processes; write 1 or more", file=JOBS_VARIABLE)
+        return int(given)
+    has_affinity = hasattr(psutil.Process, "cpu_affinity")  # macOS has none.
+    return len(psutil.Process().cpu_affinity()) if has_affinity else os.cpu_count() or 1
