@@ -12,6 +12,7 @@ import click
 
 from lastro.binary.queries.answers import Answer, Page, option
 from lastro.binary.structure import Access, SlotKind
+from lastro.cli.options import FILE, PATH
 from lastro.cli.output import json_option, say, warn
 from lastro.core.names import printable
 
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from lastro.binary.analysis import Binary
 
 COUNT = click.IntRange(0, 2**31)
-OUT = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.group()
@@ -60,7 +60,7 @@ def _query(page_size: int | None) -> Callable[[Callable[..., Answer]], click.Com
             run = click.option("--limit", type=COUNT, metavar="N", help=limit_help)(run)
             run = click.option("--skip", type=COUNT, default=0, metavar="N", help="How many to leave out first.")(run)
         run = click.option("--sha256", metavar="HASH", help="Refuse a file whose hash does not start so.")(run)
-        return binary.command()(click.argument("file", type=click.Path(path_type=Path))(json_option(run)))
+        return binary.command()(click.argument("file", type=PATH)(json_option(run)))
 
     return register
 
@@ -155,7 +155,7 @@ def disasm(opened: Binary, page: Page, address: str) -> Answer:
 @click.option("--base", metavar="CLASS", required=True, help="What the messages derive from.")
 @click.option("--slot", type=COUNT, required=True, metavar="N", help="The slot that serialises one, from 0.")
 @click.option("--id-slot", type=COUNT, metavar="N", help="The slot that returns its type id. Default: look for one.")
-@click.option("--out", type=OUT, help="The layout file to write, with every message.")
+@click.option("--out", type=FILE, help="The layout file to write, with every message.")
 def messages(
     opened: Binary, page: Page, pattern: str | None, base: str, slot: int, id_slot: int | None, out: Path | None
 ) -> Answer:
@@ -182,7 +182,7 @@ def name(opened: Binary, address: str | None, label: str | None, remove: bool) -
 
 
 @_query(None)
-@click.option("--out", type=OUT, required=True, help="The text file to write.")
+@click.option("--out", type=FILE, required=True, help="The text file to write.")
 @click.option("--base", metavar="ADDRESS", help="Where Ghidra has put the image, if not at its preferred base.")
 def export(opened: Binary, out: Path, base: str | None) -> Answer:
     """Write your names, and those of vtables and slots, for Ghidra's ImportSymbolsScript.py."""

@@ -10,6 +10,7 @@ from lastro.cli.knowledge import body_option, note_lines, read_body, say_problem
 from lastro.cli.options import PATH
 from lastro.cli.output import json_option, print_error, say, warn
 from lastro.cli.statuses import dispute, refute, restore, revert, supersede
+from lastro.core.names import counted
 
 CLAIM_KEYS = ("quantity", "value", "tolerance", "tuning", "scenario", "measure", "original")
 
@@ -116,7 +117,6 @@ def show(id_: str, as_json: bool) -> None:
 @json_option
 def check(as_json: bool) -> int:
     """List all that still cites a dead finding, with contradictions and broken files. It runs nothing."""
-    from lastro.core.names import counted
     from lastro.memory.checking import check_findings
     from lastro.memory.index import with_index
     from lastro.memory.store import Knowledge

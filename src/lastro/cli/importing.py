@@ -62,7 +62,7 @@ def import_(
     options = ImportOptions(kinds, keys, renames, tuning, encoding, decimal, date_form, skip_lines, nulls, texts)
     document = import_recording(scenario, files, out, options).to_json()
     lines = [_describe(kind, records) for kind, records in document["records"].items()]
-    say(document, [*lines, f"written to {out}"], as_json=as_json)
+    say(document, [*lines, f"Wrote {out}"], as_json=as_json)
 
 
 def _describe(kind: str, records: dict[str, Any]) -> str:

@@ -10,6 +10,7 @@ import click
 
 from lastro.cli.output import say
 from lastro.core.errors import in_file
+from lastro.core.names import counted
 
 if TYPE_CHECKING:
     from lastro.memory.store import Problem
@@ -30,7 +31,6 @@ def read_body(given: str) -> str:
 
 
 def say_problems(problems: Sequence[Problem], checked: str, *, as_json: bool) -> int:
-    from lastro.core.names import counted
 
     verdict = "fail" if problems else "pass"
     document = {"verdict": verdict, "problems": [each._asdict() for each in problems]}

@@ -10,6 +10,7 @@ import click
 
 from lastro.cli import live_output
 from lastro.cli.live_remote import host_options, relay
+from lastro.cli.options import FILE, Amount
 from lastro.cli.output import json_option, say
 from lastro.core.atomic import atomic_write
 from lastro.live.asking import Asker
@@ -71,7 +72,7 @@ def _settings(_context: click.Context, _option: click.Parameter, given: tuple[st
 
 
 program_option = click.option("--program", metavar="FILE", help="The executable, if it is not where the profile says.")
-set_option = click.option(
+profile_set_option = click.option(
     "--set",
     "settings",
     metavar="NAME=VALUE",
@@ -85,7 +86,7 @@ display_option = click.option(
 lease_option = click.option(
     "--lease",
     "lease_s",
-    type=click.FloatRange(min=0, min_open=True),
+    type=Amount(min=0, min_open=True),
     metavar="SECONDS",
     help="How long a quiet holder keeps it. Default: 600.",
 )
@@ -94,7 +95,7 @@ lease_option = click.option(
 @_command()
 @click.argument("profile")
 @program_option
-@set_option
+@profile_set_option
 @display_option
 @lease_option
 def start(asker: Asker, **keys: Any) -> Said:
@@ -105,7 +106,7 @@ def start(asker: Asker, **keys: Any) -> Said:
 
 @_command()
 @click.argument("pid", type=click.IntRange(min=1))
-@click.option("--profile", help="By default, the one that knows its build.")
+@click.option("--profile", help="Default: the one that knows its build.")
 @lease_option
 def attach(asker: Asker, **keys: Any) -> Said:
     """Hold a program that is running already."""
@@ -168,7 +169,7 @@ def call(asker: Asker, **keys: Any) -> Said:
 
 @_command(**_NEGATIVE_NUMBERS)
 @click.argument("expression")
-@click.option("--ticks", type=click.IntRange(min=0), default=20, show_default=True, help="How long to follow it.")
+@click.option("--ticks", type=click.IntRange(min=0), default=20, help="How long to follow it. Default: 20.")
 def watch(asker: Asker, **keys: Any) -> Said:
     """Step the program, and show each change of EXPRESSION."""
     answer = asker.ask("watch", **keys)
@@ -177,12 +178,12 @@ def watch(asker: Asker, **keys: Any) -> Said:
 
 @_command(**_NEGATIVE_NUMBERS)
 @click.argument("value", required=False)
-@click.option("--type", metavar="TYPE", help="Such as u8, i16 or f32. By default that of the search under way, or i32.")
+@click.option("--type", metavar="TYPE", help="Such as u8, i16 or f32. Default: that of the search under way, or i32.")
 @click.option("--changed", "change", flag_value="changed", help="Keep what differs from the last scan.")
 @click.option("--unchanged", "change", flag_value="unchanged", help="Keep what does not.")
 @click.option("--increased", "change", flag_value="increased", help="Keep what has risen.")
 @click.option("--decreased", "change", flag_value="decreased", help="Keep what has fallen.")
-@click.option("--tolerance", type=click.FloatRange(min=0), default=0, help="How far from VALUE it may be.")
+@click.option("--tolerance", type=Amount(min=0), default=0, help="How far from VALUE it may be.")
 @click.option("--new", is_flag=True, help="Start again.")
 @click.option("--within", metavar="EXPRESSION", help="Start again, in this record or from this address.")
 @click.option("--size", type=click.IntRange(min=1), metavar="BYTES", help="How far from there. Default: 4096.")
@@ -207,9 +208,7 @@ def find(asker: Asker, value: str | None, **keys: Any) -> Said:
 
 
 @_command()
-@click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), default="screenshot.png", help="Default: screenshot.png."
-)
+@click.option("--out", type=FILE, default="screenshot.png", help="Default: screenshot.png.")
 def screenshot(asker: Asker, out: Path) -> Said:
     """Take a picture of its window. One that cannot be believed is inconclusive, and gets another name."""
     answer = asker.ask("screenshot")
@@ -227,7 +226,7 @@ def screenshot(asker: Asker, out: Path) -> Said:
 @click.argument("commands", nargs=-1)
 @click.option("--held", is_flag=True, help="Use the held program, with the control first. Then name commands only.")
 @program_option
-@set_option
+@profile_set_option
 @display_option
 def prove(asker: Asker, profile: str | None, commands: tuple[str, ...], held: bool, **keys: Any) -> Said:
     """Check that each command has its declared effect, and that a control run has none. Only proved ones count."""
@@ -243,7 +242,7 @@ def prove(asker: Asker, profile: str | None, commands: tuple[str, ...], held: bo
 @_command()
 @click.argument("profile", required=False)
 @program_option
-@set_option
+@profile_set_option
 @display_option
 def doctor(asker: Asker, **keys: Any) -> Said:
     """Check the desktop, the privileges, the build and screenshots, and name each remedy."""

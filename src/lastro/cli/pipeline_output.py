@@ -85,7 +85,7 @@ def print_import(found: dict[str, Any]) -> None:
 
 def _say_written(found: dict[str, Any], source: str = "") -> None:
     same = ", which is the same as the original" if found["identical"] else ""
-    _say(f"wrote {found['out']}, of {counted(found['size'], 'byte')}{source}{same}")
+    _say(f"Wrote {found['out']}, of {counted(found['size'], 'byte')}{source}{same}")
     if found["kept"]:
         _say(f"  the file that it replaces is kept as {found['kept']}")
 
@@ -98,7 +98,7 @@ def print_members(found: dict[str, Any]) -> None:
 
 def print_extracted(found: dict[str, Any]) -> None:
     files = found["files"]
-    _say(f"extracted {sum(each['ok'] for each in files):,} of {counted(len(files), 'file')} to {found['out']}")
+    _say(f"Extracted {sum(each['ok'] for each in files):,} of {counted(len(files), 'file')} to {found['out']}")
     remarks = [f"{each['path']}: {remark}" for each in files for remark in (each["error"], *each["warnings"]) if remark]
     _say_first(remarks, FAULTS_SHOWN_MAX, "remarks")
 
@@ -109,4 +109,4 @@ def print_packed(found: dict[str, Any]) -> None:
 
 def print_written(found: dict[str, Any]) -> None:
     for path in found["files"]:
-        _say(f"wrote {path}")
+        _say(f"Wrote {path}")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lastro.cli.options import FOLDER, Amount, Page, engine_option
+from lastro.cli.options import FOLDER, PATH, Amount, Page, engine_option
 from lastro.cli.output import json_option, print_json, say
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def ui() -> None:
 @ui.command()
 @screens_argument
 @engine_option
-@click.option("--reference", type=click.Path(path_type=Path), metavar="PATH", help="Exported tables, or their folder.")
+@click.option("--reference", type=PATH, metavar="PATH", help="Exported tables, or their folder.")
 @click.option("--rename", "renames", metavar="THEIRS=OURS", multiple=True, help="For FORM or FORM/CONTROL. Repeatable.")
 @click.option(
     "--size",
@@ -145,7 +145,7 @@ def click_(
 
 
 @ui.command()
-@click.argument("reference", type=click.Path(path_type=Path))
+@click.argument("reference", type=PATH)
 @screens_argument
 @engine_option
 @click.option(
