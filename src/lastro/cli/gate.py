@@ -23,14 +23,14 @@ def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
     from lastro.cli.progress import show_progress
     from lastro.core.workspace import need_workspace
     from lastro.loop.checks import gate_lines, gate_verdict
-    from lastro.loop.goalposts import check_goalposts
+    from lastro.loop.goalposts import check_goalposts, fork_point
     from lastro.loop.surveying import GATE, Surveyor
 
     if only and (since is not None) != ("goalpost" in only):
         raise click.UsageError("With --only, give --since and --only goalpost together, or neither.")
     workspace = need_workspace()
     with show_progress() as report:
-        checks = [] if since is None else check_goalposts(workspace, since)
+        checks = [] if since is None else check_goalposts(workspace, fork_point(workspace, since))
         checks += Surveyor(workspace, report).survey(only or GATE)
     verdict = gate_verdict(checks)
     say({"verdict": verdict, "checks": [each.to_json() for each in checks]}, gate_lines(checks), as_json=as_json)

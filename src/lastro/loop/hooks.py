@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from lastro.core.atomic import write_json
-from lastro.core.errors import BadInputError
+from lastro.core.errors import BadInputError, EngineError
+from lastro.core.names import counted
 from lastro.core.workspace import Workspace
 from lastro.loop.checks import Check, change
 from lastro.loop.ranking import brief, brief_lines, rank
@@ -18,8 +19,8 @@ from lastro.loop.surveying import GATE
 from lastro.memory import trees
 from lastro.memory.store import Knowledge
 
-START_S, STOP_S = 10, 22
-"""Starting Python and ending an engine come on top, and a stop must take under 30 s."""
+START_S, GOALPOSTS_S, STOP_S = 10, 8, 22
+"""Starting Python and ending an engine come on top, and a hook must take under 30 s."""
 BRIEF_TOKENS = 1_500
 CHARACTERS_MAX = 9_500
 """Clients cut a hook's output at 10,000."""
@@ -31,7 +32,7 @@ def start(workspace: Workspace, event: Mapping[str, Any]) -> str:
     standing, file = glance(workspace, START_S), _session_file(workspace, event)
     with suppress(OSError, BadInputError):
         if not (event.get("session_id") and file.exists()):
-            wrong = [each.to_json() for each in standing.checks if each.is_wrong]
+            wrong = [each.to_json() for each in (*standing.checks, *_moved_already(workspace)) if each.is_wrong]
             write_json(file, {"commit": _head(workspace), "stamps": file_stamps(workspace.root), "wrong": wrong})
         for old in sorted(file.parent.glob("*.json"), key=lambda path: path.stat().st_mtime)[:-SESSIONS_KEPT]:
             old.unlink()
@@ -50,14 +51,27 @@ def stop(workspace: Workspace, event: Mapping[str, Any]) -> tuple[bool, str]:
     standing = measure_within(workspace, STOP_S, order)
     earlier = {each["id"]: Check.from_json(each) for each in session.get("wrong", ())}
     wrong = [each for each in standing.checks if each.stops_the_gate]
-    new = [each for each in wrong if each.id not in earlier or change(earlier[each.id], each) > 0]
+    new = [each for each in wrong if each.id not in earlier or _is_worse(earlier[each.id], each)]
     if not new:
-        held = (
-            f"{len(standing.checks) - len(wrong):,} affected checks hold, and {len(wrong):,} are no worse than before."
-        )
+        held = f"Ran {counted(len(standing.checks), 'affected check')}: {len(standing.checks) - len(wrong):,} held"
+        held += f", and {len(wrong):,} failed no worse than at the start." if wrong else "."
         return True, " ".join(filter(None, (held, standing.note)))
     lines = [line for each in new for line in (*each.lines(), f"  measure: {each.command}")]
     return False, _cut(["Lastro's gate does not pass. Mend this, or tell the person why it must stay:", *lines])
+
+
+def _moved_already(workspace: Workspace) -> Sequence[Check]:
+    """What the person has changed and not yet committed is not the agent's doing, nor for the agent to undo."""
+    if not _changed_files(workspace, {}):
+        return []
+    with suppress(EngineError):
+        return measure_within(workspace, GOALPOSTS_S, {"sorts": [], "since": _head(workspace)}).checks
+    return []
+
+
+def _is_worse(earlier: Check, now: Check) -> bool:
+    """A goalpost that moves further has another description, and no other size."""
+    return bool(now.gaps.keys() - earlier.gaps.keys()) if now.sort == "goalpost" else change(earlier, now) > 0
 
 
 def _session_file(workspace: Workspace, event: Mapping[str, Any]) -> Path:

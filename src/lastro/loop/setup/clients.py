@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 import sysconfig
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,13 @@ from typing import Any
 import tomli_w
 
 from lastro.core.documents import read_document
+from lastro.core.errors import BadInputError
 from lastro.loop.setup import instructions
 from lastro.loop.setup.edits import Edits
 from lastro.memory.store import Knowledge
 
 HOOK_TIMEOUT_S = 30
+HOOK_FILES = _CLAUDE_HOOKS, _CODEX_HOOKS = ".claude/settings.json", ".codex/hooks.json"
 _HOOKS = {"SessionStart": ("start", {}), "Stop": ("stop", {}), "PostToolUse": ("log", {"matcher": "Bash"})}
 
 
@@ -31,11 +34,11 @@ def set_up_clients(edits: Edits) -> list[str]:
     in_project = {**server, "command": f"${{CLAUDE_PROJECT_DIR:-.}}/{own}"} if own else server
     edits.merge_json(".mcp.json", partial(_add_server, in_project))
     hooks = partial(_add_hooks, f'"${{CLAUDE_PROJECT_DIR:-.}}"/{own}' if own else "lastro")
-    edits.merge_json(".claude/settings.json", hooks)
+    edits.merge_json(_CLAUDE_HOOKS, hooks)
     if (root / ".cursor").is_dir():
         edits.merge_json(".cursor/mcp.json", partial(_add_server, server))
     if (root / ".codex").is_dir():
-        edits.merge_json(".codex/hooks.json", hooks)
+        edits.merge_json(_CODEX_HOOKS, hooks)
         name = ".codex/config.toml"
         servers = read_document(root / name).get("mcp_servers", {}) if (root / name).exists() else {}
         edits.append(name, tomli_w.dumps({"mcp_servers": {"lastro": server}}), unless="lastro" in servers)
@@ -58,7 +61,18 @@ def _add_server(server: dict[str, Any], content: dict[str, Any]) -> None:
 def _add_hooks(program: str, content: dict[str, Any]) -> None:
     for event, (moment, matcher) in _HOOKS.items():
         groups = content.setdefault("hooks", {}).setdefault(event, [])
-        commands = [hook.get("command", "") for group in groups for hook in group.get("hooks", ())]
-        if not any(re.search(rf"lastro\S* hook {moment}\b", each) for each in commands):
+        if not _has_hook(groups, moment):
             hook = {"type": "command", "command": f"{program} hook {moment}", "timeout": HOOK_TIMEOUT_S}
             groups.append({**matcher, "hooks": [hook]})
+
+
+def has_stop_hook(path: Path) -> bool:
+    with suppress(BadInputError, AttributeError, KeyError, TypeError):
+        content = read_document(path)
+        return _has_hook(content["hooks"]["Stop"], "stop") and not content.get("disableAllHooks")
+    return False
+
+
+def _has_hook(groups: list[dict[str, Any]], moment: str) -> bool:
+    commands = [hook.get("command", "") for group in groups for hook in group.get("hooks", ())]
+    return any(re.search(rf"lastro\S* hook {moment}\b", each) for each in commands)
