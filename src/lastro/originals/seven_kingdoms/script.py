@@ -41,14 +41,14 @@ def existing(session: "Session", listing: str, wanted: int) -> Any:
     """The record with that id among one of the profile's values, such as `units`."""
     record = session.evaluate(f"first([each for each in {listing} if each.id == wanted])", wanted=wanted)
     if record is None:
-        raise BadInputError(f"none of the {listing} has the id {wanted}. `lastro live scan {listing}` lists them")
+        raise BadInputError(f"none of the {listing} has the id {wanted}; `lastro live scan {listing}` lists them")
     return record
 
 
 def selection(session: "Session") -> list[int]:
     ids: list[int] = session.evaluate("[each.id for each in selected]")
     if not ids:
-        raise BadInputError("no unit is selected. Run `lastro live inject select ID` first")
+        raise BadInputError("no unit is selected; run `lastro live inject select ID` first")
     return ids
 
 
