@@ -31,27 +31,21 @@ def loop(agent: str, laps: int, timeout_s: float, as_json: bool) -> int:
     from lastro.cli.progress import show_progress
     from lastro.core.workspace import need_workspace, read_command
     from lastro.loop.laps.agent import Agent
-    from lastro.loop.laps.running import Loop
+    from lastro.loop.laps.running import Lap, Loop
     from lastro.memory.fix.judging import ACCEPTED
 
-    done = []
-    with show_progress() as report:
-        runner = Loop(need_workspace(), Agent(read_command(agent, "--agent"), timeout_s), report)
-        warn(["laps start from the last commit, without your uncommitted changes"] * runner.has_uncommitted_work)
-        for lap in runner.run(laps):
-            done.append(lap)
-            report(f"lap {len(done)}, {lap.verdict}", 1, 1)
-    lines = []
-    for lap in done:
-        notes = f"adds {', '.join(lap.notes)}" if lap.notes else "adds no finding and no question"
-        kept = f"on the branch {lap.branch}, which {notes}" if lap.branch else f"the agent's output is in {lap.log}"
-        lines += [
-            f"{lap.verdict.upper()} {lap.item.title}",
-            f"  {lap.reason}",
-            f"  {kept}",
-            f"  recorded as {lap.record}",
-        ]
+    runner, done = Loop(need_workspace(), Agent(read_command(agent, "--agent"), timeout_s)), list[Lap]()
+    warn(runner.warnings())
+    while len(done) < laps:
+        with show_progress() as report:
+            lap = runner.run_lap(report)
+        if lap is None:
+            break
+        done.append(lap)
+        # At once, since the next lap may take an hour, or be interrupted.
+        if not as_json:
+            say({}, lap.lines(), as_json=False)
     has_gained = not done or any(lap.verdict == ACCEPTED for lap in done)
     document = {"verdict": "pass" if has_gained else "fail", "laps": [lap.to_json() for lap in done]}
-    say(document, [*lines, *["Nothing that Lastro can measure needs work."] * (len(done) < laps)], as_json=as_json)
+    say(document, [runner.why_it_ended] * (len(done) < laps), as_json=as_json)
     return 0 if has_gained else 1

@@ -134,8 +134,12 @@ def _rejected_fixes(index: Index, item: Item) -> list[dict[str, Any]]:
     rejected = [id_ for id_, file in index.notes.items() if id_[0] == FIX and file.status != "accepted"]
     own = [id_ for id_ in rejected if item.check and index.details(id_)["scenario"] == item.check.subject]
     near = index.of_topics(item.topics)
-    ids = list(dict.fromkeys([*own, *(id_ for id_ in rejected if id_ in near)]))[:FIXES_SHOWN]
-    return [{key: describe(index, id_)[key] for key in ("id", "title", "reason", "files")} for id_ in ids]
+    ids = dict.fromkeys([*own, *(id_ for id_ in rejected if id_ in near)])
+    # A lap in which the agent changed nothing has little to teach, and must not crowd out those that do.
+    telling = sorted(ids, key=lambda id_: not (index.details(id_)["files"] or index.details(id_)["body"].strip()))
+    return [
+        {key: describe(index, id_)[key] for key in ("id", "title", "reason", "files")} for id_ in telling[:FIXES_SHOWN]
+    ]
 
 
 def brief_lines(answer: dict[str, Any]) -> Iterator[str]:

@@ -8,10 +8,10 @@ from lastro.loop.yardsticks import original_programs, originals, remake_files
 
 def switched(then: Workspace, now: Workspace) -> Iterator[str]:
     old, new = then.settings, now.settings
-    if _remake(old) not in (None, _remake(new)):
-        yield f"the remake is no longer {_remake(old)}"
-    elif _remake(new) in originals(now) and _remake(old) not in originals(then):
-        yield f"the remake is now the original, {_remake(new)}"
+    if remake_of(old) not in (None, remake_of(new)):
+        yield f"the remake is no longer {remake_of(old)}"
+    elif remake_of(new) in originals(now) and remake_of(old) not in originals(then):
+        yield f"the remake is now the original, {remake_of(new)}"
     for name, entry in old.engines.items():
         if name in originals(then) and not _is_same_original(entry, new.engines.get(name)):
             yield f"the original {name!r} is changed"
@@ -23,7 +23,8 @@ def switched(then: Workspace, now: Workspace) -> Iterator[str]:
     yield from _borrowed(then, now)
 
 
-def _remake(settings: Settings) -> str | None:
+def remake_of(settings: Settings) -> str | None:
+    """None if that is left to what is installed."""
     return settings.remake or (next(iter(settings.engines)) if len(settings.engines) == 1 else None)
 
 

@@ -1,6 +1,7 @@
 """Gives the user's agent its task, and runs it within a time limit."""
 
 import os
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,14 +13,16 @@ from lastro.core.processes import Child
 from lastro.loop.ranking import brief_lines
 from lastro.loop.setup.instructions import instructions
 
+RECORD_CHARACTERS_MAX = 3_000
 _TASK = """\
 Do one lap of the loop, on this item alone:
 
 {item}
-
+{tried}
 You are in a git worktree of your own, and have {minutes:g} minutes. Leave your change in its files; you need not
 commit, and must not merge or push. Lastro then measures it with the scenarios, recordings and checks as they are now.
-It is accepted only if this item's gap shrinks, nothing else gets worse and no goalpost has moved.
+It is accepted only if this item's gap shrinks, nothing that the gate holds gets worse and no goalpost has moved. The
+remake must do the work itself, without running the original or reading its recordings.
 
 {instructions}
 ### Rules
@@ -50,14 +53,23 @@ class Agent:
             sink.write(child.tail().encode())
         return status
 
-    def write_task(self, task: Path, brief: dict[str, Any], rules: Sequence[str]) -> None:
+    def write_task(self, task: Path, brief: dict[str, Any], records: Mapping[str, str], rules: Sequence[str]) -> None:
+        """`records` are those of the fixes that were tried in vain, which the worktree may not have."""
+        tried = "".join(f"\nWhat {id_} tried:\n\n{_cut(text)}\n" for id_, text in records.items() if text.strip())
         item = "\n".join(brief_lines({**brief, "goals": [], "goals_omitted": 0})).removeprefix("1. ")
+        minutes = round(self.timeout_s / 60, 2)
         text = _TASK.format(
-            item=item, minutes=round(self.timeout_s / 60, 2), instructions=instructions(), rules="\n".join(rules)
+            item=item, tried=tried, minutes=minutes, instructions=instructions(), rules="\n".join(rules)
         )
         with atomic_write(task) as file:
             file.write(text.encode(errors="backslashreplace"))
         write_json(task.with_suffix(".json"), brief["items"][0])
+
+
+def _cut(record: str) -> str:
+    """Indented, so that a fence that is cut off does not swallow the rest of the task."""
+    more = "\n(The rest is left out.)" * (len(record) > RECORD_CHARACTERS_MAX)
+    return textwrap.indent(record[:RECORD_CHARACTERS_MAX].strip() + more, "    ")
 
 
 def _found(word: str, folder: Path) -> str:

@@ -23,6 +23,8 @@ def judge(target: Check, before: Checks, after: Checks, goalposts: Sequence[Chec
         return REJECTED, f"it makes the item worse: {movement}"
     if broken := [each for each in _worsened(before, after) if each != target.id]:
         return REJECTED, f"it breaks {some(broken)}; {movement}"
+    if grown := [id_ for id_, old in before.items() if change(old, outcome(old, after)) > 0]:
+        movement += f"; open gaps grew in {some(grown)}"
     return ACCEPTED if gain > 0 else NO_EFFECT, movement
 
 
@@ -42,9 +44,12 @@ def _worsened(before: Checks, after: Checks) -> list[str]:
         for id_, old in before.items()
         if change(old, new := outcome(old, after)) > 0 and (new.stops_the_gate or not old.is_wrong)
     ]
-    # A scenario that the agent adds may well fail: it has found more work. Its own notes and rules must be sound.
-    is_own = ("citation", "claim", "rule")
-    return worse + [id_ for id_, new in after.items() if id_ not in before and new.sort in is_own and new.is_wrong]
+    return worse + [id_ for id_, new in after.items() if id_ not in before and _is_unsound(new)]
+
+
+def _is_unsound(added: Check) -> bool:
+    """A scenario that the agent adds may well fail, as it has found more work, but it must be readable."""
+    return added.is_wrong if added.sort in ("citation", "claim", "rule") else added.verdict == Verdict.BAD_INPUT
 
 
 def _movement(old: Check, new: Check) -> str:

@@ -8,7 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from lastro.core.errors import BadInputError, EngineError, LastroError
+from lastro.core.errors import BadInputError, LastroError
+from lastro.core.names import some
 from lastro.core.places import WORKSPACE_FILE
 from lastro.core.processes import describe_exit
 from lastro.core.workspace import Workspace, read_workspace
@@ -17,20 +18,19 @@ from lastro.loop.checks import Check
 from lastro.loop.goalposts import compare_goalposts
 from lastro.loop.laps.agent import Agent
 from lastro.loop.laps.judging import Checks, judge, outcome
+from lastro.loop.laps.measuring import check_copies_can_run, leans_on_the_original, measure, restore_yardsticks
 from lastro.loop.laps.worktree import commit_all, must, worktree
 from lastro.loop.ranking import Item, brief, rank
 from lastro.loop.setup.instructions import rule_lines
-from lastro.loop.surveying import SORTS
-from lastro.loop.yardsticks import yardsticks
-from lastro.memory import trees
+from lastro.memory import front_matter, trees
 from lastro.memory.findings import create
 from lastro.memory.fix.judging import ACCEPTED, NO_EFFECT, REJECTED
 from lastro.memory.fix.measuring import DIFF_LINES_MAX, check_engines_are_relative
 from lastro.memory.fix.record import FILES_MAX, fenced_diff
 from lastro.memory.fix.states import Checkout, State, changed_files, difference
 from lastro.memory.index import with_index
-from lastro.memory.store import Knowledge
-from lastro.memory.words import FIX, make_id, slug
+from lastro.memory.store import Knowledge, read_text
+from lastro.memory.words import FIX, QUESTION, make_id, slug
 
 TASK_TOKENS = 4_000
 
@@ -56,100 +56,99 @@ class Lap:
         own = {name: value for name, value in vars(self).items() if name not in ("item", "after", "diff")}
         return {**own, "item": self.item.id, "title": self.item.title, **gaps}
 
+    def lines(self) -> list[str]:
+        notes = f"adds {', '.join(self.notes)}" if self.notes else "adds no finding and no question"
+        kept = f"on the branch {self.branch}, which {notes}" if self.branch else f"the agent's output is in {self.log}"
+        record = f"recorded {'there ' * (self.verdict == ACCEPTED)}as {self.record}"
+        return [f"{self.verdict.upper()} {self.item.title}", *(f"  {each}" for each in (self.reason, kept, record))]
+
 
 class Loop:
-    def __init__(self, workspace: Workspace, agent: Agent, report: ReportProgress) -> None:
-        self._root, self._agent, self._report = workspace.root, agent, report
+    def __init__(self, workspace: Workspace, agent: Agent) -> None:
+        self._root, self._agent = workspace.root, agent
         repository = trees.repository_of(workspace.root)
         if not (repository and trees.git(workspace.root, "cat-file", "-e", f"HEAD:./{WORKSPACE_FILE}") is not None):
             raise BadInputError(
                 "a lap starts from the last commit, and this is in none; commit it", file=workspace.file
             )
         check_engines_are_relative(workspace.root)
+        check_copies_can_run(workspace)
         self._repository, self._base = repository, trees.find_commit(repository, "HEAD")
         self._tries = Counter[str]()
+        self._set_aside: set[str] = set()
+        """The items on which another lap would only end as the last one did."""
+
+    def warnings(self) -> Iterator[str]:
+        if trees.git(self._root, "status", "--porcelain", "--", ".", ":!knowledge/fixes"):
+            yield "laps start from the last commit, without your uncommitted changes"
+        words = "for-each-ref", "--no-merged=HEAD", "--format=%(refname:short)", "refs/heads/lastro/"
+        if waiting := (trees.git(self._root, *words) or "").split():
+            yield f"laps start without the work on {some(waiting)}, and may repeat it; merge or delete those branches"
 
     @property
-    def has_uncommitted_work(self) -> bool:
-        return bool(trees.git(self._root, "status", "--porcelain", "--", ".", ":!knowledge/fixes"))
+    def why_it_ended(self) -> str:
+        if self._set_aside:
+            return (
+                f"The agent changed nothing, or asked a question, on all that is left: {some(sorted(self._set_aside))}."
+            )
+        return "Nothing that Lastro can measure needs work."
 
-    def run(self, laps_max: int) -> Iterator[Lap]:
-        for _ in range(laps_max):
-            with tempfile.TemporaryDirectory(prefix="lastro-lap-", ignore_cleanup_errors=True) as scratch:
-                lap = self._lap(Path(scratch).resolve())
-            if lap is None:
-                return
-            yield lap
+    def run_lap(self, report: ReportProgress) -> Lap | None:
+        """None if there is no item left."""
+        with tempfile.TemporaryDirectory(prefix="lastro-lap-", ignore_cleanup_errors=True) as scratch:
+            return self._lap(Path(scratch).resolve(), report)
 
-    def _lap(self, scratch: Path) -> Lap | None:
+    def _lap(self, scratch: Path, report: ReportProgress) -> Lap | None:
         # Measuring builds and runs things, so the copy that is kept for reference is another.
-        pristine = Checkout(self._root, State(self._base), scratch / "pristine")
-        self._report("measuring before", 0, 0)
-        before = _measure(Checkout(self._root, State(self._base), scratch / "before"))
-        workspace = read_workspace(pristine.root)
-        items = [item for item in rank(workspace, list(before.values())) if item.check]
+        pristine, measured = (Checkout(self._root, State(self._base), scratch / name) for name in ("kept", "before"))
+        report("measuring before", 0, 0)
+        before = measure(measured)
+        ranked = rank(read_workspace(pristine.root), list(before.values()))
+        items = [item for item in ranked if item.check and item.id not in self._set_aside]
         if not items:
             return None
         # What has been tried in vain goes to the back.
         lap = Lap(make_id(FIX), min(items, key=lambda item: self._tries[item.id]), self._base)
-        self._agent.write_task(
-            scratch / "task.md", self._brief(lap.item, scratch), rule_lines(Knowledge(pristine.root))
-        )
-        folder = scratch / self._repository.name / "work"
+        self._write_task(lap.item, scratch)
+        folder = scratch / "worktree" / self._repository.name
         with worktree(self._repository, self._base, folder) as git_folder:
             root = folder / pristine.root.relative_to(pristine.folder)
+            report(f"the agent has its task: {lap.item.title}", 0, 1)
             status = self._run_agent(lap, folder, root, scratch / "task.md")
+            report("the agent has ended", 1, 1)
             commit = commit_all(git_folder, folder, self._base, lap.item.title)
-            if commit:
-                self._weigh(lap, pristine, before, commit, is_finished=status == 0)
+            changed = Checkout(self._root, State(commit), scratch / "after") if commit else None
+            if changed:
+                _note_changes(lap, pristine, changed)
             if status != 0:
-                ending = (
-                    f"had not ended after {self._agent.timeout_s:g} s"
-                    if status is None
-                    else f"ended with {describe_exit(status)}"
-                )
-                lap.verdict, lap.reason = REJECTED, f"the agent {ending}"
+                lap.verdict, lap.reason = REJECTED, self._failure(status)
+            elif changed:
+                report("measuring after", 0, 0)
+                _weigh(lap, pristine, (measured, changed), before)
             self._keep(lap, commit, root, git_folder, folder)
         return lap
 
-    def _brief(self, item: Item, scratch: Path) -> dict[str, Any]:
+    def _failure(self, status: int | None) -> str:
+        if status is None:
+            return f"the agent had not ended after {self._agent.timeout_s:g} s"
+        return f"the agent ended with {describe_exit(status)}"
+
+    def _write_task(self, item: Item, scratch: Path) -> None:
         """With the rejections that are in the user's tree and in no commit yet, such as this loop's own."""
         informed = Checkout(self._root, State(self._base), scratch / "informed")
         for record in (self._root / "knowledge" / "fixes").glob("*.md"):
             informed.put(Knowledge(self._root).relative(record), record)
-        return brief(read_workspace(informed.root), [], [item], TASK_TOKENS)
+        knowledge, answer = Knowledge(informed.root), brief(read_workspace(informed.root), [], [item], TASK_TOKENS)
+        ids = [fix["id"] for fix in answer["items"][0]["rejected_fixes"]]
+        tried = with_index(knowledge, lambda index: {id_: index.notes[id_].path for id_ in ids})
+        records = {id_: front_matter.split(read_text(informed.root / path))[1] for id_, path in tried.items()}
+        self._agent.write_task(scratch / "task.md", answer, records, rule_lines(knowledge))
 
     def _run_agent(self, lap: Lap, folder: Path, root: Path, task: Path) -> int | None:
         log = Knowledge(self._root).cache() / "laps" / f"{lap.id}.log"
         log.parent.mkdir(exist_ok=True)
         lap.log = Knowledge(self._root).relative(log)
-        self._report(f"the agent has its task: {lap.item.title}", 0, 1)
-        status = self._agent.run(root, trees.environment_in(folder, self._repository, root), task, log)
-        self._report("the agent has ended", 1, 1)
-        return status
-
-    def _weigh(self, lap: Lap, pristine: Checkout, before: Checks, commit: str, *, is_finished: bool) -> None:
-        assert lap.item.check
-        changed = Checkout(self._root, State(commit), pristine.folder.with_name("after"))
-        lap.files = changed_files(pristine, changed)
-        lap.diff = list(islice(difference(pristine, changed, lap.files), DIFF_LINES_MAX + 1))
-        old, new = (with_index(Knowledge(side.root), lambda index: set(index.notes)) for side in (pristine, changed))
-        lap.notes = sorted(id_ for id_ in new - old if id_[0] != FIX)
-        if not is_finished:
-            return
-        try:
-            goalposts = compare_goalposts(pristine.root, read_workspace(changed.root), self._base)
-            for name in yardsticks(read_workspace(pristine.root)):
-                changed.put(name, pristine.root / name)
-            after = _measure(changed)
-        except LastroError as error:
-            lap.verdict, lap.reason = (
-                REJECTED,
-                f"its change cannot be measured: {str(error).replace(f'{changed.root}/', '')}",
-            )
-            return
-        lap.after = outcome(lap.item.check, after)
-        lap.verdict, lap.reason = judge(lap.item.check, before, after, goalposts)
+        return self._agent.run(root, trees.environment_in(folder, self._repository, root), task, log)
 
     def _keep(self, lap: Lap, commit: str | None, root: Path, git_folder: Path, folder: Path) -> None:
         """An accepted change takes its record along. Any other's record goes where the next agent will find it."""
@@ -160,6 +159,8 @@ class Loop:
             self._base = commit or self._base
         else:
             self._tries[lap.item.id] += 1
+        if not commit or (lap.verdict == NO_EFFECT and any(id_[0] == QUESTION for id_ in lap.notes)):
+            self._set_aside.add(lap.item.id)
         # A lap that stopped at an open question, or only learnt something, has that to show.
         if commit and (lap.verdict == ACCEPTED or (lap.verdict == NO_EFFECT and lap.notes)):
             lap.branch = f"lastro/{slug(Path(lap.item.id.partition(':')[2]).stem).rstrip('+#')}-{lap.id}".lower()
@@ -168,11 +169,28 @@ class Loop:
             must(self._repository, "update-ref", f"refs/lastro/{lap.id}", commit)
 
 
-def _measure(side: Checkout) -> Checks:
-    document = side.ask("check", "--json", *(f"--only={sort}" for sort in SORTS))
-    if "checks" not in document:
-        raise (BadInputError if document["verdict"] == "bad_input" else EngineError)(document["error"]["message"])
-    return {each["id"]: Check.from_json(each) for each in document["checks"]}
+def _note_changes(lap: Lap, pristine: Checkout, changed: Checkout) -> None:
+    lap.files = changed_files(pristine, changed)
+    lap.diff = list(islice(difference(pristine, changed, lap.files), DIFF_LINES_MAX + 1))
+    old, new = (with_index(Knowledge(side.root), lambda index: set(index.notes)) for side in (pristine, changed))
+    lap.notes = sorted(id_ for id_ in new - old if id_[0] != FIX)
+
+
+def _weigh(lap: Lap, pristine: Checkout, sides: tuple[Checkout, Checkout], before: Checks) -> None:
+    assert lap.item.check
+    changed = sides[1]
+    try:
+        goalposts = compare_goalposts(pristine.root, read_workspace(changed.root), lap.base)
+        restore_yardsticks(pristine, changed, is_honest=not any(each.is_wrong for each in goalposts))
+        after = measure(changed)
+        lap.after = outcome(lap.item.check, after)
+        lap.verdict, lap.reason = judge(lap.item.check, before, after, goalposts)
+        workspace = read_workspace(pristine.root)
+        if lap.verdict == ACCEPTED and leans_on_the_original(workspace, sides, lap.item.check, lap.after):
+            lap.verdict, lap.reason = REJECTED, "its gain is gone without the original's program or its recording"
+    except LastroError as error:
+        problem = str(error).replace(f"{changed.root}/", "")
+        lap.verdict, lap.reason = REJECTED, f"its change cannot be measured: {problem}"
 
 
 def _matter(lap: Lap) -> dict[str, Any]:
