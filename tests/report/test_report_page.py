@@ -102,7 +102,7 @@ def billing(tmp_path_factory):
     files = {
         "lastro.toml": SETTINGS,
         "legacy.sh": "cat",
-        "rewrite.sh": "sed -e '/^C/d' -e 's/^D.*/D,450,<b>bold/'",
+        "rewrite.sh": "sed -e '/^C/d' -e 's/^D.*/D,450,<b>bold   text/'",
         "scenarios/small.json": scenario(month[:2], description=MARKUP, **{"assert": ["billed == 300"]}),
         "scenarios/month.json": scenario(month, name=f"month {MARKUP}", tolerance={"billed": "10%"}),
         "knowledge/rules/cents.toml": f'rule = "Keep cents {MARKUP}"\ncheck = "touch ran"\nexample = {{ a = "b" }}',
@@ -180,6 +180,12 @@ def test_measures_and_records_are_drawn_to_scale(billing, browser):
     assert len(set(browser.each("[open].entry .stack i", "getComputedStyle(each).backgroundColor"))) == 3
 
 
+@pytest.mark.parametrize("place", ["#fidelity .diagnosis li", "#fidelity td"])
+def test_the_spaces_in_a_value_are_shown(billing, browser, place):
+    browser.open(billing[0] / PAGE)
+    assert any(browser.each(place, "each.innerText.includes('bold   text')"))
+
+
 def test_a_chain_runs_from_the_first_mistake_to_what_holds(billing, browser):
     browser.open(billing[0] / PAGE)
     assert browser.each(".chain li") == [
@@ -217,7 +223,7 @@ def test_users_text_stays_text(billing, browser):
     assert browser.each("script, img, b") == []
     for place in (".goal", "#gaps", "#fidelity", "#regressions", "#F-0003", "#X-0001", "#rules"):
         assert MARKUP in browser.each(place)[0], place
-    assert "<b>bold" in browser.each("#fidelity td")
+    assert "<b>bold text" in browser.each("#fidelity td")
     assert "![a picture](gone.png) [a link](gone.html) <gone:link> kept in legacy.sh" in browser.each("#F-0003")[0]
 
 
