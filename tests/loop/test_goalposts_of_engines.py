@@ -5,7 +5,10 @@ import json
 import pytest
 from shop_support import HALVES, WHOLE
 
+from lastro.loop import hooks
+from lastro.loop.goalposts import check_goalposts
 from lastro.loop.setup.clients import HOOK_FILES
+from lastro.loop.standing import Standing
 
 SINCE = "--since", "HEAD", "--only", "goalpost"
 TOML = "lastro.toml"
@@ -94,7 +97,13 @@ def test_goalposts_need_a_repository(empty):
     assert "leave out --since" in empty.json("check", *SINCE, status=2)
 
 
-def test_a_stop_blames_the_agent_only_for_the_goalposts_that_it_moved(shop):
+def test_a_stop_blames_the_agent_only_for_the_goalposts_that_it_moved(shop, monkeypatch):
+    def measure_here(workspace, *_):
+        return Standing(check_goalposts(workspace, "HEAD"))
+
+    monkeypatch.setattr(hooks, "measure_within", measure_here)
+    monkeypatch.setattr(hooks, "glance", lambda *_: Standing([]))
+
     def hook(moment):
         return shop.call("hook", moment, event={"session_id": "one"})
 

@@ -4,8 +4,10 @@ import re
 import shutil
 import sys
 import sysconfig
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +35,9 @@ def set_up_clients(edits: Edits) -> list[str]:
     server = {"command": own or "lastro", "args": ["mcp"]}
     in_project = {**server, "command": f"${{CLAUDE_PROJECT_DIR:-.}}/{own}"} if own else server
     edits.merge_json(".mcp.json", partial(_add_server, in_project))
-    hooks = partial(_add_hooks, f'"${{CLAUDE_PROJECT_DIR:-.}}"/{own}' if own else "lastro")
+    # A worktree, such as a lap's, lacks the environment.
+    own_or_any = f'"$(command -v "${{CLAUDE_PROJECT_DIR:-.}}/{own}" || echo lastro)"'
+    hooks = partial(_add_hooks, own_or_any if own else "lastro")
     edits.merge_json(_CLAUDE_HOOKS, hooks)
     if (root / ".cursor").is_dir():
         edits.merge_json(".cursor/mcp.json", partial(_add_server, server))
@@ -42,9 +46,14 @@ def set_up_clients(edits: Edits) -> list[str]:
         name = ".codex/config.toml"
         servers = read_document(root / name).get("mcp_servers", {}) if (root / name).exists() else {}
         edits.append(name, tomli_w.dumps({"mcp_servers": {"lastro": server}}), unless="lastro" in servers)
-    if own or shutil.which("lastro"):
-        return []
-    return ["`lastro` is not on PATH, so the hooks and the MCP entry will not find it; activate its environment first"]
+    return list(_what_is_missing(is_found=bool(own or shutil.which("lastro"))))
+
+
+def _what_is_missing(*, is_found: bool) -> Iterator[str]:
+    if not is_found:
+        yield "`lastro` is not on PATH, so the hooks and the MCP entry will not find it; activate its environment first"
+    if not find_spec("mcp"):
+        yield "the MCP entry will not start without its extra; run `pip install 'lastro[mcp]'`"
 
 
 def _own_program(root: Path) -> str | None:

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -44,10 +45,13 @@ class Edits:
         try:
             merge(content)
         except (AttributeError, TypeError):
-            raise BadInputError("has a shape that its client would not read; mend it", file=self.root / name) from None
-        self.put(
-            name, text if json.dumps(content) == before else json.dumps(content, indent=2, ensure_ascii=False) + "\n"
-        )
+            remedy = "make `hooks` an object with a list for each event, and `mcpServers` an object"
+            raise BadInputError(
+                f"has a shape that its client would not read; {remedy}", file=self.root / name
+            ) from None
+        indent = re.search(r"(?m)^[ \t]+", text)
+        merged = json.dumps(content, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+        self.put(name, text if json.dumps(content) == before else merged)
 
     def write(self) -> dict[str, str]:
         """By file, `created`, `merged` or `kept`."""

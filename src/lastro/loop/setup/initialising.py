@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
 from lastro.compare.declared import find_declared
 from lastro.compare.recording import record_declared
 from lastro.core.documents import parse
 from lastro.core.errors import BadInputError, in_file
+from lastro.core.names import some
 from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import Settings, Workspace, read_command, read_workspace
 from lastro.lab.batch.engine import TUNING
@@ -21,10 +20,15 @@ from lastro.lab.discovery import find_scenarios
 from lastro.lab.runner import report_nothing
 from lastro.loop.setup.clients import set_up_clients
 from lastro.loop.setup.edits import Edits
-from lastro.loop.setup.sampling import SAMPLE_LINES, Sample, take_sample
+from lastro.loop.setup.sampling import SAMPLE_LINES, take_sample
+from lastro.loop.setup.tables import comparison_tables, is_compiled, own_folder
+from lastro.loop.yardsticks import input_files, recorded_files, scenario_files
+from lastro.memory import trees
 from lastro.memory.store import FOLDERS, Knowledge
 
 FIRST = "first.json"
+_FORMAT = "format = 1\n"
+_NO_BUILD = "the remake is compiled; give it a `build` in lastro.toml, or a change to its source will not be measured"
 _FOLDERS = [f"knowledge/{name}" for name in (*FOLDERS.values(), "canon", "rules")]
 _STAND_IN = """\
 # A stand-in, so that the first scenario runs. Name your two programs with
@@ -61,7 +65,7 @@ def initialise(root: Path, programs: Programs | None) -> Initialised:
     has_file = (root / WORKSPACE_FILE).exists()
     workspace = read_workspace(root) if has_file else Workspace(root, Settings.model_validate({}))
     edits = Edits(root)
-    edits.create(WORKSPACE_FILE, "format = 1\n")
+    edits.create(WORKSPACE_FILE, _FORMAT)
     if programs:
         done.warnings += _add_comparison(edits, workspace, programs)
     elif not (workspace.settings.engines or workspace.settings.remake or (has_file and _scenarios(workspace))):
@@ -71,13 +75,12 @@ def initialise(root: Path, programs: Programs | None) -> Initialised:
         parse(edits.read(WORKSPACE_FILE), toml=True)
     for folder in (folder for folder in _FOLDERS if not (root / folder).is_dir()):
         edits.create(f"{folder}/.gitkeep", "")
-    ignored = [line.strip().strip("/") for line in edits.read(".gitignore").splitlines()]
-    missing = [name for name in ("runs", ".lastro") if name not in ignored]
-    edits.append(".gitignore", "".join(f"{name}/\n" for name in missing), unless=not missing)
+    _ignore_what_is_made(edits)
     done.warnings += set_up_clients(edits)
     done.files = edits.write()
     if programs:
         _record_first(read_workspace(root), done)
+        done.warnings += _hidden_from_git(read_workspace(root))
     return done
 
 
@@ -99,13 +102,17 @@ def _add_comparison(edits: Edits, workspace: Workspace, programs: Programs) -> l
     input_file = Knowledge(workspace.root).inside(programs.input_file) if programs.input_file else None
     sample = take_sample(workspace.root, words["original"], input_file)
     _check_starts(workspace.root, words["remake"])
-    edits.put(WORKSPACE_FILE, ("" if settings.remake else 'remake = "remake"\n') + text.replace(_STAND_IN, ""))
-    edits.append(WORKSPACE_FILE, _tables(programs, sample, settings.scenarios), unless=False)
+    sources = own_folder(workspace, words["original"], words["remake"])
+    tables = comparison_tables(
+        {side: getattr(programs, side) for side in words}, sample.output, sources, settings.scenarios
+    )
+    edits.put(WORKSPACE_FILE, (text if settings.remake else _name_the_remake(text)).replace(_STAND_IN, ""))
+    edits.append(WORKSPACE_FILE, tables, unless=False)
     first = f"{settings.scenarios}/{FIRST}"
     if edits.read(first) in ("", _as_json(_STAND_IN_SCENARIO)):
         description = "Both programs get this input, and all that they print is compared. Copy this file for each case."
         edits.put(first, _as_json({"format": 1, "description": description, "tuning": TUNING, "setup": sample.setup}))
-    return [sample.warning] if sample.warning else []
+    return [*filter(None, [sample.warning]), *[_NO_BUILD] * is_compiled(workspace, words["remake"])]
 
 
 def _check_starts(root: Path, words: Sequence[str]) -> None:
@@ -114,13 +121,27 @@ def _check_starts(root: Path, words: Sequence[str]) -> None:
         raise BadInputError(f"{words[0]!r} cannot be started; {remedy}", file="--remake")
 
 
-def _tables(programs: Programs, sample: Sample, scenarios: str) -> str:
-    original = {"run": programs.original, **({"output": sample.output} if sample.output else {})}
-    engines = {"original": original, "remake": {"run": programs.remake, "like": "original"}}
-    comparison = {"scenarios": scenarios, "original": "original", "recordings": "recordings"}
-    goal = {"title": "The remake prints what the original prints", "priority": 1, "scenarios": scenarios}
-    lists = (f"[[{name}]]\n{tomli_w.dumps(entry)}" for name, entry in (("comparisons", comparison), ("goals", goal)))
-    return "\n".join([tomli_w.dumps({"engines": engines}), *lists])
+def _name_the_remake(text: str) -> str:
+    """At the top, where it is in no table, but below a first line that states the format."""
+    opening = _FORMAT * text.startswith(_FORMAT)
+    return f'{opening}remake = "remake"\n{text.removeprefix(opening)}'
+
+
+def _ignore_what_is_made(edits: Edits) -> None:
+    """Commands write `runs` in whatever folder they are run, but a project's own folder of that name must stay seen."""
+    ignored = [line.strip().strip("/") for line in edits.read(".gitignore").splitlines()]
+    missing = [f"{name}/" for name in ("runs", ".lastro") if name not in ignored]
+    if "runs/" in missing and edits.root.is_dir() and any("/runs/" in name for name in trees.project_files(edits.root)):
+        missing[0] = "/runs/"
+    edits.append(".gitignore", "".join(f"{line}\n" for line in missing), unless=not missing)
+
+
+def _hidden_from_git(workspace: Workspace) -> list[str]:
+    """A broad pattern, such as `*.jsonl` or `*.dat`, would leave CI and the laps with nothing to compare."""
+    names = [WORKSPACE_FILE, *scenario_files(workspace), *input_files(workspace), *recorded_files(workspace)]
+    seen = set(trees.project_files(workspace.root))
+    hidden = [name for name in names if name not in seen] if trees.repository_of(workspace.root) else []
+    return [f"git ignores {some(hidden)}, which a comparison needs; add an exception to .gitignore"] * bool(hidden)
 
 
 def _as_json(scenario: dict[str, Any]) -> str:

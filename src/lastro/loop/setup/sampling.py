@@ -15,6 +15,8 @@ from lastro.lab.importing.exports import DELIMITERS, field_name
 from lastro.lab.importing.notation import DECIMALS, ISO_DATES
 
 SAMPLE_LINES = ["3", "1", "2"]
+_REMEDY = "put a real input into the first scenario, and run `lastro lab record`"
+_MADE_UP = f"without --input, both programs get only the lines {', '.join(SAMPLE_LINES)}; {_REMEDY}"
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,17 @@ def take_sample(root: Path, words: Sequence[str], input_file: str | None) -> Sam
     for setup in setups:
         lines = "".join(f"{line}\n" for line in setup.get("input", ())).encode()
         printed = _run(root, words, read_input_file(root, input_file) if input_file else lines)
-        if printed.lines and not printed.status:
-            return Sample(setup, _declare(printed.lines), None)
+        # Beside records, a status is a batch program's usual way to report the rejects of a real input.
+        if printed.lines and (input_file or not printed.status):
+            return Sample(setup, _declare(printed.lines), _MADE_UP if setup.get("input") else None)
+    if printed.status and not printed.lines:
+        # A remake that cannot start either would match it.
+        last_words = printed.complaint.rpartition("\n")[2] or "no message"
+        remedy = "mend the command" if input_file else "mend the command, or give it a real input with --input"
+        problem = f"it printed nothing and ended with status {printed.status} ({last_words}); {remedy}"
+        raise BadInputError(problem, file="--original")
     how = f"ended with status {printed.status}" if printed.status else "printed nothing"
-    remedy = "put a real input into the first scenario, and run `lastro lab record`"
-    return Sample(setups[0], None, f"the original {how}, so the first comparison shows little; {remedy}")
+    return Sample(setups[0], None, f"the original {how}, so the first comparison shows little; {_REMEDY}")
 
 
 def _run(root: Path, words: Sequence[str], given: bytes) -> Printed:
