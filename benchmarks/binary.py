@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "binary"))
 from real_files import real_file
 
-LASTRO = [sys.executable, "-c", "from lastro.cli import main; main()", "binary"]
+LASTRO = [sys.executable, "-m", "lastro", "binary"]
 REPEATS = 5
 MEMORY_MAX_MB = 1000
 LATER_S_MAX = 0.5

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 EVENTS = 1_000_000
 SECONDS_MAX, MEGABYTES_MAX = 15, 1000
-LASTRO = [sys.executable, "-c", "from lastro.cli import main; main()"]
+LASTRO = [sys.executable, "-m", "lastro"]
 
 
 def lastro(*arguments: object) -> None:

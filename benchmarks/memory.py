@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-LASTRO = [sys.executable, "-c", "from lastro.cli import main; main()", "findings"]
+LASTRO = [sys.executable, "-m", "lastro", "findings"]
 REPEATS = 5
 REPORT_BYTES = 1_500_000
 draw = random.Random(1)

@@ -12,7 +12,7 @@ import psutil
 from lastro.pipelines import Options
 from lastro.pipelines.opening import open_path
 
-LASTRO = [sys.executable, "-c", "from lastro.cli import main; main()", "pipeline"]
+LASTRO = [sys.executable, "-m", "lastro", "pipeline"]
 MEMORY_MB_MAX = 1000
 UNPACKED_MB_PER_S_MIN = 20
 

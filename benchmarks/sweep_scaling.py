@@ -11,7 +11,7 @@ from distributed import LocalCluster
 
 from epochal.lab import demo_scenario
 
-LASTRO = [sys.executable, "-c", "from lastro.cli import main; main()"]
+LASTRO = [sys.executable, "-m", "lastro"]
 SEEDS, UNITS_A_SIDE = 160, 400
 SPEEDUP_MIN = 1.7
 

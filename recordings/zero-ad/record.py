@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 RECORDINGS = Path(__file__).resolve().parent
 SCENARIOS = RECORDINGS.parents[1] / "scenarios" / "zero-ad"
-LAB_RUN = [sys.executable, "-c", "from lastro.cli import main; main()", "lab", "run", "--engine", "zero-ad"]
+LAB_RUN = [sys.executable, "-m", "lastro", "lab", "run", "--engine", "zero-ad"]
 DEMO = RECORDINGS.parents[1] / "src" / "epochal" / "lab" / "demo-fit" / "race.json"
 RANDOM = ("five-bowmen-shoot-from-afar", "thirty-against-thirty")
 """Arrows scatter, so these are recorded with several seeds."""

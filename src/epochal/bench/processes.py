@@ -15,7 +15,7 @@ from epochal.bench.trials import Figures
 from epochal.data.errors import GameError
 from epochal.lab import demo_scenario
 
-LAB = [sys.executable, "-c", "from lastro.cli import main; main()", "lab", "run"]
+LAB = [sys.executable, "-m", "lastro", "lab", "run"]
 
 
 def in_own_process(trial: Callable[[int], Figures], count: int) -> Figures:

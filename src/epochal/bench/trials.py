@@ -33,7 +33,7 @@ def battle(count: int) -> Figures:
     units = load_rules().units
     tougher = {f"units.{name}.hp": units[name].hp * workloads.BATTLE_HP_FACTOR for name in units}
     match = begin(workloads.battle(count), [Happening.DAMAGE, Happening.DIED], tougher)
-    warm_ms = [_timed_step(match) for _ in range(WARM_TICKS)]
+    match.run_to(WARM_TICKS)
     times_ms, fighting, blows = [], [], 0
     for _ in range(TIMED_TICKS):
         times_ms.append(_timed_step(match))
@@ -41,7 +41,6 @@ def battle(count: int) -> Figures:
         if match.tick % TICKS_PER_S == 0:
             fighting.append(np.count_nonzero(match.state.used["foe"]) / np.count_nonzero(match.state.used["id"]))
     return _summary(times_ms) | {
-        "first_ticks_max_ms": max(warm_ms),
         "alive": int(np.count_nonzero(match.state.used["id"])),
         "fighting_percent": 100 * float(min(fighting)),
         "blows": blows,
