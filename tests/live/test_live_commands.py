@@ -17,6 +17,7 @@ import pytest
 from ferry_support import wait_until
 
 from lastro.core.process_tree import is_alive
+from lastro.live.opening import attach
 from lastro.live.requests import perform
 
 QUICK = "clock.timeout_s = 1\n"
@@ -97,6 +98,18 @@ def test_an_attached_program_runs_on_afterwards(ferry):
             assert ferry.live("attach", program.pid)["tick"] > held["tick"]
             ferry.live("stop")
             assert program.poll() is None
+        finally:
+            program.kill()
+
+
+def test_frida_has_left_a_program_by_the_time_that_it_is_let_go(ferry):
+    """Lastro may exit at once, and the program would crash if Frida were still tracing it."""
+    with subprocess.Popen([ferry.program, "slowly"]) as program:
+        try:
+            maps = Path(f"/proc/{program.pid}/maps")
+            with attach("ferry", program.pid):
+                assert "frida-agent" in maps.read_text()
+            assert "frida-agent" not in maps.read_text() and program.poll() is None
         finally:
             program.kill()
 

@@ -79,10 +79,11 @@ class Link:
         """Kept until the request under way has been withdrawn, or the program would carry on with it."""
         self._station = CLOCK
         self._ids = itertools.count(1)
-        frida = import_frida()
+        self._manager = import_frida().DeviceManager()
         try:
-            within(ATTACHING_S_MAX, lambda: self._attach(frida, pid))
+            within(ATTACHING_S_MAX, lambda: self._attach(pid))
         except Exception as error:
+            self.close()
             raise EngineError(f"process {pid} cannot be hooked ({error}); run `lastro live doctor`") from None
 
     @property
@@ -126,6 +127,9 @@ class Link:
         self.ended = self.ended or "the session is closed"
         with suppress(Exception):
             within(AGENT_S_MAX / 2, self._session.detach)
+        # Frida then traces the program once more, to free its loader. An exit in the middle of that would crash it.
+        with suppress(Exception):
+            within(AGENT_S_MAX / 2, self._manager.close)
 
     @property
     def _is_unwanted(self) -> bool:
@@ -137,8 +141,8 @@ class Link:
         except RefusedError as error:
             raise BadInputError(error.reason) from None
 
-    def _attach(self, frida: ModuleType, pid: int) -> None:
-        self._session = frida.attach(pid)
+    def _attach(self, pid: int) -> None:
+        self._session = self._manager.get_local_device().attach(pid)
         self._session.on("detached", self._on_detached)
         self._script = self._session.create_script((resources.files(__package__) / "agent.js").read_text("utf-8"))
         self._script.on("message", self._on_message)
