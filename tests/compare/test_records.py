@@ -39,6 +39,13 @@ def test_two_wrong_invoices_that_cancel_both_show():
     assert "invoice[7].total is '1234.51' in the original and '1234.50' in the remake" in document["diagnosis"]
 
 
+def test_long_texts_are_shown_where_they_part():
+    long = "x" * 200
+    invoices = [[7, f"{long}b", *INVOICES[0][2:]], *INVOICES[1:]]
+    told = audit(CLEAN.replace("Åsa & Co", f"{long}a"), invoices)["diagnosis"][-1]
+    assert told.endswith(f"a' in the original and '...{long[:20]}b' in the remake, parting at character 201")
+
+
 def test_missing_extra_and_repeated_records_are_listed():
     export = CLEAN.replace("9,,5", "10,,5") + "7,Åsa & Co,0,2024-02-29\n"
     records = audit(export, [*INVOICES, INVOICES[1]])["records"]["invoice"]

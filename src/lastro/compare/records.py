@@ -13,7 +13,8 @@ import orjson
 
 from lastro.compare.aspects import Aspect, is_pinned
 from lastro.compare.ledger import Ledger
-from lastro.core.names import quote, some
+from lastro.compare.wording import contrast
+from lastro.core.names import some
 from lastro.core.workspace import AcceptedDifference
 from lastro.lab.checks import RECORD
 from lastro.lab.engine import Field
@@ -190,4 +191,4 @@ class Audit:
             fields = [f"{name} in {count:,}" for name, count in gap.by_field.most_common()]
             yield f"{kind}: {gap.counts[CHANGED]:,} of {gap.original:,} changed ({some(fields, shown=TOLD_MAX)})"
         for each in gap.listed[CHANGED][:TOLD_MAX]:
-            yield f"{each.what} is {quote(each.original)} in the original and {quote(each.remake)} in the remake"
+            yield f"{each.what} is {contrast(each.original, each.remake)}"

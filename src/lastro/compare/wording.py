@@ -1,12 +1,13 @@
-"""How a diagnosis writes numbers."""
+"""How a diagnosis writes values."""
 
 from collections.abc import Iterable
+from os.path import commonprefix
 
-from lastro.core.names import quote
-from lastro.core.names import some as some
+from lastro.core.names import QUOTED_CHARACTERS_MAX, quote
 from lastro.lab.expressions.evaluator import UNKNOWN
 
 DIGITS = 6
+LEAD_CHARACTERS = 20
 TINY_SHARE = 1e-5
 """A difference smaller than this is given as an amount, since a percentage would say nothing."""
 NEVER = "never happens in the remake"
@@ -18,6 +19,17 @@ def show(value: object, digits: int = DIGITS) -> str:
     if isinstance(value, float):
         return f"{value + 0:.{digits}g}" if abs(value) < 10 ** (digits - 2) else f"{value:.2f}".removesuffix(".00")
     return "nothing" if value is UNKNOWN else quote(value)
+
+
+def contrast(original: object, remake: object) -> str:
+    """Two values that differ. Long texts are shown from just before they part, or they would be cut off alike."""
+    where = ""
+    if isinstance(original, str) and isinstance(remake, str):
+        shared = len(commonprefix([original, remake]))
+        if shared > LEAD_CHARACTERS and max(len(repr(original)), len(repr(remake))) > QUOTED_CHARACTERS_MAX:
+            original, remake = (f"...{text[shared - LEAD_CHARACTERS :]}" for text in (original, remake))
+            where = f", parting at character {shared + 1:,}"
+    return f"{quote(original)} in the original and {quote(remake)} in the remake{where}"
 
 
 def show_point(values: Iterable[float], decimals: int = 2) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from lastro.compare.wording import show, some
+from lastro.compare.wording import show
+from lastro.core.names import some
 from lastro.lab.result import Verdict
 from lastro.loop.checks import Check, change
 from lastro.memory.fix.judging import ACCEPTED, NO_EFFECT, REJECTED

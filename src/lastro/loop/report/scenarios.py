@@ -9,9 +9,9 @@ from lastro.compare.comparison import Comparison
 from lastro.compare.records import EXTRA, RecordsGap
 from lastro.compare.tables import show_gap
 from lastro.compare.timelines import TimelineGap
-from lastro.compare.wording import show, some
+from lastro.compare.wording import show
 from lastro.core.errors import BadInputError
-from lastro.core.names import counted
+from lastro.core.names import counted, some
 from lastro.core.workspace import Workspace
 from lastro.lab.scenario import Scenario
 from lastro.loop.checks import Check
