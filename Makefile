@@ -14,7 +14,7 @@ play:
 # Tests start thousands of Pythons, which must find bytecode even where they may not write it.
 test: $(READY)
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from lastro.cli import GARBAGE_THRESHOLD
+from lastro.core.cores import default_jobs
+from lastro.core.garbage import collect_rarely
 from lastro.core.processes import Child
 
 
@@ -18,10 +19,16 @@ def pytest_configure(config):
     os.environ.update(LASTRO_JOBS="1", OPENBLAS_NUM_THREADS="1")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, as many tests wait for a time limit."""
+    return min(default_jobs() + 1, 8)
+
+
 def pytest_collection_finish():
-    """All is imported by now. Every full collection would go through it, and pefile makes one for each bad file."""
+    """All is imported by now, and every full collection would go through it."""
     gc.freeze()
-    gc.set_threshold(GARBAGE_THRESHOLD)
+    collect_rarely()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,12 +1,18 @@
 """Installed outside the checkout, from a wheel and from a git URL."""
 
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import pytest
+
+from epochal.match.match import prepare
+from epochal.sim.kernel.compiler import cache_folder
 
 ROOT = Path(__file__).parents[1]
 
@@ -46,17 +52,37 @@ def from_wheel(tmp_path_factory):
     return folder / "site", install(next(folder.glob("*.whl")), folder / "site")
 
 
-def test_two_first_demos_started_together_both_pass_and_share_one_compile(from_wheel, tmp_path):
-    site, environment = from_wheel
-    environment |= {"EPOCHAL_CACHE": str(tmp_path / "cache")}
-    demo = [sys.executable, "-c", "from lastro.cli import main; main()", "demo", "--out"]
-    options = {"cwd": tmp_path, "env": environment, "text": True}
-    pair = [subprocess.Popen([*demo, out], stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options) for out in "ab"]
-    outputs = [process.communicate() for process in pair]
+@pytest.fixture
+def uncompiled(from_wheel):
+    """An installation that has one system left to compile. It shares the others with the checkout."""
+    prepare()
+    known, module = set(cache_folder().glob("sorting-*")), from_wheel[0] / "epochal/sim/systems/sorting.py"
+    module.write_text(f"{module.read_text(encoding='utf-8')}# {uuid.uuid4()}\n", encoding="utf-8")
+    yield from_wheel
+    for folder in set(cache_folder().glob("sorting-*")) - known:
+        shutil.rmtree(folder)
+
+
+def test_two_first_demos_started_together_both_show_the_lap_and_share_one_compile(uncompiled, tmp_path):
+    site, environment = uncompiled
+    lastro = [sys.executable, "-c", "from lastro.cli import main; main()"]
+    options = {"cwd": tmp_path, "env": environment, "text": True, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    pair = [subprocess.Popen([*lastro, "demo", "--out", *words], **options) for words in (["a"], ["b", "--json"])]
+    (text, _), (document, _) = outputs = [process.communicate() for process in pair]
     assert [process.returncode for process in pair] == [0, 0], outputs
-    assert all("PASS" in stdout and str(site) in stdout for stdout, _ in outputs)
     assert any("Compiling" in stderr for _, stderr in outputs)
-    assert "Compiling" not in run(*demo, "c", cwd=tmp_path, env=environment).stderr
+    assert "Compiling" not in run(*lastro, "lab", "run", cwd=tmp_path / "a/lap", env=environment).stderr
+    assert str(site) in text and re.findall(r"^(\d)\. ", text, re.MULTILINE) == list("123456")
+    assert_it_is_a_whole_lap(json.loads(document))
+
+
+def assert_it_is_a_whole_lap(lap):
+    comparison, (old, new) = lap["comparison"], lap["findings"]
+    assert [comparison[name]["verdict"] for name in ("before", "fit", "after")] == ["fail", "pass", "pass"]
+    assert (comparison["before"]["original"]["engine"], lap["fix"]["verdict"]) == ("zero-ad", "accepted")
+    assert (old["status"], new["status"]) == ("superseded", "current")
+    page = Path(lap["report"]).read_text(encoding="utf-8")
+    assert all(id_ in page for id_ in (old["id"], new["id"], lap["fix"]["id"]))
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")

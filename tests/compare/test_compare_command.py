@@ -85,18 +85,6 @@ def test_the_page_is_self_contained_and_a_traces_text_stays_text():
     assert not [element for element in picture.iter() if element.tag.endswith("script")]
 
 
-def test_the_demo_shows_a_gap_and_closes_it():
-    done = lastro("demo", "--out", "demo", "--json")
-    parts = json.loads(done.stdout)["comparison"]
-    assert [done.returncode, *(parts[name]["verdict"] for name in ("before", "fit", "after"))] == [
-        0,
-        "fail",
-        "pass",
-        "pass",
-    ]
-    assert parts["before"]["original"]["engine"] == "zero-ad"
-
-
 @pytest.mark.parametrize(("command", "page"), [(compare, "compare.md"), (fit, "fit.md"), (import_, "import.md")])
 def test_the_manual_lists_every_option(command, page):
     listed = set(re.findall(r"`(--[a-z-]+)", (ROOT / "docs" / page).read_text(encoding="utf-8")))

@@ -31,9 +31,9 @@ POURS = [{"t": 0, "do": "pour", "tank": "North", "litres": 2, "note": "=1+1"}]
 SWEEP = ["lab", "sweep", "case.json", "--grid", "pump.factor=1,3"]
 
 
-def write_case(bench, seconds=1, **changes):
+def write_case(bench, **changes):
     setup = {"tanks": {"North": 0}, "drips": 3}
-    bench.write(**{"setup": setup, "commands": POURS, "measure": MEASURES, "stop_when": f"t >= {seconds}", **changes})
+    bench.write(**{"setup": setup, "commands": POURS, "measure": MEASURES, "stop_when": "t >= 1", **changes})
 
 
 def rows(file):
@@ -88,8 +88,8 @@ def test_a_run_that_breaks_down_is_inconclusive_and_is_tried_again(bench):
 
 
 def test_an_interrupted_sweep_goes_on_and_a_changed_one_starts_again(bench):
-    write_case(bench, seconds=200)
-    words = [*SWEEP, "--seeds", "8", "--out", "out"]
+    write_case(bench, fault="dawdle")
+    words = [*SWEEP, "--seeds", "8", "--jobs", "2", "--out", "out"]
     with subprocess.Popen([bench.command, *words], stderr=subprocess.DEVNULL) as process:
         wait_until(lambda: journal_lines("out") >= 2)
         process.send_signal(signal.SIGINT)
@@ -103,7 +103,7 @@ def test_an_interrupted_sweep_goes_on_and_a_changed_one_starts_again(bench):
     assert bench.lastro_json(*few)[1]["resumed"] == 1
     bench.save("engines/waterworks.py", Path("engines/waterworks.py").read_text() + "\n# Another version.\n")
     assert bench.lastro_json(*few)[1]["resumed"] == 0
-    write_case(bench, seconds=200, holds=["ml > 0"])
+    write_case(bench, fault="dawdle", holds=["ml > 0"])
     assert bench.lastro_json(*few)[1]["resumed"] == 0
 
 
@@ -151,7 +151,7 @@ class TestCluster:
         return started
 
     def test_the_results_are_the_local_ones_even_if_a_worker_is_killed(self, bench):
-        write_case(bench, seconds=200)
+        write_case(bench, fault="dawdle")
         victim, _ = self.workers(2, None, None)
         with subprocess.Popen(
             [bench.command, *SWEEP, "--seeds", "10", "--out", "far", "--cluster", self.address]
@@ -203,7 +203,7 @@ class TestCluster:
         assert (status, document["failures"][0]["why"]) == (3, "3 workers died while they ran it")
 
     def test_a_scheduler_that_dies_or_is_not_there_is_named(self, bench):
-        write_case(bench, seconds=200)
+        write_case(bench, fault="dawdle")
         self.workers(1, None)
         words = [*SWEEP, "--out", "out", "--cluster", self.address]
         with subprocess.Popen([bench.command, *words], stderr=subprocess.PIPE, text=True) as process:

@@ -27,7 +27,7 @@ class Setup(Closed):
     tanks: dict[str, float]
     drips: int = 0
     """Events of a random size on every tick."""
-    fault: Literal["raise", "die", "exit", "hang", "deaf", "chatter", "plan"] | None = None
+    fault: Literal["raise", "die", "exit", "hang", "deaf", "chatter", "dawdle", "plan"] | None = None
 
 
 class Pour(Closed):
@@ -137,6 +137,8 @@ class Flow:
             os._exit(9)
         if fault == "exit":
             raise SystemExit(0)
+        if fault == "dawdle":
+            time.sleep(0.1)
         if fault == "chatter":
             print("gurgle")
         if fault in ("hang", "deaf"):

@@ -1,5 +1,7 @@
 """The `epochal` command. Each subcommand imports what it needs when it runs."""
 
+import atexit
+import gc
 import json
 import signal
 import sys
@@ -27,11 +29,14 @@ def epochal() -> None:
 
 
 def main() -> NoReturn:
+    atexit.register(gc.freeze)  # Searching Numba's objects for cycles would hold up the exit.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(epochal.main(with_command(sys.argv[1:]), prog_name="epochal", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
+        context = getattr(error, "ctx", None)
+        advice = f"\n  See `{context.command_path} --help`." if context else ""
+        click.echo(f"epochal: {error.format_message()}{advice}", err=True)
         _fail(error.format_message(), "bad_input", 2)
     except GameError as error:
         click.echo(f"epochal: {error}", err=True)

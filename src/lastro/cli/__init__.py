@@ -1,6 +1,5 @@
 """The `lastro` command. Each subcommand imports what it needs when it runs, so that the rest start quickly."""
 
-import gc
 import signal
 import sys
 from typing import NoReturn
@@ -27,12 +26,11 @@ from lastro.cli.report import report
 from lastro.cli.rules import rules
 from lastro.cli.ui import ui
 from lastro.core.errors import BadInputError, LastroError
+from lastro.core.garbage import collect_rarely
 from lastro.core.interrupts import Interrupted, raise_if_interrupted, raise_on
 from lastro.core.places import find_root
 from lastro.loop.habits import note_own_command
 
-GARBAGE_THRESHOLD = 100_000
-"""Imports and traces make a great many objects and few cycles, and Python looks for cycles after every 700."""
 _TOOLS = binary, canon, compare, engine, findings, fit, fix, lab, live, pipeline, rules, ui
 _LOOP = check, demo, hook, init, loop, mcp, next_, report
 
@@ -57,7 +55,7 @@ def lastro() -> None:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(GARBAGE_THRESHOLD)
+    collect_rarely()
     raise_on(signal.SIGINT, signal.SIGTERM)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
@@ -79,10 +77,19 @@ def _run() -> int:
         raise_if_interrupted()
         raise
     except click.ClickException as error:
-        error.show()
+        _print_usage_error(error)
         _print_json_if_asked(BadInputError(error.format_message()), "bad_input")
         return 2
     return status or 0
+
+
+def _print_usage_error(error: click.ClickException) -> None:
+    """In the style of every other error. A group that is given no command prints its help."""
+    if isinstance(error, click.exceptions.NoArgsIsHelpError):
+        error.show()
+    else:
+        context = getattr(error, "ctx", None)
+        print_error(error.format_message() + (f"\nSee `{context.command_path} --help`." if context else ""))
 
 
 def _fail(error: LastroError, verdict: str, status: int) -> NoReturn:

@@ -1,17 +1,30 @@
-"""Loads the Python that users keep in their workspace, and says what went wrong in it."""
+"""Loads the Python that users install or keep in their workspace, and says what went wrong in it."""
 
+import importlib.metadata
 import importlib.util
 import pkgutil
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.interrupts import raise_if_interrupted
 from lastro.core.names import quote
+
+
+def entry_points(group: str) -> importlib.metadata.EntryPoints:
+    found: importlib.metadata.EntryPoints = _all_entry_points(tuple(sys.path)).select(group=group)
+    return found
+
+
+@lru_cache(maxsize=1)
+def _all_entry_points(_folders: tuple[str, ...]) -> Any:
+    """Each search reads a file of every installed package."""
+    return importlib.metadata.entry_points()
 
 
 def describe_exception(error: BaseException) -> str:

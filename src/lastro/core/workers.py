@@ -19,6 +19,7 @@ from typing import TypeVar
 
 from lastro.core.atomic import discard_partial_files
 from lastro.core.errors import EngineError, LastroError
+from lastro.core.garbage import collect_rarely
 from lastro.core.interrupts import Interrupted, raise_on
 from lastro.core.process_tree import GRACE_S, ProcessTree, end_trees
 from lastro.core.processes import describe_exit
@@ -127,6 +128,7 @@ def _signals_held() -> Iterator[None]:
 
 
 def _begin_worker(begin: Callable[[], None]) -> None:
+    collect_rarely()
     begin()
     # Ctrl-C goes to every process of the terminal, but the parent decides what becomes of the workers.
     signal.signal(signal.SIGINT, lambda *_: None)

@@ -17,6 +17,7 @@ from functools import cache
 from typing import Any, BinaryIO, TypeVar
 
 from lastro.core.errors import EngineError, LastroError
+from lastro.core.garbage import collect_rarely
 from lastro.core.processes import LAST_WORDS_S, Child, describe_exit, ending, take_stdout
 from lastro.lab.engine import ReportProgress
 from lastro.lab.executors import Site
@@ -92,6 +93,7 @@ def sandbox_for(site: Site, code: str) -> Sandbox:
 
 def serve() -> None:
     """The child's side, until its stdin closes."""
+    collect_rarely()
     output = take_stdout()
     builds, site = _decode(sys.stdin.buffer.readline())
     finished_builds.update(builds)

@@ -1,8 +1,6 @@
 """Finds engines: in the workspace first, then among the installed entry points."""
 
 import dataclasses
-import importlib.metadata
-import importlib.util
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -11,7 +9,7 @@ from pathlib import Path
 
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import find_name, match_name, suggest
-from lastro.core.plugins import guard, import_class
+from lastro.core.plugins import entry_points, guard, import_class
 from lastro.core.workspace import EngineEntry, Workspace
 from lastro.lab.engine import Description, Engine, Presenter, ReportProgress, Schemas, Tuning
 from lastro.lab.windows import Interface
@@ -51,18 +49,18 @@ def load_engine(engine: Engine | str | None, workspace: Workspace | None, *, sou
     if engine is not None and not isinstance(engine, str):
         with engine_guard():
             return LoadedEngine(engine, engine.describe())
-    installed = importlib.metadata.entry_points(group=ENGINES_GROUP)
     own = workspace.settings.engines if workspace else {}
     name = _choose_name(engine, workspace, source)
     with engine_guard():
         if workspace and name in own:
             return _load_from_workspace(name, workspace)
+        installed = entry_points(ENGINES_GROUP)
         made = installed[name].load()() if name in installed.names else _found_engines()[name]()
         return LoadedEngine(made, dataclasses.replace(made.describe(), name=name))
 
 
 def engine_names(workspace: Workspace | None) -> list[str]:
-    installed = importlib.metadata.entry_points(group=ENGINES_GROUP)
+    installed = entry_points(ENGINES_GROUP)
     own = workspace.settings.engines if workspace else {}
     return list(dict.fromkeys([*own, *sorted({*installed.names, *_found_engines()})]))
 
@@ -79,13 +77,13 @@ def find_engine_name(asked: str, workspace: Workspace | None) -> str | None:
 
 
 def _found_engines() -> dict[str, Callable[[], Engine]]:
-    finders = importlib.metadata.entry_points(group=FINDERS_GROUP)
+    finders = entry_points(FINDERS_GROUP)
     return {name: make for finder in finders for name, make in finder.load()().items()}
 
 
 def find_demo() -> tuple[str, Path]:
     """The name of the engine that brings a demo, and the demo's scenario."""
-    demos = sorted(importlib.metadata.entry_points(group=DEMOS_GROUP), key=lambda entry: entry.name)
+    demos = sorted(entry_points(DEMOS_GROUP), key=lambda entry: entry.name)
     if not demos:
         raise BadInputError("no installed package brings a demo; install Lastro again")
     with engine_guard():
@@ -104,7 +102,7 @@ def _choose_name(asked: str | None, workspace: Workspace | None, source: str) ->
         with in_file(workspace.file, ("remake",)):
             return _match_engine(workspace.settings.remake, workspace)
     own, names = workspace.settings.engines if workspace else {}, names_to_offer(workspace)
-    demonstrated = importlib.metadata.entry_points(group=DEMOS_GROUP).names.intersection(names)
+    demonstrated = entry_points(DEMOS_GROUP).names.intersection(names)
     candidates = list(own or demonstrated or names)
     if len(candidates) != 1:
         raise BadInputError(

@@ -1,9 +1,9 @@
 """Lists the profiles there are, without reading any: the workspace's, then the installed ones."""
 
-import importlib.metadata
 from pathlib import Path
 
 from lastro.core.places import find_root
+from lastro.core.plugins import entry_points
 
 GROUP = "lastro.profiles"
 FOLDER = "profiles"
@@ -14,12 +14,12 @@ def own_profiles() -> dict[str, Path]:
 
 
 def installed_profile(name: str) -> Path:
-    path: Path = importlib.metadata.entry_points(group=GROUP)[name].load()
+    path: Path = entry_points(GROUP)[name].load()
     return path
 
 
 def installed_names() -> list[str]:
-    return sorted(importlib.metadata.entry_points(group=GROUP).names)
+    return sorted(entry_points(GROUP).names)
 
 
 def profile_names() -> list[str]:

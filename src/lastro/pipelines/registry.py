@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import match_name
-from lastro.core.plugins import describe_exception, import_file
+from lastro.core.plugins import describe_exception, entry_points, import_file
 from lastro.core.workspace import Workspace
 from lastro.pipelines.pipeline import Pipeline, Product, Suite
 from lastro.pipelines.scripts import Script
@@ -46,7 +46,7 @@ def find_pipelines(workspace: Workspace | None, chosen: Sequence[str] = ()) -> R
 
 def installed_suites() -> list[importlib.metadata.EntryPoint]:
     """By name, and not yet loaded."""
-    return sorted(importlib.metadata.entry_points(group=SUITES_GROUP), key=lambda entry: entry.name)
+    return sorted(entry_points(SUITES_GROUP), key=lambda entry: entry.name)
 
 
 def write_sample(name: str, out: Path, *, is_full: bool) -> None:

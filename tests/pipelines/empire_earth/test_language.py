@@ -88,7 +88,8 @@ def test_a_fault_is_named(tmp_path, offset, patch, message):
     assert message in report_of(tmp_path, NAME, data[:offset] + patch + data[offset + len(patch) :]).error
 
 
-def test_damage_is_handled(tmp_path):
+def test_damage_is_handled(tmp_path, monkeypatch):
+    monkeypatch.setattr("gc.collect", lambda: 0)  # pefile collects the whole heap for each bad file.
     assert_damage_is_handled(tmp_path, NAME, library_bytes({1033: {1: "Arial", 40: "Tower"}}), count=200)
 
 

@@ -19,6 +19,7 @@ _REMEDY = "give an x86 or x86-64 executable or library for Windows (PE) or Linux
 def load_image(data: bytes) -> Image:
     """Refuses what cannot be analysed at all. What can be in part comes with `warnings`."""
     lief.logging.disable()
+    lief.disable_leak_warning()  # Lastro frees no cycles at its exit.
     if len(data) > FILE_BYTES_MAX:
         raise BadInputError(
             f"has {len(data):,} bytes, and the limit is {FILE_BYTES_MAX:,}; strip it, if it has symbols"

@@ -10,6 +10,7 @@ import orjson
 import pydantic
 
 from lastro.core.errors import BadInputError, EngineError
+from lastro.core.garbage import collect_rarely
 from lastro.core.processes import take_stdout
 from lastro.core.validation import explain
 from lastro.core.workspace import find_workspace
@@ -200,4 +201,5 @@ def _plain(adapter: pydantic.TypeAdapter[Any], value: Any) -> Any:
 
 
 if __name__ == "__main__":
+    collect_rarely()
     serve(sys.argv[1])

@@ -15,6 +15,7 @@ from contextlib import suppress
 from importlib.metadata import version
 
 from lastro.core.errors import BadInputError, LastroError
+from lastro.core.garbage import collect_rarely
 from lastro.core.processes import take_stdout
 from lastro.live.outcomes import Message, outcome_of
 from lastro.live.remote.errand import launches_alone, perform_where_seen
@@ -92,4 +93,5 @@ def _take_stdin() -> int:
 
 
 if __name__ == "__main__":
+    collect_rarely()
     serve()
