@@ -193,7 +193,7 @@ def test_a_damaged_or_unwritable_cache_changes_no_answer(ask, built, tmp_path, m
 
 def test_what_is_no_whole_executable_gets_a_clear_answer(lastro, text, built):
     assert "is not a file" in lastro("binary", "classes", ".", status=2).stderr
-    assert "cannot be read" in lastro("binary", "classes", "missing.exe", status=2).stderr
+    assert "no such file" in lastro("binary", "classes", "missing.exe", status=2).stderr
     assert "executable" in lastro("binary", "strings", "lastro.toml", status=2).stderr
     Path("old game.exe").write_bytes(built.data[: len(built.data) * 9 // 10])
     assert "truncated" in lastro("binary", "classes", "old game.exe", status=3).stderr

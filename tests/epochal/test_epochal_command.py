@@ -88,6 +88,7 @@ def test_the_manuals_examples_run(command, tmp_path):
 
 
 def test_the_manual_lists_every_command_event_and_gauge():
-    page = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("epochal-scenarios.md", "fuzz.md"))
+    pages = "epochal-scenarios.md", "epochal-fuzzing.md", "fuzz.md"
+    page = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in pages)
     for name in [*HANDLERS, *EVENTS, *(f"{gauge}.PLAYER" for gauge in BY_PLAYER)]:
         assert f"`{name}`" in page

@@ -184,7 +184,7 @@ def test_a_walk_cuts_no_corner_and_goes_to_the_nearest_origin():
     ("given", "message"),
     [
         (setup(generate="plain"), "setup.map.generate: unknown map type 'plain'; did you mean 'plains'?"),
-        (setup(resources="plenty"), "use one of low, normal, rich"),
+        (setup(resources="plenty"), "choose from low, normal, rich"),
         (setup(starting_stock="tournament"), "did you mean 'tournament_low'?"),
         (setup(hills=[{"area": [0, 0, 2, 2], "height": 1}]), "leave out `hills` or `generate`"),
         (setup(generate=None, citizens=3), "`citizens` is for a generated map"),

@@ -123,3 +123,13 @@ def test_a_stop_ends_a_remake_that_hangs_and_says_so(shop, monkeypatch):
 def test_a_broken_workspace_holds_back_only_a_stop(shop, moment, status):
     shop.write("lastro.toml", "remake = ")
     assert shop.process("hook", moment, input="not JSON").returncode == status
+
+
+def test_a_stop_is_refused_if_the_workspace_has_been_removed(shop):
+    (shop.root / "lastro.toml").rename(shop.root / "aside")
+    assert hook(shop, "stop")[0] == 0
+    (shop.root / "aside").rename(shop.root / "lastro.toml")
+    hook(shop, "start")
+    (shop.root / "lastro.toml").unlink()
+    status, _, said = hook(shop, "stop")
+    assert status == 2 and "lastro.toml is gone" in said

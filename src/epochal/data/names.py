@@ -48,4 +48,4 @@ class Names:
         known = self.spellings()
         if not known:
             return "there are none"
-        return f"use one of {', '.join(known[:LISTED_MAX])}{', ...' if len(known) > LISTED_MAX else ''}"
+        return f"choose from {', '.join(known[:LISTED_MAX])}{', ...' if len(known) > LISTED_MAX else ''}"

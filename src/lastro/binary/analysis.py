@@ -14,6 +14,7 @@ from lastro.binary.image import FILE_BYTES_MAX, Image
 from lastro.binary.labels import read_labels
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
+from lastro.core.reading import unreadable
 
 HASH_DIGITS_MIN = 8
 Answer = TypeVar("Answer")
@@ -93,7 +94,7 @@ def _read(path: Path) -> bytes:
             raise BadInputError(f"is larger than the limit of {FILE_BYTES_MAX >> 20} MiB")
         return path.read_bytes()
     except OSError as error:
-        raise BadInputError(f"cannot be read ({error.strerror}); check the path") from None
+        raise unreadable(path, error) from None
 
 
 def _check_hash(actual: str, expected: str | None) -> None:

@@ -64,7 +64,7 @@ def compare(
     if as_json:
         print_json(fidelity.to_json())
     else:
-        from lastro.cli.comparisons import print_fidelity
+        from lastro.cli.compare_output import print_fidelity
 
         print_fidelity(fidelity)
     for message in dict.fromkeys(str(each.error) for each in fidelity.comparisons if each.error):

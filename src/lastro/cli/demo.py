@@ -9,6 +9,7 @@ import click
 
 from lastro.cli.knowledge import note_lines
 from lastro.cli.lab import print_suite
+from lastro.cli.options import FOLDER
 from lastro.cli.output import json_option, print_json
 
 if TYPE_CHECKING:
@@ -21,9 +22,7 @@ Next:
 
 
 @click.command()
-@click.option(
-    "--out", type=click.Path(path_type=Path, file_okay=False), metavar="DIR", help="Default: a temporary folder."
-)
+@click.option("--out", type=FOLDER, metavar="DIR", help="Default: a temporary folder.")
 @json_option
 def demo(out: Path | None, as_json: bool) -> int:
     """Show one whole lap on bundled data: run, compare, fit, fix, supersede a finding, and report.
@@ -60,7 +59,7 @@ def demo(out: Path | None, as_json: bool) -> int:
 
 
 def _print_lap(lap: DemoLap) -> None:
-    from lastro.cli.comparisons import print_fidelity, print_fit
+    from lastro.cli.compare_output import print_fidelity, print_fit
 
     _heading("\n2. Compare the remake with a recording of a real original")
     print_fidelity(lap.before)

@@ -75,7 +75,7 @@ def fit(
     if as_json:
         print_json(found.to_json())
     else:
-        from lastro.cli.comparisons import print_fit
+        from lastro.cli.compare_output import print_fit
 
         print_fit(found)
     return found.verdict.exit_status

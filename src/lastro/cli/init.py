@@ -9,16 +9,17 @@ from typing import Any
 
 import click
 
+from lastro.cli.options import FOLDER
 from lastro.cli.output import json_option, print_error, say, warn
 from lastro.core.errors import LastroError
-from lastro.core.places import find_root
+from lastro.core.places import WORKSPACE_FILE, find_root
 
 BLOCKS = 2
 """The one exit status with which a hook holds an agent back."""
 
 
 @click.command()
-@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path, file_okay=False), default=".")
+@click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
 @click.option("--original", metavar="COMMAND", help="The legacy program. It reads stdin, or the file {input}.")
 @click.option("--remake", metavar="COMMAND", help="Its rewrite. Both run in DIR.")
 @click.option(
@@ -80,8 +81,11 @@ def _read_event() -> dict[str, Any]:
 
 def _answer(moment: str, event: dict[str, Any]) -> tuple[bool, str]:
     # A second refusal in a row would keep the agent from ever handing the matter to its person.
-    if not (root := find_root()) or event.get("stop_hook_active"):
+    if event.get("stop_hook_active"):
         return True, ""
+    if not (root := find_root()):
+        is_removed = moment == "stop" and Path(".lastro", "sessions").is_dir()
+        return not is_removed, f"{WORKSPACE_FILE} is gone; restore it, or tell the person why." * is_removed
     if moment == "log":
         from lastro.loop.habits import note_shell_command
 

@@ -2,6 +2,7 @@
 
 import click
 
+from lastro.cli.options import Amount
 from lastro.cli.output import json_option, say, warn
 
 
@@ -13,7 +14,7 @@ from lastro.cli.output import json_option, say, warn
 @click.option(
     "--timeout",
     "timeout_s",
-    type=click.FloatRange(0, 86_400, min_open=True),
+    type=Amount(0, 86_400, min_open=True),
     default=1_800,
     metavar="SECONDS",
     help="For the agent, in each lap. Default: 1,800.",

@@ -5,16 +5,12 @@ from pathlib import Path
 
 import click
 
+from lastro.cli.options import Page
 from lastro.cli.output import json_option, say
 
 
 @click.command()
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path, dir_okay=False),
-    metavar="FILE",
-    help="Default: runs/report.html in the workspace.",
-)
+@click.option("--out", type=Page(), metavar="FILE", help="Default: runs/report.html in the workspace.")
 @json_option
 def report(out: Path | None, as_json: bool) -> None:
     """Write one page for the person who reviews: goals, gaps, fidelity, findings, fixes, rules and proofs.
@@ -29,8 +25,6 @@ def report(out: Path | None, as_json: bool) -> None:
     from lastro.core.workspace import need_workspace
     from lastro.loop.report.writing import DEFAULT_PAGE, summary_lines, write_report
 
-    if out and out.suffix.lower() not in (".html", ".htm"):
-        raise click.BadParameter(f"{out} is not a page's name; end it in .html", param_hint="--out")
     workspace = need_workspace()
     with show_progress() as progress:
         summary = write_report(workspace, out or Path(os.path.relpath(workspace.root / DEFAULT_PAGE)), progress)

@@ -21,7 +21,6 @@ from lastro.lab.numbers import exact, plain
 from lastro.lab.scenario import Tolerance
 
 NOISE_DEVIATIONS = 2
-PROFILE = TIMING_KIND
 EQUAL = Tolerance(0, is_percentage=False)
 
 

@@ -22,7 +22,7 @@ from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import some
 from lastro.core.workspace import AcceptedDifference
 from lastro.lab.checks import RECORD, TIMELINE
-from lastro.lab.discovery import find_scenarios, name_outputs
+from lastro.lab.discovery import find_scenarios, holds_no_scenario, name_outputs
 from lastro.lab.engine import ReportProgress
 from lastro.lab.experiment import Options
 from lastro.lab.result import Verdict
@@ -81,7 +81,7 @@ def compare_all(
 
 def read_case(path: Path, name: str) -> Case:
     if path.is_dir():
-        raise BadInputError("this folder holds no scenario; name a .json file, or a folder with some", file=path)
+        raise holds_no_scenario(path)
     return Case(path, name, Scenario.read(path))
 
 
@@ -162,8 +162,8 @@ def _unrecorded(terms: Terms) -> Iterator[str]:
     for kind in terms.declared.records:
         if kind not in terms.kinds and RECORD + kind not in waived:
             yield (
-                f"only one side recorded {kind}; record it on both under one name, "
-                f'or give "{RECORD}{kind}" the tolerance "any"'
+                f"only one side recorded {kind}; record it on both under one name (`lastro lab record` renews a "
+                f'recording), or, if it does not matter, give "{RECORD}{kind}" the tolerance "any"'
             )
     for name in terms.declared.timelines:
         if name not in terms.timelines and TIMELINE + name in terms.checks.tolerances.keys() - waived:

@@ -28,7 +28,7 @@ def _split(command: object) -> object:
     except ValueError:
         raise ValueError(f"{quote(command)} leaves a quote or a backslash open; close it, or write a list") from None
     if operator := next((word for word in words if word in _SHELL_OPERATORS), None):
-        raise ValueError(f'{operator!r} needs a shell, and none is run; write ["sh", "-c", "..."], or use a script')
+        raise ValueError(f"{operator!r} needs a shell, and none is run; write sh -c '...', or use a script")
     return words
 
 

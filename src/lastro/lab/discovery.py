@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from lastro.core.errors import BadInputError
 from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import Workspace
 from lastro.lab.result import is_result_file
@@ -17,6 +18,10 @@ def find_scenarios(paths: Sequence[Path], workspace: Workspace | None) -> list[P
         for file in (_search(path, workspace) if path.is_dir() else None) or [path]:
             found.setdefault(os.path.realpath(file), file)
     return list(found.values())
+
+
+def holds_no_scenario(folder: Path) -> BadInputError:
+    return BadInputError("this folder holds no scenario; name a .json file, or a folder with some", file=folder)
 
 
 def _search(folder: Path, workspace: Workspace | None) -> list[Path]:

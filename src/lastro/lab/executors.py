@@ -13,7 +13,7 @@ from lastro.core.places import WORKSPACE_FILE, find_root
 from lastro.core.workspace import Settings, Workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.fingerprint import fingerprint
-from lastro.lab.registry import LoadedEngine, engine_guard, load_engine
+from lastro.lab.registry import LoadedEngine, load_engine
 from lastro.lab.runner import report_nothing
 from lastro.lab.workers import run_in_workers
 
@@ -87,6 +87,5 @@ def _load(site: Site) -> tuple[LoadedEngine, str]:
         root = site.root if (site.root / WORKSPACE_FILE).is_file() else find_root() or site.root
         workspace = Workspace(root, Settings.read(root / WORKSPACE_FILE))
     engine = load_engine(site.engine, workspace)
-    with engine_guard():
-        engine.engine.prepare(report_nothing)
+    engine.prepare(report_nothing)
     return engine, fingerprint(engine, workspace)

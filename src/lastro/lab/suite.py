@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lastro.core.cores import default_jobs
-from lastro.core.errors import BadInputError, EngineError, LastroError
-from lastro.lab.discovery import find_scenarios, name_outputs
+from lastro.core.errors import EngineError, LastroError
+from lastro.lab.discovery import find_scenarios, holds_no_scenario, name_outputs
 from lastro.lab.engine import ReportProgress
 from lastro.lab.experiment import Experiment, Options, load_experiment
-from lastro.lab.registry import LoadedEngine, engine_guard, load_engine
+from lastro.lab.registry import LoadedEngine, load_engine
 from lastro.lab.result import Result, Verdict
 from lastro.lab.runner import record_breakdown, report_nothing, run_experiment
 
@@ -36,7 +36,7 @@ class Outcome:
     def verdict(self) -> Verdict:
         if isinstance(self.answer, Result):
             return self.answer.verdict
-        return Verdict.BAD_INPUT if isinstance(self.answer, BadInputError) else Verdict.INCONCLUSIVE
+        return Verdict.of_error(self.answer)
 
     def to_json(self) -> dict[str, Any]:
         if isinstance(self.answer, Result):
@@ -83,7 +83,7 @@ def run_suite(
 
 def _check(path: Path, engine: LoadedEngine, options: Options) -> Experiment | LastroError:
     if path.is_dir():
-        return BadInputError("this folder holds no scenario; name a .json file, or a folder with some", file=path)
+        return holds_no_scenario(path)
     return _or_error(load_experiment, path, engine, options)
 
 
@@ -91,8 +91,7 @@ def _run_all(
     experiments: Mapping[Path, Experiment], engine: LoadedEngine, options: Options, workers: int, report: ReportProgress
 ) -> dict[Path, Result | LastroError]:
     try:
-        with engine_guard():
-            engine.engine.prepare(report)
+        engine.prepare(report)
     except EngineError as error:
         return {folder: _settle(experiment, folder, error) for folder, experiment in experiments.items()}
     if len(experiments) == 1:

@@ -11,11 +11,11 @@ from typing import Any
 import orjson
 
 from lastro.compare.declared import Declared, find_declared
-from lastro.compare.measures import PROFILE
 from lastro.compare.recorded import Recorded
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import Workspace, read_workspace
+from lastro.lab.engine import TIMING_KIND
 from lastro.lab.result import Verdict
 from lastro.lab.trace import TRACE_FILE
 from lastro.loop.checks import Check, command
@@ -141,7 +141,7 @@ def _is_same_recording(old: Path, new: Path) -> bool:
         then, now = (Recorded.open(path).header for path in (old, new))
         if (then.frame, then.tuning, then.declares.records) == (now.frame, now.tuning, now.declares.records):
             added = {*(now.kinds or ())} - {*(then.kinds or ())} | ({"gauges"} if then.gauges != now.gauges else set())
-            sides = (_events(path, {"header", PROFILE, *added}) for path in (old, new))
+            sides = (_events(path, {"header", TIMING_KIND, *added}) for path in (old, new))
             return all(one == other for one, other in zip_longest(*sides))
     return False
 

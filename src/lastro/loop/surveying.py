@@ -10,7 +10,7 @@ from pathlib import Path
 from lastro.compare.comparison import Comparison
 from lastro.compare.declared import compare_each, find_declared
 from lastro.compare.wording import show
-from lastro.core.errors import BadInputError, LastroError
+from lastro.core.errors import LastroError
 from lastro.core.workspace import Workspace
 from lastro.lab.discovery import find_scenarios
 from lastro.lab.engine import ReportProgress
@@ -51,8 +51,8 @@ class Surveyor:
                 try:
                     yield from getattr(self, f"_{sort}s")()
                 except LastroError as error:
-                    verdict = Verdict.BAD_INPUT if isinstance(error, BadInputError) else Verdict.INCONCLUSIVE
-                    yield Check(sort, "(all)", verdict, command("check", "--only", sort), details=[str(error)])
+                    again = command("check", "--only", sort)
+                    yield Check(sort, "(all)", Verdict.of_error(error), again, details=[str(error)])
 
     @property
     def _knowledge(self) -> Knowledge:

@@ -10,12 +10,11 @@ from typing import Any
 from lastro.core.errors import BadInputError
 from lastro.core.names import unknown
 from lastro.core.workspace import BatchOutput
-from lastro.lab.engine import Field
+from lastro.lab.engine import LAB_FIELDS, LAB_KINDS, Field
 from lastro.lab.importing.exports import Number, json_cell
 from lastro.lab.importing.notation import DECIMALS, ISO_DATES
 
 LINE, FAILURE, POSITION = "line", "failure", "position"
-_LAB_KINDS, _LAB_FIELDS = ("header", "gauges", "end"), ("event", "tick", "t")
 _NOTATIONS = {"decimal": DECIMALS["point"], "date": ISO_DATES}
 
 Row = dict[str, Any]
@@ -87,7 +86,7 @@ def _compile(output: BatchOutput) -> re.Pattern[str]:
 
 
 def is_free_field(name: str) -> bool:
-    return name.isidentifier() and name not in (*_LAB_FIELDS, POSITION)
+    return name.isidentifier() and name not in (*LAB_FIELDS, POSITION)
 
 
 def _check_layout(output: BatchOutput) -> None:
@@ -100,7 +99,7 @@ def _check_layout(output: BatchOutput) -> None:
 
 
 def _check_names(output: BatchOutput) -> None:
-    if output.record in (LINE, FAILURE, *_LAB_KINDS):
+    if output.record in (LINE, FAILURE, *LAB_KINDS):
         raise BadInputError(f"{output.record!r} is a name of the lab's; choose another", ("output", "record"))
     for name in output.fields:
         if not is_free_field(name):
