@@ -43,7 +43,7 @@ def fit(*vary, **options):
 
 
 def test_two_values_that_move_the_same_measures_are_told_apart():
-    for name, distance_m in (("near", 200), ("middle", 500), ("far", 1500)):
+    for name, distance_m in (("near", 100), ("middle", 350), ("far", 600)):
         record(name, distance_m, {SPEED: 5.5, HANDOVER: 75})
     assert compare("cases", "old").verdict == "fail"
     found = fit(SPEED, f"{HANDOVER}=10:200", "price.call_out")
@@ -55,8 +55,8 @@ def test_two_values_that_move_the_same_measures_are_told_apart():
 
 
 def test_a_gap_that_no_value_closes_blames_the_mechanism():
-    record("near", 200, {HANDOVER: 75})
-    record("far", 1500, {HANDOVER: 75})
+    record("near", 100, {HANDOVER: 75})
+    record("far", 600, {HANDOVER: 75})
     found = fit(SPEED)
     assert found.verdict == "fail"
     assert "no value closes the gap in done_s" in found.diagnosis[0]
@@ -64,12 +64,12 @@ def test_a_gap_that_no_value_closes_blames_the_mechanism():
 
 
 def test_values_that_only_one_measure_depends_on_cannot_be_told_apart():
-    record("near", 200, {SPEED: 4})
+    record("near", 100, {SPEED: 4})
     assert "cannot be told apart" in fit(SPEED, HANDOVER).diagnosis[0]
 
 
 def test_a_scenario_is_neither_overwritten_nor_fitted_against_its_own_set():
-    record("near", 200, {SPEED: 4})
+    record("near", 100, {SPEED: 4})
     scenario = Path("cases/near.json")
     with pytest.raises(BadInputError, match="would be lost"):
         fit_tuning([scenario], "old", None, Options(find_workspace()), [SPEED], scenario)
@@ -79,18 +79,18 @@ def test_a_scenario_is_neither_overwritten_nor_fitted_against_its_own_set():
 
 
 def test_a_range_that_is_too_narrow_is_named():
-    record("far", 1500, {SPEED: 4})
+    record("far", 600, {SPEED: 4})
     assert "stopped at the end of its range" in fit(f"{SPEED}=6:9").diagnosis[0]
 
 
 def test_nothing_is_written_if_nothing_has_an_effect():
-    record("far", 1500, {SPEED: 4})
+    record("far", 600, {SPEED: 4})
     found = fit("price.kilometre")
     assert (found.verdict, found.out, Path("found.toml").exists()) == ("fail", None, False)
 
 
 def test_a_second_fit_keeps_the_first_ones_values():
-    record("far", 1500, {SPEED: 4})
+    record("far", 600, {SPEED: 4})
     fit(SPEED, overrides={"price.call_out": 9})
     fit(HANDOVER, tuning="found.toml")
     assert list(tomllib.loads(Path("found.toml").read_text())["set"]) == ["price.call_out", SPEED, HANDOVER]
@@ -101,6 +101,6 @@ def test_a_second_fit_keeps_the_first_ones_values():
     [(["van.sped=1:2"], "--vary: van.sped"), ([f"{SPEED}=9:2"], "not a range"), ([SPEED, SPEED.upper()], "twice")],
 )
 def test_a_bad_value_to_vary_is_refused(vary, cause):
-    record("far", 1500, {})
+    record("far", 600, {})
     with pytest.raises(BadInputError, match=cause):
         fit(*vary)

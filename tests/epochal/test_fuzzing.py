@@ -81,7 +81,7 @@ def test_a_planted_bug_is_found_and_shrunk_to_a_scenario_that_passes_once_it_is_
     fault, monkeypatch, write, tmp_path
 ):
     engine = load_engine("epochal", None)
-    hunter = Hunter(Invariants(calm_s=120), lambda job: job(engine, report_nothing))
+    hunter = Hunter(Invariants(calm_s=120 if fault == "calm" else 35), lambda job: job(engine, report_nothing))
     for bug in BUGS[fault]:
         monkeypatch.setattr(*bug)
     trials = (hunter.explore(Invention(None, {}), seed) for seed in range(1, 60))

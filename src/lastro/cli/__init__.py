@@ -1,44 +1,33 @@
 """The `lastro` command. Each subcommand imports what it needs when it runs, so that the rest start quickly."""
 
+import pkgutil
 import signal
 import sys
-from typing import NoReturn
+from collections import UserDict
+from typing import Any, NoReturn
 
 import click
 
-from lastro.cli.binary import binary
-from lastro.cli.canon import canon
-from lastro.cli.compare import compare
-from lastro.cli.demo import demo
-from lastro.cli.engine import engine
-from lastro.cli.findings import findings
-from lastro.cli.fit import fit
-from lastro.cli.fix import fix
-from lastro.cli.gate import check, next_
-from lastro.cli.init import hook, init
-from lastro.cli.lab import lab
-from lastro.cli.live import live
-from lastro.cli.loop import loop
-from lastro.cli.mcp import mcp
 from lastro.cli.output import print_error, print_json
-from lastro.cli.pipeline import pipeline
-from lastro.cli.report import report
-from lastro.cli.rules import rules
-from lastro.cli.ui import ui
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.garbage import collect_rarely
 from lastro.core.interrupts import Interrupted, raise_if_interrupted, raise_on
 from lastro.core.places import find_root
 from lastro.loop.habits import note_own_command
 
-_TOOLS = binary, canon, compare, engine, findings, fit, fix, lab, live, pipeline, rules, ui
-_LOOP = check, demo, hook, init, loop, mcp, next_, report
+_TOOLS = "binary", "canon", "compare", "engine", "findings", "fit", "fix", "lab", "live", "pipeline", "rules", "ui"
+_PLACES = {name: f"{name}:{name}" for name in (*_TOOLS, "demo", "init", "loop", "mcp", "report")}
+_PLACES |= {"check": "gate:check", "next": "gate:next_", "hook": "init:hook"}
 
 
-@click.group(
-    commands=[*_TOOLS, *_LOOP],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+class _Commands(UserDict[str, Any]):
+    """Holds the place of each, and imports it when it is asked for."""
+
+    def __getitem__(self, name: str) -> Any:
+        return pkgutil.resolve_name(f"{__name__}.{self.data[name]}")
+
+
+@click.group(commands=_Commands(_PLACES), context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="lastro", message="lastro %(version)s")
 def lastro() -> None:
     """Rewrite a legacy system, and prove the rewrite against the original.

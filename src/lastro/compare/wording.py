@@ -1,7 +1,8 @@
 """How a diagnosis writes values."""
 
+import operator
 from collections.abc import Iterable
-from os.path import commonprefix
+from itertools import takewhile
 
 from lastro.core.names import QUOTED_CHARACTERS_MAX, quote
 from lastro.lab.expressions.evaluator import UNKNOWN
@@ -25,7 +26,7 @@ def contrast(original: object, remake: object) -> str:
     """Two values that differ. Long texts are shown from just before they part, or they would be cut off alike."""
     where = ""
     if isinstance(original, str) and isinstance(remake, str):
-        shared = len(commonprefix([original, remake]))
+        shared = len(list(takewhile(bool, map(operator.eq, original, remake))))
         if shared > LEAD_CHARACTERS and max(len(repr(original)), len(repr(remake))) > QUOTED_CHARACTERS_MAX:
             original, remake = (f"...{text[shared - LEAD_CHARACTERS :]}" for text in (original, remake))
             where = f", parting at character {shared + 1:,}"

@@ -2,8 +2,6 @@
 
 import os
 
-import psutil
-
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
 
@@ -16,5 +14,4 @@ def default_jobs() -> int:
         if not (given.isdecimal() and len(given) < 10 and int(given)):
             raise BadInputError(f"{quote(given)} is not a number of processes; write 1 or more", file=JOBS_VARIABLE)
         return int(given)
-    has_affinity = hasattr(psutil.Process, "cpu_affinity")  # macOS has none.
-    return len(psutil.Process().cpu_affinity()) if has_affinity else os.cpu_count() or 1
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -47,6 +47,7 @@ class Player:
     def __init__(self, display, folder):
         self.display, self.folder, self.size = display, folder, SIZE
         self.environment = os.environ | {"DISPLAY": display, "EPOCHAL_SAVES": str(folder), "SDL_VIDEODRIVER": "x11"}
+        self.environment["LP_NUM_THREADS"] = "0"  # Mesa would draw on every core, as often as it can.
         self.game = subprocess.Popen([EPOCHAL, "--size", "800x600"], env=self.environment, stderr=subprocess.PIPE)
         self.window = None
 

@@ -227,7 +227,7 @@ def test_seven_kingdoms(desk, stack, tmp_path):
     assert any("stale" in (problem(camera, time_s) or "") for time_s in (4, 5, 6))
 
 
-def test_the_command_is_inconclusive_while_the_held_game_is_covered(desk, tmp_path, ferry, stack):
+def test_the_command_is_inconclusive_while_the_held_game_is_covered(ferry, desk, stack, tmp_path):
     find_seven_kingdoms()
     ferry.environment |= desk.environment
     ferry.live("start", "seven-kingdoms", "--display", "desktop")

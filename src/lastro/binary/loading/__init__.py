@@ -15,11 +15,12 @@ __all__ = ["load_image"]
 _MACH_O_MAGICS = (b"\xce\xfa\xed\xfe", b"\xcf\xfa\xed\xfe", b"\xfe\xed\xfa\xce", b"\xca\xfe\xba\xbe")
 _REMEDY = "give an x86 or x86-64 executable or library for Windows (PE) or Linux (ELF)"
 
+lief.disable_leak_warning()  # Lastro frees no cycles at its exit.
+
 
 def load_image(data: bytes) -> Image:
     """Refuses what cannot be analysed at all. What can be in part comes with `warnings`."""
     lief.logging.disable()
-    lief.disable_leak_warning()  # Lastro frees no cycles at its exit.
     if len(data) > FILE_BYTES_MAX:
         raise BadInputError(
             f"has {len(data):,} bytes, and the limit is {FILE_BYTES_MAX:,}; strip it, if it has symbols"

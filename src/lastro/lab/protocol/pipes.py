@@ -1,19 +1,13 @@
-"""Lines to and from a child process, on which the caller never waits beyond its deadline.
+"""Lines to and from a child process, on which the caller never waits beyond its deadline."""
 
-A thread serves each pipe, because a write blocks when the child stops reading, and Windows cannot poll a pipe.
-"""
-
-import threading
 import time
 from collections import deque
 from contextlib import suppress
-from queue import Empty, Queue, SimpleQueue
-from typing import IO
 
-from lastro.core.processes import LAST_WORDS_S, READ_BYTES, Child
+from lastro.core.processes import LAST_WORDS_S, Child
+from lastro.lab.protocol.channels import open_channel
 
 LINE_BYTES_MAX = 16 * 2**20
-CHUNKS_WAITING_MAX = 16
 POLL_S = 0.1
 
 
@@ -25,13 +19,11 @@ class Pipes:
     def __init__(self, child: Child) -> None:
         self.bytes_read = 0
         self._child = child
-        self._outgoing: SimpleQueue[bytes | None] = SimpleQueue()
-        self._incoming: Queue[bytes] = Queue(CHUNKS_WAITING_MAX)
+        assert child.stdin and child.stdout
+        self._channel = open_channel(child.stdin, child.stdout)
         self._lines: deque[bytes] = deque()
         self._unfinished = bytearray()
         self._has_ended = False
-        threading.Thread(target=self._write_all, args=(child.stdin,), daemon=True).start()
-        threading.Thread(target=self._read_all, args=(child.stdout,), daemon=True).start()
 
     @property
     def unread(self) -> bytes:
@@ -39,7 +31,7 @@ class Pipes:
         return next((line for line in self._lines if line.strip()), None) or bytes(self._unfinished).strip()
 
     def send(self, line: bytes) -> None:
-        self._outgoing.put(line)
+        self._channel.write(line)
 
     def receive(self, deadline_s: float) -> bytes:
         """The next line. Raises `EOFError`, `TimeoutError` or `LineTooLongError`."""
@@ -65,11 +57,8 @@ class Pipes:
         return self.unread
 
     def close(self) -> None:
-        """Let both threads end. Call it once the child has been closed."""
-        self._outgoing.put(None)
-        with suppress(Empty):
-            for _ in range(CHUNKS_WAITING_MAX):
-                self._incoming.get_nowait()
+        """Call it once the child has been closed."""
+        self._channel.close()
 
     def _next_chunk(self, deadline_s: float) -> bytes:
         while not self._has_ended:
@@ -77,22 +66,7 @@ class Pipes:
                 raise TimeoutError
             # The pipe outlives the child if a grandchild has inherited it, so the child itself is watched too.
             has_exited = self._child.poll() is not None
-            try:
-                if chunk := self._incoming.get(timeout=LAST_WORDS_S if has_exited else POLL_S):
-                    return chunk
-                self._has_ended = True
-            except Empty:
-                self._has_ended = has_exited
+            if chunk := self._channel.read(LAST_WORDS_S if has_exited else POLL_S):
+                return chunk
+            self._has_ended = has_exited or chunk is not None
         raise EOFError
-
-    def _write_all(self, pipe: IO[bytes]) -> None:
-        with suppress(OSError, ValueError):  # The child has gone, and the reader will say so.
-            while line := self._outgoing.get():
-                while line:
-                    line = line[pipe.write(line) :]
-
-    def _read_all(self, pipe: IO[bytes]) -> None:
-        with suppress(OSError, ValueError):
-            while chunk := pipe.read(READ_BYTES):
-                self._incoming.put(chunk)
-        self._incoming.put(b"")
