@@ -68,8 +68,8 @@ def _execute(state: State, command: AnyCommand, sender: str | None) -> None:
         try:
             HANDLERS[command.do](state, command, selected[owners == player])
         except RejectedError as rejection:
-            rejections.append(rejection)
+            rejections.append(str(rejection))  # The error itself would hold this frame, and the world, in a cycle.
         close_lost_buildings(state)
         state.collect_events()
     if len(rejections) == len(players):
-        raise rejections[0]
+        raise RejectedError(rejections[0])
