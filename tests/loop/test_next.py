@@ -7,7 +7,11 @@ import pytest
 from shop_support import HALVES, PROGRAM, WHOLE, claim
 
 from lastro.core.process_tree import is_alive
+from lastro.core.workspace import read_workspace
 from lastro.loop import hooks, standing
+from lastro.loop.goals import progress
+from lastro.loop.ranking import rank
+from lastro.loop.surveying import Surveyor
 
 
 def items(shop, *options):
@@ -133,3 +137,11 @@ def test_a_stop_is_refused_if_the_workspace_has_been_removed(shop):
     (shop.root / "lastro.toml").unlink()
     status, _, said = hook(shop, "stop")
     assert status == 2 and "lastro.toml is gone" in said
+
+
+@pytest.mark.parametrize("sorts", [[], ["regression"], ["comparison"]])
+def test_a_goal_that_was_measured_in_part_is_neither_met_nor_in_need_of_a_scenario(shop, sorts):
+    shop.mend()
+    workspace = read_workspace(shop.root)
+    checks = list(Surveyor(workspace).survey(sorts))
+    assert ([each.status for each in progress(workspace, checks)], rank(workspace, checks)) == (["unmeasured"], [])

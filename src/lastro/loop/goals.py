@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lastro.core.names import counted
+from lastro.compare.declared import find_declared
+from lastro.core.errors import BadInputError
 from lastro.core.workspace import Goal, Workspace
 from lastro.loop.checks import Check
+from lastro.loop.surveying import regression_scenarios
 from lastro.memory.words import slug
 
 
@@ -15,6 +17,8 @@ class Progress:
     goal: Goal
     checks: Sequence[Check]
     """Of its scenarios."""
+    is_partial: bool
+    """Some of its scenarios were not measured: time ran out, or an engine could not be loaded."""
 
     @property
     def scenarios(self) -> int:
@@ -26,11 +30,7 @@ class Progress:
 
     @property
     def status(self) -> str:
-        return "unmeasured" if not self.checks else "open" if self.unmet else "met"
-
-    def __str__(self) -> str:
-        held = f"{self.scenarios - self.unmet} of {counted(self.scenarios, 'scenario')} hold"
-        return f"{self.goal.title} (priority {self.goal.priority}): {held if self.checks else 'nothing measures it'}"
+        return "open" if self.unmet else "unmeasured" if self.is_partial or not self.checks else "met"
 
     def to_json(self) -> dict[str, Any]:
         counts = {"scenarios": self.scenarios, "unmet": self.unmet}
@@ -39,8 +39,14 @@ class Progress:
 
 def progress(workspace: Workspace, checks: Sequence[Check]) -> list[Progress]:
     """By priority."""
+    missed = _scenarios_missed(workspace, checks)
     return [
-        Progress(goal, [each for each in checks if _measures(workspace, goal, each)]) for goal in _ordered(workspace)
+        Progress(
+            goal,
+            [each for each in checks if _measures(workspace, goal, each)],
+            missed is None or any(workspace.lies_in(name, goal.scenarios) for name in missed),
+        )
+        for goal in _ordered(workspace)
     ]
 
 
@@ -50,6 +56,16 @@ def goal_of(workspace: Workspace, check: Check) -> Goal | None:
     return next(
         (goal for goal in goals if _measures(workspace, goal, check) or slug(goal.topic or "") in check.topics), None
     )
+
+
+def _scenarios_missed(workspace: Workspace, checks: Sequence[Check]) -> set[str] | None:
+    """None if they cannot even be listed."""
+    try:
+        due = {"regression": regression_scenarios(workspace), "comparison": list(find_declared(workspace))}
+    except BadInputError:
+        return None
+    done = {(each.sort, each.subject) for each in checks}
+    return {name for sort, names in due.items() for name in names if (sort, name) not in done}
 
 
 def _ordered(workspace: Workspace) -> list[Goal]:

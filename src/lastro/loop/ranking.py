@@ -53,7 +53,7 @@ class Item:
 
 def rank(workspace: Workspace, checks: Sequence[Check]) -> list[Item]:
     items = [_of_check(check, goal_of(workspace, check)) for check in checks if check.is_wrong]
-    for goal in (each.goal for each in progress(workspace, checks) if not each.checks):
+    for goal in (each.goal for each in progress(workspace, checks) if not (each.checks or each.is_partial)):
         title, topics = f"Write a scenario that measures the goal {goal.title!r}", [slug(goal.topic or "")]
         place = (_UNMEASURED_GOALS, goal.priority)
         items.append(Item(f"goal:{goal.title}", "goal", title, command("next"), (), topics, goal, rank=place))
@@ -144,7 +144,8 @@ def _rejected_fixes(index: Index, item: Item) -> list[dict[str, Any]]:
 
 def brief_lines(answer: dict[str, Any]) -> Iterator[str]:
     for goal in answer["goals"]:
-        held = f", {goal['scenarios'] - goal['unmet']} of {goal['scenarios']} hold" if goal["scenarios"] else ""
+        held = f", {goal['scenarios'] - goal['unmet']} of {goal['scenarios']} hold"
+        held *= goal["status"] != "unmeasured"
         yield f"goal {goal['priority']} [{goal['status']}{held}] {goal['title']}"
     for number, item in enumerate(answer["items"], 1):
         yield f"{number}. {item['title']}" + (f" (goal: {item['goal']})" if item["goal"] else "")

@@ -64,7 +64,6 @@ class Listing:
 @dataclass(frozen=True)
 class GoalRow:
     progress: Progress
-    status: str
     tally: dict[str, int]
 
 
@@ -103,12 +102,9 @@ def list_goals(workspace: Workspace, checks: Sequence[Check], rows: Sequence[Row
     standings: dict[str, str] = {}
     for row in sorted(rows, key=_order):
         standings.setdefault(row.check.subject, row.standing)
-    # If a whole sort could not be measured, what passed in the other does not show that a goal is met.
-    is_partial = any(each.subject == WHOLE_SORT and each.sort in SORTS for each in checks)
     return [
         GoalRow(
             each,
-            "unmeasured" if is_partial and each.status == "met" else each.status,
             tally(standings[name] for name in {check.subject for check in each.checks} if name in standings),
         )
         for each in progress(workspace, checks)

@@ -71,7 +71,7 @@ def write_page(
         "page": str(path),
         "verdict": gate_verdict(gate),
         "measured_on": state,
-        "goals": [each.progress.to_json() | {"status": each.status} for each in goals],
+        "goals": [each.progress.to_json() for each in goals],
         "comparisons": fidelity.tally,
         "regressions": regressions.tally,
         "findings": notes.statuses,
