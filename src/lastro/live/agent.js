@@ -49,6 +49,15 @@ function readBlocks(addresses, size) {
   return [isRead, data.buffer];
 }
 
+function requireWritable(start, size) {
+  const end = start.add(size);
+  for (let address = start; address.compare(end) < 0; ) {
+    const range = Process.findRangeByAddress(address);
+    if (!range?.protection.includes("w")) throw new Error(`${address} cannot be written`);
+    address = range.base.add(range.size);
+  }
+}
+
 function toNative(type, value) {
   if (type === "pointer") return ptr(value);
   if (type === "int64") return int64(value);
@@ -58,7 +67,9 @@ function toNative(type, value) {
 const onProgramThread = {
   read: ({ addresses, size }) => readBlocks(addresses, size),
   write({ address }, data) {
-    ptr(address).writeVolatile(data);
+    // Not `writeVolatile`, which touches its copy of the bytes after freeing it, and so wrecks the heap now and then.
+    requireWritable(ptr(address), data.byteLength);
+    ptr(address).writeByteArray(data);
     return [null];
   },
   allocate({ size }) {
