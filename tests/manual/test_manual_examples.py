@@ -96,7 +96,8 @@ def bring_what_the_reader_has(page, reader):
         reader.type(f"cd {Path(page).parent.as_posix()}")
 
 
-def follow(page, reader):
+def follow(page, reader, done_before):
+    """A page may open by repeating an earlier one's line, which a reader who has typed it leaves out."""
     for block in blocks(PAGES[page]):
         if block.file:
             reader.save(block.file, block.text)
@@ -104,7 +105,7 @@ def follow(page, reader):
             reader.run([sys.executable, "-c", block.text])
         elif block.language == "sh":
             for line in block.lines:
-                if is_run(page, line):
+                if is_run(page, line) and simple_commands(line) not in done_before:
                     reader.type(line)
 
 
@@ -123,8 +124,8 @@ def test_the_examples_run(pages, tmp_path, need):
     (tmp_path / "reader").mkdir()
     reader = Reader(tmp_path / "reader")
     bring_what_the_reader_has(pages[0], reader)
-    for page in pages:
-        follow(page, reader)
+    for count, page in enumerate(pages):
+        follow(page, reader, [simple_commands(line) for earlier in pages[:count] for line in commands(earlier)])
 
 
 @pytest.mark.parametrize("page", NOT_RUN)
