@@ -22,6 +22,13 @@ def test_a_write_to_code_or_to_nowhere_is_refused_and_does_no_harm(session):
     assert session.ticks == 2
 
 
+def test_allocated_memory_takes_a_write_across_its_pages(session):
+    data = bytes(range(256)) * 50
+    address = session.memory.allocate(len(data))
+    session.memory.write(address, data)
+    assert session.memory.read(address, len(data)) == data
+
+
 def test_the_agent_shuns_the_call_that_wrecks_its_heap():
     """`test_empire_soak.py` shows the harm, but takes minutes."""
     assert ".writeVolatile(" not in (resources.files("lastro.live") / "agent.js").read_text("utf-8")

@@ -49,13 +49,11 @@ function readBlocks(addresses, size) {
   return [isRead, data.buffer];
 }
 
+// Page by page, since Frida's lists of ranges hide its own heap, where `allocate` takes its memory.
 function requireWritable(start, size) {
   const end = start.add(size);
-  for (let address = start; address.compare(end) < 0; ) {
-    const range = Process.findRangeByAddress(address);
-    if (!range?.protection.includes("w")) throw new Error(`${address} cannot be written`);
-    address = range.base.add(range.size);
-  }
+  for (let page = start.sub(start.and(Process.pageSize - 1)); page.compare(end) < 0; page = page.add(Process.pageSize))
+    if (!Memory.queryProtection(page).includes("w")) throw new Error(`${page} cannot be written`);
 }
 
 function toNative(type, value) {
