@@ -1,12 +1,11 @@
 """Finished games give their memory back, even in a process that seldom looks for cycles."""
 
 import gc
-import weakref
 
 import pytest
-from games import ROOT, begin
+from games import ROOT
 
-from epochal.sim import state
+from epochal.sim.kernel.world import WORLDS_UNCOLLECTED_MAX, new_world, reserved
 from lastro.lab import run_scenario
 
 
@@ -19,15 +18,14 @@ def without_collections():
 
 
 def test_a_run_with_a_rejected_command_is_freed_at_once(tmp_path):
-    before = len(state._living)
+    before = len(reserved)
     run_scenario(ROOT / "scenarios/economy/farms.json", out=tmp_path, engine="epochal")
-    assert '"rejected"' in (tmp_path / "events.jsonl").read_text() and len(state._living) == before
+    assert '"rejected"' in (tmp_path / "events.jsonl").read_text() and len(reserved) == before
 
 
-def test_games_that_cycles_hold_do_not_pile_up():
-    games = []
-    for _ in range(state.WORLDS_UNCOLLECTED_MAX + 2):
-        cycle = [begin({"map": {"size": [12, 12]}, "players": {"red": {}}}).state]
-        cycle.append(cycle)
-        games.append(weakref.ref(cycle[0]))
-    assert games[0]() is None
+def test_worlds_that_cycles_hold_do_not_pile_up():
+    before = len(reserved)
+    for _ in range(3 * WORLDS_UNCOLLECTED_MAX):
+        world = new_world()
+        world.rules[1] = world.rules[2]  # ctypes makes a cycle of this, which outlives even the record.
+    assert len(reserved) <= before + WORLDS_UNCOLLECTED_MAX

@@ -1,8 +1,6 @@
 """All that a game is: the world record, the books kept in Python, and the rules that both follow."""
 
-import gc
 from typing import Any
-from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,16 +16,9 @@ from epochal.sim.rulebook import write_constants, write_player_rules
 
 Columns = NDArray[Any]
 
-WORLDS_UNCOLLECTED_MAX = 8
-"""Each reserves hundreds of megabytes, which count for nothing when Python decides whether to look for cycles."""
-_living: "WeakSet[State]" = WeakSet()
-
 
 class State:
     def __init__(self, rules: Rules, books: Books) -> None:
-        if len(_living) >= WORLDS_UNCOLLECTED_MAX:
-            gc.collect()
-        _living.add(self)
         self.rules = rules
         self.books = books
         self.world = new_world()
@@ -52,7 +43,8 @@ class State:
             twin = written.setdefault(tuple(player.researched), number)
             if twin == number:
                 write_player_rules(self.world.rules[number], rules, player.researched)
-            self.world.rules[number] = self.world.rules[twin]
+            # Through NumPy, as ctypes would tie the world's memory into a cycle, where it outlives its game.
+            view(self.world.rules)[number] = view(self.world.rules)[twin]
 
     @property
     def size(self) -> list[int]:

@@ -5,8 +5,10 @@ small game pays only for the slots and rows that it uses. Zero is therefore the 
 """
 
 import ctypes
+import gc
 import mmap
 from typing import Annotated
+from weakref import WeakSet
 
 from epochal.sim.kernel.codes import Flow
 from epochal.sim.kernel.entity import Entity, Order
@@ -272,5 +274,13 @@ class World(Record):
         return self
 
 
+WORLDS_UNCOLLECTED_MAX = 8
+"""Each reserves hundreds of megabytes, which count for nothing when Python decides whether to look for cycles."""
+reserved: WeakSet[mmap.mmap] = WeakSet()
+
+
 def new_world() -> World:
-    return World.from_buffer(mmap.mmap(-1, ctypes.sizeof(World), access=mmap.ACCESS_COPY))
+    if len(reserved) >= WORLDS_UNCOLLECTED_MAX:
+        gc.collect()
+    reserved.add(memory := mmap.mmap(-1, ctypes.sizeof(World), access=mmap.ACCESS_COPY))
+    return World.from_buffer(memory)
