@@ -137,9 +137,8 @@ def _rejected_fixes(index: Index, item: Item) -> list[dict[str, Any]]:
     ids = dict.fromkeys([*own, *(id_ for id_ in rejected if id_ in near)])
     # A lap in which the agent changed nothing has little to teach, and must not crowd out those that do.
     telling = sorted(ids, key=lambda id_: not (index.details(id_)["files"] or index.details(id_)["body"].strip()))
-    return [
-        {key: describe(index, id_)[key] for key in ("id", "title", "reason", "files")} for id_ in telling[:FIXES_SHOWN]
-    ]
+    fixes = (describe(index, id_) for id_ in telling[:FIXES_SHOWN])
+    return [{key: fix[key] for key in ("id", "title", "reason", "files")} for fix in fixes]
 
 
 def brief_lines(answer: dict[str, Any]) -> Iterator[str]:
