@@ -5,13 +5,13 @@ from contextlib import chdir
 
 import pytest
 from click.testing import CliRunner
+from lastro.loop.laps.judging import judge
 from shop_support import HALVES, PROGRAM, Shop
 
 from lastro.cli import lastro
 from lastro.lab.result import Verdict
 from lastro.loop.checks import Check
-from lastro.loop.laps.judging import judge
-from lastro.memory.fix.states import Checkout
+from lastro.loop.states import Checkout
 
 FIXES = "sed -i 's/+ 0/+ 50/' new.sh"
 REPLAYS = r"""read first; case $first in A*) name=halves;; *) name=whole;; esac; echo order,cents

@@ -8,7 +8,7 @@ import pytest
 from project import ROOT, commit, git, query, run, save
 
 from lastro.lab import BadInputError
-from lastro.memory.fix.judging import Sample, Want, judge
+from lastro.loop.fix.judging import Sample, Want, judge
 
 TARGET = "scenarios/one-parcel.json"
 

@@ -9,13 +9,16 @@ from rich.console import Console
 
 from lastro.cli.console import make_console, table, tally, text, verdict_text
 from lastro.compare.comparison import Comparison
+from lastro.compare.records import RecordsGap
 from lastro.compare.suite import Fidelity
-from lastro.compare.tables import GAP, WITHIN, Rows, aspect_tables, fidelity_table, remarks
+from lastro.compare.tables import GAP, WITHIN, Rows, aspect_tables, caveats, fidelity_table, remarks
 from lastro.lab.result import Verdict
 
 if TYPE_CHECKING:
     from lastro.compare.fit.outcome import Fit
 
+DIFFS_MAX = 5
+_DIFF_STYLES = {"-": "red", "+": "green"}
 _STYLES = {GAP: "red", WITHIN: "green"}
 
 
@@ -32,6 +35,9 @@ def print_fidelity(fidelity: Fidelity) -> None:
         verdicts = [each.verdict for each in fidelity.comparisons]
         rows = [[verdict_text(verdict), *map(text, row)] for verdict, row in zip(verdicts, summary.rows, strict=True)]
         console.print(table(["", *summary.headings], rows))
+        passed = [each for each in fidelity.comparisons if each.verdict == Verdict.PASS]
+        for remark in dict.fromkeys(remark for each in passed for remark in caveats(each)):
+            console.print(text(f"  {remark}", "dim"), soft_wrap=True)
         console.print(tally(verdicts))
 
 
@@ -63,12 +69,16 @@ def _print_comparison(console: Console, comparison: Comparison) -> None:
     title = (verdict_text(comparison.verdict), text(comparison.name, "bold"), text(f"({comparison.path})"))
     console.print(*title, soft_wrap=True)
     if comparison.original and comparison.remake:
-        first, *more = comparison.seeds
+        first, *more = [0] if comparison.is_of_programs else comparison.seeds
         seeds = f", {len(comparison.seeds)} seeds" if more else f", seed {first}" if first else ""
         console.print(text(f"  original: {comparison.original}{seeds}"), soft_wrap=True)
         console.print(text(f"  remake:   {comparison.remake}"), soft_wrap=True)
     for rows in aspect_tables(comparison):
         _print_rows(console, rows)
     _print_diagnosis(console, comparison.diagnosis)
+    for records in [each for each in comparison.of(RecordsGap) if each.is_gap and each.diff][:DIFFS_MAX]:
+        console.print(text(f"  {records.what}: - original, + remake", "dim"), soft_wrap=True)
+        for line in records.diff:
+            console.print(text(f"    {line}", _DIFF_STYLES.get(line[0], "dim")), soft_wrap=True)
     for remark in remarks(comparison):
         console.print(text(f"  {remark}", "dim"), soft_wrap=True)

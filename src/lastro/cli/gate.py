@@ -1,5 +1,7 @@
 """`lastro check` and `lastro next`."""
 
+from contextlib import nullcontext
+
 import click
 
 from lastro.cli.output import json_option, say
@@ -8,7 +10,11 @@ _SORTS = ["citation", "comparison", "regression", "claim", "rule", "goalpost", "
 
 
 @click.command()
-@click.option("--since", metavar="REVISION", help="Also fail on goalposts that have moved since then.")
+@click.option(
+    "--since",
+    metavar="REVISION",
+    help="Also fail on goalposts that have moved, and open gaps that have grown, since then.",
+)
 @click.option("--only", type=click.Choice(_SORTS), multiple=True, help="One sort of check. Repeatable.")
 @json_option
 def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
@@ -23,17 +29,22 @@ def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
     from lastro.cli.progress import show_progress
     from lastro.core.workspace import need_workspace
     from lastro.loop.checks import gate_lines, gate_verdict
-    from lastro.loop.goalposts import check_goalposts, fork_point
-    from lastro.loop.surveying import GATE, Surveyor
+    from lastro.loop.earlier import earlier_copy, fork_point, hold_against_copy
+    from lastro.loop.goalposts import compare_goalposts
+    from lastro.loop.surveying import GATE, Surveyor, uncounted_scenarios
 
     if only and (since is not None) != ("goalpost" in only):
         raise click.UsageError("With --only, give --since and --only goalpost together, or neither.")
     workspace = need_workspace()
-    with show_progress() as report:
-        checks = [] if since is None else check_goalposts(workspace, fork_point(workspace, since))
+    revision = None if since is None else fork_point(workspace, since)
+    with show_progress() as report, nullcontext() if revision is None else earlier_copy(workspace, revision) as copy:
+        checks = compare_goalposts(copy.root, workspace, str(revision)) if copy else []
         checks += Surveyor(workspace, report).survey(only or GATE)
+        checks = hold_against_copy(workspace, copy, checks) if copy else checks
     verdict = gate_verdict(checks)
-    say({"verdict": verdict, "checks": [each.to_json() for each in checks]}, gate_lines(checks), as_json=as_json)
+    uncounted = uncounted_scenarios(workspace, checks) if "regression" in (only or GATE) else []
+    document = {"verdict": verdict, "checks": [each.to_json() for each in checks], "uncounted": uncounted}
+    say(document, gate_lines(checks, uncounted), as_json=as_json)
     return verdict.exit_status
 
 

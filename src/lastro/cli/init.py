@@ -1,9 +1,8 @@
 """`lastro init`, and the hooks that it sets up."""
 
 import json
-import os
 import sys
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ import click
 from lastro.cli.options import FOLDER
 from lastro.cli.output import json_option, print_error, say, warn
 from lastro.core.errors import LastroError
-from lastro.core.places import WORKSPACE_FILE, find_root
+from lastro.core.places import WORKSPACE_FILE
 
 BLOCKS = 2
 """The one exit status with which a hook holds an agent back."""
@@ -21,7 +20,7 @@ BLOCKS = 2
 @click.command()
 @click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
 @click.option("--original", metavar="COMMAND", help="The legacy program. It reads stdin, or the file {input}.")
-@click.option("--remake", metavar="COMMAND", help="Its rewrite. Both run in DIR.")
+@click.option("--remake", metavar="COMMAND", help="Its rewrite. Both run in private copies of DIR.")
 @click.option(
     "--input",
     "input_file",
@@ -42,8 +41,10 @@ def init(folder: Path, original: str | None, remake: str | None, input_file: Pat
         raise click.UsageError("Give --original and --remake together. --input needs both.")
     done = initialise(folder, None if original is None or remake is None else Programs(original, remake, input_file))
     lines = [f"{status:8}{name}" for name, status in done.files.items()]
+    heading = "The original differs from itself. If that does not matter, set this under [engines.original]:"
+    varying = [heading, *(f"    {line}" for line in done.suggestions)] if done.suggestions else []
     then = f"Next, in {done.root}: " + ("lastro compare" if original else "lastro lab run") + ", and then lastro next"
-    say({**vars(done), "root": str(done.root)}, [*lines, then], as_json=as_json)
+    say({**vars(done), "root": str(done.root)}, [*lines, *varying, then], as_json=as_json)
     warn(done.warnings)
 
 
@@ -55,21 +56,17 @@ def hook(moment: str, as_json: bool) -> int:
 
     It reads the client's event on stdin. Only a stop that the gate refuses has a status other than 0, which is 2.
     """
-    event = _read_event()
-    with suppress(OSError):
-        if not find_root():
-            os.chdir(os.environ.get("CLAUDE_PROJECT_DIR", "."))
     try:
-        may_go_on, message = _answer(moment, event)
+        may_go_on, message, is_news = _answer(moment, event := _read_event())
     except LastroError as error:
-        may_go_on, message = moment != "stop", f"Lastro cannot measure this workspace: {error}"
+        may_go_on = moment != "stop" or bool(event.get("stop_hook_active"))
+        message, is_news = f"Lastro cannot measure this workspace: {error}", True
     if not may_go_on:
         print_error(message)
-    say(
-        {"verdict": "pass" if may_go_on else "fail", "message": message},
-        [message] * bool(message and may_go_on),
-        as_json=as_json,
-    )
+    # A client shows nobody the plain text of a stop hook that passes, or takes it for a failure.
+    shown = json.dumps({"systemMessage": message}) if moment == "stop" else message
+    lines = [shown] * bool(message and may_go_on and is_news)
+    say({"verdict": "pass" if may_go_on else "fail", "message": message}, lines, as_json=as_json)
     return 0 if may_go_on else BLOCKS
 
 
@@ -79,22 +76,27 @@ def _read_event() -> dict[str, Any]:
     return {}
 
 
-def _answer(moment: str, event: dict[str, Any]) -> tuple[bool, str]:
-    # A second refusal in a row would keep the agent from ever handing the matter to its person.
-    if event.get("stop_hook_active"):
-        return True, ""
-    if not (root := find_root()):
-        is_removed = moment == "stop" and Path(".lastro", "sessions").is_dir()
-        return not is_removed, f"{WORKSPACE_FILE} is gone; restore it, or tell the person why." * is_removed
+def _answer(moment: str, event: dict[str, Any]) -> tuple[bool, str, bool]:
+    """Whether the agent may go on, the message, and whether that is to be shown."""
+    from lastro.loop.hook_workspace import find_hook_root
+
+    root = find_hook_root(event)
+    if not (root and (root / WORKSPACE_FILE).is_file()):
+        is_removed = bool(root) and moment == "stop"
+        message = f"{WORKSPACE_FILE} is gone; restore it, or tell the person why." * is_removed
+        return not is_removed or bool(event.get("stop_hook_active")), message, True
     if moment == "log":
         from lastro.loop.habits import note_shell_command
 
         match event:
             case {"tool_input": {"command": str(text)}}:
                 note_shell_command(root, text)
-        return True, ""
+        return True, "", False
     from lastro.core.workspace import read_workspace
     from lastro.loop import hooks
 
-    workspace = read_workspace(root)
-    return (True, hooks.start(workspace, event)) if moment == "start" else hooks.stop(workspace, event)
+    with chdir(root):
+        if moment == "start":
+            return True, hooks.start(read_workspace(root), event), True
+        answer = hooks.stop(read_workspace(root), event)
+    return answer.may_stop, answer.message, answer.is_news

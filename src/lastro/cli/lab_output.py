@@ -30,8 +30,10 @@ def print_tables(suite: Suite) -> None:
 def _print_result(console: Console, result: Result) -> None:
     console.print(verdict_text(result.verdict), text(result.name, "bold"), text(f"({result.path})"), soft_wrap=True)
     console.print(text(f"  {_describe_run(result)}"), soft_wrap=True)
-    console.print(text(f"  {_describe_tuning(result)}"), soft_wrap=True)
-    for line in str(result.problem or result.end.gauges.get(MISSED) or "").splitlines():
+    if result.identity["overrides"] or not result.identity["tuning_is_only"]:
+        console.print(text(f"  {_describe_tuning(result)}"), soft_wrap=True)
+    crash = result.crash and f"the program crashed: {result.crash}"
+    for line in str(result.problem or crash or result.end.gauges.get(MISSED) or "").splitlines():
         console.print(text(f"  {line}", "yellow"), soft_wrap=True)
     if result.measures:
         rows = [(text(name), text(quote(value))) for name, value in result.measures.items()]

@@ -31,9 +31,9 @@ def loop(agent: str, laps: int, timeout_s: float, as_json: bool) -> int:
     """
     from lastro.cli.progress import show_progress
     from lastro.core.workspace import need_workspace, read_command
+    from lastro.loop.fix.judging import ACCEPTED
     from lastro.loop.laps.agent import Agent
     from lastro.loop.laps.running import Lap, Loop
-    from lastro.memory.fix.judging import ACCEPTED
 
     runner, done = Loop(need_workspace(), Agent(read_command(agent, "--agent"), timeout_s)), list[Lap]()
     warn(runner.warnings())

@@ -1,19 +1,19 @@
 """What every command shares: lines or JSON on stdout, and messages on stderr."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
 import click
 
 from lastro.core.errors import LastroError
+from lastro.core.long_decimals import dump_json
 from lastro.core.names import printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
 
 def print_json(document: object) -> None:
-    click.echo(json.dumps(document, indent=2))
+    click.echo(dump_json(document, indent=2))
 
 
 def say(document: dict[str, Any], lines: Iterable[str], *, as_json: bool) -> None:

@@ -29,6 +29,9 @@ def record(scenarios: tuple[Path, ...], again: bool, as_json: bool) -> int:
     with show_progress() as report:
         made = list(record_declared(workspace, choose_declared(workspace, scenarios), report, again=again))
     verdict = Verdict.worst(each.verdict for each in made)
-    lines = [": ".join(filter(None, (f"{each.status.upper()} {each.scenario}", each.problem))) for each in made]
+    lines = [
+        ": ".join(filter(None, (f"{each.status.upper()} {each.scenario}", each.problem or each.reason)))
+        for each in made
+    ]
     say({"verdict": verdict, "recordings": list(map(vars, made))}, lines, as_json=as_json)
     return verdict.exit_status

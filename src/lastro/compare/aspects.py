@@ -1,14 +1,15 @@
 """One thing that a comparison holds the two sides to, and how a workspace accepts a difference in it."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from lastro.compare.wording import DIGITS
 from lastro.core.workspace import AcceptedDifference
+from lastro.lab.numbers import exact, is_number
 
 
 @dataclass(kw_only=True)
@@ -32,21 +33,23 @@ class Aspect(ABC):
         """What an entry in the workspace must say, to accept the present difference."""
 
     def matches(self, entry: AcceptedDifference) -> bool:
-        return self.within is False and is_pinned(entry, self.pins())
+        pins = self.pins().items()
+        return self.within is False and all(
+            reads_as(getattr(entry, name), value, by_value=not isinstance(value, str)) for name, value in pins
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {**self.pins(), "within": self.within, "accepted": self.accepted}
 
 
-def is_pinned(entry: AcceptedDifference, pins: dict[str, Any]) -> bool:
-    return all(_reads_as(getattr(entry, name), value) for name, value in pins.items())
-
-
-def _reads_as(written: Any, value: Any) -> bool:
-    """Users copy the figures from a report, which rounds them."""
-    if isinstance(value, float) and isinstance(written, int | float):
-        return math.isclose(written, value, rel_tol=10 ** (1 - DIGITS))
-    try:
-        return bool(written == value or Decimal(str(written)) == Decimal(str(value)))
-    except InvalidOperation:
-        return False
+def reads_as(written: Any, value: Any, *, by_value: bool) -> bool:
+    """Whether an entry's figure is this value. Text must be the same to the letter, unless it stands for a number."""
+    if written in (None, "") or value in (None, ""):
+        return written in (None, "") and value in (None, "")
+    if isinstance(value, float) and is_number(written):
+        # Users copy the figures from a report, which rounds them, but never by more than half a cent.
+        return bool(abs(exact(written) - exact(value)) <= min(abs(value) * 10 ** (1 - DIGITS), 0.005))
+    with suppress(InvalidOperation):
+        if by_value and not isinstance(value, bool):
+            return Decimal(str(written)) == Decimal(str(value))
+    return str(written) == str(value)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from lastro.compare.comparison import Comparison
-from lastro.compare.measures import MeasureGap, is_number
+from lastro.compare.measures import MeasureGap
 from lastro.compare.records import CHANGED, EXTRA, MISSING, RecordsGap
 from lastro.compare.tables import show_gap, standing
+from lastro.lab.numbers import is_number
 
 ROWS_MAX = 12
 SPANS = [step * 10.0**power for power in range(-6, 4) for step in (1, 2, 5)]

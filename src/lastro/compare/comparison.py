@@ -1,5 +1,6 @@
 """One scenario on both sides: its aspects, its diagnosis and its verdict."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +20,10 @@ NOTHING_COMPARED = (
     "nothing was compared: no measure has a value that rests on an event or a gauge, and no timeline or record is in "
     "both traces; add a measure, or record more"
 )
+NOTHING_PRINTED = (
+    "nothing was compared: neither program printed or wrote anything that counts, and both ended with status 0; "
+    "give them an input that makes them work"
+)
 Sort = TypeVar("Sort", bound=Aspect)
 _SAID_OF_A_SIDE = {"engine", "engine_version", "build_hash", "tuning", "imitates", "overrides", "scenario_hash"}
 
@@ -28,13 +33,19 @@ class SideSummary:
     header: Header
     recording: Path | None
     """None if it ran live."""
+    is_of_programs: bool = False
 
     def __str__(self) -> str:
         engine = " ".join(filter(None, (self.header.engine, self.header.engine_version)))
         changes = f" with {counted(count, 'value')} set" if (count := len(self.header.overrides or ())) else ""
-        return (
-            f"{engine}, tuning {self.header.tuning}{changes}, {f'from {self.recording}' if self.recording else 'live'}"
-        )
+        tuning = f", tuning {self.header.tuning}{changes}" if self.has_tuning else ""
+        return f"{engine}{tuning}, {f'from {self.recording}' if self.recording else 'live'}"
+
+    @property
+    def has_tuning(self) -> bool:
+        """Whether there was a choice of tuning, and so it is worth a word."""
+        header = self.header
+        return bool(header.overrides or (header.tuning and not (header.tuning_is_only or self.is_of_programs)))
 
     def to_json(self) -> dict[str, Any]:
         return {**self.header.model_dump(include=_SAID_OF_A_SIDE), "recording": self.recording and str(self.recording)}
@@ -53,7 +64,12 @@ class Comparison:
     stale: list[str] = field(default_factory=list)
     """The workspace's accepted differences that no longer match."""
     notes: list[str] = field(default_factory=list)
+    loosenings: list[str] = field(default_factory=list)
+    """Each line of the workspace that leaves something of a plain program out, as a sentence."""
     error: BadInputError | None = None
+    is_of_programs: bool = False
+    """Whether a side is a plain program, which has no seed and no time."""
+    has_original_crashed: bool = False
 
     @property
     def verdict(self) -> Verdict:
@@ -103,10 +119,11 @@ class Comparison:
             "events": self._by_name(KindGap),
             "diagnosis": self.diagnosis,
             "notes": self.notes,
+            "loosenings": self.loosenings,
         }
 
     def _by_name(self, sort: type[Aspect]) -> dict[str, Any]:
-        return {each.what.partition(".")[2]: each.to_json() for each in self.of(sort)}
+        return {re.sub(r"^(record|timeline|event)\.", "", each.what): each.to_json() for each in self.of(sort)}
 
     def _sentences(self) -> Iterator[str]:
         yield from (*self.problems, *self.stale)
@@ -115,7 +132,7 @@ class Comparison:
                 if aspect.is_gap or aspect.within:
                     yield from aspect.diagnosis
         elif self.verdict == Verdict.INCONCLUSIVE and not self.problems:
-            yield NOTHING_COMPARED
+            yield NOTHING_PRINTED if self.is_of_programs else NOTHING_COMPARED
 
 
 def _size(measure: MeasureGap) -> float:

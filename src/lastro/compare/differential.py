@@ -9,15 +9,18 @@ from typing import Any
 from lastro.compare.comparison import NOTHING_COMPARED
 from lastro.compare.pairing import Case, Matchup
 from lastro.compare.suite import SIDES, compare_file
+from lastro.lab.batch.engine import BatchEngine
 from lastro.lab.checks import ALL_GAUGES
 from lastro.lab.engine import REACHED, REJECTED, TIMING_KIND, VIOLATED, Field, ReportProgress
 from lastro.lab.executors import Site
 from lastro.lab.experiment import Experiment
 from lastro.lab.fuzz.oracles import BREAKDOWN, STREAM_FILE, Oracle, Trial, advice_of, bare, once_calm, verbs_of
 from lastro.lab.fuzz.streams import Stream
+from lastro.lab.fuzz.uptake import count_uptake, malformed_commands
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.result import Verdict
 from lastro.lab.runner import report_nothing
+from lastro.lab.trace import Trace
 
 DIFFERENCE = "difference"
 """All gaps are one fault, since one cause opens many, and the smallest stream for any of them tells the most."""
@@ -42,6 +45,8 @@ class Differences(Oracle):
         ending = self.ending(stream, start, advice.calm_s if is_shared or not advice.settled else None, *early)
         kinds = [kind for kind in start.description.events if kind in original.description.events]
         kinds = [kind for kind in kinds if kind not in _NOT_COMPARED]
+        if isinstance(engine.engine, BatchEngine) and isinstance(original.engine, BatchEngine):
+            return {**stream.given, **ending}  # All that they leave is compared, and a total would only repeat it.
         if stream.given.get("measure"):
             record = dict.fromkeys([*stream.given["record"], *[REJECTED] * (REJECTED in kinds)])
             return {**stream.given, **ending, "record": list(record)}
@@ -55,13 +60,20 @@ class Differences(Oracle):
             raise comparison.error
         if comparison.remake is None:
             return Trial(stream, {BREAKDOWN: comparison.problems[0]})
+        original = self.original.load()
+        if comparison.has_original_crashed and (malformed := malformed_commands(stream, original)):
+            kept = [command for command in stream.commands if command not in malformed]
+            trial = self.judge(replace(stream, commands=kept), engine, scratch, report)
+            trial.coverage.count_refusals(malformed, verbs_of(engine))
+            return trial if kept else replace(trial, doubt=f"{self.original.engine} crashed on all the generated input")
         gaps = {each.what: "; ".join(each.diagnosis) for each in comparison.aspects if each.is_gap}
+        gaps |= {"accepted": "; ".join(comparison.stale)} if comparison.stale else {}
         is_judged = comparison.verdict != Verdict.INCONCLUSIVE
-        doubt = None if is_judged else next(iter(comparison.problems), NOTHING_COMPARED)
+        doubt = None if is_judged else next(iter(comparison.diagnosis), NOTHING_COMPARED)
         faults = {DIFFERENCE: "\n".join(list(gaps.values())[:GAPS_SHOWN_MAX]), **gaps} if gaps and is_judged else {}
         trial = Trial(stream, faults, [f"agreement with {self.original.engine}"], doubt)
         trial.coverage.count_run(stream, scratch / SIDES[1] / path.stem, verbs_of(engine), ())
-        return trial
+        return count_uptake(trial, original, Trace(scratch / SIDES[0] / path.stem).read_output())
 
     def words(self, scenario: Path, engine: str) -> list[str]:
         words = ["compare", str(scenario), "--original", self.original.engine, "--remake", engine]
@@ -73,7 +85,7 @@ class Differences(Oracle):
     def focus(self, trial: Trial) -> Stream:
         """Of the measures that were made up, only those that differ."""
         checks = trial.stream.checks
-        if trial.stream.given.get("measure"):
+        if trial.stream.given.get("measure") or not checks.get("measure"):
             return trial.stream
         measures = {name: text for name, text in checks["measure"].items() if name in trial.faults}
         return replace(trial.stream, checks={**checks, "measure": measures or checks["measure"]})

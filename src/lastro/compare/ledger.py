@@ -69,10 +69,10 @@ class Ledger:
         values = chunk.as_written(name)
         if name not in self.fields or self.fields[name].kind not in ("number", "decimal"):
             return [value or None for value in values]
-        return [str(value) if type(value) is int else _one_spelling(value) for value in values]
+        return [str(value) if type(value) is int else one_spelling(value) for value in values]
 
 
-def _one_spelling(value: Any) -> Any:
+def one_spelling(value: Any) -> Any:
     """So that 7, "7.0" and "007" are one key."""
     if type(value) is str and value.isdecimal() and value[0] != "0":
         return value

@@ -4,7 +4,7 @@ import ast
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from lastro.lab.engine import TIMING_KIND, GaugeValue
 from lastro.lab.expressions.aggregates import Aggregate
 from lastro.lab.expressions.evaluator import UNKNOWN, Value
 from lastro.lab.expressions.scope import TIME_SLOT, Expression
-from lastro.lab.numbers import exact, plain
+from lastro.lab.numbers import exact, is_number, plain
 from lastro.lab.scenario import Tolerance
 
 NOISE_DEVIATIONS = 2
@@ -62,10 +62,6 @@ class KindGap(Aspect):
         return {"original": self.original, "remake": self.remake}
 
 
-def is_number(value: object) -> TypeGuard[int | float]:
-    return type(value) in (int, float)
-
-
 def is_time(measure: Expression) -> bool:
     """Whether the measure is simply a moment of the run."""
     if not isinstance(measure.tree, ast.Name):
@@ -74,6 +70,13 @@ def is_time(measure: Expression) -> bool:
     if aggregate is None:
         return measure.tree.id == TIME_SLOT
     return aggregate.function in ("first", "last", "min", "max") and aggregate.field in (None, "t")
+
+
+def has_evidence(measure: Expression, readings: Sequence[Reading]) -> bool:
+    """Whether its value rests on an event that happened, a gauge or the time."""
+    streams = map(stream, measure.needs.aggregates.values())
+    happened = any(reading.moments[each] for each in streams for reading in readings)
+    return happened or bool(measure.needs.gauges) or is_time(measure)
 
 
 def weigh(name: str, originals: Sequence[Value], remakes: Sequence[Value], tolerance: Tolerance | None) -> MeasureGap:
@@ -97,8 +100,7 @@ def compare_measures(originals: Sequence[Reading], remakes: Sequence[Reading], t
         values = [[reading.measures[name] for reading in side] for side in (originals, remakes)]
         gap = weigh(name, values[0], values[1], terms.checks.tolerances.get(name))
         streams = list(dict.fromkeys(map(stream, measure.needs.aggregates.values())))
-        happened = any(reading.moments[each] for reading in (*originals, *remakes) for each in streams)
-        gap.is_evidence = happened or bool(measure.needs.gauges) or is_time(measure)
+        gap.is_evidence = has_evidence(measure, (*originals, *remakes))
         if gap.within is False:
             causes = (_cause(each, originals, remakes, terms.coarse_tick_s) for each in streams)
             gap.diagnosis = [_describe(gap, measure, *values), *filter(None, causes)]
@@ -110,7 +112,8 @@ def compare_kinds(originals: Sequence[Reading], remakes: Sequence[Reading], term
     followed = {kind for timeline in terms.timelines.values() for kind in timeline.events}
     measured = {
         each.kind
-        for measure in terms.checks.measures.values()
+        for name, measure in terms.checks.measures.items()
+        if _tells_apart(name, originals, remakes, terms)
         for each in map(stream, measure.needs.aggregates.values())
         if all(len(one.moments[each]) == min(one.counts[each.kind], MOMENTS_MAX) for one in (*originals, *remakes))
     }
@@ -122,6 +125,13 @@ def compare_kinds(originals: Sequence[Reading], remakes: Sequence[Reading], term
             original, remake = sum(ours), sum(theirs)
             sentence = f"{kind} {NEVER if original else ONLY} ({original:,} in the original, {remake:,} in the remake)"
             yield KindGap(what=f"event.{kind}", within=False, diagnosis=[sentence], original=original, remake=remake)
+
+
+def _tells_apart(name: str, originals: Sequence[Reading], remakes: Sequence[Reading], terms: Terms) -> bool:
+    """Whether the measure is judged and differs. One that sees no difference cannot speak for its events."""
+    tolerance = terms.checks.tolerances.get(name)
+    values = [{reading.measures[name] for reading in side} for side in (originals, remakes)]
+    return values[0] != values[1] and not (tolerance and tolerance.is_any)
 
 
 def _summary(values: Sequence[Value]) -> GaugeValue:

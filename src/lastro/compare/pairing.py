@@ -1,26 +1,35 @@
 """Brings about the two traces of one scenario and seed, and the terms on which both are read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
+from typing import TypeVar
 
+from lastro.compare.output.sides import Side as ProgramSide
+from lastro.compare.provenance import check_provenance
 from lastro.compare.recorded import InconclusiveError, Recorded
 from lastro.compare.sources import Recordings, Source
 from lastro.compare.terms import Terms
 from lastro.compare.validity import Examiner, check_same_tuning
 from lastro.core.errors import in_file
 from lastro.core.names import find_name
+from lastro.core.processes import StartError
+from lastro.core.workspace import EngineEntry, Workspace
+from lastro.lab.batch.engine import BatchEngine
+from lastro.lab.batch.reading import Reader
 from lastro.lab.checks import Checks, check_scenario
 from lastro.lab.declarations import Declarations
 from lastro.lab.engine import ReportProgress
-from lastro.lab.experiment import Experiment, Options, bind
+from lastro.lab.experiment import Experiment, Options, bind, only_tuning
 from lastro.lab.registry import LoadedEngine, engine_guard
 from lastro.lab.runner import run_experiment
 from lastro.lab.scenario import Scenario
 from lastro.lab.trace import TRACE_FILE
 
 Side = Experiment | Recorded
+SideT = TypeVar("SideT", bound=Side)
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,9 @@ class Pair:
     original: Recorded
     remake: Recorded
     terms: Terms
+    programs: Sequence[ProgramSide] = ()
+    """Both sides, if either is a plain program whose bytes are known."""
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -47,6 +59,8 @@ class Matchup:
     report: ReportProgress
     is_for_a_fit: bool = False
     """A fit starts from any tuning, and ends with one that imitates the original's."""
+    keeps_runs: bool = False
+    """If not, a plain program's trace is written with its bytes alone."""
 
     def recorded_seeds(self, case: Case) -> list[int]:
         found = (source.seeds(case.name) for source in (self.original, self.remake) if isinstance(source, Recordings))
@@ -56,22 +70,35 @@ class Matchup:
         """The original and the remake, under one tuning. Nothing runs."""
         remake = self._find_remake(case, seed)
         sides = (self._find_original(case, seed, remake), remake)
-        check_same_tuning(_stands_for(sides[0]), _stands_for(sides[0 if self.is_for_a_fit else 1]))
+        # An import of a scenario that names no tuning is of the only one that there is.
+        is_implied = isinstance(sides[0], Recorded) and sides[0].header.imported and not sides[0].header.tuning
+        if not (is_implied and not case.scenario.tuning):
+            check_same_tuning(_stands_for(sides[0]), _stands_for(sides[0 if self.is_for_a_fit else 1]))
         return sides
 
     def pair(self, case: Case, seed: int, out: Sequence[Path]) -> Pair:
         """Live sides run into the two folders `out`, once everything that can be checked has been."""
-        sides = self.sides(case, seed)
-        engines = [side.header.engine if isinstance(side, Recorded) else side.description.name for side in sides]
-        examiner = Examiner(case.scenario, self.options.workspace, engines)
+        found, workspace = self.sides(case, seed), self.options.workspace
+        engines = [side.header.engine if isinstance(side, Recorded) else side.description.name for side in found]
+        readers = _readers(found, engines, workspace)
+        has_measures = bool(case.scenario.measures)
+        sides = [_reread(side, reader, with_events=has_measures) for side, reader in zip(found, readers, strict=True)]
+        examiner = Examiner(case.scenario, workspace, engines)
         declared = _declarations(sides, examiner)
         with in_file(case.path):
             checks = check_scenario(case.scenario, declared)
+        notes = (
+            check_provenance(found[0], case.scenario, case.path, workspace) if isinstance(found[0], Recorded) else []
+        )
         for side in sides:
             if isinstance(side, Recorded):
                 examiner.check_fresh(side, seed, checks)
-        traces = [self._run(side, declared, checks, folder) for side, folder in zip(sides, out, strict=True)]
-        return Pair(traces[0], traces[1], Terms.between([each.header for each in traces], declared, checks))
+        traces = []
+        for index, (side, reader) in enumerate(zip(sides, readers, strict=True)):
+            with _start_failure_is_inconclusive() if index == 0 else nullcontext():
+                traces.append(_reread(self._run(side, declared, checks, out[index]), reader, with_events=has_measures))
+        terms = Terms.between([each.header for each in traces], declared, checks)
+        return Pair(traces[0], traces[1], terms, _programs(traces, readers), notes)
 
     def _find_remake(self, case: Case, seed: int) -> Side:
         if isinstance(self.remake, LoadedEngine):
@@ -79,7 +106,7 @@ class Matchup:
         recorded = self.remake.open(case.name, seed)
         header, asked = recorded.header, self.options.tuning or case.scenario.tuning
         names = [name for name in (header.tuning, header.imitates) if name]
-        if names and not find_name(asked, names) and not find_name(Path(asked).stem, names):
+        if names and asked and not find_name(asked, names) and not find_name(Path(asked).stem, names):
             raise InconclusiveError(
                 f"{recorded.path} was recorded with the tuning {header.tuning!r}, not {asked!r}; "
                 "record it again, or pass --tuning"
@@ -91,7 +118,7 @@ class Matchup:
             return self.original.open(case.name, seed)
         description, wanted = self.original.description, _stands_for(remake)
         if self.is_for_a_fit:
-            wanted = case.scenario.tuning
+            wanted = case.scenario.tuning or only_tuning(description)
         names = [tuning.name for tuning in description.tunings]
         tuning = find_name(wanted or "", names)
         if tuning is None:
@@ -105,13 +132,61 @@ class Matchup:
         if isinstance(side, Recorded):
             return side
         wanted = {*side.checks.kinds, *checks.kinds, *(declared.subjects.introduced_by if declared.subjects else ())}
-        kinds = [kind for kind in side.description.events if kind in wanted]
+        is_bytes_enough = isinstance(side.engine, BatchEngine) and not self.keeps_runs
+        kinds = [kind for kind in side.description.events if kind in wanted and not is_bytes_enough]
         with engine_guard():
             side.engine.prepare(self.report)
         result = run_experiment(replace(side, checks=replace(side.checks, kinds=kinds)), out, self.report)
         if result.end.reason == "error":
             raise InconclusiveError(f"{side.description.name}: {result.problem}")
         return Recorded.open(out / TRACE_FILE)
+
+
+@contextmanager
+def _start_failure_is_inconclusive() -> Iterator[None]:
+    try:
+        yield
+    except StartError as error:
+        raise InconclusiveError(f"the original failed to start: {error}") from None
+
+
+def _readers(sides: Sequence[Side], engines: Sequence[str], workspace: Workspace | None) -> list[Reader | None]:
+    """Today's layouts of each side that is a plain program. A side that is none, or has none, takes the other's."""
+    own: list[Reader | None] = []
+    for side, name in zip(sides, engines, strict=True):
+        if isinstance(side, Experiment):
+            own.append(side.engine.reader if isinstance(side.engine, BatchEngine) else None)
+        elif workspace and not side.header.imported and (entry := workspace.plain_program(name)):
+            with in_file(workspace.file, ("engines", name)):
+                own.append(Reader(entry))
+        else:
+            own.append(None)
+    return [_with_layouts_of(reader, other) for reader, other in zip(own, reversed(own), strict=True)]
+
+
+def _with_layouts_of(reader: Reader | None, other: Reader | None) -> Reader | None:
+    if not (reader and other):
+        return reader or other
+    layouts = {"output": reader.entry.output or other.entry.output, "files": other.entry.files | reader.entry.files}
+    is_same = all(getattr(reader.entry, key) == value for key, value in layouts.items())
+    return reader if is_same else Reader(reader.entry.model_copy(update=layouts))
+
+
+def _reread(side: SideT, reader: Reader | None, *, with_events: bool) -> SideT | Recorded:
+    if isinstance(side, Recorded) and reader and side.output:
+        return side.reread(reader, with_events=with_events)
+    return side
+
+
+def _programs(traces: Sequence[Recorded], readers: Sequence[Reader | None]) -> list[ProgramSide]:
+    outputs = [each.output for each in traces]
+    if not any(outputs):
+        return []
+    default = Reader(EngineEntry.model_validate({"run": ["unknown"]}))
+    return [
+        ProgramSide(trace, reader or default, output)
+        for trace, reader, output in zip(traces, readers, outputs, strict=True)
+    ]
 
 
 def _stands_for(side: Side) -> str | None:

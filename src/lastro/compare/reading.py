@@ -37,8 +37,8 @@ def stream(aggregate: Aggregate) -> Aggregate:
     return replace(aggregate, function="count", field=None, percent=None)
 
 
-def read_trace(recorded: Recorded, terms: Terms) -> tuple[Reading, dict[str, Ledger]]:
-    reader = _Reader(recorded, terms)
+def read_trace(recorded: Recorded, terms: Terms, *, with_records: bool = True) -> tuple[Reading, dict[str, Ledger]]:
+    reader = _Reader(recorded, terms, with_records=with_records)
     for kind, lines in recorded.trace.chunks():
         if kind == ALL_GAUGES:
             reader.counts[kind] += len(lines)
@@ -52,7 +52,7 @@ def read_trace(recorded: Recorded, terms: Terms) -> tuple[Reading, dict[str, Led
 
 
 class _Reader:
-    def __init__(self, recorded: Recorded, terms: Terms) -> None:
+    def __init__(self, recorded: Recorded, terms: Terms, *, with_records: bool) -> None:
         self._recorded, self._terms = recorded, terms
         self._meter = Meter(terms.checks.needs)
         self._moments: dict[Aggregate, list[float]] = {
@@ -64,7 +64,7 @@ class _Reader:
         self.ledgers = {
             kind: Ledger(terms.declared.events[kind], key)
             for kind, key in terms.declared.records.items()
-            if kind in terms.kinds
+            if kind in terms.kinds and with_records
         }
 
     def add(self, chunk: Chunk) -> None:
@@ -89,8 +89,8 @@ class _Reader:
         lacking = {aggregate.kind for each in needs for aggregate in each.aggregates.values()} - recorded
         lacking |= set(self._absent_fields(aggregate for each in needs for aggregate in each.aggregates.values()))
         lacking |= {gauge for each in needs for gauge in each.gauges.values()} - set(gauges)
-        end = replace(end, gauges=gauges)
-        return Reading(end, measures, self.counts, self._moments, self.follower.tracks(), self._problem(end, lacking))
+        problem, end = self._problem(end, lacking), replace(end, gauges=gauges, output=None)
+        return Reading(end, measures, self.counts, self._moments, self.follower.tracks(), problem)
 
     def _absent_fields(self, aggregates: Iterable[Aggregate]) -> Iterator[str]:
         """A total of a field that is not there would be 0."""
@@ -100,7 +100,7 @@ class _Reader:
                 yield from (f"{each.kind}.{name}" for name in used if not find_name(name, declared))
 
     def _problem(self, end: End, lacking: set[str]) -> str | None:
-        if not self.counts:
+        if not (self.counts or end.output):
             return "is empty: it holds no event"
         if lacking:
             remedy = "import it with --event or --rename" if self._recorded.header.imported else "record it again"

@@ -1,6 +1,7 @@
 """One side's trace, with what its header says."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,11 @@ import pydantic
 
 from lastro.core.errors import BadInputError, LastroError, in_file
 from lastro.core.validation import validated
+from lastro.lab.batch.reading import Reader, RereadTrace
 from lastro.lab.declarations import Declarations
 from lastro.lab.engine import Frame
-from lastro.lab.trace import Trace
+from lastro.lab.output import Output
+from lastro.lab.trace import End, Trace
 
 
 class InconclusiveError(LastroError):
@@ -34,6 +37,9 @@ class Header(pydantic.BaseModel, frozen=True):
     gauges: list[str] | None = None
     declares: Declarations = Declarations()
     imported: bool = False
+    tuning_is_only: bool = False
+    set: list[str] = []
+    """The paths in the scenario's `set`, as opposed to the overrides that came from elsewhere."""
 
     @property
     def stands_for(self) -> str | None:
@@ -55,6 +61,21 @@ class Recorded:
             header = validated(Header, trace.header)
             _check_frame(header.frame)
         return cls(trace, header)
+
+    @cached_property
+    def end(self) -> End | None:
+        """None if the trace was cut short."""
+        return self.trace.read_end()
+
+    @property
+    def output(self) -> Output | None:
+        return self.end.output if self.end else None
+
+    def reread(self, reader: Reader, *, with_events: bool) -> "Recorded":
+        """With the events that its bytes give under today's layouts."""
+        assert self.end
+        trace = RereadTrace(self.trace, self.end, reader, with_events=with_events)
+        return Recorded(trace, validated(Header, trace.header))
 
     @property
     def path(self) -> Path:

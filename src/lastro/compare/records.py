@@ -1,29 +1,44 @@
-"""Compares records one by one, by key, so that two errors that cancel in a total both show."""
+"""The differences between two sides' records of one kind, less those that the workspace accepts."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
-from decimal import Decimal, InvalidOperation
 from hashlib import sha256
-from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
-from lastro.compare.aspects import Aspect, is_pinned
-from lastro.compare.ledger import Ledger
-from lastro.compare.wording import contrast
-from lastro.core.names import some
+from lastro.compare.aspects import Aspect, reads_as
+from lastro.compare.wording import contrast, shortened
+from lastro.core.names import counted, some
 from lastro.core.workspace import AcceptedDifference
 from lastro.lab.checks import RECORD
-from lastro.lab.engine import Field
 
 LISTED_MAX = 1_000
 """Of each sort of difference. The rest are counted."""
+MISMATCHES_MAX = 100_000
 TOLD_MAX = 5
 MISSING, EXTRA, CHANGED = "missing", "extra", "changed"
 PRESENT, ABSENT = "present", "absent"
+MOVED = "position"
+"""The field in which a record differs that is out of order."""
+_NUMBER = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?")
+
+
+class Change(NamedTuple):
+    """One field of a record that both sides have."""
+
+    field: str
+    """Its name, or in JSON a path such as `items[2].price`."""
+    original: Any
+    remake: Any
+    is_number: bool = False
+    """Whether an entry that accepts it may spell the values in another way."""
+
+    @property
+    def top_field(self) -> str:
+        return re.split(r"[.\[]", self.field, maxsplit=1)[0] or self.field
 
 
 @dataclass(frozen=True)
@@ -35,10 +50,12 @@ class Difference:
     field: str | None
     original: Any
     remake: Any
+    text: str | None = None
+    """The whole of a record that only one side has."""
 
     @property
     def what(self) -> str:
-        return f"{self.record}.{self.field}" if self.field else self.record
+        return f"{self.record}{'' if self.field.startswith('[') else '.'}{self.field}" if self.field else self.record
 
 
 @dataclass(kw_only=True)
@@ -54,6 +71,12 @@ class RecordsGap(Aspect):
     excused: int = 0
     """The differences that entries name, and that are neither counted nor listed."""
     reasons: list[str] = field(default_factory=list)
+    mismatches: dict[str, float] | None = field(default_factory=dict)
+    """What the original has and the remake gets wrong, each with its `distance`. None if there is too much of it."""
+    unpinned: dict[str, str] = field(default_factory=dict)
+    """Records that an entry accepts as merely present or absent, each with its text."""
+    diff: Sequence[str] = ()
+    """The lines of an aligned diff, for text."""
 
     def pins(self) -> dict[str, Any]:
         return {}
@@ -73,122 +96,171 @@ class RecordsGap(Aspect):
             "accepted": self.excused,
             **{sort: self.counts[sort] for sort in listed},
         }
-        return {**super().to_json(), "accepted": [*self.accepted, *self.reasons], "counts": counts, **listed}
+        accepted = [*self.accepted, *self.reasons]
+        return {**super().to_json(), "accepted": accepted, "counts": counts, **listed, "diff": list(self.diff)}
+
+
+def fold_what(what: str) -> str:
+    """The form in which names of differences are matched. A key, and a path in JSON, keep their letter case."""
+    kind, bracket, rest = what.partition("[")
+    return kind.casefold() + bracket + rest
 
 
 class Audit:
-    """Gathers one kind's differences, seed by seed, less those that the workspace accepts."""
+    """Gathers one kind's differences, seed by seed."""
 
-    def __init__(self, kind: str, entries: Sequence[AcceptedDifference], *, empty_is_null: bool) -> None:
-        self._kind = kind
-        self._nothing = ("", None) if empty_is_null else (None,)
+    def __init__(self, kind: str, entries: Sequence[AcceptedDifference], *, what: str = "", lines_of: str = "") -> None:
+        """`lines_of` names the stream, if the records are its lines."""
+        self.kind, self._lines_of = kind, lines_of
         self._entries: dict[str, list[AcceptedDifference]] = defaultdict(list)
         for entry in entries:
-            self._entries[entry.what.casefold()].append(entry)
-        self._has_single_entries = any(what.startswith(f"{kind}[".casefold()) for what in self._entries)
-        self._gap = RecordsGap(what=RECORD + kind, within=None)
+            self._entries[fold_what(entry.what)].append(entry)
+        self._has_single_entries = any(what.startswith(fold_what(f"{kind}[")) for what in self._entries)
+        self.gap = RecordsGap(what=what or RECORD + kind, within=None)
         self._set_aside: Counter[str] = Counter()
         """For each field that an entry names as a whole, the sum of its changes' hashes, which no order alters."""
+        self._used: set[int] = set()
         self.matched: list[AcceptedDifference] = []
 
-    def add(self, original: Ledger, remake: Ledger) -> None:
-        self._gap.original += original.count
-        self._gap.remake += remake.count
-        for key in original.doubtful_keys(remake):
-            self._compare_key(original, key, original.all_rows(key), remake.all_rows(key))
+    def begin(self, originals: int, remakes: int) -> None:
+        """Start on one seed's records. Each entry excuses one difference on each."""
+        self.gap.original += originals
+        self.gap.remake += remakes
+        self._used.clear()
 
-    def finish(self, *, is_judged: bool) -> RecordsGap:
-        gap = self._gap
+    def note_lone(self, sort: str, key: dict[str, Any], text: str) -> bool:
+        """Note a record that is missing or extra. Returns whether it counts, as opposed to being accepted."""
+        sides = (ABSENT, PRESENT) if sort == EXTRA else (PRESENT, ABSENT)
+        if self._needs_name(sort):
+            difference = Difference(sort, self._name(key), key, None, *sides, shortened(text))
+            if self._accepts_lone(difference):
+                self.gap.excused += 1
+                return False
+            self._list(difference)
+        self.gap.counts[sort] += 1
+        return True
+
+    def note_changed(self, key: dict[str, Any], changes: Sequence[Change]) -> bool:
+        """As `note_lone`, for a record that both sides have."""
+        gap, counts = self.gap, False
+        for change in changes:
+            name = change.top_field
+            if self._entries and f"{self.kind}.{name}".casefold() in self._entries:
+                self._set_aside[name] += _hash(key, change)
+                gap.excused += 1
+                continue
+            if self._needs_name(CHANGED):
+                values = shortened(change.original), shortened(change.remake)
+                difference = Difference(CHANGED, self._name(key), key, change.field, *values)
+                if self._accepts_change(difference, by_value=change.is_number):
+                    gap.excused += 1
+                    continue
+                self._list(difference)
+            counts = True
+            gap.by_field[name] += 1
+        if counts:
+            gap.counts[CHANGED] += 1
+        return counts
+
+    def finish(self, *, is_judged: bool = True) -> RecordsGap:
+        gap = self.gap
         for what, digest in self.digests().items():
             self.matched += [entry for entry in self._entries[what] if entry.digest == digest]
         gap.reasons = list(dict.fromkeys(entry.reason for entry in self.matched))
         gap.within = not gap.counts if is_judged else None
-        gap.is_evidence = bool(gap.original or gap.remake)
-        gap.diagnosis = list(self._sentences())
+        gap.is_evidence &= bool(gap.original or gap.remake)
+        gap.diagnosis = [*gap.diagnosis, *self._sentences()] if gap.counts else []
         return gap
 
     def digests(self) -> dict[str, str]:
         """By `what`."""
-        return {f"{self._kind}.{name}".casefold(): f"{total:x}"[-12:] for name, total in self._set_aside.items()}
+        return {f"{self.kind}.{name}".casefold(): f"{total:x}"[-12:] for name, total in self._set_aside.items()}
 
-    def _compare_key(self, ledger: Ledger, key: str, originals: list[str], remakes: list[str]) -> None:
-        if len(originals) > 1 or len(remakes) > 1:
-            originals, remakes = self._unlike(ledger, originals, remakes), self._unlike(ledger, remakes, originals)
-        for original, remake in zip_longest(originals, remakes):
-            if original is None or remake is None:
-                sides = (ABSENT, PRESENT) if original is None else (PRESENT, ABSENT)
-                self._note(ledger, key, EXTRA if original is None else MISSING, [(None, *sides)])
-            elif changes := self._changes(ledger, original, remake):
-                self._note(ledger, key, CHANGED, changes)
+    def _needs_name(self, sort: str) -> bool:
+        gap = self.gap
+        is_tracked = sort != EXTRA and gap.mismatches is not None
+        return self._has_single_entries or is_tracked or len(gap.listed[sort]) < LISTED_MAX
 
-    def _changes(self, ledger: Ledger, original: str, remake: str) -> list[tuple[str | None, Any, Any]]:
-        return [
-            (name, ours, theirs)
-            for name, ours, theirs in zip(ledger.others, orjson.loads(original), orjson.loads(remake), strict=True)
-            if ours != theirs and self._meaning(ours, ledger.fields[name]) != self._meaning(theirs, ledger.fields[name])
-        ]
+    def _name(self, key: dict[str, Any]) -> str:
+        return f"{self.kind}[{', '.join(map(str, key.values()))}]"
 
-    def _unlike(self, ledger: Ledger, rows: list[str], others: list[str]) -> list[str]:
-        """Of the records with one key, those that the other side has no equal of."""
-        fields = [ledger.fields[name] for name in ledger.others]
+    def _list(self, difference: Difference) -> None:
+        gap = self.gap
+        if len(gap.listed[difference.sort]) < LISTED_MAX:
+            gap.listed[difference.sort].append(difference)
+        # Which of two swapped records has moved is arbitrary, so those are only counted.
+        if difference.sort != EXTRA and difference.field != MOVED and gap.mismatches is not None:
+            size = distance(difference.original, difference.remake)
+            gap.mismatches[difference.what] = gap.mismatches.get(difference.what, 0) + size
+            gap.mismatches = gap.mismatches if len(gap.mismatches) <= MISMATCHES_MAX else None
 
-        def meaning(row: str) -> tuple[Any, ...]:
-            return tuple(map(self._meaning, orjson.loads(row), fields))
+    def _candidates(self, difference: Difference) -> Iterator[AcceptedDifference]:
+        """A declared field's name matches in any letter case, as it does everywhere."""
+        record, field_ = fold_what(difference.record), difference.what.removeprefix(difference.record)
+        for spelling in dict.fromkeys((field_, field_.casefold()) if field_[1:].isidentifier() else (field_,)):
+            yield from (each for each in self._entries.get(record + spelling, ()) if id(each) not in self._used)
 
-        spare = Counter(map(meaning, others))
-        unlike = []
-        for row in rows:
-            spare[key := meaning(row)] -= 1
-            if spare[key] < 0:
-                unlike.append(row)
-        return unlike
+    def _use(self, entry: AcceptedDifference | None) -> bool:
+        if entry:
+            self._used.add(id(entry))
+            self.matched.append(entry)
+        return entry is not None
 
-    def _meaning(self, value: Any, declared: Field) -> Any:
-        """12.5 is "12.50", and a date is that day at midnight. What cannot be read stands as its text."""
-        if value in self._nothing:
-            return None
-        try:
-            if declared.kind in ("number", "decimal"):
-                return number if (number := Decimal(str(value))).is_finite() else value
-            return datetime.fromisoformat(value) if declared.kind == "date" else value
-        except (InvalidOperation, ValueError):
-            return str(value)
+    def _accepts_change(self, difference: Difference, *, by_value: bool) -> bool:
+        matching = (
+            entry
+            for entry in self._candidates(difference)
+            if reads_as(entry.original, difference.original, by_value=by_value)
+            and reads_as(entry.remake, difference.remake, by_value=by_value)
+        )
+        return self._use(next(matching, None))
 
-    def _note(self, ledger: Ledger, key: str, sort: str, changes: list[tuple[str | None, Any, Any]]) -> None:
-        gap, counted = self._gap, False
-        for name, original, remake in changes:
-            if self._entries and name and f"{self._kind}.{name}".casefold() in self._entries:
-                self._set_aside[name] += int.from_bytes(sha256(orjson.dumps([key, original, remake])).digest())
-                gap.excused += 1
-                continue
-            if self._has_single_entries or len(gap.listed[sort]) < LISTED_MAX:
-                parts = orjson.loads(key)
-                record = f"{self._kind}[{', '.join(map(str, parts))}]"
-                difference = Difference(sort, record, dict(zip(ledger.key, parts, strict=True)), name, original, remake)
-                if self._accepts(difference):
-                    gap.excused += 1
-                    continue
-                if len(gap.listed[sort]) < LISTED_MAX:
-                    gap.listed[sort].append(difference)
-            counted = True
-            if name:
-                gap.by_field[name] += 1
-        if counted:
-            gap.counts[sort] += 1
-
-    def _accepts(self, difference: Difference) -> bool:
-        pins = {"original": difference.original, "remake": difference.remake}
-        entries = [entry for entry in self._entries.get(difference.what.casefold(), ()) if is_pinned(entry, pins)]
-        self.matched += entries
-        return bool(entries)
+    def _accepts_lone(self, difference: Difference) -> bool:
+        """An entry gives the record's text, or only says that it is present."""
+        for stated in (difference.text, PRESENT):
+            sides = (ABSENT, stated) if difference.sort == EXTRA else (stated, ABSENT)
+            if self._use(
+                next((each for each in self._candidates(difference) if (each.original, each.remake) == sides), None)
+            ):
+                if stated == PRESENT:
+                    self.gap.unpinned[difference.what] = str(difference.text)
+                return True
+        return False
 
     def _sentences(self) -> Iterator[str]:
-        gap, kind = self._gap, self._kind
-        for sort, where in ((MISSING, "missing from the remake"), (EXTRA, "extra in the remake")):
-            if count := gap.counts[sort]:
-                yield f"{kind}: {count:,} {where}: {some([each.record for each in gap.listed[sort]], count, TOLD_MAX)}"
-        if gap.counts[CHANGED]:
-            fields = [f"{name} in {count:,}" for name, count in gap.by_field.most_common()]
-            yield f"{kind}: {gap.counts[CHANGED]:,} of {gap.original:,} changed ({some(fields, shown=TOLD_MAX)})"
+        gap = self.gap
+        for sort in (sort for sort in (MISSING, EXTRA) if gap.counts[sort]):
+            count, listed = gap.counts[sort], gap.listed[sort]
+            if self._lines_of:
+                places = some([place for each in listed for place in each.key.values()], count, TOLD_MAX)
+                verb = "missing from the remake" if sort == MISSING else "inserted by the remake"
+                yield f"{self._lines_of}: {counted(count, 'line')} {verb}, at {places}"
+            else:
+                where = "missing from the remake" if sort == MISSING else "extra in the remake"
+                yield f"{self.kind}: {count:,} {where}: {some([each.record for each in listed], count, TOLD_MAX)}"
+        if count := gap.counts[CHANGED]:
+            fields = some([f"{name} in {times:,}" for name, times in gap.by_field.most_common()], shown=TOLD_MAX)
+            whole = counted(gap.original, "line") if self._lines_of else f"{gap.original:,}"
+            yield f"{self._lines_of or self.kind}: {count:,} of {whole} changed ({fields})"
         for each in gap.listed[CHANGED][:TOLD_MAX]:
             yield f"{each.what} is {contrast(each.original, each.remake)}"
+
+
+def distance(original: Any, remake: Any) -> float:
+    """From 0 to 1, how far a wrong value is off. It is below 1 only if the two differ in nothing but their numbers."""
+    texts = str(original), str(remake)
+    if _NUMBER.sub("0", texts[0]) != _NUMBER.sub("0", texts[1]):
+        return 1
+    wanted, found = ([float(each) for each in _NUMBER.findall(text)] for text in texts)
+    off = sum(abs(one - other) for one, other in zip(wanted, found, strict=True))
+    return off / (off + sum(map(abs, wanted)) + 1)
+
+
+def _hash(key: dict[str, Any], change: Change) -> int:
+    parts = [
+        orjson.dumps([None if part is None else str(part) for part in key.values()]).decode(),
+        change.original,
+        change.remake,
+    ]
+    path = [change.field] * (change.field != change.top_field)
+    return int.from_bytes(sha256(orjson.dumps([*parts, *path], default=str)).digest())

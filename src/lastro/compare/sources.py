@@ -33,7 +33,8 @@ class Recordings:
         for path in (folder / seed_folder(seed) / TRACE_FILE, folder / TRACE_FILE, self.root):
             if path.is_file():
                 return Recorded.open(path)
-        raise InconclusiveError(f"{self.root} holds no recording of {name} with seed {seed}; record one")
+        which = f"{name} with seed {seed}" if seed or self.seeds(name) else name
+        raise InconclusiveError(f"{self.root} holds no recording of {which}; record one")
 
     def _folder(self, name: str) -> Path:
         return self.root / name if (self.root / name).is_dir() else self.root

@@ -1,17 +1,19 @@
 """Compares scenario files, each on its own: no one's trouble stops another."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from lastro.compare.acceptance import accept, check_entries, entries_for
+from lastro.compare.acceptance import Entries, accept, check_entries, entries_for
 from lastro.compare.comparison import Comparison, SideSummary
 from lastro.compare.measures import compare_kinds, compare_measures
+from lastro.compare.output.programs import CRASH, ProgramComparer
 from lastro.compare.pairing import Case, Matchup, Pair
 from lastro.compare.reading import Reading, read_trace
+from lastro.compare.record_matching import RecordMatcher
 from lastro.compare.recorded import InconclusiveError
 from lastro.compare.records import Audit
 from lastro.compare.sources import Recordings, find_source, seed_folder
@@ -20,14 +22,16 @@ from lastro.compare.timelines import compare_timelines
 from lastro.compare.wording import show
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import some
-from lastro.core.workspace import AcceptedDifference
+from lastro.lab.batch.layout import FAILURE, LINE
 from lastro.lab.checks import RECORD, TIMELINE
 from lastro.lab.discovery import find_scenarios, holds_no_scenario, name_outputs
 from lastro.lab.engine import ReportProgress
+from lastro.lab.engine_files import is_code, named_by, withheld_from
 from lastro.lab.experiment import Options
 from lastro.lab.result import Verdict
 from lastro.lab.runner import report_nothing
 from lastro.lab.scenario import Scenario
+from lastro.lab.trace import DamagedTraceError
 
 SIDES = ("original", "remake")
 
@@ -99,12 +103,12 @@ def compare_file(path: Path, name: str, matchup: Matchup, seeds: Sequence[int], 
         case = read_case(path, name)
         comparison.name = case.scenario.name or name
         comparison.seeds = seeds or matchup.recorded_seeds(case) or [case.scenario.seed]
-        evidence = _Evidence(comparison, matchup, entries_for(path, matchup.options.workspace))
+        evidence = _Evidence(comparison, case.scenario, matchup, entries_for(path, matchup.options.workspace))
         for seed in comparison.seeds:
             with run_folders(out, name, seed if len(comparison.seeds) > 1 else None) as folders:
-                evidence.add(matchup.pair(case, seed, folders))
+                evidence.add(replace(matchup, keeps_runs=out is not None).pair(case, seed, folders))
         evidence.judge()
-    except (InconclusiveError, EngineError) as error:
+    except (InconclusiveError, EngineError, DamagedTraceError) as error:
         comparison.problems.append(str(error))
     except BadInputError as error:
         comparison.error = error
@@ -114,8 +118,11 @@ def compare_file(path: Path, name: str, matchup: Matchup, seeds: Sequence[int], 
 class _Evidence:
     """Fills in a comparison from the traces of each seed."""
 
-    def __init__(self, comparison: Comparison, matchup: Matchup, entries: Sequence[AcceptedDifference]) -> None:
-        self._comparison, self._entries = comparison, entries
+    def __init__(self, comparison: Comparison, scenario: Scenario, matchup: Matchup, entries: Entries) -> None:
+        self._scenario = scenario
+        self._comparison, self._entries, self._workspace = comparison, entries, matchup.options.workspace
+        self._programs = ProgramComparer(entries.all)
+        self._notes: list[str] = []
         self._are_recorded = [isinstance(source, Recordings) for source in (matchup.original, matchup.remake)]
         self._readings: tuple[list[Reading], list[Reading]] = ([], [])
         self._audits: dict[str, Audit] = {}
@@ -129,38 +136,76 @@ class _Evidence:
         for index, recorded in enumerate((pair.original, pair.remake)):
             folder = recorded.path.parent
             folder = folder.parent if len(comparison.seeds) > 1 else folder
-            summaries.append(SideSummary(recorded.header, folder if self._are_recorded[index] else None))
-            reading, ledger = read_trace(recorded, pair.terms)
+            summaries.append(
+                SideSummary(recorded.header, folder if self._are_recorded[index] else None, bool(pair.programs))
+            )
+            reading, ledger = read_trace(recorded, pair.terms, with_records=not pair.programs)
             if reading.problem:
                 comparison.problems.append(f"the {SIDES[index]}'s trace {reading.problem}")
             self._readings[index].append(reading)
             ledgers.append(ledger)
         comparison.original, comparison.remake = comparison.original or summaries[0], comparison.remake or summaries[1]
+        self._notes += pair.notes
+        if pair.programs:
+            comparison.is_of_programs = True
+            comparison.problems += self._unread_input(pair)
+            self._programs.add(pair.programs, pair.terms.checks, self._withheld(pair))
         imported = pair.original.header.imported or pair.remake.header.imported
         for kind in ledgers[0]:
-            audit = self._audits.setdefault(kind, Audit(kind, self._entries, empty_is_null=imported))
-            audit.add(ledgers[0][kind], ledgers[1][kind])
+            audit = self._audits.setdefault(kind, Audit(kind, self._entries.all))
+            RecordMatcher(audit, ledgers[0][kind], ledgers[1][kind], empty_is_null=imported).match()
 
     def judge(self) -> None:
-        comparison, terms = self._comparison, self._terms
+        comparison, terms, programs = self._comparison, self._terms, self._programs
         assert terms
         waived = terms.checks.tolerances
+        of_programs = programs.aspects()
         comparison.aspects = [
+            *(each for each in of_programs if each.what == CRASH),
             *compare_measures(*self._readings, terms),
             *compare_timelines(*self._readings, terms),
             *compare_kinds(*self._readings, terms),
             *(audit.finish(is_judged=RECORD + kind not in waived) for kind, audit in self._audits.items()),
+            *(each for each in of_programs if each.what != CRASH),
         ]
-        comparison.stale = accept(self._entries, comparison.aspects, self._audits.values())
-        comparison.problems += _unrecorded(terms)
-        comparison.notes = list(_notes(terms, self._readings[0][0], self._readings[1][0]))
+        audits = [*self._audits.values(), *programs.audits.values()]
+        comparison.stale = accept(self._entries, comparison.aspects, audits)
+        comparison.problems[:0] = programs.problems
+        comparison.problems += _unrecorded(terms, {LINE, FAILURE} if comparison.is_of_programs else ())
+        comparison.has_original_crashed, comparison.loosenings = programs.has_original_crashed, programs.loosenings
+        notes = [*self._notes, *programs.notes, *_notes(terms, self._readings[0][0], self._readings[1][0])]
+        comparison.notes = list(dict.fromkeys(notes))
+
+    def _unread_input(self, pair: Pair) -> Iterator[str]:
+        """A command that names one scenario's input file reads that in every scenario, whatever the others give it."""
+        workspace, output = self._workspace, pair.original.output
+        entry = workspace.plain_program(pair.original.header.engine) if workspace else None
+        if not (workspace and entry and output and output.input_unread):
+            return
+        named = [name for name in named_by(workspace, entry) if not is_code(workspace.root / name)]
+        own = [workspace.name_of(Path(name)) for name in self._scenario.input_files]
+        if not named or set(named) & set(own):
+            return
+        places = [workspace.root / place for each in workspace.settings.comparisons for place in each.scenarios]
+        for file in find_scenarios([workspace.scenarios, *places], workspace):
+            with suppress(BadInputError):
+                if fixed := [
+                    name for name in Scenario.read(file).input_files if workspace.name_of(Path(name)) in named
+                ]:
+                    remedy = "write {input} in its place in both commands, or give the file in `setup.files`"
+                    yield f"the original read {fixed[0]}, and never this scenario's input; {remedy}"
+                    return
+
+    def _withheld(self, pair: Pair) -> list[str]:
+        workspace, name = self._workspace, pair.remake.header.engine
+        return withheld_from(workspace, name) if workspace and name in workspace.settings.engines else []
 
 
-def _unrecorded(terms: Terms) -> Iterator[str]:
+def _unrecorded(terms: Terms, compared_anyway: Collection[str]) -> Iterator[str]:
     """What the scenario or an engine says must be compared, but only one side holds."""
     waived = {name for name, tolerance in terms.checks.tolerances.items() if tolerance.is_any}
     for kind in terms.declared.records:
-        if kind not in terms.kinds and RECORD + kind not in waived:
+        if kind not in (*terms.kinds, *compared_anyway) and RECORD + kind not in waived:
             yield (
                 f"only one side recorded {kind}; record it on both under one name (`lastro lab record` renews a "
                 f'recording), or, if it does not matter, give "{RECORD}{kind}" the tolerance "any"'

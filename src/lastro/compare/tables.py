@@ -1,14 +1,17 @@
 """A comparison as rows of text, which the terminal and the page both show."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lastro.compare.aspects import Aspect
 from lastro.compare.comparison import Comparison
 from lastro.compare.measures import MeasureGap
-from lastro.compare.records import CHANGED, EXTRA, MISSING, RecordsGap
+from lastro.compare.output.text_diff import SPACE
+from lastro.compare.records import CHANGED, EXTRA, MISSING, PRESENT, Difference, RecordsGap
 from lastro.compare.timelines import TimelineGap
 from lastro.compare.wording import TINY_SHARE, percent, show
+from lastro.core.names import printable, quote
 
 GAP, WITHIN = "GAP", "within"
 
@@ -35,7 +38,9 @@ def aspect_tables(comparison: Comparison) -> list[Rows]:
         for each in comparison.of(TimelineGap)
     ]
     records = [
-        [each.what, *(f"{count:,}" for count in _counts(each)), standing(each)] for each in comparison.of(RecordsGap)
+        [each.what, *(f"{count:,}" for count in _counts(each)), standing(each)]
+        for each in comparison.of(RecordsGap)
+        if each.original or each.remake or not comparison.is_of_programs
     ]
     tables = [
         Rows(["measure", "original", "remake", "gap", "allowed", *noise, ""], measures),
@@ -53,16 +58,24 @@ def fidelity_table(comparisons: Sequence[Comparison]) -> Rows:
         first = min(partings, key=lambda timeline: timeline.first.t if timeline.first else 0, default=None)
         worst = [each.worst.what, show_gap(each.worst)] if each.worst else ["", ""]
         rows.append([each.name, _held(each), *worst, f"{first.what} at {_parting(first)}" if first else ""])
-    return Rows(["scenario", "held", "worst measure", "gap", "first to part"], rows)
+    headings = ["scenario", "held", "worst measure", "gap", "first to part"]
+    kept = [at for at in range(len(headings)) if at < 2 or any(row[at] for row in rows)]
+    return Rows([headings[at] for at in kept], [[row[at] for at in kept] for row in rows])
 
 
 def record_table(records: RecordsGap) -> Rows:
     rows = [
-        [each.what, each.sort, *(str(value if value is not None else "") for value in (each.original, each.remake))]
+        [each.what, each.sort, *(_cell(each, value) for value in (each.original, each.remake))]
         for differences in records.listed.values()
         for each in differences
     ]
     return Rows(["record", "difference", "original", "remake"], rows)
+
+
+def _cell(difference: Difference, value: object) -> str:
+    """With invisible characters spelt out, and spaces at either end made visible."""
+    shown = difference.text if difference.text is not None and value == PRESENT else value
+    return re.sub(r"^ +| +$", lambda found: SPACE * len(found[0]), printable("" if shown is None else str(shown)))
 
 
 def remarks(comparison: Comparison) -> Iterator[str]:
@@ -70,7 +83,15 @@ def remarks(comparison: Comparison) -> Iterator[str]:
     for aspect in comparison.aspects:
         for reason in (*aspect.accepted, *(aspect.reasons if isinstance(aspect, RecordsGap) else ())):
             yield f"accepted in {aspect.what}: {reason}"
-    yield from comparison.notes
+    for aspect in comparison.of(RecordsGap):
+        for what, text in aspect.unpinned.items():
+            yield f"{what} is accepted whatever it holds; write {quote(text)} in place of 'present' to pin its values"
+    yield from caveats(comparison)
+
+
+def caveats(comparison: Comparison) -> list[str]:
+    """What limits the meaning of a pass."""
+    return [*(f"loosened: {sentence}" for sentence in comparison.loosenings), *comparison.notes]
 
 
 def standing(aspect: Aspect) -> str:
@@ -94,7 +115,7 @@ def show_gap(measure: MeasureGap) -> str:
 
 
 def _held(comparison: Comparison) -> str:
-    judged = comparison.judged
+    judged = [each for each in comparison.judged if each.is_evidence or each.is_gap or not comparison.is_of_programs]
     accepted = sum(
         bool(each.accepted or (isinstance(each, RecordsGap) and each.within and each.reasons)) for each in judged
     )

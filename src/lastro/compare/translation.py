@@ -14,7 +14,8 @@ from lastro.core.names import find_name, quote
 from lastro.lab.conversion import conversion
 from lastro.lab.engine import Field, GaugeValue
 from lastro.lab.events import Events
-from lastro.lab.numbers import exact, plain
+from lastro.lab.importing.exports import AS_WRITTEN
+from lastro.lab.numbers import exact, plain, read_decimal
 
 _NUMBERS = {int, float, type(None)}
 _TEXTS = {str, type(None)}
@@ -48,6 +49,9 @@ class Translator:
         if name == "tick" and self._ticks_per_tick != 1:
             return [plain(round(tick * self._ticks_per_tick, 6)) for tick in values]  # type: ignore[operator]
         field = self._declared.events.get(kind, {}).get(name)
+        if field and field.kind == "text" and self._recorded.header.imported:
+            # The import may have taken for a number or a date what the other side declares as text.
+            values = [line.get(AS_WRITTEN, {}).get(written, value) for line, value in zip(lines, values, strict=True)]
         if field is None or (as_written and field.kind in ("number", "decimal") and field.axis is None):
             return values
         return self._values(values, field, f"{kind}.{name}")
@@ -68,13 +72,13 @@ class Translator:
 
     def _numbers(self, values: list[Any], what: str) -> list[Any]:
         with suppress(TypeError, ValueError):
-            if math.isfinite(sum(numbers := list(map(float, values)))):
+            if math.isfinite(sum(numbers := list(map(read_decimal, values)))):
                 return numbers
         return [self._number(value, what) for value in values]
 
     def _number(self, value: Any, what: str) -> int | float | None:
         try:
-            return None if value is None else plain(exact(float(value)))
+            return None if value is None else plain(exact(read_decimal(value)))
         except (TypeError, ValueError, OverflowError):
             problem = f"{what} is declared as a number, but holds {quote(value)}; mend it, or record it again"
             raise BadInputError(problem, file=self._recorded.path) from None

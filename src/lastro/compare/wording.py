@@ -1,14 +1,18 @@
 """How a diagnosis writes values."""
 
 import operator
-from collections.abc import Iterable
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
+from itertools import compress, count
+from typing import Any
 
-from lastro.core.names import QUOTED_CHARACTERS_MAX, quote
+from lastro.core.file_tree import digest_of
+from lastro.core.long_decimals import LongDecimal
+from lastro.core.names import QUOTED_CHARACTERS_MAX, printable, quote
 from lastro.lab.expressions.evaluator import UNKNOWN
 
 DIGITS = 6
 LEAD_CHARACTERS = 20
+LISTED_CHARACTERS_MAX = 2_000
 TINY_SHARE = 1e-5
 """A difference smaller than this is given as an amount, since a percentage would say nothing."""
 NEVER = "never happens in the remake"
@@ -17,20 +21,46 @@ ONLY = "happens only in the remake"
 
 def show(value: object, digits: int = DIGITS) -> str:
     """A float to so many digits, but never short of its whole part or, if it is large, its cents."""
+    if isinstance(value, LongDecimal):
+        return repr(value)
     if isinstance(value, float):
         return f"{value + 0:.{digits}g}" if abs(value) < 10 ** (digits - 2) else f"{value:.2f}".removesuffix(".00")
     return "nothing" if value is UNKNOWN else quote(value)
+
+
+class Verbatim(str):
+    """Text that a diagnosis shows without quotes, such as a JSON value."""
+
+    def __repr__(self) -> str:
+        return printable(self)
 
 
 def contrast(original: object, remake: object) -> str:
     """Two values that differ. Long texts are shown from just before they part, or they would be cut off alike."""
     where = ""
     if isinstance(original, str) and isinstance(remake, str):
-        shared = len(list(takewhile(bool, map(operator.eq, original, remake))))
+        shared = shared_length(original, remake)
+        parting = original[shared : shared + 1], remake[shared : shared + 1]
         if shared > LEAD_CHARACTERS and max(len(repr(original)), len(repr(remake))) > QUOTED_CHARACTERS_MAX:
-            original, remake = (f"...{text[shared - LEAD_CHARACTERS :]}" for text in (original, remake))
+            original, remake = (type(text)(f"...{text[shared - LEAD_CHARACTERS :]}") for text in (original, remake))
             where = f", parting at character {shared + 1:,}"
+        # Letters of two scripts, or an accent in two forms, may look alike.
+        if not "".join(parting).isascii():
+            where += f" ({' against '.join(f'U+{ord(each):04X}' if each else 'nothing' for each in parting)})"
     return f"{quote(original)} in the original and {quote(remake)} in the remake{where}"
+
+
+def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
+    """Of the start that both have."""
+    return next(compress(count(), map(operator.ne, one, other)), min(len(one), len(other)))
+
+
+def shortened(value: Any) -> Any:
+    """A long text as its start and a digest, so that it still differs from every other."""
+    if not isinstance(value, str) or len(value) <= LISTED_CHARACTERS_MAX:
+        return value
+    digest = digest_of(value.encode(errors="backslashreplace"))
+    return type(value)(f"{value[:LISTED_CHARACTERS_MAX]}... ({len(value):,} characters, digest {digest})")
 
 
 def show_point(values: Iterable[float], decimals: int = 2) -> str:

@@ -1,6 +1,5 @@
 """Files that appear whole or not at all."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from lastro.core.errors import BadInputError
+from lastro.core.long_decimals import dump_json
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 
 def write_json(path: Path, document: object) -> None:
     with atomic_write(path) as file:
-        file.write(json.dumps(document, indent=2).encode() + b"\n")
+        file.write(dump_json(document, indent=2).encode() + b"\n")
 
 
 def discard_partial_files(folder: Path, process_id: int) -> None:

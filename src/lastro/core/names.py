@@ -5,6 +5,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 
 from lastro.core.errors import BadInputError, Place
+from lastro.core.long_decimals import LongDecimal
 
 LISTED_NAMES_MAX = 12
 QUOTED_CHARACTERS_MAX = 80
@@ -12,8 +13,13 @@ QUOTED_CHARACTERS_MAX = 80
 
 def quote(value: object) -> str:
     """A user's value as a message shows it: on one line, and cut short."""
-    text = repr(value) if isinstance(value, str) else json.dumps(value, default=str)
+    text = repr(value) if isinstance(value, str | LongDecimal) else json.dumps(value, default=str)
     return text if len(text) <= QUOTED_CHARACTERS_MAX else text[: QUOTED_CHARACTERS_MAX - 3] + "..."
+
+
+def as_toml(text: str) -> str:
+    """Text as it is typed in the workspace file, whole."""
+    return f"'{text}'" if text.isprintable() and "'" not in text else json.dumps(text)
 
 
 def counted(count: int, noun: str) -> str:

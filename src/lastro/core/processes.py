@@ -46,7 +46,8 @@ class Child:
 
     With `pipes`, `stdin` and `stdout` are unbuffered pipes and `tail()` is the end of stderr. Without, stdin is empty
     and `tail()` is the end of both outputs. `env` is the whole environment. `user` and `group` need POSIX and root.
-    A file given as `source` or `sink` takes the place of stdin or stdout.
+    A file given as `source` or `sink` takes the place of stdin or stdout. With both `sink` and `error_sink`, there is
+    no tail. `umask` has no effect on Windows.
     """
 
     def __init__(
@@ -60,6 +61,8 @@ class Child:
         pipes: bool = False,
         source: IO[bytes] | None = None,
         sink: IO[bytes] | None = None,
+        error_sink: IO[bytes] | None = None,
+        umask: int = -1,
     ) -> None:
         _watcher()
         self._process = subprocess.Popen(
@@ -67,7 +70,8 @@ class Child:
             bufsize=0,
             stdin=source or (subprocess.PIPE if pipes else subprocess.DEVNULL),
             stdout=sink or subprocess.PIPE,
-            stderr=subprocess.PIPE if pipes or sink else subprocess.STDOUT,
+            stderr=error_sink or (subprocess.PIPE if pipes or sink else subprocess.STDOUT),
+            umask=umask,
             cwd=cwd,
             env=env,
             user=user,
@@ -124,10 +128,20 @@ class Child:
             if pipe:
                 pipe.close()
 
-    def _drain(self, pipe: IO[bytes]) -> None:
+    def has_living_members(self) -> bool:
+        """Whether it, or anything that it started, still runs."""
+        return bool(self._tree and self._tree.survey())
+
+    def _drain(self, pipe: IO[bytes] | None) -> None:
+        if pipe is None:
+            return
         with pipe:
             while chunk := pipe.read(READ_BYTES):
                 self._tail = (self._tail + chunk)[-TAIL_BYTES - 1 :]
+
+
+class StartError(BadInputError):
+    """A command from the workspace file names no program that can be started."""
 
 
 def start_child(words: Sequence[str], key: str, *, cwd: Path, **options: Any) -> Child:
@@ -138,7 +152,7 @@ def start_child(words: Sequence[str], key: str, *, cwd: Path, **options: Any) ->
         return Child([program, *words[1:]], cwd=cwd, **options)
     except OSError as error:
         remedy = "name a program on PATH, or give an executable file's path from the workspace, such as './engine'"
-        raise BadInputError(f"{words[0]!r} cannot be started ({error.strerror}); {remedy}", (key,)) from None
+        raise StartError(f"{words[0]!r} cannot be started ({error.strerror}); {remedy}", (key,)) from None
 
 
 def take_stdout() -> BinaryIO:

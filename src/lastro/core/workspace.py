@@ -1,6 +1,7 @@
 """The workspace: a folder with a `lastro.toml`, which names a project's engines and folders."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,12 +11,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
 
 from lastro.core.documents import Document, Model, WholeNumber
-from lastro.core.errors import BadInputError
-from lastro.core.names import find_name, quote
+from lastro.core.errors import BadInputError, in_file
+from lastro.core.names import find_name, match_name, quote
 from lastro.core.places import WORKSPACE_FILE, find_root
 from lastro.core.validation import explain
 
 TIMEOUT_S_DEFAULT = 60
+ALL_SCENARIOS = "*"
 _SHELL_OPERATORS = ("&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1")
 
 
@@ -57,25 +59,80 @@ class BatchInput(Model):
 
 
 class BatchOutput(Model):
-    """How the lines that a plain program prints become records."""
+    """The layout of what a plain program prints: how its lines become records, and which differences do not count."""
 
     record: str = Field("row", pattern=r"^[A-Za-z_]\w*$")
-    fields: dict[str, Literal["text", "decimal", "date"]] = Field(min_length=1)
+    fields: dict[str, Literal["text", "decimal", "date"]] = {}
     key: list[str] = Field([], description="By default, records are matched by position.")
+    ordered: bool | None = Field(None, description="Whether order is compared. By default, only without a key.")
+    ignore: list[str] = Field([], description="Fields that are not compared. In JSON, also paths such as `meta.at`.")
+    trim: bool = Field(False, description="Whether the spaces and quotes around a cell are left out.")
     format: Literal["csv", "json"] = "csv"
     delimiter: str = Field(",", min_length=1, max_length=1)
+    heading: bool = Field(False, description="Whether the first line names the columns, and so is no record.")
     pattern: str | None = Field(None, description="In place of a format, a regular expression with named groups.")
+
+    @property
+    def is_ordered(self) -> bool:
+        return not self.key if self.ordered is None else self.ordered
+
+
+class FileLayout(BatchOutput):
+    """The layout of a file that a plain program writes."""
+
+    encoding: str | None = Field(None, description="By default, the engine's.")
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _check_mask(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"{quote(pattern)} is not a regular expression ({error})") from None
+    return pattern
+
+
+def _check_variables(variables: dict[str, str]) -> dict[str, str]:
+    for name, value in variables.items():
+        if not name or "=" in name or "\0" in name + value:
+            raise ValueError(f"{quote(name)} cannot be set in an environment; remove any '=' or NUL character")
+    return variables
+
+
+Paths = Annotated[list[str], BeforeValidator(_as_list)]
+"""Files and folders, relative to the workspace."""
+Masks = Annotated[list[Annotated[str, AfterValidator(_check_mask)]], BeforeValidator(_as_list)]
+Ignored = Annotated[list[Literal["stderr", "line_ends", "permissions"]], BeforeValidator(_as_list)]
+
+LOOSENING_LISTS = ("mask", "ignore", "ignore_files")
+"""The keys of a plain program in which each item leaves something out of a comparison."""
+COMPARISON_KEYS = (*LOOSENING_LISTS, "input", "output", "files", "encoding", "like", "uses")
+"""The keys of a plain program that say what it is given and what is compared, as opposed to how it starts."""
+_SHARED_VALUES = ("input", "output", "encoding", "tuning")
+_SHARED_TABLES = ("env", "files")
+_SHARED_LISTS = (*LOOSENING_LISTS, "exclude")
+_ONLY_FOR_PLAIN = {"input", "output", "encoding", "like", "files", "uses", *_SHARED_LISTS}
 
 
 class EngineEntry(Model):
     python: str | None = Field(None, description="`module:Class`, or `file.py:Class` relative to the workspace.")
     command: Command | None = Field(None, description="A program that speaks the protocol, run in the workspace.")
-    run: Command | None = Field(None, description="A plain program, which reads input and prints records.")
+    run: Command | None = Field(None, description="A plain program, run in a private copy of the workspace.")
+    env: Annotated[dict[str, str], AfterValidator(_check_variables)] = Field({}, description="For its command.")
     input: BatchInput | None = None
     output: BatchOutput | None = None
+    files: dict[str, FileLayout] = Field({}, description="Layouts of written files, by name or glob pattern.")
+    mask: Masks = Field([], description="Regular expressions. Text that matches is not compared.")
+    ignore: Ignored = Field([], description="What is not compared.")
+    ignore_files: Paths = Field([], description="Written files that are not compared: names, folders or patterns.")
     encoding: str = Field("utf-8", description="Of a plain program's input and output.")
-    like: str | None = Field(None, description="Another plain program, whose `input` and `output` this one shares.")
-    sources: list[str] = Field([], description="An original's files and folders, which an agent must leave alone.")
+    like: str | None = Field(None, description="Another plain program, whose settings this one shares.")
+    sources: Paths = Field([], description="An original's files and folders, besides those that its commands name.")
+    uses: Paths = Field([], description="Files of the original, or recordings, that the remake is given after all.")
+    exclude: Paths = Field([], description="Files and folders that are not copied into a run's folder.")
     build: Command | None = Field(None, description="Run in the workspace, once, before the engine is first used.")
     built: list[str] = Field([], description="The files that a run hashes. By default, those that `command` names.")
     timeout_s: float = Field(TIMEOUT_S_DEFAULT, gt=0, description="How long the program may take over one answer.")
@@ -85,11 +142,18 @@ class EngineEntry(Model):
     def _check_sort(self) -> Self:
         if [self.python, self.command, self.run].count(None) != 2:
             raise ValueError("an engine is either a program or a class; give one of 'command' and 'python', or 'run'")
-        if self.run is None and (keys := self.model_fields_set & {"input", "output", "encoding", "like"}):
+        if self.run is None and (keys := self.model_fields_set & _ONLY_FOR_PLAIN):
             raise ValueError(f"{min(keys)!r} is for a plain program; remove it, or start the program with 'run'")
-        if self.python is not None and "timeout_s" in self.model_fields_set:
-            raise ValueError("'timeout_s' has no effect on an engine in Python; remove it")
+        if self.python is not None and (keys := self.model_fields_set & {"timeout_s", "env"}):
+            raise ValueError(f"{min(keys)!r} has no effect on an engine in Python; remove it")
         return self
+
+    def sharing(self, model: "EngineEntry") -> "EngineEntry":
+        """This entry with the settings of the one that it is `like`. Its own come first."""
+        shared = {key: getattr(model, key) for key in _SHARED_VALUES if key not in self.model_fields_set}
+        shared |= {key: getattr(model, key) | getattr(self, key) for key in _SHARED_TABLES}
+        shared |= {key: list(dict.fromkeys(getattr(model, key) + getattr(self, key))) for key in _SHARED_LISTS}
+        return self.model_copy(update=shared)
 
 
 class PipelineEntry(Model):
@@ -111,17 +175,13 @@ class PipelineEntry(Model):
 class AcceptedDifference(Model):
     """A deliberate difference. It says what each side gives, so that it cannot hide a later change in either."""
 
-    scenario: str = Field(description="The scenario's file, relative to the workspace.")
+    scenario: str = Field(ALL_SCENARIOS, description="A file or a folder. By default all scenarios, and the fuzzer.")
     what: str = Field(description="A measure, a timeline or a record, named as the comparison names it.")
     reason: str = Field(pattern=r"\S")
     original: Any = None
     remake: Any = None
     gap: float | None = Field(None, description="For a timeline, in place of `original` and `remake`.")
     digest: str | None = Field(None, description="For a field of many records, of all its differences.")
-
-
-Paths = Annotated[list[str], BeforeValidator(lambda paths: [paths] if isinstance(paths, str) else paths)]
-"""Files and folders, relative to the workspace."""
 
 
 class ComparisonEntry(Model):
@@ -182,6 +242,36 @@ class Workspace:
         name = find_name(engine or self.settings.remake or next(iter(engines), ""), engines)
         return bool(name and engines[name].run)
 
+    def plain_program(self, engine: str) -> EngineEntry | None:
+        """The entry of the plain program of this name, with what it shares through `like`."""
+        engines = self.settings.engines
+        name = find_name(engine, engines)
+        if name is None or not (entry := engines[name]).run:
+            return None
+        if not entry.like:
+            return entry
+        models = [other for other, each in engines.items() if each.run and not each.like]
+        with in_file(self.file, ("engines", name)):
+            return entry.sharing(engines[match_name("plain program", entry.like, models, ("like",))])
+
+    @property
+    def remake(self) -> str | None:
+        """The default engine's name, or None if that is left to what is installed."""
+        engines = self.settings.engines
+        named = self.settings.remake and (find_name(self.settings.remake, engines) or self.settings.remake)
+        return named or (next(iter(engines)) if len(engines) == 1 else None)
+
+    @property
+    def originals(self) -> set[str]:
+        """The engines that comparisons name as original or that the remake is `like`, or else the other of two."""
+        engines, remake = self.settings.engines, self.remake
+        named = {
+            find_name(each.original, engines) or each.original for each in self.settings.comparisons if each.original
+        }
+        if remake in engines and (model := find_name(engines[remake].like or "", engines)):
+            named.add(model)
+        return named or (engines.keys() - {remake} if remake in engines and len(engines) == 2 else set())
+
     def name_of(self, path: Path) -> str:
         """A path from the root, spelt one way."""
         return Path(os.path.relpath(self.root / path, self.root)).as_posix()
@@ -200,6 +290,11 @@ def find_workspace() -> Workspace | None:
 
 def read_workspace(root: Path) -> Workspace:
     return Workspace(root, Settings.read(root / WORKSPACE_FILE))
+
+
+def workspace_at(root: Path) -> Workspace:
+    """With the default settings, if the folder has no workspace file."""
+    return read_workspace(root) if (root / WORKSPACE_FILE).is_file() else Workspace(root, Settings.model_validate({}))
 
 
 def need_workspace() -> Workspace:

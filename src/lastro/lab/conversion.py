@@ -7,6 +7,7 @@ from typing import Any
 
 from lastro.lab.engine import Field, Frame
 from lastro.lab.events import Events
+from lastro.lab.numbers import read_decimal
 
 PLACE_DECIMALS = 9
 """Enough for any engine, and few enough to drop the rounding error of the conversion."""
@@ -51,7 +52,7 @@ class Converter:
 
 def conversion(frame: Frame, field: Field) -> Convert | None:
     if field.kind == "decimal":
-        return float
+        return read_decimal
     if field.axis is None or (frame.origin[field.axis], frame.scale[field.axis]) == (0, 1):
         return None
     return partial(_to_scenario, frame.origin[field.axis], frame.scale[field.axis])

@@ -18,6 +18,8 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from lastro.lab.dependencies import Dependencies
+    from lastro.lab.output import Output
     from lastro.lab.windows import Interface, Size, Window
 
 GaugeValue = int | float | str | None
@@ -236,6 +238,23 @@ class Presenter(Protocol):
 
     def interface(self) -> Interface | None:
         """None if it has none after all."""
+
+
+@runtime_checkable
+class Dependent(Protocol):
+    """An engine may also say what decides its runs, so that its recordings go stale when that changes."""
+
+    def dependencies(self) -> Mapping[str, str]:
+        """By a name that is the same on every machine, a digest."""
+
+
+@runtime_checkable
+class PlainRun(Protocol):
+    """The run of a plain program, once it has finished."""
+
+    def output(self) -> Output | None: ...
+
+    def dependencies(self) -> Dependencies: ...
 
 
 @runtime_checkable

@@ -11,6 +11,7 @@ from typing import Any
 import orjson
 
 from lastro.core.errors import BadInputError, in_file
+from lastro.core.names import suggest
 from lastro.core.workspace import Workspace, find_workspace
 from lastro.lab.checks import Checks, check_scenario, with_lab_gauges
 from lastro.lab.clock import Clock
@@ -51,6 +52,7 @@ class Experiment:
     checks: Checks
     scenario_hash: str
     schedule: Mapping[int, Sequence[int]]
+    workspace: Workspace | None = None
 
     @property
     def name(self) -> str:
@@ -92,6 +94,7 @@ class Experiment:
             "tuning": self.tuning.name,
             "tuning_is_real": self.tuning.is_real,
             "tuning_base": self.tuning.base.name,
+            "tuning_is_only": len(self.description.tunings) == 1 and self.tuning.name == self.tuning.base.name,
             "imitates": self.tuning.imitates,
             "overrides": self.tuning.overrides,
             "seed": self.seed,
@@ -137,7 +140,19 @@ def bind(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options)
                 'add one, such as "stop_when": "t >= 60"'
             )
         scenario_hash = hash_scenario(scenario, plan.canonical, checks.stop_when)
-    return Experiment(path, scenario, engine.engine, description, seed, tuning, plan, checks, scenario_hash, schedule)
+    return Experiment(
+        path,
+        scenario,
+        engine.engine,
+        description,
+        seed,
+        tuning,
+        plan,
+        checks,
+        scenario_hash,
+        schedule,
+        options.workspace,
+    )
 
 
 def resolve_tuning(scenario: Scenario, path: Path, description: Description, options: Options) -> ResolvedTuning:
@@ -145,11 +160,19 @@ def resolve_tuning(scenario: Scenario, path: Path, description: Description, opt
     finder = TuningFinder({tuning.name: tuning for tuning in description.tunings}, folder)
     if options.tuning is None:
         with in_file(path, ("tuning",)):
-            tuning = finder.resolve(scenario.tuning, path.parent)
+            tuning = finder.resolve(scenario.tuning or only_tuning(description), path.parent)
     else:
         with in_file("--tuning"):
             tuning = finder.resolve(options.tuning, Path())
     return tuning.overridden(scenario.overrides, path).overridden(options.overrides, SET_OPTION)
+
+
+def only_tuning(description: Description) -> str:
+    """That of a scenario which names none."""
+    names = [tuning.name for tuning in description.tunings]
+    if len(names) != 1:
+        raise BadInputError(f"is missing, and {description.name} has several tunings; add it, and {suggest('', names)}")
+    return names[0]
 
 
 def _schedule(scenario: Scenario, description: Description) -> dict[int, list[int]]:

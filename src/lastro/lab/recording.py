@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from lastro.lab.batch.engine import BatchEngine
+from lastro.lab.batch.reading import RereadTrace
 from lastro.lab.checks import Meter
 from lastro.lab.conversion import Converter
 from lastro.lab.engine import Engine
@@ -31,6 +33,8 @@ def measure_trace(experiment: Experiment, trace: Trace) -> Result:
     if trace.header.get("scenario_hash") != experiment.scenario_hash:
         changed = "another seed, tuning, setup, commands or stop_when"
         return unjudged(experiment, f"{trace.path} was recorded with {changed}; record it again")
+    if isinstance(experiment.engine, BatchEngine) and (end := trace.read_end()) and end.output:
+        trace = RereadTrace(trace, end, experiment.engine.reader)
     needs = experiment.checks.needs
     meter, convert = Meter(needs), Converter(experiment.description.frame, experiment.description.events)
     recorded = set(trace.header.get("kinds", ()))

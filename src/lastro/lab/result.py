@@ -11,6 +11,7 @@ from lastro.core.atomic import write_json
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.names import quote
 from lastro.lab.checks import Meter
+from lastro.lab.crashes import remedy_for, unexpected_crash
 from lastro.lab.engine import GaugeValue
 from lastro.lab.events import nest
 from lastro.lab.experiment import Experiment
@@ -70,6 +71,8 @@ class Result:
     """Why the run proves nothing, if it did not end properly."""
     measures: Mapping[str, GaugeValue]
     assertions: Sequence[Assertion]
+    crash: str | None = None
+    """How a plain program crashed, if the scenario does not expect that."""
 
     @property
     def verdict(self) -> Verdict:
@@ -87,6 +90,7 @@ class Result:
             "t": self.end.t,
             "reason": self.end.reason,
             "problem": self.problem,
+            "crash": self.crash,
             "state_hash": self.end.state_hash,
             "measures": dict(self.measures),
             "gauges": nest(self.end.gauges),
@@ -115,9 +119,14 @@ def judge(experiment: Experiment, meter: Meter, end: End, problem: str | None = 
         )
     measures = {name: _known(meter.evaluate(each, end.t)) for name, each in experiment.checks.measures.items()}
     assertions = [_test(each, meter, end.t) for each in experiment.checks.assertions]
+    crash = unexpected_crash(end.output, experiment.checks) if end.output else None
+    # An assertion that fails is evidence whatever the ending, unless a signal from outside may have caused both.
+    if end.output and crash and (end.output.status < 0 or all(each.verdict != Verdict.FAIL for each in assertions)):
+        problem = f"the program crashed: {crash}; {remedy_for(end.output)}"
     if problem:
         assertions = [dataclasses.replace(each, verdict=Verdict.INCONCLUSIVE) for each in assertions]
-    return Result(experiment.name, experiment.path, experiment.identity(), end, problem, measures, assertions)
+    end = dataclasses.replace(end, output=None, dependencies=None)  # A result may travel between processes.
+    return Result(experiment.name, experiment.path, experiment.identity(), end, problem, measures, assertions, crash)
 
 
 def unjudged(experiment: Experiment, problem: str, tick: int = 0, t: float = 0.0) -> Result:

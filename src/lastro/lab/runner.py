@@ -12,8 +12,8 @@ from lastro.core.interrupts import raise_if_interrupted
 from lastro.lab.checks import Meter
 from lastro.lab.clock import Clock
 from lastro.lab.conversion import Converter
-from lastro.lab.engine import Engine, GaugeValue, ReportProgress, Run
-from lastro.lab.events import Events, as_written
+from lastro.lab.engine import Dependent, Engine, GaugeValue, PlainRun, ReportProgress, Run
+from lastro.lab.events import Events, as_written, flatten
 from lastro.lab.experiment import Experiment, load_request
 from lastro.lab.registry import engine_guard
 from lastro.lab.result import RESULT_FILE, Result, judge, unjudged
@@ -74,7 +74,8 @@ def record_breakdown(experiment: Experiment, out: Path, problem: str) -> Result:
 def _new_trace(experiment: Experiment, out: Path) -> Iterator[TraceWriter]:
     checks, frame = experiment.checks, dataclasses.asdict(experiment.description.frame)
     holds = {"kinds": checks.kinds, "gauges": checks.gauges, "declares": experiment.declarations.to_json()}
-    with new_trace(out, {**experiment.identity(), "frame": frame, **holds}) as trace:
+    from_scenario = {"set": list(flatten(experiment.scenario.overrides))}
+    with new_trace(out, {**experiment.identity(), **from_scenario, "frame": frame, **holds}) as trace:
         yield trace
 
 
@@ -140,7 +141,25 @@ class Recorder:
 
     def _end(self, run: Run, reason: str) -> End:
         names = list(self._experiment.declarations.gauges)
-        return End(self.tick, self.t, reason, run.state_hash(), self._by_name(names, run.read_gauges(names)))
+        gauges, output = (
+            self._by_name(names, run.read_gauges(names)),
+            run.output() if isinstance(run, PlainRun) else None,
+        )
+        return End(self.tick, self.t, reason, run.state_hash(), gauges, output, self._dependencies(run))
+
+    def _dependencies(self, run: Run) -> dict[str, Any] | None:
+        """Only of an engine that may be an original. The remake changes all the time, and runs far more often."""
+        workspace, engine, name = self._experiment.workspace, self._experiment.engine, self._experiment.description.name
+        if isinstance(engine, Dependent):
+            return {"parts": dict(engine.dependencies())}
+        if not workspace or name not in workspace.settings.engines:
+            return None
+        if name == workspace.remake and name not in workspace.originals:
+            return None
+        from lastro.lab.dependencies import find_dependencies
+
+        found = run.dependencies() if isinstance(run, PlainRun) else find_dependencies(workspace, name)
+        return found.model_dump(exclude_defaults=True)
 
     def _by_name(self, names: Sequence[str], readings: Sequence[GaugeValue]) -> dict[str, GaugeValue]:
         """Only events keep a decimal as text. A gauge is there to be computed with."""

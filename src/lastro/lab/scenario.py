@@ -72,7 +72,7 @@ class Scenario(Document):
     name: str = Field("", description="Shown in reports. By default, the file's name.")
     description: str = Field("", description="What the scenario shows, for its readers.")
     seed: WholeNumber = Field(0, ge=0, le=SEED_MAX, description="Decides every random draw.")
-    tuning: str = Field(description="A tuning of the engine or the workspace, or the path of a tuning file.")
+    tuning: str = Field("", description="A tuning's name or file. It may be left out if the engine has only one.")
     overrides: dict[str, Any] = Field({}, alias="set", description="Values laid over the tuning, by dotted path.")
     setup: dict[str, Any] = Field({})
     commands: list[Command] = Field([], description="Those due before the same tick apply in file order.")
@@ -95,6 +95,13 @@ class Scenario(Document):
     tolerance: dict[str, _ToleranceField] = Field(
         {}, description="For comparisons, by measure or `timeline.NAME`: a difference, a percentage, or `any`."
     )
+
+    @property
+    def input_files(self) -> list[str]:
+        """The workspace's files that the setup of a plain program names."""
+        files = self.setup.get("files")
+        names = [self.setup.get("input_file"), *(files.values() if isinstance(files, dict) else ())]
+        return [name for name in names if isinstance(name, str)]
 
     @property
     def opens_window(self) -> bool:

@@ -26,6 +26,8 @@ def scenario_schema(engine: LoadedEngine) -> dict[str, Any]:
         command["required"] = [*command.get("required", ()), "t"]
     if not description.ends_by_itself:
         schema["anyOf"] = [{"required": [key]} for key in ("stop_when", "steps", "window")]
+    if len(description.tunings) > 1:
+        schema["required"] = ["tuning"]
     properties = schema["properties"]
     properties["setup"] = {"$ref": "#/$defs/setup"}
     properties["commands"]["items"] = {"$ref": "#/$defs/command"}

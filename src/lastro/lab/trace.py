@@ -4,10 +4,14 @@
 {"event": KIND, "tick": 3, "t": 0.15, FIELD: VALUE, ...}
 {"event": "gauges", "tick": 3, "t": 0.15, "gauges": {...}}       those that changed, nested
 {"event": "end", "tick": 40, "t": 2.0, "reason": "stop_when", "state_hash": ..., "gauges": {...}}
+
+The end of a plain program's trace also has its `output`, and that of an original's has its `dependencies`.
 """
 
+import mmap
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, groupby, islice
@@ -18,17 +22,23 @@ from typing import Any, BinaryIO, TextIO
 import orjson
 
 from lastro.core.documents import check_format
-from lastro.core.errors import BadInputError, in_file
+from lastro.core.errors import BadInputError, LastroError, in_file
 from lastro.lab.engine import GaugeValue
 from lastro.lab.events import Events, flatten, nest
+from lastro.lab.output import Output
 
 TRACE_FILE = "events.jsonl"
 TRACE_FORMAT = 1
 BATCH_EVENTS_MAX = 10_000
+HEADER_BYTES_SEARCHED = 2**16
 BLOCK_LINES = 1_000
 """Few enough to stay in the processor's cache while each column is picked out."""
 _MOMENT: dict[str, set[type]] = {"event": {str}, "tick": {int}, "t": {int, float}}
 Line = dict[str, Any]
+
+
+class DamagedTraceError(LastroError):
+    """A trace does not match its checksum, so it proves nothing (exit status 3)."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,8 @@ class End:
     """`stop_when`, `finished` (the engine ended by itself) or `limit`."""
     state_hash: str | None
     gauges: Mapping[str, GaugeValue]
+    output: Output | None = None
+    dependencies: Mapping[str, Any] | None = None
 
 
 class TraceWriter:
@@ -60,7 +72,8 @@ class TraceWriter:
         self._write({"event": "gauges", "tick": tick, "t": t, "gauges": nest(changed)})
 
     def write_end(self, end: End) -> None:
-        self._write({"event": "end", **vars(end), "gauges": nest(end.gauges)})
+        line = {"event": "end", **vars(end), "gauges": nest(end.gauges), "output": end.output and end.output.to_json()}
+        self._write({key: value for key, value in line.items() if value or key not in ("output", "dependencies")})
 
     def _write(self, line: Mapping[str, Any]) -> None:
         self._file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
@@ -102,6 +115,29 @@ class Trace:
             raise BadInputError(f"the gauges at t = {line['t']} are not an object; record it again", file=self.path)
         return flatten(gauges)
 
+    def read_end(self) -> End | None:
+        """From the last line, without reading the events."""
+        with self.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            stop = len(content)
+            while stop and content[stop - 1 : stop].isspace():
+                stop -= 1
+            lines = _parse_quickly([content[content.rfind(b"\n", 0, stop) + 1 : stop]])
+        return self._end_of(lines[0]) if lines and lines[0]["event"] == "end" else None
+
+    def read_output(self) -> Output | None:
+        """None unless it is the whole trace of a plain program, made with its bytes."""
+        end = self.read_end()
+        return end.output if end else None
+
+    def _end_of(self, line: Line) -> End:
+        try:
+            output = Output.from_json(line["output"]) if "output" in line else None
+        except ValueError:
+            problem = "the program's output in it was edited or damaged; restore it, or record it again"
+            raise DamagedTraceError(f"{self.path}: {problem}") from None
+        rest = line.get("reason", ""), line.get("state_hash"), self.gauges_of(line), output, line.get("dependencies")
+        return End(line["tick"], line["t"], *rest)
+
     def _blocks(self) -> Iterator[list[Line]]:
         """The events between the header and the end."""
         with self._open() as file:
@@ -113,8 +149,7 @@ class Trace:
                 if "end" in (kinds := list(map(itemgetter("event"), lines))):
                     last = lines[kinds.index("end")]
                     yield lines[: kinds.index("end")]
-                    gauges = self.gauges_of(last)
-                    self.end = End(last["tick"], last["t"], last.get("reason", ""), last.get("state_hash"), gauges)
+                    self.end = self._end_of(last)
                     return
                 yield lines
 
@@ -139,7 +174,14 @@ class Trace:
         return lines
 
 
-def _parse_quickly(texts: list[str]) -> list[Line] | None:
+def is_trace(path: Path) -> bool:
+    """Whether the lab wrote this file, as opposed to a program whose own file has the same name."""
+    with suppress(OSError), path.open("rb") as file:
+        return re.search(rb'"event": ?"header"', file.readline(HEADER_BYTES_SEARCHED)) is not None
+    return False
+
+
+def _parse_quickly(texts: Sequence[str | bytes]) -> list[Line] | None:
     """None unless every line is an event."""
     try:
         lines = list(map(orjson.loads, texts))

@@ -24,12 +24,12 @@ from lastro.lab.engine import ReportProgress
 from lastro.lab.experiment import Options
 from lastro.lab.scenario import Scenario
 from lastro.lab.trace import TRACE_FILE
+from lastro.loop.fix.judging import Want
+from lastro.loop.fix.measuring import Measurement, Target, measure_fix
+from lastro.loop.fix.record import summarise, write_record
 from lastro.loop.report.writing import write_report
+from lastro.loop.states import State
 from lastro.memory.findings import Draft, add_finding
-from lastro.memory.fix.judging import Want
-from lastro.memory.fix.measuring import Measurement, Target, measure_fix
-from lastro.memory.fix.record import summarise, write_record
-from lastro.memory.fix.states import State
 from lastro.memory.index import with_index
 from lastro.memory.query import describe
 from lastro.memory.store import Knowledge

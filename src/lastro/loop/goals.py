@@ -8,7 +8,7 @@ from lastro.compare.declared import find_declared
 from lastro.core.errors import BadInputError
 from lastro.core.workspace import Goal, Workspace
 from lastro.loop.checks import Check
-from lastro.loop.surveying import regression_scenarios
+from lastro.loop.surveying import regression_scenarios, unasserted_scenarios
 from lastro.memory.words import slug
 
 
@@ -61,7 +61,8 @@ def goal_of(workspace: Workspace, check: Check) -> Goal | None:
 def _scenarios_missed(workspace: Workspace, checks: Sequence[Check]) -> set[str] | None:
     """None if they cannot even be listed."""
     try:
-        due = {"regression": regression_scenarios(workspace), "comparison": list(find_declared(workspace))}
+        asserting = set(regression_scenarios(workspace)) - unasserted_scenarios(workspace)
+        due = {"regression": asserting, "comparison": set(find_declared(workspace))}
     except BadInputError:
         return None
     done = {(each.sort, each.subject) for each in checks}

@@ -1,39 +1,59 @@
 """What an agent's client runs at the start of a session, and before the agent stops."""
 
-import hashlib
 import json
+import time
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from lastro.core.atomic import write_json
-from lastro.core.errors import BadInputError, EngineError
+from lastro.core.errors import BadInputError, LastroError
 from lastro.core.names import counted
 from lastro.core.workspace import Workspace
-from lastro.loop.checks import Check, change
+from lastro.lab.engine_files import matches_any
+from lastro.lab.project_stamps import runs_elsewhere
+from lastro.loop.check_process import Order, run_checks
+from lastro.loop.checks import Check
+from lastro.loop.earlier import earlier_copy, held_against, hold_against_copy, may_hide_worsening
+from lastro.loop.goalposts import compare_goalposts
+from lastro.loop.hook_workspace import session_file
 from lastro.loop.ranking import brief, brief_lines, rank
 from lastro.loop.setup.instructions import rule_lines
-from lastro.loop.standing import file_stamps, glance, measure_within
+from lastro.loop.standing import Stamps, changed_between, file_stamps, glance, stamp_after_measuring, stamp_of
 from lastro.loop.surveying import GATE
+from lastro.loop.worsening import movement
 from lastro.memory import trees
 from lastro.memory.store import Knowledge
 
-START_S, GOALPOSTS_S, STOP_S = 10, 8, 22
+START_S, STOP_S = 10, 22
 """Starting Python and ending an engine come on top, and a hook must take under 30 s."""
 BRIEF_TOKENS = 1_500
 CHARACTERS_MAX = 9_500
 """Clients cut a hook's output at 10,000."""
 SESSIONS_KEPT = 20
+NOTHING_CHANGED = "Nothing has changed."
+
+
+@dataclass(frozen=True)
+class Answer:
+    may_stop: bool
+    message: str
+    is_news: bool = True
+    """Whether the person should see it. A refusal goes to the agent in any case."""
+    is_cut_short: bool = False
 
 
 def start(workspace: Workspace, event: Mapping[str, Any]) -> str:
     """The brief. It also notes how things stood, so that a stop can tell what this session has done."""
-    standing, file = glance(workspace, START_S), _session_file(workspace, event)
+    standing, file = glance(workspace, START_S), session_file(workspace.root, event)
     with suppress(OSError, BadInputError):
-        if not (event.get("session_id") and file.exists()):
-            wrong = [each.to_json() for each in (*standing.checks, *_moved_already(workspace)) if each.is_wrong]
-            write_json(file, {"commit": _head(workspace), "stamps": file_stamps(workspace.root), "wrong": wrong})
+        if not (event.get("session_id") and "stamps" in _read_session(file)):
+            checks = [each.to_json(with_particulars=True) for each in (*standing.checks, *_moved_already(workspace))]
+            _write_session(
+                workspace, file, {"commit": _head(workspace), "stamps": file_stamps(workspace), "checks": checks}
+            )
         for old in sorted(file.parent.glob("*.json"), key=lambda path: path.stat().st_mtime)[:-SESSIONS_KEPT]:
             old.unlink()
     answer = brief(workspace, standing.checks, rank(workspace, standing.checks), BRIEF_TOKENS)
@@ -41,48 +61,77 @@ def start(workspace: Workspace, event: Mapping[str, Any]) -> str:
     return _cut([*lines, "Rules:", *rule_lines(Knowledge(workspace.root))])
 
 
-def stop(workspace: Workspace, event: Mapping[str, Any]) -> tuple[bool, str]:
-    """Whether the agent may stop, and what to tell it. What was as bad when the session began does not hold it back."""
-    session = _read_session(workspace, event)
-    changed = _changed_files(workspace, session)
+def stop(workspace: Workspace, event: Mapping[str, Any]) -> Answer:
+    """What was as bad when the session began does not hold the agent back. The same files are measured only once."""
+    deadline_s, file = time.monotonic() + STOP_S, session_file(workspace.root, event)
+    session, stamps = _read_session(file), file_stamps(workspace)
+    last = session.get("last", {})
+    earlier = Answer(**last["answer"]) if last.get("stamp") == stamp_of(stamps) else None
+    # A second refusal in a row would keep the agent from ever handing the matter to its person.
+    if event.get("stop_hook_active"):
+        if earlier:
+            return replace(earlier, may_stop=True, is_news=not earlier.may_stop)
+        return Answer(True, "Lastro's gate refused the last stop, and has not run again since; run `lastro check`.")
+    if earlier:
+        return replace(earlier, may_stop=earlier.may_stop or earlier.is_cut_short, is_news=not earlier.may_stop)
+    changed = _changed_files(workspace, session, stamps)
     if changed == []:
-        return True, "Nothing has changed."
-    order = {"sorts": GATE, "changed": changed, "since": session.get("commit") or _head(workspace)}
-    standing = measure_within(workspace, STOP_S, order)
-    earlier = {each["id"]: Check.from_json(each) for each in session.get("wrong", ())}
-    wrong = [each for each in standing.checks if each.stops_the_gate]
-    new = [each for each in wrong if each.id not in earlier or _is_worse(earlier[each.id], each)]
-    if not new:
-        held = f"Ran {counted(len(standing.checks), 'affected check')}: {len(standing.checks) - len(wrong):,} held"
-        held += f", and {len(wrong):,} failed no worse than at the start." if wrong else "."
-        return True, " ".join(filter(None, (held, standing.note)))
-    lines = [line for each in new for line in (*each.lines(), f"  measure: {each.command}")]
-    return False, _cut(["Lastro's gate does not pass. Mend this, or tell the person why it must stay:", *lines])
+        return Answer(True, NOTHING_CHANGED, is_news=False)
+    answer = _measure(workspace, session, changed, deadline_s)
+    with suppress(OSError, BadInputError):
+        last = {"stamp": stamp_after_measuring(workspace, stamps), "answer": vars(answer)}
+        _write_session(workspace, file, session | {"last": last})
+    return answer
+
+
+def _measure(workspace: Workspace, session: Mapping[str, Any], changed: list[str] | None, deadline_s: float) -> Answer:
+    before = {each["id"]: Check.from_json(each) for each in session.get("checks", ())}
+    commit = session.get("commit") or _head(workspace)
+    with earlier_copy(workspace, commit) if commit else nullcontext() as copy:
+        goalposts = compare_goalposts(copy.root, workspace, commit, is_quick=True) if copy and commit else []
+        order = Order(GATE, changed, is_quick=True)
+        measured, is_whole = run_checks(workspace.root, order, limit_s=max(deadline_s - time.monotonic(), 1))
+        known = [
+            held_against(before[each.id], each) if may_hide_worsening(each) else each
+            for each in measured
+            if each.id in before
+        ]
+        # What the start had no time for is held against the commit.
+        others = [each for each in measured if each.id not in before]
+        others = hold_against_copy(workspace, copy, others, deadline_s) if copy and is_whole else others
+    checks = [*goalposts, *known, *others]
+    wrong = [each for each in checks if each.stops_the_gate]
+    if new := [each for each in wrong if each.id not in before or movement(before[each.id], each).worse]:
+        lines = [line for each in new for line in (*each.lines(), f"  measure: {each.command}")]
+        return Answer(
+            False, _cut(["Lastro's gate does not pass. Fix this, or tell the person why it must stay:", *lines])
+        )
+    if not is_whole:
+        done = f"only {counted(len(measured), 'check')} fitted into {STOP_S} s"
+        message = f"Lastro's gate ran out of time: {done}, so the change is not proved. Run `lastro check`."
+        return Answer(False, message, is_cut_short=True)
+    held = f"Lastro ran {counted(len(checks), 'affected check')}: {len(checks) - len(wrong):,} held"
+    return Answer(True, held + (f", and {len(wrong):,} failed no worse than at the start." if wrong else "."))
 
 
 def _moved_already(workspace: Workspace) -> Sequence[Check]:
     """What the person has changed and not yet committed is not the agent's doing, nor for the agent to undo."""
-    if not _changed_files(workspace, {}):
-        return []
-    with suppress(EngineError):
-        return measure_within(workspace, GOALPOSTS_S, {"sorts": [], "since": _head(workspace)}).checks
+    commit = _head(workspace)
+    if commit and _uncommitted(workspace):
+        with suppress(LastroError), earlier_copy(workspace, commit) as copy:
+            return [each for each in compare_goalposts(copy.root, workspace, commit, is_quick=True) if each.is_wrong]
     return []
 
 
-def _is_worse(earlier: Check, now: Check) -> bool:
-    """A goalpost that moves further has another description, and no other size."""
-    return bool(now.gaps.keys() - earlier.gaps.keys()) if now.sort == "goalpost" else change(earlier, now) > 0
-
-
-def _session_file(workspace: Workspace, event: Mapping[str, Any]) -> Path:
-    name = hashlib.sha256(ascii(event.get("session_id")).encode()).hexdigest()[:16]
-    return Knowledge(workspace.root).cache() / "sessions" / f"{name}.json"
-
-
-def _read_session(workspace: Workspace, event: Mapping[str, Any]) -> dict[str, Any]:
+def _read_session(file: Path) -> dict[str, Any]:
     with suppress(OSError, ValueError):
-        return dict(json.loads(_session_file(workspace, event).read_bytes()))
+        return dict(json.loads(file.read_bytes()))
     return {}
+
+
+def _write_session(workspace: Workspace, file: Path, session: dict[str, Any]) -> None:
+    Knowledge(workspace.root).cache()  # It makes the folder, and has git ignore it.
+    write_json(file, session)
 
 
 def _head(workspace: Workspace) -> str | None:
@@ -90,12 +139,18 @@ def _head(workspace: Workspace) -> str | None:
     return trees.git(repository, "rev-parse", "--verify", "--quiet", "HEAD") if repository else None
 
 
-def _changed_files(workspace: Workspace, session: Mapping[str, Any]) -> list[str] | None:
+def _changed_files(workspace: Workspace, session: Mapping[str, Any], stamps: Stamps) -> list[str] | None:
     """Since the session began, or else since the last commit. None if that cannot be told."""
     if "stamps" in session:
-        return sorted({name for name, _ in file_stamps(workspace.root).items() ^ session["stamps"].items()})
+        return None if runs_elsewhere(workspace) else changed_between(session["stamps"], stamps)
     if not _head(workspace):
         return None
+    # Git cannot say whether a file that it ignores has changed.
+    ignored = trees.ignored_files(workspace.root)
+    return [*_uncommitted(workspace), *(name for name in stamps if matches_any(name, ignored))]
+
+
+def _uncommitted(workspace: Workspace) -> list[str]:
     questions = (
         ("diff", "--name-only", "--no-renames", "--relative", "-z", "HEAD"),
         ("ls-files", "-z", "--others", "--exclude-standard"),

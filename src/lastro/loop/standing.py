@@ -1,29 +1,30 @@
 """How the workspace stands: measured now, within a time limit if need be, or as it was last measured."""
 
-import hashlib
 import json
-import sys
-import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from lastro.core.atomic import write_json
-from lastro.core.errors import BadInputError, EngineError
-from lastro.core.processes import Child, ending
+from lastro.core.errors import BadInputError
+from lastro.core.file_tree import digest_of
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import ReportProgress
+from lastro.lab.engine_files import is_compiled
+from lastro.lab.project_stamps import project_stamps, runs_elsewhere
+from lastro.loop.check_process import Order, run_checks
 from lastro.loop.checks import Check
 from lastro.loop.surveying import SORTS, Surveyor
+from lastro.memory import trees
 from lastro.memory.store import Knowledge
-from lastro.memory.trees import project_files
 
-FILE = "standing-1.json"
+FILE = "standing-2.json"
 SLOW_S = 10
-"""A quicker measurement is simply repeated, as it may rest on something outside the project's files."""
+"""A quicker measurement is simply repeated, as it may rest on something that no file shows."""
 RANKED = tuple(sort for sort in SORTS if sort != "rule")
+
+Stamps = Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -36,48 +37,58 @@ class Standing:
 def measure(workspace: Workspace, report: ReportProgress, *, again: bool = False) -> Standing:
     if not again and (kept := _recall(workspace)):
         return kept
-    stamp, started_s = _stamp(workspace), time.monotonic()
+    stamps, started_s = file_stamps(workspace), time.monotonic()
     checks = list(Surveyor(workspace, report).survey(RANKED))
     with suppress(OSError, BadInputError):
         kept_file = Knowledge(workspace.root).cache() / FILE
         kept_file.unlink(missing_ok=True)
-        if time.monotonic() - started_s > SLOW_S:
-            write_json(kept_file, {"stamp": stamp, "checks": [each.to_json() for each in checks]})
+        if time.monotonic() - started_s > SLOW_S and (stamp := stamp_after_measuring(workspace, stamps)):
+            write_json(kept_file, {"stamp": stamp, "checks": [each.to_json(with_particulars=True) for each in checks]})
     return Standing(checks)
 
 
 def glance(workspace: Workspace, limit_s: float) -> Standing:
-    return _recall(workspace) or measure_within(workspace, limit_s, {"sorts": RANKED})
-
-
-def measure_within(workspace: Workspace, limit_s: float, order: dict[str, object]) -> Standing:
-    """In a process of its own, which can be ended whatever an engine is doing. `order` is as `hurrying` reads it."""
-    with tempfile.TemporaryDirectory(prefix="lastro-hurry-") as scratch:
-        orders, answers = Path(scratch, "order.json"), Path(scratch, "checks.jsonl")
-        write_json(orders, order)
-        answers.touch()
-        with Child([sys.executable, "-P", "-m", "lastro.loop.hurrying", orders, answers], cwd=workspace.root) as child:
-            if status := child.wait(limit_s):
-                raise EngineError(f"the checks broke down{ending(child, 'output')}")
-        lines = answers.read_text("utf-8").split("\n")[:-1]
-    note = f"Only {len(lines):,} checks fitted into {limit_s:g} s; `lastro check` runs all." if status is None else None
-    return Standing([Check.from_json(json.loads(line)) for line in lines], note)
+    if kept := _recall(workspace):
+        return kept
+    checks, is_whole = run_checks(workspace.root, Order(RANKED, is_quick=True), limit_s=limit_s)
+    note = f"Only {len(checks):,} checks fitted into {limit_s:g} s; `lastro check` runs all."
+    return Standing(checks, None if is_whole else note)
 
 
 def _recall(workspace: Workspace) -> Standing | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
         kept = json.loads((Knowledge(workspace.root).cache() / FILE).read_bytes())
-        if kept["stamp"] == _stamp(workspace):
+        if kept["stamp"] == stamp_of(file_stamps(workspace)):
             note = "As last measured: no file of the project has changed since. `lastro next --again` measures anew."
             return Standing([Check.from_json(each) for each in kept["checks"]], note)
     return None
 
 
-def file_stamps(root: Path) -> dict[str, str]:
-    """For each of the project's files, what changes when it is written."""
-    stats = {name: (root / name).lstat() for name in project_files(root)}
-    return {name: f"{stat.st_size} {stat.st_mtime_ns}" for name, stat in stats.items()}
+def file_stamps(workspace: Workspace) -> dict[str, str]:
+    """For each file that a check may depend on, what changes when it is written."""
+    return {name: " ".join(map(str, stamp)) for name, stamp in project_stamps(workspace).items()}
 
 
-def _stamp(workspace: Workspace) -> str:
-    return hashlib.sha256(json.dumps(file_stamps(workspace.root)).encode()).hexdigest()
+def changed_between(old: Stamps, new: Stamps) -> list[str]:
+    return sorted({name for name, _ in old.items() ^ new.items()})
+
+
+def stamp_of(stamps: Stamps) -> str:
+    return digest_of(json.dumps(stamps, sort_keys=True).encode())
+
+
+def stamp_after_measuring(workspace: Workspace, before: Stamps) -> str | None:
+    """What a measurement is valid for. None if that cannot be known, or a file was edited while it was under way.
+
+    A build writes files too. Those are taken to be the ones that git ignores, or that are compiled.
+    """
+    after = file_stamps(workspace)
+    changed = changed_between(before, after)
+    has_build = any(entry.build for entry in workspace.settings.engines.values())
+    ignored = trees.ignored_files(workspace.root) if changed and has_build else []
+    built = [name for entry in workspace.settings.engines.values() for name in entry.built]
+    is_only_built = all(
+        has_build and (workspace.lies_in(name, [*ignored, *built]) or is_compiled(workspace.root / name))
+        for name in changed
+    )
+    return stamp_of(after) if is_only_built and not runs_elsewhere(workspace) else None

@@ -2,21 +2,23 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import chdir
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import chdir, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from lastro.compare.comparison import Comparison
 from lastro.compare.declared import compare_each, find_declared
 from lastro.compare.wording import show
-from lastro.core.errors import LastroError
+from lastro.core.errors import BadInputError, LastroError
 from lastro.core.workspace import Workspace
 from lastro.lab.discovery import find_scenarios
 from lastro.lab.engine import ReportProgress
 from lastro.lab.experiment import Options
 from lastro.lab.result import Verdict
 from lastro.lab.runner import report_nothing
+from lastro.lab.scenario import Scenario
 from lastro.lab.suite import run_suite
 from lastro.loop import gauging
 from lastro.loop.checks import Check, Sort, command
@@ -42,6 +44,10 @@ class Surveyor:
     """Whether to measure something of this sort that rests on these files."""
     is_quick: bool = False
     """Then no original runs, and each check is handed over as soon as it is done."""
+    keeps_unasserted: bool = False
+    """Whether a run that asserts nothing is handed over all the same, for its measures."""
+    choices: Mapping[str, Any] = field(default_factory=dict)
+    """The remake's `engine`, `tuning` and `overrides`, where they are not the workspace's."""
     comparisons: list[Comparison] = field(default_factory=list)
     """As they were measured, for a report."""
 
@@ -68,17 +74,23 @@ class Surveyor:
             if self.wants("comparison", [each.scenario, each.recording or ""]) and (each.recording or not self.is_quick)
         ]
         if chosen:
-            comparisons = compare_each(chosen, None, Options(self.workspace), report=self.report)
+            options = replace(Options(self.workspace, **self.choices), engine=None)
+            comparisons = compare_each(chosen, self.choices.get("engine"), options, report=self.report)
             for comparison, declared in zip(comparisons, chosen, strict=True):
                 self.comparisons.append(comparison)
                 yield gauging.of_comparison(declared, comparison)
 
     def _regressions(self) -> Iterator[Check]:
-        files = [Path(name) for name in regression_scenarios(self.workspace) if self.wants("regression", [name])]
+        """A scenario that asserts nothing can fail to run, but cannot pass. If it is compared, that runs it."""
+        workspace = self.workspace
+        idle, compared = unasserted_scenarios(workspace), find_declared(workspace)
+        names = [name for name in regression_scenarios(workspace) if not (name in idle and name in compared)]
+        files = [Path(name) for name in names if self.wants("regression", [name])]
         for batch in ([file] for file in files) if self.is_quick else [files] * bool(files):
             with tempfile.TemporaryDirectory(prefix="lastro-check-") as scratch:
-                suite = run_suite(batch, Options(self.workspace), out=Path(scratch), report=self.report)
-            yield from (gauging.of_run(outcome.path.as_posix(), outcome) for outcome in suite.outcomes)
+                suite = run_suite(batch, Options(workspace, **self.choices), out=Path(scratch), report=self.report)
+            checks = (gauging.of_run(outcome.path.as_posix(), outcome) for outcome in suite.outcomes)
+            yield from (each for each in checks if each.is_wrong or each.subject not in idle or self.keeps_unasserted)
 
     def _claims(self) -> Iterator[Check]:
         ids = with_index(self._knowledge, self._claimants)
@@ -119,6 +131,25 @@ def regression_scenarios(workspace: Workspace) -> list[str]:
     places = [workspace.scenarios] * workspace.scenarios.exists()
     places += [workspace.root / path for goal in workspace.settings.goals for path in goal.scenarios]
     return [workspace.name_of(file) for file in find_scenarios(places, workspace) if not file.is_dir()]
+
+
+def unasserted_scenarios(workspace: Workspace) -> set[str]:
+    """The regression scenarios that assert nothing."""
+    scenarios = {name: read_scenario(workspace, name) for name in regression_scenarios(workspace)}
+    return {name for name, each in scenarios.items() if each and not (each.assertions or each.steps)}
+
+
+def uncounted_scenarios(workspace: Workspace, checks: Sequence[Check]) -> list[str]:
+    """Those that assert nothing, are compared with nothing, and ran without trouble."""
+    with suppress(BadInputError):
+        return sorted(unasserted_scenarios(workspace) - {*find_declared(workspace), *(each.subject for each in checks)})
+    return []
+
+
+def read_scenario(workspace: Workspace, name: str) -> Scenario | None:
+    with suppress(BadInputError):
+        return Scenario.read(workspace.root / name)
+    return None
 
 
 def _of_citations(index: Index) -> Iterator[Check]:

@@ -1,103 +1,104 @@
 """The files by which a workspace's remake is measured, as opposed to the remake's own. Names are from the root."""
 
 import re
-import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
+
+import tomli_w
 
 from lastro.compare.declared import find_declared
-from lastro.core.errors import BadInputError
+from lastro.compare.provenance import read_dependencies
+from lastro.compare.recorded import Recorded
+from lastro.core.documents import read_document
+from lastro.core.errors import LastroError
 from lastro.core.places import WORKSPACE_FILE
-from lastro.core.workspace import EngineEntry, Workspace
-from lastro.lab.protocol.builds import named_files
-from lastro.lab.scenario import Scenario
+from lastro.core.workspace import COMPARISON_KEYS, Workspace
+from lastro.lab.engine_files import files_in, named_in, original_files, remake_files, split_script
 from lastro.lab.trace import TRACE_FILE
-from lastro.loop.surveying import regression_scenarios
+from lastro.loop.states import Checkout
+from lastro.loop.surveying import read_scenario, regression_scenarios
+from lastro.memory import trees
 from lastro.memory.rules import read_rules
 from lastro.memory.store import Knowledge
-from lastro.memory.trees import own_files
 
-_MODULE = re.compile(r"\w+(\.\w+)*")
 _RUNS_THE_NEXT = re.compile(r"[;&|(!]+|(ba|z|da)?sh|python[\d.]*|py|node|perl|ruby")
 
 
-def yardsticks(workspace: Workspace) -> list[str]:
-    parts = scenario_files, recorded_files, original_files, input_files, _rule_files
-    return list(dict.fromkeys([WORKSPACE_FILE, *(name for part in parts for name in part(workspace))]))
+def impose_yardsticks(source: Workspace, copy: Checkout, *, accept: Sequence[Any] | None = None) -> None:
+    """Have the copy's remake measured by the source's scenarios, recordings, original, rules and settings.
+
+    The copy keeps only how its own engines are built and started. `accept` takes the place of the source's entries.
+    """
+    parts = scenario_files, recorded_files, original_files, recorded_dependencies, input_files, _rule_files
+    for name in dict.fromkeys(name for part in parts for name in part(source)):
+        copy.put(name, source.root / name)
+    if not source.file.is_file():
+        return
+    settings, own = read_document(source.file), read_settings(copy)
+    engines = settings.setdefault("engines", {})
+    for name, entry in own.get("engines", {}).items():
+        if name not in source.originals and isinstance(entry, dict):
+            fixed = COMPARISON_KEYS if "run" in entry and "run" in engines.get(name, {}) else ()
+            kept = {key: value for key, value in engines.get(name, {}).items() if key in fixed}
+            engines[name] = {key: value for key, value in entry.items() if key not in fixed} | kept
+    write_settings(copy, settings if accept is None else settings | {"accept": list(accept)})
 
 
-def originals(workspace: Workspace) -> set[str]:
-    """The engines' names."""
-    return {entry.original for entry in workspace.settings.comparisons if entry.original}
+def still_accepted(earlier: Workspace, later: Checkout) -> list[Any]:
+    """The earlier entries that the later state has kept. Closing an accepted difference removes its entry."""
+    if not earlier.file.is_file():
+        return []
+
+    def figures(entry: Any) -> Any:
+        return {**entry, "reason": ""} if isinstance(entry, dict) else entry
+
+    kept = list(map(figures, read_settings(later).get("accept", [])))
+    return [entry for entry in read_document(earlier.file).get("accept", []) if figures(entry) in kept]
+
+
+def read_settings(copy: Checkout) -> dict[str, Any]:
+    return read_document(copy.root / WORKSPACE_FILE) if (copy.root / WORKSPACE_FILE).is_file() else {}
+
+
+def write_settings(copy: Checkout, settings: dict[str, Any]) -> None:
+    trees.put_file(copy.folder, copy.root / WORKSPACE_FILE, tomli_w.dumps(settings).encode())
 
 
 def scenario_files(workspace: Workspace) -> list[str]:
-    return _files(workspace, [*regression_scenarios(workspace), *find_declared(workspace)])
+    return files_in(workspace, [*regression_scenarios(workspace), *find_declared(workspace)])
 
 
 def recorded_files(workspace: Workspace) -> list[str]:
     """A recording that only a claim names is one too, so any trace that git would keep counts."""
-    kept = [name for name in own_files(workspace.root) if Path(name).name == TRACE_FILE]
-    return _files(
-        workspace, [*kept, *(entry.recordings for entry in workspace.settings.comparisons if entry.recordings)]
-    )
+    kept = [name for name in trees.own_files(workspace.root) if Path(name).name == TRACE_FILE]
+    folders = [entry.recordings for entry in workspace.settings.comparisons if entry.recordings]
+    return files_in(workspace, [*kept, *folders])
 
 
-def original_files(workspace: Workspace) -> list[str]:
-    """What an original's `sources` name, and what its commands name that no other engine's do."""
-    entries = _original_entries(workspace)
-    named = [name for entry in entries for words in commands_of(entry) for name in named_in(workspace, words)]
-    theirs = remake_files(workspace)
-    sources = _files(workspace, [path for entry in entries for path in entry.sources])
-    return list(dict.fromkeys([*(name for name in named if name not in theirs), *sources]))
-
-
-def original_programs(workspace: Workspace) -> list[str]:
-    """The first of its own files that each command of an original names. A later one may be data that both read."""
-    theirs = remake_files(workspace)
-    commands = [words for entry in _original_entries(workspace) for words in commands_of(entry)]
-    own = ([name for name in named_in(workspace, words) if name not in theirs] for words in commands)
-    return [names[0] for names in own if names]
-
-
-def remake_files(workspace: Workspace) -> set[str]:
-    """What the commands of the engines that are no original name."""
-    entries = [entry for name, entry in workspace.settings.engines.items() if name not in originals(workspace)]
-    return {name for entry in entries for words in commands_of(entry) for name in named_in(workspace, words)}
-
-
-def commands_of(entry: EngineEntry) -> list[list[str]]:
-    place = (entry.python or "").rpartition(":")[0]
-    of_class = [place] if place.endswith(".py") else ["-m", place] * bool(place)
-    return [words for words in (of_class, entry.command, entry.run, entry.build) if words]
-
-
-def named_in(workspace: Workspace, command: Sequence[str]) -> list[str]:
-    """Also the files in the script of `sh -c`, and those of the module or package after `-m`."""
-    words = list(_words(command))
-    modules = [word.replace(".", "/") for option, word in pairwise(words) if option == "-m" and _MODULE.fullmatch(word)]
-    files = [workspace.name_of(file) for file in named_files(words, workspace.root)] if words else []
-    return _files(workspace, [*(place for module in modules for place in (f"{module}.py", module)), *files])
+def recorded_dependencies(workspace: Workspace) -> list[str]:
+    """The files that the original read when it was recorded, other than those that it wrote."""
+    folders = [entry.recordings for entry in workspace.settings.comparisons if entry.recordings]
+    names: list[str] = []
+    for trace in (name for name in files_in(workspace, folders) if Path(name).name == TRACE_FILE):
+        with suppress(LastroError):
+            if found := read_dependencies(Recorded.open(workspace.root / trace)):
+                names += [name for name in found.files if name not in (*found.optional, *found.guessed)]
+    return files_in(workspace, dict.fromkeys(names))
 
 
 def input_files(workspace: Workspace) -> list[str]:
     scenarios = filter(None, (read_scenario(workspace, name) for name in scenario_files(workspace)))
-    return _files(workspace, [name for each in scenarios if isinstance(name := each.setup.get("input_file"), str)])
-
-
-def read_scenario(workspace: Workspace, name: str) -> Scenario | None:
-    with suppress(BadInputError):
-        return Scenario.read(workspace.root / name)
-    return None
+    return files_in(workspace, [name for each in scenarios for name in each.input_files])
 
 
 def rule_scripts(workspace: Workspace) -> list[str]:
     """What the rules' checks run, as opposed to what they look at, and whatever they name in the knowledge's checks."""
     knowledge, theirs, names = Knowledge(workspace.root), remake_files(workspace), []
     for rule in read_rules(knowledge)[0].values():
-        words = _split(rule.check)
+        words = split_script(rule.check)
         for before, word in pairwise([";", *words]):
             is_run = _RUNS_THE_NEXT.fullmatch(Path(before).name)
             if is_run or workspace.lies_in(word, [knowledge.relative(knowledge.folder / "checks")]):
@@ -107,28 +108,4 @@ def rule_scripts(workspace: Workspace) -> list[str]:
 
 def _rule_files(workspace: Workspace) -> list[str]:
     knowledge = Knowledge(workspace.root)
-    return _files(workspace, [knowledge.relative(knowledge.rules), *rule_scripts(workspace)])
-
-
-def _original_entries(workspace: Workspace) -> list[EngineEntry]:
-    return [entry for name, entry in workspace.settings.engines.items() if name in originals(workspace)]
-
-
-def _words(command: Sequence[str]) -> Iterator[str]:
-    for option, word in pairwise(["", *command]):
-        yield from _split(word) if option == "-c" else [word]
-
-
-def _split(script: str) -> list[str]:
-    lexer = shlex.shlex(script, posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
-    with suppress(ValueError):
-        return list(lexer)
-    return []
-
-
-def _files(workspace: Workspace, places: Iterable[str]) -> list[str]:
-    """Those inside the workspace."""
-    paths = [workspace.root / place for place in places if workspace.lies_in(place, ["."])]
-    found = (file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path]))
-    return list(dict.fromkeys(workspace.name_of(file) for file in found if file.is_file() and file.suffix != ".pyc"))
+    return files_in(workspace, [knowledge.relative(knowledge.rules), *rule_scripts(workspace)])

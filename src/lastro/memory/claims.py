@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
+from lastro.lab.numbers import is_number
 from lastro.memory.words import fold
 
 Claimed = Mapping[str, str]
@@ -29,7 +30,7 @@ def allowance(value: str, tolerance: str) -> Decimal:
 
 def holds(claim: Claimed, measured: object) -> bool:
     number = as_number(claim["value"])
-    if number is None or type(measured) not in (int, float):
+    if number is None or not is_number(measured):
         return fold(str(measured)) == fold(claim["value"])
     return abs(Decimal(repr(measured)) - number) <= allowance(claim["value"], claim["tolerance"])
 
@@ -37,7 +38,7 @@ def holds(claim: Claimed, measured: object) -> bool:
 def miss(claim: Claimed, measured: object) -> float:
     """How far off a measurement is that does not hold. Text is off by 1."""
     number = as_number(claim["value"])
-    return 1 if number is None or type(measured) not in (int, float) else float(abs(Decimal(repr(measured)) - number))
+    return 1 if number is None or not is_number(measured) else float(abs(Decimal(repr(measured)) - number))
 
 
 def describe(claim: Claimed) -> str:

@@ -49,6 +49,12 @@ def project_files(root: Path) -> list[str]:
     return names
 
 
+def ignored_files(root: Path) -> list[str]:
+    """What git ignores, from the root. A folder that it ignores whole is named once."""
+    listed = git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory") or ""
+    return [name.rstrip("/") for name in listed.split("\0") if name]
+
+
 def own_files(root: Path) -> list[str]:
     """The project's, less those of any workspace inside it, which has its own memory and its own yardsticks."""
     names = project_files(root)

@@ -67,6 +67,8 @@ def fit_tuning(
         search.run()
         values = {knob.path: search.values[knob.path] for knob in knobs if search.effects[knob]}
         shifts = _shifts(trials, search, values)
+    if not any(shift.is_evidence or not shift.after.within for shift in shifts):
+        values = {}
     if values:
         _write(out, start, values)
     tangled = [group.knobs for group in search.groups() if len(group.knobs) > len(group.goals)]
@@ -117,6 +119,7 @@ def _shifts(trials: Trials, search: Search, values: Values) -> list[Shift]:
             before[goal],
             after[goal],
             [knob for knob, goals in search.effects.items() if goal in goals],
+            goal[1] in trials.targets[goal[0]].evidenced,
         )
         for goal in trials.goals
     ]

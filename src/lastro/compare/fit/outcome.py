@@ -15,6 +15,7 @@ from lastro.lab.result import Verdict
 
 FIT_FORMAT = 1
 NEAR_BOUND = 0.005
+ONLY_ZEROS = "every measure is 0 in the original, and 0 against 0 fits nothing; add a measure of something that happens"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,12 @@ class Shift:
     before: MeasureGap
     after: MeasureGap
     moved_by: Sequence[Knob]
+    has_happened: bool = True
+    """Whether the original's value rests on an event, a gauge or the time."""
+
+    @property
+    def is_evidence(self) -> bool:
+        return self.has_happened and bool(self.after.original or self.before.remake)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -55,12 +62,19 @@ class Fit:
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict.PASS if all(shift.after.within for shift in self.shifts) else Verdict.FAIL
+        if not all(shift.after.within for shift in self.shifts):
+            return Verdict.FAIL
+        return Verdict.PASS if self._has_evidence else Verdict.INCONCLUSIVE
+
+    @property
+    def _has_evidence(self) -> bool:
+        return any(shift.is_evidence for shift in self.shifts)
 
     @property
     def diagnosis(self) -> list[str]:
         idle = [knob for knob in self.knobs if knob.path not in self.values]
         return [
+            *[ONLY_ZEROS] * (self.verdict == Verdict.INCONCLUSIVE),
             *(f"{knob.path} has no effect on any measure, from {show(knob.low)} to {show(knob.high)}" for knob in idle),
             *(
                 f"{some([knob.path for knob in knobs])} cannot be told apart, so others fit as well; add a measure"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lastro.compare.measures import MeasureGap, is_number, weigh
+from lastro.compare.measures import MeasureGap, has_evidence, weigh
 from lastro.compare.pairing import Case, Matchup
 from lastro.compare.reading import read_trace
 from lastro.compare.recorded import InconclusiveError
@@ -15,7 +15,7 @@ from lastro.lab.engine import GaugeValue
 from lastro.lab.events import flatten
 from lastro.lab.experiment import Experiment, Options, bind
 from lastro.lab.expressions.evaluator import UNKNOWN, Value
-from lastro.lab.numbers import Number
+from lastro.lab.numbers import Number, is_number
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.runner import run_experiment
 from lastro.lab.scenario import Tolerance
@@ -43,6 +43,8 @@ class Target:
     """Seed by seed."""
     tolerances: Mapping[str, Tolerance]
     length_s: float
+    evidenced: Collection[str]
+    """The measures that rest on something that happened."""
 
 
 def read_target(case: Case, matchup: Matchup, seeds: Sequence[int]) -> Target:
@@ -59,7 +61,8 @@ def read_target(case: Case, matchup: Matchup, seeds: Sequence[int]) -> Target:
     waived = {name for name, tolerance in checks.tolerances.items() if tolerance.is_any}
     usable = {name: each for name, each in measures.items() if name not in waived and set(each) != {UNKNOWN}}
     length_s = max(reading.end.t for reading in readings)
-    return Target(case, seeds, pair.original.header.stands_for or "", usable, checks.tolerances, length_s)
+    evidenced = [name for name, measure in checks.measures.items() if has_evidence(measure, readings)]
+    return Target(case, seeds, pair.original.header.stands_for or "", usable, checks.tolerances, length_s, evidenced)
 
 
 class Trials:

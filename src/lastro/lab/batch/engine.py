@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from lastro.core.errors import BadInputError, in_file
-from lastro.core.names import match_name, printable, quote
-from lastro.core.places import WORKSPACE_FILE
+from lastro.core.errors import BadInputError
+from lastro.core.names import quote
 from lastro.core.workspace import Workspace
-from lastro.lab.batch.reading import FAILURE, Reader, Row
-from lastro.lab.batch.running import Printed, run_program
+from lastro.lab.batch.reading import Reader, Row
+from lastro.lab.batch.running import Finished, Given, run_program
 from lastro.lab.batch.writing import Setup, Writer, lines_like, read_input_file, read_setup
+from lastro.lab.crashes import EXIT_STATUS, last_line
+from lastro.lab.dependencies import Dependencies, find_dependencies
 from lastro.lab.engine import (
     Advice,
     Batch,
@@ -27,6 +28,7 @@ from lastro.lab.engine import (
     Schemas,
     Tuning,
 )
+from lastro.lab.output import Output
 
 TUNING = "production"
 SHRUNK_LINES_MAX = 10_000
@@ -36,23 +38,14 @@ WARNINGS_MAX = 3
 
 class BatchEngine:
     def __init__(self, name: str, workspace: Workspace) -> None:
-        self.name, self.root = name, workspace.root
-        engines = workspace.settings.engines
-        self.entry = model = engines[name]
-        if model.like:
-            others = [other for other, entry in engines.items() if entry.run and not entry.like]
-            model = engines[match_name("plain program", model.like, others, ("like",))]
-        self.tuning = self.entry.tuning or model.tuning or TUNING
-        self.writer, self.reader = Writer(self.entry.input or model.input), Reader(self.entry.output or model.output)
-        try:
-            b"\0".decode(self.entry.encoding, "backslashreplace")
-        except (LookupError, ValueError):
-            problem = f"{quote(self.entry.encoding)} is not an encoding; write one such as cp1252"
-            raise BadInputError(problem, ("encoding",)) from None
+        entry = workspace.plain_program(name)
+        assert entry
+        self.name, self.workspace, self.entry = name, workspace, entry
+        self.writer, self.reader = Writer(entry.input), Reader(entry)
         self._warnings: set[str] = set()
 
     def describe(self) -> Description:
-        tunings, reader = [Tuning(self.tuning, real=True)], self.reader
+        tunings, reader = [Tuning(self.entry.tuning or TUNING, real=True)], self.reader
         return Description(self.name, "", Frame(None), tunings, reader.events, ends_by_itself=True, records=reader.keys)
 
     def schemas(self) -> Schemas:
@@ -66,12 +59,12 @@ class BatchEngine:
     def prepare(self, report: ReportProgress) -> None:
         """It was built when it was loaded."""
 
-    def warn(self, printed: Printed) -> None:
+    def warn(self, output: Output) -> None:
         """Of a failure. A status alone, beside records, is a batch program's usual way to report rejects."""
-        last_words = printable(printed.complaint.rpartition("\n")[2]) or "no message"
-        warning = f"lastro: warning: {self.name} ended with status {printed.status}: {last_words}"
+        last_words = last_line(output.stderr) or "no message"
+        warning = f"lastro: warning: {self.name} ended with status {output.status}: {last_words}"
         is_news = warning not in self._warnings and len(self._warnings) < WARNINGS_MAX
-        if is_news and (printed.complaint or not printed.lines):
+        if is_news and (output.stderr or not (output.stdout or output.files)):
             self._warnings.add(warning)
             print(warning, file=sys.stderr)
 
@@ -83,18 +76,17 @@ class BatchEngine:
 
 
 class _Plan:
-    gauges = {"exit_status": Field("number")}
+    gauges = {EXIT_STATUS: Field("number")}
     vocabularies: dict[str, Sequence[str]] = {}
 
     def __init__(self, engine: BatchEngine, request: Request) -> None:
-        self._engine, self.canonical = engine, request
-        self._setup = read_setup(request.setup)
-        self._opening = b""
-        if self._setup.input_file:
-            self._opening = read_input_file(engine.root, self._setup.input_file)
-            # An edit of the file must spoil its recordings. A checkout that changes its line ends must not.
-            digest = hashlib.sha256(self._opening.replace(b"\r\n", b"\n")).hexdigest()
-            self.canonical = replace(request, setup={**request.setup, "input_file": digest})
+        self._engine, root = engine, engine.workspace.root
+        self._setup = setup = read_setup(request.setup)
+        self._opening = read_input_file(root, setup.input_file, ("input_file",)) if setup.input_file else b""
+        self._files = {name: read_input_file(root, source, ("files", name)) for name, source in setup.files.items()}
+        digests: dict[str, Any] = {"input_file": _digest(self._opening)} if setup.input_file else {}
+        digests |= {"files": {name: _digest(content) for name, content in self._files.items()}} if setup.files else {}
+        self.canonical = replace(request, setup={**request.setup, **digests})
         self._given = self._join(request.commands)
 
     def advise(self) -> Advice:
@@ -109,7 +101,8 @@ class _Plan:
         lines = given.decode(self._engine.entry.encoding, "ignore").split("\n")[:-1]
         if len(lines) > SHRUNK_LINES_MAX or self._engine.encode("".join(f"{line}\n" for line in lines)) != given:
             return None
-        return {key: value for key, value in (("arguments", self._setup.arguments), ("input", lines)) if value}
+        parts = {"arguments": self._setup.arguments, "files": self._setup.files, "input": lines}
+        return {key: value for key, value in parts.items() if value}
 
     def _join(self, commands: Sequence[Mapping[str, Any]]) -> bytes:
         """A byte-order mark comes only at the start, and not every encoding ends a line with the byte 10."""
@@ -121,39 +114,57 @@ class _Plan:
         return self._opening + encode("\n" * is_open + text).removeprefix(mark)
 
     def start(self, kinds: Collection[str]) -> "_Run":
-        return _Run(self._engine, self._setup.arguments, self._given, kinds)
+        given = Given(self._given, self._setup.arguments, self._files)
+        return _Run(self._engine, given, self._setup.sources, kinds)
+
+
+def _digest(content: bytes) -> str:
+    """The same for either kind of line end, which git may convert. A recording's dependencies tell those apart."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
 class _Run:
-    def __init__(self, engine: BatchEngine, arguments: Sequence[str], given: bytes, kinds: Collection[str]) -> None:
-        self._engine, self._arguments, self._given, self._kinds = engine, arguments, given, kinds
-        self._status: int | None = None
+    def __init__(self, engine: BatchEngine, given: Given, inputs: Sequence[str], kinds: Collection[str]) -> None:
+        self._engine, self._given, self._inputs, self._kinds = engine, given, inputs, kinds
+        self._finished: Finished | None = None
         self._batches: list[Batch] = []
 
     @property
     def finished(self) -> bool:
-        return self._status is not None
+        return self._finished is not None
 
     def step(self, commands: Sequence[int]) -> None:
-        engine, entry = self._engine, self._engine.entry
-        with in_file(engine.root / WORKSPACE_FILE, ("engines", engine.name)):
-            words = [*(entry.run or ()), *self._arguments]
-            printed = run_program(words, engine.root, self._given, entry.encoding, entry.timeout_s)
-        self._status, rows = printed.status, engine.reader.read(printed.lines)
-        if printed.status:
-            rows[FAILURE].append({"status": printed.status})
-            engine.warn(printed)
+        engine = self._engine
+        self._finished = run_program(engine.workspace, engine.name, self._given)
+        if self._finished.output.status:
+            engine.warn(self._finished.output)
+        rows = engine.reader.read(self._finished.output) if self._kinds else {}
         self._batches = [self._batch(kind, found) for kind, found in rows.items() if found and kind in self._kinds]
+
+    def output(self) -> Output | None:
+        return self._finished.output if self._finished else None
+
+    def dependencies(self) -> Dependencies:
+        assert self._finished
+        engine, read, written = self._engine, self._finished.read, self._finished.output.files
+        return find_dependencies(
+            engine.workspace,
+            engine.name,
+            read=read,
+            written=written,
+            arguments=self._given.arguments,
+            inputs=self._inputs,
+        )
 
     def take_events(self) -> Sequence[Batch]:
         batches, self._batches = self._batches, []
         return batches
 
     def read_gauges(self, names: Sequence[str]) -> Sequence[GaugeValue]:
-        return [self._status for _ in names]
+        return [self._finished.output.status if self._finished else None for _ in names]
 
     def state_hash(self) -> None:
-        """Its records are all that it leaves."""
+        """Its output is all that it leaves."""
 
     def close(self) -> None:
         """The program has ended by now."""

@@ -1,109 +1,108 @@
-"""Turns what a plain program prints into records. A line that does not fit is kept as text, so all is judged."""
+"""Turns what a plain program left into events, for measures and assertions. Lines that are no records are kept too."""
 
-import csv
-import json
-import re
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterator
 from typing import Any
 
-from lastro.core.errors import BadInputError
-from lastro.core.names import unknown
-from lastro.core.workspace import BatchOutput
-from lastro.lab.engine import LAB_FIELDS, LAB_KINDS, Field
-from lastro.lab.importing.exports import Number, json_cell
-from lastro.lab.importing.notation import DECIMALS, ISO_DATES
-
-LINE, FAILURE, POSITION = "line", "failure", "position"
-_NOTATIONS = {"decimal": DECIMALS["point"], "date": ISO_DATES}
+from lastro.core.errors import BadInputError, in_file
+from lastro.core.names import quote
+from lastro.core.workspace import BatchOutput, EngineEntry
+from lastro.lab.batch.layout import BYTE_ORDER_MARK, FAILURE, LINE, POSITION, Layout
+from lastro.lab.crashes import EXIT_STATUS
+from lastro.lab.declarations import Declarations
+from lastro.lab.engine import Field
+from lastro.lab.engine_files import matches_any
+from lastro.lab.output import Output
+from lastro.lab.trace import BLOCK_LINES, End, Trace
 
 Row = dict[str, Any]
 
 
 class Reader:
-    def __init__(self, output: BatchOutput | None) -> None:
-        self._output = output
-        self._pattern = _compile(output) if output and output.pattern else None
-        number = Field("number")
-        self.events = {LINE: {POSITION: number, "text": Field("text")}, FAILURE: {"status": number}}
-        self.keys: dict[str, tuple[str, ...]] = {LINE: (POSITION,), FAILURE: ("status",)}
-        if output:
-            _check_names(output)
-            _check_layout(output)
-            fields = {name: Field(kind) for name, kind in output.fields.items()}
-            self.events = {output.record: fields if output.key else {POSITION: number, **fields}, **self.events}
-            self.keys = {output.record: tuple(output.key or [POSITION]), **self.keys}
+    """A plain program's layouts. Raises `BadInputError`, with a place below the engine's entry."""
 
-    def read(self, lines: Iterable[str]) -> dict[str, list[Row]]:
+    def __init__(self, entry: EngineEntry) -> None:
+        self.entry = entry
+        _check_encoding(entry.encoding)
+        with in_file(None, ("output",)):
+            self.stdout = Layout(entry.output)
+        self._files: dict[str, Layout] = {}
+        number = Field("number")
+        self.events: dict[str, dict[str, Field]] = {}
+        self.keys: dict[str, tuple[str, ...]] = {}
+        self._declare(self.stdout.declared)
+        for name, declared in entry.files.items():
+            with in_file(None, ("files", name)):
+                _check_encoding(declared.encoding or entry.encoding)
+                self._files[name] = Layout(declared)
+                if _makes_events(declared):
+                    self._declare(declared)
+        self.events |= {LINE: {POSITION: number, "text": Field("text")}, FAILURE: {"status": number}}
+        self.keys |= {LINE: (POSITION,), FAILURE: ("status",)}
+
+    def of_file(self, name: str) -> tuple[Layout, str]:
+        """Its layout and its encoding."""
+        pattern = (
+            name if name in self._files else next((each for each in self._files if matches_any(name, [each])), None)
+        )
+        if pattern is None:
+            return Layout(None), self.entry.encoding
+        return self._files[pattern], self.entry.files[pattern].encoding or self.entry.encoding
+
+    def read(self, output: Output) -> dict[str, list[Row]]:
+        """By kind of event."""
         rows: dict[str, list[Row]] = {kind: [] for kind in self.events}
-        for line in lines:
-            record = self._record(line)
-            of_its_kind = rows[self._output.record if record and self._output else LINE]
-            of_its_kind.append({POSITION: len(of_its_kind) + 1, **(record or {"text": line})})
+        found = list(_rows(self.stdout, output.stdout, self.entry.encoding))
+        for name, file in output.files.items():
+            layout, encoding = self.of_file(name)
+            if file.kind == "file" and _makes_events(layout.declared):
+                found += [(kind, row) for kind, row in _rows(layout, file.content, encoding) if kind != LINE]
+        for kind, row in found:
+            rows[kind].append({POSITION: len(rows[kind]) + 1, **row})
+        if output.status:
+            rows[FAILURE].append({"status": output.status})
         return rows
 
-    def _record(self, line: str) -> Row | None:
-        cells = self._cells(line) if self._output and line.strip() else None
-        if not (self._output and cells and cells.keys() <= self._output.fields.keys()):
-            return None
-        record = {}
-        for name, cell in cells.items():
-            notation = _NOTATIONS.get(self._output.fields[name])
-            record[name] = notation.read(cell) if notation and cell else cell
-            if cell and record[name] is None:
-                return None
-        return record
-
-    def _cells(self, line: str) -> Mapping[str, str | None] | None:
-        assert self._output
-        if self._pattern:
-            found = self._pattern.fullmatch(line.rstrip())
-            return found and {name: (cell or "").strip() or None for name, cell in found.groupdict().items()}
-        if self._output.format == "json":
-            return json_cells(line)
-        with suppress(csv.Error, ValueError):
-            cells = next(csv.reader([line], delimiter=self._output.delimiter, strict=True))
-            return {name: cell.strip() or None for name, cell in zip(self._output.fields, cells, strict=True)}
-        return None
+    def _declare(self, declared: BatchOutput) -> None:
+        if not declared.fields:
+            return
+        if declared.record in self.events:
+            raise BadInputError(f"another layout has records named {declared.record!r}; rename one", ("record",))
+        fields = {name: Field(kind) for name, kind in declared.fields.items()}
+        self.events[declared.record] = fields if declared.key else {POSITION: Field("number"), **fields}
+        self.keys[declared.record] = tuple(declared.key or [POSITION])
 
 
-def json_cells(line: str) -> dict[str, str | None] | None:
-    with suppress(ValueError, AttributeError, RecursionError):
-        members = json.loads(line, parse_float=Number, parse_int=Number, parse_constant=str).items()
-        return {name: json_cell(value) for name, value in members}
-    return None
+class RereadTrace(Trace):
+    """A plain program's trace, whose events come from its bytes and today's layouts instead of from the file."""
+
+    def __init__(self, trace: Trace, end: End, reader: Reader, *, with_events: bool = True) -> None:
+        declared = Declarations(reader.events, {EXIT_STATUS: Field("number")}, records=reader.keys)
+        self.path, self.end, self._reader, self._with_events = trace.path, end, reader, with_events
+        self.header = {**trace.header, "kinds": list(reader.events), "declares": declared.to_json()}
+
+    def read_end(self) -> End | None:
+        return self.end
+
+    def _blocks(self) -> Iterator[list[Row]]:
+        assert self.end and self.end.output
+        for kind, rows in self._reader.read(self.end.output).items() if self._with_events else ():
+            for start in range(0, len(rows), BLOCK_LINES):
+                moment = {"event": kind, "tick": self.end.tick, "t": self.end.t}
+                yield [moment | row for row in rows[start : start + BLOCK_LINES]]
 
 
-def _compile(output: BatchOutput) -> re.Pattern[str]:
+def _makes_events(file: BatchOutput) -> bool:
+    """A file's records are events only if they are given a name."""
+    return "record" in file.model_fields_set
+
+
+def _rows(layout: Layout, content: bytes, encoding: str) -> Iterator[tuple[str, Row]]:
+    for line in layout.split(content.decode(encoding, "backslashreplace").removeprefix(BYTE_ORDER_MARK)):
+        yield (layout.declared.record, layout.read(line.text) or {}) if line.is_record else (LINE, {"text": line.text})
+
+
+def _check_encoding(encoding: str) -> None:
     try:
-        pattern = re.compile(output.pattern or "")
-    except re.error as error:
-        raise BadInputError(f"is not a regular expression ({error})", ("output", "pattern")) from None
-    if odd := pattern.groupindex.keys() ^ output.fields.keys():
-        problem = f"{min(odd)!r} is not both a group and a field; write (?P<name>...) for each field"
-        raise BadInputError(problem, ("output", "pattern"))
-    return pattern
-
-
-def is_free_field(name: str) -> bool:
-    return name.isidentifier() and name not in (*LAB_FIELDS, POSITION)
-
-
-def _check_layout(output: BatchOutput) -> None:
-    if output.delimiter in '\r\n"':
-        raise BadInputError(f"{output.delimiter!r} cannot part cells; use a pattern", ("output", "delimiter"))
-    unused = {"format", "delimiter"} if output.pattern else {"delimiter"} if output.format == "json" else set()
-    for key in sorted(unused & output.model_fields_set):
-        beside = "a pattern" if output.pattern else "JSON"
-        raise BadInputError(f"has no effect with {beside}; remove it", ("output", key))
-
-
-def _check_names(output: BatchOutput) -> None:
-    if output.record in (LINE, FAILURE, *LAB_KINDS):
-        raise BadInputError(f"{output.record!r} is a name of the lab's; choose another", ("output", "record"))
-    for name in output.fields:
-        if not is_free_field(name):
-            raise BadInputError(f"{name!r} is the lab's own, or is not one word; rename it", ("output", "fields"))
-    for name in output.key:
-        if name not in output.fields:
-            raise BadInputError(unknown("field", name, output.fields), ("output", "key"))
+        b"\0".decode(encoding, "backslashreplace")
+    except (LookupError, ValueError):
+        raise BadInputError(f"{quote(encoding)} is not an encoding; write one such as cp1252", ("encoding",)) from None

@@ -1,52 +1,187 @@
-"""Runs a plain program once."""
+"""Runs a plain program once, in a private folder, and collects all that it leaves."""
 
-import tempfile
+import os
+import shutil
+import sys
+import threading
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import IO
 
 from lastro.core.errors import EngineError
-from lastro.core.processes import describe_exit, ending, start_child
+from lastro.core.processes import READ_BYTES, Child, StartError, start_child
+from lastro.core.workspace import EngineEntry, Workspace
+from lastro.lab.batch.contents import Contents, list_contents
+from lastro.lab.batch.environment import Relocation
+from lastro.lab.batch.run_folder import INPUT, RunFolder, open_run_folder
+from lastro.lab.engine_files import (
+    SEARCHED_BYTES_MAX,
+    files_in,
+    is_code,
+    named_by,
+    named_in,
+    withheld_from,
+    words_of,
+)
+from lastro.lab.output import Output
 
-INPUT_FILE = "{input}"
 PRINTED_BYTES_MAX = 256 * 2**20
 POLL_S = 0.05
+BACKGROUND_S = 2
+"""How long the processes that a program has started may go on after it has ended."""
+FREE_BYTES_MIN = 2**16
+_WRITE_FAILED = (b"No space left on device", b"Disk quota exceeded")
 
 
 @dataclass(frozen=True)
-class Printed:
-    status: int
-    lines: list[str]
-    complaint: str
-    """The end of its stderr."""
+class Given:
+    """What a scenario gives a program."""
+
+    stdin: bytes = b""
+    arguments: Sequence[str] = ()
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """By name in the run's folder."""
 
 
-def run_program(words: Sequence[str], root: Path, given: bytes, encoding: str, timeout_s: float) -> Printed:
-    """The input is on stdin, and in the file that `{input}` names."""
-    with tempfile.TemporaryDirectory(prefix="lastro-batch-") as scratch:
-        input_file, output_file = Path(scratch, "input"), Path(scratch, "output")
-        input_file.write_bytes(given)
-        words = [word.replace(INPUT_FILE, str(input_file)) for word in words]
-        with (
-            input_file.open("rb") as source,
-            output_file.open("wb") as sink,
-            start_child(words, "run", cwd=root, source=source, sink=sink) as child,
-        ):
-            deadline_s, status = time.monotonic() + timeout_s, None
-            while status is None:
-                status = child.wait(POLL_S)
-                if output_file.stat().st_size > PRINTED_BYTES_MAX:
-                    raise EngineError(f"the program printed more than {PRINTED_BYTES_MAX // 2**20} MiB")
-                if status is None and time.monotonic() > deadline_s:
-                    raise EngineError(f"the program had not ended after {timeout_s:g} s; raise its timeout_s")
-            if status < 0:
-                raise EngineError(f"the program ended with {describe_exit(status)}{ending(child, 'stderr')}")
-            complaint = child.tail()
-        return Printed(status, _lines(output_file.read_bytes().decode(encoding, "backslashreplace")), complaint)
+@dataclass(frozen=True)
+class Finished:
+    output: Output
+    read: Sequence[str] | None
+    """The workspace's files and folders that it read, or None if the file system does not tell."""
 
 
-def _lines(text: str) -> list[str]:
-    """Not `splitlines`, which would also part them at the form feeds of a printed report."""
-    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    return lines if lines[-1] else lines[:-1]
+def run_program(workspace: Workspace, engine: str, given: Given) -> Finished:
+    entry = workspace.plain_program(engine)
+    assert entry and entry.run
+    words = [*entry.run, *given.arguments]
+    contents = _contents(workspace, engine, entry, given.arguments)
+    elsewhere = _stamps_elsewhere(workspace, words)
+    try:
+        with open_run_folder(contents, engine) as folder:
+            folder.fill({INPUT: given.stdin, **{contents.key(name): content for name, content in given.files.items()}})
+            moved = Relocation(folder)
+            output = _execute([moved.word(word) for word in words], moved.environment(entry.env), folder, entry)
+            _check_disk(folder.top, output)
+            changes = folder.finish()
+    except StartError as error:
+        raise StartError(error.problem, ("engines", engine, "run"), workspace.file) from None
+    except OSError as error:
+        raise EngineError(f"the run's private folder cannot be written ({error.strerror}: {error.filename})") from None
+    for path in (path for path, stamp in _stamps_elsewhere(workspace, words).items() if stamp != elsewhere[path]):
+        raise EngineError(f"the program wrote {path}, outside its own folder; give it a relative path instead")
+    has_input = bool(given.stdin or given.files)
+    output = replace(
+        output,
+        stdout=moved.shown(output.stdout),
+        stderr=moved.shown(output.stderr),
+        files={name: replace(each, content=moved.shown(each.content)) for name, each in changes.written.items()},
+        input_unread=has_input and output.input_unread and folder.tracks_reads and not changes.has_read_given,
+    )
+    return Finished(output, changes.read if folder.tracks_reads else None)
+
+
+def _contents(workspace: Workspace, engine: str, entry: EngineEntry, arguments: Sequence[str]) -> Contents:
+    # A scenario's arguments are part of both commands.
+    named = named_in(workspace, ["", *arguments], outside=True)
+    shared = {name for name in named if not is_code(workspace.root / name)}
+    own = named_by(workspace, entry, outside=True)
+    listed = files_in(
+        workspace, [place for place in (*entry.sources, *entry.uses) if place.startswith("..")], outside=True
+    )
+    texts = [os.fsencode(" ".join([*(entry.run or ()), *entry.env.values()]))]
+    for name in (name for name in own if is_code(workspace.root / name)):
+        with suppress(OSError), (workspace.root / name).open("rb") as file:
+            texts.append(file.read(SEARCHED_BYTES_MAX))
+    return list_contents(
+        workspace,
+        withheld=[name for name in withheld_from(workspace, engine) if name not in shared],
+        excluded=entry.exclude,
+        used=entry.uses,
+        outside=[name for name in (*own, *named, *listed) if name.startswith("../")],
+        mentions=b" ".join(texts),
+    )
+
+
+def _stamps_elsewhere(workspace: Workspace, words: Sequence[str]) -> dict[Path, tuple[int, int] | None]:
+    """Of the files that the command names by a full path outside the workspace, which no copy can stand in for."""
+    stamps: dict[Path, tuple[int, int] | None] = {}
+    for path in (Path(word) for word in words_of(words)):
+        if path.is_absolute() and not workspace.lies_in(path, ["."]) and path.parts[1:2] not in (("dev",), ("proc",)):
+            stamps[path] = None
+            with suppress(OSError):
+                stamps[path] = (path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else None
+    return stamps
+
+
+class _Collector:
+    """Reads a pipe to its end. Unlike a file, a pipe cannot be cut short by a full disk."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        reading, writing = os.pipe()
+        self.sink = stack.enter_context(os.fdopen(writing, "wb"))
+        self.content = bytearray()
+        self.thread = threading.Thread(target=self._read, args=(os.fdopen(reading, "rb", 0),), daemon=True)
+        self.thread.start()
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.content) > PRINTED_BYTES_MAX
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while not self.is_full and (chunk := pipe.read(READ_BYTES)):
+                self.content += chunk
+
+
+def _execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFolder, entry: EngineEntry) -> Output:
+    with ExitStack() as stack:
+        source = stack.enter_context((folder.top / INPUT).open("rb", 0))
+        stdout, stderr = collectors = _Collector(stack), _Collector(stack)
+        streams = {"source": source, "sink": stdout.sink, "error_sink": stderr.sink}
+        with start_child(words, "run", cwd=folder.current, env=variables, umask=0o022, **streams) as child:
+            for each in collectors:
+                each.sink.close()
+            status = _wait(child, entry.timeout_s, collectors)
+            deadline_s = time.monotonic() + BACKGROUND_S
+            while (left_running := child.has_living_members()) and time.monotonic() < deadline_s:
+                time.sleep(POLL_S)
+        for each in collectors:
+            each.thread.join(BACKGROUND_S)
+            left_running |= each.thread.is_alive()
+            if each.is_full:
+                raise _too_much()
+        return Output(status, bytes(stdout.content), bytes(stderr.content), {}, left_running, not source.tell())
+
+
+def _wait(child: Child, timeout_s: float, collectors: Sequence[_Collector]) -> int:
+    deadline_s = time.monotonic() + timeout_s
+    while (status := child.wait(POLL_S)) is None and not any(each.is_full for each in collectors):
+        if time.monotonic() > deadline_s:
+            raise EngineError(f"the program had not ended after {timeout_s:g} s; raise its timeout_s")
+    if status is None or any(each.is_full for each in collectors):
+        raise _too_much()
+    return status
+
+
+def _too_much() -> EngineError:
+    return EngineError(f"the program printed more than {PRINTED_BYTES_MAX // 2**20} MiB")
+
+
+def _check_disk(top: Path, output: Output) -> None:
+    """Many programs go on after a write has failed, and end as if all were well."""
+    if shutil.disk_usage(top).free < FREE_BYTES_MIN or any(message in output.stderr for message in _WRITE_FAILED):
+        raise EngineError(
+            f"the disk of {top.parents[1]} is full, so the program's files may be cut short; free some space"
+        )
+    if sys.platform == "win32":
+        return
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_FSIZE)[0]
+    if limit != resource.RLIM_INFINITY and any(each.lstat().st_size >= limit for each in top.rglob("*")):
+        raise EngineError(
+            "a file of the program's reached the limit on file size, and may be cut short; raise ulimit -f"
+        )

@@ -13,7 +13,7 @@ import jsonschema
 import pydantic
 
 from lastro.core.documents import SIZE_BYTES_MAX, Model
-from lastro.core.errors import BadInputError, in_file
+from lastro.core.errors import BadInputError, Place, in_file
 from lastro.core.names import quote, unknown
 from lastro.core.validation import explain
 from lastro.core.workspace import BatchInput
@@ -31,6 +31,12 @@ class Setup(Model):
     arguments: list[str] = pydantic.Field([], description="Added to the program's command.")
     input_file: str | None = pydantic.Field(None, description="From the workspace's root. Its bytes come first.")
     input: str | list[str] = pydantic.Field([], description="Text, or lines. Each command adds a line after them.")
+    files: dict[str, str] = pydantic.Field({}, description="By name in the run's folder, a file in the workspace.")
+
+    @property
+    def sources(self) -> list[str]:
+        """The workspace's files that it takes its input from."""
+        return list(filter(None, [self.input_file, *self.files.values()]))
 
 
 def read_setup(given: Mapping[str, Any]) -> Setup:
@@ -40,11 +46,19 @@ def read_setup(given: Mapping[str, Any]) -> Setup:
         raise explain(error, Setup, ("setup",)) from None
     if "\0" in "".join(setup.arguments):
         raise BadInputError("an argument cannot hold a NUL character", ("setup", "arguments"))
+    for name in setup.files:
+        parts = name.split("/")
+        if {"", ".", ".."}.intersection(parts) or re.search(r"[\0\\:]", name):
+            problem = "is no name inside the run's folder; write a plain relative path, such as 'data/in.txt'"
+            raise BadInputError(problem, ("setup", "files", name))
+        if any("/".join(parts[:count]) in setup.files for count in range(1, len(parts))):
+            raise BadInputError("lies inside another of these files; rename one", ("setup", "files", name))
     return setup
 
 
-def read_input_file(root: Path, name: str) -> bytes:
-    with in_file(None, ("setup", "input_file")):
+def read_input_file(root: Path, name: str, place: Place) -> bytes:
+    """`place` is where the setup names it."""
+    with in_file(None, ("setup", *place)):
         try:
             if not (root / name).resolve().is_relative_to(root.resolve()):
                 raise BadInputError(f"{quote(name)} lies outside the workspace; move it in, so that others have it")

@@ -4,6 +4,7 @@ import ast
 import warnings
 
 from lastro.core.errors import BadInputError
+from lastro.core.long_decimals import read_float
 from lastro.core.names import quote
 from lastro.lab.engine import GaugeValue
 from lastro.lab.numbers import plain
@@ -31,6 +32,9 @@ def parse(text: str) -> ast.expr:
         raise BadInputError(_TOO_DEEP) from None
     level: list[ast.AST] = [tree]
     for _ in range(DEPTH_MAX):
+        for node in level:
+            if isinstance(node, ast.Constant) and type(node.value) is float and abs(node.value) >= 10**5:
+                node.value = read_float(str(ast.get_source_segment(line, node)).replace("_", ""))
         level = [child for node in level for child in ast.iter_child_nodes(node)]
     if level:
         raise BadInputError(_TOO_DEEP)

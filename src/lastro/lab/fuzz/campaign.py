@@ -1,7 +1,7 @@
 """Runs many streams, and shrinks the first of each fault. The outcome does not depend on where or in what order."""
 
 import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -100,9 +100,20 @@ class _Tally:
     def doubt(self) -> str | None:
         if self.firsts:
             return None
-        if not self.coverage.accepted.total():
+        accepted, refused = self.coverage.accepted.total(), self.coverage.refused.total()
+        if 2 * len(self._doubts) > self.runs:
+            count = (
+                "no stream"
+                if len(self._doubts) == self.runs
+                else f"only {self.runs - len(self._doubts):,} of the streams"
+            )
+            return f"{count} could be judged: {Counter(self._doubts).most_common(1)[0][0]}"
+        if not accepted:
             return IDLE
-        return f"no stream could be judged: {self._doubts[0]}" if len(self._doubts) == self.runs else None
+        if refused > accepted + self.coverage.rejected.total():
+            counts = f"{refused:,}, against {accepted:,} accepted"
+            return f"most commands were refused ({counts}); give the engine a schema of the input that it accepts"
+        return None
 
 
 def _explore(

@@ -19,9 +19,11 @@ from lastro.lab.fuzz.oracles import (
     verbs_of,
 )
 from lastro.lab.fuzz.streams import Stream
+from lastro.lab.fuzz.uptake import count_uptake
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.result import Result, Verdict
 from lastro.lab.runner import run_experiment
+from lastro.lab.trace import Trace
 
 CALM = "calm"
 NO_VIOLATION = f"count('{VIOLATED}') == 0"
@@ -55,7 +57,7 @@ class Invariants(Oracle):
         doubt = next((f"{each.expression} rests on a null" for each in unknown), None)
         trial = Trial(stream, dict(_faults(result, advice.settled)), checked, doubt)
         trial.coverage.count_run(stream, scratch, verbs_of(engine), advice.states)
-        return trial
+        return count_uptake(trial, engine, Trace(scratch).read_output())
 
     def words(self, scenario: Path, engine: str) -> list[str]:
         return ["lab", "run", str(scenario), "--engine", engine]

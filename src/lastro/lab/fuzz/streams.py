@@ -59,9 +59,10 @@ class Stream:
 
     def document(self) -> dict[str, Any]:
         """As a scenario's file has it."""
-        parts = {"set": dict(self.overrides), "setup": self.setup, "commands": list(self.commands), **self.checks}
+        parts = {"tuning": self.tuning, "set": dict(self.overrides), "setup": self.setup}
+        parts |= {"commands": list(self.commands), **self.checks}
         seed = {"seed": self.seed} if self.is_seeded else {}
-        return {**seed, "tuning": self.tuning, **{key: part for key, part in parts.items() if part}}
+        return {**seed, **{key: part for key, part in parts.items() if part}}
 
     def scenario(self) -> Scenario:
         return Scenario.model_validate(self.document())

@@ -1,29 +1,28 @@
 """Reads a system's export, CSV or JSON lines, as rows of text."""
 
 import csv
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
 from lastro.core.reading import unreadable
 from lastro.lab.events import flatten
+from lastro.lab.json_values import DECODER, json_cell
 
 LINE_CHARACTERS_MAX = 2**20
 COLUMNS_MAX = 1_000
 DELIMITERS = ",;\t|"
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _OR_SKIP = "or pass --skip-lines if the headings are not the first line"
+AS_WRITTEN, AS_JSON = "as written", "as json"
+"""Beside a record's fields in a trace: the cells that were converted, and the object that a line of JSON was."""
+
 Row = dict[str, str | None]
-
-
-class Number(str):
-    """A JSON number as it was written, so that no float rounds it."""
 
 
 @dataclass(frozen=True)
@@ -75,18 +74,13 @@ def _json_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:
         if line.isspace():
             continue
         try:
-            record = json.loads(line, parse_float=Number, parse_int=Number, parse_constant=str)
+            record = DECODER.decode(line)
             cells = flatten(record)
+            texts = list(map(json_cell, cells.values()))
         except (ValueError, AttributeError, RecursionError):
             raise BadInputError(f"line {number} is not a JSON object; put one whole object on each line") from None
-        yield number, dict(zip(_names(list(cells), number), map(json_cell, cells.values()), strict=True))
-
-
-def json_cell(value: Any) -> str | None:
-    if value is None or isinstance(value, Number):
-        return value
-    text = value if isinstance(value, str) else json.dumps(value)
-    return text.encode(errors="backslashreplace").decode().strip() or None
+        row = dict(zip(_names(list(cells), number), texts, strict=True))
+        yield number, {**row, AS_JSON: line.strip()}
 
 
 def _csv_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:

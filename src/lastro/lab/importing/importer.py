@@ -8,12 +8,15 @@ from typing import Any
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote, unknown
+from lastro.core.workspace import find_workspace
 from lastro.lab.declarations import Declarations
+from lastro.lab.dependencies import input_dependencies
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS, Field
 from lastro.lab.events import Events, flatten
 from lastro.lab.experiment import hash_scenario, make_request
-from lastro.lab.importing.exports import COLUMNS_MAX, Export, Row, field_name
+from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN, COLUMNS_MAX, Export, Row, field_name
 from lastro.lab.importing.notation import DECIMALS, TEXT, Notation, Survey, notations
+from lastro.lab.json_values import DECODER, json_cell
 from lastro.lab.runner import new_trace
 from lastro.lab.scenario import Scenario
 from lastro.lab.trace import End
@@ -45,6 +48,8 @@ class Imported:
     out: Path
     declared: Declarations
     counts: Mapping[str, int]
+    examples: Mapping[str, Mapping[str, Any]]
+    """By kind and field, the first cell that was converted."""
 
     def to_json(self) -> dict[str, Any]:
         records = {
@@ -52,6 +57,7 @@ class Imported:
                 "count": self.counts[kind],
                 "key": list(self.declared.records[kind]),
                 "fields": {name: each.kind for name, each in fields.items()},
+                "converted": dict(self.examples.get(kind, {})),
             }
             for kind, fields in self.declared.events.items()
         }
@@ -67,8 +73,10 @@ class _Table:
     notations: dict[tuple[str, str], Notation] = field(default_factory=dict)
     headings: set[str] = field(default_factory=set)
 
-    def records(self) -> Iterator[tuple[int, str, Row]]:
+    def records(self) -> Iterator[tuple[int, str, Row, str | None]]:
+        """Each with its line's number, its kind, and the JSON object that it came from."""
         for number, written in self.export.rows():
+            source = written.pop(AS_JSON, None)
             self.headings.update(written)
             row = self._renamed(written, number) if self.renames else written
             kind = self.kind or field_name(row.pop("event", None) or self.export.path.stem)
@@ -80,13 +88,14 @@ class _Table:
                 number,
                 kind,
                 {name: None if cell in self.nulls else cell for name, cell in row.items()} if self.nulls else row,
+                source and self._renamed_json(source),
             )
 
     def survey(self, options: ImportOptions) -> None:
         texts = set(map(field_name, options.texts))
         candidates = notations(options.decimal, options.date_form)
         surveys: dict[tuple[str, str], Survey] = defaultdict(lambda: Survey(candidates))
-        for number, kind, row in self.records():
+        for number, kind, row, _ in self.records():
             for name, cell in row.items():
                 survey = surveys[kind, name]
                 if cell is not None and name not in texts:
@@ -95,9 +104,19 @@ class _Table:
                 raise BadInputError("the records have too many different fields; import fewer kinds at a time")
         if not surveys:
             raise BadInputError("holds no record; name a file with a line of headings and a line for each record")
-        usual = [survey.candidates[0] for survey in surveys.values() if len(survey.candidates) == 1]
+        usual = [each.candidates[0] for each in surveys.values() if len(each.candidates) == 1 and each.is_plainly_typed]
         usual += [DECIMALS["point"]] if self.export.is_json else []
-        self.notations = {column: survey.choose(column[1], usual) for column, survey in surveys.items()}
+        self.notations = {
+            column: survey.choose(column[1], usual, is_told=bool(options.decimal)) for column, survey in surveys.items()
+        }
+
+    def _renamed_json(self, source: str) -> str:
+        """Without the `event` that gives its kind."""
+        renames = {**({} if self.kind else {"event": ""}), **self.renames}
+        members = {renames.get(field_name(key), key): value for key, value in DECODER.decode(source).items()}
+        dropped = any(not name for name in renames.values())
+        kept = {key: None if value in self.nulls else value for key, value in members.items() if key or not dropped}
+        return str(json_cell(kept))
 
     def _renamed(self, written: Row, number: int) -> Row:
         names = [self.renames.get(name, name) for name in written]
@@ -112,14 +131,26 @@ def import_recording(scenario_path: Path, files: Sequence[Path], out: Path, opti
     tables = _survey(files, options)
     declared = _declare(tables, options.keys)
     counts: Counter[str] = Counter()
+    examples: dict[str, dict[str, Any]] = defaultdict(dict)
     with new_trace(out, _header(scenario, declared, files, options)) as trace:
         for table in tables:
-            for _, kind, row in table.records():
-                cells = {name: [cell and table.notations[kind, name].read(cell)] for name, cell in row.items()}
-                trace.write_events(Events(kind, 1, 0.0, 1, cells))
+            for _, kind, row, source in table.records():
+                cells: dict[str, Any] = {
+                    name: cell and table.notations[kind, name].read(cell) for name, cell in row.items()
+                }
+                written = {name: cell for name, cell in row.items() if cell != cells[name]}
+                for name in written.keys() - examples[kind].keys():
+                    examples[kind][name] = {"written": written[name], "read": cells[name]}
+                cells |= {key: value for key, value in ((AS_WRITTEN, written), (AS_JSON, source)) if value}
+                trace.write_events(Events(kind, 1, 0.0, 1, {name: [cell] for name, cell in cells.items()}))
                 counts[kind] += 1
-        trace.write_end(End(1, 0.0, "finished", None, {}))
-    return Imported(out, declared, counts)
+        trace.write_end(End(1, 0.0, "finished", None, {}, dependencies=_inputs(scenario)))
+    return Imported(out, declared, counts, examples)
+
+
+def _inputs(scenario: Scenario) -> dict[str, Any] | None:
+    workspace = find_workspace()
+    return input_dependencies(workspace, scenario.input_files).model_dump(exclude_defaults=True) if workspace else None
 
 
 def _survey(files: Sequence[Path], options: ImportOptions) -> list[_Table]:
@@ -170,7 +201,7 @@ def _header(
         "engine": "imported",
         "imported": True,
         "files": [file.name for file in files],
-        "tuning": tuning,
+        "tuning": tuning or None,
         "overrides": overrides,
         "seed": scenario.seed,
         "scenario_hash": hash_scenario(scenario, make_request(scenario, scenario.seed, tuning, overrides), None),

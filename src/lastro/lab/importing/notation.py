@@ -9,7 +9,7 @@ from typing import Literal
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
-from lastro.lab.importing.exports import Number
+from lastro.lab.json_values import Number
 
 PATIENCE_CELLS = 20
 """A notation is given up once it has missed this many more cells than it has read."""
@@ -72,6 +72,8 @@ DECIMALS = {
     "point": Notation("decimal", "--decimal point", _decimal_reader(".", f",{_SPACES}")),
     "comma": Notation("decimal", "--decimal comma", _decimal_reader(",", f".{_SPACES}")),
 }
+_LIKE_A_CODE = re.compile(r"[0-9]{1,3}(\.[0-9]{3}){2,}|[0-9]{1,3}( [0-9]{3}){2,}|[0-9]+[eE][0-9]+")
+_ADDRESS = re.compile(r"[0-9]{1,3}(\.(1[0-9]{2}|2[0-4][0-9]|25[0-5])){3}")
 TEXT = Notation("text", "", str)
 ISO_DATES = _dates(None)
 _USUAL_DATES = [
@@ -79,6 +81,11 @@ _USUAL_DATES = [
     *map(_dates, ("%Y/%m/%d", "%d %b %Y", "%d-%b-%Y")),
     *(_dates(mark.join((*order, "%Y"))) for mark in "/.-" for order in (("%d", "%m"), ("%m", "%d"))),
 ]
+
+
+def currency_of(cell: str) -> str:
+    """The currency signs in a decimal."""
+    return "".join(sign for sign in _CURRENCIES.strip() if sign in cell) if not cell.isascii() or "$" in cell else ""
 
 
 def notations(decimal: str | None, date_form: str | None) -> list[Notation]:
@@ -103,6 +110,16 @@ class Survey:
         self._tallies = [_Tally(notation) for notation in candidates]
         self._two_faced: str | None = None
         """A cell that those without a miss read differently."""
+        self._currencies: set[str] = set()
+        self._maybe_code: str | None = None
+        """A cell that is a number only if its points or spaces group its digits, or its E is an exponent."""
+        self._has_amount = False
+        """Whether a cell has a decimal part or a currency, which no code has."""
+        self._are_addresses = True
+
+    @property
+    def is_plainly_typed(self) -> bool:
+        return self._has_amount or not self._maybe_code
 
     @property
     def candidates(self) -> list[Notation]:
@@ -110,6 +127,8 @@ class Survey:
 
     def see(self, cell: str, line: int) -> None:
         readings = set()
+        if any(tally.notation.kind == "decimal" for tally in self._tallies) and not cell.isdigit():
+            self._see_number(cell)
         for tally in self._tallies:
             if reading := tally.notation.read(cell):
                 tally.hits, tally.rewrites = tally.hits + 1, tally.rewrites or reading != cell
@@ -121,14 +140,30 @@ class Survey:
         if len(readings) > 1 + (None in readings):
             self._two_faced = self._two_faced or cell
 
-    def choose(self, name: str, usual: Collection[Notation]) -> Notation:
-        """`usual` are those that other columns of the file leave no doubt about, and then any default."""
+    def _see_number(self, cell: str) -> None:
+        self._currencies.update(currency_of(cell))
+        if _LIKE_A_CODE.fullmatch(cell) and not isinstance(cell, Number):
+            self._maybe_code = self._maybe_code or cell
+            self._are_addresses &= _ADDRESS.fullmatch(cell) is not None
+        else:
+            self._has_amount |= bool(currency_of(cell) or re.search(r"[.,][0-9]{1,2}\b", cell))
+
+    def choose(self, name: str, usual: Collection[Notation], *, is_told: bool) -> Notation:
+        """`usual` are those that other columns of the file leave no doubt about, and then any default.
+
+        `is_told` says that the user has named the decimal mark.
+        """
+        if len(self._currencies) > 1 or (self._maybe_code and self._are_addresses and not self._has_amount):
+            return TEXT
         # A date without separators is a number too, and is a date only if the user gave its form.
         self._check_strays(name, [tally for tally in self._tallies if tally.notation.kind == "date"])
         candidates = [each for each in self.candidates if each.kind == "date"] or self.candidates
         if not candidates:
             self._check_strays(name, self._tallies)
             return TEXT
+        if candidates[0].kind == "decimal" and not (self.is_plainly_typed or is_told):
+            options = f"{candidates[0].option} if it is a number, or --text {name}"
+            raise BadInputError(f"in the column {name!r}, {quote(self._maybe_code)} could be a code; pass {options}")
         if self._two_faced is None or len(candidates) == 1:
             return candidates[0]
         if chosen := next((each for each in usual if each in candidates), None):

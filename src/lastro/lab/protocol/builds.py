@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 from lastro.core.errors import BadInputError, EngineError
+from lastro.core.file_tree import is_existing_file
 from lastro.core.processes import READ_BYTES, describe_exit, ending, start_child
 from lastro.core.workspace import EngineEntry
 
@@ -37,7 +38,7 @@ def _build(words: list[str], root: Path) -> None:
 
 def _products(entry: EngineEntry, root: Path) -> list[Path]:
     for index, name in enumerate(entry.built):
-        if not _is_file(root / name):
+        if not is_existing_file(root / name):
             raise BadInputError(f"{name!r} is not a file; name one that the build makes", ("built", index))
     if entry.run and not entry.built:
         return named_files(entry.run, root)
@@ -49,14 +50,7 @@ def _products(entry: EngineEntry, root: Path) -> list[Path]:
 def named_files(command: list[str], root: Path) -> list[Path]:
     # The words after `ssh` name its keys and settings, and files on another machine.
     words = [] if Path(command[0]).stem == "ssh" else command
-    return [root / word for word in words if _is_file(root / word)]
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # A word can be a whole script, and too long for a name.
-        return False
+    return [root / word for word in words if is_existing_file(root / word)]
 
 
 def _hash(files: list[Path]) -> str | None:

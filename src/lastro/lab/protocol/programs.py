@@ -18,7 +18,9 @@ _running: dict[tuple[Path, str], ProgramEngine] = {}
 def find_program(root: Path, name: str, entry: EngineEntry) -> ProgramEngine:
     assert entry.command
     if (root, name) not in _running:
-        _running[root, name] = ProgramEngine(Program(entry.command, root, entry.timeout_s, _environment(root, name)))
+        _running[root, name] = ProgramEngine(
+            Program(entry.command, root, entry.timeout_s, {**_environment(root, name), **entry.env})
+        )
     return _running[root, name]
 
 

@@ -1,14 +1,15 @@
 """The finished runs of a sweep, one a line, written as they come so that an interrupted sweep can go on."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import orjson
 from filelock import FileLock, Timeout
 
 from lastro.core.errors import BadInputError
+from lastro.core.long_decimals import dump_json, read_float
 
 JOURNAL_FILE = "journal.jsonl"
 JOURNAL_FORMAT = 1
@@ -24,15 +25,15 @@ class Journal:
         line = b"\n"
         for line in file:
             # A line that a kill cut short is a run to do again.
-            with suppress(orjson.JSONDecodeError, KeyError, TypeError):
-                entry = orjson.loads(line)
+            with suppress(ValueError, KeyError, TypeError):
+                entry = json.loads(line, parse_float=read_float)
                 if entry["format"] == JOURNAL_FORMAT:
                     self.entries[entry["key"]] = entry["run"]
         file.write(b"" if line.endswith(b"\n") else b"\n")
 
     def add(self, key: str, run: Entry) -> None:
         self.entries[key] = run
-        self._file.write(orjson.dumps({"format": JOURNAL_FORMAT, "key": key, "run": run}) + b"\n")
+        self._file.write(dump_json({"format": JOURNAL_FORMAT, "key": key, "run": run}).encode() + b"\n")
         self._file.flush()
 
 

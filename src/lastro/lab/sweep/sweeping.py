@@ -2,6 +2,7 @@
 
 import hashlib
 import tempfile
+import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -11,17 +12,22 @@ from pathlib import Path
 import orjson
 
 from lastro.core.errors import BadInputError, LastroError
-from lastro.lab.engine import ReportProgress
+from lastro.core.file_tree import digest_of, digest_of_file
+from lastro.core.workspace import Workspace
+from lastro.lab.engine import Dependent, ReportProgress
+from lastro.lab.engine_files import matches_any
 from lastro.lab.executors import Placement, Site, run_jobs
 from lastro.lab.experiment import Experiment, Options, bind
 from lastro.lab.fingerprint import fingerprint
+from lastro.lab.project_stamps import project_stamps, runs_elsewhere
 from lastro.lab.registry import LoadedEngine, load_engine
 from lastro.lab.result import Verdict
 from lastro.lab.runner import report_nothing, run_experiment
 from lastro.lab.scenario import Scenario
 from lastro.lab.sweep.grid import GRID_OPTION, Point
-from lastro.lab.sweep.journal import Entry, Journal, open_journal
+from lastro.lab.sweep.journal import JOURNAL_FILE, Entry, Journal, open_journal
 from lastro.lab.sweep.summary import Cell, Sweep
+from lastro.lab.trace import TRACE_FILE
 
 RUNS_MAX = 100_000
 _SAID_OF_ALL = ("engine", "engine_version", "build_hash", "tuning", "overrides")
@@ -45,7 +51,8 @@ def run_sweep(
     plain = bind(scenario, path, engine, options)
     packed = [_pack(_bind_point(scenario, path, engine, options, point)) for point in grid]
     code = fingerprint(engine, options.workspace)
-    keys = [{seed: f"{digest}-{seed}" for seed in seeds} for digest in (_digest(each, code) for each in packed)]
+    everything = code + _digest_of_workspace(plain, options.workspace, out)
+    keys = [{seed: f"{digest}-{seed}" for seed in seeds} for digest in (_digest(each, everything) for each in packed)]
     with open_journal(out) as journal:
         jobs = {
             key: partial(_run, scenario, path.name, seed)
@@ -82,6 +89,23 @@ def _pack(experiment: Experiment) -> Scenario:
 
 def _digest(scenario: Scenario, code: str) -> str:
     return hashlib.sha256(orjson.dumps([code, scenario.model_dump()])).hexdigest()[:32]
+
+
+def _digest_of_workspace(experiment: Experiment, workspace: Workspace | None, out: Path) -> str:
+    """A workspace's own engine may read any of its files. They count by content, since a build writes some anew."""
+    engine, name = experiment.engine, experiment.description.name
+    if not workspace or name not in workspace.settings.engines:
+        return repr(engine.dependencies()) if isinstance(engine, Dependent) else ""
+    if runs_elsewhere(workspace):
+        return uuid.uuid4().hex
+    names = sorted(project_stamps(workspace))
+    # Scenarios and tunings are part of each run's key, and the results of other runs decide nothing.
+    results = [Path(each).parent.as_posix() for each in names if Path(each).name in (JOURNAL_FILE, TRACE_FILE)]
+    inert = [workspace.name_of(each.absolute()) for each in (out, experiment.path, workspace.tunings)]
+    inert = [place for place in (*inert, *results, "knowledge") if place != "."]
+    inert += [f"{workspace.settings.scenarios}/*.json"]
+    kept = [each for each in names if each in experiment.scenario.input_files or not matches_any(each, inert)]
+    return digest_of(ascii([(each, digest_of_file(workspace.root / each)) for each in kept]).encode())
 
 
 def _run(scenario: Scenario, name: str, seed: int, engine: LoadedEngine) -> Entry:

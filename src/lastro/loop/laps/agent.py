@@ -21,7 +21,7 @@ Do one lap of the loop, on this item alone:
 {tried}
 You are in a git worktree of your own, and have {minutes:g} minutes. Leave your change in its files; you need not
 commit, and must not merge or push. Lastro then measures it with the scenarios, recordings and checks as they are now.
-It is accepted only if this item's gap shrinks, nothing that the gate holds gets worse and no goalpost has moved.
+It is accepted only if this item's gap shrinks, nothing gets worse, not even an open gap, and no goalpost has moved.
 
 {instructions}
 ### Rules

@@ -14,20 +14,24 @@ from lastro.core.places import WORKSPACE_FILE
 from lastro.core.processes import describe_exit
 from lastro.core.workspace import Workspace, read_workspace
 from lastro.lab.engine import ReportProgress
-from lastro.loop.checks import Check
+from lastro.loop.check_process import Order, measure_copy
+from lastro.loop.checks import Check, Checks
+from lastro.loop.fix.judging import ACCEPTED, NO_EFFECT, REJECTED
+from lastro.loop.fix.measuring import DIFF_LINES_MAX, check_engines_are_relative
+from lastro.loop.fix.record import FILES_MAX, fenced_diff
 from lastro.loop.goalposts import compare_goalposts
 from lastro.loop.laps.agent import Agent
-from lastro.loop.laps.judging import Checks, judge, outcome
-from lastro.loop.laps.measuring import check_copies_can_run, leans_on_the_original, measure, restore_yardsticks
+from lastro.loop.laps.measuring import check_copies_can_run, leans_on_the_original
+from lastro.loop.laps.verdict import judge
 from lastro.loop.laps.worktree import commit_all, must, worktree
 from lastro.loop.ranking import Item, brief, rank
 from lastro.loop.setup.instructions import rule_lines
+from lastro.loop.states import Checkout, State, changed_files, difference
+from lastro.loop.surveying import SORTS
+from lastro.loop.worsening import outcome
+from lastro.loop.yardsticks import impose_yardsticks, still_accepted
 from lastro.memory import front_matter, trees
 from lastro.memory.findings import create
-from lastro.memory.fix.judging import ACCEPTED, NO_EFFECT, REJECTED
-from lastro.memory.fix.measuring import DIFF_LINES_MAX, check_engines_are_relative
-from lastro.memory.fix.record import FILES_MAX, fenced_diff
-from lastro.memory.fix.states import Checkout, State, changed_files, difference
 from lastro.memory.index import with_index
 from lastro.memory.store import Knowledge, read_text
 from lastro.memory.words import FIX, QUESTION, make_id, slug
@@ -102,7 +106,7 @@ class Loop:
         # Measuring builds and runs things, so the copy that is kept for reference is another.
         pristine, measured = (Checkout(self._root, State(self._base), scratch / name) for name in ("kept", "before"))
         report("measuring before", 0, 0)
-        before = measure(measured)
+        before = measure_copy(measured, Order(SORTS))
         ranked = rank(read_workspace(pristine.root), list(before.values()))
         items = [item for item in ranked if item.check and item.id not in self._set_aside]
         if not items:
@@ -181,11 +185,11 @@ def _weigh(lap: Lap, pristine: Checkout, sides: tuple[Checkout, Checkout], befor
     changed = sides[1]
     try:
         goalposts = compare_goalposts(pristine.root, read_workspace(changed.root), lap.base)
-        restore_yardsticks(pristine, changed, is_honest=not any(each.is_wrong for each in goalposts))
-        after = measure(changed)
+        workspace = read_workspace(pristine.root)
+        impose_yardsticks(workspace, changed, accept=still_accepted(workspace, changed))
+        after = measure_copy(changed, Order(SORTS))
         lap.after = outcome(lap.item.check, after)
         lap.verdict, lap.reason = judge(lap.item.check, before, after, goalposts)
-        workspace = read_workspace(pristine.root)
         if lap.verdict == ACCEPTED and leans_on_the_original(workspace, sides, lap.item.check, lap.after):
             lap.verdict, lap.reason = REJECTED, "its gain is gone without the original's program or its recording"
     except LastroError as error:

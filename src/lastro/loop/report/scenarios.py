@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from lastro.compare.comparison import Comparison
+from lastro.compare.output.programs import CRASH
 from lastro.compare.records import EXTRA, RecordsGap
 from lastro.compare.tables import show_gap
 from lastro.compare.timelines import TimelineGap
@@ -133,7 +134,9 @@ def list_sides(rows: Sequence[Row]) -> Some[tuple[str, str, str, int]]:
         for role in ("original", "remake"):
             if side := row.comparison and getattr(row.comparison, role):
                 engine = " ".join(filter(None, (side.header.engine, side.header.engine_version)))
-                uses[role, engine + ", recorded" * bool(side.recording), side.header.tuning or ""] += 1
+                uses[
+                    role, engine + ", recorded" * bool(side.recording), side.header.tuning if side.has_tuning else ""
+                ] += 1
     ordered = sorted(uses.items(), key=lambda use: (use[0][0] == "regressions", use[0][0], -use[1]))
     return first([(*side, count) for side, count in ordered], bounds.LISTED_MAX)
 
@@ -182,6 +185,8 @@ def _accepted(comparison: Comparison) -> list[str]:
 def _main_difference(comparison: Comparison) -> str:
     if comparison.error or comparison.problems:
         return "not measured"
+    if any(each.what == CRASH for each in comparison.aspects):
+        return "the remake crashed"
     if records := [each for each in comparison.of(RecordsGap) if each.is_gap]:
         differing = sum(each.counts.total() for each in records)
         whole = sum(each.original + each.counts[EXTRA] for each in records)

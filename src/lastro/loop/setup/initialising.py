@@ -2,8 +2,9 @@
 
 import json
 import shutil
+import time
 from collections.abc import Sequence
-from contextlib import chdir
+from contextlib import chdir, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,17 +12,23 @@ from typing import Any
 from lastro.compare.declared import find_declared
 from lastro.compare.recording import record_declared
 from lastro.core.documents import parse
-from lastro.core.errors import BadInputError, in_file
+from lastro.core.errors import BadInputError, LastroError, in_file
 from lastro.core.names import some
 from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import Settings, Workspace, read_command, read_workspace
 from lastro.lab.batch.engine import TUNING
+from lastro.lab.batch.reading import Reader
+from lastro.lab.batch.running import run_program
 from lastro.lab.discovery import find_scenarios
+from lastro.lab.engine_files import is_code, is_installed
 from lastro.lab.runner import report_nothing
-from lastro.loop.setup.clients import set_up_clients
+from lastro.lab.trace import Trace
+from lastro.loop.setup import variation
+from lastro.loop.setup.clients import keep_bytes, note_interpreter, set_up_clients
 from lastro.loop.setup.edits import Edits
-from lastro.loop.setup.sampling import SAMPLE_LINES, take_sample
-from lastro.loop.setup.tables import comparison_tables, is_compiled, own_folder
+from lastro.loop.setup.sampling import SAMPLE_LINES, Sample, declare_layouts, take_sample
+from lastro.loop.setup.tables import comparison_tables, find_sources, is_compiled
+from lastro.loop.surveying import read_scenario
 from lastro.loop.yardsticks import input_files, recorded_files, scenario_files
 from lastro.memory import trees
 from lastro.memory.store import FOLDERS, Knowledge
@@ -39,7 +46,6 @@ run = "sort"
 _STAND_IN_SCENARIO = {
     "format": 1,
     "description": "The input goes to the program, and each line that it prints is an event.",
-    "tuning": TUNING,
     "setup": {"input": SAMPLE_LINES},
     "measure": {"lines": "count('line')"},
     "assert": ["exit_status == 0", "lines == 3"],
@@ -58,6 +64,8 @@ class Initialised:
     root: Path
     files: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    suggestions: list[str] = field(default_factory=list)
+    """Lines for the original's entry that leave out where it disagrees with itself."""
 
 
 def initialise(root: Path, programs: Programs | None) -> Initialised:
@@ -66,8 +74,9 @@ def initialise(root: Path, programs: Programs | None) -> Initialised:
     workspace = read_workspace(root) if has_file else Workspace(root, Settings.model_validate({}))
     edits = Edits(root)
     edits.create(WORKSPACE_FILE, _FORMAT)
+    sample = None
     if programs:
-        done.warnings += _add_comparison(edits, workspace, programs)
+        sample = _add_comparison(edits, workspace, programs, done.warnings)
     elif not (workspace.settings.engines or workspace.settings.remake or (has_file and _scenarios(workspace))):
         edits.append(WORKSPACE_FILE, _STAND_IN, unless=False)
         edits.create(f"{workspace.settings.scenarios}/{FIRST}", _as_json(_STAND_IN_SCENARIO))
@@ -78,8 +87,9 @@ def initialise(root: Path, programs: Programs | None) -> Initialised:
     _ignore_what_is_made(edits)
     done.warnings += set_up_clients(edits)
     done.files = edits.write()
+    note_interpreter(root)
     if programs:
-        _record_first(read_workspace(root), done)
+        _record_first(read_workspace(root), sample, done)
         done.warnings += _hidden_from_git(read_workspace(root))
     return done
 
@@ -88,31 +98,60 @@ def _scenarios(workspace: Workspace) -> list[Path]:
     return [path for path in find_scenarios([workspace.scenarios], workspace) if path.is_file()]
 
 
-def _add_comparison(edits: Edits, workspace: Workspace, programs: Programs) -> list[str]:
+def _add_comparison(edits: Edits, workspace: Workspace, programs: Programs, warnings: list[str]) -> Sample | None:
     """The stand-in gives way, if nobody has touched it. Anything else stays."""
     words = {side: read_command(getattr(programs, side), f"--{side}") for side in ("original", "remake")}
     text, settings = edits.read(WORKSPACE_FILE), workspace.settings
     taken = {name: entry.run for name, entry in settings.engines.items() if name != "remake" or _STAND_IN not in text}
     if all(taken.get(side) == command for side, command in words.items()):
-        return []
+        return None
     if taken.keys() & words.keys() or settings.remake not in (None, "remake"):
         raise BadInputError("names other programs already, and nothing is overwritten; edit it", file=workspace.file)
     if not workspace.root.is_dir():
         raise BadInputError("no such folder, so the programs are not in it; make it first", file=workspace.root)
     input_file = Knowledge(workspace.root).inside(programs.input_file) if programs.input_file else None
-    sample = take_sample(workspace.root, words["original"], input_file)
+    engines = {"original": {"run": words["original"]}, "remake": {"run": words["remake"], "like": "original"}}
+    trial = Workspace(workspace.root, Settings.model_validate({"remake": "remake", "engines": engines}))
+    sample = take_sample(trial, input_file)
     _check_starts(workspace.root, words["remake"])
-    sources = own_folder(workspace, words["original"], words["remake"])
-    tables = comparison_tables(
-        {side: getattr(programs, side) for side in words}, sample.output, sources, settings.scenarios
-    )
+    read, read_by_remake = sample.finished.read or [], _read_by_remake(trial, sample)
+    sources = find_sources(trial, read, read_by_remake)
+    commands = {side: getattr(programs, side) for side in words}
+    tables = comparison_tables(commands, declare_layouts(sample.finished.output), sources, settings.scenarios)
     edits.put(WORKSPACE_FILE, (text if settings.remake else _name_the_remake(text)).replace(_STAND_IN, ""))
     edits.append(WORKSPACE_FILE, tables, unless=False)
     first = f"{settings.scenarios}/{FIRST}"
-    if edits.read(first) in ("", _as_json(_STAND_IN_SCENARIO)):
-        description = "Both programs get this input, and all that they print is compared. Copy this file for each case."
-        edits.put(first, _as_json({"format": 1, "description": description, "tuning": TUNING, "setup": sample.setup}))
-    return [*filter(None, [sample.warning]), *[_NO_BUILD] * is_compiled(workspace, words["remake"])]
+    if not edits.read(first) or _is_stand_in(edits.read(first)):
+        description = "Both programs get this input, and all that they do is compared. Copy this file for each case."
+        edits.put(first, _as_json({"format": 1, "description": description, "setup": sample.setup}))
+    if input_file:
+        keep_bytes(edits, input_file)
+    warnings += [*filter(None, [sample.warning]), *[_NO_BUILD] * is_compiled(workspace, words["remake"])]
+    shared = [
+        name for name in read if name in read_by_remake and not (workspace.lies_in(name, sources) or is_installed(name))
+    ]
+    if shared := [name for name in shared if is_code(workspace.root / name)]:
+        remedy = "if that is the original's own code, add it to the original's `sources`"
+        warnings.append(f"both programs run {some(shared)}, so comparing them proves nothing about it; {remedy}")
+    if sample.finished.output.input_unread and input_file:
+        warnings.append(
+            "the original did not read its input; put {input} in both commands where they take a file's name"
+        )
+    return sample
+
+
+def _is_stand_in(text: str) -> bool:
+    """With or without the tuning, which a scenario need not name."""
+    with suppress(ValueError, TypeError):
+        return bool({"tuning": TUNING} | json.loads(text) == {"tuning": TUNING} | _STAND_IN_SCENARIO)
+    return False
+
+
+def _read_by_remake(workspace: Workspace, sample: Sample) -> Sequence[str]:
+    """A remake that does not work yet is no reason to refuse."""
+    with suppress(LastroError):
+        return run_program(workspace, "remake", sample.given).read or []
+    return []
 
 
 def _check_starts(root: Path, words: Sequence[str]) -> None:
@@ -148,10 +187,22 @@ def _as_json(scenario: dict[str, Any]) -> str:
     return json.dumps(scenario, indent=2) + "\n"
 
 
-def _record_first(workspace: Workspace, done: Initialised) -> None:
+def _record_first(workspace: Workspace, sample: Sample | None, done: Initialised) -> None:
     first = find_declared(workspace).get(workspace.name_of(workspace.scenarios / FIRST))
-    if first and first.recording and not (workspace.root / first.recording).exists():
-        with chdir(workspace.root):
-            (made,) = record_declared(workspace, [first], report_nothing)
-        done.warnings += filter(None, [made.problem])
-        done.files |= {} if made.problem else {first.recording: "created"}
+    if not (first and first.recording) or (workspace.root / first.recording).exists():
+        return
+    time.sleep(max(sample.taken_s + variation.CLOCK_S - time.monotonic(), 0) if sample else 0)
+    with chdir(workspace.root):
+        (made,) = record_declared(workspace, [first], report_nothing)
+    done.warnings += filter(None, [made.problem])
+    if made.problem:
+        return
+    done.files[first.recording] = "created"
+    entry, output = workspace.plain_program("original"), Trace(workspace.root / first.recording).read_output()
+    is_same_input = sample and getattr(read_scenario(workspace, first.scenario), "setup", None) == sample.setup
+    if sample and is_same_input and entry and output and output.digest() != sample.finished.output.digest():
+        done.suggestions = variation.suggest_loosenings(sample.finished.output, output, Reader(entry))
+        remedy = (
+            "to leave that out, add the lines above" if done.suggestions else "find the cause, such as a random seed"
+        )
+        done.warnings.append(f"two runs of the original differ, so no remake can match it; {remedy}")

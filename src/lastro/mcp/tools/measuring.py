@@ -52,7 +52,7 @@ class Fit(_Runs):
 
 class Fix(Arguments):
     scenario: Place = about("The scenario's file.")
-    measure: str = about("Its measure that the change is meant to move.")
+    measure: str = about("Its measure that the change is meant to move. Default: its gap to the original.")
     want: Word = about("'higher', 'lower', or the number that it should come nearer to.")
     title: str = about("The change, in one line.")
     topic: Many[str] = about("For the record. Default: the scenario's folder.")
@@ -64,7 +64,7 @@ class Fix(Arguments):
     set: Overrides = about('Tuning values for after, by path: {"pump.rate": 2}.')
     seeds: Word = about(f"{_SEEDS} Default: 5.")
     engine: str = about(_ENGINE)
-    allow: Many[Tree] = about("Regression scenarios that the change is meant to break.")
+    allow: Many[Tree] = about("Scenarios that the change is meant to make worse.")
 
 
 LAB = Tool(
@@ -117,12 +117,12 @@ FIT = Tool(
 FIX = Tool(
     "fix",
     "Judge a change that you have made. It builds and measures two states, by default the last commit and the working "
-    "tree, and runs the regression scenarios on both. The verdict (accepted, no effect or rejected) is recorded in "
-    "the memory either way. It changes no code: undo a rejected change yourself.",
+    "tree, and runs the comparisons and regression scenarios on both. The verdict (accepted, no effect or rejected) "
+    "is recorded in the memory either way. It changes no code: undo a rejected change yourself.",
     Fix,
     Action(
         "fix",
         "scenario",
-        "measure want title? topic? body? before? after? before_tuning? after_tuning? set? seeds? engine? allow?",
+        "measure? want? title? topic? body? before? after? before_tuning? after_tuning? set? seeds? engine? allow?",
     ),
 )

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from lastro.core.long_decimals import LongDecimal
 from lastro.core.names import counted
+from lastro.loop.fix.measuring import DIFF_LINES_MAX, Measurement
 from lastro.memory.findings import create
-from lastro.memory.fix.measuring import DIFF_LINES_MAX, Measurement
 from lastro.memory.store import Knowledge
 from lastro.memory.words import FIX, make_id, slug
 
@@ -22,11 +23,12 @@ def summarise(found: Measurement) -> dict[str, Any]:
         "reason": found.reason,
         "scenario": target.scenario.as_posix(),
         "measure": target.measure,
-        "want": str(target.want),
+        "want": target.want and str(target.want),
         "seeds": list(target.seeds),
         "before": found.before.to_json(),
         "after": found.after.to_json(),
         "regression_scenarios": effects.scenarios,
+        "comparisons": effects.comparisons,
         "files": list(found.files[:FILES_MAX]),
     }
 
@@ -36,22 +38,34 @@ def write_record(
 ) -> tuple[str, Path]:
     """Without a topic, the scenario's folder is one."""
     target, id_ = found.target, make_id(FIX)
+    stem = target.scenario.stem
+    default_title = (
+        f"{target.measure} of {stem}: wanted {target.want}" if target.measure else f"Close the gap in {stem}"
+    )
     matter = {
         "id": id_,
-        "title": " ".join((title or "").split()) or f"{target.measure} of {target.scenario.stem}: wanted {target.want}",
+        "title": " ".join((title or "").split()) or default_title,
         "topics": [slug(topic) for topic in topics or [target.scenario.parent.name or target.scenario.stem]],
         "status": found.verdict,
         **summarise(found),
     }
     for side in ("before", "after"):
-        matter[side] = {key: value for key, value in matter[side].items() if value is not None}
+        matter[side] = {key: _storable(value) for key, value in matter[side].items() if value is not None}
     parts = [note.strip(), *("\n".join(part) for part in (side_effects(found), fenced_diff(found.diff)))]
     return id_, create(knowledge, matter, "\n\n".join(filter(None, parts)))
 
 
+def _storable(value: Any) -> Any:
+    """YAML would round a long decimal to a float."""
+    if isinstance(value, list):
+        return list(map(_storable, value))
+    return repr(value) if isinstance(value, LongDecimal) else value
+
+
 def side_effects(found: Measurement) -> Iterator[str]:
     effects = found.side_effects
-    yield f"{counted(effects.scenarios, 'regression scenario')} ran on both states."
+    compared = f" and {counted(effects.comparisons, 'comparison')}" if effects.comparisons else ""
+    yield f"{counted(effects.scenarios, 'regression scenario')}{compared} ran on both states."
     for heading, lines in (
         ("Broken", [f"{name}: {why}" for name, why in effects.broken.items()]),
         ("Broken, as was allowed", [f"{name}: {why}" for name, why in effects.allowed.items()]),

@@ -1,15 +1,18 @@
-"""The two states of a fix. Each is a copy of the project, built and run by a process of its own."""
+"""A state of the project, such as a commit: a copy of it, which a process of its own builds and measures."""
 
 import difflib
 import filecmp
 import json
+import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
+from lastro.core.long_decimals import read_float
 from lastro.core.processes import LASTRO, Child, ending
+from lastro.core.workspace import Workspace, workspace_at
 from lastro.memory import trees
 
 WORKING_TREE = "."
@@ -55,7 +58,19 @@ class Checkout:
         return ", ".join([self.commit[:12] if self.commit else self.label, *tuning, *self.state.settings])
 
     def put(self, name: str, source: Path) -> None:
-        trees.put_file(self.folder, self.root / name, source.read_bytes())
+        copy = self.root / name
+        if copy.is_symlink() or not copy.is_file() or not filecmp.cmp(source, copy, shallow=False):
+            trees.put_file(self.folder, copy, source.read_bytes())
+            shutil.copymode(source, copy)
+
+    @property
+    def workspace(self) -> Workspace:
+        return workspace_at(self.root)
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """For a process that must take the project's code from this copy."""
+        return trees.environment_in(self.folder, self._top, self.root)
 
     def run(self, scenarios: Sequence[str], options: Sequence[str]) -> list[dict[str, Any]]:
         """What `lastro lab run` says of each. Its paths are from the root."""
@@ -66,13 +81,12 @@ class Checkout:
 
     def ask(self, *words: str) -> Any:
         """The JSON that this `lastro` command prints."""
-        environment = trees.environment_in(self.folder, self._top, self.root)
-        with Child([*LASTRO, *words], cwd=self.root, env=environment, pipes=True) as child:
+        with Child([*LASTRO, *words], cwd=self.root, env=self.environment, pipes=True) as child:
             assert child.stdout
             printed = child.stdout.read().decode(errors="replace")
             child.wait()
         try:
-            return json.loads(printed.replace(json.dumps(f"{self.root}/")[1:-1], ""))
+            return json.loads(printed.replace(json.dumps(f"{self.root}/")[1:-1], ""), parse_float=read_float)
         except ValueError:
             raise EngineError(f"Lastro itself broke down in {self}{ending(child, 'stderr')}") from None
 

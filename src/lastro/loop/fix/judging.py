@@ -1,4 +1,4 @@
-"""Whether a measure moved the wanted way by more than chance."""
+"""Whether a gap shrank, or a measure moved the wanted way by more than chance."""
 
 import statistics
 from collections.abc import Sequence
@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from lastro.compare.wording import show
 from lastro.core.errors import BadInputError
-from lastro.core.names import quote
+from lastro.core.names import quote, some
 from lastro.lab.intervals import margin_of_mean
 from lastro.lab.numbers import exact, plain
+from lastro.loop.checks import Check
+from lastro.loop.worsening import movement
 from lastro.memory.claims import as_number
 
 ACCEPTED, NO_EFFECT, REJECTED = "accepted", "no effect", "rejected"
@@ -55,6 +57,16 @@ class Sample:
     def spread(self) -> float | None:
         """The standard deviation."""
         return plain(statistics.stdev(self.known)) if len(self.known) > 1 else None
+
+
+def judge_gap(before: Check, after: Check) -> tuple[str, str]:
+    """The verdict on one check that a change is aimed at, and its reason."""
+    moved = movement(before, after)
+    if moved.worse:
+        return REJECTED, f"it makes things worse: {some(moved.worse)}"
+    return (
+        (ACCEPTED, f"the gap shrank: {some(moved.better)}") if moved.better else (NO_EFFECT, "the gap stayed as it was")
+    )
 
 
 def judge(measure: str, want: Want, before: Sample, after: Sample) -> tuple[str, str]:

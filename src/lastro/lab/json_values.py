@@ -1,0 +1,43 @@
+"""JSON values as they were written: numbers keep their digits, and a repeated key is not dropped."""
+
+import json
+from typing import Any
+
+REPEATED = "\0"
+"""Joins a key that has come before to its position in the object."""
+
+
+class Number(str):
+    """A JSON number as it was written, so that no float rounds it."""
+
+
+def _make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        members = {}
+        for number, (key, value) in enumerate(pairs):
+            members[f"{key}{REPEATED}{number}" if key in members else key] = value
+    return members
+
+
+DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=Number, object_pairs_hook=_make_object)
+"""Raises `ValueError`, or `RecursionError` for a value that is nested very deep."""
+
+
+def write_json_value(value: Any) -> str:
+    if isinstance(value, dict):
+        members = (
+            f"{write_json_value(key.partition(REPEATED)[0])}: {write_json_value(each)}" for key, each in value.items()
+        )
+        return f"{{{', '.join(members)}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(write_json_value, value))}]"
+    return str(value) if isinstance(value, Number) else json.dumps(value, ensure_ascii=False)
+
+
+def json_cell(value: Any) -> str | None:
+    """A value as the text of a record's field."""
+    if value is None or isinstance(value, Number):
+        return value
+    text = value if isinstance(value, str) else write_json_value(value)
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,79 @@
+"""All that a run of a plain program left, as bytes. A trace keeps it in its last line.
+
+Bytes that are UTF-8 are written as JSON text, and others in base64. JSON escapes line ends, so git's conversion of the
+trace's own line ends cannot change them.
+"""
+
+import base64
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class WrittenFile:
+    """A file that the run created, changed or removed."""
+
+    kind: Literal["file", "folder", "link", "removed", "special"]
+    content: bytes = b""
+    """For a link, its target."""
+    permissions: str | None = None
+    """In octal. None where the system has none."""
+
+
+@dataclass(frozen=True)
+class Output:
+    status: int
+    """Negative for a signal."""
+    stdout: bytes = b""
+    stderr: bytes = b""
+    files: Mapping[str, WrittenFile] = field(default_factory=dict)
+    left_running: bool = False
+    """Whether a process that it started was still running well after it had ended."""
+    input_unread: bool = False
+    """Whether it was given input, and is known to have read none of it."""
+
+    def to_json(self) -> dict[str, Any]:
+        files = {name: {**vars(each), "content": _pack(each.content)} for name, each in self.files.items()}
+        streams = {"stdout": _pack(self.stdout), "stderr": _pack(self.stderr)}
+        return {**vars(self), **streams, "files": files, "sha256": self.digest()}
+
+    @classmethod
+    def from_json(cls, document: Any) -> "Output":
+        """Raises `ValueError` if it is malformed, or is not what was recorded."""
+        try:
+            fields = {key: value for key, value in document.items() if key != "sha256"}
+            files = {
+                name: WrittenFile(**each | {"content": _unpack(each["content"])})
+                for name, each in document["files"].items()
+            }
+            fields |= {"stdout": _unpack(document["stdout"]), "stderr": _unpack(document["stderr"]), "files": files}
+            output = cls(**fields)
+            is_intact = output.digest() == document["sha256"]
+        except (AttributeError, KeyError, TypeError) as error:
+            raise ValueError(error) from None
+        if not is_intact:
+            raise ValueError("the checksum does not match")
+        return output
+
+    def digest(self) -> str:
+        """Of everything that is compared."""
+        digest = hashlib.sha256(f"{self.status} {self.left_running}".encode())
+        parts = [self.stdout, self.stderr]
+        for name, each in sorted(self.files.items()):
+            parts += [f"{name} {each.kind} {each.permissions}".encode(), each.content]
+        for part in parts:
+            digest.update(hashlib.sha256(part).digest())
+        return digest.hexdigest()
+
+
+def _pack(content: bytes) -> str | dict[str, str]:
+    try:
+        return content.decode()
+    except UnicodeDecodeError:
+        return {"base64": base64.b64encode(content).decode()}
+
+
+def _unpack(packed: Any) -> bytes:
+    return packed.encode() if isinstance(packed, str) else base64.b64decode(packed["base64"], validate=True)

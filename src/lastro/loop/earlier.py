@@ -1,0 +1,116 @@
+"""The workspace as it was at an earlier revision, and whether a gap that may stay has grown since."""
+
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from lastro.compare.recorded import InconclusiveError
+from lastro.core.errors import BadInputError
+from lastro.core.file_tree import BOOKKEEPING, LITTER
+from lastro.core.names import some
+from lastro.core.places import WORKSPACE_FILE
+from lastro.core.workspace import Workspace, workspace_at
+from lastro.lab.engine_files import original_programs
+from lastro.lab.result import Verdict
+from lastro.loop.check_process import Order, run_checks
+from lastro.loop.checks import Check
+from lastro.loop.states import Checkout, State
+from lastro.loop.worsening import movement, outcome
+from lastro.loop.yardsticks import impose_yardsticks
+from lastro.memory import trees
+
+
+def fork_point(workspace: Workspace, revision: str) -> str:
+    """What others have added to that branch since the work left it was not removed by the work."""
+    fork = trees.git(workspace.root, "merge-base", "--end-of-options", revision, "HEAD")
+    return fork if fork and fork != trees.find_commit(workspace.root, revision) else revision
+
+
+@contextmanager
+def earlier_copy(workspace: Workspace, revision: str) -> Iterator[Checkout]:
+    """Its root is where the workspace lay then, which need not be where it lies now."""
+    repository = trees.repository_of(workspace.root)
+    if not repository:
+        problem = "is in no git repository, so it has no earlier goalposts; commit it, or leave out --since"
+        raise BadInputError(problem, file=workspace.root)
+    with tempfile.TemporaryDirectory(prefix="lastro-since-", ignore_cleanup_errors=True) as scratch:
+        copy = Checkout(workspace.root, State(revision), Path(scratch).resolve() / "then")
+        if not (copy.root / WORKSPACE_FILE).is_file():
+            copy.root = _earlier_root(workspace, copy, repository) or copy.root
+        yield copy
+
+
+def _earlier_root(workspace: Workspace, copy: Checkout, repository: Path) -> Path | None:
+    """That of a workspace that has gone from its place, or else of one that this is a copy of. None if this is new."""
+    folders = [path.parent for path in sorted(copy.folder.rglob(WORKSPACE_FILE))]
+    gone = [each for each in folders if not (repository / each.relative_to(copy.folder) / WORKSPACE_FILE).is_file()]
+    alike = [each for each in gone or folders if _has_same_original(each, workspace)]
+    if len(candidates := alike or gone) > 1:
+        names = some([each.relative_to(copy.folder).as_posix() for each in candidates])
+        raise InconclusiveError(f"the workspace may have moved from any of {names}; move one in each commit")
+    return next(iter(candidates), None)
+
+
+def _has_same_original(root: Path, workspace: Workspace) -> bool:
+    try:
+        earlier = workspace_at(root)
+    except BadInputError:
+        return False
+    contents = [{(each.root / name).read_bytes() for name in original_programs(each)} for each in (earlier, workspace)]
+    return bool(contents[0] & contents[1])
+
+
+def may_hide_worsening(check: Check) -> bool:
+    """Whether it lets the gate pass although the remake differs from the original in a way that nothing pins."""
+    is_open_gap = check.is_open and check.verdict == Verdict.FAIL
+    return check.sort == "comparison" and not check.stops_the_gate and bool(is_open_gap or check.particulars.unpinned)
+
+
+def held_against(earlier: Check, check: Check) -> Check:
+    """The check, failing if it is worse than the earlier one."""
+    worse = movement(earlier, check).worse
+    return replace(check, verdict=Verdict.FAIL, worse=worse) if worse else check
+
+
+def hold_against_copy(
+    workspace: Workspace, copy: Checkout, checks: Sequence[Check], deadline_s: float | None = None
+) -> list[Check]:
+    """Measures the earlier remake by today's yardsticks, wherever it may have been better. It spoils the copy."""
+    due = [each for each in checks if may_hide_worsening(each)]
+    if not (due and (copy.root / WORKSPACE_FILE).is_file()):
+        return list(checks)
+    impose_yardsticks(workspace, copy)
+    _link_ignored_files(workspace, copy)
+    order = Order(["comparison"], ids=[each.id for each in due])
+    limit_s = deadline_s and max(deadline_s - time.monotonic(), 0.1)
+    before = {each.id: each for each in run_checks(copy.root, order, limit_s=limit_s, environment=copy.environment)[0]}
+    held = {each.id: _held(outcome(each, before), each, copy) for each in due}
+    return [held.get(each.id, each) for each in checks]
+
+
+def _held(earlier: Check, check: Check, copy: Checkout) -> Check:
+    """A remake that could not even be started then has only got better."""
+    if earlier.verdict != Verdict.INCONCLUSIVE:
+        return held_against(earlier, check)
+    cause = earlier.details[0].splitlines()[0] if earlier.details else "time ran out"
+    details = [f"it could not be measured at {copy}, so its gap may have grown: {cause}", *check.details]
+    return replace(check, verdict=Verdict.INCONCLUSIVE, details=details)
+
+
+def _link_ignored_files(workspace: Workspace, copy: Checkout) -> None:
+    """A commit lacks the libraries and data that git ignores. A plain program's runs copy what these links lead to."""
+    entry = workspace.plain_program(workspace.remake or "")
+    if not entry or any(each.build for each in workspace.settings.engines.values()):
+        return
+    for name in trees.ignored_files(workspace.root):
+        link = copy.root / name
+        if (
+            PurePosixPath(name).name not in (*LITTER, *BOOKKEEPING, "runs")
+            and link.parent.is_dir()
+            and not link.exists()
+        ):
+            with suppress(OSError):
+                link.symlink_to(workspace.root / name, (workspace.root / name).is_dir())

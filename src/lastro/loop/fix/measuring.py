@@ -1,0 +1,204 @@
+"""Measures one change from start to verdict."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from lastro.compare.declared import find_declared
+from lastro.compare.recorded import InconclusiveError
+from lastro.core.errors import BadInputError
+from lastro.core.names import match_name, quote, some
+from lastro.core.places import WORKSPACE_FILE
+from lastro.core.workspace import Workspace, find_workspace, workspace_at
+from lastro.lab.engine import ReportProgress
+from lastro.lab.result import Assertion, Verdict
+from lastro.lab.scenario import Scenario
+from lastro.lab.tunings import SUFFIXES
+from lastro.loop.checks import Check, Checks
+from lastro.loop.fix.judging import REJECTED, Sample, Want, judge, judge_gap
+from lastro.loop.fix.suite import SideEffects, measure_ids, run_suite, side_effects
+from lastro.loop.gauging import of_assertions
+from lastro.loop.states import WORKING_TREE, Checkout, State, changed_files, difference
+from lastro.loop.yardsticks import impose_yardsticks
+from lastro.memory import trees
+from lastro.memory.store import Knowledge
+
+DIFF_LINES_MAX = 300
+
+
+@dataclass(frozen=True)
+class Target:
+    scenario: Path
+    measure: str | None
+    """None if the aim is the gap in the scenario's comparison."""
+    want: Want | None
+    seeds: Sequence[int]
+    engine: str | None = None
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One state."""
+
+    state: str
+    commit: str | None
+    build_hash: str | None = None
+    sample: Sample | None = None
+    gaps: Mapping[str, float] | None = None
+    """In place of a sample, if the aim is a comparison's gap."""
+
+    def to_json(self) -> dict[str, Any]:
+        sample = self.sample
+        figures = sample and {"mean": sample.mean, "spread": sample.spread, "values": list(sample.values)}
+        return {
+            "state": self.state,
+            "commit": self.commit,
+            "build_hash": self.build_hash,
+            **(figures or {"gaps": self.gaps}),
+        }
+
+
+@dataclass(frozen=True)
+class Measurement:
+    target: Target
+    verdict: str
+    reason: str
+    before: Measured
+    after: Measured
+    side_effects: SideEffects
+    files: Sequence[str]
+    diff: Sequence[str]
+
+
+def measure_fix(
+    knowledge: Knowledge, target: Target, states: Sequence[State], allowed: Sequence[Path], report: ReportProgress
+) -> Measurement:
+    scenario, workspace = Scenario.read(target.scenario), workspace_at(knowledge.root)
+    target = _checked(replace(target, scenario=Path(knowledge.inside(target.scenario))), scenario, workspace)
+    states = [_with_tuning_from_root(knowledge, state) for state in states]
+    allowed_names = [knowledge.inside(path) for path in allowed]
+    check_engines_are_relative(knowledge.root)
+    with tempfile.TemporaryDirectory(prefix="lastro-fix-", ignore_cleanup_errors=True) as scratch:
+        sides = _copies(knowledge, states, Path(scratch, "suite"))
+        files = changed_files(*sides)
+        if not files and states[0].options == states[1].options:
+            raise BadInputError(f"{sides[0]} and {sides[1]} are the same, so there is nothing to measure; name others")
+        diff = list(islice(difference(sides[0], sides[1], files), DIFF_LINES_MAX + 1))
+        # The target is measured as it is now, and all else as it was before, so each has copies of its own.
+        aimed = _copies(knowledge, states, Path(scratch, "target"))
+        (before, old), (after, new) = (_measure(workspace, side, target, report) for side in aimed)
+        verdict, reason = _judge(target, (before, after), (old, new))
+        report("running the comparisons and the regression scenarios", 0, 0)
+        suite = run_suite(sides, [scenario.tuning, states[0].tuning or ""], target.engine)
+    effects = side_effects(suite, (old, new), allowed_names)
+    if broken := [
+        name for name in effects.broken if target.measure or name != target.scenario.as_posix() or verdict != REJECTED
+    ]:
+        verdict, reason = REJECTED, f"it breaks {some(broken)}; {reason}"
+    tunings = [state.tuning for state in states if state.tuning and (knowledge.root / state.tuning).is_file()]
+    return Measurement(target, verdict, reason, before, after, effects, list(dict.fromkeys([*files, *tunings])), diff)
+
+
+def _checked(target: Target, scenario: Scenario, workspace: Workspace) -> Target:
+    if target.measure is not None:
+        target = replace(target, measure=match_name("measure", target.measure, scenario.measures))
+    elif target.scenario.as_posix() not in find_declared(workspace):
+        remedy = "give --measure and --want, or add it to a [[comparisons]] table"
+        raise BadInputError(f"is in no comparison, so it has no gap to aim at; {remedy}", file=target.scenario)
+    # A plain program is given no seed, so one run says all.
+    return (
+        replace(target, seeds=[scenario.seed])
+        if workspace.is_plain_program(target.engine) or not target.measure
+        else target
+    )
+
+
+def _copies(knowledge: Knowledge, states: Sequence[State], folder: Path) -> list[Checkout]:
+    names = ("before", "after")
+    sides = [
+        Checkout(knowledge.root, state, folder.resolve() / name) for state, name in zip(states, names, strict=True)
+    ]
+    for side in sides:
+        _bring_tuning(knowledge, side)
+    return sides
+
+
+def _judge(target: Target, sides: Sequence[Measured], checks: Sequence[Checks]) -> tuple[str, str]:
+    before, after = (side.sample for side in sides)
+    if target.measure and target.want and before and after:
+        if not before.known and not after.known:
+            raise InconclusiveError(f"{target.measure} has no value before or after; choose a measure that has")
+        return judge(target.measure, target.want, before, after)
+    old, new = (_comparison_of(target, each) for each in checks)
+    # A remake that crashes is a gap, so what cannot be measured at all has its cause elsewhere.
+    for side, check in ((sides[0], old), (sides[1], new)):
+        if not check.is_measured:
+            error = BadInputError if check.verdict == Verdict.BAD_INPUT else InconclusiveError
+            raise error(f"in {side.state}: {'; '.join(check.details[:1])}")
+    return judge_gap(old, new)
+
+
+def _comparison_of(target: Target, checks: Checks) -> Check:
+    return checks.get(f"comparison:{target.scenario.as_posix()}") or checks["comparison:(all)"]
+
+
+def _with_tuning_from_root(knowledge: Knowledge, state: State) -> State:
+    is_file = state.tuning and state.tuning.lower().endswith(SUFFIXES) and Path(state.tuning).is_file()
+    return replace(state, tuning=knowledge.inside(Path(str(state.tuning)))) if is_file else state
+
+
+def _bring_tuning(knowledge: Knowledge, side: Checkout) -> None:
+    """A tuning file that the user names may be one that git ignores."""
+    name = side.state.tuning
+    if name and side.state.revision == WORKING_TREE and (knowledge.root / name).is_file():
+        side.put(name, knowledge.root / name)
+
+
+def check_engines_are_relative(root: Path) -> None:
+    """An engine that is named by its full path would be the same one in both states."""
+    workspace, top = find_workspace(), trees.repository_of(root) or root
+    for name, entry in workspace.settings.engines.items() if workspace else ():
+        words = [entry.python or "", *(entry.command or entry.run or ()), *(entry.build or ())]
+        inside = (word for word in words if f"{top.as_posix()}/" in word and "/.venv/" not in word)
+        if word := next(inside, None):
+            problem = (
+                f"{quote(word)} points into the working tree from any copy of it; write the path from the workspace"
+            )
+            raise BadInputError(problem, ("engines", name), root / WORKSPACE_FILE)
+
+
+def _measure(workspace: Workspace, side: Checkout, target: Target, report: ReportProgress) -> tuple[Measured, Checks]:
+    """The aim's figures, and the checks of the target scenario."""
+    name = target.scenario.as_posix()
+    impose_yardsticks(workspace, side)
+    for file in (name, *Scenario.read(workspace.root / name).input_files):
+        if workspace.lies_in(file, ["."]) and (workspace.root / file).is_file():
+            side.put(file, workspace.root / file)
+    report(f"measuring {side}", 0, 0)
+    is_compared = name in find_declared(workspace)
+    ids = [f"comparison:{name}"] * is_compared + [f"regression:{name}"] * (not target.measure)
+    checks = dict(measure_ids(side, ids, target.engine))
+    if not target.measure:
+        return Measured(str(side), side.commit, gaps=_comparison_of(target, checks).gaps), checks
+    values: list[float | None] = []
+    options = [f"--engine={target.engine}"] if target.engine else []
+    for seed in target.seeds:
+        (result,) = side.run([name], [*options, *side.state.options, f"--seed={seed}"])
+        problem = result.get("error", {}).get("message") or result["problem"]
+        if result["verdict"] == "bad_input":
+            raise BadInputError(problem, file=f"in {side}")
+        if problem or result["crash"]:
+            which = f", with seed {seed}" if target.seeds[1:] else ""
+            raise InconclusiveError(f"in {side}{which}: {problem or 'the program crashed: ' + result['crash']}")
+        if isinstance(value := result["measures"][target.measure], str):
+            raise BadInputError(f"{target.measure} is text; choose a number, or a condition", file="--measure")
+        values.append(int(value) if isinstance(value, bool) else value)
+        assertions = [
+            Assertion(each["expression"], Verdict(each["verdict"]), each["values"]) for each in result["assertions"]
+        ]
+        checks[f"regression:{name} with seed {seed}"] = of_assertions(name, assertions)
+        report(f"measuring {side}", len(values), len(target.seeds))
+    return Measured(str(side), side.commit, result.get("build_hash"), Sample(values)), checks

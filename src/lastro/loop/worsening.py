@@ -1,0 +1,101 @@
+"""Whether anything got worse between two states. `check --since`, `fix`, laps and the stop hook all ask here.
+
+No gain makes up for a loss: a change that corrects two records and breaks a third has made something worse.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from lastro.compare.output.programs import CRASH
+from lastro.compare.wording import show
+from lastro.core.names import quote, some
+from lastro.lab.result import Verdict
+from lastro.loop.checks import Check, Checks
+
+NOT_ALIKE = ", not alike"
+"""Ends the name of a gap that has no size, such as that of a measure which the remake has no value for."""
+ROUNDING = 1e-9
+_LISTED_ONLY_IF_WRONG = ("citation", "question", "claim")
+"""A superseded finding's claim is not run any more, and a mended citation or an answered question is not listed."""
+
+
+@dataclass(frozen=True)
+class Movement:
+    """How one check has changed, in sentences."""
+
+    worse: list[str]
+    better: list[str]
+
+
+def worsened(before: Checks, after: Checks) -> dict[str, list[str]]:
+    """By id, how each earlier check got worse."""
+    movements = {id_: movement(old, after.get(id_) or outcome(old, after)) for id_, old in before.items()}
+    return {id_: moved.worse for id_, moved in movements.items() if moved.worse}
+
+
+def outcome(earlier: Check, after: Checks) -> Check:
+    """What became of a check. One that is no longer measured has not passed."""
+    if earlier.id in after:
+        return after[earlier.id]
+    if whole_sort := after.get(f"{earlier.sort}:(all)"):
+        return whole_sort
+    is_settled = earlier.sort in _LISTED_ONLY_IF_WRONG or earlier.subject == "(all)"
+    verdict = Verdict.PASS if is_settled else Verdict.INCONCLUSIVE
+    return replace(earlier, verdict=verdict, gaps={}, details=[])
+
+
+def movement(before: Check, after: Check) -> Movement:
+    """Losing the measurement is worse than any gap, or breaking a program would be a way to close its gaps."""
+    if not after.is_measured:
+        cause = f" ({after.details[0].splitlines()[0]})" if after.details else ""
+        return Movement([f"it can no longer be measured{cause}"] * before.is_measured, [])
+    if not before.is_measured:
+        return Movement([], ["it can be measured now"])
+    if (CRASH in before.gaps) != (CRASH in after.gaps):
+        return (
+            Movement([], ["the remake no longer crashes"]) if CRASH in before.gaps else Movement(after.details[:1], [])
+        )
+    worse = [*_grown(before, after), *_changed_unpinned(before, after)]
+    if after.is_wrong and not (before.is_wrong or worse):
+        worse.append("it held before")
+    return Movement(worse, list(_grown(after, before, is_reversed=True)))
+
+
+def _grown(old: Check, new: Check, *, is_reversed: bool = False) -> Iterator[str]:
+    """What is larger in `new`. With `is_reversed`, `new` is the earlier one, and the sentences say what shrank."""
+    first, second = old.particulars.mismatches, new.particulars.mismatches
+    summed = {*old.particulars.summed, *new.particulars.summed} if first is not None and second is not None else set()
+    grown = [
+        what
+        for what, size in new.gaps.items()
+        if size > old.gaps.get(what, 0) * (1 + ROUNDING) and what + NOT_ALIKE not in old.gaps
+    ]
+    fresh, further = [], []
+    for what, size in second.items() if first is not None and second is not None else ():
+        assert first is not None
+        if what not in first and not _lies_in_one_of(what, first):
+            fresh.append(what)
+        elif size > first.get(what, size) * (1 + ROUNDING):
+            further.append(what)
+    if fresh:
+        yield f"{some(fresh)} {'now' if is_reversed else 'no longer'} {'matches' if len(fresh) == 1 else 'match'}"
+    if further:
+        yield f"{some(further)} {'is' if len(further) == 1 else 'are'} {'nearer' if is_reversed else 'further off'}"
+    for what in (what for what in grown if what not in summed):
+        sizes = [show(check.gaps.get(what, 0), 4) for check in ((new, old) if is_reversed else (old, new))]
+        if new.sort == "regression" and what not in old.gaps:
+            yield f"`{what}` {'now' if is_reversed else 'no longer'} holds"
+        else:
+            yield f"the gap in {what} went from {sizes[0]} to {sizes[1]}"
+
+
+def _lies_in_one_of(what: str, others: Mapping[str, float]) -> bool:
+    """A field of a record that was missing altogether was wrong already."""
+    return any(what[: found.start()] in others for found in re.finditer(r"[.\[]", what))
+
+
+def _changed_unpinned(before: Check, after: Check) -> Iterator[str]:
+    for what, text in after.particulars.unpinned.items():
+        if (earlier := before.particulars.unpinned.get(what, text)) != text:
+            yield f"{what} was accepted as {quote(earlier)}, and is now {quote(text)}"
