@@ -92,3 +92,21 @@ def test_the_manual_lists_every_command_event_and_gauge():
     page = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in pages)
     for name in [*HANDLERS, *EVENTS, *(f"{gauge}.PLAYER" for gauge in BY_PLAYER)]:
         assert f"`{name}`" in page
+
+
+def test_no_input_or_other_file_is_overwritten(command, write, tmp_path):
+    write(demo())
+    (tmp_path / "lastro.toml").write_text("format = 1\n")
+    (tmp_path / "link.png").symlink_to("lastro.toml")
+    for _ in range(2):
+        assert command("epochal", "save", "scenario.json", "--t", 0, "--out", "game").returncode == 0
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for words, said in (
+        (["save", "scenario.json", "--out", "new/../scenario.json"], "is an input"),
+        (["save", "game", "--out", "game"], "is an input"),
+        (["save", "game", "--out", "lastro.toml"], "is no .epochal file"),
+        (["screenshot", "game", "--out", "link.png"], "is no .png file"),
+    ):
+        done = command("epochal", *words, "--t", 1)
+        assert (done.returncode, said in done.stderr) == (2, True)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

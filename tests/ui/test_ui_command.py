@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
+from PIL import Image
 
 from lastro.cli.ui import ui
 from lastro.core.workspace import find_workspace
@@ -69,3 +70,19 @@ def test_the_manual_lists_every_option_and_problem():
     options = [each for command in ui.commands.values() for each in command.params if each.param_type_name == "option"]
     for name in [*((each.secondary_opts or each.opts)[0] for each in options), *get_args(Kind)]:
         assert f"`{name}" in page
+
+
+def test_a_baseline_is_renewed_but_a_picture_of_the_original_is_kept(lastro):
+    words = "ui", "screenshot", "idle", "--out", "kept", "--json"
+    assert (lastro(*words)[0], lastro(*words)[0]) == (0, 0)
+    Image.new("RGB", (8, 8)).save("kept/idle.png")
+    status, answer = lastro(*words)
+    assert (status, Image.open("kept/idle.png").size) == (2, (8, 8))
+    assert "is no screenshot that Lastro took" in answer["error"]["message"]
+
+
+def test_a_click_keeps_a_recording(lastro):
+    Path("old").mkdir()
+    Path("old/events.jsonl").write_text(header := '{"event": "header", "engine": "legacy"}\n')
+    assert lastro("ui", "click", "sale/help", "--out", "old")[0] == 2
+    assert Path("old/events.jsonl").read_text() == header

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 import click
 
 from epochal.cli.opening import open_match, tick_at
-from epochal.cli.options import GAME_TIME, SOURCE, TARGET, json_option, seed_option, set_option, tuning_option
+from epochal.cli.options import (
+    GAME_TIME,
+    SOURCE,
+    TARGET,
+    check_target,
+    json_option,
+    seed_option,
+    set_option,
+    tuning_option,
+)
 from epochal.cli.output import load_simulation, say
 from epochal.sim.kernel.scales import TICKS_PER_S
 
@@ -48,6 +57,7 @@ def save(
     """
     from epochal.match import saves
 
+    check_target(out, [source], ".epochal", saves.SIGNATURE)
     last_tick = tick_at(until_s)
     match = open_match(source, last_tick, seed, tuning, settings)
     match.run_to(last_tick, checkpoint_ticks=TICKS_PER_S)

@@ -11,7 +11,16 @@ from typing import TYPE_CHECKING
 import click
 
 from epochal.cli.opening import open_match, tick_at
-from epochal.cli.options import GAME_TIME, SOURCE, TARGET, json_option, seed_option, set_option, tuning_option
+from epochal.cli.options import (
+    GAME_TIME,
+    SOURCE,
+    TARGET,
+    check_target,
+    json_option,
+    seed_option,
+    set_option,
+    tuning_option,
+)
 from epochal.cli.output import load_simulation, say
 from epochal.client import WINDOW_MIN
 
@@ -121,6 +130,7 @@ def screenshot(
 
     if out.suffix.lower() != ".png":
         raise click.BadParameter(f"{out} must end in .png", param_hint="--out")
+    check_target(out, [scenario, assets], ".png", b"\x89PNG")
     art_for, match = _art_maker(assets), None
     if scenario:
         match = open_match(scenario, None if at_s is None else tick_at(at_s), seed, tuning, settings)

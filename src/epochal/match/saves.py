@@ -28,6 +28,8 @@ from epochal.sim.snapshot import arrays_of, digest, restore
 
 FORMAT = 1
 KEPT = "kept_"
+SIGNATURE = b"header.npy"
+"""The name of the first member, which stands near the start of the file."""
 UNPACKED_BYTES_MAX = 512 * 2**20
 
 

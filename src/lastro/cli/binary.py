@@ -44,6 +44,10 @@ def _query(page_size: int | None) -> Callable[[Callable[..., Answer]], click.Com
         def run(file: Path, sha256: str | None, as_json: bool, **given: Any) -> int:
             from lastro.binary.analysis import with_binary
 
+            if given.get("out"):
+                from lastro.cli.overwrites import Guard
+
+                Guard([file]).check_file(given["out"])
             paging = [*option("--skip", given.get("skip") or None), *option("--limit", given.get("limit"))]
             if page_size:
                 limit = given.pop("limit")

@@ -1,11 +1,18 @@
 """`lastro compare`."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from lastro.cli.options import FOLDER, Page, scenarios_argument, seed_option, seeds_option
 from lastro.cli.output import json_option, print_error, print_json
+
+if TYPE_CHECKING:
+    from lastro.core.workspace import Workspace
 
 
 @click.command()
@@ -51,12 +58,15 @@ def compare(
         raise click.UsageError("give --seed or --seeds, not both")
     options = Options(find_workspace(), None, seed, tuning, parse_settings(settings))
     chosen = parse_seeds(seeds) if seeds is not None else [] if seed is None else [seed]
+    if original is not None and not scenarios:
+        scenarios = (need_workspace().scenarios,)
+    if out or html:
+        _check_outputs(scenarios, original, remake, options.workspace, out, html)
     with show_progress() as report:
         if original is None:
             fidelity = compare_declared(scenarios, remake, options, seeds=chosen, out=out, report=report)
         else:
-            paths = scenarios or [need_workspace().scenarios]
-            fidelity = compare_all(paths, original, remake, options, seeds=chosen, out=out, report=report)
+            fidelity = compare_all(scenarios, original, remake, options, seeds=chosen, out=out, report=report)
     if html:
         from lastro.compare.page import write_page
 
@@ -70,3 +80,38 @@ def compare(
     for message in dict.fromkeys(str(each.error) for each in fidelity.comparisons if each.error):
         print_error(message)
     return fidelity.verdict.exit_status
+
+
+def _check_outputs(
+    paths: Sequence[Path],
+    original: str | None,
+    remake: str | None,
+    workspace: Workspace | None,
+    out: Path | None,
+    html: Path | None,
+) -> None:
+    from lastro.cli.overwrites import PAGE, Guard, engine_name
+    from lastro.compare.declared import choose_declared
+    from lastro.compare.suite import SIDES
+    from lastro.lab.discovery import find_scenarios, name_outputs
+    from lastro.lab.registry import find_engine_name
+
+    recorded = {side: Path(side) for side in (original, remake) if side and not find_engine_name(side, workspace)}
+    if original is None:
+        chosen = choose_declared(workspace, paths)
+        assert workspace
+        files, names = [workspace.root / each.scenario for each in chosen], [each.name for each in chosen]
+        originals = [None if each.entry.recordings else each.entry.original for each in chosen]
+    else:
+        files = find_scenarios(paths, workspace)
+        names, originals = name_outputs(files), [None if original in recorded else original] * len(files)
+    guard = Guard(recorded.values(), files)
+    if html:
+        guard.check_file(html, "--html", PAGE)
+    if out:
+        live_remake = None if remake in recorded else engine_name(remake, workspace)
+        for file, name, live_original in zip(files, names, originals, strict=True):
+            for side, engine in zip(SIDES, (live_original, live_remake), strict=True):
+                folder = out / side / name
+                for each in (folder, *folder.glob("seed-*")) if engine else ():
+                    guard.check_run(each, str(engine), file)

@@ -33,7 +33,9 @@ def demo(out: Path | None, as_json: bool) -> int:
     """
     import tempfile
 
+    from lastro.cli.overwrites import Guard
     from lastro.cli.progress import show_progress
+    from lastro.compare.fit.fitting import DEFAULT_NAME
     from lastro.lab.experiment import Options
     from lastro.lab.registry import find_demo
     from lastro.lab.result import Verdict
@@ -41,6 +43,10 @@ def demo(out: Path | None, as_json: bool) -> int:
     from lastro.loop.demo import run_lap
 
     engine, scenario = find_demo()
+    if out:
+        guard = Guard(scenarios=[scenario])
+        guard.check_run(out, engine)
+        guard.check_set(out, (DEFAULT_NAME, "report.html"), marker="lap")
     with show_progress() as report:
         folder = out or Path(tempfile.mkdtemp(prefix="lastro-demo-"))
         suite = run_suite([scenario], Options(workspace=None, engine=engine), out=folder, report=report)

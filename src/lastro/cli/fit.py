@@ -50,9 +50,11 @@ def fit(
     Example:
       lastro fit scenarios/ --original recordings/ --vary pump.rate --vary pump.delay_s=0:5
     """
+    from lastro.cli.overwrites import Guard, tuning_files
     from lastro.cli.progress import show_progress
     from lastro.compare.fit.fitting import TRIALS_DEFAULT, default_out, fit_tuning
     from lastro.core.workspace import find_workspace
+    from lastro.lab.discovery import find_scenarios
     from lastro.lab.experiment import Options
     from lastro.lab.seeds import parse_seeds
     from lastro.lab.tunings import parse_settings
@@ -60,6 +62,8 @@ def fit(
     options = Options(find_workspace(), tuning=tuning, overrides=parse_settings(settings))
     chosen = [] if seeds is None else parse_seeds(seeds)
     out = out or default_out(options.workspace)
+    files = find_scenarios(scenarios, options.workspace)
+    Guard(tuning_files(tuning, files, options.workspace), files).check_file(out)
     with show_progress() as report:
         found = fit_tuning(
             scenarios,

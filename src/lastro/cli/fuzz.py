@@ -80,7 +80,9 @@ def fuzz(scenarios: tuple[Path, ...], as_json: bool, **given: Any) -> int:
 
 
 def _run(scenarios: tuple[Path, ...], given: Mapping[str, Any], report: ReportProgress) -> Campaign:
+    from lastro.cli.overwrites import Guard
     from lastro.core.workspace import find_workspace
+    from lastro.lab.discovery import find_scenarios
     from lastro.lab.executors import Placement, Site
     from lastro.lab.experiment import Options
     from lastro.lab.fuzz.campaign import Effort, run_campaign
@@ -94,6 +96,7 @@ def _run(scenarios: tuple[Path, ...], given: Mapping[str, Any], report: ReportPr
     seeds, out = range(given["seed"], given["seed"] + given["runs"]), given["out"] or DEFAULT_OUT / "fuzz"
     effort = Effort(seeds, out, given["timeout"], Placement(given["jobs"], given["cluster"]))
     workspace = find_workspace()
+    Guard(scenarios=find_scenarios(scenarios, workspace)).check_failures(out, seeds)
     options = Options(workspace, None, None, given["tuning"], parse_settings(given["settings"]))
     engines = [load_engine(given["engine"], workspace)]
     oracle: Oracle = Invariants(calm_s=given["calm"], assertions=given["assertions"])

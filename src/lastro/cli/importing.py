@@ -57,8 +57,10 @@ def import_(
     Example:
       lastro lab import march.json INVOICES.CSV --event invoice --key number --out recordings/march
     """
+    from lastro.cli.overwrites import Guard
     from lastro.lab.importing.importer import ImportOptions, import_recording
 
+    Guard(files, [scenario]).check_import(out)
     options = ImportOptions(kinds, keys, renames, tuning, encoding, decimal, date_form, skip_lines, nulls, texts)
     document = import_recording(scenario, files, out, options).to_json()
     lines = [_describe(kind, records) for kind, records in document["records"].items()]

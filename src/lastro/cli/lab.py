@@ -62,10 +62,11 @@ def run(
     Example:
       lastro lab run scenarios/ --seed 7 --junit report.xml
     """
+    from lastro.cli.overwrites import JUNIT, Guard, engine_name
     from lastro.cli.progress import show_progress
     from lastro.core.workspace import find_workspace
     from lastro.lab.experiment import Options
-    from lastro.lab.suite import run_suite
+    from lastro.lab.suite import assign_folders, run_suite
     from lastro.lab.tunings import parse_settings
 
     workspace = find_workspace()
@@ -74,6 +75,12 @@ def run(
             raise BadInputError("name a scenario file or a folder, or run this in a workspace")
         scenarios = (workspace.scenarios,)
     options = Options(workspace, engine, seed, tuning, parse_settings(settings))
+    files, name = assign_folders(scenarios, workspace, out), engine_name(engine, workspace)
+    guard = Guard(scenarios=list(files.values()))
+    for folder, file in files.items():
+        guard.check_run(folder, name, file, is_default=out is None)
+    if junit:
+        guard.check_file(junit, "--junit", JUNIT)
     with show_progress() as report:
         suite = run_suite(scenarios, options, out=out, jobs=jobs, report=report)
     if junit:

@@ -211,10 +211,15 @@ def find(asker: Asker, value: str | None, **keys: Any) -> Said:
 @click.option("--out", type=FILE, default="screenshot.png", help="Default: screenshot.png.")
 def screenshot(asker: Asker, out: Path) -> Said:
     """Take a picture of its window. One that cannot be believed is inconclusive, and gets another name."""
+    from lastro.cli.overwrites import PICTURE, Guard
+
+    doubtful = out.with_stem(f"{out.stem}.inconclusive")
+    for path in (out, doubtful):
+        Guard().check_file(path, kind=PICTURE)
     answer = asker.ask("screenshot")
     answer["file"] = None
     if png := answer.pop("png"):
-        path = out.with_stem(f"{out.stem}.inconclusive") if answer["reason"] else out
+        path = doubtful if answer["reason"] else out
         with atomic_write(path) as file:
             file.write(base64.b64decode(png))
         answer["file"] = str(path)

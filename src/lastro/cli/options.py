@@ -1,15 +1,26 @@
 """The options and arguments that several commands share, so that each is spelt and checked one way."""
 
 import math
+import os
 from pathlib import Path
 from typing import Any
 
 import click
 
+
+class _Output(click.Path):
+    """A path to write to. `new/../file` does not exist until `new` is made, which would hide `file` from any check."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        steps_up = (each for each in (Path(value), *Path(value).parents) if each.name == "..")
+        return super().convert(value if all(map(os.path.exists, steps_up)) else os.path.realpath(value), param, ctx)
+
+
 PATH = click.Path(path_type=Path, readable=False)
 """Not checked here: whatever reads it says what is wrong, and what to do."""
-FOLDER = click.Path(path_type=Path, file_okay=False)
-FILE = click.Path(path_type=Path, dir_okay=False)
+OUTPUT = _Output(path_type=Path, readable=False)
+FOLDER = _Output(path_type=Path, file_okay=False)
+FILE = _Output(path_type=Path, dir_okay=False)
 
 
 class Amount(click.FloatRange):
@@ -21,7 +32,7 @@ class Amount(click.FloatRange):
         return amount
 
 
-class Page(click.Path):
+class Page(_Output):
     """An HTML file to write. Its name must say so, or a slip could overwrite a scenario."""
 
     def __init__(self) -> None:

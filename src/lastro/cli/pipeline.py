@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lastro.cli import pipeline_output as printing
-from lastro.cli.options import PATH, jobs_option
+from lastro.cli.options import OUTPUT, PATH, jobs_option
 from lastro.cli.output import json_option, print_json
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def validate(path: Path, as_json: bool, **given: Any) -> int:
 
 @pipeline.command()
 @click.argument("path", type=PATH)
-@click.option("--out", type=PATH, required=True, metavar="DIR", help="For the exports, their manifest and a page.")
+@click.option("--out", type=OUTPUT, required=True, metavar="DIR", help="For the exports, their manifest and a page.")
 @click.option("--force", is_flag=True, help="Export again even what has not changed.")
 @batch_options
 def run(path: Path, out: Path, force: bool, as_json: bool, **given: Any) -> int:
@@ -122,13 +122,15 @@ def inspect(path: Path, field: str, items: int, as_json: bool, **given: Any) -> 
 @pipeline.command("import")
 @click.argument("original", type=PATH)
 @click.argument("edited", type=PATH, nargs=-1, required=True)
-@click.option("--out", type=PATH, required=True, metavar="FILE", help="The new file.")
+@click.option("--out", type=OUTPUT, required=True, metavar="FILE", help="The new file.")
 @code_page_option
 @json_option
 def import_(original: Path, edited: tuple[Path, ...], out: Path, as_json: bool, **given: Any) -> None:
     """Write a copy of ORIGINAL with the changes that were made to its EDITED exports."""
+    from lastro.cli.overwrites import Guard
     from lastro.pipelines.importing import import_edits
 
+    Guard().check_file(out)
     with _options(given) as options:
         found = import_edits(original, edited, out, options)
     _show(found, printing.print_import, as_json=as_json)
@@ -150,7 +152,7 @@ def members(path: Path, as_json: bool, **given: Any) -> None:
 
 @pipeline.command()
 @click.argument("path", type=PATH)
-@click.option("--out", type=PATH, required=True, metavar="DIR", help="For the members.")
+@click.option("--out", type=OUTPUT, required=True, metavar="DIR", help="For the members.")
 @only_option
 @code_page_option
 @jobs_option
@@ -168,7 +170,7 @@ def extract(path: Path, out: Path, as_json: bool, **given: Any) -> int:
 
 @pipeline.command()
 @click.argument("folder", type=PATH)
-@click.option("--out", type=PATH, required=True, metavar="FILE", help="The new archive. Its name gives its format.")
+@click.option("--out", type=OUTPUT, required=True, metavar="FILE", help="The new archive. Its name gives its format.")
 @click.option("--like", type=PATH, metavar="ARCHIVE", help="Start from this one, and keep what FOLDER does not change.")
 @click.option("--compress", is_flag=True, help="Compress new members. A changed one stays as it was.")
 @click.option(
@@ -178,8 +180,10 @@ def extract(path: Path, out: Path, as_json: bool, **given: Any) -> int:
 @json_option
 def pack(folder: Path, out: Path, like: Path | None, compress: bool, as_json: bool, **given: Any) -> None:
     """Make an archive of a folder."""
+    from lastro.cli.overwrites import Guard
     from lastro.pipelines.packing import pack
 
+    Guard().check_file(out)
     metadata = dict(given.pop("metadata"))
     with _options(given) as options:
         found = pack(folder, out, options, like, metadata, compress=compress)
@@ -199,7 +203,7 @@ def new(name: str, as_json: bool) -> None:
 
 @pipeline.command()
 @click.argument("suite")
-@click.option("--out", type=PATH, required=True, metavar="DIR", help="A new or empty folder.")
+@click.option("--out", type=OUTPUT, required=True, metavar="DIR", help="A new or empty folder.")
 @click.option("--full", is_flag=True, help="As many files as the real thing has.")
 @json_option
 def sample(suite: str, out: Path, full: bool, as_json: bool) -> None:

@@ -21,11 +21,14 @@ def report(out: Path | None, as_json: bool) -> None:
     Example:
       lastro report --out review.html
     """
+    from lastro.cli.overwrites import PAGE, Guard
     from lastro.cli.progress import show_progress
     from lastro.core.workspace import need_workspace
     from lastro.loop.report.writing import DEFAULT_PAGE, summary_lines, write_report
 
     workspace = need_workspace()
+    if out:
+        Guard().check_file(out, kind=PAGE)
     with show_progress() as progress:
         summary = write_report(workspace, out or Path(os.path.relpath(workspace.root / DEFAULT_PAGE)), progress)
     say(summary, summary_lines(summary), as_json=as_json)

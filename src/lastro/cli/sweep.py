@@ -32,6 +32,7 @@ def sweep(scenario: Path, as_json: bool, **given: Any) -> int:
     Example:
       lastro lab sweep duel.json --seeds 50 --grid pump.rate=1:2:5
     """
+    from lastro.cli.overwrites import Guard
     from lastro.cli.progress import show_progress
     from lastro.core.workspace import find_workspace
     from lastro.lab.executors import Placement
@@ -39,15 +40,15 @@ def sweep(scenario: Path, as_json: bool, **given: Any) -> int:
     from lastro.lab.seeds import parse_seeds
     from lastro.lab.suite import DEFAULT_OUT
     from lastro.lab.sweep.grid import read_grid
+    from lastro.lab.sweep.journal import JOURNAL_FILE
+    from lastro.lab.sweep.summary import RUNS_FILE, SUMMARY_FILE
     from lastro.lab.sweep.sweeping import run_sweep
     from lastro.lab.tunings import parse_settings
 
     options = Options(find_workspace(), given["engine"], None, given["tuning"], parse_settings(given["settings"]))
-    plan = (
-        parse_seeds(given["seeds"]),
-        read_grid(given["grid"]),
-        given["out"] or DEFAULT_OUT / f"{scenario.stem}-sweep",
-    )
+    out = given["out"] or DEFAULT_OUT / f"{scenario.stem}-sweep"
+    plan = parse_seeds(given["seeds"]), read_grid(given["grid"]), out
+    Guard(scenarios=[scenario]).check_set(out, (JOURNAL_FILE, SUMMARY_FILE, RUNS_FILE), marker=JOURNAL_FILE)
     placement = Placement(given["jobs"], given["cluster"])
     with show_progress() as report:
         found = run_sweep(

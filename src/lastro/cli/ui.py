@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from lastro.cli.options import FOLDER, PATH, Amount, Page, engine_option
 from lastro.cli.output import json_option, print_json, say
@@ -130,10 +131,13 @@ def click_(
     Example:
       lastro ui click menu/help --assert "ui.form == 'help'"
     """
+    from lastro.cli.overwrites import Guard
     from lastro.cli.ui_output import print_clicked
     from lastro.ui.clicking import click as run
 
+    is_default = click.get_current_context().get_parameter_source("out") is ParameterSource.DEFAULT
     with _guide(engine) as guide:
+        Guard().check_run(out, guide.name, is_default=is_default)
         done = run(
             guide, controls, out=out, screen=screen, size=size, button=button, wait_s=wait, assertions=assertions
         )
@@ -184,10 +188,12 @@ def diff(
       lastro ui diff baseline/
       lastro ui diff original.png menu --mask background --tolerance 5
     """
+    from lastro.cli.overwrites import PAGE, Guard
     from lastro.cli.ui_output import print_diff
     from lastro.ui.diff import diff as run
     from lastro.ui.page import write_page
 
+    Guard([reference] if reference.is_file() else []).check_file(html, "--html", PAGE)
     with _guide(engine) as guide:
         found = run(guide, reference, screens, masks=masks, threshold=threshold, tolerance_percent=tolerance)
     write_page(found, html)
@@ -214,9 +220,13 @@ def screenshot(
     Example:
       lastro ui screenshot --out baseline/
     """
-    from lastro.ui.pictures import keep_pictures
+    from lastro.cli.overwrites import BASELINE, Guard
+    from lastro.ui.pictures import file_of, keep_pictures
 
+    guard = Guard()
     with _guide(engine) as guide:
+        for screen in guide.screens(screens):
+            guard.check_file(file_of(screen, out), kind=BASELINE)
         files = list(map(str, keep_pictures(guide, screens, out, size=size, whole=whole)))
     say({"files": files}, files, as_json=as_json)
 

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from lastro.core.cores import default_jobs
 from lastro.core.errors import EngineError, LastroError
+from lastro.core.workspace import Workspace
 from lastro.lab.discovery import find_scenarios, holds_no_scenario, name_outputs
 from lastro.lab.engine import ReportProgress
 from lastro.lab.experiment import Experiment, Options, load_experiment
@@ -68,17 +69,26 @@ def run_suite(
     report: ReportProgress = report_nothing,
 ) -> Suite:
     engine = load_engine(options.engine, options.workspace)
-    files = find_scenarios(paths, options.workspace)
-    is_single = len(paths) == 1 and files == list(paths)
-    folders = [out] if is_single and out else [(out or DEFAULT_OUT) / name for name in name_outputs(files)]
-    checked = {folder: _check(file, engine, options) for folder, file in zip(folders, files, strict=True)}
+    files = assign_folders(paths, options.workspace, out)
+    checked = {folder: _check(file, engine, options) for folder, file in files.items()}
     experiments = {folder: each for folder, each in checked.items() if isinstance(each, Experiment)}
     answers = {folder: each for folder, each in checked.items() if not isinstance(each, Experiment)}
     results = _run_all(experiments, engine, options, jobs or default_jobs(), report) if experiments else {}
     answered = {**answers, **results}
-    return Suite(
-        [Outcome(file, folder, answered[folder]) for folder, file in zip(folders, files, strict=True)], is_single
-    )
+    outcomes = [Outcome(file, folder, answered[folder]) for folder, file in files.items()]
+    return Suite(outcomes, _is_single(paths, list(files.values())))
+
+
+def assign_folders(paths: Sequence[Path], workspace: Workspace | None, out: Path | None) -> dict[Path, Path]:
+    """The scenario files, by the folder into which each one's run is written."""
+    files = find_scenarios(paths, workspace)
+    if out and _is_single(paths, files):
+        return {out: files[0]}
+    return {(out or DEFAULT_OUT) / name: file for name, file in zip(name_outputs(files), files, strict=True)}
+
+
+def _is_single(paths: Sequence[Path], files: Sequence[Path]) -> bool:
+    return len(paths) == 1 and list(files) == list(paths)
 
 
 def _check(path: Path, engine: LoadedEngine, options: Options) -> Experiment | LastroError:

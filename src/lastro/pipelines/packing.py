@@ -1,6 +1,6 @@
 """Lists, extracts and packs archives. One inside another is a folder that bears its name."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -80,17 +80,30 @@ def pack(
         raise BadInputError(problem if folder.exists() else no_such("folder", folder), file=folder)
     steps = options.registry().steps
     original = open_path(like, steps, options.code_page).only_file(like) if like else None
-    entries = [each for each in loose_entries(folder) if each.disk.resolve() != out.resolve()]
     packer = _Packer(Collection([], steps, check_code_page(options.code_page)), compress)
+    # An archive in the folder under the output's name is from an earlier run. Any other file there is an input.
+    earlier = out.resolve() if packer.archive_named(out.resolve().name) else None
+    entries = [each for each in loose_entries(folder) if each.disk.resolve() != earlier]
+    by_name = _by_member_name(entries, folder)
     with in_file(like or out), pipeline_guard():
         archive = original.pipeline if original else packer.archive_named(out.name)
         if not isinstance(archive, Archive):
             patterns = [pattern for step in steps if isinstance(step, Archive) for pattern in step.patterns]
             raise BadInputError(f"is not named as an archive is; name one of {', '.join(patterns)}")
         pairs = {packer.loose.encode(key): packer.loose.encode(value) for key, value in metadata.items()}
-        data = packer.pack(archive, {each.path.lower(): each for each in entries}, original, pairs)
-    written = write_keeping(out, data, [original.entry.disk] if original else [])
+        data = packer.pack(archive, by_name, original, pairs)
+    written = write_keeping(out, data, [each.disk for each in (*entries, *([original.entry] if original else ()))])
     return written | {"files": len(entries), "identical": original and data == original.data}
+
+
+def _by_member_name(entries: Sequence[Entry], folder: Path) -> dict[str, Entry]:
+    """Names in an archive have no letter case, so of two files that differ only in it, one would be left out."""
+    seen: dict[str, Entry] = {}
+    for entry in entries:
+        if (other := seen.setdefault(entry.name, entry)) is not entry:
+            problem = f"{other.path!r} and {entry.path!r} would be one member, as names in an archive ignore case"
+            raise BadInputError(f"{problem}; rename or remove one", file=folder)
+    return {each.path.lower(): each for each in entries}
 
 
 def _members_by_name(archive: File) -> dict[str, tuple[bytes, File]]:

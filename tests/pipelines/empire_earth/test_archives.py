@@ -218,3 +218,20 @@ def test_a_new_archive_is_sorted_and_in_lower_case(tmp_path):
     pack(folder, out, Options(), None, {"AuthorName": "Zoë"}, compress=True)
     members = [(b"a.txt", b"a"), (b"db\\b.txt", pk01.pack(b"b" * 99)), (b"db_c", b"")]
     assert out.read_bytes() == archive(members, [(b"AuthorName", b"Zo\xeb")], empty_last=1)
+
+
+@pytest.mark.parametrize("names", [("Read.txt", "read.TXT"), ("DB/a.txt", "db/a.txt")])
+def test_names_that_differ_only_in_case_are_not_packed(tmp_path, names):
+    folder = put(tmp_path / "in", {name: name.encode() for name in names})
+    if (folder / names[0]).samefile(folder / names[1]):
+        pytest.skip("this file system ignores case")
+    with pytest.raises(BadInputError, match=f"{names[0]!r} and {names[1]!r} would be one member"):
+        pack(folder, tmp_path / "new.ssa", Options(), None, {}, compress=False)
+    assert not (tmp_path / "new.ssa").exists()
+
+
+def test_an_archive_is_not_written_over_a_file_that_it_packs(tmp_path):
+    put(tmp_path, {"in/a.txt": b"mine", "old.ssa": archive([(b"a.txt", b"theirs")])})
+    with pytest.raises(BadInputError, match="is an input"):
+        pack(tmp_path / "in", tmp_path / "in/a.txt", Options(), tmp_path / "old.ssa", {}, compress=False)
+    assert (tmp_path / "in/a.txt").read_bytes() == b"mine"
