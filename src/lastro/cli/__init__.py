@@ -39,7 +39,9 @@ def lastro() -> None:
       lastro demo    one whole lap, on bundled data
       lastro init    make this folder a workspace
     """
-    if root := find_root():
+    # A word that names no command could be a value, which the log must not hold.
+    group = lastro.commands[click.get_current_context().invoked_subcommand or ""]
+    if isinstance(group, click.Group) and group.commands.keys() & sys.argv[2:3] and (root := find_root()):
         note_own_command(root, sys.argv[1:])
 
 

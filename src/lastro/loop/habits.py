@@ -4,11 +4,12 @@ Only a command's shape is kept: its program, its options' names and its files' e
 be secrets.
 """
 
+import os
 import re
-import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path, PurePath
 
 from lastro.core.atomic import atomic_write
@@ -26,20 +27,41 @@ _EVERYDAY |= {"cargo", "npm", "source", "touch", "for", "do", "done", "if", "the
 _COLLECTING = ("binary", "live")
 """Lastro's own commands that read an original by hand. The others are the loop itself."""
 _SCRIPTS = (".py", ".sh", ".pl", ".js", ".rb", ".awk")
+_COMMON_SUFFIXES = {".bin", ".csv", ".dat", ".dll", ".exe", ".json", ".log", ".png", ".toml", ".txt", ".xml", ".zip"}
+_KEYWORDS = {"!", "{", "do", "elif", "else", "if", "then", "time", "until", "while"}
+_VALUE = "..."
+# `shlex` drops the quotes, which tell a value from a command, and it knows neither `$(...)` nor here-documents.
+_TOKEN = re.compile(
+    r"""
+      [ \t\r]+ | \\\r?\n | \#[^\n]*
+    | (?P<other> << | \(\( | [<>]\( | @['"] | \$['"] )
+    | (?P<word> (?:&>|[<>])[<>&|]* | (?:
+          [^\s;&|()<>'"\\`$] | \\[^\r\n] | \\\r?\n(?=\S) | \$\{\w+\} | \$(?![({\['"])
+        | '[^']*' | "(?: [^"\\`$] | \\. | \$\{\w+\} | \$(?![({\[]) )*+"
+      )++ )
+    | (?P<separator> [;&|()\n] )
+    | (?P<open_quote> ' | "(?![^"]*[`$]) )
+    | (?P<unknown> . )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_ASSIGNMENT = re.compile(r"\w+\+?=")
+_PROGRAM = re.compile(r"(?=.*[a-z])[\w./-]+")
+_INTERPRETER = re.compile(r"(?:python[0-9.]*|py|(?:ba|z)?sh|perl|node|ruby)(?:\.exe)?")
+_OPTION = re.compile(r"--[a-z][a-z0-9-]{0,30}(?==|\Z)|-[A-Za-z](?=\S*\Z)")
+_FILE = re.compile(r"""(["']?)(?P<name>[\w./~ -]+(?P<suffix>\.[A-Za-z]\w{0,4}))\1""")
 
 
 def note_shell_command(root: Path, text: str) -> None:
     """Lastro notes its own commands when they run."""
-    _append(root, [_shape(words) for words in _commands(text) if PurePath(words[0]).name not in {*_EVERYDAY, "lastro"}])
+    unusual = (words for words in _commands(text) if PurePath(words[0]).name not in {*_EVERYDAY, "lastro"})
+    _append(root, [_shape(words, root) for words in unusual])
 
 
 def note_own_command(root: Path, arguments: Sequence[str]) -> None:
-    if (
-        len(arguments) > 1
-        and arguments[0] in _COLLECTING
-        and arguments[1] not in ("relay", "start", "step", "stop", "status")
-    ):
-        _append(root, [f"lastro {arguments[0]} {_shape(arguments[1:])}"])
+    """`arguments` start with the names of a group and of one of its commands."""
+    if arguments[0] in _COLLECTING and arguments[1] not in ("relay", "start", "step", "stop", "status"):
+        _append(root, [f"lastro {arguments[0]} {_shape(arguments[1:], root)}"])
 
 
 def find_habits(root: Path) -> list[tuple[str, int]]:
@@ -50,33 +72,52 @@ def find_habits(root: Path) -> list[tuple[str, int]]:
     return []
 
 
-def _commands(text: str) -> Iterator[list[str]]:
-    """What follows a here-document's mark is its text, and no command."""
-    for line in text.partition("<<")[0].replace("\\\n", " ").splitlines():
-        lexer = shlex.shlex(line, posix=True, punctuation_chars=";&|()")
-        lexer.whitespace_split = True
-        words: list[str] = []
-        with suppress(ValueError):
-            for word in [*lexer, ";"]:
-                if word and not word.strip(";&|()"):
-                    yield from [words] * bool(words and re.fullmatch(r"[\w./-]*[a-z][\w./-]*", words[0]))
-                    words = []
-                elif words or not re.match(r"\w+=", word):
-                    words.append(word)
+def _commands(text: str) -> list[list[str]]:
+    """The simple commands in shell text, with the quotes left in their words.
+
+    Reading ends at syntax in which text could be mistaken for a command, such as a here-document or `$(...)`. Text with
+    a quote left open gives nothing, since it cannot be told where its quotes were meant to be.
+    """
+    commands: list[list[str]] = [[]]
+    for token in _TOKEN.finditer(text):
+        words = commands[-1]
+        if token["open_quote"]:
+            return []
+        if _ends_reading(token, words):
+            words += [_VALUE] * bool(words)
+            break
+        if token["separator"]:
+            commands.append([])
+        elif token["word"] and (words or not _ASSIGNMENT.match(token[0])):
+            words.append(token[0])
+    return [words for words in commands if words and _PROGRAM.fullmatch(words[0])]
 
 
-def _shape(words: Sequence[str]) -> str:
-    parts = [PurePath(words[0]).name, *map(_generalised, words[1:SHAPE_WORDS_MAX])]
-    return " ".join(part for part, last in zip(parts, ["", *parts], strict=False) if part != last)
+def _ends_reading(token: re.Match[str], words: Sequence[str]) -> bool:
+    if token[0] == "(":
+        # As in `list=(a b)`, or a call in PowerShell.
+        return bool(words) or token.string[: token.start()].endswith("=")
+    return bool(token["other"] or token["unknown"]) or (token[0] in ("case", "[[") and {*words} <= _KEYWORDS)
 
 
-def _generalised(word: str) -> str:
-    if option := re.match(r"--[a-z][a-z-]{0,30}|-[A-Za-z]", word):
-        return option[0]
-    suffix = re.fullmatch(r"[\w./~ -]+(\.[A-Za-z]\w{0,4})", word)
-    if suffix and suffix[1] in _SCRIPTS:
-        return PurePath(word).name
-    return f"*{suffix[1].lower()}" if suffix else "..."
+def _shape(words: Sequence[str], root: Path) -> str:
+    parts = [PurePath(words[0]).name]
+    for at, word in enumerate(words[1:SHAPE_WORDS_MAX], 1):
+        option = None if "--" in words[:at] else _OPTION.match(word)
+        is_run = at == 1 and bool(_INTERPRETER.fullmatch(parts[0]))
+        parts.append(option[0] if option else _file_shape(word, root, is_run=is_run))
+    return " ".join(part for part, _ in groupby(parts))
+
+
+def _file_shape(word: str, root: Path, *, is_run: bool) -> str:
+    """A password or an address can look like a file's name, so a rare ending or a name is kept only for a real file."""
+    if not (found := _FILE.fullmatch(word)):
+        return _VALUE
+    name, suffix = found["name"], found["suffix"].lower()
+    exists = any(os.path.isfile(folder / name) for folder in (Path(), root))  # noqa: PTH113 (Path's own can raise)
+    if suffix in _SCRIPTS and (exists or is_run):
+        return PurePath(name).name
+    return f"*{suffix}" if exists or suffix in _COMMON_SUFFIXES else _VALUE
 
 
 def _append(root: Path, shapes: Sequence[str]) -> None:
