@@ -141,3 +141,18 @@ def test_an_edit_is_seen_even_if_it_keeps_the_size_and_the_date():
     assert (bool(hits("miss")), bool(hits("home"))) == (False, True)
     path.unlink()
     assert not hits()
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u202f"])
+def test_no_break_spaces_in_front_matter_are_spaces(space):
+    write("F-0002")
+    text = (
+        "--- \ntitle: Walls hold\ntopics: [combat, walls]\ndepends on : F-0002 \nevidence:\n  - runtime: seen twice\n"
+        "claims:\n  - quantity: speed\n    value: 1.5\n    tuning: scenario\nstatus: current\n--- \nA body.\n"
+    )
+    save("knowledge/findings/F-0001.md", text.replace(" ", space))
+    assert problems("findings", "check") == []
+    run("findings", "refute", "F-0001", "--reason", "measured:\xa0no\xa0#1")
+    found = hits()["F-0001"]
+    assert (found["title"], found["topics"], found["status"]) == ("Walls hold", ["combat", "walls"], "refuted")
+    assert "#1" in found["reason"]

@@ -11,7 +11,7 @@ import click
 
 from lastro.cli import pipeline_output as printing
 from lastro.cli.options import OUTPUT, PATH, jobs_option
-from lastro.cli.output import json_option, print_json
+from lastro.cli.output import json_option, print_json, warn
 
 if TYPE_CHECKING:
     from lastro.pipelines.batch import Options
@@ -133,6 +133,7 @@ def import_(original: Path, edited: tuple[Path, ...], out: Path, as_json: bool, 
     Guard().check_file(out)
     with _options(given) as options:
         found = import_edits(original, edited, out, options)
+    warn(found["warnings"])
     _show(found, printing.print_import, as_json=as_json)
 
 

@@ -13,7 +13,12 @@ from lastro.core.names import quote
 
 CHARACTERS_MAX = 2**16
 WIDTH = 110
-_FENCED = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+_FENCED = re.compile(r"\s*---[^\S\n]*\n(.*?)^(?:---|\.\.\.)[^\S\n]*$\n?", re.DOTALL | re.MULTILINE)
+_OTHER_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
+_SYNTAX = re.compile(
+    r"^(?:\w[^:\n]*:|(?:-?[^\S\n])*(?:[\w-]+[^\S\n]*:)?)[^\S\n]*(?:[\[{].*)?|(?<=\S)[^\S\n]+$", re.MULTILINE
+)
+"""Of a line: its indentation, dashes and key, a list in brackets, and the spaces at its end."""
 MERGE_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 # Every value is read as text, so that `no` is not false and the id 0212 is not an octal number.
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -49,8 +54,8 @@ def split(text: str) -> tuple[dict[str, Any] | None, str]:
         return None, text
     lines_before = text.count("\n", 0, fenced.start(1))
     try:
-        _check_size(fenced[1])
-        node = yaml.compose(fenced[1], _Loader)
+        _check_size(source := _with_plain_spaces(fenced[1]))
+        node = yaml.compose(source, _Loader)
         matter = {} if node is None else yaml.constructor.BaseConstructor().construct_document(node)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
@@ -77,7 +82,7 @@ def change(text: str, changes: Mapping[str, Any]) -> str:
     """Sets these keys, or removes those that are empty. The other lines stay as their author wrote them."""
     fenced = _FENCED.match(text)
     assert fenced
-    node = yaml.compose(fenced[1], _Loader)
+    node = yaml.compose(_with_plain_spaces(fenced[1]), _Loader)
     if (
         not isinstance(node, yaml.MappingNode)
         or node.flow_style
@@ -92,6 +97,11 @@ def change(text: str, changes: Mapping[str, Any]) -> str:
             end = max(value.end_mark.line + (value.end_mark.column > 0), key.start_mark.line + 1)
             lines[key.start_mark.line : end] = [_dump({name: waiting.pop(name)})]
     return text[: fenced.start(1)] + "".join(lines) + _dump(waiting) + text[fenced.end(1) :]
+
+
+def _with_plain_spaces(source: str) -> str:
+    """Pasted text has no-break spaces, which YAML takes for letters. Those inside a value stay."""
+    return source if source.isascii() else _SYNTAX.sub(lambda found: _OTHER_SPACE.sub(" ", found[0]), source)
 
 
 def _dump(matter: Mapping[str, Any]) -> str:

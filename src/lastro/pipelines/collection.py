@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import io
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -37,10 +38,11 @@ class Collection:
         return File(self, entry)
 
     def encode(self, text: str) -> bytes:
-        try:
-            return text.encode(self.code_page)
-        except UnicodeEncodeError:
-            raise BadInputError(f"{quote(text)} cannot be spelt in {self.code_page}; set --code-page") from None
+        """macOS writes an accent as a character of its own, which few code pages have."""
+        for spelling in (text, unicodedata.normalize("NFC", text)):
+            with suppress(UnicodeEncodeError):
+                return spelling.encode(self.code_page)
+        raise BadInputError(f"{quote(text)} cannot be spelt in {self.code_page}; set --code-page")
 
     @cached_property
     def by_name(self) -> dict[str, Entry]:

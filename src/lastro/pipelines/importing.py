@@ -22,16 +22,18 @@ def import_edits(original: Path, edited: Sequence[Path], out: Path, options: Opt
     with in_file(original), pipeline_guard():
         fields, pipeline = file.parsed.fields, file.pipeline
     assert pipeline
+    warnings: list[str] = []
     for path in edited:
         with in_file(path), pipeline_guard():
             if not path.is_file():
                 raise BadInputError(no_such("file", path))
-            pipeline.take_edits(file, path)
+            warnings += (f"{path}: {each}" for each in pipeline.take_edits(file, path) or ())
     with in_file(edited[0]), pipeline_guard():
         copy = file.collection.open(file.entry)
         copy.data = pipeline.write(file.value)
         changed = list(_changes(memoryview(file.data), fields, memoryview(copy.data), pipeline.parse(copy).fields, ""))
-    return write_keeping(out, copy.data, [file.entry.disk, *edited]) | {"identical": not changed, "changed": changed}
+    written = write_keeping(out, copy.data, [file.entry.disk, *edited])
+    return written | {"identical": not changed, "changed": changed, "warnings": warnings}
 
 
 def _changes(old: memoryview, before: Field, new: memoryview, after: Field, path: str) -> Iterator[str]:

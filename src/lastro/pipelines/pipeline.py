@@ -69,8 +69,8 @@ class Pipeline(Step):
     def export(self, file: File, out: Output) -> None:
         out.json(".json", plain(file.value, file.text))
 
-    def take_edits(self, file: File, edited: Path) -> None:
-        """Changes `file.value` as one of its exports has been changed."""
+    def take_edits(self, file: File, edited: Path) -> Sequence[str] | None:
+        """Changes `file.value` as one of its exports has been changed. It may return warnings."""
         raise BadInputError(f"the pipeline {self.name!r} imports nothing; change the file through its Python API")
 
 

@@ -76,7 +76,8 @@ def _by_heading(headings: list[str], lines: list[list[str]]) -> list[dict[str, s
         raise BadInputError(f"has two columns headed {quote(twice)}; keep one")
     used = max(index for index, heading in enumerate(headings, 1) if heading)
     for number, line in enumerate(lines, 2):
-        if len(line) < used or any(line[used:]):
+        # Under a column of notes with no heading, a spreadsheet makes every row as long as the first.
+        if len(line) < used or (any(line[used:]) and len(line) != len(headings)):
             raise BadInputError(
                 f"row {number} has {len(line)} cells under {used} headings; is a decimal comma not in quotes?"
             )

@@ -228,6 +228,32 @@ def test_a_row_may_be_added_at_the_end(reimport):
     assert added == count(4) + FAMILIES[4:] + b"Gun".ljust(100, b"\0") + struct.pack("<ii", 0, 3) + bytes(272)
 
 
+def adding(heading, cell):
+    def edit(rows):
+        for row, text in zip(rows, [heading, cell, *[""] * len(rows)], strict=False):
+            row.append(text)
+
+    return edit
+
+
+@pytest.mark.parametrize("save", [saved, saved_in_germany])
+@pytest.mark.parametrize("heading", ["Notes", "label notes", "Anmerkung", ""])
+def test_a_column_of_notes_is_left_out(reimport, heading, save):
+    assert reimport("dbtechtree.dat", tree(), adding(heading, "too cheap; ask Zoë"), save) == tree()
+
+
+def test_a_column_that_is_left_out_is_named(tmp_path):
+    put(tmp_path, {"dbfamily.dat": FAMILIES, "x.csv": b"position,Notes\n0,mine\n1,\n2,\n"})
+    found = import_edits(tmp_path / "dbfamily.dat", [tmp_path / "x.csv"], tmp_path / "new.dat", Options())
+    assert (found["identical"], ["no column 'notes'" in each for each in found["warnings"]]) == (True, [True])
+
+
+def test_decomposed_accents_are_read(reimport):
+    accented = tree().replace(b"=Club\0", b"Cl\xe9\0b\0")
+    for data, cell in ((tree(), "Cle\u0301"), (accented, "Cle\u0301"), (accented, " Cl\xe9\xa0")):
+        assert reimport("dbtechtree.dat", data, setting(1, "label", cell)) == accented
+
+
 def renumbered(edit):
     def both(rows):
         edit(rows)
@@ -265,6 +291,9 @@ def test_a_change_that_would_shift_rows_is_refused(reimport, tmp_path, name, dat
         (setting(1, "label", "Поход"), "cannot be spelt in cp1252"),
         (setting(1, "sources", "[1 two]"), "not a list of whole numbers"),
         (setting(-1, "cost_food", "cost_fod"), "did you mean 'cost_food'"),
+        (setting(-1, "label", "lable"), "did you mean 'label'"),
+        (setting(-1, "cost_food", "meat"), "unknown column of dbtechtree 'meat'"),
+        (adding("cost_foood", "5"), "did you mean 'cost_food'"),
         (setting(-1, "cost_food", "cost_wood"), "two columns"),
         (setting(-1, "position", "place"), "has no column headed"),
         (lambda rows: rows[2].append("5"), "row 3 has"),

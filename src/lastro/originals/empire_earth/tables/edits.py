@@ -2,8 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -20,20 +22,44 @@ from lastro.pipelines.plain import plain, shortest, to_nul
 from lastro.pipelines.sheets import Sheet, read_sheet
 
 SHIFT = "links are row positions, so rows may only be added at the end"
+LIKE_MIN, LIKE_MISSING_MIN = 0.85, 0.7
+"""How like a column's name a heading must be to count as a misspelling, and how like one that the sheet lacks."""
+_NUMBERS = re.compile(r"[-+0-9.,eE\[\] ]+|nan|-?inf")
 
 
-def take_edits(file: File, edited: Path) -> None:
+def take_edits(file: File, edited: Path) -> list[str]:
+    """Returns a warning for each column that it leaves out."""
     table: Table = file.value
     sheet = _read_json(edited, table) if edited.suffix.lower() == ".json" else read_sheet(edited, POSITION)
     _check_positions(sheet, table)
     _check_identities(sheet, file)
+    known = [heading for column in exported_columns(table) for heading in headings_of(column)]
+    known += filter(None, [table.list_name])
+    notes, taken = _columns_of_notes(sheet, known, table.name), set(known)
     count_before = len(table.rows)
     table.grow(len(sheet.rows) - count_before)
     editor = _Editor(file, sheet)
     for position, row in enumerate(sheet.rows):
         for heading, cell in row.items():
-            if heading != POSITION and not heading.endswith(READ_ONLY) and (cell or position < count_before):
+            if heading in taken and (cell or position < count_before):
                 editor.set_cell(position, heading, cell)
+    return [f"{table.name} has no column {quote(heading)}, so it is taken for notes and left out" for heading in notes]
+
+
+def _columns_of_notes(sheet: Sheet, known: Sequence[str], table_name: str) -> list[str]:
+    """The headings that the table lacks. One that may mean a real column is refused, or its edits would be lost."""
+    given = dict.fromkeys(heading for row in sheet.rows for heading in row)
+    missing = [heading for heading in known if heading not in given]
+    others = [each for each in given if each != POSITION and each not in known and not each.endswith(READ_ONLY)]
+    for heading in others:
+        folded = heading.casefold()
+        meant = get_close_matches(folded, missing, 1, LIKE_MISSING_MIN) or get_close_matches(folded, known, 1, LIKE_MIN)
+        # An export fills every cell of a column of numbers, and notes are seldom such a column.
+        is_renamed = missing and all(_NUMBERS.fullmatch(row.get(heading, "")) for row in sheet.rows)
+        if meant or is_renamed:
+            problem = unknown(f"column of {table_name}", heading, meant or missing)
+            raise BadInputError(f"{problem} (to keep it as a column of your own, end it in {READ_ONLY.strip()!r})")
+    return others
 
 
 def _read_json(path: Path, table: Table) -> Sheet:
@@ -104,9 +130,6 @@ class _Editor:
         }
 
     def set_cell(self, position: int, heading: str, cell: str) -> None:
-        if heading not in self._places and heading != self._table.list_name:
-            problem = unknown(f"column of {self._table.name}", heading, self._places)
-            raise BadInputError(f"{problem} (a column of your own must end in {READ_ONLY.strip()!r})")
         try:
             if heading == self._table.list_name:
                 self._table.lists[position] = _whole_numbers(cell)
@@ -143,8 +166,9 @@ class _Editor:
             table.rows[column.name][position] = text + b"\0" + stored[len(text) + 1 :]
 
     def _shows(self, cell: str, text: str) -> bool:
-        """Spreadsheets change line ends, the case of `true`, and how a number is spelt."""
-        if text.splitlines() in (cell.splitlines(), unguarded(cell).splitlines()):
+        """Editors pad cells, and change line ends, the case of `true`, and how numbers and accents are spelt."""
+        cell, text = (unicodedata.normalize("NFC", each) for each in (cell, text))
+        if text.splitlines() in (each.splitlines() for each in (cell, unguarded(cell), unguarded(cell.strip()))):
             return True
         with suppress(ValueError):
             return float(cell.replace(",", ".")) == float(text)

@@ -41,5 +41,5 @@ class Tables(Pipeline):
     def export(self, file: File, out: Output) -> None:
         export_table(file, out)
 
-    def take_edits(self, file: File, edited: Path) -> None:
-        take_edits(file, edited)
+    def take_edits(self, file: File, edited: Path) -> list[str]:
+        return take_edits(file, edited)
