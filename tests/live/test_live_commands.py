@@ -247,3 +247,13 @@ def test_a_proof_counts_until_its_command_is_edited(ferry):
     layouts = ferry.root / "profiles/ferry-messages.json"
     layouts.write_text(layouts.read_text().replace("f32", "i32"))
     assert ferry.live("start", "ferry")["proved"] == []
+
+
+def test_a_held_program_proves_nothing_for_a_script_that_it_has_not_loaded(ferry):
+    ferry.live("prove", "ferry", "sail")
+    ferry.live("start", "ferry")
+    script = ferry.root / "profiles/ferry_script.py"
+    script.write_text(script.read_text().replace("15", "14"))
+    assert "start or attach again" in ferry.live("prove", "--held", "sail", status=2)["error"]["message"]
+    ferry.live("stop")
+    assert "has changed" in ferry.live("start", "ferry")["stale"]["sail"]

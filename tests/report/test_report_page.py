@@ -16,8 +16,8 @@ from lastro.core.workspace import read_workspace
 from lastro.lab.experiment import Options
 from lastro.lab.result import Verdict
 from lastro.lab.runner import report_nothing
+from lastro.live.dependencies import digests_of
 from lastro.live.profiles import find_profile
-from lastro.live.proving import digests_of
 from lastro.loop.checks import Check
 from lastro.loop.report import bounds
 from lastro.loop.report.prose import Prose

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from lastro.core.names import counted
+from lastro.core.names import counted, some
 
 Answer = dict[str, Any]
 
@@ -26,6 +26,7 @@ def status(answer: Answer) -> Iterator[str]:
             yield f"{label}: {', '.join(names)}"
     standing = {name: word for word in ("proved", "unproved") for name in answer.get(word, ())}
     yield from _columns([[f"inject {usage}", standing.get(name, "set-up")] for name, usage in answer["usage"].items()])
+    yield from _stale(answer)
 
 
 def injected(answer: Answer) -> Iterator[str]:
@@ -33,6 +34,13 @@ def injected(answer: Answer) -> Iterator[str]:
         yield from value(answer["value"])
     if "proved" in answer:
         yield f"Sent {answer['command']}" + ("." if answer["proved"] else ", which is unproved on this build.")
+    yield from _stale(answer)
+
+
+def _stale(answer: Answer) -> Iterator[str]:
+    stale = answer.get("stale", {})
+    for reason in dict.fromkeys(stale.values()):
+        yield f"Run `lastro live prove` again for {some([name for name in stale if stale[name] == reason])}: {reason}."
 
 
 def value(read: Any) -> Iterator[str]:

@@ -33,13 +33,12 @@ class Asker:
             keys["profile"] = self._choose_profile(keys["pid"])
         answer = self._perform({"do": do, **keys})
         if do == "prove" or answer.get("digests"):
-            from lastro.live.proofs import proved_commands, record_proofs
+            from lastro.live.proofs import record_proofs, standing_of
 
             if do == "prove":
                 answer["record"] = str(record_proofs(answer))
             else:
-                answer["proved"] = proved_commands(answer["profile"], answer["sha256"], answer["digests"])
-                answer["unproved"] = [name for name in answer["digests"] if name not in answer["proved"]]
+                answer |= standing_of(answer)
         answer.pop("digests", None)
         return answer
 

@@ -51,7 +51,7 @@ def compile_expression(text: str) -> Expression:
         raise BadInputError(f"an expression is longer than {CHARACTERS_MAX:,} characters; split it into values")
     rewriter = _Rewriter()
     try:
-        target, tree = _parse(text)
+        target, tree = parse_expression(text)
         function = ast.parse("lambda _lookup: 0", mode="eval")
         assert isinstance(function.body, ast.Lambda)
         function.body.body = rewriter.visit(tree)
@@ -64,8 +64,8 @@ def compile_expression(text: str) -> Expression:
     return Expression(text, target, frozenset(rewriter.names), frozenset(rewriter.members), run)
 
 
-def _parse(text: str) -> tuple[str | None, ast.expr]:
-    """An expression may run over several lines, as it would inside brackets."""
+def parse_expression(text: str) -> tuple[str | None, ast.expr]:
+    """The name that a step sets, and the syntax tree. It may run over several lines, as it would inside brackets."""
     name, equals, rest = text.partition("=")
     is_step = bool(equals) and name.strip().isidentifier() and not rest.startswith("=")
     source = rest if is_step else text

@@ -9,6 +9,9 @@ from lastro.core.atomic import atomic_write
 from lastro.core.documents import Document, Model
 from lastro.core.places import find_root
 
+_COMMAND_ONLY_DIGEST_CHARACTERS = 16
+"""A digest of this length covers the command and its messages, and none of the rest."""
+
 
 class Outcome(Model):
     verdict: Literal["proved", "failed", "inconclusive"]
@@ -17,7 +20,13 @@ class Outcome(Model):
     control: str
     date: str
     digest: str
-    """Of the command as it was then."""
+    """Of all that the proof depended on."""
+
+    def why_stale(self, digest: str) -> str | None:
+        """Why it says nothing of the command that has this digest now, or None if it still does."""
+        if len(self.digest) == _COMMAND_ONLY_DIGEST_CHARACTERS:
+            return "its proof is from an earlier Lastro, which did not record all that it depends on"
+        return None if self.digest == digest else "it, or something that it uses, has changed since it was tried"
 
 
 class BuildProofs(Model):
@@ -39,11 +48,20 @@ def read_proofs(profile: str) -> Proofs:
     return Proofs.read(path) if path.exists() else Proofs()
 
 
-def proved_commands(profile: str, sha256: str, digests: Mapping[str, str]) -> list[str]:
-    """Of these commands, those that were proved on this build as they are now."""
-    record = read_proofs(profile).builds.get(sha256)
-    outcomes = record.commands if record else {}
-    return [name for name, each in outcomes.items() if each.verdict == "proved" and each.digest == digests.get(name)]
+def standing_of(answer: Mapping[str, Any]) -> dict[str, Any]:
+    """Which commands of a session's answer are `proved` and `unproved`, and why each `stale` proof no longer counts."""
+    record, digests = read_proofs(answer["profile"]).builds.get(answer["sha256"]), answer["digests"]
+    proved, stale = [], {}
+    for name, outcome in record.commands.items() if record else ():
+        if name not in digests or outcome.verdict != "proved":
+            continue
+        if reason := outcome.why_stale(digests[name]):
+            stale[name] = reason
+        elif outcome.tuning != answer["tuning"]:
+            stale[name] = f"it was proved under another tuning ({outcome.tuning or 'unknown'})"
+        else:
+            proved.append(name)
+    return {"proved": proved, "unproved": [name for name in digests if name not in proved], "stale": stale}
 
 
 def record_proofs(answer: Mapping[str, Any]) -> Path:

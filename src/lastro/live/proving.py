@@ -1,19 +1,19 @@
 """Proves commands: each must bring about its declared effect, which a control run without it must not show."""
 
-import hashlib
-import json
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import counted, match_name
+from lastro.live.dependencies import digests_of
 from lastro.live.errors import EndedError, FrozenError, GivenUpError
 from lastro.live.freezing import MODAL, why_frozen, why_not_failed
-from lastro.live.messages import read_layouts
 from lastro.live.profile import Profile, Proof
 from lastro.live.records import plain
 from lastro.live.session import Session
+
+__all__ = ["digests_of", "prove"]
 
 Opener = Callable[[], AbstractContextManager[Session]]
 _PRECEDENCE = ("failed", "inconclusive", "proved")
@@ -26,9 +26,8 @@ def prove(profile: Profile, open_session: Opener, commands: Sequence[str], contr
         raise BadInputError(f"{name} only sets things up, by calls or writes, so it cannot be proved")
     if not names:
         raise BadInputError(f"the profile {profile.name!r} has no command that sends a message; add one")
-    digests = digests_of(profile, names)
     with open_session() as session:
-        identity = session.identity()
+        identity, digests = session.identity(), digests_of(profile, names, session.settings)
     outcomes = {name: _prove_one(profile, name, open_session, control) for name in names}
     worst = min((outcome["verdict"] for outcome in outcomes.values()), key=_PRECEDENCE.index)
     return {
@@ -38,24 +37,6 @@ def prove(profile: Profile, open_session: Opener, commands: Sequence[str], contr
         "proved": [name for name, outcome in outcomes.items() if outcome["verdict"] == "proved"],
         "commands": {name: {**outcome, "digest": digests[name]} for name, outcome in outcomes.items()},
     }
-
-
-def digests_of(profile: Profile, commands: Sequence[str]) -> dict[str, str]:
-    """Each changes when its command or the making of its messages is edited, and then a proof no longer counts."""
-    layouts, digests = read_layouts(profile), {}
-    for name in commands:
-        command = profile.commands[name]
-        parts: list[Any] = [
-            command.model_dump(exclude={"description"}),
-            profile.messages and profile.messages.model_dump(exclude={"layouts"}, exclude_defaults=True),
-            layouts
-            and [
-                layouts.message(each.message).model_dump(exclude={"notes"}, exclude_defaults=True)
-                for each in command.send
-            ],
-        ]
-        digests[name] = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
-    return digests
 
 
 def _prove_one(profile: Profile, name: str, open_session: Opener, control: str) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from lastro.lab.engine import (
     Tuning,
 )
 from lastro.live.builds import Build, find_program, identify
+from lastro.live.dependencies import run_dependencies
 from lastro.live.engine.plan import ProfilePlan
 from lastro.live.engine.schema import command_model, setup_model
 from lastro.live.profile import EventRule, Profile
@@ -65,6 +66,10 @@ class ProfileEngine:
 
     def prepare(self, report: ReportProgress) -> None:
         identify(self._profile, find_program(self._profile))
+
+    def dependencies(self) -> dict[str, str]:
+        """A digest of each thing that decides its runs, by a name with no path in it. It does not need the program."""
+        return run_dependencies(self._profile)
 
     def _build(self) -> Build | None:
         with suppress(BadInputError):

@@ -9,11 +9,12 @@ from typing import Any
 from lastro.core.errors import BadInputError
 from lastro.core.names import match_name
 from lastro.live.arguments import usage
+from lastro.live.dependencies import digests_of
 from lastro.live.errors import FrozenError, GapError, UnreadableError
 from lastro.live.freezing import MODAL, why_frozen
 from lastro.live.keeper.journal import Journal
 from lastro.live.narrowing import Search
-from lastro.live.proving import digests_of, prove
+from lastro.live.proving import prove
 from lastro.live.records import Record, plain
 from lastro.live.session import Session
 
@@ -31,7 +32,7 @@ class Commands:
     def __init__(self, session: Session, journal: Journal) -> None:
         self._session = session
         self._journal = journal
-        self._digests = digests_of(session.profile, session.profile.provable)
+        self._digests = self._present_digests()
         self._search: Search | None = None
         self._within: int | None = None
 
@@ -115,7 +116,13 @@ class Commands:
         return {"png": shot.png and base64.b64encode(shot.png).decode(), "size": shot.size, "reason": shot.problem}
 
     def prove(self, request: Request) -> Answer:
+        if self._present_digests() != self._digests:
+            problem = "a script or a file of the profile has changed since the session began, and it has the old one"
+            raise BadInputError(f"{problem}; run `lastro live stop`, and start or attach again")
         return prove(self._session.profile, lambda: nullcontext(self._session), request.get("commands", ()), "same")
+
+    def _present_digests(self) -> dict[str, str]:
+        return digests_of(self._session.profile, self._session.profile.provable, self._session.settings)
 
     def _read(self, expression: str) -> Any:
         return plain(self._session.evaluate(expression))
