@@ -129,6 +129,41 @@ def nygard(number, title, status):
         ("Accepted, after we had\nrejected the rest", "Accepted", "current", True, ""),
         ("Accepted. This replaced a script. It may be superseded later.", "Accepted", "current", True, ""),
         ("Accepted", "Accepted. Replaces the 1 script", "current", True, ""),
+        ("Accepted", "Accepted. Replaces 1 script", "current", True, ""),
+        ("Accepted", "Accepted. Replaces the cron job of ADR-1", "current", True, ""),
+        ("Accepted", "Accepted. Supersedes ADR-1 of the billing team", "current", True, ""),
+        ("Accepted", "Accepted. Supersedes ADR-7 and follows [1. Old](0001-x.md)", "current", True, ""),
+        ("Accepted", "Accepted. Supersedes ADR-7 (ADR-1 still holds)", "current", True, ""),
+        ("Accepted", "Accepted. Supersedes ADR-1 once the move is done", "current", True, ""),
+        ("Accepted", "Accepted. ADR-7 supersedes ADR-1", "current", True, ""),
+        ("Accepted", "Accepted. Supersedes RFC 1", "current", True, ""),
+        ("Accepted", "Accepted. Supersedes 1.2", "current", True, ""),
+        ("Accepted", "Accepted. Replaces #1", "current", True, ""),
+        ("Accepted", "Accepted. Replaces [a ticket](https://example.invalid/issues/1)", "current", True, ""),
+        ("Accepted", "Accepted. Supersedes [theirs](../billing/0001-x.md)", "current", True, ""),
+        ("Accepted", "Accepted. Supersedes section 2 of ADR-1", "current", True, "partly superseded by NEW"),
+        ("Accepted", "Supersedes ADR-7 (Tabs) and ADR #1: Old", "superseded", False, "superseded by NEW"),
+        ("Accepted", "Accepted. This supersedes the decision in ADR-1.", "superseded", False, "superseded by NEW"),
+        ("Accepted", "Accepted. Supersedes decision 1", "superseded", False, "superseded by NEW"),
+        ("Accepted", "Accepted. Supersedes [it](/adr/0001-x.md)", "superseded", False, "superseded by NEW"),
+        ("Accepted", "Supersedes [it](https://example.invalid/adr/0001-x)", "superseded", False, "superseded by NEW"),
+        ("Accepted", "Accepted. ADR-1 is superseded by this one", "superseded", False, "superseded by NEW"),
+        ("Accepted", "Accepted, and superseded ADR-1", "superseded", False, "superseded by NEW"),
+        ("Accepted in May 2020, then superseded by ADR-2", "Accepted", "superseded", False, "superseded by NEW"),
+        ("This decision has been superseded by the later ADR-2", "Accepted", "superseded", False, "superseded by NEW"),
+        ("Supersedes 2", "Supersedes 1", "current", True, ""),
+        ("Accepted in favour of ADR-2", "Accepted", "current", True, ""),
+        ("Accepted. The old queue was replaced by Postgres.", "Accepted", "current", True, ""),
+        ("Accepted. Rejected options are listed below.", "Accepted", "current", True, ""),
+        ("Accepted. Not implemented.", "Accepted", "current", True, ""),
+        ("Accepted\n\nSuperseded by ADR-XXXX", "Accepted", "current", True, ""),
+        ("Accepted. This approach is now considered superseded by 2", "Accepted", "superseded", False, "superseded by"),
+        ("Accepted. ADR-7 is superseded by ADR-2", "Accepted", "disputed", True, "disputed"),
+        ("Accepted. Superseded by ADR-2 if that is accepted", "Proposed", "disputed", True, "disputed"),
+        ("Accepted\nRejected: Redis, Kafka\nSuperseded: no", "Accepted", "current", True, ""),
+        ("Accepted", "Accepted. Supersedes ADR-7, and ADR-1 remains valid", "current", True, ""),
+        ("Not accepted yet", "Accepted", "disputed", True, "disputed"),
+        ("{proposed | rejected | accepted | superseded by ADR-2}", "Accepted", "disputed", True, "disputed"),
         ("On ice", "Accepted", "disputed", True, "disputed (its record says: On ice)"),
     ],
 )
@@ -140,6 +175,7 @@ def test_a_records_status_and_links(old, new, status, cite, reason):
     assert [imported("adr"), imported("adr")] == [2, 0]
     found = by_title()
     assert (found["Old"]["status"], found["Old"]["cite"]) == (status, cite)
+    assert found["New"]["cite"]
     assert found["Old"]["reason"].replace(found["New"]["id"], "NEW").startswith(reason)
     assert problems("findings", "check") == []
 
@@ -212,3 +248,104 @@ def test_a_later_import_brings_news_but_undoes_nothing():
         "Doubtful": "refuted",
         "New": "current",
     }
+
+
+def statuses():
+    return {title: each["status"] for title, each in by_title().items()}
+
+
+def test_a_number_of_two_records_supersedes_neither():
+    save("adr/0014-redis.md", "---\nstatus: accepted\n---\n# Redis\n")
+    save("adr/0014-utc.md", "---\nstatus: accepted\n---\n# UTC\n")
+    new = save("adr/0015-postgres.md", "---\nstatus: accepted\nsupersedes: 0014\n---\n# Postgres\n")
+    warnings = run("findings", "import", "adr")[1]["warnings"]
+    assert ["0014, which names two records (0014-redis.md, 0014-utc.md)" in each for each in warnings] == [True]
+    assert set(statuses().values()) == {"current"}
+    new.write_text(new.read_text().replace("0014", "0014-redis.md"))
+    imported("adr")
+    assert statuses() == {"Redis": "superseded", "UTC": "current", "Postgres": "current"}
+
+
+@pytest.mark.parametrize(
+    ("asker", "mention", "files", "meant"),
+    [
+        ("a/0009-new.md", "[it](../b/0001-x.md)", ["a/0001-x.md", "b/0001-x.md"], "b/0001-x.md"),
+        ("c/0009-new.md", "0001-x.md", ["a/0001-x.md", "b/0001-x.md"], None),
+        ("a/0009-new.md", "1", ["a/0001-x.md", "b/0001-x.md"], "a/0001-x.md"),
+        ("rfc-0009.md", "7", ["adr-0007.md", "rfc-0007.md"], "rfc-0007.md"),
+        ("rfc-0009.md", "ADR-7", ["adr-0007.md", "rfc-0007.md"], "adr-0007.md"),
+        ("rfc-0009.md", "7", ["adr-0007.md"], None),
+        ("rfcs/0009-new.md", "RFC 7", ["rfcs/0007-old.md"], "rfcs/0007-old.md"),
+        ("0009-new.md", "2", ["2fa-rollout.md", "http2.md"], None),
+        ("0009-new.md", "HTTP2", ["http2.md"], None),
+        ("0009-new.md", "2020", ["2020-01-02-old.md"], None),
+        ("0009-new.md", "0001_old_way.md", ["0001_old_way.md", "0001_way.md"], "0001_old_way.md"),
+    ],
+)
+def test_a_name_means_one_record_or_none(asker, mention, files, meant):
+    for name in files:
+        save(f"d/{name}", f"# About {name}\n\nStatus: Accepted\n")
+    save(f"d/{asker}", f"# New\n\nStatus: Accepted\nSupersedes: {mention}\n")
+    assert bool(run("findings", "import", "d")[1]["warnings"]) == (meant is None)
+    assert [title for title, status in statuses().items() if status != "current"] == [f"About {meant}"] * bool(meant)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Kept\n\nStatus: Accepted\n\n## Considered options\n\n### A\n\n#### Status\n\nRejected\n",
+        "Kept\n====\n\nContext\n-------\n\nStatus: rejected is what the server answers.\n",
+        "# Kept\n\n| Option | Status |\n|---|---|\n| A | Rejected |\n",
+        "---\nstatus: accepted\nsuperseded_by: false\n---\n# Kept\n",
+    ],
+)
+def test_the_status_of_something_else_is_not_the_records(text):
+    save("d/0001-x.md", text)
+    imported("d")
+    assert statuses() == {"Kept": "current"}
+
+
+def test_another_projects_record_of_the_same_path_ends_nothing(tmp_path_factory):
+    for title, status in (("Ours", "Accepted"), ("Theirs", "Rejected")):
+        file = save(tmp_path_factory.mktemp("project") / "adr/0001.md", f"# {title}\n\nStatus: {status}\n")
+        warnings = run("findings", "import", file.parent)[1]["warnings"]
+    assert (statuses(), len(warnings)) == ({"Ours": "current"}, 1)
+
+
+BODY = "\n\nAbstract\n========\n\nA header looks so::\n\n    Status: Rejected\n\nMore\n~~~~\n\nText.\n"
+
+
+@pytest.mark.parametrize(("suffix", "mark"), [("rst", ""), ("rst", ":"), ("md", "")])
+def test_records_with_headers(suffix, mark):
+    for number, headers in {
+        7: ["Title: Indent with tabs", "Status: Superseded", "Superseded-By: 9"],
+        8: ["Title: Indent as\n  you like", "Author: A,\n  B", "Status: Final"],
+        9: ["Title: Indent with spaces", "Status: Final", "Requires: 10", "Replaces: 7,\n  8", "Superseded-By:"],
+        10: ["Title: Wrap lines", "Status: Active"],
+        11: ["Title: Never wrap", "Status: Draft", "Replaces: 10"],
+    }.items():
+        save(f"d/rfc-{number:04}.{suffix}", "\n".join(mark + each for each in [f"RFC: {number}", *headers]) + BODY)
+    assert run("findings", "import", "d")[1]["warnings"] == []
+    found = by_title()
+    assert {title: (each["status"], each["holds_now"]) for title, each in found.items() if not each["cite"]} == {
+        title: ("superseded", [found["Indent with spaces"]["id"]])
+        for title in ("Indent with tabs", "Indent as you like")
+    }
+    assert (found["Wrap lines"]["status"], found["Never wrap"]["status"]) == ("current", "disputed")
+
+
+def test_sections_and_links_in_restructured_text():
+    save(
+        "d/0001-a.rst", "#####\nUse A\n#####\n\nStatus\n******\n\nSuperseded by :doc:`B <0002-b>`\n\nWhy\n***\n\nNo.\n"
+    )
+    save("d/0002-b.rst", "Use B\n=====\n\n..\n  :Status: Rejected\n\n:Status: Accepted\n:Replaces: `C <0003-c.rst>`_\n")
+    save("d/0003-c.rst", "Use C\n~~~~~\n\nStatus\n------\n\nAccepted\n")
+    save("d/tabs.rst", "PEP: 4\nTitle: Tabs\nStatus: Final\n")
+    save("d/spaces.rst", "PEP: 5\nTitle: Spaces\nStatus: Final\nReplaces: :pep:`4`\n")
+    save("d/index.rst", "Decisions\n=========\n")
+    imported("d")
+    found = by_title()
+    assert {title: each["holds_now"] for title, each in found.items() if not each["cite"]} == {
+        old: [found[new]["id"]] for old, new in (("Use A", "Use B"), ("Use C", "Use B"), ("Tabs", "Spaces"))
+    }
+    assert len(found) == 5

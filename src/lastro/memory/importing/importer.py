@@ -37,7 +37,7 @@ def import_findings(knowledge: Knowledge, path: Path, topics: Sequence[str] = ()
         raise BadInputError("this is already part of the knowledge; name something outside it", file=path)
     found = list(_read_folder(knowledge, path, result) if path.is_dir() else _read_report(knowledge, path))
     if not found and not result.problems:
-        raise BadInputError("this holds nothing to import; name a Markdown file, or a folder of them", file=path)
+        raise BadInputError("this holds nothing to import; name a Markdown file, or a folder of records", file=path)
     with knowledge.lock():
         present = with_index(knowledge, lambda index: _present(index, [matter["id"] for _, (matter, _) in found]))
         for file, (matter, body) in found:
@@ -71,6 +71,11 @@ def _store(
         result.imported += 1
     elif present[id_][0] != title and id_[2:].isdigit():
         raise BadInputError(f"{id_} is already {quote(present[id_][0])}; give one of the two another id")
+    elif matter["status"] in DEAD and slug(present[id_][0]) not in slug(title):
+        # Another project's folder can have the same name, and files of the same names.
+        known = f"{id_} is {quote(present[id_][0])}, and its source is now {quote(title)}, which is {matter['status']}"
+        result.warnings.append(f"{known}; it was left as it is, so change its status yourself if they are one record")
+        result.already_there += 1
     elif "reason" in matter:  # Its source says where it stands.
         has_changed = edit_finding(present[id_][1], lambda finding: _news(finding, matter))
         result.updated += has_changed

@@ -1,14 +1,16 @@
-"""Reads a folder with one record in each file: adr-tools, MADR, or findings that already have ids."""
+"""Reads a folder with one record in each file: adr-tools, MADR, PEP style, or findings that already have ids."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from lastro.core.documents import FORMAT
+from lastro.core.names import some
 from lastro.memory import front_matter
 from lastro.memory.importing import headers
+from lastro.memory.importing.mentions import RECORD_SUFFIXES, Directory, Mention, Names
 from lastro.memory.importing.statuses import Said, read_status
 from lastro.memory.notes import id_in_name
 from lastro.memory.store import read_text
@@ -17,12 +19,17 @@ from lastro.memory.words import FINDING, ID, make_id, slug
 _NOT_RECORDS = re.compile(
     r"readme|_?index|toc|(?:[0-9]+-)?(?:m?adr[-_])?template(?:[-_](?:bare|minimal))*", re.IGNORECASE
 )
+_RELATIONS = ("replaced", "replaces", "amended", "amends")
 _LINK_KEYS = {
     "superseded_by": "Superseded by",
     "superceded_by": "Superseded by",
+    "replaced_by": "Superseded by",
+    "obsoleted_by": "Superseded by",
     "refuted_by": "Refuted by",
     "supersedes": "Supersedes",
     "supercedes": "Supersedes",
+    "replaces": "Supersedes",
+    "obsoletes": "Supersedes",
 }
 
 
@@ -33,10 +40,11 @@ class Record:
     body: str
     said: Said
     states_status: bool
+    names: Names
 
 
 def record_files(folder: Path) -> list[Path]:
-    files = (path for path in folder.rglob("*") if path.suffix.lower() in (".md", ".markdown") and path.is_file())
+    files = (path for path in folder.rglob("*") if path.suffix.lower() in RECORD_SUFFIXES and path.is_file())
     visible = (path for path in files if not any(part[0] == "." for part in path.relative_to(folder).parts))
     return sorted(path for path in visible if not _NOT_RECORDS.fullmatch(path.stem))
 
@@ -44,8 +52,9 @@ def record_files(folder: Path) -> list[Path]:
 def read_record(path: Path, source: str) -> Record:
     text = read_text(path)
     front_matter.check_merged(text)
-    matter, body = front_matter.split(text)
-    prose = headers.prose_of(body)
+    is_rst = path.suffix.lower() == ".rst"
+    matter, body = (None, text) if is_rst else front_matter.split(text)
+    prose = headers.prose_of(body, is_rst=is_rst)
     keys: dict[str, Any] = headers.find_keys(prose) | (matter or {})
     if not str(keys.get("format", FORMAT)).isdecimal():
         keys["source_format"] = keys.pop("format")
@@ -62,31 +71,43 @@ def read_record(path: Path, source: str) -> Record:
         "reason": keys.get("reason") or said.reason,
         "evidence": keys.get("evidence") or [f"imported from {source}"],
     }
-    return Record(path, {**ours, **keys, **ours}, body, said, states_status=bool(standing.strip()))
+    names = Names(path, id_, headers.find_number(prose))
+    return Record(path, {**ours, **keys, **ours}, body, said, bool(standing.strip()), names)
 
 
 def link_records(records: Sequence[Record]) -> Iterator[str]:
-    """Turns each mention of another record into its id, and yields a warning for each that names none."""
-    names = {(each.path.parent, name): each for each in records for name in _names(each)}
-    names |= {(Path(), name): each for each in records for name in (each.matter["id"], each.path.stem.casefold())}
-    whole: dict[tuple[str, str], None] = {}
-    partial: dict[tuple[str, str], None] = {}
-    for record in records:
-        for relation, pairs in (("replaced", whole), ("replaces", whole), ("amended", partial), ("amends", partial)):
+    """Turns each mention of another record into its id, and yields a warning for each that is not clearly of one."""
+    directory = Directory([each.names for each in records])
+    pairs: dict[str, dict[tuple[str, str], None]] = {relation: {} for relation in _RELATIONS}
+    for at, record in enumerate(records):
+        for relation in _RELATIONS:
             for mention in record.said.links[relation]:
-                name = _name_of(mention)
-                other = names.get((record.path.parent, name)) or names.get((Path(), name))
-                other_id = other.matter["id"] if other else name if ID.fullmatch(name) else None
-                if other_id is None:
-                    yield f"{record.path.name} names {mention!r}, which is not among the records"
-                elif other is not record:
-                    pair = (record.matter["id"], other_id)
-                    pairs[pair if relation.endswith("ed") else pair[::-1]] = None
-    _apply(
-        {record.matter["id"]: record for record in records},
-        [pair for pair in whole if pair not in partial],
-        list(partial),
-    )
+                others = [records[each] for each in directory.find(mention, at) if each != at]
+                if warning := _doubt(relation, mention, others):
+                    yield f"{record.path.name} {warning}"
+                elif (other := others[0].matter["id"] if others else mention.text) != record.matter["id"]:
+                    pair = (record.matter["id"], other)
+                    pairs[relation][pair if relation.endswith("ed") else pair[::-1]] = None
+    by_id = {record.matter["id"]: record for record in records}
+    whole, partial = pairs["replaced"] | pairs["replaces"], pairs["amended"] | pairs["amends"]
+    circular = [pair for pair in whole if pair[::-1] in whole and pair not in pairs["replaced"]]
+    for names in (sorted(by_id[id_].path.name if id_ in by_id else id_ for id_ in pair) for pair in circular):
+        yield f"{names[0]} and {names[1]} supersede each other; correct one, and import again"
+    _apply(by_id, [pair for pair in whole if pair not in partial and pair not in circular], list(partial))
+
+
+def _doubt(relation: str, mention: Mention, others: Sequence[Record]) -> str | None:
+    """Why no link is made of this mention."""
+    remedy = "so no link was made; name its file in the record, or use `lastro findings supersede`"
+    if len(others) > 1:
+        files = some([each.path.name for each in others])
+        count = "two" if len(others) == 2 else len(others)
+        return f"refers to {mention.text}, which names {count} records ({files}), {remedy}"
+    if not others and not ID.fullmatch(mention.text):
+        return f"names {mention.text!r}, which is not among the other records"
+    if relation == "replaces" and not mention.is_direct:
+        return f"names {mention.text!r} without plainly superseding it, so no link was made; check that it still holds"
+    return None
 
 
 def _apply(records: dict[str, Record], whole: list[tuple[str, str]], partial: list[tuple[str, str]]) -> None:
@@ -122,15 +143,3 @@ def _own_id(path: Path, stated: str, title: str) -> str | None:
         return stated.strip().upper()
     in_title = re.match(r"F-[0-9][0-9A-Z]{2,19}\b(?=\s*[:.\u2013\u2014-])", title)
     return id_in_name(path, FINDING) or (in_title and in_title[0])
-
-
-def _names(record: Record) -> Iterator[str]:
-    yield record.path.stem.casefold()
-    if number := re.match(r"(?:adr|f)?[-_ ]?([0-9]{1,6})(?![0-9])", record.path.name, re.IGNORECASE):
-        yield str(int(number[1]))
-
-
-def _name_of(mention: str) -> str:
-    if mention.isdecimal():
-        return str(int(mention[:9]))
-    return mention.upper() if ID.fullmatch(mention.upper()) else PurePosixPath(mention).stem.casefold()
