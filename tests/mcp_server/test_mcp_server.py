@@ -1,7 +1,9 @@
 """The server outlasts whatever a call does, over stdio."""
 
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -97,3 +99,31 @@ def test_without_the_sdk_it_says_what_to_install(tmp_path):
     done = subprocess.run([sys.executable, "-c", script, "mcp"], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (2, "")
     assert "pip install 'lastro[mcp]'" in done.stderr
+
+
+def test_another_worktree_is_measured_when_it_is_named(agent, connect, tmp_path):
+    repository = tmp_path.resolve() / "repository"
+    root, tree = repository / "app", repository / "app/.claude/worktrees/change"
+    (root / "scenarios").mkdir(parents=True)
+    for name in ("lastro.toml", "old.py", "scenarios/heat.json"):
+        shutil.copy(agent.root / name, root / name)
+    shutil.copy(Path(__file__).with_name("urn.py"), root)
+    for words in (["init"], ["add", "."], ["commit", "-m", "Start"], ["worktree", "add", tree]):
+        identity = "-c", "user.name=T", "-c", "user.email=t@example.org"
+        subprocess.run(["git", *identity, *words], cwd=repository, check=True, capture_output=True)
+    shutil.copy(root / "old.py", tree / "app/urn.py")
+    with connect(root) as served:
+        first = served.call("compare", original="old")
+        assert (first["verdict"], first["workspace"], str(tree) in first["other_worktrees"]) == (
+            "fail",
+            str(root),
+            True,
+        )
+        for folder in (str(tree), ".claude/worktrees/change/app/scenarios"):
+            moved = served.call("compare", original="old", workspace=folder)
+            assert (moved["verdict"], moved["workspace"]) == ("pass", str(tree / "app"))
+        assert "as `workspace`" in served.refusal("lab", do="run", scenarios=[str(tree / "app/scenarios")])
+        for folder in (str(agent.root), str(tmp_path), "no/such", 3):
+            assert served.refusal("check", workspace=folder).startswith("workspace: ")
+        (tree / "app/lastro.toml").unlink()
+        assert "has no lastro.toml" in served.refusal("check", workspace=str(tree))

@@ -11,10 +11,9 @@ from typing import Any
 from pydantic import Field
 
 from lastro.core.atomic import write_json
-from lastro.core.documents import Model
 from lastro.core.errors import BadInputError
 from lastro.core.names import match_name, quote
-from lastro.mcp.arguments import Count, about
+from lastro.mcp.arguments import Count, Located, about
 from lastro.mcp.cutting import CUTS_BYTES_MAX, cut_down, encode, pointer_step, size, trouble_first
 from lastro.mcp.tool import Action, Tool
 from lastro.memory.store import Knowledge
@@ -26,7 +25,7 @@ ANSWERS_KEPT = 50
 FOLDER = "answers"
 
 
-class More(Model):
+class More(Located):
     answer: str = about("As `left_out` gives it.", pattern=r"^[0-9a-f]{8}$")
     at: str = Field("", description="A JSON Pointer into it, such as /results/3/measures. Default: the whole.")
     skip: Count = Field(0, description="The items, members or characters to pass over.")
@@ -54,7 +53,8 @@ def read_more(asked: More, root: Path) -> str:
     try:
         value = json.loads((_folder(root) / f"{asked.answer}.json").read_bytes())
     except (OSError, ValueError):
-        raise BadInputError(f"only the last {ANSWERS_KEPT} are kept; make the call again", ("answer",)) from None
+        problem = f"only the last {ANSWERS_KEPT} are kept, each in its `workspace`; pass that, or make the call again"
+        raise BadInputError(problem, ("answer",)) from None
     at = ""
     for step in asked.at.removeprefix("/").split("/") if asked.at else ():
         value, step = _member(value, step)

@@ -30,7 +30,13 @@ WAIT_S_MAX = 3_600
 Item = TypeVar("Item")
 
 
-class Arguments(Model):
+class Located(Model):
+    """What every tool takes. The server reads it before the rest, whose paths start from there."""
+
+    workspace: str = Field("", description="Your folder, if you work in another git worktree than the one served.")
+
+
+class Arguments(Located):
     """Each is named as the command's option or argument is."""
 
     wait_s: float = Field(WAIT_S_DEFAULT, gt=0, le=WAIT_S_MAX, description="Seconds until the call is given up.")

@@ -1,13 +1,14 @@
 """The workspace that is served, and the paths that a tool may be given in it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lastro.core.errors import BadInputError
-from lastro.core.names import quote
+from lastro.core.names import quote, some
 from lastro.core.places import WORKSPACE_FILE, find_root
 from lastro.core.workspace import Settings, Workspace, read_workspace
+from lastro.memory import trees
 
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 
@@ -26,10 +27,45 @@ def served_workspace() -> Workspace:
     return Workspace(folder, Settings.model_validate({}))
 
 
+def worktrees_of(root: Path) -> list[Path]:
+    """The top folders of the git worktrees of the repository that holds this folder, deepest first."""
+    listed = trees.git(root, "worktree", "list", "--porcelain") or ""
+    tops = (_real(line.removeprefix("worktree ")) for line in listed.split("\n") if line.startswith("worktree "))
+    return sorted((top for top in tops if (top / ".git").exists()), key=lambda top: -len(top.parts))
+
+
+def choose_workspace(served: Workspace, given: object, worktrees: Sequence[Path]) -> Workspace:
+    """The served workspace, or the same one in the worktree that holds the folder `given`.
+
+    A client neither restarts nor tells its server when the agent moves to another worktree.
+    """
+    if given in (None, ""):
+        return served
+    if not isinstance(given, str) or "\0" in given:
+        raise BadInputError(f"expected a folder, but found {quote(given)}", ("workspace",))
+    folder = _real(served.root / _expanded(given))
+    home, top = _worktree_around(served.root, worktrees), _worktree_around(folder, worktrees)
+    root = top / served.root.relative_to(home) if home and top else served.root
+    is_inside = folder.is_relative_to(root) and _is_folder(folder) and find_root(folder) in (root, None)
+    if not (is_inside or (home and folder == top)):
+        problem = f"{quote(given)} is not this workspace in a git worktree of its repository"
+        raise BadInputError(f"{problem}; choose from {some(worktrees or [served.root])}", ("workspace",))
+    if root == served.root:
+        return served
+    if _real(root) != root or not (root / WORKSPACE_FILE).is_file():
+        raise BadInputError(f"{root} has no {WORKSPACE_FILE}; commit it, and check it out there", ("workspace",))
+    return read_workspace(root)
+
+
+def _worktree_around(path: Path, worktrees: Sequence[Path]) -> Path | None:
+    return next((top for top in worktrees if path.is_relative_to(top)), None)
+
+
 class Bounds:
     """Its refusals are `ValueError`s, which pydantic ties to the argument."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, worktrees: Sequence[Path] = ()) -> None:
+        self.other_worktrees = [top for top in worktrees if top != _worktree_around(workspace.root, worktrees)]
         self.workspace, self.root = workspace, workspace.root
         self._folders = [self.root, *(_real(self.root / _expanded(each)) for each in workspace.settings.folders)]
 
@@ -58,6 +94,12 @@ class Bounds:
 
     def _check(self, path: Path, subject: str) -> None:
         real = _real(path)
+        inner = _worktree_around(real, [top for top in self.other_worktrees if top.is_relative_to(self.root)])
+        if inner and not any(real.is_relative_to(folder) for folder in self._folders[1:]):
+            raise ValueError(
+                f"{subject} is in another git worktree, but the engines of {self.root} would run; "
+                f"pass {str(inner)!r} as `workspace`, and paths from there"
+            )
         if not any(real.is_relative_to(folder) for folder in self._folders):
             raise ValueError(
                 f"{subject} leads outside the workspace, {self.root}; use a path inside it, or ask the person to add "
@@ -82,6 +124,10 @@ def _links_below(top: Path) -> Iterator[Path]:
 def _real(path: Path | str) -> Path:
     """`Path.resolve` raises on a circle of links."""
     return Path(os.path.realpath(path))
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 (Path's own raises for a name that is too long)
 
 
 def _expanded(name: str) -> str:

@@ -15,10 +15,10 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from lastro.core.errors import BadInputError, LastroError
-from lastro.core.names import match_name
+from lastro.core.names import match_name, some
 from lastro.mcp import running
 from lastro.mcp.answers import MORE, More, bounded, read_more
-from lastro.mcp.bounds import Bounds, served_workspace
+from lastro.mcp.bounds import Bounds, choose_workspace, served_workspace, worktrees_of
 from lastro.mcp.pictures import read_picture
 from lastro.mcp.tool import Tool
 from lastro.mcp.tools import TOOLS
@@ -38,7 +38,11 @@ Every answer is JSON. Read its `verdict`: `fail` is a measurement, and `inconclu
 
 Each call runs the `lastro` command on the files as they are now, so nothing needs a restart after an edit. Where a \
 message names `--some-option`, the argument is `some_option`. Paths are from the workspace's root, and stay inside it \
-or the `folders` of its lastro.toml."""
+or the `folders` of its lastro.toml.
+
+The server does not follow you into another git worktree. There, pass your folder as `workspace` in every call. Each \
+answer's `workspace` is the folder that was used."""
+WORKTREES_NAMED_MAX = 5
 
 
 def serve() -> None:
@@ -65,27 +69,36 @@ async def _call(context: ServerRequestContext[Any], asked: types.CallToolRequest
     async def report(spent_s: float, line: str) -> None:
         await context.session.report_progress(round(spent_s, 1), message=line or None)
 
-    root = None
+    root, place = None, {}
     try:
-        tool, bounds = TOOLS[match_name("tool", asked.name, TOOLS)], Bounds(served_workspace())
+        tool, arguments = TOOLS[match_name("tool", asked.name, TOOLS)], asked.arguments or {}
+        served = served_workspace()
+        worktrees = await run_sync(worktrees_of, served.root)
+        bounds = Bounds(choose_workspace(served, arguments.get("workspace"), worktrees), worktrees)
         root = bounds.root
+        place = {"workspace": str(root)}
+        if bounds.other_worktrees and not arguments.get("workspace"):
+            others = some(bounds.other_worktrees, shown=WORKTREES_NAMED_MAX)
+            place["other_worktrees"] = f"If you work in one of these, pass it as `workspace`: {others}"
         if tool is MORE:
-            _, more = tool.read(asked.arguments or {}, bounds)
+            _, more = tool.read(arguments, bounds)
             assert isinstance(more, More)
             return _result(await run_sync(read_more, more, root))
-        return await _run(tool, asked.arguments or {}, bounds, report)
+        return await _run(tool, arguments, bounds, place, report)
     except LastroError as error:
         is_bad = isinstance(error, BadInputError)
-        document = {"verdict": "bad_input" if is_bad else "inconclusive", "error": error.to_json()}
+        document = {"verdict": "bad_input" if is_bad else "inconclusive", "error": error.to_json(), **place}
         return _result(bounded(document, root), is_error=is_bad)
 
 
 async def _run(
-    tool: Tool, arguments: Mapping[str, Any], bounds: Bounds, report: running.Report
+    tool: Tool, arguments: Mapping[str, Any], bounds: Bounds, place: Mapping[str, str], report: running.Report
 ) -> types.CallToolResult:
     with TemporaryDirectory(prefix="lastro-mcp-") as scratch:
         call = await run_sync(tool.prepare, arguments, bounds, Path(scratch))
         status, document = await running.run(call, bounds.root, report)
+    # A schema is kept as a whole, so it gets no key that is not its own.
+    document = document if call.action.is_indivisible and not status else {**place, **document}
     text = await run_sync(lambda: bounded(document, bounds.root, is_indivisible=call.action.is_indivisible))
     result = _result(text, is_error=status == 2)
     if call.action.has_picture and document.get("file"):

@@ -111,7 +111,9 @@ class Tool:
         """No text can become an option: a value is joined to its option, and the other words come after `--`."""
         action, checked = self.read(arguments, bounds)
         assert isinstance(checked, Arguments)
-        given = checked.model_dump(by_alias=True, exclude_unset=True, exclude={"wait_s"}, context=scratch)
+        given = checked.model_dump(
+            by_alias=True, exclude_unset=True, exclude=set(Arguments.model_fields), context=scratch
+        )
         positional = list(_positional(action, given))
         options = [word for name in given if name not in action.positional for word in _option(name, given[name])]
         words = [*action.command.split(), "--json", *options, "--", *positional]
