@@ -122,7 +122,7 @@ def _relation(
     )
     if relation == "replaced":
         if _BY_ITSELF.fullmatch(after):
-            return "replaces", find_mentions(subject)
+            return "replaces", find_mentions(re.sub(r"\s(?:is|are)\b", "", subject))
         if verb[0].lower().startswith("in "):
             return ("other" if opening not in ("refuted", "reverted", "superseded") else relation), named
         if (
