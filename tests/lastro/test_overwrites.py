@@ -53,7 +53,7 @@ def project(bench):
 @pytest.mark.parametrize(
     ("line", "said"),
     [
-        ("lab run --junit scenarios/a.json", "is an input of this command; choose another --junit"),
+        ("lab run --junit scenarios/a.json", "must not be overwritten; choose another --junit"),
         ("lab run b.json --junit scenarios/a.json", "is a scenario"),
         ("lab run b.json --junit scenarios/../scenarios/a.json", "is a scenario"),
         ("lab run b.json --junit new/../scenarios/a.json", "is a scenario"),

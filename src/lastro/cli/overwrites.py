@@ -68,7 +68,7 @@ class Guard:
         if not _identity(path):
             return
         if role := self._role_of(path):
-            raise _refusal(path, f"is {role}", option)
+            raise _refusal(path, f"is {role}, and must not be overwritten", option)
         if kind and path.stat().st_size and not kind.matches(path):
             raise _refusal(path, f"is no {kind.name}, and would be lost", option)
 
@@ -135,7 +135,7 @@ class Guard:
     def _check_run_files(self, folder: Path) -> Path:
         trace, result = folder / TRACE_FILE, folder / RESULT_FILE
         for path in filter(self._is_input, (trace, result)):
-            raise _refusal(path, f"is {_INPUT}")
+            raise _refusal(path, f"is {_INPUT}, and must not be overwritten")
         with suppress(OSError):
             if result.is_file() and result.stat().st_size and not is_result_file(result):
                 raise _refusal(result, "is not the result of a run, and would be lost")
