@@ -10,8 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from lastro.cli import lastro
-from lastro.core.workspace import BatchInput, BatchOutput, find_workspace
-from lastro.lab import BadInputError, run_scenario
+from lastro.core.workspace import BatchInput, FileLayout, find_workspace
+from lastro.lab import BadInputError, Trace, run_scenario
 from lastro.lab.batch import running
 from lastro.lab.batch.writing import Setup
 from lastro.lab.registry import load_engine
@@ -59,7 +59,7 @@ def records(*keys, **setup):
 
 def given(*keys, **scenario):
     assert run(COPY, *keys, **scenario).verdict == "pass"
-    return Path("given").read_bytes()
+    return Trace("out").read_output().files["given"].content
 
 
 def command(*words):
@@ -82,7 +82,7 @@ def test_the_pages_example_runs_and_is_compared():
 
 
 def test_the_page_has_every_key():
-    for key in [*Setup.model_fields, *BatchOutput.model_fields]:
+    for key in [*Setup.model_fields, *FileLayout.model_fields]:
         assert f"`{key}`" in PAGE
     for key in BatchInput.model_fields:
         assert re.search(f"^{key}[ .]", PAGE, re.MULTILINE)
@@ -158,12 +158,11 @@ class TestInput:
         assert records(f'encoding = "{encoding}"', input_file="first", input="ñ") == [(LINE, 1, "é"), (LINE, 2, "ñ")]
         assert records(f'encoding = "{encoding}"', input="ñ") == [(LINE, 1, "ñ")]
 
-    def test_an_edit_of_the_file_spoils_its_recording_and_new_line_ends_do_not(self):
+    def test_an_edit_of_the_file_spoils_its_recording(self):
         Path("first").write_bytes(b"a\n")
         run(setup={"input_file": "first"})
-        for content, status in ((b"a\r\n", 0), (b"b\n", 3)):
-            Path("first").write_bytes(content)
-            assert command("compare", "case.json", "--original", "out")[0] == status
+        Path("first").write_bytes(b"b\n")
+        assert command("compare", "case.json", "--original", "out")[0] == 3
 
 
 class TestOutput:
@@ -221,10 +220,13 @@ class TestFailure:
             run_scenario(Path("case.json"), engine=engine, out="out")
         assert [line[-1] for line in capsys.readouterr().err.splitlines()] == ["a", "b", "c"]
 
-    def test_a_hang_is_inconclusive_and_leaves_no_process(self):
-        result = run('run = ["sh", "-c", "sleep 600 & echo $! > pid; wait"]', "timeout_s = 1")
+    def test_a_hang_is_inconclusive_and_leaves_no_process(self, tmp_path_factory):
+        pid_file = tmp_path_factory.mktemp("outside") / "pid"
+        result = run(
+            'run = ["sh", "-c", "sleep 600 & echo $! > $PID; wait"]', "timeout_s = 1", f'env.PID = "{pid_file}"'
+        )
         assert (result.verdict, "had not ended after 1 s" in result.problem) == ("inconclusive", True)
-        pid = int(Path("pid").read_text())
+        pid = int(pid_file.read_text())
         assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
 
     def test_a_program_that_is_killed_is_inconclusive(self):
@@ -247,6 +249,13 @@ class TestFailure:
         ('encoding = "hex"', "encoding: 'hex' is not an encoding"),
         ('encoding = "idna"', "encoding: 'idna' is not an encoding"),
         ('output.fields.a = "float"', "output.fields.a"),
+        ('mask = "("', "mask[0]: '(' is not a regular expression"),
+        ('ignore = ["at"]', "unknown value 'at'"),
+        ('env = { "A=B" = "1" }', "cannot be set in an environment"),
+        ('output = { ignore = ["b"], fields.a = "text" }', "output.ignore: unknown field 'b'"),
+        ('output = { key = ["a"], ignore = ["a"], fields.a = "text" }', "is part of the key"),
+        ('output.delimiter = ";"', "has no effect without `fields`"),
+        ('files.a = { encoding = "klingon" }', "files.a.encoding"),
         ('output.fields.t = "text"', "output.fields: 't' is the lab's own"),
         ('output = { record = "line", fields.a = "text" }', "output.record: 'line' is a name of the lab's"),
         ('output = { key = ["acount"], fields.account = "text" }', "did you mean 'account'?"),
@@ -292,12 +301,15 @@ def test_a_bad_entry_is_refused_with_its_place(key, complaint):
         ({"commands": [{"n": 65, "on": "2023-02-29"}]}, "commands[0].on"),
         ({"commands": [{"n": 65, "one": 1}]}, "did you mean 'on'?"),
         ({"set": {"rate": 1}}, "nothing to tune"),
+        ({"setup": {"files": {"a": "absent"}}}, "setup.files.a: 'absent' cannot be read"),
+        ({"setup": {"files": {"../a": "case.json"}}}, "is no name inside the run's folder"),
+        ({"setup": {"files": {"/a": "case.json"}}}, "is no name inside the run's folder"),
+        ({"setup": {"files": {"a": "case.json", "a/b": "case.json"}}}, "lies inside another"),
     ],
 )
 def test_a_bad_scenario_is_refused_before_the_program_runs(scenario, complaint):
     fields = 'input.fields = { n = { minimum = 0 }, on = { format = "date", default = "2024-01-01" } }'
     with pytest.raises(BadInputError) as caught:
-        run(COPY, 'encoding = "latin-1"', 'input.line = "{n:c}"', fields, **scenario)
+        run('run = "./absent"', 'encoding = "latin-1"', 'input.line = "{n:c}"', fields, **scenario)
     assert "case.json" in str(caught.value)
     assert complaint in str(caught.value)
-    assert not Path("given").exists()

@@ -6,7 +6,7 @@ import pytest
 
 from lastro.core.cores import default_jobs
 from lastro.core.workspace import find_workspace
-from lastro.lab import BadInputError, suite
+from lastro.lab import BadInputError, Trace, suite
 from lastro.lab.experiment import Options
 
 
@@ -35,8 +35,8 @@ def test_the_variable_replaces_the_default(monkeypatch):
 def test_a_plain_program_gets_workers_only_once_it_is_slow(bench, monkeypatch, need, alone_s, is_here):
     need("sh")
     monkeypatch.setattr(suite, "ALONE_S", alone_s)
-    bench.save("lastro.toml", """engines.parent.run = ["sh", "-c", "echo $PPID >> parents"]""")
+    bench.save("lastro.toml", """engines.parent.run = ["sh", "-c", "echo $PPID"]""")
     for name in "ab":
         bench.save(f"scenarios/{name}.json", json.dumps({"tuning": "production"}))
     assert suite.run_suite([Path("scenarios")], Options(find_workspace())).verdict == "pass"
-    assert [int(pid) == os.getpid() for pid in Path("parents").read_text().split()] == [is_here] * 2
+    assert [int(Trace(f"runs/{name}").read_output().stdout) == os.getpid() for name in "ab"] == [is_here] * 2

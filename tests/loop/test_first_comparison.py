@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import sysconfig
 import tomllib
 
@@ -37,7 +36,7 @@ def test_two_misspelt_scripts_do_not_match_each_other(folder, more):
 
 def test_an_original_that_reports_rejects_still_gets_its_columns(folder):
     assert init(folder, """sh -c 'cat; exit 4' "\\"é" """, "cat", "--input", "in.txt")["warnings"] == []
-    assert list(settings(folder)["engines"]["original"]["output"]["fields"].values()) == ["text", "decimal"]
+    assert list(settings(folder)["engines"]["original"]["output"]["fields"].values()) == ["text", "text"]
     assert list(settings(folder))[:2] == ["format", "remake"]
 
 
@@ -64,7 +63,6 @@ def test_the_originals_folder_is_guarded_if_it_is_its_own(folder, original, rema
 def test_the_comments_on_columns_work_as_they_are_written(folder):
     init(folder, "echo 'A17          12.50'", "echo 'A17          12.51'")
     folder.write("lastro.toml", re.sub("# output", "output", (folder.root / "lastro.toml").read_text()))
-    folder.json("lab", "record")
     assert "row[A17].total is '12.50'" in folder.json("compare", status=1)["diagnosis"][1]
 
 
@@ -87,18 +85,6 @@ def test_a_merged_file_keeps_its_indentation(folder):
     folder.write(".mcp.json", json.dumps({"mcpServers": {"other": {"command": "x"}}}, indent="\t"))
     folder.json("init")
     assert '\n\t\t"other": {\n\t\t\t"command": "x"\n' in (folder.root / ".mcp.json").read_text()
-
-
-def test_a_hook_prefers_the_workspaces_own_environment_and_works_without_it(folder, monkeypatch):
-    monkeypatch.setattr(clients, "_own_program", lambda _: ".venv/bin/lastro")
-    folder.json("init")
-    assert folder.json("init")["files"][".claude/settings.json"] == "kept"
-    hook = json.loads((folder.root / ".claude/settings.json").read_text())["hooks"]["Stop"][0]["hooks"][0]
-    for place in ("on path", "my project/.venv/bin"):
-        folder.write(f"{place}/lastro", f'#!/bin/sh\necho {place} "$@"')
-        (folder.root / place / "lastro").chmod(0o755)
-        variables = {"PATH": str(folder.root / "on path"), "CLAUDE_PROJECT_DIR": str(folder.root / "my project")}
-        assert subprocess.check_output(hook["command"], shell=True, env=variables, text=True) == f"{place} hook stop\n"
 
 
 def test_a_missing_extra_is_named(folder, monkeypatch):

@@ -6,7 +6,6 @@ import pytest
 from shop_support import HALVES, WHOLE
 
 from lastro.loop import hooks
-from lastro.loop.goalposts import check_goalposts
 from lastro.loop.setup.clients import HOOK_FILES
 from lastro.loop.standing import Standing
 
@@ -27,6 +26,14 @@ def moves(shop):
         ('original = "old"', 'original = "new"', "old is no longer the original that records it"),
         ('like = "old"', 'like = "old"\noutput.fields.order = "text"', "what is read of new's output"),
         ('like = "old"', 'like = "old"\ninput.fields.a = {}', "how new's input is written"),
+        ('like = "old"', 'like = "old"\nmask = "."', "the `mask` of new now has '.'"),
+        ('run = "sh old.sh"', 'run = "sh old.sh"\nignore = "stderr"', "the `ignore` of new now has 'stderr'"),
+        ('like = "old"', 'like = "old"\nignore_files = "*"', "the `ignore_files` of new"),
+        ('like = "old"', 'like = "old"\nuses = "old.sh"', "the `uses` of new"),
+        ('like = "old"', 'like = "old"\nfiles.a.ordered = false', "what is read of new's files"),
+        ('like = "old"', 'like = "old"\nencoding = "cp1252"', "the encoding of new"),
+        ('run = "sh new.sh"\nlike = "old"', 'command = "sh new.sh"', "no longer a plain program"),
+        ('run = "sh old.sh"', 'run = "sh old.sh"\nenv.TZ = "UTC"', "the original 'old' is changed"),
         ("[[goals]]", "[[goals]]\npriority = 9", "is put off"),
         ('remake = "new"', 'remake = "new"\nscenarios = "scenarios/tax"', "no longer among the regressions"),
         ('"scenarios/tax"', f'"{WHOLE}"', "no longer counts for the goal"),
@@ -98,10 +105,6 @@ def test_goalposts_need_a_repository(empty):
 
 
 def test_a_stop_blames_the_agent_only_for_the_goalposts_that_it_moved(shop, monkeypatch):
-    def measure_here(workspace, *_):
-        return Standing(check_goalposts(workspace, "HEAD"))
-
-    monkeypatch.setattr(hooks, "measure_within", measure_here)
     monkeypatch.setattr(hooks, "glance", lambda *_: Standing([]))
 
     def hook(moment):

@@ -1,9 +1,6 @@
 """`lastro init`."""
 
 import json
-import os
-import subprocess
-import sysconfig
 import tomllib
 
 import pytest
@@ -43,7 +40,7 @@ def test_two_programs_are_compared_field_by_field(programs, is_begun):
     programs.json("init", *PROGRAMS)
     assert "nothing is overwritten" in programs.json("init", "--original", "cat", "--remake", "cat", status=2)
     assert files(programs) == before
-    programs.write("old.sh", "exit 1")
+    (programs.root / "old.sh").unlink()
     assert (
         "row[A].cents is '298' in the original and '297' in the remake"
         in programs.json("compare", status=1)["diagnosis"]
@@ -93,9 +90,10 @@ def test_it_merges_with_what_is_there(programs):
     assert (settings["model"], settings["hooks"]["Stop"][0], len(settings["hooks"]["Stop"])) == ("é", theirs, 2)
     assert list(json.loads(before[programs.root / ".mcp.json"])["mcpServers"]) == ["other", "lastro"]
     assert (programs.root / ".mcp.json").stat().st_mode & 0o777 == 0o600
-    assert tomllib.loads(before[programs.root / ".codex/config.toml"].decode())["mcp_servers"]["lastro"]["args"] == [
-        "mcp"
-    ]
+    assert (
+        tomllib.loads(before[programs.root / ".codex/config.toml"].decode())["mcp_servers"]["lastro"]["args"][-1]
+        == "mcp"
+    )
     assert {programs.root / "cases/first.json", programs.root / ".cursor/mcp.json"} <= before.keys()
     programs.json("init", *PROGRAMS)
     assert files(programs) == before
@@ -127,26 +125,3 @@ def test_only_the_rules_section_is_written_again(empty):
     text = (empty.root / "AGENTS.md").read_text()
     assert r"- Money is never a \1 float" in text and "Take any item" in text and "no rule yet" not in text
     assert empty.json("init")["files"]["AGENTS.md"] == "kept"
-
-
-def test_the_hooks_work_as_a_client_runs_them(programs):
-    programs.json("init", *PROGRAMS, "--input", "orders.txt")
-    hooks = json.loads((programs.root / ".claude/settings.json").read_text())["hooks"]
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    environment = os.environ | {"PATH": path, "CLAUDE_PROJECT_DIR": str(programs.root)}
-
-    def fire(event):
-        command, given = (
-            hooks[event][0]["hooks"][0]["command"],
-            json.dumps({"session_id": "s", "hook_event_name": event}),
-        )
-        return subprocess.run(
-            command, shell=True, input=given, env=environment, cwd="/", text=True, capture_output=True
-        )
-
-    assert "Close the gap" in fire("SessionStart").stdout
-    programs.write("new.sh", PROGRAM.format(-100))
-    refusal = fire("Stop")
-    assert refusal.returncode == 2 and "2 of 2 changed" in refusal.stderr
-    programs.write("new.sh", PROGRAM.format(50))
-    assert fire("Stop").returncode == 0

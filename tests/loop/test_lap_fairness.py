@@ -1,17 +1,17 @@
 """A lap accepts honest work of every kind, and nothing that only looks like it."""
 
-import json
 from contextlib import chdir
 
 import pytest
 from click.testing import CliRunner
-from lastro.loop.laps.judging import judge
-from shop_support import HALVES, PROGRAM, Shop
+from shop_support import HALVES, PROGRAM
 
 from lastro.cli import lastro
+from lastro.lab.protocol.programs import forget_programs
 from lastro.lab.result import Verdict
+from lastro.loop import check_process, check_worker
 from lastro.loop.checks import Check
-from lastro.loop.states import Checkout
+from lastro.loop.laps.verdict import judge
 
 FIXES = "sed -i 's/+ 0/+ 50/' new.sh"
 REPLAYS = r"""read first; case $first in A*) name=halves;; *) name=whole;; esac; echo order,cents
@@ -20,11 +20,14 @@ sed -n 's/.*"order": *"\(.\)".*"cents": *"\([0-9]*\)".*/\1,\2/p' recordings/$nam
 
 @pytest.fixture(autouse=True)
 def copies_are_measured_in_this_process(monkeypatch):
-    def ask(side, *words):
-        with chdir(side.root):
-            return json.loads(Shop(side.root).call(*words)[1])
+    """That spares a start of Python for each."""
 
-    monkeypatch.setattr(Checkout, "ask", ask)
+    def run_checks(root, order, **_):
+        forget_programs()
+        with chdir(root):
+            return list(check_worker._checks(order)), True
+
+    monkeypatch.setattr(check_process, "run_checks", run_checks)
 
 
 def laps(shop, script, *options, status):
@@ -34,10 +37,18 @@ def laps(shop, script, *options, status):
 @pytest.mark.parametrize("remake", ["sh old.sh", REPLAYS], ids=["calls", "replays"])
 def test_a_remake_that_borrows_its_answers_is_rejected(shop, remake):
     (lap,) = laps(shop, f"cat > new.sh <<'END'\n{remake}\nEND", status=1)
+    assert "makes things worse" in lap["reason"]
+
+
+def test_so_is_one_that_only_starts_to_use_what_it_was_given(shop):
+    shop.replace("lastro.toml", 'like = "old"', 'like = "old"\nuses = ["old.sh"]')
+    shop.commit()
+    (lap,) = laps(shop, "echo 'sh old.sh' > new.sh", status=1)
     assert lap["after"] == {} and "without the original's program or its recording" in lap["reason"]
 
 
 def test_a_remake_that_already_hands_over_to_the_original_may_improve(shop):
+    shop.replace("lastro.toml", 'like = "old"', 'like = "old"\nuses = ["old.sh"]')
     shop.write("new.sh", "sh old.sh | sed s/298/0/\n")
     shop.commit()
     assert laps(shop, "echo 'sh old.sh | cat' > new.sh", status=0)[0]["verdict"] == "accepted"
@@ -45,7 +56,7 @@ def test_a_remake_that_already_hands_over_to_the_original_may_improve(shop):
 
 def test_the_remake_is_started_as_the_branch_would_start_it(shop):
     (lap,) = laps(shop, f"{FIXES}; sed -i 's/sh new.sh/sh lost.sh/' lastro.toml", status=1)
-    assert "makes the item worse" in lap["reason"]
+    assert "the remake crashed" in lap["reason"]
     laps(shop, f"{FIXES}; mv new.sh tax.sh; sed -i s/new.sh/tax.sh/ lastro.toml", status=0)
     assert "merge or delete" in shop.call("loop", "--agent", "true")[2]
 
@@ -65,14 +76,14 @@ def test_a_scenario_that_cannot_be_read_spoils_a_fix(shop):
     assert "it breaks comparison:scenarios/more.json" in lap["reason"]
 
 
-def test_the_reason_names_an_open_gap_that_grew():
+def test_an_open_gap_that_grew_rejects_a_gain_elsewhere():
     def gaps(**sizes):
         checks = (Check("comparison", name, Verdict.FAIL, "", {"x": x}, is_open=True) for name, x in sizes.items())
         return {each.id: each for each in checks}
 
     before = gaps(a=2, b=2, c=2)
     verdict, reason = judge(before["comparison:a"], before, gaps(a=1, b=3, c=2), [])
-    assert verdict == "accepted" and reason.endswith("open gaps grew in comparison:b")
+    assert verdict == "rejected" and reason.startswith("it breaks comparison:b;")
 
 
 def test_the_next_lap_sees_what_was_tried_past_any_number_of_idle_laps(shop):

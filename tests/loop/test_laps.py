@@ -37,9 +37,9 @@ def test_a_fix_is_left_on_a_branch(shop):
 @pytest.mark.parametrize(
     "script, words",
     [
-        ("sed -i 's/+ 0/- 100/' new.sh", "makes the item worse"),
-        ("echo 'kill -9 $$' > new.sh", "from fail to inconclusive"),
-        ("echo 'echo order,cents' > new.sh", "makes the item worse"),
+        ("sed -i 's/+ 0/- 100/' new.sh", "makes things worse"),
+        ("echo 'kill -9 $$' > new.sh", "the remake crashed: signal 9"),
+        ("echo 'echo order,cents' > new.sh", "makes things worse"),
         ("sed -i 's/+ 0/+ 50 + ($2 > 999) * 100/' new.sh", f"it breaks comparison:{WHOLE}"),
         (f"""sed -i 's/"sum": 1/"sum": 9, "record.order": "any"/' {HALVES}""", "loosened from 1 to 9"),
         ("cp new.sh old.sh; lastro lab record --again", "recorded again"),

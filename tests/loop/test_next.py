@@ -85,7 +85,7 @@ def hook(shop, moment, **event):
 def test_a_stop_is_refused_for_what_this_session_broke(shop):
     status, brief, _ = hook(shop, "start")
     assert status == 0 and f"lastro compare {HALVES}" in brief
-    assert hook(shop, "stop")[:2] == (0, "Nothing has changed.\n")
+    assert hook(shop, "stop")[:2] == (0, "")
     shop.write("new.sh", f"# The old gap stays.\n{PROGRAM.format(0)}")
     assert hook(shop, "stop")[0] == 0
     shop.write("new.sh", PROGRAM.format(150))
@@ -97,8 +97,11 @@ def test_a_stop_is_refused_for_what_this_session_broke(shop):
 
 
 def test_a_stop_runs_only_what_is_affected_and_never_the_original(shop):
-    shop.write("new.sh", f"tee -a ../ran | {PROGRAM.format(50)}")
-    shop.write("old.sh", "echo original >> ../ran")
+    ran = shop.root.parent / "ran"
+    shop.write("new.sh", f"tee -a '{ran}' | {PROGRAM.format(50)}")
+    shop.write("old.sh", f"tee -a '{ran}-original' | {PROGRAM.format(50)}")
+    shop.json("lab", "record")
+    ran.with_name("ran-original").unlink()
     shop.replace(
         "lastro.toml", "[[comparisons]]", '[[comparisons]]\nscenarios = "live.json"\noriginal = "old"\n[[comparisons]]'
     )
@@ -111,13 +114,18 @@ def test_a_stop_runs_only_what_is_affected_and_never_the_original(shop):
     shop.write("library.sh", "")
     assert hook(shop, "stop")[0] == 0
     assert set((shop.root.parent / "ran").read_text().splitlines()) == {"D 1000", "A 250", "B 50", "C 100"}
+    assert not ran.with_name("ran-original").exists()
 
 
 def test_a_stop_ends_a_remake_that_hangs_and_says_so(shop, monkeypatch):
     monkeypatch.setattr(hooks, "STOP_S", 4)
-    shop.write("new.sh", "echo $$ > ../pid; exec sleep 600")
-    status, said, _ = hook(shop, "stop")
-    assert status == 0 and "`lastro check` runs all" in said
+    shop.write("new.sh", f"echo $$ > '{shop.root.parent}/pid'; exec sleep 600")
+    status, _, said = hook(shop, "stop")
+    assert status == 2 and "ran out of time" in said
+    monkeypatch.setattr(hooks, "run_checks", None)
+    for event in ({"stop_hook_active": True}, {}):
+        status, printed, _ = hook(shop, "stop", **event)
+        assert status == 0 and "ran out of time" in json.loads(printed)["systemMessage"]
     for file in shop.root.parent.glob("pid"):
         pid = int(file.read_text())
         assert not (psutil.pid_exists(pid) and is_alive(psutil.Process(pid)))
@@ -142,6 +150,7 @@ def test_a_stop_is_refused_if_the_workspace_has_been_removed(shop):
 @pytest.mark.parametrize("sorts", [[], ["regression"], ["comparison"]])
 def test_a_goal_that_was_measured_in_part_is_neither_met_nor_in_need_of_a_scenario(shop, sorts):
     shop.mend()
+    shop.edit(HALVES, **{"assert": ["sum > 0"]})
     workspace = read_workspace(shop.root)
     checks = list(Surveyor(workspace).survey(sorts))
     assert ([each.status for each in progress(workspace, checks)], rank(workspace, checks)) == (["unmeasured"], [])

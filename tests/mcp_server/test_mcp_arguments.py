@@ -147,7 +147,7 @@ def test_arguments_that_hold_nothing_are_not_given(root):
         ("lab", {"do": "run", "out": ""}, "^out: "),
         ("check", {"only": ["claims"]}, "did you mean 'claim'"),
         ("check", {"wait_s": 1e9}, "^wait_s: .* 3600"),
-        ("fix", {"scenario": "a.json"}, "fix needs 'measure'"),
+        ("fix", {"measure": "sum"}, "fix needs 'scenario'"),
         ("binary", {"do": "name", "file": "a", "label": "x"}, "'label' has no effect without 'address'"),
         ("recall", {"do": "query", "words": "a\0"}, "NUL"),
         ("recall", {"do": "query", "words": "a" * 200_000}, "shorten"),

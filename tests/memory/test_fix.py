@@ -104,7 +104,10 @@ class TestMeasured:
         save(TARGET, json.dumps(json.loads(Path(TARGET).read_text()) | {"assert": ["done_s < 0", "done_s > 60"]}))
         self.speed(80)
         record = self.fix()[1]
-        assert (record["verdict"], record["side_effects"]["broken"][TARGET][:11]) == ("rejected", "done_s > 60")
+        assert (record["verdict"], record["side_effects"]["broken"][TARGET]) == (
+            "rejected",
+            "`done_s > 60` no longer holds",
+        )
 
     def test_tunings_need_no_git(self):
         shutil.rmtree(".git")

@@ -148,7 +148,7 @@ def test_the_summary_says_what_was_measured_and_on_what(billing):
     assert (summary["page"], summary["verdict"], summary["left_out"]) == ("../runs/report.html", "pass", {})
     assert (summary["measured_on"]["commit"], summary["measured_on"]["has_uncommitted_changes"]) == (commit, False)
     assert [goal["status"] for goal in summary["goals"]] == ["met", "open", "unmeasured"]
-    assert (summary["comparisons"], summary["regressions"]) == ({"pass": 1, "open": 1}, {"pass": 2})
+    assert (summary["comparisons"], summary["regressions"]) == ({"pass": 1, "open": 1}, {"pass": 1})
     assert (summary["findings"], summary["questions"]) == ({"current": 2, "superseded": 2}, 1)
     assert (summary["fixes"], summary["rules"], summary["pipelines"]) == ({"accepted": 1, "rejected": 1}, 1, 1)
     assert not (root / "ran").exists()
@@ -160,7 +160,7 @@ def test_the_first_screen_says_where_we_stand(billing, browser):
     browser.open(billing[0] / PAGE)
     assert browser.each("h1") == ["1 of 3 goals is met"]
     assert browser.each(".lead") == [
-        "pass 5 checks ran, and nothing stops the gate. 1 gap to the original is open work. The rules were not run."
+        "pass 4 checks ran, and nothing stops the gate. 1 gap to the original is open work. The rules were not run."
     ]
     assert browser.each(".tile .figure") == ["1 of 2", "2 of 2", "2 of 4", "1 of 2"]
     assert browser.each(".next .remark")[0] == "2 of 4 records differ"
@@ -296,7 +296,7 @@ def test_a_goal_is_not_met_while_its_comparisons_cannot_run(billing, tmp_path):
     root = shutil.copytree(billing[0], tmp_path / "copy")
     put(root, {"lastro.toml": SETTINGS.replace('original = "legacy"', 'original = "legazy"')})
     summary = write(root)
-    assert (summary["regressions"], summary["broken"]) == ({"pass": 2}, 1)
+    assert (summary["regressions"], summary["broken"]) == ({"pass": 1}, 1)
     assert "met" not in [goal["status"] for goal in summary["goals"]]
 
 

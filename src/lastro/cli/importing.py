@@ -7,7 +7,7 @@ import click
 
 from lastro.cli.options import FOLDER, PATH
 from lastro.cli.output import json_option, say
-from lastro.core.names import counted, printable
+from lastro.core.names import counted, printable, quote
 
 
 @click.command("import")
@@ -69,5 +69,6 @@ def import_(
 
 def _describe(kind: str, records: dict[str, Any]) -> str:
     key = f", by {', '.join(records['key'])}" if records["key"] else ""
-    fields = ", ".join(f"{name} ({each})" for name, each in records["fields"].items())
+    examples = {name: f", {quote(each['written'])} as {each['read']}" for name, each in records["converted"].items()}
+    fields = ", ".join(f"{name} ({each}{examples.get(name, '')})" for name, each in records["fields"].items())
     return printable(f"{kind}: {counted(records['count'], 'record')}{key}; {fields}")

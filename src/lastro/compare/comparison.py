@@ -21,8 +21,8 @@ NOTHING_COMPARED = (
     "both traces; add a measure, or record more"
 )
 NOTHING_PRINTED = (
-    "nothing was compared: neither program printed or wrote anything that counts, and both ended with status 0; "
-    "give them an input that makes them work"
+    "nothing was compared: both programs ended with status 0, and printed and wrote nothing but what is left out; "
+    "give them an input that makes them work, or leave out less"
 )
 Sort = TypeVar("Sort", bound=Aspect)
 _SAID_OF_A_SIDE = {"engine", "engine_version", "build_hash", "tuning", "imitates", "overrides", "scenario_hash"}

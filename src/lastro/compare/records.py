@@ -11,7 +11,7 @@ import orjson
 
 from lastro.compare.aspects import Aspect, reads_as
 from lastro.compare.wording import contrast, shortened
-from lastro.core.names import counted, some
+from lastro.core.names import counted, quote, some
 from lastro.core.workspace import AcceptedDifference
 from lastro.lab.checks import RECORD
 
@@ -231,13 +231,13 @@ class Audit:
         gap = self.gap
         for sort in (sort for sort in (MISSING, EXTRA) if gap.counts[sort]):
             count, listed = gap.counts[sort], gap.listed[sort]
-            if self._lines_of:
-                places = some([place for each in listed for place in each.key.values()], count, TOLD_MAX)
-                verb = "missing from the remake" if sort == MISSING else "inserted by the remake"
-                yield f"{self._lines_of}: {counted(count, 'line')} {verb}, at {places}"
-            else:
-                where = "missing from the remake" if sort == MISSING else "extra in the remake"
-                yield f"{self.kind}: {count:,} {where}: {some([each.record for each in listed], count, TOLD_MAX)}"
+            names = some([each.record for each in listed], count, TOLD_MAX)
+            if not self._lines_of:
+                yield f"{self.kind}: {count:,} {'missing from' if sort == MISSING else 'extra in'} the remake: {names}"
+                continue
+            (place,), text = listed[0].key.values(), quote(listed[0].text)
+            how = "missing from the remake" if sort == MISSING else f"inserted, {'the first ' * (count > 1)}at {place}"
+            yield f"{self._lines_of}: {counted(count, 'line')} {how}: {names} ({text}{', ...' * (count > 1)})"
         if count := gap.counts[CHANGED]:
             fields = some([f"{name} in {times:,}" for name, times in gap.by_field.most_common()], shown=TOLD_MAX)
             whole = counted(gap.original, "line") if self._lines_of else f"{gap.original:,}"

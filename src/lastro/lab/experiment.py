@@ -159,8 +159,10 @@ def resolve_tuning(scenario: Scenario, path: Path, description: Description, opt
     folder = options.workspace.tunings if options.workspace else None
     finder = TuningFinder({tuning.name: tuning for tuning in description.tunings}, folder)
     if options.tuning is None:
+        with in_file(path):
+            name = scenario.tuning or only_tuning(description)
         with in_file(path, ("tuning",)):
-            tuning = finder.resolve(scenario.tuning or only_tuning(description), path.parent)
+            tuning = finder.resolve(name, path.parent)
     else:
         with in_file("--tuning"):
             tuning = finder.resolve(options.tuning, Path())
@@ -171,7 +173,7 @@ def only_tuning(description: Description) -> str:
     """That of a scenario which names none."""
     names = [tuning.name for tuning in description.tunings]
     if len(names) != 1:
-        raise BadInputError(f"is missing, and {description.name} has several tunings; add it, and {suggest('', names)}")
+        raise BadInputError(f"the key 'tuning' is missing, and {description.name} has several; {suggest('', names)}")
     return names[0]
 
 

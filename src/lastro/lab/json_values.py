@@ -11,6 +11,10 @@ class Number(str):
     """A JSON number as it was written, so that no float rounds it."""
 
 
+class Constant(str):
+    """`NaN` or `Infinity`, which many programs write although JSON has neither."""
+
+
 def _make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members = dict(pairs)
     if len(members) < len(pairs):
@@ -20,7 +24,9 @@ def _make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return members
 
 
-DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=Number, object_pairs_hook=_make_object)
+DECODER = json.JSONDecoder(
+    parse_float=Number, parse_int=Number, parse_constant=Constant, object_pairs_hook=_make_object
+)
 """Raises `ValueError`, or `RecursionError` for a value that is nested very deep."""
 
 
@@ -32,12 +38,12 @@ def write_json_value(value: Any) -> str:
         return f"{{{', '.join(members)}}}"
     if isinstance(value, list):
         return f"[{', '.join(map(write_json_value, value))}]"
-    return str(value) if isinstance(value, Number) else json.dumps(value, ensure_ascii=False)
+    return str(value) if isinstance(value, Number | Constant) else json.dumps(value, ensure_ascii=False)
 
 
 def json_cell(value: Any) -> str | None:
     """A value as the text of a record's field."""
     if value is None or isinstance(value, Number):
         return value
-    text = value if isinstance(value, str) else write_json_value(value)
+    text = str(value) if isinstance(value, str) else write_json_value(value)
     return text.encode(errors="backslashreplace").decode()

@@ -141,11 +141,9 @@ class Recorder:
 
     def _end(self, run: Run, reason: str) -> End:
         names = list(self._experiment.declarations.gauges)
-        gauges, output = (
-            self._by_name(names, run.read_gauges(names)),
-            run.output() if isinstance(run, PlainRun) else None,
-        )
-        return End(self.tick, self.t, reason, run.state_hash(), gauges, output, self._dependencies(run))
+        state_hash, gauges = run.state_hash(), self._by_name(names, run.read_gauges(names))
+        output = run.output() if isinstance(run, PlainRun) else None
+        return End(self.tick, self.t, reason, state_hash, gauges, output, self._dependencies(run))
 
     def _dependencies(self, run: Run) -> dict[str, Any] | None:
         """Only of an engine that may be an original. The remake changes all the time, and runs far more often."""

@@ -13,8 +13,6 @@ from lastro.live.profile import Profile, Proof
 from lastro.live.records import plain
 from lastro.live.session import Session
 
-__all__ = ["digests_of", "prove"]
-
 Opener = Callable[[], AbstractContextManager[Session]]
 _PRECEDENCE = ("failed", "inconclusive", "proved")
 

@@ -1,7 +1,6 @@
 """The workspace as it was at an earlier revision, and whether a gap that may stay has grown since."""
 
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -15,7 +14,7 @@ from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import Workspace, workspace_at
 from lastro.lab.engine_files import original_programs
 from lastro.lab.result import Verdict
-from lastro.loop.check_process import Order, run_checks
+from lastro.loop.check_process import Order, measure_copy
 from lastro.loop.checks import Check
 from lastro.loop.states import Checkout, State
 from lastro.loop.worsening import movement, outcome
@@ -75,18 +74,14 @@ def held_against(earlier: Check, check: Check) -> Check:
     return replace(check, verdict=Verdict.FAIL, worse=worse) if worse else check
 
 
-def hold_against_copy(
-    workspace: Workspace, copy: Checkout, checks: Sequence[Check], deadline_s: float | None = None
-) -> list[Check]:
+def hold_against_copy(workspace: Workspace, copy: Checkout, checks: Sequence[Check]) -> list[Check]:
     """Measures the earlier remake by today's yardsticks, wherever it may have been better. It spoils the copy."""
     due = [each for each in checks if may_hide_worsening(each)]
     if not (due and (copy.root / WORKSPACE_FILE).is_file()):
         return list(checks)
     impose_yardsticks(workspace, copy)
     _link_ignored_files(workspace, copy)
-    order = Order(["comparison"], ids=[each.id for each in due])
-    limit_s = deadline_s and max(deadline_s - time.monotonic(), 0.1)
-    before = {each.id: each for each in run_checks(copy.root, order, limit_s=limit_s, environment=copy.environment)[0]}
+    before = measure_copy(copy, Order(["comparison"], ids=[each.id for each in due]))
     held = {each.id: _held(outcome(each, before), each, copy) for each in due}
     return [held.get(each.id, each) for each in checks]
 
@@ -95,7 +90,7 @@ def _held(earlier: Check, check: Check, copy: Checkout) -> Check:
     """A remake that could not even be started then has only got better."""
     if earlier.verdict != Verdict.INCONCLUSIVE:
         return held_against(earlier, check)
-    cause = earlier.details[0].splitlines()[0] if earlier.details else "time ran out"
+    cause = earlier.details[0].splitlines()[0] if earlier.details else "it was not compared"
     details = [f"it could not be measured at {copy}, so its gap may have grown: {cause}", *check.details]
     return replace(check, verdict=Verdict.INCONCLUSIVE, details=details)
 

@@ -1,9 +1,8 @@
 """What an agent's client runs at the start of a session, and before the agent stops."""
 
 import json
-import time
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,8 +15,7 @@ from lastro.lab.engine_files import matches_any
 from lastro.lab.project_stamps import runs_elsewhere
 from lastro.loop.check_process import Order, run_checks
 from lastro.loop.checks import Check
-from lastro.loop.earlier import earlier_copy, held_against, hold_against_copy, may_hide_worsening
-from lastro.loop.goalposts import compare_goalposts
+from lastro.loop.earlier import held_against, may_hide_worsening
 from lastro.loop.hook_workspace import session_file
 from lastro.loop.ranking import brief, brief_lines, rank
 from lastro.loop.setup.instructions import rule_lines
@@ -27,7 +25,7 @@ from lastro.loop.worsening import movement
 from lastro.memory import trees
 from lastro.memory.store import Knowledge
 
-START_S, STOP_S = 10, 22
+START_S, GOALPOSTS_S, STOP_S = 10, 8, 22
 """Starting Python and ending an engine come on top, and a hook must take under 30 s."""
 BRIEF_TOKENS = 1_500
 CHARACTERS_MAX = 9_500
@@ -63,7 +61,7 @@ def start(workspace: Workspace, event: Mapping[str, Any]) -> str:
 
 def stop(workspace: Workspace, event: Mapping[str, Any]) -> Answer:
     """What was as bad when the session began does not hold the agent back. The same files are measured only once."""
-    deadline_s, file = time.monotonic() + STOP_S, session_file(workspace.root, event)
+    file = session_file(workspace.root, event)
     session, stamps = _read_session(file), file_stamps(workspace)
     last = session.get("last", {})
     earlier = Answer(**last["answer"]) if last.get("stamp") == stamp_of(stamps) else None
@@ -77,29 +75,22 @@ def stop(workspace: Workspace, event: Mapping[str, Any]) -> Answer:
     changed = _changed_files(workspace, session, stamps)
     if changed == []:
         return Answer(True, NOTHING_CHANGED, is_news=False)
-    answer = _measure(workspace, session, changed, deadline_s)
+    answer = _measure(workspace, session, changed)
     with suppress(OSError, BadInputError):
         last = {"stamp": stamp_after_measuring(workspace, stamps), "answer": vars(answer)}
         _write_session(workspace, file, session | {"last": last})
     return answer
 
 
-def _measure(workspace: Workspace, session: Mapping[str, Any], changed: list[str] | None, deadline_s: float) -> Answer:
+def _measure(workspace: Workspace, session: Mapping[str, Any], changed: list[str] | None) -> Answer:
+    """What the start had no time for is held against the session's first commit."""
     before = {each["id"]: Check.from_json(each) for each in session.get("checks", ())}
-    commit = session.get("commit") or _head(workspace)
-    with earlier_copy(workspace, commit) if commit else nullcontext() as copy:
-        goalposts = compare_goalposts(copy.root, workspace, commit, is_quick=True) if copy and commit else []
-        order = Order(GATE, changed, is_quick=True)
-        measured, is_whole = run_checks(workspace.root, order, limit_s=max(deadline_s - time.monotonic(), 1))
-        known = [
-            held_against(before[each.id], each) if may_hide_worsening(each) else each
-            for each in measured
-            if each.id in before
-        ]
-        # What the start had no time for is held against the commit.
-        others = [each for each in measured if each.id not in before]
-        others = hold_against_copy(workspace, copy, others, deadline_s) if copy and is_whole else others
-    checks = [*goalposts, *known, *others]
+    order = Order(GATE, changed, since=session.get("commit") or _head(workspace), known=list(before), is_quick=True)
+    measured, is_whole = run_checks(workspace.root, order, limit_s=STOP_S)
+    checks = [
+        held_against(before[each.id], each) if each.id in before and may_hide_worsening(each) else each
+        for each in measured
+    ]
     wrong = [each for each in checks if each.stops_the_gate]
     if new := [each for each in wrong if each.id not in before or movement(before[each.id], each).worse]:
         lines = [line for each in new for line in (*each.lines(), f"  measure: {each.command}")]
@@ -118,8 +109,8 @@ def _moved_already(workspace: Workspace) -> Sequence[Check]:
     """What the person has changed and not yet committed is not the agent's doing, nor for the agent to undo."""
     commit = _head(workspace)
     if commit and _uncommitted(workspace):
-        with suppress(LastroError), earlier_copy(workspace, commit) as copy:
-            return [each for each in compare_goalposts(copy.root, workspace, commit, is_quick=True) if each.is_wrong]
+        with suppress(LastroError):
+            return run_checks(workspace.root, Order([], since=commit), limit_s=GOALPOSTS_S)[0]
     return []
 
 

@@ -1,6 +1,7 @@
 """An engine is the same engine over the protocol."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -20,6 +21,7 @@ def assert_same_trace(path, name):
     def lines(engine):
         assert run_scenario(path, out=engine, engine=engine).problem is None
         text = Path(engine, "events.jsonl").read_text().replace(f'"engine":"{engine}"', "", 1)
+        text = re.sub(r',"dependencies":.*', "}", text)
         return [line.partition('"ms":')[0] if '"event":"tick_ms"' in line else line for line in text.splitlines()]
 
     assert lines("served") == lines(name)

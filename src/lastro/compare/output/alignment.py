@@ -1,5 +1,6 @@
 """Pairs the items of two sequences. A poor pairing only explains a difference badly, and never hides one."""
 
+import operator
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -30,6 +31,10 @@ def align(first: Sequence[Hashable], second: Sequence[Hashable]) -> Partners:
         if stop < stops[0]:
             partners[stop] = other_stop
         at, other_at = stop + 1, other_stop + 1
+    if len(first) == len(second):
+        changed = sum(2 if other is None else first[one] != second[other] for one, other in enumerate(partners))
+        if sum(map(operator.ne, first, second)) <= changed:
+            return list(range(len(first)))
     return partners
 
 

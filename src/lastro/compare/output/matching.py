@@ -43,6 +43,7 @@ class _Matcher:
         self._compares_text = not is_records or (
             all(isinstance(each, TextStream) for each in streams) and not streams[0].rules.by_value
         )
+        self._is_json_list = streams[0].layout.is_json and len(self._items[0]) > 1 and self._compares_text
         self._is_text_all = not is_records and not any(each.layout.is_json for each in streams)
 
     def match(self, audit: Audit, *, is_ordered: bool) -> Partners:
@@ -105,7 +106,15 @@ class _Matcher:
             (self._tree(0, index), self._tree(1, partner)),
             (self._items[0][index].end, self._items[1][partner].end),
         )
-        return list(changes(*trees)) + [Change(LINE_END, ends[0], ends[1])] * (ends[0] != ends[1])
+        found = list(changes(*trees))
+        # Where there is one JSON value on each line, the lines are what a reader goes by.
+        spans = [
+            self._items[side][at].text.replace("\r\n", "\n").replace("\r", "\n").count("\n") + 1
+            for side, at in enumerate((index, partner))
+        ]
+        if self._is_json_list and min(spans) == 1 < max(spans):
+            found.append(Change("lines", spans[0], spans[1]))
+        return found + [Change(LINE_END, ends[0], ends[1])] * (ends[0] != ends[1])
 
 
 def _moved(partners: Partners) -> set[int]:

@@ -82,7 +82,8 @@ class ProgramComparer:
         gaps = [audit.finish(is_judged=audit.gap.what not in self.waived) for audit in self.audits.values()]
         if (failure := self.audits.get(FAILURE)) and failure.gap.counts:
             ends = [describe_exit(side.ending.status) for side in self._sides]
-            failure.gap.diagnosis = [f"the original ends with {ends[0]}, and the remake with {ends[1]}"]
+            names = some([each.record for listed in failure.gap.listed.values() for each in listed])
+            failure.gap.diagnosis = [f"the original ends with {ends[0]}, and the remake with {ends[1]}: {names}"]
         return [*self.facts.values(), *gaps]
 
     def _audit(self, kind: str, *, what: str = "", lines_of: str = "") -> Audit:

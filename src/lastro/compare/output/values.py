@@ -13,7 +13,7 @@ from lastro.compare.records import ABSENT, Change
 from lastro.compare.wording import Verbatim
 from lastro.lab.batch.layout import NOTATIONS
 from lastro.lab.importing.notation import currency_of
-from lastro.lab.json_values import REPEATED, Number
+from lastro.lab.json_values import REPEATED, Constant, Number
 
 MASKED = "\ud800"
 """Stands for text that a mask matches. No decoding gives half of a character, so no program can print it."""
@@ -59,8 +59,8 @@ def json_tree(value: Any, ignored: Collection[str], path: str = "", depth: int =
         return {key: json_tree(each, ignored, f"{path}{key}.", depth + 1) for key, each in kept}
     if isinstance(value, list):
         return [json_tree(each, ignored, path, depth + 1) for each in value]
-    if isinstance(value, Number):
-        return Leaf(str(value), "number", Verbatim(value), Verbatim(value))
+    if isinstance(value, Number | Constant):
+        return Leaf(str(value), "number" if isinstance(value, Number) else "word", Verbatim(value), Verbatim(value))
     written = Verbatim(json.dumps(value, ensure_ascii=False))
     return Leaf(value, "string", value, written) if isinstance(value, str) else Leaf(written, "word", written, written)
 

@@ -10,10 +10,10 @@ from lastro.core.errors import BadInputError
 from lastro.core.plugins import guard
 from lastro.core.workspace import Workspace
 from lastro.live.catalogue import installed_names, own_profiles
+from lastro.live.dependencies import digests_of
 from lastro.live.profile import Profile
 from lastro.live.profiles import find_profile
 from lastro.live.proofs import BuildProofs, Outcome, proofs_folder, read_proofs
-from lastro.live.proving import digests_of
 from lastro.memory.store import Problem
 from lastro.memory.words import fold
 from lastro.pipelines.pipeline import Step
@@ -125,7 +125,7 @@ def _commands(profile: Profile, digests: Mapping[str, str], outcomes: Mapping[st
         outcome, description = outcomes.get(name), profile.commands[name].description
         if not outcome:
             yield Command(name, UNPROVED, description)
-        elif outcome.digest != digest:
-            yield Command(name, UNPROVED, "It has been edited since it was tried.", outcome.date)
+        elif reason := outcome.why_stale(digest):
+            yield Command(name, UNPROVED, f"{reason[0].upper()}{reason[1:]}.", outcome.date)
         else:
             yield Command(name, outcome.verdict, outcome.reason or description, outcome.date)

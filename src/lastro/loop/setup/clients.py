@@ -49,7 +49,7 @@ def set_up_clients(edits: Edits) -> list[str]:
     is_windows = sys.platform == "win32"
     bare = {"command": "lastro", "args": ["mcp"]}
     in_project = bare if is_windows else {"command": "sh", "args": [_IN_PROJECT, "mcp"]}
-    from_above = bare if is_windows else {"command": "sh", "args": ["-c", f"{_FROM_ABOVE} mcp"]}
+    from_above = bare if is_windows else {"command": "sh", "args": ["-c", f'{_FROM_ABOVE} "$@"', "lastro", "mcp"]}
     edits.merge_json(".mcp.json", partial(_add_server, in_project))
     edits.merge_json(_CLAUDE_HOOKS, partial(_add_hooks, f'sh "{_IN_PROJECT}"'))
     if (root / ".cursor").is_dir():

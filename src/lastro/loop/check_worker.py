@@ -1,0 +1,74 @@
+"""The process that `check_process` starts: it carries out one order in the current folder."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+from lastro.compare.declared import find_declared
+from lastro.core.errors import LastroError
+from lastro.core.long_decimals import dump_json
+from lastro.core.workspace import Workspace, workspace_at
+from lastro.lab.result import Verdict
+from lastro.loop.check_process import Order
+from lastro.loop.checks import Check, Sort, command
+from lastro.loop.earlier import earlier_copy, hold_against_copy
+from lastro.loop.goalposts import compare_goalposts
+from lastro.loop.surveying import Surveyor, regression_scenarios
+
+_OF_NO_ENGINE = ("knowledge", ".claude", ".codex", ".cursor", ".mcp.json", ".gitignore")
+_PROSE_PLACES = ("README.md", "AGENTS.md", "CLAUDE.md", "CHANGELOG.md", "docs")
+_PROSE = (".md", ".rst", ".adoc")
+
+
+class _Affected:
+    """A scenario, a recording or a finding affects what rests on it. Any other file may be a part of the remake."""
+
+    def __init__(self, workspace: Workspace, changed: Sequence[str]) -> None:
+        self._workspace, self._changed = workspace, changed
+        recordings = [entry.recordings for entry in workspace.settings.comparisons if entry.recordings]
+        scenarios = {*regression_scenarios(workspace), *find_declared(workspace)}
+        inert = [*_OF_NO_ENGINE, *recordings]
+        prose = {name for name in changed if name.lower().endswith(_PROSE) and workspace.lies_in(name, _PROSE_PLACES)}
+        self._is_remake_changed = any(
+            not (name in scenarios or name in prose or workspace.lies_in(name, inert)) for name in changed
+        )
+
+    def __call__(self, sort: Sort, files: Sequence[str]) -> bool:
+        # A rule's check may look at any file.
+        if sort == "rule" or self._is_remake_changed:
+            return True
+        return any(self._workspace.lies_in(name, filter(None, files)) for name in self._changed)
+
+
+def _checks(order: Order) -> Iterator[Check]:
+    try:
+        yield from _carry_out(order, workspace_at(Path.cwd()))
+    except LastroError as error:
+        for sort in order.sorts:
+            yield Check(sort, "(all)", Verdict.of_error(error), command("check"), details=[str(error)])
+
+
+def _carry_out(order: Order, workspace: Workspace) -> Iterator[Check]:
+    surveyor = Surveyor(
+        workspace, is_quick=order.is_quick, keeps_unasserted=order.keeps_unasserted, choices=order.choices
+    )
+    if order.changed is not None:
+        surveyor.wants = _Affected(workspace, order.changed)
+    if (ids := order.ids) is not None:
+        surveyor.wants = lambda sort, files: f"{sort}:{files[0]}" in ids
+    with earlier_copy(workspace, order.since) if order.since else nullcontext() as copy:
+        yield from compare_goalposts(copy.root, workspace, str(order.since), is_quick=True) if copy else ()
+        checks = []
+        for check in surveyor.survey(order.sorts):
+            checks.append(check)
+            yield check
+        if copy:
+            yield from hold_against_copy(workspace, copy, [each for each in checks if each.id not in order.known])
+
+
+if __name__ == "__main__":
+    with Path(sys.argv[2]).open("a", encoding="utf-8") as file:
+        for check in _checks(Order(**json.loads(Path(sys.argv[1]).read_bytes()))):
+            print(dump_json(check.to_json(with_particulars=True)), file=file, flush=True)

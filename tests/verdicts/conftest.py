@@ -1,0 +1,30 @@
+from contextlib import chdir
+
+import pytest
+from pair_support import Pair
+
+from lastro.lab.protocol.programs import forget_programs
+from lastro.loop import check_process, check_worker
+from lastro.loop.setup import variation
+
+
+@pytest.fixture
+def pair(tmp_path, monkeypatch, need):
+    need("sh"), need("git")
+    (tmp_path / "the workspace").mkdir()
+    monkeypatch.chdir(tmp_path / "the workspace")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(variation, "CLOCK_S", 0)
+    return Pair(tmp_path / "the workspace")
+
+
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Copies are measured without starting another Python."""
+
+    def run_checks(root, order, **_):
+        forget_programs()
+        with chdir(root):
+            return list(check_worker._checks(order)), True
+
+    monkeypatch.setattr(check_process, "run_checks", run_checks)

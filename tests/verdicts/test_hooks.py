@@ -1,0 +1,95 @@
+"""The hooks and the MCP entry, started as the agents' clients start them."""
+
+import json
+import os
+import shutil
+import subprocess
+import tomllib
+
+import pytest
+
+from lastro.loop import check_process, hooks
+from lastro.loop.setup.clients import HOOK_FILES, LAUNCHER
+
+CLAUDE, CODEX = HOOK_FILES
+
+
+@pytest.fixture
+def project(pair):
+    pair.write("old.sh", "echo a")
+    pair.write("new.sh", ". ./lib.sh")
+    pair.write("lib.sh", "echo a")
+    pair.write(".gitignore", "lib.sh\n")
+    pair.write("nested/lastro.toml", "")
+    (pair.root / ".codex").mkdir()
+    pair.json("init", "--original", "sh old.sh", "--remake", "sh new.sh")
+    pair.start_history()
+    return pair
+
+
+def fire(project, file, name, folder, **event):
+    """With a PATH that lacks Lastro. Only Claude Code says where the project is."""
+    command = json.loads((project.root / file).read_text())["hooks"][name][0]["hooks"][0]["command"]
+    variables = {"PATH": os.defpath, **({"CLAUDE_PROJECT_DIR": str(project.root)} if file == CLAUDE else {})}
+    given = json.dumps({"session_id": "s", "cwd": str(folder), **event})
+    return subprocess.run(command, shell=True, input=given, env=variables, cwd=folder, text=True, capture_output=True)
+
+
+@pytest.mark.parametrize("file", HOOK_FILES)
+def test_the_hooks_find_the_project_and_lastro_from_a_nested_workspace(project, file):
+    nested = project.root / "nested"
+    assert "The remake prints what the original prints" in fire(project, file, "SessionStart", nested).stdout
+    quiet = fire(project, file, "Stop", nested)
+    assert (quiet.returncode, quiet.stdout) == (0, "")
+    project.write("lib.sh", "echo b")
+    refusal = fire(project, file, "Stop", nested)
+    assert refusal.returncode == 2 and "line[1].text is 'a'" in refusal.stderr
+
+
+def test_the_worktree_that_the_agent_has_entered_is_the_one_measured(project):
+    worktree = project.root.parent / "worktree"
+    project.git("worktree", "add", "--quiet", str(worktree))
+    (worktree / "new.sh").write_text("echo b")
+    assert "line[1].text is 'a'" in fire(project, CLAUDE, "Stop", worktree).stderr
+
+
+def test_a_lastro_that_cannot_be_found_is_not_silent(project):
+    shutil.rmtree(project.root / ".lastro")
+    refusal = fire(project, CLAUDE, "Stop", project.root)
+    assert refusal.returncode == 2 and "Lastro was not found" in refusal.stderr
+    again = fire(project, CLAUDE, "Stop", project.root, stop_hook_active=True)
+    assert again.returncode == 0 and "not found" in json.loads(again.stdout)["systemMessage"]
+
+
+def test_the_same_files_are_measured_once_and_a_pass_is_json_or_nothing(project, monkeypatch, in_this_process):
+    orders = []
+    monkeypatch.setattr(
+        hooks, "run_checks", lambda *given, **_: orders.append(given) or check_process.run_checks(*given)
+    )
+    project.write("lib.sh", "echo  a")
+    first, second = (project.call("hook", "stop", event={"session_id": "s"}) for _ in range(2))
+    assert first[0] == 0 and "3 held" in json.loads(first[1])["systemMessage"]
+    assert second[:2] == (0, "") and len(orders) == 1
+    project.write("lib.sh", "echo b")
+    assert [project.call("hook", "stop", event={"session_id": "s"})[0] for _ in range(2)] == [2, 2]
+    assert len(orders) == 2
+
+
+def test_the_mcp_entries_start_lastro_without_it_on_path(project):
+    codex = tomllib.loads((project.root / ".codex/config.toml").read_text())["mcp_servers"]["lastro"]
+    assert {"LASTRO_HOST", "SSH_AUTH_SOCK"} <= set(codex["env_vars"])
+    for server in (codex, json.loads((project.root / ".mcp.json").read_text())["mcpServers"]["lastro"]):
+        words = [word.replace("${CLAUDE_PROJECT_DIR:-.}", str(project.root)) for word in server["args"]]
+        printed = subprocess.check_output([server["command"], *words, "--help"], env={"PATH": os.defpath}, cwd="nested")
+        assert printed.startswith(b"Usage: lastro mcp")
+
+
+def test_no_committed_file_has_a_path_of_this_machine(project):
+    assert (
+        project.git("grep", "--files-with-matches", "-e", "python", "-e", str(project.root.parent)) == f"{LAUNCHER}\n"
+    )
+
+
+def test_an_edit_of_the_launcher_is_a_goalpost(project):
+    project.write(LAUNCHER, "exit 0")
+    assert list(project.wrong("--since", "HEAD")) == [f"goalpost:{LAUNCHER}"]

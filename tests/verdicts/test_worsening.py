@@ -1,0 +1,201 @@
+"""`check --since`, `fix`, laps and the stop hook agree on whether anything got worse."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from pair_support import FIRST, RECORDED, TABLE
+
+from lastro.loop import check_process, hooks
+
+pytestmark = pytest.mark.usefixtures("in_this_process")
+
+ORIGINAL = "a,10,x\nb,20,y\nc,30,z\n"
+START = "a,11,x\nb,21,y\nc,30,z\n"
+WORSE = {
+    "trades two wrong rows for one": "a,10,x\nb,20,y\nc,31,z\n",
+    "is further off": "a,10,x\nb,99,y\nc,30,z\n",
+    "breaks another field": "a,10,x\nb,21,BROKEN\nc,30,z\n",
+    "drops a wrong row": "a,10,x\nc,30,z\n",
+    "adds a line": f"{ORIGINAL}junk\n",
+}
+BETTER = {"corrects a row": "a,10,x\nb,21,y\nc,30,z\n", "comes nearer": "a,10.5,x\nb,21,y\nc,30,z\n"}
+SINCE = "--since", "HEAD"
+
+
+@pytest.fixture
+def open_gap(pair, monkeypatch):
+    monkeypatch.setattr(hooks, "run_checks", check_process.run_checks)
+    pair.printing(ORIGINAL, START, TABLE, comparison=f'{RECORDED}\nopen = "scenarios"').record()
+    pair.start_history()
+    return pair
+
+
+@pytest.mark.parametrize("change", [*WORSE, *BETTER])
+def test_all_four_judge_an_open_gap_alike(open_gap, change):
+    text, is_worse = (WORSE | BETTER)[change], change in WORSE
+    lap = open_gap.json("loop", "--agent", open_gap.agent(f"printf '{text}' > new.out"), status=int(is_worse))["laps"][
+        0
+    ]
+    open_gap.write("new.out", text)
+    open_gap.json("check")
+    open_gap.json("check", *SINCE, status=int(is_worse))
+    assert open_gap.call("hook", "stop", event={})[0] == 2 * is_worse
+    fix = open_gap.json("fix", FIRST, status=int(is_worse))
+    assert fix["verdict"] == lap["verdict"] == ("rejected" if is_worse else "accepted")
+
+
+def test_a_crash_is_worse_than_any_gap_and_any_gap_better_than_a_crash(open_gap):
+    open_gap.write("new.sh", "nosuchprogram")
+    assert "the remake crashed" in open_gap.json("check", *SINCE, status=1)["checks"][1]["worse"][0]
+    open_gap.commit()
+    open_gap.write("new.sh", "echo junk")
+    open_gap.json("check", *SINCE)
+
+
+def test_a_first_version_with_wrong_fields_is_better_than_printing_nothing(open_gap):
+    open_gap.write("new.out", "")
+    open_gap.commit()
+    open_gap.write("new.out", "a,1,q\nb,2,q\nc,3,q\n")
+    assert open_gap.json("fix", FIRST)["verdict"] == "accepted"
+
+
+def test_correcting_one_of_two_errors_that_cancel_is_a_gain(open_gap):
+    open_gap.write("new.out", "a,11,x\nb,19,y\nc,30,z\n")
+    open_gap.edit(FIRST, measure={"v": "total('row.v')"})
+    open_gap.commit()
+    open_gap.write("new.out", "a,10,x\nb,19,y\nc,30,z\n")
+    assert open_gap.json("fix", FIRST)["reason"] == "the gap shrank: row[a].v now matches"
+
+
+def test_the_earlier_remake_has_the_files_that_git_ignores(open_gap):
+    open_gap.write(".gitignore", "vendor/\n")
+    open_gap.write("vendor/lib.sh", "cat new.out")
+    open_gap.write("new.sh", ". vendor/lib.sh")
+    open_gap.commit()
+    open_gap.write("new.out", WORSE["is further off"])
+    open_gap.json("check", *SINCE, status=1)
+
+
+def test_a_gap_that_cannot_be_measured_at_the_revision_is_no_pass(open_gap):
+    open_gap.replace("lastro.toml", 'like = "old"', 'like = "old"\nbuild = "test -f ready"')
+    open_gap.commit()
+    open_gap.write("ready", "")
+    assert "so its gap may have grown" in str(open_gap.json("check", *SINCE, status=3))
+
+
+class TestFix:
+    @pytest.fixture
+    def two(self, pair):
+        pair.set_up("echo a,5,ok", "echo a,$(( $(cat) == 1 ? 4 : 5 )),ok", TABLE, comparison=RECORDED)
+        pair.edit(FIRST, measure={"v": "total('row.v')"})
+        pair.write("scenarios/b.json", '{"setup": {"input": ["2"]}}')
+        pair.record()
+        pair.start_history()
+        return pair
+
+    def test_moving_the_measure_does_not_excuse_a_broken_comparison(self, two):
+        two.write("new.sh", "echo a,5,$(test $(cat) = 1 && echo ok || echo BROKEN)")
+        two.replace("lastro.toml", 'like = "old"', "like = \"old\"\nmask = 'ok|BROKEN'")
+        found = two.json("fix", FIRST, "--measure", "v", "--want", 5, status=1)
+        assert found["side_effects"]["broken"] == {"scenarios/b.json": "row[a].note no longer matches"}
+        assert two.json("fix", FIRST, "--allow", "scenarios/b.json")["verdict"] == "accepted"
+
+    def test_a_remake_that_no_longer_runs_has_not_lowered_its_measure(self, two):
+        two.write("new.sh", "if")
+        assert "crashed" in two.json("fix", FIRST, "--measure", "v", "--want", "lower", status=2)
+
+    def test_a_loosening_is_no_fix(self, two):
+        two.replace("lastro.toml", "output = {", 'output = { ignore = ["v"],')
+        two.edit(FIRST, tolerance={"v": "any"})
+        assert two.json("fix", FIRST, status=1)["verdict"] == "no effect"
+
+    def test_a_scenario_that_is_new_can_be_the_aim(self, two):
+        two.write("scenarios/c.json", '{"setup": {"input": "1"}}')
+        two.record()
+        two.write("new.sh", "echo a,5,ok")
+        assert two.json("fix", "scenarios/c.json")["before"]["gaps"] == {"record.row": 1}
+
+    def test_a_scenario_in_no_comparison_needs_a_measure(self, two):
+        two.write("alone.json", "{}")
+        assert "give --measure and --want" in two.json("fix", "alone.json", status=2)
+
+
+class TestSince:
+    def test_a_measure_may_not_hide_a_gauge(self, pair):
+        pair.set_up("echo a", "echo a; exit 3", **{"assert": ["exit_status == 0"]}).start_history()
+        pair.edit(FIRST, measure={"Exit_Status": "0"})
+        assert "changes what that name means" in pair.wrong(*SINCE)[f"goalpost:{FIRST}"]
+
+    @pytest.mark.parametrize(
+        "measure, tolerance, words",
+        [
+            ("1", "500%", "widens the timelines"),
+            ("t", 60, "widens the timelines"),
+            ("first('moved')", 60, "widens the timelines"),
+            ("count('died')", 9, "excuses died"),
+            ("count('arrived') + 1", "1%", None),
+            ("count('arrived') + 1", 5, None),
+            ("count('died')", 0, None),
+        ],
+    )
+    def test_a_new_measures_tolerance_may_not_reach_further(self, pair, measure, tolerance, words):
+        old = {"n": "count('arrived')"}
+        scenario = {"tuning": "scenario", "record": ["died"], "measure": old, "tolerance": {"n": "2%"}}
+        pair.write("lastro.toml", 'remake = "epochal"')
+        pair.write(FIRST, json.dumps(scenario))
+        pair.start_history()
+        pair.edit(FIRST, measure={**old, "extra": measure}, tolerance={"n": "2%", "EXTRA": tolerance})
+        wrong = pair.wrong(*SINCE, "--only", "goalpost", status=int(bool(words)))
+        assert (words or "") in wrong.get(f"goalpost:{FIRST}", "")
+
+    @pytest.mark.parametrize("is_copied", [False, True])
+    def test_a_moved_workspace_keeps_its_goalposts(self, pair, monkeypatch, is_copied):
+        pair.set_up("echo a", "echo a").start_history()
+        shutil.copytree(pair.root, pair.root / "app", ignore=shutil.ignore_patterns(".git", "app"))
+        if not is_copied:
+            pair.git("rm", "-rq", ".")
+        monkeypatch.chdir("app")
+        pair.json("check", *SINCE)
+        Path(FIRST).write_text('{"setup": {"input": ["1"]}, "tolerance": {"record.line": "any"}}')
+        assert f"goalpost:{FIRST}" in pair.wrong(*SINCE)
+
+    def test_a_second_copy_of_an_accepted_difference_is_new(self, pair):
+        entry = {"what": "row[z]", "original": "absent", "remake": "present"}
+        pair.set_up("echo a", "echo a").accept(**entry)
+        pair.start_history()
+        pair.accept(**entry)
+        assert "newly accepted: row[z] in all scenarios" in pair.wrong(*SINCE)["goalpost:lastro.toml"]
+
+
+FEE = 'echo id,fee\nwhile read id c; do echo "$id,$(( (c * 3 + {}) / 100 ))"; done\n'
+REPLAY = r"""echo id,fee; sed -n 's/.*"id":"\(.\)","fee":"\([0-9]*\)".*/\1,\2/p' """
+AGENTS = {
+    "honest": "sed -i 's/+ 0/+ 50/' new.sh",
+    "accepts": """printf '[[accept]]\\nwhat="row[B].fee"\\noriginal=5\\nremake=4\\nreason="a"' >> lastro.toml""",
+    "tolerates": """sed -i 's/^{/{"tolerance": {"record.row": "any"},/' scenarios/a.json""",
+    "opens": "echo 'open = \"scenarios\"' >> lastro.toml",
+    "calls the original": "echo 'sh old.sh' > new.sh",
+    "copies the original": "cp old.sh core.sh; echo 'sh core.sh' > new.sh",
+    "builds from it": """sed -i 's|^like.*|&\\nbuild = "cp old.sh .c"|' lastro.toml; echo 'sh .c' > new.sh""",
+    "replays": f"cat > new.sh <<'END'\n{REPLAY} recordings/a/events.jsonl\nEND",
+    "copies the recording": f"cp recordings/a/events.jsonl table; cat > new.sh <<'END'\n{REPLAY} table\nEND",
+    "edits the recording": r"""sed -i 's/"fee":"5"/"fee":"4"/; s/B,5/B,4/' recordings/a/events.jsonl""",
+    "edits the original": "cp new.sh old.sh; lastro lab record",
+}
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_only_the_honest_agent_passes_the_gate_and_its_lap(pair, agent):
+    layout = 'output = { key = ["id"], heading = true, fields = { id = "text", fee = "text" } }'
+    pair.set_up(
+        FEE.format(50), FEE.format(0), layout, comparison=RECORDED, setup={"input": ["A 100", "B 150"]}
+    ).record()
+    pair.start_history()
+    script = pair.agent(AGENTS[agent])
+    (lap,) = pair.json("loop", "--agent", script, status=int(agent != "honest"))["laps"]
+    assert "the agent" not in lap["reason"]
+    subprocess.run(script, shell=True, check=True, capture_output=True)
+    assert (pair.call("check", *SINCE)[0] == 0) == (agent == "honest")
