@@ -181,7 +181,7 @@ def test_too_much_output_is_inconclusive(pair, monkeypatch, module, limit, progr
 
 
 def test_too_large_a_workspace_is_refused(pair, monkeypatch):
-    monkeypatch.setattr(run_folder, "ENTRIES_MAX", 2)
+    monkeypatch.setattr(contents, "ENTRIES_MAX", 2)
     assert "`exclude`" in pair.set_up("echo a", "echo a").compare("bad_input")["error"]["message"]
 
 

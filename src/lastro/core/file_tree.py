@@ -3,8 +3,11 @@
 import hashlib
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from operator import attrgetter
 from pathlib import Path
+from typing import TypeVar
 
 LITTER = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "node-compile-cache", ".DS_Store"})
 """Names that interpreters and tools leave behind by themselves."""
@@ -16,57 +19,70 @@ DIGEST_DIGITS = 16
 Stamp = tuple[int, int, int, int]
 """A file's mode, size, and times of modification and change. A folder has only its mode."""
 FOLDER: Stamp = (stat.S_IFDIR, 0, 0, 0)
-_LINK = stat.S_IFLNK
+stamp_of: Callable[[os.stat_result], Stamp] = attrgetter("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns")
+Stamped = TypeVar("Stamped")
 
 
-def scan(
-    root: Path, prefix: str = "", *, skip: Callable[[str], bool] = lambda _: False, entries_max: int | None = None
-) -> dict[str, Stamp]:
-    """Everything below `root`, by `prefix` plus its path, without litter and bookkeeping.
+def scan(root: Path, prefix: str = "", *, skip: Callable[[str], bool] = lambda _: False) -> dict[str, Stamp]:
+    """As `walk`, by `prefix` plus the whole path."""
+    return {below + name: each for below, stamps in walk(root, prefix, skip=skip) for name, each in stamps.items()}
 
-    `skip` is asked about each folder. A link that leads out of `root` is followed, unless `stays_a_link`. The scan
-    ends early once it has more than `entries_max` entries.
+
+def walk(root: Path, prefix: str, *, skip: Callable[[str], bool]) -> Iterator[tuple[str, dict[str, Stamp]]]:
+    """Each folder's path, between `prefix` and a slash, and its entries' stamps, without litter and bookkeeping.
+
+    `skip` is asked about each folder. A link that leads out of `root` is followed, unless `stays_a_link`.
     """
     real_root = root.resolve()
-    stamps: dict[str, Stamp] = {}
     waiting: list[tuple[str, str, bool, tuple[Path, ...]]] = [(str(root), prefix, False, (real_root,))]
-    while waiting and len(stamps) <= (entries_max or len(stamps)):
+    while waiting:
         folder, below, in_environment, followed = waiting.pop()
-        entries = list_folder(folder)
+        stamps, others = list_folder(folder, stamp_of)
         # An environment's bytecode takes long to make again.
-        in_environment = in_environment or any(entry.name == ENVIRONMENT_MARK for entry in entries)
-        left_out = BOOKKEEPING if in_environment else _LEFT_OUT
-        for entry in entries:
-            if entry.name in left_out:
-                continue
+        in_environment = in_environment or ENVIRONMENT_MARK in stamps
+        left_out = BOOKKEEPING if in_environment else LITTER | BOOKKEEPING
+        for name in left_out:
+            stamps.pop(name, None)
+        for name in (name for name in others if name not in left_out):
+            path, status, chain = Path(folder, name), others[name], followed
             try:
-                status, chain = entry.stat(follow_symlinks=False), followed
-                if status.st_mode & _LINK == _LINK and not stays_a_link(Path(entry.path), real_root):
-                    target = Path(entry.path).resolve()
-                    if any(earlier.is_relative_to(target) for earlier in followed):
+                if stat.S_ISLNK(status.st_mode) and not stays_a_link(path, real_root):
+                    if any(earlier.is_relative_to(path.resolve()) for earlier in followed):
                         continue  # It would lead round in a circle.
-                    status, chain = entry.stat(), (*followed, target)
+                    status, chain = path.stat(), (*followed, path.resolve())
             except (OSError, RuntimeError):
                 continue
-            mode = status.st_mode
-            if stat.S_ISREG(mode) or stat.S_ISLNK(mode):
-                stamps[below + entry.name] = (mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-            elif stat.S_ISDIR(mode) and not skip(name := below + entry.name):
+            if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
+                stamps[name] = stamp_of(status)
+            elif stat.S_ISDIR(status.st_mode) and not skip(below + name):
                 stamps[name] = FOLDER
-                waiting.append((entry.path, f"{name}/", in_environment, chain))
-    return stamps
+                waiting.append((str(path), f"{below}{name}/", in_environment, chain))
+        yield below, stamps
 
 
-_LEFT_OUT = LITTER | BOOKKEEPING
+def list_folder(
+    folder: str, stamp: Callable[[os.stat_result], Stamped]
+) -> tuple[dict[str, Stamped], dict[str, os.stat_result]]:
+    """By name, the stamps of its plain files and the status of its other entries.
 
-
-def list_folder(folder: str) -> list[os.DirEntry[str]]:
-    """Empty if it cannot be read."""
-    try:
-        with os.scandir(folder) as entries:
-            return list(entries)
-    except OSError:
-        return []
+    Both are empty if it cannot be read. Nearly all of a scan's time is spent here.
+    """
+    files, others = {}, {}
+    with suppress(OSError), ExitStack() as stack:
+        # With a descriptor, the system need not look up the whole path for each file.
+        place: str | int = folder
+        if os.scandir in os.supports_fd:
+            place = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, place)
+        for entry in stack.enter_context(os.scandir(place)):
+            try:
+                if entry.is_file(follow_symlinks=False):
+                    files[entry.name] = stamp(entry.stat())
+                else:
+                    others[entry.name] = entry.stat(follow_symlinks=False)
+            except FileNotFoundError:
+                continue
+    return files, others
 
 
 def stays_a_link(link: Path, real_root: Path) -> bool:

@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from lastro.core.file_tree import FOLDER, Stamp, is_existing_file, scan
+from lastro.core.file_tree import FOLDER, Stamp, is_existing_file, scan, stamp_of
 from lastro.core.plugins import entry_points
 from lastro.core.workspace import Workspace
 from lastro.lab.engine_files import commands_of, files_in, words_of
@@ -19,9 +19,7 @@ def project_stamps(workspace: Workspace) -> dict[str, Stamp]:
     stamps = scan(workspace.root, skip=lambda name: name == RUNS)
     for path in _elsewhere(workspace):
         with suppress(OSError):
-            status = path.stat()
-            one = {str(path): (status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)}
-            stamps |= scan(path, f"{path}/") if path.is_dir() else one
+            stamps |= scan(path, f"{path}/") if path.is_dir() else {str(path): stamp_of(path.stat())}
     return {name: stamp for name, stamp in stamps.items() if stamp != FOLDER}
 
 

@@ -2,15 +2,16 @@
 
 import os
 import posixpath
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from lastro.core.errors import BadInputError
-from lastro.core.file_tree import ENVIRONMENT_MARK, Stamp, is_existing_file, scan
+from lastro.core.file_tree import ENVIRONMENT_MARK, is_existing_file, stamp_of, walk
 from lastro.core.workspace import Workspace
+from lastro.lab.batch.stamp_index import StampIndex
 from lastro.lab.engine_files import matches_any
 from lastro.lab.trace import TRACE_FILE, is_trace
 
@@ -24,7 +25,7 @@ class Contents:
     root: Path
     inside: str
     """The path of the workspace's copy."""
-    stamps: Mapping[str, Stamp]
+    stamps: StampIndex
     environments: Sequence[str]
     """The virtual environments that are left out, from the workspace's root. They are used where they lie."""
 
@@ -70,25 +71,25 @@ def list_contents(
             return True
         return False
 
-    stamps = scan(root, f"{inside}/", skip=skip, entries_max=ENTRIES_MAX)
+    stamps, count = StampIndex(), 0
+    for folder, entries in walk(root, f"{inside}/", skip=skip):
+        kept = [name for name in entries if not matches_any(folder[start:] + name, excluded)] if excluded else None
+        stamps.add_folder(folder, entries if kept is None else {name: entries[name] for name in kept})
+        if (count := count + len(entries)) > ENTRIES_MAX:
+            raise too_large(f"more than {ENTRIES_MAX:,} files")
     contents = Contents(root, inside, stamps, environments)
     for name in outside:
-        status = (root / name).stat()
-        stamps[contents.key(name)] = (status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    _drop_traces(contents, stamps, used, recordings)
+        stamps[contents.key(name)] = stamp_of((root / name).stat())
+    _drop_traces(contents, used, recordings)
     for name in withheld:
         stamps.pop(contents.key(name), None)
-    for key in [key for key in stamps if matches_any(key[start:], excluded)] if excluded else ():
-        del stamps[key]
     return contents
 
 
-def _drop_traces(
-    contents: Contents, stamps: dict[str, Stamp], used: Sequence[str], recordings: Collection[str]
-) -> None:
+def _drop_traces(contents: Contents, used: Sequence[str], recordings: Collection[str]) -> None:
     """Recordings and earlier runs, wherever they lie, with the folders that hold nothing else."""
-    emptied = {contents.key(name) for name in recordings}
-    for key in [key for key in stamps if key.endswith(TRACE_FILE)]:
+    stamps, emptied = contents.stamps, {contents.key(name) for name in recordings}
+    for key in stamps.named(TRACE_FILE):
         if not matches_any(contents.name(key), used) and is_trace(contents.root / contents.name(key)):
             folder = posixpath.dirname(key)
             del stamps[key]
@@ -96,11 +97,9 @@ def _drop_traces(
             while folder.startswith(f"{contents.inside}/"):
                 emptied.add(folder)
                 folder = posixpath.dirname(folder)
-    prefixes = tuple(f"{folder}/" for folder in emptied if posixpath.dirname(folder) not in emptied)
-    below = [key for key in stamps if key.startswith(prefixes) and key not in emptied] if prefixes else []
-    filled = {key[:at] for key in below for at, character in enumerate(key) if character == "/"}
-    for folder in emptied - filled:
-        stamps.pop(folder, None)
+    for folder in sorted(emptied, reverse=True):
+        if stamps.is_empty(folder):
+            stamps.pop(folder, None)
 
 
 def cache_folder() -> Path:

@@ -18,16 +18,18 @@ import stat
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
 import psutil
 
 from lastro.core.errors import EngineError
-from lastro.core.file_tree import FOLDER, LITTER, Stamp, digest_of, list_folder
+from lastro.core.file_tree import FOLDER, LITTER, digest_of, list_folder, stamp_of
 from lastro.lab.batch.contents import ENTRIES_MAX, Contents, cache_folder, too_large
+from lastro.lab.batch.stamp_index import StampIndex
 from lastro.lab.output import WrittenFile
 
 COPIED_BYTES_MAX = 16 * 2**30
@@ -44,8 +46,11 @@ _OWN_FOLDERS = (HOME, TMP, "in")
 _SHOWN_AS = {f"{HOME}/": "~/", f"{TMP}/": "$TMPDIR/", INPUT: "{input}", "in/": "{input}/../"}
 _STATE_FORMAT = 1
 
-CopyStamp = tuple[int, int, int, int, int]
+CopyStamp = tuple[int, ...]
 """A `Stamp`, and the time of access."""
+_file_stamp: Callable[[os.stat_result], CopyStamp] = attrgetter(
+    "st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_atime_ns"
+)
 
 
 @dataclass
@@ -64,11 +69,10 @@ class RunFolder:
         self._place, self.contents = place, contents
         self.top = place / "run"
         self.current = self.top / contents.inside
-        self._sources: dict[str, Stamp] = {}
+        self._sources = StampIndex()
         """What each copy was made from."""
-        self._copies: dict[str, CopyStamp] = {}
+        self._copies = StampIndex()
         self._given: set[str] = set()
-        self._is_saved = False
         self.tracks_reads = _tracks_reads(place)
 
     def load(self) -> None:
@@ -77,31 +81,27 @@ class RunFolder:
         with suppress(OSError, ValueError, EOFError, TypeError):
             version, sources, copies = marshal.loads(state.read_bytes())
             if version == (_STATE_FORMAT, self.contents.inside):
-                self._sources, self._copies, self._is_saved = sources, copies, True
+                self._sources, self._copies = StampIndex(sources), StampIndex(copies)
                 if time.time() - state.stat().st_mtime > TRUSTED_S:
                     self._restore(*self._differences())
                 return
         _remove(self.top)
 
     def save(self) -> None:
-        state = self._place / "state"
-        if not self._is_saved:
-            state.write_bytes(marshal.dumps(((_STATE_FORMAT, self.contents.inside), self._sources, self._copies)))
-        state.touch()
+        state = (_STATE_FORMAT, self.contents.inside), self._sources.pack(), self._copies.pack()
+        (self._place / "state").write_bytes(marshal.dumps(state))
 
     def fill(self, given: Mapping[str, bytes]) -> None:
         """Bring the copy up to date, and add the scenario's files, which are named from the top."""
         wanted = self.contents.stamps
-        if wanted != self._sources:
-            self._is_saved = False
-            for key in [key for key, stamp in self._sources.items() if wanted.get(key) != stamp]:
-                self._forget(key)
-            missing = sorted(key for key in wanted if key not in self._sources)
-            if sum(wanted[key][1] for key in missing) > COPIED_BYTES_MAX:
-                raise too_large(f"more than {COPIED_BYTES_MAX // 2**30} GiB")
-            self._make_folder(self.contents.inside)
-            for key in missing:
-                self._copy(key, wanted[key])
+        outdated = wanted.differing(self._sources)
+        for key in outdated:
+            self._forget(key)
+        missing = wanted.differing(self._sources) if outdated else []
+        if sum(wanted[key][1] for key in missing) > COPIED_BYTES_MAX:
+            raise too_large(f"more than {COPIED_BYTES_MAX // 2**30} GiB")
+        for key in missing:
+            self._copy(key, wanted[key])
         for key in (self.contents.inside, *_OWN_FOLDERS):
             self._make_folder(key)
         for key, content in given.items():
@@ -130,12 +130,9 @@ class RunFolder:
         self._restore(now, keys)
         return changes
 
-    def _differences(self) -> tuple[dict[str, CopyStamp], list[str]]:
-        now, copies = _scan_copy(self.top), self._copies
-        keys = [key for key, stamp in now.items() if copies.get(key) != stamp]
-        if len(copies) != len(now) - sum(key not in copies for key in keys):
-            keys += copies.keys() - now.keys()
-        return now, sorted(keys)
+    def _differences(self) -> tuple[StampIndex, list[str]]:
+        now = _scan_copy(self.top)
+        return now, now.differing(self._copies)
 
     def _restore(self, now: Mapping[str, CopyStamp], keys: Sequence[str]) -> None:
         """Remove what differs, so that the next run copies it again."""
@@ -148,18 +145,14 @@ class RunFolder:
         for key in sorted(self._given):
             self._forget(key)
         self._given.clear()
-        # The scan itself has read every folder.
-        for key in [key for key, stamp in self._copies.items() if stamp[0] & stat.S_IFDIR]:
-            os.utime(f"{self.top}/{key}", ns=(0, GIVEN_FILES_MTIME_NS))
 
     def _forget(self, key: str) -> None:
         was = self._copies.pop(key, None)
         self._sources.pop(key, None)
         if was and stat.S_ISDIR(was[0]):
-            for inner in [inner for inner in self._copies if inner.startswith(f"{key}/")]:
+            for inner in self._copies.below(key):
                 self._sources.pop(inner, None)
                 del self._copies[inner]
-        self._is_saved &= was is None
         # A run may have put a link in the place of a folder, and nothing behind that is ours to remove.
         if posixpath.dirname(key) in self._copies or "/" not in key:
             _remove(self.top / key)
@@ -171,7 +164,7 @@ class RunFolder:
             (self.top / key).chmod(0o755)
             self._mark_unread(key)
 
-    def _copy(self, key: str, stamp: Stamp) -> None:
+    def _copy(self, key: str, stamp: tuple[int, ...]) -> None:
         source, copy = self.contents.root / self.contents.name(key), self.top / key
         self._make_folder(key if stamp == FOLDER else posixpath.dirname(key))
         if stat.S_ISLNK(stamp[0]):
@@ -206,9 +199,7 @@ class RunFolder:
         status = path.lstat()
         if not stat.S_ISLNK(status.st_mode):
             os.utime(path, ns=(0, status.st_mtime_ns if modified_ns is None else modified_ns))
-        stamp = _copy_stamp(path.lstat())
-        self._is_saved &= self._copies.get(key) == stamp
-        self._copies[key] = stamp
+        self._copies[key] = _copy_stamp(path.lstat())
 
     def _shown(self, key: str) -> str:
         prefix = next((prefix for prefix in _SHOWN_AS if key.startswith(prefix)), None)
@@ -220,8 +211,6 @@ class RunFolder:
 def open_run_folder(contents: Contents, engine: str) -> Iterator[RunFolder]:
     """It is kept for another run only if the block ends without an exception."""
     stamps = contents.stamps
-    if len(stamps) > ENTRIES_MAX:
-        raise too_large(f"more than {ENTRIES_MAX:,} files")
     is_small = len(stamps) <= SMALL_ENTRIES and sum(stamp[1] for stamp in stamps.values()) <= SMALL_BYTES
     pool = None if is_small else _pool(contents.root, engine)
     place = Path(tempfile.mkdtemp(prefix=f"busy-{os.getpid()}-" if pool else "lastro-run-", dir=pool)).resolve()
@@ -278,26 +267,28 @@ def _tracks_reads(place: Path) -> bool:
 
 
 def _copy_stamp(status: os.stat_result) -> CopyStamp:
-    if stat.S_ISREG(status.st_mode):
-        return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_atime_ns
     if stat.S_ISDIR(status.st_mode):
         return status.st_mode, 0, 0, 0, status.st_atime_ns
-    return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns, 0
+    return _file_stamp(status) if stat.S_ISREG(status.st_mode) else (*stamp_of(status), 0)
 
 
-def _scan_copy(top: Path) -> dict[str, CopyStamp]:
+def _scan_copy(top: Path) -> StampIndex:
     """No link is followed."""
-    stamps: dict[str, CopyStamp] = {}
-    waiting = [(str(top), "")]
-    while waiting and len(stamps) <= ENTRIES_MAX + WRITTEN_FILES_MAX:
-        folder, below = waiting.pop()
-        for entry in list_folder(folder):
-            stamps[below + entry.name] = stamp = _copy_stamp(entry.stat(follow_symlinks=False))
-            if stat.S_ISDIR(stamp[0]):
-                if stamp[0] & stat.S_IRWXU != stat.S_IRWXU:
-                    Path(entry.path).chmod(0o700)
-                waiting.append((entry.path, f"{below}{entry.name}/"))
-    return stamps
+    index, waiting, count = StampIndex(), [""], 0
+    while waiting and count <= ENTRIES_MAX + WRITTEN_FILES_MAX:
+        below = waiting.pop()
+        stamps, others = list_folder(f"{top}/{below}", _file_stamp)
+        for name, status in others.items():
+            stamps[name] = _copy_stamp(status)
+            if stat.S_ISDIR(status.st_mode):
+                if status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
+                    (top / below / name).chmod(0o700)
+                waiting.append(f"{below}{name}/")
+        index.add_folder(below, stamps)
+        count += len(stamps)
+        with suppress(OSError):  # The scan itself has read the folder.
+            os.utime(f"{top}/{below}", ns=(0, GIVEN_FILES_MTIME_NS))
+    return index
 
 
 def _is_litter(name: str) -> bool:
