@@ -8,7 +8,9 @@ unstated = []
 for trace in sorted(Path().glob("**/recordings/**/events.jsonl")):
     with trace.open(encoding="utf-8") as file:
         header = json.loads(file.readline())
-    if not (header.get("tuning") and (header.get("build_hash") or header.get("engine_version"))):
+    # An import has no build, and names the files that it came from instead.
+    origin = header.get("files") if header.get("imported") else header.get("build_hash") or header.get("engine_version")
+    if not (header.get("tuning") and origin):
         unstated.append(str(trace))
 for record in sorted(Path("knowledge/proofs").glob("*.json")):
     for build in json.loads(record.read_text("utf-8"))["builds"].values():

@@ -38,7 +38,7 @@ class Change(NamedTuple):
 
     @property
     def top_field(self) -> str:
-        return re.split(r"[.\[]", self.field, maxsplit=1)[0] or self.field
+        return self.field.partition(".")[0].partition("[")[0] or self.field
 
 
 @dataclass(frozen=True)

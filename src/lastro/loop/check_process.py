@@ -59,4 +59,4 @@ def run_checks(
 
 def measure_copy(copy: Checkout, order: Order) -> dict[str, Check]:
     """By id."""
-    return {each.id: each for each in run_checks(copy.root, order, environment=copy.environment)[0]}
+    return {each.id: each for each in run_checks(copy.root, order, environment=copy.prepare_environment())[0]}

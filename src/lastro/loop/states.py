@@ -52,6 +52,7 @@ class Checkout:
             raise BadInputError(f"{root} is not in a git repository, so it has no revisions; compare two tunings")
         self.label = self.commit or "the working tree"
         self._runs = 0
+        self._has_this_lastro = False
 
     def __str__(self) -> str:
         tuning = [f"tuning {self.state.tuning}"] if self.state.tuning else []
@@ -67,9 +68,18 @@ class Checkout:
     def workspace(self) -> Workspace:
         return workspace_at(self.root)
 
-    @property
-    def environment(self) -> dict[str, str]:
-        """For a process that must take the project's code from this copy."""
+    def prepare_environment(self) -> dict[str, str]:
+        """For a process that must take the project's code from this copy.
+
+        If the project holds Lastro itself, this Lastro takes its place, so that one judge measures every state.
+        """
+        package = Path(__file__).resolve().parents[1]
+        if package.is_relative_to(self._top) and not self._has_this_lastro:
+            inner = self.folder / package.relative_to(self._top)
+            if inner.is_dir():
+                shutil.rmtree(inner)
+                shutil.copytree(package, inner)
+            self._has_this_lastro = True
         return trees.environment_in(self.folder, self._top, self.root)
 
     def run(self, scenarios: Sequence[str], options: Sequence[str]) -> list[dict[str, Any]]:
@@ -81,7 +91,7 @@ class Checkout:
 
     def ask(self, *words: str) -> Any:
         """The JSON that this `lastro` command prints."""
-        with Child([*LASTRO, *words], cwd=self.root, env=self.environment, pipes=True) as child:
+        with Child([*LASTRO, *words], cwd=self.root, env=self.prepare_environment(), pipes=True) as child:
             assert child.stdout
             printed = child.stdout.read().decode(errors="replace")
             child.wait()

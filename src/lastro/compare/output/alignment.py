@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import compress
 
 from lastro.compare.wording import shared_length
 
@@ -69,27 +70,28 @@ def longest_rising(numbers: Sequence[int]) -> list[int]:
     return chosen[::-1]
 
 
-def match_in_any_order(counts: tuple[int, int], *keys: Callable[[int, int], Hashable]) -> Partners:
-    """Pairs by the first key, then what is left by the next, and so on. A key takes a side, 0 or 1, and an index."""
-    partners: Partners = [None] * counts[0]
-    waiting: list[Sequence[int]] = [range(count) for count in counts]
-    for key in keys:
-        if not all(waiting):
-            break
-        first: dict[Hashable, int] = {}
-        later: dict[Hashable, deque[int]] = defaultdict(deque)
-        for index in waiting[1]:
-            if first.setdefault(value := key(1, index), index) != index:
-                later[value].append(index)
-        for index in waiting[0]:
-            partners[index] = first.pop(value := key(0, index), None)
-            if later.get(value):
-                first[value] = later[value].popleft()
-        left = [*first.values(), *(index for indices in later.values() for index in indices)]
-        waiting = [[index for index in waiting[0] if partners[index] is None], sorted(left)]
+def match_in_any_order(
+    counts: tuple[int, int], key: Callable[[int, int], Hashable], *, partners: Partners | None = None
+) -> Partners:
+    """Pairs the items that have no partner yet by a key, which takes a side, 0 or 1, and an index."""
+    waiting = range(counts[1]) if partners is None else unpaired(partners, counts[1])
+    partners = [None] * counts[0] if partners is None else partners
+    first: dict[Hashable, int] = {}
+    later: dict[Hashable, deque[int]] = defaultdict(deque)
+    for index in waiting:
+        if first.setdefault(value := key(1, index), index) != index:
+            later[value].append(index)
+    for index in (index for index, partner in enumerate(partners) if partner is None and first):
+        partners[index] = first.pop(value := key(0, index), None)
+        if later.get(value):
+            first[value] = later[value].popleft()
     return partners
 
 
 def unpaired(partners: Partners, count: int) -> list[int]:
     """The indices of the second sequence that have no partner."""
-    return sorted(set(range(count)).difference(partners))
+    is_free = bytearray([True]) * count
+    for partner in partners:
+        if partner is not None:
+            is_free[partner] = False
+    return list(compress(range(count), is_free))

@@ -1,14 +1,15 @@
 """Compares one stream of two sides: pairs its records and its other lines, and notes what differs in each pair."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
 from lastro.compare.output.alignment import Partners, align, longest_rising, match_in_any_order, unpaired
 from lastro.compare.output.streams import Stream, TextStream
 from lastro.compare.output.text_diff import aligned_diff
-from lastro.compare.output.values import MASKED, Tree, changes, displayed, freeze, key_of
+from lastro.compare.output.values import MASKED, Tree, changes, displayed, freeze
 from lastro.compare.records import EXTRA, MISSING, MOVED, Audit, Change
 from lastro.lab.batch.layout import POSITION, Line
 
@@ -38,7 +39,6 @@ class _Matcher:
         self._streams, self._key = streams, key
         self._items = [each.records if is_records else each.lines for each in streams]
         self._read: list[Callable[[Line], Tree]] = [each.record if is_records else each.line for each in streams]
-        self._tree = lru_cache(maxsize=4)(self._read_tree)
         # Equal text needs no parsing, if both sides read it in the same way.
         self._compares_text = not is_records or (
             all(isinstance(each, TextStream) for each in streams) and not streams[0].rules.by_value
@@ -73,10 +73,25 @@ class _Matcher:
         if is_ordered and not self._key:
             first, second = ([self._value(side, index) for index in range(counts[side])] for side in (0, 1))
             return align(first, second)
-        keys: list[Callable[[int, int], Hashable]] = [self._whole] * self._compares_text
+        partners: Partners = [None] * counts[0]
+        if self._compares_text:
+            partners = match_in_any_order(counts, self._whole)
         if not self._key:
-            return match_in_any_order(counts, *keys, self._value)
-        return match_in_any_order(counts, *keys, self._value, lambda side, index: self._keyed(side, index)[0])
+            return match_in_any_order(counts, self._value, partners=partners)
+        waiting = [index for index, partner in enumerate(partners) if partner is None], unpaired(partners, counts[1])
+        keys = [
+            {index: self._streams[side].key(self._items[side][index], self._key) for index in waiting[side]}
+            for side in (0, 1)
+        ]
+        # Of several records with one key, those with equal values belong together.
+        repeated = {key for side in keys for key, times in Counter(side.values()).items() if times > 1}
+        if repeated:
+            partners = match_in_any_order(
+                counts,
+                lambda side, index: self._value(side, index) if keys[side][index] in repeated else keys[side][index],
+                partners=partners,
+            )
+        return match_in_any_order(counts, lambda side, index: keys[side][index], partners=partners)
 
     def _whole(self, side: int, index: int) -> str:
         item = self._items[side][index]
@@ -87,14 +102,15 @@ class _Matcher:
             return self._streams[side].text(self._items[side][index])
         return freeze(self._tree(side, index))
 
-    def _read_tree(self, side: int, index: int) -> Tree:
+    def _tree(self, side: int, index: int) -> Tree:
         return self._read[side](self._items[side][index])
 
-    def _keyed(self, side: int, index: int) -> tuple[Hashable, dict[str, Any]]:
-        return key_of(self._tree(side, index), self._key)
-
     def _name(self, side: int, index: int) -> dict[str, Any]:
-        return self._keyed(side, index)[1] if self._key else {POSITION: index + 1}
+        if not self._key:
+            return {POSITION: index + 1}
+        return dict(
+            zip(self._key, map(displayed, self._streams[side].key(self._items[side][index], self._key)), strict=True)
+        )
 
     def _shown(self, side: int, index: int) -> str:
         return str(displayed(self._streams[side].text(self._items[side][index])))
@@ -102,18 +118,21 @@ class _Matcher:
     def _changes(self, index: int, partner: int) -> list[Change]:
         if self._compares_text and self._whole(0, index) == self._whole(1, partner):
             return []
-        trees, ends = (
-            (self._tree(0, index), self._tree(1, partner)),
-            (self._items[0][index].end, self._items[1][partner].end),
-        )
-        found = list(changes(*trees))
+        original, remake = self._items[0][index], self._items[1][partner]
+        ends, (ours, theirs) = (original.end, remake.end), self._streams
+        if (
+            original.is_record
+            and self._compares_text
+            and isinstance(ours, TextStream)
+            and isinstance(theirs, TextStream)
+        ):
+            found = list(changes(*ours.unlike_parts(original, theirs, remake)))
+        else:
+            found = list(changes(self._tree(0, index), self._tree(1, partner)))
         # Where there is one JSON value on each line, the lines are what a reader goes by.
-        spans = [
-            self._items[side][at].text.replace("\r\n", "\n").replace("\r", "\n").count("\n") + 1
-            for side, at in enumerate((index, partner))
-        ]
-        if self._is_json_list and min(spans) == 1 < max(spans):
-            found.append(Change("lines", spans[0], spans[1]))
+        if self._is_json_list:
+            spans = [len(re.split(r"\r\n|\r|\n", each.text)) for each in (original, remake)]
+            found += [Change("lines", spans[0], spans[1])] * (min(spans) == 1 < max(spans))
         return found + [Change(LINE_END, ends[0], ends[1])] * (ends[0] != ends[1])
 
 

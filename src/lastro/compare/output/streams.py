@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from lastro.compare.output.values import MASKED, Leaf, Tree, cell_leaf, displayed, json_tree, text_leaf
+from lastro.compare.output.values import MASKED, Leaf, Tree, cell_leaf, displayed, json_tree, key_of, text_leaf
 from lastro.core.names import find_name
 from lastro.lab.batch.layout import BYTE_ORDER_MARK, POSITION, Layout, Line, parse_json
 from lastro.lab.engine import LAB_FIELDS
@@ -72,6 +72,9 @@ class Stream(ABC):
         tree = self._json(self.text(line)) if self.layout.is_json else None
         return text_leaf(self.text(line)) if tree is None else tree
 
+    def key(self, line: Line, names: Sequence[str]) -> tuple[str | None, ...]:
+        return key_of(self.record(line), names)
+
     def _json(self, text: str) -> Tree | None:
         value = parse_json(text)
         if value is None and MASKED in text:
@@ -134,19 +137,45 @@ class TextStream(Stream):
             return self._values(layout.cells(line.text) or {}, {})
         if layout.is_json:
             return self.line(line)
-        marks, tree, at, other = self._marks(line), {}, 0, []
-        spans = layout.spans(line.text)
-        for (name, kind), (start, stop) in zip(layout.fields.items(), spans, strict=True):
-            if name not in rules.ignored:
-                written = collapse(marks[start:stop])
-                tree[name] = cell_leaf(written, layout.unquote(written), kind, is_trimmed=layout.declared.trim)
+        return self._leaves(self._parts(line))
+
+    def key(self, line: Line, names: Sequence[str]) -> tuple[str | None, ...]:
+        if self.rules.by_value or self.layout.is_json:
+            return super().key(line, names)
+        parts = self._parts(line)
+        return key_of(self._leaves({name: parts[name] for name in names}), names)
+
+    def unlike_parts(self, line: Line, other: "TextStream", theirs: Line) -> tuple[Tree, Tree]:
+        """Two records of one layout, less the cells that are written alike, which need not be read."""
+        if self.layout.is_json:
+            return self.record(line), other.record(theirs)
+        first, second = self._parts(line), other._parts(theirs)
+        names = [name for name, written in first.items() if written != second[name]]
+        return self._leaves({name: first[name] for name in names}), other._leaves(
+            {name: second[name] for name in names}
+        )
+
+    def _parts(self, line: Line) -> dict[str, str]:
+        """Each cell as it is written, with the masks applied, and what a pattern leaves between them."""
+        layout, marks, spans = self.layout, self._marks(line), self.layout.spans(line.text)
+        parts = {name: marks[start:stop] for name, (start, stop) in zip(layout.fields, spans, strict=True)}
         if layout.declared.pattern:
+            between, at = [], 0
             for start, stop in sorted(spans):
-                other.append(marks[at:start])
+                between.append(marks[at:start])
                 at = max(at, stop)
-            rest = marks[at:].rstrip() if layout.declared.trim else marks[at:]
-            tree[OTHER_TEXT] = text_leaf(collapse("{}".join([*other, rest])))
-        return tree
+            parts[OTHER_TEXT] = "{}".join([*between, marks[at:].rstrip() if layout.declared.trim else marks[at:]])
+        return parts if self._marked is None else {name: collapse(written) for name, written in parts.items()}
+
+    def _leaves(self, parts: Mapping[str, str]) -> Tree:
+        layout = self.layout
+        return {
+            name: cell_leaf(written, layout.unquote(written), layout.fields[name], is_trimmed=layout.declared.trim)
+            if name in layout.fields
+            else text_leaf(written)
+            for name, written in parts.items()
+            if name not in self.rules.ignored
+        }
 
     def _marks(self, line: Line) -> str:
         return line.text if self._marked is None else self._marked[line.start : line.start + len(line.text)]

@@ -74,10 +74,9 @@ def freeze(tree: Tree) -> Hashable:
     return "array", tuple(map(freeze, tree))
 
 
-def key_of(record: Tree, names: Sequence[str]) -> tuple[Hashable, dict[str, Any]]:
-    """What a record is matched by, and what it is called. The key's fields are still compared like the others."""
-    texts = [_key_text(record.get(name) if isinstance(record, dict) else None) for name in names]
-    return tuple(texts), dict(zip(names, map(displayed, texts), strict=True))
+def key_of(record: Tree, names: Sequence[str]) -> tuple[str | None, ...]:
+    """What a record is matched by, and called. The key's fields are still compared like the others."""
+    return tuple(_key_text(record.get(name) if isinstance(record, dict) else None) for name in names)
 
 
 def _key_text(value: Tree | None) -> str | None:

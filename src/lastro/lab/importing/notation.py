@@ -32,6 +32,8 @@ def _decimal_reader(mark: str, separators: str) -> Callable[[str], str | None]:
     def read(cell: str) -> str | None:
         if isinstance(cell, Number) or (cell.isascii() and cell.isdigit()):
             return str(cell)
+        if mark == "." and _PLAIN_DECIMAL.fullmatch(cell):
+            return cell
         sign, unsigned = _split_sign(cell.strip(_CURRENCIES) or cell)
         found = digits.fullmatch(unsigned.strip(_CURRENCIES))
         if not found or not (found[1] or found[3]):
@@ -66,6 +68,7 @@ def _dates(form: str | None) -> Notation:
     return Notation("date", f"--date-format {form}", partial(_read_date, form))
 
 
+_PLAIN_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 _CURRENCIES = "$€£¥ "
 _SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 DECIMALS = {
