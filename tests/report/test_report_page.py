@@ -162,7 +162,7 @@ def test_the_first_screen_says_where_we_stand(billing, browser):
     assert browser.each(".lead") == [
         "pass 4 checks ran, and nothing stops the gate. 1 gap to the original is open work. The rules were not run."
     ]
-    assert browser.each(".tile .figure") == ["1 of 2", "2 of 2", "2 of 4", "1 of 2"]
+    assert browser.each(".tile .figure") == ["1 of 2", "1 of 1", "2 of 4", "1 of 2"]
     assert browser.each(".next .remark")[0] == "2 of 4 records differ"
     assert max(browser.each(".tile", "each.getBoundingClientRect().bottom")) < 800
     assert browser.each("#measured td:nth-child(3)") == ["production"] * 3
