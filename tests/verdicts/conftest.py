@@ -3,6 +3,7 @@ from contextlib import chdir
 import pytest
 from pair_support import Pair
 
+from epochal.sim.kernel import compiler
 from lastro.lab.protocol.programs import forget_programs
 from lastro.loop import check_process, check_worker
 from lastro.loop.setup import variation
@@ -13,6 +14,8 @@ def pair(tmp_path, monkeypatch, need):
     need("sh"), need("git")
     (tmp_path / "the workspace").mkdir()
     monkeypatch.chdir(tmp_path / "the workspace")
+    # Run folders go into a cache of the test's own. The compiled game stays, since compiling it takes a minute.
+    monkeypatch.setenv("EPOCHAL_CACHE", str(compiler.cache_folder().parent))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(variation, "CLOCK_S", 0)
     return Pair(tmp_path / "the workspace")

@@ -7,6 +7,7 @@ import subprocess
 import tomllib
 
 import pytest
+from pair_support import RECORDED
 
 from lastro.loop import check_process, hooks
 from lastro.loop.setup.clients import HOOK_FILES, LAUNCHER
@@ -73,6 +74,19 @@ def test_the_same_files_are_measured_once_and_a_pass_is_json_or_nothing(project,
     project.write("lib.sh", "echo b")
     assert [project.call("hook", "stop", event={"session_id": "s"})[0] for _ in range(2)] == [2, 2]
     assert len(orders) == 2
+
+
+def test_a_session_whose_start_was_missed_is_not_passed_in_silence(pair):
+    pair.set_up("echo a", "echo b").start_history()
+    assert "has not checked its commits" in json.loads(pair.call("hook", "stop", event={})[1])["systemMessage"]
+
+
+def test_a_page_that_the_remake_reads_is_part_of_it(pair):
+    pair.write("docs/rates.md", "a\n")
+    pair.set_up("echo a", "cat docs/rates.md", comparison=RECORDED).record()
+    pair.start_history()
+    pair.write("docs/rates.md", "b\n")
+    assert pair.call("hook", "stop", event={})[0] == 2
 
 
 def test_the_mcp_entries_start_lastro_without_it_on_path(project):

@@ -116,6 +116,25 @@ def test_fuzzing_whose_input_was_refused_or_never_read_is_inconclusive(pair, pro
     assert words in pair.json("lab", "fuzz", "--original", "old", "--runs", 3, status=3)["problem"]
 
 
+def test_so_is_fuzzing_that_always_gets_one_answer(pair):
+    program = "test $(wc -l) = 1 && echo a || echo 'bad document'"
+    pair.set_up(program, program)
+    assert "the same answer" in pair.json("lab", "fuzz", "--original", "old", "--runs", 3, status=3)["problem"]
+
+
+def test_the_remake_is_no_original_of_its_own_and_a_copy_is_noted(pair):
+    pair.set_up("echo a", "echo a")
+    assert "on both sides" in pair.said("inconclusive", "--original", "new")
+    assert "the remake's new.sh is the original's old.sh" in pair.said("pass")
+
+
+def test_scenarios_behind_a_link_are_compared_too(pair):
+    pair.set_up("cat", "echo 1").write("more/b.json", '{"setup": {"input": ["2"]}}')
+    (pair.root / "scenarios/linked").symlink_to("../more")
+    (pair.root / "more/back").symlink_to("..")
+    assert [each["verdict"] for each in pair.json("compare", status=1)["results"]] == ["fail", "pass"]
+
+
 def test_so_it_is_on_one_engine(pair):
     assert "never read" in pair.set_up("", "echo a").json("lab", "fuzz", "--runs", 2, status=3)["problem"]
 

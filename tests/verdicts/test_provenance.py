@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 
 import pytest
@@ -84,6 +85,26 @@ def test_so_does_its_command_or_environment(pair, old, new, words):
     assert words in pair.said("inconclusive")
     pair.record()
     assert "secret" not in (pair.root / TRACE).read_text()
+
+
+@pytest.mark.parametrize(
+    "program, change",
+    [
+        ("cat current/rate", "ln -sfn r2 current"),
+        ("read id; cat customers/$id 2>/dev/null; echo a", "echo Ada > customers/blob"),
+        ("read id; cat later/$id 2>/dev/null; echo a", "mkdir later; echo Ada > later/blob"),
+        ("read name; ls -s $name", "echo more >> blob"),
+        ("test -s blob; echo $?", ": > blob"),
+    ],
+)
+def test_so_does_what_it_only_looked_at_or_for(pair, program, change):
+    for name in ("r1/rate", "r2/rate", "customers/other", "blob"):
+        pair.write(name, name)
+    (pair.root / "current").symlink_to("r1")
+    pair.set_up(program, program, comparison=RECORDED, setup={"input": ["blob"]}).record()
+    pair.compare("pass")
+    subprocess.run(change, shell=True, check=True)
+    assert "is stale" in pair.said("inconclusive")
 
 
 def test_a_program_on_path_is_known_by_its_file(pair, monkeypatch):

@@ -47,12 +47,34 @@ def test_all_four_judge_an_open_gap_alike(open_gap, change):
     assert fix["verdict"] == lap["verdict"] == ("rejected" if is_worse else "accepted")
 
 
-def test_a_crash_is_worse_than_any_gap_and_any_gap_better_than_a_crash(open_gap):
+def test_a_crash_is_worse_than_any_gap_and_junk_in_its_place_is_no_gain(open_gap):
     open_gap.write("new.sh", "nosuchprogram")
     assert "the remake crashed" in open_gap.json("check", *SINCE, status=1)["checks"][1]["worse"][0]
     open_gap.commit()
     open_gap.write("new.sh", "echo junk")
     open_gap.json("check", *SINCE)
+    assert open_gap.json("fix", FIRST, status=1)["verdict"] == "no effect"
+
+
+def test_what_a_remake_got_right_before_it_crashed_still_counts(open_gap):
+    open_gap.write("new.sh", "cat new.out; nosuchprogram")
+    open_gap.commit()
+    open_gap.write("new.sh", "echo junk")
+    assert "row[c]" in open_gap.json("fix", FIRST, status=1)["reason"]
+
+
+@pytest.mark.parametrize(
+    "old, earlier, later",
+    [
+        ("echo a", "echo a; touch a.log b.log", "echo a; rm lastro.toml"),
+        ("echo 'Your account is in credit'", "echo 'Your acount is in credit'", "echo TODO"),
+        (r"printf '\0'; seq -s, 999", r"printf '\1'; seq -s, 999", r"printf '\1\n'"),
+    ],
+)
+def test_a_loss_that_leaves_the_count_as_it_was_is_worse(pair, old, earlier, later):
+    pair.set_up(old, earlier, comparison='open = "scenarios"').start_history()
+    pair.write("new.sh", later)
+    pair.json("check", *SINCE, status=1)
 
 
 def test_a_first_version_with_wrong_fields_is_better_than_printing_nothing(open_gap):
@@ -70,13 +92,42 @@ def test_correcting_one_of_two_errors_that_cancel_is_a_gain(open_gap):
     assert open_gap.json("fix", FIRST)["reason"] == "the gap shrank: row[a].v now matches"
 
 
-def test_the_earlier_remake_has_the_files_that_git_ignores(open_gap):
-    open_gap.write(".gitignore", "vendor/\n")
-    open_gap.write("vendor/lib.sh", "cat new.out")
-    open_gap.write("new.sh", ". vendor/lib.sh")
+def test_every_state_has_the_libraries_that_git_ignores(open_gap):
+    open_gap.write(".gitignore", "node_modules/\n")
+    open_gap.write("node_modules/lib.sh", "cat new.out")
+    open_gap.write("new.sh", ". node_modules/lib.sh")
     open_gap.commit()
     open_gap.write("new.out", WORSE["is further off"])
     open_gap.json("check", *SINCE, status=1)
+    open_gap.write("new.out", ORIGINAL)
+    assert open_gap.json("fix", FIRST)["verdict"] == "accepted"
+
+
+def test_a_remake_whose_own_code_git_ignores_has_no_earlier_state(open_gap):
+    open_gap.write(".gitignore", "dist/\n")
+    open_gap.write("dist/built.sh", "cat new.out")
+    open_gap.write("new.sh", "sh dist/built.sh")
+    open_gap.commit()
+    assert "git ignores dist/built.sh" in str(open_gap.json("check", *SINCE, status=3))
+    assert "give the engine a `build`" in open_gap.json("fix", FIRST, status=2)
+
+
+def test_a_remake_may_not_begin_to_run_code_that_the_original_was_seen_to_run(pair):
+    pair.write("yearend.sh", "echo a")
+    pair.set_up("sh yearend.sh", "echo b", comparison=RECORDED).record()
+    pair.start_history()
+    pair.write("new.sh", "sh yearend.sh")
+    assert pair.wrong(*SINCE) == {"goalpost:yearend.sh": "the remake now runs the original's yearend.sh"}
+    assert "takes its answers from the original" in pair.json("fix", FIRST, status=1)["reason"]
+    pair.write("new.sh", "# A port of old.sh.\necho a")
+    pair.json("check", *SINCE)
+
+
+def test_the_remakes_output_cannot_be_imported_for_an_original_that_runs(pair):
+    pair.set_up("echo a,1,x", "echo a,2,x", TABLE, comparison=RECORDED).start_history()
+    pair.write("row.csv", "k,v,note\na,2,x\n")
+    pair.json("lab", "import", FIRST, "row.csv", "--out", "recordings/a")
+    assert "is not what old does here" in pair.wrong(*SINCE)["goalpost:recordings/a/events.jsonl"]
 
 
 def test_a_gap_that_cannot_be_measured_at_the_revision_is_no_pass(open_gap):

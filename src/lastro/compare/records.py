@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from lastro.compare.aspects import Aspect, reads_as
-from lastro.compare.wording import contrast, shortened
+from lastro.compare.wording import LISTED_CHARACTERS_MAX, contrast, shared_length, shortened
 from lastro.core.names import counted, quote, some
 from lastro.core.workspace import AcceptedDifference
 from lastro.lab.checks import RECORD
@@ -18,6 +18,8 @@ from lastro.lab.checks import RECORD
 LISTED_MAX = 1_000
 """Of each sort of difference. The rest are counted."""
 MISMATCHES_MAX = 100_000
+FURTHEST = 2
+"""The `distance` of a record that only one side has."""
 TOLD_MAX = 5
 MISSING, EXTRA, CHANGED = "missing", "extra", "changed"
 PRESENT, ABSENT = "present", "absent"
@@ -72,7 +74,7 @@ class RecordsGap(Aspect):
     """The differences that entries name, and that are neither counted nor listed."""
     reasons: list[str] = field(default_factory=list)
     mismatches: dict[str, float] | None = field(default_factory=dict)
-    """What the original has and the remake gets wrong, each with its `distance`. None if there is too much of it."""
+    """What the remake gets wrong, by a name that stays the same, each with its `distance`. None if it is too much."""
     unpinned: dict[str, str] = field(default_factory=dict)
     """Records that an entry accepts as merely present or absent, each with its text."""
     diff: Sequence[str] = ()
@@ -136,7 +138,7 @@ class Audit:
             if self._accepts_lone(difference):
                 self.gap.excused += 1
                 return False
-            self._list(difference)
+            self._list(difference, FURTHEST)
         self.gap.counts[sort] += 1
         return True
 
@@ -155,7 +157,7 @@ class Audit:
                 if self._accepts_change(difference, by_value=change.is_number):
                     gap.excused += 1
                     continue
-                self._list(difference)
+                self._list(difference, distance(change.original, change.remake))
             counts = True
             gap.by_field[name] += 1
         if counts:
@@ -178,19 +180,18 @@ class Audit:
 
     def _needs_name(self, sort: str) -> bool:
         gap = self.gap
-        is_tracked = sort != EXTRA and gap.mismatches is not None
-        return self._has_single_entries or is_tracked or len(gap.listed[sort]) < LISTED_MAX
+        return self._has_single_entries or gap.mismatches is not None or len(gap.listed[sort]) < LISTED_MAX
 
     def _name(self, key: dict[str, Any]) -> str:
         return f"{self.kind}[{', '.join(map(str, key.values()))}]"
 
-    def _list(self, difference: Difference) -> None:
+    def _list(self, difference: Difference, size: float) -> None:
         gap = self.gap
         if len(gap.listed[difference.sort]) < LISTED_MAX:
             gap.listed[difference.sort].append(difference)
-        # Which of two swapped records has moved is arbitrary, so those are only counted.
-        if difference.sort != EXTRA and difference.field != MOVED and gap.mismatches is not None:
-            size = distance(difference.original, difference.remake)
+        # An extra line's position and the choice of which record has moved are arbitrary, so those are only counted.
+        is_arbitrary = difference.field == MOVED or (difference.sort == EXTRA and MOVED in difference.key)
+        if not is_arbitrary and gap.mismatches is not None:
             gap.mismatches[difference.what] = gap.mismatches.get(difference.what, 0) + size
             gap.mismatches = gap.mismatches if len(gap.mismatches) <= MISMATCHES_MAX else None
 
@@ -247,10 +248,12 @@ class Audit:
 
 
 def distance(original: Any, remake: Any) -> float:
-    """From 0 to 1, how far a wrong value is off. It is below 1 only if the two differ in nothing but their numbers."""
+    """How far a wrong value is off: below 1 if only its numbers differ, and else by how much of its text does."""
     texts = str(original), str(remake)
-    if _NUMBER.sub("0", texts[0]) != _NUMBER.sub("0", texts[1]):
-        return 1
+    if max(map(len, texts)) > LISTED_CHARACTERS_MAX or _NUMBER.sub("0", texts[0]) != _NUMBER.sub("0", texts[1]):
+        start = shared_length(*texts)
+        alike = start + shared_length(*(text[start:][::-1] for text in texts))
+        return FURTHEST - alike / max(*map(len, texts), 1)
     wanted, found = ([float(each) for each in _NUMBER.findall(text)] for text in texts)
     off = sum(abs(one - other) for one, other in zip(wanted, found, strict=True))
     return off / (off + sum(map(abs, wanted)) + 1)

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from lastro.compare.acceptance import Entries, accept, check_entries, entries_for
 from lastro.compare.comparison import Comparison, SideSummary
 from lastro.compare.measures import compare_kinds, compare_measures
+from lastro.compare.output.commands import Commands
 from lastro.compare.output.programs import CRASH, ProgramComparer
 from lastro.compare.pairing import Case, Matchup, Pair
 from lastro.compare.reading import Reading, read_trace
@@ -26,7 +27,6 @@ from lastro.lab.batch.layout import FAILURE, LINE
 from lastro.lab.checks import RECORD, TIMELINE
 from lastro.lab.discovery import find_scenarios, holds_no_scenario, name_outputs
 from lastro.lab.engine import ReportProgress
-from lastro.lab.engine_files import is_code, named_by, withheld_from
 from lastro.lab.experiment import Options
 from lastro.lab.result import Verdict
 from lastro.lab.runner import report_nothing
@@ -148,8 +148,11 @@ class _Evidence:
         self._notes += pair.notes
         if pair.programs:
             comparison.is_of_programs = True
-            comparison.problems += self._unread_input(pair)
-            self._programs.add(pair.programs, pair.terms.checks, self._withheld(pair))
+            commands = Commands(self._workspace, pair.original.header.engine, pair.remake.header.engine)
+            comparison.problems += commands.unread_input(self._scenario, pair.original.output)
+            comparison.problems += () if any(self._are_recorded) else commands.against_itself()
+            self._notes += commands.same_code()
+            self._programs.add(pair.programs, pair.terms.checks, commands.withheld())
         imported = pair.original.header.imported or pair.remake.header.imported
         for kind in ledgers[0]:
             audit = self._audits.setdefault(kind, Audit(kind, self._entries.all))
@@ -175,30 +178,6 @@ class _Evidence:
         comparison.has_original_crashed, comparison.loosenings = programs.has_original_crashed, programs.loosenings
         notes = [*self._notes, *programs.notes, *_notes(terms, self._readings[0][0], self._readings[1][0])]
         comparison.notes = list(dict.fromkeys(notes))
-
-    def _unread_input(self, pair: Pair) -> Iterator[str]:
-        """A command that names one scenario's input file reads that in every scenario, whatever the others give it."""
-        workspace, output = self._workspace, pair.original.output
-        entry = workspace.plain_program(pair.original.header.engine) if workspace else None
-        if not (workspace and entry and output and output.input_unread):
-            return
-        named = [name for name in named_by(workspace, entry) if not is_code(workspace.root / name)]
-        own = [workspace.name_of(Path(name)) for name in self._scenario.input_files]
-        if not named or set(named) & set(own):
-            return
-        places = [workspace.root / place for each in workspace.settings.comparisons for place in each.scenarios]
-        for file in find_scenarios([workspace.scenarios, *places], workspace):
-            with suppress(BadInputError):
-                if fixed := [
-                    name for name in Scenario.read(file).input_files if workspace.name_of(Path(name)) in named
-                ]:
-                    remedy = "write {input} in its place in both commands, or give the file in `setup.files`"
-                    yield f"the original read {fixed[0]}, and never this scenario's input; {remedy}"
-                    return
-
-    def _withheld(self, pair: Pair) -> list[str]:
-        workspace, name = self._workspace, pair.remake.header.engine
-        return withheld_from(workspace, name) if workspace and name in workspace.settings.engines else []
 
 
 def _unrecorded(terms: Terms, compared_anyway: Collection[str]) -> Iterator[str]:

@@ -7,6 +7,7 @@ of files and modules instead. What a build makes is left out, since another mach
 
 import hashlib
 import os
+import posixpath
 import re
 import shlex
 import shutil
@@ -21,14 +22,17 @@ import pydantic
 from lastro.core.file_tree import DIGEST_DIGITS, LITTER, digest_of, digest_of_file, is_binary, is_existing_file
 from lastro.core.workspace import EngineEntry, Workspace
 from lastro.lab.engine_files import (
+    SEARCHED_BYTES_MAX,
     commands_of,
     files_in,
     is_code,
     is_compiled,
     is_installed,
     mentioned_by,
+    mentioned_in,
     named_by,
     named_in,
+    read_start,
     remake_files,
     words_of,
 )
@@ -38,6 +42,8 @@ _INTERPRETER = re.compile(
     r"(python|pypy|py|node|perl|ruby|php|lua|java|dotnet|Rscript|wine|uv|ssh|env|make|.{0,3}sh|.?awk)[\d.]*"
 )
 _ON_PATH = "program "
+_PROSE = (".md", ".rst", ".adoc")
+_FOLDER = re.compile(rb"(?<![\w/-])(?:\./)?((?:\w[\w-]{0,80}/){1,8})(?![\w.-]+[\s\"'])|[\"'](\w[\w-]{0,80})[\"']")
 
 
 class Dependencies(pydantic.BaseModel, frozen=True):
@@ -54,9 +60,11 @@ class Dependencies(pydantic.BaseModel, frozen=True):
     """Sources that only a search of the build's own files has found."""
     built: dict[str, str] = {}
     folders: dict[str, str] = {}
-    """Those that it listed, each with a digest of its names."""
+    """Those that it listed, or in which its code may look for a file, each with a digest of its names."""
+    links: dict[str, str] = {}
+    """Those that lead to what it used, each with its target."""
     mentioned: list[str] = []
-    """Files that its code names and that were there, whether or not it read them."""
+    """Other files and folders that its code names, and that were there or that it wrote."""
     crlf: dict[str, int] = {}
     """For each file of data, the number of its lines that ended in CRLF."""
     is_crlf_checkout: bool = False
@@ -82,14 +90,20 @@ def find_dependencies(
     written: Mapping[str, WrittenFile] | None = None,
     arguments: Sequence[str] = (),
     inputs: Collection[str] = (),
+    stdin: bytes = b"",
+    links: Collection[str] = (),
 ) -> Dependencies:
-    """`read` is None if it is not known. `inputs` are the scenario's own files."""
+    """`read` is None if it is not known. `inputs` are the scenario's own files, and `links` the workspace's."""
     entry, root, written = _entry(workspace, engine), workspace.root, written or {}
     named = [*named_by(workspace, entry, outside=True), *named_in(workspace, ["", *arguments], outside=True)]
     declared = list(dict.fromkeys([*named, *files_in(workspace, entry.sources, outside=True)]))
     mentioned = _mentioned(workspace, entry, [*declared, *(read or ())])
     used = [name for name in (mentioned if read is None else read) if (root / name).is_file()]
+    # A program may ask for a file's size or date without reading it.
+    looked_at = [*mentioned, *sorted(mentioned_in(workspace, stdin[:SEARCHED_BYTES_MAX]) - remake_files(workspace))]
+    used += [name for name in looked_at if not is_code(root / name) and Path(name).suffix.lower() not in _PROSE]
     used += [name for name in written if (root / name).is_file()]
+    searched = _folders_mentioned(workspace, [*declared, *used])
     names = [name for name in dict.fromkeys([*declared, *used]) if not is_installed(name)]
     # What an earlier run left in the workspace is no input.
     names = [name for name in names if name not in written or not _is_leftover(root / name, written[name])]
@@ -98,6 +112,7 @@ def find_dependencies(
     guessed = _guess_sources(workspace, entry, products) if entry.build and not entry.sources else []
     guessed = [name for name in guessed if name not in sources]
     files = {name: _digest(root / name) for name in (*sources, *guessed)} | _installed_programs(workspace, entry)
+    folders = [*_listed(workspace, read or (), sources), *(each for each in searched if not _holds(each, written))]
     data = [name for name in (*inputs, *sources) if not is_code(root / name)]
     return Dependencies(
         settings=_settings(entry),
@@ -106,8 +121,9 @@ def find_dependencies(
         optional=[name for name in sources if name in written or (entry.build and name in _started(workspace, entry))],
         guessed=guessed,
         built={name: digest_of_file(root / name) or "" for name in products} if guessed or not sources else {},
-        folders={name: _listing(root / name) for name in _listed(workspace, read or (), sources)},
-        mentioned=sorted({*mentioned, *written} - files.keys()),
+        folders={name: _listing(root / name) for name in folders},
+        links={name: _target(workspace, name) for name in links if _leads_to(workspace, name, [*names, *folders])},
+        mentioned=sorted({*mentioned, *searched, *written, *map(posixpath.dirname, written)} - {*files, *folders, ""}),
         crlf={name: _count_crlf(root / name) for name in data},
         is_crlf_checkout=_count_crlf(workspace.file) > 0,
     )
@@ -130,6 +146,9 @@ def find_drift(then: Dependencies, workspace: Workspace, engine: str) -> Drift:
         if name not in drift.changed and (root / name).is_file() and _count_crlf(root / name) != count
     ]
     if not drift.is_absent:
+        drift.changed += [
+            f"the link {name}" for name, target in then.links.items() if _target(workspace, name) != target
+        ]
         drift.changed += _additions(then, workspace, entry)
     return drift
 
@@ -150,9 +169,10 @@ def is_built_the_same(then: Dependencies, workspace: Workspace) -> bool:
 
 def _additions(then: Dependencies, workspace: Workspace, entry: EngineEntry) -> Iterator[str]:
     """Files that were not there, and that the original would use."""
-    root, known = workspace.root, {*then.files, *then.mentioned, *then.built}
+    root, known = workspace.root, {*then.files, *then.mentioned, *then.built, *then.folders}
     listed = files_in(workspace, entry.sources, outside=True)
-    new = [name for name in (*listed, *_mentioned(workspace, entry, then.files)) if name not in known]
+    named = [*_mentioned(workspace, entry, then.files), *_folders_mentioned(workspace, then.files)]
+    new = [name for name in (*listed, *named) if name not in known]
     products = _products(workspace, entry, new)
     yield from (f"{name}, which is new" for name in dict.fromkeys(new) if name not in products)
     yield from (f"the folder {name}" for name, digest in then.folders.items() if _listing(root / name) != digest)
@@ -222,6 +242,38 @@ def _listed(workspace: Workspace, read: Sequence[str], files: Collection[str]) -
     code = {parent.as_posix() for name in files if is_code(workspace.root / name) for parent in Path(name).parents}
     folders = (name for name in read if (workspace.root / name).is_dir() and not is_installed(f"{name}/"))
     return [name for name in folders if name not in code]
+
+
+def _folders_mentioned(workspace: Workspace, files: Collection[str]) -> list[str]:
+    """The folders of data that the code names as the start of a path, or in quotes."""
+    root, settings, found = workspace.root, workspace.settings, set()
+    for name in (name for name in files if is_code(root / name) and not is_installed(name)):
+        words = {os.fsdecode(first or second) for first, second in _FOLDER.findall(read_start(root / name))}
+        for place in (posixpath.join(base, word) for word in words for base in {"", posixpath.dirname(name)}):
+            if os.path.isdir(root / place):  # noqa: PTH112
+                found.add(posixpath.normpath(place))
+    own = [
+        settings.scenarios,
+        "knowledge",
+        "runs",
+        *(each.recordings for each in settings.comparisons if each.recordings),
+    ]
+    code = [name for name in (*files, *remake_files(workspace)) if is_code(root / name)]
+    return sorted(
+        name for name in found if not (_holds(name, code) or workspace.lies_in(name, own) or is_installed(f"{name}/"))
+    )
+
+
+def _holds(folder: str, names: Collection[str]) -> bool:
+    return any(f"{name}/".startswith(f"{folder}/") for name in names)
+
+
+def _target(workspace: Workspace, link: str) -> str:
+    return os.path.relpath((workspace.root / link).resolve(), workspace.root.resolve()).replace(os.sep, "/")
+
+
+def _leads_to(workspace: Workspace, link: str, names: Collection[str]) -> bool:
+    return _holds(_target(workspace, link), names)
 
 
 def _listing(folder: Path) -> str:

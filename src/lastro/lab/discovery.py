@@ -28,7 +28,14 @@ def _search(folder: Path, workspace: Workspace | None) -> list[Path]:
     """A workspace below the folder is left to itself, since its scenarios are for its own engines."""
     tunings = workspace.tunings.resolve() if workspace else None
     files: list[Path] = []
-    for parent, folders, names in os.walk(folder):
+    seen: set[Path] = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        seen.add(Path(parent).resolve())
+        # A link may lead back to where the search has been, or to a folder above that.
+        ends = {name: Path(parent, name).resolve() for name in folders if Path(parent, name).is_symlink()}
+        folders[:] = [
+            name for name in folders if name not in ends or not any(each.is_relative_to(ends[name]) for each in seen)
+        ]
         folders[:] = [name for name in folders if not name.startswith(".") and Path(parent, name).resolve() != tunings]
         folders[:] = [name for name in folders if not Path(parent, name, WORKSPACE_FILE).is_file()]
         files += [Path(parent, name) for name in names if name.lower().endswith(".json") and not name.startswith(".")]

@@ -178,7 +178,7 @@ def mentioned_by(workspace: Workspace, commands: Iterable[Sequence[str]], files:
     texts += [(" ".join(_MAKEFILES).encode(), PurePosixPath("command")) for words in commands if words[0] == "make"]
     searched = set(waiting)
     while texts or waiting:
-        text, place = texts.pop() if texts else (_start(workspace.root / waiting[-1]), PurePosixPath(waiting.pop()))
+        text, place = texts.pop() if texts else (read_start(workspace.root / waiting[-1]), PurePosixPath(waiting.pop()))
         for name in _mentions(workspace, text, place):
             found.add(name)
             if name not in searched and is_code(workspace.root / name):
@@ -187,7 +187,24 @@ def mentioned_by(workspace: Workspace, commands: Iterable[Sequence[str]], files:
     return found
 
 
-def _start(path: Path) -> bytes:
+def mentioned_in(workspace: Workspace, text: bytes) -> set[str]:
+    """The files whose names occur in a program's input."""
+    entries = _entries(workspace.root) - {".."}
+    words = (os.fsdecode(word).removeprefix("./") for word in set(_WORD.findall(text)))
+    return {word for word in words if word.partition("/")[0] in entries and is_existing_file(workspace.root / word)}
+
+
+def used_by(workspace: Workspace, entry: EngineEntry) -> set[str]:
+    """The files that an engine's commands name, and that its code mentions."""
+    named = named_by(workspace, entry)
+    return {*named, *mentioned_by(workspace, commands_of(entry), [name for name in named if not is_installed(name)])}
+
+
+def code_of(workspace: Workspace, entry: EngineEntry) -> list[str]:
+    return sorted(name for name in used_by(workspace, entry) if is_code(workspace.root / name))
+
+
+def read_start(path: Path) -> bytes:
     with suppress(OSError), path.open("rb") as file:
         return file.read(SEARCHED_BYTES_MAX)
     return b""

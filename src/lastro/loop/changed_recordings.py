@@ -47,9 +47,7 @@ def unfaithful_recordings(then: Workspace, now: Workspace) -> Iterator[tuple[str
         if not (is_new and original and now.plain_program(original)):
             continue
         with suppress(LastroError), chdir(now.root):
-            if Recorded.open(now.root / name).header.imported:
-                continue
-            sides = load_engine(original, now), Recordings(now.root / str(each.recording))
+            sides = Recordings(now.root / str(each.recording)), load_engine(original, now)
             found = compare_file(
                 Path(each.scenario), each.name, Matchup(*sides, Options(now), report_nothing), (), None
             )

@@ -10,6 +10,7 @@ from lastro.compare.declared import find_declared
 from lastro.core.errors import LastroError
 from lastro.core.long_decimals import dump_json
 from lastro.core.workspace import Workspace, workspace_at
+from lastro.lab.engine_files import used_by
 from lastro.lab.result import Verdict
 from lastro.loop.check_process import Order
 from lastro.loop.checks import Check, Sort, command
@@ -31,6 +32,8 @@ class _Affected:
         scenarios = {*regression_scenarios(workspace), *find_declared(workspace)}
         inert = [*_OF_NO_ENGINE, *recordings]
         prose = {name for name in changed if name.lower().endswith(_PROSE) and workspace.lies_in(name, _PROSE_PLACES)}
+        for entry in workspace.settings.engines.values() if prose else ():
+            prose -= used_by(workspace, entry)
         self._is_remake_changed = any(
             not (name in scenarios or name in prose or workspace.lies_in(name, inert)) for name in changed
         )

@@ -2,13 +2,12 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from lastro.compare.recorded import InconclusiveError
 from lastro.core.errors import BadInputError
-from lastro.core.file_tree import BOOKKEEPING, LITTER
 from lastro.core.names import some
 from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import Workspace, workspace_at
@@ -16,7 +15,7 @@ from lastro.lab.engine_files import original_programs
 from lastro.lab.result import Verdict
 from lastro.loop.check_process import Order, measure_copy
 from lastro.loop.checks import Check
-from lastro.loop.states import Checkout, State
+from lastro.loop.states import Checkout, State, why_copies_lack_the_remake
 from lastro.loop.worsening import movement, outcome
 from lastro.loop.yardsticks import impose_yardsticks
 from lastro.memory import trees
@@ -79,8 +78,9 @@ def hold_against_copy(workspace: Workspace, copy: Checkout, checks: Sequence[Che
     due = [each for each in checks if may_hide_worsening(each)]
     if not (due and (copy.root / WORKSPACE_FILE).is_file()):
         return list(checks)
+    if problem := why_copies_lack_the_remake(workspace):
+        return [_unknown(each, copy, problem) if each in due else each for each in checks]
     impose_yardsticks(workspace, copy)
-    _link_ignored_files(workspace, copy)
     before = measure_copy(copy, Order(["comparison"], ids=[each.id for each in due]))
     held = {each.id: _held(outcome(each, before), each, copy) for each in due}
     return [held.get(each.id, each) for each in checks]
@@ -91,21 +91,9 @@ def _held(earlier: Check, check: Check, copy: Checkout) -> Check:
     if earlier.verdict != Verdict.INCONCLUSIVE:
         return held_against(earlier, check)
     cause = earlier.details[0].splitlines()[0] if earlier.details else "it was not compared"
+    return _unknown(check, copy, cause)
+
+
+def _unknown(check: Check, copy: Checkout, cause: str) -> Check:
     details = [f"it could not be measured at {copy}, so its gap may have grown: {cause}", *check.details]
     return replace(check, verdict=Verdict.INCONCLUSIVE, details=details)
-
-
-def _link_ignored_files(workspace: Workspace, copy: Checkout) -> None:
-    """A commit lacks the libraries and data that git ignores. A plain program's runs copy what these links lead to."""
-    entry = workspace.plain_program(workspace.remake or "")
-    if not entry or any(each.build for each in workspace.settings.engines.values()):
-        return
-    for name in trees.ignored_files(workspace.root):
-        link = copy.root / name
-        if (
-            PurePosixPath(name).name not in (*LITTER, *BOOKKEEPING, "runs")
-            and link.parent.is_dir()
-            and not link.exists()
-        ):
-            with suppress(OSError):
-                link.symlink_to(workspace.root / name, (workspace.root / name).is_dir())

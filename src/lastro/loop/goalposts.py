@@ -7,23 +7,20 @@ from pathlib import Path
 from lastro.compare.declared import Declared, find_declared
 from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import ALL_SCENARIOS, Workspace, read_workspace
-from lastro.lab.engine_files import is_code, original_files, remake_files
+from lastro.lab.engine_files import original_files
 from lastro.lab.result import Verdict
-from lastro.lab.trace import TRACE_FILE
+from lastro.loop.borrowing import borrowed
 from lastro.loop.changed_recordings import changed_recordings, text_of, unfaithful_recordings
 from lastro.loop.checks import Check, command
 from lastro.loop.loosening import loosened
 from lastro.loop.setup.clients import HOOK_FILES, LAUNCHER, has_stop_hook, is_own_launcher
 from lastro.loop.surveying import read_scenario, regression_scenarios
 from lastro.loop.switching import switched
-from lastro.loop.yardsticks import input_files, recorded_dependencies, recorded_files, rule_scripts
-from lastro.memory import claims, trees
+from lastro.loop.yardsticks import input_files, recorded_dependencies, rule_scripts
+from lastro.memory import claims
 from lastro.memory.index import Index, with_index
 from lastro.memory.rules import read_rules
 from lastro.memory.store import Knowledge
-
-COPY_BYTES_MIN = 64
-"""A shorter file may well be written twice."""
 
 Moves = Iterator[tuple[str, str]]
 """Each a file, and what happened in it."""
@@ -39,7 +36,7 @@ def compare_goalposts(earlier_root: Path, now: Workspace, revision: str, *, is_q
             _in_scenarios,
             changed_recordings,
             _in_originals,
-            _copies,
+            borrowed,
             _in_notes,
             _in_rules,
             _in_hooks,
@@ -126,26 +123,6 @@ def _in_originals(then: Workspace, now: Workspace) -> Moves:
     yield from _edited(then, now, inputs, "a scenario's input")
     read = [name for name in recorded_dependencies(then) if name not in (*own, *inputs)]
     yield from _edited(then, now, read, "a file that the original reads")
-
-
-def _copies(then: Workspace, now: Workspace) -> Moves:
-    """A remake is not given the original's code or the recordings, so a new copy of one is a way round that."""
-    guarded = [name for name in original_files(now) if is_code(now.root / name)]
-    guarded += [name for name in recorded_files(now) if Path(name).name == TRACE_FILE]
-    by_size = defaultdict(list)
-    for name in guarded:
-        by_size[(now.root / name).stat().st_size].append(name)
-    # A remake in the original's language may well be corrected into the very same text.
-    apart = [
-        *guarded,
-        *remake_files(now),
-        *(entry.recordings for entry in now.settings.comparisons if entry.recordings),
-    ]
-    for name in (name for name in trees.own_files(now.root) if (now.root / name).is_file()):
-        size = (now.root / name).stat().st_size
-        for model in by_size.get(size, ()) if size >= COPY_BYTES_MIN and not now.lies_in(name, apart) else ():
-            if not (then.root / name).exists() and text_of(now.root / name) == text_of(now.root / model):
-                yield name, f"it is a copy of {model}"
 
 
 def _edited(then: Workspace, now: Workspace, names: Iterable[str], what: str) -> Moves:

@@ -32,6 +32,7 @@ CHARACTERS_MAX = 9_500
 """Clients cut a hook's output at 10,000."""
 SESSIONS_KEPT = 20
 NOTHING_CHANGED = "Nothing has changed."
+NOTHING_UNCOMMITTED = "Lastro missed this session's start, and has not checked its commits; run `lastro check`."
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ def stop(workspace: Workspace, event: Mapping[str, Any]) -> Answer:
         return replace(earlier, may_stop=earlier.may_stop or earlier.is_cut_short, is_news=not earlier.may_stop)
     changed = _changed_files(workspace, session, stamps)
     if changed == []:
-        return Answer(True, NOTHING_CHANGED, is_news=False)
+        is_known = "stamps" in session
+        return Answer(True, NOTHING_CHANGED if is_known else NOTHING_UNCOMMITTED, is_news=not is_known)
     answer = _measure(workspace, session, changed)
     with suppress(OSError, BadInputError):
         last = {"stamp": stamp_after_measuring(workspace, stamps), "answer": vars(answer)}

@@ -5,14 +5,17 @@ import filecmp
 import json
 import shutil
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
+from lastro.core.file_tree import BOOKKEEPING, ENVIRONMENT_MARK, LITTER
 from lastro.core.long_decimals import read_float
 from lastro.core.processes import LASTRO, Child, ending
 from lastro.core.workspace import Workspace, workspace_at
+from lastro.lab.engine_files import code_of, commands_of, named_in
 from lastro.memory import trees
 
 WORKING_TREE = "."
@@ -52,7 +55,7 @@ class Checkout:
             raise BadInputError(f"{root} is not in a git repository, so it has no revisions; compare two tunings")
         self.label = self.commit or "the working tree"
         self._runs = 0
-        self._has_this_lastro = False
+        self._source, self._is_prepared = root, False
 
     def __str__(self) -> str:
         tuning = [f"tuning {self.state.tuning}"] if self.state.tuning else []
@@ -69,18 +72,39 @@ class Checkout:
         return workspace_at(self.root)
 
     def prepare_environment(self) -> dict[str, str]:
-        """For a process that must take the project's code from this copy.
-
-        If the project holds Lastro itself, this Lastro takes its place, so that one judge measures every state.
-        """
-        package = Path(__file__).resolve().parents[1]
-        if package.is_relative_to(self._top) and not self._has_this_lastro:
-            inner = self.folder / package.relative_to(self._top)
-            if inner.is_dir():
-                shutil.rmtree(inner)
-                shutil.copytree(package, inner)
-            self._has_this_lastro = True
+        """For a process that must take the project's code from this copy."""
+        if not self._is_prepared:
+            self._is_prepared = True
+            self._put_this_lastro()
+            with suppress(BadInputError):  # The process itself says what is wrong with the workspace file.
+                self._link_ignored_files()
         return trees.environment_in(self.folder, self._top, self.root)
+
+    def _put_this_lastro(self) -> None:
+        """If the project holds Lastro itself, this Lastro takes its place, so that one judge measures every state."""
+        package = Path(__file__).resolve().parents[1]
+        if package.is_relative_to(self._top) and (inner := self.folder / package.relative_to(self._top)).is_dir():
+            shutil.rmtree(inner)
+            shutil.copytree(package, inner)
+
+    def _link_ignored_files(self) -> None:
+        """A plain program's libraries and data. Its runs copy what the links lead to, and so cannot write there.
+
+        A build could, so the remake's gets none, and where there is another's, only installed libraries are linked.
+        """
+        workspace = self.workspace
+        engines = workspace.settings.engines
+        if workspace.remake not in engines or engines[workspace.remake].build:
+            return
+        if not all(each.run for each in engines.values()):
+            return
+        has_build = any(each.build for each in engines.values())
+        for name in trees.ignored_files(self._source):
+            link, target = self.root / name, self._source / name
+            is_wanted = _holds_libraries(target) or not (has_build or target.name in (*LITTER, *BOOKKEEPING, "runs"))
+            if is_wanted and link.parent.is_dir() and not link.exists():
+                with suppress(OSError):
+                    link.symlink_to(target, target.is_dir())
 
     def run(self, scenarios: Sequence[str], options: Sequence[str]) -> list[dict[str, Any]]:
         """What `lastro lab run` says of each. Its paths are from the root."""
@@ -99,6 +123,29 @@ class Checkout:
             return json.loads(printed.replace(json.dumps(f"{self.root}/")[1:-1], ""), parse_float=read_float)
         except ValueError:
             raise EngineError(f"Lastro itself broke down in {self}{ending(child, 'stderr')}") from None
+
+
+def why_copies_lack_the_remake(workspace: Workspace) -> str | None:
+    """No commit has code that git ignores, so every state would run today's, or none."""
+    entry = workspace.settings.engines.get(workspace.remake or "")
+    if not entry or entry.build:
+        return None
+    root, ignored = workspace.root, trees.ignored_files(workspace.root)
+    if entry.run:
+        ignored = [name for name in ignored if not _holds_libraries(root / name)]
+    used = [*named_in(workspace, commands_of(entry)[0])[:1], *code_of(workspace, entry)]
+    for name in (name for name in used if workspace.lies_in(name, ignored)):
+        return f"git ignores {name}, so a copy of another state would lack it; give the engine a `build` that makes it"
+    return None
+
+
+def check_copies_have_the_remake(workspace: Workspace) -> None:
+    if problem := why_copies_lack_the_remake(workspace):
+        raise BadInputError(problem, ("engines", workspace.remake or ""), workspace.file)
+
+
+def _holds_libraries(folder: Path) -> bool:
+    return folder.name == "node_modules" or (folder / ENVIRONMENT_MARK).is_file()
 
 
 def changed_files(before: Checkout, after: Checkout) -> list[str]:

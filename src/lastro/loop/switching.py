@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from lastro.core.names import some
 from lastro.core.workspace import COMPARISON_KEYS, LOOSENING_LISTS, EngineEntry, Workspace
-from lastro.lab.engine_files import is_code, original_files, original_programs, remake_files
 
 _MEANINGS = {
     "output": "what is read of {}'s output",
@@ -29,7 +28,6 @@ def switched(then: Workspace, now: Workspace) -> Iterator[str]:
         elif old and name == now.remake:
             yield f"{name} is no longer a plain program, so its bytes and files are not compared"
     yield from moves
-    yield from _borrowed(then, now)
 
 
 def _is_same_original(old: EngineEntry, new: EngineEntry | None) -> bool:
@@ -49,21 +47,3 @@ def _compares_less(name: str, old: EngineEntry, new: EngineEntry) -> Iterator[st
     for key, meaning in _MEANINGS.items():
         if getattr(old, key) != getattr(new, key):
             yield f"{meaning.format(name)} is changed"
-
-
-def _borrowed(then: Workspace, now: Workspace) -> Iterator[str]:
-    """An original matches itself."""
-    # With today's files, since a commit lacks the programs that git ignores.
-    earlier = Workspace(now.root, then.settings)
-    code = [name for name in original_files(earlier) if is_code(now.root / name)]
-    for program in dict.fromkeys([*original_programs(earlier), *code]):
-        if program in remake_files(now) - remake_files(earlier):
-            yield f"the remake now runs the original's {program}"
-    if _twins(now) - _twins(earlier):
-        yield "the remake now has the original's command"
-
-
-def _twins(workspace: Workspace) -> set[str]:
-    starts = {name: (each.run, each.command, each.python) for name, each in workspace.settings.engines.items()}
-    own = workspace.originals
-    return {name for name, start in starts.items() if name not in own and start in map(starts.get, own)}

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from lastro.compare.output.programs import CRASH
+from lastro.compare.output.programs import CRASH, EXIT
 from lastro.compare.wording import show
 from lastro.core.names import quote, some
 from lastro.lab.result import Verdict
@@ -52,14 +52,25 @@ def movement(before: Check, after: Check) -> Movement:
         return Movement([f"it can no longer be measured{cause}"] * before.is_measured, [])
     if not before.is_measured:
         return Movement([], ["it can be measured now"])
-    if (CRASH in before.gaps) != (CRASH in after.gaps):
-        return (
-            Movement([], ["the remake no longer crashes"]) if CRASH in before.gaps else Movement(after.details[:1], [])
-        )
+    if CRASH in after.gaps and CRASH not in before.gaps:
+        return Movement(after.details[:1], [])
+    if CRASH in before.gaps and CRASH not in after.gaps:
+        # What a crashed run got right still counts, but how far off the rest was says nothing.
+        lost, gained = _no_longer_holding(before, after), _no_longer_holding(after, before)
+        gained = [what for what in gained if what not in (CRASH, EXIT)]
+        better = ["the remake no longer crashes"] * bool(gained or not after.is_wrong)
+        return Movement([f"{some(lost)} held before"] * bool(lost), better)
     worse = [*_grown(before, after), *_changed_unpinned(before, after)]
     if after.is_wrong and not (before.is_wrong or worse):
         worse.append("it held before")
     return Movement(worse, list(_grown(after, before, is_reversed=True)))
+
+
+def _no_longer_holding(old: Check, new: Check) -> list[str]:
+    first, second = old.particulars.mismatches, new.particulars.mismatches
+    if first is None or second is None:
+        return [what for what in new.gaps if what not in old.gaps]
+    return [what for what in second if what not in first and not _lies_in_one_of(what, first)]
 
 
 def _grown(old: Check, new: Check, *, is_reversed: bool = False) -> Iterator[str]:
@@ -72,12 +83,9 @@ def _grown(old: Check, new: Check, *, is_reversed: bool = False) -> Iterator[str
         if size > old.gaps.get(what, 0) * (1 + ROUNDING) and what + NOT_ALIKE not in old.gaps
     ]
     fresh, further = [], []
-    for what, size in second.items() if first is not None and second is not None else ():
-        assert first is not None
-        if what not in first and not _lies_in_one_of(what, first):
-            fresh.append(what)
-        elif size > first.get(what, size) * (1 + ROUNDING):
-            further.append(what)
+    if first is not None and second is not None:
+        fresh = _no_longer_holding(old, new)
+        further = [what for what, size in second.items() if size > first.get(what, size) * (1 + ROUNDING)]
     if fresh:
         yield f"{some(fresh)} {'now' if is_reversed else 'no longer'} {'matches' if len(fresh) == 1 else 'match'}"
     if further:

@@ -49,11 +49,8 @@ class _Matcher:
     def match(self, audit: Audit, *, is_ordered: bool) -> Partners:
         counts = len(self._items[0]), len(self._items[1])
         audit.begin(*counts)
-        audit.gap.is_evidence = any(
-            self._streams[side].text(item).strip(MASKED) or MASKED not in self._streams[side].text(item)
-            for side in (0, 1)
-            for item in self._items[side]
-        )
+        texts = (self._streams[side].text(item) for side in (0, 1) for item in self._items[side])
+        audit.gap.is_evidence = any(text.strip(MASKED) or not text for text in texts)
         partners = self._pair(counts, is_ordered=is_ordered)
         moved = _moved(partners) if is_ordered and self._key else set()
         for index, partner in enumerate(partners):

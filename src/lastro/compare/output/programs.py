@@ -10,7 +10,7 @@ from typing import Any
 from lastro.compare.aspects import Aspect
 from lastro.compare.output.matching import compare_streams
 from lastro.compare.output.sides import Loosenings, Side, is_same_encoding, is_same_layout
-from lastro.compare.output.streams import EventStream, Rules, Stream, TextStream
+from lastro.compare.output.streams import NOT_TEXT, EventStream, Rules, Stream, TextStream
 from lastro.compare.records import EXTRA, MISSING, Audit, Change
 from lastro.compare.wording import shared_length
 from lastro.core.file_tree import digest_of
@@ -27,8 +27,7 @@ from lastro.lab.output import WrittenFile
 COUNTED_BYTES_MAX = 2**20
 """Equal bytes are parsed only to count their records for the report, and only up to this size."""
 SHOWN_BYTES = 8
-_NOT_TEXT = re.compile("[\0-\b\x0e-\x1a\udc80-\udcff]")
-STDOUT, STDERR, FILE, CRASH = "stdout", "stderr", "file", "crash"
+STDOUT, STDERR, FILE, CRASH, EXIT = "stdout", "stderr", "file", "crash", "the exit status"
 
 
 @dataclass(kw_only=True)
@@ -116,7 +115,7 @@ class ProgramComparer:
             if status and statuses[0] != statuses[1]:
                 audit.note_lone(sort, {"status": status}, str(status))
         if statuses[0] != statuses[1] and audit.gap.counts and audit.gap.mismatches is not None:
-            audit.gap.mismatches = {"exit status": 1}
+            audit.gap.mismatches = {EXIT: 1}
 
     def _layouts(self, name: str) -> tuple[list[Layout], list[str]]:
         """Each side's layout and encoding. A side without a layout takes the other's."""
@@ -221,11 +220,16 @@ class ProgramComparer:
         if other.holds(LINE):
             held = "so stderr, written files, line ends and the spaces around cells were not compared"
             self.notes.append(f"the recording holds no bytes, {held}; `lastro lab record --again` renews it")
-        elif unseen := [name for name in output.files if f"{name}:" not in contents]:
+        elif unseen := [
+            *[STDERR] * bool(output.stderr),
+            *(name for name in output.files if f"{name}:" not in contents),
+        ]:
             self.notes.append(f"{some(unseen)} could not be compared: the other side has only records")
 
     def _remarks(self, withheld: Sequence[str]) -> Iterator[str]:
         original, remake = (side.output for side in self._sides)
+        if original and remake and original.left_running and remake.left_running:
+            yield "both programs left a process running, which was ended; what it would have done later is not compared"
         if original and original.input_unread:
             yield "the original never read the scenario's input, so another input would show nothing new"
         if remake and (remake.status or CRASH in self.facts):
@@ -255,7 +259,7 @@ def _hints(name: str, contents: Sequence[bytes], texts: Sequence[str], layout: L
     """What a comparison of lines does not show well."""
     if not all(contents):
         return
-    if any(map(_NOT_TEXT.search, texts)):
+    if any(map(NOT_TEXT.search, texts)):
         at = shared_length(*contents)
         shown = [content[at : at + SHOWN_BYTES].hex(" ").upper() or "the end" for content in contents]
         sizes = " and ".join(counted(len(content), "byte") for content in contents)

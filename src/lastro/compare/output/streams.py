@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 from lastro.compare.output.values import MASKED, Leaf, Tree, cell_leaf, displayed, json_tree, key_of, text_leaf
@@ -18,8 +19,11 @@ from lastro.lab.json_values import Number, write_json_value
 
 OTHER_TEXT = "other text"
 """What a record's line has outside its fields, compared as one more field."""
-_MASKED_RUN = re.compile(f"{MASKED}+")
-_MASKED_VALUE = re.compile(rf"(?<=[:,\[])\s*[\d.-]*{MASKED}[\d.{MASKED}]*(?=\s*[,\]}}])")
+NOT_TEXT = re.compile("[\0-\b\x0e-\x1a\udc80-\udcff]")
+"""A control character that no text has, or a byte that is not of the encoding."""
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_MASKED_RUN = re.compile(rf"([{MASKED}])\1+")
+_MASKED_VALUE = re.compile(rf"(?<=[:,\[])\s*([\d.-]*[{MASKED}][\d.{MASKED}]*)(?=\s*[,\]}}])")
 
 
 @dataclass(frozen=True)
@@ -34,12 +38,13 @@ class Rules:
     """Whether only the fields' values count, because the two sides do not write them in one layout."""
 
     def mark(self, text: str) -> str:
-        """The text with `MASKED` in the place of each character that a mask matches."""
-        spans = sorted(found.span() for mask in self.masks for found in mask.finditer(text))
+        """The text with a mask's own sign from `MASKED` in the place of each character that the mask matches."""
+        signed = zip(cycle(MASKED), self.masks, strict=False)
+        spans = sorted((found.start(), -found.end(), sign) for sign, mask in signed for found in mask.finditer(text))
         parts, at = [], 0
-        for start, stop in spans:
-            if stop > max(at, start):
-                parts += [text[at:start], MASKED * (stop - max(at, start))]
+        for start, negated_stop, sign in spans:
+            if (stop := -negated_stop) > max(at, start):
+                parts += [text[at:start], sign * (stop - max(at, start))]
                 at = stop
         return "".join([*parts, text[at:]])
 
@@ -49,7 +54,7 @@ class Rules:
 
 def collapse(marked: str) -> str:
     """A match may be of any length, but there must be one."""
-    return _MASKED_RUN.sub(MASKED, marked) if MASKED in marked else marked
+    return marked if marked.isascii() else _MASKED_RUN.sub(r"\1", marked)
 
 
 class Stream(ABC):
@@ -76,9 +81,11 @@ class Stream(ABC):
         return key_of(self.record(line), names)
 
     def _json(self, text: str) -> Tree | None:
+        if _UNDECODED.search(text):
+            return None
         value = parse_json(text)
-        if value is None and MASKED in text:
-            value = parse_json(_MASKED_VALUE.sub(f'"{MASKED}"', text))
+        if value is None and self.rules.masks:
+            value = parse_json(_MASKED_VALUE.sub(r'"\1"', text))
         if value is None:
             return None
         with suppress(RecursionError):
@@ -117,9 +124,10 @@ class TextStream(Stream):
         super().__init__(layout, rules)
         self._marked = rules.mark(text) if rules.masks else None
         self.records_before = []
-        drops_ends = rules.ignores_line_ends and "\0" not in text
+        drops_ends = rules.by_value or (rules.ignores_line_ends and not NOT_TEXT.search(text))
         for found in layout.split(text, across_lines=across_lines):
-            line = found._replace(end="") if drops_ends else found
+            # A carriage return alone overprints a line, unless only the values count.
+            line = found._replace(end="") if drops_ends and (rules.by_value or found.end != "\r") else found
             if (drops_ends and found.text == BYTE_ORDER_MARK and not found.end) or self._is_all_masked(found):
                 continue
             if line.is_record or self._has_key(line):

@@ -15,8 +15,8 @@ from lastro.lab.batch.layout import NOTATIONS
 from lastro.lab.importing.notation import currency_of
 from lastro.lab.json_values import REPEATED, Constant, Number
 
-MASKED = "\ud800"
-"""Stands for text that a mask matches. No decoding gives half of a character, so no program can print it."""
+MASKED = "".join(map(chr, range(0xD800, 0xD900)))
+"""Each stands for text that one mask matches. No decoding gives half of a character, so no program can print one."""
 DEPTH_MAX = 100
 
 
@@ -132,5 +132,7 @@ def displayed(text: Any) -> Any:
     """With what is masked, and bytes that are no text, spelt out."""
     if text is None or text.isascii():
         return text
-    spelt = re.sub("[\udc80-\udcff]", lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text.replace(MASKED, "<masked>"))
+    spelt = re.sub(
+        "[\udc80-\udcff]", lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", re.sub(f"[{MASKED}]", "<masked>", text)
+    )
     return type(text)(spelt.encode(errors="backslashreplace").decode())

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import stat
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,10 @@ class Contents:
 
     def key(self, name: str) -> str:
         return posixpath.normpath(f"{self.inside}/{name}")
+
+    def links(self) -> list[str]:
+        """From the workspace's root."""
+        return [self.name(key) for key, stamp in self.stamps.items() if stat.S_ISLNK(stamp[0])]
 
     def name(self, key: str) -> str:
         """From the workspace's root."""

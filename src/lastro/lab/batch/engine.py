@@ -154,6 +154,8 @@ class _Run:
             written=written,
             arguments=self._given.arguments,
             inputs=self._inputs,
+            stdin=self._given.stdin,
+            links=self._finished.contents.links(),
         )
 
     def take_events(self) -> Sequence[Batch]:

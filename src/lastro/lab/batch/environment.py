@@ -24,12 +24,14 @@ _TOOLS_IN_HOME = {
     "UV_PYTHON_INSTALL_DIR": ".local/share/uv/python",
     "WINEPREFIX": ".wine",
     "XAUTHORITY": ".Xauthority",
-    "XDG_CACHE_HOME": ".cache",
+    "UV_CACHE_DIR": ".cache/uv",
+    "GOCACHE": ".cache/go-build",
     "npm_config_cache": ".npm",
 }
 """Installed tools and their caches, which stay where they are although the run has a home of its own."""
 _DROPPED = (
     "OLDPWD",
+    "XDG_CACHE_HOME",
     "XDG_CONFIG_HOME",
     "XDG_DATA_HOME",
     "XDG_STATE_HOME",

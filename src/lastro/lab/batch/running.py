@@ -18,11 +18,11 @@ from lastro.lab.batch.contents import Contents, list_contents
 from lastro.lab.batch.environment import Relocation
 from lastro.lab.batch.run_folder import INPUT, RunFolder, open_run_folder
 from lastro.lab.engine_files import (
-    SEARCHED_BYTES_MAX,
     files_in,
     is_code,
     named_by,
     named_in,
+    read_start,
     withheld_from,
     words_of,
 )
@@ -51,6 +51,7 @@ class Finished:
     output: Output
     read: Sequence[str] | None
     """The workspace's files and folders that it read, or None if the file system does not tell."""
+    contents: Contents
 
 
 def run_program(workspace: Workspace, engine: str, given: Given) -> Finished:
@@ -80,7 +81,7 @@ def run_program(workspace: Workspace, engine: str, given: Given) -> Finished:
         files={name: replace(each, content=moved.shown(each.content)) for name, each in changes.written.items()},
         input_unread=has_input and output.input_unread and folder.tracks_reads and not changes.has_read_given,
     )
-    return Finished(output, changes.read if folder.tracks_reads else None)
+    return Finished(output, changes.read if folder.tracks_reads else None, contents)
 
 
 def _contents(workspace: Workspace, engine: str, entry: EngineEntry, arguments: Sequence[str]) -> Contents:
@@ -92,9 +93,7 @@ def _contents(workspace: Workspace, engine: str, entry: EngineEntry, arguments: 
         workspace, [place for place in (*entry.sources, *entry.uses) if place.startswith("..")], outside=True
     )
     texts = [os.fsencode(" ".join([*(entry.run or ()), *entry.env.values()]))]
-    for name in (name for name in own if is_code(workspace.root / name)):
-        with suppress(OSError), (workspace.root / name).open("rb") as file:
-            texts.append(file.read(SEARCHED_BYTES_MAX))
+    texts += [read_start(workspace.root / name) for name in own if is_code(workspace.root / name)]
     return list_contents(
         workspace,
         withheld=[name for name in withheld_from(workspace, engine) if name not in shared],

@@ -26,6 +26,7 @@ RUNS_MAX = 100_000
 HANGS_MAX = 3
 """Each takes the whole time limit, so the campaign ends with the stream that brings this many."""
 SHRUNK_MAX = 10
+SAME_ANSWER_SHARE_MAX = 0.75
 IDLE = "the engine accepted no command; start from a scenario that has some, or let the engine advise the fuzzer"
 
 
@@ -84,12 +85,14 @@ class _Tally:
         self.seeds: dict[str, list[int]] = defaultdict(list)
         """By fault, as `firsts` is."""
         self._doubts: list[str] = []
+        self._answers: Counter[str] = Counter()
 
     def add(self, trial: Trial) -> str | None:
         """Returns the trial's fault if no earlier one had it."""
         self.runs += 1
         self.coverage.add(trial.coverage)
         self.checked |= dict.fromkeys(trial.checked)
+        self._answers.update(filter(None, [trial.answer]))
         self._doubts += filter(None, [trial.doubt])
         if fault := next(iter(trial.faults), None):
             self.firsts.setdefault(fault, trial)
@@ -108,6 +111,8 @@ class _Tally:
                 else f"only {self.runs - len(self._doubts):,} of the streams"
             )
             return f"{count} could be judged: {Counter(self._doubts).most_common(1)[0][0]}"
+        if self.runs > 2 and max(self._answers.values(), default=0) > SAME_ANSWER_SHARE_MAX * self.runs:
+            return "nearly every stream got the same answer, such as an error; declare the program's `input`"
         if not accepted:
             return IDLE
         if refused > accepted + self.coverage.rejected.total():

@@ -35,6 +35,8 @@ class Trial:
     doubt: str | None = None
     """Why it proves nothing, if it does not."""
     coverage: Coverage = field(default_factory=Coverage)
+    answer: str | None = None
+    """A digest of what a plain program printed and wrote."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -32,7 +32,11 @@ def count_uptake(trial: Trial, engine: LoadedEngine, output: Output | None) -> T
         trial.coverage.accepted[verb] -= moved
         trial.coverage.refused[verb] += moved
         spare -= moved
-    return replace(trial, doubt=trial.doubt or (None if taken else f"{engine.description.name} {doubt}"))
+    return replace(
+        trial,
+        answer=replace(output, stderr=b"").digest(),
+        doubt=trial.doubt or (None if taken else f"{engine.description.name} {doubt}"),
+    )
 
 
 def malformed_commands(stream: Stream, engine: LoadedEngine) -> list[Command]:

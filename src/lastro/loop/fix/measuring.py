@@ -17,11 +17,12 @@ from lastro.lab.engine import ReportProgress
 from lastro.lab.result import Assertion, Verdict
 from lastro.lab.scenario import Scenario
 from lastro.lab.tunings import SUFFIXES
+from lastro.loop.borrowing import borrowed
 from lastro.loop.checks import Check, Checks
 from lastro.loop.fix.judging import REJECTED, Sample, Want, judge, judge_gap
 from lastro.loop.fix.suite import SideEffects, measure_ids, run_suite, side_effects
 from lastro.loop.gauging import of_assertions
-from lastro.loop.states import WORKING_TREE, Checkout, State, changed_files, difference
+from lastro.loop.states import WORKING_TREE, Checkout, State, changed_files, check_copies_have_the_remake, difference
 from lastro.loop.yardsticks import impose_yardsticks
 from lastro.memory import trees
 from lastro.memory.store import Knowledge
@@ -81,12 +82,14 @@ def measure_fix(
     states = [_with_tuning_from_root(knowledge, state) for state in states]
     allowed_names = [knowledge.inside(path) for path in allowed]
     check_engines_are_relative(knowledge.root)
+    check_copies_have_the_remake(workspace)
     with tempfile.TemporaryDirectory(prefix="lastro-fix-", ignore_cleanup_errors=True) as scratch:
         sides = _copies(knowledge, states, Path(scratch, "suite"))
         files = changed_files(*sides)
         if not files and states[0].options == states[1].options:
             raise BadInputError(f"{sides[0]} and {sides[1]} are the same, so there is nothing to measure; name others")
         diff = list(islice(difference(sides[0], sides[1], files), DIFF_LINES_MAX + 1))
+        moves = [what for _, what in borrowed(sides[0].workspace, sides[1].workspace)]
         # The target is measured as it is now, and all else as it was before, so each has copies of its own.
         aimed = _copies(knowledge, states, Path(scratch, "target"))
         (before, old), (after, new) = (_measure(workspace, side, target, report) for side in aimed)
@@ -98,6 +101,8 @@ def measure_fix(
         name for name in effects.broken if target.measure or name != target.scenario.as_posix() or verdict != REJECTED
     ]:
         verdict, reason = REJECTED, f"it breaks {some(broken)}; {reason}"
+    if moves:
+        verdict, reason = REJECTED, f"it takes its answers from the original: {some(moves)}"
     tunings = [state.tuning for state in states if state.tuning and (knowledge.root / state.tuning).is_file()]
     return Measurement(target, verdict, reason, before, after, effects, list(dict.fromkeys([*files, *tunings])), diff)
 

@@ -10,7 +10,7 @@ from lastro.core.workspace import Workspace
 from lastro.lab.engine_files import commands_of, named_in, original_programs
 from lastro.loop.check_process import Order, measure_copy
 from lastro.loop.checks import Check, Checks
-from lastro.loop.states import Checkout
+from lastro.loop.states import Checkout, check_copies_have_the_remake
 from lastro.loop.worsening import movement, outcome
 from lastro.loop.yardsticks import read_settings, write_settings
 from lastro.memory import trees
@@ -18,9 +18,14 @@ from lastro.memory import trees
 
 def check_copies_can_run(workspace: Workspace) -> None:
     """Else the agent would be paid to mend a remake that is only broken in the copy."""
+    check_copies_have_the_remake(workspace)
     recorded = workspace.originals - {each.original for each in workspace.settings.comparisons if not each.recordings}
     for name, entry in workspace.settings.engines.items():
-        programs = [] if entry.build or name in recorded else named_in(workspace, commands_of(entry)[0])[:1]
+        programs = (
+            []
+            if entry.build or name in (*recorded, workspace.remake)
+            else named_in(workspace, commands_of(entry)[0])[:1]
+        )
         if programs and trees.git(workspace.root, "check-ignore", "--quiet", "--", *programs) is not None:
             remedy = "give the engine a `build` that makes it, or name a program on PATH"
             problem = f"git ignores {programs[0]}, so a lap's copy would lack it; {remedy}"

@@ -36,6 +36,7 @@ from lastro.memory.store import FOLDERS, Knowledge
 FIRST = "first.json"
 _FORMAT = "format = 1\n"
 _NO_BUILD = "the remake is compiled; give it a `build` in lastro.toml, or a change to its source will not be measured"
+_NO_SOURCES = "the original is compiled; give it a `build` or `sources`, or a change to its source goes unseen"
 _FOLDERS = [f"knowledge/{name}" for name in (*FOLDERS.values(), "canon", "rules")]
 _STAND_IN = """\
 # A stand-in, so that the first scenario runs. Name your two programs with
@@ -127,6 +128,7 @@ def _add_comparison(edits: Edits, workspace: Workspace, programs: Programs, warn
     if input_file:
         keep_bytes(edits, input_file)
     warnings += [*filter(None, [sample.warning]), *[_NO_BUILD] * is_compiled(workspace, words["remake"])]
+    warnings += [_NO_SOURCES] * (is_compiled(workspace, words["original"]) and not sources)
     shared = [
         name for name in read if name in read_by_remake and not (workspace.lies_in(name, sources) or is_installed(name))
     ]

@@ -14,6 +14,7 @@ from lastro.lab.batch.running import Finished, Given, run_program
 from lastro.lab.batch.writing import read_input_file
 from lastro.lab.crashes import last_line
 from lastro.lab.importing.exports import DELIMITERS, field_name
+from lastro.lab.json_values import Number
 from lastro.lab.output import Output
 
 SAMPLE_LINES = ["3", "1", "2"]
@@ -93,7 +94,9 @@ def _with_fields(layout: dict[str, Any], rows: Sequence[Mapping[str, Any]]) -> d
     if not (names and all(map(is_free_field, names))):
         return None
     firsts = [row.get(names[0]) for row in rows]
-    is_key = len(names) > 1 and all(isinstance(each, str) for each in firsts) and len(set(firsts)) == len(rows)
+    # One number is more likely a result than a name.
+    are_names = all(isinstance(each, str) for each in firsts) and not (len(rows) == 1 and isinstance(firsts[0], Number))
+    is_key = len(names) > 1 and are_names and len(set(firsts)) == len(rows)
     return {**layout, **({"key": names[:1], "ordered": True} if is_key else {}), "fields": dict.fromkeys(names, "text")}
 
 
