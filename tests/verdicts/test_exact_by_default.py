@@ -24,7 +24,7 @@ DOCUMENT = 'output.format = "json"'
         ("ln -s data link", "ln -s other link", "file[link].target"),
         ("echo a > ../up", "echo b > ../up", "../up:line[1].text"),
         ("echo a > ~/ledger", "echo b > ~/ledger", "~/ledger:line[1].text"),
-        ("mkdir ~/.cache; echo a > ${XDG_CACHE_HOME:-~/.cache}/c", "mkdir ~/.cache", "file[~/.cache/c]"),
+        ("echo a > ${XDG_CACHE_HOME:?}/c", "true", "file[~/.cache/c]"),
         ("echo a > $TMPDIR/t; echo a", "echo a", "file[$TMPDIR/t]"),
         ("echo a > .hidden", "echo b > .hidden", ".hidden:line[1].text"),
         ("echo 'no such account' >&2; exit 1", "echo 'no such Account' >&2; exit 1", "stderr[1].text"),

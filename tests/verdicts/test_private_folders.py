@@ -190,6 +190,13 @@ def test_a_process_that_only_one_side_leaves_running_is_a_difference(pair, monke
     assert "only the remake left a process running" in pair.set_up("echo a", "echo a; sleep 600 &").said("fail")
 
 
+def test_work_that_both_sides_leave_undone_is_no_evidence(pair, monkeypatch):
+    monkeypatch.setattr(running, "BACKGROUND_S", 0.2)
+    programs = [f"echo a; (sleep 600; echo {late} > out) &" for late in "xy"]
+    assert 'ignore = ["background"]' in pair.set_up(*programs).said("inconclusive")
+    assert "left running" in pair.set_up(*programs, 'ignore = "background"').compare("pass")["loosenings"][0]
+
+
 def test_a_full_disk_leaves_no_recording(pair, monkeypatch):
     pair.set_up("echo a > f", "true", comparison=RECORDED)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: shutil._ntuple_diskusage(1, 1, 0))

@@ -102,9 +102,13 @@ class ProgramComparer:
             self.problems.append(f"{who}; a crash proves nothing, so fix its cause, or {remedy_for(original)}")
         elif crashes[1]:
             self.facts[CRASH] = Fact(what=CRASH, within=False, diagnosis=[f"the remake crashed: {crashes[1]}"])
-        if original.left_running != remake.left_running and all(side.output for side in self._sides):
-            sentence = f"only the {'original' if original.left_running else 'remake'} left a process running"
-            self.facts["processes"] = Fact(what="processes", within=False, diagnosis=[sentence])
+        if all(side.output for side in self._sides) and "background" not in self._loose.listed("ignore"):
+            if original.left_running and remake.left_running:
+                remedy = 'wait for it in the command, or if it is only a service, add `ignore = ["background"]`'
+                self.problems.append(f"both programs left a process running, whose work is unknown; {remedy}")
+            elif original.left_running or remake.left_running:
+                sentence = f"only the {'original' if original.left_running else 'remake'} left a process running"
+                self.facts["processes"] = Fact(what="processes", within=False, diagnosis=[sentence])
         statuses = [each.status for each in endings]
         for index, side in enumerate(self._sides):
             if not side.holds(FAILURE) and is_expected(statuses[1 - index], self._checks):
@@ -228,8 +232,6 @@ class ProgramComparer:
 
     def _remarks(self, withheld: Sequence[str]) -> Iterator[str]:
         original, remake = (side.output for side in self._sides)
-        if original and remake and original.left_running and remake.left_running:
-            yield "both programs left a process running, which was ended; what it would have done later is not compared"
         if original and original.input_unread:
             yield "the original never read the scenario's input, so another input would show nothing new"
         if remake and (remake.status or CRASH in self.facts):

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from lastro.lab.batch.run_folder import HOME, INPUT, TMP, RunFolder
+from lastro.lab.batch.run_folder import HOME, INPUT, TMP, XDG_FOLDERS, RunFolder
 
 INPUT_WORD = "{input}"
 SHOWN_TOP, SHOWN_WORKSPACE = b"/lastro", b"/lastro/workspace"
@@ -29,16 +29,7 @@ _TOOLS_IN_HOME = {
     "npm_config_cache": ".npm",
 }
 """Installed tools and their caches, which stay where they are although the run has a home of its own."""
-_DROPPED = (
-    "OLDPWD",
-    "XDG_CACHE_HOME",
-    "XDG_CONFIG_HOME",
-    "XDG_DATA_HOME",
-    "XDG_STATE_HOME",
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-)
+_DROPPED = ("OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
 class Relocation:
@@ -73,6 +64,7 @@ class Relocation:
             variables["PYTHONPATH"] = os.pathsep.join(paths)
         variables |= dict.fromkeys(("HOME", *["USERPROFILE"] * (sys.platform == "win32")), str(top / HOME))
         variables |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(top / TMP))
+        variables |= {name: str(top / folder) for name, folder in XDG_FOLDERS.items()}
         variables["PWD"] = str(self._folder.current)
         for name, value in declared.items():
             variables[name] = str(home) + value[1:] if re.match(r"~(/|$)", value) else self.word(value)

@@ -1,7 +1,7 @@
 """The private folder in which a plain program runs, and what the run did to it.
 
     TOP/work/workspace    the current folder: a copy of the workspace's files
-    TOP/home, TOP/tmp     HOME and TMPDIR, both empty
+    TOP/home, TOP/tmp     HOME and TMPDIR, without any file
     TOP/in/input          the file that `{input}` names
 
 A small folder is made for one run and then removed. A large one is kept in the user's cache with a list of its files'
@@ -42,7 +42,14 @@ KEPT_S = 7 * 86_400
 GIVEN_FILES_MTIME_NS = 946_684_800 * 10**9
 """The start of 2000, so that a scenario's files are the same in every run."""
 HOME, TMP, INPUT = "home", "tmp", "in/input"
-_OWN_FOLDERS = (HOME, TMP, "in")
+XDG_FOLDERS = {
+    "XDG_CACHE_HOME": f"{HOME}/.cache",
+    "XDG_CONFIG_HOME": f"{HOME}/.config",
+    "XDG_DATA_HOME": f"{HOME}/.local/share",
+    "XDG_STATE_HOME": f"{HOME}/.local/state",
+}
+"""They exist in a user's home, so a program may count on them."""
+_OWN_FOLDERS = (HOME, TMP, "in", *XDG_FOLDERS.values())
 _SHOWN_AS = {f"{HOME}/": "~/", f"{TMP}/": "$TMPDIR/", INPUT: "{input}", "in/": "{input}/../"}
 _STATE_FORMAT = 1
 
