@@ -146,6 +146,9 @@ def test_the_layout_names_fields_and_guesses_no_loosening(pair):
         ("echo run at $(date +%T.%N), sum 5", r"mask = ['\d+:\d+:\d+\.\d+']"),
         ("echo 5 rows, took $(date +%N) ns", r"mask = ['(?<= rows, took )\d+(?= ns)']"),
         ("echo 5; echo pid $$ >&2", r"mask = ['(?<=pid )\d+(?=\r?$)']"),
+        ("echo due 1:2:3:5; echo at $(date +%T:%N)", r"mask = ['(?<=at )\d+:\d+:\d+:\d+(?=\r?$)']"),
+        ("echo id,v; echo A,5; echo B,7; echo AT,$(date +%N)", r"mask = ['(?<=AT,)\d+(?=\r?$)']"),
+        ("echo 1,5; echo 2,$(date +%N)", r"mask = ['(?<=^2,)\d+(?=\r?$)']"),
         ("echo 5; : > log-$$.txt", "ignore_files = ['log-*.txt']"),
         ("echo 5; seq 10 49 | shuf", "output.ordered = false"),
     ],
@@ -160,6 +163,12 @@ def test_where_the_original_varies_the_line_to_add_is_printed_and_works(pair, pr
     pair.json("compare")
     pair.replace("new.sh", "5", "6")
     pair.json("compare", status=1)
+
+
+def test_no_mask_is_suggested_that_would_hide_an_amount(pair):
+    pair.write("old.sh", "echo 12.5; date +%s.%N > started")
+    done = pair.json("init", "--original", "sh old.sh", "--remake", "sh old.sh")
+    assert done["suggestions"] == ["ignore_files = ['started']"]
 
 
 def test_a_clock_in_seconds_is_seen(pair, monkeypatch):

@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, zip_longest
+from operator import eq
 
 from lastro.compare.output.matching import compare_streams
 from lastro.compare.output.streams import Rules, TextStream
@@ -16,32 +17,38 @@ from lastro.lab.output import Output
 CLOCK_S = 1.05
 """Between the two runs, so that a clock in seconds shows."""
 MASKS_MAX = 10
+LINES_MAX = 100
+_LABEL = re.compile(r"\(\?<?=[^)]*[^\W\d]{2}")
+"""Two letters that must stand before or after a match."""
 _WORD = re.compile(r"(?:\d{4}-\d\d-\d\d[ T])?[\w:./+-]+")
 _PART = re.compile(r"[^\W_]+|.")
 
 
 def suggest_loosenings(first: Output, second: Output, reader: Reader) -> list[str]:
     """As they are typed under the original's heading. Empty if the runs agree, or nothing would help."""
-    masks: list[str] = []
+    varying: list[tuple[str, str]] = []
     lines: list[str] = []
     streams = [("output", reader.stdout, first.stdout, second.stdout), ("", Layout(None), first.stderr, second.stderr)]
-    for name in (name for name in first.files if name in second.files):
+    shared = [name for name in first.files if name in second.files]
+    for name in shared:
         streams.append(
             (f"files.{as_toml(name)}", reader.of_file(name)[0], first.files[name].content, second.files[name].content)
         )
-    for key, layout, *contents in (each for each in streams if each[2] != each[3]):
-        texts = [content.decode(reader.entry.encoding, "replace") for content in contents]
-        lines += _for_stream(key, layout, texts, masks)
-    if masks:
-        lines.append(f"mask = [{', '.join(map(as_toml, list(dict.fromkeys(masks))[:MASKS_MAX]))}]")
+    texts = [[content.decode(reader.entry.encoding, "replace") for content in each[2:]] for each in streams]
+    for (key, layout, one, other), both in zip(streams, texts, strict=True):
+        lines += _for_stream(key, layout, both, varying) if one != other else ()
+    if masks := _choose_masks(varying, texts):
+        lines.append(f"mask = [{', '.join(map(as_toml, masks))}]")
     odd = sorted(first.files.keys() - second.files.keys()), sorted(second.files.keys() - first.files.keys())
-    if patterns := dict.fromkeys(_glob(*names) for names in zip_longest(*odd)):
+    # A file that holds one varying word and nothing else may as well be left out.
+    lone = [name for name, both in zip(shared, texts[2:], strict=True) if _is_one_unmasked_word(both, masks)]
+    if patterns := dict.fromkeys([*lone, *(_glob(*names) for names in zip_longest(*odd))]):
         lines.append(f"ignore_files = [{', '.join(map(as_toml, patterns))}]")
     return lines
 
 
-def _for_stream(key: str, layout: Layout, texts: Sequence[str], masks: list[str]) -> Iterator[str]:
-    """`key` is that of the stream's layout, or empty for stderr, which has none. It adds to `masks`."""
+def _for_stream(key: str, layout: Layout, texts: Sequence[str], varying: list[tuple[str, str]]) -> Iterator[str]:
+    """`key` is that of the stream's layout, or empty for stderr. Lines that need a mask go to `varying`."""
     if sorted(texts[0].splitlines()) == sorted(texts[1].splitlines()):
         yield f"{key}.ordered = false" if key else 'ignore = ["stderr"]'
         return
@@ -51,13 +58,14 @@ def _for_stream(key: str, layout: Layout, texts: Sequence[str], masks: list[str]
     fields = [_field(each) for each in records.gap.listed[CHANGED] if each.field != MOVED]
     for each in lines.gap.listed[CHANGED]:
         if each.field == "text":
-            masks += _masks(each.original, each.remake)
+            varying.append((each.original, each.remake))
         elif layout.is_json:
             fields.append(_field(each))
-    if records.gap.counts.total() > records.gap.counts[CHANGED]:
-        # The key itself varies.
+    counts = records.gap.counts
+    # To ignore a field would not help where the key varies, and would hide too much where few records do.
+    if counts.total() > counts[CHANGED] or 0 < 2 * counts[CHANGED] < records.gap.original:
         pairs = zip(streams[0].records, streams[1].records, strict=False)
-        masks += (mask for one, other in pairs for mask in _masks(one.text, other.text))
+        varying += ((one.text, other.text) for one, other in pairs if one.text != other.text)
     elif fields:
         yield f"{key}.ignore = [{', '.join(map(json.dumps, dict.fromkeys(fields)))}]"
 
@@ -68,8 +76,33 @@ def _field(difference: Difference) -> str:
     return path.removeprefix(".")
 
 
-def _masks(one: str, other: str) -> Iterator[str]:
-    """One for each word that differs, as narrow as two samples allow."""
+def _choose_masks(varying: Sequence[tuple[str, str]], texts: Sequence[Sequence[str]]) -> list[str]:
+    """For each word that varies, the first pattern that hides nothing on which the two runs agree.
+
+    A mask applies to every stream, so one for a clock in a log could hide the amounts or dates of a report.
+    """
+    masks = []
+    for candidates in list(dict.fromkeys(each for pair in varying[:LINES_MAX] for each in _candidates(*pair))):
+        safe = (each for each in candidates if not _hides_constant_text(each, texts))
+        # Many values under one label, such as times in milliseconds, agree now and then by chance.
+        labelled = (each for each in candidates if _LABEL.search(each))
+        if (mask := next(chain(safe, labelled), None)) and mask not in masks:
+            masks.append(mask)
+    return masks[:MASKS_MAX]
+
+
+def _is_one_unmasked_word(texts: Sequence[str], masks: Sequence[str]) -> bool:
+    is_masked = any(re.search(mask, texts[0], re.MULTILINE) for mask in masks)
+    return texts[0] != texts[1] and not is_masked and all(_WORD.fullmatch(text.strip()) for text in texts)
+
+
+def _hides_constant_text(mask: str, texts: Sequence[Sequence[str]]) -> bool:
+    pattern = re.compile(mask, re.MULTILINE)
+    return any(any(map(eq, pattern.findall(one), pattern.findall(other))) for one, other in texts)
+
+
+def _candidates(one: str, other: str) -> Iterator[tuple[str, ...]]:
+    """For each word that differs, the patterns that match it, from the widest to the narrowest."""
     for ours, theirs in zip(_WORD.finditer(one), _WORD.finditer(other), strict=False):
         if ours[0] == theirs[0]:
             continue
@@ -77,15 +110,15 @@ def _masks(one: str, other: str) -> Iterator[str]:
         pattern = "".join(_pattern(*each) for each in parts)
         if not (re.fullmatch(pattern, ours[0]) and re.fullmatch(pattern, theirs[0])):
             pattern = r"[\w:./+-]+"
-        # A bare number would match every other number too, so it needs its place in the line.
-        if len(re.findall(r"[:/-]", pattern.replace("[\\w:./+-]", ""))) < 2:
-            before = re.search(r"[^\d]{0,20}$", one[: ours.start()])
-            after = re.match(r"[^\d]{0,20}", one[ours.end() :])
-            assert before and after
-            start = f"(?<={_escape(before[0])})" if before[0] else "^" * (not ours.start())
-            end = f"(?={_escape(after[0])})" if after[0] else r"(?=\r?$)" * (ours.end() == len(one))
-            pattern = start + pattern + end
-        yield pattern
+        prefix = one[: ours.start()]
+        before, after = re.search(r"[^\d]{0,20}$", prefix), re.match(r"[^\d]{0,20}", one[ours.end() :])
+        assert before and after
+        start = f"(?<={_escape(before[0])})" if before[0] else "^" * (not prefix)
+        end = f"(?={_escape(after[0])})" if after[0] else r"(?=\r?$)" * (ours.end() == len(one))
+        # A bare number would match every number of a later scenario too, so it needs its place in the line.
+        has_shape = len(re.findall(r"[:/-]", pattern.replace("[\\w:./+-]", ""))) >= 2
+        is_placed = bool(prefix) and prefix == other[: theirs.start()]
+        yield (*[pattern] * has_shape, start + pattern + end, *[f"(?<=^{_escape(prefix)}){pattern}{end}"] * is_placed)
 
 
 def _pattern(ours: str, theirs: str) -> str:
