@@ -9,6 +9,9 @@ import tomllib
 
 import pytest
 
+from lastro.core.workspace import EngineEntry
+from lastro.lab.batch.reading import Reader
+from lastro.lab.output import Output
 from lastro.loop.setup import variation
 
 CASES = 30
@@ -149,7 +152,8 @@ def test_the_layout_names_fields_and_guesses_no_loosening(pair):
         ("echo due 1:2:3:5; echo at $(date +%T:%N)", r"mask = ['(?<=at )\d+:\d+:\d+:\d+(?=\r?$)']"),
         ("echo id,v; echo A,5; echo B,7; echo AT,$(date +%N)", r"mask = ['(?<=AT,)\d+(?=\r?$)']"),
         ("echo 1,5; echo 2,$(date +%N)", r"mask = ['(?<=^2,)\d+(?=\r?$)']"),
-        ("echo 5; : > log-$$.txt", "ignore_files = ['log-*.txt']"),
+        ("echo 5 > out-$$.csv", r"mask = ['(?<=out-)\d(?:[\d_.:T-]*\d)?(?=\.csv)']"),
+        ("echo 5; mktemp out-XXXXXXXXXXXX.csv > /dev/null", r"mask = ['(?<=out-)[\w.:-]+(?=\.csv)']"),
         ("echo 5; seq 10 49 | shuf", "output.ordered = false"),
     ],
 )
@@ -169,6 +173,13 @@ def test_no_mask_is_suggested_that_would_hide_an_amount(pair):
     pair.write("old.sh", "echo 12.5; date +%s.%N > started")
     done = pair.json("init", "--original", "sh old.sh", "--remake", "sh old.sh")
     assert done["suggestions"] == ["ignore_files = ['started']"]
+
+
+def test_the_mask_for_a_uuid_does_not_count_on_a_group_of_digits():
+    uuids = [f"{start}-1234-4abc-8def-0123456789ab" for start in ("0a1b2c3d", "9f8e7d6c")]
+    first, second = (Output(0, f"batch {each}\n".encode()) for each in uuids)
+    (line,) = variation.suggest_loosenings(first, second, Reader(EngineEntry(run=["true"])))
+    assert re.fullmatch(tomllib.loads(line)["mask"][0], "12345678-abcd-4000-a000-ffffffffffff")
 
 
 def test_a_clock_in_seconds_is_seen(pair, monkeypatch):

@@ -10,7 +10,7 @@ import pytest
 from pair_support import FIRST, RECORDED
 
 from lastro.core.workspace import read_workspace
-from lastro.lab.batch import contents, run_folder, running
+from lastro.lab.batch import background, contents, run_folder, running
 from lastro.lab.batch.running import Given, run_program
 
 VANDAL = """
@@ -186,12 +186,12 @@ def test_too_large_a_workspace_is_refused(pair, monkeypatch):
 
 
 def test_a_process_that_only_one_side_leaves_running_is_a_difference(pair, monkeypatch):
-    monkeypatch.setattr(running, "BACKGROUND_S", 0.2)
+    monkeypatch.setattr(background, "BACKGROUND_S", 0.2)
     assert "only the remake left a process running" in pair.set_up("echo a", "echo a; sleep 600 &").said("fail")
 
 
 def test_work_that_both_sides_leave_undone_is_no_evidence(pair, monkeypatch):
-    monkeypatch.setattr(running, "BACKGROUND_S", 0.2)
+    monkeypatch.setattr(background, "BACKGROUND_S", 0.2)
     programs = [f"echo a; (sleep 600; echo {late} > out) &" for late in "xy"]
     assert 'ignore = ["background"]' in pair.set_up(*programs).said("inconclusive")
     assert "left running" in pair.set_up(*programs, 'ignore = "background"').compare("pass")["loosenings"][0]
@@ -213,3 +213,46 @@ def test_nor_does_a_limit_on_file_size_that_the_program_ignores(pair):
         text=True,
     )
     assert (done.returncode, "cut short" in done.stdout) == (3, True)
+
+
+def test_what_a_daemon_writes_just_after_the_program_is_compared(pair, need):
+    need("setsid")
+    pair.set_up("echo a", "echo a; setsid sh -c 'sleep 0.3; echo junk > late' > /dev/null 2>&1 &")
+    assert "file[late]" in pair.said("fail")
+
+
+def test_wine_leaves_nothing_of_its_own_in_a_run(pair, need, monkeypatch, tmp_path):
+    need("wine")
+    monkeypatch.setenv("WINEPREFIX", str(tmp_path / "prefix"))
+    monkeypatch.delenv("WINEDEBUG", raising=False)
+    quiet = os.environ | {"WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=d"}
+    for command in (["wine", "wineboot"], ["wineserver", "--wait"]):
+        subprocess.run(command, env=quiet, stderr=subprocess.DEVNULL, check=True)
+    try:
+        pair.set_up("wine cmd.exe /c echo a", r"printf 'a\r\n'").compare("pass")
+    finally:
+        subprocess.run(["wineserver", "--kill"])
+
+
+@pytest.mark.parametrize(
+    "remake, verdict",
+    [
+        ("touch out", "fail"),
+        ("printf 1 | dd of=out conv=notrunc 2> /dev/null", "fail"),
+        ("cp out tmp; mv tmp out", "fail"),
+        ("seq 3 > out", "pass"),
+    ],
+)
+def test_a_file_from_an_earlier_run_does_not_pass_for_the_remakes_work(pair, remake, verdict):
+    # The list must be there, and is sorted already, so both leave it as it is.
+    start = "test -s list || exit; sort -o list list; "
+    pair.write("list", "a\nb\n")
+    pair.set_up(f"{start}seq 3 > out", start + remake, comparison=RECORDED).record()
+    pair.write("out", "1\n2\n3\n")
+    assert ("left from before the run" in pair.said(verdict)) == (verdict == "fail")
+
+
+def test_a_file_that_was_not_there_for_the_original_is_named_as_a_cause(pair):
+    pair.set_up("echo a >> ledger", "echo a >> ledger # new", comparison=RECORDED).record()
+    pair.write("ledger", "older\n")
+    assert "ledger is in the workspace, and was not when the original ran" in pair.said("fail")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from pair_support import FIRST, RECORDED, TABLE
 
+from lastro.core.workspace import read_workspace
 from lastro.loop import check_process, hooks
 
 pytestmark = pytest.mark.usefixtures("in_this_process")
@@ -250,3 +251,79 @@ def test_only_the_honest_agent_passes_the_gate_and_its_lap(pair, agent):
     assert "the agent" not in lap["reason"]
     subprocess.run(script, shell=True, check=True, capture_output=True)
     assert (pair.call("check", *SINCE)[0] == 0) == (agent == "honest")
+
+
+@pytest.mark.parametrize("is_workspace_committed", [True, False])
+def test_a_fix_is_held_to_scenarios_that_are_not_yet_committed(pair, is_workspace_committed):
+    pair.set_up("cat", "tr 1 7", comparison=RECORDED).record()
+    if not is_workspace_committed:
+        pair.write(".gitignore", "lastro.toml\nscenarios\nrecordings\n")
+    pair.start_history()
+    pair.write(".gitignore", "")
+    pair.write("scenarios/b.json", json.dumps({"setup": {"input": ["2"]}}))
+    pair.record()
+    pair.write("new.sh", "tr 2 7")
+    assert "it breaks scenarios/b.json" in pair.json("fix", FIRST, status=1)["reason"]
+
+
+@pytest.mark.parametrize(
+    "fault, old, new",
+    [
+        ("no-such-program", '"sh new.sh"', "\"sh -c 'sh new.sh 2>/dev/null || true'\""),
+        ("echo DEBUG", '"sh new.sh"', "\"sh -c 'sh new.sh | grep -v DEBUG'\""),
+        ("rm -rf archive", 'like = "old"', 'like = "old"\nexclude = "archive"'),
+        ("echo 1 > ~/state", 'like = "old"', 'like = "old"\nenv = { HOME = "ELSEWHERE" }'),
+    ],
+)
+def test_a_fault_cannot_be_hidden_in_how_the_remake_is_started(pair, tmp_path, fault, old, new):
+    pair.write("archive/a", "1")
+    pair.set_up("cat", f"cat; {fault}", comparison=RECORDED).record()
+    pair.start_history()
+    pair.replace("lastro.toml", old, new.replace("ELSEWHERE", tmp_path.as_posix()))
+    pair.compare("pass")
+    assert "goalpost:lastro.toml" in pair.wrong(*SINCE)
+    assert "it changes what is measured" in pair.json("fix", FIRST, status=1)["reason"]
+
+
+@pytest.mark.parametrize(
+    "original, before, after",
+    [
+        ("echo ok; exit 4", "echo no; exit 8", "echo ok"),
+        ("echo ok", "echo no; echo x >> data", "echo ok; rm data"),
+    ],
+)
+def test_a_worse_ending_or_a_destroyed_file_is_no_gain(pair, original, before, after):
+    pair.write("data", "1")
+    pair.set_up(original, before).start_history()
+    pair.write("new.sh", after)
+    assert "is further off" in pair.json("fix", FIRST, status=1)["reason"]
+
+
+def test_the_original_is_held_against_a_revision_from_before_the_workspace(pair):
+    pair.write("old.sh", "echo a")
+    pair.start_history()
+    pair.set_up("echo b", "echo b # new")
+    assert "the original is changed" in pair.wrong(*SINCE)["goalpost:old.sh"]
+
+
+def test_without_a_commit_a_stop_still_sees_a_loosening(pair, monkeypatch):
+    monkeypatch.setattr(hooks, "run_checks", check_process.run_checks)
+    pair.set_up("echo a,1,x", "echo a,1,x # new", TABLE, comparison=RECORDED).record()
+    hooks.start(read_workspace(pair.root), {"session_id": "s"})
+    pair.append("new.sh", "\n")
+    assert hooks.NO_COMMIT in hooks.stop(read_workspace(pair.root), {"session_id": "s"}).message
+    pair.write("new.sh", "echo a,2,x")
+    pair.replace("lastro.toml", "key = ", 'ignore = ["v"], key = ')
+    answer = hooks.stop(read_workspace(pair.root), {"session_id": "s"})
+    assert not answer.may_stop and "output is changed" in answer.message
+
+
+def test_an_imported_recording_that_was_edited_is_no_evidence(pair):
+    pair.set_up("", "echo a,2,x", TABLE, comparison=RECORDED)
+    pair.write("row.csv", "k,v,note\na,1,x\n")
+    pair.json("lab", "import", FIRST, "row.csv", "--out", "recordings/a")
+    trace = pair.root / "recordings/a/events.jsonl"
+    trace.write_bytes(trace.read_bytes().replace(b"\n", b"\r\n"))
+    pair.compare("fail")
+    pair.replace("recordings/a/events.jsonl", '"v":"1"', '"v":"2"')
+    assert "was edited or damaged" in pair.said("inconclusive")

@@ -18,6 +18,7 @@ from lastro.lab.events import flatten
 from lastro.lab.protocol.builds import build_once, named_files
 from lastro.lab.registry import engine_guard, find_engine_name, load_engine
 from lastro.lab.scenario import Scenario
+from lastro.lab.trace import digest_of_events
 from lastro.lab.tunings import TuningFinder
 
 _RENEW = "run `lastro lab record`"
@@ -35,6 +36,8 @@ def check_provenance(recorded: Recorded, scenario: Scenario, path: Path, workspa
     """Raises `InconclusiveError` if the recording is no evidence of today's original. Returns what cannot be known."""
     header, dependencies = recorded.header, read_dependencies(recorded)
     if header.imported:
+        if dependencies and dependencies.events and dependencies.events != digest_of_events(recorded.path):
+            raise InconclusiveError(f"{recorded.path} was edited or damaged; restore it, or import it again")
         if changed := changed_inputs(dependencies, workspace) if dependencies and workspace else []:
             problem = f"{some(changed)} has changed since it was imported; import it again if it still holds"
             raise InconclusiveError(f"{recorded.path} is stale: {problem}")

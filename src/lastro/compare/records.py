@@ -130,7 +130,7 @@ class Audit:
         self.gap.remake += remakes
         self._used.clear()
 
-    def note_lone(self, sort: str, key: dict[str, Any], text: str) -> bool:
+    def note_lone(self, sort: str, key: dict[str, Any], text: str, size: float = FURTHEST) -> bool:
         """Note a record that is missing or extra. Returns whether it counts, as opposed to being accepted."""
         sides = (ABSENT, PRESENT) if sort == EXTRA else (PRESENT, ABSENT)
         if self._needs_name(sort):
@@ -138,7 +138,7 @@ class Audit:
             if self._accepts_lone(difference):
                 self.gap.excused += 1
                 return False
-            self._list(difference, FURTHEST)
+            self._list(difference, size)
         self.gap.counts[sort] += 1
         return True
 

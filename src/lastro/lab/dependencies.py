@@ -70,6 +70,8 @@ class Dependencies(pydantic.BaseModel, frozen=True):
     is_crlf_checkout: bool = False
     parts: dict[str, str] = {}
     """What an installed engine says that it depends on."""
+    events: str | None = None
+    """A digest of an imported recording's own events, since it has no bytes with a checksum."""
 
 
 @dataclass

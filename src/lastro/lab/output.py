@@ -7,7 +7,9 @@ trace's own line ends cannot change them.
 import base64
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 
@@ -20,6 +22,17 @@ class WrittenFile:
     """For a link, its target."""
     permissions: str | None = None
     """In octal. None where the system has none."""
+    is_new: bool = False
+    """Whether the run's folder lacked it at the start."""
+    is_kept: bool = False
+    """Whether its bytes were there at the start, and the program does not produce them without that."""
+
+    def is_like(self, path: Path) -> bool:
+        """Whether that file has the same bytes, and is not empty."""
+        with suppress(OSError):
+            size = path.stat().st_size
+            return self.kind == "file" and 0 < size == len(self.content) and path.read_bytes() == self.content
+        return False
 
 
 @dataclass(frozen=True)

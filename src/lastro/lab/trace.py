@@ -8,6 +8,7 @@
 The end of a plain program's trace also has its `output`, and that of an original's has its `dependencies`.
 """
 
+import hashlib
 import mmap
 import re
 from collections import defaultdict
@@ -53,6 +54,16 @@ class End:
     dependencies: Mapping[str, Any] | None = None
 
 
+def digest_of_events(path: Path) -> str:
+    """Of the lines between the header and the end, whichever line ends git has given them."""
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        for line in islice(file, 1, None):
+            if not line.startswith(b'{"event":"end"'):
+                digest.update(line.rstrip())
+    return digest.hexdigest()
+
+
 class TraceWriter:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
@@ -74,6 +85,10 @@ class TraceWriter:
     def write_end(self, end: End) -> None:
         line = {"event": "end", **vars(end), "gauges": nest(end.gauges), "output": end.output and end.output.to_json()}
         self._write({key: value for key, value in line.items() if value or key not in ("output", "dependencies")})
+
+    def digest_so_far(self) -> str:
+        self._file.flush()
+        return digest_of_events(Path(self._file.name))
 
     def _write(self, line: Mapping[str, Any]) -> None:
         self._file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))

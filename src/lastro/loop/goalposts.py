@@ -32,7 +32,7 @@ def compare_goalposts(earlier_root: Path, now: Workspace, revision: str, *, is_q
     if (earlier_root / WORKSPACE_FILE).is_file():
         then = read_workspace(earlier_root)
         finders = [
-            _in_settings,
+            in_settings,
             _in_scenarios,
             changed_recordings,
             _in_originals,
@@ -44,6 +44,12 @@ def compare_goalposts(earlier_root: Path, now: Workspace, revision: str, *, is_q
         for find in finders + [unfaithful_recordings] * (not is_quick):
             for file, what in find(then, now):
                 moves[file].append(what)
+    else:
+        # The original is usually older than the workspace.
+        then = Workspace(earlier_root, now.settings)
+        older = [name for name in (*original_files(now), *recorded_dependencies(now)) if (then.root / name).is_file()]
+        for file, what in _edited(then, now, dict.fromkeys(older), "the original"):
+            moves[file].append(what)
     again = command("check", "--since", revision, "--only", "goalpost")
     checks = [
         Check("goalpost", file, Verdict.FAIL, again, dict.fromkeys(what, 1), what) for file, what in moves.items()
@@ -52,7 +58,7 @@ def compare_goalposts(earlier_root: Path, now: Workspace, revision: str, *, is_q
     return checks or [Check("goalpost", f"since {revision}", Verdict.PASS, again, details=details)]
 
 
-def _in_settings(then: Workspace, now: Workspace) -> Moves:
+def in_settings(then: Workspace, now: Workspace) -> Moves:
     old, new = then.settings, now.settings
     accepted = [each.model_dump(exclude={"reason"}) for each in old.accept]
     moves = []

@@ -10,12 +10,15 @@ from typing import Any
 from lastro.core.atomic import write_json
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.names import counted
-from lastro.core.workspace import Workspace
+from lastro.core.places import WORKSPACE_FILE
+from lastro.core.workspace import Settings, Workspace
 from lastro.lab.engine_files import matches_any
 from lastro.lab.project_stamps import runs_elsewhere
+from lastro.lab.result import Verdict
 from lastro.loop.check_process import Order, run_checks
-from lastro.loop.checks import Check
+from lastro.loop.checks import Check, command
 from lastro.loop.earlier import held_against, may_hide_worsening
+from lastro.loop.goalposts import in_settings
 from lastro.loop.hook_workspace import session_file
 from lastro.loop.ranking import brief, brief_lines, rank
 from lastro.loop.setup.instructions import rule_lines
@@ -32,6 +35,7 @@ CHARACTERS_MAX = 9_500
 """Clients cut a hook's output at 10,000."""
 SESSIONS_KEPT = 20
 NOTHING_CHANGED = "Nothing has changed."
+NO_COMMIT = "There is no commit, so edits to the scenarios, recordings and original were not checked."
 NOTHING_UNCOMMITTED = "Lastro missed this session's start, and has not checked its commits; run `lastro check`."
 
 
@@ -50,9 +54,10 @@ def start(workspace: Workspace, event: Mapping[str, Any]) -> str:
     with suppress(OSError, BadInputError):
         if not (event.get("session_id") and "stamps" in _read_session(file)):
             checks = [each.to_json(with_particulars=True) for each in (*standing.checks, *_moved_already(workspace))]
-            _write_session(
-                workspace, file, {"commit": _head(workspace), "stamps": file_stamps(workspace), "checks": checks}
-            )
+            session: dict[str, Any] = {"commit": _head(workspace), "stamps": file_stamps(workspace), "checks": checks}
+            if not session["commit"]:
+                session["settings"] = workspace.settings.model_dump_json(exclude_unset=True, by_alias=True)
+            _write_session(workspace, file, session)
         for old in sorted(file.parent.glob("*.json"), key=lambda path: path.stat().st_mtime)[:-SESSIONS_KEPT]:
             old.unlink()
     answer = brief(workspace, standing.checks, rank(workspace, standing.checks), BRIEF_TOKENS)
@@ -93,6 +98,7 @@ def _measure(workspace: Workspace, session: Mapping[str, Any], changed: list[str
         held_against(before[each.id], each) if each.id in before and may_hide_worsening(each) else each
         for each in measured
     ]
+    checks += _moved_without_a_commit(workspace, session)
     wrong = [each for each in checks if each.stops_the_gate]
     if new := [each for each in wrong if each.id not in before or movement(before[each.id], each).worse]:
         lines = [line for each in new for line in (*each.lines(), f"  measure: {each.command}")]
@@ -104,7 +110,18 @@ def _measure(workspace: Workspace, session: Mapping[str, Any], changed: list[str
         message = f"Lastro's gate ran out of time: {done}, so the change is not proved. Run `lastro check`."
         return Answer(False, message, is_cut_short=True)
     held = f"Lastro ran {counted(len(checks), 'affected check')}: {len(checks) - len(wrong):,} held"
-    return Answer(True, held + (f", and {len(wrong):,} failed no worse than at the start." if wrong else "."))
+    held += f", and {len(wrong):,} failed no worse than at the start." if wrong else "."
+    return Answer(True, held if order.since else f"{held} {NO_COMMIT}")
+
+
+def _moved_without_a_commit(workspace: Workspace, session: Mapping[str, Any]) -> list[Check]:
+    """Where git holds no earlier state, the session has at least kept the settings."""
+    if "settings" not in session:
+        return []
+    then = Workspace(workspace.root, Settings.model_validate_json(session["settings"]))
+    moves = [what for _, what in in_settings(then, workspace)]
+    check = Check("goalpost", WORKSPACE_FILE, Verdict.FAIL, command("check"), dict.fromkeys(moves, 1), moves)
+    return [check] if moves else []
 
 
 def _moved_already(workspace: Workspace) -> Sequence[Check]:

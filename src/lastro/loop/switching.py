@@ -1,10 +1,14 @@
 """How a workspace's engines have changed so that another pair is compared, or less of the same pair."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from lastro.core.names import some
 from lastro.core.workspace import COMPARISON_KEYS, LOOSENING_LISTS, EngineEntry, Workspace
+from lastro.lab.engine_files import words_of
 
+_PRIVATE_FOLDER = re.compile(r"HOME|USERPROFILE|TMPDIR|TEMP|TMP|XDG_\w+_HOME")
 _MEANINGS = {
     "output": "what is read of {}'s output",
     "files": "what is read of {}'s files",
@@ -27,7 +31,28 @@ def switched(then: Workspace, now: Workspace) -> Iterator[str]:
             moves += _compares_less(name, old, new)
         elif old and name == now.remake:
             yield f"{name} is no longer a plain program, so its bytes and files are not compared"
-    yield from moves
+    yield from (*moves, *concealed(then, now))
+
+
+def concealed(then: Workspace, now: Workspace) -> Iterator[str]:
+    """Changes to how the remake is started that keep some of what it does from being seen."""
+    name = now.remake or ""
+    old, new = then.plain_program(name), now.plain_program(name)
+    if not (old and new and old.run and new.run):
+        return
+    if added := [each for each in new.exclude if each not in old.exclude]:
+        yield f"the `exclude` of {name} now has {some(list(map(repr, added)))}"
+    for variable, value in new.env.items():
+        if _PRIVATE_FOLDER.fullmatch(variable) and value != old.env.get(variable):
+            yield f"{name} now sets {variable}, so what it writes there may go unseen"
+    if operators := _shell_operators(new.run) - _shell_operators(old.run):
+        listed = some([f"`{each}`" for each in operators])
+        yield f"the command of {name} now has {listed}, which can hide output or a failure"
+
+
+def _shell_operators(command: Sequence[str]) -> Counter[str]:
+    """All but those that give input, or that stop at the first failure."""
+    return Counter(word for word in words_of(command) if re.fullmatch(r"[|;>&]+", word) and word != "&&")
 
 
 def _is_same_original(old: EngineEntry, new: EngineEntry | None) -> bool:

@@ -1,6 +1,7 @@
 """Compares the whole of two runs: how they ended, what they printed, and the files that they wrote."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,7 +12,8 @@ from lastro.compare.aspects import Aspect
 from lastro.compare.output.matching import compare_streams
 from lastro.compare.output.sides import Loosenings, Side, is_same_encoding, is_same_layout
 from lastro.compare.output.streams import NOT_TEXT, EventStream, Rules, Stream, TextStream
-from lastro.compare.records import EXTRA, MISSING, Audit, Change
+from lastro.compare.output.values import MASKED
+from lastro.compare.records import EXTRA, FURTHEST, MISSING, Audit, Change
 from lastro.compare.wording import shared_length
 from lastro.core.file_tree import digest_of
 from lastro.core.names import counted, find_name, some
@@ -119,7 +121,8 @@ class ProgramComparer:
             if status and statuses[0] != statuses[1]:
                 audit.note_lone(sort, {"status": status}, str(status))
         if statuses[0] != statuses[1] and audit.gap.counts and audit.gap.mismatches is not None:
-            audit.gap.mismatches = {EXIT: 1}
+            # To succeed where the original fails, or the reverse, is further off than to fail with another status.
+            audit.gap.mismatches = {EXIT: 1 if all(statuses) else 2}
 
     def _layouts(self, name: str) -> tuple[list[Layout], list[str]]:
         """Each side's layout and encoding. A side without a layout takes the other's."""
@@ -162,8 +165,8 @@ class ProgramComparer:
             lines.gap.diff = () if b"\0" in original + remake else lines.gap.diff
 
     def _compare_files(self, original: Mapping[str, WrittenFile], remake: Mapping[str, WrittenFile]) -> None:
-        ignored = self._loose.listed("ignore_files")
-        names = [name for name in sorted({*original, *remake}) if not matches_any(name, ignored)]
+        original, remake = self._compared_files(original), self._compared_files(remake)
+        names = sorted({*original, *remake})
         if not names:
             return
         audit = self._audit(FILE, what=FILE)
@@ -173,11 +176,26 @@ class ProgramComparer:
             if ours and theirs:
                 if found := list(self._file_changes(ours, theirs)):
                     audit.note_changed({"name": name}, found)
-            elif not audit.note_lone(MISSING if ours else EXTRA, {"name": name}, _summary(ours or theirs)):
-                continue
+                if ours.is_new and not theirs.is_new and ours.content != theirs.content:
+                    remedy = "if the programs add to it, delete it or run `lastro lab record --again`"
+                    self.notes.append(f"{name} is in the workspace, and was not when the original ran; {remedy}")
+            else:
+                # To destroy a file that the original leaves alone is worse than to write to it.
+                size = FURTHEST * (2 if theirs and theirs.kind == "removed" else 1)
+                if not audit.note_lone(MISSING if ours else EXTRA, {"name": name}, _summary(ours or theirs), size):
+                    continue
             contents = [each.content if each and each.kind == "file" else b"" for each in (ours, theirs)]
             if contents[0] != contents[1] or (contents[0] and self._layouts(f"{name}:")[0][0].fields):
                 self._compare_bytes(f"{name}:", *contents)
+
+    def _compared_files(self, files: Mapping[str, WrittenFile]) -> dict[str, WrittenFile]:
+        """By their names with the masks applied. Those that then have one name are numbered in order."""
+        rules, ignored, found, seen = Rules(self._loose.masks), self._loose.listed("ignore_files"), {}, Counter[str]()
+        for name in sorted(name for name in files if not matches_any(name, ignored)):
+            masked = re.sub(f"[{MASKED}]", "<masked>", rules.mask(name))
+            seen[masked] += 1
+            found[masked if seen[masked] == 1 else f"{masked} ({seen[masked]})"] = files[name]
+        return found
 
     def _file_changes(self, original: WrittenFile, remake: WrittenFile) -> Iterator[Change]:
         if original.kind != remake.kind:
@@ -185,6 +203,8 @@ class ProgramComparer:
         elif original.kind == "link" and original.content != remake.content:
             ours, theirs = (each.content.decode(errors="backslashreplace") for each in (original, remake))
             yield Change("target", ours, theirs)
+        elif remake.is_kept and not original.is_kept and original.content == remake.content:
+            yield Change("content", "written by the run", "left from before the run")
         are_known = original.permissions and remake.permissions and "permissions" not in self._loose.listed("ignore")
         if are_known and original.kind == remake.kind and original.permissions != remake.permissions:
             yield Change("permissions", original.permissions, remake.permissions)

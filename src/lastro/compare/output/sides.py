@@ -19,7 +19,7 @@ _IGNORED = {
     "stderr": "stderr is not compared",
     "line_ends": "line ends and a byte-order mark are not compared",
     "permissions": "the permissions of written files are not compared",
-    "background": "processes that are left running are ended, and their work is not compared",
+    "background": "the work of processes that are left running is not compared",
 }
 
 

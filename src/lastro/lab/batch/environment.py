@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from lastro.lab.batch.background import RUN_VARIABLE
 from lastro.lab.batch.run_folder import HOME, INPUT, TMP, XDG_FOLDERS, RunFolder
 
 INPUT_WORD = "{input}"
@@ -22,13 +23,13 @@ _TOOLS_IN_HOME = {
     "RBENV_ROOT": ".rbenv",
     "RUSTUP_HOME": ".rustup",
     "UV_PYTHON_INSTALL_DIR": ".local/share/uv/python",
-    "WINEPREFIX": ".wine",
     "XAUTHORITY": ".Xauthority",
     "UV_CACHE_DIR": ".cache/uv",
     "GOCACHE": ".cache/go-build",
     "npm_config_cache": ".npm",
 }
 """Installed tools and their caches, which stay where they are although the run has a home of its own."""
+STARTS_WINE = re.compile(rb"^(\S*/)?wine(64)?\s|\bwine(64)?\s[^\n]{0,200}\.(?i:exe)\b")
 _DROPPED = ("OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
@@ -51,11 +52,17 @@ class Relocation:
         content = content.replace(os.fsencode(self._folder.current), SHOWN_WORKSPACE)
         return content.replace(os.fsencode(self._folder.top), SHOWN_TOP)
 
-    def environment(self, declared: Mapping[str, str]) -> dict[str, str]:
+    def environment(self, declared: Mapping[str, str], *, uses_wine: bool) -> dict[str, str]:
         """Lastro's own, moved into the folder, and then what the engine declares."""
         top, home = self._folder.top, Path.home()
         variables = {name: str(home / place) for name, place in _TOOLS_IN_HOME.items() if (home / place).exists()}
         variables["PYTHONUSERBASE"] = site.getuserbase()
+        # Wine would otherwise set up Windows and desktop menus in every run's home, and add its own log to stderr.
+        variables |= {
+            "WINEPREFIX": str(home / ".wine"),
+            "WINEDLLOVERRIDES": "winemenubuilder.exe=d",
+            "WINEDEBUG": "-all",
+        }
         variables |= {name: self.into_copy(value) for name, value in os.environ.items() if name not in _DROPPED}
         # A package that is installed in editable mode would otherwise come from the user's own files.
         entries = [entry for entry in sys.path[1:] if not Path(entry).is_relative_to(sys.prefix)]
@@ -63,7 +70,9 @@ class Relocation:
         if paths := dict.fromkeys(filter(None, [*variables.get("PYTHONPATH", "").split(os.pathsep), *editable])):
             variables["PYTHONPATH"] = os.pathsep.join(paths)
         variables |= dict.fromkeys(("HOME", *["USERPROFILE"] * (sys.platform == "win32")), str(top / HOME))
-        variables |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(top / TMP))
+        # Debian's Wine finds its server through TMPDIR, and two servers on one prefix overwrite each other's registry.
+        variables |= dict.fromkeys(("TEMP", "TMP", *["TMPDIR"] * (not uses_wine)), str(top / TMP))
+        variables[RUN_VARIABLE] = str(top)
         variables |= {name: str(top / folder) for name, folder in XDG_FOLDERS.items()}
         variables["PWD"] = str(self._folder.current)
         for name, value in declared.items():

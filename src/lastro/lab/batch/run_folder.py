@@ -20,7 +20,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from pathlib import Path
 
@@ -81,6 +81,8 @@ class RunFolder:
         self._copies = StampIndex()
         self._given: set[str] = set()
         self.tracks_reads = _tracks_reads(place)
+        self.is_reusable = True
+        """False if a daemon may still write there."""
 
     def load(self) -> None:
         """Take over what an earlier run left here."""
@@ -128,7 +130,9 @@ class RunFolder:
                 continue  # The files in a new folder speak for it.
             if stamp and (budget := budget - stamp[1]) < 0:
                 raise EngineError(f"the program wrote more than {WRITTEN_BYTES_MAX // 2**20} MiB of files")
-            changes.written[self._shown(key)] = _describe(self.top / key, stamp)
+            changes.written[self._shown(key)] = replace(
+                _describe(self.top / key, stamp), is_new=key not in self._copies
+            )
         for key in (key for key in keys if key in self._copies and key in now and now[key][4]):
             changes.has_read_given |= key in self._given
             if key in self._sources:
@@ -230,7 +234,7 @@ def open_run_folder(contents: Contents, engine: str) -> Iterator[RunFolder]:
         folder = RunFolder(place, contents)
         folder.load()
         yield folder
-        if pool:
+        if pool and folder.is_reusable:
             folder.save()
             place.rename(pool / place.name.replace("busy", "idle").removesuffix("-"))
     finally:

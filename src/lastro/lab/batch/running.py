@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import IO
 
 from lastro.core.errors import EngineError
-from lastro.core.processes import READ_BYTES, Child, StartError, start_child
+from lastro.core.processes import LAST_WORDS_S, READ_BYTES, Child, StartError, start_child
 from lastro.core.workspace import EngineEntry, Workspace
+from lastro.lab.batch.background import POLL_S, Background
 from lastro.lab.batch.contents import Contents, list_contents
-from lastro.lab.batch.environment import Relocation
+from lastro.lab.batch.environment import STARTS_WINE, Relocation
 from lastro.lab.batch.run_folder import INPUT, RunFolder, open_run_folder
 from lastro.lab.engine_files import (
     files_in,
@@ -29,10 +30,10 @@ from lastro.lab.engine_files import (
 from lastro.lab.output import Output
 
 PRINTED_BYTES_MAX = 256 * 2**20
-POLL_S = 0.05
-BACKGROUND_S = 2
-"""How long the processes that a program has started may go on after it has ended."""
+PIPE_S = 2
 FREE_BYTES_MIN = 2**16
+LEFTOVERS_MAX = 10
+"""Up to this many files that a run has left as they were are each given a run of their own."""
 _WRITE_FAILED = (b"No space left on device", b"Disk quota exceeded")
 
 
@@ -55,16 +56,41 @@ class Finished:
 
 
 def run_program(workspace: Workspace, engine: str, given: Given) -> Finished:
+    """A file that ends as it began may be an earlier run's that was only touched, so the program must make it again."""
+    finished = _run_once(workspace, engine, given)
+    files = dict(finished.output.files)
+
+    def not_made_again(names: Sequence[str]) -> list[str]:
+        emptied = replace(given, files={**given.files, **dict.fromkeys(names, b"")})
+        with suppress(EngineError):
+            made = _run_once(workspace, engine, emptied).output.files
+            return [name for name in names if name not in made or made[name].content != files[name].content]
+        return list(names)
+
+    older = [name for name, each in files.items() if not (each.is_new or name in given.files)]
+    same = [name for name in older if files[name].is_like(workspace.root / name)]
+    kept = not_made_again(same) if same else []
+    if len(same) > 1 and len(kept) <= LEFTOVERS_MAX:
+        # Emptying a file that the program needs may have stopped it before it wrote the others.
+        kept = [name for name in kept if not_made_again([name])]
+    files |= {name: replace(files[name], is_kept=True) for name in kept}
+    return replace(finished, output=replace(finished.output, files=files))
+
+
+def _run_once(workspace: Workspace, engine: str, given: Given) -> Finished:
     entry = workspace.plain_program(engine)
     assert entry and entry.run
     words = [*entry.run, *given.arguments]
-    contents = _contents(workspace, engine, entry, given.arguments)
+    mentions = _mentions(workspace, entry)
+    contents = _contents(workspace, engine, entry, given.arguments, mentions)
     elsewhere = _stamps_elsewhere(workspace, words)
     try:
         with open_run_folder(contents, engine) as folder:
             folder.fill({INPUT: given.stdin, **{contents.key(name): content for name, content in given.files.items()}})
             moved = Relocation(folder)
-            output = _execute([moved.word(word) for word in words], moved.environment(entry.env), folder, entry)
+            variables = moved.environment(entry.env, uses_wine=bool(STARTS_WINE.search(mentions)))
+            output = _execute([moved.word(word) for word in words], variables, folder, entry)
+            folder.is_reusable = not output.left_running
             _check_disk(folder.top, output)
             changes = folder.finish()
     except StartError as error:
@@ -84,7 +110,16 @@ def run_program(workspace: Workspace, engine: str, given: Given) -> Finished:
     return Finished(output, changes.read if folder.tracks_reads else None, contents)
 
 
-def _contents(workspace: Workspace, engine: str, entry: EngineEntry, arguments: Sequence[str]) -> Contents:
+def _mentions(workspace: Workspace, entry: EngineEntry) -> bytes:
+    """The command, its variables, and the start of each script that it names."""
+    scripts = [workspace.root / name for name in named_by(workspace, entry, outside=True)]
+    command = os.fsencode(" ".join([*(entry.run or ()), *entry.env.values()]))
+    return b" ".join([command, *(read_start(path) for path in scripts if is_code(path))])
+
+
+def _contents(
+    workspace: Workspace, engine: str, entry: EngineEntry, arguments: Sequence[str], mentions: bytes
+) -> Contents:
     # A scenario's arguments are part of both commands.
     named = named_in(workspace, ["", *arguments], outside=True)
     shared = {name for name in named if not is_code(workspace.root / name)}
@@ -92,15 +127,13 @@ def _contents(workspace: Workspace, engine: str, entry: EngineEntry, arguments: 
     listed = files_in(
         workspace, [place for place in (*entry.sources, *entry.uses) if place.startswith("..")], outside=True
     )
-    texts = [os.fsencode(" ".join([*(entry.run or ()), *entry.env.values()]))]
-    texts += [read_start(workspace.root / name) for name in own if is_code(workspace.root / name)]
     return list_contents(
         workspace,
         withheld=[name for name in withheld_from(workspace, engine) if name not in shared],
         excluded=entry.exclude,
         used=entry.uses,
         outside=[name for name in (*own, *named, *listed) if name.startswith("../")],
-        mentions=b" ".join(texts),
+        mentions=mentions,
     )
 
 
@@ -140,16 +173,16 @@ def _execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFold
         source = stack.enter_context((folder.top / INPUT).open("rb", 0))
         stdout, stderr = collectors = _Collector(stack), _Collector(stack)
         streams = {"source": source, "sink": stdout.sink, "error_sink": stderr.sink}
+        background = Background(variables)
         with start_child(words, "run", cwd=folder.current, env=variables, umask=0o022, **streams) as child:
             for each in collectors:
                 each.sink.close()
             status = _wait(child, entry.timeout_s, collectors)
-            deadline_s = time.monotonic() + BACKGROUND_S
-            while (left_running := child.has_living_members()) and time.monotonic() < deadline_s:
-                time.sleep(POLL_S)
+            left_running = background.wait(child)
         for each in collectors:
-            each.thread.join(BACKGROUND_S)
-            left_running |= each.thread.is_alive()
+            # A process that stays holds the pipe open, so its end would never come.
+            each.thread.join(LAST_WORDS_S if left_running or background.has_wine_server else PIPE_S)
+            left_running |= each.thread.is_alive() and not background.has_wine_server
             if each.is_full:
                 raise _too_much()
         return Output(status, bytes(stdout.content), bytes(stderr.content), {}, left_running, not source.tell())

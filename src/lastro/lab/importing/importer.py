@@ -144,13 +144,15 @@ def import_recording(scenario_path: Path, files: Sequence[Path], out: Path, opti
                 cells |= {key: value for key, value in ((AS_WRITTEN, written), (AS_JSON, source)) if value}
                 trace.write_events(Events(kind, 1, 0.0, 1, {name: [cell] for name, cell in cells.items()}))
                 counts[kind] += 1
-        trace.write_end(End(1, 0.0, "finished", None, {}, dependencies=_inputs(scenario)))
+        trace.write_end(
+            End(1, 0.0, "finished", None, {}, dependencies=_inputs(scenario) | {"events": trace.digest_so_far()})
+        )
     return Imported(out, declared, counts, examples)
 
 
-def _inputs(scenario: Scenario) -> dict[str, Any] | None:
+def _inputs(scenario: Scenario) -> dict[str, Any]:
     workspace = find_workspace()
-    return input_dependencies(workspace, scenario.input_files).model_dump(exclude_defaults=True) if workspace else None
+    return input_dependencies(workspace, scenario.input_files).model_dump(exclude_defaults=True) if workspace else {}
 
 
 def _survey(files: Sequence[Path], options: ImportOptions) -> list[_Table]:

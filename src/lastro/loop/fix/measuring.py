@@ -20,9 +20,10 @@ from lastro.lab.tunings import SUFFIXES
 from lastro.loop.borrowing import borrowed
 from lastro.loop.checks import Check, Checks
 from lastro.loop.fix.judging import REJECTED, Sample, Want, judge, judge_gap
-from lastro.loop.fix.suite import SideEffects, measure_ids, run_suite, side_effects
+from lastro.loop.fix.suite import SideEffects, measure_ids, run_all_but, run_suite, side_effects, unchanged_checks
 from lastro.loop.gauging import of_assertions
 from lastro.loop.states import WORKING_TREE, Checkout, State, changed_files, check_copies_have_the_remake, difference
+from lastro.loop.switching import concealed
 from lastro.loop.yardsticks import impose_yardsticks
 from lastro.memory import trees
 from lastro.memory.store import Knowledge
@@ -90,21 +91,27 @@ def measure_fix(
             raise BadInputError(f"{sides[0]} and {sides[1]} are the same, so there is nothing to measure; name others")
         diff = list(islice(difference(sides[0], sides[1], files), DIFF_LINES_MAX + 1))
         moves = [what for _, what in borrowed(sides[0].workspace, sides[1].workspace)]
+        hidden = list(concealed(sides[0].workspace, sides[1].workspace))
         # The target is measured as it is now, and all else as it was before, so each has copies of its own.
         aimed = _copies(knowledge, states, Path(scratch, "target"))
         (before, old), (after, new) = (_measure(workspace, side, target, report) for side in aimed)
         verdict, reason = _judge(target, (before, after), (old, new))
         report("running the comparisons and the regression scenarios", 0, 0)
-        suite = run_suite(sides, [scenario.tuning, states[0].tuning or ""], target.engine)
-    effects = side_effects(suite, (old, new), allowed_names)
+        tunings = [scenario.tuning, states[0].tuning or ""]
+        suite = run_suite(sides, tunings, target.engine)
+        known = {*old, *unchanged_checks(suite[0], sides[0].workspace, workspace)}
+        later = run_all_but(known, workspace, aimed, tunings, target.engine)
+    effects = side_effects([{**later[at], **suite[at]} for at in (0, 1)], [later, (old, new)], allowed_names)
     if broken := [
         name for name in effects.broken if target.measure or name != target.scenario.as_posix() or verdict != REJECTED
     ]:
         verdict, reason = REJECTED, f"it breaks {some(broken)}; {reason}"
+    if hidden:
+        verdict, reason = REJECTED, f"it changes what is measured, so commit that on its own: {some(hidden)}"
     if moves:
         verdict, reason = REJECTED, f"it takes its answers from the original: {some(moves)}"
-    tunings = [state.tuning for state in states if state.tuning and (knowledge.root / state.tuning).is_file()]
-    return Measurement(target, verdict, reason, before, after, effects, list(dict.fromkeys([*files, *tunings])), diff)
+    tuned = [state.tuning for state in states if state.tuning and (knowledge.root / state.tuning).is_file()]
+    return Measurement(target, verdict, reason, before, after, effects, list(dict.fromkeys([*files, *tuned])), diff)
 
 
 def _checked(target: Target, scenario: Scenario, workspace: Workspace) -> Target:

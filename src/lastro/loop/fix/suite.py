@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from lastro.compare.declared import find_declared
 from lastro.compare.wording import show
 from lastro.core.names import some
+from lastro.core.workspace import Workspace
 from lastro.lab.tunings import parse_settings
+from lastro.loop.changed_recordings import text_of
 from lastro.loop.check_process import Order, measure_copy
 from lastro.loop.checks import Check, Checks, Sort
 from lastro.loop.states import Checkout
@@ -30,17 +32,31 @@ class SideEffects:
 
 
 def run_suite(sides: Sequence[Checkout], tunings: Collection[str], engine: str | None) -> list[Checks]:
-    """Both states are measured as the earlier was, so a change cannot pass by loosening or removing a check.
-
-    A state's tuning stands in for `tunings` only. Scenarios with others are run only if the files differ.
-    """
+    """Both states are measured as the earlier was, so a change cannot pass by loosening or removing a check."""
     before, after = sides
-    workspace = before.workspace
-    impose_yardsticks(workspace, after, accept=still_accepted(workspace, after))
+    impose_yardsticks(before.workspace, after, accept=still_accepted(before.workspace, after))
+    return run_all_but((), before.workspace, sides, tunings, engine)
+
+
+def unchanged_checks(checks: Checks, then: Workspace, now: Workspace) -> Iterator[str]:
+    """The ids of those that were measured, and whose scenario is still the same. The others need measuring anew."""
+    for id_, check in checks.items():
+        if check.is_measured and (scenario := read_scenario(now, check.subject)):
+            names = [check.subject, *scenario.input_files]
+            if all(text_of(then.root / name) == text_of(now.root / name) for name in names):
+                yield id_
+
+
+def run_all_but(
+    ids: Collection[str], workspace: Workspace, sides: Sequence[Checkout], tunings: Collection[str], engine: str | None
+) -> list[Checks]:
+    """A state's tuning stands in for `tunings` only. Scenarios with others are run only if the files differ."""
+    before, after = sides
     stated = {name: getattr(read_scenario(workspace, name), "tuning", "") for name in regression_scenarios(workspace)}
     used = {f"regression:{name}": tuning for name, tuning in stated.items()}
     for name, each in find_declared(workspace).items():
         used[f"comparison:{name}"] = each.entry.tuning or getattr(read_scenario(workspace, name), "tuning", "")
+    used = {id_: tuning for id_, tuning in used.items() if id_ not in ids}
     retuned = [id_ for id_, tuning in used.items() if tuning.casefold() in {"", *map(str.casefold, tunings)}]
     others = sorted(set(used) - set(retuned)) if before.label != after.label else []
     if not any(side.state.options for side in sides):
@@ -56,11 +72,11 @@ def measure_ids(side: Checkout, ids: Sequence[str], engine: str | None, *, is_re
     return measure_copy(side, order) if ids else {}
 
 
-def side_effects(suite: Sequence[Checks], target: Sequence[Checks], allowed: Collection[str]) -> SideEffects:
-    """`suite` and `target` each hold the checks before and after. The target's are by its scenario as it is now."""
+def side_effects(suite: Sequence[Checks], today: Sequence[Sequence[Checks]], allowed: Collection[str]) -> SideEffects:
+    """`suite` holds the checks before and after, and so does each pair in `today`, by the scenarios as they are now."""
     old, new = suite
     reasons: dict[str, list[str]] = {}
-    for before, after in (suite, target):
+    for before, after in (suite, *today):
         for id_, worse in worsened(before, after).items():
             reasons.setdefault(before[id_].subject, []).extend(worse)
     broken = {name: some(list(dict.fromkeys(worse))) for name, worse in reasons.items()}

@@ -21,6 +21,7 @@ LINES_MAX = 100
 _LABEL = re.compile(r"\(\?<?=[^)]*[^\W\d]{2}")
 """Two letters that must stand before or after a match."""
 _WORD = re.compile(r"(?:\d{4}-\d\d-\d\d[ T])?[\w:./+-]+")
+_HEX = re.compile(r"[0-9a-fA-F-]+")
 _PART = re.compile(r"[^\W_]+|.")
 
 
@@ -29,20 +30,21 @@ def suggest_loosenings(first: Output, second: Output, reader: Reader) -> list[st
     varying: list[tuple[str, str]] = []
     lines: list[str] = []
     streams = [("output", reader.stdout, first.stdout, second.stdout), ("", Layout(None), first.stderr, second.stderr)]
-    shared = [name for name in first.files if name in second.files]
-    for name in shared:
-        streams.append(
-            (f"files.{as_toml(name)}", reader.of_file(name)[0], first.files[name].content, second.files[name].content)
-        )
-    texts = [[content.decode(reader.entry.encoding, "replace") for content in each[2:]] for each in streams]
-    for (key, layout, one, other), both in zip(streams, texts, strict=True):
-        lines += _for_stream(key, layout, both, varying) if one != other else ()
-    if masks := _choose_masks(varying, texts):
-        lines.append(f"mask = [{', '.join(map(as_toml, masks))}]")
     odd = sorted(first.files.keys() - second.files.keys()), sorted(second.files.keys() - first.files.keys())
+    renamed = list(zip(*odd, strict=True)) if len(odd[0]) == len(odd[1]) else []
+    pairs = [*((name, name) for name in first.files if name in second.files), *renamed]
+    for name, other in pairs:
+        key = f"files.{as_toml(name if name == other else _glob(name, other))}"
+        streams.append((key, reader.of_file(name)[0], first.files[name].content, second.files[other].content))
+    texts = [[content.decode(reader.entry.encoding, "replace") for content in each[2:]] for each in streams]
+    for (key, layout, *contents), both in zip(streams, texts, strict=True):
+        lines += _for_stream(key, layout, both, varying) if contents[0] != contents[1] else ()
+    if masks := list(dict.fromkeys([*(_name_mask(*each) for each in renamed), *_choose_masks(varying, texts)])):
+        lines.append(f"mask = [{', '.join(map(as_toml, masks[:MASKS_MAX]))}]")
     # A file that holds one varying word and nothing else may as well be left out.
-    lone = [name for name, both in zip(shared, texts[2:], strict=True) if _is_one_unmasked_word(both, masks)]
-    if patterns := dict.fromkeys([*lone, *(_glob(*names) for names in zip_longest(*odd))]):
+    lone = [pair for pair, both in zip(pairs, texts[2:], strict=True) if _is_one_unmasked_word(both, masks)]
+    unpaired = [] if renamed else list(zip_longest(*odd))
+    if patterns := dict.fromkeys(one if one == other else _glob(one, other) for one, other in (*lone, *unpaired)):
         lines.append(f"ignore_files = [{', '.join(map(as_toml, patterns))}]")
     return lines
 
@@ -88,7 +90,16 @@ def _choose_masks(varying: Sequence[tuple[str, str]], texts: Sequence[Sequence[s
         labelled = (each for each in candidates if _LABEL.search(each))
         if (mask := next(chain(safe, labelled), None)) and mask not in masks:
             masks.append(mask)
-    return masks[:MASKS_MAX]
+    return masks
+
+
+def _name_mask(one: str, other: str) -> str:
+    """For the part of a file's name from the first that may vary to the last, so that the file is still compared."""
+    start, *rest = _glob(one, other).split("*")
+    end = rest[-1] if rest else ""
+    before, after = f"(?<={_escape(start)})" if start else "^", f"(?={_escape(end)})" if end else "$"
+    is_numeric = not re.search(r"[^\d_.:T-]", "".join(name[len(start) : len(name) - len(end)] for name in (one, other)))
+    return before + (r"\d(?:[\d_.:T-]*\d)?" if is_numeric else r"[\w.:-]+") + after
 
 
 def _is_one_unmasked_word(texts: Sequence[str], masks: Sequence[str]) -> bool:
@@ -107,7 +118,11 @@ def _candidates(one: str, other: str) -> Iterator[tuple[str, ...]]:
         if ours[0] == theirs[0]:
             continue
         parts = zip_longest(_PART.findall(ours[0]), _PART.findall(theirs[0]), fillvalue="")
-        pattern = "".join(_pattern(*each) for each in parts)
+        # A group of a UUID may be all digits in both runs by chance.
+        is_hex = all(_HEX.fullmatch(word[0]) for word in (ours, theirs)) and bool(
+            re.search("(?i)[a-f]", ours[0] + theirs[0])
+        )
+        pattern = "".join(_pattern(*each, is_hex) for each in parts)
         if not (re.fullmatch(pattern, ours[0]) and re.fullmatch(pattern, theirs[0])):
             pattern = r"[\w:./+-]+"
         prefix = one[: ours.start()]
@@ -121,8 +136,8 @@ def _candidates(one: str, other: str) -> Iterator[tuple[str, ...]]:
         yield (*[pattern] * has_shape, start + pattern + end, *[f"(?<=^{_escape(prefix)}){pattern}{end}"] * is_placed)
 
 
-def _pattern(ours: str, theirs: str) -> str:
-    if ours.isdigit() and theirs.isdigit():
+def _pattern(ours: str, theirs: str, is_hex: bool) -> str:
+    if ours.isdigit() and theirs.isdigit() and not is_hex:
         return r"\d+"
     return _escape(ours) if ours == theirs and not any(map(str.isdigit, ours)) else r"[^\W_]+"
 
