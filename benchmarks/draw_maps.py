@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib import colormaps, colors, image
 
 from epochal.data.load import load_rules
+from epochal.match.definition import check_opening
 from epochal.match.match import Match, prepare
-from epochal.match.script import check_opening
-from epochal.sim.kernel.scales import HP, TILE
+from epochal.sim.kernel.constants import HP, TILE
 from epochal.sim.setup import Setup
 from epochal.sim.state import State
 from epochal.sim.terrain import Terrain, terrain_of

@@ -1,4 +1,4 @@
-"""Measures how fair generated starts are, and how long generation takes. docs/maps.md has the figures.
+"""Measures how fair generated starts are, and how long generation takes. docs/epochal/concepts/maps.md has the figures.
 
 Everything is read from the state that a game starts in, with forests, mines and Capitols in the way.
 """
@@ -12,12 +12,12 @@ import numpy as np
 from draw_maps import begin, skirmish
 
 from epochal.data.load import load_rules
+from epochal.match.definition import check_opening
 from epochal.match.match import prepare
-from epochal.match.script import check_opening
-from epochal.sim.kernel.scales import TILE
+from epochal.sim.kernel.constants import TILE
+from epochal.sim.maps.distances import UNREACHED, walk
 from epochal.sim.maps.grids import TENTHS, grown, shrunk
 from epochal.sim.maps.scaling import scaled_to
-from epochal.sim.maps.walking import UNREACHED, walk
 from epochal.sim.state import State
 
 CASES = ((2, 42), (2, 96), (8, 78), (4, 128), (8, 256), (8, 512))

@@ -1,4 +1,7 @@
-"""Times the pipelines on a made-up install of retail size. docs/empire-earth-formats.md has the figures."""
+"""Times the pipelines on a made-up install of retail size.
+
+docs/case-studies/empire-earth-formats.md has the figures.
+"""
 
 import subprocess
 import sys
@@ -10,7 +13,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from lastro.pipelines import Options
-from lastro.pipelines.opening import open_path
+from lastro.pipelines.collection_loader import open_path
 
 LASTRO = [sys.executable, "-m", "lastro", "pipeline"]
 MEMORY_MB_MAX = 1000

@@ -17,10 +17,10 @@ from rich.table import Column, Table
 from lastro.lab import BadInputError, EngineError, load_request
 from lastro.originals.zero_ad import messages
 from lastro.originals.zero_ad.catalogue import CATALOGUE
+from lastro.originals.zero_ad.declarations import METRES_PER_TILE, VERSION
 from lastro.originals.zero_ad.game import Game
 from lastro.originals.zero_ad.roster import Roster
 from lastro.originals.zero_ad.schema import Setup
-from lastro.originals.zero_ad.vocabulary import METRES_PER_TILE, VERSION
 
 ROOT = Path(__file__).resolve().parents[1]
 DIFFERENCE_MAX_PERCENT = 2

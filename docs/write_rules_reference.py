@@ -1,4 +1,4 @@
-"""Writes rules-reference.md from the rules' schema and layers. `make docs` runs it, and a test checks the page."""
+"""Writes the rules reference from the rules' schema and layers. `make docs` runs it, and a test checks the page."""
 
 import json
 import sys
@@ -65,7 +65,7 @@ def page():
     lines = [
         "# Rules reference",
         "",
-        "`make docs` writes this page from the rules. [The rules](rules.md) explains them.",
+        "`make docs` writes this page from the rules. [The rules](../concepts/rules.md) explains them.",
         "",
     ]
     lines += ["## Measured on the original", "", *layers("measured"), "## Assumed", "", *layers("assumed")]
@@ -82,5 +82,5 @@ def page():
 
 
 if __name__ == "__main__":
-    path = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).with_name("rules-reference.md")
+    path = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent / "epochal/reference/rules.md"
     path.write_text(page(), encoding="utf-8", newline="\n")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from lastro.core.cores import default_jobs
-from lastro.core.garbage import collect_rarely
-from lastro.core.processes import Child
+from lastro.core.gc_tuning import collect_rarely
+from lastro.core.job_count import default_jobs
+from lastro.core.processes.child import Child
 
 
 def pytest_configure(config):

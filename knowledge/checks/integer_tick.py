@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 SIM = Path("src/epochal/sim")
-FOLDERS = ("kernel", "systems", "maps")
-COMPILER = SIM / "kernel/compiler.py"
-"""It joins paths with /, and takes no part in a tick."""
+FOLDERS = ("kernel", "pathfinding", "movement", "combat", "economy", "orders", "behaviour", "maps")
+EXEMPT = (SIM / "kernel/compiler.py", SIM / "orders/formations.py")
+"""The first joins paths with /. The second only divides and takes a root, which IEEE 754 rounds exactly."""
 UNREPEATABLE_MODULES = {"time", "datetime", "random", "secrets"}
 FORBIDDEN_NAMES = {"float", "float32", "float64", "sin", "cos", "atan2", "hypot", "random"}
 """Not sqrt: IEEE 754 rounds it exactly, so it is the same on every machine."""
@@ -24,7 +24,8 @@ def is_forbidden(node: ast.AST) -> bool:
     return False
 
 
-files = [path for folder in FOLDERS for path in sorted((SIM / folder).rglob("*.py")) if path != COMPILER]
+files = [path for folder in FOLDERS for path in sorted((SIM / folder).rglob("*.py")) if path not in EXEMPT]
+files += SIM.glob("spawning.py")
 faults = [
     f"{path}:{node.lineno}: {ast.unparse(node)}"
     for path in files

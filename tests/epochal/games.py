@@ -9,11 +9,11 @@ from pydantic import TypeAdapter
 
 from epochal.data.load import load_rules
 from epochal.lab import demo_scenario
+from epochal.match.definition import Cue, check_commands, check_opening
 from epochal.match.match import Match
-from epochal.match.script import Cue, check_commands, check_opening
 from epochal.sim.commands.schema import Command
-from epochal.sim.commands.spelling import AT_ONCE
-from epochal.sim.kernel.codes import Happening
+from epochal.sim.commands.validation import AT_ONCE
+from epochal.sim.kernel.enums import Happening
 from epochal.sim.setup import Setup
 
 ROOT = Path(__file__).parents[2]

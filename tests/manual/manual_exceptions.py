@@ -16,17 +16,22 @@ NOT_RUN = {
         "make ": SETS_UP,
         "lastro next": "measures all that `make check` does",
         "lastro lab run benchmarks/ai/": MINUTES,
-        "lastro lab fuzz": "tests/epochal/test_fuzzing.py",
-        "lastro pipeline sample": "tests/pipelines/empire_earth/test_install.py",
-        "lastro ui lint": "tests/ui/test_ui_epochal.py",
+        "lastro lab fuzz": "tests/epochal/lab/test_fuzzing.py",
+        "lastro pipeline sample": "tests/lastro/originals/empire_earth/test_install.py",
+        "lastro ui lint": "tests/lastro/ui/test_ui_epochal.py",
         "epochal bench": MINUTES,
     },
-    "docs/assets.md": {"lastro pipeline run": "tests/epochal/client/test_exported_screenshot.py", "epochal": WINDOW},
-    "docs/empire-earth-live.md": {"lastro": OWN_GAME},
-    "docs/live.md": {"lastro live": "needs a program that is held, and a value that the reader sees in it"},
-    "docs/live-remote.md": {"": "needs another machine"},
-    "docs/pipelines.md": {"lastro pipeline": "tests/pipelines/empire_earth/test_install.py"},
-    "docs/playing.md": {
+    "docs/epochal/how-to/original-models.md": {
+        "lastro pipeline run": "tests/epochal/client/test_exported_screenshot.py",
+        "epochal": WINDOW,
+    },
+    "docs/case-studies/empire-earth-live.md": {"lastro": OWN_GAME},
+    "docs/lastro/how-to/live.md": {
+        "lastro live": "needs a program that is held, and a value that the reader sees in it"
+    },
+    "docs/lastro/how-to/live-remote.md": {"": "needs another machine"},
+    "docs/lastro/how-to/pipelines.md": {"lastro pipeline": "tests/lastro/originals/empire_earth/test_install.py"},
+    "docs/epochal/how-to/playing.md": {
         "python3 play.py": WINDOW,
         "epochal  ": WINDOW,
         "epochal play": WINDOW,
@@ -34,19 +39,32 @@ NOT_RUN = {
         "epochal screenshot benchmarks/": "plays 15 minutes of a game first",
         'epochal screenshot "My war"': "needs the reader's own save",
     },
-    "docs/rendering.md": {"EPOCHAL_QUALITY": WINDOW},
-    "docs/saves.md": {"epochal": "tests/epochal/test_epochal_command.py"},
-    "docs/seven-kingdoms.md": {
-        "lastro live": "tests/seven_kingdoms/test_kingdoms_live.py",
+    "docs/epochal/concepts/rendering.md": {"EPOCHAL_QUALITY": WINDOW},
+    "docs/epochal/how-to/saves.md": {"epochal": "tests/epochal/cli/test_epochal_command.py"},
+    "docs/case-studies/seven-kingdoms.md": {
+        "lastro live": "tests/lastro/originals/seven_kingdoms/test_kingdoms_live.py",
         "lastro lab run": "launches the game for each of 11 scenarios",
         "lastro compare scenarios/seven-kingdoms --original seven": "launches the game for each of 11 scenarios",
-        "lastro compare scenarios/seven-kingdoms --original rec": "tests/seven_kingdoms/test_kingdoms_recordings.py",
+        "lastro compare scenarios/seven-kingdoms --original rec": (
+            "tests/lastro/originals/seven_kingdoms/test_kingdoms_recordings.py"
+        ),
         "make fit": MINUTES,
     },
-    "docs/sweeps.md": {"lastro lab sweep scenarios/morning-round.json --seeds 1000": CLUSTER, "dask": CLUSTER},
-    "docs/ui.md": {"lastro ui lint": "tests/ui/test_ui_epochal.py"},
-    "docs/zero-ad.md": {"apt-get": ZERO_AD, "lastro lab run": ZERO_AD, "python ": ZERO_AD, "make fit": MINUTES},
+    "docs/lastro/how-to/sweeps.md": {
+        "lastro lab sweep scenarios/morning-round.json --seeds 1000": CLUSTER,
+        "dask": CLUSTER,
+    },
+    "docs/lastro/how-to/ui.md": {"lastro ui lint": "tests/lastro/ui/test_ui_epochal.py"},
+    "docs/case-studies/zero-ad.md": {
+        "apt-get": ZERO_AD,
+        "lastro lab run": ZERO_AD,
+        "python ": ZERO_AD,
+        "make fit": MINUTES,
+    },
 }
 
-SCRIPTS = {"docs/protocol.md": "tests/lastro/protocol", "examples/billing/README.md": "tests/billing"}
+SCRIPTS = {
+    "docs/lastro/reference/protocol.md": "tests/lastro/lab/protocol",
+    "examples/billing/README.md": "tests/examples/billing",
+}
 """Pages whose `sh` blocks are scripts and not single lines, with the tests that run them."""

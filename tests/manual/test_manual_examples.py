@@ -20,9 +20,15 @@ from manual_pages import PAGES, ROOT, blocks, expected_status, simple_commands
 from manual_parsing import parse
 
 DATA = "benchmarks", "examples", "knowledge", "recordings", "scenarios", "tunings", "lastro.toml", ".gitignore"
-EMPIRE_EARTH = tuple(f"docs/empire-earth-{topic}.md" for topic in ("formats", "models", "rules", "scripts"))
+EMPIRE_EARTH = tuple(
+    f"docs/case-studies/empire-earth-{topic}.md" for topic in ("formats", "models", "rules", "scripts")
+)
 """These go on from the first one's export, so they share a folder."""
-IN_THE_READERS_REPOSITORY = "docs/start.md", "docs/memory.md", "docs/memory-import.md"
+IN_THE_READERS_REPOSITORY = (
+    "docs/lastro/tutorial.md",
+    "docs/lastro/concepts/memory.md",
+    "docs/lastro/how-to/memory-import.md",
+)
 NEEDED = {"examples/courier": "cc", "billing": "cobc", "/usr/games/7kaa": "/usr/games/7kaa"}
 """The program without which a page that names this is skipped."""
 
@@ -84,11 +90,11 @@ def copy_data(folder):
 def bring_what_the_reader_has(page, reader):
     if page not in IN_THE_READERS_REPOSITORY:
         copy_data(reader.folder)
-    if page in ("docs/binary.md", "docs/binary-messages.md"):
+    if page in ("docs/lastro/how-to/binary.md", "docs/lastro/how-to/binary-messages.md"):
         shutil.copy(sample().path, reader.folder / "game.exe")
     elif page in EMPIRE_EARTH:
         reader.type('lastro pipeline sample empire-earth --out "Empire Earth"')
-    elif page == "docs/memory-import.md":
+    elif page == "docs/lastro/how-to/memory-import.md":
         reader.save("REPORT.md", "# Billing\n\n## Rounding\n\nA total is rounded once.\n")
         reader.save("docs/adr/0001-use-decimals.md", "# 1. Use decimals\n\n## Status\n\nAccepted\n")
     reader.type("git init -q && git add . && git -c user.name=A -c user.email=a@b.invalid commit -qm A --allow-empty")
@@ -113,7 +119,7 @@ def sittings():
     for page in sorted(PAGES.keys() - set(EMPIRE_EARTH)):
         if any(is_run(page, line) for line in commands(page)) or any(map(is_program, blocks(PAGES[page]))):
             yield pytest.param([page], id=page)
-    yield pytest.param(EMPIRE_EARTH, id="docs/empire-earth-*.md")
+    yield pytest.param(EMPIRE_EARTH, id="docs/case-studies/empire-earth-*.md")
 
 
 @pytest.mark.parametrize("pages", list(sittings()))

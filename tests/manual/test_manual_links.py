@@ -36,7 +36,7 @@ def test_every_link_leads_somewhere(page):
 
 def test_a_broken_link_is_caught():
     found = links("[a](lab.md#exit-status), [b](lab.md#exit), [`c`](none.md) and `[d](code)`")
-    assert [leads_somewhere("docs/fit.md", link) for link in found] == [True, False, False]
+    assert [leads_somewhere("docs/lastro/how-to/fit.md", link) for link in found] == [True, False, False]
 
 
 def test_the_readme_leads_to_every_page():

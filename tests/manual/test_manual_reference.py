@@ -77,5 +77,5 @@ def test_a_wrong_mention_is_caught(mention):
 
 
 def test_every_key_of_the_workspace_is_listed():
-    listed = re.findall(r"^\| `\[*(\w+)", PAGES["docs/workspace.md"], re.MULTILINE)
+    listed = re.findall(r"^\| `\[*(\w+)", PAGES["docs/lastro/reference/workspace.md"], re.MULTILINE)
     assert set(Settings.model_fields) <= set(listed)

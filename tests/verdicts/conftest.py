@@ -4,9 +4,10 @@ import pytest
 from pair_support import Pair
 
 from epochal.sim.kernel import compiler
-from lastro.lab.protocol.programs import forget_programs
-from lastro.loop import check_process, check_worker
-from lastro.loop.setup import variation
+from lastro.lab.protocol.running_engines import forget_programs
+from lastro.loop import check_worker
+from lastro.loop.checks import process as check_process
+from lastro.loop.setup import nondeterminism
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def pair(tmp_path, monkeypatch, need):
     # Run folders go into a cache of the test's own. The compiled game stays, since compiling it takes a minute.
     monkeypatch.setenv("EPOCHAL_CACHE", str(compiler.cache_folder().parent))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(variation, "CLOCK_S", 0)
+    monkeypatch.setattr(nondeterminism, "CLOCK_S", 0)
     return Pair(tmp_path / "the workspace")
 
 

@@ -9,7 +9,8 @@ import tomllib
 import pytest
 from pair_support import RECORDED
 
-from lastro.loop import check_process, hooks
+from lastro.loop.checks import process as check_process
+from lastro.loop.hooks import handlers
 from lastro.loop.setup.clients import HOOK_FILES, LAUNCHER
 
 CLAUDE, CODEX = HOOK_FILES
@@ -65,7 +66,7 @@ def test_a_lastro_that_cannot_be_found_is_not_silent(project):
 def test_the_same_files_are_measured_once_and_a_pass_is_json_or_nothing(project, monkeypatch, in_this_process):
     orders = []
     monkeypatch.setattr(
-        hooks, "run_checks", lambda *given, **_: orders.append(given) or check_process.run_checks(*given)
+        handlers, "run_checks", lambda *given, **_: orders.append(given) or check_process.run_checks(*given)
     )
     project.write("lib.sh", "echo  a")
     first, second = (project.call("hook", "stop", event={"session_id": "s"}) for _ in range(2))

@@ -10,9 +10,9 @@ import tomllib
 import pytest
 
 from lastro.core.workspace import EngineEntry
-from lastro.lab.batch.reading import Reader
-from lastro.lab.output import Output
-from lastro.loop.setup import variation
+from lastro.lab.plain_programs.output_events import Reader
+from lastro.lab.program_output import Output
+from lastro.loop.setup import nondeterminism
 
 CASES = 30
 CELLS = [
@@ -178,12 +178,12 @@ def test_no_mask_is_suggested_that_would_hide_an_amount(pair):
 def test_the_mask_for_a_uuid_does_not_count_on_a_group_of_digits():
     uuids = [f"{start}-1234-4abc-8def-0123456789ab" for start in ("0a1b2c3d", "9f8e7d6c")]
     first, second = (Output(0, f"batch {each}\n".encode()) for each in uuids)
-    (line,) = variation.suggest_loosenings(first, second, Reader(EngineEntry(run=["true"])))
+    (line,) = nondeterminism.suggest_loosenings(first, second, Reader(EngineEntry(run=["true"])))
     assert re.fullmatch(tomllib.loads(line)["mask"][0], "12345678-abcd-4000-a000-ffffffffffff")
 
 
 def test_a_clock_in_seconds_is_seen(pair, monkeypatch):
-    monkeypatch.setattr(variation, "CLOCK_S", 1.05)
+    monkeypatch.setattr(nondeterminism, "CLOCK_S", 1.05)
     assert pair.json("init", "--original", "date +%T", "--remake", "date +%T")["suggestions"] == [
         r"mask = ['\d+:\d+:\d+']"
     ]

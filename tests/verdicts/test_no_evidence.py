@@ -6,8 +6,8 @@ import sys
 import pytest
 from pair_support import FIRST, RECORDED, TABLE
 
-from lastro.lab.crashes import describe_crash
-from lastro.lab.output import Output
+from lastro.lab.plain_programs.crashes import describe_crash
+from lastro.lab.program_output import Output
 
 PYTHON = f"'{sys.executable}' -S"
 

@@ -10,8 +10,8 @@ import pytest
 from pair_support import FIRST, RECORDED
 
 from lastro.core.workspace import read_workspace
-from lastro.lab.batch import background, contents, run_folder, running
-from lastro.lab.batch.running import Given, run_program
+from lastro.lab.plain_programs import background_processes, folder_contents, run_folder, runner
+from lastro.lab.plain_programs.runner import Given, run_program
 
 VANDAL = """
 cat data deep/er/file ro/file link; ls -A . deep ~ "$TMPDIR" ..
@@ -70,7 +70,7 @@ def test_a_kept_folder_is_used_again_and_checked_after_a_long_rest(pair, monkeyp
     pair.write("data", "1")
     pair.set_up("true", "cat data; ls -i data >&2")
     assert run(pair).output.stderr == run(pair).output.stderr
-    next(contents.cache_folder().rglob("data")).unlink()
+    next(folder_contents.cache_folder().rglob("data")).unlink()
     monkeypatch.setattr(run_folder, "TRUSTED_S", -1)
     assert run(pair).output.stdout == b"1"
 
@@ -80,7 +80,7 @@ def test_the_kept_folders_of_a_workspace_that_is_gone_are_removed(pair, monkeypa
     run(pair.set_up("true", "true"))
     moved = pair.root.rename(pair.root.with_name("moved"))
     run_program(read_workspace(moved), "new", Given())
-    assert len(list(contents.cache_folder().iterdir())) == 1
+    assert len(list(folder_contents.cache_folder().iterdir())) == 1
 
 
 def test_parallel_runs_do_not_see_each_other(pair):
@@ -172,7 +172,7 @@ def test_a_link_that_leads_round_in_a_circle_is_left_out(pair):
     [
         (run_folder, "WRITTEN_FILES_MAX", "touch a b c d e f", "more than 5 files"),
         (run_folder, "WRITTEN_BYTES_MAX", "seq 9 > a", "MiB of files"),
-        (running, "PRINTED_BYTES_MAX", "seq 9 >&2", "printed more than"),
+        (runner, "PRINTED_BYTES_MAX", "seq 9 >&2", "printed more than"),
     ],
 )
 def test_too_much_output_is_inconclusive(pair, monkeypatch, module, limit, program, words):
@@ -181,17 +181,17 @@ def test_too_much_output_is_inconclusive(pair, monkeypatch, module, limit, progr
 
 
 def test_too_large_a_workspace_is_refused(pair, monkeypatch):
-    monkeypatch.setattr(contents, "ENTRIES_MAX", 2)
+    monkeypatch.setattr(folder_contents, "ENTRIES_MAX", 2)
     assert "`exclude`" in pair.set_up("echo a", "echo a").compare("bad_input")["error"]["message"]
 
 
 def test_a_process_that_only_one_side_leaves_running_is_a_difference(pair, monkeypatch):
-    monkeypatch.setattr(background, "BACKGROUND_S", 0.2)
+    monkeypatch.setattr(background_processes, "BACKGROUND_S", 0.2)
     assert "only the remake left a process running" in pair.set_up("echo a", "echo a; sleep 600 &").said("fail")
 
 
 def test_work_that_both_sides_leave_undone_is_no_evidence(pair, monkeypatch):
-    monkeypatch.setattr(background, "BACKGROUND_S", 0.2)
+    monkeypatch.setattr(background_processes, "BACKGROUND_S", 0.2)
     programs = [f"echo a; (sleep 600; echo {late} > out) &" for late in "xy"]
     assert 'ignore = ["background"]' in pair.set_up(*programs).said("inconclusive")
     assert "left running" in pair.set_up(*programs, 'ignore = "background"').compare("pass")["loosenings"][0]

@@ -8,8 +8,8 @@ import sys
 import pytest
 from pair_support import FIRST, RECORDED, TABLE
 
-from lastro.lab.batch import run_folder
-from lastro.loop import standing
+from lastro.lab.plain_programs import run_folder
+from lastro.loop.checks import status_cache
 
 TRACE = "recordings/a/events.jsonl"
 PYTHON = json.dumps([sys.executable, "-S", "old.py"])
@@ -211,7 +211,7 @@ def test_a_removed_set_makes_a_recording_stale(pair):
 def test_an_edited_profile_makes_its_recordings_stale(pair, monkeypatch):
     from epochal.lab import EpochalEngine
     from lastro.lab.engine import Dependent
-    from lastro.live.engine.describing import ProfileEngine
+    from lastro.live.engine.description import ProfileEngine
 
     assert issubclass(ProfileEngine, Dependent)
     parts = {"profile": "1"}
@@ -238,7 +238,7 @@ def test_a_sweeps_journal_is_stale_once_a_file_of_the_engines_changes(pair, name
 
 
 def test_the_cache_of_next_is_stale_once_an_ignored_or_outside_file_changes(pair, monkeypatch):
-    monkeypatch.setattr(standing, "SLOW_S", 0)
+    monkeypatch.setattr(status_cache, "SLOW_S", 0)
     pair.write(".gitignore", "lib.sh\n")
     pair.write("lib.sh", "echo a")
     pair.write("../outside.sh", "")

@@ -9,7 +9,8 @@ import pytest
 from pair_support import FIRST, RECORDED, TABLE
 
 from lastro.core.workspace import read_workspace
-from lastro.loop import check_process, hooks
+from lastro.loop.checks import process as check_process
+from lastro.loop.hooks import handlers
 
 pytestmark = pytest.mark.usefixtures("in_this_process")
 
@@ -28,7 +29,7 @@ SINCE = "--since", "HEAD"
 
 @pytest.fixture
 def open_gap(pair, monkeypatch):
-    monkeypatch.setattr(hooks, "run_checks", check_process.run_checks)
+    monkeypatch.setattr(handlers, "run_checks", check_process.run_checks)
     pair.printing(ORIGINAL, START, TABLE, comparison=f'{RECORDED}\nopen = "scenarios"').record()
     pair.start_history()
     return pair
@@ -307,14 +308,14 @@ def test_the_original_is_held_against_a_revision_from_before_the_workspace(pair)
 
 
 def test_without_a_commit_a_stop_still_sees_a_loosening(pair, monkeypatch):
-    monkeypatch.setattr(hooks, "run_checks", check_process.run_checks)
+    monkeypatch.setattr(handlers, "run_checks", check_process.run_checks)
     pair.set_up("echo a,1,x", "echo a,1,x # new", TABLE, comparison=RECORDED).record()
-    hooks.start(read_workspace(pair.root), {"session_id": "s"})
+    handlers.start(read_workspace(pair.root), {"session_id": "s"})
     pair.append("new.sh", "\n")
-    assert hooks.NO_COMMIT in hooks.stop(read_workspace(pair.root), {"session_id": "s"}).message
+    assert handlers.NO_COMMIT in handlers.stop(read_workspace(pair.root), {"session_id": "s"}).message
     pair.write("new.sh", "echo a,2,x")
     pair.replace("lastro.toml", "key = ", 'ignore = ["v"], key = ')
-    answer = hooks.stop(read_workspace(pair.root), {"session_id": "s"})
+    answer = handlers.stop(read_workspace(pair.root), {"session_id": "s"})
     assert not answer.may_stop and "output is changed" in answer.message
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from epochal.ai.catalogue import MILLISECONDS, no_price
 from epochal.ai.turn import Turn
+from epochal.sim.kernel.constants import WHOLE
 from epochal.sim.kernel.records import Integers
-from epochal.sim.kernel.scales import WHOLE
 
 
 @dataclass(frozen=True)

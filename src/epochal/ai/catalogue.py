@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from epochal.ai.places import Things, root
+from epochal.ai.geometry import Things, root
 from epochal.data.ai import Recruiting
 from epochal.data.fields import RESOURCES
 from epochal.data.objects import Purchase
-from epochal.sim.kernel.codes import Job, Kind, Role, Weapon
+from epochal.sim.kernel.constants import GATHERED, SECOND_US, TICKS_PER_S, TILE, WHOLE
+from epochal.sim.kernel.enums import Job, Kind, Role, Weapon
 from epochal.sim.kernel.records import Integers
-from epochal.sim.kernel.scales import GATHERED, SECOND_US, TICKS_PER_S, TILE, WHOLE
 from epochal.sim.rulebook import hundredths, ratio
 from epochal.sim.view import View
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from epochal.ai.budget import Wish, affordable
-from epochal.ai.chart import Ground, find_reach, footprint, mark_foundation
-from epochal.ai.places import Place, Things, at, place_of, point
-from epochal.ai.plots import find_plot
+from epochal.ai.building_placement import find_plot
+from epochal.ai.geometry import Place, Things, at, place_of, point
+from epochal.ai.perception import Ground, find_reach, footprint, mark_foundation
 from epochal.ai.turn import Turn, among, ids
 from epochal.sim.commands.schema import Build, Plain
-from epochal.sim.kernel.codes import Role
+from epochal.sim.kernel.enums import Role
 
 
 def wish_to_build(turn: Turn, number: int, near: Place, tiles_max: int | None = None, count: int = 1) -> Wish:

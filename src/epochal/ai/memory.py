@@ -6,10 +6,10 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.ai.places import Place, Things
+from epochal.ai.geometry import Place, Things
 from epochal.data.fields import RESOURCES
-from epochal.sim.books import Page
 from epochal.sim.maps.grids import Mask
+from epochal.sim.python_state import Page
 from epochal.sim.view import OWN, SEEN
 
 CELL_TILES = 4

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from epochal.ai.budget import Wish
-from epochal.ai.chart import Ground, is_walkable
-from epochal.ai.memory import CELL_TILES
-from epochal.ai.places import (
+from epochal.ai.geometry import (
     SPOT,
     WHOLE_MAP,
     Place,
@@ -25,13 +23,15 @@ from epochal.ai.places import (
     window,
     within,
 )
+from epochal.ai.memory import CELL_TILES
+from epochal.ai.perception import Ground, is_walkable
+from epochal.ai.production import makers_of, queued, wish_to_train
 from epochal.ai.turn import Turn, among, ids, in_cells
-from epochal.ai.workshops import makers_of, queued, wish_to_train
 from epochal.sim.commands.schema import Choose
-from epochal.sim.kernel.codes import Kind, Role, Task
-from epochal.sim.kernel.scales import TICKS_PER_S, TILE
+from epochal.sim.kernel.constants import TICKS_PER_S, TILE
+from epochal.sim.kernel.enums import Kind, Role, Task
 from epochal.sim.maps.grids import FULL, blur, patches
-from epochal.sim.maps.starts import neighbours_on_ring
+from epochal.sim.maps.start_positions import neighbours_on_ring
 
 WAY_POINTS = 8
 

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from epochal.ai.catalogue import Catalogue
+from epochal.ai.geometry import Place, Things, nearest, point
 from epochal.ai.memory import CELL_TILES, Memory
-from epochal.ai.places import Place, Things, nearest, point
 from epochal.data.ai import Ai, Level
 from epochal.sim.commands.schema import AnyCommand, Go, Work
-from epochal.sim.kernel.codes import Kind, Role, Task
-from epochal.sim.kernel.scales import TICKS_PER_S
+from epochal.sim.kernel.constants import TICKS_PER_S
+from epochal.sim.kernel.enums import Kind, Role, Task
 from epochal.sim.maps.grids import Mask, grown
 from epochal.sim.view import View
 

@@ -12,19 +12,19 @@ from unittest.mock import patch
 import moderngl
 import numpy as np
 
-from epochal.bench import sceneries, workloads
-from epochal.bench.trials import Figures, begin, time_ms
+from epochal.bench import scenes, workloads
+from epochal.bench.timed_runs import Figures, begin, time_ms
 from epochal.client.app import App
 from epochal.client.camera import DISTANCE_MIN
+from epochal.client.compositor import Stage
+from epochal.client.host.connections import LocalLink
 from epochal.client.host.game import Game
-from epochal.client.host.keepsakes import Keepsakes
-from epochal.client.host.links import LocalLink
+from epochal.client.host.save_state import Keepsakes
 from epochal.client.render.context import headless_context, offscreen
 from epochal.client.render.gpu import Counts
 from epochal.client.render.quality import LOW, VARIABLE, quality_for
-from epochal.client.stage import Stage
-from epochal.sim.kernel.codes import Kind
-from epochal.sim.kernel.scales import TICKS_PER_S
+from epochal.sim.kernel.constants import TICKS_PER_S
+from epochal.sim.kernel.enums import Kind
 
 CROWD_SIZE, TOWN_SIZE = (1920, 1080), (1280, 720)
 CROWD_DISTANCE, CROWD_DISTANCE_STEP = 200, 1.05
@@ -78,13 +78,13 @@ def battle(count: int) -> Figures:
 
 
 def parade(count: int) -> Figures:
-    return _crowd(sceneries.parade(count), count)
+    return _crowd(scenes.parade(count), count)
 
 
 def town(frames: int) -> Figures:
     """Everything in turn, by the wall clock: a tick, its scene, the client's work, and the wait for the pixels."""
-    sitting = _Sitting(sceneries.town(), TOWN_SIZE)
-    sitting.session.camera.focus = sceneries.TOWN_FOCUS
+    sitting = _Sitting(scenes.town(), TOWN_SIZE)
+    sitting.session.camera.focus = scenes.TOWN_FOCUS
     in_view = sitting.units_in_view()
 
     def play() -> None:

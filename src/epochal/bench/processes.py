@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from epochal.bench.trials import Figures
+from epochal.bench.timed_runs import Figures
 from epochal.data.errors import GameError
 from epochal.lab import demo_scenario
 

@@ -7,7 +7,7 @@ from math import isnan
 from pathlib import Path
 from statistics import median
 
-from epochal.bench import trials
+from epochal.bench import timed_runs
 from epochal.bench.processes import build_floor, floor_ms, in_own_process, small_run_s
 
 REPEATS = 5
@@ -41,7 +41,7 @@ def _battle(bench: Bench) -> Iterator[Figure]:
     floors_ms, runs = [], []
     for _ in range(REPEATS):
         floors_ms += [floor_ms(floor, 50_000)] if floor else []
-        runs.append(in_own_process(trials.battle, 50_000))
+        runs.append(in_own_process(timed_runs.battle, 50_000))
     mean_ms = _median(runs, "mean_ms")
     yield Figure("50,000 in battle: mean tick, ms", mean_ms)
     yield Figure("the bare loop, ms", median(floors_ms) if floor else None)
@@ -53,20 +53,22 @@ def _battle(bench: Bench) -> Iterator[Figure]:
 
 
 def _huge(_: Bench) -> Iterator[Figure]:
-    run = in_own_process(trials.battle, 100_000)
+    run = in_own_process(timed_runs.battle, 100_000)
     yield Figure("100,000 in battle: mean tick, ms", run["mean_ms"], "<", 70)
     yield Figure("peak memory, MB", None if isnan(run["peak_mb"]) else run["peak_mb"], "<", 1500)
 
 
 def _scaling(_: Bench) -> Iterator[Figure]:
     for few in (5000, 10_000):
-        pairs = [[in_own_process(trials.battle, count)["mean_ms"] for count in (few, 10 * few)] for _ in range(REPEATS)]
+        pairs = [
+            [in_own_process(timed_runs.battle, count)["mean_ms"] for count in (few, 10 * few)] for _ in range(REPEATS)
+        ]
         ratio = median(many_ms / few_ms for few_ms, many_ms in pairs)
         yield Figure(f"{10 * few:,} against {few:,}: times the tick", ratio, "<=", 13)
 
 
 def _march(_: Bench) -> Iterator[Figure]:
-    run = in_own_process(trials.march, 20_000)
+    run = in_own_process(timed_runs.march, 20_000)
     yield Figure("20,000 sent across obstacles: worst tick, ms", run["max_ms"], "<=", 100)
     yield Figure("arrived, %", run["arrived_percent"], ">=", 99)
     yield Figure("mean tick, ms", run["mean_ms"])
@@ -74,7 +76,7 @@ def _march(_: Bench) -> Iterator[Figure]:
 
 
 def _economy(_: Bench) -> Iterator[Figure]:
-    run = in_own_process(trials.economy, 5000)
+    run = in_own_process(timed_runs.economy, 5000)
     yield Figure("5,000 citizens gathering: mean tick, ms", run["mean_ms"], "<", 5)
     yield Figure("still gathering at the end", run["gathering"], ">=", 5000)
     yield Figure("resources delivered", run["delivered"])
@@ -82,9 +84,9 @@ def _economy(_: Bench) -> Iterator[Figure]:
 
 
 def _ai(_: Bench) -> Iterator[Figure]:
-    run = in_own_process(trials.skirmish, 30)
+    run = in_own_process(timed_runs.skirmish, 30)
     yield Figure("30 game minutes of two AIs, s", run["elapsed_s"], "<", 45)
-    run = in_own_process(trials.war, 25_000)
+    run = in_own_process(timed_runs.war, 25_000)
     yield Figure("eight AIs: their share of the tick, %", run["ai_percent"], "<=", 25)
     yield Figure("mean units alive", run["alive"], ">=", 20_000)
     yield Figure("worst tick, each at the faster of two runs, ms", run["max_ms"], "<=", 100)
@@ -105,7 +107,7 @@ def _compile(bench: Bench) -> Iterator[Figure]:
 
 def _client(_: Bench) -> Iterator[Figure]:
     from epochal.bench import frames
-    from epochal.client.render.budget import DRAW_CALLS_MAX, TRIANGLES_MAX
+    from epochal.client.render.level_of_detail import DRAW_CALLS_MAX, TRIANGLES_MAX
 
     for name, trial in (("50,000 in battle", frames.battle), ("50,000 of every type", frames.parade)):
         run = in_own_process(trial, 50_000)
@@ -121,7 +123,7 @@ def _client(_: Bench) -> Iterator[Figure]:
     yield Figure("drawn in software (1 is yes)", run["is_software"])
 
 
-def _median(runs: list[trials.Figures], name: str) -> float:
+def _median(runs: list[timed_runs.Figures], name: str) -> float:
     return median(run[name] for run in runs)
 
 

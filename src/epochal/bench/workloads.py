@@ -6,7 +6,7 @@ from typing import Any
 
 from epochal.data.fields import RESOURCES
 from epochal.data.load import load_rules
-from epochal.match.script import check_opening
+from epochal.match.definition import check_opening
 from epochal.sim.setup import Setup
 
 Document = dict[str, Any]

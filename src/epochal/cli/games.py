@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from epochal.cli.opening import open_match, tick_at
+from epochal.cli.match_loading import open_match, tick_at
 from epochal.cli.options import (
     GAME_TIME,
     SOURCE,
@@ -18,7 +18,7 @@ from epochal.cli.options import (
     tuning_option,
 )
 from epochal.cli.output import load_simulation, say
-from epochal.sim.kernel.scales import TICKS_PER_S
+from epochal.sim.kernel.constants import TICKS_PER_S
 
 if TYPE_CHECKING:
     from epochal.match.match import Match

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from epochal.cli.opening import open_match, tick_at
+from epochal.cli.match_loading import open_match, tick_at
 from epochal.cli.options import (
     GAME_TIME,
     SOURCE,
@@ -125,7 +125,7 @@ def screenshot(
       epochal screenshot scenarios/combat/splash.json --t 4 --out fight.png
       epochal screenshot benchmarks/ai/opening.json --t 900 --player red --out town.png
     """
-    from epochal.client.stills import Framing, still
+    from epochal.client.screenshots import Framing, still
     from epochal.match.files import written_whole
 
     if out.suffix.lower() != ".png":
@@ -147,11 +147,11 @@ def screenshot(
 
 
 def _art_maker(assets: Path | None) -> Callable[["Rules"], "Art"]:
-    from epochal.client.art.own import OwnArt
+    from epochal.client.art.procedural import OwnArt
 
     if assets is None:
         return OwnArt
-    from epochal.client.art.exported import ExportedArt
+    from epochal.client.art.exported.library import ExportedArt
     from epochal.data.load import load_rules
 
     def exported(rules: "Rules") -> ExportedArt:

@@ -6,7 +6,7 @@ from math import atan2, cos, hypot, log, pi, radians, sin, tan
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from epochal.client.ground import Ground
+from epochal.client.ground_surface import Ground
 from epochal.client.scene import Floats
 
 Point = tuple[float, float]

@@ -7,8 +7,8 @@ from epochal.client.art.model import Art
 from epochal.client.camera import Camera, Point
 from epochal.client.host.messages import Ids, no_ids
 from epochal.client.scene import Scene
-from epochal.sim.kernel.codes import Kind
-from epochal.sim.kernel.scales import SLOTS
+from epochal.sim.kernel.constants import SLOTS
+from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 
 GRIP_POINTS = 7

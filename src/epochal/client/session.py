@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from epochal.client.art.model import Art
+from epochal.client.audio.sounds import Sound
 from epochal.client.camera import Camera
-from epochal.client.ground import Ground
+from epochal.client.ground_surface import Ground
 from epochal.client.host import messages
 from epochal.client.host.messages import Desk, Ended, Ids, Notice, Opened, Place, Request, Topic
-from epochal.client.hud.looks import Icon
+from epochal.client.hud.content import Icon
 from epochal.client.scene import PLAYER_COLORS, Color, Marker, Scene
 from epochal.client.selection import Finder
-from epochal.client.sounds import Sound
-from epochal.sim.kernel.codes import Kind
+from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 
 SPEEDS = (0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 8.0)

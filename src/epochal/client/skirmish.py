@@ -7,7 +7,7 @@ from typing import Any
 
 from epochal.data.load import load_rules
 from epochal.data.schema import Rules
-from epochal.match.script import Cue, Opening, check_opening
+from epochal.match.definition import Cue, Opening, check_opening
 from epochal.sim.commands.schema import Go
 from epochal.sim.setup import Setup
 

@@ -13,12 +13,12 @@ import pygame
 from epochal.client import WINDOW_MIN
 from epochal.client.app import App
 from epochal.client.art.model import Art
-from epochal.client.host.links import ProcessLink
+from epochal.client.audio.sounds import Speaker
+from epochal.client.compositor import Stage
+from epochal.client.host.connections import ProcessLink
 from epochal.client.host.messages import Load
 from epochal.client.render.context import DRIVER_REMEDY, window_context
 from epochal.client.screens import dialogs
-from epochal.client.sounds import Speaker
-from epochal.client.stage import Stage
 from epochal.data.errors import GameError
 from epochal.data.schema import Rules
 

@@ -5,8 +5,8 @@ from importlib.metadata import version
 from pydantic import TypeAdapter
 
 from epochal.data.tunings import TUNINGS
-from epochal.lab.vocabulary import EVENTS, SUBJECTS, TIMELINES
-from epochal.sim.kernel.scales import TICKS_PER_S
+from epochal.lab.events import EVENTS, SUBJECTS, TIMELINES
+from epochal.sim.kernel.constants import TICKS_PER_S
 from lastro.lab import Description, Frame, Interface, Plan, ReportProgress, Request, Schemas, Tuning
 
 
@@ -28,7 +28,7 @@ class EpochalEngine:
         return EpochalPlan(request)
 
     def invent(self, seed: int) -> Request:
-        from epochal.lab.arena import invent_arena
+        from epochal.lab.fuzz_setups import invent_arena
         from epochal.lab.plan import rules_for
 
         return invent_arena(rules_for(TUNINGS[0], "{}"), seed)

@@ -6,11 +6,11 @@ from functools import lru_cache, partial
 import numpy as np
 
 from epochal.data.fields import RESOURCES
-from epochal.lab.fronts import is_walled
-from epochal.lab.vocabulary import NUMBER
-from epochal.sim.kernel.codes import Kind, Task
+from epochal.lab.events import NUMBER
+from epochal.lab.war_gauges import is_walled
+from epochal.sim.kernel.constants import TICKS_PER_S, TILE
+from epochal.sim.kernel.enums import Kind, Task
 from epochal.sim.kernel.fog import EXPLORED
-from epochal.sim.kernel.scales import TICKS_PER_S, TILE
 from epochal.sim.setup import Setup
 from epochal.sim.state import Columns, State
 from epochal.sim.victory import winner

@@ -15,12 +15,12 @@ from epochal.data.load import as_tree, load_rules
 from epochal.data.names import fold
 from epochal.data.overrides import read
 from epochal.data.schema import Rules
-from epochal.lab.advice import advise
-from epochal.lab.audit.sightings import STATES
+from epochal.lab.audit.coverage import STATES
+from epochal.lab.events import INVARIANTS, NUMBER
+from epochal.lab.fuzz_advice import advise
 from epochal.lab.gauges import declare_gauges, side_names
 from epochal.lab.run import BUSY, EpochalRun
-from epochal.lab.vocabulary import INVARIANTS, NUMBER
-from epochal.match.script import check_commands, check_opening
+from epochal.match.definition import check_commands, check_opening
 from epochal.sim.commands.execute import HANDLERS
 from epochal.sim.commands.schema import Command
 from epochal.sim.setup import Setup

@@ -10,14 +10,14 @@ import numpy as np
 from epochal.data.fields import RESOURCES
 from epochal.lab.audit.auditor import Auditor
 from epochal.lab.audit.progress import Workload
-from epochal.lab.fronts import Invasions
+from epochal.lab.events import AUDIT_KINDS, EVENTS
 from epochal.lab.gauges import gauge_reader
-from epochal.lab.vocabulary import AUDIT_KINDS, EVENTS
+from epochal.lab.war_gauges import Invasions
+from epochal.match.definition import Cue, Opening
 from epochal.match.match import Match, prepare
-from epochal.match.script import Cue, Opening
 from epochal.sim.commands.schema import AnyCommand
-from epochal.sim.kernel.codes import Happening
-from epochal.sim.kernel.scales import HP, INT32_MAX, TILE
+from epochal.sim.kernel.constants import HP, INT32_MAX, TILE
+from epochal.sim.kernel.enums import Happening
 from epochal.sim.state import Columns
 from lastro.lab import Batch, GaugeValue
 

@@ -12,13 +12,13 @@ from epochal.data.errors import GameError
 from epochal.data.schema import Rules
 from epochal.lab.engine import EpochalEngine
 from epochal.lab.plan import EpochalPlan
-from epochal.match.script import Cue, Opening
+from epochal.match.definition import Cue, Opening
 from lastro.core.errors import LastroError
 from lastro.core.workspace import find_workspace
-from lastro.lab.experiment import Experiment, Options, bind
 from lastro.lab.registry import load_engine
-from lastro.lab.scenario import Scenario
-from lastro.lab.tunings import parse_settings
+from lastro.lab.run.experiment import Experiment, Options, bind
+from lastro.lab.scenario.model import Scenario
+from lastro.lab.scenario.tunings import parse_settings
 
 
 def read_scenario(

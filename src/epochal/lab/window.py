@@ -11,17 +11,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from epochal.client.app import App
-from epochal.client.art.own import OwnArt
+from epochal.client.art.procedural import OwnArt
 from epochal.client.host import messages
+from epochal.client.host.connections import LocalLink
 from epochal.client.host.game import Game
-from epochal.client.host.links import LocalLink
 from epochal.client.hud.hud import Drawn
 from epochal.client.save_files import save_path
 from epochal.data.errors import GameError
 from epochal.data.schema import Rules
-from epochal.lab.devices import Devices
+from epochal.lab.input_devices import Devices
 from epochal.match.match import Match
-from epochal.sim.kernel.scales import TICKS_PER_S
+from epochal.sim.kernel.constants import TICKS_PER_S
 from lastro.lab import Control, EngineError, Form, Input, View
 
 LOADING_TICKS = TICKS_PER_S // 2
@@ -116,7 +116,7 @@ class LabWindow:
     def screenshot(self, *, whole: bool) -> bytes:
         picture = self._app.hud.picture()
         if whole:
-            from epochal.client.stills import picture_of  # Nothing else here needs OpenGL.
+            from epochal.client.screenshots import picture_of  # Nothing else here needs OpenGL.
 
             try:
                 picture = picture_of(self._app)

@@ -10,7 +10,7 @@ import numpy as np
 
 from epochal.data.overrides import leaves
 from epochal.match.match import Match
-from epochal.sim.kernel.scales import HP, TILE
+from epochal.sim.kernel.constants import HP, TILE
 from epochal.sim.snapshot import arrays_of, columns_of
 from epochal.sim.state import State
 

@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from importlib import import_module
 
-from epochal.match.computers import Computers
-from epochal.match.script import Cue, Opening
+from epochal.match.computer_players import Computers
+from epochal.match.definition import Cue, Opening
 from epochal.sim.commands.execute import execute
 from epochal.sim.commands.schema import AnyCommand
-from epochal.sim.kernel.codes import Happening
 from epochal.sim.kernel.compiler import ReportProgress, load_systems
-from epochal.sim.opening import open_game
-from epochal.sim.simulation import run_tick
+from epochal.sim.kernel.enums import Happening
+from epochal.sim.new_game.initial_state import open_game
 from epochal.sim.snapshot import state_hash
 from epochal.sim.state import Columns, State
+from epochal.sim.tick import run_tick
 
 
 def prepare(report: ReportProgress | None = None) -> None:

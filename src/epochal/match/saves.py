@@ -18,11 +18,11 @@ from pydantic import BaseModel
 
 from epochal.data.errors import GameError
 from epochal.data.load import check_rules
+from epochal.match.definition import Cue, check_commands, check_opening
 from epochal.match.files import written_whole
 from epochal.match.match import Match
-from epochal.match.script import Cue, check_commands, check_opening
-from epochal.sim.books import Books
 from epochal.sim.commands.schema import Command
+from epochal.sim.python_state import Books
 from epochal.sim.setup import Setup
 from epochal.sim.snapshot import arrays_of, digest, restore
 

@@ -7,9 +7,7 @@ from itertools import accumulate
 from epochal.data.fields import RESOURCES, WEAPONS, Resources
 from epochal.data.objects import Animal, Building, Fighter, ObjectType, Site, Unit
 from epochal.data.schema import Research, Rules
-from epochal.sim.kernel.codes import Job, Kind, Lobbing, Role, Weapon
-from epochal.sim.kernel.records import view
-from epochal.sim.kernel.scales import (
+from epochal.sim.kernel.constants import (
     FAMILY_SLOTS,
     GATHERED,
     HALF_TILE,
@@ -20,6 +18,8 @@ from epochal.sim.kernel.scales import (
     TILE,
     WHOLE,
 )
+from epochal.sim.kernel.enums import Job, Kind, Lobbing, Role, Weapon
+from epochal.sim.kernel.records import view
 from epochal.sim.kernel.stats import POPULATED_SLOTS, Constants, Stats
 from epochal.sim.kernel.world import PlayerRules
 

@@ -6,7 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from epochal.data.fields import Amount, Epoch, Model
 from epochal.data.maps import CITIZENS_MAX
-from epochal.sim.kernel.scales import ENTITIES_MAX, MAP_TILES_MAX, PLAYERS_MAX
+from epochal.sim.kernel.constants import ENTITIES_MAX, MAP_TILES_MAX, PLAYERS_MAX
 
 Name = Annotated[str, Field(min_length=1, max_length=100)]
 Point = Annotated[list[float], Field(min_length=2, max_length=2, description="[x, y]")]

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from epochal.data.schema import Rules
-from epochal.sim.books import Books
 from epochal.sim.kernel.records import view
 from epochal.sim.kernel.world import Counters
+from epochal.sim.python_state import Books
 from epochal.sim.state import Columns, State
 
 

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from epochal.data.names import fold
 from epochal.data.schema import Rules
-from epochal.sim.books import Books
+from epochal.sim.kernel.constants import ENTITIES_MAX, GRID_TILES, SLOTS, STRIDE, TICK_US
 from epochal.sim.kernel.records import Integers, Table, view
-from epochal.sim.kernel.scales import ENTITIES_MAX, GRID_TILES, SLOTS, STRIDE, TICK_US
 from epochal.sim.kernel.stats import Stats
 from epochal.sim.kernel.world import new_world
+from epochal.sim.python_state import Books
 from epochal.sim.rulebook import write_constants, write_player_rules
 
 Columns = NDArray[Any]

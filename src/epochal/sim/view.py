@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.data.objects import Purchase
-from epochal.sim import availability
-from epochal.sim.books import Item
+from epochal.sim.economy import availability
+from epochal.sim.kernel.constants import GRID_TILES, SLOTS, STRIDE, TILE
 from epochal.sim.kernel.fog import EXPLORED
 from epochal.sim.kernel.records import Integers, view
-from epochal.sim.kernel.scales import GRID_TILES, SLOTS, STRIDE, TILE
 from epochal.sim.kernel.tiles import tile_at, tile_of
+from epochal.sim.python_state import Item
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import Columns, State
 

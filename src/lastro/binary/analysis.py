@@ -14,7 +14,7 @@ from lastro.binary.image import FILE_BYTES_MAX, Image
 from lastro.binary.labels import read_labels
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
-from lastro.core.reading import unreadable
+from lastro.core.user_files import unreadable
 
 HASH_DIGITS_MIN = 8
 Answer = TypeVar("Answer")

@@ -8,7 +8,7 @@ from pathlib import Path
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError
 from lastro.core.names import printable, quote
-from lastro.core.places import find_root
+from lastro.core.workspace_root import find_root
 
 LABEL_CHARACTERS_MAX = 200
 GENERATED_NAME = re.compile(

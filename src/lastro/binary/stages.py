@@ -109,7 +109,7 @@ def _installs(image: Image, index: "CodeIndex", vtables: set[int]) -> Iterator[t
 
     Where branches share one store, as in a factory, the store cannot be told, but the address is taken.
     """
-    from lastro.binary.code.installs import installs
+    from lastro.binary.code.vtable_stores import installs
 
     heads = vtables | {each - VTABLE_HEAD_POINTERS * image.pointer_bytes for each in vtables}
     heads |= {each.source for each in index.references if each.form == "data" and each.target in heads}

@@ -8,16 +8,35 @@ from typing import Any, NoReturn
 
 import click
 
-from lastro.cli.output import print_error, print_json
+from lastro.cli.common.output import print_error, print_json
 from lastro.core.errors import BadInputError, LastroError
-from lastro.core.garbage import collect_rarely
-from lastro.core.interrupts import Interrupted, raise_if_interrupted, raise_on
-from lastro.core.places import find_root
-from lastro.loop.habits import note_own_command
+from lastro.core.gc_tuning import collect_rarely
+from lastro.core.processes.interrupts import Interrupted, raise_if_interrupted, raise_on
+from lastro.core.workspace_root import find_root
+from lastro.loop.command_log import note_own_command
 
-_TOOLS = "binary", "canon", "compare", "engine", "findings", "fit", "fix", "lab", "live", "pipeline", "rules", "ui"
-_PLACES = {name: f"{name}:{name}" for name in (*_TOOLS, "demo", "init", "loop", "mcp", "report")}
-_PLACES |= {"check": "gate:check", "next": "gate:next_", "hook": "init:hook"}
+_PLACES = {
+    "binary": "binary:binary",
+    "canon": "memory.canon:canon",
+    "check": "loop.check_and_next:check",
+    "compare": "compare.command:compare",
+    "demo": "loop.demo:demo",
+    "engine": "engine:engine",
+    "findings": "memory.findings:findings",
+    "fit": "compare.fit:fit",
+    "fix": "loop.fix:fix",
+    "hook": "loop.init:hook",
+    "init": "loop.init:init",
+    "lab": "lab.commands:lab",
+    "live": "live.commands:live",
+    "loop": "loop.laps:loop",
+    "mcp": "mcp:mcp",
+    "next": "loop.check_and_next:next_",
+    "pipeline": "pipeline.commands:pipeline",
+    "report": "loop.report:report",
+    "rules": "memory.rules:rules",
+    "ui": "ui.commands:ui",
+}
 
 
 class _Commands(UserDict[str, Any]):

@@ -12,8 +12,8 @@ import click
 
 from lastro.binary.queries.answers import Answer, Page, option
 from lastro.binary.structure import Access, SlotKind
-from lastro.cli.options import FILE, PATH
-from lastro.cli.output import json_option, say, warn
+from lastro.cli.common.options import FILE, PATH
+from lastro.cli.common.output import json_option, say, warn
 from lastro.core.names import printable
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def _query(page_size: int | None) -> Callable[[Callable[..., Answer]], click.Com
             from lastro.binary.analysis import with_binary
 
             if given.get("out"):
-                from lastro.cli.overwrites import Guard
+                from lastro.cli.common.overwrite_guard import Guard
 
                 Guard([file]).check_file(given["out"])
             paging = [*option("--skip", given.get("skip") or None), *option("--limit", given.get("limit"))]
@@ -71,7 +71,7 @@ def _query(page_size: int | None) -> Callable[[Callable[..., Answer]], click.Com
 
 def _show(opened: Binary, answer: Answer, paging: list[str], *, as_json: bool) -> int:
     """A packed or truncated file proves nothing by what it lacks, so its answer is inconclusive."""
-    from lastro.binary.citing import evidence
+    from lastro.binary.evidence import evidence
 
     command, warnings = click.get_current_context().command.name or "", opened.outline.warnings
     cited = {} if command in ("name", "export") else {"evidence": evidence(opened, command, [*paging, *answer.words])}

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from lastro.cli.options import scenarios_argument
-from lastro.cli.output import json_option, print_json
+from lastro.cli.common.options import scenarios_argument
+from lastro.cli.common.output import json_option, print_json
 
 
 @click.group()
@@ -23,9 +23,9 @@ def serve(name: str, as_json: bool) -> None:
     Example:
       echo '{"ask": "describe"}' | lastro engine serve NAME
     """
-    from lastro.lab.protocol import server
+    from lastro.lab import protocol_server
 
-    server.serve(name)
+    protocol_server.serve(name)
 
 
 @engine.command()
@@ -41,9 +41,9 @@ def check(name: str, scenarios: tuple[Path, ...], as_json: bool) -> int:
     Example:
       lastro engine check NAME scenarios/small.json
     """
-    from lastro.cli.progress import show_progress
+    from lastro.cli.common.progress import show_progress
     from lastro.core.workspace import find_workspace
-    from lastro.lab.protocol.conformance import check_engine
+    from lastro.lab.conformance.runner import check_engine
 
     with show_progress() as report:
         conformance = check_engine(name, scenarios, find_workspace(), report)

@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from lastro.cli.console import make_console, table, tally, text, verdict_text
-from lastro.lab.protocol.conformance import Conformance
+from lastro.cli.common.console import make_console, table, tally, text, verdict_text
+from lastro.lab.conformance.runner import Conformance
 
 
 def print_checks(conformance: Conformance) -> None:

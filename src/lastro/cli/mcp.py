@@ -4,7 +4,7 @@ import signal
 
 import click
 
-from lastro.cli.output import json_option
+from lastro.cli.common.output import json_option
 from lastro.core.errors import BadInputError
 
 

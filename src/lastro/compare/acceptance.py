@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from lastro.compare.aspects import Aspect
-from lastro.compare.records import PRESENT, Audit, RecordsGap, fold_what
-from lastro.compare.wording import show
+from lastro.compare.formatting import show
+from lastro.compare.record_differences import PRESENT, Audit, RecordsGap, fold_what
 from lastro.core.errors import BadInputError
 from lastro.core.names import as_toml, quote
-from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import ALL_SCENARIOS, AcceptedDifference, Workspace
+from lastro.core.workspace_root import WORKSPACE_FILE
 
 
 def check_entries(workspace: Workspace | None) -> None:

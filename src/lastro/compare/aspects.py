@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from lastro.compare.wording import DIGITS
+from lastro.compare.formatting import DIGITS
 from lastro.core.workspace import AcceptedDifference
-from lastro.lab.numbers import exact, is_number
+from lastro.lab.decimal_arithmetic import exact, is_number
 
 
 @dataclass(kw_only=True)

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lastro.compare.aspects import Aspect
+from lastro.compare.inputs.recorded_trace import Header
 from lastro.compare.measures import KindGap, MeasureGap
-from lastro.compare.recorded import Header
-from lastro.compare.records import RecordsGap
+from lastro.compare.record_differences import RecordsGap
 from lastro.compare.timelines import TimelineGap
 from lastro.core.errors import BadInputError
 from lastro.core.names import counted
-from lastro.lab.result import Verdict
+from lastro.lab.run.result import Verdict
 
 COMPARISON_FORMAT = 1
 NOTHING_COMPARED = (

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from lastro.compare.acceptance import check_entries
 from lastro.compare.comparison import Comparison
+from lastro.compare.inputs.sources import Recordings, find_source
 from lastro.compare.pairing import Matchup
-from lastro.compare.sources import Recordings, find_source
 from lastro.compare.suite import Fidelity, compare_file
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.reading import no_such
+from lastro.core.user_files import no_such
 from lastro.core.workspace import ComparisonEntry, Workspace
-from lastro.lab.discovery import find_scenarios, name_outputs
 from lastro.lab.engine import ReportProgress
-from lastro.lab.experiment import Options
 from lastro.lab.registry import load_engine
-from lastro.lab.runner import report_nothing
+from lastro.lab.run.experiment import Options
+from lastro.lab.run.runner import report_nothing
+from lastro.lab.run.scenario_discovery import find_scenarios, name_outputs
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from lastro.compare.aspects import Aspect
-from lastro.compare.patterns import find_pace
-from lastro.compare.reading import MOMENTS_MAX, Reading, stream
-from lastro.compare.terms import Terms
-from lastro.compare.wording import NEVER, ONLY, TINY_SHARE, percent, show
+from lastro.compare.diagnosis.patterns import find_pace
+from lastro.compare.formatting import NEVER, ONLY, TINY_SHARE, percent, show
+from lastro.compare.inputs.common_terms import Terms
+from lastro.compare.inputs.trace_reader import MOMENTS_MAX, Reading, stream
+from lastro.lab.decimal_arithmetic import exact, is_number, plain
 from lastro.lab.engine import TIMING_KIND, GaugeValue
 from lastro.lab.expressions.aggregates import Aggregate
 from lastro.lab.expressions.evaluator import UNKNOWN, Value
 from lastro.lab.expressions.scope import TIME_SLOT, Expression
-from lastro.lab.numbers import exact, is_number, plain
-from lastro.lab.scenario import Tolerance
+from lastro.lab.scenario.model import Tolerance
 
 NOISE_DEVIATIONS = 2
 EQUAL = Tolerance(0, is_percentage=False)

@@ -7,26 +7,26 @@ from functools import reduce
 from pathlib import Path
 from typing import TypeVar
 
-from lastro.compare.output.sides import Side as ProgramSide
-from lastro.compare.provenance import check_provenance
-from lastro.compare.recorded import InconclusiveError, Recorded
-from lastro.compare.sources import Recordings, Source
-from lastro.compare.terms import Terms
-from lastro.compare.validity import Examiner, check_same_tuning
+from lastro.compare.inputs.common_terms import Terms
+from lastro.compare.inputs.recorded_trace import InconclusiveError, Recorded
+from lastro.compare.inputs.sources import Recordings, Source
+from lastro.compare.inputs.staleness import check_provenance
+from lastro.compare.inputs.validity import Examiner, check_same_tuning
+from lastro.compare.plain_programs.sides import Side as ProgramSide
 from lastro.core.errors import in_file
 from lastro.core.names import find_name
-from lastro.core.processes import StartError
+from lastro.core.processes.child import StartError
 from lastro.core.workspace import EngineEntry, Workspace
-from lastro.lab.batch.engine import BatchEngine
-from lastro.lab.batch.reading import Reader
-from lastro.lab.checks import Checks, check_scenario
-from lastro.lab.declarations import Declarations
 from lastro.lab.engine import ReportProgress
-from lastro.lab.experiment import Experiment, Options, bind, only_tuning
+from lastro.lab.plain_programs.engine import BatchEngine
+from lastro.lab.plain_programs.output_events import Reader
 from lastro.lab.registry import LoadedEngine, engine_guard
-from lastro.lab.runner import run_experiment
-from lastro.lab.scenario import Scenario
-from lastro.lab.trace import TRACE_FILE
+from lastro.lab.run.experiment import Experiment, Options, bind, only_tuning
+from lastro.lab.run.measures import Checks, check_scenario
+from lastro.lab.run.runner import run_experiment
+from lastro.lab.scenario.model import Scenario
+from lastro.lab.trace.declarations import Declarations
+from lastro.lab.trace.file import TRACE_FILE
 
 Side = Experiment | Recorded
 SideT = TypeVar("SideT", bound=Side)

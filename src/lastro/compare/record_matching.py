@@ -8,8 +8,8 @@ from typing import Any
 
 import orjson
 
-from lastro.compare.ledger import Ledger
-from lastro.compare.records import EXTRA, MISSING, Audit, Change
+from lastro.compare.inputs.record_index import Ledger
+from lastro.compare.record_differences import EXTRA, MISSING, Audit, Change
 from lastro.lab.engine import Field
 
 

@@ -9,29 +9,29 @@ from typing import Any
 
 from lastro.compare.acceptance import Entries, accept, check_entries, entries_for
 from lastro.compare.comparison import Comparison, SideSummary
+from lastro.compare.formatting import show
+from lastro.compare.inputs.common_terms import Terms
+from lastro.compare.inputs.recorded_trace import InconclusiveError
+from lastro.compare.inputs.sources import Recordings, find_source, seed_folder
+from lastro.compare.inputs.trace_reader import Reading, read_trace
 from lastro.compare.measures import compare_kinds, compare_measures
-from lastro.compare.output.commands import Commands
-from lastro.compare.output.programs import CRASH, ProgramComparer
 from lastro.compare.pairing import Case, Matchup, Pair
-from lastro.compare.reading import Reading, read_trace
+from lastro.compare.plain_programs.command_checks import Commands
+from lastro.compare.plain_programs.comparer import CRASH, ProgramComparer
+from lastro.compare.record_differences import Audit
 from lastro.compare.record_matching import RecordMatcher
-from lastro.compare.recorded import InconclusiveError
-from lastro.compare.records import Audit
-from lastro.compare.sources import Recordings, find_source, seed_folder
-from lastro.compare.terms import Terms
 from lastro.compare.timelines import compare_timelines
-from lastro.compare.wording import show
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import some
-from lastro.lab.batch.layout import FAILURE, LINE
-from lastro.lab.checks import RECORD, TIMELINE
-from lastro.lab.discovery import find_scenarios, holds_no_scenario, name_outputs
 from lastro.lab.engine import ReportProgress
-from lastro.lab.experiment import Options
-from lastro.lab.result import Verdict
-from lastro.lab.runner import report_nothing
-from lastro.lab.scenario import Scenario
-from lastro.lab.trace import DamagedTraceError
+from lastro.lab.plain_programs.output_layout import FAILURE, LINE
+from lastro.lab.run.experiment import Options
+from lastro.lab.run.measures import RECORD, TIMELINE
+from lastro.lab.run.result import Verdict
+from lastro.lab.run.runner import report_nothing
+from lastro.lab.run.scenario_discovery import find_scenarios, holds_no_scenario, name_outputs
+from lastro.lab.scenario.model import Scenario
+from lastro.lab.trace.file import DamagedTraceError
 
 SIDES = ("original", "remake")
 

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from lastro.compare.aspects import Aspect
-from lastro.compare.distance import Leeway, Parting
+from lastro.compare.diagnosis.distance import Leeway, Parting
+from lastro.compare.diagnosis.group_summary import tell
+from lastro.compare.diagnosis.timeline_pair import Meeting, Moment, Overlay
+from lastro.compare.formatting import NEVER, ONLY, show, show_point
+from lastro.compare.inputs.common_terms import Terms
+from lastro.compare.inputs.trace_reader import Reading
 from lastro.compare.measures import NOISE_DEVIATIONS, is_time
-from lastro.compare.meeting import Meeting, Moment, Overlay
-from lastro.compare.reading import Reading
-from lastro.compare.stories import tell
-from lastro.compare.terms import Terms
-from lastro.compare.wording import NEVER, ONLY, show, show_point
 from lastro.core.names import some
-from lastro.lab.checks import TIMELINE
+from lastro.lab.run.measures import TIMELINE
 
 SUBJECTS_DRAWN_MAX = 60
 POINTS_DRAWN_MAX = 1_000

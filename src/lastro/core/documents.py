@@ -11,7 +11,7 @@ import pydantic
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
-from lastro.core.reading import read_utf8
+from lastro.core.user_files import read_utf8
 from lastro.core.validation import validated
 
 SIZE_BYTES_MAX = 64 * 2**20

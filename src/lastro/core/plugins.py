@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, LastroError
-from lastro.core.interrupts import raise_if_interrupted
 from lastro.core.names import quote
+from lastro.core.processes.interrupts import raise_if_interrupted
 
 
 def entry_points(group: str) -> importlib.metadata.EntryPoints:

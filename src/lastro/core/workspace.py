@@ -13,8 +13,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, Valida
 from lastro.core.documents import Document, Model, WholeNumber
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import find_name, match_name, quote
-from lastro.core.places import WORKSPACE_FILE, find_root
 from lastro.core.validation import explain
+from lastro.core.workspace_root import WORKSPACE_FILE, find_root
 
 TIMEOUT_S_DEFAULT = 60
 ALL_SCENARIOS = "*"

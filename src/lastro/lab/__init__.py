@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.lazy import imported_on_use
+from lastro.core.lazy_imports import imported_on_use
 from lastro.lab.engine import (
     Advice,
     Adviser,
@@ -27,14 +27,14 @@ from lastro.lab.engine import (
     TuningReader,
     Windowed,
 )
-from lastro.lab.windows import Control, Form, Input, Interface, View, Window
+from lastro.lab.ui_model import Control, Form, Input, Interface, View, Window
 
 if TYPE_CHECKING:
-    from lastro.lab.experiment import load_request
-    from lastro.lab.recording import measure_recording
-    from lastro.lab.result import Result
-    from lastro.lab.runner import run_scenario
-    from lastro.lab.trace import Trace
+    from lastro.lab.run.experiment import load_request
+    from lastro.lab.run.recorded_run import measure_recording
+    from lastro.lab.run.result import Result
+    from lastro.lab.run.runner import run_scenario
+    from lastro.lab.trace.file import Trace
 
 __all__ = [
     "Advice",
@@ -74,11 +74,11 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Result": "result",
-    "Trace": "trace",
-    "load_request": "experiment",
-    "measure_recording": "recording",
-    "run_scenario": "runner",
+    "Result": "run.result",
+    "Trace": "trace.file",
+    "load_request": "run.experiment",
+    "measure_recording": "run.recorded_run",
+    "run_scenario": "run.runner",
 }
 
 if not TYPE_CHECKING:

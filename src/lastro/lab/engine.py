@@ -18,9 +18,9 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from lastro.lab.dependencies import Dependencies
-    from lastro.lab.output import Output
-    from lastro.lab.windows import Interface, Size, Window
+    from lastro.lab.program_output import Output
+    from lastro.lab.provenance.dependencies import Dependencies
+    from lastro.lab.ui_model import Interface, Size, Window
 
 GaugeValue = int | float | str | None
 ReportProgress = Callable[[str, int, int], None]

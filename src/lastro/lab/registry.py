@@ -12,7 +12,7 @@ from lastro.core.names import find_name, match_name, suggest
 from lastro.core.plugins import entry_points, guard, import_class
 from lastro.core.workspace import EngineEntry, Workspace
 from lastro.lab.engine import Description, Engine, Presenter, ReportProgress, Schemas, Tuning
-from lastro.lab.windows import Interface
+from lastro.lab.ui_model import Interface
 
 ENGINES_GROUP = "lastro.engines"
 FINDERS_GROUP = "lastro.engine_finders"
@@ -130,17 +130,17 @@ def _load_from_workspace(name: str, workspace: Workspace) -> LoadedEngine:
 
 def _make(name: str, entry: EngineEntry, workspace: Workspace) -> tuple[Engine, str | None]:
     """The engine, and the hash of its build. A workspace without programs does not pay for these imports."""
-    from lastro.lab.protocol.builds import build_once
+    from lastro.lab.builds import build_once
 
     root = workspace.root
     build_hash = build_once(root, name, entry)
     if entry.run:
-        from lastro.lab.batch.engine import BatchEngine
+        from lastro.lab.plain_programs.engine import BatchEngine
 
         return BatchEngine(name, workspace), build_hash
     if entry.python is not None:
         return import_class(entry.python, root)(), build_hash
 
-    from lastro.lab.protocol.programs import find_program
+    from lastro.lab.protocol.running_engines import find_program
 
     return find_program(root, name, entry), build_hash

@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from lastro.core.lazy import imported_on_use
+from lastro.core.lazy_imports import imported_on_use
 
 if TYPE_CHECKING:
-    from lastro.live.opening import attach, launch
-    from lastro.live.session import Session
+    from lastro.live.attaching import attach, launch
+    from lastro.live.session.session import Session
 
 __all__ = ["Session", "attach", "launch"]
 
-_MODULES = {"Session": "session", "attach": "opening", "launch": "opening"}
+_MODULES = {"Session": "session.session", "attach": "attaching", "launch": "attaching"}
 
 if not TYPE_CHECKING:
     # A command that only talks to a keeper must start quickly.

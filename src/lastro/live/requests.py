@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError
+from lastro.live.daemon.client import ask_keeper, read_trace, start_keeper
 from lastro.live.errors import EndedError
-from lastro.live.keeper.client import ask_keeper, read_trace, start_keeper
 
 
 def perform(request: Mapping[str, Any], stop: threading.Event | None = None) -> dict[str, Any]:
@@ -40,9 +40,9 @@ def perform(request: Mapping[str, Any], stop: threading.Event | None = None) -> 
 
 
 def _perform_alone(request: Mapping[str, Any], folder: Path, stop: threading.Event) -> dict[str, Any]:
-    from lastro.live.opening import launch
-    from lastro.live.profiles import unpack
-    from lastro.live.proving import prove
+    from lastro.live.attaching import launch
+    from lastro.live.profile_loader import unpack
+    from lastro.live.proofs.proving import prove
 
     profile = unpack(request["profile"], folder) if request.get("profile") else None
     choices = request.get("program"), request.get("settings")
@@ -58,9 +58,9 @@ def _perform_alone(request: Mapping[str, Any], folder: Path, stop: threading.Eve
 
 def _identify(request: Mapping[str, Any]) -> dict[str, Any]:
     """Which of these profiles knows the program that a process runs."""
-    from lastro.live.builds import identify
-    from lastro.live.opening import program_of
-    from lastro.live.profiles import unpack
+    from lastro.live.attaching import program_of
+    from lastro.live.profile.builds import identify
+    from lastro.live.profile_loader import unpack
 
     program = program_of(request["pid"])
     for index, bundle in enumerate(request["profiles"]):

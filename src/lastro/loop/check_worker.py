@@ -10,13 +10,13 @@ from lastro.compare.declared import find_declared
 from lastro.core.errors import LastroError
 from lastro.core.long_decimals import dump_json
 from lastro.core.workspace import Workspace, workspace_at
-from lastro.lab.engine_files import used_by
-from lastro.lab.result import Verdict
-from lastro.loop.check_process import Order
-from lastro.loop.checks import Check, Sort, command
-from lastro.loop.earlier import earlier_copy, hold_against_copy
-from lastro.loop.goalposts import compare_goalposts
-from lastro.loop.surveying import Surveyor, regression_scenarios
+from lastro.lab.provenance.engine_files import used_by
+from lastro.lab.run.result import Verdict
+from lastro.loop.baseline import earlier_copy, hold_against_copy
+from lastro.loop.checks.model import Check, Sort, command
+from lastro.loop.checks.process import Order
+from lastro.loop.checks.run_checks import Surveyor, regression_scenarios
+from lastro.loop.goalposts.comparison import compare_goalposts
 
 _OF_NO_ENGINE = ("knowledge", ".claude", ".codex", ".cursor", ".mcp.json", ".gitignore")
 _PROSE_PLACES = ("README.md", "AGENTS.md", "CLAUDE.md", "CHANGELOG.md", "docs")

@@ -11,24 +11,24 @@ import tomli_w
 from lastro.compare.declared import compare_declared
 from lastro.compare.fit.fitting import DEFAULT_NAME, fit_tuning
 from lastro.compare.fit.outcome import Fit
+from lastro.compare.formatting import show
+from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.compare.measures import MeasureGap
-from lastro.compare.recorded import InconclusiveError
 from lastro.compare.suite import Fidelity
-from lastro.compare.wording import show
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import Document
 from lastro.core.errors import BadInputError
-from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import Workspace, read_workspace
+from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.engine import ReportProgress
-from lastro.lab.experiment import Options
-from lastro.lab.scenario import Scenario
-from lastro.lab.trace import TRACE_FILE
-from lastro.loop.fix.judging import Want
+from lastro.lab.run.experiment import Options
+from lastro.lab.scenario.model import Scenario
+from lastro.lab.trace.file import TRACE_FILE
 from lastro.loop.fix.measuring import Measurement, Target, measure_fix
 from lastro.loop.fix.record import summarise, write_record
-from lastro.loop.report.writing import write_report
-from lastro.loop.states import State
+from lastro.loop.fix.verdict import Want
+from lastro.loop.project_states import State
+from lastro.loop.report.page import write_report
 from lastro.memory.findings import Draft, add_finding
 from lastro.memory.index import with_index
 from lastro.memory.query import describe

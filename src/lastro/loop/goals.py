@@ -7,9 +7,9 @@ from typing import Any
 from lastro.compare.declared import find_declared
 from lastro.core.errors import BadInputError
 from lastro.core.workspace import Goal, Workspace
-from lastro.loop.checks import Check
-from lastro.loop.surveying import regression_scenarios, unasserted_scenarios
-from lastro.memory.words import slug
+from lastro.loop.checks.model import Check
+from lastro.loop.checks.run_checks import regression_scenarios, unasserted_scenarios
+from lastro.memory.identifiers import slug
 
 
 @dataclass(frozen=True)

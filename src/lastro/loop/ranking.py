@@ -7,15 +7,15 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from lastro.core.workspace import Goal, Workspace
-from lastro.lab.result import Verdict
-from lastro.loop.checks import Check, command
+from lastro.lab.run.result import Verdict
+from lastro.loop.checks.model import Check, command
+from lastro.loop.command_log import find_habits
 from lastro.loop.goals import goal_of, progress
-from lastro.loop.habits import find_habits
+from lastro.memory.canon_pages import find_pages
+from lastro.memory.identifiers import FIX, slug
 from lastro.memory.index import Index, with_index
-from lastro.memory.pages import find_pages
 from lastro.memory.query import FRAME_TOKENS, Budget, describe, page_within
 from lastro.memory.store import Knowledge
-from lastro.memory.words import FIX, slug
 
 DETAILS_SHOWN = 4
 DETAIL_CHARACTERS_MAX = 300

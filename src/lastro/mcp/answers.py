@@ -14,8 +14,8 @@ from lastro.core.atomic import write_json
 from lastro.core.errors import BadInputError
 from lastro.core.names import match_name, quote
 from lastro.mcp.arguments import Count, Located, about
-from lastro.mcp.cutting import CUTS_BYTES_MAX, cut_down, encode, pointer_step, size, trouble_first
 from lastro.mcp.tool import Action, Tool
+from lastro.mcp.truncation import CUTS_BYTES_MAX, cut_down, encode, pointer_step, size, trouble_first
 from lastro.memory.store import Knowledge
 
 ANSWER_BYTES_MAX = 20_000

@@ -21,9 +21,9 @@ from pydantic import (
 
 from lastro.core.documents import Model, WholeNumber
 from lastro.core.names import find_name, quote
-from lastro.lab.tunings import SUFFIXES
-from lastro.live.catalogue import FOLDER as PROFILES
-from lastro.mcp.bounds import Bounds
+from lastro.lab.scenario.tunings import SUFFIXES
+from lastro.live.profile.discovery import FOLDER as PROFILES
+from lastro.mcp.workspace_paths import Bounds
 
 WAIT_S_DEFAULT = 300
 WAIT_S_MAX = 3_600

@@ -16,12 +16,12 @@ from mcp.server.stdio import stdio_server
 
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.names import match_name, some
-from lastro.mcp import running
+from lastro.mcp import command_runner
 from lastro.mcp.answers import MORE, More, bounded, read_more
-from lastro.mcp.bounds import Bounds, choose_workspace, served_workspace, worktrees_of
 from lastro.mcp.pictures import read_picture
 from lastro.mcp.tool import Tool
 from lastro.mcp.tools import TOOLS
+from lastro.mcp.workspace_paths import Bounds, choose_workspace, served_workspace, worktrees_of
 
 INSTRUCTIONS = """\
 Lastro proves a rewrite (the remake) against a legacy system (the original). A scenario is a JSON file that an engine \
@@ -92,11 +92,11 @@ async def _call(context: ServerRequestContext[Any], asked: types.CallToolRequest
 
 
 async def _run(
-    tool: Tool, arguments: Mapping[str, Any], bounds: Bounds, place: Mapping[str, str], report: running.Report
+    tool: Tool, arguments: Mapping[str, Any], bounds: Bounds, place: Mapping[str, str], report: command_runner.Report
 ) -> types.CallToolResult:
     with TemporaryDirectory(prefix="lastro-mcp-") as scratch:
         call = await run_sync(tool.prepare, arguments, bounds, Path(scratch))
-        status, document = await running.run(call, bounds.root, report)
+        status, document = await command_runner.run(call, bounds.root, report)
     # A schema is kept as a whole, so it gets no key that is not its own.
     document = document if call.action.is_indivisible and not status else {**place, **document}
     text = await run_sync(lambda: bounded(document, bounds.root, is_indivisible=call.action.is_indivisible))

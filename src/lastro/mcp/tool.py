@@ -11,7 +11,7 @@ from lastro.core.errors import BadInputError
 from lastro.core.names import match_name, suggest, unknown
 from lastro.core.validation import explain
 from lastro.mcp.arguments import Arguments
-from lastro.mcp.bounds import Bounds
+from lastro.mcp.workspace_paths import Bounds
 
 CHOOSER = "do"
 WORDS_BYTES_MAX = 100_000

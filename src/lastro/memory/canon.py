@@ -8,11 +8,11 @@ from markdown_it import MarkdownIt
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote
 from lastro.memory import front_matter
+from lastro.memory.canon_pages import bad_citations, find_pages
+from lastro.memory.identifiers import FINDING, QUESTION, citations, slug
 from lastro.memory.index import Index
-from lastro.memory.pages import bad_citations, find_pages
 from lastro.memory.query import Document, describe
 from lastro.memory.store import Problem, read_text
-from lastro.memory.words import FINDING, QUESTION, citations, slug
 
 
 def choose_pages(index: Index, topics: Sequence[str]) -> dict[str, Path]:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
-from lastro.lab.numbers import is_number
-from lastro.memory.words import fold
+from lastro.lab.decimal_arithmetic import is_number
+from lastro.memory.identifiers import fold
 
 Claimed = Mapping[str, str]
 _NUMBER = r"(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?"

@@ -11,10 +11,10 @@ from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
 from lastro.memory import front_matter
 from lastro.memory.graph import WITHDRAWN
+from lastro.memory.identifiers import FINDING, QUESTION, fold, make_id, shortens
 from lastro.memory.index import Index, with_index
-from lastro.memory.notes import SORTS, UNSTATED, Finding, Question
+from lastro.memory.schema import SORTS, UNSTATED, Finding, Question
 from lastro.memory.store import Knowledge, read_text, write_text
-from lastro.memory.words import FINDING, QUESTION, fold, make_id, shortens
 
 _NOUNS = {FINDING: "finding", QUESTION: "question"}
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lastro.core.names import some
 from lastro.memory.claims import Claimed, Contradiction, find_contradictions
-from lastro.memory.words import looks_like_an_id
+from lastro.memory.identifiers import looks_like_an_id
 
 DEAD = ("superseded", "refuted", "reverted")
 WITHDRAWN = ("refuted", "reverted")

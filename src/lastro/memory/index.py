@@ -13,8 +13,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from lastro.core.errors import BadInputError
 from lastro.memory.graph import Graph
+from lastro.memory.identifiers import FINDING, fold
 from lastro.memory.store import FOLDERS, Knowledge, Problem
-from lastro.memory.words import FINDING, fold
 
 Answer = TypeVar("Answer")
 INDEX_FILE = "index-3.sqlite"
@@ -142,7 +142,9 @@ class Index:
         return sorted(kept, key=attrgetter("path"))
 
     def _add(self, path: str, stamp: str) -> File:
-        from lastro.memory.entries import read_entry  # A query that finds nothing changed never loads the parsers.
+        from lastro.memory.index_entries import (
+            read_entry,  # A query that finds nothing changed never loads the parsers.
+        )
 
         execute, insert = self._database.execute, "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)"
         sort = next(sort for sort, folder in FOLDERS.items() if path.split("/")[1] == folder)

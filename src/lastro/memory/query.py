@@ -11,10 +11,10 @@ from typing import Any
 from lastro.core.errors import BadInputError
 from lastro.core.names import unknown
 from lastro.memory import claims
+from lastro.memory.canon_pages import bad_citations, find_pages
+from lastro.memory.identifiers import FINDING, FIX, QUESTION, fold, slug
 from lastro.memory.index import Index
-from lastro.memory.pages import bad_citations, find_pages
 from lastro.memory.store import Problem, read_text
-from lastro.memory.words import FINDING, FIX, QUESTION, fold, slug
 
 Document = dict[str, Any]
 BUDGET_DEFAULT = 2_000

@@ -10,10 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lastro.core.processes import Child, describe_exit
+from lastro.core.processes.child import Child, describe_exit
 from lastro.lab.engine import ReportProgress
-from lastro.lab.result import Verdict
-from lastro.memory import trees
+from lastro.lab.run.result import Verdict
+from lastro.memory import project_copies
 from lastro.memory.rules import Rule
 from lastro.memory.store import Knowledge
 
@@ -74,22 +74,22 @@ def _try(knowledge: Knowledge, rule: Rule) -> tuple[str, str, str]:
 
 def _run(knowledge: Knowledge, rule: Rule, example: Mapping[str, str]) -> tuple[int | None, str]:
     """Each run has a new copy, so that nothing that one leaves behind can answer for another."""
-    top = trees.repository_of(knowledge.root) or knowledge.root.resolve()
+    top = project_copies.repository_of(knowledge.root) or knowledge.root.resolve()
     with tempfile.TemporaryDirectory(prefix="lastro-rule-") as scratch:
         copy = Path(scratch).resolve() / top.name
         root = copy / knowledge.root.resolve().relative_to(top)
         # A repository of its own, so that nothing that the check does with git reaches the user's.
-        has_git = trees.git(top, "clone", "--quiet", "--shared", "--no-checkout", ".", str(copy)) is not None
-        trees.copy_working_tree(top, copy)
+        has_git = project_copies.git(top, "clone", "--quiet", "--shared", "--no-checkout", ".", str(copy)) is not None
+        project_copies.copy_working_tree(top, copy)
         # The rules' own files hold every bad example.
         shutil.rmtree(root / knowledge.relative(knowledge.rules), ignore_errors=True)
         for name, text in example.items():
-            trees.put_file(copy, root / name, text.encode())
+            project_copies.put_file(copy, root / name, text.encode())
         if has_git:
-            trees.git(copy, "add", "--all")
+            project_copies.git(copy, "add", "--all")
         for original, copied in {knowledge.root: root, top: copy}.items():
             _lend_tools(original, copied)
-        with Child([*SHELL, rule.check], cwd=root, env=trees.environment_in(copy, top, root)) as child:
+        with Child([*SHELL, rule.check], cwd=root, env=project_copies.environment_in(copy, top, root)) as child:
             return child.wait(rule.timeout_s), child.tail().replace(f"{root}{os.sep}", "")
 
 

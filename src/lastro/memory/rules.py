@@ -11,8 +11,8 @@ from lastro.core.documents import Document
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote
 from lastro.core.validation import validated
+from lastro.memory.identifiers import slug
 from lastro.memory.store import Knowledge, Problem, read_text, write_text
-from lastro.memory.words import slug
 
 TIMEOUT_S_DEFAULT = 600
 RULE_CHARACTERS_MAX = 300

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError
-from lastro.core.places import WORKSPACE_FILE, find_root
-from lastro.core.reading import read_utf8
-from lastro.memory.words import FINDING, FIX, QUESTION, slug
+from lastro.core.user_files import read_utf8
+from lastro.core.workspace_root import WORKSPACE_FILE, find_root
+from lastro.memory.identifiers import FINDING, FIX, QUESTION, slug
 
 FILE_BYTES_MAX = 2**20
 FOLDERS = {FINDING: "findings", QUESTION: "questions", FIX: "fixes"}

@@ -1,9 +1,10 @@
 """Pipelines: take a legacy system's files apart, and prove by writing them back that they were understood."""
 
 from lastro.core.errors import BadInputError
-from lastro.pipelines.batch import Options
 from lastro.pipelines.collection import File
-from lastro.pipelines.exporting import run
+from lastro.pipelines.commands.run import run
+from lastro.pipelines.commands.validate import validate
+from lastro.pipelines.export_folder import Output
 from lastro.pipelines.fields import Field, FormatError
 from lastro.pipelines.layout import (
     Checked,
@@ -17,9 +18,8 @@ from lastro.pipelines.layout import (
     count_of,
     record,
 )
-from lastro.pipelines.output import Output
+from lastro.pipelines.parallel import Options
 from lastro.pipelines.pipeline import Archive, Member, Parsed, Pipeline, Product, Suite, Wrapper
-from lastro.pipelines.validating import validate
 
 __all__ = [
     "Archive",

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from pathlib import Path
 
-from lastro.core.pages import write_html
+from lastro.core.html_pages import write_html
+from lastro.pipelines.export_folder import THUMBNAIL_SUFFIX
 from lastro.pipelines.manifest import Manifest
-from lastro.pipelines.output import THUMBNAIL_SUFFIX
 from lastro.pipelines.registry import Registry
 
 

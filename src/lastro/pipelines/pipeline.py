@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from lastro.core.errors import BadInputError
 from lastro.pipelines.fields import Field
+from lastro.pipelines.json_values import plain
 from lastro.pipelines.layout import read, write
-from lastro.pipelines.plain import plain
 
 if TYPE_CHECKING:
     from lastro.pipelines.collection import File
-    from lastro.pipelines.output import Output
+    from lastro.pipelines.export_folder import Output
 
 
 class Parsed(NamedTuple):

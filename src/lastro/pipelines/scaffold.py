@@ -7,8 +7,8 @@ from string import Template
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
-from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import Workspace
+from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.pipelines.registry import PIPELINES_FOLDER, find_pipelines
 
 TEMPLATES = Path(__file__).with_name("templates")

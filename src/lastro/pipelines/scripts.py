@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lastro.core.errors import BadInputError
-from lastro.core.processes import describe_exit, ending, start_child
+from lastro.core.processes.child import describe_exit, ending, start_child
 from lastro.core.workspace import PipelineEntry
 from lastro.pipelines.collection import File
+from lastro.pipelines.export_folder import Output
 from lastro.pipelines.fields import Field
-from lastro.pipelines.output import Output
 from lastro.pipelines.pipeline import Parsed, Pipeline
 
 

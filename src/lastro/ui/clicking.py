@@ -7,11 +7,11 @@ from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import quote, suggest
-from lastro.lab.aiming import matches, offered_names
-from lastro.lab.result import Result, Verdict
-from lastro.lab.runner import run_experiment
-from lastro.lab.steps import Click, Hover
-from lastro.lab.windows import Button, Size
+from lastro.lab.run.result import Result, Verdict
+from lastro.lab.run.runner import run_experiment
+from lastro.lab.scenario.ui_steps import Click, Hover
+from lastro.lab.ui_driver.hit_testing import matches, offered_names
+from lastro.lab.ui_model import Button, Size
 from lastro.ui.effects import effects, try_steps
 from lastro.ui.screens import Guide, Screen
 

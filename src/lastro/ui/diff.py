@@ -7,7 +7,7 @@ from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import quote, suggest
-from lastro.lab.result import Verdict
+from lastro.lab.run.result import Verdict
 from lastro.ui.pictures import SUFFIX, Picture, file_of, read_picture, take_picture
 from lastro.ui.regions import Overlay, Region, overlay
 from lastro.ui.screens import Guide, Screen, size_name

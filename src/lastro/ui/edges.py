@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from lastro.lab.windows import Rectangle
+from lastro.lab.ui_model import Rectangle
 
 EDGES = ("left", "top", "right", "bottom")
 MODES = ("from_start", "after_centre", "before_centre", "from_end", "fraction", "from_own_start")

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from lastro.core.names import counted, quote
-from lastro.lab.aiming import MissError, list_shown
-from lastro.lab.clock import Clock
 from lastro.lab.engine import GaugeValue
-from lastro.lab.events import as_written
-from lastro.lab.experiment import Experiment
-from lastro.lab.gestures import take_step
 from lastro.lab.protocol.values import as_lines
-from lastro.lab.steps import AnyStep
-from lastro.lab.windows import View
+from lastro.lab.run.experiment import Experiment
+from lastro.lab.scenario.ui_steps import AnyStep
+from lastro.lab.trace.clock import Clock
+from lastro.lab.trace.events import as_written
+from lastro.lab.ui_driver.hit_testing import MissError, list_shown
+from lastro.lab.ui_driver.input import take_step
+from lastro.lab.ui_model import View
 from lastro.ui.screens import Guide, Visit
 
 WAIT_S = 0.25

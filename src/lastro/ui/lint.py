@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.lab.aiming import MissError, list_shown
-from lastro.lab.experiment import Experiment
-from lastro.lab.gestures import take_step
-from lastro.lab.result import Verdict
-from lastro.lab.steps import Hover
-from lastro.lab.windows import Size, View, Window
-from lastro.ui.conformity import Conformity
-from lastro.ui.layout import check_layout
-from lastro.ui.liveness import Liveness
+from lastro.lab.run.experiment import Experiment
+from lastro.lab.run.result import Verdict
+from lastro.lab.scenario.ui_steps import Hover
+from lastro.lab.ui_driver.hit_testing import MissError, list_shown
+from lastro.lab.ui_driver.input import take_step
+from lastro.lab.ui_model import Size, View, Window
+from lastro.ui.dead_controls import Liveness
+from lastro.ui.layout_check import check_layout
 from lastro.ui.problems import Ledger, Problem
 from lastro.ui.reference import Reference, own_reference, read_reference
+from lastro.ui.reference_check import Conformity
 from lastro.ui.screens import Guide, size_name
 
 TOLERANCE_PIXELS = 2

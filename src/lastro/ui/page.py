@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from lastro.core.pages import write_html
+from lastro.core.html_pages import write_html
 from lastro.ui.diff import Diff, ScreenDiff
 from lastro.ui.edges import sides
 from lastro.ui.regions import BACKGROUND, Region, flattened

@@ -12,7 +12,7 @@ from PIL import Image, PngImagePlugin
 
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError, EngineError, in_file
-from lastro.lab.windows import SIDE_PIXELS_MAX, Size, View
+from lastro.lab.ui_model import SIDE_PIXELS_MAX, Size, View
 from lastro.ui.screens import Guide, Screen, size_name
 
 CHUNK = "lastro"

@@ -11,8 +11,8 @@ from lastro.core.documents import Model, check_format, read_document
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import quote, unknown
 from lastro.core.validation import validated
-from lastro.lab.aiming import fold, numbered
-from lastro.lab.windows import Rectangle
+from lastro.lab.ui_driver.hit_testing import fold, numbered
+from lastro.lab.ui_model import Rectangle
 from lastro.ui.edges import MODES, resolve
 
 REFERENCE_FILE = "interface.json"

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from lastro.lab.aiming import fold, list_shown
-from lastro.lab.windows import Rectangle, View
+from lastro.lab.ui_driver.hit_testing import fold, list_shown
+from lastro.lab.ui_model import Rectangle, View
 from lastro.ui.edges import sides
 from lastro.ui.pictures import Picture
 

@@ -13,16 +13,16 @@ import pydantic
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import find_name, unknown
 from lastro.core.validation import explain
-from lastro.lab.discovery import find_scenarios, name_outputs
 from lastro.lab.engine import REACHED, TIMING_KIND, VIOLATED, ReportProgress
-from lastro.lab.experiment import Experiment, Options, bind
 from lastro.lab.registry import engine_guard, load_engine
-from lastro.lab.result import Result, Verdict, judge
-from lastro.lab.runner import Recorder, report_nothing
-from lastro.lab.scenario import Scenario
-from lastro.lab.steering import SteeredRun
-from lastro.lab.trace import TraceWriter
-from lastro.lab.windows import WINDOW_SIZE, Size, View, Window
+from lastro.lab.run.experiment import Experiment, Options, bind
+from lastro.lab.run.result import Result, Verdict, judge
+from lastro.lab.run.runner import Recorder, report_nothing
+from lastro.lab.run.scenario_discovery import find_scenarios, name_outputs
+from lastro.lab.scenario.model import Scenario
+from lastro.lab.trace.file import TraceWriter
+from lastro.lab.ui_driver.windowed_run import SteeredRun
+from lastro.lab.ui_model import WINDOW_SIZE, Size, View, Window
 
 UNWATCHED_KINDS = (TIMING_KIND, VIOLATED, REACHED)
 """One differs from run to run, and the others would make an engine audit itself for the fuzzer."""

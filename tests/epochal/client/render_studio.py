@@ -8,12 +8,12 @@ import numpy as np
 
 from epochal.client.art.model import Clip, Mesh, Missile, Model
 from epochal.client.camera import Camera
-from epochal.client.ground import Ground
+from epochal.client.ground_surface import Ground
 from epochal.client.render import context as contexts
 from epochal.client.render.quality import LOW
 from epochal.client.render.renderer import Renderer
 from epochal.client.scene import IN_SIGHT, SHOT, THING, Action, Land, Overlay, Scene
-from epochal.sim.kernel.codes import Kind
+from epochal.sim.kernel.enums import Kind
 from epochal.sim.terrain import Terrain
 
 SIZE = (400, 300)

@@ -4,9 +4,9 @@ import pygame
 from games import begin
 
 from epochal.client.app import App
+from epochal.client.host.connections import LocalLink
 from epochal.client.host.game import Game
-from epochal.client.host.links import LocalLink
-from epochal.sim.kernel.scales import TICKS_PER_S, TILE
+from epochal.sim.kernel.constants import TICKS_PER_S, TILE
 
 KEYS = {
     "Ctrl": pygame.K_LCTRL,

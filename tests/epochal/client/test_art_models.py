@@ -5,13 +5,13 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from epochal.client.art import shapes
-from epochal.client.art.baking import bake
 from epochal.client.art.looks import listed_looks
 from epochal.client.art.model import Mesh, Missile, Model
-from epochal.client.art.own import OwnArt
-from epochal.client.art.palette import STONE
+from epochal.client.art.modelling import shapes
+from epochal.client.art.modelling.meshing import bake
+from epochal.client.art.modelling.palette import STONE
 from epochal.client.art.portraits import portrait
+from epochal.client.art.procedural import OwnArt
 from epochal.client.scene import Action, Link
 from epochal.data.load import load_rules
 

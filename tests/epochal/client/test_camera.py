@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from epochal.client.camera import DISTANCE_MIN, Camera
-from epochal.client.ground import TILES_PER_LEVEL, WATER_HEIGHT, Ground
-from epochal.client.render.view import View
+from epochal.client.ground_surface import TILES_PER_LEVEL, WATER_HEIGHT, Ground
+from epochal.client.render.frustum import View
 from epochal.client.scene import Land
 from epochal.sim.terrain import Terrain
 

@@ -10,14 +10,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from epochal.client.art import exported_fitting, exported_gltf, exported_mesh
-from epochal.client.art.exported import ExportedArt
-from epochal.client.art.exported_atlas import ATLAS_SIDE_MAX, Paint, pack
-from epochal.client.art.own import OwnArt
+from epochal.client.art.exported import fitting
+from epochal.client.art.exported import gltf as exported_gltf
+from epochal.client.art.exported import mesh as exported_mesh
+from epochal.client.art.exported.library import ExportedArt
+from epochal.client.art.exported.texture_atlas import ATLAS_SIDE_MAX, Paint, pack
+from epochal.client.art.procedural import OwnArt
 from epochal.client.scene import Action
 from epochal.data.errors import GameError
 from epochal.data.load import load_rules
-from lastro.originals.empire_earth.stand_in import write_install
+from lastro.originals.empire_earth.sample_install import write_install
 from lastro.originals.empire_earth.textures.samples import GRAIN_LEVELS, SWATCHES
 from lastro.pipelines import Options, run
 
@@ -158,7 +160,7 @@ def test_plainer_levels_keep_to_epochals_budgets_and_to_the_shape(art):
 
 
 def test_a_model_that_would_lose_too_much_takes_epochals_middle_level(folder, monkeypatch):
-    monkeypatch.setattr(exported_fitting, "KEPT_SHARE_MIN", 0.99)
+    monkeypatch.setattr(fitting, "KEPT_SHARE_MIN", 0.99)
     assert wearing(folder).model("Clubman", 0).levels[1] is OWN.model("Clubman", 0).levels[1]
 
 

@@ -1,4 +1,4 @@
-"""The commands of docs/assets.md: a made-up install, its export, and screenshots of its models."""
+"""The commands of docs/epochal/how-to/original-models.md run on a sample install."""
 
 import json
 import shutil

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 from seats import Seat
 
+from epochal.client.host.connections import ProcessLink
 from epochal.client.host.host import Host
-from epochal.client.host.links import ProcessLink
 from epochal.client.host.messages import Failed, Leave, Load, Opened, Pace, Ready, Start
 from epochal.client.hud.tables import load_forms
 from epochal.client.scene import Scene

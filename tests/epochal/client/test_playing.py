@@ -5,10 +5,10 @@ import pygame
 import pytest
 from seats import Seat
 
+from epochal.client.audio.sounds import Silence, Sound
 from epochal.client.scene import Action, Link
-from epochal.client.sounds import Silence, Sound
 from epochal.sim.commands.schema import Plain
-from epochal.sim.kernel.codes import Formation, Stance, Task
+from epochal.sim.kernel.enums import Formation, Stance, Task
 
 CAPITOL = ("blue", "Capitol", [20, 20])
 CITIZEN = ("blue", "Citizen", [22.5, 22.5])

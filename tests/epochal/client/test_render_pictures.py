@@ -30,8 +30,8 @@ from epochal.client.render.quality import HIGH, LOW, quality_for
 from epochal.client.render.renderer import FALLEN_S
 from epochal.client.scene import EXPLORED, SHOT, Action, Ghost, Marker, Overlay
 from epochal.data.errors import GameError
-from epochal.sim.kernel.codes import Kind
-from epochal.sim.kernel.scales import SLOTS
+from epochal.sim.kernel.constants import SLOTS
+from epochal.sim.kernel.enums import Kind
 
 
 @pytest.fixture(scope="module")

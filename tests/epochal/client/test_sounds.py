@@ -7,8 +7,8 @@ import numpy as np
 import pygame
 import pytest
 
-from epochal.client.sound_synthesis import RATE_HZ
-from epochal.client.sounds import RECIPES, Silence, Sound, Speaker, samples
+from epochal.client.audio.sounds import RECIPES, Silence, Sound, Speaker, samples
+from epochal.client.audio.synthesis import RATE_HZ
 
 FULL_SCALE = 32767
 
@@ -85,7 +85,7 @@ def test_what_reaches_the_device_has_the_volume_and_the_side_asked_for(monkeypat
 @pytest.mark.parametrize("driver", ["alsa", "none-such"])
 def test_without_a_device_nothing_is_heard_or_printed(driver):
     program = (
-        "from epochal.client.sounds import Sound, Speaker\n"
+        "from epochal.client.audio.sounds import Sound, Speaker\n"
         "speaker = Speaker(); speaker.play(Sound.ALERT); print(speaker.is_open); speaker.close()"
     )
     settings = {"SDL_AUDIODRIVER": driver, "AUDIODEV": "none-such", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}

@@ -12,16 +12,16 @@ import pytest
 from PIL import ImageGrab
 
 from epochal.client.app import App
+from epochal.client.host.connections import LocalLink
 from epochal.client.host.game import Game
-from epochal.client.host.links import LocalLink
 from epochal.client.hud.hud import Hud
 from epochal.client.screens.minimap import Minimap
 from epochal.match import saves
 from epochal.match.match import Match
 from epochal.match.replay import check_replay
-from epochal.sim.kernel.codes import Happening
+from epochal.sim.kernel.constants import TILE
+from epochal.sim.kernel.enums import Happening
 from epochal.sim.kernel.records import view
-from epochal.sim.kernel.scales import TILE
 
 SIZE = (800, 600)
 PATIENCE_S = 180

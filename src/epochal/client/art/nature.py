@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from epochal.client.art import palette as p
-from epochal.client.art.baking import Budget, bake, modelled
 from epochal.client.art.model import Model
-from epochal.client.art.shapes import Paint, Shape, box, drum, gem, join, lathe, lump, rod
+from epochal.client.art.modelling import palette as p
+from epochal.client.art.modelling.meshing import Budget, bake, modelled
+from epochal.client.art.modelling.shapes import Paint, Shape, box, drum, gem, join, lathe, lump, rod
 from epochal.data.fields import Job
 
 TREE_BUDGET = Budget(near=70, middle=24, far=8)

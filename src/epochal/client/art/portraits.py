@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from epochal.client.art.model import Mesh, Model
-from epochal.client.art.shapes import Reals, face_normals
+from epochal.client.art.modelling.shapes import Reals, face_normals
 from epochal.client.scene import Action, Color
 
 Indices = NDArray[np.intp]

@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
-from epochal.client.host.chronicle import sampled
-from epochal.client.host.desk import read_desk
-from epochal.client.host.herald import Herald
-from epochal.client.host.keepsakes import Keepsakes
+from epochal.client.formatting import sentence
+from epochal.client.host.hud_state import read_desk
 from epochal.client.host.messages import Desk, Ended, News, Notice, Opened, Place, Survey, Topic, no_ids
-from epochal.client.host.plots import check_explored, plot_for
-from epochal.client.host.sights import Sights
-from epochal.client.words import sentence
+from epochal.client.host.notifications import Herald
+from epochal.client.host.placement_preview import check_explored, plot_for
+from epochal.client.host.save_state import Keepsakes
+from epochal.client.host.scene_builder import Sights
+from epochal.client.host.score_history import sampled
 from epochal.match import saves
 from epochal.match.match import Match
 from epochal.sim.commands.schema import AnyCommand, Build, Command
-from epochal.sim.commands.spelling import spell_command
-from epochal.sim.kernel.codes import Kind, Role
-from epochal.sim.kernel.scales import SLOTS, TILE
+from epochal.sim.commands.validation import spell_command
+from epochal.sim.kernel.constants import SLOTS, TILE
+from epochal.sim.kernel.enums import Kind, Role
 from epochal.sim.rejection import RejectedError
 from epochal.sim.victory import winner
 

@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from epochal.client import skirmish
+from epochal.client.formatting import clock_time
 from epochal.client.host import messages
 from epochal.client.host.game import Game, refusal
-from epochal.client.host.keepsakes import Keepsakes
 from epochal.client.host.messages import Ended, Failed, News, Notice, Request
+from epochal.client.host.save_state import Keepsakes
 from epochal.client.save_files import unused_path
-from epochal.client.words import clock_time
 from epochal.data.errors import GameError
 from epochal.match import saves
 from epochal.match.match import Match
 from epochal.match.replay import restart
-from epochal.sim.kernel.scales import TICKS_PER_S
+from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.rejection import RejectedError
 
 

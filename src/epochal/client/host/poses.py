@@ -3,9 +3,9 @@
 import numpy as np
 
 from epochal.client.scene import LINK_STEPS, THING, Action
-from epochal.sim.kernel.codes import Kind, Posture, Role, Task
+from epochal.sim.kernel.constants import NATURE, TILE
+from epochal.sim.kernel.enums import Kind, Posture, Role, Task
 from epochal.sim.kernel.records import view
-from epochal.sim.kernel.scales import NATURE, TILE
 from epochal.sim.state import Columns, State
 
 

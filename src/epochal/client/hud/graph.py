@@ -2,11 +2,11 @@
 
 from itertools import count
 
+from epochal.client.formatting import amount, clock_time
 from epochal.client.hud import theme
-from epochal.client.hud.looks import Curves, Look
-from epochal.client.hud.pen import Pen
+from epochal.client.hud.content import Curves, Look
+from epochal.client.hud.painter import Pen
 from epochal.client.hud.tables import Control
-from epochal.client.words import amount, clock_time
 
 LEFT, TOP, RIGHT, BOTTOM = 62, 40, 30, 30
 DIVISIONS_MAX = 6

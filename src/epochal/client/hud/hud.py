@@ -7,8 +7,8 @@ import pygame
 from PIL import Image
 
 from epochal.client.hud import theme
-from epochal.client.hud.looks import Look, Looks
-from epochal.client.hud.pen import Pen
+from epochal.client.hud.content import Look, Looks
+from epochal.client.hud.painter import Pen
 from epochal.client.hud.tables import Control, Form, Rectangle, load_forms
 from epochal.client.hud.widgets import PAINTERS
 

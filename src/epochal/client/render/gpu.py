@@ -10,11 +10,11 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from epochal.client.render.frustum import SUN
+from epochal.client.render.missile_effects import Sprite
 from epochal.client.render.quality import Quality
-from epochal.client.render.sparks import Sprite
-from epochal.client.render.view import SUN
 from epochal.client.scene import PLAYER_COLORS, Action
-from epochal.sim.kernel.codes import Kind
+from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 
 Resource = TypeVar("Resource", bound=Any)

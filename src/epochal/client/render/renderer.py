@@ -1,4 +1,4 @@
-"""Draws scenes. docs/rendering.md describes a frame."""
+"""Draws scenes. docs/epochal/concepts/rendering.md describes a frame."""
 
 from functools import partial
 
@@ -7,23 +7,23 @@ import numpy as np
 
 from epochal.client.art.model import Art
 from epochal.client.camera import Camera
-from epochal.client.ground import Ground
-from epochal.client.render import budget
-from epochal.client.render.canvas import Canvas
-from epochal.client.render.cover import Cover
-from epochal.client.render.crowd import Crowd
+from epochal.client.ground_surface import Ground
+from epochal.client.render import level_of_detail
+from epochal.client.render.framebuffers import Canvas
+from epochal.client.render.frustum import View
 from epochal.client.render.gpu import BLOCKS, Counts, Gpu, bind
-from epochal.client.render.looks import Looks
-from epochal.client.render.marks import Marks, ghost_things
+from epochal.client.render.ground_overlays import Cover
+from epochal.client.render.instancing import Crowd
 from epochal.client.render.meshes import Meshes
+from epochal.client.render.model_table import Looks
 from epochal.client.render.particles import Particles
 from epochal.client.render.quality import Quality, quality_for
-from epochal.client.render.records import joined, where
+from epochal.client.render.record_arrays import joined, where
 from epochal.client.render.scaffolds import scaffold_looks
+from epochal.client.render.selection_markers import Marks, ghost_things
 from epochal.client.render.terrain import Terrain
-from epochal.client.render.view import View
 from epochal.client.scene import SHOT, THING, UNEXPLORED, Land, Overlay, Scene
-from epochal.sim.kernel.codes import Kind
+from epochal.sim.kernel.enums import Kind
 
 FALLEN_S = 14
 """By then shaders/model.glsl has sunk them."""
@@ -107,19 +107,19 @@ class Renderer:
         self._marks.look(view, overlay, self._things, self._sites, ghosts)
         self._particles.look(view, time_s, self._buildings, overlay.markers)
         spent = self._terrain.triangles + self._marks.triangles + self._particles.triangles + OTHER_TRIANGLES
-        spare = (budget.TRIANGLES_MAX - spent) // TRIANGLES_STEP * TRIANGLES_STEP
+        spare = (level_of_detail.TRIANGLES_MAX - spent) // TRIANGLES_STEP * TRIANGLES_STEP
         if self._planned_for != (view, spare) or not all(crowd.is_sent for crowd in crowds):
             self._planned_for = view, spare
             self._send(crowds, view, spare)
 
     def _send(self, crowds: tuple[Crowd, ...], view: View, triangles: int) -> None:
-        plan = budget.plan(
+        plan = level_of_detail.plan(
             self._looks,
             np.array([crowd.counts() for crowd in crowds]),
             view.pixels_per_tile,
             self.gpu.quality,
             triangles=triangles,
-            draw_calls=budget.DRAW_CALLS_MAX - OTHER_DRAW_CALLS,
+            draw_calls=level_of_detail.DRAW_CALLS_MAX - OTHER_DRAW_CALLS,
         )
         for crowd in crowds:
             crowd.send(plan)

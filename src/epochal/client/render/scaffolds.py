@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from epochal.client.art.model import Clip, Mesh, Model
-from epochal.client.render.looks import Looks, Numbers
+from epochal.client.render.model_table import Looks, Numbers
 from epochal.client.scene import Action
 from epochal.sim.state import Columns
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from epochal.client.ground import SAMPLES_PER_TILE, Ground
-from epochal.client.render import paint
+from epochal.client.ground_surface import SAMPLES_PER_TILE, Ground
+from epochal.client.render import ground_textures
+from epochal.client.render.frustum import View
 from epochal.client.render.gpu import Gpu, Stream, set_uniforms
-from epochal.client.render.view import View
 from epochal.client.scene import Floats
 
 PATCH = np.dtype([("x", np.float32), ("y", np.float32)])
@@ -49,15 +49,15 @@ class Terrain:
 
     def __init__(self, gpu: Gpu, ground: Ground) -> None:
         self._gpu, self._ground = gpu, ground
-        lie = paint.lie(ground)
+        lie = ground_textures.lie(ground)
         self.textures = {
             "heights": gpu.texture(ground.heights),
             "lie": gpu.texture(lie),
-            "grain": gpu.texture(paint.grain(), repeats=True, mipmaps=True),
-            "ripples": gpu.texture(paint.ripples(), repeats=True, mipmaps=True),
+            "grain": gpu.texture(ground_textures.grain(), repeats=True, mipmaps=True),
+            "ripples": gpu.texture(ground_textures.ripples(), repeats=True, mipmaps=True),
         }
-        self._tiles_to_water = _tiles_to(lie[..., paint.WATER] > 255 * WATER_SHOWS_FROM)
-        self._tiles_to_rock = _tiles_to(lie[..., paint.ROCK] > 255 * ROCK_SHOWS_FROM)
+        self._tiles_to_water = _tiles_to(lie[..., ground_textures.WATER] > 255 * WATER_SHOWS_FROM)
+        self._tiles_to_rock = _tiles_to(lie[..., ground_textures.ROCK] > 255 * ROCK_SHOWS_FROM)
         fine = _patch(1, border_stride=1 if gpu.quality.is_fine else 2)
         self._patches = (
             _Patches(gpu, _patch(2, border_stride=2), "MEADOW"),

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from epochal.client.host.chronicle import SERIES
+from epochal.client.formatting import clock_time, keys_here, spoken
 from epochal.client.host.messages import Ended
+from epochal.client.host.score_history import SERIES
 from epochal.client.hud import theme
-from epochal.client.hud.looks import Curves, Look
-from epochal.client.hud.presses import Press
+from epochal.client.hud.content import Curves, Look
+from epochal.client.hud.input import Press
 from epochal.client.scene import PLAYER_COLORS
-from epochal.client.words import clock_time, keys_here, spoken
-from epochal.sim.kernel.scales import TICKS_PER_S
+from epochal.sim.kernel.constants import TICKS_PER_S
 
 Actions = dict[str, Callable[[Press], object]]
 

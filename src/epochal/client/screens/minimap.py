@@ -5,11 +5,11 @@ import pygame
 from PIL import Image
 
 from epochal.client.host.messages import Place
-from epochal.client.hud.looks import Chart, Spot
+from epochal.client.hud.content import Chart, Spot
 from epochal.client.hud.theme import surface_of
 from epochal.client.scene import IN_SIGHT, PLAYER_COLORS
 from epochal.client.session import Session
-from epochal.sim.kernel.codes import Kind
+from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 
 WIDTH, HEIGHT = 208, 145

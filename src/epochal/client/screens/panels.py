@@ -4,22 +4,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from operator import is_not
 
-from epochal.client import orders
-from epochal.client.hand import Hand
+from epochal.client.controls import click_orders
+from epochal.client.controls.camera_movement import Steering
+from epochal.client.controls.mouse import Hand
+from epochal.client.controls.shortcuts import Shortcuts
+from epochal.client.formatting import amount, clock_time, keys_here, sentence, spoken
 from epochal.client.host.messages import Topic
 from epochal.client.hud import theme
+from epochal.client.hud.content import Icon, Look, Looks, Tip
 from epochal.client.hud.hud import Drawn
-from epochal.client.hud.looks import Icon, Look, Looks, Tip
-from epochal.client.hud.presses import Press
+from epochal.client.hud.input import Press
 from epochal.client.hud.widgets import WARNING_MARK
-from epochal.client.screens.commands import carry_out, command_looks
+from epochal.client.screens.command_grid import carry_out, command_looks
 from epochal.client.screens.minimap import Minimap
-from epochal.client.screens.portraits import selection_looks
+from epochal.client.screens.selection_panel import selection_looks
 from epochal.client.selection import ids_of
 from epochal.client.session import SPEEDS, Session
-from epochal.client.shortcuts import Shortcuts
-from epochal.client.steering import Steering
-from epochal.client.words import amount, clock_time, keys_here, sentence, spoken
 from epochal.data.fields import RESOURCES
 from epochal.sim.commands.schema import COUNT_MAX
 
@@ -173,9 +173,9 @@ class Panels:
         self.session.order("cancel", chosen[chosen["progress"] >= 1], type=press.control.look.payload, count=count)
 
     def _press_minimap(self, press: Press) -> None:
-        place = orders.on_map(self.session, self._minimap.place_of(press.spot))
+        place = click_orders.on_map(self.session, self._minimap.place_of(press.spot))
         if press.is_secondary:
-            orders.order_by_context(self.session, place, None, press.modifiers)
+            click_orders.order_by_context(self.session, place, None, press.modifiers)
         elif self.hand.tool and not self.hand.tool.type:
             self.hand.aim(place, None, press.modifiers)
         else:

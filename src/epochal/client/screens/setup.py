@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from epochal.client.hud.looks import Look, Rows
-from epochal.client.hud.presses import Press
+from epochal.client.formatting import spoken
+from epochal.client.hud.content import Look, Rows
+from epochal.client.hud.input import Press
 from epochal.client.screens.dialogs import Dialog
 from epochal.client.skirmish import PLAYER_NAMES, Skirmish
-from epochal.client.words import spoken
 from epochal.data.load import load_rules
 from epochal.sim.maps.options import map_rules
 

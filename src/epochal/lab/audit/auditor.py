@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from epochal.lab.audit.conservation import Accounts
+from epochal.lab.audit.coverage import Lookout
+from epochal.lab.audit.determinism import Twins
 from epochal.lab.audit.progress import Watchdog, Workload
-from epochal.lab.audit.sightings import Lookout
-from epochal.lab.audit.soundness import check_ground, check_ranges
-from epochal.lab.audit.twins import Twins
+from epochal.lab.audit.state_checks import check_ground, check_ranges
 from epochal.match.match import Match
 from epochal.sim.commands.schema import AnyCommand
-from epochal.sim.kernel.scales import TICKS_PER_S
+from epochal.sim.kernel.constants import TICKS_PER_S
 
 Check = Callable[[], Iterator[str]]
 """Says what is wrong, if anything."""

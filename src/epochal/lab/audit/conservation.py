@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from epochal.data.fields import RESOURCES
-from epochal.sim.kernel.codes import Flow
+from epochal.sim.kernel.enums import Flow
 from epochal.sim.kernel.records import Integers, view
 from epochal.sim.state import State
 

@@ -11,14 +11,14 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.lab.audit.naming import describe
-from epochal.sim.availability import has_room_for, latest_type
-from epochal.sim.books import Workshop
+from epochal.lab.audit.descriptions import describe
+from epochal.sim.economy.availability import has_room_for, latest_type
 from epochal.sim.kernel.access import find, stats_of
-from epochal.sim.kernel.codes import Kind, Route, Task
+from epochal.sim.kernel.constants import HALF_TILE, SECOND_US, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.enums import Kind, Route, Task
 from epochal.sim.kernel.geometry import gap_between
-from epochal.sim.kernel.scales import HALF_TILE, SECOND_US, SLOTS, TICKS_PER_S, TILE
+from epochal.sim.python_state import Workshop
 from epochal.sim.state import State
 
 STALL_S = 30

@@ -5,36 +5,36 @@ from typing import Any
 
 import numpy as np
 
-from epochal.sim.commands import building, units, workshops
+from epochal.sim.commands import construction, production, unit_orders
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.commands.selection import keep, select
+from epochal.sim.derived_state import refresh
+from epochal.sim.economy.production import close_lost_buildings
+from epochal.sim.kernel.constants import NATURE
 from epochal.sim.kernel.records import Integers
-from epochal.sim.kernel.scales import NATURE
-from epochal.sim.production import close_lost_buildings
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import State
-from epochal.sim.upkeep import refresh
 
 HANDLERS: dict[str, Callable[[State, Any, Integers], None]] = {
-    "move": units.go,
-    "attack_move": units.go,
-    "patrol": units.go,
-    "attack": units.attack,
-    "gather": units.gather,
-    "repair": units.repair,
-    "populate": units.populate,
-    "stop": units.halt,
-    "stance": units.take_stance,
-    "formation": units.take_formation,
-    "build": building.build,
-    "delete": building.delete,
-    "lock": building.lock,
-    "unlock": building.lock,
-    "train": workshops.train,
-    "research": workshops.research,
-    "advance": workshops.advance,
-    "cancel": workshops.cancel,
-    "rally": workshops.set_rally,
+    "move": unit_orders.go,
+    "attack_move": unit_orders.go,
+    "patrol": unit_orders.go,
+    "attack": unit_orders.attack,
+    "gather": unit_orders.gather,
+    "repair": unit_orders.repair,
+    "populate": unit_orders.populate,
+    "stop": unit_orders.halt,
+    "stance": unit_orders.take_stance,
+    "formation": unit_orders.take_formation,
+    "build": construction.build,
+    "delete": construction.delete,
+    "lock": construction.lock,
+    "unlock": construction.lock,
+    "train": production.train,
+    "research": production.research,
+    "advance": production.advance,
+    "cancel": production.cancel,
+    "rally": production.set_rally,
 }
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from epochal.data.fields import Model
-from epochal.sim.kernel.scales import INT32_MAX
+from epochal.sim.kernel.constants import INT32_MAX
 from epochal.sim.setup import Name, Point
 
 COUNT_MAX = 1000

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.sim.commands.schema import Filter, Selector
-from epochal.sim.kernel.codes import Kind, Role
+from epochal.sim.kernel.enums import Kind, Role
 from epochal.sim.kernel.records import Integers
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import State

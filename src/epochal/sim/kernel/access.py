@@ -1,7 +1,7 @@
 """Looking things up in the world."""
 
+from epochal.sim.kernel.constants import SLOTS, THINK_TICKS
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.scales import SLOTS, THINK_TICKS
 from epochal.sim.kernel.stats import Stats
 from epochal.sim.kernel.world import World
 

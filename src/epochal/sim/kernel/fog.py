@@ -5,8 +5,8 @@ A thing's circle is taken back and added again only when it changes tile, so sta
 
 import math
 
+from epochal.sim.kernel.constants import GRID_TILES, HALF_TILE, NATURE, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.scales import GRID_TILES, HALF_TILE, NATURE, STRIDE, TILE
 from epochal.sim.kernel.tiles import tile_at, tile_of
 from epochal.sim.kernel.world import World
 

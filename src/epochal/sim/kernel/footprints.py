@@ -1,9 +1,9 @@
 """What buildings and sites do to the tiles under them."""
 
 from epochal.sim.kernel.access import stats_of
-from epochal.sim.kernel.codes import Role
+from epochal.sim.kernel.constants import GRID_TILES, OWNERS, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.scales import GRID_TILES, OWNERS, STRIDE, TILE
+from epochal.sim.kernel.enums import Role
 from epochal.sim.kernel.stats import Stats
 from epochal.sim.kernel.tiles import EVERYBODY, SHOTS_BIT, SIDE_STEPS, tile_at
 from epochal.sim.kernel.world import World

@@ -2,8 +2,8 @@
 
 import math
 
-from epochal.sim.kernel.codes import Kind
 from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.enums import Kind
 
 
 def length(dx: int, dy: int) -> int:

@@ -1,7 +1,7 @@
 """Where resources enter and leave the game. Every other change only moves them, and the lab's audit checks that."""
 
-from epochal.sim.kernel.codes import Flow
 from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.enums import Flow
 from epochal.sim.kernel.stats import RESOURCE_COUNT
 from epochal.sim.kernel.world import World
 

@@ -1,16 +1,16 @@
 """How an entity comes into being, changes type and goes. The players' tallies are kept here and nowhere else."""
 
 from epochal.sim.kernel.access import draw, slot_of, stats_of
-from epochal.sim.kernel.codes import Flow, Happening, Kind, Posture, Role, Stance
+from epochal.sim.kernel.constants import HEADING, HP, INT32_MAX, SLOTS
 from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.enums import Flow, Happening, Kind, Posture, Role, Stance
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.fog import look
 from epochal.sim.kernel.footprints import clear_ground, cover_ground, is_wall
 from epochal.sim.kernel.geometry import half_side, scale
 from epochal.sim.kernel.ledger import declare_yield, drop_load
+from epochal.sim.kernel.navigation import halt
 from epochal.sim.kernel.orders import forget_queue, release_claim
-from epochal.sim.kernel.scales import HEADING, HP, INT32_MAX, SLOTS
-from epochal.sim.kernel.trips import halt
 from epochal.sim.kernel.world import Entry, World
 
 PHASES = 80

@@ -5,9 +5,9 @@ even waiting its turn at a mine, it obeys at once and holds no place that it has
 """
 
 from epochal.sim.kernel.access import find, stats_of
-from epochal.sim.kernel.codes import Posture, Task
 from epochal.sim.kernel.entity import Entity, Order
-from epochal.sim.kernel.trips import halt
+from epochal.sim.kernel.enums import Posture, Task
+from epochal.sim.kernel.navigation import halt
 from epochal.sim.kernel.world import World
 
 RETURNS_TO_POST = 3

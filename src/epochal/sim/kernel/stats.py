@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from epochal.data.fields import RESOURCES
-from epochal.sim.kernel.codes import Job, Weapon
+from epochal.sim.kernel.constants import FAMILY_SLOTS
+from epochal.sim.kernel.enums import Job, Weapon
 from epochal.sim.kernel.records import Flag, Int8, Int16, Int32, Int64, Record, Table, record
-from epochal.sim.kernel.scales import FAMILY_SLOTS
 
 RESOURCE_COUNT = len(RESOURCES)
 JOB_SLOTS = len(Job)

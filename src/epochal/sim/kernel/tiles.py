@@ -1,8 +1,8 @@
 """Tiles, who may walk on them, and lines across them. A tile is an index into the grids; 0 is no tile."""
 
+from epochal.sim.kernel.constants import GRID_TILES, HALF_TILE, OWNERS, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import clamp, half_side, squared_gap_to_square
-from epochal.sim.kernel.scales import GRID_TILES, HALF_TILE, OWNERS, STRIDE, TILE
 from epochal.sim.kernel.world import World
 
 EVERYBODY = (1 << OWNERS) - 1

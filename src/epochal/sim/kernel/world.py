@@ -10,10 +10,7 @@ import mmap
 from typing import Annotated
 from weakref import WeakSet
 
-from epochal.sim.kernel.codes import Flow
-from epochal.sim.kernel.entity import Entity, Order
-from epochal.sim.kernel.records import Flag, Int8, Int16, Int32, Int64, Record, Table, record
-from epochal.sim.kernel.scales import (
+from epochal.sim.kernel.constants import (
     BLOCKS_ACROSS,
     EVENT_SLOTS,
     FIELD_SLOTS,
@@ -27,6 +24,9 @@ from epochal.sim.kernel.scales import (
     TYPE_SLOTS,
     WAVE_BUCKETS,
 )
+from epochal.sim.kernel.entity import Entity, Order
+from epochal.sim.kernel.enums import Flow
+from epochal.sim.kernel.records import Flag, Int8, Int16, Int32, Int64, Record, Table, record
 from epochal.sim.kernel.stats import JOB_SLOTS, RESOURCE_COUNT, Constants, JobStats, Stats
 
 
@@ -152,7 +152,7 @@ class Visit(Record):
 
 @record
 class Wave(Record):
-    """See `wave.py`."""
+    """See `pathfinding/bucket_queue.py`."""
 
     costs: Annotated[Table[Int32], GRID_TILES]
     crowds: Annotated[Table[Int8], GRID_TILES]

@@ -12,11 +12,11 @@ import numpy as np
 from epochal.data.errors import GameError
 from epochal.data.maps import CLUMP_MAX, Abundance, Deposit, Maps
 from epochal.sim.kernel.records import Integers
-from epochal.sim.maps.chance import Chance
+from epochal.sim.maps.distances import walk
 from epochal.sim.maps.grids import TENTHS, Mask, Spot, grown, shrunk
 from epochal.sim.maps.landscape import Landscape
-from epochal.sim.maps.starts import Start
-from epochal.sim.maps.walking import walk
+from epochal.sim.maps.random_source import Chance
+from epochal.sim.maps.start_positions import Start
 
 SIDES = ((-1, 0), (0, 1), (1, 0), (0, -1))
 CORNERS = ((-1, -1), (-1, 1), (1, 1), (1, -1))

@@ -6,10 +6,10 @@ import numpy as np
 
 from epochal.data.maps import Maps, MapType, Starts
 from epochal.sim.kernel.records import Integers
-from epochal.sim.maps.chance import Chance
 from epochal.sim.maps.grids import FULL, TENTHS, Mask, fade, grown, noise, rounded, without_specks
 from epochal.sim.maps.landscape import Landscape, surplus
-from epochal.sim.maps.starts import Start, tenths_from_towns
+from epochal.sim.maps.random_source import Chance
+from epochal.sim.maps.start_positions import Start, tenths_from_towns
 
 GROVE_LOBES = 3
 GROVE_SPREAD_TILES = 3

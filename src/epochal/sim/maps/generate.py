@@ -5,18 +5,18 @@ import numpy as np
 from epochal.data.errors import inside
 from epochal.data.maps import USUAL_RESOURCES, Abundance
 from epochal.data.schema import Rules
+from epochal.sim.kernel.constants import HALF_TILE, INT32_MAX, TILE
 from epochal.sim.kernel.records import Integers
-from epochal.sim.kernel.scales import HALF_TILE, INT32_MAX, TILE
-from epochal.sim.maps.chance import Chance
-from epochal.sim.maps.country import Country
+from epochal.sim.maps.connectivity import join_land
 from epochal.sim.maps.deposits import Clump, Dealer
 from epochal.sim.maps.forests import grow_forests, plant_groves
+from epochal.sim.maps.generated_map import Country
 from epochal.sim.maps.grids import Mask, grown
 from epochal.sim.maps.landscape import shape_land
 from epochal.sim.maps.options import citizen_count, map_rules
-from epochal.sim.maps.passes import join_land
+from epochal.sim.maps.random_source import Chance
 from epochal.sim.maps.scaling import scaled_to
-from epochal.sim.maps.starts import Start, choose_starts
+from epochal.sim.maps.start_positions import Start, choose_starts
 from epochal.sim.setup import Placement, Setup
 from epochal.sim.terrain import Terrain
 

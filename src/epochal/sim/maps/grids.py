@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from epochal.sim.kernel.records import Integers
-from epochal.sim.maps.chance import Chance
+from epochal.sim.maps.random_source import Chance
 
 Mask = NDArray[np.bool_]
 Shape = tuple[int, int]

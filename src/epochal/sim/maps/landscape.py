@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from epochal.data.maps import Maps, MapType
+from epochal.sim.kernel.constants import HP
 from epochal.sim.kernel.records import Integers
-from epochal.sim.kernel.scales import HP
-from epochal.sim.maps.chance import Chance
 from epochal.sim.maps.grids import (
     FULL,
     PERCENT,
@@ -22,8 +21,9 @@ from epochal.sim.maps.grids import (
     tenths_from,
     without_specks,
 )
+from epochal.sim.maps.random_source import Chance
 from epochal.sim.maps.roads import draw_roads
-from epochal.sim.maps.starts import Start, tenths_from_towns
+from epochal.sim.maps.start_positions import Start, tenths_from_towns
 
 
 @dataclass

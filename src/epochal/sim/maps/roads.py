@@ -6,9 +6,9 @@ alike, and make passes where they cross cliffs, lakes and forests.
 
 from collections.abc import Sequence
 
-from epochal.sim.maps.chance import Chance
 from epochal.sim.maps.grids import Mask, Shape, Spot, line, marked
-from epochal.sim.maps.starts import Start, middle_of
+from epochal.sim.maps.random_source import Chance
+from epochal.sim.maps.start_positions import Start, middle_of
 
 STRAIGHT_TILES_MAX = 6
 

@@ -12,7 +12,7 @@ from itertools import islice
 
 from lastro.binary.code.decoding import Decoder
 from lastro.binary.code.references import Reference
-from lastro.binary.code.survey import Survey
+from lastro.binary.code.scan import Survey
 from lastro.binary.code.switches import Table
 from lastro.binary.image import Image
 

@@ -10,7 +10,7 @@ from lastro.binary.code.functions import find_functions, find_thunks
 from lastro.binary.code.limits import check_limit
 from lastro.binary.code.pointers import find_pointers
 from lastro.binary.code.references import Reference
-from lastro.binary.code.survey import Role, Survey
+from lastro.binary.code.scan import Role, Survey
 from lastro.binary.image import Image
 
 __all__ = ["CodeIndex", "Reference", "index_code"]

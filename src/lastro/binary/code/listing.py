@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lastro.binary.code.mentions import mentions
-from lastro.binary.code.objects import ObjectTracker, VirtualCall
+from lastro.binary.code.instruction_references import mentions
+from lastro.binary.code.linear_sweep import Gap, Run, Walker, clip
+from lastro.binary.code.object_tracking import ObjectTracker, VirtualCall
 from lastro.binary.code.switches import Table
-from lastro.binary.code.walking import Gap, Run, Walker, clip
 from lastro.binary.image import Image
 
 __all__ = ["Line", "VirtualCall", "disassemble"]

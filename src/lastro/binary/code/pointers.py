@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lastro.binary.code.limits import check_limit
 from lastro.binary.code.references import Reference
-from lastro.binary.code.survey import Role, Survey
+from lastro.binary.code.scan import Role, Survey
 from lastro.binary.image import Image, Section
 
 _WITHOUT_POINTERS = (".reloc", ".rsrc", ".pdata", ".eh_frame", ".gcc_except")

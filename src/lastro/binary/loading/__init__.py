@@ -6,7 +6,7 @@ import lief
 
 from lastro.binary.image import FILE_BYTES_MAX, Image
 from lastro.binary.loading.elf import load_elf
-from lastro.binary.loading.packing import packing_warnings
+from lastro.binary.loading.packer_detection import packing_warnings
 from lastro.binary.loading.pe import load_pe
 from lastro.core.errors import BadInputError
 

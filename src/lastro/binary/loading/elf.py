@@ -14,7 +14,7 @@ import lief
 
 from lastro.binary.image import FILE_BYTES_MAX, Image
 from lastro.binary.loading.sections import Extent, damaged, not_x86, place, printable
-from lastro.binary.loading.unwinding import eh_frame_address, functions_in_eh_frame
+from lastro.binary.loading.unwind_tables import eh_frame_address, functions_in_eh_frame
 from lastro.core.errors import BadInputError
 
 _WIDTHS = {(1, 3): 4, (2, 62): 8}

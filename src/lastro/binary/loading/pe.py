@@ -16,7 +16,7 @@ import numpy as np
 
 from lastro.binary.image import Image, Section
 from lastro.binary.loading.sections import Extent, check_claimed_bytes, damaged, not_x86, place, printable
-from lastro.binary.loading.unwinding import functions_in_pdata
+from lastro.binary.loading.unwind_tables import functions_in_pdata
 from lastro.core.errors import BadInputError
 
 _X86_MACHINES = (0x14C, 0x8664)

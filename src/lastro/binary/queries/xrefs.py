@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lastro.binary.analysis import Binary
-from lastro.binary.code.records import suggest_record
+from lastro.binary.code.record_sizes import suggest_record
 from lastro.binary.code.references import Reference
 from lastro.binary.queries.answers import Answer, Document, Page, option
 from lastro.binary.symbols import Symbols

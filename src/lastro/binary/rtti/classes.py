@@ -5,10 +5,10 @@ from lastro.binary.image import Image
 from lastro.binary.rtti import itanium, msvc
 from lastro.binary.rtti.functions import Functions
 from lastro.binary.rtti.hierarchy import Record
-from lastro.binary.rtti.mentions import end_at_neighbours
-from lastro.binary.rtti.pure import pure_call_handlers
+from lastro.binary.rtti.pure_virtual import pure_call_handlers
 from lastro.binary.rtti.search import Search
 from lastro.binary.rtti.slots import mark_slots
+from lastro.binary.rtti.vtable_ends import end_at_neighbours
 from lastro.binary.structure import Base, Class
 
 _CHARACTERS_A_STEP = 8

@@ -9,7 +9,7 @@ import re
 from typing import NamedTuple
 
 from lastro.binary.image import Image
-from lastro.binary.rtti.mentions import instructions
+from lastro.binary.rtti.vtable_ends import instructions
 
 HANDLER_NAMES = frozenset({"_purecall", "__purecall", "__cxa_pure_virtual"})
 """Of the function in a pure virtual slot."""

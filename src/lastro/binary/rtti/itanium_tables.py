@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from lastro.binary.rtti.functions import NULL, Functions
 from lastro.binary.rtti.hierarchy import Record, Table
-from lastro.binary.rtti.pure import is_itanium_handler, may_lack_handler
+from lastro.binary.rtti.pure_virtual import is_itanium_handler, may_lack_handler
 from lastro.binary.rtti.search import SLOTS_MAX, Search
 
 _OBJECT_BYTES_MAX = 1 << 28

@@ -13,8 +13,8 @@ from itertools import chain
 
 from lastro.binary.image import Image
 from lastro.binary.rtti.hierarchy import Record, known_polymorphic
-from lastro.binary.rtti.mentions import instructions, possible_mentions
 from lastro.binary.rtti.search import Search
+from lastro.binary.rtti.vtable_ends import instructions, possible_mentions
 
 VbtableEntries = dict[Record, tuple[int, int]]
 """For each virtual base, the offset of the vbtable's pointer in the object and that of its entry in the vbtable."""

@@ -1,4 +1,7 @@
-"""The layout file: what each message sends, and where that lies in its object. docs/binary-messages.md describes it."""
+"""The layout file: what each message sends, and where that lies in its object.
+
+docs/lastro/how-to/binary-messages.md describes it.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -6,17 +6,17 @@ from typing import get_args
 
 from lastro.binary.image import Image
 from lastro.binary.structure import Class
-from lastro.binary.wire.calls import UNSEEN_METHOD
-from lastro.binary.wire.constructors import Constructors
-from lastro.binary.wire.family import Family, Member, find_family
-from lastro.binary.wire.fields import describe
-from lastro.binary.wire.identities import SLOTS_MAX, Identities, IdentityFinder
-from lastro.binary.wire.inference import infer
-from lastro.binary.wire.interpreter import Interpreter
+from lastro.binary.wire.classes.constructors import Constructors
+from lastro.binary.wire.classes.message_ids import SLOTS_MAX, Identities, IdentityFinder
+from lastro.binary.wire.classes.subclasses import Family, Member, find_family
+from lastro.binary.wire.classes.virtual_bases import with_virtual_bases
+from lastro.binary.wire.emulation.calls import UNSEEN_METHOD
+from lastro.binary.wire.emulation.interpreter import Interpreter
+from lastro.binary.wire.inference.experiments import infer
+from lastro.binary.wire.inference.fields import describe
+from lastro.binary.wire.inference.shapes import Shape
+from lastro.binary.wire.inference.streams import find_stream
 from lastro.binary.wire.layouts import Confidence, Field, Layouts, Message, VtablePointer
-from lastro.binary.wire.shapes import Shape
-from lastro.binary.wire.streams import find_stream
-from lastro.binary.wire.virtual_bases import with_virtual_bases
 from lastro.core.documents import FORMAT
 from lastro.core.errors import BadInputError
 from lastro.core.names import counted, quote

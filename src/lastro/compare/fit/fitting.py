@@ -9,25 +9,25 @@ from typing import Any
 import orjson
 import tomli_w
 
-from lastro.compare.fit.knobs import VARY_OPTION, Knob, read_knobs
 from lastro.compare.fit.outcome import Fit, Shift
+from lastro.compare.fit.parameters import VARY_OPTION, Knob, read_knobs
 from lastro.compare.fit.search import Search
 from lastro.compare.fit.trials import Target, Trials, Values, read_target
+from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.compare.pairing import Case
-from lastro.compare.recorded import InconclusiveError
 from lastro.compare.suite import make_matchup, read_case
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import FORMAT, read_document
 from lastro.core.errors import BadInputError
 from lastro.core.names import counted, find_name, some
 from lastro.core.workspace import Workspace
-from lastro.lab.discovery import find_scenarios, name_outputs
 from lastro.lab.engine import ReportProgress
-from lastro.lab.events import flatten
-from lastro.lab.experiment import Options, resolve_tuning
 from lastro.lab.registry import LoadedEngine
-from lastro.lab.runner import report_nothing
-from lastro.lab.tunings import SUFFIXES
+from lastro.lab.run.experiment import Options, resolve_tuning
+from lastro.lab.run.runner import report_nothing
+from lastro.lab.run.scenario_discovery import find_scenarios, name_outputs
+from lastro.lab.scenario.tunings import SUFFIXES
+from lastro.lab.trace.events import flatten
 
 TRIALS_DEFAULT = 100
 DEFAULT_NAME = "fitted.toml"

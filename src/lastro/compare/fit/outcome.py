@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lastro.compare.fit.knobs import Knob
+from lastro.compare.fit.parameters import Knob
+from lastro.compare.formatting import show
 from lastro.compare.measures import MeasureGap
-from lastro.compare.tables import Rows, show_gap, show_value, standing
-from lastro.compare.wording import show
+from lastro.compare.report.tables import Rows, show_gap, show_value, standing
 from lastro.core.names import some
-from lastro.lab.numbers import Number
-from lastro.lab.result import Verdict
+from lastro.lab.decimal_arithmetic import Number
+from lastro.lab.run.result import Verdict
 
 FIT_FORMAT = 1
 NEAR_BOUND = 0.005

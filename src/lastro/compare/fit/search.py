@@ -8,11 +8,11 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.optimize import differential_evolution, minimize
 
-from lastro.compare.fit.knobs import DIGITS, Knob
+from lastro.compare.fit.parameters import DIGITS, Knob
 from lastro.compare.fit.trials import Goal, Trials, Values
-from lastro.compare.tracks import Floats
+from lastro.compare.inputs.tracks import Floats
+from lastro.lab.decimal_arithmetic import Number
 from lastro.lab.engine import ReportProgress
-from lastro.lab.numbers import Number
 
 ROUNDS_MAX = 3
 NEAR_STEP = 0.04

@@ -5,20 +5,20 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lastro.compare.inputs.recorded_trace import InconclusiveError
+from lastro.compare.inputs.trace_reader import read_trace
 from lastro.compare.measures import MeasureGap, has_evidence, weigh
 from lastro.compare.pairing import Case, Matchup
-from lastro.compare.reading import read_trace
-from lastro.compare.recorded import InconclusiveError
 from lastro.compare.suite import run_folders
 from lastro.core.errors import BadInputError
+from lastro.lab.decimal_arithmetic import Number, is_number
 from lastro.lab.engine import GaugeValue
-from lastro.lab.events import flatten
-from lastro.lab.experiment import Experiment, Options, bind
 from lastro.lab.expressions.evaluator import UNKNOWN, Value
-from lastro.lab.numbers import Number, is_number
 from lastro.lab.registry import LoadedEngine
-from lastro.lab.runner import run_experiment
-from lastro.lab.scenario import Tolerance
+from lastro.lab.run.experiment import Experiment, Options, bind
+from lastro.lab.run.runner import run_experiment
+from lastro.lab.scenario.model import Tolerance
+from lastro.lab.trace.events import flatten
 
 Values = Mapping[str, Number]
 Goal = tuple[int, str]

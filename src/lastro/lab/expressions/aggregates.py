@@ -11,10 +11,10 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from lastro.lab.decimal_arithmetic import Number, exact, plain
 from lastro.lab.engine import GaugeValue
-from lastro.lab.events import Events
 from lastro.lab.expressions.evaluator import UNKNOWN, Value
-from lastro.lab.numbers import Number, exact, plain
+from lastro.lab.trace.events import Events
 
 _SUMS = decimal.Context(prec=60)
 

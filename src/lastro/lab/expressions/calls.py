@@ -4,11 +4,11 @@ import ast
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import match_name
+from lastro.lab.decimal_arithmetic import Number
 from lastro.lab.engine import GaugeValue
 from lastro.lab.expressions.aggregates import Aggregate
 from lastro.lab.expressions.scope import NUMBER, Scope, Type
 from lastro.lab.expressions.syntax import read_constant, read_constants, show
-from lastro.lab.numbers import Number
 
 _NEED_A_FIELD = ("total", "mean", "min", "max", "percentile")
 _TAKE_NO_FIELD = ("count", "interval")

@@ -13,7 +13,7 @@ from typing import Any, Final
 
 from simpleeval import SimpleEval
 
-from lastro.lab.numbers import exact, plain
+from lastro.lab.decimal_arithmetic import exact, plain
 
 
 class Unknown(enum.Enum):

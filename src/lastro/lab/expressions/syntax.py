@@ -6,8 +6,8 @@ import warnings
 from lastro.core.errors import BadInputError
 from lastro.core.long_decimals import read_float
 from lastro.core.names import quote
+from lastro.lab.decimal_arithmetic import plain
 from lastro.lab.engine import GaugeValue
-from lastro.lab.numbers import plain
 
 CHARACTERS_MAX = 2_000
 DEPTH_MAX = 100

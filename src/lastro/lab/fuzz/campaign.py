@@ -11,16 +11,16 @@ from pathlib import Path
 from lastro.core.errors import BadInputError, EngineError, LastroError
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import ReportProgress
-from lastro.lab.executors import Placement, Site, run_jobs
-from lastro.lab.fingerprint import fingerprint
+from lastro.lab.execution.fingerprint import fingerprint
+from lastro.lab.execution.jobs import Placement, Site, run_jobs
 from lastro.lab.fuzz.coverage import Coverage
-from lastro.lab.fuzz.hunting import Errand
+from lastro.lab.fuzz.jobs import Errand
 from lastro.lab.fuzz.oracles import HANG, Oracle, Trial
 from lastro.lab.fuzz.outcome import Campaign, Failure, failure_path
-from lastro.lab.fuzz.starts import Start
+from lastro.lab.fuzz.starting_points import Start
 from lastro.lab.registry import LoadedEngine
-from lastro.lab.runner import report_nothing
-from lastro.lab.scenario import SEED_MAX
+from lastro.lab.run.runner import report_nothing
+from lastro.lab.scenario.model import SEED_MAX
 
 RUNS_MAX = 100_000
 HANGS_MAX = 3

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lastro.lab.clock import Clock
 from lastro.lab.engine import REACHED, REJECTED, VIOLATED
-from lastro.lab.fuzz.forms import Verbs
+from lastro.lab.fuzz.command_shapes import Verbs
 from lastro.lab.fuzz.streams import Command, Stream
-from lastro.lab.trace import Trace
+from lastro.lab.trace.clock import Clock
+from lastro.lab.trace.file import Trace
 
 UNKNOWN_VERB = "(unknown)"
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lastro.lab.declarations import Declarations
+from lastro.lab.trace.declarations import Declarations
 
 
 class Hints:

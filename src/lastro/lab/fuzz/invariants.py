@@ -7,7 +7,7 @@ from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
 from lastro.lab.engine import TIMING_KIND, VIOLATED, ReportProgress
-from lastro.lab.experiment import Experiment, bind
+from lastro.lab.fuzz.input_usage import count_uptake
 from lastro.lab.fuzz.oracles import (
     BREAKDOWN,
     STREAM_FILE,
@@ -19,11 +19,11 @@ from lastro.lab.fuzz.oracles import (
     verbs_of,
 )
 from lastro.lab.fuzz.streams import Stream
-from lastro.lab.fuzz.uptake import count_uptake
 from lastro.lab.registry import LoadedEngine
-from lastro.lab.result import Result, Verdict
-from lastro.lab.runner import run_experiment
-from lastro.lab.trace import Trace
+from lastro.lab.run.experiment import Experiment, bind
+from lastro.lab.run.result import Result, Verdict
+from lastro.lab.run.runner import run_experiment
+from lastro.lab.trace.file import Trace
 
 CALM = "calm"
 NO_VIOLATION = f"count('{VIOLATED}') == 0"

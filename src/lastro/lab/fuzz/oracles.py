@@ -8,15 +8,15 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.lab.clock import Clock
 from lastro.lab.engine import Advice, Adviser, ReportProgress
-from lastro.lab.experiment import Experiment, Options, bind
+from lastro.lab.fuzz.command_shapes import Forms, Verbs
 from lastro.lab.fuzz.coverage import Coverage
-from lastro.lab.fuzz.forms import Forms, Verbs
-from lastro.lab.fuzz.starts import Invention, Start
+from lastro.lab.fuzz.starting_points import Invention, Start
 from lastro.lab.fuzz.streams import Composer, Stream
 from lastro.lab.registry import LoadedEngine, engine_guard
-from lastro.lab.scenario import LIMIT_S_DEFAULT, LIMIT_S_MAX
+from lastro.lab.run.experiment import Experiment, Options, bind
+from lastro.lab.scenario.model import LIMIT_S_DEFAULT, LIMIT_S_MAX
+from lastro.lab.trace.clock import Clock
 
 STREAM_FILE = Path("stream.json")
 BREAKDOWN, HANG = "breakdown", "hang"

@@ -11,7 +11,7 @@ from lastro.core.atomic import atomic_write
 from lastro.core.documents import FORMAT
 from lastro.lab.fuzz.coverage import Coverage
 from lastro.lab.fuzz.streams import Stream
-from lastro.lab.result import Verdict
+from lastro.lab.run.result import Verdict
 
 LINE_COLUMNS = 120
 STEM_CHARACTERS_MAX = 40

@@ -6,13 +6,13 @@ from operator import itemgetter
 from random import Random
 from typing import Any
 
-from lastro.lab.clock import Clock
-from lastro.lab.declarations import Declarations
 from lastro.lab.engine import Advice
-from lastro.lab.fuzz.forms import Forms, Schema, Verbs
+from lastro.lab.fuzz.command_shapes import Forms, Schema, Verbs
 from lastro.lab.fuzz.hints import Hints
-from lastro.lab.fuzz.sampling import Sampler
-from lastro.lab.scenario import Scenario
+from lastro.lab.fuzz.schema_sampling import Sampler
+from lastro.lab.scenario.model import Scenario
+from lastro.lab.trace.clock import Clock
+from lastro.lab.trace.declarations import Declarations
 
 Command = dict[str, Any]
 COMMANDS_MAX = 1_000

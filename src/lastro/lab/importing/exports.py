@@ -10,9 +10,9 @@ from typing import TextIO
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
-from lastro.core.reading import unreadable
-from lastro.lab.events import flatten
+from lastro.core.user_files import unreadable
 from lastro.lab.json_values import DECODER, json_cell
+from lastro.lab.trace.events import flatten
 
 LINE_CHARACTERS_MAX = 2**20
 COLUMNS_MAX = 1_000

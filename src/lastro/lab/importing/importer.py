@@ -9,17 +9,17 @@ from typing import Any
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote, unknown
 from lastro.core.workspace import find_workspace
-from lastro.lab.declarations import Declarations
-from lastro.lab.dependencies import input_dependencies
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS, Field
-from lastro.lab.events import Events, flatten
-from lastro.lab.experiment import hash_scenario, make_request
 from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN, COLUMNS_MAX, Export, Row, field_name
-from lastro.lab.importing.notation import DECIMALS, TEXT, Notation, Survey, notations
 from lastro.lab.json_values import DECODER, json_cell
-from lastro.lab.runner import new_trace
-from lastro.lab.scenario import Scenario
-from lastro.lab.trace import End
+from lastro.lab.number_formats import DECIMALS, TEXT, Notation, Survey, notations
+from lastro.lab.provenance.dependencies import input_dependencies
+from lastro.lab.run.experiment import hash_scenario, make_request
+from lastro.lab.run.runner import new_trace
+from lastro.lab.scenario.model import Scenario
+from lastro.lab.trace.declarations import Declarations
+from lastro.lab.trace.events import Events, flatten
+from lastro.lab.trace.file import End
 
 KINDS_MAX = 100
 

@@ -1,4 +1,6 @@
-"""Any program can be an engine: it answers JSON lines on stdout to JSON lines on stdin. The manual is docs/protocol.md.
+"""Any program can be an engine: it answers JSON lines on stdout to JSON lines on stdin.
+
+The manual is docs/lastro/reference/protocol.md.
 
     lab                                             engine
     {"ask": "describe", "format": 1}                {"format": 1, "events": {...}, ...}

@@ -8,7 +8,7 @@ from contextlib import suppress
 from queue import Empty, Queue, SimpleQueue
 from typing import IO, Protocol
 
-from lastro.core.processes import READ_BYTES
+from lastro.core.processes.child import READ_BYTES
 
 CHUNKS_WAITING_MAX = 16
 

@@ -16,9 +16,9 @@ from lastro.lab.protocol.consistency import check_description, check_plan
 from lastro.lab.protocol.inputs import InputChecker
 from lastro.lab.protocol.lines import Line, read_nothing
 from lastro.lab.protocol.messages import PROTOCOL_FORMAT, Advised, Described, Hashed, Invented, Planned, Stepped
+from lastro.lab.protocol.ui import ProgramWindow, read_interface
 from lastro.lab.protocol.values import EventReader, GaugeReader
-from lastro.lab.protocol.windows import ProgramWindow, read_interface
-from lastro.lab.windows import Interface, Size
+from lastro.lab.ui_model import Interface, Size
 
 RUN_BYTES_MAX = 4 * 2**30
 

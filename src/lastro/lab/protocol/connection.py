@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import orjson
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.processes import LAST_WORDS_S, describe_exit, ending, start_child
+from lastro.core.processes.child import LAST_WORDS_S, describe_exit, ending, start_child
 from lastro.lab.engine import ReportProgress
 from lastro.lab.protocol.lines import Line, ProtocolError, excerpt
 from lastro.lab.protocol.messages import Failure, Progress, Refusal

@@ -4,7 +4,7 @@ import time
 from collections import deque
 from contextlib import suppress
 
-from lastro.core.processes import LAST_WORDS_S, Child
+from lastro.core.processes.child import LAST_WORDS_S, Child
 from lastro.lab.protocol.channels import open_channel
 
 LINE_BYTES_MAX = 16 * 2**20

@@ -11,9 +11,9 @@ import numpy as np
 
 from lastro.core.names import quote, suggest, unknown
 from lastro.lab.engine import Batch, Field, GaugeValue
-from lastro.lab.events import Events
 from lastro.lab.protocol.lines import Line
 from lastro.lab.protocol.messages import Readings
+from lastro.lab.trace.events import Events
 
 BATCH_EVENTS_MAX = 10_000
 _DECIMAL = re.compile(r" *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})? *")

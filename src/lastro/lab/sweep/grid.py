@@ -8,8 +8,8 @@ from typing import Any
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import find_name, quote
-from lastro.lab.numbers import exact, plain
-from lastro.lab.tunings import parse_settings
+from lastro.lab.decimal_arithmetic import exact, plain
+from lastro.lab.scenario.tunings import parse_settings
 
 GRID_OPTION = "--grid"
 POINTS_MAX = 1_000

@@ -10,9 +10,9 @@ from typing import Any
 
 from lastro.core.atomic import atomic_write
 from lastro.core.spreadsheets import as_csv
-from lastro.lab.intervals import CONFIDENCE, interval_of_share, margin_of_mean
-from lastro.lab.numbers import exact, plain
-from lastro.lab.result import Verdict
+from lastro.lab.confidence_intervals import CONFIDENCE, interval_of_share, margin_of_mean
+from lastro.lab.decimal_arithmetic import exact, plain
+from lastro.lab.run.result import Verdict
 from lastro.lab.sweep.grid import Point
 from lastro.lab.sweep.journal import Entry
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from lastro.lab.engine import Engine
-from lastro.live.catalogue import profile_names
+from lastro.live.profile.discovery import profile_names
 
 
 def find_engines() -> dict[str, Callable[[], Engine]]:
@@ -12,7 +12,7 @@ def find_engines() -> dict[str, Callable[[], Engine]]:
 
 
 def _make(name: str) -> Engine:
-    from lastro.live.engine.describing import ProfileEngine
-    from lastro.live.profiles import find_profile
+    from lastro.live.engine.description import ProfileEngine
+    from lastro.live.profile_loader import find_profile
 
     return ProfileEngine(find_profile(name))

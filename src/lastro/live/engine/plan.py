@@ -13,9 +13,9 @@ from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import find_name, match_name, quote
 from lastro.core.validation import explain
 from lastro.lab.engine import Field, Request, Run
-from lastro.lab.groups import spread
+from lastro.lab.group_placement import spread
 from lastro.live.engine.schema import MEMBERS_MAX
-from lastro.live.profile import Gauge, Key, Profile, Section
+from lastro.live.profile.model import Gauge, Key, Profile, Section
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ import numpy as np
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import counted
 from lastro.lab.engine import REJECTED, TIMING_KIND, Batch, GaugeValue
-from lastro.live.engine.following import Event, Follower
+from lastro.live.attaching import launch
 from lastro.live.engine.plan import Act, Choice, ProfilePlan
+from lastro.live.engine.subject_tracking import Event, Follower
 from lastro.live.errors import EndedError, FrozenError
-from lastro.live.freezing import MODAL, why_frozen
-from lastro.live.opening import launch
+from lastro.live.session.freeze_detection import MODAL, why_frozen
 
 DECIMALS = 4
 """A 32-bit float would otherwise be written with digits that it does not have."""

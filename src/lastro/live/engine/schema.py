@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, create_model
 
 from lastro.core.documents import Model, WholeNumber
-from lastro.live.profile import EngineTable, Key, Pair, Section
+from lastro.live.profile.model import EngineTable, Key, Pair, Section
 
 MEMBERS_MAX = 10_000
 _TYPES: dict[str, Any] = {

@@ -4,10 +4,10 @@ import os
 from importlib.metadata import version
 
 from lastro.core.errors import BadInputError, EngineError, LastroError
-from lastro.core.processes import Child, describe_exit, ending
+from lastro.core.processes.child import Child, describe_exit, ending
 from lastro.live.outcomes import Message, answer_in
+from lastro.live.remote.connection import Link, LinkLostError
 from lastro.live.remote.host import Host
-from lastro.live.remote.link import Link, LinkLostError
 
 LOGIN_S_MAX = 60
 """For logging in and starting Lastro there, before which there are no heartbeats."""

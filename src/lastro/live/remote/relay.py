@@ -15,17 +15,17 @@ from contextlib import suppress
 from importlib.metadata import version
 
 from lastro.core.errors import BadInputError, LastroError
-from lastro.core.garbage import collect_rarely
-from lastro.core.processes import take_stdout
+from lastro.core.gc_tuning import collect_rarely
+from lastro.core.processes.child import take_stdout
 from lastro.live.outcomes import Message, outcome_of
-from lastro.live.remote.errand import launches_alone, perform_where_seen
+from lastro.live.remote.connection import Link, LinkLostError
+from lastro.live.remote.desktop_request import launches_alone, perform_where_seen
 from lastro.live.remote.host import SILENCE_S
-from lastro.live.remote.link import Link, LinkLostError
 
 Performer = Callable[[Message, threading.Event], Message]
 
 GIVING_UP_S_MAX = 30
-"""Then the relay ends by force, and the watcher of `lastro.core.processes` ends what it started."""
+"""Then the relay ends by force, and the watcher of `lastro.core.processes.child` ends what it started."""
 _ONLOOKING = ("status", "trace", "identify", "release")
 _SESSION_KEYS = ("agent", "session")
 

@@ -8,24 +8,38 @@ from pathlib import Path
 from typing import Any
 
 from lastro.compare.declared import find_declared
-from lastro.compare.recorded import InconclusiveError
+from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.core.errors import BadInputError
 from lastro.core.names import match_name, quote, some
-from lastro.core.places import WORKSPACE_FILE
 from lastro.core.workspace import Workspace, find_workspace, workspace_at
+from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.engine import ReportProgress
-from lastro.lab.result import Assertion, Verdict
-from lastro.lab.scenario import Scenario
-from lastro.lab.tunings import SUFFIXES
-from lastro.loop.borrowing import borrowed
-from lastro.loop.checks import Check, Checks
-from lastro.loop.fix.judging import REJECTED, Sample, Want, judge, judge_gap
-from lastro.loop.fix.suite import SideEffects, measure_ids, run_all_but, run_suite, side_effects, unchanged_checks
-from lastro.loop.gauging import of_assertions
-from lastro.loop.states import WORKING_TREE, Checkout, State, changed_files, check_copies_have_the_remake, difference
-from lastro.loop.switching import concealed
-from lastro.loop.yardsticks import impose_yardsticks
-from lastro.memory import trees
+from lastro.lab.run.result import Assertion, Verdict
+from lastro.lab.scenario.model import Scenario
+from lastro.lab.scenario.tunings import SUFFIXES
+from lastro.loop.checks.conversion import of_assertions
+from lastro.loop.checks.model import Check, Checks
+from lastro.loop.fix.side_effects import (
+    SideEffects,
+    measure_ids,
+    run_all_but,
+    run_suite,
+    side_effects,
+    unchanged_checks,
+)
+from lastro.loop.fix.verdict import REJECTED, Sample, Want, judge, judge_gap
+from lastro.loop.goalposts.engines import concealed
+from lastro.loop.goalposts.original_reuse import borrowed
+from lastro.loop.project_states import (
+    WORKING_TREE,
+    Checkout,
+    State,
+    changed_files,
+    check_copies_have_the_remake,
+    difference,
+)
+from lastro.loop.protected_files import impose_yardsticks
+from lastro.memory import project_copies
 from lastro.memory.store import Knowledge
 
 DIFF_LINES_MAX = 300
@@ -171,7 +185,7 @@ def _bring_tuning(knowledge: Knowledge, side: Checkout) -> None:
 
 def check_engines_are_relative(root: Path) -> None:
     """An engine that is named by its full path would be the same one in both states."""
-    workspace, top = find_workspace(), trees.repository_of(root) or root
+    workspace, top = find_workspace(), project_copies.repository_of(root) or root
     for name, entry in workspace.settings.engines.items() if workspace else ():
         words = [entry.python or "", *(entry.command or entry.run or ()), *(entry.build or ())]
         inside = (word for word in words if f"{top.as_posix()}/" in word and "/.venv/" not in word)

@@ -9,8 +9,8 @@ from lastro.core.long_decimals import LongDecimal
 from lastro.core.names import counted
 from lastro.loop.fix.measuring import DIFF_LINES_MAX, Measurement
 from lastro.memory.findings import create
+from lastro.memory.identifiers import FIX, make_id, slug
 from lastro.memory.store import Knowledge
-from lastro.memory.words import FIX, make_id, slug
 
 FILES_MAX = 200
 LISTED_MAX = 20

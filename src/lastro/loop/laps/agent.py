@@ -9,7 +9,7 @@ from typing import Any
 
 from lastro.core.atomic import atomic_write, write_json
 from lastro.core.errors import BadInputError
-from lastro.core.processes import Child
+from lastro.core.processes.child import Child
 from lastro.loop.ranking import brief_lines
 from lastro.loop.setup.instructions import instructions
 

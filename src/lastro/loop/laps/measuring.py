@@ -7,13 +7,13 @@ from pathlib import Path
 from lastro.compare.declared import Declared, find_declared
 from lastro.core.errors import BadInputError
 from lastro.core.workspace import Workspace
-from lastro.lab.engine_files import commands_of, named_in, original_programs
-from lastro.loop.check_process import Order, measure_copy
-from lastro.loop.checks import Check, Checks
-from lastro.loop.states import Checkout, check_copies_have_the_remake
-from lastro.loop.worsening import movement, outcome
-from lastro.loop.yardsticks import read_settings, write_settings
-from lastro.memory import trees
+from lastro.lab.provenance.engine_files import commands_of, named_in, original_programs
+from lastro.loop.checks.model import Check, Checks
+from lastro.loop.checks.process import Order, measure_copy
+from lastro.loop.checks.worsening import movement, outcome
+from lastro.loop.project_states import Checkout, check_copies_have_the_remake
+from lastro.loop.protected_files import read_settings, write_settings
+from lastro.memory import project_copies
 
 
 def check_copies_can_run(workspace: Workspace) -> None:
@@ -26,7 +26,7 @@ def check_copies_can_run(workspace: Workspace) -> None:
             if entry.build or name in (*recorded, workspace.remake)
             else named_in(workspace, commands_of(entry)[0])[:1]
         )
-        if programs and trees.git(workspace.root, "check-ignore", "--quiet", "--", *programs) is not None:
+        if programs and project_copies.git(workspace.root, "check-ignore", "--quiet", "--", *programs) is not None:
             remedy = "give the engine a `build` that makes it, or name a program on PATH"
             problem = f"git ignores {programs[0]}, so a lap's copy would lack it; {remedy}"
             raise BadInputError(problem, ("engines", name), workspace.file)

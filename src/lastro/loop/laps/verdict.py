@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from lastro.core.names import some
-from lastro.lab.result import Verdict
-from lastro.loop.checks import Check, Checks
-from lastro.loop.fix.judging import REJECTED, judge_gap
-from lastro.loop.worsening import outcome, worsened
+from lastro.lab.run.result import Verdict
+from lastro.loop.checks.model import Check, Checks
+from lastro.loop.checks.worsening import outcome, worsened
+from lastro.loop.fix.verdict import REJECTED, judge_gap
 
 
 def judge(target: Check, before: Checks, after: Checks, goalposts: Sequence[Check]) -> tuple[str, str]:

@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lastro.core.errors import EngineError
-from lastro.memory import trees
+from lastro.memory import project_copies
 
 _IDENTITY = ("-c", "user.name=Lastro", "-c", "user.email=lastro@localhost")
 """For a machine on which git has been given none."""
 
 
 def must(folder: Path, *arguments: str, index: Path | None = None) -> str:
-    printed = trees.git(folder, *arguments, index=index)
+    printed = project_copies.git(folder, *arguments, index=index)
     if printed is None:
         raise EngineError(f"`git {' '.join(arguments)}` failed in {folder}; run it there to see why")
     return printed
@@ -27,9 +27,9 @@ def worktree(repository: Path, commit: str, folder: Path) -> Iterator[Path]:
     try:
         yield Path(must(folder, "rev-parse", "--absolute-git-dir"))
     finally:
-        if trees.git(repository, "worktree", "remove", "--force", "--force", str(folder)) is None:
+        if project_copies.git(repository, "worktree", "remove", "--force", "--force", str(folder)) is None:
             shutil.rmtree(folder, ignore_errors=True)
-            trees.git(repository, "worktree", "prune")
+            project_copies.git(repository, "worktree", "prune")
 
 
 def commit_all(git_folder: Path, folder: Path, parent: str, message: str) -> str | None:
@@ -41,5 +41,5 @@ def commit_all(git_folder: Path, folder: Path, parent: str, message: str) -> str
     tree = must(folder, *where, "write-tree", index=index)
     if tree == must(folder, *where, "rev-parse", f"{parent}^{{tree}}"):
         return None
-    identity = () if trees.git(folder, *where, "var", "GIT_COMMITTER_IDENT") else _IDENTITY
+    identity = () if project_copies.git(folder, *where, "var", "GIT_COMMITTER_IDENT") else _IDENTITY
     return must(folder, *where, *identity, "commit-tree", "--no-gpg-sign", "-p", parent, "-m", message, tree)

@@ -9,17 +9,17 @@ from decimal import Decimal
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from lastro.compare.wording import show
+from lastro.compare.formatting import show
 from lastro.core.errors import BadInputError
-from lastro.lab.result import Verdict
-from lastro.loop.checks import Check
-from lastro.loop.report import bounds
-from lastro.loop.report.bounds import Some, describe_first, first
+from lastro.lab.run.result import Verdict
+from lastro.loop.checks.model import Check
+from lastro.loop.report import limits
+from lastro.loop.report.limits import Some, describe_first, first
 from lastro.memory import claims, front_matter
 from lastro.memory.graph import Graph
+from lastro.memory.identifiers import FINDING, FIX
 from lastro.memory.index import Index
 from lastro.memory.store import Problem, read_text
-from lastro.memory.words import FINDING, FIX
 
 Entry = dict[str, Any]
 STEPS_MAX = 8
@@ -53,11 +53,11 @@ def read_notes(index: Index, checks: Sequence[Check], questions: Sequence[str]) 
     findings.sort(key=lambda id_: (id_ in graph.dead, statuses[id_] == "current"))
     verdicts = Counter(index.notes[id_].status for id_ in fixes)
     return Notes(
-        describe_first(findings, bounds.FINDINGS_MAX, reader.finding),
+        describe_first(findings, limits.FINDINGS_MAX, reader.finding),
         tally_statuses(statuses.values()),
-        describe_first(chains, bounds.CHAINS_MAX, reader.chain),
-        describe_first([id_ for id_ in questions if id_ in index.notes], bounds.QUESTIONS_MAX, reader.note),
-        describe_first(fixes, bounds.FIXES_MAX, reader.fix),
+        describe_first(chains, limits.CHAINS_MAX, reader.chain),
+        describe_first([id_ for id_ in questions if id_ in index.notes], limits.QUESTIONS_MAX, reader.note),
+        describe_first(fixes, limits.FIXES_MAX, reader.fix),
         dict(sorted(verdicts.items())),
         index.topics(),
         index.problems,
@@ -112,7 +112,7 @@ class _Reader:
         matter = None
         with suppress(BadInputError):
             matter, _ = front_matter.split(self._text(id_))
-        return {**self.note(id_), "moves": first(list(_moves(matter or {})), bounds.LINES_MAX)}
+        return {**self.note(id_), "moves": first(list(_moves(matter or {})), limits.LINES_MAX)}
 
     def _date(self, id_: str) -> str:
         """Parsing the front matter of thousands of files for this would take seconds."""

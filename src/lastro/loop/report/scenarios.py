@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from lastro.compare.comparison import Comparison
-from lastro.compare.output.programs import CRASH
-from lastro.compare.records import EXTRA, RecordsGap
-from lastro.compare.tables import show_gap
+from lastro.compare.formatting import show
+from lastro.compare.plain_programs.comparer import CRASH
+from lastro.compare.record_differences import EXTRA, RecordsGap
+from lastro.compare.report.tables import show_gap
 from lastro.compare.timelines import TimelineGap
-from lastro.compare.wording import show
 from lastro.core.errors import BadInputError
 from lastro.core.names import counted, some
 from lastro.core.workspace import Workspace
-from lastro.lab.scenario import Scenario
-from lastro.loop.checks import Check
+from lastro.lab.scenario.model import Scenario
+from lastro.loop.checks.model import Check
 from lastro.loop.goals import Progress, progress
 from lastro.loop.ranking import Item
-from lastro.loop.report import bounds
-from lastro.loop.report.bounds import Some, describe_first, first
+from lastro.loop.report import limits
+from lastro.loop.report.limits import Some, describe_first, first
 
 PASS, ACCEPTED = "pass", "accepted"
 STANDINGS = ("bad_input", "fail", "inconclusive", "open", ACCEPTED, PASS)
@@ -122,7 +122,7 @@ def list_gaps(items: Sequence[Item], rows: Sequence[Row]) -> Some[Gap]:
             return Gap(item, row.standing, title, row.remark if row.comparison else "")
         return Gap(item, _standing(item.check) if item.check else "unmeasured" if item.goal else "idea", item.title)
 
-    return describe_first([item for item in items if item.kind != "question"], bounds.GAPS_MAX, describe)
+    return describe_first([item for item in items if item.kind != "question"], limits.GAPS_MAX, describe)
 
 
 def list_sides(rows: Sequence[Row]) -> Some[tuple[str, str, str, int]]:
@@ -138,7 +138,7 @@ def list_sides(rows: Sequence[Row]) -> Some[tuple[str, str, str, int]]:
                     role, engine + ", recorded" * bool(side.recording), side.header.tuning if side.has_tuning else ""
                 ] += 1
     ordered = sorted(uses.items(), key=lambda use: (use[0][0] == "regressions", use[0][0], -use[1]))
-    return first([(*side, count) for side, count in ordered], bounds.LISTED_MAX)
+    return first([(*side, count) for side, count in ordered], limits.LISTED_MAX)
 
 
 def tally(standings: Iterable[str]) -> dict[str, int]:

@@ -9,13 +9,13 @@ from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote, some
 from lastro.memory.findings import create, edit_finding
 from lastro.memory.graph import DEAD
-from lastro.memory.importing.records import link_records, read_record, record_files
+from lastro.memory.identifiers import slug
+from lastro.memory.importing.decision_records import link_records, read_record, record_files
 from lastro.memory.importing.report import Imported, split_report
 from lastro.memory.importing.statuses import SAID
 from lastro.memory.index import Index, with_index
-from lastro.memory.notes import Finding
+from lastro.memory.schema import Finding
 from lastro.memory.store import Knowledge, read_text
-from lastro.memory.words import slug
 
 REPORT_BYTES_MAX = 64 * 2**20
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from lastro.memory.words import FINDING, make_id, slug
+from lastro.memory.identifiers import FINDING, make_id, slug
 
 SECTION_CHARACTERS_MAX = 4_000
 """About a thousand tokens, so that any one finding can be read within a query's budget."""

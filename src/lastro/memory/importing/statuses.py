@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from lastro.memory.importing.mentions import MARKDOWN_LINK, Mention, find_mentions, hide_links
-from lastro.memory.words import fold
+from lastro.memory.identifiers import fold
+from lastro.memory.importing.cross_references import MARKDOWN_LINK, Mention, find_mentions, hide_links
 
 SAID = "its record says: "
 _WORDS = {

@@ -1,4 +1,4 @@
-"""Empire Earth's file formats. docs/empire-earth-formats.md says which have met a real file."""
+"""Empire Earth's file formats. docs/case-studies/empire-earth-formats.md says which have met a real file."""
 
 from pathlib import Path
 
@@ -20,7 +20,7 @@ _PARTS = archives, models, textures, tables, scripts, scenarios, language, inter
 
 
 def _write_sample(folder: Path, is_full: bool) -> None:
-    from lastro.originals.empire_earth.stand_in import write_install
+    from lastro.originals.empire_earth.sample_install import write_install
 
     write_install(folder, is_full)
 

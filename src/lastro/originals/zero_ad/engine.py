@@ -1,7 +1,7 @@
 """The engine itself. Only a run needs the game, so recordings can be checked on a machine without it."""
 
 from lastro.lab import Description, Plan, ReportProgress, Request, Schemas, Tuning
-from lastro.originals.zero_ad.vocabulary import EVENTS, FRAME, NAME, SUBJECTS, TIMELINES, VERSION
+from lastro.originals.zero_ad.declarations import EVENTS, FRAME, NAME, SUBJECTS, TIMELINES, VERSION
 
 
 class ZeroAd:

@@ -20,10 +20,10 @@ import orjson
 
 from lastro.core.errors import EngineError
 from lastro.core.names import quote
-from lastro.core.processes import Child, describe_exit, ending
+from lastro.core.processes.child import Child, describe_exit, ending
+from lastro.originals.zero_ad.declarations import VERSION
 from lastro.originals.zero_ad.installation import REMEDY, find_program, furnish, launch
 from lastro.originals.zero_ad.messages import Message
-from lastro.originals.zero_ad.vocabulary import VERSION
 
 LOOPBACK = "127.0.0.1"
 ANSWER_LIMIT_S = 120.0

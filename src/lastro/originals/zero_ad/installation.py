@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lastro.core.errors import EngineError
-from lastro.core.processes import Child
+from lastro.core.processes.child import Child
+from lastro.originals.zero_ad.declarations import VERSION
 from lastro.originals.zero_ad.messages import Message
-from lastro.originals.zero_ad.vocabulary import VERSION
 
 PROGRAM_VARIABLE = "LASTRO_ZERO_AD"
 REMEDY = (

@@ -7,10 +7,10 @@ from typing import Any
 from lastro.core.errors import in_file
 from lastro.core.names import match_name
 from lastro.originals.zero_ad.catalogue import CATALOGUE
-from lastro.originals.zero_ad.layout import check_point
+from lastro.originals.zero_ad.declarations import MARGIN_TILES, METRES_PER_TILE, to_metres
+from lastro.originals.zero_ad.placement import check_point
 from lastro.originals.zero_ad.roster import Roster, Seat, Thing
 from lastro.originals.zero_ad.schema import AnyCommand, Go, Map, TakeStance, Work
-from lastro.originals.zero_ad.vocabulary import MARGIN_TILES, METRES_PER_TILE, to_metres
 
 Message = dict[str, Any]
 

@@ -11,9 +11,9 @@ from lastro.core.validation import explain
 from lastro.lab import BadInputError, Field, Request, Run
 from lastro.originals.zero_ad import messages
 from lastro.originals.zero_ad.catalogue import CATALOGUE
+from lastro.originals.zero_ad.declarations import NUMBER
 from lastro.originals.zero_ad.roster import Roster
 from lastro.originals.zero_ad.schema import VERBS, Command, Setup
-from lastro.originals.zero_ad.vocabulary import NUMBER
 
 
 class ZeroAdPlan:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import find_name, match_name, quote, suggest
-from lastro.lab.groups import Spot
+from lastro.lab.group_placement import Spot
 from lastro.originals.zero_ad.catalogue import CATALOGUE
-from lastro.originals.zero_ad.layout import check_rectangle, lay_out
+from lastro.originals.zero_ad.placement import check_rectangle, lay_out
 from lastro.originals.zero_ad.schema import THINGS_MAX, Filter, Group, Player, Selector, Setup
 
 

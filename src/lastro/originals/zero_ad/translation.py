@@ -18,8 +18,8 @@ import numpy as np
 
 from lastro.lab import Batch, GaugeValue
 from lastro.originals.zero_ad.catalogue import CATALOGUE
+from lastro.originals.zero_ad.declarations import EVENTS, IDENTITY
 from lastro.originals.zero_ad.roster import Roster
-from lastro.originals.zero_ad.vocabulary import EVENTS, IDENTITY
 
 Happening = Mapping[str, Any]
 

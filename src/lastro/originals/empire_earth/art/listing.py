@@ -1,4 +1,4 @@
-"""Turns rows of `dbgraphics` into the paths of their exports, as docs/assets.md lays them out."""
+"""Turns rows of `dbgraphics` into the paths of their exports. See docs/epochal/how-to/original-models.md."""
 
 from typing import Any
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from lastro.originals.empire_earth.art.epochs import SET_GRAPHIC
-from lastro.originals.empire_earth.models.things import THINGS
+from lastro.originals.empire_earth.models.sample_shapes import THINGS
 from lastro.originals.empire_earth.rules.counterparts import TYPE_SECTIONS, counterparts
 from lastro.originals.empire_earth.tables.container import read_table
-from lastro.originals.empire_earth.tables.filling import as_files, fill
+from lastro.originals.empire_earth.tables.samples import as_files, fill
 from lastro.originals.empire_earth.tables.table import Table
 
 WORN_BY = {

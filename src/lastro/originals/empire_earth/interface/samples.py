@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lastro.originals.empire_earth.tables.filling import as_files, table_of
+from lastro.originals.empire_earth.tables.samples import as_files, table_of
 from lastro.ui.edges import EDGES
 
 FORMS, CONTROL_ROWS, CONTROLS = 40, 3401, 1372

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from lastro.lab.windows import Rectangle
+from lastro.lab.ui_model import Rectangle
 from lastro.originals.empire_earth.interface import codes
 from lastro.originals.empire_earth.interface.edges import SCREENS, edges_of
 from lastro.originals.empire_earth.language import related_strings

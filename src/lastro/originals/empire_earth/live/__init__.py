@@ -1,4 +1,7 @@
-"""The profile of the running game. No real copy has proved it: docs/empire-earth-live.md says how an owner does."""
+"""The profile of the running game.
+
+No real copy has proved it: docs/case-studies/empire-earth-live.md says how an owner does.
+"""
 
 from pathlib import Path
 

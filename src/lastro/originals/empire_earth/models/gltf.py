@@ -14,7 +14,7 @@ from lastro.originals.empire_earth.models.looks import Clip, Look
 from lastro.originals.empire_earth.models.parts import Part, Surface
 from lastro.originals.empire_earth.models.patches import PLAYER_COLOUR
 from lastro.originals.empire_earth.models.poses import Pose, poses_of
-from lastro.pipelines.output import as_png
+from lastro.pipelines.export_folder import as_png
 
 MOTIONS = ("turret", "orbital_cw", "orbital_ccw", "wheel")
 """How the names start of children that the engine moves."""

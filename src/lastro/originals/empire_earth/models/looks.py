@@ -18,7 +18,7 @@ from lastro.originals.empire_earth.textures.pictures import as_image
 from lastro.originals.empire_earth.textures.pipeline import Texture
 from lastro.pipelines import BadInputError, File
 from lastro.pipelines.entries import portable
-from lastro.pipelines.plain import to_nul
+from lastro.pipelines.json_values import to_nul
 
 CLIP_NAMES = {
     7: "idle",

@@ -9,7 +9,7 @@ import numpy as np
 from lastro.originals.empire_earth.models.cem import NEW, version_of
 from lastro.originals.empire_earth.models.patches import PLAYER_COLOUR, Patch, Warn, is_player_colour, patches_of
 from lastro.pipelines import File
-from lastro.pipelines.plain import to_nul
+from lastro.pipelines.json_values import to_nul
 
 Y_UP = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]], np.float32)
 MAGNITUDE_MAX = 1e9

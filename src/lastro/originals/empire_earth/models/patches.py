@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lastro.originals.empire_earth.models.cem import NEW, version_of
-from lastro.pipelines.plain import to_nul
+from lastro.pipelines.json_values import to_nul
 
 PLAYER_COLOUR = "player color"
 Warn = Callable[[str], None]

@@ -7,7 +7,7 @@ import numpy as np
 
 from lastro.originals.empire_earth.models import cem
 from lastro.originals.empire_earth.models.patches import PLAYER_COLOUR
-from lastro.originals.empire_earth.models.things import PLAYER, THINGS, Box, Thing
+from lastro.originals.empire_earth.models.sample_shapes import PLAYER, THINGS, Box, Thing
 from lastro.originals.empire_earth.tables.container import write_table
 from lastro.originals.empire_earth.tables.table import Table
 from lastro.originals.empire_earth.textures.samples import GRID, SWATCHES, texture_stem

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 
 from lastro.originals.empire_earth.models.looks import Look
 from lastro.originals.empire_earth.models.parts import Part, Surface
-from lastro.pipelines.output import THUMBNAIL_PIXELS
+from lastro.pipelines.export_folder import THUMBNAIL_PIXELS
 
 SIDE_PIXELS = 2 * THUMBNAIL_PIXELS
 """Shrinking it smooths the edges."""

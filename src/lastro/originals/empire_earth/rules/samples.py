@@ -17,7 +17,7 @@ from lastro.originals.empire_earth.rules.counterparts import (
     counterparts,
 )
 from lastro.originals.empire_earth.rules.readings import VARIANT_FIELDS
-from lastro.originals.empire_earth.tables.filling import as_files, table_of
+from lastro.originals.empire_earth.tables.samples import as_files, table_of
 from lastro.originals.empire_earth.tables.table import Table
 
 OBJECT_ROWS = 724

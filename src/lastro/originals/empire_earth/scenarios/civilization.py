@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from construct import BitsInteger, BitStruct, ByteSwapped
 
 from lastro.pipelines import Counted, File, Opaque, Output, Pipeline, Text, record
-from lastro.pipelines.plain import plain, to_nul
+from lastro.pipelines.json_values import plain, to_nul
 
 BONUS = ByteSwapped(BitStruct(row=BitsInteger(26), number=BitsInteger(6)))
 

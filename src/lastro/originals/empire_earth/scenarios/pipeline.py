@@ -8,7 +8,7 @@ from lastro.originals.empire_earth.scenarios.chunks import CHUNK_NAMES, TERRAIN_
 from lastro.originals.empire_earth.scenarios.container import PLAYER_FLAGS, Contents, read_contents, write_contents
 from lastro.originals.empire_earth.scenarios.terrain import has_attached_entries
 from lastro.pipelines import File, Output, Parsed, Pipeline
-from lastro.pipelines.plain import plain
+from lastro.pipelines.json_values import plain
 
 
 class Scenario(Pipeline):

@@ -18,8 +18,8 @@ from lastro.originals.empire_earth.tables.exports import POSITION, READ_ONLY, ex
 from lastro.originals.empire_earth.tables.schemas import NUMBER_TYPES, ROW_COUNTS, Column
 from lastro.originals.empire_earth.tables.table import Table
 from lastro.pipelines import BadInputError, File
-from lastro.pipelines.plain import plain, shortest, to_nul
-from lastro.pipelines.sheets import Sheet, read_sheet
+from lastro.pipelines.edited_csv import Sheet, read_sheet
+from lastro.pipelines.json_values import plain, shortest, to_nul
 
 SHIFT = "links are row positions, so rows may only be added at the end"
 LIKE_MIN, LIKE_MISSING_MIN = 0.85, 0.7

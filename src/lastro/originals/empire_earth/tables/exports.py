@@ -7,7 +7,7 @@ from lastro.originals.empire_earth.tables.links import Targets, linked_values
 from lastro.originals.empire_earth.tables.schemas import LISTS, Column
 from lastro.originals.empire_earth.tables.table import Table
 from lastro.pipelines import File, Output
-from lastro.pipelines.plain import plain
+from lastro.pipelines.json_values import plain
 
 POSITION = "position"
 READ_ONLY = " (read only)"

@@ -10,7 +10,7 @@ from lastro.originals.empire_earth.language import related_strings
 from lastro.originals.empire_earth.tables.schemas import LISTS
 from lastro.originals.empire_earth.tables.table import Table, related_table
 from lastro.pipelines import File
-from lastro.pipelines.plain import to_nul
+from lastro.pipelines.json_values import to_nul
 
 NO_LINKS = (-1, 0, 100_000, "")
 """These need not lead anywhere, though 0 does in a table whose first row is live."""

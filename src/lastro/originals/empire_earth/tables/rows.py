@@ -8,7 +8,7 @@ import numpy as np
 
 from lastro.originals.empire_earth.tables.table import Table, related_table
 from lastro.pipelines import File, Output
-from lastro.pipelines.plain import to_nul
+from lastro.pipelines.json_values import to_nul
 
 EXAMPLES_MAX = 5
 

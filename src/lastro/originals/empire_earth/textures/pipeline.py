@@ -8,7 +8,7 @@ from typing import Any
 
 from lastro.originals.empire_earth.textures import sst, tga
 from lastro.pipelines import BadInputError, File, Output, Parsed, Pipeline
-from lastro.pipelines.output import THUMBNAIL_SUFFIX
+from lastro.pipelines.export_folder import THUMBNAIL_SUFFIX
 
 SHORTCUT_SIGNATURE = b"L\0\0\0\1\x14\2\0"
 _PNG_NAME = re.compile(r"(?:\.(\d{1,9}))?(?:\.mip(\d{1,3}))?(?:\.edited-\d+)?\.png$")

@@ -1,0 +1,1 @@
+"""A computer player's economy: gathering, expansion and research."""

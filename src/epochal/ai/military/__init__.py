@@ -1,0 +1,1 @@
+"""A computer player's army and walls: recruiting, staging, attack and defence."""

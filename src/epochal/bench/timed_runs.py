@@ -1,0 +1,135 @@
+"""Single timed runs. Each is meant to have a process to itself, so that its peak memory is its own.
+
+A tick's time is by the wall clock, and covers its commands, every system, and gathering the events of a battle.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from epochal.bench import workloads
+from epochal.data.load import load_rules
+from epochal.match.definition import Cue, check_commands, check_opening
+from epochal.match.match import Match, prepare
+from epochal.sim.commands.schema import Command
+from epochal.sim.kernel.constants import TICKS_PER_S, TILE
+from epochal.sim.kernel.enums import Happening, Task
+from epochal.sim.setup import Setup
+
+Figures = dict[str, float]
+
+WARM_TICKS = 60
+TIMED_TICKS = 200
+"""The yardstick's own numbers."""
+ECONOMY_S = 300
+MARCH_LIMIT_S = 3600
+WAR_S = 600
+
+
+def battle(count: int) -> Figures:
+    units = load_rules().units
+    tougher = {f"units.{name}.hp": units[name].hp * workloads.BATTLE_HP_FACTOR for name in units}
+    match = begin(workloads.battle(count), [Happening.DAMAGE, Happening.DIED], tougher)
+    match.run_to(WARM_TICKS)
+    times_ms, fighting, blows = [], [], 0
+    for _ in range(TIMED_TICKS):
+        times_ms.append(_timed_step(match))
+        blows += sum(int((events["happening"] == Happening.DAMAGE).sum()) for events in match.state.events)
+        if match.tick % TICKS_PER_S == 0:
+            fighting.append(np.count_nonzero(match.state.used["foe"]) / np.count_nonzero(match.state.used["id"]))
+    return _summary(times_ms) | {
+        "alive": int(np.count_nonzero(match.state.used["id"])),
+        "fighting_percent": 100 * float(min(fighting)),
+        "blows": blows,
+        "peak_mb": _peak_mb(),
+    }
+
+
+def march(count: int) -> Figures:
+    match = begin(workloads.march(count))
+    units = match.state.used[1:]
+    times_ms = [_timed_step(match)]
+    while (units["order"]["task"] != Task.IDLE).any() and match.tick < MARCH_LIMIT_S * TICKS_PER_S:
+        times_ms += [_timed_step(match) for _ in range(10 * TICKS_PER_S)]
+    distances = np.hypot(*(units[axis] / TILE - goal for axis, goal in zip("xy", workloads.MARCH_GOAL, strict=True)))
+    arrived = (units["order"]["task"] == Task.IDLE) & (distances < workloads.MARCH_ARRIVED_TILES)
+    return _summary(times_ms) | {"arrived_percent": 100 * float(arrived.mean()), "game_s": match.tick // TICKS_PER_S}
+
+
+def economy(count: int) -> Figures:
+    match = begin(workloads.economy(count), [Happening.GATHERED, Happening.DEPOSITED])
+    times_ms = [_timed_step(match) for _ in range(ECONOMY_S * TICKS_PER_S)]
+    return _summary(times_ms) | {
+        "gathering": int(np.count_nonzero(match.state.used["order"]["task"] == Task.GATHER)),
+        "delivered": sum(match.state.world.players[1].stock),
+        "trees_felled": match.state.counters.free_count,
+    }
+
+
+def skirmish(minutes: int) -> Figures:
+    started_s = time.perf_counter()
+    match = begin(workloads.skirmish())
+    match.run_to(minutes * 60 * TICKS_PER_S)
+    return {"elapsed_s": time.perf_counter() - started_s, "alive": _units(match)}
+
+
+def war(count: int) -> Figures:
+    """The same game twice. A slow tick is slow in both, and a stall of the machine is not."""
+    times_ms, thinking_ms, alive = np.array([_timed_war(count) for _ in range(2)]).transpose(2, 0, 1)
+    return _summary(times_ms.min(axis=0).tolist()) | {
+        "stalled_max_ms": float(times_ms.max()),
+        "ai_percent": 100 * float(thinking_ms.sum() / times_ms.sum()),
+        "alive": float(alive.mean()),
+    }
+
+
+def _timed_war(count: int) -> list[tuple[float, float, int]]:
+    """For each tick: its time, the computer players' part of that with their commands, and the units alive."""
+    match = begin(workloads.war(count))
+    play, thinking_ms = match.computers.play, []
+    match.computers.play = lambda: thinking_ms.append(time_ms(play))  # type: ignore[method-assign]
+    return [(_timed_step(match), thinking_ms[-1], _units(match)) for _ in range(WAR_S * TICKS_PER_S)]
+
+
+def _units(match: Match) -> int:
+    return sum(player.units for player in match.state.world.players)
+
+
+def begin(
+    workload: workloads.Workload, happenings: Sequence[Happening] = (), overrides: Figures | None = None
+) -> Match:
+    prepare()
+    setup, commands = workload
+    opening = check_opening(Setup.model_validate(setup), load_rules("scenario", overrides), "scenario", seed=1)
+    spelt = check_commands(TypeAdapter(list[Command]).validate_python(commands), opening)
+    return Match.begin(opening, [Cue(0, command) for command in spelt], happenings)
+
+
+def _timed_step(match: Match) -> float:
+    return time_ms(match.step)
+
+
+def time_ms(work: Callable[[], None], clock: Callable[[], float] = time.perf_counter) -> float:
+    started_s = clock()
+    work()
+    return (clock() - started_s) * 1000
+
+
+def _summary(times_ms: list[float]) -> Figures:
+    return {
+        "mean_ms": float(np.mean(times_ms)),
+        "p99_ms": float(np.percentile(times_ms, 99, method="inverted_cdf")),
+        "max_ms": max(times_ms),
+    }
+
+
+def _peak_mb() -> float:
+    """Not a number on Windows, which has no `resource` module."""
+    if sys.platform == "win32":
+        return float("nan")
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)

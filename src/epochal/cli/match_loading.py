@@ -1,0 +1,41 @@
+"""From what a command was given to a match: a scenario or a save, and a game time."""
+
+from math import ceil, isfinite
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zipfile import is_zipfile
+
+import click
+
+from epochal.cli.output import load_simulation
+from epochal.sim.kernel.constants import TICKS_PER_S
+
+if TYPE_CHECKING:
+    from epochal.match.match import Match
+
+
+def tick_at(time_s: float) -> int:
+    if not isfinite(time_s):
+        raise click.BadParameter("give a number of game seconds", param_hint="--t")
+    return ceil(round(time_s * TICKS_PER_S, 6))
+
+
+def open_match(
+    source: Path, last_tick: int | None, seed: int | None, tuning: str | None, settings: tuple[str, ...]
+) -> "Match":
+    """A scenario at its start, or a save that is not beyond `last_tick`."""
+    from epochal.lab.scenarios import read_scenario
+    from epochal.match import saves
+    from epochal.match.match import Match
+
+    if source.suffix != ".epochal" and not is_zipfile(source):
+        opening, cues = read_scenario(source, seed, tuning, settings)
+        load_simulation()
+        return Match.begin(opening, cues)
+    if seed is not None or tuning or settings:
+        raise click.UsageError("a save keeps its own seed and tuning; leave out --seed, --tuning and --set")
+    match = saves.load(source)
+    if last_tick is not None and match.tick > last_tick:
+        raise click.BadParameter(f"{source} is already at {match.tick / TICKS_PER_S:g} s", param_hint="--t")
+    load_simulation()
+    return match

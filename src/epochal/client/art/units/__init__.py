@@ -1,0 +1,1 @@
+"""Procedural models of units and animals."""

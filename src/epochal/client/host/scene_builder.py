@@ -1,0 +1,170 @@
+"""Turns the state into scenes. It only reads, and finds deaths and shots by comparing one look with the last."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epochal.client.host.poses import describe, join_walls
+from epochal.client.scene import EXPLORED, IN_SIGHT, SHOT, THING, UNEXPLORED, Action, Land, Scene
+from epochal.sim.kernel import fog
+from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S, TILE
+from epochal.sim.kernel.enums import Kind, Task
+from epochal.sim.kernel.records import view
+from epochal.sim.state import Columns, State
+from epochal.sim.terrain import Terrain, terrain_of
+
+FOG_EVERY_TICKS = 4
+HOMELAND_TILES = 14
+MELEE_RANGE = TILE
+INSTANT_SHOT_S = 0.12
+"""How long a shot that lands at once is shown in flight."""
+
+
+class Sights:
+    def __init__(
+        self, state: State, player: int | None, remembered: Columns | None = None, town: Sequence[float] | None = None
+    ) -> None:
+        """With no player, everything is in sight. The ground round a starting `town` counts as explored."""
+        self._state = state
+        rows, columns = np.ogrid[: state.size[1], : state.size[0]]
+        x, y = town or (np.inf, np.inf)
+        self._is_homeland = np.hypot(columns + 0.5 - x, rows + 0.5 - y) <= HOMELAND_TILES
+        self._side = None if player is None else state.world.players[player].side
+        self.land = _land_of(state)
+        self.remembered = np.zeros(0, THING) if remembered is None else remembered
+        """Every building as it was last seen."""
+        self._tick = state.counters.tick
+        self._seen = np.zeros(0, THING)
+        self._cooldowns_us = np.zeros(0, np.int32)
+        self._moving_in = np.zeros(0, bool)
+        self._row_of_slot = np.zeros(SLOTS, np.int32)
+        self._fog_tick = self._tick
+        self._fog = self._read_fog()
+        self._sites = self._read_sites()
+        self._map_version = state.counters.map_version
+
+    def scene(self) -> Scene:
+        state = self._state
+        slots = np.flatnonzero(view(state.world.awake)[: state.counters.slots_used + 1])
+        slots = slots[self.shows(slots)]
+        records = state.entities.take(slots)
+        seen = describe(state, records)
+        fired = self._carry_over(seen, records)
+        fallen = self._fallen()
+        self._seen, self._cooldowns_us = seen, records["cooldown_us"].copy()
+        self._moving_in = records["order"]["task"] == Task.POPULATE
+        self._row_of_slot[slots] = np.arange(len(slots))
+        self._refresh_ground()
+        from_s, self._tick = self._tick / TICKS_PER_S, state.counters.tick
+        return Scene(
+            from_s=from_s,
+            time_s=self._tick / TICKS_PER_S,
+            things=self._with_remembered(seen),
+            sites=self._sites,
+            fog=self._fog,
+            fallen=fallen,
+            shots=self._shots(records[fired]),
+        )
+
+    def shows(self, slots: Columns) -> NDArray[np.bool_]:
+        """A foundation has no sight of its own, but its side knows of it."""
+        entities = self._state.entities
+        is_seen = self._sees(entities["x"][slots] // TILE, entities["y"][slots] // TILE)
+        return is_seen if self._side is None else is_seen | self._are_friends(entities["player"][slots])
+
+    def _are_friends(self, players: Columns) -> NDArray[np.bool_]:
+        return np.asarray(view(self._state.world.players)["side"][players] == self._side)
+
+    def _sees(self, columns: Columns, rows: Columns) -> NDArray[np.bool_]:
+        if self._side is None:
+            return np.ones(len(columns), bool)
+        return np.asarray(self._state.grid(self._state.world.sight, self._side)[rows, columns] > fog.EXPLORED)
+
+    @property
+    def sees_all(self) -> bool:
+        return self._side is None
+
+    def reveal(self) -> None:
+        self._side = None
+
+    def is_explored(self, place: Sequence[float]) -> bool:
+        return bool(self._fog[int(place[1]), int(place[0])] != UNEXPLORED)
+
+    def _carry_over(self, seen: Columns, records: Columns) -> NDArray[np.bool_]:
+        """Tell each thing where it was. Returns those that have struck since."""
+        if not len(self._seen):
+            return np.zeros(len(seen), bool)
+        rows = np.minimum(self._row_of_slot[seen["id"] % SLOTS], len(self._seen) - 1)
+        known = self._seen["id"][rows] == seen["id"]
+        for field in ("x", "y", "heading"):
+            seen[f"from_{field}"] = np.where(known, self._seen[field][rows], seen[field])
+        return np.asarray(known & (records["cooldown_us"] > self._cooldowns_us[rows]))
+
+    def _fallen(self) -> Columns:
+        ids = self._seen["id"]
+        gone = (self._state.entities["id"][ids % SLOTS] != ids) & ~self._moving_in
+        fallen = self._seen[gone & (self._seen["kind"] != Kind.CARCASS)]
+        fallen["action"] = Action.DIE
+        for field in ("x", "y", "heading"):
+            fallen[f"from_{field}"] = fallen[field]
+        return np.asarray(fallen)
+
+    def _with_remembered(self, seen: Columns) -> Columns:
+        is_building = seen["kind"] == Kind.BUILDING
+        known = self.remembered
+        hidden = known[
+            ~self._sees(known["x"].astype(int), known["y"].astype(int)) & ~self._are_friends(known["player"])
+        ]
+        hidden["action"] = Action.IDLE
+        self.remembered = np.concatenate([seen[is_building], hidden])
+        join_walls(self._state, self.remembered)
+        return np.concatenate([seen[~is_building], self.remembered])
+
+    def _shots(self, shooters: Columns) -> Columns:
+        state = self._state
+        shooters = shooters[state.type_stats["range"][shooters["player"], shooters["type"]] > MELEE_RANGE]
+        shooters = shooters[(state.column("id", shooters["foe"]) == shooters["foe"]) & (shooters["foe"] != 0)]
+        shots = np.zeros(len(shooters), SHOT)
+        shots["from_x"], shots["from_y"] = shooters["x"] / TILE, shooters["y"] / TILE
+        shots["x"], shots["y"] = state.places(shooters["foe"]).T / TILE
+        shots["type"], shots["player"] = shooters["type"], shooters["player"]
+        tiles_per_s = state.type_stats["shot_speed"][shooters["player"], shooters["type"]] * TICKS_PER_S / TILE
+        tiles = np.hypot(shots["x"] - shots["from_x"], shots["y"] - shots["from_y"])
+        flight_s = np.divide(tiles, tiles_per_s, out=np.full(len(shots), INSTANT_SHOT_S), where=tiles_per_s > 0)
+        shots["fired_s"] = self._tick / TICKS_PER_S
+        shots["lands_s"] = shots["fired_s"] + flight_s
+        return shots
+
+    def _refresh_ground(self) -> None:
+        counters = self._state.counters
+        if counters.tick < self._fog_tick + FOG_EVERY_TICKS:
+            return
+        self._fog_tick, now = counters.tick, self._read_fog()
+        has_explored = np.count_nonzero(now) != np.count_nonzero(self._fog)
+        if not np.array_equal(now, self._fog):
+            self._fog = now
+        if has_explored or counters.map_version != self._map_version:
+            self._map_version, sites = counters.map_version, self._read_sites()
+            if not np.array_equal(sites["id"], self._sites["id"]):
+                self._sites = sites
+
+    def _read_fog(self) -> NDArray[np.uint8]:
+        if self._side is None:
+            return np.full(self.land.terrain.shape, IN_SIGHT, np.uint8)
+        sight = self._state.grid(self._state.world.sight, self._side)
+        shades = np.array([UNEXPLORED, EXPLORED, IN_SIGHT], np.uint8)
+        return np.asarray(shades[((sight > 0) | self._is_homeland).view(np.uint8) + (sight > fog.EXPLORED)])
+
+    def _read_sites(self) -> Columns:
+        state = self._state
+        slots = state.grid(state.world.occupant)[self._fog != UNEXPLORED] % SLOTS
+        slots = slots[slots != 0]
+        return describe(state, state.entities.take(slots[state.entities["kind"][slots] == Kind.SITE]))
+
+
+def _land_of(state: State) -> Land:
+    terrain, world = terrain_of(state), state.world
+    is_blocked = (state.grid(world.open_to) & 1 == 0) & (state.grid(world.occupant) == 0)
+    terrain[is_blocked & (terrain == Terrain.LAND)] = Terrain.CLIFF
+    return Land(terrain.astype(np.uint8), (state.grid(world.height) / HP).astype(np.float32), state.type_names)

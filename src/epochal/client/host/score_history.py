@@ -1,0 +1,35 @@
+"""How each player stood, from time to time, for the graphs at the end."""
+
+import numpy as np
+
+from epochal.sim.kernel.constants import OWNERS, TICKS_PER_S
+from epochal.sim.kernel.enums import Kind, Role
+from epochal.sim.kernel.records import view
+from epochal.sim.state import Columns, State
+
+SERIES = ("citizens", "soldiers", "buildings", "wealth", "epoch")
+SAMPLE = np.dtype([("tick", np.int64), *((name, np.int64, OWNERS) for name in SERIES)])
+SAMPLE_EVERY_TICKS = 5 * TICKS_PER_S
+SAMPLES_MAX = 1000
+
+
+def sampled(history: Columns, state: State, *, is_last: bool = False) -> Columns:
+    """The history, with the present added if that is due. A long game is sampled more thinly."""
+    tick = state.counters.tick
+    gap_ticks = 1 if is_last else max(SAMPLE_EVERY_TICKS, 2 * tick // SAMPLES_MAX)
+    if len(history) and tick < history["tick"][-1] + gap_ticks:
+        return history
+    return np.concatenate([history[::2] if len(history) >= SAMPLES_MAX else history, _sample(state)])
+
+
+def _sample(state: State) -> Columns:
+    units, buildings = state.awake_ids(Kind.UNIT), state.awake_ids(Kind.BUILDING)
+    is_citizen = state.stat("role", units) == Role.CITIZEN
+    owned, players = np.concatenate([units, buildings]), view(state.world.players)
+    sample = np.zeros(1, SAMPLE)
+    sample["tick"], sample["epoch"] = state.counters.tick, players["epoch"]
+    for name, ids in (("citizens", units[is_citizen]), ("soldiers", units[~is_citizen]), ("buildings", buildings)):
+        sample[name] = np.bincount(state.column("player", ids), minlength=OWNERS)
+    worth = np.bincount(state.column("player", owned), state.stat("cost", owned).sum(axis=1), OWNERS)
+    sample["wealth"] = worth + players["stock"].sum(axis=1)
+    return sample

@@ -1,0 +1,55 @@
+"""What lies over the ground and changes in a game: fog, trodden earth and forest floor."""
+
+import numpy as np
+
+from epochal.client.render.gpu import Gpu, bind
+from epochal.client.render.record_arrays import where
+from epochal.client.scene import Land, Scene
+from epochal.sim.state import Columns
+
+FOG, EARTH, FOREST = range(3)
+YARD_TILES = 0.55
+
+
+class Cover:
+    """Earth and forest floor stay when the building or the tree has gone. The GPU blurs the tiles after each change."""
+
+    def __init__(self, gpu: Gpu, land: Land) -> None:
+        self._gpu = gpu
+        self._tiles = np.zeros((*land.terrain.shape, 4), np.uint8)
+        self._is_tree = np.array(["tree" in name.lower() for name in land.type_names])
+        self._sharp, self.texture = gpu.texture(self._tiles), gpu.texture(self._tiles)
+        self._target = gpu.own(gpu.context.framebuffer(self.texture))
+        self._blur = gpu.shape(gpu.program("blur"))
+        self._scene: Scene | None = None
+        self._is_stale = True
+
+    def take(self, scene: Scene, buildings: Columns) -> None:
+        before, self._scene = self._scene, scene
+        if before is None or scene.fog is not before.fog:
+            self._tiles[..., FOG] = scene.fog
+            self._is_stale = True
+        if before is None or scene.sites is not before.sites:
+            is_tree = self._is_tree.take(scene.sites["type"])
+            self._tiles[scene.sites["y"][is_tree].astype(int), scene.sites["x"][is_tree].astype(int), FOREST] = 255
+            self._tread(where(scene.sites, ~is_tree))
+            self._is_stale = True
+        self._tread(buildings)
+
+    def refresh(self) -> None:
+        if self._is_stale:
+            self._sharp.write(self._tiles)
+            self._target.use()
+            bind(image=self._sharp)
+            self._gpu.draw(self._blur, 3)
+            self._is_stale = False
+
+    def _tread(self, things: Columns) -> None:
+        """Full under each thing, which also marks it as done, and lighter in the yard round it."""
+        earth = self._tiles[..., EARTH]
+        fresh = where(things, earth[things["y"].astype(int), things["x"].astype(int)] < 255)
+        for x, y, radius in fresh[["x", "y", "radius"]].tolist():
+            for reach, amount in ((radius + YARD_TILES, 130), (max(radius, 0.5), 255)):
+                rows, columns = (slice(max(int(at - reach + 0.5), 0), int(at + reach + 0.5)) for at in (y, x))
+                earth[rows, columns] = np.maximum(earth[rows, columns], amount)
+            self._is_stale = True

@@ -1,0 +1,106 @@
+"""The states that a stream of commands ought to bring about, and noticing them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from enum import IntEnum
+
+from epochal.sim.kernel.access import find, stats_of
+from epochal.sim.kernel.constants import TICK_US
+from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.enums import Flow, Formation, Job, Kind, Posture, Role, Route, Stance, Task
+from epochal.sim.kernel.records import view
+from epochal.sim.kernel.tiles import tile_at
+from epochal.sim.kernel.world import World
+from epochal.sim.state import State
+
+_CODES: dict[str, Sequence[IntEnum]] = {
+    "order": list(Task),
+    "job": list(Job)[1:],
+    "stance": list(Stance),
+    "formation": list(Formation),
+    "route": list(Route),
+    # Only a body squeezes, and only within a tick. The unit that it stands for is `held up`.
+    "posture": [each for each in Posture if each not in (Posture.FIXED, Posture.SQUEEZING)],
+}
+
+
+def _is_at(unit: Entity, task: Task) -> bool:
+    return unit.order.task == task and unit.route == Route.STILL and unit.goal_id == unit.order.target
+
+
+def _role(world: World, entity_id: int) -> int:
+    return stats_of(world, find(world, entity_id)).role
+
+
+_CONDITIONS: dict[str, Callable[[World, Entity], bool]] = {
+    "gathering": lambda _, unit: unit.claim != 0,
+    "waiting for a turn": lambda _, unit: _is_at(unit, Task.GATHER) and unit.posture == Posture.RESTING,
+    "delivering": lambda _, unit: unit.delivering,
+    "raising": lambda world, unit: _is_at(unit, Task.BUILD) and not find(world, unit.order.target).finished,
+    "repairing": lambda world, unit: _is_at(unit, Task.BUILD) and find(world, unit.order.target).finished,
+    "with orders queued": lambda _, unit: unit.queued_count > 0,
+    "held up": lambda _, unit: unit.stalled_s > 0,
+    "cut off": lambda _, unit: unit.cut_off,
+    "lobbing": lambda _, unit: unit.lobbing,
+    "breaching": lambda world, unit: unit.foe != unit.order.target and _role(world, unit.foe) >= Role.WALL,
+    "in a gate": lambda world, unit: _role(world, world.occupant[tile_at(unit.x, unit.y)]) == Role.GATE,
+}
+_WORKS = ("gathering", "delivering", "raising", "repairing", "with orders queued")
+_ITEMS = ("unit", "research", "epoch")
+
+STATES = [
+    *(f"{field} {code.name.lower()}" for field, codes in _CODES.items() for code in codes),
+    *_CONDITIONS,
+    *(f"gone while {work}" for work in _WORKS),
+    *("site gone while worked", "foundation gone while raised", "drop-off gone on the way"),
+    *(f"{item} in a queue" for item in _ITEMS),
+    *("queue held up", "building gone with its queue", "gate locked", "carcass"),
+    *(f"resources {flow.name.lower()}" for flow in Flow),
+]
+
+
+class Lookout:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._unseen = set(STATES)
+        self._ledger_at_first = view(state.world.ledger).copy()
+        self._if_gone: list[tuple[int, str]] = []
+        """Things, each with the state that its end would be."""
+
+    def look(self) -> list[str]:
+        """Those seen for the first time."""
+        ends = [name for thing, name in self._if_gone if find(self._state.world, thing).id == 0]
+        self._if_gone = []
+        seen = {*ends, *self._of_units(), *self._of_queues(), *self._of_the_rest()} & self._unseen
+        self._unseen -= seen
+        return sorted(seen)
+
+    def _of_units(self) -> Iterator[str]:
+        state, world = self._state, self._state.world
+        units = state.used[state.used["kind"] == Kind.UNIT]
+        for field, codes in _CODES.items():
+            present = set((units["order"]["task"] if field == "order" else units[field]).tolist())
+            yield from (f"{field} {code.name.lower()}" for code in codes if code in present)
+        is_occupied = (units["order"]["task"] != Task.IDLE) | (units["foe"] != 0)
+        for unit in (find(world, each) for each in units["id"][is_occupied].tolist()):
+            conditions = [name for name, holds in _CONDITIONS.items() if holds(world, unit)]
+            yield from conditions
+            self._if_gone += [(unit.id, f"gone while {name}") for name in conditions]
+            target = unit.order.target * ("raising" in conditions)
+            needed = {"site gone while worked": unit.claim, "foundation gone while raised": target}
+            needed["drop-off gone on the way"] = unit.depot
+            self._if_gone += [(thing, name) for name, thing in needed.items() if thing]
+
+    def _of_queues(self) -> Iterator[str]:
+        for building, workshop in self._state.books.workshops.items():
+            if workshop.items:
+                yield f"{workshop.items[0].kind} in a queue"
+                self._if_gone.append((building, "building gone with its queue"))
+            if workshop.items and workshop.due_us < self._state.now_us - TICK_US:
+                yield "queue held up"
+
+    def _of_the_rest(self) -> Iterator[str]:
+        used = self._state.used
+        yield from ["gate locked"] * bool(used["locked"].any())
+        yield from ["carcass"] * bool((used["kind"] == Kind.CARCASS).any())
+        has_flowed = (view(self._state.world.ledger) != self._ledger_at_first).reshape(len(Flow), -1).any(axis=1)
+        yield from (f"resources {flow.name.lower()}" for flow in Flow if has_flowed[flow])

@@ -1,0 +1,11 @@
+"""How a violation names a thing."""
+
+from epochal.sim.kernel.access import find
+from epochal.sim.kernel.constants import TILE
+from epochal.sim.state import State
+
+
+def describe(state: State, entity_id: int) -> str:
+    entity = find(state.world, entity_id)
+    owner = state.books.players[entity.player].name or "nature"
+    return f"{owner}'s {state.type_names[entity.type]} {entity_id} at ({entity.x / TILE:.2f}, {entity.y / TILE:.2f})"

@@ -1,0 +1,71 @@
+"""A replay, and a game that is saved and loaded on the way, are the same game.
+
+The match is saved at a tick that its seed chooses, and again each time it has become four times as old. Each save is
+replayed from the start, and is also loaded and played beside the match for a while, since state that a save lacks may
+take time to matter.
+"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+from epochal.data.errors import GameError
+from epochal.match.divergence import difference
+from epochal.match.match import Match
+from epochal.match.replay import restart
+from epochal.match.saves import load, save
+from epochal.sim.commands.schema import AnyCommand
+from epochal.sim.kernel.constants import TICKS_PER_S
+
+FIRST_SAVE_S = (3, 30)
+AGE_FACTOR = 4
+TWIN_TICKS = 15 * TICKS_PER_S
+
+
+class Twins:
+    def __init__(self, match: Match) -> None:
+        self._match = match
+        first_tick = Random(match.opening.seed).randint(*FIRST_SAVE_S) * TICKS_PER_S
+        self._due_ticks = {"replay": first_tick, "save": first_tick}
+        self._twin: Match | None = None
+        self._loaded_tick = 0
+
+    def follow(self, commands: Sequence[AnyCommand]) -> None:
+        """Give the loaded game the tick that the match has just had."""
+        if self._twin and self._twin.tick >= self._loaded_tick + TWIN_TICKS:
+            self._twin = None
+        if self._twin:
+            for command in commands:
+                self._twin.submit(command)
+            self._twin.step()
+
+    def check_replay(self) -> Iterator[str]:
+        if self._is_due("replay"):
+            again = restart(self._match)
+            again.run_to(self._match.tick)
+            yield from self._compare(again, "a replay")
+
+    def check_save(self) -> Iterator[str]:
+        if self._is_due("save"):
+            try:
+                self._twin, self._loaded_tick = _saved_and_loaded(self._match), self._match.tick
+            except GameError as error:
+                yield f"a save does not load: {error.problem}"
+        if self._twin:
+            yield from self._compare(self._twin, f"the game loaded at tick {self._loaded_tick}")
+
+    def _is_due(self, check: str) -> bool:
+        is_due = self._match.tick >= self._due_ticks[check]
+        self._due_ticks[check] *= AGE_FACTOR if is_due else 1
+        return is_due
+
+    def _compare(self, other: Match, what: str) -> Iterator[str]:
+        if other.state_hash() != self._match.state_hash():
+            yield f"{what} differs: {difference(self._match, other) or 'its hash is another'}"
+
+
+def _saved_and_loaded(match: Match) -> Match:
+    with TemporaryDirectory(prefix="epochal-audit-") as scratch:
+        save(match, path := Path(scratch, "game.epochal"))
+        return load(path)

@@ -1,0 +1,166 @@
+"""Tells the fuzzer which commands make sense in a setup, as a JSON Schema. The game still rejects many of them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from epochal.data.objects import Animal, Building, Site, Unit
+from epochal.lab.audit.coverage import STATES
+from epochal.lab.events import INVARIANTS
+from epochal.lab.fuzz_setups import AMOUNT_MAX, BRISK, SIDE_TILES, is_offered
+from epochal.match.definition import Opening
+from epochal.sim.commands.validation import AT_ONCE
+from epochal.sim.kernel.constants import TILE
+from epochal.sim.kernel.enums import Formation, Stance
+from lastro.lab import Advice
+
+Schema = dict[str, Any]
+STREAM_S = 30
+COMMANDS_MAX = 60
+BRISK_CALM_S = 900
+OTHER_CALM_S = 90
+"""Long enough for the watchdog to bark."""
+PLACES_MAX = 40
+_WEIGHTS = {"gather": 4, "build": 1.5, "move": 2, "attack_move": 2, "attack": 2, "repair": 1.5}
+
+
+def advise(opening: Opening, overrides: Mapping[str, Any]) -> Advice:
+    forms = [form for player in opening.layout.setup.players for form in _Adviser(opening, player).forms()]
+    settled, calm_s = ("busy == 0", BRISK_CALM_S) if _is_brisk(opening, overrides) else (None, OTHER_CALM_S)
+    return Advice({"anyOf": forms}, INVARIANTS, STATES, settled, COMMANDS_MAX, STREAM_S, calm_s)
+
+
+def _is_brisk(opening: Opening, overrides: Mapping[str, Any]) -> bool:
+    """Whether all the work that can be ordered must end within the calm. At the real pace, a mine lasts for days."""
+    setup, types = opening.layout.setup, opening.rules.types
+    amounts = (each.amount or getattr(types[each.type], "amount", 0) for each in opening.layout.placements)
+    is_small = max(setup.map.size) <= SIDE_TILES[1] and setup.unit_limit is not None
+    return (
+        is_small and max(amounts, default=0) <= AMOUNT_MAX and all(overrides.get(path) == BRISK[path] for path in BRISK)
+    )
+
+
+class _Adviser:
+    """For one player."""
+
+    def __init__(self, opening: Opening, player: str) -> None:
+        self._rules, self._layout, self._player = opening.rules, opening.layout, player
+        self._epoch = opening.layout.setup.players[player].epoch
+        things = sum(each.count for each in opening.layout.placements)
+        self._id = {"type": "integer", "minimum": 1, "maximum": things + 1}
+        self._point = _point(*opening.layout.setup.map.size)
+
+    def forms(self) -> Iterator[Schema]:
+        for form in (*self._orders(), *self._work(), *self._construction(), *self._production()):
+            yield from [form] * all(form["properties"].values())
+
+    def _orders(self) -> Iterator[Schema]:
+        movers = self._or_ids(self._own(Unit))
+        others = [each for each in self._selectors(Unit | Building | Animal) if each not in self._own(Unit | Building)]
+        for verb in ("move", "attack_move", "patrol"):
+            yield _form(verb, units=movers, to=self._point)
+        yield _form("attack", units=movers, target=self._or_ids(others))
+        yield _form("stop", units=movers)
+        yield _form("stance", units=movers, type=_one_of(each.name.lower() for each in Stance))
+        yield _form(
+            "formation", {"to": self._point}, units=movers, type=_one_of(each.name.lower() for each in Formation)
+        )
+        yield _form("delete", units=self._or_ids([*self._own(Unit | Building), *self._selectors(Site), *self._made()]))
+
+    def _work(self) -> Iterator[Schema]:
+        citizens, farms = _one_of(self._own(Unit, "citizen")), [self._filter("Farm")]
+        homes = [each for role in ("town", "granary") for each in self._own(Building, role)]
+        yield _form("gather", units=citizens, target=self._or_ids(self._selectors(Site | Animal) + farms))
+        yield _form("repair", units=citizens, target=self._or_ids([{"player": self._player}]))
+        yield _form("populate", units=citizens, target=_one_of(homes))
+        yield _form("delete", units=_one_of(homes)) | {"weight": 0.5}
+
+    def _construction(self) -> Iterator[Schema]:
+        citizens, tag = _one_of(self._own(Unit, "citizen")), _one_of(self._made()[:1])
+        plots = {"farm": self._places("granary"), "gate": self._places("wall"), "wall": self._point}
+        offered = {name: kind.role for name, kind in self._rules.buildings.items() if self._is_at_hand(name)}
+        anywhere = _one_of(name for name, role in offered.items() if role not in plots)
+        yield _form("build", {"tag": tag}, units=citizens, type=anywhere, at=self._point)
+        for wanted, at in plots.items():
+            names = _one_of(name for name, role in offered.items() if role == wanted)
+            line = {"to": self._point} if wanted == "wall" else {}
+            yield _form("build", units=citizens, type=names, at=at, **line) | {"weight": 1}
+        gates = [self._filter(name) for name, role in offered.items() if role == "gate"] + self._own(Building, "gate")
+        for verb in ("lock", "unlock"):
+            yield _form(verb, units=_one_of(gates)) | {"weight": 0.5}
+
+    def _production(self) -> Iterator[Schema]:
+        rules, everything = self._rules, _one_of([{"player": self._player}])
+        owned = {each.type for each in self._layout.placements if each.player == self._player}
+        units = [name for name, kind in rules.units.items() if owned & set(kind.trained_at) and self._is_at_hand(name)]
+        researches = [
+            name
+            for name, kind in rules.researches.items()
+            if owned & set(kind.researched_at) and is_offered(kind, self._epoch) and not kind.requires
+        ]
+        upgrades = [name for name in researches if owned & set(rules.researches[name].upgrades)]
+        count = {"count": _one_of([2, 3, 9])}
+        yield _form("train", count, units=everything, type=_one_of(units)) | {"weight": 2}
+        yield _form("research", units=everything, type=_one_of(researches + 3 * upgrades)) | {"weight": 1.5}
+        yield _form("advance", units=everything)
+        yield _form("cancel", count, units=self._or_ids([{"player": self._player}]))
+        for goal in ({"to": self._point}, {"target": self._or_ids(self._selectors(Site | Animal | Building))}):
+            yield _form("rally", units=everything, **goal) | {"weight": 0.5}
+
+    def _is_at_hand(self, name: str) -> bool:
+        kind = self._rules.types[name]
+        return (
+            isinstance(kind, Unit | Building) and is_offered(kind, self._epoch) and name not in self._rules.unlocked_by
+        )
+
+    def _filter(self, name: str) -> dict[str, str]:
+        return {"player": self._player, "type": name}
+
+    def _made(self) -> list[Any]:
+        """What the stream itself may bring about. A tag counts only once some command gives it."""
+        return [f"{self._player} site", self._filter("Farm"), self._filter("Wall - Copper")]
+
+    def _own(self, sort: Any, role: str | None = None) -> list[Any]:
+        return self._selectors(sort, role, self._player)
+
+    def _selectors(self, sort: Any, role: str | None = None, player: str | None = None) -> list[Any]:
+        """Each group of the setup by its tag, and by its type, which also takes in what is made later."""
+        found: list[Any] = []
+        for each in self._layout.placements:
+            kind = self._rules.types[each.type]
+            if isinstance(kind, sort) and player in (None, each.player) and role in (None, getattr(kind, "role", None)):
+                by_type = {"player": each.player, "type": each.type} if each.player else {"type": each.type}
+                found += [selector for selector in (each.tag, by_type) if selector and selector not in found]
+        return found
+
+    def _or_ids(self, selectors: list[Any]) -> Schema:
+        ids = {"type": "array", "items": self._id, "minItems": 1}
+        return {"anyOf": [self._id, ids, *[_one_of(selectors) | {"weight": 14}] * bool(selectors)]}
+
+    def _places(self, role: str) -> Schema:
+        """The centres of the player's buildings of this role."""
+        placed = zip(self._layout.placements, self._layout.places, strict=True)
+        buildings = self._rules.buildings
+        return _one_of(
+            (place / TILE).tolist()
+            for each, places in placed
+            if each.player == self._player and each.type in buildings and buildings[each.type].role == role
+            for place in places[:PLACES_MAX]
+        )
+
+
+def _form(verb: str, optional: Mapping[str, Schema] | None = None, **required: Schema) -> Schema:
+    queue = {} if verb in AT_ONCE else {"queue": {"const": True}}
+    properties = {"do": {"const": verb}, **required, **(optional or {}), **queue}
+    return {"properties": properties, "required": ["do", *required], "weight": _WEIGHTS.get(verb, 1)}
+
+
+def _one_of(values: Iterable[Any]) -> Schema:
+    """Empty if there are none, and then the form that needs one is left out."""
+    return {"enum": listed} if (listed := list(values)) else {}
+
+
+def _point(width: int, height: int) -> Schema:
+    return {
+        "type": "array",
+        "prefixItems": [{"type": "number", "minimum": 0, "maximum": side} for side in (width, height)],
+    }

@@ -1,0 +1,53 @@
+"""The computer players of one game. Their commands are not recorded, because a replay gives the same ones again."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from epochal.data.ai import Ai
+from epochal.match.definition import Opening
+from epochal.sim.commands.execute import execute
+from epochal.sim.commands.schema import AnyCommand
+from epochal.sim.state import Columns, State
+from epochal.sim.view import View
+
+if TYPE_CHECKING:
+    from epochal.ai.player import ComputerPlayer
+
+
+class Computers:
+    def __init__(self, opening: Opening, state: State) -> None:
+        self._state = state
+        self.players = {
+            name: _seat(opening.rules.ai, player.ai, state.player_numbers[name], state.size)
+            for name, player in opening.layout.setup.players.items()
+            if player.ai and opening.rules.ai
+        }
+
+    def play(self) -> None:
+        """Each whose turn it is looks and gives its commands."""
+        for name, player in self.players.items():
+            if player.is_due(self._state.counters.tick):
+                player.think(View(self._state, player.number), partial(self._send, name))
+
+    def arrays(self) -> dict[str, Columns]:
+        return {
+            f"ai_{player.number}_{name}": array
+            for player in self.players.values()
+            for name, array in player.memory.arrays().items()
+        }
+
+    def restore(self, saved: Mapping[str, Columns]) -> None:
+        for player in self.players.values():
+            names = player.memory.arrays()
+            player.memory = player.memory.from_arrays({name: saved[f"ai_{player.number}_{name}"] for name in names})
+
+    def _send(self, sender: str, command: AnyCommand) -> bool:
+        return execute(self._state, command, sender) is None
+
+
+def _seat(ai: Ai, level: str, number: int, size: list[int]) -> "ComputerPlayer":
+    # Late, because SciPy is slow to import.
+    from epochal.ai.player import ComputerPlayer
+
+    return ComputerPlayer(ai, level, number, size)

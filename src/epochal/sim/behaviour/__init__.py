@@ -1,0 +1,1 @@
+"""The per-tick update of each unit, which dispatches on its current order."""

@@ -1,0 +1,1 @@
+"""Combat: targeting, attacks, damage and healing."""

@@ -1,0 +1,119 @@
+"""The fights that a unit starts and ends by itself, while idle, on patrol or attack-moving."""
+
+from epochal.sim.combat.attack import engage
+from epochal.sim.combat.targeting import can_harm, choose_foe
+from epochal.sim.kernel.access import find, stats_of, thinks_now
+from epochal.sim.kernel.constants import TICKS_PER_S, TILE
+from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.enums import Kind, Posture, Route, Stance, Task
+from epochal.sim.kernel.fog import sees
+from epochal.sim.kernel.footprints import is_wall
+from epochal.sim.kernel.geometry import gap_between, gap_to
+from epochal.sim.kernel.navigation import halt
+from epochal.sim.kernel.orders import RETURNS_TO_POST
+from epochal.sim.kernel.world import World
+
+WARY_TICKS = 30 * TICKS_PER_S
+BREACH_SEARCH = 12 * TILE
+
+
+def keep_watch(world: World, unit: Entity) -> bool:
+    """Returns whether the unit spends this tick fighting."""
+    foe = find(world, unit.foe)
+    was_fighting = unit.foe != 0
+    if thinks_now(world, unit) or (was_fighting and foe.hp <= 0):
+        foe = _reconsider(world, unit, foe)
+        # Having given up a foe on the way round to it, the unit would turn back, see it again, and so on.
+        if foe.id == 0 and unit.route == Route.LEGS and find(world, unit.foe).hp > 0:
+            unit.wary_until_tick = world.counters.tick + WARY_TICKS
+        unit.foe = foe.id
+    if foe.id != 0:
+        if engage(world, unit, foe, _may_chase(world, unit, foe), False):
+            unit.returns_left = RETURNS_TO_POST
+            return True
+        if unit.route == Route.ENDED:
+            unit.wary_until_tick = world.counters.tick + WARY_TICKS
+        unit.foe = 0
+    if was_fighting or unit.goal_id != 0:
+        unit.goal_id = 0
+        halt(unit, Posture.RESTING)
+    return False
+
+
+def start_breach(world: World, unit: Entity) -> bool:
+    """Being cut off from its goal, the unit turns on the nearest enemy wall, if there is one."""
+    if unit.stance == Stance.SCOUT:
+        return False
+    unit.wary_until_tick = 0
+    unit.foe = choose_foe(world, unit, BREACH_SEARCH, True)
+    return unit.foe != 0 and unit.foe != unit.order.target
+
+
+def breach_is_stale(world: World, unit: Entity) -> bool:
+    """Whether the map has changed, so that there may now be a way through."""
+    return unit.map_version != world.counters.map_version and unit.cooldown_us > 0
+
+
+def _reconsider(world: World, unit: Entity, foe: Entity) -> Entity:
+    stats = stats_of(world, unit)
+    if stats.harms == 0 or unit.stance == Stance.SCOUT:
+        return world.entities[0]
+    still_good = _is_worth_keeping(world, unit, foe)
+    if still_good and foe.kind != Kind.BUILDING and unit.route == Route.STILL and gap_between(unit, foe) <= stats.range:
+        return foe
+    if unit.stance != Stance.FIGHT_BACK or unit.order.task != Task.IDLE:
+        is_on_detour = still_good and unit.route == Route.LEGS and foe.kind != Kind.BUILDING
+        within = max(stats.sight, stats.range) if _is_free_to_move(world, unit) and not is_on_detour else stats.range
+        nearest = find(world, choose_foe(world, unit, within, False))
+        keeps_building = still_good and foe.kind == Kind.BUILDING and unit.route == Route.LEGS
+        is_better = nearest.kind != Kind.BUILDING or not (keeps_building or _holds_grudge(world, unit))
+        if nearest.id != 0 and is_better and _may_take_on(world, unit, nearest):
+            return nearest
+    attacker = find(world, unit.attacker)
+    if (not still_good or foe.kind == Kind.BUILDING) and _holds_grudge(world, unit):
+        return attacker
+    return foe if still_good else world.entities[0]
+
+
+def _is_worth_keeping(world: World, unit: Entity, foe: Entity) -> bool:
+    if not can_harm(world, unit, foe):
+        return False
+    if is_wall(stats_of(world, foe)):
+        return not breach_is_stale(world, unit)
+    # The way round may lead out of sight. A unit that gave up there would turn back, see its foe again, and so on.
+    # Its last stretch is straight and may be out of sight too, but a foe that stands is still where it was seen.
+    return (
+        foe.kind == Kind.BUILDING
+        or unit.route == Route.LEGS
+        or (unit.route == Route.DIRECT and foe.route == Route.STILL)
+        or sees(world, unit.player, foe.x, foe.y)
+        or world.counters.tick < unit.grudge_until_tick
+    )
+
+
+def _holds_grudge(world: World, unit: Entity) -> bool:
+    """Whether it was lately hit by something that it can pay back."""
+    attacker = find(world, unit.attacker)
+    if world.counters.tick >= unit.grudge_until_tick or not can_harm(world, unit, attacker):
+        return False
+    return _may_take_on(world, unit, attacker)
+
+
+def _may_take_on(world: World, unit: Entity, foe: Entity) -> bool:
+    """A unit that left its foe for any other would have neither, walk home, and set out again."""
+    return _may_chase(world, unit, foe) or gap_between(unit, foe) <= stats_of(world, unit).range
+
+
+def _is_free_to_move(world: World, unit: Entity) -> bool:
+    is_planted = stats_of(world, unit).speed == 0 or (
+        unit.stance == Stance.STAND_GROUND and unit.order.task == Task.IDLE
+    )
+    return not is_planted and world.counters.tick >= unit.wary_until_tick
+
+
+def _may_chase(world: World, unit: Entity, foe: Entity) -> bool:
+    if not _is_free_to_move(world, unit):
+        return False
+    if unit.stance == Stance.AGGRESSIVE or unit.order.task != Task.IDLE:
+        return True
+    return gap_to(foe, unit.post_x, unit.post_y) <= world.constants.leash + stats_of(world, unit).range

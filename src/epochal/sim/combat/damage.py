@@ -1,0 +1,106 @@
+"""Lands the shots that are due. All blows land after all have been struck, so a unit's slot gives it no edge."""
+
+from epochal.sim.kernel.access import find, is_among, stats_of
+from epochal.sim.kernel.compiler import system
+from epochal.sim.kernel.constants import EVENT_SLOTS, FAMILY_SLOTS, GRID_TILES, INT32_MAX, TICKS_PER_S, WHOLE
+from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.enums import Flow, Happening, Job, Kind, Role, Weapon
+from epochal.sim.kernel.events import emit
+from epochal.sim.kernel.geometry import clamp, gap_to, scale
+from epochal.sim.kernel.ledger import declare_yield
+from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, rows_near
+from epochal.sim.kernel.stats import Stats
+from epochal.sim.kernel.tiles import tile_at
+from epochal.sim.kernel.world import Shot, World
+
+STUNG_TICKS = 2 * TICKS_PER_S
+"""A unit that has given up chasing takes it up again this soon after a blow."""
+
+
+@system
+def land_shots(world: World) -> bool:
+    """Returns True if it has stopped for want of room for events, and must be called again once they are taken."""
+    kept = 0
+    for index in range(world.counters.shot_count):
+        shot = world.shots[index]
+        if shot.lands_tick <= world.counters.tick and world.event_count < EVENT_SLOTS // 2:
+            _land(world, shot)
+        else:
+            world.shots[kept] = shot
+            kept += 1
+    world.counters.shot_count = kept
+    return world.event_count >= EVENT_SLOTS // 2
+
+
+def _land(world: World, shot: Shot) -> None:
+    weapon = world.rules[shot.source_player].types[shot.source_type]
+    target = find(world, shot.target)
+    if weapon.homing and target.id != 0:
+        shot.x = target.x
+        shot.y = target.y
+    if target.id != 0 and gap_to(target, shot.x, shot.y) <= max(world.constants.aim_error, weapon.splash):
+        _hit(world, shot, weapon, target)
+    if weapon.splash == 0:
+        return
+    reach = weapon.splash + FOOTPRINT_MARGIN
+    first_row, end_row = rows_near(world, shot.y, reach)
+    for row in range(first_row, end_row):
+        first, end = bodies_near(world, row, shot.x, reach)
+        for index in range(first, end):
+            body = world.bodies[index]
+            if max(abs(body.x - shot.x), abs(body.y - shot.y)) > weapon.splash + body.radius:
+                continue
+            victim = world.entities[body.slot]
+            if (
+                victim.id != shot.target
+                and victim.id != shot.source
+                and gap_to(victim, shot.x, shot.y) <= weapon.splash
+            ):
+                _hit(world, shot, weapon, victim)
+
+
+def _hit(world: World, shot: Shot, weapon: Stats, victim: Entity) -> None:
+    is_friend = is_among(world.players[shot.source_player].friends, victim.player)
+    share = weapon.friendly_fire if is_friend else WHOLE
+    if victim.hp <= 0 or victim.kind > Kind.BUILDING or share == 0 or not is_among(weapon.harms, victim.family):
+        return
+    amount = min(max(scale(_blow(world, shot, weapon, victim), share, WHOLE), world.constants.least_damage), INT32_MAX)
+    victim.hp = max(victim.hp - amount, 0)
+    if not is_friend:
+        victim.attacker = shot.source
+        victim.wary_until_tick = min(victim.wary_until_tick, world.counters.tick + STUNG_TICKS)
+        victim.grudge_until_tick = world.counters.tick + world.constants.grudge_ticks
+    event = emit(world, Happening.DAMAGE, victim)
+    event.amount = amount
+    event.source = shot.source
+    event.source_type = shot.source_type
+    event.source_player = shot.source_player
+    event.source_tag = shot.source_tag
+    if victim.hp == 0:
+        world.fallen[world.fallen_count] = victim.id
+        world.fallen_count += 1
+        if victim.kind == Kind.ANIMAL and weapon.role != Role.CITIZEN:
+            spoilt = victim.amount - victim.amount * world.constants.soldier_kill_ratio // WHOLE
+            victim.amount -= spoilt
+            declare_yield(world, Flow.LOST, victim, Job.HUNT, spoilt)
+
+
+def _blow(world: World, shot: Shot, weapon: Stats, victim: Entity) -> int:
+    """Attack, counter bonus, damage matrix, armour, height, morale: in that order."""
+    constants = world.constants
+    stats = stats_of(world, victim)
+    amount = weapon.attack
+    if weapon.weapon <= Weapon.PIERCE and stats.attack > 0 and stats.weapon == (weapon.weapon + 1) % 3:
+        amount = scale(amount, constants.counter_ratio, WHOLE)
+    amount = scale(amount, constants.damage_ratio[weapon.attack_type * FAMILY_SLOTS + victim.family], WHOLE)
+    amount = clamp(amount - stats.armor[weapon.weapon], 0, INT32_MAX)
+    tile = tile_at(victim.x, victim.y)
+    rise = world.height[tile_at(shot.from_x, shot.from_y)] - world.height[tile]
+    if rise >= constants.high_ground:
+        amount = scale(amount, constants.high_ground_ratio, WHOLE)
+    elif -rise >= constants.low_ground:
+        amount = scale(amount, constants.low_ground_ratio, WHOLE)
+    morale = world.morale[victim.player * GRID_TILES + tile]
+    if morale > 0 and victim.kind == Kind.BUILDING:
+        morale = constants.tower_morale if stats.role == Role.TOWER else 0
+    return scale(amount, max(WHOLE - morale * constants.morale_ratio_per_point, 0), WHOLE)

@@ -1,0 +1,67 @@
+"""Keeps what is derived from the map and the buildings up to date: regions, drop-offs and morale."""
+
+import numpy as np
+
+from epochal.sim.kernel.constants import HALF_TILE, TILE
+from epochal.sim.kernel.enums import Kind, Role
+from epochal.sim.kernel.records import Integers, view
+from epochal.sim.pathfinding.regions import label_regions
+from epochal.sim.rulebook import steps
+from epochal.sim.state import State
+
+
+def refresh(state: State) -> None:
+    if not state.world.regions_fresh:
+        _label_regions(state)
+    if not state.world.towns_fresh:
+        _survey_towns(state)
+
+
+def finished_buildings(state: State) -> Integers:
+    buildings = state.awake_ids(Kind.BUILDING)
+    return np.asarray(buildings[state.column("finished", buildings) != 0])
+
+
+def _label_regions(state: State) -> None:
+    """Only gates make the map differ between players, so the sides without any share nature's layer."""
+    world = state.world
+    buildings = finished_buildings(state)
+    gate_owners = state.column("player", buildings[state.stat("role", buildings) == Role.GATE])
+    gated_sides = {world.players[owner].side for owner in set(gate_owners.tolist())}
+    for number, player in enumerate(world.players):
+        world.region_layer[number] = player.side if player.side in gated_sides else 0
+    for layer in gated_sides | {0}:
+        label_regions(world, layer)
+    world.regions_fresh = True
+
+
+def _survey_towns(state: State) -> None:
+    world = state.world
+    buildings = finished_buildings(state)
+    roles = state.stat("role", buildings)
+    depots = buildings[(roles == Role.TOWN) | (roles == Role.GRANARY)]
+    view(world.depots)[: len(depots)] = depots
+    world.depot_count = len(depots)
+    owners = state.column("player", buildings)
+    gives_morale = state.stat("morale_max", buildings) > 0
+    for player in range(1, len(state.books.players)):
+        own = owners == player
+        _paint_morale(state, player, buildings[own & gives_morale], buildings[own & (roles == Role.HOUSE)])
+    world.towns_fresh = True
+
+
+def _paint_morale(state: State, player: int, towns: Integers, houses: Integers) -> None:
+    morale = state.grid(state.world.morale, player)
+    if morale.any():
+        morale[:] = 0
+    if not len(houses):
+        return
+    radius = steps(state.rules.combat.morale_radius_tiles)
+    house_places = state.places(houses)
+    for (x, y), most in zip(state.places(towns).tolist(), state.stat("morale_max", towns).tolist(), strict=True):
+        points = min(np.count_nonzero(((house_places - (x, y)) ** 2).sum(axis=1) <= radius**2), most)
+        rows = slice(max(y - radius, 0) // TILE, min((y + radius) // TILE + 1, morale.shape[0]))
+        columns = slice(max(x - radius, 0) // TILE, min((x + radius) // TILE + 1, morale.shape[1]))
+        row, column = np.ogrid[rows, columns]
+        within = (column * TILE + HALF_TILE - x) ** 2 + (row * TILE + HALF_TILE - y) ** 2 <= radius**2
+        morale[rows, columns] = np.maximum(morale[rows, columns], within * points)

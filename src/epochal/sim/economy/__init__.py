@@ -1,0 +1,1 @@
+"""The economy: gathering, construction, production queues and payments."""

@@ -1,0 +1,98 @@
+"""What a player may make now. Each check rejects with the reason."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from epochal.data.objects import Purchase
+from epochal.sim.derived_state import finished_buildings
+from epochal.sim.python_state import Item
+from epochal.sim.rejection import RejectedError
+from epochal.sim.rulebook import price
+from epochal.sim.state import State
+
+
+def check_type(state: State, player: int, name: str, kind: Purchase) -> None:
+    _check_epoch(state, player, name, kind)
+    upgrade = state.rules.unlocked_by.get(name)
+    if upgrade and upgrade not in state.books.players[player].researched:
+        raise RejectedError(f"{name} needs the research {upgrade!r}")
+    if (successor := latest_type(state, player, name)) != name:
+        raise RejectedError(f"{name} has been upgraded to {successor}")
+
+
+def check_research(state: State, player: int, name: str) -> None:
+    research, researched = state.rules.researches[name], state.books.players[player].researched
+    if name in researched:
+        raise RejectedError(f"{name} is already researched")
+    if any(item.kind == "research" and item.name == name for item in queued_items(state, player)):
+        raise RejectedError(f"{name} is already being researched")
+    _check_epoch(state, player, name, research)
+    if research.requires and research.requires not in researched:
+        raise RejectedError(f"{name} needs the research {research.requires!r}")
+
+
+def check_advance(state: State, player: int) -> None:
+    epoch = state.world.players[player].epoch
+    if epoch >= state.rules.advancing.last_epoch:
+        raise RejectedError(f"the {epoch_name(state, epoch)} is the last epoch")
+    if any(item.kind == "epoch" for item in queued_items(state, player)):
+        raise RejectedError("an advance is already under way")
+    buildings = finished_buildings(state)
+    qualifies = (state.column("player", buildings) == player) & (state.column("built_in_epoch", buildings) == epoch)
+    qualifying = [state.type_numbers[name] for name, kind in state.rules.buildings.items() if kind.qualifies]
+    qualifies &= np.isin(state.column("type", buildings), qualifying)
+    if qualifies.sum() < (required := state.rules.advancing.buildings_required):
+        raise RejectedError(
+            f"an advance needs {required} qualifying buildings put up in this epoch, and there are {qualifies.sum()}"
+        )
+
+
+def advance_price(state: State, player: int) -> list[int]:
+    advancing = state.rules.advancing
+    discount = {0: advancing.first_cost_factor, 1: advancing.second_cost_factor}.get(
+        state.books.players[player].advances, 1
+    )
+    epoch = state.rules.epochs[epoch_name(state, state.world.players[player].epoch + 1)]
+    return price(epoch.cost, advancing.cost_factor, discount)
+
+
+def population_limit(state: State, player: int) -> int | None:
+    books = state.books
+    if books.unit_limit is None:
+        return None
+    bonus = sum(state.rules.researches[name].population for name in books.players[player].researched)
+    return books.unit_limit // (len(books.players) - 1) + bonus
+
+
+def has_room_for(state: State, player: int, name: str) -> bool:
+    limit = population_limit(state, player)
+    population = state.world.players[player].population + state.rules.units[name].population
+    return state.free_slots > 0 and (limit is None or population <= limit)
+
+
+def latest_type(state: State, player: int, name: str) -> str:
+    """What the player's line upgrades have made of a type."""
+    upgrades = state.rules.researches
+    successors = {
+        old: new for done in state.books.players[player].researched for old, new in upgrades[done].upgrades.items()
+    }
+    while name in successors:
+        name = successors.pop(name)
+    return name
+
+
+def queued_items(state: State, player: int) -> Iterator[Item]:
+    return (item for workshop in state.books.workshops.values() if workshop.player == player for item in workshop.items)
+
+
+def epoch_name(state: State, epoch: int) -> str:
+    return list(state.rules.epochs)[epoch]
+
+
+def _check_epoch(state: State, player: int, name: str, purchase: Purchase) -> None:
+    epoch = state.world.players[player].epoch
+    if epoch < purchase.first_epoch:
+        raise RejectedError(f"{name} needs epoch {purchase.first_epoch}, the {epoch_name(state, purchase.first_epoch)}")
+    if epoch > purchase.last_epoch:
+        raise RejectedError(f"{name} is not offered after epoch {purchase.last_epoch}")

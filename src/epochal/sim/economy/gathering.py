@@ -1,0 +1,119 @@
+"""A gatherer's round: walk to the site, wait for room, gather a load, carry it to a drop-off.
+
+The site and the drop-off are looked up by id on every tick, so whichever of them vanishes, and whenever, the gatherer
+finds another.
+"""
+
+from epochal.sim.economy.approach import approach, is_cut_off
+from epochal.sim.economy.resource_search import has_room, is_workable, nearest_depot, next_site
+from epochal.sim.kernel.access import find, stats_of, thinks_now
+from epochal.sim.kernel.constants import GATHERED, WHOLE
+from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.enums import Flow, Happening, Job, Kind, Posture, Role
+from epochal.sim.kernel.events import emit
+from epochal.sim.kernel.geometry import gap_to, scale
+from epochal.sim.kernel.ledger import declare_yield, drop_load
+from epochal.sim.kernel.navigation import halt
+from epochal.sim.kernel.orders import abandon_order, finish_order, release_claim
+from epochal.sim.kernel.tiles import can_reach
+from epochal.sim.kernel.world import World
+
+NEXT_DOOR_TILES = 5
+"""One who is waiting for room goes this far to a site that has some."""
+
+
+def gather(world: World, unit: Entity) -> None:
+    site = find(world, unit.order.target)
+    if unit.delivering:
+        _deliver(world, unit)
+    elif not is_workable(world, unit, site) or (unit.goal_id != site.id and not can_reach(world, unit, site)):
+        _move_on(world, unit)
+    elif site.kind == Kind.ANIMAL:
+        unit.foe = site.id
+    elif approach(world, unit, site):
+        _work_site(world, unit, site)
+    else:
+        release_claim(world, unit)
+        if is_cut_off(unit):
+            unit.goal_id = 0
+
+
+def _move_on(world: World, unit: Entity) -> None:
+    release_claim(world, unit)
+    unit.order.target = next_site(world, unit, world.constants.next_site_tiles) if unit.queued_count == 0 else 0
+    if unit.order.target == 0 and unit.load > 0:
+        unit.delivering = True
+    elif unit.order.target == 0:
+        finish_order(world, unit)
+
+
+def _work_site(world: World, unit: Entity, site: Entity) -> None:
+    unit.order.x = site.x
+    unit.order.y = site.y
+    if unit.claim == site.id:
+        _take(world, unit, site)
+    elif has_room(world, site):
+        unit.claim = site.id
+        site.workers += 1
+        halt(unit, Posture.ROOTED)
+        jobs = world.rules[unit.player].jobs
+        if jobs[unit.load_job].resource != jobs[unit.job].resource:
+            drop_load(world, unit)
+        unit.load_job = unit.job
+        _take(world, unit, site)
+    else:
+        unit.posture = Posture.RESTING
+        if thinks_now(world, unit):
+            unit.order.target = next_site(world, unit, NEXT_DOOR_TILES) or site.id
+
+
+def _take(world: World, unit: Entity, site: Entity) -> None:
+    job = world.rules[unit.player].jobs[unit.job]
+    progress = unit.gather_progress + job.progress_per_tick
+    unit.gather_progress = progress % GATHERED
+    amount = min(progress // GATHERED, job.load - unit.load, site.amount)
+    if amount > 0:
+        unit.load += amount
+        site.amount -= amount
+        _report(world, Happening.GATHERED, unit, amount)
+        if site.amount == 0:
+            emit(world, Happening.DEPLETED, site)
+            site.hp = max(site.hp, 1)
+            world.fallen[world.fallen_count] = site.id
+            world.fallen_count += 1
+    if unit.load >= job.load:
+        release_claim(world, unit)
+        unit.delivering = True
+
+
+def _deliver(world: World, unit: Entity) -> None:
+    if find(world, unit.depot).id == 0 or (is_cut_off(unit) and unit.goal_id == unit.depot):
+        unit.depot = nearest_depot(world, unit)
+        unit.goal_id = 0
+    depot = find(world, unit.depot)
+    if depot.id == 0:
+        abandon_order(world, unit)
+    elif approach(world, unit, depot):
+        bonus = scale(unit.load, _bonus_ratio(world, unit, depot), WHOLE)
+        declare_yield(world, Flow.BONUS, unit, unit.load_job, bonus)
+        amount = unit.load + bonus
+        world.players[unit.player].stock[world.rules[unit.player].jobs[unit.load_job].resource] += amount
+        _report(world, Happening.DEPOSITED, unit, amount)
+        unit.load = unit.depot = 0
+        unit.delivering = False
+
+
+def _bonus_ratio(world: World, unit: Entity, depot: Entity) -> int:
+    """What the citizens who populate the drop-off add to a load."""
+    constants = world.constants
+    if stats_of(world, depot).role == Role.GRANARY:
+        return depot.populated * constants.farm_bonus_ratio_each
+    if unit.load_job >= Job.STONE and gap_to(depot, unit.order.x, unit.order.y) <= constants.mine_bonus_radius:
+        return constants.mine_bonus_ratio[depot.populated]
+    return 0
+
+
+def _report(world: World, happening: int, unit: Entity, amount: int) -> None:
+    event = emit(world, happening, unit)
+    event.amount = amount
+    event.resource = world.rules[unit.player].jobs[unit.load_job].resource

@@ -1,0 +1,37 @@
+"""Paying, and being paid back."""
+
+from collections.abc import Sequence
+
+from epochal.data.fields import RESOURCES
+from epochal.sim.kernel.enums import Flow
+from epochal.sim.kernel.ledger import declare
+from epochal.sim.rejection import RejectedError
+from epochal.sim.state import State
+
+
+def pay(state: State, player: int, price: Sequence[int]) -> None:
+    """Pay all of it, or reject the command. So this is a command's last check and its first change."""
+    check_price(state, player, price)
+    refund(state, player, [-amount for amount in price])
+
+
+def check_price(state: State, player: int, price: Sequence[int]) -> None:
+    stock = state.world.players[player].stock
+    lacking = [
+        f"{RESOURCES[index]} (it costs {amount}, and there is {stock[index]})"
+        for index, amount in enumerate(price)
+        if stock[index] < amount
+    ]
+    if lacking:
+        raise RejectedError(f"not enough {' or '.join(lacking)}")
+
+
+def refund(state: State, player: int, paid: Sequence[int]) -> None:
+    for index, amount in enumerate(paid):
+        state.world.players[player].stock[index] += amount
+
+
+def write_off(state: State, flow: Flow, paid: Sequence[int]) -> None:
+    """What was paid can no longer come back."""
+    for index, amount in enumerate(paid):
+        declare(state.world, flow, index, amount)

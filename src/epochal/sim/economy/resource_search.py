@@ -1,0 +1,75 @@
+"""Where a gatherer goes next: to another site, or to a drop-off."""
+
+from epochal.sim.kernel.access import find, stats_of
+from epochal.sim.kernel.constants import HALF_TILE, NATURE, TILE
+from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.enums import Job, Kind, Role
+from epochal.sim.kernel.geometry import gap_between, length
+from epochal.sim.kernel.spatial_index import bodies_near, rows_near
+from epochal.sim.kernel.tiles import can_reach, tile_of
+from epochal.sim.kernel.world import World
+
+FAR = 1 << 40
+LIVE_PREY_COST = 100 * TILE
+"""A carcass is finished before another animal is killed."""
+FULL_SITE_COST = 1000 * TILE
+"""Any site with room comes first, but waiting for a turn is better than standing idle."""
+TOWN_FOR_FARM_COST = 1000 * TILE
+"""Farm food goes to a town only when no granary can be reached."""
+
+
+def is_workable(world: World, unit: Entity, site: Entity) -> bool:
+    is_ours = site.player == NATURE or site.player == unit.player
+    return site.amount > 0 and site.finished and is_ours and stats_of(world, site).job == unit.job
+
+
+def has_room(world: World, site: Entity) -> bool:
+    workers_max = stats_of(world, site).workers_max
+    return workers_max == 0 or site.workers < workers_max
+
+
+def next_site(world: World, unit: Entity, radius_tiles: int) -> int:
+    """The id of the best site near the place of the unit's order, or 0."""
+    best = 0
+    best_cost = FAR
+    column = unit.order.x // TILE
+    first_row, end_row = rows_near(world, unit.order.y, radius_tiles * TILE)
+    for row in range(first_row, end_row):
+        # Animals are among the bodies, and everything else is on the tiles.
+        if unit.job == Job.HUNT:
+            first, end = bodies_near(world, row, unit.order.x, radius_tiles * TILE)
+        else:
+            first = tile_of(max(column - radius_tiles, 0), row)
+            end = tile_of(min(column + radius_tiles + 1, world.counters.width_tiles), row)
+        for index in range(first, end):
+            site = (
+                world.entities[world.bodies[index].slot] if unit.job == Job.HUNT else find(world, world.occupant[index])
+            )
+            if not is_workable(world, unit, site):
+                continue
+            cost = length(site.x - unit.order.x, site.y - unit.order.y) + site.workers * HALF_TILE
+            cost += LIVE_PREY_COST if site.kind == Kind.ANIMAL else 0
+            cost += 0 if has_room(world, site) else FULL_SITE_COST
+            if cost < best_cost and can_reach(world, unit, site):
+                best = site.id
+                best_cost = cost
+    return best
+
+
+def nearest_depot(world: World, unit: Entity) -> int:
+    """The id of the nearest drop-off that takes the unit's load and can be reached, or 0."""
+    best = 0
+    best_cost = FAR
+    for index in range(world.depot_count):
+        depot = find(world, world.depots[index])
+        if depot.player != unit.player:
+            continue
+        cost = gap_between(unit, depot)
+        if stats_of(world, depot).role == Role.GRANARY:
+            cost = cost if unit.load_job == Job.FARM else FAR
+        elif unit.load_job == Job.FARM:
+            cost += TOWN_FOR_FARM_COST
+        if cost < best_cost and can_reach(world, unit, depot):
+            best = depot.id
+            best_cost = cost
+    return best

@@ -1,0 +1,1 @@
+"""Movement: steering along a path, and collision between units."""

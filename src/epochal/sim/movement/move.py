@@ -1,0 +1,138 @@
+"""Moves every body by one tick: its own step and its neighbours' pushes, as far as the ground allows."""
+
+from epochal.sim.kernel.access import stats_of
+from epochal.sim.kernel.compiler import system
+from epochal.sim.kernel.constants import HEADING, TICKS_PER_S, TILE
+from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.enums import Happening, Posture, Route
+from epochal.sim.kernel.events import emit
+from epochal.sim.kernel.fog import look
+from epochal.sim.kernel.geometry import length, scale
+from epochal.sim.kernel.navigation import JUST_STARTED, STALLED_S_MAX, request_plan
+from epochal.sim.kernel.spatial_index import bodies_of_row, entity_of_body
+from epochal.sim.kernel.tiles import is_open, tile_at
+from epochal.sim.kernel.world import Body, World
+from epochal.sim.movement.collision import find_pushes
+from epochal.sim.movement.steering import steer
+
+SHOVED_SPEED = TILE // TICKS_PER_S
+CLEARANCE = TILE // 8
+"""A body's centre does not walk nearer than this to a closed tile."""
+NEAR_ENOUGH = 2 * TILE
+
+
+@system
+def move_bodies(world: World) -> None:
+    """Row by row, steering one row ahead, so that each entity is fetched from memory once."""
+    for row in range(-1, world.counters.height_tiles):
+        first, end = bodies_of_row(world, row + 1)
+        for index in range(first, end):
+            _set_out(world, entity_of_body(world, index), world.bodies[index])
+        find_pushes(world, row)
+        first, end = bodies_of_row(world, row)
+        for index in range(first, end):
+            if world.bodies[index].posture != Posture.FIXED:
+                _move(world, world.entities[world.bodies[index].slot], world.bodies[index])
+
+
+def _set_out(world: World, unit: Entity, body: Body) -> None:
+    if _is_walking(unit):
+        steer(world, unit, _speed(world, unit))
+    body.posture = unit.posture
+    if unit.posture >= Posture.WALKING and not _is_walking(unit):
+        body.posture = Posture.ROOTED
+    elif unit.stalled_s > 0 and unit.posture != Posture.CLOSING:
+        body.posture = Posture.SQUEEZING
+    body.heading_x = unit.heading_x
+    body.heading_y = unit.heading_y
+
+
+def _move(world: World, unit: Entity, body: Body) -> None:
+    if body.posture >= Posture.WALKING:
+        _walk(world, unit, body)
+    elif body.push_x != 0 or body.push_y != 0:
+        push_x, push_y = _at_most(body.push_x, body.push_y, SHOVED_SPEED)
+        _slide(world, unit, push_x, push_y)
+    if world.counters.tick % TICKS_PER_S == 0:
+        _close_second(world, unit)
+
+
+def _is_walking(unit: Entity) -> bool:
+    return Route.DIRECT <= unit.route <= Route.FIELD
+
+
+def _speed(world: World, unit: Entity) -> int:
+    """A formation's pace does not hold back one who has found a foe."""
+    speed = stats_of(world, unit).speed
+    return min(speed, unit.order.pace) if unit.order.pace > 0 and unit.foe == 0 else speed
+
+
+def _at_most(x: int, y: int, longest: int) -> tuple[int, int]:
+    if x * x + y * y <= longest * longest:
+        return x, y
+    distance = length(x, y)
+    return scale(x, longest, distance), scale(y, longest, distance)
+
+
+def _walk(world: World, unit: Entity, body: Body) -> None:
+    speed = _speed(world, unit)
+    left_x = unit.end_x - unit.x
+    left_y = unit.end_y - unit.y
+    if unit.route == Route.DIRECT and left_x * left_x + left_y * left_y <= speed * speed:
+        _slide(world, unit, left_x, left_y)
+        unit.route = Route.ENDED
+        return
+    step_x = scale(unit.heading_x, speed, HEADING)
+    step_y = scale(unit.heading_y, speed, HEADING)
+    if body.push_x != 0 or body.push_y != 0:
+        push_x, push_y = _at_most(body.push_x, body.push_y, 3 * speed // 2)
+        step_x, step_y = _at_most(step_x + push_x, step_y + push_y, speed)
+    if not _slide(world, unit, step_x, step_y):
+        unit.bumped = True
+        if unit.route == Route.DIRECT and max(abs(left_x), abs(left_y)) <= CLEARANCE + speed:
+            unit.route = Route.ENDED
+
+
+def _slide(world: World, unit: Entity, dx: int, dy: int) -> bool:
+    """Move along each axis that is free, one after the other, so no corner is cut. Returns whether both were."""
+    tile = tile_at(unit.x, unit.y)
+    free_x = dx == 0 or is_open(
+        world, tile_at(unit.x + dx + (CLEARANCE if dx > 0 else -CLEARANCE), unit.y), unit.player
+    )
+    if free_x:
+        unit.x += dx
+    free_y = dy == 0 or is_open(
+        world, tile_at(unit.x, unit.y + dy + (CLEARANCE if dy > 0 else -CLEARANCE)), unit.player
+    )
+    if free_y:
+        unit.y += dy
+    if tile_at(unit.x, unit.y) != tile:
+        look(world, unit, stats_of(world, unit).sight)
+    return free_x and free_y
+
+
+def _close_second(world: World, unit: Entity) -> None:
+    covered = length(unit.x - unit.second_x, unit.y - unit.second_y)
+    if covered > 0:
+        emit(world, Happening.MOVED, unit)
+    unit.second_x = unit.x
+    unit.second_y = unit.y
+    unit.healed = False
+    if not _is_walking(unit):
+        return
+    if unit.stalled_s == JUST_STARTED:
+        unit.stalled_s = 0
+        return
+    expected = _speed(world, unit) * TICKS_PER_S
+    unit.slowed = 3 * covered < 2 * expected
+    if unit.stalled_s > STALLED_S_MAX:
+        unit.stalled_s = unit.stalled_s - 1 if unit.stalled_s > STALLED_S_MAX + 1 else 0
+        return
+    unit.stalled_s = unit.stalled_s + 1 if 8 * covered <= expected else 0
+    if unit.stalled_s >= STALLED_S_MAX:
+        unit.stalled_s = 0
+        is_near = unit.route == Route.DIRECT and length(unit.end_x - unit.x, unit.end_y - unit.y) < NEAR_ENOUGH
+        if is_near or expected == 0:
+            unit.route = Route.ENDED
+        elif unit.route != Route.FIELD:
+            request_plan(world, unit)

@@ -1,0 +1,83 @@
+"""Sorts everything awake into one-tile cells at the start of a tick, so that neighbours lie together in memory.
+
+It is a counting sort whose cells cover only the occupied stretch of each row, so an empty map costs nothing.
+"""
+
+from epochal.sim.kernel.compiler import system
+from epochal.sim.kernel.constants import BLOCK_TILES, BLOCKS_ACROSS, MAP_TILES_MAX, SLOTS, TILE
+from epochal.sim.kernel.enums import Posture
+from epochal.sim.kernel.prefetch import prefetch
+from epochal.sim.kernel.spatial_index import LOOK_AHEAD
+from epochal.sim.kernel.world import Body, World
+
+
+@system
+def sort_bodies(world: World) -> None:
+    _clear(world)
+    _list_awake(world)
+    cells = _lay_out_rows(world)
+    # Counted two cells ahead, so that filling each cell leaves its start one cell back, where it belongs.
+    for cell in range(cells + 2):
+        world.cell_starts[cell] = 0
+    for index in range(world.body_count):
+        world.cell_starts[_cell_of(world, world.unsorted[index]) + 2] += 1
+    for cell in range(cells):
+        world.cell_starts[cell + 2] += world.cell_starts[cell + 1]
+    for index in range(world.body_count):
+        if index + LOOK_AHEAD < world.body_count:
+            prefetch(world.bodies[world.cell_starts[_cell_of(world, world.unsorted[index + LOOK_AHEAD]) + 1]], 1)
+        body = world.unsorted[index]
+        cell = _cell_of(world, body) + 1
+        place = world.cell_starts[cell]
+        world.cell_starts[cell] = place + 1
+        world.bodies[place] = body
+
+
+def _clear(world: World) -> None:
+    for row in range(world.counters.height_tiles):
+        world.rows[row].first_x = MAP_TILES_MAX
+        world.rows[row].last_x = -1
+    for block in range(BLOCKS_ACROSS * BLOCKS_ACROSS):
+        world.present[block] = 0
+
+
+def _list_awake(world: World) -> None:
+    count = 0
+    largest_radius = 0
+    for slot in range(1, world.counters.slots_used + 1):
+        if not world.awake[slot]:
+            continue
+        prefetch(world.entities[(slot + LOOK_AHEAD) % SLOTS], 1)
+        entity = world.entities[slot]
+        body = world.unsorted[count]
+        body.x = entity.x
+        body.y = entity.y
+        body.radius = entity.radius
+        body.player = entity.player
+        body.family = entity.family
+        body.kind = entity.kind
+        body.slot = slot
+        count += 1
+        if entity.posture != Posture.FIXED:
+            largest_radius = max(largest_radius, entity.radius)
+        column = entity.x // TILE
+        row = entity.y // TILE
+        stretch = world.rows[row]
+        stretch.first_x = min(stretch.first_x, column)
+        stretch.last_x = max(stretch.last_x, column)
+        world.present[row // BLOCK_TILES * BLOCKS_ACROSS + column // BLOCK_TILES] |= 1 << entity.player
+    world.body_count = count
+    world.largest_radius = largest_radius
+
+
+def _lay_out_rows(world: World) -> int:
+    cells = 0
+    for row in range(world.counters.height_tiles):
+        stretch = world.rows[row]
+        stretch.offset = cells - stretch.first_x
+        cells += max(stretch.last_x - stretch.first_x + 1, 0)
+    return cells
+
+
+def _cell_of(world: World, body: Body) -> int:
+    return world.rows[body.y // TILE].offset + body.x // TILE

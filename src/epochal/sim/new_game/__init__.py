@@ -1,0 +1,1 @@
+"""Validates a setup, and builds a game's initial state from it."""

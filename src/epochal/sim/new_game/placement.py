@@ -1,0 +1,194 @@
+"""Works out where each thing in a setup stands. It needs no compiled code, so a bad setup is refused at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, floor, isqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epochal.data.errors import GameError, inside
+from epochal.data.objects import Animal, Building, Site, Unit
+from epochal.data.schema import Rules
+from epochal.sim.coordinates import check_area, footprint_corner, point_in_steps
+from epochal.sim.kernel.constants import ENTITIES_MAX, HALF_TILE, TILE
+from epochal.sim.kernel.records import Integers
+from epochal.sim.maps.generated_map import Country
+from epochal.sim.orders.formations import crowd, grid, lies_on, side_for
+from epochal.sim.rulebook import body_radius, ratio, steps
+from epochal.sim.setup import Placement, Setup
+from epochal.sim.terrain import Terrain
+
+UNITS_PER_TILE_MAX = 64
+
+
+@dataclass(frozen=True)
+class Layout:
+    setup: Setup
+    """In proper spelling."""
+    placements: list[Placement]
+    """The setup's `units`, then whatever was generated."""
+    places: list[Integers]
+    """Of each placement, in steps."""
+    country: Country | None = None
+
+
+def lay_out(setup: Setup, rules: Rules, seed: int) -> Layout:
+    _check_total(setup.units)
+    places = _place_units(setup, _Ground(setup, rules))
+    if not setup.map.generate:
+        return Layout(setup, setup.units, places)
+    # Late, because SciPy is slow to import.
+    from epochal.sim.maps.generate import generate
+
+    # The country makes room for the setup's own things where they would stand on an empty map.
+    fixed, mobile = (_occupied(setup, rules, places, kinds) for kinds in ((Building, Site), (Unit, Animal)))
+    country = generate(setup, rules, seed, fixed, mobile)
+    placements = [*setup.units, *country.towns, *country.citizens, *(placement for placement, _ in country.nature)]
+    _check_total(placements)
+    ground = _Ground(setup, rules)
+    ground.cover(country)
+    buildings = [ground.place(town) for town in country.towns]
+    places = _place_units(setup, ground)
+    citizens = [ground.place(crew) for crew in country.citizens]
+    return Layout(setup, placements, [*places, *buildings, *citizens, *(each for _, each in country.nature)], country)
+
+
+def _check_total(placements: Sequence[Placement]) -> None:
+    total = sum(placement.count for placement in placements)
+    if total > ENTITIES_MAX:
+        raise GameError(f"{total:,} things are too many; the most is {ENTITIES_MAX:,}", ("units",))
+
+
+def _place_units(setup: Setup, ground: "_Ground") -> list[Integers]:
+    places = {}
+    # What stands alone has exact ground. Forests then grow round it, and units find room in what is left.
+    for index, placement in sorted(enumerate(setup.units), key=lambda pair: ground.turn_of(pair[1])):
+        with inside("units", index, "at" if placement.at else "area"):
+            places[index] = ground.place(placement)
+    return [places[index] for index in range(len(places))]
+
+
+def _occupied(setup: Setup, rules: Rules, places: Sequence[Integers], kinds: tuple[type, ...]) -> NDArray[np.bool_]:
+    occupied = np.zeros(setup.map.size[::-1], bool)
+    for placement, centres in zip(setup.units, places, strict=True):
+        kind = rules.types[placement.type]
+        if not isinstance(kind, kinds):
+            continue
+        side = getattr(kind, "footprint_tiles", 1)
+        columns, rows = ((centres - (side - 1) * HALF_TILE) // TILE).T
+        for down, across in np.ndindex(side, side):
+            occupied[rows + down, columns + across] = True
+    return occupied
+
+
+class _Ground:
+    def __init__(self, setup: Setup, rules: Rules) -> None:
+        self._rules = rules
+        self._size = setup.map.size
+        self._walkable = np.ones(self._size[::-1], bool)
+        for index, (x, y, width, height) in enumerate(setup.map.blocked):
+            with inside("map", "blocked", index):
+                check_area((x, y, width, height), self._size)
+            self._walkable[y : y + height, x : x + width] = False
+        for index, hill in enumerate(setup.map.hills):
+            with inside("map", "hills", index, "area"):
+                check_area(hill.area, self._size)
+        self._vacant = self._walkable.copy()
+
+    def cover(self, country: Country) -> None:
+        self._walkable &= country.terrain == Terrain.LAND
+        for placement, places in country.nature:
+            if placement.type in self._rules.sites:
+                self._walkable[places[:, 1] // TILE, places[:, 0] // TILE] = False
+        self._vacant &= self._walkable
+
+    def turn_of(self, placement: Placement) -> int:
+        return 2 if isinstance(self._rules.types[placement.type], Unit | Animal) else int(placement.count > 1)
+
+    def place(self, placement: Placement) -> Integers:
+        kind = self._rules.types[placement.type]
+        if placement.area:
+            check_area(placement.area, self._size)
+        if not isinstance(kind, Unit | Animal):
+            return self._stand(placement, getattr(kind, "footprint_tiles", 1), getattr(kind, "role", "") == "farm")
+        if placement.area:
+            return self._spread(placement.area, placement.count)
+        centre = point_in_steps(placement.at or (), self._size)
+        spacing = 2 * body_radius(self._rules, kind) * ratio(self._rules.formations.crowd_spacing_percent) // ratio(100)
+        return self._gather(centre, placement.count, spacing)
+
+    def _gather(self, centre: tuple[int, int], count: int, spacing: int) -> Integers:
+        if count == 1 and self._walkable[centre[1] // TILE, centre[0] // TILE]:
+            return np.array([centre])
+        square = grid(count, side_for(count), spacing, spacing)
+        square += centre - square.sum(axis=0) // count
+        if lies_on(self._walkable, square).all():
+            return square
+        return _enough(crowd(self._walkable, np.array(centre), count, spacing), count)
+
+    def _spread(self, area: list[float], count: int) -> Integers:
+        x, y, width, height = (max(steps(length), least) for length, least in zip(area, (0, 0, 1, 1), strict=True))
+        tiles = self._walkable[y // TILE : -(-(y + height) // TILE), x // TILE : -(-(x + width) // TILE)]
+        room = UNITS_PER_TILE_MAX * np.count_nonzero(tiles)
+        if count > room:
+            raise GameError(f"{count:,} are too many for the open ground there, which holds {room:,}; make it larger")
+        tried = count
+        while True:
+            columns = min(max((isqrt(4 * tried * width // height) + 1) // 2, 1), tried)
+            rows = -(-tried // columns)
+            places = grid(tried, columns, width // columns, height // rows) + np.array(
+                [x + width // 2, y + height // 2]
+            )
+            places = places[lies_on(self._walkable, places)]
+            if len(places) >= count or tried > UNITS_PER_TILE_MAX * max(tiles.size, count):
+                return _evenly(_enough(places, count), count)
+            tried = min(tried * count // max(len(places), 1), 2 * tried) + tried // 16 + 1
+
+    def _stand(self, placement: Placement, side: int, is_walkable: bool) -> Integers:
+        corners = self._corners(placement, side)
+        if not len(corners) and placement.count == 1:
+            raise GameError(
+                f"the ground there is blocked or taken; a {placement.type} needs {side} by {side} free tiles"
+            )
+        corners = _evenly(_enough(corners, placement.count), placement.count)
+        for rows in range(side):
+            for columns in range(side):
+                covered = corners[:, 1] + rows, corners[:, 0] + columns
+                self._vacant[covered] = False
+                self._walkable[covered] = is_walkable
+        return corners * TILE + side * HALF_TILE
+
+    def _corners(self, placement: Placement, side: int) -> Integers:
+        """The first tiles of the free footprints to choose from."""
+        if placement.area and placement.count > 1:
+            x, y, width, height = placement.area
+            columns = np.arange(floor(x), ceil(x + width) - side + 1, side)
+            rows = np.arange(floor(y), ceil(y + height) - side + 1, side)
+            return self._free(np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2), side)
+        x, y, width, height = placement.area or [*(placement.at or ()), 0, 0]
+        corner = np.array(
+            footprint_corner(*point_in_steps((x + width / 2, y + height / 2), self._size), side, self._size)
+        )
+        if placement.count == 1:
+            return self._free(corner[None], side)
+        fits = np.zeros_like(self._vacant)
+        free = self._free(np.argwhere(self._vacant)[:, ::-1], side)
+        fits[free[:, 1], free[:, 0]] = True
+        return crowd(fits, corner * TILE, placement.count, side * TILE) // TILE
+
+    def _free(self, corners: Integers, side: int) -> Integers:
+        for rows in range(side):
+            for columns in range(side):
+                corners = corners[lies_on(self._vacant, (corners + np.array([columns, rows])) * TILE)]
+        return corners
+
+
+def _enough(places: Integers, count: int) -> Integers:
+    if len(places) < count:
+        raise GameError(f"{count:,} are too many for the free ground there, which holds {len(places):,}")
+    return places
+
+
+def _evenly(places: Integers, count: int) -> Integers:
+    return places[(2 * np.arange(count) + 1) * len(places) // (2 * count)]

@@ -1,0 +1,61 @@
+"""A place of its own for each member of a group that is sent to one point."""
+
+import numpy as np
+
+from epochal.sim.kernel.constants import STRIDE, TILE, WHOLE
+from epochal.sim.kernel.enums import Formation
+from epochal.sim.kernel.records import Integers, view
+from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, tile_at
+from epochal.sim.orders.formations import crowd, direction, shape, share_out, side_for, turned
+from epochal.sim.pathfinding.flow_field import flood_from
+from epochal.sim.pathfinding.regions import find_open_tile
+from epochal.sim.rulebook import ratio
+from epochal.sim.state import State
+
+
+def destinations(state: State, units: Integers, starts: Integers, goal: Integers, formation: Formation) -> Integers:
+    """`units` belong to one player, and set out from `starts`."""
+    if len(units) == 1:
+        return goal[None]
+    spacing = _spacing(state, units, formation)
+    towards = goal - starts.sum(axis=0) // len(units)
+    if towards @ towards < TILE * TILE:
+        towards = np.array([state.column("heading_x", units).sum(), state.column("heading_y", units).sum()])
+    forward = direction(towards)
+    player = int(state.column("player", units[:1])[0])
+    if not is_open(state.world, tile_at(*goal.tolist()), player):
+        goal = nearest_place(state, player, goal, region=0)
+    if formation == Formation.NONE:
+        return share_out(_crowd_round(state, player, goal, len(units), spacing), starts, forward, side_for(len(units)))
+    offsets = shape(formation, len(units), spacing, state.rules.formations.line_width_per_depth)
+    per_rank = int(np.unique(offsets[:, 1], return_counts=True)[1].max())
+    places = np.clip(goal + turned(offsets, forward), TILE // 4, np.array(state.size) * TILE - TILE // 4)
+    return share_out(places, starts, forward, max(per_rank, side_for(len(units))))
+
+
+def nearest_place(state: State, player: int, goal: Integers, *, region: int) -> Integers:
+    """The centre of the open tile nearest to `goal`, in a region or, with 0, in any."""
+    tile = find_open_tile(state.world, int(goal[0]), int(goal[1]), 0, player, region)
+    return np.array([centre_x(tile), centre_y(tile)]) if tile else goal
+
+
+def _spacing(state: State, units: Integers, formation: Formation) -> int:
+    rules = state.rules.formations
+    percent = {Formation.NONE: rules.crowd_spacing_percent, Formation.LOOSE: rules.loose_spacing_percent}.get(
+        formation, rules.close_spacing_percent
+    )
+    radii = state.column("radius", units)
+    # One elephant should not spread a whole crowd out, but a formation must have room for it in any place.
+    radius = int(radii.sum()) // len(radii) if formation == Formation.NONE else int(radii.max())
+    return 2 * radius * ratio(percent) // WHOLE
+
+
+def _crowd_round(state: State, player: int, centre: Integers, count: int, spacing: int) -> Integers:
+    """Only on ground that is joined to the centre nearby, so that a crowd does not straddle a wall."""
+    tiles_needed = count * spacing * spacing * 5 // (4 * TILE * TILE) + 9
+    found = flood_from(state.world, int(centre[0]), int(centre[1]), player, min(tiles_needed, STRIDE * STRIDE))
+    rows, columns = np.divmod(view(state.world.trail)[:found], STRIDE)
+    ground = np.zeros((rows.max(), columns.max()), bool)
+    ground[rows - 1, columns - 1] = True
+    # Where there is too little room, some share a place and settle it by pushing.
+    return np.resize(crowd(ground, centre, count, spacing), (count, 2))

@@ -1,0 +1,134 @@
+"""Decides which groups have a flow field, and when it is built again.
+
+`pathfinding/planner.py` gives the whole picture.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epochal.sim.kernel.access import find
+from epochal.sim.kernel.constants import FIELD_SLOTS, SLOTS, TICKS_PER_S
+from epochal.sim.kernel.enums import Formation, Route
+from epochal.sim.kernel.records import Integers, view
+from epochal.sim.kernel.tiles import can_reach
+from epochal.sim.orders.assign import plan_alone
+from epochal.sim.orders.destinations import destinations, nearest_place
+from epochal.sim.orders.reachability import regions_at
+from epochal.sim.pathfinding.budget import charge_long_search, may_search_far
+from epochal.sim.pathfinding.flow_field import build_field
+from epochal.sim.state import State
+
+MEMBERS_MIN = 6
+"""Fewer than this search for themselves, which is cheaper and gives straighter ways."""
+CROWD_MIN = 100
+"""From this size a group gets in its own way, and its field is rebuilt to steer round its jams."""
+REBUILD_TICKS = TICKS_PER_S
+JAM_REBUILD_TICKS = 4 * TICKS_PER_S
+
+
+def tend_groups(state: State) -> None:
+    counters = state.counters
+    is_due = counters.tick % 2 == 0 if counters.field_wanted else counters.tick % TICKS_PER_S == 0
+    if not is_due:
+        return
+    fields = view(state.world.fields)
+    if not (counters.field_wanted or fields["group"].any()):
+        return
+    used = state.used
+    travellers = state.ids_where(
+        (used["goal_group"] != 0) & (used["route"] != Route.STILL) & (used["route"] < Route.ENDED)
+    )
+    groups, routes = state.column("goal_group", travellers), state.column("route", travellers)
+    waiting = _nearest_first(state, travellers[routes == Route.NEEDS_FIELD])
+    served = np.unique(groups[(routes == Route.NEEDS_FIELD) | (routes == Route.FIELD)]).tolist()
+    fields["group"][~np.isin(fields["group"], served)] = 0
+    oldest_first = fields["group"][np.argsort(fields["built_tick"], kind="stable")].tolist()
+    counters.field_wanted = False
+    for group in dict.fromkeys([*waiting, *filter(None, oldest_first)]):
+        is_served = _serve(state, group, travellers[groups == group], group in waiting)
+        counters.field_wanted |= group in waiting and not is_served
+
+
+def _nearest_first(state: State, travellers: Integers) -> dict[int, None]:
+    """Their groups. A short trip needs only a small field, which should not wait for the large ones."""
+    distances = abs(_goals(state, travellers) - state.places(travellers)).sum(axis=1)
+    return dict.fromkeys(state.column("goal_group", travellers[np.argsort(distances, kind="stable")]).tolist())
+
+
+def _serve(state: State, group: int, members: Integers, is_waiting: bool) -> bool:
+    """Returns False if the group has to wait."""
+    held = [field.group for field in state.world.fields]
+    number = next((number for wanted in (group, 0) for number in range(1, FIELD_SLOTS) if held[number] == wanted), 0)
+    field = state.world.fields[number]
+    if number == 0 or (field.group == 0 and len(members) < MEMBERS_MIN):
+        state.entries["id"][: len(members)] = members
+        plan_alone(state.world, len(members))
+        return True
+    player = find(state.world, int(members[0])).player
+    if not may_search_far(state.world, player):
+        return False
+    if field.group == group:
+        age = state.counters.tick - field.built_tick
+        is_stale = age >= REBUILD_TICKS and (is_waiting or field.map_version != state.counters.map_version)
+        is_jammed = age >= JAM_REBUILD_TICKS and state.column("slowed", members).sum() >= CROWD_MIN // 4
+        if not (is_stale or (is_jammed and len(members) >= CROWD_MIN)):
+            return False
+    state.world.path_work = 0
+    _rebuild(state, number, group, members)
+    charge_long_search(state.world, player)
+    return True
+
+
+def _rebuild(state: State, number: int, group: int, members: Integers) -> None:
+    redirected = _redirect_stranded(state, members)
+    state.entries["id"][: len(members)] = members
+    build_field(state.world, number, len(members))
+    field = state.world.fields[number]
+    field.group, field.built_tick, field.map_version = group, state.counters.tick, state.counters.map_version
+    followers = np.union1d(members[state.column("route", members) == Route.NEEDS_FIELD], redirected) % SLOTS
+    state.entities["route"][followers] = Route.FIELD
+    state.entities["field"][followers] = number
+    state.entities["map_version"][followers] = state.counters.map_version
+
+
+def _redirect_stranded(state: State, members: Integers) -> Integers:
+    """Send those who cannot reach their goals to places round the nearest that they can, and return them."""
+    player = int(state.column("player", members[:1])[0])
+    here = regions_at(state, members)
+    reaches_goal = _reaches_goal(state, members, here)
+    was_cut_off = state.column("cut_off", members) != 0
+    reopened = was_cut_off & reaches_goal
+    _set_ends(state, members[reopened], _goals(state, members[reopened]), cut_off=False)
+    is_stranded = ~reaches_goal & ~(was_cut_off & (regions_at(state, members, "end_x", "end_y") == here))
+    # In the order of the members, since the values of the labels must decide nothing.
+    for region in dict.fromkeys(here[is_stranded].tolist()):
+        stranded = members[is_stranded & (here == region)]
+        nearest = nearest_place(state, player, _goals(state, stranded).sum(axis=0) // len(stranded), region=region)
+        _set_ends(
+            state,
+            stranded,
+            destinations(state, stranded, state.places(stranded), nearest, Formation.NONE),
+            cut_off=True,
+        )
+    return np.asarray(members[reopened | is_stranded])
+
+
+def _reaches_goal(state: State, members: Integers, here: Integers) -> NDArray[np.bool_]:
+    world = state.world
+    reaches: NDArray[np.bool_] = regions_at(state, members, "goal_x", "goal_y") == here
+    squares = np.flatnonzero(state.column("goal_side_tiles", members))
+    pairs = np.column_stack([here[squares], state.column("goal_id", members[squares])])
+    _, firsts, same = np.unique(pairs, axis=0, return_index=True, return_inverse=True)
+    units = [find(world, member) for member in members[squares[firsts]].tolist()]
+    reaches[squares] = np.array([can_reach(world, unit, find(world, unit.goal_id)) for unit in units], bool)[same]
+    return reaches
+
+
+def _goals(state: State, members: Integers) -> Integers:
+    return np.column_stack([state.column("goal_x", members), state.column("goal_y", members)])
+
+
+def _set_ends(state: State, members: Integers, ends: Integers, *, cut_off: bool) -> None:
+    slots = members % SLOTS
+    state.entities["end_x"][slots], state.entities["end_y"][slots] = ends.T
+    state.entities["cut_off"][slots] = cut_off

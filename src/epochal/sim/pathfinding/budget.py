@@ -1,0 +1,31 @@
+"""How much searching a tick may hold. It is rationed by count, in tiles, and never by the clock.
+
+A long search or a flow field is never paused, so nothing half done has to be saved. Its player goes into debt, and
+starts no other until that is paid off. The debtors share what a tick pays, so none can keep another waiting.
+"""
+
+from epochal.sim.kernel.constants import OWNERS
+from epochal.sim.kernel.world import World
+
+GLANCE_TILES_PER_TICK = 20_000
+SHORT_TILES_PER_TICK = 20_000
+LONG_TILES_PER_TICK = 40_000
+
+
+def may_search_far(world: World, player: int) -> bool:
+    return max(world.long_path_work, world.players[player].path_debt) < LONG_TILES_PER_TICK
+
+
+def charge_long_search(world: World, player: int) -> None:
+    world.long_path_work += world.path_work
+    world.players[player].path_debt += world.path_work
+
+
+def pay_path_debts(world: World) -> None:
+    world.long_path_work = 0
+    debtors = 0
+    for number in range(OWNERS):
+        debtors += world.players[number].path_debt > 0
+    for number in range(OWNERS if debtors > 0 else 0):
+        player = world.players[number]
+        player.path_debt = max(player.path_debt - LONG_TILES_PER_TICK // debtors, 0)

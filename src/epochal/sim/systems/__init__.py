@@ -1,1 +1,0 @@
-"""The compiled loops that run per unit or per tile."""

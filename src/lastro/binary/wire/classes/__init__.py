@@ -1,0 +1,1 @@
+"""Finds the message classes, with their ids, sizes and constructors."""

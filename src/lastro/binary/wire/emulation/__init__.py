@@ -1,0 +1,1 @@
+"""An x86 interpreter that tracks where each byte came from."""

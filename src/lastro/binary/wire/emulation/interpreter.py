@@ -1,0 +1,97 @@
+"""Runs one function over samples and tags. Nothing of the file is executed: each instruction is only modelled."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from lastro.binary.image import Image
+from lastro.binary.wire.emulation.calls import argument_registers
+from lastro.binary.wire.emulation.integer_instructions import HANDLERS
+from lastro.binary.wire.emulation.machine import Convention, Frame, Machine
+from lastro.binary.wire.emulation.memory import ARGUMENTS, BLOCK, Memory, Space
+from lastro.binary.wire.emulation.operands import AX, BX, CX, DI, SI, Decoder
+from lastro.binary.wire.emulation.values import NotUnderstoodError, Sources, Value, computed
+from lastro.binary.wire.emulation.vector_instructions import unmodelled
+
+RUN_STEPS_MAX = 20_000
+TOTAL_STEPS_MAX = 2_000_000
+_RETURN_ADDRESS = 0xDEAD
+_KEPT_REGISTERS = BX, SI, DI
+
+
+@dataclass(frozen=True)
+class Method:
+    """A virtual function, and the object to call it on."""
+
+    address: int
+    this_offset: int = 0
+    words: tuple[tuple[int, int], ...] = ()
+    """The offset and value of each word that the compiler puts in the object, such as a vtable pointer."""
+
+
+class Interpreter:
+    def __init__(self, image: Image) -> None:
+        self.image, self.space, self.decoder = image, Space(image), Decoder(image)
+        self.steps_left = TOTAL_STEPS_MAX
+        """For all runs together, so that a file with many endless functions still ends."""
+        self.stream_vtable: int | None = None
+        self.conventions = [Convention()]
+        """The last that worked comes first."""
+        if image.pointer_bytes == 4:
+            self.conventions = [Convention(on_stack, pops) for on_stack in (False, True) for pops in (False, True)]
+
+    def prepare(
+        self,
+        method: Method,
+        convention: Convention,
+        samples: Mapping[int, int] | None = None,
+        inverted: Collection[Sources] = (),
+    ) -> Machine:
+        space, word = self.space, self.image.pointer_bytes
+        vtables = {space.object + offset: address for offset, address in method.words}
+        vtables |= {space.arena: self.stream_vtable} if self.stream_vtable else {}
+        constants = {at + index: table >> 8 * index & 0xFF for at, table in vtables.items() for index in range(word)}
+        machine = Machine(Memory(space, constants, samples or {}), convention, inverted)
+        arguments = [Value(space.object + method.this_offset)]
+        for index in range(ARGUMENTS - 2):
+            arguments.append(computed(space.arena + index * BLOCK, frozenset({space.inputs + 8 * index}), word))
+        for register in argument_registers(machine) or (() if convention.this_on_stack else (CX,)):
+            machine.registers[register] = arguments.pop(0)
+        for argument in reversed(arguments if word == 4 else []):
+            machine.push(argument)
+        machine.push(Value(_RETURN_ADDRESS))
+        machine.frames.append(Frame(_RETURN_ADDRESS, 0, 0, None))
+        machine.site = machine.next = method.address
+        return machine
+
+    def run(self, machine: Machine, steps_max: int = RUN_STEPS_MAX) -> NotUnderstoodError | None:
+        """Until the function returns. Otherwise gives the reason, and leaves `machine.site` at the place."""
+        kept = [machine.registers[register] for register in _KEPT_REGISTERS]
+        try:
+            self._run(machine, min(steps_max, self.steps_left))
+        except NotUnderstoodError as error:
+            return error
+        finally:
+            self.steps_left -= machine.step
+        if machine.word == 4 and kept != [machine.registers[register] for register in _KEPT_REGISTERS]:
+            return NotUnderstoodError("leaves the stack in a state that was not followed")
+        return None
+
+    def result(self, method: Method, steps_max: int) -> Value | None:
+        """What a method returns, if it does nothing else."""
+        for convention in {each.this_on_stack: each for each in self.conventions}.values():
+            machine = self.prepare(method, convention)
+            error = self.run(machine, steps_max)
+            if not (error or machine.decisions or machine.memory.written or machine.memory.inherited):
+                return machine.registers[AX]
+        return None
+
+    def _run(self, machine: Machine, steps_max: int) -> None:
+        while machine.frames:
+            if machine.step >= steps_max:
+                is_spent = steps_max == self.steps_left
+                raise NotUnderstoodError("was not reached within the limit of work" if is_spent else "runs too long")
+            machine.step += 1
+            machine.site = machine.next
+            instruction = self.decoder.at(machine.site)
+            machine.next = instruction.end
+            HANDLERS.get(instruction.name, unmodelled)(machine, instruction)

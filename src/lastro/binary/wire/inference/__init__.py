@@ -1,0 +1,1 @@
+"""Infers a message's wire layout by running its serialiser in the interpreter."""

@@ -1,0 +1,192 @@
+"""Runs one serialiser on messages made to order, having first found a stream that lets it write."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from lastro.binary.wire.emulation.interpreter import RUN_STEPS_MAX, Interpreter, Method
+from lastro.binary.wire.emulation.machine import Decision, NullPointerError
+from lastro.binary.wire.emulation.memory import BLOCK, POINTERS_MAX
+from lastro.binary.wire.emulation.values import Sources, Tag, mask
+from lastro.binary.wire.inference.pointer_arrays import PointerArray
+from lastro.binary.wire.inference.wire_bytes import Gap, Trace, read_trace
+from lastro.binary.wire.layouts import Confidence
+
+STREAMS_MAX = 12
+LENGTH_MAX = 4096
+_STEPS_SPARE = 1500
+_STEPS_PER_ELEMENT = 400
+_CURSOR_SHIFTS = 0x1235, 0x6DCA
+_CHARACTER = ord("a")
+
+
+class Knob(NamedTuple):
+    """A member on which the code's course depends. Its setting is its number, or its text's or its span's length."""
+
+    address: int
+    width: int
+    kind: Literal["number", "text", "span"] = "number"
+    """A span is a pointer to the end of what the pointer before it leads to, as in a std::vector."""
+    stride: int = 1
+
+    def places(self, setting: int = 0) -> range:
+        return range(self.address, self.address + self.width * (setting + 1 if self.kind == "text" else 1))
+
+    def suggested_change(self, decision: Decision) -> int:
+        first = min(decision.members.intersection(self.places()))
+        return decision.hint << 8 * (first - self.address) & mask(self.width)
+
+
+Settings = Mapping[Knob, int]
+
+
+class NewPointerError(Exception):
+    """Every trace so far is out of date."""
+
+
+class Tracer:
+    def __init__(self, interpreter: Interpreter, method: Method, spans: Sequence[int] = ()) -> None:
+        """`spans` are the addresses of the first of each such pair of pointers."""
+        self.interpreter, self.method, self.spans = interpreter, method, spans
+        self.space, self.word = interpreter.space, interpreter.image.pointer_bytes
+        self.pointers = list(spans)
+        self.array: PointerArray | None = None
+        self.convention = interpreter.conventions[0]
+        self.inverted: frozenset[Sources] = frozenset()
+        self.examined: set[Sources] = set()
+        """The parts of the stream whose effect on the course is known."""
+        self.ambiguity: tuple[int, Gap] | None = None
+        """From where on the wire depends on the stream's state."""
+        self.doubts: dict[str, Confidence] = {}
+        self.pairs: list[int] = []
+        """Where two neighbouring words decided something together, and so may be a span."""
+        self._traces: dict[frozenset[tuple[Knob, int]], Trace] = {}
+        self._steps = RUN_STEPS_MAX
+        self.steps_max = RUN_STEPS_MAX
+        """Raised for a list that is known to be long."""
+
+    def settle(self) -> Trace:
+        """Picks the calling convention and the stream's state, and gives the trace of a message of zeros."""
+        self._traces.clear()
+        conventions, attempts = self.interpreter.conventions, []
+        for self.convention in list(conventions):
+            trace = self._explore_stream()
+            sends_members = any(isinstance(key, int) for key in trace.keys)
+            state = self.convention, self.inverted, self.ambiguity, self.examined, self.doubts
+            attempts.append(((sends_members, bool(trace.machine.memory.loads), not trace.gap), trace, state))
+            if sends_members and not (trace.gap and trace.machine.sunk_bytes):  # Else it may pop its arguments.
+                conventions.sort(key=lambda convention: convention != self.convention)
+                break
+        _, trace, state = max(attempts, key=lambda attempt: attempt[0])
+        self.convention, self.inverted, self.ambiguity, self.examined, self.doubts = state
+        self._steps = trace.machine.step
+        self._traces[frozenset()] = trace
+        return trace
+
+    def trace(self, settings: Settings) -> Trace:
+        key = frozenset((knob, setting) for knob, setting in settings.items() if setting or knob.kind == "text")
+        if key not in self._traces:
+            elements = sum(setting for setting in settings.values() if setting <= LENGTH_MAX)
+            self._traces[key] = self._run(settings, self.inverted, self._steps + _STEPS_PER_ELEMENT * elements)
+        return self._traces[key]
+
+    def _run(self, settings: Settings, inverted: frozenset[Sources], steps: int) -> Trace:
+        samples = self._samples(settings)
+        machine = self.interpreter.prepare(self.method, self.convention, samples, inverted)
+        error = self.interpreter.run(machine, min(steps + _STEPS_SPARE, self.steps_max))
+        for members in {decision.members for decision in machine.decisions}:
+            starts = [start for start in sorted(members) if start % self.word == 0 and start not in self.pairs]
+            self.pairs += [start for start in starts if members.issuperset(range(start, start + 2 * self.word))]
+        if isinstance(error, NullPointerError) and len(self.pointers) < POINTERS_MAX:
+            words = [start for start, size in machine.memory.loads if size >= self.word and start in error.members]
+            words = [start for start in words if start + self.word - 1 in error.members and start not in self.pointers]
+            if words and not (self.array and max(words) // BLOCK == self.array.first // BLOCK):
+                self.pointers.append(min(words, key=lambda start: (samples.get(start, 0), start)))
+                raise NewPointerError
+        trace = read_trace(machine, error)
+        self._settle_distances(trace, samples, inverted)
+        ends = {place for knob, n in settings.items() if knob.kind == "text" for place in knob.places(n)[-knob.width :]}
+        for index, key in enumerate(trace.keys if ends else ()):
+            if key in ends:  # A text's last character is 0 whatever the text.
+                trace.cells[index], trace.keys[index] = trace.cells[index]._replace(tag=None), (0,)
+        return trace
+
+    def _settle_distances(self, trace: Trace, samples: Mapping[int, int], inverted: frozenset[Sources]) -> None:
+        """What is computed from the cursor, yet the same wherever that starts, is a constant: a size patched in."""
+        pieces = {cell.piece for cell in trace.cells if self._is_of_cursor(cell.tag, trace)}
+        for shift in _CURSOR_SHIFTS if pieces and not trace.gap else ():
+            machine = self.interpreter.prepare(self.method, self.convention, samples, inverted)
+            machine.memory.shift = shift
+            other = read_trace(machine, self.interpreter.run(machine, 2 * trace.machine.step))
+            if other.gap or len(other.cells) != len(trace.cells):
+                return
+            pieces -= {one.piece for one, two in zip(trace.cells, other.cells, strict=True) if one[:2] != two[:2]}
+        for index, cell in enumerate(trace.cells if pieces and not trace.gap else ()):
+            if cell.piece in pieces and self._is_of_cursor(cell.tag, trace):
+                trace.cells[index], trace.keys[index] = cell._replace(tag=None), (cell.number,)
+
+    def _is_of_cursor(self, tag: Tag, trace: Trace) -> bool:
+        return isinstance(tag, frozenset) and tag <= trace.addressing and not self.space.members(tag)
+
+    def _samples(self, settings: Settings) -> dict[int, int]:
+        numbers = {(start, self.word): self.space.block(index) for index, start in enumerate(self.pointers, 1)}
+        numbers |= {(start + self.word, self.word): numbers[start, self.word] for start in self.spans}
+        for knob, setting in settings.items():
+            if knob.kind == "text":
+                numbers |= {(place, knob.width): _CHARACTER for place in knob.places(setting - 1)[:: knob.width]}
+            else:
+                numbers[knob[:2]] = numbers.get(knob[:2], 0) + setting * knob.stride
+        numbers = {(start, self.word): target for start, target in self._array_samples(settings).items()} | numbers
+        return {start + at: number >> 8 * at & 0xFF for (start, size), number in numbers.items() for at in range(size)}
+
+    def _array_samples(self, settings: Settings) -> dict[int, int]:
+        return self.array.samples(min(max(settings.values(), default=0), LENGTH_MAX)) if self.array else {}
+
+    def pointer_places(self, settings: Settings) -> set[int]:
+        starts = *self.pointers, *self._array_samples(settings)
+        return {start + index for start in starts for index in range(self.word)}
+
+    def is_routine(self, sources: Sources, trace: Trace) -> bool:
+        """Whether a branch on these is a check for room or for failure, rather than a choice of layout."""
+        return bool(sources & trace.addressing) or self.space.result in sources
+
+    def _explore_stream(self) -> Trace:
+        """Turns the branches on each part of the stream the other way, and keeps the way that writes."""
+        self.inverted, self.ambiguity, self.examined, self.doubts = frozenset(), None, set(), {}
+        best = self._run({}, self.inverted, RUN_STEPS_MAX)
+        queue = self._turns(best, self.inverted)
+        for _ in range(STREAMS_MAX):
+            if not queue or (best.cells and best.machine.step >= RUN_STEPS_MAX):
+                break
+            inverted, sources, site = queue.pop(0)
+            self.examined.add(sources)
+            other = self._run({}, inverted, 2 * best.machine.step if best.cells else RUN_STEPS_MAX // 4)
+            is_routine = self.is_routine(sources, other) or self.is_routine(sources, best)
+            if len(other.cells) > len(best.cells) and (is_routine or not best.cells):
+                best, self.inverted, queue = other, inverted, self._turns(other, inverted)
+            elif not best.cells:
+                queue += self._turns(other, inverted)
+            elif not is_routine:
+                self._compare(best, other, site)
+        return best
+
+    def _turns(self, trace: Trace, inverted: frozenset[Sources]) -> list[tuple[frozenset[Sources], Sources, int]]:
+        sites = {each.surroundings: each.site for each in reversed(trace.machine.decisions) if each.outcome is not None}
+        return [
+            (inverted | {sources}, sources, site)
+            for sources, site in reversed(sites.items())
+            if sources and sources not in self.examined and (trace.gap or not sources & trace.addressing)
+        ]
+
+    def _compare(self, best: Trace, other: Trace, site: int) -> None:
+        if other.gave_up or (not other.gap and (not other.cells or other.keys == best.keys)):
+            return
+        position = common_length(best.keys, other.keys)
+        if other.gap and position == len(other.keys):
+            self.doubts[f"has a branch on the stream's state at {site:#x}, and one way was not followed"] = "medium"
+        elif not self.ambiguity or position < self.ambiguity[0]:
+            self.ambiguity = position, Gap(site, "sends different things according to the stream's state or a global")
+
+
+def common_length(first: Sequence[object], second: Sequence[object]) -> int:
+    differences = (index for index, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
+    return next(differences, min(len(first), len(second)))

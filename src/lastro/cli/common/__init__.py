@@ -1,0 +1,1 @@
+"""Options, output and guards that all commands share."""

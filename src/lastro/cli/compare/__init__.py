@@ -1,0 +1,1 @@
+"""`lastro compare` and `lastro fit`."""

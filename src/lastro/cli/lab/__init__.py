@@ -1,0 +1,1 @@
+"""`lastro lab` and its subcommands."""

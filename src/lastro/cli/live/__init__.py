@@ -1,0 +1,1 @@
+"""`lastro live` and its subcommands."""

@@ -1,0 +1,1 @@
+"""The commands of the work loop: `init`, `check`, `next`, `fix`, `loop`, `report` and `demo`."""

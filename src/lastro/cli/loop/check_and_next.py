@@ -1,0 +1,71 @@
+"""`lastro check` and `lastro next`."""
+
+from contextlib import nullcontext
+
+import click
+
+from lastro.cli.common.output import json_option, say
+
+_SORTS = ["citation", "comparison", "regression", "claim", "rule", "goalpost", "question"]
+
+
+@click.command()
+@click.option(
+    "--since",
+    metavar="REVISION",
+    help="Also fail on goalposts that have moved, and open gaps that have grown, since then.",
+)
+@click.option("--only", type=click.Choice(_SORTS), multiple=True, help="One sort of check. Repeatable.")
+@json_option
+def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
+    """The one gate: citations, comparisons, regressions, claims and rules.
+
+    Engines and rules' checks are the workspace's own commands, trusted like a Makefile.
+
+    \b
+    Example:
+      lastro check --since main
+    """
+    from lastro.cli.common.progress import show_progress
+    from lastro.core.workspace import need_workspace
+    from lastro.loop.baseline import earlier_copy, fork_point, hold_against_copy
+    from lastro.loop.checks.model import gate_lines, gate_verdict
+    from lastro.loop.checks.run_checks import GATE, Surveyor, uncounted_scenarios
+    from lastro.loop.goalposts.comparison import compare_goalposts
+
+    if only and (since is not None) != ("goalpost" in only):
+        raise click.UsageError("With --only, give --since and --only goalpost together, or neither.")
+    workspace = need_workspace()
+    revision = None if since is None else fork_point(workspace, since)
+    with show_progress() as report, nullcontext() if revision is None else earlier_copy(workspace, revision) as copy:
+        checks = compare_goalposts(copy.root, workspace, str(revision)) if copy else []
+        checks += Surveyor(workspace, report).survey(only or GATE)
+        checks = hold_against_copy(workspace, copy, checks) if copy else checks
+    verdict = gate_verdict(checks)
+    uncounted = uncounted_scenarios(workspace, checks) if "regression" in (only or GATE) else []
+    document = {"verdict": verdict, "checks": [each.to_json() for each in checks], "uncounted": uncounted}
+    say(document, gate_lines(checks, uncounted), as_json=as_json)
+    return verdict.exit_status
+
+
+@click.command("next")
+@click.option("--budget", type=click.IntRange(min=100), default=2_000, metavar="TOKENS", help="Default: 2,000.")
+@click.option("--again", is_flag=True, help="Measure even if a slow measurement of the same files is at hand.")
+@json_option
+def next_(budget: int, again: bool, as_json: bool) -> None:
+    """Rank what to do: the goals against the measured gaps, with each item's canon, rejected fixes and command.
+
+    \b
+    Example:
+      lastro next --budget 800
+    """
+    from lastro.cli.common.progress import show_progress
+    from lastro.core.workspace import need_workspace
+    from lastro.loop.checks.status_cache import measure
+    from lastro.loop.ranking import brief, brief_lines, rank
+
+    workspace = need_workspace()
+    with show_progress() as report:
+        standing = measure(workspace, report, again=again)
+    answer = brief(workspace, standing.checks, rank(workspace, standing.checks), budget)
+    say({**answer, "note": standing.note}, [*brief_lines(answer), *filter(None, [standing.note])], as_json=as_json)

@@ -1,0 +1,86 @@
+"""`lastro fix`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lastro.cli.common.options import PATH, engine_option
+from lastro.cli.common.output import json_option, say
+from lastro.cli.memory.output import body_option, read_body, topic_option
+
+
+@click.command()
+@click.argument("scenario", type=PATH)
+@click.option("--measure", help="The measure that the change is meant to move. Default: the gap to the original.")
+@click.option("--want", metavar="higher|lower|NUMBER", help="Which way the measure should go, or towards what.")
+@click.option("--before", metavar="REVISION", help="Default: the commit before --after, unless a tuning differs.")
+@click.option("--after", metavar="REVISION", default=".", help="Default: the working tree (.).")
+@click.option("--before-tuning", metavar="TUNING", help="Default: the scenario's.")
+@click.option("--after-tuning", metavar="TUNING", help="Default: the same as before.")
+@click.option("--set", "settings", metavar="PATH=VALUE", multiple=True, help="A tuning value for after. Repeatable.")
+@click.option("--seeds", metavar="SEEDS", default="5", help="5 (1 to 5, the default), 11-15, or 3,7.")
+@engine_option
+@click.option(
+    "--allow",
+    metavar="SCENARIO",
+    type=PATH,
+    multiple=True,
+    help="A scenario that the change is meant to make worse. Repeatable.",
+)
+@click.option("--title", help="The change, in one line.")
+@topic_option
+@body_option
+@json_option
+def fix(scenario: Path, as_json: bool, **given: Any) -> int:
+    """Measure a change on two states, run the comparisons and regression scenarios on both, and record the verdict.
+
+    \b
+    Examples:
+      lastro fix scenarios/march.json --title "Round half up"
+      lastro fix scenarios/march.json --measure late_s --want lower --title "Round per invoice"
+      lastro fix scenarios/march.json --measure total --want 1042.5 --after-tuning fitted
+    """
+    from lastro.cli.common.progress import show_progress
+    from lastro.compare.formatting import show
+    from lastro.core.names import some
+    from lastro.lab.scenario.seeds import parse_seeds
+    from lastro.loop.fix.measuring import Target, measure_fix
+    from lastro.loop.fix.record import side_effects, summarise, write_record
+    from lastro.loop.fix.verdict import ACCEPTED, Want
+    from lastro.loop.project_states import State
+    from lastro.memory.store import Knowledge
+
+    if (given["measure"] is None) != (given["want"] is None):
+        raise click.UsageError("Give --measure and --want together, or neither to aim at the gap to the original.")
+    want = None if given["want"] is None else Want.read(given["want"])
+    knowledge, body = Knowledge.find(), read_body(given["body"])
+    target = Target(scenario, given["measure"], want, parse_seeds(given["seeds"]), given["engine"])
+    after = State(given["after"], given["after_tuning"] or given["before_tuning"], given["settings"])
+    is_retuned = given["after_tuning"] or given["settings"]
+    before = State(given["before"] or (after.revision if is_retuned else after.parent), given["before_tuning"])
+    with show_progress() as report:
+        found = measure_fix(knowledge, target, (before, after), given["allow"], report)
+    id_, path = write_record(knowledge, found, given["title"], given["topics"], body)
+    states = []
+    for name, each in (("before", found.before), ("after", found.after)):
+        if each.sample:
+            spread = f", spread {show(each.sample.spread or 0, 3)}" if found.target.seeds[1:] else ""
+            figures = f"{show(each.sample.mean)}{spread}"
+        else:
+            figures = some([f"{what} {show(size, 4)}" for what, size in (each.gaps or {}).items()]) or "no gap"
+        states.append(f"  {name}: {figures} ({each.state})")
+    lines = [
+        f"{found.verdict.upper()} {found.reason}",
+        *states,
+        *side_effects(found),
+        "",
+        f"{id_} {knowledge.relative(path)}",
+    ]
+    where = {"id": id_, "path": knowledge.relative(path)}
+    say(
+        {"verdict": found.verdict, **where, **summarise(found), "side_effects": vars(found.side_effects)},
+        lines,
+        as_json=as_json,
+    )
+    return 0 if found.verdict == ACCEPTED else 1

@@ -1,0 +1,52 @@
+"""`lastro loop`."""
+
+import click
+
+from lastro.cli.common.options import Amount
+from lastro.cli.common.output import json_option, say, warn
+
+
+@click.command()
+@click.option(
+    "--agent", metavar="COMMAND", required=True, help="Gets its task on stdin, as {prompt} or in {prompt_file}."
+)
+@click.option("--laps", type=click.IntRange(1, 1_000), default=1, metavar="N", help="At most so many. Default: 1.")
+@click.option(
+    "--timeout",
+    "timeout_s",
+    type=Amount(0, 86_400, min_open=True),
+    default=1_800,
+    metavar="SECONDS",
+    help="For the agent, in each lap. Default: 1,800.",
+)
+@json_option
+def loop(agent: str, laps: int, timeout_s: float, as_json: bool) -> int:
+    """Run your agent on the top item in a git worktree, and measure what it did. It never merges or pushes.
+
+    The status is 0 if a change was accepted or nothing needs work, and 1 if every lap was in vain.
+
+    \b
+    Example:
+      lastro loop --agent "./my-agent {prompt_file}" --laps 3 --timeout 900
+    """
+    from lastro.cli.common.progress import show_progress
+    from lastro.core.workspace import need_workspace, read_command
+    from lastro.loop.fix.verdict import ACCEPTED
+    from lastro.loop.laps.agent import Agent
+    from lastro.loop.laps.runner import Lap, Loop
+
+    runner, done = Loop(need_workspace(), Agent(read_command(agent, "--agent"), timeout_s)), list[Lap]()
+    warn(runner.warnings())
+    while len(done) < laps:
+        with show_progress() as report:
+            lap = runner.run_lap(report)
+        if lap is None:
+            break
+        done.append(lap)
+        # At once, since the next lap may take an hour, or be interrupted.
+        if not as_json:
+            say({}, lap.lines(), as_json=False)
+    has_gained = not done or any(lap.verdict == ACCEPTED for lap in done)
+    document = {"verdict": "pass" if has_gained else "fail", "laps": [lap.to_json() for lap in done]}
+    say(document, [runner.why_it_ended] * (len(done) < laps), as_json=as_json)
+    return 0 if has_gained else 1

@@ -1,0 +1,1 @@
+"""`lastro findings`, `lastro canon` and `lastro rules`."""

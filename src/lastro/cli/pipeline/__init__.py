@@ -1,0 +1,1 @@
+"""`lastro pipeline` and its subcommands."""

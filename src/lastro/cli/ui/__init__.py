@@ -1,0 +1,1 @@
+"""`lastro ui` and its subcommands."""

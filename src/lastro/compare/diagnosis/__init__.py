@@ -1,0 +1,1 @@
+"""Measures how far apart two timelines are, and looks for a simple cause."""

@@ -1,0 +1,115 @@
+"""Differential fuzzing: the oracle that runs a stream on two engines, and calls any gap between them a fault."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from lastro.compare.comparison import NOTHING_COMPARED
+from lastro.compare.pairing import Case, Matchup
+from lastro.compare.suite import SIDES, compare_file
+from lastro.lab.engine import REACHED, REJECTED, TIMING_KIND, VIOLATED, Field, ReportProgress
+from lastro.lab.execution.jobs import Site
+from lastro.lab.fuzz.input_usage import count_uptake, malformed_commands
+from lastro.lab.fuzz.oracles import BREAKDOWN, STREAM_FILE, Oracle, Trial, advice_of, bare, once_calm, verbs_of
+from lastro.lab.fuzz.streams import Stream
+from lastro.lab.plain_programs.engine import BatchEngine
+from lastro.lab.registry import LoadedEngine
+from lastro.lab.run.experiment import Experiment
+from lastro.lab.run.measures import ALL_GAUGES
+from lastro.lab.run.result import Verdict
+from lastro.lab.run.runner import report_nothing
+from lastro.lab.trace.file import Trace
+
+DIFFERENCE = "difference"
+"""All gaps are one fault, since one cause opens many, and the smallest stream for any of them tells the most."""
+GAPS_SHOWN_MAX = 4
+_NOT_COMPARED = (TIMING_KIND, VIOLATED, REACHED)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Differences(Oracle):
+    """The streams are drawn for the remake, and `options` are the remake's."""
+
+    original: Site
+
+    def checks(self, stream: Stream, start: Experiment, engine: LoadedEngine) -> dict[str, Any]:
+        case = Case(STREAM_FILE, STREAM_FILE.stem, bare(stream).scenario())
+        original = self._matchup(engine, report_nothing).sides(case, stream.seed)[0]
+        assert isinstance(original, Experiment)
+        advice = advice_of(start)
+        # The condition is in the remake's own terms, so it serves only if the original says the same.
+        is_shared = advice.settled and advice.settled == advice_of(original).settled
+        early = [once_calm(stream, str(advice.settled))] if is_shared else []
+        ending = self.ending(stream, start, advice.calm_s if is_shared or not advice.settled else None, *early)
+        kinds = [kind for kind in start.description.events if kind in original.description.events]
+        kinds = [kind for kind in kinds if kind not in _NOT_COMPARED]
+        if isinstance(engine.engine, BatchEngine) and isinstance(original.engine, BatchEngine):
+            return {**stream.given, **ending}  # All that they leave is compared, and a total would only repeat it.
+        if stream.given.get("measure"):
+            record = dict.fromkeys([*stream.given["record"], *[REJECTED] * (REJECTED in kinds)])
+            return {**stream.given, **ending, "record": list(record)}
+        return {**ending, "record": [*kinds, ALL_GAUGES], "measure": dict(_measures(kinds, original, start))}
+
+    def judge(self, stream: Stream, engine: LoadedEngine, scratch: Path, report: ReportProgress) -> Trial:
+        path = scratch / STREAM_FILE
+        path.write_text(json.dumps(stream.document()), encoding="utf-8")
+        comparison = compare_file(path, path.stem, self._matchup(engine, report), [stream.seed], scratch)
+        if comparison.error:
+            raise comparison.error
+        if comparison.remake is None:
+            return Trial(stream, {BREAKDOWN: comparison.problems[0]})
+        original = self.original.load()
+        if comparison.has_original_crashed and (malformed := malformed_commands(stream, original)):
+            kept = [command for command in stream.commands if command not in malformed]
+            trial = self.judge(replace(stream, commands=kept), engine, scratch, report)
+            trial.coverage.count_refusals(malformed, verbs_of(engine))
+            return trial if kept else replace(trial, doubt=f"{self.original.engine} crashed on all the generated input")
+        gaps = {each.what: "; ".join(each.diagnosis) for each in comparison.aspects if each.is_gap}
+        gaps |= {"accepted": "; ".join(comparison.stale)} if comparison.stale else {}
+        is_judged = comparison.verdict != Verdict.INCONCLUSIVE
+        doubt = None if is_judged else next(iter(comparison.diagnosis), NOTHING_COMPARED)
+        faults = {DIFFERENCE: "\n".join(list(gaps.values())[:GAPS_SHOWN_MAX]), **gaps} if gaps and is_judged else {}
+        trial = Trial(stream, faults, [f"agreement with {self.original.engine}"], doubt)
+        trial.coverage.count_run(stream, scratch / SIDES[1] / path.stem, verbs_of(engine), ())
+        return count_uptake(trial, original, Trace(scratch / SIDES[0] / path.stem).read_output())
+
+    def words(self, scenario: Path, engine: str) -> list[str]:
+        words = ["compare", str(scenario), "--original", self.original.engine, "--remake", engine]
+        words += ["--tuning", self.options.tuning] if self.options.tuning else []
+        return words + [
+            word for path, value in self.options.overrides.items() for word in ("--set", f"{path}={json.dumps(value)}")
+        ]
+
+    def focus(self, trial: Trial) -> Stream:
+        """Of the measures that were made up, only those that differ."""
+        checks = trial.stream.checks
+        if trial.stream.given.get("measure") or not checks.get("measure"):
+            return trial.stream
+        measures = {name: text for name, text in checks["measure"].items() if name in trial.faults}
+        return replace(trial.stream, checks={**checks, "measure": measures or checks["measure"]})
+
+    def _matchup(self, engine: LoadedEngine, report: ReportProgress) -> Matchup:
+        return Matchup(self.original.load(), engine, self.options, report)
+
+
+def _measures(kinds: list[str], original: Experiment, remake: Experiment) -> Iterator[tuple[str, str]]:
+    """All that both engines tell, but for ids, which each chooses, and places, which timelines follow."""
+    subjects = remake.description.subjects
+    is_same_tick = original.description.frame.tick_s == remake.description.frame.tick_s
+    for kind in kinds:
+        yield f"count of {kind}", f"count({kind!r})"
+        if is_same_tick:
+            yield f"time of the last {kind}", f"last({kind!r})"
+        for name, field in _shared(remake.description.events[kind], original.description.events[kind]):
+            if field.kind in ("number", "decimal") and field.axis is None and name != (subjects and subjects.id):
+                yield f"total of {kind}.{name}", f"total({f'{kind}.{name}'!r})"
+    for name, _ in _shared(remake.plan.gauges, original.plan.gauges):
+        first, *parts = name.split(".")
+        if first.isidentifier():
+            yield f"final {name}", first + "".join(f"[{part!r}]" for part in parts)
+
+
+def _shared(ours: Mapping[str, Field], theirs: Mapping[str, Field]) -> list[tuple[str, Field]]:
+    return [(name, field) for name, field in ours.items() if name in theirs]

@@ -1,0 +1,1 @@
+"""Loads and validates the two traces of a comparison, and converts them to common units."""

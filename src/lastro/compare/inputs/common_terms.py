@@ -1,0 +1,55 @@
+"""What both sides of a comparison have in common, and are read by."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from lastro.compare.inputs.recorded_trace import Header
+from lastro.core.names import find_name
+from lastro.lab.engine import Timeline
+from lastro.lab.run.measures import Checks
+from lastro.lab.trace.declarations import Declarations, in_group
+
+
+@dataclass(frozen=True)
+class Terms:
+    declared: Declarations
+    checks: Checks
+    kinds: Collection[str]
+    """The kinds of event that both sides recorded."""
+    gauges: Collection[str]
+    tick_s: float | None
+    """The remake's, in which both sides count ticks."""
+    coarse_tick_s: float
+    """The longer of the two ticks."""
+    ticks_differ: bool
+
+    @classmethod
+    def between(cls, headers: Sequence[Header], declared: Declarations, checks: Checks) -> "Terms":
+        kinds = _common(declared.events, [checks.kinds if each.kinds is None else each.kinds for each in headers])
+        gauges = _common(declared.gauges, [checks.gauges if each.gauges is None else each.gauges for each in headers])
+        ticks_s = {header.frame.tick_s or 0 for header in headers}
+        return cls(declared, checks, kinds, gauges, headers[-1].frame.tick_s, max(ticks_s), len(ticks_s) > 1)
+
+    @property
+    def timelines(self) -> Mapping[str, Timeline]:
+        """Those that both sides recorded."""
+        return {
+            name: timeline
+            for name, timeline in self.declared.timelines.items()
+            if any(kind in self.kinds for kind in timeline.events) or self.gauges_of(timeline)
+        }
+
+    def gauges_of(self, timeline: Timeline) -> list[str]:
+        return [
+            name
+            for name in self.gauges
+            if in_group(name, timeline.gauges) and self.declared.gauges[name].kind in ("number", "decimal")
+        ]
+
+    def is_path(self, timeline: Timeline) -> bool:
+        fields = self.declared.events.get(timeline.events[0], {}) if timeline.events else {}
+        return any(name in fields and fields[name].axis is not None for name in timeline.fields)
+
+
+def _common(declared: Collection[str], recorded: Sequence[Collection[str]]) -> list[str]:
+    return [name for name in declared if all(find_name(name, names) for names in recorded)]

@@ -1,0 +1,65 @@
+"""What the two programs' commands show of a comparison that would prove less than it seems to."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from lastro.core.errors import BadInputError
+from lastro.core.file_tree import digest_of_file
+from lastro.core.workspace import Workspace
+from lastro.lab.program_output import Output
+from lastro.lab.provenance.engine_files import is_code, named_by, withheld_from
+from lastro.lab.run.scenario_discovery import find_scenarios
+from lastro.lab.scenario.model import Scenario
+
+
+@dataclass(frozen=True)
+class Commands:
+    workspace: Workspace | None
+    original: str
+    remake: str
+    """The engines' names."""
+
+    def unread_input(self, scenario: Scenario, output: Output | None) -> Iterator[str]:
+        """A command that names one scenario's input file reads that in every scenario, whatever the others give it."""
+        workspace = self.workspace
+        if not (workspace and output and output.input_unread):
+            return
+        named = self._named(self.original, code=False)
+        if not named or any(workspace.name_of(Path(name)) in named for name in scenario.input_files):
+            return
+        places = [workspace.root / place for each in workspace.settings.comparisons for place in each.scenarios]
+        for file in find_scenarios([workspace.scenarios, *places], workspace):
+            with suppress(BadInputError):
+                if fixed := [
+                    name for name in Scenario.read(file).input_files if workspace.name_of(Path(name)) in named
+                ]:
+                    remedy = "write {input} in its place in both commands, or give the file in `setup.files`"
+                    yield f"the original read {fixed[0]}, and never this scenario's input; {remedy}"
+                    return
+
+    def against_itself(self) -> Iterator[str]:
+        if self.workspace and self.original == self.remake == self.workspace.remake:
+            yield "the remake is on both sides, and matches itself; name the original's engine or its recordings"
+
+    def same_code(self) -> Iterator[str]:
+        if not self.workspace or self.original == self.remake:
+            return
+        root = self.workspace.root
+        ours, theirs = (
+            {digest_of_file(root / name): name for name in self._named(engine, code=True)}
+            for engine in (self.original, self.remake)
+        )
+        for digest in (digest for digest in ours if digest in theirs):
+            yield f"the remake's {theirs[digest]} is the original's {ours[digest]}, byte for byte"
+
+    def withheld(self) -> list[str]:
+        workspace = self.workspace
+        return withheld_from(workspace, self.remake) if workspace and self.remake in workspace.settings.engines else []
+
+    def _named(self, engine: str, *, code: bool) -> list[str]:
+        workspace = self.workspace
+        if not (workspace and (entry := workspace.plain_program(engine))):
+            return []
+        return [name for name in named_by(workspace, entry) if is_code(workspace.root / name) == code]

@@ -1,0 +1,108 @@
+"""The two sides of a comparison of which at least one is a plain program, and what the workspace leaves out of it."""
+
+import codecs
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from lastro.compare.inputs.recorded_trace import Recorded
+from lastro.core.names import find_name, some
+from lastro.core.workspace import BatchOutput, EngineEntry
+from lastro.lab.plain_programs.output_events import Reader
+from lastro.lab.plain_programs.output_layout import FAILURE
+from lastro.lab.program_output import Output
+
+_IGNORED = {
+    "stderr": "stderr is not compared",
+    "line_ends": "line ends and a byte-order mark are not compared",
+    "permissions": "the permissions of written files are not compared",
+    "background": "the work of processes that are left running is not compared",
+}
+
+
+@dataclass(frozen=True)
+class Side:
+    recorded: Recorded
+    reader: Reader
+    """Its own layouts, or else the other side's."""
+    output: Output | None
+    """None if its trace holds only events."""
+
+    @cached_property
+    def _events(self) -> dict[str, list[dict[str, Any]]]:
+        events: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        for kind, lines in self.recorded.trace.chunks():
+            events[kind] += lines
+        return events
+
+    def events(self, kind: str) -> list[dict[str, Any]]:
+        return self._events.get(find_name(kind, self._events) or kind, [])
+
+    def holds(self, kind: str) -> bool:
+        return self.output is not None or find_name(kind, self.recorded.header.kinds or ()) is not None
+
+    @property
+    def ending(self) -> Output:
+        """With nothing but the status, if there are no bytes."""
+        return self.output or Output(next((each.get("status", 0) for each in self.events(FAILURE)), 0))
+
+
+@dataclass(frozen=True)
+class Loosenings:
+    """What either side's entry leaves out."""
+
+    entries: Sequence[EngineEntry]
+
+    def listed(self, key: str) -> list[str]:
+        return list(dict.fromkeys(item for entry in self.entries for item in getattr(entry, key)))
+
+    @cached_property
+    def masks(self) -> list[re.Pattern[str]]:
+        return [re.compile(pattern, re.MULTILINE) for pattern in self.listed("mask")]
+
+    def sentences(self) -> list[str]:
+        entries = self.entries
+        found = [f"text that matches '{pattern}' is not compared" for pattern in self.listed("mask")]
+        found += [_IGNORED[what] for what in self.listed("ignore")]
+        found += [f"written files that match '{pattern}' are not compared" for pattern in self.listed("ignore_files")]
+        found += [f"the remake is given {place}" for place in entries[1].uses]
+        if not is_same_encoding(entries[0].encoding, entries[1].encoding):
+            found.append(
+                f"text is compared, not bytes: the encodings are {entries[0].encoding} and {entries[1].encoding}"
+            )
+        for entry in entries:
+            for name, layout in {"stdout": entry.output, **entry.files}.items():
+                found += (f"{name}: {sentence}" for sentence in _of_layout(layout))
+        layouts = [{"stdout": entry.output, **entry.files} for entry in entries]
+        for name in (name for name in layouts[0] if not is_same_layout(layouts[0][name], layouts[1].get(name))):
+            found.append(f"{name}: each side is read by its own layout, so only the fields' values are compared")
+        return list(dict.fromkeys(found))
+
+
+def is_same_encoding(one: str, other: str) -> bool:
+    return codecs.lookup(one).name == codecs.lookup(other).name
+
+
+def is_same_layout(one: BatchOutput | None, other: BatchOutput | None) -> bool:
+    """Whether both write the same record in the same way. A side without a layout takes the other's."""
+    if not (one and other and one.fields and other.fields):
+        return True
+    forms = [(each.format, each.delimiter, each.pattern, list(each.fields.items())) for each in (one, other)]
+    return forms[0] == forms[1]
+
+
+def _of_layout(layout: BatchOutput | None) -> Iterator[str]:
+    if layout is None:
+        return
+    if by_value := [name for name, kind in layout.fields.items() if kind != "text" and name not in layout.ignore]:
+        yield f"{some(by_value, shown=20)} {'is' if len(by_value) == 1 else 'are'} compared by value"
+    if not layout.is_ordered:
+        yield f"{'records' if layout.fields else 'lines'} may come in any order"
+    yield from (f"the field {name} is not compared" for name in layout.ignore)
+    if layout.trim:
+        yield "the spaces and quotes around a cell are not compared"
+    if layout.format == "json":
+        yield "JSON is compared as values, so the order of keys and the spaces between tokens are not"

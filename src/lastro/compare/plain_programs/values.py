@@ -1,0 +1,138 @@
+"""A record or a JSON value as a tree of values, and the paths at which two trees differ."""
+
+import json
+import re
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from lastro.compare.formatting import Verbatim
+from lastro.compare.inputs.record_index import one_spelling
+from lastro.compare.plain_programs.alignment import align, unpaired
+from lastro.compare.record_differences import ABSENT, Change
+from lastro.lab.json_values import REPEATED, Constant, Number
+from lastro.lab.number_formats import currency_of
+from lastro.lab.plain_programs.output_layout import NOTATIONS
+
+MASKED = "".join(map(chr, range(0xD800, 0xD900)))
+"""Each stands for text that one mask matches. No decoding gives half of a character, so no program can print one."""
+DEPTH_MAX = 100
+
+
+class Leaf(NamedTuple):
+    compared: Hashable
+    sort: str
+    """Such as `text`, `decimal` or a JSON type. Values of two sorts are never equal."""
+    shown: str | None
+    written: str
+    """For when two values that differ would be shown alike."""
+    currency: str = ""
+
+
+Tree = Leaf | dict[str, Any] | list[Any]
+
+
+def text_leaf(text: str) -> Leaf:
+    return Leaf(text, "text", text, text)
+
+
+def cell_leaf(written: str, content: str, kind: str, *, is_trimmed: bool, sort: str = "") -> Leaf:
+    """`content` is the cell without its quotes. A decimal or a date that cannot be read stands as text."""
+    trimmed = content.strip()
+    if kind != "text" and trimmed and (value := NOTATIONS[kind].read(trimmed)):
+        if kind == "date":
+            moment = datetime.fromisoformat(value)
+            return Leaf((moment.replace(tzinfo=None), moment.utcoffset()), sort + kind, value, written)
+        currency = currency_of(trimmed)
+        return Leaf(Decimal(value), sort + kind, trimmed if currency else value, written, currency)
+    compared = trimmed if is_trimmed or (kind != "text" and not trimmed) else written
+    return Leaf(compared, sort + "text", trimmed or None, written)
+
+
+def json_tree(value: Any, ignored: Collection[str], path: str = "", depth: int = 0) -> Tree:
+    """`ignored` are dotted paths, which pass through arrays. Raises `RecursionError` if it is nested too deep."""
+    if depth > DEPTH_MAX:
+        raise RecursionError
+    if isinstance(value, dict):
+        kept = ((key, each) for key, each in value.items() if path + key not in ignored)
+        return {key: json_tree(each, ignored, f"{path}{key}.", depth + 1) for key, each in kept}
+    if isinstance(value, list):
+        return [json_tree(each, ignored, path, depth + 1) for each in value]
+    if isinstance(value, Number | Constant):
+        return Leaf(str(value), "number" if isinstance(value, Number) else "word", Verbatim(value), Verbatim(value))
+    written = Verbatim(json.dumps(value, ensure_ascii=False))
+    return Leaf(value, "string", value, written) if isinstance(value, str) else Leaf(written, "word", written, written)
+
+
+def freeze(tree: Tree) -> Hashable:
+    """Equal for trees that differ in nothing but currencies."""
+    if isinstance(tree, Leaf):
+        return tree[:2]
+    if isinstance(tree, dict):
+        return frozenset((key, freeze(each)) for key, each in tree.items())
+    return "array", tuple(map(freeze, tree))
+
+
+def key_of(record: Tree, names: Sequence[str]) -> tuple[str | None, ...]:
+    """What a record is matched by, and called. The key's fields are still compared like the others."""
+    return tuple(_key_text(record.get(name) if isinstance(record, dict) else None) for name in names)
+
+
+def _key_text(value: Tree | None) -> str | None:
+    if not isinstance(value, Leaf):
+        return None if value is None else str(_written(value))
+    return (
+        one_spelling(str(value.compared)) if isinstance(value.compared, Decimal) else value.shown and str(value.shown)
+    )
+
+
+def changes(original: Tree | None, remake: Tree | None, path: str = "") -> Iterator[Change]:
+    """None is a value that is absent."""
+    if isinstance(original, Leaf) and isinstance(remake, Leaf):
+        are_two_currencies = original.currency and remake.currency and original.currency != remake.currency
+        if original[:2] != remake[:2] or are_two_currencies:
+            is_json = isinstance(original.written, Verbatim) and original.sort != remake.sort
+            by_written = is_json or original.shown == remake.shown
+            sides = (each.written if by_written else each.shown for each in (original, remake))
+            ours, theirs = map(displayed, sides)
+            yield Change(path or "text", ours, theirs, original.sort.endswith("decimal"))
+    elif isinstance(original, dict) and isinstance(remake, dict):
+        for key in {**original, **remake}:
+            yield from changes(original.get(key), remake.get(key), _below(path, key))
+    elif isinstance(original, list) and isinstance(remake, list):
+        partners = align(list(map(freeze, original)), list(map(freeze, remake)))
+        for index, partner in enumerate(partners):
+            yield from changes(original[index], None if partner is None else remake[partner], f"{path}[{index}]")
+        for index in unpaired(partners, len(remake)):
+            yield from changes(None, remake[index], f"{path}[{index}]")
+    else:
+        yield Change(path or "text", displayed(_written(original)), displayed(_written(remake)))
+
+
+def _below(path: str, key: str) -> str:
+    name, repeated, _ = key.partition(REPEATED)
+    if repeated or not re.fullmatch(r"[\w ]+", name):
+        return f"{path}[{displayed(json.dumps(name, ensure_ascii=False))}{' again' * bool(repeated)}]"
+    return f"{path}.{name}" if path else name
+
+
+def _written(tree: Tree | None) -> str:
+    if tree is None:
+        return Verbatim(ABSENT)
+    if isinstance(tree, Leaf):
+        return tree.written
+    if isinstance(tree, list):
+        return Verbatim(f"[{', '.join(map(_written, tree))}]")
+    members = (f"{json.dumps(key, ensure_ascii=False)}: {_written(each)}" for key, each in tree.items())
+    return Verbatim(f"{{{', '.join(members)}}}")
+
+
+def displayed(text: Any) -> Any:
+    """With what is masked, and bytes that are no text, spelt out."""
+    if text is None or text.isascii():
+        return text
+    spelt = re.sub(
+        "[\udc80-\udcff]", lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", re.sub(f"[{MASKED}]", "<masked>", text)
+    )
+    return type(text)(spelt.encode(errors="backslashreplace").decode())

@@ -1,0 +1,92 @@
+"""Records the original for the workspace's comparisons."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lastro.compare.declared import Declared
+from lastro.compare.inputs.recorded_trace import InconclusiveError
+from lastro.compare.inputs.sources import Recordings, seed_folder
+from lastro.compare.inputs.staleness import StaleError, check_provenance
+from lastro.compare.inputs.validity import Examiner
+from lastro.core.atomic import atomic_write
+from lastro.core.errors import BadInputError, LastroError
+from lastro.core.workspace import Workspace
+from lastro.lab.engine import ReportProgress
+from lastro.lab.registry import load_engine
+from lastro.lab.run.experiment import Experiment, Options, load_experiment
+from lastro.lab.run.result import Verdict
+from lastro.lab.run.runner import run_experiment
+from lastro.lab.trace.file import TRACE_FILE
+
+
+@dataclass(frozen=True)
+class Recording:
+    scenario: str
+    status: str
+    """`recorded`, `kept` or `failed`."""
+    verdict: Verdict = Verdict.PASS
+    problem: str | None = None
+    reason: str | None = None
+    """Why an earlier recording was replaced, or what a kept one lacks."""
+
+
+def record_declared(
+    workspace: Workspace, chosen: Sequence[Declared], report: ReportProgress, *, again: bool = False
+) -> Iterator[Recording]:
+    """A recording that still fits its scenario is kept, unless `again`."""
+    due = [each for each in chosen if each.entry.recordings and each.entry.original]
+    if not due:
+        raise BadInputError("nothing can be recorded; give the comparison both 'original' and 'recordings'")
+    for each in due:
+        try:
+            seeds: Sequence[int | None] = Recordings(workspace.root / str(each.recording)).seeds("") or [None]
+            made = [_record(workspace, each, seed, report, again=again) for seed in seeds]
+            yield max(made, key=lambda recording: recording.status == "recorded")
+        except LastroError as error:
+            yield Recording(each.scenario, "failed", Verdict.of_error(error), str(error))
+
+
+def _record(
+    workspace: Workspace, declared: Declared, seed: int | None, report: ReportProgress, *, again: bool
+) -> Recording:
+    engine = load_engine(declared.entry.original, workspace, source="original")
+    experiment = load_experiment(workspace.root / declared.scenario, engine, Options(workspace, seed=seed))
+    folder = workspace.root / str(declared.recording) / (seed_folder(seed) if seed is not None else "")
+    fits, reason = _examine(workspace, experiment, folder)
+    if fits and not again:
+        return Recording(declared.scenario, "kept", reason=reason)
+    engine.prepare(report)
+    # A run that breaks down must not cost the recording that there is.
+    with TemporaryDirectory(prefix="lastro-record-") as scratch:
+        result = run_experiment(experiment, Path(scratch), report)
+        if result.problem or result.crash:
+            raise InconclusiveError(result.problem or f"the program crashed: {result.crash}")
+        with atomic_write(folder / TRACE_FILE) as file, Path(scratch, TRACE_FILE).open("rb") as trace:
+            shutil.copyfileobj(trace, file)
+    return Recording(declared.scenario, "recorded", reason=None if fits else reason)
+
+
+def _examine(workspace: Workspace, experiment: Experiment, folder: Path) -> tuple[bool, str | None]:
+    """Whether the recording in the folder can stay, and why not, or what it lacks."""
+    if not (folder / TRACE_FILE).exists():
+        return False, None
+    try:
+        recorded = Recordings(folder).open("", experiment.seed)
+        if recorded.end is None:
+            return False, "the earlier recording was cut short"
+        notes = check_provenance(recorded, experiment.scenario, experiment.path, workspace)
+        Examiner(experiment.scenario, workspace, []).check_fresh(recorded, experiment.seed, experiment.checks)
+    except StaleError as error:
+        return False, error.reason
+    except LastroError as error:
+        cause = str(error).replace(str(folder / TRACE_FILE), "the earlier recording").rpartition(";")[0]
+        return False, cause or None
+    header, checks, declared = recorded.header, experiment.checks, experiment.description.events
+    holds_all = {*checks.kinds} <= {*(header.kinds or ())} and {*checks.gauges} <= {*(header.gauges or ())}
+    holds_all &= all(header.declares.events.get(kind) == declared[kind] for kind in checks.kinds if kind in declared)
+    if header.imported or recorded.output or holds_all:
+        return True, next(iter(notes), None)
+    return False, "the earlier recording lacks what is compared now"

@@ -1,0 +1,1 @@
+"""Presents a comparison as tables, charts and an HTML page."""

@@ -1,0 +1,35 @@
+"""One self-contained HTML page for a comparison, or for many. It has no script, and fetches nothing."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+from lastro.compare.record_differences import RecordsGap
+from lastro.compare.report.charts import chart_measures, chart_records
+from lastro.compare.report.tables import GAP, aspect_tables, fidelity_table, record_table, remarks
+from lastro.compare.suite import Fidelity
+from lastro.compare.timelines import TimelineGap
+from lastro.core.html_pages import write_html
+
+FOR_MACROS: dict[str, Any] = {
+    "aspect_tables": aspect_tables,
+    "record_table": record_table,
+    "remarks": remarks,
+    "chart_measures": chart_measures,
+    "chart_records": chart_records,
+    "GAP": GAP,
+    "RecordsGap": RecordsGap,
+    "TimelineGap": TimelineGap,
+}
+"""What `comparison.html` needs, besides a `picture` that gives a timeline's address, or None to leave it out."""
+
+
+def write_page(fidelity: Fidelity, path: Path) -> None:
+    summary = fidelity_table(fidelity.comparisons)
+    write_html(path, __package__ or "", fidelity=fidelity, summary=summary, picture=picture, **FOR_MACROS)
+
+
+def picture(timeline: TimelineGap) -> str:
+    from lastro.compare.report.plots import draw  # A page without timelines does not wait for Matplotlib.
+
+    return f"data:image/svg+xml;base64,{base64.b64encode(draw(timeline)).decode()}"

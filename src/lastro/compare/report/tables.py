@@ -1,0 +1,140 @@
+"""A comparison as rows of text, which the terminal and the page both show."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from lastro.compare.aspects import Aspect
+from lastro.compare.comparison import Comparison
+from lastro.compare.formatting import TINY_SHARE, percent, show
+from lastro.compare.measures import MeasureGap
+from lastro.compare.plain_programs.text_diff import SPACE
+from lastro.compare.record_differences import CHANGED, EXTRA, MISSING, PRESENT, Difference, RecordsGap
+from lastro.compare.timelines import TimelineGap
+from lastro.core.names import printable, quote
+
+GAP, WITHIN = "GAP", "within"
+
+
+@dataclass(frozen=True)
+class Rows:
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def aspect_tables(comparison: Comparison) -> list[Rows]:
+    """The last column is always the standing."""
+    noise = ["noise"] if len(comparison.seeds) > 1 else []
+    measures = [
+        [each.what, show_value(each.original), show_value(each.remake), show_gap(each), _amount(each.allowed)]
+        + [_amount(each.noise)] * len(noise)
+        + [standing(each)]
+        for each in comparison.of(MeasureGap)
+    ]
+    timelines = [
+        [each.what, f"{each.parted:,} of {each.subjects:,}", _parting(each), _amount(each.gap, 6), str(each.leeway)]
+        + [_amount(each.noise)] * len(noise)
+        + [standing(each)]
+        for each in comparison.of(TimelineGap)
+    ]
+    records = [
+        [each.what, *(f"{count:,}" for count in _counts(each)), standing(each)]
+        for each in comparison.of(RecordsGap)
+        if each.original or each.remake or not comparison.is_of_programs
+    ]
+    tables = [
+        Rows(["measure", "original", "remake", "gap", "allowed", *noise, ""], measures),
+        Rows(["timeline", "parted", "first at", "gap", "allowed", *noise, ""], timelines),
+        Rows(["records", "original", "remake", MISSING, EXTRA, CHANGED, "accepted", ""], records),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def fidelity_table(comparisons: Sequence[Comparison]) -> Rows:
+    """Without the verdict, which each reader shows in its own way."""
+    rows = []
+    for each in comparisons:
+        partings = [timeline for timeline in each.of(TimelineGap) if timeline.is_gap and timeline.first]
+        first = min(partings, key=lambda timeline: timeline.first.t if timeline.first else 0, default=None)
+        worst = [each.worst.what, show_gap(each.worst)] if each.worst else ["", ""]
+        rows.append([each.name, _held(each), *worst, f"{first.what} at {_parting(first)}" if first else ""])
+    headings = ["scenario", "held", "worst measure", "gap", "first to part"]
+    kept = [at for at in range(len(headings)) if at < 2 or any(row[at] for row in rows)]
+    return Rows([headings[at] for at in kept], [[row[at] for at in kept] for row in rows])
+
+
+def record_table(records: RecordsGap) -> Rows:
+    rows = [
+        [each.what, each.sort, *(_cell(each, value) for value in (each.original, each.remake))]
+        for differences in records.listed.values()
+        for each in differences
+    ]
+    return Rows(["record", "difference", "original", "remake"], rows)
+
+
+def _cell(difference: Difference, value: object) -> str:
+    """With invisible characters spelt out, and spaces at either end made visible."""
+    shown = difference.text if difference.text is not None and value == PRESENT else value
+    return re.sub(r"^ +| +$", lambda found: SPACE * len(found[0]), printable("" if shown is None else str(shown)))
+
+
+def remarks(comparison: Comparison) -> Iterator[str]:
+    """What is said besides the diagnosis."""
+    for aspect in comparison.aspects:
+        for reason in (*aspect.accepted, *(aspect.reasons if isinstance(aspect, RecordsGap) else ())):
+            yield f"accepted in {aspect.what}: {reason}"
+    for aspect in comparison.of(RecordsGap):
+        for what, text in aspect.unpinned.items():
+            yield f"{what} is accepted whatever it holds; write {quote(text)} in place of 'present' to pin its values"
+    yield from caveats(comparison)
+
+
+def caveats(comparison: Comparison) -> list[str]:
+    """What limits the meaning of a pass."""
+    return [*(f"loosened: {sentence}" for sentence in comparison.loosenings), *comparison.notes]
+
+
+def standing(aspect: Aspect) -> str:
+    if aspect.accepted:
+        return "accepted"
+    return {True: WITHIN, False: GAP, None: "not judged"}[aspect.within]
+
+
+def show_value(value: object) -> str:
+    return "none" if value is None else show(value)
+
+
+def show_gap(measure: MeasureGap) -> str:
+    if measure.difference is None:
+        return "" if measure.original == measure.remake else "differs"
+    sign = "+" if measure.difference > 0 else "-" if measure.difference < 0 else ""
+    share = measure.share
+    if share is None or (abs(share) < TINY_SHARE and not measure.within):
+        return sign + show(abs(measure.difference))
+    return sign + percent(share) if abs(share) >= TINY_SHARE else percent(0)
+
+
+def _held(comparison: Comparison) -> str:
+    judged = [each for each in comparison.judged if each.is_evidence or each.is_gap or not comparison.is_of_programs]
+    accepted = sum(
+        bool(each.accepted or (isinstance(each, RecordsGap) and each.within and each.reasons)) for each in judged
+    )
+    held = f"{sum(not each.is_gap for each in judged) - accepted} of {len(judged)}" if judged else ""
+    return f"{held}, {accepted} accepted" if accepted else held
+
+
+def _amount(value: float | None, digits: int = 3) -> str:
+    return "" if value is None else show(value, digits)
+
+
+def _parting(timeline: TimelineGap) -> str:
+    return f"{show(timeline.first.t)} s" if timeline.first else ""
+
+
+def _counts(records: RecordsGap) -> list[int]:
+    return [
+        records.original,
+        records.remake,
+        *(records.counts[sort] for sort in (MISSING, EXTRA, CHANGED)),
+        records.excused,
+    ]

@@ -1,0 +1,1 @@
+"""Child processes: starting, supervising and ending them, and a pool of workers."""

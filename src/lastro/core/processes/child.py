@@ -1,0 +1,196 @@
+"""A child process that leaves nothing behind: not when it is closed, and not when this process is killed."""
+
+import atexit
+import functools
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, BinaryIO, Self
+
+from lastro.core.errors import BadInputError
+from lastro.core.processes import tree
+from lastro.core.processes.tree import ProcessTree, end_trees
+
+LASTRO = (sys.executable, "-P", "-m", "lastro")
+"""The command that starts Lastro again, so that it sees the project's code as it is now."""
+TAIL_BYTES = 2_000
+READ_BYTES = 2**16
+LAST_WORDS_S = 0.5
+"""How long to wait for the end of the output, which never comes if another process has inherited the pipe."""
+
+# Apart from the terminal, so that Ctrl-C reaches only the supervisor, which decides what becomes of the child.
+APART: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+
+
+class Ward(ProcessTree):
+    """A process and all that it starts. They end with this one, even if this one is killed."""
+
+    def __init__(self, pid: int) -> None:
+        super().__init__(pid)
+        _tell_watcher(f"+{pid}")
+
+    def end(self) -> None:
+        end_trees([self])
+        _tell_watcher(f"-{self._leader_id}")
+
+
+class Child:
+    """A supervised process, and a context manager that closes it. Raises `OSError` if it cannot be started.
+
+    With `pipes`, `stdin` and `stdout` are unbuffered pipes and `tail()` is the end of stderr. Without, stdin is empty
+    and `tail()` is the end of both outputs. `env` is the whole environment. `user` and `group` need POSIX and root.
+    A file given as `source` or `sink` takes the place of stdin or stdout. With both `sink` and `error_sink`, there is
+    no tail. `umask` has no effect on Windows.
+    """
+
+    def __init__(
+        self,
+        argv: Sequence[str | Path],
+        *,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        user: str | int | None = None,
+        group: str | int | None = None,
+        pipes: bool = False,
+        source: IO[bytes] | None = None,
+        sink: IO[bytes] | None = None,
+        error_sink: IO[bytes] | None = None,
+        umask: int = -1,
+    ) -> None:
+        _watcher()
+        self._process = subprocess.Popen(
+            argv,
+            bufsize=0,
+            stdin=source or (subprocess.PIPE if pipes else subprocess.DEVNULL),
+            stdout=sink or subprocess.PIPE,
+            stderr=error_sink or (subprocess.PIPE if pipes or sink else subprocess.STDOUT),
+            umask=umask,
+            cwd=cwd,
+            env=env,
+            user=user,
+            group=group,
+            extra_groups=None if user is None else [],
+            **APART,
+        )
+        self.pid = self._process.pid
+        self._tree: Ward | None = Ward(self.pid)
+        self.stdin: IO[bytes] | None = self._process.stdin
+        self.stdout: IO[bytes] | None = self._process.stdout if pipes else None
+        self._tail = b""
+        chatter = self._process.stderr or self._process.stdout
+        self._drainer = threading.Thread(target=self._drain, args=(chatter,), daemon=True)
+        self._drainer.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def poll(self) -> int | None:
+        """The exit status, negative for a signal, or None while it runs."""
+        return self._process.poll()
+
+    def wait(self, timeout_s: float | None = None) -> int | None:
+        """As `poll`, after waiting this long at most for it to end."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(timeout_s)
+        return self.poll()
+
+    def tail(self) -> str:
+        """The end of what it has printed."""
+        if self.poll() is not None:
+            self._drainer.join(LAST_WORDS_S)
+        text = self._tail[-TAIL_BYTES:].decode(errors="replace").strip()
+        return f"...{text}" if len(self._tail) > TAIL_BYTES else text
+
+    def close(self, patience_s: float = 0) -> None:
+        """End it and all that it started. With `patience_s`, first close its stdin and let it end by itself."""
+        if self._tree is None:
+            return
+        try:
+            if patience_s and self.stdin:
+                self._tree.survey()
+                self.stdin.close()
+                self.wait(patience_s)
+        finally:
+            self._tree.end()
+        self._tree = None
+        self.poll()
+        for pipe in (self.stdin, self.stdout):
+            if pipe:
+                pipe.close()
+
+    def has_living_members(self) -> bool:
+        """Whether it, or anything that it started, still runs."""
+        return bool(self._tree and self._tree.survey())
+
+    def _drain(self, pipe: IO[bytes] | None) -> None:
+        if pipe is None:
+            return
+        with pipe:
+            while chunk := pipe.read(READ_BYTES):
+                self._tail = (self._tail + chunk)[-TAIL_BYTES - 1 :]
+
+
+class StartError(BadInputError):
+    """A command from the workspace file names no program that can be started."""
+
+
+def start_child(words: Sequence[str], key: str, *, cwd: Path, **options: Any) -> Child:
+    """A command from the workspace file, where `key` is the setting to mend if it cannot be started."""
+    # Windows would look for a relative path in this process's folder, and not in the child's.
+    program = cwd / words[0] if "/" in words[0] else words[0]
+    try:
+        return Child([program, *words[1:]], cwd=cwd, **options)
+    except OSError as error:
+        remedy = "name a program on PATH, or give an executable file's path from the workspace, such as './engine'"
+        raise StartError(f"{words[0]!r} cannot be started ({error.strerror}); {remedy}", (key,)) from None
+
+
+def take_stdout() -> BinaryIO:
+    """For a child that answers on stdout. Whatever else is printed then goes to stderr, even by compiled code."""
+    sys.stdout.flush()
+    output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    sys.stdout = sys.stderr
+    return output
+
+
+def ending(child: Child, stream: str) -> str:
+    """The end of what a child printed, as the last part of a message."""
+    return f"\nThe end of its {stream}:\n{tail}" if (tail := child.tail()) else ""
+
+
+def describe_exit(status: int) -> str:
+    """How a process ended, for a message."""
+    return f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"exit status {status}"
+
+
+@functools.cache
+def _watcher() -> subprocess.Popen[bytes]:
+    """One for all the children of this process."""
+    watcher = subprocess.Popen(
+        [sys.executable, "-P", tree.__file__],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        **APART,
+    )
+    atexit.register(watcher.communicate)
+    return watcher
+
+
+def _tell_watcher(line: str) -> None:
+    pipe = _watcher().stdin
+    assert pipe
+    with suppress(OSError, ValueError):  # Without a watcher, everything short of SIGKILL is still cleaned up.
+        pipe.write(f"{line}\n".encode())

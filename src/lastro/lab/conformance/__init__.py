@@ -1,0 +1,1 @@
+"""The conformance test of `lastro engine check`."""

@@ -1,0 +1,258 @@
+"""The checks of the conformance test. Each returns what it saw, or raises `EngineError` with what to mend."""
+
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from lastro.core.errors import BadInputError, EngineError
+from lastro.core.names import counted, quote
+from lastro.core.processes.child import describe_exit, ending
+from lastro.core.processes.tree import GRACE_S, POLL_S, ProcessTree, end_trees
+from lastro.lab.conformance.samples import Sample, Sighting, choose_samples, first_difference
+from lastro.lab.engine import Description, Request
+from lastro.lab.protocol.client import ProgramEngine, ProgramPlan
+from lastro.lab.protocol.connection import Connection
+from lastro.lab.protocol.lines import excerpt, read_nothing
+from lastro.lab.registry import LoadedEngine
+from lastro.lab.run.experiment import Experiment, Options, load_experiment
+from lastro.lab.run.runner import report_nothing, run_experiment
+from lastro.lab.trace.declarations import in_group
+
+NONSENSE = "no_such_name"
+EXIT_S_MAX = 10
+
+
+class UntestableError(Exception):
+    """A check has nothing to work on."""
+
+
+class Examination:
+    def __init__(self, engine: ProgramEngine, said: Description, paths: Sequence[Path], options: Options) -> None:
+        self.samples: list[Sample] = []
+        self._engine, self._description = engine, said
+        self._paths, self._options = paths, options
+
+    def description(self) -> str:
+        """A second process must say the same. Loading the engine has checked the rest."""
+        with closing(self._engine.twin()) as fresh, fresh.borrowed():
+            tick_s = self._description.frame.tick_s
+        ticks = "no ticks" if tick_s is None else f"ticks of {tick_s:g} s"
+        return f"{ticks}, {counted(len(self._description.events), 'kind')} of event"
+
+    def plans(self) -> str:
+        self.samples = choose_samples(self._paths, LoadedEngine(self._engine, self._description), self._options)
+        if not self.samples:
+            raise UntestableError(
+                "no scenario at hand is one that the engine accepts; name one after the engine's name"
+            )
+        with closing(self._engine.twin()) as fresh:
+            for sample in self.samples:
+                first, second = sample.experiment, self._plan_again(sample, fresh)
+                if (first.scenario_hash, first.declarations) != (second.scenario_hash, second.declarations):
+                    raise _fault(sample, "a second process planned it differently; let only the request decide a plan")
+        return f"{counted(len(self.samples), 'scenario')}, planned alike by two processes"
+
+    def runs(self) -> str:
+        self._engine.prepare(report_nothing)
+        for sample in self.samples:
+            with _naming(sample), tempfile.TemporaryDirectory(prefix="lastro-check-") as folder:
+                result = run_experiment(sample.experiment, Path(folder))
+                if result.problem:
+                    raise EngineError(result.problem)
+            sample.ticks = result.end.tick
+        return f"{counted(sum(sample.ticks for sample in self.samples), 'step')}, and each run came to its end"
+
+    def events(self) -> str:
+        for sample in self.samples:
+            with _naming(sample):
+                sample.sightings = sample.observe(self._description.events)
+        seen = Counter(each["event"] for sample in self.samples for each in sample.sightings[:-1])
+        unseen = ", ".join(kind for kind in self._description.events if kind not in seen)
+        return f"{counted(seen.total(), 'event')} as declared" + (f"; never seen: {unseen}" if unseen else "")
+
+    def kinds(self) -> str:
+        declared = list(self._description.events)
+        for sample in self.samples:
+            for kinds in (declared[::2], declared[1::2], []):
+                with _naming(sample):
+                    _require_only(kinds, sample.observe(kinds), sample.sightings)
+        return "only those asked for, and asking changes nothing"
+
+    def keys(self) -> str:
+        """A subject may go without an introduction, and is then left out of comparisons. If all do, ids are wrong."""
+        followed: Counter[bool] = Counter()
+        for sample in self.samples:
+            with _naming(sample):
+                _require_distinct_records(self._description, sample.sightings)
+            followed.update(_are_introduced(self._description, sample.sightings))
+        if followed[False] and not followed[True]:
+            raise EngineError(
+                "no subject on a timeline is ever introduced, so none can be compared; "
+                "print an event of 'introduced_by' for each, with the id that its later events have"
+            )
+        return f"no two records share a key; {followed[True]:,} of {followed.total():,} subjects are introduced"
+
+    def gauges(self) -> str:
+        for sample in self.samples:
+            with _naming(sample):
+                sample.observe((), gauges=True)
+        names = {name for sample in self.samples for name in sample.experiment.plan.gauges}
+        for name, timeline in self._description.timelines.items():
+            if timeline.gauges is not None and not any(in_group(gauge, timeline.gauges) for gauge in names):
+                raise EngineError(
+                    f"the timeline {name!r} follows {timeline.gauges!r}, which is no gauge; mend the name"
+                )
+        return f"{counted(len(names), 'gauge')} as declared"
+
+    def determinism(self) -> str:
+        """One process has run much already and the other nothing, so whatever a run leaves behind shows."""
+        kinds = self._description.events
+        with closing(self._engine.twin()) as fresh:
+            for sample in self.samples:
+                with _naming(sample):
+                    again = sample.observe(kinds, gauges=True, on=self._plan_again(sample, fresh))
+                    if difference := first_difference(sample.observe(kinds, gauges=True), again):
+                        raise EngineError(
+                            f"two runs with one seed differ: {difference}; "
+                            "take all chance from the seed, read no clock, and reset everything at 'start'"
+                        )
+        return "one seed gives the same events, gauges and hash in a used process and a fresh one"
+
+    def values(self) -> str:
+        request = self._request()
+        values = self._engine.ask_plan(request, read=()).values or {}
+        numbers = {path: value for path, value in values.items() if value is not None}
+        for path, value in numbers.items():
+            try:
+                planned = self._engine.ask_plan(replace(request, overrides={path: value + 1}), read=[path])
+            except BadInputError:
+                continue  # It may be at its limit.
+            if (planned.values or {}).get(path) == value:
+                raise EngineError(f"{path!r} still reads {value:g} when it is overridden; give 'values' as overridden")
+        return f"{counted(len(numbers), 'tuning value')}, each as overridden" if numbers else "the plan lists none"
+
+    def refusals(self) -> str:
+        request, nonsense = self._request(), {NONSENSE: [[NONSENSE]]}
+        for part, schema, wrong in (
+            ("setup", "setup", replace(request, setup={**request.setup, **nonsense})),
+            ("commands", "command", replace(request, commands=[*request.commands, {"do": NONSENSE, **nonsense}])),
+            ("overrides", "overrides", replace(request, overrides={NONSENSE: 1})),
+        ):
+            self._require_refusal(wrong, part, schema)
+        try:
+            self._engine.plan(request)
+        except BadInputError as error:
+            raise EngineError(f"after those, it refused a good scenario ({error}); keep nothing from a plan") from None
+        return "unknown keys, commands and tuning values are refused"
+
+    def unknown_asks(self) -> str:
+        with self._engine.borrowed() as connection:
+            try:
+                connection.ask(NONSENSE, {}, read_nothing)
+            except EngineError as error:
+                raise EngineError(f"it must answer {{}} to an ask that it does not know, but {error}") from None
+        return "answered with {}"
+
+    def exit(self) -> str:
+        """Of the process that has done all the work so far."""
+        with closing(self._engine.borrow()) as connection:
+            tree = ProcessTree(connection.child.pid)
+            tree.survey()
+            try:
+                _require_exit(connection, min(EXIT_S_MAX, self._engine.program.timeout_s))
+                _require_no_survivors(tree)
+            finally:
+                end_trees([tree])
+        return "ends when stdin closes, and leaves no process behind"
+
+    def _plan_again(self, sample: Sample, engine: ProgramEngine) -> Experiment:
+        return load_experiment(sample.experiment.path, LoadedEngine(engine, self._description), self._options)
+
+    def _request(self) -> Request:
+        plan = self.samples[0].experiment.plan
+        assert isinstance(plan, ProgramPlan)
+        return plan.request
+
+    def _require_refusal(self, request: Request, part: str, schema: str) -> None:
+        try:
+            self._engine.plan(request)
+        except BadInputError as error:
+            if error.place[:1] != (part,):
+                raise EngineError(
+                    f"it refused a mistake in {part!r} at {quote(error.place)}; start 'place' with {part!r}"
+                ) from None
+        else:
+            raise EngineError(
+                f"it accepted {NONSENSE!r} in {part!r}, so a misspelling there would go unnoticed; "
+                f"refuse it in 'plan', or put \"additionalProperties\": false in schemas.{schema}"
+            )
+
+
+def _require_only(kinds: Sequence[str], sightings: Sequence[Sighting], whole: Sequence[Sighting]) -> None:
+    allowed = {*kinds, "end"}
+    if stray := next((each for each in sightings if each["event"] not in allowed), None):
+        raise EngineError(f"it printed {stray['event']!r} unasked; print only the 'kinds' that 'start' lists")
+    if difference := first_difference([each for each in whole if each["event"] in allowed], sightings):
+        raise EngineError(
+            f"asking for {quote(kinds)} instead of all kinds changed the run: {difference}; "
+            "do the same work whatever is printed, and never drop an event"
+        )
+
+
+def _are_introduced(description: Description, sightings: Sequence[Sighting]) -> list[bool]:
+    """One for each subject on a timeline."""
+    if (subjects := description.subjects) is None:
+        return []
+    kinds = {kind for timeline in description.timelines.values() for kind in timeline.events}
+    introduced = {each[subjects.id] for each in sightings if each["event"] in subjects.introduced_by}
+    return [subject in introduced for subject in {each[subjects.id] for each in sightings if each["event"] in kinds}]
+
+
+def _require_distinct_records(description: Description, sightings: Sequence[Sighting]) -> None:
+    for kind, key in description.records.items():
+        uses = Counter(tuple(each[name] for name in key) for each in sightings if each["event"] == kind)
+        for value, times in uses.most_common(1):
+            if times > 1:
+                raise EngineError(f"{times:,} {kind!r} records have the key {quote(value)}; add a field to the key")
+
+
+def _require_exit(connection: Connection, patience_s: float) -> None:
+    child = connection.child
+    assert child.stdin
+    child.stdin.close()
+    if (status := child.wait(patience_s)) is None:
+        raise EngineError(f"it was still running {patience_s:g} s after its stdin closed; exit at the end of the input")
+    if status:
+        raise EngineError(
+            f"it ended with {describe_exit(status)} when stdin closed; exit with 0{ending(child, 'stderr')}"
+        )
+    if leftovers := connection.pipes.read_leftovers():
+        raise EngineError(
+            f"it printed {excerpt(leftovers)} after its last answer; print one answer an ask, and no more"
+        )
+
+
+def _require_no_survivors(tree: ProcessTree) -> None:
+    deadline_s = time.monotonic() + GRACE_S
+    while survivors := tree.survey():
+        if time.monotonic() > deadline_s:
+            raise EngineError(
+                f"it left {len(survivors):,} of its processes running; end what it started before it exits"
+            )
+        time.sleep(POLL_S)
+
+
+@contextmanager
+def _naming(sample: Sample) -> Iterator[None]:
+    try:
+        yield
+    except EngineError as error:
+        raise _fault(sample, error) from None
+
+
+def _fault(sample: Sample, problem: object) -> EngineError:
+    return EngineError(f"{sample.experiment.path.name}: {problem}")

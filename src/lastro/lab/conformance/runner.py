@@ -1,0 +1,101 @@
+"""The conformance test. It speaks the protocol even to an engine in Python, so one test serves every language."""
+
+import dataclasses
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lastro.core.errors import EngineError
+from lastro.core.workspace import TIMEOUT_S_DEFAULT, Workspace
+from lastro.lab import protocol_server
+from lastro.lab.builds import BuildError
+from lastro.lab.conformance.checks import Examination, UntestableError
+from lastro.lab.engine import ReportProgress
+from lastro.lab.protocol.client import ProgramEngine
+from lastro.lab.protocol.connection import Program
+from lastro.lab.registry import LoadedEngine, load_engine
+from lastro.lab.run.experiment import Options
+from lastro.lab.run.result import Verdict
+from lastro.lab.run.runner import report_nothing
+
+CHECKS: dict[Callable[[Examination], str], Sequence[str]] = {
+    Examination.description: (),
+    Examination.plans: ("description",),
+    Examination.runs: ("plans",),
+    Examination.events: ("runs",),
+    Examination.gauges: ("runs",),
+    Examination.determinism: ("events", "gauges"),
+    Examination.kinds: ("determinism",),
+    Examination.keys: ("events",),
+    Examination.values: ("plans",),
+    Examination.refusals: ("plans",),
+    Examination.unknown_asks: ("description",),
+    Examination.exit: ("description",),
+}
+"""In order, each with those that must have passed for it to mean anything."""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    verdict: Verdict
+    detail: str
+    """What was seen, or else what to mend."""
+
+
+@dataclass(frozen=True)
+class Conformance:
+    engine: str
+    scenarios: Sequence[Path]
+    checks: Sequence[Check]
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.worst(check.verdict for check in self.checks)
+
+    def to_json(self) -> dict[str, Any]:
+        checks, scenarios = list(map(dataclasses.asdict, self.checks)), list(map(str, self.scenarios))
+        return {"verdict": self.verdict, "engine": self.engine, "scenarios": scenarios, "checks": checks}
+
+
+def check_engine(
+    name: str, paths: Sequence[Path], workspace: Workspace | None, report: ReportProgress = report_nothing
+) -> Conformance:
+    """Raises `BadInputError`, or `EngineError` if the engine cannot be built."""
+    try:
+        loaded = load_engine(name, workspace, source="NAME")
+        engine = _as_program(loaded)
+    except BuildError:
+        raise
+    except EngineError as error:
+        return Conformance(name, [], [Check("description", Verdict.FAIL, str(error))])
+    checks: dict[str, Check] = {}
+    with closing(engine):
+        examination = Examination(engine, loaded.description, paths, Options(workspace, name))
+        for check, needs in CHECKS.items():
+            report("checking the engine", len(checks), len(CHECKS))
+            checks[check.__name__] = _attempt(check, examination, [checks[need] for need in needs])
+    report("checking the engine", len(checks), len(CHECKS))
+    scenarios = [sample.experiment.path for sample in examination.samples]
+    return Conformance(loaded.description.name, scenarios, list(checks.values()))
+
+
+def _as_program(loaded: LoadedEngine) -> ProgramEngine:
+    if isinstance(loaded.engine, ProgramEngine):
+        return loaded.engine
+    words = [sys.executable, "-P", "-m", protocol_server.__name__, loaded.description.name]
+    return ProgramEngine(Program(words, Path.cwd(), TIMEOUT_S_DEFAULT))
+
+
+def _attempt(check: Callable[[Examination], str], examination: Examination, needs: Sequence[Check]) -> Check:
+    if obstacle := next((need for need in needs if need.verdict != Verdict.PASS), None):
+        return Check(check.__name__, Verdict.INCONCLUSIVE, f"not tried, as {obstacle.name!r} did not pass")
+    try:
+        return Check(check.__name__, Verdict.PASS, check(examination))
+    except UntestableError as error:
+        return Check(check.__name__, Verdict.INCONCLUSIVE, str(error))
+    except EngineError as error:
+        return Check(check.__name__, Verdict.FAIL, str(error))

@@ -1,0 +1,91 @@
+"""Runs jobs that need an engine, on this machine's cores or on a cluster, with the same answers."""
+
+import threading
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import TypeVar
+
+from lastro.core.errors import LastroError
+from lastro.core.job_count import default_jobs
+from lastro.core.workspace import Settings, Workspace
+from lastro.core.workspace_root import WORKSPACE_FILE, find_root
+from lastro.lab.engine import ReportProgress
+from lastro.lab.execution.fingerprint import fingerprint
+from lastro.lab.execution.local import run_in_workers
+from lastro.lab.registry import LoadedEngine, load_engine
+from lastro.lab.run.runner import report_nothing
+
+Answer = TypeVar("Answer")
+Job = Callable[[LoadedEngine], Answer]
+"""Picklable, and with all that it needs inside it, since a worker may not see this machine's files."""
+_ENGINE_IN_USE = threading.Lock()
+"""A cluster's worker may have several threads, and an engine serves one run at a time."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    jobs: int | None = None
+    """Processes on this machine. By default, one for each core."""
+    cluster: str | None = None
+    """The address of a Dask scheduler, instead."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """How a worker finds the engine."""
+
+    engine: str
+    root: Path | None
+    """Of the workspace, if the engine is one of its own."""
+    others: tuple["Site", ...] = ()
+    """Further engines that the jobs load."""
+
+    @classmethod
+    def of(cls, engine: LoadedEngine, workspace: Workspace | None) -> "Site":
+        name = engine.description.name
+        return cls(name, workspace.root if workspace and name in workspace.settings.engines else None)
+
+    def fingerprint(self) -> str:
+        """Those of its engines, one after the other."""
+        with _ENGINE_IN_USE:
+            return "".join(_load(each)[1] for each in (self, *self.others))
+
+    def load(self) -> LoadedEngine:
+        """Prepared, and the same each time in one process."""
+        return _load(self)[0]
+
+    def run(self, job: Job[Answer]) -> Answer:
+        with _ENGINE_IN_USE:
+            return job(self.load())
+
+
+def run_jobs(
+    jobs: Mapping[str, Job[Answer]], site: Site, code: str, placement: Placement, report: ReportProgress
+) -> Generator[tuple[str, Answer | LastroError], None, None]:
+    """Yield each answer as it comes. `code` is the fingerprint that a cluster's workers must have."""
+    if placement.cluster:
+        from lastro.lab.execution.dask_cluster import run_on_cluster
+
+        sent = {name: partial(site.run, job) for name, job in jobs.items()}
+        yield from run_on_cluster(sent, placement.cluster, site.fingerprint, code, report)
+        return
+    local = {Path(name): partial(site.run, job) for name, job in jobs.items()}
+    answers = run_in_workers(local, placement.jobs or default_jobs())
+    try:
+        yield from ((path.name, answer) for path, answer in answers)
+    finally:
+        answers.close()
+
+
+@cache
+def _load(site: Site) -> tuple[LoadedEngine, str]:
+    """The fingerprint is taken as the code is loaded. A worker that outlives an upgrade keeps its old one."""
+    workspace = None
+    if site.root:
+        root = site.root if (site.root / WORKSPACE_FILE).is_file() else find_root() or site.root
+        workspace = Workspace(root, Settings.read(root / WORKSPACE_FILE))
+    engine = load_engine(site.engine, workspace)
+    engine.prepare(report_nothing)
+    return engine, fingerprint(engine, workspace)

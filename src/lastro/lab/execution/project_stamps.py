@@ -1,0 +1,47 @@
+"""All the files that a workspace's engines may depend on, for caches that must notice any change in them."""
+
+import importlib.util
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from lastro.core.file_tree import FOLDER, Stamp, is_existing_file, scan, stamp_of
+from lastro.core.plugins import entry_points
+from lastro.core.workspace import Workspace
+from lastro.lab.provenance.engine_files import commands_of, files_in, words_of
+from lastro.lab.registry import ENGINES_GROUP
+
+RUNS = "runs"
+
+
+def project_stamps(workspace: Workspace) -> dict[str, Stamp]:
+    """The workspace's files, whether or not git ignores them, and by their full paths those that its engines name."""
+    stamps = scan(workspace.root, skip=lambda name: name == RUNS)
+    for path in _elsewhere(workspace):
+        with suppress(OSError):
+            stamps |= scan(path, f"{path}/") if path.is_dir() else {str(path): stamp_of(path.stat())}
+    return {name: stamp for name, stamp in stamps.items() if stamp != FOLDER}
+
+
+def runs_elsewhere(workspace: Workspace) -> bool:
+    """Whether an engine is on another machine, whose files cannot be seen from here."""
+    commands = (words for entry in workspace.settings.engines.values() for words in commands_of(entry))
+    return any(Path(word).stem == "ssh" for words in commands for word in words_of(words))
+
+
+def _elsewhere(workspace: Workspace) -> set[Path]:
+    installed, root = entry_points(ENGINES_GROUP), workspace.root
+    modules = [installed[workspace.remake].module] if workspace.remake in installed.names else []
+    paths = {Path(__file__).parents[2]}
+    for entry in workspace.settings.engines.values():
+        modules += [entry.python.partition(":")[0]] if entry.python and ".py:" not in entry.python else []
+        paths.update(root / name for name in files_in(workspace, [*entry.sources, *entry.uses], outside=True))
+        for words in commands_of(entry):
+            paths.update(Path(found) for found in [shutil.which(words[0])] if found)
+            paths.update(root / word for word in words_of(words) if is_existing_file(root / word))
+    for module in modules:
+        with suppress(ImportError, ValueError):
+            found = importlib.util.find_spec(module.partition(".")[0])
+            places = found.submodule_search_locations or [found.origin or ""] if found else []
+            paths.update(Path(place) for place in places if place)
+    return {path.resolve() for path in paths if not workspace.lies_in(path.absolute(), ["."])}

@@ -1,0 +1,146 @@
+"""Runs many scenarios. All are checked first, the engine is prepared once, and no one's trouble stops another."""
+
+import time
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lastro.core.errors import EngineError, LastroError
+from lastro.core.job_count import default_jobs
+from lastro.core.workspace import Workspace
+from lastro.lab.engine import ReportProgress
+from lastro.lab.registry import LoadedEngine, load_engine
+from lastro.lab.run.experiment import Experiment, Options, load_experiment
+from lastro.lab.run.result import Result, Verdict
+from lastro.lab.run.runner import record_breakdown, report_nothing, run_experiment
+from lastro.lab.run.scenario_discovery import find_scenarios, holds_no_scenario, name_outputs
+
+Answer = TypeVar("Answer")
+DEFAULT_OUT = Path("runs")
+ALONE_S = 1
+"""About what it takes to start workers. A plain program has a process of its own, so it needs them only for speed."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one scenario file: a result in `out`, or the error that kept it from running."""
+
+    path: Path
+    out: Path
+    answer: Result | LastroError
+
+    @property
+    def verdict(self) -> Verdict:
+        if isinstance(self.answer, Result):
+            return self.answer.verdict
+        return Verdict.of_error(self.answer)
+
+    def to_json(self) -> dict[str, Any]:
+        if isinstance(self.answer, Result):
+            return {**self.answer.to_json(), "out": str(self.out)}
+        return {"verdict": self.verdict, "scenario": str(self.path), "error": self.answer.to_json()}
+
+
+@dataclass(frozen=True)
+class Suite:
+    outcomes: Sequence[Outcome]
+    is_single: bool
+    """Whether one file was asked for, as opposed to several or a folder."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.worst(outcome.verdict for outcome in self.outcomes)
+
+    def to_json(self) -> dict[str, Any]:
+        documents = [outcome.to_json() for outcome in self.outcomes]
+        return documents[0] if self.is_single else {"verdict": self.verdict, "results": documents}
+
+
+def run_suite(
+    paths: Sequence[Path],
+    options: Options,
+    *,
+    out: Path | None = None,
+    jobs: int | None = None,
+    report: ReportProgress = report_nothing,
+) -> Suite:
+    engine = load_engine(options.engine, options.workspace)
+    files = assign_folders(paths, options.workspace, out)
+    checked = {folder: _check(file, engine, options) for folder, file in files.items()}
+    experiments = {folder: each for folder, each in checked.items() if isinstance(each, Experiment)}
+    answers = {folder: each for folder, each in checked.items() if not isinstance(each, Experiment)}
+    results = _run_all(experiments, engine, options, jobs or default_jobs(), report) if experiments else {}
+    answered = {**answers, **results}
+    outcomes = [Outcome(file, folder, answered[folder]) for folder, file in files.items()]
+    return Suite(outcomes, _is_single(paths, list(files.values())))
+
+
+def assign_folders(paths: Sequence[Path], workspace: Workspace | None, out: Path | None) -> dict[Path, Path]:
+    """The scenario files, by the folder into which each one's run is written."""
+    files = find_scenarios(paths, workspace)
+    if out and _is_single(paths, files):
+        return {out: files[0]}
+    return {(out or DEFAULT_OUT) / name: file for name, file in zip(name_outputs(files), files, strict=True)}
+
+
+def _is_single(paths: Sequence[Path], files: Sequence[Path]) -> bool:
+    return len(paths) == 1 and list(files) == list(paths)
+
+
+def _check(path: Path, engine: LoadedEngine, options: Options) -> Experiment | LastroError:
+    if path.is_dir():
+        return holds_no_scenario(path)
+    return _or_error(load_experiment, path, engine, options)
+
+
+def _run_all(
+    experiments: Mapping[Path, Experiment], engine: LoadedEngine, options: Options, workers: int, report: ReportProgress
+) -> dict[Path, Result | LastroError]:
+    try:
+        engine.prepare(report)
+    except EngineError as error:
+        return {folder: _settle(experiment, folder, error) for folder, experiment in experiments.items()}
+    if len(experiments) == 1:
+        return {folder: _or_error(run_experiment, each, folder, report) for folder, each in experiments.items()}
+    is_plain = bool(options.workspace and options.workspace.is_plain_program(engine.description.name))
+    answers = {}
+    report("running scenarios", 0, len(experiments))
+    with closing(_run_several(experiments, options, workers, ALONE_S if is_plain else 0)) as finished:
+        for folder, answer in finished:
+            answers[folder] = _settle(experiments[folder], folder, answer)
+            report("running scenarios", len(answers), len(experiments))
+    return answers
+
+
+def _run_several(
+    experiments: Mapping[Path, Experiment], options: Options, workers: int, alone_s: float
+) -> Generator[tuple[Path, Result | LastroError], None, None]:
+    """In this process for the first `alone_s`, and the rest in workers."""
+    waiting, deadline_s = dict(experiments), time.monotonic() + alone_s
+    for folder in takewhile(lambda _: time.monotonic() < deadline_s, experiments):
+        yield folder, _or_error(run_experiment, waiting.pop(folder), folder)
+    if waiting:
+        from lastro.lab.execution.local import run_in_workers  # A quick run does not pay for importing multiprocessing.
+
+        jobs = {folder: partial(_run_file, experiment.path, folder, options) for folder, experiment in waiting.items()}
+        yield from run_in_workers(jobs, workers)
+
+
+def _run_file(path: Path, out: Path, options: Options) -> Result:
+    """A worker's job. It plans the scenario again, because an engine's plan need not be picklable."""
+    return run_experiment(load_experiment(path, load_engine(options.engine, options.workspace), options), out)
+
+
+def _settle(experiment: Experiment, out: Path, answer: Result | LastroError) -> Result | LastroError:
+    return _or_error(record_breakdown, experiment, out, str(answer)) if isinstance(answer, EngineError) else answer
+
+
+def _or_error(function: Callable[..., Answer], *arguments: object) -> Answer | LastroError:
+    try:
+        return function(*arguments)
+    except LastroError as error:
+        return error

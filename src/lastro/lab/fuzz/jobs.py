@@ -1,0 +1,72 @@
+"""The two jobs of a worker: to try one seed, and to shrink what one seed found."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Protocol, TypeVar
+
+from lastro.core.errors import LastroError
+from lastro.lab.execution.isolated import DeathError, HangError, WatchedJob, sandbox_for
+from lastro.lab.execution.jobs import Site
+from lastro.lab.fuzz.oracles import BREAKDOWN, HANG, Oracle, Trial
+from lastro.lab.fuzz.shrinking import TRIALS_MAX, Shrinker
+from lastro.lab.fuzz.starting_points import Start
+from lastro.lab.fuzz.streams import Stream
+from lastro.lab.registry import LoadedEngine
+
+Answer = TypeVar("Answer")
+
+
+class RunJob(Protocol):
+    """Does a job where the engine is."""
+
+    def __call__(self, job: WatchedJob[Answer], /) -> Answer: ...
+
+
+@dataclass(frozen=True)
+class Hunter:
+    oracle: Oracle
+    run: RunJob
+
+    def explore(self, start: Start, seed: int) -> Trial:
+        return self._attempt(self.run(partial(self.oracle.draw, start, seed)))
+
+    def shrink(self, stream: Stream, fault: str, trials_max: int = TRIALS_MAX) -> Trial | None:
+        """None if the fault does not come again."""
+        again = self._attempt_candidate(stream)
+        if again is None or fault not in again.faults:
+            return None
+        return Shrinker(again, fault, self._attempt_candidate, trials_max).shrink()
+
+    def _attempt(self, stream: Stream) -> Trial:
+        framed = self.run(partial(self.oracle.frame, stream))
+        try:
+            return self.run(partial(self.oracle.test, framed))
+        except (DeathError, HangError) as error:
+            return Trial(framed, {HANG if isinstance(error, HangError) else BREAKDOWN: str(error)})
+
+    def _attempt_candidate(self, stream: Stream) -> Trial | None:
+        try:
+            return self._attempt(stream)
+        except LastroError:
+            return None
+
+
+@dataclass(frozen=True)
+class Errand:
+    """All that a worker needs to hunt, and picklable. The engine that it is handed stays unused, out of harm's way."""
+
+    oracle: Oracle
+    site: Site
+    code: str
+    timeout_s: float
+
+    def explore(self, start: Start, seed: int, _: LoadedEngine) -> Trial:
+        trial = self._hunter().explore(start, seed)
+        # A stream that found nothing need not travel back.
+        return trial if trial.faults else replace(trial, stream=Stream(seed, "", {}, {}))
+
+    def shrink(self, stream: Stream, fault: str, _: LoadedEngine) -> Trial | None:
+        return self._hunter().shrink(stream, fault)
+
+    def _hunter(self) -> Hunter:
+        return Hunter(self.oracle, partial(sandbox_for(self.site, self.code).run, timeout_s=self.timeout_s))

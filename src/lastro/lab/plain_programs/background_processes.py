@@ -1,0 +1,50 @@
+"""The processes that a plain program leaves running when it ends."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+import psutil
+
+from lastro.core.processes.child import Child
+from lastro.core.processes.tree import is_alive
+
+BACKGROUND_S = 2
+"""How long the processes that a program has started may go on after it has ended."""
+POLL_S = 0.05
+RUN_VARIABLE = "LASTRO_RUN_FOLDER"
+"""Every process of a run inherits it, so it also identifies a daemon, which has left the session and its parent."""
+
+
+class Background:
+    """Made before the program starts, with the variables that it gets."""
+
+    def __init__(self, variables: Mapping[str, str]) -> None:
+        self._folder = variables[RUN_VARIABLE]
+        self._older = set(psutil.pids())
+        self.has_wine_server = False
+
+    def wait(self, child: Child) -> bool:
+        """Returns whether any is still running after `BACKGROUND_S`."""
+        deadline_s = time.monotonic() + BACKGROUND_S
+        while (is_running := child.has_living_members() or self._has_daemons()) and time.monotonic() < deadline_s:
+            time.sleep(POLL_S)
+        return is_running
+
+    def _has_daemons(self) -> bool:
+        """Wine's server and services stay for the next program, and are no part of this one's work."""
+        programs = list(self._programs())
+        others = [each for each in programs if not _is_wine_service(each)]
+        self.has_wine_server |= len(others) < len(programs)
+        return bool(others)
+
+    def _programs(self) -> Iterator[str]:
+        for process_id in set(psutil.pids()) - self._older:
+            with suppress(psutil.Error, OSError):
+                process = psutil.Process(process_id)
+                if is_alive(process) and process.environ().get(RUN_VARIABLE) == self._folder:
+                    yield next(iter(process.cmdline()), "")
+
+
+def _is_wine_service(program: str) -> bool:
+    return program.rpartition("/")[2].startswith("wineserver") or program.lower().startswith("c:\\windows\\")

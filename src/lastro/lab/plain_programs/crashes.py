@@ -1,0 +1,76 @@
+"""Tells a crash of a plain program from an ending that it chose."""
+
+import re
+
+from lastro.core.names import printable
+from lastro.core.processes.child import describe_exit
+from lastro.lab.program_output import Output
+
+EXIT_STATUS = "exit_status"
+SEARCHED_BYTES = 64 * 2**10
+SHOWN_CHARACTERS_MAX = 200
+_NOT_STARTED = {126: "a program could not be run", 127: "a program was not found"}
+_SIGNALS_OF_A_CRASH = (4, 6, 7, 8, 9, 11)
+"""A shell reports these as 128 plus the signal. Other such statuses are often a program's own choice."""
+_WINDOWS_EXCEPTIONS = range(0xC0000000, 0xF0000000)
+_TRACEBACK = re.compile(
+    "|".join(
+        (
+            r"^Traceback(?: \(most recent call last\))?:",
+            r'^  File ".*", line \d+\r?\n(?:.*\n){1,3}(?:Syntax|Indentation|Tab)Error\b',
+            r"^\S*python[\w.]*: (?:can't open file|No module named|Error while finding module)",
+            r'^Exception in thread "',
+            r"^Error: (?:Could not find or load main class|Unable to access jarfile)",
+            r"^Unhandled [Ee]xception[.:]",
+            r"^Node\.js v\d+\.",
+            r"^goroutine \d+ \[running\]:",
+            r"^thread '.*'.* panicked at ",
+            r"^\S+:\d+:in [`'].*\([A-Z][\w:]*(?:Error|Exception)\)\r?$",
+            r"^ruby: .*\(LoadError\)",
+            r"^(?:Can't open perl script|Can't locate \S+ in @INC|Undefined subroutine &|Execution of .* aborted due)",
+            r"^Illegal (?:division by|modulus) zero at .* line \d+",
+            r"^(?:PHP )?(?:Fatal|Parse) error: .* on line \d+|^(?:PHP )?Fatal error: +Uncaught ",
+            r"^libcob: (?:.*: )?error: |^Fortran runtime error: ",
+            r"^stack traceback:",
+            r"^terminate called (?:after throwing|without an active)",
+            r"^(?:.*: line \d+: +\d+ )?(?:Segmentation fault|Bus error|Illegal instruction|Floating point exception)\b",
+            r"^\S*sh: (?:\d+: )?(?:cannot open|Can't open) ",
+            r"^\S+: (?:line )?\d+: (?:.*: (?:command )?not found\r?$|[Ss]yntax error)",
+            r"^[gm]?awk: .*(?:cannot open|can't open) .*(?:source|program) file",
+        )
+    ).encode(),
+    re.MULTILINE,
+)
+
+
+def describe_crash(output: Output) -> str | None:
+    """How the program crashed or failed to start, or None if it did neither."""
+    status, last_words = output.status, last_line(output.stderr)
+    # A wrapper may send stderr to stdout, or go on after the program has died.
+    streams = [output.stderr, *[output.stdout] * bool(status)]
+    if status < 0:
+        how = describe_exit(status)
+    elif status in _NOT_STARTED:
+        how = f"exit status {status}, {_NOT_STARTED[status]}"
+    elif status - 128 in _SIGNALS_OF_A_CRASH:
+        how = f"exit status {status}, which is how a shell reports {describe_exit(128 - status)}"
+    elif status in _WINDOWS_EXCEPTIONS:
+        how = f"the Windows exception 0x{status:X}"
+    elif traced := [stream for stream in streams if _has_traceback(stream)]:
+        how, last_words = f"exit status {status}, with an uncaught error", last_line(traced[0])
+    else:
+        return None
+    return f"{how} ({last_words})" if last_words else how
+
+
+def _has_traceback(stream: bytes) -> bool:
+    return any(_TRACEBACK.search(part) for part in {stream[:SEARCHED_BYTES], stream[-SEARCHED_BYTES:]})
+
+
+def last_line(stream: bytes) -> str:
+    text = stream[-SEARCHED_BYTES:].decode(errors="replace").strip()
+    return printable(text.rpartition("\n")[2].strip()[:SHOWN_CHARACTERS_MAX])
+
+
+def remedy_for(output: Output) -> str:
+    return f'if it is meant to end so, add "{EXIT_STATUS} == {output.status}" to the scenario\'s assertions'

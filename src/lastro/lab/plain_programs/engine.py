@@ -1,0 +1,177 @@
+"""The engine's side of a plain program. It has no ticks: the whole input is given at once, in the first step."""
+
+import hashlib
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lastro.core.errors import BadInputError
+from lastro.core.names import quote
+from lastro.core.workspace import Workspace
+from lastro.lab.engine import (
+    Advice,
+    Batch,
+    Description,
+    Field,
+    Frame,
+    GaugeValue,
+    ReportProgress,
+    Request,
+    Schemas,
+    Tuning,
+)
+from lastro.lab.plain_programs.crashes import EXIT_STATUS, last_line
+from lastro.lab.plain_programs.output_events import Reader, Row
+from lastro.lab.plain_programs.runner import Finished, Given, run_program
+from lastro.lab.plain_programs.scenario_input import Setup, Writer, lines_like, read_input_file, read_setup
+from lastro.lab.program_output import Output
+from lastro.lab.provenance.dependencies import Dependencies, find_dependencies
+
+TUNING = "production"
+SHRUNK_LINES_MAX = 10_000
+WARNINGS_MAX = 3
+"""For one program in one process. A fuzzer may have it fail thousands of times."""
+
+
+class BatchEngine:
+    def __init__(self, name: str, workspace: Workspace) -> None:
+        entry = workspace.plain_program(name)
+        assert entry
+        self.name, self.workspace, self.entry = name, workspace, entry
+        self.writer, self.reader = Writer(entry.input), Reader(entry)
+        self._warnings: set[str] = set()
+
+    def describe(self) -> Description:
+        tunings, reader = [Tuning(self.entry.tuning or TUNING, real=True)], self.reader
+        return Description(self.name, "", Frame(None), tunings, reader.events, ends_by_itself=True, records=reader.keys)
+
+    def schemas(self) -> Schemas:
+        return Schemas(Setup.model_json_schema(), self.writer.schema)
+
+    def plan(self, request: Request) -> "_Plan":
+        for path in request.overrides:
+            raise BadInputError("a plain program has nothing to tune; remove this", ("overrides", path))
+        return _Plan(self, request)
+
+    def prepare(self, report: ReportProgress) -> None:
+        """It was built when it was loaded."""
+
+    def warn(self, output: Output) -> None:
+        """Of a failure. A status alone, beside records, is a batch program's usual way to report rejects."""
+        last_words = last_line(output.stderr) or "no message"
+        warning = f"lastro: warning: {self.name} ended with status {output.status}: {last_words}"
+        is_news = warning not in self._warnings and len(self._warnings) < WARNINGS_MAX
+        if is_news and (output.stderr or not (output.stdout or output.files)):
+            self._warnings.add(warning)
+            print(warning, file=sys.stderr)
+
+    def encode(self, text: str) -> bytes:
+        try:
+            return text.encode(self.entry.encoding)
+        except UnicodeEncodeError as error:
+            raise BadInputError(f"{quote(text[error.start])} cannot be written in {self.entry.encoding}") from None
+
+
+class _Plan:
+    gauges = {EXIT_STATUS: Field("number")}
+    vocabularies: dict[str, Sequence[str]] = {}
+
+    def __init__(self, engine: BatchEngine, request: Request) -> None:
+        self._engine, root = engine, engine.workspace.root
+        self._setup = setup = read_setup(request.setup)
+        self._opening = read_input_file(root, setup.input_file, ("input_file",)) if setup.input_file else b""
+        self._files = {name: read_input_file(root, source, ("files", name)) for name, source in setup.files.items()}
+        digests: dict[str, Any] = {"input_file": _digest(self._opening)} if setup.input_file else {}
+        digests |= {"files": {name: _digest(content) for name, content in self._files.items()}} if setup.files else {}
+        self.canonical = replace(request, setup={**request.setup, **digests})
+        self._given = self._join(request.commands)
+
+    def advise(self) -> Advice:
+        """Where no fields are declared, the input's own lines are all that says what a line looks like."""
+        engine = self._engine
+        command = None if engine.writer.is_declared else lines_like(self._given.decode(engine.entry.encoding, "ignore"))
+        return Advice(command, setup=self._setup_in_lines(), takes_seed=False)
+
+    def _setup_in_lines(self) -> dict[str, Any] | None:
+        """So that lines can be taken out one by one. None if they would not give the program the very same bytes."""
+        given = self._join(())
+        lines = given.decode(self._engine.entry.encoding, "ignore").split("\n")[:-1]
+        if len(lines) > SHRUNK_LINES_MAX or self._engine.encode("".join(f"{line}\n" for line in lines)) != given:
+            return None
+        parts = {"arguments": self._setup.arguments, "files": self._setup.files, "input": lines}
+        return {key: value for key, value in parts.items() if value}
+
+    def _join(self, commands: Sequence[Mapping[str, Any]]) -> bytes:
+        """A byte-order mark comes only at the start, and not every encoding ends a line with the byte 10."""
+        encode, text = self._engine.encode, self._engine.writer.text(self._setup, commands)
+        if not (self._opening and text):
+            return self._opening or encode(text)
+        mark = encode("")
+        is_open = not self._opening.endswith(encode("\n").removeprefix(mark))
+        return self._opening + encode("\n" * is_open + text).removeprefix(mark)
+
+    def start(self, kinds: Collection[str]) -> "_Run":
+        given = Given(self._given, self._setup.arguments, self._files)
+        return _Run(self._engine, given, self._setup.sources, kinds)
+
+
+def _digest(content: bytes) -> str:
+    """The same for either kind of line end, which git may convert. A recording's dependencies tell those apart."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+class _Run:
+    def __init__(self, engine: BatchEngine, given: Given, inputs: Sequence[str], kinds: Collection[str]) -> None:
+        self._engine, self._given, self._inputs, self._kinds = engine, given, inputs, kinds
+        self._finished: Finished | None = None
+        self._batches: list[Batch] = []
+
+    @property
+    def finished(self) -> bool:
+        return self._finished is not None
+
+    def step(self, commands: Sequence[int]) -> None:
+        engine = self._engine
+        self._finished = run_program(engine.workspace, engine.name, self._given)
+        if self._finished.output.status:
+            engine.warn(self._finished.output)
+        rows = engine.reader.read(self._finished.output) if self._kinds else {}
+        self._batches = [self._batch(kind, found) for kind, found in rows.items() if found and kind in self._kinds]
+
+    def output(self) -> Output | None:
+        return self._finished.output if self._finished else None
+
+    def dependencies(self) -> Dependencies:
+        assert self._finished
+        engine, read, written = self._engine, self._finished.read, self._finished.output.files
+        return find_dependencies(
+            engine.workspace,
+            engine.name,
+            read=read,
+            written=written,
+            arguments=self._given.arguments,
+            inputs=self._inputs,
+            stdin=self._given.stdin,
+            links=self._finished.contents.links(),
+        )
+
+    def take_events(self) -> Sequence[Batch]:
+        batches, self._batches = self._batches, []
+        return batches
+
+    def read_gauges(self, names: Sequence[str]) -> Sequence[GaugeValue]:
+        return [self._finished.output.status if self._finished else None for _ in names]
+
+    def state_hash(self) -> None:
+        """Its output is all that it leaves."""
+
+    def close(self) -> None:
+        """The program has ended by now."""
+
+    def _batch(self, kind: str, rows: Sequence[Row]) -> Batch:
+        fields = self._engine.reader.events[kind]
+        types = {name: int if field.kind == "number" else object for name, field in fields.items()}
+        return Batch(kind, {name: np.array([row.get(name) for row in rows], types[name]) for name in fields})

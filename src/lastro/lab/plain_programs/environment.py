@@ -1,0 +1,80 @@
+"""The command and the environment with which a plain program runs in its private folder."""
+
+import os
+import re
+import site
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from lastro.lab.plain_programs.background_processes import RUN_VARIABLE
+from lastro.lab.plain_programs.run_folder import HOME, INPUT, TMP, XDG_FOLDERS, RunFolder
+
+INPUT_WORD = "{input}"
+SHOWN_TOP, SHOWN_WORKSPACE = b"/lastro", b"/lastro/workspace"
+"""What a run's folder is called in its output, since every run has another."""
+_TOOLS_IN_HOME = {
+    "ASDF_DATA_DIR": ".asdf",
+    "CARGO_HOME": ".cargo",
+    "DOCKER_CONFIG": ".docker",
+    "GOPATH": "go",
+    "MISE_DATA_DIR": ".local/share/mise",
+    "PYENV_ROOT": ".pyenv",
+    "RBENV_ROOT": ".rbenv",
+    "RUSTUP_HOME": ".rustup",
+    "UV_PYTHON_INSTALL_DIR": ".local/share/uv/python",
+    "XAUTHORITY": ".Xauthority",
+    "UV_CACHE_DIR": ".cache/uv",
+    "GOCACHE": ".cache/go-build",
+    "npm_config_cache": ".npm",
+}
+"""Installed tools and their caches, which stay where they are although the run has a home of its own."""
+STARTS_WINE = re.compile(rb"^(\S*/)?wine(64)?\s|\bwine(64)?\s[^\n]{0,200}\.(?i:exe)\b")
+_DROPPED = ("OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+
+
+class Relocation:
+    """Turns full paths into the workspace into paths into its copy, and the copy's into fixed ones."""
+
+    def __init__(self, folder: RunFolder) -> None:
+        self._folder, contents = folder, folder.contents
+        roots = "|".join(re.escape(str(root)) for root in {contents.root, contents.root.resolve()})
+        not_copied = "|".join(re.escape(str(Path(name))) for name in (".git", *contents.environments))
+        self._pattern = re.compile(rf"(?<![\w.-])(?:{roots})(?![\w.-])(?![/\\](?:{not_copied})(?![\w.-]))")
+
+    def into_copy(self, text: str) -> str:
+        return self._pattern.sub(lambda _: str(self._folder.current), text)
+
+    def word(self, word: str) -> str:
+        return self.into_copy(word).replace(INPUT_WORD, str(self._folder.top / INPUT))
+
+    def shown(self, content: bytes) -> bytes:
+        content = content.replace(os.fsencode(self._folder.current), SHOWN_WORKSPACE)
+        return content.replace(os.fsencode(self._folder.top), SHOWN_TOP)
+
+    def environment(self, declared: Mapping[str, str], *, uses_wine: bool) -> dict[str, str]:
+        """Lastro's own, moved into the folder, and then what the engine declares."""
+        top, home = self._folder.top, Path.home()
+        variables = {name: str(home / place) for name, place in _TOOLS_IN_HOME.items() if (home / place).exists()}
+        variables["PYTHONUSERBASE"] = site.getuserbase()
+        # Wine would otherwise set up Windows and desktop menus in every run's home, and add its own log to stderr.
+        variables |= {
+            "WINEPREFIX": str(home / ".wine"),
+            "WINEDLLOVERRIDES": "winemenubuilder.exe=d",
+            "WINEDEBUG": "-all",
+        }
+        variables |= {name: self.into_copy(value) for name, value in os.environ.items() if name not in _DROPPED}
+        # A package that is installed in editable mode would otherwise come from the user's own files.
+        entries = [entry for entry in sys.path[1:] if not Path(entry).is_relative_to(sys.prefix)]
+        editable = [moved for entry in entries if (moved := self.into_copy(entry)) != entry]
+        if paths := dict.fromkeys(filter(None, [*variables.get("PYTHONPATH", "").split(os.pathsep), *editable])):
+            variables["PYTHONPATH"] = os.pathsep.join(paths)
+        variables |= dict.fromkeys(("HOME", *["USERPROFILE"] * (sys.platform == "win32")), str(top / HOME))
+        # Debian's Wine finds its server through TMPDIR, and two servers on one prefix overwrite each other's registry.
+        variables |= dict.fromkeys(("TEMP", "TMP", *["TMPDIR"] * (not uses_wine)), str(top / TMP))
+        variables[RUN_VARIABLE] = str(top)
+        variables |= {name: str(top / folder) for name, folder in XDG_FOLDERS.items()}
+        variables["PWD"] = str(self._folder.current)
+        for name, value in declared.items():
+            variables[name] = str(home) + value[1:] if re.match(r"~(/|$)", value) else self.word(value)
+        return variables

@@ -1,0 +1,117 @@
+"""Which files a plain program's private folder starts with."""
+
+import os
+import posixpath
+import stat
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from lastro.core.errors import BadInputError
+from lastro.core.file_tree import ENVIRONMENT_MARK, is_existing_file, stamp_of, walk
+from lastro.core.workspace import Workspace
+from lastro.lab.plain_programs.stamp_index import StampIndex
+from lastro.lab.provenance.engine_files import matches_any
+from lastro.lab.trace.file import TRACE_FILE, is_trace
+
+ENTRIES_MAX = 500_000
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a run's folder starts with, by path from its top."""
+
+    root: Path
+    inside: str
+    """The path of the workspace's copy."""
+    stamps: StampIndex
+    environments: Sequence[str]
+    """The virtual environments that are left out, from the workspace's root. They are used where they lie."""
+
+    def key(self, name: str) -> str:
+        return posixpath.normpath(f"{self.inside}/{name}")
+
+    def links(self) -> list[str]:
+        """From the workspace's root."""
+        return [self.name(key) for key, stamp in self.stamps.items() if stat.S_ISLNK(stamp[0])]
+
+    def name(self, key: str) -> str:
+        """From the workspace's root."""
+        return (
+            key.removeprefix(f"{self.inside}/")
+            if key.startswith(f"{self.inside}/")
+            else posixpath.relpath(key, self.inside)
+        )
+
+
+def list_contents(
+    workspace: Workspace,
+    *,
+    withheld: Collection[str],
+    excluded: Sequence[str],
+    used: Sequence[str],
+    outside: Sequence[str],
+    mentions: bytes,
+) -> Contents:
+    """`used` are the recordings to give it after all. An environment is copied only if its name is in `mentions`."""
+    root, depth = workspace.root, max((name.split("/").count("..") for name in outside), default=0)
+    inside = "work/" + "up/" * max(depth - 1, 0) + "workspace"
+    recordings = {
+        workspace.name_of(Path(each.recordings)) for each in workspace.settings.comparisons if each.recordings
+    }
+    cache, start = workspace.name_of(cache_folder()) if cache_folder().is_relative_to(root) else None, len(inside) + 1
+    environments = []
+
+    def skip(key: str) -> bool:
+        name = key[start:]
+        if name == cache or matches_any(name, excluded):
+            return True
+        if (
+            is_existing_file(f"{root}/{name}/{ENVIRONMENT_MARK}")
+            and os.fsencode(name.rpartition("/")[2]) not in mentions
+        ):
+            environments.append(name)
+            return True
+        return False
+
+    stamps, count = StampIndex(), 0
+    for folder, entries in walk(root, f"{inside}/", skip=skip):
+        kept = [name for name in entries if not matches_any(folder[start:] + name, excluded)] if excluded else None
+        stamps.add_folder(folder, entries if kept is None else {name: entries[name] for name in kept})
+        if (count := count + len(entries)) > ENTRIES_MAX:
+            raise too_large(f"more than {ENTRIES_MAX:,} files")
+    contents = Contents(root, inside, stamps, environments)
+    for name in outside:
+        stamps[contents.key(name)] = stamp_of((root / name).stat())
+    _drop_traces(contents, used, recordings)
+    for name in withheld:
+        stamps.pop(contents.key(name), None)
+    return contents
+
+
+def _drop_traces(contents: Contents, used: Sequence[str], recordings: Collection[str]) -> None:
+    """Recordings and earlier runs, wherever they lie, with the folders that hold nothing else."""
+    stamps, emptied = contents.stamps, {contents.key(name) for name in recordings}
+    for key in stamps.named(TRACE_FILE):
+        if not matches_any(contents.name(key), used) and is_trace(contents.root / contents.name(key)):
+            folder = posixpath.dirname(key)
+            del stamps[key]
+            stamps.pop(f"{folder}/result.json", None)
+            while folder.startswith(f"{contents.inside}/"):
+                emptied.add(folder)
+                folder = posixpath.dirname(folder)
+    for folder in sorted(emptied, reverse=True):
+        if stamps.is_empty(folder):
+            stamps.pop(folder, None)
+
+
+def cache_folder() -> Path:
+    """Where large run folders are kept between runs."""
+    return user_cache_path("lastro", appauthor=False) / "run-folders"
+
+
+def too_large(amount: str) -> BadInputError:
+    remedy = "list the folders that the program does not need in the engine's `exclude`"
+    return BadInputError(f"the workspace holds {amount}, too much to copy for a run; {remedy}")

@@ -1,0 +1,182 @@
+"""A declared layout, which splits a program's text into records and other lines."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from lastro.core.errors import BadInputError
+from lastro.core.names import unknown
+from lastro.core.workspace import BatchOutput
+from lastro.lab.engine import LAB_FIELDS, LAB_KINDS
+from lastro.lab.json_values import DECODER, Number, json_cell
+from lastro.lab.number_formats import DECIMALS, ISO_DATES
+
+LINE, FAILURE, POSITION = "line", "failure", "position"
+BYTE_ORDER_MARK = "\ufeff"
+NOTATIONS = {"decimal": DECIMALS["point"], "date": ISO_DATES}
+UNCLOSED_VALUES_MAX = 20
+"""JSON values that span lines and never close. Each costs a pass over the rest of the text."""
+_LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|)")
+"""Not `splitlines`, which would also split at the form feeds of a printed report."""
+_REST_OF_LINE = re.compile(r"[ \t]*(\r\n|\r|\n|\Z)")
+_JSON_START = re.compile(r"[ \t]*(?=[\[{])")
+
+Span = tuple[int, int]
+
+
+class Line(NamedTuple):
+    """One line, or several that are one record or one JSON value."""
+
+    text: str
+    end: str
+    start: int
+    is_record: bool
+
+
+class Layout:
+    def __init__(self, declared: BatchOutput | None) -> None:
+        """Raises `BadInputError`, with a place below the layout's own."""
+        self.declared = declared = declared or BatchOutput.model_validate({})
+        _check_keys(declared)
+        _check_names(declared)
+        self.fields = declared.fields
+        self.is_json = declared.format == "json"
+        self._notations = {name: NOTATIONS[kind].read for name, kind in self.fields.items() if kind != "text"}
+        self._pattern = _compile(declared) if declared.pattern else None
+        delimiter = re.escape(declared.delimiter)
+        cell = rf'("(?:[^"]++|"")*+"|(?!")[^{delimiter}\r\n]*+)'
+        self._csv = re.compile(delimiter.join([cell] * len(self.fields)) + r"(?=[\r\n]|\Z)")
+
+    def split(self, text: str, *, across_lines: bool = True) -> Iterator[Line]:
+        """Nothing is lost: the lines' texts and ends make up the text. A byte-order mark is a line with no end."""
+        at, unclosed, is_heading = 0, 0, self.declared.heading
+        if text.startswith(BYTE_ORDER_MARK):
+            yield Line(BYTE_ORDER_MARK, "", 0, False)
+            at = 1
+        while at < len(text):
+            line, end = _LINE.match(text, at).groups()  # type: ignore[union-attr]
+            if across_lines and end and unclosed < UNCLOSED_VALUES_MAX and self._may_go_on(line):
+                stop = self._end_of_value(text, at)
+                unclosed += self.is_json and stop is None
+                if stop is not None and stop > at + len(line):
+                    line, end = text[at:stop], _LINE.match(text, stop)[2]  # type: ignore[index]
+            yield Line(line, end, at, not is_heading and self.read(line) is not None)
+            at, is_heading = at + len(line) + len(end), False
+
+    def read(self, line: str) -> dict[str, str | None] | None:
+        """The values of a record, as a trace has them. None if the line is no record."""
+        cells = self.cells(line)
+        if not cells or not cells.keys() <= self.fields.keys():
+            return None
+        for name, read in self._notations.items():
+            if cell := cells.get(name):
+                cells[name] = read(cell)
+                if cells[name] is None:
+                    return None
+        return cells
+
+    def cells(self, line: str) -> dict[str, str | None] | None:
+        """By field, without quotes and the spaces around them. An empty cell is None."""
+        if not self.fields or not line.strip():
+            return None
+        if self.is_json:
+            value = parse_json(line)
+            with suppress(RecursionError):
+                members = value.items() if isinstance(value, dict) else ()
+                return {name: _trimmed(json_cell(each)) for name, each in members}
+            return None
+        if not self._pattern and '"' not in line:
+            parts = line.split(self.declared.delimiter)
+        else:
+            parts = [self.unquote(line[start:stop]) for start, stop in self.spans(line)]
+        if len(parts) != len(self.fields):
+            return None
+        return {name: part.strip() or None for name, part in zip(self.fields, parts, strict=True)}
+
+    def spans(self, line: str) -> Sequence[Span]:
+        """Where each field lies in a line of CSV or of the pattern. Empty if the line is neither."""
+        if self._pattern:
+            found = self._pattern.fullmatch(line.rstrip()) or self._pattern.fullmatch(line)
+            return [found.span(name) if found[name] is not None else (0, 0) for name in self.fields] if found else ()
+        found = self._csv.fullmatch(line)
+        return found.regs[1:] if found else ()
+
+    def unquote(self, cell: str) -> str:
+        return cell[1:-1].replace('""', '"') if cell.startswith('"') and not self._pattern else cell
+
+    def _may_go_on(self, line: str) -> bool:
+        if not self.is_json:
+            return '"' in line and bool(self.fields) and not self._pattern
+        if not _JSON_START.match(line):
+            return False
+        try:
+            DECODER.decode(line)
+        except (ValueError, RecursionError) as error:
+            return bool(getattr(error, "pos", 0) >= len(line.rstrip()))
+        return False
+
+    def _end_of_value(self, text: str, start: int) -> int | None:
+        """Of the record or JSON value that starts here, if nothing else is on its last line."""
+        if not self.is_json:
+            found = self._csv.match(text, start)
+            return found.end() if found else None
+        with suppress(ValueError, RecursionError):
+            stop = DECODER.raw_decode(text, _JSON_START.match(text, start).end())[1]  # type: ignore[union-attr]
+            rest = _REST_OF_LINE.match(text, stop)
+            return rest.start(1) if rest else None
+        return None
+
+
+def _trimmed(cell: str | None) -> str | None:
+    return cell if isinstance(cell, Number) else (cell or "").strip() or None
+
+
+def parse_json(line: str) -> dict[str, Any] | list[Any] | None:
+    """The object or array that the line is, or None."""
+    if _JSON_START.match(line):
+        with suppress(ValueError, RecursionError):
+            value: dict[str, Any] | list[Any] = DECODER.decode(line)
+            return value
+    return None
+
+
+def is_free_field(name: str) -> bool:
+    return name.isidentifier() and name not in (*LAB_FIELDS, POSITION)
+
+
+def _compile(output: BatchOutput) -> re.Pattern[str]:
+    try:
+        pattern = re.compile(output.pattern or "")
+    except re.error as error:
+        raise BadInputError(f"is not a regular expression ({error})", ("pattern",)) from None
+    if odd := pattern.groupindex.keys() ^ output.fields.keys():
+        problem = f"{min(odd)!r} is not both a group and a field; write (?P<name>...) for each field"
+        raise BadInputError(problem, ("pattern",))
+    return pattern
+
+
+def _check_keys(output: BatchOutput) -> None:
+    if output.delimiter in '\r\n"':
+        raise BadInputError(f"{output.delimiter!r} cannot separate cells; use a pattern", ("delimiter",))
+    if output.pattern:
+        unused, reason = {"format", "delimiter"}, "with a pattern"
+    elif output.format == "json":
+        unused, reason = {"delimiter", "heading", "trim"}, "with JSON"
+    else:
+        unused, reason = set() if output.fields else {"format", "delimiter", "trim", "record"}, "without `fields`"
+    for key in sorted(unused & output.model_fields_set):
+        raise BadInputError(f"has no effect {reason}; remove it", (key,))
+
+
+def _check_names(output: BatchOutput) -> None:
+    if output.record in (LINE, FAILURE, *LAB_KINDS):
+        raise BadInputError(f"{output.record!r} is a name of the lab's; choose another", ("record",))
+    for name in output.fields:
+        if not is_free_field(name):
+            raise BadInputError(f"{name!r} is the lab's own, or is not one word; rename it", ("fields",))
+    for key, names in (("key", output.key), ("ignore", [] if output.format == "json" else output.ignore)):
+        for name in (name for name in names if name not in output.fields):
+            raise BadInputError(unknown("field", name, output.fields), (key,))
+    for name in (name for name in output.ignore if name in output.key):
+        raise BadInputError(f"{name!r} is part of the key, which names the record; remove it from one", ("ignore",))

@@ -1,0 +1,338 @@
+"""The private folder in which a plain program runs, and what the run did to it.
+
+    TOP/work/workspace    the current folder: a copy of the workspace's files
+    TOP/home, TOP/tmp     HOME and TMPDIR, without any file
+    TOP/in/input          the file that `{input}` names
+
+A small folder is made for one run and then removed. A large one is kept in the user's cache with a list of its files'
+stamps, and the next run copies only what differs. A process takes a kept folder by renaming it, so no two share one.
+
+Every copy gets an access time of 0. Most file systems update that on the first read, which tells what the run read.
+"""
+
+import marshal
+import os
+import posixpath
+import shutil
+import stat
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from pathlib import Path
+
+import psutil
+
+from lastro.core.errors import EngineError
+from lastro.core.file_tree import FOLDER, LITTER, digest_of, list_folder, stamp_of
+from lastro.lab.plain_programs.folder_contents import ENTRIES_MAX, Contents, cache_folder, too_large
+from lastro.lab.plain_programs.stamp_index import StampIndex
+from lastro.lab.program_output import WrittenFile
+
+COPIED_BYTES_MAX = 16 * 2**30
+WRITTEN_FILES_MAX = 10_000
+WRITTEN_BYTES_MAX = 256 * 2**20
+SMALL_ENTRIES, SMALL_BYTES = 200, 8 * 2**20
+TRUSTED_S = 600
+"""A kept folder that has lain for longer is checked before it is used, as a cache cleaner may have been at it."""
+KEPT_S = 7 * 86_400
+GIVEN_FILES_MTIME_NS = 946_684_800 * 10**9
+"""The start of 2000, so that a scenario's files are the same in every run."""
+HOME, TMP, INPUT = "home", "tmp", "in/input"
+XDG_FOLDERS = {
+    "XDG_CACHE_HOME": f"{HOME}/.cache",
+    "XDG_CONFIG_HOME": f"{HOME}/.config",
+    "XDG_DATA_HOME": f"{HOME}/.local/share",
+    "XDG_STATE_HOME": f"{HOME}/.local/state",
+}
+"""They exist in a user's home, so a program may count on them."""
+_OWN_FOLDERS = (HOME, TMP, "in", *XDG_FOLDERS.values())
+_SHOWN_AS = {f"{HOME}/": "~/", f"{TMP}/": "$TMPDIR/", INPUT: "{input}", "in/": "{input}/../"}
+_STATE_FORMAT = 1
+
+CopyStamp = tuple[int, ...]
+"""A `Stamp`, and the time of access."""
+_file_stamp: Callable[[os.stat_result], CopyStamp] = attrgetter(
+    "st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_atime_ns"
+)
+
+
+@dataclass
+class Changes:
+    """What a run did in its folder. Names are from the workspace's root."""
+
+    written: dict[str, WrittenFile] = field(default_factory=dict)
+    read: list[str] = field(default_factory=list)
+    """The workspace's files and folders that it read."""
+    has_read_given: bool = False
+    """Whether it read one of the scenario's files."""
+
+
+class RunFolder:
+    def __init__(self, place: Path, contents: Contents) -> None:
+        self._place, self.contents = place, contents
+        self.top = place / "run"
+        self.current = self.top / contents.inside
+        self._sources = StampIndex()
+        """What each copy was made from."""
+        self._copies = StampIndex()
+        self._given: set[str] = set()
+        self.tracks_reads = _tracks_reads(place)
+        self.is_reusable = True
+        """False if a daemon may still write there."""
+
+    def load(self) -> None:
+        """Take over what an earlier run left here."""
+        state = self._place / "state"
+        with suppress(OSError, ValueError, EOFError, TypeError):
+            version, sources, copies = marshal.loads(state.read_bytes())
+            if version == (_STATE_FORMAT, self.contents.inside):
+                self._sources, self._copies = StampIndex(sources), StampIndex(copies)
+                if time.time() - state.stat().st_mtime > TRUSTED_S:
+                    self._restore(*self._differences())
+                return
+        _remove(self.top)
+
+    def save(self) -> None:
+        state = (_STATE_FORMAT, self.contents.inside), self._sources.pack(), self._copies.pack()
+        (self._place / "state").write_bytes(marshal.dumps(state))
+
+    def fill(self, given: Mapping[str, bytes]) -> None:
+        """Bring the copy up to date, and add the scenario's files, which are named from the top."""
+        wanted = self.contents.stamps
+        outdated = wanted.differing(self._sources)
+        for key in outdated:
+            self._forget(key)
+        missing = wanted.differing(self._sources) if outdated else []
+        if sum(wanted[key][1] for key in missing) > COPIED_BYTES_MAX:
+            raise too_large(f"more than {COPIED_BYTES_MAX // 2**30} GiB")
+        for key in missing:
+            self._copy(key, wanted[key])
+        for key in (self.contents.inside, *_OWN_FOLDERS):
+            self._make_folder(key)
+        for key, content in given.items():
+            self._give(key, content)
+
+    def finish(self) -> Changes:
+        """Find what the run did, and undo it."""
+        now, keys = self._differences()
+        changes, budget = Changes(), WRITTEN_BYTES_MAX
+        written = [key for key in keys if _is_written(self._copies.get(key), now.get(key)) and not _is_litter(key)]
+        if len(written) > WRITTEN_FILES_MAX:
+            raise EngineError(f"the program wrote or removed more than {WRITTEN_FILES_MAX:,} files")
+        parents = {posixpath.dirname(key) for key in written}
+        for key in written:
+            stamp = now.get(key)
+            if stamp and stat.S_ISDIR(stamp[0]) and key in parents and key not in self._copies:
+                continue  # The files in a new folder speak for it.
+            if stamp and (budget := budget - stamp[1]) < 0:
+                raise EngineError(f"the program wrote more than {WRITTEN_BYTES_MAX // 2**20} MiB of files")
+            changes.written[self._shown(key)] = replace(
+                _describe(self.top / key, stamp), is_new=key not in self._copies
+            )
+        for key in (key for key in keys if key in self._copies and key in now and now[key][4]):
+            changes.has_read_given |= key in self._given
+            if key in self._sources:
+                changes.read.append(self.contents.name(key))
+        changes.has_read_given |= not self._given.isdisjoint(written)
+        self._restore(now, keys)
+        return changes
+
+    def _differences(self) -> tuple[StampIndex, list[str]]:
+        now = _scan_copy(self.top)
+        return now, now.differing(self._copies)
+
+    def _restore(self, now: Mapping[str, CopyStamp], keys: Sequence[str]) -> None:
+        """Remove what differs, so that the next run copies it again."""
+        for key in keys:
+            before, after = self._copies.get(key), now.get(key)
+            if before and after and before[:4] == after[:4]:
+                self._mark_unread(key)
+            else:
+                self._forget(key)
+        for key in sorted(self._given):
+            self._forget(key)
+        self._given.clear()
+
+    def _forget(self, key: str) -> None:
+        was = self._copies.pop(key, None)
+        self._sources.pop(key, None)
+        if was and stat.S_ISDIR(was[0]):
+            for inner in self._copies.below(key):
+                self._sources.pop(inner, None)
+                del self._copies[inner]
+        # A run may have put a link in the place of a folder, and nothing behind that is ours to remove.
+        if posixpath.dirname(key) in self._copies or "/" not in key:
+            _remove(self.top / key)
+
+    def _make_folder(self, key: str) -> None:
+        if key and key not in self._copies:
+            self._make_folder(posixpath.dirname(key))
+            (self.top / key).mkdir(parents=True)
+            (self.top / key).chmod(0o755)
+            self._mark_unread(key)
+
+    def _copy(self, key: str, stamp: tuple[int, ...]) -> None:
+        source, copy = self.contents.root / self.contents.name(key), self.top / key
+        self._make_folder(key if stamp == FOLDER else posixpath.dirname(key))
+        if stat.S_ISLNK(stamp[0]):
+            target, root = source.resolve(), self.contents.root.resolve()
+            inner = self.current / target.relative_to(root) if target.is_relative_to(root) else None
+            copy.symlink_to(os.path.relpath(inner, copy.parent) if inner else target, target.is_dir())
+            self._mark_unread(key)
+        elif stamp != FOLDER:
+            try:
+                shutil.copyfile(source, copy)
+            except (FileNotFoundError, PermissionError):
+                return  # The program could not have read it either.
+            # As git keeps them, so that every checkout gives the same folder.
+            copy.chmod(0o755 if stamp[0] & stat.S_IXUSR else 0o644)
+            self._mark_unread(key, stamp[2])
+        self._sources[key] = stamp
+
+    def _give(self, key: str, content: bytes) -> None:
+        parents = [key[:at] for at, character in enumerate(key) if character == "/"]
+        for parent in parents:
+            if parent in self._copies and not stat.S_ISDIR(self._copies[parent][0]):
+                self._forget(parent)
+        self._given.update([key, *(parent for parent in parents if parent not in self._copies)])
+        self._forget(key)
+        self._make_folder(posixpath.dirname(key))
+        (self.top / key).write_bytes(content)
+        (self.top / key).chmod(0o644)
+        self._mark_unread(key, GIVEN_FILES_MTIME_NS)
+
+    def _mark_unread(self, key: str, modified_ns: int | None = None) -> None:
+        path = self.top / key
+        status = path.lstat()
+        if not stat.S_ISLNK(status.st_mode):
+            os.utime(path, ns=(0, status.st_mtime_ns if modified_ns is None else modified_ns))
+        self._copies[key] = _copy_stamp(path.lstat())
+
+    def _shown(self, key: str) -> str:
+        prefix = next((prefix for prefix in _SHOWN_AS if key.startswith(prefix)), None)
+        name = _SHOWN_AS[prefix] + key.removeprefix(prefix) if prefix else self.contents.name(key)
+        return os.fsencode(name).decode(errors="backslashreplace")
+
+
+@contextmanager
+def open_run_folder(contents: Contents, engine: str) -> Iterator[RunFolder]:
+    """It is kept for another run only if the block ends without an exception."""
+    stamps = contents.stamps
+    is_small = len(stamps) <= SMALL_ENTRIES and sum(stamp[1] for stamp in stamps.values()) <= SMALL_BYTES
+    pool = None if is_small else _pool(contents.root, engine)
+    place = Path(tempfile.mkdtemp(prefix=f"busy-{os.getpid()}-" if pool else "lastro-run-", dir=pool)).resolve()
+    try:
+        for idle in pool.glob("idle-*") if pool else ():
+            with suppress(OSError):  # Another process was quicker.
+                place = idle.rename(f"{place}-").resolve()
+                Path(str(place).removesuffix("-")).rmdir()
+                break
+        folder = RunFolder(place, contents)
+        folder.load()
+        yield folder
+        if pool and folder.is_reusable:
+            folder.save()
+            place.rename(pool / place.name.replace("busy", "idle").removesuffix("-"))
+    finally:
+        _remove(place)
+
+
+def _pool(root: Path, engine: str) -> Path | None:
+    """The folder that holds an engine's kept run folders. None if there is no cache to write to."""
+    pool = cache_folder() / digest_of(os.fsencode(f"{root}\0{engine}"))
+    try:
+        if not any(pool.glob("idle-*")):
+            cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            _evict()
+            pool.mkdir(exist_ok=True)
+            (pool / "root").write_bytes(os.fsencode(root))
+    except OSError:
+        return None
+    return pool
+
+
+def _evict() -> None:
+    """Remove the folders of workspaces that are gone, of processes that were killed, and those long unused."""
+    for pool in cache_folder().iterdir():
+        with suppress(OSError):
+            if not Path(os.fsdecode((pool / "root").read_bytes() or b".")).is_dir():
+                _remove(pool)
+                continue
+            for place in pool.glob("*-*-*"):
+                state, process_id, _ = place.name.split("-", 2)
+                is_old = time.time() - place.stat().st_ctime > KEPT_S
+                if is_old or (state == "busy" and not psutil.pid_exists(int(process_id))):
+                    _remove(place)
+
+
+def _tracks_reads(place: Path) -> bool:
+    probe = place / "probe"
+    probe.write_bytes(b"x")
+    os.utime(probe, ns=(0, GIVEN_FILES_MTIME_NS))
+    probe.read_bytes()
+    return probe.stat().st_atime_ns != 0
+
+
+def _copy_stamp(status: os.stat_result) -> CopyStamp:
+    if stat.S_ISDIR(status.st_mode):
+        return status.st_mode, 0, 0, 0, status.st_atime_ns
+    return _file_stamp(status) if stat.S_ISREG(status.st_mode) else (*stamp_of(status), 0)
+
+
+def _scan_copy(top: Path) -> StampIndex:
+    """No link is followed."""
+    index, waiting, count = StampIndex(), [""], 0
+    while waiting and count <= ENTRIES_MAX + WRITTEN_FILES_MAX:
+        below = waiting.pop()
+        stamps, others = list_folder(f"{top}/{below}", _file_stamp)
+        for name, status in others.items():
+            stamps[name] = _copy_stamp(status)
+            if stat.S_ISDIR(status.st_mode):
+                if status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
+                    (top / below / name).chmod(0o700)
+                waiting.append(f"{below}{name}/")
+        index.add_folder(below, stamps)
+        count += len(stamps)
+        with suppress(OSError):  # The scan itself has read the folder.
+            os.utime(f"{top}/{below}", ns=(0, GIVEN_FILES_MTIME_NS))
+    return index
+
+
+def _is_litter(name: str) -> bool:
+    return not LITTER.isdisjoint(name.split("/"))
+
+
+def _is_written(before: CopyStamp | None, after: CopyStamp | None) -> bool:
+    """A file that is written again with the same bytes counts, or a leftover would pass for a program's work."""
+    return before is None or after is None or before[:4] != after[:4]
+
+
+def _describe(path: Path, stamp: CopyStamp | None) -> WrittenFile:
+    if stamp is None:
+        return WrittenFile("removed")
+    if stat.S_ISLNK(stamp[0]):
+        return WrittenFile("link", os.fsencode(path.readlink()))
+    permissions = None if sys.platform == "win32" else f"{stat.S_IMODE(stamp[0]):o}"
+    if not stat.S_ISREG(stamp[0]):
+        return WrittenFile("folder" if stat.S_ISDIR(stamp[0]) else "special", b"", permissions)
+    if not stamp[0] & stat.S_IRUSR:
+        path.chmod(0o600)
+    return WrittenFile("file", path.read_bytes(), permissions)
+
+
+def _remove(path: Path) -> None:
+    """Whatever is there, even if the run has made it read-only."""
+    with suppress(OSError):
+        if path.is_symlink() or not path.is_dir():
+            if sys.platform == "win32":
+                path.chmod(0o600)
+            path.unlink()
+            return
+        path.chmod(0o700)
+        for inner in list(path.iterdir()):
+            _remove(inner)
+        path.rmdir()

@@ -1,0 +1,38 @@
+"""The workspace's programs that this process has started. Loading one again finds it running."""
+
+import os
+from pathlib import Path
+
+from lastro.core.errors import BadInputError
+from lastro.core.workspace import EngineEntry
+from lastro.lab.builds import finished_builds
+from lastro.lab.protocol.client import ProgramEngine
+from lastro.lab.protocol.connection import Program
+
+LINEAGE_VARIABLE = "LASTRO_STARTED_AS"
+"""Tells a process which engines it is part of, one a line."""
+
+_running: dict[tuple[Path, str], ProgramEngine] = {}
+
+
+def find_program(root: Path, name: str, entry: EngineEntry) -> ProgramEngine:
+    assert entry.command
+    if (root, name) not in _running:
+        _running[root, name] = ProgramEngine(
+            Program(entry.command, root, entry.timeout_s, {**_environment(root, name), **entry.env})
+        )
+    return _running[root, name]
+
+
+def forget_programs() -> None:
+    """Begin a new invocation in a process that lives on: the next load builds and starts each engine afresh."""
+    finished_builds.clear()
+    while _running:
+        _running.popitem()[1].close()
+
+
+def _environment(root: Path, name: str) -> dict[str, str]:
+    lineage, this = os.environ.get(LINEAGE_VARIABLE, "").splitlines(), f"{name} of {root}"
+    if this in lineage:
+        raise BadInputError(f"it serves {name!r}, and so starts itself without end; rename this engine", ("command",))
+    return {**os.environ, LINEAGE_VARIABLE: "\n".join([*lineage, this])}

@@ -1,0 +1,1 @@
+"""Which files an engine and its recordings depend on."""

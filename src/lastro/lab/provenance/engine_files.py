@@ -1,0 +1,246 @@
+"""Which of a workspace's files belong to which engine. Names are from the workspace's root."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from itertools import pairwise
+from pathlib import Path, PurePosixPath
+
+from lastro.core.file_tree import is_binary, is_executable_program, is_existing_file, scan
+from lastro.core.workspace import EngineEntry, Workspace
+from lastro.lab.builds import named_files
+
+CODE_SUFFIXES = frozenset(
+    [
+        ".py",
+        ".pyc",
+        ".sh",
+        ".bash",
+        ".zsh",
+        ".ksh",
+        ".awk",
+        ".sed",
+        ".pl",
+        ".pm",
+        ".rb",
+        ".js",
+        ".mjs",
+        ".cjs",
+        ".ts",
+        ".php",
+        ".lua",
+        ".tcl",
+        ".r",
+        ".ps1",
+        ".bat",
+        ".cmd",
+        ".mk",
+        ".c",
+        ".h",
+        ".cc",
+        ".cpp",
+        ".hpp",
+        ".rs",
+        ".go",
+        ".java",
+        ".cs",
+        ".cbl",
+        ".cob",
+        ".cpy",
+        ".pas",
+        ".f",
+        ".f90",
+        ".class",
+        ".jar",
+        ".so",
+        ".dll",
+        ".dylib",
+        ".exe",
+    ]
+)
+SEARCHED_BYTES_MAX = 8 * 2**20
+_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_MODULE = re.compile(r"\w+(\.\w+)*")
+_GLOB = re.compile(r"([\w-]+/)*[\w-]*\*[\w-]*\.\w+")
+_WORD = re.compile(rb"[\w./*\x80-\xff-]{2,200}")
+
+
+def commands_of(entry: EngineEntry) -> list[list[str]]:
+    place = (entry.python or "").rpartition(":")[0]
+    of_class = [place] if place.endswith(".py") else ["-m", place] * bool(place)
+    return [words for words in (of_class, entry.command, entry.run, entry.build) if words]
+
+
+def named_in(workspace: Workspace, command: Sequence[str], *, outside: bool = False) -> list[str]:
+    """The files that a command names, also in the script of `sh -c`, after `--option=`, and as a module after `-m`.
+
+    With `outside`, also those that a relative path names outside the workspace.
+    """
+    words = list(words_of(command))
+    modules = [word.replace(".", "/") for option, word in pairwise(words) if option == "-m" and _MODULE.fullmatch(word)]
+    places = [place for module in modules for base in (module, f"src/{module}") for place in (f"{base}.py", base)]
+    for file in named_files(words, workspace.root) if words else ():
+        if workspace.lies_in(file, ["."]) or (outside and file.is_relative_to(workspace.root)):
+            places.append(workspace.name_of(file))
+    return files_in(workspace, places, outside=outside)
+
+
+def named_by(workspace: Workspace, entry: EngineEntry, *, outside: bool = False) -> list[str]:
+    named = (name for words in commands_of(entry) for name in named_in(workspace, words, outside=outside))
+    return list(dict.fromkeys(named))
+
+
+def original_entries(workspace: Workspace) -> list[EngineEntry]:
+    return [entry for name, entry in workspace.settings.engines.items() if name in workspace.originals]
+
+
+def remake_files(workspace: Workspace) -> set[str]:
+    """What the commands of the engines that are no original name."""
+    entries = [entry for name, entry in workspace.settings.engines.items() if name not in workspace.originals]
+    return {name for entry in entries for name in named_by(workspace, entry)}
+
+
+def original_files(workspace: Workspace) -> list[str]:
+    """What an original's `sources` name, and what its commands name that no other engine's do."""
+    entries, theirs = original_entries(workspace), remake_files(workspace)
+    named = [name for entry in entries for name in named_by(workspace, entry) if name not in theirs]
+    return list(dict.fromkeys([*named, *files_in(workspace, [path for entry in entries for path in entry.sources])]))
+
+
+def original_programs(workspace: Workspace) -> list[str]:
+    """The first of its own files that each command of an original names. A later one may be data that both read."""
+    theirs = remake_files(workspace)
+    commands = [words for entry in original_entries(workspace) for words in commands_of(entry)]
+    own = ([name for name in named_in(workspace, words) if name not in theirs] for words in commands)
+    return [names[0] for names in own if names]
+
+
+def withheld_from(workspace: Workspace, engine: str) -> list[str]:
+    """The originals' files that this engine's folder lacks."""
+    entry = workspace.settings.engines[engine]
+    if engine in workspace.originals:
+        return []
+    names = [
+        name
+        for each in original_entries(workspace)
+        for name in (*named_by(workspace, each), *files_in(workspace, [*each.sources, *each.built]))
+    ]
+    own = set(named_by(workspace, entry))
+    return [name for name in dict.fromkeys(names) if name not in own and not matches_any(name, entry.uses)]
+
+
+def files_in(workspace: Workspace, places: Iterable[str], *, outside: bool = False) -> list[str]:
+    """The files at these paths, below them, or matching them as glob patterns."""
+    names: list[str] = []
+    for place in (place for place in places if outside or workspace.lies_in(place, ["."])):
+        is_pattern = "*" in place and not Path(place).is_absolute()
+        for path in sorted(workspace.root.glob(place)) if is_pattern else [workspace.root / place]:
+            name = workspace.name_of(path)
+            names += sorted(scan(path, "" if name == "." else f"{name}/")) if path.is_dir() else [name]
+    return [name for name in dict.fromkeys(names) if (workspace.root / name).is_file()]
+
+
+def matches_any(name: str, patterns: Iterable[str]) -> bool:
+    """Whether the file is one of these, lies in one of these folders, or matches one of these glob patterns."""
+    for written in patterns:
+        pattern = PurePosixPath(written).as_posix()
+        if pattern in (name, ".") or name.startswith(f"{pattern}/"):
+            return True
+        if fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}/*"):
+            return True
+    return False
+
+
+def is_code(path: Path) -> bool:
+    return path.suffix.lower() in CODE_SUFFIXES or path.name in _MAKEFILES or is_executable_program(path)
+
+
+def is_installed(name: str) -> bool:
+    """Whether the file belongs to a library that a package manager has put into the workspace."""
+    return re.search(r"(^|/)(node_modules/|site-packages/|pyvenv\.cfg$)", name) is not None
+
+
+def is_compiled(path: Path) -> bool:
+    return is_code(path) and is_binary(path)
+
+
+def mentioned_by(workspace: Workspace, commands: Iterable[Sequence[str]], files: Iterable[str]) -> set[str]:
+    """The files whose names or module names occur in these commands and files, and so on through code.
+
+    It is a search of the text, for where nothing better can tell what a program reads.
+    """
+    found: set[str] = set()
+    waiting = [name for name in files if is_code(workspace.root / name)]
+    texts = [(" ".join(words).encode(errors="replace"), PurePosixPath("command")) for words in commands]
+    texts += [(" ".join(_MAKEFILES).encode(), PurePosixPath("command")) for words in commands if words[0] == "make"]
+    searched = set(waiting)
+    while texts or waiting:
+        text, place = texts.pop() if texts else (read_start(workspace.root / waiting[-1]), PurePosixPath(waiting.pop()))
+        for name in _mentions(workspace, text, place):
+            found.add(name)
+            if name not in searched and is_code(workspace.root / name):
+                searched.add(name)
+                waiting.append(name)
+    return found
+
+
+def mentioned_in(workspace: Workspace, text: bytes) -> set[str]:
+    """The files whose names occur in a program's input."""
+    entries = _entries(workspace.root) - {".."}
+    words = (os.fsdecode(word).removeprefix("./") for word in set(_WORD.findall(text)))
+    return {word for word in words if word.partition("/")[0] in entries and is_existing_file(workspace.root / word)}
+
+
+def used_by(workspace: Workspace, entry: EngineEntry) -> set[str]:
+    """The files that an engine's commands name, and that its code mentions."""
+    named = named_by(workspace, entry)
+    return {*named, *mentioned_by(workspace, commands_of(entry), [name for name in named if not is_installed(name)])}
+
+
+def code_of(workspace: Workspace, entry: EngineEntry) -> list[str]:
+    return sorted(name for name in used_by(workspace, entry) if is_code(workspace.root / name))
+
+
+def read_start(path: Path) -> bytes:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(SEARCHED_BYTES_MAX)
+    return b""
+
+
+def _mentions(workspace: Workspace, text: bytes, place: PurePosixPath) -> Iterator[str]:
+    listings = {folder: _entries(workspace.root / folder) for folder in {PurePosixPath(), place.parent}}
+    for word in {os.fsdecode(word).removeprefix("./") for word in _WORD.findall(text)}:
+        module = word.strip(".").replace(".", "/")
+        spellings = [word, word.lstrip("/"), *([module + place.suffix] if place.suffix else [])]
+        spellings += [f"{module}/__init__.py"] * (place.suffix == ".py")
+        for folder, entries in listings.items():
+            for spelling in spellings:
+                # Most words name nothing, and a look at the folder's entries is quicker than one at the disk.
+                is_file = spelling.partition("/")[0] in entries and is_existing_file(workspace.root / folder / spelling)
+                if is_file or _GLOB.fullmatch(spelling):
+                    yield from files_in(workspace, [str(folder / spelling)])
+
+
+def _entries(folder: Path) -> set[str]:
+    with suppress(OSError):
+        return {"..", *(each.name for each in folder.iterdir())}
+    return set()
+
+
+def words_of(command: Sequence[str]) -> Iterator[str]:
+    for option, word in pairwise(["", *command]):
+        for part in split_script(word) if re.fullmatch(r"-[a-z]{0,3}c", option) else [word]:
+            yield part
+            if re.match(r"-{0,2}\w[\w-]*=.", part):
+                yield part.partition("=")[2]
+
+
+def split_script(script: str) -> list[str]:
+    lexer = shlex.shlex(script, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    with suppress(ValueError):
+        return list(lexer)
+    return []

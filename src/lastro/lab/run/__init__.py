@@ -1,0 +1,1 @@
+"""Runs one scenario on one engine, computes its measures and gives the verdict."""

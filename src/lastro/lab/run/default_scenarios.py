@@ -1,0 +1,27 @@
+"""The scenarios to try an engine on when the user names none."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from lastro.core.errors import BadInputError
+from lastro.core.workspace import Workspace
+from lastro.lab.registry import LoadedEngine, find_demo
+from lastro.lab.run.experiment import Experiment, Options, load_experiment
+from lastro.lab.run.scenario_discovery import find_scenarios
+
+
+def experiments_at_hand(engine: LoadedEngine, options: Options) -> list[Experiment]:
+    """The workspace's scenarios, or else the demo, as far as the engine accepts them."""
+    experiments = []
+    for path in _scenarios_at_hand(options.workspace):
+        with suppress(BadInputError):  # It may be meant for another of the workspace's engines.
+            experiments.append(load_experiment(path, engine, options))
+    return experiments
+
+
+def _scenarios_at_hand(workspace: Workspace | None) -> list[Path]:
+    if workspace and workspace.scenarios.is_dir():
+        return find_scenarios([workspace.scenarios], workspace)
+    with suppress(BadInputError):
+        return [find_demo()[1]]
+    return []

@@ -1,0 +1,1 @@
+"""The scenario file, with its tunings, seeds and UI steps."""

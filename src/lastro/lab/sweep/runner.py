@@ -1,0 +1,134 @@
+"""Plans a sweep's runs, and does those that its journal lacks."""
+
+import hashlib
+import tempfile
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import orjson
+
+from lastro.core.errors import BadInputError, LastroError
+from lastro.core.file_tree import digest_of, digest_of_file
+from lastro.core.workspace import Workspace
+from lastro.lab.engine import Dependent, ReportProgress
+from lastro.lab.execution.fingerprint import fingerprint
+from lastro.lab.execution.jobs import Placement, Site, run_jobs
+from lastro.lab.execution.project_stamps import project_stamps, runs_elsewhere
+from lastro.lab.provenance.engine_files import matches_any
+from lastro.lab.registry import LoadedEngine, load_engine
+from lastro.lab.run.experiment import Experiment, Options, bind
+from lastro.lab.run.result import Verdict
+from lastro.lab.run.runner import report_nothing, run_experiment
+from lastro.lab.scenario.model import Scenario
+from lastro.lab.sweep.grid import GRID_OPTION, Point
+from lastro.lab.sweep.journal import JOURNAL_FILE, Entry, Journal, open_journal
+from lastro.lab.sweep.summary import Cell, Sweep
+from lastro.lab.trace.file import TRACE_FILE
+
+RUNS_MAX = 100_000
+_SAID_OF_ALL = ("engine", "engine_version", "build_hash", "tuning", "overrides")
+
+
+def run_sweep(
+    path: Path,
+    options: Options,
+    seeds: Sequence[int],
+    grid: Sequence[Point],
+    out: Path,
+    *,
+    share_min: float = 1,
+    placement: Placement = Placement(),  # noqa: B008 - it is frozen.
+    report: ReportProgress = report_nothing,
+) -> Sweep:
+    """Every point is checked before any runs."""
+    if len(seeds) * len(grid) > RUNS_MAX:
+        raise BadInputError(f"this is more than {RUNS_MAX:,} runs; sweep fewer seeds or values")
+    scenario, engine = Scenario.read(path), load_engine(options.engine, options.workspace)
+    plain = bind(scenario, path, engine, options)
+    packed = [_pack(_bind_point(scenario, path, engine, options, point)) for point in grid]
+    code = fingerprint(engine, options.workspace)
+    everything = code + _digest_of_workspace(plain, options.workspace, out)
+    keys = [{seed: f"{digest}-{seed}" for seed in seeds} for digest in (_digest(each, everything) for each in packed)]
+    with open_journal(out) as journal:
+        jobs = {
+            key: partial(_run, scenario, path.name, seed)
+            for scenario, by_seed in zip(packed, keys, strict=True)
+            for seed, key in by_seed.items()
+            if key not in journal.entries
+        }
+        if jobs and not placement.cluster:
+            engine.prepare(report)
+        with closing(run_jobs(jobs, Site.of(engine, options.workspace), code, placement, report)) as answers:
+            runs = {**_collect(answers if jobs else (), len(jobs), journal, report), **journal.entries}
+        cells = [
+            Cell(point, {seed: runs[key] for seed, key in each.items()}) for point, each in zip(grid, keys, strict=True)
+        ]
+        identity = {key: value for key, value in plain.identity().items() if key in _SAID_OF_ALL}
+        sweep = Sweep(plain.name, path, identity, cells, share_min, len(seeds) * len(grid) - len(jobs), out)
+        sweep.write()
+    return sweep
+
+
+def _bind_point(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options, point: Point) -> Experiment:
+    try:
+        return bind(scenario, path, engine, replace(options, overrides={**options.overrides, **point}))
+    except BadInputError as error:
+        raise BadInputError(error.problem, error.place, GRID_OPTION) from None
+
+
+def _pack(experiment: Experiment) -> Scenario:
+    """The scenario with its tuning files folded in, and nothing recorded that its expressions do not need."""
+    tuning = experiment.tuning
+    changes = {"tuning": tuning.base.name, "overrides": tuning.overrides, "record": [], "tolerance": {}}
+    return experiment.scenario.model_copy(update={**changes, "name": "", "description": "", "seed": 0})
+
+
+def _digest(scenario: Scenario, code: str) -> str:
+    return hashlib.sha256(orjson.dumps([code, scenario.model_dump()])).hexdigest()[:32]
+
+
+def _digest_of_workspace(experiment: Experiment, workspace: Workspace | None, out: Path) -> str:
+    """A workspace's own engine may read any of its files. They count by content, since a build writes some anew."""
+    engine, name = experiment.engine, experiment.description.name
+    if not workspace or name not in workspace.settings.engines:
+        return repr(engine.dependencies()) if isinstance(engine, Dependent) else ""
+    if runs_elsewhere(workspace):
+        return uuid.uuid4().hex
+    names = sorted(project_stamps(workspace))
+    # Scenarios and tunings are part of each run's key, and the results of other runs decide nothing.
+    results = [Path(each).parent.as_posix() for each in names if Path(each).name in (JOURNAL_FILE, TRACE_FILE)]
+    inert = [workspace.name_of(each.absolute()) for each in (out, experiment.path, workspace.tunings)]
+    inert = [place for place in (*inert, *results, "knowledge") if place != "."]
+    inert += [f"{workspace.settings.scenarios}/*.json"]
+    kept = [each for each in names if each in experiment.scenario.input_files or not matches_any(each, inert)]
+    return digest_of(ascii([(each, digest_of_file(workspace.root / each)) for each in kept]).encode())
+
+
+def _run(scenario: Scenario, name: str, seed: int, engine: LoadedEngine) -> Entry:
+    with tempfile.TemporaryDirectory(prefix="lastro-sweep-") as scratch:
+        result = run_experiment(bind(scenario, Path(name), engine, Options(None, seed=seed)), Path(scratch))
+    if result.end.reason == "error":
+        raise LastroError(result.problem)
+    failed = "; ".join(
+        f"{each.expression} ({each.evidence})" for each in result.assertions if each.verdict != Verdict.PASS
+    )
+    found = {"verdict": result.verdict.value, "problem": bool(result.problem), "why": result.problem or failed}
+    return {**found, "measures": dict(result.measures), "state_hash": result.end.state_hash}
+
+
+def _collect(
+    answers: Iterable[tuple[str, Entry | LastroError]], total: int, journal: Journal, report: ReportProgress
+) -> Mapping[str, Entry]:
+    """Returns the runs that broke down. They stay out of the journal, so that the next sweep tries them again."""
+    broken = {}
+    for done, (key, answer) in enumerate(answers, 1):
+        if isinstance(answer, LastroError):
+            broken[key] = {"verdict": Verdict.INCONCLUSIVE.value, "problem": True, "why": str(answer), "measures": {}}
+        else:
+            journal.add(key, answer)
+        report("running the sweep", done, total)
+    return broken

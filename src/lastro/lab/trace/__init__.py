@@ -1,0 +1,1 @@
+"""The trace of a run: its file, events, declarations and clock."""

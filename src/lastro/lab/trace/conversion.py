@@ -1,0 +1,63 @@
+"""Turns an engine's events into the scenario's terms, which is what measures and comparisons see."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from lastro.lab.decimal_arithmetic import read_decimal
+from lastro.lab.engine import Field, Frame
+from lastro.lab.trace.events import Events
+
+PLACE_DECIMALS = 9
+"""Enough for any engine, and few enough to drop the rounding error of the conversion."""
+Convert = Callable[[Any], Any]
+
+
+class Converted(Mapping[str, list[Any]]):
+    """Columns that are converted when they are first read, since most are never read."""
+
+    def __init__(self, columns: Mapping[str, list[Any]], conversions: Mapping[str, Convert]) -> None:
+        self._columns, self._conversions = columns, conversions
+        self._done: dict[str, list[Any]] = {}
+
+    def __getitem__(self, name: str) -> list[Any]:
+        if name not in self._conversions:
+            return self._columns[name]
+        if name not in self._done:
+            convert = self._conversions[name]
+            self._done[name] = [None if value is None else convert(value) for value in self._columns[name]]
+        return self._done[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+
+class Converter:
+    """Places leave the engine's frame, and decimals become numbers."""
+
+    def __init__(self, frame: Frame, declared: Mapping[str, Mapping[str, Field]]) -> None:
+        self.by_kind = {
+            kind: {name: convert for name, field in fields.items() if (convert := conversion(frame, field))}
+            for kind, fields in declared.items()
+        }
+
+    def __call__(self, events: Events) -> Events:
+        conversions = self.by_kind.get(events.kind)
+        return replace(events, columns=Converted(events.columns, conversions)) if conversions else events
+
+
+def conversion(frame: Frame, field: Field) -> Convert | None:
+    if field.kind == "decimal":
+        return read_decimal
+    if field.axis is None or (frame.origin[field.axis], frame.scale[field.axis]) == (0, 1):
+        return None
+    return partial(_to_scenario, frame.origin[field.axis], frame.scale[field.axis])
+
+
+def _to_scenario(origin: float, scale: float, place: float) -> float:
+    # Adding 0 turns the -0.0 of a flipped axis into 0.
+    return round((place - origin) / scale, PLACE_DECIMALS) + 0

@@ -1,0 +1,1 @@
+"""Drives an engine's user interface with simulated mouse and keyboard input."""

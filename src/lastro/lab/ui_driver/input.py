@@ -1,0 +1,83 @@
+"""Turns a step into what a mouse and a keyboard would do, so that it takes the engine's real input path."""
+
+from collections.abc import Sequence
+
+from lastro.core.names import quote
+from lastro.lab.scenario.ui_steps import Aimed, AnyStep, Click, Drag, Key, Resize, Scroll, See, Type, split_key
+from lastro.lab.ui_driver.hit_testing import MissError, aim, find, matches, point_within
+from lastro.lab.ui_model import Input, Point, View, Window
+
+DRAG_MOVES = 4
+_KEYS_BY_LETTER = {" ": "space"}
+
+
+def take_step(window: Window, step: AnyStep) -> None:
+    """Raises `MissError`."""
+    match step:
+        case See():
+            _see(window.look(), step)
+        case Resize(size=[width, height]):
+            window.resize((width, height))
+        case Key():
+            window.send(_stroke(*split_key(step.key)))
+        case Type():
+            for letter in step.text:
+                window.send(_stroke(["shift"] * letter.isupper(), _KEYS_BY_LETTER.get(letter, letter.lower())))
+        case Aimed():
+            start, end = _points(window, step)
+            window.send(_holding(step.holding, [Input("move", start), *_gesture(step, start, end)]))
+
+
+def _see(view: View, step: See) -> None:
+    if not step.shown:
+        if matches(view, step.control):
+            raise MissError(f"{quote(step.control)} is shown")
+        return
+    found = find(view, step.control)
+    for aspect, wanted in step.demands.items():
+        if (actual := getattr(found.control, aspect)) != wanted:
+            raise MissError(f"{found.path!r} has {aspect} {quote(actual)}, not {quote(wanted)}")
+
+
+def _points(window: Window, step: Aimed) -> tuple[Point, Point]:
+    """Where the pointer starts and ends."""
+    to = step.to if isinstance(step, Drag) else None
+    if step.control is not None:
+        view = window.look()
+        target = find(view, step.control)
+        start = aim(view, target, step.within)
+        return start, point_within(target.control.rectangle, to) if to else start
+    if step.point:
+        (x, y), (end_x, end_y) = step.point, to or step.point
+        return (x, y), (end_x, end_y)
+    places = [place for place in (step.at, to) if place]
+    points = window.locate(places)
+    if not points:
+        raise MissError(f"the engine cannot bring {' and '.join(map(quote, places))} into view")
+    return points[0], points[-1]
+
+
+def _gesture(step: Aimed, start: Point, end: Point) -> list[Input]:
+    if isinstance(step, Scroll):
+        return [Input("wheel", notches=step.notches)]
+    if not isinstance(step, Click | Drag):
+        return []
+    down, up = Input("button_down", button=step.button), Input("button_up", button=step.button)
+    if isinstance(step, Click):
+        return [down, up] * (2 if step.do == "double_click" else 1)
+    return [down, *(Input("move", _between(start, end, (move + 1) / DRAG_MOVES)) for move in range(DRAG_MOVES)), up]
+
+
+def _between(start: Point, end: Point, share: float) -> Point:
+    return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
+
+
+def _stroke(held: Sequence[str], key: str) -> list[Input]:
+    letter = " " if key == "space" else key
+    types = len(letter) == 1 and set(held) <= {"shift"}
+    text = (letter.upper() if held else letter) if types else None
+    return _holding(held, [Input("key_down", key=key, text=text), Input("key_up", key=key)])
+
+
+def _holding(keys: Sequence[str], inputs: Sequence[Input]) -> list[Input]:
+    return [*(Input("key_down", key=key) for key in keys), *inputs, *(Input("key_up", key=key) for key in keys[::-1])]

@@ -1,0 +1,171 @@
+"""Follows a scenario's subjects from tick to tick, and turns what happens to them into events."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from lastro.core.errors import BadInputError, in_file
+from lastro.lab.trace.clock import Clock
+from lastro.live.engine.plan import Act, Choice, ProfilePlan
+from lastro.live.process.agent_link import Visit
+from lastro.live.profile.expressions import compile_expression
+from lastro.live.profile.model import EventRule
+from lastro.live.session.session import Session
+from lastro.live.structures import Record
+
+Event = dict[str, Any]
+
+
+@dataclass
+class Subject:
+    id: int
+    record: Record
+    tag: str | None
+    index: int
+    labels: dict[str, int] = field(default_factory=dict)
+    earlier: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By kind of event, its fields as that kind last saw them."""
+
+
+class Follower:
+    def __init__(self, session: Session, plan: ProfilePlan, kinds: Collection[str]) -> None:
+        self.subjects: dict[int, Subject] = {}
+        self.events: dict[str, list[Event]] = defaultdict(list)
+        self._session, self._table = session, plan.table
+        self._name_of = plan.name_of
+        self._rules = {kind: rule for kind, rule in plan.table.events.items() if kind in kinds}
+        self._clock = Clock(plan.profile.clock.tick_s)
+        self._strangers = set(self._read())
+        self._tagged = Counter[str | None]()
+        self._expected: list[Act] = []
+        self._calls: dict[tuple[str, int], tuple[Subject, dict[str, Any], Event]] = {}
+
+    def adopt(self, act: Act) -> int:
+        """Takes whatever has appeared as this act's, and says how many that is."""
+        present = self._read()
+        fresh = [each for each in present if each not in self.subjects and each not in self._strangers]
+        for each in fresh:
+            self._follow(each, present[each], act.tag)
+        return len(fresh)
+
+    def overlook(self) -> None:
+        """What has appeared is not the scenario's."""
+        self._strangers |= set(self._read()) - set(self.subjects)
+
+    def begin(self) -> None:
+        present = self._read()
+        for subject in self.subjects.values():
+            subject.record = present.get(subject.id, subject.record)
+            self._introduce(subject, "setup")
+        for kind, rule in self._on("call"):
+            assert rule.address
+            listener = partial(self._on_call, kind, rule)
+            with in_file(None, ("engine", "events", kind)):
+                self._session.listen(rule.address, rule.convention, listener, returns=rule.at == "return")
+
+    def expect(self, order: Act) -> None:
+        self._expected += [order] * (order.names.get("count") or 1)
+
+    def choose(self, choice: Choice) -> list[int]:
+        return [
+            each.id
+            for each in self.subjects.values()
+            if (not choice.tags or each.tag in choice.tags) and choice.labels.items() <= each.labels.items()
+        ]
+
+    def observe(self, tick: int) -> None:
+        present = self._read()
+        # The program may give an id again, once its bearer has gone.
+        self._strangers &= set(present)
+        for subject in [each for each in self.subjects.values() if each.id not in present]:
+            for kind, rule in self._on("gone"):
+                self._emit(kind, rule, subject, {"before": subject.earlier[kind]})
+            del self.subjects[subject.id]
+        for subject in self.subjects.values():
+            subject.record = present[subject.id]
+            subject.labels = self._labels(subject.record)
+            self._sample(subject, tick)
+        for each, record in present.items():
+            if each not in self.subjects and each not in self._strangers:
+                self._introduce(self._follow(each, record, self._expected_tag(record)), "appeared")
+
+    def _read(self) -> dict[int, Record]:
+        records = self._session.evaluate(self._table.subjects)
+        if not all(isinstance(record, Record) and "id" in record.fields for record in records):
+            raise BadInputError("engine.subjects must give a list of records that have a field `id`")
+        return {record["id"]: record for record in records}
+
+    def _labels(self, record: Record) -> dict[str, int]:
+        return {label: self._session.evaluate(code, subject=record) for label, code in self._table.labels.items()}
+
+    def _follow(self, subject_id: int, record: Record, tag: str | None) -> Subject:
+        subject = self.subjects[subject_id] = Subject(subject_id, record, tag, self._tagged[tag], self._labels(record))
+        self._tagged[tag] += 1
+        return subject
+
+    def _expected_tag(self, record: Record) -> str | None:
+        labels = self._labels(record)
+        for order in self._expected:
+            if all(order.names.get(label) in (None, number) for label, number in labels.items()):
+                self._expected.remove(order)
+                return order.tag
+        return None
+
+    def _introduce(self, subject: Subject, on: str) -> None:
+        for kind, rule in self._on(on):
+            self._emit(kind, rule, subject, {"now": subject.record}, {"index": subject.index})
+        for kind, rule in (*self._on("tick"), *self._on("gone")):
+            subject.earlier[kind] = _snapshot(subject, rule)
+
+    def _sample(self, subject: Subject, tick: int) -> None:
+        for kind, rule in self._on("tick"):
+            if not rule.every_s or tick % self._clock.ticks_until(rule.every_s) == 0:
+                self._emit(kind, rule, subject, {"now": subject.record, "before": subject.earlier[kind]})
+                subject.earlier[kind] = _snapshot(subject, rule)
+        for kind, rule in self._on("gone"):
+            subject.earlier[kind] = _snapshot(subject, rule)
+
+    def _on_call(self, kind: str, rule: EventRule, visit: Visit) -> dict[str, int]:
+        evaluate, key = self._session.scope.evaluate, (kind, visit.station)
+        if visit.moment == "entry" and (subject := self.subjects.get(evaluate(rule.subject or "", visit.names))):
+            others: Event = {}
+            for role, code in rule.others.items():
+                other = evaluate(code, visit.names)
+                others |= {role: other, **{f"{role}_{name}": value for name, value in self._identity(other).items()}}
+            self._calls[key] = (
+                subject,
+                {**visit.names, "before": _snapshot(subject, rule), "now": subject.record},
+                others,
+            )
+        if visit.moment == rule.at and key in self._calls:
+            self._emit(kind, rule, *self._calls.pop(key))
+        return {}
+
+    def _on(self, on: str) -> Iterator[tuple[str, EventRule]]:
+        return ((kind, rule) for kind, rule in self._rules.items() if rule.on == on)
+
+    def _identity(self, subject_id: int | None) -> Event:
+        if subject_id is None or not (subject := self.subjects.get(subject_id)):
+            return {}
+        return {
+            "tag": subject.tag,
+            **{label: self._name_of(label, number) for label, number in subject.labels.items()},
+        }
+
+    def _emit(
+        self, kind: str, rule: EventRule, subject: Subject, names: Mapping[str, Any], more: Event | None = None
+    ) -> None:
+        evaluate = self._session.scope.evaluate
+        if evaluate(rule.when, names):
+            fields = {name: evaluate(code, names) for name, code in rule.fields.items()}
+            self.events[kind].append(
+                {self._table.id: subject.id, **self._identity(subject.id), **(more or {}), **fields}
+            )
+
+
+def _snapshot(subject: Subject, rule: EventRule) -> dict[str, Any]:
+    """Only what the rule mentions, as other fields may be slow to read, or unknown."""
+    expressions = map(compile_expression, (rule.when, *rule.fields.values()))
+    return subject.record.snapshot({name for each in expressions if "before" in each.names for name in each.members})

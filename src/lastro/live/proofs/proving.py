@@ -1,0 +1,92 @@
+"""Proves commands: each must bring about its declared effect, which a control run without it must not show."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from lastro.core.errors import BadInputError, EngineError, in_file
+from lastro.core.names import counted, match_name
+from lastro.live.errors import EndedError, FrozenError, GivenUpError
+from lastro.live.profile.model import Profile, Proof
+from lastro.live.proofs.dependencies import digests_of
+from lastro.live.session.freeze_detection import MODAL, why_frozen, why_not_failed
+from lastro.live.session.session import Session
+from lastro.live.structures import plain
+
+Opener = Callable[[], AbstractContextManager[Session]]
+_PRECEDENCE = ("failed", "inconclusive", "proved")
+
+
+def prove(profile: Profile, open_session: Opener, commands: Sequence[str], control: str) -> dict[str, Any]:
+    """`control` says what the opener gives: a `fresh` launch each time, or the `same` program."""
+    names = [match_name("command", name, profile.commands) for name in commands] or profile.provable
+    for name in set(names) - set(profile.provable):
+        raise BadInputError(f"{name} only sets things up, by calls or writes, so it cannot be proved")
+    if not names:
+        raise BadInputError(f"the profile {profile.name!r} has no command that sends a message; add one")
+    with open_session() as session:
+        identity, digests = session.identity(), digests_of(profile, names, session.settings)
+    outcomes = {name: _prove_one(profile, name, open_session, control) for name in names}
+    worst = min((outcome["verdict"] for outcome in outcomes.values()), key=_PRECEDENCE.index)
+    return {
+        "verdict": {"proved": "pass", "failed": "fail"}.get(worst, worst),
+        **identity,
+        "control": control,
+        "proved": [name for name, outcome in outcomes.items() if outcome["verdict"] == "proved"],
+        "commands": {name: {**outcome, "digest": digests[name]} for name, outcome in outcomes.items()},
+    }
+
+
+def _prove_one(profile: Profile, name: str, open_session: Opener, control: str) -> dict[str, Any]:
+    proof = profile.commands[name].proof
+    if proof is None:
+        return {"verdict": "inconclusive", "reason": "it declares no effect; give it a `proof`"}
+    try:
+        with in_file(None, ("commands", name, "proof")):
+            with open_session() as session:
+                scene = _set_scene(session, proof)
+                # In one program the control must come first, while the command has not been sent.
+                without = _observe(session, proof, scene, None)
+                if control == "same":
+                    return _judge(_observe(session, proof, scene, name), without, proof)
+            with open_session() as session:
+                return _judge(_observe(session, proof, _set_scene(session, proof), name), without, proof)
+    except EngineError as error:
+        if isinstance(error, GivenUpError) or (isinstance(error, EndedError) and control == "same"):
+            raise
+        return {"verdict": "inconclusive", "reason": str(error)}
+
+
+def _set_scene(session: Session, proof: Proof) -> dict[str, Any]:
+    scene: dict[str, Any] = {}
+    session.scope.run(proof.given, scene)
+    return scene
+
+
+def _observe(session: Session, proof: Proof, scene: dict[str, Any], command: str | None) -> dict[str, Any]:
+    """Raises `FrozenError` unless it can be said whether the effect came."""
+    if session.guard("modal"):
+        raise FrozenError(MODAL)
+    evaluate, since_s = session.scope.evaluate, session.time_s
+    seen = {"before": plain(evaluate(proof.observe, scene))}
+    if command:
+        session.inject(command, *(evaluate(argument, scene) for argument in proof.arguments))
+    for tick in range(1, proof.ticks + 1):
+        session.step(1)
+        seen["after"] = plain(evaluate(proof.observe, scene))
+        if evaluate(proof.effect, scene | seen):
+            return {**seen, "effect_at_tick": tick}
+        if session.guard("modal"):
+            break
+    if reason := (why_not_failed if command else why_frozen)(session, since_s):
+        raise FrozenError(reason)
+    return {**seen, "effect_at_tick": None}
+
+
+def _judge(sent: dict[str, Any], control: dict[str, Any], proof: Proof) -> dict[str, Any]:
+    verdict, reason = "proved", None
+    if control["effect_at_tick"]:
+        verdict, reason = "inconclusive", "the effect comes without the command too; declare one that only it can have"
+    elif not sent["effect_at_tick"]:
+        verdict, reason = "failed", f"`{proof.effect}` did not hold within {counted(proof.ticks, 'tick')}"
+    return {"verdict": verdict, "reason": reason, **sent, "control": control}

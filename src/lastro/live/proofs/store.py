@@ -1,0 +1,80 @@
+"""The record of which commands are proved on which build: `knowledge/proofs/PROFILE.json`."""
+
+import datetime
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from lastro.core.atomic import atomic_write
+from lastro.core.documents import Document, Model
+from lastro.core.workspace_root import find_root
+
+_COMMAND_ONLY_DIGEST_CHARACTERS = 16
+"""A digest of this length covers the command and its messages, and none of the rest."""
+
+
+class Outcome(Model):
+    verdict: Literal["proved", "failed", "inconclusive"]
+    reason: str | None = None
+    tuning: str | None = None
+    control: str
+    date: str
+    digest: str
+    """Of all that the proof depended on."""
+
+    def why_stale(self, digest: str) -> str | None:
+        """Why it says nothing of the command that has this digest now, or None if it still does."""
+        if len(self.digest) == _COMMAND_ONLY_DIGEST_CHARACTERS:
+            return "its proof is from an earlier Lastro, which did not record all that it depends on"
+        return None if self.digest == digest else "it, or something that it uses, has changed since it was tried"
+
+
+class BuildProofs(Model):
+    build: str
+    commands: dict[str, Outcome]
+
+
+class Proofs(Document):
+    builds: dict[str, BuildProofs] = {}
+    """By sha256."""
+
+
+def proofs_folder() -> Path:
+    return (find_root() or Path.cwd()) / "knowledge" / "proofs"
+
+
+def read_proofs(profile: str) -> Proofs:
+    path = proofs_folder() / f"{profile}.json"
+    return Proofs.read(path) if path.exists() else Proofs()
+
+
+def standing_of(answer: Mapping[str, Any]) -> dict[str, Any]:
+    """Which commands of a session's answer are `proved` and `unproved`, and why each `stale` proof no longer counts."""
+    record, digests = read_proofs(answer["profile"]).builds.get(answer["sha256"]), answer["digests"]
+    proved, stale = [], {}
+    for name, outcome in record.commands.items() if record else ():
+        if name not in digests or outcome.verdict != "proved":
+            continue
+        if reason := outcome.why_stale(digests[name]):
+            stale[name] = reason
+        elif outcome.tuning != answer["tuning"]:
+            stale[name] = f"it was proved under another tuning ({outcome.tuning or 'unknown'})"
+        else:
+            proved.append(name)
+    return {"proved": proved, "unproved": [name for name in digests if name not in proved], "stale": stale}
+
+
+def record_proofs(answer: Mapping[str, Any]) -> Path:
+    """An inconclusive try says nothing, so it does not replace what an earlier one found of the same command."""
+    builds = dict(read_proofs(answer["profile"]).builds)
+    outcomes = dict(builds[answer["sha256"]].commands) if answer["sha256"] in builds else {}
+    shared = {"tuning": answer["tuning"], "control": answer["control"], "date": datetime.date.today().isoformat()}
+    for name, tried in answer["commands"].items():
+        earlier = outcomes.get(name)
+        if tried["verdict"] != "inconclusive" or not earlier or earlier.digest != tried["digest"]:
+            outcomes[name] = Outcome(**{key: tried[key] for key in ("verdict", "reason", "digest")}, **shared)
+    builds[answer["sha256"]] = BuildProofs(build=answer["build"], commands=outcomes)
+    path = proofs_folder() / f"{answer['profile']}.json"
+    with atomic_write(path) as file:
+        file.write(Proofs(builds=builds).model_dump_json(indent=2, exclude_none=True).encode() + b"\n")
+    return path

@@ -1,0 +1,93 @@
+"""Performs a request in the desktop, for a command that launches the program itself and not through a keeper.
+
+The two processes share a private folder. The sender writes the request, and removes it to call the errand off. The
+runner writes its process id, and then the outcome. Each watches the other's process, so neither outlives the other.
+"""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import psutil
+
+from lastro.core.atomic import write_json
+from lastro.core.errors import EngineError
+from lastro.core.processes.tree import is_alive
+from lastro.live.outcomes import Message, answer_in, outcome_of
+from lastro.live.process.windows_desktop import POLL_S, NoDesktopError, needs_desktop_start, start_in_desktop
+from lastro.live.requests import perform
+
+STARTING_S_MAX = 60
+_REQUEST, _RUNNER, _OUTCOME = "request.json", "runner.json", "outcome.json"
+
+
+def launches_alone(request: Message) -> bool:
+    """Whether it does without a keeper. With no profile, `prove` is about the program that is held."""
+    return request.get("do") == "doctor" or (request.get("do") == "prove" and bool(request.get("profile")))
+
+
+def perform_where_seen(request: Message, stop: threading.Event) -> Message:
+    """As `lastro.live.requests.perform`, but in the desktop if the request needs that."""
+    if launches_alone(request) and request.get("display") != "none" and needs_desktop_start():
+        try:
+            return perform_in_desktop(request, stop)
+        except NoDesktopError as error:
+            if request["do"] != "doctor":
+                raise
+            from lastro.live.doctor import without_desktop
+
+            return without_desktop(str(error))
+    return perform(request, stop)
+
+
+def perform_in_desktop(request: Message, stop: threading.Event) -> Message:
+    with tempfile.TemporaryDirectory(prefix="lastro-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        write_json(folder / _REQUEST, request)
+        start_in_desktop([sys.executable, "-P", "-m", "lastro.live.remote.desktop_request", name, str(os.getpid())])
+        runner = _await_runner(folder / _RUNNER)
+        while runner and is_alive(runner):
+            if stop.is_set():
+                (folder / _REQUEST).unlink(missing_ok=True)
+            time.sleep(POLL_S)
+        if not (folder / _OUTCOME).exists():
+            remedy = "run the same command in a terminal on that desktop to see why"
+            raise EngineError(f"`{request['do']}` ended in the desktop without an answer; {remedy}")
+        return answer_in(json.loads((folder / _OUTCOME).read_bytes()))
+
+
+def _await_runner(file: Path) -> psutil.Process | None:
+    """None if it has ended already, or never began."""
+    deadline_s = time.monotonic() + STARTING_S_MAX
+    while not file.exists() and time.monotonic() < deadline_s:
+        time.sleep(POLL_S)
+    try:
+        return psutil.Process(json.loads(file.read_bytes())["pid"])
+    except (FileNotFoundError, psutil.Error):
+        return None
+
+
+def _run(folder: Path, sender: psutil.Process) -> None:
+    request, stop = json.loads((folder / _REQUEST).read_bytes()), threading.Event()
+
+    def watch() -> None:
+        while is_alive(sender) and (folder / _REQUEST).exists():
+            time.sleep(POLL_S)
+        stop.set()
+
+    write_json(folder / _RUNNER, {"pid": os.getpid()})
+    threading.Thread(target=watch, daemon=True).start()
+    outcome = outcome_of(lambda: perform(request, stop))
+    if is_alive(sender):
+        write_json(folder / _OUTCOME, outcome)
+    else:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    _run(Path(sys.argv[1]), psutil.Process(int(sys.argv[2])))

@@ -1,0 +1,1 @@
+"""A session with a program that is paused between ticks."""

@@ -1,0 +1,1 @@
+"""Runs the workspace's checks, and judges whether any got worse."""

@@ -1,0 +1,104 @@
+"""Puts a run or a comparison into the form of a check, with a size for each of its gaps."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from lastro.compare.aspects import Aspect
+from lastro.compare.comparison import Comparison
+from lastro.compare.declared import Declared
+from lastro.compare.measures import MeasureGap
+from lastro.compare.plain_programs.comparer import CRASH, Fact
+from lastro.compare.record_differences import EXTRA, MISSING, MOVED, RecordsGap
+from lastro.compare.report.tables import caveats
+from lastro.compare.timelines import TimelineGap
+from lastro.lab.decimal_arithmetic import is_number
+from lastro.lab.execution.suite import Outcome
+from lastro.lab.run.result import Assertion, Result, Verdict
+from lastro.loop.checks.model import Check, Particulars, command
+from lastro.loop.checks.worsening import NOT_ALIKE
+
+
+def of_run(scenario: str, outcome: Outcome) -> Check:
+    result, again = outcome.answer, command("lab", "run", scenario)
+    if not isinstance(result, Result):
+        return Check("regression", scenario, outcome.verdict, again, details=[str(result)])
+    check = of_assertions(scenario, result.assertions)
+    crash = [f"the program crashed: {result.crash}"] * bool(result.crash)
+    return replace(
+        check,
+        verdict=outcome.verdict,
+        gaps={**check.gaps, **({CRASH: 1} if crash else {})},
+        details=[result.problem] if result.problem else crash + check.details,
+        particulars=Particulars(measures=result.measures),
+    )
+
+
+def of_assertions(scenario: str, assertions: Sequence[Assertion]) -> Check:
+    missed = [each for each in assertions if each.verdict != Verdict.PASS]
+    gaps, details = (
+        {each.expression: _miss(each) for each in missed},
+        [f"{each.expression} ({each.evidence})" for each in missed],
+    )
+    verdict = Verdict.worst(each.verdict for each in missed)
+    return Check("regression", scenario, verdict, command("lab", "run", scenario), gaps, details)
+
+
+def of_comparison(declared: Declared, comparison: Comparison) -> Check:
+    gaps = {what: size for aspect in comparison.aspects if aspect.is_gap for what, size in _sizes(aspect) if size}
+    gaps |= {"accepted differences that no longer match": len(comparison.stale)} if comparison.stale else {}
+    return Check(
+        "comparison",
+        declared.scenario,
+        comparison.verdict,
+        command("compare", declared.scenario),
+        gaps,
+        [str(comparison.error)] if comparison.error else comparison.diagnosis,
+        is_open=declared.is_open,
+        notes=caveats(comparison),
+        particulars=_particulars(comparison),
+    )
+
+
+def _particulars(comparison: Comparison) -> Particulars:
+    records, measures = (
+        [each for each in comparison.of(RecordsGap) if each.within is not None],
+        comparison.of(MeasureGap),
+    )
+    is_known = all(each.mismatches is not None for each in records)
+    mismatches = {what: size for each in records for what, size in (each.mismatches or {}).items()}
+    # All of a plain program's measures come from its records.
+    is_all_judged = comparison.is_of_programs and len(records) == len(comparison.of(RecordsGap))
+    from_records = [what for each in measures if is_all_judged for what in (each.what, each.what + NOT_ALIKE)]
+    return Particulars(
+        mismatches if is_known else None,
+        [*(each.what for each in records), *from_records],
+        {what: text for each in records for what, text in each.unpinned.items()},
+        {each.what: each.remake for each in measures},
+    )
+
+
+def _sizes(aspect: Aspect) -> Iterator[tuple[str, float]]:
+    if isinstance(aspect, RecordsGap):
+        # A record that is absent is wrong in every field, so dropping a wrong one is no gain.
+        absent = aspect.counts[MISSING] + aspect.counts[EXTRA]
+        yield f"{aspect.what}, missing, extra or moved", absent + aspect.by_field[MOVED]
+        yield aspect.what, absent + sum(aspect.by_field.values())
+    elif isinstance(aspect, MeasureGap) and aspect.difference is not None:
+        yield aspect.what, float(abs(aspect.share or aspect.difference))
+    elif isinstance(aspect, TimelineGap) and aspect.gap:
+        yield aspect.what, aspect.gap
+    else:
+        yield CRASH if isinstance(aspect, Fact) and aspect.what == CRASH else aspect.what + NOT_ALIKE, 1
+
+
+def _miss(assertion: Assertion) -> float:
+    """How far one value is from one bound, or else 1."""
+    with suppress(SyntaxError, ValueError):
+        match ast.parse(assertion.expression, mode="eval").body, list(assertion.values.values()):
+            case ast.Compare(ast.Name() | ast.Call() | ast.Attribute(), [_], [bound]), [value] if is_number(value):
+                limit = ast.literal_eval(bound)
+                if is_number(limit):
+                    return max(abs(value - limit), 1e-12)
+    return 1

@@ -1,0 +1,94 @@
+"""How the workspace stands: measured now, within a time limit if need be, or as it was last measured."""
+
+import json
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from lastro.core.atomic import write_json
+from lastro.core.errors import BadInputError
+from lastro.core.file_tree import digest_of
+from lastro.core.workspace import Workspace
+from lastro.lab.engine import ReportProgress
+from lastro.lab.execution.project_stamps import project_stamps, runs_elsewhere
+from lastro.lab.provenance.engine_files import is_compiled
+from lastro.loop.checks.model import Check
+from lastro.loop.checks.process import Order, run_checks
+from lastro.loop.checks.run_checks import SORTS, Surveyor
+from lastro.memory import project_copies
+from lastro.memory.store import Knowledge
+
+FILE = "standing-2.json"
+SLOW_S = 10
+"""A quicker measurement is simply repeated, as it may rest on something that no file shows."""
+RANKED = tuple(sort for sort in SORTS if sort != "rule")
+
+Stamps = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Standing:
+    checks: Sequence[Check]
+    note: str | None = None
+    """Why it is less than a whole, fresh measurement."""
+
+
+def measure(workspace: Workspace, report: ReportProgress, *, again: bool = False) -> Standing:
+    if not again and (kept := _recall(workspace)):
+        return kept
+    stamps, started_s = file_stamps(workspace), time.monotonic()
+    checks = list(Surveyor(workspace, report).survey(RANKED))
+    with suppress(OSError, BadInputError):
+        kept_file = Knowledge(workspace.root).cache() / FILE
+        kept_file.unlink(missing_ok=True)
+        if time.monotonic() - started_s > SLOW_S and (stamp := stamp_after_measuring(workspace, stamps)):
+            write_json(kept_file, {"stamp": stamp, "checks": [each.to_json(with_particulars=True) for each in checks]})
+    return Standing(checks)
+
+
+def glance(workspace: Workspace, limit_s: float) -> Standing:
+    if kept := _recall(workspace):
+        return kept
+    checks, is_whole = run_checks(workspace.root, Order(RANKED, is_quick=True), limit_s=limit_s)
+    note = f"Only {len(checks):,} checks fitted into {limit_s:g} s; `lastro check` runs all."
+    return Standing(checks, None if is_whole else note)
+
+
+def _recall(workspace: Workspace) -> Standing | None:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        kept = json.loads((Knowledge(workspace.root).cache() / FILE).read_bytes())
+        if kept["stamp"] == stamp_of(file_stamps(workspace)):
+            note = "As last measured: no file of the project has changed since. `lastro next --again` measures anew."
+            return Standing([Check.from_json(each) for each in kept["checks"]], note)
+    return None
+
+
+def file_stamps(workspace: Workspace) -> dict[str, str]:
+    """For each file that a check may depend on, what changes when it is written."""
+    return {name: " ".join(map(str, stamp)) for name, stamp in project_stamps(workspace).items()}
+
+
+def changed_between(old: Stamps, new: Stamps) -> list[str]:
+    return sorted({name for name, _ in old.items() ^ new.items()})
+
+
+def stamp_of(stamps: Stamps) -> str:
+    return digest_of(json.dumps(stamps, sort_keys=True).encode())
+
+
+def stamp_after_measuring(workspace: Workspace, before: Stamps) -> str | None:
+    """What a measurement is valid for. None if that cannot be known, or a file was edited while it was under way.
+
+    A build writes files too. Those are taken to be the ones that git ignores, or that are compiled.
+    """
+    after = file_stamps(workspace)
+    changed = changed_between(before, after)
+    has_build = any(entry.build for entry in workspace.settings.engines.values())
+    ignored = project_copies.ignored_files(workspace.root) if changed and has_build else []
+    built = [name for entry in workspace.settings.engines.values() for name in entry.built]
+    is_only_built = all(
+        has_build and (workspace.lies_in(name, [*ignored, *built]) or is_compiled(workspace.root / name))
+        for name in changed
+    )
+    return stamp_of(after) if is_only_built and not runs_elsewhere(workspace) else None

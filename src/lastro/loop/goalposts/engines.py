@@ -1,0 +1,74 @@
+"""How a workspace's engines have changed so that another pair is compared, or less of the same pair."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from lastro.core.names import some
+from lastro.core.workspace import COMPARISON_KEYS, LOOSENING_LISTS, EngineEntry, Workspace
+from lastro.lab.provenance.engine_files import words_of
+
+_PRIVATE_FOLDER = re.compile(r"HOME|USERPROFILE|TMPDIR|TEMP|TMP|XDG_\w+_HOME")
+_MEANINGS = {
+    "output": "what is read of {}'s output",
+    "files": "what is read of {}'s files",
+    "input": "how {}'s input is written",
+    "encoding": "the encoding of {}",
+}
+
+
+def switched(then: Workspace, now: Workspace) -> Iterator[str]:
+    if then.remake not in (None, now.remake):
+        yield f"the remake is no longer {then.remake}"
+    elif now.remake in now.originals and then.remake not in then.originals:
+        yield f"the remake is now the original, {now.remake}"
+    moves: list[str] = []
+    for name, entry in then.settings.engines.items():
+        if name in then.originals and not _is_same_original(entry, now.settings.engines.get(name)):
+            yield f"the original {name!r} is changed"
+        old, new = then.plain_program(name), now.plain_program(name)
+        if old and new:
+            moves += _compares_less(name, old, new)
+        elif old and name == now.remake:
+            yield f"{name} is no longer a plain program, so its bytes and files are not compared"
+    yield from (*moves, *concealed(then, now))
+
+
+def concealed(then: Workspace, now: Workspace) -> Iterator[str]:
+    """Changes to how the remake is started that keep some of what it does from being seen."""
+    name = now.remake or ""
+    old, new = then.plain_program(name), now.plain_program(name)
+    if not (old and new and old.run and new.run):
+        return
+    if added := [each for each in new.exclude if each not in old.exclude]:
+        yield f"the `exclude` of {name} now has {some(list(map(repr, added)))}"
+    for variable, value in new.env.items():
+        if _PRIVATE_FOLDER.fullmatch(variable) and value != old.env.get(variable):
+            yield f"{name} now sets {variable}, so what it writes there may go unseen"
+    if operators := _shell_operators(new.run) - _shell_operators(old.run):
+        listed = some([f"`{each}`" for each in operators])
+        yield f"the command of {name} now has {listed}, which can hide output or a failure"
+
+
+def _shell_operators(command: Sequence[str]) -> Counter[str]:
+    """All but those that give input, or that stop at the first failure."""
+    return Counter(word for word in words_of(command) if re.fullmatch(r"[|;>&]+", word) and word != "&&")
+
+
+def _is_same_original(old: EngineEntry, new: EngineEntry | None) -> bool:
+    """More `sources` only guard more of it."""
+    apart = {"sources", *COMPARISON_KEYS}
+    return (
+        new is not None
+        and old.model_dump(exclude=apart) == new.model_dump(exclude=apart)
+        and {*old.sources} <= {*new.sources}
+    )
+
+
+def _compares_less(name: str, old: EngineEntry, new: EngineEntry) -> Iterator[str]:
+    for key in (*LOOSENING_LISTS, "uses"):
+        if added := [each for each in getattr(new, key) if each not in getattr(old, key)]:
+            yield f"the `{key}` of {name} now has {some(list(map(repr, added)))}"
+    for key, meaning in _MEANINGS.items():
+        if getattr(old, key) != getattr(new, key):
+            yield f"{meaning.format(name)} is changed"

@@ -1,0 +1,63 @@
+"""Finds a remake that has begun to take its answers from the original, which would match itself."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from lastro.core.workspace import EngineEntry, Workspace
+from lastro.core.workspace_root import WORKSPACE_FILE
+from lastro.lab.provenance.engine_files import code_of, is_code, original_files, original_programs, remake_files
+from lastro.lab.trace.file import TRACE_FILE
+from lastro.loop.goalposts.recordings import text_of
+from lastro.loop.protected_files import recorded_dependencies, recorded_files
+from lastro.memory import project_copies
+
+COPY_BYTES_MIN = 64
+"""A shorter file may well be written twice."""
+
+
+def borrowed(then: Workspace, now: Workspace) -> Iterator[tuple[str, str]]:
+    """Each a file, and what happened in it."""
+    # With today's files, since a commit lacks the programs that git ignores.
+    earlier = Workspace(now.root, then.settings)
+    code = [name for name in (*original_files(earlier), *recorded_dependencies(now)) if is_code(now.root / name)]
+    used = [{*remake_files(each), *_remakes_code(each)} for each in (then, now)]
+    is_named = remake_files(now) - remake_files(earlier)
+    withheld = set(original_files(earlier))
+    for name in dict.fromkeys([*original_programs(earlier), *code]):
+        # A plain program cannot run a file that its folder lacks, so a mention of one, as in a comment, is harmless.
+        is_out_of_reach = name in withheld and not any(each.build for each in _remakes(now))
+        if name in is_named or (name in used[1] - used[0] and not is_out_of_reach):
+            yield WORKSPACE_FILE if name in is_named else name, f"the remake now runs the original's {name}"
+    if _twins(now) - _twins(earlier):
+        yield WORKSPACE_FILE, "the remake now has the original's command"
+    yield from _copies(then, now, code)
+
+
+def _remakes(workspace: Workspace) -> list[EngineEntry]:
+    return [entry for name, entry in workspace.settings.engines.items() if name not in workspace.originals]
+
+
+def _remakes_code(workspace: Workspace) -> list[str]:
+    return [name for entry in _remakes(workspace) for name in code_of(workspace, entry)]
+
+
+def _twins(workspace: Workspace) -> set[str]:
+    starts = {name: (each.run, each.command, each.python) for name, each in workspace.settings.engines.items()}
+    own = workspace.originals
+    return {name for name, start in starts.items() if name not in own and start in map(starts.get, own)}
+
+
+def _copies(then: Workspace, now: Workspace, code: list[str]) -> Iterator[tuple[str, str]]:
+    """New files that are the original's code or a recording, byte for byte."""
+    guarded = [*code, *(name for name in recorded_files(now) if Path(name).name == TRACE_FILE)]
+    by_size = defaultdict(list)
+    for name in dict.fromkeys(guarded):
+        by_size[(now.root / name).stat().st_size].append(name)
+    # A remake in the original's language may well be corrected into the very same text.
+    apart = [*guarded, *remake_files(now), *(each.recordings for each in now.settings.comparisons if each.recordings)]
+    for name in (name for name in project_copies.own_files(now.root) if (now.root / name).is_file()):
+        size = (now.root / name).stat().st_size
+        for model in by_size.get(size, ()) if size >= COPY_BYTES_MIN and not now.lies_in(name, apart) else ():
+            if not (then.root / name).exists() and text_of(now.root / name) == text_of(now.root / model):
+                yield name, f"it is a copy of {model}"

@@ -1,0 +1,1 @@
+"""The hooks that an agent's client runs when a session starts and when the agent stops."""

@@ -1,0 +1,186 @@
+"""A state of the project, such as a commit: a copy of it, which a process of its own builds and measures."""
+
+import difflib
+import filecmp
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lastro.core.errors import BadInputError, EngineError
+from lastro.core.file_tree import BOOKKEEPING, ENVIRONMENT_MARK, LITTER
+from lastro.core.long_decimals import read_float
+from lastro.core.processes.child import LASTRO, Child, ending
+from lastro.core.workspace import Workspace, workspace_at
+from lastro.lab.provenance.engine_files import code_of, commands_of, named_in
+from lastro.memory import project_copies
+
+WORKING_TREE = "."
+DIFFED_BYTES_MAX = 2**20
+
+
+@dataclass(frozen=True)
+class State:
+    revision: str = WORKING_TREE
+    tuning: str | None = None
+    """A name, or a file's path from the root."""
+    settings: Sequence[str] = ()
+
+    @property
+    def parent(self) -> str:
+        return "HEAD" if self.revision == WORKING_TREE else f"{self.revision}^"
+
+    @property
+    def options(self) -> list[str]:
+        return [*([f"--tuning={self.tuning}"] if self.tuning else []), *(f"--set={each}" for each in self.settings)]
+
+
+class Checkout:
+    def __init__(self, root: Path, state: State, folder: Path) -> None:
+        """`root` is the user's project, which is only read."""
+        self.state, self.folder = state, folder
+        repository = project_copies.repository_of(root)
+        self._top = repository or root.resolve()
+        self.root = folder / root.resolve().relative_to(self._top)
+        self.commit = None
+        if state.revision == WORKING_TREE:
+            project_copies.copy_working_tree(self._top, folder)
+        elif repository:
+            self.commit = project_copies.find_commit(repository, state.revision)
+            project_copies.copy_commit(repository, self.commit, folder)
+        else:
+            raise BadInputError(f"{root} is not in a git repository, so it has no revisions; compare two tunings")
+        self.label = self.commit or "the working tree"
+        self._runs = 0
+        self._source, self._is_prepared = root, False
+
+    def __str__(self) -> str:
+        tuning = [f"tuning {self.state.tuning}"] if self.state.tuning else []
+        return ", ".join([self.commit[:12] if self.commit else self.label, *tuning, *self.state.settings])
+
+    def put(self, name: str, source: Path) -> None:
+        copy = self.root / name
+        if copy.is_symlink() or not copy.is_file() or not filecmp.cmp(source, copy, shallow=False):
+            project_copies.put_file(self.folder, copy, source.read_bytes())
+            shutil.copymode(source, copy)
+
+    @property
+    def workspace(self) -> Workspace:
+        return workspace_at(self.root)
+
+    def prepare_environment(self) -> dict[str, str]:
+        """For a process that must take the project's code from this copy."""
+        if not self._is_prepared:
+            self._is_prepared = True
+            self._put_this_lastro()
+            with suppress(BadInputError):  # The process itself says what is wrong with the workspace file.
+                self._link_ignored_files()
+        return project_copies.environment_in(self.folder, self._top, self.root)
+
+    def _put_this_lastro(self) -> None:
+        """If the project holds Lastro itself, this Lastro takes its place, so that one judge measures every state."""
+        package = Path(__file__).resolve().parents[1]
+        if package.is_relative_to(self._top) and (inner := self.folder / package.relative_to(self._top)).is_dir():
+            shutil.rmtree(inner)
+            shutil.copytree(package, inner)
+
+    def _link_ignored_files(self) -> None:
+        """A plain program's libraries and data. Its runs copy what the links lead to, and so cannot write there.
+
+        A build could, so the remake's gets none, and where there is another's, only installed libraries are linked.
+        """
+        workspace = self.workspace
+        engines = workspace.settings.engines
+        if workspace.remake not in engines or engines[workspace.remake].build:
+            return
+        if not all(each.run for each in engines.values()):
+            return
+        has_build = any(each.build for each in engines.values())
+        for name in project_copies.ignored_files(self._source):
+            link, target = self.root / name, self._source / name
+            is_wanted = _holds_libraries(target) or not (has_build or target.name in (*LITTER, *BOOKKEEPING, "runs"))
+            if is_wanted and link.parent.is_dir() and not link.exists():
+                with suppress(OSError):
+                    link.symlink_to(target, target.is_dir())
+
+    def run(self, scenarios: Sequence[str], options: Sequence[str]) -> list[dict[str, Any]]:
+        """What `lastro lab run` says of each. Its paths are from the root."""
+        self._runs += 1
+        out = self.folder.with_name(f"{self.folder.name}-run-{self._runs}")
+        document = self.ask("lab", "run", "--json", f"--out={out}", *options, "--", *scenarios)
+        return list(document.get("results", [document]))
+
+    def ask(self, *words: str) -> Any:
+        """The JSON that this `lastro` command prints."""
+        with Child([*LASTRO, *words], cwd=self.root, env=self.prepare_environment(), pipes=True) as child:
+            assert child.stdout
+            printed = child.stdout.read().decode(errors="replace")
+            child.wait()
+        try:
+            return json.loads(printed.replace(json.dumps(f"{self.root}/")[1:-1], ""), parse_float=read_float)
+        except ValueError:
+            raise EngineError(f"Lastro itself broke down in {self}{ending(child, 'stderr')}") from None
+
+
+def why_copies_lack_the_remake(workspace: Workspace) -> str | None:
+    """No commit has code that git ignores, so every state would run today's, or none."""
+    entry = workspace.settings.engines.get(workspace.remake or "")
+    if not entry or entry.build:
+        return None
+    root, ignored = workspace.root, project_copies.ignored_files(workspace.root)
+    if entry.run:
+        ignored = [name for name in ignored if not _holds_libraries(root / name)]
+    used = [*named_in(workspace, commands_of(entry)[0])[:1], *code_of(workspace, entry)]
+    for name in (name for name in used if workspace.lies_in(name, ignored)):
+        return f"git ignores {name}, so a copy of another state would lack it; give the engine a `build` that makes it"
+    return None
+
+
+def check_copies_have_the_remake(workspace: Workspace) -> None:
+    if problem := why_copies_lack_the_remake(workspace):
+        raise BadInputError(problem, ("engines", workspace.remake or ""), workspace.file)
+
+
+def _holds_libraries(folder: Path) -> bool:
+    return folder.name == "node_modules" or (folder / ENVIRONMENT_MARK).is_file()
+
+
+def changed_files(before: Checkout, after: Checkout) -> list[str]:
+    """From the root, and before either is built. The knowledge is no part of a fix."""
+    if before.label == after.label:
+        return []
+    sides = [
+        {path.relative_to(side.folder) for path in side.folder.rglob("*") if path.is_file()} for side in (before, after)
+    ]
+    root = before.root.relative_to(before.folder)
+    changed = (sides[0] ^ sides[1]) | {
+        name
+        for name in sides[0] & sides[1]
+        if not filecmp.cmp(before.folder / name, after.folder / name, shallow=False)
+    }
+    up = "../" * len(root.parts)
+    names = (
+        name.relative_to(root).as_posix() if name.is_relative_to(root) else up + name.as_posix() for name in changed
+    )
+    return sorted(name for name in names if not name.startswith(("knowledge/", ".lastro/")))
+
+
+def difference(before: Checkout, after: Checkout, names: Sequence[str]) -> Iterator[str]:
+    """The lines of a unified diff."""
+    for name in names:
+        old, new = (_lines(side.root / name) for side in (before, after))
+        if old is None or new is None:
+            yield f"{name} differs, and is not short text"
+        else:
+            yield from difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", lineterm="")
+
+
+def _lines(path: Path) -> list[str] | None:
+    if not path.is_file():
+        return []
+    if path.stat().st_size > DIFFED_BYTES_MAX or b"\0" in (content := path.read_bytes()):
+        return None
+    return content.decode(errors="replace").splitlines()

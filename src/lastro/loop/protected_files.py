@@ -1,0 +1,111 @@
+"""The files by which a workspace's remake is measured, as opposed to the remake's own. Names are from the root."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from lastro.compare.declared import find_declared
+from lastro.compare.inputs.recorded_trace import Recorded
+from lastro.compare.inputs.staleness import read_dependencies
+from lastro.core.documents import read_document
+from lastro.core.errors import LastroError
+from lastro.core.workspace import COMPARISON_KEYS, Workspace
+from lastro.core.workspace_root import WORKSPACE_FILE
+from lastro.lab.provenance.engine_files import files_in, named_in, original_files, remake_files, split_script
+from lastro.lab.trace.file import TRACE_FILE
+from lastro.loop.checks.run_checks import read_scenario, regression_scenarios
+from lastro.loop.project_states import Checkout
+from lastro.memory import project_copies
+from lastro.memory.rules import read_rules
+from lastro.memory.store import Knowledge
+
+_RUNS_THE_NEXT = re.compile(r"[;&|(!]+|(ba|z|da)?sh|python[\d.]*|py|node|perl|ruby")
+
+
+def impose_yardsticks(source: Workspace, copy: Checkout, *, accept: Sequence[Any] | None = None) -> None:
+    """Have the copy's remake measured by the source's scenarios, recordings, original, rules and settings.
+
+    The copy keeps only how its own engines are built and started. `accept` takes the place of the source's entries.
+    """
+    parts = scenario_files, recorded_files, original_files, recorded_dependencies, input_files, _rule_files
+    for name in dict.fromkeys(name for part in parts for name in part(source)):
+        copy.put(name, source.root / name)
+    if not source.file.is_file():
+        return
+    settings, own = read_document(source.file), read_settings(copy)
+    engines = settings.setdefault("engines", {})
+    for name, entry in own.get("engines", {}).items():
+        if name not in source.originals and isinstance(entry, dict):
+            fixed = COMPARISON_KEYS if "run" in entry and "run" in engines.get(name, {}) else ()
+            kept = {key: value for key, value in engines.get(name, {}).items() if key in fixed}
+            engines[name] = {key: value for key, value in entry.items() if key not in fixed} | kept
+    write_settings(copy, settings if accept is None else settings | {"accept": list(accept)})
+
+
+def still_accepted(earlier: Workspace, later: Checkout) -> list[Any]:
+    """The earlier entries that the later state has kept. Closing an accepted difference removes its entry."""
+    if not earlier.file.is_file():
+        return []
+
+    def figures(entry: Any) -> Any:
+        return {**entry, "reason": ""} if isinstance(entry, dict) else entry
+
+    kept = list(map(figures, read_settings(later).get("accept", [])))
+    return [entry for entry in read_document(earlier.file).get("accept", []) if figures(entry) in kept]
+
+
+def read_settings(copy: Checkout) -> dict[str, Any]:
+    return read_document(copy.root / WORKSPACE_FILE) if (copy.root / WORKSPACE_FILE).is_file() else {}
+
+
+def write_settings(copy: Checkout, settings: dict[str, Any]) -> None:
+    project_copies.put_file(copy.folder, copy.root / WORKSPACE_FILE, tomli_w.dumps(settings).encode())
+
+
+def scenario_files(workspace: Workspace) -> list[str]:
+    return files_in(workspace, [*regression_scenarios(workspace), *find_declared(workspace)])
+
+
+def recorded_files(workspace: Workspace) -> list[str]:
+    """A recording that only a claim names is one too, so any trace that git would keep counts."""
+    kept = [name for name in project_copies.own_files(workspace.root) if Path(name).name == TRACE_FILE]
+    folders = [entry.recordings for entry in workspace.settings.comparisons if entry.recordings]
+    return files_in(workspace, [*kept, *folders])
+
+
+def recorded_dependencies(workspace: Workspace) -> list[str]:
+    """The files that the original read when it was recorded, other than those that it wrote."""
+    folders = [entry.recordings for entry in workspace.settings.comparisons if entry.recordings]
+    names: list[str] = []
+    for trace in (name for name in files_in(workspace, folders) if Path(name).name == TRACE_FILE):
+        with suppress(LastroError):
+            if found := read_dependencies(Recorded.open(workspace.root / trace)):
+                names += [name for name in found.files if name not in (*found.optional, *found.guessed)]
+    return files_in(workspace, dict.fromkeys(names))
+
+
+def input_files(workspace: Workspace) -> list[str]:
+    scenarios = filter(None, (read_scenario(workspace, name) for name in scenario_files(workspace)))
+    return files_in(workspace, [name for each in scenarios for name in each.input_files])
+
+
+def rule_scripts(workspace: Workspace) -> list[str]:
+    """What the rules' checks run, as opposed to what they look at, and whatever they name in the knowledge's checks."""
+    knowledge, theirs, names = Knowledge(workspace.root), remake_files(workspace), []
+    for rule in read_rules(knowledge)[0].values():
+        words = split_script(rule.check)
+        for before, word in pairwise([";", *words]):
+            is_run = _RUNS_THE_NEXT.fullmatch(Path(before).name)
+            if is_run or workspace.lies_in(word, [knowledge.relative(knowledge.folder / "checks")]):
+                names += [name for name in named_in(workspace, [word]) if name not in theirs]
+    return names
+
+
+def _rule_files(workspace: Workspace) -> list[str]:
+    knowledge = Knowledge(workspace.root)
+    return files_in(workspace, [knowledge.relative(knowledge.rules), *rule_scripts(workspace)])

@@ -1,0 +1,141 @@
+"""Measures the workspace, and writes the page."""
+
+import datetime
+import importlib.metadata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from lastro.compare import report as comparison_report
+from lastro.compare.comparison import Comparison
+from lastro.compare.report.page import FOR_MACROS
+from lastro.core.html_pages import write_html
+from lastro.core.names import counted
+from lastro.core.workspace import Workspace
+from lastro.lab.engine import ReportProgress
+from lastro.lab.run.result import Verdict
+from lastro.loop.checks.model import Check, gate_verdict
+from lastro.loop.checks.run_checks import Surveyor
+from lastro.loop.ranking import rank
+from lastro.loop.report import limits
+from lastro.loop.report.limits import Gallery, Some, first
+from lastro.loop.report.notes import read_notes, tally_statuses
+from lastro.loop.report.scenarios import SORTS, WHOLE_SORT, list_gaps, list_goals, list_rows, list_sides, read_rows
+from lastro.loop.report.text import Prose
+from lastro.loop.report.tools import read_equipment
+from lastro.memory.index import with_index
+from lastro.memory.project_copies import git, repository_of
+from lastro.memory.rules import read_rules
+from lastro.memory.store import Knowledge, Problem
+
+DEFAULT_PAGE = Path("runs/report.html")
+"""From the workspace's root."""
+
+
+def write_report(workspace: Workspace, path: Path, report: ReportProgress) -> dict[str, Any]:
+    """Measures all that the gate does but the rules. Returns the page's summary."""
+    state = _state(workspace.root)
+    surveyor = Surveyor(workspace, report, wants=lambda sort, _files: sort != "rule")
+    checks = list(surveyor.survey())
+    report("writing the page", 0, 1)
+    summary = write_page(workspace, checks, surveyor.comparisons, state, path)
+    report("writing the page", 1, 1)
+    return summary
+
+
+def write_page(
+    workspace: Workspace, checks: Sequence[Check], comparisons: Sequence[Comparison], state: dict[str, Any], path: Path
+) -> dict[str, Any]:
+    knowledge, items = Knowledge(workspace.root), rank(workspace, checks)
+    questions = [item.check.subject for item in items if item.check and item.kind == "question"]
+    notes = with_index(knowledge, lambda index: read_notes(index, checks, questions))
+    rows, equipment = read_rows(workspace, checks, comparisons), read_equipment(workspace, notes.topics)
+    rules, broken_rules = read_rules(knowledge)
+    goals, gate = list_goals(workspace, checks, rows), [each for each in checks if each.sort != "question"]
+    fidelity = list_rows("comparison", rows, checks, limits.COMPARISONS_MAX)
+    regressions = list_rows("regression", rows, checks, limits.REGRESSIONS_MAX)
+    broken = list(dict.fromkeys([*_broken(checks), *notes.problems, *broken_rules, *equipment.problems]))
+    lists: dict[str, Some[Any]] = {
+        "goals": first(goals, limits.GOALS_MAX),
+        "gaps": list_gaps(items, rows),
+        "comparisons": fidelity.rows,
+        "regressions": regressions.rows,
+        **{name: getattr(notes, name) for name in ("findings", "chains", "questions", "fixes")},
+        "rules": first(list(rules.items()), limits.LISTED_MAX),
+        "pipelines": first(equipment.pipelines, limits.LISTED_MAX),
+        "builds": first(equipment.builds, limits.LINES_MAX),
+        "broken": first(broken, limits.LISTED_MAX),
+    }
+    summary = {
+        "page": str(path),
+        "verdict": gate_verdict(gate),
+        "measured_on": state,
+        "goals": [each.progress.to_json() for each in goals],
+        "comparisons": fidelity.tally,
+        "regressions": regressions.tally,
+        "findings": notes.statuses,
+        "fixes": notes.verdicts,
+        **{name: lists[name].total for name in ("gaps", "questions", "rules", "pipelines", "broken")},
+        "commands": {
+            "proved": sum(build.proved for build in equipment.builds),
+            "unproved": sum(len(build.commands) - build.proved for build in equipment.builds),
+        },
+    }
+    prose, gallery = Prose(workspace.root, notes.anchors), Gallery()
+    write_html(
+        path,
+        __package__ or "",
+        shares=[comparison_report.__name__],
+        tidy=prose.tidy,
+        name=workspace.root.resolve().name,
+        version=importlib.metadata.version("lastro"),
+        summary=summary,
+        gate=gate,
+        lists=lists,
+        fidelity=fidelity,
+        regressions=regressions,
+        places={row.check.id: f"scenario-{number}" for number, row in enumerate([*fidelity.rows, *regressions.rows])},
+        sides=list_sides(rows),
+        prose=prose,
+        picture=gallery.picture,
+        counted=counted,
+        tally_statuses=tally_statuses,
+        LINES_MAX=limits.LINES_MAX,
+        LISTED_MAX=limits.LISTED_MAX,
+        **FOR_MACROS,
+    )
+    left_out = {name: each.left_out for name, each in lists.items()} | {"plots": gallery.left_out}
+    return summary | {"left_out": {name: count for name, count in left_out.items() if count}}
+
+
+def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
+    tallies = {name: summary[name] for name in ("comparisons", "regressions", "findings", "fixes")}
+    for name, tally in {"goals": Counter(goal["status"] for goal in summary["goals"]), **tallies}.items():
+        if tally:
+            yield f"{name}: {', '.join(f'{count:,} {word}' for word, count in tally.items())}".replace("_", " ")
+    if summary["broken"]:
+        yield f"broken: {summary['broken']:,}, which the page lists"
+    yield f"Wrote {summary['page']}"
+
+
+def _state(root: Path) -> dict[str, Any]:
+    """Taken before anything runs, as a build may leave files behind."""
+    commit = git(root, "rev-parse", "--verify", "--quiet", "HEAD") if repository_of(root) else None
+    return {
+        "commit": commit,
+        "has_uncommitted_changes": bool(commit and git(root, "status", "--porcelain", "--", ".")),
+        "date": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+    }
+
+
+def _broken(checks: Sequence[Check]) -> list[Problem]:
+    """The scenarios that cannot be read, and whatever kept a whole sort from being measured."""
+    return [
+        Problem(
+            f"the {each.sort}s" if each.subject == WHOLE_SORT else each.subject, line.removeprefix(f"{each.subject}: ")
+        )
+        for each in checks
+        if each.subject == WHOLE_SORT or (each.verdict == Verdict.BAD_INPUT and each.sort in SORTS)
+        for line in each.details[:1]
+    ]

@@ -1,0 +1,131 @@
+"""The workspace's pipelines and proved commands. What is merely installed is neither shown nor loaded."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lastro.core.errors import BadInputError
+from lastro.core.plugins import guard
+from lastro.core.workspace import Workspace
+from lastro.live.profile.discovery import installed_names, own_profiles
+from lastro.live.profile.model import Profile
+from lastro.live.profile_loader import find_profile
+from lastro.live.proofs.dependencies import digests_of
+from lastro.live.proofs.store import BuildProofs, Outcome, proofs_folder, read_proofs
+from lastro.memory.identifiers import fold
+from lastro.memory.store import Problem
+from lastro.pipelines.pipeline import Step
+from lastro.pipelines.registry import installed_suites, own_files, steps_in
+from lastro.pipelines.scripts import Script
+
+PROVED, UNPROVED = "proved", "unproved"
+
+
+@dataclass(frozen=True)
+class PipelineRow:
+    suite: str
+    name: str
+    patterns: str
+    summary: str
+
+    @classmethod
+    def of(cls, step: Step, suite: str | None = None) -> "PipelineRow":
+        return cls(suite or str(step.suite), str(step.name), " ".join(step.patterns), str(step.summary))
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    standing: str
+    remark: str
+    date: str = ""
+
+
+@dataclass(frozen=True)
+class Build:
+    profile: str
+    title: str
+    name: str | None
+    """None if nothing has been tried on any."""
+    commands: list[Command]
+
+    @property
+    def proved(self) -> int:
+        return sum(each.standing == PROVED for each in self.commands)
+
+
+@dataclass
+class Equipment:
+    pipelines: list[PipelineRow] = field(default_factory=list)
+    builds: list[Build] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def read_equipment(workspace: Workspace, topics: Sequence[str]) -> Equipment:
+    """An installed suite or profile belongs if `lastro.toml`, a topic, a file of proofs or a pipeline names it."""
+    found = Equipment()
+    with chdir(workspace.root):
+        own = [PipelineRow.of(Script(*each, workspace.root)) for each in workspace.settings.pipelines.items()]
+        for file in own_files(workspace):
+            with _noting(found, workspace, file), guard("pipeline", BadInputError):
+                own += map(PipelineRow.of, steps_in(file))
+        found.pipelines += own
+        profiles = [*own_profiles(), *(path.stem for path in sorted(proofs_folder().glob("[!.]*.json")))]
+        named = _words(" | ".join([*_texts(workspace), *topics, *profiles, *(step.suite for step in own)]))
+        for entry in (entry for entry in installed_suites() if _words(entry.name) in named):
+            with _noting(found, workspace, entry.name), guard("suite", BadInputError):
+                steps = [step for step in entry.load().steps if all(step.name != each.name for each in own)]
+                found.pipelines += [PipelineRow.of(step, entry.name) for step in steps]
+        for name in dict.fromkeys([*profiles, *(name for name in installed_names() if _words(name) in named)]):
+            found.builds += _read_builds(found, workspace, name)
+    return found
+
+
+@contextmanager
+def _noting(found: Equipment, workspace: Workspace, source: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except BadInputError as error:
+        file = error.file or source
+        name = workspace.name_of(file) if isinstance(file, Path) and file.is_relative_to(workspace.root) else str(file)
+        found.problems.append(Problem(name, str(BadInputError(error.problem, error.place))))
+
+
+def _texts(workspace: Workspace) -> Iterator[str]:
+    """The values of `lastro.toml` that say what the workspace is about."""
+    settings = workspace.settings
+    yield settings.remake or ""
+    yield from (text for goal in settings.goals for text in (goal.title, goal.topic or "", *goal.scenarios))
+    yield from (text for each in settings.comparisons for text in (each.original or "", *each.scenarios))
+
+
+def _words(text: str) -> str:
+    """So that `in` finds whole words, whatever joins them."""
+    return " ".join(["", *re.findall(r"[^\W_]+|[|]", fold(text)), ""])
+
+
+def _read_builds(found: Equipment, workspace: Workspace, name: str) -> Iterator[Build]:
+    records: list[BuildProofs] = []
+    with _noting(found, workspace, name):
+        records += read_proofs(name).builds.values()
+    with _noting(found, workspace, proofs_folder() / f"{name}.json"):
+        profile = find_profile(name)
+        digests, title = digests_of(profile, profile.provable), profile.title or name
+        yield from (
+            Build(name, title, each.build, list(_commands(profile, digests, each.commands))) for each in records
+        )
+        if not records:
+            yield Build(name, title, None, list(_commands(profile, digests, {})))
+
+
+def _commands(profile: Profile, digests: Mapping[str, str], outcomes: Mapping[str, Outcome]) -> Iterator[Command]:
+    for name, digest in digests.items():
+        outcome, description = outcomes.get(name), profile.commands[name].description
+        if not outcome:
+            yield Command(name, UNPROVED, description)
+        elif reason := outcome.why_stale(digest):
+            yield Command(name, UNPROVED, f"{reason[0].upper()}{reason[1:]}.", outcome.date)
+        else:
+            yield Command(name, outcome.verdict, outcome.reason or description, outcome.date)

@@ -1,0 +1,114 @@
+"""Runs both programs once, to find a first input, the layout of the original's output, and the files that it uses."""
+
+import csv
+import io
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from lastro.core.errors import BadInputError, EngineError
+from lastro.core.workspace import BatchOutput, Workspace
+from lastro.lab.importing.exports import DELIMITERS, field_name
+from lastro.lab.json_values import Number
+from lastro.lab.plain_programs.crashes import last_line
+from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, Layout, is_free_field, parse_json
+from lastro.lab.plain_programs.runner import Finished, Given, run_program
+from lastro.lab.plain_programs.scenario_input import read_input_file
+from lastro.lab.program_output import Output
+
+SAMPLE_LINES = ["3", "1", "2"]
+SAMPLED_CHARACTERS_MAX = 2**20
+LAYOUTS_MAX = 20
+_REMEDY = "put a real input into the first scenario, and run `lastro lab record`"
+_MADE_UP = f"without --input, both programs get only the lines {', '.join(SAMPLE_LINES)}; {_REMEDY}"
+
+
+@dataclass(frozen=True)
+class Sample:
+    setup: dict[str, Any]
+    given: Given
+    finished: Finished
+    warning: str | None
+    taken_s: float = field(default_factory=time.monotonic)
+
+
+def take_sample(workspace: Workspace, input_file: str | None) -> Sample:
+    """With no file, the original is given three numbers, and then nothing if it cannot read those."""
+    setups: list[dict[str, Any]] = (
+        [{"input_file": input_file}] if input_file else [{"input": SAMPLE_LINES}, {"input": []}]
+    )
+    samples = []
+    for setup in setups:
+        lines = "".join(f"{line}\n" for line in setup.get("input", ())).encode()
+        given = Given(read_input_file(workspace.root, input_file, ("input_file",)) if input_file else lines)
+        finished = _run(workspace, given)
+        output = finished.output
+        # Beside records, a status is a batch program's usual way to report the rejects of a real input.
+        if (output.stdout or output.files) and (input_file or not output.status):
+            return Sample(setup, given, finished, _MADE_UP if setup.get("input") else None)
+        samples.append((setup, given, finished))
+    if output.status and not (output.stdout or output.files):
+        # A remake that cannot start either would match it.
+        last_words = last_line(output.stderr) or "no message"
+        remedy = "mend the command" if input_file else "mend the command, or give it a real input with --input"
+        problem = f"it printed nothing and ended with status {output.status} ({last_words}); {remedy}"
+        raise BadInputError(problem, file="--original")
+    how = f"ended with status {output.status}" if output.status else "printed nothing"
+    return Sample(*samples[0], f"the original {how}, so the first comparison shows little; {_REMEDY}")
+
+
+def _run(workspace: Workspace, given: Given) -> Finished:
+    try:
+        return run_program(workspace, "original", given)
+    except (BadInputError, EngineError) as error:
+        raise BadInputError(getattr(error, "problem", str(error)), file="--original") from None
+
+
+def declare_layouts(output: Output) -> dict[str, Any]:
+    """The engine's `output` and `files`. They name keys and fields, and leave no difference out but JSON's form."""
+    found = {name: _declare(each.content) for name, each in output.files.items() if each.kind == "file"}
+    files = {name: layout for name, layout in found.items() if layout and not set(name) & set("*?[")}
+    layouts = {"output": _declare(output.stdout), "files": files if len(files) <= LAYOUTS_MAX else None}
+    return {key: value for key, value in layouts.items() if value}
+
+
+def _declare(content: bytes) -> dict[str, Any] | None:
+    text = content.decode(errors="replace").removeprefix(BYTE_ORDER_MARK)
+    lines = [
+        line.text for line in Layout(BatchOutput.model_validate({"format": "json"})).split(text) if line.text.strip()
+    ]
+    values = [value for line in lines if (value := parse_json(line)) is not None]
+    if 2 * len(values) <= len(lines):
+        rows, layout = _csv_rows(text[:SAMPLED_CHARACTERS_MAX])
+        return _with_fields(layout, rows) if rows else None
+    objects = [each for each in values if isinstance(each, dict)]
+    # One document is best explained by paths, and a list of objects by their keys.
+    is_list = all("\n" not in line for line in lines) and len(objects) == len(values)
+    return (_with_fields({"format": "json"}, objects) if is_list else None) or {"format": "json"}
+
+
+def _with_fields(layout: dict[str, Any], rows: Sequence[Mapping[str, Any]]) -> dict[str, Any] | None:
+    """Every field is text, since only a person can say that 2.5 is as good as 2.50, or that order does not matter."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    if not (names and all(map(is_free_field, names))):
+        return None
+    firsts = [row.get(names[0]) for row in rows]
+    # One number is more likely a result than a name.
+    are_names = all(isinstance(each, str) for each in firsts) and not (len(rows) == 1 and isinstance(firsts[0], Number))
+    is_key = len(names) > 1 and are_names and len(set(firsts)) == len(rows)
+    return {**layout, **({"key": names[:1], "ordered": True} if is_key else {}), "fields": dict.fromkeys(names, "text")}
+
+
+def _csv_rows(text: str) -> tuple[list[dict[str, str]], dict[str, Any]]:
+    """Only under a line of headings, which is what gives the fields their names."""
+    delimiter = max(DELIMITERS, key=text.partition("\n")[0].count)
+    try:
+        headings, *table = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    except (csv.Error, ValueError):
+        return [], {}
+    names, table = list(map(field_name, headings)), [cells for cells in table if cells]
+    rows = [dict(zip(names, map(str.strip, cells), strict=True)) for cells in table if len(cells) == len(names)]
+    is_table = len(set(names)) == len(names) > 1 and 2 * len(rows) > len(table)
+    layout = {"format": "csv", **({"delimiter": delimiter} if delimiter != "," else {}), "heading": True}
+    return rows if is_table else [], layout

@@ -1,0 +1,104 @@
+"""From the path that a user names to a collection, and the files of it that are meant."""
+
+import codecs
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from lastro.core.errors import BadInputError
+from lastro.core.names import find_name, quote, suggest
+from lastro.core.user_files import no_such
+from lastro.pipelines.collection import Collection, File
+from lastro.pipelines.entries import Entry, loose_entries, loose_entry, member_entry, portable
+from lastro.pipelines.pipeline import Archive, Pipeline, Product
+
+CODE_PAGE = "cp1252"
+ARCHIVE_NESTING_MAX = 4
+
+
+@dataclass(frozen=True)
+class Selection:
+    collection: Collection
+    entries: Sequence[Entry]
+
+    def only_file(self, path: Path) -> File:
+        if not self.entries or _as_on_disk(path).is_dir():
+            raise BadInputError("is a folder; name one file", file=path)
+        return self.collection.open(self.entries[0])
+
+
+def open_path(
+    path: Path, steps: Sequence[Pipeline | Product], code_page: str = CODE_PAGE, *, without: Path | None = None
+) -> Selection:
+    """A folder, a file, or a member such as `data.pak/tables/prices.dat`. A file can find those beside it."""
+    reader = Collection([], steps, check_code_page(code_page))
+    path = _as_on_disk(path)
+    on_disk = next((each for each in (path, *path.parents) if each.exists()), path)
+    if path.is_dir():
+        entries = [each for loose in loose_entries(path, without=without) for each in _with_members(reader, loose)]
+        return Selection(Collection(entries, steps, reader.code_page), entries)
+    if not on_disk.is_file():
+        raise BadInputError(no_such("file or folder", path), file=path)
+    entries = [*_with_members(reader, loose_entry(on_disk.parent, on_disk, on_disk.stat().st_size), "")]
+    others = loose_entries(on_disk.parent, recursive=False) if len(entries) == 1 else []
+    chosen = entries if path == on_disk else _inside(entries, path, on_disk)
+    return Selection(Collection([*entries, *others], steps, reader.code_page), chosen)
+
+
+def _as_on_disk(path: Path) -> Path:
+    """In the letter case that its folders and file have."""
+    if path.exists() or path.parent == path:
+        return path
+    folder = _as_on_disk(path.parent)
+    names = sorted(each.name for each in folder.iterdir()) if folder.is_dir() else []
+    return folder / (find_name(path.name, names) or path.name)
+
+
+def check_code_page(name: str) -> str:
+    with suppress(LookupError, UnicodeError, ValueError):
+        if b"Text".decode(name) == "Text":
+            return codecs.lookup(name).name
+    raise BadInputError(
+        f"{quote(name)} is no code page; write one such as cp1252, cp1250 or cp1251", file="--code-page"
+    )
+
+
+def _inside(entries: Sequence[Entry], path: Path, on_disk: Path) -> list[Entry]:
+    wanted = portable(path.relative_to(on_disk.parent).as_posix())
+    paths = [portable(each.path) for each in entries]
+    chosen = [each for each, own in zip(entries, paths, strict=True) if f"{own}/".startswith(f"{wanted}/")]
+    if not chosen:
+        raise BadInputError(f"no such member; {suggest(wanted, paths[1:])}", file=path)
+    return chosen
+
+
+def _with_members(reader: Collection, entry: Entry, folder: str | None = None) -> Iterator[Entry]:
+    """An archive that cannot be listed has no members here. Checking it then says what is wrong."""
+    members: list[Entry] = []
+    with suppress(BadInputError):
+        members = _members(reader, reader.open(entry), folder)
+    yield entry
+    for member in members:
+        yield from _with_members(reader, member)
+
+
+def _members(reader: Collection, file: File, folder: str | None) -> list[Entry]:
+    entry, archives = file.entry, (step for step in reader.steps if isinstance(step, Archive))
+    # By the stored bytes, so that listing unpacks nothing but archives.
+    archive = next((each for each in archives if each.is_named(file) or _is_signed(each, file)), None)
+    if archive is None or entry.depth >= ARCHIVE_NESTING_MAX:
+        return []
+    if file.disk:
+        with reader.stream(entry) as stream:
+            members = archive.members(stream, entry.size)
+    else:
+        members = archive.members(io.BytesIO(file.data), len(file.data))
+    folder = folder if folder is not None else entry.folder if archive.is_overlay(file) else entry.name
+    names = (each.name.decode(reader.code_page, errors="surrogateescape") for each in members)
+    return [member_entry(entry, folder, name, *each[1:]) for name, each in zip(names, members, strict=True)]
+
+
+def _is_signed(archive: Archive, file: File) -> bool:
+    return bool(archive.signature) and file.stored_head.startswith(archive.signature)

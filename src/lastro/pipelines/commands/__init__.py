@@ -1,0 +1,1 @@
+"""The operations behind `lastro pipeline`: validate, run, inspect, import, extract and pack."""

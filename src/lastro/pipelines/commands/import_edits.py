@@ -1,0 +1,54 @@
+"""`lastro pipeline import`: a new file, from an original and edits to its exports."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from lastro.core.errors import BadInputError, in_file
+from lastro.core.user_files import no_such
+from lastro.pipelines.collection_loader import open_path
+from lastro.pipelines.export_folder import write_keeping
+from lastro.pipelines.fields import Field, join_names
+from lastro.pipelines.parallel import Options
+from lastro.pipelines.round_trip import differing_offsets, pipeline_guard
+
+ELEMENTS_NAMED_BYTES_MAX = 1024
+"""Of a larger array, such as a picture, the changed elements are not named one by one."""
+
+
+def import_edits(original: Path, edited: Sequence[Path], out: Path, options: Options) -> dict[str, Any]:
+    """The new file is not compressed."""
+    file = open_path(original, options.registry().steps, options.code_page).only_file(original)
+    with in_file(original), pipeline_guard():
+        fields, pipeline = file.parsed.fields, file.pipeline
+    assert pipeline
+    warnings: list[str] = []
+    for path in edited:
+        with in_file(path), pipeline_guard():
+            if not path.is_file():
+                raise BadInputError(no_such("file", path))
+            warnings += (f"{path}: {each}" for each in pipeline.take_edits(file, path) or ())
+    with in_file(edited[0]), pipeline_guard():
+        copy = file.collection.open(file.entry)
+        copy.data = pipeline.write(file.value)
+        changed = list(_changes(memoryview(file.data), fields, memoryview(copy.data), pipeline.parse(copy).fields, ""))
+    written = write_keeping(out, copy.data, [file.entry.disk, *edited])
+    return written | {"identical": not changed, "changed": changed, "warnings": warnings}
+
+
+def _changes(old: memoryview, before: Field, new: memoryview, after: Field, path: str) -> Iterator[str]:
+    """Fields are paired by name, so one that grows hides no change in those that it moves."""
+    first, second = bytes(old[before.offset :][: before.size]), bytes(new[after.offset :][: after.size])
+    if first == second:
+        return
+    earlier, later = ({part.name: part for part in each.parts()} for each in (before, after))
+    for name in earlier | later:
+        inner = join_names([path, name])
+        if name in earlier and name in later:
+            yield from _changes(old, earlier[name], new, later[name], inner)
+        else:
+            yield f"{inner} ({'added' if name in later else 'removed'})"
+    if not (earlier or later):
+        offsets = differing_offsets(first, second) if len(first) == len(second) <= ELEMENTS_NAMED_BYTES_MAX else ()
+        elements = (before.name_at(before.offset + each).removeprefix(before.name) for each in offsets)
+        yield from (path + element for element in dict.fromkeys(elements) or [""])

@@ -1,0 +1,54 @@
+"""Faults that need no reference: controls that overlap, clip their text or leave the window."""
+
+from collections.abc import Collection, Iterator
+from itertools import combinations
+
+from lastro.core.names import quote
+from lastro.lab.ui_driver.hit_testing import Shown, list_shown
+from lastro.lab.ui_model import Rectangle, View
+from lastro.ui.edges import sides
+from lastro.ui.problems import Problem
+from lastro.ui.reference_check import describe
+
+BACKDROP_KINDS = ("picture",)
+"""Other controls may lie wholly on one of these."""
+ROUNDING_PIXELS = 1
+
+
+def check_layout(view: View, suspects: Collection[str]) -> Iterator[Problem]:
+    """An overlap has two parties. It is laid to the one among the `suspects`, or else to the one drawn later."""
+    window, shown = (0, 0, *view.size), list_shown(view)
+    strays = [form for form in view.forms if not _contains(window, form.rectangle)]
+    for form in strays:
+        yield Problem("off_screen", form.name, f"{describe(form.rectangle)} leaves the window")
+    for each in shown:
+        if each.form not in strays and not _contains(window, each.control.rectangle):
+            yield Problem("off_screen", each.path, f"{describe(each.control.rectangle)} leaves the window")
+        if each.control.clipped:
+            yield Problem("clipped", each.path, f"{quote(each.control.text)} does not fit")
+    for lower, upper in combinations(shown, 2):
+        if _overlap(lower, upper):
+            yield _blame(lower, upper, suspects)
+
+
+def _overlap(lower: Shown, upper: Shown) -> bool:
+    if lower.form is not upper.form and not lower.reachable:
+        return False
+    under, over = lower.control.rectangle, upper.control.rectangle
+    if lower.control.kind in BACKDROP_KINDS and _contains(under, over):
+        return False
+    lefts, tops, rights, bottoms = zip(sides(under), sides(over), strict=True)
+    return min(min(rights) - max(lefts), min(bottoms) - max(tops)) > ROUNDING_PIXELS
+
+
+def _blame(lower: Shown, upper: Shown, suspects: Collection[str]) -> Problem:
+    parties = [(upper.path, lower.path), (lower.path, upper.path)]
+    if lower.form is not upper.form:
+        parties += [(upper.form.name, lower.path), (lower.form.name, upper.path)]
+    culprit, victim = next((each for each in parties if each[0] in suspects), parties[0])
+    return Problem("overlap", culprit, f"overlaps {victim!r}")
+
+
+def _contains(outer: Rectangle, inner: Rectangle) -> bool:
+    left, top, right, bottom = (one - other for one, other in zip(sides(inner), sides(outer), strict=True))
+    return max(-left, -top, right, bottom) <= ROUNDING_PIXELS

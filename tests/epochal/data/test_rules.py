@@ -1,0 +1,93 @@
+import subprocess
+import sys
+
+import pytest
+from games import ROOT, rules
+
+from epochal.data.errors import GameError
+from epochal.data.load import as_tree, check_rules, load_rules, read_layers
+from epochal.data.overrides import override, read
+from epochal.data.tunings import TUNINGS
+
+
+@pytest.mark.parametrize("tuning", TUNINGS)
+def test_each_tuning_passes_the_lint_and_keeps_the_measured_figures(tuning):
+    tuned = load_rules(tuning)
+    assert len(tuned.epochs) == 14
+    assert (tuned.jobs["wood"].rate_per_s, tuned.jobs["wood"].load, tuned.units["Citizen"].reload_s) == (
+        0.209,
+        15,
+        1.955,
+    )
+
+
+@pytest.mark.parametrize(
+    ("attacker", "target", "percent"),
+    [
+        ("Artillery", "Tower - Concrete", 300),
+        ("Tower - Concrete", "Artillery", 12),
+        ("Machine Gun", "Machine Gun", 210),
+    ],
+)
+def test_the_matrix_has_the_values_read_in_the_running_game(attacker, target, percent):
+    types = rules().types
+    assert rules().attack_types[types[attacker].attack_type].damage_percent[types[target].family] == percent
+
+
+def test_every_upgrade_can_be_reached_before_it_expires():
+    for name, research in rules().researches.items():
+        assert research.researched_at, name
+        if research.requires:
+            assert rules().researches[research.requires].first_epoch <= research.first_epoch, name
+        for old, new in research.upgrades.items():
+            assert rules().types[old].first_epoch <= rules().types[new].first_epoch <= research.last_epoch, name
+
+
+def test_every_research_does_something():
+    price = {"cost", "time_s", "first_epoch", "last_epoch", "hotkey", "researched_at", "requires"}
+    for name, research in rules().researches.items():
+        assert research.model_dump(exclude_defaults=True).keys() - price, name
+
+
+def test_no_assumption_overwrites_a_measurement():
+    tree = as_tree(rules())
+    assumed, measured = (
+        {keys for layer in read_layers(name) for path in layer.set for _, keys in read(tree, path)}
+        for name in ("assumed", "measured")
+    )
+    assert len(assumed) > 100
+    assert not assumed & measured
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        ("units.Clubman.trained_at", ["Baracks"], "units.Clubman.trained_at: unknown building 'Baracks'"),
+        ("units.Clubman.family", "building", "needs a width_tiles"),
+        ("units.Clubman.reload_s", 0, "it attacks, so it needs"),
+        ("units.Clubman.first_epoch", 7, "is after last_epoch"),
+        ("units.Clubman.domain", "sea", "'land'"),
+        ("buildings.Wall - Bronze.footprint_tiles", 2, "must have the same footprint_tiles"),
+        ("researches.Iron Saw.requires", "Hand Ax", "did you mean 'Hand Axe'"),
+        ("maps.home", {"Gold": {"count": 1, "distance_tiles": 9}}, "maps.home: unknown site or animal 'Gold'"),
+        ("maps.resources", {}, "a level named 'normal'"),
+        ("epochs", {}, "14 epochs"),
+    ],
+)
+def test_the_lint_names_the_place_and_the_value(path, value, message):
+    tree = as_tree(rules())
+    override(tree, path, value)
+    with pytest.raises(GameError, match=message):
+        check_rules(tree)
+
+
+def test_a_path_may_hold_a_dotted_name_a_choice_or_a_star():
+    tuned = load_rules("scenario", {"units.*.hp": 7, "UNITS.dennis st. albans.hp": 8, "units.Ram|Viking.hp": 9})
+    assert [tuned.units[name].hp for name in ("Clubman", "Dennis St. Albans", "Ram", "Viking")] == [7, 8, 9, 9]
+
+
+def test_the_reference_is_up_to_date(tmp_path):
+    subprocess.run([sys.executable, ROOT / "docs/write_rules_reference.py", tmp_path / "page.md"], check=True)
+    assert (tmp_path / "page.md").read_bytes() == (ROOT / "docs/epochal/reference/rules.md").read_bytes(), (
+        "run `make docs`"
+    )

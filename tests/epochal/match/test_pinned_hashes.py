@@ -1,0 +1,33 @@
+"""The state hashes of five played games. A refactoring must not change them; a change to the rules may."""
+
+import pytest
+from games import begin
+
+from epochal.bench import workloads
+from epochal.sim.kernel.constants import TICKS_PER_S
+
+
+def computer_game(terrain, levels):
+    players = {name: {"ai": level} for name, level in zip("abcd", levels, strict=False)}
+    return {"map": {"size": [96, 96], "generate": terrain, "starting_stock": "deathmatch"}, "players": players}, []
+
+
+GAMES = {
+    "battle": (workloads.battle(1000), 60, "183aaf0463db17a8"),
+    "economy": (workloads.economy(300), 240, "4f6393428cf90c2a"),
+    "march": (workloads.march(500), 240, "1d66f373356ff123"),
+    "two computer players": (computer_game("plains", ["hard", "easy"]), 1200, "23db956277b352af"),
+    "four computer players": (
+        computer_game("highlands", ["hard", "normal", "easy", "builder"]),
+        900,
+        "49749e6a8e0a6bc0",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_game_ends_in_its_pinned_state(name):
+    (setup, commands), seconds, pinned = GAMES[name]
+    match = begin(setup, commands)
+    match.run_to(seconds * TICKS_PER_S)
+    assert match.state_hash() == pinned

@@ -1,0 +1,88 @@
+"""Whatever is commanded, the books balance and the work comes to an end."""
+
+import numpy as np
+import pytest
+from games import SIDE, skirmish
+
+from epochal.lab.audit.state_checks import check_ground, check_ranges
+from epochal.sim.commands.execute import HANDLERS, execute
+from epochal.sim.derived_state import refresh
+from epochal.sim.kernel.constants import STRIDE, TILE
+from epochal.sim.kernel.enums import Happening, Job, Task
+from epochal.sim.kernel.fog import EXPLORED
+
+PROGRESS = (Happening.FIRED, Happening.GATHERED, Happening.ARRIVED)
+
+
+def check_consistent(state):
+    assert [*check_ground(state), *check_ranges(state)] == []
+    for number in (1, 2):
+        own = state.used[state.used["player"] == number]
+        assert (state.grid(state.world.sight, number) % EXPLORED == sight_from_scratch(own)).all()
+
+
+def sight_from_scratch(things):
+    rows, columns = np.mgrid[:SIDE, :SIDE]
+    counts = np.zeros((SIDE, SIDE), int)
+    for thing in things[things["finished"]]:
+        radius = int(thing["seen_tiles"])
+        counts += (columns - thing["x"] // TILE) ** 2 + (rows - thing["y"] // TILE) ** 2 <= radius * (radius + 1)
+    return counts
+
+
+def check_regions(state):
+    """Labels that were patched as trees fell part the map as fresh ones do."""
+    refresh(state)
+    patched = [state.grid(state.world.regions, state.world.region_layer[player]).copy() for player in (1, 2)]
+    state.world.regions_fresh = False
+    refresh(state)
+    for player, old in zip((1, 2), patched, strict=True):
+        new = state.grid(state.world.regions, state.world.region_layer[player])
+        pairs = np.unique(old.astype(np.int64) * STRIDE**2 + new)
+        assert len(pairs) == len(np.unique(old)) == len(np.unique(new))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_arbitrary_commands_keep_the_state_consistent(seed):
+    match = skirmish(seed, seconds=90)
+    for second in range(1, 91):
+        match.run_to(20 * second)
+        check_consistent(match.state)
+        check_regions(match.state)
+
+
+def with_finite_orders(state):
+    """A patrol goes on for ever, and so may the wait for a turn at a farm."""
+    task = state.used["order"]["task"]
+    endless = (task == Task.PATROL) | (task == Task.GATHER) & (state.used["job"] == Job.FARM)
+    return set(state.ids_where((task != Task.IDLE) & ~endless).tolist())
+
+
+# The later seeds each once left a unit going round in circles.
+@pytest.mark.parametrize("seed", [*range(6), 162, 167, 250, 257, 263, 270, 291, 297, 304, 310, 792, 835, 940])
+def test_every_order_ends_or_makes_progress(seed):
+    match = skirmish(seed, seconds=40)
+    match.run_to(20 * 600)
+    stuck = with_finite_orders(match.state)
+    while stuck and match.tick < 20 * 1500:
+        match.step()
+        for events in match.state.events:
+            stuck -= set(events["unit"][np.isin(events["happening"], PROGRESS)].tolist())
+    assert stuck & with_finite_orders(match.state) == set()
+
+
+def test_a_rejected_command_changes_nothing_and_every_command_is_sometimes_accepted():
+    accepted, rejected = set(), 0
+    for seed in range(6):
+        cues = skirmish(seed, seconds=60).cues
+        match = skirmish(seed, seconds=0)
+        for cue in cues:
+            match.run_to(cue.tick)
+            before = match.state_hash()
+            if execute(match.state, cue.command):
+                rejected += 1
+                assert match.state_hash() == before, cue
+            else:
+                accepted.add(cue.command.do)
+    assert accepted == set(HANDLERS)
+    assert rejected > 100

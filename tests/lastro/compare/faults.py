@@ -1,0 +1,74 @@
+"""Copies of real recordings with one fault put in, and a quick way to compare them."""
+
+import json
+from pathlib import Path
+
+from lastro.compare.suite import compare_all
+from lastro.core.workspace import find_workspace
+from lastro.lab.run.experiment import Options
+
+ROOT = Path(__file__).parents[3]
+RECORDINGS = ROOT / "recordings" / "zero-ad"
+
+
+def scenario_of(name):
+    return next((ROOT / "scenarios" / "zero-ad").rglob(f"{name}.json"))
+
+
+def read(folder):
+    return [json.loads(line) for line in Path(folder, "events.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
+def write(folder, lines):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    Path(folder, "events.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
+    return folder
+
+
+def compare(scenario, original, remake=None, seeds=(), **options):
+    remake = remake and str(remake)
+    return compare_all([Path(scenario)], str(original), remake, Options(find_workspace(), **options), seeds=seeds)
+
+
+def against_itself(name, *faults, **changes):
+    """The recording as the original, and a spoilt copy as the remake. `changes` replace keys of the scenario."""
+    lines = read(RECORDINGS / name)
+    for fault in faults:
+        lines = fault(lines)
+    Path("case.json").write_text(json.dumps(json.loads(scenario_of(name).read_text()) | changes))
+    return compare("case.json", RECORDINGS / name, write("spoilt", lines)).to_json()
+
+
+def each_event(change):
+    """`change` gives the fields to replace in an event."""
+    return lambda lines: [lines[0], *(line | change(line) for line in lines[1:])]
+
+
+def header(**changes):
+    return lambda lines: [lines[0] | changes, *lines[1:]]
+
+
+def without(*kinds):
+    return lambda lines: [line for line in lines if line["event"] not in kinds]
+
+
+def retimed(clock):
+    return each_event(lambda line: {"t": clock(line["t"])} if line["t"] else {})
+
+
+def replaced(place, kinds=("spawned", "moved", "died", "arrived", "fired")):
+    """`place` maps a place in the scenario's terms to another."""
+
+    def fault(lines):
+        frame = lines[0]["frame"]
+        (x0, y0), (x_scale, y_scale) = frame["origin"], frame["scale"]
+
+        def change(line):
+            if line["event"] not in kinds:
+                return {}
+            x, y = place((line["x"] - x0) / x_scale, (line["y"] - y0) / y_scale)
+            return {"x": x * x_scale + x0, "y": y * y_scale + y0}
+
+        return each_event(change)(lines)
+
+    return fault
