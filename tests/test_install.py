@@ -56,10 +56,10 @@ def from_wheel(tmp_path_factory):
 def uncompiled(from_wheel):
     """An installation that has one system left to compile. It shares the others with the checkout."""
     prepare()
-    known, module = set(cache_folder().glob("sorting-*")), from_wheel[0] / "epochal/sim/movement/spatial_sort.py"
+    known, module = set(cache_folder().glob("spatial_sort-*")), from_wheel[0] / "epochal/sim/movement/spatial_sort.py"
     module.write_text(f"{module.read_text(encoding='utf-8')}# {uuid.uuid4()}\n", encoding="utf-8")
     yield from_wheel
-    for folder in set(cache_folder().glob("sorting-*")) - known:
+    for folder in set(cache_folder().glob("spatial_sort-*")) - known:
         shutil.rmtree(folder)
 
 

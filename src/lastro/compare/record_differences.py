@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-import orjson
-
 from lastro.compare.aspects import Aspect, reads_as
 from lastro.compare.formatting import LISTED_CHARACTERS_MAX, contrast, shared_length, shortened
+from lastro.core import fast_json
+from lastro.core.long_decimals import LongDecimal
 from lastro.core.names import counted, quote, some
 from lastro.core.workspace import AcceptedDifference
 from lastro.lab.run.measures import RECORD
@@ -261,9 +261,8 @@ def distance(original: Any, remake: Any) -> float:
 
 def _hash(key: dict[str, Any], change: Change) -> int:
     parts = [
-        orjson.dumps([None if part is None else str(part) for part in key.values()]).decode(),
-        change.original,
-        change.remake,
+        fast_json.dumps([None if part is None else str(part) for part in key.values()]).decode(),
+        *(str(each) if isinstance(each, LongDecimal) else each for each in (change.original, change.remake)),
     ]
     path = [change.field] * (change.field != change.top_field)
-    return int.from_bytes(sha256(orjson.dumps([*parts, *path], default=str)).digest())
+    return int.from_bytes(sha256(fast_json.canonical([*parts, *path])).digest())

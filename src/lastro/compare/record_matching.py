@@ -6,10 +6,9 @@ from decimal import Decimal, InvalidOperation
 from itertools import zip_longest
 from typing import Any
 
-import orjson
-
 from lastro.compare.inputs.record_index import Ledger
 from lastro.compare.record_differences import EXTRA, MISSING, Audit, Change
+from lastro.core import fast_json
 from lastro.lab.engine import Field
 
 
@@ -27,7 +26,7 @@ class RecordMatcher:
     def _compare_key(self, key: str, originals: list[str], remakes: list[str]) -> None:
         if len(originals) > 1 or len(remakes) > 1:
             originals, remakes = self._unlike(originals, remakes), self._unlike(remakes, originals)
-        named = dict(zip(self._original.key, orjson.loads(key), strict=True))
+        named = dict(zip(self._original.key, fast_json.loads(key), strict=True))
         for original, remake in zip_longest(originals, remakes):
             if original is None or remake is None:
                 self._audit.note_lone(EXTRA if original is None else MISSING, named, original or remake)
@@ -35,7 +34,9 @@ class RecordMatcher:
                 self._audit.note_changed(named, changes)
 
     def _changes(self, original: str, remake: str) -> list[Change]:
-        columns = zip(self._original.others, self._fields, orjson.loads(original), orjson.loads(remake), strict=True)
+        columns = zip(
+            self._original.others, self._fields, fast_json.loads(original), fast_json.loads(remake), strict=True
+        )
         return [
             Change(name, ours, theirs, declared.kind in ("number", "decimal"))
             for name, declared, ours, theirs in columns
@@ -46,7 +47,7 @@ class RecordMatcher:
         """Of the records with one key, those that the other side has no equal of."""
 
         def meaning(row: str) -> tuple[Any, ...]:
-            return tuple(map(self._meaning, orjson.loads(row), self._fields))
+            return tuple(map(self._meaning, fast_json.loads(row), self._fields))
 
         spare = Counter(map(meaning, others))
         unlike = []

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from typing import Annotated, Any, BinaryIO
 
-import orjson
 import pydantic
 
+from lastro.core import fast_json
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.gc_tuning import collect_rarely
 from lastro.core.processes.child import take_stdout
@@ -22,7 +22,6 @@ from lastro.lab.trace.events import as_written
 from lastro.lab.ui_model import WINDOW_SIZE, Input, Size, Window
 
 Message = Mapping[str, Any]
-_WRITING = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
 _DESCRIPTION = pydantic.TypeAdapter(Description)
 _INPUTS = pydantic.TypeAdapter(list[Input])
 _GAUGES = pydantic.TypeAdapter(dict[str, Field])
@@ -100,7 +99,7 @@ class Server:
             self._write({"error": str(error)})
 
     def _write(self, message: Message) -> None:
-        self._output.write(orjson.dumps(message, default=dict, option=_WRITING))
+        self._output.write(fast_json.dumps_line(message))
 
     def _describe(self, _: Ask) -> Message:
         described = {**_plain(_DESCRIPTION, self._description), "ends_by_itself": self._description.ends_by_itself}
@@ -189,11 +188,11 @@ def serve(name: str) -> None:
 
 def _read_ask(line: bytes) -> Ask:
     try:
-        return Ask.model_validate(orjson.loads(line))
-    except orjson.JSONDecodeError as error:
-        raise EngineError(f'the ask is not valid JSON ({error.msg}); send a line like {{"ask": "describe"}}') from None
+        return Ask.model_validate(fast_json.loads(line))
     except pydantic.ValidationError as error:
         raise EngineError(f"the ask is malformed: {explain(error, Ask)}") from None
+    except fast_json.DECODE_ERRORS as error:
+        raise EngineError(f'the ask is not valid JSON ({error}); send a line like {{"ask": "describe"}}') from None
 
 
 def _plain(adapter: pydantic.TypeAdapter[Any], value: Any) -> Any:

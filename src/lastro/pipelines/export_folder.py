@@ -8,8 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import orjson
-
+from lastro.core import fast_json
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError
 from lastro.core.spreadsheets import as_csv
@@ -48,7 +47,7 @@ class Output:
         self.written[name] = digest
 
     def json(self, suffix: str, document: Any) -> None:
-        self.write(suffix, orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+        self.write(suffix, fast_json.dumps_indented(document))
 
     def csv(self, suffix: str, rows: Iterable[Sequence[Any]]) -> None:
         self.write(suffix, as_csv(rows))

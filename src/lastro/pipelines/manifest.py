@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-import orjson
 from pydantic import ValidationError
 
+from lastro.core import fast_json
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import check_format
 from lastro.core.errors import BadInputError, in_file
@@ -30,10 +30,10 @@ class Manifest(Summary):
     def read(cls, path: Path) -> Self:
         with in_file(path):
             try:
-                content = orjson.loads(path.read_bytes())
+                content = fast_json.loads(path.read_bytes())
                 check_format(content if isinstance(content, dict) else {})
                 return cls.model_validate(content)
-            except (orjson.JSONDecodeError, ValidationError):
+            except (*fast_json.DECODE_ERRORS, ValidationError):
                 raise BadInputError("is damaged, or is no manifest of Lastro's; choose another --out") from None
 
     def write(self, folder: Path) -> None:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import orjson
 import tomli_w
 
 from lastro.compare.fit.outcome import Fit, Shift
@@ -16,6 +15,7 @@ from lastro.compare.fit.trials import Target, Trials, Values, read_target
 from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.compare.pairing import Case
 from lastro.compare.suite import make_matchup, read_case
+from lastro.core import fast_json
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import FORMAT, read_document
 from lastro.core.errors import BadInputError
@@ -131,7 +131,7 @@ def _write(out: Path, start: Mapping[str, Any], values: Values) -> None:
     document = {**start, "set": {**kept, **values}}
     try:
         is_json = out.suffix.lower() == ".json"
-        content = orjson.dumps(document, option=orjson.OPT_INDENT_2) if is_json else tomli_w.dumps(document).encode()
+        content = fast_json.dumps_indented(document) if is_json else tomli_w.dumps(document).encode()
     except TypeError:
         raise BadInputError("the tuning sets a null, which TOML cannot hold; end the name in .json", file=out) from None
     with atomic_write(out) as file:

@@ -8,9 +8,8 @@ from itertools import filterfalse, islice
 from operator import ne
 from typing import Any
 
-import orjson
-
 from lastro.compare.inputs.normalise import Chunk
+from lastro.core import fast_json
 from lastro.core.names import find_name
 from lastro.lab.engine import Field
 
@@ -55,7 +54,7 @@ class Ledger:
 
     def _differ(self, ours: list[Any], theirs: list[Any]) -> list[bool]:
         """For each pair of rows, whether they differ in more than the spelling of a decimal."""
-        sides = (zip(*orjson.loads(f"[{','.join(rows)}]"), strict=True) for rows in (ours, theirs))
+        sides = (zip(*fast_json.loads(f"[{','.join(rows)}]"), strict=True) for rows in (ours, theirs))
         differences = []
         for name, left, right in zip(self.others, *sides, strict=True):
             if left != right and self.fields[name].kind in ("number", "decimal"):
@@ -87,4 +86,4 @@ def one_spelling(value: Any) -> Any:
 
 
 def _lines(columns: list[list[Any]], count: int) -> list[str]:
-    return list(map(bytes.decode, map(orjson.dumps, zip(*columns, strict=True)))) if columns else ["[]"] * count
+    return list(map(bytes.decode, map(fast_json.dumps, zip(*columns, strict=True)))) if columns else ["[]"] * count

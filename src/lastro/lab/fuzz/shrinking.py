@@ -17,8 +17,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import orjson
-
+from lastro.core import fast_json
 from lastro.lab.fuzz.dates import in_earlier_years, read_date, simpler_dates
 from lastro.lab.fuzz.hints import Hints
 from lastro.lab.fuzz.oracles import HANG, Trial
@@ -89,7 +88,7 @@ class Shrinker:
         """Where other commands had a name for this key, try those for a number, which may pin the setup's order."""
         if isinstance(route[-1], str) and _is_numeric(self._get(route)):
             seen = (value for value in self._hints.values.get(route[-1], ()) if value and not _is_numeric(value))
-            names = {orjson.dumps(value): value for value in seen}
+            names = {fast_json.dumps(value): value for value in seen}
             any(self._offer(route, name) for name in list(names.values())[:NAMES_MAX])
 
     def _round(self, route: Route) -> None:
@@ -147,7 +146,7 @@ class Shrinker:
 
     def _offer(self, route: Route, value: Any) -> bool:
         candidate = replace(self._best.stream, **_with(vars(self._best.stream), route, value))
-        key = orjson.dumps([replace(candidate, checks={}).document(), candidate.calm_from_s], default=dict)
+        key = fast_json.dumps([replace(candidate, checks={}).document(), candidate.calm_from_s])
         if key in self._tried or self._trials_left <= 0:
             return False
         self._tried.add(key)

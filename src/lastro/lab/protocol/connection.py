@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-import orjson
-
+from lastro.core import fast_json
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.processes.child import LAST_WORDS_S, describe_exit, ending, start_child
 from lastro.lab.engine import ReportProgress
@@ -56,7 +55,7 @@ class Connection:
         report: ReportProgress | None = None,
     ) -> Meaning:
         """What `read` makes of the answer. Events and progress may come first if there is someone to take them."""
-        message = orjson.dumps({"ask": ask, **details}, default=dict, option=orjson.OPT_APPEND_NEWLINE)
+        message = fast_json.dumps_line({"ask": ask, **details})
         try:
             self._require_silence()
             self.pipes.send(message)

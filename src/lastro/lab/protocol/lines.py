@@ -3,9 +3,9 @@
 import json
 from typing import Any, NamedTuple, TypeVar
 
-import orjson
 import pydantic
 
+from lastro.core import fast_json
 from lastro.core.documents import Model
 from lastro.core.names import QUOTED_CHARACTERS_MAX, quote
 from lastro.core.validation import explain
@@ -27,9 +27,9 @@ class Line(NamedTuple):
     @classmethod
     def parse(cls, number: int, text: bytes) -> "Line":
         try:
-            content = orjson.loads(text)
-        except orjson.JSONDecodeError as error:
-            problem = f"is not valid JSON ({error.msg}, at column {error.colno})"
+            content = fast_json.loads(text)
+        except fast_json.DECODE_ERRORS as error:
+            problem = f"is not valid JSON ({str(error).removeprefix('JSON is malformed: ')})"
         else:
             if isinstance(content, dict):
                 return cls(number, text, content)

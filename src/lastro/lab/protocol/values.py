@@ -1,6 +1,7 @@
 """Checks the events and gauges that an engine prints against what it declared, and hands them over as the lab's."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
@@ -127,6 +128,8 @@ def _reader(field: Field, vocabularies: Mapping[str, Sequence[str]]) -> Reader:
 def _read_number(value: Any) -> float:
     if type(value) is not int and type(value) is not float:
         raise ValueError(f"{quote(value)} is not a number; print it without quotes, or declare another kind")
+    if abs(value) > sys.float_info.max:
+        raise ValueError(f"{quote(value)} is too large for a number; declare it as a decimal")
     return value
 
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import orjson
-
+from lastro.core import fast_json
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import suggest
 from lastro.core.workspace import Workspace, find_workspace
@@ -204,4 +203,4 @@ def hash_scenario(scenario: Scenario, request: Request, stop_when: Expression | 
     }
     if scenario.opens_window:
         decisive |= scenario.model_dump(include={"steps", "window"}, exclude_defaults=True)
-    return hashlib.sha256(orjson.dumps(decisive, default=dict, option=orjson.OPT_SORT_KEYS)).hexdigest()
+    return hashlib.sha256(fast_json.canonical(decisive)).hexdigest()

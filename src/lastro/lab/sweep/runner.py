@@ -9,8 +9,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import orjson
-
+from lastro.core import fast_json
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.file_tree import digest_of, digest_of_file
 from lastro.core.workspace import Workspace
@@ -88,7 +87,7 @@ def _pack(experiment: Experiment) -> Scenario:
 
 
 def _digest(scenario: Scenario, code: str) -> str:
-    return hashlib.sha256(orjson.dumps([code, scenario.model_dump()])).hexdigest()[:32]
+    return hashlib.sha256(fast_json.dumps([code, scenario.model_dump()])).hexdigest()[:32]
 
 
 def _digest_of_workspace(experiment: Experiment, workspace: Workspace | None, out: Path) -> str:

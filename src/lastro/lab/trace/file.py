@@ -20,8 +20,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-import orjson
-
+from lastro.core import fast_json
 from lastro.core.documents import check_format
 from lastro.core.errors import BadInputError, LastroError, in_file
 from lastro.lab.engine import GaugeValue
@@ -77,7 +76,7 @@ class TraceWriter:
         # One dictionary is filled again for each event, which is much cheaper than making a new one.
         for row in zip(*events.columns.values(), strict=True) if fields else [()]:
             line.update(zip(fields, row))  # noqa: B905
-            write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
+            write(fast_json.dumps_line(line))
 
     def write_gauges(self, tick: int, t: float, changed: Mapping[str, GaugeValue]) -> None:
         self._write({"event": "gauges", "tick": tick, "t": t, "gauges": nest(changed)})
@@ -91,7 +90,7 @@ class TraceWriter:
         return digest_of_events(Path(self._file.name))
 
     def _write(self, line: Mapping[str, Any]) -> None:
-        self._file.write(orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE))
+        self._file.write(fast_json.dumps_line(line))
 
 
 class Trace:
@@ -102,8 +101,8 @@ class Trace:
         self.path = Path(path) / TRACE_FILE if Path(path).is_dir() else Path(path)
         self.end: End | None = None
         self.header: dict[str, Any] = {}
-        with self._open() as file, suppress(orjson.JSONDecodeError):
-            self.header = orjson.loads(file.readline())
+        with self._open() as file, suppress(*fast_json.DECODE_ERRORS):
+            self.header = fast_json.loads(file.readline())
         with in_file(self.path):
             if not isinstance(self.header, dict) or self.header.get("event") != "header":
                 raise BadInputError("line 1 is not a trace's header; name a folder that `lastro lab run` wrote")
@@ -199,9 +198,9 @@ def is_trace(path: Path) -> bool:
 def _parse_quickly(texts: Sequence[str | bytes]) -> list[Line] | None:
     """None unless every line is an event."""
     try:
-        lines = list(map(orjson.loads, texts))
+        lines = list(map(fast_json.loads, texts))
         are_events = all(set(map(type, map(itemgetter(key), lines))) <= types for key, types in _MOMENT.items())
-    except (orjson.JSONDecodeError, KeyError, TypeError):
+    except (*fast_json.DECODE_ERRORS, KeyError, TypeError):
         return None
     return lines if are_events else None
 

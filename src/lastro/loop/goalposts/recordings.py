@@ -6,14 +6,13 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from lastro.compare.declared import find_declared
 from lastro.compare.inputs.recorded_trace import Recorded
 from lastro.compare.inputs.sources import Recordings
 from lastro.compare.inputs.staleness import read_dependencies
 from lastro.compare.pairing import Matchup
 from lastro.compare.suite import compare_file
+from lastro.core import fast_json
 from lastro.core.errors import LastroError
 from lastro.core.names import some
 from lastro.core.workspace import Workspace
@@ -99,6 +98,6 @@ def _is_same_recording(old: Path, new: Path) -> bool:
 
 def _events(trace: Path, left_out: Collection[str]) -> Iterator[Any]:
     with trace.open("rb") as lines:
-        for event in (event for event in map(orjson.loads, lines) if event["event"] not in left_out):
+        for event in (event for event in map(fast_json.loads, lines) if event["event"] not in left_out):
             is_end = event["event"] == "end"
             yield {key: value for key, value in event.items() if not (is_end and key in ("output", "dependencies"))}

@@ -16,8 +16,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import orjson
-
+from lastro.core import fast_json
 from lastro.core.errors import EngineError
 from lastro.core.names import quote
 from lastro.core.processes.child import Child, describe_exit, ending
@@ -69,11 +68,11 @@ class Game:
             self._held = stack.pop_all()
 
     def begin(self, attributes: Message) -> Report:
-        return self._post("/reset", orjson.dumps(attributes))
+        return self._post("/reset", fast_json.dumps(attributes))
 
     def play_turn(self, orders: Sequence[Message]) -> Report:
         """Nature sends every order, and the mod passes it on in the name of each unit's owner."""
-        return self._post("/step", b"\n".join(b"0;" + orjson.dumps({"type": "lastro", **each}) for each in orders))
+        return self._post("/step", b"\n".join(b"0;" + fast_json.dumps({"type": "lastro", **each}) for each in orders))
 
     def read_template(self, name: str, paths: Sequence[str]) -> list[float]:
         """Figures of a template, such as `UnitMotion/WalkSpeed`, as they hold for the first player. Takes a turn."""
@@ -104,8 +103,8 @@ class Game:
         if "ERROR: " in self.child.tail():
             raise _breakdown(self.child, "logged an error")
         try:
-            return Report(**orjson.loads(answer))
-        except (orjson.JSONDecodeError, TypeError):
+            return Report(**fast_json.loads(answer))
+        except (*fast_json.DECODE_ERRORS, TypeError):
             raise _breakdown(self.child, f"answered {quote(answer.decode(errors='replace'))}, not a report") from None
 
 
