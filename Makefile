@@ -1,41 +1,40 @@
 # On Windows, use the plain commands in the README.
 PYTHON ?= python3
 BIN := .venv/bin
-READY := .venv/ready
 
-.PHONY: play demo test lint bench docs fit fit-seven-kingdoms check
+.PHONY: install install-dev play demo test lint bench docs fit fit-seven-kingdoms check
 
-demo: $(READY)
+demo: install
 	$(BIN)/lastro demo
 
 play:
 	$(PYTHON) play.py
 
 # Tests start thousands of Pythons, which must find bytecode even where they may not write it.
-test: $(READY)
+test: install-dev
 	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
-lint: $(READY)
+lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-check: $(READY)
+check: install-dev
 	$(BIN)/lastro check
 
-bench: $(READY)
+bench: install-dev
 	$(BIN)/epochal bench
 
-docs: $(READY)
+docs: install-dev
 	$(BIN)/python docs/write_rules_reference.py
 	$(BIN)/python docs/write_commands.py
 
 # The values that tunings/zero-ad.toml may move. Only the recordings say where to.
 WALKERS := Spearman Citizen Horseman 'Short Sword' 'Simple Bowman'
 FIGHTERS := Spearman Slinger 'Short Sword' 'Simple Bowman'
-fit: $(READY)
+fit: install-dev
 	for type in $(WALKERS); do set -- "$$@" --vary "units.$$type.speed_tiles_per_s"; done; \
 	for type in $(FIGHTERS); do for value in hp attack_hp reload_s; do set -- "$$@" --vary "units.$$type.$$value"; done; done; \
 	for job in wood stone forage; do set -- "$$@" --vary jobs.$$job.rate_per_s --vary jobs.$$job.load; done; \
@@ -44,14 +43,15 @@ fit: $(READY)
 
 # The same for tunings/seven-kingdoms.toml, from live runs. The game must be installed.
 SOLDIERS := Clubman Spearman Viking Barbarian 'Short Sword' 'Simple Bowman' 'Composite Bow'
-fit-seven-kingdoms: $(READY)
+fit-seven-kingdoms: install-dev
 	for type in $(SOLDIERS) Catapult; do set -- "$$@" --vary "units.$$type.speed_tiles_per_s"; done; \
 	for type in $(SOLDIERS); do set -- "$$@" --vary "units.$$type.hp" --vary "units.$$type.reload_s" \
 		--vary "units.$$type.attack_hp=0.3:8"; done; \
 	$(BIN)/lastro fit scenarios/seven-kingdoms/fitted --original seven-kingdoms --tuning scenario \
 		--set combat.least_damage_hp=0.25 "$$@" --out tunings/seven-kingdoms.toml
 
-$(READY): pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable ".[dev]"
-	touch $@
+install:
+	@$(PYTHON) bootstrap.py
+
+install-dev:
+	@$(PYTHON) bootstrap.py --dev

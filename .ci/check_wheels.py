@@ -1,4 +1,4 @@
-"""Checks with pip that a player on macOS or Windows needs no compiler: every runtime dependency has a wheel.
+"""Checks with pip that nobody needs a compiler on macOS, Windows or Linux: every dependency has a wheel.
 
     python .ci/check_wheels.py [REQUIREMENT...]
 
@@ -24,7 +24,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
-PYTHONS = "3.11", "3.12", "3.13", "3.14"
+PYTHONS = "3.11", "3.12", "3.13", "3.14", "3.15"
 PLATFORMS = {
     # pip takes wheels for older releases of macOS too.
     "macosx_12_0_arm64": {
@@ -32,6 +32,13 @@ PLATFORMS = {
         "sys_platform": "darwin",
         "platform_system": "Darwin",
         "platform_machine": "arm64",
+    },
+    # Debian 12's C library. pip needs to be told each older tag too.
+    " ".join(["manylinux2014_x86_64", *(f"manylinux_2_{minor}_x86_64" for minor in range(36, 4, -1))]): {
+        "os_name": "posix",
+        "sys_platform": "linux",
+        "platform_system": "Linux",
+        "platform_machine": "x86_64",
     },
     "win_amd64": {"os_name": "nt", "sys_platform": "win32", "platform_system": "Windows", "platform_machine": "AMD64"},
 }
@@ -48,6 +55,11 @@ class Target(NamedTuple):
         machine = PLATFORMS[self.platform] | {"python_version": self.python, "python_full_version": f"{self.python}.0"}
         marker = requirement.marker
         return not marker or any(marker.evaluate(machine | {"extra": extra}) for extra in ("", *extras))
+
+    def pins(self) -> list[str]:
+        lines = (ROOT / "constraints.txt").read_text(encoding="utf-8").splitlines()
+        pins = [Requirement(line) for line in lines if not line.startswith("#")]
+        return [f"{pin.name}{pin.specifier}" for pin in pins if self.needs(pin)]
 
 
 class Wheel(NamedTuple):
@@ -80,12 +92,15 @@ def installed_requires(name: str) -> list[str]:
 
 
 def ask_pip(target: Target, names: set[str]) -> dict[str, Wheel]:
-    with tempfile.TemporaryDirectory() as unused:
+    with tempfile.TemporaryDirectory() as scratch:
+        pins = Path(scratch, "constraints.txt")
+        pins.write_text("\n".join(target.pins()), encoding="utf-8")
         command = [
             *(sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"),
-            *("--dry-run", "--report", "-", "--ignore-installed", "--no-deps", "--target", unused),
-            *("--only-binary", ":all:", "--platform", target.platform, "--python-version", target.python),
-            *("--constraint", str(ROOT / "constraints.txt"), *sorted(names)),
+            *("--dry-run", "--report", "-", "--ignore-installed", "--no-deps", "--target", scratch),
+            *("--only-binary", ":all:", "--python-version", target.python),
+            *(f"--platform={tag}" for tag in target.platform.split()),
+            *("--constraint", str(pins), *sorted(names)),
         ]
         ran = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=PIP_TIMEOUT_S)
     if ran.returncode:
@@ -121,13 +136,14 @@ def check(target: Target, roots: list[str], pure: dict[str, Wheel]) -> tuple[boo
 
 def main() -> int:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    roots = sys.argv[1:] or project["dependencies"]
+    extras = [each for group in project["optional-dependencies"].values() for each in group]
+    roots = sys.argv[1:] or [*project["dependencies"], *(each for each in extras if not each.startswith("lastro["))]
     targets = [Target(platform, python) for platform in PLATFORMS for python in PYTHONS]
     pure: dict[str, Wheel] = {}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(lambda target: check(target, roots, pure), targets))
     for target, (holds, detail) in zip(targets, results, strict=True):
-        print(f"{'ok' if holds else 'FAILED'}: {target.platform}, Python {target.python}: {detail}")
+        print(f"{'ok' if holds else 'FAILED'}: {target.platform.split()[0]}, Python {target.python}: {detail}")
     return 0 if all(holds for holds, _ in results) else 1
 
 
