@@ -105,7 +105,7 @@ def test_it_makes_do_with_whatever_it_has(things):
 
 
 def test_every_number_in_its_table_is_read():
-    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "src" / "epochal" / "ai").glob("*.py"))
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "src" / "epochal" / "ai").rglob("*.py"))
     names = {path[1] for path, _ in leaves(load_rules().ai.model_dump())}
     assert len(names) > 80
     assert names - set(re.findall(r"\.(\w+)", source)) == set()

@@ -4,15 +4,18 @@ import ast
 import ctypes
 import math
 import random
+import sys
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
-from games import COMMANDS, ROOT, begin, skirmish
+from games import COMMANDS, begin, skirmish
 
 from epochal.bench import workloads
 from epochal.sim.commands.execute import execute
 from epochal.sim.derived_state import refresh
+from epochal.sim.kernel.compiler import SYSTEMS, _callees
 from epochal.sim.kernel.constants import EVENT_SLOTS, SLOTS, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Happening, Task
@@ -194,11 +197,13 @@ def test_an_entity_is_three_cache_lines():
 
 
 def test_compiled_code_has_no_true_division_and_no_decimals():
-    sources = [path for folder in ("kernel", "systems") for path in (ROOT / "src/epochal/sim" / folder).glob("*.py")]
-    assert len(sources) > 20
+    modules = {each.function.__module__ for each in SYSTEMS}
+    modules |= {callee.__module__ for each in SYSTEMS for callee in _callees(each.function)}
+    sources = [Path(sys.modules[name].__file__) for name in modules]
+    assert len(sources) > 30
     for path in sources:
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            assert not isinstance(node, ast.Div) or path.name == "compiler.py", path
+            assert not isinstance(node, ast.Div), path
             assert not isinstance(getattr(node, "value", None), float), path
 
 

@@ -82,6 +82,6 @@ def test_switch_tables_are_listed_as_data():
 
 
 def test_a_listing_loads_no_heavy_library():
-    code = "import sys; from lastro.binary.code import installs, listing, records\n"
+    code = "import sys; from lastro.binary.code import listing, record_sizes, vtable_stores\n"
     code += "print({'numpy', 'lief'} & {*sys.modules})"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "set()\n"

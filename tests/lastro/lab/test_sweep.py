@@ -188,7 +188,8 @@ class TestCluster:
         write_case(bench)
         shutil.copytree(Path(lastro.__file__).parent, "other/lastro")
         bench.save(
-            "other/lastro/lab/numbers.py", Path("other/lastro/lab/numbers.py").read_text() + "plain = lambda _: -1\n"
+            "other/lastro/lab/decimal_arithmetic.py",
+            Path("other/lastro/lab/decimal_arithmetic.py").read_text() + "plain = lambda _: -1\n",
         )
         self.workers(1, os.environ | {"PYTHONPATH": str(Path("other").resolve())})
         alone = bench.lastro(*SWEEP, "--cluster", self.address)

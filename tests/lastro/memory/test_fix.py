@@ -133,7 +133,7 @@ class TestMeasured:
 
 def test_python_code_comes_from_each_state(monkeypatch):
     save("src/tariff.py", "RATE = '12.50'\n")
-    engine = (ROOT / "tests" / "compare" / "billing.py").read_text().replace('"12.50"', "__import__('tariff').RATE")
+    engine = (ROOT / "tests/lastro/compare/billing.py").read_text().replace('"12.50"', "__import__('tariff').RATE")
     save("billing.py", engine)
     save("lastro.toml", '[engines.billing]\npython = "billing.py:Billing"\n')
     save("case.json", json.dumps({"tuning": "production", "setup": {"invoices": []}, "measure": {"seen": "rate"}}))
