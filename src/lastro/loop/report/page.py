@@ -96,7 +96,7 @@ def write_page(
         fidelity=fidelity,
         regressions=regressions,
         places={row.check.id: f"scenario-{number}" for number, row in enumerate([*fidelity.rows, *regressions.rows])},
-        sides=list_sides(rows),
+        sides=list_sides(workspace, rows),
         prose=prose,
         picture=gallery.picture,
         counted=counted,

@@ -125,12 +125,13 @@ def list_gaps(items: Sequence[Item], rows: Sequence[Row]) -> Some[Gap]:
     return describe_first([item for item in items if item.kind != "question"], limits.GAPS_MAX, describe)
 
 
-def list_sides(rows: Sequence[Row]) -> Some[tuple[str, str, str, int]]:
-    """What ran: each role, engine and tuning, with its number of scenarios."""
+def list_sides(workspace: Workspace, rows: Sequence[Row]) -> Some[tuple[str, str, str, int]]:
+    """What ran: each role, engine and tuning, with its number of scenarios. A plain program has no tuning to show."""
+    is_plain = workspace.is_plain_program(None)
     uses: Counter[tuple[str, str, str]] = Counter()
     for row in rows:
-        if not row.comparison and row.tuning:
-            uses["regressions", "the remake", row.tuning] += 1
+        if not row.comparison and row.tuning is not None:
+            uses["regressions", "the remake", "" if is_plain else row.tuning] += 1
         for role in ("original", "remake"):
             if side := row.comparison and getattr(row.comparison, role):
                 engine = " ".join(filter(None, (side.header.engine, side.header.engine_version)))

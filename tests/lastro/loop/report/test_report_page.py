@@ -165,7 +165,18 @@ def test_the_first_screen_says_where_we_stand(billing, browser):
     assert browser.each(".tile .figure") == ["1 of 2", "1 of 1", "2 of 4", "1 of 2"]
     assert browser.each(".next .remark")[0] == "2 of 4 records differ"
     assert max(browser.each(".tile", "each.getBoundingClientRect().bottom")) < 800
-    assert browser.each("#measured td:nth-child(3)") == ["production"] * 3
+    assert browser.each("#measured th") == ["role", "engine", "scenarios"]
+    assert browser.each("#measured td") == [
+        *("original", "legacy", "2"),
+        *("remake", "rewrite", "2"),
+        *("regressions", "the remake", "1"),
+    ]
+
+
+def test_an_engine_with_a_choice_of_tunings_gets_a_column_for_them(game, browser):
+    browser.open(game[0] / PAGE)
+    assert browser.each("#measured th") == ["role", "engine", "tuning", "scenarios"]
+    assert [bool(tuning) for tuning in browser.each("#measured td:nth-child(3)")] == [True, True]
 
 
 def test_measures_and_records_are_drawn_to_scale(billing, browser):
