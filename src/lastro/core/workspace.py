@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, Valida
 from lastro.core.documents import Document, Model, WholeNumber
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import find_name, match_name, quote
+from lastro.core.processes.command_line import split_command
 from lastro.core.validation import explain
 from lastro.core.workspace_root import WORKSPACE_FILE, find_root
 
@@ -26,7 +26,7 @@ def _split(command: object) -> object:
     if not isinstance(command, str):
         return command
     try:
-        words = shlex.split(command)
+        words = split_command(command)
     except ValueError:
         raise ValueError(f"{quote(command)} leaves a quote or a backslash open; close it, or write a list") from None
     if operator := next((word for word in words if word in _SHELL_OPERATORS), None):

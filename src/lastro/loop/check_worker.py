@@ -1,7 +1,5 @@
-"""The process that `check_process` starts: it carries out one order in the current folder."""
+"""The child's side of `checks.process`: it runs the requested checks in the current folder."""
 
-import json
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -9,6 +7,7 @@ from pathlib import Path
 from lastro.compare.declared import find_declared
 from lastro.core.errors import LastroError
 from lastro.core.long_decimals import dump_json
+from lastro.core.processes.python_child import send_to_parent
 from lastro.core.workspace import Workspace, workspace_at
 from lastro.lab.provenance.engine_files import used_by
 from lastro.lab.run.result import Verdict
@@ -71,7 +70,7 @@ def _carry_out(order: Order, workspace: Workspace) -> Iterator[Check]:
             yield from hold_against_copy(workspace, copy, [each for each in checks if each.id not in order.known])
 
 
-if __name__ == "__main__":
-    with Path(sys.argv[2]).open("a", encoding="utf-8") as file:
-        for check in _checks(Order(**json.loads(Path(sys.argv[1]).read_bytes()))):
-            print(dump_json(check.to_json(with_particulars=True)), file=file, flush=True)
+def send_checks(order: Order) -> None:
+    """Run the checks in the current folder, and send each to the parent process as JSON."""
+    for check in _checks(order):
+        send_to_parent(dump_json(check.to_json(with_particulars=True)))

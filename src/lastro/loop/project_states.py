@@ -3,6 +3,7 @@
 import difflib
 import filecmp
 import json
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -120,9 +121,16 @@ class Checkout:
             printed = child.stdout.read().decode(errors="replace")
             child.wait()
         try:
-            return json.loads(printed.replace(json.dumps(f"{self.root}/")[1:-1], ""), parse_float=read_float)
+            return load_relative_to(self.root, printed)
         except ValueError:
             raise EngineError(f"Lastro itself broke down in {self}{ending(child, 'stderr')}") from None
+
+
+def load_relative_to(root: Path, text: str) -> Any:
+    """Parse JSON, and make the paths in it relative to `root`, so that results from different copies are equal."""
+    for separator in {"/", os.sep}:
+        text = text.replace(json.dumps(f"{root}{separator}")[1:-1], "")
+    return json.loads(text, parse_float=read_float)
 
 
 def why_copies_lack_the_remake(workspace: Workspace) -> str | None:

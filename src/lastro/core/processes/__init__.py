@@ -1,1 +1,1 @@
-"""Child processes: starting, supervising and ending them, and a pool of workers."""
+"""Child processes: starting, supervising and ending them, calling functions in them, and a pool of workers."""

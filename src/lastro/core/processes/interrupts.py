@@ -8,20 +8,22 @@ _received: list[int] = []
 
 
 class Interrupted(KeyboardInterrupt):
+    """SIGINT or SIGTERM was received."""
+
     def __init__(self, signal_number: int) -> None:
         super().__init__(signal_number)
         self.exit_status = 128 + signal_number
 
 
 def raise_on(*signals: signal.Signals) -> None:
-    """For a program's entry point: a library leaves signals alone."""
+    """Raise `Interrupted` on these signals. Only a program's entry point calls this: a library leaves signals alone."""
     for each in signals:
         signal.signal(each, _interrupt)
     sys.unraisablehook = lambda lost: None if isinstance(lost.exc_value, Interrupted) else sys.__unraisablehook__(lost)
 
 
 def raise_if_interrupted() -> None:
-    """Compiled code can swallow an interrupt or turn it into another error, so whoever calls such code asks again."""
+    """Call this after compiled code, which can swallow an interrupt or turn it into another error."""
     if _received:
         raise Interrupted(_received[0])
 

@@ -1,10 +1,10 @@
 """Finds and ends everything that a child process started.
 
 A tree is a process that leads a session, the rest of that session, and the descendants of them all. A daemon, which
-has both left the session and lost its parent, is left alone: a build server or a shared SSH link means to stay.
+has both left the session and lost its parent, is left alone: a build server or a shared SSH link is meant to stay.
 
-Run as a script, this is the watcher. It reads `+PID` and `-PID` lines, and when its stdin closes, as it does however
-the writer ends, it ends the trees that are still listed. That is why it imports nothing from Lastro.
+Run as a script, this is the watcher. It reads `+PID` and `-PID` lines, and ends the trees that are still listed
+when its stdin closes, which happens however the writer dies. That is why this file imports nothing from Lastro.
 """
 
 import os
@@ -17,11 +17,13 @@ from contextlib import suppress
 import psutil
 
 GRACE_S = 2
-"""Between the request to end and the use of force."""
+"""The time between SIGTERM and SIGKILL."""
 POLL_S = 0.005
 
 
 class ProcessTree:
+    """A process and all that it has started."""
+
     def __init__(self, leader_id: int) -> None:
         self._leader_id = leader_id
         self._known: set[psutil.Process] = set()
@@ -31,6 +33,9 @@ class ProcessTree:
     def survey(self) -> list[psutil.Process]:
         """The living members. Each is remembered, so it is still found after its parent has gone."""
         children = defaultdict(list)
+        for pid in self._job_member_ids():
+            with suppress(psutil.Error):
+                self._known.add(psutil.Process(pid))
         waiting = [process for process in self._known if is_alive(process)]
         is_ours = not self._is_id_reused()
         for process in psutil.process_iter():
@@ -44,6 +49,10 @@ class ProcessTree:
             waiting += [child for child in children.pop(process.pid, ()) if _is_younger(child, process)]
         return [process for process in self._known if is_alive(process)]
 
+    def _job_member_ids(self) -> list[int]:
+        """Windows has no sessions in this sense, so a supervised tree is put in a Job object there."""
+        return []
+
     def _is_id_reused(self) -> bool:
         try:
             return psutil.Process(self._leader_id) not in self._known
@@ -52,7 +61,7 @@ class ProcessTree:
 
 
 def end_trees(trees: Sequence[ProcessTree]) -> None:
-    """Ask, then force. Force is repeated, because a member may start another while it is being ended."""
+    """Terminate every member, then kill the rest. The kill is repeated, as a dying member may start another."""
 
     def send(signal: Callable[[psutil.Process], None]) -> bool:
         members = [process for tree in trees for process in tree.survey()]
@@ -77,7 +86,7 @@ def is_alive(process: psutil.Process) -> bool:
 
 
 def _is_younger(child: psutil.Process, parent: psutil.Process) -> bool:
-    """On Windows an orphan keeps its parent's id, which a stranger may have by now."""
+    """On Windows an orphan keeps its parent's id, which may have been given to another process since."""
     try:
         return sys.platform != "win32" or child.create_time() >= parent.create_time()
     except psutil.Error:

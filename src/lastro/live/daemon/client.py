@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import threading
 import time
 import uuid
@@ -27,7 +26,7 @@ LOG = "keeper.log"
 def start_keeper(request: Mapping[str, Any], stop: threading.Event) -> dict[str, Any]:
     folder = _folder(request)
     greeting = folder / f"greeting-{uuid.uuid4().hex}.json"
-    process = _spawn([sys.executable, "-P", "-m", "lastro.live.daemon", str(greeting)], folder / LOG)
+    process = _spawn(greeting, folder / LOG)
     try:
         address = _await_greeting(greeting, process)
     except BaseException:
@@ -63,16 +62,17 @@ def _folder(request: Mapping[str, Any]) -> Path:
     return session_folder(request.get("session") or DEFAULT_SESSION)
 
 
-def _spawn(command: list[str], log: Path) -> subprocess.Popen[bytes] | None:
+def _spawn(greeting: Path, log: Path) -> subprocess.Popen[bytes] | None:
     """Apart from this process and its terminal, which it outlives."""
-    from lastro.core.processes.child import APART
+    from lastro.core.processes.child import PYTHON, start_daemon
     from lastro.live.process.windows_desktop import needs_desktop_start, start_in_desktop
 
+    command = [*PYTHON, "-m", "lastro.live.daemon", str(greeting)]
     if needs_desktop_start():
         start_in_desktop(command)
         return None
     with log.open("ab") as output:
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **APART)
+        process = start_daemon(command, output)
     threading.Thread(target=process.wait, daemon=True).start()
     return process
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from lastro.core.errors import EngineError
-from lastro.core.processes.child import TAIL_BYTES, Ward
+from lastro.core.processes.child import TAIL_BYTES, SupervisedProcessTree
 from lastro.live.process.agent_link import ATTACHING_S_MAX, import_frida, within
 from lastro.live.profile.builds import Build
 
@@ -45,7 +45,7 @@ class _Native:
             self.pid: int = within(ATTACHING_S_MAX, lambda: self._device.spawn([str(program), *arguments], **options))
         except Exception as error:
             raise EngineError(f"{program} cannot be started ({error}); run `lastro live doctor`") from None
-        self._ward = Ward(self.pid)
+        self._tree = SupervisedProcessTree(self.pid)
         self._device.on("output", self._on_output)
 
     def resume(self) -> None:
@@ -57,10 +57,10 @@ class _Native:
     def close(self) -> None:
         self._device.off("output", self._on_output)
         # One that was never resumed is still being traced, and would not notice a gentler signal.
-        self._ward.survey()
+        self._tree.survey()
         with suppress(Exception):
             self._device.kill(self.pid)
-        self._ward.end()
+        self._tree.end()
 
     def _on_output(self, pid: int, _stream: int, data: bytes) -> None:
         if pid == self.pid:

@@ -3,9 +3,7 @@
 import importlib.util
 import io
 import os
-import pickle
 import sys
-import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +11,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from lastro.core.processes.child import Child, describe_exit
+from lastro.core.processes.python_child import ChildDiedError, call_in_child
 from lastro.live.screenshots.verification import Frame, History, judge
 from lastro.live.screenshots.window_info import NoPictureError, Rectangle, Size, Window
 
@@ -85,18 +83,15 @@ class Camera:
         if not importlib.util.find_spec("Xlib"):
             raise NoPictureError("a screenshot needs python-xlib; run: pip install 'lastro[live]'")
         key = self._environment.get("XAUTHORITY") or f"{self._environment.get('HOME') or Path.home()}/.Xauthority"
-        with tempfile.TemporaryDirectory(prefix="lastro-picture-") as folder:
-            file = Path(folder) / "answer"
-            question = map(str, (file, name, self._pid, *(self._size or ())))
-            command = [sys.executable, "-P", "-m", "lastro.live.screenshots.x11", *question]
-            with Child(command, env={**os.environ, "XAUTHORITY": key}) as child:
-                if (status := child.wait(LOOKING_S_MAX)) is None:
-                    remedy = "restart it, or end the program that has grabbed it"
-                    raise NoPictureError(f"the display {name} did not answer in {LOOKING_S_MAX} s; {remedy}")
-                if status:
-                    cause = child.tail().rpartition("\n")[2] or describe_exit(status)
-                    raise NoPictureError(f"the display {name} cannot be read ({cause}); use --display virtual")
-            answer: NoPictureError | tuple[Window | None, Image.Image | None] = pickle.loads(file.read_bytes())
-        if isinstance(answer, NoPictureError):
-            raise answer
-        return answer
+        call = "lastro.live.screenshots.x11:look", name, self._pid, self._size
+        try:
+            found: tuple[Window | None, Image.Image | None] = call_in_child(
+                *call, env={**os.environ, "XAUTHORITY": key}, timeout_s=LOOKING_S_MAX
+            )
+        except TimeoutError:
+            remedy = "restart it, or end the program that has grabbed it"
+            raise NoPictureError(f"the display {name} did not answer in {LOOKING_S_MAX} s; {remedy}") from None
+        except ChildDiedError as error:
+            cause = error.output.rpartition("\n")[2] or error.cause
+            raise NoPictureError(f"the display {name} cannot be read ({cause}); use --display virtual") from None
+        return found

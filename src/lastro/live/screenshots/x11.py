@@ -1,18 +1,13 @@
-"""Finds a process's window on an X display, and grabs it.
+"""Finds a process's window on an X display, and captures it.
 
-    python -m lastro.live.screenshots.x11 FILE DISPLAY PID [WIDTH HEIGHT]
-
-pickles the answer into FILE. It is a process of its own because python-xlib takes its key from the process's
-environment, prints its warnings on stdout, and waits for ever on a server that has hung.
+`look` is called in a child process, because python-xlib takes its authorisation key from the process's environment,
+prints its warnings on stdout, and waits for ever on a server that has hung.
 """
 
-import pickle
 import socket
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from PIL import Image
@@ -156,16 +151,3 @@ def _family(handle: Handle) -> Iterator[Handle]:
     yield handle
     for child in handle.query_tree().children:
         yield from _family(child)
-
-
-def _answer(file: str, name: str, pid: str, *size: str) -> None:
-    answer: object
-    try:
-        answer = look(name, int(pid), (int(size[0]), int(size[1])) if size else None)
-    except NoPictureError as error:
-        answer = error
-    Path(file).write_bytes(pickle.dumps(answer))
-
-
-if __name__ == "__main__":
-    _answer(*sys.argv[1:])

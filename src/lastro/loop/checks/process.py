@@ -1,30 +1,29 @@
-"""Runs checks in a process of its own, which can be ended whatever an engine is doing, or can run in a copy.
+"""Runs checks in a child process, which can be ended whatever an engine is doing, and can run in a project copy.
 
-The process reads its `Order` from a JSON file, and appends each check to another file as soon as it is done. A
-later line about the same check replaces an earlier one.
+The child sends each check as soon as it is done, so a time limit loses only the unfinished ones. A later result for
+the same check replaces an earlier one.
 """
 
-import json
 import os
-import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lastro.core.atomic import write_json
 from lastro.core.errors import EngineError
-from lastro.core.long_decimals import read_float
-from lastro.core.processes.child import Child, ending
+from lastro.core.processes.child import ending
+from lastro.core.processes.python_child import ChildDiedError, PythonChild
 from lastro.loop.checks.model import Check, Sort
-from lastro.loop.project_states import Checkout
+from lastro.loop.project_states import Checkout, load_relative_to
 
-WORKER = "lastro.loop.check_worker"
+WORKER = "lastro.loop.check_worker:send_checks"
 
 
 @dataclass(frozen=True)
 class Order:
+    """Which checks to run, and how."""
+
     sorts: Sequence[Sort]
     changed: Sequence[str] | None = None
     """If given, only the checks that these files affect."""
@@ -42,21 +41,25 @@ class Order:
 def run_checks(
     root: Path, order: Order, *, limit_s: float | None = None, environment: Mapping[str, str] | None = None
 ) -> tuple[list[Check], bool]:
-    """The checks, and whether those are all that were ordered."""
+    """The checks that finished, and whether those are all that were requested."""
+    documents: list[str] = []
+    is_complete = True
     with tempfile.TemporaryDirectory(prefix="lastro-checks-", ignore_cleanup_errors=True) as scratch:
-        orders, answers = Path(scratch, "order.json"), Path(scratch, "checks.jsonl")
-        write_json(orders, vars(order))
-        answers.touch()
-        # What a process leaves in its temporary folder when it is ended goes with this one.
+        # Removing this folder removes whatever the child leaves in its temporary folder when it is ended.
         environment = {**(environment or os.environ), **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch)}
-        with Child([sys.executable, "-P", "-m", WORKER, orders, answers], cwd=root, env=environment) as child:
-            if status := child.wait(limit_s):
-                raise EngineError(f"the checks broke down{ending(child, 'output')}")
-        text = answers.read_text("utf-8").replace(json.dumps(f"{root}/")[1:-1], "")
-    checks = (Check.from_json(json.loads(line, parse_float=read_float)) for line in text.split("\n")[:-1])
-    return list({each.id: each for each in checks}.values()), status == 0
+        with PythonChild(cwd=root, env=environment) as child:
+            child.submit(WORKER, order)
+            try:
+                child.result(limit_s, documents.append)
+            except TimeoutError:
+                is_complete = False
+            except ChildDiedError as error:
+                problem = f"the process that ran the checks died ({error.cause})"
+                raise EngineError(problem + ending(child.process, "output")) from None
+    checks = [Check.from_json(load_relative_to(root, each)) for each in documents]
+    return list({each.id: each for each in checks}.values()), is_complete
 
 
 def measure_copy(copy: Checkout, order: Order) -> dict[str, Check]:
-    """By id."""
+    """Run checks in a project copy, and return them by id."""
     return {each.id: each for each in run_checks(copy.root, order, environment=copy.prepare_environment())[0]}
