@@ -20,7 +20,7 @@ print one JSON document instead of text. Progress, warnings and errors go to std
 
 
 def escaped(prose):
-    """Help is plain text with `code` in it."""
+    """Escapes Markdown's special characters, except in `code`, the only markup that help has."""
     return re.sub(r"(`[^`]*`)|([*<~\[])", lambda found: found[1] or f"\\{found[2]}", prose)
 
 
@@ -29,7 +29,7 @@ def row(*cells):
 
 
 def paragraph(text):
-    """One that starts with click's mark against wrapping is a title, and then commands."""
+    """A paragraph that starts with `\\b`, click's mark against wrapping, is a title followed by example commands."""
     if not text.startswith("\b"):
         return escaped(text)
     lines = text.splitlines()[1:]
@@ -50,13 +50,18 @@ def option_rows(command):
     return rows
 
 
-def shown_below(command):
+def argument_rows(command):
+    arguments = [each for each in command.params if isinstance(each, click.Argument) and each.help]
+    return [row(f"`{each.make_metavar(click.Context(command))}`", escaped(each.help)) for each in arguments]
+
+
+def subcommands(command):
     return {word: below for word, below in sorted(getattr(command, "commands", {}).items()) if not below.hidden}
 
 
 def shared_rows(group):
     """The options that all of a group's commands take are given once, with the group."""
-    first, *others = list(map(option_rows, shown_below(group).values())) or [[]]
+    first, *others = list(map(option_rows, subcommands(group).values())) or [[]]
     return [each for each in first if all(each in rows for rows in others)]
 
 
@@ -71,15 +76,16 @@ def usage(name, command):
 
 
 def blocks(name, command, given_above=()):
-    below, shared = shown_below(command), shared_rows(command)
+    below, shared = subcommands(command), shared_rows(command)
     yield f"{'#' * (len(name.split()) + 1)} `{name}`"
     if not below:
         yield f"`{usage(name, command)}`"
     yield from map(paragraph, inspect.cleandoc(command.help).split("\n\n"))
-    yield from table("Option", [each for each in option_rows(command) if each not in given_above])
+    options = [each for each in option_rows(command) if each not in given_above]
+    yield from table("Argument or option", [*argument_rows(command), *options])
     if below:
         yield "Commands: " + ", ".join(f"[`{word}`](#{name.replace(' ', '-')}-{word})" for word in below) + "."
-    yield from table("Option of each", shared)
+    yield from table("Option of every command", shared)
     for word, each in below.items():
         yield from blocks(f"{name} {word}", each, shared)
 

@@ -15,7 +15,7 @@ from lastro.core.processes.interrupts import Interrupted, raise_if_interrupted, 
 from lastro.core.workspace_root import find_root
 from lastro.loop.command_log import note_own_command
 
-_PLACES = {
+_COMMAND_PATHS = {
     "binary": "binary:binary",
     "canon": "memory.canon:canon",
     "check": "loop.check_and_next:check",
@@ -25,40 +25,40 @@ _PLACES = {
     "findings": "memory.findings:findings",
     "fit": "compare.fit:fit",
     "fix": "loop.fix:fix",
-    "hook": "loop.init:hook",
+    "hook": "loop.hook:hook",
     "init": "loop.init:init",
     "lab": "lab.commands:lab",
     "live": "live.commands:live",
     "loop": "loop.laps:loop",
     "mcp": "mcp:mcp",
     "next": "loop.check_and_next:next_",
-    "pipeline": "pipeline.commands:pipeline",
+    "pipeline": "pipeline:pipeline",
     "report": "loop.report:report",
     "rules": "memory.rules:rules",
-    "ui": "ui.commands:ui",
+    "ui": "ui:ui",
 }
 
 
-class _Commands(UserDict[str, Any]):
-    """Holds the place of each, and imports it when it is asked for."""
+class _LazyCommands(UserDict[str, Any]):
+    """The subcommands by name. It stores where each is defined, and imports it when it is looked up."""
 
     def __getitem__(self, name: str) -> Any:
         return pkgutil.resolve_name(f"{__name__}.{self.data[name]}")
 
 
-@click.group(commands=_Commands(_PLACES), context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=_LazyCommands(_COMMAND_PATHS), context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="lastro", message="lastro %(version)s")
 def lastro() -> None:
     """Rewrite a legacy system, and prove the rewrite against the original.
 
-    Exit status: 0 holds, 1 does not hold, 2 bad input or usage, 3 inconclusive.
+    Exit status: 0 pass, 1 fail, 2 bad input or usage, 3 inconclusive.
 
     \b
     Start with:
-      lastro demo    one whole lap, on bundled data
+      lastro demo    see one whole lap, on bundled data
       lastro init    make this folder a workspace
     """
-    # A word that names no command could be a value, which the log must not hold.
+    # A word that names no command could be a value, which the log must not contain.
     group = lastro.commands[click.get_current_context().invoked_subcommand or ""]
     if isinstance(group, click.Group) and group.commands.keys() & sys.argv[2:3] and (root := find_root()):
         note_own_command(root, sys.argv[1:])
@@ -80,7 +80,7 @@ def main() -> NoReturn:
 
 def _run() -> int:
     try:
-        # `python -m lastro` is how programs call this one, and their arguments are text, never patterns or variables.
+        # Programs call `python -m lastro`, so on Windows click must not expand patterns and variables in their words.
         is_typed = not sys.argv[0].endswith("__main__.py")
         status: int | None = lastro.main(prog_name="lastro", standalone_mode=False, windows_expand_args=is_typed)
     except click.Abort:
@@ -94,7 +94,7 @@ def _run() -> int:
 
 
 def _print_usage_error(error: click.ClickException) -> None:
-    """In the style of every other error. A group that is given no command prints its help."""
+    """Prints it like any other error. A group that is given no command prints its help."""
     if isinstance(error, click.exceptions.NoArgsIsHelpError):
         error.show()
     else:

@@ -1,4 +1,4 @@
-"""`lastro binary`."""
+"""`lastro binary`: queries on an executable file."""
 
 from __future__ import annotations
 
@@ -13,21 +13,34 @@ import click
 from lastro.binary.queries.answers import Answer, Page, option
 from lastro.binary.structure import Access, SlotKind
 from lastro.cli.common.options import FILE, PATH
-from lastro.cli.common.output import json_option, say, warn
+from lastro.cli.common.output import json_option, print_lines, warn
 from lastro.core.names import printable
+from lastro.mcp import catalogue
+from lastro.mcp.declarations import (
+    NUMBER_OR_TEXT,
+    Offer,
+)
 
 if TYPE_CHECKING:
     from lastro.binary.analysis import Binary
 
 COUNT = click.IntRange(0, 2**31)
+TOOL_PAGE_ITEMS = 50
+_ADDRESS_HELP = (
+    "A number at the preferred base, such as 0x401000, or a name: one of yours, an export, Class::vftable or "
+    "Class::slot_3. Either may have +OFFSET."
+)
+_LIMIT_HELP = "The most items to show; 0 shows all."
+
+pattern_argument = click.argument(
+    "pattern", required=False, help="Part of a class's name, or a whole name with * and ?."
+)
+address_argument = click.argument("address", type=NUMBER_OR_TEXT, help=_ADDRESS_HELP)
 
 
 @click.group()
 def binary() -> None:
     """Read the structure of an x86 executable, PE or ELF. It is never run.
-
-    An ADDRESS is a number at the preferred base, or a name, such as one of yours, an export, Class::vftable or
-    Class::slot_3. Either may have +OFFSET.
 
     \b
     Examples:
@@ -37,40 +50,48 @@ def binary() -> None:
 
 
 def _query(page_size: int | None) -> Callable[[Callable[..., Answer]], click.Command]:
-    """Makes a command of a function that takes the binary, then a page if it has any, then its own arguments."""
+    """Makes a command of a function that takes the binary, a page if there is a `page_size`, and its own arguments."""
 
-    def register(ask: Callable[..., Answer]) -> click.Command:
-        @wraps(ask)
+    def register(query: Callable[..., Answer]) -> click.Command:
+        @wraps(query)
         def run(file: Path, sha256: str | None, as_json: bool, **given: Any) -> int:
             from lastro.binary.analysis import with_binary
 
             if given.get("out"):
-                from lastro.cli.common.overwrite_guard import Guard
+                from lastro.cli.common.overwrite_guard import OverwriteGuard
 
-                Guard([file]).check_file(given["out"])
+                OverwriteGuard([file]).check_file(given["out"])
             paging = [*option("--skip", given.get("skip") or None), *option("--limit", given.get("limit"))]
             if page_size:
                 limit = given.pop("limit")
                 given["page"] = Page(given.pop("skip"), page_size if limit is None and not as_json else limit or None)
             return with_binary(
                 file,
-                lambda opened: _show(opened, ask(opened, **given), paging, as_json=as_json),
+                lambda opened: _print_result(opened, query(opened, **given), paging, as_json=as_json),
                 sha256=sha256,
                 report=lambda what: click.echo(printable(what), err=True),
             )
 
         if page_size:
-            limit_help = f"The most to show; 0 is all. Default: {page_size}, or all with --json."
+            limit_help = f"{_LIMIT_HELP} Default: {page_size}, or all with --json."
             run = click.option("--limit", type=COUNT, metavar="N", help=limit_help)(run)
-            run = click.option("--skip", type=COUNT, default=0, metavar="N", help="How many to leave out first.")(run)
-        run = click.option("--sha256", metavar="HASH", help="Refuse a file whose hash does not start so.")(run)
-        return binary.command()(click.argument("file", type=PATH)(json_option(run)))
+            run = click.option("--skip", type=COUNT, default=0, metavar="N", help="How many items to skip first.")(run)
+        run = click.option("--sha256", metavar="HASH", help="Refuse the file unless its SHA-256 starts with this.")(run)
+        return binary.command()(click.argument("file", type=PATH, help="The executable or library.")(json_option(run)))
 
     return register
 
 
-def _show(opened: Binary, answer: Answer, paging: list[str], *, as_json: bool) -> int:
-    """A packed or truncated file proves nothing by what it lacks, so its answer is inconclusive."""
+def _offer_paged(action: str, **settings: Any) -> Offer:
+    """With --json a list is whole by default, which is too much for an agent."""
+    limit_help = f"{_LIMIT_HELP} Default: {TOOL_PAGE_ITEMS}."
+    return Offer(
+        catalogue.BINARY, action, defaults={"limit": TOOL_PAGE_ITEMS}, descriptions={"limit": limit_help}, **settings
+    )
+
+
+def _print_result(opened: Binary, answer: Answer, paging: list[str], *, as_json: bool) -> int:
+    """Returns the exit status. A packed or truncated file may hide what was asked for, so it is inconclusive."""
     from lastro.binary.evidence import evidence
 
     command, warnings = click.get_current_context().command.name or "", opened.outline.warnings
@@ -80,51 +101,64 @@ def _show(opened: Binary, answer: Answer, paging: list[str], *, as_json: bool) -
         # On one line, since indenting every slot of a large library would take longer than finding them.
         click.echo(json.dumps(answer.document | {"sha256": opened.sha256, "warnings": warnings} | cited))
     else:
-        say({}, [*map(printable, answer.lines), *(f"cite as: {each}" for each in cited.values())], as_json=False)
+        print_lines([*map(printable, answer.lines), *(f"cite as: {each}" for each in cited.values())])
     return 3 if warnings and cited else 0
 
 
+@_offer_paged("classes")
 @_query(50)
-@click.argument("pattern", required=False)
-@click.option("--base", metavar="CLASS", help="Only those that derive from it.")
+@pattern_argument
+@click.option("--base", type=NUMBER_OR_TEXT, metavar="CLASS", help="Only classes that derive from this one.")
 def classes(opened: Binary, page: Page, pattern: str | None, base: str | None) -> Answer:
-    """List the classes, with their bases and vtables. PATTERN is part of a name, or a whole one with * and ?."""
+    """List the C++ classes, with their bases and vtables."""
     from lastro.binary.queries.classes import list_classes
 
     return list_classes(opened, page, pattern, base)
 
 
+@_offer_paged("vtables")
 @_query(100)
-@click.argument("pattern", required=False)
-@click.option("--kind", type=click.Choice(get_args(SlotKind), case_sensitive=False), help="Only such slots.")
+@pattern_argument
+@click.option("--kind", type=click.Choice(get_args(SlotKind), case_sensitive=False), help="Only slots of this kind.")
 def vtables(opened: Binary, page: Page, pattern: str | None, kind: str | None) -> Answer:
-    """List every slot of a class's vtables. PATTERN is as for `classes`, but a whole name means that class alone."""
+    """List every slot of the matching classes' vtables. A whole name matches only that class."""
     from lastro.binary.queries.classes import list_vtables
 
     return list_vtables(opened, page, pattern, kind)
 
 
+@_offer_paged("which")
 @_query(25)
-@click.argument("address")
+@address_argument
 def which(opened: Binary, page: Page, address: str) -> Answer:
-    """Say what is at an address: the function, each slot that it serves, and what installs those vtables."""
+    """Show the function at an address, the vtable slots that point to it, and the code that installs those vtables."""
     from lastro.binary.queries.which import which
     from lastro.binary.symbols import resolve
 
     return which(opened, page, resolve(opened, address))
 
 
+@_offer_paged("xrefs", renamed={"start": "address"})
 @_query(40)
-@click.argument("start")
-@click.argument("end", required=False)
-@click.option("--access", type=click.Choice(get_args(Access), case_sensitive=False), help="Only such references.")
-@click.option("--record-bytes", type=click.IntRange(1, 2**31), metavar="N", help="Group by fields of such records.")
+@click.argument("start", type=NUMBER_OR_TEXT, help=_ADDRESS_HELP)
+@click.argument(
+    "end", type=NUMBER_OR_TEXT, required=False, help="The end of the range: an address, which is excluded, or +SIZE."
+)
+@click.option(
+    "--access", type=click.Choice(get_args(Access), case_sensitive=False), help="Only references of this kind."
+)
+@click.option(
+    "--record-bytes",
+    type=click.IntRange(1, 2**31),
+    metavar="N",
+    help="Group the references by the fields of records of this size.",
+)
 def xrefs(
     opened: Binary, page: Page, start: str, end: str | None, access: str | None, record_bytes: int | None
 ) -> Answer:
-    """List the references into a range, from code and data. END is exclusive, or +SIZE.
+    """List the references into a range of addresses, from code and data.
 
-    Scan a table's whole range: a compiler folds table[7].field into one address.
+    Give a table's whole range, since a compiler folds table[7].field into one address.
     """
     from lastro.binary.queries.xrefs import Span, xrefs
     from lastro.binary.symbols import resolve
@@ -134,18 +168,20 @@ def xrefs(
     return xrefs(opened, page, Span(first, last, access, record_bytes))
 
 
+@_offer_paged("strings")
 @_query(40)
-@click.argument("text", required=False)
-@click.option("--referenced", is_flag=True, help="Only those that something refers to.")
+@click.argument("text", required=False, help="Only strings that contain this, in any letter case.")
+@click.option("--referenced", is_flag=True, help="Only strings that something refers to.")
 def strings(opened: Binary, page: Page, text: str | None, referenced: bool) -> Answer:
-    """List the strings that hold TEXT, in any letter case, with their references."""
+    """List the strings, with their references."""
     from lastro.binary.queries.strings import list_strings
 
     return list_strings(opened, page, text, referenced=referenced)
 
 
+@_offer_paged("disasm")
 @_query(200)
-@click.argument("address")
+@address_argument
 def disasm(opened: Binary, page: Page, address: str) -> Answer:
     """Disassemble the function at an address, with the names of classes, slots, imports and strings."""
     from lastro.binary.queries.disasm import disasm
@@ -154,27 +190,35 @@ def disasm(opened: Binary, page: Page, address: str) -> Answer:
     return disasm(opened, page, resolve(opened, address))
 
 
+@_offer_paged("messages")
 @_query(60)
-@click.argument("pattern", required=False)
-@click.option("--base", metavar="CLASS", required=True, help="What the messages derive from.")
-@click.option("--slot", type=COUNT, required=True, metavar="N", help="The slot that serialises one, from 0.")
-@click.option("--id-slot", type=COUNT, metavar="N", help="The slot that returns its type id. Default: look for one.")
-@click.option("--out", type=FILE, help="The layout file to write, with every message.")
+@pattern_argument
+@click.option(
+    "--base", type=NUMBER_OR_TEXT, metavar="CLASS", required=True, help="The class that the messages derive from."
+)
+@click.option(
+    "--slot", type=COUNT, required=True, metavar="N", help="The vtable slot that serialises a message, counting from 0."
+)
+@click.option(
+    "--id-slot", type=COUNT, metavar="N", help="The slot that returns a message's type id. Default: search for it."
+)
+@click.option("--out", type=FILE, help="Write the layout of every message to this file.")
 def messages(
     opened: Binary, page: Page, pattern: str | None, base: str, slot: int, id_slot: int | None, out: Path | None
 ) -> Answer:
-    """Recover the type id and the wire layout of each subclass of a message class. PATTERN is as for `classes`."""
+    """Recover the type id and the wire layout of each subclass of a message class."""
     from lastro.binary.queries.messages import messages
 
     return messages(opened, page, pattern, base, slot, id_slot, out)
 
 
+@Offer(catalogue.BINARY, "name")
 @_query(None)
-@click.argument("address", required=False)
-@click.argument("label", required=False)
-@click.option("--remove", is_flag=True, help="Take the address's name away.")
+@click.argument("address", type=NUMBER_OR_TEXT, required=False, help=_ADDRESS_HELP)
+@click.argument("label", required=False, help="The name to give it.")
+@click.option("--remove", is_flag=True, help="Remove the address's name.")
 def name(opened: Binary, address: str | None, label: str | None, remove: bool) -> Answer:
-    """Give an address a name, which is kept in the workspace by the file's hash. With neither, list the names."""
+    """Name an address. The workspace keeps the name, by the file's hash. With no address, list the names."""
     from lastro.binary.queries.names import give_name, list_names
     from lastro.binary.symbols import resolve
 
@@ -185,9 +229,12 @@ def name(opened: Binary, address: str | None, label: str | None, remove: bool) -
     return give_name(opened, resolve(opened, address), label)
 
 
+@Offer(catalogue.BINARY, "export")
 @_query(None)
 @click.option("--out", type=FILE, required=True, help="The text file to write.")
-@click.option("--base", metavar="ADDRESS", help="Where Ghidra has put the image, if not at its preferred base.")
+@click.option(
+    "--base", type=NUMBER_OR_TEXT, metavar="ADDRESS", help="The image base in Ghidra, if it is not the preferred base."
+)
 def export(opened: Binary, out: Path, base: str | None) -> Answer:
     """Write your names, and those of vtables and slots, for Ghidra's ImportSymbolsScript.py."""
     from lastro.binary.queries.export import export

@@ -1,14 +1,16 @@
-"""The types of the tools' arguments. Validating one keeps its paths in bounds, and dumping it spells it for a command.
+"""The pydantic type of a tool's argument, derived from the click parameter that it stands for.
 
-Validation takes `Bounds` as its context, and dumping takes a scratch folder.
+Validating a value confines its paths to the workspace, and takes a `PathGuard` as its context. Serialising a value
+gives the words for the command line, and takes a scratch folder as its context.
 """
 
 import json
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
+import click
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -23,115 +25,163 @@ from lastro.core.documents import Model, WholeNumber
 from lastro.core.names import find_name, quote
 from lastro.lab.scenario.tunings import SUFFIXES
 from lastro.live.profile.discovery import FOLDER as PROFILES
-from lastro.mcp.workspace_paths import Bounds
+from lastro.mcp import declarations
+from lastro.mcp.workspace_paths import PathGuard
 
 WAIT_S_DEFAULT = 300
 WAIT_S_MAX = 3_600
 Item = TypeVar("Item")
 
 
-class Located(Model):
-    """What every tool takes. The server reads it before the rest, whose paths start from there."""
+class ToolArguments(Model):
+    """What every tool takes. The server reads `workspace` first, since the other arguments' paths start from it."""
 
     workspace: str = Field("", description="Your folder, if you work in another git worktree than the one served.")
 
 
-class Arguments(Located):
-    """Each is named as the command's option or argument is."""
+class CommandArguments(ToolArguments):
+    """What every tool that runs a command takes."""
 
     wait_s: float = Field(WAIT_S_DEFAULT, gt=0, le=WAIT_S_MAX, description="Seconds until the call is given up.")
 
 
-def about(description: str, **keys: Any) -> Any:
-    """An argument. Whether it must be given depends on the action."""
-    return Field(None, description=description, **keys)
+def argument_type(parameter: click.Parameter) -> Any:
+    """Raises `TypeError` for a parameter that a tool cannot express."""
+    if parameter.type in _COLLECTIONS:
+        return _COLLECTIONS[parameter.type]
+    if parameter.nargs > 1 or parameter.secondary_opts:
+        raise TypeError(f"a tool cannot express {parameter.opts[0]}; list it in the offer's `withheld`")
+    if isinstance(parameter, click.Option) and parameter.is_flag:
+        return bool
+    item = _value_type(parameter)
+    return _OneOrMany[item] if parameter.multiple or parameter.nargs == -1 else item  # type: ignore[valid-type]
 
 
-def _bounded(admit: Callable[[Bounds, Any], Any]) -> AfterValidator:
+def argument_note(parameter: click.Parameter) -> str:
+    """What an agent is told after the help, where the argument has another form than on the command line."""
+    return _NOTES.get(parameter.type, "")
+
+
+def _whole_number(minimum: int) -> Any:
+    return Annotated[WholeNumber, Field(ge=minimum), WithJsonSchema({"type": "integer", "minimum": minimum})]
+
+
+def _value_type(parameter: click.Parameter) -> Any:
+    match kind := parameter.type:
+        case _ if kind in _VALUES:
+            return _VALUES[kind]
+        case click.Path():
+            return _Tree if kind.dir_okay else _File
+        case click.Choice():
+            return Literal[tuple(kind.choices)]
+        case click.IntRange(min=int(minimum)):
+            return _whole_number(minimum + kind.min_open)
+        case click.types.IntParamType():
+            return WholeNumber
+        case click.types.FloatParamType():
+            return float
+    raise TypeError(f"a tool has no type for {parameter.opts[0]}; add one here, or list it in the offer's `withheld`")
+
+
+def _guarded(validate_path: Callable[[PathGuard, Any], Any]) -> AfterValidator:
     def validate(given: Any, info: ValidationInfo) -> Any:
-        assert isinstance(info.context, Bounds)
-        return admit(info.context, given)
+        assert isinstance(info.context, PathGuard)
+        return validate_path(info.context, given)
 
     return AfterValidator(validate)
 
 
-def _source(bounds: Bounds, given: str) -> str:
+def _validate_engine_or_folder(guard: PathGuard, given: str) -> str:
     """An engine's name wins over a folder's, so `./NAME` must not become `NAME`."""
-    if find_name(given, bounds.workspace.settings.engines):
+    if find_name(given, guard.workspace.settings.engines):
         return given
-    path = bounds.admit_tree(given)
+    path = guard.validate_tree(given)
     return path if path == given or Path(path).is_absolute() else f"./{path}"
 
 
-def _tuning(bounds: Bounds, given: str) -> str:
-    name = bounds.admit(given) if given.lower().endswith(SUFFIXES) else given
-    return bounds.admit_name(name, bounds.workspace.tunings)
+def _validate_tuning(guard: PathGuard, given: str) -> str:
+    name = guard.validate_path(given) if given.lower().endswith(SUFFIXES) else given
+    return guard.validate_name(name, guard.workspace.tunings)
 
 
-def _profile(bounds: Bounds, given: str) -> str:
-    return bounds.admit(given) if given.lower().endswith(".toml") else bounds.admit_name(given, bounds.root / PROFILES)
+def _validate_profile(guard: PathGuard, given: str) -> str:
+    if given.lower().endswith(".toml"):
+        return guard.validate_path(given)
+    return guard.validate_name(given, guard.root / PROFILES)
 
 
-def _program(bounds: Bounds, given: str) -> str:
-    """A whole path, since a bare name would be looked for on PATH."""
-    return str(bounds.root / bounds.admit(given))
+def _validate_program(guard: PathGuard, given: str) -> str:
+    """Returns an absolute path, since a bare name would be looked for on PATH."""
+    return str(guard.root / guard.validate_path(given))
 
 
-def _setting(bounds: Bounds, given: str) -> str:
-    """A profile may hand its setting to the program as a path."""
-    bounds.admit(given)
+def _validate_setting(guard: PathGuard, given: str) -> str:
+    """A profile may pass a setting to the program as a path."""
+    guard.validate_path(given)
     return given
 
 
-def _as_text(value: object) -> object:
-    return json.dumps(value) if isinstance(value, int | float) else value
-
-
-def _check_key(key: str) -> str:
+def _validate_key(key: str) -> str:
     if not key or "=" in key:
         raise ValueError(f"{quote(key)} cannot be a key; give a name without '='")
     return key
 
 
-def _file_of(text: str, info: SerializationInfo) -> str:
+def _number_as_text(value: object) -> object:
+    return json.dumps(value) if isinstance(value, int | float) else value
+
+
+def _write_scratch_file(text: str, info: SerializationInfo) -> str:
     assert isinstance(info.context, Path)
     with NamedTemporaryFile(dir=info.context, delete=False) as file:
         file.write(text.encode())
     return file.name
 
 
-def _spell_body(text: str, info: SerializationInfo) -> str:
-    """Always through a file, so that text which starts with `@` names none, and long text fits."""
-    return f"@{_file_of(text, info)}"
+def _body_word(text: str, info: SerializationInfo) -> str:
+    """A body always goes through a file, so that text which starts with `@` names no file, and long text fits."""
+    return f"@{_write_scratch_file(text, info)}"
 
 
-def _spell_files(texts: dict[str, str], info: SerializationInfo) -> list[str]:
-    return [f"{path}={_file_of(text, info)}" for path, text in texts.items()]
+def _example_words(texts: dict[str, str], info: SerializationInfo) -> list[str]:
+    return [f"{path}={_write_scratch_file(text, info)}" for path, text in texts.items()]
 
 
-def _spell_overrides(values: dict[str, Any]) -> list[str]:
+def _override_words(values: dict[str, Any]) -> list[str]:
     return [f"{path}={json.dumps(value)}" for path, value in values.items()]
 
 
-def _spell_settings(values: dict[str, str]) -> list[str]:
+def _setting_words(values: dict[str, str]) -> list[str]:
     return [f"{name}={value}" for name, value in values.items()]
 
 
-Many = Annotated[list[Item], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
-Count = Annotated[WholeNumber, Field(ge=0), WithJsonSchema({"type": "integer", "minimum": 0})]
-Word = Annotated[str, BeforeValidator(_as_text), WithJsonSchema({"type": ["string", "number"]})]
-Body = Annotated[str, PlainSerializer(_spell_body)]
+_OneOrMany = Annotated[list[Item], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+_NumberOrText = Annotated[str, BeforeValidator(_number_as_text), WithJsonSchema({"type": ["string", "number"]})]
+_NotEmpty = Annotated[str, Field(min_length=1)]
+_File = Annotated[_NotEmpty, _guarded(PathGuard.validate_path)]
+_Tree = Annotated[_NotEmpty, _guarded(PathGuard.validate_tree)]
+_Key = Annotated[str, AfterValidator(_validate_key)]
+_Setting = Annotated[_NumberOrText, _guarded(_validate_setting)]
 
-_Filled = Annotated[str, Field(min_length=1)]
-Place = Annotated[_Filled, _bounded(Bounds.admit)]
-"""A file, or a folder that is not opened."""
-Tree = Annotated[_Filled, _bounded(Bounds.admit_tree)]
-Source = Annotated[_Filled, _bounded(_source)]
-Tuning = Annotated[_Filled, _bounded(_tuning)]
-Profile = Annotated[_Filled, _bounded(_profile)]
-Program = Annotated[_Filled, _bounded(_program)]
-
-_Key = Annotated[str, AfterValidator(_check_key)]
-Files = Annotated[dict[_Key, str], PlainSerializer(_spell_files)]
-Overrides = Annotated[dict[_Key, Any], PlainSerializer(_spell_overrides)]
-ProfileSettings = Annotated[dict[_Key, Annotated[Word, _bounded(_setting)]], PlainSerializer(_spell_settings)]
+_VALUES: dict[object, Any] = {
+    click.STRING: str,
+    declarations.NUMBER_OR_TEXT: _NumberOrText,
+    declarations.BODY: Annotated[str, PlainSerializer(_body_word)],
+    declarations.UNOPENED_PATH: _File,
+    declarations.ENGINE_OR_FOLDER: Annotated[_NotEmpty, _guarded(_validate_engine_or_folder)],
+    declarations.TUNING: Annotated[_NotEmpty, _guarded(_validate_tuning)],
+    declarations.PROFILE: Annotated[_NotEmpty, _guarded(_validate_profile)],
+    declarations.PROGRAM: Annotated[_NotEmpty, _guarded(_validate_program)],
+}
+"""The type of one value, by click's type. A parameter that may be repeated takes a list of them."""
+_COLLECTIONS: dict[object, Any] = {
+    declarations.SENTENCE: str,
+    declarations.OVERRIDE: Annotated[dict[_Key, Any], PlainSerializer(_override_words)],
+    declarations.PROFILE_SETTING: Annotated[dict[_Key, _Setting], PlainSerializer(_setting_words)],
+    declarations.EXAMPLE_FILE: Annotated[dict[_Key, str], PlainSerializer(_example_words)],
+}
+"""The types that stand for all the values of a repeated parameter."""
+_NOTES: dict[object, str] = {
+    declarations.OVERRIDE: 'An object, by path: {"pump.rate": 2}.',
+    declarations.PROFILE_SETTING: 'An object, by name: {"seed": 7}.',
+}

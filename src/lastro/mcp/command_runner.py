@@ -18,7 +18,7 @@ import anyio
 
 from lastro.core.errors import EngineError
 from lastro.core.processes.child import LASTRO, Child, describe_exit, ending
-from lastro.mcp.tool import Call
+from lastro.mcp.tool import ToolCall
 
 Document = dict[str, Any]
 Report = Callable[[float, str], Awaitable[None]]
@@ -32,7 +32,7 @@ _DOCUMENT_START = re.compile(r'\{\r?\n  "')
 _WARNING = re.compile(r"(?m)^lastro: warning: (.*?)\r?$")
 
 
-async def run(call: Call, root: Path, report: Report) -> tuple[int, Document]:
+async def run(call: ToolCall, root: Path, report: Report) -> tuple[int, Document]:
     """The exit status and the answer. Raises `EngineError` if there is none. It leaves no process, however it ends."""
     environment = {
         **os.environ,

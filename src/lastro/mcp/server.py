@@ -1,14 +1,19 @@
-"""The server. It uses the SDK's lower level, since the higher one ignores an argument that it does not know."""
+"""The MCP server, on stdin and stdout.
+
+It uses the SDK's low-level API, since the high-level one ignores an argument that it does not know.
+"""
 
 import base64
 import importlib.metadata
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import anyio
+import click
 from anyio.to_thread import run_sync
 from mcp import types
 from mcp.server import Server, ServerRequestContext
@@ -17,11 +22,11 @@ from mcp.server.stdio import stdio_server
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.names import match_name, some
 from lastro.mcp import command_runner
-from lastro.mcp.answers import MORE, More, bounded, read_more
-from lastro.mcp.pictures import read_picture
-from lastro.mcp.tool import Tool
-from lastro.mcp.tools import TOOLS
-from lastro.mcp.workspace_paths import Bounds, choose_workspace, served_workspace, worktrees_of
+from lastro.mcp.answers import MORE_TOOL, MoreArguments, encode_within_limit, read_more
+from lastro.mcp.command_tools import derive_tools
+from lastro.mcp.screenshots import read_picture
+from lastro.mcp.tool import McpTool
+from lastro.mcp.workspace_paths import PathGuard, choose_workspace, served_workspace, worktrees_of
 
 INSTRUCTIONS = """\
 Lastro proves a rewrite (the remake) against a legacy system (the original). A scenario is a JSON file that an engine \
@@ -45,65 +50,83 @@ answer's `workspace` is the folder that was used."""
 WORKTREES_NAMED_MAX = 5
 
 
-def serve() -> None:
-    anyio.run(_serve)
+def all_tools(commands: click.Group) -> dict[str, McpTool]:
+    return {**derive_tools(commands), MORE_TOOL.entry.name: MORE_TOOL}
 
 
-async def _serve() -> None:
+def serve(commands: click.Group) -> None:
+    anyio.run(_serve, all_tools(commands))
+
+
+async def _serve(tools: Mapping[str, McpTool]) -> None:
     version = importlib.metadata.version("lastro")
-    server = Server("lastro", version=version, instructions=INSTRUCTIONS, on_list_tools=_list, on_call_tool=_call)
+    server = Server(
+        "lastro",
+        version=version,
+        instructions=INSTRUCTIONS,
+        on_list_tools=partial(_list, tools),
+        on_call_tool=partial(_call, tools),
+    )
     async with stdio_server() as (requests, answers):
         await server.run(requests, answers, server.create_initialization_options())
 
 
-async def _list(_context: ServerRequestContext[Any], _page: object) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[_describe(tool) for tool in TOOLS.values()])
+async def _list(
+    tools: Mapping[str, McpTool], _context: ServerRequestContext[Any], _page: object
+) -> types.ListToolsResult:
+    return types.ListToolsResult(tools=[_describe(tool) for tool in tools.values()])
 
 
-def _describe(tool: Tool) -> types.Tool:
-    hints = types.ToolAnnotations(read_only_hint=tool.is_read_only)
-    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints)
+def _describe(tool: McpTool) -> types.Tool:
+    hints = types.ToolAnnotations(read_only_hint=tool.entry.is_read_only)
+    return types.Tool(name=tool.entry.name, description=tool.description, input_schema=tool.schema, annotations=hints)
 
 
-async def _call(context: ServerRequestContext[Any], asked: types.CallToolRequestParams) -> types.CallToolResult:
+async def _call(
+    tools: Mapping[str, McpTool], context: ServerRequestContext[Any], request: types.CallToolRequestParams
+) -> types.CallToolResult:
     async def report(spent_s: float, line: str) -> None:
         await context.session.report_progress(round(spent_s, 1), message=line or None)
 
-    root, place = None, {}
+    root, location = None, {}
     try:
-        tool, arguments = TOOLS[match_name("tool", asked.name, TOOLS)], asked.arguments or {}
+        tool, arguments = tools[match_name("tool", request.name, tools)], request.arguments or {}
         served = served_workspace()
         worktrees = await run_sync(worktrees_of, served.root)
-        bounds = Bounds(choose_workspace(served, arguments.get("workspace"), worktrees), worktrees)
-        root = bounds.root
-        place = {"workspace": str(root)}
-        if bounds.other_worktrees and not arguments.get("workspace"):
-            others = some(bounds.other_worktrees, shown=WORKTREES_NAMED_MAX)
-            place["other_worktrees"] = f"If you work in one of these, pass it as `workspace`: {others}"
-        if tool is MORE:
-            _, more = tool.read(arguments, bounds)
-            assert isinstance(more, More)
+        guard = PathGuard(choose_workspace(served, arguments.get("workspace"), worktrees), worktrees)
+        root = guard.root
+        location = {"workspace": str(root)}
+        if guard.other_worktrees and not arguments.get("workspace"):
+            others = some(guard.other_worktrees, shown=WORKTREES_NAMED_MAX)
+            location["other_worktrees"] = f"If you work in one of these, pass it as `workspace`: {others}"
+        if tool is MORE_TOOL:
+            _, more = tool.validate(arguments, guard)
+            assert isinstance(more, MoreArguments)
             return _result(await run_sync(read_more, more, root))
-        return await _run(tool, arguments, bounds, place, report)
+        return await _run(tool, arguments, guard, location, report)
     except LastroError as error:
         is_bad = isinstance(error, BadInputError)
-        document = {"verdict": "bad_input" if is_bad else "inconclusive", "error": error.to_json(), **place}
-        return _result(bounded(document, root), is_error=is_bad)
+        document = {"verdict": "bad_input" if is_bad else "inconclusive", "error": error.to_json(), **location}
+        return _result(encode_within_limit(document, root), is_error=is_bad)
 
 
 async def _run(
-    tool: Tool, arguments: Mapping[str, Any], bounds: Bounds, place: Mapping[str, str], report: command_runner.Report
+    tool: McpTool,
+    arguments: Mapping[str, Any],
+    guard: PathGuard,
+    location: Mapping[str, str],
+    report: command_runner.Report,
 ) -> types.CallToolResult:
     with TemporaryDirectory(prefix="lastro-mcp-") as scratch:
-        call = await run_sync(tool.prepare, arguments, bounds, Path(scratch))
-        status, document = await command_runner.run(call, bounds.root, report)
-    # A schema is kept as a whole, so it gets no key that is not its own.
-    document = document if call.action.is_indivisible and not status else {**place, **document}
-    text = await run_sync(lambda: bounded(document, bounds.root, is_indivisible=call.action.is_indivisible))
+        call = await run_sync(tool.prepare, arguments, guard, Path(scratch))
+        status, document = await command_runner.run(call, guard.root, report)
+    # An agent may save a schema as it is, so no key is added to one.
+    document = document if call.offer.is_indivisible and not status else {**location, **document}
+    text = await run_sync(lambda: encode_within_limit(document, guard.root, is_indivisible=call.offer.is_indivisible))
     result = _result(text, is_error=status == 2)
-    if call.action.has_picture and document.get("file"):
+    if call.offer.has_picture and document.get("file"):
         with suppress(OSError):  # The answer still names the file.
-            picture, kind = await run_sync(read_picture, bounds.root / document["file"])
+            picture, kind = await run_sync(read_picture, guard.root / document["file"])
             result.content.append(types.ImageContent(data=base64.b64encode(picture).decode(), mime_type=kind))
     return result
 

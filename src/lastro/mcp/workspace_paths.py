@@ -1,4 +1,4 @@
-"""The workspace that is served, and the paths that a tool may be given in it."""
+"""Finds the workspace that the server works in, and confines the paths in a tool's arguments to it."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -14,11 +14,14 @@ PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 
 
 def served_workspace() -> Workspace:
-    """Read for each call, so that an edit of its file counts at once. A folder without one has the default settings."""
+    """The workspace is read for each call, so an edit of its file counts at once.
+
+    A folder without that file has the default settings.
+    """
     folder = _real(os.environ.get(PROJECT_VARIABLE) or ".")
     if root := find_root() or find_root(folder):
         return read_workspace(_real(root))
-    # Some clients start a server in the home folder or at the top, which nobody meant to hand over.
+    # Some clients start a server in the home folder or the root folder, which nobody means to give an agent.
     if not folder.is_dir() or folder == folder.parent or _real(_expanded("~")).is_relative_to(folder):
         raise BadInputError(
             f"{folder} is not a project; start `lastro mcp` in a folder that `lastro init` has set up, "
@@ -28,14 +31,14 @@ def served_workspace() -> Workspace:
 
 
 def worktrees_of(root: Path) -> list[Path]:
-    """The top folders of the git worktrees of the repository that holds this folder, deepest first."""
+    """The top folders of the git worktrees of the repository that contains this folder, deepest first."""
     listed = project_copies.git(root, "worktree", "list", "--porcelain") or ""
     tops = (_real(line.removeprefix("worktree ")) for line in listed.split("\n") if line.startswith("worktree "))
     return sorted((top for top in tops if (top / ".git").exists()), key=lambda top: -len(top.parts))
 
 
 def choose_workspace(served: Workspace, given: object, worktrees: Sequence[Path]) -> Workspace:
-    """The served workspace, or the same one in the worktree that holds the folder `given`.
+    """The served workspace, or the same one in the worktree that contains the folder `given`.
 
     A client neither restarts nor tells its server when the agent moves to another worktree.
     """
@@ -61,32 +64,35 @@ def _worktree_around(path: Path, worktrees: Sequence[Path]) -> Path | None:
     return next((top for top in worktrees if path.is_relative_to(top)), None)
 
 
-class Bounds:
-    """Its refusals are `ValueError`s, which pydantic ties to the argument."""
+class PathGuard:
+    """Refuses a path that leads outside the workspace and its declared `folders`, or into another git worktree.
+
+    It raises `ValueError`, so that pydantic names the argument.
+    """
 
     def __init__(self, workspace: Workspace, worktrees: Sequence[Path] = ()) -> None:
         self.other_worktrees = [top for top in worktrees if top != _worktree_around(workspace.root, worktrees)]
         self.workspace, self.root = workspace, workspace.root
         self._folders = [self.root, *(_real(self.root / _expanded(each)) for each in workspace.settings.folders)]
 
-    def admit(self, given: str) -> str:
-        """The path as a command in the root is to be given it."""
+    def validate_path(self, given: str) -> str:
+        """Returns the path as it is to be passed to a command that runs in the root."""
         path = Path(_expanded(given))
-        # After a link, `..` leads one way for the system and another for code that tidies a path's text.
+        # After a link, `..` means one folder to the system, and another to code that normalises the path as text.
         if ".." in path.parts:
             path = _real(self.root / path)
         self._check(self.root / path, quote(given))
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
 
-    def admit_tree(self, given: str) -> str:
-        """As `admit`, for what is read or written below a folder too."""
-        admitted = self.admit(given)
-        for link in _links_below(self.root / admitted):
+    def validate_tree(self, given: str) -> str:
+        """As `validate_path`, and also checks every link below a folder."""
+        validated = self.validate_path(given)
+        for link in _links_below(self.root / validated):
             self._check(link, f"the link {quote(self.workspace.name_of(link))}")
-        return admitted
+        return validated
 
-    def admit_name(self, name: str, folder: Path) -> str:
-        """A name that may stand for one of the folder's files, which may be a link."""
+    def validate_name(self, name: str, folder: Path) -> str:
+        """For a name that may stand for one of the folder's files, since that file may be a link."""
         for file in folder.glob("*"):
             if name.casefold() in (file.stem.casefold(), file.name.casefold()) and file.is_symlink():
                 self._check(file, f"the link {quote(self.workspace.name_of(file))}")
@@ -108,7 +114,7 @@ class Bounds:
 
 
 def _links_below(top: Path) -> Iterator[Path]:
-    """A link is followed only after it has been given out, so one that is refused is never searched."""
+    """A link is followed only after it has been yielded, so one that is refused is never searched."""
     waiting, seen = [top], set()
     while waiting:
         folder = waiting.pop()
@@ -122,7 +128,7 @@ def _links_below(top: Path) -> Iterator[Path]:
 
 
 def _real(path: Path | str) -> Path:
-    """`Path.resolve` raises on a circle of links."""
+    """`Path.resolve` raises on a loop of symbolic links."""
     return Path(os.path.realpath(path))
 
 

@@ -57,20 +57,20 @@ def project(bench):
         ("lab run b.json --junit scenarios/a.json", "is a scenario"),
         ("lab run b.json --junit scenarios/../scenarios/a.json", "is a scenario"),
         ("lab run b.json --junit new/../scenarios/a.json", "is a scenario"),
-        ("lab run --junit b.json", "is no JUnit report"),
-        ("lab run --junit notes.txt", "is no JUnit report"),
-        ("lab run --junit lastro.toml", "has the name of a workspace's file"),
-        ("lab run --junit recordings/a/events.jsonl", "or of a trace"),
+        ("lab run --junit b.json", "is not a JUnit report"),
+        ("lab run --junit notes.txt", "is not a JUnit report"),
+        ("lab run --junit lastro.toml", "reserved for a workspace's file"),
+        ("lab run --junit recordings/a/events.jsonl", "or a trace"),
         ("lab run --junit engines/waterworks.py", "is a file of the engine 'waterworks'"),
         ("lab run --junit rates.xml", "is a file of the engine 'script'"),
         ("compare --html legacy/form.html", "is among the sources of the engine 'legacy'"),
         ("report --out legacy/form.html", "is among the sources"),
         ("ui diff pictures --html legacy/form.html", "is among the sources"),
-        ("live screenshot --out notes.txt", "is no PNG picture"),
+        ("live screenshot --out notes.txt", "is not a PNG picture"),
         ("binary export notes.txt --out notes.txt", "is an input"),
         ("binary messages notes.txt --base A --slot 1 --out new/../rates.xml", "is a file of the engine"),
         ("pipeline import a.dat a.csv --out scenarios/a.json", "is a scenario"),
-        ("pipeline pack legacy --like a.ssa --out lastro.toml", "has the name"),
+        ("pipeline pack legacy --like a.ssa --out lastro.toml", "is reserved"),
         ("pipeline sample empire-earth --out new/..", "is not empty"),
         ("fit b.json --original legacy --vary pump.factor --out new/../b.json", "is an input"),
         ("lab run scenarios --out recordings", "is for recordings of 'legacy', and this run is on 'waterworks'"),
@@ -79,7 +79,7 @@ def project(bench):
         ("demo --out recordings/demo", "is for recordings of 'legacy'"),
     ],
 )
-def test_a_slip_is_refused_and_changes_nothing(line, said):
+def test_a_mistake_is_refused_and_changes_nothing(line, said):
     assert said in refusal(line)
 
 

@@ -9,17 +9,17 @@ import pytest
 from lastro.core.processes.child import LASTRO
 
 WORKSPACE = """format = 1
-remake = "urn"
-folders = ["../shelf"]
-engines.urn.python = "urn.py:Urn"
-engines.old.python = "old.py:Urn"
+remake = "heater"
+folders = ["../outside"]
+engines.heater.python = "heater.py:WaterHeater"
+engines.old.python = "old.py:WaterHeater"
 comparisons = [{ scenarios = "scenarios", original = "old", recordings = "recordings" }]
 goals = [{ title = "It heats like the old one", scenarios = ["scenarios"], topic = "heat" }]
 """
 SCENARIO = {"tuning": "mains", "stop_when": "t >= 10", "measure": {"heat": "celsius"}, "assert": ["heat > 30"]}
 
 
-class Agent:
+class McpClient:
     """The SDK's own client, on a server in another process."""
 
     def __init__(self, root, portal, client):
@@ -57,7 +57,7 @@ def connect():
             command=LASTRO[0], args=[*LASTRO[1:], "mcp"], cwd=cwd or root, env=environment
         )
         with start_blocking_portal() as portal, portal.wrap_async_context_manager(mcp.Client(server)) as client:
-            yield Agent(root, portal, client)
+            yield McpClient(root, portal, client)
 
     return start
 
@@ -67,9 +67,9 @@ def agent(connect, tmp_path_factory, need):
     """Its server was started below the root. Tests share it, so only the lap changes the remake."""
     root = tmp_path_factory.mktemp("mcp").resolve() / "work"
     (root / "scenarios").mkdir(parents=True)
-    (root.parent / "shelf").mkdir()
-    engine = Path(__file__).with_name("urn.py").read_text()
-    files = {"urn.py": engine, "old.py": engine.replace("_S = 2", "_S = 3"), "lastro.toml": WORKSPACE}
+    (root.parent / "outside").mkdir()
+    engine = Path(__file__).with_name("water_heater_engine.py").read_text()
+    files = {"heater.py": engine, "old.py": engine.replace("_S = 2", "_S = 3"), "lastro.toml": WORKSPACE}
     for name, text in (files | {"scenarios/heat.json": json.dumps(SCENARIO), ".gitignore": "runs\n"}).items():
         (root / name).write_text(text)
     for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):

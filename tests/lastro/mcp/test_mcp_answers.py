@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from lastro.mcp import answers
-from lastro.mcp.answers import ANSWER_BYTES_MAX, More, bounded, read_more
-from lastro.mcp.pictures import SIDE_PIXELS_MAX, read_picture
+from lastro.mcp.answers import ANSWER_BYTES_MAX, MoreArguments, encode_within_limit, read_more
+from lastro.mcp.screenshots import SIDE_PIXELS_MAX, read_picture
 
 SHAPES = {
     "text": 'é"\n\udc80' * 9_000,
@@ -24,7 +24,7 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_any_shape_fits_and_keeps_its_verdict_and_each_cut_goes_on(tmp_path, shape):
     document = {"found": SHAPES[shape], "verdict": "fail", "reason": "short"}
-    text = bounded(document, tmp_path)
+    text = encode_within_limit(document, tmp_path)
     answer = json.loads(text)
     assert ANSWER_BYTES_MAX / 2 < len(text.encode()) <= ANSWER_BYTES_MAX
     assert (answer["verdict"], answer["reason"]) == ("fail", "short")
@@ -32,7 +32,7 @@ def test_any_shape_fits_and_keeps_its_verdict_and_each_cut_goes_on(tmp_path, sha
     for cut in answer["left_out"]["cuts"]:
         whole, shown = (items(each, cut["at"]) for each in (document, answer))
         assert (cut["skip"], cut["omitted"]) == (len(shown), len(whole) - len(shown))
-        text = read_more(More(answer=answer["left_out"]["answer"], at=cut["at"], skip=cut["skip"]), tmp_path)
+        text = read_more(MoreArguments(answer=answer["left_out"]["answer"], at=cut["at"], skip=cut["skip"]), tmp_path)
         assert len(text.encode()) <= ANSWER_BYTES_MAX
         first = items(json.loads(text), "/value")[0]
         assert first == whole[cut["skip"]] or isinstance(first, list | dict)
@@ -47,16 +47,19 @@ def items(value, pointer):
 def test_what_failed_is_not_what_is_cut(tmp_path):
     measures = {f"m{number}": {"within": number != 1_999} for number in range(2_000)}
     files = [{"path": number, "ok": number != 1_999} for number in range(2_000)]
-    answer = json.loads(bounded({"measures": measures, "files": files}, tmp_path))
+    answer = json.loads(encode_within_limit({"measures": measures, "files": files}, tmp_path))
     assert (answer["measures"]["m1999"], answer["files"][0]["path"]) == ({"within": False}, 1_999)
 
 
 def test_few_answers_are_kept_and_one_that_cannot_be_still_comes(tmp_path, monkeypatch):
     monkeypatch.setattr(answers, "ANSWERS_KEPT", 2)
     for _ in range(4):
-        bounded(SHAPES["members"], tmp_path)
+        encode_within_limit(SHAPES["members"], tmp_path)
     assert len(list(tmp_path.glob(".lastro/answers/*"))) == 2
-    assert "could not be kept" in json.loads(bounded(SHAPES["members"], tmp_path / "absent"))["left_out"]["how"]
+    assert (
+        "could not be kept"
+        in json.loads(encode_within_limit(SHAPES["members"], tmp_path / "absent"))["left_out"]["how"]
+    )
 
 
 def test_a_large_picture_is_made_smaller(tmp_path):

@@ -1,24 +1,13 @@
 """From a tool's arguments to a command's words. No command runs here."""
 
-import typing
-
-import click
 import pytest
 
 from lastro.cli import lastro
 from lastro.core.errors import BadInputError
-from lastro.mcp import arguments as types
-from lastro.mcp.answers import MORE
-from lastro.mcp.tool import Action
-from lastro.mcp.tools import TOOLS
-from lastro.mcp.workspace_paths import PROJECT_VARIABLE, Bounds, served_workspace
+from lastro.mcp.command_tools import derive_tools
+from lastro.mcp.workspace_paths import PROJECT_VARIABLE, PathGuard, served_workspace
 
-ACTIONS = [
-    pytest.param(tool, action, id=action.command)
-    for tool in TOOLS.values()
-    if tool is not MORE
-    for action in ([tool.actions] if isinstance(tool.actions, Action) else tool.actions.values())
-]
+TOOLS = derive_tools(lastro)
 FIX = {"scenario": "a.json", "measure": "m", "want": 1}
 
 
@@ -42,38 +31,8 @@ def root(tmp_path, monkeypatch):
 
 
 def words(tool, /, **arguments):
-    bounds = Bounds(served_workspace())
-    return TOOLS[tool].prepare(arguments, bounds, bounds.root).words
-
-
-def find_command(action):
-    command = lastro
-    for word in action.command.split():
-        command = command if word.startswith("--") else command.commands[word]
-    return command
-
-
-def is_bounded(annotation):
-    bounded = (types.Place, types.Tree, types.Source, types.Tuning, types.Profile, types.Program)
-    return annotation in bounded or any(map(is_bounded, typing.get_args(annotation)))
-
-
-@pytest.mark.parametrize(("tool", "action"), ACTIONS)
-def test_each_action_fits_its_command_and_bounds_its_paths(tool, action):
-    parameters = find_command(action).params
-    by_position = [each for each in parameters if isinstance(each, click.Argument)]
-    by_name = {name[2:].replace("-", "_"): each for each in parameters for name in each.opts if name[:2] == "--"}
-    by_name |= dict(zip(action.positional, by_position, strict=False))
-    assert len(action.positional) <= len(by_position)
-    assert {each for each in parameters if each.required} <= {by_name[name] for name in action.needed}
-    hints = typing.get_type_hints(tool.model, include_extras=True)
-    for name in [*action.names, *tool.shared]:
-        parameter, kind = by_name[name], tool.schema["properties"][name]
-        assert (kind["type"] == "boolean") == getattr(parameter, "is_flag", False)
-        if isinstance(parameter.type, click.Choice):
-            assert set(kind.get("items", kind)["enum"]) == set(parameter.type.choices)
-        if isinstance(parameter.type, click.Path) or any(word in (parameter.metavar or "") for word in ("DIR", "TUN")):
-            assert is_bounded(hints[name]), name
+    guard = PathGuard(served_workspace())
+    return TOOLS[tool].prepare(arguments, guard, guard.root).words
 
 
 @pytest.mark.parametrize(
@@ -116,7 +75,7 @@ def test_no_spelling_leads_outside(root, path):
         ("live", {"do": "screenshot", "out": "../shot.png"}),
     ],
 )
-def test_every_sort_of_path_is_bounded(root, tool, arguments):
+def test_every_sort_of_path_is_confined(root, tool, arguments):
     with pytest.raises(BadInputError, match="leads outside"):
         words(tool, **arguments)
 

@@ -1,4 +1,4 @@
-"""The server outlasts whatever a call does, over stdio."""
+"""The server survives whatever a call does, over stdio."""
 
 import shutil
 import subprocess
@@ -11,15 +11,15 @@ from ferry_support import wait_until
 
 from lastro.core.processes.tree import is_alive
 from lastro.mcp.answers import ANSWER_BYTES_MAX
-from lastro.mcp.truncation import size
+from lastro.mcp.truncation import encoded_size
 
 
-def run(agent, mischief, **arguments):
-    scenario = agent.write_scenario(f"../shelf/{mischief}.json", setup={"mischief": mischief})
+def faulty_run(agent, fault, **arguments):
+    scenario = agent.write_scenario(f"../outside/{fault}.json", setup={"fault": fault})
     return {"do": "run", "scenarios": [scenario], **arguments}
 
 
-def hanging(agent):
+def hanging_processes(agent):
     """The engine's process, and one that it started."""
     marker = agent.root / "hanging"
     wait_until(marker.exists)
@@ -37,11 +37,11 @@ def test_bad_input_is_an_error_that_keeps_its_message(agent):
 
 
 def test_what_an_engine_prints_does_no_harm(agent):
-    assert agent.call("lab", **run(agent, "print"))["verdict"] == "pass"
+    assert agent.call("lab", **faulty_run(agent, "print"))["verdict"] == "pass"
 
 
 def test_a_crash_is_inconclusive(agent):
-    answer = agent.call("lab", **run(agent, "crash"))
+    answer = agent.call("lab", **faulty_run(agent, "crash"))
     assert answer["verdict"] == "inconclusive"
     assert "the element burnt out" in answer["error"]["message"]
 
@@ -52,8 +52,8 @@ def test_a_cancelled_call_leaves_no_process_and_held_up_no_other(agent):
     async def note(progress, total, message):
         seconds.append(progress)
 
-    call = agent.begin("lab", note, **run(agent, "hang"))
-    processes = hanging(agent)
+    call = agent.begin("lab", note, **faulty_run(agent, "hang"))
+    processes = hanging_processes(agent)
     wait_until(lambda: seconds)
     assert "make the call again" in agent.refusal("more", answer="0" * 8)
     call.cancel()
@@ -61,7 +61,7 @@ def test_a_cancelled_call_leaves_no_process_and_held_up_no_other(agent):
 
 
 def test_a_call_that_takes_too_long_is_given_up(agent):
-    answer = agent.call("lab", **run(agent, "hang", wait_s=0.05))
+    answer = agent.call("lab", **faulty_run(agent, "hang", wait_s=0.05))
     assert (answer["verdict"], "raise wait_s" in answer["error"]["message"]) == ("inconclusive", True)
     (agent.root / "hanging").unlink(missing_ok=True)
     family = psutil.Process().children(recursive=True)
@@ -70,8 +70,8 @@ def test_a_call_that_takes_too_long_is_given_up(agent):
 
 def test_a_server_that_is_ended_leaves_no_process(agent, connect):
     with connect(agent.root) as other:
-        call = other.begin("lab", **run(other, "hang"))
-        processes = hanging(other)
+        call = other.begin("lab", **faulty_run(other, "hang"))
+        processes = hanging_processes(other)
         server = next(each for each in processes[0].parents() if each.cmdline()[-1] == "mcp")
         server.terminate()
         wait_until(lambda: not any(map(is_alive, [server, *processes])))
@@ -81,11 +81,11 @@ def test_a_server_that_is_ended_leaves_no_process(agent, connect):
 
 def test_a_long_answer_is_cut_and_can_be_read_to_its_end(agent):
     claims = [f"heat > {-number}" for number in range(600)] + ["heat < 0"]
-    answer = agent.call("lab", do="run", scenarios=agent.write_scenario("../shelf/long.json", **{"assert": claims}))
+    answer = agent.call("lab", do="run", scenarios=agent.write_scenario("../outside/long.json", **{"assert": claims}))
     assert (answer["verdict"], answer["assertions"][0]["verdict"]) == ("fail", "fail")
     seen, part = answer["assertions"], answer
     while "left_out" in part:
-        assert size(part) <= ANSWER_BYTES_MAX
+        assert encoded_size(part) <= ANSWER_BYTES_MAX
         (cut,) = part["left_out"]["cuts"]
         assert cut["skip"] + cut["omitted"] == len(claims)
         part = agent.call("more", answer=part["left_out"]["answer"], at=cut["at"], skip=cut["skip"])
@@ -98,7 +98,7 @@ def test_without_the_sdk_it_says_what_to_install(tmp_path):
     script = "import sys; sys.modules['mcp'] = None; from lastro.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", script, "mcp"], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (2, "")
-    assert "pip install 'lastro[mcp]'" in done.stderr
+    assert "pip install -e '.[mcp]'" in done.stderr
 
 
 def test_another_worktree_is_measured_when_it_is_named(agent, connect, tmp_path):
@@ -107,11 +107,11 @@ def test_another_worktree_is_measured_when_it_is_named(agent, connect, tmp_path)
     (root / "scenarios").mkdir(parents=True)
     for name in ("lastro.toml", "old.py", "scenarios/heat.json"):
         shutil.copy(agent.root / name, root / name)
-    shutil.copy(Path(__file__).with_name("urn.py"), root)
+    shutil.copy(Path(__file__).with_name("water_heater_engine.py"), root / "heater.py")
     for words in (["init"], ["add", "."], ["commit", "-m", "Start"], ["worktree", "add", tree]):
         identity = "-c", "user.name=T", "-c", "user.email=t@example.org"
         subprocess.run(["git", *identity, *words], cwd=repository, check=True, capture_output=True)
-    shutil.copy(root / "old.py", tree / "app/urn.py")
+    shutil.copy(root / "old.py", tree / "app/heater.py")
     with connect(root) as served:
         first = served.call("compare", original="old")
         assert (first["verdict"], first["workspace"], str(tree) in first["other_worktrees"]) == (

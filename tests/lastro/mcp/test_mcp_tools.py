@@ -36,7 +36,7 @@ def test_a_whole_lap_sees_each_edit_at_once(agent):
     fitted = agent.call("fit", scenarios="scenarios", original="recordings", vary="power=1:5", out="runs/fitted.toml")
     assert fitted["values"]["power"]["after"] == pytest.approx(3, rel=0.01)
 
-    engine = agent.root / "urn.py"
+    engine = agent.root / "heater.py"
     engine.write_text(engine.read_text().replace("_S = 2", "_S = 3"))
     fix = agent.call("fix", scenario="scenarios/heat.json", measure="heat", want=50, seeds=1, title="Heat faster")
     assert fix["verdict"] == "accepted"
@@ -48,9 +48,9 @@ def test_a_whole_lap_sees_each_edit_at_once(agent):
 
 
 def test_a_run_takes_its_options_and_a_long_schema_comes_whole(agent):
-    run = agent.call("lab", do="run", scenarios="scenarios/heat.json", set={"power": -1}, seed=7, out="../shelf/cold")
+    run = agent.call("lab", do="run", scenarios="scenarios/heat.json", set={"power": -1}, seed=7, out="../outside/cold")
     assert (run["verdict"], run["seed"], run["measures"]) == ("fail", 7, {"heat": 10})
-    assert (agent.root.parent / "shelf" / "cold" / "events.jsonl").is_file()
+    assert (agent.root.parent / "outside" / "cold" / "events.jsonl").is_file()
     schema = agent.call("lab", do="schema", engine="epochal")
     assert "attack_move" in json.dumps(schema) and "left_out" not in schema
 
@@ -84,15 +84,15 @@ def test_a_rule_is_added_with_its_example_and_checked(agent):
 
 def test_a_new_pipeline_exports_a_file_of_a_declared_folder(agent):
     agent.call("pipeline", do="new", name="menu")
-    file = agent.root.parent / "shelf" / "one.menu"
+    file = agent.root.parent / "outside" / "one.menu"
     file.write_bytes(b"DEMO" + struct.pack("<II", 1, 3) + b"tea" + struct.pack("<f", 2.5))
     assert agent.call("pipeline", do="run", path=str(file), out="runs/menu")["verdict"] == "pass"
     assert "tea,2.5" in (agent.root / "runs" / "menu" / "one.menu.csv").read_text(encoding="utf-8-sig")
 
 
 def test_a_binary_is_read_a_page_at_a_time(agent):
-    shutil.copy(sample().path, agent.root.parent / "shelf" / "sample.exe")
-    page = agent.call("binary", do="classes", file="../shelf/sample.exe", limit=2)
+    shutil.copy(sample().path, agent.root.parent / "outside" / "sample.exe")
+    page = agent.call("binary", do="classes", file="../outside/sample.exe", limit=2)
     assert (len(page["classes"]), page["omitted"]) == (2, page["total"] - 2)
     assert page["evidence"].startswith("static")
 
@@ -104,7 +104,7 @@ def test_a_live_program_is_driven_and_seen_and_its_lease_ends_with_the_server(co
     (tmp_path / "profiles").mkdir()
     (tmp_path / "lastro.toml").write_text("format = 1\n")
     build_ferry(tmp_path / "profiles")
-    source = Path(__file__).with_name("x_window.c")
+    source = Path(__file__).with_name("preloaded_x11_window.c")
     subprocess.run(["cc", "-shared", "-fPIC", "-o", window, source, "-l:libX11.so.6"], check=True)
     profile = ferry.extend(f'[launch]\nenvironment = {{ LD_PRELOAD = "{window}" }}\nwindow = {{ size = [240, 160] }}')
     try:

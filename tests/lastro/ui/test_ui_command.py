@@ -8,7 +8,7 @@ from typing import get_args
 import pytest
 from PIL import Image
 
-from lastro.cli.ui.commands import ui
+from lastro.cli.ui import ui
 from lastro.core.workspace import find_workspace
 from lastro.lab import run_scenario
 from lastro.lab.run.experiment import Options

@@ -1,1 +1,1 @@
-"""Options, output and guards that all commands share."""
+"""The options, output helpers and overwrite guard that the commands share."""

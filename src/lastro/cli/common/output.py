@@ -1,4 +1,4 @@
-"""What every command shares: lines or JSON on stdout, and messages on stderr."""
+"""Prints a command's answer on stdout, as lines or JSON, and its warnings and errors on stderr."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -8,20 +8,25 @@ import click
 from lastro.core.errors import LastroError
 from lastro.core.long_decimals import dump_json
 from lastro.core.names import printable
+from lastro.mcp.declarations import ShellOption
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+json_option = click.option("--json", "as_json", cls=ShellOption, is_flag=True, help="Print one JSON document.")
 
 
 def print_json(document: object) -> None:
     click.echo(dump_json(document, indent=2))
 
 
-def say(document: dict[str, Any], lines: Iterable[str], *, as_json: bool) -> None:
+def print_answer(document: dict[str, Any], lines: Iterable[str], *, as_json: bool) -> None:
     if as_json:
         print_json(document)
     else:
-        for line in (part for text in lines for part in text.split("\n")):
-            click.echo(printable(line.replace("\t", "    ")))
+        print_lines(lines)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in (part for text in lines for part in text.split("\n")):
+        click.echo(printable(line.replace("\t", "    ")))
 
 
 def warn(warnings: Iterable[str]) -> None:

@@ -33,7 +33,7 @@ _FUZZ_FAILURE = re.compile(r"[a-z0-9-]+-([0-9]+)\.json", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Kind:
+class FileKind:
     """A kind of file that a command writes. It may replace a file that has its suffix, or its signature."""
 
     name: str
@@ -46,34 +46,34 @@ class Kind:
         return False
 
 
-JUNIT = Kind("JUnit report", (".xml",), b"<testsuite")
-PAGE = Kind("HTML page", (".html", ".htm"), b"<html")
-PICTURE = Kind("PNG picture", (".png",), b"\x89PNG")
-BASELINE = Kind("screenshot that Lastro took", (), b"Xtlastro\0")
-"""It has a text chunk of that name. Other pictures may be the only ones of the original."""
+JUNIT = FileKind("a JUnit report", (".xml",), b"<testsuite")
+PAGE = FileKind("an HTML page", (".html", ".htm"), b"<html")
+PICTURE = FileKind("a PNG picture", (".png",), b"\x89PNG")
+BASELINE = FileKind("a screenshot that Lastro took", (), b"Xtlastro\0")
+"""Known by a PNG text chunk named `lastro`. Any other picture may be the only copy of one from the original."""
 
 
-class Guard:
-    """The checks for one command, which reads the files and folders `inputs` and the scenario files `scenarios`."""
+class OverwriteGuard:
+    """Checks the outputs of one command, which reads the files and folders `inputs` and the files `scenarios`."""
 
     def __init__(self, inputs: Iterable[Path | None] = (), scenarios: Sequence[Path] = ()) -> None:
         self._inputs = [*filter(None, inputs), *scenarios]
         self._scenarios = scenarios
         self._workspaces: dict[Path, Workspace | None] = {}
 
-    def check_file(self, path: Path, option: str = "--out", kind: Kind | None = None) -> None:
+    def check_file(self, path: Path, option: str = "--out", kind: FileKind | None = None) -> None:
         """For one file. Without a `kind`, the command itself decides whether an unprotected file may be replaced."""
         if not {path.name.casefold(), _real(path).name.casefold()}.isdisjoint((WORKSPACE_FILE, TRACE_FILE)):
-            raise _refusal(path, "has the name of a workspace's file or of a trace", option)
+            raise _refusal(path, "has a name that is reserved for a workspace's file or a trace", option)
         if not _identity(path):
             return
         if role := self._role_of(path):
             raise _refusal(path, f"is {role}, and must not be overwritten", option)
         if kind and path.stat().st_size and not kind.matches(path):
-            raise _refusal(path, f"is no {kind.name}, and would be lost", option)
+            raise _refusal(path, f"is not {kind.name}, and would be lost", option)
 
     def check_run(self, folder: Path, engine: str, scenario: Path | None = None, *, is_default: bool = False) -> None:
-        """For a folder into which `engine` writes a trace and a result. A default one may hold any engine's trace."""
+        """For a folder into which `engine` writes a trace and a result. In a default one, any trace may be replaced."""
         trace = self._check_run_files(folder)
         for workspace, entries in self._comparisons_recorded_in(folder, is_default=is_default):
             if os.path.lexists(trace):
@@ -84,7 +84,7 @@ class Guard:
             if all(originals) and not find_name(engine, list(map(str, originals))):
                 problem = f"is for recordings of {originals[0]!r}, and this run is on {engine!r}"
                 raise BadInputError(f"{problem}; run `lastro lab record`, or choose another --out", file=folder)
-        if not is_default and (header := _header(trace)):
+        if not is_default and (header := _trace_header(trace)):
             maker = str(header.get("engine", "unnamed"))
             remakes = filter(None, map(_remake_of, self._workspaces_around(trace)))
             if header.get("imported") or not find_name(maker, [engine, *remakes]):
@@ -94,12 +94,12 @@ class Guard:
     def check_import(self, folder: Path) -> None:
         """For a folder into which an imported recording is written."""
         trace = self._check_run_files(folder)
-        if (header := _header(trace)) and not header.get("imported"):
+        if (header := _trace_header(trace)) and not header.get("imported"):
             problem = f"was recorded from the engine {header.get('engine', 'unnamed')!r}, and would be lost"
             raise _refusal(trace, problem, can_remove=True)
 
-    def check_set(self, folder: Path, names: Iterable[str], marker: str) -> None:
-        """For files with fixed names. They are an earlier run's only if that also left `marker` beside them."""
+    def check_fixed_names(self, folder: Path, names: Iterable[str], marker: str) -> None:
+        """For files with fixed names. They count as an earlier run's output only if `marker` is beside them."""
         for path in (folder / name for name in names):
             self.check_file(path)
             if _identity(path) and not _identity(folder / marker):
@@ -115,20 +115,20 @@ class Guard:
                     raise _refusal(folder / name, problem, "--out or --seed")
 
     def _role_of(self, path: Path) -> str | None:
-        """What protects this file, if anything."""
+        """Why this file is protected, as a phrase for a message, or None if it is not."""
         if not path.is_file():
             return "not a regular file"
         if self._is_input(path):
             return _INPUT
-        identity, places = _identity(path), _Places.of(path)
+        identity, ancestry = _identity(path), _Ancestry.of(path)
         for workspace in self._workspaces_around(path):
             for role, files in _protected_files(workspace, self._scenarios):
                 if identity in map(_identity, files):
                     return role
             for name, entry in workspace.settings.engines.items():
-                # Sources such as "." hold the outputs too.
+                # Sources such as "." contain the outputs too.
                 sources = (workspace.root / each for each in entry.sources if not workspace.lies_in(".", [each]))
-                if places.include_any(sources):
+                if ancestry.includes_any(sources):
                     return f"among the sources of the engine {name!r}"
         return None
 
@@ -142,7 +142,7 @@ class Guard:
         return trace
 
     def _is_input(self, path: Path) -> bool:
-        return bool(_identity(path) and _Places.of(path).identities & self._input_identities)
+        return bool(_identity(path) and _Ancestry.of(path).identities & self._input_identities)
 
     @cached_property
     def _input_identities(self) -> set[tuple[int, int]]:
@@ -151,19 +151,19 @@ class Guard:
     def _comparisons_recorded_in(
         self, folder: Path, *, is_default: bool
     ) -> Iterator[tuple[Workspace, list[ComparisonEntry]]]:
-        places = _Places.of(folder / TRACE_FILE)
+        ancestry = _Ancestry.of(folder / TRACE_FILE)
         for workspace in self._workspaces_around(folder / TRACE_FILE):
             entries = []
             for entry in workspace.settings.comparisons:
                 recordings = workspace.root / (entry.recordings or "")
-                # A folder of recordings such as "." holds runs/ too, which stays free.
+                # A folder of recordings such as "." contains runs/ too, which must stay writable.
                 if entry.recordings and (not is_default or _real(recordings).is_relative_to(_real(DEFAULT_OUT))):
-                    entries += [entry] * places.include_any([recordings, *_links_in(recordings)])
+                    entries += [entry] * ancestry.includes_any([recordings, *_links_in(recordings)])
             if entries:
                 yield workspace, entries
 
     def _workspaces_around(self, path: Path) -> Iterator[Workspace]:
-        """The current one, and those that hold the path. One that cannot be read protects nothing."""
+        """The current workspace, and those that contain the path. One that cannot be read protects nothing."""
         above = (folder for folder in _real(path).parents if os.path.isfile(folder / WORKSPACE_FILE))  # noqa: PTH113
         for root in dict.fromkeys(filter(None, [find_root(), *above])):
             if root not in self._workspaces:
@@ -174,7 +174,7 @@ class Guard:
 
 
 @dataclass(frozen=True)
-class _Places:
+class _Ancestry:
     """A path and the folders above it, both as it is spelt and with its links followed."""
 
     paths: frozenset[Path]
@@ -182,12 +182,12 @@ class _Places:
     identities: frozenset[tuple[int, int]]
 
     @classmethod
-    def of(cls, path: Path) -> "_Places":
+    def of(cls, path: Path) -> "_Ancestry":
         spellings = (_real(path), Path(os.path.abspath(path)))  # noqa: PTH100 (Path.resolve follows links)
         paths = frozenset(each for spelling in spellings for each in (spelling, *spelling.parents))
         return cls(paths, frozenset(filter(None, map(_identity, paths))))
 
-    def include_any(self, paths: Iterable[Path]) -> bool:
+    def includes_any(self, paths: Iterable[Path]) -> bool:
         return any(_identity(path) in self.identities or _real(path) in self.paths for path in paths)
 
 
@@ -226,19 +226,19 @@ def _protected_files(workspace: Workspace, own_scenarios: Sequence[Path]) -> Ite
     yield "a scenario", scenarios
     for sort, entries in (("engine", settings.engines), ("pipeline", settings.pipelines)):
         for name, entry in entries.items():
-            yield f"a file of the {sort} {name!r}", _named_in(entry.model_dump(), root)
+            yield f"a file of the {sort} {name!r}", _paths_named_in(entry.model_dump(), root)
     # Deeper than this, a setup holds an engine's own data, which can be large.
     setups = (_document(scenario).get("setup") for scenario in chain(own_scenarios, scenarios))
-    yield "an input of a scenario", (path for setup in setups for path in _named_in(setup, root, depth=2))
+    yield "an input of a scenario", (path for setup in setups for path in _paths_named_in(setup, root, depth=2))
 
 
-def _named_in(value: Any, root: Path, depth: int = 4) -> Iterator[Path]:
+def _paths_named_in(value: Any, root: Path, depth: int = 4) -> Iterator[Path]:
     """Each text and each word of it as a path, which covers `sh -c '...'`, `--data=FILE` and `FILE:Class`."""
     if isinstance(value, str):
         yield from (root / word for word in {value, *_WORD.findall(value)})
     elif isinstance(value, dict | list) and depth:
         for inner in value.values() if isinstance(value, dict) else value:
-            yield from _named_in(inner, root, depth - 1)
+            yield from _paths_named_in(inner, root, depth - 1)
 
 
 def _links_in(folder: Path) -> list[Path]:
@@ -247,8 +247,8 @@ def _links_in(folder: Path) -> list[Path]:
     return []
 
 
-def _header(trace: Path) -> dict[str, Any] | None:
-    """None if there is nothing to lose."""
+def _trace_header(trace: Path) -> dict[str, Any] | None:
+    """None if the file is missing or empty, so that there is nothing to lose."""
     if not (_identity(trace) and trace.stat().st_size):
         return None
     with suppress(BadInputError):
@@ -272,7 +272,7 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 
 def _real(path: Path) -> Path:
-    """`Path.resolve` raises on a circle of links."""
+    """`Path.resolve` raises on a loop of symbolic links."""
     return Path(os.path.realpath(path))
 
 

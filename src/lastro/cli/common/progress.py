@@ -1,26 +1,35 @@
 """Progress on stderr: a bar on a terminal, and a few plain lines anywhere else."""
 
+from __future__ import annotations
+
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from typing import TYPE_CHECKING
 
 import click
 
 from lastro.core.names import printable
-from lastro.lab.engine import ReportProgress
+
+if TYPE_CHECKING:
+    from lastro.lab.engine import ReportProgress
+
 
 QUIET_S = 5
 
 
 @contextmanager
 def show_progress() -> Iterator[ReportProgress]:
-    """A total of 0 means that the work has no known end. Whatever an engine prints meanwhile goes to stderr too."""
+    """Yields a function to report progress with, for which a total of 0 means that the total is unknown.
+
+    Whatever an engine prints meanwhile goes to stderr too.
+    """
     with redirect_stdout(sys.stderr):
         if sys.stderr.isatty():
             yield from _bar()
         else:
-            yield _Lines().report
+            yield _PlainProgress().report
 
 
 def _bar() -> Iterator[ReportProgress]:
@@ -39,7 +48,7 @@ def _bar() -> Iterator[ReportProgress]:
         yield report
 
 
-class _Lines:
+class _PlainProgress:
     """Prints the start and the end of each piece of work, and a line between them when it has been quiet."""
 
     def __init__(self) -> None:

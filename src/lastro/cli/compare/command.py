@@ -1,4 +1,4 @@
-"""`lastro compare`."""
+"""`lastro compare`, and how a comparison is printed."""
 
 from __future__ import annotations
 
@@ -8,23 +8,68 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lastro.cli.common.options import FOLDER, Page, scenarios_argument, seed_option, seeds_option
+from lastro.cli.common.console import make_console, table, tally, text, verdict_text
+from lastro.cli.common.options import FOLDER, HtmlFile, scenarios_argument, seed_option, seeds_option
 from lastro.cli.common.output import json_option, print_error, print_json
+from lastro.cli.common.progress import show_progress
+from lastro.mcp import catalogue
+from lastro.mcp.declarations import (
+    ENGINE_OR_FOLDER,
+    OVERRIDE,
+    TUNING,
+    Offer,
+)
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
+    from lastro.compare.comparison import Comparison
+    from lastro.compare.report.tables import Rows
+    from lastro.compare.suite import Fidelity
     from lastro.core.workspace import Workspace
 
 
+DIFFS_MAX = 5
+_DIFF_STYLES = {"-": "red", "+": "green"}
+
+
+@Offer(catalogue.COMPARE)
 @click.command()
 @scenarios_argument
-@click.option("--original", metavar="ENGINE|DIR", help="An engine, or recordings. Default: as lastro.toml says.")
-@click.option("--remake", metavar="ENGINE|DIR", help="The same for the remake. Default: the workspace's.")
+@click.option(
+    "--original",
+    type=ENGINE_OR_FOLDER,
+    metavar="ENGINE|DIR",
+    help="The original: an engine's name, or a folder of recordings. Default: as lastro.toml says.",
+)
+@click.option(
+    "--remake",
+    type=ENGINE_OR_FOLDER,
+    metavar="ENGINE|DIR",
+    help="The remake: an engine's name, or a folder of recordings. Default: the workspace's remake.",
+)
 @seed_option
 @seeds_option
-@click.option("--tuning", metavar="TUNING", help="The remake's tuning. A live original runs the one that it imitates.")
-@click.option("--set", "settings", metavar="PATH=VALUE", multiple=True, help="Change the remake's tuning. Repeatable.")
-@click.option("--out", type=FOLDER, metavar="DIR", help="Keep the live runs here.")
-@click.option("--html", type=Page(), metavar="FILE", help="Also write one page.")
+@click.option(
+    "--tuning",
+    type=TUNING,
+    metavar="TUNING",
+    help="The remake's tuning, a name or a file. An original that is run gets the tuning that this one imitates.",
+)
+@click.option(
+    "--set",
+    "settings",
+    type=OVERRIDE,
+    metavar="PATH=VALUE",
+    multiple=True,
+    help="Override a value of the remake's tuning. Repeatable.",
+)
+@click.option(
+    "--out", type=FOLDER, metavar="DIR", help="Keep the traces and results of the engines' runs in this folder."
+)
+@click.option(
+    "--html", type=HtmlFile(), metavar="FILE", help="Also write the comparison to this HTML file, with plots."
+)
 @json_option
 def compare(
     scenarios: tuple[Path, ...],
@@ -38,7 +83,10 @@ def compare(
     html: Path | None,
     as_json: bool,
 ) -> int:
-    """Hold the remake against the original, and say where and why they differ.
+    """Compare the remake with the original, and say where and why they differ.
+
+    It gives each measure on both sides, whether the gap is within tolerance, and a diagnosis. With no arguments, it
+    makes the comparisons that lastro.toml declares.
 
     \b
     Examples:
@@ -46,7 +94,6 @@ def compare(
       lastro compare duel.json --original runs/duel
       lastro compare scenarios/ --original legacy --seeds 5 --html fidelity.html
     """
-    from lastro.cli.common.progress import show_progress
     from lastro.compare.declared import compare_declared
     from lastro.compare.suite import compare_all
     from lastro.core.workspace import find_workspace, need_workspace
@@ -74,8 +121,6 @@ def compare(
     if as_json:
         print_json(fidelity.to_json())
     else:
-        from lastro.cli.compare.output import print_fidelity
-
         print_fidelity(fidelity)
     for message in dict.fromkeys(str(each.error) for each in fidelity.comparisons if each.error):
         print_error(message)
@@ -90,7 +135,7 @@ def _check_outputs(
     out: Path | None,
     html: Path | None,
 ) -> None:
-    from lastro.cli.common.overwrite_guard import PAGE, Guard, engine_name
+    from lastro.cli.common.overwrite_guard import PAGE, OverwriteGuard, engine_name
     from lastro.compare.declared import choose_declared
     from lastro.compare.suite import SIDES
     from lastro.lab.registry import find_engine_name
@@ -105,7 +150,7 @@ def _check_outputs(
     else:
         files = find_scenarios(paths, workspace)
         names, originals = name_outputs(files), [None if original in recorded else original] * len(files)
-    guard = Guard(recorded.values(), files)
+    guard = OverwriteGuard(recorded.values(), files)
     if html:
         guard.check_file(html, "--html", PAGE)
     if out:
@@ -115,3 +160,62 @@ def _check_outputs(
                 folder = out / side / name
                 for each in (folder, *folder.glob("seed-*")) if engine else ():
                     guard.check_run(each, str(engine), file)
+
+
+def print_fidelity(fidelity: Fidelity) -> None:
+    """With several comparisons, one that passes gets only a row in the summary, which comes last to stay on screen."""
+    from lastro.compare.report.tables import caveats, fidelity_table
+    from lastro.lab.run.result import Verdict
+
+    console = make_console()
+    for comparison in fidelity.comparisons:
+        if not comparison.error and (fidelity.is_single or comparison.verdict != Verdict.PASS):
+            _print_comparison(console, comparison)
+            if not fidelity.is_single:
+                console.print()
+    if not fidelity.is_single:
+        summary = fidelity_table(fidelity.comparisons)
+        verdicts = [each.verdict for each in fidelity.comparisons]
+        rows = [[verdict_text(verdict), *map(text, row)] for verdict, row in zip(verdicts, summary.rows, strict=True)]
+        console.print(table(["", *summary.headings], rows))
+        passed = [each for each in fidelity.comparisons if each.verdict == Verdict.PASS]
+        for remark in dict.fromkeys(remark for each in passed for remark in caveats(each)):
+            console.print(text(f"  {remark}", "dim"), soft_wrap=True)
+        console.print(tally(verdicts))
+
+
+def print_diagnosis(console: Console, sentences: Sequence[str]) -> None:
+    for sentence in sentences:
+        first, *more = sentence.splitlines()
+        for line in (f"  - {first}", *(f"    {line}" for line in more)):
+            console.print(text(line), soft_wrap=True)
+
+
+def print_rows(console: Console, rows: Rows) -> None:
+    from lastro.compare.report.tables import GAP, WITHIN
+
+    styles = {GAP: "red", WITHIN: "green"}
+    styled = [[*map(text, row[:-1]), text(row[-1], styles.get(row[-1], "yellow"))] for row in rows.rows]
+    console.print(table(rows.headings, styled))
+
+
+def _print_comparison(console: Console, comparison: Comparison) -> None:
+    from lastro.compare.record_differences import RecordsGap
+    from lastro.compare.report.tables import aspect_tables, remarks
+
+    title = (verdict_text(comparison.verdict), text(comparison.name, "bold"), text(f"({comparison.path})"))
+    console.print(*title, soft_wrap=True)
+    if comparison.original and comparison.remake:
+        first, *more = [0] if comparison.is_of_programs else comparison.seeds
+        seeds = f", {len(comparison.seeds)} seeds" if more else f", seed {first}" if first else ""
+        console.print(text(f"  original: {comparison.original}{seeds}"), soft_wrap=True)
+        console.print(text(f"  remake:   {comparison.remake}"), soft_wrap=True)
+    for rows in aspect_tables(comparison):
+        print_rows(console, rows)
+    print_diagnosis(console, comparison.diagnosis)
+    for records in [each for each in comparison.of(RecordsGap) if each.is_gap and each.diff][:DIFFS_MAX]:
+        console.print(text(f"  {records.what}: - original, + remake", "dim"), soft_wrap=True)
+        for line in records.diff:
+            console.print(text(f"    {line}", _DIFF_STYLES.get(line[0], "dim")), soft_wrap=True)
+    for remark in remarks(comparison):
+        console.print(text(f"  {remark}", "dim"), soft_wrap=True)

@@ -1,29 +1,70 @@
-"""`lastro fit`."""
+"""`lastro fit`, and how a fit is printed."""
+
+from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from lastro.cli.common.console import make_console, text, verdict_text
 from lastro.cli.common.options import FILE, PATH, seeds_option
 from lastro.cli.common.output import json_option, print_json
+from lastro.cli.common.progress import show_progress
+from lastro.cli.compare.command import print_diagnosis, print_rows
+from lastro.mcp import catalogue
+from lastro.mcp.declarations import (
+    ENGINE_OR_FOLDER,
+    OVERRIDE,
+    TUNING,
+    Offer,
+)
+
+if TYPE_CHECKING:
+    from lastro.compare.fit.outcome import Fit
 
 
+@Offer(catalogue.FIT)
 @click.command()
-@click.argument("scenarios", metavar="SCENARIO...", nargs=-1, required=True, type=PATH)
-@click.option("--original", metavar="ENGINE|DIR", required=True, help="An engine's name, or a folder of recordings.")
+@click.argument(
+    "scenarios", metavar="SCENARIO...", nargs=-1, required=True, type=PATH, help="Scenario files, or folders of them."
+)
+@click.option(
+    "--original",
+    type=ENGINE_OR_FOLDER,
+    metavar="ENGINE|DIR",
+    required=True,
+    help="The original: an engine's name, or a folder of recordings.",
+)
 @click.option("--remake", metavar="ENGINE", help="The engine to tune. Default: the workspace's remake.")
 @click.option(
     "--vary",
     metavar="PATH[=LOW:HIGH]",
     multiple=True,
     required=True,
-    help="A tuning value that may move. Default: from a tenth to ten times what it is. Repeatable.",
+    help="A tuning value to fit, as PATH or PATH=LOW:HIGH. The default range is a tenth to ten times its "
+    "value. Repeatable.",
 )
-@click.option("--tuning", metavar="TUNING", help="The tuning to start from, instead of the scenarios'.")
-@click.option("--set", "settings", metavar="PATH=VALUE", multiple=True, help="A value to hold fixed. Repeatable.")
+@click.option(
+    "--tuning",
+    type=TUNING,
+    metavar="TUNING",
+    help="The tuning to start from, a name or a file, instead of the scenarios'.",
+)
+@click.option(
+    "--set",
+    "settings",
+    type=OVERRIDE,
+    metavar="PATH=VALUE",
+    multiple=True,
+    help="Override a tuning value that is not fitted. Repeatable.",
+)
 @seeds_option
 @click.option(
-    "--trials", type=click.IntRange(min=10), metavar="N", help="The optimiser's budget for each value. Default: 100."
+    "--trials",
+    type=click.IntRange(min=10),
+    metavar="N",
+    help="How many trials the optimiser may make for each value, in a round. Default: 100.",
 )
 @click.option(
     "--out",
@@ -44,14 +85,15 @@ def fit(
     out: Path | None,
     as_json: bool,
 ) -> int:
-    """Find the tuning values that bring the remake's measures nearest to the original's.
+    """Find the tuning values that bring the remake's measures nearest to the original's, and write them as a tuning.
+
+    The diagnosis says when no value closes a gap, which means that the remake's mechanism is wrong.
 
     \b
     Example:
       lastro fit scenarios/ --original recordings/ --vary pump.rate --vary pump.delay_s=0:5
     """
-    from lastro.cli.common.overwrite_guard import Guard, tuning_files
-    from lastro.cli.common.progress import show_progress
+    from lastro.cli.common.overwrite_guard import OverwriteGuard, tuning_files
     from lastro.compare.fit.fitting import TRIALS_DEFAULT, default_out, fit_tuning
     from lastro.core.workspace import find_workspace
     from lastro.lab.run.experiment import Options
@@ -63,7 +105,7 @@ def fit(
     chosen = [] if seeds is None else parse_seeds(seeds)
     out = out or default_out(options.workspace)
     files = find_scenarios(scenarios, options.workspace)
-    Guard(tuning_files(tuning, files, options.workspace), files).check_file(out)
+    OverwriteGuard(tuning_files(tuning, files, options.workspace), files).check_file(out)
     with show_progress() as report:
         found = fit_tuning(
             scenarios,
@@ -79,7 +121,17 @@ def fit(
     if as_json:
         print_json(found.to_json())
     else:
-        from lastro.cli.compare.output import print_fit
-
         print_fit(found)
     return found.verdict.exit_status
+
+
+def print_fit(fit: Fit) -> None:
+    console = make_console()
+    before, after = (sum(bool(getattr(each, when).within) for each in fit.shifts) for when in ("before", "after"))
+    summary = f"{after} of {len(fit.shifts)} measures are within tolerance, from {before} before ({fit.runs:,} runs)"
+    console.print(verdict_text(fit.verdict), text(summary, "bold"), soft_wrap=True)
+    for rows in fit.tables():
+        print_rows(console, rows)
+    print_diagnosis(console, fit.diagnosis)
+    written = f"written to {fit.out}, which imitates the tuning {fit.imitates}" if fit.out else "nothing was written"
+    console.print(text(f"  {written}", "dim"), soft_wrap=True)

@@ -1,4 +1,4 @@
-"""`lastro lab`."""
+"""The group `lastro lab`, and its commands `run`, `record` and `schema`."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from lastro.cli.common.console import make_console, print_assertions, table, tally, text, verdict_text
 from lastro.cli.common.options import (
     FILE,
     FOLDER,
@@ -19,30 +20,47 @@ from lastro.cli.common.options import (
     set_option,
     tuning_option,
 )
-from lastro.cli.common.output import json_option, print_error, print_json
+from lastro.cli.common.output import json_option, print_answer, print_error, print_json
+from lastro.cli.common.progress import show_progress
 from lastro.cli.lab.fuzz import fuzz
 from lastro.cli.lab.importing import import_
-from lastro.cli.lab.record import record
 from lastro.cli.lab.sweep import sweep
 from lastro.core.errors import BadInputError, LastroError
+from lastro.core.names import counted, quote, some
+from lastro.mcp import catalogue
+from lastro.mcp.declarations import (
+    Offer,
+)
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
     from lastro.lab.execution.suite import Suite
+    from lastro.lab.run.result import Result
 
 
-@click.group(commands=[fuzz, import_, record, sweep])
+OVERRIDES_SHOWN_MAX = 5
+
+
+@click.group(commands=[fuzz, import_, sweep])
 def lab() -> None:
     """Run scenarios on an engine, and measure what happens."""
 
 
+@Offer(catalogue.LAB, "run", withheld=["junit"])
 @lab.command()
 @scenarios_argument
 @engine_option
 @seed_option
 @tuning_option
 @set_option
-@click.option("--out", type=FOLDER, metavar="DIR", help="Default: runs/<file stem>.")
-@click.option("--junit", type=FILE, metavar="FILE", help="Also write JUnit XML.")
+@click.option(
+    "--out",
+    type=FOLDER,
+    metavar="DIR",
+    help="The folder for result.json and the trace, events.jsonl. Default: runs/<file stem>.",
+)
+@click.option("--junit", type=FILE, metavar="FILE", help="Also write the results to this file, as JUnit XML.")
 @jobs_option
 @json_option
 def run(
@@ -56,14 +74,13 @@ def run(
     jobs: int | None,
     as_json: bool,
 ) -> int:
-    """Run scenario files, or folders of them. With none, run the workspace's.
+    """Run scenarios, and give each one's verdict, measures and assertions. With none named, run the workspace's.
 
     \b
     Example:
       lastro lab run scenarios/ --seed 7 --junit report.xml
     """
-    from lastro.cli.common.overwrite_guard import JUNIT, Guard, engine_name
-    from lastro.cli.common.progress import show_progress
+    from lastro.cli.common.overwrite_guard import JUNIT, OverwriteGuard, engine_name
     from lastro.core.workspace import find_workspace
     from lastro.lab.execution.suite import assign_folders, run_suite
     from lastro.lab.run.experiment import Options
@@ -72,11 +89,11 @@ def run(
     workspace = find_workspace()
     if not scenarios:
         if workspace is None:
-            raise BadInputError("name a scenario file or a folder, or run this in a workspace")
+            raise BadInputError("no scenario was given; name a scenario file or a folder, or run this in a workspace")
         scenarios = (workspace.scenarios,)
     options = Options(workspace, engine, seed, tuning, parse_settings(settings))
     files, name = assign_folders(scenarios, workspace, out), engine_name(engine, workspace)
-    guard = Guard(scenarios=list(files.values()))
+    guard = OverwriteGuard(scenarios=list(files.values()))
     for folder, file in files.items():
         guard.check_run(folder, name, file, is_default=out is None)
     if junit:
@@ -90,11 +107,45 @@ def run(
     return print_suite(suite, as_json=as_json)
 
 
+@Offer(catalogue.LAB, "record")
+@lab.command()
+@scenarios_argument
+@click.option(
+    "--again",
+    is_flag=True,
+    help="Also replace the recordings that are up to date. That moves a goalpost if their outcome changes.",
+)
+@json_option
+def record(scenarios: tuple[Path, ...], again: bool, as_json: bool) -> int:
+    """Record the original for the workspace's comparisons, where a recording is missing or stale.
+
+    \b
+    Example:
+      lastro lab record scenarios/leap-day.json
+    """
+    from lastro.compare.declared import choose_declared
+    from lastro.compare.record_original import record_declared
+    from lastro.core.workspace import need_workspace
+    from lastro.lab.run.result import Verdict
+
+    workspace = need_workspace()
+    with show_progress() as report:
+        made = list(record_declared(workspace, choose_declared(workspace, scenarios), report, again=again))
+    verdict = Verdict.worst(each.verdict for each in made)
+    lines = [
+        ": ".join(filter(None, (f"{each.status.upper()} {each.scenario}", each.problem or each.reason)))
+        for each in made
+    ]
+    print_answer({"verdict": verdict, "recordings": list(map(vars, made))}, lines, as_json=as_json)
+    return verdict.exit_status
+
+
+@Offer(catalogue.LAB, "schema", is_indivisible=True)
 @lab.command()
 @engine_option
 @json_option
 def schema(engine: str | None, as_json: bool) -> None:
-    """Print the JSON Schema of a scenario, for editors and agents.
+    """Print the JSON Schema of a scenario, to write or validate one with.
 
     \b
     Example:
@@ -114,10 +165,8 @@ def print_suite(suite: Suite, *, as_json: bool) -> int:
     if as_json:
         print_json(suite.to_json())
     else:
-        from lastro.cli.lab.output import print_tables
-
-        print_tables(suite)
-    # A bad option is every scenario's error, but is said once.
+        _print_outcomes(suite)
+    # A bad option is every scenario's error, but is printed once.
     messages = [
         str(outcome.answer) if isinstance(outcome.answer, BadInputError) else f"{outcome.path}: {outcome.answer}"
         for outcome in suite.outcomes
@@ -126,3 +175,50 @@ def print_suite(suite: Suite, *, as_json: bool) -> int:
     for message in dict.fromkeys(messages):
         print_error(message)
     return suite.verdict.exit_status
+
+
+def _print_outcomes(suite: Suite) -> None:
+    from lastro.lab.run.result import Result
+
+    console = make_console()
+    for outcome in suite.outcomes:
+        if isinstance(outcome.answer, Result):
+            _print_result(console, outcome.answer)
+            console.print(text(f"  written to {outcome.out}", "dim"), soft_wrap=True)
+        elif not suite.is_single:
+            console.print(verdict_text(outcome.verdict), text(str(outcome.path), "bold"), soft_wrap=True)
+        if not suite.is_single:
+            console.print()
+    if not suite.is_single:
+        console.print(tally([outcome.verdict for outcome in suite.outcomes]))
+
+
+def _print_result(console: Console, result: Result) -> None:
+    from lastro.lab.ui_driver.windowed_run import MISSED
+
+    console.print(verdict_text(result.verdict), text(result.name, "bold"), text(f"({result.path})"), soft_wrap=True)
+    console.print(text(f"  {_describe_run(result)}"), soft_wrap=True)
+    if result.identity["overrides"] or not result.identity["tuning_is_only"]:
+        console.print(text(f"  {_describe_tuning(result)}"), soft_wrap=True)
+    crash = result.crash and f"the program crashed: {result.crash}"
+    for line in str(result.problem or crash or result.end.gauges.get(MISSED) or "").splitlines():
+        console.print(text(f"  {line}", "yellow"), soft_wrap=True)
+    if result.measures:
+        rows = [(text(name), text(quote(value))) for name, value in result.measures.items()]
+        console.print(table(("measure", "value"), rows))
+    print_assertions(console, result.assertions)
+
+
+def _describe_run(result: Result) -> str:
+    """If no time passed, as in a plain program, the time is left out, and so is a seed that nobody chose."""
+    engine, seed, end = result.identity["engine"], result.identity["seed"], result.end
+    if not end.t:
+        return f"{engine}, seed {seed}" if seed else engine
+    return f"{engine}, seed {seed}, {end.t:g} s of engine time in {counted(end.tick, 'tick')}"
+
+
+def _describe_tuning(result: Result) -> str:
+    identity = result.identity
+    changes = [f"{path}={quote(value)}" for path, value in identity["overrides"].items()]
+    use = "used by the real program" if identity["tuning_is_real"] else "not used by the real program"
+    return f"tuning {identity['tuning']}{' with ' if changes else ''}{some(changes, shown=OVERRIDES_SHOWN_MAX)} ({use})"

@@ -8,38 +8,53 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from lastro.mcp.declarations import ShellOption
+
 _OPTIONS = (
-    click.option("--host", metavar="MACHINE", envvar="LASTRO_HOST", help="Do it there, over your own ssh."),
     click.option(
-        "--host-lastro", metavar="PATH", envvar="LASTRO_HOST_LASTRO", help="The lastro there, if it is not on PATH."
+        "--host",
+        cls=ShellOption,
+        metavar="MACHINE",
+        envvar="LASTRO_HOST",
+        help="Run the command on this machine, through your own ssh.",
+    ),
+    click.option(
+        "--host-lastro",
+        cls=ShellOption,
+        metavar="PATH",
+        envvar="LASTRO_HOST_LASTRO",
+        help="The path of lastro on that machine, if it is not on PATH.",
     ),
     click.option(
         "--host-shell",
+        cls=ShellOption,
         type=click.Choice(["sh", "cmd", "powershell"]),
         envvar="LASTRO_HOST_SHELL",
-        help="The shell to quote that path for. Default: cmd if it has a drive, or else sh.",
+        help="The shell to quote that path for. Default: cmd if the path has a drive letter, or else sh.",
     ),
     click.option(
         "--host-timeout",
+        cls=ShellOption,
         type=float,
         metavar="SECONDS",
         envvar="LASTRO_HOST_TIMEOUT",
-        help="How long a silent link is waited for. Default: 15.",
+        help="How long to wait on a silent connection. Default: 15.",
     ),
     click.option(
         "--ssh-config",
+        cls=ShellOption,
         type=click.Path(exists=True, dir_okay=False, path_type=Path),
         metavar="FILE",
         envvar="LASTRO_SSH_CONFIG",
-        help="Settings for ssh, in place of ~/.ssh/config.",
+        help="A configuration file for ssh, instead of ~/.ssh/config.",
     ),
 )
 _FIELDS = {"host_lastro": "lastro", "host_shell": "shell", "host_timeout": "silence_s", "ssh_config": "ssh_config"}
-"""The field of `Host` that each companion of --host sets."""
+"""The field of `Host` that each option besides --host sets."""
 
 
 def host_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds --host and its companions. The command gets them as one keyword, `host: Host | None`."""
+    """Adds --host and its related options. The command gets them as one keyword, `host: Host | None`."""
 
     @functools.wraps(command)
     def with_host(*arguments: Any, host: str | None, **options: Any) -> Any:
@@ -60,7 +75,7 @@ def host_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 @click.command(hidden=True)
 def relay() -> int:
-    """The far end of --host: performs the one request that comes on stdin."""
+    """The remote end of --host: performs the one request that arrives on stdin."""
     from lastro.live.remote.relay import main
 
     return main()

@@ -1,1 +1,1 @@
-"""The commands of the work loop: `init`, `check`, `next`, `fix`, `loop`, `report` and `demo`."""
+"""The commands of the work loop: `init`, `check`, `next`, `fix`, `loop`, `hook`, `report` and `demo`."""

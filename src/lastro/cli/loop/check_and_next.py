@@ -4,29 +4,40 @@ from contextlib import nullcontext
 
 import click
 
-from lastro.cli.common.output import json_option, say
+from lastro.cli.common.output import json_option, print_answer
+from lastro.cli.common.progress import show_progress
+from lastro.mcp import catalogue
+from lastro.mcp.declarations import (
+    Offer,
+)
 
 _SORTS = ["citation", "comparison", "regression", "claim", "rule", "goalpost", "question"]
 
 
+@Offer(catalogue.CHECK)
 @click.command()
 @click.option(
     "--since",
     metavar="REVISION",
-    help="Also fail on goalposts that have moved, and open gaps that have grown, since then.",
+    help="Also fail if, since this git revision, a goalpost has moved (such as a tolerance) or an open gap has grown.",
 )
-@click.option("--only", type=click.Choice(_SORTS), multiple=True, help="One sort of check. Repeatable.")
+@click.option(
+    "--only",
+    type=click.Choice(_SORTS),
+    multiple=True,
+    help="Run only this sort of check. With --since, include goalpost. Repeatable.",
+)
 @json_option
 def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
-    """The one gate: citations, comparisons, regressions, claims and rules.
+    """Run the gate: check the citations, comparisons, regressions, claims and rules.
 
-    Engines and rules' checks are the workspace's own commands, trusted like a Makefile.
+    Each check gives its verdict, its gaps and the command that measures it again. Engines and rules' checks are the
+    workspace's own commands, trusted like a Makefile.
 
     \b
     Example:
       lastro check --since main
     """
-    from lastro.cli.common.progress import show_progress
     from lastro.core.workspace import need_workspace
     from lastro.loop.baseline import earlier_copy, fork_point, hold_against_copy
     from lastro.loop.checks.model import gate_lines, gate_verdict
@@ -34,7 +45,7 @@ def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
     from lastro.loop.goalposts.comparison import compare_goalposts
 
     if only and (since is not None) != ("goalpost" in only):
-        raise click.UsageError("With --only, give --since and --only goalpost together, or neither.")
+        raise click.UsageError("with --only, give both --since and --only goalpost, or neither")
     workspace = need_workspace()
     revision = None if since is None else fork_point(workspace, since)
     with show_progress() as report, nullcontext() if revision is None else earlier_copy(workspace, revision) as copy:
@@ -44,22 +55,31 @@ def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
     verdict = gate_verdict(checks)
     uncounted = uncounted_scenarios(workspace, checks) if "regression" in (only or GATE) else []
     document = {"verdict": verdict, "checks": [each.to_json() for each in checks], "uncounted": uncounted}
-    say(document, gate_lines(checks, uncounted), as_json=as_json)
+    print_answer(document, gate_lines(checks, uncounted), as_json=as_json)
     return verdict.exit_status
 
 
+@Offer(catalogue.NEXT)
 @click.command("next")
-@click.option("--budget", type=click.IntRange(min=100), default=2_000, metavar="TOKENS", help="Default: 2,000.")
-@click.option("--again", is_flag=True, help="Measure even if a slow measurement of the same files is at hand.")
+@click.option(
+    "--budget",
+    type=click.IntRange(min=100),
+    default=2_000,
+    metavar="TOKENS",
+    help="The size of the answer, in tokens. Default: 2,000.",
+)
+@click.option("--again", is_flag=True, help="Measure again, even if a slow measurement of the same files is cached.")
 @json_option
 def next_(budget: int, again: bool, as_json: bool) -> None:
-    """Rank what to do: the goals against the measured gaps, with each item's canon, rejected fixes and command.
+    """Measure the workspace, and rank what to do next by the goals.
+
+    The items are gaps to the original, failing regressions, contradictions and open questions. Each comes with its
+    canon, the fixes that were rejected, and the command that measures it.
 
     \b
     Example:
       lastro next --budget 800
     """
-    from lastro.cli.common.progress import show_progress
     from lastro.core.workspace import need_workspace
     from lastro.loop.checks.status_cache import measure
     from lastro.loop.ranking import brief, brief_lines, rank
@@ -68,4 +88,6 @@ def next_(budget: int, again: bool, as_json: bool) -> None:
     with show_progress() as report:
         standing = measure(workspace, report, again=again)
     answer = brief(workspace, standing.checks, rank(workspace, standing.checks), budget)
-    say({**answer, "note": standing.note}, [*brief_lines(answer), *filter(None, [standing.note])], as_json=as_json)
+    print_answer(
+        {**answer, "note": standing.note}, [*brief_lines(answer), *filter(None, [standing.note])], as_json=as_json
+    )

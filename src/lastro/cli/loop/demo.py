@@ -1,4 +1,4 @@
-"""`lastro demo`."""
+"""`lastro demo`, which shows one lap on bundled data."""
 
 from __future__ import annotations
 
@@ -9,8 +9,11 @@ import click
 
 from lastro.cli.common.options import FOLDER
 from lastro.cli.common.output import json_option, print_json
+from lastro.cli.common.progress import show_progress
+from lastro.cli.compare.command import print_fidelity
+from lastro.cli.compare.fit import print_fit
 from lastro.cli.lab.commands import print_suite
-from lastro.cli.memory.output import note_lines
+from lastro.cli.memory.common import note_lines
 
 if TYPE_CHECKING:
     from lastro.loop.demo import DemoLap
@@ -22,7 +25,7 @@ Next:
 
 
 @click.command()
-@click.option("--out", type=FOLDER, metavar="DIR", help="Default: a temporary folder.")
+@click.option("--out", type=FOLDER, metavar="DIR", help="The folder to write to. Default: a temporary folder.")
 @json_option
 def demo(out: Path | None, as_json: bool) -> int:
     """Show one whole lap on bundled data: run, compare, fit, fix, supersede a finding, and report.
@@ -33,8 +36,7 @@ def demo(out: Path | None, as_json: bool) -> int:
     """
     import tempfile
 
-    from lastro.cli.common.overwrite_guard import Guard
-    from lastro.cli.common.progress import show_progress
+    from lastro.cli.common.overwrite_guard import OverwriteGuard
     from lastro.compare.fit.fitting import DEFAULT_NAME
     from lastro.lab.execution.suite import run_suite
     from lastro.lab.registry import find_demo
@@ -44,9 +46,9 @@ def demo(out: Path | None, as_json: bool) -> int:
 
     engine, scenario = find_demo()
     if out:
-        guard = Guard(scenarios=[scenario])
+        guard = OverwriteGuard(scenarios=[scenario])
         guard.check_run(out, engine)
-        guard.check_set(out, (DEFAULT_NAME, "report.html"), marker="lap")
+        guard.check_fixed_names(out, (DEFAULT_NAME, "report.html"), marker="lap")
     with show_progress() as report:
         folder = out or Path(tempfile.mkdtemp(prefix="lastro-demo-"))
         suite = run_suite([scenario], Options(workspace=None, engine=engine), out=folder, report=report)
@@ -65,11 +67,9 @@ def demo(out: Path | None, as_json: bool) -> int:
 
 
 def _print_lap(lap: DemoLap) -> None:
-    from lastro.cli.compare.output import print_fidelity, print_fit
-
     _heading("\n2. Compare the remake with a recording of a real original")
     print_fidelity(lap.before)
-    _heading("\n3. Fit its numbers, from that recording alone")
+    _heading("\n3. Fit the remake's tuning to that recording")
     print_fit(lap.fit)
     _heading("\n4. Measure the fix, before and after, and compare again")
     click.echo(f"{lap.fix.verdict.upper()} {lap.fix.reason} ({lap.fix_id})")

@@ -1,4 +1,4 @@
-"""`lastro fix`."""
+"""`lastro fix`, which judges a change."""
 
 from pathlib import Path
 from typing import Any
@@ -6,20 +6,61 @@ from typing import Any
 import click
 
 from lastro.cli.common.options import PATH, engine_option
-from lastro.cli.common.output import json_option, say
-from lastro.cli.memory.output import body_option, read_body, topic_option
+from lastro.cli.common.output import json_option, print_answer
+from lastro.cli.common.progress import show_progress
+from lastro.cli.memory.common import body_option, read_body, topic_option
+from lastro.mcp import catalogue
+from lastro.mcp.declarations import (
+    NUMBER_OR_TEXT,
+    OVERRIDE,
+    TUNING,
+    Offer,
+)
 
 
+@Offer(catalogue.FIX, descriptions={"topic": "The topics of the record. Default: the scenario's folder."})
 @click.command()
-@click.argument("scenario", type=PATH)
+@click.argument("scenario", type=PATH, help="The file of the scenario that the change is meant to improve.")
 @click.option("--measure", help="The measure that the change is meant to move. Default: the gap to the original.")
-@click.option("--want", metavar="higher|lower|NUMBER", help="Which way the measure should go, or towards what.")
-@click.option("--before", metavar="REVISION", help="Default: the commit before --after, unless a tuning differs.")
-@click.option("--after", metavar="REVISION", default=".", help="Default: the working tree (.).")
-@click.option("--before-tuning", metavar="TUNING", help="Default: the scenario's.")
-@click.option("--after-tuning", metavar="TUNING", help="Default: the same as before.")
-@click.option("--set", "settings", metavar="PATH=VALUE", multiple=True, help="A tuning value for after. Repeatable.")
-@click.option("--seeds", metavar="SEEDS", default="5", help="5 (1 to 5, the default), 11-15, or 3,7.")
+@click.option(
+    "--want",
+    type=NUMBER_OR_TEXT,
+    metavar="higher|lower|NUMBER",
+    help="Where the measure should move: higher, lower, or nearer to a number.",
+)
+@click.option(
+    "--before",
+    metavar="REVISION",
+    help="The git revision before the change. Default: the commit before --after, or the same files if the "
+    "tuning differs.",
+)
+@click.option(
+    "--after", metavar="REVISION", default=".", help="The git revision with the change. Default: the working tree (.)."
+)
+@click.option(
+    "--before-tuning",
+    type=TUNING,
+    metavar="TUNING",
+    help="The tuning before the change, a name or a file. Default: the scenario's.",
+)
+@click.option(
+    "--after-tuning", type=TUNING, metavar="TUNING", help="The tuning after the change. Default: the same as before."
+)
+@click.option(
+    "--set",
+    "settings",
+    type=OVERRIDE,
+    metavar="PATH=VALUE",
+    multiple=True,
+    help="Override a tuning value after the change. Repeatable.",
+)
+@click.option(
+    "--seeds",
+    type=NUMBER_OR_TEXT,
+    metavar="SEEDS",
+    default="5",
+    help="The seeds to measure on. 5 means 1 to 5; 11-15 and 3,7 work too. Default: 5.",
+)
 @engine_option
 @click.option(
     "--allow",
@@ -28,12 +69,15 @@ from lastro.cli.memory.output import body_option, read_body, topic_option
     multiple=True,
     help="A scenario that the change is meant to make worse. Repeatable.",
 )
-@click.option("--title", help="The change, in one line.")
+@click.option("--title", help="What the change is, in one line.")
 @topic_option
 @body_option
 @json_option
 def fix(scenario: Path, as_json: bool, **given: Any) -> int:
-    """Measure a change on two states, run the comparisons and regression scenarios on both, and record the verdict.
+    """Measure a change before and after, and record the verdict: accepted, no effect or rejected.
+
+    It builds two states, by default the last commit and the working tree. On both it measures the scenario, and runs
+    the comparisons and regression scenarios. It changes no code, so undo a rejected change yourself.
 
     \b
     Examples:
@@ -41,7 +85,6 @@ def fix(scenario: Path, as_json: bool, **given: Any) -> int:
       lastro fix scenarios/march.json --measure late_s --want lower --title "Round per invoice"
       lastro fix scenarios/march.json --measure total --want 1042.5 --after-tuning fitted
     """
-    from lastro.cli.common.progress import show_progress
     from lastro.compare.formatting import show
     from lastro.core.names import some
     from lastro.lab.scenario.seeds import parse_seeds
@@ -52,7 +95,7 @@ def fix(scenario: Path, as_json: bool, **given: Any) -> int:
     from lastro.memory.store import Knowledge
 
     if (given["measure"] is None) != (given["want"] is None):
-        raise click.UsageError("Give --measure and --want together, or neither to aim at the gap to the original.")
+        raise click.UsageError("give --measure and --want together, or neither to measure the gap to the original")
     want = None if given["want"] is None else Want.read(given["want"])
     knowledge, body = Knowledge.find(), read_body(given["body"])
     target = Target(scenario, given["measure"], want, parse_seeds(given["seeds"]), given["engine"])
@@ -78,7 +121,7 @@ def fix(scenario: Path, as_json: bool, **given: Any) -> int:
         f"{id_} {knowledge.relative(path)}",
     ]
     where = {"id": id_, "path": knowledge.relative(path)}
-    say(
+    print_answer(
         {"verdict": found.verdict, **where, **summarise(found), "side_effects": vars(found.side_effects)},
         lines,
         as_json=as_json,

@@ -1,35 +1,39 @@
-"""`lastro loop`."""
+"""`lastro loop`, which runs an agent for some laps."""
 
 import click
 
-from lastro.cli.common.options import Amount
-from lastro.cli.common.output import json_option, say, warn
+from lastro.cli.common.options import NumberRange
+from lastro.cli.common.output import json_option, print_answer, print_lines, warn
+from lastro.cli.common.progress import show_progress
 
 
 @click.command()
 @click.option(
-    "--agent", metavar="COMMAND", required=True, help="Gets its task on stdin, as {prompt} or in {prompt_file}."
+    "--agent",
+    metavar="COMMAND",
+    required=True,
+    help="The command that runs the agent. It gets its task on stdin, as {prompt} or in {prompt_file}.",
 )
-@click.option("--laps", type=click.IntRange(1, 1_000), default=1, metavar="N", help="At most so many. Default: 1.")
+@click.option("--laps", type=click.IntRange(1, 1_000), default=1, metavar="N", help="The most laps to run. Default: 1.")
 @click.option(
     "--timeout",
     "timeout_s",
-    type=Amount(0, 86_400, min_open=True),
+    type=NumberRange(0, 86_400, min_open=True),
     default=1_800,
     metavar="SECONDS",
-    help="For the agent, in each lap. Default: 1,800.",
+    help="The agent's time limit in each lap. Default: 1,800.",
 )
 @json_option
 def loop(agent: str, laps: int, timeout_s: float, as_json: bool) -> int:
-    """Run your agent on the top item in a git worktree, and measure what it did. It never merges or pushes.
+    """Run your agent on the top item of `lastro next`, in a git worktree, and measure its change.
 
-    The status is 0 if a change was accepted or nothing needs work, and 1 if every lap was in vain.
+    It never merges or pushes. The exit status is 0 if a change was accepted or nothing needs work, and 1 if no lap's
+    change was accepted.
 
     \b
     Example:
       lastro loop --agent "./my-agent {prompt_file}" --laps 3 --timeout 900
     """
-    from lastro.cli.common.progress import show_progress
     from lastro.core.workspace import need_workspace, read_command
     from lastro.loop.fix.verdict import ACCEPTED
     from lastro.loop.laps.agent import Agent
@@ -43,10 +47,10 @@ def loop(agent: str, laps: int, timeout_s: float, as_json: bool) -> int:
         if lap is None:
             break
         done.append(lap)
-        # At once, since the next lap may take an hour, or be interrupted.
+        # Printed at once, since the next lap may take an hour, or be interrupted.
         if not as_json:
-            say({}, lap.lines(), as_json=False)
+            print_lines(lap.lines())
     has_gained = not done or any(lap.verdict == ACCEPTED for lap in done)
     document = {"verdict": "pass" if has_gained else "fail", "laps": [lap.to_json() for lap in done]}
-    say(document, [runner.why_it_ended] * (len(done) < laps), as_json=as_json)
+    print_answer(document, [runner.why_it_ended] * (len(done) < laps), as_json=as_json)
     return 0 if has_gained else 1

@@ -1,4 +1,4 @@
-"""What the memory's commands share. Their output is plain lines, which cost an agent the fewest tokens."""
+"""The options and output that the memory's commands share. They print plain lines, which cost the fewest tokens."""
 
 from __future__ import annotations
 
@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lastro.cli.common.output import say
+from lastro.cli.common.output import print_answer
 from lastro.core.errors import in_file
 from lastro.core.names import counted
+from lastro.mcp.declarations import (
+    BODY,
+)
 
 if TYPE_CHECKING:
     from lastro.memory.store import Problem
 
 topic_option = click.option(
-    "--topic", "topics", metavar="TOPIC", multiple=True, help="A subject, such as billing. Repeatable."
+    "--topic", "topics", metavar="TOPIC", multiple=True, help="A topic, such as billing. Repeatable."
 )
-body_option = click.option("--body", metavar="TEXT", default="", help="Markdown, or @FILE for a file's text.")
+body_option = click.option("--body", type=BODY, metavar="TEXT|@FILE", default="", help="The details, in Markdown.")
 
 
 def read_body(given: str) -> str:
@@ -30,17 +33,17 @@ def read_body(given: str) -> str:
         return read_text(Path(given[1:]))
 
 
-def say_problems(problems: Sequence[Problem], checked: str, *, as_json: bool) -> int:
-
+def print_problems(problems: Sequence[Problem], checked: str, *, as_json: bool) -> int:
+    """Returns the exit status."""
     verdict = "fail" if problems else "pass"
     document = {"verdict": verdict, "problems": [each._asdict() for each in problems]}
     summary = f"{verdict.upper()} {counted(len(problems), 'problem')} in {checked}"
-    say(document, [*map(str, problems), summary], as_json=as_json)
+    print_answer(document, [*map(str, problems), summary], as_json=as_json)
     return 1 if problems else 0
 
 
 def note_lines(note: dict[str, Any]) -> Iterator[str]:
-    """A finding, a question or a fix, as `describe` gives it."""
+    """The lines for a finding, a question or a fix, from what `describe` returns."""
     advice = {True: "cite", False: "DO NOT CITE"}.get(note.get("cite", ""), note["status"])
     yield f"{note['id']} [{advice}] {note['title']}"
     files = [f"touches {', '.join(note['files'])}"] if note.get("files") else []

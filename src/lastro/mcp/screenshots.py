@@ -1,4 +1,4 @@
-"""A screenshot, at a size that a model takes."""
+"""Scales a screenshot down to a size that a language model accepts."""
 
 import io
 from pathlib import Path
@@ -10,7 +10,7 @@ PNG_BYTES_MAX = 750_000
 
 
 def read_picture(file: Path) -> tuple[bytes, str]:
-    """Its bytes and their media type. The file keeps the exact pixels."""
+    """The image's bytes and their media type. The file is not changed."""
     with Image.open(file) as opened:
         picture = opened.convert("RGB")
     picture.thumbnail((SIDE_PIXELS_MAX, SIDE_PIXELS_MAX))

@@ -12,9 +12,9 @@ DEGREES_PER_S = 2
 POUR = {"do": {"const": "pour"}, "degrees": {"type": "integer", "minimum": 0, "maximum": 9}}
 
 
-class Urn:
+class WaterHeater:
     def describe(self):
-        return Description("urn", "1.0", Frame(tick_s=1), [Tuning("mains", real=True)], {})
+        return Description("heater", "1.0", Frame(tick_s=1), [Tuning("mains", real=True)], {})
 
     def schemas(self):
         command = {"type": "object", "properties": POUR, "required": list(POUR), "additionalProperties": False}
@@ -36,7 +36,7 @@ class Heating:
         self.canonical, self.celsius = request, 20
 
     def start(self, kinds):
-        match self.canonical.setup.get("mischief"):
+        match self.canonical.setup.get("fault"):
             case "print":
                 print("from Python")
                 os.write(1, b'{"from": "C"} \xff')

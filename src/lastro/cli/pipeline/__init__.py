@@ -1,1 +1,0 @@
-"""`lastro pipeline` and its subcommands."""

@@ -1,1 +1,0 @@
-"""`lastro ui` and its subcommands."""
