@@ -4,11 +4,12 @@ import pkgutil
 import signal
 import sys
 from collections import UserDict
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import click
 
-from lastro.cli.common.output import print_error, print_json
+from lastro.cli.common.output import capture_json, print_error, print_json
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.gc_tuning import collect_rarely
 from lastro.core.processes.interrupts import Interrupted, raise_if_interrupted, raise_on
@@ -66,22 +67,40 @@ def lastro() -> None:
 
 def main() -> NoReturn:
     collect_rarely()
-    raise_on(signal.SIGINT, signal.SIGTERM)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Programs call `python -m lastro`, so on Windows click must not expand patterns and variables in their words.
+    sys.exit(_run(is_typed=not sys.argv[0].endswith("__main__.py")))
+
+
+def run_for_parent(words: Sequence[str]) -> tuple[int, str | None]:
+    """Runs a command line in a `PythonChild`, and returns its exit status and the JSON that it would have printed.
+
+    The words must include --json. The JSON stays text, so that long decimals keep their digits.
+    """
+    sys.argv[1:] = words
+    with capture_json() as documents:
+        status = _run(is_typed=False)
+    return status, documents[-1] if documents else None
+
+
+def _run(*, is_typed: bool) -> int:
+    """Runs the command line in `sys.argv`, reports any error, and returns the exit status."""
+    raise_on(signal.SIGINT, signal.SIGTERM)
     try:
-        sys.exit(_run())
+        return _invoke(is_typed=is_typed)
     except Interrupted as interrupt:
-        _fail(LastroError("interrupted"), "inconclusive", interrupt.exit_status)
+        _report(LastroError("interrupted"), "inconclusive")
+        return interrupt.exit_status
     except BadInputError as error:
-        _fail(error, "bad_input", 2)
+        _report(error, "bad_input")
+        return 2
     except LastroError as error:
-        _fail(error, "inconclusive", 3)
+        _report(error, "inconclusive")
+        return 3
 
 
-def _run() -> int:
+def _invoke(*, is_typed: bool) -> int:
     try:
-        # Programs call `python -m lastro`, so on Windows click must not expand patterns and variables in their words.
-        is_typed = not sys.argv[0].endswith("__main__.py")
         status: int | None = lastro.main(prog_name="lastro", standalone_mode=False, windows_expand_args=is_typed)
     except click.Abort:
         raise_if_interrupted()
@@ -102,10 +121,9 @@ def _print_usage_error(error: click.ClickException) -> None:
         print_error(error.format_message() + (f"\nSee `{context.command_path} --help`." if context else ""))
 
 
-def _fail(error: LastroError, verdict: str, status: int) -> NoReturn:
+def _report(error: LastroError, verdict: str) -> None:
     print_error(error)
     _print_json_if_asked(error, verdict)
-    sys.exit(status)
 
 
 def _print_json_if_asked(error: LastroError, verdict: str) -> None:

@@ -13,7 +13,7 @@ import click
 from lastro.binary.queries.answers import Answer, Page, option
 from lastro.binary.structure import Access, SlotKind
 from lastro.cli.common.options import FILE, PATH
-from lastro.cli.common.output import json_option, print_lines, warn
+from lastro.cli.common.output import json_option, print_json_text, print_lines, warn
 from lastro.core.names import printable
 from lastro.mcp import catalogue
 from lastro.mcp.declarations import (
@@ -99,7 +99,7 @@ def _print_result(opened: Binary, answer: Answer, paging: list[str], *, as_json:
     warn(warnings)
     if as_json:
         # On one line, since indenting every slot of a large library would take longer than finding them.
-        click.echo(json.dumps(answer.document | {"sha256": opened.sha256, "warnings": warnings} | cited))
+        print_json_text(json.dumps(answer.document | {"sha256": opened.sha256, "warnings": warnings} | cited))
     else:
         print_lines([*map(printable, answer.lines), *(f"cite as: {each}" for each in cited.values())])
     return 3 if warnings and cited else 0

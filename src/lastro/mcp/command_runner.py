@@ -1,38 +1,39 @@
-"""Runs one command in a process of its own, and reads its answer.
+"""Runs one command in a child process, and returns its answer.
 
-So engines, builds and the workspace's Python are loaded anew for each call, and nothing that they print or do can
-reach the server.
+So engines, builds and the workspace's Python are loaded afresh for each call, and cannot harm the server. The answer
+comes back on the child's private connection, so nothing that an engine prints can be mistaken for it.
 """
 
 import json
 import os
-import re
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import Any
 
 import anyio
+from anyio.to_thread import run_sync
 
 from lastro.core.errors import EngineError
-from lastro.core.processes.child import LASTRO, Child, describe_exit, ending
+from lastro.core.processes.child import describe_exit, ending
+from lastro.core.processes.python_child import ChildDiedError, PythonChild
 from lastro.mcp.tool import ToolCall
 
 Document = dict[str, Any]
-Report = Callable[[float, str], Awaitable[None]]
-"""Takes the seconds so far, and the last line of progress."""
+ReportWaiting = Callable[[float, str], Awaitable[None]]
+"""Takes the seconds so far, and the last line that the command printed."""
 
-POLL_S = 0.02
+POLL_S = 0.1
+"""How long a cancellation may go unnoticed."""
 REPORT_S = 1
-PRINTED_BYTES_MAX = 256 * 2**20
+DOCUMENT_BYTES_MAX = 256 * 2**20
+_ENTRY_POINT = "lastro.cli:run_for_parent"
 _VERDICTS = {1: "fail", 2: "bad_input", 3: "inconclusive"}
-_DOCUMENT_START = re.compile(r'\{\r?\n  "')
-_WARNING = re.compile(r"(?m)^lastro: warning: (.*?)\r?$")
+_WARNING_PREFIX = "lastro: warning: "
 
 
-async def run(call: ToolCall, root: Path, report: Report) -> tuple[int, Document]:
+async def run(call: ToolCall, root: Path, report: ReportWaiting) -> tuple[int, Document]:
     """The exit status and the answer. Raises `EngineError` if there is none. It leaves no process, however it ends."""
     environment = {
         **os.environ,
@@ -40,55 +41,48 @@ async def run(call: ToolCall, root: Path, report: Report) -> tuple[int, Document
         # Python would miss an edit that keeps a file's size, within a second of the one that it cached.
         "PYTHONDONTWRITEBYTECODE": "1",
     }
-    with TemporaryFile() as sink:
-        try:
-            child = Child([*LASTRO, *call.words], cwd=root, env=environment, sink=sink)
-        except OSError as error:
-            raise EngineError(f"lastro cannot be started ({error.strerror}); start the server again") from None
-        try:
-            status = await _wait(child, sink, call.wait_s, report)
-        finally:
-            with anyio.CancelScope(shield=True):
-                await anyio.to_thread.run_sync(child.close)
-        return status, await anyio.to_thread.run_sync(_answer, child, sink, status)
+    try:
+        child = PythonChild(cwd=root, env=environment)
+    except OSError as error:
+        raise EngineError(f"lastro cannot be started ({error.strerror}); start the server again") from None
+    try:
+        await run_sync(child.submit, _ENTRY_POINT, call.words)
+        status, text = await _wait(child, call.wait_s, report)
+    except ChildDiedError as error:
+        raise _no_answer(error.cause, child) from None
+    finally:
+        with anyio.CancelScope(shield=True):
+            await run_sync(child.close)
+    return status, await run_sync(_read_answer, child, status, text)
 
 
-async def _wait(child: Child, sink: IO[bytes], wait_s: float, report: Report) -> int:
+async def _wait(child: PythonChild, wait_s: float, report: ReportWaiting) -> Any:
     started_s, reported_s = time.monotonic(), 0.0
-    while True:
-        status, spent_s = child.poll(), time.monotonic() - started_s
-        if os.fstat(sink.fileno()).st_size > PRINTED_BYTES_MAX:
-            raise EngineError(f"the command printed more than {PRINTED_BYTES_MAX // 2**20} MiB; ask for less")
-        if status is not None:
-            return status
-        if spent_s > wait_s:
-            raise EngineError(f"given up after {wait_s:g} s; ask for less, or raise wait_s{ending(child, 'output')}")
+    while (spent_s := time.monotonic() - started_s) < wait_s:
         if spent_s - reported_s >= REPORT_S:
             reported_s = spent_s
-            await report(spent_s, child.tail().rpartition("\n")[2])
-        await anyio.sleep(POLL_S)
+            await report(spent_s, child.process.tail().rpartition("\n")[2])
+        with suppress(TimeoutError):
+            return await run_sync(child.result, min(POLL_S, wait_s - spent_s))
+    problem = f"the command did not finish in {wait_s:g} s; ask for less, or raise wait_s"
+    raise EngineError(problem + ending(child.process, "output"))
 
 
-def _answer(child: Child, sink: IO[bytes], status: int) -> Document:
-    """With what a terminal would have shown besides: the exit status as a verdict, and the warnings."""
-    sink.seek(0)
-    document = _find_document(sink.read().decode(errors="replace")) if status in (0, *_VERDICTS) else None
-    if document is None:
-        raise EngineError(f"the command ended without an answer ({describe_exit(status)}){ending(child, 'output')}")
+def _read_answer(child: PythonChild, status: int, text: str | None) -> Document:
+    """The command's JSON, plus what a terminal would also have shown: the exit status as a verdict, and warnings."""
+    if text is None or status not in (0, *_VERDICTS):
+        raise _no_answer(describe_exit(status), child)
+    if len(text) > DOCUMENT_BYTES_MAX:
+        raise EngineError(f"the command's answer is larger than {DOCUMENT_BYTES_MAX // 2**20} MiB; ask for less")
+    document: Document = json.loads(text, parse_constant=str)  # JSON has no NaN, so that becomes text.
     if status:
         document = {"verdict": _VERDICTS[status], **document}
-    if warnings := _WARNING.findall(child.tail()):
+    # The command's worker processes print warnings too, and stderr is all that they share with it.
+    lines = child.process.tail().splitlines()
+    if warnings := [line.removeprefix(_WARNING_PREFIX) for line in lines if line.startswith(_WARNING_PREFIX)]:
         document.setdefault("warnings", warnings)
     return document
 
 
-def _find_document(text: str) -> Document | None:
-    """An engine's compiled code may have printed before it and after it. JSON has no NaN, so that becomes text."""
-    decoder = json.JSONDecoder(parse_constant=str)
-    starts = [match.start() for match in _DOCUMENT_START.finditer(text)]
-    for start in reversed(starts or [0]):
-        with suppress(ValueError, RecursionError):
-            document = decoder.raw_decode(text, start)[0]
-            if isinstance(document, dict):
-                return document
-    return None
+def _no_answer(cause: str, child: PythonChild) -> EngineError:
+    return EngineError(f"the command ended without an answer ({cause}){ending(child.process, 'output')}")

@@ -115,7 +115,7 @@ async def _run(
     arguments: Mapping[str, Any],
     guard: PathGuard,
     location: Mapping[str, str],
-    report: command_runner.Report,
+    report: command_runner.ReportWaiting,
 ) -> types.CallToolResult:
     with TemporaryDirectory(prefix="lastro-mcp-") as scratch:
         call = await run_sync(tool.prepare, arguments, guard, Path(scratch))

@@ -23,7 +23,7 @@ from lastro.mcp.workspace_paths import PathGuard
 
 ACTION_KEY = "do"
 WORDS_BYTES_MAX = 100_000
-"""Linux takes no more than 128 KiB in one word."""
+"""A command may pass a word on to another program, and Linux takes no more than 128 KiB in one."""
 Schema = dict[str, Any]
 
 

@@ -9,6 +9,7 @@ import psutil
 import pytest
 from ferry_support import wait_until
 
+from lastro.core.processes import python_child
 from lastro.core.processes.tree import is_alive
 from lastro.mcp.answers import ANSWER_BYTES_MAX
 from lastro.mcp.truncation import encoded_size
@@ -36,8 +37,12 @@ def test_bad_input_is_an_error_that_keeps_its_message(agent):
     assert not (agent.root.parent / "elsewhere").exists()
 
 
-def test_what_an_engine_prints_does_no_harm(agent):
+def test_what_an_engine_prints_is_not_taken_for_the_answer(agent):
     assert agent.call("lab", **faulty_run(agent, "print"))["verdict"] == "pass"
+
+
+def test_a_printed_warning_is_added_to_the_answer(agent):
+    assert agent.call("lab", **faulty_run(agent, "warn"))["warnings"] == ["the element is furred"]
 
 
 def test_a_crash_is_inconclusive(agent):
@@ -64,8 +69,10 @@ def test_a_call_that_takes_too_long_is_given_up(agent):
     answer = agent.call("lab", **faulty_run(agent, "hang", wait_s=0.05))
     assert (answer["verdict"], "raise wait_s" in answer["error"]["message"]) == ("inconclusive", True)
     (agent.root / "hanging").unlink(missing_ok=True)
-    family = psutil.Process().children(recursive=True)
-    assert not [each for each in family if is_alive(each) and "hang.json" in " ".join(each.cmdline())]
+    servers = [each for each in psutil.Process().children() if is_alive(each) and each.cmdline()[-1:] == ["mcp"]]
+    family = [each for server in servers for each in server.children(recursive=True)]
+    assert servers
+    assert not [each for each in family if is_alive(each) and python_child.__name__ in " ".join(each.cmdline())]
 
 
 def test_a_server_that_is_ended_leaves_no_process(agent, connect):

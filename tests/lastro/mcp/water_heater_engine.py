@@ -41,6 +41,9 @@ class Heating:
                 print("from Python")
                 os.write(1, b'{"from": "C"} \xff')
                 atexit.register(os.write, 1, b"and at the end")
+                atexit.register(os.write, 1, b'{\n  "verdict": "fail"\n}\n')
+            case "warn":
+                print("lastro: warning: the element is furred", file=sys.stderr)
             case "crash":
                 print("the element burnt out", file=sys.stderr, flush=True)
                 os.kill(os.getpid(), 9)

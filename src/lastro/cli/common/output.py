@@ -1,6 +1,8 @@
 """Prints a command's answer on stdout, as lines or JSON, and its warnings and errors on stderr."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import click
@@ -12,9 +14,29 @@ from lastro.mcp.declarations import ShellOption
 
 json_option = click.option("--json", "as_json", cls=ShellOption, is_flag=True, help="Print one JSON document.")
 
+_captured: ContextVar[list[str]] = ContextVar("captured")
+
+
+@contextmanager
+def capture_json() -> Iterator[list[str]]:
+    """Yields a list, to which each JSON document is added instead of being printed."""
+    documents: list[str] = []
+    token = _captured.set(documents)
+    try:
+        yield documents
+    finally:
+        _captured.reset(token)
+
 
 def print_json(document: object) -> None:
-    click.echo(dump_json(document, indent=2))
+    print_json_text(dump_json(document, indent=2))
+
+
+def print_json_text(text: str) -> None:
+    if (documents := _captured.get(None)) is None:
+        click.echo(text)
+    else:
+        documents.append(text)
 
 
 def print_answer(document: dict[str, Any], lines: Iterable[str], *, as_json: bool) -> None:
