@@ -1,4 +1,4 @@
-"""One executable, with its analysis, which is made when it is first needed."""
+"""Opens an executable, and runs each stage of its analysis when it is first needed."""
 
 import hashlib
 import sqlite3
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from lastro.binary import stages
-from lastro.binary.cache import Database, cached
+from lastro.binary.cache import Database, open_stage
 from lastro.binary.image import FILE_BYTES_MAX, Image
 from lastro.binary.labels import read_labels
 from lastro.core.errors import BadInputError, in_file
@@ -17,15 +17,17 @@ from lastro.core.names import quote
 from lastro.core.user_files import unreadable
 
 HASH_DIGITS_MIN = 8
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 
 
 class Binary:
+    """An executable with its cached analysis: `structure` has the classes, and `code` the cross-references."""
+
     def __init__(
-        self, path: Path, data: bytes, opened: ExitStack, report: Callable[[str], None], *, afresh: bool = False
+        self, path: Path, data: bytes, exit_stack: ExitStack, report: Callable[[str], None], *, rebuild: bool = False
     ) -> None:
         self.path, self.sha256 = path, hashlib.sha256(data).hexdigest()
-        self._data, self._opened, self._report, self._afresh = data, opened, report, afresh
+        self._data, self._exit_stack, self._report, self._afresh = data, exit_stack, report, rebuild
 
     @cached_property
     def structure(self) -> Database:
@@ -35,7 +37,7 @@ class Binary:
     def code(self) -> Database:
         def fill(database: Database) -> None:
             image = self.image
-            self._report(f"indexing the code of {self.path.name}, once")
+            self._report(f"indexing the code of {self.path.name}; later commands will use the cached index")
             stages.store_code(database, image, self.structure)
 
         return self._stage("code", fill)
@@ -47,16 +49,16 @@ class Binary:
     @cached_property
     def outline(self) -> Image:
         """The image without its bytes, which is all that most queries need."""
-        return stages.read_image(self.structure, is_blank=True)
+        return stages.read_image(self.structure, without_bytes=True)
 
     @cached_property
     def labels(self) -> dict[int, str]:
-        """The user's own names."""
+        """The names that the user has given to addresses."""
         return read_labels(self.sha256)
 
     def _stage(self, name: str, fill: Callable[[Database], None]) -> Database:
         try:
-            return self._opened.enter_context(closing(cached(self.sha256, name, fill, afresh=self._afresh)))
+            return self._exit_stack.enter_context(closing(open_stage(self.sha256, name, fill, rebuild=self._afresh)))
         except OverflowError:
             raise BadInputError(
                 "has addresses from 2**63 up, as a kernel has; only programs and libraries are read"
@@ -65,25 +67,28 @@ class Binary:
 
 def with_binary(
     path: Path,
-    use: Callable[[Binary], Answer],
+    use: Callable[[Binary], Result],
     *,
     sha256: str | None = None,
     report: Callable[[str], None] = lambda _: None,
-) -> Answer:
-    """`sha256`, or its start, is the hash that the file must have. A damaged cache is made again."""
+) -> Result:
+    """Opens the file and returns `use(binary)`. A damaged cache is rebuilt, and `use` is called again.
+
+    `sha256` is the hash that the file must have, or a prefix of it.
+    """
     with in_file(path):
         data = _read(path)
 
-    def attempt(*, afresh: bool) -> Answer:
-        with ExitStack() as opened, in_file(path):
-            binary = Binary(path, data, opened, report, afresh=afresh)
+    def attempt(*, rebuild: bool) -> Result:
+        with ExitStack() as exit_stack, in_file(path):
+            binary = Binary(path, data, exit_stack, report, rebuild=rebuild)
             _check_hash(binary.sha256, sha256)
             return use(binary)
 
     try:
-        return attempt(afresh=False)
+        return attempt(rebuild=False)
     except sqlite3.DatabaseError:
-        return attempt(afresh=True)
+        return attempt(rebuild=True)
 
 
 def _read(path: Path) -> bytes:
@@ -91,7 +96,7 @@ def _read(path: Path) -> bytes:
         if path.exists() and not path.is_file():
             raise BadInputError("is not a file; name an executable or a library")
         if path.stat().st_size > FILE_BYTES_MAX:
-            raise BadInputError(f"is larger than the limit of {FILE_BYTES_MAX >> 20} MiB")
+            raise BadInputError(f"is larger than the limit of {FILE_BYTES_MAX >> 20} MiB; strip it, if it has symbols")
         return path.read_bytes()
     except OSError as error:
         raise unreadable(path, error) from None
@@ -101,4 +106,5 @@ def _check_hash(actual: str, expected: str | None) -> None:
     if expected is not None and len(expected) < HASH_DIGITS_MIN:
         raise BadInputError(f"{quote(expected)} is too short for a hash; give at least {HASH_DIGITS_MIN} digits")
     if expected and not actual.startswith(expected.lower()):
-        raise BadInputError(f"has the hash {actual}, not {quote(expected)}; its addresses are those of another build")
+        problem = f"has the hash {actual}, not {quote(expected)}, so it is another build with other addresses"
+        raise BadInputError(f"{problem}; give the file that has the expected hash")

@@ -1,4 +1,4 @@
-"""Readable names for the symbols of Visual C++ and of the Itanium ABI (GCC and Clang)."""
+"""Demangles the symbols of Visual C++ and of the Itanium ABI (GCC and Clang)."""
 
 import re
 
@@ -7,7 +7,7 @@ _TYPE_KEYWORD = re.compile(r"\b(?:class|struct|union|enum) ")
 
 
 def demangled(name: str) -> str:
-    """The name unchanged if it is not mangled, is malformed, or is longer than `NAME_LENGTH_MAX`."""
+    """The readable name, or `name` itself if it is not mangled, is malformed, or is longer than `NAME_LENGTH_MAX`."""
     if not name.startswith(("?", ".?", "_Z", "__Z")):
         return name
     import demangle
@@ -17,7 +17,7 @@ def demangled(name: str) -> str:
 
 
 def class_name(mangled: str) -> str:
-    """From the name in a type record: `.?AVShape@geometry@@` and `N8geometry5ShapeE` give `geometry::Shape`."""
+    """Demangles the name in a type record: `.?AVShape@geometry@@` and `N8geometry5ShapeE` give `geometry::Shape`."""
     if mangled.startswith("."):
         return _TYPE_KEYWORD.sub("", demangled(mangled)).removesuffix("`RTTI Type Descriptor Name'").rstrip()
     # GCC puts a star before the name of a type that is local to one source file.

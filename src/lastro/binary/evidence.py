@@ -1,4 +1,4 @@
-"""An answer as evidence: the command that gives it again, on a file with this hash and no other."""
+"""Formats a query as evidence for a finding: the command that repeats it, tied to the file's hash."""
 
 import shlex
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ HASH_DIGITS_CITED = 16
 
 
 def evidence(binary: Binary, command: str, words: Sequence[str]) -> str:
-    """For `lastro findings add --evidence`. A file outside the workspace goes by its name alone."""
+    """The text for `lastro findings add --evidence`. A file outside the workspace is cited by its name alone."""
     path, root = binary.path.absolute(), find_root()
     name = path.relative_to(root).as_posix() if root and path.is_relative_to(root) else path.name
     name = f"./{name}" if name.startswith("-") else name

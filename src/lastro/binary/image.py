@@ -1,4 +1,4 @@
-"""An executable as it would lie in memory at its preferred base. Every address in this package is of that kind."""
+"""The memory image of an executable at its preferred base. Every address in this package assumes that base."""
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
@@ -9,12 +9,14 @@ FILE_BYTES_MAX = 256 << 20
 
 @dataclass(frozen=True)
 class Section:
+    """One section of the loaded image."""
+
     name: str
     address: int
     size: int
-    """In memory. What lies beyond `data` starts as zeros."""
+    """The size in memory. Bytes beyond `data` start as zeros."""
     data: bytes
-    """With an ELF file's relocations applied, so that its pointers can be read."""
+    """The bytes from the file. An ELF file's relocations are applied, so that its pointers can be read."""
     is_code: bool
 
     @property
@@ -24,21 +26,23 @@ class Section:
 
 @dataclass
 class Image:
+    """A PE or ELF file as the loader would map it, with its imports and exports."""
+
     format: Literal["pe", "elf"]
     pointer_bytes: int
     base: int
     entry: int
     sections: list[Section]
-    """By address, and without overlaps."""
+    """Sorted by address, and without overlaps."""
     is_fixed: bool
-    """Whether code may hold absolute addresses as plain numbers: so in any 32-bit PE, and not in a PIE."""
+    """Whether code may contain absolute addresses as plain numbers: true for any 32-bit PE, and false for a PIE."""
     imports: dict[int, str] = field(default_factory=dict)
-    """By the address of the slot that the loader fills, the mangled name."""
+    """The mangled name of each import, by the address of the slot that the loader fills."""
     exports: dict[int, list[str]] = field(default_factory=dict)
-    unwound: list[tuple[int, int]] = field(default_factory=list)
+    unwind_ranges: list[tuple[int, int]] = field(default_factory=list)
     """The start and end of each function that the file's unwind tables list. A 32-bit PE has none."""
     warnings: list[str] = field(default_factory=list)
-    """What makes any result less than whole, such as a packed or truncated file."""
+    """Reasons why results may be incomplete, such as a packed or truncated file."""
 
     def __post_init__(self) -> None:
         self._starts = [section.address for section in self.sections]
@@ -52,7 +56,7 @@ class Image:
         return section is not None and section.is_code and address < section.address + len(section.data)
 
     def read(self, address: int, size: int) -> bytes:
-        """Fewer bytes, or none, where the file has no more."""
+        """Returns up to `size` bytes, and fewer or none where the file's data ends."""
         section = self.section_at(address)
         return section.data[(start := address - section.address) : start + size] if section else b""
 
@@ -64,6 +68,6 @@ class Image:
         return self.integer(address, self.pointer_bytes)
 
     def text(self, address: int, bytes_max: int = 4096) -> bytes | None:
-        """Up to the first zero, if there is one."""
+        """The null-terminated string at `address`, or None if it does not end within `bytes_max`."""
         text, end, _ = self.read(address, bytes_max + 1).partition(b"\0")
         return text if end else None

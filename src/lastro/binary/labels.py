@@ -23,16 +23,16 @@ def labels_path(sha256: str) -> Path:
 def read_labels(sha256: str) -> dict[int, str]:
     if not (path := labels_path(sha256)).exists():
         return {}
-    labels = _as_written(path)
+    labels = _read_unedited(path)
     if labels is None:
-        # Only for a file that somebody has edited, since pydantic takes longer to import than a query takes.
-        from lastro.binary.labels_file import LabelsFile
+        # Imported only for an edited file, since importing pydantic takes longer than a whole query.
+        from lastro.binary.labels_schema import LabelsFile
 
         labels = {int(address, 16): label for address, label in LabelsFile.read(path).names.items()}
     return labels
 
 
-def _as_written(path: Path) -> dict[int, str] | None:
+def _read_unedited(path: Path) -> dict[int, str] | None:
     """The names, if the file is byte for byte what `set_label` would write for them."""
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         document = json.loads(content := path.read_bytes())
@@ -48,7 +48,7 @@ def _encoded(file_name: str, labels: dict[int, str]) -> bytes:
 
 
 def set_label(sha256: str, file_name: str, address: int, label: str | None) -> str | None:
-    """With no label, the address loses its name. Returns the name that it had."""
+    """Names an address, or removes its name if `label` is None. Returns the previous name."""
     from filelock import FileLock
 
     path = labels_path(sha256)
@@ -62,7 +62,8 @@ def set_label(sha256: str, file_name: str, address: int, label: str | None) -> s
             with atomic_write(path) as file:
                 file.write(_encoded(printable(file_name), labels))
     except OSError as error:
-        raise BadInputError(f"cannot be written ({error.strerror}); mend its rights", file=path) from None
+        advice = "check the permissions of its folder and of .lastro"
+        raise BadInputError(f"cannot be written ({error.strerror}); {advice}", file=path) from None
     return earlier
 
 

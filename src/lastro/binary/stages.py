@@ -1,4 +1,8 @@
-"""The two stages of an analysis, as tables. The first is quick, and the second reads all the code."""
+"""The two stages of the analysis, stored as SQLite tables.
+
+The structure stage is quick, and finds the sections, classes and vtables. The code stage reads all the code, and finds
+the functions, cross-references and strings.
+"""
 
 import json
 from bisect import bisect_right
@@ -15,7 +19,7 @@ if TYPE_CHECKING:
     from lastro.binary.code.index import CodeIndex
 
 # A column needs its type for SQLite to use its index in a join.
-STRUCTURE = """
+STRUCTURE_SCHEMA = """
 CREATE TABLE image (json);
 CREATE TABLE sections (name, address, size, is_code, data);
 CREATE TABLE classes (address INTEGER PRIMARY KEY, name, mangled, bases);
@@ -25,7 +29,7 @@ CREATE TABLE slots (
     PRIMARY KEY (vtable, number)
 ) WITHOUT ROWID;
 """
-CODE = """
+CODE_SCHEMA = """
 CREATE TABLE functions (start INTEGER PRIMARY KEY, end, thunk_to INTEGER);
 CREATE TABLE refs (target INTEGER, source, access, form, width_bytes, stride_bytes);
 CREATE TABLE strings (address INTEGER PRIMARY KEY, size_bytes, encoding, text, folded);
@@ -42,7 +46,7 @@ def store_structure(database: Database, data: bytes) -> None:
     image = load_image(data)
     classes = find_classes(image)
     vtables = [(each, vtable) for each in classes for vtable in each.vtables]
-    database.executescript(STRUCTURE)
+    database.executescript(STRUCTURE_SCHEMA)
     fields = {name: value for name, value in vars(replace(image, sections=[])).items() if not name.startswith("_")}
     _insert(database, "image", [(json.dumps(fields),)])
     _insert(database, "sections", ((s.name, s.address, s.size, s.is_code, s.data) for s in image.sections))
@@ -61,15 +65,17 @@ def store_structure(database: Database, data: bytes) -> None:
     database.execute("CREATE INDEX vtables_by_class ON vtables (class, offset)")
 
 
-def read_image(database: Database, *, is_blank: bool = False) -> Image:
-    """A blank one has zeros for its bytes, and is far quicker to read."""
+def read_image(database: Database, *, without_bytes: bool = False) -> Image:
+    """Reads the image back. `without_bytes` fills its sections with zeros, which is much quicker."""
     fields = json.loads(database.execute("SELECT json FROM image").fetchone()[0])
     rows = database.execute(
-        f"SELECT name, address, size, is_code, {'length(data)' if is_blank else 'data'} FROM sections"
+        f"SELECT name, address, size, is_code, {'length(data)' if without_bytes else 'data'} FROM sections"
     )
     sections = [Section(name, address, size, bytes(data), bool(is_code)) for name, address, size, is_code, data in rows]
     by_address = {name: {int(key): value for key, value in fields[name].items()} for name in ("imports", "exports")}
-    return Image(**fields | by_address | {"sections": sections, "unwound": [*map(tuple, fields["unwound"])]})
+    return Image(
+        **fields | by_address | {"sections": sections, "unwind_ranges": [*map(tuple, fields["unwind_ranges"])]}
+    )
 
 
 def read_class(database: Database, address: int) -> Class:
@@ -87,14 +93,14 @@ def store_code(database: Database, image: Image, structure: Database) -> None:
     from lastro.binary.code.strings import find_strings
 
     index = index_code(image, [row[0] for row in structure.execute("SELECT DISTINCT function FROM slots") if row[0]])
-    # A number that is read would otherwise pass for a string of one letter.
+    # Addresses that are read as numbers are left out, or they would look like strings of one letter.
     strings = find_strings(image, {each.target for each in index.references if each.access in ("address", "pointer")})
-    database.executescript(CODE)
+    database.executescript(CODE_SCHEMA)
     _insert(database, "functions", ((start, end, index.thunks.get(start)) for start, end in index.functions))
     _insert(database, "refs", sorted(index.references))
     _insert(database, "strings", ((*each, each.text.casefold()) for each in strings))
     vtables = {row[0] for row in structure.execute("SELECT address FROM vtables")}
-    _insert(database, "installs", _installs(image, index, vtables))
+    _insert(database, "installs", _vtable_store_rows(image, index, vtables))
     for table, column in (
         ("refs", "target"),
         ("functions", "thunk_to"),
@@ -104,27 +110,28 @@ def store_code(database: Database, image: Image, structure: Database) -> None:
         database.execute(f"CREATE INDEX {table}_by_{column} ON {table} ({column})")
 
 
-def _installs(image: Image, index: "CodeIndex", vtables: set[int]) -> Iterator[tuple[int, int, int, bool]]:
-    """Only functions that mention a vtable are read, be it directly or through a pointer, as an ELF file's are.
+def _vtable_store_rows(image: Image, index: "CodeIndex", vtables: set[int]) -> Iterator[tuple[int, int, int, bool]]:
+    """Yields the rows of the `installs` table: which functions store which vtable in an object.
 
-    Where branches share one store, as in a factory, the store cannot be told, but the address is taken.
+    Only functions that refer to a vtable are read, either directly or, as in an ELF file, through a pointer. Where
+    several branches share one store, as in a factory, the store is not recognised, but taking the address is recorded.
     """
-    from lastro.binary.code.vtable_stores import installs
+    from lastro.binary.code.vtable_stores import find_vtable_stores
 
     heads = vtables | {each - VTABLE_HEAD_POINTERS * image.pointer_bytes for each in vtables}
     heads |= {each.source for each in index.references if each.form == "data" and each.target in heads}
-    starts, mentions = [start for start, _ in index.functions], defaultdict(list)
+    starts, by_function = [start for start, _ in index.functions], defaultdict(list)
     for each in index.references:
         if each.target in heads and each.form != "data" and (number := bisect_right(starts, each.source)):
-            mentions[index.functions[number - 1]].append(each)
-    for (start, end), references in mentions.items():
-        stored = {each.vtable: each.address for each in installs(image, start, end, vtables)}
+            by_function[index.functions[number - 1]].append(each)
+    for (start, end), references in by_function.items():
+        stored = {each.vtable: each.address for each in find_vtable_stores(image, start, end, vtables)}
         taken = {each.target: each.source for each in references if each.access == "address" and each.target in vtables}
         yield from ((vtable, start, address, vtable in stored) for vtable, address in (taken | stored).items())
 
 
 def _vtable_row(owner: Class, vtable: Vtable) -> tuple[object, ...]:
-    """With its slots again, as JSON, since reading every slot as a row would be slow."""
+    """A row of `vtables`. It repeats the slots as JSON, since reading one row for each slot would be slow."""
     functions, kinds = (json.dumps([getattr(slot, name) for slot in vtable.slots]) for name in ("address", "kind"))
     return vtable.address, owner.address, vtable.offset, vtable.base, len(vtable.slots), functions, kinds
 

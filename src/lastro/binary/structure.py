@@ -1,4 +1,4 @@
-"""What the analyses find."""
+"""The data model of the analysis: classes, bases, vtables and slots, and the kinds of cross-reference."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -12,44 +12,52 @@ Form = Literal["absolute", "indexed", "relative", "immediate", "branch", "data"]
 
 @dataclass(frozen=True)
 class Base:
+    """A direct or indirect base of a class."""
+
     name: str
     offset: int | None
-    """In a complete object of the derived class, if the file tells."""
+    """The offset in a complete object of the derived class, or None if the file does not show it."""
     is_virtual: bool
     is_direct: bool
 
 
 @dataclass(frozen=True)
 class Slot:
+    """One entry of a vtable."""
+
     address: int
-    """Of the function. 0 where the loader fills it from another file, and `imported` names it."""
+    """The function's address. It is 0 if the loader fills the slot from another file; `imported` then names it."""
     kind: SlotKind
     introduced_by: str | None = None
-    """The most basic class that is known to have the slot."""
+    """The class highest in the hierarchy that is known to have the slot."""
     imported: str | None = None
-    """The mangled name of a function in another file, which the slot holds or its stub jumps to."""
+    """The mangled name of a function in another file, which the slot points to directly or through a stub."""
     adjusts_to: int | None = None
-    """The method itself, where `address` is a thunk that only moves `this` and jumps there."""
+    """The method itself, if `address` is an adjustor thunk, which only changes `this` and jumps there."""
 
 
 @dataclass(frozen=True)
 class Vtable:
+    """A virtual function table."""
+
     address: int
-    """Of its first slot, which is what an object points to."""
+    """The address of its first slot, which is where an object's vtable pointer points."""
     offset: int
-    """Of that pointer in the object."""
+    """The offset of that pointer in the object."""
     slots: list[Slot]
     base: str | None = None
-    """The base whose part of the object it serves, if it is not the class's first."""
+    """The base class that it is for, or None for the class's primary vtable."""
 
 
 @dataclass(frozen=True)
 class Class:
+    """A C++ class, as its RTTI describes it."""
+
     name: str
     mangled: str
     address: int
-    """Of its type record. This is its identity, since two local classes may have one name."""
+    """The address of its type record. This identifies the class, since two local classes may have the same name."""
     bases: list[Base] = field(default_factory=list)
     """Direct and indirect, depth first."""
     vtables: list[Vtable] = field(default_factory=list)
-    """By offset. An abstract or unused class may have none."""
+    """Sorted by offset. An abstract or unused class may have none."""

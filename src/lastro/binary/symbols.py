@@ -1,4 +1,4 @@
-"""What an address is called, and which address a name stands for."""
+"""Symbol lookup in both directions: the name of an address, and the address of a name."""
 
 import re
 from collections.abc import Iterator
@@ -14,8 +14,8 @@ from lastro.core.names import quote, suggest
 QUOTED_CHARACTERS_MAX = 60
 DEMANGLED_NAME_CHARACTERS_MIN = 4
 LABEL_REACH_BYTES = 0x1000
-"""An address this soon after a named one in data is called by that name and its offset."""
-_SERVED = """
+"""A data address up to this far after a label is shown as the label plus an offset."""
+_SLOTS_POINTING_TO = """
 SELECT classes.name AS class, vtables.address AS vtable, vtables.offset, vtables.base, number AS slot, kind, function
 FROM slots JOIN vtables ON vtables.address = slots.vtable JOIN classes ON classes.address = vtables.class
 WHERE function IN (SELECT value FROM json_each(?)) ORDER BY kind = 'inherited', classes.name, vtables.offset, number
@@ -27,6 +27,8 @@ WHERE vtables.address <= ? ORDER BY vtables.address DESC LIMIT 1
 
 
 class Symbols:
+    """Looks up the function, vtable, string or name at an address."""
+
     def __init__(self, binary: Binary) -> None:
         self._binary = binary
         self.name = cache(self._name)
@@ -48,7 +50,7 @@ class Symbols:
         return row if row and address < row["address"] + row["size_bytes"] else None
 
     def thunks_to(self, function: int) -> list[int]:
-        """Those that lead to it through other thunks too."""
+        """The thunks that lead to a function, directly or through other thunks."""
         query = """
         WITH RECURSIVE ways(start) AS (
             SELECT ? UNION SELECT functions.start FROM functions, ways WHERE thunk_to = ways.start
@@ -56,16 +58,18 @@ class Symbols:
         SELECT start FROM ways WHERE start != ?"""
         return [row[0] for row in self._binary.code.execute(query, (function, function))]
 
-    def served_by(self, function: int) -> list[Row]:
-        """Every slot that holds the function or a thunk to it. Those that only inherit it come last."""
-        return self._binary.structure.execute(_SERVED, (str([function, *self.thunks_to(function)]),)).fetchall()
+    def slots_pointing_to(self, function: int) -> list[Row]:
+        """Every slot that points to the function or to a thunk of it. Those that only inherit it come last."""
+        return self._binary.structure.execute(
+            _SLOTS_POINTING_TO, (str([function, *self.thunks_to(function)]),)
+        ).fetchall()
 
     def is_virtual(self, function: int) -> bool:
         query = "SELECT 1 FROM slots WHERE function IN (SELECT value FROM json_each(?)) LIMIT 1"
         return bool(self._binary.structure.execute(query, (str([function, *self.thunks_to(function)]),)).fetchone())
 
     def known_name(self, address: int) -> str | None:
-        """The user's, or the file's own."""
+        """The user's label for an address, or else its name as an import or export."""
         image = self._binary.outline
         mangled = image.imports.get(address) or next(iter(image.exports.get(address, ())), None)
         return self._binary.labels.get(address) or (mangled and demangled(mangled))
@@ -76,8 +80,8 @@ class Symbols:
             return name
         if target is not None and (name := self.known_name(target)):
             return f"thunk to {name}"
-        served = self.served_by(start)
-        owners = [each for each in served if each["kind"] != "inherited"] or served[:1]
+        slot_row = self.slots_pointing_to(start)
+        owners = [each for each in slot_row if each["kind"] != "inherited"] or slot_row[:1]
         if not owners:
             return f"function_{start:x}" if target is None else f"thunk to {target:#x}"
         return slot_name(owners[0]) + (f" (and {len(owners) - 1} more)" if len(owners) > 1 else "")
@@ -87,56 +91,65 @@ class Symbols:
             return name
         if function := self.function_at(address):
             start = function["start"]
-            return self.function_name(function) if address == start else _past(self.name(start) or "", address - start)
+            return (
+                self.function_name(function)
+                if address == start
+                else _with_offset(self.name(start) or "", address - start)
+            )
         if vtable := self.vtable_at(address):
-            return _past(vtable_name(vtable["name"], vtable["offset"]), address - vtable["address"])
-        if typed := self._binary.structure.execute("SELECT name FROM classes WHERE address = ?", (address,)).fetchone():
-            return f"type record of {typed[0]}"
+            return _with_offset(vtable_name(vtable["name"], vtable["offset"]), address - vtable["address"])
+        if class_row := self._binary.structure.execute(
+            "SELECT name FROM classes WHERE address = ?", (address,)
+        ).fetchone():
+            return f"type record of {class_row[0]}"
         if string := self.string_at(address):
-            return _past(quoted(string["text"]), address - string["address"])
+            return _with_offset(quoted(string["text"]), address - string["address"])
         near = [each for each in self._binary.labels if each < address < each + LABEL_REACH_BYTES]
-        return _past(self._binary.labels[max(near)], address - max(near)) if near else None
+        return _with_offset(self._binary.labels[max(near)], address - max(near)) if near else None
 
 
 def vtable_name(class_name: str, offset: int) -> str:
-    return f"{class_name}::vftable{_at(offset)}"
+    return f"{class_name}::vftable{_offset_suffix(offset)}"
 
 
-def slot_name(served: Row) -> str:
-    return f"{served['class']}::slot_{served['slot']}{_at(served['offset'])}"
+def slot_name(slot_row: Row) -> str:
+    return f"{slot_row['class']}::slot_{slot_row['slot']}{_offset_suffix(slot_row['offset'])}"
 
 
 def quoted(text: str) -> str:
     return '"' + (text if len(text) <= QUOTED_CHARACTERS_MAX else text[:QUOTED_CHARACTERS_MAX] + "...") + '"'
 
 
-def _at(offset: int) -> str:
+def _offset_suffix(offset: int) -> str:
     return f"_at_{offset}" if offset else ""
 
 
-def _past(name: str, offset: int) -> str:
+def _with_offset(name: str, offset: int) -> str:
     return f"{name}+{offset:#x}" if offset else name
 
 
 def resolve(binary: Binary, text: str, *, is_end: bool = False) -> int:
-    """An address in the image, from a number or a name, with an optional `+offset`. An end may lie just past it."""
+    """Parses a number or a name, with an optional `+offset`, into an address in the image.
+
+    With `is_end`, the address may be just past the end of a section.
+    """
     head, plus, tail = text.strip().rpartition("+")
     if not (plus and head and re.fullmatch(r"\s*(0[xX][0-9a-fA-F]+|[0-9]+)", tail)):
         head, tail = text, "0"
     head, image = head.strip(), binary.outline
     offset = int(tail, 16 if "x" in tail.lower() else 10) if len(tail) < 32 else 2**64
-    readings = {each + offset for each in set(_named(binary, head)) or _numbers(head)}
-    inside = sorted(each for each in readings if image.section_at(each - is_end) or image.section_at(each))
+    candidates = {each + offset for each in set(_addresses_named(binary, head)) or _numbers(head)}
+    inside = sorted(each for each in candidates if image.section_at(each - is_end) or image.section_at(each))
     if len(inside) == 1:
         return inside[0]
     if inside:
         raise BadInputError(f"{quote(text)} could be {' or '.join(map(hex, inside[:8]))}; give one of those")
-    if not readings:
+    if not candidates:
         remedy = suggest(head, list(binary.labels.values())) if binary.labels else "give a number such as 0x401000"
         raise BadInputError(f"{quote(head)} is neither an address nor a known name; {remedy}")
-    if is_end and max(readings) > image.sections[0].address and len(readings) == 1:
-        return min(readings.pop(), image.sections[-1].end)
-    shifted = [image.base + each for each in sorted(readings) if image.base and image.section_at(image.base + each)]
+    if is_end and max(candidates) > image.sections[0].address and len(candidates) == 1:
+        return min(candidates.pop(), image.sections[-1].end)
+    shifted = [image.base + each for each in sorted(candidates) if image.base and image.section_at(image.base + each)]
     remedy = (
         f"if it is relative to the base, write {shifted[-1]:#x}" if shifted else "addresses are at the preferred base"
     )
@@ -153,7 +166,7 @@ def _numbers(text: str) -> set[int]:
     return {int(digits, 16), *([int(digits)] if may_be_decimal else [])}
 
 
-def _named(binary: Binary, name: str) -> Iterator[int]:
+def _addresses_named(binary: Binary, name: str) -> Iterator[int]:
     if labelled := [address for address, label in binary.labels.items() if label == name]:
         yield from labelled
     elif (found := GENERATED_NAME.fullmatch(name)) and found["start"]:
@@ -162,19 +175,19 @@ def _named(binary: Binary, name: str) -> Iterator[int]:
         query = "SELECT vtables.* FROM vtables JOIN classes ON classes.address = class WHERE name = ? AND offset = ?"
         for vtable in binary.structure.execute(query, (found["class"], int(found["offset"] or 0))):
             slots = "SELECT function FROM slots WHERE vtable = ? AND number = ?"
-            held = binary.structure.execute(slots, (vtable["address"], int(found["slot"] or 0)))
-            yield from (row[0] for row in held) if found["slot"] else [vtable["address"]]
+            functions = binary.structure.execute(slots, (vtable["address"], int(found["slot"] or 0)))
+            yield from (row[0] for row in functions) if found["slot"] else [vtable["address"]]
     elif name and not name[0].isdigit():
-        yield from _linked(binary, name)
+        yield from _imports_and_exports_named(binary, name)
 
 
-def _linked(binary: Binary, name: str) -> Iterator[int]:
-    """An import or an export, as it is mangled or by its qualified name. Few are demangled, since that is slow."""
+def _imports_and_exports_named(binary: Binary, name: str) -> Iterator[int]:
+    """Finds imports and exports by mangled or qualified name. Demangling is slow, so a substring test comes first."""
     image = binary.outline
     linked = [*image.imports.items(), *((address, each) for address, names in image.exports.items() for each in names)]
     for part in reversed(name.split("::")):
         plain = part.lstrip("~")
         linked = [each for each in linked if plain in each[1]]
     pattern = re.compile(rf"(?:^|[ *&]){re.escape(name)}(?:\(|$)")
-    is_telling = len(name) >= DEMANGLED_NAME_CHARACTERS_MIN
-    return (address for address, each in linked if each == name or (is_telling and pattern.search(demangled(each))))
+    is_long_enough = len(name) >= DEMANGLED_NAME_CHARACTERS_MIN
+    return (address for address, each in linked if each == name or (is_long_enough and pattern.search(demangled(each))))

@@ -1,4 +1,4 @@
-"""What the three readers of machine code share: `code/`, `rtti/` and `wire/` each want other things of Capstone."""
+"""Creates Capstone disassemblers for x86 and x86-64, with the options that `code`, `rtti` and `wire` each need."""
 
 import capstone
 

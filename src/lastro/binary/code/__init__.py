@@ -1,1 +1,1 @@
-"""Reads x86 and x86-64 machine code: functions, references, strings and listings."""
+"""Analysis of x86 and x86-64 machine code: functions, cross-references, strings and disassembly."""

@@ -3,17 +3,19 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from lastro.binary.code.instructions import Instruction, interpret
+from lastro.binary.code.instructions import InstructionInfo, interpret
 from lastro.binary.image import Image
 from lastro.binary.x86 import INSTRUCTION_BYTES_MAX, disassembler
 
-Decoded = tuple[int, int, Instruction]
-"""Where an instruction starts and ends, and what it is."""
+Decoded = tuple[int, int, InstructionInfo]
+"""An instruction's start address, its end address and what it does."""
 _BATCH_BYTES_MIN = 48
 _BATCH_BYTES_MAX = 8192
 
 
-class Decoder:
+class BatchDecoder:
+    """An instruction decoder that reads ahead, because each call into Capstone is slow."""
+
     def __init__(self, image: Image) -> None:
         self._image = image
         self._capstone = disassembler(image.pointer_bytes, skips_data=True)
@@ -21,18 +23,18 @@ class Decoder:
         self._batch_bytes = _BATCH_BYTES_MIN
 
     def prepare(self, start: int, end: int) -> None:
-        """Decodes the start of a range that is about to be read, and nothing beyond the range."""
+        """Decodes the first batch of a range that is about to be read, without going past the range."""
         self._decode(start, min(end - start, _BATCH_BYTES_MAX))
 
     def read(self, address: int, end: int) -> Iterator[Decoded]:
-        """The instructions from `address` that start before `end`. A byte that is none comes as `.byte`."""
+        """Yields the instructions from `address` that start before `end`. An invalid byte comes as `.byte`."""
         while address < end:
             batch = self._batch
             first = bisect_left(batch, (address,))
             if first == len(batch) or batch[first][0] != address:
-                # Batches grow while reading goes straight on, so that a change of course wastes little.
-                goes_on = batch and batch[-1][1] == address
-                size = min(2 * self._batch_bytes, _BATCH_BYTES_MAX) if goes_on else _BATCH_BYTES_MIN
+                # Batches grow while reading is sequential and shrink after a jump, so little decoding is wasted.
+                is_sequential = batch and batch[-1][1] == address
+                size = min(2 * self._batch_bytes, _BATCH_BYTES_MAX) if is_sequential else _BATCH_BYTES_MIN
                 batch, first = self._decode(address, size), 0
                 if not batch:
                     return

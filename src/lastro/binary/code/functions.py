@@ -1,4 +1,4 @@
-"""Divides runs of instructions into functions.
+"""Finds function boundaries and thunks, by grouping runs of instructions.
 
 A function certainly starts where the file says so or a call leads. Between two such starts, a run belongs to the
 function before it if one of that function's jumps reaches or passes it, or if it jumps back into that function.
@@ -10,10 +10,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from lastro.binary.code.decoding import Decoder
-from lastro.binary.code.references import Reference
-from lastro.binary.code.scan import Survey
-from lastro.binary.code.switches import Table
+from lastro.binary.code.decoding import BatchDecoder
+from lastro.binary.code.references import CrossReference
+from lastro.binary.code.scan import CodeScan
+from lastro.binary.code.switches import SwitchTable
 from lastro.binary.image import Image
 
 _THUNK_BYTES_MAX = 32
@@ -31,31 +31,35 @@ _ADJUSTMENT = {
 }
 
 
-def find_functions(survey: Survey, anchors: list[int], references: list[Reference]) -> list[tuple[int, int]]:
-    image, jumps = survey.image, survey.jumps
-    called = {each.target for each in references if each.form == "branch"} - _local_subroutines(survey, references)
-    starts = sorted(filter(survey.is_instruction, called.union(anchors)))
+def find_functions(scan: CodeScan, known_starts: list[int], references: list[CrossReference]) -> list[tuple[int, int]]:
+    """Returns the start and end of each function, sorted."""
+    image, jumps = scan.image, scan.jumps
+    called = {each.target for each in references if each.form == "branch"} - _local_subroutines(scan, references)
+    starts = sorted(filter(scan.is_instruction, called.union(known_starts)))
     pointed = {each.target for each in references if each.access in ("address", "pointer")}
-    unwound = dict(image.unwound)
+    unwind_ranges = dict(image.unwind_ranges)
     functions: list[tuple[int, int]] = []
-    reach = ceiling = 0
-    for start, end in _split(survey.runs, starts):
+    reach = upper_bound = 0
+    for start, end in _split(scan.runs, starts):
         own_jumps = jumps[bisect_left(jumps, (start,)) : bisect_left(jumps, (end,))]
-        if start < ceiling and (start <= reach or _continues(image, functions[-1], start, own_jumps)):
+        if start < upper_bound and (start <= reach or _continues(image, functions[-1], start, own_jumps)):
             functions[-1] = (functions[-1][0], end)
         else:
             functions.append((start, end))
-            ceiling, reach = _ceiling(image, starts, start), unwound.get(start, start + 1) - 1
+            upper_bound, reach = _upper_bound(image, starts, start), unwind_ranges.get(start, start + 1) - 1
         for source, destination, is_conditional in own_jumps:
-            if reach < destination < ceiling and not _follows_padding(image, destination):
+            if reach < destination < upper_bound and not _follows_padding(image, destination):
                 is_tail_call = destination in pointed or (source == functions[-1][0] and end - source > 2)
                 reach = destination if is_conditional or not is_tail_call else reach
-    return _with_tables(functions, survey.tables)
+    return _with_tables(functions, scan.tables)
 
 
-def _local_subroutines(survey: Survey, references: list[Reference]) -> set[int]:
-    """Microsoft's `__finally` is called from within its function, which then jumps over it: `call a; jmp b; a: ...`."""
-    jumps = {source: destination for source, destination, is_conditional in survey.jumps if not is_conditional}
+def _local_subroutines(scan: CodeScan, references: list[CrossReference]) -> set[int]:
+    """The call targets that are `__finally` blocks, and so do not start a function.
+
+    Visual C++ calls such a block from within its function, which then jumps over it: `call a; jmp b; a: ...`.
+    """
+    jumps = {source: destination for source, destination, is_conditional in scan.jumps if not is_conditional}
     calls = [each for each in references if each.form == "branch"]
     callers = Counter(each.target for each in calls)
     return {
@@ -74,40 +78,41 @@ def _split(runs: list[tuple[int, int]], starts: list[int]) -> Iterator[tuple[int
         yield start, end
 
 
-def _ceiling(image: Image, starts: list[int], start: int) -> int:
+def _upper_bound(image: Image, starts: list[int], start: int) -> int:
     section = image.section_at(start)
     following = bisect_right(starts, start)
     return min([section.end if section else start, *starts[following : following + 1]])
 
 
 def _continues(image: Image, function: tuple[int, int], start: int, jumps: list[tuple[int, int, bool]]) -> bool:
-    """Whether a run that no jump reaches is still part of the function, as the handler of an exception is."""
+    """Whether a run that no jump reaches still belongs to the function, as an exception handler does."""
     goes_back = any(function[0] < destination < function[1] for _, destination, _ in jumps)
     return goes_back and not _follows_padding(image, start)
 
 
 def _follows_padding(image: Image, address: int) -> bool:
-    """One `int3` may only follow a call that does not return."""
+    """Whether alignment padding precedes the address. A single `int3` may just follow a call that never returns."""
     return address % 16 == 0 and image.read(address - 2, 2) == b"\xcc\xcc"
 
 
-def _with_tables(functions: list[tuple[int, int]], tables: list[Table]) -> list[tuple[int, int]]:
+def _with_tables(functions: list[tuple[int, int]], tables: list[SwitchTable]) -> list[tuple[int, int]]:
     """Extends each function over the tables that directly follow it."""
     for table in sorted(tables):
         position = bisect_left(functions, (table.address,)) - 1
         if position >= 0 and 0 <= table.address - functions[position][1] < 16:
-            ceiling = functions[position + 1][0] if position + 1 < len(functions) else table.end
-            functions[position] = (functions[position][0], min(table.end, ceiling))
+            upper_bound = functions[position + 1][0] if position + 1 < len(functions) else table.end
+            functions[position] = (functions[position][0], min(table.end, upper_bound))
     return functions
 
 
-def find_thunks(image: Image, functions: list[tuple[int, int]], references: list[Reference]) -> dict[int, int]:
+def find_thunks(image: Image, functions: list[tuple[int, int]], references: list[CrossReference]) -> dict[int, int]:
+    """Maps each function that only jumps, perhaps after adjusting `this`, to where it jumps."""
     leads_to = {
         each.source: each.target
         for each in references
         if each.access == "jump" and (each.form == "branch" or each.target in image.imports)
     }
-    decoder, adjustment = Decoder(image), _ADJUSTMENT[image.format]
+    decoder, adjustment = BatchDecoder(image), _ADJUSTMENT[image.format]
     sources = sorted(leads_to)
     thunks = {}
     for start, end in functions:

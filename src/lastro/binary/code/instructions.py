@@ -1,7 +1,7 @@
-"""What an instruction does, read from Capstone's text.
+"""Works out what an instruction reads, writes and jumps to, by parsing Capstone's text.
 
-Capstone's structured operands cost many times as much as its text from Python, and call some stores reads.
-Most texts repeat, so each is interpreted once.
+From Python, Capstone's structured operands are many times slower than its text, and they report some stores as reads.
+Most texts repeat, so each is parsed once.
 """
 
 import re
@@ -12,119 +12,127 @@ from typing import Literal, NamedTuple
 from lastro.binary.structure import Access
 
 Flow = Literal["call", "jump", "branch", "stop"]
-"""A `branch` is conditional."""
+"""How an instruction transfers control. A `branch` is a conditional jump."""
 
 
-class Register(NamedTuple):
+class RegisterOperand(NamedTuple):
+    """A general-purpose or SSE register."""
+
     family: str
     """`ax` for al, ax, eax and rax alike."""
     width_bytes: int
 
 
-class Sum(NamedTuple):
+class LinearExpression(NamedTuple):
+    """A constant plus multiples of registers, such as `[rax + rcx*8 + 12]`."""
+
     constant: int
     terms: tuple[tuple[str, int], ...] = ()
-    """Each a family of registers and its factor."""
+    """Pairs of a register family and its factor."""
     is_relative: bool = False
     """Whether the address of the next instruction is added."""
 
 
-class Memory(NamedTuple):
-    place: Sum
+class MemoryOperand(NamedTuple):
+    """A memory access: the expression for its address, and its width."""
+
+    location: LinearExpression
     width_bytes: int
 
 
-Operand = Register | Memory | int | None
-"""None stands for what is not followed, such as an x87 register or thread-local memory."""
+Operand = RegisterOperand | MemoryOperand | int | None
+"""None is an operand that is not tracked, such as an x87 register or thread-local memory."""
 
 
 @dataclass(slots=True)
-class Instruction:
+class InstructionInfo:
+    """What one instruction does: its operands, control flow, memory access and written registers."""
+
     mnemonic: str
     text: str
     operands: tuple[Operand, ...] = ()
     flow: Flow | None = None
     destination: int | None = None
-    """Of a direct call or jump."""
-    memory: Memory | None = None
+    """The target of a direct call or jump."""
+    memory: MemoryOperand | None = None
     access: Access = "read"
     immediate: int | None = None
-    """Only where it could be an address, so never a mask or a factor."""
+    """An immediate operand that could be an address. Masks and factors are left out."""
     written: tuple[str, ...] = ()
-    result: Sum | None = None
+    result: LinearExpression | None = None
     """What the one written register becomes, if that is a linear function of registers."""
-    is_odd: bool = False
-    """Whether compilers never write it, which suggests that the bytes are data."""
+    is_unusual: bool = False
+    """Whether compilers never emit this instruction, which suggests that the bytes are data."""
     is_padding: bool = False
 
 
-def _registers() -> dict[str, Register]:
+def _registers() -> dict[str, RegisterOperand]:
     spellings: dict[str, tuple[str, ...]] = {}
     spellings |= {f"{x}x": (f"r{x}x", f"e{x}x", f"{x}x", f"{x}l", f"{x}h") for x in "abcd"}
     spellings |= {x: (f"r{x}", f"e{x}", x, f"{x}l") for x in ("si", "di", "bp", "sp")}
     spellings |= {f"r{n}": (f"r{n}", f"r{n}d", f"r{n}w", f"r{n}b") for n in range(8, 16)}
-    return {f"xmm{n}": Register(f"xmm{n}", 16) for n in range(16)} | {
-        name: Register(family, width)
+    return {f"xmm{n}": RegisterOperand(f"xmm{n}", 16) for n in range(16)} | {
+        name: RegisterOperand(family, width)
         for family, each in spellings.items()
         for name, width in zip(each, (8, 4, 2, 1, 1), strict=False)
     }
 
 
-def _any_of(pattern: str) -> re.Pattern[str]:
+def _alternatives(pattern: str) -> re.Pattern[str]:
     return re.compile("|".join(pattern.split()))
 
 
 UNDECODED = ".byte"
 UNKNOWN = "unknown"
-"""Stands in a sum, as if it were a register, for a number that is read from memory."""
+"""A pseudo-register in a `LinearExpression`, for a number that is read from memory."""
 _REGISTERS = _registers()
 _WIDTHS = {"byte": 1, "word": 2, "dword": 4, "qword": 8, "tbyte": 10, "xword": 10}
 _WIDTHS |= {"xmmword": 16, "ymmword": 32, "zmmword": 64}
-_STOP = _any_of(r"retf?q? iret[dq]? int3 ud[012] hlt ljmp \.byte")
-_ODD = _any_of(r"""\.byte aa[adms] da[as] arpl bound in ins[bwd] out outs[bwd] into int1 iret[dq]? retfq? l[defgs]s
-    ljmp lcall cli sti salc sldt lldt ltr fisubr? ficomp?""")
+_STOP = _alternatives(r"retf?q? iret[dq]? int3 ud[012] hlt ljmp \.byte")
+_UNUSUAL = _alternatives(r"""\.byte aa[adms] da[as] arpl bound in ins[bwd] out outs[bwd] into int1 iret[dq]? retfq?
+    l[defgs]s ljmp lcall cli sti salc sldt lldt ltr fisubr? ficomp?""")
 # What each does to its first operand. Later operands are only read, except by an exchange.
-_READS = _any_of(r"""cmp cmps[bwdq] test bt push call jmp i?div mul v?u?comis[sd] v?ptest v?ldmxcsr prefetch\w*
+_READS = _alternatives(r"""cmp cmps[bwdq] test bt push call jmp i?div mul v?u?comis[sd] v?ptest v?ldmxcsr prefetch\w*
     clflush\w* f[ib]?ld\w* fi?(add|sub|subr|mul|div|divr|com|comp) f?x?rstor\w* out""")
-_WRITES = _any_of(r"""v?mov\w* kmov\w set\w+ pop lea stos[bwdq] f[ib]?stt?p? fn?st(cw|sw|env) f?[nx]?save\w* v?stmxcsr
-    v?p?extr\w+ vcvtps2ph vp?maskmov\w+ vpmov\w+ vp?compress\w+ s[gi]dt""")
+_WRITES = _alternatives(r"""v?mov\w* kmov\w set\w+ pop lea stos[bwdq] f[ib]?stt?p? fn?st(cw|sw|env) f?[nx]?save\w*
+    v?stmxcsr v?p?extr\w+ vcvtps2ph vp?maskmov\w+ vpmov\w+ vp?compress\w+ s[gi]dt""")
 _IMPLICIT = [
-    (_any_of("i?div mul rdtscp? cmpxchg(8|16)b xgetbv"), ("ax", "dx")),
-    (_any_of("cdq cqo cwd"), ("dx",)),
-    (_any_of("cmpxchg lahf xlatb cbw"), ("ax",)),
-    (_any_of("cpuid popal"), ("ax", "bx", "cx", "dx", "si", "di")),
-    (_any_of("(stos|lods|scas)[bwdq] (movs|cmps)[bwq]"), ("si", "di")),
-    (_any_of(r"loop\w*"), ("cx",)),
-    (_any_of("leave enter"), ("sp", "bp")),
-    (_any_of("syscall"), ("ax", "cx", "r11")),
+    (_alternatives("i?div mul rdtscp? cmpxchg(8|16)b xgetbv"), ("ax", "dx")),
+    (_alternatives("cdq cqo cwd"), ("dx",)),
+    (_alternatives("cmpxchg lahf xlatb cbw"), ("ax",)),
+    (_alternatives("cpuid popal"), ("ax", "bx", "cx", "dx", "si", "di")),
+    (_alternatives("(stos|lods|scas)[bwdq] (movs|cmps)[bwq]"), ("si", "di")),
+    (_alternatives(r"loop\w*"), ("cx",)),
+    (_alternatives("leave enter"), ("sp", "bp")),
+    (_alternatives("syscall"), ("ax", "cx", "r11")),
 ]
 _TAKES_ADDRESSES = frozenset(("mov", "movabs", "push", "cmp", "add", "sub"))
 _PADDING = re.compile(r"nop.*|int3|xchg ax, ax|add eax, 0|lea (e\w\w), \[\1\]|mov (e\w\w), \2")
 
 
 @lru_cache(maxsize=1 << 16)
-def interpret(prefixed_mnemonic: str, operand_text: str) -> Instruction:
-    mnemonic, flow, access, implicit, is_odd = _kind(prefixed_mnemonic)
+def interpret(prefixed_mnemonic: str, operand_text: str) -> InstructionInfo:
+    mnemonic, flow, access, implicit, is_unusual = _classify(prefixed_mnemonic)
     text = f"{prefixed_mnemonic} {operand_text}" if operand_text else prefixed_mnemonic
-    if text == "int 0x29":  # Windows ends the process.
+    if text == "int 0x29":  # `__fastfail`, with which Windows ends the process.
         flow = "stop"
     if flow in ("call", "jump", "branch") and operand_text[:1].isdigit() and ":" not in operand_text:
-        return Instruction(mnemonic, text, (), flow, int(operand_text, 0), written=implicit)
+        return InstructionInfo(mnemonic, text, (), flow, int(operand_text, 0), written=implicit)
     operands = tuple(map(_operand, operand_text.split(", "))) if operand_text and mnemonic != "nop" else ()
     if mnemonic == "imul" and len(operands) == 1:
         access, implicit = "read", ("ax", "dx")
-    instruction = Instruction(mnemonic, text, operands, flow, written=implicit)
-    instruction.is_odd = is_odd or text == "add byte ptr [eax], al" or text == "add byte ptr [rax], al"
+    instruction = InstructionInfo(mnemonic, text, operands, flow, written=implicit)
+    instruction.is_unusual = is_unusual or text == "add byte ptr [eax], al" or text == "add byte ptr [rax], al"
     instruction.is_padding = _PADDING.fullmatch(text) is not None
     for position, operand in enumerate(operands):
         _note_operand(instruction, operand, access if position == 0 or mnemonic in ("xchg", "xadd") else "read")
-    if len(instruction.written) == 1 and isinstance(first := operands[0] if operands else None, Register):
+    if len(instruction.written) == 1 and isinstance(first := operands[0] if operands else None, RegisterOperand):
         instruction.result = _result(mnemonic, first, operands[-1], operands) if first.width_bytes >= 4 else None
     return instruction
 
 
 @lru_cache(maxsize=4096)
-def _kind(prefixed_mnemonic: str) -> tuple[str, Flow | None, Access, tuple[str, ...], bool]:
+def _classify(prefixed_mnemonic: str) -> tuple[str, Flow | None, Access, tuple[str, ...], bool]:
     mnemonic = prefixed_mnemonic.rpartition(" ")[2]
     flow: Flow | None = "stop" if _STOP.fullmatch(mnemonic) else None
     if mnemonic.startswith(("j", "loop", "call")):
@@ -133,14 +141,14 @@ def _kind(prefixed_mnemonic: str) -> tuple[str, Flow | None, Access, tuple[str, 
     implicit = next((families for pattern, families in _IMPLICIT if pattern.fullmatch(mnemonic)), ())
     if prefixed_mnemonic.startswith("rep") and flow is None:
         implicit = ("cx", "si", "di")
-    return mnemonic, flow, access, implicit, _ODD.fullmatch(mnemonic) is not None
+    return mnemonic, flow, access, implicit, _UNUSUAL.fullmatch(mnemonic) is not None
 
 
-def _note_operand(instruction: Instruction, operand: Operand, access: Access) -> None:
-    if isinstance(operand, Register):
+def _note_operand(instruction: InstructionInfo, operand: Operand, access: Access) -> None:
+    if isinstance(operand, RegisterOperand):
         if access != "read":
             instruction.written += (operand.family,)
-    elif isinstance(operand, Memory):
+    elif isinstance(operand, MemoryOperand):
         if instruction.memory is None:
             flow = instruction.flow
             instruction.memory = operand
@@ -175,16 +183,26 @@ def _operand(text: str) -> Operand:
             is_relative = True
         elif not name[0].isalpha():
             constant = int(name, 0)
-    return Memory(Sum(constant, tuple(terms), is_relative), _WIDTHS.get(prefix.partition(" ")[0], 0))
+    return MemoryOperand(
+        LinearExpression(constant, tuple(terms), is_relative), _WIDTHS.get(prefix.partition(" ")[0], 0)
+    )
 
 
-def _result(mnemonic: str, first: Register, last: Operand, operands: tuple[Operand, ...]) -> Sum | None:
+def _result(
+    mnemonic: str, first: RegisterOperand, last: Operand, operands: tuple[Operand, ...]
+) -> LinearExpression | None:
     own = first.family
-    if isinstance(last, Memory):
-        return last.place if mnemonic == "lea" else Sum(0, ((own, 1), (UNKNOWN, 1))) if mnemonic == "add" else None
+    if isinstance(last, MemoryOperand):
+        return (
+            last.location
+            if mnemonic == "lea"
+            else LinearExpression(0, ((own, 1), (UNKNOWN, 1)))
+            if mnemonic == "add"
+            else None
+        )
     if isinstance(last, int):
         source = operands[-2] if len(operands) > 1 else None
-        return _with_number(mnemonic, source.family if isinstance(source, Register) else UNKNOWN, last)
+        return _with_number(mnemonic, source.family if isinstance(source, RegisterOperand) else UNKNOWN, last)
     if last is None or last.width_bytes < 4:
         return None
     terms = {
@@ -194,21 +212,23 @@ def _result(mnemonic: str, first: Register, last: Operand, operands: tuple[Opera
         "sub": ((own, 1), (last.family, -1)),
         "neg": ((own, -1),),
     }.get(mnemonic)
-    return Sum(0, terms) if terms else _with_number(mnemonic, own, 1) if mnemonic in ("inc", "dec") else None
+    return (
+        LinearExpression(0, terms) if terms else _with_number(mnemonic, own, 1) if mnemonic in ("inc", "dec") else None
+    )
 
 
-def _with_number(mnemonic: str, family: str, number: int) -> Sum | None:
+def _with_number(mnemonic: str, family: str, number: int) -> LinearExpression | None:
     if 1 << 31 <= number < 1 << 32 and mnemonic in ("add", "sub"):
         number -= 1 << 32
     match mnemonic:
         case "mov" | "movabs":
-            return Sum(number)
+            return LinearExpression(number)
         case "add" | "inc":
-            return Sum(number, ((family, 1),))
+            return LinearExpression(number, ((family, 1),))
         case "sub" | "dec":
-            return Sum(-number, ((family, 1),))
+            return LinearExpression(-number, ((family, 1),))
         case "shl" | "sal":
-            return Sum(0, ((family, 1 << (number & 63)),))
+            return LinearExpression(0, ((family, 1 << (number & 63)),))
         case "imul":
-            return Sum(0, ((family, number),))
+            return LinearExpression(0, ((family, number),))
     return None

@@ -1,4 +1,4 @@
-"""How much one file may hold, so that a crafted one cannot fill the memory."""
+"""Limits on the size of the code index, so that a crafted file cannot exhaust the memory."""
 
 from lastro.core.errors import BadInputError
 

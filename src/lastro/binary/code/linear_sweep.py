@@ -1,9 +1,9 @@
-"""Walks through code in address order, and tells instructions from the padding and data among them.
+"""Linear sweep disassembly, which separates instructions from the padding and data among them.
 
-Following only what is called would miss most of a C++ program, and decoding every byte would turn tables into
-nonsense. So the walk takes a *run* at a time: the instructions up to the next return or jump. A run that something
-leads to is believed. Any other must look like a compiler's work, or it is passed over as data. The tables of a `switch`
-come after the jump that uses them, so they are known by the time the walk reaches them.
+Recursive descent, which follows only calls and jumps, would miss most of a C++ program, and decoding every byte would
+misread tables as code. So the sweep decodes a *run* at a time: the instructions up to the next return or jump. A run
+that is the target of a call or jump is accepted. Any other run must look like compiler output, or it is skipped as
+data. The tables of a `switch` come after the jump that uses them, so they are known when the sweep reaches them.
 """
 
 import re
@@ -11,14 +11,14 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from lastro.binary.code.decoding import Decoded, Decoder
-from lastro.binary.code.instructions import UNDECODED, Instruction
-from lastro.binary.code.register_tracking import Tracker, Value
-from lastro.binary.code.switches import Table, read_byte_table, read_jump_table
+from lastro.binary.code.decoding import BatchDecoder, Decoded
+from lastro.binary.code.instructions import UNDECODED, InstructionInfo
+from lastro.binary.code.register_tracking import RegisterTracker, SymbolicValue
+from lastro.binary.code.switches import SwitchTable, read_byte_table, read_jump_table
 from lastro.binary.image import Image
 
-Step = tuple[int, int, Instruction, Value | None]
-"""A decoded instruction, and where its memory operand points if that is in the image."""
+Step = tuple[int, int, InstructionInfo, SymbolicValue | None]
+"""An instruction's start, end and meaning, and the address of its memory operand if that is in the image."""
 _RUN_BYTES_MAX = 1 << 16
 _JUMP_BYTES_MAX = 1 << 17
 _SWITCH_INSTRUCTIONS = 12
@@ -26,44 +26,50 @@ _SEARCH_BYTES = 256
 _LIKELY_START = re.compile(rb"(?<=[\xcc\x90\xc3])[^\xcc\x90\x00]|\x55(?=\x8b\xec|\x89\xe5)")
 
 
-class Run(NamedTuple):
+class InstructionRun(NamedTuple):
+    """Consecutive instructions, up to a return or an unconditional jump."""
+
     start: int
     end: int
     steps: Iterator[Step]
-    """To be read to its end. At each step the tracker holds what is known before that instruction."""
+    """Must be consumed in full. At each step the tracker has the state before that instruction."""
 
 
-class Gap(NamedTuple):
+class SkippedBytes(NamedTuple):
+    """Padding or data between runs of instructions."""
+
     start: int
     end: int
     is_padding: bool
 
 
-class Walker:
-    def __init__(self, tracker: Tracker, anchors: Sequence[int] = ()) -> None:
-        """`anchors` are sorted addresses at which an instruction is known to start."""
+class LinearSweep:
+    """Decodes code in address order, and tracks registers and switch tables as it goes."""
+
+    def __init__(self, tracker: RegisterTracker, known_starts: Sequence[int] = ()) -> None:
+        """`known_starts` are sorted addresses at which an instruction is known to start."""
         self.tracker = tracker
         self.image = tracker.image
-        self.decoder = Decoder(self.image)
-        self.switches: dict[int, Table] = {}
-        """By the address of the jump."""
-        self._anchors = anchors
-        self._destinations = set(anchors)
-        self._numbers: set[int] = set()
-        self._tables: dict[int, Table] = {}
+        self.decoder = BatchDecoder(self.image)
+        self.switches: dict[int, SwitchTable] = {}
+        """The jump table of each switch, by the address of its jump."""
+        self._known_starts = known_starts
+        self._destinations = set(known_starts)
+        self._forward_immediates: set[int] = set()
+        self._tables: dict[int, SwitchTable] = {}
         self._entries_left = sum(len(section.data) for section in self.image.sections)
 
-    def believe(self, destinations: Iterable[int]) -> None:
+    def mark_as_code(self, destinations: Iterable[int]) -> None:
         self._destinations.update(destinations)
 
-    def walk(self, start: int, end: int) -> Iterator[Run | Table | Gap]:
-        """Pieces that cover the range, which must lie in one section's data."""
+    def walk(self, start: int, end: int) -> Iterator[InstructionRun | SwitchTable | SkippedBytes]:
+        """Yields consecutive pieces that cover the range, which must lie within one section's data."""
         self._destinations.add(start)
         self.decoder.prepare(start, max(start, end))
         address, falls_through = start, False
         while address < end:
-            following = bisect_right(self._anchors, address)
-            limit = min(end, self._anchors[following]) if following < len(self._anchors) else end
+            following = bisect_right(self._known_starts, address)
+            limit = min(end, self._known_starts[following]) if following < len(self._known_starts) else end
             piece = None if falls_through else self._table(address) or self._padding(address, limit)
             if piece:
                 yield piece
@@ -71,15 +77,15 @@ class Walker:
                 continue
             run = self._read_run(address, min(limit, address + _RUN_BYTES_MAX))
             if run and self._is_code(run, limit):
-                self.tracker.arrive(address, falls_through=falls_through)
-                yield Run(address, run[-1][1], self._steps(run))
+                self.tracker.merge_at(address, falls_through=falls_through)
+                yield InstructionRun(address, run[-1][1], self._steps(run))
                 address, falls_through = run[-1][1], run[-1][2].flow not in ("jump", "stop")
             else:
-                resume = self._resume(address, run[-1][0] if run else address, limit)
-                yield Gap(address, resume, is_padding=False)
+                resume = self._next_code_start(address, run[-1][0] if run else address, limit)
+                yield SkippedBytes(address, resume, is_padding=False)
                 address, falls_through = resume, False
 
-    def _table(self, address: int) -> Table | None:
+    def _table(self, address: int) -> SwitchTable | None:
         if address in self._tables:
             return self._tables[address]
         if self.image.pointer_bytes == 8 or address % 4 or address in self._destinations:
@@ -90,14 +96,14 @@ class Walker:
         table = read_jump_table(self.image, address, 4, address, None, self._tables)
         return table if table and table.entries > 1 else None
 
-    def _padding(self, start: int, limit: int) -> Gap | None:
+    def _padding(self, start: int, limit: int) -> SkippedBytes | None:
         end = start
         for address, after, instruction in self.decoder.read(start, limit):
             if not instruction.is_padding or address in self._destinations or after > limit:
                 break
-            if address in self._numbers and instruction.mnemonic == "nop":
-                break  # Microsoft's handlers of exceptions begin with it.
-            # These two also begin functions: `mov edi, edi` leaves room for a patch.
+            if address in self._forward_immediates and instruction.mnemonic == "nop":
+                break  # Microsoft's exception handlers begin with a `nop`.
+            # These two can also begin a function: `mov edi, edi` leaves room for a hot patch.
             if instruction.mnemonic in ("mov", "add") and not self._table(after) and after % 16:
                 break
             end = after
@@ -106,7 +112,7 @@ class Walker:
         if end == start and start not in self._destinations:
             data = self.image.read(start, min(limit - start, _SEARCH_BYTES))
             end += len(data) - len(data.lstrip(b"\0"))
-        return Gap(start, end, is_padding=True) if end > start else None
+        return SkippedBytes(start, end, is_padding=True) if end > start else None
 
     def _read_run(self, start: int, limit: int) -> list[Decoded]:
         run = []
@@ -124,12 +130,12 @@ class Walker:
                 run.pop()
             return bool(run)
         return run[-1][1] <= limit and not any(
-            each.is_odd or (each.destination is not None and not self.image.is_code(each.destination))
+            each.is_unusual or (each.destination is not None and not self.image.is_code(each.destination))
             for _, _, each in run
         )
 
-    def _resume(self, start: int, failure: int, limit: int) -> int:
-        """The next place after the data at `start` where code may begin."""
+    def _next_code_start(self, start: int, failure: int, limit: int) -> int:
+        """The first address after the data at `start` where code may begin."""
         for address in range(start + 1, limit):
             if address in self._destinations or address in self._tables:
                 return address
@@ -140,33 +146,33 @@ class Walker:
         return limit
 
     def _steps(self, run: list[Decoded]) -> Iterator[Step]:
-        tracker, waiting = self.tracker, self.tracker.waiting
+        tracker, pending_states = self.tracker, self.tracker.pending_states
         indexed: list[Step] = []
         for address, after, instruction in run:
-            if address in waiting:
-                tracker.arrive(address, falls_through=True)
-            place = tracker.place_in_image(instruction.memory.place, after) if instruction.memory else None
-            yield address, after, instruction, place
-            if place and instruction.memory and instruction.memory.place.terms:
-                indexed.append((address, after, instruction, place))
+            if address in pending_states:
+                tracker.merge_at(address, falls_through=True)
+            location = tracker.location_in_image(instruction.memory.location, after) if instruction.memory else None
+            yield address, after, instruction, location
+            if location and instruction.memory and instruction.memory.location.terms:
+                indexed.append((address, after, instruction, location))
             tracker.execute(instruction, after)
             if instruction.destination is not None:
                 self._note_destination(address, instruction.destination, is_call=instruction.flow == "call")
             elif instruction.immediate and instruction.immediate > address:
-                self._numbers.add(instruction.immediate)
+                self._forward_immediates.add(instruction.immediate)
         if indexed and run[-1][2].flow == "jump" and run[-1][2].destination is None:
             self._note_switch(run[-_SWITCH_INSTRUCTIONS:], indexed)
 
     def _note_destination(self, source: int, destination: int, *, is_call: bool) -> None:
         self._destinations.add(destination)
         if not is_call and source < destination < source + _JUMP_BYTES_MAX:
-            self.tracker.leave_for(destination)
+            self.tracker.record_jump(destination)
 
     def _note_switch(self, tail: list[Decoded], indexed: list[Step]) -> None:
         reads = [
-            (place.offset, each.memory.width_bytes)
-            for address, _, each, place in indexed
-            if address >= tail[0][0] and place and each.memory and each.access in ("read", "jump")
+            (location.offset, each.memory.width_bytes)
+            for address, _, each, location in indexed
+            if address >= tail[0][0] and location and each.memory and each.access in ("read", "jump")
         ]
         if not reads or reads[-1][1] < 4 or self._entries_left < 0:
             return
@@ -188,7 +194,7 @@ class Walker:
 
 
 def _values_allowed(tail: list[Decoded]) -> int | None:
-    """How many values pass the test of range before a switch's jump."""
+    """How many values pass the range check before a switch's jump."""
     limit = values = None
     for _, _, instruction in tail:
         if instruction.mnemonic == "cmp":
@@ -199,6 +205,6 @@ def _values_allowed(tail: list[Decoded]) -> int | None:
 
 
 def clip(image: Image, start: int, end: int) -> tuple[int, int]:
-    """The part of a range that the file holds in the section of its start."""
+    """Shortens a range to the bytes that the file contains for the section of `start`."""
     section = image.section_at(start)
     return start, min(end, section.address + len(section.data)) if section else start

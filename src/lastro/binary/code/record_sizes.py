@@ -6,7 +6,7 @@ from itertools import combinations, combinations_with_replacement
 from math import comb, gcd, log2
 from typing import NamedTuple
 
-from lastro.binary.code.references import Reference
+from lastro.binary.code.references import CrossReference
 
 _OFFSETS_MAX = 250
 _SIZES_TRIED = 64
@@ -15,34 +15,38 @@ _CLASH_BITS = 3
 
 
 class RecordGuess(NamedTuple):
+    """A likely record size, and the reason for it as a sentence for the user."""
+
     size_bytes: int
     reason: str
 
 
-def suggest_record(references: Sequence[Reference], start: int, end: int) -> RecordGuess | None:
-    """None when the references from `start` up to `end` are no good evidence of any size."""
+def suggest_record(references: Sequence[CrossReference], start: int, end: int) -> RecordGuess | None:
+    """Guesses the record size from the references into `start` to `end`. None if the evidence is weak."""
     inside = [each for each in references if start <= each.target < end]
     return _from_strides(inside) or _from_repetition(inside, start)
 
 
-def _from_strides(references: list[Reference]) -> RecordGuess | None:
+def _from_strides(references: list[CrossReference]) -> RecordGuess | None:
     indexed = [each for each in references if each.stride_bytes]
-    # A step of one element may be through an array within a record, or an index that was multiplied out of sight.
-    telling = [each for each in indexed if each.stride_bytes > each.width_bytes and each.stride_bytes not in (2, 4, 8)]
-    counts = Counter(each.stride_bytes for each in telling or indexed)
+    # A stride of one element may belong to an array inside a record, or to an index multiplied earlier.
+    informative = [
+        each for each in indexed if each.stride_bytes > each.width_bytes and each.stride_bytes not in (2, 4, 8)
+    ]
+    counts = Counter(each.stride_bytes for each in informative or indexed)
     if not counts:
         return None
     size, votes = max(counts.items(), key=lambda item: (item[1], item[0]))
     if 2 * sum(count for stride, count in counts.items() if size % stride == 0) <= counts.total():
         return None
-    if not telling and (repeated := _from_repetition(references, 0)) and repeated.size_bytes % size == 0:
+    if not informative and (repeated := _from_repetition(references, 0)) and repeated.size_bytes % size == 0:
         return repeated
     steps = "steps" if votes == 1 else "step"
     return RecordGuess(size, f"{votes} of {len(indexed)} references with a visible stride {steps} by {size} bytes.")
 
 
-def _from_repetition(references: list[Reference], start: int) -> RecordGuess | None:
-    """Folded addresses such as `table[7].field` fall on few offsets of the right size, and on many of a wrong one."""
+def _from_repetition(references: list[CrossReference], start: int) -> RecordGuess | None:
+    """Finds the size by which constant addresses, such as `table[7].field`, fall on the fewest distinct fields."""
     widths: dict[int, int] = defaultdict(int)
     for each in references:
         if each.form != "branch":
@@ -62,18 +66,20 @@ def _from_repetition(references: list[Reference], start: int) -> RecordGuess | N
 
 
 def _evidence(offsets: list[int], widths: dict[int, int], size: int) -> float:
-    """The bits saved by describing the addresses as fields of records, against as scattered aligned variables."""
+    """Scores a size by minimum description length: the bits saved by treating the addresses as fields of records,
+    compared with treating them as scattered aligned variables.
+    """
     fields: dict[int, set[int]] = defaultdict(set)
     for offset in offsets:
         fields[offset % size].add(widths[offset])
     # Variables are aligned anyway, so a period of 4 among 32-bit values says nothing.
-    grain = gcd(*(offset - offsets[0] for offset in offsets), max(4, *widths.values()))
+    alignment = gcd(*(offset - offsets[0] for offset in offsets), max(4, *widths.values()))
     span = offsets[-1] - offsets[0]
     records = span // size + 1
-    if records < 3 or size % grain:
+    if records < 3 or size % alignment:
         return 0.0
-    scattered = _choice_bits(span // grain + 1, len(offsets))
-    as_fields = _choice_bits(size // grain, len(fields)) + _choice_bits(records * len(fields), len(offsets))
+    scattered = _choice_bits(span // alignment + 1, len(offsets))
+    as_fields = _choice_bits(size // alignment, len(fields)) + _choice_bits(records * len(fields), len(offsets))
     clashes = sum(len(each - {0}) > 1 for each in fields.values())
     return scattered - as_fields - log2(size) - _CLASH_BITS * clashes
 

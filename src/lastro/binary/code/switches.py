@@ -1,4 +1,4 @@
-"""Reads the tables through which a `switch` jumps.
+"""Reads the jump tables of `switch` statements.
 
     absolute       jmp [eax*4 + table]                                 an entry is an address
     from the base  mov ecx, [base + rax*4 + table]; add rcx, base      Microsoft, 64 bits
@@ -17,12 +17,14 @@ _ENTRIES_MAX = 4096
 _DISTANCE_BYTES_MAX = 1 << 17
 
 
-class Table(NamedTuple):
+class SwitchTable(NamedTuple):
+    """A jump table, or the table of bytes that maps a value to an entry of a jump table."""
+
     address: int
     entry_bytes: int
     entries: int
     cases: tuple[int, ...] = ()
-    """Where each entry leads. A table of bytes has none."""
+    """The target of each entry. Empty for a table of bytes."""
 
     @property
     def end(self) -> int:
@@ -31,24 +33,24 @@ class Table(NamedTuple):
 
 def read_jump_table(
     image: Image, address: int, entry_bytes: int, jump: int, entries_max: int | None, stops: Container[int]
-) -> Table | None:
+) -> SwitchTable | None:
     """Entries are read while they lead to code near `jump`, and up to any address in `stops`."""
     is_absolute = entry_bytes == image.pointer_bytes
     for origin in (0,) if is_absolute else (image.base, address):
         cases: list[int] = []
         end = address + entry_bytes * min(entries_max or _ENTRIES_MAX, _ENTRIES_MAX)
-        while (place := address + entry_bytes * len(cases)) < end and not (cases and place in stops):
-            entry = image.integer(place, entry_bytes, signed=not is_absolute)
+        while (location := address + entry_bytes * len(cases)) < end and not (cases and location in stops):
+            entry = image.integer(location, entry_bytes, signed=not is_absolute)
             if not entry or abs(origin + entry - jump) > _DISTANCE_BYTES_MAX or not image.is_code(origin + entry):
                 break
             cases.append(origin + entry)
             if address < cases[-1] < end:
                 end = cases[-1]
         if cases:
-            return Table(address, entry_bytes, len(cases), tuple(cases))
+            return SwitchTable(address, entry_bytes, len(cases), tuple(cases))
     return None
 
 
-def read_byte_table(image: Image, address: int, jumps: Table, entries_max: int | None) -> Table:
+def read_byte_table(image: Image, address: int, jumps: SwitchTable, entries_max: int | None) -> SwitchTable:
     data = image.read(address, min(entries_max or _ENTRIES_MAX, _ENTRIES_MAX))
-    return Table(address, 1, next((at for at, byte in enumerate(data) if byte >= jumps.entries), len(data)))
+    return SwitchTable(address, 1, next((at for at, byte in enumerate(data) if byte >= jumps.entries), len(data)))

@@ -13,20 +13,20 @@ from lastro.core.errors import BadInputError
 __all__ = ["load_image"]
 
 _MACH_O_MAGICS = (b"\xce\xfa\xed\xfe", b"\xcf\xfa\xed\xfe", b"\xfe\xed\xfa\xce", b"\xca\xfe\xba\xbe")
-_REMEDY = "give an x86 or x86-64 executable or library for Windows (PE) or Linux (ELF)"
+_ADVICE = "give an x86 or x86-64 executable or library for Windows (PE) or Linux (ELF)"
 
-lief.disable_leak_warning()  # Lastro frees no cycles at its exit.
+lief.disable_leak_warning()  # Lastro does not collect reference cycles when it exits.
 
 
 def load_image(data: bytes) -> Image:
-    """Refuses what cannot be analysed at all. What can be in part comes with `warnings`."""
+    """Loads a file. One that can be analysed only in part gets `warnings`, and any other bad file is refused."""
     lief.logging.disable()
     if len(data) > FILE_BYTES_MAX:
         raise BadInputError(
             f"has {len(data):,} bytes, and the limit is {FILE_BYTES_MAX:,}; strip it, if it has symbols"
         )
     if not data.startswith((b"MZ", b"\x7fELF")):
-        raise BadInputError(f"{_describe(data)}; {_REMEDY}")
+        raise BadInputError(f"{_describe(data)}; {_ADVICE}")
     with warnings.catch_warnings():
         # LIEF warns of each number that is not in one of its enumerations.
         warnings.simplefilter("ignore", RuntimeWarning)

@@ -1,11 +1,11 @@
-"""Tells a file whose real code appears only when it runs."""
+"""Detects packed or encrypted executables, whose real code appears only at run time."""
 
 import numpy as np
 
 from lastro.binary.image import Image
 
 ENTROPY_BITS_MAX = 7.4
-"""For each byte. Compiled x86 code has 5.5 to 6.9, and compressed or encrypted data nearly 8."""
+"""In bits per byte. Compiled x86 code has 5.5 to 6.9, and compressed or encrypted data nearly 8."""
 _SAMPLE_BYTES_MIN = 2048
 _SAMPLE_BYTES_MAX = 1 << 20
 _PACKERS = {

@@ -1,4 +1,4 @@
-"""Windows executables. LIEF reads them, after a check of the fields that would make it fail without a reason.
+"""Loads PE files with LIEF, after validating the fields that would make it fail without giving a reason.
 
     0x3c   u32 offset of the signature
     +0     "PE\\0\\0", u16 machine, u16 section count, 12 bytes, u16 size of the optional header, u16 flags
@@ -15,7 +15,14 @@ import lief
 import numpy as np
 
 from lastro.binary.image import Image, Section
-from lastro.binary.loading.sections import Extent, check_claimed_bytes, damaged, not_x86, place, printable
+from lastro.binary.loading.sections import (
+    SectionHeader,
+    check_claimed_bytes,
+    damaged_error,
+    escape_name,
+    map_sections,
+    not_x86_error,
+)
 from lastro.binary.loading.unwind_tables import functions_in_pdata
 from lastro.core.errors import BadInputError
 
@@ -34,15 +41,15 @@ def load_pe(data: bytes) -> Image:
     base = parsed.imagebase
     width = 4 if parsed.optional_header.magic == lief.PE.PE_TYPE.PE32 else 8
     entry_offset = parsed.optional_header.addressof_entrypoint
-    sections, warnings = place((_extent(each, base) for each in parsed.sections), data)
+    sections, warnings = map_sections((_section_header(each, base) for each in parsed.sections), data)
     image = Image("pe", width, base, entry_offset and base + entry_offset, sections, width == 4, warnings=warnings)
     _check_native(image, _directory(parsed, image, _Directory.CLR_RUNTIME_HEADER))
     image.imports = _imports(parsed, width)
     image.exports = _exports(parsed)
     if width == 8:
-        image.unwound = functions_in_pdata(image, _directory(parsed, image, _Directory.EXCEPTION_TABLE))
-    known_code = sorted([image.entry, *(start for start, _ in image.unwound)])
-    image.sections = [replace(each, is_code=_holds_code(each, known_code)) for each in sections]
+        image.unwind_ranges = functions_in_pdata(image, _directory(parsed, image, _Directory.EXCEPTION_TABLE))
+    known_code = sorted([image.entry, *(start for start, _ in image.unwind_ranges)])
+    image.sections = [replace(each, is_code=_contains_code(each, known_code)) for each in sections]
     return image
 
 
@@ -53,11 +60,11 @@ def _check_headers(data: bytes) -> None:
         if signature != b"PE\0\0":
             raise BadInputError("is a DOS or 16-bit program, with no PE header; give a 32-bit or 64-bit build")
         if machine not in _X86_MACHINES:
-            raise not_x86(_OTHER_MACHINES.get(machine, f"PE machine {machine:#x}"))
+            raise not_x86_error(_OTHER_MACHINES.get(machine, f"PE machine {machine:#x}"))
         table = start + 24 + optional_bytes
         stored = [struct.unpack_from("<16xII16x", data, table + 40 * index) for index in range(section_count)]
     except struct.error:
-        raise damaged(f"it ends within its headers, after {len(data):,} bytes") from None
+        raise damaged_error(f"it ends within its headers, after {len(data):,} bytes") from None
     check_claimed_bytes(sum(min(size, max(0, len(data) - offset)) for size, offset in stored), data)
 
 
@@ -66,13 +73,13 @@ def _parse(data: bytes) -> lief.PE.Binary:
     config.parse_reloc = config.parse_rsrc = config.parse_signature = config.parse_exceptions = False
     parsed = lief.PE.parse(data, config)
     if parsed is None:
-        raise damaged("its PE headers cannot be read")
+        raise damaged_error("its PE headers cannot be read")
     return parsed
 
 
-def _extent(section: lief.PE.Section, base: int) -> Extent:
-    return Extent(
-        printable(section.name),
+def _section_header(section: lief.PE.Section, base: int) -> SectionHeader:
+    return SectionHeader(
+        escape_name(section.name),
         base + section.virtual_address,
         section.virtual_size or section.sizeof_raw_data,
         section.pointerto_raw_data,
@@ -109,7 +116,7 @@ def _imports(parsed: lief.PE.Binary, width: int) -> dict[int, str]:
 
 
 def _import_name(library: str | bytes, entry: lief.PE.ImportEntry | lief.PE.DelayImportEntry) -> str:
-    return f"{printable(library)}#{entry.ordinal}" if entry.is_ordinal else printable(entry.name)
+    return f"{escape_name(library)}#{entry.ordinal}" if entry.is_ordinal else escape_name(entry.name)
 
 
 def _exports(parsed: lief.PE.Binary) -> dict[int, list[str]]:
@@ -117,12 +124,12 @@ def _exports(parsed: lief.PE.Binary) -> dict[int, list[str]]:
     exports: dict[int, list[str]] = {}
     for entry in table.entries if table else ():
         if entry.address and not entry.is_forwarded:
-            exports.setdefault(base + entry.address, []).append(printable(entry.name) or f"#{entry.ordinal}")
+            exports.setdefault(base + entry.address, []).append(escape_name(entry.name) or f"#{entry.ordinal}")
     return exports
 
 
-def _holds_code(section: Section, known_code: list[int]) -> bool:
-    """The flags come last, since some files flag every section as data, and others every one as code."""
+def _contains_code(section: Section, known_code: list[int]) -> bool:
+    """Whether a section is code. Its flags count least, since some files flag every section as data, or as code."""
     has_known_code = bisect_left(known_code, section.address) < bisect_left(known_code, section.end)
     if section.name.startswith(_CODE_NAMES) or has_known_code:
         return True
@@ -130,7 +137,7 @@ def _holds_code(section: Section, known_code: list[int]) -> bool:
 
 
 def _is_full_of_calls(data: bytes) -> bool:
-    """Code calls back into itself several times a kilobyte. Other bytes almost never seem to."""
+    """Whether there are several backward calls per kilobyte, which is usual in code and very rare in data."""
     if len(data) < 5:
         return False
     opcodes = np.flatnonzero(np.frombuffer(data, np.uint8)[:-4] == 0xE8)

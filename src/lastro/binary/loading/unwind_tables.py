@@ -1,4 +1,4 @@
-"""The bounds of functions, from the tables that exceptions use.
+"""Reads function boundaries from the unwind tables that exception handling uses.
 
     .pdata entry   u32 start, end and unwind record, each from the image's base
     unwind record  u8 version and flags << 3, u8, u8 count, u8, u16 codes padded to an even count,
@@ -23,7 +23,7 @@ _CIE = re.compile(rb".z([A-Z]{1,8})\0(?:[\x80-\xff]{0,9}[\0-\x7f]){4}", re.DOTAL
 
 
 def functions_in_pdata(image: Image, table: bytes) -> list[tuple[int, int]]:
-    """A chained entry lengthens the function that it continues, or is left out if it lies apart."""
+    """The functions of a 64-bit PE. A chained entry extends its function if it is adjacent, and is ignored if not."""
     ends: dict[int, int] = {}
     for start, end, record in sorted(struct.iter_unpack("<III", table[: len(table) // 12 * 12])):
         owner = _first_of_chain(image, start, record)
@@ -47,7 +47,7 @@ def _first_of_chain(image: Image, start: int, record: int) -> int:
 
 
 def eh_frame_address(image: Image, header: int) -> int:
-    """From .eh_frame_hdr, which a program header locates even when there are no section headers."""
+    """Finds .eh_frame from .eh_frame_hdr, which a program header locates even when there are no section headers."""
     return _decode(image, header + 4, image.integer(header + 1, 1) or 0)
 
 

@@ -1,1 +1,1 @@
-"""Each question that can be put to a binary. An answer is a JSON document, with the same as lines of text."""
+"""The queries behind the `lastro binary` commands. Each returns its result both as JSON and as lines of text."""

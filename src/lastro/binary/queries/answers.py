@@ -1,4 +1,4 @@
-"""What every answer shares."""
+"""The result of a query, and the paging of long results."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +10,8 @@ Document = dict[str, Any]
 
 @dataclass(frozen=True)
 class Page:
+    """The part of a long result to show: `limit` items, after skipping `skip`."""
+
     skip: int = 0
     limit: int | None = None
 
@@ -29,21 +31,23 @@ class Page:
             return []
         if not shown:
             return [f"(there are {total:,} {nouns}, all skipped)"]
-        onward = f"; --skip {shown[-1] + 1} goes on" if shown[-1] + 1 < total else ""
+        onward = f"; --skip {shown[-1] + 1} shows more" if shown[-1] + 1 < total else ""
         return [f"({nouns} {shown[0] + 1:,} to {shown[-1] + 1:,} of {total:,}{onward})"]
 
 
 @dataclass(frozen=True)
 class Answer:
+    """The result of a query, as a JSON document and as text."""
+
     document: Document
     lines: Iterable[str]
-    """Made only if they are read."""
+    """May be lazy, so that `--json` does not pay for the text."""
     words: list[str] = field(default_factory=list)
-    """The arguments after the file that ask the same again, without the user's own names."""
+    """The arguments after the file that repeat the query. They use addresses, not the user's own names."""
 
 
 def option(name: str, value: object) -> list[str]:
-    """As words of a command, or none if it is not set."""
+    """The command-line words for an option, or none if it is not set."""
     if value is None or value is False:
         return []
     return [name] if value is True else [name, str(value)]

@@ -1,4 +1,4 @@
-"""`classes` and `vtables`."""
+"""The `classes` and `vtables` queries: list classes with their bases, and the slots of their vtables."""
 
 import json
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from lastro.core.errors import BadInputError
 from lastro.core.names import counted, match_name, suggest
 
 NO_RTTI = "No run-time type information was found. The program is not C++, or was built without it."
-NO_VTABLE = "The file holds no vtable for that. A compiler drops that of a class that is never made on its own."
+NO_VTABLE = "The file has no vtable for that class. Compilers drop the vtable of a class that is only used as a base."
 _SLOTS = """
 SELECT vtables.address AS vtable, offset, base, name AS class, number AS slot, function, kind, introduced_by, imported
 FROM vtables JOIN classes ON classes.address = class JOIN slots ON slots.vtable = vtables.address
@@ -24,17 +24,17 @@ WHERE class IN (SELECT value FROM json_each(?)) AND kind LIKE ?
 def list_classes(binary: Binary, page: Page, pattern: str | None = None, base: str | None = None) -> Answer:
     rows = _matching(binary, pattern)
     if base is not None:
-        base = spelt(binary, base)
-        rows = [row for row in rows if derives(row, base)]
+        base = resolve_class_name(binary, base)
+        rows = [row for row in rows if derives_from(row, base)]
     classes = [_describe(binary, row) for row in page.of(rows)]
-    note = None if rows else _why_none(binary, pattern, base)
+    note = None if rows else _no_match_message(binary, pattern, base)
     lines = [note] if note else [*map(_class_line, classes), *page.footer(len(rows), "classes")]
     document = {"classes": classes, **page.counts(len(rows)), "note": note}
     return Answer(document, lines, [*filter(None, [pattern]), *option("--base", base)])
 
 
 def list_vtables(binary: Binary, page: Page, pattern: str | None = None, kind: str | None = None) -> Answer:
-    """A page is of slots, since one table may have hundreds."""
+    """Lists vtable slots. Paging counts slots, since one vtable may have hundreds."""
     rows = _matching(binary, pattern, prefer_exact=True)
     given = (json.dumps([row["address"] for row in rows]), kind or "%")
     total = binary.structure.execute(f"SELECT count(*) FROM ({_SLOTS})", given).fetchone()[0]
@@ -48,7 +48,11 @@ def list_vtables(binary: Binary, page: Page, pattern: str | None = None, kind: s
         )
     note = None
     if not total:
-        note = (f"They have no {kind} slot." if kind else NO_VTABLE) if rows else _why_none(binary, pattern)
+        note = (
+            (f"The matching classes have no {kind} slot." if kind else NO_VTABLE)
+            if rows
+            else _no_match_message(binary, pattern)
+        )
     lines = [note] if note else [*_vtable_lines(vtables), *page.footer(total, "slots")]
     document = {"vtables": list(vtables.values()), **page.counts(total), "note": note}
     return Answer(document, lines, [*filter(None, [pattern]), *option("--kind", kind)])
@@ -58,18 +62,19 @@ def all_classes(binary: Binary) -> list[Row]:
     return binary.structure.execute("SELECT * FROM classes ORDER BY name, address").fetchall()
 
 
-def spelt(binary: Binary, name: str) -> str:
+def resolve_class_name(binary: Binary, name: str) -> str:
+    """The class's name as the file spells it. An unknown name is refused, with a suggestion."""
     if not (names := [row["name"] for row in all_classes(binary)]):
-        raise BadInputError(_why_none(binary, name))
+        raise BadInputError(_no_match_message(binary, name))
     return match_name("class", name, names)
 
 
-def derives(row: Row, base: str) -> bool:
+def derives_from(row: Row, base: str) -> bool:
     return any(each["name"] == base for each in json.loads(row["bases"]))
 
 
 def _matching(binary: Binary, pattern: str | None, *, prefer_exact: bool = False) -> list[Row]:
-    """By any part of the name in any letter case, or by the whole of it with `*` or `?`."""
+    """The classes whose name contains `pattern` in any letter case, or matches it as a whole with `*` and `?`."""
     rows = all_classes(binary)
     if not pattern:
         return rows
@@ -78,14 +83,14 @@ def _matching(binary: Binary, pattern: str | None, *, prefer_exact: bool = False
     exact = exact or [row for row in rows if row["name"].casefold() == folded]
     if exact and (prefer_exact or exact[0]["mangled"] == pattern):
         return exact
-    return [row for row in rows if matches(row["name"], pattern)]
+    return [row for row in rows if name_matches(row["name"], pattern)]
 
 
-def matches(name: str, pattern: str) -> bool:
+def name_matches(name: str, pattern: str) -> bool:
     return pattern.casefold() in name.casefold() or fnmatchcase(name.casefold(), pattern.casefold())
 
 
-def _why_none(binary: Binary, pattern: str | None, base: str | None = None) -> str:
+def _no_match_message(binary: Binary, pattern: str | None, base: str | None = None) -> str:
     if not (names := [row["name"] for row in all_classes(binary)]):
         return " ".join(["No class could be read.", *binary.outline.warnings]) if binary.outline.warnings else NO_RTTI
     if base:
@@ -136,8 +141,8 @@ def _vtable_lines(vtables: dict[int, Document]) -> Iterator[str]:
                 if slot["introduced_by"] not in (None, vtable["class"])
                 else ""
             )
-            place = f"{slot['address']:#x}" if slot["address"] else "imported"
-            yield f"  {slot['slot']:3} {place} {slot['kind']}{origin}  {slot['name'] or ''}".rstrip()
+            target = f"{slot['address']:#x}" if slot["address"] else "imported"
+            yield f"  {slot['slot']:3} {target} {slot['kind']}{origin}  {slot['name'] or ''}".rstrip()
 
 
 def _at(offset: int) -> str:

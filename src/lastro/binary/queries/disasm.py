@@ -1,9 +1,9 @@
-"""`disasm`: one function, with the names of what it touches."""
+"""The `disasm` query: disassembles one function, with the names of what it refers to."""
 
 from sqlite3 import Row
 
 from lastro.binary.analysis import Binary
-from lastro.binary.code.listing import Line, VirtualCall, disassemble
+from lastro.binary.code.listing import ListingLine, VirtualCall, disassemble
 from lastro.binary.queries.answers import Answer, Document, Page
 from lastro.binary.symbols import Symbols
 from lastro.core.errors import BadInputError
@@ -35,12 +35,14 @@ def disasm(binary: Binary, page: Page, address: int) -> Answer:
 
 
 def _sole_owner(symbols: Symbols, start: int) -> Row | None:
-    """The one slot that tells what `this` is. A folded function may belong to any of several classes."""
-    owners = [each for each in symbols.served_by(start) if each["kind"] != "inherited" and each["function"] == start]
+    """The only slot that contains the function, which gives the class of `this`. A folded function has several."""
+    owners = [
+        each for each in symbols.slots_pointing_to(start) if each["kind"] != "inherited" and each["function"] == start
+    ]
     return owners[0] if len(owners) == 1 else None
 
 
-def _notes(binary: Binary, symbols: Symbols, line: Line, function: range, owner: Row | None) -> list[str]:
+def _notes(binary: Binary, symbols: Symbols, line: ListingLine, function: range, owner: Row | None) -> list[str]:
     outside = (each for each in line.targets if each not in function or each == function.start)
     notes = [name for name in map(symbols.name, outside) if name]
     return notes + ([_virtual_call(binary, symbols, line.virtual_call, owner)] if line.virtual_call else [])

@@ -1,4 +1,4 @@
-"""`messages`: the wire layouts of a base class's subclasses."""
+"""The `messages` query: recovers the wire layouts of a base class's subclasses."""
 
 import json
 from collections import Counter
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lastro.binary.analysis import Binary
 from lastro.binary.queries.answers import Answer, Page, option
-from lastro.binary.queries.classes import all_classes, derives, matches, spelt
+from lastro.binary.queries.classes import all_classes, derives_from, name_matches, resolve_class_name
 from lastro.binary.stages import read_class
 from lastro.binary.wire.layouts import Message
 from lastro.binary.wire.recovery import recover_layouts
@@ -18,22 +18,23 @@ def messages(
     binary: Binary, page: Page, pattern: str | None, base: str, slot: int, id_slot: int | None, out: Path | None
 ) -> Answer:
     if out and out.exists():
-        raise BadInputError("exists, and may hold names that you gave its fields; remove it, or give another", file=out)
-    base, rows = spelt(binary, base), all_classes(binary)
-    family = [row for row in rows if row["name"] == base or derives(row, base)]
+        problem = "already exists, and may contain field names that you typed"
+        raise BadInputError(f"{problem}; remove it, or give another --out", file=out)
+    base, rows = resolve_class_name(binary, base), all_classes(binary)
+    family = [row for row in rows if row["name"] == base or derives_from(row, base)]
     names = {base} | {each["name"] for row in family for each in json.loads(row["bases"])}
-    kin = {row["address"] for row in rows if row["name"] in names} | {row["address"] for row in family}
-    classes = [read_class(binary.structure, row["address"]) for row in rows if row["address"] in kin]
+    related = {row["address"] for row in rows if row["name"] in names} | {row["address"] for row in family}
+    classes = [read_class(binary.structure, row["address"]) for row in rows if row["address"] in related]
     layouts = recover_layouts(binary.image, classes, base, slot, id_slot=id_slot, sha256=binary.sha256)
     if out:
         layouts.write(out)
-    chosen = [each for each in layouts.messages.items() if matches(each[0], pattern or "")]
+    chosen = [each for each in layouts.messages.items() if name_matches(each[0], pattern or "")]
     shown = dict(page.of(chosen))
     common = set.intersection(*(set(each.notes) for each in shown.values())) if len(shown) > 1 else set()
     confidences = Counter(each.confidence for each in layouts.messages.values())
     lines = [
         *layouts.notes,
-        *(f"Of each: {note}" for note in sorted(common)),
+        *(f"Every message shown: {note}" for note in sorted(common)),
         *(line for name, message in shown.items() for line in _lines(name, message, common)),
         *page.footer(len(chosen), "messages"),
         "confidence: " + ", ".join(f"{count} {level}" for level, count in confidences.most_common()),
@@ -44,9 +45,9 @@ def messages(
     return Answer(document, lines, [*words, *filter(None, [pattern])])
 
 
-def _lines(name: str, message: Message, told: set[str]) -> Iterator[str]:
+def _lines(name: str, message: Message, already_shown: set[str]) -> Iterator[str]:
     type_id = "no id" if message.type_id is None else hex(message.type_id)
     yield f"{type_id} {name} [{message.confidence}] {message}"
     for field in message.unknowns:
         yield "  unknown" + (f" at {field.address:#x}" if field.address else "") + f": {field.reason}"
-    yield from (f"  {note}" for note in message.notes if note not in told)
+    yield from (f"  {note}" for note in message.notes if note not in already_shown)

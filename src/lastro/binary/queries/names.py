@@ -1,4 +1,4 @@
-"""`name`."""
+"""The `name` command: lists, sets and removes the user's names for addresses."""
 
 from lastro.binary.analysis import Binary
 from lastro.binary.labels import labels_path, set_label
@@ -12,9 +12,9 @@ def list_names(binary: Binary) -> Answer:
 
 
 def give_name(binary: Binary, address: int, label: str | None) -> Answer:
-    """With no label, take its name away."""
+    """Names an address, or removes its name if `label` is None."""
     if label is None and address not in binary.labels:
-        raise BadInputError(f"{address:#x} has no name of yours to remove")
+        raise BadInputError(f"{address:#x} has no name of yours to remove; omit the address to list your names")
     earlier = set_label(binary.sha256, binary.path.name, address, label)
     line = f"{address:#x} is {label or 'unnamed'}" + (f"; it was {earlier}" if earlier else "")
     document = {"address": address, "name": label, "earlier": earlier, "file": str(labels_path(binary.sha256))}

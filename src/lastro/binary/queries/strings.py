@@ -1,4 +1,4 @@
-"""`strings`, each with what refers to it."""
+"""The `strings` query: lists strings, each with the code and data that refer to it."""
 
 from collections.abc import Iterator
 from sqlite3 import Row

@@ -1,4 +1,4 @@
-"""`which`: what lies at an address."""
+"""The `which` query: describes the function, vtable or string at an address."""
 
 from collections.abc import Iterator
 from sqlite3 import Row
@@ -16,7 +16,7 @@ def which(binary: Binary, page: Page, address: int) -> Answer:
     symbols, section = Symbols(binary), binary.outline.section_at(address)
     function, vtable = symbols.function_at(address), symbols.vtable_at(address)
     start = function["start"] if function else address
-    served = symbols.served_by(start) if binary.outline.is_code(start) else []
+    slot_row = symbols.slots_pointing_to(start) if binary.outline.is_code(start) else []
     document = {
         "address": address,
         "section": section and section.name,
@@ -24,10 +24,10 @@ def which(binary: Binary, page: Page, address: int) -> Answer:
         "references": binary.code.execute("SELECT count(*) FROM refs WHERE target = ?", (start,)).fetchone()[0],
         "function": function and _function(binary, symbols, function),
         "vtable": vtable and _vtable(binary, symbols, vtable, address),
-        "slots": [_slot(binary, symbols, each, start) for each in page.of(served)],
-        **page.counts(len(served)),
+        "slots": [_slot(binary, symbols, each, start) for each in page.of(slot_row)],
+        **page.counts(len(slot_row)),
     }
-    return Answer(document, [*_lines(document), *page.footer(len(served), "slots")], [hex(address)])
+    return Answer(document, [*_lines(document), *page.footer(len(slot_row), "slots")], [hex(address)])
 
 
 def _function(binary: Binary, symbols: Symbols, function: Row) -> Document:
@@ -61,16 +61,19 @@ def _vtable(binary: Binary, symbols: Symbols, vtable: Row, address: int) -> Docu
     }
 
 
-def _slot(binary: Binary, symbols: Symbols, served: Row, function: int) -> Document:
-    return {key: served[key] for key in ("class", "slot", "kind", "vtable", "offset")} | {
-        "name": slot_name(served),
-        "through_thunk": served["function"] if served["function"] != function else None,
-        "installed_by": _installers(binary, symbols, served["vtable"]),
+def _slot(binary: Binary, symbols: Symbols, slot_row: Row, function: int) -> Document:
+    return {key: slot_row[key] for key in ("class", "slot", "kind", "vtable", "offset")} | {
+        "name": slot_name(slot_row),
+        "through_thunk": slot_row["function"] if slot_row["function"] != function else None,
+        "installed_by": _installers(binary, symbols, slot_row["vtable"]),
     }
 
 
 def _installers(binary: Binary, symbols: Symbols, vtable: int) -> list[Document]:
-    """A destructor installs a vtable too, and one that is itself in a slot cannot be a constructor."""
+    """The functions that store this vtable in an object: constructors and destructors.
+
+    One that is itself in a vtable slot cannot be a constructor, so those come last.
+    """
     rows = binary.code.execute("SELECT function, is_seen_stored FROM installs WHERE vtable = ? ORDER BY 1", (vtable,))
     found = [
         {"function": row[0], "is_virtual": symbols.is_virtual(row[0]), "is_seen_stored": bool(row[1])} for row in rows
@@ -85,9 +88,9 @@ def _lines(found: Document) -> Iterator[str]:
         yield f"function {span}, with {counted(found['references'], 'reference')}"
         yield from _function_lines(function)
     else:
-        yield f"{counted(found['references'], 'reference')} to this very address; `xrefs` shows those near it"
+        yield f"{counted(found['references'], 'reference')} to exactly this address; `xrefs` shows those near it"
     if vtable := found["vtable"]:
-        yield f"slot {vtable['slot']} ({vtable['kind']}) holds {vtable['function']:#x}{_installed(vtable)}"
+        yield f"slot {vtable['slot']} ({vtable['kind']}) points to {vtable['function']:#x}{_installed(vtable)}"
     if found["total"]:
         yield f"serves {counted(found['total'], 'slot')}:"
     for slot in found["slots"]:

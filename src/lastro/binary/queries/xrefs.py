@@ -1,4 +1,7 @@
-"""`xrefs`: references into a range. A compiler folds `table[7].field` into one address, so its base tells little."""
+"""The `xrefs` query: lists the cross-references into a range of addresses.
+
+A compiler folds `table[7].field` into one constant address, so few references point at a table's start.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -6,7 +9,7 @@ from dataclasses import dataclass
 
 from lastro.binary.analysis import Binary
 from lastro.binary.code.record_sizes import suggest_record
-from lastro.binary.code.references import Reference
+from lastro.binary.code.references import CrossReference
 from lastro.binary.queries.answers import Answer, Document, Page, option
 from lastro.binary.symbols import Symbols
 from lastro.core.errors import BadInputError
@@ -14,7 +17,7 @@ from lastro.core.names import counted
 
 NEAR_BYTES = (64, 1024, 16384)
 RUN_GAP_BYTES = 512
-"""After a gap this long, references are no longer taken to be to the same thing."""
+"""References on either side of a gap this long are assumed to be to different objects."""
 GUESSED_FROM_MAX = 5000
 GROUPS_SHOWN_MAX = 40
 _IN_RANGE = "FROM refs WHERE target >= ? AND target < ? AND access LIKE ?"
@@ -22,9 +25,11 @@ _IN_RANGE = "FROM refs WHERE target >= ? AND target < ? AND access LIKE ?"
 
 @dataclass(frozen=True)
 class Span:
+    """The range of addresses to search, and how to filter and group the references."""
+
     start: int
     end: int | None = None
-    """With none, the one address."""
+    """Exclusive. None means the single address `start`."""
     access: str | None = None
     record_bytes: int | None = None
 
@@ -32,7 +37,7 @@ class Span:
 def xrefs(binary: Binary, page: Page, span: Span) -> Answer:
     start, end = span.start, span.start + 1 if span.end is None else span.end
     if end <= start:
-        raise BadInputError(f"the range ends at {end:#x}, which is not after its start; the end is exclusive")
+        raise BadInputError(f"the range ends at {end:#x}, which is not after its start; give a later, exclusive end")
     given, symbols = (start, end, f"%{span.access or ''}%"), Symbols(binary)
     tallies = binary.code.execute(f"SELECT target, access, count(*) {_IN_RANGE} GROUP BY 1, 2", given)
     offsets: defaultdict[int, Counter[str]] = defaultdict(Counter)
@@ -40,7 +45,7 @@ def xrefs(binary: Binary, page: Page, span: Span) -> Answer:
         offsets[target - start][access] = count
     total = sum(each.total() for each in offsets.values())
     rows = binary.code.execute(f"SELECT * {_IN_RANGE} ORDER BY target, rowid {page.sql}", given)
-    record = _record(binary, span, start, end) if span.end else None
+    record = _record_size(binary, span, start, end) if span.end else None
     document = {
         "start": start,
         "end": end,
@@ -50,23 +55,25 @@ def xrefs(binary: Binary, page: Page, span: Span) -> Answer:
         "by_offset": _groups(offsets),
         "record": record,
         "by_field": _groups(_by_field(offsets, record["size_bytes"])) if record else [],
-        "after": None if span.end else _after(binary, start),
+        "after": None if span.end else _references_after(binary, start),
     }
     words = [hex(start), *([hex(end)] if span.end else []), *option("--access", span.access)]
     lines = [*_lines(document), *page.footer(total, "references")]
     return Answer(document, lines, words + option("--record-bytes", span.record_bytes))
 
 
-def _record(binary: Binary, span: Span, start: int, end: int) -> Document | None:
+def _record_size(binary: Binary, span: Span, start: int, end: int) -> Document | None:
     if span.record_bytes:
         return {"size_bytes": span.record_bytes, "reason": "As given."}
     rows = binary.code.execute(f"SELECT * {_IN_RANGE} ORDER BY target LIMIT {GUESSED_FROM_MAX}", (start, end, "%"))
-    guess = None if binary.outline.is_code(start) else suggest_record([Reference(*row) for row in rows], start, end)
+    guess = (
+        None if binary.outline.is_code(start) else suggest_record([CrossReference(*row) for row in rows], start, end)
+    )
     return guess and {"size_bytes": guess.size_bytes, "reason": guess.reason}
 
 
-def _after(binary: Binary, address: int) -> Document:
-    """How many more land just after an address, and how far they run on without a gap."""
+def _references_after(binary: Binary, address: int) -> Document:
+    """Counts the references to the addresses just after this one, and finds how far they continue without a gap."""
     query = "SELECT target, count(*) FROM refs WHERE target > ? AND target < ? GROUP BY 1 ORDER BY 1"
     hits = binary.code.execute(query, (address, address + NEAR_BYTES[-1])).fetchall()
     last, in_run = address, 0
@@ -92,15 +99,15 @@ def _groups(tallies: dict[int, Counter[str]]) -> list[Document]:
 
 def _lines(found: Document) -> Iterator[str]:
     start, after = found["start"], found["after"]
-    place = f"to {start:#x}" if after else f"into {start:#x} to {found['end']:#x}"
-    yield f"{counted(found['total'], 'reference')} {place}" + (
+    target = f"to {start:#x}" if after else f"into {start:#x} to {found['end']:#x}"
+    yield f"{counted(found['total'], 'reference')} {target}" + (
         f": {_tally(found['by_access'])}" if found["total"] else ""
     )
     if after:
         counts = ", ".join(f"{each['count']:,} within {each['bytes']:,} bytes" for each in after["within"])
-        yield f"more land just after it: {counts}"
+        yield f"references to the addresses just after it: {counts}"
         if after["run_count"] and after["may_be_table"]:
-            yield f"if this is a table, scan the range: {after['run_count']:,} more run on to {after['run_end']:#x}"
+            yield f"if this is a table, scan the range: {after['run_count']:,} more follow, up to {after['run_end']:#x}"
     if record := found["record"]:
         yield f"records of {record['size_bytes']} bytes. {record['reason']}"
         yield from _group_lines("by field of a record", found["by_field"])

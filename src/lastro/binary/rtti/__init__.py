@@ -1,4 +1,7 @@
-"""Classes and vtables, from the records that a C++ compiler leaves for `dynamic_cast`. Symbols are not needed."""
+"""Finds classes and vtables from run-time type information (RTTI), which C++ compilers emit for `dynamic_cast`.
+
+Symbols are not needed.
+"""
 
 from lastro.binary.image import Image
 from lastro.binary.structure import Class
@@ -7,7 +10,7 @@ __all__ = ["find_classes"]
 
 
 def find_classes(image: Image) -> list[Class]:
-    """By name, and none if the file has no RTTI. Damage that is found on the way is added to `image.warnings`."""
+    """The classes, sorted by name, or none without RTTI. Any damage that is found is added to `image.warnings`."""
     from lastro.binary.rtti.classes import read_classes
 
     return read_classes(image)

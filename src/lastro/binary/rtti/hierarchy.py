@@ -1,41 +1,45 @@
-"""Classes as both ABIs describe them: a graph of direct bases, and the parts of an object that follow from it."""
+"""The class hierarchy, for both ABIs: a graph of direct bases, and the subobjects that follow from it."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lastro.binary.rtti.search import Search
+from lastro.binary.rtti.image_search import ImageSearch
 
 BASES_MAX = 1024
-"""Of one class, direct and indirect."""
+"""The most bases that one class may have, direct and indirect."""
 LOOP_WARNING = "Some type records make a class its own base. The file is damaged or crafted; those links are left out."
 COUNT_WARNING = (
     f"Some type records list bases that cannot be read, or more than {BASES_MAX:,}. "
     "The file is damaged or crafted; those bases are left out."
 )
 
-Part = tuple["Record | None", int]
-"""A place in an object that holds for every derived class: the virtual base it is in, if any, and the offset there."""
-PRIMARY: Part = (None, 0)
+SubobjectPosition = tuple["TypeRecord | None", int]
+"""A position that is valid in every derived class: the enclosing virtual base, if any, and the offset in that."""
+PRIMARY: SubobjectPosition = (None, 0)
 
 
-class Edge(NamedTuple):
-    base: "Record"
+class DirectBase(NamedTuple):
+    """An edge of the inheritance graph."""
+
+    base: "TypeRecord"
     offset: int
-    """For a virtual base, where the ABI keeps the offset."""
+    """The base's offset in the object. For a virtual base, the position at which the ABI stores that offset."""
     is_virtual: bool
 
     @property
-    def part(self) -> Part:
+    def position(self) -> SubobjectPosition:
         return (self.base, 0) if self.is_virtual else (None, self.offset)
 
 
 class Subobject(NamedTuple):
-    record: "Record"
-    within: "Record | None"
+    """A direct or indirect base in an object. `offset` is from the virtual base `within`, or else from the start."""
+
+    record: "TypeRecord"
+    within: "TypeRecord | None"
     offset: int
 
     @property
-    def part(self) -> Part:
+    def position(self) -> SubobjectPosition:
         return self.within, self.offset
 
     @property
@@ -44,26 +48,30 @@ class Subobject(NamedTuple):
 
 
 @dataclass(eq=False)
-class Table:
+class RawVtable:
+    """A vtable as it was read, before its slots are resolved. `offset` is that of its pointer in the object."""
+
     address: int
     offset: int
     words: list[int]
 
 
 @dataclass(eq=False, repr=False)
-class Record:
+class TypeRecord:
+    """One class's RTTI record, and what the analysis has found out about the class so far."""
+
     address: int
     mangled: str
     name: str = ""
     is_imported: bool = False
-    """A base whose type record is in another file."""
-    edges: list[Edge] = field(default_factory=list)
+    """Whether this is a base whose type record is in another file."""
+    edges: list[DirectBase] = field(default_factory=list)
     subobjects: list[Subobject] = field(default_factory=list)
-    virtual_offsets: dict["Record", int] = field(default_factory=dict)
-    tables: list[Table] = field(default_factory=list)
+    virtual_offsets: dict["TypeRecord", int] = field(default_factory=dict)
+    tables: list[RawVtable] = field(default_factory=list)
 
     @property
-    def virtual_bases(self) -> list["Record"]:
+    def virtual_bases(self) -> list["TypeRecord"]:
         return [each.record for each in self.subobjects if each.is_virtual]
 
     def offset_of(self, subobject: Subobject) -> int | None:
@@ -71,9 +79,9 @@ class Record:
         return None if start is None else start + subobject.offset
 
 
-def bases_first(search: Search, records: list[Record]) -> list[Record]:
-    """Orders the records and their bases, drops any link that closes a loop, and fills in `subobjects`."""
-    done: dict[Record, None] = {}
+def sort_bases_first(search: ImageSearch, records: list[TypeRecord]) -> list[TypeRecord]:
+    """Sorts the records topologically, drops any edge that closes a cycle, and fills in `subobjects`."""
+    done: dict[TypeRecord, None] = {}
     for first in records:
         path = {} if first in done else {first: iter(first.edges)}
         while path:
@@ -87,15 +95,15 @@ def bases_first(search: Search, records: list[Record]) -> list[Record]:
     return list(done)
 
 
-def _finish(search: Search, record: Record, done: dict[Record, None]) -> None:
+def _finish(search: ImageSearch, record: TypeRecord, done: dict[TypeRecord, None]) -> None:
     subobjects: dict[Subobject, None] = {}
     edges = []
     for edge in record.edges:
         if edge.base not in done:
             search.warn(LOOP_WARNING)
             continue
-        search.spend(1 + len(edge.base.subobjects))
-        within, start = edge.part
+        search.count_steps(1 + len(edge.base.subobjects))
+        within, start = edge.position
         added = [Subobject(edge.base, within, start)]
         added += [
             each if each.within else Subobject(each.record, within, start + each.offset)
@@ -110,9 +118,9 @@ def _finish(search: Search, record: Record, done: dict[Record, None]) -> None:
     done[record] = None
 
 
-def known_polymorphic(records: list[Record]) -> set[Record]:
-    """A class without a vtable may be plain or may have lost it to the optimiser. These are surely not plain."""
-    known: set[Record] = set()
+def known_polymorphic(records: list[TypeRecord]) -> set[TypeRecord]:
+    """The classes that certainly have virtual methods. Others may too, if the optimiser dropped their vtables."""
+    known: set[TypeRecord] = set()
     for record in records:
         if record.tables or record.is_imported or any(edge.base in known for edge in record.edges):
             known.add(record)

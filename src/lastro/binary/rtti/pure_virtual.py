@@ -1,7 +1,7 @@
-"""Finds the function that fills every pure virtual slot.
+"""Finds the pure virtual call handler: the function that fills every pure virtual slot.
 
-An import or a symbol names it. A runtime that is linked in has no name for it, so it is told by where it stands, in
-base classes whose leaves replace it, and by what it does: it reports an error and never comes back.
+Usually an import or a symbol names it. In a statically linked runtime it has no name, so it is recognised by where it
+appears, in base classes whose leaf classes override it, and by what it does: it reports an error and never returns.
 """
 
 import re
@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from lastro.binary.image import Image
-from lastro.binary.rtti.functions import HANDLER_NAMES, Function, Functions
-from lastro.binary.rtti.hierarchy import Record
-from lastro.binary.rtti.vtable_ends import Instruction, instructions
+from lastro.binary.rtti.hierarchy import TypeRecord
+from lastro.binary.rtti.slot_targets import HANDLER_NAMES, SlotResolver, SlotTarget
+from lastro.binary.rtti.vtable_ends import RawInstruction, decode_range
 
 _BODY_BYTES_MAX = 96
 _CANDIDATES_MAX = 2000
@@ -30,8 +30,8 @@ class _Uses:
     in_one_table_max: int = 0
 
 
-def pure_call_handlers(image: Image, records: list[Record], functions: Functions) -> set[int | str]:
-    """Their names or addresses, to compare with `Function.identity`."""
+def pure_call_handlers(image: Image, records: list[TypeRecord], functions: SlotResolver) -> set[int | str]:
+    """The handlers' names or addresses, to compare with `SlotTarget.identity`."""
     named = {address for address, names in image.exports.items() if not HANDLER_NAMES.isdisjoint(names)}
     if named or not HANDLER_NAMES.isdisjoint(image.imports.values()):
         return {*named, *HANDLER_NAMES}
@@ -44,15 +44,15 @@ def pure_call_handlers(image: Image, records: list[Record], functions: Functions
             return {address}
     if may_lack_handler(image):
         return {0}
-    # A program's own handler may do anything. One function in several slots of a table is either that or the work
-    # of a linker that folds identical functions, which would leave its mark on the leaves too.
+    # A program's own handler may do anything. One function in several slots of a table is either the handler or the
+    # result of identical code folding, which would also repeat functions in the leaf classes.
     for address in candidates:
         if not uses[address].leaf_count and uses[address].in_one_table_max > 1 + is_folded:
             return {address}
     return set()
 
 
-def is_itanium_handler(image: Image, function: Function) -> bool:
+def is_itanium_handler(image: Image, function: SlotTarget) -> bool:
     names = [function.imported, *image.exports.get(function.address, ())]
     return not HANDLER_NAMES.isdisjoint(names) or any(
         _mentions_pure_virtual(image, each) for each in _body(image, function.address)[0]
@@ -64,7 +64,7 @@ def may_lack_handler(image: Image) -> bool:
     return image.format == "elf" and not image.imports
 
 
-def _uses(records: list[Record], functions: Functions) -> dict[int, _Uses]:
+def _uses(records: list[TypeRecord], functions: SlotResolver) -> dict[int, _Uses]:
     bases = {edge.base for record in records for edge in record.edges}
     uses: dict[int, _Uses] = defaultdict(_Uses)
     for record in records:
@@ -82,21 +82,21 @@ def _uses(records: list[Record], functions: Functions) -> dict[int, _Uses]:
 
 
 def _acts_as_handler(image: Image, address: int, uses: _Uses) -> bool:
-    body, is_dead_end = _body(image, address)
+    body, never_returns = _body(image, address)
     text = ";".join(f"{mnemonic} {operands}" for _, _, mnemonic, operands in body)
-    if is_itanium_handler(image, Function(address)):
+    if is_itanium_handler(image, SlotTarget(address)):
         return True
     if _ERROR_25.search(text) and (len(body) <= 7 or _CALLS_USER_HANDLER.search(text)):
         return True
-    # A default method that only throws is a dead end too, but it serves one slot.
-    return is_dead_end and (len(uses.indices) > 1 or "call" not in text or bool(_CALLS_USER_HANDLER.search(text)))
+    # A default method that only throws never returns either, but it appears in only one slot.
+    return never_returns and (len(uses.indices) > 1 or "call" not in text or bool(_CALLS_USER_HANDLER.search(text)))
 
 
-def _body(image: Image, address: int) -> tuple[list[Instruction], bool]:
-    """The instructions up to the first that leaves or stops, and whether no branch gets past a stop."""
-    body: list[Instruction] = []
+def _body(image: Image, address: int) -> tuple[list[RawInstruction], bool]:
+    """The instructions up to the first return, jump or trap, and whether the function never returns."""
+    body: list[RawInstruction] = []
     reach = address
-    for each in instructions(image, address, _BODY_BYTES_MAX):
+    for each in decode_range(image, address, _BODY_BYTES_MAX):
         at, _, mnemonic, operands = each
         target = int(operands, 0) if mnemonic.startswith("j") and operands[:1].isdigit() else None
         is_endless = mnemonic == "jmp" and target is not None and address <= target <= at
@@ -109,7 +109,7 @@ def _body(image: Image, address: int) -> tuple[list[Instruction], bool]:
     return body, False
 
 
-def _mentions_pure_virtual(image: Image, instruction: Instruction) -> bool:
+def _mentions_pure_virtual(image: Image, instruction: RawInstruction) -> bool:
     """The handlers of GCC and LLVM print "pure virtual method called", or nearly that."""
     at, size, _, operands = instruction
     match = _ADDRESS.search(operands)

@@ -1,4 +1,4 @@
-"""Ends a vtable where code takes the address of one of its supposed slots.
+"""Finds where a vtable ends: at the first supposed slot whose address the code takes.
 
 A table with RTTI is followed by the header of the next. But the vtable of a class compiled without RTTI, or a plain
 array of functions, may follow with nothing between, and then only the code that uses it shows where it starts.
@@ -12,17 +12,17 @@ import capstone
 import numpy as np
 
 from lastro.binary.image import Image, Section
-from lastro.binary.rtti.hierarchy import Table
-from lastro.binary.rtti.search import Search, indices_of
+from lastro.binary.rtti.hierarchy import RawVtable
+from lastro.binary.rtti.image_search import ImageSearch, indices_of
 from lastro.binary.x86 import disassembler
 
-Instruction = tuple[int, int, str, str]
-"""Its address, size, mnemonic and operands."""
+RawInstruction = tuple[int, int, str, str]
+"""An instruction's address, size, mnemonic and operands."""
 
 _CHUNK_BYTES = 1 << 20
-_RUN_UP_BYTES = (48, 41, 34)
-"""Decoding that starts this far back falls into step with the true instructions, nearly always."""
-_STEPS_A_DECODING = 32
+_RESYNC_BYTES = (48, 41, 34)
+"""Decoding that starts this far back nearly always synchronises with the real instruction boundaries."""
+_STEPS_PER_DECODING = 32
 _LOAD_ADDRESS = 0x8D
 
 
@@ -31,39 +31,39 @@ def _decoder(pointer_bytes: int) -> capstone.Cs:
     return disassembler(pointer_bytes, skips_data=True)
 
 
-def instructions(image: Image, address: int, size: int) -> list[Instruction]:
+def decode_range(image: Image, address: int, size: int) -> list[RawInstruction]:
     code = image.read(address, size)
     return list(_decoder(image.pointer_bytes).disasm_lite(code, address)) if code else []
 
 
-def end_at_neighbours(search: Search, tables: list[Table]) -> None:
+def end_at_neighbours(search: ImageSearch, tables: list[RawVtable]) -> None:
     image, width = search.image, search.image.pointer_bytes
     owners = {table.address + index * width: table for table in tables for index in range(1, len(table.words))}
     starts: set[int] = set()
-    for place, address in possible_mentions(search, owners):
-        if address not in starts and _takes_address(search, place, address):
+    for site, address in possible_references(search, owners):
+        if address not in starts and _takes_address(search, site, address):
             starts.add(address)
     # In data, only an address too long to arise by chance is evidence.
     if image.base >> 32:
-        starts.update(address for _, address in search.holders(owners))
+        starts.update(address for _, address in search.find_words(owners))
     for address in starts:
         del owners[address].words[(address - owners[address].address) // width :]
 
 
-def possible_mentions(search: Search, addresses: Collection[int]) -> Iterator[tuple[int, int]]:
-    """Each place in code whose four bytes would give one of `addresses`, and that address. Some are chance."""
+def possible_references(search: ImageSearch, addresses: Collection[int]) -> Iterator[tuple[int, int]]:
+    """Yields each code position whose four bytes encode one of `addresses`, with that address. Some match by chance."""
     wanted = np.array(sorted(addresses), np.int64)
     for section in search.sections:
         if section.is_code and len(wanted):
             for start in range(2, len(section.data) - 3, _CHUNK_BYTES):
-                for places, values in _operands(search.image, section, start):
+                for sites, values in _operands(search.image, section, start):
                     found = indices_of(wanted, values)
-                    search.spend(len(found))
-                    yield from zip((places[found] + section.address).tolist(), values[found].tolist(), strict=True)
+                    search.count_steps(len(found))
+                    yield from zip((sites[found] + section.address).tolist(), values[found].tolist(), strict=True)
 
 
 def _operands(image: Image, section: Section, start: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each way to write an address, the offsets in one chunk of code that may hold one, and its value."""
+    """For each way to encode an address, yields the offsets in one chunk that may contain one, and the values."""
     count = min(_CHUNK_BYTES, len(section.data) - 3 - start)
     numbers = np.ndarray(count, "<i4", section.data, start, (1,))
     if image.is_fixed:
@@ -77,16 +77,19 @@ def _operands(image: Image, section: Section, start: int) -> Iterator[tuple[np.n
             yield from_base + start, numbers[from_base].astype(np.int64) + image.base
 
 
-def _takes_address(search: Search, place: int, address: int) -> bool:
-    """As a constant or as an array's start. To load one slot is no evidence: a devirtualised call may do that."""
+def _takes_address(search: ImageSearch, site: int, address: int) -> bool:
+    """Whether the code uses the address as a constant or as an array's start.
+
+    Loading one slot does not count, since a devirtualised call may do that.
+    """
     image = search.image
-    search.spend(_STEPS_A_DECODING)
-    section = image.section_at(place)
-    for run_up_bytes in _RUN_UP_BYTES:
-        start = max(section.address if section else 0, place - run_up_bytes)
-        decoded = instructions(image, start, place + 16 - start)
-        at, size, mnemonic, operands = next(each for each in reversed(decoded) if each[0] <= place)
-        is_loaded = mnemonic == "lea" and at + size == place + 4
+    search.count_steps(_STEPS_PER_DECODING)
+    section = image.section_at(site)
+    for resync_bytes in _RESYNC_BYTES:
+        start = max(section.address if section else 0, site - resync_bytes)
+        decoded = decode_range(image, start, site + 16 - start)
+        at, size, mnemonic, operands = next(each for each in reversed(decoded) if each[0] <= site)
+        is_loaded = mnemonic == "lea" and at + size == site + 4
         is_constant = mnemonic in ("mov", "push") and re.search(rf"(^|, ){address:#x}$", operands)
         is_array = re.search(rf"\[.*\w \+ ({address:#x}|{address - image.base:#x})\]", operands)
         if not (is_loaded or is_constant or is_array):

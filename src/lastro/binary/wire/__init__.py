@@ -1,4 +1,5 @@
-"""Recovers a command layer: which bytes each message class sends, and from which members.
+"""Recovers wire formats: which bytes each message class sends, and which of its members they come from.
 
-`recovery` is the way in. `layouts` is the file that results, which `encoding` and `objects` put to use.
+`recovery` is the entry point. `layouts` defines the resulting file, from which `encoding` makes a message's bytes and
+`objects` its form in memory.
 """

@@ -1,4 +1,4 @@
-"""Turns a message's values into its bytes on the wire."""
+"""Serialises a message: turns its field values into the bytes on the wire."""
 
 import struct
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,7 +26,7 @@ def refuse_unknowns(message: Message) -> None:
 
 def _encode(fields: Sequence[Field], values: Values, place: Place) -> bytes:
     parts = []
-    for field, value in sent(fields, values, place):
+    for field, value in sent_fields(fields, values, place):
         here = (*place, field.name)
         if field.type == "list":
             parts += [_encode(field.element, item, (*here, index)) for index, item in enumerate(value)]
@@ -37,8 +37,8 @@ def _encode(fields: Sequence[Field], values: Values, place: Place) -> bytes:
     return b"".join(parts)
 
 
-def sent(fields: Sequence[Field], values: Values, place: Place) -> Iterator[tuple[Field, Any]]:
-    """The fields that are sent, each with a number, bytes, or for a list the values of each element."""
+def sent_fields(fields: Sequence[Field], values: Values, place: Place) -> Iterator[tuple[Field, Any]]:
+    """Yields the fields that are sent, each with its number, its bytes, or for a list the values of each element."""
     by_name = {field.name: field for field in fields}
     for name in values:
         if name not in by_name:
@@ -80,7 +80,7 @@ def _normalise(field: Field, value: Any, place: Place) -> Any:
     if field.type in SIZES:
         pack_number(field, value, place)
         return value
-    result = _elements(field, value, place) if field.type == "list" else _octets(field, value, place)
+    result = _elements(field, value, place) if field.type == "list" else _to_bytes(field, value, place)
     if field.count_max is not None and len(result if field.type == "bytes" else value) > field.count_max:
         raise BadInputError(f"is longer than the limit of {field.count_max}; shorten it", place)
     if field.type == "bytes" and field.size not in (None, len(result)):
@@ -98,7 +98,7 @@ def _elements(field: Field, value: Any, place: Place) -> list[Values]:
     return [item if isinstance(item, Mapping) else {names[0]: item} for item in value]
 
 
-def _octets(field: Field, value: Any, place: Place) -> bytes:
+def _to_bytes(field: Field, value: Any, place: Place) -> bytes:
     if isinstance(value, bytes):
         if field.type == "bytes" or field.stride == 2 or b"\0" not in value:
             return value
@@ -115,7 +115,7 @@ def _octets(field: Field, value: Any, place: Place) -> bytes:
 
 
 def pack_number(field: Field, value: Any, place: Place) -> bytes:
-    """With the lowest byte first."""
+    """Validates a number against the field's type, and packs it in little-endian order."""
     size = SIZES[field.type]
     if not field.is_integer:
         try:

@@ -1,4 +1,4 @@
-"""The layout file: what each message sends, and where that lies in its object.
+"""The schema of a layout file: what each message sends, and where in its object each field is stored.
 
 docs/lastro/how-to/binary-messages.md describes it.
 """
@@ -25,9 +25,9 @@ Address = Annotated[int, pydantic.Field(ge=0)]
 
 
 class Condition(Model):
-    """Holds if an earlier field equals `equals`, or else if it has any bit of `mask`, or else if it is not 0.
+    """When an optional field is sent: if an earlier field equals `equals`, or has any bit of `mask`, or is not 0.
 
-    `negated` turns that round.
+    The first of those that is given applies. `negated` inverts the result.
     """
 
     field: str
@@ -45,17 +45,19 @@ class Condition(Model):
 
 
 class Field(Model):
+    """One field of a message: its type on the wire, and its position in the object."""
+
     name: str
     type: Type
     size: Extent | None = None
-    """On the wire. A number's follows from its type."""
+    """The size on the wire. A number's size follows from its type."""
     offset: Extent | None = None
-    """On the wire, while that is fixed. For the reader only: the order of the fields decides."""
+    """The offset on the wire, if it is fixed. It is only informative: the order of the fields decides."""
     order: Literal["little", "big"] = "little"
     member: Offset | None = None
-    """In the object, in the list's element, or in what `pointers` lead to."""
+    """The offset in the object, in the list's element, or in what `pointers` lead to."""
     member_size: Literal[1, 2, 4] | None = None
-    """Of an integer member that is sent as a wider number."""
+    """The size of an integer member that is sent as a wider number."""
     pointers: list[Offset] = []
     """The offsets of the pointers to follow from the object, one after another."""
     value: int | None = None
@@ -63,24 +65,24 @@ class Field(Model):
     when: Condition | None = None
 
     count: str | None = None
-    """The earlier field that holds this one's length, as `count_scale` * length + `count_extra`."""
+    """The earlier field that gives this one's length, as `count_scale` * length + `count_extra`."""
     measures: str | None = None
-    """The list or text whose length this integer holds in the same way, though that has another `count`."""
+    """The list or text whose length this integer gives in the same way, although that has another `count`."""
     count_scale: Annotated[int, pydantic.Field(ge=1)] = 1
     count_extra: int = 0
     count_max: Extent | None = None
     length: "Field | None" = None
-    """The member that holds the length, if no field sends it as it is."""
+    """The member that stores the length, if no field sends it unchanged."""
     end_member: Offset | None = None
-    """Of the pointer to a list's end, which lies beside the last of `pointers`."""
+    """The offset of the pointer to a list's end, which is beside the last of `pointers`."""
     stride: Extent | None = None
-    """Of an element or a character in memory. A part of an element has its own if it lies in a parallel array."""
+    """The size of an element or a character in memory. A part of an element in a parallel array has its own."""
     terminated: bool = False
     """Whether a zero follows the text on the wire."""
     element: list["Field"] = []
 
     address: Address | None = None
-    """Of the code that was not understood."""
+    """The address of the code that was not understood."""
     reason: str | None = None
 
     @pydantic.model_validator(mode="after")
@@ -106,7 +108,7 @@ class Field(Model):
 
     @property
     def width(self) -> int | None:
-        """In bytes on the wire, if that is fixed."""
+        """The number of bytes on the wire, if that is fixed."""
         return SIZES.get(self.type, self.size)
 
     @property
@@ -148,7 +150,7 @@ def _check_references(fields: Sequence[Field]) -> None:
             if name is not None and name not in integers:
                 raise ValueError(f"{field.name!r} depends on an {unknown('earlier integer field', name, integers)}")
         if field.measures is not None and (field.measures not in sequences or not field.is_integer):
-            raise ValueError(f"{field.name!r} must be an integer that measures a list or a text; mend or remove that")
+            raise ValueError(f"{field.name!r} must be an integer that measures a list or a text; fix its 'measures'")
         if field.name in names:
             raise ValueError(f"two fields are named {field.name!r}; rename one")
         names.add(field.name)
@@ -157,11 +159,15 @@ def _check_references(fields: Sequence[Field]) -> None:
 
 
 class VtablePointer(Model):
+    """A pointer to a vtable or a vbtable, at `offset` in the object."""
+
     offset: Extent
     address: Address
 
 
 class Message(Model):
+    """The layout of one message class."""
+
     type_id: int | None = None
     type_id_from: str | None = None
     confidence: Confidence = "unknown"
@@ -191,8 +197,10 @@ class Message(Model):
 
 
 class Layouts(Document):
+    """A layout file: the layouts of all the messages of one program."""
+
     sha256: Annotated[str, pydantic.Field(pattern="^[0-9a-f]{64}$")] | None = None
-    """Of the executable. Addresses hold for that file only."""
+    """The hash of the executable. The addresses are valid for that file only."""
     origin: Literal["recovered", "published", "written"] = "written"
     checked: bool = False
     """Whether the running program has been seen to accept these layouts."""
@@ -204,13 +212,13 @@ class Layouts(Document):
     pointer_bytes: Literal[4, 8] = 4
     image_base: Address | None = None
     messages: dict[str, Message]
-    """By class."""
+    """The layouts, by class name."""
 
     def message(self, name: str) -> Message:
         return self.messages[match_name("message", name, self.messages)]
 
     def to_json(self) -> dict[str, object]:
-        """Without the keys that say nothing, but for the marks that a reader should not have to infer."""
+        """The document without default values, except for a few that a reader should not have to infer."""
         marks = self.model_dump(include={"format", "sha256", "origin", "checked", "pointer_bytes"})
         content = marks | self.model_dump(exclude_defaults=True)
         for name, message in self.messages.items():

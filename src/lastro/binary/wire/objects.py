@@ -1,9 +1,9 @@
-"""Builds a message as the program holds it in memory: the object, and after it whatever its members point to."""
+"""Builds a message's in-memory form: the object, followed by whatever its members point to."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
-from lastro.binary.wire.encoding import Values, pack_number, refuse_unknowns, sent
+from lastro.binary.wire.encoding import Values, pack_number, refuse_unknowns, sent_fields
 from lastro.binary.wire.layouts import SIZES, Field, Message
 from lastro.core.errors import BadInputError, Place
 
@@ -32,11 +32,11 @@ class _Builder:
         self.object_size = object_size
         self.blocks: dict[Path, dict[int, int]] = defaultdict(dict)
         self.links: dict[tuple[Path, int], tuple[Path, int]] = {}
-        """From where a pointer lies to where it points."""
+        """Maps the position of each pointer to the position of its target."""
 
     def put(self, path: Path, offset: int, data: bytes, place: Place) -> None:
         if not path and (offset < 0 or offset + len(data) > (self.object_size or offset + len(data))):
-            raise BadInputError("does not fit in the object; shorten it, or mend its member", place)
+            raise BadInputError("does not fit in the object; shorten it, or fix its member offset", place)
         for index, byte in enumerate(data, offset):
             if self.blocks[path].setdefault(index, byte) != byte:
                 raise BadInputError(f"overlaps another member at {index:#x}; shorten the list or text there", place)
@@ -53,7 +53,7 @@ class _Builder:
     ) -> None:
         """`index` and `stride` are an element's."""
         counts = {field.count for field in fields}
-        for field, value in sent(fields, values, place):
+        for field, value in sent_fields(fields, values, place):
             here = (*place, field.name)
             if field.member is None:
                 if field.value is None and field.name not in counts and not field.measures:

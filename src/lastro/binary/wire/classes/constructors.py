@@ -1,4 +1,4 @@
-"""What is known of a newly made object: its size, and the members that its constructor sets to constants."""
+"""Emulates constructors, to find each class's object size and the members that are initialised to constants."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -9,7 +9,7 @@ from functools import cached_property
 
 from lastro.binary.image import Section
 from lastro.binary.wire.emulation.interpreter import Interpreter, Method
-from lastro.binary.wire.emulation.machine import Machine
+from lastro.binary.wire.emulation.machine import MachineState
 
 STARTS_MAX = 4000
 _STEPS_MAX = 400
@@ -25,18 +25,22 @@ _RELATIVE_LOAD = re.compile(rb"[\x48\x4c][\x8b\x8d][\x05\x0d\x15\x1d\x25\x2d\x35
 
 
 @dataclass
-class Construction:
+class ConstructedObject:
+    """The result of emulating one construction. `size` is known only if it began with an allocation."""
+
     size: int | None
     constants: dict[int, int]
-    """By offset, the bytes on which every way of making the object agrees."""
+    """The bytes that were set to constants, by offset."""
 
 
-class Constructors:
+class ConstructorAnalysis:
+    """Finds and emulates the code that constructs the given classes."""
+
     def __init__(self, interpreter: Interpreter, vtables: Mapping[int, int]) -> None:
-        """`vtables` has the first of each class of interest, with the offset of its pointer in the object."""
+        """`vtables` maps the first vtable of each class to the offset of its pointer in the object."""
         self.interpreter, self.image, self.vtables = interpreter, interpreter.image, vtables
         self.sections = [section for section in self.image.sections if section.is_code]
-        self.sites = sorted(site for section in self.sections for site in self._find_mentions(section))
+        self.sites = sorted(site for section in self.sections for site in self._find_vtable_references(section))
         self.calls = sorted(call for section in self.sections for call in _find_relative(_CALL, section))
         self.entries = self._find_entries()
 
@@ -45,10 +49,11 @@ class Constructors:
         return sizes.pop() if len(sizes) == 1 else None
 
     def constants(self, vtable: int) -> dict[int, int]:
+        """The constant bytes, by offset, on which every construction of the class agrees."""
         found = self._allocated[vtable] or self._constructed[vtable]
         return dict(set.intersection(*(set(each.constants.items()) for each in found))) if found else {}
 
-    def _find_mentions(self, section: Section) -> Iterator[int]:
+    def _find_vtable_references(self, section: Section) -> Iterator[int]:
         word = self.image.pointer_bytes
         if self.image.is_fixed and (near := [vtable for vtable in self.vtables if vtable < 2**32]):
             pattern = re.compile(b"|".join(re.escape(vtable.to_bytes(4, "little")) for vtable in near))
@@ -59,14 +64,14 @@ class Constructors:
                 yield site
 
     def _find_entries(self) -> set[int]:
-        """The start of each function that mentions a vtable."""
-        starts = sorted({target for _, target in self.calls} | {start for start, _ in self.image.unwound})
+        """The start of each function that refers to one of the vtables."""
+        starts = sorted({target for _, target in self.calls} | {start for start, _ in self.image.unwind_ranges})
         nearest = ((site, starts[index - 1]) for site in self.sites if (index := bisect_right(starts, site)))
         return {start for site, start in nearest if site - start < _CONSTRUCTOR_BYTES_MAX}
 
     @cached_property
-    def _allocated(self) -> dict[int, list[Construction]]:
-        """Runs from each `new` that a mention of a vtable or a call of a constructor soon follows."""
+    def _allocated(self) -> dict[int, list[ConstructedObject]]:
+        """Emulates from each `new` that is soon followed by a vtable reference or a constructor call."""
         marks = sorted([*self.sites, *(site for site, target in self.calls if self._is_constructor(target))])
         size = _SIZE_32 if self.image.pointer_bytes == 4 else _SIZE_64
         pattern = re.compile(b"(?=(?:" + size + b")" + _CALL_SOON + b")", re.DOTALL)
@@ -76,7 +81,7 @@ class Constructors:
                 end = mark - section.address
                 matches = pattern.finditer(section.data, max(0, end - _REACH_BYTES), end)
                 starts.update(section.address + match.start() for match in matches)
-        found: dict[int, list[Construction]] = defaultdict(list)
+        found: dict[int, list[ConstructedObject]] = defaultdict(list)
         for start in sorted(starts)[:STARTS_MAX]:
             machine = self._run(start, is_allocating=True)
             if machine.allocation and machine.allocation[1] % self.image.pointer_bytes == 0:
@@ -84,42 +89,44 @@ class Constructors:
         return found
 
     def _is_constructor(self, address: int) -> bool:
-        """Directly, or through an incremental linker's jump."""
+        """Whether a constructor is at the address, directly or through an incremental linker's jump."""
         if address not in self.entries and self.image.read(address, 1) == b"\xe9":
             address += 5 + (self.image.integer(address + 1, 4, signed=True) or 0)
         return address in self.entries
 
     @cached_property
-    def _constructed(self) -> dict[int, list[Construction]]:
-        """For the classes that are made on the stack or in a pool."""
-        found: dict[int, list[Construction]] = defaultdict(list)
+    def _constructed(self) -> dict[int, list[ConstructedObject]]:
+        """Emulates the constructors alone, for classes that are created on the stack or in a pool."""
+        found: dict[int, list[ConstructedObject]] = defaultdict(list)
         for start in sorted(self.entries)[:STARTS_MAX]:
             self._record(found, self._run(start, is_allocating=False), self.interpreter.space.object, None)
         return {vtable: [each for each in found[vtable] if each.constants] for vtable in self.vtables}
 
-    def _run(self, start: int, *, is_allocating: bool) -> Machine:
+    def _run(self, start: int, *, is_allocating: bool) -> MachineState:
         machine = self.interpreter.prepare(Method(start), self.interpreter.conventions[0])
         machine.is_allocating = is_allocating
         self.interpreter.run(machine, _STEPS_MAX)
         return machine
 
-    def _record(self, found: dict[int, list[Construction]], machine: Machine, start: int, size: int | None) -> None:
+    def _record(
+        self, found: dict[int, list[ConstructedObject]], machine: MachineState, start: int, size: int | None
+    ) -> None:
         word = self.image.pointer_bytes
         cells = {
-            place - start: cell.number
-            for place, cell in machine.memory.cells.items()
-            if cell.tag is None and 0 <= place - start < (size or _OBJECT_BYTES_MAX)
+            location - start: cell.number
+            for location, cell in machine.memory.cells.items()
+            if cell.tag is None and 0 <= location - start < (size or _OBJECT_BYTES_MAX)
         }
         for offset in sorted(cells.keys() & self.vtables.values()):
             vtable = machine.memory.read(start + offset, word)
             if not vtable.tags and self.vtables.get(vtable.number) == offset:
                 others = {at: byte for at, byte in cells.items() if not offset <= at < offset + word}
-                found[vtable.number].append(Construction(size, others))
+                found[vtable.number].append(ConstructedObject(size, others))
                 return
 
 
 def _find_relative(pattern: re.Pattern[bytes], section: Section) -> Iterator[tuple[int, int]]:
-    """Each match's address, and where the distance that follows it leads."""
+    """Yields each match's address, and the target of the relative displacement that follows it."""
     for match in pattern.finditer(section.data):
         distance = int.from_bytes(match[1], "little", signed=True)
         yield section.address + match.start(), section.address + match.end(1) + distance

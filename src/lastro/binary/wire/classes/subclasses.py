@@ -1,4 +1,4 @@
-"""The classes that derive from a base, each with the vtable that serves that base."""
+"""Finds the concrete subclasses of a message base class, each with its vtable for that base."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,13 +10,15 @@ from lastro.core.names import match_name, quote
 
 
 @dataclass(frozen=True)
-class Member:
+class MessageClass:
+    """A concrete message class, with what is needed to emulate an object of it."""
+
     name: str
     vtable: Vtable
     vtables: tuple[tuple[int, int], ...]
-    """The offset and address of each of the class's."""
+    """The offset and address of each of the class's vtables."""
     virtual_offsets: frozenset[int] = frozenset()
-    """Of its virtual bases."""
+    """The offsets of its virtual bases."""
     vbtables: tuple[tuple[int, int], ...] = ()
     zeros: tuple[int, ...] = ()
     """The offsets of words that the compiler adds, and that are 0 in a finished object."""
@@ -28,34 +30,36 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Family:
+class MessageFamily:
+    """All the message classes under one base."""
+
     base: str
-    members: list[Member]
+    classes: list[MessageClass]
     left_out: list[str]
-    """The subclasses of which there can be no object, or whose vtable for the base was not found."""
+    """The subclasses that are abstract, or whose vtable for the base was not found."""
 
     @property
     def slot_count(self) -> int:
-        return min(len(member.vtable.slots) for member in self.members)
+        return min(len(message_class.vtable.slots) for message_class in self.classes)
 
 
-def find_family(classes: Sequence[Class], base: str) -> Family:
+def find_family(classes: Sequence[Class], base: str) -> MessageFamily:
     names = dict.fromkeys([*(each.name for each in classes), *(above.name for each in classes for above in each.bases)])
     base = match_name("class", base, names)
-    members: dict[str, Member] = {}
+    concrete: dict[str, MessageClass] = {}
     left_out = []
     for each in classes:
         offsets = [ancestor.offset for ancestor in each.bases if ancestor.name == base]
         vtable = next((table for table in each.vtables if table.offset in offsets or table.base == base), None)
         if offsets and vtable and not any(slot.kind == "pure" for table in each.vtables for slot in table.slots):
-            name = f"{each.name}@{each.address:#x}" if each.name in members else each.name
+            name = f"{each.name}@{each.address:#x}" if each.name in concrete else each.name
             vtables = tuple((table.offset, table.address) for table in each.vtables)
             virtual_offsets = frozenset(above.offset for above in each.bases if above.is_virtual and above.offset)
-            members[name] = Member(name, vtable, vtables, virtual_offsets)
+            concrete[name] = MessageClass(name, vtable, vtables, virtual_offsets)
         elif offsets:
             left_out.append(each.name)
-    if not members:
+    if not concrete:
         bases = [ancestor.name for each in classes if each.name == base for ancestor in each.bases]
         remedy = f"try its base {quote(bases[-1])}" if bases else "name the class that the messages derive from"
         raise BadInputError(f"{quote(base)} has no subclass with a complete vtable; {remedy}")
-    return Family(base, list(members.values()), left_out)
+    return MessageFamily(base, list(concrete.values()), left_out)

@@ -1,1 +1,1 @@
-"""An x86 interpreter that tracks where each byte came from."""
+"""An x86 emulator with taint tracking: it records where each byte came from."""

@@ -1,16 +1,24 @@
-"""Calls and returns, and what stands in for code that is not in the file."""
+"""Emulates calls and returns, and models the functions whose code is not in the file."""
 
 import re
 from collections.abc import Callable
 
+from lastro.binary.wire.emulation.decoding import AX, BP, CX, DI, DX, R8, R9, R10, R11, SI, SP, XMM0, Instruction
 from lastro.binary.wire.emulation.integer_instructions import handles, swapped
-from lastro.binary.wire.emulation.machine import COPY_BYTES_MAX, Flags, Frame, Machine
-from lastro.binary.wire.emulation.operands import AX, BP, CX, DI, DX, R8, R9, R10, R11, SI, SP, XMM0, Instruction
+from lastro.binary.wire.emulation.machine import COPY_BYTES_MAX, CallFrame, Flags, MachineState
 from lastro.binary.wire.emulation.string_instructions import measure_text
-from lastro.binary.wire.emulation.values import JUNK, GaveUpError, NotUnderstoodError, Value, computed, joined, junk
+from lastro.binary.wire.emulation.tagged_values import (
+    UNDEFINED,
+    NotUnderstoodError,
+    ProgramAbortError,
+    Value,
+    computed,
+    joined,
+    undefined,
+)
 
 DEPTH_MAX = 32
-UNSEEN_METHOD = "a virtual method of the stream"
+UNKNOWN_STREAM_METHOD = "a virtual method of the stream"
 _ARGUMENTS = 4
 _FATAL = re.compile(
     r"abort|assert|throw|terminate|_fail$|purecall|pure_virtual|invalid_parameter|_Xl|_Xo|^_?exit$", re.I
@@ -23,14 +31,14 @@ _PARAMETERS = {"_N C D E b c a h": 1, "F G s t": 2, "H I J K M i j f": 4, "_J _K
 _PARAMETER_BYTES = {code: size for codes, size in _PARAMETERS.items() for code in codes.split()}
 
 
-def argument_registers(machine: Machine) -> tuple[int, ...]:
+def argument_registers(machine: MachineState) -> tuple[int, ...]:
     if machine.word == 4:
         return ()
     return (CX, DX, R8, R9) if machine.space.image.format == "pe" else (DI, SI, DX, CX)
 
 
-def _arguments(machine: Machine) -> list[Value]:
-    """As they are before the return address is pushed."""
+def _arguments(machine: MachineState) -> list[Value]:
+    """The first arguments of a call, read before the return address is pushed."""
     if machine.word == 8:
         return [machine.registers[register] for register in argument_registers(machine)]
     top = machine.registers[SP].number
@@ -38,7 +46,7 @@ def _arguments(machine: Machine) -> list[Value]:
 
 
 @handles("call")
-def _call(machine: Machine, instruction: Instruction) -> None:
+def _call(machine: MachineState, instruction: Instruction) -> None:
     target = machine.get(instruction.operands[0], machine.word)
     if machine.is_allocating:
         _allocate(machine)
@@ -46,55 +54,57 @@ def _call(machine: Machine, instruction: Instruction) -> None:
     if len(machine.frames) >= DEPTH_MAX:
         raise NotUnderstoodError(f"nests calls more than {DEPTH_MAX} deep")
     arguments = _arguments(machine)
-    index = _find_offer(machine, arguments)
-    offered = None if index is None else (arguments[index].number, arguments[index + 1].number & 0xFFFF_FFFF)
-    if target.number != instruction.end:  # Position-independent code calls the next instruction to learn its place.
-        machine.frames.append(Frame(instruction.end, machine.site, len(machine.memory.written), offered))
+    index = _find_buffer_argument(machine, arguments)
+    buffer_argument = None if index is None else (arguments[index].number, arguments[index + 1].number & 0xFFFF_FFFF)
+    if target.number != instruction.end:  # Position-independent code calls the next instruction to get its address.
+        machine.frames.append(CallFrame(instruction.end, machine.site, len(machine.memory.written), buffer_argument))
     machine.push(Value(instruction.end))
-    _go(machine, target)
+    _transfer_control(machine, target)
 
 
 @handles("jmp")
-def _jump(machine: Machine, instruction: Instruction) -> None:
-    _go(machine, machine.get(instruction.operands[0], machine.word))
+def _jump(machine: MachineState, instruction: Instruction) -> None:
+    _transfer_control(machine, machine.get(instruction.operands[0], machine.word))
 
 
 @handles("ret")
-def _return(machine: Machine, instruction: Instruction) -> None:
+def _return(machine: MachineState, instruction: Instruction) -> None:
     _leave(machine, machine.pop())
     if instruction.operands:
         machine.release(machine.get(instruction.operands[0]).number)
 
 
-def _leave(machine: Machine, target: Value) -> None:
+def _leave(machine: MachineState, target: Value) -> None:
     frame = machine.frames.pop()
     if target != Value(frame.return_address):
         raise NotUnderstoodError("leaves the stack in a state that was not followed")
     machine.next = frame.return_address
-    if frame.offered:
-        _mark_as_one_write(machine, frame, *frame.offered)
+    if frame.buffer_argument:
+        _mark_as_one_write(machine, frame, *frame.buffer_argument)
 
 
-def _mark_as_one_write(machine: Machine, frame: Frame, source: int, size: int) -> None:
-    """However a `write(pointer, size)` moves its bytes, they are one field."""
+def _mark_as_one_write(machine: MachineState, frame: CallFrame, source: int, size: int) -> None:
+    """Marks the bytes of a `write(pointer, size)` call as one field, however the callee copied them."""
     memory = machine.memory
     if size > 8 and machine.space.is_stack(source):
         return
-    places = sorted({place for place in memory.written[frame.written_count :] if place not in memory.inherited})
-    if len(places) == size:
-        cells = [memory.cells[place] for place in places]
+    locations = sorted(
+        {location for location in memory.written[frame.written_count :] if location not in memory.initial_values}
+    )
+    if len(locations) == size:
+        cells = [memory.cells[location] for location in locations]
         if [cell[:2] for cell in cells] == [cell[:2] for cell in memory.read_cells(source, size)]:
-            for place, cell in zip(places, cells, strict=True):
-                memory.cells[place] = cell._replace(piece=machine.step, site=frame.site, is_whole=True)
+            for location, cell in zip(locations, cells, strict=True):
+                memory.cells[location] = cell._replace(store_step=machine.step, site=frame.site, is_one_write=True)
 
 
-def _go(machine: Machine, target: Value) -> None:
+def _transfer_control(machine: MachineState, target: Value) -> None:
     image = machine.space.image
     if image.is_code(target.number) and target.number not in image.imports:
-        machine.decide(target.sources, True)  # A jump table has more ways out than were tried.
+        machine.decide(target.sources, True)  # A jump table has more targets than were tried.
         machine.next = target.number
         return
-    if machine.space.members(target.sources) or JUNK in target.sources:
+    if machine.space.members(target.sources) or UNDEFINED in target.sources:
         raise NotUnderstoodError("calls a function that a member chooses")
     name = image.imports.get(target.number)
     if name is None and not target.tags:
@@ -104,39 +114,39 @@ def _go(machine: Machine, target: Value) -> None:
     if name == "_EH_prolog":
         _enter_guarded_frame(machine)
     elif name not in ("_chkesp", "__chkstk"):
-        _stand_in(machine, name)
+        _model_external_call(machine, name)
     _leave(machine, return_address)
 
 
-def _enter_guarded_frame(machine: Machine) -> None:
-    """Visual C++ 6 has its runtime build the frame of a function that handles exceptions."""
+def _enter_guarded_frame(machine: MachineState) -> None:
+    """Models `_EH_prolog`, which builds the frame of a Visual C++ 6 function that handles exceptions."""
     machine.push(machine.registers[BP])
     machine.registers[BP] = machine.registers[SP]
     machine.push(Value(0), 12)
     machine.memory.read(machine.space.thread, 4)
 
 
-def _stand_in(machine: Machine, name: str | None) -> None:
+def _model_external_call(machine: MachineState, name: str | None) -> None:
     arguments = _arguments(machine)
     if name and name in _LIBRARY:
         result, popped = _LIBRARY[name](machine, arguments), _STDCALL_BYTES.get(name, 0)
     elif name and _FATAL.search(name):
-        raise GaveUpError(f"gives up by calling {name}")
+        raise ProgramAbortError(f"aborts by calling {name}")
     else:
-        result, popped = _write_unseen(machine, name, arguments)
+        result, popped = _model_external_writer(machine, name, arguments)
     if machine.word == 4:
         machine.release(popped)
     _clobber(machine, result)
 
 
-def _clobber(machine: Machine, result: Value) -> None:
+def _clobber(machine: MachineState, result: Value) -> None:
     for register in (CX, DX, R8, R9, R10, R11, *argument_registers(machine)):
-        machine.registers[register] = junk(machine.word)
-    machine.registers[XMM0 : XMM0 + 6] = [junk(16)] * 6
+        machine.registers[register] = undefined(machine.word)
+    machine.registers[XMM0 : XMM0 + 6] = [undefined(16)] * 6
     machine.registers[AX], machine.flags = result, Flags()
 
 
-def _allocate(machine: Machine) -> None:
+def _allocate(machine: MachineState) -> None:
     size = _arguments(machine)[0]
     if size.tags:
         raise NotUnderstoodError("allocates a size that is not constant")
@@ -144,8 +154,8 @@ def _allocate(machine: Machine) -> None:
     _clobber(machine, Value(machine.allocation[0]))
 
 
-def _find_offer(machine: Machine, arguments: list[Value]) -> int | None:
-    """The index of a pointer to data that a size follows."""
+def _find_buffer_argument(machine: MachineState, arguments: list[Value]) -> int | None:
+    """The index of an argument that points to data and is followed by a size."""
     space = machine.space
     for index, pointer in enumerate(arguments[:-1]):
         size = arguments[index + 1].part(0, 4)
@@ -159,41 +169,41 @@ def _find_offer(machine: Machine, arguments: list[Value]) -> int | None:
     return None
 
 
-def _write_unseen(machine: Machine, name: str | None, arguments: list[Value]) -> tuple[Value, int]:
-    """Takes an import or a method of the stream for a writer, if its arguments are a writer's."""
-    callee = name or UNSEEN_METHOD
+def _model_external_writer(machine: MachineState, name: str | None, arguments: list[Value]) -> tuple[Value, int]:
+    """Treats an import or a method of the stream as a writer, if its arguments look like a writer's."""
+    callee = name or UNKNOWN_STREAM_METHOD
     has_this = machine.word == 4 and _is_stream(machine, machine.registers[CX])
     has_this = has_this and not _is_stream(machine, arguments[0])
     if _READER.search(name or "") or not (has_this or any(_is_stream(machine, each) for each in arguments)):
         raise NotUnderstoodError(f"calls {name or 'a function'}, whose effect is not known")
-    sink, before = Value(machine.space.sink + machine.sunk_bytes), machine.sunk_bytes
+    sink, before = Value(machine.space.sink + machine.sink_bytes), machine.sink_bytes
     if typed := _TYPED_WRITER.search(name or ""):
         count = _write_number(machine, sink, typed[1] or typed[2], arguments, has_this)
-    elif (index := _find_offer(machine, arguments)) is not None and index <= 1:
-        count = _write_offer(machine, sink, arguments, index, name)
+    elif (index := _find_buffer_argument(machine, arguments)) is not None and index <= 1:
+        count = _write_buffer(machine, sink, arguments, index, name)
     else:
         raise NotUnderstoodError(f"calls {callee} with no pointer and size, so what it writes is not known")
-    machine.doubts[f"takes {callee} for a plain writer, without seeing its code"] = "medium"
-    result = computed(machine.sunk_bytes - before or 1, frozenset({machine.space.result}), machine.word)
-    return result, 4 * count if (has_this or machine.convention.unseen_callee_pops) and name != "fwrite" else 0
+    machine.assumptions[f"calls {callee}, which was assumed to be a plain writer"] = "medium"
+    result = computed(machine.sink_bytes - before or 1, frozenset({machine.space.result}), machine.word)
+    return result, 4 * count if (has_this or machine.convention.external_callee_pops) and name != "fwrite" else 0
 
 
-def _is_stream(machine: Machine, value: Value) -> bool:
-    return bool(value.tags) and JUNK not in value.sources and not machine.space.members(value.sources)
+def _is_stream(machine: MachineState, value: Value) -> bool:
+    return bool(value.tags) and UNDEFINED not in value.sources and not machine.space.members(value.sources)
 
 
-def _write_offer(machine: Machine, sink: Value, arguments: list[Value], index: int, name: str | None) -> int:
+def _write_buffer(machine: MachineState, sink: Value, arguments: list[Value], index: int, name: str | None) -> int:
     size = machine.size(arguments[index + 1].part(0, 4))
     if name == "fwrite":
         size = machine.size(arguments[2], size)
     elif machine.word == 8 and index < 2 and not (more := arguments[index + 2]).tags and 1 < more.number < 256:
-        machine.doubts["passes a further number to a writer, which may be a count"] = "low"
+        machine.assumptions["passes a further number to a writer, which may be a count"] = "low"
     machine.copy(sink, arguments[index], size)
-    machine.sunk_bytes += size
+    machine.sink_bytes += size
     return index + 2 + (index == 0 and not _is_stream(machine, machine.registers[CX]))
 
 
-def _write_number(machine: Machine, sink: Value, code: str, arguments: list[Value], has_this: bool) -> int:
+def _write_number(machine: MachineState, sink: Value, code: str, arguments: list[Value], has_this: bool) -> int:
     size, is_float = _PARAMETER_BYTES[code], code in "MNfd"
     if machine.word == 4:
         value = joined(arguments[not has_this :][:2], 4)
@@ -202,26 +212,26 @@ def _write_number(machine: Machine, sink: Value, code: str, arguments: list[Valu
     if is_float:
         machine.note_type(value, size, "f")
     machine.store(sink, value.part(0, size), size)
-    machine.sunk_bytes += size
+    machine.sink_bytes += size
     return (not has_this) + (size + 3) // 4
 
 
-def _copy(machine: Machine, arguments: list[Value]) -> Value:
+def _copy(machine: MachineState, arguments: list[Value]) -> Value:
     machine.copy(arguments[0], arguments[1], machine.size(arguments[2]))
     return arguments[0]
 
 
-def _copy_checked(machine: Machine, arguments: list[Value]) -> Value:
+def _copy_checked(machine: MachineState, arguments: list[Value]) -> Value:
     machine.copy(arguments[0], arguments[2], machine.size(arguments[3]))
     return Value(0)
 
 
-def _copy_text(machine: Machine, arguments: list[Value]) -> Value:
+def _copy_text(machine: MachineState, arguments: list[Value]) -> Value:
     machine.copy(arguments[0], arguments[1], measure_text(machine, arguments[1], 1).number + 1)
     return arguments[0]
 
 
-def _fill(machine: Machine, arguments: list[Value]) -> Value:
+def _fill(machine: MachineState, arguments: list[Value]) -> Value:
     size = machine.size(arguments[2])
     machine.step += size // 8
     byte = arguments[1].part(0, 1)
@@ -229,11 +239,11 @@ def _fill(machine: Machine, arguments: list[Value]) -> Value:
     return arguments[0]
 
 
-def _measure_wide(machine: Machine, arguments: list[Value]) -> Value:
+def _measure_wide(machine: MachineState, arguments: list[Value]) -> Value:
     return measure_text(machine, arguments[0], 2 if machine.space.image.format == "pe" else 4)
 
 
-_LIBRARY: dict[str, Callable[[Machine, list[Value]], Value]] = {
+_LIBRARY: dict[str, Callable[[MachineState, list[Value]], Value]] = {
     **dict.fromkeys(["memcpy", "memmove", "__memcpy_chk", "__memmove_chk"], _copy),
     **dict.fromkeys(["memcpy_s", "memmove_s"], _copy_checked),
     **dict.fromkeys(["strlen", "lstrlenA"], lambda machine, arguments: measure_text(machine, arguments[0], 1)),

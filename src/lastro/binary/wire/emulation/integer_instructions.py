@@ -1,15 +1,15 @@
-"""What the integer instructions do to samples and tags."""
+"""Emulates the integer instructions, on both the sample values and their tags."""
 
 import operator
 from collections.abc import Callable
 
-from lastro.binary.wire.emulation.machine import Comparison, Flags, Machine
-from lastro.binary.wire.emulation.operands import AX, BP, DX, SP, Indirect, Instruction, Register
-from lastro.binary.wire.emulation.values import (
-    JUNK_TAG,
+from lastro.binary.wire.emulation.decoding import AX, BP, DX, SP, IndirectOperand, Instruction, Register
+from lastro.binary.wire.emulation.machine import ComparedOperands, Flags, MachineState
+from lastro.binary.wire.emulation.tagged_values import (
     NO_SOURCES,
-    GaveUpError,
+    UNDEFINED_TAG,
     NotUnderstoodError,
+    ProgramAbortError,
     SignOf,
     Tag,
     Value,
@@ -21,7 +21,7 @@ from lastro.binary.wire.emulation.values import (
     tagged,
 )
 
-Handler = Callable[[Machine, Instruction], None]
+Handler = Callable[[MachineState, Instruction], None]
 HANDLERS: dict[str, Handler] = {}
 _CONDITIONS: dict[str, Callable[[Flags], bool]] = {
     "e ne": lambda flags: flags.zero,
@@ -38,6 +38,8 @@ _LOGIC = {"and": operator.and_, "test": operator.and_, "or": operator.or_, "xor"
 
 
 def handles(names: str) -> Callable[[Handler], Handler]:
+    """A decorator that registers the handler of these instructions, whose names are separated by spaces."""
+
     def register(handler: Handler) -> Handler:
         HANDLERS.update(dict.fromkeys(names.split(), handler))
         return handler
@@ -46,30 +48,30 @@ def handles(names: str) -> Callable[[Handler], Handler]:
 
 
 @handles("nop endbr32 endbr64 cld wait vzeroupper prefetcht0 prefetchnta prefetchw")
-def _nothing(machine: Machine, instruction: Instruction) -> None:
+def _no_operation(machine: MachineState, instruction: Instruction) -> None:
     pass
 
 
 @handles("int3 int ud2 hlt")
-def _trap(machine: Machine, instruction: Instruction) -> None:
-    raise GaveUpError("ends in a trap")
+def _trap(machine: MachineState, instruction: Instruction) -> None:
+    raise ProgramAbortError("ends in a trap")
 
 
 @handles("mov movabs movzx")
-def _move(machine: Machine, instruction: Instruction) -> None:
+def _move(machine: MachineState, instruction: Instruction) -> None:
     target, source = instruction.operands
     machine.set(target, machine.get(source, target.size))
 
 
 def _extended(value: Value, size: int, new_size: int) -> Value:
-    tags = value.spread(size)
+    tags = value.byte_tags(size)
     top = tags[-1]
     sign = SignOf({top}) if isinstance(top, int) and top > 0 else top if isinstance(top, SignOf) else sources_of((top,))
     return tagged(signed(value.number, size) & mask(new_size), tags + (sign or None,) * (new_size - size))
 
 
 @handles("movsx movsxd")
-def _move_signed(machine: Machine, instruction: Instruction) -> None:
+def _move_signed(machine: MachineState, instruction: Instruction) -> None:
     target, source = instruction.operands
     value = machine.get(source)
     machine.note_type(value, source.size, "i")
@@ -77,7 +79,7 @@ def _move_signed(machine: Machine, instruction: Instruction) -> None:
 
 
 @handles("cbw cwde cdqe cdq cqo")
-def _widen(machine: Machine, instruction: Instruction) -> None:
+def _widen(machine: MachineState, instruction: Instruction) -> None:
     size = {"cbw": 1, "cwde": 2, "cqo": 8}.get(instruction.name, 4)
     wide = _extended(machine.get(Register(AX, size)), size, 2 * size)
     if instruction.name in ("cdq", "cqo"):
@@ -87,9 +89,9 @@ def _widen(machine: Machine, instruction: Instruction) -> None:
 
 
 @handles("lea")
-def _load_address(machine: Machine, instruction: Instruction) -> None:
+def _load_address(machine: MachineState, instruction: Instruction) -> None:
     target, source = instruction.operands
-    if not isinstance(source, Indirect):
+    if not isinstance(source, IndirectOperand):
         raise NotUnderstoodError("has an instruction that is not valid")
     is_padding = source.base == target and not source.displacement and not source.scaled
     if not is_padding:
@@ -97,7 +99,7 @@ def _load_address(machine: Machine, instruction: Instruction) -> None:
 
 
 @handles("xchg")
-def _exchange(machine: Machine, instruction: Instruction) -> None:
+def _exchange(machine: MachineState, instruction: Instruction) -> None:
     first, second = instruction.operands
     values = machine.get(first), machine.get(second)
     machine.set(first, values[1])
@@ -105,7 +107,7 @@ def _exchange(machine: Machine, instruction: Instruction) -> None:
 
 
 @handles("bswap movbe")
-def _swap(machine: Machine, instruction: Instruction) -> None:
+def _swap(machine: MachineState, instruction: Instruction) -> None:
     target = instruction.operands[0]
     machine.set(target, swapped(machine.get(instruction.operands[-1]), target.size))
 
@@ -115,17 +117,17 @@ def swapped(value: Value, size: int) -> Value:
 
 
 @handles("push")
-def _push(machine: Machine, instruction: Instruction) -> None:
+def _push(machine: MachineState, instruction: Instruction) -> None:
     machine.push(machine.get(instruction.operands[0], machine.word))
 
 
 @handles("pop")
-def _pop(machine: Machine, instruction: Instruction) -> None:
+def _pop(machine: MachineState, instruction: Instruction) -> None:
     machine.set(instruction.operands[0], machine.pop())
 
 
 @handles("leave")
-def _leave(machine: Machine, instruction: Instruction) -> None:
+def _leave(machine: MachineState, instruction: Instruction) -> None:
     machine.registers[SP] = machine.registers[BP]
     machine.registers[BP] = machine.pop()
 
@@ -136,7 +138,7 @@ def _only_byte(value: Value) -> Tag:
 
 
 @handles("add adc sub sbb cmp inc dec neg")
-def _add(machine: Machine, instruction: Instruction) -> None:
+def _add(machine: MachineState, instruction: Instruction) -> None:
     name, operands, old = instruction.name, instruction.operands, machine.flags
     size = operands[0].size
     left, right = machine.get(operands[0]), machine.get(operands[1], size) if operands[1:] else Value(1)
@@ -153,14 +155,14 @@ def _add(machine: Machine, instruction: Instruction) -> None:
     overflow = result != signed(left.number, size) + sign * (signed(right.number, size) + carried)
     carry = old.carry if name in ("inc", "dec") else exact != number
     tested = _only_byte(left) if name == "cmp" and right == Value(0) else None
-    comparison = Comparison(left.number, -sign * right.number, size, sources)
+    comparison = ComparedOperands(left.number, -sign * right.number, size, sources)
     machine.flags = Flags(not number, result < 0, carry, overflow, sources, -result, tested, comparison)
     if name != "cmp":
         machine.set(operands[0], computed(number, sources, size))
 
 
 @handles("and test or xor")
-def _logic(machine: Machine, instruction: Instruction) -> None:
+def _logic(machine: MachineState, instruction: Instruction) -> None:
     target, source = instruction.operands
     name, size = instruction.name, target.size
     left, right = machine.get(target), machine.get(source, size)
@@ -169,7 +171,7 @@ def _logic(machine: Machine, instruction: Instruction) -> None:
     while hint and not hint & 0xFF:  # The bytes that the mask drops are no longer among the sources.
         hint >>= 8
     is_negative = signed(result.number, size) < 0
-    comparison = Comparison(result.number, 0, size, result.sources) if target == source or name == "xor" else None
+    comparison = ComparedOperands(result.number, 0, size, result.sources) if target == source or name == "xor" else None
     tested = _only_byte(result)
     machine.flags = Flags(not result.number, is_negative, False, False, result.sources, hint, tested, comparison)
     if name != "test":
@@ -177,7 +179,7 @@ def _logic(machine: Machine, instruction: Instruction) -> None:
 
 
 def combined(name: str, left: Value, right: Value, size: int, is_same: bool) -> Value:
-    """Byte by byte, so that masking and merging keep track of the bytes that they leave alone."""
+    """A bitwise operation. It works byte by byte, so that the bytes which a mask leaves alone keep their tags."""
     if is_same:
         return Value(0) if name == "xor" else left
     number = _LOGIC[name](left.number, right.number)
@@ -185,7 +187,7 @@ def combined(name: str, left: Value, right: Value, size: int, is_same: bool) -> 
         return Value(number)
     neutral, absorbing = (0xFF, 0) if _LOGIC[name] is operator.and_ else (0, 0xFF if name == "or" else None)
     tags: list[Tag] = []
-    for index, pair in enumerate(zip(left.spread(size), right.spread(size), strict=True)):
+    for index, pair in enumerate(zip(left.byte_tags(size), right.byte_tags(size), strict=True)):
         tag, other = (pair[0], right) if pair[1] is None else (pair[1], left)
         constant = other.number >> 8 * index & 0xFF if None in pair else -1
         if constant in (neutral, absorbing):
@@ -198,24 +200,24 @@ def combined(name: str, left: Value, right: Value, size: int, is_same: bool) -> 
 
 
 @handles("bt")
-def _test_bit(machine: Machine, instruction: Instruction) -> None:
-    value, place = (machine.get(operand) for operand in instruction.operands)
-    bit = place.number % (8 * instruction.operands[0].size)
-    if isinstance(instruction.operands[0], Indirect) and bit != place.number:
+def _test_bit(machine: MachineState, instruction: Instruction) -> None:
+    value, location = (machine.get(operand) for operand in instruction.operands)
+    bit = location.number % (8 * instruction.operands[0].size)
+    if isinstance(instruction.operands[0], IndirectOperand) and bit != location.number:
         raise NotUnderstoodError("tests a bit beyond its operand")
-    sources = value.part(bit // 8, 1).sources | place.sources
+    sources = value.part(bit // 8, 1).sources | location.sources
     machine.flags = Flags(carry=bool(value.number >> bit & 1), sources=sources)
 
 
 @handles("not")
-def _invert(machine: Machine, instruction: Instruction) -> None:
+def _invert(machine: MachineState, instruction: Instruction) -> None:
     (target,) = instruction.operands
     value = machine.get(target)
     machine.set(target, computed(~value.number, value.sources, target.size))
 
 
 @handles("shl sal shr sar rol ror")
-def _shift(machine: Machine, instruction: Instruction) -> None:
+def _shift(machine: MachineState, instruction: Instruction) -> None:
     name, target = instruction.name, instruction.operands[0]
     size, value = target.size, machine.get(target)
     amount = machine.get(instruction.operands[1]) if instruction.operands[1:] else Value(1)
@@ -234,12 +236,12 @@ def _shift(machine: Machine, instruction: Instruction) -> None:
     machine.set(target, result)
     if bits or amount.tags:
         carry = bool(wide.number >> (start + 8 * size if is_left else start - 1) & 1)
-        sources = JUNK_TAG if name[0] == "r" else value.sources | amount.sources
+        sources = UNDEFINED_TAG if name[0] == "r" else value.sources | amount.sources
         machine.flags = Flags(not result.number, signed(result.number, size) < 0, carry, False, sources)
 
 
 @handles("imul mul")
-def _multiply(machine: Machine, instruction: Instruction) -> None:
+def _multiply(machine: MachineState, instruction: Instruction) -> None:
     operands = instruction.operands
     size = operands[0].size
     left, right = (machine.get(operand, size) for operand in (Register(AX, size), *operands)[-2:])
@@ -255,7 +257,7 @@ def _multiply(machine: Machine, instruction: Instruction) -> None:
 
 
 @handles("div idiv")
-def _divide(machine: Machine, instruction: Instruction) -> None:
+def _divide(machine: MachineState, instruction: Instruction) -> None:
     size = instruction.operands[0].size
     halves = Register(AX, size), Register(DX, size) if size > 1 else Register(AX, 1, 1)
     dividend, divisor = joined([machine.get(half) for half in halves], size), machine.get(instruction.operands[0])
@@ -267,30 +269,30 @@ def _divide(machine: Machine, instruction: Instruction) -> None:
     machine.flags = Flags()
 
 
-def _holds(machine: Machine, condition: str) -> bool:
+def _condition_holds(machine: MachineState, condition: str) -> bool:
     test, is_negated = _TESTS[condition]
     return test(machine.use_flags(is_signed=condition in _SIGNED_TESTS)) != is_negated
 
 
-def _decides(machine: Machine, condition: str) -> bool:
-    return machine.decide(machine.flags.sources, _holds(machine, condition), machine.flags.hint)
+def _decide_branch(machine: MachineState, condition: str) -> bool:
+    return machine.decide(machine.flags.sources, _condition_holds(machine, condition), machine.flags.hint)
 
 
 @handles(" ".join(f"j{condition}" for condition in _TESTS))
-def _branch(machine: Machine, instruction: Instruction) -> None:
-    if _decides(machine, instruction.name[1:]):
+def _branch(machine: MachineState, instruction: Instruction) -> None:
+    if _decide_branch(machine, instruction.name[1:]):
         machine.next = machine.get(instruction.operands[0], machine.word).number
 
 
 @handles(" ".join(f"cmov{condition}" for condition in _TESTS))
-def _choose(machine: Machine, instruction: Instruction) -> None:
+def _conditional_move(machine: MachineState, instruction: Instruction) -> None:
     target, source = instruction.operands
-    machine.set(target, machine.get(source if _decides(machine, instruction.name[4:]) else target))
+    machine.set(target, machine.get(source if _decide_branch(machine, instruction.name[4:]) else target))
 
 
 @handles(" ".join(f"set{condition}" for condition in _TESTS))
-def _set(machine: Machine, instruction: Instruction) -> None:
-    number, tested = int(_holds(machine, instruction.name[3:])), machine.flags.tested
+def _set(machine: MachineState, instruction: Instruction) -> None:
+    number, tested = int(_condition_holds(machine, instruction.name[3:])), machine.flags.tested
     if instruction.name == "setne" and isinstance(tested, int):
         machine.set(instruction.operands[0], Value(number, (min(tested, ~tested),)))
     else:

@@ -1,15 +1,15 @@
-"""Runs one function over samples and tags. Nothing of the file is executed: each instruction is only modelled."""
+"""Emulates one function on tagged values. No code from the file is executed natively."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from lastro.binary.image import Image
 from lastro.binary.wire.emulation.calls import argument_registers
+from lastro.binary.wire.emulation.decoding import AX, BX, CX, DI, SI, CachingDecoder
 from lastro.binary.wire.emulation.integer_instructions import HANDLERS
-from lastro.binary.wire.emulation.machine import Convention, Frame, Machine
-from lastro.binary.wire.emulation.memory import ARGUMENTS, BLOCK, Memory, Space
-from lastro.binary.wire.emulation.operands import AX, BX, CX, DI, SI, Decoder
-from lastro.binary.wire.emulation.values import NotUnderstoodError, Sources, Value, computed
+from lastro.binary.wire.emulation.machine import CallFrame, CallingConvention, MachineState
+from lastro.binary.wire.emulation.memory import ARGUMENTS, BLOCK, AddressSpace, EmulatedMemory
+from lastro.binary.wire.emulation.tagged_values import NotUnderstoodError, Sources, Value, computed
 from lastro.binary.wire.emulation.vector_instructions import unmodelled
 
 RUN_STEPS_MAX = 20_000
@@ -29,28 +29,32 @@ class Method:
 
 
 class Interpreter:
+    """Sets up and runs emulations for one image, within a total limit on work."""
+
     def __init__(self, image: Image) -> None:
-        self.image, self.space, self.decoder = image, Space(image), Decoder(image)
+        self.image, self.space, self.decoder = image, AddressSpace(image), CachingDecoder(image)
         self.steps_left = TOTAL_STEPS_MAX
-        """For all runs together, so that a file with many endless functions still ends."""
+        """The budget for all runs together, so that a file with many endless loops still finishes."""
         self.stream_vtable: int | None = None
-        self.conventions = [Convention()]
-        """The last that worked comes first."""
+        self.conventions = [CallingConvention()]
+        """The calling conventions to try. The one that last worked comes first."""
         if image.pointer_bytes == 4:
-            self.conventions = [Convention(on_stack, pops) for on_stack in (False, True) for pops in (False, True)]
+            self.conventions = [
+                CallingConvention(on_stack, pops) for on_stack in (False, True) for pops in (False, True)
+            ]
 
     def prepare(
         self,
         method: Method,
-        convention: Convention,
+        convention: CallingConvention,
         samples: Mapping[int, int] | None = None,
         inverted: Collection[Sources] = (),
-    ) -> Machine:
+    ) -> MachineState:
         space, word = self.space, self.image.pointer_bytes
         vtables = {space.object + offset: address for offset, address in method.words}
         vtables |= {space.arena: self.stream_vtable} if self.stream_vtable else {}
         constants = {at + index: table >> 8 * index & 0xFF for at, table in vtables.items() for index in range(word)}
-        machine = Machine(Memory(space, constants, samples or {}), convention, inverted)
+        machine = MachineState(EmulatedMemory(space, constants, samples or {}), convention, inverted)
         arguments = [Value(space.object + method.this_offset)]
         for index in range(ARGUMENTS - 2):
             arguments.append(computed(space.arena + index * BLOCK, frozenset({space.inputs + 8 * index}), word))
@@ -59,12 +63,12 @@ class Interpreter:
         for argument in reversed(arguments if word == 4 else []):
             machine.push(argument)
         machine.push(Value(_RETURN_ADDRESS))
-        machine.frames.append(Frame(_RETURN_ADDRESS, 0, 0, None))
+        machine.frames.append(CallFrame(_RETURN_ADDRESS, 0, 0, None))
         machine.site = machine.next = method.address
         return machine
 
-    def run(self, machine: Machine, steps_max: int = RUN_STEPS_MAX) -> NotUnderstoodError | None:
-        """Until the function returns. Otherwise gives the reason, and leaves `machine.site` at the place."""
+    def run(self, machine: MachineState, steps_max: int = RUN_STEPS_MAX) -> NotUnderstoodError | None:
+        """Runs until the function returns. On failure returns the error, with `machine.site` at the instruction."""
         kept = [machine.registers[register] for register in _KEPT_REGISTERS]
         try:
             self._run(machine, min(steps_max, self.steps_left))
@@ -77,19 +81,19 @@ class Interpreter:
         return None
 
     def result(self, method: Method, steps_max: int) -> Value | None:
-        """What a method returns, if it does nothing else."""
+        """The value that a method returns, or None if it fails, branches on its input or has side effects."""
         for convention in {each.this_on_stack: each for each in self.conventions}.values():
             machine = self.prepare(method, convention)
             error = self.run(machine, steps_max)
-            if not (error or machine.decisions or machine.memory.written or machine.memory.inherited):
+            if not (error or machine.decisions or machine.memory.written or machine.memory.initial_values):
                 return machine.registers[AX]
         return None
 
-    def _run(self, machine: Machine, steps_max: int) -> None:
+    def _run(self, machine: MachineState, steps_max: int) -> None:
         while machine.frames:
             if machine.step >= steps_max:
                 is_spent = steps_max == self.steps_left
-                raise NotUnderstoodError("was not reached within the limit of work" if is_spent else "runs too long")
+                raise NotUnderstoodError("was not reached within the work limit" if is_spent else "runs too long")
             machine.step += 1
             machine.site = machine.next
             instruction = self.decoder.at(machine.site)

@@ -1,24 +1,32 @@
-"""The state of one run of the interpreter, and the record of what in it depended on the message."""
+"""The CPU state of one emulated run, with a record of what in it depended on the message."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import NamedTuple
 
-from lastro.binary.wire.emulation.memory import Cell, Memory, new_cell
-from lastro.binary.wire.emulation.operands import REGISTER_COUNT, SP, XMM0, Immediate, Indirect, Operand, Register
-from lastro.binary.wire.emulation.values import (
-    JUNK,
-    JUNK_TAG,
+from lastro.binary.wire.emulation.decoding import (
+    REGISTER_COUNT,
+    SP,
+    XMM0,
+    Immediate,
+    IndirectOperand,
+    Operand,
+    Register,
+)
+from lastro.binary.wire.emulation.memory import EmulatedMemory, MemoryCell, new_cell
+from lastro.binary.wire.emulation.tagged_values import (
     NO_SOURCES,
+    UNDEFINED,
+    UNDEFINED_TAG,
     NotUnderstoodError,
     Sources,
     Tag,
     Value,
     computed,
-    junk,
     mask,
     signed,
+    undefined,
 )
 from lastro.binary.wire.layouts import Confidence
 
@@ -27,14 +35,16 @@ _NULL_REACH = 1 << 16
 
 
 class NullPointerError(NotUnderstoodError):
-    """A member was followed while its sample was near 0, so it is a pointer."""
+    """A member was dereferenced while its sample value was near 0, which shows that it is a pointer."""
 
     def __init__(self, members: Sources) -> None:
         super().__init__("follows pointers that cannot be traced")
         self.members = members
 
 
-class Comparison(NamedTuple):
+class ComparedOperands(NamedTuple):
+    """The two numbers that an instruction compared, and where they came from."""
+
     left: int
     right: int
     size: int
@@ -43,85 +53,91 @@ class Comparison(NamedTuple):
 
 
 class Flags(NamedTuple):
+    """The CPU's flags, and how they were computed."""
+
     zero: bool = False
     sign: bool = False
     carry: bool = False
     overflow: bool = False
-    sources: Sources = JUNK_TAG
+    sources: Sources = UNDEFINED_TAG
     hint: int = 0
     """By how much the compared number would have to change for another outcome."""
     tested: Tag = None
     """The byte that was compared with 0, if that is all that happened."""
-    comparison: Comparison | None = None
+    comparison: ComparedOperands | None = None
 
 
 class Decision(NamedTuple):
-    """A branch, a size or an address that depended on more than constants."""
+    """A branch, a size or an address that depended on the message's members or on the environment."""
 
     site: int
     step: int
     members: Sources
-    surroundings: Sources
+    environment: Sources
     outcome: bool | None
-    """None for a size or an address."""
+    """Whether the branch was taken. None for a size or an address."""
     hint: int = 0
 
-    def concerns(self, places: range) -> bool:
-        return not self.members.isdisjoint(places)
+    def depends_on(self, locations: range) -> bool:
+        return not self.members.isdisjoint(locations)
 
 
-class Frame(NamedTuple):
+class CallFrame(NamedTuple):
+    """One active call in the emulated call stack."""
+
     return_address: int
     site: int
     written_count: int
-    offered: tuple[int, int] | None
-    """A pointer and a size among the arguments."""
+    buffer_argument: tuple[int, int] | None
+    """The pointer and size among the arguments, if the call looks like `write(pointer, size)`."""
 
 
 @dataclass(frozen=True)
-class Convention:
-    """What 32-bit code does not state."""
+class CallingConvention:
+    """The parts of a 32-bit calling convention that cannot be read from the code, and so are tried in turn."""
 
     this_on_stack: bool = False
-    unseen_callee_pops: bool = False
+    external_callee_pops: bool = False
 
 
-class Machine:
-    def __init__(self, memory: Memory, convention: Convention, inverted: Collection[Sources]) -> None:
-        """Branches that depend on one of the sets of `inverted` go against their samples."""
+class MachineState:
+    """The registers, flags and memory of one run, and the decisions that it has made."""
+
+    def __init__(self, memory: EmulatedMemory, convention: CallingConvention, inverted: Collection[Sources]) -> None:
+        """A branch that depends on one of the source sets in `inverted` is forced to go the other way."""
         self.memory, self.space, self.convention, self.inverted = memory, memory.space, convention, inverted
         self.word = self.space.image.pointer_bytes
-        self.registers = [junk(self.word)] * XMM0 + [junk(16)] * (REGISTER_COUNT - XMM0) + [Value(0)]
+        self.registers = [undefined(self.word)] * XMM0 + [undefined(16)] * (REGISTER_COUNT - XMM0) + [Value(0)]
         self.registers[SP] = Value(self.space.stack_top)
         self.floats: list[tuple[Value, int]] = []
         self.flags = Flags()
-        self.frames: list[Frame] = []
+        self.frames: list[CallFrame] = []
         self.site = self.next = self.step = 0
         self.decisions: list[Decision] = []
-        self.comparisons: list[tuple[int, Comparison]] = []
-        """Each whose flags were used, with the address of the use. Those of constants are among them."""
+        self.comparisons: list[tuple[int, ComparedOperands]] = []
+        """Each comparison whose flags were used, with the address of the use. Comparisons of constants count too."""
         self.addressing: dict[int, Sources] = {}
-        """What the address of each store in the surroundings depended on."""
+        """For each store, the sources that its address depended on."""
         self.types: dict[tuple[int, int], str] = {}
         """By the address and size of a member, `f` or `i` if it was loaded as a float or with its sign."""
-        self.doubts: dict[str, Confidence] = {}
-        """What had to be assumed, with the confidence that it leaves."""
-        self.sunk_bytes = 0
+        self.assumptions: dict[str, Confidence] = {}
+        """What had to be assumed, each with the confidence that remains."""
+        self.sink_bytes = 0
         self.is_allocating = False
         self.allocation: tuple[int, int] | None = None
 
     def get(self, operand: Operand, size: int | None = None) -> Value:
-        """`size` is that to which an immediate extends."""
+        """Reads an operand. An immediate is extended to `size` bytes."""
         if isinstance(operand, Register):
             value = self.registers[operand.number]
-            is_whole = operand.size == (self.word if operand.number < XMM0 else 16)
-            return value if is_whole else value.part(operand.start, operand.size)
+            is_whole_register = operand.size == (self.word if operand.number < XMM0 else 16)
+            return value if is_whole_register else value.part(operand.start, operand.size)
         if isinstance(operand, Immediate):
             return Value(operand.number & mask(size or operand.size))
         return self.load(self.address(operand), operand.size)
 
     def set(self, operand: Operand, value: Value) -> None:
-        if isinstance(operand, Indirect):
+        if isinstance(operand, IndirectOperand):
             self.store(self.address(operand), value, operand.size)
         elif isinstance(operand, Immediate):
             raise NotUnderstoodError("has an instruction of a form that is not modelled")
@@ -131,7 +147,7 @@ class Machine:
             old = self.registers[operand.number]
             self.registers[operand.number] = old.with_part(operand.start, operand.size, value, self.word)
 
-    def address(self, operand: Indirect) -> Value:
+    def address(self, operand: IndirectOperand) -> Value:
         number, sources = operand.displacement + (self.space.thread if operand.is_thread_local else 0), NO_SOURCES
         for register, scale in (operand.base, 1), (operand.scaled, operand.scale):
             if register:
@@ -149,7 +165,7 @@ class Machine:
         is_lookup = members and not self.space.is_message(address.number)
         return computed(value.number, value.sources | members, size) if is_lookup else value
 
-    def load_cells(self, address: Value, size: int) -> list[Cell]:
+    def load_cells(self, address: Value, size: int) -> list[MemoryCell]:
         self.step += size // 8
         if size and address.tags:
             self._follow(address)
@@ -157,10 +173,10 @@ class Machine:
 
     def store(self, address: Value, value: Value, size: int) -> None:
         data, step, site = (value.number & mask(size)).to_bytes(size, "little"), self.step, self.site
-        cells = list(map(new_cell, zip(data, value.spread(size), repeat(step), repeat(site), repeat(False))))
+        cells = list(map(new_cell, zip(data, value.byte_tags(size), repeat(step), repeat(site), repeat(False))))
         self.store_cells(address, cells)
 
-    def store_cells(self, address: Value, cells: Sequence[Cell]) -> None:
+    def store_cells(self, address: Value, cells: Sequence[MemoryCell]) -> None:
         if cells and address.tags:
             self._follow(address)
             self.addressing[address.number] = address.sources
@@ -169,10 +185,10 @@ class Machine:
     def copy(self, target: Value, source: Value, size: int) -> None:
         cells = self.load_cells(source, size)
         is_staged = size > 8 and self.space.is_stack(source.number)  # Then the earlier stores show the fields.
-        pieces = [cell.piece if is_staged else self.step for cell in cells]
+        store_steps = [cell.store_step if is_staged else self.step for cell in cells]
         copies = [
-            Cell(cell.number, cell.tag, piece, self.site, not is_staged)
-            for cell, piece in zip(cells, pieces, strict=True)
+            MemoryCell(cell.number, cell.tag, store_step, self.site, not is_staged)
+            for cell, store_step in zip(cells, store_steps, strict=True)
         ]
         self.store_cells(target, copies)
 
@@ -189,7 +205,7 @@ class Machine:
         self.registers[SP] = Value(self.registers[SP].number + size & mask(self.word))
 
     def size(self, value: Value, unit: int = 1) -> int:
-        """A number of bytes to act on."""
+        """Records a size as a decision, and returns it in bytes."""
         self.decide(value.sources, None)
         if value.number * unit > COPY_BYTES_MAX:
             raise NotUnderstoodError(f"copies more than {COPY_BYTES_MAX} bytes, or a number that the stream decides")
@@ -198,13 +214,13 @@ class Machine:
     def decide(self, sources: Sources, outcome: bool | None, hint: int = 0) -> bool:
         if not sources:
             return bool(outcome)
-        if JUNK in sources:
+        if UNDEFINED in sources:
             raise NotUnderstoodError("depends on a value that was not followed")
         members = self.space.members(sources)
-        surroundings = sources - members
-        if outcome is not None and surroundings in self.inverted:
+        environment = sources - members
+        if outcome is not None and environment in self.inverted:
             outcome = not outcome
-        self.decisions.append(Decision(self.site, self.step, members, surroundings, outcome, hint))
+        self.decisions.append(Decision(self.site, self.step, members, environment, outcome, hint))
         return bool(outcome)
 
     def use_flags(self, *, is_signed: bool = False) -> Flags:
@@ -221,6 +237,6 @@ class Machine:
         members = self.space.members(sources)
         if len(members) >= self.word and abs(signed(address.number, self.word)) < _NULL_REACH:
             raise NullPointerError(members)
-        if members or JUNK in sources:
+        if members or UNDEFINED in sources:
             self.decide(sources, None)
         return members

@@ -1,19 +1,19 @@
-"""What the string instructions do, with which older compilers inline memcpy, memset and strlen."""
+"""Emulates the string instructions, with which older compilers inline memcpy, memset and strlen."""
 
+from lastro.binary.wire.emulation.decoding import AX, CX, DI, SI, Instruction, Register
 from lastro.binary.wire.emulation.integer_instructions import handles
-from lastro.binary.wire.emulation.machine import Flags, Machine
-from lastro.binary.wire.emulation.operands import AX, CX, DI, SI, Instruction, Register
-from lastro.binary.wire.emulation.values import NO_SOURCES, NotUnderstoodError, Value, computed, joined, mask
+from lastro.binary.wire.emulation.machine import Flags, MachineState
+from lastro.binary.wire.emulation.tagged_values import NO_SOURCES, NotUnderstoodError, Value, computed, joined, mask
 
 
-def _advance(machine: Machine, register: int, amount: Value, unit: int) -> None:
+def _advance(machine: MachineState, register: int, amount: Value, unit: int) -> None:
     old = machine.registers[register]
     number = old.number + amount.number * unit
     machine.registers[register] = computed(number, old.sources | amount.sources, machine.word)
 
 
 @handles("movsb movsw movsq stosb stosw stosd stosq")
-def move_string(machine: Machine, instruction: Instruction) -> None:
+def move_string(machine: MachineState, instruction: Instruction) -> None:
     unit = instruction.operands[0].size
     count = machine.registers[CX] if instruction.prefix else Value(1)
     size = machine.size(count, unit)
@@ -29,8 +29,8 @@ def move_string(machine: Machine, instruction: Instruction) -> None:
 
 
 @handles("scasb scasw")
-def _scan(machine: Machine, instruction: Instruction) -> None:
-    """Only as Visual C++ 6 inlines strlen."""
+def _scan(machine: MachineState, instruction: Instruction) -> None:
+    """Handles `scas` only in the form that Visual C++ 6 uses to inline strlen."""
     unit = instruction.operands[0].size
     is_unbounded = machine.registers[CX] == Value(mask(machine.word))
     if instruction.prefix != "repne" or machine.get(Register(AX, unit)) != Value(0) or not is_unbounded:
@@ -42,7 +42,7 @@ def _scan(machine: Machine, instruction: Instruction) -> None:
     machine.flags = Flags(zero=True, sources=NO_SOURCES)
 
 
-def measure_text(machine: Machine, start: Value, unit: int) -> Value:
+def measure_text(machine: MachineState, start: Value, unit: int) -> Value:
     length, sources = 0, NO_SOURCES
     while True:
         character = machine.load(computed(start.number + length * unit, start.sources, machine.word), unit)

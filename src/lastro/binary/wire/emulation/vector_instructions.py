@@ -1,10 +1,10 @@
-"""What the SSE and x87 instructions do. Only those that move bytes are followed; arithmetic yields junk."""
+"""Emulates the SSE and x87 instructions that move bytes. The results of their arithmetic are undefined values."""
 
+from lastro.binary.wire.emulation.decoding import XMM0, IndirectOperand, Instruction, Operand, Register
 from lastro.binary.wire.emulation.integer_instructions import combined, handles
-from lastro.binary.wire.emulation.machine import Machine
-from lastro.binary.wire.emulation.operands import XMM0, Indirect, Instruction, Operand, Register
+from lastro.binary.wire.emulation.machine import MachineState
 from lastro.binary.wire.emulation.string_instructions import move_string
-from lastro.binary.wire.emulation.values import NO_SOURCES, NotUnderstoodError, Value, joined, junk
+from lastro.binary.wire.emulation.tagged_values import NO_SOURCES, NotUnderstoodError, Value, joined, undefined
 
 _WHOLE_MOVES = "movups movaps movupd movapd movdqu movdqa lddqu movd movq"
 _LANES = {"bw": 1, "wd": 2, "dq": 4, "ps": 4, "qdq": 8, "pd": 8}
@@ -20,16 +20,18 @@ def _lanes(value: Value, size: int) -> list[Value]:
 
 
 @handles(_WHOLE_MOVES + "".join(f" v{name}" for name in _WHOLE_MOVES.split()))
-def _move(machine: Machine, instruction: Instruction) -> None:
+def _move(machine: MachineState, instruction: Instruction) -> None:
     target, source = instruction.operands
     size = {"movd": 4, "movq": 8}.get(instruction.name.removeprefix("v"), 16)
     machine.set(target, machine.get(source).part(0, size))
 
 
 @handles("movss movsd")
-def _move_scalar(machine: Machine, instruction: Instruction) -> None:
+def _move_scalar(machine: MachineState, instruction: Instruction) -> None:
     target, source = instruction.operands
-    if isinstance(target, Indirect) and isinstance(source, Indirect):  # The string instruction of the same name.
+    if isinstance(target, IndirectOperand) and isinstance(
+        source, IndirectOperand
+    ):  # The string instruction of the same name.
         move_string(machine, instruction)
         return
     size = 4 if instruction.name == "movss" else 8
@@ -41,7 +43,7 @@ def _move_scalar(machine: Machine, instruction: Instruction) -> None:
 
 
 @handles("movlps movlpd movhps movhpd movlhps movhlps")
-def _move_half(machine: Machine, instruction: Instruction) -> None:
+def _move_half(machine: MachineState, instruction: Instruction) -> None:
     target, source = instruction.operands
     half = 8 if instruction.name in ("movhps", "movhpd", "movlhps") else 0
     if _is_vector(target):
@@ -52,7 +54,7 @@ def _move_half(machine: Machine, instruction: Instruction) -> None:
 
 
 @handles(" ".join(f"{'' if lane[0] == 'p' else 'p'}unpck{half}{lane}" for half in "lh" for lane in _LANES))
-def _interleave(machine: Machine, instruction: Instruction) -> None:
+def _interleave(machine: MachineState, instruction: Instruction) -> None:
     target, source = instruction.operands
     name = instruction.name.partition("unpck")[2]
     size = _LANES[name[1:]]
@@ -62,7 +64,7 @@ def _interleave(machine: Machine, instruction: Instruction) -> None:
 
 
 @handles("pshufd shufps pshuflw")
-def _shuffle(machine: Machine, instruction: Instruction) -> None:
+def _shuffle(machine: MachineState, instruction: Instruction) -> None:
     target, source, order = instruction.operands
     size = 2 if instruction.name == "pshuflw" else 4
     high = _lanes(machine.get(source), size)
@@ -72,7 +74,7 @@ def _shuffle(machine: Machine, instruction: Instruction) -> None:
 
 
 @handles("pinsrb pinsrw pinsrd pinsrq pextrb pextrw pextrd pextrq")
-def _move_lane(machine: Machine, instruction: Instruction) -> None:
+def _move_lane(machine: MachineState, instruction: Instruction) -> None:
     target, source, lane = instruction.operands
     size = 1 << "bwdq".index(instruction.name[-1])
     start = machine.get(lane).number * size % 16
@@ -83,14 +85,14 @@ def _move_lane(machine: Machine, instruction: Instruction) -> None:
 
 
 @handles("pxor xorps xorpd por orps pand andps")
-def _logic(machine: Machine, instruction: Instruction) -> None:
+def _logic(machine: MachineState, instruction: Instruction) -> None:
     target, source = instruction.operands
     name = next(name for name in ("xor", "or", "and") if name in instruction.name)
     machine.set(target, combined(name, machine.get(target), machine.get(source), 16, target == source))
 
 
 @handles("fld")
-def _load_float(machine: Machine, instruction: Instruction) -> None:
+def _load_float(machine: MachineState, instruction: Instruction) -> None:
     source = instruction.operands[0]
     value = machine.get(source)
     machine.note_type(value, source.size, "f")
@@ -98,16 +100,16 @@ def _load_float(machine: Machine, instruction: Instruction) -> None:
 
 
 @handles("fst fstp")
-def _store_float(machine: Machine, instruction: Instruction) -> None:
+def _store_float(machine: MachineState, instruction: Instruction) -> None:
     if not machine.floats:
         raise NotUnderstoodError("stores a float that was not followed")
     target = instruction.operands[0]
     value, size = machine.floats.pop() if instruction.name == "fstp" else machine.floats[-1]
-    machine.set(target, value if size == target.size else junk(target.size, value.sources))
+    machine.set(target, value if size == target.size else undefined(target.size, value.sources))
 
 
-def unmodelled(machine: Machine, instruction: Instruction) -> None:
-    """SSE arithmetic changes its first operand and nothing else, so the run can go on without it."""
+def unmodelled(machine: MachineState, instruction: Instruction) -> None:
+    """Handles any other instruction. SSE arithmetic changes only its first operand, so the run can continue."""
     operands = instruction.operands
     is_arithmetic = any(map(_is_vector, operands)) or instruction.name.startswith("cvt")
     has_other_effects = (
@@ -116,4 +118,4 @@ def unmodelled(machine: Machine, instruction: Instruction) -> None:
     if not is_arithmetic or has_other_effects:
         raise NotUnderstoodError(f"uses the instruction {instruction.name}")
     sources = NO_SOURCES.union(*(machine.get(operand).sources for operand in operands))
-    machine.set(operands[0], junk(operands[0].size, sources))
+    machine.set(operands[0], undefined(operands[0].size, sources))

@@ -1,4 +1,4 @@
-"""Runs one serialiser on messages made to order, having first found a stream that lets it write."""
+"""Runs one serialiser on messages with chosen member values, after finding a stream state in which it writes."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 from lastro.binary.wire.emulation.interpreter import RUN_STEPS_MAX, Interpreter, Method
 from lastro.binary.wire.emulation.machine import Decision, NullPointerError
 from lastro.binary.wire.emulation.memory import BLOCK, POINTERS_MAX
-from lastro.binary.wire.emulation.values import Sources, Tag, mask
+from lastro.binary.wire.emulation.tagged_values import Sources, Tag, mask
 from lastro.binary.wire.inference.pointer_arrays import PointerArray
-from lastro.binary.wire.inference.wire_bytes import Gap, Trace, read_trace
+from lastro.binary.wire.inference.wire_bytes import UnknownPart, WireTrace, read_trace
 from lastro.binary.wire.layouts import Confidence
 
 STREAMS_MAX = 12
@@ -19,33 +19,35 @@ _CURSOR_SHIFTS = 0x1235, 0x6DCA
 _CHARACTER = ord("a")
 
 
-class Knob(NamedTuple):
-    """A member on which the code's course depends. Its setting is its number, or its text's or its span's length."""
+class ControlMember(NamedTuple):
+    """A member that the control flow depends on. Its setting is its value, or the length of its text or span."""
 
     address: int
     width: int
     kind: Literal["number", "text", "span"] = "number"
-    """A span is a pointer to the end of what the pointer before it leads to, as in a std::vector."""
+    """A span is an end pointer that follows a begin pointer, as in a std::vector."""
     stride: int = 1
 
-    def places(self, setting: int = 0) -> range:
+    def locations(self, setting: int = 0) -> range:
         return range(self.address, self.address + self.width * (setting + 1 if self.kind == "text" else 1))
 
     def suggested_change(self, decision: Decision) -> int:
-        first = min(decision.members.intersection(self.places()))
+        first = min(decision.members.intersection(self.locations()))
         return decision.hint << 8 * (first - self.address) & mask(self.width)
 
 
-Settings = Mapping[Knob, int]
+ControlSettings = Mapping[ControlMember, int]
 
 
 class NewPointerError(Exception):
-    """Every trace so far is out of date."""
+    """A member turned out to be a pointer, so every trace so far is out of date."""
 
 
 class Tracer:
+    """Runs one serialiser, and caches the trace for each combination of settings."""
+
     def __init__(self, interpreter: Interpreter, method: Method, spans: Sequence[int] = ()) -> None:
-        """`spans` are the addresses of the first of each such pair of pointers."""
+        """`spans` has the address of the begin pointer of each span."""
         self.interpreter, self.method, self.spans = interpreter, method, spans
         self.space, self.word = interpreter.space, interpreter.image.pointer_bytes
         self.pointers = list(spans)
@@ -53,43 +55,47 @@ class Tracer:
         self.convention = interpreter.conventions[0]
         self.inverted: frozenset[Sources] = frozenset()
         self.examined: set[Sources] = set()
-        """The parts of the stream whose effect on the course is known."""
-        self.ambiguity: tuple[int, Gap] | None = None
-        """From where on the wire depends on the stream's state."""
-        self.doubts: dict[str, Confidence] = {}
+        """The parts of the stream whose effect on the control flow is known."""
+        self.ambiguity: tuple[int, UnknownPart] | None = None
+        """The position from which the output depends on the stream's state."""
+        self.assumptions: dict[str, Confidence] = {}
         self.pairs: list[int] = []
-        """Where two neighbouring words decided something together, and so may be a span."""
-        self._traces: dict[frozenset[tuple[Knob, int]], Trace] = {}
+        """The addresses of adjacent words that decided something together, and so may be a span."""
+        self._traces: dict[frozenset[tuple[ControlMember, int]], WireTrace] = {}
         self._steps = RUN_STEPS_MAX
         self.steps_max = RUN_STEPS_MAX
         """Raised for a list that is known to be long."""
 
-    def settle(self) -> Trace:
+    def choose_setup(self) -> WireTrace:
         """Picks the calling convention and the stream's state, and gives the trace of a message of zeros."""
         self._traces.clear()
         conventions, attempts = self.interpreter.conventions, []
         for self.convention in list(conventions):
             trace = self._explore_stream()
-            sends_members = any(isinstance(key, int) for key in trace.keys)
-            state = self.convention, self.inverted, self.ambiguity, self.examined, self.doubts
-            attempts.append(((sends_members, bool(trace.machine.memory.loads), not trace.gap), trace, state))
-            if sends_members and not (trace.gap and trace.machine.sunk_bytes):  # Else it may pop its arguments.
+            sends_members = any(isinstance(origin, int) for origin in trace.origins)
+            state = self.convention, self.inverted, self.ambiguity, self.examined, self.assumptions
+            attempts.append(((sends_members, bool(trace.machine.memory.loads), not trace.unknown_part), trace, state))
+            if sends_members and not (
+                trace.unknown_part and trace.machine.sink_bytes
+            ):  # Else it may pop its arguments.
                 conventions.sort(key=lambda convention: convention != self.convention)
                 break
         _, trace, state = max(attempts, key=lambda attempt: attempt[0])
-        self.convention, self.inverted, self.ambiguity, self.examined, self.doubts = state
+        self.convention, self.inverted, self.ambiguity, self.examined, self.assumptions = state
         self._steps = trace.machine.step
         self._traces[frozenset()] = trace
         return trace
 
-    def trace(self, settings: Settings) -> Trace:
-        key = frozenset((knob, setting) for knob, setting in settings.items() if setting or knob.kind == "text")
+    def trace(self, settings: ControlSettings) -> WireTrace:
+        key = frozenset(
+            (control, setting) for control, setting in settings.items() if setting or control.kind == "text"
+        )
         if key not in self._traces:
             elements = sum(setting for setting in settings.values() if setting <= LENGTH_MAX)
             self._traces[key] = self._run(settings, self.inverted, self._steps + _STEPS_PER_ELEMENT * elements)
         return self._traces[key]
 
-    def _run(self, settings: Settings, inverted: frozenset[Sources], steps: int) -> Trace:
+    def _run(self, settings: ControlSettings, inverted: frozenset[Sources], steps: int) -> WireTrace:
         samples = self._samples(settings)
         machine = self.interpreter.prepare(self.method, self.convention, samples, inverted)
         error = self.interpreter.run(machine, min(steps + _STEPS_SPARE, self.steps_max))
@@ -103,88 +109,107 @@ class Tracer:
                 self.pointers.append(min(words, key=lambda start: (samples.get(start, 0), start)))
                 raise NewPointerError
         trace = read_trace(machine, error)
-        self._settle_distances(trace, samples, inverted)
-        ends = {place for knob, n in settings.items() if knob.kind == "text" for place in knob.places(n)[-knob.width :]}
-        for index, key in enumerate(trace.keys if ends else ()):
-            if key in ends:  # A text's last character is 0 whatever the text.
-                trace.cells[index], trace.keys[index] = trace.cells[index]._replace(tag=None), (0,)
+        self._resolve_patched_sizes(trace, samples, inverted)
+        ends = {
+            location
+            for control, n in settings.items()
+            if control.kind == "text"
+            for location in control.locations(n)[-control.width :]
+        }
+        for index, origin in enumerate(trace.origins if ends else ()):
+            if origin in ends:  # A text's last character is 0 whatever the text.
+                trace.cells[index], trace.origins[index] = trace.cells[index]._replace(tag=None), (0,)
         return trace
 
-    def _settle_distances(self, trace: Trace, samples: Mapping[int, int], inverted: frozenset[Sources]) -> None:
-        """What is computed from the cursor, yet the same wherever that starts, is a constant: a size patched in."""
-        pieces = {cell.piece for cell in trace.cells if self._is_of_cursor(cell.tag, trace)}
-        for shift in _CURSOR_SHIFTS if pieces and not trace.gap else ():
+    def _resolve_patched_sizes(
+        self, trace: WireTrace, samples: Mapping[int, int], inverted: frozenset[Sources]
+    ) -> None:
+        """Marks as constants the bytes computed from the cursor that do not change with its start: patched-in sizes."""
+        store_steps = {cell.store_step for cell in trace.cells if self._is_of_cursor(cell.tag, trace)}
+        for shift in _CURSOR_SHIFTS if store_steps and not trace.unknown_part else ():
             machine = self.interpreter.prepare(self.method, self.convention, samples, inverted)
             machine.memory.shift = shift
             other = read_trace(machine, self.interpreter.run(machine, 2 * trace.machine.step))
-            if other.gap or len(other.cells) != len(trace.cells):
+            if other.unknown_part or len(other.cells) != len(trace.cells):
                 return
-            pieces -= {one.piece for one, two in zip(trace.cells, other.cells, strict=True) if one[:2] != two[:2]}
-        for index, cell in enumerate(trace.cells if pieces and not trace.gap else ()):
-            if cell.piece in pieces and self._is_of_cursor(cell.tag, trace):
-                trace.cells[index], trace.keys[index] = cell._replace(tag=None), (cell.number,)
+            store_steps -= {
+                one.store_step for one, two in zip(trace.cells, other.cells, strict=True) if one[:2] != two[:2]
+            }
+        for index, cell in enumerate(trace.cells if store_steps and not trace.unknown_part else ()):
+            if cell.store_step in store_steps and self._is_of_cursor(cell.tag, trace):
+                trace.cells[index], trace.origins[index] = cell._replace(tag=None), (cell.number,)
 
-    def _is_of_cursor(self, tag: Tag, trace: Trace) -> bool:
+    def _is_of_cursor(self, tag: Tag, trace: WireTrace) -> bool:
         return isinstance(tag, frozenset) and tag <= trace.addressing and not self.space.members(tag)
 
-    def _samples(self, settings: Settings) -> dict[int, int]:
+    def _samples(self, settings: ControlSettings) -> dict[int, int]:
         numbers = {(start, self.word): self.space.block(index) for index, start in enumerate(self.pointers, 1)}
         numbers |= {(start + self.word, self.word): numbers[start, self.word] for start in self.spans}
-        for knob, setting in settings.items():
-            if knob.kind == "text":
-                numbers |= {(place, knob.width): _CHARACTER for place in knob.places(setting - 1)[:: knob.width]}
+        for control, setting in settings.items():
+            if control.kind == "text":
+                numbers |= {
+                    (location, control.width): _CHARACTER
+                    for location in control.locations(setting - 1)[:: control.width]
+                }
             else:
-                numbers[knob[:2]] = numbers.get(knob[:2], 0) + setting * knob.stride
+                numbers[control[:2]] = numbers.get(control[:2], 0) + setting * control.stride
         numbers = {(start, self.word): target for start, target in self._array_samples(settings).items()} | numbers
         return {start + at: number >> 8 * at & 0xFF for (start, size), number in numbers.items() for at in range(size)}
 
-    def _array_samples(self, settings: Settings) -> dict[int, int]:
+    def _array_samples(self, settings: ControlSettings) -> dict[int, int]:
         return self.array.samples(min(max(settings.values(), default=0), LENGTH_MAX)) if self.array else {}
 
-    def pointer_places(self, settings: Settings) -> set[int]:
+    def pointer_locations(self, settings: ControlSettings) -> set[int]:
         starts = *self.pointers, *self._array_samples(settings)
         return {start + index for start in starts for index in range(self.word)}
 
-    def is_routine(self, sources: Sources, trace: Trace) -> bool:
+    def is_stream_check(self, sources: Sources, trace: WireTrace) -> bool:
         """Whether a branch on these is a check for room or for failure, rather than a choice of layout."""
         return bool(sources & trace.addressing) or self.space.result in sources
 
-    def _explore_stream(self) -> Trace:
-        """Turns the branches on each part of the stream the other way, and keeps the way that writes."""
-        self.inverted, self.ambiguity, self.examined, self.doubts = frozenset(), None, set(), {}
+    def _explore_stream(self) -> WireTrace:
+        """Inverts the branches on each part of the stream's state, and keeps the variant that writes."""
+        self.inverted, self.ambiguity, self.examined, self.assumptions = frozenset(), None, set(), {}
         best = self._run({}, self.inverted, RUN_STEPS_MAX)
-        queue = self._turns(best, self.inverted)
+        queue = self._branches_to_invert(best, self.inverted)
         for _ in range(STREAMS_MAX):
             if not queue or (best.cells and best.machine.step >= RUN_STEPS_MAX):
                 break
             inverted, sources, site = queue.pop(0)
             self.examined.add(sources)
             other = self._run({}, inverted, 2 * best.machine.step if best.cells else RUN_STEPS_MAX // 4)
-            is_routine = self.is_routine(sources, other) or self.is_routine(sources, best)
-            if len(other.cells) > len(best.cells) and (is_routine or not best.cells):
-                best, self.inverted, queue = other, inverted, self._turns(other, inverted)
+            is_stream_check = self.is_stream_check(sources, other) or self.is_stream_check(sources, best)
+            if len(other.cells) > len(best.cells) and (is_stream_check or not best.cells):
+                best, self.inverted, queue = other, inverted, self._branches_to_invert(other, inverted)
             elif not best.cells:
-                queue += self._turns(other, inverted)
-            elif not is_routine:
+                queue += self._branches_to_invert(other, inverted)
+            elif not is_stream_check:
                 self._compare(best, other, site)
         return best
 
-    def _turns(self, trace: Trace, inverted: frozenset[Sources]) -> list[tuple[frozenset[Sources], Sources, int]]:
-        sites = {each.surroundings: each.site for each in reversed(trace.machine.decisions) if each.outcome is not None}
+    def _branches_to_invert(
+        self, trace: WireTrace, inverted: frozenset[Sources]
+    ) -> list[tuple[frozenset[Sources], Sources, int]]:
+        sites = {each.environment: each.site for each in reversed(trace.machine.decisions) if each.outcome is not None}
         return [
             (inverted | {sources}, sources, site)
             for sources, site in reversed(sites.items())
-            if sources and sources not in self.examined and (trace.gap or not sources & trace.addressing)
+            if sources and sources not in self.examined and (trace.unknown_part or not sources & trace.addressing)
         ]
 
-    def _compare(self, best: Trace, other: Trace, site: int) -> None:
-        if other.gave_up or (not other.gap and (not other.cells or other.keys == best.keys)):
+    def _compare(self, best: WireTrace, other: WireTrace, site: int) -> None:
+        if other.aborted or (not other.unknown_part and (not other.cells or other.origins == best.origins)):
             return
-        position = common_length(best.keys, other.keys)
-        if other.gap and position == len(other.keys):
-            self.doubts[f"has a branch on the stream's state at {site:#x}, and one way was not followed"] = "medium"
+        position = common_length(best.origins, other.origins)
+        if other.unknown_part and position == len(other.origins):
+            self.assumptions[f"has a branch on the stream's state at {site:#x}, and one way was not followed"] = (
+                "medium"
+            )
         elif not self.ambiguity or position < self.ambiguity[0]:
-            self.ambiguity = position, Gap(site, "sends different things according to the stream's state or a global")
+            self.ambiguity = (
+                position,
+                UnknownPart(site, "sends different things according to the stream's state or a global"),
+            )
 
 
 def common_length(first: Sequence[object], second: Sequence[object]) -> int:

@@ -12,17 +12,17 @@ import pytest
 from building import Built, build_pe, sample
 from real_files import real_file
 
-from lastro.binary.code.index import CodeIndex, Reference, index_code
+from lastro.binary.code.index import CodeIndex, CrossReference, index_code
 from lastro.binary.code.limits import LIMITS
 from lastro.binary.code.listing import disassemble
 from lastro.binary.code.record_sizes import suggest_record
 from lastro.binary.code.strings import find_strings
-from lastro.binary.code.vtable_stores import installs
+from lastro.binary.code.vtable_stores import find_vtable_stores
 from lastro.binary.image import Image, Section
 from lastro.binary.loading import load_image
 from lastro.core.errors import BadInputError
 
-FIXTURES = Path(__file__).parent / "code_fixtures"
+FIXTURES = Path(__file__).parent / "fixtures"
 BASE = 0x400000
 
 
@@ -32,7 +32,7 @@ def idioms(bits: int) -> tuple[Built, CodeIndex]:
     return built, index_code(load_image(built.data))
 
 
-def into(index: CodeIndex, start: int, size: int) -> list[Reference]:
+def into(index: CodeIndex, start: int, size: int) -> list[CrossReference]:
     return [each for each in index.references if start <= each.target < start + size]
 
 
@@ -182,7 +182,7 @@ def test_any_bytes_are_covered_once(name, width):
     bounds = [start, *(bound for function in index.functions for bound in function), end]
     assert bounds == sorted(bounds)
     assert b"".join(line.data for line in disassemble(image, start, end + 100)) == code
-    assert installs(image, start, end, {start}) == []
+    assert find_vtable_stores(image, start, end, {start}) == []
     assert all(start <= each.address < end for each in find_strings(image, {each.target for each in index.references}))
 
 

@@ -14,7 +14,7 @@ from lastro.binary.wire.objects import build_object
 from lastro.core.errors import BadInputError
 
 SHIPPED = Path(lastro.__file__).parent / "originals/empire_earth/messages.json"
-TABLE = Path(__file__).parents[4] / "shared/empire-earth/tables/messages.csv"
+TABLE = Path(__file__).parents[5] / "shared/empire-earth/tables/messages.csv"
 STEP = [{"name": "x", "type": "f32", "member": 0}, {"name": "delay", "type": "i16", "order": "big", "member": 4}]
 FIELDS = [
     {"name": "type_id", "type": "u8", "value": 7},
@@ -111,7 +111,7 @@ def test_the_shipped_layouts_are_marked_as_unchecked():
 @pytest.mark.excused
 @pytest.mark.skipif(not TABLE.exists(), reason="needs the published table, which is not in the repository")
 def test_the_shipped_layouts_agree_with_the_published_table():
-    def spelt(field):
+    def notation(field):
         if field.type != "unknown":
             return f"{field.name}:{field.type}"
         return "" if field.name == "payload" else f"{field.name}:{field.reason.split()[-1]}"
@@ -119,6 +119,6 @@ def test_the_shipped_layouts_agree_with_the_published_table():
     with TABLE.open(newline="") as file:
         rows = list(csv.DictReader(file))
     assert {
-        name: (message.type_id, " ".join(map(spelt, message.fields[2:])) if message.fields[2:] else "(none)")
+        name: (message.type_id, " ".join(map(notation, message.fields[2:])) if message.fields[2:] else "(none)")
         for name, message in Layouts.read(SHIPPED).messages.items()
     } == {row["class"]: (int(row["type_id"], 16), row["payload_after_sender_byte"]) for row in rows}

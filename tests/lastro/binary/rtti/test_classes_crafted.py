@@ -7,7 +7,7 @@ import pytest
 
 from lastro.binary.demangling import class_name, demangled
 from lastro.binary.image import Image, Section
-from lastro.binary.rtti import find_classes, search
+from lastro.binary.rtti import find_classes, image_search
 from lastro.binary.rtti.hierarchy import BASES_MAX, COUNT_WARNING, LOOP_WARNING
 from lastro.binary.structure import Class
 from lastro.core.errors import BadInputError
@@ -17,7 +17,7 @@ Listed = tuple[str, int, int]
 """A base, how many it contains, and its offset."""
 
 
-class Crafted:
+class CraftedImage:
     """A 32-bit image whose base descriptors have 24 bytes and follow one another."""
 
     def __init__(self) -> None:
@@ -77,7 +77,7 @@ def kinds(found: Class) -> list[list[str]]:
 
 
 def test_multiple_inheritance_with_a_parentless_base() -> None:
-    image = Crafted()
+    image = CraftedImage()
     first, second, third, fourth = (image.function() for _ in range(4))
     bases = [("Loner", 0, 0), ("Child", 1, 8), ("Parent", 0, 8)]
     image.vftable("Both", [first, fourth], bases)
@@ -104,14 +104,14 @@ def test_multiple_inheritance_with_a_parentless_base() -> None:
     ],
 )
 def test_a_vftable_ends_where_code_uses_a_neighbour(before: str, after: str, slot_count: int) -> None:
-    image = Crafted()
+    image = CraftedImage()
     table = image.vftable("Lone", [image.function() for _ in range(4)])
     image.function(bytes.fromhex(before) + struct.pack("<I", table + 8) + bytes.fromhex(after + "c3"))
     assert len(image.analyse()[0]["Lone"].vtables[0].slots) == slot_count
 
 
 def test_a_vftable_is_no_longer_than_one_that_extends_it() -> None:
-    image = Crafted()
+    image = CraftedImage()
     method, neighbour = image.function(), image.function()
     image.vftable("Parent", [method, neighbour])
     image.vftable("Child", [method], [("Parent", 0, 0)])
@@ -130,14 +130,14 @@ def test_a_vftable_is_no_longer_than_one_that_extends_it() -> None:
     ],
 )
 def test_a_linked_in_purecall_is_told_by_its_code(code: str, kind: str) -> None:
-    image = Crafted()
+    image = CraftedImage()
     image.vftable("Parent", [image.function(bytes.fromhex(code))])
     image.vftable("Child", [image.function()], [("Parent", 0, 0)])
     assert kinds(image.analyse()[0]["Parent"]) == [[kind]]
 
 
 def test_the_jumps_of_an_incremental_link_are_followed() -> None:
-    image = Crafted()
+    image = CraftedImage()
     methods = [image.function() for _ in range(7)]
     image.imports[slot := image.words(0)] = "_purecall"
     stub = image.function(b"\xff\x25" + struct.pack("<I", slot))
@@ -150,7 +150,7 @@ def test_the_jumps_of_an_incremental_link_are_followed() -> None:
 
 
 def test_loops_in_a_hierarchy_are_cut() -> None:
-    image = Crafted()
+    image = CraftedImage()
     image.vftable("Egg", [image.function()], [("Hen", 2**31, 0)])
     image.vftable("Hen", [image.function()], [("Egg", 0, 0)])
     image.vftable("Itself", [image.function()], [("Itself", 1, 0), ("Itself", 0, 0)])
@@ -162,7 +162,7 @@ def test_loops_in_a_hierarchy_are_cut() -> None:
 
 
 def test_absurd_counts_spoil_only_their_own_class() -> None:
-    image = Crafted()
+    image = CraftedImage()
     image.vftable("Absurd", [image.function()], count=2**32 - 1)
     image.itanium_type("Greedy", count=2**32 - 1)
     image.vftable("Sound", [image.function()], [("Parent", 0, 0)])
@@ -172,14 +172,14 @@ def test_absurd_counts_spoil_only_their_own_class() -> None:
 
 
 def test_a_hierarchy_that_doubles_at_each_level_is_bounded(monkeypatch: pytest.MonkeyPatch) -> None:
-    image = Crafted()
+    image = CraftedImage()
     last = image.itanium_type("Level")
     for level in range(60):
         last = image.itanium_type(f"Level{level}", [last, last])
     classes, warnings = image.analyse()
     assert BASES_MAX // 2 < max(len(each.bases) for each in classes.values()) <= BASES_MAX
     assert warnings == [COUNT_WARNING]
-    monkeypatch.setattr(search, "STEPS_MAX", 5000)
+    monkeypatch.setattr(image_search, "STEPS_MAX", 5000)
     with pytest.raises(BadInputError, match="more than 5,000 classes, bases and slots"):
         image.analyse()
 

@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from lastro.binary.code.record_sizes import suggest_record
-from lastro.binary.code.references import Reference
+from lastro.binary.code.references import CrossReference
 from lastro.binary.code.strings import find_strings
 from lastro.binary.image import Image, Section
 
@@ -53,14 +53,14 @@ def test_random_bytes_hold_almost_no_text():
     assert len(strings_in(random.Random(1).randbytes(100_000))) <= 5
 
 
-def folded(offsets: list[int]) -> list[Reference]:
-    return [Reference(START + offset, 0, "read", "absolute", 4) for offset in offsets]
+def folded(offsets: list[int]) -> list[CrossReference]:
+    return [CrossReference(START + offset, 0, "read", "absolute", 4) for offset in offsets]
 
 
 @pytest.mark.parametrize("size", [12, 24, 40, 0x348])
 def test_folded_addresses_give_the_size_even_with_gaps(size):
-    chance = random.Random(size)
-    offsets = [record * size + field for record in range(24) for field in (0, 8) if chance.random() < 0.8]
+    rng = random.Random(size)
+    offsets = [record * size + field for record in range(24) for field in (0, 8) if rng.random() < 0.8]
     assert suggest_record(folded(offsets), START, START + 24 * size).size_bytes == size
 
 
@@ -72,6 +72,6 @@ def test_scattered_variables_suggest_nothing():
 
 def test_a_record_outranks_an_array_within_it():
     strides = [4, 4, 4, 40]
-    references = [Reference(START, 0, "read", "indexed", 4, stride) for stride in strides]
+    references = [CrossReference(START, 0, "read", "indexed", 4, stride) for stride in strides]
     assert suggest_record(references, START, START + 1).size_bytes == 40
     assert suggest_record(references, START + 1, START + 2) is None

@@ -1,11 +1,11 @@
-"""Instructions as plain tuples, decoded once each, since Capstone's own objects are slow to read."""
+"""Decodes instructions into plain tuples, once each, since Capstone's own objects are slow to read."""
 
 from typing import Any, NamedTuple
 
 import capstone
 
 from lastro.binary.image import Image
-from lastro.binary.wire.emulation.values import NotUnderstoodError, mask
+from lastro.binary.wire.emulation.tagged_values import NotUnderstoodError, mask
 from lastro.binary.x86 import INSTRUCTION_BYTES_MAX, disassembler
 
 AX, CX, DX, BX, SP, BP, SI, DI, R8, R9, R10, R11 = range(12)
@@ -14,17 +14,23 @@ REGISTER_COUNT = 32
 
 
 class Register(NamedTuple):
+    """A register operand: `size` bytes from byte `start` of register `number`."""
+
     number: int
     size: int
     start: int = 0
 
 
 class Immediate(NamedTuple):
+    """A constant operand."""
+
     number: int
     size: int
 
 
-class Indirect(NamedTuple):
+class IndirectOperand(NamedTuple):
+    """A memory operand, at `base + scaled * scale + displacement`."""
+
     base: Register | None
     scaled: Register | None
     scale: int
@@ -33,10 +39,12 @@ class Indirect(NamedTuple):
     is_thread_local: bool
 
 
-Operand = Register | Immediate | Indirect
+Operand = Register | Immediate | IndirectOperand
 
 
 class Instruction(NamedTuple):
+    """A decoded instruction. `end` is the address of the next one."""
+
     name: str
     prefix: str
     operands: tuple[Operand, ...]
@@ -58,7 +66,9 @@ def _name_registers() -> dict[str, Register]:
 _REGISTERS = _name_registers()
 
 
-class Decoder:
+class CachingDecoder:
+    """Decodes the instruction at an address, and caches it."""
+
     def __init__(self, image: Image) -> None:
         self.image = image
         self._capstone = disassembler(image.pointer_bytes, in_detail=True)
@@ -83,16 +93,16 @@ class Decoder:
             return Immediate(raw.imm & mask(8), raw.size)
         if raw.type == capstone.CS_OP_REG:
             return self._register(raw.reg)
-        place = raw.mem
-        is_thread_local = bool(place.segment) and self._capstone.reg_name(place.segment) in ("fs", "gs")
-        if place.base and self._capstone.reg_name(place.base) == "rip":
-            return Indirect(None, None, 1, end + place.disp, raw.size, is_thread_local)
-        base, scaled = (self._register(number) if number else None for number in (place.base, place.index))
-        return Indirect(base, scaled, place.scale, place.disp, raw.size, is_thread_local)
+        location = raw.mem
+        is_thread_local = bool(location.segment) and self._capstone.reg_name(location.segment) in ("fs", "gs")
+        if location.base and self._capstone.reg_name(location.base) == "rip":
+            return IndirectOperand(None, None, 1, end + location.disp, raw.size, is_thread_local)
+        base, scaled = (self._register(number) if number else None for number in (location.base, location.index))
+        return IndirectOperand(base, scaled, location.scale, location.disp, raw.size, is_thread_local)
 
     def _register(self, number: int) -> Register:
         name = self._capstone.reg_name(number)
-        if name in ("eiz", "riz"):  # Padding's way to spell "no index".
+        if name in ("eiz", "riz"):  # A pseudo-register that means "no index", used in padding.
             return Register(REGISTER_COUNT, 4)
         if name not in _REGISTERS:
             raise NotUnderstoodError(f"uses the register {name}")

@@ -1,7 +1,7 @@
-"""The interpreter's values: a sample number, and for each of its bytes a tag that says where the byte came from.
+"""The emulator's values: a concrete sample number, and for each byte a taint tag that says where it came from.
 
     None            a constant of the code
-    address         an exact copy of the byte at that address, in the message or in its surroundings
+    address         an exact copy of the byte at that address, in the message or in its environment
     ~address        that byte, reduced to 0 or 1
     set             computed from those addresses
 
@@ -13,29 +13,31 @@ from typing import NamedTuple
 Sources = frozenset[int]
 Tag = int | Sources | None
 NO_SOURCES: Sources = frozenset()
-JUNK = 1
-"""The source of what has no meaningful sample, such as a register that nothing has set."""
-JUNK_TAG: Sources = frozenset({JUNK})
+UNDEFINED = 1
+"""The source of an undefined value, such as a register that nothing has set."""
+UNDEFINED_TAG: Sources = frozenset({UNDEFINED})
 
 
 class SignOf(frozenset[int]):
-    """The tag of a byte that repeats the sign of the byte at its one address."""
+    """The tag of a byte that sign-extends the byte at the one address in the set."""
 
 
 class NotUnderstoodError(Exception):
-    """Ends a run. The text completes the sentence "The code ..."."""
+    """The emulator cannot go on. The message completes the sentence "The code ..."."""
 
 
-class GaveUpError(NotUnderstoodError):
+class ProgramAbortError(NotUnderstoodError):
     """The program itself aborts or throws here."""
 
 
 class Value(NamedTuple):
+    """A sample number, with a tag for each of its bytes."""
+
     number: int
     tags: tuple[Tag, ...] | None = None
     """None if every byte is a constant."""
 
-    def spread(self, size: int) -> tuple[Tag, ...]:
+    def byte_tags(self, size: int) -> tuple[Tag, ...]:
         """Exactly `size` tags."""
         tags = self.tags or ()
         return tags if len(tags) == size else (tags + (None,) * size)[:size]
@@ -46,8 +48,8 @@ class Value(NamedTuple):
 
     def with_part(self, start: int, size: int, part: "Value", whole_size: int) -> "Value":
         number = self.number & ~(mask(size) << 8 * start) | (part.number & mask(size)) << 8 * start
-        tags = self.spread(whole_size)
-        return tagged(number, tags[:start] + part.spread(size) + tags[start + size :])
+        tags = self.byte_tags(whole_size)
+        return tagged(number, tags[:start] + part.byte_tags(size) + tags[start + size :])
 
     @property
     def sources(self) -> Sources:
@@ -70,13 +72,13 @@ def computed(number: int, sources: Sources, size: int) -> Value:
     return Value(number & mask(size), (sources,) * size if sources else None)
 
 
-def junk(size: int, sources: Sources = NO_SOURCES) -> Value:
-    return computed(0, JUNK_TAG | sources, size)
+def undefined(size: int, sources: Sources = NO_SOURCES) -> Value:
+    return computed(0, UNDEFINED_TAG | sources, size)
 
 
 def joined(parts: list[Value], part_size: int) -> Value:
     number = sum(part.number << 8 * part_size * index for index, part in enumerate(parts))
-    return tagged(number, tuple(tag for part in parts for tag in part.spread(part_size)))
+    return tagged(number, tuple(tag for part in parts for tag in part.byte_tags(part_size)))
 
 
 def sources_of(tags: tuple[Tag, ...]) -> Sources:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from lastro.binary.image import Image
 from lastro.binary.structure import Class
 from lastro.binary.wire.emulation.interpreter import Interpreter, Method
-from lastro.binary.wire.inference.experiments import infer
-from lastro.binary.wire.inference.fields import describe
+from lastro.binary.wire.inference.experiments import infer_layout
+from lastro.binary.wire.inference.field_builder import build_fields
 from lastro.binary.wire.layouts import Field
 
 CANDIDATES_MAX = 3000
@@ -14,19 +14,19 @@ _SURVIVORS_MAX = 16
 
 
 def find_stream(image: Image, candidates: Sequence[Class], serialisers: Sequence[Method]) -> Class | None:
-    """The class with which most of these serialisers are understood, unless another does as well but differs."""
+    """The class that explains the most serialisers as their stream. None if another ties with different layouts."""
     interpreter = Interpreter(image)
 
     def layout(stream: Class, serialiser: Method) -> list[Field]:
         interpreter.stream_vtable = stream.vtables[0].address
-        shape, pointers = infer(interpreter, serialiser)
-        fields = describe(shape, interpreter.space, pointers)
+        hypothesis, pointers = infer_layout(interpreter, serialiser)
+        fields = build_fields(hypothesis, interpreter.space, pointers)
         return [] if any(field.type == "unknown" for field in fields) else fields
 
     usable = [each for each in candidates if each.vtables and not each.vtables[0].offset][:CANDIDATES_MAX]
-    survivors = [each for each in usable if any(layout(each, serialiser) for serialiser in serialisers[:2])]
-    results = [(each, [layout(each, serialiser) for serialiser in serialisers]) for each in survivors[:_SURVIVORS_MAX]]
+    plausible = [each for each in usable if any(layout(each, serialiser) for serialiser in serialisers[:2])]
+    results = [(each, [layout(each, serialiser) for serialiser in serialisers]) for each in plausible[:_SURVIVORS_MAX]]
     score = max((sum(map(bool, layouts)) for _, layouts in results), default=0)
     best = [(each, layouts) for each, layouts in results if sum(map(bool, layouts)) == score]
-    is_clear = len(survivors) <= _SURVIVORS_MAX and all(layouts == best[0][1] for _, layouts in best)
+    is_clear = len(plausible) <= _SURVIVORS_MAX and all(layouts == best[0][1] for _, layouts in best)
     return best[0][0] if is_clear and 2 * score > len(serialisers) else None

@@ -4,8 +4,8 @@ import random
 import struct
 
 import pytest
-from class_builds import shapes_elf, shapes_pe, without_section_headers
 from real_files import real_file
+from shapes_executables import shapes_elf, shapes_pe, without_section_headers
 
 from lastro.binary.loading import load_image
 from lastro.binary.rtti import find_classes
@@ -32,7 +32,7 @@ def test_a_pe_file_agrees_with_its_linker_map(bits: int) -> None:
     assert image.entry == symbols[f"{underscore}start"]
     assert image.imports[symbols[f"__imp_{underscore}_purecall"]] == "_purecall"
     assert [section.name for section in image.sections if section.is_code] == [".text"]
-    assert (image.entry in dict(image.unwound)) == (bits == 64)
+    assert (image.entry in dict(image.unwind_ranges)) == (bits == 64)
 
 
 def test_chained_unwind_entries_start_no_function() -> None:
@@ -40,8 +40,8 @@ def test_chained_unwind_entries_start_no_function() -> None:
     table = next(section.data for section in image.sections if section.name == ".pdata")
     entries = list(struct.iter_unpack("<III", table))
     first = {image.base + start for start, _, record in entries if not image.read(image.base + record, 1)[0] & 32}
-    assert {start for start, _ in image.unwound} == first
-    assert sum(end - start for start, end in image.unwound) > 0.99 * sum(end - start for start, end, _ in entries)
+    assert {start for start, _ in image.unwind_ranges} == first
+    assert sum(end - start for start, end in image.unwind_ranges) > 0.99 * sum(end - start for start, end, _ in entries)
     assert len(first) < len(entries)
 
 
@@ -69,7 +69,7 @@ def test_an_elf_file_has_its_pointers_imports_and_functions(build: str) -> None:
     assert image.is_fixed == (build == "gcc fixed")
     assert image.pointer(symbols["_ZTV7Printer"] + 2 * image.pointer_bytes) == symbols["_ZN7Printer5printEv"]
     assert {"_Znwm", "_Znwj"} & set(image.imports.values())
-    assert symbols["_ZN7Printer5printEv"] in dict(image.unwound)
+    assert symbols["_ZN7Printer5printEv"] in dict(image.unwind_ranges)
 
 
 def test_exports_are_read() -> None:
@@ -81,8 +81,8 @@ def test_exports_are_read() -> None:
 def test_every_function_of_seven_kingdoms_is_listed_with_or_without_section_headers() -> None:
     data = real_file("7kaa").read_bytes()
     whole, bare = load_image(data), load_image(without_section_headers(data))
-    assert len(whole.unwound) == 5160
-    assert (bare.unwound, bare.imports) == (whole.unwound, whole.imports)
+    assert len(whole.unwind_ranges) == 5160
+    assert (bare.unwind_ranges, bare.imports) == (whole.unwind_ranges, whole.imports)
 
 
 @pytest.mark.parametrize(
@@ -139,13 +139,13 @@ def test_a_packed_file_is_named_as_such() -> None:
 @pytest.mark.parametrize("seed", range(4))
 def test_damage_gives_classes_or_a_clear_refusal(seed: int) -> None:
     original = (shapes_pe(32), shapes_pe(64), shapes_elf("clang"), shapes_elf("clang 32"))[seed][0]
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     class_counts = set()
     for _ in range(60):
         data = bytearray(original)
-        for _ in range(chance.choice([2, 20, 100])):
-            source, target = (chance.randrange(len(data) // 4) * 4 for _ in range(2))
-            data[target : target + 4] = chance.choice([data[source : source + 4], b"\xff" * 4, chance.randbytes(4)])
+        for _ in range(rng.choice([2, 20, 100])):
+            source, target = (rng.randrange(len(data) // 4) * 4 for _ in range(2))
+            data[target : target + 4] = rng.choice([data[source : source + 4], b"\xff" * 4, rng.randbytes(4)])
         try:
             class_counts.add(len(find_classes(load_image(bytes(data)))))
         except BadInputError:

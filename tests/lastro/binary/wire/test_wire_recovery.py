@@ -1,20 +1,16 @@
 """Recovered layouts against the source of fixtures/messages.cpp, and against what its serialisers really write."""
 
-import ctypes
 import random
 import re
 import subprocess
 import sys
-from functools import cache
 
 import pytest
-from building import FIXTURES, build_elf, build_pe, sample
+from building import FIXTURES, build_pe, sample
+from layout_checks import build_library, check_against_running_code, image_and_classes, recovered_layouts
 
 from lastro.binary.loading import load_image
-from lastro.binary.rtti import find_classes
-from lastro.binary.wire.encoding import encode
 from lastro.binary.wire.layouts import Layouts
-from lastro.binary.wire.objects import build_object
 from lastro.binary.wire.recovery import likely_slots, recover_layouts
 from lastro.core.errors import BadInputError
 
@@ -67,20 +63,9 @@ PE_BUILDS = [
 ELF_BUILDS = [("-O2", "direct"), ("-O0", "typed"), ("-O1", "virtual"), ("-Os", "cursor"), ("-O3", "buffer")]
 
 
-@cache
-def analysed(path):
-    image = load_image(path.read_bytes())
-    return image, find_classes(image)
-
-
-@cache
-def recovered(path, base, slot):
-    return recover_layouts(*analysed(path), base, slot)
-
-
-def truth(built, name):
+def expected_notation(built, name):
     """A line of SENT with the compiler's own offsets for the members."""
-    image, _ = analysed(built.path)
+    image, _ = image_and_classes(built.path)
 
     def offset(match):
         return str(image.integer(built.address(f"at_{name}_{match[1]}"), 4) + int(match[2] or 0))
@@ -88,7 +73,7 @@ def truth(built, name):
     return re.sub(r"([a-z_]+)(?:\+(\d+))?", offset, f"sender:1 {SENT[name]}".strip())
 
 
-def spelt(fields):
+def notation(fields):
     """Fields in the notation of SENT."""
     members = {field.name: field.member for field in fields}
     words = []
@@ -96,7 +81,7 @@ def spelt(fields):
         place = f"*{field.pointers[0]}" if field.pointers else field.member
         assert field.order == "little" and not (field.pointers and field.member)
         if field.type == "list":
-            words.append(f"{place}[{members[field.count]}*{field.stride}]( {spelt(field.element)} )")
+            words.append(f"{place}[{members[field.count]}*{field.stride}]( {notation(field.element)} )")
         elif field.type == "text":
             words.append(f"{place}${'0' * field.terminated}")
         elif place is None:
@@ -112,14 +97,14 @@ def bytewise(text):
 
 
 def check_against_source(built, slot, style):
-    layouts = recovered(built.path, "Message", slot)
-    image, _ = analysed(built.path)
+    layouts = recovered_layouts(built.path, "Message", slot)
+    image, _ = image_and_classes(built.path)
     assert list(layouts.messages) == list(SENT)
     assert layouts.id_slot == slot - 2
     for type_id, (name, message) in enumerate(layouts.messages.items(), 0x41):
         header, *fields = message.fields
         assert (message.type_id, header.name, header.type, header.value) == (type_id, "type_id", "u8", type_id)
-        found, expected = spelt(fields), truth(built, name)
+        found, expected = notation(fields), expected_notation(built, name)
         if style in INLINED or (style == "typed" and name == "Seed" and image.pointer_bytes == 4):
             found, expected = bytewise(found), bytewise(expected)
         assert (name, found) == (name, expected)
@@ -132,20 +117,16 @@ def test_windows_layouts_match_the_source(bits, optimisation, style, flags):
     check_against_source(sample(bits, optimisation, style, flags), 3, style)
 
 
-def library(source, optimisation, style, compiler="g++"):
-    return build_elf((FIXTURES / source,), optimisation, (f"-DSTYLE_{style}",), compiler)
-
-
 @pytest.mark.parametrize(("optimisation", "style"), ELF_BUILDS)
 def test_elf_layouts_match_the_source(optimisation, style):
-    check_against_source(library("messages.cpp", optimisation, style), 4, style)
+    check_against_source(build_library("messages.cpp", optimisation, style), 4, style)
 
 
 @pytest.mark.parametrize("bits", [32, 64])
 def test_addresses_and_sizes_match_the_linker_map(bits):
     built = sample(bits)
-    image, _ = analysed(built.path)
-    messages = recovered(built.path, "Message", 3).messages
+    image, _ = image_and_classes(built.path)
+    messages = recovered_layouts(built.path, "Message", 3).messages
     for name, message in messages.items():
         vtables = {address for symbol, address in built.symbols.items() if symbol.startswith(f"??_7{name}@@")}
         assert {vtable.address for vtable in message.vtables} == vtables
@@ -160,54 +141,15 @@ def test_addresses_and_sizes_match_the_linker_map(bits):
 
 
 def test_a_writer_whose_code_is_not_seen_lowers_the_confidence():
-    message = recovered(sample(32, "-O2", "imported", ()).path, "Message", 3).messages["Select"]
+    message = recovered_layouts(sample(32, "-O2", "imported", ()).path, "Message", 3).messages["Select"]
     assert message.confidence == "medium"
     assert "?write@Stream@@" in message.notes[0]
 
 
-def random_values(fields, chance):
-    values, counts = {}, {field.count for field in fields}
-    for field in fields:
-        if (
-            field.value is not None
-            or field.name in counts
-            or field.measures
-            or (field.when and not field.when.holds(values[field.when.field]))
-        ):
-            continue
-        length = chance.randrange(min(9, (field.count_max or 9) + 1))
-        if field.type == "list":
-            values[field.name] = [random_values(field.element, chance) for _ in range(length)]
-        elif field.type in ("text", "bytes"):
-            values[field.name] = bytes(chance.choices(range(1, 256), k=field.size or length))
-        elif conditions := [other.when for other in fields if other.when and other.when.field == field.name]:
-            values[field.name] = sum(each.equals or each.mask or 1 for each in conditions if chance.random() < 0.5)
-        elif field.is_integer:
-            span = 256 ** (field.member_size or field.size)
-            lowest = -(span // 2) if field.type[0] == "i" else 0
-            values[field.name] = lowest + chance.randrange(2 if field.type == "bool" else span)
-        else:
-            values[field.name] = chance.uniform(-99, 99)
-    return values
-
-
-def check_against_running_code(built, layouts):
-    """Builds each message from its layout alone, and has the real serialiser send it."""
-    send = ctypes.CDLL(str(built.path)).send_message
-    slide = ctypes.cast(send, ctypes.c_void_p).value - built.address("send_message")
-    memory, wire, chance = ctypes.create_string_buffer(4096), ctypes.create_string_buffer(4096), random.Random(1)
-    for name, message in layouts.messages.items():
-        for _ in range(0 if message.unknowns else 20):
-            values = random_values(message.fields, chance)
-            memory.raw = build_object(message, values, ctypes.addressof(memory), 8, slide)
-            length = send(ctypes.byref(memory, message.base_offset), wire, len(wire))
-            assert wire.raw[:length] == encode(message, values), (name, values)
-
-
 @pytest.mark.parametrize(("optimisation", "style"), ELF_BUILDS)
 def test_the_real_serialisers_write_what_encode_does(optimisation, style):
-    built = library("messages.cpp", optimisation, style)
-    check_against_running_code(built, recovered(built.path, "Message", 4))
+    built = build_library("messages.cpp", optimisation, style)
+    check_against_running_code(built, recovered_layouts(built.path, "Message", 4))
 
 
 EXPRESSIBLE = "Swapped Narrowed Spanned Flagged Chosen Twice Sized Behind Capped"
@@ -217,7 +159,7 @@ INEXPRESSIBLE |= {"Chained": 2, "Sparse": 3, "Scaled": 2, "Hashed": 6, "Endless"
 INEXPRESSIBLE |= {"Masked": 3, "Paired": 3}
 
 
-def check_awkward(layouts):
+def check_unusual(layouts):
     for type_id, name in enumerate(EXPRESSIBLE.split(), 300):
         message = layouts.messages[name]
         assert (name, message.unknowns, message.type_id, message.type_id_from) == (name, [], type_id, "constructor")
@@ -238,21 +180,21 @@ def check_awkward(layouts):
 
 @pytest.mark.parametrize(("bits", "optimisation", "style"), [(32, "-O0", "direct"), (64, "-O1", "cursor")])
 def test_what_a_layout_cannot_express_is_unknown(bits, optimisation, style):
-    built = build_pe((FIXTURES / "awkward.cpp",), bits, optimisation, (f"-DSTYLE_{style}",))
-    check_awkward(recovered(built.path, "Packet", 0))
+    built = build_pe((FIXTURES / "unusual_serialisers.cpp",), bits, optimisation, (f"-DSTYLE_{style}",))
+    check_unusual(recovered_layouts(built.path, "Packet", 0))
 
 
 def test_the_less_usual_layouts_hold_when_run():
-    built = library("awkward.cpp", "-O2", "typed")
-    layouts = recovered(built.path, "Packet", 0)
-    check_awkward(layouts)
+    built = build_library("unusual_serialisers.cpp", "-O2", "typed")
+    layouts = recovered_layouts(built.path, "Packet", 0)
+    check_unusual(layouts)
     check_against_running_code(built, layouts)
 
 
 def test_the_idioms_of_visual_cpp_6():
-    built = build_pe((FIXTURES / "old_idioms.cpp",), 32, "-O1")
-    messages = recovered(built.path, "Command", 0).messages
-    assert {name: (each.type_id, spelt(each.fields[1:])) for name, each in messages.items()} == {
+    built = build_pe((FIXTURES / "visual_cpp_6_serialisers.cpp",), 32, "-O1")
+    messages = recovered_layouts(built.path, "Command", 0).messages
+    assert {name: (each.type_id, notation(each.fields[1:])) for name, each in messages.items()} == {
         "Framed": (1, "8:4 4:2"),
         "Copied": (2, "4:4 8[4*1]( 0:1 )"),
         "Named": (3, "4$0"),
@@ -263,7 +205,7 @@ def test_the_idioms_of_visual_cpp_6():
 
 
 def test_a_recovered_file_reads_back(tmp_path):
-    layouts = recover_layouts(*analysed(sample().path), "message", 3, id_slot=1, sha256="ab" * 32)
+    layouts = recover_layouts(*image_and_classes(sample().path), "message", 3, id_slot=1, sha256="ab" * 32)
     layouts.write(tmp_path / "layouts.json")
     assert Layouts.read(tmp_path / "layouts.json") == layouts
     assert (layouts.origin, layouts.checked, layouts.sha256) == ("recovered", False, "ab" * 32)
@@ -284,23 +226,23 @@ def test_a_recovered_file_reads_back(tmp_path):
 )
 def test_a_wrong_base_or_slot_is_explained(base, slot, id_slot, complaint):
     with pytest.raises(BadInputError, match=complaint):
-        recover_layouts(*analysed(sample().path), base, slot, id_slot=id_slot)
+        recover_layouts(*image_and_classes(sample().path), base, slot, id_slot=id_slot)
 
 
 def test_only_the_serialiser_looks_like_one():
-    assert likely_slots(*analysed(sample(64).path), "Message") == [3]
+    assert likely_slots(*image_and_classes(sample(64).path), "Message") == [3]
 
 
 def test_damaged_code_gives_layouts_or_a_complaint():
-    built, chance = sample(), random.Random(7)
-    (code,) = [section for section in analysed(built.path)[0].sections if section.is_code]
+    built, rng = sample(), random.Random(7)
+    (code,) = [section for section in image_and_classes(built.path)[0].sections if section.is_code]
     start, unknown_count = built.data.index(code.data[:64]), 0
     for _ in range(4):
         data = bytearray(built.data)
         for _ in range(25):
-            data[start + chance.randrange(len(code.data))] = chance.randrange(256)
+            data[start + rng.randrange(len(code.data))] = rng.randrange(256)
         try:
-            layouts = recover_layouts(load_image(bytes(data)), analysed(built.path)[1], "Message", 3)
+            layouts = recover_layouts(load_image(bytes(data)), image_and_classes(built.path)[1], "Message", 3)
         except BadInputError:
             continue
         unknown_count += sum(bool(message.unknowns) for message in layouts.messages.values())

@@ -1,10 +1,10 @@
-"""Layouts recovered from fixtures/everyday.cpp."""
+"""Layouts recovered from fixtures/common_serialisers.cpp."""
 
 import re
 
 import pytest
 from building import FIXTURES, build_pe
-from test_wire_recovery import check_against_running_code, library, recovered
+from layout_checks import build_library, check_against_running_code, recovered_layouts
 
 from lastro.binary.wire.encoding import encode
 from lastro.binary.wire.objects import build_object
@@ -14,12 +14,12 @@ from lastro.core.errors import BadInputError
 @pytest.fixture(params=[(32, "-O2", "direct"), (64, "-O1", "cursor")], ids=str)
 def built(request):
     bits, optimisation, style = request.param
-    return build_pe((FIXTURES / "everyday.cpp",), bits, optimisation, (f"-DSTYLE_{style}",))
+    return build_pe((FIXTURES / "common_serialisers.cpp",), bits, optimisation, (f"-DSTYLE_{style}",))
 
 
 @pytest.fixture
 def messages(built):
-    return recovered(built.path, "Note", 0).messages
+    return recovered_layouts(built.path, "Note", 0).messages
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_a_comparison_that_has_no_branch_of_its_own_is_tried(messages):
 
 @pytest.mark.parametrize(("name", "type_id", "sizes"), [("Left", 1, [1, 1, 4]), ("Diamond", 2, [1, 1, 4, 2, 1])])
 def test_a_virtual_base_is_reached_through_the_vbtable(built, name, type_id, sizes):
-    layouts = recovered(built.path, "Note", 0)
+    layouts = recovered_layouts(built.path, "Note", 0)
     message, word = layouts.messages[name], layouts.pointer_bytes
     assert (message.confidence, message.type_id, [field.size for field in message.fields]) == ("high", type_id, sizes)
     assert message.fields[1].member == message.base_offset + word
@@ -108,7 +108,7 @@ def test_a_widened_member_takes_only_what_it_can_hold(messages):
 
 
 def test_the_layouts_hold_when_run():
-    built = library("everyday.cpp", "-O2", "typed")
-    layouts = recovered(built.path, "Note", 0)
+    built = build_library("common_serialisers.cpp", "-O2", "typed")
+    layouts = recovered_layouts(built.path, "Note", 0)
     assert [name for name, text in FORMS.items() if layouts.messages[name].unknowns and "unknown" not in text] == []
     check_against_running_code(built, layouts)

@@ -1,4 +1,4 @@
-"""The schema of a file of names."""
+"""The schema of a labels file. It is apart from `labels`, so that most queries need not import pydantic."""
 
 import re
 
@@ -9,6 +9,8 @@ from lastro.core.names import quote
 
 
 class LabelsFile(Document):
+    """The user's names for the addresses of one executable."""
+
     file: str = Field("", description="What the binary was called, for readers.")
     names: dict[str, str] = {}
 

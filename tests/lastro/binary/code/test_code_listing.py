@@ -9,11 +9,11 @@ from building import Built, build_elf, build_pe
 
 from lastro.binary.code.index import index_code
 from lastro.binary.code.listing import disassemble
-from lastro.binary.code.vtable_stores import installs
+from lastro.binary.code.vtable_stores import find_vtable_stores
 from lastro.binary.image import Image
 from lastro.binary.loading import load_image
 
-FIXTURES = Path(__file__).parent / "code_fixtures"
+FIXTURES = Path(__file__).parent / "fixtures"
 BUILDS = [(target, level) for target in ("32", "64", "g++", "clang++") for level in ("-O0", "-O2")]
 
 
@@ -46,7 +46,7 @@ def test_a_constructor_installs_a_vtable_for_each_base(target, optimisation):
         expected = {symbol(built, "??_7Both@@6BLeft"): 0, symbol(built, "??_7Both@@6BRight"): 16}
     else:  # Each follows two words of header, and the first has four slots.
         expected = {symbol(built, "_ZTV4Both") + 16: 0, symbol(built, "_ZTV4Both") + 64: 16}
-    found = installs(*function(built, "??0Both", "_ZN4BothC2"), set(expected))
+    found = find_vtable_stores(*function(built, "??0Both", "_ZN4BothC2"), set(expected))
     assert {each.vtable: each.offset for each in found} == expected
 
 
@@ -62,13 +62,13 @@ def test_a_switch_is_one_function(target, optimisation):
 def test_two_vtable_pointers_stored_at_once(visibility):
     built = build_elf((FIXTURES / "objects.cpp",), "-O3", (f"-fvisibility={visibility}",))
     expected = {symbol(built, "_ZTV5Close") + 16: 0, symbol(built, "_ZTV5Close") + 48: 8}
-    found = installs(*function(built, "_ZN5CloseC2"), set(expected))
+    found = find_vtable_stores(*function(built, "_ZN5CloseC2"), set(expected))
     assert {each.vtable: each.offset for each in found} == expected
 
 
 def test_this_survives_the_prologue_helper_but_no_other_call():
     built = build_pe((FIXTURES / "idioms32.s",))
-    found = installs(*function(built, "_constructor"), {built.address("vtable")})
+    found = find_vtable_stores(*function(built, "_constructor"), {built.address("vtable")})
     assert [each.offset for each in found] == [None, 0, 12]
 
 

@@ -1,11 +1,11 @@
-"""The classes of class_fixtures/shapes.cpp in both ABIs, against its source and the linker's symbols."""
+"""The classes of fixtures/shapes.cpp in both ABIs, against its source and the linker's symbols."""
 
 import re
 import struct
 from dataclasses import replace
 
 import pytest
-from class_builds import COMMANDS, Symbols, shapes_elf, shapes_pe, without_section_headers
+from shapes_executables import COMMANDS, Symbols, shapes_elf, shapes_pe, without_section_headers
 
 from lastro.binary.demangling import demangled
 from lastro.binary.loading import load_image
@@ -57,7 +57,7 @@ def classes_in(data: bytes) -> dict[str, Class]:
 def slots_in(classes: dict[str, Class], symbols: Symbols) -> dict[tuple[str, str | None], str]:
     names = {address: name for name, address in symbols.items()}
 
-    def spelt(vtable: Vtable) -> str:
+    def notation(vtable: Vtable) -> str:
         return " ".join(
             "pure"
             if slot.kind == "pure"
@@ -66,7 +66,7 @@ def slots_in(classes: dict[str, Class], symbols: Symbols) -> dict[tuple[str, str
         )
 
     ours = {name for name, _ in SLOTS}
-    return {(name, vtable.base): spelt(vtable) for name in ours for vtable in classes[name].vtables}
+    return {(name, vtable.base): notation(vtable) for name in ours for vtable in classes[name].vtables}
 
 
 def offsets(found: Class) -> dict[str, int | None]:

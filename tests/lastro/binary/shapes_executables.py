@@ -1,4 +1,4 @@
-"""Builds class_fixtures/shapes.cpp for each ABI, with the symbols that the analysis is not shown."""
+"""Builds fixtures/shapes.cpp for each ABI, with the symbols that the analysis is not shown."""
 
 import shutil
 import subprocess
@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from building import build_pe
 
-SHAPES = Path(__file__).parent / "class_fixtures" / "shapes.cpp"
+SHAPES = Path(__file__).parent / "fixtures" / "shapes.cpp"
 _LIBRARY = "-fPIC -shared -nostdlib -fuse-ld=lld"
 COMMANDS = {
     "gcc pie": "g++ -O2",
