@@ -1,1 +1,4 @@
-"""What is known of particular programs. Each is found through an entry point, and imported by nothing."""
+"""Support for particular legacy programs: their file formats, live profiles and engine adapters.
+
+Each is found through an entry point, and nothing else in Lastro imports it.
+"""

@@ -1,4 +1,7 @@
-"""Empire Earth's file formats. docs/case-studies/empire-earth-formats.md says which have met a real file."""
+"""Pipelines for Empire Earth's file formats, and the live profile of the game.
+
+docs/case-studies/empire-earth-formats.md says which formats have been tested on real files.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""What the game's formats share. Every number is little-endian."""
+"""The string and number types that the game's file formats share. Every number is little-endian."""
 
 from lastro.pipelines import Text
 

@@ -1,4 +1,4 @@
-"""A made-up install, laid out as a real one is. Nothing in it is the game's."""
+"""Writes a sample installation with the layout of a real one. None of its content comes from the game."""
 
 import io
 import wave
@@ -18,7 +18,7 @@ from lastro.originals.empire_earth.scenarios import samples as scenarios
 from lastro.originals.empire_earth.scripts import samples as scripts
 from lastro.originals.empire_earth.tables.container import write_table
 from lastro.originals.empire_earth.tables.schemas import schemas_of, table_names
-from lastro.originals.empire_earth.tables.table import Table
+from lastro.originals.empire_earth.tables.table import DataTable
 from lastro.originals.empire_earth.textures import samples as textures
 
 CAMPAIGNS = 5
@@ -48,7 +48,7 @@ def write_install(folder: Path, is_full: bool) -> None:
 
 
 def _plain_table(name: str, rows: int = 8) -> bytes:
-    table = Table.blank(name, rows)
+    table = DataTable.blank(name, rows)
     if table.schema.has("label"):
         table.rows["label"] = [f"Row {index}" for index in range(len(table.rows))]
     return write_table(table)
@@ -61,7 +61,7 @@ def _campaign(generator: np.random.Generator, number: int, missions: dict[str, b
 
 
 def _archive(files: dict[str, bytes], metadata: dict[bytes, bytes]) -> bytes:
-    """Both kinds of member occur in the game's."""
+    """Packs an archive with both compressed and uncompressed members, as the game's have."""
     stored = {
         name.encode(): data if name.endswith((".wav", ".scn")) else pk01.pack(data) for name, data in files.items()
     }

@@ -1,4 +1,4 @@
-"""What the adapter declares. Events and fields are named as the scenario contract names them for any RTS."""
+"""The adapter's events, fields and units. Their names follow the scenario contract that any RTS uses."""
 
 from lastro.lab import Field, Frame, Subjects, Timeline
 
@@ -39,6 +39,6 @@ TIMELINES = {
 }
 
 
-def to_metres(place_tiles: float) -> float:
-    """One coordinate of a scenario's place, in the game's frame."""
-    return (place_tiles + MARGIN_TILES) * METRES_PER_TILE
+def to_metres(position_tiles: float) -> float:
+    """Converts one coordinate of a scenario's position to the game's frame."""
+    return (position_tiles + MARGIN_TILES) * METRES_PER_TILE

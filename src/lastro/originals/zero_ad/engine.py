@@ -1,10 +1,12 @@
-"""The engine itself. Only a run needs the game, so recordings can be checked on a machine without it."""
+"""The entry point of the adapter. Only a run needs the game, so recordings can be checked without it."""
 
 from lastro.lab import Description, Plan, ReportProgress, Request, Schemas, Tuning
 from lastro.originals.zero_ad.declarations import EVENTS, FRAME, NAME, SUBJECTS, TIMELINES, VERSION
 
 
 class ZeroAd:
+    """0 A.D. as a Lastro engine."""
+
     def describe(self) -> Description:
         tunings = [Tuning(NAME, real=True)]
         return Description(NAME, VERSION, FRAME, tunings, EVENTS, subjects=SUBJECTS, timelines=TIMELINES)

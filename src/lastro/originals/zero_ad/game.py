@@ -1,4 +1,4 @@
-"""One headless game, driven through the HTTP interface that 0 A.D. offers for machine learning.
+"""Runs one headless game, through the HTTP interface that 0 A.D. offers for machine learning.
 
     POST /reset   the attributes of a new game, as JSON
     POST /step    one `PLAYER;JSON` line for each command; plays one turn
@@ -21,15 +21,15 @@ from lastro.core.errors import EngineError
 from lastro.core.names import quote
 from lastro.core.processes.child import Child, describe_exit, ending
 from lastro.originals.zero_ad.declarations import VERSION
-from lastro.originals.zero_ad.installation import REMEDY, find_program, furnish, launch
+from lastro.originals.zero_ad.installation import INSTALL_ADVICE, find_program, launch, prepare_home
 from lastro.originals.zero_ad.messages import Message
 
 LOOPBACK = "127.0.0.1"
 ANSWER_LIMIT_S = 120.0
 """A turn of a battle of thousands takes seconds."""
 POLL_S = 0.05
-DYING_S = 1.0
-"""A game that is ending drops its connections, and counts as dead, a moment before its last thread has gone."""
+EXIT_WAIT_S = 1.0
+"""How long to wait for an exiting game. It drops its connections a moment before its last thread ends."""
 ARGUMENTS = (
     "-mod=public",
     "-mod=lastro",
@@ -43,44 +43,46 @@ ARGUMENTS = (
 )
 
 
-class Report(NamedTuple):
+class TurnReport(NamedTuple):
+    """The mod's answer to a request: the events since the last one, and each player's stock."""
+
     happenings: list[dict[str, Any]]
     stocks: list[dict[str, float]]
 
 
 class Game:
-    """Raises `EngineError` if the game is missing, crashes, hangs or answers with rubbish."""
+    """A running 0 A.D. process. Raises `EngineError` if the game is missing, crashes, hangs or answers wrongly."""
 
     def __init__(self, barriers: Sequence[Message]) -> None:
         program = find_program()
         if program is None:
-            raise EngineError(f"0 A.D. was not found; on Linux, {REMEDY}")
+            raise EngineError(f"0 A.D. was not found; on Linux, {INSTALL_ADVICE}")
         with ExitStack() as stack:
             home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="lastro-zero-ad-")))
-            furnish(home, barriers)
+            prepare_home(home, barriers)
             _check_version(program, home)
             self.port = _reserve_port(stack.enter_context(socket.socket()))
             arguments = [*ARGUMENTS, f"--rl-interface={LOOPBACK}:{self.port}"]
             self.child = launch(program, arguments, home)
-            stack.callback(self.child.wait, DYING_S)
+            stack.callback(self.child.wait, EXIT_WAIT_S)
             stack.push(self.child)
             self._wait_until_listening()
-            self._held = stack.pop_all()
+            self._resources = stack.pop_all()
 
-    def begin(self, attributes: Message) -> Report:
+    def begin(self, attributes: Message) -> TurnReport:
         return self._post("/reset", fast_json.dumps(attributes))
 
-    def play_turn(self, orders: Sequence[Message]) -> Report:
-        """Nature sends every order, and the mod passes it on in the name of each unit's owner."""
+    def play_turn(self, orders: Sequence[Message]) -> TurnReport:
+        """Plays one turn. Every order is sent as player 0, and the mod passes it on for each unit's owner."""
         return self._post("/step", b"\n".join(b"0;" + fast_json.dumps({"type": "lastro", **each}) for each in orders))
 
     def read_template(self, name: str, paths: Sequence[str]) -> list[float]:
-        """Figures of a template, such as `UnitMotion/WalkSpeed`, as they hold for the first player. Takes a turn."""
+        """Reads figures of a template, such as `UnitMotion/WalkSpeed`, for the first player. This takes a turn."""
         report = self.play_turn([{"type": "lastro-template", "name": name, "paths": paths}])
         return next(list(each["figures"]) for each in report.happenings if each["kind"] == "template")
 
     def close(self) -> None:
-        self._held.close()
+        self._resources.close()
 
     def _wait_until_listening(self) -> None:
         deadline_s = time.monotonic() + ANSWER_LIMIT_S
@@ -88,42 +90,44 @@ class Game:
             with socket.socket() as probe:
                 if probe.connect_ex((LOOPBACK, self.port)) == 0:
                     return
-        raise _breakdown(self.child, f"did not start within {ANSWER_LIMIT_S:g} s")
+        raise _engine_error(self.child, f"did not start within {ANSWER_LIMIT_S:g} s")
 
-    def _post(self, path: str, body: bytes) -> Report:
+    def _post(self, path: str, body: bytes) -> TurnReport:
         try:
             with closing(http.client.HTTPConnection(LOOPBACK, self.port, timeout=ANSWER_LIMIT_S)) as connection:
                 connection.request("POST", path, body)
                 answer = connection.getresponse().read()
         except TimeoutError:
-            raise _breakdown(self.child, f"did not answer within {ANSWER_LIMIT_S:g} s") from None
+            raise _engine_error(self.child, f"did not answer within {ANSWER_LIMIT_S:g} s") from None
         except (OSError, http.client.HTTPException) as error:
-            raise _breakdown(self.child, f"broke the connection ({error})") from None
+            raise _engine_error(self.child, f"broke the connection ({error})") from None
         # The game carries on after an error in a script, but what it reports from then on cannot be trusted.
         if "ERROR: " in self.child.tail():
-            raise _breakdown(self.child, "logged an error")
+            raise _engine_error(self.child, "logged an error")
         try:
-            return Report(**fast_json.loads(answer))
+            return TurnReport(**fast_json.loads(answer))
         except (*fast_json.DECODE_ERRORS, TypeError):
-            raise _breakdown(self.child, f"answered {quote(answer.decode(errors='replace'))}, not a report") from None
+            raise _engine_error(
+                self.child, f"answered {quote(answer.decode(errors='replace'))}, not a report"
+            ) from None
 
 
 def _check_version(program: str, home: Path) -> None:
     with launch(program, ["-version"], home) as child:
         if child.wait(ANSWER_LIMIT_S) != 0:
-            raise _breakdown(child, f"did not tell its version within {ANSWER_LIMIT_S:g} s")
+            raise _engine_error(child, f"did not print its version within {ANSWER_LIMIT_S:g} s")
         if VERSION not in child.tail().split():
-            raise EngineError(f"{program} is another version, {quote(child.tail())}; {REMEDY}")
+            raise EngineError(f"{program} is another version, {quote(child.tail())}; {INSTALL_ADVICE}")
 
 
-def _reserve_port(holder: socket.socket) -> int:
-    """The holder stays bound without listening. The game can then share the port, but no other run is offered it."""
-    holder.bind((LOOPBACK, 0))
-    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    return int(holder.getsockname()[1])
+def _reserve_port(reserving_socket: socket.socket) -> int:
+    """Binds a free port without listening. The game can then share the port, but no other run is offered it."""
+    reserving_socket.bind((LOOPBACK, 0))
+    reserving_socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    return int(reserving_socket.getsockname()[1])
 
 
-def _breakdown(child: Child, symptom: str) -> EngineError:
-    status = child.wait(DYING_S)
+def _engine_error(child: Child, symptom: str) -> EngineError:
+    status = child.wait(EXIT_WAIT_S)
     cause = symptom if status is None else f"ended with {describe_exit(status)}"
     return EngineError(f"0 A.D. {cause}{ending(child, 'output')}")

@@ -1,4 +1,4 @@
-"""Finds the installed game, and starts it apart from the user's own settings, mods and replays."""
+"""Finds the installed game, and starts it in isolation from the user's own settings, mods and replays."""
 
 import os
 import shutil
@@ -12,17 +12,17 @@ from lastro.originals.zero_ad.declarations import VERSION
 from lastro.originals.zero_ad.messages import Message
 
 PROGRAM_VARIABLE = "LASTRO_ZERO_AD"
-REMEDY = (
+INSTALL_ADVICE = (
     f"install 0 A.D. {VERSION} (on Debian 12, `apt-get install --no-install-recommends 0ad 0ad-data`), "
     f"or set {PROGRAM_VARIABLE} to its `pyrogenesis` program"
 )
 NOBODY = 65534
-"""The user and group that stand in for root, whom the game refuses."""
+"""The user and group to run as in place of root, since the game refuses to run as root."""
 FILES = Path(__file__).parent
 
 
 def find_program() -> str | None:
-    """Linux only, as elsewhere nothing shows that the game keeps to the HOME that it is given."""
+    """The game's path, or None. Only Linux is supported, as elsewhere the game is not known to respect HOME."""
     # Debian's games are not on root's PATH.
     names = (
         [os.environ[PROGRAM_VARIABLE]]
@@ -33,8 +33,8 @@ def find_program() -> str | None:
     return str(Path(found).absolute()) if found and sys.platform == "linux" else None
 
 
-def furnish(home: Path, barriers: Sequence[Message]) -> None:
-    """Put the settings and the mod into an empty folder, and hand it to whoever will run the game."""
+def prepare_home(home: Path, barriers: Sequence[Message]) -> None:
+    """Copies the settings and the mod into an empty home folder, owned by the user who will run the game."""
     mod = home / ".local/share/0ad/mods/lastro"
     shutil.copytree(FILES / "mod", mod)
     _write(home / ".config/0ad/config/user.cfg", (FILES / "user.cfg").read_text(encoding="utf-8"))
@@ -42,7 +42,7 @@ def furnish(home: Path, barriers: Sequence[Message]) -> None:
     template = (FILES / "barrier.xml").read_text(encoding="utf-8")
     for barrier in barriers:
         _write(mod / f"simulation/templates/{barrier['template']}.xml", template.format_map(barrier))
-    if user := _stand_in():
+    if user := _unprivileged_user():
         for path in (home, *home.rglob("*")):
             shutil.chown(path, user, user)
 
@@ -50,13 +50,15 @@ def furnish(home: Path, barriers: Sequence[Message]) -> None:
 def launch(program: str, arguments: Sequence[str], home: Path) -> Child:
     environment = {"HOME": str(home), "PATH": os.defpath, "LC_ALL": "C.UTF-8"}
     try:
-        return Child([program, *arguments], cwd=home, env=environment, user=_stand_in(), group=_stand_in())
+        return Child(
+            [program, *arguments], cwd=home, env=environment, user=_unprivileged_user(), group=_unprivileged_user()
+        )
     except OSError as error:
-        who = " by the user nobody, who stands in for root" if _stand_in() else ""
+        who = " by the user nobody (the game refuses to run as root)" if _unprivileged_user() else ""
         raise EngineError(f"{program} cannot be started in {home.parent}{who}: {error.strerror}") from None
 
 
-def _stand_in() -> int | None:
+def _unprivileged_user() -> int | None:
     return NOBODY if sys.platform == "linux" and os.geteuid() == 0 else None
 
 

@@ -1,4 +1,4 @@
-"""Where each member of a group stands, in tiles."""
+"""Computes the starting position of each entity in a group, in tiles."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -7,47 +7,47 @@ from math import ceil, floor
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
 from lastro.lab.group_placement import Spot, centre, spread
-from lastro.originals.zero_ad.catalogue import ThingType
-from lastro.originals.zero_ad.schema import Group, Map
+from lastro.originals.zero_ad.catalogue import EntityType
+from lastro.originals.zero_ad.schema import EntityGroup, MapSetup
 
 CROWD_SPACING_TILES = 0.6
 
 
-def check_point(point: Sequence[float], ground: Map) -> None:
-    if not all(0 <= coordinate <= side for coordinate, side in zip(point, ground.size, strict=True)):
-        raise BadInputError(f"{quote(point)} is off the map, which is {ground.size[0]} by {ground.size[1]}")
+def check_point(point: Sequence[float], map_setup: MapSetup) -> None:
+    if not all(0 <= coordinate <= side for coordinate, side in zip(point, map_setup.size, strict=True)):
+        raise BadInputError(f"{quote(point)} is off the map, which is {map_setup.size[0]} by {map_setup.size[1]}")
 
 
-def check_rectangle(rectangle: Sequence[float], ground: Map) -> None:
+def check_rectangle(rectangle: Sequence[float], map_setup: MapSetup) -> None:
     x, y, width, height = rectangle
-    if not (0 <= x < x + width <= ground.size[0] and 0 <= y < y + height <= ground.size[1]):
-        problem = f"is empty or reaches off the map, which is {ground.size[0]} by {ground.size[1]}"
+    if not (0 <= x < x + width <= map_setup.size[0] and 0 <= y < y + height <= map_setup.size[1]):
+        problem = f"is empty or reaches off the map, which is {map_setup.size[0]} by {map_setup.size[1]}"
         raise BadInputError(f"{quote(rectangle)} {problem}; a rectangle is [x, y, width, height]")
 
 
-def lay_out(group: Group, thing_type: ThingType, ground: Map) -> list[Spot]:
+def lay_out(group: EntityGroup, entity_type: EntityType, map_setup: MapSetup) -> list[Spot]:
     if group.area:
-        check_rectangle(group.area, ground)
+        check_rectangle(group.area, map_setup)
     else:
-        check_point(group.at or (), ground)
-    if thing_type.kind == "unit":
+        check_point(group.at or (), map_setup)
+    if entity_type.kind == "unit":
         spots = spread(group.count, group.at, group.area, CROWD_SPACING_TILES)
     else:
-        spots = _snap(group, thing_type.grid_tiles)
+        spots = _snap(group, entity_type.grid_tiles)
     for x, y in spots:
-        if not _is_open(x, y, ground):
+        if not _is_open(x, y, map_setup):
             raise BadInputError(f"one would stand at [{x:g}, {y:g}], which is blocked or off the map; move them")
     return spots
 
 
-def _is_open(x: float, y: float, ground: Map) -> bool:
+def _is_open(x: float, y: float, map_setup: MapSetup) -> bool:
     is_blocked = any(
-        left <= x < left + width and top <= y < top + height for left, top, width, height in ground.blocked
+        left <= x < left + width and top <= y < top + height for left, top, width, height in map_setup.blocked
     )
-    return 0 <= x <= ground.size[0] and 0 <= y <= ground.size[1] and not is_blocked
+    return 0 <= x <= map_setup.size[0] and 0 <= y <= map_setup.size[1] and not is_blocked
 
 
-def _snap(group: Group, side: int) -> list[Spot]:
+def _snap(group: EntityGroup, side: int) -> list[Spot]:
     """Buildings and sites stand on squares of whole tiles."""
     if group.count == 1:
         x, y = (floor(coordinate - side / 2 + 0.5) + side / 2 for coordinate in centre(group.at, group.area))
@@ -60,5 +60,6 @@ def _snap(group: Group, side: int) -> list[Spot]:
     )
     squares = [(column + side / 2, row + side / 2) for row, column in product(rows, columns)]
     if len(squares) < group.count:
-        raise BadInputError(f"{group.count:,} are too many for this area, which holds {len(squares):,}; enlarge it")
+        problem = f"{group.count:,} are too many for this area, which has room for {len(squares):,}"
+        raise BadInputError(f"{problem}; enlarge it")
     return [squares[(2 * index + 1) * len(squares) // (2 * group.count)] for index in range(group.count)]

@@ -1,4 +1,4 @@
-"""A scenario that 0 A.D. can play, checked without the game."""
+"""Validates a scenario and translates it for 0 A.D., without starting the game."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -17,6 +17,8 @@ from lastro.originals.zero_ad.schema import VERBS, Command, Setup
 
 
 class ZeroAdPlan:
+    """A validated scenario, ready to run on 0 A.D."""
+
     def __init__(self, request: Request) -> None:
         for path in request.overrides:
             raise BadInputError(
@@ -34,7 +36,7 @@ class ZeroAdPlan:
 
     @property
     def gauges(self) -> Mapping[str, Field]:
-        players = self.roster.seats
+        players = self.roster.players
         stocks = [f"stock.{player}.{resource}" for player in players for resource in CATALOGUE.resources]
         counts = dict.fromkeys([*(f"alive.{player}" for player in players), *stocks], NUMBER)
         return {**counts, "winner": Field("text", "side")}
@@ -45,20 +47,21 @@ class ZeroAdPlan:
             "type": list(CATALOGUE.types),
             "resource": list(CATALOGUE.resources),
             "command": VERBS,
-            "player": list(self.roster.seats),
+            "player": list(self.roster.players),
             "tag": self.roster.tags,
-            "side": list(dict.fromkeys([*self.roster.seats, *self.roster.teams])),
+            "side": list(dict.fromkeys([*self.roster.players, *self.roster.teams])),
         }
 
     @property
     def canonical(self) -> Request:
-        """Names the templates too, so that mapping a type to another one spoils its recordings."""
+        """The request to hash. It names the templates, so that remapping a type makes its recordings stale."""
         roster = self.roster
-        things = [
-            [CATALOGUE.types[each.type].template, *map(_folded, vars(each).values())] for each in roster.things.values()
+        entities = [
+            [CATALOGUE.types[each.type].template, *map(_normalised, vars(each).values())]
+            for each in roster.entities.values()
         ]
-        seats = [[_folded(name), _folded(seat.team), seat.stock] for name, seat in roster.seats.items()]
-        setup = {"civilisation": CATALOGUE.civilisation, "map": dict(roster.map), "players": seats, "units": things}
+        players = [[_normalised(name), _normalised(slot.team), slot.stock] for name, slot in roster.players.items()]
+        setup = {"civilisation": CATALOGUE.civilisation, "map": dict(roster.map), "players": players, "units": entities}
         return replace(self._request, setup=setup, commands=self.orders)
 
     def start(self, kinds: Collection[str]) -> Run:
@@ -74,8 +77,8 @@ def _validate(model: Any, given: Any) -> Any:
         raise explain(error, model) from None
 
 
-def _folded(value: Any) -> Any:
-    """Neither letter case nor the last bit of a computed place may change the hash."""
+def _normalised(value: Any) -> Any:
+    """Normalises a value, so that neither letter case nor the last bit of a computed position changes the hash."""
     if isinstance(value, tuple):
         return [round(coordinate, 6) for coordinate in value]
     return value.casefold() if isinstance(value, str) else value

@@ -1,3 +1,5 @@
+"""Fixtures that save and run scenarios for the 0 A.D. adapter."""
+
 import json
 import tempfile
 from pathlib import Path
@@ -36,7 +38,7 @@ def play(tmp_path):
 
 
 @pytest.fixture
-def open_folder():
+def public_folder():
     """One that the game's user can enter, as it cannot enter pytest's."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)
@@ -44,9 +46,9 @@ def open_folder():
 
 
 @pytest.fixture
-def scratch(open_folder, monkeypatch):
+def scratch(public_folder, monkeypatch):
     """Where runs make their temporary folders."""
-    folder = open_folder / "scratch"
+    folder = public_folder / "scratch"
     folder.mkdir()
     folder.chmod(0o755)
     monkeypatch.setattr(tempfile, "tempdir", str(folder))

@@ -52,7 +52,7 @@ def test_its_names_and_gauges_are_among_epochals(save):
 def test_things_start_where_they_do_in_epochal(save, group):
     path = save([group])
     steps = load_request(path, "epochal", tuning="scenario").plan.opening.layout.places[0]
-    spots = [thing.spot for thing in plan(path).roster.things.values()]
+    spots = [entity.spot for entity in plan(path).roster.entities.values()]
     assert spots == [pytest.approx(tuple(place / 65_536), abs=0.001) for place in steps]
 
 
@@ -85,7 +85,7 @@ def test_selectors(save, selector, ids):
         ({"units": [SPEAR | {"count": 6000, "at": [32, 32]}] * 2}, "setup.units[1]", "more than 10,000"),
         ({"units": [OAK | {"player": "red"}]}, "setup.units[0].player", "has no `player`"),
         ({"units": [OAK | {"count": 2}]}, "setup.units[0].at", "need an `area`"),
-        ({"units": [{"type": "Tree", "count": 5, "area": [1, 1, 2, 2]}]}, "setup.units[0].area", "holds 4"),
+        ({"units": [{"type": "Tree", "count": 5, "area": [1, 1, 2, 2]}]}, "setup.units[0].area", "room for 4"),
         ({"setup": {"map": {"blocked": [[9, 9, 2, 2]]}}}, "setup.units[0].at", "blocked"),
         ({"setup": {"map": {"blocked": [[60, 0, 9, 1]]}}}, "setup.map.blocked[0]", "reaches off the map"),
         ({"setup": {"map": {"hills": []}}}, "setup.map", "`hills` is not mapped"),
@@ -93,7 +93,7 @@ def test_selectors(save, selector, ids):
         ({"setup": {"players": {"red": {"ai": "hard"}}}}, "setup.players.red", "`ai` is not mapped"),
         ({"setup": {"players": {"red": {"stock": {"iron": 1}}}}}, "setup.players.red.stock.iron", "unknown resource"),
         ({"setup": {"players": {"red": {}, "RED": {}}}}, "setup.players.RED", "'red' again"),
-        ({"setup": {"players": {"r.ed": {}}}}, "setup.players.r.ed", "cannot hold a dot"),
+        ({"setup": {"players": {"r.ed": {}}}}, "setup.players.r.ed", "cannot contain a dot"),
         ({"commands": [MOVE, {"do": "Train", "units": "spear"}]}, "commands[1]", "`train` is not mapped"),
         ({"commands": [MOVE | {"do": "mvoe"}]}, "commands[0].do", "did you mean 'move'"),
         ({"commands": [MOVE | {"to": [1, -1]}]}, "commands[0].to", "off the map"),

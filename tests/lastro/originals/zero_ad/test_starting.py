@@ -13,11 +13,11 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the adapter sta
 
 
 @pytest.fixture
-def problem_with(open_folder, scratch, monkeypatch, save, play):
+def problem_with(public_folder, scratch, monkeypatch, save, play):
     """Runs a scenario on a program with this script, and gives the reason that the run proves nothing."""
 
     def run(script, version="0.0.26"):
-        program = open_folder / "pyrogenesis"
+        program = public_folder / "pyrogenesis"
         program.write_text(f'#!/bin/sh\n[ "$1" = -version ] && exec echo Pyrogenesis {version}\n{script}\n')
         program.chmod(0o755)
         monkeypatch.setenv(PROGRAM_VARIABLE, str(program))

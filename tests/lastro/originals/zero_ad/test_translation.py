@@ -6,7 +6,7 @@ from lastro.lab.trace.events import Events
 from lastro.originals.zero_ad.declarations import EVENTS
 from lastro.originals.zero_ad.roster import Roster
 from lastro.originals.zero_ad.schema import Setup
-from lastro.originals.zero_ad.translation import Translator
+from lastro.originals.zero_ad.translation import ReportTranslator
 
 SPEAR, SWORD, HOUSE, MINE, WORKER = range(1, 6)
 UNITS = [
@@ -21,7 +21,7 @@ STOCKS = [{"food": 0, "wood": 0, "stone": 0, "metal": metal} for metal in (0, 10
 
 def translator(kinds=EVENTS, **teams):
     players = {name: {"team": teams.get(name)} for name in ("red", "blue", "green")}
-    return Translator(Roster(Setup.model_validate({"players": players, "units": UNITS})), kinds)
+    return ReportTranslator(Roster(Setup.model_validate({"players": players, "units": UNITS})), kinds)
 
 
 def events_of(translating, *happenings):
@@ -34,8 +34,8 @@ def death(unit):
 
 
 def test_a_fatal_blow_names_both_sides_and_comes_before_the_death():
-    blow = {"kind": "damage", "unit": SWORD, "source": SPEAR, "amount": 3.2476950001, "hp": 0}
-    events = events_of(translator(), blow, death(SWORD))
+    damage_event = {"kind": "damage", "unit": SWORD, "source": SPEAR, "amount": 3.2476950001, "hp": 0}
+    events = events_of(translator(), damage_event, death(SWORD))
     assert list(events) == ["damage", "died"]
     assert {field: values[0] for field, values in events["damage"].items()} == {
         **{"unit": 2, "type": "Short Sword", "player": "blue", "tag": "army", "amount": 3.2477, "hp": 0},

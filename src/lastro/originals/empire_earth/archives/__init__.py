@@ -1,4 +1,4 @@
-"""SSA archives, and the PK01 compression round their members."""
+"""SSA archives, and the PK01 compression of their members."""
 
 from lastro.originals.empire_earth.archives.pk01 import Pk01
 from lastro.originals.empire_earth.archives.ssa import Ssa

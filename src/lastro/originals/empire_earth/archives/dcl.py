@@ -1,4 +1,4 @@
-"""PKWARE's "implode" stream, from its Data Compression Library. It is not the ZIP method of that name.
+"""Compresses and decompresses PKWARE's DCL "implode" format. It is not the ZIP method of that name.
 
     byte 0   0 for plain literals, 1 for coded ones, which the game does not use
     byte 1   4, 5 or 6: the low bits of a distance, for a window of 1, 2 or 4 KiB
@@ -21,10 +21,10 @@ LENGTH_EXTRA_BITS = np.array([0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8])
 DISTANCE_CODE_BITS = np.repeat([2, 4, 5, 6, 7, 8], [1, 2, 4, 15, 26, 16])
 END_LENGTH = 519
 PAIR_LOW_BITS = 2
-"""Of the distance of a copy of two bytes."""
+"""The low bits in the distance of a copy of two bytes, whatever the window."""
 TOKEN_BITS_MAX = 30
 GROWTH_MAX = 518 * 8 // 22 + 1
-"""The longest copy takes at least 22 bits."""
+"""The greatest expansion ratio: the longest copy, of 518 bytes, takes at least 22 bits."""
 WINDOW_BITS = 6
 """The largest window, which is the one that the game's own files have."""
 HASH_BITS = 14
@@ -34,7 +34,7 @@ Bytes = np.ndarray[Any, np.dtype[np.uint8]]
 
 
 def _codes(code_bits: np.ndarray) -> np.ndarray:
-    """Each symbol's code, as it lies in the stream. The symbols are in order of length."""
+    """Each symbol's Huffman code, in the stream's bit order. The symbols are sorted by code length."""
     firsts = np.cumsum(np.append(0, 256 >> code_bits[:-1])) >> 8 - code_bits
     return np.array([int(f"{~code % 2**bits:0{bits}b}"[::-1], 2) for code, bits in zip(firsts, code_bits, strict=True)])
 
@@ -49,19 +49,21 @@ SYMBOLS_BY_LENGTH = np.array([0, 0, 1, 0, *np.repeat(np.arange(2, 16), 2 ** LENG
 
 
 def explode(stream: bytes, size: int, offset: int = 0) -> bytes:
-    """`size` is what it must give, and `offset` its place in the file, for errors."""
+    """Decompresses a stream that must give `size` bytes. `offset` is its position in the file, for error messages."""
     if len(stream) < 2 or stream[0] != 0 or stream[1] not in (4, 5, 6):
         raise FormatError(offset, "00 (plain literals), then 04, 05 or 06", stream[:2].hex(" ") or "the end", "stream")
     if size > len(stream) * GROWTH_MAX:
-        raise FormatError(offset, f"a stream that can give {size:,} bytes", f"one of {len(stream):,}", "stream")
+        raise FormatError(
+            offset, f"a stream long enough to unpack to {size:,} bytes", f"one of {len(stream):,}", "stream"
+        )
     data = np.empty(size, np.uint8)
-    outcome, made, used = _explode(np.frombuffer(stream, np.uint8), data)
-    if outcome == ENDED and made == size:
+    outcome, written, used = _explode(np.frombuffer(stream, np.uint8), data)
+    if outcome == ENDED and written == size:
         return data.tobytes()
     found = {
-        ENDED: f"its end after {made:,}",
-        CUT_SHORT: f"the end of the file after {made:,}",
-        TOO_FAR_BACK: f"a copy from before the start, after {made:,}",
+        ENDED: f"its end after {written:,}",
+        CUT_SHORT: f"the end of the file after {written:,}",
+        TOO_FAR_BACK: f"a copy from before the start, after {written:,}",
         TOO_LONG: "more",
     }
     raise FormatError(offset + min(used, len(stream)), f"a stream of {size:,} bytes", found[outcome], "stream")
@@ -76,8 +78,8 @@ def implode(data: bytes) -> bytes:
 
 @njit(cache=True)  # type: ignore[untyped-decorator]
 def _explode(stream: Bytes, data: Bytes) -> tuple[int, int, int]:
-    """How it ended, the bytes made, and the bytes used."""
-    window_bits, position, bits, bit_count, made = int(stream[1]), 2, 0, 0, 0
+    """Returns the outcome, the bytes written and the bytes read."""
+    window_bits, position, bits, bit_count, written = int(stream[1]), 2, 0, 0, 0
     while True:
         # Past the end there are zeros, and `position` says how many.
         while bit_count < TOKEN_BITS_MAX:
@@ -87,19 +89,19 @@ def _explode(stream: Bytes, data: Bytes) -> tuple[int, int, int]:
         literal, bits, bit_count = bits >> 1 & 0xFF, bits >> token_bits, bit_count - token_bits
         used = position - bit_count // 8
         if used > len(stream):
-            return CUT_SHORT, made, used
+            return CUT_SHORT, written, used
         if length == END_LENGTH:
-            return ENDED, made, used
-        if distance > made or made + length > len(data):
-            return TOO_FAR_BACK if distance > made else TOO_LONG, made, used
-        for index in range(made, made + length):
+            return ENDED, written, used
+        if distance > written or written + length > len(data):
+            return TOO_FAR_BACK if distance > written else TOO_LONG, written, used
+        for index in range(written, written + length):
             data[index] = data[index - distance] if distance else literal
-        made += length
+        written += length
 
 
 @njit(cache=True)  # type: ignore[untyped-decorator]
 def _read_copy(bits: int, window_bits: int) -> tuple[int, int, int]:
-    """Its length, its distance, and the bits that it takes."""
+    """Decodes a copy token. Returns its length, its distance and its size in bits."""
     symbol = LENGTH_SYMBOLS[bits >> 1 & 0xFF]
     used = 1 + LENGTH_CODE_BITS[symbol]
     length = LENGTH_BASES[symbol] + (bits >> used & (1 << LENGTH_EXTRA_BITS[symbol]) - 1)
@@ -113,7 +115,7 @@ def _read_copy(bits: int, window_bits: int) -> tuple[int, int, int]:
 
 @njit(cache=True)  # type: ignore[untyped-decorator]
 def _implode(data: Bytes, stream: Bytes, latest: np.ndarray) -> int:
-    """Copies from the last place that began with the same three bytes, which `latest` holds by their hash."""
+    """Greedy LZ77. `latest` maps the hash of three bytes to the last position at which they occurred."""
     position, bit_position = 0, 16
     while position < len(data):
         length, distance = _find_copy(data, position, latest)
@@ -130,13 +132,13 @@ def _implode(data: Bytes, stream: Bytes, latest: np.ndarray) -> int:
 
 @njit(cache=True)  # type: ignore[untyped-decorator]
 def _find_copy(data: Bytes, position: int, latest: np.ndarray) -> tuple[int, int]:
-    most = min(len(data) - position, END_LENGTH - 1)
-    if most < 3:
+    length_max = min(len(data) - position, END_LENGTH - 1)
+    if length_max < 3:
         return 0, 0
     key = (int(data[position]) * 40_503 + int(data[position + 1]) * 251 + int(data[position + 2])) % len(latest)
     source, latest[key], length = latest[key], position, 0
     if source >= 0 and position - source <= len(DISTANCE_CODES) << WINDOW_BITS:
-        while length < most and data[source + length] == data[position + length]:
+        while length < length_max and data[source + length] == data[position + length]:
             length += 1
     return length if length >= 3 else 0, position - source
 
@@ -150,7 +152,7 @@ def _put_length(stream: Bytes, bit_position: int, length: int) -> int:
 
 @njit(cache=True)  # type: ignore[untyped-decorator]
 def _put(stream: Bytes, bit_position: int, value: int, bit_count: int) -> int:
-    """Up to 9 bits, which lie in two bytes at most."""
+    """Writes up to 9 bits, which span two bytes at most."""
     shifted = value << bit_position % 8
     stream[bit_position // 8] |= shifted & 0xFF
     stream[bit_position // 8 + 1] |= shifted >> 8

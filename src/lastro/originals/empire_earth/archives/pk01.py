@@ -1,4 +1,4 @@
-"""PK01: the signature, the u32 size once unpacked, a u32 that is 0, and then a stream as in `dcl.py`."""
+"""The PK01 compression wrapper: the signature, the u32 unpacked size, a u32 that is 0, and a stream as in `dcl.py`."""
 
 from construct import GreedyBytes, Int32ul
 
@@ -20,7 +20,7 @@ def is_packed(stored: bytes) -> bool:
 
 
 def unpack(stored: bytes) -> bytes:
-    # Late, because Numba is slow to import.
+    # Imported here, because Numba is slow to import.
     from lastro.originals.empire_earth.archives.dcl import explode
 
     packed, _ = layout.read(LAYOUT, stored)

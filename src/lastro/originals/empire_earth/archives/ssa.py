@@ -34,9 +34,9 @@ from lastro.pipelines import (
 
 HEADER_BYTES = 16
 ENTRY_BYTES = STRING_BYTES_MIN + 12
-"""Without the characters of its path."""
+"""The size of a directory entry, without the characters of its path."""
 HEAD_BYTES_MAX = 2**24
-"""Of the directory and metadata. The game's largest are about 200 KB."""
+"""The limit on the directory and metadata together. The game's largest are about 200 KB."""
 HEAD = record(
     signature=Constant(b"rass"),
     version=Checked(Int32ul, lambda version, _: version == 1, "version 1"),
@@ -48,22 +48,26 @@ HEAD = record(
 
 
 @dataclass(eq=False)
-class Stored:
+class SsaMember:
+    """One file in an archive, with what is needed to write the archive back byte for byte."""
+
     path: bytes
     data: bytes | memoryview
-    """As it is stored, which may be compressed."""
-    rank: int
-    """Of its data in the file."""
+    """The stored bytes, which may be compressed."""
+    data_order: int
+    """The rank of its data in the file, which may differ from its rank in the directory."""
     gap: bytes = b""
-    """What lies before its data."""
-    first_excess: int = 0
-    last_excess: int = 0
-    """What the directory says, less what follows from the data. Packers differ over an empty member."""
+    """The unused bytes before its data."""
+    first_correction: int = 0
+    last_correction: int = 0
+    """The directory's offsets minus the computed ones. Packers disagree on the offsets of an empty member."""
 
 
 @dataclass(eq=False)
-class Contents:
-    members: list[Stored] = field(default_factory=list)
+class SsaContents:
+    """A parsed archive."""
+
+    members: list[SsaMember] = field(default_factory=list)
     metadata: list[tuple[bytes, bytes]] = field(default_factory=list)
     reserved: int = 0
     trailing: bytes = b""
@@ -86,11 +90,11 @@ class Ssa(Archive):
     def parse(self, file: File) -> Parsed:
         head, fields = _read_head(file.data[:HEAD_BYTES_MAX], len(file.data))
         data, end, members = memoryview(file.data), fields.size, {}
-        for rank, (index, entry) in enumerate(_in_file_order(head)):
+        for data_order, (index, entry) in enumerate(_in_file_order(head)):
             start = entry.first if entry.size else end
-            excesses = entry.first - start, entry.last - (start + entry.size - 1)
-            members[index] = Stored(
-                entry.path, data[start : start + entry.size], rank, bytes(data[end:start]), *excesses
+            corrections = entry.first - start, entry.last - (start + entry.size - 1)
+            members[index] = SsaMember(
+                entry.path, data[start : start + entry.size], data_order, bytes(data[end:start]), *corrections
             )
             fields.children += [Field("gap", end, start - end, data[end:start], is_opaque=True)] * (start > end)
             fields.children.append(Field(f"data[{index}]", start, entry.size, file.text(entry.path)))
@@ -98,10 +102,10 @@ class Ssa(Archive):
         fields.children += [Field("trailing", end, len(data) - end, data[end:], is_opaque=True)] * (len(data) > end)
         fields.size, metadata = len(data), [(each.key, each.value) for each in head.metadata]
         return Parsed(
-            Contents([members[each] for each in sorted(members)], metadata, head.reserved, bytes(data[end:])), fields
+            SsaContents([members[each] for each in sorted(members)], metadata, head.reserved, bytes(data[end:])), fields
         )
 
-    def write(self, value: Contents) -> bytes:
+    def write(self, value: SsaContents) -> bytes:
         metadata = [{"key": key, "value": text} for key, text in value.metadata]
         directory_size = sum(ENTRY_BYTES + len(each.path) for each in value.members)
         end = (
@@ -111,10 +115,10 @@ class Ssa(Archive):
             + sum(2 * STRING_BYTES_MIN + len(b"".join(each)) for each in value.metadata)
         )
         entries, parts = {}, []
-        for member in sorted(value.members, key=lambda each: each.rank):
+        for member in sorted(value.members, key=lambda each: each.data_order):
             start, size = end + len(member.gap), len(member.data)
             end = start + size
-            first, last = start + member.first_excess, end - 1 + member.last_excess
+            first, last = start + member.first_correction, end - 1 + member.last_correction
             entries[member] = {"path": member.path, "first": first % 2**32, "last": last % 2**32, "size": size}
             parts += [member.gap, member.data]
         directory = [entries[member] for member in value.members]
@@ -123,21 +127,21 @@ class Ssa(Archive):
             [layout.write(HEAD, head | {"directory": directory, "metadata": metadata}), *parts, value.trailing]
         )
 
-    def pack(self, members: Mapping[bytes, bytes], like: Contents | None, metadata: Mapping[bytes, bytes]) -> bytes:
-        contents = like or Contents()
+    def pack(self, members: Mapping[bytes, bytes], like: SsaContents | None, metadata: Mapping[bytes, bytes]) -> bytes:
+        contents = like or SsaContents()
         by_path = {each.path: each for each in reversed(contents.members)}
         is_sorted = [each.path for each in contents.members] == sorted(by_path)
         for path, data in members.items():
-            stored = by_path.get(path) or Stored(path.replace(b"/", b"\\"), b"", len(contents.members))
+            stored = by_path.get(path) or SsaMember(path.replace(b"/", b"\\"), b"", len(contents.members))
             if path not in by_path:
                 contents.members.append(stored)
             if path not in by_path or data != stored.data:
                 # The game itself gives an empty member's first byte as its last.
-                stored.data, stored.first_excess, stored.last_excess = data, 0, int(not data)
+                stored.data, stored.first_correction, stored.last_correction = data, 0, int(not data)
         if is_sorted and not members.keys() <= by_path.keys():
             contents.members.sort(key=lambda each: each.path)
-            for rank, each in enumerate(contents.members):
-                each.rank = rank
+            for data_order, each in enumerate(contents.members):
+                each.data_order = data_order
         if metadata:
             contents.metadata = list((dict(contents.metadata) | dict(metadata)).items())
         return self.write(contents)
@@ -156,7 +160,7 @@ def _in_file_order(head: Any) -> list[tuple[int, Any]]:
 
 
 def _read_head(start: bytes, size: int) -> tuple[Any, Field]:
-    """Members may not overlap, or a small archive could stand for any amount of work."""
+    """Reads the directory and metadata. Members may not overlap, or a small archive could cause endless work."""
     head, fields = layout.read_start(HEAD, start)
     end, directory = fields.size, next(each for each in fields.children if each.name == "directory")
     for index, entry in _in_file_order(head):

@@ -1,6 +1,6 @@
-"""Which model each of the remake's types wears."""
+"""Exports `art.json`, which says which of the game's models to draw for each of the remake's types."""
 
-from lastro.originals.empire_earth.art.product import Art
+from lastro.originals.empire_earth.art.art_list import ArtList
 from lastro.pipelines import Pipeline, Product
 
-STEPS: list[Pipeline | Product] = [Art()]
+STEPS: list[Pipeline | Product] = [ArtList()]

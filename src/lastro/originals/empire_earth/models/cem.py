@@ -1,4 +1,4 @@
-"""CEM models. A file is a model and anything else. A model is `SSMF`, u16 major, u16 minor, and then:
+"""The CEM model format. A file is a model and any trailing bytes. A model is `SSMF`, u16 major, u16 minor, and then:
 
     2.0    u32 counts: triangles in LOD 0, vertices, tags, materials, frames, children, LODs
            name, centre
@@ -34,31 +34,31 @@ from lastro.pipelines import BadInputError, Constant, Numbers, Opaque, Repeated,
 from lastro.pipelines.fields import opaque_column
 
 SIGNATURE = b"SSMF"
-NEW, OLD = (2, 0), (1, 3)
+VERSION_2, VERSION_1 = (2, 0), (1, 3)
 INDEX = "<u4"
 VERTEX = np.dtype([("position", FLOAT, 3), ("normal", FLOAT, 3), ("uv", FLOAT, 2)])
 RANGE = np.dtype([("first", INDEX), ("count", INDEX)])
 CORNER = np.dtype([("vertex", INDEX), ("uv", FLOAT, 2), ("colour", FLOAT, 3), (opaque_column("unknown"), FLOAT, 4)])
-OLD_VERTEX = np.dtype([("point", INDEX), (opaque_column("unknown"), FLOAT)])
+V1_VERTEX = np.dtype([("point", INDEX), (opaque_column("unknown"), FLOAT)])
 FRAME_BYTES_MIN = 92
 MODEL_BYTES_MIN = 53
 _VERSION = struct.Struct("<4sHH")
 
 
 class _Model(Construct):  # type: ignore[misc]
-    """Of the version that its own header gives."""
+    """Parses or builds a model of either version, as its header says."""
 
     def _parse(self, stream: Any, context: Any, path: str) -> Any:
         start = stream.tell()
         signature, *numbers = _VERSION.unpack_from(stream.data[start : start + _VERSION.size] + bytes(_VERSION.size))
-        version = tuple(numbers) if signature == SIGNATURE and stream.left >= _VERSION.size else NEW
+        version = tuple(numbers) if signature == SIGNATURE and stream.left >= _VERSION.size else VERSION_2
         if version not in _VERSIONS:
-            aside = ", which belongs to a later game" if version == (5, 0) else ""
-            raise stream.error("version 2.0 or 1.3", "version {}.{}".format(*version) + aside, start + len(SIGNATURE))
+            hint = ", which belongs to a later game" if version == (5, 0) else ""
+            raise stream.error("version 2.0 or 1.3", "version {}.{}".format(*version) + hint, start + len(SIGNATURE))
         model = _VERSIONS[version]._parsereport(stream, context, path)
-        if version == NEW:
+        if version == VERSION_2:
             # Nothing depends on this count, so a file can have it wrong.
-            model._triangle_excess = model.triangle_count - _fullest_count(model)
+            model._triangle_excess = model.triangle_count - _lod_0_triangle_count(model)
         return model
 
     def _build(self, model: Any, stream: io.BytesIO, context: Any, path: str) -> Any:
@@ -71,7 +71,7 @@ def version_of(model: Any) -> tuple[int, int]:
     return model["major"], model["minor"]
 
 
-def _fullest_count(model: Any) -> int:
+def _lod_0_triangle_count(model: Any) -> int:
     return len(model.lods[0]["triangles"]) if model.lods else 0
 
 
@@ -98,9 +98,11 @@ _MATERIAL = record(
     vertex_count=Int32ul,
     texture_name=STRING,
 )
-_NEW_MODEL = record(
+_V2_MODEL = record(
     **_START,
-    triangle_count=Rebuild(Int32ul, lambda model: (_fullest_count(model) + model.get("_triangle_excess", 0)) % 2**32),
+    triangle_count=Rebuild(
+        Int32ul, lambda model: (_lod_0_triangle_count(model) + model.get("_triangle_excess", 0)) % 2**32
+    ),
     vertex_count=Rebuild(
         Int32ul, lambda model: len(model.frames[0]["vertices"]) if model.frames else model.vertex_count
     ),
@@ -117,10 +119,10 @@ _NEW_MODEL = record(
 )
 
 _TRIANGLE_LIST = {"count": count_of("triangles"), "triangles": Numbers(INDEX, this.count)}
-_OLD_MATERIAL = record(
+_V1_MATERIAL = record(
     **_TRIANGLE_LIST, flag=Int8ul, texture=If(this.flag == 1, record(name=STRING, number=Opaque(Int32ul)))
 )
-_OLD_MODEL = record(
+_V1_MODEL = record(
     **_START,
     frame_count=count_of("frames"),
     material_count=count_of("materials"),
@@ -136,9 +138,9 @@ _OLD_MODEL = record(
     unknown_per_point=Opaque(Numbers(INDEX, this.point_count)),
     triangles=Numbers(CORNER, this.triangle_count, 3),
     groups=Repeated(this.group_count, record(name=STRING, **_TRIANGLE_LIST), STRING_BYTES_MIN + 4),
-    materials=Repeated(this.material_count, _OLD_MATERIAL, 5),
-    vertices=Numbers(OLD_VERTEX, this.vertex_count),
+    materials=Repeated(this.material_count, _V1_MATERIAL, 5),
+    vertices=Numbers(V1_VERTEX, this.vertex_count),
     **_ending(_frame(points=Numbers(FLOAT, this._.point_count, 3), normal_codes=Numbers("<u2", this._.vertex_count))),
 )
-_VERSIONS = {NEW: _NEW_MODEL, OLD: _OLD_MODEL}
+_VERSIONS = {VERSION_2: _V2_MODEL, VERSION_1: _V1_MODEL}
 FILE = record(model=_Model(), trailing=Opaque())

@@ -1,7 +1,8 @@
-"""A model as binary glTF.
+"""Writes a model as binary glTF.
 
-Every file has one shape, so that a client can draw them all alike. A part is a node with a mesh, and a material is a
-primitive with positions, normals, UVs and indices. Morph target n is frame n + 1. Every clip has the same channels.
+Every file has the same structure, so that a client can draw them all in one way. A part is a node with a mesh, and a
+material is a primitive with positions, normals, UVs and indices. Morph target n is frame n + 1. Every clip has the same
+channels.
 """
 
 from dataclasses import asdict
@@ -10,14 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pygltflib as gltf
 
-from lastro.originals.empire_earth.models.looks import Clip, Look
-from lastro.originals.empire_earth.models.parts import Part, Surface
-from lastro.originals.empire_earth.models.patches import PLAYER_COLOUR
+from lastro.originals.empire_earth.models.appearance import AnimationClip, Appearance
+from lastro.originals.empire_earth.models.parts import MeshSurface, ModelPart
 from lastro.originals.empire_earth.models.poses import Pose, poses_of
+from lastro.originals.empire_earth.models.submeshes import PLAYER_COLOUR
 from lastro.pipelines.export_folder import as_png
 
 MOTIONS = ("turret", "orbital_cw", "orbital_ccw", "wheel")
-"""How the names start of children that the engine moves."""
+"""The name prefixes of the child parts that the game's engine moves."""
 _TYPES = {1: gltf.SCALAR, 2: gltf.VEC2, 3: gltf.VEC3, 4: gltf.VEC4}
 _COMPONENTS = {"f": gltf.FLOAT, "H": gltf.UNSIGNED_SHORT, "I": gltf.UNSIGNED_INT}
 
@@ -27,33 +28,33 @@ class _Track(NamedTuple):
     path: str
     interpolation: str
     values: np.ndarray
-    """For each frame of its part."""
+    """One value for each frame of its part."""
 
 
-def as_glb(root: Part, look: Look) -> bytes:
-    return _Builder(look).build(root)
+def as_glb(root: ModelPart, appearance: Appearance) -> bytes:
+    return _Builder(appearance).build(root)
 
 
 class _Builder:
-    def __init__(self, look: Look) -> None:
-        self._look = look
+    def __init__(self, appearance: Appearance) -> None:
+        self._appearance = appearance
         self._document = gltf.GLTF2(asset=gltf.Asset(generator="Lastro"), scene=0, buffers=[gltf.Buffer()])
         self._blob = bytearray()
         self._tracks: list[_Track] = []
         self._materials: dict[tuple[str, int], int] = {}
         self._textures: dict[int, int] = {}
 
-    def build(self, root: Part) -> bytes:
-        extras = {"frame_count": root.frame_count, "texture": self._look.texture}
+    def build(self, root: ModelPart) -> bytes:
+        extras = {"frame_count": root.frame_count, "texture": self._appearance.texture}
         self._document.scenes = [gltf.Scene(nodes=[self._part(root)], extras=extras)]
-        self._document.animations = [self._animation(clip) for clip in self._look.clips if self._tracks]
+        self._document.animations = [self._animation(clip) for clip in self._appearance.clips if self._tracks]
         if not self._blob:
             # pygltflib always writes a buffer, and glTF allows no empty one.
             self._view(bytes(4))
         self._document.set_binary_blob(self._blob)
         return b"".join(self._document.save_to_bytes())
 
-    def _part(self, part: Part) -> int:
+    def _part(self, part: ModelPart) -> int:
         motion = next((each for each in MOTIONS if part.name.lower().startswith(each)), None)
         pose, *inner = poses_of(part.matrices)
         # The game blends vertices between frames, but not matrices.
@@ -70,11 +71,11 @@ class _Builder:
     def _node(self, name: str, pose: Pose, interpolation: str, extras: dict[str, Any]) -> int:
         at_rest = {path: values[0].tolist() for path, values in pose.items()}
         index = _add(self._document.nodes, gltf.Node(name=name, extras=extras, **at_rest))
-        self._tracks += [_Track(index, path, interpolation, each) for path, each in pose.items() if _changes(each)]
+        self._tracks += [_Track(index, path, interpolation, each) for path, each in pose.items() if _varies(each)]
         return index
 
-    def _mesh(self, part: Part, node: int) -> int:
-        is_moving = any(_changes(each.positions) or _changes(each.normals) for each in part.surfaces)
+    def _mesh(self, part: ModelPart, node: int) -> int:
+        is_moving = any(_varies(each.positions) or _varies(each.normals) for each in part.surfaces)
         frame_count = len(part.matrices) if is_moving else 1
         primitives = [self._primitive(each, frame_count) for each in part.surfaces]
         mesh = gltf.Mesh(name=part.name, primitives=primitives, weights=[0.0] * (frame_count - 1))
@@ -83,7 +84,7 @@ class _Builder:
             self._tracks.append(_Track(node, "weights", gltf.ANIM_LINEAR, np.eye(frame_count, dtype="f")[:, 1:]))
         return _add(self._document.meshes, mesh)
 
-    def _primitive(self, surface: Surface, frame_count: int) -> Any:
+    def _primitive(self, surface: MeshSurface, frame_count: int) -> Any:
         positions = self._accessors(_as_targets(surface.positions[:frame_count]), gltf.ARRAY_BUFFER, has_bounds=True)
         normals = self._accessors(_as_targets(surface.normals[:frame_count]), gltf.ARRAY_BUFFER)
         base, *targets = ({"POSITION": at, "NORMAL": normal} for at, normal in zip(positions, normals, strict=True))
@@ -95,27 +96,27 @@ class _Builder:
             targets=targets,
         )
 
-    def _material(self, surface: Surface) -> int:
-        number = self._look.image_number(surface.image)
+    def _material(self, surface: MeshSurface) -> int:
+        number = self._appearance.image_number(surface.image)
         if (surface.name, surface.image) not in self._materials:
             paint = gltf.PbrMetallicRoughness(baseColorFactor=[*surface.tint, 1.0], metallicFactor=0.0)
             extras = {"player_color": surface.name == PLAYER_COLOUR, "image": surface.image}
             material = gltf.Material(name=surface.name, pbrMetallicRoughness=paint, extras=extras)
             if number is not None:
                 paint.baseColorTexture = gltf.TextureInfo(index=self._texture(number))
-                material.alphaMode = gltf.MASK if _has_holes(self._look.images[number]) else gltf.OPAQUE
+                material.alphaMode = gltf.MASK if _has_cutouts(self._appearance.images[number]) else gltf.OPAQUE
             self._materials[surface.name, surface.image] = _add(self._document.materials, material)
         return self._materials[surface.name, surface.image]
 
     def _texture(self, number: int) -> int:
         if number not in self._textures:
-            view = self._view(as_png(self._look.images[number]))
-            image = gltf.Image(name=f"{self._look.texture} {number}", mimeType=gltf.IMAGEPNG, bufferView=view)
+            view = self._view(as_png(self._appearance.images[number]))
+            image = gltf.Image(name=f"{self._appearance.texture} {number}", mimeType=gltf.IMAGEPNG, bufferView=view)
             texture = gltf.Texture(source=_add(self._document.images, image))
             self._textures[number] = _add(self._document.textures, texture)
         return self._textures[number]
 
-    def _animation(self, clip: Clip) -> Any:
+    def _animation(self, clip: AnimationClip) -> Any:
         frames = np.arange(clip.first_frame, clip.last_frame + 1)
         seconds = ((frames - clip.first_frame) * clip.frame_ms / 1000).astype("f")
         (times,) = self._accessors(seconds.reshape(1, -1, 1), has_bounds=True)
@@ -130,7 +131,7 @@ class _Builder:
         return animation
 
     def _accessors(self, arrays: np.ndarray, target: int | None = None, *, has_bounds: bool = False) -> list[int]:
-        """One for each array along the first axis. They lie one after the other in one view."""
+        """Adds an accessor for each array along the first axis. They share one buffer view."""
         _, count, width = arrays.shape
         stride = width * arrays.itemsize
         view = self._view(arrays.tobytes(), target, stride if target == gltf.ARRAY_BUFFER else None)
@@ -143,9 +144,9 @@ class _Builder:
         return [_add(self._document.accessors, each) for each in accessors]
 
     def _view(self, data: bytes, target: int | None = None, stride: int | None = None) -> int:
-        place = {"buffer": 0, "byteOffset": len(self._blob), "byteLength": len(data)}
+        span = {"buffer": 0, "byteOffset": len(self._blob), "byteLength": len(data)}
         self._blob += data
-        return _add(self._document.bufferViews, gltf.BufferView(**place, target=target, byteStride=stride))
+        return _add(self._document.bufferViews, gltf.BufferView(**span, target=target, byteStride=stride))
 
 
 def _add(items: list[Any], item: Any) -> int:
@@ -153,7 +154,7 @@ def _add(items: list[Any], item: Any) -> int:
     return len(items) - 1
 
 
-def _changes(frames: np.ndarray) -> bool:
+def _varies(frames: np.ndarray) -> bool:
     return bool((frames != frames[0]).any())
 
 
@@ -161,7 +162,7 @@ def _as_targets(frames: np.ndarray) -> np.ndarray:
     return np.concatenate([frames[:1], frames[1:] - frames[0]])
 
 
-def _has_holes(image: Any) -> bool:
-    """Alpha that would hide everything is taken to mean something else."""
+def _has_cutouts(image: Any) -> bool:
+    """Whether alpha cuts out part of an image. Alpha that would hide all of it is assumed to mean something else."""
     low, high = image.getchannel("A").getextrema() if image.mode == "RGBA" else (255, 255)
     return bool(low < 128 <= high)

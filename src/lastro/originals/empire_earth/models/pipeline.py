@@ -1,4 +1,4 @@
-"""The pipeline of models. What exports them is slow to import, so that waits until it is needed."""
+"""The pipeline for CEM models. The exporters are slow to import, so they are imported only for an export."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -8,7 +8,7 @@ from lastro.originals.empire_earth.models.parts import faults_of, root_part
 from lastro.pipelines import File, Output, Pipeline
 
 _NOT_A_MODEL = re.compile(rb"\s*[0-9A-Fa-f]{24}[\s\0]*")
-"""What the loose retail `amb_rock.cem` holds."""
+"""The contents of the retail game's loose `amb_rock.cem`."""
 
 
 class Cem(Pipeline):
@@ -29,12 +29,12 @@ class Cem(Pipeline):
         return {"models": 1}
 
     def export(self, file: File, out: Output) -> None:
+        from lastro.originals.empire_earth.models.appearance import appearance_of
         from lastro.originals.empire_earth.models.gltf import as_glb
-        from lastro.originals.empire_earth.models.looks import look_of
         from lastro.originals.empire_earth.models.thumbnail import thumbnail_of
 
         root = root_part(file, out.warn)
-        look = look_of(file, root.frame_count, out.warn)
-        out.write(".glb", as_glb(root, look))
-        if picture := thumbnail_of(root, look):
+        appearance = appearance_of(file, root.frame_count, out.warn)
+        out.write(".glb", as_glb(root, appearance))
+        if picture := thumbnail_of(root, appearance):
             out.thumbnail(picture)

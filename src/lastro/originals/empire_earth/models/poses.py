@@ -1,11 +1,11 @@
-"""Matrices as the translations, rotations and scales that glTF can animate."""
+"""Decomposes matrices into the translations, rotations and scales that glTF can animate."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 SHEAR_MAX = 1e-4
 Pose = dict[str, np.ndarray]
-"""By glTF's name, a value for each frame."""
+"""A value for each frame, by glTF's name for the property."""
 
 
 def poses_of(matrices: np.ndarray) -> list[Pose]:

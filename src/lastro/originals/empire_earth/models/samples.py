@@ -1,4 +1,4 @@
-"""Made-up models, with the `dbgraphics` that gives them textures and clips."""
+"""Generates sample models, and the `dbgraphics` table that gives them textures and clips."""
 
 from functools import cache
 from typing import Any, NamedTuple
@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lastro.originals.empire_earth.models import cem
-from lastro.originals.empire_earth.models.patches import PLAYER_COLOUR
-from lastro.originals.empire_earth.models.sample_shapes import PLAYER, THINGS, Box, Thing
+from lastro.originals.empire_earth.models.sample_shapes import PLAYER, SAMPLE_MODELS, Box, SampleModel
+from lastro.originals.empire_earth.models.submeshes import PLAYER_COLOUR
 from lastro.originals.empire_earth.tables.container import write_table
-from lastro.originals.empire_earth.tables.table import Table
+from lastro.originals.empire_earth.tables.table import DataTable
 from lastro.originals.empire_earth.textures.samples import GRID, SWATCHES, texture_stem
 from lastro.pipelines import layout
 
-RETAIL_COUNT, RETAIL_OLD_COUNT = 730, 11
+RETAIL_COUNT, RETAIL_V1_COUNT = 730, 11
 ANIMATED_SHARE = 0.23
 """With the range of frames, this gives about the retail size."""
 SLOTS = 7, 13, 0
@@ -21,73 +21,77 @@ SLOTS = 7, 13, 0
 FRAME_MS = 100
 
 
-class _Plan(NamedTuple):
+class _Detail(NamedTuple):
     frame_count: int = 24
     lod_count: int = 1
     divisions: int = 1
-    """Of each edge of a box."""
+    """How many segments each edge of a box has."""
 
 
 def samples(generator: np.random.Generator, *, is_full: bool) -> dict[str, bytes]:
-    count = RETAIL_COUNT if is_full else len(THINGS)
-    files, table = {}, Table.blank("dbgraphics", count)
+    count = RETAIL_COUNT if is_full else len(SAMPLE_MODELS)
+    files, table = {}, DataTable.blank("dbgraphics", count)
     for number in range(count):
-        thing = THINGS[number % len(THINGS)]
-        thing = thing._replace(is_old=thing.is_old and number < RETAIL_OLD_COUNT * len(THINGS))
-        plan = _Plan() if number < len(THINGS) else _retail_plan(generator)
-        stem = f"models/{thing.name}_{number // len(THINGS):02}"
-        model = _model(thing, plan) | {"name": b"Scene Root"}
+        sample = SAMPLE_MODELS[number % len(SAMPLE_MODELS)]
+        sample = sample._replace(is_version_1=sample.is_version_1 and number < RETAIL_V1_COUNT * len(SAMPLE_MODELS))
+        detail = _Detail() if number < len(SAMPLE_MODELS) else _retail_detail(generator)
+        stem = f"models/{sample.name}_{number // len(SAMPLE_MODELS):02}"
+        model = _model(sample, detail) | {"name": b"Scene Root"}
         files[f"{stem}.cem"] = layout.write(cem.FILE, {"model": model, "trailing": b""})
-        _describe(table, number, stem, plan.frame_count)
+        _describe(table, number, stem, detail.frame_count)
     return files | {"db/dbgraphics.dat": write_table(table)}
 
 
-def _retail_plan(generator: np.random.Generator) -> _Plan:
+def _retail_detail(generator: np.random.Generator) -> _Detail:
     if generator.random() < ANIMATED_SHARE:
-        return _Plan(int(generator.integers(30, 100)), 10)
-    return _Plan(1, 10, int(generator.integers(2, 5)))
+        return _Detail(int(generator.integers(30, 100)), 10)
+    return _Detail(1, 10, int(generator.integers(2, 5)))
 
 
-def _describe(table: Table, number: int, stem: str, frame_count: int) -> None:
+def _describe(table: DataTable, number: int, stem: str, frame_count: int) -> None:
     title = stem.rpartition("/")[2].encode()
     model, texture = (each.replace("/", "\\").encode() for each in (stem, texture_stem(number)))
     table.texts[number].update(title=title, model=model, texture=texture)
     values: dict[str, Any] = {"label": title, "row_id": number, "drawn": 1, "opacity": 1}
     for third, slot in enumerate(SLOTS if frame_count >= len(SLOTS) else ()):
-        frames = np.flatnonzero(_clock(frame_count)[0] == third)
+        frames = np.flatnonzero(_clip_phases(frame_count)[0] == third)
         clip = {"first_frame": frames[0], "last_frame": frames[-1], "frame_ms": FRAME_MS, "loops": 1}
         values |= {f"anim_{slot}_{name}": value for name, value in clip.items()}
     for name, value in values.items():
         table.rows[name][number] = value
 
 
-def _clock(frame_count: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each frame, its clip and how much of that has passed."""
+def _clip_phases(frame_count: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each frame, its clip and the fraction of that clip which has passed."""
     return np.divmod(np.arange(frame_count) * len(SLOTS) / frame_count, 1)
 
 
-def _model(thing: Thing, plan: _Plan) -> dict[str, Any]:
+def _model(sample: SampleModel, detail: _Detail) -> dict[str, Any]:
     names = {False: b"body", True: PLAYER_COLOUR.encode()}
-    groups = {name: [box for box in thing.boxes if (box.swatch == PLAYER) == key] for key, name in names.items()}
-    vertices = np.concatenate([_vertices(box, plan) for boxes in groups.values() for box in boxes], axis=1)
-    cube, cube_triangles = _cube(plan.divisions)
+    groups = {name: [box for box in sample.boxes if (box.swatch == PLAYER) == key] for key, name in names.items()}
+    vertices = np.concatenate([_vertices(box, detail) for boxes in groups.values() for box in boxes], axis=1)
+    cube, cube_triangles = _cube(detail.divisions)
     triangles = {
         name: np.concatenate([cube_triangles + each * len(cube) for each in range(len(boxes))])
         for name, boxes in groups.items()
         if boxes
     }
     centre = vertices["position"][0].mean(axis=0)
-    frames = _frames(thing, vertices["position"], centre)
-    children = [_model(child, plan) for child in thing.children]
-    shared = {"name": thing.name.encode(), "centre": centre, "tag_names": [b"attack"], "children": children}
-    return shared | (_old(vertices, triangles, frames) if thing.is_old else _new(vertices, triangles, frames, plan))
+    frames = _frames(sample, vertices["position"], centre)
+    children = [_model(child, detail) for child in sample.children]
+    shared = {"name": sample.name.encode(), "centre": centre, "tag_names": [b"attack"], "children": children}
+    return shared | (
+        _v1_fields(vertices, triangles, frames)
+        if sample.is_version_1
+        else _v2_fields(vertices, triangles, frames, detail)
+    )
 
 
-def _frames(thing: Thing, positions: np.ndarray, centre: np.ndarray) -> list[dict[str, Any]]:
+def _frames(sample: SampleModel, positions: np.ndarray, centre: np.ndarray) -> list[dict[str, Any]]:
     matrices = np.tile(np.eye(4), (len(positions), 1, 1))
-    matrices[:, :3, 3] = thing.origin
-    if thing.spin_axis is not None:
-        matrices[:, :3, :3] = _rotations(thing.spin_axis, np.linspace(0, 2 * np.pi, len(positions), endpoint=False))
+    matrices[:, :3, 3] = sample.origin
+    if sample.spin_axis is not None:
+        matrices[:, :3, :3] = _rotations(sample.spin_axis, np.linspace(0, 2 * np.pi, len(positions), endpoint=False))
     columns = {
         "radius": np.linalg.norm(positions - centre, axis=2).max(axis=1),
         "tags": positions[:, [positions[0, :, 1].argmax()]],
@@ -98,8 +102,10 @@ def _frames(thing: Thing, positions: np.ndarray, centre: np.ndarray) -> list[dic
     return [{name: values[frame] for name, values in columns.items()} for frame in range(len(positions))]
 
 
-def _new(vertices: np.ndarray, triangles: dict[bytes, np.ndarray], frames: list[Any], plan: _Plan) -> dict[str, Any]:
-    lods = [[each[: len(each) // (level + 1)] for each in triangles.values()] for level in range(plan.lod_count)]
+def _v2_fields(
+    vertices: np.ndarray, triangles: dict[bytes, np.ndarray], frames: list[Any], detail: _Detail
+) -> dict[str, Any]:
+    lods = [[each[: len(each) // (level + 1)] for each in triangles.values()] for level in range(detail.lod_count)]
     materials, first_vertex = [], 0
     for number, (name, own) in enumerate(triangles.items()):
         ranges = [(sum(map(len, lod[:number])), len(lod[number])) for lod in lods]
@@ -115,7 +121,7 @@ def _new(vertices: np.ndarray, triangles: dict[bytes, np.ndarray], frames: list[
     }
 
 
-def _old(vertices: np.ndarray, triangles: dict[bytes, np.ndarray], frames: list[Any]) -> dict[str, Any]:
+def _v1_fields(vertices: np.ndarray, triangles: dict[bytes, np.ndarray], frames: list[Any]) -> dict[str, Any]:
     indices, groups = np.zeros((0, 3), int), []
     for name, own in triangles.items():
         groups.append({"name": name, "triangles": len(indices) + np.arange(len(own))})
@@ -136,14 +142,14 @@ def _old(vertices: np.ndarray, triangles: dict[bytes, np.ndarray], frames: list[
     }
 
 
-def _vertices(box: Box, plan: _Plan) -> np.ndarray:
-    """By frame."""
-    cube, (clips, phases) = _cube(plan.divisions)[0], _clock(plan.frame_count)
+def _vertices(box: Box, detail: _Detail) -> np.ndarray:
+    """A box's vertices in each frame."""
+    cube, (clips, phases) = _cube(detail.divisions)[0], _clip_phases(detail.frame_count)
     stride = box.stride_radians * np.sin(2 * np.pi * phases)
     angles = np.choose(clips.astype(int), [stride / 8, stride, box.strike_radians * np.sin(np.pi * phases)])
     turns, pivot = _rotations(0, angles).mT, np.array([0, 0, box.pivot_z])
     row, column = divmod([*SWATCHES].index("white" if box.swatch == PLAYER else box.swatch), GRID)
-    vertices = np.zeros((plan.frame_count, len(cube)), cem.VERTEX)
+    vertices = np.zeros((detail.frame_count, len(cube)), cem.VERTEX)
     vertices["position"] = (cube["position"] * box.size + box.centre - pivot) @ turns + pivot
     vertices["normal"] = cube["normal"] @ turns
     vertices["uv"] = (0.15 + 0.7 * cube["uv"] + (column, row)) / GRID

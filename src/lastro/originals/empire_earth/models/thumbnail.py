@@ -1,31 +1,31 @@
-"""A small picture of a model's first frame: flat triangles, painted from back to front."""
+"""Renders a thumbnail of a model's first frame, with flat shading and the painter's algorithm."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from lastro.originals.empire_earth.models.looks import Look
-from lastro.originals.empire_earth.models.parts import Part, Surface
+from lastro.originals.empire_earth.models.appearance import Appearance
+from lastro.originals.empire_earth.models.parts import MeshSurface, ModelPart
 from lastro.pipelines.export_folder import THUMBNAIL_PIXELS
 
 SIDE_PIXELS = 2 * THUMBNAIL_PIXELS
-"""Shrinking it smooths the edges."""
+"""Twice the final size, so that shrinking it smooths the edges."""
 VIEW = np.array([[-0.8, 0.0, -0.6], [-0.3, 0.866, 0.4], [0.52, 0.5, -0.693]])
 """Right, up and towards the eye, which is ahead of the model, to its right and above it."""
 LIGHT = np.array([-0.36, 0.6, 0.714])
 UNTEXTURED_GREY = 200
 
 
-def thumbnail_of(root: Part, look: Look) -> Image.Image | None:
-    """None if there is nothing to draw."""
-    placed = list(_placed(root, np.eye(4)))
+def thumbnail_of(root: ModelPart, appearance: Appearance) -> Image.Image | None:
+    """The picture, or None if there is nothing to draw."""
+    placed = list(_world_triangles(root, np.eye(4)))
     if not placed:
         return None
     corners = np.concatenate([each for _, each in placed]) @ VIEW.T
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     shades = 0.45 + 0.55 * np.abs(normals @ LIGHT) / np.maximum(np.linalg.norm(normals, axis=1), 1e-30)
-    colours = np.concatenate([_colours(surface, look) for surface, _ in placed]) * shades[:, None]
+    colours = np.concatenate([_colours(surface, appearance) for surface, _ in placed]) * shades[:, None]
     # Back faces go first, so that they show only where the model is open.
     order = np.lexsort([corners[..., 2].sum(axis=1), normals[:, 2] > 0])
     picture = Image.new("RGBA", (SIDE_PIXELS, SIDE_PIXELS))
@@ -35,19 +35,19 @@ def thumbnail_of(root: Part, look: Look) -> Image.Image | None:
     return picture
 
 
-def _placed(part: Part, parent: np.ndarray) -> Iterator[tuple[Surface, np.ndarray]]:
+def _world_triangles(part: ModelPart, parent: np.ndarray) -> Iterator[tuple[MeshSurface, np.ndarray]]:
     matrix = parent @ part.matrices[0]
     for surface in part.surfaces:
         yield surface, (surface.positions[0] @ matrix[:3, :3].T + matrix[:3, 3])[surface.triangles]
     for child in part.children:
-        yield from _placed(child, matrix)
+        yield from _world_triangles(child, matrix)
 
 
-def _colours(surface: Surface, look: Look) -> np.ndarray:
-    """At the middle of each triangle."""
+def _colours(surface: MeshSurface, appearance: Appearance) -> np.ndarray:
+    """The colour at the middle of each triangle."""
     colours = np.full((len(surface.triangles), 3), UNTEXTURED_GREY)
-    if (number := look.image_number(surface.image)) is not None:
-        image = look.images[number]
+    if (number := appearance.image_number(surface.image)) is not None:
+        image = appearance.images[number]
         x, y = (np.floor(surface.uvs[surface.triangles].mean(axis=1) * image.size).astype(np.int64) % image.size).T
         colours = np.asarray(image)[y, x, :3]
     return np.asarray(colours * np.array(surface.tint))

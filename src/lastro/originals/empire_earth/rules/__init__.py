@@ -1,6 +1,6 @@
-"""The tables as a tuning for the remake."""
+"""Converts the game's tables into a tuning for the remake."""
 
-from lastro.originals.empire_earth.rules.product import Rules
+from lastro.originals.empire_earth.rules.tuning_export import RulesExport
 from lastro.pipelines import Pipeline, Product
 
-STEPS: list[Pipeline | Product] = [Rules()]
+STEPS: list[Pipeline | Product] = [RulesExport()]

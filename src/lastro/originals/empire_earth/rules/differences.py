@@ -1,72 +1,76 @@
-"""Sets the readings against the shipped rules, and decides which go into a tuning."""
+"""Compares the values from the tables with Epochal's shipped rules, and decides which go into a tuning."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from lastro.originals.empire_earth.rules.readings import Reading, Value
+from lastro.originals.empire_earth.rules.conversion import RuleData, RuleValue
 
 TOLERANCE = 1e-6
-OUTRANKED = {
+MEASURED_OVERRIDES = {
     "jobs.wood.rate_per_s": 0.227273,
     "attack_types.citizen.damage_percent.animal": 100,
     "units.Citizen.reload_s": 2,
     "units.Female Citizen.reload_s": 2,
 }
-"""What the published tables say where Epochal ships a figure that was measured on the running game."""
+"""The published table values for which Epochal ships another figure, measured on the running game."""
 
 
-class Outcome(StrEnum):
+class DifferenceOutcome(StrEnum):
+    """What was done with a differing value, as `rules.diff.csv` spells it."""
+
     APPLIED = "applied"
-    OUTRANKED = "measurement kept"
+    MEASUREMENT_KEPT = "measurement kept"
     REFUSED = "left out"
 
 
 @dataclass(frozen=True)
-class Difference:
-    reading: Reading
-    shipped: Value | None
-    outcome: Outcome = Outcome.APPLIED
+class RuleDifference:
+    """A value from the tables that differs from Epochal's shipped one."""
+
+    rule: RuleValue
+    shipped: RuleData | None
+    outcome: DifferenceOutcome = DifferenceOutcome.APPLIED
     note: str = ""
 
 
-def compare(readings: Iterable[Reading], variant: str) -> list[Difference]:
-    """Those that are applied load together over the variant's tuning."""
-    from lastro.originals.empire_earth.rules.remake import Remake
+def compare(rules: Iterable[RuleValue], variant: str) -> list[RuleDifference]:
+    """Finds the differences. Those marked as applied are known to load together on top of the variant's tuning."""
+    from lastro.originals.empire_earth.rules.remake_rules import RemakeRules
 
-    readings, remake = list(readings), Remake(variant)
-    numbers = remake.shipped([each.path for each in readings if each.shipped is None])
-    pairs = ((each, numbers[each.path] if each.shipped is None else each.shipped) for each in readings)
-    found = [_judged(Difference(each, shipped)) for each, shipped in pairs if not _same(each.value, shipped)]
+    rules, remake = list(rules), RemakeRules(variant)
+    numbers = remake.shipped([each.path for each in rules if each.shipped is None])
+    pairs = ((each, numbers[each.path] if each.shipped is None else each.shipped) for each in rules)
+    found = [_with_outcome(RuleDifference(each, shipped)) for each, shipped in pairs if not _same(each.value, shipped)]
     refusals = remake.refusals(applied(found))
     return [
-        replace(each, outcome=Outcome.REFUSED, note=refusals[each.reading.path])
-        if each.outcome is Outcome.APPLIED and each.reading.path in refusals
+        replace(each, outcome=DifferenceOutcome.REFUSED, note=refusals[each.rule.path])
+        if each.outcome is DifferenceOutcome.APPLIED and each.rule.path in refusals
         else each
         for each in found
     ]
 
 
-def applied(differences: Iterable[Difference]) -> dict[str, Value | list[str]]:
-    values = {each.reading.path: each.reading.value for each in differences if each.outcome is Outcome.APPLIED}
+def applied(differences: Iterable[RuleDifference]) -> dict[str, RuleData | list[str]]:
+    values = {each.rule.path: each.rule.value for each in differences if each.outcome is DifferenceOutcome.APPLIED}
     return {path: list(value) if isinstance(value, tuple) else value for path, value in values.items()}
 
 
-def _judged(difference: Difference) -> Difference:
-    reading = difference.reading
-    if reading.problem:
-        return replace(difference, outcome=Outcome.REFUSED, note=reading.problem)
-    if reading.path not in OUTRANKED:
+def _with_outcome(difference: RuleDifference) -> RuleDifference:
+    rule = difference.rule
+    if rule.problem:
+        return replace(difference, outcome=DifferenceOutcome.REFUSED, note=rule.problem)
+    if rule.path not in MEASURED_OVERRIDES:
         return difference
-    published = OUTRANKED[reading.path]
-    if _same(reading.value, published):
-        note = "yours is the published figure, which a measurement on the running game outranks"
-        return replace(difference, outcome=Outcome.OUTRANKED, note=note)
+    published = MEASURED_OVERRIDES[rule.path]
+    if _same(rule.value, published):
+        note = "yours is the published figure, but the shipped one was measured on the running game and is kept"
+        return replace(difference, outcome=DifferenceOutcome.MEASUREMENT_KEPT, note=note)
     return replace(difference, note=f"the shipped figure was measured on a game whose tables say {published}")
 
 
-def _same(one: Value | None, other: Value | None) -> bool:
+def _same(one: RuleData | None, other: RuleData | None) -> bool:
     if isinstance(one, float) and isinstance(other, int | float):
         return math.isclose(one, other, rel_tol=TOLERANCE)
     return one == other

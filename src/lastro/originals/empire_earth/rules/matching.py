@@ -1,4 +1,4 @@
-"""Finds the row that stands for each of Epochal's names."""
+"""Matches each of Epochal's names to a row of the game's tables."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -10,12 +10,14 @@ from lastro.originals.empire_earth.tables.rows import Row, live_rows, warn_of
 from lastro.pipelines import File, Output
 
 OBJECT_KINDS = (1, 4, 6)
-"""Of the tech tree's nodes that make something: an object, a wonder and a wall."""
+"""The kinds of tech tree node that make something: an object, a wonder and a wall."""
 STEM_LETTERS = 4
 COMMON_STEMS = {"upgr", "tech"}
 
 
-class Matches:
+class RowMatches:
+    """The row for each of Epochal's types, researches, families, epochs, starting stocks and variants."""
+
     def __init__(self, file: File, out: Output) -> None:
         self._strings = related_strings(file)
         self._objects = live_rows(file, "dbobjects", out, without_it="every type stays as shipped")
@@ -32,25 +34,25 @@ class Matches:
         self.epochs = {each: self._epochs[each.place] for each in counterparts("epochs") if each.place in self._epochs}
         self.stocks = self._match_words(STOCKS, self._stocks)
         self.variants = self._match_words(VARIANTS, self._variants)
-        bought = {each: row for each, row in self.types.items() if each.section in ("units", "buildings")}
-        self.purchases = {each: node for each, row in bought.items() if (node := self._node_of(row))}
-        self._unpriced = [each for each in bought if each not in self.purchases]
+        purchasable = {each: row for each, row in self.types.items() if each.section in ("units", "buildings")}
+        self.purchases = {each: node for each, row in purchasable.items() if (node := self._node_of(row))}
+        self._unpriced = [each for each in purchasable if each not in self.purchases]
 
         labelled = self.types | self.researches | self.families
-        doubts = [
-            f"{row} as {each.name}" for each, row in labelled.items() if each.label and not _bears(row, each.label)
+        relabelled = [
+            f"{row} as {each.name}" for each, row in labelled.items() if each.label and not _has_label(row, each.label)
         ]
-        warn_of(out, "rows were matched though their labels are not the published ones", doubts)
+        warn_of(out, "rows were matched though their labels are not the published ones", relabelled)
         warn_of(out, "types have no node in the tech tree", [each.name for each in self._unpriced if tree])
 
     def family_names(self) -> dict[int, str]:
-        """By position, which is the published one if the table is missing."""
+        """Each family's name by its position in `dbfamily`, or by its published position if the table is missing."""
         if not self._families:
             return {each.place: each.name for each in counterparts("families")}
         return {row.position: each.name for each, row in self.families.items()}
 
     def paths_without_rows(self) -> Iterator[tuple[str, str]]:
-        """Each with the table that lacks it."""
+        """Yields each rule path that has no row, with the table that lacks it."""
         for table, sections, found in (
             ("dbobjects", TYPE_SECTIONS, self.types),
             ("dbtechtree", ("researches", "epochs"), self.researches | self.epochs),
@@ -70,20 +72,20 @@ class Matches:
         return [row for rows in tables for row in rows.values() if row not in used]
 
     def _match(self, wanted: Sequence[Counterpart], rows: Mapping[int, Row]) -> dict[Counterpart, Row]:
-        """The surest evidence is tried for all before the next, and a row stands for one name only."""
+        """Tries each way of matching for all names, the most reliable first. A row matches one name at most."""
         by_label: dict[str, list[Row]] = {}
         for row in rows.values():
-            by_label.setdefault(_squashed(row.label), []).append(row)
+            by_label.setdefault(_normalised(row.label), []).append(row)
         by_label.pop("", None)
 
         def in_place(each: Counterpart) -> list[Row]:
             return [rows[each.place]] if each.place in rows else []
 
         searches: list[Callable[[Counterpart], Iterable[Row]]] = [
-            lambda each: (row for row in in_place(each) if each.label and _bears(row, each.label)),
-            lambda each: by_label.get(_squashed(each.label), ()),
+            lambda each: (row for row in in_place(each) if each.label and _has_label(row, each.label)),
+            lambda each: by_label.get(_normalised(each.label), ()),
             lambda each: (row for row in in_place(each) if _stems(each.name, each.label) & _stems(*self._names(row))),
-            lambda each: by_label.get(_squashed(each.name), ()),
+            lambda each: by_label.get(_normalised(each.name), ()),
         ]
         found: dict[Counterpart, Row] = {}
         taken: set[Row] = set()
@@ -98,16 +100,16 @@ class Matches:
         """For tables whose positions and labels are not published: the first row that has every word of the name."""
         found: dict[str, Row] = {}
         for row in reversed([*rows.values()]):
-            said = _squashed("".join(self._names(row)))
-            found |= {name: row for name in names if all(word in said for word in name.split("_"))}
+            text = _normalised("".join(self._names(row)))
+            found |= {name: row for name in names if all(word in text for word in name.split("_"))}
         return {name: found[name] for name in names if name in found}
 
     def _names(self, row: Row) -> tuple[str, str]:
-        """The designers' and the player's."""
+        """A row's internal label, and the name that the player sees."""
         return row.label, self._strings.get(row["name_string"], "") if row.table.schema.has("name_string") else ""
 
     def _node_of(self, row: Row) -> Row | None:
-        """Retail objects may name a node that is not there, so the link back is tried too."""
+        """An object's tech tree node. Retail objects may name a missing node, so the reverse link is tried too."""
         makers = (node for node in self._nodes.values() if node["object"] == row.position)
         return self._nodes.get(row["own_tech"]) or next((node for node in makers if node["kind"] in OBJECT_KINDS), None)
 
@@ -123,11 +125,11 @@ def _split_tree(tree: Mapping[int, Row]) -> tuple[dict[int, Row], dict[int, Row]
     return {number: tree[head] for number, head in enumerate(heads) if head in tree}, nodes
 
 
-def _bears(row: Row, label: str) -> bool:
-    return _squashed(row.label) == _squashed(label)
+def _has_label(row: Row, label: str) -> bool:
+    return _normalised(row.label) == _normalised(label)
 
 
-def _squashed(text: str) -> str:
+def _normalised(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 

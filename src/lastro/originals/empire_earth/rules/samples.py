@@ -1,10 +1,11 @@
-"""Made-up tables of the classic edition: the published places and labels, with numbers drawn at random."""
+"""Generates sample tables of the classic edition, with the published positions and labels and random numbers."""
 
 from itertools import count
 from typing import Any
 
 import numpy as np
 
+from lastro.originals.empire_earth.rules.conversion import VARIANT_FIELDS
 from lastro.originals.empire_earth.rules.counterparts import (
     COUNTERS,
     JOBS,
@@ -16,9 +17,8 @@ from lastro.originals.empire_earth.rules.counterparts import (
     Counterpart,
     counterparts,
 )
-from lastro.originals.empire_earth.rules.readings import VARIANT_FIELDS
 from lastro.originals.empire_earth.tables.samples import as_files, table_of
-from lastro.originals.empire_earth.tables.table import Table
+from lastro.originals.empire_earth.tables.table import DataTable
 
 OBJECT_ROWS = 724
 TECH_ROWS = 4426
@@ -34,7 +34,7 @@ def samples(generator: np.random.Generator, *, is_full: bool) -> dict[str, bytes
     return as_files(sample_tables(generator, is_full=is_full))
 
 
-def sample_tables(generator: np.random.Generator, *, is_full: bool) -> list[Table]:
+def sample_tables(generator: np.random.Generator, *, is_full: bool) -> list[DataTable]:
     objects = {each.place: _object(each, generator) for each in counterparts(*TYPE_SECTIONS)}
     nodes = {each.place: _node(each, generator, _epoch_of(each.place)) for each in counterparts("researches")}
     for number, each in enumerate(counterparts("units", "buildings")):
@@ -42,10 +42,10 @@ def sample_tables(generator: np.random.Generator, *, is_full: bool) -> list[Tabl
         node_id = next(free for free in count(_first_id(epoch)) if free not in nodes)
         nodes[node_id] = _node(each, generator, epoch) | {"kind": 1, "object": each.place}
         objects[each.place]["own_tech"] = node_id
-    free_places = [place for place in range(OBJECT_ROWS) if place not in objects]
-    for place in free_places[: DECORATIONS if is_full else 3]:
-        objects[place] = {"label": f"Decoration {place}", "hit_points": 1}
-    stocks = [{"label": name, **_drawn(generator, RESOURCES, 2000)} for name in ("none", *STOCKS)]
+    free_positions = [position for position in range(OBJECT_ROWS) if position not in objects]
+    for position in free_positions[: DECORATIONS if is_full else 3]:
+        objects[position] = {"label": f"Decoration {position}", "hit_points": 1}
+    stocks = [{"label": name, **_random_fields(generator, RESOURCES, 2000)} for name in ("none", *STOCKS)]
     variants = [{"label": name} | dict.fromkeys(VARIANT_FIELDS.values(), 1 + i / 2) for i, name in enumerate(VARIANTS)]
     return [
         table_of("dbobjects", objects, OBJECT_ROWS if is_full else max(objects) + 1),
@@ -58,10 +58,10 @@ def sample_tables(generator: np.random.Generator, *, is_full: bool) -> list[Tabl
 
 
 def _object(each: Counterpart, generator: np.random.Generator) -> dict[str, Any]:
-    places = _places("families")
+    positions = _positions("families")
     row = {
         "label": each.label or each.name,
-        "family": places.get(each.family, 1),
+        "family": positions.get(each.family, 1),
         "hit_points": generator.integers(20, 400) * (10 if each.section == "buildings" else 1),
         "sight": generator.integers(3, 9),
         "speed": generator.integers(4, 12) / 10 if each.section in ("units", "animals") else 0,
@@ -73,7 +73,7 @@ def _object(each: Counterpart, generator: np.random.Generator) -> dict[str, Any]
         row |= {
             "attack": generator.integers(4, 60),
             "weapon_class": WEAPONS.index(each.weapon),
-            "attack_column": _places("attack_types")[each.attack_type],
+            "attack_column": _positions("attack_types")[each.attack_type],
             "reload_seconds": generator.integers(1, 6),
             "max_range": generator.integers(1, 12) / 2,
         }
@@ -87,13 +87,13 @@ def _node(each: Counterpart, generator: np.random.Generator, epoch: int) -> dict
         "label": each.label,
         "first_epoch": epoch,
         "last_epoch": NEVER_EXPIRES,
-        "prerequisites": [_places("researches").get(each.requires, -1), -1, -1, -1],
-        "sources": [_places("buildings")[name] for name in each.made_at],
+        "prerequisites": [_positions("researches").get(each.requires, -1), -1, -1, -1],
+        "sources": [_positions("buildings")[name] for name in each.made_at],
         **_price(generator, 200),
     }
 
 
-def _tech_tree(nodes: Rows, generator: np.random.Generator, is_full: bool) -> Table:
+def _tech_tree(nodes: Rows, generator: np.random.Generator, is_full: bool) -> DataTable:
     epochs = counterparts("epochs")
     block_rows = [2 + max(key % IDS_PER_EPOCH for key in nodes if _epoch_of(key) == each.place) for each in epochs]
     if is_full:
@@ -113,8 +113,11 @@ def _tech_tree(nodes: Rows, generator: np.random.Generator, is_full: bool) -> Ta
 def _families(generator: np.random.Generator) -> Rows:
     labels = {each.place: each.label for each in counterparts("families")}
     return {
-        place: {"label": labels.get(place, f"Family {place}"), "percent": generator.choice([50, *[100] * 8, 200], 68)}
-        for place in range(FAMILY_ROWS)
+        position: {
+            "label": labels.get(position, f"Family {position}"),
+            "percent": generator.choice([50, *[100] * 8, 200], 68),
+        }
+        for position in range(FAMILY_ROWS)
     }
 
 
@@ -123,14 +126,17 @@ def _weapon(target: str) -> dict[str, Any]:
 
 
 def _price(generator: np.random.Generator, most: int) -> dict[str, Any]:
-    return {"build_time": 1000 * generator.integers(10, 150), **_drawn(generator, ("cost_food", "cost_gold"), most)}
+    return {
+        "build_time": 1000 * generator.integers(10, 150),
+        **_random_fields(generator, ("cost_food", "cost_gold"), most),
+    }
 
 
-def _drawn(generator: np.random.Generator, fields: tuple[str, ...], most: int) -> dict[str, Any]:
+def _random_fields(generator: np.random.Generator, fields: tuple[str, ...], most: int) -> dict[str, Any]:
     return {field: 5 * generator.integers(1, most // 5) for field in fields}
 
 
-def _places(section: str) -> dict[str, int]:
+def _positions(section: str) -> dict[str, int]:
     return {each.name: each.place for each in counterparts(section)}
 
 

@@ -1,4 +1,4 @@
-"""The `db*.dat` tables."""
+"""Reads, exports and edits the game's database tables, the `db*.dat` files."""
 
 from lastro.originals.empire_earth.tables.pipeline import Tables
 from lastro.pipelines import Pipeline, Product

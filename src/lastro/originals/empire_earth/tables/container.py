@@ -1,4 +1,4 @@
-"""How rows make a file. There is no signature and no version.
+"""Reads and writes a table's file. It has no signature and no version.
 
     most tables    u32 count, rows
     dbrandommap    an unexplained u32, then the same
@@ -16,12 +16,12 @@ import numpy as np
 from construct import Int32ul, Rebuild, this
 
 from lastro.originals.empire_earth.tables.schemas import LISTS, ROW_COUNTS, Schema, schemas_of
-from lastro.originals.empire_earth.tables.table import Table
+from lastro.originals.empire_earth.tables.table import DataTable
 from lastro.pipelines import Checked, FormatError, Numbers, Opaque, Parsed, Repeated, Text, count_of, layout, record
 
 
 def read_table(name: str, data: bytes) -> Parsed:
-    """The edition is the one whose layout uses up the file exactly."""
+    """Parses a table. Its edition is the one whose layout consumes the file exactly."""
     errors = {}
     for schema in schemas_of(name):
         try:
@@ -31,18 +31,18 @@ def read_table(name: str, data: bytes) -> Parsed:
         else:
             return Parsed(_as_table(schema, value), fields)
     (edition, first), *others = sorted(errors.items(), key=lambda each: -each[1].offset)
-    asides = "".join(f" (read as {edition}; as {other}, {error})" for other, error in others)
-    raise FormatError(first.offset, first.expected, first.found + asides, first.field)
+    other_editions = "".join(f" (read as {edition}; as {other}, {error})" for other, error in others)
+    raise FormatError(first.offset, first.expected, first.found + other_editions, first.field)
 
 
-def write_table(table: Table) -> bytes:
-    rows = _as_rows(table) if _is_ragged(table.schema) else table.rows
+def write_table(table: DataTable) -> bytes:
+    rows = _as_rows(table) if _has_variable_rows(table.schema) else table.rows
     ends = pairwise(accumulate(table.epoch_rows, initial=0))
     value = {"lead": table.lead, "rows": rows, "epochs": [{"rows": rows[start:end]} for start, end in ends]}
     return layout.write(_layout(table.schema), value)
 
 
-def _is_ragged(schema: Schema) -> bool:
+def _has_variable_rows(schema: Schema) -> bool:
     return bool(schema.texts) or schema.table in LISTS
 
 
@@ -59,7 +59,7 @@ def _layout(schema: Schema) -> Any:
 
 
 def _rows(schema: Schema, count: Any) -> Any:
-    if not _is_ragged(schema):
+    if not _has_variable_rows(schema):
         return Numbers(schema.fixed, count)
     parts = {**dict.fromkeys(schema.texts, Text()), "fixed": Numbers(schema.fixed)}
     if schema.table in LISTS:
@@ -68,18 +68,18 @@ def _rows(schema: Schema, count: Any) -> Any:
     return Repeated(count, record(**parts), schema.fixed.itemsize)
 
 
-def _as_table(schema: Schema, value: Any) -> Table:
+def _as_table(schema: Schema, value: Any) -> DataTable:
     epochs = value.get("epochs", [])
     rows: Any = [row for epoch in epochs for row in epoch.rows] if epochs else value.rows
-    if not _is_ragged(schema):
-        return Table(schema, rows, [{} for _ in rows], [[] for _ in rows], lead=value.get("lead", Table.lead))
+    if not _has_variable_rows(schema):
+        return DataTable(schema, rows, [{} for _ in rows], [[] for _ in rows], lead=value.get("lead", DataTable.lead))
     fixed = np.frombuffer(bytearray().join(row.fixed.tobytes() for row in rows), schema.fixed)
     texts = [{name: row[name] for name in schema.texts} for row in rows]
     lists: list[list[int]] = [row[LISTS[schema.table][1]].tolist() if schema.table in LISTS else [] for row in rows]
-    return Table(schema, fixed, texts, lists, [len(epoch.rows) for epoch in epochs])
+    return DataTable(schema, fixed, texts, lists, [len(epoch.rows) for epoch in epochs])
 
 
-def _as_rows(table: Table) -> list[dict[str, Any]]:
+def _as_rows(table: DataTable) -> list[dict[str, Any]]:
     fixed = table.rows.copy()
     if table.name in LISTS:
         fixed[LISTS[table.name][0]] = [len(each) for each in table.lists]

@@ -1,4 +1,4 @@
-"""Takes the changes in an edited export into a table. A cell that says what the table holds changes no byte."""
+"""Applies an edited CSV or JSON export to a table. A cell that still has the table's value changes no byte."""
 
 import json
 import re
@@ -16,26 +16,26 @@ from lastro.core.names import quote, unknown
 from lastro.core.spreadsheets import guarded, unguarded
 from lastro.originals.empire_earth.tables.exports import POSITION, READ_ONLY, exported_columns, headings_of
 from lastro.originals.empire_earth.tables.schemas import NUMBER_TYPES, ROW_COUNTS, Column
-from lastro.originals.empire_earth.tables.table import Table
+from lastro.originals.empire_earth.tables.table import DataTable
 from lastro.pipelines import BadInputError, File
 from lastro.pipelines.edited_csv import Sheet, read_sheet
 from lastro.pipelines.json_values import plain, shortest, to_nul
 
-SHIFT = "links are row positions, so rows may only be added at the end"
-LIKE_MIN, LIKE_MISSING_MIN = 0.85, 0.7
-"""How like a column's name a heading must be to count as a misspelling, and how like one that the sheet lacks."""
+_APPEND_ONLY = "links are row positions, so rows may only be added at the end"
+SIMILARITY_MIN, MISSING_SIMILARITY_MIN = 0.85, 0.7
+"""How similar a heading must be to count as a misspelling: of any column, and of one that the sheet lacks."""
 _NUMBERS = re.compile(r"[-+0-9.,eE\[\] ]+|nan|-?inf")
 
 
 def take_edits(file: File, edited: Path) -> list[str]:
-    """Returns a warning for each column that it leaves out."""
-    table: Table = file.value
+    """Applies the edits to `file.value`. Returns a warning for each column that is ignored."""
+    table: DataTable = file.value
     sheet = _read_json(edited, table) if edited.suffix.lower() == ".json" else read_sheet(edited, POSITION)
     _check_positions(sheet, table)
     _check_identities(sheet, file)
     known = [heading for column in exported_columns(table) for heading in headings_of(column)]
     known += filter(None, [table.list_name])
-    notes, taken = _columns_of_notes(sheet, known, table.name), set(known)
+    notes, taken = _note_columns(sheet, known, table.name), set(known)
     count_before = len(table.rows)
     table.grow(len(sheet.rows) - count_before)
     editor = _Editor(file, sheet)
@@ -43,17 +43,19 @@ def take_edits(file: File, edited: Path) -> list[str]:
         for heading, cell in row.items():
             if heading in taken and (cell or position < count_before):
                 editor.set_cell(position, heading, cell)
-    return [f"{table.name} has no column {quote(heading)}, so it is taken for notes and left out" for heading in notes]
+    return [f"{table.name} has no column {quote(heading)}, so it is treated as notes and ignored" for heading in notes]
 
 
-def _columns_of_notes(sheet: Sheet, known: Sequence[str], table_name: str) -> list[str]:
-    """The headings that the table lacks. One that may mean a real column is refused, or its edits would be lost."""
+def _note_columns(sheet: Sheet, known: Sequence[str], table_name: str) -> list[str]:
+    """The headings that the table lacks. One that may be a misspelt column is refused, or its edits would be lost."""
     given = dict.fromkeys(heading for row in sheet.rows for heading in row)
     missing = [heading for heading in known if heading not in given]
     others = [each for each in given if each != POSITION and each not in known and not each.endswith(READ_ONLY)]
     for heading in others:
         folded = heading.casefold()
-        meant = get_close_matches(folded, missing, 1, LIKE_MISSING_MIN) or get_close_matches(folded, known, 1, LIKE_MIN)
+        meant = get_close_matches(folded, missing, 1, MISSING_SIMILARITY_MIN) or get_close_matches(
+            folded, known, 1, SIMILARITY_MIN
+        )
         # An export fills every cell of a column of numbers, and notes are seldom such a column.
         is_renamed = missing and all(_NUMBERS.fullmatch(row.get(heading, "")) for row in sheet.rows)
         if meant or is_renamed:
@@ -62,7 +64,7 @@ def _columns_of_notes(sheet: Sheet, known: Sequence[str], table_name: str) -> li
     return others
 
 
-def _read_json(path: Path, table: Table) -> Sheet:
+def _read_json(path: Path, table: DataTable) -> Sheet:
     document = read_document(path)
     check_format(document)
     rows = document.get("rows")
@@ -71,11 +73,11 @@ def _read_json(path: Path, table: Table) -> Sheet:
         or not isinstance(rows, list)
         or not all(isinstance(each, dict) for each in rows)
     ):
-        raise BadInputError(f"is not an export of {table.name}, with its 'table' and 'rows'")
+        raise BadInputError(f"is not an export of {table.name}, with 'table' and 'rows'; edit the exported file")
     return Sheet([dict(_cells(row, table)) for row in rows])
 
 
-def _cells(row: dict[str, Any], table: Table) -> Iterator[tuple[str, str]]:
+def _cells(row: dict[str, Any], table: DataTable) -> Iterator[tuple[str, str]]:
     for name, value in row.items():
         if isinstance(value, list) and name != table.list_name and not name.endswith(READ_ONLY):
             yield from ((f"{name}[{index}]", str(each)) for index, each in enumerate(value))
@@ -83,44 +85,50 @@ def _cells(row: dict[str, Any], table: Table) -> Iterator[tuple[str, str]]:
             yield name, guarded(value) if isinstance(value, str) else json.dumps(value)
 
 
-def _whole(cell: str) -> str:
-    """As the export spells it, if it is a number."""
+def _normalised_number(cell: str) -> str:
+    """A cell as the export would spell it, if it is a number."""
     with suppress(ValueError):
         return f"{float(cell.replace(',', '.')):.12g}"
     return cell.strip()
 
 
-def _check_positions(sheet: Sheet, table: Table) -> None:
+def _check_positions(sheet: Sheet, table: DataTable) -> None:
     for position, row in enumerate(sheet.rows):
-        if (stated := _whole(row.get(POSITION, ""))) != str(position) and (stated or position < len(table.rows)):
-            raise BadInputError(f"the row in position {position} has the position {quote(stated)}; {SHIFT}")
+        if (stated := _normalised_number(row.get(POSITION, ""))) != str(position) and (
+            stated or position < len(table.rows)
+        ):
+            raise BadInputError(f"the row in position {position} has the position {quote(stated)}; {_APPEND_ONLY}")
     if len(sheet.rows) < len(table.rows):
-        raise BadInputError(f"has {len(sheet.rows):,} rows, and the table {len(table.rows):,}; {SHIFT}")
+        raise BadInputError(f"has {len(sheet.rows):,} rows, and the table {len(table.rows):,}; {_APPEND_ONLY}")
     if table.name in ROW_COUNTS and len(sheet.rows) > len(table.rows):
         raise BadInputError(
-            f"has {len(sheet.rows):,} rows, and the game reads {len(table.rows):,}; fill in an unused one"
+            f"has {len(sheet.rows):,} rows, but the game reads only {len(table.rows):,}; fill in an unused row"
         )
 
 
 def _check_identities(sheet: Sheet, file: File) -> None:
-    """Finds rows that were moved and then numbered again."""
+    """Refuses rows that were moved and then renumbered."""
     for name in filter(file.value.schema.has, ("index", "row_id")):
         before = [str(each) for each in plain(file.value.rows[name], file.text)]
-        cells = {position: _whole(row[name]) for position, row in enumerate(sheet.rows) if row.get(name)}
+        cells = {position: _normalised_number(row[name]) for position, row in enumerate(sheet.rows) if row.get(name)}
         changed = {position: cell for position, cell in cells.items() if before[position : position + 1] != [cell]}
         vacated = {before[position] for position in changed if position < len(before)}
         for position, cell in changed.items():
             if cell not in (str(position), "-1") if name == "index" else cell in vacated - {"0", "-1"}:
-                raise BadInputError(f"the row in position {position} has another's {name}, {quote(cell)}; {SHIFT}")
+                raise BadInputError(
+                    f"the row in position {position} has another row's {name}, {quote(cell)}; {_APPEND_ONLY}"
+                )
 
 
 class _Editor:
     def __init__(self, file: File, sheet: Sheet) -> None:
         self._file = file
-        self._table: Table = file.value
+        self._table: DataTable = file.value
         self._sheet = sheet
         columns = exported_columns(self._table)
-        self._places = {heading: (each, index) for each in columns for index, heading in enumerate(headings_of(each))}
+        self._columns_by_heading = {
+            heading: (each, index) for each in columns for index, heading in enumerate(headings_of(each))
+        }
         rows = self._table.rows
         self._numbers = {
             each.name: rows[each.name].reshape(len(rows), each.count) for each in columns if each.type in NUMBER_TYPES
@@ -133,10 +141,10 @@ class _Editor:
         try:
             if heading == self._table.list_name:
                 self._table.lists[position] = _whole_numbers(cell)
-            elif (place := self._places[heading])[0].type in NUMBER_TYPES:
-                self._set_number(position, *place, cell)
+            elif (target := self._columns_by_heading[heading])[0].type in NUMBER_TYPES:
+                self._set_number(position, *target, cell)
             else:
-                self._set_text(position, place[0], cell)
+                self._set_text(position, target[0], cell)
         except BadInputError as error:
             raise BadInputError(f"position {position}, {heading}: {error.problem}") from None
 
@@ -154,19 +162,21 @@ class _Editor:
     def _set_text(self, position: int, column: Column, cell: str) -> None:
         table, is_fixed = self._table, column.type == "text"
         stored = bytes(table.rows[column.name][position]) if is_fixed else table.texts[position][column.name]
-        if self._shows(cell, self._file.text(to_nul(stored) if is_fixed else stored)):
+        if self._is_unchanged(cell, self._file.text(to_nul(stored) if is_fixed else stored)):
             return
         text = self._file.encode(unguarded(cell))
         if not is_fixed:
             table.texts[position][column.name] = text
         elif len(text) >= column.count:
-            raise BadInputError(f"{quote(cell)} has {len(text)} bytes, and at most {column.count - 1} fit")
+            raise BadInputError(f"{quote(cell)} has {len(text)} bytes, and at most {column.count - 1} fit; shorten it")
         else:
             # The junk after the NUL stays, like every other byte that was not edited.
             table.rows[column.name][position] = text + b"\0" + stored[len(text) + 1 :]
 
-    def _shows(self, cell: str, text: str) -> bool:
-        """Editors pad cells, and change line ends, the case of `true`, and how numbers and accents are spelt."""
+    def _is_unchanged(self, cell: str, text: str) -> bool:
+        """Compares loosely, as editors change padding, line ends, the case of `true` and the form of numbers and
+        accents.
+        """
         cell, text = (unicodedata.normalize("NFC", each) for each in (cell, text))
         if text.splitlines() in (each.splitlines() for each in (cell, unguarded(cell), unguarded(cell.strip()))):
             return True

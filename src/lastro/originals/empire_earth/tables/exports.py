@@ -1,11 +1,11 @@
-"""A table as CSV and as JSON. Filler rows are there too, so that a row's place in the export is its position."""
+"""Exports a table as CSV and JSON. Filler rows are included, so that a row has the same position in the export."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from lastro.originals.empire_earth.tables.links import Targets, linked_values
 from lastro.originals.empire_earth.tables.schemas import LISTS, Column
-from lastro.originals.empire_earth.tables.table import Table
+from lastro.originals.empire_earth.tables.table import DataTable
 from lastro.pipelines import File, Output
 from lastro.pipelines.json_values import plain
 
@@ -14,8 +14,8 @@ READ_ONLY = " (read only)"
 LIVE = f"live{READ_ONLY}"
 
 
-def exported_columns(table: Table) -> list[Column]:
-    """Padding stays in the original, and a list's count follows from the list."""
+def exported_columns(table: DataTable) -> list[Column]:
+    """The columns to export. Padding stays in the original, and a list's count follows from the list."""
     counter = LISTS[table.name][0] if table.name in LISTS else None
     return [each for each in table.schema.columns if each.type != "bytes" and each.name != counter]
 
@@ -26,7 +26,7 @@ def headings_of(column: Column) -> list[str]:
 
 
 def values_by_field(file: File) -> dict[str, list[Any]]:
-    table: Table = file.value
+    table: DataTable = file.value
     values = {
         each.name: plain(
             [row[each.name] for row in table.texts] if each.type == "prefixed_text" else table.rows[each.name],
@@ -38,7 +38,7 @@ def values_by_field(file: File) -> dict[str, list[Any]]:
 
 
 def export_table(file: File, out: Output) -> None:
-    table: Table = file.value
+    table: DataTable = file.value
     fields: dict[str, list[Any]] = {POSITION: list(range(len(table.rows))), LIVE: table.live().tolist()}
     labels = {name: [_label(each, targets) for each in values] for name, values, targets in linked_values(file)}
     for name, values in values_by_field(file).items():
@@ -53,7 +53,7 @@ def _label(value: Any, targets: Targets) -> Any:
     return [targets.get(each) for each in value] if isinstance(value, list) else targets.get(value)
 
 
-def _csv_columns(table: Table, fields: dict[str, list[Any]]) -> Iterator[tuple[str, list[Any]]]:
+def _csv_columns(table: DataTable, fields: dict[str, list[Any]]) -> Iterator[tuple[str, list[Any]]]:
     headings = {each.name: headings_of(each) for each in table.schema.columns}
     for name, values in fields.items():
         if name == table.list_name:

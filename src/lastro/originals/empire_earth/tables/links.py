@@ -1,4 +1,4 @@
-"""What a table's links lead to: rows of other tables, strings, and scripts."""
+"""Resolves a table's links (foreign keys) to rows of other tables, strings and scripts."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -8,19 +8,19 @@ import numpy as np
 
 from lastro.originals.empire_earth.language import related_strings
 from lastro.originals.empire_earth.tables.schemas import LISTS
-from lastro.originals.empire_earth.tables.table import Table, related_table
+from lastro.originals.empire_earth.tables.table import DataTable, related_table
 from lastro.pipelines import File
 from lastro.pipelines.json_values import to_nul
 
 NO_LINKS = (-1, 0, 100_000, "")
-"""These need not lead anywhere, though 0 does in a table whose first row is live."""
+"""Values that may mean "no link". 0 is also a real link in a table whose first row is live."""
 Targets = Mapping[Any, str]
-_labels: WeakKeyDictionary[Table, dict[int, str]] = WeakKeyDictionary()
+_labels: WeakKeyDictionary[DataTable, dict[int, str]] = WeakKeyDictionary()
 
 
 def linked_values(file: File) -> Iterator[tuple[str, list[Any], Targets]]:
-    """For each field whose targets are at hand: its name, each row's value or values, and the targets' labels."""
-    table: Table = file.value
+    """For each link field whose targets are available, yields its name, each row's values and the targets' labels."""
+    table: DataTable = file.value
     for column in table.schema.columns:
         if column.link == "tai":
             names = [file.text(to_nul(each)) for each in table.rows[column.name].tolist()]
@@ -38,9 +38,9 @@ def dangling_links(file: File) -> Iterator[str]:
         pairs = (
             (row, each) for row in live for each in (values[row] if isinstance(values[row], list) else [values[row]])
         )
-        if lost := [(row, each) for row, each in pairs if each not in targets and each not in NO_LINKS]:
-            more = f", and so do {len(lost) - 1:,} more" if len(lost) > 1 else ""
-            yield f"{name} of row {lost[0][0]} is {lost[0][1]!r}, which leads nowhere{more}"
+        if dangling := [(row, each) for row, each in pairs if each not in targets and each not in NO_LINKS]:
+            more = f", and so do {len(dangling) - 1:,} more" if len(dangling) > 1 else ""
+            yield f"{name} of row {dangling[0][0]} is {dangling[0][1]!r}, which leads nowhere{more}"
 
 
 def _targets(file: File, link: str) -> Targets:
@@ -53,8 +53,8 @@ def _targets(file: File, link: str) -> Targets:
     return {} if table is None else _labels[table]
 
 
-def _label_rows(table: Table, file: File) -> dict[int, str]:
-    """Tech rows are linked by id, and 0 there means none."""
+def _label_rows(table: DataTable, file: File) -> dict[int, str]:
+    """The label of each live row, by the value that links to it. Tech rows are linked by id, where 0 means none."""
     rows = np.flatnonzero(table.live()).tolist()
     labels = [
         file.text(to_nul(table.rows["label"][row])) if table.schema.has("label") else f"row {row}" for row in rows

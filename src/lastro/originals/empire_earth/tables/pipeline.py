@@ -1,4 +1,4 @@
-"""The pipeline of every `db*.dat` table."""
+"""The pipeline for all `db*.dat` tables."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -8,7 +8,7 @@ from lastro.originals.empire_earth.tables.edits import take_edits
 from lastro.originals.empire_earth.tables.exports import export_table
 from lastro.originals.empire_earth.tables.links import dangling_links
 from lastro.originals.empire_earth.tables.schemas import table_names
-from lastro.originals.empire_earth.tables.table import Table
+from lastro.originals.empire_earth.tables.table import DataTable
 from lastro.pipelines import File, Output, Parsed, Pipeline
 
 EPOCHS: dict[str | None, int] = {"classic": 14, "aoc": 15}
@@ -26,11 +26,11 @@ class Tables(Pipeline):
     def parse(self, file: File) -> Parsed:
         return read_table(file.basename.removesuffix(".dat"), file.data)
 
-    def write(self, value: Table) -> bytes:
+    def write(self, value: DataTable) -> bytes:
         return write_table(value)
 
     def validate(self, file: File) -> Iterator[str]:
-        table: Table = file.value
+        table: DataTable = file.value
         if table.epoch_rows and len(table.epoch_rows) != (usual := EPOCHS[table.schema.edition]):
             yield f"it has {len(table.epoch_rows)} epochs, and this edition of the game has {usual}"
         yield from dangling_links(file)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lastro.originals.empire_earth.tables.table import Table, related_table
+from lastro.originals.empire_earth.tables.table import DataTable, related_table
 from lastro.pipelines import File, Output
 from lastro.pipelines.json_values import to_nul
 
@@ -15,7 +15,9 @@ EXAMPLES_MAX = 5
 
 @dataclass(frozen=True)
 class Row:
-    table: Table
+    """One row of a table, whose fields read as plain Python values."""
+
+    table: DataTable
     position: int
     file: File
 
@@ -23,7 +25,7 @@ class Row:
         value = self.table.rows[field][self.position]
         if isinstance(value, bytes):
             return self.file.text(to_nul(value))
-        # By way of its shortest spelling, so that the single nearest to 0.6 is 0.6.
+        # Converted through its shortest spelling, so that the 32-bit float nearest to 0.6 reads as 0.6.
         return float(str(value)) if isinstance(value, np.float32) else value.tolist()
 
     @property
@@ -35,14 +37,14 @@ class Row:
 
 
 def live_rows(file: File, name: str, out: Output, *, without_it: str) -> dict[int, Row]:
-    """By position. If the table is missing there are none, and a warning ends with `without_it`."""
+    """The rows in use, by position. A missing table gives none, and a warning that ends with `without_it`."""
     if related_table(file, name) is None:
         out.warn(f"{name}.dat is missing or broken, so {without_it}")
     return optional_rows(file, name)
 
 
 def optional_rows(file: File, name: str) -> dict[int, Row]:
-    """The same for a table that may well be missing."""
+    """Like `live_rows`, but a missing table causes no warning."""
     table = related_table(file, name)
     if table is None:
         return {}
@@ -50,7 +52,7 @@ def optional_rows(file: File, name: str) -> dict[int, Row]:
 
 
 def warn_of(out: Output, what: str, cases: Sequence[object]) -> None:
-    """One warning for them all, since a table may hold thousands."""
+    """Gives one warning for all the cases, with a few examples, since a table may have thousands."""
     if cases:
         more = f"; and {len(cases) - EXAMPLES_MAX:,} more" if len(cases) > EXAMPLES_MAX else ""
         out.warn(f"{what}: {'; '.join(map(str, cases[:EXAMPLES_MAX]))}{more}")

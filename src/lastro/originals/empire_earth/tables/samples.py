@@ -1,15 +1,15 @@
-"""Builds made-up tables that are as untidy as the game's own."""
+"""Builds sample tables, with filler rows and leftover bytes like those in the game's own."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from lastro.originals.empire_earth.tables.container import write_table
-from lastro.originals.empire_earth.tables.table import FILLER, Table
+from lastro.originals.empire_earth.tables.table import FILLER, DataTable
 
 
-def table_of(name: str, rows: Mapping[int, Mapping[str, Any]], count: int = 0, edition: str = "classic") -> Table:
-    """The given rows by position, and filler in the other positions up to `count`."""
-    table = Table.blank(name, max(count, max(rows, default=-1) + 1), edition)
+def table_of(name: str, rows: Mapping[int, Mapping[str, Any]], count: int = 0, edition: str = "classic") -> DataTable:
+    """A table with the given rows by position, and filler in the other positions up to `count`."""
+    table = DataTable.blank(name, max(count, max(rows, default=-1) + 1), edition)
     unused = [position for position in range(len(table.rows)) if position not in rows]
     table.rows.view("u1").reshape(-1, table.rows.itemsize)[unused] = ord(FILLER)
     if table.schema.has("index"):
@@ -21,7 +21,7 @@ def table_of(name: str, rows: Mapping[int, Mapping[str, Any]], count: int = 0, e
     return table
 
 
-def fill(table: Table, position: int, **values: Any) -> None:
+def fill(table: DataTable, position: int, **values: Any) -> None:
     for field, value in values.items():
         if field == table.list_name:
             table.lists[position] = list(value)
@@ -31,5 +31,5 @@ def fill(table: Table, position: int, **values: Any) -> None:
             table.rows[field][position] = value
 
 
-def as_files(tables: Iterable[Table]) -> dict[str, bytes]:
+def as_files(tables: Iterable[DataTable]) -> dict[str, bytes]:
     return {f"db/{table.name}.dat": write_table(table) for table in tables}

@@ -21,13 +21,15 @@ LAYOUTS = Path(__file__).with_name("layouts")
 EDITIONS = ("classic", "aoc")
 NUMBER_TYPES = {"i32": "<i4", "f32": "<f4", "u8": "u1"}
 ROW_COUNTS = {"dbevents": 1500, "dbeffects": 2000}
-"""Of the tables that do not state theirs."""
+"""The fixed row counts of the tables whose files do not state one."""
 LISTS = {"dbtechtree": ("source_count", "sources", "dbobjects"), "dbevents": ("effect_count", "effects", "dbeffects")}
 """Where a list follows each row: the field that counts it, its name, and the table that it links to."""
 
 
 @dataclass(frozen=True)
 class Column:
+    """One field of a table's rows."""
+
     name: str
     type: str
     count: int = 1
@@ -43,9 +45,11 @@ class Column:
 
 @dataclass(frozen=True)
 class Schema:
+    """The layout of one table's rows in one edition."""
+
     table: str
     edition: str | None
-    """None if both have the same."""
+    """None if both editions have the same layout."""
     columns: tuple[Column, ...]
 
     @cached_property

@@ -1,4 +1,4 @@
-"""A table in memory."""
+"""A parsed `db*.dat` table."""
 
 from dataclasses import dataclass, field
 from typing import Self
@@ -10,26 +10,28 @@ from lastro.originals.empire_earth.tables.schemas import LISTS, ROW_COUNTS, Sche
 from lastro.pipelines import File
 
 FILLER = b"\xcc"
-"""Most bytes of a row that is not in use."""
+"""The value of most bytes in an unused row."""
 
 
 @dataclass(eq=False)
-class Table:
+class DataTable:
+    """One table's rows, with everything needed to write its file back byte for byte."""
+
     schema: Schema
     rows: np.ndarray
-    """The fixed part of each, as records. A text field keeps the junk after its NUL."""
+    """The fixed part of each row, as a record array. A text field keeps the leftover bytes after its NUL."""
     texts: list[dict[str, bytes]]
     """For each row, the texts that come before its fixed part."""
     lists: list[list[int]]
     """For each row, the list that follows it. Its count is written from it."""
     epoch_rows: list[int] = field(default_factory=list)
-    """In the tech tree, the rows of each epoch's block, the epoch's own among them."""
+    """In the tech tree, the number of rows in each epoch's block, including the epoch's own row."""
     lead: int = 10
     """The unexplained number with which `dbrandommap` starts."""
 
     @classmethod
     def blank(cls, name: str, count: int, edition: str = "classic") -> Self:
-        """Of live rows that link to nothing, then filler if the table has a fixed size."""
+        """A table of `count` live rows that link to nothing, followed by filler if the table has a fixed size."""
         schema = next(each for each in schemas_of(name) if each.edition in (None, edition))
         table = cls(schema, np.zeros(0, schema.fixed), [], [], [0] if name == "dbtechtree" else [])
         table.grow(ROW_COUNTS.get(name, count))
@@ -38,7 +40,7 @@ class Table:
         return table
 
     def grow(self, count: int) -> None:
-        """Adds rows at the end, which is the only place where that shifts none."""
+        """Appends rows. Inserting anywhere else would change the positions that links refer to."""
         added = np.zeros(count, self.schema.fixed)
         for column in self.schema.columns:
             if column.link and column.type == "i32":
@@ -71,7 +73,7 @@ class Table:
         return np.asarray(is_live & (self.rows["kind"] != -1) if self.name == "dbeffects" else is_live)
 
 
-def related_table(file: File, name: str) -> Table | None:
-    """The one that the game would read along with this file."""
+def related_table(file: File, name: str) -> DataTable | None:
+    """The table of that name that the game would load together with this file."""
     found = file.related(f"{name}.dat", f"db/{name}.dat")
-    return found.value if found and found.pipeline and isinstance(found.value, Table) else None
+    return found.value if found and found.pipeline and isinstance(found.value, DataTable) else None

@@ -1,4 +1,4 @@
-"""The pipelines of textures. Pillow is imported only when a picture is asked for."""
+"""The pipelines for SST and TGA textures. Pillow is imported only when a picture is needed."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -19,22 +19,24 @@ def png_suffix(number: int, image_count: int, level: int = 0) -> str:
 
 
 class Texture(Pipeline):
+    """What the pipelines of both texture formats share: validation, PNG export and import of edits."""
+
     def pictures(self, value: Any) -> list[list[Any]]:
-        """By image and mip level."""
+        """The texture's pictures, by image and mip level."""
         raise NotImplementedError
 
     def validate(self, file: File) -> Iterator[str]:
         pictures = [picture for levels in self.pictures(file.value) for picture in levels]
         if not pictures:
-            yield "holds no picture"
+            yield "contains no picture"
         if not all(map(tga.is_plain, pictures)):
-            yield "holds a picture that is not an uncompressed true-colour TGA, so its bytes are kept as they are"
+            yield "contains a picture that is not an uncompressed true-colour TGA, so its bytes are kept as they are"
 
     def count(self, file: File) -> Mapping[str, int]:
         return {"textures": 1}
 
     def export(self, file: File, out: Output) -> None:
-        from lastro.originals.empire_earth.textures.pictures import as_image
+        from lastro.originals.empire_earth.textures.image_conversion import as_image
 
         images = self.pictures(file.value)
         for number, level, picture in ((n, *each) for n, levels in enumerate(images) for each in enumerate(levels)):
@@ -48,11 +50,11 @@ class Texture(Pipeline):
                 out.thumbnail(image)
 
     def take_edits(self, file: File, edited: Path) -> None:
-        from lastro.originals.empire_earth.textures.pictures import take_png
+        from lastro.originals.empire_earth.textures.image_conversion import apply_png
 
         originals = self.pictures(self.parse(file).value)
-        number, level = _place_of(edited.name.lower(), originals)
-        take_png(edited.read_bytes(), originals[number][level], self.pictures(file.value)[number][level:])
+        number, level = _image_and_level(edited.name.lower(), originals)
+        apply_png(edited.read_bytes(), originals[number][level], self.pictures(file.value)[number][level:])
 
 
 class Sst(Texture):
@@ -91,7 +93,7 @@ class Tga(Texture):
 
 
 def _is_shortcut(file: File) -> bool:
-    """Nobody has said what the retail `shortcut to ...` holds, so it is a texture only if it reads as one."""
+    """Whether this is a Windows shortcut. A retail `shortcut to ...` file counts as one unless it parses."""
     if not file.basename.startswith("shortcut to "):
         return not file.wrapper and file.head.startswith(SHORTCUT_SIGNATURE)
     with suppress(BadInputError):
@@ -100,8 +102,8 @@ def _is_shortcut(file: File) -> bool:
     return True
 
 
-def _place_of(name: str, images: list[list[Any]]) -> tuple[int, int]:
-    """The image and level that an export's name stands for."""
+def _image_and_level(name: str, images: list[list[Any]]) -> tuple[int, int]:
+    """The image and mip level that an exported PNG's name refers to."""
     match = _PNG_NAME.search(name)
     if not match or name.endswith(THUMBNAIL_SUFFIX):
         raise BadInputError("is not one of the texture's pictures; name an exported .png other than the thumbnail")

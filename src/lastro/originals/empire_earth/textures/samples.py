@@ -1,4 +1,4 @@
-"""Made-up textures. Each is a grid of swatches, from which the made-up models take their colours."""
+"""Generates sample textures. Each is a grid of swatches, from which the sample models take their colours."""
 
 import numpy as np
 from construct import Container
@@ -20,7 +20,7 @@ GRID = 3
 """Swatches along each side."""
 RETAIL_COUNTS = 2095, 31
 SMALL_COUNTS = 12, 2
-"""Of SST and TGA files."""
+"""The numbers of SST and TGA files, in a full and in a small sample."""
 GRAIN_LEVELS = 20
 """How many shades a swatch has, which decides how well it compresses."""
 FOOTER = bytes(8) + b"TRUEVISION-XFILE.\0"

@@ -9,7 +9,7 @@
     kind 2    a JPEG
     kind 3    u32 end of the colour JPEG, u32 end of the alpha JPEG, both from the start of the file; the two JPEGs
 
-Form 1 holds DDS files. Nobody knows where those or a JPEG of kind 2 end, so all from the first one on is kept whole.
+Form 1 contains DDS files. Where those or a JPEG of kind 2 end is not known, so the rest of the file is kept whole.
 The header's size is not always its pictures', and is kept as it is.
 The facts are from EE-modders/SST-tool, EE-modders/Empire-Earth-Studio-2 and Protryon/empire_earth_next.
 """
@@ -72,7 +72,7 @@ def write_sst(value: Any) -> bytes:
 
 
 def pictures_of(value: Any) -> list[list[Any]]:
-    """By image and level. One that is no TGA has a whole file as its `data`."""
+    """The pictures by image and mip level. One that is not a TGA has a whole file as its `data`."""
     if "images" not in value:
         return [[value]]
     return [[_as_file(each.picture) if each.kind == BMP else each.picture for each in image] for image in value.images]

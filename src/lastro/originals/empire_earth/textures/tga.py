@@ -4,7 +4,7 @@
     u16 width, u16 height, u8 depth, u8 flags
     the ID, then BGR or BGRA pixels
 
-The game ignores the type and the colour map, and takes alpha from the depth. So does this.
+The game ignores the type and the colour map, and takes alpha from the depth. This reader does the same.
 The facts are from EE-modders/SST-tool and Protryon/empire_earth_next.
 """
 
@@ -59,12 +59,12 @@ def is_plain(picture: Any) -> bool:
 
 
 def colours_of(picture: Any) -> np.ndarray:
-    """RGB or RGBA, with the top row first."""
+    """A picture's pixels as RGB or RGBA, with the top row first."""
     return _upright(picture)[..., _SWAP_RED_AND_BLUE[: picture.depth // 8]]
 
 
 def paint(picture: Any, colours: np.ndarray, where: np.ndarray) -> None:
-    """Both arrays have the top row first. Channels that either side lacks are left out."""
+    """Sets the pixels that `where` selects. Both arrays have the top row first. Only shared channels are copied."""
     channels = min(picture.depth // 8, colours.shape[2])
     _upright(picture)[where, :channels] = colours[where][:, _SWAP_RED_AND_BLUE[:channels]]
 
@@ -83,7 +83,7 @@ def _upright(picture: Any) -> np.ndarray:
 
 
 def _is_foreign(data: bytes) -> bool:
-    """The type byte alone proves nothing, as the game ignores it."""
+    """Whether the game could not read this TGA. The type byte alone does not decide, since the game ignores it."""
     if len(data) < HEADER_BYTES:
         return False
     id_length, kind, width, height, depth = struct.unpack_from("<BxB9xHHB", data)

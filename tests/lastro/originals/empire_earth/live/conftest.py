@@ -1,4 +1,4 @@
-"""Builds stand_in.cpp as the base game or the expansion, with the published marks of GOG's build.
+"""Builds mock_game.cpp as the base game or the expansion, with the published marks of GOG's build.
 
 published.csv holds the addresses of Grille/Empire-Earth-Age-of-AI, and is the only place that the program takes them
 from. So the profile reads it rightly only if both agree.
@@ -29,14 +29,17 @@ IMPORTS = "kernel32.dll Sleep@4 GetCommandLineA@0 CreateThread@24", "msvcrt.dll 
 
 
 @dataclass(frozen=True)
-class Marks:
+class BuildMarks:
     size_bytes: int
     image_size: int
     link_time: int
     first_byte: int
 
 
-MARKS = {"base_game": Marks(6_321_664, 0x682000, 0x594D0000, 0xE8), "expansion": Marks(6_262_784, 0x67B000, 1, 0x55)}
+MARKS = {
+    "base_game": BuildMarks(6_321_664, 0x682000, 0x594D0000, 0xE8),
+    "expansion": BuildMarks(6_262_784, 0x67B000, 1, 0x55),
+}
 
 
 def read_published() -> list[dict[str, str]]:
@@ -44,10 +47,12 @@ def read_published() -> list[dict[str, str]]:
 
 
 @cache
-def build_stand_in(edition: str) -> Built:
+def build_mock_game(edition: str) -> Built:
     marks = MARKS[edition]
     flags = [f"-D{row['name']}={row[edition] or INVENTED_FIRST_UNIT}" for row in read_published()]
-    built = build_pe((HERE / "stand_in.cpp",), 32, "-O1", (*flags, f"-DFIRST_BYTE={marks.first_byte}"), imports=IMPORTS)
+    built = build_pe(
+        (HERE / "mock_game.cpp",), 32, "-O1", (*flags, f"-DFIRST_BYTE={marks.first_byte}"), imports=IMPORTS
+    )
     # The last section, which is the data, is stretched over the published addresses of the globals.
     image = pefile.PE(data=built.data)
     data = image.sections[-1]
@@ -59,12 +64,12 @@ def build_stand_in(edition: str) -> Built:
     return Built(path, built.symbols)
 
 
-class Owner:
-    """A workspace beside a copy of the stand-in, and Lastro as its owner runs it."""
+class GameWorkspace:
+    """A workspace with a copy of the mock game, in which Lastro runs as it would for an owner of the real one."""
 
     def __init__(self, root: Path, edition: str) -> None:
         self.root = root
-        self.game = build_stand_in(edition)
+        self.game = build_mock_game(edition)
         (root / "lastro.toml").write_text("format = 1\n")
         (root / "profiles").mkdir()
 
@@ -96,10 +101,10 @@ def published():
 
 
 @pytest.fixture(scope="module")
-def new_owner(tmp_path_factory):
+def new_workspace(tmp_path_factory):
     pytest.importorskip("frida")
     with pytest.MonkeyPatch.context() as patch:
         folders = {"LASTRO_LIVE": tmp_path_factory.mktemp("live"), "LASTRO_CACHE": tmp_path_factory.mktemp("cache")}
         for name, value in (needs_wine() | folders).items():
             patch.setenv(name, str(value))
-        yield lambda edition="base_game": Owner(tmp_path_factory.mktemp("owner"), edition)
+        yield lambda edition="base_game": GameWorkspace(tmp_path_factory.mktemp("workspace"), edition)

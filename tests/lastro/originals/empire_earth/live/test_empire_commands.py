@@ -1,4 +1,4 @@
-"""Every command on the stand-in. This shows that the profile does what is published, and nothing about the game."""
+"""Every command on the mock game. This shows that the profile does what is published, and nothing about the game."""
 
 import json
 from contextlib import nullcontext
@@ -14,17 +14,17 @@ from lastro.originals.empire_earth.live import PROFILE
 
 SHIPPED = find_profile(PROFILE)
 COMMANDS = SHIPPED.provable
-STAND_IN_TICKS = 120
+MOCK_TICKS = 120
 """Its rules run quickly, so a control need not wait as long as the game's would."""
 CITIZEN = 0x1000002
 
 
-class Held:
-    def __init__(self, owner, session):
-        self.owner, self.session = owner, session
+class RunningGame:
+    def __init__(self, workspace, session):
+        self.workspace, self.session = workspace, session
 
     def click(self, name, *arguments):
-        self.session.function(self.owner.game.address(name), "cdecl", "void", *["i32"] * len(arguments))(*arguments)
+        self.session.function(self.workspace.game.address(name), "cdecl", "void", *["i32"] * len(arguments))(*arguments)
 
     def reloaded(self):
         self.click("load_game")
@@ -34,21 +34,21 @@ class Held:
         return prove(self.session.profile, lambda: nullcontext(self.reloaded()), commands, "fresh")["commands"]
 
 
-def _hold(owner):
-    slow = [name for name in COMMANDS if SHIPPED.commands[name].proof.ticks > STAND_IN_TICKS]
-    shortened = {name: {"proof": {"ticks": STAND_IN_TICKS}} for name in slow}
-    with launch(owner.fill_gaps(commands=shortened)) as session:
-        yield Held(owner, session)
+def _start(workspace):
+    slow = [name for name in COMMANDS if SHIPPED.commands[name].proof.ticks > MOCK_TICKS]
+    shortened = {name: {"proof": {"ticks": MOCK_TICKS}} for name in slow}
+    with launch(workspace.fill_gaps(commands=shortened)) as session:
+        yield RunningGame(workspace, session)
 
 
 @pytest.fixture(scope="module")
-def base_game(new_owner):
-    yield from _hold(new_owner("base_game"))
+def base_game(new_workspace):
+    yield from _start(new_workspace("base_game"))
 
 
 @pytest.fixture(scope="module")
-def expansion(new_owner):
-    yield from _hold(new_owner("expansion"))
+def expansion(new_workspace):
+    yield from _start(new_workspace("expansion"))
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -221,9 +221,9 @@ DUEL = {
 
 
 @pytest.mark.parametrize("scenario", [SCENARIO, OTHER_VERBS, DUEL], ids=["common verbs", "other verbs", "a winner"])
-def test_a_scenario_is_set_up_by_the_spawn_message_and_run(new_owner, scenario):
-    owner = new_owner()
-    owner.fill_gaps()
-    (owner.root / "scenario.json").write_text(json.dumps(scenario))
-    result = owner.run("lab", "run", "scenario.json", "--engine", "empire-earth")
+def test_a_scenario_is_set_up_by_the_spawn_message_and_run(new_workspace, scenario):
+    workspace = new_workspace()
+    workspace.fill_gaps()
+    (workspace.root / "scenario.json").write_text(json.dumps(scenario))
+    result = workspace.run("lab", "run", "scenario.json", "--engine", "empire-earth")
     assert result["verdict"] == "pass"

@@ -76,14 +76,14 @@ def test_no_proof_is_shipped():
         ("expansion", 6_278_504, "expansion-steam"),
     ],
 )
-def test_a_build_is_known_by_its_marks(new_owner, tmp_path, edition, size_bytes, build):
+def test_a_build_is_known_by_its_marks(new_workspace, tmp_path, edition, size_bytes, build):
     path = tmp_path / "game.exe"
-    path.write_bytes(new_owner(edition).game.data.ljust(size_bytes, b"\0"))
+    path.write_bytes(new_workspace(edition).game.data.ljust(size_bytes, b"\0"))
     assert identify(find_profile(PROFILE), path).name == build
 
 
-def test_a_build_with_one_wrong_mark_is_refused(new_owner, tmp_path):
-    data = new_owner().game.data
+def test_a_build_with_one_wrong_mark_is_refused(new_workspace, tmp_path):
+    data = new_workspace().game.data
     for changed in data + b"\0", data.replace(b"\xe8\xcc\xcc", b"\x55\xcc\xcc", 1):
         (tmp_path / "game.exe").write_bytes(changed)
         with pytest.raises(BadInputError):

@@ -14,10 +14,10 @@ pytestmark = [
 
 
 @pytest.mark.parametrize("_session", range(5))
-def test_thousands_of_orders_do_not_hang_the_program(new_owner, _session):
-    owner = new_owner()
-    owner.write_profile(constants={"allocator": owner.game.address("??2@YAPAXI@Z")})
-    with chdir(owner.root), launch("empire-earth") as session:
+def test_thousands_of_orders_do_not_hang_the_program(new_workspace, _session):
+    workspace = new_workspace()
+    workspace.write_profile(constants={"allocator": workspace.game.address("??2@YAPAXI@Z")})
+    with chdir(workspace.root), launch("empire-earth") as session:
         session.inject("select", 0x1000001, 0x1000002)
         for _ in range(2_000):
             before = session.ticks

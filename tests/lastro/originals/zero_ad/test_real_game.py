@@ -18,15 +18,15 @@ pytestmark = [
 ]
 
 
-def one(tag, player, type_name, at, **keys):
+def unit_group(tag, player, type_name, at, **keys):
     return {"tag": tag, "player": player, "type": type_name, "at": at, **keys}
 
 
-SPEAR = one("spear", "red", "Spearman", [10, 10])
+SPEAR = unit_group("spear", "red", "Spearman", [10, 10])
 
 
 @pytest.fixture
-def holds(save, play):
+def check_on_game(save, play):
     """Checks a scenario's assertions on the game, and gives its events."""
 
     def check(units, commands, until_s, *assertions, **keys):
@@ -41,19 +41,24 @@ def start(path):
     return closing(load_request(path, "zero-ad").plan.start(["moved"]))
 
 
-def test_every_type_can_be_placed_and_deleted(holds):
+def test_every_type_can_be_placed_and_deleted(check_on_game):
     units = [
-        one(None, None if kind.kind == "site" else "red", name, [8 + index % 4 * 14, 8 + index // 4 * 14])
+        unit_group(None, None if kind.kind == "site" else "red", name, [8 + index % 4 * 14, 8 + index // 4 * 14])
         for index, (name, kind) in enumerate(CATALOGUE.types.items())
     ]
     owned = sum(bool(unit["player"]) for unit in units)
     delete = {"do": "delete", "units": {"player": "red"}}
-    holds(units, [delete], 1, f"count('spawned') == {len(units)}", f"count('died') == {owned}", "alive.red == 0")
+    check_on_game(
+        units, [delete], 1, f"count('spawned') == {len(units)}", f"count('died') == {owned}", "alive.red == 0"
+    )
 
 
-def test_the_setup_reaches_the_game(holds):
-    units = [one("crew", "red", "Citizen", [22.7, 16.5], hp=7), one("oak", None, "Tree", [23.5, 16.5], amount=3)]
-    holds(
+def test_the_setup_reaches_the_game(check_on_game):
+    units = [
+        unit_group("crew", "red", "Citizen", [22.7, 16.5], hp=7),
+        unit_group("oak", None, "Tree", [23.5, 16.5], amount=3),
+    ]
+    check_on_game(
         units,
         [{"do": "gather", "units": "crew", "target": "oak"}],
         8,
@@ -64,9 +69,9 @@ def test_the_setup_reaches_the_game(holds):
     )
 
 
-def test_blocked_ground_is_walked_round_but_not_by_leaving_the_map(holds):
-    holds(
-        [one("spear", "red", "Spearman", [4, 1])],
+def test_blocked_ground_is_walked_round_but_not_by_leaving_the_map(check_on_game):
+    check_on_game(
+        [unit_group("spear", "red", "Spearman", [4, 1])],
         [{"do": "move", "units": "spear", "to": [20, 1]}],
         20,
         "max('moved.y') > 9 and min('moved.y') > 0",
@@ -75,35 +80,39 @@ def test_blocked_ground_is_walked_round_but_not_by_leaving_the_map(holds):
     )
 
 
-def test_a_patrol_comes_back_and_stop_ends_it(holds):
+def test_a_patrol_comes_back_and_stop_ends_it(check_on_game):
     commands = [{"do": "patrol", "units": "spear", "to": [19, 10]}, {"t": 8, "do": "stop", "units": "spear"}]
-    holds([SPEAR], commands, 12, "max('moved.x') > 18", "last('moved.x') < 15", "last('moved') <= 9")
+    check_on_game([SPEAR], commands, 12, "max('moved.x') > 18", "last('moved.x') < 15", "last('moved') <= 9")
 
 
-def test_team_mates_keep_the_peace(holds):
-    units = [SPEAR, one("friend", "blue", "Spearman", [11, 10])]
+def test_team_mates_keep_the_peace(check_on_game):
+    units = [SPEAR, unit_group("friend", "blue", "Spearman", [11, 10])]
     commands = [{"do": "attack", "units": "spear", "target": "friend"}]
     setup = {"players": {"red": {"team": 1}, "blue": {"team": 1}}}
-    holds(units, commands, 4, "count('damage') == 0", "count('rejected') == 1", setup=setup)
+    check_on_game(units, commands, 4, "count('damage') == 0", "count('rejected') == 1", setup=setup)
 
 
-def test_a_promoted_soldier_keeps_its_id_and_takes_orders(holds):
-    units = [SPEAR, one("foes", "blue", "Simple Bowman", [11, 10]), one("foes", "blue", "Citizen", [10, 9])]
+def test_a_promoted_soldier_keeps_its_id_and_takes_orders(check_on_game):
+    units = [
+        SPEAR,
+        unit_group("foes", "blue", "Simple Bowman", [11, 10]),
+        unit_group("foes", "blue", "Citizen", [10, 9]),
+    ]
     commands = [
         {"do": "stance", "units": "foes", "type": "stand ground"},
         {"do": "attack", "units": "spear", "target": "foes"},
         {"t": 20, "do": "move", "units": "spear", "to": [10, 14]},
     ]
-    holds(units, commands, 24, "first('upgraded', unit=1) < 20", "last('moved.y', unit=1) > 13.5")
+    check_on_game(units, commands, 24, "first('upgraded', unit=1) < 20", "last('moved.y', unit=1) > 13.5")
 
 
-def test_a_building_outside_its_owners_territory_is_lost(holds):
-    units = [one("store", "red", "Settlement", [10, 10]), one("far", "blue", "Citizen", [60, 60])]
-    holds(units, [], 60, "count('captured', tag='store', player=null) == 1", "winner == 'blue'")
+def test_a_building_outside_its_owners_territory_is_lost(check_on_game):
+    units = [unit_group("store", "red", "Settlement", [10, 10]), unit_group("far", "blue", "Citizen", [60, 60])]
+    check_on_game(units, [], 60, "count('captured', tag='store', player=null) == 1", "winner == 'blue'")
 
 
-def test_what_the_game_would_ignore_is_rejected(holds):
-    units = [SPEAR, one("rider", "red", "Horseman", [12, 10]), one("oak", None, "Tree", [20, 20])]
+def test_what_the_game_would_ignore_is_rejected(check_on_game):
+    units = [SPEAR, unit_group("rider", "red", "Horseman", [12, 10]), unit_group("oak", None, "Tree", [20, 20])]
     commands = [
         {"do": "gather", "units": "rider", "target": "oak"},
         {"do": "attack", "units": "spear", "target": "oak"},
@@ -112,7 +121,7 @@ def test_what_the_game_would_ignore_is_rejected(holds):
         {"do": "stop", "units": "rider"},
         {"do": "attack", "units": "spear", "target": "rider"},
     ]
-    events = holds(units, commands, 1, "count('moved') == 0", record=["rejected"])
+    events = check_on_game(units, commands, 1, "count('moved') == 0", record=["rejected"])
     assert [event["reason"] for event in events if event["event"] == "rejected"] == [
         "none of them can gather the target",
         "none of them can attack the target",
@@ -123,7 +132,10 @@ def test_what_the_game_would_ignore_is_rejected(holds):
 
 
 def test_the_seed_decides_where_arrows_fall(save, play):
-    units = [one("bows", "red", "Simple Bowman", [10, 10], count=4), one("mark", "blue", "Spearman", [23, 10])]
+    units = [
+        unit_group("bows", "red", "Simple Bowman", [10, 10], count=4),
+        unit_group("mark", "blue", "Spearman", [23, 10]),
+    ]
     path = save(
         units, [{"do": "stance", "units": "mark", "type": "stand_ground"}], record=["damage"], stop_when="t > 8"
     )
@@ -144,11 +156,13 @@ def test_two_games_at_once_keep_apart_and_listen_only_on_loopback(save, scratch)
     assert not list(scratch.iterdir())
 
 
-@pytest.mark.parametrize(("blow", "words"), [("SIGKILL", "ended with signal 9"), ("SIGSTOP", "did not answer within")])
-def test_a_crash_or_a_hang_leaves_nothing_behind(save, scratch, monkeypatch, blow, words):
+@pytest.mark.parametrize(
+    ("signal_name", "words"), [("SIGKILL", "ended with signal 9"), ("SIGSTOP", "did not answer within")]
+)
+def test_a_crash_or_a_hang_leaves_nothing_behind(save, scratch, monkeypatch, signal_name, words):
     with start(save([SPEAR])) as run:
         monkeypatch.setattr(game, "ANSWER_LIMIT_S", 1)
-        os.kill(run.game.child.pid, getattr(signal, blow))
+        os.kill(run.game.child.pid, getattr(signal, signal_name))
         with pytest.raises(EngineError, match=f"(?s){words}.*GAME STARTED"):
             run.step([])
     assert not psutil.pid_exists(run.game.child.pid)

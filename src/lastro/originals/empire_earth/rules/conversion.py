@@ -1,4 +1,4 @@
-"""What the matched rows say, in Epochal's paths and units."""
+"""Converts the matched rows into values for Epochal's rules, with its paths and units."""
 
 import math
 from collections import Counter
@@ -13,10 +13,10 @@ from lastro.originals.empire_earth.rules.counterparts import (
     Counterpart,
     counterparts,
 )
-from lastro.originals.empire_earth.rules.matching import Matches
+from lastro.originals.empire_earth.rules.matching import RowMatches
 from lastro.originals.empire_earth.tables.rows import Row
 
-Value = int | float | str | tuple[str, ...]
+RuleData = int | float | str | tuple[str, ...]
 
 MS_PER_S = 1000
 DIGITS = 6
@@ -47,19 +47,21 @@ VARIANT_FIELDS = {
 
 
 @dataclass(frozen=True)
-class Reading:
+class RuleValue:
+    """A value for one path of Epochal's rules, and the row and field that it came from."""
+
     path: str
-    value: Value
+    value: RuleData
     row: Row
     field: str
-    shipped: Value | None = None
-    """Given for names. The engine is asked for numbers."""
+    shipped: RuleData | None = None
+    """Epochal's own value, if it is a name. Numbers are read from the engine later."""
     problem: str = ""
-    """Why Epochal cannot take it, where that is plain without asking."""
+    """Why Epochal cannot accept the value, if that is known without asking the engine."""
 
 
-def read_rules(matches: Matches) -> Iterator[Reading]:
-    """All that holds in every variant."""
+def read_rules(matches: RowMatches) -> Iterator[RuleValue]:
+    """The values that apply to every variant."""
     families = matches.family_names()
     for each, row in matches.types.items():
         yield from _type(each, row, families)
@@ -72,17 +74,17 @@ def read_rules(matches: Matches) -> Iterator[Reading]:
         yield from _copied(f"maps.starting_stocks.{name}.", row, {resource: resource for resource in RESOURCES})
 
 
-def read_variant(matches: Matches, variant: str) -> Iterator[Reading]:
+def read_variant(matches: RowMatches, variant: str) -> Iterator[RuleValue]:
     if variant in matches.variants:
         yield from _copied("", matches.variants[variant], VARIANT_FIELDS)
 
 
-def _type(each: Counterpart, row: Row, families: Mapping[int, str]) -> Iterator[Reading]:
+def _type(each: Counterpart, row: Row, families: Mapping[int, str]) -> Iterator[RuleValue]:
     yield from _copied(f"{each.path}.", row, TYPE_FIELDS[each.section])
     if each.section == "sites":
         return
     yield _named(f"{each.path}.family", row, "family", families, each.family)
-    # The unarmed have leftovers in these fields, which Epochal does not ship.
+    # Unarmed types have leftover values in these fields, which Epochal does not ship.
     if row["attack"] > 0:
         attack_types = {column.place: column.name for column in counterparts("attack_types")}
         yield from _copied(f"{each.path}.", row, WEAPON_FIELDS)
@@ -90,8 +92,8 @@ def _type(each: Counterpart, row: Row, families: Mapping[int, str]) -> Iterator[
         yield _named(f"{each.path}.attack_type", row, "attack_column", attack_types, each.attack_type)
 
 
-def _economy(each: Counterpart, row: Row) -> Iterator[Reading]:
-    """What the game keeps with one type, and Epochal for all."""
+def _economy(each: Counterpart, row: Row) -> Iterator[RuleValue]:
+    """The values that the game stores with one type, but Epochal applies globally."""
     if each.path == "units.Citizen":
         for job in JOBS:
             field = f"gather_time_{job}"
@@ -105,7 +107,7 @@ def _economy(each: Counterpart, row: Row) -> Iterator[Reading]:
         yield _number("economy.farm_bonus_percent_each", _rounded(100 * row["garrison_bonus"]), row, "garrison_bonus")
 
 
-def _purchases(matches: Matches) -> Iterator[Reading]:
+def _purchases(matches: RowMatches) -> Iterator[RuleValue]:
     last_epoch = counterparts("epochs")[-1].place
     buildings = {row.position: each.name for each, row in matches.types.items() if each.section == "buildings"}
     researches = {node["id"]: each.name for each, node in matches.researches.items()}
@@ -114,17 +116,17 @@ def _purchases(matches: Matches) -> Iterator[Reading]:
         yield from _copied(f"{each.path}.", node, {"first_epoch": "first_epoch"})
         yield _number(f"{each.path}.last_epoch", min(node["last_epoch"], last_epoch), node, "last_epoch")
         makers = {buildings[source] for source in node.table.lists[node.position] if source in buildings}
-        # What Epochal makes nowhere, such as anti-aircraft guns, it has no use for yet.
+        # A type that no building makes in Epochal, such as an anti-aircraft gun, has no use there.
         if makers and each.made_at:
             key = "trained_at" if each.section == "units" else "researched_at"
-            yield Reading(f"{each.path}.{key}", (*sorted(makers),), node, "sources", (*sorted(each.made_at),))
+            yield RuleValue(f"{each.path}.{key}", (*sorted(makers),), node, "sources", (*sorted(each.made_at),))
         needs = [researches[link] for link in node["prerequisites"] if link in researches]
         if needs and each.section == "researches" and each.requires not in needs:
-            yield Reading(f"{each.path}.requires", needs[0], node, "prerequisites", each.requires)
+            yield RuleValue(f"{each.path}.requires", needs[0], node, "prerequisites", each.requires)
 
 
-def _advances(epochs: Mapping[Counterpart, Row]) -> Iterator[Reading]:
-    """Nobody advances into the first epoch."""
+def _advances(epochs: Mapping[Counterpart, Row]) -> Iterator[RuleValue]:
+    """The cost of advancing into each epoch but the first."""
     later = {each: row for each, row in epochs.items() if each.place}
     for each, row in later.items():
         yield from _price(each, row)
@@ -133,12 +135,12 @@ def _advances(epochs: Mapping[Counterpart, Row]) -> Iterator[Reading]:
         yield _number("advancing.buildings_required", usual, row, "buildings_to_advance")
 
 
-def _price(each: Counterpart, node: Row) -> Iterator[Reading]:
+def _price(each: Counterpart, node: Row) -> Iterator[RuleValue]:
     yield from _copied(f"{each.path}.", node, COST_FIELDS)
     yield _number(f"{each.path}.time_s", node["build_time"] / MS_PER_S, node, "build_time")
 
 
-def _damage(families: Mapping[Counterpart, Row]) -> Iterator[Reading]:
+def _damage(families: Mapping[Counterpart, Row]) -> Iterator[RuleValue]:
     for family, row in families.items():
         percents = row["percent"]
         for column in counterparts("attack_types"):
@@ -146,8 +148,8 @@ def _damage(families: Mapping[Counterpart, Row]) -> Iterator[Reading]:
             yield _number(path, percents[column.place], row, f"percent[{column.place}]")
 
 
-def _counters(weapons: Mapping[int, Row]) -> Iterator[Reading]:
-    """Epochal has one bonus for three cells, and 100 in the rest."""
+def _counters(weapons: Mapping[int, Row]) -> Iterator[RuleValue]:
+    """Epochal has one bonus for three cells of `dbweapontohit`, and 100 in the others."""
     rows = {name: weapons[position] for position, name in enumerate(WEAPONS) if position in weapons}
     if "shock" not in rows:
         return
@@ -157,21 +159,21 @@ def _counters(weapons: Mapping[int, Row]) -> Iterator[Reading]:
         for attacker in WEAPONS:
             field, expected = f"from_{attacker}", bonus if COUNTERS.get(target) == attacker else 100
             if row[field] != expected:
-                yield Reading(path, row[field], row, field, expected, "Epochal has no separate value for this cell")
+                yield RuleValue(path, row[field], row, field, expected, "Epochal has no separate value for this cell")
 
 
-def _copied(prefix: str, row: Row, fields: Mapping[str, str]) -> Iterator[Reading]:
+def _copied(prefix: str, row: Row, fields: Mapping[str, str]) -> Iterator[RuleValue]:
     return (_number(prefix + key, row[field], row, field) for key, field in fields.items())
 
 
-def _number(path: str, value: float, row: Row, field: str) -> Reading:
+def _number(path: str, value: float, row: Row, field: str) -> RuleValue:
     problem = "" if 0 <= value < 2**31 else "it is negative, huge or not a number"
-    return Reading(path, int(value) if not problem and value == int(value) else value, row, field, problem=problem)
+    return RuleValue(path, int(value) if not problem and value == int(value) else value, row, field, problem=problem)
 
 
-def _named(path: str, row: Row, field: str, names: Mapping[int, str], shipped: str) -> Reading:
-    problem = "" if row[field] in names else f"Epochal has nothing that stands for {field} {row[field]}"
-    return Reading(path, names.get(row[field], row[field]), row, field, shipped, problem)
+def _named(path: str, row: Row, field: str, names: Mapping[int, str], shipped: str) -> RuleValue:
+    problem = "" if row[field] in names else f"Epochal has no equivalent of {field} {row[field]}"
+    return RuleValue(path, names.get(row[field], row[field]), row, field, shipped, problem)
 
 
 def _rounded(value: float) -> float:

@@ -15,11 +15,11 @@ from pipeline_tools import damaged, exported
 from lastro.originals.empire_earth.models import cem, parts
 from lastro.originals.empire_earth.models.samples import samples as model_samples
 from lastro.originals.empire_earth.tables.container import write_table
-from lastro.originals.empire_earth.tables.table import Table
+from lastro.originals.empire_earth.tables.table import DataTable
 from lastro.originals.empire_earth.textures.samples import samples as texture_samples
 from lastro.pipelines import layout
 
-VALIDATOR = Path(__file__).parents[4] / ".node/node_modules/gltf-validator"
+VALIDATOR = Path(__file__).parents[5] / ".node/node_modules/gltf-validator"
 VALIDATE = """
 const [validator, ...paths] = process.argv.slice(1);
 const check = async path => {
@@ -119,7 +119,7 @@ def as_bytes(model):
 
 
 def graphics(*rows):
-    table = Table.blank("dbgraphics", len(rows))
+    table = DataTable.blank("dbgraphics", len(rows))
     for number, row in enumerate(rows):
         table.texts[number].update({name: value for name, value in row.items() if isinstance(value, bytes)})
         for slot, values in row.get("clips", {}).items():
@@ -231,7 +231,7 @@ def test_the_texture_is_the_one_that_the_game_would_take(tmp_path, row, reds):
 def test_a_missing_texture_is_a_warning(tmp_path):
     glb, warnings = export(tmp_path, sample(FIGURE), graphics({"model": b"a", "texture": b"gone"}))
     assert "images" not in glb.json
-    assert warnings == ["its texture gone is missing or unreadable, so it is exported without"]
+    assert warnings == ["its texture gone is missing or unreadable, so the model is exported without a texture"]
 
 
 def test_an_export_has_limits(tmp_path, monkeypatch):

@@ -1,18 +1,18 @@
-"""The product that lists models. What finds them is slow to import, so that waits until it is needed."""
+"""The product that writes `art.json`. The lookup is slow to import, so it is imported only for an export."""
 
 from lastro.pipelines import File, Output, Product
 
 ART_FORMAT = 1
 
 
-class Art(Product):
+class ArtList(Product):
     """The exported model and textures of each of Epochal's types, by epoch."""
 
     name = "art"
     patterns = ("dbobjects.dat",)
 
     def export(self, file: File, out: Output) -> None:
-        from lastro.originals.empire_earth.art.listing import looks_by_type
+        from lastro.originals.empire_earth.art.model_lookup import entries_by_type
 
-        if types := looks_by_type(file, out):
+        if types := entries_by_type(file, out):
             out.json(".json", {"format": ART_FORMAT, "types": types})

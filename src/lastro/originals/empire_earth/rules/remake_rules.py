@@ -1,4 +1,4 @@
-"""Asks the installed Epochal what it ships and what it accepts. Planning checks the rules and compiles nothing."""
+"""Reads the installed Epochal's rules, and finds which changes it accepts. This only plans, so nothing is compiled."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -13,7 +13,9 @@ SHARED_KEY = "footprint_tiles"
 """The one value that is checked across types: a building and its successor must agree on it."""
 
 
-class Remake:
+class RemakeRules:
+    """Epochal's rules under one tuning."""
+
     def __init__(self, tuning: str) -> None:
         self._tuning = tuning
         self._engine = load_engine(ENGINE, None).engine
@@ -21,7 +23,7 @@ class Remake:
     def shipped(self, paths: Sequence[str]) -> dict[str, float | None]:
         plan = self._plan({})
         if not isinstance(plan, TuningReader):
-            raise EngineError(f"the engine {ENGINE!r} does not tell its rules")
+            raise EngineError(f"the engine {ENGINE!r} cannot report its rules; reinstall Epochal")
         with engine_guard():
             return dict(zip(paths, plan.read_tuning(paths), strict=True))
 
@@ -30,29 +32,29 @@ class Remake:
         groups: dict[str, dict[str, Any]] = {}
         for path, value in values.items():
             groups.setdefault(_group_of(path), {})[path] = value
-        return self._sift(list(groups.values()))
+        return self._bisect(list(groups.values()))
 
-    def _sift(self, groups: Sequence[Mapping[str, Any]]) -> dict[str, str]:
-        """By halves, since a plan takes milliseconds and there may be thousands of values."""
-        if not groups or not self._complaint({path: value for group in groups for path, value in group.items()}):
+    def _bisect(self, groups: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+        """Finds the refused values by bisection, since a plan takes milliseconds and there may be thousands."""
+        if not groups or not self._load_error({path: value for group in groups for path, value in group.items()}):
             return {}
         middle = len(groups) // 2
-        return self._sift(groups[:middle]) | self._sift(groups[middle:]) if middle else self._admit(groups[0])
+        return self._bisect(groups[:middle]) | self._bisect(groups[middle:]) if middle else self._check_group(groups[0])
 
-    def _admit(self, group: Mapping[str, Any]) -> dict[str, str]:
-        """One at a time. A value may need a later one, as an attack needs a weapon, so the refused are tried again."""
+    def _check_group(self, group: Mapping[str, Any]) -> dict[str, str]:
+        """Adds values one at a time. Refused ones are retried, since an attack, say, needs a later weapon."""
         kept: dict[str, Any] = {}
         while True:
             refused, kept_before = {}, len(kept)
             for path in [path for path in group if path not in kept]:
-                if complaint := self._complaint(kept | {path: group[path]}):
-                    refused[path] = complaint
+                if error_text := self._load_error(kept | {path: group[path]}):
+                    refused[path] = error_text
                 else:
                     kept[path] = group[path]
             if len(kept) == kept_before:
                 return refused
 
-    def _complaint(self, values: Mapping[str, Any]) -> str:
+    def _load_error(self, values: Mapping[str, Any]) -> str:
         try:
             self._plan(values)
         except BadInputError as error:
@@ -65,5 +67,5 @@ class Remake:
 
 
 def _group_of(path: str) -> str:
-    """Values in different groups are accepted or refused apart from each other."""
+    """Values in different groups are accepted or refused independently."""
     return SHARED_KEY if path.endswith(SHARED_KEY) else ".".join(path.split(".")[:2])

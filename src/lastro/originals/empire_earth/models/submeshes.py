@@ -1,4 +1,4 @@
-"""Which triangles and vertices each material draws at full detail, in either version. Bad indices end here."""
+"""Splits a model of either version into one submesh for each material, at full detail. Bad indices are dropped."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lastro.originals.empire_earth.models.cem import NEW, version_of
+from lastro.originals.empire_earth.models.cem import VERSION_2, version_of
 from lastro.pipelines.json_values import to_nul
 
 PLAYER_COLOUR = "player color"
@@ -14,14 +14,16 @@ Warn = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Patch:
+class Submesh:
+    """The triangles and vertices that one material draws."""
+
     name: bytes
     image: int
-    places: np.ndarray
+    source_indices: np.ndarray
     """For each of its vertices, the vertex of a 2.0 frame or the point of a 1.3 frame."""
     uvs: np.ndarray
     triangles: np.ndarray
-    """Of its own vertices."""
+    """Indices into its own vertices."""
     normal_groups: np.ndarray
     """Vertices with the same number share a computed normal."""
 
@@ -30,16 +32,16 @@ def is_player_colour(name: bytes) -> bool:
     return to_nul(name).strip().lower() == PLAYER_COLOUR.encode()
 
 
-def patches_of(model: Any, warn: Warn) -> Iterator[Patch]:
-    """None is empty."""
+def submeshes_of(model: Any, warn: Warn) -> Iterator[Submesh]:
+    """Yields the submeshes that have any triangles."""
     if not model.frames:
-        warn("has no frames, so nothing of it is drawn")
+        warn("has no frames, so it is not drawn")
         return
-    patches = _new_patches(model, warn) if version_of(model) == NEW else _old_patches(model, warn)
-    yield from (each for each in patches if len(each.triangles))
+    submeshes = _v2_submeshes(model, warn) if version_of(model) == VERSION_2 else _v1_submeshes(model, warn)
+    yield from (each for each in submeshes if len(each.triangles))
 
 
-def _new_patches(model: Any, warn: Warn) -> Iterator[Patch]:
+def _v2_submeshes(model: Any, warn: Warn) -> Iterator[Submesh]:
     vertices = model.frames[0].vertices
     for number, material in enumerate(model.materials if model.lods else ()):
         first, count = material.triangle_ranges[0].tolist()
@@ -51,11 +53,18 @@ def _new_patches(model: Any, warn: Warn) -> Iterator[Patch]:
             warn(f"materials[{number}] has {lost:,} of {count:,} triangles out of range, which are left out")
         if count and not used <= material.vertex_count <= available:
             warn(f"materials[{number}] claims {material.vertex_count:,} vertices, uses {used:,} and has {available:,}")
-        places = material.first_vertex + np.arange(min(max(material.vertex_count, used), available))
-        yield Patch(material.name, material.image, places, vertices["uv"][places], triangles, np.arange(len(places)))
+        source_indices = material.first_vertex + np.arange(min(max(material.vertex_count, used), available))
+        yield Submesh(
+            material.name,
+            material.image,
+            source_indices,
+            vertices["uv"][source_indices],
+            triangles,
+            np.arange(len(source_indices)),
+        )
 
 
-def _old_patches(model: Any, warn: Warn) -> Iterator[Patch]:
+def _v1_submeshes(model: Any, warn: Warn) -> Iterator[Submesh]:
     """A triangle that no material lists is drawn with image 0. One that several list goes to the last."""
     owners = np.full(len(model.triangles), -1)
     is_tinted = np.zeros(len(owners), bool)
@@ -63,15 +72,15 @@ def _old_patches(model: Any, warn: Warn) -> Iterator[Patch]:
         owners[_within(material.triangles, len(owners), f"materials[{number}]", warn)] = number
     for number, group in enumerate(model.groups):
         is_tinted[_within(group.triangles, len(owners), f"groups[{number}]", warn)] |= is_player_colour(group.name)
-    is_sound_vertex = np.append(model.vertices["point"] < model.point_count, False)
-    is_sound = is_sound_vertex[np.minimum(model.triangles["vertex"], len(model.vertices))].all(axis=1)
-    if lost := int((~is_sound).sum()):
+    is_valid_vertex = np.append(model.vertices["point"] < model.point_count, False)
+    is_valid = is_valid_vertex[np.minimum(model.triangles["vertex"], len(model.vertices))].all(axis=1)
+    if lost := int((~is_valid).sum()):
         warn(f"has {lost:,} of {len(owners):,} triangles out of range, which are left out")
-    for owner, tinted in sorted(set(zip(owners[is_sound].tolist(), is_tinted[is_sound].tolist(), strict=True))):
+    for owner, tinted in sorted(set(zip(owners[is_valid].tolist(), is_tinted[is_valid].tolist(), strict=True))):
         texture = model.materials[owner].texture if owner >= 0 else None
         name = PLAYER_COLOUR.encode() if tinted else texture.name if texture else b""
-        corners = model.triangles[is_sound & (owners == owner) & (is_tinted == tinted)].ravel()
-        # The unexplained number stands where 2.0 has its image number.
+        corners = model.triangles[is_valid & (owners == owner) & (is_tinted == tinted)].ravel()
+        # The unexplained number is in the position that has the image number in version 2.0.
         yield _welded(model, name, texture.number if texture else 0, corners)
 
 
@@ -81,10 +90,12 @@ def _within(indices: np.ndarray, count: int, where: str, warn: Warn) -> np.ndarr
     return np.asarray(indices[indices < count])
 
 
-def _welded(model: Any, name: bytes, image: int, corners: np.ndarray) -> Patch:
+def _welded(model: Any, name: bytes, image: int, corners: np.ndarray) -> Submesh:
     """UVs belong to corners in 1.3, so a vertex is repeated for each UV that it has."""
     keys = np.column_stack([corners["vertex"], np.ascontiguousarray(corners["uv"]).view("<u4")])
     _, firsts, indices = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     vertices = corners["vertex"][firsts]
     groups = np.unique(vertices, return_inverse=True)[1]
-    return Patch(name, image, model.vertices["point"][vertices], corners["uv"][firsts], indices.reshape(-1, 3), groups)
+    return Submesh(
+        name, image, model.vertices["point"][vertices], corners["uv"][firsts], indices.reshape(-1, 3), groups
+    )

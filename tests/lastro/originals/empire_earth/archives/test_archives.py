@@ -37,7 +37,7 @@ def files_in(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def varied(generator):
+def compressible_data(generator):
     """Runs, near and far repeats, and noise."""
     data = b""
     for _ in range(generator.randrange(30)):
@@ -63,7 +63,7 @@ def test_the_example_in_zlibs_blast_which_has_the_smallest_window():
 @pytest.mark.parametrize("seed", range(20))
 def test_what_is_packed_unpacks_and_no_shorter_stream_does(seed):
     generator = random.Random(seed)
-    data = varied(generator)
+    data = compressible_data(generator)
     stream = implode(data)
     assert explode(stream, len(data)) == data
     with pytest.raises(FormatError):
@@ -74,7 +74,7 @@ def test_what_is_packed_unpacks_and_no_shorter_stream_does(seed):
 @pytest.mark.parametrize("window_bytes", [1024, 2048, 4096])
 def test_another_implementation_agrees(window_bytes):
     oracle = pytest.importorskip("dclimplode", reason="needs dclimplode, which has no wheel for newer Pythons")
-    for data in map(varied, map(random.Random, range(20))):
+    for data in map(compressible_data, map(random.Random, range(20))):
         packer = oracle.compressobj(oracle.CMP_BINARY, window_bytes)
         assert explode(packer.compress(data) + packer.flush(), len(data)) == data
         assert oracle.decompressobj().decompress(implode(data)) == data
@@ -140,7 +140,7 @@ def test_members_that_overlap_or_lie_outside_are_refused(tmp_path):
 def test_damage_is_handled(tmp_path):
     data = archive([(b"db\\dbworld.dat", pk01.pack(WORLD)), (b"b.wav", pk01.pack(b"abc" * 50))], [(b"key", b"value")])
     assert_damage_is_handled(tmp_path / "ssa", "x.ssa", data, count=150, also="does not lie inside|cannot be written")
-    assert_damage_is_handled(tmp_path / "pk01", "x.wav", pk01.pack(varied(random.Random(1))))
+    assert_damage_is_handled(tmp_path / "pk01", "x.wav", pk01.pack(compressible_data(random.Random(1))))
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,14 @@
-"""Writes the tunings, the differences and what was not matched."""
+"""The product that writes the tunings, a CSV of the differences and a CSV of what was not matched."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import tomli_w
 
+from lastro.originals.empire_earth.rules.conversion import read_rules, read_variant
 from lastro.originals.empire_earth.rules.counterparts import VARIANTS
-from lastro.originals.empire_earth.rules.differences import Difference, Outcome, applied, compare
-from lastro.originals.empire_earth.rules.matching import Matches
-from lastro.originals.empire_earth.rules.readings import read_rules, read_variant
+from lastro.originals.empire_earth.rules.differences import DifferenceOutcome, RuleDifference, applied, compare
+from lastro.originals.empire_earth.rules.matching import RowMatches
 from lastro.originals.empire_earth.tables.rows import warn_of
 from lastro.pipelines import File, Output, Product
 
@@ -18,14 +18,14 @@ UNMATCHED_HEADER = ("only_in", "table", "row", "name")
 EVERY_VARIANT = "all"
 
 
-class Rules(Product):
+class RulesExport(Product):
     """The tables as tunings for Epochal, with their differences from its own rules."""
 
     name = "rules"
     patterns = ("dbobjects.dat",)
 
     def export(self, file: File, out: Output) -> None:
-        matches = Matches(file, out)
+        matches = RowMatches(file, out)
         common = compare(read_rules(matches), VARIANTS[0])
         own = {variant: compare(read_variant(matches, variant), variant) for variant in VARIANTS}
         for variant in VARIANTS:
@@ -36,24 +36,24 @@ class Rules(Product):
         lines = [_diff_line(each, variant) for variant, found in by_variant.items() for each in found]
         out.csv(".diff.csv", [DIFF_HEADER, *lines])
         out.csv(".unmatched.csv", [UNMATCHED_HEADER, *_unmatched_lines(matches)])
-        refused = [each for found in by_variant.values() for each in found if each.outcome is Outcome.REFUSED]
-        reasons = [f"{each.reading.path} = {each.reading.value} ({each.note})" for each in refused]
+        refused = [each for found in by_variant.values() for each in found if each.outcome is DifferenceOutcome.REFUSED]
+        reasons = [f"{each.rule.path} = {each.rule.value} ({each.note})" for each in refused]
         warn_of(out, "values are left out of the tuning, as rules.diff.csv lists", reasons)
-        lacking = [path for path, _ in matches.paths_without_rows()]
-        warn_of(out, "parts of the rules match no row and stay as shipped, as rules.unmatched.csv lists", lacking)
+        unmatched = [path for path, _ in matches.paths_without_rows()]
+        warn_of(out, "parts of the rules match no row and stay as shipped, as rules.unmatched.csv lists", unmatched)
 
 
-def _tuning(file: File, variant: str, differences: Sequence[Difference]) -> bytes:
+def _tuning(file: File, variant: str, differences: Sequence[RuleDifference]) -> bytes:
     description = f"Where the tables beside {file.name} differ from the shipped rules"
     document = {"format": TUNING_FORMAT, "description": description, "base": variant, "set": applied(differences)}
     return tomli_w.dumps(document).encode(errors="replace")
 
 
-def _diff_line(difference: Difference, variant: str) -> list[Any]:
-    reading, row = difference.reading, difference.reading.row
-    values = _cell(difference.shipped), _cell(reading.value)
-    source = row.table.name, row.position, reading.field, row.label
-    return [reading.path, *values, *source, variant, difference.outcome.value, difference.note]
+def _diff_line(difference: RuleDifference, variant: str) -> list[Any]:
+    rule, row = difference.rule, difference.rule.row
+    values = _cell(difference.shipped), _cell(rule.value)
+    source = row.table.name, row.position, rule.field, row.label
+    return [rule.path, *values, *source, variant, difference.outcome.value, difference.note]
 
 
 def _cell(value: Any) -> Any:
@@ -62,6 +62,6 @@ def _cell(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _unmatched_lines(matches: Matches) -> Iterator[tuple[Any, ...]]:
+def _unmatched_lines(matches: RowMatches) -> Iterator[tuple[Any, ...]]:
     yield from (("epochal", table, None, path) for path, table in matches.paths_without_rows())
     yield from (("tables", row.table.name, row.position, row.label) for row in matches.rows_without_paths())

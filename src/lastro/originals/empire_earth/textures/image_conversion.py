@@ -1,4 +1,4 @@
-"""Between the pictures of a texture and the files that paint programs use."""
+"""Converts a texture's pictures to Pillow images, and applies edited PNGs to them."""
 
 import io
 import struct
@@ -13,12 +13,12 @@ from lastro.pipelines import BadInputError
 
 FOREIGN_FORMATS = ("BMP", "JPEG", "DDS", "TGA")
 PIXELS_MAX = 4096**2
-"""Of a compressed picture, whose header can claim any size."""
+"""The limit for a compressed picture, whose header can claim any size."""
 _DECODING_ERRORS = OSError, ValueError, SyntaxError, NotImplementedError, struct.error, Image.DecompressionBombError
 
 
 def as_image(picture: Any) -> Image.Image:
-    """RGB or RGBA."""
+    """A picture as an RGB or RGBA image."""
     if tga.is_plain(picture):
         if not picture.pixels.size:
             raise BadInputError("has no pixels")
@@ -29,10 +29,10 @@ def as_image(picture: Any) -> Image.Image:
     return image
 
 
-def take_png(data: bytes, original: Any, levels: list[Any]) -> None:
-    """Paints where the PNG differs from `original` on the first of `levels`, and on the smaller ones that follow.
+def apply_png(data: bytes, original: Any, levels: list[Any]) -> None:
+    """Copies the pixels that differ from `original` into the first of `levels`, and into the smaller mip levels.
 
-    As it is compared with the original, a mip's unedited PNG does not undo what an edit above it has brought.
+    The PNG is compared with the original, so an unedited mip's PNG does not undo an edit made to a larger level.
     """
     edited, before = np.asarray(_decode(data, ("PNG",))), np.asarray(as_image(original))
     _check_fit(edited, before)

@@ -1,4 +1,4 @@
-// A test program that lies in memory as Empire Earth is published to. It is no model of the game: its rules are the
+// A mock game with the published memory layout of Empire Earth. It is not a model of the game: its rules are the
 // least that give each message a visible effect, and they run quickly. The names in capitals come from published.csv.
 // What is not published is made up here, and marked "Invented", for the recipes to find.
 typedef unsigned char u8;

@@ -1,3 +1,5 @@
+"""CEM models, laid out here byte by byte, since a reader and a writer can share one mistake."""
+
 import os
 import struct
 from pathlib import Path
@@ -6,7 +8,7 @@ import numpy as np
 import pytest
 from pipeline_tools import assert_damage_is_handled, exported, opened, report_of
 
-SAMPLES = Path(os.environ.get("LASTRO_SAMPLES") or Path(__file__).parents[5] / "shared/empire-earth/samples")
+SAMPLES = Path(os.environ.get("LASTRO_SAMPLES") or Path(__file__).parents[6] / "shared/empire-earth/samples")
 SIGNALLING_NAN = bytes.fromhex("0100a07f")
 MATRIX = 1, 0, 0, 5, 0, 1, 0, 6, 0, 0, 1, 7, 0, 0, 0, 1
 POINTS = (0, 0, 0), (1, 0, 0), (0, 1, 0)

@@ -1,3 +1,5 @@
+"""The tuning that is exported from the game's tables, against Epochal's shipped rules."""
+
 import csv
 import json
 import subprocess
@@ -15,7 +17,7 @@ from epochal.lab.scenarios import read_rules
 from lastro.lab import run_scenario
 from lastro.originals.empire_earth.language.samples import library_bytes
 from lastro.originals.empire_earth.rules.counterparts import TYPE_SECTIONS, counterparts
-from lastro.originals.empire_earth.rules.differences import OUTRANKED
+from lastro.originals.empire_earth.rules.differences import MEASURED_OVERRIDES
 from lastro.originals.empire_earth.rules.samples import sample_tables, samples
 from lastro.originals.empire_earth.tables.container import read_table
 from lastro.originals.empire_earth.tables.samples import as_files, fill, table_of
@@ -298,4 +300,4 @@ def test_the_counterparts_repeat_the_shipped_rules():
                 assert getattr(each, key) == (rules.get(key) or "")
             assert list(each.made_at) == rules.get("trained_at", rules.get("researched_at", []))
     measured = [path for layer in read_layers("measured") for path in layer.set]
-    assert {".".join(keys) for path in measured for _, keys in read(shipped(), path)} == set(OUTRANKED)
+    assert {".".join(keys) for path in measured for _, keys in read(shipped(), path)} == set(MEASURED_OVERRIDES)

@@ -1,3 +1,5 @@
+"""SST and TGA textures: reading, PNG export, and importing edited PNGs."""
+
 import io
 import struct
 import zlib
@@ -37,7 +39,7 @@ def saved(image, form="PNG", **options):
     return data.getvalue()
 
 
-def seen(path):
+def read_pixels(path):
     with Image.open(path) as image:
         return np.asarray(image)
 
@@ -77,7 +79,7 @@ def test_any_texture_comes_back_from_its_fields_and_from_its_pngs(tmp_path, seed
     manifest, out = exported(tmp_path, {"A.SST": data}, jobs=1)
     assert manifest.files[0].identical
     assert set(manifest.files[0].exports) == {*pictures, "a.sst.thumbnail.png"}
-    assert all(np.array_equal(seen(out / name), colours) for name, colours in pictures.items())
+    assert all(np.array_equal(read_pixels(out / name), colours) for name, colours in pictures.items())
     assert imported(tmp_path / "back", data, {name: (out / name).read_bytes() for name in pictures}) == data
 
 
@@ -86,9 +88,9 @@ def test_a_tga_from_pillow_is_read_as_pillow_meant_it(tmp_path, orientation):
     data = saved(Image.fromarray(noise(5)), "TGA", orientation=orientation)
     manifest, out = exported(tmp_path, {"a.tga": data}, jobs=1)
     assert (manifest.files[0].identical, manifest.files[0].opaque_bytes) == (True, len(FOOTER))
-    assert np.array_equal(seen(out / "a.tga.png"), noise(5))
+    assert np.array_equal(read_pixels(out / "a.tga.png"), noise(5))
     edited = imported(tmp_path / "back", data, {"a.tga.png": saved(Image.fromarray(noise(5, seed=1)))}, "a.tga")
-    assert np.array_equal(seen(io.BytesIO(edited)), noise(5, seed=1))
+    assert np.array_equal(read_pixels(io.BytesIO(edited)), noise(5, seed=1))
 
 
 def test_changing_a_field_changes_only_its_bytes(tmp_path):
@@ -182,7 +184,7 @@ def test_other_forms_are_kept_and_shown_but_not_changed(tmp_path, name):
     manifest, out = exported(tmp_path, {name: data}, jobs=1)
     assert manifest.files[0].identical
     assert manifest.files[0].opaque_bytes >= len(data) - 23
-    assert seen(out / f"{name}.png")[0, 0] == pytest.approx([200, 0, 0] + [90] * (name == "pair.sst"), abs=2)
+    assert read_pixels(out / f"{name}.png")[0, 0] == pytest.approx([200, 0, 0] + [90] * (name == "pair.sst"), abs=2)
     assert imported(tmp_path, data, {"a.png": (out / f"{name}.png").read_bytes()}, name) == data
     with pytest.raises(BadInputError, match="only those can be changed"):
         imported(tmp_path, data, {"a.png": saved(Image.new("RGB", (8, 8)))}, name)
