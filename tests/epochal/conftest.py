@@ -1,3 +1,5 @@
+"""Fixtures for all of Epochal's tests."""
+
 import json
 import subprocess
 import sys
@@ -9,7 +11,8 @@ from epochal.match.match import prepare
 
 
 @pytest.fixture(scope="session", autouse=True)
-def compiled():
+def compiled_simulation():
+    """Compiles the simulation, or loads it from the cache, before any test runs."""
     prepare()
 
 
@@ -28,6 +31,8 @@ def command(tmp_path):
 
 @pytest.fixture
 def write(tmp_path):
+    """Writes a scenario to a JSON file, and returns its path."""
+
     def write_scenario(scenario, name="scenario.json"):
         path = tmp_path / name
         path.write_text(json.dumps(scenario), encoding="utf-8")

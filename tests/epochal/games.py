@@ -1,10 +1,11 @@
-"""Small games for the tests, and a stream of arbitrary commands."""
+"""Small games for the tests, including one that is played with random commands."""
 
 import json
 import random
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from epochal.data.load import load_rules
@@ -13,6 +14,7 @@ from epochal.match.definition import Cue, check_commands, check_opening
 from epochal.match.match import Match
 from epochal.sim.commands.schema import Command
 from epochal.sim.commands.validation import AT_ONCE
+from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.enums import Happening
 from epochal.sim.setup import Setup
 
@@ -27,10 +29,11 @@ QUICK = {
     "epochs.*.time_s": 3,
     "buildings.*.hp": 150,
 }
-"""So that a minute of play sees things finished, used up and destroyed."""
+"""Overrides of the rules, so that within a minute of play entities are finished, used up and destroyed."""
 
 
 def demo():
+    """The demo scenario, as a dict."""
     return json.loads(demo_scenario().read_text(encoding="utf-8"))
 
 
@@ -40,6 +43,7 @@ def rules(quick=False):
 
 
 def begin(setup, commands=(), *, seed=1, quick=False):
+    """Start a match from a scenario's `setup` and `commands`, recording every kind of event."""
     opening = check_opening(Setup.model_validate(setup), rules(quick), "scenario", seed)
     plain = [{key: value for key, value in each.items() if key != "t"} for each in commands]
     spelt = check_commands(COMMANDS.validate_python(plain), opening)
@@ -47,8 +51,21 @@ def begin(setup, commands=(), *, seed=1, quick=False):
     return Match.begin(opening, cues, Happening)
 
 
-def skirmish(seed, seconds):
-    """Two small towns and a command a third of a second, sensible or not."""
+def army_setup(count, kind="Spearman", **position):
+    """A setup for red and blue, in which red has `count` units tagged `army`, `at` a point or in an `area`."""
+    return {
+        "players": {"red": {}, "blue": {}},
+        "units": [{"tag": "army", "player": "red", "type": kind, "count": count, **position}],
+    }
+
+
+def positions_in_tiles(match):
+    units = match.state.used[1:]
+    return np.column_stack([units["x"], units["y"]]) / TILE
+
+
+def random_command_match(seed, seconds):
+    """A match between two small towns, with three random commands a second, valid or not."""
     generator = random.Random(seed)
     setup = {
         "map": {
@@ -69,12 +86,12 @@ def skirmish(seed, seconds):
             {"tag": "animals", "type": "Hippopotamus", "count": 4, "area": [11, 18, 9, 6], "amount": 20},
         ],
     }
-    commands = [{"t": third / 3, **_arbitrary_command(generator)} for third in range(3 * seconds)]
+    commands = [{"t": third / 3, **_random_command(generator)} for third in range(3 * seconds)]
     return begin(setup, commands, seed=seed, quick=True)
 
 
 def _town(player, x, wall_x):
-    things = [
+    entities = [
         ("town", "Settlement", 1, [x, 5]),
         ("town", "Capitol", 1, [x, 10]),
         ("town", "Barracks", 1, [x, 15]),
@@ -90,37 +107,60 @@ def _town(player, x, wall_x):
     return [
         *(
             {"tag": f"{player} {tag}", "player": player, "type": kind, "count": count, "at": at}
-            for tag, kind, count, at in things
+            for tag, kind, count, at in entities
         ),
         {"tag": f"{player} walls", "player": player, "type": "Wall - Copper", "count": 12, "area": [wall_x, 10, 1, 12]},
     ]
 
 
-def _arbitrary_command(generator):
+def _random_command(generator):
     pick = generator.choice
     us, them = pick([("red", "blue"), ("blue", "red")])
 
-    def place():
+    def random_position():
         return [pick([generator.uniform(0, SIDE), generator.randrange(SIDE + 1)]) for _ in "xy"]
 
-    def few():
+    def random_ids():
         return [generator.randrange(1, 130) for _ in range(pick([1, 3, 8]))]
 
-    movers = pick([f"{us} army", f"{us} citizens", f"{us} guns", {"player": us}, few()])
-    workers = pick([f"{us} citizens", f"{us} builders", {"player": us, "type": "Citizen"}, few()])
-    town = pick([f"{us} town", {"player": us}, few()])
+    movers = pick([f"{us} army", f"{us} citizens", f"{us} guns", {"player": us}, random_ids()])
+    workers = pick([f"{us} citizens", f"{us} builders", {"player": us, "type": "Citizen"}, random_ids()])
+    town = pick([f"{us} town", {"player": us}, random_ids()])
     home_x, wall_x = (5, 10.5) if us == "red" else (26, 21.5)
     queue = generator.random() < 0.2
     command = pick(
         [
-            {"do": pick(["move", "attack_move", "patrol"]), "units": movers, "to": place()},
-            {"do": "attack_move", "units": f"{us} army", "to": place()},
-            {"do": "attack", "units": movers, "target": pick([f"{them} town", {"player": them}, "animals", few()])},
-            {"do": "gather", "units": workers, "target": pick(["trees", "mine", "animals", {"type": "Farm"}, few()])},
+            {"do": pick(["move", "attack_move", "patrol"]), "units": movers, "to": random_position()},
+            {"do": "attack_move", "units": f"{us} army", "to": random_position()},
+            {
+                "do": "attack",
+                "units": movers,
+                "target": pick([f"{them} town", {"player": them}, "animals", random_ids()]),
+            },
+            {
+                "do": "gather",
+                "units": workers,
+                "target": pick(["trees", "mine", "animals", {"type": "Farm"}, random_ids()]),
+            },
             {"do": "gather", "units": workers, "target": pick(["trees", "mine"])},
-            {"do": pick(["repair", "repair", "populate"]), "units": pick([f"{us} builders", few()]), "target": town},
-            {"do": "build", "units": workers, "type": pick(["House", "Settlement", "Hospital"]), "at": place()},
-            {"do": "build", "units": workers, "type": "Wall - Copper", "at": place(), "to": place()},
+            {
+                "do": pick(["repair", "repair", "populate"]),
+                "units": pick([f"{us} builders", random_ids()]),
+                "target": town,
+            },
+            {
+                "do": "build",
+                "units": workers,
+                "type": pick(["House", "Settlement", "Hospital"]),
+                "at": random_position(),
+            },
+            {
+                "do": "build",
+                "units": workers,
+                "type": "Wall - Copper",
+                "at": random_position(),
+                "to": random_position(),
+            },
             {"do": "build", "units": workers, "type": "Farm", "at": [home_x + pick([-2, 2]), 25]},
             {"do": "build", "units": workers, "type": "Gate - Copper", "at": [wall_x, generator.uniform(11, 21)]},
             {"do": pick(["lock", "unlock", "advance", "cancel"]), "units": town},
@@ -132,10 +172,14 @@ def _arbitrary_command(generator):
                 "tag": f"{us} army",
             },
             {"do": "research", "units": town, "type": pick(["Maceman", "Hand Axe", "Tower - Copper", "Wall - Bronze"])},
-            {"do": "rally", "units": town, **pick([{"to": place()}, {"target": "trees"}, {"target": few()}])},
+            {
+                "do": "rally",
+                "units": town,
+                **pick([{"to": random_position()}, {"target": "trees"}, {"target": random_ids()}]),
+            },
             {"do": "formation", "units": movers, "type": pick(["none", "line", "wedge", "circle", "loose"])},
             {"do": "stance", "units": movers, "type": pick(["aggressive", "guard", "stand_ground", "scout"])},
-            {"do": pick(["stop", "delete"]), "units": few()[:2]},
+            {"do": pick(["stop", "delete"]), "units": random_ids()[:2]},
         ]
     )
     return command | {"queue": queue and command["do"] not in AT_ONCE}

@@ -1,51 +1,53 @@
-"""Where a building goes. Each has a lane of open ground all round it, so no number of them can cut a way."""
+"""Chooses where a building goes. Each has a lane of open ground all round it, so buildings can never block a path."""
 
 import numpy as np
 from scipy import ndimage
 
-from epochal.ai.geometry import Place, Things, Window, at, distances, place_of, spots, window
-from epochal.ai.perception import Ground, footprint, is_walkable
+from epochal.ai.geometry import GridWindow, Position, Records, distances, marked_tiles, position_of, values_at, window
+from epochal.ai.perception import GroundKind, footprint, is_walkable
 from epochal.ai.turn import Turn
 from epochal.sim.kernel.enums import Role
 from epochal.sim.maps.grids import Mask
 
 
-def find_plot(turn: Turn, number: int, near: Place, tiles_max: int | None = None) -> Place | None:
-    """The nearest to a place. Within `tiles_max` if that is given, and otherwise inside the wall if there is room."""
+def find_plot(turn: Turn, number: int, near: Position, tiles_max: int | None = None) -> Position | None:
+    """The free plot nearest to a position, within `tiles_max` if that is given, and otherwise preferably inside the
+    wall.
+    """
     town = turn.ai.town
     tiles = tiles_max or town.search_tiles
     while not len(found := _plots(turn, number, near, tiles)):
         if tiles_max or tiles > max(turn.view.size):
             return None
         tiles *= 2
-    is_picky = tiles_max is None or turn.catalogue.role[number] == Role.TOWER
-    costs = distances(found, near) + town.outside_wall_tiles * is_picky * ~at(turn.memory.inside, found)
-    return place_of(found[costs.argmin()])
+    prefers_inside = tiles_max is None or turn.catalogue.role[number] == Role.TOWER
+    costs = distances(found, near) + town.outside_wall_tiles * prefers_inside * ~values_at(turn.memory.inside, found)
+    return position_of(found[costs.argmin()])
 
 
-def farm_plots(turn: Turn, granaries: Things) -> list[Place]:
-    """The free ones."""
+def farm_plots(turn: Turn, granaries: Records) -> list[Position]:
+    """The free farm plots round these granaries."""
     side = turn.catalogue.side_tiles(turn.catalogue.building(Role.FARM))
     (width, height), steps = turn.view.size, (-side, 0, side)
-    plots = [(x + across, y + down) for x, y in map(place_of, granaries) for down in steps for across in steps]
+    plots = [(x + across, y + down) for x, y in map(position_of, granaries) for down in steps for across in steps]
     plots = [(x, y) for x, y in plots if side // 2 <= x <= width - side // 2 and side // 2 <= y <= height - side // 2]
-    return [plot for plot in plots if (turn.memory.ground[footprint(plot, side)] == Ground.OPEN.value).all()]
+    return [plot for plot in plots if (turn.memory.ground[footprint(plot, side)] == GroundKind.OPEN.value).all()]
 
 
-def _plots(turn: Turn, number: int, near: Place, tiles: int) -> Things:
+def _plots(turn: Turn, number: int, near: Position, tiles: int) -> Records:
     catalogue, lane = turn.catalogue, turn.ai.town.lane_tiles
     is_granary = catalogue.role[number] == Role.GRANARY
-    # Farms can be walked over, so a granary's own are its lane.
+    # Farms can be walked over, so a granary's farms serve as its lane.
     side = _farmland_tiles(turn) if is_granary else catalogue.side_tiles(number)
     area = window(near, tiles + side + lane)
     ground = turn.memory.ground[area]
-    lanes = is_walkable(ground) & turn.memory.reach[area] & ~_marked(area, ground, turn.notes.wall, 1)
-    granaries = [place_of(each) for each in turn.of_role(turn.buildings, Role.GRANARY)]
-    free = lanes & (ground == Ground.OPEN.value) & ~_marked(area, ground, granaries, _farmland_tiles(turn))
+    lanes = is_walkable(ground) & turn.memory.reach[area] & ~_footprint_mask(area, ground, turn.notes.wall, 1)
+    granaries = [position_of(each) for each in turn.of_role(turn.buildings, Role.GRANARY)]
+    free = lanes & (ground == GroundKind.OPEN.value) & ~_footprint_mask(area, ground, granaries, _farmland_tiles(turn))
     if catalogue.role[number] not in (Role.TOWER, Role.TOWN):
-        free &= ~_marked(area, ground, [turn.home], 2 * turn.ai.town.plaza_tiles)
+        free &= ~_footprint_mask(area, ground, [turn.home], 2 * turn.ai.town.plaza_tiles)
     fits = _fits(free, side) if is_granary else _fits(free, side) & _fits(lanes, side + 2 * lane)
-    found = spots(fits, area)
+    found = marked_tiles(fits, area)
     return turn.safe(found.compress(distances(found, near) <= tiles))
 
 
@@ -61,10 +63,10 @@ def _fits(mask: Mask, side: int) -> Mask:
     return np.asarray(ndimage.minimum_filter(mask, side, mode="constant"))
 
 
-def _marked(area: Window, like: Things, places: list[Place], side: int) -> Mask:
+def _footprint_mask(area: GridWindow, like: Records, positions: list[Position], side: int) -> Mask:
     mask = np.zeros(like.shape, bool)
-    for x, y in places:
-        place = x - area[1].start, y - area[0].start
-        if min(place) + side - side // 2 > 0:
-            mask[footprint(place, side)] = True
+    for x, y in positions:
+        position = x - area[1].start, y - area[0].start
+        if min(position) + side - side // 2 > 0:
+            mask[footprint(position, side)] = True
     return mask

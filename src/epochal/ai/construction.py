@@ -1,68 +1,76 @@
-"""Putting buildings up, and keeping them up."""
+"""Lays foundations, and sends citizens to finish and repair buildings."""
 
 from collections.abc import Callable
 
-from epochal.ai.budget import Wish, affordable
+from epochal.ai.budget import PurchaseRequest, affordable
 from epochal.ai.building_placement import find_plot
-from epochal.ai.geometry import Place, Things, at, place_of, point
-from epochal.ai.perception import Ground, find_reach, footprint, mark_foundation
-from epochal.ai.turn import Turn, among, ids
+from epochal.ai.geometry import Position, Records, position_of, tile_centre, values_at
+from epochal.ai.perception import GroundKind, footprint, mark_foundation, update_reach
+from epochal.ai.turn import Turn, ids, is_in
 from epochal.sim.commands.schema import Build, Plain
 from epochal.sim.kernel.enums import Role
 
 
-def wish_to_build(turn: Turn, number: int, near: Place, tiles_max: int | None = None, count: int = 1) -> Wish:
+def request_building(
+    turn: Turn, number: int, near: Position, tiles_max: int | None = None, count: int = 1
+) -> PurchaseRequest:
     def buy(most: int) -> int:
-        return _repeat(most, lambda: _has_hands(turn) and lay(turn, number, find_plot(turn, number, near, tiles_max)))
+        return _repeat(
+            most,
+            lambda: (
+                _may_lay_foundation(turn) and lay_foundation(turn, number, find_plot(turn, number, near, tiles_max))
+            ),
+        )
 
-    return Wish(turn.catalogue.price(number), buy, count, count)
+    return PurchaseRequest(turn.catalogue.price(number), buy, count, count)
 
 
-def wish_for_each(turn: Turn, number: int, places: list[Place], planned: int) -> Wish:
-    """For farms and pieces of wall, whose places are settled."""
-    return Wish(
+def request_buildings_at(turn: Turn, number: int, positions: list[Position], planned: int) -> PurchaseRequest:
+    """A request to build at given positions, as for farms and pieces of wall."""
+    return PurchaseRequest(
         turn.catalogue.price(number),
-        lambda most: sum(lay(turn, number, place) for place in places[:most]),
-        len(places),
+        lambda most: sum(lay_foundation(turn, number, position) for position in positions[:most]),
+        len(positions),
         planned,
         is_steady=True,
     )
 
 
-def lay(turn: Turn, number: int, place: Place | None) -> bool:
-    if place is None or not len(builders := turn.take_nearest(place, _crew_size(turn, number))):
+def lay_foundation(turn: Turn, number: int, position: Position | None) -> bool:
+    """Lay a foundation with the nearest free citizens. Returns whether the command was accepted."""
+    if position is None or not len(builders := turn.take_nearest(position, _crew_size(turn, number))):
         return False
     is_even = turn.catalogue.side_tiles(number) % 2 == 0
-    centre = [float(each) for each in place] if is_even else point(place)
+    centre = [float(each) for each in position] if is_even else tile_centre(position)
     if is_laid := turn.send(Build(do="build", units=ids(builders), type=turn.catalogue.names[number], at=centre)):
-        mark_foundation(turn, number, place)
+        mark_foundation(turn, number, position)
         turn.foundations_laid += 1
     else:
-        # The ground is not as it was last seen.
-        turn.memory.ground[footprint(place, turn.catalogue.side_tiles(number))] = Ground.UNKNOWN
-        find_reach(turn)
+        # The ground has changed since it was last seen.
+        turn.memory.ground[footprint(position, turn.catalogue.side_tiles(number))] = GroundKind.UNKNOWN
+        update_reach(turn)
     return is_laid
 
 
-def tend_buildings(turn: Turn) -> None:
-    """Sends citizens to a foundation that has lost its builders, or else to something damaged."""
+def repair_buildings(turn: Turn) -> None:
+    """Send citizens to a foundation that has lost its builders, or else to a damaged building."""
     buildings = turn.buildings
     is_hurt = buildings["hp"] < buildings["max_hp"] // 100 * turn.ai.town.repair_below_percent
-    wanting = buildings.compress((buildings["finished"] == 0) | is_hurt)
-    wanting = turn.unshunned(turn.safe(wanting.compress(~among(wanting["id"], turn.citizens["target"]))))
+    in_need = buildings.compress((buildings["finished"] == 0) | is_hurt)
+    in_need = turn.without_ignored(turn.safe(in_need.compress(~is_in(in_need["id"], turn.citizens["target"]))))
     stock = turn.view.stock()
-    for building in wanting.take(wanting["finished"].argsort(kind="stable")):
+    for building in in_need.take(in_need["finished"].argsort(kind="stable")):
         if not building["finished"] or affordable(stock, turn.catalogue.price(building["type"]), 1):
-            _mend(turn, building)
+            _repair(turn, building)
             return
 
 
-def _mend(turn: Turn, building: Things) -> None:
-    crew = turn.take_nearest(place_of(building), _crew_size(turn, int(building["type"])))
+def _repair(turn: Turn, building: Records) -> None:
+    crew = turn.take_nearest(position_of(building), _crew_size(turn, int(building["type"])))
     if not len(crew) or turn.work("repair", crew, int(building["id"])):
         return
-    if building["finished"] or not at(turn.memory.reach, crew).all():
-        turn.shun(int(building["id"]))
+    if building["finished"] or not values_at(turn.memory.reach, crew).all():
+        turn.ignore(int(building["id"]))
     else:
         turn.send(Plain(do="delete", units=int(building["id"])))
 
@@ -71,7 +79,7 @@ def _repeat(most: int, attempt: Callable[[], bool]) -> int:
     return next((done for done in range(most) if not attempt()), most)
 
 
-def _has_hands(turn: Turn) -> bool:
+def _may_lay_foundation(turn: Turn) -> bool:
     if turn.foundations_laid >= turn.ai.town.foundations_per_turn:
         return False
     foundations = turn.buildings.compress(turn.buildings["finished"] == 0)

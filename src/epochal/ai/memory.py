@@ -1,4 +1,7 @@
-"""All that a computer player carries from one turn to the next. It is saved and hashed with the game."""
+"""What a computer player remembers from one turn to the next. It is saved and hashed with the game.
+
+Saves store the fields by name. To rename a field of a model, add it to `STORED_KEYS` in `sim/python_state.py`.
+"""
 
 from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
@@ -6,80 +9,87 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.ai.geometry import Place, Things
+from epochal.ai.geometry import Position, Records
 from epochal.data.fields import RESOURCES
 from epochal.sim.maps.grids import Mask
-from epochal.sim.python_state import Page
+from epochal.sim.python_state import StoredModel
 from epochal.sim.view import OWN, SEEN
 
 CELL_TILES = 4
 """The side of a cell of the coarse grids."""
 
 
-class Wave(Page):
-    """An army in the field."""
+class AttackWave(StoredModel):
+    """An army that has been sent to attack."""
 
     units: list[int]
     phase: Literal["march", "stage", "assault", "retreat"] = "march"
     phase_tick: int
-    goal: Place | None = None
+    goal: Position | None = None
     ordered_tick: int = 0
 
 
-class Gate(Page):
-    place: Place
-    inwards: Place
-    """One step from it towards the town."""
+class PlannedGate(StoredModel):
+    """A gate of the wall, planned or built."""
+
+    position: Position
+    inwards: Position
+    """The direction from it towards the town, as a step of one tile."""
 
 
-class Notes(Page):
-    home: Place | None = None
+class AiNotes(StoredModel):
+    """The part of the memory that is not arrays: plans, counters and timers."""
+
+    home: Position | None = None
     """Its first town, or where it stood."""
     epoch: int | None = None
     epoch_tick: int = 0
-    """Of its last advance."""
+    """The tick of its last epoch advance."""
     shares: list[int] = [0] * len(RESOURCES)
-    """Of its gatherers, in hundredths of a percent."""
+    """Each resource's share of its gatherers, in hundredths of a percent."""
     scouts: list[int] = []
     scouts_trained: int = 0
     scout_tick: int | None = None
     surveyed: bool = False
     """Whether it knows all the land on which its wall might go."""
     survey_tick: int | None = None
-    wall: list[Place] = []
+    wall: list[Position] = []
     """The pieces that are still to be laid."""
-    gates: list[Gate] = []
-    waves: list[Wave] = []
+    gates: list[PlannedGate] = []
+    waves: list[AttackWave] = []
     attacks: int = 0
     attack_tick: int = 0
     retreats: int = 0
     provoked: bool = False
-    shunned: dict[int, int] = {}
-    """By id, the tick until which a thing is left alone, because it could not be reached."""
+    """Whether it has been raided."""
+    ignored_until_tick: dict[int, int] = {}
+    """By id, the tick until which an entity is ignored, because it could not be reached."""
 
 
 @dataclass
-class Memory:
-    notes: Notes
+class AiMemory:
+    """Everything that a computer player remembers: its notes, its map, and the entities that it has seen."""
+
+    notes: AiNotes
     ground: NDArray[np.int8]
     """Each tile's `Ground`, as last seen."""
     occupants: NDArray[np.int32]
     reach: Mask
     """The known ground that its citizens can walk to."""
     inside: Mask
-    """Of its wall. All false until one is planned."""
+    """The tiles inside its wall. All are false until one is planned."""
     seen_ticks: NDArray[np.int32]
-    """By cell, when it was last seen or given to a searcher."""
-    sightings: Things
+    """For each cell, when it was last seen or assigned to a searcher."""
+    sightings: Records
     """Enemies and animals, as last seen."""
-    buildings: Things
-    """Its own, as of the last turn."""
+    buildings: Records
+    """Its own buildings, as of the last turn."""
 
     @classmethod
     def blank(cls, size: list[int]) -> Self:
         shape = size[1], size[0]
         return cls(
-            notes=Notes(),
+            notes=AiNotes(),
             ground=np.zeros(shape, np.int8),
             occupants=np.zeros(shape, np.int32),
             reach=np.zeros(shape, bool),
@@ -96,4 +106,4 @@ class Memory:
     @classmethod
     def from_arrays(cls, arrays: dict[str, Any]) -> Self:
         grids = {name: array for name, array in arrays.items() if name != "notes"}
-        return cls(Notes.model_validate_json(arrays["notes"].tobytes()), **grids)
+        return cls(AiNotes.model_validate_json(arrays["notes"].tobytes()), **grids)

@@ -1,143 +1,154 @@
-"""Exploring: first round the town, then towards the enemy, then the land that a wall might cross, then the rest."""
+"""Scouting: first round the town, then towards the enemy, then the land that a wall might cross, then the rest."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from epochal.ai.budget import Wish
+from epochal.ai.budget import PurchaseRequest
 from epochal.ai.geometry import (
-    SPOT,
+    POSITION_DTYPE,
     WHOLE_MAP,
-    Place,
-    Things,
-    Window,
-    as_things,
-    at,
-    beside,
+    GridWindow,
+    Position,
+    Records,
+    adjacent_to,
+    as_records,
     distance,
     distances,
     goals_of,
+    marked_tiles,
     middle,
-    place_of,
-    spots,
+    position_of,
+    values_at,
     window,
     within,
 )
 from epochal.ai.memory import CELL_TILES
-from epochal.ai.perception import Ground, is_walkable
-from epochal.ai.production import makers_of, queued, wish_to_train
-from epochal.ai.turn import Turn, among, ids, in_cells
-from epochal.sim.commands.schema import Choose
+from epochal.ai.perception import GroundKind, is_walkable
+from epochal.ai.production import producers_of, queued_count, request_units
+from epochal.ai.turn import Turn, ids, in_cells, is_in
+from epochal.sim.commands.schema import ChoiceCommand
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
 from epochal.sim.kernel.enums import Kind, Role, Task
-from epochal.sim.maps.grids import FULL, blur, patches
+from epochal.sim.maps.grids import FULL, blur, label_components
 from epochal.sim.maps.start_positions import neighbours_on_ring
 
-WAY_POINTS = 8
+DANGER_SAMPLES = 8
+"""The number of points along a straight line at which danger is sampled."""
 
 
-def enemy_capitals(turn: Turn) -> list[Place]:
-    """For each enemy whose buildings it has seen, the best of them; nearest first."""
+def enemy_capitals(turn: Turn) -> list[Position]:
+    """For each enemy whose buildings it has seen, the position of the most important of them; nearest first."""
     buildings = turn.enemies.compress(turn.enemies["kind"] == Kind.BUILDING)
     ranks = turn.catalogue.advances.astype(np.int64) + ~turn.catalogue.is_wall
     capitals = []
     for player in sorted(set(buildings["player"].tolist())):
         own = buildings.compress(buildings["player"] == player)
         capitals.append(middle(own.compress(ranks[own["type"]] == ranks[own["type"]].max())))
-    return sorted(capitals, key=lambda place: distance(place, turn.home))
+    return sorted(capitals, key=lambda position: distance(position, turn.home))
 
 
-def likely_starts(turn: Turn) -> list[Place]:
-    """Towns stand evenly round the middle of the map, as every player knows. These are the ones not seen yet."""
+def likely_starts(turn: Turn) -> list[Position]:
+    """The start positions that it has not seen yet.
+
+    Every player knows that towns stand evenly round the map's middle.
+    """
     shape = turn.memory.ground.shape
     guesses = neighbours_on_ring((turn.home[1], turn.home[0]), (shape[0], shape[1]), turn.view.player_count)
-    return [(x, y) for y, x in guesses if turn.memory.ground[y, x] == Ground.UNKNOWN]
+    return [(x, y) for y, x in guesses if turn.memory.ground[y, x] == GroundKind.UNKNOWN]
 
 
-def enemy_direction(turn: Turn) -> Place:
+def enemy_direction(turn: Turn) -> Position:
     width, height = turn.view.size
     return (enemy_capitals(turn) or likely_starts(turn) or [(width // 2, height // 2)])[0]
 
 
-def wish_for_scouts(turn: Turn) -> Iterator[Wish]:
-    notes, numbers, types = turn.notes, turn.ai.scouting, turn.catalogue.scouts
+def request_scouts(turn: Turn) -> Iterator[PurchaseRequest]:
+    notes, settings, types = turn.notes, turn.ai.scouting, turn.catalogue.scouts
     is_surveying = notes.survey_tick is not None and not notes.surveyed
-    lacking = (numbers.survey_scouts if is_surveying else numbers.scouts) - len(notes.scouts) - queued(turn, types)
+    lacking = (
+        (settings.survey_scouts if is_surveying else settings.scouts) - len(notes.scouts) - queued_count(turn, types)
+    )
     lost = max(notes.scouts_trained - len(notes.scouts) - 1, 0)
-    wait_s = min(numbers.retrain_s * (1 + lost), numbers.spy_s)
+    wait_s = min(settings.retrain_s * (1 + lost), settings.spy_s)
     is_due = notes.scout_tick is None or turn.seconds_since(notes.scout_tick) >= wait_s
-    if not (types and lacking > 0 and is_due and len(turn.citizens) and len(makers_of(turn, types[0]))):
+    if not (types and lacking > 0 and is_due and len(turn.citizens) and len(producers_of(turn, types[0]))):
         return
-    wish = wish_to_train(turn, types[0], 1)
+    request = request_units(turn, types[0], 1)
 
     def buy(count: int) -> int:
         notes.scout_tick, notes.scouts_trained = turn.tick, notes.scouts_trained + 1
-        return wish.buy(count)
+        return request.buy(count)
 
-    yield Wish(wish.price, buy, wish.count, wish.planned)
+    yield PurchaseRequest(request.price, buy, request.count, request.planned)
 
 
 def send_scouts(turn: Turn) -> None:
-    scouts = _enlist(turn)
+    scouts = _update_scouts(turn)
     goals = goals_of(scouts)
     for index, scout in enumerate(scouts):
-        has_arrived = distance(place_of(scout), place_of(goals[index])) <= turn.ai.scouting.arrived_tiles
+        has_arrived = distance(position_of(scout), position_of(goals[index])) <= turn.ai.scouting.arrived_tiles
         if scout["task"] == Task.IDLE or has_arrived:
             goal = _spying_goal(turn) or _frontier_goal(turn, scout, np.delete(goals, index))
-            goal = goal or stalest_place(turn, place_of(scout), safe=True)
+            goal = goal or stalest_position(turn, position_of(scout), safe=True)
             if goal and turn.go("move", scouts[index : index + 1], goal):
                 goals["x"][index], goals["y"][index] = goal
 
 
-def send_prospectors(turn: Turn, citizens: Things) -> None:
-    """Each walks to the edge of the known land. It is idle again when it gets there, and takes any work in sight."""
+def send_prospectors(turn: Turn, citizens: Records) -> None:
+    """Send citizens to the edge of the known land. Each is idle on arrival, and then takes any work in sight."""
     goals = goals_of(turn.citizens.compress(turn.citizens["task"] == Task.MOVE))
     for index, citizen in enumerate(citizens):
         if not (goal := _frontier_goal(turn, citizen, goals)):
             return
         turn.go("move", citizens[index : index + 1], goal)
-        goals = np.concatenate([goals, as_things([goal])])
+        goals = np.concatenate([goals, as_records([goal])])
 
 
-def stalest_place(turn: Turn, start: Place, *, safe: bool) -> Place | None:
-    """Somewhere not seen for long, and not far. It then counts as seen, so that the next searcher goes elsewhere."""
-    memory, numbers = turn.memory, turn.ai.scouting
-    cells = spots(memory.ground[::CELL_TILES, ::CELL_TILES] <= Ground.BUILDING.value)
+def stalest_position(turn: Turn, start: Position, *, safe: bool) -> Position | None:
+    """A position that has not been seen for long and is not far.
+
+    It then counts as seen, so the next searcher goes elsewhere.
+    """
+    memory, settings = turn.memory, turn.ai.scouting
+    cells = marked_tiles(memory.ground[::CELL_TILES, ::CELL_TILES] <= GroundKind.BUILDING.value)
     cells["x"] *= CELL_TILES
     cells["y"] *= CELL_TILES
     if not len(cells := turn.safe(cells) if safe else cells):
         return None
     seen_ticks = memory.seen_ticks[cells["y"] // CELL_TILES, cells["x"] // CELL_TILES].astype(np.int64)
-    ages_s = np.where(seen_ticks, (turn.tick - seen_ticks) // TICKS_PER_S, numbers.stale_s).clip(0, numbers.stale_s)
+    ages_s = np.where(seen_ticks, (turn.tick - seen_ticks) // TICKS_PER_S, settings.stale_s).clip(0, settings.stale_s)
     # Squared, so that ground just seen is never worth a second look merely because it is near.
-    worth = ages_s**2 * FULL // (numbers.stale_s + numbers.stale_s_per_tile * distances(cells, start))
-    x, y = place_of(cells[worth.argmax()])
+    worth = ages_s**2 * FULL // (settings.stale_s + settings.stale_s_per_tile * distances(cells, start))
+    x, y = position_of(cells[worth.argmax()])
     memory.seen_ticks[window((x // CELL_TILES, y // CELL_TILES), 1)] = turn.tick + 1
     return x, y
 
 
-def frontier(turn: Turn, start: Place, area: Window) -> Things:
+def frontier(turn: Turn, start: Position, area: GridWindow) -> Records:
     """The known tiles of an area that border on the unknown, are safe, and can be walked to from `start`."""
     ground = turn.memory.ground[area]
-    labels = patches(is_walkable(ground))
+    labels = label_components(is_walkable(ground))
     own_label = labels[start[1] - area[0].start, start[0] - area[1].start]
-    return turn.safe(spots((labels == max(own_label, 1)) & beside(ground == Ground.UNKNOWN.value), area))
+    return turn.safe(
+        marked_tiles((labels == max(own_label, 1)) & adjacent_to(ground == GroundKind.UNKNOWN.value), area)
+    )
 
 
-def _enlist(turn: Turn) -> Things:
-    """Every unarmed unit is a scout."""
+def _update_scouts(turn: Turn) -> Records:
+    """Make every unarmed unit a scout, and return the scouts."""
     catalogue, notes = turn.catalogue, turn.notes
     units = turn.own.compress(turn.own["kind"] == Kind.UNIT)
-    is_known = among(units["id"], notes.scouts)
+    is_known = is_in(units["id"], notes.scouts)
     is_scout = is_known | (~catalogue.is_armed[units["type"]] & (catalogue.role[units["type"]] == Role.SOLDIER))
     if len(new := units.compress(is_scout & ~is_known)):
-        turn.send(Choose(do="stance", units=ids(new), type="scout"))
+        turn.send(ChoiceCommand(do="stance", units=ids(new), type="scout"))
     notes.scouts = ids(scouts := units.compress(is_scout))
     return scouts
 
 
-def _spying_goal(turn: Turn) -> Place | None:
-    """The nearest enemy's capital, if it is time to see what it trains. A wall that waits for scouts comes first."""
+def _spying_goal(turn: Turn) -> Position | None:
+    """The nearest enemy's capital, if it is time to see what it trains. Exploring for a wall comes first."""
     if not (capitals := enemy_capitals(turn)) or (turn.notes.survey_tick is not None and not turn.notes.surveyed):
         return None
     cell = capitals[0][1] // CELL_TILES, capitals[0][0] // CELL_TILES
@@ -147,41 +158,43 @@ def _spying_goal(turn: Turn) -> Place | None:
     return capitals[0]
 
 
-def _frontier_goal(turn: Turn, scout: Things, other_goals: Things) -> Place | None:
-    numbers, start = turn.ai.scouting, place_of(scout)
+def _frontier_goal(turn: Turn, scout: Records, other_goals: Records) -> Position | None:
+    settings, start = turn.ai.scouting, position_of(scout)
     sight_tiles = int(turn.catalogue.stats["sight"][scout["type"]]) // TILE
-    for area in (window(start, numbers.window_tiles), WHOLE_MAP):
-        places = frontier(turn, start, area)
+    for area in (window(start, settings.window_tiles), WHOLE_MAP):
+        positions = frontier(turn, start, area)
         for goal in other_goals:
-            places = places.compress(distances(places, place_of(goal)) > 2 * sight_tiles)
-        places, costs = _errand(turn, places, is_last_try=area is WHOLE_MAP)
-        if len(places):
-            tiles = distances(places, start) + numbers.danger_weight * _tiles_in_danger(turn, start, places)
-            costs = (costs + 100 * tiles) * numbers.unknown_per_tile
-            return place_of(places[(costs - 100 * _unknown_round(turn, places, start, sight_tiles)).argmin()])
+            positions = positions.compress(distances(positions, position_of(goal)) > 2 * sight_tiles)
+        positions, costs = _filter_by_priority(turn, positions, is_last_try=area is WHOLE_MAP)
+        if len(positions):
+            tiles = distances(positions, start) + settings.danger_weight * _tiles_in_danger(turn, start, positions)
+            costs = (costs + 100 * tiles) * settings.unknown_per_tile
+            return position_of(
+                positions[(costs - 100 * _unknown_tiles_in_sight(turn, positions, start, sight_tiles)).argmin()]
+            )
     return None
 
 
-def _tiles_in_danger(turn: Turn, start: Place, places: Things) -> Things:
-    """On the straight way to each, as a few points along it tell."""
+def _tiles_in_danger(turn: Turn, start: Position, positions: Records) -> Records:
+    """For each position, an estimate of the dangerous tiles on the straight line to it."""
     if not len(turn.threats):
-        return np.zeros(len(places), np.int64)
-    steps = np.arange(1, WAY_POINTS + 1)[:, None]
-    points = np.empty((WAY_POINTS, len(places)), SPOT)
+        return np.zeros(len(positions), np.int64)
+    steps = np.arange(1, DANGER_SAMPLES + 1)[:, None]
+    points = np.empty((DANGER_SAMPLES, len(positions)), POSITION_DTYPE)
     for axis, origin in zip("xy", start, strict=True):
-        points[axis] = origin + (places[axis] - origin) * steps // WAY_POINTS
-    return np.asarray(in_cells(turn.danger, points).sum(axis=0) * distances(places, start) // WAY_POINTS)
+        points[axis] = origin + (positions[axis] - origin) * steps // DANGER_SAMPLES
+    return np.asarray(in_cells(turn.danger, points).sum(axis=0) * distances(positions, start) // DANGER_SAMPLES)
 
 
-def _errand(turn: Turn, places: Things, *, is_last_try: bool) -> tuple[Things, Things]:
-    """Those of the places that serve the most pressing errand, each with a cost in hundredths of a tile."""
-    numbers, notes = turn.ai.scouting, turn.notes
-    if len(near := within(places, turn.home, numbers.home_tiles)):
+def _filter_by_priority(turn: Turn, positions: Records, *, is_last_try: bool) -> tuple[Records, Records]:
+    """The positions that serve the most urgent scouting goal, each with a cost in hundredths of a tile."""
+    settings, notes = turn.ai.scouting, turn.notes
+    if len(near := within(positions, turn.home, settings.home_tiles)):
         return near, 0 * near["x"]
     if turn.view.has_enemies and not enemy_capitals(turn) and (guesses := likely_starts(turn)):
-        return places, numbers.pull_percent * distances(places, guesses[0])
+        return positions, settings.pull_percent * distances(positions, guesses[0])
     if not notes.surveyed:
-        near = within(places, turn.home, turn.ai.walls.reach_tiles)
+        near = within(positions, turn.home, turn.ai.walls.reach_tiles)
         for capital in enemy_capitals(turn):
             near = near.compress(
                 100 * distances(near, capital) > distance(capital, turn.home) * turn.ai.walls.enemy_percent
@@ -189,12 +202,14 @@ def _errand(turn: Turn, places: Things, *, is_last_try: bool) -> tuple[Things, T
         if len(near) or not is_last_try:
             return near, 0 * near["x"]
         notes.surveyed = True
-    return places, 0 * places["x"]
+    return positions, 0 * positions["x"]
 
 
-def _unknown_round(turn: Turn, places: Things, start: Place, sight_tiles: int) -> Things:
-    """The unknown tiles in sight of each place. It is left at 0 for those that are far off."""
+def _unknown_tiles_in_sight(turn: Turn, positions: Records, start: Position, sight_tiles: int) -> Records:
+    """The number of unknown tiles in sight of each position. It is left at 0 for positions far from `start`."""
     area = window(start, turn.ai.scouting.window_tiles)
     counts = np.zeros(turn.memory.ground.shape, np.int16)
-    counts[area] = blur((turn.memory.ground[area] == Ground.UNKNOWN.value) * (2 * sight_tiles + 1) ** 2, sight_tiles)
-    return at(counts, places).astype(np.int64)
+    counts[area] = blur(
+        (turn.memory.ground[area] == GroundKind.UNKNOWN.value) * (2 * sight_tiles + 1) ** 2, sight_tiles
+    )
+    return values_at(counts, positions).astype(np.int64)

@@ -1,1 +1,1 @@
-"""The game's rules and tunings: typed, linted data with no behaviour."""
+"""The game's rules and tunings: TOML data, its schema, and the code that loads and lints it."""

@@ -1,4 +1,4 @@
-"""The schema of the numbers that steer the computer players. All are whole, so that a seed gives one game."""
+"""The schema of the computer players' settings. All are integers, so that a seed always gives the same game."""
 
 from typing import Annotated
 
@@ -14,175 +14,245 @@ Length = Annotated[int, Field(ge=1, le=64)]
 Share = Annotated[int, Field(ge=0, le=100)]
 
 
-class Level(Model):
-    """What sets one level of difficulty apart. `builder` uses the numbers of `normal`."""
+class AiLevel(Model):
+    """The settings of one level of difficulty. `builder` uses those of `normal`."""
 
     think_s: int = Field(ge=1, le=60, description="Time from one turn to the next")
-    citizens: Number = Field(description="Citizens that it wants under an ordinary unit limit, or none")
-    limit_citizens_percent: Share = Field(description="Share of a high unit limit that it wants as citizens")
-    towns: Divisor = Field(description="Most buildings that train citizens, for each `citizens` that it wants")
-    first_epoch_s: Number = Field(description="Time before it saves to leave the first epoch")
-    epoch_s: Number = Field(description="Least time in each later epoch, unless it has the next one's price to spare")
-    guard_percent: Number = Field(description="Strength that comes before the next epoch, against the enemy's army")
-    army_percent: Number = Field(description="Soldiers that come before research, for each 100 citizens")
+    citizens: Number = Field(description="Citizens that it wants, unless the unit limit is very high or very low")
+    limit_citizens_percent: Share = Field(description="Share of a high unit limit that it fills with citizens")
+    towns: Divisor = Field(
+        description="Most buildings that train citizens; multiplied if it wants several times `citizens`"
+    )
+    first_epoch_s: Number = Field(description="Game time before it starts saving for its first advance")
+    epoch_s: Number = Field(description="Least time in each later epoch, unless it can easily afford the next")
+    guard_percent: Number = Field(
+        description="Strength, relative to the enemy's army, that it trains before later advances"
+    )
+    army_percent: Number = Field(description="Soldiers for each 100 citizens that it trains before it buys researches")
     workshops_max: Number = Field(description="Most buildings that train soldiers")
-    counter_percent: Share = Field(description="Weight of the enemies that it has seen in its choice of soldiers")
+    counter_percent: Share = Field(
+        description="How much the enemy types that it has seen affect its choice of soldiers"
+    )
     first_attack_s: Number = Field(description="It starts no attack before this, unless it was attacked")
     wave_soldiers: Divisor = Field(description="Fewest soldiers that it attacks with")
-    attack_odds_percent: Number = Field(description="Strength that it wants for an attack, against what it knows of")
-    retreat_odds_percent: Number = Field(description="Strength, against that of the enemy at hand, at which it leaves")
+    attack_odds_percent: Number = Field(
+        description="Strength that it needs to attack, relative to the enemy's known strength"
+    )
+    retreat_odds_percent: Number = Field(
+        description="Strength, relative to the enemies nearby, below which an army retreats"
+    )
     home_towers: Number = Field(description="Towers by its first town")
     wall_towers: Number = Field(description="Towers behind its wall")
-    wall_pieces_max: Number = Field(description="Longest wall that it starts")
+    wall_pieces_max: Number = Field(description="Most pieces in a wall; it builds none if more are needed")
 
 
-class Economy(Model):
+class AiEconomy(Model):
     """Gathering and growth."""
 
-    horizon_s: Divisor = Field(description="Gatherers are shared out by what it means to buy in this time")
-    hurry_s: Divisor = Field(description="Time in which it tries to gather for a building, a research or an epoch")
-    overshoot: Number = Field(description="Resource that it gathers for beyond what a purchase lacks")
-    wish_percent: Share = Field(description="Most of the gatherers still free that any one purchase takes")
-    smoothing_percent: Share = Field(ge=1, description="Weight of the present turn in those shares")
-    spare_shares: list[Divisor] = Field(
-        min_length=5, max_length=5, description="Of food, wood, stone, gold and iron, for work beyond its plans"
+    horizon_s: Divisor = Field(
+        description="Planning horizon: gatherers are assigned by what it plans to buy in this time"
     )
-    rebalance_s: Divisor = Field(description="Time between moves from one resource to another")
-    rebalance_percent: Share = Field(description="Most of its gatherers that one such move takes")
-    dropped_load_max: Number = Field(description="Largest load that a gatherer gives up in such a move")
-    haul_weight: Number = Field(description="Cost of a tile from a site to its drop-off, against one to the site")
-    workers_per_tree: Divisor = Field(description="Most who are sent to one tree")
-    hunters_per_animal: Divisor = Field(description="Most who are sent to one animal")
-    haul_tiles: Length = Field(description="A site farther than this from a drop-off wants a new one")
-    settlement_workers: Divisor = Field(description="Gatherers at such sites who make a new drop-off worth its price")
-    farm_tiles: Length = Field(description="Wild food farther than this from the first town gives way to farms")
-    far_tiles: Length = Field(description="A site this much farther from a drop-off than a free one is left alone")
-    citizens_max: Number = Field(description="Most citizens under any unit limit")
-    citizens_max_percent: Share = Field(description="Most of the unit limit that goes to citizens")
+    hurry_s: Divisor = Field(
+        description="Time within which it tries to gather the price of a building, research or epoch"
+    )
+    overshoot: Number = Field(description="Extra amount that it gathers of each resource that a purchase lacks")
+    wish_percent: Share = Field(description="Largest share of the unassigned gatherers that one purchase request takes")
+    smoothing_percent: Share = Field(
+        ge=1, description="Weight of the current turn in the moving average of gatherers' shares"
+    )
+    spare_shares: list[Divisor] = Field(
+        min_length=5,
+        max_length=5,
+        description="Weights of food, wood, stone, gold and iron for gatherers that no purchase needs",
+    )
+    rebalance_s: Divisor = Field(description="Time between moves of gatherers from one resource to another")
+    rebalance_percent: Share = Field(description="Largest share of its gatherers that moves at one time")
+    dropped_load_max: Number = Field(
+        description="Largest load that a gatherer may drop when it moves to another resource"
+    )
+    haul_weight: Number = Field(
+        description="Cost of a tile from a site to its drop-off, where a tile to the site costs 1"
+    )
+    workers_per_tree: Divisor = Field(description="Most gatherers that it sends to one tree")
+    hunters_per_animal: Divisor = Field(description="Most hunters that it sends to one animal")
+    haul_tiles: Length = Field(description="A site farther than this from a drop-off needs a new drop-off")
+    settlement_workers: Divisor = Field(description="Gatherers at such sites for whom it builds a new drop-off")
+    farm_tiles: Length = Field(
+        description="It builds farms in place of forage that is farther than this from its first town"
+    )
+    far_tiles: Length = Field(
+        description="It ignores a site this much farther from a drop-off than the best one with room"
+    )
+    citizens_max: Number = Field(description="Most citizens that a high unit limit can make it want")
+    citizens_max_percent: Share = Field(description="Largest share of the unit limit that goes to citizens")
     citizens_per_town: Divisor = Field(description="Citizens that it needs for each building that trains them")
-    settled_citizens: Number = Field(description="Until it has so many, their price comes before all but defence")
-    famine_percent: Number = Field(description="Food left, against the epochs up to farms, below which it is all saved")
-    unseen_food: Number = Field(description="What it reckons on in a forage patch that is out of sight")
-    settlers_min: Number = Field(description="Citizens, beyond one a town, with which it founds a town on stored food")
-    saving_s: Divisor = Field(description="It saves for an epoch once all its citizens could earn it in this time")
-    grown_percent: Share = Field(description="Or once it has this share of the citizens that it wants")
-    spare_price_percent: Number = Field(description="Stock, against a price, at which it has that price to spare")
-    research_users: Number = Field(description="Gatherers or soldiers who must gain from a research")
+    settled_citizens: Number = Field(description="Until it has this many citizens, it reserves the food for them")
+    famine_percent: Number = Field(
+        description="Food left, relative to the price of the advances up to farms, below which it saves it all"
+    )
+    unseen_food: Number = Field(description="Food that it assumes in a forage patch that is out of sight")
+    settlers_min: Number = Field(
+        description="Citizens, beyond one for each town, that it needs to found a town on stored food"
+    )
+    saving_s: Divisor = Field(
+        description="It saves for an epoch once all its citizens could gather the price in this time"
+    )
+    grown_percent: Share = Field(
+        description="It also saves for an epoch once it has this share of the citizens that it wants"
+    )
+    spare_price_percent: Number = Field(
+        description="Stock, relative to a price, at which it can easily afford the purchase"
+    )
+    research_users: Number = Field(description="Gatherers or soldiers who must benefit before it buys a research")
 
 
-class Town(Model):
-    """Laying out and mending buildings."""
+class AiTown(Model):
+    """Placing and repairing buildings."""
 
     lane_tiles: int = Field(ge=1, le=4, description="Open ground left all round each building")
-    plaza_tiles: Length = Field(description="Round the first town, kept free of all but towers")
+    plaza_tiles: Length = Field(description="Radius round its first town in which it builds only towers and towns")
     search_tiles: Length = Field(description="Radius in which a plot is first sought; it doubles until there is one")
-    outside_wall_tiles: Number = Field(description="How much farther a plot outside its wall seems")
-    work_per_builder_s: Divisor = Field(description="A building gets a builder for each this much work")
-    citizens_per_foundation: Divisor = Field(description="Citizens for each foundation at a time, beyond the first")
+    outside_wall_tiles: Number = Field(description="Added to the distance of a plot that is outside its wall")
+    work_per_builder_s: Divisor = Field(description="Build time for each builder that a building gets")
+    citizens_per_foundation: Divisor = Field(
+        description="Citizens that it needs for each simultaneous foundation after the first"
+    )
     foundations_per_turn: Divisor = Field(description="Most plots that it picks in one turn")
-    repair_below_percent: Share = Field(description="Hit points under which a building is mended")
+    repair_below_percent: Share = Field(description="Share of hit points below which it repairs a building")
     houses: Number = Field(description="Houses by the first town, for morale")
-    fortify_citizens: Number = Field(description="Citizens that it has before it builds for war")
-    citizens_per_workshop: Divisor = Field(description="Citizens who keep one building training soldiers")
-    soldiers_per_workshop: Divisor = Field(description="Soldiers that its stock must pay for to add another")
+    fortify_citizens: Number = Field(description="Citizens that it needs before it builds for war, unless it is raided")
+    citizens_per_workshop: Divisor = Field(description="Citizens that it needs for each building that trains soldiers")
+    soldiers_per_workshop: Divisor = Field(
+        description="Soldiers that its stock must pay for before it adds another such building"
+    )
 
 
-class Scouting(Model):
-    """Finding things out, and remembering them."""
+class AiScouting(Model):
+    """Exploring the map, and remembering what was seen."""
 
     scouts: Number = Field(description="Scouts that it keeps")
-    survey_scouts: Number = Field(description="Scouts while its wall waits for the land to be known")
-    prospectors: Divisor = Field(description="Most citizens who look for work at once, when it has no scout")
-    retrain_s: Number = Field(description="Least time between training two. It grows with each that is lost")
+    survey_scouts: Number = Field(description="Scouts that it keeps while it explores the land for its wall")
+    prospectors: Divisor = Field(description="Most citizens who look for resources at once, when it has no scout")
+    retrain_s: Number = Field(description="Least time between training two scouts. It grows with each that is lost")
     home_tiles: Length = Field(description="Radius that is explored before it looks for the enemy")
     window_tiles: Length = Field(description="A scout looks this far for unknown ground before it looks everywhere")
-    danger_weight: Number = Field(description="Cost of a tile of its way that is near armed enemies")
-    pull_percent: Number = Field(description="Cost of a tile from what it seeks, against one from the scout")
-    unknown_per_tile: Divisor = Field(description="Unknown tiles in sight of a place that are worth a tile's walk")
-    arrived_tiles: Length = Field(description="A scout this near its goal gets the next")
-    reach_s: Divisor = Field(description="Time between working out what its citizens can walk to")
-    spy_s: Divisor = Field(description="Time after which it wants another look at the enemy's capital")
-    forget_s: Divisor = Field(description="A unit that has been out of sight for so long is forgotten")
-    stale_s: Divisor = Field(description="Ground unseen for so long is as good as unknown in a search")
-    stale_s_per_tile: Number = Field(description="Staleness that is worth a tile's walk")
+    danger_weight: Number = Field(description="Extra cost of each tile of a scout's path that is near armed enemies")
+    pull_percent: Number = Field(
+        description="Cost of a tile from the likely enemy start, relative to a tile from the scout"
+    )
+    unknown_per_tile: Divisor = Field(
+        description="Unknown tiles that a goal must reveal to be worth one more tile of walking"
+    )
+    arrived_tiles: Length = Field(description="A scout this near to its goal is given the next goal")
+    reach_s: Divisor = Field(description="Time between updates of the ground that its citizens can reach")
+    spy_s: Divisor = Field(description="Time after which it sends a scout to the enemy's capital again")
+    forget_s: Divisor = Field(description="It forgets a unit that has been out of sight for this long")
+    stale_s: Divisor = Field(
+        description="In a search, ground that has been out of sight for this long counts as unknown"
+    )
+    stale_s_per_tile: Number = Field(
+        description="Time out of sight that is worth one more tile of walking, in a search"
+    )
 
 
-class Recruiting(Model):
-    """Choosing soldiers and weighing armies."""
+class AiRecruiting(Model):
+    """Choosing soldiers, and estimating the strength of armies."""
 
-    range_percent_per_tile: Number = Field(description="Added to a fighter's strength by its range")
-    splash_percent_per_tile: Number = Field(description="Added to a fighter's strength by its splash")
-    choice_percent: Share = Field(description="Worth, against the best type's, down to which it trains a type")
-    siege_families: list[str] = Field(description="The families that are kept for walls and buildings")
-    siege_percent: Share = Field(description="Their share of an army")
-    wall_siege_percent: Share = Field(description="Their share once it has seen a wall")
-    wall_siege_units: Number = Field(description="Fewest of them that it takes against a wall")
+    range_percent_per_tile: Number = Field(description="Added to a fighter's strength for each tile of range")
+    splash_percent_per_tile: Number = Field(description="Added to a fighter's strength for each tile of splash radius")
+    choice_percent: Share = Field(description="Least worth, relative to the best type's, of a type that it trains")
+    siege_families: list[str] = Field(
+        description="The families of siege units, which it uses against walls and buildings"
+    )
+    siege_percent: Share = Field(description="Share of siege units in an army")
+    wall_siege_percent: Share = Field(description="Share of siege units once it has seen a wall")
+    wall_siege_units: Number = Field(description="Fewest siege units that it takes against a wall")
 
 
-class Fighting(Model):
+class AiFighting(Model):
     """Defence and attack."""
 
     danger_tiles: Length = Field(description="Citizens and scouts keep this far from armed enemies")
     danger_s: Number = Field(description="How long a place stays dangerous after the enemy is out of sight")
     battle_tiles: Length = Field(description="Radius within which fighters count as in one battle")
-    refuge_tiles: Length = Field(description="Radius of the first town, in which its people take refuge")
-    cornered_tiles: Length = Field(description="When a raid comes this near their refuge, they stand and fight")
-    sally_odds_percent: Number = Field(description="Strength at which soldiers go out to meet a raid")
-    safe_odds_percent: Number = Field(description="Strength of soldiers and towers at which citizens are not needed")
-    militia_odds_percent: Number = Field(description="Strength at which citizens fight away from the town")
-    last_stand_odds_percent: Number = Field(description="Strength at which they fight in it")
+    refuge_tiles: Length = Field(description="Radius round its first town in which its units take refuge")
+    cornered_tiles: Length = Field(description="When a raid comes this near to their refuge, its units stand and fight")
+    sally_odds_percent: Number = Field(
+        description="Strength, relative to a raid's, at which soldiers go out to meet it"
+    )
+    safe_odds_percent: Number = Field(
+        description="Relative strength of soldiers and towers at which citizens need not fight"
+    )
+    militia_odds_percent: Number = Field(
+        description="Relative strength, with citizens, at which they fight away from the town"
+    )
+    last_stand_odds_percent: Number = Field(
+        description="Relative strength, with citizens, at which they fight when cornered"
+    )
     defenders_per_raider: Divisor = Field(description="Most soldiers who are sent against each raider")
-    focus_raiders: Number = Field(description="Against this many or fewer, citizens and towers all pick the weakest")
-    last_citizens: Number = Field(description="Down to this many in a raid, it keeps the price of one to start again")
-    muster_tiles: Length = Field(description="From the first town to where soldiers gather")
-    crowd_tiles: Length = Field(description="Slack in the radius of a gathered army")
+    focus_raiders: Number = Field(description="Against this many raiders or fewer, citizens all attack the weakest")
+    last_citizens: Number = Field(
+        description="With this many citizens or fewer in a raid, it reserves the price of a new one"
+    )
+    muster_tiles: Length = Field(description="Distance from its first town to where soldiers gather")
+    crowd_tiles: Length = Field(description="Radius of a gathered army, before what its size adds")
     gathered_percent: Share = Field(description="Share of an army that must be together before it goes on")
     wave_per_workshop: Number = Field(description="Fewest soldiers in an attack for each building that trains them")
-    wave_growth_percent: Number = Field(description="Added to the fewest by each retreat")
-    revenge_percent: Share = Field(description="Share of the fewest that will do for a first attack, after a raid")
-    patience_s: Number = Field(description="Time with no attack, beyond `first_attack_s`, after which half as many go")
+    wave_growth_percent: Number = Field(description="Added to the least size of an attack by each retreat")
+    revenge_percent: Share = Field(
+        description="Share of `wave_soldiers` that is enough for a first attack after a raid"
+    )
+    patience_s: Number = Field(
+        description="Time without an attack, beyond `first_attack_s`, after which half as many will do"
+    )
     full_percent: Share = Field(description="Share of the unit limit at which it attacks with what it has")
-    waves_max: Divisor = Field(description="Most armies in the field; further soldiers join the last")
+    waves_max: Divisor = Field(description="Most armies attacking at once; further soldiers join the last")
     staging_tiles: Length = Field(description="This far from its goal, an army waits for its stragglers")
-    staging_s: Number = Field(description="Longest that it waits")
+    staging_s: Number = Field(description="Longest time that an army waits for stragglers")
     orders_s: Divisor = Field(description="Least time between an army's orders")
-    search_parties: Divisor = Field(description="Parties that an army splits into to find what is left")
+    search_parties: Divisor = Field(description="Parties that an army splits into to find an enemy's last entities")
 
 
-class Walls(Model):
-    """Where the wall goes. The cut minimises the total cost of its tiles."""
+class AiWalls(Model):
+    """Planning the wall, which is the minimum cut: the closed line of tiles with the least total cost."""
 
-    reach_tiles: Length = Field(description="Longest walk from the first town to a piece")
-    enemy_percent: Share = Field(description="Share of the way, at the enemy's end, where no piece goes")
-    core_tiles: Length = Field(description="Radius that is always inside")
-    town_tiles: Length = Field(description="Radius that should be inside, for `citizens`; it grows with their root")
+    reach_tiles: Length = Field(description="Longest walking distance from its first town to a piece of wall")
+    enemy_percent: Share = Field(
+        description="Share of the distance to an enemy, at the enemy's end, in which no piece goes"
+    )
+    core_tiles: Length = Field(description="Radius round its first town that is always inside the wall")
+    town_tiles: Length = Field(
+        description="Radius that should be inside for `citizens`; it grows as the square root of their number"
+    )
     piece_cost: int = Field(ge=1, le=100, description="Cost of a tile")
-    tiles_per_cost: Divisor = Field(description="Walk from the town that adds 1")
-    town_cost: Share = Field(description="Added within `town_tiles`")
-    narrow_cost: Share = Field(description="Added where there is no room for a gate")
+    tiles_per_cost: Divisor = Field(description="Walking distance from the town that adds 1 to a tile's cost")
+    town_cost: Share = Field(description="Added to the cost of a tile within `town_tiles`")
+    narrow_cost: Share = Field(description="Added to the cost of a tile where there is no room for a gate")
     survey_s: Number = Field(description="Longest that it waits for scouts, once it can build walls")
     review_s: Divisor = Field(description="Time between checks that the wall, as planned, is closed")
     gates_max: Divisor = Field(description="Most gates")
-    gate_gap_tiles: Length = Field(description="Least distance between two")
-    gate_piece_tiles: Number = Field(description="Detour that is as bad as one more piece for a gate's straight run")
+    gate_gap_tiles: Length = Field(description="Least distance between two gates")
+    gate_piece_tiles: Number = Field(
+        description="Tiles of detour that cost as much as one more piece for a gate's straight run"
+    )
     builders: Divisor = Field(description="Pieces that it builds at a time")
     pieces_planned: Number = Field(description="Most pieces that it gathers stone for at a time")
-    pieces_spare: Number = Field(description="Pieces beyond the plan that it gathers for, so the last are not slow")
+    pieces_spare: Number = Field(description="Extra pieces that it gathers stone for, so that the last are not delayed")
     tower_gap_tiles: Length = Field(description="Least distance between two towers behind the wall")
 
 
-class Ai(Model):
-    """The computer players."""
+class AiRules(Model):
+    """The computer players' settings."""
 
-    easy: Level = Field(description="A level")
-    normal: Level = Field(description="A level, and `builder`")
-    hard: Level = Field(description="A level")
-    economy: Economy = Field(description="For every level")
-    town: Town = Field(description="For every level")
-    scouting: Scouting = Field(description="For every level")
-    recruiting: Recruiting = Field(description="For every level")
-    fighting: Fighting = Field(description="For every level")
-    walls: Walls = Field(description="For every level")
+    easy: AiLevel = Field(description="A level")
+    normal: AiLevel = Field(description="A level, and `builder`")
+    hard: AiLevel = Field(description="A level")
+    economy: AiEconomy = Field(description="For every level")
+    town: AiTown = Field(description="For every level")
+    scouting: AiScouting = Field(description="For every level")
+    recruiting: AiRecruiting = Field(description="For every level")
+    fighting: AiFighting = Field(description="For every level")
+    walls: AiWalls = Field(description="For every level")
 
-    def level(self, name: str) -> Level:
+    def level(self, name: str) -> AiLevel:
         return {"easy": self.easy, "hard": self.hard}.get(name, self.normal)

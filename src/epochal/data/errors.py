@@ -1,25 +1,28 @@
-"""The one error that Epochal raises for a user's mistake."""
+"""The error that Epochal raises for a user's mistake."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 
 class GameError(Exception):
-    """Something a user gave cannot be used. `place` is the keys and indices that lead to it."""
+    """A user's input cannot be used.
 
-    def __init__(self, problem: str, place: Sequence[str | int] = ()) -> None:
-        super().__init__(problem, place)
+    `location` is the keys and indices that lead to the bad value, or a file's path.
+    """
+
+    def __init__(self, problem: str, location: Sequence[str | int] = ()) -> None:
+        super().__init__(problem, location)
         self.problem = problem
-        self.place = tuple(place)
+        self.place = tuple(location)
 
     def __str__(self) -> str:
         return ": ".join(filter(None, [".".join(map(str, self.place)), self.problem]))
 
 
 @contextmanager
-def inside(*place: str | int) -> Iterator[None]:
-    """Put `place` in front of the place of any `GameError` raised within."""
+def inside(*location: str | int) -> Iterator[None]:
+    """Put `location` in front of the location of any `GameError` raised in the block."""
     try:
         yield
     except GameError as error:
-        raise GameError(error.problem, (*place, *error.place)) from None
+        raise GameError(error.problem, (*location, *error.place)) from None

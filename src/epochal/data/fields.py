@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 
 class Model(BaseModel):
-    """A piece of data that refuses unknown keys and wrong types."""
+    """The base of the schemas: an immutable model that refuses unknown keys and wrong types."""
 
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True, defer_build=True)
 

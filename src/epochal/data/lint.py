@@ -1,10 +1,11 @@
 """Checks across the rules that no single field's schema can make."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from epochal.data.errors import GameError, inside
 from epochal.data.fields import JOBS, LAST_EPOCH
-from epochal.data.maps import USUAL_RESOURCES
+from epochal.data.maps import DEFAULT_RESOURCES
 from epochal.data.names import Names, fold
 from epochal.data.objects import Building, Fighter, Purchase
 from epochal.data.schema import Rules
@@ -16,24 +17,25 @@ SHORTEST_RELOAD_S = 0.05
 
 
 def lint(rules: Rules) -> None:
-    """Raise a `GameError` for the first thing that is wrong, with its place in the rules."""
+    """Raise a `GameError` for the first problem, with its location in the rules."""
     _check_sizes(rules)
-    for place, noun, known, names in _references(rules):
+    for location, noun, known, names in _references(rules):
         for name in names:
             if name is not None and name not in known:
-                with inside(*place):
+                with inside(*location):
                     raise GameError(f"write {name!r} as {Names(noun, known).spell(name)!r}")
     for section in ("units", "buildings", "animals", "researches"):
         for name, entry in getattr(rules, section).items():
             with inside(section, name):
                 _check_entry(rules, entry)
-    _check_successions(rules)
+    _check_upgrades(rules)
 
 
 def _check_sizes(rules: Rules) -> None:
     names = [*rules.units, *rules.buildings, *rules.animals, *rules.sites]
-    if len({fold(name) for name in names}) < len(names):
-        raise GameError("two types have the same name")
+    counts = Counter(map(fold, names))
+    if repeated := next((name for name in names if counts[fold(name)] > 1), None):
+        raise GameError(f"two types are named {repeated!r}, as letter case does not count; rename one")
     for noun, count, most in (
         ("types", len(names), TYPES_MAX),
         ("families", len(rules.families), FAMILIES_MAX),
@@ -45,12 +47,12 @@ def _check_sizes(rules: Rules) -> None:
         raise GameError(f"there must be {LAST_EPOCH + 1} epochs", ("epochs",))
     if set(rules.jobs) != set(JOBS):
         raise GameError(f"the jobs must be {', '.join(JOBS)}", ("jobs",))
-    if rules.maps and USUAL_RESOURCES not in rules.maps.resources:
-        raise GameError(f"there must be a level named {USUAL_RESOURCES!r}", ("maps", "resources"))
+    if rules.maps and DEFAULT_RESOURCES not in rules.maps.resources:
+        raise GameError(f"there must be a level named {DEFAULT_RESOURCES!r}", ("maps", "resources"))
 
 
 def _references(rules: Rules) -> Iterator[tuple[tuple[str, ...], str, Iterable[str], Iterable[str | None]]]:
-    """Each place that names something else, with that thing's noun, the names that exist, and the names used."""
+    """Each reference by name: its location, the noun for what it names, the names that exist, and the names used."""
     for section in ("units", "buildings", "animals"):
         for name, fighter in getattr(rules, section).items():
             yield (section, name, "family"), "family", rules.families, [fighter.family]
@@ -91,19 +93,19 @@ def _check_entry(rules: Rules, entry: Fighter | Purchase) -> None:
         raise GameError(f"min_range_tiles {entry.min_range_tiles} must be less than range_tiles {entry.range_tiles}")
 
 
-def _check_successions(rules: Rules) -> None:
-    """A thing changes type where it stands, so the new type must fit the same place and part."""
-    successions = [
+def _check_upgrades(rules: Rules) -> None:
+    """An upgraded entity changes type where it stands, so the new type must have the same role and footprint."""
+    changes = [
         (("researches", name, "upgrades"), old, new)
         for name, research in rules.researches.items()
         for old, new in research.upgrades.items()
     ]
-    successions += [
+    changes += [
         (("buildings", name, "populates_into"), name, building.populates_into)
         for name, building in rules.buildings.items()
         if building.populates_into
     ]
-    for place, old, new in successions:
+    for location, old, new in changes:
         for field in ("role", "footprint_tiles"):
             if getattr(rules.types[old], field, None) != getattr(rules.types[new], field, None):
-                raise GameError(f"{old} becomes {new}, so they must have the same {field}", place)
+                raise GameError(f"{old} becomes {new}, so they must have the same {field}", location)

@@ -21,7 +21,7 @@ FOLDER = Path(__file__).parent
 
 @dataclass(frozen=True)
 class Layer:
-    """Values laid over the rules for one reason."""
+    """A set of overrides of the rules, with the reason for them."""
 
     why: str
     set: Mapping[str, Any]
@@ -33,7 +33,7 @@ def read_layers(name: str) -> list[Layer]:
 
 
 def load_rules(tuning: str = "scenario", overrides: Mapping[str, Any] | None = None) -> Rules:
-    """The rules under a tuning. The place of a `GameError` is the path of the override at fault."""
+    """The rules under a tuning, with overrides. The location of a `GameError` is the path of the override at fault."""
     tree = as_tree(_base_rules())
     for layer in read_layers(f"tunings/{Names('tuning', TUNINGS).spell(tuning)}"):
         for path, value in layer.set.items():
@@ -45,12 +45,12 @@ def load_rules(tuning: str = "scenario", overrides: Mapping[str, Any] | None = N
     try:
         return check_rules(tree)
     except GameError as error:
-        culprit = max(reversed(touched), key=partial(_shared_length, place=error.place))
+        culprit = max(reversed(touched), key=partial(_shared_length, location=error.place))
         raise GameError(error.problem if culprit == error.place else str(error), (touched[culprit],)) from None
 
 
 def as_tree(rules: Rules) -> Tree:
-    """With every default written out, so that each value has a path."""
+    """The rules as nested dicts, with every default written out so that each value has a path."""
     tree = rules.model_dump()
     for attack_type in tree["attack_types"].values():
         attack_type["damage_percent"] = dict.fromkeys(tree["families"], 100) | attack_type["damage_percent"]
@@ -58,7 +58,7 @@ def as_tree(rules: Rules) -> Tree:
 
 
 def check_rules(tree: Tree) -> Rules:
-    """Type and lint a whole set of rules."""
+    """Validate and lint a whole set of rules."""
     try:
         rules = Rules.model_validate(tree)
     except ValidationError as error:
@@ -83,6 +83,6 @@ def _read(file: Path) -> Tree:
     return tomllib.loads(file.read_text(encoding="utf-8"))
 
 
-def _shared_length(keys: Keys, place: tuple[str | int, ...]) -> int:
-    pairs = list(zip(keys, place, strict=False))
+def _shared_length(keys: Keys, location: tuple[str | int, ...]) -> int:
+    pairs = list(zip(keys, location, strict=False))
     return next((index for index, (key, step) in enumerate(pairs) if key != step), len(pairs))

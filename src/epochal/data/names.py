@@ -1,4 +1,4 @@
-"""Names as people type them: in any letter case, and sometimes misspelt."""
+"""Looks up names as people type them: in any letter case, and sometimes misspelt."""
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
@@ -15,7 +15,7 @@ def fold(name: str) -> str:
 
 
 class Names:
-    """The names of one kind of thing, such as the types or a scenario's tags."""
+    """A case-insensitive set of names of one kind, such as the types or a scenario's tags."""
 
     def __init__(self, noun: str, names: Iterable[str] = (), not_yet: Mapping[str, str] | None = None) -> None:
         self._noun = noun
@@ -29,19 +29,22 @@ class Names:
         return list(dict.fromkeys(self._spellings.values()))
 
     def add(self, name: str, *, meaning: str | None = None) -> str:
-        """Learn a name, or another name for `meaning`. The first spelling stays, and is returned."""
+        """Add a name, or an alias of `meaning`.
+
+        Returns the normalised name, which is the first spelling that was added.
+        """
         return self._spellings.setdefault(fold(name), meaning or name)
 
     def spell(self, name: str) -> str:
-        """The proper spelling of `name`, or a `GameError` that says what to write instead."""
+        """The normalised spelling of `name`. Raises a `GameError` that says what to write instead if it is unknown."""
         folded = fold(name)
         if folded in self._spellings:
             return self._spellings[folded]
         if folded in self._not_yet:
             raise GameError(f"{name!r} cannot be used, because Epochal has no {self._not_yet[folded]} yet")
-        raise GameError(f"unknown {self._noun} {name[:80]!r}; {self._remedy(folded[:80])}")
+        raise GameError(f"unknown {self._noun} {name[:80]!r}; {self._suggestion(folded[:80])}")
 
-    def _remedy(self, folded: str) -> str:
+    def _suggestion(self, folded: str) -> str:
         longer = [known for known in self._spellings if known.startswith((f"{folded} ", f"{folded}_"))]
         if nearest := longer or get_close_matches(folded, self._spellings, n=1):
             return f"did you mean {self._spellings[nearest[0]]!r}?"

@@ -1,6 +1,6 @@
-"""Setting values in the rules by dotted path, such as `units.Clubman.hp`.
+"""Reads and sets values in the rules by dotted path, such as `units.Clubman.hp`.
 
-Letter case is free. A step may be `*` for every entry, or list several with `|`.
+Letter case is ignored. A step of a path may be `*` for every entry, or list several entries with `|`.
 """
 
 from collections.abc import Iterator

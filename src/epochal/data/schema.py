@@ -4,7 +4,7 @@ from functools import cached_property
 
 from pydantic import Field
 
-from epochal.data.ai import Ai
+from epochal.data.ai import AiRules
 from epochal.data.fields import (
     LAST_EPOCH,
     Count,
@@ -20,19 +20,19 @@ from epochal.data.fields import (
     Share,
     Tiles,
 )
-from epochal.data.maps import Maps
+from epochal.data.maps import MapRules
 from epochal.data.names import Names
 from epochal.data.objects import Animal, Building, ObjectType, Purchase, Site, Unit
 
 
-class Family(Model):
+class DamageFamily(Model):
     """A column of the damage matrix."""
 
     width_tiles: float | None = Field(None, ge=0.05, le=1, description="Width of its members, if they move")
 
 
 class AttackType(Model):
-    """A row of the damage matrix, and how its shots fly."""
+    """A row of the damage matrix, with the behaviour of its projectiles."""
 
     damage_percent: dict[str, Percent] = Field(description="By family; 100 if left out, and 0 means immune")
     projectile_tiles_per_s: float = Field(ge=0, le=100, description="Speed of a shot; 0 lands at once")
@@ -47,7 +47,7 @@ class Research(Purchase):
     requires: str | None = Field(None, description="The research that must come first")
     upgrades: dict[str, str] = Field({}, description="Types that it replaces, each with its successor")
     gather_percent: dict[Job, Percent] = Field({}, description="Faster gathering, by job")
-    citizen_attack_hp: HitPoints = Field(0, description="Added to a citizen's blow")
+    citizen_attack_hp: HitPoints = Field(0, description="Added to a citizen's attack")
     citizen_hp_percent: Percent = Field(0, description="Added to a citizen's hit points")
     citizen_speed_percent: Share = Field(0, description="Added to a citizen's speed")
     building_hp_percent: Percent = Field(0, description="Added to the hit points of all but walls, gates and towers")
@@ -72,19 +72,21 @@ class JobRules(Model):
     load: int = Field(ge=1, le=10_000, description="Resource carried on one trip")
 
 
-class Combat(Model):
-    """The parts of the damage formula, and of fighting, that hold for every type."""
+class CombatRules(Model):
+    """The parts of the damage formula, and the other combat rules, that apply to every type."""
 
-    counter_percent: Percent = Field(description="Pierce on shock, shock on arrow, and arrow on pierce")
-    least_damage_hp: HitPoints = Field(description="What any hit deals, unless the target is immune")
+    counter_percent: Percent = Field(
+        description="Damage of pierce against shock, shock against arrow, and arrow against pierce"
+    )
+    least_damage_hp: HitPoints = Field(description="Least damage of a hit, unless the target is immune")
     high_ground_height: Tiles = Field(gt=0, description="Height above the target that counts as high ground")
     high_ground_percent: Percent = Field(description="Damage from high ground")
     low_ground_height: Tiles = Field(gt=0, description="Height below the target that counts as low ground")
     low_ground_percent: Percent = Field(description="Damage from low ground")
-    lob_reload_percent: float = Field(ge=100, le=200, description="Reload of an archer that lobs over a wall")
-    morale_radius_tiles: Tiles = Field(description="Radius round a town in which houses count and morale holds")
-    morale_percent_per_point: Share = Field(description="Taken off damage received")
-    tower_morale_points: int = Field(ge=0, le=100, description="Morale of a tower that stands where there is any")
+    lob_reload_percent: float = Field(ge=100, le=200, description="Reload time of an archer who shoots over a wall")
+    morale_radius_tiles: Tiles = Field(description="Radius round a town in which houses count and morale applies")
+    morale_percent_per_point: Share = Field(description="Damage prevented by each point of morale")
+    tower_morale_points: int = Field(ge=0, le=100, description="Morale of a tower anywhere that morale applies")
     soldier_kill_food_percent: Share = Field(description="Food left on an animal that no citizen killed")
     melee_range_tiles: Tiles = Field(description="A weapon with this range or less has no projectile")
     aim_error_tiles: Tiles = Field(description="How far outside its target a shot may land and still hit")
@@ -93,13 +95,13 @@ class Combat(Model):
 
 
 class BonusStep(Model):
-    """A run of citizens who each add the same bonus."""
+    """A number of populating citizens who each add the same bonus."""
 
     citizens: Count
     percent_each: Share
 
 
-class Economy(Model):
+class EconomyRules(Model):
     """Gathering and populating."""
 
     gathering_time_factor: Factor = Field(description="Multiplies the time that gathering takes")
@@ -110,36 +112,36 @@ class Economy(Model):
     next_site_radius_tiles: Tiles = Field(description="How far a citizen looks when a site is used up")
 
 
-class Construction(Model):
+class ConstructionRules(Model):
     """Building and repair."""
 
     tower_cost_factor: Factor = Field(description="Multiplies the price of towers")
     tower_hp_factor: Factor = Field(description="Multiplies the hit points of towers")
     wall_hp_factor: Factor = Field(description="Multiplies the hit points of walls and gates")
     building_hp_factor: Factor = Field(description="Multiplies the hit points of other buildings")
-    gate_run_tiles: int = Field(ge=1, le=15, description="Straight, finished wall that a gate needs")
-    repair_cost_percent: Share = Field(description="Share of the price that a repair from nothing costs")
-    repair_speed_percent: Percent = Field(ge=1, description="Speed of repair, against that of building")
+    gate_run_tiles: int = Field(ge=1, le=15, description="Length of straight, finished wall that a gate needs")
+    repair_cost_percent: Share = Field(description="Share of the price that a repair from 0 hit points costs")
+    repair_speed_percent: Percent = Field(ge=1, description="Speed of repair, relative to that of building")
     unfinished_refund_percent: Share = Field(description="Refund for deleting an unfinished building")
 
 
-class Advancing(Model):
+class AdvanceRules(Model):
     """What an epoch advance needs. Fractions of a price are dropped."""
 
-    buildings_required: Count = Field(description="Qualifying buildings put up since the last advance")
+    buildings_required: Count = Field(description="Qualifying buildings finished since the last advance")
     cost_factor: Factor = Field(description="Multiplies the price of every advance")
     first_cost_factor: Factor = Field(description="Further multiplies a player's first advance")
     second_cost_factor: Factor = Field(description="Further multiplies a player's second advance")
     last_epoch: Epoch = Field(LAST_EPOCH, description="No player advances beyond it")
 
 
-class Formations(Model):
-    """Distances between neighbours, centre to centre, against the width of the widest member."""
+class FormationRules(Model):
+    """The spacing of units in a group, centre to centre, as a percentage of a member's width."""
 
     crowd_spacing_percent: float = Field(ge=100, le=1000, description="With no formation")
     close_spacing_percent: float = Field(ge=100, le=1000, description="In a line, wedge or circle")
     loose_spacing_percent: float = Field(ge=100, le=1000, description="In loose order")
-    line_width_per_depth: Factor = Field(description="Files to each rank of a line")
+    line_width_per_depth: Factor = Field(description="Ratio of a line's width to its depth, in units")
 
 
 class Rules(Model):
@@ -151,17 +153,17 @@ class Rules(Model):
     sites: dict[str, Site]
     researches: dict[str, Research]
     epochs: dict[str, EpochAdvance]
-    families: dict[str, Family]
+    families: dict[str, DamageFamily]
     attack_types: dict[str, AttackType]
     jobs: dict[Job, JobRules]
-    combat: Combat
-    economy: Economy
-    construction: Construction
-    advancing: Advancing
-    formations: Formations
-    maps: Maps | None = None
-    ai: Ai | None = None
-    """The rules in an older save have neither."""
+    combat: CombatRules
+    economy: EconomyRules
+    construction: ConstructionRules
+    advancing: AdvanceRules
+    formations: FormationRules
+    maps: MapRules | None = None
+    ai: AiRules | None = None
+    """This and `maps` are None in the rules of an older save."""
     not_yet: dict[str, list[str]]
 
     @cached_property
@@ -178,7 +180,7 @@ class Rules(Model):
 
     @cached_property
     def research_names(self) -> Names:
-        """A line upgrade also goes by the name of what it brings."""
+        """The names of the researches. A line upgrade can also be named by the type that it unlocks."""
         names = Names("research", self.researches, self._features_lacking)
         for successor, name in self.unlocked_by.items():
             names.add(successor, meaning=name)
@@ -186,7 +188,7 @@ class Rules(Model):
 
     @cached_property
     def unlocked_by(self) -> dict[str, str]:
-        """For each type that a line upgrade brings, that upgrade."""
+        """For each type that a line upgrade unlocks, the name of that upgrade."""
         return {new: name for name, research in self.researches.items() for new in research.upgrades.values()}
 
     @cached_property

@@ -1,1 +1,1 @@
-"""One game from start to finish: its commands, saves and replays."""
+"""One game from start to finish: its definition, its scheduled commands, saves, replays and divergences."""

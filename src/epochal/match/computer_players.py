@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
-from epochal.data.ai import Ai
+from epochal.data.ai import AiRules
 from epochal.match.definition import Opening
 from epochal.sim.commands.execute import execute
 from epochal.sim.commands.schema import AnyCommand
@@ -15,17 +15,19 @@ if TYPE_CHECKING:
     from epochal.ai.player import ComputerPlayer
 
 
-class Computers:
+class ComputerPlayers:
+    """Runs the computer players of a match, and saves and restores their memories."""
+
     def __init__(self, opening: Opening, state: State) -> None:
         self._state = state
         self.players = {
-            name: _seat(opening.rules.ai, player.ai, state.player_numbers[name], state.size)
+            name: _create_player(opening.rules.ai, player.ai, state.player_numbers[name], state.size)
             for name, player in opening.layout.setup.players.items()
             if player.ai and opening.rules.ai
         }
 
     def play(self) -> None:
-        """Each whose turn it is looks and gives its commands."""
+        """Let each computer player whose turn it is read its view and send its commands."""
         for name, player in self.players.items():
             if player.is_due(self._state.counters.tick):
                 player.think(View(self._state, player.number), partial(self._send, name))
@@ -46,8 +48,8 @@ class Computers:
         return execute(self._state, command, sender) is None
 
 
-def _seat(ai: Ai, level: str, number: int, size: list[int]) -> "ComputerPlayer":
-    # Late, because SciPy is slow to import.
+def _create_player(ai: AiRules, level: str, number: int, size: list[int]) -> "ComputerPlayer":
+    # Imported here because SciPy is slow to import.
     from epochal.ai.player import ComputerPlayer
 
     return ComputerPlayer(ai, level, number, size)

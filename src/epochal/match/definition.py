@@ -1,4 +1,4 @@
-"""All that decides a game: the rules, the setup, the seed and the commands. Running it again gives the same game."""
+"""What determines a game: the rules, the setup, the seed and the commands. The same four always give the same game."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,25 +7,25 @@ from epochal.data.errors import inside
 from epochal.data.schema import Rules
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.commands.validation import spell_command
-from epochal.sim.new_game.placement import Layout, lay_out
-from epochal.sim.new_game.validation import Vocabulary, spell_setup
+from epochal.sim.new_game.placement import InitialLayout, lay_out
+from epochal.sim.new_game.validation import Vocabulary, normalise_setup
 from epochal.sim.setup import Setup
 
 
 @dataclass(frozen=True)
 class Opening:
-    """A checked start. Making one needs no compiled code."""
+    """The validated rules, setup and seed of a game. Making one needs no compiled code."""
 
     rules: Rules
     tuning: str
     seed: int
-    layout: Layout
+    layout: InitialLayout
     vocabulary: Vocabulary
 
 
 @dataclass(frozen=True)
 class Cue:
-    """A command, carried out when `tick` ticks are done."""
+    """A command that is executed once `tick` ticks have run."""
 
     tick: int
     command: AnyCommand
@@ -33,8 +33,9 @@ class Cue:
 
 
 def check_opening(setup: Setup, rules: Rules, tuning: str, seed: int) -> Opening:
+    """Validate a setup and lay it out."""
     with inside("setup"):
-        setup, vocabulary = spell_setup(setup, rules)
+        setup, vocabulary = normalise_setup(setup, rules)
         layout = lay_out(setup, rules, seed)
     for placement in layout.placements:
         if placement.tag:
@@ -43,12 +44,12 @@ def check_opening(setup: Setup, rules: Rules, tuning: str, seed: int) -> Opening
 
 
 def check_commands(commands: Sequence[AnyCommand], opening: Opening) -> list[AnyCommand]:
-    """Spell commands properly. Each may use a tag that any of them gives, since they need not be in order of time."""
+    """Validate and normalise commands. Each may use a tag that any of them gives, as they need not be in time order."""
     for command in commands:
         if tag := getattr(command, "tag", None):
             opening.vocabulary.tags.add(tag)
-    spelt = []
+    normalised = []
     for index, command in enumerate(commands):
         with inside("commands", index):
-            spelt.append(spell_command(command, opening.vocabulary))
-    return spelt
+            normalised.append(spell_command(command, opening.vocabulary))
+    return normalised

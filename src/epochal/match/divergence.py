@@ -1,4 +1,4 @@
-"""Finds where two runs part: the tick, the entity and the field."""
+"""Finds where two runs diverge: the tick, the entity and the field."""
 
 import re
 from collections.abc import Iterator
@@ -14,13 +14,16 @@ from epochal.sim.kernel.constants import HP, TILE
 from epochal.sim.snapshot import arrays_of, columns_of
 from epochal.sim.state import State
 
-# What people can see comes before the bookkeeping that follows from it.
-TELLING_ORDER = ("entities", "players")
+# These are compared first, because a difference that a player can see says more than the bookkeeping that follows from
+# it.
+COMPARED_FIRST = ("entities", "players")
 BY_SLOT = ("entities", "awake", "legs")
 
 
 @dataclass(frozen=True)
 class Divergence:
+    """The first difference between two games, with its value in each."""
+
     tick: int
     subject: str
     entity: int | None
@@ -45,14 +48,15 @@ def run_side_by_side(first: Match, second: Match, last_tick: int) -> Divergence 
 
 
 def difference(first: Match, second: Match) -> Divergence | None:
+    """The first difference between the current states of two matches, if there is one."""
     found = next(_array_differences(first.state, second.state), None)
-    return found or _book_difference(first.state, second.state) or _memory_difference(first, second)
+    return found or _python_state_difference(first.state, second.state) or _memory_difference(first, second)
 
 
 def _array_differences(first: State, second: State) -> Iterator[Divergence]:
     arrays, others = arrays_of(first), arrays_of(second)
     # Where the sizes differ, so do the counters that give them.
-    for name in dict.fromkeys([*TELLING_ORDER, *arrays]):
+    for name in dict.fromkeys([*COMPARED_FIRST, *arrays]):
         if name not in others or arrays[name].shape[1:] != others[name].shape[1:]:
             continue
         shared = min(len(arrays[name]), len(others[name]))
@@ -89,7 +93,7 @@ def _subject(state: State, name: str, index: tuple[int, ...]) -> tuple[str, int 
 
 
 def _memory_difference(first: Match, second: Match) -> Divergence | None:
-    """Computer players can part in what they remember some time before that shows in what they do."""
+    """A difference between computer players' memories, which may come some time before they act differently."""
     arrays, others = first.computers.arrays(), second.computers.arrays()
     for name in {**arrays, **others}:
         digests = [f"{crc32(each[name].tobytes()):08x}" if name in each else None for each in (arrays, others)]
@@ -98,11 +102,11 @@ def _memory_difference(first: Match, second: Match) -> Divergence | None:
     return None
 
 
-def _book_difference(first: State, second: State) -> Divergence | None:
-    values, others = (dict(leaves(state.books.model_dump())) for state in (first, second))
+def _python_state_difference(first: State, second: State) -> Divergence | None:
+    values, others = (dict(leaves(state.books.model_dump(by_alias=False))) for state in (first, second))
     for path in {**values, **others}:
         if values.get(path) != others.get(path):
             entity = int(path[1]) if path[0] in ("workshops", "foundations_paid") else None
-            subject = f"entity {entity}" if entity else "the books"
+            subject = f"entity {entity}" if entity else "the state kept in Python"
             return Divergence(first.counters.tick, subject, entity, ".".join(path), values.get(path), others.get(path))
     return None

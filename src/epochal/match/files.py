@@ -1,4 +1,4 @@
-"""Writing a file so that it appears whole or not at all."""
+"""Lastro's atomic write, with its error turned into Epochal's."""
 
 import os
 from collections.abc import Iterator
@@ -7,20 +7,18 @@ from pathlib import Path
 from typing import BinaryIO
 
 from epochal.data.errors import GameError
+from lastro.core.atomic import atomic_write
+from lastro.core.errors import BadInputError
 
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[BinaryIO]:
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    """Open a file that replaces `path` only if the block ends without an exception."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise GameError(f"cannot be written ({error.strerror}); choose another place", (str(path),)) from None
+        with atomic_write(path) as file:
+            yield file
+            # A save replaces the only copy of a game, so it must be on disk before the old one goes.
+            file.flush()
+            os.fsync(file.fileno())
+    except BadInputError as error:
+        raise GameError(error.problem, (str(path),)) from None

@@ -1,47 +1,49 @@
-"""A game under way."""
+"""A running game."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from importlib import import_module
 
-from epochal.match.computer_players import Computers
+from epochal.match.computer_players import ComputerPlayers
 from epochal.match.definition import Cue, Opening
 from epochal.sim.commands.execute import execute
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.kernel.compiler import ReportProgress, load_systems
 from epochal.sim.kernel.enums import Happening
-from epochal.sim.new_game.initial_state import open_game
+from epochal.sim.new_game.initial_state import create_initial_state
 from epochal.sim.snapshot import state_hash
 from epochal.sim.state import Columns, State
 from epochal.sim.tick import run_tick
 
 
 def prepare(report: ReportProgress | None = None) -> None:
-    """Make the simulation fast. Until this is called, a match runs as plain Python."""
+    """Load the compiled simulation, compiling it if necessary. Until this is called, a match runs as plain Python."""
     load_systems(report)
     # NumPy's `unique` imports this on first use, which would make one tick slow.
     import_module("numpy.ma")
 
 
 class Match:
+    """A running game: its state, its computer players and its scheduled commands."""
+
     def __init__(self, opening: Opening, state: State, cues: Iterable[Cue] = ()) -> None:
         self.opening = opening
         self.state = state
-        self.computers = Computers(opening, state)
+        self.computers = ComputerPlayers(opening, state)
         self.checkpoints: dict[int, str] = {}
         """The state's hash, by tick, for a replay to be checked against."""
         self.refusals: list[str] = []
         """Why commands were rejected in the last tick, apart from the computer players'."""
         self.keepsakes: dict[str, Columns] = {}
-        """What a front end saves with the game. It decides nothing."""
+        """Arrays that a front end saves with the game. They do not affect the simulation."""
         self._cues: defaultdict[int, list[Cue]] = defaultdict(list)
-        for cue in cues:
-            self._cues[cue.tick].append(cue)
+        for scheduled in cues:
+            self._cues[scheduled.tick].append(scheduled)
 
     @classmethod
-    def begin(cls, opening: Opening, cues: Iterable[Cue] = (), happenings: Collection[Happening] = ()) -> "Match":
-        wanted_events = sum(1 << happening for happening in set(happenings))
-        state = open_game(opening.layout, opening.rules, opening.seed, wanted_events)
+    def begin(cls, opening: Opening, cues: Iterable[Cue] = (), event_kinds: Collection[Happening] = ()) -> "Match":
+        wanted_events = sum(1 << kind for kind in set(event_kinds))
+        state = create_initial_state(opening.layout, opening.rules, opening.seed, wanted_events)
         state.collect_events()
         return cls(opening, state, cues)
 
@@ -51,18 +53,20 @@ class Match:
 
     @property
     def cues(self) -> list[Cue]:
-        """Those done and those to come, in order."""
-        return [cue for tick in sorted(self._cues) for cue in self._cues[tick]]
+        """All commands, executed or still to come, in order."""
+        return [scheduled for tick in sorted(self._cues) for scheduled in self._cues[tick]]
 
     def submit(self, command: AnyCommand, sender: str | None = None) -> None:
-        """Have a command, in proper spelling, carried out before the next tick."""
+        """Schedule a normalised command to be executed before the next tick."""
         self._cues[self.tick].append(Cue(self.tick, command, sender))
 
     def step(self) -> None:
-        """Run one tick. The state then holds the events of that tick alone."""
+        """Run one tick. Afterwards the state contains the events of that tick only."""
         self.state.events.clear()
         self.state.announcements.clear()
-        outcomes = [execute(self.state, cue.command, cue.sender) for cue in self._cues.get(self.tick, ())]
+        outcomes = [
+            execute(self.state, scheduled.command, scheduled.sender) for scheduled in self._cues.get(self.tick, ())
+        ]
         self.refusals = list(filter(None, outcomes))
         self.computers.play()
         run_tick(self.state)

@@ -7,19 +7,21 @@ from epochal.match.match import Match
 
 
 @dataclass(frozen=True)
-class Replay:
+class ReplayResult:
+    """The result of replaying a save."""
+
     last_agreeing_tick: int
     first_differing_tick: int | None
-    """As near as the save's checkpoints tell."""
+    """The first checkpoint whose hash differs, or None if all agree."""
     divergence: Divergence | None
-    """From the saved state, which is the only one that the save has in full."""
+    """The difference at the saved tick, which is the only one whose state the save has in full."""
 
 
 def restart(saved: Match) -> Match:
     return Match.begin(saved.opening, saved.cues)
 
 
-def check_replay(saved: Match) -> Replay:
+def check_replay(saved: Match) -> ReplayResult:
     again = restart(saved)
     agreeing, differing = 0, None
     for tick, expected in sorted({**saved.checkpoints, saved.tick: saved.state_hash()}.items()):
@@ -28,4 +30,4 @@ def check_replay(saved: Match) -> Replay:
             agreeing = tick
         elif differing is None:
             differing = tick
-    return Replay(agreeing, differing, difference(saved, again))
+    return ReplayResult(agreeing, differing, difference(saved, again))

@@ -1,9 +1,11 @@
-"""A save is also a replay: it holds how the game began and every command, beside the state that they led to.
+"""Saves and loads games. A save is also a replay: it contains the game's definition and every command, with its state.
 
-a NumPy .npz archive, which holds data only
-  header     JSON as bytes: `_Header`
-  the rest   the arrays of `snapshot.arrays_of`, with their field names, each computer player's memory, and the
-             match's `keepsakes`, each under `kept_` and its name
+The file is a NumPy .npz archive, which contains only data:
+
+  header      `_Header`, as JSON bytes
+  ai_N_NAME   the memory of computer player N
+  kept_NAME   the match's `client_arrays`
+  the rest    the arrays of `snapshot.arrays_of`, with their field names
 """
 
 import json
@@ -22,37 +24,38 @@ from epochal.match.definition import Cue, check_commands, check_opening
 from epochal.match.files import written_whole
 from epochal.match.match import Match
 from epochal.sim.commands.schema import Command
-from epochal.sim.python_state import Books
+from epochal.sim.python_state import PythonState
 from epochal.sim.setup import Setup
 from epochal.sim.snapshot import arrays_of, digest, restore
 
 FORMAT = 1
-KEPT = "kept_"
+CLIENT_PREFIX = "kept_"
 SIGNATURE = b"header.npy"
-"""The name of the first member, which stands near the start of the file."""
+"""The name of the archive's first member, which appears near the start of the file."""
 UNPACKED_BYTES_MAX = 512 * 2**20
 
 
 class _Header(BaseModel):
     format: int
     version: str
-    """Of the Epochal that wrote it. Another may play the same commands differently."""
+    """The version of Epochal that wrote it. Another version may play the same commands differently."""
     tuning: str
     rules: dict[str, Any]
-    """In full, so that a later change to the rules does not change a saved game."""
+    """The rules in full, so that a later change to them does not change a saved game."""
     seed: int
     setup: Setup
     cues: list[tuple[int, str | None, Command]]
+    """The scheduled commands, each with its tick and sender."""
     checkpoints: dict[int, str]
-    books: Books
+    books: PythonState
     checksum: str
-    """Of the arrays. Compiled code checks no index, so one that was edited or swapped must not reach it."""
+    """A digest of the arrays. Compiled code checks no index, so an edited or swapped array must not reach it."""
 
 
 def save(match: Match, path: Path) -> None:
-    """The file appears whole or not at all."""
+    """Write the match to a file, atomically."""
     opening, arrays = match.opening, arrays_of(match.state) | match.computers.arrays()
-    arrays |= {KEPT + name: array for name, array in match.keepsakes.items()}
+    arrays |= {CLIENT_PREFIX + name: array for name, array in match.keepsakes.items()}
     header = _Header(
         format=FORMAT,
         version=version("lastro"),
@@ -60,7 +63,7 @@ def save(match: Match, path: Path) -> None:
         rules=opening.rules.model_dump(),
         seed=opening.seed,
         setup=opening.layout.setup,
-        cues=[(cue.tick, cue.sender, cue.command) for cue in match.cues],
+        cues=[(each.tick, each.sender, each.command) for each in match.cues],
         checkpoints=match.checkpoints,
         books=match.state.books,
         checksum=digest(arrays.values()),
@@ -85,7 +88,7 @@ def load(path: Path) -> Match:
 def _load(path: Path) -> Match:
     with ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > UNPACKED_BYTES_MAX:
-            raise GameError(f"unpacks to over {UNPACKED_BYTES_MAX >> 20} MiB, which no save does")
+            raise GameError(f"unpacks to over {UNPACKED_BYTES_MAX >> 20} MiB, so it is not an Epochal save")
     with np.load(path, allow_pickle=False) as archive:
         arrays = dict(archive)
     document = json.loads(arrays.pop("header").tobytes())
@@ -99,6 +102,8 @@ def _load(path: Path) -> Match:
     cues = [Cue(tick, command, sender) for (tick, sender, _), command in zip(header.cues, commands, strict=True)]
     match = Match(opening, restore(opening.rules, header.books, arrays), cues)
     match.computers.restore(arrays)
-    match.keepsakes = {name.removeprefix(KEPT): array for name, array in arrays.items() if name.startswith(KEPT)}
+    match.keepsakes = {
+        name.removeprefix(CLIENT_PREFIX): array for name, array in arrays.items() if name.startswith(CLIENT_PREFIX)
+    }
     match.checkpoints = header.checkpoints
     return match

@@ -1,4 +1,4 @@
-"""Keeps what is derived from the map and the buildings up to date: regions, drop-offs and morale."""
+"""Recomputes what is derived from the map and the buildings when it is out of date: regions, drop-offs and morale."""
 
 import numpy as np
 
@@ -6,15 +6,15 @@ from epochal.sim.kernel.constants import HALF_TILE, TILE
 from epochal.sim.kernel.enums import Kind, Role
 from epochal.sim.kernel.records import Integers, view
 from epochal.sim.pathfinding.regions import label_regions
-from epochal.sim.rulebook import steps
+from epochal.sim.rulebook import to_steps
 from epochal.sim.state import State
 
 
-def refresh(state: State) -> None:
+def refresh_derived_state(state: State) -> None:
     if not state.world.regions_fresh:
         _label_regions(state)
     if not state.world.towns_fresh:
-        _survey_towns(state)
+        _update_depots_and_morale(state)
 
 
 def finished_buildings(state: State) -> Integers:
@@ -23,7 +23,7 @@ def finished_buildings(state: State) -> Integers:
 
 
 def _label_regions(state: State) -> None:
-    """Only gates make the map differ between players, so the sides without any share nature's layer."""
+    """Label the connected regions. Only gates make them differ between players, so sides without any share layer 0."""
     world = state.world
     buildings = finished_buildings(state)
     gate_owners = state.column("player", buildings[state.stat("role", buildings) == Role.GATE])
@@ -35,7 +35,7 @@ def _label_regions(state: State) -> None:
     world.regions_fresh = True
 
 
-def _survey_towns(state: State) -> None:
+def _update_depots_and_morale(state: State) -> None:
     world = state.world
     buildings = finished_buildings(state)
     roles = state.stat("role", buildings)
@@ -46,20 +46,20 @@ def _survey_towns(state: State) -> None:
     gives_morale = state.stat("morale_max", buildings) > 0
     for player in range(1, len(state.books.players)):
         own = owners == player
-        _paint_morale(state, player, buildings[own & gives_morale], buildings[own & (roles == Role.HOUSE)])
+        _update_morale(state, player, buildings[own & gives_morale], buildings[own & (roles == Role.HOUSE)])
     world.towns_fresh = True
 
 
-def _paint_morale(state: State, player: int, towns: Integers, houses: Integers) -> None:
+def _update_morale(state: State, player: int, towns: Integers, houses: Integers) -> None:
     morale = state.grid(state.world.morale, player)
     if morale.any():
         morale[:] = 0
     if not len(houses):
         return
-    radius = steps(state.rules.combat.morale_radius_tiles)
-    house_places = state.places(houses)
+    radius = to_steps(state.rules.combat.morale_radius_tiles)
+    house_positions = state.places(houses)
     for (x, y), most in zip(state.places(towns).tolist(), state.stat("morale_max", towns).tolist(), strict=True):
-        points = min(np.count_nonzero(((house_places - (x, y)) ** 2).sum(axis=1) <= radius**2), most)
+        points = min(np.count_nonzero(((house_positions - (x, y)) ** 2).sum(axis=1) <= radius**2), most)
         rows = slice(max(y - radius, 0) // TILE, min((y + radius) // TILE + 1, morale.shape[0]))
         columns = slice(max(x - radius, 0) // TILE, min((x + radius) // TILE + 1, morale.shape[1]))
         row, column = np.ogrid[rows, columns]

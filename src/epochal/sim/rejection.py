@@ -1,5 +1,9 @@
-"""Why a command was not carried out."""
+"""The error that rejects a command."""
+
+from epochal.sim.kernel.constants import ENTITIES_MAX
+
+WORLD_FULL = f"the world is full; a game has room for {ENTITIES_MAX:,} units, buildings and resource sites"
 
 
 class RejectedError(Exception):
-    """Raised before anything has changed. Its message is the reason that the player sees."""
+    """A command cannot be carried out. It is raised before anything has changed, and the player sees its message."""

@@ -1,4 +1,7 @@
-"""How a game starts, as a scenario's `setup` gives it. Places are in tiles."""
+"""The schema of a scenario's `setup`: the map, the players and the entities that a game starts with.
+
+Positions are in tiles.
+"""
 
 from typing import Annotated, Any, Self
 
@@ -59,7 +62,7 @@ class PlayerSetup(Model):
         return team
 
 
-class Placement(Model):
+class EntityPlacement(Model):
     """Units, buildings, animals or resource sites of one type."""
 
     type: Name
@@ -72,7 +75,7 @@ class Placement(Model):
     amount: Amount | None = Field(None, ge=1, description="Resource in each site or animal, if not the usual")
 
     @model_validator(mode="after")
-    def _check_place(self) -> Self:
+    def _check_position(self) -> Self:
         if (self.at is None) == (self.area is None):
             raise ValueError("give either `at` or `area`")
         return self
@@ -82,4 +85,4 @@ class Setup(Model):
     map: MapSetup = Field(default_factory=lambda: MapSetup.model_validate({}))
     unit_limit: int | None = Field(None, ge=1, le=1_000_000, description="Split evenly between the players")
     players: dict[Name, PlayerSetup] = Field({}, max_length=PLAYERS_MAX)
-    units: list[Placement] = []
+    units: list[EntityPlacement] = []

@@ -1,70 +1,71 @@
-"""Entities coming and going in bulk."""
+"""Systems that create, remove, upgrade and relocate entities in bulk."""
 
 from epochal.sim.kernel.access import find, stats_of
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.enums import Happening, Kind, Posture
 from epochal.sim.kernel.events import emit
-from epochal.sim.kernel.fog import look
+from epochal.sim.kernel.fog import update_vision
 from epochal.sim.kernel.geometry import clamp, half_side
-from epochal.sim.kernel.lifecycle import create, refit, remove
-from epochal.sim.kernel.navigation import halt, request_plan
-from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, nearest_open, tile_at
+from epochal.sim.kernel.lifecycle import apply_type, create_entity, remove_entity
+from epochal.sim.kernel.navigation import request_path, stop_moving
+from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, nearest_open_tile, tile_at
 from epochal.sim.kernel.world import World
 
 FOUNDATION = -1
-"""In place of a happening: the buildings are unfinished, and nothing is reported until they are built."""
+"""Passed instead of an `EventKind`: create unfinished buildings, and report nothing until they are built."""
 EDGE_INSET = TILE // 4
 
 
 @system
-def create_entries(world: World, count: int, happening: int) -> None:
-    """Create what `world.entries` describes, and write each new id there."""
+def spawn_batch(world: World, count: int, event_kind: int) -> None:
+    """Create the entities that `world.batch` describes, and write each new id there."""
     for index in range(count):
-        entry = world.entries[index]
-        entity = create(world, entry, happening != FOUNDATION)
-        entry.id = entity.id
-        if happening != FOUNDATION:
-            emit(world, happening, entity).amount = entry.index
+        row = world.batch[index]
+        entity = create_entity(world, row, event_kind != FOUNDATION)
+        row.id = entity.id
+        if event_kind != FOUNDATION:
+            emit(world, event_kind, entity).amount = row.index
 
 
 @system
-def bury_fallen(world: World) -> None:
-    for index in range(world.fallen_count):
-        entity = find(world, world.fallen[index])
+def remove_dead(world: World) -> None:
+    """Remove the entities in `world.pending_removal`. An animal with food on it becomes a carcass."""
+    for index in range(world.pending_removal_count):
+        entity = find(world, world.pending_removal[index])
         if entity.id == 0:
             continue
-        # One that ran out of food or went into a town leaves with its hit points, and does not die.
+        # A used-up site, or a citizen who has moved into a building, still has hit points and does not count as dying.
         if entity.hp == 0:
             emit(world, Happening.DIED, entity)
         if entity.kind == Kind.ANIMAL and entity.amount > 0:
             entity.kind = Kind.CARCASS
             entity.foe = 0
-            halt(entity, Posture.FIXED)
+            stop_moving(entity, Posture.FIXED)
         else:
-            remove(world, entity)
-    world.fallen_count = 0
+            remove_entity(world, entity)
+    world.pending_removal_count = 0
 
 
 @system
-def refit_all(world: World, player: int, old_type: int, new_type: int) -> None:
-    """Bring a player's things up to date after a research, turning one type into another on the way."""
+def apply_research(world: World, player: int, old_type: int, new_type: int) -> None:
+    """Update the stats of a player's entities after a research, and turn those of `old_type` into `new_type`."""
     for slot in range(1, world.counters.slots_used + 1):
         entity = world.entities[slot]
         if world.awake[slot] and entity.player == player:
-            refit(world, entity, new_type if entity.type == old_type else entity.type)
+            apply_type(world, entity, new_type if entity.type == old_type else entity.type)
 
 
 @system
 def evict(world: World) -> None:
-    """Move whatever stands on a tile that has closed under it just inside the nearest open one."""
+    """Move each unit whose tile has been closed, as by a new building, to just inside the nearest open tile."""
     for slot in range(1, world.counters.slots_used + 1):
         unit = world.entities[slot]
         if not world.awake[slot] or half_side(unit) > 0 or is_open(world, tile_at(unit.x, unit.y), unit.player):
             continue
-        tile = nearest_open(world, unit.x, unit.y, 0, unit.player, 0)[0]
+        tile = nearest_open_tile(world, unit.x, unit.y, 0, unit.player, 0)[0]
         if tile != 0:
             unit.x = clamp(unit.x, centre_x(tile) - EDGE_INSET, centre_x(tile) + EDGE_INSET)
             unit.y = clamp(unit.y, centre_y(tile) - EDGE_INSET, centre_y(tile) + EDGE_INSET)
-            look(world, unit, stats_of(world, unit).sight)
-            request_plan(world, unit)
+            update_vision(world, unit, stats_of(world, unit).sight)
+            request_path(world, unit)

@@ -1,7 +1,7 @@
-"""What the ground is made of.
+"""Terrain: whether a tile is land, water or a cliff.
 
-A tile's terrain is kept in the bits of `World.open_to` above `SHOTS_BIT`, so it is saved and hashed with them. Only
-blocked tiles have any of those bits, and nothing is ever built there to overwrite them.
+It is stored in the bits of `World.open_to` above `SHOTS_BIT`, so it is saved and hashed with them. Only blocked tiles
+have any of those bits set, and nothing is ever built there to overwrite them.
 """
 
 from enum import IntEnum
@@ -16,6 +16,8 @@ TERRAIN_SHIFT = SHOTS_BIT.bit_length()
 
 
 class Terrain(IntEnum):
+    """What a tile is made of."""
+
     LAND = 0
     """Also a setup's `blocked` ground, which does not say what blocks it."""
     WATER = 1
@@ -27,6 +29,6 @@ def terrain_of(state: State) -> Integers:
     return state.grid(state.world.open_to).astype(np.int64) >> TERRAIN_SHIFT
 
 
-def lay_terrain(state: State, terrain: Integers) -> None:
+def set_terrain(state: State, terrain: Integers) -> None:
     is_blocked = terrain != Terrain.LAND
     state.grid(state.world.open_to)[is_blocked] = SHOTS_BIT | terrain[is_blocked] << TERRAIN_SHIFT

@@ -1,36 +1,36 @@
-"""One tick, system by system."""
+"""One tick of the simulation: the order in which the systems run."""
 
-from epochal.sim.behaviour.unit_update import act
-from epochal.sim.behaviour.workers import work
+from epochal.sim.behaviour.unit_update import update_units
+from epochal.sim.behaviour.workers import update_workers
 from epochal.sim.combat.damage import land_shots
-from epochal.sim.derived_state import refresh
-from epochal.sim.economy.production import close_lost_buildings, produce
+from epochal.sim.derived_state import refresh_derived_state
+from epochal.sim.economy.production import refund_lost_buildings, update_production
 from epochal.sim.movement.move import move_bodies
-from epochal.sim.movement.spatial_sort import sort_bodies
-from epochal.sim.orders.group_flow_fields import tend_groups
-from epochal.sim.orders.group_orders import press_campaigns
-from epochal.sim.pathfinding.planner import plan_routes
-from epochal.sim.spawning import bury_fallen
+from epochal.sim.movement.spatial_sort import build_spatial_index
+from epochal.sim.orders.group_flow_fields import update_flow_fields
+from epochal.sim.orders.group_orders import update_multi_target_orders
+from epochal.sim.pathfinding.planner import plan_paths
+from epochal.sim.spawning import remove_dead
 from epochal.sim.state import State
 
 
 def run_tick(state: State) -> None:
-    """This is plain Python because a compiled tick would be compiled again after an edit to any system."""
+    """Advance the game by one tick. This is not compiled, because an edit to any system would then compile them all."""
     world = state.world
     state.counters.tick += 1
-    refresh(state)
-    press_campaigns(state)
-    sort_bodies.run(world)
-    act.run(world)
-    work.run(world)
-    refresh(state)
-    tend_groups(state)
-    plan_routes.run(world)
+    refresh_derived_state(state)
+    update_multi_target_orders(state)
+    build_spatial_index.run(world)
+    update_units.run(world)
+    update_workers.run(world)
+    refresh_derived_state(state)
+    update_flow_fields(state)
+    plan_paths.run(world)
     move_bodies.run(world)
     while land_shots.run(world):
         state.collect_events()
-    bury_fallen.run(world)
-    close_lost_buildings(state)
-    refresh(state)
-    produce(state)
+    remove_dead.run(world)
+    refund_lost_buildings(state)
+    refresh_derived_state(state)
+    update_production(state)
     state.collect_events()

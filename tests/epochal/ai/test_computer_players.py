@@ -36,7 +36,7 @@ def commands_beside(monkeypatch):
     """All that red sends in three minutes, with these things added to its map."""
     execute = computer_players.execute
 
-    def play(things, blue_stock=0):
+    def play(entities, blue_stock=0):
         sent = []
 
         def noting(state, command, sender):
@@ -46,7 +46,7 @@ def commands_beside(monkeypatch):
         monkeypatch.setattr(computer_players, "execute", noting)
         stock = dict.fromkeys(("food", "wood", "gold", "iron"), 2000)
         players = {"red": {"ai": "hard", "epoch": 1, "stock": stock}, "blue": {"stock": {"food": blue_stock}}}
-        begin({"map": {"size": [400, 400]}, "players": players, "units": TOWN + things}).run_to(180 * TICKS_PER_S)
+        begin({"map": {"size": [400, 400]}, "players": players, "units": TOWN + entities}).run_to(180 * TICKS_PER_S)
         return sent
 
     return play
@@ -98,10 +98,10 @@ def test_a_difference_in_what_it_remembers_is_named():
         [{"player": "red", "type": "Wall - Copper", "at": [0.5, 3.5]}],
     ],
 )
-def test_it_makes_do_with_whatever_it_has(things):
-    match = begin({"map": {"size": [4, 4]}, "players": {"red": {"ai": "hard"}, "blue": {}}, "units": things})
+def test_it_makes_do_with_whatever_it_has(entities):
+    match = begin({"map": {"size": [4, 4]}, "players": {"red": {"ai": "hard"}, "blue": {}}, "units": entities})
     match.run_to(60 * TICKS_PER_S)
-    assert match.state.world.players[1].holdings <= len(things)
+    assert match.state.world.players[1].holdings <= len(entities)
 
 
 def test_every_number_in_its_table_is_read():

@@ -1,9 +1,11 @@
+"""Determinism, saves, replays, and the reports of where two games diverge."""
+
 import json
 import zipfile
 
 import numpy as np
 import pytest
-from games import ROOT, begin, demo, skirmish
+from games import ROOT, begin, demo, random_command_match
 
 from epochal.data.errors import GameError
 from epochal.match import saves
@@ -23,7 +25,7 @@ def hashes(match, ticks, every=10):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_loaded_save_goes_on_as_an_unbroken_run(seed, tmp_path):
-    unbroken = skirmish(seed, seconds=60)
+    unbroken = random_command_match(seed, seconds=60)
     unbroken.run_to(203 + 117 * seed)
     saves.save(unbroken, tmp_path / "game.epochal")
     loaded = saves.load(tmp_path / "game.epochal")
@@ -33,10 +35,10 @@ def test_a_loaded_save_goes_on_as_an_unbroken_run(seed, tmp_path):
 
 def test_compiled_and_plain_python_play_the_same_game(monkeypatch):
     """Plain Python checks every index and has no overflow, so this also finds both faults in the compiled code."""
-    compiled = hashes(skirmish(3, seconds=30), 600)
+    compiled = hashes(random_command_match(3, seconds=30), 600)
     for system in SYSTEMS:
         monkeypatch.setattr(system, "run", system.function)
-    assert hashes(skirmish(3, seconds=30), 600) == compiled
+    assert hashes(random_command_match(3, seconds=30), 600) == compiled
 
 
 def test_the_seed_decides_the_game_and_what_is_recorded_does_not():
@@ -56,7 +58,7 @@ def test_a_divergence_names_the_tick_the_entity_and_the_field():
     assert "red's Spearman" in str(divergence)
 
 
-def test_a_divergence_in_the_books_is_named_too():
+def test_a_divergence_in_the_python_state_is_named_too():
     setup = {"players": {"red": {}}, "units": [{"player": "red", "type": "Barracks", "at": [9, 9]}]}
     first, second = (begin(setup, [{"do": "rally", "units": 1, "to": [x, 3]}]) for x in (3, 4))
     divergence = run_side_by_side(first, second, last_tick=5)
@@ -64,7 +66,7 @@ def test_a_divergence_in_the_books_is_named_too():
 
 
 def test_a_replay_finds_a_state_that_its_commands_do_not_give():
-    match = skirmish(1, seconds=10)
+    match = random_command_match(1, seconds=10)
     match.run_to(100, checkpoint_ticks=20)
     assert check_replay(match).first_differing_tick is None
     match.state.world.entities[1].post_x += TILE
@@ -76,7 +78,7 @@ def test_a_replay_finds_a_state_that_its_commands_do_not_give():
 
 @pytest.fixture
 def saved(tmp_path):
-    match = skirmish(1, seconds=5)
+    match = random_command_match(1, seconds=5)
     match.run_to(100)
     saves.save(match, tmp_path / "game.epochal")
     return tmp_path / "game.epochal"
@@ -121,6 +123,22 @@ def test_a_save_that_fails_leaves_the_old_one(saved, monkeypatch):
         saves.save(match, saved)
     assert saved.read_bytes() == before
     assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_a_save_that_cannot_be_written_names_the_file_once(saved):
+    path = saved / "inside a file.epochal"
+    with pytest.raises(GameError, match="cannot be written") as refusal:
+        saves.save(saves.load(saved), path)
+    assert str(refusal.value).count(str(path)) == 1
+
+
+def test_a_save_keeps_the_keys_of_format_1(saved):
+    def keys(path):
+        with np.load(path) as archive:
+            header = json.loads(archive["header"].tobytes())
+        return {*header, *header["books"]}
+
+    assert keys(saved) == keys(ROOT / "tests/epochal/match/format-1.epochal")
 
 
 def test_a_save_of_format_1_still_opens_and_plays():

@@ -1,12 +1,12 @@
-"""Whatever is commanded, the books balance and the work comes to an end."""
+"""Whatever is commanded, the state stays consistent and every order ends or makes progress."""
 
 import numpy as np
 import pytest
-from games import SIDE, skirmish
+from games import SIDE, random_command_match
 
 from epochal.lab.audit.state_checks import check_ground, check_ranges
 from epochal.sim.commands.execute import HANDLERS, execute
-from epochal.sim.derived_state import refresh
+from epochal.sim.derived_state import refresh_derived_state
 from epochal.sim.kernel.constants import STRIDE, TILE
 from epochal.sim.kernel.enums import Happening, Job, Task
 from epochal.sim.kernel.fog import EXPLORED
@@ -21,21 +21,21 @@ def check_consistent(state):
         assert (state.grid(state.world.sight, number) % EXPLORED == sight_from_scratch(own)).all()
 
 
-def sight_from_scratch(things):
+def sight_from_scratch(entities):
     rows, columns = np.mgrid[:SIDE, :SIDE]
     counts = np.zeros((SIDE, SIDE), int)
-    for thing in things[things["finished"]]:
-        radius = int(thing["seen_tiles"])
-        counts += (columns - thing["x"] // TILE) ** 2 + (rows - thing["y"] // TILE) ** 2 <= radius * (radius + 1)
+    for entity in entities[entities["finished"]]:
+        radius = int(entity["seen_tiles"])
+        counts += (columns - entity["x"] // TILE) ** 2 + (rows - entity["y"] // TILE) ** 2 <= radius * (radius + 1)
     return counts
 
 
 def check_regions(state):
-    """Labels that were patched as trees fell part the map as fresh ones do."""
-    refresh(state)
+    """Labels that were updated in place, as trees fell, divide the map as a fresh labelling does."""
+    refresh_derived_state(state)
     patched = [state.grid(state.world.regions, state.world.region_layer[player]).copy() for player in (1, 2)]
     state.world.regions_fresh = False
-    refresh(state)
+    refresh_derived_state(state)
     for player, old in zip((1, 2), patched, strict=True):
         new = state.grid(state.world.regions, state.world.region_layer[player])
         pairs = np.unique(old.astype(np.int64) * STRIDE**2 + new)
@@ -44,7 +44,7 @@ def check_regions(state):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_arbitrary_commands_keep_the_state_consistent(seed):
-    match = skirmish(seed, seconds=90)
+    match = random_command_match(seed, seconds=90)
     for second in range(1, 91):
         match.run_to(20 * second)
         check_consistent(match.state)
@@ -61,7 +61,7 @@ def with_finite_orders(state):
 # The later seeds each once left a unit going round in circles.
 @pytest.mark.parametrize("seed", [*range(6), 162, 167, 250, 257, 263, 270, 291, 297, 304, 310, 792, 835, 940])
 def test_every_order_ends_or_makes_progress(seed):
-    match = skirmish(seed, seconds=40)
+    match = random_command_match(seed, seconds=40)
     match.run_to(20 * 600)
     stuck = with_finite_orders(match.state)
     while stuck and match.tick < 20 * 1500:
@@ -74,8 +74,8 @@ def test_every_order_ends_or_makes_progress(seed):
 def test_a_rejected_command_changes_nothing_and_every_command_is_sometimes_accepted():
     accepted, rejected = set(), 0
     for seed in range(6):
-        cues = skirmish(seed, seconds=60).cues
-        match = skirmish(seed, seconds=0)
+        cues = random_command_match(seed, seconds=60).cues
+        match = random_command_match(seed, seconds=0)
         for cue in cues:
             match.run_to(cue.tick)
             before = match.state_hash()

@@ -1,15 +1,15 @@
-"""Wishes for the next epoch, for the buildings that it needs, and for researches."""
+"""Purchase requests for the next epoch, for the buildings that it requires, and for researches."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from epochal.ai.budget import Wish, affordable
-from epochal.ai.catalogue import MILLISECONDS, no_price
-from epochal.ai.construction import wish_to_build
-from epochal.ai.economy.expansion import citizens_wanted, remote_work
+from epochal.ai.budget import PurchaseRequest, affordable
+from epochal.ai.catalogue import MILLISECONDS, zero_price
+from epochal.ai.construction import request_building
+from epochal.ai.economy.expansion import citizens_wanted, remote_work_position
 from epochal.ai.economy.resource_sites import FOOD, gatherers, worksites
-from epochal.ai.production import BEHIND_ONE, is_advancing, wish_to_research
+from epochal.ai.production import RESEARCH_QUEUE_LIMIT, is_advancing, request_research
 from epochal.ai.turn import Turn, ids
 from epochal.data.schema import Research
 from epochal.sim.commands.schema import Plain
@@ -25,22 +25,25 @@ def _is_last_epoch(turn: Turn) -> bool:
     return turn.view.epoch >= turn.view.rules.advancing.last_epoch
 
 
-def food_for_farming(turn: Turn) -> Wish | None:
-    """Without farms, food runs out. If what is left may not pay for the epochs up to them, a wish that keeps it all."""
+def reserve_food_for_farming(turn: Turn) -> PurchaseRequest | None:
+    """A request that reserves all food, if what is left may not pay for the advances up to the epoch of farms."""
     farms = [each.first_epoch for each in turn.view.rules.buildings.values() if each.role == "farm"]
     epochs = min(farms, default=0) - turn.view.epoch - is_advancing(turn)
     if epochs <= 0 or _is_last_epoch(turn) or turn.seconds_since(0) < turn.level.first_epoch_s:
         return None
-    economy, sites, price = turn.ai.economy, worksites(turn, FOOD), no_price()
+    economy, sites, price = turn.ai.economy, worksites(turn, FOOD), zero_price()
     patches = sites.compress(sites["job"] == Job.FORAGE)
     amounts = turn.view.amounts(patches["x"], patches["y"])
     left = int(np.where(amounts, amounts, economy.unseen_food).sum()) + turn.view.stock()[FOOD]
     price[FOOD] = turn.view.advance_price()[FOOD] * epochs * economy.famine_percent // 100
-    return Wish(price, lambda _: 0, planned=0, is_saved_for=True) if left < price[FOOD] else None
+    return PurchaseRequest(price, lambda _: 0, planned=0, is_saved_for=True) if left < price[FOOD] else None
 
 
-def wish_to_advance(turn: Turn, useful: list[Wish], *, is_urgent: bool) -> Iterator[Wish]:
-    """`useful` buildings are wanted anyway, so they are the first choice of those that an advance needs."""
+def request_advance(turn: Turn, useful: list[PurchaseRequest], *, is_urgent: bool) -> Iterator[PurchaseRequest]:
+    """Request the next epoch and the buildings that it requires.
+
+    `useful` buildings are wanted anyway, so come first.
+    """
     towns = turn.finished.compress(turn.catalogue.advances[turn.finished["type"]])
     if _is_last_epoch(turn) or not len(towns) or is_advancing(turn):
         return
@@ -48,10 +51,10 @@ def wish_to_advance(turn: Turn, useful: list[Wish], *, is_urgent: bool) -> Itera
     if not (is_urgent or _is_time_to_advance(turn, price, len(towns))):
         return
     if (lacking := _qualifying_lacking(turn, finished_only=False)) > 0:
-        yield from useful or _wish_to_qualify(turn, lacking)
+        yield from useful or _request_qualifying_building(turn, lacking)
 
     def buy(_: int) -> int:
-        ready = turn.with_queue_below(towns, BEHIND_ONE)
+        ready = turn.with_queue_below(towns, RESEARCH_QUEUE_LIMIT)
         is_bought = (
             len(ready) > 0
             and _qualifying_lacking(turn, finished_only=True) <= 0
@@ -60,42 +63,47 @@ def wish_to_advance(turn: Turn, useful: list[Wish], *, is_urgent: bool) -> Itera
         turn.queues = turn.view.queues()
         return int(is_bought)
 
-    yield Wish(price, buy, is_saved_for=True)
+    yield PurchaseRequest(price, buy, is_saved_for=True)
 
 
-def _wish_to_qualify(turn: Turn, lacking: int) -> Iterator[Wish]:
-    """A building that offers researches if it lacks one, and else the cheapest."""
+def _request_qualifying_building(turn: Turn, lacking: int) -> Iterator[PurchaseRequest]:
+    """Request a building that counts towards an advance: a new kind that offers researches, or else the cheapest."""
     catalogue, owned = turn.catalogue, set(turn.buildings["type"].tolist())
     offered = [each for each in catalogue.buildable if catalogue.qualifies[each]]
     researches = [turn.view.rules.researches[name] for name in catalogue.researches]
-    schools = {catalogue.numbers[name] for each in researches if not each.upgrades for name in each.researched_at}
-    if new := [each for each in offered if each in schools - owned]:
-        yield wish_to_build(turn, new[0], turn.home)
+    research_buildings = {
+        catalogue.numbers[name] for each in researches if not each.upgrades for name in each.researched_at
+    }
+    if new := [each for each in offered if each in research_buildings - owned]:
+        yield request_building(turn, new[0], turn.home)
     elif offered:
         cheapest = min(offered, key=lambda each: int(catalogue.price(each) @ catalogue.work_ms))
-        near = remote_work(turn, 1) if catalogue.role[cheapest] == Role.TOWN else None
-        wish = wish_to_build(turn, cheapest, near or turn.home, near and turn.ai.economy.haul_tiles // 2)
-        yield Wish(wish.price, wish.buy, planned=lacking)
+        near = remote_work_position(turn, 1) if catalogue.role[cheapest] == Role.TOWN else None
+        request = request_building(turn, cheapest, near or turn.home, near and turn.ai.economy.haul_tiles // 2)
+        yield PurchaseRequest(request.price, request.buy, planned=lacking)
 
 
-def wish_for_researches(turn: Turn, favourites: list[int]) -> Iterator[Wish]:
-    """Those that enough of its things gain from, or that improve what it trains. The rest if it has plenty."""
+def request_researches(turn: Turn, favourites: list[int]) -> Iterator[PurchaseRequest]:
+    """Request the researches that benefit enough of its entities, or the types that it trains.
+
+    It requests the others only if it can easily afford them.
+    """
     stock, economy = turn.view.stock(), turn.ai.economy
-    by_type = turn.catalogue.tally(turn.own)
+    by_type = turn.catalogue.count_by_type(turn.own)
     by_type[favourites] += economy.research_users
     by_job = np.bincount(gatherers(turn, turn.citizens)["job"], minlength=len(Job))
     for name in turn.catalogue.researches:
         research = turn.view.rules.researches[name]
-        users = _users(turn, research, by_type, by_job)
+        users = _beneficiaries(turn, research, by_type, by_job)
         is_luxury = not (research.upgrades or research.gather_percent)
         if users >= economy.research_users or (is_luxury and _has_to_spare(turn, stock, research.cost.amounts())):
-            yield from wish_to_research(turn, name)
+            yield from request_research(turn, name)
 
 
-def _users(turn: Turn, research: Research, by_type: Integers, by_job: Integers) -> int:
+def _beneficiaries(turn: Turn, research: Research, by_type: Integers, by_job: Integers) -> int:
     catalogue = turn.catalogue
     upgraded = [catalogue.numbers[name] for name in research.upgrades]
-    # One tower is reason enough, since the upgrades of walls wait on those of towers.
+    # One tower is reason enough, because the upgrades of walls require those of towers.
     towers = sum(
         by_type[each] * turn.ai.economy.research_users for each in upgraded if catalogue.role[each] == Role.TOWER.value
     )
@@ -108,7 +116,7 @@ def _has_to_spare(turn: Turn, stock: Integers, price: Integers | list[int]) -> b
 
 def _is_time_to_advance(turn: Turn, price: Integers, town_count: int) -> bool:
     economy, citizens = turn.ai.economy, len(turn.citizens)
-    # An advance keeps a town from training, which a small people with a single town cannot afford.
+    # An advance stops a town from training, which a small population with a single town cannot afford.
     if _has_to_spare(turn, turn.view.stock(), price) and (town_count > 1 or citizens >= economy.citizens_per_town):
         return True
     least_s = turn.level.first_epoch_s if is_first_advance(turn) else turn.level.epoch_s

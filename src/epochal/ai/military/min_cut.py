@@ -1,8 +1,8 @@
-"""The cheapest set of tiles that parts two places, by the max-flow min-cut theorem.
+"""The cheapest set of tiles that separates two areas, by the max-flow min-cut theorem.
 
 Each tile that may be cut is two nodes, joined by an edge with the tile's cost as its capacity. Each patch of ground
-that may not be cut is one node. Neighbours are joined by edges too large to cut. Nothing passes between corners, so
-a tile has four neighbours, and a wall may run diagonally.
+that may not be cut is one node. Neighbours are joined by edges too large to cut. Nothing passes between corners, so a
+tile has four neighbours, and a wall may run diagonally.
 """
 
 import numpy as np
@@ -10,18 +10,18 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from epochal.sim.kernel.records import Integers
-from epochal.sim.maps.grids import Mask, patches
+from epochal.sim.maps.grids import Mask, label_components
 
 SOURCE, SINK = 0, 1
 
 
 def minimum_cut(passable: Mask, costs: Integers, sources: Mask, sinks: Mask) -> Mask | None:
-    """A tile that costs 0 cannot be cut. None if no cut exists.
+    """The cheapest cut between the sources and the sinks, or None if none exists. A tile that costs 0 cannot be cut.
 
     Of equal cuts it is the one nearest the sources, which does not depend on the flow that the library finds.
     """
     cuttable = passable & (costs > 0) & ~sources & ~sinks
-    labels = patches(passable & ~cuttable)
+    labels = label_components(passable & ~cuttable)
     nodes = np.arange(labels.max() + 1) + SINK
     nodes[labels[sources & passable]] = SOURCE
     if (nodes[labels[sinks & passable]] == SOURCE).any():

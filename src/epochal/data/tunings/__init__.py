@@ -1,3 +1,3 @@
-"""The original's three variants. Each is a file of layers beside this one."""
+"""The original's three game variants. Each is a TOML file of layers in this folder."""
 
 TUNINGS = ("scenario", "tournament", "standard")

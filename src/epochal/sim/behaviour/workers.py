@@ -1,4 +1,4 @@
-"""Runs the citizens whom `unit_update.py` found at work."""
+"""Updates the citizens that `unit_update.py` listed as gathering, building or populating."""
 
 from epochal.sim.economy.construction import build, populate
 from epochal.sim.economy.gathering import gather
@@ -8,7 +8,7 @@ from epochal.sim.kernel.world import World
 
 
 @system
-def work(world: World) -> None:
+def update_workers(world: World) -> None:
     for index in range(world.worker_count):
         unit = world.entities[world.workers[index]]
         if unit.order.task == Task.GATHER:

@@ -1,71 +1,74 @@
-"""One unit against one foe: closing in, backing off and striking."""
+"""One unit attacking one foe: moving into range, backing out of minimum range, and striking."""
 
-from epochal.sim.combat.targeting import is_sheltered, wall_between
+from epochal.sim.combat.targeting import is_behind_wall, wall_between
 from epochal.sim.kernel.access import stats_of
-from epochal.sim.kernel.constants import HEADING, SHOTS_MAX, TILE, WHOLE
+from epochal.sim.kernel.constants import HEADING_LENGTH, RATIO_ONE, SHOTS_MAX, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Happening, Lobbing, Posture, Route
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import clamp, gap_between, gap_to, half_side, length, scale
-from epochal.sim.kernel.navigation import follow, halt, head_for
-from epochal.sim.kernel.tiles import on_map
+from epochal.sim.kernel.navigation import face, follow, set_goal, stop_moving
+from epochal.sim.kernel.tiles import clamp_to_map
 from epochal.sim.kernel.world import World
-from epochal.sim.movement.steering import face
 
 CLOSING_GAP = TILE
-"""From this far outside its range, a unit no longer slips between those who fight."""
+"""Within this distance of being in range, a unit cannot slip between units that are fighting."""
 
 
 def engage(world: World, unit: Entity, foe: Entity, may_move: bool, ordered: bool) -> bool:
-    """Spend this tick on the foe. False if the unit cannot get at it."""
+    """Attack or approach the foe for one tick. Returns False if the unit cannot get in range of it."""
     stats = stats_of(world, unit)
     gap = gap_between(unit, foe)
-    if stats.min_range <= gap <= stats.range and not is_sheltered(world, unit, foe):
-        halt(unit, Posture.FIGHTING)
+    if stats.min_range <= gap <= stats.range and not is_behind_wall(world, unit, foe):
+        stop_moving(unit, Posture.FIGHTING)
         if unit.cooldown_us <= 0 and world.counters.shot_count < SHOTS_MAX:
             _strike(world, unit, foe)
         return True
     if not may_move or stats.speed == 0:
         return False
     if gap < stats.min_range:
-        return not is_sheltered(world, unit, foe) and _back_away(world, unit, foe, stats.min_range - gap + TILE)
+        return not is_behind_wall(world, unit, foe) and _back_away(world, unit, foe, stats.min_range - gap + TILE)
     if unit.route == Route.ENDED and not unit.cut_off:
-        halt(unit, Posture.RESTING)
+        stop_moving(unit, Posture.RESTING)
     follow(world, unit, foe, unit.order.group if ordered else 0)
     unit.nearby_only = not (ordered or is_wall(stats_of(world, foe)))
     is_closing = unit.route == Route.DIRECT and not unit.cut_off and stats.range < gap < stats.range + CLOSING_GAP
     unit.posture = Posture.CLOSING if is_closing else Posture.CHASING
     if not ordered and unit.cut_off and gap_to(foe, unit.end_x, unit.end_y) > stats.range + unit.radius:
-        # Even the nearest place that it can reach is out of range, so the walk would be for nothing.
+        # Even the nearest position that it can reach is out of range, so it does not walk there.
         unit.route = Route.ENDED
     return unit.route != Route.ENDED
 
 
-def run_from(world: World, unit: Entity, threat: Entity, distance: int) -> None:
+def flee_from(world: World, unit: Entity, threat: Entity, distance: int) -> None:
     face(unit, unit.x - threat.x, unit.y - threat.y)
-    x, y = on_map(
-        world, unit.x + scale(unit.heading_x, distance, HEADING), unit.y + scale(unit.heading_y, distance, HEADING)
+    x, y = clamp_to_map(
+        world,
+        unit.x + scale(unit.heading_x, distance, HEADING_LENGTH),
+        unit.y + scale(unit.heading_y, distance, HEADING_LENGTH),
     )
-    head_for(world, unit, x, y, 0)
+    set_goal(world, unit, x, y, 0)
     unit.nearby_only = True
 
 
 def _back_away(world: World, unit: Entity, foe: Entity, distance: int) -> bool:
     if unit.route == Route.STILL or unit.goal_id != 0:
-        run_from(world, unit, foe, distance)
-        # With its back to the edge of the map, it has nowhere to go.
+        flee_from(world, unit, foe, distance)
+        # At the edge of the map it may be unable to get any farther away.
         return length(unit.goal_x - foe.x, unit.goal_y - foe.y) > length(unit.x - foe.x, unit.y - foe.y) + TILE // 4
     if unit.route == Route.ENDED:
-        halt(unit, Posture.RESTING)
+        stop_moving(unit, Posture.RESTING)
         return not unit.cut_off
     return True
 
 
 def _strike(world: World, unit: Entity, foe: Entity) -> None:
     stats = stats_of(world, unit)
-    # Added, not set: the cooldown is what the last reload overshot by, and the remainder must carry.
-    unit.cooldown_us += scale(stats.reload_us, world.constants.lob_reload_ratio if unit.lobbing else WHOLE, WHOLE)
+    # The cooldown is zero or negative here. Adding to it carries over the part of a tick that the last reload left.
+    unit.cooldown_us += scale(
+        stats.reload_us, world.constants.lob_reload_ratio if unit.lobbing else RATIO_ONE, RATIO_ONE
+    )
     target = foe
     if stats.lobs == Lobbing.WHEN_BLOCKED and not unit.lobbing and wall_between(world, unit, foe).id != 0:
         target = wall_between(world, unit, foe)

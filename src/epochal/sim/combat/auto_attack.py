@@ -1,60 +1,61 @@
-"""The fights that a unit starts and ends by itself, while idle, on patrol or attack-moving."""
+"""Automatic attacks: the fights that a unit starts and ends by itself while idle, patrolling or attack-moving."""
 
 from epochal.sim.combat.attack import engage
 from epochal.sim.combat.targeting import can_harm, choose_foe
-from epochal.sim.kernel.access import find, stats_of, thinks_now
+from epochal.sim.kernel.access import find, is_think_tick, stats_of
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Kind, Posture, Route, Stance, Task
-from epochal.sim.kernel.fog import sees
+from epochal.sim.kernel.fog import is_visible
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import gap_between, gap_to
-from epochal.sim.kernel.navigation import halt
+from epochal.sim.kernel.navigation import stop_moving
 from epochal.sim.kernel.orders import RETURNS_TO_POST
 from epochal.sim.kernel.world import World
 
-WARY_TICKS = 30 * TICKS_PER_S
-BREACH_SEARCH = 12 * TILE
+NO_CHASE_TICKS = 30 * TICKS_PER_S
+"""After failing to reach a foe, a unit chases none for this long."""
+BREACH_SEARCH_RADIUS = 12 * TILE
 
 
-def keep_watch(world: World, unit: Entity) -> bool:
-    """Returns whether the unit spends this tick fighting."""
+def auto_attack(world: World, unit: Entity) -> bool:
+    """Choose, keep or drop a foe, and attack it. Returns whether the unit spends this tick fighting."""
     foe = find(world, unit.foe)
     was_fighting = unit.foe != 0
-    if thinks_now(world, unit) or (was_fighting and foe.hp <= 0):
-        foe = _reconsider(world, unit, foe)
-        # Having given up a foe on the way round to it, the unit would turn back, see it again, and so on.
+    if is_think_tick(world, unit) or (was_fighting and foe.hp <= 0):
+        foe = _review_foe(world, unit, foe)
+        # Otherwise a unit that gave up a foe during a detour would turn back, see it again, and repeat that for ever.
         if foe.id == 0 and unit.route == Route.LEGS and find(world, unit.foe).hp > 0:
-            unit.wary_until_tick = world.counters.tick + WARY_TICKS
+            unit.wary_until_tick = world.counters.tick + NO_CHASE_TICKS
         unit.foe = foe.id
     if foe.id != 0:
         if engage(world, unit, foe, _may_chase(world, unit, foe), False):
             unit.returns_left = RETURNS_TO_POST
             return True
         if unit.route == Route.ENDED:
-            unit.wary_until_tick = world.counters.tick + WARY_TICKS
+            unit.wary_until_tick = world.counters.tick + NO_CHASE_TICKS
         unit.foe = 0
     if was_fighting or unit.goal_id != 0:
         unit.goal_id = 0
-        halt(unit, Posture.RESTING)
+        stop_moving(unit, Posture.RESTING)
     return False
 
 
 def start_breach(world: World, unit: Entity) -> bool:
-    """Being cut off from its goal, the unit turns on the nearest enemy wall, if there is one."""
+    """Make a unit whose goal is unreachable attack the nearest enemy wall. Returns whether it found one."""
     if unit.stance == Stance.SCOUT:
         return False
     unit.wary_until_tick = 0
-    unit.foe = choose_foe(world, unit, BREACH_SEARCH, True)
+    unit.foe = choose_foe(world, unit, BREACH_SEARCH_RADIUS, True)
     return unit.foe != 0 and unit.foe != unit.order.target
 
 
 def breach_is_stale(world: World, unit: Entity) -> bool:
-    """Whether the map has changed, so that there may now be a way through."""
+    """Whether the map has changed since the unit turned on a wall, so that there may be a way through."""
     return unit.map_version != world.counters.map_version and unit.cooldown_us > 0
 
 
-def _reconsider(world: World, unit: Entity, foe: Entity) -> Entity:
+def _review_foe(world: World, unit: Entity, foe: Entity) -> Entity:
     stats = stats_of(world, unit)
     if stats.harms == 0 or unit.stance == Stance.SCOUT:
         return world.entities[0]
@@ -66,11 +67,11 @@ def _reconsider(world: World, unit: Entity, foe: Entity) -> Entity:
         within = max(stats.sight, stats.range) if _is_free_to_move(world, unit) and not is_on_detour else stats.range
         nearest = find(world, choose_foe(world, unit, within, False))
         keeps_building = still_good and foe.kind == Kind.BUILDING and unit.route == Route.LEGS
-        is_better = nearest.kind != Kind.BUILDING or not (keeps_building or _holds_grudge(world, unit))
-        if nearest.id != 0 and is_better and _may_take_on(world, unit, nearest):
+        is_better = nearest.kind != Kind.BUILDING or not (keeps_building or _can_retaliate(world, unit))
+        if nearest.id != 0 and is_better and _may_engage(world, unit, nearest):
             return nearest
     attacker = find(world, unit.attacker)
-    if (not still_good or foe.kind == Kind.BUILDING) and _holds_grudge(world, unit):
+    if (not still_good or foe.kind == Kind.BUILDING) and _can_retaliate(world, unit):
         return attacker
     return foe if still_good else world.entities[0]
 
@@ -80,35 +81,38 @@ def _is_worth_keeping(world: World, unit: Entity, foe: Entity) -> bool:
         return False
     if is_wall(stats_of(world, foe)):
         return not breach_is_stale(world, unit)
-    # The way round may lead out of sight. A unit that gave up there would turn back, see its foe again, and so on.
-    # Its last stretch is straight and may be out of sight too, but a foe that stands is still where it was seen.
+    # A detour may lead out of sight of the foe. A unit that gave up there would turn back, see it again, and repeat
+    # that. The last, straight part may be out of sight too, but a foe that stands still is where it was seen.
     return (
         foe.kind == Kind.BUILDING
         or unit.route == Route.LEGS
         or (unit.route == Route.DIRECT and foe.route == Route.STILL)
-        or sees(world, unit.player, foe.x, foe.y)
+        or is_visible(world, unit.player, foe.x, foe.y)
         or world.counters.tick < unit.grudge_until_tick
     )
 
 
-def _holds_grudge(world: World, unit: Entity) -> bool:
-    """Whether it was lately hit by something that it can pay back."""
+def _can_retaliate(world: World, unit: Entity) -> bool:
+    """Whether the unit was recently hit by an attacker that it can fight."""
     attacker = find(world, unit.attacker)
     if world.counters.tick >= unit.grudge_until_tick or not can_harm(world, unit, attacker):
         return False
-    return _may_take_on(world, unit, attacker)
+    return _may_engage(world, unit, attacker)
 
 
-def _may_take_on(world: World, unit: Entity, foe: Entity) -> bool:
-    """A unit that left its foe for any other would have neither, walk home, and set out again."""
+def _may_engage(world: World, unit: Entity, foe: Entity) -> bool:
+    """Whether the foe may be chased or is in range.
+
+    Without this check a unit could drop its foe for one that it may not chase, walk home, and set out again.
+    """
     return _may_chase(world, unit, foe) or gap_between(unit, foe) <= stats_of(world, unit).range
 
 
 def _is_free_to_move(world: World, unit: Entity) -> bool:
-    is_planted = stats_of(world, unit).speed == 0 or (
+    is_stationary = stats_of(world, unit).speed == 0 or (
         unit.stance == Stance.STAND_GROUND and unit.order.task == Task.IDLE
     )
-    return not is_planted and world.counters.tick >= unit.wary_until_tick
+    return not is_stationary and world.counters.tick >= unit.wary_until_tick
 
 
 def _may_chase(world: World, unit: Entity, foe: Entity) -> bool:

@@ -1,25 +1,28 @@
-"""Lands the shots that are due. All blows land after all have been struck, so a unit's slot gives it no edge."""
+"""Applies the damage of the shots that are due, including splash damage.
 
-from epochal.sim.kernel.access import find, is_among, stats_of
+Shots land only after every unit has attacked, so the order in which units are updated gives none an advantage.
+"""
+
+from epochal.sim.kernel.access import find, has_bit, stats_of
 from epochal.sim.kernel.compiler import system
-from epochal.sim.kernel.constants import EVENT_SLOTS, FAMILY_SLOTS, GRID_TILES, INT32_MAX, TICKS_PER_S, WHOLE
+from epochal.sim.kernel.constants import EVENT_SLOTS, FAMILY_SLOTS, GRID_TILES, INT32_MAX, RATIO_ONE, TICKS_PER_S
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Flow, Happening, Job, Kind, Role, Weapon
+from epochal.sim.kernel.enums import Flow, Happening, Job, Kind, Role, WeaponClass
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import clamp, gap_to, scale
-from epochal.sim.kernel.ledger import declare_yield
+from epochal.sim.kernel.ledger import record_job_flow
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, rows_near
-from epochal.sim.kernel.stats import Stats
+from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.tiles import tile_at
-from epochal.sim.kernel.world import Shot, World
+from epochal.sim.kernel.world import PendingShot, World
 
-STUNG_TICKS = 2 * TICKS_PER_S
-"""A unit that has given up chasing takes it up again this soon after a blow."""
+RESUME_CHASE_TICKS = 2 * TICKS_PER_S
+"""A unit that has given up chasing starts again within this time of being hit."""
 
 
 @system
 def land_shots(world: World) -> bool:
-    """Returns True if it has stopped for want of room for events, and must be called again once they are taken."""
+    """Land the shots that are due. Returns True if the event buffer filled up: empty it, and call this again."""
     kept = 0
     for index in range(world.counters.shot_count):
         shot = world.shots[index]
@@ -32,7 +35,7 @@ def land_shots(world: World) -> bool:
     return world.event_count >= EVENT_SLOTS // 2
 
 
-def _land(world: World, shot: Shot) -> None:
+def _land(world: World, shot: PendingShot) -> None:
     weapon = world.rules[shot.source_player].types[shot.source_type]
     target = find(world, shot.target)
     if weapon.homing and target.id != 0:
@@ -59,16 +62,18 @@ def _land(world: World, shot: Shot) -> None:
                 _hit(world, shot, weapon, victim)
 
 
-def _hit(world: World, shot: Shot, weapon: Stats, victim: Entity) -> None:
-    is_friend = is_among(world.players[shot.source_player].friends, victim.player)
-    share = weapon.friendly_fire if is_friend else WHOLE
-    if victim.hp <= 0 or victim.kind > Kind.BUILDING or share == 0 or not is_among(weapon.harms, victim.family):
+def _hit(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) -> None:
+    is_friend = has_bit(world.players[shot.source_player].friends, victim.player)
+    share = weapon.friendly_fire if is_friend else RATIO_ONE
+    if victim.hp <= 0 or victim.kind > Kind.BUILDING or share == 0 or not has_bit(weapon.harms, victim.family):
         return
-    amount = min(max(scale(_blow(world, shot, weapon, victim), share, WHOLE), world.constants.least_damage), INT32_MAX)
+    amount = min(
+        max(scale(_damage(world, shot, weapon, victim), share, RATIO_ONE), world.constants.least_damage), INT32_MAX
+    )
     victim.hp = max(victim.hp - amount, 0)
     if not is_friend:
         victim.attacker = shot.source
-        victim.wary_until_tick = min(victim.wary_until_tick, world.counters.tick + STUNG_TICKS)
+        victim.wary_until_tick = min(victim.wary_until_tick, world.counters.tick + RESUME_CHASE_TICKS)
         victim.grudge_until_tick = world.counters.tick + world.constants.grudge_ticks
     event = emit(world, Happening.DAMAGE, victim)
     event.amount = amount
@@ -77,30 +82,30 @@ def _hit(world: World, shot: Shot, weapon: Stats, victim: Entity) -> None:
     event.source_player = shot.source_player
     event.source_tag = shot.source_tag
     if victim.hp == 0:
-        world.fallen[world.fallen_count] = victim.id
-        world.fallen_count += 1
+        world.pending_removal[world.pending_removal_count] = victim.id
+        world.pending_removal_count += 1
         if victim.kind == Kind.ANIMAL and weapon.role != Role.CITIZEN:
-            spoilt = victim.amount - victim.amount * world.constants.soldier_kill_ratio // WHOLE
+            spoilt = victim.amount - victim.amount * world.constants.soldier_kill_ratio // RATIO_ONE
             victim.amount -= spoilt
-            declare_yield(world, Flow.LOST, victim, Job.HUNT, spoilt)
+            record_job_flow(world, Flow.LOST, victim, Job.HUNT, spoilt)
 
 
-def _blow(world: World, shot: Shot, weapon: Stats, victim: Entity) -> int:
-    """Attack, counter bonus, damage matrix, armour, height, morale: in that order."""
+def _damage(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) -> int:
+    """The damage formula: attack, counter bonus, damage matrix, armour, height and morale, in that order."""
     constants = world.constants
     stats = stats_of(world, victim)
     amount = weapon.attack
-    if weapon.weapon <= Weapon.PIERCE and stats.attack > 0 and stats.weapon == (weapon.weapon + 1) % 3:
-        amount = scale(amount, constants.counter_ratio, WHOLE)
-    amount = scale(amount, constants.damage_ratio[weapon.attack_type * FAMILY_SLOTS + victim.family], WHOLE)
+    if weapon.weapon <= WeaponClass.PIERCE and stats.attack > 0 and stats.weapon == (weapon.weapon + 1) % 3:
+        amount = scale(amount, constants.counter_ratio, RATIO_ONE)
+    amount = scale(amount, constants.damage_ratio[weapon.attack_type * FAMILY_SLOTS + victim.family], RATIO_ONE)
     amount = clamp(amount - stats.armor[weapon.weapon], 0, INT32_MAX)
     tile = tile_at(victim.x, victim.y)
     rise = world.height[tile_at(shot.from_x, shot.from_y)] - world.height[tile]
     if rise >= constants.high_ground:
-        amount = scale(amount, constants.high_ground_ratio, WHOLE)
+        amount = scale(amount, constants.high_ground_ratio, RATIO_ONE)
     elif -rise >= constants.low_ground:
-        amount = scale(amount, constants.low_ground_ratio, WHOLE)
+        amount = scale(amount, constants.low_ground_ratio, RATIO_ONE)
     morale = world.morale[victim.player * GRID_TILES + tile]
     if morale > 0 and victim.kind == Kind.BUILDING:
         morale = constants.tower_morale if stats.role == Role.TOWER else 0
-    return scale(amount, max(WHOLE - morale * constants.morale_ratio_per_point, 0), WHOLE)
+    return scale(amount, max(RATIO_ONE - morale * constants.morale_ratio_per_point, 0), RATIO_ONE)

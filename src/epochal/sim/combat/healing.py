@@ -1,6 +1,6 @@
-"""Hospitals and medics. A unit is healed by one of them each second, however many are near."""
+"""Healing by hospitals and medics. A unit is healed once a second, however many of them are near."""
 
-from epochal.sim.kernel.access import is_among, stats_of
+from epochal.sim.kernel.access import has_bit, stats_of
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Kind
@@ -19,7 +19,7 @@ def heal_friends(world: World, healer: Entity) -> None:
         first, end = bodies_near(world, row, healer.x, reach)
         for index in range(first, end):
             body = world.bodies[index]
-            if body.kind != Kind.UNIT or not is_among(world.players[healer.player].friends, body.player):
+            if body.kind != Kind.UNIT or not has_bit(world.players[healer.player].friends, body.player):
                 continue
             patient = world.entities[body.slot]
             if patient.id != healer.id and not patient.healed and gap_between(patient, healer) <= stats.heal_range:

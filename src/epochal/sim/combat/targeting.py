@@ -1,70 +1,73 @@
-"""Which foe a unit takes on by itself: the nearest that it can see and harm, and any unit before a building."""
+"""Automatic target selection: the nearest foe that a unit can see and harm, and any unit before a building."""
 
-from epochal.sim.kernel.access import find, is_among, stats_of
+from epochal.sim.kernel.access import find, has_bit, stats_of
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Kind, Lobbing
-from epochal.sim.kernel.fog import sees
+from epochal.sim.kernel.fog import is_visible
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import gap_between, length
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, players_near, rows_near
-from epochal.sim.kernel.tiles import SHOTS_BIT, can_reach, first_closed
+from epochal.sim.kernel.tiles import SHOTS_BIT, can_reach, first_closed_tile
 from epochal.sim.kernel.world import World
 
-ARMED_BUILDING_HANDICAP = 100 * TILE
-BUILDING_HANDICAP = 200 * TILE
-NO_FOE = 400 * TILE
+ARMED_BUILDING_PENALTY = 100 * TILE
+BUILDING_PENALTY = 200 * TILE
+NO_FOE_SCORE = 400 * TILE
 
 
 def can_harm(world: World, unit: Entity, target: Entity) -> bool:
     is_alive = target.hp > 0 and target.kind <= Kind.BUILDING
-    return is_alive and is_among(stats_of(world, unit).harms, target.family)
+    return is_alive and has_bit(stats_of(world, unit).harms, target.family)
 
 
 def wall_between(world: World, unit: Entity, target: Entity) -> Entity:
-    """The wall that a flat shot would hit, or nobody. A wall is not sheltered by the pieces beside it."""
+    """The wall that a flat shot would hit, or the null entity. A wall is not shielded by the pieces beside it."""
     if world.counters.wall_count == 0 or is_wall(stats_of(world, target)):
         return world.entities[0]
-    return find(world, world.occupant[first_closed(world, unit.x, unit.y, target.x, target.y, SHOTS_BIT)])
+    return find(world, world.occupant[first_closed_tile(world, unit.x, unit.y, target.x, target.y, SHOTS_BIT)])
 
 
-def is_sheltered(world: World, unit: Entity, target: Entity) -> bool:
+def is_behind_wall(world: World, unit: Entity, target: Entity) -> bool:
     return stats_of(world, unit).lobs == Lobbing.NEVER and wall_between(world, unit, target).id != 0
 
 
 def choose_foe(world: World, unit: Entity, within: int, breaching: bool) -> int:
-    """The id of the best foe whose gap from the unit is at most `within`, or 0. A breach takes on only walls."""
+    """The id of the best foe whose gap from the unit is at most `within`, or 0. With `breaching`, only walls count."""
     enemies = world.players[unit.player].enemies
     reach = within + unit.radius + FOOTPRINT_MARGIN
     if players_near(world, unit.x, unit.y, reach) & enemies == 0:
         return 0
     best = 0
-    best_score = NO_FOE
+    best_score = NO_FOE_SCORE
     first_row, end_row = rows_near(world, unit.y, reach)
-    # Rows are taken outwards from the unit's own, so that a near foe soon shrinks the search.
-    for turn in range(2 * (end_row - first_row)):
-        row = unit.y // TILE + (turn + 1) // 2 * (1 if turn & 1 else -1)
-        if (turn - 1) // 2 * TILE > reach:
+    # Rows are searched outwards from the unit's own, so that a near foe soon shrinks the search.
+    for step in range(2 * (end_row - first_row)):
+        row = unit.y // TILE + (step + 1) // 2 * (1 if step & 1 else -1)
+        if (step - 1) // 2 * TILE > reach:
             break
         first, end = bodies_near(world, row, unit.x, reach) if first_row <= row < end_row else (0, 0)
         for index in range(first, end):
             body = world.bodies[index]
             dx = body.x - unit.x
             dy = body.y - unit.y
-            if is_among(enemies, body.player) and dx * dx + dy * dy < reach * reach:
+            if has_bit(enemies, body.player) and dx * dx + dy * dy < reach * reach:
                 candidate = world.entities[body.slot]
                 score = _score(world, unit, candidate, within)
-                if score < best_score and _is_open_to_attack(world, unit, candidate, breaching):
+                if score < best_score and _is_attackable(world, unit, candidate, breaching):
                     best = candidate.id
                     best_score = score
                     reach = min(reach, score)
     return best
 
 
-def _is_open_to_attack(world: World, unit: Entity, candidate: Entity, breaching: bool) -> bool:
-    """One who shoots may come within range of a foe that it cannot walk to, but a breach must not be in vain."""
+def _is_attackable(world: World, unit: Entity, candidate: Entity, breaching: bool) -> bool:
+    """Whether the unit can get to attack the candidate.
+
+    A ranged unit may come within range of a foe that it cannot walk to, but a wall to be breached must be reachable.
+    """
     stats = stats_of(world, unit)
-    if is_wall(stats_of(world, candidate)) != breaching or is_sheltered(world, unit, candidate):
+    if is_wall(stats_of(world, candidate)) != breaching or is_behind_wall(world, unit, candidate):
         return False
     if gap_between(unit, candidate) <= stats.range or (stats.shot_speed > 0 and not breaching):
         return True
@@ -72,14 +75,17 @@ def _is_open_to_attack(world: World, unit: Entity, candidate: Entity, breaching:
 
 
 def _score(world: World, unit: Entity, candidate: Entity, within: int) -> int:
-    """Lower is better. For a unit it is the distance, so nothing farther away can beat it."""
+    """The candidate's rank as a target; lower is better.
+
+    For a unit it is the distance, so nothing farther can beat it.
+    """
     gap = gap_between(unit, candidate)
     if gap > within or gap < stats_of(world, unit).min_range or not can_harm(world, unit, candidate):
-        return NO_FOE
-    if gap > stats_of(world, unit).sight and not sees(world, unit.player, candidate.x, candidate.y):
-        return NO_FOE
+        return NO_FOE_SCORE
+    if gap > stats_of(world, unit).sight and not is_visible(world, unit.player, candidate.x, candidate.y):
+        return NO_FOE_SCORE
     distance = length(candidate.x - unit.x, candidate.y - unit.y)
     if candidate.kind != Kind.BUILDING:
         return distance
     stats = stats_of(world, candidate)
-    return distance + (ARMED_BUILDING_HANDICAP if stats.harms != 0 and candidate.finished else BUILDING_HANDICAP)
+    return distance + (ARMED_BUILDING_PENALTY if stats.harms != 0 and candidate.finished else BUILDING_PENALTY)

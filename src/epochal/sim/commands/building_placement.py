@@ -1,4 +1,4 @@
-"""Where a building may go. Each function returns the first tiles of footprints, or rejects with the reason."""
+"""Where a building may be placed. Each function returns the top-left tiles of footprints, or raises `RejectedError`."""
 
 import numpy as np
 
@@ -13,19 +13,24 @@ from epochal.sim.rejection import RejectedError
 from epochal.sim.state import State
 
 Corner = tuple[int, int]
-Place = tuple[int, int]
+Position = tuple[int, int]
 
 
-def open_plot(state: State, at: Place, side: int) -> Corner:
+def open_plot(state: State, at: Position, side: int) -> Corner:
     corner = footprint_corner(*at, side, state.size)
     if not _is_free(state, corner, side):
         raise RejectedError("the ground there is blocked or taken")
     return corner
 
 
-def wall_line(state: State, start: Place, end: Place, side: int) -> list[Corner]:
-    """Pieces that are already there, and obstacles, are skipped. Corners touch, and nothing passes between corners."""
-    (column, row), (last_column, last_row) = (footprint_corner(*place, side, state.size) for place in (start, end))
+def wall_line(state: State, start: Position, end: Position, side: int) -> list[Corner]:
+    """The footprints of a line of wall, without those that are occupied or blocked.
+
+    On a diagonal the pieces touch only at their corners, which is enough because nothing passes between corners.
+    """
+    (column, row), (last_column, last_row) = (
+        footprint_corner(*position, side, state.size) for position in (start, end)
+    )
     across, down = (last_column - column) // side, (last_row - row) // side
     pieces = max(abs(across), abs(down), 1)
     line = [
@@ -40,8 +45,8 @@ def wall_line(state: State, start: Place, end: Place, side: int) -> list[Corner]
     raise RejectedError("the ground there is blocked or taken")
 
 
-def farm_plot(state: State, player: int, at: Place, side: int) -> Corner:
-    """The free one of a granary's eight plots that is nearest to a place among them."""
+def farm_plot(state: State, player: int, at: Position, side: int) -> Corner:
+    """The free farm plot nearest to a position, of the eight round each granary that the position is near."""
     owned = finished_buildings(state)
     granaries = owned[(state.stat("role", owned) == Role.GRANARY) & (state.column("player", owned) == player)]
     plots: list[Corner] = []
@@ -57,7 +62,7 @@ def farm_plot(state: State, player: int, at: Place, side: int) -> Corner:
     raise RejectedError("the Granary has no free plot")
 
 
-def gate_plot(state: State, player: int, at: Place) -> Entity:
+def gate_plot(state: State, player: int, at: Position) -> Entity:
     """The wall piece that the gate replaces."""
     column, row = at[0] // TILE, at[1] // TILE
     needed = state.rules.construction.gate_run_tiles

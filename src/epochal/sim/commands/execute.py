@@ -1,4 +1,4 @@
-"""Carries a command out, or rejects it and changes nothing."""
+"""Executes a command, or rejects it and changes nothing."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,25 +7,25 @@ import numpy as np
 
 from epochal.sim.commands import construction, production, unit_orders
 from epochal.sim.commands.schema import AnyCommand
-from epochal.sim.commands.selection import keep, select
-from epochal.sim.derived_state import refresh
-from epochal.sim.economy.production import close_lost_buildings
+from epochal.sim.commands.selection import filter_or_reject, select
+from epochal.sim.derived_state import refresh_derived_state
+from epochal.sim.economy.production import refund_lost_buildings
 from epochal.sim.kernel.constants import NATURE
 from epochal.sim.kernel.records import Integers
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import State
 
 HANDLERS: dict[str, Callable[[State, Any, Integers], None]] = {
-    "move": unit_orders.go,
-    "attack_move": unit_orders.go,
-    "patrol": unit_orders.go,
+    "move": unit_orders.move,
+    "attack_move": unit_orders.move,
+    "patrol": unit_orders.move,
     "attack": unit_orders.attack,
     "gather": unit_orders.gather,
     "repair": unit_orders.repair,
     "populate": unit_orders.populate,
-    "stop": unit_orders.halt,
-    "stance": unit_orders.take_stance,
-    "formation": unit_orders.take_formation,
+    "stop": unit_orders.stop,
+    "stance": unit_orders.set_stance,
+    "formation": unit_orders.set_formation,
     "build": construction.build,
     "delete": construction.delete,
     "lock": construction.lock,
@@ -39,10 +39,10 @@ HANDLERS: dict[str, Callable[[State, Any, Integers], None]] = {
 
 
 def execute(state: State, command: AnyCommand, sender: str | None = None) -> str | None:
-    """Returns the reason if it is rejected. `command` is in proper spelling.
+    """Execute a normalised command. Returns the reason if it is rejected.
 
-    A sender commands only its own things. A scenario has no sender, and speaks for the owner of each thing: its
-    command is rejected only if no owner could carry it out.
+    A sender commands only its own entities. A scenario has no sender, and acts for the owner of each selected entity:
+    its command is rejected only if no owner could carry it out.
     """
     try:
         _execute(state, command, sender)
@@ -54,22 +54,22 @@ def execute(state: State, command: AnyCommand, sender: str | None = None) -> str
 
 def _execute(state: State, command: AnyCommand, sender: str | None) -> None:
     selected = select(state, command.units)
-    owners = state.column("player", keep(selected, selected != 0, "none of the units exists"))
+    owners = state.column("player", filter_or_reject(selected, selected != 0, "none of the units exists"))
     if sender is not None:
-        keep(owners, owners == state.player_numbers[sender], f"none of the units is {sender}'s")
+        filter_or_reject(owners, owners == state.player_numbers[sender], f"none of the units is {sender}'s")
         players = [state.player_numbers[sender]]
     elif command.do == "delete":
         players = np.unique(owners).tolist()
     else:
-        players = np.unique(keep(owners, owners != NATURE, "nature takes no commands")).tolist()
+        players = np.unique(filter_or_reject(owners, owners != NATURE, "nature takes no commands")).tolist()
     rejections = []
     for player in players:
-        refresh(state)
+        refresh_derived_state(state)
         try:
             HANDLERS[command.do](state, command, selected[owners == player])
         except RejectedError as rejection:
-            rejections.append(str(rejection))  # The error itself would hold this frame, and the world, in a cycle.
-        close_lost_buildings(state)
+            rejections.append(str(rejection))  # Keeping the error would put this frame and the world in a cycle.
+        refund_lost_buildings(state)
         state.collect_events()
     if len(rejections) == len(players):
         raise RejectedError(rejections[0])

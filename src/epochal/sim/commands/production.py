@@ -1,12 +1,12 @@
-"""The commands that work a building's queue. Each gets the selected ids of one player."""
+"""Handlers of the commands train, research, advance, cancel and rally. Each gets the selected ids of one player."""
 
 import heapq
 
 import numpy as np
 
 from epochal.sim.commands.construction import delete
-from epochal.sim.commands.schema import Cancel, Choose, Plain, SetRally, Train
-from epochal.sim.commands.selection import buildings, keep, owner, select
+from epochal.sim.commands.schema import CancelCommand, ChoiceCommand, Plain, RallyCommand, TrainCommand
+from epochal.sim.commands.selection import filter_or_reject, only_finished_buildings, owner_of, select
 from epochal.sim.coordinates import point_in_steps
 from epochal.sim.economy.availability import (
     advance_price,
@@ -19,117 +19,121 @@ from epochal.sim.economy.availability import (
     queued_items,
 )
 from epochal.sim.economy.payments import pay
-from epochal.sim.economy.production import enqueue, withdraw, workshop_of
+from epochal.sim.economy.production import cancel_item, enqueue, queue_of
 from epochal.sim.kernel.access import find
 from epochal.sim.kernel.enums import Role
 from epochal.sim.kernel.records import Integers
-from epochal.sim.python_state import Item, Rally
-from epochal.sim.rejection import RejectedError
+from epochal.sim.python_state import Item, RallyPoint
+from epochal.sim.rejection import WORLD_FULL, RejectedError
 from epochal.sim.rulebook import microseconds
 from epochal.sim.state import State
 
 QUEUE_MAX = 1000
 
 
-def train(state: State, command: Train, selected: Integers) -> None:
-    name, player = command.type, owner(state, selected)
+def train(state: State, command: TrainCommand, selected: Integers) -> None:
+    name, player = command.type, owner_of(state, selected)
     unit = state.rules.units.get(name)
     if unit is None or not unit.trained_at:
         raise RejectedError(f"{name} cannot be trained")
-    makers = _makers(state, selected, unit.trained_at, f"{name} is trained", command.count)
+    producers = _producers(state, selected, unit.trained_at, f"{name} is trained", command.count)
     check_type(state, player, name, unit)
-    if unit.role == "hero" and _heroes(state, player) + command.count > 1:
+    if unit.role == "hero" and _hero_count(state, player) + command.count > 1:
         raise RejectedError("a player has one hero at a time")
     if not has_room_for(state, player, name):
         limit = population_limit(state, player)
-        raise RejectedError(f"the unit limit of {limit} is reached" if state.free_slots else "the world is full")
+        raise RejectedError(f"the unit limit of {limit} is reached" if state.free_slots else WORLD_FULL)
     pay(state, player, [amount * command.count for amount in unit.cost.amounts()])
     tag = state.add_tag(command.tag)
     item = Item(kind="unit", name=name, paid=unit.cost.amounts(), time_us=microseconds(unit.time_s), tag=tag)
-    _enqueue_all(state, makers, item, command.count)
+    _enqueue_all(state, producers, item, command.count)
 
 
-def research(state: State, command: Choose, selected: Integers) -> None:
-    name, player = command.type, owner(state, selected)
+def research(state: State, command: ChoiceCommand, selected: Integers) -> None:
+    name, player = command.type, owner_of(state, selected)
     wanted = state.rules.researches[name]
-    makers = _makers(state, selected, wanted.researched_at, f"{name} is researched", 1)
+    producers = _producers(state, selected, wanted.researched_at, f"{name} is researched", 1)
     check_research(state, player, name)
     pay(state, player, wanted.cost.amounts())
     _enqueue_all(
         state,
-        makers,
+        producers,
         Item(kind="research", name=name, paid=wanted.cost.amounts(), time_us=microseconds(wanted.time_s)),
         1,
     )
 
 
 def advance(state: State, command: Plain, selected: Integers) -> None:
-    player = owner(state, selected)
+    player = owner_of(state, selected)
     towns = [name for name, building in state.rules.buildings.items() if building.advances]
-    makers = _makers(state, selected, towns, "an epoch is researched", 1)
+    producers = _producers(state, selected, towns, "an epoch is researched", 1)
     check_advance(state, player)
     pay(state, player, paid := advance_price(state, player))
     name = epoch_name(state, state.world.players[player].epoch + 1)
     _enqueue_all(
         state,
-        makers,
+        producers,
         Item(kind="epoch", name=name, paid=paid, time_us=microseconds(state.rules.epochs[name].time_s)),
         1,
     )
 
 
-def cancel(state: State, command: Cancel, selected: Integers) -> None:
+def cancel(state: State, command: CancelCommand, selected: Integers) -> None:
     foundations = selected[state.column("finished", selected) == 0]
     if command.type:
         foundations = foundations[state.column("type", foundations) == state.type_numbers.get(command.type, 0)]
     names = (command.type, state.rules.unlocked_by.get(command.type or ""))
     cancelled = len(foundations)
-    for workshop in filter(None, map(state.books.workshops.get, selected.tolist())):
-        positions = [index for index, item in enumerate(workshop.items) if not command.type or item.name in names]
+    for queue in filter(None, map(state.books.workshops.get, selected.tolist())):
+        positions = [index for index, item in enumerate(queue.items) if not command.type or item.name in names]
         for position in reversed(positions[-command.count :]):
-            withdraw(state, workshop, position)
+            cancel_item(state, queue, position)
             cancelled += 1
     if not cancelled:
         raise RejectedError(f"no {command.type} is queued" if command.type else "nothing is queued")
     delete(state, command, foundations)
 
 
-def set_rally(state: State, command: SetRally, selected: Integers) -> None:
+def set_rally(state: State, command: RallyCommand, selected: Integers) -> None:
     trainers = {state.type_numbers[name] for unit in state.rules.units.values() for name in unit.trained_at}
-    makers = keep(selected, np.isin(state.column("type", selected), list(trainers)), "none of them trains units")
+    producers = filter_or_reject(
+        selected, np.isin(state.column("type", selected), list(trainers)), "none of them trains units"
+    )
     targets = select(state, command.target or [])
     if not (command.to or len(targets)):
         raise RejectedError("the target does not exist")
-    places = np.array([point_in_steps(command.to, state.size)]) if command.to else state.places(targets)
-    for building in (find(state.world, each) for each in makers.tolist()):
-        nearest = ((places - (building.x, building.y)) ** 2).sum(axis=1).argmin()
-        x, y = places[nearest].tolist()
-        workshop_of(state, building).rally = Rally(x=x, y=y, target=0 if command.to else int(targets[nearest]))
+    positions = np.array([point_in_steps(command.to, state.size)]) if command.to else state.places(targets)
+    for building in (find(state.world, each) for each in producers.tolist()):
+        nearest = ((positions - (building.x, building.y)) ** 2).sum(axis=1).argmin()
+        x, y = positions[nearest].tolist()
+        queue_of(state, building).rally = RallyPoint(x=x, y=y, target=0 if command.to else int(targets[nearest]))
 
 
-def _makers(state: State, selected: Integers, types: list[str], what: str, count: int) -> Integers:
+def _producers(state: State, selected: Integers, types: list[str], what: str, count: int) -> Integers:
     numbers = [state.type_numbers[name] for name in types]
-    makers = keep(selected, np.isin(state.column("type", selected), numbers), f"{what} at a {' or '.join(types)}")
-    makers = buildings(state, makers)
-    if sum(QUEUE_MAX - _queue_length(state, maker) for maker in makers.tolist()) < count:
+    producers = filter_or_reject(
+        selected, np.isin(state.column("type", selected), numbers), f"{what} at a {' or '.join(types)}"
+    )
+    producers = only_finished_buildings(state, producers)
+    if sum(QUEUE_MAX - _queue_length(state, producer) for producer in producers.tolist()) < count:
         raise RejectedError(f"a building queues at most {QUEUE_MAX:,} items")
-    return makers
+    return producers
 
 
 def _queue_length(state: State, building: int) -> int:
     return len(state.books.workshops[building].items) if building in state.books.workshops else 0
 
 
-def _enqueue_all(state: State, makers: Integers, item: Item, count: int) -> None:
-    """Each goes to the shortest queue."""
-    queues = sorted((_queue_length(state, maker), maker) for maker in makers.tolist())
+def _enqueue_all(state: State, producers: Integers, item: Item, count: int) -> None:
+    """Add `count` copies of the item, each to the queue that is then the shortest."""
+    queues = sorted((_queue_length(state, producer), producer) for producer in producers.tolist())
     for _ in range(count):
-        length, maker = queues[0]
-        enqueue(state, find(state.world, maker), item)
-        heapq.heapreplace(queues, (length + 1, maker))
+        length, producer = queues[0]
+        enqueue(state, find(state.world, producer), item)
+        heapq.heapreplace(queues, (length + 1, producer))
 
 
-def _heroes(state: State, player: int) -> int:
+def _hero_count(state: State, player: int) -> int:
     living = state.stat("role", state.ids_where(state.used["player"] == player)) == Role.HERO
     queued = [item for item in queued_items(state, player) if item.kind == "unit"]
     return int(living.sum()) + sum(state.rules.units[item.name].role == "hero" for item in queued)

@@ -1,4 +1,4 @@
-"""Every command, as data. Places are in tiles."""
+"""The schema of every command. Positions are in tiles."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -11,7 +11,7 @@ from epochal.sim.setup import Name, Point
 COUNT_MAX = 1000
 
 
-class Filter(Model):
+class EntityFilter(Model):
     """Everything of a player, of a type, or of both."""
 
     player: Name | None = None
@@ -27,7 +27,7 @@ class Filter(Model):
 def _selector_form(given: Any) -> str | None:
     if isinstance(given, list):
         return "tags" if given and isinstance(given[0], str) else "ids"
-    return {str: "tag", int: "id", dict: "filter", Filter: "filter"}.get(type(given))
+    return {str: "tag", int: "id", dict: "filter", EntityFilter: "filter"}.get(type(given))
 
 
 Id = Annotated[int, Field(ge=1, le=INT32_MAX)]
@@ -36,7 +36,7 @@ Selector = Annotated[
     | Annotated[list[Name], Tag("tags")]
     | Annotated[Id, Tag("id")]
     | Annotated[list[Id], Tag("ids")]
-    | Annotated[Filter, Tag("filter")],
+    | Annotated[EntityFilter, Tag("filter")],
     Discriminator(
         _selector_form,
         custom_error_type="selector",
@@ -45,32 +45,32 @@ Selector = Annotated[
 ]
 
 
-class Addressed(Model):
+class BaseCommand(Model):
     units: Selector = Field(description="Who is commanded: a tag, {player, type}, or ids")
     queue: bool = Field(default=False, description="Whether an order follows those that a unit has, or replaces them")
 
 
-class Go(Addressed):
+class Go(BaseCommand):
     """Walk to a place: ignoring enemies, fighting those met, or to and fro."""
 
     do: Literal["move", "attack_move", "patrol"]
     to: Point
 
 
-class Work(Addressed):
+class TargetCommand(BaseCommand):
     """Act on a target. Of several, each unit takes the nearest."""
 
     do: Literal["attack", "gather", "repair", "populate"]
     target: Selector
 
 
-class Plain(Addressed):
+class Plain(BaseCommand):
     """Needs nothing more."""
 
     do: Literal["stop", "delete", "advance", "lock", "unlock"]
 
 
-class Build(Addressed):
+class Build(BaseCommand):
     """Lay a foundation and build it. A wall runs from `at` to `to`; a gate replaces the wall at `at`."""
 
     do: Literal["build"]
@@ -80,7 +80,7 @@ class Build(Addressed):
     tag: Name | None = None
 
 
-class Train(Addressed):
+class TrainCommand(BaseCommand):
     """Queue units, shared between the buildings."""
 
     do: Literal["train"]
@@ -89,7 +89,7 @@ class Train(Addressed):
     tag: Name | None = None
 
 
-class Cancel(Addressed):
+class CancelCommand(BaseCommand):
     """Take the last items, of one type or any, out of each building's queue; or give up a foundation."""
 
     do: Literal["cancel"]
@@ -97,14 +97,14 @@ class Cancel(Addressed):
     count: int = Field(default=1, ge=1, le=COUNT_MAX)
 
 
-class Choose(Addressed):
+class ChoiceCommand(BaseCommand):
     """Research something, or take a stance."""
 
     do: Literal["research", "stance"]
     type: Name
 
 
-class Form(Addressed):
+class FormationCommand(BaseCommand):
     """Take a formation, and keep it for later moves. Idle units form up at once; with `to`, all march there."""
 
     do: Literal["formation"]
@@ -112,7 +112,7 @@ class Form(Addressed):
     to: Point | None = None
 
 
-class SetRally(Addressed):
+class RallyCommand(BaseCommand):
     """Where a building sends what it trains. Citizens set to work on a `target`."""
 
     do: Literal["rally"]
@@ -132,5 +132,7 @@ def _fold_verb(given: Any) -> Any:
     return given
 
 
-AnyCommand = Go | Work | Plain | Build | Train | Cancel | Choose | Form | SetRally
+AnyCommand = (
+    Go | TargetCommand | Plain | Build | TrainCommand | CancelCommand | ChoiceCommand | FormationCommand | RallyCommand
+)
 Command = Annotated[AnyCommand, Field(discriminator="do"), BeforeValidator(_fold_verb)]

@@ -1,9 +1,9 @@
-"""From a selector to the ids that it means now."""
+"""Resolves a command's selector to entity ids, and filters them. A filter that leaves none rejects the command."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.sim.commands.schema import Filter, Selector
+from epochal.sim.commands.schema import EntityFilter, Selector
 from epochal.sim.kernel.enums import Kind, Role
 from epochal.sim.kernel.records import Integers
 from epochal.sim.rejection import RejectedError
@@ -12,7 +12,7 @@ from epochal.sim.state import State
 
 def select(state: State, selector: Selector) -> Integers:
     used = state.used
-    if isinstance(selector, Filter):
+    if isinstance(selector, EntityFilter):
         chosen = np.ones(len(used), bool)
         if selector.player:
             chosen &= used["player"] == state.player_numbers[selector.player]
@@ -25,25 +25,25 @@ def select(state: State, selector: Selector) -> Integers:
     return state.living(np.unique(np.array(listed, np.int64)))
 
 
-def keep(ids: Integers, chosen: NDArray[np.bool_], reason: str) -> Integers:
-    """The chosen ids. With none, the command is rejected."""
+def filter_or_reject(ids: Integers, chosen: NDArray[np.bool_], reason: str) -> Integers:
+    """The ids that the mask `chosen` selects. If there are none, the command is rejected with `reason`."""
     if not chosen.any():
         raise RejectedError(reason)
     return np.asarray(ids[chosen])
 
 
-def mobile(state: State, ids: Integers) -> Integers:
-    return keep(ids, state.column("kind", ids) == Kind.UNIT, "none of them can move")
+def only_mobile(state: State, ids: Integers) -> Integers:
+    return filter_or_reject(ids, state.column("kind", ids) == Kind.UNIT, "none of them can move")
 
 
-def citizens(state: State, ids: Integers) -> Integers:
-    return keep(ids, state.stat("role", ids) == Role.CITIZEN, "only citizens can do that")
+def only_citizens(state: State, ids: Integers) -> Integers:
+    return filter_or_reject(ids, state.stat("role", ids) == Role.CITIZEN, "only citizens can do that")
 
 
-def buildings(state: State, ids: Integers) -> Integers:
-    ids = keep(ids, state.column("kind", ids) == Kind.BUILDING, "only a building can do that")
-    return keep(ids, state.column("finished", ids) != 0, "the building is not finished")
+def only_finished_buildings(state: State, ids: Integers) -> Integers:
+    ids = filter_or_reject(ids, state.column("kind", ids) == Kind.BUILDING, "only a building can do that")
+    return filter_or_reject(ids, state.column("finished", ids) != 0, "the building is not finished")
 
 
-def owner(state: State, ids: Integers) -> int:
+def owner_of(state: State, ids: Integers) -> int:
     return int(state.column("player", ids[:1])[0])

@@ -1,14 +1,14 @@
-"""The commands that give units orders. Each gets the selected ids of one player."""
+"""Handlers of the commands that give units orders. Each gets the selected ids of one player."""
 
 import numpy as np
 
-from epochal.sim.commands.schema import Choose, Form, Go, Plain, Work
-from epochal.sim.commands.selection import citizens, keep, mobile, owner, select
+from epochal.sim.commands.schema import ChoiceCommand, FormationCommand, Go, Plain, TargetCommand
+from epochal.sim.commands.selection import filter_or_reject, only_citizens, only_mobile, owner_of, select
 from epochal.sim.coordinates import point_in_steps
 from epochal.sim.kernel.constants import NATURE, QUEUED_ORDERS_MAX, SLOTS
 from epochal.sim.kernel.enums import Formation, Kind, Stance, Task
 from epochal.sim.kernel.records import Integers
-from epochal.sim.orders.group_orders import send_to_place, send_to_targets, still_wanting, stop
+from epochal.sim.orders.group_orders import remaining_targets, send_to_position, send_to_targets, stop_units
 from epochal.sim.orders.reachability import reachable, reachable_sites
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import State
@@ -16,82 +16,90 @@ from epochal.sim.state import State
 ORDERS_PER_UNIT_MAX = 1024
 
 
-def go(state: State, command: Go, selected: Integers) -> None:
-    units = mobile(state, selected)
+def move(state: State, command: Go, selected: Integers) -> None:
+    units = only_mobile(state, selected)
     check_queue_room(state, units, int(command.queue))
     goal = np.array(point_in_steps(command.to, state.size))
-    send_to_place(state, units, Task[command.do.upper()], goal, queue=command.queue)
+    send_to_position(state, units, Task[command.do.upper()], goal, queue=command.queue)
 
 
-def attack(state: State, command: Work, selected: Integers) -> None:
-    units = keep(
+def attack(state: State, command: TargetCommand, selected: Integers) -> None:
+    units = filter_or_reject(
         selected,
         (state.stat("harms", selected) != 0) & (state.column("finished", selected) != 0),
         "none of them can attack",
     )
     targets = _targets(state, command)
-    targets = keep(targets, state.column("kind", targets) <= Kind.BUILDING, "the target cannot be attacked")
-    friends = state.world.players[owner(state, units)].friends
-    targets = keep(targets, (friends >> state.column("player", targets)) & 1 == 0, "the target is a friend")
+    targets = filter_or_reject(targets, state.column("kind", targets) <= Kind.BUILDING, "the target cannot be attacked")
+    friends = state.world.players[owner_of(state, units)].friends
+    targets = filter_or_reject(targets, (friends >> state.column("player", targets)) & 1 == 0, "the target is a friend")
     check_queue_room(state, units, int(command.queue))
     if not send_to_targets(state, units, Task.ATTACK, targets, queue=command.queue):
         raise RejectedError("the target is immune to their attack")
 
 
-def gather(state: State, command: Work, selected: Integers) -> None:
-    units, targets = citizens(state, selected), _targets(state, command)
-    targets = keep(targets, state.column("amount", targets) > 0, "the target holds nothing to gather")
-    targets = keep(
+def gather(state: State, command: TargetCommand, selected: Integers) -> None:
+    units, targets = only_citizens(state, selected), _targets(state, command)
+    targets = filter_or_reject(targets, state.column("amount", targets) > 0, "the target holds nothing to gather")
+    targets = filter_or_reject(
         targets,
-        np.isin(state.column("player", targets), (NATURE, owner(state, units))),
+        np.isin(state.column("player", targets), (NATURE, owner_of(state, units))),
         "the target is another player's",
     )
-    targets = keep(targets, state.column("finished", targets) != 0, "the farm is not finished")
+    targets = filter_or_reject(targets, state.column("finished", targets) != 0, "the farm is not finished")
     _send(state, command, units, Task.GATHER, targets)
 
 
-def repair(state: State, command: Work, selected: Integers) -> None:
-    units, targets = citizens(state, selected), _targets(state, command)
-    friends = state.world.players[owner(state, units)].friends
-    targets = keep(targets, state.column("kind", targets) == Kind.BUILDING, "only buildings can be repaired")
-    targets = keep(targets, (friends >> state.column("player", targets)) & 1 == 1, "the building is not a friend's")
+def repair(state: State, command: TargetCommand, selected: Integers) -> None:
+    units, targets = only_citizens(state, selected), _targets(state, command)
+    friends = state.world.players[owner_of(state, units)].friends
+    targets = filter_or_reject(
+        targets, state.column("kind", targets) == Kind.BUILDING, "only buildings can be repaired"
+    )
+    targets = filter_or_reject(
+        targets, (friends >> state.column("player", targets)) & 1 == 1, "the building is not a friend's"
+    )
     # A queued repair may find damage by the time its turn comes.
     if not command.queue:
-        targets = keep(
-            targets, np.isin(targets, still_wanting(state, Task.BUILD, targets)), "the building is undamaged"
+        targets = filter_or_reject(
+            targets, np.isin(targets, remaining_targets(state, Task.BUILD, targets)), "the building is undamaged"
         )
     _send(state, command, units, Task.BUILD, targets)
 
 
-def populate(state: State, command: Work, selected: Integers) -> None:
-    units, targets = citizens(state, selected), _targets(state, command)
-    targets = keep(targets, state.stat("populated_max", targets) > 0, "the target cannot be populated")
-    targets = keep(targets, state.column("player", targets) == owner(state, units), "the building is another player's")
-    targets = keep(targets, state.column("finished", targets) != 0, "the building is not finished")
-    targets = keep(
+def populate(state: State, command: TargetCommand, selected: Integers) -> None:
+    units, targets = only_citizens(state, selected), _targets(state, command)
+    targets = filter_or_reject(targets, state.stat("populated_max", targets) > 0, "the target cannot be populated")
+    targets = filter_or_reject(
+        targets, state.column("player", targets) == owner_of(state, units), "the building is another player's"
+    )
+    targets = filter_or_reject(targets, state.column("finished", targets) != 0, "the building is not finished")
+    targets = filter_or_reject(
         targets, state.column("populated", targets) < state.stat("populated_max", targets), "the building is full"
     )
     _send(state, command, units, Task.POPULATE, targets)
 
 
-def halt(state: State, command: Plain, selected: Integers) -> None:
+def stop(state: State, command: Plain, selected: Integers) -> None:
     can_stop = (state.column("kind", selected) == Kind.UNIT) | (state.stat("harms", selected) != 0)
-    stop(state, keep(selected, can_stop, "none of them takes orders; `cancel` empties a building's queue"))
+    stop_units(
+        state, filter_or_reject(selected, can_stop, "none of them takes orders; `cancel` empties a building's queue")
+    )
 
 
-def take_stance(state: State, command: Choose, selected: Integers) -> None:
-    units = mobile(state, selected)
+def set_stance(state: State, command: ChoiceCommand, selected: Integers) -> None:
+    units = only_mobile(state, selected)
     state.entities["stance"][units % SLOTS] = Stance[command.type.upper()]
-    stop(state, _idle(state, units))
+    stop_units(state, _idle(state, units))
 
 
-def take_formation(state: State, command: Form, selected: Integers) -> None:
-    units = mobile(state, selected)
+def set_formation(state: State, command: FormationCommand, selected: Integers) -> None:
+    units = only_mobile(state, selected)
     check_queue_room(state, units, int(command.queue))
     formation = Formation[command.type.upper()]
     state.entities["formation"][units % SLOTS] = formation
     if command.to:
-        send_to_place(state, units, Task.MOVE, np.array(point_in_steps(command.to, state.size)), queue=command.queue)
+        send_to_position(state, units, Task.MOVE, np.array(point_in_steps(command.to, state.size)), queue=command.queue)
     elif formation != Formation.NONE:
         _form_up(state, units)
 
@@ -106,28 +114,28 @@ def check_queue_room(state: State, units: Integers, orders_each: int) -> None:
 
 
 def _form_up(state: State, units: Integers) -> None:
-    """The idle form where they stand. Those on a single march go on, and arrive in the new formation."""
+    """Idle units form up where they stand. Those with a single move order go on, and arrive in the new formation."""
     orders = state.entities["order"][units % SLOTS]
     if len(idle := _idle(state, units)):
-        send_to_place(state, idle, Task.MOVE, state.places(idle).sum(axis=0) // len(idle), queue=False)
+        send_to_position(state, idle, Task.MOVE, state.places(idle).sum(axis=0) // len(idle), queue=False)
     for task in (Task.MOVE, Task.ATTACK_MOVE):
         marching = (orders["task"] == task) & (state.column("queued_count", units) == 0)
         for group in np.unique(orders["group"][marching & (orders["group"] != 0)]):
             members = marching & (orders["group"] == group)
             goal = np.array([orders[axis][members].sum(dtype=np.int64) for axis in "xy"]) // members.sum()
-            send_to_place(state, units[members], task, goal, queue=False)
+            send_to_position(state, units[members], task, goal, queue=False)
 
 
 def _idle(state: State, units: Integers) -> Integers:
     return np.asarray(units[state.entities["order"]["task"][units % SLOTS] == Task.IDLE])
 
 
-def _targets(state: State, command: Work) -> Integers:
+def _targets(state: State, command: TargetCommand) -> Integers:
     targets = select(state, command.target)
-    return keep(targets, targets != 0, "the target does not exist")
+    return filter_or_reject(targets, targets != 0, "the target does not exist")
 
 
-def _send(state: State, command: Work, units: Integers, task: Task, targets: Integers) -> None:
+def _send(state: State, command: TargetCommand, units: Integers, task: Task, targets: Integers) -> None:
     check_queue_room(state, units, int(command.queue))
     # The way to a queued target may be open by the time its turn comes.
     if not command.queue:

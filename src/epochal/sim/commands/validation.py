@@ -1,15 +1,16 @@
-"""Checks a command's names and places, which needs no game, and gives the names their proper spelling."""
+"""Validates a command's names and positions, which needs no running game, and normalises the names' spelling."""
 
 from typing import Any
 
 from epochal.data.errors import GameError, inside
 from epochal.data.names import Names
-from epochal.sim.commands.schema import AnyCommand, Filter, Selector
+from epochal.sim.commands.schema import AnyCommand, EntityFilter, Selector
 from epochal.sim.coordinates import point_in_steps
 from epochal.sim.kernel.enums import Formation, Stance
 from epochal.sim.new_game.validation import Vocabulary
 
 AT_ONCE = ("stop", "delete", "stance", "lock", "unlock", "cancel", "rally")
+"""The commands that act immediately, and so cannot be queued."""
 FORMATIONS = Names("formation", [formation.name.lower() for formation in Formation])
 STANCES = Names("stance", [stance.name.lower() for stance in Stance])
 STANCES.add("stand ground", meaning="stand_ground")
@@ -19,7 +20,7 @@ STANCES.add("fight back", meaning="fight_back")
 def spell_command(command: AnyCommand, vocabulary: Vocabulary) -> AnyCommand:
     if command.queue and command.do in AT_ONCE:
         raise GameError(f"`{command.do}` acts at once and cannot be queued; give it a later `t`", ("queue",))
-    spelt: dict[str, Any] = {}
+    normalised: dict[str, Any] = {}
     for field, value in command:
         if value is None:
             continue
@@ -27,20 +28,20 @@ def spell_command(command: AnyCommand, vocabulary: Vocabulary) -> AnyCommand:
             if field in ("to", "at"):
                 point_in_steps(value, vocabulary.size)
             elif field in ("units", "target"):
-                spelt[field] = _spell_selector(value, vocabulary)
+                normalised[field] = _normalise_selector(value, vocabulary)
             elif field == "type":
-                spelt[field] = _spell_type(command.do, value, vocabulary)
+                normalised[field] = _normalise_type(command.do, value, vocabulary)
             elif field == "tag":
-                spelt[field] = vocabulary.tags.spell(value) if value in vocabulary.tags else value
-    return command.model_copy(update=spelt)
+                normalised[field] = vocabulary.tags.spell(value) if value in vocabulary.tags else value
+    return command.model_copy(update=normalised)
 
 
-def _spell_selector(selector: Selector, vocabulary: Vocabulary) -> Selector:
-    if isinstance(selector, Filter):
+def _normalise_selector(selector: Selector, vocabulary: Vocabulary) -> Selector:
+    if isinstance(selector, EntityFilter):
         with inside("player"):
             player = selector.player and vocabulary.players.spell(selector.player)
         with inside("type"):
-            return Filter(player=player, type=selector.type and vocabulary.rules.type_names.spell(selector.type))
+            return EntityFilter(player=player, type=selector.type and vocabulary.rules.type_names.spell(selector.type))
     if isinstance(selector, str):
         return vocabulary.tags.spell(selector)
     if isinstance(selector, list) and selector and isinstance(selector[0], str):
@@ -48,7 +49,7 @@ def _spell_selector(selector: Selector, vocabulary: Vocabulary) -> Selector:
     return selector
 
 
-def _spell_type(verb: str, name: str, vocabulary: Vocabulary) -> str:
+def _normalise_type(verb: str, name: str, vocabulary: Vocabulary) -> str:
     rules = vocabulary.rules
     if verb == "cancel" and name not in rules.type_names:
         return Names("unit, research or epoch", [*rules.units, *rules.researches, *rules.epochs]).spell(name)

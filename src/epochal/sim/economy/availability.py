@@ -1,4 +1,4 @@
-"""What a player may make now. Each check rejects with the reason."""
+"""What a player may currently train, build or research. Each `check_` function raises `RejectedError` if it may not."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from epochal.data.objects import Purchase
 from epochal.sim.derived_state import finished_buildings
 from epochal.sim.python_state import Item
 from epochal.sim.rejection import RejectedError
-from epochal.sim.rulebook import price
+from epochal.sim.rulebook import scaled_price
 from epochal.sim.state import State
 
 
@@ -54,15 +54,15 @@ def advance_price(state: State, player: int) -> list[int]:
         state.books.players[player].advances, 1
     )
     epoch = state.rules.epochs[epoch_name(state, state.world.players[player].epoch + 1)]
-    return price(epoch.cost, advancing.cost_factor, discount)
+    return scaled_price(epoch.cost, advancing.cost_factor, discount)
 
 
 def population_limit(state: State, player: int) -> int | None:
-    books = state.books
-    if books.unit_limit is None:
+    python_state = state.books
+    if python_state.unit_limit is None:
         return None
-    bonus = sum(state.rules.researches[name].population for name in books.players[player].researched)
-    return books.unit_limit // (len(books.players) - 1) + bonus
+    bonus = sum(state.rules.researches[name].population for name in python_state.players[player].researched)
+    return python_state.unit_limit // (len(python_state.players) - 1) + bonus
 
 
 def has_room_for(state: State, player: int, name: str) -> bool:
@@ -72,7 +72,7 @@ def has_room_for(state: State, player: int, name: str) -> bool:
 
 
 def latest_type(state: State, player: int, name: str) -> str:
-    """What the player's line upgrades have made of a type."""
+    """The type that the player's line upgrades have turned this one into."""
     upgrades = state.rules.researches
     successors = {
         old: new for done in state.books.players[player].researched for old, new in upgrades[done].upgrades.items()
@@ -83,7 +83,7 @@ def latest_type(state: State, player: int, name: str) -> str:
 
 
 def queued_items(state: State, player: int) -> Iterator[Item]:
-    return (item for workshop in state.books.workshops.values() if workshop.player == player for item in workshop.items)
+    return (item for queue in state.books.workshops.values() if queue.player == player for item in queue.items)
 
 
 def epoch_name(state: State, epoch: int) -> str:

@@ -1,25 +1,25 @@
-"""A gatherer's round: walk to the site, wait for room, gather a load, carry it to a drop-off.
+"""The gathering cycle: walk to the site, wait for room, gather a load, and carry it to a drop-off.
 
-The site and the drop-off are looked up by id on every tick, so whichever of them vanishes, and whenever, the gatherer
-finds another.
+The site and the drop-off are looked up by id on every tick, so if either disappears at any point, the gatherer finds
+another.
 """
 
 from epochal.sim.economy.approach import approach, is_cut_off
 from epochal.sim.economy.resource_search import has_room, is_workable, nearest_depot, next_site
-from epochal.sim.kernel.access import find, stats_of, thinks_now
-from epochal.sim.kernel.constants import GATHERED, WHOLE
+from epochal.sim.kernel.access import find, is_think_tick, stats_of
+from epochal.sim.kernel.constants import PROGRESS_PER_RESOURCE, RATIO_ONE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Flow, Happening, Job, Kind, Posture, Role
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import gap_to, scale
-from epochal.sim.kernel.ledger import declare_yield, drop_load
-from epochal.sim.kernel.navigation import halt
+from epochal.sim.kernel.ledger import drop_load, record_job_flow
+from epochal.sim.kernel.navigation import stop_moving
 from epochal.sim.kernel.orders import abandon_order, finish_order, release_claim
 from epochal.sim.kernel.tiles import can_reach
 from epochal.sim.kernel.world import World
 
-NEXT_DOOR_TILES = 5
-"""One who is waiting for room goes this far to a site that has some."""
+ALTERNATIVE_SITE_TILES = 5
+"""A gatherer who is waiting at a full site goes this far to one that has room."""
 
 
 def gather(world: World, unit: Entity) -> None:
@@ -27,7 +27,7 @@ def gather(world: World, unit: Entity) -> None:
     if unit.delivering:
         _deliver(world, unit)
     elif not is_workable(world, unit, site) or (unit.goal_id != site.id and not can_reach(world, unit, site)):
-        _move_on(world, unit)
+        _choose_next_site(world, unit)
     elif site.kind == Kind.ANIMAL:
         unit.foe = site.id
     elif approach(world, unit, site):
@@ -38,7 +38,7 @@ def gather(world: World, unit: Entity) -> None:
             unit.goal_id = 0
 
 
-def _move_on(world: World, unit: Entity) -> None:
+def _choose_next_site(world: World, unit: Entity) -> None:
     release_claim(world, unit)
     unit.order.target = next_site(world, unit, world.constants.next_site_tiles) if unit.queued_count == 0 else 0
     if unit.order.target == 0 and unit.load > 0:
@@ -51,27 +51,27 @@ def _work_site(world: World, unit: Entity, site: Entity) -> None:
     unit.order.x = site.x
     unit.order.y = site.y
     if unit.claim == site.id:
-        _take(world, unit, site)
+        _gather_tick(world, unit, site)
     elif has_room(world, site):
         unit.claim = site.id
         site.workers += 1
-        halt(unit, Posture.ROOTED)
+        stop_moving(unit, Posture.ROOTED)
         jobs = world.rules[unit.player].jobs
         if jobs[unit.load_job].resource != jobs[unit.job].resource:
             drop_load(world, unit)
         unit.load_job = unit.job
-        _take(world, unit, site)
+        _gather_tick(world, unit, site)
     else:
         unit.posture = Posture.RESTING
-        if thinks_now(world, unit):
-            unit.order.target = next_site(world, unit, NEXT_DOOR_TILES) or site.id
+        if is_think_tick(world, unit):
+            unit.order.target = next_site(world, unit, ALTERNATIVE_SITE_TILES) or site.id
 
 
-def _take(world: World, unit: Entity, site: Entity) -> None:
+def _gather_tick(world: World, unit: Entity, site: Entity) -> None:
     job = world.rules[unit.player].jobs[unit.job]
     progress = unit.gather_progress + job.progress_per_tick
-    unit.gather_progress = progress % GATHERED
-    amount = min(progress // GATHERED, job.load - unit.load, site.amount)
+    unit.gather_progress = progress % PROGRESS_PER_RESOURCE
+    amount = min(progress // PROGRESS_PER_RESOURCE, job.load - unit.load, site.amount)
     if amount > 0:
         unit.load += amount
         site.amount -= amount
@@ -79,8 +79,8 @@ def _take(world: World, unit: Entity, site: Entity) -> None:
         if site.amount == 0:
             emit(world, Happening.DEPLETED, site)
             site.hp = max(site.hp, 1)
-            world.fallen[world.fallen_count] = site.id
-            world.fallen_count += 1
+            world.pending_removal[world.pending_removal_count] = site.id
+            world.pending_removal_count += 1
     if unit.load >= job.load:
         release_claim(world, unit)
         unit.delivering = True
@@ -94,8 +94,8 @@ def _deliver(world: World, unit: Entity) -> None:
     if depot.id == 0:
         abandon_order(world, unit)
     elif approach(world, unit, depot):
-        bonus = scale(unit.load, _bonus_ratio(world, unit, depot), WHOLE)
-        declare_yield(world, Flow.BONUS, unit, unit.load_job, bonus)
+        bonus = scale(unit.load, _bonus_ratio(world, unit, depot), RATIO_ONE)
+        record_job_flow(world, Flow.BONUS, unit, unit.load_job, bonus)
         amount = unit.load + bonus
         world.players[unit.player].stock[world.rules[unit.player].jobs[unit.load_job].resource] += amount
         _report(world, Happening.DEPOSITED, unit, amount)
@@ -104,7 +104,7 @@ def _deliver(world: World, unit: Entity) -> None:
 
 
 def _bonus_ratio(world: World, unit: Entity, depot: Entity) -> int:
-    """What the citizens who populate the drop-off add to a load."""
+    """The bonus that the citizens who populate the drop-off add to a load."""
     constants = world.constants
     if stats_of(world, depot).role == Role.GRANARY:
         return depot.populated * constants.farm_bonus_ratio_each
@@ -113,7 +113,7 @@ def _bonus_ratio(world: World, unit: Entity, depot: Entity) -> int:
     return 0
 
 
-def _report(world: World, happening: int, unit: Entity, amount: int) -> None:
-    event = emit(world, happening, unit)
+def _report(world: World, event_kind: int, unit: Entity, amount: int) -> None:
+    event = emit(world, event_kind, unit)
     event.amount = amount
     event.resource = world.rules[unit.player].jobs[unit.load_job].resource

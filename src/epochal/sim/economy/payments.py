@@ -1,16 +1,16 @@
-"""Paying, and being paid back."""
+"""Payments and refunds from a player's stock of resources."""
 
 from collections.abc import Sequence
 
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.enums import Flow
-from epochal.sim.kernel.ledger import declare
+from epochal.sim.kernel.ledger import record_flow
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import State
 
 
 def pay(state: State, player: int, price: Sequence[int]) -> None:
-    """Pay all of it, or reject the command. So this is a command's last check and its first change."""
+    """Pay the whole price, or reject the command. So this must be a command's last check and its first change."""
     check_price(state, player, price)
     refund(state, player, [-amount for amount in price])
 
@@ -32,6 +32,6 @@ def refund(state: State, player: int, paid: Sequence[int]) -> None:
 
 
 def write_off(state: State, flow: Flow, paid: Sequence[int]) -> None:
-    """What was paid can no longer come back."""
+    """Record in the ledger that a payment cannot be refunded any more."""
     for index, amount in enumerate(paid):
-        declare(state.world, flow, index, amount)
+        record_flow(state.world, flow, index, amount)

@@ -1,130 +1,136 @@
-"""Buildings' queues. Items are paid for when queued, and whatever is not delivered is refunded as it was paid."""
+"""Buildings' production queues.
+
+An item is paid for when queued, and refunded at that price if it is never delivered.
+"""
 
 import numpy as np
 
 from epochal.sim.economy.availability import has_room_for, latest_type
 from epochal.sim.economy.payments import refund, write_off
-from epochal.sim.kernel.access import draw, find, stats_of
+from epochal.sim.kernel.access import find, random_below, stats_of
 from epochal.sim.kernel.constants import HALF_TILE, NATURE, TICK_US, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Flow, Happening, Role, Task
 from epochal.sim.kernel.records import view
 from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, tile_of
-from epochal.sim.orders.group_orders import send_to_place, send_to_targets
+from epochal.sim.orders.group_orders import send_to_position, send_to_targets
 from epochal.sim.orders.reachability import reachable_sites
 from epochal.sim.pathfinding.regions import find_open_tile
-from epochal.sim.python_state import Item, Rally, Workshop
+from epochal.sim.python_state import Item, RallyPoint, Workshop
 from epochal.sim.rulebook import write_player_rules
-from epochal.sim.spawning import create_entries, refit_all
+from epochal.sim.spawning import apply_research, spawn_batch
 from epochal.sim.state import State
 
 NEVER_US = 2**62
 
 
-def workshop_of(state: State, building: Entity) -> Workshop:
+def queue_of(state: State, building: Entity) -> Workshop:
     return state.books.workshops.setdefault(building.id, Workshop(player=building.player))
 
 
 def enqueue(state: State, building: Entity, item: Item) -> None:
-    workshop = workshop_of(state, building)
-    workshop.items.append(item)
-    if len(workshop.items) == 1:
-        _start_next(state, workshop, state.now_us)
+    queue = queue_of(state, building)
+    queue.items.append(item)
+    if len(queue.items) == 1:
+        _start_next(state, queue, state.now_us)
 
 
-def withdraw(state: State, workshop: Workshop, position: int) -> None:
-    refund(state, workshop.player, workshop.items.pop(position).paid)
+def cancel_item(state: State, queue: Workshop, position: int) -> None:
+    refund(state, queue.player, queue.items.pop(position).paid)
     if position == 0:
-        _start_next(state, workshop, state.now_us)
+        _start_next(state, queue, state.now_us)
 
 
-def close_lost_buildings(state: State) -> None:
-    """However a building went, by a blow, a delete or a gate built over it, its queue is refunded here."""
+def refund_lost_buildings(state: State) -> None:
+    """Refund the queues of the buildings that were destroyed, deleted or replaced by a gate."""
     world = state.world
     if not world.lost_building_count:
         return
     for building in view(world.lost_buildings)[: world.lost_building_count].tolist():
         write_off(state, Flow.LOST, state.books.foundations_paid.pop(building, ()))
-        if workshop := state.books.workshops.pop(building, None):
-            for item in workshop.items:
-                refund(state, workshop.player, item.paid)
+        if queue := state.books.workshops.pop(building, None):
+            for item in queue.items:
+                refund(state, queue.player, item.paid)
     world.lost_building_count = 0
 
 
-def produce(state: State) -> None:
+def update_production(state: State) -> None:
     if state.now_us < state.next_due_us:
         return
-    for building, workshop in state.books.workshops.items():
-        while workshop.items and workshop.due_us <= state.now_us and _deliver(state, building, workshop):
-            write_off(state, Flow.SPENT, workshop.items.pop(0).paid)
-            # The next item starts when this one was due, so the remainder carries; but not the time it was held up.
-            was_held = workshop.due_us <= state.now_us - TICK_US
-            _start_next(state, workshop, state.now_us if was_held else workshop.due_us)
+    for building, queue in state.books.workshops.items():
+        while queue.items and queue.due_us <= state.now_us and _deliver(state, building, queue):
+            write_off(state, Flow.SPENT, queue.items.pop(0).paid)
+            # The next item starts when this one was due, so that no part of a tick is lost. If this one had to wait for
+            # room, the next starts at the current time.
+            was_delayed = queue.due_us <= state.now_us - TICK_US
+            _start_next(state, queue, state.now_us if was_delayed else queue.due_us)
     state.next_due_us = min((each.due_us for each in state.books.workshops.values() if each.items), default=NEVER_US)
 
 
-def _start_next(state: State, workshop: Workshop, start_us: int) -> None:
-    if workshop.items:
-        workshop.due_us = start_us + workshop.items[0].time_us
-        state.next_due_us = min(state.next_due_us, workshop.due_us)
+def _start_next(state: State, queue: Workshop, start_us: int) -> None:
+    if queue.items:
+        queue.due_us = start_us + queue.items[0].time_us
+        state.next_due_us = min(state.next_due_us, queue.due_us)
 
 
-def _deliver(state: State, building: int, workshop: Workshop) -> bool:
-    """Returns False if the first item has to wait."""
-    item, player = workshop.items[0], workshop.player
-    books = state.books.players[player]
+def _deliver(state: State, building: int, queue: Workshop) -> bool:
+    """Deliver the first item of a queue. Returns False if it has to wait."""
+    item, player = queue.items[0], queue.player
+    info = state.books.players[player]
     if item.kind == "unit":
-        return _train(state, find(state.world, building), item, workshop.rally)
+        return _train(state, find(state.world, building), item, queue.rally)
     if item.kind == "research":
-        _learn(state, player, item.name)
-        state.announce("researched", player=books.name, name=item.name)
+        _complete_research(state, player, item.name)
+        state.announce("researched", player=info.name, name=item.name)
     else:
-        books.advances += 1
+        info.advances += 1
         state.world.players[player].epoch += 1
-        state.announce("epoch", player=books.name, epoch=state.world.players[player].epoch)
+        state.announce("epoch", player=info.name, epoch=state.world.players[player].epoch)
     return True
 
 
-def _learn(state: State, player: int, name: str) -> None:
+def _complete_research(state: State, player: int, name: str) -> None:
     researched = state.books.players[player].researched
     researched.append(name)
     write_player_rules(state.world.rules[player], state.rules, researched)
     for old in state.rules.researches[name].upgrades or [""]:
-        refit_all(state.world, player, state.type_numbers[old], state.type_numbers[latest_type(state, player, old)])
+        apply_research(
+            state.world, player, state.type_numbers[old], state.type_numbers[latest_type(state, player, old)]
+        )
         state.collect_events()
     state.world.towns_fresh = False
 
 
-def _train(state: State, building: Entity, item: Item, rally: Rally | None) -> bool:
+def _train(state: State, building: Entity, item: Item, rally: RallyPoint | None) -> bool:
     world = state.world
     name = latest_type(state, building.player, item.name)
-    if not has_room_for(state, building.player, name) or not (door := _door(state, building, rally)):
+    if not has_room_for(state, building.player, name) or not (tile := _spawn_tile(state, building, rally)):
         return False
-    entry = world.entries[0]
-    entry.type, entry.player, entry.tag = state.type_numbers[name], building.player, item.tag
-    entry.x = centre_x(door) + draw(world, HALF_TILE) - HALF_TILE // 2
-    entry.y = centre_y(door) + draw(world, HALF_TILE) - HALF_TILE // 2
-    create_entries(world, 1, Happening.TRAINED)
+    row = world.batch[0]
+    row.type, row.player, row.tag = state.type_numbers[name], building.player, item.tag
+    row.x = centre_x(tile) + random_below(world, HALF_TILE) - HALF_TILE // 2
+    row.y = centre_y(tile) + random_below(world, HALF_TILE) - HALF_TILE // 2
+    spawn_batch(world, 1, Happening.TRAINED)
     if rally:
-        _send_to_rally(state, find(world, entry.id), rally)
+        _send_to_rally(state, find(world, row.id), rally)
     return True
 
 
-def _door(state: State, building: Entity, rally: Rally | None) -> int:
-    """The open tile beside the building that is nearest to its rally point; failing that, the nearest open one."""
+def _spawn_tile(state: State, building: Entity, rally: RallyPoint | None) -> int:
+    """The open tile beside the building that is nearest to its rally point, or else the nearest open tile anywhere."""
     x, y = (rally.x, rally.y) if rally else (building.x, building.y + building.radius + TILE)
     column, row = (building.x - building.radius) // TILE, (building.y - building.radius) // TILE
     side = 2 * building.radius // TILE
     beside = [tile_of(column + along, row + off) for along in range(side) for off in (-1, side)]
     beside += [tile_of(column + off, row + along) for along in range(side) for off in (-1, side)]
-    doors = [tile for tile in beside if is_open(state.world, tile, building.player)]
-    if not doors:
+    open_tiles = [tile for tile in beside if is_open(state.world, tile, building.player)]
+    if not open_tiles:
         return find_open_tile(state.world, building.x, building.y, building.radius, building.player, 0)
-    return min(doors, key=lambda tile: (centre_x(tile) - x) ** 2 + (centre_y(tile) - y) ** 2)
+    return min(open_tiles, key=lambda tile: (centre_x(tile) - x) ** 2 + (centre_y(tile) - y) ** 2)
 
 
-def _send_to_rally(state: State, unit: Entity, rally: Rally) -> None:
-    """A citizen sets to work on a rally target that it can work. Anybody else walks there."""
+def _send_to_rally(state: State, unit: Entity, rally: RallyPoint) -> None:
+    """Send a new unit to the rally point. A citizen starts work on the rally target if it can."""
     units, target = np.array([unit.id]), find(state.world, rally.target)
     task = None
     if stats_of(state.world, unit).role == Role.CITIZEN and target.player in (NATURE, unit.player):
@@ -133,4 +139,4 @@ def _send_to_rally(state: State, unit: Entity, rally: Rally) -> None:
         send_to_targets(state, units, task, targets, queue=False)
     else:
         goal = (target.x, target.y) if target.id else (rally.x, rally.y)
-        send_to_place(state, units, Task.MOVE, np.array(goal), queue=False)
+        send_to_position(state, units, Task.MOVE, np.array(goal), queue=False)

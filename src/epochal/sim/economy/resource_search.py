@@ -1,4 +1,4 @@
-"""Where a gatherer goes next: to another site, or to a drop-off."""
+"""Finds a gatherer's next resource site, and its nearest drop-off."""
 
 from epochal.sim.kernel.access import find, stats_of
 from epochal.sim.kernel.constants import HALF_TILE, NATURE, TILE
@@ -9,11 +9,11 @@ from epochal.sim.kernel.spatial_index import bodies_near, rows_near
 from epochal.sim.kernel.tiles import can_reach, tile_of
 from epochal.sim.kernel.world import World
 
-FAR = 1 << 40
+INFINITE_COST = 1 << 40
 LIVE_PREY_COST = 100 * TILE
-"""A carcass is finished before another animal is killed."""
+"""Added for a live animal, so that a carcass is finished before another animal is killed."""
 FULL_SITE_COST = 1000 * TILE
-"""Any site with room comes first, but waiting for a turn is better than standing idle."""
+"""Added for a full site. Any site with room is better, but waiting for a turn beats standing idle."""
 TOWN_FOR_FARM_COST = 1000 * TILE
 """Farm food goes to a town only when no granary can be reached."""
 
@@ -29,13 +29,13 @@ def has_room(world: World, site: Entity) -> bool:
 
 
 def next_site(world: World, unit: Entity, radius_tiles: int) -> int:
-    """The id of the best site near the place of the unit's order, or 0."""
+    """The id of the best site near the position of the unit's order, or 0."""
     best = 0
-    best_cost = FAR
+    best_cost = INFINITE_COST
     column = unit.order.x // TILE
     first_row, end_row = rows_near(world, unit.order.y, radius_tiles * TILE)
     for row in range(first_row, end_row):
-        # Animals are among the bodies, and everything else is on the tiles.
+        # Animals are in the spatial index, and every other site is the occupant of a tile.
         if unit.job == Job.HUNT:
             first, end = bodies_near(world, row, unit.order.x, radius_tiles * TILE)
         else:
@@ -59,14 +59,14 @@ def next_site(world: World, unit: Entity, radius_tiles: int) -> int:
 def nearest_depot(world: World, unit: Entity) -> int:
     """The id of the nearest drop-off that takes the unit's load and can be reached, or 0."""
     best = 0
-    best_cost = FAR
+    best_cost = INFINITE_COST
     for index in range(world.depot_count):
         depot = find(world, world.depots[index])
         if depot.player != unit.player:
             continue
         cost = gap_between(unit, depot)
         if stats_of(world, depot).role == Role.GRANARY:
-            cost = cost if unit.load_job == Job.FARM else FAR
+            cost = cost if unit.load_job == Job.FARM else INFINITE_COST
         elif unit.load_job == Job.FARM:
             cost += TOWN_FOR_FARM_COST
         if cost < best_cost and can_reach(world, unit, depot):

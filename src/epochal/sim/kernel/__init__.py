@@ -1,1 +1,1 @@
-"""The world record, the compiler that turns functions over it into machine code, and its basic operations."""
+"""The world record, the compiler that turns functions on it into machine code, and operations on one entity or tile."""

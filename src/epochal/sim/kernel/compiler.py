@@ -1,12 +1,12 @@
-"""Turns the systems into machine code, once for each user.
+"""Compiles the simulation's systems with Numba, and caches the machine code for each user.
 
-The functions over the world are ordinary Python, and stay so: commands call them directly, and a test runs whole
-games through them uncompiled, where every index is checked. A `@system` is a function that Python calls in bulk.
-Loading one compiles private copies of it and of all that it calls, each for the one signature that its annotations
-give, so nothing is compiled twice for a narrower integer.
+Functions on the world are ordinary Python, and can still be run as such: commands call them directly, and a test plays
+whole games uncompiled, where every index is checked. A `@system` is an entry point that Python calls to process many
+entities. Loading one compiles private copies of it and of every function that it calls. Each is compiled for the one
+signature that its annotations give, so nothing is compiled again for a narrower integer type.
 
-Numba's cache notices an edit only in the cached function's own file, and would run the old code of anything that it
-calls. So each system is cached in a folder named by the hash of its module and of all the modules that this imports.
+Numba's cache notices an edit only in the cached function's own file, and would run the old code of the functions that
+it calls. So each system is cached in a folder named by the hash of its module and of every module that this imports.
 """
 
 import ctypes
@@ -44,8 +44,10 @@ class System(Generic[Parameters, Result]):
         self.function: Any = function
         self.run = function
         self.dispatcher: Any = None
-        """Numba's owner of the machine code, which must outlive `run`. Calling it would be slow, as it would look at
-        the type of the whole world each time."""
+        """The Numba dispatcher, which owns the machine code and so must outlive `run`.
+
+        It is never called, because it would inspect the type of the whole world on each call.
+        """
 
     def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
         return self.run(*args, **kwargs)
@@ -55,6 +57,7 @@ SYSTEMS: list[System[..., Any]] = []
 
 
 def system(function: Callable[Parameters, Result]) -> System[Parameters, Result]:
+    """Decorator that registers a function as a system."""
     SYSTEMS.append(made := System(function))
     return made
 
@@ -82,11 +85,11 @@ def cache_folder() -> Path:
 
 def _load_cached(each: System[..., Any]) -> bool:
     marker = _done_marker(each)
-    # The marker holds a digest of Numba's files, because loading damaged machine code can end the process.
+    # The marker contains a digest of Numba's files, because loading damaged machine code can crash the process.
     if not (marker.is_file() and _cached_source(each).is_file() and marker.read_bytes() == _digest_of_cache(each)):
         return False
     dispatcher = _dispatcher(each)
-    # The public way first imports all that a compile would need, which takes longer than a small game.
+    # Numba's public API first imports the whole compiler, which takes longer than a small game.
     loaded = dispatcher._cache._load_overload(_signature(each.function), dispatcher.targetctx)
     if loaded is not None:
         dispatcher.add_overload(loaded)
@@ -169,7 +172,7 @@ def _globals_used(function: FunctionType) -> dict[str, Any]:
 
 @cache
 def _callees(function: FunctionType) -> tuple[FunctionType, ...]:
-    """All that the function calls, directly or not, each after its own callees."""
+    """Every function that this one calls, directly or not, each after its own callees."""
     direct = [value for value in _globals_used(function).values() if isinstance(value, FunctionType)]
     return tuple(dict.fromkeys(each for callee in direct for each in (*_callees(callee), callee)))
 
@@ -194,7 +197,10 @@ def _digest_of_cache(each: System[..., Any]) -> bytes:
 
 
 def _cached_source(each: System[..., Any]) -> Path:
-    """Numba ties its cache to a file's path and date. With a copy as that file, all checkouts share the compile."""
+    """A copy of the system's source file, which Numba is told is the original.
+
+    Numba ties its cache to a file's path and date, so the copy lets all checkouts share one compile.
+    """
     return _done_marker(each).with_name("source.py")
 
 
@@ -208,7 +214,7 @@ def _source_hash(module: str) -> str:
     import numba
     from llvmlite.binding import get_host_cpu_features
 
-    # Numba keeps separate code for each Python and processor, and a marker must not claim one for another.
+    # Numba caches separate code for each Python and processor, so each needs a marker of its own.
     platform = f"{sys.version} {numba.__version__} {get_host_cpu_features().flatten()}"
     digest = hashlib.sha256(platform.encode())
     modules = [module]

@@ -1,30 +1,31 @@
 """The simulation's integer units and capacities."""
 
 TILE = 65_536
-"""Steps to a tile. Every length in the simulation is in steps unless its name says otherwise."""
+"""Steps in one tile. Every length in the simulation is in steps unless its name says otherwise."""
 HALF_TILE = TILE // 2
 TICKS_PER_S = 20
 SECOND_US = 1_000_000
 TICK_US = SECOND_US // TICKS_PER_S
 HP = 100
-"""Hit points, and heights, are kept in hundredths."""
-WHOLE = 10_000
-"""A ratio of one. Ratios are kept in hundredths of a percent."""
-HEADING = 16_384
+"""One hit point. Hit points and heights are stored in hundredths."""
+RATIO_ONE = 10_000
+"""A ratio of one. Ratios are stored in hundredths of a percent."""
+HEADING_LENGTH = 16_384
 """The length of a direction vector."""
-GATHERED = 100_000_000
-"""The progress that makes one whole unit of a resource."""
+PROGRESS_PER_RESOURCE = 100_000_000
+"""The gathering progress that yields one whole unit of a resource."""
 INT32_MAX = 2**31 - 1
 
 MAP_TILES_MAX = 512
 STRIDE = MAP_TILES_MAX + 2
-"""Tiles in a row of a grid. A closed border round the map spares the neighbours of a tile a bounds check."""
+"""Tiles in one row of a grid. The map has a closed border, so a tile's neighbours need no bounds check."""
 GRID_TILES = STRIDE * STRIDE
 BLOCK_TILES = 8
+"""The side of a block of the coarse grid that records which players are where."""
 BLOCKS_ACROSS = MAP_TILES_MAX // BLOCK_TILES
 
 SLOTS = 2**18
-"""Slot 0 stays empty and stands for nobody."""
+"""Entity slots. Slot 0 stays empty: it is the null entity."""
 ENTITIES_MAX = SLOTS - 1
 PLAYERS_MAX = 8
 OWNERS = PLAYERS_MAX + 1
@@ -34,9 +35,9 @@ FAMILY_SLOTS = 64
 QUEUED_ORDERS_MAX = 2**20
 SHOTS_MAX = 2**19
 EVENT_SLOTS = 8 * SLOTS
-FIELD_SLOTS = 33
-LEGS_MAX = 16
-WAVE_BUCKETS = 256
+FLOW_FIELD_SLOTS = 33
+WAYPOINTS_MAX = 16
+QUEUE_BUCKETS = 256
 
 THINK_TICKS = 8
-"""A unit looks round and reconsiders once in this many ticks."""
+"""A unit looks for foes and checks its path once in this many ticks."""

@@ -1,9 +1,11 @@
-"""The meanings of the small integers in the world record. Saves hold the numbers, so only add at the end."""
+"""The meanings of the small integers in the world record. Saves store the numbers, so add members only at the end."""
 
 from enum import IntEnum
 
 
 class Kind(IntEnum):
+    """The broad class of an entity. `NOBODY` is that of a free slot."""
+
     NOBODY = 0
     UNIT = 1
     ANIMAL = 2
@@ -13,6 +15,8 @@ class Kind(IntEnum):
 
 
 class Role(IntEnum):
+    """The special behaviour of a unit or building type: its `role` in the rules."""
+
     OTHER = 0
     SOLDIER = 1
     CITIZEN = 2
@@ -36,11 +40,13 @@ class Task(IntEnum):
     PATROL = 4
     GATHER = 5
     BUILD = 6
-    """Raise a foundation, or repair what is finished."""
+    """Build a foundation, or repair a finished building."""
     POPULATE = 7
 
 
 class Job(IntEnum):
+    """A way of gathering a resource."""
+
     NONE = 0
     HUNT = 1
     FORAGE = 2
@@ -51,8 +57,8 @@ class Job(IntEnum):
     IRON = 7
 
 
-class Weapon(IntEnum):
-    """The first three counter each other in a ring: each beats the next."""
+class WeaponClass(IntEnum):
+    """A weapon's class. Each of the first three has a bonus against the next, and `PIERCE` against `SHOCK`."""
 
     SHOCK = 0
     ARROW = 1
@@ -63,12 +69,16 @@ class Weapon(IntEnum):
 
 
 class Lobbing(IntEnum):
+    """When a weapon shoots over walls."""
+
     NEVER = 0
     WHEN_BLOCKED = 1
     ALWAYS = 2
 
 
 class Stance(IntEnum):
+    """How a unit reacts to enemies when it has no order to attack them."""
+
     AGGRESSIVE = 0
     GUARD = 1
     STAND_GROUND = 2
@@ -77,6 +87,8 @@ class Stance(IntEnum):
 
 
 class Formation(IntEnum):
+    """The shape that a group takes at its destination."""
+
     NONE = 0
     LINE = 1
     WEDGE = 2
@@ -85,43 +97,56 @@ class Formation(IntEnum):
 
 
 class Route(IntEnum):
-    """How far a unit's trip has got."""
+    """The state of a unit's pathfinding."""
 
     STILL = 0
+    """It is going nowhere."""
     UNPLANNED = 1
+    """It is waiting for a path."""
     NEEDS_FIELD = 2
+    """It is waiting for its group's flow field."""
     DIRECT = 3
+    """It walks in a straight line."""
     LEGS = 4
+    """It follows the waypoints of an A* path."""
     FIELD = 5
+    """It follows a flow field."""
     ENDED = 6
+    """It has arrived, or has come as near as it can."""
 
 
-class Effort(IntEnum):
-    """The kind of path work that a unit waits for. Each is tried only if the one before has failed."""
+class SearchEffort(IntEnum):
+    """The stage of pathfinding for which a unit is waiting. Each is tried only if the one before has failed."""
 
     NONE = 0
-    GLANCE = 1
+    LINE_CHECK = 1
     SHORT_SEARCH = 2
     LONG_SEARCH = 3
 
 
 class Posture(IntEnum):
-    """How a body answers when another touches it. Those from WALKING on are in motion."""
+    """How a body behaves in a collision: see `movement/collision.py`. From `WALKING` on, it is moving."""
 
     FIXED = 0
+    """It takes no part in collision: a building, a site or a carcass."""
     RESTING = 1
+    """It is idle, and steps aside for friends."""
     ROOTED = 2
+    """It works or stands its ground, and does not step aside."""
     FIGHTING = 3
     WALKING = 4
     SQUEEZING = 5
+    """It is stuck, so it walks straight on through others."""
     CHASING = 6
     CLOSING = 7
+    """It is almost in range of its foe, and cannot pass through those who fight."""
 
 
 class Flow(IntEnum):
-    """How a resource enters the game, or from SPENT on, leaves it."""
+    """How a resource enters the game or, from `SPENT` on, leaves it."""
 
     PLANTED = 0
+    """It is in a new site, farm or animal."""
     BONUS = 1
     SPENT = 2
     LOST = 3

@@ -1,15 +1,18 @@
-"""Reporting what happens."""
+"""Reports events from compiled code to Python."""
 
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.world import Event, World
 
 
-def emit(world: World, happening: int, entity: Entity) -> Event:
-    """Report an event, and return it for the caller to fill in. The next overwrites one that nobody asked for."""
+def emit(world: World, event_kind: int, entity: Entity) -> Event:
+    """Report an event, and return its record for the caller to fill in.
+
+    If that kind of event is not wanted, the record is not counted, and the next event overwrites it.
+    """
     event = world.events[world.event_count]
-    if (world.wanted_events >> happening) & 1:
+    if (world.wanted_events >> event_kind) & 1:
         world.event_count += 1
-        event.happening = happening
+        event.happening = event_kind
         event.unit = entity.id
         event.type = entity.type
         event.player = entity.player

@@ -1,6 +1,6 @@
-"""Fog of war. Each side counts, for every tile, how many of its things see it.
+"""Fog of war. For every tile, each side counts how many of its entities see it.
 
-A thing's circle is taken back and added again only when it changes tile, so standing still costs nothing.
+An entity's circle of vision is removed and added again only when it changes tile, so standing still costs nothing.
 """
 
 import math
@@ -11,16 +11,17 @@ from epochal.sim.kernel.tiles import tile_at, tile_of
 from epochal.sim.kernel.world import World
 
 EXPLORED = 1 << 30
+"""The bit of `World.sight` that marks a tile that has been seen. The bits below it count who sees it."""
 
 
-def sees(world: World, player: int, x: int, y: int) -> bool:
+def is_visible(world: World, player: int, x: int, y: int) -> bool:
     if player == NATURE:
         return True
     return world.sight[world.players[player].side * GRID_TILES + tile_at(x, y)] > EXPLORED
 
 
-def look(world: World, entity: Entity, sight: int) -> None:
-    """Make the entity see this far from its edge, from where it now stands. With 0 it sees nothing."""
+def update_vision(world: World, entity: Entity, sight: int) -> None:
+    """Move the entity's circle of vision to where it stands, reaching `sight` from its edge. With 0 it sees nothing."""
     if entity.player == NATURE:
         return
     _add_circle(world, entity, -1)

@@ -7,12 +7,18 @@ from epochal.sim.kernel.enums import Kind
 
 
 def length(dx: int, dy: int) -> int:
-    """Rounded down. Squares on a map are below 2**52, where IEEE 754's root gives the exact integer everywhere."""
+    """The length of a vector, rounded down.
+
+    Squared lengths on a map are below 2**52, where IEEE 754's square root gives the exact integer on every machine.
+    """
     return int(math.sqrt(dx * dx + dy * dy))
 
 
 def scale(value: int, numerator: int, denominator: int) -> int:
-    """Rounded to the nearest, and alike on both sides of zero, so that no direction is faster than another."""
+    """`value * numerator / denominator`, rounded to the nearest.
+
+    The rounding is symmetrical about zero, so that no direction is faster than another.
+    """
     product = value * numerator
     rounded = (abs(product) + (denominator >> 1)) // denominator
     return rounded if product >= 0 else -rounded
@@ -23,7 +29,7 @@ def clamp(value: int, least: int, most: int) -> int:
 
 
 def squared_gap_to_square(dx: int, dy: int, half: int) -> int:
-    """From a point that lies (dx, dy) from the centre of a square to the square's edge; 0 inside it."""
+    """The squared distance to a square's edge from a point (dx, dy) from its centre; 0 inside it."""
     outside_x = max(abs(dx) - half, 0)
     outside_y = max(abs(dy) - half, 0)
     return outside_x * outside_x + outside_y * outside_y
@@ -35,11 +41,11 @@ def half_side(entity: Entity) -> int:
 
 
 def gap_to(entity: Entity, x: int, y: int) -> int:
-    """From a point to the entity's edge."""
+    """The distance from a point to the entity's edge."""
     half = half_side(entity)
     return length(max(abs(entity.x - x) - half, 0), max(abs(entity.y - y) - half, 0)) - (entity.radius - half)
 
 
 def gap_between(entity: Entity, other: Entity) -> int:
-    """Edge to edge. The first is taken as round."""
+    """The distance from edge to edge. The first entity is treated as round."""
     return max(gap_to(other, entity.x, entity.y) - entity.radius, 0)

@@ -1,20 +1,24 @@
-"""Starting and stopping a unit's trip. `pathfinding/planner.py` finds the way, and `movement/move.py` walks it."""
+"""Starts and stops a unit's movement. `pathfinding/planner.py` finds the path, and `movement/move.py` follows it."""
 
-from epochal.sim.kernel.constants import HALF_TILE, SLOTS
+from epochal.sim.kernel.constants import HALF_TILE, HEADING_LENGTH, SLOTS
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Effort, Kind, Posture, Route
-from epochal.sim.kernel.geometry import half_side, squared_gap_to_square
-from epochal.sim.kernel.tiles import centre_x, centre_y, first_closed
+from epochal.sim.kernel.enums import Kind, Posture, Route, SearchEffort
+from epochal.sim.kernel.geometry import half_side, length, squared_gap_to_square
+from epochal.sim.kernel.tiles import centre_x, centre_y, first_closed_tile
 from epochal.sim.kernel.world import World
 
 JUST_STARTED = -1
-"""In `stalled_s`: the unit has not walked a whole second yet, so how far it came says nothing."""
+"""A value of `stalled_s`: the unit has walked for less than a second, too short to tell whether it is stuck."""
 STALLED_S_MAX = 3
 PUSHED_OFF = STALLED_S_MAX + 5
-"""In `stalled_s`, and counting down to `STALLED_S_MAX`: others have pushed the unit off its way, so it squeezes on."""
+"""A value of `stalled_s`: others have pushed the unit off its path.
+
+It squeezes through them while this counts down to `STALLED_S_MAX`.
+"""
 
 
-def head_for(world: World, unit: Entity, x: int, y: int, group: int) -> None:
+def set_goal(world: World, unit: Entity, x: int, y: int, group: int) -> None:
+    """Set the unit's goal to a position, and request a path to it."""
     unit.goal_x = unit.end_x = x
     unit.goal_y = unit.end_y = y
     unit.goal_side_tiles = unit.goal_id = 0
@@ -22,15 +26,15 @@ def head_for(world: World, unit: Entity, x: int, y: int, group: int) -> None:
     unit.cut_off = unit.nearby_only = unit.bumped = False
     unit.route = Route.UNPLANNED
     unit.posture = Posture.WALKING
-    if unit.awaited_effort != Effort.NONE:
-        unit.awaited_effort = Effort.GLANCE
-    request_plan(world, unit)
+    if unit.awaited_effort != SearchEffort.NONE:
+        unit.awaited_effort = SearchEffort.LINE_CHECK
+    request_path(world, unit)
 
 
 def follow(world: World, unit: Entity, target: Entity, group: int) -> None:
-    """Head for the target, or keep doing so as it moves."""
+    """Set the unit's goal to the target. Call it on each tick to keep up with a target that moves."""
     if unit.route == Route.STILL or unit.goal_id != target.id:
-        head_for(world, unit, target.x, target.y, group)
+        set_goal(world, unit, target.x, target.y, group)
         unit.goal_id = target.id
         unit.goal_side_tiles = half_side(target) // HALF_TILE
     unit.goal_x = target.x
@@ -40,30 +44,38 @@ def follow(world: World, unit: Entity, target: Entity, group: int) -> None:
         unit.end_y = target.y
 
 
-def halt(unit: Entity, posture: int) -> None:
+def stop_moving(unit: Entity, posture: int) -> None:
     unit.route = Route.STILL
     unit.slowed = False
     unit.stalled_s = JUST_STARTED
     unit.posture = Posture.FIXED if unit.kind == Kind.BUILDING else posture
 
 
-def request_plan(world: World, unit: Entity) -> None:
-    """Join the queue for a route. Until its turn comes the unit keeps to the route that it has."""
-    if unit.awaited_effort == Effort.NONE and world.counters.request_count < 2 * SLOTS:
-        unit.awaited_effort = Effort.GLANCE
-        world.requests[world.counters.request_count] = unit.id
+def face(unit: Entity, dx: int, dy: int) -> None:
+    """Point the unit's heading along a vector, unless that is zero."""
+    distance = length(dx, dy)
+    if distance > 0:
+        unit.heading_x = dx * HEADING_LENGTH // distance
+        unit.heading_y = dy * HEADING_LENGTH // distance
+
+
+def request_path(world: World, unit: Entity) -> None:
+    """Add the unit to the queue of path requests. Until its turn comes, it follows the path that it has."""
+    if unit.awaited_effort == SearchEffort.NONE and world.counters.request_count < 2 * SLOTS:
+        unit.awaited_effort = SearchEffort.LINE_CHECK
+        world.path_requests[world.counters.request_count] = unit.id
         world.counters.request_count += 1
 
 
-def end_half(unit: Entity) -> int:
-    """Half the side of the square at the end of the trip; 0 if it ends at a point."""
+def end_half_side(unit: Entity) -> int:
+    """Half the side of the square at the end of the unit's path; 0 if the path ends at a point."""
     return 0 if unit.cut_off else unit.goal_side_tiles * HALF_TILE
 
 
-def has_straight_way(world: World, unit: Entity) -> bool:
-    """Whether nothing lies between the unit and the end of its trip but the thing that it is going to."""
-    tile = first_closed(world, unit.x, unit.y, unit.end_x, unit.end_y, 1 << unit.player)
+def has_direct_path(world: World, unit: Entity) -> bool:
+    """Whether the straight line to the end of the unit's path is clear, apart from its target's own footprint."""
+    tile = first_closed_tile(world, unit.x, unit.y, unit.end_x, unit.end_y, 1 << unit.player)
     if tile == 0:
         return True
-    half = end_half(unit)
+    half = end_half_side(unit)
     return half > 0 and squared_gap_to_square(centre_x(tile) - unit.end_x, centre_y(tile) - unit.end_y, half) == 0

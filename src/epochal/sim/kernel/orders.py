@@ -1,13 +1,13 @@
-"""A unit's present order and the queue behind it.
+"""A unit's current order, and its queue of later orders.
 
-Every change of order goes through `_begin`, which clears all that the last order left. So whatever a unit was doing,
-even waiting its turn at a mine, it obeys at once and holds no place that it has left.
+Every change of order goes through `_begin`, which clears all state left by the last order. So a unit obeys at once
+whatever it was doing, even waiting its turn at a mine, and never keeps a claim on a site that it has left.
 """
 
 from epochal.sim.kernel.access import find, stats_of
 from epochal.sim.kernel.entity import Entity, Order
 from epochal.sim.kernel.enums import Posture, Task
-from epochal.sim.kernel.navigation import halt
+from epochal.sim.kernel.navigation import stop_moving
 from epochal.sim.kernel.world import World
 
 RETURNS_TO_POST = 3
@@ -17,7 +17,7 @@ def give_order(world: World, unit: Entity, order: Order, queue: bool) -> None:
     if queue and unit.order.task != Task.IDLE:
         _append(world, unit, order)
     else:
-        forget_queue(world, unit)
+        clear_order_queue(world, unit)
         unit.order = order
         _begin(world, unit)
 
@@ -34,17 +34,21 @@ def finish_order(world: World, unit: Entity) -> None:
 
 
 def abandon_order(world: World, unit: Entity) -> None:
-    """Finish an order that cannot be carried out, and leave its group, so as not to be handed it again."""
+    """Finish an order that cannot be carried out.
+
+    The unit leaves its group, so that it is not given the order again.
+    """
     unit.order.group = 0
     finish_order(world, unit)
 
 
-def forget_queue(world: World, unit: Entity) -> None:
+def clear_order_queue(world: World, unit: Entity) -> None:
     while unit.queued_count > 0:
         _drop_first(world, unit)
 
 
 def release_claim(world: World, unit: Entity) -> None:
+    """Stop counting the unit as a worker at its site."""
     site = find(world, unit.claim)
     if site.id != 0:
         site.workers -= 1
@@ -53,7 +57,7 @@ def release_claim(world: World, unit: Entity) -> None:
 
 def _begin(world: World, unit: Entity) -> None:
     release_claim(world, unit)
-    halt(unit, Posture.RESTING)
+    stop_moving(unit, Posture.RESTING)
     unit.foe = unit.goal_id = unit.attacker = unit.depot = unit.wary_until_tick = 0
     unit.delivering = unit.lobbing = False
     unit.post_x = unit.x

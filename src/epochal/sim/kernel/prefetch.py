@@ -1,4 +1,4 @@
-"""A hint to the processor, without which a large battle spends much of its time waiting for memory."""
+"""A cache prefetch hint. Without it, a large battle spends much of its time waiting for memory."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ def prefetch(record: object, lines: int) -> None:
 
 
 def compiled_prefetch() -> Any:
-    """What the compiler puts in its place. `lines` must be written out as a number."""
+    """The LLVM intrinsic that replaces `prefetch` in compiled code. `lines` must be a literal."""
     import numba
     from llvmlite import ir
 
@@ -22,8 +22,8 @@ def compiled_prefetch() -> Any:
             signature = ir.FunctionType(ir.VoidType(), [address, word, word, word])
             hint = numba.core.cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
             for line in range(lines.literal_value):
-                place = builder.gep(builder.bitcast(arguments[0], address), [word(line * CACHE_LINE_BYTES)])
-                builder.call(hint, [place, for_writing, keep_close, is_data])
+                line_address = builder.gep(builder.bitcast(arguments[0], address), [word(line * CACHE_LINE_BYTES)])
+                builder.call(hint, [line_address, for_writing, keep_close, is_data])
 
         return numba.void(record, lines), generate
 

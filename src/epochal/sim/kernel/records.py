@@ -24,8 +24,8 @@ Int64 = Annotated[int, ctypes.c_int64]
 Integers = NDArray[np.int64]
 
 
-class Table(Protocol[Item]):
-    """An array inside a record, declared as `Annotated[Table[Item], length]`."""
+class FixedArray(Protocol[Item]):
+    """A fixed-length array inside a record, declared as `Annotated[FixedArray[Item], length]`."""
 
     def __getitem__(self, index: int) -> Item: ...
 
@@ -40,8 +40,8 @@ def record(cls: RecordClass) -> RecordClass:
     return cls
 
 
-def view(table: Table[Any]) -> NDArray[Any]:
-    """The table's own memory as an array. A table of records has a column for each field."""
+def view(table: FixedArray[Any]) -> NDArray[Any]:
+    """A NumPy array that shares the table's memory. A table of records has a column for each field."""
     array: Any = table
     return np.frombuffer(array, _dtype(array._type_))
 
@@ -50,7 +50,7 @@ def _c_type(annotation: Any) -> Any:
     if get_origin(annotation) is not Annotated:
         return annotation
     declared, detail = get_args(annotation)
-    return _c_type(get_args(declared)[0]) * detail if get_origin(declared) is Table else detail
+    return _c_type(get_args(declared)[0]) * detail if get_origin(declared) is FixedArray else detail
 
 
 @cache

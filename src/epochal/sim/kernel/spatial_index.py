@@ -1,4 +1,7 @@
-"""Finding the bodies near a place, in the order that `movement/spatial_sort.py` leaves them."""
+"""Queries on the spatial index: which bodies are near a position.
+
+The index is `World.bodies`, sorted by tile, row by row. `movement/spatial_sort.py` builds it at the start of each tick.
+"""
 
 from epochal.sim.kernel.constants import BLOCK_TILES, BLOCKS_ACROSS, MAP_TILES_MAX, SLOTS, TILE
 from epochal.sim.kernel.entity import Entity
@@ -7,7 +10,7 @@ from epochal.sim.kernel.world import World
 
 LOOK_AHEAD = 16
 FOOTPRINT_MARGIN = 2 * TILE
-"""A body is filed under its centre, and the widest reaches this far from it."""
+"""The largest radius of a body. Bodies are indexed by their centres, so a search widens by this much."""
 
 
 def rows_near(world: World, y: int, reach: int) -> tuple[int, int]:
@@ -17,30 +20,36 @@ def rows_near(world: World, y: int, reach: int) -> tuple[int, int]:
 
 def bodies_near(world: World, row: int, x: int, reach: int) -> tuple[int, int]:
     """The first body in this row's tiles within reach of x, and one past the last."""
-    stretch = world.rows[row]
-    first = max((x - reach) // TILE, stretch.first_x)
-    last = min((x + reach) // TILE, stretch.last_x)
+    span = world.rows[row]
+    first = max((x - reach) // TILE, span.first_x)
+    last = min((x + reach) // TILE, span.last_x)
     if first > last:
         return 0, 0
-    return world.cell_starts[stretch.offset + first], world.cell_starts[stretch.offset + last + 1]
+    return world.cell_starts[span.offset + first], world.cell_starts[span.offset + last + 1]
 
 
 def bodies_of_row(world: World, row: int) -> tuple[int, int]:
-    """None for a row off the map."""
+    """The first body in a row, and one past the last. The range is empty for a row off the map."""
     return bodies_near(world, row, 0, MAP_TILES_MAX * TILE) if 0 <= row < world.counters.height_tiles else (0, 0)
 
 
 def entity_of_body(world: World, index: int) -> Entity:
-    """For a loop over the bodies in order. Their entities lie anywhere in memory, so one ahead is fetched meanwhile."""
+    """The entity of a body, for a loop over the bodies in order.
+
+    Entities are scattered in memory, so this also prefetches the entity of a later body.
+    """
     prefetch(world.entities[world.bodies[(index + LOOK_AHEAD) % SLOTS].slot], 3)
     return world.entities[world.bodies[index].slot]
 
 
 def players_near(world: World, x: int, y: int, reach: int) -> int:
-    """A bit for every player who may have something within reach. It spares a peaceful town the search for foes."""
+    """A bit for each player who may have an entity within reach.
+
+    Units far from any enemy can then skip their search.
+    """
     block = BLOCK_TILES * TILE
     players = 0
     for row in range(max(y - reach, 0) // block, min((y + reach) // block + 1, BLOCKS_ACROSS)):
         for column in range(max(x - reach, 0) // block, min((x + reach) // block + 1, BLOCKS_ACROSS)):
-            players |= world.present[row * BLOCKS_ACROSS + column]
+            players |= world.block_players[row * BLOCKS_ACROSS + column]
     return players

@@ -1,11 +1,14 @@
-"""The rules in the simulation's own units. `rulebook.py` fills these in, and nothing compiled changes them."""
+"""The rules in the simulation's integer units.
+
+`rulebook.py` fills these records in, and compiled code only reads them.
+"""
 
 from typing import Annotated
 
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import FAMILY_SLOTS
-from epochal.sim.kernel.enums import Job, Weapon
-from epochal.sim.kernel.records import Flag, Int8, Int16, Int32, Int64, Record, Table, record
+from epochal.sim.kernel.enums import Job, WeaponClass
+from epochal.sim.kernel.records import FixedArray, Flag, Int8, Int16, Int32, Int64, Record, record
 
 RESOURCE_COUNT = len(RESOURCES)
 JOB_SLOTS = len(Job)
@@ -13,8 +16,8 @@ POPULATED_SLOTS = 1001
 
 
 @record
-class Stats(Record):
-    """One type, as one player's researches have left it."""
+class TypeStats(Record):
+    """The stats of one type for one player, with that player's researches applied."""
 
     harms: Int64
     """A bit for each family that is not immune to it. 0 if it is unarmed."""
@@ -38,11 +41,11 @@ class Stats(Record):
     splash: Int32
     shot_speed: Int32
     friendly_fire: Int32
-    armor: Annotated[Table[Int32], len(Weapon)]
+    armor: Annotated[FixedArray[Int32], len(WeaponClass)]
     max_hp: Int32
     radius: Int32
     population: Int32
-    cost: Annotated[Table[Int64], RESOURCE_COUNT]
+    cost: Annotated[FixedArray[Int64], RESOURCE_COUNT]
     build_us: Int32
     amount: Int32
     workers_max: Int32
@@ -55,17 +58,19 @@ class Stats(Record):
 
 @record
 class JobStats(Record):
+    """The stats of one gathering job for one player."""
+
     resource: Int32
     load: Int32
     progress_per_tick: Int64
 
 
 @record
-class Constants(Record):
+class GlobalRules(Record):
     """The rules that belong to no type or player."""
 
-    damage_ratio: Annotated[Table[Int32], FAMILY_SLOTS * FAMILY_SLOTS]
-    """At attack type * FAMILY_SLOTS + family."""
+    damage_ratio: Annotated[FixedArray[Int32], FAMILY_SLOTS * FAMILY_SLOTS]
+    """The damage matrix, indexed by `attack_type * FAMILY_SLOTS + family`."""
     counter_ratio: Int32
     least_damage: Int32
     high_ground: Int32
@@ -81,8 +86,8 @@ class Constants(Record):
     grudge_ticks: Int32
     work_reach: Int32
     next_site_tiles: Int32
-    mine_bonus_ratio: Annotated[Table[Int32], POPULATED_SLOTS]
-    """By the number of citizens in the town."""
+    mine_bonus_ratio: Annotated[FixedArray[Int32], POPULATED_SLOTS]
+    """Indexed by the number of citizens who populate the town."""
     mine_bonus_radius: Int32
     farm_bonus_ratio_each: Int32
     repair_cost_ratio: Int32

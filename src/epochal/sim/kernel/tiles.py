@@ -1,4 +1,7 @@
-"""Tiles, who may walk on them, and lines across them. A tile is an index into the grids; 0 is no tile."""
+"""The tile grid: coordinates, passability, reachability and line tracing.
+
+A tile is an index into the world's grids, and 0 means no tile.
+"""
 
 from epochal.sim.kernel.constants import GRID_TILES, HALF_TILE, OWNERS, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
@@ -7,6 +10,7 @@ from epochal.sim.kernel.world import World
 
 EVERYBODY = (1 << OWNERS) - 1
 SHOTS_BIT = 1 << OWNERS
+"""The bit of `World.open_to` that lets flat shots pass."""
 SIDE_STEPS = (1, -1, STRIDE, -STRIDE)
 
 
@@ -26,8 +30,8 @@ def centre_y(tile: int) -> int:
     return (tile // STRIDE - 1) * TILE + HALF_TILE
 
 
-def on_map(world: World, x: int, y: int) -> tuple[int, int]:
-    """The nearest place that is half a tile inside the map."""
+def clamp_to_map(world: World, x: int, y: int) -> tuple[int, int]:
+    """The nearest position that is at least half a tile inside the map."""
     return (
         clamp(x, HALF_TILE, world.counters.width_tiles * TILE - HALF_TILE),
         clamp(y, HALF_TILE, world.counters.height_tiles * TILE - HALF_TILE),
@@ -39,7 +43,7 @@ def is_open(world: World, tile: int, player: int) -> bool:
 
 
 def region_of(world: World, tile: int, player: int) -> int:
-    """0 for a tile that is closed to the player."""
+    """The label of the tile's connected region, or 0 if the tile is closed to the player."""
     return world.regions[world.region_layer[player] * GRID_TILES + tile]
 
 
@@ -60,8 +64,8 @@ def can_reach(world: World, unit: Entity, target: Entity) -> bool:
     return False
 
 
-def first_closed(world: World, from_x: int, from_y: int, to_x: int, to_y: int, bit: int) -> int:
-    """The first tile after the start that the line touches and that lacks `bit` in `open_to`."""
+def first_closed_tile(world: World, from_x: int, from_y: int, to_x: int, to_y: int, bit: int) -> int:
+    """Trace a line, and return the first tile after its start that lacks `bit` in `open_to`, or 0."""
     dx = abs(to_x - from_x)
     dy = abs(to_y - from_y)
     step_x = 1 if to_x > from_x else -1
@@ -86,7 +90,7 @@ def first_closed(world: World, from_x: int, from_y: int, to_x: int, to_y: int, b
     return 0
 
 
-def nearest_open(world: World, x: int, y: int, half: int, player: int, region: int) -> tuple[int, int]:
+def nearest_open_tile(world: World, x: int, y: int, half: int, player: int, region: int) -> tuple[int, int]:
     """The tile of `region` (any, if 0) whose centre is nearest to a square, and the number of tiles looked at."""
     column = x // TILE
     row = y // TILE

@@ -1,7 +1,7 @@
-"""The whole world, as one record.
+"""The world record: all the memory that compiled code works on, as one structure.
 
-Its capacities are fixed, because each different size would compile again. It is made of untouched zero pages, so a
-small game pays only for the slots and rows that it uses. Zero is therefore the right first value of every field.
+Its capacities are fixed, because each different size would be compiled again. It is mapped as untouched zero pages, so
+a small game pays only for the slots and rows that it uses. Every field must therefore be valid when it is zero.
 """
 
 import ctypes
@@ -13,61 +13,69 @@ from weakref import WeakSet
 from epochal.sim.kernel.constants import (
     BLOCKS_ACROSS,
     EVENT_SLOTS,
-    FIELD_SLOTS,
+    FLOW_FIELD_SLOTS,
     GRID_TILES,
-    LEGS_MAX,
     MAP_TILES_MAX,
     OWNERS,
+    QUEUE_BUCKETS,
     QUEUED_ORDERS_MAX,
     SHOTS_MAX,
     SLOTS,
     TYPE_SLOTS,
-    WAVE_BUCKETS,
+    WAYPOINTS_MAX,
 )
 from epochal.sim.kernel.entity import Entity, Order
 from epochal.sim.kernel.enums import Flow
-from epochal.sim.kernel.records import Flag, Int8, Int16, Int32, Int64, Record, Table, record
-from epochal.sim.kernel.stats import JOB_SLOTS, RESOURCE_COUNT, Constants, JobStats, Stats
+from epochal.sim.kernel.records import FixedArray, Flag, Int8, Int16, Int32, Int64, Record, record
+from epochal.sim.kernel.stats import JOB_SLOTS, RESOURCE_COUNT, GlobalRules, JobStats, TypeStats
 
 
 @record
-class Player(Record):
-    stock: Annotated[Table[Int64], RESOURCE_COUNT]
+class PlayerRecord(Record):
+    """One player's stock, alliances and counts."""
+
+    stock: Annotated[FixedArray[Int64], RESOURCE_COUNT]
     side: Int32
-    """The number of the first player of its team. A side shares its sight and its gates."""
+    """The number of the first player of its team. A side shares its vision and its gates."""
     friends: Int32
     enemies: Int32
-    """Each a bit for every player. Nature is nobody's friend or enemy."""
+    """Like `friends`, a mask with a bit for each player. Nature is nobody's friend or enemy."""
     epoch: Int32
     units: Int32
     population: Int32
     holdings: Int32
-    """The units and buildings that keep it in the game."""
+    """The number of its units and buildings, without walls and farms. At 0 it is defeated."""
     path_debt: Int32
-    """Its long searches and flow fields that are not paid off yet, in tiles."""
+    """The pathfinding work, in tiles, that it has still to pay off: see `pathfinding/budget.py`."""
 
 
 @record
 class PlayerRules(Record):
-    types: Annotated[Table[Stats], TYPE_SLOTS]
-    jobs: Annotated[Table[JobStats], JOB_SLOTS]
+    """The stats of every type and job for one player."""
+
+    types: Annotated[FixedArray[TypeStats], TYPE_SLOTS]
+    jobs: Annotated[FixedArray[JobStats], JOB_SLOTS]
 
 
 @record
 class QueuedOrder(Record):
+    """A node of a unit's linked list of later orders."""
+
     order: Order
     next: Int32
 
 
 @record
-class Legs(Record):
-    tiles: Annotated[Table[Int32], LEGS_MAX]
-    """The corners of a route, last first."""
+class Waypoints(Record):
+    """The waypoints of one unit's A* path."""
+
+    tiles: Annotated[FixedArray[Int32], WAYPOINTS_MAX]
+    """The tiles at which the path turns, last first."""
 
 
 @record
-class Shot(Record):
-    """A blow on its way. It outlives its source, so it carries what the damage needs."""
+class PendingShot(Record):
+    """A projectile or melee hit that has not landed yet. It may outlive its source, so it has what the damage needs."""
 
     lands_tick: Int32
     x: Int32
@@ -83,6 +91,8 @@ class Shot(Record):
 
 @record
 class Event(Record):
+    """One event that compiled code reports to Python."""
+
     happening: Int8
     player: Int8
     type: Int16
@@ -100,22 +110,26 @@ class Event(Record):
 
 
 @record
-class Arrow(Record):
+class FlowVector(Record):
+    """The direction in which to walk from one tile of a flow field."""
+
     x: Int8
     y: Int8
 
 
 @record
 class FlowField(Record):
+    """The header of one flow field. Its vectors are in `World.flow_vectors`."""
+
     group: Int32
-    """0 while it is free."""
+    """The group that uses it, or 0 while the slot is free."""
     built_tick: Int32
     map_version: Int32
 
 
 @record
-class Body(Record):
-    """What its neighbours need to know of an entity, sorted by place."""
+class CollisionBody(Record):
+    """An entry of the spatial index: what collision and searches for neighbours need to know of an entity."""
 
     x: Int32
     y: Int32
@@ -132,8 +146,8 @@ class Body(Record):
 
 
 @record
-class Row(Record):
-    """The occupied stretch of a row of tiles, and where its cells begin in `World.cell_starts`."""
+class IndexRow(Record):
+    """One row of the spatial index: its occupied columns, and where its cells begin in `World.cell_starts`."""
 
     first_x: Int32
     last_x: Int32
@@ -141,8 +155,8 @@ class Row(Record):
 
 
 @record
-class Visit(Record):
-    """A search's notes on a tile. They count only if `stamp` is the present search's."""
+class SearchNode(Record):
+    """The state of one tile in a search. It is valid only if `stamp` is that of the current search."""
 
     stamp: Int32
     cost: Int32
@@ -151,13 +165,13 @@ class Visit(Record):
 
 
 @record
-class Wave(Record):
-    """See `pathfinding/bucket_queue.py`."""
+class BucketQueue(Record):
+    """The state of the fast march that builds a flow field: see `pathfinding/bucket_queue.py`."""
 
-    costs: Annotated[Table[Int32], GRID_TILES]
-    crowds: Annotated[Table[Int8], GRID_TILES]
-    """For a tile that members of the group stand on, 1 more than the number who are held up there."""
-    buckets: Annotated[Table[Int64], WAVE_BUCKETS]
+    costs: Annotated[FixedArray[Int32], GRID_TILES]
+    crowds: Annotated[FixedArray[Int8], GRID_TILES]
+    """For a tile with members of the group on it, 1 more than the number of them who are slowed."""
+    buckets: Annotated[FixedArray[Int64], QUEUE_BUCKETS]
     band: Int32
     count: Int32
     links_used: Int32
@@ -165,8 +179,8 @@ class Wave(Record):
 
 
 @record
-class Entry(Record):
-    """One row of the arguments that Python hands to a system."""
+class BatchRow(Record):
+    """One row of the batch of arguments that Python passes to a system, or of its results."""
 
     id: Int32
     x: Int32
@@ -180,6 +194,8 @@ class Entry(Record):
 
 @record
 class Counters(Record):
+    """The scalar state of the world, and the lengths in use of its arrays."""
+
     tick: Int32
     width_tiles: Int32
     height_tiles: Int32
@@ -199,83 +215,90 @@ class Counters(Record):
 
 @record
 class World(Record):
-    # Scratch, as below, but here so that no body or entity straddles a cache line.
-    unsorted: Annotated[Table[Body], SLOTS]
-    bodies: Annotated[Table[Body], SLOTS]
+    """All simulation state except the `PythonState`, with derived data and scratch space."""
+
+    # The spatial index. It is scratch space, but comes first so that no body or entity straddles a cache line.
+    unsorted: Annotated[FixedArray[CollisionBody], SLOTS]
+    bodies: Annotated[FixedArray[CollisionBody], SLOTS]
 
     # State, which `snapshot.py` saves and hashes.
-    entities: Annotated[Table[Entity], SLOTS]
+    entities: Annotated[FixedArray[Entity], SLOTS]
     counters: Counters
-    players: Annotated[Table[Player], OWNERS]
-    awake: Annotated[Table[Int8], SLOTS]
-    """Whether a slot needs attention each tick. Trees, by far the commonest thing, do not."""
-    legs: Annotated[Table[Legs], SLOTS]
-    free_ids: Annotated[Table[Int32], SLOTS]
-    queued: Annotated[Table[QueuedOrder], QUEUED_ORDERS_MAX + 1]
-    shots: Annotated[Table[Shot], SHOTS_MAX]
-    requests: Annotated[Table[Int32], 2 * SLOTS]
-    """Ids waiting for a route, first come first served."""
-    fields: Annotated[Table[FlowField], FIELD_SLOTS]
-    arrows: Annotated[Table[Arrow], FIELD_SLOTS * GRID_TILES]
-    open_to: Annotated[Table[Int16], GRID_TILES]
+    players: Annotated[FixedArray[PlayerRecord], OWNERS]
+    awake: Annotated[FixedArray[Int8], SLOTS]
+    """Whether a slot's entity is updated on each tick. Sites are not, and trees are by far the commonest entities."""
+    waypoints: Annotated[FixedArray[Waypoints], SLOTS]
+    free_ids: Annotated[FixedArray[Int32], SLOTS]
+    queued: Annotated[FixedArray[QueuedOrder], QUEUED_ORDERS_MAX + 1]
+    shots: Annotated[FixedArray[PendingShot], SHOTS_MAX]
+    path_requests: Annotated[FixedArray[Int32], 2 * SLOTS]
+    """The queue of path requests: the ids of the waiting units, oldest first."""
+    fields: Annotated[FixedArray[FlowField], FLOW_FIELD_SLOTS]
+    flow_vectors: Annotated[FixedArray[FlowVector], FLOW_FIELD_SLOTS * GRID_TILES]
+    open_to: Annotated[FixedArray[Int16], GRID_TILES]
     """A bit for each player who may walk on the tile, and `SHOTS_BIT` unless a wall stands on it."""
-    occupant: Annotated[Table[Int32], GRID_TILES]
-    height: Annotated[Table[Int16], GRID_TILES]
-    sight: Annotated[Table[Int32], OWNERS * GRID_TILES]
-    """By side, how many of its things see the tile, with `EXPLORED` once any has."""
+    occupant: Annotated[FixedArray[Int32], GRID_TILES]
+    height: Annotated[FixedArray[Int16], GRID_TILES]
+    sight: Annotated[FixedArray[Int32], OWNERS * GRID_TILES]
+    """For each side and tile, how many of its entities see the tile, with `EXPLORED` set once any has."""
 
     # Derived from the state and the rules.
-    constants: Constants
-    rules: Annotated[Table[PlayerRules], OWNERS]
-    regions: Annotated[Table[Int32], OWNERS * GRID_TILES]
-    """Two tiles have the same label if one can walk between them. The labels' values must decide nothing else."""
-    region_layer: Annotated[Table[Int32], OWNERS]
+    constants: GlobalRules
+    rules: Annotated[FixedArray[PlayerRules], OWNERS]
+    regions: Annotated[FixedArray[Int32], OWNERS * GRID_TILES]
+    """Two tiles have the same label if one can walk between them. Nothing else may depend on the labels' values."""
+    region_layer: Annotated[FixedArray[Int32], OWNERS]
     regions_fresh: Flag
-    morale: Annotated[Table[Int8], OWNERS * GRID_TILES]
-    depots: Annotated[Table[Int32], SLOTS]
+    morale: Annotated[FixedArray[Int8], OWNERS * GRID_TILES]
+    depots: Annotated[FixedArray[Int32], SLOTS]
     depot_count: Int32
     towns_fresh: Flag
 
-    # What a tick has to tell Python.
+    # Output from compiled code to Python.
     wanted_events: Int32
-    events: Annotated[Table[Event], EVENT_SLOTS]
+    events: Annotated[FixedArray[Event], EVENT_SLOTS]
     event_count: Int32
-    lost_buildings: Annotated[Table[Int32], SLOTS]
+    lost_buildings: Annotated[FixedArray[Int32], SLOTS]
     lost_building_count: Int32
-    ledger: Annotated[Table[Int64], len(Flow) * RESOURCE_COUNT]
-    """See `ledger.py`. It decides nothing, so it is not saved."""
+    ledger: Annotated[FixedArray[Int64], len(Flow) * RESOURCE_COUNT]
+    """See `ledger.py`. It does not affect the game, so it is not saved."""
 
-    # Scratch, which means nothing between ticks.
+    # Scratch space, which means nothing between ticks.
     path_work: Int32
     """Tiles searched since it was last set to 0."""
     long_path_work: Int32
     body_count: Int32
-    rows: Annotated[Table[Row], MAP_TILES_MAX]
-    cell_starts: Annotated[Table[Int32], GRID_TILES]
-    present: Annotated[Table[Int16], BLOCKS_ACROSS * BLOCKS_ACROSS]
-    """A bit for each player with something in the block."""
+    rows: Annotated[FixedArray[IndexRow], MAP_TILES_MAX]
+    cell_starts: Annotated[FixedArray[Int32], GRID_TILES]
+    block_players: Annotated[FixedArray[Int16], BLOCKS_ACROSS * BLOCKS_ACROSS]
+    """For each block of tiles, a bit for each player with an entity in it."""
     largest_radius: Int32
-    workers: Annotated[Table[Int32], SLOTS]
+    workers: Annotated[FixedArray[Int32], SLOTS]
     worker_count: Int32
-    fallen: Annotated[Table[Int32], SLOTS]
-    fallen_count: Int32
-    visits: Annotated[Table[Visit], GRID_TILES]
+    pending_removal: Annotated[FixedArray[Int32], SLOTS]
+    """The ids of the entities that have died or been used up, for `remove_dead`."""
+    pending_removal_count: Int32
+    search_nodes: Annotated[FixedArray[SearchNode], GRID_TILES]
     visit_stamp: Int32
-    heap: Annotated[Table[Int64], 8 * GRID_TILES]
+    heap: Annotated[FixedArray[Int64], 8 * GRID_TILES]
     heap_count: Int32
-    wave: Wave
-    trail: Annotated[Table[Int32], GRID_TILES]
-    entries: Annotated[Table[Entry], SLOTS]
-    candidates: Annotated[Table[Entry], SLOTS]
+    bucket_queue: BucketQueue
+    tile_scratch: Annotated[FixedArray[Int32], GRID_TILES]
+    """Working space with an integer for each tile: a list of tiles, or a union-find forest."""
+    batch: Annotated[FixedArray[BatchRow], SLOTS]
+    candidates: Annotated[FixedArray[BatchRow], SLOTS]
 
     @property
     def data(self) -> "World":
-        """Numba asks a record for its `data` to find its memory."""
+        """The record itself. Numba reads `data` to find a record's memory."""
         return self
 
 
 WORLDS_UNCOLLECTED_MAX = 8
-"""Each reserves hundreds of megabytes, which count for nothing when Python decides whether to look for cycles."""
+"""With this many worlds alive, `new_world` runs the garbage collector.
+
+Each reserves hundreds of megabytes, which Python does not count when it decides whether to collect cycles.
+"""
 reserved: WeakSet[mmap.mmap] = WeakSet()
 
 

@@ -1,20 +1,20 @@
-"""Leaves all open ground in one piece: a large pocket gets a pass, and a small one is filled in."""
+"""Connects all open ground. A large enclosed pocket gets a pass cut to it, and a small one is filled in."""
 
 import numpy as np
 from scipy import ndimage
 
-from epochal.data.maps import Ways
+from epochal.data.maps import RoadRules
 from epochal.sim.kernel.records import Integers
-from epochal.sim.maps.grids import TENTHS, Mask, Spot, grown, line, marked, patches, tenths_from
+from epochal.sim.maps.grids import TENTHS, Cell, Mask, grown, label_components, line, mask_of, tenths_from
 from epochal.sim.maps.landscape import Landscape
 
 DETOUR_TENTHS = 6 * TENTHS
-"""A pocket this much farther off than the nearest waits a round, in which a shorter way to it may open."""
+"""A pocket this much farther away than the nearest waits for the next round, when a shorter pass may be possible."""
 
 
-def join_land(land: Landscape, town: Spot, reserved: Mask, rules: Ways) -> None:
+def connect_land(land: Landscape, town: Cell, reserved: Mask, rules: RoadRules) -> None:
     while True:
-        labels = patches(land.is_open)
+        labels = label_components(land.is_open)
         mainland = labels == labels[town]
         deserves_pass = np.bincount(labels.ravel()) >= rules.pocket_min_tiles
         deserves_pass[labels[reserved]] = True
@@ -28,31 +28,35 @@ def join_land(land: Landscape, town: Spot, reserved: Mask, rules: Ways) -> None:
 
 def _shortest_passes(pockets: Integers, mainland: Mask) -> Mask:
     gaps = tenths_from(mainland)
-    mouths = [
+    entrances = [
         _nearest_in(pockets[window] == number, gaps, window)
         for number, window in enumerate(ndimage.find_objects(pockets), 1)
         if window
     ]
-    longest = min(gaps[mouth] for mouth in mouths) + DETOUR_TENTHS
-    lines = (line(mouth, _landing(mouth, mainland, gaps)) for mouth in mouths if gaps[mouth] <= longest)
-    return marked(mainland.shape, (spot for each in lines for spot in each))
+    longest = min(gaps[entrance] for entrance in entrances) + DETOUR_TENTHS
+    lines = (
+        line(entrance, _nearest_mainland(entrance, mainland, gaps))
+        for entrance in entrances
+        if gaps[entrance] <= longest
+    )
+    return mask_of(mainland.shape, (cell for each in lines for cell in each))
 
 
-def _nearest_in(pocket: Mask, gaps: Integers, window: tuple[slice, slice]) -> Spot:
+def _nearest_in(pocket: Mask, gaps: Integers, window: tuple[slice, slice]) -> Cell:
     row, column = np.argwhere(pocket)[gaps[window][pocket].argmin()].tolist()
     return window[0].start + row, window[1].start + column
 
 
-def _landing(mouth: Spot, mainland: Mask, gaps: Integers) -> Spot:
-    reach = gaps[mouth] // TENTHS + 1
-    top, left = (max(each - reach, 0) for each in mouth)
-    shore = np.argwhere(mainland[top : mouth[0] + reach + 1, left : mouth[1] + reach + 1]) + np.array([top, left])
-    row, column = shore[((shore - mouth) ** 2).sum(axis=1).argmin()].tolist()
+def _nearest_mainland(entrance: Cell, mainland: Mask, gaps: Integers) -> Cell:
+    reach = gaps[entrance] // TENTHS + 1
+    top, left = (max(each - reach, 0) for each in entrance)
+    shore = np.argwhere(mainland[top : entrance[0] + reach + 1, left : entrance[1] + reach + 1]) + np.array([top, left])
+    row, column = shore[((shore - entrance) ** 2).sum(axis=1).argmin()].tolist()
     return row, column
 
 
 def _fill(land: Landscape, pockets: Mask) -> None:
-    """With trees if the pocket has any beside it, and otherwise with the rock or water that encloses it."""
-    labels = patches(pockets)
+    """Fill each pocket with trees if it has any beside it, and otherwise with the cliff or water that encloses it."""
+    labels = label_components(pockets)
     for obstacles in (land.forest, land.cliffs, land.water):
         obstacles |= land.is_open & np.isin(labels, labels[pockets & grown(obstacles, 1)])

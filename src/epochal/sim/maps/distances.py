@@ -7,24 +7,25 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from epochal.sim.kernel.records import Integers
-from epochal.sim.maps.grids import DIAGONAL_TENTHS, TENTHS, Mask, Spot
+from epochal.sim.maps.grids import DIAGONAL_TENTHS, TENTHS, Cell, Mask
 
 UNREACHED = 2**30
 
 
-def walk(is_open: Mask, origins: Sequence[Sequence[Spot]]) -> tuple[Integers, Integers]:
-    """For each tile, the tenths to the nearest of several origins, and that origin's index. The first wins a tie.
+def walk(is_open: Mask, origins: Sequence[Sequence[Cell]]) -> tuple[Integers, Integers]:
+    """For each tile, the walking distance in tenths to the nearest of several origins, and that origin's index.
 
-    One search finds both. Every step costs a multiple of the number of origins, and each origin starts from its
-    index, which is then the remainder. SciPy's floats hold these whole numbers exactly.
+    The first origin wins a tie. One run of Dijkstra's algorithm finds both: every step costs a multiple of the number
+    of origins, and each origin starts from its index, which is then the remainder. SciPy's floats represent these whole
+    numbers exactly.
     """
     count, root = len(origins), is_open.size
     tiles = np.arange(root).reshape(is_open.shape)
     links = [(first, second, tenths * count) for first, second, tenths in _steps(is_open, tiles)]
-    # A link that costs nothing would be no link, so the root is a step farther from them all.
+    # SciPy takes an edge of cost 0 as no edge, so every edge from the root has an extra cost.
     head_start = 2 * DIAGONAL_TENTHS * count
-    for index, spots in enumerate(origins):
-        links.append((np.full(len(spots), root), np.array([tiles[spot] for spot in spots]), head_start + index))
+    for index, cells in enumerate(origins):
+        links.append((np.full(len(cells), root), np.array([tiles[cell] for cell in cells]), head_start + index))
     firsts, seconds, costs = zip(*links, strict=True)
     weights = np.repeat(costs, [len(each) for each in firsts])
     ends = np.concatenate(firsts).astype(np.int32), np.concatenate(seconds).astype(np.int32)

@@ -1,19 +1,21 @@
-"""What the generator hands over."""
+"""The result of the map generator."""
 
 from dataclasses import dataclass
 
 from epochal.sim.kernel.records import Integers
-from epochal.sim.setup import Placement
+from epochal.sim.setup import EntityPlacement
 
 
 @dataclass(frozen=True)
-class Country:
+class GeneratedMap:
+    """A generated map: its terrain, its heights and the entities on it."""
+
     terrain: Integers
-    """Each tile's `Terrain`, by row and column."""
+    """Each tile's `TerrainKind`, by row and column."""
     heights: Integers
     """In hundredths, by row and column."""
-    towns: list[Placement]
-    citizens: list[Placement]
+    towns: list[EntityPlacement]
+    citizens: list[EntityPlacement]
     """These and the towns are in the order of the players, and are laid out like a setup's own `units`."""
-    nature: list[tuple[Placement, Integers]]
-    """Sites and animals, with their places in steps."""
+    nature: list[tuple[EntityPlacement, Integers]]
+    """Sites and animals, with their positions in steps."""

@@ -1,4 +1,7 @@
-"""Arithmetic on whole grids. A grid is indexed by row and column, and so is a `Spot`."""
+"""Integer operations on whole grids: noise, blur, morphology and distances.
+
+A grid is indexed by row and column, and a `Cell` is such a pair.
+"""
 
 from collections.abc import Iterable
 
@@ -7,11 +10,11 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from epochal.sim.kernel.records import Integers
-from epochal.sim.maps.random_source import Chance
+from epochal.sim.maps.random_source import RandomStream
 
 Mask = NDArray[np.bool_]
-Shape = tuple[int, int]
-Spot = tuple[int, int]
+GridShape = tuple[int, int]
+Cell = tuple[int, int]
 
 FULL = 10_000
 """The top of the scale of noise and of fades."""
@@ -20,31 +23,31 @@ TENTHS = 10
 """Distances are in tenths of a tile."""
 DIAGONAL_TENTHS = 14
 BLUR_PASSES = 3
-"""So many box blurs come close to a Gaussian, which favours no direction."""
+"""This many box blurs approximate a Gaussian blur, which favours no direction."""
 
 
-def noise(chance: Chance, shape: Shape, grain_tiles: int) -> Integers:
-    """Rolling ground with finer and finer detail. It is ranked, so a tenth of it lies below a tenth of `FULL`."""
+def noise(random: RandomStream, shape: GridShape, grain_tiles: int) -> Integers:
+    """Fractal noise. The values are replaced by their ranks, so a tenth of them lie below a tenth of `FULL`."""
     total = np.zeros(shape, np.int64)
     for halvings in range(grain_tiles.bit_length()):
         radius = grain_tiles >> halvings
-        total += radius * _swell(chance, shape, radius)
+        total += radius * _octave(random, shape, radius)
     ranks = np.empty(total.size, np.int64)
     ranks[np.argsort(total, axis=None, kind="stable")] = np.arange(total.size) * FULL // total.size
     return ranks.reshape(shape)
 
 
-def _swell(chance: Chance, shape: Shape, radius: int) -> Integers:
-    """Blurred static, with the same strength whatever the radius."""
+def _octave(random: RandomStream, shape: GridShape, radius: int) -> Integers:
+    """One octave of noise: blurred white noise, with the same amplitude at any radius."""
     rows, columns = (side + 2 * BLUR_PASSES * radius for side in shape)
-    values = chance.many_below(2**24, rows * columns).reshape(rows, columns) - 2**23
+    values = random.many_below(2**24, rows * columns).reshape(rows, columns) - 2**23
     for _ in range(BLUR_PASSES):
         values = _box_means(values, radius)
     return values * radius
 
 
 def _box_means(values: Integers, radius: int) -> Integers:
-    """The result is smaller by `radius` on every side."""
+    """A box blur. The result is smaller by `radius` on every side."""
     side = 2 * radius + 1
     sums = np.pad(values, (1, 0)).cumsum(axis=0).cumsum(axis=1)
     boxes = sums[side:, side:] - sums[:-side, side:] - sums[side:, :-side] + sums[:-side, :-side]
@@ -55,49 +58,50 @@ def blur(values: Integers, radius: int) -> Integers:
     return _box_means(np.pad(values, radius, mode="edge"), radius)
 
 
-def rounded(mask: Mask) -> Mask:
-    """Each tile follows the majority round it, which takes off spurs and fills in notches."""
+def smoothed(mask: Mask) -> Mask:
+    """A majority filter over 3 by 3 tiles, which removes spurs and fills in notches."""
     return blur(mask * FULL, 1) > FULL // 2
 
 
 def grown(mask: Mask, tiles: int) -> Mask:
+    """The mask, grown by this many tiles in every direction."""
     return np.asarray(ndimage.maximum_filter(mask, 2 * tiles + 1, mode="constant"))
 
 
 def shrunk(mask: Mask, tiles: int) -> Mask:
-    """It shrinks from the map's edge too."""
+    """The mask, shrunk by this many tiles in every direction, and from the map's edge too."""
     return np.asarray(ndimage.minimum_filter(mask, 2 * tiles + 1, mode="constant"))
 
 
-def marked(shape: Shape, spots: Iterable[Spot]) -> Mask:
+def mask_of(shape: GridShape, cells: Iterable[Cell]) -> Mask:
     mask = np.zeros(shape, bool)
-    for spot in spots:
-        mask[spot] = True
+    for cell in cells:
+        mask[cell] = True
     return mask
 
 
 def tenths_from(mask: Mask) -> Integers:
-    """The way from the nearest marked tile in eight directions, with nothing in it."""
+    """The distance in tenths to the nearest marked tile, moving in eight directions and ignoring obstacles."""
     longer, both = (ndimage.distance_transform_cdt(~mask, metric) for metric in ("chessboard", "taxicab"))
     return np.asarray(TENTHS * longer + (DIAGONAL_TENTHS - TENTHS) * (both - longer), np.int64)
 
 
 def fade(tenths: Integers, start_tiles: int, length_tiles: int) -> Integers:
-    """0 up to one distance, then rising to `FULL` over another."""
+    """A ramp that is 0 up to `start_tiles`, and rises to `FULL` over the next `length_tiles`."""
     return np.clip((tenths - start_tiles * TENTHS) * FULL // (length_tiles * TENTHS), 0, FULL)
 
 
-def patches(mask: Mask) -> Integers:
-    """A number from 1 for each patch. As in the simulation, tiles that touch only at a corner are not joined."""
+def label_components(mask: Mask) -> Integers:
+    """Label the connected components from 1. As in the simulation, tiles that touch only at a corner are not joined."""
     return np.asarray(ndimage.label(mask)[0], np.int64)
 
 
-def without_specks(mask: Mask, least_tiles: int) -> Mask:
-    labels = patches(mask)
+def without_small_components(mask: Mask, least_tiles: int) -> Mask:
+    labels = label_components(mask)
     return np.asarray(mask & (np.bincount(labels.ravel())[labels] >= least_tiles))
 
 
-def line(start: Spot, end: Spot) -> list[Spot]:
+def line(start: Cell, end: Cell) -> list[Cell]:
     down, across = end[0] - start[0], end[1] - start[1]
     length = max(abs(down), abs(across), 1)
     return [(start[0] + down * step // length, start[1] + across * step // length) for step in range(length + 1)]

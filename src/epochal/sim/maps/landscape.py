@@ -1,33 +1,35 @@
-"""Hills, lakes and cliffs, from noise that gives way to the towns and the roads."""
+"""Generates hills, lakes and cliffs from noise, which fades out near the towns and the roads."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from epochal.data.maps import Maps, MapType
+from epochal.data.maps import MapRules, MapType
 from epochal.sim.kernel.constants import HP
 from epochal.sim.kernel.records import Integers
 from epochal.sim.maps.grids import (
     FULL,
     PERCENT,
+    GridShape,
     Mask,
-    Shape,
     blur,
     fade,
     grown,
     noise,
-    rounded,
+    smoothed,
     tenths_from,
-    without_specks,
+    without_small_components,
 )
-from epochal.sim.maps.random_source import Chance
+from epochal.sim.maps.random_source import RandomStream
 from epochal.sim.maps.roads import draw_roads
-from epochal.sim.maps.start_positions import Start, tenths_from_towns
+from epochal.sim.maps.start_positions import StartPosition, tenths_from_towns
 
 
 @dataclass
 class Landscape:
+    """The grids of a map while it is being generated."""
+
     heights: Integers
     """In hundredths."""
     water: Mask
@@ -35,7 +37,7 @@ class Landscape:
     forest: Mask
     roads: Mask
     wildness: Integers
-    """0 in the towns and on the roads, and `FULL` well away from them."""
+    """How freely obstacles may appear: 0 in the towns and on the roads, and `FULL` well away from them."""
 
     @property
     def is_open(self) -> Mask:
@@ -46,33 +48,36 @@ class Landscape:
             obstacles[ground] = False
 
 
-def shape_land(seed: int, starts: Sequence[Start], reserved: Mask, kind: MapType, rules: Maps) -> Landscape:
+def shape_land(seed: int, starts: Sequence[StartPosition], reserved: Mask, kind: MapType, rules: MapRules) -> Landscape:
     shape, ways = reserved.shape, rules.ways
-    roads = draw_roads(Chance(seed, "roads"), shape, starts, ways.road_bend_percent)
+    roads = draw_roads(RandomStream(seed, "roads"), shape, starts, ways.road_bend_percent)
     from_towns = tenths_from_towns(shape, starts)
     beyond_towns = fade(from_towns, rules.starts.clearing_tiles, rules.starts.clearing_fade_tiles)
     beyond_roads = fade(tenths_from(roads | reserved), ways.road_half_width_tiles, ways.road_fade_tiles)
     wildness = np.minimum(beyond_towns, beyond_roads)
 
-    relief = noise(Chance(seed, "relief"), shape, kind.relief_grain_tiles)
+    relief = noise(RandomStream(seed, "relief"), shape, kind.relief_grain_tiles)
     town_level = kind.town_percent * PERCENT
     levelled = town_level + (relief - town_level) * beyond_towns // FULL
-    plateaus = [rounded(levelled >= FULL - percent * PERCENT) for percent in kind.plateau_percents]
-    is_ramp = noise(Chance(seed, "ramps"), shape, ways.ramp_grain_tiles) < kind.ramp_percent * PERCENT
-    cliffs = without_specks(_rims(plateaus, shape) & ~is_ramp & (wildness > 0), ways.patch_min_tiles)
-    is_low = rounded(surplus(relief, kind.lake_percent, wildness) < 0)
-    water = without_specks(is_low & (wildness > 0) & ~cliffs, ways.patch_min_tiles)
+    plateaus = [smoothed(levelled >= FULL - percent * PERCENT) for percent in kind.plateau_percents]
+    is_ramp = noise(RandomStream(seed, "ramps"), shape, ways.ramp_grain_tiles) < kind.ramp_percent * PERCENT
+    cliffs = without_small_components(_rims(plateaus, shape) & ~is_ramp & (wildness > 0), ways.patch_min_tiles)
+    is_low = smoothed(above_threshold(relief, kind.lake_percent, wildness) < 0)
+    water = without_small_components(is_low & (wildness > 0) & ~cliffs, ways.patch_min_tiles)
 
     heights = _heights(levelled, plateaus, water, kind)
     return Landscape(heights, water, cliffs, np.zeros(shape, bool), beyond_roads == 0, wildness)
 
 
-def surplus(values: Integers, percent: int, wildness: Integers) -> Integers:
-    """Below 0 for that share of noise. It dwindles towards towns and roads, so their edges do not look cut."""
+def above_threshold(values: Integers, percent: int, wildness: Integers) -> Integers:
+    """The noise minus a threshold, so that `percent` of it is below 0.
+
+    The threshold falls towards towns and roads, so that lakes and forests do not end in a straight edge there.
+    """
     return values - percent * wildness // 100
 
 
-def _rims(plateaus: Sequence[Mask], shape: Shape) -> Mask:
+def _rims(plateaus: Sequence[Mask], shape: GridShape) -> Mask:
     rims = np.zeros(shape, bool)
     for plateau in plateaus:
         rims |= grown(plateau, 1) & grown(~plateau, 1)
@@ -80,7 +85,10 @@ def _rims(plateaus: Sequence[Mask], shape: Shape) -> Mask:
 
 
 def _heights(relief: Integers, plateaus: Sequence[Mask], water: Mask, kind: MapType) -> Integers:
-    """Lakes lie level at 0. The step at a rim is spread over its width, so that a ramp slopes."""
+    """Each tile's height.
+
+    Lakes are level at 0. The step at a plateau's rim is spread over its width, so that a ramp slopes.
+    """
     shore = kind.lake_percent * PERCENT
     heights = np.maximum(relief - shore, 0) * kind.hill_height * HP // max(FULL - shore, 1)
     for plateau in plateaus:

@@ -1,19 +1,19 @@
-"""What a setup asks of the generator. This needs no SciPy, so any setup can be checked without loading it."""
+"""Reads and validates a setup's options for the map generator. It does not import SciPy, so validation stays fast."""
 
 from epochal.data.errors import GameError, inside
-from epochal.data.maps import Maps
+from epochal.data.maps import MapRules
 from epochal.data.names import Names
 from epochal.data.schema import Rules
 from epochal.sim.setup import MapSetup, Setup
 
 
-def map_rules(rules: Rules) -> Maps:
+def map_rules(rules: Rules) -> MapRules:
     if rules.maps is None:
-        raise GameError("these rules have no `maps` to generate from")
+        raise GameError("these rules have no `maps` section, which a generated map needs; leave out `generate`")
     return rules.maps
 
 
-def spell_map(setup: Setup, rules: Rules) -> MapSetup:
+def normalise_map(setup: Setup, rules: Rules) -> MapSetup:
     if setup.map.generate is None:
         return setup.map
     if not setup.players:
@@ -24,21 +24,21 @@ def spell_map(setup: Setup, rules: Rules) -> MapSetup:
         "resources": Names("level of resources", maps.resources),
         "starting_stock": Names("starting stock", maps.starting_stocks),
     }
-    spelt = {}
+    normalised = {}
     for key, names in choices.items():
         if (given := getattr(setup.map, key)) is not None:
             with inside("map", key):
-                spelt[key] = names.spell(given)
-    return setup.map.model_copy(update=spelt)
+                normalised[key] = names.spell(given)
+    return setup.map.model_copy(update=normalised)
 
 
 def citizen_count(setup: Setup, rules: Rules) -> int:
-    """In each generated town."""
+    """The number of citizens in each generated town."""
     return map_rules(rules).starts.citizens if setup.map.citizens is None else setup.map.citizens
 
 
 def town_population(setup: Setup, rules: Rules) -> int:
-    """The weight of all generated units against the unit limit."""
+    """The population of all generated units, as counted against the unit limit."""
     if setup.map.generate is None:
         return 0
     return len(setup.players) * citizen_count(setup, rules) * rules.units[map_rules(rules).starts.unit].population

@@ -1,4 +1,7 @@
-"""Draws from a seed. They come from SHAKE-128, which a standard fixes, as a library's generator may change."""
+"""Seeded random numbers for the map generator.
+
+They come from SHAKE-128, which a standard fixes, because a library's generator may change between releases.
+"""
 
 import hashlib
 from collections.abc import Sequence
@@ -11,8 +14,11 @@ from epochal.sim.kernel.records import Integers
 Item = TypeVar("Item")
 
 
-class Chance:
-    """Each purpose has its own stream, so that a change to one step of generation does not reshuffle the others."""
+class RandomStream:
+    """A stream of random numbers for one purpose.
+
+    Each step of generation has its own stream, so that a change to one step does not alter the others.
+    """
 
     def __init__(self, seed: int, purpose: str) -> None:
         self._key = f"{seed} {purpose}"
@@ -27,10 +33,11 @@ class Chance:
         return int(self.many_below(limit, 1)[0])
 
     def within(self, reach: int) -> int:
-        """From minus `reach` to `reach`."""
+        """A random integer from `-reach` to `reach`."""
         return self.below(2 * reach + 1) - reach
 
     def order(self, count: int) -> Integers:
+        """A random permutation of `range(count)`."""
         return np.argsort(self.many_below(2**30, count), kind="stable")
 
     def shuffled(self, items: Sequence[Item]) -> list[Item]:

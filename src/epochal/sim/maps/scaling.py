@@ -1,15 +1,18 @@
-"""A large map has both larger features and more of them: some lengths grow as the root of its side."""
+"""Scales the generator's rules to the map's size. Some lengths grow as the square root of its side.
+
+So a large map has both larger features and more of them.
+"""
 
 from math import isqrt
 from typing import TypeVar
 
 from epochal.data.fields import Model
-from epochal.data.maps import Maps
+from epochal.data.maps import MapRules
 
 Section = TypeVar("Section", bound=Model)
 
 
-def scaled_to(side_tiles: int, rules: Maps) -> Maps:
+def scaled_to(side_tiles: int, rules: MapRules) -> MapRules:
     def stretched(section: Section, *fields: str) -> Section:
         lengths = {field: getattr(section, field) for field in fields}
         side = max(side_tiles, rules.usual_side_tiles)

@@ -1,1 +1,1 @@
-"""Movement: steering along a path, and collision between units."""
+"""Movement: steering along a path, collision between units, and building the spatial index."""

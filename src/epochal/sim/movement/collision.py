@@ -1,64 +1,70 @@
-"""Keeps bodies apart.
+"""Collision avoidance: pushes overlapping units apart.
 
 If every overlap pushed both bodies equally, the pressure in a crowd would add up until those at the front were crushed
 into one spot. So one of the two has the right of way:
 
 - Of two going the same way, the one behind gives way, and a queue forms.
-- Two going opposite ways both step aside, and neither is pushed back, so they cannot lock a passage.
-- A resting friend steps aside for a walker. A walker steps round anybody else who stands.
-- A walker that has been brought to a stop, as between a wall and somebody who will not move, squeezes straight on.
-  So, for a few seconds, does one that has been pushed behind a corner and has had to plan its way again.
-- A unit closing on its foe cannot squeeze through those who fight, so only so many can strike at once.
+- Two going opposite ways both step aside, and neither is pushed back, so they cannot block a passage.
+- A resting unit steps aside for a walking friend. A walker steps round anybody else who stands still.
+- A walker that is stuck, as between a wall and a unit that will not move, squeezes straight through. So, for a few
+  seconds, does one that was pushed behind a corner and had to plan its path again.
+- A unit closing on its foe cannot squeeze through units that are fighting, which limits how many can strike at once.
 """
 
-from epochal.sim.kernel.access import is_among
-from epochal.sim.kernel.constants import HEADING, TILE
+from epochal.sim.kernel.access import has_bit
+from epochal.sim.kernel.constants import HEADING_LENGTH, TILE
 from epochal.sim.kernel.enums import Posture
 from epochal.sim.kernel.geometry import length
 from epochal.sim.kernel.spatial_index import bodies_near, bodies_of_row
-from epochal.sim.kernel.world import Body, World
+from epochal.sim.kernel.world import CollisionBody, World
 
-SLACK = TILE // 128
-"""An overlap that is let be, so that a crowd comes to rest."""
+OVERLAP_TOLERANCE = TILE // 128
+"""An overlap up to this size is ignored, so that a crowd comes to rest."""
 NEIGHBOURS_MAX = 32
-"""Looked at in one row. It bounds the work in a heap far denser than units can stand."""
+"""The most neighbours that a body checks in one row. It bounds the work in an impossibly dense crowd."""
 
 
-def find_pushes(world: World, row: int) -> None:
-    """Meet each pair once: a body looks only at those after it in its own row, and at the row below."""
+def resolve_collisions(world: World, row: int) -> None:
+    """Detect the collisions of one row of bodies, and add the resulting pushes to them.
+
+    Each pair is checked once: a body checks only those after it in its own row, and those in the row below.
+    """
     row_first, row_end = bodies_of_row(world, row)
     for index in range(row_first, row_end):
         body = world.bodies[index]
         if body.posture == Posture.FIXED:
             continue
         reach = body.radius + world.largest_radius
-        _meet(world, body, index + 1, bodies_near(world, row, body.x, reach)[1])
+        _collide_with_range(world, body, index + 1, bodies_near(world, row, body.x, reach)[1])
         if (body.y + reach) // TILE > row and row + 1 < world.counters.height_tiles:
             first, last = bodies_near(world, row + 1, body.x, reach)
-            _meet(world, body, first, last)
+            _collide_with_range(world, body, first, last)
 
 
-def _meet(world: World, body: Body, first: int, last: int) -> None:
+def _collide_with_range(world: World, body: CollisionBody, first: int, last: int) -> None:
     for index in range(first, min(last, first + NEIGHBOURS_MAX)):
         other = world.bodies[index]
         dx = body.x - other.x
         dy = body.y - other.y
         apart = body.radius + other.radius
-        if dx * dx + dy * dy < (apart - SLACK) * (apart - SLACK) and other.posture != Posture.FIXED:
+        if (
+            dx * dx + dy * dy < (apart - OVERLAP_TOLERANCE) * (apart - OVERLAP_TOLERANCE)
+            and other.posture != Posture.FIXED
+        ):
             if dx == 0 and dy == 0:
-                # Any direction will do, as long as a heap does not part along a single line.
+                # Any direction will do, as long as bodies at one point do not all separate along a single line.
                 dx = (body.slot * 7 + other.slot) % 16 * 2 - 15
                 dy = (body.slot + other.slot * 5) % 16 * 2 - 15
             distance = length(dx, dy)
             overlap = apart - distance
             away_x = dx * overlap // distance
             away_y = dy * overlap // distance
-            friends = is_among(world.players[body.player].friends, other.player)
+            friends = has_bit(world.players[body.player].friends, other.player)
             _give_way(body, other, away_x, away_y, overlap, friends)
             _give_way(other, body, -away_x, -away_y, overlap, friends)
 
 
-def _give_way(body: Body, other: Body, away_x: int, away_y: int, overlap: int, friends: bool) -> None:
+def _give_way(body: CollisionBody, other: CollisionBody, away_x: int, away_y: int, overlap: int, friends: bool) -> None:
     if body.posture < Posture.WALKING:
         _give_way_standing(body, other, away_x, away_y, overlap, friends)
     elif other.posture < Posture.WALKING:
@@ -73,7 +79,9 @@ def _give_way(body: Body, other: Body, away_x: int, away_y: int, overlap: int, f
         _step_aside(body, body, away_x, away_y, overlap // 16)
 
 
-def _give_way_standing(body: Body, other: Body, away_x: int, away_y: int, overlap: int, friends: bool) -> None:
+def _give_way_standing(
+    body: CollisionBody, other: CollisionBody, away_x: int, away_y: int, overlap: int, friends: bool
+) -> None:
     if other.posture >= Posture.WALKING:
         if friends and body.posture == Posture.RESTING:
             _step_aside(body, other, away_x, away_y, overlap // 2)
@@ -81,21 +89,21 @@ def _give_way_standing(body: Body, other: Body, away_x: int, away_y: int, overla
         _push(body, away_x // 4, away_y // 4)
 
 
-def _is_queue(body: Body, other: Body, friends: bool) -> bool:
-    """One who is only passing does not wait behind those who press into a fight."""
+def _is_queue(body: CollisionBody, other: CollisionBody, friends: bool) -> bool:
+    """Whether two walkers form a queue. A unit that is only passing does not wait behind those who chase a foe."""
     same_way = body.heading_x * other.heading_x + body.heading_y * other.heading_y > 0
     return friends and same_way and (body.posture >= Posture.CHASING or other.posture < Posture.CHASING)
 
 
-def _step_aside(body: Body, walker: Body, away_x: int, away_y: int, distance: int) -> None:
-    """Push the body across the walker's way, to the side that it is already on."""
+def _step_aside(body: CollisionBody, walker: CollisionBody, away_x: int, away_y: int, distance: int) -> None:
+    """Push the body at right angles to the walker's heading, to the side that it is already on."""
     if body.posture == Posture.SQUEEZING:
         return
     if away_y * walker.heading_x - away_x * walker.heading_y < 0:
         distance = -distance
-    _push(body, -walker.heading_y * distance // HEADING, walker.heading_x * distance // HEADING)
+    _push(body, -walker.heading_y * distance // HEADING_LENGTH, walker.heading_x * distance // HEADING_LENGTH)
 
 
-def _push(body: Body, x: int, y: int) -> None:
+def _push(body: CollisionBody, x: int, y: int) -> None:
     body.push_x += x
     body.push_y += y

@@ -1,41 +1,46 @@
-"""Moves every body by one tick: its own step and its neighbours' pushes, as far as the ground allows."""
+"""Moves every body by one tick: its own step plus the pushes from collisions, as far as the terrain allows."""
 
 from epochal.sim.kernel.access import stats_of
 from epochal.sim.kernel.compiler import system
-from epochal.sim.kernel.constants import HEADING, TICKS_PER_S, TILE
+from epochal.sim.kernel.constants import HEADING_LENGTH, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Happening, Posture, Route
 from epochal.sim.kernel.events import emit
-from epochal.sim.kernel.fog import look
+from epochal.sim.kernel.fog import update_vision
 from epochal.sim.kernel.geometry import length, scale
-from epochal.sim.kernel.navigation import JUST_STARTED, STALLED_S_MAX, request_plan
+from epochal.sim.kernel.navigation import JUST_STARTED, STALLED_S_MAX, request_path
 from epochal.sim.kernel.spatial_index import bodies_of_row, entity_of_body
 from epochal.sim.kernel.tiles import is_open, tile_at
-from epochal.sim.kernel.world import Body, World
-from epochal.sim.movement.collision import find_pushes
+from epochal.sim.kernel.world import CollisionBody, World
+from epochal.sim.movement.collision import resolve_collisions
 from epochal.sim.movement.steering import steer
 
-SHOVED_SPEED = TILE // TICKS_PER_S
+PUSHED_SPEED_MAX = TILE // TICKS_PER_S
+"""The most that collisions move a standing unit in a tick."""
 CLEARANCE = TILE // 8
 """A body's centre does not walk nearer than this to a closed tile."""
-NEAR_ENOUGH = 2 * TILE
+STUCK_ARRIVAL_DISTANCE = 2 * TILE
+"""A unit that is stuck this near to the end of its path counts as having arrived."""
 
 
 @system
 def move_bodies(world: World) -> None:
-    """Row by row, steering one row ahead, so that each entity is fetched from memory once."""
+    """Steer, collide and move the bodies row by row, so that each entity is fetched from memory once.
+
+    Steering runs one row ahead, because collision needs the headings of the row below.
+    """
     for row in range(-1, world.counters.height_tiles):
         first, end = bodies_of_row(world, row + 1)
         for index in range(first, end):
-            _set_out(world, entity_of_body(world, index), world.bodies[index])
-        find_pushes(world, row)
+            _steer_body(world, entity_of_body(world, index), world.bodies[index])
+        resolve_collisions(world, row)
         first, end = bodies_of_row(world, row)
         for index in range(first, end):
             if world.bodies[index].posture != Posture.FIXED:
                 _move(world, world.entities[world.bodies[index].slot], world.bodies[index])
 
 
-def _set_out(world: World, unit: Entity, body: Body) -> None:
+def _steer_body(world: World, unit: Entity, body: CollisionBody) -> None:
     if _is_walking(unit):
         steer(world, unit, _speed(world, unit))
     body.posture = unit.posture
@@ -47,14 +52,14 @@ def _set_out(world: World, unit: Entity, body: Body) -> None:
     body.heading_y = unit.heading_y
 
 
-def _move(world: World, unit: Entity, body: Body) -> None:
+def _move(world: World, unit: Entity, body: CollisionBody) -> None:
     if body.posture >= Posture.WALKING:
         _walk(world, unit, body)
     elif body.push_x != 0 or body.push_y != 0:
-        push_x, push_y = _at_most(body.push_x, body.push_y, SHOVED_SPEED)
+        push_x, push_y = _limit_length(body.push_x, body.push_y, PUSHED_SPEED_MAX)
         _slide(world, unit, push_x, push_y)
     if world.counters.tick % TICKS_PER_S == 0:
-        _close_second(world, unit)
+        _check_progress(world, unit)
 
 
 def _is_walking(unit: Entity) -> bool:
@@ -62,19 +67,19 @@ def _is_walking(unit: Entity) -> bool:
 
 
 def _speed(world: World, unit: Entity) -> int:
-    """A formation's pace does not hold back one who has found a foe."""
+    """The unit's speed in steps a tick. A formation's pace does not limit a unit that has a foe."""
     speed = stats_of(world, unit).speed
     return min(speed, unit.order.pace) if unit.order.pace > 0 and unit.foe == 0 else speed
 
 
-def _at_most(x: int, y: int, longest: int) -> tuple[int, int]:
+def _limit_length(x: int, y: int, longest: int) -> tuple[int, int]:
     if x * x + y * y <= longest * longest:
         return x, y
     distance = length(x, y)
     return scale(x, longest, distance), scale(y, longest, distance)
 
 
-def _walk(world: World, unit: Entity, body: Body) -> None:
+def _walk(world: World, unit: Entity, body: CollisionBody) -> None:
     speed = _speed(world, unit)
     left_x = unit.end_x - unit.x
     left_y = unit.end_y - unit.y
@@ -82,11 +87,11 @@ def _walk(world: World, unit: Entity, body: Body) -> None:
         _slide(world, unit, left_x, left_y)
         unit.route = Route.ENDED
         return
-    step_x = scale(unit.heading_x, speed, HEADING)
-    step_y = scale(unit.heading_y, speed, HEADING)
+    step_x = scale(unit.heading_x, speed, HEADING_LENGTH)
+    step_y = scale(unit.heading_y, speed, HEADING_LENGTH)
     if body.push_x != 0 or body.push_y != 0:
-        push_x, push_y = _at_most(body.push_x, body.push_y, 3 * speed // 2)
-        step_x, step_y = _at_most(step_x + push_x, step_y + push_y, speed)
+        push_x, push_y = _limit_length(body.push_x, body.push_y, 3 * speed // 2)
+        step_x, step_y = _limit_length(step_x + push_x, step_y + push_y, speed)
     if not _slide(world, unit, step_x, step_y):
         unit.bumped = True
         if unit.route == Route.DIRECT and max(abs(left_x), abs(left_y)) <= CLEARANCE + speed:
@@ -107,11 +112,12 @@ def _slide(world: World, unit: Entity, dx: int, dy: int) -> bool:
     if free_y:
         unit.y += dy
     if tile_at(unit.x, unit.y) != tile:
-        look(world, unit, stats_of(world, unit).sight)
+        update_vision(world, unit, stats_of(world, unit).sight)
     return free_x and free_y
 
 
-def _close_second(world: World, unit: Entity) -> None:
+def _check_progress(world: World, unit: Entity) -> None:
+    """Once a second, report the unit's movement and detect whether it is slowed or stuck."""
     covered = length(unit.x - unit.second_x, unit.y - unit.second_y)
     if covered > 0:
         emit(world, Happening.MOVED, unit)
@@ -131,8 +137,10 @@ def _close_second(world: World, unit: Entity) -> None:
     unit.stalled_s = unit.stalled_s + 1 if 8 * covered <= expected else 0
     if unit.stalled_s >= STALLED_S_MAX:
         unit.stalled_s = 0
-        is_near = unit.route == Route.DIRECT and length(unit.end_x - unit.x, unit.end_y - unit.y) < NEAR_ENOUGH
+        is_near = (
+            unit.route == Route.DIRECT and length(unit.end_x - unit.x, unit.end_y - unit.y) < STUCK_ARRIVAL_DISTANCE
+        )
         if is_near or expected == 0:
             unit.route = Route.ENDED
         elif unit.route != Route.FIELD:
-            request_plan(world, unit)
+            request_path(world, unit)

@@ -1,6 +1,7 @@
-"""Sorts everything awake into one-tile cells at the start of a tick, so that neighbours lie together in memory.
+"""Builds the spatial index at the start of a tick. `kernel/spatial_index.py` has the queries on it.
 
-It is a counting sort whose cells cover only the occupied stretch of each row, so an empty map costs nothing.
+A counting sort puts every awake entity into one-tile cells, so that neighbours lie together in memory. The cells cover
+only the occupied columns of each row, so an empty map costs nothing.
 """
 
 from epochal.sim.kernel.compiler import system
@@ -8,11 +9,11 @@ from epochal.sim.kernel.constants import BLOCK_TILES, BLOCKS_ACROSS, MAP_TILES_M
 from epochal.sim.kernel.enums import Posture
 from epochal.sim.kernel.prefetch import prefetch
 from epochal.sim.kernel.spatial_index import LOOK_AHEAD
-from epochal.sim.kernel.world import Body, World
+from epochal.sim.kernel.world import CollisionBody, World
 
 
 @system
-def sort_bodies(world: World) -> None:
+def build_spatial_index(world: World) -> None:
     _clear(world)
     _list_awake(world)
     cells = _lay_out_rows(world)
@@ -28,9 +29,9 @@ def sort_bodies(world: World) -> None:
             prefetch(world.bodies[world.cell_starts[_cell_of(world, world.unsorted[index + LOOK_AHEAD]) + 1]], 1)
         body = world.unsorted[index]
         cell = _cell_of(world, body) + 1
-        place = world.cell_starts[cell]
-        world.cell_starts[cell] = place + 1
-        world.bodies[place] = body
+        destination = world.cell_starts[cell]
+        world.cell_starts[cell] = destination + 1
+        world.bodies[destination] = body
 
 
 def _clear(world: World) -> None:
@@ -38,7 +39,7 @@ def _clear(world: World) -> None:
         world.rows[row].first_x = MAP_TILES_MAX
         world.rows[row].last_x = -1
     for block in range(BLOCKS_ACROSS * BLOCKS_ACROSS):
-        world.present[block] = 0
+        world.block_players[block] = 0
 
 
 def _list_awake(world: World) -> None:
@@ -62,10 +63,10 @@ def _list_awake(world: World) -> None:
             largest_radius = max(largest_radius, entity.radius)
         column = entity.x // TILE
         row = entity.y // TILE
-        stretch = world.rows[row]
-        stretch.first_x = min(stretch.first_x, column)
-        stretch.last_x = max(stretch.last_x, column)
-        world.present[row // BLOCK_TILES * BLOCKS_ACROSS + column // BLOCK_TILES] |= 1 << entity.player
+        span = world.rows[row]
+        span.first_x = min(span.first_x, column)
+        span.last_x = max(span.last_x, column)
+        world.block_players[row // BLOCK_TILES * BLOCKS_ACROSS + column // BLOCK_TILES] |= 1 << entity.player
     world.body_count = count
     world.largest_radius = largest_radius
 
@@ -73,11 +74,11 @@ def _list_awake(world: World) -> None:
 def _lay_out_rows(world: World) -> int:
     cells = 0
     for row in range(world.counters.height_tiles):
-        stretch = world.rows[row]
-        stretch.offset = cells - stretch.first_x
-        cells += max(stretch.last_x - stretch.first_x + 1, 0)
+        span = world.rows[row]
+        span.offset = cells - span.first_x
+        cells += max(span.last_x - span.first_x + 1, 0)
     return cells
 
 
-def _cell_of(world: World, body: Body) -> int:
+def _cell_of(world: World, body: CollisionBody) -> int:
     return world.rows[body.y // TILE].offset + body.x // TILE

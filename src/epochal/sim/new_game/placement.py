@@ -1,4 +1,4 @@
-"""Works out where each thing in a setup stands. It needs no compiled code, so a bad setup is refused at once."""
+"""Works out the position of each entity in a setup. It needs no compiled code, so a bad setup is refused at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,65 +13,78 @@ from epochal.data.schema import Rules
 from epochal.sim.coordinates import check_area, footprint_corner, point_in_steps
 from epochal.sim.kernel.constants import ENTITIES_MAX, HALF_TILE, TILE
 from epochal.sim.kernel.records import Integers
-from epochal.sim.maps.generated_map import Country
-from epochal.sim.orders.formations import crowd, grid, lies_on, side_for
-from epochal.sim.rulebook import body_radius, ratio, steps
-from epochal.sim.setup import Placement, Setup
+from epochal.sim.maps.generated_map import GeneratedMap
+from epochal.sim.orders.formations import crowd_positions, grid_offsets, lies_on, square_side
+from epochal.sim.rulebook import body_radius, to_ratio, to_steps
+from epochal.sim.setup import EntityPlacement, Setup
 from epochal.sim.terrain import Terrain
 
 UNITS_PER_TILE_MAX = 64
 
 
 @dataclass(frozen=True)
-class Layout:
+class InitialLayout:
+    """Everything that a game starts with, and its exact position."""
+
     setup: Setup
-    """In proper spelling."""
-    placements: list[Placement]
+    """The setup, with its names normalised."""
+    placements: list[EntityPlacement]
     """The setup's `units`, then whatever was generated."""
     places: list[Integers]
-    """Of each placement, in steps."""
-    country: Country | None = None
+    """For each placement, the positions of its entities in steps."""
+    country: GeneratedMap | None = None
 
 
-def lay_out(setup: Setup, rules: Rules, seed: int) -> Layout:
+def lay_out(setup: Setup, rules: Rules, seed: int) -> InitialLayout:
     _check_total(setup.units)
-    places = _place_units(setup, _Ground(setup, rules))
+    positions = _place_units(setup, _FreeGround(setup, rules))
     if not setup.map.generate:
-        return Layout(setup, setup.units, places)
-    # Late, because SciPy is slow to import.
+        return InitialLayout(setup, setup.units, positions)
+    # Imported here because SciPy is slow to import.
     from epochal.sim.maps.generate import generate
 
-    # The country makes room for the setup's own things where they would stand on an empty map.
-    fixed, mobile = (_occupied(setup, rules, places, kinds) for kinds in ((Building, Site), (Unit, Animal)))
-    country = generate(setup, rules, seed, fixed, mobile)
-    placements = [*setup.units, *country.towns, *country.citizens, *(placement for placement, _ in country.nature)]
+    # The generated map leaves room for the setup's own entities where they would stand on an empty map.
+    fixed, mobile = (_occupied(setup, rules, positions, kinds) for kinds in ((Building, Site), (Unit, Animal)))
+    generated_map = generate(setup, rules, seed, fixed, mobile)
+    placements = [
+        *setup.units,
+        *generated_map.towns,
+        *generated_map.citizens,
+        *(placement for placement, _ in generated_map.nature),
+    ]
     _check_total(placements)
-    ground = _Ground(setup, rules)
-    ground.cover(country)
-    buildings = [ground.place(town) for town in country.towns]
-    places = _place_units(setup, ground)
-    citizens = [ground.place(crew) for crew in country.citizens]
-    return Layout(setup, placements, [*places, *buildings, *citizens, *(each for _, each in country.nature)], country)
+    ground = _FreeGround(setup, rules)
+    ground.apply_map(generated_map)
+    buildings = [ground.allocate(town) for town in generated_map.towns]
+    positions = _place_units(setup, ground)
+    citizens = [ground.allocate(group) for group in generated_map.citizens]
+    return InitialLayout(
+        setup,
+        placements,
+        [*positions, *buildings, *citizens, *(each for _, each in generated_map.nature)],
+        generated_map,
+    )
 
 
-def _check_total(placements: Sequence[Placement]) -> None:
+def _check_total(placements: Sequence[EntityPlacement]) -> None:
     total = sum(placement.count for placement in placements)
     if total > ENTITIES_MAX:
-        raise GameError(f"{total:,} things are too many; the most is {ENTITIES_MAX:,}", ("units",))
+        raise GameError(f"{total:,} entities are too many; the most is {ENTITIES_MAX:,}", ("units",))
 
 
-def _place_units(setup: Setup, ground: "_Ground") -> list[Integers]:
-    places = {}
-    # What stands alone has exact ground. Forests then grow round it, and units find room in what is left.
-    for index, placement in sorted(enumerate(setup.units), key=lambda pair: ground.turn_of(pair[1])):
+def _place_units(setup: Setup, ground: "_FreeGround") -> list[Integers]:
+    positions = {}
+    # Single buildings and sites go first, as their positions are exact. Groups of them, such as forests, go round
+    # those, and units find room in what is left.
+    for index, placement in sorted(enumerate(setup.units), key=lambda pair: ground.priority_of(pair[1])):
         with inside("units", index, "at" if placement.at else "area"):
-            places[index] = ground.place(placement)
-    return [places[index] for index in range(len(places))]
+            positions[index] = ground.allocate(placement)
+    return [positions[index] for index in range(len(positions))]
 
 
-def _occupied(setup: Setup, rules: Rules, places: Sequence[Integers], kinds: tuple[type, ...]) -> NDArray[np.bool_]:
+def _occupied(setup: Setup, rules: Rules, positions: Sequence[Integers], kinds: tuple[type, ...]) -> NDArray[np.bool_]:
     occupied = np.zeros(setup.map.size[::-1], bool)
-    for placement, centres in zip(setup.units, places, strict=True):
+    for placement, centres in zip(setup.units, positions, strict=True):
         kind = rules.types[placement.type]
         if not isinstance(kind, kinds):
             continue
@@ -82,7 +95,9 @@ def _occupied(setup: Setup, rules: Rules, places: Sequence[Integers], kinds: tup
     return occupied
 
 
-class _Ground:
+class _FreeGround:
+    """The map's free ground, which is used up as entities are placed on it."""
+
     def __init__(self, setup: Setup, rules: Rules) -> None:
         self._rules = rules
         self._size = setup.map.size
@@ -96,62 +111,68 @@ class _Ground:
                 check_area(hill.area, self._size)
         self._vacant = self._walkable.copy()
 
-    def cover(self, country: Country) -> None:
-        self._walkable &= country.terrain == Terrain.LAND
-        for placement, places in country.nature:
+    def apply_map(self, generated_map: GeneratedMap) -> None:
+        self._walkable &= generated_map.terrain == Terrain.LAND
+        for placement, positions in generated_map.nature:
             if placement.type in self._rules.sites:
-                self._walkable[places[:, 1] // TILE, places[:, 0] // TILE] = False
+                self._walkable[positions[:, 1] // TILE, positions[:, 0] // TILE] = False
         self._vacant &= self._walkable
 
-    def turn_of(self, placement: Placement) -> int:
+    def priority_of(self, placement: EntityPlacement) -> int:
         return 2 if isinstance(self._rules.types[placement.type], Unit | Animal) else int(placement.count > 1)
 
-    def place(self, placement: Placement) -> Integers:
+    def allocate(self, placement: EntityPlacement) -> Integers:
         kind = self._rules.types[placement.type]
         if placement.area:
             check_area(placement.area, self._size)
         if not isinstance(kind, Unit | Animal):
-            return self._stand(placement, getattr(kind, "footprint_tiles", 1), getattr(kind, "role", "") == "farm")
+            return self._place_footprints(
+                placement, getattr(kind, "footprint_tiles", 1), getattr(kind, "role", "") == "farm"
+            )
         if placement.area:
             return self._spread(placement.area, placement.count)
         centre = point_in_steps(placement.at or (), self._size)
-        spacing = 2 * body_radius(self._rules, kind) * ratio(self._rules.formations.crowd_spacing_percent) // ratio(100)
-        return self._gather(centre, placement.count, spacing)
+        spacing = (
+            2 * body_radius(self._rules, kind) * to_ratio(self._rules.formations.crowd_spacing_percent) // to_ratio(100)
+        )
+        return self._crowd_round(centre, placement.count, spacing)
 
-    def _gather(self, centre: tuple[int, int], count: int, spacing: int) -> Integers:
+    def _crowd_round(self, centre: tuple[int, int], count: int, spacing: int) -> Integers:
         if count == 1 and self._walkable[centre[1] // TILE, centre[0] // TILE]:
             return np.array([centre])
-        square = grid(count, side_for(count), spacing, spacing)
+        square = grid_offsets(count, square_side(count), spacing, spacing)
         square += centre - square.sum(axis=0) // count
         if lies_on(self._walkable, square).all():
             return square
-        return _enough(crowd(self._walkable, np.array(centre), count, spacing), count)
+        return _require_count(crowd_positions(self._walkable, np.array(centre), count, spacing), count)
 
     def _spread(self, area: list[float], count: int) -> Integers:
-        x, y, width, height = (max(steps(length), least) for length, least in zip(area, (0, 0, 1, 1), strict=True))
+        x, y, width, height = (max(to_steps(length), least) for length, least in zip(area, (0, 0, 1, 1), strict=True))
         tiles = self._walkable[y // TILE : -(-(y + height) // TILE), x // TILE : -(-(x + width) // TILE)]
         room = UNITS_PER_TILE_MAX * np.count_nonzero(tiles)
         if count > room:
-            raise GameError(f"{count:,} are too many for the open ground there, which holds {room:,}; make it larger")
+            raise GameError(
+                f"{count:,} are too many for the open ground there, which has room for {room:,}; make it larger"
+            )
         tried = count
         while True:
             columns = min(max((isqrt(4 * tried * width // height) + 1) // 2, 1), tried)
             rows = -(-tried // columns)
-            places = grid(tried, columns, width // columns, height // rows) + np.array(
+            positions = grid_offsets(tried, columns, width // columns, height // rows) + np.array(
                 [x + width // 2, y + height // 2]
             )
-            places = places[lies_on(self._walkable, places)]
-            if len(places) >= count or tried > UNITS_PER_TILE_MAX * max(tiles.size, count):
-                return _evenly(_enough(places, count), count)
-            tried = min(tried * count // max(len(places), 1), 2 * tried) + tried // 16 + 1
+            positions = positions[lies_on(self._walkable, positions)]
+            if len(positions) >= count or tried > UNITS_PER_TILE_MAX * max(tiles.size, count):
+                return _sample_evenly(_require_count(positions, count), count)
+            tried = min(tried * count // max(len(positions), 1), 2 * tried) + tried // 16 + 1
 
-    def _stand(self, placement: Placement, side: int, is_walkable: bool) -> Integers:
+    def _place_footprints(self, placement: EntityPlacement, side: int, is_walkable: bool) -> Integers:
         corners = self._corners(placement, side)
         if not len(corners) and placement.count == 1:
             raise GameError(
                 f"the ground there is blocked or taken; a {placement.type} needs {side} by {side} free tiles"
             )
-        corners = _evenly(_enough(corners, placement.count), placement.count)
+        corners = _sample_evenly(_require_count(corners, placement.count), placement.count)
         for rows in range(side):
             for columns in range(side):
                 covered = corners[:, 1] + rows, corners[:, 0] + columns
@@ -159,8 +180,8 @@ class _Ground:
                 self._walkable[covered] = is_walkable
         return corners * TILE + side * HALF_TILE
 
-    def _corners(self, placement: Placement, side: int) -> Integers:
-        """The first tiles of the free footprints to choose from."""
+    def _corners(self, placement: EntityPlacement, side: int) -> Integers:
+        """The top-left tiles of the free footprints to choose from."""
         if placement.area and placement.count > 1:
             x, y, width, height = placement.area
             columns = np.arange(floor(x), ceil(x + width) - side + 1, side)
@@ -175,7 +196,7 @@ class _Ground:
         fits = np.zeros_like(self._vacant)
         free = self._free(np.argwhere(self._vacant)[:, ::-1], side)
         fits[free[:, 1], free[:, 0]] = True
-        return crowd(fits, corner * TILE, placement.count, side * TILE) // TILE
+        return crowd_positions(fits, corner * TILE, placement.count, side * TILE) // TILE
 
     def _free(self, corners: Integers, side: int) -> Integers:
         for rows in range(side):
@@ -184,11 +205,11 @@ class _Ground:
         return corners
 
 
-def _enough(places: Integers, count: int) -> Integers:
-    if len(places) < count:
-        raise GameError(f"{count:,} are too many for the free ground there, which holds {len(places):,}")
-    return places
+def _require_count(positions: Integers, count: int) -> Integers:
+    if len(positions) < count:
+        raise GameError(f"{count:,} are too many for the free ground there, which has room for {len(positions):,}")
+    return positions
 
 
-def _evenly(places: Integers, count: int) -> Integers:
-    return places[(2 * np.arange(count) + 1) * len(places) // (2 * count)]
+def _sample_evenly(positions: Integers, count: int) -> Integers:
+    return positions[(2 * np.arange(count) + 1) * len(positions) // (2 * count)]

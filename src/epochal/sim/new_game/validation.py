@@ -1,4 +1,4 @@
-"""Checks every name in a setup and gives it its proper spelling, so nothing later has to mind letter case."""
+"""Validates every name in a setup and normalises its spelling, so that later code can ignore letter case."""
 
 from dataclasses import dataclass
 
@@ -8,8 +8,8 @@ from epochal.data.fields import RESOURCES
 from epochal.data.names import Names
 from epochal.data.objects import Animal, Building, Site, Unit
 from epochal.data.schema import Rules
-from epochal.sim.maps.options import spell_map, town_population
-from epochal.sim.setup import Placement, PlayerSetup, Setup
+from epochal.sim.maps.options import normalise_map, town_population
+from epochal.sim.setup import EntityPlacement, PlayerSetup, Setup
 
 RESOURCE_NAMES = Names("resource", RESOURCES)
 LEVEL_NAMES = Names("level of AI", LEVELS)
@@ -17,7 +17,7 @@ LEVEL_NAMES = Names("level of AI", LEVELS)
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """All that a command can name."""
+    """The names that commands may use in one game, and the size of its map."""
 
     rules: Rules
     size: list[int]
@@ -25,22 +25,24 @@ class Vocabulary:
     tags: Names
 
 
-def spell_setup(setup: Setup, rules: Rules) -> tuple[Setup, Vocabulary]:
-    setup = setup.model_copy(update={"map": spell_map(setup, rules)})
+def normalise_setup(setup: Setup, rules: Rules) -> tuple[Setup, Vocabulary]:
+    setup = setup.model_copy(update={"map": normalise_map(setup, rules)})
     vocabulary = Vocabulary(rules, setup.map.size, Names("player"), Names("tag"))
     teams = Names("team")
     players = {}
     for name, player in setup.players.items():
         with inside("players", name):
             if name in vocabulary.players:
-                raise GameError(f"this is {vocabulary.players.spell(name)!r} again, as letter case does not count")
+                raise GameError(
+                    f"this is {vocabulary.players.spell(name)!r} again, as letter case does not count; rename one"
+                )
             if "." in name:
-                raise GameError("a player's name cannot hold a dot, which parts the names of gauges")
-            players[vocabulary.players.add(name)] = _spell_player(player, rules, teams)
+                raise GameError("a player's name cannot contain a dot, which separates the parts of a gauge's name")
+            players[vocabulary.players.add(name)] = _normalise_player(player, rules, teams)
     units = []
     for index, placement in enumerate(setup.units):
         with inside("units", index):
-            units.append(_spell_placement(placement, vocabulary))
+            units.append(_normalise_placement(placement, vocabulary))
     population = sum(each.count * rules.units[each.type].population for each in units if each.type in rules.units)
     population += town_population(setup, rules)
     if setup.unit_limit and population > setup.unit_limit:
@@ -48,7 +50,7 @@ def spell_setup(setup: Setup, rules: Rules) -> tuple[Setup, Vocabulary]:
     return setup.model_copy(update={"players": players, "units": units}), vocabulary
 
 
-def _spell_player(player: PlayerSetup, rules: Rules, teams: Names) -> PlayerSetup:
+def _normalise_player(player: PlayerSetup, rules: Rules, teams: Names) -> PlayerSetup:
     with inside("stock"):
         stock = {RESOURCE_NAMES.spell(resource): amount for resource, amount in player.stock.items()}
         if len(stock) < len(player.stock):
@@ -61,7 +63,7 @@ def _spell_player(player: PlayerSetup, rules: Rules, teams: Names) -> PlayerSetu
     return player.model_copy(update={"stock": stock, "researched": researched, "team": team, "ai": level})
 
 
-def _spell_placement(placement: Placement, vocabulary: Vocabulary) -> Placement:
+def _normalise_placement(placement: EntityPlacement, vocabulary: Vocabulary) -> EntityPlacement:
     with inside("type"):
         name = vocabulary.rules.type_names.spell(placement.type)
     kind = vocabulary.rules.types[name]
@@ -70,8 +72,8 @@ def _spell_placement(placement: Placement, vocabulary: Vocabulary) -> Placement:
         if player and isinstance(kind, Animal | Site):
             raise GameError(f"a {name} belongs to nature; leave `player` out")
     if placement.hp and isinstance(kind, Site):
-        raise GameError(f"a {name} has no hit points; its `amount` is what it holds", ("hp",))
+        raise GameError(f"a {name} has no hit points; use `amount` to set how much it contains", ("hp",))
     if placement.amount and (isinstance(kind, Unit) or (isinstance(kind, Building) and not kind.job)):
-        raise GameError(f"a {name} holds no resource; for several of them use `count`", ("amount",))
+        raise GameError(f"a {name} contains no resource; for several of them use `count`", ("amount",))
     tag = placement.tag and vocabulary.tags.add(placement.tag)
     return placement.model_copy(update={"type": name, "player": player, "tag": tag})

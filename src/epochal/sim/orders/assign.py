@@ -1,4 +1,4 @@
-"""Hands a command's orders to the units in `world.entries`."""
+"""Compiled systems that assign orders and targets to the units in `world.batch`."""
 
 from epochal.sim.combat.targeting import can_harm
 from epochal.sim.kernel.access import find
@@ -7,7 +7,7 @@ from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Route, Task
 from epochal.sim.kernel.geometry import length
-from epochal.sim.kernel.navigation import request_plan
+from epochal.sim.kernel.navigation import request_path
 from epochal.sim.kernel.orders import give_order
 from epochal.sim.kernel.tiles import can_reach
 from epochal.sim.kernel.world import World
@@ -26,43 +26,43 @@ def give_orders(world: World, count: int, task: int, group: int, pace: int, queu
     order.group = group
     order.pace = pace
     for index in range(count):
-        entry = world.entries[index]
-        order.x = entry.x
-        order.y = entry.y
-        order.target = entry.target
-        give_order(world, find(world, entry.id), order, queue)
+        row = world.batch[index]
+        order.x = row.x
+        order.y = row.y
+        order.target = row.target
+        give_order(world, find(world, row.id), order, queue)
 
 
 @system
 def plan_alone(world: World, count: int) -> None:
-    """Make each member of a group that gets no flow field find its own way."""
+    """Make each member of a group that gets no flow field search for its own path."""
     for index in range(count):
-        unit = find(world, world.entries[index].id)
+        unit = find(world, world.batch[index].id)
         unit.goal_group = 0
         if unit.route == Route.NEEDS_FIELD:
-            request_plan(world, unit)
+            request_path(world, unit)
 
 
 @system
-def share_targets(world: World, count: int, candidate_count: int, task: int) -> None:
-    """Give each entry the best of `world.candidates` as its target, or 0 if none will do."""
+def assign_targets(world: World, count: int, candidate_count: int, task: int) -> None:
+    """Give each unit in the batch the best of `world.candidates` as its target, or 0 if none is suitable."""
     stride = 1 + count * candidate_count // PAIRS_MAX
     for index in range(count):
-        entry = world.entries[index]
-        unit = find(world, entry.id)
+        row = world.batch[index]
+        unit = find(world, row.id)
         best = _best_candidate(world, unit, index % stride, candidate_count, stride, task)
-        entry.target = 0
+        row.target = 0
         if best >= 0:
             chosen = world.candidates[best]
             chosen.index += 1
-            entry.target = chosen.id
-            entry.x = chosen.x
-            entry.y = chosen.y
+            row.target = chosen.id
+            row.x = chosen.x
+            row.y = chosen.y
 
 
 @system
 def mark_reachable(world: World, unit_id: int, candidate_count: int) -> None:
-    """Set the `index` of each of `world.candidates` that the unit can walk up to."""
+    """Set `index` to 1 in each of `world.candidates` that the unit can reach."""
     for index in range(candidate_count):
         candidate = world.candidates[index]
         if can_reach(world, find(world, unit_id), find(world, candidate.id)):

@@ -1,20 +1,27 @@
-"""A place of its own for each member of a group that is sent to one point."""
+"""Gives each member of a group that is sent to one point a destination of its own."""
 
 import numpy as np
 
-from epochal.sim.kernel.constants import STRIDE, TILE, WHOLE
+from epochal.sim.kernel.constants import RATIO_ONE, STRIDE, TILE
 from epochal.sim.kernel.enums import Formation
 from epochal.sim.kernel.records import Integers, view
 from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, tile_at
-from epochal.sim.orders.formations import crowd, direction, shape, share_out, side_for, turned
-from epochal.sim.pathfinding.flow_field import flood_from
+from epochal.sim.orders.formations import (
+    assign_positions,
+    crowd_positions,
+    direction,
+    formation_offsets,
+    rotate,
+    square_side,
+)
+from epochal.sim.pathfinding.flow_field import flood_fill
 from epochal.sim.pathfinding.regions import find_open_tile
-from epochal.sim.rulebook import ratio
+from epochal.sim.rulebook import to_ratio
 from epochal.sim.state import State
 
 
 def destinations(state: State, units: Integers, starts: Integers, goal: Integers, formation: Formation) -> Integers:
-    """`units` belong to one player, and set out from `starts`."""
+    """A destination near `goal` for each of `units`, which belong to one player and set out from `starts`."""
     if len(units) == 1:
         return goal[None]
     spacing = _spacing(state, units, formation)
@@ -24,17 +31,19 @@ def destinations(state: State, units: Integers, starts: Integers, goal: Integers
     forward = direction(towards)
     player = int(state.column("player", units[:1])[0])
     if not is_open(state.world, tile_at(*goal.tolist()), player):
-        goal = nearest_place(state, player, goal, region=0)
+        goal = nearest_open_position(state, player, goal, region=0)
     if formation == Formation.NONE:
-        return share_out(_crowd_round(state, player, goal, len(units), spacing), starts, forward, side_for(len(units)))
-    offsets = shape(formation, len(units), spacing, state.rules.formations.line_width_per_depth)
+        return assign_positions(
+            _crowd_round(state, player, goal, len(units), spacing), starts, forward, square_side(len(units))
+        )
+    offsets = formation_offsets(formation, len(units), spacing, state.rules.formations.line_width_per_depth)
     per_rank = int(np.unique(offsets[:, 1], return_counts=True)[1].max())
-    places = np.clip(goal + turned(offsets, forward), TILE // 4, np.array(state.size) * TILE - TILE // 4)
-    return share_out(places, starts, forward, max(per_rank, side_for(len(units))))
+    positions = np.clip(goal + rotate(offsets, forward), TILE // 4, np.array(state.size) * TILE - TILE // 4)
+    return assign_positions(positions, starts, forward, max(per_rank, square_side(len(units))))
 
 
-def nearest_place(state: State, player: int, goal: Integers, *, region: int) -> Integers:
-    """The centre of the open tile nearest to `goal`, in a region or, with 0, in any."""
+def nearest_open_position(state: State, player: int, goal: Integers, *, region: int) -> Integers:
+    """The centre of the open tile nearest to `goal` in a region, or in any region if that is 0."""
     tile = find_open_tile(state.world, int(goal[0]), int(goal[1]), 0, player, region)
     return np.array([centre_x(tile), centre_y(tile)]) if tile else goal
 
@@ -45,17 +54,17 @@ def _spacing(state: State, units: Integers, formation: Formation) -> int:
         formation, rules.close_spacing_percent
     )
     radii = state.column("radius", units)
-    # One elephant should not spread a whole crowd out, but a formation must have room for it in any place.
+    # One elephant should not spread a whole crowd out, but a formation must have room for it in any position.
     radius = int(radii.sum()) // len(radii) if formation == Formation.NONE else int(radii.max())
-    return 2 * radius * ratio(percent) // WHOLE
+    return 2 * radius * to_ratio(percent) // RATIO_ONE
 
 
 def _crowd_round(state: State, player: int, centre: Integers, count: int, spacing: int) -> Integers:
-    """Only on ground that is joined to the centre nearby, so that a crowd does not straddle a wall."""
+    """Positions round a centre, on the nearest ground connected to it, so that a crowd does not straddle a wall."""
     tiles_needed = count * spacing * spacing * 5 // (4 * TILE * TILE) + 9
-    found = flood_from(state.world, int(centre[0]), int(centre[1]), player, min(tiles_needed, STRIDE * STRIDE))
-    rows, columns = np.divmod(view(state.world.trail)[:found], STRIDE)
+    found = flood_fill(state.world, int(centre[0]), int(centre[1]), player, min(tiles_needed, STRIDE * STRIDE))
+    rows, columns = np.divmod(view(state.world.tile_scratch)[:found], STRIDE)
     ground = np.zeros((rows.max(), columns.max()), bool)
     ground[rows - 1, columns - 1] = True
-    # Where there is too little room, some share a place and settle it by pushing.
-    return np.resize(crowd(ground, centre, count, spacing), (count, 2))
+    # Where there is too little room, some units share a position, and collision separates them.
+    return np.resize(crowd_positions(ground, centre, count, spacing), (count, 2))

@@ -1,32 +1,32 @@
-"""Decides which groups have a flow field, and when it is built again.
+"""Decides which groups have a flow field, and when each field is rebuilt.
 
-`pathfinding/planner.py` gives the whole picture.
+`pathfinding/__init__.py` has the overview.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from epochal.sim.kernel.access import find
-from epochal.sim.kernel.constants import FIELD_SLOTS, SLOTS, TICKS_PER_S
+from epochal.sim.kernel.constants import FLOW_FIELD_SLOTS, SLOTS, TICKS_PER_S
 from epochal.sim.kernel.enums import Formation, Route
 from epochal.sim.kernel.records import Integers, view
 from epochal.sim.kernel.tiles import can_reach
 from epochal.sim.orders.assign import plan_alone
-from epochal.sim.orders.destinations import destinations, nearest_place
+from epochal.sim.orders.destinations import destinations, nearest_open_position
 from epochal.sim.orders.reachability import regions_at
-from epochal.sim.pathfinding.budget import charge_long_search, may_search_far
-from epochal.sim.pathfinding.flow_field import build_field
+from epochal.sim.pathfinding.budget import charge_long_search, may_start_long_search
+from epochal.sim.pathfinding.flow_field import build_flow_field
 from epochal.sim.state import State
 
 MEMBERS_MIN = 6
-"""Fewer than this search for themselves, which is cheaper and gives straighter ways."""
+"""The members of a smaller group each use A*, which is cheaper and gives straighter paths."""
 CROWD_MIN = 100
-"""From this size a group gets in its own way, and its field is rebuilt to steer round its jams."""
+"""A group of this size obstructs itself, so its field is rebuilt to steer round its traffic jams."""
 REBUILD_TICKS = TICKS_PER_S
 JAM_REBUILD_TICKS = 4 * TICKS_PER_S
 
 
-def tend_groups(state: State) -> None:
+def update_flow_fields(state: State) -> None:
     counters = state.counters
     is_due = counters.tick % 2 == 0 if counters.field_wanted else counters.tick % TICKS_PER_S == 0
     if not is_due:
@@ -45,27 +45,32 @@ def tend_groups(state: State) -> None:
     oldest_first = fields["group"][np.argsort(fields["built_tick"], kind="stable")].tolist()
     counters.field_wanted = False
     for group in dict.fromkeys([*waiting, *filter(None, oldest_first)]):
-        is_served = _serve(state, group, travellers[groups == group], group in waiting)
+        is_served = _update_group(state, group, travellers[groups == group], group in waiting)
         counters.field_wanted |= group in waiting and not is_served
 
 
 def _nearest_first(state: State, travellers: Integers) -> dict[int, None]:
-    """Their groups. A short trip needs only a small field, which should not wait for the large ones."""
+    """The travellers' groups, nearest to its goal first.
+
+    A short path needs only a small field, which should not wait for the large ones.
+    """
     distances = abs(_goals(state, travellers) - state.places(travellers)).sum(axis=1)
     return dict.fromkeys(state.column("goal_group", travellers[np.argsort(distances, kind="stable")]).tolist())
 
 
-def _serve(state: State, group: int, members: Integers, is_waiting: bool) -> bool:
-    """Returns False if the group has to wait."""
+def _update_group(state: State, group: int, members: Integers, is_waiting: bool) -> bool:
+    """Build or rebuild a group's field, or make its members use A*. Returns False if the group has to wait."""
     held = [field.group for field in state.world.fields]
-    number = next((number for wanted in (group, 0) for number in range(1, FIELD_SLOTS) if held[number] == wanted), 0)
+    number = next(
+        (number for wanted in (group, 0) for number in range(1, FLOW_FIELD_SLOTS) if held[number] == wanted), 0
+    )
     field = state.world.fields[number]
     if number == 0 or (field.group == 0 and len(members) < MEMBERS_MIN):
-        state.entries["id"][: len(members)] = members
+        state.batch["id"][: len(members)] = members
         plan_alone(state.world, len(members))
         return True
     player = find(state.world, int(members[0])).player
-    if not may_search_far(state.world, player):
+    if not may_start_long_search(state.world, player):
         return False
     if field.group == group:
         age = state.counters.tick - field.built_tick
@@ -81,8 +86,8 @@ def _serve(state: State, group: int, members: Integers, is_waiting: bool) -> boo
 
 def _rebuild(state: State, number: int, group: int, members: Integers) -> None:
     redirected = _redirect_stranded(state, members)
-    state.entries["id"][: len(members)] = members
-    build_field(state.world, number, len(members))
+    state.batch["id"][: len(members)] = members
+    build_flow_field(state.world, number, len(members))
     field = state.world.fields[number]
     field.group, field.built_tick, field.map_version = group, state.counters.tick, state.counters.map_version
     followers = np.union1d(members[state.column("route", members) == Route.NEEDS_FIELD], redirected) % SLOTS
@@ -92,7 +97,10 @@ def _rebuild(state: State, number: int, group: int, members: Integers) -> None:
 
 
 def _redirect_stranded(state: State, members: Integers) -> Integers:
-    """Send those who cannot reach their goals to places round the nearest that they can, and return them."""
+    """Send members whose goals are unreachable to the nearest reachable positions.
+
+    Returns the members whose paths have a new end, including those whose goals have become reachable again.
+    """
     player = int(state.column("player", members[:1])[0])
     here = regions_at(state, members)
     reaches_goal = _reaches_goal(state, members, here)
@@ -100,10 +108,12 @@ def _redirect_stranded(state: State, members: Integers) -> Integers:
     reopened = was_cut_off & reaches_goal
     _set_ends(state, members[reopened], _goals(state, members[reopened]), cut_off=False)
     is_stranded = ~reaches_goal & ~(was_cut_off & (regions_at(state, members, "end_x", "end_y") == here))
-    # In the order of the members, since the values of the labels must decide nothing.
+    # In the order of the members, because nothing may depend on the values of the labels.
     for region in dict.fromkeys(here[is_stranded].tolist()):
         stranded = members[is_stranded & (here == region)]
-        nearest = nearest_place(state, player, _goals(state, stranded).sum(axis=0) // len(stranded), region=region)
+        nearest = nearest_open_position(
+            state, player, _goals(state, stranded).sum(axis=0) // len(stranded), region=region
+        )
         _set_ends(
             state,
             stranded,

@@ -1,4 +1,4 @@
-"""What units can walk up to, as the map is now. The units belong to one player."""
+"""Which targets a group of one player's units can reach on the current map."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from epochal.sim.state import State
 
 
 def regions_at(state: State, units: Integers, x: str = "x", y: str = "y") -> Integers:
-    """The region of each unit's place, or of the place that two other fields of it give."""
+    """The region at each unit's position, or at the position in two other fields of its record."""
     layer = state.world.region_layer[int(state.column("player", units[:1])[0])]
     tiles: Integers = tile_at(state.column(x, units), state.column(y, units))  # type: ignore[arg-type, assignment]
     return view(state.world.regions)[layer * GRID_TILES + tiles].astype(np.int64)
@@ -27,7 +27,7 @@ def reachable(state: State, units: Integers, targets: Integers) -> Integers:
 
 
 def reachable_sites(state: State, units: Integers, sites: Integers) -> Integers:
-    """As `reachable`, but a tree deep in a forest stands for the nearest one that can be reached."""
+    """As `reachable`, but a tree deep in a forest is replaced by the nearest tree that can be reached."""
     if len(found := reachable(state, units, sites)) or (state.stat("job", sites) != Job.WOOD).any():
         return found
     wild = state.ids_where((state.used["player"] == NATURE) & (state.used["amount"] > 0))

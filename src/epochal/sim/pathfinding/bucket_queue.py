@@ -1,62 +1,63 @@
-"""A wave that spreads over the tiles at nearly even speed. It crosses whole maps, so it touches little memory.
+"""The priority queue for building flow fields: a bucket queue, as in Dial's algorithm.
 
-Its front is a ring of buckets, one for each band of cost. Tiles within a band come out in any order, and none may be
-added that costs a whole ring more than the last one taken. Each bucket is a chain of links in `World.heap`.
+The search may cross the whole map, so the queue is designed to touch little memory. It is a ring of buckets, one for
+each band of cost. Tiles within a band come out in any order. No tile may be added that costs a whole ring more than the
+last one taken. Each bucket is a linked list in `World.heap`.
 """
 
-from epochal.sim.kernel.constants import STRIDE, WAVE_BUCKETS
+from epochal.sim.kernel.constants import QUEUE_BUCKETS, STRIDE
 from epochal.sim.kernel.world import World
 from epochal.sim.pathfinding.heap import TILE_BITS
 
 BAND_BITS = 3
 UNSETTLED = 1 << 30
-"""Added to the cost of a tile on the front, so that any settled tile is cheaper."""
+"""Added to the cost of a tile while it is in the queue, so that any settled tile is cheaper."""
 UNTOUCHED = 2 * UNSETTLED - 1
 
 
-def begin_wave(world: World) -> None:
-    wave = world.wave
-    wave.band = wave.count = wave.links_used = wave.free_link = 0
-    for bucket in range(WAVE_BUCKETS):
-        wave.buckets[bucket] = 0
+def clear_queue(world: World) -> None:
+    queue = world.bucket_queue
+    queue.band = queue.count = queue.links_used = queue.free_link = 0
+    for bucket in range(QUEUE_BUCKETS):
+        queue.buckets[bucket] = 0
     for tile in range((world.counters.height_tiles + 2) * STRIDE):
-        wave.costs[tile] = UNTOUCHED
-        wave.crowds[tile] = 0
+        queue.costs[tile] = UNTOUCHED
+        queue.crowds[tile] = 0
 
 
-def offer_to_wave(world: World, cost: int, tile: int) -> None:
-    """Put the tile on the front, unless it is settled or is there already at no more cost."""
-    wave = world.wave
-    if UNSETTLED + cost >= wave.costs[tile]:
+def push_tile(world: World, cost: int, tile: int) -> None:
+    """Add the tile to the queue, unless it is settled or is already queued at the same or a lower cost."""
+    queue = world.bucket_queue
+    if UNSETTLED + cost >= queue.costs[tile]:
         return
-    wave.costs[tile] = UNSETTLED + cost
-    link = wave.free_link
+    queue.costs[tile] = UNSETTLED + cost
+    link = queue.free_link
     if link == 0:
-        wave.links_used += 1
-        link = wave.links_used
+        queue.links_used += 1
+        link = queue.links_used
     else:
-        wave.free_link = world.heap[link]
-    bucket = max(cost >> BAND_BITS, wave.band) & (WAVE_BUCKETS - 1)
-    world.heap[link] = (wave.buckets[bucket] << TILE_BITS) | tile
-    wave.buckets[bucket] = link
-    wave.count += 1
+        queue.free_link = world.heap[link]
+    bucket = max(cost >> BAND_BITS, queue.band) & (QUEUE_BUCKETS - 1)
+    world.heap[link] = (queue.buckets[bucket] << TILE_BITS) | tile
+    queue.buckets[bucket] = link
+    queue.count += 1
 
 
-def advance_wave(world: World) -> int:
-    """Settle the next tile, or return 0 when there is none."""
-    wave = world.wave
-    while wave.count > 0:
-        bucket = wave.band & (WAVE_BUCKETS - 1)
-        link = wave.buckets[bucket]
+def pop_tile(world: World) -> int:
+    """Take the next tile from the queue and mark it as settled. Returns 0 when the queue is empty."""
+    queue = world.bucket_queue
+    while queue.count > 0:
+        bucket = queue.band & (QUEUE_BUCKETS - 1)
+        link = queue.buckets[bucket]
         if link == 0:
-            wave.band += 1
+            queue.band += 1
             continue
         tile = world.heap[link] & ((1 << TILE_BITS) - 1)
-        wave.buckets[bucket] = world.heap[link] >> TILE_BITS
-        world.heap[link] = wave.free_link
-        wave.free_link = link
-        wave.count -= 1
-        if wave.costs[tile] >= UNSETTLED:
-            wave.costs[tile] -= UNSETTLED
+        queue.buckets[bucket] = world.heap[link] >> TILE_BITS
+        world.heap[link] = queue.free_link
+        queue.free_link = link
+        queue.count -= 1
+        if queue.costs[tile] >= UNSETTLED:
+            queue.costs[tile] -= UNSETTLED
             return tile
     return 0

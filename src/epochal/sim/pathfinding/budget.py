@@ -1,18 +1,19 @@
-"""How much searching a tick may hold. It is rationed by count, in tiles, and never by the clock.
+"""The pathfinding budget: how much searching one tick may do. It is counted in tiles, never in time.
 
-A long search or a flow field is never paused, so nothing half done has to be saved. Its player goes into debt, and
-starts no other until that is paid off. The debtors share what a tick pays, so none can keep another waiting.
+A long search or a flow field is never paused, so no half-finished search has to be saved. Instead its player goes into
+debt, and may not start another while the debt is a whole tick's budget or more. The players in debt share each tick's
+budget equally, so none can keep another waiting.
 """
 
 from epochal.sim.kernel.constants import OWNERS
 from epochal.sim.kernel.world import World
 
-GLANCE_TILES_PER_TICK = 20_000
+LINE_CHECK_TILES_PER_TICK = 20_000
 SHORT_TILES_PER_TICK = 20_000
 LONG_TILES_PER_TICK = 40_000
 
 
-def may_search_far(world: World, player: int) -> bool:
+def may_start_long_search(world: World, player: int) -> bool:
     return max(world.long_path_work, world.players[player].path_debt) < LONG_TILES_PER_TICK
 
 

@@ -1,8 +1,8 @@
-"""Flow fields: for every tile that a group may cross, an arrow along the quickest way to the group's goals.
+"""Flow fields: for every tile that a group may cross, a vector along the quickest path to the group's goals.
 
-The travel time spreads out from the goals by fast marching, which, unlike a search in eight directions, gives arrows
-at any angle. Tiles where members are held up cost more, so a field that is built again sends those behind them
-through the whole width of a gap, or by another way. The march stops soon after it has reached every member.
+Travel time is computed outwards from the goals by the fast marching method. Unlike a search in eight directions, that
+gives vectors at any angle. Tiles where members are slowed cost more, so a rebuilt field sends those behind them through
+the whole width of a gap, or by another way. The march stops soon after it has reached every member.
 """
 
 from epochal.sim.kernel.access import find
@@ -10,112 +10,115 @@ from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import GRID_TILES, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import clamp, length, scale
-from epochal.sim.kernel.navigation import end_half
+from epochal.sim.kernel.navigation import end_half_side
 from epochal.sim.kernel.tiles import SIDE_STEPS, centre_x, centre_y, is_open, tile_at, tile_of
 from epochal.sim.kernel.world import World
-from epochal.sim.pathfinding.bucket_queue import UNSETTLED, advance_wave, begin_wave, offer_to_wave
-from epochal.sim.pathfinding.heap import UNREACHED, begin_search, push, settle_next, visit
+from epochal.sim.pathfinding.bucket_queue import UNSETTLED, clear_queue, pop_tile, push_tile
+from epochal.sim.pathfinding.heap import UNREACHED, begin_search, node_at, push, settle_next
 
 AT_GOAL = -128
-"""In place of an arrow's x. A tile that the field does not cover has (0, 0)."""
-ARROW_LENGTH = 120
+"""The value of a vector's x at the goal. A tile that the field does not cover has the vector (0, 0)."""
+VECTOR_LENGTH = 120
 TILE_COST = 256
 JAM_COST = 128
 JAM_MAX = 8
 MARGIN_COST = 12 * TILE_COST
-"""How far the field reaches beyond the last member, for those who are pushed about."""
+"""How far the field reaches beyond the last member, for members that collisions push aside."""
 
 
 @system
-def build_field(world: World, field: int, member_count: int) -> None:
-    """Fill a field for the units in `world.entries`."""
+def build_flow_field(world: World, field: int, member_count: int) -> None:
+    """Build the flow field in one slot, for the units in `world.batch`."""
     layer = field * GRID_TILES
     for tile in range(tile_of(0, world.counters.height_tiles)):
-        world.arrows[layer + tile].x = world.arrows[layer + tile].y = 0
-    begin_wave(world)
-    awaited = 0
+        world.flow_vectors[layer + tile].x = world.flow_vectors[layer + tile].y = 0
+    clear_queue(world)
+    unreached = 0
     for index in range(member_count):
-        awaited += _enter_member(world, find(world, world.entries[index].id))
-    player = find(world, world.entries[0].id).player
+        unreached += _add_member(world, find(world, world.batch[index].id))
+    player = find(world, world.batch[0].id).player
     last_cost = UNSETTLED
-    tile = advance_wave(world)
-    while tile != 0 and world.wave.costs[tile] <= last_cost:
+    tile = pop_tile(world)
+    while tile != 0 and world.bucket_queue.costs[tile] <= last_cost:
         world.path_work += 1
-        _point_arrow(world, layer, tile, player)
-        if world.wave.crowds[tile] > 0:
-            awaited -= 1
-            if awaited == 0:
-                last_cost = world.wave.costs[tile] + MARGIN_COST
+        _set_vector(world, layer, tile, player)
+        if world.bucket_queue.crowds[tile] > 0:
+            unreached -= 1
+            if unreached == 0:
+                last_cost = world.bucket_queue.costs[tile] + MARGIN_COST
         for step in SIDE_STEPS:
-            if world.wave.costs[tile + step] >= UNSETTLED and is_open(world, tile + step, player):
+            if world.bucket_queue.costs[tile + step] >= UNSETTLED and is_open(world, tile + step, player):
                 _update_cost(world, tile + step)
-        tile = advance_wave(world)
+        tile = pop_tile(world)
 
 
 @system
-def flood_from(world: World, x: int, y: int, player: int, count: int) -> int:
-    """Put up to `count` tiles in the trail: those nearest to an open place and joined to it. Returns how many."""
+def flood_fill(world: World, x: int, y: int, player: int, count: int) -> int:
+    """Flood fill from an open position, nearest tiles first.
+
+    Puts up to `count` connected tiles in `world.tile_scratch`, and returns how many.
+    """
     begin_search(world)
-    visit(world, tile_at(x, y)).cost = 0
+    node_at(world, tile_at(x, y)).cost = 0
     push(world, 0, tile_at(x, y))
     for found in range(count):
         tile = settle_next(world)
         if tile == 0:
             return found
-        world.trail[found] = tile
+        world.tile_scratch[found] = tile
         for step in SIDE_STEPS:
-            notes = visit(world, tile + step)
-            if notes.cost == UNREACHED and is_open(world, tile + step, player):
-                notes.cost = length(centre_x(tile + step) - x, centre_y(tile + step) - y)
-                push(world, notes.cost, tile + step)
+            node = node_at(world, tile + step)
+            if node.cost == UNREACHED and is_open(world, tile + step, player):
+                node.cost = length(centre_x(tile + step) - x, centre_y(tile + step) - y)
+                push(world, node.cost, tile + step)
     return count
 
 
-def _enter_member(world: World, unit: Entity) -> int:
-    """Start the march from the end of the unit's trip. Returns 1 if no other member shares the tile it stands on."""
-    half = end_half(unit)
+def _add_member(world: World, unit: Entity) -> int:
+    """Add the end of the unit's path as a source of the march. Returns 1 if it is the first member on its tile."""
+    half = end_half_side(unit)
     corner = tile_at(unit.end_x - half, unit.end_y - half)
     side = max(2 * half // TILE, 1)
     for row in range(side):
         for tile in range(corner + row * STRIDE, corner + row * STRIDE + side):
-            offer_to_wave(world, 0, tile)
+            push_tile(world, 0, tile)
     here = tile_at(unit.x, unit.y)
-    crowd = world.wave.crowds[here]
-    world.wave.crowds[here] = min(max(crowd, 1) + unit.slowed, 1 + JAM_MAX)
+    crowd = world.bucket_queue.crowds[here]
+    world.bucket_queue.crowds[here] = min(max(crowd, 1) + unit.slowed, 1 + JAM_MAX)
     return int(crowd == 0)
 
 
 def _update_cost(world: World, tile: int) -> None:
-    costs = world.wave.costs
+    costs = world.bucket_queue.costs
     across = min(costs[tile - 1], costs[tile + 1])
     down = min(costs[tile - STRIDE], costs[tile + STRIDE])
-    step = TILE_COST + max(world.wave.crowds[tile] - 1, 0) * JAM_COST
+    step = TILE_COST + max(world.bucket_queue.crowds[tile] - 1, 0) * JAM_COST
     gap = min(abs(across - down), step)
     # The eikonal update, (gap + sqrt(2 step² - gap²)) / 2, as the parabola that is exact at both ends.
-    offer_to_wave(world, min(across, down) + (181 * step + 128 * gap - 53 * gap * gap // step) // 256, tile)
+    push_tile(world, min(across, down) + (181 * step + 128 * gap - 53 * gap * gap // step) // 256, tile)
 
 
-def _point_arrow(world: World, layer: int, tile: int, player: int) -> None:
-    """Point downhill. Each part of the arrow leads to a cheaper neighbour, so following it never meets a wall."""
-    arrow = world.arrows[layer + tile]
+def _set_vector(world: World, layer: int, tile: int, player: int) -> None:
+    """Point the tile's vector down the gradient. Each component leads to a cheaper neighbour, so never into a wall."""
+    vector = world.flow_vectors[layer + tile]
     slope_x = _slope(world, tile, 1)
     slope_y = _slope(world, tile, STRIDE)
-    # On a ridge between two ways, the tile across the corner may point straight back.
+    # On a ridge between two paths, the diagonal neighbour may point straight back.
     corner = tile + clamp(slope_x, -1, 1) + clamp(slope_y, -1, 1) * STRIDE
-    if world.wave.costs[corner] >= world.wave.costs[tile] and is_open(world, corner, player):
+    if world.bucket_queue.costs[corner] >= world.bucket_queue.costs[tile] and is_open(world, corner, player):
         slope_x, slope_y = (slope_x, 0) if abs(slope_x) >= abs(slope_y) else (0, slope_y)
     steepness = length(slope_x, slope_y)
     # Only a goal can be both cheaper and closed: it is a tree or a building, and perhaps another member's.
     is_way_open = is_open(world, tile + clamp(slope_x, -1, 1), player)
     if steepness == 0 or not (is_way_open and is_open(world, tile + clamp(slope_y, -1, 1) * STRIDE, player)):
-        arrow.x = AT_GOAL
+        vector.x = AT_GOAL
     else:
-        arrow.x = scale(slope_x, ARROW_LENGTH, steepness)
-        arrow.y = scale(slope_y, ARROW_LENGTH, steepness)
+        vector.x = scale(slope_x, VECTOR_LENGTH, steepness)
+        vector.y = scale(slope_y, VECTOR_LENGTH, steepness)
 
 
 def _slope(world: World, tile: int, step: int) -> int:
-    costs = world.wave.costs
+    costs = world.bucket_queue.costs
     fall_back = max(costs[tile] - costs[tile - step], 0)
     fall_forward = max(costs[tile] - costs[tile + step], 0)
     return fall_forward if fall_forward >= fall_back else -fall_back

@@ -1,14 +1,17 @@
-"""Labels the connected regions of the map, so that an unreachable goal is known at a glance and not by a flood."""
+"""Labels the map's connected regions, so that comparing two labels tells whether a goal is reachable."""
 
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import GRID_TILES, STRIDE
-from epochal.sim.kernel.tiles import is_open, nearest_open, tile_of
+from epochal.sim.kernel.tiles import is_open, nearest_open_tile, tile_of
 from epochal.sim.kernel.world import World
 
 
 @system
 def label_regions(world: World, player: int) -> None:
-    """Fill the player's layer. Each run of open tiles in a row is a set, united with the runs above it."""
+    """Label one player's layer by union-find.
+
+    Each run of open tiles in a row is a set, which is united with the runs above it.
+    """
     layer = player * GRID_TILES
     last_tile = tile_of(world.counters.width_tiles, world.counters.height_tiles - 1)
     for row in range(world.counters.height_tiles):
@@ -18,13 +21,13 @@ def label_regions(world: World, player: int) -> None:
             if not is_open(world, tile, player):
                 run = 0
             elif run == 0:
-                run = world.trail[tile] = tile
+                run = world.tile_scratch[tile] = tile
                 joined = 0
             world.regions[layer + tile] = run
             above = world.regions[layer + tile - STRIDE]
             if run != 0 and above != 0 and above != joined:
                 joined = above
-                world.trail[_root(world, run)] = _root(world, above)
+                world.tile_scratch[_root(world, run)] = _root(world, above)
     run = 0
     region = 0
     for tile in range(last_tile):
@@ -36,11 +39,11 @@ def label_regions(world: World, player: int) -> None:
 
 @system
 def find_open_tile(world: World, x: int, y: int, half: int, player: int, region: int) -> int:
-    return nearest_open(world, x, y, half, player, region)[0]
+    return nearest_open_tile(world, x, y, half, player, region)[0]
 
 
 def _root(world: World, run: int) -> int:
-    while world.trail[run] != run:
-        world.trail[run] = world.trail[world.trail[run]]
-        run = world.trail[run]
+    while world.tile_scratch[run] != run:
+        world.tile_scratch[run] = world.tile_scratch[world.tile_scratch[run]]
+        run = world.tile_scratch[run]
     return run

@@ -17,7 +17,7 @@ def ends():
     return sources, sinks
 
 
-def are_parted(passable, sources, sinks):
+def are_separated(passable, sources, sinks):
     labels, _ = ndimage.label(passable)
     return not set(labels[sources & passable]) & set(labels[sinks & passable])
 
@@ -28,18 +28,18 @@ def cheapest_by_trying(passable, costs, sources, sinks):
     for chosen in sorted(choices, key=lambda each: costs.flat[each].sum()):
         left = passable.copy()
         left.flat[chosen] = False
-        if are_parted(left, sources, sinks):
+        if are_separated(left, sources, sinks):
             return costs.flat[chosen].sum()
     return None
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_the_cut_parts_the_two_and_none_is_cheaper(seed):
+def test_the_cut_separates_the_two_and_none_is_cheaper(seed):
     generator = np.random.default_rng(seed)
     passable, costs = generator.random(SHAPE) > 0.2, generator.integers(0, 4, SHAPE)
     cut = minimum_cut(passable, costs, *ends())
     assert (None if cut is None else costs[cut].sum()) == cheapest_by_trying(passable, costs, *ends())
-    assert cut is None or are_parted(passable & ~cut, *ends())
+    assert cut is None or are_separated(passable & ~cut, *ends())
 
 
 def test_there_is_no_cut_through_ground_that_may_not_be_cut():

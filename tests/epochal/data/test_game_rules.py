@@ -1,3 +1,5 @@
+"""Loading, overriding and linting the rules, and their generated reference."""
+
 import subprocess
 import sys
 
@@ -72,6 +74,7 @@ def test_no_assumption_overwrites_a_measurement():
         ("maps.home", {"Gold": {"count": 1, "distance_tiles": 9}}, "maps.home: unknown site or animal 'Gold'"),
         ("maps.resources", {}, "a level named 'normal'"),
         ("epochs", {}, "14 epochs"),
+        ("sites", {"CLUBMAN": {"job": "wood", "amount": 1}}, "two types are named 'Clubman'"),
     ],
 )
 def test_the_lint_names_the_place_and_the_value(path, value, message):

@@ -11,7 +11,7 @@ from epochal.data.load import load_rules
 from epochal.match import saves
 from epochal.match.definition import check_opening
 from epochal.match.replay import check_replay
-from epochal.sim.commands.schema import Filter
+from epochal.sim.commands.schema import EntityFilter
 from epochal.sim.commands.selection import select
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.maps.distances import UNREACHED, walk
@@ -27,12 +27,12 @@ JOBS = ("forage", "hunt", "wood", "stone", "gold", "iron")
 
 
 def setup(players=2, size=(64, 64), generate="plains", **options):
-    seats = {f"p{number}": {} for number in range(players)}
-    return {"map": {"size": list(size), "generate": generate, **options}, "players": seats}
+    by_name = {f"p{number}": {} for number in range(players)}
+    return {"map": {"size": list(size), "generate": generate, **options}, "players": by_name}
 
 
 def ids(state, name, player=None):
-    return select(state, Filter(type=name, player=player))
+    return select(state, EntityFilter(type=name, player=player))
 
 
 def is_open(state):
@@ -52,8 +52,8 @@ def state(request):
 def test_all_open_ground_is_one_region_from_which_everything_but_deep_forest_can_be_reached(state):
     regions = state.grid(state.world.regions, state.world.region_layer[1])
     assert len(np.unique(regions[is_open(state)])) == 1
-    things = state.ids_where(state.used["type"] != state.type_numbers["Tree"])
-    assert reachable(state, ids(state, "Citizen", "p0"), things).tolist() == things.tolist()
+    entities = state.ids_where(state.used["type"] != state.type_numbers["Tree"])
+    assert reachable(state, ids(state, "Citizen", "p0"), entities).tolist() == entities.tolist()
 
 
 def test_every_town_has_the_same_things_about_as_near(state):
@@ -75,10 +75,10 @@ def test_every_town_has_the_same_things_about_as_near(state):
 @pytest.mark.parametrize("kind", KINDS)
 def test_water_and_cliffs_are_exactly_the_blocked_ground_and_nothing_stands_there(kind):
     state = begin(setup(4, (128, 128), kind)).state
-    terrain, things = terrain_of(state), state.used[1:]
+    terrain, entities = terrain_of(state), state.used[1:]
     assert set(np.unique(terrain)) == set(Terrain)
     assert ((terrain != Terrain.LAND) == (~is_open(state) & (state.grid(state.world.occupant) == 0))).all()
-    assert (terrain[things["y"] // TILE, things["x"] // TILE] == Terrain.LAND).all()
+    assert (terrain[entities["y"] // TILE, entities["x"] // TILE] == Terrain.LAND).all()
 
 
 def test_highlands_have_more_cliffs_and_higher_ground_than_plains():
@@ -91,8 +91,8 @@ def test_highlands_have_more_cliffs_and_higher_ground_than_plains():
 def test_a_seed_gives_the_same_map_on_every_machine(kind, expected):
     """A change here spoils the replays of generated games, so make it on purpose."""
     first, other = (begin(setup(3, (140, 120), kind), seed=seed).state for seed in (7, 8))
-    things = [first.used[field] for field in ("x", "y", "amount")]
-    assert digest([terrain_of(first), first.grid(first.world.height), *things]) == expected
+    entities = [first.used[field] for field in ("x", "y", "amount")]
+    assert digest([terrain_of(first), first.grid(first.world.height), *entities]) == expected
     assert (terrain_of(first) != terrain_of(other)).any()
 
 
