@@ -90,7 +90,7 @@ def test_a_difference_in_what_it_remembers_is_named():
 
 
 @pytest.mark.parametrize(
-    "things",
+    "entities",
     [
         [],
         [{"player": "red", "type": "Barracks", "at": [2, 2]}],

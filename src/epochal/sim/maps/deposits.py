@@ -43,9 +43,9 @@ class DepositPlacer:
     """Chooses the tiles of the deposits, fairly between the towns."""
 
     def __init__(
-        self, random: RandomStream, land: Landscape, taken: Mask, starts: Sequence[StartPosition], rules: MapRules
+        self, rng: RandomStream, land: Landscape, taken: Mask, starts: Sequence[StartPosition], rules: MapRules
     ) -> None:
-        self._random = random
+        self._rng = rng
         self._starts = starts
         self._rules = rules
         self._tenths, owners = walk(land.is_open, [start.centre_tiles for start in starts])
@@ -84,7 +84,7 @@ class DepositPlacer:
     def _sorted_by_distance(self, positions: Mask) -> Integers:
         """The marked tiles, sorted by walking distance in whole tiles, with ties in random order."""
         cells = np.argwhere(positions)
-        cells = cells[self._random.order(len(cells))]
+        cells = cells[self._rng.order(len(cells))]
         return cells[np.argsort(self._tenths[*cells.T] // TENTHS, kind="stable")]
 
     def _choose_round(self, band: int, bands: int) -> list[Cell]:
@@ -94,7 +94,7 @@ class DepositPlacer:
         """
         positions = len(self._outlying_tiles)
         for _ in range(DRAWS_MAX if positions else 0):
-            distance_tiles = int(self._outlying_tiles[(band * positions + self._random.below(positions)) // bands])
+            distance_tiles = int(self._outlying_tiles[(band * positions + self._rng.below(positions)) // bands])
             found = [self._find(index, distance_tiles) for index in range(len(self._starts))]
             middles = [each for each in found if each]
             misses = [abs(self._tenths[each] - distance_tiles * TENTHS) for each in middles]
@@ -118,6 +118,6 @@ class DepositPlacer:
         count = min(max(deposit.count * abundance.count_percent // 100, 1), CLUSTER_MAX)
         neighbours = [(middle[0] + down, middle[1] + across) for down, across in (*SIDES, *CORNERS)]
         neighbours.remove(min(neighbours[: len(SIDES)], key=lambda cell: self._tenths[cell]))
-        neighbours = self._random.shuffled(neighbours)
+        neighbours = self._rng.shuffled(neighbours)
         neighbours.sort(key=lambda cell: bool(self._tenths[cell] < self._tenths[middle]))
         return [middle, *neighbours][:count]

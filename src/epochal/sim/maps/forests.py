@@ -16,10 +16,10 @@ GROVE_SPREAD_TILES = 3
 
 
 def grow_forests(
-    random: RandomStream, land: Landscape, starts: Sequence[StartPosition], kind: MapType, rules: MapRules
+    rng: RandomStream, land: Landscape, starts: Sequence[StartPosition], kind: MapType, rules: MapRules
 ) -> None:
     dryness = above_threshold(
-        noise(random, land.forest.shape, kind.forest_grain_tiles), kind.forest_percent, land.wildness
+        noise(rng, land.forest.shape, kind.forest_grain_tiles), kind.forest_percent, land.wildness
     )
     is_fertile = land.is_open & ~grown(land.water, 1) & (land.wildness > 0)
     forest = _balanced_forest(dryness, is_fertile, land.wildness, starts, rules.starts.district_tiles)
@@ -47,24 +47,22 @@ def _balanced_forest(
     return forest
 
 
-def plant_groves(
-    random: RandomStream, land: Landscape, starts: Sequence[StartPosition], rules: StartRules
-) -> list[Mask]:
+def plant_groves(rng: RandomStream, land: Landscape, starts: Sequence[StartPosition], rules: StartRules) -> list[Mask]:
     """Plant a grove behind each town, so that all have wood equally near. Returns the groves."""
     is_far_enough = tenths_from_towns(land.forest.shape, starts) >= rules.grove_distance_tiles * TENTHS
     groves = []
     for start in starts:
-        groves.append(_grove(random, land.is_open & ~land.roads & is_far_enough, start, rules))
+        groves.append(_grove(rng, land.is_open & ~land.roads & is_far_enough, start, rules))
         land.forest |= groves[-1]
     return groves
 
 
-def _grove(random: RandomStream, is_vacant: Mask, start: StartPosition, rules: StartRules) -> Mask:
+def _grove(rng: RandomStream, is_vacant: Mask, start: StartPosition, rules: StartRules) -> Mask:
     """A grove of a few overlapping discs of trees, the first of them straight behind the town."""
     rows, columns = np.nonzero(is_vacant)
     row, column = start.outwards(rules.grove_distance_tiles + 2)
     spreads = [0, *[GROVE_SPREAD_TILES] * (GROVE_LOBES - 1)]
-    lobes = [(row + random.within(spread), column + random.within(spread)) for spread in spreads]
+    lobes = [(row + rng.within(spread), column + rng.within(spread)) for spread in spreads]
     gaps = np.min([(rows - lobe[0]) ** 2 + (columns - lobe[1]) ** 2 for lobe in lobes], axis=0)
     nearest = np.argsort(gaps, kind="stable")[: rules.grove_trees]
     grove = np.zeros_like(is_vacant)

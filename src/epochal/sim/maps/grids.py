@@ -26,21 +26,21 @@ BLUR_PASSES = 3
 """This many box blurs approximate a Gaussian blur, which favours no direction."""
 
 
-def noise(random: RandomStream, shape: GridShape, grain_tiles: int) -> Integers:
+def noise(rng: RandomStream, shape: GridShape, grain_tiles: int) -> Integers:
     """Fractal noise. The values are replaced by their ranks, so a tenth of them lie below a tenth of `FULL`."""
     total = np.zeros(shape, np.int64)
     for halvings in range(grain_tiles.bit_length()):
         radius = grain_tiles >> halvings
-        total += radius * _octave(random, shape, radius)
+        total += radius * _octave(rng, shape, radius)
     ranks = np.empty(total.size, np.int64)
     ranks[np.argsort(total, axis=None, kind="stable")] = np.arange(total.size) * FULL // total.size
     return ranks.reshape(shape)
 
 
-def _octave(random: RandomStream, shape: GridShape, radius: int) -> Integers:
+def _octave(rng: RandomStream, shape: GridShape, radius: int) -> Integers:
     """One octave of noise: blurred white noise, with the same amplitude at any radius."""
     rows, columns = (side + 2 * BLUR_PASSES * radius for side in shape)
-    values = random.many_below(2**24, rows * columns).reshape(rows, columns) - 2**23
+    values = rng.many_below(2**24, rows * columns).reshape(rows, columns) - 2**23
     for _ in range(BLUR_PASSES):
         values = _box_means(values, radius)
     return values * radius

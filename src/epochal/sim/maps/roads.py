@@ -13,23 +13,23 @@ from epochal.sim.maps.start_positions import StartPosition, middle_of
 STRAIGHT_TILES_MAX = 6
 
 
-def draw_roads(random: RandomStream, shape: GridShape, starts: Sequence[StartPosition], bend_percent: int) -> Mask:
+def draw_roads(rng: RandomStream, shape: GridShape, starts: Sequence[StartPosition], bend_percent: int) -> Mask:
     """A mask of the roads' centre lines."""
     towns = [start.cell for start in starts]
     ends = [(town, middle_of(shape)) for town in towns]
     if len(towns) > 2:
         ends += zip(towns, towns[1:] + towns[:1], strict=True)
-    cells = [cell for start, end in ends for cell in _winding(random, start, end, bend_percent)]
+    cells = [cell for start, end in ends for cell in _winding(rng, start, end, bend_percent)]
     return mask_of(
         shape, ((min(max(row, 0), shape[0] - 1), min(max(column, 0), shape[1] - 1)) for row, column in cells)
     )
 
 
-def _winding(random: RandomStream, start: Cell, end: Cell, bend_percent: int) -> list[Cell]:
+def _winding(rng: RandomStream, start: Cell, end: Cell, bend_percent: int) -> list[Cell]:
     """A winding line, by midpoint displacement: push the middle aside, then do the same to each half."""
     down, across = end[0] - start[0], end[1] - start[1]
     if max(abs(down), abs(across)) <= STRAIGHT_TILES_MAX:
         return line(start, end)
-    bend = random.within(bend_percent)
+    bend = rng.within(bend_percent)
     middle = start[0] + (50 * down + bend * across + 50) // 100, start[1] + (50 * across - bend * down + 50) // 100
-    return _winding(random, start, middle, bend_percent) + _winding(random, middle, end, bend_percent)
+    return _winding(rng, start, middle, bend_percent) + _winding(rng, middle, end, bend_percent)

@@ -34,7 +34,7 @@ class StartPosition:
 
 
 def choose_starts(
-    random: RandomStream, shape: GridShape, players: Mapping[str, PlayerSetup], rules: StartRules
+    rng: RandomStream, shape: GridShape, players: Mapping[str, PlayerSetup], rules: StartRules
 ) -> list[StartPosition]:
     """The start positions, in their order round the ring."""
     least_radius = _least_radius(len(players), rules)
@@ -46,10 +46,10 @@ def choose_starts(
         )
     half_side = min(shape) // 2
     radius = min(max(half_side * rules.ring_percent // 100, least_radius), half_side - rules.edge_gap_tiles)
-    angles = range(first := random.below(FULL_CIRCLE), first + FULL_CIRCLE, FULL_CIRCLE // len(players))
+    angles = range(first := rng.below(FULL_CIRCLE), first + FULL_CIRCLE, FULL_CIRCLE // len(players))
     return [
         StartPosition(player, _moved(middle_of(shape), angle, radius), angle)
-        for player, angle in zip(_ring_order(random, players), angles, strict=True)
+        for player, angle in zip(_ring_order(rng, players), angles, strict=True)
     ]
 
 
@@ -79,9 +79,9 @@ def _least_radius(player_count: int, rules: StartRules) -> int:
     return -(-rules.neighbour_gap_tiles * FULL // (2 * _sine(FULL_CIRCLE // (2 * player_count))))
 
 
-def _ring_order(random: RandomStream, players: Mapping[str, PlayerSetup]) -> list[str]:
+def _ring_order(rng: RandomStream, players: Mapping[str, PlayerSetup]) -> list[str]:
     sides: dict[object, list[str]] = {}
-    for name in random.shuffled(list(players)):
+    for name in rng.shuffled(list(players)):
         sides.setdefault(players[name].team or (name,), []).append(name)
     return [name for side in sides.values() for name in side]
 
