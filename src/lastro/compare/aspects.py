@@ -1,4 +1,4 @@
-"""One thing that a comparison holds the two sides to, and how a workspace accepts a difference in it."""
+"""The base class for each thing that a comparison judges, such as one measure or one timeline."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -14,11 +14,14 @@ from lastro.lab.decimal_arithmetic import exact, is_number
 
 @dataclass(kw_only=True)
 class Aspect(ABC):
+    """One thing that is compared, and the result."""
+
     what: str
+    """Its name in reports and in `[[accept]]` entries, such as `speed` or `timeline.path`."""
     within: bool | None
-    """None if it is shown but not judged."""
+    """Whether it is within its tolerance. None if it is shown but not judged."""
     diagnosis: Sequence[str] = ()
-    """What differs. For an aspect that is within its tolerance, this only helps to explain another's gap."""
+    """Sentences on what differs. If it is within its tolerance, they only help to explain another gap."""
     is_evidence: bool = True
     """False if the two sides agree only in that nothing happened."""
     accepted: list[str] = field(default_factory=list)
@@ -29,21 +32,22 @@ class Aspect(ABC):
         return self.within is False and not self.accepted
 
     @abstractmethod
-    def pins(self) -> dict[str, Any]:
-        """What an entry in the workspace must say, to accept the present difference."""
+    def accept_values(self) -> dict[str, Any]:
+        """The keys and values that an `[[accept]]` entry needs to accept the current difference."""
 
     def matches(self, entry: AcceptedDifference) -> bool:
-        pins = self.pins().items()
+        expected = self.accept_values().items()
         return self.within is False and all(
-            reads_as(getattr(entry, name), value, by_value=not isinstance(value, str)) for name, value in pins
+            entry_value_equals(getattr(entry, name), value, by_value=not isinstance(value, str))
+            for name, value in expected
         )
 
     def to_json(self) -> dict[str, Any]:
-        return {**self.pins(), "within": self.within, "accepted": self.accepted}
+        return {**self.accept_values(), "within": self.within, "accepted": self.accepted}
 
 
-def reads_as(written: Any, value: Any, *, by_value: bool) -> bool:
-    """Whether an entry's figure is this value. Text must be the same to the letter, unless it stands for a number."""
+def entry_value_equals(written: Any, value: Any, *, by_value: bool) -> bool:
+    """Whether the value in an `[[accept]]` entry equals `value`. With `by_value`, text is compared as a number."""
     if written in (None, "") or value in (None, ""):
         return written in (None, "") and value in (None, "")
     if isinstance(value, float) and is_number(written):

@@ -1,4 +1,4 @@
-"""One scenario on both sides: its aspects, its diagnosis and its verdict."""
+"""The result of comparing one scenario: its aspects, its diagnosis and its verdict."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lastro.compare.aspects import Aspect
-from lastro.compare.inputs.recorded_trace import Header
-from lastro.compare.measures import KindGap, MeasureGap
+from lastro.compare.inputs.recorded_trace import TraceHeader
+from lastro.compare.measures import EventKindGap, MeasureGap
 from lastro.compare.record_differences import RecordsGap
 from lastro.compare.timelines import TimelineGap
 from lastro.core.errors import BadInputError
@@ -17,20 +17,22 @@ from lastro.lab.run.result import Verdict
 
 COMPARISON_FORMAT = 1
 NOTHING_COMPARED = (
-    "nothing was compared: no measure has a value that rests on an event or a gauge, and no timeline or record is in "
-    "both traces; add a measure, or record more"
+    "nothing was compared: no measure got its value from an event or a gauge, and no timeline or record is in both "
+    "traces; add a measure to the scenario, or list more events in its `record`"
 )
 NOTHING_PRINTED = (
-    "nothing was compared: both programs ended with status 0, and printed and wrote nothing but what is left out; "
-    "give them an input that makes them work, or leave out less"
+    "nothing was compared: both programs ended with status 0, and had no output that lastro.toml does not ignore; "
+    "give them an input that produces output, or ignore less"
 )
-Sort = TypeVar("Sort", bound=Aspect)
-_SAID_OF_A_SIDE = {"engine", "engine_version", "build_hash", "tuning", "imitates", "overrides", "scenario_hash"}
+AspectT = TypeVar("AspectT", bound=Aspect)
+_SIDE_KEYS = {"engine", "engine_version", "build_hash", "tuning", "imitates", "overrides", "scenario_hash"}
 
 
 @dataclass(frozen=True)
 class SideSummary:
-    header: Header
+    """Which engine and tuning one side had, and where its trace came from."""
+
+    header: TraceHeader
     recording: Path | None
     """None if it ran live."""
     is_of_programs: bool = False
@@ -43,16 +45,18 @@ class SideSummary:
 
     @property
     def has_tuning(self) -> bool:
-        """Whether there was a choice of tuning, and so it is worth a word."""
+        """Whether the tuning is worth showing: there was a choice of tunings, or values were overridden."""
         header = self.header
         return bool(header.overrides or (header.tuning and not (header.tuning_is_only or self.is_of_programs)))
 
     def to_json(self) -> dict[str, Any]:
-        return {**self.header.model_dump(include=_SAID_OF_A_SIDE), "recording": self.recording and str(self.recording)}
+        return {**self.header.model_dump(include=_SIDE_KEYS), "recording": self.recording and str(self.recording)}
 
 
 @dataclass
 class Comparison:
+    """The result of comparing the remake with the original on one scenario, over all its seeds."""
+
     name: str
     path: Path
     seeds: Sequence[int] = ()
@@ -60,12 +64,12 @@ class Comparison:
     remake: SideSummary | None = None
     aspects: Sequence[Aspect] = ()
     problems: list[str] = field(default_factory=list)
-    """Why it proves nothing either way."""
+    """The reasons why the comparison is inconclusive."""
     stale: list[str] = field(default_factory=list)
-    """The workspace's accepted differences that no longer match."""
+    """A message for each `[[accept]]` entry that has stopped matching."""
     notes: list[str] = field(default_factory=list)
     loosenings: list[str] = field(default_factory=list)
-    """Each line of the workspace that leaves something of a plain program out, as a sentence."""
+    """A sentence for each setting in lastro.toml that excludes some of a plain program's output."""
     error: BadInputError | None = None
     is_of_programs: bool = False
     """Whether a side is a plain program, which has no seed and no time."""
@@ -97,10 +101,12 @@ class Comparison:
 
     @property
     def badness(self) -> tuple[int, float]:
+        """A sort key: worse verdicts are greater, and then larger gaps."""
         return -list(Verdict).index(self.verdict), _size(self.worst) if self.worst else 0
 
-    def of(self, sort: type[Sort]) -> list[Sort]:
-        return [aspect for aspect in self.aspects if isinstance(aspect, sort)]
+    def of(self, aspect_type: type[AspectT]) -> list[AspectT]:
+        """The aspects of one class."""
+        return [aspect for aspect in self.aspects if isinstance(aspect, aspect_type)]
 
     def to_json(self) -> dict[str, Any]:
         if self.error:
@@ -116,14 +122,14 @@ class Comparison:
             "measures": {each.what: each.to_json() for each in self.of(MeasureGap)},
             "timelines": self._by_name(TimelineGap),
             "records": self._by_name(RecordsGap),
-            "events": self._by_name(KindGap),
+            "events": self._by_name(EventKindGap),
             "diagnosis": self.diagnosis,
             "notes": self.notes,
             "loosenings": self.loosenings,
         }
 
-    def _by_name(self, sort: type[Aspect]) -> dict[str, Any]:
-        return {re.sub(r"^(record|timeline|event)\.", "", each.what): each.to_json() for each in self.of(sort)}
+    def _by_name(self, aspect_type: type[Aspect]) -> dict[str, Any]:
+        return {re.sub(r"^(record|timeline|event)\.", "", each.what): each.to_json() for each in self.of(aspect_type)}
 
     def _sentences(self) -> Iterator[str]:
         yield from (*self.problems, *self.stale)

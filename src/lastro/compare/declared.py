@@ -1,4 +1,4 @@
-"""The comparisons that a workspace declares: which scenario is held against which original."""
+"""Finds and runs the comparisons that the `[[comparisons]]` tables of lastro.toml declare."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -22,12 +22,15 @@ from lastro.lab.run.scenario_discovery import find_scenarios, name_outputs
 
 @dataclass(frozen=True)
 class Declared:
+    """One scenario, and the `[[comparisons]]` entry that names its original."""
+
     scenario: str
-    """From the workspace's root."""
+    """The file's path from the workspace's root."""
     name: str
-    """Of its folder among the recordings."""
+    """The name of its folder among the recordings."""
     entry: ComparisonEntry
     is_open: bool
+    """Whether the entry lists it under `open`, as a known gap."""
 
     @property
     def recording(self) -> str | None:
@@ -35,7 +38,7 @@ class Declared:
 
 
 def find_declared(workspace: Workspace) -> dict[str, Declared]:
-    """By scenario. One that several entries name belongs to the first."""
+    """All declared comparisons, by scenario path. If several entries name a scenario, the first one applies."""
     found: dict[str, Declared] = {}
     for entry in workspace.settings.comparisons:
         files = find_scenarios([workspace.root / path for path in entry.scenarios], workspace)
@@ -46,18 +49,18 @@ def find_declared(workspace: Workspace) -> dict[str, Declared]:
 
 
 def choose_declared(workspace: Workspace | None, paths: Sequence[Path]) -> list[Declared]:
-    """Those in these files and folders, or else all."""
+    """The declared comparisons in these files and folders, or all of them if no path is given."""
     remedy = "pass --original, or add a [[comparisons]] table to lastro.toml"
     found = list(find_declared(workspace).values()) if workspace else []
     if not (workspace and found):
         raise BadInputError(f"nothing says what the original is; {remedy}")
-    places = [os.path.realpath(path) for path in paths]
-    for path, place in zip(paths, places, strict=True):
-        if not any(workspace.lies_in(each.scenario, [place]) for each in found):
+    real_paths = [os.path.realpath(path) for path in paths]
+    for path, real_path in zip(paths, real_paths, strict=True):
+        if not any(workspace.lies_in(each.scenario, [real_path]) for each in found):
             raise BadInputError(
                 f"is in no comparison; {remedy}" if path.exists() else no_such("file or folder", path), file=path
             )
-    return [each for each in found if not places or workspace.lies_in(each.scenario, places)]
+    return [each for each in found if not real_paths or workspace.lies_in(each.scenario, real_paths)]
 
 
 def compare_declared(
@@ -86,7 +89,7 @@ def compare_each(
     workspace = options.workspace
     assert workspace
     check_entries(workspace)
-    remade = find_source(remake, "--remake", workspace)
+    remake_source = find_source(remake, "--remake", workspace)
     for done, each in enumerate(chosen, 1):
         path, entry = Path(os.path.relpath(workspace.root / each.scenario)), each.entry
         tuning = options.tuning or _tuning(workspace, entry)
@@ -98,7 +101,7 @@ def compare_each(
             yield Comparison(each.name, path, problems=[str(error)])
             continue
         yield compare_file(
-            path, each.name, Matchup(original, remade, replace(options, tuning=tuning), report), seeds, out
+            path, each.name, Matchup(original, remake_source, replace(options, tuning=tuning), report), seeds, out
         )
         if len(chosen) > 1:
             report("comparing scenarios", done, len(chosen))

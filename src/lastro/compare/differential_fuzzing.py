@@ -1,4 +1,4 @@
-"""Differential fuzzing: the oracle that runs a stream on two engines, and calls any gap between them a fault."""
+"""Differential fuzzing: an oracle that runs generated commands on two engines, and reports any gap as a fault."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.compare.comparison import NOTHING_COMPARED
-from lastro.compare.pairing import Case, Matchup
+from lastro.compare.pairing import Matchup, ScenarioCase
 from lastro.compare.suite import SIDES, compare_file
 from lastro.lab.engine import REACHED, REJECTED, TIMING_KIND, VIOLATED, Field, ReportProgress
 from lastro.lab.execution.jobs import Site
@@ -23,39 +23,42 @@ from lastro.lab.run.runner import report_nothing
 from lastro.lab.trace.file import Trace
 
 DIFFERENCE = "difference"
-"""All gaps are one fault, since one cause opens many, and the smallest stream for any of them tells the most."""
+"""The one fault name for all gaps.
+
+One cause opens many gaps, and the smallest stream for any of them is the most useful.
+"""
 GAPS_SHOWN_MAX = 4
 _NOT_COMPARED = (TIMING_KIND, VIOLATED, REACHED)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Differences(Oracle):
-    """The streams are drawn for the remake, and `options` are the remake's."""
+    """The oracle that compares two engines. Streams are generated for the remake, and `options` are the remake's."""
 
     original: Site
 
     def checks(self, stream: Stream, start: Experiment, engine: LoadedEngine) -> dict[str, Any]:
-        case = Case(STREAM_FILE, STREAM_FILE.stem, bare(stream).scenario())
-        original = self._matchup(engine, report_nothing).sides(case, stream.seed)[0]
+        case = ScenarioCase(STREAM_FILE, STREAM_FILE.stem, bare(stream).scenario())
+        original = self._source_pair(engine, report_nothing).sides(case, stream.seed)[0]
         assert isinstance(original, Experiment)
         advice = advice_of(start)
-        # The condition is in the remake's own terms, so it serves only if the original says the same.
+        # The remake's condition for having settled can be used only if the original declares the same one.
         is_shared = advice.settled and advice.settled == advice_of(original).settled
         early = [once_calm(stream, str(advice.settled))] if is_shared else []
         ending = self.ending(stream, start, advice.calm_s if is_shared or not advice.settled else None, *early)
         kinds = [kind for kind in start.description.events if kind in original.description.events]
         kinds = [kind for kind in kinds if kind not in _NOT_COMPARED]
         if isinstance(engine.engine, BatchEngine) and isinstance(original.engine, BatchEngine):
-            return {**stream.given, **ending}  # All that they leave is compared, and a total would only repeat it.
+            return {**stream.given, **ending}  # All their output is compared, so no measure is needed.
         if stream.given.get("measure"):
             record = dict.fromkeys([*stream.given["record"], *[REJECTED] * (REJECTED in kinds)])
             return {**stream.given, **ending, "record": list(record)}
-        return {**ending, "record": [*kinds, ALL_GAUGES], "measure": dict(_measures(kinds, original, start))}
+        return {**ending, "record": [*kinds, ALL_GAUGES], "measure": dict(_generate_measures(kinds, original, start))}
 
     def judge(self, stream: Stream, engine: LoadedEngine, scratch: Path, report: ReportProgress) -> Trial:
         path = scratch / STREAM_FILE
         path.write_text(json.dumps(stream.document()), encoding="utf-8")
-        comparison = compare_file(path, path.stem, self._matchup(engine, report), [stream.seed], scratch)
+        comparison = compare_file(path, path.stem, self._source_pair(engine, report), [stream.seed], scratch)
         if comparison.error:
             raise comparison.error
         if comparison.remake is None:
@@ -83,19 +86,22 @@ class Differences(Oracle):
         ]
 
     def focus(self, trial: Trial) -> Stream:
-        """Of the measures that were made up, only those that differ."""
+        """The stream with only those generated measures that differ."""
         checks = trial.stream.checks
         if trial.stream.given.get("measure") or not checks.get("measure"):
             return trial.stream
         measures = {name: text for name, text in checks["measure"].items() if name in trial.faults}
         return replace(trial.stream, checks={**checks, "measure": measures or checks["measure"]})
 
-    def _matchup(self, engine: LoadedEngine, report: ReportProgress) -> Matchup:
+    def _source_pair(self, engine: LoadedEngine, report: ReportProgress) -> Matchup:
         return Matchup(self.original.load(), engine, self.options, report)
 
 
-def _measures(kinds: list[str], original: Experiment, remake: Experiment) -> Iterator[tuple[str, str]]:
-    """All that both engines tell, but for ids, which each chooses, and places, which timelines follow."""
+def _generate_measures(kinds: list[str], original: Experiment, remake: Experiment) -> Iterator[tuple[str, str]]:
+    """Measures of everything that both engines report.
+
+    Ids are left out, since each engine chooses its own, and so are positions, which timelines cover.
+    """
     subjects = remake.description.subjects
     is_same_tick = original.description.frame.tick_s == remake.description.frame.tick_s
     for kind in kinds:

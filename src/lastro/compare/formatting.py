@@ -1,4 +1,4 @@
-"""How a diagnosis writes values."""
+"""Formats values for the sentences of a diagnosis."""
 
 import operator
 from collections.abc import Iterable, Sequence
@@ -15,12 +15,10 @@ LEAD_CHARACTERS = 20
 LISTED_CHARACTERS_MAX = 2_000
 TINY_SHARE = 1e-5
 """A difference smaller than this is given as an amount, since a percentage would say nothing."""
-NEVER = "never happens in the remake"
-ONLY = "happens only in the remake"
 
 
 def show(value: object, digits: int = DIGITS) -> str:
-    """A float to so many digits, but never short of its whole part or, if it is large, its cents."""
+    """A value for a message. A float gets `digits` significant digits, and a large one all its digits to the cent."""
     if isinstance(value, LongDecimal):
         return repr(value)
     if isinstance(value, float):
@@ -35,28 +33,28 @@ class Verbatim(str):
         return printable(self)
 
 
-def contrast(original: object, remake: object) -> str:
-    """Two values that differ. Long texts are shown from just before they part, or they would be cut off alike."""
+def show_both(original: object, remake: object) -> str:
+    """`A in the original and B in the remake`. Long texts are shown from just before their first difference."""
     where = ""
     if isinstance(original, str) and isinstance(remake, str):
-        shared = shared_length(original, remake)
-        parting = original[shared : shared + 1], remake[shared : shared + 1]
+        shared = common_prefix_length(original, remake)
+        characters = original[shared : shared + 1], remake[shared : shared + 1]
         if shared > LEAD_CHARACTERS and max(len(repr(original)), len(repr(remake))) > QUOTED_CHARACTERS_MAX:
             original, remake = (type(text)(f"...{text[shared - LEAD_CHARACTERS :]}") for text in (original, remake))
-            where = f", parting at character {shared + 1:,}"
+            where = f", first differing at character {shared + 1:,}"
         # Letters of two scripts, or an accent in two forms, may look alike.
-        if not "".join(parting).isascii():
-            where += f" ({' against '.join(f'U+{ord(each):04X}' if each else 'nothing' for each in parting)})"
+        if not "".join(characters).isascii():
+            where += f" ({' against '.join(f'U+{ord(each):04X}' if each else 'nothing' for each in characters)})"
     return f"{quote(original)} in the original and {quote(remake)} in the remake{where}"
 
 
-def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
-    """Of the start that both have."""
+def common_prefix_length(one: Sequence[object], other: Sequence[object]) -> int:
+    """The length of the common prefix."""
     return next(compress(count(), map(operator.ne, one, other)), min(len(one), len(other)))
 
 
 def shortened(value: Any) -> Any:
-    """A long text as its start and a digest, so that it still differs from every other."""
+    """A long text as its start and a digest, so that different texts stay different. Other values are unchanged."""
     if not isinstance(value, str) or len(value) <= LISTED_CHARACTERS_MAX:
         return value
     digest = digest_of(value.encode(errors="backslashreplace"))

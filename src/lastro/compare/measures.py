@@ -1,4 +1,4 @@
-"""Compares the scenario's measures, and notices a kind of event that only one side ever has."""
+"""Compares the scenario's measures, and finds the kinds of event that only one side has."""
 
 import ast
 import statistics
@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from lastro.compare.aspects import Aspect
-from lastro.compare.diagnosis.patterns import find_pace
-from lastro.compare.formatting import NEVER, ONLY, TINY_SHARE, percent, show
-from lastro.compare.inputs.common_terms import Terms
-from lastro.compare.inputs.trace_reader import MOMENTS_MAX, Reading, stream
+from lastro.compare.diagnosis.patterns import find_rate_change
+from lastro.compare.formatting import TINY_SHARE, percent, show
+from lastro.compare.inputs.common_terms import CommonTerms
+from lastro.compare.inputs.trace_reader import EVENT_TIMES_MAX, TraceSummary, event_selection
 from lastro.lab.decimal_arithmetic import exact, is_number, plain
 from lastro.lab.engine import TIMING_KIND, GaugeValue
 from lastro.lab.expressions.aggregates import Aggregate
@@ -26,11 +26,14 @@ EQUAL = Tolerance(0, is_percentage=False)
 
 @dataclass(kw_only=True)
 class MeasureGap(Aspect):
+    """One measure's value on each side."""
+
     original: GaugeValue
     remake: GaugeValue
-    """Over several seeds, the mean of a number and the commonest of anything else."""
+    """Over several seeds, each side has the mean of a number, or the commonest of any other value."""
     allowed: float | None = None
     noise: float | None = None
+    """How much the original varies between seeds. A smaller difference is not a gap."""
 
     @property
     def difference(self) -> float | None:
@@ -45,7 +48,7 @@ class MeasureGap(Aspect):
             return None
         return self.difference / abs(self.original) if self.original else None if self.difference else 0
 
-    def pins(self) -> dict[str, Any]:
+    def accept_values(self) -> dict[str, Any]:
         return {"original": self.original, "remake": self.remake}
 
     def to_json(self) -> dict[str, Any]:
@@ -54,16 +57,18 @@ class MeasureGap(Aspect):
 
 
 @dataclass(kw_only=True)
-class KindGap(Aspect):
+class EventKindGap(Aspect):
+    """A kind of event that only one side has, with each side's count."""
+
     original: int
     remake: int
 
-    def pins(self) -> dict[str, Any]:
+    def accept_values(self) -> dict[str, Any]:
         return {"original": self.original, "remake": self.remake}
 
 
 def is_time(measure: Expression) -> bool:
-    """Whether the measure is simply a moment of the run."""
+    """Whether the measure is a time in the run, such as `first('died')`."""
     if not isinstance(measure.tree, ast.Name):
         return False
     aggregate = measure.needs.aggregates.get(measure.tree.id)
@@ -72,15 +77,17 @@ def is_time(measure: Expression) -> bool:
     return aggregate.function in ("first", "last", "min", "max") and aggregate.field in (None, "t")
 
 
-def has_evidence(measure: Expression, readings: Sequence[Reading]) -> bool:
-    """Whether its value rests on an event that happened, a gauge or the time."""
-    streams = map(stream, measure.needs.aggregates.values())
-    happened = any(reading.moments[each] for each in streams for reading in readings)
+def has_evidence(measure: Expression, summaries: Sequence[TraceSummary]) -> bool:
+    """Whether its value comes from an event that happened, a gauge or the time."""
+    selections = map(event_selection, measure.needs.aggregates.values())
+    happened = any(summary.event_times[each] for each in selections for summary in summaries)
     return happened or bool(measure.needs.gauges) or is_time(measure)
 
 
-def weigh(name: str, originals: Sequence[Value], remakes: Sequence[Value], tolerance: Tolerance | None) -> MeasureGap:
-    """One measure's values, seed by seed, without a diagnosis."""
+def judge_measure(
+    name: str, originals: Sequence[Value], remakes: Sequence[Value], tolerance: Tolerance | None
+) -> MeasureGap:
+    """Judge one measure from its values on each seed. The result has no diagnosis."""
     gap = MeasureGap(what=name, within=None, original=_summary(originals), remake=_summary(remakes))
     tolerance = tolerance or EQUAL
     if tolerance.is_any or all(value is UNKNOWN for value in (*originals, *remakes)):
@@ -95,42 +102,52 @@ def weigh(name: str, originals: Sequence[Value], remakes: Sequence[Value], toler
     return gap
 
 
-def compare_measures(originals: Sequence[Reading], remakes: Sequence[Reading], terms: Terms) -> Iterator[MeasureGap]:
+def compare_measures(
+    originals: Sequence[TraceSummary], remakes: Sequence[TraceSummary], terms: CommonTerms
+) -> Iterator[MeasureGap]:
     for name, measure in terms.checks.measures.items():
-        values = [[reading.measures[name] for reading in side] for side in (originals, remakes)]
-        gap = weigh(name, values[0], values[1], terms.checks.tolerances.get(name))
-        streams = list(dict.fromkeys(map(stream, measure.needs.aggregates.values())))
+        values = [[summary.measures[name] for summary in side] for side in (originals, remakes)]
+        gap = judge_measure(name, values[0], values[1], terms.checks.tolerances.get(name))
+        selections = list(dict.fromkeys(map(event_selection, measure.needs.aggregates.values())))
         gap.is_evidence = has_evidence(measure, (*originals, *remakes))
         if gap.within is False:
-            causes = (_cause(each, originals, remakes, terms.coarse_tick_s) for each in streams)
+            causes = (_cause(each, originals, remakes, terms.coarse_tick_s) for each in selections)
             gap.diagnosis = [_describe(gap, measure, *values), *filter(None, causes)]
         yield gap
 
 
-def compare_kinds(originals: Sequence[Reading], remakes: Sequence[Reading], terms: Terms) -> Iterator[KindGap]:
-    """Kinds that one side has on every seed and the other on none, unless a timeline or a measure judges them whole."""
+def compare_kinds(
+    originals: Sequence[TraceSummary], remakes: Sequence[TraceSummary], terms: CommonTerms
+) -> Iterator[EventKindGap]:
+    """The kinds that one side has on every seed and the other on none, unless a timeline or a measure covers them."""
     followed = {kind for timeline in terms.timelines.values() for kind in timeline.events}
     measured = {
         each.kind
         for name, measure in terms.checks.measures.items()
-        if _tells_apart(name, originals, remakes, terms)
-        for each in map(stream, measure.needs.aggregates.values())
-        if all(len(one.moments[each]) == min(one.counts[each.kind], MOMENTS_MAX) for one in (*originals, *remakes))
+        if _is_judged_and_differs(name, originals, remakes, terms)
+        for each in map(event_selection, measure.needs.aggregates.values())
+        if all(
+            len(one.event_times[each]) == min(one.counts[each.kind], EVENT_TIMES_MAX) for one in (*originals, *remakes)
+        )
     }
     for kind in (
         kind for kind in terms.kinds if kind not in {TIMING_KIND, *measured, *followed, *terms.declared.records}
     ):
-        ours, theirs = ([reading.counts[kind] for reading in side] for side in (originals, remakes))
+        ours, theirs = ([summary.counts[kind] for summary in side] for side in (originals, remakes))
         if (all(ours) and not any(theirs)) or (all(theirs) and not any(ours)):
             original, remake = sum(ours), sum(theirs)
-            sentence = f"{kind} {NEVER if original else ONLY} ({original:,} in the original, {remake:,} in the remake)"
-            yield KindGap(what=f"event.{kind}", within=False, diagnosis=[sentence], original=original, remake=remake)
+            sentence = _describe_one_sided(f"{kind!r} events", f"{original or remake:,}", is_in_original=bool(original))
+            yield EventKindGap(
+                what=f"event.{kind}", within=False, diagnosis=[sentence], original=original, remake=remake
+            )
 
 
-def _tells_apart(name: str, originals: Sequence[Reading], remakes: Sequence[Reading], terms: Terms) -> bool:
-    """Whether the measure is judged and differs. One that sees no difference cannot speak for its events."""
+def _is_judged_and_differs(
+    name: str, originals: Sequence[TraceSummary], remakes: Sequence[TraceSummary], terms: CommonTerms
+) -> bool:
+    """Whether the measure is judged and differs. If it is equal, it says nothing of missing events."""
     tolerance = terms.checks.tolerances.get(name)
-    values = [{reading.measures[name] for reading in side} for side in (originals, remakes)]
+    values = [{summary.measures[name] for summary in side} for side in (originals, remakes)]
     return values[0] != values[1] and not (tolerance and tolerance.is_any)
 
 
@@ -147,13 +164,13 @@ def _outcome(value: Value) -> object:
 
 def _describe(gap: MeasureGap, measure: Expression, originals: Sequence[Value], remakes: Sequence[Value]) -> str:
     if all(value is UNKNOWN for value in remakes):
-        return f"{gap.what} {NEVER} ({show(gap.original)} in the original)"
+        return f"{gap.what} has no value in the remake, and is {show(gap.original)} in the original"
     if all(value is UNKNOWN for value in originals):
-        return f"{gap.what} {ONLY} ({show(gap.remake)})"
+        return f"{gap.what} is {show(gap.remake)} in the remake, and has no value in the original"
     outcomes = set(map(_outcome, originals))
-    if odd := [value for value in remakes if _outcome(value) not in outcomes]:
-        seeds = f" on {len(odd)} of {len(remakes)} seeds" if len(remakes) > 1 else ""
-        return f"{gap.what} is {show(odd[0])} in the remake{seeds}, and {show(gap.original)} in the original"
+    if unexpected := [value for value in remakes if _outcome(value) not in outcomes]:
+        seeds = f" on {len(unexpected)} of {len(remakes)} seeds" if len(remakes) > 1 else ""
+        return f"{gap.what} is {show(unexpected[0])} in the remake{seeds}, and {show(gap.original)} in the original"
     if gap.difference is None:
         return f"{gap.what} is {show(gap.remake)} in the remake, and {show(gap.original)} in the original"
     if is_time(measure):
@@ -161,21 +178,28 @@ def _describe(gap: MeasureGap, measure: Expression, originals: Sequence[Value], 
     else:
         amount = show(abs(gap.difference)) if gap.share is None or abs(gap.share) < TINY_SHARE else percent(gap.share)
         size = f"{amount} {'higher' if gap.difference > 0 else 'lower'}"
-    leeway = f"{show(gap.allowed, 3)} allowed" if gap.allowed else "no tolerance"
-    leeway += f", noise {show(gap.noise, 3)}" if gap.noise else ""
+    allowance = f"tolerance {show(gap.allowed, 3)}" if gap.allowed else "no tolerance"
+    allowance += f", noise between seeds {show(gap.noise, 3)}" if gap.noise else ""
     digits = 17 if show(gap.remake) == show(gap.original) else 6
     figures = f"{show(gap.remake, digits)} against {show(gap.original, digits)}"
-    return f"{gap.what} is {size} in the remake ({figures}; {leeway})"
+    return f"{gap.what} is {size} in the remake ({figures}; {allowance})"
 
 
-def _cause(source: Aggregate, originals: Sequence[Reading], remakes: Sequence[Reading], tick_s: float) -> str | None:
-    """What the events behind a measure show."""
+def _cause(
+    source: Aggregate, originals: Sequence[TraceSummary], remakes: Sequence[TraceSummary], tick_s: float
+) -> str | None:
+    """What differs in the events that a measure uses, if there is a simple pattern."""
     filters = str(source).removeprefix(f"count({source.kind!r}").removeprefix(", ").removesuffix(")")
-    events = f"{source.kind} ({filters})" if filters else source.kind
-    happened = [any(reading.moments[source] for reading in side) for side in (originals, remakes)]
+    events = f"{source.kind!r} events" + (f" with {filters}" if filters else "")
+    happened = [any(summary.event_times[source] for summary in side) for side in (originals, remakes)]
     if happened[0] != happened[1]:
-        return f"{events} {NEVER if happened[0] else ONLY}"
-    original_s, remake_s = originals[0].moments[source], remakes[0].moments[source]
+        return _describe_one_sided(events, "some", is_in_original=happened[0])
+    original_s, remake_s = originals[0].event_times[source], remakes[0].event_times[source]
     count = min(len(original_s), len(remake_s))
-    pace = find_pace(np.array(original_s[:count], float), np.array(remake_s[:count], float), tick_s)
-    return f"{events}: {pace}" if pace else None
+    rate_change = find_rate_change(np.array(original_s[:count], float), np.array(remake_s[:count], float), tick_s)
+    return f"{events}: {rate_change}" if rate_change else None
+
+
+def _describe_one_sided(events: str, count: str, *, is_in_original: bool) -> str:
+    having, lacking = ("original", "remake") if is_in_original else ("remake", "original")
+    return f"the {lacking} has no {events}, and the {having} has {count}"

@@ -1,4 +1,4 @@
-"""Brings about the two traces of one scenario and seed, and the terms on which both are read."""
+"""Runs or loads both traces of one scenario and seed, and works out what they have in common."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -7,12 +7,12 @@ from functools import reduce
 from pathlib import Path
 from typing import TypeVar
 
-from lastro.compare.inputs.common_terms import Terms
+from lastro.compare.inputs.common_terms import CommonTerms
 from lastro.compare.inputs.recorded_trace import InconclusiveError, Recorded
 from lastro.compare.inputs.sources import Recordings, Source
 from lastro.compare.inputs.staleness import check_provenance
-from lastro.compare.inputs.validity import Examiner, check_same_tuning
-from lastro.compare.plain_programs.sides import Side as ProgramSide
+from lastro.compare.inputs.validity import RecordingValidator, check_same_tuning
+from lastro.compare.plain_programs.sides import ProgramSide
 from lastro.core.errors import in_file
 from lastro.core.names import find_name
 from lastro.core.processes.child import StartError
@@ -33,58 +33,64 @@ SideT = TypeVar("SideT", bound=Side)
 
 
 @dataclass(frozen=True)
-class Case:
+class ScenarioCase:
+    """A scenario to compare, and its file."""
+
     path: Path
     name: str
-    """Of its folder among recordings."""
+    """The name of its folder among the recordings."""
     scenario: Scenario
 
 
 @dataclass(frozen=True)
-class Pair:
+class TracePair:
+    """The two traces of one scenario and seed."""
+
     original: Recorded
     remake: Recorded
-    terms: Terms
+    terms: CommonTerms
     programs: Sequence[ProgramSide] = ()
-    """Both sides, if either is a plain program whose bytes are known."""
+    """Both sides, if either is a plain program whose output was recorded as bytes."""
     notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Matchup:
+    """The sources of the original and the remake, from which it makes pairs of traces."""
+
     original: Source
     remake: Source
     options: Options
     """Its tuning and overrides are the remake's."""
     report: ReportProgress
     is_for_a_fit: bool = False
-    """A fit starts from any tuning, and ends with one that imitates the original's."""
+    """If so, the remake may have any tuning, since the fit will produce one that imitates the original's."""
     keeps_runs: bool = False
-    """If not, a plain program's trace is written with its bytes alone."""
+    """Whether the live runs are kept. If not, a plain program's trace gets only its bytes, without events."""
 
-    def recorded_seeds(self, case: Case) -> list[int]:
+    def recorded_seeds(self, case: ScenarioCase) -> list[int]:
         found = (source.seeds(case.name) for source in (self.original, self.remake) if isinstance(source, Recordings))
         return next(filter(None, found), [])
 
-    def sides(self, case: Case, seed: int) -> tuple[Side, Side]:
-        """The original and the remake, under one tuning. Nothing runs."""
+    def sides(self, case: ScenarioCase, seed: int) -> tuple[Side, Side]:
+        """The original and the remake, checked to have the same tuning. Nothing runs yet."""
         remake = self._find_remake(case, seed)
         sides = (self._find_original(case, seed, remake), remake)
-        # An import of a scenario that names no tuning is of the only one that there is.
+        # If neither an import nor its scenario names a tuning, the remake's only tuning is meant.
         is_implied = isinstance(sides[0], Recorded) and sides[0].header.imported and not sides[0].header.tuning
         if not (is_implied and not case.scenario.tuning):
             check_same_tuning(_stands_for(sides[0]), _stands_for(sides[0 if self.is_for_a_fit else 1]))
         return sides
 
-    def pair(self, case: Case, seed: int, out: Sequence[Path]) -> Pair:
-        """Live sides run into the two folders `out`, once everything that can be checked has been."""
+    def pair(self, case: ScenarioCase, seed: int, out: Sequence[Path]) -> TracePair:
+        """Validate both sides, and then run the live ones into the two folders `out`."""
         found, workspace = self.sides(case, seed), self.options.workspace
         engines = [side.header.engine if isinstance(side, Recorded) else side.description.name for side in found]
         readers = _readers(found, engines, workspace)
         has_measures = bool(case.scenario.measures)
         sides = [_reread(side, reader, with_events=has_measures) for side, reader in zip(found, readers, strict=True)]
-        examiner = Examiner(case.scenario, workspace, engines)
-        declared = _declarations(sides, examiner)
+        validator = RecordingValidator(case.scenario, workspace, engines)
+        declared = _declarations(sides, validator)
         with in_file(case.path):
             checks = check_scenario(case.scenario, declared)
         notes = (
@@ -92,15 +98,15 @@ class Matchup:
         )
         for side in sides:
             if isinstance(side, Recorded):
-                examiner.check_fresh(side, seed, checks)
+                validator.check_fresh(side, seed, checks)
         traces = []
         for index, (side, reader) in enumerate(zip(sides, readers, strict=True)):
             with _start_failure_is_inconclusive() if index == 0 else nullcontext():
                 traces.append(_reread(self._run(side, declared, checks, out[index]), reader, with_events=has_measures))
-        terms = Terms.between([each.header for each in traces], declared, checks)
-        return Pair(traces[0], traces[1], terms, _programs(traces, readers), notes)
+        terms = CommonTerms.between([each.header for each in traces], declared, checks)
+        return TracePair(traces[0], traces[1], terms, _programs(traces, readers), notes)
 
-    def _find_remake(self, case: Case, seed: int) -> Side:
+    def _find_remake(self, case: ScenarioCase, seed: int) -> Side:
         if isinstance(self.remake, LoadedEngine):
             return bind(case.scenario, case.path, self.remake, replace(self.options, seed=seed))
         recorded = self.remake.open(case.name, seed)
@@ -113,7 +119,7 @@ class Matchup:
             )
         return recorded
 
-    def _find_original(self, case: Case, seed: int, remake: Side) -> Side:
+    def _find_original(self, case: ScenarioCase, seed: int, remake: Side) -> Side:
         if isinstance(self.original, Recordings):
             return self.original.open(case.name, seed)
         description, wanted = self.original.description, _stands_for(remake)
@@ -151,7 +157,7 @@ def _start_failure_is_inconclusive() -> Iterator[None]:
 
 
 def _readers(sides: Sequence[Side], engines: Sequence[str], workspace: Workspace | None) -> list[Reader | None]:
-    """Today's layouts of each side that is a plain program. A side that is none, or has none, takes the other's."""
+    """The current output layouts of each side. A side that has none, or is not a plain program, uses the other's."""
     own: list[Reader | None] = []
     for side, name in zip(sides, engines, strict=True):
         if isinstance(side, Experiment):
@@ -193,13 +199,13 @@ def _stands_for(side: Side) -> str | None:
     return side.header.stands_for if isinstance(side, Recorded) else side.tuning.imitates or side.tuning.name
 
 
-def _declarations(sides: Sequence[Side], examiner: Examiner) -> Declarations:
-    """An engine knows its vocabularies and a trace does not, so engines come first, and the remake's first."""
+def _declarations(sides: Sequence[Side], validator: RecordingValidator) -> Declarations:
+    """Merge both sides' declarations. Engines win, as only they know their vocabularies, and then the remake."""
     recordings = [side for side in reversed(sides) if isinstance(side, Recorded)]
     layers = [side.declarations for side in reversed(sides) if isinstance(side, Experiment)]
-    if not layers and (found := next((each for side in recordings for each in examiner.plans(side)), None)):
+    if not layers and (found := next((each for side in recordings for each in validator.plans(side)), None)):
         layers.append(Declarations.of(*found))
     declared = reduce(Declarations.over, [*layers, *(side.header.declares for side in recordings)])
     if not declared.events and not declared.gauges:
-        raise InconclusiveError("neither trace declares its events, and no engine here knows the scenario")
+        raise InconclusiveError("neither trace declares its events, and no installed engine accepts the scenario")
     return declared

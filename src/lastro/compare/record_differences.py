@@ -1,4 +1,4 @@
-"""The differences between two sides' records of one kind, less those that the workspace accepts."""
+"""Collects the differences between two sides' records of one kind, and leaves out those that lastro.toml accepts."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from lastro.compare.aspects import Aspect, reads_as
-from lastro.compare.formatting import LISTED_CHARACTERS_MAX, contrast, shared_length, shortened
+from lastro.compare.aspects import Aspect, entry_value_equals
+from lastro.compare.formatting import LISTED_CHARACTERS_MAX, common_prefix_length, shortened, show_both
 from lastro.core import fast_json
 from lastro.core.long_decimals import LongDecimal
 from lastro.core.names import counted, quote, some
@@ -16,27 +16,27 @@ from lastro.core.workspace import AcceptedDifference
 from lastro.lab.run.measures import RECORD
 
 LISTED_MAX = 1_000
-"""Of each sort of difference. The rest are counted."""
+"""How many missing, extra and changed records are listed, of each. The rest are only counted."""
 MISMATCHES_MAX = 100_000
 FURTHEST = 2
 """The `distance` of a record that only one side has."""
-TOLD_MAX = 5
+NAMED_MAX = 5
 MISSING, EXTRA, CHANGED = "missing", "extra", "changed"
 PRESENT, ABSENT = "present", "absent"
 MOVED = "position"
-"""The field in which a record differs that is out of order."""
+"""The name of the pseudo-field that reports a record as out of order."""
 _NUMBER = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?")
 
 
-class Change(NamedTuple):
-    """One field of a record that both sides have."""
+class FieldChange(NamedTuple):
+    """A field that differs, in a record that both sides have."""
 
     field: str
     """Its name, or in JSON a path such as `items[2].price`."""
     original: Any
     remake: Any
     is_number: bool = False
-    """Whether an entry that accepts it may spell the values in another way."""
+    """Whether an `[[accept]]` entry is compared with it by value, so that 12.5 matches 12.50."""
 
     @property
     def top_field(self) -> str:
@@ -45,7 +45,10 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Difference:
+    """A missing record, an extra record or a changed field. Its attributes are the keys that `--json` prints."""
+
     sort: str
+    """`missing`, `extra` or `changed`."""
     record: str
     """Such as `invoice[1042]`."""
     key: dict[str, Any]
@@ -62,29 +65,29 @@ class Difference:
 
 @dataclass(kw_only=True)
 class RecordsGap(Aspect):
-    """Over several seeds, the sum of the differences on each."""
+    """The differences in one kind of record, summed over all seeds."""
 
     original: int = 0
     remake: int = 0
     counts: Counter[str] = field(default_factory=Counter)
-    """Records, by sort of difference."""
+    """How many records are missing, extra and changed."""
     by_field: Counter[str] = field(default_factory=Counter)
     listed: dict[str, list[Difference]] = field(default_factory=lambda: {MISSING: [], EXTRA: [], CHANGED: []})
     excused: int = 0
-    """The differences that entries name, and that are neither counted nor listed."""
+    """How many differences `[[accept]]` entries excuse. They are not in `counts` or `listed`."""
     reasons: list[str] = field(default_factory=list)
     mismatches: dict[str, float] | None = field(default_factory=dict)
-    """What the remake gets wrong, by a name that stays the same, each with its `distance`. None if it is too much."""
+    """The `distance` of each difference, by a name that is stable between runs. None if there are too many."""
     unpinned: dict[str, str] = field(default_factory=dict)
-    """Records that an entry accepts as merely present or absent, each with its text."""
+    """The text of each record that an entry accepts as merely present or absent, whatever its values."""
     diff: Sequence[str] = ()
     """The lines of an aligned diff, for text."""
 
-    def pins(self) -> dict[str, Any]:
+    def accept_values(self) -> dict[str, Any]:
         return {}
 
     def matches(self, entry: AcceptedDifference) -> bool:
-        """Records are accepted one by one, or field by field."""
+        """Always false, since records are accepted one by one or field by field, never as a whole kind."""
         return False
 
     def to_json(self) -> dict[str, Any]:
@@ -109,7 +112,7 @@ def fold_what(what: str) -> str:
 
 
 class Audit:
-    """Gathers one kind's differences, seed by seed."""
+    """Collects the differences in one kind of record, seed by seed, into a `RecordsGap`."""
 
     def __init__(self, kind: str, entries: Sequence[AcceptedDifference], *, what: str = "", lines_of: str = "") -> None:
         """`lines_of` names the stream, if the records are its lines."""
@@ -119,36 +122,36 @@ class Audit:
             self._entries[fold_what(entry.what)].append(entry)
         self._has_single_entries = any(what.startswith(fold_what(f"{kind}[")) for what in self._entries)
         self.gap = RecordsGap(what=what or RECORD + kind, within=None)
-        self._set_aside: Counter[str] = Counter()
-        """For each field that an entry names as a whole, the sum of its changes' hashes, which no order alters."""
+        self._field_hashes: Counter[str] = Counter()
+        """For each field that an entry accepts as a whole, the sum of its changes' hashes, which ignores order."""
         self._used: set[int] = set()
         self.matched: list[AcceptedDifference] = []
 
     def begin(self, originals: int, remakes: int) -> None:
-        """Start on one seed's records. Each entry excuses one difference on each."""
+        """Start on one seed's records. Each entry can excuse one difference per seed."""
         self.gap.original += originals
         self.gap.remake += remakes
         self._used.clear()
 
-    def note_lone(self, sort: str, key: dict[str, Any], text: str, size: float = FURTHEST) -> bool:
-        """Note a record that is missing or extra. Returns whether it counts, as opposed to being accepted."""
+    def note_unmatched(self, sort: str, key: dict[str, Any], text: str, size: float = FURTHEST) -> bool:
+        """Note a missing or an extra record. Return False if an entry accepts it."""
         sides = (ABSENT, PRESENT) if sort == EXTRA else (PRESENT, ABSENT)
         if self._needs_name(sort):
             difference = Difference(sort, self._name(key), key, None, *sides, shortened(text))
-            if self._accepts_lone(difference):
+            if self._accepts_unmatched(difference):
                 self.gap.excused += 1
                 return False
             self._list(difference, size)
         self.gap.counts[sort] += 1
         return True
 
-    def note_changed(self, key: dict[str, Any], changes: Sequence[Change]) -> bool:
-        """As `note_lone`, for a record that both sides have."""
+    def note_changed(self, key: dict[str, Any], changes: Sequence[FieldChange]) -> bool:
+        """Note the changes in a record that both sides have. Return False if entries accept them all."""
         gap, counts = self.gap, False
         for change in changes:
             name = change.top_field
             if self._entries and f"{self.kind}.{name}".casefold() in self._entries:
-                self._set_aside[name] += _hash(key, change)
+                self._field_hashes[name] += _hash(key, change)
                 gap.excused += 1
                 continue
             if self._needs_name(CHANGED):
@@ -175,8 +178,8 @@ class Audit:
         return gap
 
     def digests(self) -> dict[str, str]:
-        """By `what`."""
-        return {f"{self.kind}.{name}".casefold(): f"{total:x}"[-12:] for name, total in self._set_aside.items()}
+        """The digest of the changes in each field that is accepted as a whole, by the entry's `what`."""
+        return {f"{self.kind}.{name}".casefold(): f"{total:x}"[-12:] for name, total in self._field_hashes.items()}
 
     def _needs_name(self, sort: str) -> bool:
         gap = self.gap
@@ -196,7 +199,7 @@ class Audit:
             gap.mismatches = gap.mismatches if len(gap.mismatches) <= MISMATCHES_MAX else None
 
     def _candidates(self, difference: Difference) -> Iterator[AcceptedDifference]:
-        """A declared field's name matches in any letter case, as it does everywhere."""
+        """The unused entries for this difference. A declared field's name matches in any letter case."""
         record, field_ = fold_what(difference.record), difference.what.removeprefix(difference.record)
         for spelling in dict.fromkeys((field_, field_.casefold()) if field_[1:].isidentifier() else (field_,)):
             yield from (each for each in self._entries.get(record + spelling, ()) if id(each) not in self._used)
@@ -211,13 +214,13 @@ class Audit:
         matching = (
             entry
             for entry in self._candidates(difference)
-            if reads_as(entry.original, difference.original, by_value=by_value)
-            and reads_as(entry.remake, difference.remake, by_value=by_value)
+            if entry_value_equals(entry.original, difference.original, by_value=by_value)
+            and entry_value_equals(entry.remake, difference.remake, by_value=by_value)
         )
         return self._use(next(matching, None))
 
-    def _accepts_lone(self, difference: Difference) -> bool:
-        """An entry gives the record's text, or only says that it is present."""
+    def _accepts_unmatched(self, difference: Difference) -> bool:
+        """Whether an entry accepts the record, by its exact text or as merely `present`."""
         for stated in (difference.text, PRESENT):
             sides = (ABSENT, stated) if difference.sort == EXTRA else (stated, ABSENT)
             if self._use(
@@ -232,34 +235,37 @@ class Audit:
         gap = self.gap
         for sort in (sort for sort in (MISSING, EXTRA) if gap.counts[sort]):
             count, listed = gap.counts[sort], gap.listed[sort]
-            names = some([each.record for each in listed], count, TOLD_MAX)
+            names = some([each.record for each in listed], count, NAMED_MAX)
             if not self._lines_of:
                 yield f"{self.kind}: {count:,} {'missing from' if sort == MISSING else 'extra in'} the remake: {names}"
                 continue
-            (place,), text = listed[0].key.values(), quote(listed[0].text)
-            how = "missing from the remake" if sort == MISSING else f"inserted, {'the first ' * (count > 1)}at {place}"
+            (position,), text = listed[0].key.values(), quote(listed[0].text)
+            extra = f"extra in the remake, {'starting ' * (count > 1)}at line {position}"
+            how = "missing from the remake" if sort == MISSING else extra
             yield f"{self._lines_of}: {counted(count, 'line')} {how}: {names} ({text}{', ...' * (count > 1)})"
         if count := gap.counts[CHANGED]:
-            fields = some([f"{name} in {times:,}" for name, times in gap.by_field.most_common()], shown=TOLD_MAX)
+            fields = some([f"{name} in {times:,}" for name, times in gap.by_field.most_common()], shown=NAMED_MAX)
             whole = counted(gap.original, "line") if self._lines_of else f"{gap.original:,}"
             yield f"{self._lines_of or self.kind}: {count:,} of {whole} changed ({fields})"
-        for each in gap.listed[CHANGED][:TOLD_MAX]:
-            yield f"{each.what} is {contrast(each.original, each.remake)}"
+        for each in gap.listed[CHANGED][:NAMED_MAX]:
+            yield f"{each.what} is {show_both(each.original, each.remake)}"
+        if (more := gap.by_field.total() - NAMED_MAX) > 0:
+            yield f"{self._lines_of or self.kind}: {counted(more, 'more changed value')}; see --html or --json"
 
 
 def distance(original: Any, remake: Any) -> float:
-    """How far a wrong value is off: below 1 if only its numbers differ, and else by how much of its text does."""
+    """How wrong a value is, from 0 to 2: below 1 if only its numbers differ, and otherwise by its text."""
     texts = str(original), str(remake)
     if max(map(len, texts)) > LISTED_CHARACTERS_MAX or _NUMBER.sub("0", texts[0]) != _NUMBER.sub("0", texts[1]):
-        start = shared_length(*texts)
-        alike = start + shared_length(*(text[start:][::-1] for text in texts))
+        start = common_prefix_length(*texts)
+        alike = start + common_prefix_length(*(text[start:][::-1] for text in texts))
         return FURTHEST - alike / max(*map(len, texts), 1)
     wanted, found = ([float(each) for each in _NUMBER.findall(text)] for text in texts)
     off = sum(abs(one - other) for one, other in zip(wanted, found, strict=True))
     return off / (off + sum(map(abs, wanted)) + 1)
 
 
-def _hash(key: dict[str, Any], change: Change) -> int:
+def _hash(key: dict[str, Any], change: FieldChange) -> int:
     parts = [
         fast_json.dumps([None if part is None else str(part) for part in key.values()]).decode(),
         *(str(each) if isinstance(each, LongDecimal) else each for each in (change.original, change.remake)),

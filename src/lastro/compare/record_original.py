@@ -1,4 +1,4 @@
-"""Records the original for the workspace's comparisons."""
+"""Records the original for each comparison that lastro.toml declares (`lastro lab record`)."""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from lastro.compare.declared import Declared
 from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.compare.inputs.sources import Recordings, seed_folder
 from lastro.compare.inputs.staleness import StaleError, check_provenance
-from lastro.compare.inputs.validity import Examiner
+from lastro.compare.inputs.validity import RecordingValidator
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.workspace import Workspace
@@ -23,7 +23,9 @@ from lastro.lab.trace.file import TRACE_FILE
 
 
 @dataclass(frozen=True)
-class Recording:
+class RecordingOutcome:
+    """What happened to one scenario's recording."""
+
     scenario: str
     status: str
     """`recorded`, `kept` or `failed`."""
@@ -35,8 +37,8 @@ class Recording:
 
 def record_declared(
     workspace: Workspace, chosen: Sequence[Declared], report: ReportProgress, *, again: bool = False
-) -> Iterator[Recording]:
-    """A recording that still fits its scenario is kept, unless `again`."""
+) -> Iterator[RecordingOutcome]:
+    """Record each chosen scenario. A recording that is still valid is kept, unless `again` is set."""
     due = [each for each in chosen if each.entry.recordings and each.entry.original]
     if not due:
         raise BadInputError("nothing can be recorded; give the comparison both 'original' and 'recordings'")
@@ -46,31 +48,31 @@ def record_declared(
             made = [_record(workspace, each, seed, report, again=again) for seed in seeds]
             yield max(made, key=lambda recording: recording.status == "recorded")
         except LastroError as error:
-            yield Recording(each.scenario, "failed", Verdict.of_error(error), str(error))
+            yield RecordingOutcome(each.scenario, "failed", Verdict.of_error(error), str(error))
 
 
 def _record(
     workspace: Workspace, declared: Declared, seed: int | None, report: ReportProgress, *, again: bool
-) -> Recording:
+) -> RecordingOutcome:
     engine = load_engine(declared.entry.original, workspace, source="original")
     experiment = load_experiment(workspace.root / declared.scenario, engine, Options(workspace, seed=seed))
     folder = workspace.root / str(declared.recording) / (seed_folder(seed) if seed is not None else "")
-    fits, reason = _examine(workspace, experiment, folder)
-    if fits and not again:
-        return Recording(declared.scenario, "kept", reason=reason)
+    is_valid, reason = _check_existing(workspace, experiment, folder)
+    if is_valid and not again:
+        return RecordingOutcome(declared.scenario, "kept", reason=reason)
     engine.prepare(report)
-    # A run that breaks down must not cost the recording that there is.
+    # Record into a scratch folder, so that a failed run does not destroy the existing recording.
     with TemporaryDirectory(prefix="lastro-record-") as scratch:
         result = run_experiment(experiment, Path(scratch), report)
         if result.problem or result.crash:
             raise InconclusiveError(result.problem or f"the program crashed: {result.crash}")
         with atomic_write(folder / TRACE_FILE) as file, Path(scratch, TRACE_FILE).open("rb") as trace:
             shutil.copyfileobj(trace, file)
-    return Recording(declared.scenario, "recorded", reason=None if fits else reason)
+    return RecordingOutcome(declared.scenario, "recorded", reason=None if is_valid else reason)
 
 
-def _examine(workspace: Workspace, experiment: Experiment, folder: Path) -> tuple[bool, str | None]:
-    """Whether the recording in the folder can stay, and why not, or what it lacks."""
+def _check_existing(workspace: Workspace, experiment: Experiment, folder: Path) -> tuple[bool, str | None]:
+    """Whether the recording in the folder is still valid, and either why not or a note on what it lacks."""
     if not (folder / TRACE_FILE).exists():
         return False, None
     try:
@@ -78,15 +80,15 @@ def _examine(workspace: Workspace, experiment: Experiment, folder: Path) -> tupl
         if recorded.end is None:
             return False, "the earlier recording was cut short"
         notes = check_provenance(recorded, experiment.scenario, experiment.path, workspace)
-        Examiner(experiment.scenario, workspace, []).check_fresh(recorded, experiment.seed, experiment.checks)
+        RecordingValidator(experiment.scenario, workspace, []).check_fresh(recorded, experiment.seed, experiment.checks)
     except StaleError as error:
         return False, error.reason
     except LastroError as error:
         cause = str(error).replace(str(folder / TRACE_FILE), "the earlier recording").rpartition(";")[0]
         return False, cause or None
     header, checks, declared = recorded.header, experiment.checks, experiment.description.events
-    holds_all = {*checks.kinds} <= {*(header.kinds or ())} and {*checks.gauges} <= {*(header.gauges or ())}
-    holds_all &= all(header.declares.events.get(kind) == declared[kind] for kind in checks.kinds if kind in declared)
-    if header.imported or recorded.output or holds_all:
+    has_all = {*checks.kinds} <= {*(header.kinds or ())} and {*checks.gauges} <= {*(header.gauges or ())}
+    has_all &= all(header.declares.events.get(kind) == declared[kind] for kind in checks.kinds if kind in declared)
+    if header.imported or recorded.output or has_all:
         return True, next(iter(notes), None)
-    return False, "the earlier recording lacks what is compared now"
+    return False, "the earlier recording lacks events or gauges that the scenario compares"

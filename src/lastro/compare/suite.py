@@ -1,4 +1,4 @@
-"""Compares scenario files, each on its own: no one's trouble stops another."""
+"""Runs the comparison of each scenario file. An error in one scenario does not stop the others."""
 
 import tempfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from lastro.compare.acceptance import Entries, accept, check_entries, entries_for
+from lastro.compare.acceptance import AcceptEntries, apply_entries, check_entries, entries_for
 from lastro.compare.comparison import Comparison, SideSummary
 from lastro.compare.formatting import show
-from lastro.compare.inputs.common_terms import Terms
+from lastro.compare.inputs.common_terms import CommonTerms
 from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.compare.inputs.sources import Recordings, find_source, seed_folder
-from lastro.compare.inputs.trace_reader import Reading, read_trace
+from lastro.compare.inputs.trace_reader import TraceSummary, read_trace
 from lastro.compare.measures import compare_kinds, compare_measures
-from lastro.compare.pairing import Case, Matchup, Pair
-from lastro.compare.plain_programs.command_checks import Commands
+from lastro.compare.pairing import Matchup, ScenarioCase, TracePair
+from lastro.compare.plain_programs.command_checks import CommandChecks
 from lastro.compare.plain_programs.comparer import CRASH, ProgramComparer
 from lastro.compare.record_differences import Audit
 from lastro.compare.record_matching import RecordMatcher
@@ -38,9 +38,12 @@ SIDES = ("original", "remake")
 
 @dataclass(frozen=True)
 class Fidelity:
+    """The comparisons of one command, and their overall verdict."""
+
     comparisons: Sequence[Comparison]
     """Worst first."""
     is_single: bool
+    """Whether the user asked for exactly one scenario, which is then shown without a summary."""
 
     @classmethod
     def of(cls, comparisons: Iterable[Comparison], *, is_single: bool = False) -> "Fidelity":
@@ -55,7 +58,7 @@ class Fidelity:
         return documents[0] if self.is_single else {"verdict": self.verdict, "results": documents}
 
 
-def make_matchup(original: str, remake: str | None, options: Options, report: ReportProgress) -> Matchup:
+def find_sources(original: str, remake: str | None, options: Options, report: ReportProgress) -> Matchup:
     sources = find_source(original, "--original", options.workspace), find_source(remake, "--remake", options.workspace)
     if options.overrides and isinstance(sources[1], Recordings):
         raise BadInputError("a recording cannot be tuned; remove --set, or name an engine as the remake")
@@ -72,42 +75,46 @@ def compare_all(
     out: Path | None = None,
     report: ReportProgress = report_nothing,
 ) -> Fidelity:
+    """Compare the scenarios in these files and folders with the original that the user names."""
     check_entries(options.workspace)
-    matchup = make_matchup(original, remake, options, report)
+    source_pair = find_sources(original, remake, options, report)
     files = find_scenarios(paths, options.workspace)
     comparisons: list[Comparison] = []
     for file, name in zip(files, name_outputs(files), strict=True):
-        comparisons.append(compare_file(file, name, matchup, seeds, out))
+        comparisons.append(compare_file(file, name, source_pair, seeds, out))
         if len(files) > 1:
             report("comparing scenarios", len(comparisons), len(files))
     return Fidelity.of(comparisons, is_single=len(paths) == 1 and files == list(paths))
 
 
-def read_case(path: Path, name: str) -> Case:
+def read_case(path: Path, name: str) -> ScenarioCase:
     if path.is_dir():
         raise holds_no_scenario(path)
-    return Case(path, name, Scenario.read(path))
+    return ScenarioCase(path, name, Scenario.read(path))
 
 
 @contextmanager
 def run_folders(out: Path | None, name: str, seed: int | None) -> Iterator[list[Path]]:
-    """Where each live side runs: laid out as recordings are, so that they can serve as such."""
+    """A folder for each side's live run. They are laid out like recordings, so that they can be used as such."""
     with tempfile.TemporaryDirectory(prefix="lastro-compare-") as scratch:
         below = Path(name) if seed is None else Path(name, seed_folder(seed))
         yield [(out or Path(scratch)) / side / below for side in SIDES]
 
 
-def compare_file(path: Path, name: str, matchup: Matchup, seeds: Sequence[int], out: Path | None) -> Comparison:
+def compare_file(path: Path, name: str, source_pair: Matchup, seeds: Sequence[int], out: Path | None) -> Comparison:
+    """Compare one scenario on each seed. Bad input and engine failures are stored in the result, not raised."""
     comparison = Comparison(name, path)
     try:
         case = read_case(path, name)
         comparison.name = case.scenario.name or name
-        comparison.seeds = seeds or matchup.recorded_seeds(case) or [case.scenario.seed]
-        evidence = _Evidence(comparison, case.scenario, matchup, entries_for(path, matchup.options.workspace))
+        comparison.seeds = seeds or source_pair.recorded_seeds(case) or [case.scenario.seed]
+        builder = _ComparisonBuilder(
+            comparison, case.scenario, source_pair, entries_for(path, source_pair.options.workspace)
+        )
         for seed in comparison.seeds:
             with run_folders(out, name, seed if len(comparison.seeds) > 1 else None) as folders:
-                evidence.add(replace(matchup, keeps_runs=out is not None).pair(case, seed, folders))
-        evidence.judge()
+                builder.add(replace(source_pair, keeps_runs=out is not None).pair(case, seed, folders))
+        builder.judge()
     except (InconclusiveError, EngineError, DamagedTraceError) as error:
         comparison.problems.append(str(error))
     except BadInputError as error:
@@ -115,73 +122,77 @@ def compare_file(path: Path, name: str, matchup: Matchup, seeds: Sequence[int], 
     return comparison
 
 
-class _Evidence:
+class _ComparisonBuilder:
     """Fills in a comparison from the traces of each seed."""
 
-    def __init__(self, comparison: Comparison, scenario: Scenario, matchup: Matchup, entries: Entries) -> None:
+    def __init__(
+        self, comparison: Comparison, scenario: Scenario, source_pair: Matchup, entries: AcceptEntries
+    ) -> None:
         self._scenario = scenario
-        self._comparison, self._entries, self._workspace = comparison, entries, matchup.options.workspace
+        self._comparison, self._entries, self._workspace = comparison, entries, source_pair.options.workspace
         self._programs = ProgramComparer(entries.all)
         self._notes: list[str] = []
-        self._are_recorded = [isinstance(source, Recordings) for source in (matchup.original, matchup.remake)]
-        self._readings: tuple[list[Reading], list[Reading]] = ([], [])
-        self._audits: dict[str, Audit] = {}
-        self._terms: Terms | None = None
+        self._are_recorded = [isinstance(source, Recordings) for source in (source_pair.original, source_pair.remake)]
+        self._summaries: tuple[list[TraceSummary], list[TraceSummary]] = ([], [])
+        self._collectors: dict[str, Audit] = {}
+        self._terms: CommonTerms | None = None
 
-    def add(self, pair: Pair) -> None:
+    def add(self, pair: TracePair) -> None:
         if self._terms and (self._terms.kinds, self._terms.gauges) != (pair.terms.kinds, pair.terms.gauges):
-            raise InconclusiveError("the seeds' recordings hold different kinds of event; record them all again")
+            raise InconclusiveError("the seeds' recordings contain different kinds of event; record them all again")
         self._terms, comparison = pair.terms, self._comparison
-        summaries, ledgers = [], []
+        sides, indexes = [], []
         for index, recorded in enumerate((pair.original, pair.remake)):
             folder = recorded.path.parent
             folder = folder.parent if len(comparison.seeds) > 1 else folder
-            summaries.append(
+            sides.append(
                 SideSummary(recorded.header, folder if self._are_recorded[index] else None, bool(pair.programs))
             )
-            reading, ledger = read_trace(recorded, pair.terms, with_records=not pair.programs)
-            if reading.problem:
-                comparison.problems.append(f"the {SIDES[index]}'s trace {reading.problem}")
-            self._readings[index].append(reading)
-            ledgers.append(ledger)
-        comparison.original, comparison.remake = comparison.original or summaries[0], comparison.remake or summaries[1]
+            summary, by_kind = read_trace(recorded, pair.terms, with_records=not pair.programs)
+            if summary.problem:
+                comparison.problems.append(f"the {SIDES[index]}'s trace {summary.problem}")
+            self._summaries[index].append(summary)
+            indexes.append(by_kind)
+        comparison.original, comparison.remake = comparison.original or sides[0], comparison.remake or sides[1]
         self._notes += pair.notes
         if pair.programs:
             comparison.is_of_programs = True
-            commands = Commands(self._workspace, pair.original.header.engine, pair.remake.header.engine)
+            commands = CommandChecks(self._workspace, pair.original.header.engine, pair.remake.header.engine)
             comparison.problems += commands.unread_input(self._scenario, pair.original.output)
             comparison.problems += () if any(self._are_recorded) else commands.against_itself()
             self._notes += commands.same_code()
             self._programs.add(pair.programs, pair.terms.checks, commands.withheld())
         imported = pair.original.header.imported or pair.remake.header.imported
-        for kind in ledgers[0]:
-            audit = self._audits.setdefault(kind, Audit(kind, self._entries.all))
-            RecordMatcher(audit, ledgers[0][kind], ledgers[1][kind], empty_is_null=imported).match()
+        for kind in indexes[0]:
+            collector = self._collectors.setdefault(kind, Audit(kind, self._entries.all))
+            RecordMatcher(collector, indexes[0][kind], indexes[1][kind], empty_is_null=imported).match()
 
     def judge(self) -> None:
         comparison, terms, programs = self._comparison, self._terms, self._programs
         assert terms
         waived = terms.checks.tolerances
         of_programs = programs.aspects()
+        # A crash or another exit status usually explains all the other gaps, so it is reported first.
+        endings = (CRASH, RECORD + FAILURE)
         comparison.aspects = [
-            *(each for each in of_programs if each.what == CRASH),
-            *compare_measures(*self._readings, terms),
-            *compare_timelines(*self._readings, terms),
-            *compare_kinds(*self._readings, terms),
-            *(audit.finish(is_judged=RECORD + kind not in waived) for kind, audit in self._audits.items()),
-            *(each for each in of_programs if each.what != CRASH),
+            *(each for each in of_programs if each.what in endings),
+            *compare_measures(*self._summaries, terms),
+            *compare_timelines(*self._summaries, terms),
+            *compare_kinds(*self._summaries, terms),
+            *(collector.finish(is_judged=RECORD + kind not in waived) for kind, collector in self._collectors.items()),
+            *(each for each in of_programs if each.what not in endings),
         ]
-        audits = [*self._audits.values(), *programs.audits.values()]
-        comparison.stale = accept(self._entries, comparison.aspects, audits)
+        collectors = [*self._collectors.values(), *programs.collectors.values()]
+        comparison.stale = apply_entries(self._entries, comparison.aspects, collectors)
         comparison.problems[:0] = programs.problems
         comparison.problems += _unrecorded(terms, {LINE, FAILURE} if comparison.is_of_programs else ())
         comparison.has_original_crashed, comparison.loosenings = programs.has_original_crashed, programs.loosenings
-        notes = [*self._notes, *programs.notes, *_notes(terms, self._readings[0][0], self._readings[1][0])]
+        notes = [*self._notes, *programs.notes, *_notes(terms, self._summaries[0][0], self._summaries[1][0])]
         comparison.notes = list(dict.fromkeys(notes))
 
 
-def _unrecorded(terms: Terms, compared_anyway: Collection[str]) -> Iterator[str]:
-    """What the scenario or an engine says must be compared, but only one side holds."""
+def _unrecorded(terms: CommonTerms, compared_anyway: Collection[str]) -> Iterator[str]:
+    """A message for each kind of record or timeline that must be compared, but is not in both traces."""
     waived = {name for name, tolerance in terms.checks.tolerances.items() if tolerance.is_any}
     for kind in terms.declared.records:
         if kind not in (*terms.kinds, *compared_anyway) and RECORD + kind not in waived:
@@ -194,16 +205,16 @@ def _unrecorded(terms: Terms, compared_anyway: Collection[str]) -> Iterator[str]
             yield f"the timeline {name} has a tolerance, but is not in both traces; record it again"
 
 
-def _notes(terms: Terms, reading: Reading, remake: Reading) -> Iterator[str]:
+def _notes(terms: CommonTerms, summary: TraceSummary, remake: TraceSummary) -> Iterator[str]:
     measured = {gauge for each in terms.checks.measures.values() for gauge in each.needs.gauges.values()}
-    for name, ours in reading.end.gauges.items():
+    for name, ours in summary.end.gauges.items():
         theirs = remake.end.gauges.get(name, ours)
         if terms.declared.gauges[name].kind == "text" and ours != theirs and name not in measured:
             ends = f"{show(ours)} in the original and {show(theirs)} in the remake"
-            yield f"no measure judges {name}, which ends as {ends}"
+            yield f"{name} ends as {ends}, but no measure compares it"
     subjects = terms.declared.subjects
-    means = {key.group: None for tracks in reading.tracks.values() for key in tracks.keys if key.is_mean}
+    means = {key.group: None for tracks in summary.tracks.values() for key in tracks.keys if key.is_mean}
     if subjects and means:
         kinds = [kind for kind in subjects.introduced_by if kind not in terms.kinds]
-        remedy = f"; record {some(kinds)} on both sides to follow each" if kinds else ""
-        yield f"no event tells apart the subjects of {some(list(means))}, so each group is followed as its mean{remedy}"
+        remedy = f"; record {some(kinds)} on both sides to compare them one by one" if kinds else ""
+        yield f"no event identifies the subjects of {some(list(means))}, so only each group's mean is compared{remedy}"

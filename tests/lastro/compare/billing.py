@@ -1,4 +1,4 @@
-"""A batch remake that prints the invoices it is given. A test's workspace gets a copy of this file."""
+"""A mock batch engine that emits the invoices in its scenario. A test's workspace gets a copy of this file."""
 
 import numpy as np
 

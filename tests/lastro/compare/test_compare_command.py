@@ -11,7 +11,16 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from faults import RECORDINGS, ROOT, each_event, header, read, replaced, scenario_of, write
+from fault_injection import (
+    RECORDINGS,
+    ROOT,
+    displaced,
+    each_event,
+    header,
+    read_trace_lines,
+    scenario_of,
+    write_trace_lines,
+)
 
 from lastro.cli.compare.command import compare
 from lastro.cli.compare.fit import fit
@@ -41,9 +50,11 @@ def test_a_folder_gives_a_table_worst_first_and_the_worst_status():
     Path("cases").mkdir()
     for name, factor in (("same", 1), ("slow", 0.9), ("slowest", 0.5), ("unrecorded", None)):
         Path(f"cases/{name}.json").write_text(json.dumps(json.loads(scenario_of(WALK).read_text()) | {"name": name}))
-        write(f"old/{name}", read(RECORDINGS / WALK))
+        write_trace_lines(f"old/{name}", read_trace_lines(RECORDINGS / WALK))
         if factor:
-            write(f"new/{name}", replaced(lambda x, y, by=factor: (x * by, y))(read(RECORDINGS / WALK)))
+            write_trace_lines(
+                f"new/{name}", displaced(lambda x, y, by=factor: (x * by, y))(read_trace_lines(RECORDINGS / WALK))
+            )
     done = lastro("compare", "cases", "--original", "old", "--remake", "new")
     assert done.returncode == 1
     assert [line.split()[1] for line in done.stdout.splitlines()[-5:-1]] == ["slowest", "slow", "unrecorded", "same"]
@@ -53,7 +64,7 @@ def test_a_folder_gives_a_table_worst_first_and_the_worst_status():
     ("options", "cause"),
     [
         (["--original", "epochl"], "did you mean 'epochal'"),
-        (["--original", "."], "holds no events.jsonl"),
+        (["--original", "."], "contains no events.jsonl"),
         (["--original", RECORDINGS, "--remake", RECORDINGS, "--set", "a=1"], "a recording cannot be tuned"),
         (["--original", RECORDINGS, "--html", "case.json"], "end it in .html"),
         (["--original", RECORDINGS, "--seeds", "many"], "names no seeds"),
@@ -66,8 +77,15 @@ def test_bad_options_get_one_message(options, cause):
 
 
 def test_the_page_is_self_contained_and_a_traces_text_stays_text():
-    lines = each_event(lambda line: {"tag": HOSTILE})(header(engine_version=HOSTILE)(read(RECORDINGS / WALK)))
-    sides = ["--original", write("old", lines), "--remake", write("new", replaced(lambda x, y: (x, y + 2))(lines))]
+    lines = each_event(lambda line: {"tag": HOSTILE})(
+        header(engine_version=HOSTILE)(read_trace_lines(RECORDINGS / WALK))
+    )
+    sides = [
+        "--original",
+        write_trace_lines("old", lines),
+        "--remake",
+        write_trace_lines("new", displaced(lambda x, y: (x, y + 2))(lines)),
+    ]
     done = lastro("compare", scenario_of(WALK), *sides, "--html", "page.html")
     assert "\x1b" not in done.stdout
     assert "[bold]" in done.stdout
@@ -78,7 +96,7 @@ def test_the_page_is_self_contained_and_a_traces_text_stays_text():
     )
     parser.feed(Path("page.html").read_text(encoding="utf-8"))
     assert not {"script", "link", "iframe", "svg"} & {tag for tag, _ in tags}
-    assert f"path of {HOSTILE}: offset by (0, 2)" in texts
+    assert f"path of {HOSTILE}: the remake is offset by (0, 2)" in texts
     (source,) = [attributes["src"] for _, attributes in tags if "src" in attributes]
     picture = ElementTree.fromstring(base64.b64decode(source.removeprefix("data:image/svg+xml;base64,")))
     assert HOSTILE[:30] in "".join(picture.itertext())

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from faults import compare, read
+from fault_injection import compare, read_trace_lines
 
 from lastro.lab import BadInputError, run_scenario
 from lastro.lab.importing.importer import ImportOptions, import_recording
@@ -22,7 +22,7 @@ def workspace(in_an_empty_folder, monkeypatch, tmp_path):
     Path("lastro.toml").write_text(WORKSPACE)
 
 
-def audit(export=CLEAN, invoices=INVOICES, file="invoice.csv", scenario=(), **options):
+def compare_export(export=CLEAN, invoices=INVOICES, file="invoice.csv", scenario=(), **options):
     measure = {"sum": "total('invoice.total')"}
     content = {"tuning": "production", "setup": {"invoices": invoices}, "measure": measure, **dict(scenario)}
     Path("case.json").write_text(json.dumps(content))
@@ -32,23 +32,30 @@ def audit(export=CLEAN, invoices=INVOICES, file="invoice.csv", scenario=(), **op
 
 
 def test_two_wrong_invoices_that_cancel_both_show():
-    document = audit(CLEAN.replace("1234.50", "1234.51").replace("-0.10", "-0.11"))
+    document = compare_export(CLEAN.replace("1234.50", "1234.51").replace("-0.10", "-0.11"))
     assert (document["verdict"], document["measures"]["sum"]["within"]) == ("fail", True)
     changed = [(each["what"], each["original"], each["remake"]) for each in document["records"]["invoice"]["changed"]]
     assert changed == [("invoice[7].total", "1234.51", "1234.50"), ("invoice[8].total", "-0.11", "-0.10")]
     assert "invoice[7].total is '1234.51' in the original and '1234.50' in the remake" in document["diagnosis"]
 
 
-def test_long_texts_are_shown_where_they_part():
+def test_long_texts_are_shown_from_their_first_difference():
     long = "x" * 200
     invoices = [[7, f"{long}b", *INVOICES[0][2:]], *INVOICES[1:]]
-    told = audit(CLEAN.replace("Åsa & Co", f"{long}a"), invoices)["diagnosis"][-1]
-    assert told.endswith(f"a' in the original and '...{long[:20]}b' in the remake, parting at character 201")
+    sentence = compare_export(CLEAN.replace("Åsa & Co", f"{long}a"), invoices)["diagnosis"][-1]
+    assert sentence.endswith(
+        f"a' in the original and '...{long[:20]}b' in the remake, first differing at character 201"
+    )
+
+
+def test_changes_that_are_not_named_are_counted():
+    export = CLEAN.replace("2024-", "2020-").replace("Åsa", "Asa").replace("007", "7").replace(",5,", ",6,")
+    assert compare_export(export)["diagnosis"][-1] == "invoice: 1 more changed value; see --html or --json"
 
 
 def test_missing_extra_and_repeated_records_are_listed():
     export = CLEAN.replace("9,,5", "10,,5") + "7,Åsa & Co,0,2024-02-29\n"
-    records = audit(export, [*INVOICES, INVOICES[1]])["records"]["invoice"]
+    records = compare_export(export, [*INVOICES, INVOICES[1]])["records"]["invoice"]
     assert [[each["what"] for each in records[sort]] for sort in ("missing", "extra", "changed")] == [
         ["invoice[7]", "invoice[10]"],
         ["invoice[8]", "invoice[9]"],
@@ -61,7 +68,7 @@ def test_missing_extra_and_repeated_records_are_listed():
     [("1234.50", "1234.500000000000000001"), ("Åsa", "åsa"), ("007", "7"), ("2024-03-01", "2024-01-03"), (",,", ",x,")],
 )
 def test_fields_are_exact(old, new):
-    assert audit(CLEAN.replace(old, new))["records"]["invoice"]["counts"]["changed"] == 1
+    assert compare_export(CLEAN.replace(old, new))["records"]["invoice"]["counts"]["changed"] == 1
 
 
 @pytest.mark.parametrize(
@@ -92,12 +99,12 @@ def test_fields_are_exact(old, new):
     ],
 )
 def test_an_export_as_people_save_it_gives_the_same_result(export, options):
-    assert audit(export, **options)["diagnosis"] == []
+    assert compare_export(export, **options)["diagnosis"] == []
 
 
 def test_json_lines_keep_their_decimals():
     line = '{"event": "invoice", "number": 7, "customer": "A", "total": 0.1000000000000000001, "due": null}\n'
-    records = audit(line, [[7, "A", "0.1", None]], "dump.jsonl")["records"]["invoice"]
+    records = compare_export(line, [[7, "A", "0.1", None]], "dump.jsonl")["records"]["invoice"]
     assert [each["original"] for each in records["changed"]] == ["0.1000000000000000001"]
 
 
@@ -121,26 +128,26 @@ def test_json_lines_keep_their_decimals():
     ],
 )
 def test_a_doubtful_export_is_refused_and_spoils_no_earlier_recording(export, options, cause):
-    audit()
-    before = read("old")
+    compare_export()
+    before = read_trace_lines("old")
     with pytest.raises(BadInputError, match=cause):
-        audit(export, **options)
-    assert read("old") == before
+        compare_export(export, **options)
+    assert read_trace_lines("old") == before
 
 
 def test_a_decimal_gauge_is_a_number():
-    audit(scenario={"assert": ["rate == 12.5"]})
+    compare_export(scenario={"assert": ["rate == 12.5"]})
     assert run_scenario("case.json", out="run").verdict == "pass"
 
 
 def test_records_under_another_name_are_inconclusive():
-    document = audit(file="invoices.csv", scenario={"measure": {}})
+    document = compare_export(file="invoices.csv", scenario={"measure": {}})
     assert document["verdict"] == "inconclusive"
     assert "only one side recorded invoice" in "\n".join(document["diagnosis"])
 
 
 def test_two_imports_need_no_engine_and_no_key():
-    audit()
+    compare_export()
     Path("invoice.csv").write_text(CLEAN.replace("-0.10", "-0.1").replace(",5,", ",6,"))
     import_recording(Path("case.json"), [Path("invoice.csv")], Path("new"), ImportOptions())
     Path("lastro.toml").unlink()
@@ -159,26 +166,27 @@ def test_two_imports_need_no_engine_and_no_key():
 )
 def test_a_record_can_be_accepted(entry, verdict):
     Path("lastro.toml").write_text(f'{WORKSPACE}[[accept]]\nscenario = "case.json"\nreason = "leap year"\n{entry}\n')
-    assert audit(CLEAN.replace("03-01", "03-02"))["verdict"] == verdict
+    assert compare_export(CLEAN.replace("03-01", "03-02"))["verdict"] == verdict
 
 
 def test_an_accepted_decimal_may_be_spelt_any_way():
     entry = 'what = "invoice[7].total"\noriginal = "1234.510"\nremake = 1234.50'
     Path("lastro.toml").write_text(f'{WORKSPACE}[[accept]]\nscenario = "case.json"\nreason = "rounding"\n{entry}\n')
-    assert audit(CLEAN.replace("1234.50", "1234.51"), scenario={"measure": {}})["verdict"] == "pass"
+    assert compare_export(CLEAN.replace("1234.50", "1234.51"), scenario={"measure": {}})["verdict"] == "pass"
 
 
 def test_a_whole_field_is_accepted_only_with_the_very_same_differences():
     entry = f'{WORKSPACE}[[accept]]\nscenario = "case.json"\nreason = "leap year"\nwhat = "invoice.due"\n'
     Path("lastro.toml").write_text(entry)
     Path("lastro.toml").write_text(
-        entry + audit(CLEAN.replace("03-01", "03-02"))["diagnosis"][0].split("would say ")[1]
+        entry
+        + compare_export(CLEAN.replace("03-01", "03-02"))["diagnosis"][0].split("the current difference, write ")[1]
     )
-    assert audit(CLEAN.replace("03-01", "03-02"))["verdict"] == "pass"
-    assert audit(CLEAN.replace("12-13", "12-14"))["verdict"] == "fail"
+    assert compare_export(CLEAN.replace("03-01", "03-02"))["verdict"] == "pass"
+    assert compare_export(CLEAN.replace("12-13", "12-14"))["verdict"] == "fail"
 
 
 def test_a_column_that_is_not_there_is_not_a_total_of_nothing():
-    document = audit(CLEAN.replace("total", "amount"))
+    document = compare_export(CLEAN.replace("total", "amount"))
     assert document["verdict"] == "inconclusive"
     assert "did not record invoice.total; import it with --event or --rename" in document["diagnosis"][0]

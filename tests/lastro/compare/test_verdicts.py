@@ -4,13 +4,24 @@ import json
 from pathlib import Path
 
 import pytest
-from faults import RECORDINGS, against_itself, compare, each_event, header, read, replaced, scenario_of, without, write
+from fault_injection import (
+    RECORDINGS,
+    against_itself,
+    compare,
+    displaced,
+    each_event,
+    header,
+    read_trace_lines,
+    scenario_of,
+    without,
+    write_trace_lines,
+)
 
 from lastro.lab import BadInputError
 from lastro.lab.scenario.seeds import parse_seeds
 
 WALK, VOLLEY = "spearman-walks-east", "five-bowmen-shoot-from-afar"
-SLOWER = replaced(lambda x, y: (4 + (x - 4) * 0.96, y))
+SLOWER = displaced(lambda x, y: (4 + (x - 4) * 0.96, y))
 
 
 @pytest.mark.parametrize(
@@ -22,7 +33,7 @@ SLOWER = replaced(lambda x, y: (4 + (x - 4) * 0.96, y))
         (header(scenario_hash="0" * 64), "another scenario_hash"),
         (header(seed=2), "seed 2, not 1"),
         (without("end"), "has no end"),
-        (without("spawned", "moved", "gauges"), "holds no event"),
+        (without("spawned", "moved", "gauges"), "contains no event"),
         (lambda lines: [], "is empty"),
         (lambda lines: header(kinds=["spawned"])(without("moved")(lines)), "did not record moved"),
         (each_event(lambda line: {"reason": "limit"}), "time limit"),
@@ -92,9 +103,9 @@ def test_a_damaged_trace_is_bad_input(fault, complaint):
 class TestSeeds:
     def shuffled(self, fault=lambda lines: lines):
         """The original's own runs, each under the next seed: as unlike it as chance makes them."""
-        runs = [read(RECORDINGS / VOLLEY / f"seed-{seed}") for seed in range(1, 6)]
+        runs = [read_trace_lines(RECORDINGS / VOLLEY / f"seed-{seed}") for seed in range(1, 6)]
         for seed in range(1, 6):
-            write(f"remake/seed-{seed}", fault([runs[seed - 1][0], *runs[seed % 5][1:]]))
+            write_trace_lines(f"remake/seed-{seed}", fault([runs[seed - 1][0], *runs[seed % 5][1:]]))
 
     def test_a_difference_inside_the_originals_spread_is_no_gap(self):
         self.shuffled()
@@ -144,10 +155,10 @@ class TestAccepting:
         assert (document["verdict"], document["measures"]["speed"]["accepted"]) == ("pass", ["on purpose"])
         worse = against_itself(WALK, SLOWER, SLOWER)
         assert worse["verdict"] == "fail"
-        assert "it would say original = 2.24997 and remake = 2.07357" in worse["diagnosis"][0]
-        mended = against_itself(WALK)
-        assert mended["verdict"] == "fail"
-        assert "no such difference now; remove the entry" in mended["diagnosis"][0]
+        assert "write original = 2.24997 and remake = 2.07357" in worse["diagnosis"][0]
+        fixed = against_itself(WALK)
+        assert fixed["verdict"] == "fail"
+        assert "no such difference now; remove the entry" in fixed["diagnosis"][0]
 
     def test_an_entry_without_figures_accepts_nothing(self):
         self.accept({"what": "speed"})

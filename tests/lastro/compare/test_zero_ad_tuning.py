@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from faults import RECORDINGS, ROOT, compare, scenario_of
+from fault_injection import RECORDINGS, ROOT, compare, scenario_of
 
 from lastro.compare.fit.fitting import fit_tuning
 from lastro.lab.run.experiment import Options

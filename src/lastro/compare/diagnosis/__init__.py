@@ -1,1 +1,1 @@
-"""Measures how far apart two timelines are, and looks for a simple cause."""
+"""Measures how far apart two timelines are, looks for a simple cause, and formats values for messages."""

@@ -1,4 +1,4 @@
-"""Tells the patterns that most subjects of a group show."""
+"""Describes the patterns that most subjects of a group share, such as all the units with one tag."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,43 +6,54 @@ from itertools import islice
 
 import numpy as np
 
-from lastro.compare.diagnosis.patterns import Absence, Pattern, Steps, explain, typical
-from lastro.compare.diagnosis.timeline_pair import Meeting
+from lastro.compare.diagnosis.patterns import OneSidedChange, Pattern, StepSizeChange, find_patterns, median_pattern
+from lastro.compare.diagnosis.timeline_pair import TimelinePair
+from lastro.compare.inputs.tracks import UNNAMED
 from lastro.core.names import some
 
 GROUPS_MAX = 4
 SUBJECTS_MAX = 15
-"""Of a group, spread over it."""
+"""How many subjects of a group are examined. They are spread evenly over it."""
 
 
-def tell(name: str, meeting: Meeting, ranked: Sequence[int], tolerance: float, tick_s: float) -> Iterator[str]:
-    """Groups with one story share a sentence."""
+def describe_patterns(
+    name: str, pair: TimelinePair, ranked: Sequence[int], tolerance: float, tick_s: float
+) -> Iterator[str]:
+    """A sentence for each pattern. Groups with the same pattern share one."""
     groups = defaultdict(list)
     for subject in ranked:
-        groups[meeting.keys[subject].group].append(subject)
-    told = defaultdict(list)
+        groups[pair.keys[subject].group].append(subject)
+    groups_by_description = defaultdict(list)
     for group, subjects in islice(groups.items(), GROUPS_MAX):
-        for pattern in _patterns(meeting, subjects, tolerance, tick_s):
-            told[str(pattern)].append(group)
-    for story, names in told.items():
-        are_gauges = names[0].startswith(f"{name}.")
-        yield f"{some(names)}: {story}" if are_gauges else f"{name} of {some(names)}: {story}"
+        for pattern in _patterns(pair, subjects, tolerance, tick_s):
+            groups_by_description[str(pattern)].append(group)
+    for description, names in groups_by_description.items():
+        yield f"{name_series(name, names)}: {description}"
 
 
-def _patterns(meeting: Meeting, subjects: Sequence[int], tolerance: float, tick_s: float) -> Iterator[Pattern]:
-    is_path = meeting.original.is_path
+def name_series(timeline: str, subjects: Sequence[object]) -> str:
+    """Such as `hp of spear, sword`. A gauge's name stands alone, since it already includes the timeline's."""
+    names = [str(subject) for subject in subjects]
+    if names == [UNNAMED]:
+        return timeline
+    are_gauges = all(name == timeline or name.startswith(f"{timeline}.") for name in names)
+    return some(names) if are_gauges else f"{timeline} of {some(names)}"
+
+
+def _patterns(pair: TimelinePair, subjects: Sequence[int], tolerance: float, tick_s: float) -> Iterator[Pattern]:
+    is_path = pair.original.is_path
     changes = [
         any(np.ptp(side.series(subject)[1], axis=0).max() > tolerance for subject in subjects)
-        for side in (meeting.original, meeting.remake)
+        for side in (pair.original, pair.remake)
     ]
     if changes[0] != changes[1]:
-        yield Absence("movement" if is_path else "a change", in_remake=changes[0])
+        yield OneSidedChange("moves" if is_path else "changes", is_in_original=changes[0])
         return
-    overlays = [meeting.overlay(subject) for subject in subjects[:: len(subjects) // SUBJECTS_MAX + 1]]
+    overlays = [pair.overlay(subject) for subject in subjects[:: len(subjects) // SUBJECTS_MAX + 1]]
     found: dict[type, list[Pattern]] = defaultdict(list)
     for each in overlays:
-        for pattern in explain(each.original, each.remake, tolerance, tick_s, is_path=is_path):
+        for pattern in find_patterns(each.original, each.remake, tolerance, tick_s, is_path=is_path):
             # The steps of a mean depend on how many subjects there are.
-            if not (each.key.is_mean and isinstance(pattern, Steps)):
+            if not (each.key.is_mean and isinstance(pattern, StepSizeChange)):
                 found[type(pattern)].append(pattern)
-    yield from (typical(patterns) for patterns in found.values() if 2 * len(patterns) > len(overlays))
+    yield from (median_pattern(patterns) for patterns in found.values() if 2 * len(patterns) > len(overlays))

@@ -1,4 +1,4 @@
-"""A whole fit: from scenarios and recordings to a tuning file."""
+"""Runs a fit: reads the original's measures, searches for values, and writes a tuning file."""
 
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -8,13 +8,13 @@ from typing import Any
 
 import tomli_w
 
-from lastro.compare.fit.outcome import Fit, Shift
-from lastro.compare.fit.parameters import VARY_OPTION, Knob, read_knobs
-from lastro.compare.fit.search import Search
-from lastro.compare.fit.trials import Target, Trials, Values, read_target
+from lastro.compare.fit.outcome import Fit, MeasureChange
+from lastro.compare.fit.parameters import VARY_OPTION, FitParameter, read_parameters
+from lastro.compare.fit.search import ParameterSearch
+from lastro.compare.fit.trials import FitTarget, TrialRunner, Values, read_target
 from lastro.compare.inputs.recorded_trace import InconclusiveError
-from lastro.compare.pairing import Case
-from lastro.compare.suite import make_matchup, read_case
+from lastro.compare.pairing import ScenarioCase
+from lastro.compare.suite import find_sources, read_case
 from lastro.core import fast_json
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import FORMAT, read_document
@@ -45,45 +45,49 @@ def fit_tuning(
     trials_max: int = TRIALS_DEFAULT,
     report: ReportProgress = report_nothing,
 ) -> Fit:
-    """`options` has the tuning to start from. `trials_max` is for each value in a round."""
+    """Fit the values in `vary`, starting from the tuning in `options`. `trials_max` is per value and round."""
     if out.suffix.lower() not in SUFFIXES:
         raise BadInputError(f"{out} is not a tuning file's name; end it in .toml", file="--out")
     if out.is_file() and out.stat().st_size and "base" not in read_document(out):
         raise BadInputError(f"{out} is not a tuning file, and would be lost; choose another name", file="--out")
-    matchup = replace(make_matchup(original, remake, options, report), is_for_a_fit=True)
-    if not isinstance(matchup.remake, LoadedEngine):
+    source_pair = replace(find_sources(original, remake, options, report), is_for_a_fit=True)
+    if not isinstance(source_pair.remake, LoadedEngine):
         raise BadInputError("a recording cannot be tuned; name an engine", file="--remake")
     files = find_scenarios(paths, options.workspace)
     cases = [read_case(*each) for each in zip(files, name_outputs(files), strict=True)]
-    targets = [read_target(case, matchup, seeds) for case in cases]
-    start = _starting_file(targets, matchup.remake, options)
+    targets = [read_target(case, source_pair, seeds) for case in cases]
+    start = _starting_file(targets, source_pair.remake, options)
     with tempfile.TemporaryDirectory(prefix="lastro-fit-") as scratch:
-        trials = Trials(targets, matchup.remake, options, Path(scratch))
-        if not trials.goals:
-            raise InconclusiveError("no measure has a value in the original, so there is nothing to fit; add one")
-        knobs = read_knobs(vary, lambda values: trials.bind(targets[0], values).plan)
-        _check_free(knobs, cases)
-        search = Search(trials, knobs, trials_max, report)
+        trials = TrialRunner(targets, source_pair.remake, options, Path(scratch))
+        if not trials.measure_ids:
+            raise InconclusiveError("no measure has a value in the original, so there is nothing to fit; add a measure")
+        parameters = read_parameters(vary, lambda values: trials.bind(targets[0], values).plan)
+        _check_not_fixed(parameters, cases)
+        search = ParameterSearch(trials, parameters, trials_max, report)
         search.run()
-        values = {knob.path: search.values[knob.path] for knob in knobs if search.effects[knob]}
-        shifts = _shifts(trials, search, values)
-    if not any(shift.is_evidence or not shift.after.within for shift in shifts):
+        values = {
+            parameter.path: search.values[parameter.path] for parameter in parameters if search.effects[parameter]
+        }
+        shifts = _measure_changes(trials, search, values)
+    if not any(change.is_evidence or not change.after.within for change in shifts):
         values = {}
     if values:
         _write(out, start, values)
-    tangled = [group.knobs for group in search.groups() if len(group.knobs) > len(group.goals)]
-    return Fit(knobs, values, shifts, tangled, trials.runs, start["imitates"], out if values else None)
+    underdetermined = [group.parameters for group in search.groups() if len(group.parameters) > len(group.measure_ids)]
+    return Fit(parameters, values, shifts, underdetermined, trials.runs, start["imitates"], out if values else None)
 
 
 def default_out(workspace: Workspace | None) -> Path:
     out = (workspace.tunings if workspace else Path()) / DEFAULT_NAME
     if out.exists():
-        raise BadInputError("this file holds an earlier fit; name it, or another, with --out", file=out)
+        raise BadInputError(
+            "contains an earlier fit; pass --out with this name to replace it, or with another name", file=out
+        )
     return out
 
 
-def _starting_file(targets: Sequence[Target], remake: LoadedEngine, options: Options) -> dict[str, Any]:
-    """It builds on a tuning of the engine, so it may replace the file that the fit started from."""
+def _starting_file(targets: Sequence[FitTarget], remake: LoadedEngine, options: Options) -> dict[str, Any]:
+    """The tuning file without fitted values. Its base is built into the engine, so it can replace the starting file."""
     imitated = list({target.tuning.casefold(): target.tuning for target in targets}.values())
     if len(imitated) > 1:
         raise InconclusiveError(f"the original has different tunings ({some(imitated)}); fit to one at a time")
@@ -104,24 +108,24 @@ def _starting_file(targets: Sequence[Target], remake: LoadedEngine, options: Opt
     }
 
 
-def _check_free(knobs: Sequence[Knob], cases: Sequence[Case]) -> None:
-    for knob in knobs:
-        if all(find_name(knob.path, flatten(case.scenario.overrides)) for case in cases):
-            problem = "the scenario's `set` fixes this value, whatever the tuning says; take it out of there"
-            raise BadInputError(problem, (knob.path,), VARY_OPTION)
+def _check_not_fixed(parameters: Sequence[FitParameter], cases: Sequence[ScenarioCase]) -> None:
+    for parameter in parameters:
+        if all(find_name(parameter.path, flatten(case.scenario.overrides)) for case in cases):
+            problem = "the scenario's `set` fixes this value, whatever the tuning says; remove it from `set`"
+            raise BadInputError(problem, (parameter.path,), VARY_OPTION)
 
 
-def _shifts(trials: Trials, search: Search, values: Values) -> list[Shift]:
-    before, after = trials.gaps({}, trials.goals), trials.gaps(values, trials.goals)
+def _measure_changes(trials: TrialRunner, search: ParameterSearch, values: Values) -> list[MeasureChange]:
+    before, after = trials.gaps({}, trials.measure_ids), trials.gaps(values, trials.measure_ids)
     return [
-        Shift(
-            trials.targets[goal[0]].case.name,
-            before[goal],
-            after[goal],
-            [knob for knob, goals in search.effects.items() if goal in goals],
-            goal[1] in trials.targets[goal[0]].evidenced,
+        MeasureChange(
+            trials.targets[measure_id[0]].case.name,
+            before[measure_id],
+            after[measure_id],
+            [parameter for parameter, measure_ids in search.effects.items() if measure_id in measure_ids],
+            measure_id[1] in trials.targets[measure_id[0]].evidenced,
         )
-        for goal in trials.goals
+        for measure_id in trials.measure_ids
     ]
 
 
@@ -133,6 +137,8 @@ def _write(out: Path, start: Mapping[str, Any], values: Values) -> None:
         is_json = out.suffix.lower() == ".json"
         content = fast_json.dumps_indented(document) if is_json else tomli_w.dumps(document).encode()
     except TypeError:
-        raise BadInputError("the tuning sets a null, which TOML cannot hold; end the name in .json", file=out) from None
+        raise BadInputError(
+            "the tuning sets a null, which TOML cannot store; end the name in .json", file=out
+        ) from None
     with atomic_write(out) as file:
         file.write(content)

@@ -1,33 +1,33 @@
-"""What a fit found, and what it could not mend."""
+"""The result of a fit: the values that it found, and why any gap remains."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lastro.compare.fit.parameters import Knob
+from lastro.compare.fit.parameters import FitParameter
 from lastro.compare.formatting import show
 from lastro.compare.measures import MeasureGap
-from lastro.compare.report.tables import Rows, show_gap, show_value, standing
+from lastro.compare.report.tables import Rows, show_gap, show_status, show_value
 from lastro.core.names import some
 from lastro.lab.decimal_arithmetic import Number
 from lastro.lab.run.result import Verdict
 
 FIT_FORMAT = 1
 NEAR_BOUND = 0.005
-ONLY_ZEROS = "every measure is 0 in the original, and 0 against 0 fits nothing; add a measure of something that happens"
+ONLY_ZEROS = "every measure is 0 in the original, so there is nothing to fit; add a measure of something that happens"
 
 
 @dataclass(frozen=True)
-class Shift:
-    """One measure, before and after."""
+class MeasureChange:
+    """One measure's gap before and after the fit."""
 
     scenario: str
     before: MeasureGap
     after: MeasureGap
-    moved_by: Sequence[Knob]
+    moved_by: Sequence[FitParameter]
     has_happened: bool = True
-    """Whether the original's value rests on an event, a gauge or the time."""
+    """Whether the original's value comes from an event, a gauge or the time."""
 
     @property
     def is_evidence(self) -> bool:
@@ -43,18 +43,20 @@ class Shift:
             "share_before": self.before.share,
             "share_after": self.after.share,
             "within": self.after.within,
-            "moved_by": [knob.path for knob in self.moved_by],
+            "moved_by": [parameter.path for parameter in self.moved_by],
         }
 
 
 @dataclass(frozen=True)
 class Fit:
-    knobs: Sequence[Knob]
+    """The result of `lastro fit`."""
+
+    parameters: Sequence[FitParameter]
     values: Mapping[str, Number]
-    """Of the knobs that have an effect."""
-    shifts: Sequence[Shift]
-    tangled: Sequence[Sequence[Knob]]
-    """Sets of values that move fewer measures than there are of them."""
+    """The fitted values, of the parameters that have an effect."""
+    shifts: Sequence[MeasureChange]
+    underdetermined: Sequence[Sequence[FitParameter]]
+    """Sets of parameters that together affect fewer measures than there are parameters, so many solutions fit."""
     runs: int
     imitates: str
     out: Path | None
@@ -62,50 +64,59 @@ class Fit:
 
     @property
     def verdict(self) -> Verdict:
-        if not all(shift.after.within for shift in self.shifts):
+        if not all(change.after.within for change in self.shifts):
             return Verdict.FAIL
         return Verdict.PASS if self._has_evidence else Verdict.INCONCLUSIVE
 
     @property
     def _has_evidence(self) -> bool:
-        return any(shift.is_evidence for shift in self.shifts)
+        return any(change.is_evidence for change in self.shifts)
 
     @property
     def diagnosis(self) -> list[str]:
-        idle = [knob for knob in self.knobs if knob.path not in self.values]
+        idle = [parameter for parameter in self.parameters if parameter.path not in self.values]
         return [
             *[ONLY_ZEROS] * (self.verdict == Verdict.INCONCLUSIVE),
-            *(f"{knob.path} has no effect on any measure, from {show(knob.low)} to {show(knob.high)}" for knob in idle),
             *(
-                f"{some([knob.path for knob in knobs])} cannot be told apart, so others fit as well; add a measure"
-                for knobs in self.tangled
+                f"{parameter.path} has no effect on any measure, from {show(parameter.low)} to {show(parameter.high)}"
+                for parameter in idle
             ),
-            *(self._why_open(shift) for shift in self.shifts if not shift.after.within),
+            *(
+                f"{some([each.path for each in parameters])} cannot be told apart, so other values fit equally well; "
+                "add a measure that depends on only one of them"
+                for parameters in self.underdetermined
+            ),
+            *(self._explain_gap(change) for change in self.shifts if not change.after.within),
         ]
 
     def tables(self) -> Iterator[Rows]:
         values = [
-            [knob.path, show_value(knob.before), *self._after(knob), "" if knob.path in self.values else "no effect"]
-            for knob in self.knobs
+            [
+                parameter.path,
+                show_value(parameter.before),
+                *self._after(parameter),
+                "" if parameter.path in self.values else "no effect",
+            ]
+            for parameter in self.parameters
         ]
         yield Rows(["value", "before", "after", ""], values)
         measures = [
             [each.scenario, each.after.what, show_value(each.after.original)]
             + [text for gap in (each.before, each.after) for text in (show_value(gap.remake), show_gap(gap))]
-            + [standing(each.after)]
+            + [show_status(each.after)]
             for each in self.shifts
         ]
         yield Rows(["scenario", "measure", "original", "before", "gap", "after", "gap", ""], measures)
 
     def to_json(self) -> dict[str, Any]:
         values = {
-            knob.path: {
-                "before": knob.before,
-                "after": self.values.get(knob.path),
-                "range": [knob.low, knob.high],
-                "has_effect": knob.path in self.values,
+            parameter.path: {
+                "before": parameter.before,
+                "after": self.values.get(parameter.path),
+                "range": [parameter.low, parameter.high],
+                "has_effect": parameter.path in self.values,
             }
-            for knob in self.knobs
+            for parameter in self.parameters
         }
         return {
             "format": FIT_FORMAT,
@@ -114,23 +125,27 @@ class Fit:
             "imitates": self.imitates,
             "runs": self.runs,
             "values": values,
-            "measures": [shift.to_json() for shift in self.shifts],
+            "measures": [change.to_json() for change in self.shifts],
             "diagnosis": self.diagnosis,
         }
 
-    def _after(self, knob: Knob) -> list[str]:
-        return [show(self.values[knob.path]) if knob.path in self.values else ""]
+    def _after(self, parameter: FitParameter) -> list[str]:
+        return [show(self.values[parameter.path]) if parameter.path in self.values else ""]
 
-    def _why_open(self, shift: Shift) -> str:
-        opening = f"no value closes the gap in {shift.after.what} of {shift.scenario} ({show_gap(shift.after)})"
-        if not shift.moved_by:
-            return f"{opening}: none of those varied moves it, so vary another, or the mechanism is wrong"
-        if stopped := [knob.path for knob in shift.moved_by if self._is_at_a_bound(knob)]:
-            return f"{opening}: {some(stopped)} stopped at the end of its range, so widen it, or the mechanism is wrong"
-        paths = some([knob.path for knob in shift.moved_by])
-        conclusion = "so the mechanism is wrong, unless more --trials find some"
-        return f"{opening}: no values of {paths} that were tried suit all the measures, {conclusion}"
+    def _explain_gap(self, change: MeasureChange) -> str:
+        opening = f"no value closes the gap in {change.after.what} of {change.scenario} ({show_gap(change.after)})"
+        if not change.moved_by:
+            return f"{opening}: none of the varied values affects it; vary another, or else the mechanism is wrong"
+        if stopped := [parameter.path for parameter in change.moved_by if self._is_at_a_bound(parameter)]:
+            remedy = "widen the range, or else the mechanism is wrong"
+            return f"{opening}: {some(stopped)} stopped at the end of its range; {remedy}"
+        paths = some([parameter.path for parameter in change.moved_by])
+        remedy = "raise --trials, or else the mechanism is wrong"
+        return f"{opening}: no values of {paths} that were tried fit all the measures; {remedy}"
 
-    def _is_at_a_bound(self, knob: Knob) -> bool:
-        value = self.values[knob.path]
-        return value in (knob.value_at(0), knob.value_at(1)) or abs(knob.position_of(value) - 0.5) > 0.5 - NEAR_BOUND
+    def _is_at_a_bound(self, parameter: FitParameter) -> bool:
+        value = self.values[parameter.path]
+        return (
+            value in (parameter.value_at(0), parameter.value_at(1))
+            or abs(parameter.position_of(value) - 0.5) > 0.5 - NEAR_BOUND
+        )

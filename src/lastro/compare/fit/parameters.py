@@ -1,4 +1,4 @@
-"""The tuning values that a fit may move, each on a scale from 0 to 1."""
+"""The tuning values that a fit may vary, read from `--vary`."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -11,18 +11,20 @@ from lastro.lab.engine import Plan, TuningReader
 from lastro.lab.registry import engine_guard
 
 VARY_OPTION = "--vary"
-KNOBS_MAX = 200
+PARAMETERS_MAX = 200
 DEFAULT_FACTOR = 10
 DIGITS = 6
 
 
 @dataclass(frozen=True)
-class Knob:
+class FitParameter:
+    """A tuning value to vary, and its range. The search sees the range as positions from 0 to 1."""
+
     path: str
     low: float
     high: float
     before: Number | None
-    """None if the engine does not tell."""
+    """Its value before the fit. None if the engine does not report it."""
     is_whole: bool = False
 
     @property
@@ -30,7 +32,7 @@ class Knob:
         return self.value_at(0.5) if self.before is None else plain(min(max(self.before, self.low), self.high))
 
     def value_at(self, position: float) -> Number:
-        """A range above zero is walked in ratios, so that halving is as long a step as doubling."""
+        """The scale is logarithmic if the range is above zero, so that halving is as long a step as doubling."""
         position = min(max(position, 0), 1)
         if self.low > 0:
             return self.rounded(self.low * (self.high / self.low) ** position)
@@ -47,33 +49,33 @@ class Knob:
         return plain(min(max(float(f"{value:.{digits}g}"), self.low), self.high))
 
 
-def read_knobs(written: Sequence[str], plan_with: Callable[[dict[str, Number]], Plan]) -> list[Knob]:
-    """From `PATH` or `PATH=LOW:HIGH`. `plan_with` raises `BadInputError` for values that the engine refuses."""
-    if len(written) > KNOBS_MAX:
-        raise BadInputError(f"more than {KNOBS_MAX} values; fit them in parts", file=VARY_OPTION)
-    knobs: dict[str, Knob] = {}
+def read_parameters(written: Sequence[str], plan_with: Callable[[dict[str, Number]], Plan]) -> list[FitParameter]:
+    """Parse each `PATH` or `PATH=LOW:HIGH`. `plan_with` raises `BadInputError` for values that the engine refuses."""
+    if len(written) > PARAMETERS_MAX:
+        raise BadInputError(f"more than {PARAMETERS_MAX} values; fit them in parts", file=VARY_OPTION)
+    parameters: dict[str, FitParameter] = {}
     plan = plan_with({})
     for text in written:
         path, _, span = (part.strip() for part in text.partition("="))
         try:
-            if path.casefold() in knobs:
+            if path.casefold() in parameters:
                 raise BadInputError("it is given twice; keep one")
-            knobs[path.casefold()] = _tried(_read_knob(path, span, plan), plan_with)
+            parameters[path.casefold()] = _detect_whole(_read_parameter(path, span, plan), plan_with)
         except BadInputError as error:
             raise BadInputError(error.problem, (path,), VARY_OPTION) from None
-    return list(knobs.values())
+    return list(parameters.values())
 
 
-def _read_knob(path: str, span: str, plan: Plan) -> Knob:
+def _read_parameter(path: str, span: str, plan: Plan) -> FitParameter:
     with engine_guard():
         before = plan.read_tuning([path])[0] if isinstance(plan, TuningReader) else None
     if span:
-        return Knob(path, *_read_span(span), before)
+        return FitParameter(path, *_read_span(span), before)
     if not before:
         reason = "it is 0 now" if before == 0 else "the engine does not give it as one number"
-        raise BadInputError(f"{reason}, so there is no telling where to look; write {path}=LOW:HIGH")
+        raise BadInputError(f"{reason}, so it has no default range; write {path}=LOW:HIGH")
     low, high = sorted((before / DEFAULT_FACTOR, before * DEFAULT_FACTOR))
-    return Knob(path, low, high, before)
+    return FitParameter(path, low, high, before)
 
 
 def _read_span(span: str) -> tuple[float, float]:
@@ -86,18 +88,18 @@ def _read_span(span: str) -> tuple[float, float]:
     return low, high
 
 
-def _tried(knob: Knob, plan_with: Callable[[dict[str, Number]], Plan]) -> Knob:
-    """Learns from the engine whether the value must be whole."""
+def _detect_whole(parameter: FitParameter, plan_with: Callable[[dict[str, Number]], Plan]) -> FitParameter:
+    """Offer the engine a fraction, to learn whether the value must be a whole number."""
     try:
-        plan_with({knob.path: knob.start if knob.start % 1 else knob.start + 0.5})
+        plan_with({parameter.path: parameter.start if parameter.start % 1 else parameter.start + 0.5})
     except BadInputError:
         pass
     else:
-        return knob
+        return parameter
     try:
-        # A value at the top of what the engine allows has room only below.
-        plan_with({knob.path: math.floor(knob.start) - 0.5})
+        # The first try also fails for a value at the engine's upper limit, so try one below.
+        plan_with({parameter.path: math.floor(parameter.start) - 0.5})
     except BadInputError:
-        knob = replace(knob, is_whole=True)
-    plan_with({knob.path: knob.start})
-    return knob
+        parameter = replace(parameter, is_whole=True)
+    plan_with({parameter.path: parameter.start})
+    return parameter

@@ -1,4 +1,4 @@
-"""Runs the remake with trial values, and scores its measures against the original's."""
+"""Runs the remake with trial values, and computes the loss of its measures against the original's."""
 
 import math
 from collections.abc import Collection, Mapping, Sequence
@@ -7,8 +7,8 @@ from pathlib import Path
 
 from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.compare.inputs.trace_reader import read_trace
-from lastro.compare.measures import MeasureGap, has_evidence, weigh
-from lastro.compare.pairing import Case, Matchup
+from lastro.compare.measures import MeasureGap, has_evidence, judge_measure
+from lastro.compare.pairing import Matchup, ScenarioCase
 from lastro.compare.suite import run_folders
 from lastro.core.errors import BadInputError
 from lastro.lab.decimal_arithmetic import Number, is_number
@@ -21,102 +21,104 @@ from lastro.lab.scenario.model import Tolerance
 from lastro.lab.trace.events import flatten
 
 Values = Mapping[str, Number]
-Goal = tuple[int, str]
-"""A target's index, and one of its measures."""
+MeasureId = tuple[int, str]
+"""A target's index, and the name of one of its measures."""
 
 LENGTH_FACTOR_MAX = 20
-"""A trial that lasts this many times as long as the original is given up."""
-MISS = 1e9
-"""The loss of a measure that is not even a number like the original's."""
+"""A trial is stopped when it has run this many times as long as the original."""
+LOSS_MAX = 1e9
+"""The loss of a measure that cannot be compared as a number, and the limit of any measure's loss."""
 OUTSIDE_WEIGHT = 10
 EXACT_SCALE = 0.01
 
 
 @dataclass(frozen=True)
-class Target:
-    """A scenario, and what the original makes of it."""
+class FitTarget:
+    """A scenario, and the original's measures on it."""
 
-    case: Case
+    case: ScenarioCase
     seeds: Sequence[int]
     tuning: str
     measures: Mapping[str, Sequence[Value]]
-    """Seed by seed."""
+    """Each measure's values, one per seed."""
     tolerances: Mapping[str, Tolerance]
     length_s: float
     evidenced: Collection[str]
-    """The measures that rest on something that happened."""
+    """The measures whose values come from an event, a gauge or the time."""
 
 
-def read_target(case: Case, matchup: Matchup, seeds: Sequence[int]) -> Target:
-    seeds = seeds or matchup.recorded_seeds(case) or [case.scenario.seed]
-    readings = []
+def read_target(case: ScenarioCase, source_pair: Matchup, seeds: Sequence[int]) -> FitTarget:
+    seeds = seeds or source_pair.recorded_seeds(case) or [case.scenario.seed]
+    summaries = []
     for seed in seeds:
         with run_folders(None, case.name, None) as folders:
-            pair = matchup.pair(case, seed, folders)
-            readings.append(read_trace(pair.original, pair.terms)[0])
-        if problem := readings[-1].problem:
+            pair = source_pair.pair(case, seed, folders)
+            summaries.append(read_trace(pair.original, pair.terms)[0])
+        if problem := summaries[-1].problem:
             raise InconclusiveError(f"{case.path}: the original's trace {problem}")
     checks = pair.terms.checks
-    measures = {name: [reading.measures[name] for reading in readings] for name in checks.measures}
+    measures = {name: [summary.measures[name] for summary in summaries] for name in checks.measures}
     waived = {name for name, tolerance in checks.tolerances.items() if tolerance.is_any}
     usable = {name: each for name, each in measures.items() if name not in waived and set(each) != {UNKNOWN}}
-    length_s = max(reading.end.t for reading in readings)
-    evidenced = [name for name, measure in checks.measures.items() if has_evidence(measure, readings)]
-    return Target(case, seeds, pair.original.header.stands_for or "", usable, checks.tolerances, length_s, evidenced)
+    length_s = max(summary.end.t for summary in summaries)
+    evidenced = [name for name, measure in checks.measures.items() if has_evidence(measure, summaries)]
+    return FitTarget(case, seeds, pair.original.header.stands_for or "", usable, checks.tolerances, length_s, evidenced)
 
 
-class Trials:
-    def __init__(self, targets: Sequence[Target], engine: LoadedEngine, options: Options, scratch: Path) -> None:
+class TrialRunner:
+    """Runs the remake with trial values, and caches the measures of each run."""
+
+    def __init__(self, targets: Sequence[FitTarget], engine: LoadedEngine, options: Options, scratch: Path) -> None:
         self.targets = targets
-        self.goals = [(index, name) for index, target in enumerate(targets) for name in target.measures]
+        self.measure_ids = [(index, name) for index, target in enumerate(targets) for name in target.measures]
         self.runs = 0
         self._engine, self._options, self._scratch = engine, options, scratch
-        self._seen: dict[tuple[int, tuple[tuple[str, Number], ...]], list[Mapping[str, GaugeValue]]] = {}
+        self._cache: dict[tuple[int, tuple[tuple[str, Number], ...]], list[Mapping[str, GaugeValue]]] = {}
 
-    def bind(self, target: Target, values: Values, seed: int | None = None) -> Experiment:
-        """The values lie where a tuning file's would: under the scenario's own."""
+    def bind(self, target: FitTarget, values: Values, seed: int | None = None) -> Experiment:
+        """The experiment for these values. As with a tuning file, the scenario's own `set` overrides them."""
         scenario = target.case.scenario
         limit_s = min(scenario.limit_s, LENGTH_FACTOR_MAX * target.length_s or scenario.limit_s)
         overrides = {**self._options.overrides, **values, **flatten(scenario.overrides)}
         trial = scenario.model_copy(update={"overrides": overrides, "record": [], "tolerance": {}, "limit_s": limit_s})
         return bind(trial, target.case.path, self._engine, replace(self._options, seed=seed, overrides={}))
 
-    def gaps(self, values: Values, goals: Collection[Goal]) -> dict[Goal, MeasureGap]:
-        return {(index, name): self._gap(index, name, values) for index, name in goals}
+    def gaps(self, values: Values, measure_ids: Collection[MeasureId]) -> dict[MeasureId, MeasureGap]:
+        return {(index, name): self._gap(index, name, values) for index, name in measure_ids}
 
-    def loss(self, values: Values, goals: Collection[Goal]) -> float:
-        return sum(map(_loss, self.gaps(values, goals).values()))
+    def loss(self, values: Values, measure_ids: Collection[MeasureId]) -> float:
+        return sum(map(_loss, self.gaps(values, measure_ids).values()))
 
     def is_refused(self, values: Values, index: int) -> bool:
         return not self._measure(index, values)
 
     def _gap(self, index: int, name: str, values: Values) -> MeasureGap:
         target = self.targets[index]
-        # A result writes the unknown as null, so the original's is too.
+        # The remake's result has None for an unknown value, so convert the original's to match.
         originals = [None if value is UNKNOWN else value for value in target.measures[name]]
         remakes: list[Value] = [measures[name] for measures in self._measure(index, values)]
-        return weigh(name, originals, remakes or [UNKNOWN], target.tolerances.get(name))
+        return judge_measure(name, originals, remakes or [UNKNOWN], target.tolerances.get(name))
 
     def _measure(self, index: int, values: Values) -> list[Mapping[str, GaugeValue]]:
-        """Seed by seed, or nothing if the engine refuses the values."""
+        """The measures of each seed, or an empty list if the engine refuses the values."""
         key = (index, tuple(sorted(values.items())))
-        if key not in self._seen:
+        if key not in self._cache:
             try:
-                self._seen[key] = [self._run(self.targets[index], values, seed) for seed in self.targets[index].seeds]
+                self._cache[key] = [self._run(self.targets[index], values, seed) for seed in self.targets[index].seeds]
             except BadInputError:
-                self._seen[key] = []
-        return self._seen[key]
+                self._cache[key] = []
+        return self._cache[key]
 
-    def _run(self, target: Target, values: Values, seed: int) -> Mapping[str, GaugeValue]:
+    def _run(self, target: FitTarget, values: Values, seed: int) -> Mapping[str, GaugeValue]:
         self.runs += 1
         result = run_experiment(self.bind(target, values, seed), self._scratch)
         return dict.fromkeys(result.measures) if result.problem else result.measures
 
 
 def _loss(gap: MeasureGap) -> float:
-    """Counted in tolerances. It grows like a line, so one hopeless measure does not drag all the others."""
+    """The gap in units of its tolerance. It grows linearly, so that one hopeless measure does not dominate."""
     if gap.difference is None or not is_number(gap.original):
-        return 0 if gap.within else MISS
+        return 0 if gap.within else LOSS_MAX
     scale = max(gap.allowed or 0, gap.noise or 0) or EXACT_SCALE * (abs(gap.original) or 1)
     size = abs(gap.difference) / scale
-    return min(math.hypot(1, size) - 1 + (0 if gap.within else OUTSIDE_WEIGHT * size), MISS)
+    return min(math.hypot(1, size) - 1 + (0 if gap.within else OUTSIDE_WEIGHT * size), LOSS_MAX)

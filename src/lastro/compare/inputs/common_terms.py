@@ -1,9 +1,9 @@
-"""What both sides of a comparison have in common, and are read by."""
+"""What the two sides of a comparison have in common: declarations, recorded events and the length of a tick."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from lastro.compare.inputs.recorded_trace import Header
+from lastro.compare.inputs.recorded_trace import TraceHeader
 from lastro.core.names import find_name
 from lastro.lab.engine import Timeline
 from lastro.lab.run.measures import Checks
@@ -11,20 +11,22 @@ from lastro.lab.trace.declarations import Declarations, in_group
 
 
 @dataclass(frozen=True)
-class Terms:
+class CommonTerms:
+    """The declarations, events, gauges and tick by which both traces are read."""
+
     declared: Declarations
     checks: Checks
     kinds: Collection[str]
     """The kinds of event that both sides recorded."""
     gauges: Collection[str]
     tick_s: float | None
-    """The remake's, in which both sides count ticks."""
+    """The remake's tick. Both sides' tick numbers are converted to it."""
     coarse_tick_s: float
     """The longer of the two ticks."""
     ticks_differ: bool
 
     @classmethod
-    def between(cls, headers: Sequence[Header], declared: Declarations, checks: Checks) -> "Terms":
+    def between(cls, headers: Sequence[TraceHeader], declared: Declarations, checks: Checks) -> "CommonTerms":
         kinds = _common(declared.events, [checks.kinds if each.kinds is None else each.kinds for each in headers])
         gauges = _common(declared.gauges, [checks.gauges if each.gauges is None else each.gauges for each in headers])
         ticks_s = {header.frame.tick_s or 0 for header in headers}
@@ -32,7 +34,7 @@ class Terms:
 
     @property
     def timelines(self) -> Mapping[str, Timeline]:
-        """Those that both sides recorded."""
+        """The timelines that both sides recorded."""
         return {
             name: timeline
             for name, timeline in self.declared.timelines.items()
@@ -47,6 +49,7 @@ class Terms:
         ]
 
     def is_path(self, timeline: Timeline) -> bool:
+        """Whether the timeline follows coordinates, as opposed to a value that changes in steps."""
         fields = self.declared.events.get(timeline.events[0], {}) if timeline.events else {}
         return any(name in fields and fields[name].axis is not None for name in timeline.fields)
 

@@ -1,4 +1,4 @@
-"""Puts one side's events into the comparison's terms: its frame, its tick, its spelling and its kinds of value."""
+"""Normalises one side's events: coordinates, ticks, the letter case of names, and the types of values."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -7,7 +7,7 @@ from functools import cache
 from itertools import repeat
 from typing import Any
 
-from lastro.compare.inputs.common_terms import Terms
+from lastro.compare.inputs.common_terms import CommonTerms
 from lastro.compare.inputs.recorded_trace import Recorded
 from lastro.core.errors import BadInputError
 from lastro.core.names import find_name, quote
@@ -21,8 +21,10 @@ _NUMBERS = {int, float, type(None)}
 _TEXTS = {str, type(None)}
 
 
-class Translator:
-    def __init__(self, recorded: Recorded, terms: Terms) -> None:
+class Normaliser:
+    """Converts one trace's events and gauges to the comparison's common terms."""
+
+    def __init__(self, recorded: Recorded, terms: CommonTerms) -> None:
         self._recorded = recorded
         self._declared = terms.declared
         own_tick_s = recorded.header.frame.tick_s
@@ -30,8 +32,8 @@ class Translator:
         self._gauge_names = {name.casefold(): name for name in terms.declared.gauges}
         self._spell = cache(self._spell_once)
 
-    def events(self, kind: str, lines: list[dict[str, Any]]) -> "Chunk":
-        return Chunk(self, kind, lines)
+    def events(self, kind: str, lines: list[dict[str, Any]]) -> "EventColumns":
+        return EventColumns(self, kind, lines)
 
     def kind(self, written: str) -> str:
         return find_name(written, self._declared.events) or written
@@ -43,14 +45,14 @@ class Translator:
         }
 
     def column(self, kind: str, name: str, lines: list[dict[str, Any]], *, as_written: bool) -> list[Any]:
-        """With `as_written`, a number that is not a place stays as it was written."""
+        """One field of these events. With `as_written`, a number that is not a coordinate keeps its spelling."""
         written = find_name(name, self._recorded.header.declares.events.get(lines[0]["event"], ())) or name
         values = list(map(dict.get, lines, repeat(written)))
         if name == "tick" and self._ticks_per_tick != 1:
             return [plain(round(tick * self._ticks_per_tick, 6)) for tick in values]  # type: ignore[operator]
         field = self._declared.events.get(kind, {}).get(name)
         if field and field.kind == "text" and self._recorded.header.imported:
-            # The import may have taken for a number or a date what the other side declares as text.
+            # The import may have parsed a number or a date where the other side declares text.
             values = [line.get(AS_WRITTEN, {}).get(written, value) for line, value in zip(lines, values, strict=True)]
         if field is None or (as_written and field.kind in ("number", "decimal") and field.axis is None):
             return values
@@ -80,7 +82,7 @@ class Translator:
         try:
             return None if value is None else plain(exact(read_decimal(value)))
         except (TypeError, ValueError, OverflowError):
-            problem = f"{what} is declared as a number, but holds {quote(value)}; mend it, or record it again"
+            problem = f"{what} is declared as a number, but is {quote(value)}; correct the trace, or record it again"
             raise BadInputError(problem, file=self._recorded.path) from None
 
     def _spell_once(self, vocabulary: str, text: str | None) -> str | None:
@@ -88,18 +90,18 @@ class Translator:
         return text and (text.casefold() if names is None else find_name(text, names) or text)
 
 
-class Chunk(Mapping[str, list[Any]]):
-    """Lines of one kind as columns, each made when it is first read, since most are never read."""
+class EventColumns(Mapping[str, list[Any]]):
+    """Events of one kind, as normalised columns. Each column is built on first use, since most are never read."""
 
-    def __init__(self, translator: Translator, kind: str, lines: list[dict[str, Any]]) -> None:
-        self.kind = translator.kind(kind)
+    def __init__(self, normaliser: Normaliser, kind: str, lines: list[dict[str, Any]]) -> None:
+        self.kind = normaliser.kind(kind)
         self.count = len(lines)
-        self._translator, self._lines = translator, lines
+        self._normaliser, self._lines = normaliser, lines
         self._columns: dict[str, list[Any]] = {}
 
     def __getitem__(self, name: str) -> list[Any]:
         if name not in self._columns:
-            self._columns[name] = self._translator.column(self.kind, name, self._lines, as_written=False)
+            self._columns[name] = self._normaliser.column(self.kind, name, self._lines, as_written=False)
         return self._columns[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -109,7 +111,7 @@ class Chunk(Mapping[str, list[Any]]):
         return len(self._columns)
 
     def as_written(self, name: str) -> list[Any]:
-        return self._translator.column(self.kind, name, self._lines, as_written=True)
+        return self._normaliser.column(self.kind, name, self._lines, as_written=True)
 
     def as_events(self) -> Events:
         return Events(self.kind, self._lines[0]["tick"], self._lines[0]["t"], self.count, self)

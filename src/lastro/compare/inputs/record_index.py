@@ -1,4 +1,4 @@
-"""One side's records of one kind, by key. Each is kept as a line of JSON, which is a fifth of a tuple's memory."""
+"""An index of one side's records, by key. Each is stored as a line of JSON, which takes a fifth of a tuple's memory."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from itertools import filterfalse, islice
 from operator import ne
 from typing import Any
 
-from lastro.compare.inputs.normalise import Chunk
+from lastro.compare.inputs.normalise import EventColumns
 from lastro.core import fast_json
 from lastro.core.names import find_name
 from lastro.lab.engine import Field
@@ -17,9 +17,11 @@ KEY_DIGITS_MAX = 100
 BLOCK_RECORDS = 1_000
 
 
-class Ledger:
+class RecordIndex:
+    """One side's records of one kind, by key."""
+
     def __init__(self, fields: Mapping[str, Field], key: Sequence[str]) -> None:
-        """With no key, all the fields are the key."""
+        """If `key` is empty, all the fields are the key."""
         self.fields = fields
         self.key = [find_name(name, fields) or name for name in key or fields]
         self.others = [name for name in fields if name not in self.key]
@@ -28,7 +30,7 @@ class Ledger:
         """The second and later records with one key."""
         self.count = 0
 
-    def add(self, chunk: Chunk) -> None:
+    def add(self, chunk: EventColumns) -> None:
         keys = _lines([self._key_column(chunk, name) for name in self.key], chunk.count)
         rows = _lines([chunk.as_written(name) for name in self.others], chunk.count)
         for key, row in zip(keys, rows, strict=True):
@@ -41,15 +43,17 @@ class Ledger:
     def all_rows(self, key: str) -> list[str]:
         return [self.rows[key], *self.repeats.get(key, ())] if key in self.rows else []
 
-    def doubtful_keys(self, other: "Ledger") -> Iterator[str]:
-        """Those whose records may differ. This is the quick pass, a block and a column at a time."""
+    def keys_that_may_differ(self, other: "RecordIndex") -> Iterator[str]:
+        """The keys whose records may differ. This is a fast first pass, by blocks and columns."""
         repeated, keys = self.repeats.keys() | other.repeats.keys(), iter(self.rows)
         while block := list(islice(keys, BLOCK_RECORDS)):
             ours, theirs = (list(map(side.rows.get, block)) for side in (self, other))
-            is_doubtful = list(map(ne, ours, theirs))
-            if any(is_doubtful) and None not in theirs:
-                is_doubtful = self._differ(ours, theirs)
-            yield from (key for key, doubt in zip(block, is_doubtful, strict=True) if doubt or key in repeated)
+            may_differ = list(map(ne, ours, theirs))
+            if any(may_differ) and None not in theirs:
+                may_differ = self._differ(ours, theirs)
+            yield from (
+                key for key, is_candidate in zip(block, may_differ, strict=True) if is_candidate or key in repeated
+            )
         yield from filterfalse(self.rows.__contains__, other.rows)
 
     def _differ(self, ours: list[Any], theirs: list[Any]) -> list[bool]:
@@ -64,15 +68,15 @@ class Ledger:
             differences.append(list(map(ne, left, right)))
         return list(map(any, zip(*differences, strict=True)))
 
-    def _key_column(self, chunk: Chunk, name: str) -> list[Any]:
+    def _key_column(self, chunk: EventColumns, name: str) -> list[Any]:
         values = chunk.as_written(name)
         if name not in self.fields or self.fields[name].kind not in ("number", "decimal"):
             return [value or None for value in values]
-        return [str(value) if type(value) is int else one_spelling(value) for value in values]
+        return [str(value) if type(value) is int else canonical_number(value) for value in values]
 
 
-def one_spelling(value: Any) -> Any:
-    """So that 7, "7.0" and "007" are one key."""
+def canonical_number(value: Any) -> Any:
+    """A number's canonical text, so that 7, "7.0" and "007" are one key. Other values are unchanged."""
     if type(value) is str and value.isdecimal() and value[0] != "0":
         return value
     try:

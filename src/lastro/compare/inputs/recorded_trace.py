@@ -1,4 +1,4 @@
-"""One side's trace, with what its header says."""
+"""One side's trace file, opened and with its header validated."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,11 +17,11 @@ from lastro.lab.trace.file import End, Trace
 
 
 class InconclusiveError(LastroError):
-    """The two sides cannot be held against each other (exit status 3)."""
+    """The two sides cannot be compared (exit status 3)."""
 
 
-class Header(pydantic.BaseModel, frozen=True):
-    """Another program may write a trace, so only the frame is required."""
+class TraceHeader(pydantic.BaseModel, frozen=True):
+    """The first line of a trace. Only the frame is required, since other programs may write traces."""
 
     frame: Frame
     engine: str = "unnamed"
@@ -49,8 +49,10 @@ class Header(pydantic.BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Recorded:
+    """A trace file and its header, whether it is a recording or was just written by a live run."""
+
     trace: Trace
-    header: Header
+    header: TraceHeader
 
     @classmethod
     def open(cls, path: Path) -> "Recorded":
@@ -58,13 +60,13 @@ class Recorded:
             raise InconclusiveError(f"{path} is empty; record it again")
         trace = Trace(path)
         with in_file(path):
-            header = validated(Header, trace.header)
+            header = validated(TraceHeader, trace.header)
             _check_frame(header.frame)
         return cls(trace, header)
 
     @cached_property
     def end(self) -> End | None:
-        """None if the trace was cut short."""
+        """The trace's last line. None if the trace was cut short."""
         return self.trace.read_end()
 
     @property
@@ -72,10 +74,10 @@ class Recorded:
         return self.end.output if self.end else None
 
     def reread(self, reader: Reader, *, with_events: bool) -> "Recorded":
-        """With the events that its bytes give under today's layouts."""
+        """A plain program's trace, with its output parsed into events again by the current layouts."""
         assert self.end
         trace = RereadTrace(self.trace, self.end, reader, with_events=with_events)
-        return Recorded(trace, validated(Header, trace.header))
+        return Recorded(trace, validated(TraceHeader, trace.header))
 
     @property
     def path(self) -> Path:

@@ -16,12 +16,12 @@ SEED_FOLDER = re.compile(r"seed-([0-9]+)")
 
 @dataclass(frozen=True)
 class Recordings:
-    """A trace, a run's folder, or a folder with one for each scenario. Several seeds lie in `seed-N` below."""
+    """A trace, a run's folder, or a folder with one of those per scenario. Each of several seeds is in `seed-N/`."""
 
     root: Path
 
     def seeds(self, name: str) -> list[int]:
-        """Those recorded for this scenario, or none if it has one plain recording."""
+        """The seeds recorded for this scenario. Empty if it has a single recording without a seed folder."""
         folder = self._folder(name)
         if (folder / TRACE_FILE).is_file():
             return []
@@ -34,7 +34,7 @@ class Recordings:
             if path.is_file():
                 return Recorded.open(path)
         which = f"{name} with seed {seed}" if seed or self.seeds(name) else name
-        raise InconclusiveError(f"{self.root} holds no recording of {which}; record one")
+        raise InconclusiveError(f"{self.root} has no recording of {which}; record one with `lastro lab record`")
 
     def _folder(self, name: str) -> Path:
         return self.root / name if (self.root / name).is_dir() else self.root
@@ -48,12 +48,12 @@ def seed_folder(seed: int) -> str:
 
 
 def find_source(given: str | None, option: str, workspace: Workspace | None) -> Source:
-    """An engine's name wins over a folder's. None is the default engine."""
+    """The engine with this name, or else the recordings at this path. None means the default engine."""
     if given is None or find_engine_name(given, workspace):
         return load_engine(given, workspace)
     if not given or not Path(given).exists():
         remedy = suggest(given, names_to_offer(workspace))
         raise BadInputError(f"{quote(given)} is neither an engine nor a folder; {remedy}", file=option)
     if Path(given).is_dir() and not any(Path(given).rglob(TRACE_FILE)):
-        raise BadInputError(f"{given} holds no {TRACE_FILE}; name a folder that `lastro lab run` wrote", file=option)
+        raise BadInputError(f"{given} contains no {TRACE_FILE}; name a folder that `lastro lab run` wrote", file=option)
     return Recordings(Path(given))

@@ -1,4 +1,4 @@
-"""Whether a recording was made by the original, as that original is today."""
+"""Detects stale recordings: those that the current original did not make."""
 
 import hashlib
 from collections.abc import Iterator
@@ -33,16 +33,16 @@ class StaleError(InconclusiveError):
 
 
 def check_provenance(recorded: Recorded, scenario: Scenario, path: Path, workspace: Workspace | None) -> list[str]:
-    """Raises `InconclusiveError` if the recording is no evidence of today's original. Returns what cannot be known."""
+    """Raise `InconclusiveError` if the current original did not make the recording. Return notes on what is unknown."""
     header, dependencies = recorded.header, read_dependencies(recorded)
     if header.imported:
         if dependencies and dependencies.events and dependencies.events != digest_of_events(recorded.path):
             raise InconclusiveError(f"{recorded.path} was edited or damaged; restore it, or import it again")
         if changed := changed_inputs(dependencies, workspace) if dependencies and workspace else []:
-            problem = f"{some(changed)} has changed since it was imported; import it again if it still holds"
+            problem = f"{some(changed)} has changed since it was imported; import it again if the export is still valid"
             raise InconclusiveError(f"{recorded.path} is stale: {problem}")
         return []
-    entry = _declaring(recorded, path, workspace) if workspace else None
+    entry = _declaring_entry(recorded, path, workspace) if workspace else None
     if entry and entry.original:
         if header.engine.casefold() != entry.original.casefold():
             maker = f"was made by {header.engine}, and the original is {entry.original}"
@@ -64,19 +64,19 @@ def read_dependencies(recorded: Recorded) -> Dependencies | None:
         raise InconclusiveError(f"{recorded.path} has a damaged list of dependencies; record it again") from None
 
 
-def _declaring(recorded: Recorded, scenario: Path, workspace: Workspace) -> ComparisonEntry | None:
-    """The comparison in whose folder the recording lies."""
-    holding = [
+def _declaring_entry(recorded: Recorded, scenario: Path, workspace: Workspace) -> ComparisonEntry | None:
+    """The `[[comparisons]]` entry whose recordings folder contains this recording."""
+    containing = [
         each
         for each in workspace.settings.comparisons
         if each.recordings and recorded.path.resolve().is_relative_to((workspace.root / each.recordings).resolve())
     ]
-    own = (each for each in holding if workspace.lies_in(scenario.absolute(), each.scenarios))
-    return next(own, next(iter(holding), None))
+    own = (each for each in containing if workspace.lies_in(scenario.absolute(), each.scenarios))
+    return next(own, next(iter(containing), None))
 
 
 def _check_overrides(recorded: Recorded, scenario: Scenario, path: Path, workspace: Workspace) -> None:
-    """A declared original runs under the scenario's values and no others."""
+    """Raise unless the recording was made with the scenario's tuning values and no others."""
     header = recorded.header
     base = header.tuning_base or header.tuning or ""
     wanted = flatten(scenario.overrides)
@@ -85,54 +85,59 @@ def _check_overrides(recorded: Recorded, scenario: Scenario, path: Path, workspa
             finder = TuningFinder({base: Tuning(base, real=True)}, workspace.tunings)
             wanted = finder.resolve(scenario.tuning, path.parent).overridden(scenario.overrides, path).overrides
     sides = [{name.casefold(): value for name, value in each.items()} for each in (header.overrides or {}, wanted)]
-    if odd := sorted(name for name in {*sides[0], *sides[1]} if sides[0].get(name) != sides[1].get(name)):
-        raise InconclusiveError(f"{recorded.path} was recorded with another value of {some(odd)}; {_RENEW}")
+    if differing := sorted(name for name in {*sides[0], *sides[1]} if sides[0].get(name) != sides[1].get(name)):
+        raise InconclusiveError(f"{recorded.path} was recorded with another value of {some(differing)}; {_RENEW}")
 
 
-def _check_engine(recorded: Recorded, then: Dependencies | None, workspace: Workspace | None) -> Iterator[str]:
+def _check_engine(recorded: Recorded, recorded_with: Dependencies | None, workspace: Workspace | None) -> Iterator[str]:
     name = find_name(recorded.header.engine, workspace.settings.engines if workspace else ())
     absent = f"the original, {recorded.header.engine}, is not here, so its recordings are taken as they are"
-    if workspace and name and then and not then.parts:
-        drift = find_drift(then, workspace, name)
-        if drift.changed and not _is_rebuilt_the_same(then, drift.changed, workspace, name):
+    if workspace and name and recorded_with and not recorded_with.parts:
+        drift = find_drift(recorded_with, workspace, name)
+        if drift.changed and not _is_rebuilt_the_same(recorded_with, drift.changed, workspace, name):
             raise StaleError(recorded.path, drift.changed)
-        if drift.other_line_ends and not (then.is_crlf_checkout or _has_crlf(recorded.path)):
+        if drift.other_line_ends and not (recorded_with.is_crlf_checkout or _has_crlf(recorded.path)):
             raise StaleError(recorded.path, [f"the line ends of {each}" for each in drift.other_line_ends])
         for each in drift.other_line_ends:
             yield f"git has changed the line ends of {each} since it was recorded; add `{each} -text` to .gitattributes"
         yield from [absent] * drift.is_absent
-    elif then and then.parts:
-        now = _parts(recorded.header.engine, workspace)
-        if now is None:
+    elif recorded_with and recorded_with.parts:
+        current = _engine_dependencies(recorded.header.engine, workspace)
+        if current is None:
             yield absent
-        elif changed := [part for part in {**then.parts, **now} if then.parts.get(part) != now.get(part)]:
+        elif changed := [
+            part for part in {**recorded_with.parts, **current} if recorded_with.parts.get(part) != current.get(part)
+        ]:
             raise StaleError(recorded.path, changed)
-    elif then:
+    elif recorded_with:
         yield absent
     elif workspace and name and name != workspace.remake:
         _check_build_hash(recorded, workspace, name)
-        yield _unknown(name)
-    elif not name and _parts(recorded.header.engine, workspace) is not None:
-        yield _unknown(recorded.header.engine)
+        yield _unknown_dependencies_note(name)
+    elif not name and _engine_dependencies(recorded.header.engine, workspace) is not None:
+        yield _unknown_dependencies_note(recorded.header.engine)
 
 
-def _unknown(engine: str) -> str:
+def _unknown_dependencies_note(engine: str) -> str:
     renew = "`lastro lab record --again` renews it"
     return f"the recording does not say what it depends on, so a change to {engine} may go unnoticed; {renew}"
 
 
-def _is_rebuilt_the_same(then: Dependencies, changed: list[str], workspace: Workspace, name: str) -> bool:
-    """A file that only a search took for a source may be the remake's, as in a Makefile for both."""
-    if not set(changed) <= set(then.guessed):
+def _is_rebuilt_the_same(recorded_with: Dependencies, changed: list[str], workspace: Workspace, name: str) -> bool:
+    """Whether only guessed sources have changed, and a rebuild gives the same program.
+
+    A file that was guessed to be a source may belong to the remake, as when one Makefile builds both.
+    """
+    if not set(changed) <= set(recorded_with.guessed):
         return False
     with suppress(LastroError):
         build_once(workspace.root, name, workspace.settings.engines[name])
-        return is_built_the_same(then, workspace)
+        return is_built_the_same(recorded_with, workspace)
     return False
 
 
-def _parts(engine: str, workspace: Workspace | None) -> dict[str, str] | None:
-    """None if there is no such engine here, or it does not say."""
+def _engine_dependencies(engine: str, workspace: Workspace | None) -> dict[str, str] | None:
+    """The dependencies that the engine reports. None if it is not installed, or reports none."""
     with suppress(LastroError):
         if find_engine_name(engine, workspace):
             made = load_engine(engine, workspace).engine
@@ -142,7 +147,7 @@ def _parts(engine: str, workspace: Workspace | None) -> dict[str, str] | None:
 
 
 def _check_build_hash(recorded: Recorded, workspace: Workspace, name: str) -> None:
-    """A recording without dependencies still has the hash of the files that a plain program's command names."""
+    """For a recording without dependencies, check the hash of the files that the program's command names."""
     entry = workspace.settings.engines[name]
     files = named_files(entry.run, workspace.root) if entry.run and not (entry.build or entry.built) else []
     is_absent = any(
@@ -158,6 +163,6 @@ def _check_build_hash(recorded: Recorded, workspace: Workspace, name: str) -> No
 
 
 def _has_crlf(trace: Path) -> bool:
-    """Lastro writes none, so git has converted the checkout."""
+    """Whether git converted the checkout's line ends. Lastro itself never writes CRLF in a trace."""
     with trace.open("rb") as file:
         return file.readline().endswith(b"\r\n")

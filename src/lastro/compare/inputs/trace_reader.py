@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lastro.compare.inputs.common_terms import Terms
-from lastro.compare.inputs.normalise import Chunk, Translator
-from lastro.compare.inputs.record_index import Ledger
+from lastro.compare.inputs.common_terms import CommonTerms
+from lastro.compare.inputs.normalise import EventColumns, Normaliser
+from lastro.compare.inputs.record_index import RecordIndex
 from lastro.compare.inputs.recorded_trace import InconclusiveError, Recorded
-from lastro.compare.inputs.track_collector import Follower
+from lastro.compare.inputs.track_collector import TrackCollector
 from lastro.compare.inputs.tracks import Tracks
 from lastro.core.names import find_name
 from lastro.lab.expressions.aggregates import Aggregate
@@ -16,84 +16,89 @@ from lastro.lab.expressions.evaluator import Value
 from lastro.lab.run.measures import ALL_GAUGES, Meter
 from lastro.lab.trace.file import End
 
-MOMENTS_MAX = 2_000
-"""Of the events behind a measure. They are enough to tell a rate from a delay."""
+EVENT_TIMES_MAX = 2_000
+"""How many event times are kept for each measure. That is enough to tell a change of rate from a delay."""
 
 
 @dataclass(frozen=True)
-class Reading:
+class TraceSummary:
+    """What a comparison keeps of one trace."""
+
     end: End
     measures: Mapping[str, Value]
     counts: Counter[str]
-    moments: Mapping[Aggregate, Sequence[float]]
-    """When the first events happened, for each `stream`."""
+    event_times: Mapping[Aggregate, Sequence[float]]
+    """The times of the first events that each `event_selection` selects."""
     tracks: Mapping[str, Tracks]
     problem: str | None
-    """Why the figures prove nothing, though they can be shown."""
+    """Why the trace makes the comparison inconclusive. Its figures can still be shown."""
 
 
-def stream(aggregate: Aggregate) -> Aggregate:
-    """The events that an aggregate draws on, whatever it does with them."""
+def event_selection(aggregate: Aggregate) -> Aggregate:
+    """The aggregate reduced to its kind and filters, so that aggregates over the same events are equal."""
     return replace(aggregate, function="count", field=None, percent=None)
 
 
-def read_trace(recorded: Recorded, terms: Terms, *, with_records: bool = True) -> tuple[Reading, dict[str, Ledger]]:
+def read_trace(
+    recorded: Recorded, terms: CommonTerms, *, with_records: bool = True
+) -> tuple[TraceSummary, dict[str, RecordIndex]]:
+    """The trace's summary, and an index of each kind of record."""
     reader = _Reader(recorded, terms, with_records=with_records)
     for kind, lines in recorded.trace.chunks():
         if kind == ALL_GAUGES:
             reader.counts[kind] += len(lines)
-            for line in lines if reader.follower.follows_gauges else ():
-                reader.follower.add_gauges(line["t"], reader.translator.gauges(recorded.trace.gauges_of(line)))
+            for line in lines if reader.collector.follows_gauges else ():
+                reader.collector.add_gauges(line["t"], reader.normaliser.gauges(recorded.trace.gauges_of(line)))
         else:
-            reader.add(reader.translator.events(kind, lines))
+            reader.add(reader.normaliser.events(kind, lines))
     if recorded.trace.end is None:
         raise InconclusiveError(f"{recorded.path} has no end, so its run was cut short; record it again")
-    return reader.finish(recorded.trace.end), reader.ledgers
+    return reader.finish(recorded.trace.end), reader.indexes
 
 
 class _Reader:
-    def __init__(self, recorded: Recorded, terms: Terms, *, with_records: bool) -> None:
+    def __init__(self, recorded: Recorded, terms: CommonTerms, *, with_records: bool) -> None:
         self._recorded, self._terms = recorded, terms
         self._meter = Meter(terms.checks.needs)
-        self._moments: dict[Aggregate, list[float]] = {
-            stream(each): [] for each in terms.checks.needs.aggregates.values()
+        self._event_times: dict[Aggregate, list[float]] = {
+            event_selection(each): [] for each in terms.checks.needs.aggregates.values()
         }
-        self.translator = Translator(recorded, terms)
-        self.follower = Follower(terms)
+        self.normaliser = Normaliser(recorded, terms)
+        self.collector = TrackCollector(terms)
         self.counts: Counter[str] = Counter()
-        self.ledgers = {
-            kind: Ledger(terms.declared.events[kind], key)
+        self.indexes = {
+            kind: RecordIndex(terms.declared.events[kind], key)
             for kind, key in terms.declared.records.items()
             if kind in terms.kinds and with_records
         }
 
-    def add(self, chunk: Chunk) -> None:
+    def add(self, chunk: EventColumns) -> None:
         events = chunk.as_events()
         self.counts[chunk.kind] += chunk.count
         self._meter.add(events)
-        self.follower.add(chunk)
-        if chunk.kind in self.ledgers:
-            self.ledgers[chunk.kind].add(chunk)
-        for source, moments in self._moments.items():
-            if source.kind == chunk.kind and len(moments) < MOMENTS_MAX:
-                moments += [chunk["t"][row] for row in source.rows(events)[: MOMENTS_MAX - len(moments)]]
+        self.collector.add(chunk)
+        if chunk.kind in self.indexes:
+            self.indexes[chunk.kind].add(chunk)
+        for source, event_times in self._event_times.items():
+            if source.kind == chunk.kind and len(event_times) < EVENT_TIMES_MAX:
+                event_times += [chunk["t"][row] for row in source.rows(events)[: EVENT_TIMES_MAX - len(event_times)]]
 
-    def finish(self, end: End) -> Reading:
+    def finish(self, end: End) -> TraceSummary:
         checks = self._terms.checks
-        gauges = self.translator.gauges(end.gauges)
-        recorded = {*self.counts, *map(self.translator.kind, self._recorded.header.kinds or ())}
+        gauges = self.normaliser.gauges(end.gauges)
+        recorded = {*self.counts, *map(self.normaliser.kind, self._recorded.header.kinds or ())}
         self._meter.set_gauges(gauges)
-        self._meter.mark_unrecorded({each.kind for each in self._moments} - recorded)
+        self._meter.mark_unrecorded({each.kind for each in self._event_times} - recorded)
         measures = {name: self._meter.evaluate(each, end.t) for name, each in checks.measures.items()}
         needs = [each.needs for each in checks.measures.values()]
         lacking = {aggregate.kind for each in needs for aggregate in each.aggregates.values()} - recorded
         lacking |= set(self._absent_fields(aggregate for each in needs for aggregate in each.aggregates.values()))
         lacking |= {gauge for each in needs for gauge in each.gauges.values()} - set(gauges)
         problem, end = self._problem(end, lacking), replace(end, gauges=gauges, output=None)
-        return Reading(end, measures, self.counts, self._moments, self.follower.tracks(), problem)
+        return TraceSummary(end, measures, self.counts, self._event_times, self.collector.tracks(), problem)
 
     def _absent_fields(self, aggregates: Iterable[Aggregate]) -> Iterator[str]:
-        """A total of a field that is not there would be 0."""
+        """The fields that measures use and the trace lacks. Their totals would silently be 0."""
         for each in aggregates:
             if declared := self._recorded.header.declares.events.get(each.kind):
                 used = {each.field or "t", *(name for name, _ in each.filters)} - {"t", "tick"}
@@ -101,10 +106,10 @@ class _Reader:
 
     def _problem(self, end: End, lacking: set[str]) -> str | None:
         if not (self.counts or end.output):
-            return "is empty: it holds no event"
+            return "is empty: it contains no event"
         if lacking:
             remedy = "import it with --event or --rename" if self._recorded.header.imported else "record it again"
             return f"did not record {', '.join(sorted(lacking))}; {remedy}"
         if end.reason == "limit":
-            return f"had not ended at its time limit of {end.t:g} seconds; mend stop_when, or raise limit_s"
+            return f"had not ended at its time limit of {end.t:g} seconds; correct stop_when, or raise limit_s"
         return None

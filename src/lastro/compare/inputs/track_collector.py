@@ -1,4 +1,4 @@
-"""Gathers a trace's timelines, and names each subject by its key instead of the engine's id."""
+"""Collects a trace's timelines, and identifies each subject by its key instead of the engine's id."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
@@ -6,26 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from lastro.compare.inputs.common_terms import Terms
-from lastro.compare.inputs.normalise import Chunk
-from lastro.compare.inputs.tracks import Floats, Indices, Key, Tracks, moment_codes
+from lastro.compare.inputs.common_terms import CommonTerms
+from lastro.compare.inputs.normalise import EventColumns
+from lastro.compare.inputs.tracks import UNNAMED, Floats, Indices, SubjectKey, Tracks, sort_codes
 from lastro.lab.engine import GaugeValue, Subjects, Timeline
 
 NO_SUBJECTS = Subjects(id="", key=(), introduced_by=())
-"""Every event is then about the one system."""
+"""For an engine that declares no subjects. All its events are then about one unnamed subject."""
 Samples = tuple[Indices, Floats, Floats]
 
 
-class Follower:
-    def __init__(self, terms: Terms) -> None:
+class TrackCollector:
+    """Builds the tracks of every timeline from a trace's events and gauges."""
+
+    def __init__(self, terms: CommonTerms) -> None:
         self._terms = terms
         self._timelines = terms.timelines
         self._subjects = terms.declared.subjects or NO_SUBJECTS
         self._introducers = [kind for kind in self._subjects.introduced_by if kind in terms.kinds]
         self._numbers: dict[Hashable, int] = {}
-        """For each id, a small number."""
+        """A dense index for each of the engine's ids."""
         self._groups: list[Any] = []
-        """By that number, the first part of the key, which ordinary events may carry too."""
+        """Each index's group: the first part of the key, which ordinary events may carry too."""
         self._introductions: list[tuple[float, int, tuple[Any, ...]]] = []
         self._samples: dict[str, list[Samples]] = defaultdict(list)
         self._gauges: dict[str, list[tuple[float, GaugeValue]]] = {
@@ -38,7 +40,7 @@ class Follower:
             if name in self._gauges and value is not None:
                 self._gauges[name].append((t, value))
 
-    def add(self, chunk: Chunk) -> None:
+    def add(self, chunk: EventColumns) -> None:
         introduces = chunk.kind in self._introducers
         timelines = {
             name: timeline
@@ -62,7 +64,7 @@ class Follower:
             for name, timeline in self._timelines.items()
         }
 
-    def _number(self, chunk: Chunk) -> Indices:
+    def _number(self, chunk: EventColumns) -> Indices:
         numbers, known = self._numbers, len(self._numbers)
         column = np.array([numbers.setdefault(id_, len(numbers)) for id_ in chunk[self._subjects.id]], np.int64)
         if len(numbers) > known:
@@ -75,7 +77,7 @@ class Follower:
         names = self._terms.gauges_of(timeline)
         rows = [(index, *change) for index, name in enumerate(names) for change in self._gauges[name]]
         table = np.array(rows, float).reshape(-1, 3)
-        keys = [Key(name) for name in names]
+        keys = [SubjectKey(name) for name in names]
         return Tracks.of(keys, table[:, 0].astype(np.int64), table[:, 1], table[:, 2:], is_path=False)
 
     def _of_events(self, name: str, timeline: Timeline) -> Tracks:
@@ -83,43 +85,46 @@ class Follower:
         numbers, times_s, values = map(np.concatenate, zip(nothing, *self._samples.pop(name, ()), strict=True))
         keys, subjects = self._identify(numbers, times_s)
         groups = {group: len(keys) + index for index, group in enumerate(dict.fromkeys(map(_label, self._groups)))}
-        keys += [Key(group, is_mean=True) for group in groups]
-        if (strangers := np.flatnonzero(subjects < 0)).size:
-            strangers = strangers[np.argsort(times_s[strangers], kind="stable")]
+        keys += [SubjectKey(group, is_mean=True) for group in groups]
+        if (unintroduced := np.flatnonzero(subjects < 0)).size:
+            unintroduced = unintroduced[np.argsort(times_s[unintroduced], kind="stable")]
             of_number = np.array([groups[_label(group)] for group in self._groups], np.int64)
-            subjects[strangers] = of_number[numbers[strangers]]
-            for subject in np.unique(subjects[strangers]):
-                rows = strangers[subjects[strangers] == subject]
+            subjects[unintroduced] = of_number[numbers[unintroduced]]
+            for subject in np.unique(subjects[unintroduced]):
+                rows = unintroduced[subjects[unintroduced] == subject]
                 values[rows] = _running_mean(numbers[rows], values[rows])
         return Tracks.of(keys, subjects, times_s, values, is_path=self._terms.is_path(timeline)).with_pauses()
 
-    def _identify(self, numbers: Indices, times_s: Floats) -> tuple[list[Key], Indices]:
-        """An engine may use an id again, so a sample belongs to the latest introduction of its id, or to none: -1."""
+    def _identify(self, numbers: Indices, times_s: Floats) -> tuple[list[SubjectKey], Indices]:
+        """The keys, and each sample's index among them, or -1 if no event introduced its id.
+
+        An engine may reuse an id, so a sample belongs to the latest introduction of its id.
+        """
         if not self._introductions:
             return [], np.full(len(numbers), -1)
         self._introductions.sort(key=lambda each: each[0])
         times, introduced, written = zip(*self._introductions, strict=True)
         ids = np.array(introduced, np.int64)
-        codes = moment_codes(ids, np.array(times, float))
+        codes = sort_codes(ids, np.array(times, float))
         order = np.argsort(codes, kind="stable")
-        place = np.searchsorted(codes[order], moment_codes(numbers, times_s), "right") - 1
-        latest = order[place]
-        return _keys(written), np.where((place >= 0) & (ids[latest] == numbers), latest, -1)
+        position = np.searchsorted(codes[order], sort_codes(numbers, times_s), "right") - 1
+        latest = order[position]
+        return _keys(written), np.where((position >= 0) & (ids[latest] == numbers), latest, -1)
 
 
-def _keys(written: tuple[tuple[Any, ...], ...]) -> list[Key]:
-    """Subjects that share a key are told apart by the order in which they came."""
-    uses: Counter[Key] = Counter()
+def _keys(written: tuple[tuple[Any, ...], ...]) -> list[SubjectKey]:
+    """Subjects with equal keys are numbered in the order of their introduction."""
+    uses: Counter[SubjectKey] = Counter()
     keys = []
     for group, *rest in written:
-        key = Key(_label(group), tuple(part for part in rest if part is not None))
+        key = SubjectKey(_label(group), tuple(part for part in rest if part is not None))
         uses[key] += 1
         keys.append(key if uses[key] == 1 else key._replace(rest=(*key.rest, f"#{uses[key]}")))
     return keys
 
 
 def _label(group: Any) -> str:
-    return "the unnamed" if group is None else str(group)
+    return UNNAMED if group is None else str(group)
 
 
 def _running_mean(members: Indices, values: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""One timeline of one side: every subject's values over time, in flat arrays."""
+"""Time series: every subject's values over time, for one timeline of one side."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -11,41 +11,48 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
+UNNAMED = "the unnamed"
+"""The group of the subjects that have none."""
 PAUSE_PERIODS = 1.5
-"""A path that is sampled regularly and falls silent for longer than this has stood still."""
+"""A path with no sample for this many of its usual intervals is taken to have stood still."""
 
 
-class Key(NamedTuple):
-    """What a subject is called on both sides."""
+class SubjectKey(NamedTuple):
+    """A subject's name, which is the same on both sides."""
 
     group: str
     rest: tuple[Hashable, ...] = ()
     is_mean: bool = False
-    """Whether it stands for all those of its group that no event introduced."""
+    """Whether it is the mean of all the subjects of its group that no event introduced."""
 
     def __str__(self) -> str:
         return self.group + "".join(f"[{part}]" for part in self.rest)
 
 
-def moment_codes(subjects: Indices, times_s: Floats) -> Indices:
+def sort_codes(subjects: Indices, times_s: Floats) -> Indices:
     """Integers that sort by subject and then by time, so that one search serves all subjects."""
     return np.asarray((subjects << 40) + np.rint(np.clip(times_s, 0, 10**6) * 10**6).astype(np.int64))
 
 
 @dataclass(frozen=True)
 class Tracks:
-    keys: Sequence[Key]
+    """The samples of all subjects of one timeline, in flat arrays."""
+
+    keys: Sequence[SubjectKey]
     subjects: Indices
     """For each sample, its index in `keys`. Every key has a sample, and samples are sorted by subject and time."""
     times_s: Floats
     values: Floats
     """A row for each sample."""
     is_path: bool
+    """Whether values are interpolated between samples. If not, they change in steps."""
 
     @classmethod
-    def of(cls, keys: Sequence[Key], subjects: Indices, times_s: Floats, values: Floats, *, is_path: bool) -> "Tracks":
-        """From samples in any order. Of those at one moment, the last counts."""
-        codes = moment_codes(subjects, times_s)
+    def of(
+        cls, keys: Sequence[SubjectKey], subjects: Indices, times_s: Floats, values: Floats, *, is_path: bool
+    ) -> "Tracks":
+        """Build from samples in any order. Of a subject's samples at one time, the last is kept."""
+        codes = sort_codes(subjects, times_s)
         order = np.argsort(codes, kind="stable")
         order = order[np.diff(codes[order], append=-1) != 0]
         present, renumbered = np.unique(subjects[order], return_inverse=True)
@@ -53,15 +60,15 @@ class Tracks:
 
     @cached_property
     def starts(self) -> Indices:
-        """Where each subject's samples start, and then where the last one's end."""
+        """The index of each subject's first sample, followed by the number of samples."""
         return np.searchsorted(self.subjects, np.arange(len(self.keys) + 1))
 
     @cached_property
     def _codes(self) -> Indices:
-        return moment_codes(self.subjects, self.times_s)
+        return sort_codes(self.subjects, self.times_s)
 
-    def only(self, keys: Sequence[Key]) -> "Tracks":
-        """These subjects, numbered in this order."""
+    def only(self, keys: Sequence[SubjectKey]) -> "Tracks":
+        """The tracks of only these subjects, numbered in this order."""
         if list(keys) == list(self.keys):
             return self
         numbers = {key: index for index, key in enumerate(keys)}
@@ -74,9 +81,9 @@ class Tracks:
         return self.times_s[rows], self.values[rows]
 
     def at(self, subjects: Indices, times_s: Floats) -> Floats:
-        """A subject holds its first value before its first sample, and its last value after its last."""
+        """Each subject's value at each time. Outside its samples, it has its first or its last value."""
         first, last = self.starts[subjects], self.starts[subjects + 1] - 1
-        before = np.clip(np.searchsorted(self._codes, moment_codes(subjects, times_s), "right") - 1, first, last)
+        before = np.clip(np.searchsorted(self._codes, sort_codes(subjects, times_s), "right") - 1, first, last)
         if not self.is_path:
             return self.values[before]
         after = np.minimum(before + 1, last)
@@ -85,7 +92,7 @@ class Tracks:
         return np.asarray(self.values[before] + share[:, None] * (self.values[after] - self.values[before]))
 
     def with_pauses(self) -> "Tracks":
-        """Adds the moment at which each pause ended, so that a path does not creep through it."""
+        """Add a sample at the end of each pause, so that interpolation does not move a subject during it."""
         gaps_s = np.where(np.diff(self.subjects) == 0, np.diff(self.times_s), 0)
         if not self.is_path or not gaps_s.any():
             return self

@@ -1,4 +1,4 @@
-"""Whether a recording is of this scenario, and whether two sides run under the same tuning."""
+"""Checks that a recording is of this scenario and seed, and that both sides have the same tuning."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -18,7 +18,9 @@ from lastro.lab.trace.events import flatten
 def check_same_tuning(original: str | None, remake: str | None) -> None:
     for side, tuning in (("original", original), ("remake", remake)):
         if not tuning:
-            raise InconclusiveError(f"the {side} declares no tuning, so its numbers could mean anything; declare one")
+            raise InconclusiveError(
+                f"the {side} declares no tuning, so the sides may have different rules; declare one"
+            )
     if str(original).casefold() != str(remake).casefold():
         raise InconclusiveError(
             f"the original has the tuning {original!r} and the remake {remake!r}; run both with one tuning, "
@@ -27,8 +29,8 @@ def check_same_tuning(original: str | None, remake: str | None) -> None:
 
 
 @dataclass(frozen=True)
-class Examiner:
-    """Holds recordings against a scenario, with the help of any engine here that knows it."""
+class RecordingValidator:
+    """Checks that recordings match a scenario. It may ask any installed engine to normalise the scenario."""
 
     scenario: Scenario
     workspace: Workspace | None
@@ -41,18 +43,18 @@ class Examiner:
             raise InconclusiveError(
                 f"{recorded.path} was recorded with seed {header.seed}, not {seed}; record it again, or pass --seed"
             )
-        # A system that cannot be run again was never stopped by the lab.
+        # An import was not run by the lab, so stop_when played no part in it.
         stop_when = None if header.imported else checks.stop_when
-        hashes = (hash_scenario(self.scenario, request, stop_when) for request in self._spellings(recorded))
+        hashes = (hash_scenario(self.scenario, request, stop_when) for request in self._request_forms(recorded))
         if not _has_overrides(recorded, self.scenario) or (header.scenario_hash or "") not in hashes:
-            remedy = "import it again if it still holds" if header.imported else "record it again"
+            remedy = "import it again if the export is still valid" if header.imported else "record it again"
             raise InconclusiveError(
                 f"{recorded.path} has another scenario_hash: the scenario's setup, commands, set or stop_when "
                 f"have changed since it was recorded; {remedy}"
             )
 
     def plans(self, recorded: Recorded) -> Iterator[tuple[Description, Plan]]:
-        """The recorded run as planned by its own engine, the other side's and the default one, where they can."""
+        """The recorded run as planned by its own engine, the other side's and the default one, if each accepts it."""
         for name in () if recorded.header.imported else dict.fromkeys((recorded.header.engine, *self.engines, None)):
             with suppress(LastroError):
                 engine = load_engine(name, self.workspace)
@@ -60,8 +62,8 @@ class Examiner:
                     plan = engine.engine.plan(_request(recorded, self.scenario))
                 yield engine.description, plan
 
-    def _spellings(self, recorded: Recorded) -> Iterator[Request]:
-        """An engine may hash the request in a spelling of its own. Most hash it as written, and need not be asked."""
+    def _request_forms(self, recorded: Recorded) -> Iterator[Request]:
+        """The forms in which the request may have been hashed. Most engines hash it as written, so that comes first."""
         yield _request(recorded, self.scenario)
         yield from (plan.canonical for _, plan in self.plans(recorded))
 
@@ -73,6 +75,6 @@ def _request(recorded: Recorded, scenario: Scenario) -> Request:
 
 
 def _has_overrides(recorded: Recorded, scenario: Scenario) -> bool:
-    """The hash is checked with the header's own overrides, so it cannot show a change in the scenario's."""
+    """Whether the recording has the scenario's `set`. The hash cannot tell, as it uses the header's overrides."""
     used = {path.casefold(): value for path, value in _request(recorded, scenario).overrides.items()}
     return all(used.get(path.casefold()) == value for path, value in flatten(scenario.overrides).items())

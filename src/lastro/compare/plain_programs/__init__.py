@@ -1,6 +1,7 @@
-"""Compares what two plain programs left: their exit statuses, stdout, stderr and files.
+"""Compares the results of two plain programs: their exit statuses, stdout, stderr and written files.
 
-Equal bytes are equal. Bytes that differ are split into lines and records, by the declared layout if there is one, and
-the pieces are matched. Every byte belongs to a piece, so a layout only explains a difference. The differences that do
-not count are those that a person has listed in the workspace file, and each of those lines is reported.
+Identical bytes always match. Bytes that differ are split into lines and records (`streams`), by the declared layout if
+there is one, and the pieces are matched (`stream_matching`). Every byte belongs to some piece, so a layout can explain
+a difference but never hide one. A difference is ignored only if lastro.toml says so, and the report lists each such
+setting. `comparer` is the entry point.
 """

@@ -1,4 +1,4 @@
-"""Pairs the items of two sequences. A poor pairing only explains a difference badly, and never hides one."""
+"""Sequence alignment, as in a diff. A poor alignment explains a difference badly, but never hides one."""
 
 import operator
 from bisect import bisect_left
@@ -7,20 +7,20 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import compress
 
-from lastro.compare.formatting import shared_length
+from lastro.compare.formatting import common_prefix_length
 
 EXACT_PAIRS_MAX = 250_000
-"""The largest product of two lengths for which the best alignment is searched. It takes quadratic time, or worse."""
+"""The largest product of two lengths for which `SequenceMatcher` is used. It takes quadratic time, or worse."""
 
 Partners = list[int | None]
 """For each item of the first sequence, the index of its partner in the second."""
 
 
 def align(first: Sequence[Hashable], second: Sequence[Hashable]) -> Partners:
-    """In order, as a patience diff does. Between two runs of equal items, the rest are paired by position."""
+    """Pair the items in order, as a patience diff does. Between two runs of equal items, they pair by position."""
     partners: Partners = [None] * len(first)
-    start = shared_length(first, second)
-    end = shared_length(first[start:][::-1], second[start:][::-1])
+    start = common_prefix_length(first, second)
+    end = common_prefix_length(first[start:][::-1], second[start:][::-1])
     stops = len(first) - end, len(second) - end
     partners[:start], partners[stops[0] :] = range(start), range(stops[1], len(second))
     anchors = _anchors(first[start : stops[0]], second[start : stops[1]])
@@ -40,11 +40,11 @@ def align(first: Sequence[Hashable], second: Sequence[Hashable]) -> Partners:
 
 
 def _anchors(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """The most items that occur once in each, and in the same order."""
+    """The longest series of items that occur exactly once in each sequence, in the same order."""
     counts = Counter(first), Counter(second)
-    places = {item: index for index, item in enumerate(second) if counts[1][item] == 1}
-    pairs = [(index, places[item]) for index, item in enumerate(first) if counts[0][item] == 1 and item in places]
-    return [pairs[index] for index in longest_rising([other for _, other in pairs])]
+    positions = {item: index for index, item in enumerate(second) if counts[1][item] == 1}
+    pairs = [(index, positions[item]) for index, item in enumerate(first) if counts[0][item] == 1 and item in positions]
+    return [pairs[index] for index in longest_increasing([other for _, other in pairs])]
 
 
 def _pair(first: Sequence[Hashable], second: Sequence[Hashable]) -> Iterable[tuple[int, int]]:
@@ -54,8 +54,8 @@ def _pair(first: Sequence[Hashable], second: Sequence[Hashable]) -> Iterable[tup
     return (pair for _, *ends in blocks for pair in zip(range(*ends[:2]), range(*ends[2:]), strict=False))
 
 
-def longest_rising(numbers: Sequence[int]) -> list[int]:
-    """The indices of a longest subsequence that rises."""
+def longest_increasing(numbers: Sequence[int]) -> list[int]:
+    """The indices of a longest increasing subsequence."""
     tops: list[int] = []
     ends: list[int] = []
     earlier = []
@@ -73,7 +73,7 @@ def longest_rising(numbers: Sequence[int]) -> list[int]:
 def match_in_any_order(
     counts: tuple[int, int], key: Callable[[int, int], Hashable], *, partners: Partners | None = None
 ) -> Partners:
-    """Pairs the items that have no partner yet by a key, which takes a side, 0 or 1, and an index."""
+    """Pair the items that have no partner yet by equal keys. `key` takes a side (0 or 1) and an index."""
     waiting = range(counts[1]) if partners is None else unpaired(partners, counts[1])
     partners = [None] * counts[0] if partners is None else partners
     first: dict[Hashable, int] = {}

@@ -1,4 +1,4 @@
-"""What the two programs' commands show of a comparison that would prove less than it seems to."""
+"""Detects mistakes in the two programs' commands that would make a comparison pass without proving anything."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,22 +15,24 @@ from lastro.lab.scenario.model import Scenario
 
 
 @dataclass(frozen=True)
-class Commands:
+class CommandChecks:
+    """Checks on the commands of the original and the remake. Each yields messages."""
+
     workspace: Workspace | None
     original: str
     remake: str
     """The engines' names."""
 
     def unread_input(self, scenario: Scenario, output: Output | None) -> Iterator[str]:
-        """A command that names one scenario's input file reads that in every scenario, whatever the others give it."""
+        """Detect a command that names one scenario's input file, and so reads that file in every scenario."""
         workspace = self.workspace
         if not (workspace and output and output.input_unread):
             return
         named = self._named(self.original, code=False)
         if not named or any(workspace.name_of(Path(name)) in named for name in scenario.input_files):
             return
-        places = [workspace.root / place for each in workspace.settings.comparisons for place in each.scenarios]
-        for file in find_scenarios([workspace.scenarios, *places], workspace):
+        paths = [workspace.root / path for each in workspace.settings.comparisons for path in each.scenarios]
+        for file in find_scenarios([workspace.scenarios, *paths], workspace):
             with suppress(BadInputError):
                 if fixed := [
                     name for name in Scenario.read(file).input_files if workspace.name_of(Path(name)) in named
@@ -44,6 +46,7 @@ class Commands:
             yield "the remake is on both sides, and matches itself; name the original's engine or its recordings"
 
     def same_code(self) -> Iterator[str]:
+        """Detect a source file of the remake that is a copy of one of the original's."""
         if not self.workspace or self.original == self.remake:
             return
         root = self.workspace.root
@@ -55,6 +58,7 @@ class Commands:
             yield f"the remake's {theirs[digest]} is the original's {ours[digest]}, byte for byte"
 
     def withheld(self) -> list[str]:
+        """The original's files that are kept out of the remake's folder."""
         workspace = self.workspace
         return withheld_from(workspace, self.remake) if workspace and self.remake in workspace.settings.engines else []
 

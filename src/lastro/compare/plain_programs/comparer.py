@@ -1,4 +1,4 @@
-"""Compares the whole of two runs: how they ended, what they printed, and the files that they wrote."""
+"""Compares two runs of plain programs: how they ended, what they printed, and the files that they wrote."""
 
 import re
 from collections import Counter
@@ -9,12 +9,12 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from lastro.compare.aspects import Aspect
-from lastro.compare.formatting import shared_length
-from lastro.compare.plain_programs.sides import Loosenings, Side, is_same_encoding, is_same_layout
+from lastro.compare.formatting import common_prefix_length
+from lastro.compare.plain_programs.sides import Loosenings, ProgramSide, is_same_encoding, is_same_layout
 from lastro.compare.plain_programs.stream_matching import compare_streams
-from lastro.compare.plain_programs.streams import NOT_TEXT, EventStream, Rules, Stream, TextStream
+from lastro.compare.plain_programs.streams import NOT_TEXT, EventStream, OutputStream, Rules, TextStream
 from lastro.compare.plain_programs.values import MASKED
-from lastro.compare.record_differences import EXTRA, FURTHEST, MISSING, Audit, Change
+from lastro.compare.record_differences import EXTRA, FURTHEST, MISSING, Audit, FieldChange
 from lastro.core.file_tree import digest_of
 from lastro.core.names import counted, find_name, some
 from lastro.core.processes.child import describe_exit
@@ -35,9 +35,9 @@ STDOUT, STDERR, FILE, CRASH, EXIT = "stdout", "stderr", "file", "crash", "the ex
 
 @dataclass(kw_only=True)
 class Fact(Aspect):
-    """An aspect that either holds or does not, and that no entry can accept."""
+    """An aspect with no size, such as a crash. It matches or it does not, and no `[[accept]]` entry can excuse it."""
 
-    def pins(self) -> dict[str, Any]:
+    def accept_values(self) -> dict[str, Any]:
         return {}
 
     def matches(self, entry: AcceptedDifference) -> bool:
@@ -46,10 +46,10 @@ class Fact(Aspect):
 
 @dataclass
 class ProgramComparer:
-    """Gathers the differences of one scenario."""
+    """Collects the differences between two plain programs on one scenario."""
 
     entries: Sequence[AcceptedDifference]
-    audits: dict[str, Audit] = field(default_factory=dict)
+    collectors: dict[str, Audit] = field(default_factory=dict)
     facts: dict[str, Fact] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -57,41 +57,43 @@ class ProgramComparer:
     waived: set[str] = field(default_factory=set)
     has_original_crashed: bool = False
 
-    def add(self, sides: Sequence[Side], checks: Checks, withheld: Sequence[str]) -> None:
-        """`withheld` are the original's files that the remake's folder lacked."""
+    def add(self, sides: Sequence[ProgramSide], checks: Checks, withheld: Sequence[str]) -> None:
+        """Compare one pair of runs. `withheld` are the original's files that were kept out of the remake's folder."""
         self._sides, self._checks = sides, checks
-        self._loose = Loosenings([side.reader.entry for side in sides])
+        self._loosenings = Loosenings([side.reader.entry for side in sides])
         self._is_imported = any(side.recorded.header.imported for side in sides)
-        # An import has no place for stray lines or a failure, and the remake's would otherwise go unseen.
+        # An import cannot contain stray lines or a failure, so waiving those would only hide the remake's.
         always = {RECORD + LINE, RECORD + FAILURE} if self._is_imported else set()
         self.waived = {name for name in checks.tolerances if name.startswith(RECORD)} - always
         self.loosenings = [
-            *self._loose.sentences(),
+            *self._loosenings.sentences(),
             *(f'{name} has the tolerance "any"' for name in sorted(self.waived)),
         ]
         self._compare_endings()
         original, remake = (side.output for side in sides)
         if original and remake:
             self._compare_bytes(STDOUT, original.stdout, remake.stdout)
-            if "stderr" not in self._loose.listed("ignore"):
+            if "stderr" not in self._loosenings.listed("ignore"):
                 self._compare_bytes(STDERR, original.stderr, remake.stderr)
             self._compare_files(original.files, remake.files)
         else:
             self._compare_with_events()
-        self.notes += self._remarks(withheld)
+        self.notes += self._find_notes(withheld)
 
     def aspects(self) -> list[Aspect]:
-        gaps = [audit.finish(is_judged=audit.gap.what not in self.waived) for audit in self.audits.values()]
-        if (failure := self.audits.get(FAILURE)) and failure.gap.counts:
+        gaps = [
+            collector.finish(is_judged=collector.gap.what not in self.waived) for collector in self.collectors.values()
+        ]
+        if (failure := self.collectors.get(FAILURE)) and failure.gap.counts:
             ends = [describe_exit(side.ending.status) for side in self._sides]
             names = some([each.record for listed in failure.gap.listed.values() for each in listed])
-            failure.gap.diagnosis = [f"the original ends with {ends[0]}, and the remake with {ends[1]}: {names}"]
+            failure.gap.diagnosis = [f"the original ended with {ends[0]}, and the remake with {ends[1]} ({names})"]
         return [*self.facts.values(), *gaps]
 
-    def _audit(self, kind: str, *, what: str = "", lines_of: str = "") -> Audit:
-        if kind not in self.audits:
-            self.audits[kind] = Audit(kind, self.entries, what=what, lines_of=lines_of)
-        return self.audits[kind]
+    def _collector(self, kind: str, *, what: str = "", lines_of: str = "") -> Audit:
+        if kind not in self.collectors:
+            self.collectors[kind] = Audit(kind, self.entries, what=what, lines_of=lines_of)
+        return self.collectors[kind]
 
     def _compare_endings(self) -> None:
         original, remake = endings = [side.ending for side in self._sides]
@@ -105,7 +107,7 @@ class ProgramComparer:
             self.problems.append(f"{who}; a crash proves nothing, so fix its cause, or {remedy_for(original)}")
         elif crashes[1]:
             self.facts[CRASH] = Fact(what=CRASH, within=False, diagnosis=[f"the remake crashed: {crashes[1]}"])
-        if all(side.output for side in self._sides) and "background" not in self._loose.listed("ignore"):
+        if all(side.output for side in self._sides) and "background" not in self._loosenings.listed("ignore"):
             if original.left_running and remake.left_running:
                 remedy = 'wait for it in the command, or if it is only a service, add `ignore = ["background"]`'
                 self.problems.append(f"both programs left a process running, whose work is unknown; {remedy}")
@@ -114,16 +116,16 @@ class ProgramComparer:
                 self.facts["processes"] = Fact(what="processes", within=False, diagnosis=[sentence])
         statuses = [each.status for each in endings]
         for index, side in enumerate(self._sides):
-            if not side.holds(FAILURE) and is_expected(statuses[1 - index], self._checks):
+            if not side.has_recorded(FAILURE) and is_expected(statuses[1 - index], self._checks):
                 statuses[index] = statuses[1 - index]
-        audit = self._audit(FAILURE)
-        audit.begin(bool(statuses[0]), bool(statuses[1]))
-        for sort, status in zip((MISSING, EXTRA), statuses, strict=True):
+        collector = self._collector(FAILURE)
+        collector.begin(bool(statuses[0]), bool(statuses[1]))
+        for kind, status in zip((MISSING, EXTRA), statuses, strict=True):
             if status and statuses[0] != statuses[1]:
-                audit.note_lone(sort, {"status": status}, str(status))
-        if statuses[0] != statuses[1] and audit.gap.counts and audit.gap.mismatches is not None:
+                collector.note_unmatched(kind, {"status": status}, str(status))
+        if statuses[0] != statuses[1] and collector.gap.counts and collector.gap.mismatches is not None:
             # To succeed where the original fails, or the reverse, is further off than to fail with another status.
-            audit.gap.mismatches = {EXIT: 1 if all(statuses) else 2}
+            collector.gap.mismatches = {EXIT: 1 if all(statuses) else 2}
 
     def _layouts(self, name: str) -> tuple[list[Layout], list[str]]:
         """Each side's layout and encoding. A side without a layout takes the other's."""
@@ -138,80 +140,92 @@ class ProgramComparer:
 
     def _rules(self, layouts: Sequence[Layout], *, by_value: bool, has_bytes: bool = True) -> Rules:
         ignored = list(dict.fromkeys(name for each in layouts for name in each.declared.ignore))
-        ignores_line_ends = "line_ends" in self._loose.listed("ignore") or by_value or not has_bytes
-        return Rules(self._loose.masks, ignored, ignores_line_ends, by_value)
+        ignores_line_ends = "line_ends" in self._loosenings.listed("ignore") or by_value or not has_bytes
+        return Rules(self._loosenings.masks, ignored, ignores_line_ends, by_value)
 
-    def _audits_of(self, name: str, layout: Layout) -> tuple[Audit | None, Audit]:
-        """Of a stream's records, and of its other lines. A file's `name` ends with a colon."""
+    def _collectors_of(self, name: str, layout: Layout) -> tuple[Audit | None, Audit]:
+        """The collectors for a stream's records and for its other lines. A file's `name` ends with a colon."""
         if name == STDERR:
-            return None, self._audit(STDERR, what=STDERR, lines_of=STDERR)
+            return None, self._collector(STDERR, what=STDERR, lines_of=STDERR)
         prefix, record = "" if name == STDOUT else name, layout.declared.record
-        records = self._audit(prefix + record, what=prefix and prefix + record) if layout.fields else None
-        return records, self._audit(prefix + LINE, what=prefix and prefix + LINE, lines_of=name.removesuffix(":"))
+        records = self._collector(prefix + record, what=prefix and prefix + record) if layout.fields else None
+        return records, self._collector(prefix + LINE, what=prefix and prefix + LINE, lines_of=name.removesuffix(":"))
 
     def _compare_bytes(self, name: str, original: bytes, remake: bytes) -> None:
         layouts, encodings = self._layouts(name)
-        if original == remake and len(original) > COUNTED_BYTES_MAX and not self._loose.masks:
+        if original == remake and len(original) > COUNTED_BYTES_MAX and not self._loosenings.masks:
             self.facts[name] = Fact(what=name.removesuffix(":"), within=True)
             return
         if not (original or remake or name == STDOUT):
             return
         texts = _decode((original, remake), encodings)
         rules = self._rules(layouts, by_value=not is_same_layout(layouts[0].declared, layouts[1].declared))
-        records, lines = self._audits_of(name, layouts[0])
+        records, lines = self._collectors_of(name, layouts[0])
         streams = [TextStream(text, layout, rules) for text, layout in zip(texts, layouts, strict=True)]
         compare_streams(streams, records, lines, layouts[1].declared.key)
         if lines.gap.counts and not layouts[0].fields:
             lines.gap.diagnosis = list(_hints(name.removesuffix(":"), (original, remake), texts, layouts[0]))
             lines.gap.diff = () if b"\0" in original + remake else lines.gap.diff
+        if name == STDOUT and bool(original) != bool(remake):
+            first = records if records and records.gap.counts else lines
+            first.gap.diagnosis = [f"the {'remake' if original else 'original'} printed nothing on stdout"]
 
     def _compare_files(self, original: Mapping[str, WrittenFile], remake: Mapping[str, WrittenFile]) -> None:
         original, remake = self._compared_files(original), self._compared_files(remake)
         names = sorted({*original, *remake})
         if not names:
             return
-        audit = self._audit(FILE, what=FILE)
-        audit.begin(*(sum(name in side for name in names) for side in (original, remake)))
+        collector = self._collector(FILE, what=FILE)
+        collector.begin(*(sum(name in side for name in names) for side in (original, remake)))
         for name in names:
             ours, theirs = original.get(name), remake.get(name)
             if ours and theirs:
                 if found := list(self._file_changes(ours, theirs)):
-                    audit.note_changed({"name": name}, found)
+                    collector.note_changed({"name": name}, found)
                 if ours.is_new and not theirs.is_new and ours.content != theirs.content:
                     remedy = "if the programs add to it, delete it or run `lastro lab record --again`"
                     self.notes.append(f"{name} is in the workspace, and was not when the original ran; {remedy}")
             else:
                 # To destroy a file that the original leaves alone is worse than to write to it.
                 size = FURTHEST * (2 if theirs and theirs.kind == "removed" else 1)
-                if not audit.note_lone(MISSING if ours else EXTRA, {"name": name}, _summary(ours or theirs), size):
+                if not collector.note_unmatched(
+                    MISSING if ours else EXTRA, {"name": name}, _summary(ours or theirs), size
+                ):
                     continue
             contents = [each.content if each and each.kind == "file" else b"" for each in (ours, theirs)]
             if contents[0] != contents[1] or (contents[0] and self._layouts(f"{name}:")[0][0].fields):
                 self._compare_bytes(f"{name}:", *contents)
 
     def _compared_files(self, files: Mapping[str, WrittenFile]) -> dict[str, WrittenFile]:
-        """By their names with the masks applied. Those that then have one name are numbered in order."""
-        rules, ignored, found, seen = Rules(self._loose.masks), self._loose.listed("ignore_files"), {}, Counter[str]()
+        """The files that are not ignored, by their masked names. Names that become equal are numbered in order."""
+        rules, ignored, found, seen = (
+            Rules(self._loosenings.masks),
+            self._loosenings.listed("ignore_files"),
+            {},
+            Counter[str](),
+        )
         for name in sorted(name for name in files if not matches_any(name, ignored)):
             masked = re.sub(f"[{MASKED}]", "<masked>", rules.mask(name))
             seen[masked] += 1
             found[masked if seen[masked] == 1 else f"{masked} ({seen[masked]})"] = files[name]
         return found
 
-    def _file_changes(self, original: WrittenFile, remake: WrittenFile) -> Iterator[Change]:
+    def _file_changes(self, original: WrittenFile, remake: WrittenFile) -> Iterator[FieldChange]:
         if original.kind != remake.kind:
-            yield Change("kind", original.kind, remake.kind)
+            yield FieldChange("kind", original.kind, remake.kind)
         elif original.kind == "link" and original.content != remake.content:
             ours, theirs = (each.content.decode(errors="backslashreplace") for each in (original, remake))
-            yield Change("target", ours, theirs)
+            yield FieldChange("target", ours, theirs)
         elif remake.is_kept and not original.is_kept and original.content == remake.content:
-            yield Change("content", "written by the run", "left from before the run")
-        are_known = original.permissions and remake.permissions and "permissions" not in self._loose.listed("ignore")
+            yield FieldChange("content", "written by the run", "left from before the run")
+        are_known = (
+            original.permissions and remake.permissions and "permissions" not in self._loosenings.listed("ignore")
+        )
         if are_known and original.kind == remake.kind and original.permissions != remake.permissions:
-            yield Change("permissions", original.permissions, remake.permissions)
+            yield FieldChange("permissions", original.permissions, remake.permissions)
 
     def _compare_with_events(self) -> None:
-        """One side has no bytes, so the other is compared on what that one holds."""
+        """Compare a side's output with a trace that has only events, as far as those events go."""
         at = 0 if self._sides[0].output else 1
         output, other = self._sides[at].output, self._sides[1 - at]
         assert output
@@ -221,14 +235,14 @@ class ProgramComparer:
             if (
                 file.kind == "file"
                 and "record" in layout.declared.model_fields_set
-                and other.holds(layout.declared.record)
+                and other.has_recorded(layout.declared.record)
             ):
                 contents[f"{name}:"] = file.content
         for name, content in contents.items():
             layouts, encodings = self._layouts(name)
             layout, record = layouts[at], layouts[at].declared.record
             rows = other.events(record) if layout.fields else []
-            has_lines = name == STDOUT and other.holds(LINE)
+            has_lines = name == STDOUT and other.has_recorded(LINE)
             is_typed = layout.is_json and bool(rows) and all(AS_JSON in row for row in rows)
             rules = self._rules([layout], by_value=not is_typed, has_bytes=False)
             text = content.decode(encodings[at], "backslashreplace")
@@ -236,25 +250,27 @@ class ProgramComparer:
             if not has_lines:
                 _drop_heading(own, other.recorded.header.declares.events.get(record, {}))
             texts = [each.get("text") or "" for each in other.events(LINE)] if has_lines else []
-            streams: list[Stream] = [own, EventStream(rows, texts, layout, rules)]
+            streams: list[OutputStream] = [own, EventStream(rows, texts, layout, rules)]
             declared_keys = other.recorded.header.declares.records
             key = layout.declared.key or (
                 [] if has_lines else declared_keys.get(find_name(record, declared_keys) or "", ())
             )
-            compare_streams(streams[:: -1 if at else 1], *self._audits_of(name, layout), key)
-        if other.holds(LINE):
-            held = "so stderr, written files, line ends and the spaces around cells were not compared"
-            self.notes.append(f"the recording holds no bytes, {held}; `lastro lab record --again` renews it")
+            compare_streams(streams[:: -1 if at else 1], *self._collectors_of(name, layout), key)
+        if other.has_recorded(LINE):
+            consequence = "so stderr, written files, line ends and the spaces around cells were not compared"
+            self.notes.append(
+                f"the recording has events but no raw output, {consequence}; `lastro lab record --again` renews it"
+            )
         elif unseen := [
             *[STDERR] * bool(output.stderr),
             *(name for name in output.files if f"{name}:" not in contents),
         ]:
             self.notes.append(f"{some(unseen)} could not be compared: the other side has only records")
 
-    def _remarks(self, withheld: Sequence[str]) -> Iterator[str]:
+    def _find_notes(self, withheld: Sequence[str]) -> Iterator[str]:
         original, remake = (side.output for side in self._sides)
         if original and original.input_unread:
-            yield "the original never read the scenario's input, so another input would show nothing new"
+            yield "the original never read the scenario's input, so the input has no effect on it"
         if remake and (remake.status or CRASH in self.facts):
             words = set(re.findall(r"[\w-]+", remake.stderr[-SEARCHED_BYTES:].decode(errors="replace")))
             if wanted := [name for name in withheld if PurePosixPath(name).stem in words]:
@@ -263,7 +279,7 @@ class ProgramComparer:
 
 
 def _decode(contents: Sequence[bytes], encodings: Sequence[str]) -> list[str]:
-    """Such that, in one encoding, texts are equal only if their bytes are."""
+    """Decode both sides. If they have the same encoding, the texts are equal only if the bytes are."""
     if not is_same_encoding(*encodings):
         return [
             content.decode(encoding, "backslashreplace") for content, encoding in zip(contents, encodings, strict=True)
@@ -279,11 +295,11 @@ def _decode(contents: Sequence[bytes], encodings: Sequence[str]) -> list[str]:
 
 
 def _hints(name: str, contents: Sequence[bytes], texts: Sequence[str], layout: Layout) -> Iterator[str]:
-    """What a comparison of lines does not show well."""
+    """Extra sentences for binary data and JSON, which a comparison of lines shows badly."""
     if not all(contents):
         return
     if any(map(NOT_TEXT.search, texts)):
-        at = shared_length(*contents)
+        at = common_prefix_length(*contents)
         shown = [content[at : at + SHOWN_BYTES].hex(" ").upper() or "the end" for content in contents]
         sizes = " and ".join(counted(len(content), "byte") for content in contents)
         yield f"{name} first differs at offset {at:,}: {shown[0]} in the original, {shown[1]} in the remake ({sizes})"
@@ -292,8 +308,8 @@ def _hints(name: str, contents: Sequence[bytes], texts: Sequence[str], layout: L
         yield f'{name} is JSON on both sides, and is compared as bytes; `{key}.format = "json"` compares its values'
 
 
-def _drop_heading(stream: Stream, columns: Mapping[str, object]) -> None:
-    """An import keeps no heading, so the other side may have one that names the same columns."""
+def _drop_heading(stream: OutputStream, columns: Mapping[str, object]) -> None:
+    """Remove a first line that names the columns, since an import drops its own heading."""
     known = [set(map(field_name, names)) for names in (stream.layout.fields, columns)]
     firsts = [items for items in (stream.lines, stream.records) if items]
     if firsts and not stream.layout.is_json:

@@ -1,4 +1,4 @@
-"""The two sides of a comparison of which at least one is a plain program, and what the workspace leaves out of it."""
+"""The two sides of a comparison of plain programs, and the settings that exclude parts of their output."""
 
 import codecs
 import re
@@ -24,12 +24,14 @@ _IGNORED = {
 
 
 @dataclass(frozen=True)
-class Side:
+class ProgramSide:
+    """One side of a comparison in which at least one side is a plain program."""
+
     recorded: Recorded
     reader: Reader
     """Its own layouts, or else the other side's."""
     output: Output | None
-    """None if its trace holds only events."""
+    """Its raw output. None if its trace contains only events."""
 
     @cached_property
     def _events(self) -> dict[str, list[dict[str, Any]]]:
@@ -41,18 +43,18 @@ class Side:
     def events(self, kind: str) -> list[dict[str, Any]]:
         return self._events.get(find_name(kind, self._events) or kind, [])
 
-    def holds(self, kind: str) -> bool:
+    def has_recorded(self, kind: str) -> bool:
         return self.output is not None or find_name(kind, self.recorded.header.kinds or ()) is not None
 
     @property
     def ending(self) -> Output:
-        """With nothing but the status, if there are no bytes."""
+        """Its output, or if it has none, an `Output` with only the exit status."""
         return self.output or Output(next((each.get("status", 0) for each in self.events(FAILURE)), 0))
 
 
 @dataclass(frozen=True)
 class Loosenings:
-    """What either side's entry leaves out."""
+    """The settings of both sides' engines that exclude something from the comparison."""
 
     entries: Sequence[EngineEntry]
 
@@ -68,7 +70,7 @@ class Loosenings:
         found = [f"text that matches '{pattern}' is not compared" for pattern in self.listed("mask")]
         found += [_IGNORED[what] for what in self.listed("ignore")]
         found += [f"written files that match '{pattern}' are not compared" for pattern in self.listed("ignore_files")]
-        found += [f"the remake is given {place}" for place in entries[1].uses]
+        found += [f"the remake is given {path}" for path in entries[1].uses]
         if not is_same_encoding(entries[0].encoding, entries[1].encoding):
             found.append(
                 f"text is compared, not bytes: the encodings are {entries[0].encoding} and {entries[1].encoding}"

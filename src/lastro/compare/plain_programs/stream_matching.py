@@ -1,4 +1,4 @@
-"""Compares one stream of two sides: pairs its records and its other lines, and notes what differs in each pair."""
+"""Compares one output stream of two sides: pairs the records and the other lines, and notes what differs."""
 
 import re
 from collections import Counter
@@ -6,18 +6,18 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from lastro.compare.plain_programs.alignment import Partners, align, longest_rising, match_in_any_order, unpaired
-from lastro.compare.plain_programs.streams import Stream, TextStream
+from lastro.compare.plain_programs.alignment import Partners, align, longest_increasing, match_in_any_order, unpaired
+from lastro.compare.plain_programs.streams import OutputStream, TextStream
 from lastro.compare.plain_programs.text_diff import aligned_diff
-from lastro.compare.plain_programs.values import MASKED, Tree, changes, displayed, freeze
-from lastro.compare.record_differences import EXTRA, MISSING, MOVED, Audit, Change
+from lastro.compare.plain_programs.values import MASKED, Tree, displayed, find_changes, freeze
+from lastro.compare.record_differences import EXTRA, MISSING, MOVED, Audit, FieldChange
 from lastro.lab.plain_programs.output_layout import POSITION, Line
 
 LINE_END = "line end"
 
 
-def compare_streams(streams: Sequence[Stream], records: Audit | None, lines: Audit, key: Sequence[str]) -> None:
-    """The original's layout says whether order counts, unless only the remake's has bytes."""
+def compare_streams(streams: Sequence[OutputStream], records: Audit | None, lines: Audit, key: Sequence[str]) -> None:
+    """Note the differences in `records` and `lines`. Order counts only if both sides' layouts say so."""
     declared = [each.layout.declared for each in streams]
     is_ordered = all(each.is_ordered for each in declared) and (not key or all(each.key for each in declared))
     if not is_ordered:
@@ -26,16 +26,16 @@ def compare_streams(streams: Sequence[Stream], records: Audit | None, lines: Aud
     matcher = _Matcher(streams, is_records=False, key=())
     of_lines = matcher.match(lines, is_ordered=is_ordered or records is not None)
     if records:
-        _compare_places(streams, of_records, of_lines, lines)
+        _compare_line_positions(streams, of_records, of_lines, lines)
     if lines.gap.counts and (is_ordered or records) and not any(each.layout.is_json for each in streams):
         texts = [[(stream.text(line), line.end) for line in stream.lines] for stream in streams]
         lines.gap.diff = aligned_diff(texts[0], texts[1], of_lines)
 
 
 class _Matcher:
-    """Of the records, or of the other lines."""
+    """Matches either the records of two streams, or their other lines."""
 
-    def __init__(self, streams: Sequence[Stream], *, is_records: bool, key: Sequence[str]) -> None:
+    def __init__(self, streams: Sequence[OutputStream], *, is_records: bool, key: Sequence[str]) -> None:
         self._streams, self._key = streams, key
         self._items = [each.records if is_records else each.lines for each in streams]
         self._read: list[Callable[[Line], Tree]] = [each.record if is_records else each.line for each in streams]
@@ -46,24 +46,24 @@ class _Matcher:
         self._is_json_list = streams[0].layout.is_json and len(self._items[0]) > 1 and self._compares_text
         self._is_text_all = not is_records and not any(each.layout.is_json for each in streams)
 
-    def match(self, audit: Audit, *, is_ordered: bool) -> Partners:
+    def match(self, collector: Audit, *, is_ordered: bool) -> Partners:
         counts = len(self._items[0]), len(self._items[1])
-        audit.begin(*counts)
+        collector.begin(*counts)
         texts = (self._streams[side].text(item) for side in (0, 1) for item in self._items[side])
-        audit.gap.is_evidence = any(text.strip(MASKED) or not text for text in texts)
+        collector.gap.is_evidence = any(text.strip(MASKED) or not text for text in texts)
         partners = self._pair(counts, is_ordered=is_ordered)
         moved = _moved(partners) if is_ordered and self._key else set()
         for index, partner in enumerate(partners):
             if partner is None:
-                audit.note_lone(MISSING, self._name(0, index), self._shown(0, index))
+                collector.note_unmatched(MISSING, self._name(0, index), self._shown(0, index))
                 continue
             found = self._changes(index, partner)
             if index in moved:
-                found.append(Change(MOVED, index + 1, partner + 1))
+                found.append(FieldChange(MOVED, index + 1, partner + 1))
             if found:
-                audit.note_changed(self._name(0, index), found)
+                collector.note_changed(self._name(0, index), found)
         for index in unpaired(partners, counts[1]):
-            audit.note_lone(EXTRA, self._name(1, index), self._shown(1, index))
+            collector.note_unmatched(EXTRA, self._name(1, index), self._shown(1, index))
         return partners
 
     def _pair(self, counts: tuple[int, int], *, is_ordered: bool) -> Partners:
@@ -112,7 +112,7 @@ class _Matcher:
     def _shown(self, side: int, index: int) -> str:
         return str(displayed(self._streams[side].text(self._items[side][index])))
 
-    def _changes(self, index: int, partner: int) -> list[Change]:
+    def _changes(self, index: int, partner: int) -> list[FieldChange]:
         if self._compares_text and self._whole(0, index) == self._whole(1, partner):
             return []
         original, remake = self._items[0][index], self._items[1][partner]
@@ -123,25 +123,25 @@ class _Matcher:
             and isinstance(ours, TextStream)
             and isinstance(theirs, TextStream)
         ):
-            found = list(changes(*ours.unlike_parts(original, theirs, remake)))
+            found = list(find_changes(*ours.differing_cells(original, theirs, remake)))
         else:
-            found = list(changes(self._tree(0, index), self._tree(1, partner)))
-        # Where there is one JSON value on each line, the lines are what a reader goes by.
+            found = list(find_changes(self._tree(0, index), self._tree(1, partner)))
+        # Whoever reads JSON Lines splits at line ends, so a value that spans lines on one side only is a difference.
         if self._is_json_list:
             spans = [len(re.split(r"\r\n|\r|\n", each.text)) for each in (original, remake)]
-            found += [Change("lines", spans[0], spans[1])] * (min(spans) == 1 < max(spans))
-        return found + [Change(LINE_END, ends[0], ends[1])] * (ends[0] != ends[1])
+            found += [FieldChange("lines", spans[0], spans[1])] * (min(spans) == 1 < max(spans))
+        return found + [FieldChange(LINE_END, ends[0], ends[1])] * (ends[0] != ends[1])
 
 
 def _moved(partners: Partners) -> set[int]:
     """The fewest records whose removal leaves the rest in one order."""
     paired = [(index, partner) for index, partner in enumerate(partners) if partner is not None]
-    staying = {paired[at][0] for at in longest_rising([partner for _, partner in paired])}
+    staying = {paired[at][0] for at in longest_increasing([partner for _, partner in paired])}
     return {index for index, _ in paired} - staying
 
 
-def _close_last_lines(streams: Sequence[Stream], audit: Audit) -> None:
-    """In any order, whichever line comes last lacks the line end that the stream lacks. So that is compared apart."""
+def _close_last_lines(streams: Sequence[OutputStream], collector: Audit) -> None:
+    """Compare a missing final line end separately. If order does not count, any line could be the last."""
     ends = []
     for stream in streams:
         lasts = [items for items in (stream.records, stream.lines) if items]
@@ -153,11 +153,13 @@ def _close_last_lines(streams: Sequence[Stream], audit: Audit) -> None:
             usual = next((each[0].end for each in lasts if each[0].end), "")
             items[-1] = items[-1]._replace(end=usual)
     if bool(ends[0]) != bool(ends[1]):
-        audit.note_changed({POSITION: "last"}, [Change(LINE_END, ends[0], ends[1])])
+        collector.note_changed({POSITION: "last"}, [FieldChange(LINE_END, ends[0], ends[1])])
 
 
-def _compare_places(streams: Sequence[Stream], of_records: Partners, of_lines: Partners, audit: Audit) -> None:
-    """A line such as a heading or a total must stand below as many of the records that both sides have."""
+def _compare_line_positions(
+    streams: Sequence[OutputStream], of_records: Partners, of_lines: Partners, collector: Audit
+) -> None:
+    """Check that each other line, such as a heading or a total, follows the same number of matched records."""
     above = streams[0].records_before, streams[1].records_before
     if above[0] is None or above[1] is None:
         return
@@ -168,4 +170,6 @@ def _compare_places(streams: Sequence[Stream], of_records: Partners, of_lines: P
     )
     for index, partner in enumerate(of_lines):
         if partner is not None and totals[0][above[0][index]] != totals[1][above[1][partner]]:
-            audit.note_changed({POSITION: index + 1}, [Change("records above", above[0][index], above[1][partner])])
+            collector.note_changed(
+                {POSITION: index + 1}, [FieldChange("records above", above[0][index], above[1][partner])]
+            )

@@ -1,4 +1,4 @@
-"""One side's stdout, stderr or file, as records and other lines: from its bytes, or from a trace that has none."""
+"""Splits one side's stdout, stderr or file into records and other lines."""
 
 import json
 import re
@@ -18,9 +18,9 @@ from lastro.lab.number_formats import currency_of
 from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, POSITION, Layout, Line, parse_json
 
 OTHER_TEXT = "other text"
-"""What a record's line has outside its fields, compared as one more field."""
+"""The name under which the text between a record's fields is compared, as one more field."""
 NOT_TEXT = re.compile("[\0-\b\x0e-\x1a\udc80-\udcff]")
-"""A control character that no text has, or a byte that is not of the encoding."""
+"""A sign of binary data: an unusual control character, or a byte that is invalid in the encoding."""
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _MASKED_RUN = re.compile(rf"([{MASKED}])\1+")
 _MASKED_VALUE = re.compile(rf"(?<=[:,\[])\s*([\d.-]*[{MASKED}][\d.{MASKED}]*)(?=\s*[,\]}}])")
@@ -28,17 +28,17 @@ _MASKED_VALUE = re.compile(rf"(?<=[:,\[])\s*([\d.-]*[{MASKED}][\d.{MASKED}]*)(?=
 
 @dataclass(frozen=True)
 class Rules:
-    """What does not count in one stream."""
+    """What to ignore when comparing one stream."""
 
     masks: Sequence[re.Pattern[str]] = ()
     ignored: Sequence[str] = ()
     """Fields, and paths in JSON."""
     ignores_line_ends: bool = False
     by_value: bool = False
-    """Whether only the fields' values count, because the two sides do not write them in one layout."""
+    """Whether only the fields' values count, because the two sides have different layouts."""
 
     def mark(self, text: str) -> str:
-        """The text with a mask's own sign from `MASKED` in the place of each character that the mask matches."""
+        """The text with each character that a mask matches replaced by that mask's placeholder from `MASKED`."""
         signed = zip(cycle(MASKED), self.masks, strict=False)
         spans = sorted((found.start(), -found.end(), sign) for sign, mask in signed for found in mask.finditer(text))
         parts, at = [], 0
@@ -53,11 +53,13 @@ class Rules:
 
 
 def collapse(marked: str) -> str:
-    """A match may be of any length, but there must be one."""
+    """Reduce each run of a placeholder to one, so that matches of different lengths compare equal."""
     return marked if marked.isascii() else _MASKED_RUN.sub(r"\1", marked)
 
 
-class Stream(ABC):
+class OutputStream(ABC):
+    """One side's stdout, stderr or file, as records and other lines."""
+
     def __init__(self, layout: Layout, rules: Rules) -> None:
         self.layout, self.rules = layout, rules
         self.records: list[Line] = []
@@ -67,13 +69,13 @@ class Stream(ABC):
 
     @abstractmethod
     def text(self, line: Line) -> str:
-        """With the masks applied."""
+        """The line's text, with the masks applied."""
 
     @abstractmethod
     def record(self, line: Line) -> Tree: ...
 
     def line(self, line: Line) -> Tree:
-        """A line that is no record."""
+        """The value of a line that is not a record."""
         tree = self._json(self.text(line)) if self.layout.is_json else None
         return text_leaf(self.text(line)) if tree is None else tree
 
@@ -92,14 +94,16 @@ class Stream(ABC):
             tree = json_tree(value, self.rules.ignored)
             for name, kind in self.layout.fields.items() if isinstance(tree, dict) else ():
                 leaf = tree.get(name) if isinstance(tree, dict) else None
-                if kind != "text" and isinstance(tree, dict) and isinstance(leaf, Leaf) and leaf.sort != "word":
-                    content = Number(leaf.shown) if leaf.sort == "number" else str(leaf.shown)
-                    tree[name] = cell_leaf(leaf.written, content, kind, is_trimmed=False, sort=f"{leaf.sort} ")
+                if kind != "text" and isinstance(tree, dict) and isinstance(leaf, Leaf) and leaf.type_name != "word":
+                    content = Number(leaf.shown) if leaf.type_name == "number" else str(leaf.shown)
+                    tree[name] = cell_leaf(
+                        leaf.written, content, kind, is_trimmed=False, type_name=f"{leaf.type_name} "
+                    )
             return tree
         return None
 
     def _values(self, cells: Mapping[str, Any], written: Mapping[str, str]) -> Tree:
-        """For comparing by value: trimmed, and an empty cell is as good as none."""
+        """A record for comparing by value: cells are trimmed, and empty ones are dropped."""
         tree = {}
         for name, cell in cells.items():
             if name not in self.rules.ignored and cell not in (None, ""):
@@ -111,7 +115,7 @@ class Stream(ABC):
 
 
 def _cell_text(cell: Any) -> str:
-    """An array or an object is spelt one way, as traces have held both their numbers and their text in quotes."""
+    """A cell as text. Arrays and objects are normalised, since traces differ in whether they quote numbers."""
     text = str(cell)
     with suppress(RecursionError):
         if (value := parse_json(text)) is not None:
@@ -119,7 +123,9 @@ def _cell_text(cell: Any) -> str:
     return displayed(text)  # type: ignore[no-any-return]
 
 
-class TextStream(Stream):
+class TextStream(OutputStream):
+    """A stream parsed from a program's raw output."""
+
     def __init__(self, text: str, layout: Layout, rules: Rules, *, across_lines: bool = True) -> None:
         super().__init__(layout, rules)
         self._marked = rules.mark(text) if rules.masks else None
@@ -153,8 +159,8 @@ class TextStream(Stream):
         parts = self._parts(line)
         return key_of(self._leaves({name: parts[name] for name in names}), names)
 
-    def unlike_parts(self, line: Line, other: "TextStream", theirs: Line) -> tuple[Tree, Tree]:
-        """Two records of one layout, less the cells that are written alike, which need not be read."""
+    def differing_cells(self, line: Line, other: "TextStream", theirs: Line) -> tuple[Tree, Tree]:
+        """Two records of one layout, without the cells whose text is equal, which need no parsing."""
         if self.layout.is_json:
             return self.record(line), other.record(theirs)
         first, second = self._parts(line), other._parts(theirs)
@@ -189,13 +195,13 @@ class TextStream(Stream):
         return line.text if self._marked is None else self._marked[line.start : line.start + len(line.text)]
 
     def _is_all_masked(self, line: Line) -> bool:
-        """A mask that takes a line's end too takes the line out."""
+        """Whether masks match the whole line and its end, which removes the line."""
         if self._marked is None or not line.end:
             return False
         return not self._marked[line.start : line.start + len(line.text) + len(line.end)].strip(MASKED)
 
     def _has_key(self, line: Line) -> bool:
-        """A JSON object with a field too many is still best explained as a record."""
+        """Whether a JSON object has the key's fields. It is then best explained as a record, even with extra fields."""
         key = self.layout.declared.key
         if not (key and self.layout.is_json) or self.rules.by_value:
             return False
@@ -203,8 +209,8 @@ class TextStream(Stream):
         return isinstance(value, dict) and all(name in value for name in key)
 
 
-class EventStream(Stream):
-    """From an imported recording, one that was made without bytes, or an engine that is no plain program."""
+class EventStream(OutputStream):
+    """A stream from a trace with no raw output: an import, an early recording, or an engine's events."""
 
     def __init__(self, rows: Iterable[Mapping[str, Any]], texts: Iterable[str], layout: Layout, rules: Rules) -> None:
         super().__init__(layout, rules)
@@ -230,7 +236,7 @@ class EventStream(Stream):
     def _named(
         self, cells: Mapping[str, Any], left_out: Sequence[str] = (*LAB_FIELDS, POSITION, AS_WRITTEN, AS_JSON)
     ) -> dict[str, Any]:
-        """By the layout's names, where it has one for the column."""
+        """The cells under the layout's field names, where it has a name for the column."""
         fields = self.layout.fields
         return {
             find_name(name, fields) or find_name(field_name(name), fields) or name: cell

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from lastro.compare.formatting import shared_length
+from lastro.compare.formatting import common_prefix_length
 from lastro.compare.plain_programs.alignment import Partners
 from lastro.compare.plain_programs.values import displayed
 from lastro.core.names import printable
@@ -34,7 +34,7 @@ def aligned_diff(original: Sequence[Text], remake: Sequence[Text], partners: Par
         one, other = rows[at]
         sides = [("-", one, original), ("+", other, remake)] if at in marked else [(" ", one, original)]
         texts = [side[index] for _, index, side in sides if index is not None]
-        start = max(shared_length(texts[0][0], texts[-1][0]) - WIDTH // 2, 0) if len(texts) == 2 else 0
+        start = max(common_prefix_length(texts[0][0], texts[-1][0]) - WIDTH // 2, 0) if len(texts) == 2 else 0
         for sign, index, side in sides:
             if index is not None:
                 shows_end = texts[0][1] != texts[-1][1]

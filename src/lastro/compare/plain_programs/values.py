@@ -8,25 +8,27 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from lastro.compare.formatting import Verbatim
-from lastro.compare.inputs.record_index import one_spelling
+from lastro.compare.inputs.record_index import canonical_number
 from lastro.compare.plain_programs.alignment import align, unpaired
-from lastro.compare.record_differences import ABSENT, Change
+from lastro.compare.record_differences import ABSENT, FieldChange
 from lastro.lab.json_values import REPEATED, Constant, Number
 from lastro.lab.number_formats import currency_of
 from lastro.lab.plain_programs.output_layout import NOTATIONS
 
 MASKED = "".join(map(chr, range(0xD800, 0xD900)))
-"""Each stands for text that one mask matches. No decoding gives half of a character, so no program can print one."""
+"""Placeholders for masked text, one per mask. They are lone surrogates, so no program's output decodes to one."""
 DEPTH_MAX = 100
 
 
 class Leaf(NamedTuple):
+    """A single value in a record or a JSON document."""
+
     compared: Hashable
-    sort: str
-    """Such as `text`, `decimal` or a JSON type. Values of two sorts are never equal."""
+    type_name: str
+    """Its type, such as `text`, `decimal` or a JSON type. Values of different types are never equal."""
     shown: str | None
     written: str
-    """For when two values that differ would be shown alike."""
+    """Its exact text, which is shown if two different values would otherwise look alike."""
     currency: str = ""
 
 
@@ -37,17 +39,17 @@ def text_leaf(text: str) -> Leaf:
     return Leaf(text, "text", text, text)
 
 
-def cell_leaf(written: str, content: str, kind: str, *, is_trimmed: bool, sort: str = "") -> Leaf:
-    """`content` is the cell without its quotes. A decimal or a date that cannot be read stands as text."""
+def cell_leaf(written: str, content: str, kind: str, *, is_trimmed: bool, type_name: str = "") -> Leaf:
+    """`content` is the cell without its quotes. A decimal or a date that cannot be parsed is treated as text."""
     trimmed = content.strip()
     if kind != "text" and trimmed and (value := NOTATIONS[kind].read(trimmed)):
         if kind == "date":
             moment = datetime.fromisoformat(value)
-            return Leaf((moment.replace(tzinfo=None), moment.utcoffset()), sort + kind, value, written)
+            return Leaf((moment.replace(tzinfo=None), moment.utcoffset()), type_name + kind, value, written)
         currency = currency_of(trimmed)
-        return Leaf(Decimal(value), sort + kind, trimmed if currency else value, written, currency)
+        return Leaf(Decimal(value), type_name + kind, trimmed if currency else value, written, currency)
     compared = trimmed if is_trimmed or (kind != "text" and not trimmed) else written
-    return Leaf(compared, sort + "text", trimmed or None, written)
+    return Leaf(compared, type_name + "text", trimmed or None, written)
 
 
 def json_tree(value: Any, ignored: Collection[str], path: str = "", depth: int = 0) -> Tree:
@@ -66,7 +68,7 @@ def json_tree(value: Any, ignored: Collection[str], path: str = "", depth: int =
 
 
 def freeze(tree: Tree) -> Hashable:
-    """Equal for trees that differ in nothing but currencies."""
+    """A hashable form of the tree, which ignores currencies."""
     if isinstance(tree, Leaf):
         return tree[:2]
     if isinstance(tree, dict):
@@ -75,7 +77,7 @@ def freeze(tree: Tree) -> Hashable:
 
 
 def key_of(record: Tree, names: Sequence[str]) -> tuple[str | None, ...]:
-    """What a record is matched by, and called. The key's fields are still compared like the others."""
+    """The key by which a record is matched and named. The key's fields are still compared like the others."""
     return tuple(_key_text(record.get(name) if isinstance(record, dict) else None) for name in names)
 
 
@@ -83,31 +85,33 @@ def _key_text(value: Tree | None) -> str | None:
     if not isinstance(value, Leaf):
         return None if value is None else str(_written(value))
     return (
-        one_spelling(str(value.compared)) if isinstance(value.compared, Decimal) else value.shown and str(value.shown)
+        canonical_number(str(value.compared))
+        if isinstance(value.compared, Decimal)
+        else value.shown and str(value.shown)
     )
 
 
-def changes(original: Tree | None, remake: Tree | None, path: str = "") -> Iterator[Change]:
-    """None is a value that is absent."""
+def find_changes(original: Tree | None, remake: Tree | None, path: str = "") -> Iterator[FieldChange]:
+    """The differences between two trees. None stands for an absent value."""
     if isinstance(original, Leaf) and isinstance(remake, Leaf):
         are_two_currencies = original.currency and remake.currency and original.currency != remake.currency
         if original[:2] != remake[:2] or are_two_currencies:
-            is_json = isinstance(original.written, Verbatim) and original.sort != remake.sort
+            is_json = isinstance(original.written, Verbatim) and original.type_name != remake.type_name
             by_written = is_json or original.shown == remake.shown
             sides = (each.written if by_written else each.shown for each in (original, remake))
             ours, theirs = map(displayed, sides)
-            yield Change(path or "text", ours, theirs, original.sort.endswith("decimal"))
+            yield FieldChange(path or "text", ours, theirs, original.type_name.endswith("decimal"))
     elif isinstance(original, dict) and isinstance(remake, dict):
         for key in {**original, **remake}:
-            yield from changes(original.get(key), remake.get(key), _below(path, key))
+            yield from find_changes(original.get(key), remake.get(key), _below(path, key))
     elif isinstance(original, list) and isinstance(remake, list):
         partners = align(list(map(freeze, original)), list(map(freeze, remake)))
         for index, partner in enumerate(partners):
-            yield from changes(original[index], None if partner is None else remake[partner], f"{path}[{index}]")
+            yield from find_changes(original[index], None if partner is None else remake[partner], f"{path}[{index}]")
         for index in unpaired(partners, len(remake)):
-            yield from changes(None, remake[index], f"{path}[{index}]")
+            yield from find_changes(None, remake[index], f"{path}[{index}]")
     else:
-        yield Change(path or "text", displayed(_written(original)), displayed(_written(remake)))
+        yield FieldChange(path or "text", displayed(_written(original)), displayed(_written(remake)))
 
 
 def _below(path: str, key: str) -> str:
@@ -129,7 +133,7 @@ def _written(tree: Tree | None) -> str:
 
 
 def displayed(text: Any) -> Any:
-    """With what is masked, and bytes that are no text, spelt out."""
+    """The text for a message, with masked parts as `<masked>` and undecodable bytes as escapes."""
     if text is None or text.isascii():
         return text
     spelt = re.sub(

@@ -21,7 +21,7 @@ FOR_MACROS: dict[str, Any] = {
     "RecordsGap": RecordsGap,
     "TimelineGap": TimelineGap,
 }
-"""What `comparison.html` needs, besides a `picture` that gives a timeline's address, or None to leave it out."""
+"""The names that `comparison.html` uses. It also needs `picture`, which returns a timeline's image URL or None."""
 
 
 def write_page(fidelity: Fidelity, path: Path) -> None:
@@ -30,6 +30,7 @@ def write_page(fidelity: Fidelity, path: Path) -> None:
 
 
 def picture(timeline: TimelineGap) -> str:
+    """The timeline's plot, as a data URL."""
     from lastro.compare.report.plots import draw  # A page without timelines does not wait for Matplotlib.
 
     return f"data:image/svg+xml;base64,{base64.b64encode(draw(timeline)).decode()}"

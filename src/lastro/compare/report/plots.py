@@ -1,4 +1,4 @@
-"""Draws a timeline of both sides, one over the other, as SVG."""
+"""Plots a timeline as SVG, with both sides overlaid."""
 
 import io
 import warnings
@@ -17,9 +17,9 @@ from lastro.core.names import printable
 
 LABELLED_MAX = 6
 LABEL_CHARACTERS_MAX = 40
-ORIGINAL, REMAKE, PARTING = "#2a6fbb", "#e0700f", "#b3261e"
+ORIGINAL, REMAKE, DIVERGENCE = "#2a6fbb", "#e0700f", "#b3261e"
 _STYLE: Any = {
-    # A name is drawn as text, and a dollar sign in it starts no formula.
+    # Keep labels as text, and do not read a dollar sign in one as the start of a formula.
     "svg.fonttype": "none",
     "text.parse_math": False,
     "svg.hashsalt": "lastro",
@@ -33,7 +33,7 @@ _STYLE: Any = {
 
 
 def draw(timeline: TimelineGap) -> bytes:
-    """Places on a map, if the timeline has any, and then each field over time."""
+    """A map of the routes, if the timeline has coordinates, and a plot of each field over time."""
     has_map = timeline.is_path and len(timeline.fields) > 1
     # The browser draws the text, so it does not matter which glyphs Matplotlib's own font lacks.
     with mpl.rc_context(_STYLE), warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -58,12 +58,12 @@ def _styles(timeline: TimelineGap) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def _draw_map(axes: Axes, timeline: TimelineGap) -> None:
     for overlay in timeline.overlays:
-        for (_, places), style in zip((overlay.original, overlay.remake), _styles(timeline), strict=True):
-            axes.plot(places[:, 0], places[:, 1], marker="o", markevery=[-1], markersize=4, **style)
+        for (_, positions), style in zip((overlay.original, overlay.remake), _styles(timeline), strict=True):
+            axes.plot(positions[:, 0], positions[:, 1], marker="o", markevery=[-1], markersize=4, **style)
         if len(timeline.overlays) <= LABELLED_MAX:
             _label(axes, overlay.key, *overlay.original[1][-1, :2])
     if first := timeline.first:
-        axes.plot(*np.array([first.original[:2], first.remake[:2]]).T, color=PARTING, marker="x", lw=1)
+        axes.plot(*np.array([first.original[:2], first.remake[:2]]).T, color=DIVERGENCE, marker="x", lw=1)
     axes.set(xlabel=_safe(timeline.fields[0]), ylabel=_safe(timeline.fields[1]))
     axes.set_aspect("equal", adjustable="datalim")
 
@@ -73,17 +73,17 @@ def _draw_over_time(axes: Axes, timeline: TimelineGap, index: int) -> None:
     for overlay in timeline.overlays:
         sides = zip((overlay.original, overlay.remake), timeline.ends_s, _styles(timeline), strict=True)
         for series, end_s, style in sides:
-            times_s, values = _held(series, end_s)
+            times_s, values = _extended_to_end(series, end_s)
             axes.plot(times_s, values[:, index], drawstyle=drawstyle, **style)
         if len(timeline.overlays) <= LABELLED_MAX and not timeline.is_path:
             times_s, values = overlay.original
             _label(axes, overlay.key, times_s[len(times_s) // 2], values[len(times_s) // 2, index])
     if timeline.first:
-        axes.axvline(timeline.first.t, color=PARTING, lw=1, linestyle=":")
+        axes.axvline(timeline.first.t, color=DIVERGENCE, lw=1, linestyle=":")
     axes.set(ylabel=_safe(timeline.fields[index]), xlabel="seconds" if index == len(timeline.fields) - 1 else "")
 
 
-def _held(series: Series, end_s: float) -> Series:
+def _extended_to_end(series: Series, end_s: float) -> Series:
     times_s, values = series
     return np.append(times_s, max(end_s, times_s[-1])), np.vstack([values, values[-1]])
 
@@ -92,8 +92,8 @@ def _add_legend(figure: Figure, timeline: TimelineGap) -> None:
     lines = [Line2D([], [], color=ORIGINAL, lw=3.5, alpha=0.45), Line2D([], [], color=REMAKE, lw=1.3)]
     labels = ["original", "remake"]
     if timeline.first:
-        lines.append(Line2D([], [], color=PARTING, lw=1, linestyle=":"))
-        labels.append(f"they first part at {show(timeline.first.t)} s")
+        lines.append(Line2D([], [], color=DIVERGENCE, lw=1, linestyle=":"))
+        labels.append(f"they first diverge at {show(timeline.first.t)} s")
     figure.legend(lines, labels, loc="outside upper left", ncols=len(lines), frameon=False)
 
 

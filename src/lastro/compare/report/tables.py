@@ -1,4 +1,4 @@
-"""A comparison as rows of text, which the terminal and the page both show."""
+"""A comparison as tables of text, for both the terminal and the page."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,47 +18,57 @@ GAP, WITHIN = "GAP", "within"
 
 @dataclass(frozen=True)
 class Rows:
+    """A table of plain text."""
+
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
 
 
 def aspect_tables(comparison: Comparison) -> list[Rows]:
-    """The last column is always the standing."""
+    """The tables of measures, timelines and records. The last column of each is the status."""
     noise = ["noise"] if len(comparison.seeds) > 1 else []
     measures = [
         [each.what, show_value(each.original), show_value(each.remake), show_gap(each), _amount(each.allowed)]
         + [_amount(each.noise)] * len(noise)
-        + [standing(each)]
+        + [show_status(each)]
         for each in comparison.of(MeasureGap)
     ]
     timelines = [
-        [each.what, f"{each.parted:,} of {each.subjects:,}", _parting(each), _amount(each.gap, 6), str(each.leeway)]
+        [
+            each.what,
+            f"{each.diverged:,} of {each.subjects:,}",
+            _divergence_time(each),
+            _amount(each.gap, 6),
+            str(each.allowance),
+        ]
         + [_amount(each.noise)] * len(noise)
-        + [standing(each)]
+        + [show_status(each)]
         for each in comparison.of(TimelineGap)
     ]
     records = [
-        [each.what, *(f"{count:,}" for count in _counts(each)), standing(each)]
+        [each.what, *(f"{count:,}" for count in _counts(each)), show_status(each)]
         for each in comparison.of(RecordsGap)
         if each.original or each.remake or not comparison.is_of_programs
     ]
     tables = [
         Rows(["measure", "original", "remake", "gap", "allowed", *noise, ""], measures),
-        Rows(["timeline", "parted", "first at", "gap", "allowed", *noise, ""], timelines),
+        Rows(["timeline", "diverged", "first at", "gap", "allowed", *noise, ""], timelines),
         Rows(["records", "original", "remake", MISSING, EXTRA, CHANGED, "accepted", ""], records),
     ]
     return [table for table in tables if table.rows]
 
 
 def fidelity_table(comparisons: Sequence[Comparison]) -> Rows:
-    """Without the verdict, which each reader shows in its own way."""
+    """One row per scenario. It has no column for the verdict, which the terminal and the page style differently."""
     rows = []
     for each in comparisons:
-        partings = [timeline for timeline in each.of(TimelineGap) if timeline.is_gap and timeline.first]
-        first = min(partings, key=lambda timeline: timeline.first.t if timeline.first else 0, default=None)
+        diverged = [timeline for timeline in each.of(TimelineGap) if timeline.is_gap and timeline.first]
+        first = min(diverged, key=lambda timeline: timeline.first.t if timeline.first else 0, default=None)
         worst = [each.worst.what, show_gap(each.worst)] if each.worst else ["", ""]
-        rows.append([each.name, _held(each), *worst, f"{first.what} at {_parting(first)}" if first else ""])
-    headings = ["scenario", "held", "worst measure", "gap", "first to part"]
+        rows.append(
+            [each.name, _count_matching(each), *worst, f"{first.what} at {_divergence_time(first)}" if first else ""]
+        )
+    headings = ["scenario", "matching", "worst measure", "gap", "first to diverge"]
     kept = [at for at in range(len(headings)) if at < 2 or any(row[at] for row in rows)]
     return Rows([headings[at] for at in kept], [[row[at] for at in kept] for row in rows])
 
@@ -79,22 +89,22 @@ def _cell(difference: Difference, value: object) -> str:
 
 
 def remarks(comparison: Comparison) -> Iterator[str]:
-    """What is said besides the diagnosis."""
+    """The notes that follow the diagnosis: accepted differences, and then the caveats."""
     for aspect in comparison.aspects:
         for reason in (*aspect.accepted, *(aspect.reasons if isinstance(aspect, RecordsGap) else ())):
             yield f"accepted in {aspect.what}: {reason}"
     for aspect in comparison.of(RecordsGap):
         for what, text in aspect.unpinned.items():
-            yield f"{what} is accepted whatever it holds; write {quote(text)} in place of 'present' to pin its values"
+            yield f"{what} is accepted with any values; write {quote(text)} in place of 'present' to pin its values"
     yield from caveats(comparison)
 
 
 def caveats(comparison: Comparison) -> list[str]:
-    """What limits the meaning of a pass."""
+    """The notes that limit what a pass means."""
     return [*(f"loosened: {sentence}" for sentence in comparison.loosenings), *comparison.notes]
 
 
-def standing(aspect: Aspect) -> str:
+def show_status(aspect: Aspect) -> str:
     if aspect.accepted:
         return "accepted"
     return {True: WITHIN, False: GAP, None: "not judged"}[aspect.within]
@@ -114,20 +124,20 @@ def show_gap(measure: MeasureGap) -> str:
     return sign + percent(share) if abs(share) >= TINY_SHARE else percent(0)
 
 
-def _held(comparison: Comparison) -> str:
+def _count_matching(comparison: Comparison) -> str:
     judged = [each for each in comparison.judged if each.is_evidence or each.is_gap or not comparison.is_of_programs]
     accepted = sum(
         bool(each.accepted or (isinstance(each, RecordsGap) and each.within and each.reasons)) for each in judged
     )
-    held = f"{sum(not each.is_gap for each in judged) - accepted} of {len(judged)}" if judged else ""
-    return f"{held}, {accepted} accepted" if accepted else held
+    matching = f"{sum(not each.is_gap for each in judged) - accepted} of {len(judged)}" if judged else ""
+    return f"{matching}, {accepted} accepted" if accepted else matching
 
 
 def _amount(value: float | None, digits: int = 3) -> str:
     return "" if value is None else show(value, digits)
 
 
-def _parting(timeline: TimelineGap) -> str:
+def _divergence_time(timeline: TimelineGap) -> str:
     return f"{show(timeline.first.t)} s" if timeline.first else ""
 
 

@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from faults import ROOT, compare
+from fault_injection import ROOT, compare
 
 from lastro.compare.fit.fitting import fit_tuning
 from lastro.core.workspace import find_workspace

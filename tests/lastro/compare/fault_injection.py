@@ -1,4 +1,4 @@
-"""Copies of real recordings with one fault put in, and a quick way to compare them."""
+"""Injects faults into copies of real recordings, and compares them with the originals."""
 
 import json
 from pathlib import Path
@@ -15,11 +15,11 @@ def scenario_of(name):
     return next((ROOT / "scenarios" / "zero-ad").rglob(f"{name}.json"))
 
 
-def read(folder):
+def read_trace_lines(folder):
     return [json.loads(line) for line in Path(folder, "events.jsonl").read_text(encoding="utf-8").splitlines()]
 
 
-def write(folder, lines):
+def write_trace_lines(folder, lines):
     Path(folder).mkdir(parents=True, exist_ok=True)
     Path(folder, "events.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
     return folder
@@ -31,12 +31,12 @@ def compare(scenario, original, remake=None, seeds=(), **options):
 
 
 def against_itself(name, *faults, **changes):
-    """The recording as the original, and a spoilt copy as the remake. `changes` replace keys of the scenario."""
-    lines = read(RECORDINGS / name)
+    """Compare a recording with a copy that has these faults. `changes` replace keys of the scenario."""
+    lines = read_trace_lines(RECORDINGS / name)
     for fault in faults:
         lines = fault(lines)
     Path("case.json").write_text(json.dumps(json.loads(scenario_of(name).read_text()) | changes))
-    return compare("case.json", RECORDINGS / name, write("spoilt", lines)).to_json()
+    return compare("case.json", RECORDINGS / name, write_trace_lines("faulty", lines)).to_json()
 
 
 def each_event(change):
@@ -56,8 +56,8 @@ def retimed(clock):
     return each_event(lambda line: {"t": clock(line["t"])} if line["t"] else {})
 
 
-def replaced(place, kinds=("spawned", "moved", "died", "arrived", "fired")):
-    """`place` maps a place in the scenario's terms to another."""
+def displaced(move, kinds=("spawned", "moved", "died", "arrived", "fired")):
+    """A fault that moves subjects. `move` maps a position in the scenario's coordinates to another."""
 
     def fault(lines):
         frame = lines[0]["frame"]
@@ -66,7 +66,7 @@ def replaced(place, kinds=("spawned", "moved", "died", "arrived", "fired")):
         def change(line):
             if line["event"] not in kinds:
                 return {}
-            x, y = place((line["x"] - x0) / x_scale, (line["y"] - y0) / y_scale)
+            x, y = move((line["x"] - x0) / x_scale, (line["y"] - y0) / y_scale)
             return {"x": x * x_scale + x0, "y": y * y_scale + y0}
 
         return each_event(change)(lines)
