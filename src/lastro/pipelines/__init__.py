@@ -1,7 +1,11 @@
-"""Pipelines: take a legacy system's files apart, and prove by writing them back that they were understood."""
+"""Pipelines: parse a legacy system's files, export them, and check the parser by writing each file back.
+
+A `Pipeline` (in `pipeline`) describes one file format, usually with a binary `layout`. `registry` finds the pipelines,
+and `collection_loader` lists the files under a path, including the members of archives. `batch` runs the round-trip
+check on each file and reports the results, and `commands` has the operations of `lastro pipeline`.
+"""
 
 from lastro.core.errors import BadInputError
-from lastro.pipelines.collection import File
 from lastro.pipelines.commands.run import run
 from lastro.pipelines.commands.validate import validate
 from lastro.pipelines.export_folder import Output
@@ -19,7 +23,7 @@ from lastro.pipelines.layout import (
     record,
 )
 from lastro.pipelines.parallel import Options
-from lastro.pipelines.pipeline import Archive, Member, Parsed, Pipeline, Product, Suite, Wrapper
+from lastro.pipelines.pipeline import Archive, File, Member, Parsed, Pipeline, Product, Suite, Wrapper
 
 __all__ = [
     "Archive",

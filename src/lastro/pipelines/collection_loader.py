@@ -1,4 +1,4 @@
-"""From the path that a user names to a collection, and the files of it that are meant."""
+"""Builds the collection of files for the path that a user names, including the members of archives."""
 
 import codecs
 import io
@@ -10,18 +10,19 @@ from pathlib import Path
 from lastro.core.errors import BadInputError
 from lastro.core.names import find_name, quote, suggest
 from lastro.core.user_files import no_such
-from lastro.pipelines.collection import Collection, File
-from lastro.pipelines.entries import Entry, loose_entries, loose_entry, member_entry, portable
-from lastro.pipelines.pipeline import Archive, Pipeline, Product
+from lastro.pipelines.entries import FileEntry, loose_entries, loose_entry, member_entry, portable
+from lastro.pipelines.pipeline import Archive, File, FileCollection, Pipeline, Product
 
 CODE_PAGE = "cp1252"
 ARCHIVE_NESTING_MAX = 4
 
 
 @dataclass(frozen=True)
-class Selection:
-    collection: Collection
-    entries: Sequence[Entry]
+class FileSelection:
+    """The files that the user asked for, and the collection in which they can find related files."""
+
+    collection: FileCollection
+    entries: Sequence[FileEntry]
 
     def only_file(self, path: Path) -> File:
         if not self.entries or _as_on_disk(path).is_dir():
@@ -31,24 +32,24 @@ class Selection:
 
 def open_path(
     path: Path, steps: Sequence[Pipeline | Product], code_page: str = CODE_PAGE, *, without: Path | None = None
-) -> Selection:
-    """A folder, a file, or a member such as `data.pak/tables/prices.dat`. A file can find those beside it."""
-    reader = Collection([], steps, check_code_page(code_page))
+) -> FileSelection:
+    """Open a folder, a file, or a member such as `data.pak/tables/prices.dat`. The folder `without` is skipped."""
+    reader = FileCollection([], steps, check_code_page(code_page))
     path = _as_on_disk(path)
     on_disk = next((each for each in (path, *path.parents) if each.exists()), path)
     if path.is_dir():
         entries = [each for loose in loose_entries(path, without=without) for each in _with_members(reader, loose)]
-        return Selection(Collection(entries, steps, reader.code_page), entries)
+        return FileSelection(FileCollection(entries, steps, reader.code_page), entries)
     if not on_disk.is_file():
         raise BadInputError(no_such("file or folder", path), file=path)
     entries = [*_with_members(reader, loose_entry(on_disk.parent, on_disk, on_disk.stat().st_size), "")]
     others = loose_entries(on_disk.parent, recursive=False) if len(entries) == 1 else []
     chosen = entries if path == on_disk else _inside(entries, path, on_disk)
-    return Selection(Collection([*entries, *others], steps, reader.code_page), chosen)
+    return FileSelection(FileCollection([*entries, *others], steps, reader.code_page), chosen)
 
 
 def _as_on_disk(path: Path) -> Path:
-    """In the letter case that its folders and file have."""
+    """The path in the letter case that it has on disk."""
     if path.exists() or path.parent == path:
         return path
     folder = _as_on_disk(path.parent)
@@ -61,11 +62,11 @@ def check_code_page(name: str) -> str:
         if b"Text".decode(name) == "Text":
             return codecs.lookup(name).name
     raise BadInputError(
-        f"{quote(name)} is no code page; write one such as cp1252, cp1250 or cp1251", file="--code-page"
+        f"{quote(name)} is not a code page; write one such as cp1252, cp1250 or cp1251", file="--code-page"
     )
 
 
-def _inside(entries: Sequence[Entry], path: Path, on_disk: Path) -> list[Entry]:
+def _inside(entries: Sequence[FileEntry], path: Path, on_disk: Path) -> list[FileEntry]:
     wanted = portable(path.relative_to(on_disk.parent).as_posix())
     paths = [portable(each.path) for each in entries]
     chosen = [each for each, own in zip(entries, paths, strict=True) if f"{own}/".startswith(f"{wanted}/")]
@@ -74,9 +75,9 @@ def _inside(entries: Sequence[Entry], path: Path, on_disk: Path) -> list[Entry]:
     return chosen
 
 
-def _with_members(reader: Collection, entry: Entry, folder: str | None = None) -> Iterator[Entry]:
-    """An archive that cannot be listed has no members here. Checking it then says what is wrong."""
-    members: list[Entry] = []
+def _with_members(reader: FileCollection, entry: FileEntry, folder: str | None = None) -> Iterator[FileEntry]:
+    """The entry and all its members. A broken archive gets none here, and its own check reports the error."""
+    members: list[FileEntry] = []
     with suppress(BadInputError):
         members = _members(reader, reader.open(entry), folder)
     yield entry
@@ -84,10 +85,10 @@ def _with_members(reader: Collection, entry: Entry, folder: str | None = None) -
         yield from _with_members(reader, member)
 
 
-def _members(reader: Collection, file: File, folder: str | None) -> list[Entry]:
+def _members(reader: FileCollection, file: File, folder: str | None) -> list[FileEntry]:
     entry, archives = file.entry, (step for step in reader.steps if isinstance(step, Archive))
-    # By the stored bytes, so that listing unpacks nothing but archives.
-    archive = next((each for each in archives if each.is_named(file) or _is_signed(each, file)), None)
+    # Recognise archives by their stored bytes, so that listing does not unwrap every other file.
+    archive = next((each for each in archives if each.is_named(file) or _has_signature(each, file)), None)
     if archive is None or entry.depth >= ARCHIVE_NESTING_MAX:
         return []
     if file.disk:
@@ -100,5 +101,5 @@ def _members(reader: Collection, file: File, folder: str | None) -> list[Entry]:
     return [member_entry(entry, folder, name, *each[1:]) for name, each in zip(names, members, strict=True)]
 
 
-def _is_signed(archive: Archive, file: File) -> bool:
+def _has_signature(archive: Archive, file: File) -> bool:
     return bool(archive.signature) and file.stored_head.startswith(archive.signature)

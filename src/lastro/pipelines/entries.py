@@ -1,4 +1,4 @@
-"""Lists the files under a path, with those inside archives, and says which of them override others."""
+"""Lists the files under a path, and gives each a name that is safe on every system."""
 
 import os
 import re
@@ -14,14 +14,16 @@ _NOT_PORTABLE = re.compile(r'[\x00-\x1f<>:"|?*\ud800-\udfff]|[. ]$|^(?=(?:con|pr
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class FileEntry:
+    """Where a loose file or an archive member is stored."""
+
     path: str
-    """As reports give it: from the path that the user named, through any archives."""
+    """For reports: relative to the path that the user named, and through any archives."""
     name: str
-    """As the program would ask for it, and as its exports are named: in lower case, and safe on any system."""
+    """The name by which the program asks for it, and of its exports: in lower case, and safe on any system."""
     disk: Path
     size: int
-    archive: "Entry | None" = None
+    archive: "FileEntry | None" = None
     offset: int = 0
     problem: str | None = None
     """Why it cannot be used."""
@@ -36,6 +38,7 @@ class Entry:
 
 
 def portable(name: str) -> str:
+    """The path in lower case with `/`, and with whatever Windows forbids escaped as `%xx`."""
     parts = (part for part in re.split(r"[/\\]", name.lower()) if part not in ("", "."))
     return "/".join(_NOT_PORTABLE.sub(_escape, part) for part in parts)
 
@@ -44,23 +47,23 @@ def _escape(match: re.Match[str]) -> str:
     return f"%{ord(match[0]) & 0xFF:02x}" if match[0] else "%"
 
 
-def member_entry(archive: Entry, folder: str, name: str, offset: int, size: int) -> Entry:
+def member_entry(archive: FileEntry, folder: str, name: str, offset: int, size: int) -> FileEntry:
     is_outside = re.match(r"[/\\]|[A-Za-z]:", name) or ".." in re.split(r"[/\\]", name) or not portable(name)
     problem = f"its name {quote(name)} does not lie inside the archive" if is_outside else None
     path = f"{archive.path}/" + _printable(name.replace("\\", "/"))
-    return Entry(path, f"{folder}/{portable(name)}".lstrip("/"), archive.disk, size, archive, offset, problem)
+    return FileEntry(path, f"{folder}/{portable(name)}".lstrip("/"), archive.disk, size, archive, offset, problem)
 
 
-def loose_entries(root: Path, *, recursive: bool = True, without: Path | None = None) -> list[Entry]:
+def loose_entries(root: Path, *, recursive: bool = True, without: Path | None = None) -> list[FileEntry]:
     entries = []
     for entry in _walk(root, root, recursive, without.resolve() if without else None, {root.resolve()}):
         entries.append(entry)
         if len(entries) > FILES_MAX:
-            raise BadInputError(f"holds over {FILES_MAX:,} files; name a folder inside it", file=root)
+            raise BadInputError(f"contains over {FILES_MAX:,} files; name a folder inside it", file=root)
     return entries
 
 
-def _walk(root: Path, folder: Path, recursive: bool, without: Path | None, seen: set[Path]) -> Iterator[Entry]:
+def _walk(root: Path, folder: Path, recursive: bool, without: Path | None, seen: set[Path]) -> Iterator[FileEntry]:
     try:
         found = sorted(os.scandir(folder), key=lambda each: each.name)
     except OSError as error:
@@ -75,18 +78,18 @@ def _walk(root: Path, folder: Path, recursive: bool, without: Path | None, seen:
             yield from _walk(root, path, recursive, without, seen)
 
 
-def loose_entry(root: Path, file: Path, size: int, problem: str | None = None) -> Entry:
+def loose_entry(root: Path, file: Path, size: int, problem: str | None = None) -> FileEntry:
     path = file.relative_to(root).as_posix()
-    return Entry(_printable(path), portable(path), file, size, problem=problem)
+    return FileEntry(_printable(path), portable(path), file, size, problem=problem)
 
 
 def _is_new(folder: Path, seen: set[Path], without: Path | None) -> bool:
-    """A link may lead back to a folder that has been listed."""
+    """Whether the folder has not been listed yet, since a link may lead back to one that has."""
     is_new = folder not in seen and folder != without
     seen.add(folder)
     return is_new
 
 
 def _printable(path: str) -> str:
-    """A name may hold bytes that are no text."""
+    """The path with undecodable bytes escaped."""
     return path.encode(errors="surrogateescape").decode(errors="backslashreplace")

@@ -1,4 +1,4 @@
-"""Where one file's exports go. Nothing is written outside the folder or over an input, and no edit is lost."""
+"""Writes exports safely: never outside the output folder, never over an input, and never over a user's edit."""
 
 import hashlib
 import io
@@ -22,7 +22,7 @@ THUMBNAIL_SUFFIX = ".thumbnail.png"
 
 
 class Output:
-    """Each export is named by adding a suffix to the file's name."""
+    """Writes one file's exports. Each is named by adding a suffix to the file's name."""
 
     def __init__(self, folder: Path, stem: str, inputs: Collection[Path], earlier: Mapping[str, str]) -> None:
         self._folder = folder
@@ -30,7 +30,7 @@ class Output:
         self._inputs = inputs
         self._earlier = earlier
         self.written: dict[str, str] = {}
-        """The digest of each, by its path in the folder."""
+        """The digest of each export, by its path in the folder."""
         self.warnings: list[str] = []
 
     def write(self, suffix: str, data: bytes) -> None:
@@ -41,7 +41,7 @@ class Output:
         digest = _digest(data)
         if (present := _digest_of(path)) != digest:
             if present not in (None, self._earlier.get(name), self.written.get(name)):
-                self._set_aside(path)
+                self._keep_edited(path)
             with atomic_write(path) as file:
                 file.write(data)
         self.written[name] = digest
@@ -56,7 +56,7 @@ class Output:
         self.write(suffix, as_png(picture))
 
     def thumbnail(self, picture: "Image") -> None:
-        """For the index page."""
+        """Write a small copy of the picture for the index page."""
         small = picture.copy()
         small.thumbnail((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS))
         self.png(THUMBNAIL_SUFFIX, small)
@@ -64,14 +64,14 @@ class Output:
     def warn(self, warning: str) -> None:
         self.warnings.append(warning)
 
-    def _set_aside(self, path: Path) -> None:
+    def _keep_edited(self, path: Path) -> None:
         names = (path.with_name(f"{path.stem}.edited-{number}{path.suffix}") for number in count(1))
         kept = path.rename(_unused(names))
-        self.warn(f"{path.name} was not as it was last exported, so it is kept as {kept.name}")
+        self.warn(f"{path.name} has been edited since it was exported, so it is kept as {kept.name}")
 
 
-def write_keeping(path: Path, data: bytes, inputs: Sequence[Path]) -> dict[str, Any]:
-    """For a file that the user has named. One that is in its way is kept under another name."""
+def write_with_backup(path: Path, data: bytes, inputs: Sequence[Path]) -> dict[str, Any]:
+    """Write a file that the user named. A different file at that path is first copied to a `.bak` file."""
     if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
         raise BadInputError("is an input, and inputs are never changed; choose another --out", file=path)
     kept = None
@@ -89,13 +89,13 @@ def _unused(paths: Iterable[Path]) -> Path:
 
 def as_png(picture: "Image") -> bytes:
     data = io.BytesIO()
-    # The default level takes three times as long, for a tenth less.
+    # The default level takes three times as long, for a file that is a tenth smaller.
     picture.save(data, "PNG", compress_level=2)
     return data.getvalue()
 
 
 def remove_exports(folder: Path, exports: Mapping[str, str]) -> None:
-    """Those that are still as they were written."""
+    """Delete the exports that have not been edited since they were written."""
     for name, digest in exports.items():
         path = folder / portable(name)
         if path.resolve().is_relative_to(folder) and _digest_of(path) == digest:

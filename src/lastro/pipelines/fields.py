@@ -1,4 +1,4 @@
-"""A file as a tree of fields with their offsets. It says which bytes are understood, and which field holds a byte."""
+"""A parsed file as a tree of fields with offsets. It shows what each byte belongs to, and whether it is understood."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from lastro.core.errors import BadInputError
 
 
 class FormatError(BadInputError):
-    """A file is not as its format says."""
+    """A file does not match its format. The message gives the offset, what was expected and what was found."""
 
     def __init__(self, offset: int, expected: str, found: str, field: str = "") -> None:
         super().__init__(f"at offset {offset}{f' ({field})' if field else ''}: expected {expected}, but found {found}")
@@ -21,18 +21,20 @@ class FormatError(BadInputError):
 
 @dataclass(slots=True)
 class Field:
+    """A named range of a file's bytes, with either a value or child fields."""
+
     name: str
     offset: int
     size: int = 0
     value: Any = None
-    """Of a field without children. An array of records stands for a field for each record and each of its columns."""
+    """Only if it has no children. An array of records implies a child for each record, and one for each column."""
     children: list["Field"] = field(default_factory=list)
     is_opaque: bool = False
-    """Carried along with no known meaning. So is a column of a record that NumPy titles `opaque ...`."""
+    """Whether its meaning is unknown. In an array of records, `opaque_column` marks such a column."""
 
     def parts(self) -> Iterator["Field"]:
-        """Those of an array of records are made on demand, as a table has hundreds of thousands."""
-        if self.children or not _holds_records(self.value):
+        """The child fields. Those of an array of records are made on demand, as a table has hundreds of thousands."""
+        if self.children or not _is_record_array(self.value):
             yield from self.children
         elif self.value.ndim:
             size = self.size // max(len(self.value), 1)
@@ -48,14 +50,14 @@ class Field:
             return self.size
         if self.children:
             return sum(child.opaque_bytes() for child in self.children)
-        if not _holds_records(self.value):
+        if not _is_record_array(self.value):
             return 0
         fixed, texts = _opaque_columns(self.value.dtype)
         junk = (len(text.partition(b"\0")[2]) for name in texts for text in self.value[name].ravel().tolist())
         return int(fixed * self.value.size + sum(junk))
 
     def name_at(self, offset: int) -> str:
-        """The path of the innermost field that holds this byte, such as `rows[3].cost`."""
+        """The path of the innermost field that contains this byte, such as `rows[3].cost`."""
         inner = next((part for part in self.parts() if part.offset <= offset < part.offset + part.size), None)
         if inner:
             return join_names([self.name, inner.name_at(offset)])
@@ -66,7 +68,7 @@ class Field:
 
 
 def opaque_column(name: str) -> tuple[str, str]:
-    """In place of a column's name in a NumPy record type."""
+    """The name to give a column of unknown meaning in a NumPy record type."""
     return f"opaque {name}", name
 
 
@@ -74,13 +76,13 @@ def join_names(names: list[str]) -> str:
     return ".".join(filter(None, names)).replace(".[", "[")
 
 
-def _holds_records(value: Any) -> bool:
+def _is_record_array(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.dtype.names is not None
 
 
 @cache
 def _opaque_columns(kind: np.dtype[Any]) -> tuple[int, list[str]]:
-    """The bytes of each record that are opaque, and the text columns, in which what follows a NUL is too."""
+    """The number of opaque bytes in a record, and its text columns, whose bytes after a NUL are opaque too."""
     known = [name for name in kind.names or () if kind.fields and len(kind.fields[name]) == 2]
     fixed = kind.itemsize - sum(kind[name].itemsize for name in known)
     return fixed, [name for name in known if kind[name].kind == "S"]

@@ -1,4 +1,4 @@
-"""Parsed values as JSON can hold them."""
+"""Converts parsed values to values that JSON can store."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -21,7 +21,7 @@ def plain(value: Any, decode: Callable[[bytes], str]) -> Any:
 
 
 def shortest(floats: np.ndarray) -> np.ndarray:
-    """As doubles with the fewest digits that read back the same, so that a single 0.1 is not 0.10000000149."""
+    """As doubles with the fewest digits that read back the same, so that a float32 0.1 is not 0.10000000149."""
     with np.errstate(invalid="ignore"):
         return floats.astype(str).astype(np.float64)
 
@@ -41,4 +41,5 @@ def _plain_array(array: np.ndarray, decode: Callable[[bytes], str]) -> Any:
 
 
 def to_nul(text: bytes) -> bytes:
+    """The bytes before the first NUL."""
     return text.partition(b"\0")[0]

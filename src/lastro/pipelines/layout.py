@@ -1,8 +1,8 @@
-"""Binary layouts, declared once for reading and for writing. They are `construct`'s, and mix with its own.
+"""Binary layouts, declared once for both reading and writing. They extend `construct`, and mix with its classes.
 
-These add what a pipeline needs: each field's offset, errors that say where, a check of every count before memory is
-taken for it, and numbers that keep their bits. A count or a size is a number, or a function of the record so far,
-such as `construct.this.count`.
+They add what a pipeline needs: each field's offset, errors that give the position, a check of every count before memory
+is allocated for it, and numbers that keep their exact bits. A count or a size is a number, or a function of the record
+so far, such as `construct.this.count`.
 """
 
 import io
@@ -25,12 +25,12 @@ NESTING_MAX = 64
 
 
 class _Source(io.BytesIO):
-    """A file being read, with the fields that are open."""
+    """The stream being parsed, with the stack of fields that are still open."""
 
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
         self.data = data
-        self.trail = [Field("", 0)]
+        self.open_fields = [Field("", 0)]
         self._field_count = 0
 
     @property
@@ -39,7 +39,7 @@ class _Source(io.BytesIO):
 
     def error(self, expected: str, found: str, offset: int | None = None) -> FormatError:
         offset = self.tell() if offset is None else offset
-        return FormatError(offset, expected, found, join_names([each.name for each in self.trail]))
+        return FormatError(offset, expected, found, join_names([each.name for each in self.open_fields]))
 
     def require(self, size: int, what: str = "") -> None:
         if size < 0:
@@ -53,10 +53,10 @@ class _Source(io.BytesIO):
 
     def parse(self, name: str, layout: Construct, context: Any) -> Any:
         made = Field(name, self.tell())
-        self.trail[-1].children.append(made)
-        self.trail.append(made)
+        self.open_fields[-1].children.append(made)
+        self.open_fields.append(made)
         self._field_count += 1
-        if self._field_count > FIELDS_MAX or len(self.trail) > NESTING_MAX:
+        if self._field_count > FIELDS_MAX or len(self.open_fields) > NESTING_MAX:
             raise self.error(f"at most {FIELDS_MAX:,} fields, nested {NESTING_MAX} deep", "more")
         try:
             value = layout._parsereport(self, context, "")
@@ -65,16 +65,19 @@ class _Source(io.BytesIO):
         except ConstructError as error:
             raise self.error("a valid value", f"that {str(error).splitlines()[-1]}", made.offset) from None
         finally:
-            self.trail.pop()
+            self.open_fields.pop()
         if isinstance(value, Container):
-            # Construct leaves the stream there, where it would stand in for the writer's.
+            # Construct stores the input stream in the value, and would use it in place of the output when writing.
             value.pop("_io", None)
         made.size, made.value = self.tell() - made.offset, None if made.children else value
         return value
 
 
 def read(layout: Construct, data: bytes, **parameters: Any) -> tuple[Any, Field]:
-    """The value and its fields. Every byte must be used, so end with `Opaque()` where more may follow."""
+    """Parse the data into its value and its fields.
+
+    Every byte must be used, so end with `Opaque()` if more may follow.
+    """
     value, fields = read_start(layout, data, **parameters)
     if left := len(data) - fields.size:
         raise FormatError(fields.size, "the end of the file", counted(left, "more byte"))
@@ -82,9 +85,9 @@ def read(layout: Construct, data: bytes, **parameters: Any) -> tuple[Any, Field]
 
 
 def read_start(layout: Construct, data: bytes, **parameters: Any) -> tuple[Any, Field]:
-    """As `read`, but bytes may be left. Functions of the record find the parameters in its `_params`."""
+    """Like `read`, but bytes may remain. Functions of the record find the parameters in its `_params`."""
     source = _Source(data)
-    return _Named(layout, "").parse_stream(source, **parameters), source.trail[0].children[0]
+    return _Named(layout, "").parse_stream(source, **parameters), source.open_fields[0].children[0]
 
 
 def write(layout: Construct, value: Any, **parameters: Any) -> bytes:
@@ -93,7 +96,7 @@ def write(layout: Construct, value: Any, **parameters: Any) -> bytes:
 
 
 def record(**fields: Construct) -> Construct:
-    """Named fields, one after the other. It reads as a dictionary whose keys are also attributes."""
+    """A sequence of named fields. Its value is a dictionary whose keys are also attributes."""
     return Struct(*(_Named(layout, name) for name, layout in fields.items()))
 
 
@@ -126,7 +129,7 @@ class _Named(Renamed):
 
 
 class Repeated(Subconstruct):
-    """A list of `count` values, or with None, of as many as there are. Each takes at least `least_bytes`."""
+    """A list of `count` values, or with None, of values until the data ends. Each takes at least `least_bytes`."""
 
     def __init__(self, count: Count | None, layout: Construct, least_bytes: int = 1) -> None:
         super().__init__(layout)
@@ -154,7 +157,7 @@ class Repeated(Subconstruct):
 
 
 class Counted(Repeated):
-    """A list that follows its count."""
+    """A list that is preceded by its count."""
 
     def __init__(self, layout: Construct, least_bytes: int = 1, count: Construct = Int32ul) -> None:
         super().__init__(None, layout, least_bytes)
@@ -187,7 +190,7 @@ class Filling(Repeated):
 
 
 class Numbers(Construct):
-    """A NumPy array, of no dimensions if no shape is given. Use it for every float, as Python's can change a NaN."""
+    """A NumPy array, with no dimensions if no shape is given. Use it for every float, as Python's can alter a NaN."""
 
     def __init__(self, kind: DTypeLike, *shape: Count) -> None:
         super().__init__()
@@ -211,14 +214,14 @@ class Numbers(Construct):
 
 
 class Opaque(Construct):
-    """Bytes of unknown meaning: so many, or with None, all that are left. Around a layout, its unexplained value."""
+    """Bytes of unknown meaning: `size` of them, all the rest if it is None, or a value read with another layout."""
 
     def __init__(self, size: Count | Construct | None = None) -> None:
         super().__init__()
         self._size = size
 
     def _parse(self, stream: _Source, context: Any, path: str) -> Any:
-        stream.trail[-1].is_opaque = True
+        stream.open_fields[-1].is_opaque = True
         if isinstance(self._size, Construct):
             return self._size._parsereport(stream, context, path)
         return stream.take(stream.left if self._size is None else _evaluate(self._size, context))
@@ -231,7 +234,7 @@ class Opaque(Construct):
 
 
 class Text(Construct):
-    """Bytes that follow their count. With `ending`, the count includes it and the value does not."""
+    """Bytes that are preceded by their count. With `ending`, the count includes it and the value does not."""
 
     def __init__(self, ending: bytes = b"", count: Construct = Int32ul) -> None:
         super().__init__()
@@ -264,7 +267,7 @@ class Checked(Subconstruct):
 
 
 class Constant(Construct):
-    """A signature."""
+    """Fixed bytes, such as a signature."""
 
     def __init__(self, value: bytes) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""What a run has made, from what, and with which code."""
+"""The manifest of `lastro pipeline run`: which exports were made, from which inputs, and by which code."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,6 +17,8 @@ PAGE = "index.html"
 
 
 class Manifest(Summary):
+    """The contents of manifest.json."""
+
     format: int = 1
     source: str
     code: str
@@ -34,7 +36,7 @@ class Manifest(Summary):
                 check_format(content if isinstance(content, dict) else {})
                 return cls.model_validate(content)
             except (*fast_json.DECODE_ERRORS, ValidationError):
-                raise BadInputError("is damaged, or is no manifest of Lastro's; choose another --out") from None
+                raise BadInputError("is damaged, or is not a Lastro manifest; choose another --out") from None
 
     def write(self, folder: Path) -> None:
         with atomic_write(folder / MANIFEST) as file:

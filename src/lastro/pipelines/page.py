@@ -1,4 +1,4 @@
-"""The index page of a run."""
+"""Writes the index page of `lastro pipeline run`."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -6,10 +6,10 @@ from pathlib import Path
 from lastro.core.html_pages import write_html
 from lastro.pipelines.export_folder import THUMBNAIL_SUFFIX
 from lastro.pipelines.manifest import Manifest
-from lastro.pipelines.registry import Registry
+from lastro.pipelines.registry import PipelineRegistry
 
 
-def write_page(manifest: Manifest, registry: Registry, path: Path) -> None:
+def write_page(manifest: Manifest, registry: PipelineRegistry, path: Path) -> None:
     formats = {total.format for total in manifest.formats}
     suites = [suite for suite in registry.suites.values() if any(step.name in formats for step in suite.steps)]
     by_format = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Runs one piece of work for each file, on all cores. A file that breaks its pipeline does not stop the rest."""
+"""Runs a task on each file, in worker processes if there are many. A file that fails does not stop the others."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -11,34 +11,36 @@ from lastro.core.errors import BadInputError, LastroError
 from lastro.core.job_count import default_jobs
 from lastro.core.names import quote
 from lastro.core.workspace import Workspace, find_workspace
-from lastro.pipelines.collection import Collection, File
-from lastro.pipelines.collection_loader import CODE_PAGE, Selection
-from lastro.pipelines.entries import Entry
-from lastro.pipelines.registry import Registry, find_pipelines
+from lastro.pipelines.collection_loader import CODE_PAGE, FileSelection
+from lastro.pipelines.entries import FileEntry
+from lastro.pipelines.pipeline import File, FileCollection
+from lastro.pipelines.registry import PipelineRegistry, find_pipelines
 from lastro.pipelines.reports import FileReport
 
-Work = Callable[[File, Registry], FileReport | None]
-"""Picklable. It answers None for a file that is not its business."""
+Work = Callable[[File, PipelineRegistry], FileReport | None]
+"""The task for one file. It must be picklable, and returns None for a file that it skips."""
 ReportProgress = Callable[[str, int, int], None]
-ALONE_FILES_MAX = 200
-"""So few are done before a worker would have started."""
+IN_PROCESS_FILES_MAX = 200
+"""Up to this many files run in this process, which finishes them before a worker would have started."""
 
 
 @dataclass(frozen=True)
 class Options:
+    """The options that all pipeline commands share."""
+
     workspace: Workspace | None = field(default_factory=find_workspace)
     code_page: str = CODE_PAGE
     pipelines: tuple[str, ...] = ()
     """Names of pipelines and suites. Empty for all."""
     only: tuple[str, ...] = ()
-    """Patterns of paths."""
+    """Glob patterns for the files to work on. Empty for all."""
     jobs: int | None = None
     report: ReportProgress = lambda *_: None
 
-    def registry(self) -> Registry:
+    def registry(self) -> PipelineRegistry:
         return find_pipelines(self.workspace, self.pipelines)
 
-    def chooses(self, entry: Entry) -> bool:
+    def chooses(self, entry: FileEntry) -> bool:
         patterns = [each.lower().replace("\\", "/") for each in self.only]
         names = (entry.path.lower(), entry.name)
         return not patterns or any(fnmatchcase(f"/{name}", f"*/{each}") for each in patterns for name in names)
@@ -46,7 +48,7 @@ class Options:
 
 @dataclass(frozen=True)
 class _Batch:
-    entries: Sequence[Entry]
+    entries: Sequence[FileEntry]
     workspace: Workspace | None
     pipelines: tuple[str, ...]
     code_page: str
@@ -54,19 +56,19 @@ class _Batch:
 
 
 _batches: list[_Batch] = []
-"""In a worker, the one that it serves."""
+"""In a worker process, the one batch that it works on."""
 
 
-def run_batch(selection: Selection, work: Work, options: Options, what: str) -> Iterator[FileReport]:
-    """In the order in which they finish."""
+def run_batch(selection: FileSelection, work: Work, options: Options, what: str) -> Iterator[FileReport]:
+    """Run `work` on each chosen file, and yield the reports in the order in which they finish."""
     entries = [entry for entry in selection.entries if options.chooses(entry)]
     if options.only and not entries:
         raise BadInputError(f"no file's path matches {quote(options.only[0])}; write one such as 'db/*'", file="--only")
-    workers = options.jobs or (default_jobs() if len(entries) > ALONE_FILES_MAX else 1)
+    workers = options.jobs or (default_jobs() if len(entries) > IN_PROCESS_FILES_MAX else 1)
     answers = (
         _in_workers(selection, entries, work, options, workers)
         if workers > 1
-        else _alone(selection, entries, work, options)
+        else _in_this_process(selection, entries, work, options)
     )
     options.report(what, 0, len(entries))
     for done, answer in enumerate(answers, 1):
@@ -75,13 +77,15 @@ def run_batch(selection: Selection, work: Work, options: Options, what: str) -> 
             yield answer
 
 
-def _alone(selection: Selection, entries: list[Entry], work: Work, options: Options) -> Iterator[FileReport | None]:
+def _in_this_process(
+    selection: FileSelection, entries: list[FileEntry], work: Work, options: Options
+) -> Iterator[FileReport | None]:
     registry = options.registry()
     return (work(selection.collection.open(entry), registry) for entry in entries)
 
 
 def _in_workers(
-    selection: Selection, entries: list[Entry], work: Work, options: Options, workers: int
+    selection: FileSelection, entries: list[FileEntry], work: Work, options: Options, workers: int
 ) -> Iterator[FileReport | None]:
     from lastro.core.processes.worker_pool import run_in_workers
 
@@ -89,7 +93,7 @@ def _in_workers(
     batch = _Batch(collection.entries, options.workspace, options.pipelines, collection.code_page, work)
     indices = {entry: index for index, entry in enumerate(collection.entries)}
     jobs = {Path(str(indices[entry])): partial(_work, indices[entry]) for entry in entries}
-    with closing(run_in_workers(jobs, workers, partial(_serve, batch), "pipeline")) as answers:
+    with closing(run_in_workers(jobs, workers, partial(_init_worker, batch), "pipeline")) as answers:
         for key, answer in answers:
             entry = collection.entries[int(key.name)]
             if isinstance(answer, LastroError):
@@ -98,17 +102,17 @@ def _in_workers(
                 yield answer
 
 
-def _serve(batch: _Batch) -> None:
+def _init_worker(batch: _Batch) -> None:
     _batches.append(batch)
 
 
 @cache
-def _opened() -> tuple[Collection, Registry]:
+def _worker_state() -> tuple[FileCollection, PipelineRegistry]:
     batch = _batches[0]
     registry = find_pipelines(batch.workspace, batch.pipelines)
-    return Collection(batch.entries, registry.steps, batch.code_page), registry
+    return FileCollection(batch.entries, registry.steps, batch.code_page), registry
 
 
 def _work(index: int) -> FileReport | None:
-    collection, registry = _opened()
+    collection, registry = _worker_state()
     return _batches[0].work(collection.open(collection.entries[index]), registry)

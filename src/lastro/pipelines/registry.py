@@ -18,10 +18,12 @@ PIPELINES_FOLDER = "pipelines"
 
 
 @dataclass(frozen=True)
-class Registry:
+class PipelineRegistry:
+    """The available pipelines and products, and which of them the user chose."""
+
     steps: Sequence[Pipeline | Product]
     suites: dict[str, Suite]
-    """The installed ones."""
+    """The installed suites, by name."""
     chosen: set[str]
     """The steps whose files are to be worked on. The others still open archives, and parse related files."""
 
@@ -30,7 +32,7 @@ class Registry:
         return len(self.chosen) == len(self.steps)
 
 
-def find_pipelines(workspace: Workspace | None, chosen: Sequence[str] = ()) -> Registry:
+def find_pipelines(workspace: Workspace | None, chosen: Sequence[str] = ()) -> PipelineRegistry:
     """`chosen` names pipelines and suites, or is empty for all."""
     steps = [*_own_steps(workspace)] if workspace else []
     suites: dict[str, Suite] = {entry.name: entry.load() for entry in installed_suites()}
@@ -41,11 +43,13 @@ def find_pipelines(workspace: Workspace | None, chosen: Sequence[str] = ()) -> R
         steps += [step for step in suite.steps if all(step.name != each.name for each in steps)]
     known = dict.fromkeys(name for step in steps for name in (step.suite, step.name))
     names = {match_name("pipeline or suite", name, known) for name in chosen}
-    return Registry(steps, suites, {step.name for step in steps if not names or {step.name, step.suite} & names})
+    return PipelineRegistry(
+        steps, suites, {step.name for step in steps if not names or {step.name, step.suite} & names}
+    )
 
 
 def installed_suites() -> list[importlib.metadata.EntryPoint]:
-    """By name, and not yet loaded."""
+    """The entry points of the installed suites, sorted by name and not yet loaded."""
     return sorted(entry_points(SUITES_GROUP), key=lambda entry: entry.name)
 
 
@@ -58,6 +62,7 @@ def write_sample(name: str, out: Path, *, is_full: bool) -> None:
 
 
 def own_files(workspace: Workspace) -> list[Path]:
+    """The Python files in the workspace's `pipelines` folder, except tests."""
     files = sorted((workspace.root / PIPELINES_FOLDER).glob("*.py"))
     return [file for file in files if not file.name.startswith(("test_", "conftest", "."))]
 

@@ -1,4 +1,4 @@
-"""What is found out about each file, and the totals by format."""
+"""The results of checking files: a report for each, and totals by format. The fields are the manifest's keys."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,9 @@ from pydantic import BaseModel
 from lastro.core.errors import BadInputError
 
 
-class Difference(BaseModel):
+class ByteDifference(BaseModel):
+    """The first byte at which a file differs from its rewritten copy."""
+
     offset: int
     field: str
     original: int | None
@@ -22,34 +24,38 @@ class Difference(BaseModel):
         return f"first differs at offset {self.offset} ({self.field}): the file has {original}, and the copy {written}"
 
 
-class Use(BaseModel):
+class Lookup(BaseModel):
+    """A lookup of related files, and a digest of its result. If that changes, the file is exported again."""
+
     question: tuple[str, ...]
     answer: str
 
 
 class FileReport(BaseModel):
+    """The result of checking and exporting one file."""
+
     path: str
     name: str
     format: str | None = None
     ok: bool = True
-    """It was read, and nothing is wrong with it."""
+    """Whether it was read without an error."""
     identical: bool | None = None
     """Whether writing it back gave the same bytes. None if its pipeline does not write."""
     error: str | None = None
     error_offset: int | None = None
-    difference: Difference | None = None
+    difference: ByteDifference | None = None
     warnings: list[str] = []
     wrapper: str | None = None
-    """If there is one, offsets count in what it holds."""
+    """The name of its compression layer. If it has one, offsets refer to the unwrapped bytes."""
     overridden_by: str | None = None
     size: int = 0
-    """Unwrapped, and without its members."""
+    """In bytes, unwrapped, and not counting an archive's members."""
     opaque_bytes: int = 0
     counts: dict[str, int] = {}
     sha256: str | None = None
     exports: dict[str, str] = {}
-    """The SHA-256 of each."""
-    uses: list[Use] = []
+    """The SHA-256 of each export, by its path."""
+    uses: list[Lookup] = []
     skipped: bool = False
 
     @property
@@ -58,12 +64,14 @@ class FileReport(BaseModel):
 
 
 class FormatTotal(BaseModel):
+    """The totals of all the files of one format."""
+
     format: str
     files: int
     ok: int
     identical: int | None
     understood_percent: float | None
-    """Of the bytes of the files that were read. Rounded down, so that 100 means all."""
+    """The share of the parsed bytes that are not opaque. It is rounded down, so that 100 means all."""
 
     @property
     def has_faults(self) -> bool:
@@ -100,12 +108,14 @@ def _total(name: str, reports: Sequence[FileReport]) -> FormatTotal:
 
 
 class Summary(BaseModel):
+    """The reports of all files, with totals and a verdict."""
+
     verdict: str
     formats: list[FormatTotal]
     counts: dict[str, int]
     files: list[FileReport]
     unrecognised: list[FileReport]
-    """These prove nothing, so they are listed apart."""
+    """The files that no pipeline recognises. They do not affect the verdict."""
 
     @staticmethod
     def of(reports: Iterable[FileReport]) -> "Summary":
@@ -122,7 +132,7 @@ class Summary(BaseModel):
             unrecognised=[each for each in ordered if not (each.format or each.error)],
         )
 
-    def unless_empty(self, path: Path) -> Self:
+    def require_files(self, path: Path) -> Self:
         if not self.files:
             raise BadInputError(
                 "no pipeline recognises a file here; `lastro pipeline list` shows their names", file=path

@@ -1,4 +1,4 @@
-"""The proof for one file: parse it, write it back from its fields, and compare."""
+"""The round-trip check of one file: parse it, write it back from its fields, and compare the bytes."""
 
 import io
 from collections.abc import Iterator
@@ -8,12 +8,11 @@ import numpy as np
 
 from lastro.core.errors import BadInputError
 from lastro.core.plugins import guard
-from lastro.pipelines.collection import File
 from lastro.pipelines.collection_loader import ARCHIVE_NESTING_MAX
-from lastro.pipelines.entries import Entry
+from lastro.pipelines.entries import FileEntry
 from lastro.pipelines.fields import Field, FormatError
-from lastro.pipelines.pipeline import Archive, Pipeline, Wrapper
-from lastro.pipelines.reports import Difference, FileReport
+from lastro.pipelines.pipeline import Archive, File, Pipeline, Wrapper
+from lastro.pipelines.reports import ByteDifference, FileReport
 
 WARNINGS_MAX = 20
 COMPARED_BYTES = 2**20
@@ -24,7 +23,8 @@ def pipeline_guard() -> AbstractContextManager[None]:
 
 
 @contextmanager
-def noting_faults(report: FileReport) -> Iterator[None]:
+def recording_errors(report: FileReport) -> Iterator[None]:
+    """Store an error in the report instead of raising it, and shorten a long list of warnings."""
     try:
         with pipeline_guard():
             yield
@@ -36,20 +36,23 @@ def noting_faults(report: FileReport) -> Iterator[None]:
 
 
 def begin_report(file: File) -> FileReport:
-    holder = file.collection.by_name.get(file.name, file.entry)
-    is_overridden = holder is not file.entry and not file.entry.problem and not _is_decoy(holder, file)
-    return FileReport(path=file.path, name=file.name, overridden_by=holder.path if is_overridden else None)
+    overriding = file.collection.by_name.get(file.name, file.entry)
+    is_overridden = (
+        overriding is not file.entry and not file.entry.problem and not _is_of_another_format(overriding, file)
+    )
+    return FileReport(path=file.path, name=file.name, overridden_by=overriding.path if is_overridden else None)
 
 
-def _is_decoy(holder: Entry, file: File) -> bool:
-    """A loose file that is not even of a member's format does not keep the member from being exported."""
+def _is_of_another_format(overriding: FileEntry, file: File) -> bool:
+    """Whether the file that overrides a member is not of the member's format. The member is then still exported."""
     with suppress(BadInputError), pipeline_guard():
-        return file.collection.open(holder).pipeline is None and file.pipeline not in (None, file.wrapper)
+        return file.collection.open(overriding).pipeline is None and file.pipeline not in (None, file.wrapper)
     return False
 
 
 def identify(file: File, report: FileReport) -> Pipeline | None:
-    with noting_faults(report):
+    """The file's pipeline, which is also noted in the report."""
+    with recording_errors(report):
         if file.entry.problem:
             raise BadInputError(file.entry.problem)
         if file.wrapper:
@@ -61,8 +64,8 @@ def identify(file: File, report: FileReport) -> Pipeline | None:
     return None
 
 
-def check(file: File, pipeline: Pipeline, report: FileReport) -> None:
-    with noting_faults(report):
+def check_round_trip(file: File, pipeline: Pipeline, report: FileReport) -> None:
+    with recording_errors(report):
         original = file.stored if isinstance(pipeline, Wrapper) else file.data
         value, fields = file.parsed
         report.size, report.opaque_bytes = len(original) - _member_bytes(file, pipeline), fields.opaque_bytes()
@@ -77,16 +80,16 @@ def _member_bytes(file: File, pipeline: Pipeline) -> int:
     if not isinstance(pipeline, Archive):
         return 0
     if file.entry.depth >= ARCHIVE_NESTING_MAX:
-        raise BadInputError(f"lies {file.entry.depth} archives deep, so it is not opened; extract it first")
+        raise BadInputError(f"is nested {file.entry.depth} archives deep, so it is not opened; extract it first")
     return sum(member.size for member in pipeline.members(io.BytesIO(file.data), len(file.data)))
 
 
-def first_difference(original: bytes, written: bytes, fields: Field) -> Difference | None:
+def first_difference(original: bytes, written: bytes, fields: Field) -> ByteDifference | None:
     if original == written:
         return None
     offset = next(differing_offsets(original, written))
     ours, theirs = (each[offset] if offset < len(each) else None for each in (original, written))
-    return Difference(offset=offset, field=fields.name_at(offset) or "the end", original=ours, written=theirs)
+    return ByteDifference(offset=offset, field=fields.name_at(offset) or "the end", original=ours, written=theirs)
 
 
 def differing_offsets(original: bytes, written: bytes) -> Iterator[int]:

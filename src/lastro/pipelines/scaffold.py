@@ -15,10 +15,10 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 
 def new_pipeline(name: str, workspace: Workspace | None) -> list[Path]:
-    """Outside a workspace, the current folder becomes one."""
+    """Write the files, and return their paths. Outside a workspace, the current folder becomes one."""
     module = name.lower().replace("-", "_")
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,63}", module) or module.startswith(("test_", "conftest")):
-        raise BadInputError(f"{quote(name)} is no name for a pipeline; use a letter, then letters, digits and hyphens")
+        raise BadInputError(f"{quote(name)} is not a valid name; use a letter, then letters, digits and hyphens")
     if any(step.name.casefold() == name.casefold() for step in find_pipelines(workspace).steps):
         raise BadInputError(f"there is already a pipeline named {name!r}; choose another name")
     root = workspace.root if workspace else Path.cwd()
@@ -34,7 +34,7 @@ def new_pipeline(name: str, workspace: Workspace | None) -> list[Path]:
         for prefix in ("", "test_")
     } | ({} if workspace else {root / WORKSPACE_FILE: "format = 1\n"})
     if present := next((path for path in texts if path.exists()), None):
-        raise BadInputError("is there already; choose another name", file=present)
+        raise BadInputError("already exists; choose another name", file=present)
     for path, text in texts.items():
         with atomic_write(path) as file:
             file.write(text.encode())

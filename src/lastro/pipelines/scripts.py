@@ -1,4 +1,4 @@
-"""An existing script and its validator, as a pipeline."""
+"""Runs a user's existing export and validation scripts as a pipeline."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,13 +9,14 @@ from tempfile import TemporaryDirectory
 from lastro.core.errors import BadInputError
 from lastro.core.processes.child import describe_exit, ending, start_child
 from lastro.core.workspace import PipelineEntry
-from lastro.pipelines.collection import File
 from lastro.pipelines.export_folder import Output
 from lastro.pipelines.fields import Field
-from lastro.pipelines.pipeline import Parsed, Pipeline
+from lastro.pipelines.pipeline import File, Parsed, Pipeline
 
 
 class Script(Pipeline):
+    """The pipeline for one `[pipelines.NAME]` table of lastro.toml."""
+
     writes_back = False
 
     def __init__(self, name: str, entry: PipelineEntry, root: Path) -> None:
@@ -47,7 +48,7 @@ class Script(Pipeline):
 
     @contextmanager
     def _run(self, words: Sequence[str], key: str, file: File) -> Iterator[Path]:
-        """It is given a copy, so it cannot change the input. Yields the folder that it wrote to."""
+        """Run the command on a copy of the file, so that it cannot change the input. Yield its output folder."""
         with TemporaryDirectory() as scratch:
             copy, made = Path(scratch, "in", file.basename), Path(scratch, "out")
             for folder in (copy.parent, made):

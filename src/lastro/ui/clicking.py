@@ -1,4 +1,4 @@
-"""Presses controls on a screen, says what that does, and judges assertions by the trace of that run."""
+"""`lastro ui click`: clicks controls on a screen, reports the effects, and checks assertions on that run."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,33 +12,35 @@ from lastro.lab.run.runner import run_experiment
 from lastro.lab.scenario.ui_steps import Click, Hover
 from lastro.lab.ui_driver.hit_testing import matches, offered_names
 from lastro.lab.ui_model import Button, Size
-from lastro.ui.effects import effects, try_steps
+from lastro.ui.effects import find_effects, try_steps
 from lastro.ui.screens import Guide, Screen
 
 
 @dataclass(frozen=True)
 class Clicked:
+    """The result of `lastro ui click`."""
+
     screen: str
     controls: Sequence[str]
     effects: Sequence[str]
-    """Of the last click."""
+    """What the last click changed."""
     result: Result
     out: Path
     has_assertions: bool
 
     @property
     def verdict(self) -> Verdict:
-        """With nothing else asked of it, a click must do something."""
+        """If there are no assertions, a click fails unless it has an effect."""
         is_dead = not self.has_assertions and not self.effects
         return Verdict.worst([self.result.verdict, *[Verdict.FAIL] * is_dead])
 
     def to_json(self) -> dict[str, Any]:
-        said = {"screen": self.screen, "controls": self.controls, "effects": self.effects, "out": str(self.out)}
-        return {**self.result.to_json(), "verdict": self.verdict, **said}
+        details = {"screen": self.screen, "controls": self.controls, "effects": self.effects, "out": str(self.out)}
+        return {**self.result.to_json(), "verdict": self.verdict, **details}
 
 
 def click(
-    guide: Guide,
+    navigator: Guide,
     controls: Sequence[str],
     *,
     out: Path,
@@ -48,36 +50,40 @@ def click(
     wait_s: float = 1,
     assertions: Sequence[str] = (),
 ) -> Clicked:
-    """By default, on the first of the engine's screens that offers the first control."""
-    chosen, t = _choose_screen(guide, guide.screens([screen] if screen else ()), controls[0], size)
+    """Click the controls in turn. The default screen is the engine's first that has the first control."""
+    chosen, t = _choose_screen(navigator, navigator.screens([screen] if screen else ()), controls[0], size)
     clicks = [Click(t=t, do="click", control=each, button=button) for each in controls]
-    start = guide.plan(chosen, size)
-    pressed = try_steps(guide, start, clicks, wait_s)
+    start = navigator.plan(chosen, size)
+    pressed = try_steps(navigator, start, clicks, wait_s)
     if pressed.missed:
         raise BadInputError(f"on the screen {chosen.name!r}, {pressed.missed}")
-    found = effects(try_steps(guide, start, [*clicks[:-1], Hover(do="hover", control=controls[-1])], wait_s), pressed)
-    if drift := effects(pressed, try_steps(guide, start, clicks, wait_s)):
-        raise EngineError(f"two runs with these clicks differ ({drift[0]}), so their effect cannot be told")
+    found = find_effects(
+        try_steps(navigator, start, [*clicks[:-1], Hover(do="hover", control=controls[-1])], wait_s), pressed
+    )
+    if drift := find_effects(pressed, try_steps(navigator, start, clicks, wait_s)):
+        raise EngineError(f"two runs with these clicks differ ({drift[0]}), so their effect is unknown")
     changes = {
         "steps": [*chosen.scenario.steps, *clicks],
-        "stop_when": None if guide.engine.description.frame.tick_s is None else f"t >= {round(t + wait_s, 9)}",
+        "stop_when": None if navigator.engine.description.frame.tick_s is None else f"t >= {round(t + wait_s, 9)}",
         "limit_s": chosen.scenario.limit_s + wait_s,
-        "record": [*guide.kinds, "gauges"],
+        "record": [*navigator.kinds, "gauges"],
         "assertions": list(assertions),
     }
     try:
-        experiment = guide.plan(chosen, size, **changes)
+        experiment = navigator.plan(chosen, size, **changes)
     except BadInputError as error:
         raise BadInputError(error.problem, file="--assert") from None
     return Clicked(chosen.name, controls, found, run_experiment(experiment, out), out, bool(assertions))
 
 
-def _choose_screen(guide: Guide, screens: Sequence[Screen], control: str, size: Size | None) -> tuple[Screen, float]:
-    """With the game time at which it is reached. One where the control is disabled is the last resort."""
+def _choose_screen(
+    navigator: Guide, screens: Sequence[Screen], control: str, size: Size | None
+) -> tuple[Screen, float]:
+    """A screen with the control, and the game time at which it is reached. An enabled control is preferred."""
     choices: dict[str, None] = {}
     offers = []
     for screen in screens:
-        with guide.visit(guide.plan(screen, size)) as visit:
+        with navigator.visit(navigator.plan(screen, size)) as visit:
             visit.require_arrival()
             view, arrival = visit.window.look(), (screen, visit.result.end.t)
         found = [each for each in matches(view, control) if each.reachable]

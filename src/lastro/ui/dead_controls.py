@@ -1,7 +1,7 @@
 """Finds buttons and hotkeys that do nothing.
 
-A sound button may have nothing to do in some state, so it is dead only if it does nothing on every screen that offers
-it. One with another title or text counts as another button, as a slot of a toolbar stands for many.
+A working button may have nothing to do in some state, so it is dead only if it does nothing on every screen that shows
+it. A button with another title or text counts as another button, since one slot of a toolbar serves many.
 """
 
 from collections.abc import Iterator
@@ -13,19 +13,19 @@ from lastro.lab.run.experiment import Experiment
 from lastro.lab.scenario.ui_steps import Click, Hover, Key
 from lastro.lab.ui_driver.hit_testing import Shown, list_shown
 from lastro.lab.ui_model import View
-from lastro.ui.effects import Aftermath, effects, try_steps
-from lastro.ui.problems import Kind, Problem
+from lastro.ui.effects import RunState, find_effects, try_steps
+from lastro.ui.problems import LintProblem, ProblemKind
 from lastro.ui.screens import Guide
 
 CHOICE_KINDS = ("radio_button", "tab")
-"""Choosing again what is chosen rightly does nothing."""
+"""Choosing one of these when it is already chosen is meant to do nothing."""
 PRESSABLE_KINDS = ("button", "special_button", "check_box", "combo_box", *CHOICE_KINDS)
 
 
 @dataclass(frozen=True)
 class _Press:
-    kind: Kind
-    """Of the problem, if it does nothing."""
+    kind: ProblemKind
+    """The kind of problem to report if it does nothing."""
     path: str
     caption: str
     hotkey: str = ""
@@ -34,14 +34,16 @@ class _Press:
     def action(self) -> str:
         return f"the hotkey {quote(self.hotkey)}" if self.hotkey else "a click"
 
-    def problem(self) -> Problem:
+    def problem(self) -> LintProblem:
         detail = f"{self.action} does nothing" + f" while it is {quote(self.caption)}" * bool(self.caption)
-        return Problem(self.kind, self.path, detail)
+        return LintProblem(self.kind, self.path, detail)
 
 
-class Liveness:
-    def __init__(self, guide: Guide) -> None:
-        self._guide = guide
+class DeadControlFinder:
+    """Presses every button and hotkey of each screen, and remembers which never had an effect."""
+
+    def __init__(self, navigator: Guide) -> None:
+        self._navigator = navigator
         self._alive: set[_Press] = set()
         self._idle_on: dict[_Press, list[str]] = {}
 
@@ -50,33 +52,33 @@ class Liveness:
         return len(self._alive | set(self._idle_on))
 
     def check(self, experiment: Experiment, view: View) -> list[str]:
-        """Try what the screen offers. Returns what could not be tried, and why."""
-        untouched = try_steps(self._guide, experiment, [])
-        if drift := effects(untouched, try_steps(self._guide, experiment, [])):
+        """Try each button and hotkey on the screen. Return a message for each that could not be tried."""
+        untouched = try_steps(self._navigator, experiment, [])
+        if drift := find_effects(untouched, try_steps(self._navigator, experiment, [])):
             return [f"two visits to the screen {experiment.name!r} differ ({drift[0]}), so no press was tried there"]
         doubts = []
         for press in (press for each in list_shown(view) for press in _presses(each) if press not in self._alive):
             try:
                 control, pressed = self._try(experiment, press, untouched)
             except EngineError as error:
-                doubts.append(f"on the screen {experiment.name!r}, at {press.path!r} and {press.action}, {error}")
+                doubts.append(f"on the screen {experiment.name!r}, {press.action} on {press.path!r} failed: {error}")
                 continue
-            if effects(control, pressed):
+            if find_effects(control, pressed):
                 self._alive.add(press)
             elif not pressed.missed:  # What cannot be reached is reported as an overlap, or as off screen.
                 self._idle_on.setdefault(press, []).append(experiment.name)
         return doubts
 
-    def problems(self) -> Iterator[tuple[Problem, str]]:
-        """Each with a screen on which it was seen."""
+    def problems(self) -> Iterator[tuple[LintProblem, str]]:
+        """Each dead button or hotkey, once for every screen on which it was tried."""
         for press, screens in self._idle_on.items():
             yield from ((press.problem(), screen) for screen in screens if press not in self._alive)
 
-    def _try(self, experiment: Experiment, press: _Press, untouched: Aftermath) -> tuple[Aftermath, Aftermath]:
+    def _try(self, experiment: Experiment, press: _Press, untouched: RunState) -> tuple[RunState, RunState]:
         if press.hotkey:
-            return untouched, try_steps(self._guide, experiment, [Key.model_construct(do="key", key=press.hotkey)])
-        hovered = try_steps(self._guide, experiment, [Hover(do="hover", control=press.path)])
-        return hovered, try_steps(self._guide, experiment, [Click(do="click", control=press.path)])
+            return untouched, try_steps(self._navigator, experiment, [Key.model_construct(do="key", key=press.hotkey)])
+        hovered = try_steps(self._navigator, experiment, [Hover(do="hover", control=press.path)])
+        return hovered, try_steps(self._navigator, experiment, [Click(do="click", control=press.path)])
 
 
 def _presses(shown: Shown) -> Iterator[_Press]:

@@ -1,7 +1,7 @@
-"""What a press does: all that differs between a run with it and a control run without it.
+"""Finds the effect of a click or a key: whatever differs between a run with it and a control run without it.
 
-Both runs start from nothing, and the control run moves the pointer too. So a clock, an animation or a tooltip, which
-would make any button seem alive in a comparison of before and after, is the same on both sides.
+Both runs start afresh, and the control run moves the pointer too. So clocks, animations and tooltips are the same in
+both. In a comparison of before and after, they would make any button seem to work.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,44 +18,44 @@ from lastro.lab.trace.events import as_written
 from lastro.lab.ui_driver.hit_testing import MissError, list_shown
 from lastro.lab.ui_driver.input import take_step
 from lastro.lab.ui_model import View
-from lastro.ui.screens import Guide, Visit
+from lastro.ui.screens import Guide, OpenScreen
 
 WAIT_S = 0.25
-"""The game time that a press gets to show its effect in."""
+"""The game time that a press is given to show its effect."""
 
 
 @dataclass(frozen=True)
-class Aftermath:
+class RunState:
+    """The state of a run and its window after some steps."""
+
     view: View
     fingerprint: str | None
     state_hash: str | None
     gauges: Mapping[str, GaugeValue]
     events: Mapping[str, list[dict[str, Any]]]
-    """By kind, since the screen was reached."""
+    """The events since the screen was reached, by kind."""
     missed: str | None
 
 
-def try_steps(guide: Guide, experiment: Experiment, steps: Sequence[AnyStep], wait_s: float = WAIT_S) -> Aftermath:
+def try_steps(navigator: Guide, experiment: Experiment, steps: Sequence[AnyStep], wait_s: float = WAIT_S) -> RunState:
     """Reach the screen afresh, take the steps, and let the run go on for a while."""
-    with guide.visit(experiment) as visit:
+    with navigator.visit(experiment) as visit:
         missed = None
         try:
             for step in steps:
                 take_step(visit.window, step)
         except MissError as miss:
             missed = str(miss)
-        events: dict[str, list[dict[str, Any]]] = {kind: [] for kind in guide.kinds}
+        events: dict[str, list[dict[str, Any]]] = {kind: [] for kind in navigator.kinds}
         for line in _wait(visit, wait_s):
             events.get(line["event"], []).append(line)
         names = list(experiment.plan.gauges)
         gauges = dict(zip(names, map(as_written, visit.run.read_gauges(names)), strict=True))
-        return Aftermath(
-            visit.window.look(), visit.window.fingerprint(), visit.run.state_hash(), gauges, events, missed
-        )
+        return RunState(visit.window.look(), visit.window.fingerprint(), visit.run.state_hash(), gauges, events, missed)
 
 
-def effects(control: Aftermath, pressed: Aftermath) -> list[str]:
-    """In words. A digest is mentioned only when there is nothing better to say."""
+def find_effects(control: RunState, pressed: RunState) -> list[str]:
+    """The differences as sentences. A changed hash is mentioned only if nothing else differs."""
     found = list(_changes_in_view(control.view, pressed.view))
     for kind, lines in pressed.events.items():
         if lines != control.events[kind]:
@@ -72,7 +72,7 @@ def effects(control: Aftermath, pressed: Aftermath) -> list[str]:
     return found
 
 
-def _wait(visit: Visit, wait_s: float) -> Iterator[dict[str, Any]]:
+def _wait(visit: OpenScreen, wait_s: float) -> Iterator[dict[str, Any]]:
     first = visit.result.end.tick
     for tick in range(first, first + max(1, Clock(visit.experiment.description.frame.tick_s).ticks_until(wait_s))):
         if visit.run.finished:
@@ -89,11 +89,11 @@ def _changes_in_view(before: View, after: View) -> Iterator[str]:
     old, new = (
         {each.path: each.control for each in list_shown(view) if each.form.name in staying} for view in (before, after)
     )
-    yield from (f"{path} goes" for path in old if path not in new)
+    yield from (f"{path} disappears" for path in old if path not in new)
     for path, control in new.items():
         if path not in old:
             yield f"{path} appears"
             continue
-        for aspect, value in vars(control).items():
-            if value != (was := getattr(old[path], aspect)):
-                yield f"{path} has {aspect} {quote(value)} instead of {quote(was)}"
+        for attribute, value in vars(control).items():
+            if value != (was := getattr(old[path], attribute)):
+                yield f"{path} has {attribute} {quote(value)} instead of {quote(was)}"

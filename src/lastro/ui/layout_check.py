@@ -1,4 +1,4 @@
-"""Faults that need no reference: controls that overlap, clip their text or leave the window."""
+"""Finds layout faults that need no reference: controls that overlap, clip their text or leave the window."""
 
 from collections.abc import Collection, Iterator
 from itertools import combinations
@@ -7,28 +7,28 @@ from lastro.core.names import quote
 from lastro.lab.ui_driver.hit_testing import Shown, list_shown
 from lastro.lab.ui_model import Rectangle, View
 from lastro.ui.edges import sides
-from lastro.ui.problems import Problem
+from lastro.ui.problems import LintProblem
 from lastro.ui.reference_check import describe
 
 BACKDROP_KINDS = ("picture",)
-"""Other controls may lie wholly on one of these."""
+"""A control that is entirely on top of one of these is not an overlap."""
 ROUNDING_PIXELS = 1
 
 
-def check_layout(view: View, suspects: Collection[str]) -> Iterator[Problem]:
-    """An overlap has two parties. It is laid to the one among the `suspects`, or else to the one drawn later."""
+def check_layout(view: View, suspects: Collection[str]) -> Iterator[LintProblem]:
+    """An overlap is reported for whichever of the two is among the `suspects`, or else for the one drawn later."""
     window, shown = (0, 0, *view.size), list_shown(view)
-    strays = [form for form in view.forms if not _contains(window, form.rectangle)]
-    for form in strays:
-        yield Problem("off_screen", form.name, f"{describe(form.rectangle)} leaves the window")
+    off_screen_forms = [form for form in view.forms if not _contains(window, form.rectangle)]
+    for form in off_screen_forms:
+        yield LintProblem("off_screen", form.name, f"{describe(form.rectangle)} leaves the window")
     for each in shown:
-        if each.form not in strays and not _contains(window, each.control.rectangle):
-            yield Problem("off_screen", each.path, f"{describe(each.control.rectangle)} leaves the window")
+        if each.form not in off_screen_forms and not _contains(window, each.control.rectangle):
+            yield LintProblem("off_screen", each.path, f"{describe(each.control.rectangle)} leaves the window")
         if each.control.clipped:
-            yield Problem("clipped", each.path, f"{quote(each.control.text)} does not fit")
+            yield LintProblem("clipped", each.path, f"{quote(each.control.text)} does not fit")
     for lower, upper in combinations(shown, 2):
         if _overlap(lower, upper):
-            yield _blame(lower, upper, suspects)
+            yield _overlap_problem(lower, upper, suspects)
 
 
 def _overlap(lower: Shown, upper: Shown) -> bool:
@@ -41,12 +41,12 @@ def _overlap(lower: Shown, upper: Shown) -> bool:
     return min(min(rights) - max(lefts), min(bottoms) - max(tops)) > ROUNDING_PIXELS
 
 
-def _blame(lower: Shown, upper: Shown, suspects: Collection[str]) -> Problem:
-    parties = [(upper.path, lower.path), (lower.path, upper.path)]
+def _overlap_problem(lower: Shown, upper: Shown, suspects: Collection[str]) -> LintProblem:
+    candidates = [(upper.path, lower.path), (lower.path, upper.path)]
     if lower.form is not upper.form:
-        parties += [(upper.form.name, lower.path), (lower.form.name, upper.path)]
-    culprit, victim = next((each for each in parties if each[0] in suspects), parties[0])
-    return Problem("overlap", culprit, f"overlaps {victim!r}")
+        candidates += [(upper.form.name, lower.path), (lower.form.name, upper.path)]
+    reported, overlapped = next((each for each in candidates if each[0] in suspects), candidates[0])
+    return LintProblem("overlap", reported, f"overlaps {overlapped!r}")
 
 
 def _contains(outer: Rectangle, inner: Rectangle) -> bool:

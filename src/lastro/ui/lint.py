@@ -1,4 +1,4 @@
-"""Checks every screen of an engine at several sizes: against reference tables, for layout, and for dead buttons."""
+"""`lastro ui lint`: checks every screen at several sizes against reference tables, and for layout and dead buttons."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -14,11 +14,11 @@ from lastro.lab.scenario.ui_steps import Hover
 from lastro.lab.ui_driver.hit_testing import MissError, list_shown
 from lastro.lab.ui_driver.input import take_step
 from lastro.lab.ui_model import Size, View, Window
-from lastro.ui.dead_controls import Liveness
+from lastro.ui.dead_controls import DeadControlFinder
 from lastro.ui.layout_check import check_layout
-from lastro.ui.problems import Ledger, Problem
-from lastro.ui.reference import Reference, own_reference, read_reference
-from lastro.ui.reference_check import Conformity
+from lastro.ui.problems import LintProblem, ProblemList
+from lastro.ui.reference import ReferenceTables, own_reference, read_reference
+from lastro.ui.reference_check import ReferenceChecker
 from lastro.ui.screens import Guide, size_name
 
 TOLERANCE_PIXELS = 2
@@ -26,17 +26,20 @@ TOLERANCE_PIXELS = 2
 
 @dataclass(frozen=True)
 class Lint:
+    """The result of `lastro ui lint`."""
+
     engine: str
     reference: str | None
     screens: Sequence[str]
     sizes: Sequence[str]
     controls: int
-    """How many different ones were seen."""
+    """How many different controls were seen."""
     presses: int
-    problems: Sequence[Problem]
+    problems: Sequence[LintProblem]
     doubts: Sequence[str]
     """What could not be checked, and why."""
     unseen: Sequence[str]
+    """The reference's optional controls that no screen showed."""
 
     @property
     def verdict(self) -> Verdict:
@@ -47,7 +50,7 @@ class Lint:
 
 
 def lint(
-    guide: Guide,
+    navigator: Guide,
     screens: Sequence[str] = (),
     *,
     reference: Path | None = None,
@@ -56,39 +59,39 @@ def lint(
     tolerance_pixels: float = TOLERANCE_PIXELS,
     press: bool = True,
 ) -> Lint:
-    tables = _choose_reference(guide, reference, renames)
-    sizes = list(dict.fromkeys(sizes or guide.interface.sizes))
-    experiments = [guide.plan(screen, sizes[0]) for screen in guide.screens(screens)]
-    survey = _Survey(guide, Conformity(tables, tolerance_pixels) if tables else None, sizes)
+    tables = _choose_reference(navigator, reference, renames)
+    sizes = list(dict.fromkeys(sizes or navigator.interface.sizes))
+    experiments = [navigator.plan(screen, sizes[0]) for screen in navigator.screens(screens)]
+    linter = _Linter(navigator, ReferenceChecker(tables, tolerance_pixels) if tables else None, sizes)
     for done, experiment in enumerate(experiments):
-        guide.report("checking screens", done, len(experiments))
-        survey.check(experiment, press=press)
-    guide.report("checking screens", len(experiments), len(experiments))
+        navigator.report("checking screens", done, len(experiments))
+        linter.check(experiment, press=press)
+    navigator.report("checking screens", len(experiments), len(experiments))
     return Lint(
-        engine=guide.name,
+        engine=navigator.name,
         reference=tables.source if tables else None,
         screens=[each.name for each in experiments],
         sizes=list(map(size_name, sizes)),
-        controls=len(survey.paths),
-        presses=survey.liveness.tried,
-        problems=survey.problems(is_whole=not screens),
-        doubts=survey.doubts or ["no screen shows a control"] * (not survey.paths),
-        unseen=survey.conformity.unseen() if survey.conformity else [],
+        controls=len(linter.paths),
+        presses=linter.dead_controls.tried,
+        problems=linter.problems(is_whole=not screens),
+        doubts=linter.doubts or ["no screen shows a control"] * (not linter.paths),
+        unseen=linter.reference_checker.unseen() if linter.reference_checker else [],
     )
 
 
-def _choose_reference(guide: Guide, path: Path | None, renames: Sequence[str]) -> Reference | None:
+def _choose_reference(navigator: Guide, path: Path | None, renames: Sequence[str]) -> ReferenceTables | None:
     if path:
         return read_reference(path, renames)
-    if guide.interface.tables:
-        return own_reference(guide.interface.tables, guide.name, renames)
+    if navigator.interface.tables:
+        return own_reference(navigator.interface.tables, navigator.name, renames)
     if renames:
-        raise BadInputError(f"has no effect, as {guide.name} has no tables; give a --reference", file="--rename")
+        raise BadInputError(f"has no effect, as {navigator.name} has no tables; give a --reference", file="--rename")
     return None
 
 
 def _views(window: Window, sizes: Sequence[Size]) -> Iterator[View]:
-    """At each size, and then at the first with the pointer on each control in turn, which brings out tooltips."""
+    """The view at each size, and then at the first size with the pointer on each control, to show tooltips."""
     for size in sizes:
         window.resize(size)
         yield window.look()
@@ -100,39 +103,39 @@ def _views(window: Window, sizes: Sequence[Size]) -> Iterator[View]:
             yield view
 
 
-class _Survey:
-    def __init__(self, guide: Guide, conformity: Conformity | None, sizes: Sequence[Size]) -> None:
-        self.conformity, self.liveness = conformity, Liveness(guide)
+class _Linter:
+    def __init__(self, navigator: Guide, reference_checker: ReferenceChecker | None, sizes: Sequence[Size]) -> None:
+        self.reference_checker, self.dead_controls = reference_checker, DeadControlFinder(navigator)
         self.doubts: list[str] = []
         self.paths: set[str] = set()
-        self._guide, self._sizes, self._ledger = guide, sizes, Ledger()
+        self._navigator, self._sizes, self._problems = navigator, sizes, ProblemList()
 
     def check(self, experiment: Experiment, *, press: bool) -> None:
-        """An engine that breaks down on one screen may still show the others."""
+        """Check one screen. An engine error is only noted, since the other screens may still work."""
         try:
-            with self._guide.visit(experiment) as visit:
+            with self._navigator.visit(experiment) as visit:
                 doubt, view = visit.doubt, visit.window.look()
                 for each in _views(visit.window, self._sizes):
                     self._check_view(each, experiment.name)
             if doubt:
                 self.doubts.append(doubt)
             elif press:
-                self.doubts += self.liveness.check(experiment, view)
+                self.doubts += self.dead_controls.check(experiment, view)
         except EngineError as error:
             self.doubts.append(f"on the screen {experiment.name!r}, {error}")
 
-    def problems(self, *, is_whole: bool) -> list[Problem]:
-        """A form is missing only if every screen was looked at, and every one was reached."""
-        for problem, screen in self.liveness.problems():
-            self._ledger.add([problem], screen, size_name(self._sizes[0]))
-        problems = list(self._ledger.problems.values())
-        if self.conformity is None:
+    def problems(self, *, is_whole: bool) -> list[LintProblem]:
+        """All problems. A form counts as missing only if every screen was checked and reached."""
+        for problem, screen in self.dead_controls.problems():
+            self._problems.add([problem], screen, size_name(self._sizes[0]))
+        problems = list(self._problems.problems.values())
+        if self.reference_checker is None:
             return problems
-        absent = self.conformity.forms_never_shown() if is_whole and not self.doubts else []
-        return self.conformity.with_parents(problems) + absent
+        absent = self.reference_checker.forms_never_shown() if is_whole and not self.doubts else []
+        return self.reference_checker.merge_wrong_parents(problems) + absent
 
     def _check_view(self, view: View, screen: str) -> None:
         self.paths.update(each.path for each in list_shown(view))
-        found = list(self.conformity.check(view)) if self.conformity else []
+        found = list(self.reference_checker.check(view)) if self.reference_checker else []
         suspects = {each.control for each in found if each.kind in ("misplaced", "extra", "kind")}
-        self._ledger.add([*found, *check_layout(view, suspects)], screen, size_name(view.size))
+        self._problems.add([*found, *check_layout(view, suspects)], screen, size_name(view.size))

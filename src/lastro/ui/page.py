@@ -24,14 +24,14 @@ CLOSE_UPS_MAX = 40
 def write_page(diff: Diff, path: Path) -> None:
     screens = sorted(diff.screens, key=lambda each: not each.problems)
     values: dict[str, Any] = {"diff": diff, "screens": screens, "CAPTIONS": CAPTIONS, "CLOSE_UPS_MAX": CLOSE_UPS_MAX}
-    write_html(path, __package__ or "", **values, triptych=_triptych, address=_address, close_up=_close_up)
+    write_html(path, __package__ or "", **values, triptych=_three_pictures, address=_data_url, close_up=_close_up)
 
 
-def _triptych(screen: ScreenDiff) -> tuple[Image.Image, ...]:
+def _three_pictures(screen: ScreenDiff) -> tuple[Image.Image, ...]:
     actual = flattened(screen.actual.image)
     marks = np.array(Image.blend(Image.new("RGB", actual.size, "white"), actual.convert("L").convert("RGB"), FADE))
-    marks[screen.overlay.masked] = MASKED
-    marks[screen.overlay.differs] = DIFFERING
+    marks[screen.pixel_diff.masked] = MASKED
+    marks[screen.pixel_diff.differs] = DIFFERING
     difference = Image.fromarray(marks)
     for region in screen.problems:
         if region.control != BACKGROUND:
@@ -53,6 +53,6 @@ def _box(region: Region, margin: int, image: Image.Image) -> tuple[float, float,
     )
 
 
-def _address(image: Image.Image) -> str:
+def _data_url(image: Image.Image) -> str:
     image.save(buffer := io.BytesIO(), "png", compress_level=3)
     return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"

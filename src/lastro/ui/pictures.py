@@ -1,4 +1,4 @@
-"""Screenshots. One that Lastro writes carries its control tree in a text chunk, so that it can serve as a baseline."""
+"""Takes, writes and reads screenshots. Lastro stores the control tree in a PNG text chunk, for use as a baseline."""
 
 import io
 import warnings
@@ -28,9 +28,12 @@ class _Note(pydantic.BaseModel):
 
 @dataclass(frozen=True)
 class Picture:
+    """A screenshot, with its control tree if that is known."""
+
     image: Image.Image
     """With an alpha channel."""
     whole: bool = True
+    """Whether it shows the whole window, as opposed to only the forms."""
     view: View | None = None
 
     def write(self, path: Path) -> None:
@@ -41,28 +44,30 @@ class Picture:
             self.image.save(file, "png", pnginfo=chunks)
 
 
-def take_picture(guide: Guide, screen: Screen, size: Size | None, *, whole: bool) -> Picture:
+def take_picture(navigator: Guide, screen: Screen, size: Size | None, *, whole: bool) -> Picture:
     size = size or screen.size
-    with guide.visit(guide.plan(screen, size)) as visit:
+    with navigator.visit(navigator.plan(screen, size)) as visit:
         visit.require_arrival()
         visit.window.resize(size)
         view, data = visit.window.look(), visit.window.screenshot(whole=whole)
     if data is None:
-        raise EngineError(f"{guide.name} gives no screenshot")
+        raise EngineError(f"{navigator.name} gives no screenshot")
     try:
         image = _decode(io.BytesIO(data))
     except BadInputError as error:
-        raise EngineError(f"{guide.name}'s screenshot {error.problem}") from None
+        raise EngineError(f"{navigator.name}'s screenshot {error.problem}") from None
     if image.size != size:
-        raise EngineError(f"{guide.name}'s screenshot is {size_name(image.size)}, in a window of {size_name(size)}")
+        raise EngineError(f"{navigator.name}'s screenshot is {size_name(image.size)}, in a window of {size_name(size)}")
     return Picture(image, whole, view)
 
 
 def keep_pictures(
-    guide: Guide, screens: Sequence[str], folder: Path, *, size: Size | None = None, whole: bool = False
+    navigator: Guide, screens: Sequence[str], folder: Path, *, size: Size | None = None, whole: bool = False
 ) -> list[Path]:
-    """All are taken before any is written, so a breakdown leaves an earlier baseline as it was."""
-    pictures = {file_of(each, folder): take_picture(guide, each, size, whole=whole) for each in guide.screens(screens)}
+    """Save a baseline. All pictures are taken before any is written, so a failure leaves the old baseline intact."""
+    pictures = {
+        file_of(each, folder): take_picture(navigator, each, size, whole=whole) for each in navigator.screens(screens)
+    }
     for path, picture in pictures.items():
         picture.write(path)
     return list(pictures)
@@ -73,7 +78,7 @@ def file_of(screen: Screen, folder: Path) -> Path:
 
 
 def read_picture(path: Path) -> Picture:
-    """In any format that Pillow reads."""
+    """Read a picture in any format that Pillow supports."""
     with in_file(path):
         image = _decode(path)
         if CHUNK not in image.info:
@@ -95,5 +100,5 @@ def _decode(source: Path | BinaryIO) -> Image.Image:
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, SyntaxError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or "it is damaged, or is no picture"
+        cause = getattr(error, "strerror", None) or "it is damaged, or is not a picture"
         raise BadInputError(f"cannot be read ({cause}); give a picture, such as a PNG file") from None

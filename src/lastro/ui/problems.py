@@ -1,10 +1,10 @@
-"""What the lint finds. One fault is seen on many screens and at many sizes, and is reported once."""
+"""The problems that the lint finds. One that appears on many screens or at many sizes is reported once."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-Kind = Literal[
+ProblemKind = Literal[
     "missing",
     "extra",
     "kind",
@@ -21,21 +21,25 @@ Kind = Literal[
 
 
 @dataclass
-class Problem:
-    kind: Kind
+class LintProblem:
+    """One fault in one control or form."""
+
+    kind: ProblemKind
     control: str
     """`form/name`, or the name of a form."""
     detail: str
-    """As it was first seen."""
+    """A description of its first occurrence."""
     screens: list[str] = field(default_factory=list)
     sizes: list[str] = field(default_factory=list)
 
 
-class Ledger:
-    def __init__(self) -> None:
-        self.problems: dict[tuple[Kind, str], Problem] = {}
+class ProblemList:
+    """The problems found so far, merged by kind and control."""
 
-    def add(self, problems: Iterable[Problem], screen: str, size: str) -> None:
+    def __init__(self) -> None:
+        self.problems: dict[tuple[ProblemKind, str], LintProblem] = {}
+
+    def add(self, problems: Iterable[LintProblem], screen: str, size: str) -> None:
         for problem in problems:
             kept = self.problems.setdefault((problem.kind, problem.control), problem)
             kept.screens += [screen] * (screen not in kept.screens)

@@ -1,4 +1,4 @@
-"""The tables that say what an interface ought to show: an engine's own, or those exported from an original."""
+"""Reads the reference tables that say what an interface should show: an engine's own, or an original's export."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from lastro.ui.edges import MODES, resolve
 
 REFERENCE_FILE = "interface.json"
 UNKNOWN = "unknown"
-"""An export says this of a mode or a kind that it cannot name. What rests on it is not checked."""
+"""An export's word for a mode or a kind that it cannot identify. Whatever depends on it is not checked."""
 
 
 def _check_mode(mode: str) -> str:
@@ -27,7 +27,7 @@ def _check_mode(mode: str) -> str:
 
 
 class _Row(Model, extra="ignore"):
-    """An export holds much more than is checked."""
+    """Unknown keys are ignored, since an export contains much more than is checked."""
 
 
 class _Edge(_Row):
@@ -35,7 +35,9 @@ class _Edge(_Row):
     value: float | None
 
 
-class Placed(_Row):
+class PositionedRow(_Row):
+    """A form or a control in the tables, with its label and edges."""
+
     label: str
     edges: Annotated[dict[Literal["left", "top", "right", "bottom"], _Edge], pydantic.Field(min_length=4)] | None = None
 
@@ -43,7 +45,9 @@ class Placed(_Row):
         return resolve({name: dict(edge) for name, edge in self.edges.items()}, parent, scale) if self.edges else None
 
 
-class ControlRow(Placed):
+class ControlRow(PositionedRow):
+    """A control in the tables. An attribute that is None is not checked."""
+
     kind: str = UNKNOWN
     text: str | None = None
     hotkey: str | None = None
@@ -51,7 +55,9 @@ class ControlRow(Placed):
     """False for one that its form shows only sometimes."""
 
 
-class FormRow(Placed):
+class FormRow(PositionedRow):
+    """A form in the tables."""
+
     controls: list[ControlRow] = []
 
 
@@ -60,8 +66,8 @@ class _Tables(_Row):
 
 
 @dataclass(frozen=True)
-class Reference:
-    """Labels are unique within their parent, and the keys are the folded labels."""
+class ReferenceTables:
+    """The tables, indexed by normalised label. Labels are unique within their parent."""
 
     source: str
     forms: Mapping[str, FormRow]
@@ -70,7 +76,7 @@ class Reference:
         return {fold(each.label): each for each in self.forms[fold(form)].controls}
 
 
-def read_reference(path: Path, renames: Sequence[str] = ()) -> Reference:
+def read_reference(path: Path, renames: Sequence[str] = ()) -> ReferenceTables:
     """`path` is a file, or a folder with one at any depth."""
     file = _only_file(path) if path.is_dir() else path
     document = read_document(file)
@@ -79,7 +85,7 @@ def read_reference(path: Path, renames: Sequence[str] = ()) -> Reference:
     return _indexed(str(file), forms, renames)
 
 
-def own_reference(tables: Mapping[str, Any], engine: str, renames: Sequence[str] = ()) -> Reference:
+def own_reference(tables: Mapping[str, Any], engine: str, renames: Sequence[str] = ()) -> ReferenceTables:
     try:
         forms = _read_forms(dict(tables))
     except BadInputError as error:
@@ -90,9 +96,11 @@ def own_reference(tables: Mapping[str, Any], engine: str, renames: Sequence[str]
 def _only_file(folder: Path) -> Path:
     files = sorted(folder.rglob(REFERENCE_FILE))
     if not files:
-        raise BadInputError(f"holds no {REFERENCE_FILE}; name the folder that `lastro pipeline run` wrote", file=folder)
+        raise BadInputError(
+            f"contains no {REFERENCE_FILE}; name the folder that `lastro pipeline run` wrote", file=folder
+        )
     if len(files) > 1:
-        raise BadInputError(f"holds both {files[0]} and {files[1]}; name one of them", file=folder)
+        raise BadInputError(f"contains both {files[0]} and {files[1]}; name one of them", file=folder)
     return files[0]
 
 
@@ -101,7 +109,7 @@ def _read_forms(document: dict[str, Any]) -> list[FormRow]:
     return validated(_Tables, document).forms
 
 
-def _indexed(source: str, forms: Sequence[FormRow], renames: Sequence[str]) -> Reference:
+def _indexed(source: str, forms: Sequence[FormRow], renames: Sequence[str]) -> ReferenceTables:
     new_labels = dict(map(_split_rename, renames))
     paths = []
 
@@ -118,7 +126,7 @@ def _indexed(source: str, forms: Sequence[FormRow], renames: Sequence[str]) -> R
     for old in (each.rpartition("=")[0] for each in renames):
         if fold(old) not in map(fold, paths):
             raise BadInputError(unknown("form or control", old, paths), file="--rename")
-    return Reference(source, indexed)
+    return ReferenceTables(source, indexed)
 
 
 def _split_rename(rename: str) -> tuple[str, str]:

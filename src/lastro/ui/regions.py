@@ -1,7 +1,7 @@
-"""Compares two pictures of a screen control by control.
+"""Compares two pictures of a screen, control by control.
 
-Each pixel belongs to the topmost thing drawn there, so a change in a button is not also laid to its form. Where a
-baseline shows that a control has moved, come or gone, that control owns the pixels of both its places.
+Each pixel belongs to the topmost thing drawn there, so a change in a button is not also reported for its form. If the
+baseline shows that a control has moved, appeared or disappeared, it owns the pixels of both its positions.
 """
 
 import math
@@ -27,10 +27,12 @@ _RECTANGLE = re.compile(r"\d+(,\d+){3}")
 
 @dataclass(frozen=True)
 class Region:
+    """The pixels that belong to one control, and how many of them differ."""
+
     control: str
     """`form/name`, the name of a form, or `background`."""
     rectangle: Rectangle
-    """Round all of its pixels."""
+    """The bounding box of its pixels."""
     pixels: int
     differing: int
 
@@ -40,16 +42,18 @@ class Region:
 
 
 @dataclass(frozen=True)
-class Overlay:
+class PixelDiff:
+    """The result of comparing two pictures, per region and per pixel."""
+
     regions: Sequence[Region]
-    """Those with a pixel that is not masked."""
+    """The regions that are not entirely masked."""
     differs: NDArray[np.bool_]
     masked: NDArray[np.bool_]
     masks_used: Sequence[str]
 
 
-def overlay(reference: Picture, actual: Picture, masks: Sequence[str], threshold: int) -> Overlay:
-    """A pixel differs if one of its channels does by more than `threshold`."""
+def compare_pictures(reference: Picture, actual: Picture, masks: Sequence[str], threshold: int) -> PixelDiff:
+    """A pixel differs if one of its channels differs by more than `threshold`."""
     assert actual.view
     areas = [(BACKGROUND, (0, 0, *actual.image.size)), *_areas(reference.view or actual.view, actual.view)]
     names = list(dict.fromkeys(name for name, _ in areas))
@@ -62,11 +66,13 @@ def overlay(reference: Picture, actual: Picture, masks: Sequence[str], threshold
     differs = (np.abs(one - other).max(axis=2) > threshold) & ~masked
     pixels, differing = (np.bincount(owners[chosen], minlength=len(names)).tolist() for chosen in (~masked, differs))
     regions = [
-        Region(name, _bounds([place for owner, place in areas if owner == name]), pixels[index], differing[index])
+        Region(
+            name, _bounds([rectangle for owner, rectangle in areas if owner == name]), pixels[index], differing[index]
+        )
         for index, name in enumerate(names)
         if pixels[index]
     ]
-    return Overlay(regions, differs, masked, [mask for mask, cover in covers.items() if cover.any()])
+    return PixelDiff(regions, differs, masked, [mask for mask, cover in covers.items() if cover.any()])
 
 
 def flattened(image: Image.Image) -> Image.Image:
@@ -74,12 +80,15 @@ def flattened(image: Image.Image) -> Image.Image:
 
 
 def _areas(before: View, after: View) -> list[tuple[str, Rectangle]]:
-    """In the order in which they claim pixels."""
+    """Each name's rectangles. A later one takes over the pixels of earlier ones."""
     old, new = dict(_drawn(before)), dict(_drawn(after))
     changed = [name for name in {**old, **new} if old.get(name) != new.get(name)]
-    # A form that has moved stands for its controls.
-    culprits = [name for name in changed if "/" not in name or name.partition("/")[0] not in changed]
-    return [*new.items(), *((name, places[name]) for name in culprits for places in (old, new) if name in places)]
+    # If a form has moved, report it and not each of its controls.
+    moved = [name for name in changed if "/" not in name or name.partition("/")[0] not in changed]
+    return [
+        *new.items(),
+        *((name, rectangles[name]) for name in moved for rectangles in (old, new) if name in rectangles),
+    ]
 
 
 def _drawn(view: View) -> Iterator[tuple[str, Rectangle]]:
@@ -106,7 +115,7 @@ def _bounds(rectangles: Sequence[Rectangle]) -> Rectangle:
 
 
 def _cover(mask: str, names: Sequence[str], owners: NDArray[np.int32]) -> NDArray[np.bool_]:
-    """A form's name also masks its controls."""
+    """The pixels that a mask covers. A form's name also masks its controls."""
     if _RECTANGLE.fullmatch(mask.replace(" ", "")):
         x, y, width, height = map(int, mask.split(","))
         cover = np.zeros(owners.shape, bool)

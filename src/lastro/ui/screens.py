@@ -1,4 +1,4 @@
-"""A screen is where a scenario leaves the engine's window. Each visit to one starts from nothing."""
+"""Finds an engine's screens, and reaches each by running its scenario from the start."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -25,14 +25,16 @@ from lastro.lab.ui_driver.windowed_run import SteeredRun
 from lastro.lab.ui_model import WINDOW_SIZE, Size, View, Window
 
 UNWATCHED_KINDS = (TIMING_KIND, VIOLATED, REACHED)
-"""One differs from run to run, and the others would make an engine audit itself for the fuzzer."""
+"""Timings differ from run to run, and asking for the others turns on the engine's slow checks for the fuzzer."""
 
 
 @dataclass(frozen=True)
 class Screen:
+    """The state in which a scenario leaves the engine's window."""
+
     name: str
     path: Path
-    """Where its scenario is said to be, in messages."""
+    """The scenario's file, or a label that takes its place in messages."""
     scenario: Scenario
 
     @property
@@ -42,8 +44,8 @@ class Screen:
 
 
 @dataclass(frozen=True)
-class Visit:
-    """A run that has come to the end of its scenario, and is still open."""
+class OpenScreen:
+    """A run that has reached the end of its screen's scenario, and is still open."""
 
     experiment: Experiment
     run: SteeredRun
@@ -55,7 +57,7 @@ class Visit:
 
     @property
     def doubt(self) -> str | None:
-        """Why this may not be the screen that was meant."""
+        """Why the screen was not reached, or None if it was."""
         unmet = (each for each in self.result.assertions if each.verdict != Verdict.PASS)
         failures = (f"{each.expression} does not hold ({each.evidence})" for each in unmet)
         reason = self.result.problem or self.run.missed or next(failures, None)
@@ -67,7 +69,7 @@ class Visit:
 
 
 class Guide:
-    """Finds the screens of one engine, and leads to them."""
+    """Lists the screens of one engine, and opens them."""
 
     def __init__(self, options: Options, report: ReportProgress = report_nothing) -> None:
         self.options, self.report = options, report
@@ -80,7 +82,7 @@ class Guide:
         self._is_prepared = False
 
     def screens(self, wanted: Sequence[str] = ()) -> list[Screen]:
-        """Each is one of the engine's, a scenario file or a folder of them. With none, all of the engine's."""
+        """The screens with these names, or in these scenario files and folders. By default, all the engine's own."""
         if not wanted and not self._own:
             raise BadInputError(f"{self.name} lists no screens; name a scenario that leads to one")
         own = [self._own[name] for each in wanted or self._own if (name := find_name(each, self._own))]
@@ -99,7 +101,7 @@ class Guide:
         return bind(screen.scenario.model_copy(update=changes), screen.path, self.engine, self.options)
 
     @contextmanager
-    def visit(self, experiment: Experiment) -> Iterator[Visit]:
+    def visit(self, experiment: Experiment) -> Iterator[OpenScreen]:
         with in_file(experiment.path), engine_guard():
             if not self._is_prepared:
                 experiment.engine.prepare(self.report)
@@ -108,7 +110,7 @@ class Guide:
                 assert isinstance(run, SteeredRun)
                 recorder = Recorder(experiment, TraceWriter(io.BytesIO()))
                 end = recorder.drive(run, report_nothing)
-                yield Visit(experiment, run, judge(experiment, recorder.meter, end))
+                yield OpenScreen(experiment, run, judge(experiment, recorder.meter, end))
 
     def look(self, screen: Screen, size: Size | None = None) -> View:
         with self.visit(self.plan(screen, size)) as visit:

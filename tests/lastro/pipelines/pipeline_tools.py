@@ -1,4 +1,4 @@
-"""What the tests of every format share."""
+"""Helpers for the tests of every file format."""
 
 import random
 import re
@@ -8,6 +8,7 @@ from lastro.pipelines.collection_loader import open_path
 
 
 def put(folder, files):
+    """Write the files, given as bytes by name, into the folder, and return it."""
     for name, data in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
@@ -15,7 +16,7 @@ def put(folder, files):
 
 
 def opened(folder, name, data, code_page="cp1252"):
-    """As a pipeline gets it."""
+    """Write the file, and return it as a pipeline gets it."""
     path = put(folder, {name: data}) / name
     return open_path(path, Options().registry().steps, code_page).only_file(path)
 
@@ -25,7 +26,7 @@ def report_of(folder, name, data):
 
 
 def exported(tmp_path, files, **options):
-    """The manifest and the folder."""
+    """Run the pipelines on the files, and return the manifest and the output folder."""
     return run(put(tmp_path / "in", files), tmp_path / "out", Options(**options)), tmp_path / "out"
 
 
@@ -40,7 +41,7 @@ def damaged(data, seed, count=60):
 
 
 def assert_damage_is_handled(tmp_path, name, data, seed=1, count=60, also="line"):
-    """Each damaged copy is either refused with a place, or written back as it is and exported."""
+    """Each damaged copy is either refused with a position, or written back unchanged and exported."""
     copies = {f"{index}/{name}": copy for index, copy in enumerate(damaged(data, seed, count))}
     manifest, _ = exported(tmp_path, copies, jobs=1)
     assert any(not report.ok for report in manifest.files)

@@ -1,4 +1,4 @@
-"""A workspace with the kiosk, both as a class and as a program."""
+"""A workspace with the mock kiosk engine, both as a class and as a program."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from kiosk import Kiosk
+from mock_kiosk_engine import Kiosk
 
 from lastro.lab.protocol.running_engines import forget_programs
 from lastro.lab.run.experiment import Options
@@ -37,11 +37,11 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def workspace(folder):
     (folder / "lastro.toml").write_text(WORKSPACE)
-    shutil.copy(Path(__file__).with_name("kiosk.py"), folder)
+    shutil.copy(Path(__file__).with_name("mock_kiosk_engine.py"), folder / "kiosk.py")
 
 
 @pytest.fixture
-def guide():
+def navigator():
     return lambda fault=None: Guide(Options(None, Kiosk(fault)))
 
 

@@ -15,7 +15,7 @@ from lastro.lab.run.experiment import Options
 from lastro.ui.diff import diff
 from lastro.ui.lint import lint
 from lastro.ui.pictures import keep_pictures
-from lastro.ui.problems import Kind
+from lastro.ui.problems import ProblemKind
 from lastro.ui.screens import Guide
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -30,7 +30,7 @@ def test_lint_has_the_four_exit_statuses(lastro):
     assert "sale/pay  reads 'Play', not 'Pay'" in printed
     status, report = lastro("ui", "lint", "--json", "--size", "big")
     assert (status, report["verdict"]) == (2, "bad_input")
-    assert lastro("ui", "lint", "--json", KIOSK_FAULT="restless")[0] == 3
+    assert lastro("ui", "lint", "--json", KIOSK_FAULT="nondeterministic")[0] == 3
 
 
 def test_the_other_commands(lastro):
@@ -45,11 +45,11 @@ def test_the_other_commands(lastro):
     assert "sale/clear" in Path("runs/ui-diff.html").read_text()
 
 
-def test_a_program_gives_the_same_answers_as_a_class(guide, monkeypatch):
+def test_a_program_gives_the_same_answers_as_a_class(navigator, monkeypatch):
     monkeypatch.setenv("KIOSK_FAULT", "dead pay")
     served = Guide(Options(find_workspace(), "served"))
-    assert lint(served).problems == lint(guide()).problems != []
-    keep_pictures(guide("wrong colour"), ["basket"], Path("kept"))
+    assert lint(served).problems == lint(navigator()).problems != []
+    keep_pictures(navigator("wrong colour"), ["basket"], Path("kept"))
     assert [each.control for each in diff(served, Path("kept")).screens[0].problems] == ["sale/clear"]
     steps = [{"do": "click", "at": [2, 5]}, {"do": "key", "key": "ctrl+p"}]
     Path("case.json").write_text(json.dumps({"tuning": "plain", "steps": steps, "assert": ["count('sold') == 1"]}))
@@ -70,7 +70,7 @@ def test_the_manuals_engine_in_sh(switched, problems):
 def test_the_manual_lists_every_option_and_problem():
     page = (DOCS / "lastro/how-to/ui.md").read_text(encoding="utf-8")
     options = [each for command in ui.commands.values() for each in command.params if each.param_type_name == "option"]
-    for name in [*((each.secondary_opts or each.opts)[0] for each in options), *get_args(Kind)]:
+    for name in [*((each.secondary_opts or each.opts)[0] for each in options), *get_args(ProblemKind)]:
         assert f"`{name}" in page
 
 

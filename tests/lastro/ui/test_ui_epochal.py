@@ -42,8 +42,8 @@ def plant(monkeypatch):
             controls[form].remove(old)
         if to:
             controls[form if to is ... else to].append(old.model_validate(old.model_dump() | changes))
-        spoilt = {key: each.model_copy(update={"controls": tuple(controls[key])}) for key, each in forms.items()}
-        monkeypatch.setattr(hud, "load_forms", lambda: spoilt)
+        faulty = {key: each.model_copy(update={"controls": tuple(controls[key])}) for key, each in forms.items()}
+        monkeypatch.setattr(hud, "load_forms", lambda: faulty)
 
     return change
 

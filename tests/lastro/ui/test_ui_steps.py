@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from kiosk import Kiosk
+from mock_kiosk_engine import Kiosk
 
 from lastro.lab import BadInputError, load_request, measure_recording, run_scenario
 from lastro.lab.run.scenario_schema import scenario_schema
@@ -113,28 +113,28 @@ def test_steps_and_the_window_are_hashed_only_where_there_are_any():
     assert hashed(ADD) == hashed(ADD | {"t": 0, "button": "left"})
 
 
-def test_the_schema_knows_steps(guide):
-    is_valid = jsonschema.Draft202012Validator(scenario_schema(guide().engine)).is_valid
+def test_the_schema_knows_steps(navigator):
+    is_valid = jsonschema.Draft202012Validator(scenario_schema(navigator().engine)).is_valid
     assert is_valid({"tuning": "plain", "steps": [ADD]})
     assert not is_valid({"tuning": "plain", "steps": [ADD | {"key": "a"}]})
     assert not is_valid({"tuning": "plain"})
 
 
-def test_a_click_says_what_it_did_and_is_judged_by_its_trace(guide):
-    clicked = click(guide(), ["pay"], out=Path("out"), assertions=["total('sold.tickets') == 1"])
+def test_a_click_says_what_it_did_and_is_judged_by_its_trace(navigator):
+    clicked = click(navigator(), ["pay"], out=Path("out"), assertions=["total('sold.tickets') == 1"])
     assert (clicked.verdict, clicked.screen) == ("pass", "basket")
     assert {"1 'sold' event instead of 0", "tickets is 0 instead of 1"} < set(clicked.effects)
     assert '"event":"sold"' in Path("out/events.jsonl").read_text()
     assert (
-        click(guide(), ["add", "add", "pay"], out=Path("out"), assertions=["total('sold.tickets') == 1"]).verdict
+        click(navigator(), ["add", "add", "pay"], out=Path("out"), assertions=["total('sold.tickets') == 1"]).verdict
         == "fail"
     )
 
 
-def test_a_click_that_does_nothing_fails_unless_that_is_asserted(guide):
-    dead = click(guide("dead pay"), ["add", "pay"], out=Path("out"))
+def test_a_click_that_does_nothing_fails_unless_that_is_asserted(navigator):
+    dead = click(navigator("dead pay"), ["add", "pay"], out=Path("out"))
     assert (dead.verdict, dead.effects) == ("fail", [])
-    assert click(guide(), ["clear"], out=Path("out"), assertions=["tickets == 0"]).verdict == "pass"
+    assert click(navigator(), ["clear"], out=Path("out"), assertions=["tickets == 0"]).verdict == "pass"
 
 
 @pytest.mark.parametrize(
@@ -147,6 +147,6 @@ def test_a_click_that_does_nothing_fails_unless_that_is_asserted(guide):
         (["add"], {"assertions": ["tikets > 0"]}, "--assert: .*did you mean 'tickets'"),
     ],
 )
-def test_a_bad_click_gets_one_message(guide, controls, options, message):
+def test_a_bad_click_gets_one_message(navigator, controls, options, message):
     with pytest.raises(BadInputError, match=message):
-        click(guide(), controls, out=Path("out"), **options)
+        click(navigator(), controls, out=Path("out"), **options)

@@ -1,4 +1,4 @@
-"""Lists, extracts and packs archives. One inside another is a folder that bears its name."""
+"""Lists, extracts and packs archives. An archive inside another is extracted as a folder of the same name."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,15 +9,14 @@ from urllib.parse import unquote_to_bytes
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.user_files import no_such
-from lastro.pipelines.collection import Collection, File
-from lastro.pipelines.collection_loader import Selection, check_code_page, open_path
-from lastro.pipelines.entries import Entry, loose_entries, portable
-from lastro.pipelines.export_folder import Output, write_keeping
+from lastro.pipelines.collection_loader import FileSelection, check_code_page, open_path
+from lastro.pipelines.entries import FileEntry, loose_entries, portable
+from lastro.pipelines.export_folder import Output, write_with_backup
 from lastro.pipelines.parallel import Options, run_batch
-from lastro.pipelines.pipeline import Archive, Wrapper
-from lastro.pipelines.registry import Registry
+from lastro.pipelines.pipeline import Archive, File, FileCollection, Wrapper
+from lastro.pipelines.registry import PipelineRegistry
 from lastro.pipelines.reports import FileReport
-from lastro.pipelines.round_trip import begin_report, noting_faults, pipeline_guard
+from lastro.pipelines.round_trip import begin_report, pipeline_guard, recording_errors
 
 
 def list_members(path: Path, options: Options) -> list[dict[str, Any]]:
@@ -32,7 +31,7 @@ def list_members(path: Path, options: Options) -> list[dict[str, Any]]:
 
 
 def extract(path: Path, out: Path, options: Options) -> list[FileReport]:
-    """Each member, unwrapped, as the program would find it."""
+    """Write each member unwrapped, under the name by which the program finds it."""
     selection = _open_archives(path, options, out)
     extractor = _Extractor(
         out.resolve(), frozenset(each.disk.resolve() for each in selection.entries if not each.archive)
@@ -40,13 +39,13 @@ def extract(path: Path, out: Path, options: Options) -> list[FileReport]:
     return sorted(run_batch(selection, extractor, options, "extracting"), key=lambda report: report.path)
 
 
-def _open_archives(path: Path, options: Options, out: Path | None = None) -> Selection:
+def _open_archives(path: Path, options: Options, out: Path | None = None) -> FileSelection:
     selection = open_path(path, options.registry().steps, options.code_page, without=out)
     if not any(entry.archive for entry in selection.entries):
         with in_file(path), pipeline_guard():
             file = None if path.is_dir() else selection.only_file(path)
             if not (file and isinstance(file.pipeline, Archive) and file.parsed):
-                raise BadInputError("is no archive and holds none; `lastro pipeline list` shows the formats")
+                raise BadInputError("is not an archive, and contains none; `lastro pipeline list` shows the formats")
     return selection
 
 
@@ -55,9 +54,9 @@ class _Extractor:
     folder: Path
     inputs: frozenset[Path]
 
-    def __call__(self, file: File, _: Registry) -> FileReport | None:
+    def __call__(self, file: File, _: PipelineRegistry) -> FileReport | None:
         report, out = begin_report(file), Output(self.folder, file.name, self.inputs, {})
-        with noting_faults(report):
+        with recording_errors(report):
             is_overridden = file.collection.by_name.get(file.name) is not file.entry and not file.entry.problem
             if is_overridden or file.collection.members_of(file.entry):
                 return None
@@ -74,13 +73,13 @@ class _Extractor:
 def pack(
     folder: Path, out: Path, options: Options, like: Path | None, metadata: Mapping[str, str], *, compress: bool
 ) -> dict[str, Any]:
-    """The format follows from the name of `out`. Members of `like` stay as they are stored, unless they differ."""
+    """Pack a folder, in the format that the name of `out` implies. Unchanged members of `like` keep their bytes."""
     if not folder.is_dir():
-        problem = "is no folder; name the one whose files are to be packed"
+        problem = "is not a folder; name the folder to pack"
         raise BadInputError(problem if folder.exists() else no_such("folder", folder), file=folder)
     steps = options.registry().steps
     original = open_path(like, steps, options.code_page).only_file(like) if like else None
-    packer = _Packer(Collection([], steps, check_code_page(options.code_page)), compress)
+    packer = _Packer(FileCollection([], steps, check_code_page(options.code_page)), compress)
     # An archive in the folder under the output's name is from an earlier run. Any other file there is an input.
     earlier = out.resolve() if packer.archive_named(out.resolve().name) else None
     entries = [each for each in loose_entries(folder) if each.disk.resolve() != earlier]
@@ -89,16 +88,16 @@ def pack(
         archive = original.pipeline if original else packer.archive_named(out.name)
         if not isinstance(archive, Archive):
             patterns = [pattern for step in steps if isinstance(step, Archive) for pattern in step.patterns]
-            raise BadInputError(f"is not named as an archive is; name one of {', '.join(patterns)}")
+            raise BadInputError(f"does not have an archive's name; use one like {', '.join(patterns)}")
         pairs = {packer.loose.encode(key): packer.loose.encode(value) for key, value in metadata.items()}
         data = packer.pack(archive, by_name, original, pairs)
-    written = write_keeping(out, data, [each.disk for each in (*entries, *([original.entry] if original else ()))])
+    written = write_with_backup(out, data, [each.disk for each in (*entries, *([original.entry] if original else ()))])
     return written | {"files": len(entries), "identical": original and data == original.data}
 
 
-def _by_member_name(entries: Sequence[Entry], folder: Path) -> dict[str, Entry]:
-    """Names in an archive have no letter case, so of two files that differ only in it, one would be left out."""
-    seen: dict[str, Entry] = {}
+def _by_member_name(entries: Sequence[FileEntry], folder: Path) -> dict[str, FileEntry]:
+    """The entries by member name. Two names that differ only in case are an error, as one file would be lost."""
+    seen: dict[str, FileEntry] = {}
     for entry in entries:
         if (other := seen.setdefault(entry.name, entry)) is not entry:
             problem = f"{other.path!r} and {entry.path!r} would be one member, as names in an archive ignore case"
@@ -107,7 +106,7 @@ def _by_member_name(entries: Sequence[Entry], folder: Path) -> dict[str, Entry]:
 
 
 def _members_by_name(archive: File) -> dict[str, tuple[bytes, File]]:
-    """Each with its name as it is stored. Of two with one name, the first."""
+    """Each member's stored name and file. Of two with the same name, the first wins."""
     assert isinstance(archive.pipeline, Archive)
     names = [each.name for each in archive.pipeline.members(BytesIO(archive.data), len(archive.data))]
     pairs = list(zip(names, archive.collection.members_of(archive.entry), strict=True))
@@ -119,7 +118,7 @@ def _members_by_name(archive: File) -> dict[str, tuple[bytes, File]]:
 
 @dataclass(frozen=True)
 class _Packer:
-    loose: Collection
+    loose: FileCollection
     compress: bool
 
     def archive_named(self, name: str) -> Archive | None:
@@ -127,7 +126,7 @@ class _Packer:
         return next((each for each in archives if each.has_name(name)), None)
 
     def pack(
-        self, archive: Archive, entries: dict[str, Entry], like: File | None, metadata: dict[bytes, bytes]
+        self, archive: Archive, entries: dict[str, FileEntry], like: File | None, metadata: dict[bytes, bytes]
     ) -> bytes:
         earlier = _members_by_name(like) if like else {}
         members = {}
@@ -142,12 +141,12 @@ class _Packer:
         return archive.pack(members, like.value if like else None, metadata)
 
     def _member_name(self, name: str) -> bytes:
-        """Undoes the escapes with which it was extracted."""
+        """The name to store, without the escapes that extraction added."""
         spelt = self.loose.encode(name)
         stored = unquote_to_bytes(spelt)
         return stored if portable(stored.decode(self.loose.code_page, errors="surrogateescape")) == name else spelt
 
-    def _sources(self, entries: dict[str, Entry]) -> dict[str, Any]:
+    def _sources(self, entries: dict[str, FileEntry]) -> dict[str, Any]:
         """For each member, its file, or the files of the folder that is to become an archive."""
         sources: dict[str, Any] = {}
         for name, entry in entries.items():

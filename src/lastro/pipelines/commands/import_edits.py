@@ -1,4 +1,4 @@
-"""`lastro pipeline import`: a new file, from an original and edits to its exports."""
+"""`lastro pipeline import`: builds a new file from an original and edits to its exports."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,17 +7,17 @@ from typing import Any
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.user_files import no_such
 from lastro.pipelines.collection_loader import open_path
-from lastro.pipelines.export_folder import write_keeping
+from lastro.pipelines.export_folder import write_with_backup
 from lastro.pipelines.fields import Field, join_names
 from lastro.pipelines.parallel import Options
 from lastro.pipelines.round_trip import differing_offsets, pipeline_guard
 
 ELEMENTS_NAMED_BYTES_MAX = 1024
-"""Of a larger array, such as a picture, the changed elements are not named one by one."""
+"""In a larger array, such as a picture, the changed elements are not listed one by one."""
 
 
 def import_edits(original: Path, edited: Sequence[Path], out: Path, options: Options) -> dict[str, Any]:
-    """The new file is not compressed."""
+    """Apply the edits and write the result, uncompressed, to `out`."""
     file = open_path(original, options.registry().steps, options.code_page).only_file(original)
     with in_file(original), pipeline_guard():
         fields, pipeline = file.parsed.fields, file.pipeline
@@ -32,12 +32,12 @@ def import_edits(original: Path, edited: Sequence[Path], out: Path, options: Opt
         copy = file.collection.open(file.entry)
         copy.data = pipeline.write(file.value)
         changed = list(_changes(memoryview(file.data), fields, memoryview(copy.data), pipeline.parse(copy).fields, ""))
-    written = write_keeping(out, copy.data, [file.entry.disk, *edited])
+    written = write_with_backup(out, copy.data, [file.entry.disk, *edited])
     return written | {"identical": not changed, "changed": changed, "warnings": warnings}
 
 
 def _changes(old: memoryview, before: Field, new: memoryview, after: Field, path: str) -> Iterator[str]:
-    """Fields are paired by name, so one that grows hides no change in those that it moves."""
+    """The paths of the changed fields. Fields are paired by name, since one that grows shifts all the later ones."""
     first, second = bytes(old[before.offset :][: before.size]), bytes(new[after.offset :][: after.size])
     if first == second:
         return

@@ -1,4 +1,4 @@
-"""`lastro pipeline inspect`: one file as a tree of fields, cut down to what can be read."""
+"""`lastro pipeline inspect`: shows one file as a tree of fields, with long lists and values shortened."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -9,11 +9,11 @@ import numpy as np
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import unknown
-from lastro.pipelines.collection import File
 from lastro.pipelines.collection_loader import open_path
 from lastro.pipelines.fields import Field, join_names
 from lastro.pipelines.json_values import plain
 from lastro.pipelines.parallel import Options
+from lastro.pipelines.pipeline import File
 from lastro.pipelines.round_trip import pipeline_guard
 
 SHOWN_BYTES_MAX = 120

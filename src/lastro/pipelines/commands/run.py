@@ -8,20 +8,20 @@ from functools import cached_property
 from pathlib import Path
 
 from lastro.core.errors import BadInputError
-from lastro.pipelines.collection import File
 from lastro.pipelines.collection_loader import open_path
 from lastro.pipelines.export_folder import Output, remove_exports
 from lastro.pipelines.manifest import MANIFEST, PAGE, Manifest
 from lastro.pipelines.page import write_page
 from lastro.pipelines.parallel import Options, run_batch
-from lastro.pipelines.pipeline import Pipeline, Product
-from lastro.pipelines.registry import Registry, own_files
-from lastro.pipelines.reports import FileReport, Summary, Use
-from lastro.pipelines.round_trip import begin_report, check, identify, noting_faults
+from lastro.pipelines.pipeline import File, Pipeline, Product
+from lastro.pipelines.registry import PipelineRegistry, own_files
+from lastro.pipelines.reports import FileReport, Lookup, Summary
+from lastro.pipelines.round_trip import begin_report, check_round_trip, identify, recording_errors
 from lastro.pipelines.scripts import Script
 
 
 def run(path: Path, out: Path, options: Options | None = None, *, force: bool = False) -> Manifest:
+    """Validate and export the files under `path` into `out`. Unchanged files are skipped, unless `force` is set."""
     options = options or Options()
     registry, folder = options.registry(), out.resolve()
     earlier = _earlier_manifest(path, out)
@@ -35,13 +35,13 @@ def run(path: Path, out: Path, options: Options | None = None, *, force: bool = 
     )
     reports: dict[str, FileReport] = {}
     if not earlier and _lies_in(out, path):
-        # So that, after a kill, the folder is not taken for one of the inputs.
+        # Mark the folder as an output now, so that a killed run does not leave it looking like an input.
         Manifest.of_reports([], path, code).write(folder)
     try:
         reports |= ((each.path, each) for each in run_batch(selection, exporter, options, "exporting"))
-        Summary.of(list(reports.values())).unless_empty(path)
+        Summary.of(list(reports.values())).require_files(path)
     finally:
-        # After an interruption too, so that the next run goes on from there.
+        # Write the manifest after an interruption too, so that the next run can resume.
         present = {entry.path for entry in selection.entries}
         kept = {name: each.model_copy(update={"skipped": True}) for name, each in before.items() if name in present}
         manifest = Manifest.of_reports((kept | reports).values(), path, code)
@@ -56,10 +56,10 @@ def _earlier_manifest(path: Path, out: Path) -> Manifest | None:
     if (out / MANIFEST).is_file():
         earlier = Manifest.read(out / MANIFEST)
         if earlier.source != str(path.resolve()) and Path(earlier.source).exists():
-            raise BadInputError(f"holds the exports of {earlier.source}; choose another folder", file=out)
+            raise BadInputError(f"contains the exports of {earlier.source}; choose another folder", file=out)
         return earlier
     if (_lies_in(out, path) and out.is_dir() and any(out.iterdir())) or out.is_file() or (out / PAGE).exists():
-        raise BadInputError("holds files that no run has written; name a new or empty folder", file=out)
+        raise BadInputError("contains files that are not exports; name a new or empty folder", file=out)
     return None
 
 
@@ -67,8 +67,8 @@ def _lies_in(out: Path, path: Path) -> bool:
     return path.is_dir() and out.resolve().is_relative_to(path.resolve())
 
 
-def _fingerprint(registry: Registry, options: Options, code_page: str) -> str:
-    """Of all that decides the exports, besides the inputs: the code page, and the code and data of the pipelines."""
+def _fingerprint(registry: PipelineRegistry, options: Options, code_page: str) -> str:
+    """A digest of all that affects the exports besides the inputs: the code page, and the pipelines' code and data."""
     digest = hashlib.sha256(code_page.encode())
     files, packages = set(own_files(options.workspace) if options.workspace else ()), {"lastro"}
     for step in registry.steps:
@@ -95,14 +95,14 @@ class _Exporter:
     folder: Path
     inputs: frozenset[Path]
     before: Mapping[str, FileReport]
-    """By path."""
+    """The previous run's reports, by path."""
 
-    def __call__(self, file: File, registry: Registry) -> FileReport | None:
+    def __call__(self, file: File, registry: PipelineRegistry) -> FileReport | None:
         report = begin_report(file)
-        with noting_faults(report):
+        with recording_errors(report):
             if self._is_unchanged(file, report):
                 return self.before[file.path].model_copy(update={"skipped": True})
-        file.collection.uses = {}
+        file.collection.lookups = {}
         pipeline = identify(file, report)
         products = [each for each in registry.steps if isinstance(each, Product) and each.is_named(file)]
         due: list[Pipeline | Product] = [pipeline, *products] if pipeline else [*products]
@@ -110,34 +110,34 @@ class _Exporter:
         if not steps and (pipeline or not registry.has_all):
             return None
         if pipeline:
-            check(file, pipeline, report)
+            check_round_trip(file, pipeline, report)
         if report.ok and not report.overridden_by:
             self._export(file, steps, report)
         if steps == due and (pipeline or report.exports):
-            with noting_faults(report):
+            with recording_errors(report):
                 report.sha256 = file.sha256
         elif steps != due and file.path in self.before:
-            # With no hash, it is due again. What the other pipelines made of it stays until then.
+            # Without a hash, the next run exports it again. Until then, keep the other pipelines' exports.
             report.exports = self.before[file.path].exports | report.exports
-        report.uses = [Use(question=question, answer=answer) for question, answer in file.collection.uses.items()]
+        report.uses = [Lookup(question=question, answer=answer) for question, answer in file.collection.lookups.items()]
         return report
 
     def _is_unchanged(self, file: File, report: FileReport) -> bool:
-        """An export that the user has edited since is left as it is."""
+        """Whether the file, the results of its lookups and its exports' presence are as before. Edits do not count."""
         earlier = self.before.get(file.path)
         if not (earlier and earlier.ok and earlier.sha256 and earlier.sha256 == file.sha256):
             return False
         for use in earlier.uses:
-            file.collection.answer(use.question)
+            file.collection.look_up(use.question)
         return (
             earlier.overridden_by == report.overridden_by
-            and all(file.collection.uses[use.question] == use.answer for use in earlier.uses)
+            and all(file.collection.lookups[use.question] == use.answer for use in earlier.uses)
             and all((self.folder / name).is_file() for name in earlier.exports)
         )
 
     def _export(self, file: File, steps: list[Pipeline | Product], report: FileReport) -> None:
         out = Output(self.folder, file.name, self.inputs, self._earlier_exports)
-        with noting_faults(report):
+        with recording_errors(report):
             if not steps and file.collection.is_packed(file.name):
                 out.write("", file.data)
             for step in steps:

@@ -1,4 +1,4 @@
-"""The frame, with pipelines that a user has written, and no game."""
+"""The pipeline framework, tested with a user's own pipelines and no game."""
 
 import json
 import struct
@@ -89,7 +89,7 @@ def export(files=None, **options):
     return {each.name for each in manifest.files if not each.skipped}
 
 
-def test_the_report_gives_the_tally_the_share_and_the_place_of_each_miss():
+def test_the_report_gives_the_totals_the_share_and_the_offset_of_each_failure():
     files = {"A.LED": ledger(rest=b"????"), "b.led": ledger(b"lossy"), "c.led": ledger()[:-1], "signed": ledger()}
     put(Path("in"), files | {"d.led": ledger(b"raise"), "notes.txt": b"hello"})
     said = lastro("validate", "in")
@@ -236,14 +236,14 @@ def test_an_existing_script_and_its_validator_run_as_they_are():
         (["validate", "a.lde"], "did you mean 'a.led'?"),
         (["validate", "lastro.toml"], "no pipeline recognises"),
         (["validate", "a.led", "--suite", "bnak"], "did you mean 'bank'?"),
-        (["validate", "a.led", "--code-page", "hex"], "is no code page"),
+        (["validate", "a.led", "--code-page", "hex"], "is not a code page"),
         (["validate", "a.led", "--only", "*.x"], "no file's path matches"),
         (["inspect", "."], "is a folder"),
         (["inspect", "a.led", "--field", "onwer"], "did you mean 'owner'?"),
-        (["import", "a.led", "lastro.toml", "--out", "b.led"], "imports nothing"),
-        (["extract", "a.led", "--out", "x"], "is no archive"),
-        (["pack", "pipelines", "--out", "x.zip"], "is not named as an archive is"),
-        (["new", "../x"], "is no name for a pipeline"),
+        (["import", "a.led", "lastro.toml", "--out", "b.led"], "cannot import edits"),
+        (["extract", "a.led", "--out", "x"], "is not an archive"),
+        (["pack", "pipelines", "--out", "x.zip"], "does not have an archive's name"),
+        (["new", "../x"], "is not a valid name"),
     ],
 )
 def test_bad_input_gets_its_cause(words, cause):

@@ -1,6 +1,6 @@
-"""A ticket machine with a window of its own making. Its widgets are placed by hand, and know nothing of its tables.
+"""A mock engine with a user interface: a ticket machine. Its widgets are placed in code, not from its tables.
 
-A fault changes the widgets alone. `KIOSK_FAULT` names one for a process that a test cannot reach into.
+A fault changes only the widgets. `KIOSK_FAULT` names one when the engine runs in another process.
 """
 
 import io
@@ -100,7 +100,7 @@ class Machine:
 
     def __init__(self, engine, kinds):
         self.fault, self.log, self.kinds = engine.fault, engine.inputs, kinds
-        self.ticks = next(_visits) if self.fault == "restless" else 0
+        self.ticks = next(_visits) if self.fault == "nondeterministic" else 0
         self.tickets, self.fare, self.is_helping, self.sales = 0, "single", False, []
         self.pointer, self.held, self.hovered = (0, 0), [], None
 
@@ -145,7 +145,7 @@ class Machine:
             Control("clear", "button", (190, 70, 80, 20), "Clear"),
             Control("help", "button", (width - 90, height - 30, 80, 20), "Help"),
         ]
-        x, y = width / 2 - 100 + 400 * (self.fault == "form astray"), height / 2 - 40
+        x, y = width / 2 - 100 + 400 * (self.fault == "misplaced form"), height / 2 - 40
         advice = [
             Control("advice", "label", (x + 10, y + 10, 80, 20), "Pay first"),
             Control("close", "button", (x + 10, y + 50, 80, 20), "Close", "escape"),
@@ -156,9 +156,9 @@ class Machine:
             sale.append(Control("advert", "picture", (280, 10, 40, 20)))
         if self.fault == "wrong parent":
             advice.append(replace(sale.pop(0), rectangle=(x + 100, y + 10, 80, 20)))
-        forms = [Form("sale", (0, 0, width, height), self._spoilt(sale))]
+        forms = [Form("sale", (0, 0, width, height), self._with_fault(sale))]
         if self.is_helping:
-            forms.append(Form("help", (x, y, 200, 80), self._spoilt(advice), modal=True))
+            forms.append(Form("help", (x, y, 200, 80), self._with_fault(advice), modal=True))
         if self.fault == "extra form":
             forms.insert(0, Form("banner", (300, 40, 50, 20), [Control("slogan", "label", (300, 40, 50, 20))]))
         return View(self.size, forms)
@@ -168,7 +168,7 @@ class Machine:
         for each in inputs:
             controls = [control for control in self.look().forms[-1].controls if control.enabled]
             if each.kind == "move":
-                self.hovered = next((one.name for one in controls[::-1] if holds(one.rectangle, each.point)), None)
+                self.hovered = next((one.name for one in controls[::-1] if contains(one.rectangle, each.point)), None)
             elif each.kind == "button_up" and each.button == "left" and self.fault != f"dead {self.hovered}":
                 self._act(self.hovered)
             elif each.kind == "key_down":
@@ -193,7 +193,7 @@ class Machine:
         image.save(file := io.BytesIO(), "png")
         return file.getvalue()
 
-    def _spoilt(self, controls):
+    def _with_fault(self, controls):
         name, changes = CHANGES.get(self.fault, (None, {}))
         return [replace(each, **changes) if each.name == name else each for each in controls]
 
@@ -207,7 +207,7 @@ class Machine:
         self.is_helping = {"help": True, "close": False}.get(name, self.is_helping)
 
 
-def holds(rectangle, point):
+def contains(rectangle, point):
     left, top, right, bottom = corners(rectangle)
     return left <= point[0] <= right and top <= point[1] <= bottom
 

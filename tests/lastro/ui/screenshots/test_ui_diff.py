@@ -18,16 +18,16 @@ KEPT = Path("kept")
 
 
 @pytest.fixture(autouse=True)
-def baseline(guide, folder):
-    keep_pictures(guide(), (), KEPT, size=(400, 300))
+def baseline(navigator, folder):
+    keep_pictures(navigator(), (), KEPT, size=(400, 300))
 
 
 def named(found):
     return {problem["control"] for problem in found.to_json()["problems"]}
 
 
-def test_an_unchanged_interface_passes(guide):
-    found = diff(guide(), KEPT)
+def test_an_unchanged_interface_passes(navigator):
+    found = diff(navigator(), KEPT)
     assert (found.verdict, [each.screen for each in found.screens]) == ("pass", ["idle", "basket", "help"])
 
 
@@ -40,42 +40,42 @@ def test_an_unchanged_interface_passes(guide):
         ("extra", "sale/advert"),
         ("misplaced", "sale/pay"),
         ("covered", "sale/clear"),
-        ("form astray", "help"),
+        ("misplaced form", "help"),
     ],
 )
-def test_a_fault_names_its_control_and_no_other(guide, fault, control):
-    assert named(diff(guide(fault), KEPT)) == {control}
+def test_a_fault_names_its_control_and_no_other(navigator, fault, control):
+    assert named(diff(navigator(fault), KEPT)) == {control}
 
 
 @pytest.mark.parametrize("mask", ["Sale/Clear", "*/cl*", "190,70,80,20"])
-def test_a_mask_hides_what_it_covers_and_no_more(guide, mask):
-    assert diff(guide("wrong colour"), KEPT, masks=[mask]).verdict == "pass"
-    assert named(diff(guide("wrong text"), KEPT, masks=[mask])) == {"sale/pay"}
+def test_a_mask_hides_what_it_covers_and_no_more(navigator, mask):
+    assert diff(navigator("wrong colour"), KEPT, masks=[mask]).verdict == "pass"
+    assert named(diff(navigator("wrong text"), KEPT, masks=[mask])) == {"sale/pay"}
 
 
-def test_masks_that_leave_nothing_prove_nothing(guide):
-    assert diff(guide(), KEPT, ["idle"], masks=["sale"]).verdict == "inconclusive"
+def test_masks_that_leave_nothing_prove_nothing(navigator):
+    assert diff(navigator(), KEPT, ["idle"], masks=["sale"]).verdict == "inconclusive"
 
 
-def test_the_threshold_is_for_a_pixel_and_the_tolerance_for_a_control(guide):
-    assert [diff(guide("faded"), KEPT, threshold=each).verdict for each in (8, 9)] == ["fail", "pass"]
-    assert [diff(guide("wrong text"), KEPT, tolerance_percent=each).verdict for each in (1, 10)] == ["fail", "pass"]
+def test_the_threshold_is_for_a_pixel_and_the_tolerance_for_a_control(navigator):
+    assert [diff(navigator("faded"), KEPT, threshold=each).verdict for each in (8, 9)] == ["fail", "pass"]
+    assert [diff(navigator("wrong text"), KEPT, tolerance_percent=each).verdict for each in (1, 10)] == ["fail", "pass"]
 
 
-def test_a_screenshot_from_elsewhere_gives_the_size_and_is_compared_whole(guide):
-    [file] = keep_pictures(guide(), ["help"], Path("whole"), size=(500, 400), whole=True)
+def test_a_screenshot_from_elsewhere_gives_the_size_and_is_compared_whole(navigator):
+    [file] = keep_pictures(navigator(), ["help"], Path("whole"), size=(500, 400), whole=True)
     Image.open(file).convert("RGB").save("original.bmp")
-    assert diff(guide(), Path("original.bmp"), ["help"]).verdict == "pass"
-    assert named(diff(guide("wrong text"), Path("original.bmp"), ["help"])) == {"sale/pay"}
+    assert diff(navigator(), Path("original.bmp"), ["help"]).verdict == "pass"
+    assert named(diff(navigator("wrong text"), Path("original.bmp"), ["help"])) == {"sale/pay"}
 
 
-def test_a_screen_that_is_not_reached_is_inconclusive(guide):
-    found = diff(guide("dead help"), KEPT)
+def test_a_screen_that_is_not_reached_is_inconclusive(navigator):
+    found = diff(navigator("dead help"), KEPT)
     assert (found.verdict, len(found.screens)) == ("inconclusive", 2)
 
 
-def test_the_page_holds_reference_actual_and_difference(guide):
-    write_page(diff(guide("wrong colour"), KEPT, ["idle"]), Path("page.html"))
+def test_the_page_contains_reference_actual_and_difference(navigator):
+    write_page(diff(navigator("wrong colour"), KEPT, ["idle"]), Path("page.html"))
     page = Path("page.html").read_text()
     addresses = re.findall(r'(?:src|href)="([^"#][^"]*)"', page)
     reference, actual, difference, *close_ups = (
@@ -100,10 +100,10 @@ def test_the_page_holds_reference_actual_and_difference(guide):
         ("kept/idle.png", {"screens": ["idle", "help"]}, "is a picture of one screen"),
         ("kept", {"masks": ["sale/claer"]}, "--mask: 'sale/claer' covers nothing; did you mean 'sale/clear'"),
         ("cut.png", {"screens": ["idle"]}, "cut.png: cannot be read"),
-        (".", {}, "cut.png: is of no screen of kiosk"),
+        (".", {}, "cut.png: matches no screen of kiosk"),
     ],
 )
-def test_bad_input_gets_one_message(guide, reference, options, message):
+def test_bad_input_gets_one_message(navigator, reference, options, message):
     Path("cut.png").write_bytes((KEPT / "idle.png").read_bytes()[:900])
     with pytest.raises(BadInputError, match=message):
-        diff(guide(), Path(reference), **options)
+        diff(navigator(), Path(reference), **options)
