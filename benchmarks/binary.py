@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "binary"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "lastro" / "binary"))
 from real_files import real_file
 
 LASTRO = [sys.executable, "-m", "lastro", "binary"]
@@ -28,7 +28,7 @@ LATER = (
 
 
 def run(file: Path, folder: str, command: str, *arguments: str) -> tuple[float, float]:
-    """Seconds, and the peak of memory in MB."""
+    """Run one command, and return its seconds and its peak memory in MB."""
     started_s = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     environment = os.environ | {"LASTRO_CACHE": folder}
@@ -41,11 +41,11 @@ def run(file: Path, folder: str, command: str, *arguments: str) -> tuple[float, 
 def figures(name: str):
     with TemporaryDirectory() as folder:
         file = real_file(name)
-        for title, arguments, most_s in (("first classes", ["classes"], 3), ("the index", ["strings"], 30)):
+        for title, arguments, limit_s in (("first classes", ["classes"], 3), ("the index", ["strings"], 30)):
             elapsed_s, peak_mb = run(file, folder, *arguments)
-            yield f"{title}, s", elapsed_s, most_s
+            yield f"{title}, s", elapsed_s, limit_s
             yield f"{title}, MB", peak_mb, MEMORY_MAX_MB
-        # Names are read at every query, so there should be some.
+        # Every query reads the user's names, so add one for it to read.
         run(file, folder, "name", "wxFrame::vftable", "frames")
         for arguments in LATER:
             elapsed_s = median(run(file, folder, *arguments)[0] for _ in range(REPEATS))
@@ -55,7 +55,7 @@ def figures(name: str):
 if __name__ == "__main__":
     holds = True
     for name in ("wx32", "wx64"):
-        for title, value, most in figures(name):
-            print(f"{name} {title:48}{value:8.2f} < {most:<6}{'holds' if value < most else 'FAILS'}", flush=True)
-            holds &= value < most
+        for title, value, limit in figures(name):
+            print(f"{name} {title:48}{value:8.2f} < {limit:<6}{'holds' if value < limit else 'FAILS'}", flush=True)
+            holds &= value < limit
     sys.exit(0 if holds else 1)

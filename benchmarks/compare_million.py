@@ -1,4 +1,4 @@
-"""Times `lastro compare` on two traces of a million events each. It exits with 1 past 15 s or 1 GB. POSIX only."""
+"""Times `lastro compare` on two traces of a million events each. Exits with 1 above 15 s or 1 GB. POSIX only."""
 
 import json
 import os
@@ -38,7 +38,7 @@ def record_marches(folder: Path) -> None:
 
 
 def record_invoices(folder: Path) -> None:
-    """Two exports in opposite orders. No total is spelt alike in both, and one in a thousand is wrong."""
+    """Two exports in opposite orders. Every total is formatted differently, and one in a thousand is wrong."""
     (folder / "case.json").write_text(json.dumps({"tuning": "live", "measure": {"sum": "total('invoice.total')"}}))
     for side, numbers in (("original", range(EVENTS)), ("remake", reversed(range(EVENTS)))):
         with (folder / "invoice.csv").open("w") as file:
@@ -50,7 +50,7 @@ def record_invoices(folder: Path) -> None:
 
 
 def time_comparison(folder: Path) -> tuple[float, float, str]:
-    """The whole process: its seconds, its peak megabytes and its diagnosis."""
+    """The seconds, the peak megabytes and the diagnosis of the whole process."""
     sides = ["--original", str(folder / "original"), "--remake", str(folder / "remake")]
     with (folder / "answer.json").open("w") as answer:
         started_s = time.perf_counter()

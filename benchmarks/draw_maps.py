@@ -23,8 +23,8 @@ ANIMALS = "chocolate"
 
 
 def skirmish(players: int, side: int, **options: str) -> Setup:
-    seats = {f"p{number}": {} for number in range(players)}
-    return Setup.model_validate({"map": {"size": [side, side], **options}, "players": seats})
+    player_setups = {f"p{number}": {} for number in range(players)}
+    return Setup.model_validate({"map": {"size": [side, side], **options}, "players": player_setups})
 
 
 def begin(players: int, side: int, seed: int, **options: str) -> State:
@@ -37,15 +37,15 @@ def picture(state: State) -> np.ndarray:
     pixels = LAND(heights / HIGHEST)[..., :3] * (1 + sum(np.gradient(heights)) / (6 * HP))[..., None]
     for terrain, colour in TERRAIN.items():
         pixels[terrain_of(state) == terrain] = colors.to_rgb(colour)
-    things = state.used[1:]
+    entities = state.used[1:]
     by_type = np.array([colors.to_rgb(SITES.get(name, ANIMALS)) for name in state.type_names])
-    pixels[things["y"] // TILE, things["x"] // TILE] = by_type[things["type"]]
-    for thing in things[things["player"] != 0]:
+    pixels[entities["y"] // TILE, entities["x"] // TILE] = by_type[entities["type"]]
+    for entity in entities[entities["player"] != 0]:
         rows, columns = (
-            slice((thing[axis] - thing["radius"]) // TILE, (thing[axis] + thing["radius"] - 1) // TILE + 1)
+            slice((entity[axis] - entity["radius"]) // TILE, (entity[axis] + entity["radius"] - 1) // TILE + 1)
             for axis in "yx"
         )
-        pixels[rows, columns] = colormaps["Set1"](thing["player"] - 1)[:3]
+        pixels[rows, columns] = colormaps["Set1"](entity["player"] - 1)[:3]
     return pixels.clip(0, 1)
 
 

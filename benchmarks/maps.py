@@ -21,7 +21,7 @@ from epochal.sim.maps.scaling import scaled_to
 from epochal.sim.state import State
 
 CASES = ((2, 42), (2, 96), (8, 78), (4, 128), (8, 256), (8, 512))
-"""Players and side."""
+"""The number of players, and the map's side in tiles."""
 KINDS = ("plains", "highlands")
 ROOM_TILES = (10, 20)
 TIMED_SEEDS = 5
@@ -30,11 +30,11 @@ TIMED_SEEDS = 5
 def measure_starts(state: State) -> dict[str, list[float]]:
     """Each measure, for each player."""
     is_open = state.grid(state.world.open_to) & 1 != 0
-    doorsteps = [grown(state.grid(state.world.occupant) == capitol, 1) & is_open for capitol in capitols_of(state)]
-    walks = np.array([walk(is_open, [list(map(tuple, np.argwhere(each)))])[0] for each in doorsteps])
+    entrances = [grown(state.grid(state.world.occupant) == capitol, 1) & is_open for capitol in capitols_of(state)]
+    walks = np.array([walk(is_open, [list(map(tuple, np.argwhere(each)))])[0] for each in entrances])
     if (walks[:, is_open] >= UNREACHED).any():
         raise click.ClickException("some open ground cannot be reached")
-    enemies = [sorted(own[doorstep].min() for doorstep in doorsteps)[1] / TENTHS for own in walks]
+    enemies = [sorted(own[entrance].min() for entrance in entrances)[1] / TENTHS for own in walks]
     return {
         **measure_resources(state, walks),
         **{
@@ -52,18 +52,18 @@ def measure_resources(state: State, walks: np.ndarray) -> dict[str, list[float]]
     job_of_each = np.array([jobs.get(name, "") for name in state.type_names])[state.used["type"]]
     distances, amounts = {}, {}
     for job in dict.fromkeys(jobs.values()):
-        things = state.used[job_of_each == job]
-        tenths = beside[:, things["y"] // TILE, things["x"] // TILE]
+        entities = state.used[job_of_each == job]
+        tenths = beside[:, entities["y"] // TILE, entities["x"] // TILE]
         distances[f"Walk to {job} (tiles)"] = (tenths.min(axis=1) / TENTHS).tolist()
         if job == "wood":
-            amounts["Wood in its district"] = wood_nearby(state, things)
+            amounts["Wood in its district"] = wood_nearby(state, entities)
         else:
-            amounts[f"Amount of {job}"] = np.bincount(tenths.argmin(axis=0), things["amount"], len(walks)).tolist()
+            amounts[f"Amount of {job}"] = np.bincount(tenths.argmin(axis=0), entities["amount"], len(walks)).tolist()
     return distances | amounts
 
 
 def wood_nearby(state: State, trees: np.ndarray) -> list[float]:
-    """By the straight line, as a tree inside a forest has no walk yet. Each counts for the nearest town."""
+    """The wood in each town's district. It uses straight-line distance, as trees inside a forest are unreachable."""
     towns = state.places(capitols_of(state))
     gaps = np.linalg.norm(np.column_stack([trees["x"], trees["y"]]) - towns[:, None], axis=2)
     district_tiles = scaled_to(min(state.size), state.rules.maps).starts.district_tiles

@@ -2,8 +2,8 @@
 
 Counted: user and system time, on all threads, of the process that simulates, from the order to charge until the end.
 Start-up and compiling are left out. 0 A.D. keeps a core busy while it waits for the adapter's next request, so it
-also plays a control, in which the same soldiers stand at ease, and the whole cost of that is taken off its time.
-Nothing is taken off Epochal's.
+also plays a control, in which the same soldiers stand idle, and the whole cost of that is subtracted from its time.
+Nothing is subtracted from Epochal's.
 
 Exit status: 0 if the target is met, 1 if not, 2 for a bad tuning, and 3 without the game.
 """
@@ -36,7 +36,9 @@ Epochal takes 20 ticks a second, with simpler rules. This compares the cost of o
 
 
 @dataclass(frozen=True)
-class Trial:
+class Measurement:
+    """The CPU cost of one run, and the counts of its events."""
+
     cpu_per_game_s: float
     events: Counter[str]
 
@@ -45,18 +47,18 @@ class Trial:
         return f"{label:<16}{self.cpu_per_game_s:8.4f} CPU s per game s   {fight}"
 
 
-def melee(spacing_tiles: float, *, at_ease: bool = False) -> dict:
+def melee(spacing_tiles: float, *, is_idle: bool = False) -> dict:
     depth, width = RANKS * spacing_tiles, FILES * spacing_tiles
     lefts = {"red": CENTRE_TILES - GAP_TILES / 2 - depth, "blue": CENTRE_TILES + GAP_TILES / 2}
     areas = {player: [left, CENTRE_TILES - width / 2, depth, width] for player, left in lefts.items()}
     goals = {"red": [2 * CENTRE_TILES - 1, CENTRE_TILES], "blue": [1, CENTRE_TILES]}
     setup = {
         "map": {"size": [2 * CENTRE_TILES] * 2},
-        "players": {player: {"team": "friends" if at_ease else player} for player in areas},
+        "players": {player: {"team": "friends" if is_idle else player} for player in areas},
         "units": [{"player": each, "type": "Spearman", "count": FILES * RANKS, "area": areas[each]} for each in areas],
     }
     charge = [{"t": 0, "do": "attack_move", "units": {"player": player}, "to": to} for player, to in goals.items()]
-    return {"tuning": "zero-ad", "setup": setup, "commands": [] if at_ease else charge, "stop_when": f"t >= {GAME_S}"}
+    return {"tuning": "zero-ad", "setup": setup, "commands": [] if is_idle else charge, "stop_when": f"t >= {GAME_S}"}
 
 
 def cpu_clock(run: Run) -> Callable[[], float]:
@@ -66,7 +68,7 @@ def cpu_clock(run: Run) -> Callable[[], float]:
     return lambda: sum(game.cpu_times()[:2])
 
 
-def play(scenario: dict, engine: str, tuning: str | None = None) -> Trial:
+def play(scenario: dict, engine: str, tuning: str | None = None) -> Measurement:
     with TemporaryDirectory() as folder:
         path = Path(folder, "melee.json")
         path.write_text(json.dumps(scenario), encoding="utf-8")
@@ -78,7 +80,7 @@ def play(scenario: dict, engine: str, tuning: str | None = None) -> Trial:
         for tick in range(round(GAME_S / experiment.description.frame.tick_s)):
             run.step(experiment.due(tick))
             events.update({batch.kind: len(batch.columns["unit"]) for batch in run.take_events()})
-        return Trial((clock() - started_s) / GAME_S, events)
+        return Measurement((clock() - started_s) / GAME_S, events)
 
 
 def compare(tuning: str, spacing_tiles: float) -> bool:
@@ -87,7 +89,7 @@ def compare(tuning: str, spacing_tiles: float) -> bool:
     print(remake.describe("Epochal"), flush=True)
     original = play(melee(spacing_tiles), "zero-ad")
     print(original.describe("0 A.D."), flush=True)
-    control = play(melee(spacing_tiles, at_ease=True), "zero-ad")
+    control = play(melee(spacing_tiles, is_idle=True), "zero-ad")
     print(control.describe("0 A.D. control"))
     ratio = (original.cpu_per_game_s - control.cpu_per_game_s) / remake.cpu_per_game_s
     holds = ratio >= RATIO_MIN

@@ -12,13 +12,13 @@ from tempfile import TemporaryDirectory
 LASTRO = [sys.executable, "-m", "lastro", "findings"]
 REPEATS = 5
 REPORT_BYTES = 1_500_000
-draw = random.Random(1)
-WORDS = ["".join(draw.choices("aeioubcdfghlmnprst", k=draw.randint(3, 9))) for _ in range(5_000)]
+generator = random.Random(1)
+WORDS = ["".join(generator.choices("aeioubcdfghlmnprst", k=generator.randint(3, 9))) for _ in range(5_000)]
 WEIGHTS = [1 / rank for rank in range(1, len(WORDS) + 1)]
 
 
 def prose(words: int) -> str:
-    return " ".join(draw.choices(WORDS, WEIGHTS, k=words))
+    return " ".join(generator.choices(WORDS, WEIGHTS, k=words))
 
 
 def timed_s(folder: Path, *arguments: str) -> float:
@@ -28,7 +28,7 @@ def timed_s(folder: Path, *arguments: str) -> float:
 
 
 def fill(folder: Path, count: int) -> Path:
-    """Of every ten findings, one supersedes another, one rests on another and one has a claim."""
+    """Of every ten findings, one supersedes another, one depends on another and one has a claim."""
     (folder / "knowledge" / "findings").mkdir(parents=True)
     for number in range(count):
         extra = {
@@ -36,8 +36,10 @@ def fill(folder: Path, count: int) -> Path:
             3: f"depends_on: [F-{number - 1:05}]",
             5: f"claims: [{{quantity: q{number}, value: 1.5, tuning: real}}]",
         }.get(number % 10, "")
-        matter = f"title: {prose(8)}\ntopics: [topic-{number % 40}]\nevidence: ['runtime: {prose(10)}']\n{extra}"
-        (folder / "knowledge" / "findings" / f"F-{number:05}.md").write_text(f"---\n{matter}\n---\n{prose(150)}\n")
+        front_matter = f"title: {prose(8)}\ntopics: [topic-{number % 40}]\nevidence: ['runtime: {prose(10)}']\n{extra}"
+        (folder / "knowledge" / "findings" / f"F-{number:05}.md").write_text(
+            f"---\n{front_matter}\n---\n{prose(150)}\n"
+        )
     time.sleep(0.1)
     return folder
 
@@ -57,7 +59,9 @@ def import_s(folder: Path) -> float:
     folder.mkdir()
     sections = []
     while sum(map(len, sections)) < REPORT_BYTES:
-        sections.append(f"{'#' * draw.randint(1, 3)} {prose(4)}\n\n{prose(60)}\n\n- {prose(20)}\n- {prose(20)}\n\n")
+        sections.append(
+            f"{'#' * generator.randint(1, 3)} {prose(4)}\n\n{prose(60)}\n\n- {prose(20)}\n- {prose(20)}\n\n"
+        )
     (folder / "report.md").write_text("".join(sections))
     return timed_s(folder, "import", "report.md")
 

@@ -1,4 +1,4 @@
-"""Times the pipelines on a made-up install of retail size.
+"""Times the pipelines on a synthetic installation of retail size.
 
 docs/case-studies/empire-earth-formats.md has the figures.
 """
@@ -21,7 +21,7 @@ UNPACKED_MB_PER_S_MIN = 20
 
 
 def measure(*words: str | Path) -> tuple[float, float]:
-    """Seconds, and the most megabytes that all its processes held at one time."""
+    """Run one command, and return its seconds and the peak megabytes of all its processes together."""
     started_s, peak_bytes = time.perf_counter(), 0
     process = psutil.Popen([*LASTRO, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
@@ -34,7 +34,7 @@ def measure(*words: str | Path) -> tuple[float, float]:
 
 
 def unpacked_mb_per_s(game: Path) -> tuple[int, float]:
-    """The number of files, and the rate at which one core gives the compressed ones' bytes."""
+    """The number of files, and the rate at which one core unpacks the compressed ones."""
     selection = open_path(game, Options().registry().steps)
     size, elapsed_s = 0, 0.0
     for file in map(selection.collection.open, selection.entries):
@@ -53,14 +53,14 @@ def main() -> int:
         size_mb = sum(path.stat().st_size for path in game.rglob("*") if path.is_file()) / 1e6
         print(f"{count:,} files in {size_mb:.0f} MB; PK01 unpacks at {rate:.0f} MB/s")
         holds = rate >= UNPACKED_MB_PER_S_MIN
-        for name, words, most_s in (
+        for name, words, limit_s in (
             ("validate", ["validate", game], 30),
             ("export", ["run", game, "--out", out], 180),
             ("export again", ["run", game, "--out", out], 180),
         ):
             elapsed_s, peak_mb = measure(*words, "--jobs", "2")
-            print(f"{name}: {elapsed_s:.1f} s (under {most_s}), {peak_mb:.0f} MB (under {MEMORY_MB_MAX})")
-            holds &= elapsed_s < most_s and peak_mb < MEMORY_MB_MAX
+            print(f"{name}: {elapsed_s:.1f} s (under {limit_s}), {peak_mb:.0f} MB (under {MEMORY_MB_MAX})")
+            holds &= elapsed_s < limit_s and peak_mb < MEMORY_MB_MAX
     return int(not holds)
 
 

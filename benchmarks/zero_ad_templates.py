@@ -32,6 +32,8 @@ JOBS = {"wood": ("wood", "tree"), "stone": ("stone", "rock"), "forage": ("food",
 
 @dataclass(frozen=True)
 class Figure:
+    """One tuning value, and where the game's templates state it."""
+
     tuning_path: str
     type: str
     template_paths: Sequence[str]
@@ -61,9 +63,9 @@ def read_tuning(tuning: str, figures: Sequence[Figure]) -> Sequence[float]:
 
 
 def read_templates(figures: Sequence[Figure]) -> list[float]:
-    nobody = Roster(Setup())
-    with closing(Game(messages.barriers(nobody.map))) as game:
-        game.begin(messages.opening(nobody, seed=0, kinds=()))
+    empty_roster = Roster(Setup())
+    with closing(Game(messages.barriers(empty_roster.map))) as game:
+        game.begin(messages.opening(empty_roster, seed=0, kinds=()))
         return [
             math.prod(game.read_template(CATALOGUE.types[each.type].template, each.template_paths)) / each.divisor
             for each in figures

@@ -1,3 +1,5 @@
+"""The export of the interface tables."""
+
 import json
 from xml.etree import ElementTree
 
@@ -14,7 +16,7 @@ from lastro.ui.edges import resolve
 STRINGS = {1: "Arial", 100: "Go <on> & win\x01", 110: "Easy", 111: "Hard", 120: "Unrelated"}
 
 
-def placed(label, left=(0, 0), top=(0, 0), right=(3, 0), bottom=(3, 0), **fields):
+def row_with_edges(label, left=(0, 0), top=(0, 0), right=(3, 0), bottom=(3, 0), **fields):
     edges = {"left": left, "top": top, "right": right, "bottom": bottom}
     modes = {f"{edge}_mode": mode for edge, (mode, _) in edges.items()}
     return {"label": label, **modes, **{edge: value for edge, (_, value) in edges.items()}, **fields}
@@ -23,13 +25,17 @@ def placed(label, left=(0, 0), top=(0, 0), right=(3, 0), bottom=(3, 0), **fields
 @pytest.fixture
 def rows():
     return {
-        "dbuiforms": {1: placed("Dialog", (2, 200), (4, 0.25), (1, 200), (3, 50), music="calm")},
+        "dbuiforms": {1: row_with_edges("Dialog", (2, 200), (4, 0.25), (1, 200), (3, 50), music="calm")},
         "dbuicontrols": {
-            2: placed("Go", (3, 110), (3, 40), (5, 100), (5, 30), form=1, slot_in_form=1, kind=1, font=1, visible=1)
+            2: row_with_edges(
+                "Go", (3, 110), (3, 40), (5, 100), (5, 30), form=1, slot_in_form=1, kind=1, font=1, visible=1
+            )
             | {"first_string": 100, "last_string": 999999},
-            4: placed("Level", (0, 10), (2, 12), (4, 0.5), (1, 12), form=1, kind=3, first_string=110, last_string=111),
+            4: row_with_edges(
+                "Level", (0, 10), (2, 12), (4, 0.5), (1, 12), form=1, kind=3, first_string=110, last_string=111
+            ),
         },
-        "dbuiback": {0: placed("Paper", form=1, kind=2, texture="paper")},
+        "dbuiback": {0: row_with_edges("Paper", form=1, kind=2, texture="paper")},
         "dbuifonts": {1: {"label": "Big", "face_string": 1, "size": 18, "bold": 1}},
         "dbuicontrolevents": {3: {"label": "Start", "control": 2, "trigger": 1008}},
         "dbuiformevents": {0: {"label": "Shut", "form": 1, "trigger": 1}},
@@ -93,10 +99,10 @@ def test_the_tree_joins_texts_fonts_events_and_hotkeys(tmp_path, rows):
 
 def test_dangling_links_and_bad_edges_are_warnings(tmp_path, rows):
     rows["dbuicontrols"] |= {
-        5: placed("Lost", form=0),
-        6: placed("Own parent", left=(5, 3), form=1, slot_in_form=2, kind=1200),
-        7: placed("No number", top=(0, np.nan), form=1, slot_in_form=3, kind=23, font=40),
-        8: placed("Odd mode", right=(9, 1), form=1, slot_in_form=4, first_string=100, last_string=2**31 - 1),
+        5: row_with_edges("Lost", form=0),
+        6: row_with_edges("Own parent", left=(5, 3), form=1, slot_in_form=2, kind=1200),
+        7: row_with_edges("No number", top=(0, np.nan), form=1, slot_in_form=3, kind=23, font=40),
+        8: row_with_edges("Odd mode", right=(9, 1), form=1, slot_in_form=4, first_string=100, last_string=2**31 - 1),
     }
     rows["dbuicontrolevents"][4] = {"label": "Unheard", "control": 3}
     tree, warnings, _ = export(tmp_path, files_of(rows))

@@ -1,3 +1,5 @@
+"""The string tables of Language.dll."""
+
 import csv
 import json
 import random
@@ -51,7 +53,7 @@ def test_the_csv_runs_no_formula(tmp_path):
         assert list(csv.reader(file)) == [["id", "language", "text"], ["7", "1033", "'=1+1"]]
 
 
-def test_the_full_sample_is_read_alike_by_pefile(tmp_path):
+def test_the_full_sample_is_read_the_same_by_pefile(tmp_path):
     data = samples(np.random.default_rng(1), is_full=True)["language.dll"]
     (kind,) = pefile.PE(data=data).DIRECTORY_ENTRY_RESOURCE.entries
     theirs = {key: text for block in kind.directory.entries for key, text in block.directory.strings.items()}
@@ -78,7 +80,7 @@ def test_a_change_alters_only_its_bytes_and_the_size(tmp_path):
         (BLOCK + 2, b"\xff\xff", f"at offset {BLOCK + 2} (blocks[0].id[33]): expected 131,072 bytes"),
         (LEAF + 4, b"\xff\xff\xff\x7f", "expected a block within the file's 1,024 bytes"),
         (LEAF, b"\0\0\0\x70", "expected an address inside a section"),
-        (LEAF, b"\x40\x10", "expected bytes of its own"),
+        (LEAF, b"\x40\x10", "expected no overlap"),
         (SECTION + 0x2C, b"\x18", "expected a leaf, but found a directory"),
         (SECTION + 12, b"\xff\xff\xff\xff", "expected at most 32,768 blocks"),
     ],

@@ -1,3 +1,5 @@
+"""Scenarios, saved games, civilizations and campaigns."""
+
 import json
 import random
 import struct
@@ -119,7 +121,7 @@ def test_another_header_is_searched_past_a_false_list_of_ids(tmp_path):
 def test_a_chunk_that_does_not_fit_is_kept_whole(tmp_path, payloads):
     report, document, out = export_of(tmp_path, scenario(payloads))
     ((key, data),) = payloads.items()
-    assert "is kept whole; once unpacked, at offset" in report.warnings[0]
+    assert "is kept as bytes; once unpacked, at offset" in report.warnings[0]
     assert (out / document["chunks"][key - 1]["file"]).read_bytes() == data
 
 
@@ -139,8 +141,8 @@ def test_a_changed_field_alters_only_its_bytes(tmp_path):
     file.value.header.setup.unit_limit = 200
     file.value.chunks[3].content.tiles["terrain"][1] = 50
     file.value.chunks[5].content.triggers[0].looping = 1
-    places = [file.data.index(each) for each in (struct.pack("<i", 107), b"\1\x80\2\x80", b"\0\0\1\x0a")]
-    assert list(differing_offsets(file.data, file.pipeline.write(file.value))) == places
+    offsets = [file.data.index(each) for each in (struct.pack("<i", 107), b"\1\x80\2\x80", b"\0\0\1\x0a")]
+    assert list(differing_offsets(file.data, file.pipeline.write(file.value))) == offsets
 
 
 @pytest.mark.parametrize("length", [lambda *_: 77, lambda head, _: len(head), lambda head, rest: len(head + rest)])
@@ -168,7 +170,7 @@ def test_only_a_changed_chunk_is_packed_again_and_the_length_follows(tmp_path, l
     ],
     ids=range(8),
 )
-def test_a_fault_is_placed(tmp_path, data, message):
+def test_an_error_gives_its_position(tmp_path, data, message):
     assert message in report_of(tmp_path, "a.scn", data).error
 
 
@@ -213,6 +215,6 @@ def test_a_list_of_scenarios_that_is_cut_short_is_refused(tmp_path):
     assert validate(put(tmp_path, {"a.ssa": archive})).files[1].error.startswith("at offset 13 (scenarios[1])")
 
 
-def test_the_samples_are_sound(tmp_path):
+def test_the_samples_are_valid(tmp_path):
     summary = validate(put(tmp_path, samples(np.random.default_rng(1), is_full=False)))
     assert [(each.identical, each.warnings) for each in summary.files] == [(True, [])] * 4

@@ -1,3 +1,5 @@
+"""The .tai scripts: their syntax, includes and export."""
+
 import json
 import random
 import shutil
@@ -10,7 +12,7 @@ from pipeline_tools import assert_damage_is_handled, exported, opened, put, repo
 
 from lastro.originals.empire_earth.archives import pk01
 from lastro.originals.empire_earth.archives.ssa import Ssa
-from lastro.originals.empire_earth.scripts.flattening import Machine
+from lastro.originals.empire_earth.scripts.flattening import StateMachine
 from lastro.originals.empire_earth.scripts.graph import as_dot
 from lastro.originals.empire_earth.scripts.samples import samples
 from lastro.pipelines import validate
@@ -23,7 +25,7 @@ DERIVED = (
 
 
 def flattened(folder, text):
-    transitions = Machine(opened(folder, "main.tai", text)).transitions
+    transitions = StateMachine(opened(folder, "main.tai", text)).transitions
     return [(each.rule, "+".join(each.triggers), each.outcome, each.target) for each in transitions]
 
 
@@ -75,7 +77,7 @@ def test_a_packed_script_includes_the_loose_file_that_overrides_a_member(tmp_pat
 
 
 def test_idle_exists_in_an_empty_script(tmp_path):
-    assert Machine(opened(tmp_path, "empty.tai", b"")).states == ["Idle"]
+    assert StateMachine(opened(tmp_path, "empty.tai", b"")).states == ["Idle"]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -88,7 +90,7 @@ def test_any_spacing_is_written_back_and_changes_only_the_lines(tmp_path, seed):
     text += generator.choice([b"", newline, b"// no newline", b"\x1a"])
     assert report_of(tmp_path, "main.tai", text).identical
     assert flattened(tmp_path, text) == [(1, "A+B", True, "X"), (1, "A+B", False, "Y"), (2, "Last", True, "Z")]
-    last = Machine(opened(tmp_path, "main.tai", text)).transitions[-1]
+    last = StateMachine(opened(tmp_path, "main.tai", text)).transitions[-1]
     assert last.line == 1 + text.partition(b"Last")[0].count(newline)
 
 
@@ -114,7 +116,7 @@ def test_a_changed_token_alters_only_its_bytes(tmp_path):
     ],
     ids=range(9),
 )
-def test_a_syntax_error_is_placed(tmp_path, text, message):
+def test_a_syntax_error_gives_its_position(tmp_path, text, message):
     assert message in report_of(tmp_path, "bad.tai", text).error
 
 
@@ -144,21 +146,21 @@ def test_unknown_names_and_idle_removals_are_only_warned_of(tmp_path):
     assert report.ok
     assert report.warnings == [
         "line 2: Idle has no rule for CanFlee to remove",
-        "line 1: Zzz is no known state",
-        "line 2: CanISeeEnemi is no known trigger; did you mean CanISeeEnemy?",
+        "line 1: Zzz is not a known state",
+        "line 2: CanISeeEnemi is not a known trigger; did you mean CanISeeEnemy?",
     ]
 
 
 @pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
 def test_graphviz_shows_text_as_text(tmp_path):
     title = 'a" ] \\N <b>&amp;\\'
-    graph = as_dot(Machine(opened(tmp_path, "a.tai", b"node { anyof(A,B) false(graph) }")), title)
+    graph = as_dot(StateMachine(opened(tmp_path, "a.tai", b"node { anyof(A,B) false(graph) }")), title)
     picture = subprocess.run(["dot", "-Tsvg"], input=graph, capture_output=True, check=True).stdout
     texts = {each.text for each in ElementTree.fromstring(picture).findall(".//{*}text")}
     assert texts == {title, "Idle", "node", "graph", "1. not anyof(A, B)"}
 
 
-def test_the_full_samples_are_sound(tmp_path):
+def test_the_full_samples_are_valid(tmp_path):
     summary = validate(put(tmp_path, samples(np.random.default_rng(1), is_full=True)))
     assert (summary.verdict, summary.counts["scripts"]) == ("pass", 58)
     assert not any(each.warnings for each in summary.files)

@@ -1,4 +1,4 @@
-"""Names for the codes of the interface tables. All but the triggers rest on a single source."""
+"""Names for the codes in the interface tables. All but the triggers are known from only one source."""
 
 _CONTROL_KINDS = {
     "picture": (0,),

@@ -1,4 +1,4 @@
-"""The edges of a row of the interface tables, as `lastro.ui.edges` resolves them."""
+"""Converts a table row's edges to the form that `lastro.ui.edges` resolves."""
 
 from lastro.originals.empire_earth.interface.codes import UNKNOWN
 from lastro.originals.empire_earth.tables.rows import Row

@@ -1,4 +1,4 @@
-"""Made-up interface tables: a menu, a game screen, a question, and pages of options."""
+"""Synthetic interface tables: a menu, a game screen, a dialog, and pages of options."""
 
 from typing import Any, NamedTuple
 
@@ -17,14 +17,16 @@ Edge = tuple[int, float]
 WHOLE = (START, 0), (START, 0), (END, 0), (END, 0)
 
 
-class Form(NamedTuple):
+class SampleForm(NamedTuple):
+    """A form of the sample, before it is split into tables."""
+
     label: str
     edges: tuple[Edge, ...]
     controls: list[dict[str, Any]]
 
 
 def samples(generator: np.random.Generator, *, is_full: bool) -> dict[str, bytes]:
-    forms = [_menu(), _game(), _question()]
+    forms = [_menu(), _game(), _dialog()]
     spare = CONTROLS - sum(len(form.controls) for form in forms)
     pages = np.array_split(range(spare), FORMS - len(forms)) if is_full else [np.arange(18)]
     forms += [_options(number + 1, len(page), generator) for number, page in enumerate(pages)]
@@ -38,11 +40,14 @@ def samples(generator: np.random.Generator, *, is_full: bool) -> dict[str, bytes
     buttons = {position: each["label"] for position, each in controls.items() if each["kind"] == BUTTON}
     small_tables: dict[str, list[dict[str, Any]]] = {
         "dbuiforms": [
-            _placed(form.label, *form.edges, design_width=800, design_height=600, control_slots=len(form.controls))
+            _row_with_edges(
+                form.label, *form.edges, design_width=800, design_height=600, control_slots=len(form.controls)
+            )
             for form in forms
         ],
         "dbuiback": [
-            _placed(f"{form.label} back", *WHOLE, form=at, visible=1, opacity=1) for at, form in enumerate(forms)
+            _row_with_edges(f"{form.label} back", *WHOLE, form=at, visible=1, opacity=1)
+            for at, form in enumerate(forms)
         ],
         "dbuifonts": [{"label": f"Size {size}", "face_string": 1, "size": size} for size in (12, 16, 24)],
         "dbuicontrolevents": [{"label": f"On {name}", "control": at, "trigger": CLICK} for at, name in buttons.items()],
@@ -53,16 +58,16 @@ def samples(generator: np.random.Generator, *, is_full: bool) -> dict[str, bytes
     return as_files([*tables, table_of("dbuicontrols", controls, count)])
 
 
-def _menu() -> Form:
+def _menu() -> SampleForm:
     title = _control("Title", LABEL, (FRACTION, 0.2), (FRACTION, 0.1), (FRACTION, 0.8), (OWN, 60))
     buttons = [
         _control(name, BUTTON, (BEFORE_CENTRE, 120), (AFTER_CENTRE, 50 * line - 80), (AFTER_CENTRE, 120), (OWN, 36))
         for line, name in enumerate(("New game", "Load game", "Editor", "Options", "Quit"))
     ]
-    return Form("Main menu", WHOLE, [title, *buttons])
+    return SampleForm("Main menu", WHOLE, [title, *buttons])
 
 
-def _game() -> Form:
+def _game() -> SampleForm:
     stocks = [
         _control(name, NUMBER, (START, 10 + 100 * column), (END, 28), (OWN, 90), (END, 6))
         for column, name in enumerate(("Food", "Wood", "Stone", "Gold", "Iron"))
@@ -77,32 +82,32 @@ def _game() -> Form:
         _control("Minimap", MINIMAP, (END, 230), (END, 140), (END, 10), (END, 6)),
         _control("Paused", LABEL, (FRACTION, 0.4), (FRACTION, 0.4), (FRACTION, 0.6), (OWN, 40)) | {"visible": 0},
     ]
-    return Form("Game", WHOLE, [*stocks, *orders, *others])
+    return SampleForm("Game", WHOLE, [*stocks, *orders, *others])
 
 
-def _question() -> Form:
+def _dialog() -> SampleForm:
     controls = [
         _control("Leave the game?", LABEL, (START, 20), (START, 20), (END, 20), (OWN, 60)),
         _control("Yes", BUTTON, (BEFORE_CENTRE, 130), (END, 56), (BEFORE_CENTRE, 10), (END, 20)),
         _control("No", BUTTON, (AFTER_CENTRE, 10), (END, 56), (AFTER_CENTRE, 130), (END, 20)),
     ]
-    return Form("Question", ((BEFORE_CENTRE, 200), (BEFORE_CENTRE, 90), (OWN, 400), (OWN, 180)), controls)
+    return SampleForm("Question", ((BEFORE_CENTRE, 200), (BEFORE_CENTRE, 90), (OWN, 400), (OWN, 180)), controls)
 
 
-def _options(page: int, count: int, generator: np.random.Generator) -> Form:
+def _options(page: int, count: int, generator: np.random.Generator) -> SampleForm:
     controls = [_control("Done", BUTTON, (END, 140), (END, 50), (END, 20), (END, 14))]
     for number, kind in enumerate(generator.choice([CHECK_BOX, COMBO_BOX, SLIDER], count - 1).tolist()):
         column, line = divmod(number, OPTIONS_PER_COLUMN)
         edges = (FRACTION, 0.03 + 0.32 * column), (START, 24 + 34 * line), (FRACTION, 0.32 * (column + 1)), (OWN, 26)
         controls.append(_control(f"Option {number + 1}", kind, *edges))
-    return Form(f"Options {page}", ((START, 40), (START, 30), (END, 40), (END, 30)), controls)
+    return SampleForm(f"Options {page}", ((START, 40), (START, 30), (END, 40), (END, 30)), controls)
 
 
 def _control(label: str, kind: int, *edges: Edge) -> dict[str, Any]:
-    return _placed(label, *edges, kind=kind, visible=1, font=1)
+    return _row_with_edges(label, *edges, kind=kind, visible=1, font=1)
 
 
-def _placed(label: str, *edges: Edge, **fields: Any) -> dict[str, Any]:
+def _row_with_edges(label: str, *edges: Edge, **fields: Any) -> dict[str, Any]:
     row = {"label": label, **fields}
     for name, (mode, value) in zip(EDGES, edges, strict=True):
         row |= {name: value, f"{name}_mode": mode}

@@ -1,4 +1,4 @@
-"""Joins the seven interface tables. A control's parent is a form and a form's is the screen, so no cycle can arise."""
+"""Joins the seven interface tables into a tree. It cannot have a cycle, as only forms contain controls."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -18,17 +18,19 @@ TEXTS_MAX = 200
 
 Node = dict[str, Any]
 Rectangles = Mapping[str, Rectangle | None]
-"""By screen size."""
+"""A rectangle for each screen size."""
 
 
-class Tree:
+class InterfaceTree:
+    """Builds the document of interface.json from dbuiforms.dat and the tables beside it."""
+
     def __init__(self, file: File, out: Output) -> None:
         self._file, self._out = file, out
         self._strings = {key: text for key, text in related_strings(file).items() if key > 0}
         self._string_ids = sorted(self._strings)
         if not self._strings:
             out.warn("Language.dll is missing or broken, so the interface has string ids and no texts")
-        self._faults: dict[str, list[Row]] = defaultdict(list)
+        self._warnings: dict[str, list[Row]] = defaultdict(list)
         self._forms = self._rows("dbuiforms", "forms")
         self._controls = self._rows("dbuicontrols", "controls")
         self._fonts = self._rows("dbuifonts", "fonts")
@@ -38,7 +40,7 @@ class Tree:
         self._events_of = self._grouped(self._rows("dbuicontrolevents", "control events"), "control", self._controls)
 
     def document(self) -> Node:
-        nowhere = dict.fromkeys(SCREENS)
+        no_rectangles = dict.fromkeys(SCREENS)
         document = {
             "format": FORMAT,
             "screens": SCREENS,
@@ -46,42 +48,42 @@ class Tree:
             "fonts": [self._font(row) for row in self._fonts.values()],
             "hotkeys": [_node(row, "key", "modifiers") for row in self._rows("dbuihotkey", "hotkeys").values()],
             "orphans": {
-                "controls": [self._control(row, nowhere) for row in self._controls_of[None]],
-                "backgrounds": [self._background(row, nowhere) for row in self._backgrounds_of[None]],
+                "controls": [self._control(row, no_rectangles) for row in self._controls_of[None]],
+                "backgrounds": [self._background(row, no_rectangles) for row in self._backgrounds_of[None]],
                 "form_events": [_event(row, codes.FORM_TRIGGERS) for row in self._form_events_of[None]],
                 "control_events": [_event(row, codes.CONTROL_TRIGGERS) for row in self._events_of[None]],
             },
         }
-        for fault, rows in self._faults.items():
-            warn_of(self._out, fault, rows)
+        for warning, rows in self._warnings.items():
+            warn_of(self._out, warning, rows)
         return document
 
     def _rows(self, table: str, noun: str) -> dict[int, Row]:
         return live_rows(self._file, table, self._out, without_it=f"the interface has no {noun}")
 
     def _grouped(self, rows: Mapping[int, Row], link: str, owners: Mapping[int, Row]) -> dict[int | None, list[Row]]:
-        """By the owner's position, or under None."""
+        """The rows by their owner's position, or under None if the owner does not exist."""
         groups: dict[int | None, list[Row]] = defaultdict(list)
         for row in rows.values():
             groups[row[link] if row[link] in owners else None].append(row)
         if owners:
-            self._faults[f"rows belong to a {link} that is not there, and are listed as orphans"] += groups[None]
+            self._warnings[f"rows belong to a {link} that is not there, and are listed as orphans"] += groups[None]
         return groups
 
     def _form(self, row: Row) -> Node:
-        placed = self._placed(row, {name: (0, 0, *size) for name, size in SCREENS.items()})
+        geometry = self._geometry(row, {name: (0, 0, *size) for name, size in SCREENS.items()})
         controls = sorted(self._controls_of[row.position], key=lambda each: each["slot_in_form"])
         backgrounds = sorted(self._backgrounds_of[row.position], key=lambda each: each["draw_order"])
         return _node(row, "music", "design_width", "design_height", "group_count") | {
-            **placed,
+            **geometry,
             "events": [_event(each, codes.FORM_TRIGGERS) for each in self._form_events_of[row.position]],
-            "backgrounds": [self._background(each, placed["rectangles"]) for each in backgrounds],
-            "controls": [self._control(each, placed["rectangles"]) for each in controls],
+            "backgrounds": [self._background(each, geometry["rectangles"]) for each in backgrounds],
+            "controls": [self._control(each, geometry["rectangles"]) for each in controls],
         }
 
     def _control(self, row: Row, parent: Rectangles) -> Node:
         if self._fonts and row["font"] > 0 and row["font"] not in self._fonts:
-            self._faults["controls name a font that is not there"].append(row)
+            self._warnings["controls name a font that is not there"].append(row)
         return _node(row, "form", "group", "slot_in_form", "first_string", "last_string", "extra_string") | {
             "kind": codes.control_kind(row["kind"]),
             "kind_code": row["kind"],
@@ -93,7 +95,7 @@ class Tree:
             "text_color": _color(row, "text"),
             "back_color": _color(row, "back"),
             "textures": {state: row[f"texture_{state}"] for state in ("normal", "pressed", "focused")},
-            **self._placed(row, parent),
+            **self._geometry(row, parent),
             "events": [_event(each, codes.CONTROL_TRIGGERS) for each in self._events_of[row.position]],
         }
 
@@ -103,7 +105,7 @@ class Tree:
             "kind_code": row["kind"],
             **_flags(row, "visible"),
             "color": _color(row, "color"),
-            **self._placed(row, parent),
+            **self._geometry(row, parent),
         }
 
     def _font(self, row: Row) -> Node:
@@ -111,18 +113,18 @@ class Tree:
         return _node(row, "size") | {"face": face, **_flags(row, "bold", "italic", "underline", "shadow")}
 
     def _texts(self, first: int, last: int) -> list[str]:
-        """An end that names no string, as 999999 does, ends no range."""
+        """The strings from `first` to `last`, or only the first if `last` is not a string's id (such as 999999)."""
         if first <= 0:
             return []
         ends_at = last if last > first and last in self._strings else first
         ids = self._string_ids[bisect_left(self._string_ids, first) : bisect_right(self._string_ids, ends_at)]
         return [self._strings[each] for each in ids[:TEXTS_MAX]]
 
-    def _placed(self, row: Row, parent: Rectangles) -> Node:
+    def _geometry(self, row: Row, parent: Rectangles) -> Node:
         edges = edges_of(row)
         rectangles = {screen: resolve(edges, parent[screen]) for screen in SCREENS}
         if any(parent.values()) and not all(rectangles.values()):
-            self._faults["rows have an edge that cannot be resolved, and so no rectangle"].append(row)
+            self._warnings["rows have an edge that cannot be resolved, and so no rectangle"].append(row)
         return {"edges": edges, "rectangles": rectangles}
 
 

@@ -1,4 +1,4 @@
-"""One SVG sheet with a drawing of each form."""
+"""Draws a wireframe of every form on one SVG sheet."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,7 +11,7 @@ COLUMNS_MAX = 3
 GAP_PIXELS = 48
 FONT_PIXELS = 14
 LETTER_PIXELS = 8
-"""The mean width, by which a caption is cut to fit."""
+"""The mean width of a letter, which is used to cut a caption to fit."""
 INK = "#1f2933"
 CONTROL_STROKE = "#1d5fa8"
 
@@ -28,7 +28,7 @@ def draw(forms: Sequence[Mapping[str, Any]]) -> bytes:
         line, column = divmod(number, columns)
         x, y = GAP_PIXELS + column * (width + GAP_PIXELS), GAP_PIXELS + line * (height + GAP_PIXELS)
         _add(sheet, "text", f"{form['id']}: {form['label']}", x=x, y=y - 10, font_size=22, fill=INK)
-        # A nested picture clips what lies off the screen.
+        # A nested svg element clips whatever is outside the screen.
         screen = _add(sheet, "svg", x=x, y=y, width=width, height=height)
         _add(screen, "rect", width=width, height=height, fill="#d9dde2")
         _box(screen, form, fill="#fafbfc", stroke=INK)
@@ -54,7 +54,7 @@ def _box(parent: Element, node: Mapping[str, Any], **style: Any) -> tuple[float,
     if node["rectangles"][SCREEN] is None:
         return None
     x, y, width, height = node["rectangles"][SCREEN]
-    # SVG draws nothing of a rectangle whose edges have crossed.
+    # SVG does not draw a rectangle with a negative width or height.
     x, y, width, height = min(x, x + width), min(y, y + height), abs(width), abs(height)
     _add(parent, "rect", x=x, y=y, width=width, height=height, **style)
     return x, y, width, height
@@ -62,6 +62,6 @@ def _box(parent: Element, node: Mapping[str, Any], **style: Any) -> tuple[float,
 
 def _add(parent: Element, tag: str, text: str = "", /, **attributes: Any) -> Element:
     element = SubElement(parent, tag, {key.replace("_", "-"): str(value) for key, value in attributes.items()})
-    # XML cannot hold control characters, even escaped.
+    # XML cannot contain control characters, even escaped.
     element.text = "".join(letter if letter.isprintable() else " " for letter in text)
     return element

@@ -1,17 +1,17 @@
-"""Exports the strings of `Language.dll`, and lends them to the pipelines whose files refer to them."""
+"""Exports the strings of `Language.dll`, and looks them up for the pipelines whose files refer to them."""
 
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from lastro.originals.empire_earth.language.library import Library, displayed, read_library, write_library
+from lastro.originals.empire_earth.language.library import StringLibrary, displayed, read_library, write_library
 from lastro.pipelines import File, Output, Parsed, Pipeline
 
 FILE_NAME = "language.dll"
 COLUMNS = ("id", "language", "text")
 
 
-class Language(Pipeline):
+class LanguagePipeline(Pipeline):
     """Language.dll: every string by id and language, to JSON and CSV."""
 
     name = "language"
@@ -20,7 +20,7 @@ class Language(Pipeline):
     def parse(self, file: File) -> Parsed:
         return read_library(file.data)
 
-    def write(self, value: Library) -> bytes:
+    def write(self, value: StringLibrary) -> bytes:
         return write_library(value)
 
     def validate(self, file: File) -> Iterator[str]:
@@ -39,9 +39,9 @@ class Language(Pipeline):
 
 
 def related_strings(file: File) -> Mapping[int, str]:
-    """For display, by id. Empty without a sound `Language.dll`. The language that has most strings comes first."""
+    """The strings by id, for display. Empty if `Language.dll` is missing or broken. The largest language wins."""
     found = file.related(FILE_NAME)
-    if found is None or found.pipeline is None or not isinstance(found.value, Library):
+    if found is None or found.pipeline is None or not isinstance(found.value, StringLibrary):
         return {}
     rows = list(found.value.strings())
     counts = Counter(language for _, language, _ in rows)

@@ -1,10 +1,10 @@
-"""Where a Windows DLL keeps its blocks of strings. Resources are a tree of three levels: type, block, language.
+"""Finds the blocks of strings in a Windows DLL. Its resources are a tree of three levels: type, block, language.
 
     directory   12 bytes, u16 count of named entries, u16 count of numbered ones, then the entries
     entry       u32 number, u32 offset from the root; with its top bit set, the offset is of another directory
     leaf        u32 virtual address, u32 size, 8 bytes
 
-`pefile` reads the headers. The tree is walked here, because `pefile` passes over a damaged branch without an error.
+`pefile` reads the headers. The tree is walked here, because `pefile` skips a damaged branch without an error.
 """
 
 import struct
@@ -17,39 +17,41 @@ STRINGS_TYPE = 6
 RESOURCES_DIRECTORY = 2
 TOP_BIT = 2**31
 BLOCKS_MAX = 2**15
-"""Eight languages that each use all 65,536 ids."""
+"""Enough for eight languages that each use all 65,536 ids."""
 
 
-class Place(NamedTuple):
+class BlockLocation(NamedTuple):
+    """Where one block of strings is in the file, with its number and language."""
+
     offset: int
     size: int
     size_offset: int
-    """Of the leaf's field that holds the size."""
+    """The offset of the leaf's field that stores the size."""
     number: int
     language: int
 
 
-def find_blocks(data: bytes) -> list[Place]:
-    """In the order of the tree."""
+def find_blocks(data: bytes) -> list[BlockLocation]:
+    """The blocks, in the order of the resource tree."""
     headers = _read_headers(data)
     directories = headers.OPTIONAL_HEADER.DATA_DIRECTORY
     if len(directories) <= RESOURCES_DIRECTORY or not directories[RESOURCES_DIRECTORY].VirtualAddress:
         return []
     resources = directories[RESOURCES_DIRECTORY]
     root = _offset_of(headers, resources.VirtualAddress, resources.get_file_offset())
-    tree, places = _Tree(data, root), []
+    tree, locations = _Tree(data, root), []
     for number, language, leaf in tree.string_leaves():
         address, size = tree.unpack("<II", leaf)
         offset = _offset_of(headers, address, leaf)
         if offset + size > len(data):
             found = f"{size:,} bytes from offset {offset:,}"
             raise FormatError(leaf, f"a block within the file's {len(data):,} bytes", found, "resources")
-        places.append(Place(offset, size, leaf + 4, number, language))
-    return places
+        locations.append(BlockLocation(offset, size, leaf + 4, number, language))
+    return locations
 
 
 def _read_headers(data: bytes) -> Any:
-    # Late, because it is slow to import.
+    # Imported here, because it is slow to import.
     import pefile
 
     try:
@@ -84,9 +86,9 @@ class _Tree:
                     yield number, language, leaf
 
     def _entries(self, offset: int, only: int | None = None, *, are_leaves: bool = False) -> Iterator[tuple[int, int]]:
-        """Named entries are passed over, as no id leads to one."""
+        """The number and the target offset of each entry. Named entries are skipped, as no string id refers to one."""
         count = sum(self.unpack("<HH", offset + 12))
-        # Directories can share a branch, so a small file could stand for billions of leaves.
+        # Directories can share a branch, so a small file could expand to billions of leaves.
         self._entries_left -= count
         if self._entries_left < 0:
             raise FormatError(offset + 12, f"at most {BLOCKS_MAX:,} blocks", "more", "resources")

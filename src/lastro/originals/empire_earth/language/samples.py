@@ -1,4 +1,4 @@
-"""A made-up `Language.dll`: a 32-bit DLL with one section, which holds only string tables."""
+"""A synthetic `Language.dll`: a 32-bit DLL with one section, which contains only string tables."""
 
 import struct
 from collections import defaultdict
@@ -25,7 +25,7 @@ def samples(generator: np.random.Generator, *, is_full: bool) -> dict[str, bytes
 
 
 def library_bytes(languages: Mapping[int, Mapping[int, str]]) -> bytes:
-    """From the strings by language and id."""
+    """Build a DLL from strings given by language and id."""
     blocks: dict[int, dict[int, bytes]] = defaultdict(dict)
     for language, strings in sorted(languages.items()):
         for index in {string_id // BLOCK_STRINGS for string_id in strings}:

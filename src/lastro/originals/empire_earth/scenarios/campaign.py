@@ -1,4 +1,4 @@
-"""A campaign's list of scenarios: their names in order, as strings. The one source does not say if a count leads."""
+"""A campaign's list of scenarios: their names in order. The only source does not say whether a count comes first."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ BARE = record(scenarios=Repeated(None, STRING))
 COUNTED = record(scenarios=Counted(STRING, STRING_BYTES_MIN))
 
 
-class Campaign(Pipeline):
+class CampaignPipeline(Pipeline):
     """The list of scenarios inside a campaign's archive, to JSON."""
 
     name = "campaign"
@@ -27,7 +27,7 @@ class Campaign(Pipeline):
         return not Ssa().is_overlay(file.collection.open(archive))
 
     def recognises(self, file: File) -> bool:
-        """It starts with a small u32, and no text does, not even in UTF-16."""
+        """The list starts with a small u32, which no text file does, even in UTF-16."""
         return self.is_named(file) and file.head[2:4] == b"\0\0"
 
     def parse(self, file: File) -> Parsed:

@@ -1,4 +1,4 @@
-"""The chunks of a scenario. A payload is PK01, except for a very small one.
+"""The chunks of a scenario. Each payload is compressed with PK01, unless it is very small.
 
 triggers   u32 count of triggers, then other lists whose records are not known
 trigger    name, description, 4 flags, 2 i32 timers, i32 id, counted conditions, counted effects
@@ -27,7 +27,7 @@ CHUNK_NAMES = {
     10: "visual effects",
 }
 UNPACKED_BYTES_MAX = 2**28
-"""Of all the chunks of one file."""
+"""The limit for all the chunks of one file together."""
 
 TRIGGER = record(
     name=STRING,
@@ -53,7 +53,9 @@ _CODECS = {
 
 
 @dataclass(eq=False)
-class Chunk:
+class ScenarioChunk:
+    """One chunk of a scenario or a save."""
+
     major: int
     minor: int
     id: int
@@ -61,9 +63,9 @@ class Chunk:
     """Its fields, or its unpacked bytes if they are not decoded."""
     stored: bytes = b""
     unpacked: bytes = b""
-    """As it was read. Packers differ, so `stored` is used again if the content still comes to this."""
-    misfit: str | None = None
-    """Why a chunk of a known kind is not decoded."""
+    """Its bytes as they were read. Compressors differ, so `stored` is reused if the content still encodes to these."""
+    decode_error: str | None = None
+    """Why a chunk of a known kind could not be decoded."""
 
     @property
     def is_decoded(self) -> bool:
@@ -88,25 +90,25 @@ class _Payload(Field):
         return self.name
 
 
-def read_chunks(records: Sequence[Any], fields: Sequence[Field]) -> list[Chunk]:
-    """Also splits each payload's field into its size and what it holds."""
-    chunks, room = [], UNPACKED_BYTES_MAX
+def read_chunks(records: Sequence[Any], fields: Sequence[Field]) -> list[ScenarioChunk]:
+    """Unpack and decode the chunks. Each payload's field is split, in place, into its size and its content."""
+    chunks, bytes_left = [], UNPACKED_BYTES_MAX
     for each, field in zip(records, fields, strict=True):
         counted = field.children.pop()
         start = counted.offset + counted.size - len(each.payload)
-        data = _unpack(each.payload, room, start, f"chunks{field.name}.payload")
-        room -= len(data)
-        chunks.append(Chunk(each.major, each.minor, each.id, data, each.payload, data))
+        data = _unpack(each.payload, bytes_left, start, f"chunks{field.name}.payload")
+        bytes_left -= len(data)
+        chunks.append(ScenarioChunk(each.major, each.minor, each.id, data, each.payload, data))
         size = Field("size", counted.offset, start - counted.offset, len(each.payload))
         field.children += [size, _decode(chunks[-1], start)]
     return chunks
 
 
-def _unpack(stored: bytes, room: int, offset: int, field: str) -> bytes:
+def _unpack(stored: bytes, bytes_left: int, offset: int, field: str) -> bytes:
     if not pk01.is_packed(stored):
         return stored
     try:
-        if (size := layout.read(pk01.LAYOUT, stored)[0].size) > room:
+        if (size := layout.read(pk01.LAYOUT, stored)[0].size) > bytes_left:
             expected = f"chunks that unpack to at most {UNPACKED_BYTES_MAX:,} bytes in all"
             raise FormatError(len(pk01.SIGNATURE), expected, f"one of {size:,}")
         return pk01.unpack(stored)
@@ -114,12 +116,12 @@ def _unpack(stored: bytes, room: int, offset: int, field: str) -> bytes:
         raise FormatError(offset + error.offset, error.expected, error.found, field) from None
 
 
-def _decode(chunk: Chunk, offset: int) -> Field:
+def _decode(chunk: ScenarioChunk, offset: int) -> Field:
     if chunk.id in _CODECS:
         try:
             chunk.content, content = _CODECS[chunk.id].read(chunk.unpacked)
         except FormatError as error:
-            chunk.misfit = str(error)
+            chunk.decode_error = str(error)
         else:
             content.name = "unpacked"
             return _Payload("payload", offset, len(chunk.stored), children=[content])

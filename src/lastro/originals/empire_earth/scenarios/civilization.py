@@ -1,4 +1,4 @@
-"""A civilization.
+"""A `.civ` file: a custom civilization.
 
 u32 length and the name, with no NUL
 u32 count, then a u32 for each bonus: its number in the low 6 bits, and its row of `dbcivilization` above them
@@ -14,7 +14,7 @@ from lastro.pipelines.json_values import plain, to_nul
 BONUS = ByteSwapped(BitStruct(row=BitsInteger(26), number=BitsInteger(6)))
 
 
-class Civilization(Pipeline):
+class CivilizationPipeline(Pipeline):
     """Civilizations: the name and the chosen bonuses, to JSON."""
 
     name = "civ"

@@ -1,4 +1,4 @@
-"""The container of scenarios and saves.
+"""The file format of scenarios (`.scn`) and saved games (`.ees`).
 
     u32 length, name, description, u32 major and minor version, player names, date, 4 bytes
     setup    16 players, the game's settings, its campaign, u32 count of players. It is known for version 231
@@ -6,7 +6,7 @@
     texts    7 strings, then a u32
     chunks   u32 major and minor version, u32 id, u32 size, the payload
 
-If the setup does not fit, the ids are searched for, and the setup is carried along as bytes.
+If the setup does not fit, the ids are searched for, and the setup is kept as opaque bytes.
 """
 
 import re
@@ -18,7 +18,7 @@ from typing import Any
 from construct import Construct, Int8ul, Int32sl, Int32ul, this
 
 from lastro.originals.empire_earth.basics import FLOAT, STRING
-from lastro.originals.empire_earth.scenarios.chunks import Chunk, read_chunks
+from lastro.originals.empire_earth.scenarios.chunks import ScenarioChunk, read_chunks
 from lastro.pipelines import (
     Checked,
     Counted,
@@ -102,25 +102,27 @@ SEARCHED = _container(Opaque(this._params.setup_bytes))
 
 
 @dataclass(eq=False)
-class Contents:
+class ScenarioFile:
+    """A parsed scenario or saved game."""
+
     header: Any
-    chunks: list[Chunk]
+    chunks: list[ScenarioChunk]
     length_of: str | None = None
-    """The size that the first field was found to equal, and so follows. With None, it is written as it was."""
+    """Which size the first field was found to equal, so that writing updates it. If None, it is written unchanged."""
 
     @property
     def is_setup_decoded(self) -> bool:
         return not isinstance(self.header["setup"], bytes)
 
 
-def read_contents(data: bytes) -> Parsed:
+def read_scenario_file(data: bytes) -> Parsed:
     value, fields = _read_container(data)
     header, chunks = fields.children
     matches = (name for name, size in _lengths(header.size, len(data)).items() if size == value.header.length)
-    return Parsed(Contents(value.header, read_chunks(value.chunks, chunks.children), next(matches, None)), fields)
+    return Parsed(ScenarioFile(value.header, read_chunks(value.chunks, chunks.children), next(matches, None)), fields)
 
 
-def write_contents(contents: Contents) -> bytes:
+def write_scenario_file(contents: ScenarioFile) -> bytes:
     chunks: list[dict[str, Any]] = [
         {"major": each.major, "minor": each.minor, "id": each.id, "payload": each.payload()} for each in contents.chunks
     ]
@@ -133,7 +135,7 @@ def write_contents(contents: Contents) -> bytes:
 
 
 def _lengths(header_size: int, file_size: int) -> dict[str, int]:
-    """The sources disagree on what the first field measures."""
+    """The sizes that the first field may be. The sources disagree on which it is."""
     return {
         "the rest of the file": file_size - LENGTH_BYTES,
         "the file": file_size,
@@ -153,7 +155,7 @@ def _read_container(data: bytes) -> tuple[Any, Field]:
             return layout.read(SEARCHED, data, setup_bytes=offset - start_fields.size)
         except FormatError as error:
             faults.append(error)
-    # A reading that got past the header has found the right place, so its fault is the real one.
+    # An attempt that got past the header had the right offset, so its error is the real one.
     if fault := next((each for each in faults if not each.field.startswith("header")), None):
         raise fault
     if (start.header.major, start.header.minor) == CLASSIC_VERSION:
@@ -162,5 +164,5 @@ def _read_container(data: bytes) -> tuple[Any, Field]:
 
 
 def _candidates(data: bytes, start: int) -> Iterator[int]:
-    """Where a count from 9 to 16 is followed by as many ids from 1 to 12."""
+    """The offsets at which a count from 9 to 16 is followed by that many ids from 1 to 12."""
     return (match.start() for match in islice(_IDS.finditer(data, start, SEARCHED_BYTES_MAX), CANDIDATES_MAX))

@@ -1,4 +1,4 @@
-"""The terrain as pictures, with the grid's first row at the top."""
+"""Draws the terrain as pictures, with the grid's first row at the top."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ LAND_COLOURS = np.array(
 
 
 def export_terrain(terrain: Any, out: Output) -> dict[str, Any]:
-    """Returns what a reader needs to know about the pictures."""
+    """Write the pictures, and return the sizes and the scale that are needed to interpret them."""
     tiles, is_tile = _on_grid(terrain, terrain.tiles["terrain"], of_points=False)
     with np.errstate(invalid="ignore"):
         heights, is_point = _on_grid(terrain, terrain.points["height"].astype(float), of_points=True)
@@ -44,7 +44,7 @@ def _on_grid(terrain: Any, values: np.ndarray, *, of_points: bool) -> tuple[np.n
 
 
 def _levels(heights: np.ndarray, is_point: np.ndarray) -> tuple[np.ndarray, dict[str, float]]:
-    """A height is `offset + scale * level`. Level 0 is kept for where there is none."""
+    """16-bit levels, where a height is `offset + scale * level`. Level 0 means that there is no height."""
     known = heights[is_point] if is_point.any() else np.zeros(1)
     lowest, scale = float(known.min()), float(np.ptp(known)) / (LEVEL_MAX - 1) or 1.0
     levels = np.where(is_point, np.rint((heights - lowest) / scale) + 1, 0)

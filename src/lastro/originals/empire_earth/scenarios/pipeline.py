@@ -4,31 +4,37 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lastro.originals.empire_earth.archives import pk01
-from lastro.originals.empire_earth.scenarios.chunks import CHUNK_NAMES, TERRAIN_ID, TRIGGERS_ID, Chunk
-from lastro.originals.empire_earth.scenarios.container import PLAYER_FLAGS, Contents, read_contents, write_contents
+from lastro.originals.empire_earth.scenarios.chunks import CHUNK_NAMES, TERRAIN_ID, TRIGGERS_ID, ScenarioChunk
+from lastro.originals.empire_earth.scenarios.container import (
+    PLAYER_FLAGS,
+    ScenarioFile,
+    read_scenario_file,
+    write_scenario_file,
+)
 from lastro.originals.empire_earth.scenarios.terrain import has_attached_entries
 from lastro.pipelines import File, Output, Parsed, Pipeline
 from lastro.pipelines.json_values import plain
 
 
-class Scenario(Pipeline):
+class ScenarioPipeline(Pipeline):
     """Scenarios and saves: header, chunks and triggers to JSON, and terrain to a picture and a height map."""
 
     name = "scenario"
     patterns = ("*.scn", "*.ees")
 
     def parse(self, file: File) -> Parsed:
-        return read_contents(file.data)
+        return read_scenario_file(file.data)
 
-    def write(self, value: Contents) -> bytes:
-        return write_contents(value)
+    def write(self, value: ScenarioFile) -> bytes:
+        return write_scenario_file(value)
 
     def validate(self, file: File) -> Iterator[str]:
         if not file.value.is_setup_decoded:
             yield "its players and settings do not fit version 231's layout, so they are kept as bytes"
         for index, chunk in enumerate(file.value.chunks):
-            if chunk.misfit:
-                yield f"chunks[{index}] ({CHUNK_NAMES[chunk.id]}) is kept whole; once unpacked, {chunk.misfit}"
+            if chunk.decode_error:
+                name = f"chunks[{index}] ({CHUNK_NAMES[chunk.id]})"
+                yield f"{name} could not be decoded, so it is kept as bytes; once unpacked, {chunk.decode_error}"
             elif chunk.id == TERRAIN_ID and has_attached_entries(chunk.content):
                 yield f"chunks[{index}] (terrain) has more than plain records for its tiles, so they are kept as bytes"
 
@@ -36,7 +42,7 @@ class Scenario(Pipeline):
         return {"scenarios": 1}
 
     def export(self, file: File, out: Output) -> None:
-        # Late, because Pillow is slow to import.
+        # Imported here, because Pillow is slow to import.
         from lastro.originals.empire_earth.scenarios.pictures import export_terrain
 
         chunks = file.value.chunks
@@ -61,8 +67,11 @@ def _header(file: File) -> dict[str, Any]:
     return header
 
 
-def _export_chunk(chunk: Chunk, index: int, out: Output) -> dict[str, Any]:
-    """A decoded one too, as parts of it are unexplained. An id may occur twice, so the index is in the name."""
+def _export_chunk(chunk: ScenarioChunk, index: int, out: Output) -> dict[str, Any]:
+    """Write the chunk's bytes, even if it is decoded, since parts of it are not understood.
+
+    An id may occur twice, so the file's name also has the index.
+    """
     suffix = f".chunk-{index}-id-{chunk.id}.bin"
     out.write(suffix, chunk.unpacked)
     return {

@@ -1,4 +1,4 @@
-"""Made-up scenarios and civilizations. The game could not play them, since the undescribed chunks hold noise."""
+"""Synthetic scenarios and civilizations. The game cannot play them, since undocumented chunks contain random bytes."""
 
 import struct
 from typing import Any
@@ -7,15 +7,15 @@ import numpy as np
 
 from lastro.originals.empire_earth.archives import pk01
 from lastro.originals.empire_earth.scenarios import campaign, terrain
-from lastro.originals.empire_earth.scenarios.chunks import TERRAIN_ID, TRIGGERS, TRIGGERS_ID, Chunk
-from lastro.originals.empire_earth.scenarios.civilization import Civilization
+from lastro.originals.empire_earth.scenarios.chunks import TERRAIN_ID, TRIGGERS, TRIGGERS_ID, ScenarioChunk
+from lastro.originals.empire_earth.scenarios.civilization import CivilizationPipeline
 from lastro.originals.empire_earth.scenarios.container import (
     CLASSIC_VERSION,
     PLAYER_FLAGS,
     PLAYER_SLOTS,
     SETUP,
-    Contents,
-    write_contents,
+    ScenarioFile,
+    write_scenario_file,
 )
 from lastro.pipelines import layout
 
@@ -39,7 +39,7 @@ def campaign_list(names: list[bytes]) -> bytes:
 
 def _civilization(generator: np.random.Generator, index: int) -> bytes:
     bonuses = [{"row": row, "number": number} for row, number in generator.integers(1, 24, (12, 2)).tolist()]
-    return Civilization().write({"name": b"People %d" % index, "bonuses": bonuses, "trailing": b""})
+    return CivilizationPipeline().write({"name": b"People %d" % index, "bonuses": bonuses, "trailing": b""})
 
 
 def _scenario(generator: np.random.Generator, name: bytes, side_tiles: int, object_bytes: int) -> bytes:
@@ -49,8 +49,8 @@ def _scenario(generator: np.random.Generator, name: bytes, side_tiles: int, obje
         TRIGGERS_ID: layout.write(TRIGGERS, {"triggers": [_trigger(each) for each in range(12)], "rest": bytes(32)}),
     }
     payloads = {each: pk01.pack(packed[each]) if each in packed else generator.bytes(8) for each in CHUNK_IDS}
-    chunks = [Chunk(*CLASSIC_VERSION, each, payload, payload, payload) for each, payload in payloads.items()]
-    return write_contents(Contents(_header(name), chunks, "the rest of the header"))
+    chunks = [ScenarioChunk(*CLASSIC_VERSION, each, payload, payload, payload) for each, payload in payloads.items()]
+    return write_scenario_file(ScenarioFile(_header(name), chunks, "the rest of the header"))
 
 
 def _header(name: bytes) -> dict[str, Any]:

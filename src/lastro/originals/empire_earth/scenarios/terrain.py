@@ -8,7 +8,7 @@
     4 u32, of which the second is the default terrain
 
 The layout of attached entries is not known. What follows the records has a fixed size, so where there are such
-entries it is found from the end, and the records are carried along as bytes.
+entries it is found from the end, and the records are kept as opaque bytes.
 """
 
 from typing import Any
@@ -42,7 +42,7 @@ def record_type(k: int) -> np.dtype[Any]:
 
 
 def diamond(side_a: int, side_b: int, *, of_points: bool) -> np.ndarray:
-    """Which cells of the grid are stored. They are stored row by row."""
+    """A mask of the grid's cells that are stored. They are stored row by row."""
     size, extra = side_a + side_b + of_points, int(of_points)
     rows, columns = np.ogrid[:size, :size]
     left, right = (np.maximum(side - 1 - rows, rows - side - extra) for side in (side_b, side_a))

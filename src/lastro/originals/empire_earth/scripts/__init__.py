@@ -1,6 +1,6 @@
-"""The `.tai` scripts, which are the units' state machines."""
+"""Reads and writes the `.tai` scripts, which define the units' state machines."""
 
-from lastro.originals.empire_earth.scripts.pipeline import Tai
+from lastro.originals.empire_earth.scripts.pipeline import TaiPipeline
 from lastro.pipelines import Pipeline, Product
 
-STEPS: list[Pipeline | Product] = [Tai()]
+STEPS: list[Pipeline | Product] = [TaiPipeline()]

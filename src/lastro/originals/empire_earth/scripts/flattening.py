@@ -1,4 +1,4 @@
-"""From a script and its includes to one ordered list of rules for each state."""
+"""Resolves a script's includes, to give one ordered list of rules for each state."""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -7,20 +7,22 @@ from typing import NamedTuple
 
 from lastro.core.errors import in_file
 from lastro.core.names import quote
-from lastro.originals.empire_earth.scripts.syntax import Include, Rule, Script, State, read_script
+from lastro.originals.empire_earth.scripts.syntax import Include, ParsedScript, ScriptRule, StateBlock, read_script
 from lastro.pipelines import BadInputError, File
 from lastro.pipelines.entries import portable
 
 FIRST_STATE = "Idle"
 NESTING_MAX = 32
 INCLUDED_TOKENS_MAX = 500_000
-"""Files that each include the next twice would double them at every level."""
+"""A limit is needed because files that each include the next twice double in size at every level."""
 
 
 class Transition(NamedTuple):
+    """One edge of the state machine. Its fields are the keys of the export."""
+
     state: str
     rule: int
-    """Its place in the order in which the state's rules are tried, from 1."""
+    """The rule's position in the order in which the state's rules are tried, from 1."""
     test: str
     triggers: list[str]
     outcome: bool
@@ -29,14 +31,16 @@ class Transition(NamedTuple):
     line: int
 
 
-class Machine:
+class StateMachine:
+    """A script's states and transitions, with its includes expanded and its replacements and removals applied."""
+
     def __init__(self, file: File) -> None:
         self._root = file
         self._find = cache(partial(_find, file))
         self._included_tokens = 0
         self._serials = count()
-        self._rules: dict[str, dict[str | int, tuple[Rule, File]]] = {FIRST_STATE: {}}
-        """A rule that can be replaced has its trigger as its key, and a dictionary replaces in place."""
+        self._rules: dict[str, dict[str | int, tuple[ScriptRule, File]]] = {FIRST_STATE: {}}
+        """By state. A replaceable rule has its trigger as its key, so that a replacement keeps its position."""
         self.includes: list[str] = []
         self.warnings: list[str] = []
         self._expand(file, file.value, [])
@@ -50,7 +54,7 @@ class Machine:
                 for outcome, target in rule.targets.items():
                     yield Transition(state, order, *test, outcome == "true", target.word, file.path, rule.line)
 
-    def _expand(self, file: File, script: Script, chain: list[tuple[File, int]]) -> None:
+    def _expand(self, file: File, script: ParsedScript, chain: list[tuple[File, int]]) -> None:
         """`chain` has the files that led to this one, each with the line of its include."""
         for item in script.items:
             if isinstance(item, Include):
@@ -73,7 +77,7 @@ class Machine:
         self.includes.append(included.path)
         self._expand(included, script, chain)
 
-    def _add(self, state: State, file: File) -> None:
+    def _add(self, state: StateBlock, file: File) -> None:
         rules = self._rules.setdefault(state.name.word, {})
         for rule in state.rules:
             trigger = rule.triggers[0].word
@@ -84,12 +88,12 @@ class Machine:
                 self.warnings.append(f"line {rule.line}: {state.name.word} has no rule for {trigger} to remove")
 
 
-def _find(root: File, name: str) -> tuple[File, Script]:
-    """From the first script's folder, so that an expansion's own library wins even inside a script of the game's."""
+def _find(root: File, name: str) -> tuple[File, ParsedScript]:
+    """Search from the first script's folder, so that an expansion's library wins even inside a base game script."""
     if included := root.related(name):
         is_parsed = included.pipeline is root.pipeline
         return included, included.value if is_parsed else read_script(included.data).value
-    # `related` passes over a broken file, so one that is there is parsed for its fault.
+    # `related` skips a broken file, so if the file exists, parse it to raise its error.
     if entry := root.collection.by_name.get(portable(f"{root.entry.folder}/{name}")):
         read_script(root.collection.open(entry).data)
     raise BadInputError("the included file is missing; put it in the script's folder")

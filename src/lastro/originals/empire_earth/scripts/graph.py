@@ -1,12 +1,12 @@
-"""A flattened script in Graphviz's language."""
+"""Writes a script's state machine in Graphviz's DOT language."""
 
 import re
 
-from lastro.originals.empire_earth.scripts.flattening import FIRST_STATE, Machine, Transition
+from lastro.originals.empire_earth.scripts.flattening import FIRST_STATE, StateMachine, Transition
 from lastro.originals.empire_earth.scripts.syntax import SINGLE
 
 
-def as_dot(machine: Machine, title: str) -> bytes:
+def as_dot(machine: StateMachine, title: str) -> bytes:
     lines = [
         "digraph {",
         f'  graph [label={_quoted(title)}, labelloc=t, rankdir=LR, fontname="sans-serif"]',

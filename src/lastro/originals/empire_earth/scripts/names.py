@@ -1,4 +1,4 @@
-"""The triggers and states that the game is known to have. The list is close, but not exact."""
+"""The triggers and states that the game is known to have. The list is nearly, but not exactly, right."""
 
 import tomllib
 from functools import cache

@@ -1,17 +1,17 @@
-"""Checks a script with its includes, and exports it flattened."""
+"""Checks a script with its includes, and exports its state machine."""
 
 from collections.abc import Iterator, Mapping
 
 from lastro.core.names import nearest
-from lastro.originals.empire_earth.scripts.flattening import Machine
+from lastro.originals.empire_earth.scripts.flattening import StateMachine
 from lastro.originals.empire_earth.scripts.graph import as_dot
 from lastro.originals.empire_earth.scripts.names import known_names
-from lastro.originals.empire_earth.scripts.syntax import Script, read_script, write_script
+from lastro.originals.empire_earth.scripts.syntax import ParsedScript, read_script, write_script
 from lastro.pipelines import File, Output, Parsed, Pipeline
 from lastro.pipelines.round_trip import WARNINGS_MAX
 
 
-class Tai(Pipeline):
+class TaiPipeline(Pipeline):
     """Unit AI scripts: their transitions with includes resolved, to JSON and Graphviz."""
 
     name = "tai"
@@ -20,18 +20,18 @@ class Tai(Pipeline):
     def parse(self, file: File) -> Parsed:
         return read_script(file.data)
 
-    def write(self, value: Script) -> bytes:
+    def write(self, value: ParsedScript) -> bytes:
         return write_script(value)
 
     def validate(self, file: File) -> Iterator[str]:
-        yield from Machine(file).warnings
+        yield from StateMachine(file).warnings
         yield from _unknown_names(file.value)
 
     def count(self, file: File) -> Mapping[str, int]:
-        return {"scripts": 1, "transitions": len(Machine(file).transitions)}
+        return {"scripts": 1, "transitions": len(StateMachine(file).transitions)}
 
     def export(self, file: File, out: Output) -> None:
-        machine, own_rules = Machine(file), [rule for rule in file.value.rules if rule.targets]
+        machine, own_rules = StateMachine(file), [rule for rule in file.value.rules if rule.targets]
         counts = {
             "transitions": len(machine.transitions),
             "rules": len({(each.state, each.rule) for each in machine.transitions}),
@@ -43,8 +43,8 @@ class Tai(Pipeline):
         out.write(".dot", as_dot(machine, file.path.rpartition("/")[2]))
 
 
-def _unknown_names(script: Script) -> Iterator[str]:
-    """Once for each, and only in the file that has it."""
+def _unknown_names(script: ParsedScript) -> Iterator[str]:
+    """One warning for each unknown name. Names in included files are reported with those files."""
     uses = [("state", state.name) for state in script.states]
     for rule in script.rules:
         uses += [("trigger", each) for each in rule.triggers] + [("state", each) for each in rule.targets.values()]
@@ -55,4 +55,4 @@ def _unknown_names(script: Script) -> Iterator[str]:
     for index, ((kind, name), line) in enumerate(lines.items()):
         # The search is slow, and the report shows only the first warnings.
         close = nearest(name, known_names()[kind]) if index < WARNINGS_MAX else None
-        yield f"line {line}: {name} is no known {kind}" + (f"; did you mean {close}?" if close else "")
+        yield f"line {line}: {name} is not a known {kind}" + (f"; did you mean {close}?" if close else "")

@@ -1,4 +1,4 @@
-"""Made-up scripts with known names: three libraries, one that gathers them, and others that change what it gives."""
+"""Synthetic scripts with known names: three libraries, one that includes them, and others that override its rules."""
 
 import numpy as np
 

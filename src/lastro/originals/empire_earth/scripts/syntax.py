@@ -6,7 +6,7 @@
     rule      a test, then true ( State ), false ( State ) or both; or else: Trigger remove ( )
     test      Trigger, or allof ( Trigger , ... ), or anyof ( Trigger , ... )
 
-The tree holds the tokens themselves, so a change to one of them is written.
+The tree refers to the tokens themselves, so a change to one of them is written back.
 """
 
 from collections.abc import Iterator
@@ -21,7 +21,9 @@ OUTCOMES = ("true", "false")
 
 
 @dataclass(eq=False)
-class Rule:
+class ScriptRule:
+    """A test of one or more triggers, and the state that each outcome leads to."""
+
     test: str
     """`single`, `allof` or `anyof`."""
     triggers: list[Token]
@@ -31,27 +33,33 @@ class Rule:
 
 
 @dataclass(eq=False)
-class State:
+class StateBlock:
+    """A state's name and its block of rules."""
+
     name: Token
-    rules: list[Rule]
+    rules: list[ScriptRule]
 
 
 @dataclass(eq=False)
 class Include:
+    """An `#include`, with the file's name as a quoted token."""
+
     quoted: Token
 
 
 @dataclass(eq=False)
-class Script:
+class ParsedScript:
+    """A parsed script: all its tokens, and its includes and states in order."""
+
     tokens: list[Token]
-    items: list[State | Include]
+    items: list[StateBlock | Include]
 
     @property
-    def states(self) -> list[State]:
-        return [item for item in self.items if isinstance(item, State)]
+    def states(self) -> list[StateBlock]:
+        return [item for item in self.items if isinstance(item, StateBlock)]
 
     @property
-    def rules(self) -> list[Rule]:
+    def rules(self) -> list[ScriptRule]:
         return [rule for state in self.states for rule in state.rules]
 
 
@@ -60,7 +68,7 @@ def read_script(data: bytes) -> Parsed:
     return Parsed(parser.script(), Field("", 0, len(data), children=parser.fields))
 
 
-def write_script(script: Script) -> bytes:
+def write_script(script: ParsedScript) -> bytes:
     return b"".join(token.before + token.text for token in script.tokens)
 
 
@@ -68,15 +76,15 @@ class _Parser:
     def __init__(self, tokens: list[Token]) -> None:
         self._tokens, self._index = tokens, 0
         self.fields: list[Field] = []
-        """Of the group that is open."""
+        """The fields of the group that is being parsed."""
 
-    def script(self) -> Script:
-        items: list[State | Include] = []
+    def script(self) -> ParsedScript:
+        items: list[StateBlock | Include] = []
         while self._next.kind != "end":
             with self._group(f"items[{len(items)}]"):
                 items.append(self._include() if self._keyword == "#include" else self._state())
         self._take("end")
-        return Script(self._tokens, items)
+        return ParsedScript(self._tokens, items)
 
     def _include(self) -> Include:
         self._take("keyword")
@@ -85,8 +93,8 @@ class _Parser:
         self._mark(")", "close")
         return Include(quoted)
 
-    def _state(self) -> State:
-        state = State(self._expect("name", "state", "a state's name or `#include`"), [])
+    def _state(self) -> StateBlock:
+        state = StateBlock(self._expect("name", "state", "a state's name or `#include`"), [])
         self._mark("{", "open")
         while self._keyword != "}":
             with self._group(f"rules[{len(state.rules)}]"):
@@ -94,17 +102,17 @@ class _Parser:
         self._take("close")
         return state
 
-    def _rule(self) -> Rule:
+    def _rule(self) -> ScriptRule:
         line, test = self._next.line, self._keyword if self._keyword in ("allof", "anyof") else SINGLE
         if test != SINGLE:
-            return Rule(test, self._triggers(), self._targets("`true` or `false`"), line)
+            return ScriptRule(test, self._triggers(), self._targets("`true` or `false`"), line)
         triggers = [self._expect("name", "trigger", "a trigger's name, `allof`, `anyof` or `}`")]
         if self._keyword != "remove":
-            return Rule(test, triggers, self._targets("`true`, `false` or `remove`"), line)
+            return ScriptRule(test, triggers, self._targets("`true`, `false` or `remove`"), line)
         self._take("remove")
         self._mark("(", "open")
         self._mark(")", "close")
-        return Rule(test, triggers, {}, line)
+        return ScriptRule(test, triggers, {}, line)
 
     def _triggers(self) -> list[Token]:
         self._take("test")

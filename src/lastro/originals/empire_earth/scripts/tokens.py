@@ -1,4 +1,4 @@
-"""The tokens of a script. Each keeps the spacing and comments before it, so that together they are the file."""
+"""Splits a script into tokens. Each keeps the spacing and comments before it, so together they rebuild the file."""
 
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
@@ -20,6 +20,8 @@ _TOKEN = re.compile(
 
 @dataclass(slots=True)
 class Token:
+    """One token, with the bytes that precede it and its position."""
+
     kind: str
     """`name`, `quoted`, `mark` or `end`."""
     before: bytes
@@ -37,7 +39,7 @@ class Token:
 
 
 def read_tokens(data: bytes) -> Iterator[Token]:
-    """The last is of the kind `end`."""
+    """The tokens in order. The last has the kind `end`."""
     if len(data) > SCRIPT_BYTES_MAX:
         raise FormatError(SCRIPT_BYTES_MAX, f"a script of at most {SCRIPT_BYTES_MAX:,} bytes", f"{len(data):,}")
     if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
