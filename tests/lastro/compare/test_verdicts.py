@@ -88,7 +88,7 @@ def test_agreeing_on_nothing_is_inconclusive(measure):
 @pytest.mark.parametrize(
     ("fault", "complaint"),
     [
-        (each_event(lambda line: {"x": "far"}), "is declared as a number, but holds 'far'"),
+        (each_event(lambda line: {"x": "far"}), "is declared as a number, but is 'far'"),
         (header(frame={"tick_s": 0.2, "scale": [0, 1], "origin": [0, 0]}), "a scale other than 0"),
         (header(frame=None), "frame"),
         (each_event(lambda line: {"gauges": 3}), "not an object"),

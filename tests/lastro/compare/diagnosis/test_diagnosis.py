@@ -81,7 +81,8 @@ def test_a_series_is_named_without_repeating_its_timeline(timeline, subjects, na
 def test_a_divergence_gives_the_subject_the_time_and_both_values():
     swerve = each_event(lambda line: {"y": line["y"] + 8} if line["event"] == "moved" and line["t"] >= 12 else {})
     assert against_itself(WALK, swerve)["diagnosis"][-1] == (
-        "path of walker[0] diverges at 12 s: (31, 16) in the original and (31, 18) in the remake; the largest gap is 2"
+        "path of walker[0] diverges at 12 s: (30.7, 16) in the original and (30.7, 18) in the remake; "
+        "the largest gap is 2"
     )
 
 
