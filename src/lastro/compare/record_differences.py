@@ -250,7 +250,7 @@ class Audit:
         for each in gap.listed[CHANGED][:NAMED_MAX]:
             yield f"{each.what} is {show_both(each.original, each.remake)}"
         if (more := gap.by_field.total() - NAMED_MAX) > 0:
-            yield f"{self._lines_of or self.kind}: {counted(more, 'more changed value')}; see --html or --json"
+            yield f"{self._lines_of or self.kind}: and {counted(more, 'more changed value')}"
 
 
 def distance(original: Any, remake: Any) -> float:

@@ -144,7 +144,7 @@ def _widened(strict: Allowance, name: str, terms: CommonTerms) -> Allowance:
 
 def _describe_gap(name: str, result: TimelineGap, pair: TimelinePair) -> Iterator[str]:
     if first := result.first:
-        count = f", and {result.diverged:,} of {result.subjects:,} subjects diverge" if result.subjects > 1 else ""
+        count = f" ({result.diverged:,} of {result.subjects:,} subjects affected)" if result.subjects > 1 else ""
         yield (
             f"{name_series(name, [first.subject])} diverges at {show(first.t)} s: {show_point(first.original)} in the "
             f"original and {show_point(first.remake)} in the remake; the largest gap is {show(result.gap)}{count}"

@@ -50,7 +50,7 @@ def test_long_texts_are_shown_from_their_first_difference():
 
 def test_changes_that_are_not_named_are_counted():
     export = CLEAN.replace("2024-", "2020-").replace("Åsa", "Asa").replace("007", "7").replace(",5,", ",6,")
-    assert compare_export(export)["diagnosis"][-1] == "invoice: 1 more changed value; see --html or --json"
+    assert compare_export(export)["diagnosis"][-1] == "invoice: and 1 more changed value"
 
 
 def test_missing_extra_and_repeated_records_are_listed():

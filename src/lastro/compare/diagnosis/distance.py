@@ -36,8 +36,8 @@ class Allowance:
 
     def __str__(self) -> str:
         time = f", time {show(self.slack_s, 3)} s" if self.slack_s else ""
-        drift = f", drift {percent(self.share)}" if self.share else ""
-        return f"value {show(self.value, 3)}{time}{drift}"
+        share = f", plus {percent(self.share)}" if self.share else ""
+        return f"value {show(self.value, 3)}{time}{share}"
 
 
 @dataclass(frozen=True)

@@ -37,11 +37,10 @@ class RateChange:
         until = "" if self.until_s is None else f" until the routes diverge at {show(self.until_s)} s"
         if self.stretch == 1:
             return f"the remake has the same rate{until}, but {start}"
-        rate, time = ("slower", "longer") if self.stretch > 1 else ("faster", "less")
-        when = f"{until}, and {start}" if self.late_s else until or " throughout"
-        return (
-            f"the remake is {percent(1 / self.stretch - 1)} {rate}{when} (it takes {percent(self.stretch - 1)} {time})"
-        )
+        rate, time = ("slower", "longer") if self.stretch > 1 else ("faster", "less time")
+        when, delay = (until, f", and {start}") if self.late_s else (until or " throughout", "")
+        duration = f"it takes {percent(self.stretch - 1)} {time}"
+        return f"the remake is {percent(1 / self.stretch - 1)} {rate}{when} ({duration}){delay}"
 
 
 @dataclass(frozen=True)

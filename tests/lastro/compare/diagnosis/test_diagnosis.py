@@ -49,7 +49,7 @@ def test_a_recording_matches_itself(name):
         (WOOD, retimed(lambda t: t / 0.9), "'gathered' events: the remake is 10.0% slower throughout"),
         (WALK, retimed(lambda t: t + 0.6), "path of walker: the remake has the same rate, but starts 0.6 s late"),
         (DUEL, retimed(lambda t: t + 0.6), "the same rate, but starts 0.6 s late"),
-        (DUEL, retimed(lambda t: t * 1.25 + 2), "20.0% slower, and starts 2.1"),
+        (DUEL, retimed(lambda t: t * 1.25 + 2), "20.0% slower (it takes 25.0% longer), and starts 2.1"),
         (WALK, displaced(lambda x, y: (x + 2, y)), "path of walker: the remake is offset by (2, 0)"),
         (WALK, displaced(lambda x, y: (x + 2, y), kinds=["moved"]), "path of walker: the remake is offset by (2, 0)"),
         (MARCH, displaced(lambda x, y: (x - 1.5, y + 3)), "path of walker: the remake is offset by (-1.5, 3)"),
