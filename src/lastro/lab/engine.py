@@ -18,8 +18,6 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from lastro.lab.program_output import Output
-    from lastro.lab.provenance.dependencies import Dependencies
     from lastro.lab.ui_model import Interface, Size, Window
 
 GaugeValue = int | float | str | None
@@ -246,15 +244,6 @@ class Dependent(Protocol):
 
     def dependencies(self) -> Mapping[str, str]:
         """By a name that is the same on every machine, a digest."""
-
-
-@runtime_checkable
-class PlainRun(Protocol):
-    """The run of a plain program, once it has finished."""
-
-    def output(self) -> Output | None: ...
-
-    def dependencies(self) -> Dependencies: ...
 
 
 @runtime_checkable

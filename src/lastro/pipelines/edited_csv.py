@@ -1,7 +1,5 @@
 """Reads an exported CSV again, after a spreadsheet has saved it in its own way."""
 
-import csv
-import io
 import math
 import re
 from dataclasses import dataclass
@@ -9,12 +7,14 @@ from pathlib import Path
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
+from lastro.core.spreadsheets import CsvTable
 
 SHEET_BYTES_MAX = 2**28
 ROUNDED_DIGITS_MIN = 6
 SCIENTIFIC_DIGITS_MIN = 3
 """A spreadsheet saves at least so many digits of a long number, and of one with an exponent."""
 _NUMBER = re.compile(r"[+-]?(?:(?P<digits>\d+\.?\d*|\.\d+)(?P<exponent>e[+-]?\d+)?|nan|inf)", re.IGNORECASE | re.ASCII)
+_ADVICE = "is a decimal comma not in quotes?"
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
 
 
@@ -51,34 +51,15 @@ def _is_rounded(match: re.Match[str], was: float) -> bool:
 
 
 def read_sheet(path: Path, key_heading: str) -> Sheet:
-    """The delimiter is the one beside the heading that every such sheet has."""
+    """Reads the file, which must have a column headed `key_heading`. Cells keep their spaces, which may be data."""
     if path.stat().st_size > SHEET_BYTES_MAX:
-        raise BadInputError(f"is larger than the limit of {SHEET_BYTES_MAX >> 20} MiB")
+        raise BadInputError(f"is larger than the limit of {SHEET_BYTES_MAX >> 20} MiB; remove what the export lacked")
     try:
-        text = re.sub(r"\Asep=.\r?\n", "", path.read_bytes().decode("utf-8-sig")).lstrip("\r\n")
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            table = CsvTable(file, lambda heading: heading.strip().lower(), shape_advice=_ADVICE, allow_notes=True)
+            if key_heading not in table.names:
+                raise BadInputError(f"has no column headed {key_heading!r}; keep an export's first row and column")
+            rows = [row for _, row in table]
     except UnicodeDecodeError:
         raise BadInputError("is not UTF-8 text; save it as 'CSV UTF-8'") from None
-    first_line = re.split(r"[\r\n]", text, maxsplit=1)[0].lower()
-    delimiters = [each for each in ",;\t" if key_heading in (cell.strip(' "') for cell in first_line.split(each))]
-    if not delimiters:
-        raise BadInputError(f"has no column headed {key_heading!r}; keep an export's first row and column")
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiters[0], strict=True)
-    try:
-        headings, *lines = (line for line in reader if "".join(line).strip())
-    except csv.Error as error:
-        raise BadInputError(f"line {reader.line_num} is not CSV: {error}") from None
-    rows = _by_heading([each.strip().lower() for each in headings], lines)
-    return Sheet(rows, "," if delimiters[0] == ";" else ".")
-
-
-def _by_heading(headings: list[str], lines: list[list[str]]) -> list[dict[str, str]]:
-    if twice := next((each for each in headings if each and headings.count(each) > 1), None):
-        raise BadInputError(f"has two columns headed {quote(twice)}; keep one")
-    used = max(index for index, heading in enumerate(headings, 1) if heading)
-    for number, line in enumerate(lines, 2):
-        # Under a column of notes with no heading, a spreadsheet makes every row as long as the first.
-        if len(line) < used or (any(line[used:]) and len(line) != len(headings)):
-            raise BadInputError(
-                f"row {number} has {len(line)} cells under {used} headings; is a decimal comma not in quotes?"
-            )
-    return [{heading: cell for heading, cell in zip(headings, line, strict=False) if heading} for line in lines]
+    return Sheet(rows, "," if table.delimiter == ";" else ".")

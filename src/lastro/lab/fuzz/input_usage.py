@@ -4,11 +4,11 @@ import re
 from contextlib import closing
 from dataclasses import replace
 
-from lastro.lab.engine import PlainRun
 from lastro.lab.fuzz.oracles import STREAM_FILE, Trial, advice_of
 from lastro.lab.fuzz.streams import Command, Stream
 from lastro.lab.plain_programs.crashes import describe_crash
 from lastro.lab.plain_programs.engine import BatchEngine
+from lastro.lab.plain_programs.interface import PlainRun
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE
 from lastro.lab.program_output import Output
 from lastro.lab.registry import LoadedEngine

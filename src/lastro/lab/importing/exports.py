@@ -1,24 +1,21 @@
 """Reads a system's export, CSV or JSON lines, as rows of text."""
 
-import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
+from lastro.core.spreadsheets import CsvTable, column_names
 from lastro.core.user_files import unreadable
 from lastro.lab.json_values import DECODER, json_cell
 from lastro.lab.trace.events import flatten
 
 LINE_CHARACTERS_MAX = 2**20
-COLUMNS_MAX = 1_000
-DELIMITERS = ",;\t|"
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_OR_SKIP = "or pass --skip-lines if the headings are not the first line"
+_SHAPE_ADVICE = "give each value one heading, or pass --skip-lines if the headings are not on the first line"
 AS_WRITTEN, AS_JSON = "as written", "as json"
 """Beside a record's fields in a trace: the cells that were converted, and the object that a line of JSON was."""
 
@@ -79,44 +76,10 @@ def _json_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:
             texts = list(map(json_cell, cells.values()))
         except (ValueError, AttributeError, RecursionError):
             raise BadInputError(f"line {number} is not a JSON object; put one whole object on each line") from None
-        row = dict(zip(_names(list(cells), number), texts, strict=True))
+        row = dict(zip(column_names(list(cells), field_name, number), texts, strict=True))
         yield number, {**row, AS_JSON: line.strip()}
 
 
 def _csv_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:
-    skipped, first = next(((index, line) for index, line in enumerate(lines) if line.strip()), (0, ""))
-    # Spreadsheets name the delimiter in a line of its own.
-    named = re.fullmatch(r"sep=(.)[\r\n]+", first, re.IGNORECASE)
-    delimiter = named[1] if named else max(DELIMITERS, key=re.sub(r'"[^"]*"', "", first).count)
-    reader = csv.reader(chain(["" if named else first], lines), delimiter=delimiter, skipinitialspace=True, strict=True)
-    names: list[str] = []
-    try:
-        for written in reader:
-            number, cells = skipped + reader.line_num, [cell.strip() or None for cell in written]
-            if any(cells) and not names:
-                names = _names([cell or "" for cell in cells], number)
-            elif any(cells):
-                yield number, _csv_row(names, cells, number)
-    except csv.Error as error:
-        raise BadInputError(f"line {skipped + reader.line_num} is not CSV ({error}); mend its quotes") from None
-
-
-def _csv_row(names: list[str], cells: list[str | None], number: int) -> Row:
-    while len(cells) > len(names) and cells[-1] is None:
-        cells.pop()
-    if not len("\t".join(names).rstrip("\t").split("\t")) <= len(cells) <= len(names):
-        raise BadInputError(f"line {number} has {len(cells)} cells under {len(names)} headings; mend it, {_OR_SKIP}")
-    row = dict(zip(names, cells, strict=False))
-    if "" in row and any(cell for name, cell in zip(names, cells, strict=False) if not name):
-        raise BadInputError(f"line {number} has a value in a column with no heading; give it one, {_OR_SKIP}")
-    row.pop("", None)
-    return row
-
-
-def _names(headings: list[str], number: int) -> list[str]:
-    if len(headings) > COLUMNS_MAX:
-        raise BadInputError(f"line {number} has more than {COLUMNS_MAX:,} columns; export fewer")
-    names = [field_name(heading) for heading in headings]
-    if len(set(names)) < len(names) and (twins := [name for name in names if name and names.count(name) > 1]):
-        raise BadInputError(f"line {number} names the column {twins[0]!r} twice; rename one")
-    return names
+    for number, cells in CsvTable(lines, field_name, shape_advice=_SHAPE_ADVICE, trim=True):
+        yield number, {name: cell or None for name, cell in cells.items()}

@@ -8,9 +8,10 @@ from typing import Any
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote, unknown
+from lastro.core.spreadsheets import COLUMNS_MAX
 from lastro.core.workspace import find_workspace
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS, Field
-from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN, COLUMNS_MAX, Export, Row, field_name
+from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN, Export, Row, field_name
 from lastro.lab.json_values import DECODER, json_cell
 from lastro.lab.number_formats import DECIMALS, TEXT, Notation, Survey, notations
 from lastro.lab.provenance.dependencies import input_dependencies

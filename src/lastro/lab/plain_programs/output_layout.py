@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import unknown
+from lastro.core.spreadsheets import record_pattern, unquote_cell
 from lastro.core.workspace import BatchOutput
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS
 from lastro.lab.json_values import DECODER, Number, json_cell
@@ -44,9 +45,7 @@ class Layout:
         self.is_json = declared.format == "json"
         self._notations = {name: NOTATIONS[kind].read for name, kind in self.fields.items() if kind != "text"}
         self._pattern = _compile(declared) if declared.pattern else None
-        delimiter = re.escape(declared.delimiter)
-        cell = rf'("(?:[^"]++|"")*+"|(?!")[^{delimiter}\r\n]*+)'
-        self._csv = re.compile(delimiter.join([cell] * len(self.fields)) + r"(?=[\r\n]|\Z)")
+        self._csv = record_pattern(declared.delimiter, len(self.fields))
 
     def split(self, text: str, *, across_lines: bool = True) -> Iterator[Line]:
         """Nothing is lost: the lines' texts and ends make up the text. A byte-order mark is a line with no end."""
@@ -103,7 +102,7 @@ class Layout:
         return found.regs[1:] if found else ()
 
     def unquote(self, cell: str) -> str:
-        return cell[1:-1].replace('""', '"') if cell.startswith('"') and not self._pattern else cell
+        return cell if self._pattern else unquote_cell(cell)
 
     def _may_go_on(self, line: str) -> bool:
         if not self.is_json:

@@ -17,6 +17,7 @@ from lastro.core.errors import BadInputError, Place, in_file
 from lastro.core.names import quote, unknown
 from lastro.core.validation import explain
 from lastro.core.workspace import BatchInput
+from lastro.lab.json_schema import check_schema, make_validator
 
 OPTIONAL_SHARE = 0.75
 """For the fuzzer. A default only spares a scenario's author some typing, and the field matters as much as any."""
@@ -121,7 +122,7 @@ class Writer:
 
 
 def _validator(schema: Mapping[str, Any]) -> Any:
-    return jsonschema.Draft202012Validator(schema, format_checker=jsonschema.FormatChecker())
+    return make_validator(schema, jsonschema.FormatChecker())
 
 
 def _check_field(name: str, schema: Mapping[str, Any]) -> None:
@@ -131,7 +132,7 @@ def _check_field(name: str, schema: Mapping[str, Any]) -> None:
         try:
             if re.search(r'"\$(ref|dynamicRef)":', json.dumps(schema)):
                 raise BadInputError("a field's schema stands alone; write out what it refers to")
-            jsonschema.Draft202012Validator.check_schema(schema)
+            check_schema(schema)
         except TypeError:
             raise BadInputError("JSON has no dates or times; put this one in quotes") from None
         except jsonschema.SchemaError as error:

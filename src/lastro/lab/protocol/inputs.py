@@ -6,14 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError, ValidationError
-from jsonschema.validators import validator_for
-from referencing import Registry
+from jsonschema import SchemaError, ValidationError
 from referencing.exceptions import Unresolvable
 
 from lastro.core.errors import BadInputError, EngineError, Place
 from lastro.core.names import find_name, nearest, quote, suggest, unknown
 from lastro.lab.engine import Request
+from lastro.lab.json_schema import check_schema, make_validator
 from lastro.lab.protocol.messages import InputSchemas, JsonSchema
 
 _TYPES = {
@@ -74,14 +73,11 @@ class InputChecker:
 
 
 def _make_validator(schema: JsonSchema, part: str) -> Any:
-    dialect = validator_for(schema, Draft202012Validator) if isinstance(schema.get("$schema"), str) else None
-    dialect = dialect or Draft202012Validator
     try:
-        dialect.check_schema(schema)
+        check_schema(schema)
     except SchemaError as error:
         raise _explain([error], ("schemas", part)) from None
-    # Given a registry, jsonschema fetches no reference from the network.
-    return dialect(schema, registry=Registry(), format_checker=dialect.FORMAT_CHECKER)
+    return make_validator(schema)
 
 
 def _explain(errors: Sequence[ValidationError], place: Place) -> BadInputError:

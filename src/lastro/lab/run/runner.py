@@ -9,7 +9,8 @@ from typing import Any
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import EngineError, in_file
 from lastro.core.processes.interrupts import raise_if_interrupted
-from lastro.lab.engine import Dependent, Engine, GaugeValue, PlainRun, ReportProgress, Run
+from lastro.lab.engine import Dependent, Engine, GaugeValue, ReportProgress, Run
+from lastro.lab.plain_programs.interface import PlainRun
 from lastro.lab.registry import engine_guard
 from lastro.lab.run.experiment import Experiment, load_request
 from lastro.lab.run.measures import Meter

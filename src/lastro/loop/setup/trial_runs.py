@@ -1,6 +1,5 @@
 """Runs both programs once, to find a first input, the layout of the original's output, and the files that it uses."""
 
-import csv
 import io
 import time
 from collections.abc import Mapping, Sequence
@@ -8,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
+from lastro.core.spreadsheets import column_names, detect_delimiter, read_rows
 from lastro.core.workspace import BatchOutput, Workspace
-from lastro.lab.importing.exports import DELIMITERS, field_name
+from lastro.lab.importing.exports import field_name
 from lastro.lab.json_values import Number
 from lastro.lab.plain_programs.crashes import last_line
 from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, Layout, is_free_field, parse_json
@@ -101,14 +101,19 @@ def _with_fields(layout: dict[str, Any], rows: Sequence[Mapping[str, Any]]) -> d
 
 
 def _csv_rows(text: str) -> tuple[list[dict[str, str]], dict[str, Any]]:
-    """Only under a line of headings, which is what gives the fields their names."""
-    delimiter = max(DELIMITERS, key=text.partition("\n")[0].count)
+    """The rows and the layout of text that is CSV with a line of headings. Other text has no rows.
+
+    The rows are read with that layout, exactly as a comparison will read them.
+    """
+    delimiter = detect_delimiter(text.partition("\n")[0])
+    declared = {"format": "csv", **({"delimiter": delimiter} if delimiter != "," else {}), "heading": True}
     try:
-        headings, *table = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-    except (csv.Error, ValueError):
+        _, headings = next(read_rows(io.StringIO(text, newline=""), delimiter), (0, []))
+        fields = dict.fromkeys(column_names(headings, field_name, 1), "text")
+        layout = Layout(BatchOutput.model_validate({**declared, "fields": fields}))
+    except BadInputError:
         return [], {}
-    names, table = list(map(field_name, headings)), [cells for cells in table if cells]
-    rows = [dict(zip(names, map(str.strip, cells), strict=True)) for cells in table if len(cells) == len(names)]
-    is_table = len(set(names)) == len(names) > 1 and 2 * len(rows) > len(table)
-    layout = {"format": "csv", **({"delimiter": delimiter} if delimiter != "," else {}), "heading": True}
-    return rows if is_table else [], layout
+    lines = [line.text for line in layout.split(text) if line.text][1:]
+    rows = [{name: cell or "" for name, cell in row.items()} for line in lines if (row := layout.read(line))]
+    is_table = len(fields) > 1 and 2 * len(rows) > len(lines)
+    return rows if is_table else [], declared

@@ -1,0 +1,45 @@
+"""JSON Schema validators for the parts of a scenario that an engine defines."""
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any
+
+from jsonschema import Draft202012Validator, FormatChecker, ValidationError
+from jsonschema.validators import extend, validator_for
+from referencing import Registry
+
+from lastro.lab.decimal_arithmetic import exact
+
+
+def check_schema(schema: Mapping[str, Any]) -> None:
+    """Raises `jsonschema.SchemaError` if the schema itself is not valid."""
+    _dialect_of(schema).check_schema(schema)
+
+
+def make_validator(schema: Mapping[str, Any], format_checker: FormatChecker | None = None) -> Any:
+    """A validator that works offline and takes numbers as decimals. By default it checks its dialect's formats."""
+    dialect = _dialect_of(schema)
+    # On a reference to a schema that has `$schema`, jsonschema would switch back to its own validator class.
+    body = {key: value for key, value in schema.items() if key != "$schema"}
+    # Given a registry, jsonschema fetches no reference from the network.
+    return _with_decimals(dialect)(body, registry=Registry(), format_checker=format_checker or dialect.FORMAT_CHECKER)
+
+
+def _dialect_of(schema: Mapping[str, Any]) -> Any:
+    is_stated = isinstance(schema.get("$schema"), str)
+    return validator_for(schema, Draft202012Validator) if is_stated else Draft202012Validator
+
+
+@cache
+def _with_decimals(dialect: Any) -> Any:
+    return extend(dialect, {"multipleOf": _check_multiple})
+
+
+def _check_multiple(validator: Any, step: float, value: Any, _schema: Any) -> Iterator[ValidationError]:
+    """jsonschema divides floats, and so finds that 19.99 is not a multiple of 0.01."""
+    if not validator.is_type(value, "number"):
+        return
+    is_finite = all(isinstance(each, int) or math.isfinite(each) for each in (value, step))
+    if not is_finite or exact(value) % exact(step):
+        yield ValidationError(f"{value!r} is not a multiple of {step}")
