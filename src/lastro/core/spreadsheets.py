@@ -12,6 +12,7 @@ There are two ways to read it:
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
@@ -19,7 +20,6 @@ from typing import Any
 from lastro.core.errors import BadInputError
 
 DELIMITERS = ",;\t|"
-COLUMNS_MAX = 1_000
 _DELIMITER_LINE = re.compile(r'"?sep=(.)"?[\r\n]+', re.IGNORECASE)
 """The optional first line in which a spreadsheet names the delimiter."""
 _ESCAPED_PREFIXES = ("=", "+", "-", "@", "'")
@@ -91,12 +91,14 @@ def read_rows(lines: Iterable[str], delimiter: str, *, trim: bool = False) -> It
 
 
 def column_names(headings: Sequence[str], column_name: Callable[[str], str], line_number: int) -> list[str]:
-    """The name of each column. Raises `BadInputError` if there are too many, or if two have the same name."""
-    if len(headings) > COLUMNS_MAX:
-        raise BadInputError(f"line {line_number} has more than {COLUMNS_MAX:,} columns; remove some")
+    """The name of each column. Raises `BadInputError` if two have the same name."""
     names = [column_name(heading) for heading in headings]
-    if len(set(names)) < len(names) and (repeated := [name for name in names if name and names.count(name) > 1]):
-        raise BadInputError(f"line {line_number} names the column {repeated[0]!r} twice; rename one")
+    if len(set(names)) < len(names) and (
+        repeated := [name for name, uses in Counter(names).items() if name and uses > 1]
+    ):
+        raise BadInputError(
+            f"line {line_number} names the column {repeated[0]!r} twice; give the two columns different names"
+        )
     return names
 
 

@@ -1,4 +1,7 @@
-"""The scenario lab: scenario, engine, trace, measures, verdict."""
+"""The scenario lab: runs a scenario on an engine, writes its trace, computes its measures and gives a verdict.
+
+This module exports the public API for writing an engine and for running scenarios from Python.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -82,5 +85,5 @@ _MODULES = {
 }
 
 if not TYPE_CHECKING:
-    # An engine's interface must be cheap to import.
+    # Imported lazily, so that an engine can import the interface without loading the runner.
     __getattr__ = imported_on_use(__name__, _MODULES)

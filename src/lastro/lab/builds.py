@@ -1,4 +1,4 @@
-"""Runs an engine's `build` once in an invocation, and hashes what it made."""
+"""Runs an engine's `build` command at most once per invocation of Lastro, and hashes the files that it produces."""
 
 import hashlib
 from pathlib import Path
@@ -12,19 +12,19 @@ BUILD_S_MAX = 3_600
 
 Builds = dict[tuple[Path, str], str | None]
 finished_builds: Builds = {}
-"""The hash of each, by workspace and engine. A worker starts with its parent's, and so builds nothing again."""
+"""Each build's hash, by workspace and engine. A worker process starts with its parent's, and so does not rebuild."""
 
 
 class BuildError(EngineError):
-    pass
+    """An engine's build command failed or timed out."""
 
 
 def build_once(root: Path, name: str, entry: EngineEntry) -> str | None:
-    """The hash of what was built, or None if that is not known."""
+    """Builds the engine unless that is done. Returns the hash of the built files, or None if they are not known."""
     if (root, name) not in finished_builds:
         if entry.build:
             _build(entry.build, root)
-        finished_builds[root, name] = _hash(_products(entry, root))
+        finished_builds[root, name] = _hash(_built_files(entry, root))
     return finished_builds[root, name]
 
 
@@ -36,7 +36,7 @@ def _build(words: list[str], root: Path) -> None:
         raise BuildError(f"the engine's build {outcome}{ending(child, 'output')}")
 
 
-def _products(entry: EngineEntry, root: Path) -> list[Path]:
+def _built_files(entry: EngineEntry, root: Path) -> list[Path]:
     for index, name in enumerate(entry.built):
         if not is_existing_file(root / name):
             raise BadInputError(f"{name!r} is not a file; name one that the build makes", ("built", index))
@@ -48,13 +48,14 @@ def _products(entry: EngineEntry, root: Path) -> list[Path]:
 
 
 def named_files(command: list[str], root: Path) -> list[Path]:
+    """The existing files that the words of a command name."""
     # The words after `ssh` name its keys and settings, and files on another machine.
     words = [] if Path(command[0]).stem == "ssh" else command
     return [root / word for word in words if is_existing_file(root / word)]
 
 
 def _hash(files: list[Path]) -> str | None:
-    """As `cat FILES | sha256sum`."""
+    """The same digest as `cat FILES | sha256sum`."""
     digest = hashlib.sha256()
     for path in files:
         with path.open("rb") as file:

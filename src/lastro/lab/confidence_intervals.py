@@ -1,4 +1,4 @@
-"""Confidence intervals. SciPy is slow to import, and most measures do not vary, so it is imported late."""
+"""Confidence intervals. SciPy is imported on use, because it is slow to import and most measures do not vary."""
 
 import math
 import statistics
@@ -8,7 +8,7 @@ CONFIDENCE = 0.95
 
 
 def margin_of_mean(values: Sequence[float]) -> float:
-    """Half of Student's interval."""
+    """Half the width of Student's t interval for the mean."""
     if len(set(values)) < 2:
         return 0
     from scipy.special import stdtrit
@@ -17,7 +17,7 @@ def margin_of_mean(values: Sequence[float]) -> float:
 
 
 def interval_of_share(hits: int, trials: int) -> tuple[float, float]:
-    """Wilson's interval, which does not shrink to a point when all the trials agree."""
+    """Wilson's interval for a proportion. It does not shrink to a point when all the trials agree."""
     from scipy.stats import binomtest
 
     interval = binomtest(hits, trials).proportion_ci(CONFIDENCE, method="wilson")

@@ -1,4 +1,4 @@
-"""Arithmetic on numbers as they are written, so that three times 0.1 is 0.3."""
+"""Exact arithmetic on numbers in their decimal form, so that three times 0.1 is 0.3."""
 
 from decimal import Decimal
 from fractions import Fraction
@@ -8,9 +8,9 @@ from lastro.core.long_decimals import LongDecimal
 
 Number = int | float
 PLACES_MAX = 9
-"""A result with more decimal places is no amount that anybody wrote, and becomes a float."""
+"""A result with more decimal places is not an amount that anybody wrote, and is rounded to a float."""
 _SHORT = 10**5
-"""Below this, a float holds every number with that many places."""
+"""Below this magnitude, a float can represent every number with that many decimal places."""
 
 
 def is_number(value: object) -> TypeGuard[Number]:
@@ -23,7 +23,11 @@ def exact(number: Number | Decimal) -> Fraction:
 
 
 def plain(number: Fraction | Number) -> Number:
-    """An integer if it is one and fits in JSON's 64 bits, else a float, which prints as it if its digits end."""
+    """Converts back from a fraction.
+
+    The result is an integer if the number is whole and fits in 64 bits. Otherwise it is a float, or a `LongDecimal` if
+    a float would lose some of its decimal digits.
+    """
     if isinstance(number, LongDecimal):
         number = exact(number)
     if -(2**63) < number < 2**63 and number == int(number):
@@ -38,7 +42,7 @@ def plain(number: Fraction | Number) -> Number:
 
 
 def read_decimal(text: str | Number) -> Number:
-    """A decimal field's value, for computing with."""
+    """Parses the value of a decimal field as a number, without losing digits."""
     if not isinstance(text, str) or len(text) <= 15:
         return float(text)
     nearest = float(text)

@@ -1,7 +1,7 @@
-"""The interface between the lab and anything that can run a scenario. It knows no game.
+"""The interface between the lab and anything that can run a scenario. It is independent of any game.
 
-    engine.describe()        what holds for every scenario: frame, tunings, events, schemas
-    engine.plan(request)     checks one scenario, cheaply, and says which names it brings into being
+    engine.describe()        what is true of every scenario: frame, tunings, events, schemas
+    engine.plan(request)     checks one scenario, cheaply, and declares its gauges and vocabularies
     engine.prepare(report)   one-time work, such as a compile
     plan.start(kinds)        a run, which the lab steps until `stop_when` holds or the run finishes
     run.open_window(size)    for an engine with an `interface()`: its controls, its input and its screenshots
@@ -25,16 +25,16 @@ ReportProgress = Callable[[str, int, int], None]
 """Called with what is being done, the steps done and the steps in all, or 0 when that is not known."""
 
 LAB_KINDS, LAB_FIELDS = ("header", "gauges", "end"), ("event", "tick", "t")
-"""The lab writes these into a trace, so no engine may have them."""
+"""The event kinds and fields that the lab itself writes into a trace. An engine may not declare them."""
 TIMING_KIND = "tick_ms"
-"""The one kind of event that tells of the machine, and so may differ between two runs."""
+"""The only kind of event that depends on the machine's speed, and so may differ between two runs."""
 VIOLATED, REACHED, REJECTED = "violated", "reached", "rejected"
 """The kinds of event that mean something to the fuzzer, if an engine has them."""
 
 
 @dataclass(frozen=True)
 class Frame:
-    """The engine's own time and space: scenario place = (engine place - origin) / scale, per axis."""
+    """The engine's time step and coordinate system: scenario position = (engine position - origin) / scale."""
 
     tick_s: float | None
     """None for an engine without ticks, such as a batch program: it gets every command in its first step."""
@@ -44,24 +44,24 @@ class Frame:
 
 @dataclass(frozen=True)
 class Field:
-    """One field of an event, or one gauge."""
+    """The declaration of one field of an event, or of one gauge."""
 
     kind: Literal["number", "text", "decimal", "date"]
     """A decimal and a date are exact text, such as "12.50" and "2024-02-29". A gauge is never a decimal."""
     vocabulary: str | None = None
     """For text that is always one of a known set of names (or null): that set's key in `Plan.vocabularies`."""
     axis: int | None = None
-    """For a number that is one coordinate of a place in the engine's frame: which, from 0."""
+    """For a number that is one coordinate of a position in the engine's frame: its axis, from 0."""
 
 
 @dataclass(frozen=True)
 class Subjects:
-    """How the things that events are about are known across engines, each of which numbers them as it likes."""
+    """How to match the entities that events are about between engines, which each assign their own ids."""
 
     id: str
-    """The field that holds the engine's own number for the subject of an event."""
+    """The field that contains the engine's own id for the subject of an event."""
     key: tuple[str, ...]
-    """The fields that name a subject alike on every engine. Subjects with one key are matched in order."""
+    """The fields that identify a subject on every engine. Subjects with the same key are matched in order."""
     introduced_by: tuple[str, ...]
     """The kinds of event that have the key. The first is needed, and the rest are used if they are recorded."""
 
@@ -76,12 +76,12 @@ class Timeline:
     gauges: str | None = None
     """Instead of events and fields: every gauge with this name, or whose name starts with it and a dot."""
     tolerance: float = 0
-    """A difference too small to speak of."""
+    """The largest difference that is not reported."""
 
 
 @dataclass(frozen=True)
 class Tuning:
-    """A set of the engine's numbers that a scenario can ask for by name."""
+    """A named set of the engine's parameter values, which a scenario can select."""
 
     name: str
     real: bool
@@ -91,7 +91,7 @@ class Tuning:
 
 @dataclass(frozen=True)
 class Description:
-    """What an engine says about itself, whatever the scenario."""
+    """An engine's declarations that are the same for every scenario."""
 
     name: str
     version: str
@@ -105,7 +105,7 @@ class Description:
     records: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The kinds of event that are compared one by one, each with the fields that are its key. All are recorded."""
     build_hash: str | None = None
-    """Of what the engine's build command made."""
+    """A digest of the files that the engine's build command produced."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class Schemas:
 
 @dataclass(frozen=True)
 class Request:
-    """What decides a run, as far as the engine is concerned."""
+    """The parts of a scenario that the engine needs in order to run it."""
 
     seed: int
     tuning: str
@@ -128,30 +128,30 @@ class Request:
     commands: Sequence[Mapping[str, Any]] = ()
     """In file order, without `t`."""
     overrides: Mapping[str, Any] = field(default_factory=dict)
-    """Values laid over the tuning, in order, by dotted path."""
+    """Values that override the tuning's, by dotted path. They apply in order."""
 
 
 @dataclass(frozen=True)
 class Advice:
-    """What an engine tells the fuzzer about one setup. The fuzzer can do without any of it."""
+    """An engine's hints to the fuzzer about one setup. All are optional."""
 
     command: Mapping[str, Any] | None = None
     """A JSON Schema of the commands that make sense here. A branch of an `anyOf` may have a `weight`."""
     invariants: Sequence[str] = ()
     """What the engine checks in a run that asks for `violated` events, which have an `invariant` and a `detail`."""
     states: Sequence[str] = ()
-    """What a stream should bring about. The engine reports each as the `state` of a `reached` event."""
+    """The states that fuzzing should reach. The engine reports each as the `state` of a `reached` event."""
     settled: str | None = None
-    """A condition that says that all work is finished. It ends the calm, and must hold by then."""
+    """A condition that is true once all work is finished. It ends the calm, and must hold by the calm's end."""
     commands_max: int = 40
     stream_s: float | None = None
     """The time over which commands are spread."""
     calm_s: float | None = None
-    """The longest that the run goes on after that."""
+    """The longest calm: the time for which the run goes on, without commands, after the stream."""
     setup: Mapping[str, Any] | None = None
     """The same setup in a form that can be shrunk, such as with a file's lines in place of its name."""
     takes_seed: bool = True
-    """If not, a failure's scenario has none."""
+    """Whether the engine uses the seed. If not, the scenario of a failure has no seed."""
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ class Batch:
 
 
 class Run(Protocol):
-    """One scenario under way."""
+    """A running scenario."""
 
     @property
     def finished(self) -> bool:
@@ -176,7 +176,7 @@ class Run(Protocol):
         """Apply these commands, given as indices into `Request.commands`, then run one tick."""
 
     def take_events(self) -> Sequence[Batch]:
-        """Hand over the events since the last call, in batches that are not empty. The first call is for tick 0."""
+        """Returns the events since the last call, in batches that are not empty. The first call is for tick 0."""
 
     def read_gauges(self, names: Sequence[str]) -> Sequence[GaugeValue]:
         """The present values of these gauges, spelt as in `Plan.gauges`."""
@@ -185,7 +185,7 @@ class Run(Protocol):
         """A digest of the whole state, if the engine can make one."""
 
     def close(self) -> None:
-        """Release whatever the run holds. The lab always calls this."""
+        """Releases the run's resources. The lab always calls this."""
 
 
 class Plan(Protocol):
@@ -204,12 +204,12 @@ class Plan(Protocol):
         """The request with its names in the engine's own spelling, so that letter case does not change its hash."""
 
     def start(self, kinds: Collection[str]) -> Run:
-        """Set the scenario up. The run hands over events of these kinds only, and never drops one."""
+        """Sets the scenario up. The run must report every event of these kinds, and no others."""
 
 
 @runtime_checkable
 class TuningReader(Protocol):
-    """A plan may also tell the values of its tuning, which gives a fit a place to start."""
+    """An optional interface of a plan: it reports its tuning's values, which a fit uses as a starting point."""
 
     def read_tuning(self, paths: Sequence[str]) -> Sequence[float | None]:
         """With the request's overrides. None for a path that does not stand for one number."""
@@ -217,22 +217,22 @@ class TuningReader(Protocol):
 
 @runtime_checkable
 class Adviser(Protocol):
-    """A plan may also advise the fuzzer."""
+    """An optional interface of a plan: it gives hints to the fuzzer."""
 
     def advise(self) -> Advice: ...
 
 
 @runtime_checkable
 class Inventor(Protocol):
-    """An engine may also make up starting points for the fuzzer."""
+    """An optional interface of an engine: it generates starting points for the fuzzer."""
 
     def invent(self, seed: int) -> Request | None:
-        """A small, varied request that depends only on the seed, or None if the engine makes up none."""
+        """A small, varied request that depends only on the seed, or None if the engine generates none."""
 
 
 @runtime_checkable
 class Presenter(Protocol):
-    """An engine may also have a user interface. Its runs are then `Windowed`."""
+    """An optional interface of an engine that has a user interface. Its runs must then be `Windowed`."""
 
     def interface(self) -> Interface | None:
         """None if it has none after all."""
@@ -240,20 +240,25 @@ class Presenter(Protocol):
 
 @runtime_checkable
 class Dependent(Protocol):
-    """An engine may also say what decides its runs, so that its recordings go stale when that changes."""
+    """An optional interface of an engine: it lists its dependencies, so that recordings go stale if they change."""
 
     def dependencies(self) -> Mapping[str, str]:
-        """By a name that is the same on every machine, a digest."""
+        """A digest of each dependency, by a name that is the same on every machine."""
 
 
 @runtime_checkable
 class Windowed(Protocol):
+    """A run that can open its user interface."""
+
     def open_window(self, size: Size) -> Window:
         """Called at most once, before the first step."""
 
 
 class Engine(Protocol):
-    """Registered as a class in the `lastro.engines` entry points, and made without arguments."""
+    """A system that can run scenarios.
+
+    Register the class in the `lastro.engines` entry points. It is instantiated without arguments.
+    """
 
     def describe(self) -> Description: ...
 

@@ -1,4 +1,4 @@
-"""Where the members of a group stand. A comparison needs every engine to start them from the same places."""
+"""The starting positions of a group's members. A comparison needs every engine to use the same ones."""
 
 from collections.abc import Sequence
 from math import ceil, floor, sqrt
@@ -7,12 +7,13 @@ Spot = tuple[float, float]
 
 
 def centre(at: Sequence[float] | None, area: Sequence[float] | None) -> Spot:
+    """The centre of `area` (x, y, width and height), or else `at`."""
     x, y, width, height = area or [*(at or ()), 0, 0]
     return x + width / 2, y + height / 2
 
 
 def spread(count: int, at: Sequence[float] | None, area: Sequence[float] | None, spacing: float) -> list[Spot]:
-    """Rows that fill an `area`, or a square crowd whose mean place is `at`."""
+    """Positions in rows that fill `area`, or else in a square whose mean position is `at`."""
     centre_x, centre_y = centre(at, area)
     if area:
         width, height = area[2:]
@@ -25,7 +26,7 @@ def spread(count: int, at: Sequence[float] | None, area: Sequence[float] | None,
 
 
 def _rows(count: int, columns: int, step_x: float, step_y: float) -> list[Spot]:
-    """Round (0, 0), with a short last row centred."""
+    """Rows centred on (0, 0). A short last row is centred too."""
     lengths = [min(columns, count - first) for first in range(0, count, columns)]
     return [
         ((column - (length - 1) / 2) * step_x, (row - (len(lengths) - 1) / 2) * step_y)

@@ -1,10 +1,10 @@
-"""JSON values as they were written: numbers keep their digits, and a repeated key is not dropped."""
+"""Lossless JSON parsing: numbers keep their digits, and a repeated key is not dropped."""
 
 import json
 from typing import Any
 
 REPEATED = "\0"
-"""Joins a key that has come before to its position in the object."""
+"""A repeated key is stored as the key, this character, and the member's index in the object."""
 
 
 class Number(str):
@@ -31,6 +31,7 @@ DECODER = json.JSONDecoder(
 
 
 def write_json_value(value: Any) -> str:
+    """Serialises a value that `DECODER` produced."""
     if isinstance(value, dict):
         members = (
             f"{write_json_value(key.partition(REPEATED)[0])}: {write_json_value(each)}" for key, each in value.items()

@@ -1,4 +1,4 @@
-"""Learns from a column's cells whether it holds decimals, dates or text, and how they are written."""
+"""Type inference for a column of text: whether it contains decimals, dates or plain text, and in which notation."""
 
 import re
 from collections.abc import Callable, Collection
@@ -12,16 +12,18 @@ from lastro.core.names import quote
 from lastro.lab.json_values import Number
 
 PATIENCE_CELLS = 20
-"""A notation is given up once it has missed this many more cells than it has read."""
+"""A notation is ruled out once it has failed on this many more cells than it has parsed."""
 
 
 @dataclass(frozen=True)
 class Notation:
+    """One way to write values, such as decimals with a comma or dates with the day first."""
+
     kind: Literal["decimal", "date", "text"]
     option: str
-    """What a user passes to choose it."""
+    """The command-line option that selects it."""
     read: Callable[[str], str | None]
-    """The cell as a trace writes it, or None if it is not in this notation."""
+    """Converts a cell to the form that a trace uses. Returns None if the cell is not in this notation."""
 
 
 def _decimal_reader(mark: str, separators: str) -> Callable[[str], str | None]:
@@ -92,13 +94,13 @@ def currency_of(cell: str) -> str:
 
 
 def notations(decimal: str | None, date_form: str | None) -> list[Notation]:
-    """Those to consider, given what the user has said."""
+    """The notations to try, given the user's `--decimal` and `--date-format`."""
     decimals = [DECIMALS[decimal]] if decimal else list(DECIMALS.values())
     return [*decimals, *([_dates(date_form), ISO_DATES] if date_form else _USUAL_DATES)]
 
 
 @dataclass
-class _Tally:
+class _NotationScore:
     notation: Notation
     hits: int = 0
     misses: int = 0
@@ -107,43 +109,43 @@ class _Tally:
 
 
 class Survey:
-    """How well each notation reads the cells of a column so far."""
+    """Detects a column's notation, by counting the cells that each candidate can parse."""
 
     def __init__(self, candidates: Collection[Notation]) -> None:
-        self._tallies = [_Tally(notation) for notation in candidates]
-        self._two_faced: str | None = None
-        """A cell that those without a miss read differently."""
+        self._scores = [_NotationScore(notation) for notation in candidates]
+        self._ambiguous_cell: str | None = None
+        """The first cell on which the notations that have never failed disagree."""
         self._currencies: set[str] = set()
         self._maybe_code: str | None = None
-        """A cell that is a number only if its points or spaces group its digits, or its E is an exponent."""
+        """A cell that may be a code: it is a number only if its points or spaces group digits, or E is an exponent."""
         self._has_amount = False
         """Whether a cell has a decimal part or a currency, which no code has."""
         self._are_addresses = True
 
     @property
-    def is_plainly_typed(self) -> bool:
+    def cannot_be_codes(self) -> bool:
         return self._has_amount or not self._maybe_code
 
     @property
     def candidates(self) -> list[Notation]:
-        return [tally.notation for tally in self._tallies if tally.hits and not tally.misses]
+        return [score.notation for score in self._scores if score.hits and not score.misses]
 
-    def see(self, cell: str, line: int) -> None:
+    def add(self, cell: str, line: int) -> None:
         readings = set()
-        if any(tally.notation.kind == "decimal" for tally in self._tallies) and not cell.isdigit():
-            self._see_number(cell)
-        for tally in self._tallies:
-            if reading := tally.notation.read(cell):
-                tally.hits, tally.rewrites = tally.hits + 1, tally.rewrites or reading != cell
-                readings.add(None if tally.misses else reading)
+        if any(score.notation.kind == "decimal" for score in self._scores) and not cell.isdigit():
+            self._inspect_number(cell)
+        for score in self._scores:
+            if reading := score.notation.read(cell):
+                score.hits, score.rewrites = score.hits + 1, score.rewrites or reading != cell
+                readings.add(None if score.misses else reading)
             else:
-                tally.misses, tally.first_miss = tally.misses + 1, tally.first_miss or (line, cell)
-                if tally.misses > tally.hits + PATIENCE_CELLS:
-                    self._tallies = [each for each in self._tallies if each is not tally]
+                score.misses, score.first_miss = score.misses + 1, score.first_miss or (line, cell)
+                if score.misses > score.hits + PATIENCE_CELLS:
+                    self._scores = [each for each in self._scores if each is not score]
         if len(readings) > 1 + (None in readings):
-            self._two_faced = self._two_faced or cell
+            self._ambiguous_cell = self._ambiguous_cell or cell
 
-    def _see_number(self, cell: str) -> None:
+    def _inspect_number(self, cell: str) -> None:
         self._currencies.update(currency_of(cell))
         if _LIKE_A_CODE.fullmatch(cell) and not isinstance(cell, Number):
             self._maybe_code = self._maybe_code or cell
@@ -151,36 +153,38 @@ class Survey:
         else:
             self._has_amount |= bool(currency_of(cell) or re.search(r"[.,][0-9]{1,2}\b", cell))
 
-    def choose(self, name: str, usual: Collection[Notation], *, is_told: bool) -> Notation:
-        """`usual` are those that other columns of the file leave no doubt about, and then any default.
+    def choose(self, name: str, usual: Collection[Notation], *, has_decimal_option: bool) -> Notation:
+        """Returns the column's notation, or raises `BadInputError` if it is ambiguous.
 
-        `is_told` says that the user has named the decimal mark.
+        `usual` breaks ties. It lists the notations that are certain in the file's other columns, and then any default.
         """
         if len(self._currencies) > 1 or (self._maybe_code and self._are_addresses and not self._has_amount):
             return TEXT
         # A date without separators is a number too, and is a date only if the user gave its form.
-        self._check_strays(name, [tally for tally in self._tallies if tally.notation.kind == "date"])
+        self._check_outliers(name, [score for score in self._scores if score.notation.kind == "date"])
         candidates = [each for each in self.candidates if each.kind == "date"] or self.candidates
         if not candidates:
-            self._check_strays(name, self._tallies)
+            self._check_outliers(name, self._scores)
             return TEXT
-        if candidates[0].kind == "decimal" and not (self.is_plainly_typed or is_told):
+        if candidates[0].kind == "decimal" and not (self.cannot_be_codes or has_decimal_option):
             options = f"{candidates[0].option} if it is a number, or --text {name}"
             raise BadInputError(f"in the column {name!r}, {quote(self._maybe_code)} could be a code; pass {options}")
-        if self._two_faced is None or len(candidates) == 1:
+        if self._ambiguous_cell is None or len(candidates) == 1:
             return candidates[0]
         if chosen := next((each for each in usual if each in candidates), None):
             return chosen
-        readings = " or ".join(str(each.read(self._two_faced)) for each in candidates)
+        readings = " or ".join(str(each.read(self._ambiguous_cell)) for each in candidates)
         options = " or ".join(each.option for each in candidates)
-        raise BadInputError(f"in the column {name!r}, {quote(self._two_faced)} could be {readings}; pass {options}")
+        raise BadInputError(
+            f"in the column {name!r}, {quote(self._ambiguous_cell)} could be {readings}; pass {options}"
+        )
 
-    def _check_strays(self, name: str, tallies: Collection[_Tally]) -> None:
-        """One odd cell must not leave all the others unconverted."""
-        best = max(tallies, key=lambda tally: tally.hits, default=None)
+    def _check_outliers(self, name: str, scores: Collection[_NotationScore]) -> None:
+        """Refuses a column in which a few odd cells would leave all the others unconverted."""
+        best = max(scores, key=lambda score: score.hits, default=None)
         if best and best.first_miss and best.rewrites and best.hits > best.misses:
             line, cell = best.first_miss
             raise BadInputError(
                 f"line {line} has {quote(cell)} in the column {name!r}, where most cells are {best.notation.kind}s; "
-                f"mend it, or pass --null {quote(cell)} if it means nothing, or --text {name} to keep all as they are"
+                f"correct it, or pass --null {quote(cell)} if it means no value, or --text {name} to convert no cell"
             )

@@ -1,4 +1,4 @@
-"""All that a run of a plain program left, as bytes. A trace keeps it in its last line.
+"""The complete output of a plain program's run, as bytes. A trace stores it in its last line.
 
 Bytes that are UTF-8 are written as JSON text, and others in base64. JSON escapes line ends, so git's conversion of the
 trace's own line ends cannot change them.
@@ -25,7 +25,7 @@ class WrittenFile:
     is_new: bool = False
     """Whether the run's folder lacked it at the start."""
     is_kept: bool = False
-    """Whether its bytes were there at the start, and the program does not produce them without that."""
+    """Whether the file had these bytes before the run, and the program cannot produce them from scratch."""
 
     def is_like(self, path: Path) -> bool:
         """Whether that file has the same bytes, and is not empty."""
@@ -37,6 +37,8 @@ class WrittenFile:
 
 @dataclass(frozen=True)
 class Output:
+    """A plain program's exit status, its stdout and stderr, and the files that it changed."""
+
     status: int
     """Negative for a signal."""
     stdout: bytes = b""
@@ -71,7 +73,7 @@ class Output:
         return output
 
     def digest(self) -> str:
-        """Of everything that is compared."""
+        """A checksum of everything that is compared."""
         digest = hashlib.sha256(f"{self.status} {self.left_running}".encode())
         parts = [self.stdout, self.stderr]
         for name, each in sorted(self.files.items()):

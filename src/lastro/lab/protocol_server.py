@@ -1,4 +1,4 @@
-"""Offers an `Engine` over the protocol, on this process's stdin and stdout."""
+"""Serves a Python `Engine` over the engine protocol, on this process's stdin and stdout."""
 
 import base64
 import sys
@@ -28,7 +28,7 @@ _GAUGES = pydantic.TypeAdapter(dict[str, Field])
 
 
 class Ask(pydantic.BaseModel, strict=True):
-    """The keys of every ask together. Those that a later lab may add are ignored."""
+    """One message from the lab. It has the keys of all asks, and ignores any that a later version adds."""
 
     ask: str
     seed: int = 0
@@ -51,6 +51,8 @@ class Ask(pydantic.BaseModel, strict=True):
 
 
 class Server:
+    """Answers the protocol's asks by calling an engine."""
+
     def __init__(self, engine: LoadedEngine, output: BinaryIO) -> None:
         self._engine, self._description = engine.engine, engine.description
         self._output = output
@@ -65,14 +67,14 @@ class Server:
             "start": self._start,
             "step": self._step,
             "gauges": self._read_gauges,
-            "hash": lambda _: {"state_hash": self._running().state_hash()},
+            "hash": lambda _: {"state_hash": self._require_run().state_hash()},
             "end": lambda _: self.close(),
             "interface": self._interface,
             "window": self._size_window,
-            "look": lambda _: vars(self._opened().look()),
+            "look": lambda _: vars(self._require_window().look()),
             "input": self._input,
-            "locate": lambda ask: {"points": self._opened().locate(ask.places)},
-            "fingerprint": lambda _: {"fingerprint": self._opened().fingerprint()},
+            "locate": lambda ask: {"points": self._require_window().locate(ask.places)},
+            "fingerprint": lambda _: {"fingerprint": self._require_window().fingerprint()},
             "screenshot": self._screenshot,
         }
 
@@ -102,13 +104,13 @@ class Server:
         self._output.write(fast_json.dumps_line(message))
 
     def _describe(self, _: Ask) -> Message:
-        described = {**_plain(_DESCRIPTION, self._description), "ends_by_itself": self._description.ends_by_itself}
+        described = {**_to_json(_DESCRIPTION, self._description), "ends_by_itself": self._description.ends_by_itself}
         return {"format": PROTOCOL_FORMAT, **described, "schemas": vars(self._engine.schemas()), "checks_input": True}
 
     def _plan(self, ask: Ask) -> Message:
         plan = self._engine.plan(ask.request)
         vocabularies = {key: list(names) for key, names in plan.vocabularies.items()}
-        answer = {"gauges": _plain(_GAUGES, dict(plan.gauges)), "vocabularies": vocabularies}
+        answer = {"gauges": _to_json(_GAUGES, dict(plan.gauges)), "vocabularies": vocabularies}
         if isinstance(plan, TuningReader):
             answer["values"] = dict(zip(ask.read, plan.read_tuning(ask.read) if ask.read else (), strict=True))
         return {**answer, "canonical": vars(plan.canonical)}
@@ -136,12 +138,12 @@ class Server:
         return {}
 
     def _step(self, ask: Ask) -> Message:
-        self._running().step(ask.indices)
+        self._require_run().step(ask.indices)
         self._write_events()
-        return {"finished": bool(self._running().finished)}
+        return {"finished": bool(self._require_run().finished)}
 
     def _read_gauges(self, ask: Ask) -> Message:
-        readings = map(as_written, self._running().read_gauges(ask.names))
+        readings = map(as_written, self._require_run().read_gauges(ask.names))
         return {"gauges": dict(zip(ask.names, readings, strict=True))}
 
     def _interface(self, _: Ask) -> Message:
@@ -151,36 +153,36 @@ class Server:
     def _size_window(self, ask: Ask) -> Message:
         if self._window:
             self._window.resize(ask.size)
-        elif isinstance(run := self._running(), Windowed):
+        elif isinstance(run := self._require_run(), Windowed):
             self._window = run.open_window(ask.size)
         return {}
 
     def _input(self, ask: Ask) -> Message:
-        self._opened().send(_INPUTS.validate_python(ask.inputs))
+        self._require_window().send(_INPUTS.validate_python(ask.inputs))
         return {}
 
     def _screenshot(self, ask: Ask) -> Message:
-        picture = self._opened().screenshot(whole=ask.whole)
+        picture = self._require_window().screenshot(whole=ask.whole)
         return {"png": picture and base64.b64encode(picture).decode()}
 
-    def _opened(self) -> Window:
+    def _require_window(self) -> Window:
         if self._window is None:
             raise EngineError("no window is open; ask 'window' first")
         return self._window
 
     def _write_events(self) -> None:
-        for batch in self._running().take_events():
+        for batch in self._require_run().take_events():
             for line in as_lines(batch, self._description.events.get(batch.kind, ())):
                 self._write(line)
 
-    def _running(self) -> Run:
+    def _require_run(self) -> Run:
         if self._run is None:
             raise EngineError("no run is under way; ask 'start' first")
         return self._run
 
 
 def serve(name: str) -> None:
-    """Until stdin closes."""
+    """Serves the engine of this name until stdin closes."""
     output = take_stdout()
     with output, closing(Server(load_engine(name, find_workspace(), source="NAME"), output)) as server:
         server.answer_all(sys.stdin.buffer)
@@ -195,7 +197,7 @@ def _read_ask(line: bytes) -> Ask:
         raise EngineError(f'the ask is not valid JSON ({error}); send a line like {{"ask": "describe"}}') from None
 
 
-def _plain(adapter: pydantic.TypeAdapter[Any], value: Any) -> Any:
+def _to_json(adapter: pydantic.TypeAdapter[Any], value: Any) -> Any:
     return adapter.dump_python(value, mode="json", exclude_defaults=True, warnings=False)
 
 

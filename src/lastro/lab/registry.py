@@ -1,4 +1,4 @@
-"""Finds engines: in the workspace first, then among the installed entry points."""
+"""Finds and loads engines by name: in the workspace first, then among the installed entry points."""
 
 import dataclasses
 from collections.abc import Callable
@@ -16,16 +16,19 @@ from lastro.lab.ui_model import Interface
 
 ENGINES_GROUP = "lastro.engines"
 FINDERS_GROUP = "lastro.engine_finders"
-"""Functions that each give, by name, makers of engines that are not known beforehand."""
+"""Entry points that discover engines at run time. Each is a function that returns engine factories by name."""
 DEMOS_GROUP = "lastro.demos"
 
 
 def engine_guard() -> AbstractContextManager[None]:
+    """A context in which an unexpected exception from an engine's code becomes an `EngineError`."""
     return guard("engine", EngineError)
 
 
 @dataclass(frozen=True)
 class LoadedEngine:
+    """An engine together with its description."""
+
     engine: Engine
     description: Description
 
@@ -55,18 +58,18 @@ def load_engine(engine: Engine | str | None, workspace: Workspace | None, *, sou
         if workspace and name in own:
             return _load_from_workspace(name, workspace)
         installed = entry_points(ENGINES_GROUP)
-        made = installed[name].load()() if name in installed.names else _found_engines()[name]()
+        made = installed[name].load()() if name in installed.names else _discover_engines()[name]()
         return LoadedEngine(made, dataclasses.replace(made.describe(), name=name))
 
 
 def engine_names(workspace: Workspace | None) -> list[str]:
     installed = entry_points(ENGINES_GROUP)
     own = workspace.settings.engines if workspace else {}
-    return list(dict.fromkeys([*own, *sorted({*installed.names, *_found_engines()})]))
+    return list(dict.fromkeys([*own, *sorted({*installed.names, *_discover_engines()})]))
 
 
 def names_to_offer(workspace: Workspace | None) -> list[str]:
-    """In a message. A workspace with engines of its own is not about those that happen to be installed."""
+    """The names to suggest in a message: the workspace's own engines if it has any, or else the installed ones."""
     return list(workspace.settings.engines) if workspace and workspace.settings.engines else engine_names(workspace)
 
 
@@ -76,16 +79,16 @@ def find_engine_name(asked: str, workspace: Workspace | None) -> str | None:
     return find_name(asked, own) or find_name(asked, engine_names(workspace))
 
 
-def _found_engines() -> dict[str, Callable[[], Engine]]:
+def _discover_engines() -> dict[str, Callable[[], Engine]]:
     finders = entry_points(FINDERS_GROUP)
     return {name: make for finder in finders for name, make in finder.load()().items()}
 
 
 def find_demo() -> tuple[str, Path]:
-    """The name of the engine that brings a demo, and the demo's scenario."""
+    """The name of the engine that provides a demo, and the demo's scenario."""
     demos = sorted(entry_points(DEMOS_GROUP), key=lambda entry: entry.name)
     if not demos:
-        raise BadInputError("no installed package brings a demo; install Lastro again")
+        raise BadInputError("no installed package provides a demo; install Lastro again")
     with engine_guard():
         return demos[0].name, demos[0].load()()
 
@@ -102,8 +105,8 @@ def _choose_name(asked: str | None, workspace: Workspace | None, source: str) ->
         with in_file(workspace.file, ("remake",)):
             return _match_engine(workspace.settings.remake, workspace)
     own, names = workspace.settings.engines if workspace else {}, names_to_offer(workspace)
-    demonstrated = entry_points(DEMOS_GROUP).names.intersection(names)
-    candidates = list(own or demonstrated or names)
+    with_demos = entry_points(DEMOS_GROUP).names.intersection(names)
+    candidates = list(own or with_demos or names)
     if len(candidates) != 1:
         raise BadInputError(
             f"no engine is the default; set `remake` in lastro.toml or pass --engine: {suggest('', names)}"
@@ -114,7 +117,7 @@ def _choose_name(asked: str | None, workspace: Workspace | None, source: str) ->
 def _load_from_workspace(name: str, workspace: Workspace) -> LoadedEngine:
     entry = workspace.settings.engines[name]
     with in_file(workspace.file, ("engines", name)):
-        engine, build_hash = _make(name, entry, workspace)
+        engine, build_hash = _create_engine(name, entry, workspace)
         described = engine.describe()
         description = dataclasses.replace(described, name=name, build_hash=build_hash or described.build_hash)
         if entry.run:
@@ -128,8 +131,8 @@ def _load_from_workspace(name: str, workspace: Workspace) -> LoadedEngine:
         return LoadedEngine(engine, dataclasses.replace(description, tunings=[Tuning(entry.tuning, real=True)]))
 
 
-def _make(name: str, entry: EngineEntry, workspace: Workspace) -> tuple[Engine, str | None]:
-    """The engine, and the hash of its build. A workspace without programs does not pay for these imports."""
+def _create_engine(name: str, entry: EngineEntry, workspace: Workspace) -> tuple[Engine, str | None]:
+    """Returns the engine and its build hash. The imports are local so that only the kind of engine in use is loaded."""
     from lastro.lab.builds import build_once
 
     root = workspace.root

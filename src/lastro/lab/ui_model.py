@@ -1,4 +1,4 @@
-"""What an engine with a user interface shows, and the input that it takes. Lengths are pixels from the top left."""
+"""The model of an engine's user interface: its control tree and its input. Lengths are pixels from the top left."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ SIDE_PIXELS_MAX = 8_192
 
 @dataclass(frozen=True)
 class Control:
-    """As its widget last drew it, and not as a file describes it."""
+    """One widget, as it was last drawn rather than as a file describes it."""
 
     name: str
     kind: str
@@ -29,17 +29,19 @@ class Control:
     clipped: bool = False
     """Whether some of its text did not fit."""
     title: str = ""
-    """What a tooltip or a screen reader calls it, which tells one picture button from another."""
+    """Its tooltip or accessible name, which distinguishes buttons that show only a picture."""
 
 
 @dataclass(frozen=True)
 class Form:
+    """A panel or dialog that contains controls."""
+
     name: str
     rectangle: Rectangle
     controls: Sequence[Control] = ()
     """In drawing order."""
     modal: bool = False
-    """Whether it keeps input from the forms drawn before it."""
+    """Whether it blocks input to the forms drawn before it."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class View:
 
 @dataclass(frozen=True)
 class Input:
-    """One thing that a mouse or a keyboard does. Buttons and the wheel act where the pointer last moved to."""
+    """One mouse or keyboard event. Buttons and the wheel act where the pointer last moved to."""
 
     kind: Literal["move", "button_down", "button_up", "wheel", "key_down", "key_up"]
     point: Point | None = None
@@ -70,27 +72,27 @@ class Input:
 
 @dataclass(frozen=True)
 class Interface:
-    """What an engine says about its user interface, whatever the scenario."""
+    """An engine's declarations about its user interface, which are the same for every scenario."""
 
     tables: Mapping[str, Any] = field(default_factory=dict)
-    """The forms and controls that it ought to show, as a reference file holds them."""
+    """The forms and controls that it should show, in the format of a reference file."""
     screens: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """By name, scenarios that each end on something worth checking."""
     sizes: Sequence[Size] = ((1024, 768), WINDOW_SIZE, (1920, 1080))
 
 
 class Window(Protocol):
-    """A run's user interface. It needs no display, and goes when the run is closed."""
+    """A run's user interface. It needs no display, and is closed with the run."""
 
     def look(self) -> View: ...
 
     def send(self, inputs: Sequence[Input]) -> None:
-        """Handle these as the real window does. Events that they cause are handed over after the next step."""
+        """Handles these as the real window does. The events that they cause are reported after the next step."""
 
     def resize(self, size: Size) -> None: ...
 
     def locate(self, places: Sequence[Sequence[float]]) -> Sequence[Point] | None:
-        """Bring these places of the scenario into view together, and say where they are. None if that cannot be."""
+        """Brings these scenario positions into view together, and returns their pixels. None if that is impossible."""
 
     def fingerprint(self) -> str | None:
         """A digest of whatever input can change that is neither in the view nor in the run's state hash."""

@@ -1,4 +1,4 @@
-"""Reads an exported CSV again, after a spreadsheet has saved it in its own way."""
+"""Reads an exported CSV file after the user has edited and saved it in a spreadsheet."""
 
 import math
 import re
@@ -12,7 +12,7 @@ from lastro.core.spreadsheets import CsvTable
 SHEET_BYTES_MAX = 2**28
 ROUNDED_DIGITS_MIN = 6
 SCIENTIFIC_DIGITS_MIN = 3
-"""A spreadsheet saves at least so many digits of a long number, and of one with an exponent."""
+"""The fewest significant digits that a spreadsheet saves of a long number, and of one with an exponent."""
 _NUMBER = re.compile(r"[+-]?(?:(?P<digits>\d+\.?\d*|\.\d+)(?P<exponent>e[+-]?\d+)?|nan|inf)", re.IGNORECASE | re.ASCII)
 _ADVICE = "is a decimal comma not in quotes?"
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
@@ -20,13 +20,15 @@ _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
 
 @dataclass(frozen=True)
 class Sheet:
+    """The rows of an edited export, as text."""
+
     rows: list[dict[str, str]]
-    """By heading."""
+    """Each row's cells by heading, in lower case."""
     decimal_mark: str = "."
-    """What the delimiter suggests. Either mark is read where it cannot be a separator of thousands."""
+    """The mark that the delimiter suggests. Either mark is accepted where it cannot be a thousands separator."""
 
     def number(self, cell: str, was: float) -> float:
-        """It is `was` itself if the cell only shows that as a spreadsheet would."""
+        """Parses a cell. `was` is the exported value, which is returned if the spreadsheet has only rounded it."""
         typed = cell.strip().removeprefix("'").replace("\N{MINUS SIGN}", "-")
         if not (match := _NUMBER.fullmatch(typed.replace(",", "."))):
             raise BadInputError(f"{quote(cell)} is not a number; write one such as 1200 or 0.5")
@@ -53,7 +55,7 @@ def _is_rounded(match: re.Match[str], was: float) -> bool:
 def read_sheet(path: Path, key_heading: str) -> Sheet:
     """Reads the file, which must have a column headed `key_heading`. Cells keep their spaces, which may be data."""
     if path.stat().st_size > SHEET_BYTES_MAX:
-        raise BadInputError(f"is larger than the limit of {SHEET_BYTES_MAX >> 20} MiB; remove what the export lacked")
+        raise BadInputError(f"is larger than the limit of {SHEET_BYTES_MAX >> 20} MiB; remove unused columns")
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             table = CsvTable(file, lambda heading: heading.strip().lower(), shape_advice=_ADVICE, allow_notes=True)

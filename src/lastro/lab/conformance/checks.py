@@ -1,4 +1,4 @@
-"""The checks of the conformance test. Each returns what it saw, or raises `EngineError` with what to mend."""
+"""The conformance checks. Each returns a summary of what it saw, or raises `EngineError` with what to fix."""
 
 import tempfile
 import time
@@ -22,23 +22,27 @@ from lastro.lab.run.experiment import Experiment, Options, load_experiment
 from lastro.lab.run.runner import report_nothing, run_experiment
 from lastro.lab.trace.declarations import in_group
 
-NONSENSE = "no_such_name"
+UNKNOWN_NAME = "no_such_name"
 EXIT_S_MAX = 10
 
 
 class UntestableError(Exception):
-    """A check has nothing to work on."""
+    """A check cannot run, because there is no scenario to run it on."""
 
 
 class Examination:
-    def __init__(self, engine: ProgramEngine, said: Description, paths: Sequence[Path], options: Options) -> None:
+    """The checks of one engine. Each method's name is the check's name in the report."""
+
+    def __init__(
+        self, engine: ProgramEngine, description: Description, paths: Sequence[Path], options: Options
+    ) -> None:
         self.samples: list[Sample] = []
-        self._engine, self._description = engine, said
+        self._engine, self._description = engine, description
         self._paths, self._options = paths, options
 
     def description(self) -> str:
-        """A second process must say the same. Loading the engine has checked the rest."""
-        with closing(self._engine.twin()) as fresh, fresh.borrowed():
+        """A second process must give the same description. Loading the engine has checked the rest."""
+        with closing(self._engine.clone()) as fresh, fresh.connected():
             tick_s = self._description.frame.tick_s
         ticks = "no ticks" if tick_s is None else f"ticks of {tick_s:g} s"
         return f"{ticks}, {counted(len(self._description.events), 'kind')} of event"
@@ -47,19 +51,21 @@ class Examination:
         self.samples = choose_samples(self._paths, LoadedEngine(self._engine, self._description), self._options)
         if not self.samples:
             raise UntestableError(
-                "no scenario at hand is one that the engine accepts; name one after the engine's name"
+                "the engine accepts none of the scenarios found; give a scenario file after the engine's name"
             )
-        with closing(self._engine.twin()) as fresh:
+        with closing(self._engine.clone()) as fresh:
             for sample in self.samples:
                 first, second = sample.experiment, self._plan_again(sample, fresh)
                 if (first.scenario_hash, first.declarations) != (second.scenario_hash, second.declarations):
-                    raise _fault(sample, "a second process planned it differently; let only the request decide a plan")
+                    raise _scenario_error(
+                        sample, "a second process planned it differently; let only the request decide a plan"
+                    )
         return f"{counted(len(self.samples), 'scenario')}, planned alike by two processes"
 
     def runs(self) -> str:
         self._engine.prepare(report_nothing)
         for sample in self.samples:
-            with _naming(sample), tempfile.TemporaryDirectory(prefix="lastro-check-") as folder:
+            with _in_scenario(sample), tempfile.TemporaryDirectory(prefix="lastro-check-") as folder:
                 result = run_experiment(sample.experiment, Path(folder))
                 if result.problem:
                     raise EngineError(result.problem)
@@ -68,9 +74,9 @@ class Examination:
 
     def events(self) -> str:
         for sample in self.samples:
-            with _naming(sample):
-                sample.sightings = sample.observe(self._description.events)
-        seen = Counter(each["event"] for sample in self.samples for each in sample.sightings[:-1])
+            with _in_scenario(sample):
+                sample.observations = sample.observe(self._description.events)
+        seen = Counter(each["event"] for sample in self.samples for each in sample.observations[:-1])
         unseen = ", ".join(kind for kind in self._description.events if kind not in seen)
         return f"{counted(seen.total(), 'event')} as declared" + (f"; never seen: {unseen}" if unseen else "")
 
@@ -78,17 +84,20 @@ class Examination:
         declared = list(self._description.events)
         for sample in self.samples:
             for kinds in (declared[::2], declared[1::2], []):
-                with _naming(sample):
-                    _require_only(kinds, sample.observe(kinds), sample.sightings)
+                with _in_scenario(sample):
+                    _require_only(kinds, sample.observe(kinds), sample.observations)
         return "only those asked for, and asking changes nothing"
 
     def keys(self) -> str:
-        """A subject may go without an introduction, and is then left out of comparisons. If all do, ids are wrong."""
+        """Records must have distinct keys, and subjects must be introduced.
+
+        One subject without an introduction is only left out of comparisons. If none has one, the ids are wrong.
+        """
         followed: Counter[bool] = Counter()
         for sample in self.samples:
-            with _naming(sample):
-                _require_distinct_records(self._description, sample.sightings)
-            followed.update(_are_introduced(self._description, sample.sightings))
+            with _in_scenario(sample):
+                _require_distinct_records(self._description, sample.observations)
+            followed.update(_are_introduced(self._description, sample.observations))
         if followed[False] and not followed[True]:
             raise EngineError(
                 "no subject on a timeline is ever introduced, so none can be compared; "
@@ -98,27 +107,27 @@ class Examination:
 
     def gauges(self) -> str:
         for sample in self.samples:
-            with _naming(sample):
+            with _in_scenario(sample):
                 sample.observe((), gauges=True)
         names = {name for sample in self.samples for name in sample.experiment.plan.gauges}
         for name, timeline in self._description.timelines.items():
             if timeline.gauges is not None and not any(in_group(gauge, timeline.gauges) for gauge in names):
                 raise EngineError(
-                    f"the timeline {name!r} follows {timeline.gauges!r}, which is no gauge; mend the name"
+                    f"the timeline {name!r} follows {timeline.gauges!r}, which is not a gauge; correct the name"
                 )
         return f"{counted(len(names), 'gauge')} as declared"
 
     def determinism(self) -> str:
-        """One process has run much already and the other nothing, so whatever a run leaves behind shows."""
+        """Compares a process that has already run scenarios with a fresh one, to reveal state kept between runs."""
         kinds = self._description.events
-        with closing(self._engine.twin()) as fresh:
+        with closing(self._engine.clone()) as fresh:
             for sample in self.samples:
-                with _naming(sample):
+                with _in_scenario(sample):
                     again = sample.observe(kinds, gauges=True, on=self._plan_again(sample, fresh))
                     if difference := first_difference(sample.observe(kinds, gauges=True), again):
                         raise EngineError(
                             f"two runs with one seed differ: {difference}; "
-                            "take all chance from the seed, read no clock, and reset everything at 'start'"
+                            "derive all randomness from the seed, read no clock, and reset everything at 'start'"
                         )
         return "one seed gives the same events, gauges and hash in a used process and a fresh one"
 
@@ -136,11 +145,15 @@ class Examination:
         return f"{counted(len(numbers), 'tuning value')}, each as overridden" if numbers else "the plan lists none"
 
     def refusals(self) -> str:
-        request, nonsense = self._request(), {NONSENSE: [[NONSENSE]]}
+        request, unknown_key = self._request(), {UNKNOWN_NAME: [[UNKNOWN_NAME]]}
         for part, schema, wrong in (
-            ("setup", "setup", replace(request, setup={**request.setup, **nonsense})),
-            ("commands", "command", replace(request, commands=[*request.commands, {"do": NONSENSE, **nonsense}])),
-            ("overrides", "overrides", replace(request, overrides={NONSENSE: 1})),
+            ("setup", "setup", replace(request, setup={**request.setup, **unknown_key})),
+            (
+                "commands",
+                "command",
+                replace(request, commands=[*request.commands, {"do": UNKNOWN_NAME, **unknown_key}]),
+            ),
+            ("overrides", "overrides", replace(request, overrides={UNKNOWN_NAME: 1})),
         ):
             self._require_refusal(wrong, part, schema)
         try:
@@ -150,16 +163,16 @@ class Examination:
         return "unknown keys, commands and tuning values are refused"
 
     def unknown_asks(self) -> str:
-        with self._engine.borrowed() as connection:
+        with self._engine.connected() as connection:
             try:
-                connection.ask(NONSENSE, {}, read_nothing)
+                connection.ask(UNKNOWN_NAME, {}, read_nothing)
             except EngineError as error:
                 raise EngineError(f"it must answer {{}} to an ask that it does not know, but {error}") from None
         return "answered with {}"
 
     def exit(self) -> str:
-        """Of the process that has done all the work so far."""
-        with closing(self._engine.borrow()) as connection:
+        """The process that has done all the work so far must exit cleanly when its stdin closes."""
+        with closing(self._engine.acquire()) as connection:
             tree = ProcessTree(connection.child.pid)
             tree.survey()
             try:
@@ -187,45 +200,45 @@ class Examination:
                 ) from None
         else:
             raise EngineError(
-                f"it accepted {NONSENSE!r} in {part!r}, so a misspelling there would go unnoticed; "
+                f"it accepted {UNKNOWN_NAME!r} in {part!r}, so a misspelling there would go unnoticed; "
                 f"refuse it in 'plan', or put \"additionalProperties\": false in schemas.{schema}"
             )
 
 
-def _require_only(kinds: Sequence[str], sightings: Sequence[Sighting], whole: Sequence[Sighting]) -> None:
+def _require_only(kinds: Sequence[str], observations: Sequence[Sighting], whole: Sequence[Sighting]) -> None:
     allowed = {*kinds, "end"}
-    if stray := next((each for each in sightings if each["event"] not in allowed), None):
+    if stray := next((each for each in observations if each["event"] not in allowed), None):
         raise EngineError(f"it printed {stray['event']!r} unasked; print only the 'kinds' that 'start' lists")
-    if difference := first_difference([each for each in whole if each["event"] in allowed], sightings):
+    if difference := first_difference([each for each in whole if each["event"] in allowed], observations):
         raise EngineError(
             f"asking for {quote(kinds)} instead of all kinds changed the run: {difference}; "
             "do the same work whatever is printed, and never drop an event"
         )
 
 
-def _are_introduced(description: Description, sightings: Sequence[Sighting]) -> list[bool]:
-    """One for each subject on a timeline."""
+def _are_introduced(description: Description, observations: Sequence[Sighting]) -> list[bool]:
+    """Whether each subject on a timeline has been introduced."""
     if (subjects := description.subjects) is None:
         return []
     kinds = {kind for timeline in description.timelines.values() for kind in timeline.events}
-    introduced = {each[subjects.id] for each in sightings if each["event"] in subjects.introduced_by}
-    return [subject in introduced for subject in {each[subjects.id] for each in sightings if each["event"] in kinds}]
+    introduced = {each[subjects.id] for each in observations if each["event"] in subjects.introduced_by}
+    return [subject in introduced for subject in {each[subjects.id] for each in observations if each["event"] in kinds}]
 
 
-def _require_distinct_records(description: Description, sightings: Sequence[Sighting]) -> None:
+def _require_distinct_records(description: Description, observations: Sequence[Sighting]) -> None:
     for kind, key in description.records.items():
-        uses = Counter(tuple(each[name] for name in key) for each in sightings if each["event"] == kind)
+        uses = Counter(tuple(each[name] for name in key) for each in observations if each["event"] == kind)
         for value, times in uses.most_common(1):
             if times > 1:
                 raise EngineError(f"{times:,} {kind!r} records have the key {quote(value)}; add a field to the key")
 
 
-def _require_exit(connection: Connection, patience_s: float) -> None:
+def _require_exit(connection: Connection, timeout_s: float) -> None:
     child = connection.child
     assert child.stdin
     child.stdin.close()
-    if (status := child.wait(patience_s)) is None:
-        raise EngineError(f"it was still running {patience_s:g} s after its stdin closed; exit at the end of the input")
+    if (status := child.wait(timeout_s)) is None:
+        raise EngineError(f"it was still running {timeout_s:g} s after its stdin closed; exit at the end of the input")
     if status:
         raise EngineError(
             f"it ended with {describe_exit(status)} when stdin closed; exit with 0{ending(child, 'stderr')}"
@@ -247,12 +260,12 @@ def _require_no_survivors(tree: ProcessTree) -> None:
 
 
 @contextmanager
-def _naming(sample: Sample) -> Iterator[None]:
+def _in_scenario(sample: Sample) -> Iterator[None]:
     try:
         yield
     except EngineError as error:
-        raise _fault(sample, error) from None
+        raise _scenario_error(sample, error) from None
 
 
-def _fault(sample: Sample, problem: object) -> EngineError:
+def _scenario_error(sample: Sample, problem: object) -> EngineError:
     return EngineError(f"{sample.experiment.path.name}: {problem}")

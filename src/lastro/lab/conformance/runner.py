@@ -1,4 +1,4 @@
-"""The conformance test. It speaks the protocol even to an engine in Python, so one test serves every language."""
+"""Runs the conformance checks. It uses the protocol even for a Python engine, so one test serves every language."""
 
 import dataclasses
 import sys
@@ -35,19 +35,23 @@ CHECKS: dict[Callable[[Examination], str], Sequence[str]] = {
     Examination.unknown_asks: ("description",),
     Examination.exit: ("description",),
 }
-"""In order, each with those that must have passed for it to mean anything."""
+"""The checks in order, each with the names of its prerequisites."""
 
 
 @dataclass(frozen=True)
 class Check:
+    """The result of one conformance check."""
+
     name: str
     verdict: Verdict
     detail: str
-    """What was seen, or else what to mend."""
+    """What was seen, or else what to fix."""
 
 
 @dataclass(frozen=True)
 class Conformance:
+    """The results of all the checks of one engine."""
+
     engine: str
     scenarios: Sequence[Path]
     checks: Sequence[Check]
@@ -74,12 +78,12 @@ def check_engine(
         return Conformance(name, [], [Check("description", Verdict.FAIL, str(error))])
     checks: dict[str, Check] = {}
     with closing(engine):
-        examination = Examination(engine, loaded.description, paths, Options(workspace, name))
+        checker = Examination(engine, loaded.description, paths, Options(workspace, name))
         for check, needs in CHECKS.items():
             report("checking the engine", len(checks), len(CHECKS))
-            checks[check.__name__] = _attempt(check, examination, [checks[need] for need in needs])
+            checks[check.__name__] = _run_check(check, checker, [checks[need] for need in needs])
     report("checking the engine", len(checks), len(CHECKS))
-    scenarios = [sample.experiment.path for sample in examination.samples]
+    scenarios = [sample.experiment.path for sample in checker.samples]
     return Conformance(loaded.description.name, scenarios, list(checks.values()))
 
 
@@ -90,11 +94,11 @@ def _as_program(loaded: LoadedEngine) -> ProgramEngine:
     return ProgramEngine(Program(words, Path.cwd(), TIMEOUT_S_DEFAULT))
 
 
-def _attempt(check: Callable[[Examination], str], examination: Examination, needs: Sequence[Check]) -> Check:
-    if obstacle := next((need for need in needs if need.verdict != Verdict.PASS), None):
-        return Check(check.__name__, Verdict.INCONCLUSIVE, f"not tried, as {obstacle.name!r} did not pass")
+def _run_check(check: Callable[[Examination], str], checker: Examination, needs: Sequence[Check]) -> Check:
+    if failed := next((need for need in needs if need.verdict != Verdict.PASS), None):
+        return Check(check.__name__, Verdict.INCONCLUSIVE, f"not tried, as {failed.name!r} did not pass")
     try:
-        return Check(check.__name__, Verdict.PASS, check(examination))
+        return Check(check.__name__, Verdict.PASS, check(checker))
     except UntestableError as error:
         return Check(check.__name__, Verdict.INCONCLUSIVE, str(error))
     except EngineError as error:

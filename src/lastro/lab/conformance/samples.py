@@ -1,4 +1,4 @@
-"""The scenarios that a conformance test runs, and what an engine is seen to do with them."""
+"""Chooses the scenarios for a conformance test, and records what an engine does with them."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -20,39 +20,41 @@ TICKS_MAX = 2_000
 GAUGE_READINGS_MAX = 50
 
 Sighting = dict[str, Any]
-"""As a line of a trace: an event, a reading of the gauges, or the end."""
+"""An event, a reading of the gauges, or the end, in the form of a trace's line."""
 
 
 @dataclass
 class Sample:
+    """A scenario under test, with what its first runs produced."""
+
     experiment: Experiment
     ticks: int = 0
     """How long it ran in the lab."""
-    sightings: list[Sighting] = field(default_factory=list)
-    """With every kind of event, and no gauges."""
+    observations: list[Sighting] = field(default_factory=list)
+    """From a run with every kind of event, and no gauges."""
 
     def observe(self, kinds: Collection[str], *, gauges: bool = False, on: Experiment | None = None) -> list[Sighting]:
-        """Run it again for as long, `on` another plan of the same scenario if one is given."""
+        """Runs it again for as many ticks. `on` is another plan of the same scenario, to run instead."""
         experiment, ticks = on or self.experiment, min(self.ticks, TICKS_MAX)
         names, stride = list(experiment.plan.gauges) if gauges else [], math.ceil(ticks / GAUGE_READINGS_MAX)
-        sightings: list[Sighting] = []
+        observations: list[Sighting] = []
         with closing(experiment.start(kinds)) as run:
             for tick in range(ticks + 1):
                 if tick:
                     run.step(experiment.due(tick - 1))
-                sightings += [{**line, "tick": tick} for batch in run.take_events() for line in as_lines(batch)]
+                observations += [{**line, "tick": tick} for batch in run.take_events() for line in as_lines(batch)]
                 is_last = run.finished or tick == ticks
                 if names and (is_last or tick % stride == 0):
                     readings = dict(zip(names, run.read_gauges(names), strict=True))
-                    sightings.append({**readings, "event": "gauges", "tick": tick})
+                    observations.append({**readings, "event": "gauges", "tick": tick})
                 if is_last:
                     break
-            return [*sightings, {"event": "end", "tick": tick, "state_hash": run.state_hash()}]
+            return [*observations, {"event": "end", "tick": tick, "state_hash": run.state_hash()}]
 
 
 def first_difference(one: Sequence[Sighting], other: Sequence[Sighting]) -> str | None:
-    """Both end with `end`, so where one is shorter, they differ before it runs out."""
-    steady = ([each for each in sightings if each["event"] != TIMING_KIND] for sightings in (one, other))
+    """Describes where two runs diverge, or returns None. Both finish with `end`, so a shorter one differs there."""
+    steady = ([each for each in observations if each["event"] != TIMING_KIND] for observations in (one, other))
     for first, second in zip(*steady, strict=False):
         if first == second:
             continue
@@ -65,7 +67,7 @@ def first_difference(one: Sequence[Sighting], other: Sequence[Sighting]) -> str 
 
 
 def choose_samples(paths: Sequence[Path], engine: LoadedEngine, options: Options) -> list[Sample]:
-    """Every scenario that is named. Otherwise a spread of those at hand that the engine accepts, if any."""
+    """Every scenario that is named, or else an even selection of the default ones that the engine accepts."""
     if paths:
         return [Sample(load_experiment(path, engine, options)) for path in find_scenarios(paths, options.workspace)]
     experiments = experiments_at_hand(engine, options)

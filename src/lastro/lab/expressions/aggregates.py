@@ -1,4 +1,4 @@
-"""The functions over events. Each keeps a running summary, never the events."""
+"""Aggregate functions over events, such as `count` and `mean`. Each keeps a running summary, never the events."""
 
 import decimal
 import functools
@@ -30,7 +30,7 @@ class Aggregate:
     percent: Number | None = None
 
     def rows(self, events: Events) -> Sequence[int]:
-        """Those that pass the filters."""
+        """The indices of the events that pass the filters."""
         rows: Sequence[int] = range(events.count)
         for key, values in self.filters:
             tested, allowed = events.column(key), frozenset(values)
@@ -60,15 +60,15 @@ class Accumulator:
         if not self.keeps_nulls and None in values:
             values = [value for value in values if value is not None]
         if values:
-            self._absorb(values)
+            self._accumulate(values)
             self.count += len(values)
 
     def value(self, t: float) -> Value:
         """The value so far, `t` seconds into the run."""
         return self._summarise() if self.count else UNKNOWN
 
-    def _absorb(self, values: list[Any]) -> None:
-        """Take in values that are not yet counted."""
+    def _accumulate(self, values: list[Any]) -> None:
+        """Adds values to the summary. `count` does not include them yet."""
 
     def _summarise(self) -> Value:
         return self.count
@@ -82,7 +82,7 @@ class _Count(Accumulator):
 class _Total(Accumulator):
     _sum = Decimal(0)
 
-    def _absorb(self, values: list[Any]) -> None:
+    def _accumulate(self, values: list[Any]) -> None:
         if self.aggregate.field is None:
             self._sum = _SUMS.add(self._sum, len(values))
             return
@@ -114,10 +114,10 @@ def _quotient(dividend: Decimal, divisor: Number) -> Value:
         return UNKNOWN
 
 
-class _Extreme(Accumulator):
+class _MinOrMax(Accumulator):
     _best: Number
 
-    def _absorb(self, values: list[Any]) -> None:
+    def _accumulate(self, values: list[Any]) -> None:
         choose = min if self.aggregate.function == "min" else max
         self._best = choose(self._best, *values) if self.count else choose(values)
 
@@ -125,12 +125,12 @@ class _Extreme(Accumulator):
         return self._best
 
 
-class _Ends(Accumulator):
+class _FirstOrLast(Accumulator):
     keeps_nulls = True
     _first: Any
     _last: Any
 
-    def _absorb(self, values: list[Any]) -> None:
+    def _accumulate(self, values: list[Any]) -> None:
         if not self.count:
             self._first = values[0]
         self._last = values[-1]
@@ -140,7 +140,7 @@ class _Ends(Accumulator):
         return end
 
 
-class _Interval(_Ends):
+class _Interval(_FirstOrLast):
     def _summarise(self) -> Value:
         return plain((exact(self._last) - exact(self._first)) / (self.count - 1)) if self.count > 1 else UNKNOWN
 
@@ -153,7 +153,7 @@ class _Percentile(Accumulator):
         self._times: Counter[Number] = Counter()
         self._answer: Number | None = None
 
-    def _absorb(self, values: list[Any]) -> None:
+    def _accumulate(self, values: list[Any]) -> None:
         self._times.update(values)
         self._answer = None
 
@@ -172,10 +172,10 @@ ACCUMULATORS: dict[str, Callable[[Aggregate], Accumulator]] = {
     "count": _Count,
     "total": _Total,
     "mean": _Mean,
-    "min": _Extreme,
-    "max": _Extreme,
-    "first": _Ends,
-    "last": _Ends,
+    "min": _MinOrMax,
+    "max": _MinOrMax,
+    "first": _FirstOrLast,
+    "last": _FirstOrLast,
     "percentile": _Percentile,
     "interval": _Interval,
     "rate": _Rate,

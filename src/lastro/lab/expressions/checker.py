@@ -1,4 +1,4 @@
-"""Checks an expression before the run, and rebuilds it from the few nodes that the evaluator knows."""
+"""Type-checks an expression before the run, and rebuilds it from the few nodes that the evaluator supports."""
 
 import ast
 from itertools import pairwise
@@ -66,7 +66,7 @@ class _Checker:
     def check(self, node: ast.expr) -> _Term:
         return _Term(*self._rebuild(node), node)
 
-    def _each(self, nodes: list[ast.expr], expected: Type) -> list[ast.expr]:
+    def _check_all(self, nodes: list[ast.expr], expected: Type) -> list[ast.expr]:
         return [_require(self.check(node), expected) for node in nodes]
 
     def _rebuild(self, node: ast.expr) -> tuple[ast.expr, Type]:
@@ -76,7 +76,7 @@ class _Checker:
             case ast.Constant(value=value):
                 return _constant(value if isinstance(value, bool) else read_constant(node))
             case ast.BoolOp(op=op, values=values):
-                return _call("all" if isinstance(op, ast.And) else "any", self._each(values, CONDITION)), CONDITION
+                return _call("all" if isinstance(op, ast.And) else "any", self._check_all(values, CONDITION)), CONDITION
             case ast.UnaryOp(op=op, operand=operand) if not isinstance(op, ast.Invert):
                 type_ = CONDITION if isinstance(op, ast.Not) else NUMBER
                 return ast.UnaryOp(op, _require(self.check(operand), type_)), type_
@@ -126,7 +126,7 @@ class _Checker:
                         f"{show(node.right)} is not allowed as an exponent; "
                         f"write a number from -{EXPONENT_MAX} to {EXPONENT_MAX}"
                     )
-        left, right = self._each([node.left, node.right], NUMBER)
+        left, right = self._check_all([node.left, node.right], NUMBER)
         return ast.BinOp(left, node.op, right)
 
     def _chain(self, node: ast.Compare) -> ast.expr:
@@ -155,12 +155,12 @@ class _Checker:
             raise BadInputError(
                 f"{show(left.source)} is {left.type} and {show(right.source)} is {right.type}; compare like with like"
             )
-        return ast.Compare(self._spelt(left, right), [_EQUALITIES[type(op)]()], [self._spelt(right, left)])
+        return ast.Compare(self._normalised(left, right), [_EQUALITIES[type(op)]()], [self._normalised(right, left)])
 
-    def _spelt(self, term: _Term, other: _Term) -> ast.expr:
+    def _normalised(self, term: _Term, other: _Term) -> ast.expr:
         match term.tree:
             case ast.Constant(value=str() as text) if other.type.vocabulary:
-                return ast.Constant(self.scope.spell(text, other.type, ast.unparse(other.source)))
+                return ast.Constant(self.scope.normalise_constant(text, other.type, ast.unparse(other.source)))
         return term.tree
 
     def _function(self, name: str, call: ast.Call) -> tuple[ast.expr, Type]:
@@ -168,8 +168,8 @@ class _Checker:
         if function == "abs" and (len(call.args) != 1 or call.keywords):
             raise BadInputError(f"{show(call)} has the wrong arguments; write abs(NUMBER)")
         if function == "abs" or (function in NUMERIC_FUNCTIONS and len(call.args) > 1 and not call.keywords):
-            return _call(function, self._each(call.args, NUMBER)), NUMBER
-        aggregate, type_ = check_aggregate(function, call, self.scope)
+            return _call(function, self._check_all(call.args, NUMBER)), NUMBER
+        aggregate, type_ = _check_aggregate(function, call, self.scope)
         self.needs.aggregates[str(aggregate)] = aggregate
         return self._slot(str(aggregate), str(aggregate), type_)
 
@@ -178,11 +178,12 @@ def _constant(value: bool | int | float | str | None) -> tuple[ast.expr, Type]:
     return ast.Constant(value), {bool: CONDITION, str: TEXT, type(None): NULL}.get(type(value), NUMBER)
 
 
-def check_aggregate(function: str, call: ast.Call, scope: Scope) -> tuple[Aggregate, Type]:
+def _check_aggregate(function: str, call: ast.Call, scope: Scope) -> tuple[Aggregate, Type]:
+    """Checks a call of an aggregate function, such as `mean('reading.level', site='north')`."""
     is_percentile = function == "percentile"
     match call.args:
         case [ast.Constant(value=str() as subject), *rest] if len(rest) == is_percentile:
-            kind, field = _subject(function, subject, scope)
+            kind, field = _event_and_field(function, subject, scope)
         case _:
             form = "'EVENT.FIELD'" if function in _NEED_A_FIELD else "'EVENT'"
             form += ", 99" if is_percentile else ""
@@ -192,7 +193,7 @@ def check_aggregate(function: str, call: ast.Call, scope: Scope) -> tuple[Aggreg
     return aggregate, scope.fields(kind)[field] if field else NUMBER
 
 
-def _subject(function: str, subject: str, scope: Scope) -> tuple[str, str | None]:
+def _event_and_field(function: str, subject: str, scope: Scope) -> tuple[str, str | None]:
     kind, dot, field = subject.partition(".")
     kind = match_name("event", kind, scope.events)
     fields = scope.fields(kind)
@@ -224,6 +225,6 @@ def _filters(kind: str, keywords: list[ast.keyword], scope: Scope) -> tuple[tupl
         key = match_name(f"field of {kind}", keyword.arg or "**", fields)
         if key in filters:
             raise BadInputError(f"the filter {key!r} is given twice; to allow several values, write {key}=[A, B]")
-        values = {scope.spell(value, fields[key], key) for value in read_constants(keyword.value)}
+        values = {scope.normalise_constant(value, fields[key], key) for value in read_constants(keyword.value)}
         filters[key] = tuple(sorted(values, key=repr))
     return tuple(sorted(filters.items()))

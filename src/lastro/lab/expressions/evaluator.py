@@ -1,7 +1,7 @@
 """Evaluates checked expressions.
 
-There are two kinds of nothing. `None` is a fact that the engine reported, such as an empty gauge, and can be compared.
-`UNKNOWN` is the lack of evidence, such as the mean of no events: it spreads through arithmetic and comparisons, and
+A value can be missing in two ways. `None` was reported by the engine, as for an empty gauge, and can be compared.
+`UNKNOWN` is the lack of evidence, such as the mean of no events: it propagates through arithmetic and comparisons, and
 through `and` and `or` unless the other side settles the answer. Both are written as null.
 """
 
@@ -17,6 +17,8 @@ from lastro.lab.decimal_arithmetic import exact, plain
 
 
 class Unknown(enum.Enum):
+    """The type of `UNKNOWN`, the third truth value of the expressions' logic."""
+
     UNKNOWN = enum.auto()
 
 
@@ -89,6 +91,6 @@ _FUNCTIONS: Final = {
 
 
 def make_evaluator(slots: dict[str, Value]) -> Callable[[ast.expr], Value]:
-    """A function from a checked tree to its value, given what `slots` holds at the time."""
+    """Returns a function that evaluates a checked tree with the values that are in `slots` when it is called."""
     evaluator = SimpleEval(operators=_OPERATORS, functions=_FUNCTIONS, names=slots)
     return lambda tree: evaluator.eval("", tree)

@@ -1,4 +1,4 @@
-"""The names that an expression can use, and what a checked expression holds."""
+"""The names that an expression can use, their types, and the result of checking an expression."""
 
 import ast
 import hashlib
@@ -16,6 +16,8 @@ TIME_SLOT = "t"
 
 @dataclass(frozen=True)
 class Type:
+    """The type of an expression's value."""
+
     kind: Literal["number", "text", "condition", "null"]
     vocabulary: str | None = None
 
@@ -32,7 +34,7 @@ NUMBER, TEXT, CONDITION, NULL = Type("number"), Type("text"), Type("condition"),
 
 @dataclass
 class Needs:
-    """Everything that a value depends on, directly or through measures, by slot."""
+    """The gauges, aggregates and measures that a value depends on, directly or through measures, by slot."""
 
     gauges: dict[str, str] = field(default_factory=dict)
     aggregates: dict[str, Aggregate] = field(default_factory=dict)
@@ -47,6 +49,8 @@ class Needs:
 
 @dataclass(frozen=True)
 class Expression:
+    """An expression that has been checked, and is ready to evaluate."""
+
     text: str
     tree: ast.expr
     type: Type
@@ -66,6 +70,8 @@ def gauge_slot(name: str) -> str:
 
 @dataclass(frozen=True)
 class Scope:
+    """The events, gauges, vocabularies and measures that an expression can refer to."""
+
     events: Mapping[str, Mapping[str, Field]]
     gauges: Mapping[str, Field]
     vocabularies: Mapping[str, Sequence[str]]
@@ -76,8 +82,8 @@ class Scope:
     def fields(self, kind: str) -> dict[str, Type]:
         return {**{name: Type.of(each) for name, each in self.events[kind].items()}, "t": NUMBER, "tick": NUMBER}
 
-    def spell(self, value: GaugeValue, expected: Type, subject: str) -> GaugeValue:
-        """A constant that is compared with `subject`, as the engine would spell it."""
+    def normalise_constant(self, value: GaugeValue, expected: Type, subject: str) -> GaugeValue:
+        """Checks a constant that is compared with `subject`, and returns it in the engine's spelling."""
         if value is None:
             return None
         if isinstance(value, str) != (expected.kind == "text"):

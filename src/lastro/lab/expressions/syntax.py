@@ -60,7 +60,7 @@ def read_constant(node: ast.expr) -> GaugeValue:
             return -read_constant(operand)  # type: ignore[operator]
         case ast.Name(id=word) if WORDS.get(word.casefold(), False) is None:
             return None
-    raise BadInputError(f"{show(node)} cannot stand here; write a number, text in quotes, or null")
+    raise BadInputError(f"{show(node)} is not a constant; write a number, text in quotes, or null")
 
 
 def read_constants(node: ast.expr) -> list[GaugeValue]:

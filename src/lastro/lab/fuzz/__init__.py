@@ -1,1 +1,1 @@
-"""Fuzzing: seeded streams of commands, what they break, and the smallest scenario that still breaks it."""
+"""The fuzzer: generates random command streams, finds those that fail, and shrinks them to small scenarios."""

@@ -1,4 +1,7 @@
-"""Runs many streams, and shrinks the first of each fault. The outcome does not depend on where or in what order."""
+"""Runs a fuzzing campaign: many streams, then shrinks the first with each fault.
+
+The outcome does not depend on where or in what order the streams run.
+"""
 
 import shlex
 from collections import Counter, defaultdict
@@ -24,15 +27,17 @@ from lastro.lab.scenario.model import SEED_MAX
 
 RUNS_MAX = 100_000
 HANGS_MAX = 3
-"""Each takes the whole time limit, so the campaign ends with the stream that brings this many."""
+"""A campaign stops after this many hangs, because each takes the whole time limit."""
 SHRUNK_MAX = 10
 SAME_ANSWER_SHARE_MAX = 0.75
-IDLE = "the engine accepted no command; start from a scenario that has some, or let the engine advise the fuzzer"
+NO_COMMAND_ACCEPTED = (
+    "the engine accepted no command; start from a scenario that has some, or let the engine advise the fuzzer"
+)
 
 
 @dataclass(frozen=True)
 class Effort:
-    """What to run, where, and where to put what it finds."""
+    """Which seeds to run, where to run them, and where to write the failures."""
 
     seeds: range
     out: Path
@@ -51,39 +56,43 @@ def run_campaign(
     engines: Sequence[LoadedEngine],
     workspace: Workspace | None,
     starts: Sequence[Start],
-    effort: Effort,
+    settings: Effort,
     report: ReportProgress = report_nothing,
 ) -> Campaign:
     """The streams are drawn for the first of the engines. The oracle may use the others."""
-    for engine in () if effort.placement.cluster else engines:
+    for engine in () if settings.placement.cluster else engines:
         engine.prepare(report)
     site, *others = (Site.of(engine, workspace) for engine in engines)
     code = "".join(fingerprint(engine, workspace) for engine in engines)
-    errand = Errand(oracle, replace(site, others=tuple(others)), code, effort.timeout_s)
-    tally = _Tally()
-    with closing(_explore(errand, starts, effort, report)) as trials:
+    worker = Errand(oracle, replace(site, others=tuple(others)), code, settings.timeout_s)
+    totals = _CampaignTotals()
+    with closing(_explore(worker, starts, settings, report)) as trials:
         for trial in trials:
-            if fault := tally.add(trial):
+            if fault := totals.add(trial):
                 # Written now and again once shrunk, so that an interrupted campaign keeps what it has found.
-                _keep(errand, fault, tally, None, effort.out)
-            report("fuzzing", tally.runs, len(effort.seeds))
-            if len(tally.seeds.get(HANG, ())) >= HANGS_MAX:
+                _save_failure(worker, fault, totals, None, settings.out)
+            report("fuzzing", totals.runs, len(settings.seeds))
+            if len(totals.seeds.get(HANG, ())) >= HANGS_MAX:
                 break
-    shrunk = _shrink(errand, tally.firsts, effort, report)
-    failures = [_keep(errand, fault, tally, shrunk.get(fault), effort.out) for fault in tally.firsts]
+    shrunk = _shrink(worker, totals.first_by_fault, settings, report)
+    failures = [
+        _save_failure(worker, fault, totals, shrunk.get(fault), settings.out) for fault in totals.first_by_fault
+    ]
     names = [engine.description.name for engine in engines]
-    seeds, has_ticks = effort.seeds[: tally.runs], engines[0].description.frame.tick_s is not None
-    return Campaign(names, seeds, list(tally.checked), tally.coverage, failures, tally.doubt, has_ticks)
+    seeds, has_ticks = settings.seeds[: totals.runs], engines[0].description.frame.tick_s is not None
+    return Campaign(
+        names, seeds, list(totals.checked), totals.coverage, failures, totals.inconclusive_reason, has_ticks
+    )
 
 
-class _Tally:
+class _CampaignTotals:
     def __init__(self) -> None:
         self.runs = 0
         self.coverage = Coverage()
         self.checked: dict[str, None] = {}
-        self.firsts: dict[str, Trial] = {}
+        self.first_by_fault: dict[str, Trial] = {}
         self.seeds: dict[str, list[int]] = defaultdict(list)
-        """By fault, as `firsts` is."""
+        """By fault, as `first_by_fault` is."""
         self._doubts: list[str] = []
         self._answers: Counter[str] = Counter()
 
@@ -95,13 +104,14 @@ class _Tally:
         self._answers.update(filter(None, [trial.answer]))
         self._doubts += filter(None, [trial.doubt])
         if fault := next(iter(trial.faults), None):
-            self.firsts.setdefault(fault, trial)
+            self.first_by_fault.setdefault(fault, trial)
             self.seeds[fault].append(trial.stream.seed)
-        return fault if fault and self.firsts[fault] is trial else None
+        return fault if fault and self.first_by_fault[fault] is trial else None
 
     @property
-    def doubt(self) -> str | None:
-        if self.firsts:
+    def inconclusive_reason(self) -> str | None:
+        """Why a campaign without failures proves nothing, or None if it is a pass."""
+        if self.first_by_fault:
             return None
         accepted, refused = self.coverage.accepted.total(), self.coverage.refused.total()
         if 2 * len(self._doubts) > self.runs:
@@ -114,7 +124,7 @@ class _Tally:
         if self.runs > 2 and max(self._answers.values(), default=0) > SAME_ANSWER_SHARE_MAX * self.runs:
             return "nearly every stream got the same answer, such as an error; declare the program's `input`"
         if not accepted:
-            return IDLE
+            return NO_COMMAND_ACCEPTED
         if refused > accepted + self.coverage.rejected.total():
             counts = f"{refused:,}, against {accepted:,} accepted"
             return f"most commands were refused ({counts}); give the engine a schema of the input that it accepts"
@@ -122,36 +132,40 @@ class _Tally:
 
 
 def _explore(
-    errand: Errand, starts: Sequence[Start], effort: Effort, report: ReportProgress
+    worker: Errand, starts: Sequence[Start], settings: Effort, report: ReportProgress
 ) -> Generator[Trial, None, None]:
-    """In the order of the seeds."""
-    jobs = {str(seed): partial(errand.explore, starts[seed % len(starts)], seed) for seed in effort.seeds}
+    """Yields each seed's result, in the order of the seeds."""
+    jobs = {str(seed): partial(worker.explore, starts[seed % len(starts)], seed) for seed in settings.seeds}
     arrived: dict[str, Trial | LastroError] = {}
-    with closing(run_jobs(jobs, errand.site, errand.code, effort.placement, report)) as answers:
+    with closing(run_jobs(jobs, worker.site, worker.code, settings.placement, report)) as answers:
         for seed in jobs:
             while seed not in arrived:
                 arrived.update([next(answers)])
             answer = arrived.pop(seed)
             if isinstance(answer, LastroError):
-                raise _explained(answer, seed)
+                raise _with_seed(answer, seed)
             yield answer
 
 
-def _explained(error: LastroError, seed: str) -> LastroError:
-    """A stream's own file exists nowhere, so a complaint about it names the seed."""
+def _with_seed(error: LastroError, seed: str) -> LastroError:
+    """Makes an error name the stream's seed, since a stream has no file to name."""
     if not isinstance(error, BadInputError):
         return EngineError(f"the stream of seed {seed} could not start: {error}")
     return BadInputError(error.problem, error.place, f"the stream of seed {seed}") if error.place else error
 
 
-def _shrink(errand: Errand, firsts: Mapping[str, Trial], effort: Effort, report: ReportProgress) -> dict[str, Trial]:
-    faults = list(firsts)[:SHRUNK_MAX]
+def _shrink(
+    worker: Errand, first_by_fault: Mapping[str, Trial], settings: Effort, report: ReportProgress
+) -> dict[str, Trial]:
+    faults = list(first_by_fault)[:SHRUNK_MAX]
     if not faults:
         return {}
-    jobs = {str(index): partial(errand.shrink, firsts[fault].stream, fault) for index, fault in enumerate(faults)}
+    jobs = {
+        str(index): partial(worker.shrink, first_by_fault[fault].stream, fault) for index, fault in enumerate(faults)
+    }
     shrunk = {}
     report("shrinking", 0, len(jobs))
-    with closing(run_jobs(jobs, errand.site, errand.code, effort.placement, report)) as answers:
+    with closing(run_jobs(jobs, worker.site, worker.code, settings.placement, report)) as answers:
         for done, (index, answer) in enumerate(answers, 1):
             if isinstance(answer, Trial):
                 shrunk[faults[int(index)]] = answer
@@ -159,11 +173,11 @@ def _shrink(errand: Errand, firsts: Mapping[str, Trial], effort: Effort, report:
     return shrunk
 
 
-def _keep(errand: Errand, fault: str, tally: _Tally, shrunk: Trial | None, out: Path) -> Failure:
-    first, seeds = tally.firsts[fault], tally.seeds[fault]
+def _save_failure(worker: Errand, fault: str, totals: _CampaignTotals, shrunk: Trial | None, out: Path) -> Failure:
+    first, seeds = totals.first_by_fault[fault], totals.seeds[fault]
     trial, path = shrunk or first, failure_path(out, fault, seeds[0])
-    repeat = shlex.join(["lastro", *errand.oracle.words(path, errand.site.engine)])
-    stream, drawn = errand.oracle.focus(trial), len(first.stream.commands)
+    repeat = shlex.join(["lastro", *worker.oracle.words(path, worker.site.engine)])
+    stream, drawn = worker.oracle.focus(trial), len(first.stream.commands)
     failure = Failure(fault, trial.faults[fault], seeds, stream, drawn, shrunk is not None, path, repeat)
     failure.write()
     return failure

@@ -1,4 +1,4 @@
-"""Reads the shape of an engine's commands out of its JSON Schema."""
+"""Finds the alternatives and the command types in the JSON Schema of an engine's commands."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from lastro.core.errors import EngineError
 
 Schema = Mapping[str, Any]
 NESTING_MAX = 8
-"""A schema may refer to itself."""
+"""The limit on recursion, since a schema may refer to itself."""
 ANY_VERB = "(any)"
 _COMPOUNDS = ("$ref", "allOf", "anyOf", "oneOf")
 
@@ -30,32 +30,32 @@ class Forms:
         if depth > NESTING_MAX or schema.get("not") in ({}, True):
             return []
         forms: list[Schema] = [{key: value for key, value in schema.items() if key not in _COMPOUNDS}]
-        for choices in self._demands(schema):
+        for choices in self._choice_groups(schema):
             branches = [form for choice in choices for form in self.of(choice, depth + 1)]
             forms = [_merged(form, branch) for form in forms for branch in branches]
         return forms
 
-    def _demands(self, schema: Schema) -> list[Sequence[Schema]]:
-        """A value must meet one choice of each."""
-        demands = [schema[key] for key in ("anyOf", "oneOf") if key in schema]
-        demands += [[part] for part in schema.get("allOf", ())]
+    def _choice_groups(self, schema: Schema) -> list[Sequence[Schema]]:
+        """The lists of subschemas. A value must match one subschema of each list."""
+        groups = [schema[key] for key in ("anyOf", "oneOf") if key in schema]
+        groups += [[part] for part in schema.get("allOf", ())]
         if "$ref" not in schema:
-            return demands
+            return groups
         try:
-            return [*demands, [self._resolver.lookup(schema["$ref"]).contents]]
+            return [*groups, [self._resolver.lookup(schema["$ref"]).contents]]
         except Unresolvable:
-            problem = f"the engine's command schema refers to {schema['$ref']!r}, which it does not hold"
+            problem = f"the engine's command schema refers to {schema['$ref']!r}, which it does not contain"
             raise EngineError(f"{problem}; put what it needs in its $defs") from None
 
 
 @dataclass(frozen=True)
 class Verbs:
-    """What tells one sort of command from another: the first key for which every form lists its values."""
+    """The types of command. They are the values of the first key for which every alternative lists its values."""
 
     key: str | None
     names: Sequence[str]
     default: str | None = None
-    """The sort of a command that leaves the key out."""
+    """The type of a command that leaves the key out."""
 
     @classmethod
     def of(cls, forms: Forms) -> "Verbs":
@@ -67,7 +67,7 @@ class Verbs:
         return cls(None, [ANY_VERB])
 
     def name(self, command: Mapping[str, Any]) -> str | None:
-        """None for a command that is of no known sort."""
+        """The command's type, or None if that is not a known one."""
         verb = str(command.get(self.key, self.default)).casefold() if self.key else ANY_VERB
         return next((name for name in self.names if name.casefold() == verb), None)
 

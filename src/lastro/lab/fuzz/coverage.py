@@ -1,4 +1,4 @@
-"""What streams have reached, so that a fuzzer that does nothing cannot pass for one that finds nothing."""
+"""Counts what the streams reached, so that a fuzzer that tests nothing is not mistaken for one that finds nothing."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -17,11 +17,11 @@ UNKNOWN_VERB = "(unknown)"
 
 @dataclass
 class Coverage:
-    """Each count has every name that the engine declares, so what was never reached is there with 0."""
+    """Counts of commands, events and states. A name that the engine declares but never reached has the count 0."""
 
     accepted: Counter[str] = field(default_factory=Counter)
     rejected: Counter[str] = field(default_factory=Counter)
-    """Commands that the run turned down."""
+    """Commands that the engine rejected during the run."""
     refused: Counter[str] = field(default_factory=Counter)
     """Commands that were bad input, and so never ran."""
     events: Counter[str] = field(default_factory=Counter)
@@ -37,7 +37,7 @@ class Coverage:
         self.refused.update(verbs.name(command) or UNKNOWN_VERB for command in commands)
 
     def count_run(self, stream: Stream, folder: Path, verbs: Verbs, states: Iterable[str]) -> None:
-        """From the trace that the stream left in the folder."""
+        """Adds the counts from the trace that the stream's run wrote into the folder."""
         trace, reached = Trace(folder), Counter(dict.fromkeys(states, 0))
         self.events.update({kind: 0 for kind in trace.header["kinds"] if kind not in (VIOLATED, REACHED)})
         for kind, lines in trace.chunks():

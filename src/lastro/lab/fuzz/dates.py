@@ -1,4 +1,4 @@
-"""Dates for the fuzzer. Programs go wrong where months end, and a record's dates seldom lie far apart."""
+"""Generates and shrinks dates. Bugs cluster at the ends of months, and a record's dates are seldom far apart."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +15,7 @@ _EDGE_MONTHS = (1, 3, 3)
 
 
 def read_date(value: object) -> date | None:
-    """Only as a schema's `date` is written."""
+    """Parses a date in JSON Schema's `date` format. None for any other value."""
     with suppress(ValueError):
         if isinstance(value, str) and str(found := date.fromisoformat(value)) == value:
             return found
@@ -42,10 +42,10 @@ def simpler_dates(day: date, others: Sequence[date]) -> list[date]:
 
 
 def in_earlier_years(days: Sequence[date]) -> list[list[date]]:
-    """All moved alike, to begin in the origin's leap year or in the common year after it."""
+    """The dates, all moved by the same number of years, to begin in the origin's leap year or the year after."""
     moved = []
     for years in (min(days).year - ORIGIN.year - later for later in (0, 1)):
-        with suppress(ValueError):  # The 29th of February may have no place there.
+        with suppress(ValueError):  # The 29th of February may not exist in that year.
             moved += [[day.replace(year=day.year - years) for day in days]] * (years > 0)
     return moved
 

@@ -1,4 +1,4 @@
-"""Values that an engine is known to understand. A schema says that a key takes text, and seldom which."""
+"""Example values that an engine is known to accept. A schema says that a key takes text, but seldom which text."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,8 @@ from lastro.lab.trace.declarations import Declarations
 
 
 class Hints:
+    """The values seen in a scenario's setup and commands, and the engine's vocabularies, by key."""
+
     def __init__(self) -> None:
         self.values: dict[str, list[Any]] = defaultdict(list)
         """By key, what has been seen there, whole."""
@@ -33,7 +35,7 @@ class Hints:
             self.numbers[key].append(value)
 
     def is_label(self, key: str) -> bool:
-        """Whether the key's text refers to nothing else, as an order's reference does, and may have to be new."""
+        """Whether the key's text is a unique label, such as an order number, so that a new command needs a new one."""
         seen = self.values.get(key, ())
         is_unique = all(isinstance(value, str) and self._mentions[value] == 1 for value in seen)
         return bool(seen) and is_unique and key not in self.names

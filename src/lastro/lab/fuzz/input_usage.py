@@ -1,4 +1,4 @@
-"""How much of a stream a plain program took in. One that refuses its input, or never reads it, was not tested."""
+"""Estimates how much of a stream a plain program consumed. One that refuses or never reads its input was not tested."""
 
 import re
 from contextlib import closing
@@ -16,31 +16,31 @@ from lastro.lab.run.experiment import Experiment, Options, bind
 
 
 def count_uptake(trial: Trial, engine: LoadedEngine, output: Output | None) -> Trial:
-    """Moves the commands that the program did not take from accepted to refused. `output` is what it left."""
+    """Recounts the commands that the program did not consume as refused. `output` is the output of the stream's run."""
     commands = trial.stream.commands
     if trial.faults or not (output and commands and isinstance(engine.engine, BatchEngine)):
         return trial
     if crash := describe_crash(output):
-        taken, doubt = 0, f"crashed: {crash}"
+        consumed, doubt = 0, f"crashed: {crash}"
     elif output.input_unread:
-        taken, doubt = 0, "never read its input; put {input} in its command where it takes a file's name"
+        consumed, doubt = 0, "never read its input; put {input} in its command where it takes a file's name"
     else:
-        taken, doubt = _taken(engine.engine, _baseline(trial.stream, engine), output, len(commands))
-    spare = len(commands) - taken
+        consumed, doubt = _count_consumed(engine.engine, _baseline(trial.stream, engine), output, len(commands))
+    unconsumed = len(commands) - consumed
     for verb, count in list(trial.coverage.accepted.items()):
-        moved = min(count, spare)
+        moved = min(count, unconsumed)
         trial.coverage.accepted[verb] -= moved
         trial.coverage.refused[verb] += moved
-        spare -= moved
+        unconsumed -= moved
     return replace(
         trial,
         answer=replace(output, stderr=b"").digest(),
-        doubt=trial.doubt or (None if taken else f"{engine.description.name} {doubt}"),
+        doubt=trial.doubt or (None if consumed else f"{engine.description.name} {doubt}"),
     )
 
 
 def malformed_commands(stream: Stream, engine: LoadedEngine) -> list[Command]:
-    """Those whose lines look like none of the setup's, where no `input` is declared. Few programs survive these."""
+    """If no `input` is declared, the commands that look like none of the setup's lines. Few programs accept these."""
     if not isinstance(engine.engine, BatchEngine) or engine.engine.writer.is_declared:
         return []
     advised = advice_of(_bind_setup(stream, engine)).command
@@ -48,8 +48,8 @@ def malformed_commands(stream: Stream, engine: LoadedEngine) -> list[Command]:
     return [each for each in stream.commands if not any(re.fullmatch(shape, each["line"]) for shape in shapes)]
 
 
-def _taken(program: BatchEngine, baseline: Output, output: Output, count: int) -> tuple[int, str]:
-    """The number of commands that it took, as far as its output shows, and what it did if that is none."""
+def _count_consumed(program: BatchEngine, baseline: Output, output: Output, count: int) -> tuple[int, str]:
+    """The number of commands that it consumed, as far as its output shows, and the reason to give if that is 0."""
     if (output.stdout, output.files) == (baseline.stdout, baseline.files):
         return 0, "did the same as without the generated input, so it refused or ignored all of it"
     before, after = program.reader.read(baseline), program.reader.read(output)

@@ -32,18 +32,20 @@ _VIOLATION = {field: f"first('{VIOLATED}.{field}')" for field in ("invariant", "
 
 @dataclass(frozen=True, kw_only=True)
 class Invariants(Oracle):
+    """Checks a run against the engine's invariants, its `settled` condition and the user's `--assert` options."""
+
     assertions: Sequence[str] = ()
 
     def checks(self, stream: Stream, start: Experiment, engine: LoadedEngine) -> dict[str, Any]:
-        advice, early, promised = advice_of(start), [], []
+        advice, early, required = advice_of(start), [], []
         if advice.invariants:
             early.append(f"count('{VIOLATED}') > 0")
-            promised.append(NO_VIOLATION)
+            required.append(NO_VIOLATION)
         if advice.settled:
             early.append(once_calm(stream, advice.settled))
-            promised.append(advice.settled)
+            required.append(advice.settled)
         measures = _VIOLATION if advice.invariants else {}
-        checks = {"measure": measures, "assert": [*self.assertions, *promised]}
+        checks = {"measure": measures, "assert": [*self.assertions, *required]}
         self._check_expressions(replace(bare(stream), checks={**checks, **bare(stream).checks}), engine)
         return {**self.ending(stream, start, advice.calm_s, *early), **checks}
 
@@ -54,7 +56,7 @@ class Invariants(Oracle):
         result, advice = run_experiment(experiment, scratch, report), advice_of(experiment)
         checked = [*advice.invariants, *[CALM] * bool(advice.settled), *self.assertions]
         unknown = (each for each in result.assertions if each.verdict == Verdict.INCONCLUSIVE)
-        doubt = next((f"{each.expression} rests on a null" for each in unknown), None)
+        doubt = next((f"{each.expression} depends on a null" for each in unknown), None)
         trial = Trial(stream, dict(_faults(result, advice.settled)), checked, doubt)
         trial.coverage.count_run(stream, scratch, verbs_of(engine), advice.states)
         return count_uptake(trial, engine, Trace(scratch).read_output())
@@ -63,7 +65,7 @@ class Invariants(Oracle):
         return ["lab", "run", str(scenario), "--engine", engine]
 
     def _check_expressions(self, stream: Stream, engine: LoadedEngine) -> None:
-        """Puts the blame for a bad one where it belongs."""
+        """Validates the expressions, and attributes an error to `--assert` or to the engine's advice."""
         try:
             bind(stream.scenario(), STREAM_FILE, engine, self.options)
         except BadInputError as error:
@@ -73,7 +75,7 @@ class Invariants(Oracle):
 
 
 def _faults(result: Result, settled: str | None) -> Iterator[tuple[str, str]]:
-    """A run that was cut short says nothing of what must hold at its end."""
+    """Yields each fault's name and detail. If the run was cut short, its assertions are not evidence."""
     failed = [each for each in result.assertions if each.verdict == Verdict.FAIL]
     if result.problem:
         yield BREAKDOWN, result.problem

@@ -1,4 +1,4 @@
-"""The two jobs of a worker: to try one seed, and to shrink what one seed found."""
+"""The two jobs of a fuzzing worker: to run one seed's stream, and to shrink a stream that failed."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,13 +17,15 @@ Answer = TypeVar("Answer")
 
 
 class RunJob(Protocol):
-    """Does a job where the engine is."""
+    """A function that runs a job in the process that has the engine."""
 
     def __call__(self, job: WatchedJob[Answer], /) -> Answer: ...
 
 
 @dataclass(frozen=True)
 class Hunter:
+    """Generates, runs and shrinks streams. A crash or a hang of the engine's process counts as a fault."""
+
     oracle: Oracle
     run: RunJob
 
@@ -31,18 +33,18 @@ class Hunter:
         return self._attempt(self.run(partial(self.oracle.draw, start, seed)))
 
     def shrink(self, stream: Stream, fault: str, trials_max: int = TRIALS_MAX) -> Trial | None:
-        """None if the fault does not come again."""
+        """Shrinks a stream that has this fault. Returns None if the fault cannot be reproduced."""
         again = self._attempt_candidate(stream)
         if again is None or fault not in again.faults:
             return None
         return Shrinker(again, fault, self._attempt_candidate, trials_max).shrink()
 
     def _attempt(self, stream: Stream) -> Trial:
-        framed = self.run(partial(self.oracle.frame, stream))
+        checked = self.run(partial(self.oracle.add_checks, stream))
         try:
-            return self.run(partial(self.oracle.test, framed))
+            return self.run(partial(self.oracle.test, checked))
         except (DeathError, HangError) as error:
-            return Trial(framed, {HANG if isinstance(error, HangError) else BREAKDOWN: str(error)})
+            return Trial(checked, {HANG if isinstance(error, HangError) else BREAKDOWN: str(error)})
 
     def _attempt_candidate(self, stream: Stream) -> Trial | None:
         try:
@@ -53,7 +55,10 @@ class Hunter:
 
 @dataclass(frozen=True)
 class Errand:
-    """All that a worker needs to hunt, and picklable. The engine that it is handed stays unused, out of harm's way."""
+    """The picklable jobs that are sent to workers.
+
+    Each runs the engine in a sandbox process and ignores the worker's own engine, so a crash cannot kill the worker.
+    """
 
     oracle: Oracle
     site: Site
@@ -61,12 +66,12 @@ class Errand:
     timeout_s: float
 
     def explore(self, start: Start, seed: int, _: LoadedEngine) -> Trial:
-        trial = self._hunter().explore(start, seed)
+        trial = self._fuzzer().explore(start, seed)
         # A stream that found nothing need not travel back.
         return trial if trial.faults else replace(trial, stream=Stream(seed, "", {}, {}))
 
     def shrink(self, stream: Stream, fault: str, _: LoadedEngine) -> Trial | None:
-        return self._hunter().shrink(stream, fault)
+        return self._fuzzer().shrink(stream, fault)
 
-    def _hunter(self) -> Hunter:
+    def _fuzzer(self) -> Hunter:
         return Hunter(self.oracle, partial(sandbox_for(self.site, self.code).run, timeout_s=self.timeout_s))

@@ -1,4 +1,4 @@
-"""An oracle says what is wrong with a run. Its methods are jobs, and run where the engine is."""
+"""Test oracles, which decide whether a stream's run has a fault."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -21,19 +21,21 @@ from lastro.lab.trace.clock import Clock
 STREAM_FILE = Path("stream.json")
 BREAKDOWN, HANG = "breakdown", "hang"
 CALM_TICKS = 600
-"""Unless the engine advises a time, or the user gives one."""
+"""The length of the calm, during which a run goes on without commands, unless the engine or the user gives one."""
 
 
 @dataclass(frozen=True)
 class Trial:
+    """The result of running one stream."""
+
     stream: Stream
-    """As it ran: without the commands that were refused."""
+    """The stream as it ran, without the commands that were refused."""
     faults: Mapping[str, str]
-    """By name, what was wrong. The first is the most telling."""
+    """A description of each fault, by its name. The most significant is first."""
     checked: Sequence[str] = ()
-    """What the run was held to, besides not breaking down."""
+    """The names of what was checked, besides that the engine did not fail."""
     doubt: str | None = None
-    """Why it proves nothing, if it does not."""
+    """Why the run is inconclusive, if it is."""
     coverage: Coverage = field(default_factory=Coverage)
     answer: str | None = None
     """A digest of what a plain program printed and wrote."""
@@ -41,28 +43,31 @@ class Trial:
 
 @dataclass(frozen=True, kw_only=True)
 class Oracle(ABC):
+    """The base of the oracles. Its methods are sent as jobs to the process that has the engine."""
+
     calm_s: float | None = None
     options: Options = Options(None)  # noqa: RUF009 - it is frozen.
-    """What the engine runs under, where that is not written into each stream."""
+    """The tuning and overrides to run with, where those are not written into each stream."""
 
     def draw(self, start: Start, seed: int, engine: LoadedEngine, report: ReportProgress) -> Stream:
+        """Generates the stream of this seed."""
         stream = start.start(seed, engine) if isinstance(start, Invention) else replace(start, seed=seed)
         experiment = self._bind_start(stream, engine)
         advice = advice_of(experiment)
         stream = replace(stream, setup=advice.setup or stream.setup, is_seeded=advice.takes_seed)
         try:
-            return Composer(stream, engine.schemas.command, experiment.declarations, advice).compose(
+            return Composer(stream, engine.schemas.command, experiment.declarations, advice).generate(
                 engine.description.frame.tick_s
             )
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-            raise EngineError(f"no command can be drawn from the engine's schemas ({error}); mend them") from None
+            raise EngineError(f"no command can be drawn from the engine's schemas ({error}); correct them") from None
 
-    def frame(self, stream: Stream, engine: LoadedEngine, report: ReportProgress) -> Stream:
-        """With its checks. Each shrunk stream gets its own, as what an engine promises rests on the setup."""
+    def add_checks(self, stream: Stream, engine: LoadedEngine, report: ReportProgress) -> Stream:
+        """Adds the checks to a stream. Each shrunk stream needs its own, as an engine's advice depends on the setup."""
         return replace(stream, checks=self.checks(stream, self._bind_start(stream, engine), engine))
 
     def test(self, stream: Stream, engine: LoadedEngine, report: ReportProgress) -> Trial:
-        """Run a framed stream, leaving out each command that is refused as bad input."""
+        """Runs a stream that has its checks, and leaves out each command that is refused as bad input."""
         commands, refused = list(stream.commands), []
         while True:
             stream = replace(stream, commands=list(commands))
@@ -70,7 +75,7 @@ class Oracle(ABC):
                 with TemporaryDirectory(prefix="lastro-fuzz-") as scratch:
                     trial = self.judge(stream, engine, Path(scratch), report)
             except BadInputError as error:
-                refused.append(commands.pop(_culprit(error, len(commands))))
+                refused.append(commands.pop(_refused_index(error, len(commands))))
                 report("a command was refused", 0, 0)
                 continue
             except EngineError as error:
@@ -80,7 +85,7 @@ class Oracle(ABC):
 
     @abstractmethod
     def checks(self, stream: Stream, start: Experiment, engine: LoadedEngine) -> dict[str, Any]:
-        """`start` is the stream without its commands."""
+        """The scenario keys, such as `assert`, that check this stream. `start` is the stream without its commands."""
 
     @abstractmethod
     def judge(self, stream: Stream, engine: LoadedEngine, scratch: Path, report: ReportProgress) -> Trial: ...
@@ -111,6 +116,7 @@ def bare(stream: Stream) -> Stream:
 
 
 def once_calm(stream: Stream, condition: str) -> str:
+    """An expression that is true if the calm has begun and the condition holds."""
     return f"(t > {stream.calm_from_s:.12g} and {f'({condition})' if ' or ' in condition else condition})"
 
 
@@ -123,7 +129,7 @@ def verbs_of(engine: LoadedEngine) -> Verbs:
     return Verbs.of(Forms(engine.schemas.command))
 
 
-def _culprit(error: BadInputError, count: int) -> int:
+def _refused_index(error: BadInputError, count: int) -> int:
     """The index of the refused command. If the engine does not say, the last is tried."""
     match error.place:
         case ("commands", int() as index, *_) if 0 <= index < count:

@@ -1,4 +1,4 @@
-"""What a campaign found, as scenario files and as one document."""
+"""The result of a fuzzing campaign, as a scenario file for each failure and as a JSON summary."""
 
 import json
 import re
@@ -24,11 +24,11 @@ class Failure:
     fault: str
     detail: str
     seeds: Sequence[int]
-    """Of all the streams that had it."""
+    """The seeds of all the streams that had the fault."""
     stream: Stream
     commands_drawn: int
     is_shrunk: bool
-    """False if the fault did not come again, or there were too many faults to shrink."""
+    """False if the fault could not be reproduced, or there were too many faults to shrink."""
     path: Path
     repeat: str
     """The command that runs the scenario."""
@@ -36,7 +36,7 @@ class Failure:
     def write(self) -> None:
         about = {"format": FORMAT, "name": f"{self.fault}, seed {self.stream.seed}", "description": self.detail}
         with atomic_write(self.path) as file:
-            file.write(f"{_laid_out(about | self.stream.document())}\n".encode())
+            file.write(f"{_format_json(about | self.stream.document())}\n".encode())
 
     def to_json(self) -> dict[str, Any]:
         sizes = {"commands": len(self.stream.commands), "commands_drawn": self.commands_drawn, "shrunk": self.is_shrunk}
@@ -46,14 +46,16 @@ class Failure:
 
 @dataclass(frozen=True)
 class Campaign:
+    """The result of a campaign."""
+
     engines: Sequence[str]
     seeds: range
-    """Those that ran."""
+    """The seeds that ran."""
     checked: Sequence[str]
     coverage: Coverage
     failures: Sequence[Failure]
     doubt: str | None
-    """Why the streams prove nothing, if they do not."""
+    """Why the campaign is inconclusive, if it is."""
     has_ticks: bool = True
 
     @property
@@ -79,13 +81,13 @@ def failure_path(out: Path, fault: str, seed: int) -> Path:
     return out / f"{stem or 'fault'}-{seed}.json"
 
 
-def _laid_out(value: Any, indent: str = "", key: str = "") -> str:
-    """JSON as people write scenarios: on one line what fits, and each member of a list whole."""
+def _format_json(value: Any, indent: str = "", key: str = "") -> str:
+    """Formats JSON as people write scenarios: what fits goes on one line, and so does each object in a list."""
     flat, inner = json.dumps(value, ensure_ascii=False), indent + "  "
     if isinstance(value, list) and any(isinstance(each, Mapping) for each in value):
         return "[\n" + ",\n".join(inner + json.dumps(each, ensure_ascii=False) for each in value) + f"\n{indent}]"
     if not isinstance(value, Mapping) or (indent and len(indent + key + flat) < LINE_COLUMNS):
         return flat
     labels = {name: f"{json.dumps(name, ensure_ascii=False)}: " for name in value}
-    lines = (inner + labels[name] + _laid_out(each, inner, labels[name]) for name, each in value.items())
+    lines = (inner + labels[name] + _format_json(each, inner, labels[name]) for name, each in value.items())
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"

@@ -1,7 +1,7 @@
 """Draws text that matches a regular expression, as a JSON Schema's `pattern` asks.
 
 It walks the tree that Python's own parser makes. The libraries for this do the same, but their text varies with the
-hashing of sets or holds line breaks, and one seed must give one stream. Anchors and looking around are passed over.
+hashing of sets or holds line breaks, and one seed must give one stream. Anchors and lookarounds are ignored.
 """
 
 import re
@@ -24,7 +24,7 @@ Nodes = Iterable[tuple[Any, Any]]
 def draw_matching(pattern: str, random: Random) -> str | None:
     """None for a pattern that Python cannot read, such as one with `\\p{L}`."""
     nodes = _parse(pattern)
-    return None if nodes is None else _Speller(random).spell(nodes)
+    return None if nodes is None else _TextGenerator(random).generate(nodes)
 
 
 @cache
@@ -35,17 +35,17 @@ def _parse(pattern: str) -> Nodes | None:
         return None
 
 
-class _Speller:
+class _TextGenerator:
     def __init__(self, random: Random) -> None:
         self._random, self._left = random, CHARACTERS_MAX
         self._groups: dict[int, str] = {}
 
-    def spell(self, nodes: Nodes) -> str:
-        return "".join(self._node(str(sort), value) for sort, value in nodes)
+    def generate(self, nodes: Nodes) -> str:
+        return "".join(self._node(str(opcode), value) for opcode, value in nodes)
 
-    def _node(self, sort: str, value: Any) -> str:
+    def _node(self, opcode: str, value: Any) -> str:
         self._left -= 1
-        match sort:
+        match opcode:
             case "LITERAL":
                 return chr(value)
             case "ANY" | "NOT_LITERAL":
@@ -53,24 +53,24 @@ class _Speller:
             case "IN":
                 return self._random.choice(_members(value) or _PLAIN)
             case "BRANCH":
-                return self.spell(self._random.choice(value[1]))
+                return self.generate(self._random.choice(value[1]))
             case "SUBPATTERN":
-                self._groups[value[0]] = text = self.spell(value[-1])
+                self._groups[value[0]] = text = self.generate(value[-1])
                 return text
             case "GROUPREF":
                 return self._groups.get(value, "")
             case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
                 least, most, nodes = value
                 times = self._random.randint(least, min(most, least + EXTRA_REPEATS_MAX))
-                return "".join(self.spell(nodes) for _ in range(min(times, self._left)))
+                return "".join(self.generate(nodes) for _ in range(min(times, self._left)))
         return ""
 
 
 def _members(nodes: Nodes) -> str:
-    """Of a set in square brackets."""
+    """The characters of a character class."""
     members, is_negated = "", False
-    for sort, value in nodes:
-        match str(sort):
+    for opcode, value in nodes:
+        match str(opcode):
             case "NEGATE":
                 is_negated = True
             case "LITERAL":

@@ -1,6 +1,6 @@
 """Draws values from a JSON Schema.
 
-It aims at valid values and promises none. The engine judges each command, and one that it refuses was a test too.
+Most values are valid, but none is guaranteed to be. The engine validates each command, and a refusal is a test too.
 """
 
 import math
@@ -16,23 +16,25 @@ from lastro.lab.fuzz.regex_sampling import draw_matching
 
 OPTIONAL_SHARE = 0.25
 SEEN_SHARE = 0.4
-"""Of the values for a key that has examples, those that are one of the examples."""
+"""The probability of reusing an example, for a key that has examples."""
 EDGE_SHARE = 0.1
 VARIED_SHARE = 0.3
 LIKELY_SHARE = 0.9
-"""Of the text for a key that seems to take a name or a new label, that which is one."""
+"""The probability that a key which seems to take a known name, or a new label, is given one."""
 SPAN = 100
-"""Of a number without examples, where its bounds are far apart."""
+"""The width of the range for a number that has no examples, and whose bounds are far apart."""
 SPAN_MAX = 2**53
 EXTRA_ITEMS_MAX = 4
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
 
 
 class Sampler:
+    """Draws random values from a schema, guided by example values."""
+
     def __init__(self, forms: Forms, hints: Hints, random: Random) -> None:
         self._forms, self._hints, self._random = forms, hints, random
         self._last_date: date | None = None
-        """In the command that is being drawn."""
+        """The latest date drawn for the current command."""
         self._shaped = {
             key: each
             for form in forms.top
@@ -43,7 +45,7 @@ class Sampler:
         """By key, the schemas of text that would hardly come about by chance."""
 
     def draw(self, forms: Sequence[Schema], key: str = "", depth: int = 0) -> Any:
-        """A value of one of the forms. `key` is where it will stand."""
+        """Draws a value from one of the alternatives. `key` is the key that the value is for."""
         if not forms or depth > NESTING_MAX:
             return None
         form = self._random.choices(forms, [each.get("weight", 1) for each in forms])[0]

@@ -1,11 +1,11 @@
-"""Makes a failing stream smaller for as long as it keeps its fault.
+"""Shrinks a failing stream (test-case reduction): simplifies it for as long as it keeps its fault.
 
 A stream is simpler with fewer commands, then with less setup, then with fewer overrides, and last with rounder numbers
 and earlier times. Each pass offers candidates in that order and keeps any that still fails, and the passes repeat until
 none helps. It knows nothing of what the values mean: a candidate that makes no sense is refused, and costs a trial.
 
 A command without a time is a record of input, where the fault often begins at one exact value. So each of its whole
-numbers is halved in on, and its dates and the digits in its text are made plain too.
+numbers is bisected, and its dates and the digits in its text are simplified too.
 
 The limit counts trials and not seconds, so one seed shrinks to one scenario on any machine.
 """
@@ -25,14 +25,16 @@ from lastro.lab.fuzz.streams import Stream
 
 TRIALS_MAX = 400
 HANG_TRIALS = 20
-"""What a trial that hangs counts as, since it takes the whole time limit."""
+"""The number of trials that a hang counts as, since it takes the whole time limit."""
 NAMES_MAX = 12
 _DIGITS = re.compile("[0-9]{1,18}")
-Route = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 """The name of a field of the stream, then the keys and indices that lead to a value."""
 
 
 class Shrinker:
+    """Searches for the simplest stream that still has one fault."""
+
     def __init__(
         self, failing: Trial, fault: str, attempt: Callable[[Stream], Trial | None], trials_max: int = TRIALS_MAX
     ) -> None:
@@ -47,105 +49,109 @@ class Shrinker:
         before = None
         while before is not self._best and self._trials_left > 0:
             before = self._best
-            self._thin(("commands",))
-            self._hasten()
-            self._walk(("commands",), self._name)
-            self._walk(("setup",), self._thin)
-            self._walk(("commands",), self._thin)
-            self._thin(("overrides",))
+            self._remove_members(("commands",))
+            self._shorten_gaps()
+            self._walk(("commands",), self._replace_with_names)
+            self._walk(("setup",), self._remove_members)
+            self._walk(("commands",), self._remove_members)
+            self._remove_members(("overrides",))
             self._walk(("setup",), self._round)
             self._walk(("commands",), self._round)
             self._walk(("commands",), self._simplify_record)
         return self._best
 
-    def _thin(self, route: Route) -> None:
-        """Take members out of a list or an object: all, then halves, and so on down to each alone."""
-        if not isinstance(self._get(route), dict | list):
+    def _remove_members(self, path: KeyPath) -> None:
+        """Removes members of a list or an object, as in delta debugging: all, then halves, down to each alone."""
+        if not isinstance(self._get(path), dict | list):
             return
-        size = len(self._get(route))
+        size = len(self._get(path))
         while size and self._trials_left > 0:
-            end = len(self._get(route) or ())
+            end = len(self._get(path) or ())
             while end > 0:
-                self._offer(route, _without(self._get(route), max(end - size, 0), end))
-                end = min(end - size, len(self._get(route) or ()))
+                self._try(path, _without(self._get(path), max(end - size, 0), end))
+                end = min(end - size, len(self._get(path) or ()))
             size //= 2
 
-    def _hasten(self) -> None:
+    def _shorten_gaps(self) -> None:
         """Close the gaps between commands, and begin the calm right after the last."""
         for index in range(len(self._best.stream.commands)):
             commands = self._best.stream.commands
             if index < len(commands) and "t" in commands[index]:
                 gap_s = commands[index]["t"] - (commands[index - 1]["t"] if index else 0)
                 for sooner_s in (gap_s, math.floor(gap_s - 1), gap_s // 2):
-                    later = [{**each, "t": _plain(each["t"] - sooner_s)} for each in commands[index:]]
-                    if sooner_s > 0 and self._offer(("commands",), [*commands[:index], *later]):
+                    later = [{**each, "t": _round_time(each["t"] - sooner_s)} for each in commands[index:]]
+                    if sooner_s > 0 and self._try(("commands",), [*commands[:index], *later]):
                         break
         last_s = max((each.get("t", 0) for each in self._best.stream.commands), default=0)
         if last_s < self._best.stream.calm_from_s:
-            self._offer(("calm_from_s",), last_s)
+            self._try(("calm_from_s",), last_s)
 
-    def _name(self, route: Route) -> None:
-        """Where other commands had a name for this key, try those for a number, which may pin the setup's order."""
-        if isinstance(route[-1], str) and _is_numeric(self._get(route)):
-            seen = (value for value in self._hints.values.get(route[-1], ()) if value and not _is_numeric(value))
+    def _replace_with_names(self, path: KeyPath) -> None:
+        """Replaces a number with the names that other commands have for this key.
+
+        A number may be an index into the setup, which stops the setup from shrinking.
+        """
+        if isinstance(path[-1], str) and _is_numeric(self._get(path)):
+            seen = (value for value in self._hints.values.get(path[-1], ()) if value and not _is_numeric(value))
             names = {fast_json.dumps(value): value for value in seen}
-            any(self._offer(route, name) for name in list(names.values())[:NAMES_MAX])
+            any(self._try(path, name) for name in list(names.values())[:NAMES_MAX])
 
-    def _round(self, route: Route) -> None:
-        """A number in a list is often a place, which is no simpler for being nearer to 0."""
-        number = self._get(route)
+    def _round(self, path: KeyPath) -> None:
+        """Rounds or lowers a number. One in a list is only rounded: it is often a coordinate, and no simpler near 0."""
+        number = self._get(path)
         if type(number) not in (int, float):
             return
         simpler = [math.floor(number)] if number % 1 else []
-        if isinstance(route[-1], str) and route[-1] != "t" and number > 1:
+        if isinstance(path[-1], str) and path[-1] != "t" and number > 1:
             simpler = [1, *simpler, *[int(number // 2)] * (number >= 4)]
-        any(self._offer(route, each) for each in simpler)
+        any(self._try(path, each) for each in simpler)
 
-    def _simplify_record(self, route: Route) -> None:
-        record = self._get(route)
-        if len(route) != 2 or not record or "t" in record:
+    def _simplify_record(self, path: KeyPath) -> None:
+        record = self._get(path)
+        if len(path) != 2 or not record or "t" in record:
             return
         if dates := {key: day for key, value in record.items() if (day := read_date(value))}:
             earlier = (dict(zip(dates, map(str, days), strict=True)) for days in in_earlier_years(list(dates.values())))
-            any(self._offer(route, record | each) for each in earlier)
+            any(self._try(path, record | each) for each in earlier)
         for key in record:
-            self._simplify_field(route, key)
+            self._simplify_field(path, key)
 
-    def _simplify_field(self, record: Route, key: str) -> None:
-        route = (*record, key)
-        value = self._get(route)
+    def _simplify_field(self, record: KeyPath, key: str) -> None:
+        path = (*record, key)
+        value = self._get(path)
         if day := read_date(value):
             others = [other for other in map(read_date, self._get(record).values()) if other and other != day]
-            any(self._offer(route, str(each)) for each in simpler_dates(day, others))
+            any(self._try(path, str(each)) for each in simpler_dates(day, others))
         elif type(value) is int:
-            self._lower(route, abs(value), lambda number: number if value > 0 else -number)
+            self._bisect(path, abs(value), lambda number: number if value > 0 else -number)
         elif isinstance(value, str):
             for digits in _DIGITS.finditer(value):
-                self._lower(route, int(digits[0]), partial(_with_digits, self._get(route) or "", *digits.span()))
+                self._bisect(path, int(digits[0]), partial(_with_digits, self._get(path) or "", *digits.span()))
 
-    def _lower(self, route: Route, number: int, spell: Callable[[int], Any]) -> None:
-        """To 0, or else by halving the distance, to a value whose neighbour below has no fault."""
+    def _bisect(self, path: KeyPath, number: int, to_value: Callable[[int], Any]) -> None:
+        """Lowers a number to 0, or else by bisection to a value such that one less has no fault."""
         least, tried = 0, 0
         while least < number:
-            least, number = (least, tried) if self._offer(route, spell(tried)) else (tried + 1, number)
+            least, number = (least, tried) if self._try(path, to_value(tried)) else (tried + 1, number)
             tried = (least + number) // 2
 
-    def _walk(self, route: Route, simplify: Callable[[Route], None]) -> None:
+    def _walk(self, path: KeyPath, simplify: Callable[[KeyPath], None]) -> None:
         """Outer values first, since taking one out spares all the trials inside it."""
-        simplify(route)
-        for step in list(_steps(self._get(route))):
+        simplify(path)
+        for step in list(_keys_of(self._get(path))):
             if self._trials_left > 0:
-                self._walk((*route, step), simplify)
+                self._walk((*path, step), simplify)
 
-    def _get(self, route: Route) -> Any:
+    def _get(self, path: KeyPath) -> Any:
         """None if an accepted candidate has taken the value away."""
         value: Any = vars(self._best.stream)
-        for step in route:
-            value = value[step] if step in _steps(value) else None
+        for step in path:
+            value = value[step] if step in _keys_of(value) else None
         return value
 
-    def _offer(self, route: Route, value: Any) -> bool:
-        candidate = replace(self._best.stream, **_with(vars(self._best.stream), route, value))
+    def _try(self, path: KeyPath, value: Any) -> bool:
+        """Runs the stream with this value replaced, and keeps it as the best if it still has the fault."""
+        candidate = replace(self._best.stream, **_with(vars(self._best.stream), path, value))
         key = fast_json.dumps([replace(candidate, checks={}).document(), candidate.calm_from_s])
         if key in self._tried or self._trials_left <= 0:
             return False
@@ -158,7 +164,7 @@ class Shrinker:
         return True
 
 
-def _steps(value: Any) -> Sequence[str | int]:
+def _keys_of(value: Any) -> Sequence[str | int]:
     return list(value) if isinstance(value, Mapping) else range(len(value)) if isinstance(value, list) else ()
 
 
@@ -173,11 +179,11 @@ def _without(members: Any, first: int, end: int) -> Any:
     return {key: value for index, (key, value) in enumerate(members.items()) if not first <= index < end or key == "t"}
 
 
-def _with(outer: Any, route: Route, value: Any) -> Any:
-    if not route:
+def _with(outer: Any, path: KeyPath, value: Any) -> Any:
+    if not path:
         return value
     changed = outer.copy()
-    changed[route[0]] = _with(outer[route[0]], route[1:], value)
+    changed[path[0]] = _with(outer[path[0]], path[1:], value)
     return changed
 
 
@@ -186,5 +192,5 @@ def _with_digits(text: str, start: int, end: int, number: int) -> str:
     return f"{text[:start]}{number:0{end - start}}{text[end:]}"
 
 
-def _plain(seconds: float) -> float:
+def _round_time(seconds: float) -> float:
     return int(rounded) if (rounded := round(seconds, 9)) % 1 == 0 else rounded

@@ -1,4 +1,4 @@
-"""Where streams start: from the user's scenarios, from what the engine invents, or from the scenarios at hand."""
+"""The starting points of streams: the scenarios that the user names, the engine's own, or the default scenarios."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ _CHECKS = {"stop_when", "record", "measures"}
 
 @dataclass(frozen=True)
 class Invention:
-    """Stands for the engine's own starting points, with the user's tuning and values laid over each."""
+    """A starting point that the engine generates for each seed, with the user's tuning and overrides applied."""
 
     tuning: str | None
     overrides: dict[str, object]
@@ -44,7 +44,7 @@ def choose_starts(paths: Sequence[Path], engine: LoadedEngine, options: Options,
         return [_invention(request, engine, options) if folded else Invention(None, {})]
     elif not (experiments := experiments_at_hand(engine, options)):
         name = engine.description.name
-        raise BadInputError(f"{name} invents no starting point, and no scenario here suits it; name one to start from")
+        raise BadInputError(f"{name} invents no starting point, and accepts no scenario here; name one to start from")
     return [_stream(each, each.tuning if folded else None) for each in experiments]
 
 
@@ -71,7 +71,7 @@ def _stream(experiment: Experiment, folded: ResolvedTuning | None) -> Stream:
     checks = scenario.model_dump(include=_CHECKS, by_alias=True)
     checks["tolerance"] = {name: each.as_written() for name, each in scenario.tolerance.items()}
     if scenario.opens_window:
-        checks = {}  # A stream takes no steps, and these checks rest on them.
+        checks = {}  # A stream takes no steps, and these checks depend on them.
     if folded:
         return Stream(0, folded.base.name, folded.overrides, scenario.setup, commands, given=checks)
     beside = experiment.path.parent / scenario.tuning

@@ -1,4 +1,4 @@
-"""A stream is a starting point and commands drawn from a seed: sensible ones, wild ones and malformed ones."""
+"""Generates command streams: a starting point, then random commands that are advised, arbitrary or malformed."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,11 +17,14 @@ from lastro.lab.trace.declarations import Declarations
 Command = dict[str, Any]
 COMMANDS_MAX = 1_000
 STREAM_TICKS = 600
-"""Unless the engine advises a time."""
+"""The ticks over which commands are spread, unless the engine advises a time."""
 SWARM_SHARE = 0.5
-"""Of the streams, those that use only half of the forms. With all at once, each command undoes another's work."""
+"""The share of streams that use only half of the command types (swarm testing).
+
+With all at once, each command undoes another's work.
+"""
 BURST_SHARE = 0.2
-"""Of the commands, those that come in the same tick as the one before."""
+"""The share of commands that come in the same tick as the one before."""
 ODD_VALUES: Sequence[Any] = (
     None,
     True,
@@ -43,6 +46,8 @@ ODD_VALUES: Sequence[Any] = (
 
 @dataclass(frozen=True)
 class Stream:
+    """One test case of the fuzzer: a generated scenario."""
+
     seed: int
     tuning: str
     overrides: Mapping[str, Any]
@@ -50,6 +55,7 @@ class Stream:
     commands: Sequence[Command] = ()
     """With `t`, if the engine has ticks."""
     calm_from_s: float = 0
+    """When the calm begins: the time after which there are no more commands."""
     checks: Mapping[str, Any] = field(default_factory=dict)
     """The rest of the scenario, such as `stop_when` and `assert`."""
     given: Mapping[str, Any] = field(default_factory=dict)
@@ -58,7 +64,7 @@ class Stream:
     """Whether the engine is given the seed too. Otherwise that only names the stream."""
 
     def document(self) -> dict[str, Any]:
-        """As a scenario's file has it."""
+        """The content of its scenario file."""
         parts = {"tuning": self.tuning, "set": dict(self.overrides), "setup": self.setup}
         parts |= {"commands": list(self.commands), **self.checks}
         seed = {"seed": self.seed} if self.is_seeded else {}
@@ -80,20 +86,20 @@ class Composer:
         self._hints.learn_names(declared)
         published, advised = Forms(schema), Forms(advice.command or {"not": {}})
         self._verb_key = Verbs.of(published).key or ""
-        self._wild = Sampler(published, self._hints, self._random)
-        self._sensible = Sampler(advised, Hints(), self._random)
+        self._schema_sampler = Sampler(published, self._hints, self._random)
+        self._advice_sampler = Sampler(advised, Hints(), self._random)
         self._published, self._advised = self._swarm(published.top), self._swarm(advised.top)
 
-    def compose(self, tick_s: float | None) -> Stream:
+    def generate(self, tick_s: float | None) -> Stream:
         if tick_s is None:
             return replace(self._start, commands=[*self._start.commands, *self._commands()])
-        return self._spread(self._commands(), Clock(tick_s))
+        return self._assign_times(self._commands(), Clock(tick_s))
 
     def _commands(self) -> list[Command]:
         drawn = [self._command() for _ in range(self._random.randint(1, min(self._advice.commands_max, COMMANDS_MAX)))]
         return [_untimed(each) for each in drawn if isinstance(each, dict)]
 
-    def _spread(self, commands: Sequence[Command], clock: Clock) -> Stream:
+    def _assign_times(self, commands: Sequence[Command], clock: Clock) -> Stream:
         stream_s = self._advice.stream_s
         last_tick = STREAM_TICKS if stream_s is None else clock.ticks_until(stream_s)
         last_tick = max([last_tick, *(clock.ticks_until(each["t"]) for each in self._start.commands)])
@@ -111,20 +117,20 @@ class Composer:
     def _command(self) -> Any:
         has_examples = bool(self._examples)
         weights = {
-            self._draw_sensible: 30 * bool(self._advised),
-            self._draw_wild: 5 * any("properties" in form for form in self._published),
+            self._draw_from_advice: 30 * bool(self._advised),
+            self._draw_from_schema: 5 * any("properties" in form for form in self._published),
             self._vary_example: 2 * has_examples,
-            self._break_example: has_examples,
+            self._corrupt_example: has_examples,
         }
         return self._random.choices(list(weights), list(weights.values()))[0]() if any(weights.values()) else None
 
-    def _draw_sensible(self) -> Any:
-        command = self._sensible.draw(self._advised)
+    def _draw_from_advice(self) -> Any:
+        command = self._advice_sampler.draw(self._advised)
         self._hints.learn(command)
         return self._keep_as_example(command)
 
-    def _draw_wild(self) -> Any:
-        return self._keep_as_example(self._wild.draw(self._published))
+    def _draw_from_schema(self) -> Any:
+        return self._keep_as_example(self._schema_sampler.draw(self._published))
 
     def _keep_as_example(self, command: Any) -> Any:
         if command and isinstance(command, dict):
@@ -134,9 +140,9 @@ class Composer:
     def _vary_example(self) -> Command:
         example = self._random.choice(self._examples)
         verb = {self._verb_key: example[self._verb_key]} if self._verb_key in example else {}
-        return {**self._wild.vary(example, ""), **verb}
+        return {**self._schema_sampler.vary(example, ""), **verb}
 
-    def _break_example(self) -> Command:
+    def _corrupt_example(self) -> Command:
         example = self._random.choice(self._examples)
         key = self._random.choice(list(example) or ["x"])
         odd = self._random.choice(ODD_VALUES)

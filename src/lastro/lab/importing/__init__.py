@@ -1,1 +1,1 @@
-"""Makes a recording from the files that a system left behind."""
+"""`lastro lab import`: makes a recording from a system's exported CSV or JSON lines."""

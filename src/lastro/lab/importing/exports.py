@@ -14,16 +14,19 @@ from lastro.lab.json_values import DECODER, json_cell
 from lastro.lab.trace.events import flatten
 
 LINE_CHARACTERS_MAX = 2**20
+COLUMNS_MAX = 1_000
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _SHAPE_ADVICE = "give each value one heading, or pass --skip-lines if the headings are not on the first line"
 AS_WRITTEN, AS_JSON = "as written", "as json"
-"""Beside a record's fields in a trace: the cells that were converted, and the object that a line of JSON was."""
+"""Extra keys of an imported record: the original text of the converted cells, and the original line of JSON."""
 
 Row = dict[str, str | None]
 
 
 @dataclass(frozen=True)
 class Export:
+    """An exported file, with the options for reading it."""
+
     path: Path
     encoding: str = "utf-8-sig"
     skipped_lines: int = 0
@@ -33,7 +36,7 @@ class Export:
         return self.path.suffix.lower() in JSON_SUFFIXES
 
     def rows(self) -> Iterator[tuple[int, Row]]:
-        """Each with its line's number, and its cells by field name. An empty cell is None."""
+        """Yields each row's line number and its cells by field name. An empty cell is None."""
         with in_file(self.path):
             try:
                 with self.path.open(encoding=self.encoding, newline="") as file:
@@ -44,11 +47,13 @@ class Export:
             except UnicodeError:
                 raise BadInputError(_wrong_encoding(self.encoding)) from None
             except LookupError:
-                raise BadInputError(f"{quote(self.encoding)} is not an encoding", file="--encoding") from None
+                raise BadInputError(
+                    f"{quote(self.encoding)} is not an encoding; try cp1252", file="--encoding"
+                ) from None
 
 
 def field_name(heading: str) -> str:
-    """`Invoice No.` is `invoice_no`, which an expression can name."""
+    """Normalises a heading to a name that an expression can use: `Invoice No.` becomes `invoice_no`."""
     return re.sub(r"\W+", "_", heading.strip().casefold()).strip("_")
 
 
@@ -62,8 +67,13 @@ def _lines(file: TextIO) -> Iterator[str]:
         if len(line) > LINE_CHARACTERS_MAX:
             raise BadInputError(f"a line is longer than {LINE_CHARACTERS_MAX:,} characters; put one record on each")
         if "\0" in line:
-            raise BadInputError("holds a NUL character; remove it, or name its encoding, such as --encoding utf-16-le")
+            raise BadInputError("has a NUL character; remove it, or name the encoding, such as --encoding utf-16-le")
         yield line
+
+
+def _check_width(columns: int, where: str) -> None:
+    if columns > COLUMNS_MAX:
+        raise BadInputError(f"{where} has more than {COLUMNS_MAX:,} columns; export fewer")
 
 
 def _json_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:
@@ -76,10 +86,14 @@ def _json_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:
             texts = list(map(json_cell, cells.values()))
         except (ValueError, AttributeError, RecursionError):
             raise BadInputError(f"line {number} is not a JSON object; put one whole object on each line") from None
+
+        _check_width(len(cells), f"line {number}")
         row = dict(zip(column_names(list(cells), field_name, number), texts, strict=True))
         yield number, {**row, AS_JSON: line.strip()}
 
 
 def _csv_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:
-    for number, cells in CsvTable(lines, field_name, shape_advice=_SHAPE_ADVICE, trim=True):
+    table = CsvTable(lines, field_name, shape_advice=_SHAPE_ADVICE, trim=True)
+    _check_width(len(table.names), "the line of headings")
+    for number, cells in table:
         yield number, {name: cell or None for name, cell in cells.items()}

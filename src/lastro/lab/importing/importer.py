@@ -1,4 +1,4 @@
-"""Each row of an export becomes a record. The file is read twice, to learn its columns and to write them."""
+"""Writes exported rows as a trace's records. Each file is read twice: to infer its columns' types, then to convert."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -8,10 +8,9 @@ from typing import Any
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote, unknown
-from lastro.core.spreadsheets import COLUMNS_MAX
 from lastro.core.workspace import find_workspace
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS, Field
-from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN, Export, Row, field_name
+from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN, COLUMNS_MAX, Export, Row, field_name
 from lastro.lab.json_values import DECODER, json_cell
 from lastro.lab.number_formats import DECIMALS, TEXT, Notation, Survey, notations
 from lastro.lab.provenance.dependencies import input_dependencies
@@ -27,6 +26,8 @@ KINDS_MAX = 100
 
 @dataclass(frozen=True)
 class ImportOptions:
+    """The options of `lastro lab import`."""
+
     kinds: Sequence[str] = ()
     """One for each file. By default, a row's `event` column, or else the file's stem."""
     keys: Sequence[str] = ()
@@ -39,13 +40,15 @@ class ImportOptions:
     date_form: str | None = None
     skipped_lines: int = 0
     nulls: Sequence[str] = ()
-    """Cells that mean nothing, such as N/A."""
+    """Cells that mean "no value", such as N/A."""
     texts: Sequence[str] = ()
     """Fields to keep as they are written."""
 
 
 @dataclass(frozen=True)
 class Imported:
+    """A summary of what was imported."""
+
     out: Path
     declared: Declarations
     counts: Mapping[str, int]
@@ -66,7 +69,7 @@ class Imported:
 
 
 @dataclass
-class _Table:
+class _ImportedTable:
     export: Export
     kind: str | None
     renames: Mapping[str, str]
@@ -84,7 +87,7 @@ class _Table:
             if kind in LAB_KINDS or not kind:
                 raise BadInputError(f"a record cannot be of the kind {kind!r}; choose another with --event")
             if own := next((name for name in LAB_FIELDS if name in row), None):
-                raise BadInputError(f"a trace keeps the name {own!r} for itself; pass --rename {own}=NAME, or {own}=")
+                raise BadInputError(f"a trace reserves the name {own!r}; pass --rename {own}=NAME, or {own}=")
             yield (
                 number,
                 kind,
@@ -92,23 +95,26 @@ class _Table:
                 source and self._renamed_json(source),
             )
 
-    def survey(self, options: ImportOptions) -> None:
+    def detect_notations(self, options: ImportOptions) -> None:
         texts = set(map(field_name, options.texts))
         candidates = notations(options.decimal, options.date_form)
-        surveys: dict[tuple[str, str], Survey] = defaultdict(lambda: Survey(candidates))
+        detectors: dict[tuple[str, str], Survey] = defaultdict(lambda: Survey(candidates))
         for number, kind, row, _ in self.records():
             for name, cell in row.items():
-                survey = surveys[kind, name]
+                detector = detectors[kind, name]
                 if cell is not None and name not in texts:
-                    survey.see(cell, number)
-            if len(surveys) > KINDS_MAX * COLUMNS_MAX:
+                    detector.add(cell, number)
+            if len(detectors) > KINDS_MAX * COLUMNS_MAX:
                 raise BadInputError("the records have too many different fields; import fewer kinds at a time")
-        if not surveys:
+        if not detectors:
             raise BadInputError("holds no record; name a file with a line of headings and a line for each record")
-        usual = [each.candidates[0] for each in surveys.values() if len(each.candidates) == 1 and each.is_plainly_typed]
+        usual = [
+            each.candidates[0] for each in detectors.values() if len(each.candidates) == 1 and each.cannot_be_codes
+        ]
         usual += [DECIMALS["point"]] if self.export.is_json else []
         self.notations = {
-            column: survey.choose(column[1], usual, is_told=bool(options.decimal)) for column, survey in surveys.items()
+            column: detector.choose(column[1], usual, has_decimal_option=bool(options.decimal))
+            for column, detector in detectors.items()
         }
 
     def _renamed_json(self, source: str) -> str:
@@ -129,7 +135,7 @@ class _Table:
 
 def import_recording(scenario_path: Path, files: Sequence[Path], out: Path, options: ImportOptions) -> Imported:
     scenario = Scenario.read(scenario_path)
-    tables = _survey(files, options)
+    tables = _read_tables(files, options)
     declared = _declare(tables, options.keys)
     counts: Counter[str] = Counter()
     examples: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -156,16 +162,18 @@ def _inputs(scenario: Scenario) -> dict[str, Any]:
     return input_dependencies(workspace, scenario.input_files).model_dump(exclude_defaults=True) if workspace else {}
 
 
-def _survey(files: Sequence[Path], options: ImportOptions) -> list[_Table]:
+def _read_tables(files: Sequence[Path], options: ImportOptions) -> list[_ImportedTable]:
     if len(options.kinds) not in (0, 1, len(files)):
         raise BadInputError("give one kind for all the files, or one for each", file="--event")
     kinds: list[str | None] = [field_name(kind) for kind in options.kinds] or [None]
     renames = dict(map(_read_rename, options.renames))
     exports = [Export(file, options.encoding, options.skipped_lines) for file in files]
-    tables = [_Table(export, kinds[at % len(kinds)], renames, options.nulls) for at, export in enumerate(exports)]
+    tables = [
+        _ImportedTable(export, kinds[at % len(kinds)], renames, options.nulls) for at, export in enumerate(exports)
+    ]
     for table in tables:
         with in_file(table.export.path):
-            table.survey(options)
+            table.detect_notations(options)
     headings = sorted({heading for table in tables for heading in table.headings})
     for column in renames.keys() - set(headings):
         raise BadInputError(unknown("column", column, headings), file="--rename")
@@ -179,7 +187,7 @@ def _read_rename(text: str) -> tuple[str, str]:
     return field_name(column), field_name(name)
 
 
-def _declare(tables: Sequence[_Table], keys: Sequence[str]) -> Declarations:
+def _declare(tables: Sequence[_ImportedTable], keys: Sequence[str]) -> Declarations:
     events: dict[str, dict[str, Field]] = defaultdict(dict)
     for table in tables:
         for (kind, name), notation in table.notations.items():

@@ -1,1 +1,1 @@
-"""A plain program as an engine: it reads its input, prints records, and ends."""
+"""Runs a plain program as an engine. A plain program knows nothing of Lastro: it reads its input, prints, and exits."""

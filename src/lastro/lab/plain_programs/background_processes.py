@@ -1,4 +1,4 @@
-"""The processes that a plain program leaves running when it ends."""
+"""Detects the processes that a plain program leaves running when it exits."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -17,7 +17,7 @@ RUN_VARIABLE = "LASTRO_RUN_FOLDER"
 
 
 class Background:
-    """Made before the program starts, with the variables that it gets."""
+    """Watches for a run's background processes. Create it before the program starts, with the run's environment."""
 
     def __init__(self, variables: Mapping[str, str]) -> None:
         self._folder = variables[RUN_VARIABLE]

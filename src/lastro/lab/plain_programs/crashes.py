@@ -1,4 +1,4 @@
-"""Tells a crash of a plain program from an ending that it chose."""
+"""Distinguishes a plain program's crash from an exit status that it chose."""
 
 import re
 
@@ -13,6 +13,7 @@ _NOT_STARTED = {126: "a program could not be run", 127: "a program was not found
 _SIGNALS_OF_A_CRASH = (4, 6, 7, 8, 9, 11)
 """A shell reports these as 128 plus the signal. Other such statuses are often a program's own choice."""
 _WINDOWS_EXCEPTIONS = range(0xC0000000, 0xF0000000)
+"""On Windows, a crash ends a process with its exception code, such as 0xC0000005, as a positive exit status."""
 _TRACEBACK = re.compile(
     "|".join(
         (
@@ -45,7 +46,7 @@ _TRACEBACK = re.compile(
 
 def describe_crash(output: Output) -> str | None:
     """How the program crashed or failed to start, or None if it did neither."""
-    status, last_words = output.status, last_line(output.stderr)
+    status, error_line = output.status, last_line(output.stderr)
     # A wrapper may send stderr to stdout, or go on after the program has died.
     streams = [output.stderr, *[output.stdout] * bool(status)]
     if status < 0:
@@ -57,10 +58,10 @@ def describe_crash(output: Output) -> str | None:
     elif status in _WINDOWS_EXCEPTIONS:
         how = f"the Windows exception 0x{status:X}"
     elif traced := [stream for stream in streams if _has_traceback(stream)]:
-        how, last_words = f"exit status {status}, with an uncaught error", last_line(traced[0])
+        how, error_line = f"exit status {status}, with an uncaught error", last_line(traced[0])
     else:
         return None
-    return f"{how} ({last_words})" if last_words else how
+    return f"{how} ({error_line})" if error_line else how
 
 
 def _has_traceback(stream: bytes) -> bool:
@@ -68,9 +69,11 @@ def _has_traceback(stream: bytes) -> bool:
 
 
 def last_line(stream: bytes) -> str:
+    """The last line that is not blank, shortened and made printable."""
     text = stream[-SEARCHED_BYTES:].decode(errors="replace").strip()
     return printable(text.rpartition("\n")[2].strip()[:SHOWN_CHARACTERS_MAX])
 
 
 def remedy_for(output: Output) -> str:
+    """What to tell a user whose program is meant to end with this status."""
     return f'if it is meant to end so, add "{EXIT_STATUS} == {output.status}" to the scenario\'s assertions'

@@ -1,4 +1,4 @@
-"""The engine's side of a plain program. It has no ticks: the whole input is given at once, in the first step."""
+"""The `Engine` that runs a plain program. It has no ticks: the whole input is given at once, in the first step."""
 
 import hashlib
 import sys
@@ -33,10 +33,12 @@ from lastro.lab.provenance.dependencies import Dependencies, find_dependencies
 TUNING = "production"
 SHRUNK_LINES_MAX = 10_000
 WARNINGS_MAX = 3
-"""For one program in one process. A fuzzer may have it fail thousands of times."""
+"""The most warnings about one program in one process. Under the fuzzer it may fail thousands of times."""
 
 
 class BatchEngine:
+    """An engine that a workspace declares with `run`."""
+
     def __init__(self, name: str, workspace: Workspace) -> None:
         entry = workspace.plain_program(name)
         assert entry
@@ -57,14 +59,17 @@ class BatchEngine:
         return _Plan(self, request)
 
     def prepare(self, report: ReportProgress) -> None:
-        """It was built when it was loaded."""
+        """There is nothing to do, since the program was built when the engine was loaded."""
 
     def warn(self, output: Output) -> None:
-        """Of a failure. A status alone, beside records, is a batch program's usual way to report rejects."""
-        last_words = last_line(output.stderr) or "no message"
-        warning = f"lastro: warning: {self.name} ended with status {output.status}: {last_words}"
-        is_news = warning not in self._warnings and len(self._warnings) < WARNINGS_MAX
-        if is_news and (output.stderr or not (output.stdout or output.files)):
+        """Prints a warning about an exit status other than 0.
+
+        There is none if the program printed records and no error: batch programs often report rejected input that way.
+        """
+        error_line = last_line(output.stderr) or "no message"
+        warning = f"lastro: warning: {self.name} ended with status {output.status}: {error_line}"
+        is_new = warning not in self._warnings and len(self._warnings) < WARNINGS_MAX
+        if is_new and (output.stderr or not (output.stdout or output.files)):
             self._warnings.add(warning)
             print(warning, file=sys.stderr)
 
@@ -82,39 +87,45 @@ class _Plan:
     def __init__(self, engine: BatchEngine, request: Request) -> None:
         self._engine, root = engine, engine.workspace.root
         self._setup = setup = read_setup(request.setup)
-        self._opening = read_input_file(root, setup.input_file, ("input_file",)) if setup.input_file else b""
+        self._file_content = read_input_file(root, setup.input_file, ("input_file",)) if setup.input_file else b""
         self._files = {name: read_input_file(root, source, ("files", name)) for name, source in setup.files.items()}
-        digests: dict[str, Any] = {"input_file": _digest(self._opening)} if setup.input_file else {}
+        digests: dict[str, Any] = {"input_file": _digest(self._file_content)} if setup.input_file else {}
         digests |= {"files": {name: _digest(content) for name, content in self._files.items()}} if setup.files else {}
         self.canonical = replace(request, setup={**request.setup, **digests})
-        self._given = self._join(request.commands)
+        self._input = self._encode_input(request.commands)
 
     def advise(self) -> Advice:
-        """Where no fields are declared, the input's own lines are all that says what a line looks like."""
+        """If no input fields are declared, the fuzzer is advised to imitate the lines of the scenario's input."""
         engine = self._engine
-        command = None if engine.writer.is_declared else lines_like(self._given.decode(engine.entry.encoding, "ignore"))
+        command = None if engine.writer.is_declared else lines_like(self._input.decode(engine.entry.encoding, "ignore"))
         return Advice(command, setup=self._setup_in_lines(), takes_seed=False)
 
     def _setup_in_lines(self) -> dict[str, Any] | None:
-        """So that lines can be taken out one by one. None if they would not give the program the very same bytes."""
-        given = self._join(())
+        """The setup with its input as a list of lines, which the shrinker can remove one by one.
+
+        None if those lines would not give the program exactly the same bytes.
+        """
+        given = self._encode_input(())
         lines = given.decode(self._engine.entry.encoding, "ignore").split("\n")[:-1]
         if len(lines) > SHRUNK_LINES_MAX or self._engine.encode("".join(f"{line}\n" for line in lines)) != given:
             return None
         parts = {"arguments": self._setup.arguments, "files": self._setup.files, "input": lines}
         return {key: value for key, value in parts.items() if value}
 
-    def _join(self, commands: Sequence[Mapping[str, Any]]) -> bytes:
-        """A byte-order mark comes only at the start, and not every encoding ends a line with the byte 10."""
+    def _encode_input(self, commands: Sequence[Mapping[str, Any]]) -> bytes:
+        """Joins the input file, the input text and the commands.
+
+        A byte-order mark may come only at the start, and not every encoding ends a line with the byte 10.
+        """
         encode, text = self._engine.encode, self._engine.writer.text(self._setup, commands)
-        if not (self._opening and text):
-            return self._opening or encode(text)
+        if not (self._file_content and text):
+            return self._file_content or encode(text)
         mark = encode("")
-        is_open = not self._opening.endswith(encode("\n").removeprefix(mark))
-        return self._opening + encode("\n" * is_open + text).removeprefix(mark)
+        lacks_line_end = not self._file_content.endswith(encode("\n").removeprefix(mark))
+        return self._file_content + encode("\n" * lacks_line_end + text).removeprefix(mark)
 
     def start(self, kinds: Collection[str]) -> "_Run":
-        given = Given(self._given, self._setup.arguments, self._files)
+        given = Given(self._input, self._setup.arguments, self._files)
         return _Run(self._engine, given, self._setup.sources, kinds)
 
 
@@ -125,37 +136,37 @@ def _digest(content: bytes) -> str:
 
 class _Run:
     def __init__(self, engine: BatchEngine, given: Given, inputs: Sequence[str], kinds: Collection[str]) -> None:
-        self._engine, self._given, self._inputs, self._kinds = engine, given, inputs, kinds
-        self._finished: Finished | None = None
+        self._engine, self._input, self._inputs, self._kinds = engine, given, inputs, kinds
+        self._result: Finished | None = None
         self._batches: list[Batch] = []
 
     @property
     def finished(self) -> bool:
-        return self._finished is not None
+        return self._result is not None
 
     def step(self, commands: Sequence[int]) -> None:
         engine = self._engine
-        self._finished = run_program(engine.workspace, engine.name, self._given)
-        if self._finished.output.status:
-            engine.warn(self._finished.output)
-        rows = engine.reader.read(self._finished.output) if self._kinds else {}
+        self._result = run_program(engine.workspace, engine.name, self._input)
+        if self._result.output.status:
+            engine.warn(self._result.output)
+        rows = engine.reader.read(self._result.output) if self._kinds else {}
         self._batches = [self._batch(kind, found) for kind, found in rows.items() if found and kind in self._kinds]
 
     def output(self) -> Output | None:
-        return self._finished.output if self._finished else None
+        return self._result.output if self._result else None
 
     def dependencies(self) -> Dependencies:
-        assert self._finished
-        engine, read, written = self._engine, self._finished.read, self._finished.output.files
+        assert self._result
+        engine, read, written = self._engine, self._result.read, self._result.output.files
         return find_dependencies(
             engine.workspace,
             engine.name,
             read=read,
             written=written,
-            arguments=self._given.arguments,
+            arguments=self._input.arguments,
             inputs=self._inputs,
-            stdin=self._given.stdin,
-            links=self._finished.contents.links(),
+            stdin=self._input.stdin,
+            links=self._result.contents.links(),
         )
 
     def take_events(self) -> Sequence[Batch]:
@@ -163,10 +174,10 @@ class _Run:
         return batches
 
     def read_gauges(self, names: Sequence[str]) -> Sequence[GaugeValue]:
-        return [self._finished.output.status if self._finished else None for _ in names]
+        return [self._result.output.status if self._result else None for _ in names]
 
     def state_hash(self) -> None:
-        """Its output is all that it leaves."""
+        """A plain program has no state besides its output."""
 
     def close(self) -> None:
         """The program has ended by now."""

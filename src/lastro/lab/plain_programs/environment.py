@@ -12,7 +12,7 @@ from lastro.lab.plain_programs.run_folder import HOME, INPUT, TMP, XDG_FOLDERS, 
 
 INPUT_WORD = "{input}"
 SHOWN_TOP, SHOWN_WORKSPACE = b"/lastro", b"/lastro/workspace"
-"""What a run's folder is called in its output, since every run has another."""
+"""The fixed paths that replace a run folder's path in the program's output, since that differs in every run."""
 _TOOLS_IN_HOME = {
     "ASDF_DATA_DIR": ".asdf",
     "CARGO_HOME": ".cargo",
@@ -34,7 +34,7 @@ _DROPPED = ("OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
 class Relocation:
-    """Turns full paths into the workspace into paths into its copy, and the copy's into fixed ones."""
+    """Rewrites absolute paths: from the workspace to its copy before a run, and from the copy to fixed ones after."""
 
     def __init__(self, folder: RunFolder) -> None:
         self._folder, contents = folder, folder.contents
@@ -45,17 +45,17 @@ class Relocation:
     def into_copy(self, text: str) -> str:
         return self._pattern.sub(lambda _: str(self._folder.current), text)
 
-    def word(self, word: str) -> str:
+    def expand(self, word: str) -> str:
         return self.into_copy(word).replace(INPUT_WORD, str(self._folder.top / INPUT))
 
-    def shown(self, content: bytes) -> bytes:
+    def normalise_output(self, content: bytes) -> bytes:
         content = content.replace(os.fsencode(self._folder.current), SHOWN_WORKSPACE)
         return content.replace(os.fsencode(self._folder.top), SHOWN_TOP)
 
     def environment(self, declared: Mapping[str, str], *, uses_wine: bool) -> dict[str, str]:
-        """Lastro's own, moved into the folder, and then what the engine declares."""
+        """Lastro's own variables with their paths rewritten, overridden by those that the engine declares."""
         top, home = self._folder.top, Path.home()
-        variables = {name: str(home / place) for name, place in _TOOLS_IN_HOME.items() if (home / place).exists()}
+        variables = {name: str(home / path) for name, path in _TOOLS_IN_HOME.items() if (home / path).exists()}
         variables["PYTHONUSERBASE"] = site.getuserbase()
         # Wine would otherwise set up Windows and desktop menus in every run's home, and add its own log to stderr.
         variables |= {
@@ -76,5 +76,5 @@ class Relocation:
         variables |= {name: str(top / folder) for name, folder in XDG_FOLDERS.items()}
         variables["PWD"] = str(self._folder.current)
         for name, value in declared.items():
-            variables[name] = str(home) + value[1:] if re.match(r"~(/|$)", value) else self.word(value)
+            variables[name] = str(home) + value[1:] if re.match(r"~(/|$)", value) else self.expand(value)
         return variables

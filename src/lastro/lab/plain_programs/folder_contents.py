@@ -1,4 +1,4 @@
-"""Which files a plain program's private folder starts with."""
+"""Lists the files that are copied into a plain program's private run folder."""
 
 import os
 import posixpath
@@ -21,24 +21,27 @@ ENTRIES_MAX = 500_000
 
 @dataclass(frozen=True)
 class Contents:
-    """What a run's folder starts with, by path from its top."""
+    """The files that a run folder starts with.
+
+    A key is a path from the folder's top, and a name is one from the workspace's root.
+    """
 
     root: Path
     inside: str
     """The path of the workspace's copy."""
     stamps: StampIndex
     environments: Sequence[str]
-    """The virtual environments that are left out, from the workspace's root. They are used where they lie."""
+    """The names of the virtual environments that are not copied. The program uses them where they are."""
 
     def key(self, name: str) -> str:
         return posixpath.normpath(f"{self.inside}/{name}")
 
     def links(self) -> list[str]:
-        """From the workspace's root."""
+        """The names of the symbolic links."""
         return [self.name(key) for key, stamp in self.stamps.items() if stat.S_ISLNK(stamp[0])]
 
     def name(self, key: str) -> str:
-        """From the workspace's root."""
+        """The name of the file with this key."""
         return (
             key.removeprefix(f"{self.inside}/")
             if key.startswith(f"{self.inside}/")
@@ -55,7 +58,10 @@ def list_contents(
     outside: Sequence[str],
     mentions: bytes,
 ) -> Contents:
-    """`used` are the recordings to give it after all. An environment is copied only if its name is in `mentions`."""
+    """Lists the workspace's files for one run.
+
+    Traces are left out, except those in `used`. A virtual environment is copied only if its name is in `mentions`.
+    """
     root, depth = workspace.root, max((name.split("/").count("..") for name in outside), default=0)
     inside = "work/" + "up/" * max(depth - 1, 0) + "workspace"
     recordings = {
@@ -92,7 +98,7 @@ def list_contents(
 
 
 def _drop_traces(contents: Contents, used: Sequence[str], recordings: Collection[str]) -> None:
-    """Recordings and earlier runs, wherever they lie, with the folders that hold nothing else."""
+    """Leaves out recordings and earlier runs, wherever they are, and the folders that contain nothing else."""
     stamps, emptied = contents.stamps, {contents.key(name) for name in recordings}
     for key in stamps.named(TRACE_FILE):
         if not matches_any(contents.name(key), used) and is_trace(contents.root / contents.name(key)):
@@ -114,4 +120,4 @@ def cache_folder() -> Path:
 
 def too_large(amount: str) -> BadInputError:
     remedy = "list the folders that the program does not need in the engine's `exclude`"
-    return BadInputError(f"the workspace holds {amount}, too much to copy for a run; {remedy}")
+    return BadInputError(f"the workspace contains {amount}, too much to copy for a run; {remedy}")

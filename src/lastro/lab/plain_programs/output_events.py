@@ -1,4 +1,7 @@
-"""Turns what a plain program left into events, for measures and assertions. Lines that are no records are kept too."""
+"""Parses a plain program's output into events, for measures and assertions.
+
+A line that is not a record is an event too.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -18,7 +21,10 @@ Row = dict[str, Any]
 
 
 class Reader:
-    """A plain program's layouts. Raises `BadInputError`, with a place below the engine's entry."""
+    """Parses a plain program's output with its declared layouts.
+
+    Creating it raises `BadInputError` if a layout is invalid, with a path relative to the engine's entry.
+    """
 
     def __init__(self, entry: EngineEntry) -> None:
         self.entry = entry
@@ -40,7 +46,7 @@ class Reader:
         self.keys |= {LINE: (POSITION,), FAILURE: ("status",)}
 
     def of_file(self, name: str) -> tuple[Layout, str]:
-        """Its layout and its encoding."""
+        """The layout and the encoding of the file of this name."""
         pattern = (
             name if name in self._files else next((each for each in self._files if matches_any(name, [each])), None)
         )
@@ -49,7 +55,7 @@ class Reader:
         return self._files[pattern], self.entry.files[pattern].encoding or self.entry.encoding
 
     def read(self, output: Output) -> dict[str, list[Row]]:
-        """By kind of event."""
+        """The output's rows, by kind of event."""
         rows: dict[str, list[Row]] = {kind: [] for kind in self.events}
         found = list(_rows(self.stdout, output.stdout, self.entry.encoding))
         for name, file in output.files.items():
@@ -73,7 +79,7 @@ class Reader:
 
 
 class RereadTrace(Trace):
-    """A plain program's trace, whose events come from its bytes and today's layouts instead of from the file."""
+    """A plain program's trace whose events are parsed again from its stored output, with the current layouts."""
 
     def __init__(self, trace: Trace, end: End, reader: Reader, *, with_events: bool = True) -> None:
         declared = Declarations(reader.events, {EXIT_STATUS: Field("number")}, records=reader.keys)

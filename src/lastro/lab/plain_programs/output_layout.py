@@ -1,4 +1,4 @@
-"""A declared layout, which splits a program's text into records and other lines."""
+"""Splits a program's output into records and other lines, by its declared layout. The text is never repaired."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -36,8 +36,10 @@ class Line(NamedTuple):
 
 
 class Layout:
+    """A parser for one stream or file, as CSV, as JSON or by a regular expression."""
+
     def __init__(self, declared: BatchOutput | None) -> None:
-        """Raises `BadInputError`, with a place below the layout's own."""
+        """Raises `BadInputError` if the layout is invalid, with a path relative to the layout."""
         self.declared = declared = declared or BatchOutput.model_validate({})
         _check_keys(declared)
         _check_names(declared)
@@ -55,7 +57,7 @@ class Layout:
             at = 1
         while at < len(text):
             line, end = _LINE.match(text, at).groups()  # type: ignore[union-attr]
-            if across_lines and end and unclosed < UNCLOSED_VALUES_MAX and self._may_go_on(line):
+            if across_lines and end and unclosed < UNCLOSED_VALUES_MAX and self._may_continue(line):
                 stop = self._end_of_value(text, at)
                 unclosed += self.is_json and stop is None
                 if stop is not None and stop > at + len(line):
@@ -64,7 +66,7 @@ class Layout:
             at, is_heading = at + len(line) + len(end), False
 
     def read(self, line: str) -> dict[str, str | None] | None:
-        """The values of a record, as a trace has them. None if the line is no record."""
+        """The values of a record, normalised as in a trace. None if the line is not a record."""
         cells = self.cells(line)
         if not cells or not cells.keys() <= self.fields.keys():
             return None
@@ -104,7 +106,7 @@ class Layout:
     def unquote(self, cell: str) -> str:
         return cell if self._pattern else unquote_cell(cell)
 
-    def _may_go_on(self, line: str) -> bool:
+    def _may_continue(self, line: str) -> bool:
         if not self.is_json:
             return '"' in line and bool(self.fields) and not self._pattern
         if not _JSON_START.match(line):
@@ -116,7 +118,7 @@ class Layout:
         return False
 
     def _end_of_value(self, text: str, start: int) -> int | None:
-        """Of the record or JSON value that starts here, if nothing else is on its last line."""
+        """Where the record or JSON value that starts here ends, if nothing else is on its last line."""
         if not self.is_json:
             found = self._csv.match(text, start)
             return found.end() if found else None
@@ -141,6 +143,7 @@ def parse_json(line: str) -> dict[str, Any] | list[Any] | None:
 
 
 def is_free_field(name: str) -> bool:
+    """Whether a record's field may have this name: one word that the lab does not reserve."""
     return name.isidentifier() and name not in (*LAB_FIELDS, POSITION)
 
 
@@ -170,10 +173,10 @@ def _check_keys(output: BatchOutput) -> None:
 
 def _check_names(output: BatchOutput) -> None:
     if output.record in (LINE, FAILURE, *LAB_KINDS):
-        raise BadInputError(f"{output.record!r} is a name of the lab's; choose another", ("record",))
+        raise BadInputError(f"{output.record!r} is a name that the lab reserves; choose another", ("record",))
     for name in output.fields:
         if not is_free_field(name):
-            raise BadInputError(f"{name!r} is the lab's own, or is not one word; rename it", ("fields",))
+            raise BadInputError(f"{name!r} is reserved by the lab, or is not one word; rename it", ("fields",))
     for key, names in (("key", output.key), ("ignore", [] if output.format == "json" else output.ignore)):
         for name in (name for name in names if name not in output.fields):
             raise BadInputError(unknown("field", name, output.fields), (key,))

@@ -1,4 +1,4 @@
-"""The private folder in which a plain program runs, and what the run did to it.
+"""The private folder in which a plain program runs, and the detection of what the run read and changed in it.
 
     TOP/work/workspace    the current folder: a copy of the workspace's files
     TOP/home, TOP/tmp     HOME and TMPDIR, without any file
@@ -37,7 +37,7 @@ WRITTEN_FILES_MAX = 10_000
 WRITTEN_BYTES_MAX = 256 * 2**20
 SMALL_ENTRIES, SMALL_BYTES = 200, 8 * 2**20
 TRUSTED_S = 600
-"""A kept folder that has lain for longer is checked before it is used, as a cache cleaner may have been at it."""
+"""A kept folder that has been idle for longer is checked before use, as a cache cleaner may have removed files."""
 KEPT_S = 7 * 86_400
 GIVEN_FILES_MTIME_NS = 946_684_800 * 10**9
 """The start of 2000, so that a scenario's files are the same in every run."""
@@ -52,6 +52,7 @@ XDG_FOLDERS = {
 _OWN_FOLDERS = (HOME, TMP, "in", *XDG_FOLDERS.values())
 _SHOWN_AS = {f"{HOME}/": "~/", f"{TMP}/": "$TMPDIR/", INPUT: "{input}", "in/": "{input}/../"}
 _STATE_FORMAT = 1
+_USE_LESS = "give it a smaller input"
 
 CopyStamp = tuple[int, ...]
 """A `Stamp`, and the time of access."""
@@ -72,21 +73,23 @@ class Changes:
 
 
 class RunFolder:
-    def __init__(self, place: Path, contents: Contents) -> None:
-        self._place, self.contents = place, contents
-        self.top = place / "run"
+    """A private copy of the workspace. Call `fill` before a run and `finish` after it."""
+
+    def __init__(self, location: Path, contents: Contents) -> None:
+        self._location, self.contents = location, contents
+        self.top = location / "run"
         self.current = self.top / contents.inside
         self._sources = StampIndex()
-        """What each copy was made from."""
+        """The stamp that each copy's source had when it was copied."""
         self._copies = StampIndex()
         self._given: set[str] = set()
-        self.tracks_reads = _tracks_reads(place)
+        self.tracks_reads = _tracks_reads(location)
         self.is_reusable = True
         """False if a daemon may still write there."""
 
     def load(self) -> None:
-        """Take over what an earlier run left here."""
-        state = self._place / "state"
+        """Loads the state that an earlier run saved here, or else empties the folder."""
+        state = self._location / "state"
         with suppress(OSError, ValueError, EOFError, TypeError):
             version, sources, copies = marshal.loads(state.read_bytes())
             if version == (_STATE_FORMAT, self.contents.inside):
@@ -98,14 +101,14 @@ class RunFolder:
 
     def save(self) -> None:
         state = (_STATE_FORMAT, self.contents.inside), self._sources.pack(), self._copies.pack()
-        (self._place / "state").write_bytes(marshal.dumps(state))
+        (self._location / "state").write_bytes(marshal.dumps(state))
 
     def fill(self, given: Mapping[str, bytes]) -> None:
-        """Bring the copy up to date, and add the scenario's files, which are named from the top."""
+        """Brings the copy up to date, and adds the scenario's files, whose paths are from the folder's top."""
         wanted = self.contents.stamps
         outdated = wanted.differing(self._sources)
         for key in outdated:
-            self._forget(key)
+            self._discard(key)
         missing = wanted.differing(self._sources) if outdated else []
         if sum(wanted[key][1] for key in missing) > COPIED_BYTES_MAX:
             raise too_large(f"more than {COPIED_BYTES_MAX // 2**30} GiB")
@@ -114,23 +117,23 @@ class RunFolder:
         for key in (self.contents.inside, *_OWN_FOLDERS):
             self._make_folder(key)
         for key, content in given.items():
-            self._give(key, content)
+            self._add_scenario_file(key, content)
 
     def finish(self) -> Changes:
-        """Find what the run did, and undo it."""
+        """Finds what the run read and changed, and undoes the changes."""
         now, keys = self._differences()
         changes, budget = Changes(), WRITTEN_BYTES_MAX
-        written = [key for key in keys if _is_written(self._copies.get(key), now.get(key)) and not _is_litter(key)]
+        written = [key for key in keys if _is_written(self._copies.get(key), now.get(key)) and not _is_ignored(key)]
         if len(written) > WRITTEN_FILES_MAX:
-            raise EngineError(f"the program wrote or removed more than {WRITTEN_FILES_MAX:,} files")
+            raise EngineError(f"the program wrote or removed more than {WRITTEN_FILES_MAX:,} files; {_USE_LESS}")
         parents = {posixpath.dirname(key) for key in written}
         for key in written:
             stamp = now.get(key)
             if stamp and stat.S_ISDIR(stamp[0]) and key in parents and key not in self._copies:
-                continue  # The files in a new folder speak for it.
+                continue  # A new folder is implied by the files in it.
             if stamp and (budget := budget - stamp[1]) < 0:
-                raise EngineError(f"the program wrote more than {WRITTEN_BYTES_MAX // 2**20} MiB of files")
-            changes.written[self._shown(key)] = replace(
+                raise EngineError(f"the program wrote more than {WRITTEN_BYTES_MAX // 2**20} MiB of files; {_USE_LESS}")
+            changes.written[self._display_name(key)] = replace(
                 _describe(self.top / key, stamp), is_new=key not in self._copies
             )
         for key in (key for key in keys if key in self._copies and key in now and now[key][4]):
@@ -152,19 +155,19 @@ class RunFolder:
             if before and after and before[:4] == after[:4]:
                 self._mark_unread(key)
             else:
-                self._forget(key)
+                self._discard(key)
         for key in sorted(self._given):
-            self._forget(key)
+            self._discard(key)
         self._given.clear()
 
-    def _forget(self, key: str) -> None:
+    def _discard(self, key: str) -> None:
         was = self._copies.pop(key, None)
         self._sources.pop(key, None)
         if was and stat.S_ISDIR(was[0]):
             for inner in self._copies.below(key):
                 self._sources.pop(inner, None)
                 del self._copies[inner]
-        # A run may have put a link in the place of a folder, and nothing behind that is ours to remove.
+        # A run may have replaced a folder with a link, and the link's target must not be removed.
         if posixpath.dirname(key) in self._copies or "/" not in key:
             _remove(self.top / key)
 
@@ -193,13 +196,13 @@ class RunFolder:
             self._mark_unread(key, stamp[2])
         self._sources[key] = stamp
 
-    def _give(self, key: str, content: bytes) -> None:
+    def _add_scenario_file(self, key: str, content: bytes) -> None:
         parents = [key[:at] for at, character in enumerate(key) if character == "/"]
         for parent in parents:
             if parent in self._copies and not stat.S_ISDIR(self._copies[parent][0]):
-                self._forget(parent)
+                self._discard(parent)
         self._given.update([key, *(parent for parent in parents if parent not in self._copies)])
-        self._forget(key)
+        self._discard(key)
         self._make_folder(posixpath.dirname(key))
         (self.top / key).write_bytes(content)
         (self.top / key).chmod(0o644)
@@ -212,7 +215,7 @@ class RunFolder:
             os.utime(path, ns=(0, status.st_mtime_ns if modified_ns is None else modified_ns))
         self._copies[key] = _copy_stamp(path.lstat())
 
-    def _shown(self, key: str) -> str:
+    def _display_name(self, key: str) -> str:
         prefix = next((prefix for prefix in _SHOWN_AS if key.startswith(prefix)), None)
         name = _SHOWN_AS[prefix] + key.removeprefix(prefix) if prefix else self.contents.name(key)
         return os.fsencode(name).decode(errors="backslashreplace")
@@ -220,29 +223,29 @@ class RunFolder:
 
 @contextmanager
 def open_run_folder(contents: Contents, engine: str) -> Iterator[RunFolder]:
-    """It is kept for another run only if the block ends without an exception."""
+    """Provides a run folder. A large one is kept for another run, unless the block raises an exception."""
     stamps = contents.stamps
     is_small = len(stamps) <= SMALL_ENTRIES and sum(stamp[1] for stamp in stamps.values()) <= SMALL_BYTES
     pool = None if is_small else _pool(contents.root, engine)
-    place = Path(tempfile.mkdtemp(prefix=f"busy-{os.getpid()}-" if pool else "lastro-run-", dir=pool)).resolve()
+    location = Path(tempfile.mkdtemp(prefix=f"busy-{os.getpid()}-" if pool else "lastro-run-", dir=pool)).resolve()
     try:
         for idle in pool.glob("idle-*") if pool else ():
             with suppress(OSError):  # Another process was quicker.
-                place = idle.rename(f"{place}-").resolve()
-                Path(str(place).removesuffix("-")).rmdir()
+                location = idle.rename(f"{location}-").resolve()
+                Path(str(location).removesuffix("-")).rmdir()
                 break
-        folder = RunFolder(place, contents)
+        folder = RunFolder(location, contents)
         folder.load()
         yield folder
         if pool and folder.is_reusable:
             folder.save()
-            place.rename(pool / place.name.replace("busy", "idle").removesuffix("-"))
+            location.rename(pool / location.name.replace("busy", "idle").removesuffix("-"))
     finally:
-        _remove(place)
+        _remove(location)
 
 
 def _pool(root: Path, engine: str) -> Path | None:
-    """The folder that holds an engine's kept run folders. None if there is no cache to write to."""
+    """The folder that contains an engine's kept run folders. None if the cache cannot be written."""
     pool = cache_folder() / digest_of(os.fsencode(f"{root}\0{engine}"))
     try:
         if not any(pool.glob("idle-*")):
@@ -262,15 +265,15 @@ def _evict() -> None:
             if not Path(os.fsdecode((pool / "root").read_bytes() or b".")).is_dir():
                 _remove(pool)
                 continue
-            for place in pool.glob("*-*-*"):
-                state, process_id, _ = place.name.split("-", 2)
-                is_old = time.time() - place.stat().st_ctime > KEPT_S
+            for location in pool.glob("*-*-*"):
+                state, process_id, _ = location.name.split("-", 2)
+                is_old = time.time() - location.stat().st_ctime > KEPT_S
                 if is_old or (state == "busy" and not psutil.pid_exists(int(process_id))):
-                    _remove(place)
+                    _remove(location)
 
 
-def _tracks_reads(place: Path) -> bool:
-    probe = place / "probe"
+def _tracks_reads(location: Path) -> bool:
+    probe = location / "probe"
     probe.write_bytes(b"x")
     os.utime(probe, ns=(0, GIVEN_FILES_MTIME_NS))
     probe.read_bytes()
@@ -284,7 +287,7 @@ def _copy_stamp(status: os.stat_result) -> CopyStamp:
 
 
 def _scan_copy(top: Path) -> StampIndex:
-    """No link is followed."""
+    """The stamps of everything in the run folder. No link is followed."""
     index, waiting, count = StampIndex(), [""], 0
     while waiting and count <= ENTRIES_MAX + WRITTEN_FILES_MAX:
         below = waiting.pop()
@@ -302,12 +305,15 @@ def _scan_copy(top: Path) -> StampIndex:
     return index
 
 
-def _is_litter(name: str) -> bool:
+def _is_ignored(name: str) -> bool:
     return not LITTER.isdisjoint(name.split("/"))
 
 
 def _is_written(before: CopyStamp | None, after: CopyStamp | None) -> bool:
-    """A file that is written again with the same bytes counts, or a leftover would pass for a program's work."""
+    """Whether the run wrote or removed the file.
+
+    A file rewritten with the same bytes counts. Only that tells the program's output from an earlier run's leftover.
+    """
     return before is None or after is None or before[:4] != after[:4]
 
 

@@ -1,4 +1,4 @@
-"""Runs a plain program once, in a private folder, and collects all that it leaves."""
+"""Runs a plain program once, in a private folder, and collects its output."""
 
 import os
 import shutil
@@ -33,13 +33,13 @@ PRINTED_BYTES_MAX = 256 * 2**20
 PIPE_S = 2
 FREE_BYTES_MIN = 2**16
 LEFTOVERS_MAX = 10
-"""Up to this many files that a run has left as they were are each given a run of their own."""
+"""The most files that are each tested with a run of their own, to see whether they are leftovers."""
 _WRITE_FAILED = (b"No space left on device", b"Disk quota exceeded")
 
 
 @dataclass(frozen=True)
 class Given:
-    """What a scenario gives a program."""
+    """The input that a scenario gives a program."""
 
     stdin: bytes = b""
     arguments: Sequence[str] = ()
@@ -49,6 +49,8 @@ class Given:
 
 @dataclass(frozen=True)
 class Finished:
+    """The result of one run of a program: its output, and which of the workspace's files it read."""
+
     output: Output
     read: Sequence[str] | None
     """The workspace's files and folders that it read, or None if the file system does not tell."""
@@ -56,7 +58,11 @@ class Finished:
 
 
 def run_program(workspace: Workspace, engine: str, given: Given) -> Finished:
-    """A file that ends as it began may be an earlier run's that was only touched, so the program must make it again."""
+    """Runs the program, and marks the written files that are only leftovers of an earlier run.
+
+    A file that has the same bytes after the run as before may only have been touched. To find out, the program is run
+    again with that file emptied.
+    """
     finished = _run_once(workspace, engine, given)
     files = dict(finished.output.files)
 
@@ -87,31 +93,35 @@ def _run_once(workspace: Workspace, engine: str, given: Given) -> Finished:
     try:
         with open_run_folder(contents, engine) as folder:
             folder.fill({INPUT: given.stdin, **{contents.key(name): content for name, content in given.files.items()}})
-            moved = Relocation(folder)
-            variables = moved.environment(entry.env, uses_wine=bool(STARTS_WINE.search(mentions)))
-            output = _execute([moved.word(word) for word in words], variables, folder, entry)
+            rewriter = Relocation(folder)
+            variables = rewriter.environment(entry.env, uses_wine=bool(STARTS_WINE.search(mentions)))
+            output = _execute([rewriter.expand(word) for word in words], variables, folder, entry)
             folder.is_reusable = not output.left_running
             _check_disk(folder.top, output)
             changes = folder.finish()
     except StartError as error:
         raise StartError(error.problem, ("engines", engine, "run"), workspace.file) from None
     except OSError as error:
-        raise EngineError(f"the run's private folder cannot be written ({error.strerror}: {error.filename})") from None
+        problem = f"the run's private folder cannot be written ({error.strerror}: {error.filename})"
+        raise EngineError(f"{problem}; check the free space and the permissions there") from None
     for path in (path for path, stamp in _stamps_elsewhere(workspace, words).items() if stamp != elsewhere[path]):
         raise EngineError(f"the program wrote {path}, outside its own folder; give it a relative path instead")
     has_input = bool(given.stdin or given.files)
     output = replace(
         output,
-        stdout=moved.shown(output.stdout),
-        stderr=moved.shown(output.stderr),
-        files={name: replace(each, content=moved.shown(each.content)) for name, each in changes.written.items()},
+        stdout=rewriter.normalise_output(output.stdout),
+        stderr=rewriter.normalise_output(output.stderr),
+        files={
+            name: replace(each, content=rewriter.normalise_output(each.content))
+            for name, each in changes.written.items()
+        },
         input_unread=has_input and output.input_unread and folder.tracks_reads and not changes.has_read_given,
     )
     return Finished(output, changes.read if folder.tracks_reads else None, contents)
 
 
 def _mentions(workspace: Workspace, entry: EngineEntry) -> bytes:
-    """The command, its variables, and the start of each script that it names."""
+    """The text to search for names that the program uses: its command, its variables, and the start of its scripts."""
     scripts = [workspace.root / name for name in named_by(workspace, entry, outside=True)]
     command = os.fsencode(" ".join([*(entry.run or ()), *entry.env.values()]))
     return b" ".join([command, *(read_start(path) for path in scripts if is_code(path))])
@@ -138,7 +148,10 @@ def _contents(
 
 
 def _stamps_elsewhere(workspace: Workspace, words: Sequence[str]) -> dict[Path, tuple[int, int] | None]:
-    """Of the files that the command names by a full path outside the workspace, which no copy can stand in for."""
+    """The stamps of the files that the command names by an absolute path outside the workspace.
+
+    These are not copied.
+    """
     stamps: dict[Path, tuple[int, int] | None] = {}
     for path in (Path(word) for word in words_of(words)):
         if path.is_absolute() and not workspace.lies_in(path, ["."]) and path.parts[1:2] not in (("dev",), ("proc",)):
@@ -148,7 +161,7 @@ def _stamps_elsewhere(workspace: Workspace, words: Sequence[str]) -> dict[Path, 
     return stamps
 
 
-class _Collector:
+class _PipeReader:
     """Reads a pipe to its end. Unlike a file, a pipe cannot be cut short by a full disk."""
 
     def __init__(self, stack: ExitStack) -> None:
@@ -171,35 +184,35 @@ class _Collector:
 def _execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFolder, entry: EngineEntry) -> Output:
     with ExitStack() as stack:
         source = stack.enter_context((folder.top / INPUT).open("rb", 0))
-        stdout, stderr = collectors = _Collector(stack), _Collector(stack)
+        stdout, stderr = readers = _PipeReader(stack), _PipeReader(stack)
         streams = {"source": source, "sink": stdout.sink, "error_sink": stderr.sink}
         background = Background(variables)
         with start_child(words, "run", cwd=folder.current, env=variables, umask=0o022, **streams) as child:
-            for each in collectors:
+            for each in readers:
                 each.sink.close()
-            status = _wait(child, entry.timeout_s, collectors)
+            status = _wait(child, entry.timeout_s, readers)
             left_running = background.wait(child)
-        for each in collectors:
+        for each in readers:
             # A process that stays holds the pipe open, so its end would never come.
             each.thread.join(LAST_WORDS_S if left_running or background.has_wine_server else PIPE_S)
             left_running |= each.thread.is_alive() and not background.has_wine_server
             if each.is_full:
-                raise _too_much()
+                raise _output_limit_error()
         return Output(status, bytes(stdout.content), bytes(stderr.content), {}, left_running, not source.tell())
 
 
-def _wait(child: Child, timeout_s: float, collectors: Sequence[_Collector]) -> int:
+def _wait(child: Child, timeout_s: float, readers: Sequence[_PipeReader]) -> int:
     deadline_s = time.monotonic() + timeout_s
-    while (status := child.wait(POLL_S)) is None and not any(each.is_full for each in collectors):
+    while (status := child.wait(POLL_S)) is None and not any(each.is_full for each in readers):
         if time.monotonic() > deadline_s:
             raise EngineError(f"the program had not ended after {timeout_s:g} s; raise its timeout_s")
-    if status is None or any(each.is_full for each in collectors):
-        raise _too_much()
+    if status is None or any(each.is_full for each in readers):
+        raise _output_limit_error()
     return status
 
 
-def _too_much() -> EngineError:
-    return EngineError(f"the program printed more than {PRINTED_BYTES_MAX // 2**20} MiB")
+def _output_limit_error() -> EngineError:
+    return EngineError(f"the program printed more than {PRINTED_BYTES_MAX // 2**20} MiB; give it a smaller input")
 
 
 def _check_disk(top: Path, output: Output) -> None:

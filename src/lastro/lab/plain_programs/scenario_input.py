@@ -1,4 +1,4 @@
-"""Turns a scenario into what a plain program is given: its arguments and its input."""
+"""Turns a scenario into a plain program's arguments and input."""
 
 import json
 import re
@@ -20,15 +20,17 @@ from lastro.core.workspace import BatchInput
 from lastro.lab.json_schema import check_schema, make_validator
 
 OPTIONAL_SHARE = 0.75
-"""For the fuzzer. A default only spares a scenario's author some typing, and the field matters as much as any."""
+"""How often the fuzzer sets a field that has a default. A default only saves typing, so the field still matters."""
 SAMPLED_CHARACTERS_MAX = 20_000
 SHAPES_MAX = 50
 _OTHER_DIGIT = {digit: f"(?:{digit}|([0-9]))" for digit in "0123456789"}
-"""Half of the time it is the same one, so that a date or a code is often still valid."""
+"""A pattern for each digit. Half of the time it draws the same digit, so that a date or a code often stays valid."""
 _ANY_LINE = BatchInput(fields={"line": {"type": "string"}}, line="{line}")
 
 
 class Setup(Model):
+    """The `setup` of a plain program's scenario."""
+
     arguments: list[str] = pydantic.Field([], description="Added to the program's command.")
     input_file: str | None = pydantic.Field(None, description="From the workspace's root. Its bytes come first.")
     input: str | list[str] = pydantic.Field([], description="Text, or lines. Each command adds a line after them.")
@@ -46,11 +48,11 @@ def read_setup(given: Mapping[str, Any]) -> Setup:
     except pydantic.ValidationError as error:
         raise explain(error, Setup, ("setup",)) from None
     if "\0" in "".join(setup.arguments):
-        raise BadInputError("an argument cannot hold a NUL character", ("setup", "arguments"))
+        raise BadInputError("an argument cannot contain a NUL character; remove it", ("setup", "arguments"))
     for name in setup.files:
         parts = name.split("/")
         if {"", ".", ".."}.intersection(parts) or re.search(r"[\0\\:]", name):
-            problem = "is no name inside the run's folder; write a plain relative path, such as 'data/in.txt'"
+            problem = "is not a name inside the run's folder; write a plain relative path, such as 'data/in.txt'"
             raise BadInputError(problem, ("setup", "files", name))
         if any("/".join(parts[:count]) in setup.files for count in range(1, len(parts))):
             raise BadInputError("lies inside another of these files; rename one", ("setup", "files", name))
@@ -58,7 +60,7 @@ def read_setup(given: Mapping[str, Any]) -> Setup:
 
 
 def read_input_file(root: Path, name: str, place: Place) -> bytes:
-    """`place` is where the setup names it."""
+    """Reads an input file of a scenario. `place` is the key path at which the setup names it."""
     with in_file(None, ("setup", *place)):
         try:
             if not (root / name).resolve().is_relative_to(root.resolve()):
@@ -74,7 +76,7 @@ def read_input_file(root: Path, name: str, place: Place) -> bytes:
 
 
 def lines_like(text: str) -> dict[str, Any] | None:
-    """A schema of commands whose lines are those of the text, with other digits. Few programs take any line at all."""
+    """A schema of commands that imitate the text's lines, with other digits. Few programs accept arbitrary lines."""
     lines = [line for line in text[:SAMPLED_CHARACTERS_MAX].splitlines() if re.search("[0-9]", line)]
     shapes = dict.fromkeys("".join(_OTHER_DIGIT.get(each) or re.escape(each) for each in line) for line in lines)
     line = {"anyOf": [{"type": "string", "pattern": shape} for shape in list(shapes)[:SHAPES_MAX]]}
@@ -82,6 +84,8 @@ def lines_like(text: str) -> dict[str, Any] | None:
 
 
 class Writer:
+    """Validates a scenario's commands, and formats each as a line of the program's input."""
+
     def __init__(self, declared: BatchInput | None) -> None:
         self._input = declared or _ANY_LINE
         fields = self._input.fields
@@ -96,12 +100,12 @@ class Writer:
         self._validator = _validator(self.schema)
 
     def text(self, setup: Setup, commands: Sequence[Mapping[str, Any]]) -> str:
-        opening = setup.input if isinstance(setup.input, str) else "".join(f"{line}\n" for line in setup.input)
-        lines = ["\n"] if commands and opening and not opening.endswith("\n") else []
+        leading_text = setup.input if isinstance(setup.input, str) else "".join(f"{line}\n" for line in setup.input)
+        lines = ["\n"] if commands and leading_text and not leading_text.endswith("\n") else []
         for index, command in enumerate(commands):
             with in_file(None, ("commands", index)):
                 lines.append(f"{self._line(command)}\n")
-        return opening + "".join(lines)
+        return leading_text + "".join(lines)
 
     def _line(self, command: Mapping[str, Any]) -> str:
         fields = self._input.fields
@@ -113,11 +117,13 @@ class Writer:
         if self._input.line is None:
             return json.dumps(values, ensure_ascii=False)
         try:
-            line = self._input.line.format_map({name: _exact(value, fields[name]) for name, value in values.items()})
+            line = self._input.line.format_map(
+                {name: _formattable(value, fields[name]) for name, value in values.items()}
+            )
         except (ValueError, TypeError, OverflowError) as problem:
             raise BadInputError(f"does not fit the engine's input.line ({problem})") from None
         if "\n" in line or "\r" in line:
-            raise BadInputError("a command is one line, and this holds a line break; split it")
+            raise BadInputError("a command is one line, and this contains a line break; split it")
         return line
 
 
@@ -127,18 +133,18 @@ def _validator(schema: Mapping[str, Any]) -> Any:
 
 def _check_field(name: str, schema: Mapping[str, Any]) -> None:
     if name == "t":
-        raise BadInputError("'t' is the lab's own; rename it", ("input", "fields"))
+        raise BadInputError("'t' is reserved by the lab; rename it", ("input", "fields"))
     with in_file(None, ("input", "fields", name)):
         try:
             if re.search(r'"\$(ref|dynamicRef)":', json.dumps(schema)):
-                raise BadInputError("a field's schema stands alone; write out what it refers to")
+                raise BadInputError("a field's schema cannot use $ref; write out what it refers to")
             check_schema(schema)
         except TypeError:
             raise BadInputError("JSON has no dates or times; put this one in quotes") from None
         except jsonschema.SchemaError as error:
             raise BadInputError(error.message, tuple(error.absolute_path)) from None
-        for misfit in _validator(schema).iter_errors(schema["default"]) if "default" in schema else ():
-            raise BadInputError(misfit.message, ("default",))
+        for mismatch in _validator(schema).iter_errors(schema["default"]) if "default" in schema else ():
+            raise BadInputError(mismatch.message, ("default",))
 
 
 def _check_format(line: str, fields: Collection[str]) -> None:
@@ -158,8 +164,11 @@ class _Number(Decimal):
         return super().__format__(style if style[-1:].isalpha() or style.endswith("%") else f"{style}f")
 
 
-def _exact(value: Any, schema: Mapping[str, Any]) -> Any:
-    """A number is written with the digits that the scenario has, 42.0 is a whole number, and a date takes `%d`."""
+def _formattable(value: Any, schema: Mapping[str, Any]) -> Any:
+    """Prepares a value for `str.format`.
+
+    A number keeps the digits that the scenario has, 42.0 counts as an integer, and a date accepts codes such as `%d`.
+    """
     if schema.get("format") == "date" and isinstance(value, str):
         return date.fromisoformat(value)
     if not isinstance(value, float):

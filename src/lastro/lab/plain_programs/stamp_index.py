@@ -1,4 +1,4 @@
-"""The stamps of many files, kept packed by folder, so that folders which have not changed cost next to nothing."""
+"""An index of file stamps (mode, size and times). Each folder's are packed, so unchanged folders compare quickly."""
 
 import marshal
 from collections.abc import Iterator, Mapping, MutableMapping
@@ -11,7 +11,7 @@ _WITHOUT_REFERENCES = 2
 
 
 class StampIndex(MutableMapping[str, tuple[int, ...]]):
-    """By path. A folder's own path ends with a slash, or is empty for the top."""
+    """A mapping from a file's path to its stamp. A folder's own path ends with a slash, or is empty for the top."""
 
     def __init__(self, packed: Packed | None = None) -> None:
         self._packed: Packed = packed or {}

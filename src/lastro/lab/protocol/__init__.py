@@ -1,6 +1,6 @@
-"""Any program can be an engine: it answers JSON lines on stdout to JSON lines on stdin.
+"""The engine protocol, by which any program can be an engine: JSON lines over its stdin and stdout.
 
-The manual is docs/lastro/reference/protocol.md.
+A message from the lab is called an ask, after its key. The manual is docs/lastro/reference/protocol.md.
 
     lab                                             engine
     {"ask": "describe", "format": 1}                {"format": 1, "events": {...}, ...}

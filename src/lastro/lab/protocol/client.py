@@ -1,4 +1,4 @@
-"""A program as an `Engine`. One process serves any number of plans and runs, one after another."""
+"""The lab's side of the protocol: a program as an `Engine`. One process serves any number of plans and runs in turn."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -24,7 +24,10 @@ RUN_BYTES_MAX = 4 * 2**30
 
 
 class ProgramEngine:
-    """Starts the program and has it describe itself. Its processes end with `close`, or else with this one."""
+    """An engine that is a separate program.
+
+    Creating it starts the program and asks for its description. Its processes end on `close`, or when this one exits.
+    """
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -33,10 +36,12 @@ class ProgramEngine:
         self._idle = [connection]
 
     def describe(self) -> Description:
-        said = self.described
-        ends_by_itself = said.frame.tick_s is None if said.ends_by_itself is None else said.ends_by_itself
-        offered = (said.subjects, said.timelines, said.records, said.build_hash)
-        return Description(said.name, said.version, said.frame, said.tunings, said.events, ends_by_itself, *offered)
+        answer = self.described
+        ends_by_itself = answer.frame.tick_s is None if answer.ends_by_itself is None else answer.ends_by_itself
+        offered = (answer.subjects, answer.timelines, answer.records, answer.build_hash)
+        return Description(
+            answer.name, answer.version, answer.frame, answer.tunings, answer.events, ends_by_itself, *offered
+        )
 
     def schemas(self) -> Schemas:
         return Schemas(self.described.schemas.setup, self.described.schemas.command)
@@ -47,67 +52,73 @@ class ProgramEngine:
         return (ProgramPlan if planned.values is None else TunablePlan)(self, checked, planned)
 
     def prepare(self, report: ReportProgress) -> None:
-        with self.borrowed() as connection:
+        with self.connected() as connection:
             connection.ask("prepare", {}, read_nothing, report=report)
 
     def invent(self, seed: int) -> Request | None:
-        with self.borrowed() as connection:
-            said = connection.ask("invent", {"seed": seed}, lambda line: line.read_as(Invented))
-        return None if said.setup is None else Request(seed, said.tuning, said.setup, said.commands, said.overrides)
+        with self.connected() as connection:
+            answer = connection.ask("invent", {"seed": seed}, lambda line: line.read_as(Invented))
+        return (
+            None
+            if answer.setup is None
+            else Request(seed, answer.tuning, answer.setup, answer.commands, answer.overrides)
+        )
 
     def interface(self) -> Interface | None:
-        with self.borrowed() as connection:
+        with self.connected() as connection:
             return connection.ask("interface", {}, read_interface)
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close(EXIT_PATIENCE_S)
 
-    def twin(self) -> "ProgramEngine":
+    def clone(self) -> "ProgramEngine":
         """The same engine, with processes of its own."""
-        twin = copy(self)
-        twin._idle = []
-        return twin
+        clone = copy(self)
+        clone._idle = []
+        return clone
 
     def ask_plan(self, request: Request, read: Sequence[str]) -> Planned:
-        with self.borrowed() as connection:
+        with self.connected() as connection:
             return connection.ask("plan", {**vars(request), "read": read}, self._read_plan)
 
-    def borrow(self) -> Connection:
-        """A new process is needed only when one has broken down, or is busy with a run."""
+    def acquire(self) -> Connection:
+        """Takes an idle connection from the pool. A process is started only if all have failed or are in use."""
         if self._idle:
             return self._idle.pop()
         connection = Connection(self.program)
         connection.ask("describe", {"format": PROTOCOL_FORMAT}, self._require_same_description)
         return connection
 
-    def give_back(self, connection: Connection) -> None:
+    def release(self, connection: Connection) -> None:
         if connection.is_open:
             self._idle.append(connection)
 
     @contextmanager
-    def borrowed(self) -> Iterator[Connection]:
-        connection = self.borrow()
+    def connected(self) -> Iterator[Connection]:
+        connection = self.acquire()
         try:
             yield connection
         finally:
-            self.give_back(connection)
+            self.release(connection)
 
     def _require_same_description(self, line: Line) -> None:
         if line.read_as(Described) != self.described:
-            raise line.fault("this differs from what its first process said; describe the engine alike every time")
+            raise line.error("this differs from what its first process answer; give the same description every time")
 
     def _read_plan(self, line: Line) -> Planned:
-        """With the names that the description declares for all scenarios."""
+        """Parses a plan, and adds the names that the description declares for all scenarios."""
         planned = line.read_as(Planned)
         gauges = {**self.described.gauges, **planned.gauges}
         vocabularies = {**self.described.vocabularies, **planned.vocabularies}
-        with _blaming(line):
+        with _as_protocol_error(line):
             check_plan(self.described, gauges, vocabularies)
         return planned.model_copy(update={"gauges": gauges, "vocabularies": vocabularies})
 
 
 class ProgramPlan:
+    """A request that the program has accepted."""
+
     def __init__(self, engine: ProgramEngine, request: Request, planned: Planned) -> None:
         self.engine, self.request = engine, request
         self.gauges, self.vocabularies = planned.gauges, planned.vocabularies
@@ -117,32 +128,34 @@ class ProgramPlan:
         return ProgramRun(self, kinds)
 
     def advise(self) -> Advice:
-        with self.engine.borrowed() as connection:
+        with self.engine.connected() as connection:
             return Advice(**dict(connection.ask("advise", vars(self.request), lambda line: line.read_as(Advised))))
 
 
 class TunablePlan(ProgramPlan):
+    """The plan of a program that reports its tuning's values."""
+
     def read_tuning(self, paths: Sequence[str]) -> Sequence[float | None]:
         values = self.engine.ask_plan(self.request, read=paths).values or {}
         return [values.get(find_name(path, values) or path) for path in paths]
 
 
 class ProgramRun:
-    """When the engine breaks down among its events, those are handed over first, and the next call raises."""
+    """A run in the program. If the program fails in a step, the events so far are kept and the next call raises."""
 
     def __init__(self, plan: ProgramPlan, kinds: Collection[str]) -> None:
         self.finished = False
         self._engine, self._commands = plan.engine, plan.request.commands
         self._events = EventReader(plan.engine.described.events, plan.vocabularies)
         self._gauges = GaugeReader(plan.gauges, plan.vocabularies)
-        self._breakdown: EngineError | None = None
-        self._connection = plan.engine.borrow()
+        self._failure: EngineError | None = None
+        self._connection = plan.engine.acquire()
         self._is_closed = False
         self._bytes_max = self._connection.pipes.bytes_read + RUN_BYTES_MAX
         try:
             self._advance("start", {**vars(plan.request), "kinds": list(kinds)}, read_nothing)
         except BadInputError:
-            plan.engine.give_back(self._connection)
+            plan.engine.release(self._connection)
             raise
 
     def step(self, commands: Sequence[int]) -> None:
@@ -163,35 +176,35 @@ class ProgramRun:
 
     def close(self) -> None:
         was_closed, self._is_closed = self._is_closed, True
-        if not was_closed and (self._connection.is_open or self._breakdown):
+        if not was_closed and (self._connection.is_open or self._failure):
             self._ask("end", {}, read_nothing)
-            self._engine.give_back(self._connection)
+            self._engine.release(self._connection)
 
     def _ask(self, ask: str, details: Mapping[str, Any], read: Callable[[Line], Meaning]) -> Meaning:
-        self._raise_breakdown()
+        self._raise_failure()
         return self._connection.ask(ask, details, read)
 
     def _advance(self, ask: str, details: Mapping[str, Any], read: Callable[[Line], None]) -> None:
-        self._raise_breakdown()
+        self._raise_failure()
         try:
             self._connection.ask(ask, details, read, events=self._events)
         except EngineError as error:
-            self._breakdown = error
+            self._failure = error
 
-    def _raise_breakdown(self) -> None:
-        breakdown, self._breakdown = self._breakdown, None
-        if breakdown:
-            raise breakdown
+    def _raise_failure(self) -> None:
+        failure, self._failure = self._failure, None
+        if failure:
+            raise failure
 
     def _read_step(self, line: Line) -> None:
         if self._connection.pipes.bytes_read > self._bytes_max:
-            raise line.fault(f"the run has printed more than {RUN_BYTES_MAX // 2**30} GiB; record fewer kinds of event")
+            raise line.error(f"the run has printed more than {RUN_BYTES_MAX // 2**30} GiB; record fewer kinds of event")
         finished = line.read_as(Stepped).finished
         self.finished = self._engine.described.frame.tick_s is None if finished is None else finished
 
 
 def _read_description(line: Line) -> tuple[Described, InputChecker]:
-    with _blaming(line):
+    with _as_protocol_error(line):
         check_format(line.content, PROTOCOL_FORMAT)
         described = line.read_as(Described)
         check_description(described)
@@ -199,9 +212,9 @@ def _read_description(line: Line) -> tuple[Described, InputChecker]:
 
 
 @contextmanager
-def _blaming(line: Line) -> Iterator[None]:
-    """A mistake in what the engine says is not the user's bad input."""
+def _as_protocol_error(line: Line) -> Iterator[None]:
+    """Reports an invalid declaration as the engine's error, not as the user's bad input."""
     try:
         yield
     except BadInputError as error:
-        raise line.fault(error) from None
+        raise line.error(error) from None

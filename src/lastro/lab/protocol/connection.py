@@ -1,4 +1,4 @@
-"""One process of an engine, taking one ask at a time. Whatever goes wrong ends the process and all that it started."""
+"""A connection to one process of an engine. Any protocol error ends the process and all its descendants."""
 
 import atexit
 import time
@@ -28,7 +28,7 @@ Meaning = TypeVar("Meaning")
 
 @dataclass(frozen=True)
 class Program:
-    """How to start an engine."""
+    """How to start an engine's process."""
 
     words: Sequence[str]
     folder: Path
@@ -37,6 +37,8 @@ class Program:
 
 
 class Connection:
+    """One running process of an engine, which answers one ask at a time."""
+
     def __init__(self, program: Program) -> None:
         self.is_open = True
         self.child = start_child(program.words, "command", cwd=program.folder, env=program.environment, pipes=True)
@@ -54,10 +56,13 @@ class Connection:
         events: EventReader | None = None,
         report: ReportProgress | None = None,
     ) -> Meaning:
-        """What `read` makes of the answer. Events and progress may come first if there is someone to take them."""
+        """Sends an ask, and returns its answer as parsed by `read`.
+
+        Event lines may come before the answer if `events` is given, and progress lines if `report` is.
+        """
         message = fast_json.dumps_line({"ask": ask, **details})
         try:
-            self._require_silence()
+            self._require_no_unread_output()
             self.pipes.send(message)
             line = self._await_answer(events, report)
             if "refused" not in line.content or ask not in REFUSABLE:
@@ -71,13 +76,13 @@ class Connection:
             raise
         raise BadInputError(refusal.refused, refusal.place)
 
-    def close(self, patience_s: float = 0) -> None:
+    def close(self, grace_s: float = 0) -> None:
         self.is_open = False
-        self.child.close(patience_s)
+        self.child.close(grace_s)
         self.pipes.close()
         atexit.unregister(self.close)
 
-    def _require_silence(self) -> None:
+    def _require_no_unread_output(self) -> None:
         if unread := self.pipes.unread:
             raise ProtocolError(
                 f"it printed {excerpt(unread)} after line {self._lines_read:,} had answered the ask before; "
@@ -96,7 +101,7 @@ class Connection:
             line = Line.parse(self._lines_read, text.removeprefix(BOM_UTF8))
             if "event" in line.content:
                 if events is None:
-                    raise line.fault("an event is out of place here; print events only after 'start' and 'step'")
+                    raise line.error("an event is out of place here; print events only after 'start' and 'step'")
                 events.add(line)
             elif report and "progress" in line.content:
                 progress = line.read_as(Progress)

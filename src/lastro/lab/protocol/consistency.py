@@ -1,4 +1,4 @@
-"""An engine's declarations must agree with each other. Each check raises `BadInputError` with a place in the answer."""
+"""Validates an engine's declarations. Each check raises `BadInputError` with the path of the mistake in the answer."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
@@ -67,8 +67,8 @@ def _check_names(names: Iterable[str], reserved: Collection[str], place: Place) 
             raise BadInputError(f"{name!r} is empty, or has an empty part; rename it", place)
         if name.casefold() in reserved:
             raise BadInputError(f"{name!r} belongs to the lab; rename it", place)
-        if twin := seen.get(name.casefold()):
-            raise BadInputError(f"{name!r} repeats {twin!r}, as names match in any letter case; rename one", place)
+        if duplicate := seen.get(name.casefold()):
+            raise BadInputError(f"{name!r} repeats {duplicate!r}, as names match in any letter case; rename one", place)
         seen[name.casefold()] = name
 
 

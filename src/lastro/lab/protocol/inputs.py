@@ -1,4 +1,4 @@
-"""Checks a request against an engine's JSON Schemas, so that an engine need not check what a schema can say."""
+"""Validates a request against an engine's JSON Schemas, so that the engine need not check what a schema can express."""
 
 import re
 from collections import defaultdict
@@ -24,7 +24,7 @@ _TYPES = {
     "object": "an object",
     "string": "text",
 }
-_DEMANDS = {
+_CONSTRAINTS = {
     "minimum": "be at least {}",
     "maximum": "be at most {}",
     "exclusiveMinimum": "be greater than {}",
@@ -42,7 +42,7 @@ _CHOICES = ("const", "enum")
 
 
 class InputChecker:
-    """Raises `BadInputError`, with a place in the description, if a schema is not valid."""
+    """Validates requests. Creating it raises `BadInputError` if one of the schemas is itself invalid."""
 
     def __init__(self, schemas: InputSchemas) -> None:
         self._tunable = None if schemas.overrides is None else schemas.overrides.get("properties", {})
@@ -53,11 +53,11 @@ class InputChecker:
         self._check("setup", request.setup, ("setup",))
         for index, command in enumerate(request.commands):
             self._check("command", command, ("commands", index))
-        overrides = {self._spell(path): value for path, value in request.overrides.items()}
+        overrides = {self._normalise_path(path): value for path, value in request.overrides.items()}
         self._check("overrides", overrides, ("overrides",))
         return replace(request, overrides=overrides)
 
-    def _spell(self, path: str) -> str:
+    def _normalise_path(self, path: str) -> str:
         if self._tunable is None:
             raise BadInputError("the engine declares no values to tune; remove this", ("overrides", path))
         return find_name(path, self._tunable) or path
@@ -66,7 +66,9 @@ class InputChecker:
         try:
             errors = list(self._validators[part].iter_errors(value))
         except (Unresolvable, RecursionError) as error:
-            what = f"to {error.ref!r}, which it does not hold" if isinstance(error, Unresolvable) else "only to itself"
+            what = (
+                f"to {error.ref!r}, which it does not contain" if isinstance(error, Unresolvable) else "only to itself"
+            )
             raise EngineError(f"the engine's {part} schema refers {what}; put what it needs in its $defs") from None
         if errors:
             raise _explain(errors, place)
@@ -81,30 +83,33 @@ def _make_validator(schema: JsonSchema, part: str) -> Any:
 
 
 def _explain(errors: Sequence[ValidationError], place: Place) -> BadInputError:
-    # A misspelt key also makes the right one missing, and its spelling is the news.
+    # A misspelt key also makes the right one missing, and the misspelling is the more useful report.
     error = next((each for each in errors if each.validator == "additionalProperties"), errors[0])
     if error.context:
         return _explain_union(error, place)
-    return _explain_rivals([error], place)
+    return _explain_alternatives([error], place)
 
 
 def _explain_union(union: ValidationError, place: Place) -> BadInputError:
-    """Every branch complains. The user meant one whose type and tag fit, and of those the nearest to passing."""
+    """Chooses the error to report when every branch of a union fails.
+
+    The user most likely meant a branch whose type and tag match, and of those the one with the fewest errors.
+    """
     branches = defaultdict(list)
     for error in union.context:
         branches[error.relative_schema_path[0]].append(error)
-    rivals = [errors for errors in branches.values() if not any(map(_is_wrong_type, errors))]
-    if not rivals:
-        return _explain_rivals([error for error in union.context if _is_wrong_type(error)], place)
-    if meant := [errors for errors in rivals if not any(map(_is_wrong_tag, errors))]:
+    candidates = [errors for errors in branches.values() if not any(map(_is_wrong_type, errors))]
+    if not candidates:
+        return _explain_alternatives([error for error in union.context if _is_wrong_type(error)], place)
+    if meant := [errors for errors in candidates if not any(map(_is_wrong_tag, errors))]:
         return _explain(min(meant, key=len), place)
     tags = defaultdict(list)
-    for error in (error for errors in rivals for error in errors if _is_wrong_tag(error)):
+    for error in (error for errors in candidates for error in errors if _is_wrong_tag(error)):
         tags[tuple(error.relative_path)].append(error)
     common = max(tags.values(), key=len)
-    if others := [errors for errors in rivals if not any(error in common for error in errors)]:
+    if others := [errors for errors in candidates if not any(error in common for error in errors)]:
         return _explain(min(others, key=len), place)
-    return _explain_rivals(common, place)
+    return _explain_alternatives(common, place)
 
 
 def _is_wrong_type(error: ValidationError) -> bool:
@@ -115,8 +120,8 @@ def _is_wrong_tag(error: ValidationError) -> bool:
     return error.validator in _CHOICES and len(error.relative_path) <= 1
 
 
-def _explain_rivals(errors: Sequence[ValidationError], place: Place) -> BadInputError:
-    """The errors are alternatives of one sort, at one place."""
+def _explain_alternatives(errors: Sequence[ValidationError], place: Place) -> BadInputError:
+    """Describes errors from the same keyword at the same path, such as the types that a union allows."""
     error = errors[0]
     place, value = (*place, *error.absolute_path), error.instance
     if error.validator == "type":
@@ -131,9 +136,9 @@ def _explain_rivals(errors: Sequence[ValidationError], place: Place) -> BadInput
         return BadInputError(unknown("key", key, known), (*place, key))
     if error.validator == "required":
         return _explain_missing(error, place)
-    if error.validator in _DEMANDS:
-        demand = _DEMANDS[error.validator].format(error.validator_value)
-        return BadInputError(f"{quote(value)} is not allowed: it should {demand}", place)
+    if error.validator in _CONSTRAINTS:
+        constraint = _CONSTRAINTS[error.validator].format(error.validator_value)
+        return BadInputError(f"{quote(value)} is not allowed: it should {constraint}", place)
     if error.validator is None or (error.validator == "not" and not error.validator_value):
         return BadInputError("the engine takes nothing here; remove it", place)
     rule = quote({error.validator: error.validator_value})
@@ -142,8 +147,8 @@ def _explain_rivals(errors: Sequence[ValidationError], place: Place) -> BadInput
 
 def _explain_missing(error: ValidationError, place: Place) -> BadInputError:
     key = next(key for key in error.validator_value if key not in error.instance)
-    strangers = [name for name in error.instance if name not in error.schema.get("properties", {})]
-    if misspelt := nearest(key, strangers):
+    unknown_keys = [name for name in error.instance if name not in error.schema.get("properties", {})]
+    if misspelt := nearest(key, unknown_keys):
         return BadInputError(unknown("key", misspelt, [key]), (*place, misspelt))
     return BadInputError(f"the key {key!r} is missing; add it", place)
 

@@ -1,4 +1,4 @@
-"""One line of an engine's output, and what can be wrong with it."""
+"""Parses one line of an engine's output."""
 
 import json
 from typing import Any, NamedTuple, TypeVar
@@ -20,6 +20,8 @@ class ProtocolError(Exception):
 
 
 class Line(NamedTuple):
+    """One line of an engine's output, with its number and its parsed JSON object."""
+
     number: int
     text: bytes
     content: dict[str, Any]
@@ -45,9 +47,9 @@ class Line(NamedTuple):
         try:
             return shape.model_validate(self.content)
         except pydantic.ValidationError as error:
-            raise self.fault(explain(error, shape)) from None
+            raise self.error(explain(error, shape)) from None
 
-    def fault(self, problem: object) -> ProtocolError:
+    def error(self, problem: object) -> ProtocolError:
         return ProtocolError(f"line {self.number:,} of its output, {excerpt(self.text)}: {problem}")
 
 

@@ -1,4 +1,4 @@
-"""The shape of each line that an engine may print, other than an event."""
+"""The models of the lines that an engine may print, other than events."""
 
 from typing import Annotated, Any
 
@@ -14,19 +14,25 @@ _Field = Annotated[Field, pydantic.BeforeValidator(lambda given: {"kind": given}
 
 
 class Answer(Model):
-    """The line that ends an engine's turn. This one says nothing more."""
+    """The base of the answers to asks. By itself it is the empty answer, `{}`."""
 
 
 class Refusal(Model):
+    """An engine's rejection of bad input, with the path of the mistake in the request."""
+
     refused: str
     place: list[str | int] = []
 
 
 class Failure(Model):
+    """An engine's report that it has failed."""
+
     error: str
 
 
 class Progress(Model):
+    """A progress report, which may come before the answer to `prepare`."""
+
     progress: str
     done: int = 0
     total: int = 0
@@ -34,13 +40,15 @@ class Progress(Model):
 
 # Not strict, because pydantic would then refuse to make the interface's own dataclasses out of objects.
 class Names(Answer, strict=False, allow_inf_nan=False):
-    """What may be declared once for all scenarios, or in the plan of each."""
+    """The gauges and vocabularies, which may be declared once for all scenarios or in the plan of each."""
 
     gauges: dict[str, _Field] = {}
     vocabularies: dict[str, list[str]] = {}
 
 
 class InputSchemas(Model):
+    """The JSON Schemas that an engine declares for its input."""
+
     setup: JsonSchema = {}
     command: JsonSchema = {}
     overrides: JsonSchema | None = None
@@ -48,6 +56,8 @@ class InputSchemas(Model):
 
 
 class Described(Names):
+    """The answer to `describe`."""
+
     format: int = pydantic.Field(ge=1)
     name: str = ""
     version: str = ""
@@ -65,6 +75,8 @@ class Described(Names):
 
 
 class Canonical(Model):
+    """The parts of a request that the engine has normalised to its own spelling."""
+
     seed: int | None = None
     tuning: str | None = None
     setup: dict[str, Any] | None = None
@@ -73,11 +85,15 @@ class Canonical(Model):
 
 
 class Planned(Names):
+    """The answer to `plan`."""
+
     canonical: Canonical = Canonical()
     values: dict[str, pydantic.StrictInt | pydantic.StrictFloat | None] | None = None
 
 
 class Advised(Answer):
+    """The answer to `advise`."""
+
     command: JsonSchema | None = None
     invariants: list[str] = []
     states: list[str] = []
@@ -90,6 +106,8 @@ class Advised(Answer):
 
 
 class Invented(Answer):
+    """The answer to `invent`."""
+
     tuning: str = ""
     setup: dict[str, Any] | None = None
     commands: list[dict[str, Any]] = []
@@ -97,12 +115,18 @@ class Invented(Answer):
 
 
 class Stepped(Answer):
+    """The answer to `step`."""
+
     finished: bool | None = None
 
 
 class Readings(Answer):
+    """The answer to `gauges`."""
+
     gauges: dict[str, Any] = {}
 
 
 class Hashed(Answer):
+    """The answer to `hash`."""
+
     state_hash: str | None = None

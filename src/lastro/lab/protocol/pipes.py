@@ -1,4 +1,4 @@
-"""Lines to and from a child process, on which the caller never waits beyond its deadline."""
+"""Line-based I/O with a child process, with deadlines. Writes never block, even if the child stops reading."""
 
 import os
 import select
@@ -18,6 +18,8 @@ CHUNKS_WAITING_MAX = 16
 
 
 class Channel(Protocol):
+    """Non-blocking byte I/O with a child's stdin and stdout."""
+
     def write(self, data: bytes) -> None:
         """What the child does not take at once goes out during the reads that follow."""
 
@@ -29,6 +31,8 @@ class Channel(Protocol):
 
 
 class Polled:
+    """A channel that uses `poll`."""
+
     def __init__(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
         self._stdin, self._stdout, self._unsent = stdin, stdout, bytearray()
         os.set_blocking(stdin.fileno(), False)
@@ -60,7 +64,7 @@ class Polled:
 
 
 class Threaded:
-    """For Windows, which cannot poll a pipe. Waking two more threads makes each round trip slower."""
+    """A channel for Windows, which cannot poll a pipe. Waking its two threads makes each round trip slower."""
 
     def __init__(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
         self._outgoing: SimpleQueue[bytes | None] = SimpleQueue()
@@ -101,10 +105,12 @@ def open_channel(stdin: IO[bytes], stdout: IO[bytes]) -> Channel:
 
 
 class LineTooLongError(Exception):
-    pass
+    """The child printed a line longer than `LINE_BYTES_MAX`."""
 
 
 class Pipes:
+    """Sends lines to a child process, and buffers the lines that it prints."""
+
     def __init__(self, child: Child) -> None:
         self.bytes_read = 0
         self._child = child

@@ -1,4 +1,4 @@
-"""The workspace's programs that this process has started. Loading one again finds it running."""
+"""The cache of the engine programs that this process has started, so that loading one again reuses its process."""
 
 import os
 from pathlib import Path
@@ -10,7 +10,7 @@ from lastro.lab.protocol.client import ProgramEngine
 from lastro.lab.protocol.connection import Program
 
 LINEAGE_VARIABLE = "LASTRO_STARTED_AS"
-"""Tells a process which engines it is part of, one a line."""
+"""Lists the engines that a process descends from, one a line, so that an engine that starts itself is detected."""
 
 _running: dict[tuple[Path, str], ProgramEngine] = {}
 
@@ -25,7 +25,7 @@ def find_program(root: Path, name: str, entry: EngineEntry) -> ProgramEngine:
 
 
 def forget_programs() -> None:
-    """Begin a new invocation in a process that lives on: the next load builds and starts each engine afresh."""
+    """Closes every program and clears the builds, so that the next load builds and starts each engine again."""
     finished_builds.clear()
     while _running:
         _running.popitem()[1].close()

@@ -1,4 +1,4 @@
-"""A window over the protocol: the shapes of the answers, and the lab's end of the asks."""
+"""The user-interface part of the protocol: the models of its answers, and the lab's side of its asks."""
 
 import base64
 from collections.abc import Callable, Mapping, Sequence
@@ -12,30 +12,42 @@ from lastro.lab.ui_model import Form, Input, Interface, Point, Size, View
 
 # Not strict, because pydantic would then refuse to make the interface's own dataclasses and tuples.
 class Presented(Answer, strict=False):
+    """The answer to `interface`."""
+
     tables: dict[str, Any] = {}
     screens: dict[str, dict[str, Any]] = {}
     sizes: Sequence[Size] = Interface.sizes
 
 
 class Looked(Answer, strict=False, allow_inf_nan=False):
+    """The answer to `look`."""
+
     size: Size
     forms: list[Form] = []
     scale: float = 1
 
 
 class Located(Answer, strict=False, allow_inf_nan=False):
+    """The answer to `locate`."""
+
     points: list[Point] | None = None
 
 
 class Fingerprinted(Answer):
+    """The answer to `fingerprint`."""
+
     fingerprint: str | None = None
 
 
 class Pictured(Answer):
+    """The answer to `screenshot`."""
+
     png: str | None = None
 
 
 class Asker(Protocol):
+    """A function that sends an ask and parses its answer."""
+
     def __call__(self, ask: str, details: Mapping[str, Any], read: Callable[[Line], Meaning]) -> Meaning: ...
 
 
@@ -44,6 +56,8 @@ def read_interface(line: Line) -> Interface | None:
 
 
 class ProgramWindow:
+    """The `Window` of a run in a separate program."""
+
     def __init__(self, ask: Asker, size: Size) -> None:
         self._ask = ask
         self.resize(size)
@@ -73,4 +87,4 @@ def _read_picture(line: Line) -> bytes | None:
     try:
         return None if text is None else base64.b64decode(text, validate=True)
     except ValueError:
-        raise line.fault("'png' is not base64; encode the file's bytes, on one line") from None
+        raise line.error("'png' is not base64; encode the file's bytes, on one line") from None

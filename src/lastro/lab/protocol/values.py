@@ -1,4 +1,4 @@
-"""Checks the events and gauges that an engine prints against what it declared, and hands them over as the lab's."""
+"""Validates the events and gauges that an engine prints against its declarations, and converts them for the lab."""
 
 import re
 import sys
@@ -21,11 +21,11 @@ _DECIMAL = re.compile(r" *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})? 
 _DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 Reader = Callable[[Any], GaugeValue]
-"""Gives a value that is not null as the lab holds it, or raises `ValueError` with what is wrong."""
+"""Converts a value that is not null, or raises `ValueError` with what is wrong."""
 
 
 class EventReader:
-    """Gathers event lines into batches. Only neighbours of one kind share a batch, so their order is kept."""
+    """Collects event lines into batches. Only consecutive events of one kind share a batch, so order is kept."""
 
     def __init__(self, declared: Mapping[str, Mapping[str, Field]], vocabularies: Mapping[str, Sequence[str]]) -> None:
         self._declared = declared
@@ -40,13 +40,13 @@ class EventReader:
     def add(self, line: Line) -> None:
         kind = line.content.pop("event")
         if not isinstance(kind, str) or kind not in self._declared:
-            raise line.fault(f"the event {quote(kind)} is not declared; {suggest(str(kind), self._declared)}")
+            raise line.error(f"the event {quote(kind)} is not declared; {suggest(str(kind), self._declared)}")
         readers = self._readers[kind]
         if not line.content.keys() <= readers.keys():
             name = next(name for name in line.content if name not in readers)
             if name in ("t", "tick"):
-                raise line.fault(f"the lab adds {name!r} to each event; leave it out")
-            raise line.fault(f"the field {quote(name)} is not declared for {kind!r}; {suggest(name, readers)}")
+                raise line.error(f"the lab adds {name!r} to each event; leave it out")
+            raise line.error(f"the field {quote(name)} is not declared for {kind!r}; {suggest(name, readers)}")
         row = _read_all(line, line.content, readers.items())
         # A batch without columns counts as one event.
         if kind != self._kind or not row or len(self._rows) >= BATCH_EVENTS_MAX:
@@ -67,6 +67,8 @@ class EventReader:
 
 
 class GaugeReader:
+    """Validates an engine's answer to `gauges`."""
+
     def __init__(self, declared: Mapping[str, Field], vocabularies: Mapping[str, Sequence[str]]) -> None:
         self._readers = {name: _reader(field, vocabularies) for name, field in declared.items()}
 
@@ -75,10 +77,10 @@ class GaugeReader:
         readings = line.read_as(Readings).gauges
         for name in readings:
             if name not in self._readers:
-                raise line.fault(f"the gauge {quote(name)} is not declared; {suggest(name, self._readers)}")
+                raise line.error(f"the gauge {quote(name)} is not declared; {suggest(name, self._readers)}")
         for name in names:
             if name not in readings:
-                raise line.fault(f'the gauge {name!r} is missing; answer {{"gauges": {{"{name}": VALUE, ...}}}}')
+                raise line.error(f'the gauge {name!r} is missing; answer {{"gauges": {{"{name}": VALUE, ...}}}}')
         return _read_all(line, readings, [(name, self._readers[name]) for name in names])
 
 
@@ -99,7 +101,7 @@ def _read_all(line: Line, values: Mapping[str, Any], readers: Iterable[tuple[str
         try:
             row.append(None if value is None else reader(value))
         except ValueError as error:
-            raise line.fault(f"{name}: {error}") from None
+            raise line.error(f"{name}: {error}") from None
     return row
 
 

@@ -1,4 +1,4 @@
-"""What a run of the original depended on, and what has changed since.
+"""Records what a run of the original depended on, and finds what has changed since, which makes a recording stale.
 
 For a plain program these are its command and settings, the files that they name, its `sources`, and the files that the
 run read. Where the file system does not tell what was read, and for other engines, the code is searched for the names
@@ -47,12 +47,12 @@ _FOLDER = re.compile(rb"(?<![\w/-])(?:\./)?((?:\w[\w-]{0,80}/){1,8})(?![\w.-]+[\
 
 
 class Dependencies(pydantic.BaseModel, frozen=True):
-    """As a trace keeps them. Each digest of a text file is the same for either kind of line end."""
+    """What a recording depends on, as its trace stores it. The digests of text files ignore the kind of line end."""
 
     settings: dict[str, str] = {}
     """Its commands, and digests of the other settings that decide a run."""
     program: str | None = None
-    """The file without which the original is absent."""
+    """The original's main file. If it is missing, the original is taken not to be on this machine."""
     files: dict[str, str] = {}
     optional: list[str] = []
     """Files that may be missing: those that it writes, and those that its build may make."""
@@ -60,9 +60,9 @@ class Dependencies(pydantic.BaseModel, frozen=True):
     """Sources that only a search of the build's own files has found."""
     built: dict[str, str] = {}
     folders: dict[str, str] = {}
-    """Those that it listed, or in which its code may look for a file, each with a digest of its names."""
+    """The folders that it listed, or in which its code may look for a file, each with a digest of its names."""
     links: dict[str, str] = {}
-    """Those that lead to what it used, each with its target."""
+    """The symbolic links that lead to what it used, each with its target."""
     mentioned: list[str] = []
     """Other files and folders that its code names, and that were there or that it wrote."""
     crlf: dict[str, int] = {}
@@ -80,7 +80,7 @@ class Drift:
 
     changed: list[str] = field(default_factory=list)
     other_line_ends: list[str] = field(default_factory=list)
-    """Files of data that differ only in those."""
+    """The data files that differ only in their line ends."""
     is_absent: bool = False
 
 
@@ -95,7 +95,11 @@ def find_dependencies(
     stdin: bytes = b"",
     links: Collection[str] = (),
 ) -> Dependencies:
-    """`read` is None if it is not known. `inputs` are the scenario's own files, and `links` the workspace's."""
+    """Collects the dependencies of one run.
+
+    `read` lists the files that it read, or is None if that is not known. `inputs` are the scenario's own files, and
+    `links` are the workspace's symbolic links.
+    """
     entry, root, written = _entry(workspace, engine), workspace.root, written or {}
     named = [*named_by(workspace, entry, outside=True), *named_in(workspace, ["", *arguments], outside=True)]
     declared = list(dict.fromkeys([*named, *files_in(workspace, entry.sources, outside=True)]))
@@ -109,21 +113,28 @@ def find_dependencies(
     names = [name for name in dict.fromkeys([*declared, *used]) if not is_installed(name)]
     # What an earlier run left in the workspace is no input.
     names = [name for name in names if name not in written or not _is_leftover(root / name, written[name])]
-    products = _products(workspace, entry, names)
+    products = _build_products(workspace, entry, names)
     sources = [name for name in names if name not in products]
     guessed = _guess_sources(workspace, entry, products) if entry.build and not entry.sources else []
     guessed = [name for name in guessed if name not in sources]
     files = {name: _digest(root / name) for name in (*sources, *guessed)} | _installed_programs(workspace, entry)
-    folders = [*_listed(workspace, read or (), sources), *(each for each in searched if not _holds(each, written))]
+    folders = [
+        *_listed_folders(workspace, read or (), sources),
+        *(each for each in searched if not _contains_any(each, written)),
+    ]
     data = [name for name in (*inputs, *sources) if not is_code(root / name)]
     return Dependencies(
         settings=_settings(entry),
-        program=next((name for name in files if is_code(_find(root, name))), next(iter(files), None)),
+        program=next((name for name in files if is_code(_resolve(root, name))), next(iter(files), None)),
         files={name: digest for name, digest in files.items() if digest},
-        optional=[name for name in sources if name in written or (entry.build and name in _started(workspace, entry))],
+        optional=[
+            name
+            for name in sources
+            if name in written or (entry.build and name in _files_in_run_commands(workspace, entry))
+        ],
         guessed=guessed,
         built={name: digest_of_file(root / name) or "" for name in products} if guessed or not sources else {},
-        folders={name: _listing(root / name) for name in folders},
+        folders={name: _listing_digest(root / name) for name in folders},
         links={name: _target(workspace, name) for name in links if _leads_to(workspace, name, [*names, *folders])},
         mentioned=sorted({*mentioned, *searched, *written, *map(posixpath.dirname, written)} - {*files, *folders, ""}),
         crlf={name: _count_crlf(root / name) for name in data},
@@ -131,27 +142,28 @@ def find_dependencies(
     )
 
 
-def find_drift(then: Dependencies, workspace: Workspace, engine: str) -> Drift:
+def find_drift(recorded: Dependencies, workspace: Workspace, engine: str) -> Drift:
+    """Compares the dependencies stored in a recording with the workspace as it is."""
     entry, root, drift = _entry(workspace, engine), workspace.root, Drift()
     settings = _settings(entry)
     drift.changed += [
-        f"its {key}" for key in {**then.settings, **settings} if settings.get(key) != then.settings.get(key)
+        f"its {key}" for key in {**recorded.settings, **settings} if settings.get(key) != recorded.settings.get(key)
     ]
-    drift.is_absent = then.program is not None and not _find(root, then.program).is_file()
-    for name, digest in then.files.items():
-        now = _digest(_find(root, name))
-        if now != digest and (now or not (drift.is_absent or name in then.optional)):
+    drift.is_absent = recorded.program is not None and not _resolve(root, recorded.program).is_file()
+    for name, digest in recorded.files.items():
+        now = _digest(_resolve(root, name))
+        if now != digest and (now or not (drift.is_absent or name in recorded.optional)):
             drift.changed.append(name.removeprefix(_ON_PATH))
     drift.other_line_ends = [
         name
-        for name, count in then.crlf.items()
+        for name, count in recorded.crlf.items()
         if name not in drift.changed and (root / name).is_file() and _count_crlf(root / name) != count
     ]
     if not drift.is_absent:
         drift.changed += [
-            f"the link {name}" for name, target in then.links.items() if _target(workspace, name) != target
+            f"the link {name}" for name, target in recorded.links.items() if _target(workspace, name) != target
         ]
-        drift.changed += _additions(then, workspace, entry)
+        drift.changed += _additions(recorded, workspace, entry)
     return drift
 
 
@@ -160,24 +172,28 @@ def input_dependencies(workspace: Workspace, names: Collection[str]) -> Dependen
     return Dependencies(files={name: digest for name in names if (digest := _digest(workspace.root / name))})
 
 
-def changed_inputs(then: Dependencies, workspace: Workspace) -> list[str]:
-    return [name for name, digest in then.files.items() if _digest(workspace.root / name) != digest]
+def changed_inputs(recorded: Dependencies, workspace: Workspace) -> list[str]:
+    return [name for name, digest in recorded.files.items() if _digest(workspace.root / name) != digest]
 
 
-def is_built_the_same(then: Dependencies, workspace: Workspace) -> bool:
+def is_built_the_same(recorded: Dependencies, workspace: Workspace) -> bool:
     """Whether the build's products are byte for byte those that were recorded."""
-    return bool(then.built) and all(digest_of_file(workspace.root / name) == each for name, each in then.built.items())
+    return bool(recorded.built) and all(
+        digest_of_file(workspace.root / name) == each for name, each in recorded.built.items()
+    )
 
 
-def _additions(then: Dependencies, workspace: Workspace, entry: EngineEntry) -> Iterator[str]:
-    """Files that were not there, and that the original would use."""
-    root, known = workspace.root, {*then.files, *then.mentioned, *then.built, *then.folders}
+def _additions(recorded: Dependencies, workspace: Workspace, entry: EngineEntry) -> Iterator[str]:
+    """Describes the files that the original would use, and that did not exist when it was recorded."""
+    root, known = workspace.root, {*recorded.files, *recorded.mentioned, *recorded.built, *recorded.folders}
     listed = files_in(workspace, entry.sources, outside=True)
-    named = [*_mentioned(workspace, entry, then.files), *_folders_mentioned(workspace, then.files)]
+    named = [*_mentioned(workspace, entry, recorded.files), *_folders_mentioned(workspace, recorded.files)]
     new = [name for name in (*listed, *named) if name not in known]
-    products = _products(workspace, entry, new)
+    products = _build_products(workspace, entry, new)
     yield from (f"{name}, which is new" for name in dict.fromkeys(new) if name not in products)
-    yield from (f"the folder {name}" for name, digest in then.folders.items() if _listing(root / name) != digest)
+    yield from (
+        f"the folder {name}" for name, digest in recorded.folders.items() if _listing_digest(root / name) != digest
+    )
 
 
 def _entry(workspace: Workspace, engine: str) -> EngineEntry:
@@ -194,18 +210,21 @@ def _settings(entry: EngineEntry) -> dict[str, str]:
 
 
 def _mentioned(workspace: Workspace, entry: EngineEntry, files: Collection[str]) -> list[str]:
-    """What the running program names. A build's own files name the remake's sources too, and are searched apart."""
+    """The files that the running program's code names.
+
+    Build files name the remake's sources too, so they are searched separately.
+    """
     code = [name for name in files if not is_installed(name) and Path(name).name.lower() != "makefile"]
     code = [name for name in code if not (entry.build and is_compiled(workspace.root / name))]
     commands = [words for words in commands_of(entry) if words is not entry.build]
     return sorted(mentioned_by(workspace, commands, code) - remake_files(workspace) - {workspace.file.name})
 
 
-def _started(workspace: Workspace, entry: EngineEntry) -> list[str]:
+def _files_in_run_commands(workspace: Workspace, entry: EngineEntry) -> list[str]:
     return [name for words in commands_of(entry) if words is not entry.build for name in named_in(workspace, words)]
 
 
-def _products(workspace: Workspace, entry: EngineEntry, names: Collection[str]) -> set[str]:
+def _build_products(workspace: Workspace, entry: EngineEntry, names: Collection[str]) -> set[str]:
     """Those of these files that the engine's build makes."""
     if not entry.build:
         return set()
@@ -216,7 +235,7 @@ def _guess_sources(workspace: Workspace, entry: EngineEntry, products: Collectio
     assert entry.build
     scripts = [name for name in named_in(workspace, entry.build) if name not in products]
     found = mentioned_by(workspace, [entry.build], scripts) - remake_files(workspace)
-    return sorted(found - _products(workspace, entry, found))
+    return sorted(found - _build_products(workspace, entry, found))
 
 
 def _installed_programs(workspace: Workspace, entry: EngineEntry) -> dict[str, str | None]:
@@ -235,12 +254,15 @@ def _installed_programs(workspace: Workspace, entry: EngineEntry) -> dict[str, s
     }
 
 
-def _find(root: Path, name: str) -> Path:
+def _resolve(root: Path, name: str) -> Path:
     return Path(shutil.which(name.removeprefix(_ON_PATH)) or root / name) if name.startswith(_ON_PATH) else root / name
 
 
-def _listed(workspace: Workspace, read: Sequence[str], files: Collection[str]) -> list[str]:
-    """An interpreter lists the folders of its code only to find modules, so those do not count."""
+def _listed_folders(workspace: Workspace, read: Sequence[str], files: Collection[str]) -> list[str]:
+    """The folders that the run listed.
+
+    Those with its code do not count, since an interpreter lists them for modules.
+    """
     code = {parent.as_posix() for name in files if is_code(workspace.root / name) for parent in Path(name).parents}
     folders = (name for name in read if (workspace.root / name).is_dir() and not is_installed(f"{name}/"))
     return [name for name in folders if name not in code]
@@ -251,9 +273,9 @@ def _folders_mentioned(workspace: Workspace, files: Collection[str]) -> list[str
     root, settings, found = workspace.root, workspace.settings, set()
     for name in (name for name in files if is_code(root / name) and not is_installed(name)):
         words = {os.fsdecode(first or second) for first, second in _FOLDER.findall(read_start(root / name))}
-        for place in (posixpath.join(base, word) for word in words for base in {"", posixpath.dirname(name)}):
-            if os.path.isdir(root / place):  # noqa: PTH112
-                found.add(posixpath.normpath(place))
+        for path in (posixpath.join(base, word) for word in words for base in {"", posixpath.dirname(name)}):
+            if os.path.isdir(root / path):  # noqa: PTH112
+                found.add(posixpath.normpath(path))
     own = [
         settings.scenarios,
         "knowledge",
@@ -262,11 +284,13 @@ def _folders_mentioned(workspace: Workspace, files: Collection[str]) -> list[str
     ]
     code = [name for name in (*files, *remake_files(workspace)) if is_code(root / name)]
     return sorted(
-        name for name in found if not (_holds(name, code) or workspace.lies_in(name, own) or is_installed(f"{name}/"))
+        name
+        for name in found
+        if not (_contains_any(name, code) or workspace.lies_in(name, own) or is_installed(f"{name}/"))
     )
 
 
-def _holds(folder: str, names: Collection[str]) -> bool:
+def _contains_any(folder: str, names: Collection[str]) -> bool:
     return any(f"{name}/".startswith(f"{folder}/") for name in names)
 
 
@@ -275,10 +299,10 @@ def _target(workspace: Workspace, link: str) -> str:
 
 
 def _leads_to(workspace: Workspace, link: str, names: Collection[str]) -> bool:
-    return _holds(_target(workspace, link), names)
+    return _contains_any(_target(workspace, link), names)
 
 
-def _listing(folder: Path) -> str:
+def _listing_digest(folder: Path) -> str:
     names = sorted(each.name for each in folder.iterdir() if each.name not in LITTER) if folder.is_dir() else []
     return digest_of(os.fsencode("/".join(names)))
 
@@ -288,23 +312,23 @@ def _is_leftover(path: Path, written: WrittenFile) -> bool:
 
 
 def _digest(path: Path) -> str | None:
-    return _read(path)[0]
+    return _digest_and_crlf_count(path)[0]
 
 
 def _count_crlf(path: Path) -> int:
-    return _read(path)[1]
+    return _digest_and_crlf_count(path)[1]
 
 
-def _read(path: Path) -> tuple[str | None, int]:
+def _digest_and_crlf_count(path: Path) -> tuple[str | None, int]:
     try:
         status = path.stat()
     except OSError:
         return None, 0
-    return _read_once(path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return _scan_file(path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 @lru_cache(maxsize=2**16)
-def _read_once(path: Path, *_stamp: int) -> tuple[str | None, int]:
+def _scan_file(path: Path, *_stamp: int) -> tuple[str | None, int]:
     """The digest, and the number of CRLF line ends. Many recordings share the same files."""
     if is_binary(path):
         return digest_of_file(path), 0

@@ -1,4 +1,4 @@
-"""Which of a workspace's files belong to which engine. Names are from the workspace's root."""
+"""Works out which of a workspace's files belong to which engine. Names are paths from the workspace's root."""
 
 import os
 import re
@@ -69,8 +69,9 @@ _WORD = re.compile(rb"[\w./*\x80-\xff-]{2,200}")
 
 
 def commands_of(entry: EngineEntry) -> list[list[str]]:
-    place = (entry.python or "").rpartition(":")[0]
-    of_class = [place] if place.endswith(".py") else ["-m", place] * bool(place)
+    """The engine's commands. A Python class counts as a command that names its file or module."""
+    location = (entry.python or "").rpartition(":")[0]
+    of_class = [location] if location.endswith(".py") else ["-m", location] * bool(location)
     return [words for words in (of_class, entry.command, entry.run, entry.build) if words]
 
 
@@ -81,14 +82,17 @@ def named_in(workspace: Workspace, command: Sequence[str], *, outside: bool = Fa
     """
     words = list(words_of(command))
     modules = [word.replace(".", "/") for option, word in pairwise(words) if option == "-m" and _MODULE.fullmatch(word)]
-    places = [place for module in modules for base in (module, f"src/{module}") for place in (f"{base}.py", base)]
+    locations = [
+        location for module in modules for base in (module, f"src/{module}") for location in (f"{base}.py", base)
+    ]
     for file in named_files(words, workspace.root) if words else ():
         if workspace.lies_in(file, ["."]) or (outside and file.is_relative_to(workspace.root)):
-            places.append(workspace.name_of(file))
-    return files_in(workspace, places, outside=outside)
+            locations.append(workspace.name_of(file))
+    return files_in(workspace, locations, outside=outside)
 
 
 def named_by(workspace: Workspace, entry: EngineEntry, *, outside: bool = False) -> list[str]:
+    """The files that an engine's commands name."""
     named = (name for words in commands_of(entry) for name in named_in(workspace, words, outside=outside))
     return list(dict.fromkeys(named))
 
@@ -98,13 +102,13 @@ def original_entries(workspace: Workspace) -> list[EngineEntry]:
 
 
 def remake_files(workspace: Workspace) -> set[str]:
-    """What the commands of the engines that are no original name."""
+    """The files named by the commands of the engines that are not originals."""
     entries = [entry for name, entry in workspace.settings.engines.items() if name not in workspace.originals]
     return {name for entry in entries for name in named_by(workspace, entry)}
 
 
 def original_files(workspace: Workspace) -> list[str]:
-    """What an original's `sources` name, and what its commands name that no other engine's do."""
+    """The files in an original's `sources`, and those that only an original's commands name."""
     entries, theirs = original_entries(workspace), remake_files(workspace)
     named = [name for entry in entries for name in named_by(workspace, entry) if name not in theirs]
     return list(dict.fromkeys([*named, *files_in(workspace, [path for entry in entries for path in entry.sources])]))
@@ -119,7 +123,7 @@ def original_programs(workspace: Workspace) -> list[str]:
 
 
 def withheld_from(workspace: Workspace, engine: str) -> list[str]:
-    """The originals' files that this engine's folder lacks."""
+    """The originals' files that are left out of this engine's run folder, so that a remake cannot use them."""
     entry = workspace.settings.engines[engine]
     if engine in workspace.originals:
         return []
@@ -132,12 +136,12 @@ def withheld_from(workspace: Workspace, engine: str) -> list[str]:
     return [name for name in dict.fromkeys(names) if name not in own and not matches_any(name, entry.uses)]
 
 
-def files_in(workspace: Workspace, places: Iterable[str], *, outside: bool = False) -> list[str]:
+def files_in(workspace: Workspace, locations: Iterable[str], *, outside: bool = False) -> list[str]:
     """The files at these paths, below them, or matching them as glob patterns."""
     names: list[str] = []
-    for place in (place for place in places if outside or workspace.lies_in(place, ["."])):
-        is_pattern = "*" in place and not Path(place).is_absolute()
-        for path in sorted(workspace.root.glob(place)) if is_pattern else [workspace.root / place]:
+    for location in (location for location in locations if outside or workspace.lies_in(location, ["."])):
+        is_pattern = "*" in location and not Path(location).is_absolute()
+        for path in sorted(workspace.root.glob(location)) if is_pattern else [workspace.root / location]:
             name = workspace.name_of(path)
             names += sorted(scan(path, "" if name == "." else f"{name}/")) if path.is_dir() else [name]
     return [name for name in dict.fromkeys(names) if (workspace.root / name).is_file()]
@@ -178,8 +182,10 @@ def mentioned_by(workspace: Workspace, commands: Iterable[Sequence[str]], files:
     texts += [(" ".join(_MAKEFILES).encode(), PurePosixPath("command")) for words in commands if words[0] == "make"]
     searched = set(waiting)
     while texts or waiting:
-        text, place = texts.pop() if texts else (read_start(workspace.root / waiting[-1]), PurePosixPath(waiting.pop()))
-        for name in _mentions(workspace, text, place):
+        text, location = (
+            texts.pop() if texts else (read_start(workspace.root / waiting[-1]), PurePosixPath(waiting.pop()))
+        )
+        for name in _mentions(workspace, text, location):
             found.add(name)
             if name not in searched and is_code(workspace.root / name):
                 searched.add(name)
@@ -210,12 +216,12 @@ def read_start(path: Path) -> bytes:
     return b""
 
 
-def _mentions(workspace: Workspace, text: bytes, place: PurePosixPath) -> Iterator[str]:
-    listings = {folder: _entries(workspace.root / folder) for folder in {PurePosixPath(), place.parent}}
+def _mentions(workspace: Workspace, text: bytes, location: PurePosixPath) -> Iterator[str]:
+    listings = {folder: _entries(workspace.root / folder) for folder in {PurePosixPath(), location.parent}}
     for word in {os.fsdecode(word).removeprefix("./") for word in _WORD.findall(text)}:
         module = word.strip(".").replace(".", "/")
-        spellings = [word, word.lstrip("/"), *([module + place.suffix] if place.suffix else [])]
-        spellings += [f"{module}/__init__.py"] * (place.suffix == ".py")
+        spellings = [word, word.lstrip("/"), *([module + location.suffix] if location.suffix else [])]
+        spellings += [f"{module}/__init__.py"] * (location.suffix == ".py")
         for folder, entries in listings.items():
             for spelling in spellings:
                 # Most words name nothing, and a look at the folder's entries is quicker than one at the disk.
@@ -231,6 +237,7 @@ def _entries(folder: Path) -> set[str]:
 
 
 def words_of(command: Sequence[str]) -> Iterator[str]:
+    """A command's words, with the script of `sh -c` split into words, and the value of each `option=value` added."""
     for option, word in pairwise(["", *command]):
         for part in split_script(word) if re.fullmatch(r"-[a-z]{0,3}c", option) else [word]:
             yield part

@@ -11,15 +11,15 @@ from lastro.lab.run.scenario_discovery import find_scenarios
 
 
 def experiments_at_hand(engine: LoadedEngine, options: Options) -> list[Experiment]:
-    """The workspace's scenarios, or else the demo, as far as the engine accepts them."""
+    """The workspace's scenarios, or else the demo, without those that the engine refuses."""
     experiments = []
-    for path in _scenarios_at_hand(options.workspace):
+    for path in _default_scenarios(options.workspace):
         with suppress(BadInputError):  # It may be meant for another of the workspace's engines.
             experiments.append(load_experiment(path, engine, options))
     return experiments
 
 
-def _scenarios_at_hand(workspace: Workspace | None) -> list[Path]:
+def _default_scenarios(workspace: Workspace | None) -> list[Path]:
     if workspace and workspace.scenarios.is_dir():
         return find_scenarios([workspace.scenarios], workspace)
     with suppress(BadInputError):

@@ -8,7 +8,7 @@ from lastro.lab.run.measures import Checks
 
 
 def unexpected_crash(output: Output, checks: Checks) -> str | None:
-    """As `describe_crash`, but None if the scenario expects that ending."""
+    """Describes the program's crash. None if it did not crash, or if the scenario expects that exit status."""
     return None if is_expected(output.status, checks) else describe_crash(output)
 
 

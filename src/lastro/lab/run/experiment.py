@@ -26,7 +26,7 @@ from lastro.lab.ui_model import WINDOW_SIZE
 
 @dataclass(frozen=True)
 class Options:
-    """What is chosen outside the scenario file. With an engine's name, it can be sent to another process."""
+    """The choices made outside the scenario file. If `engine` is a name, this can be sent to another process."""
 
     workspace: Workspace | None
     engine: Engine | str | None = None
@@ -41,6 +41,8 @@ class Options:
 
 @dataclass(frozen=True)
 class Experiment:
+    """A scenario that an engine has planned with a seed and a tuning."""
+
     path: Path
     scenario: Scenario
     engine: Engine
@@ -51,6 +53,7 @@ class Experiment:
     checks: Checks
     scenario_hash: str
     schedule: Mapping[int, Sequence[int]]
+    """The indices of the commands that are due at each tick."""
     workspace: Workspace | None = None
 
     @property
@@ -66,7 +69,7 @@ class Experiment:
         return with_lab_gauges(self.scenario, Declarations.of(self.description, self.plan))
 
     def start(self, kinds: Collection[str]) -> Run:
-        """The engine's run, which also takes the scenario's steps if it has any."""
+        """Starts the engine's run, which also performs the scenario's UI steps if it has any."""
         try:
             run = self.plan.start(kinds)
         except BadInputError as error:
@@ -76,9 +79,9 @@ class Experiment:
         width, height = self.scenario.window or WINDOW_SIZE
         with ExitStack() as on_failure:
             on_failure.callback(run.close)
-            steered = SteeredRun(run, (width, height), self.scenario.steps, Clock(self.description.frame.tick_s))
+            windowed = SteeredRun(run, (width, height), self.scenario.steps, Clock(self.description.frame.tick_s))
             on_failure.pop_all()
-        return steered
+        return windowed
 
     def due(self, tick: int) -> Sequence[int]:
         """The commands to pass to the step that starts when `tick` ticks are done."""
@@ -119,7 +122,7 @@ def load_experiment(path: Path, engine: LoadedEngine, options: Options) -> Exper
 
 
 def bind(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options) -> Experiment:
-    """`path` is where the scenario is said to be, in messages and for relative paths."""
+    """Validates a scenario against an engine and plans it. `path` is used in messages and to resolve relative paths."""
     description = engine.description
     seed = scenario.seed if options.seed is None else options.seed
     tuning = resolve_tuning(scenario, path, description, options)
@@ -169,7 +172,7 @@ def resolve_tuning(scenario: Scenario, path: Path, description: Description, opt
 
 
 def only_tuning(description: Description) -> str:
-    """That of a scenario which names none."""
+    """The tuning for a scenario that names none. Raises `BadInputError` unless the engine has exactly one."""
     names = [tuning.name for tuning in description.tunings]
     if len(names) != 1:
         raise BadInputError(f"the key 'tuning' is missing, and {description.name} has several; {suggest('', names)}")
@@ -192,7 +195,8 @@ def make_request(scenario: Scenario, seed: int, tuning: str, overrides: Mapping[
 
 
 def hash_scenario(scenario: Scenario, request: Request, stop_when: Expression | None) -> str:
-    decisive = {
+    """A digest of everything in a scenario that determines its run. Measures and assertions are not part of it."""
+    hashed = {
         "seed": request.seed,
         "tuning": request.tuning,
         "overrides": list(request.overrides.items()),
@@ -202,5 +206,5 @@ def hash_scenario(scenario: Scenario, request: Request, stop_when: Expression | 
         "stop_when": stop_when and stop_when.digest,
     }
     if scenario.opens_window:
-        decisive |= scenario.model_dump(include={"steps", "window"}, exclude_defaults=True)
-    return hashlib.sha256(fast_json.canonical(decisive)).hexdigest()
+        hashed |= scenario.model_dump(include={"steps", "window"}, exclude_defaults=True)
+    return hashlib.sha256(fast_json.canonical(hashed)).hexdigest()

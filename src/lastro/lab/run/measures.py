@@ -1,4 +1,4 @@
-"""A scenario's expressions, checked, and the meter that computes them from events and gauges alone."""
+"""Checks a scenario's measures, assertions and `stop_when`, and evaluates them from events and gauges alone."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -18,23 +18,26 @@ from lastro.lab.ui_driver import windowed_run
 
 ALL_GAUGES = "gauges"
 TIMELINE, RECORD = "timeline.", "record."
-"""How the name of a timeline or a kind of record starts, where it stands among the names of measures."""
+"""The prefixes that distinguish timelines and kinds of record from measures, as in a scenario's `tolerance`."""
 
 
 @dataclass(frozen=True)
 class Checks:
+    """A scenario's checked expressions and tolerances, and what its trace must record for them."""
+
     measures: Mapping[str, Expression]
     assertions: Sequence[Expression]
     stop_when: Expression | None
     tolerances: Mapping[str, Tolerance]
     needs: Needs
     kinds: Sequence[str]
-    """The kinds of event that the trace must hold."""
+    """The kinds of event that the trace must contain."""
     gauges: Sequence[str]
-    """The gauges whose changes the trace must hold."""
+    """The gauges whose changes the trace must contain."""
 
 
 def with_lab_gauges(scenario: Scenario, declared: Declarations) -> Declarations:
+    """Adds the `ui.*` gauges if the scenario opens a window."""
     return replace(declared, gauges={**declared.gauges, **windowed_run.GAUGES}) if scenario.opens_window else declared
 
 
@@ -50,8 +53,10 @@ def check_scenario(scenario: Scenario, declared: Declarations) -> Checks:
         return expression
 
     for name, text in scenario.measures.items():
-        if twin := find_name(name, scope.measures):
-            raise BadInputError(f"{name!r} differs from {twin!r} only in letter case; rename it", ("measure", name))
+        if duplicate := find_name(name, scope.measures):
+            raise BadInputError(
+                f"{name!r} differs from {duplicate!r} only in letter case; rename it", ("measure", name)
+            )
         scope.measures[name] = check(text, "measure", name, condition=False)
     ending = windowed_run.ALL_TAKEN if scenario.stop_when is None and scenario.opens_window else scenario.stop_when
     stop_when = None if ending is None else check(ending, "stop_when")
@@ -89,7 +94,7 @@ def _to_record(
 
 
 class Meter:
-    """Fed by a live run or by a recording, which is why the two agree."""
+    """Evaluates expressions over the events and gauges so far. Live runs and recordings both use it, so they agree."""
 
     def __init__(self, needs: Needs) -> None:
         self._slots: dict[str, Value] = dict.fromkeys(needs.gauges, UNKNOWN)
@@ -109,7 +114,7 @@ class Meter:
             self._slots[gauge_slot(name)] = value
 
     def mark_unrecorded(self, kinds: Collection[str]) -> None:
-        """Nobody listened for these kinds, so even their count is unknown."""
+        """Marks kinds of event that the trace did not record, so that even their count is unknown."""
         self._unrecorded = kinds
 
     def evaluate(self, expression: Expression, t: float) -> Value:

@@ -30,6 +30,7 @@ def measure_recording(
 
 
 def measure_trace(experiment: Experiment, trace: Trace) -> Result:
+    """Evaluates the experiment's measures and assertions on a trace. A stale or incomplete one is inconclusive."""
     if trace.header.get("scenario_hash") != experiment.scenario_hash:
         changed = "another seed, tuning, setup, commands or stop_when"
         return unjudged(experiment, f"{trace.path} was recorded with {changed}; record it again")

@@ -25,7 +25,7 @@ RESULT_FORMAT = 1
 
 
 class Verdict(enum.StrEnum):
-    """In order of precedence."""
+    """The outcome of a run or a check. The members are in order of precedence."""
 
     BAD_INPUT = "bad_input"
     FAIL = "fail"
@@ -38,7 +38,7 @@ class Verdict(enum.StrEnum):
 
     @property
     def label(self) -> str:
-        """As it starts a line of output."""
+        """The form that starts a line of output."""
         return self.name.replace("_", " ")
 
     @classmethod
@@ -52,6 +52,8 @@ class Verdict(enum.StrEnum):
 
 @dataclass(frozen=True)
 class Assertion:
+    """The verdict on one assertion, with the values of the names in it."""
+
     expression: str
     verdict: Verdict
     values: Mapping[str, GaugeValue]
@@ -63,6 +65,8 @@ class Assertion:
 
 @dataclass(frozen=True)
 class Result:
+    """The result of one run: its verdict, measures and assertions."""
+
     name: str
     path: Path
     identity: Mapping[str, Any]
@@ -80,7 +84,7 @@ class Result:
         return Verdict.INCONCLUSIVE if self.problem else Verdict.worst(each.verdict for each in self.assertions)
 
     def to_json(self) -> dict[str, Any]:
-        """The document that `result.json` holds."""
+        """The content of `result.json`."""
         return {
             "format": RESULT_FORMAT,
             "verdict": self.verdict,
@@ -110,16 +114,18 @@ def is_result_file(path: Path) -> bool:
         return b'"verdict":' in file.read(64)
 
 
-def judge(experiment: Experiment, meter: Meter, end: End, problem: str | None = None) -> Result:
-    """The result of a run whose events have all been through the meter."""
-    meter.set_gauges(end.gauges)
+def judge(experiment: Experiment, evaluator: Meter, end: End, problem: str | None = None) -> Result:
+    """The result of a run whose events have all been added to the evaluator."""
+    evaluator.set_gauges(end.gauges)
     if end.reason == "limit":
         problem = (
             f"the run had not ended after {end.tick:,} ticks, at its time limit of {end.t:g} seconds; "
-            "mend stop_when, or raise limit_s"
+            "correct stop_when, or raise limit_s"
         )
-    measures = {name: _known(meter.evaluate(each, end.t)) for name, each in experiment.checks.measures.items()}
-    assertions = [_test(each, meter, end.t) for each in experiment.checks.assertions]
+    measures = {
+        name: _null_if_unknown(evaluator.evaluate(each, end.t)) for name, each in experiment.checks.measures.items()
+    }
+    assertions = [_evaluate_assertion(each, evaluator, end.t) for each in experiment.checks.assertions]
     crash = unexpected_crash(end.output, experiment.checks) if end.output else None
     # An assertion that fails is evidence whatever the ending, unless a signal from outside may have caused both.
     if end.output and crash and (end.output.status < 0 or all(each.verdict != Verdict.FAIL for each in assertions)):
@@ -131,19 +137,19 @@ def judge(experiment: Experiment, meter: Meter, end: End, problem: str | None = 
 
 
 def unjudged(experiment: Experiment, problem: str, tick: int = 0, t: float = 0.0) -> Result:
-    """The result of a run that left no whole trace, and so measures nothing."""
+    """The result of a run that left no complete trace, and so has no measures."""
     end = End(tick, t, "error", None, {})
     measures = dict.fromkeys(experiment.checks.measures)
     assertions = [Assertion(each.text, Verdict.INCONCLUSIVE, {}) for each in experiment.checks.assertions]
     return Result(experiment.name, experiment.path, experiment.identity(), end, problem, measures, assertions)
 
 
-def _test(assertion: Expression, meter: Meter, t: float) -> Assertion:
-    holds = meter.evaluate(assertion, t)
+def _evaluate_assertion(assertion: Expression, evaluator: Meter, t: float) -> Assertion:
+    holds = evaluator.evaluate(assertion, t)
     verdict = Verdict.INCONCLUSIVE if holds is UNKNOWN else Verdict.PASS if holds else Verdict.FAIL
-    values = {label: _known(value) for label, value in meter.values_seen(assertion).items()}
+    values = {label: _null_if_unknown(value) for label, value in evaluator.values_seen(assertion).items()}
     return Assertion(assertion.text, verdict, values)
 
 
-def _known(value: Value) -> GaugeValue:
+def _null_if_unknown(value: Value) -> GaugeValue:
     return None if value is UNKNOWN else value

@@ -24,7 +24,7 @@ REPORT_EVERY_TICKS = 100
 
 
 def report_nothing(what: str, done: int, total: int) -> None:
-    """For callers that show no progress."""
+    """A `ReportProgress` for callers that show no progress."""
 
 
 def run_scenario(
@@ -64,7 +64,7 @@ def run_experiment(experiment: Experiment, out: Path, report: ReportProgress = r
 
 
 def record_breakdown(experiment: Experiment, out: Path, problem: str) -> Result:
-    """Leave an inconclusive result, and a trace with no end, for a run that could not write its own."""
+    """Writes an inconclusive result, and a trace with no end, for a run that could not write its own."""
     with _new_trace(experiment, out):
         result = unjudged(experiment, problem)
     result.write(out)
@@ -74,24 +74,25 @@ def record_breakdown(experiment: Experiment, out: Path, problem: str) -> Result:
 @contextmanager
 def _new_trace(experiment: Experiment, out: Path) -> Iterator[TraceWriter]:
     checks, frame = experiment.checks, dataclasses.asdict(experiment.description.frame)
-    holds = {"kinds": checks.kinds, "gauges": checks.gauges, "declares": experiment.declarations.to_json()}
+    recorded = {"kinds": checks.kinds, "gauges": checks.gauges, "declares": experiment.declarations.to_json()}
     from_scenario = {"set": list(flatten(experiment.scenario.overrides))}
-    with new_trace(out, {**experiment.identity(), **from_scenario, "frame": frame, **holds}) as trace:
+    with new_trace(out, {**experiment.identity(), **from_scenario, "frame": frame, **recorded}) as trace:
         yield trace
 
 
 @contextmanager
 def new_trace(out: Path, header: Mapping[str, Any]) -> Iterator[TraceWriter]:
+    """Writes a trace into the folder atomically, and removes the result of any earlier run there."""
     with atomic_write(out / TRACE_FILE) as file:
         trace = TraceWriter(file)
         trace.write_header(header)
         yield trace
-        # An earlier run's files stay a pair until now, and its result must never lie beside the new trace.
+        # Removed last, so that a failure leaves the earlier pair of files, and a stale result never has a new trace.
         (out / RESULT_FILE).unlink(missing_ok=True)
 
 
 class Recorder:
-    """Passes what a run produces to both the trace and the meter."""
+    """Steps a run to its end, and passes its events and gauges to both the trace and the measure evaluator."""
 
     def __init__(self, experiment: Experiment, trace: TraceWriter) -> None:
         self.meter = Meter(experiment.checks.needs)
@@ -120,7 +121,7 @@ class Recorder:
             if run.finished:
                 return self._end(run, "finished")
             if tick % REPORT_EVERY_TICKS == 0:
-                report(f"{experiment.name}: {self.t:,.0f} s of its own time", 0, 0)
+                report(f"{experiment.name}: {self.t:,.0f} s of simulated time", 0, 0)
         return self._end(run, "limit")
 
     def _collect(self, run: Run) -> None:
@@ -147,7 +148,10 @@ class Recorder:
         return End(self.tick, self.t, reason, state_hash, gauges, output, self._dependencies(run))
 
     def _dependencies(self, run: Run) -> dict[str, Any] | None:
-        """Only of an engine that may be an original. The remake changes all the time, and runs far more often."""
+        """What the run depended on, if the engine may be an original.
+
+        This is skipped for the remake, which changes all the time and runs far more often.
+        """
         workspace, engine, name = self._experiment.workspace, self._experiment.engine, self._experiment.description.name
         if isinstance(engine, Dependent):
             return {"parts": dict(engine.dependencies())}
@@ -161,7 +165,7 @@ class Recorder:
         return found.model_dump(exclude_defaults=True)
 
     def _by_name(self, names: Sequence[str], readings: Sequence[GaugeValue]) -> dict[str, GaugeValue]:
-        """Only events keep a decimal as text. A gauge is there to be computed with."""
+        """The gauges' readings by name. A decimal becomes a number, since only events keep decimals as text."""
         return {
             name: float(reading) if isinstance(reading, str) and name in self._decimals else as_written(reading)
             for name, reading in zip(names, readings, strict=True)

@@ -12,7 +12,10 @@ from lastro.lab.run.result import is_result_file
 
 
 def find_scenarios(paths: Sequence[Path], workspace: Workspace | None) -> list[Path]:
-    """Each file once. A folder without scenarios stays in the list, to be refused like a missing file."""
+    """Lists each scenario file once.
+
+    A folder without scenarios stays in the list, to be refused like a missing file.
+    """
     found: dict[str, Path] = {}
     for path in paths:
         for file in (_search(path, workspace) if path.is_dir() else None) or [path]:
@@ -25,7 +28,7 @@ def holds_no_scenario(folder: Path) -> BadInputError:
 
 
 def _search(folder: Path, workspace: Workspace | None) -> list[Path]:
-    """A workspace below the folder is left to itself, since its scenarios are for its own engines."""
+    """The scenarios below a folder. A nested workspace is skipped, since its scenarios are for its own engines."""
     tunings = workspace.tunings.resolve() if workspace else None
     files: list[Path] = []
     seen: set[Path] = set()
@@ -43,7 +46,7 @@ def _search(folder: Path, workspace: Workspace | None) -> list[Path]:
 
 
 def name_outputs(files: Sequence[Path]) -> list[str]:
-    """The files' stems. Those that share one get their folder's name before it, and then a number if need be."""
+    """A distinct output folder name for each file: its stem, prefixed by its folder's name and numbered if need be."""
     uses = Counter(file.stem.casefold() for file in files)
     taken = {stem for stem, times in uses.items() if times == 1}
     names = []

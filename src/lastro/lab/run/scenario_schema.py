@@ -16,8 +16,8 @@ def scenario_schema(engine: LoadedEngine) -> dict[str, Any]:
     time = schema["$defs"]["Command"]["properties"]["t"]
     del schema["$defs"]["Command"]
     schema["$defs"] |= {
-        "setup": _moved(parts.setup, "#/$defs/setup"),
-        "command": _moved(parts.command, "#/$defs/command"),
+        "setup": _rebased(parts.setup, "#/$defs/setup"),
+        "command": _rebased(parts.command, "#/$defs/command"),
     }
     command = schema["$defs"]["command"]
     _allow_time(command, time, schema)
@@ -37,12 +37,12 @@ def scenario_schema(engine: LoadedEngine) -> dict[str, Any]:
     return schema
 
 
-def _moved(node: Any, root: str) -> Any:
-    """A copy of a schema whose references still hold once it lies at `root`."""
+def _rebased(node: Any, root: str) -> Any:
+    """A copy of a schema whose references are rewritten for its new location, `root`."""
     if isinstance(node, Mapping):
-        return {key: _moved(value, root) for key, value in node.items() if key not in ("$schema", "$id")}
+        return {key: _rebased(value, root) for key, value in node.items() if key not in ("$schema", "$id")}
     if isinstance(node, list | tuple):
-        return [_moved(value, root) for value in node]
+        return [_rebased(value, root) for value in node]
     return root + node[1:] if isinstance(node, str) and node.startswith("#/") else node
 
 

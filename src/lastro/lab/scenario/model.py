@@ -62,6 +62,8 @@ _ToleranceField = Annotated[
 
 
 class Command(Model, extra="allow"):
+    """One command of a scenario. Its fields other than `t` belong to the engine."""
+
     t: float = Field(0, ge=0, description="In seconds. It applies before the first tick that starts then or later.")
 
 

@@ -1,4 +1,4 @@
-"""Lists of seeds, as users write them."""
+"""Parses the `--seeds` option."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Resolves a tuning to one of the engine's own and the overrides laid over it, remembering where each came from."""
+"""Resolves a tuning's name or file to one of the engine's tunings and a list of overrides, each with its source."""
 
 import dataclasses
 from collections.abc import Iterable, Mapping
@@ -20,6 +20,8 @@ BASES_MAX = 32
 
 
 class TuningFile(Document):
+    """A tuning file: a base tuning, and values that override it."""
+
     description: str = ""
     base: str = Field(description="A tuning of the engine, or another tuning file.")
     imitates: str | None = Field(None, description="The original's tuning that this one was fitted to.")
@@ -35,6 +37,8 @@ class _Override:
 
 @dataclass(frozen=True)
 class ResolvedTuning:
+    """One of the engine's tunings, with the overrides from tuning files, the scenario and `--set`."""
+
     name: str
     base: Tuning
     imitates: str | None
@@ -57,7 +61,7 @@ class ResolvedTuning:
         return dataclasses.replace(self, _by_folded_path=merged)
 
     def blame(self, error: BadInputError) -> BadInputError:
-        """An engine's complaint about an override, moved to where the user wrote that override."""
+        """Relocates an engine's error about an override to the file or option in which the user wrote it."""
         match error.place:
             case ("overrides", str() as path, *rest) if path.casefold() in self._by_folded_path:
                 override = self._by_folded_path[path.casefold()]
@@ -84,12 +88,14 @@ def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class TuningFinder:
+    """Looks a tuning up among the engine's own and the workspace's tuning files."""
+
     declared: Mapping[str, Tuning]
     folder: Path | None
     """The workspace's folder of tunings."""
 
     def resolve(self, reference: str, relative_to: Path, chain: tuple[Path, ...] = ()) -> ResolvedTuning:
-        """`chain` holds the files whose base this is."""
+        """`chain` lists the files that are built on this tuning, so that a cycle can be detected."""
         if name := find_name(reference, self.declared):
             return ResolvedTuning(name, self.declared[name], self.declared[name].imitates, {})
         path = self._find_file(reference, relative_to)

@@ -33,6 +33,8 @@ WindowSize = Annotated[list[Annotated[WholeNumber, Field(ge=1, le=SIDE_PIXELS_MA
 
 
 class Timed(Model):
+    """The base of every step."""
+
     t: float = Field(default=0, ge=0, description="In seconds. It is taken before the commands that are due then.")
 
 
@@ -45,7 +47,7 @@ class Aimed(Timed):
     within: Fractions | None = Field(
         default=None, description="Where in the control, as fractions of its width and height."
     )
-    at: Place | None = Field(default=None, description="A place of the scenario, which the engine brings into view.")
+    at: Place | None = Field(default=None, description="A position in the scenario, which the engine brings into view.")
     point: Pair | None = Field(default=None, description="Pixels from the window's top left.")
     holding: list[Literal["shift", "ctrl", "alt", "meta"]] = []
 
@@ -59,18 +61,24 @@ class Aimed(Timed):
 
 
 class Hover(Aimed):
+    """Moves the pointer."""
+
     do: Literal["hover"]
 
 
 class Click(Aimed):
+    """Clicks or double-clicks a mouse button."""
+
     do: Literal["click", "double_click"]
     button: Button = "left"
 
 
 class Drag(Aimed):
+    """Moves the pointer with a mouse button held down."""
+
     do: Literal["drag"]
     button: Button = "left"
-    to: Place = Field(description="Where it ends, in the terms in which it starts: fractions, a place or pixels.")
+    to: Place = Field(description="Where it ends, in the start's terms: fractions, a position or pixels.")
 
     @model_validator(mode="after")
     def _check_end(self) -> Self:
@@ -80,26 +88,36 @@ class Drag(Aimed):
 
 
 class Scroll(Aimed):
+    """Turns the mouse wheel."""
+
     do: Literal["scroll"]
     notches: float = Field(description="Of the wheel, away from the user.")
 
 
 class Key(Timed):
+    """Presses and releases a key, with any modifiers."""
+
     do: Literal["key"]
     key: Annotated[str, AfterValidator(_check_key)]
 
 
 class Type(Timed):
+    """Types text, one key at a time."""
+
     do: Literal["type"]
     text: str = Field(min_length=1, max_length=1_000)
 
 
 class Resize(Timed):
+    """Resizes the window."""
+
     do: Literal["resize"]
     size: WindowSize
 
 
 class See(Timed):
+    """Checks that a control is shown, and what state it is in."""
+
     do: Literal["see"]
     control: str
     shown: bool = True
@@ -108,13 +126,15 @@ class See(Timed):
     checked: bool | None = None
 
     @property
-    def demands(self) -> dict[str, str | bool]:
+    def expected_state(self) -> dict[str, str | bool]:
         return self.model_dump(include={"text", "enabled", "checked"}, exclude_none=True)
 
     @model_validator(mode="after")
-    def _check_demands(self) -> Self:
-        if not self.shown and self.demands:
-            raise ValueError(f"{next(iter(self.demands))!r} has no effect on a control that is not shown; remove it")
+    def _check_expected_state(self) -> Self:
+        if not self.shown and self.expected_state:
+            raise ValueError(
+                f"{next(iter(self.expected_state))!r} has no effect on a control that is not shown; remove it"
+            )
         return self
 
 

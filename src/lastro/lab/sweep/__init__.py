@@ -1,1 +1,1 @@
-"""One scenario over many seeds and a grid of tuning values."""
+"""Parameter sweeps: one scenario, run over many seeds and a grid of tuning values."""

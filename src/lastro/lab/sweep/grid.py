@@ -1,4 +1,4 @@
-"""The tuning values of a sweep."""
+"""Parses the `--grid` option into the points of a sweep."""
 
 import math
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ def read_grid(written: Sequence[str]) -> list[Point]:
         path, _, values = (part.strip() for part in text.partition("="))
         if not path or not values or find_name(path, axes):
             remedy = "write PATH=A,B,C or PATH=FIRST:LAST:COUNT, once for each path"
-            raise BadInputError(f"{quote(text)} is no axis; {remedy}", file=GRID_OPTION)
+            raise BadInputError(f"{quote(text)} is not an axis; {remedy}", file=GRID_OPTION)
         axes[path] = _steps(values) if ":" in values and "," not in values else _listed(values)
     if math.prod(map(len, axes.values())) > POINTS_MAX:
         raise BadInputError(f"this is more than {POINTS_MAX:,} points; sweep fewer values", file=GRID_OPTION)

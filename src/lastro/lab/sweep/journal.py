@@ -1,4 +1,4 @@
-"""The finished runs of a sweep, one a line, written as they come so that an interrupted sweep can go on."""
+"""The log of a sweep's finished runs, one a line, appended as they finish so that an interrupted sweep can resume."""
 
 import json
 from collections.abc import Iterator
@@ -17,14 +17,16 @@ Entry = dict[str, Any]
 
 
 class Journal:
+    """An open journal: the runs that it already contains, and the file to append to."""
+
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self.entries: dict[str, Entry] = {}
-        """By a digest of all that decides the run and its measures."""
+        """By a digest of everything that determines the run and its measures."""
         file.seek(0)
         line = b"\n"
         for line in file:
-            # A line that a kill cut short is a run to do again.
+            # A line is incomplete if the process was killed while writing it. That run is repeated.
             with suppress(ValueError, KeyError, TypeError):
                 entry = json.loads(line, parse_float=read_float)
                 if entry["format"] == JOURNAL_FORMAT:
@@ -46,6 +48,6 @@ def open_journal(out: Path) -> Iterator[Journal]:
     except Timeout:
         raise BadInputError("another sweep is writing here; wait for it, or choose another --out", file=out) from None
     except OSError as error:
-        raise BadInputError(f"cannot be written ({error.strerror}); choose another place", file=out) from None
+        raise BadInputError(f"cannot be written ({error.strerror}); choose another --out", file=out) from None
     with lock, file:
         yield Journal(file)

@@ -1,4 +1,4 @@
-"""Plans a sweep's runs, and does those that its journal lacks."""
+"""Plans a sweep's runs, and executes those that are not yet in its journal."""
 
 import hashlib
 import tempfile
@@ -29,7 +29,7 @@ from lastro.lab.sweep.summary import Cell, Sweep
 from lastro.lab.trace.file import TRACE_FILE
 
 RUNS_MAX = 100_000
-_SAID_OF_ALL = ("engine", "engine_version", "build_hash", "tuning", "overrides")
+_SHARED_IDENTITY_KEYS = ("engine", "engine_version", "build_hash", "tuning", "overrides")
 
 
 def run_sweep(
@@ -43,14 +43,14 @@ def run_sweep(
     placement: Placement = Placement(),  # noqa: B008 - it is frozen.
     report: ReportProgress = report_nothing,
 ) -> Sweep:
-    """Every point is checked before any runs."""
+    """Runs the sweep and writes its files into `out`. Every point is validated before any run starts."""
     if len(seeds) * len(grid) > RUNS_MAX:
         raise BadInputError(f"this is more than {RUNS_MAX:,} runs; sweep fewer seeds or values")
     scenario, engine = Scenario.read(path), load_engine(options.engine, options.workspace)
-    plain = bind(scenario, path, engine, options)
-    packed = [_pack(_bind_point(scenario, path, engine, options, point)) for point in grid]
+    base = bind(scenario, path, engine, options)
+    packed = [_self_contained(_bind_point(scenario, path, engine, options, point)) for point in grid]
     code = fingerprint(engine, options.workspace)
-    everything = code + _digest_of_workspace(plain, options.workspace, out)
+    everything = code + _digest_of_workspace(base, options.workspace, out)
     keys = [{seed: f"{digest}-{seed}" for seed in seeds} for digest in (_digest(each, everything) for each in packed)]
     with open_journal(out) as journal:
         jobs = {
@@ -66,8 +66,8 @@ def run_sweep(
         cells = [
             Cell(point, {seed: runs[key] for seed, key in each.items()}) for point, each in zip(grid, keys, strict=True)
         ]
-        identity = {key: value for key, value in plain.identity().items() if key in _SAID_OF_ALL}
-        sweep = Sweep(plain.name, path, identity, cells, share_min, len(seeds) * len(grid) - len(jobs), out)
+        identity = {key: value for key, value in base.identity().items() if key in _SHARED_IDENTITY_KEYS}
+        sweep = Sweep(base.name, path, identity, cells, share_min, len(seeds) * len(grid) - len(jobs), out)
         sweep.write()
     return sweep
 
@@ -76,11 +76,11 @@ def _bind_point(scenario: Scenario, path: Path, engine: LoadedEngine, options: O
     try:
         return bind(scenario, path, engine, replace(options, overrides={**options.overrides, **point}))
     except BadInputError as error:
-        raise BadInputError(error.problem, error.place, GRID_OPTION) from None
+        raise BadInputError(error.problem, error.folder, GRID_OPTION) from None
 
 
-def _pack(experiment: Experiment) -> Scenario:
-    """The scenario with its tuning files folded in, and nothing recorded that its expressions do not need."""
+def _self_contained(experiment: Experiment) -> Scenario:
+    """The scenario with its tuning files merged in, and recording nothing that its expressions do not need."""
     tuning = experiment.tuning
     changes = {"tuning": tuning.base.name, "overrides": tuning.overrides, "record": [], "tolerance": {}}
     return experiment.scenario.model_copy(update={**changes, "name": "", "description": "", "seed": 0})
@@ -91,7 +91,10 @@ def _digest(scenario: Scenario, code: str) -> str:
 
 
 def _digest_of_workspace(experiment: Experiment, workspace: Workspace | None, out: Path) -> str:
-    """A workspace's own engine may read any of its files. They count by content, since a build writes some anew."""
+    """A digest of the files that the runs may depend on.
+
+    A workspace's own engine may read any of its files. Contents are hashed, not times, since a build rewrites some.
+    """
     engine, name = experiment.engine, experiment.description.name
     if not workspace or name not in workspace.settings.engines:
         return repr(engine.dependencies()) if isinstance(engine, Dependent) else ""
@@ -100,10 +103,10 @@ def _digest_of_workspace(experiment: Experiment, workspace: Workspace | None, ou
     names = sorted(project_stamps(workspace))
     # Scenarios and tunings are part of each run's key, and the results of other runs decide nothing.
     results = [Path(each).parent.as_posix() for each in names if Path(each).name in (JOURNAL_FILE, TRACE_FILE)]
-    inert = [workspace.name_of(each.absolute()) for each in (out, experiment.path, workspace.tunings)]
-    inert = [place for place in (*inert, *results, "knowledge") if place != "."]
-    inert += [f"{workspace.settings.scenarios}/*.json"]
-    kept = [each for each in names if each in experiment.scenario.input_files or not matches_any(each, inert)]
+    irrelevant = [workspace.name_of(each.absolute()) for each in (out, experiment.path, workspace.tunings)]
+    irrelevant = [folder for folder in (*irrelevant, *results, "knowledge") if folder != "."]
+    irrelevant += [f"{workspace.settings.scenarios}/*.json"]
+    kept = [each for each in names if each in experiment.scenario.input_files or not matches_any(each, irrelevant)]
     return digest_of(ascii([(each, digest_of_file(workspace.root / each)) for each in kept]).encode())
 
 
@@ -122,7 +125,7 @@ def _run(scenario: Scenario, name: str, seed: int, engine: LoadedEngine) -> Entr
 def _collect(
     answers: Iterable[tuple[str, Entry | LastroError]], total: int, journal: Journal, report: ReportProgress
 ) -> Mapping[str, Entry]:
-    """Returns the runs that broke down. They stay out of the journal, so that the next sweep tries them again."""
+    """Adds finished runs to the journal. Returns those whose engine failed, which the next sweep must try again."""
     broken = {}
     for done, (key, answer) in enumerate(answers, 1):
         if isinstance(answer, LastroError):

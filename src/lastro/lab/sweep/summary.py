@@ -1,4 +1,4 @@
-"""What a sweep's runs come to, and its files for a spreadsheet."""
+"""The statistics and verdict of a sweep, and its CSV files."""
 
 import statistics
 from collections import Counter
@@ -23,9 +23,11 @@ PASSED = "(passed)"
 
 @dataclass(frozen=True)
 class Estimate:
+    """A measure's mean, or a proportion, with its confidence interval."""
+
     measure: str
     runs: int
-    """In which it has a value."""
+    """The number of runs in which the measure has a value."""
     mean: float | None = None
     low: float | None = None
     high: float | None = None
@@ -34,7 +36,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Cell:
-    """One point of the grid."""
+    """The runs of one point of the grid."""
 
     values: Point
     runs: Mapping[int, Entry]
@@ -45,12 +47,12 @@ class Cell:
         """A run that did not end properly counts as not passed, and its measures are left out."""
         runs = list(self.runs.values())
         names = dict.fromkeys(name for run in runs for name in run["measures"])
-        sound = [run["measures"] for run in runs if not run["problem"]]
+        completed = [run["measures"] for run in runs if not run["problem"]]
         passed = _share(PASSED, sum(run["verdict"] == Verdict.PASS for run in runs), len(runs))
-        return [passed, *(each for name in names for each in _estimate(name, [run[name] for run in sound]))]
+        return [passed, *(each for name in names for each in _estimate(name, [run[name] for run in completed]))]
 
     def verdict(self, share_min: float) -> Verdict:
-        """Inconclusive if the runs that prove nothing could tip it."""
+        """Whether at least this share of the runs passed. Inconclusive if the inconclusive runs could decide it."""
         counts, needed = Counter(run["verdict"] for run in self.runs.values()), exact(share_min) * len(self.runs)
         if counts[Verdict.PASS] >= needed:
             return Verdict.PASS
@@ -59,6 +61,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Sweep:
+    """The results of a whole sweep."""
+
     name: str
     path: Path
     identity: Mapping[str, Any]

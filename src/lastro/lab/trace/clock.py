@@ -9,7 +9,7 @@ TICKLESS_STEPS_MAX = 1_000_000
 
 
 class Clock:
-    """For an engine without ticks, no time passes: everything happens at t = 0."""
+    """An engine's tick length. For an engine without ticks, no time passes: everything happens at t = 0."""
 
     def __init__(self, tick_s: float | None) -> None:
         # A tick of 1/30 s has no decimal form, so look for the simple fraction that the engine meant.

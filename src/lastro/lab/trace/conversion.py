@@ -1,4 +1,4 @@
-"""Turns an engine's events into the scenario's terms, which is what measures and comparisons see."""
+"""Converts an engine's events to the scenario's units and coordinates, which measures and comparisons use."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -37,7 +37,7 @@ class Converted(Mapping[str, list[Any]]):
 
 
 class Converter:
-    """Places leave the engine's frame, and decimals become numbers."""
+    """Converts events: positions to the scenario's coordinates, and decimal text to numbers."""
 
     def __init__(self, frame: Frame, declared: Mapping[str, Mapping[str, Field]]) -> None:
         self.by_kind = {
@@ -51,6 +51,7 @@ class Converter:
 
 
 def conversion(frame: Frame, field: Field) -> Convert | None:
+    """The function that converts this field's values, or None if they need no conversion."""
     if field.kind == "decimal":
         return read_decimal
     if field.axis is None or (frame.origin[field.axis], frame.scale[field.axis]) == (0, 1):
@@ -58,6 +59,6 @@ def conversion(frame: Frame, field: Field) -> Convert | None:
     return partial(_to_scenario, frame.origin[field.axis], frame.scale[field.axis])
 
 
-def _to_scenario(origin: float, scale: float, place: float) -> float:
+def _to_scenario(origin: float, scale: float, position: float) -> float:
     # Adding 0 turns the -0.0 of a flipped axis into 0.
-    return round((place - origin) / scale, PLACE_DECIMALS) + 0
+    return round((position - origin) / scale, PLACE_DECIMALS) + 0

@@ -36,7 +36,7 @@ class Events:
 
 
 def as_written(value: Any) -> GaugeValue:
-    """What a trace holds for an engine's value: JSON has no NumPy scalars, NaN or infinity."""
+    """An engine's value as a trace stores it. JSON has no NumPy scalars, NaN or infinity."""
     native: GaugeValue = value.item() if hasattr(value, "item") else value
     return None if isinstance(native, float) and not math.isfinite(native) else native
 

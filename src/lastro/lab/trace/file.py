@@ -6,6 +6,9 @@
 {"event": "end", "tick": 40, "t": 2.0, "reason": "stop_when", "state_hash": ..., "gauges": {...}}
 
 The end of a plain program's trace also has its `output`, and that of an original's has its `dependencies`.
+
+There is one format, and it grows only by optional keys. A trace without `output` or `dependencies`, whether an earlier
+release or another program wrote it, is valid and needs no conversion.
 """
 
 import hashlib
@@ -32,8 +35,8 @@ TRACE_FORMAT = 1
 BATCH_EVENTS_MAX = 10_000
 HEADER_BYTES_SEARCHED = 2**16
 BLOCK_LINES = 1_000
-"""Few enough to stay in the processor's cache while each column is picked out."""
-_MOMENT: dict[str, set[type]] = {"event": {str}, "tick": {int}, "t": {int, float}}
+"""The lines parsed at a time. They are few enough to stay in the processor's cache while columns are extracted."""
+_REQUIRED_KEYS: dict[str, set[type]] = {"event": {str}, "tick": {int}, "t": {int, float}}
 Line = dict[str, Any]
 
 
@@ -43,6 +46,8 @@ class DamagedTraceError(LastroError):
 
 @dataclass(frozen=True)
 class End:
+    """The last line of a trace: when and why the run ended, and its final state."""
+
     tick: int
     t: float
     reason: str
@@ -54,7 +59,7 @@ class End:
 
 
 def digest_of_events(path: Path) -> str:
-    """Of the lines between the header and the end, whichever line ends git has given them."""
+    """A digest of the lines between the header and the end. It ignores line ends, which git may convert."""
     digest = hashlib.sha256()
     with path.open("rb") as file:
         for line in islice(file, 1, None):
@@ -64,6 +69,8 @@ def digest_of_events(path: Path) -> str:
 
 
 class TraceWriter:
+    """Writes a trace, line by line."""
+
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
 
@@ -109,15 +116,18 @@ class Trace:
             check_format(self.header, TRACE_FORMAT)
 
     def __iter__(self) -> Iterator[Events]:
-        for (kind, tick, t), lines in groupby(chain.from_iterable(self._blocks()), itemgetter(*_MOMENT)):
+        for (kind, tick, t), lines in groupby(chain.from_iterable(self._blocks()), itemgetter(*_REQUIRED_KEYS)):
             while batch := list(islice(lines, BATCH_EVENTS_MAX)):
-                fields = [field for field in _fields_of(batch) if field not in _MOMENT]
+                fields = [field for field in _fields_of(batch) if field not in _REQUIRED_KEYS]
                 yield Events(
                     kind, tick, t, len(batch), {field: [line.get(field) for line in batch] for field in fields}
                 )
 
     def chunks(self) -> Iterator[tuple[str, list[Line]]]:
-        """The lines by kind, many moments at a time, which is much faster. Each kind stays in order."""
+        """Yields the lines grouped by kind, many ticks at a time.
+
+        This is much faster than iterating, and each kind stays in order.
+        """
         for lines in self._blocks():
             by_kind: dict[str, list[Line]] = defaultdict(list)
             for kind, run in groupby(lines, itemgetter("event")):
@@ -130,16 +140,16 @@ class Trace:
         return flatten(gauges)
 
     def read_end(self) -> End | None:
-        """From the last line, without reading the events."""
+        """Reads the end from the last line, without reading the events. None if the trace was cut short."""
         with self.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
             stop = len(content)
             while stop and content[stop - 1 : stop].isspace():
                 stop -= 1
-            lines = _parse_quickly([content[content.rfind(b"\n", 0, stop) + 1 : stop]])
+            lines = _parse_events([content[content.rfind(b"\n", 0, stop) + 1 : stop]])
         return self._end_of(lines[0]) if lines and lines[0]["event"] == "end" else None
 
     def read_output(self) -> Output | None:
-        """None unless it is the whole trace of a plain program, made with its bytes."""
+        """A plain program's output. None if the trace is incomplete, or does not store any."""
         end = self.read_end()
         return end.output if end else None
 
@@ -158,7 +168,7 @@ class Trace:
             file.readline()
             number = 2
             while texts := list(islice(file, BLOCK_LINES)):
-                lines = _parse_quickly(texts) or self._parse_carefully(texts, number)
+                lines = _parse_events(texts) or self._parse_each_line(texts, number)
                 number += len(texts)
                 if "end" in (kinds := list(map(itemgetter("event"), lines))):
                     last = lines[kinds.index("end")]
@@ -175,10 +185,10 @@ class Trace:
         except (OSError, UnicodeDecodeError) as error:
             raise BadInputError(f"cannot be read ({error}); record the run again", file=self.path) from None
 
-    def _parse_carefully(self, texts: list[str], first_number: int) -> list[Line]:
+    def _parse_each_line(self, texts: list[str], first_number: int) -> list[Line]:
         lines = []
         for number, text in enumerate(texts, first_number):
-            if parsed := _parse_quickly([text]):
+            if parsed := _parse_events([text]):
                 lines += parsed
             # A last line that was cut short leaves a trace with no end, which is not bad input.
             elif text.endswith("\n") and not text.isspace():
@@ -195,11 +205,11 @@ def is_trace(path: Path) -> bool:
     return False
 
 
-def _parse_quickly(texts: Sequence[str | bytes]) -> list[Line] | None:
+def _parse_events(texts: Sequence[str | bytes]) -> list[Line] | None:
     """None unless every line is an event."""
     try:
         lines = list(map(fast_json.loads, texts))
-        are_events = all(set(map(type, map(itemgetter(key), lines))) <= types for key, types in _MOMENT.items())
+        are_events = all(set(map(type, map(itemgetter(key), lines))) <= types for key, types in _REQUIRED_KEYS.items())
     except (*fast_json.DECODE_ERRORS, KeyError, TypeError):
         return None
     return lines if are_events else None

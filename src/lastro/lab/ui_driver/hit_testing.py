@@ -1,4 +1,4 @@
-"""Finds a control in a view, and a point at which a user could press it."""
+"""Hit testing: finds a control in a view, and a point at which a user could click it."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,12 +18,12 @@ class MissError(Exception):
 
 @dataclass(frozen=True)
 class Shown:
-    """A control on its form."""
+    """A control in a view, with its form."""
 
     form: Form
     control: Control
     name: str
-    """The control's, numbered if its form has several of that name."""
+    """The control's name, numbered if its form has several of that name."""
     reachable: bool
     """False beneath a modal form."""
 
@@ -33,12 +33,12 @@ class Shown:
 
 
 def fold(name: str) -> str:
-    """Names match whatever their letter case, and whether spaces, hyphens or underscores part their words."""
+    """Normalises a name for matching: letter case, spaces, hyphens and underscores are ignored."""
     return "".join(letter for letter in name.casefold() if letter not in " -_")
 
 
 def numbered(names: Iterable[str]) -> Iterator[str]:
-    """The second "OK" becomes "OK#2"."""
+    """Numbers repeated names. The second "OK" becomes "OK#2"."""
     uses: Counter[str] = Counter()
     for name in names:
         uses[fold(name)] += 1
@@ -46,7 +46,7 @@ def numbered(names: Iterable[str]) -> Iterator[str]:
 
 
 def list_shown(view: View) -> list[Shown]:
-    """In drawing order."""
+    """Every control of the view, in drawing order."""
     top_modal = max((index for index, form in enumerate(view.forms) if form.modal), default=0)
     return [
         Shown(form, control, name, index >= top_modal)
@@ -56,7 +56,10 @@ def list_shown(view: View) -> list[Shown]:
 
 
 def matches(view: View, wanted: str) -> list[Shown]:
-    """Those with this name, or else this text, or else this title. Any may follow the form's name and a slash."""
+    """The controls with this name, or else this text, or else this title.
+
+    Any may follow the form's name and a slash.
+    """
     shown, folded = list_shown(view), fold(wanted)
 
     def having(label: str, each: Shown) -> bool:
@@ -90,7 +93,7 @@ def aim(view: View, target: Shown, within: Sequence[float] | None = None) -> Poi
     above = [each.control.rectangle for each in shown[shown.index(target) + 1 :]]
     for fractions in [within] if within else product(_FRACTIONS_TRIED, repeat=2):
         point = point_within(target.control.rectangle, fractions)
-        if _holds((0, 0, *view.size), point) and not any(_holds(each, point) for each in above):
+        if _contains((0, 0, *view.size), point) and not any(_contains(each, point) for each in above):
             return point
     raise MissError(f"{target.path!r} is covered, or outside the window")
 
@@ -101,6 +104,6 @@ def point_within(rectangle: Rectangle, fractions: Sequence[float]) -> Point:
     return round(x + (width - 1) * fractions[0]), round(y + (height - 1) * fractions[1])
 
 
-def _holds(rectangle: Rectangle, point: Point) -> bool:
+def _contains(rectangle: Rectangle, point: Point) -> bool:
     x, y, width, height = rectangle
     return x <= point[0] < x + width and y <= point[1] < y + height

@@ -1,4 +1,4 @@
-"""Turns a step into what a mouse and a keyboard would do, so that it takes the engine's real input path."""
+"""Turns a UI step into mouse and keyboard events, so that it goes through the engine's real input handling."""
 
 from collections.abc import Sequence
 
@@ -12,29 +12,29 @@ _KEYS_BY_LETTER = {" ": "space"}
 
 
 def take_step(window: Window, step: AnyStep) -> None:
-    """Raises `MissError`."""
+    """Performs one step. Raises `StepMissedError` if the window does not show what the step needs."""
     match step:
         case See():
-            _see(window.look(), step)
+            _check_visible(window.look(), step)
         case Resize(size=[width, height]):
             window.resize((width, height))
         case Key():
-            window.send(_stroke(*split_key(step.key)))
+            window.send(_keystroke(*split_key(step.key)))
         case Type():
             for letter in step.text:
-                window.send(_stroke(["shift"] * letter.isupper(), _KEYS_BY_LETTER.get(letter, letter.lower())))
+                window.send(_keystroke(["shift"] * letter.isupper(), _KEYS_BY_LETTER.get(letter, letter.lower())))
         case Aimed():
             start, end = _points(window, step)
-            window.send(_holding(step.holding, [Input("move", start), *_gesture(step, start, end)]))
+            window.send(_with_keys_held(step.holding, [Input("move", start), *_gesture(step, start, end)]))
 
 
-def _see(view: View, step: See) -> None:
+def _check_visible(view: View, step: See) -> None:
     if not step.shown:
         if matches(view, step.control):
             raise MissError(f"{quote(step.control)} is shown")
         return
     found = find(view, step.control)
-    for aspect, wanted in step.demands.items():
+    for aspect, wanted in step.expected_state.items():
         if (actual := getattr(found.control, aspect)) != wanted:
             raise MissError(f"{found.path!r} has {aspect} {quote(actual)}, not {quote(wanted)}")
 
@@ -72,12 +72,12 @@ def _between(start: Point, end: Point, share: float) -> Point:
     return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
 
 
-def _stroke(held: Sequence[str], key: str) -> list[Input]:
+def _keystroke(held: Sequence[str], key: str) -> list[Input]:
     letter = " " if key == "space" else key
     types = len(letter) == 1 and set(held) <= {"shift"}
     text = (letter.upper() if held else letter) if types else None
-    return _holding(held, [Input("key_down", key=key, text=text), Input("key_up", key=key)])
+    return _with_keys_held(held, [Input("key_down", key=key, text=text), Input("key_up", key=key)])
 
 
-def _holding(keys: Sequence[str], inputs: Sequence[Input]) -> list[Input]:
+def _with_keys_held(keys: Sequence[str], inputs: Sequence[Input]) -> list[Input]:
     return [*(Input("key_down", key=key) for key in keys), *inputs, *(Input("key_up", key=key) for key in keys[::-1])]

@@ -1,6 +1,6 @@
-"""A run with its window open, at which the lab takes a scenario's steps.
+"""A run with its window open, in which the lab performs a scenario's UI steps.
 
-What became of the steps goes into the trace as gauges, and two assertions on those are added to the scenario's own.
+The outcome of the steps goes into the trace as gauges, and two assertions on those are added to the scenario's own.
 So a step that misses, or whose time never comes, fails the run, and a recording is judged like a live run.
 """
 
@@ -22,6 +22,8 @@ PROMISES = (f"{MISSED} == null", ALL_TAKEN)
 
 
 class SteeredRun:
+    """Wraps a `Run`: performs the UI steps that are due before each tick, and adds the `ui.*` gauges."""
+
     def __init__(self, run: Run, size: Size, steps: Sequence[AnyStep], clock: Clock) -> None:
         if not isinstance(run, Windowed):
             raise EngineError("the engine declares an interface, but its runs have no open_window; add it")
@@ -55,8 +57,8 @@ class SteeredRun:
         return self._run.take_events()
 
     def read_gauges(self, names: Sequence[str]) -> Sequence[GaugeValue]:
-        theirs = iter(self._run.read_gauges([name for name in names if name not in GAUGES]))
-        return [self._readers[name]() if name in GAUGES else next(theirs) for name in names]
+        engine_readings = iter(self._run.read_gauges([name for name in names if name not in GAUGES]))
+        return [self._readers[name]() if name in GAUGES else next(engine_readings) for name in names]
 
     def state_hash(self) -> str | None:
         return self._run.state_hash()

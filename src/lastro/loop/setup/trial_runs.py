@@ -1,4 +1,4 @@
-"""Runs both programs once, to find a first input, the layout of the original's output, and the files that it uses."""
+"""The trial run of `lastro init`: runs the original once, to choose a first input and infer its output's layout."""
 
 import io
 import time
@@ -21,11 +21,13 @@ SAMPLE_LINES = ["3", "1", "2"]
 SAMPLED_CHARACTERS_MAX = 2**20
 LAYOUTS_MAX = 20
 _REMEDY = "put a real input into the first scenario, and run `lastro lab record`"
-_MADE_UP = f"without --input, both programs get only the lines {', '.join(SAMPLE_LINES)}; {_REMEDY}"
+_SAMPLE_INPUT_WARNING = f"without --input, both programs get only the lines {', '.join(SAMPLE_LINES)}; {_REMEDY}"
 
 
 @dataclass(frozen=True)
 class Sample:
+    """One run of the original: the scenario's setup, the input made from it, and the result."""
+
     setup: dict[str, Any]
     given: Given
     finished: Finished
@@ -34,7 +36,7 @@ class Sample:
 
 
 def take_sample(workspace: Workspace, input_file: str | None) -> Sample:
-    """With no file, the original is given three numbers, and then nothing if it cannot read those."""
+    """Runs the original on the input file. Without one, tries three numbers as input, and then no input."""
     setups: list[dict[str, Any]] = (
         [{"input_file": input_file}] if input_file else [{"input": SAMPLE_LINES}, {"input": []}]
     )
@@ -44,15 +46,15 @@ def take_sample(workspace: Workspace, input_file: str | None) -> Sample:
         given = Given(read_input_file(workspace.root, input_file, ("input_file",)) if input_file else lines)
         finished = _run(workspace, given)
         output = finished.output
-        # Beside records, a status is a batch program's usual way to report the rejects of a real input.
+        # A batch program often prints its records and uses its exit status to report rejected input.
         if (output.stdout or output.files) and (input_file or not output.status):
-            return Sample(setup, given, finished, _MADE_UP if setup.get("input") else None)
+            return Sample(setup, given, finished, _SAMPLE_INPUT_WARNING if setup.get("input") else None)
         samples.append((setup, given, finished))
     if output.status and not (output.stdout or output.files):
-        # A remake that cannot start either would match it.
-        last_words = last_line(output.stderr) or "no message"
-        remedy = "mend the command" if input_file else "mend the command, or give it a real input with --input"
-        problem = f"it printed nothing and ended with status {output.status} ({last_words}); {remedy}"
+        # Refused, because a remake that also fails to start would match this result.
+        error_line = last_line(output.stderr) or "no message"
+        remedy = "fix the command" if input_file else "fix the command, or give it a real input with --input"
+        problem = f"it printed nothing and ended with status {output.status} ({error_line}); {remedy}"
         raise BadInputError(problem, file="--original")
     how = f"ended with status {output.status}" if output.status else "printed nothing"
     return Sample(*samples[0], f"the original {how}, so the first comparison shows little; {_REMEDY}")
@@ -66,14 +68,17 @@ def _run(workspace: Workspace, given: Given) -> Finished:
 
 
 def declare_layouts(output: Output) -> dict[str, Any]:
-    """The engine's `output` and `files`. They name keys and fields, and leave no difference out but JSON's form."""
-    found = {name: _declare(each.content) for name, each in output.files.items() if each.kind == "file"}
+    """Infers the engine's `output` and `files` settings from what it printed and wrote.
+
+    They name keys and fields. The only differences that they hide are in the formatting of JSON.
+    """
+    found = {name: _infer_layout(each.content) for name, each in output.files.items() if each.kind == "file"}
     files = {name: layout for name, layout in found.items() if layout and not set(name) & set("*?[")}
-    layouts = {"output": _declare(output.stdout), "files": files if len(files) <= LAYOUTS_MAX else None}
+    layouts = {"output": _infer_layout(output.stdout), "files": files if len(files) <= LAYOUTS_MAX else None}
     return {key: value for key, value in layouts.items() if value}
 
 
-def _declare(content: bytes) -> dict[str, Any] | None:
+def _infer_layout(content: bytes) -> dict[str, Any] | None:
     text = content.decode(errors="replace").removeprefix(BYTE_ORDER_MARK)
     lines = [
         line.text for line in Layout(BatchOutput.model_validate({"format": "json"})).split(text) if line.text.strip()
@@ -83,13 +88,16 @@ def _declare(content: bytes) -> dict[str, Any] | None:
         rows, layout = _csv_rows(text[:SAMPLED_CHARACTERS_MAX])
         return _with_fields(layout, rows) if rows else None
     objects = [each for each in values if isinstance(each, dict)]
-    # One document is best explained by paths, and a list of objects by their keys.
+    # Differences in one document are best reported by path, and those in a list of objects by key.
     is_list = all("\n" not in line for line in lines) and len(objects) == len(values)
     return (_with_fields({"format": "json"}, objects) if is_list else None) or {"format": "json"}
 
 
 def _with_fields(layout: dict[str, Any], rows: Sequence[Mapping[str, Any]]) -> dict[str, Any] | None:
-    """Every field is text, since only a person can say that 2.5 is as good as 2.50, or that order does not matter."""
+    """Adds the fields and the key.
+
+    Every field is text, since only a person can say that 2.5 is as good as 2.50, or that order does not matter.
+    """
     names = list(dict.fromkeys(name for row in rows for name in row))
     if not (names and all(map(is_free_field, names))):
         return None
