@@ -16,7 +16,7 @@ def margin_of_mean(values: Sequence[float]) -> float:
     return float(stdtrit(len(values) - 1, (1 + CONFIDENCE) / 2)) * statistics.stdev(values) / math.sqrt(len(values))
 
 
-def interval_of_share(hits: int, trials: int) -> tuple[float, float]:
+def proportion_interval(hits: int, trials: int) -> tuple[float, float]:
     """Wilson's interval for a proportion. It does not shrink to a point when all the trials agree."""
     from scipy.stats import binomtest
 

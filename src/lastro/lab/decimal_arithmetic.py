@@ -7,9 +7,9 @@ from typing import TypeGuard
 from lastro.core.long_decimals import LongDecimal
 
 Number = int | float
-PLACES_MAX = 9
+DECIMAL_PLACES_MAX = 9
 """A result with more decimal places is not an amount that anybody wrote, and is rounded to a float."""
-_SHORT = 10**5
+_FLOAT_SUFFICES_BELOW = 10**5
 """Below this magnitude, a float can represent every number with that many decimal places."""
 
 
@@ -35,10 +35,10 @@ def plain(number: Fraction | Number) -> Number:
     if isinstance(number, float):
         return number
     nearest = float(number)
-    if abs(nearest) < _SHORT or 10**PLACES_MAX % number.denominator or exact(nearest) == number:
+    if abs(nearest) < _FLOAT_SUFFICES_BELOW or 10**DECIMAL_PLACES_MAX % number.denominator or exact(nearest) == number:
         return nearest
-    whole, part = divmod(abs(int(number * 10**PLACES_MAX)), 10**PLACES_MAX)
-    return LongDecimal(f"{'-' * (number < 0)}{whole}.{part:0{PLACES_MAX}}".rstrip("0").removesuffix("."))
+    whole, part = divmod(abs(int(number * 10**DECIMAL_PLACES_MAX)), 10**DECIMAL_PLACES_MAX)
+    return LongDecimal(f"{'-' * (number < 0)}{whole}.{part:0{DECIMAL_PLACES_MAX}}".rstrip("0").removesuffix("."))
 
 
 def read_decimal(text: str | Number) -> Number:
@@ -46,4 +46,4 @@ def read_decimal(text: str | Number) -> Number:
     if not isinstance(text, str) or len(text) <= 15:
         return float(text)
     nearest = float(text)
-    return plain(Fraction(Decimal(text))) if _SHORT <= abs(nearest) < 1e100 else nearest
+    return plain(Fraction(Decimal(text))) if _FLOAT_SUFFICES_BELOW <= abs(nearest) < 1e100 else nearest

@@ -11,7 +11,7 @@ from lastro.core.errors import BadInputError
 from lastro.core.names import quote
 from lastro.lab.json_values import Number
 
-PATIENCE_CELLS = 20
+EXCESS_MISSES_MAX = 20
 """A notation is ruled out once it has failed on this many more cells than it has parsed."""
 
 
@@ -93,7 +93,7 @@ def currency_of(cell: str) -> str:
     return "".join(sign for sign in _CURRENCIES.strip() if sign in cell) if not cell.isascii() or "$" in cell else ""
 
 
-def notations(decimal: str | None, date_form: str | None) -> list[Notation]:
+def candidate_notations(decimal: str | None, date_form: str | None) -> list[Notation]:
     """The notations to try, given the user's `--decimal` and `--date-format`."""
     decimals = [DECIMALS[decimal]] if decimal else list(DECIMALS.values())
     return [*decimals, *([_dates(date_form), ISO_DATES] if date_form else _USUAL_DATES)]
@@ -108,7 +108,7 @@ class _NotationScore:
     first_miss: tuple[int, str] | None = None
 
 
-class Survey:
+class NotationDetector:
     """Detects a column's notation, by counting the cells that each candidate can parse."""
 
     def __init__(self, candidates: Collection[Notation]) -> None:
@@ -140,7 +140,7 @@ class Survey:
                 readings.add(None if score.misses else reading)
             else:
                 score.misses, score.first_miss = score.misses + 1, score.first_miss or (line, cell)
-                if score.misses > score.hits + PATIENCE_CELLS:
+                if score.misses > score.hits + EXCESS_MISSES_MAX:
                     self._scores = [each for each in self._scores if each is not score]
         if len(readings) > 1 + (None in readings):
             self._ambiguous_cell = self._ambiguous_cell or cell

@@ -27,7 +27,7 @@ class WrittenFile:
     is_kept: bool = False
     """Whether the file had these bytes before the run, and the program cannot produce them from scratch."""
 
-    def is_like(self, path: Path) -> bool:
+    def has_same_content_as(self, path: Path) -> bool:
         """Whether that file has the same bytes, and is not empty."""
         with suppress(OSError):
             size = path.stat().st_size

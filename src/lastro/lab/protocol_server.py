@@ -27,7 +27,7 @@ _INPUTS = pydantic.TypeAdapter(list[Input])
 _GAUGES = pydantic.TypeAdapter(dict[str, Field])
 
 
-class Ask(pydantic.BaseModel, strict=True):
+class AskMessage(pydantic.BaseModel, strict=True):
     """One message from the lab. It has the keys of all asks, and ignores any that a later version adds."""
 
     ask: str
@@ -50,7 +50,7 @@ class Ask(pydantic.BaseModel, strict=True):
         return Request(self.seed, self.tuning, self.setup, self.commands, self.overrides)
 
 
-class Server:
+class ProtocolServer:
     """Answers the protocol's asks by calling an engine."""
 
     def __init__(self, engine: LoadedEngine, output: BinaryIO) -> None:
@@ -58,7 +58,7 @@ class Server:
         self._output = output
         self._run: Run | None = None
         self._window: Window | None = None
-        self._handlers: dict[str, Callable[[Ask], Message]] = {
+        self._handlers: dict[str, Callable[[AskMessage], Message]] = {
             "describe": self._describe,
             "plan": self._plan,
             "prepare": self._prepare,
@@ -103,11 +103,11 @@ class Server:
     def _write(self, message: Message) -> None:
         self._output.write(fast_json.dumps_line(message))
 
-    def _describe(self, _: Ask) -> Message:
+    def _describe(self, _: AskMessage) -> Message:
         described = {**_to_json(_DESCRIPTION, self._description), "ends_by_itself": self._description.ends_by_itself}
         return {"format": PROTOCOL_FORMAT, **described, "schemas": vars(self._engine.schemas()), "checks_input": True}
 
-    def _plan(self, ask: Ask) -> Message:
+    def _plan(self, ask: AskMessage) -> Message:
         plan = self._engine.plan(ask.request)
         vocabularies = {key: list(names) for key, names in plan.vocabularies.items()}
         answer = {"gauges": _to_json(_GAUGES, dict(plan.gauges)), "vocabularies": vocabularies}
@@ -115,7 +115,7 @@ class Server:
             answer["values"] = dict(zip(ask.read, plan.read_tuning(ask.read) if ask.read else (), strict=True))
         return {**answer, "canonical": vars(plan.canonical)}
 
-    def _prepare(self, _: Ask) -> Message:
+    def _prepare(self, _: AskMessage) -> Message:
         def report(what: str, done: int, total: int) -> None:
             self._write({"progress": what, "done": done, "total": total})
             self._output.flush()
@@ -123,45 +123,45 @@ class Server:
         self._engine.prepare(report)
         return {}
 
-    def _invent(self, ask: Ask) -> Message:
+    def _invent(self, ask: AskMessage) -> Message:
         request = self._engine.invent(ask.seed) if isinstance(self._engine, Inventor) else None
         return {key: value for key, value in vars(request).items() if key != "seed"} if request else {}
 
-    def _advise(self, ask: Ask) -> Message:
+    def _advise(self, ask: AskMessage) -> Message:
         plan = self._engine.plan(ask.request)
         return vars(plan.advise()) if isinstance(plan, Adviser) else {}
 
-    def _start(self, ask: Ask) -> Message:
+    def _start(self, ask: AskMessage) -> Message:
         self.close()
         self._run = self._engine.plan(ask.request).start(ask.kinds)
         self._write_events()
         return {}
 
-    def _step(self, ask: Ask) -> Message:
+    def _step(self, ask: AskMessage) -> Message:
         self._require_run().step(ask.indices)
         self._write_events()
         return {"finished": bool(self._require_run().finished)}
 
-    def _read_gauges(self, ask: Ask) -> Message:
+    def _read_gauges(self, ask: AskMessage) -> Message:
         readings = map(as_written, self._require_run().read_gauges(ask.names))
         return {"gauges": dict(zip(ask.names, readings, strict=True))}
 
-    def _interface(self, _: Ask) -> Message:
+    def _interface(self, _: AskMessage) -> Message:
         interface = self._engine.interface() if isinstance(self._engine, Presenter) else None
         return vars(interface) if interface else {}
 
-    def _size_window(self, ask: Ask) -> Message:
+    def _size_window(self, ask: AskMessage) -> Message:
         if self._window:
             self._window.resize(ask.size)
         elif isinstance(run := self._require_run(), Windowed):
             self._window = run.open_window(ask.size)
         return {}
 
-    def _input(self, ask: Ask) -> Message:
+    def _input(self, ask: AskMessage) -> Message:
         self._require_window().send(_INPUTS.validate_python(ask.inputs))
         return {}
 
-    def _screenshot(self, ask: Ask) -> Message:
+    def _screenshot(self, ask: AskMessage) -> Message:
         picture = self._require_window().screenshot(whole=ask.whole)
         return {"png": picture and base64.b64encode(picture).decode()}
 
@@ -184,15 +184,15 @@ class Server:
 def serve(name: str) -> None:
     """Serves the engine of this name until stdin closes."""
     output = take_stdout()
-    with output, closing(Server(load_engine(name, find_workspace(), source="NAME"), output)) as server:
+    with output, closing(ProtocolServer(load_engine(name, find_workspace(), source="NAME"), output)) as server:
         server.answer_all(sys.stdin.buffer)
 
 
-def _read_ask(line: bytes) -> Ask:
+def _read_ask(line: bytes) -> AskMessage:
     try:
-        return Ask.model_validate(fast_json.loads(line))
+        return AskMessage.model_validate(fast_json.loads(line))
     except pydantic.ValidationError as error:
-        raise EngineError(f"the ask is malformed: {explain(error, Ask)}") from None
+        raise EngineError(f"the ask is malformed: {explain(error, AskMessage)}") from None
     except fast_json.DECODE_ERRORS as error:
         raise EngineError(f'the ask is not valid JSON ({error}); send a line like {{"ask": "describe"}}') from None
 

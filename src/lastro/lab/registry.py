@@ -144,6 +144,6 @@ def _create_engine(name: str, entry: EngineEntry, workspace: Workspace) -> tuple
     if entry.python is not None:
         return import_class(entry.python, root)(), build_hash
 
-    from lastro.lab.protocol.running_engines import find_program
+    from lastro.lab.protocol.running_engines import get_or_start_program
 
-    return find_program(root, name, entry), build_hash
+    return get_or_start_program(root, name, entry), build_hash

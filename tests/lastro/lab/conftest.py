@@ -36,7 +36,10 @@ SCENARIO = {
 
 
 class Bench:
-    """Keyword arguments replace keys of the standard scenario. None removes a key, and `holds` means `assert`."""
+    """A test bench: writes scenarios into the workspace, and runs them through the library or the command line.
+
+    Keyword arguments replace keys of the standard scenario. None removes a key, and `holds` means `assert`.
+    """
 
     command = shutil.which("lastro", path=sysconfig.get_path("scripts"))
 

@@ -12,11 +12,11 @@ from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import counted, quote
 from lastro.core.processes.child import describe_exit, ending
 from lastro.core.processes.tree import GRACE_S, POLL_S, ProcessTree, end_trees
-from lastro.lab.conformance.samples import Sample, Sighting, choose_samples, first_difference
+from lastro.lab.conformance.samples import Observation, SampleScenario, choose_samples, first_difference
 from lastro.lab.engine import Description, Request
 from lastro.lab.protocol.client import ProgramEngine, ProgramPlan
 from lastro.lab.protocol.connection import Connection
-from lastro.lab.protocol.lines import excerpt, read_nothing
+from lastro.lab.protocol.lines import excerpt, read_empty_answer
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.run.experiment import Experiment, Options, load_experiment
 from lastro.lab.run.runner import report_nothing, run_experiment
@@ -30,13 +30,13 @@ class UntestableError(Exception):
     """A check cannot run, because there is no scenario to run it on."""
 
 
-class Examination:
+class ConformanceChecks:
     """The checks of one engine. Each method's name is the check's name in the report."""
 
     def __init__(
         self, engine: ProgramEngine, description: Description, paths: Sequence[Path], options: Options
     ) -> None:
-        self.samples: list[Sample] = []
+        self.samples: list[SampleScenario] = []
         self._engine, self._description = engine, description
         self._paths, self._options = paths, options
 
@@ -165,7 +165,7 @@ class Examination:
     def unknown_asks(self) -> str:
         with self._engine.connected() as connection:
             try:
-                connection.ask(UNKNOWN_NAME, {}, read_nothing)
+                connection.ask(UNKNOWN_NAME, {}, read_empty_answer)
             except EngineError as error:
                 raise EngineError(f"it must answer {{}} to an ask that it does not know, but {error}") from None
         return "answered with {}"
@@ -182,7 +182,7 @@ class Examination:
                 end_trees([tree])
         return "ends when stdin closes, and leaves no process behind"
 
-    def _plan_again(self, sample: Sample, engine: ProgramEngine) -> Experiment:
+    def _plan_again(self, sample: SampleScenario, engine: ProgramEngine) -> Experiment:
         return load_experiment(sample.experiment.path, LoadedEngine(engine, self._description), self._options)
 
     def _request(self) -> Request:
@@ -205,7 +205,7 @@ class Examination:
             )
 
 
-def _require_only(kinds: Sequence[str], observations: Sequence[Sighting], whole: Sequence[Sighting]) -> None:
+def _require_only(kinds: Sequence[str], observations: Sequence[Observation], whole: Sequence[Observation]) -> None:
     allowed = {*kinds, "end"}
     if stray := next((each for each in observations if each["event"] not in allowed), None):
         raise EngineError(f"it printed {stray['event']!r} unasked; print only the 'kinds' that 'start' lists")
@@ -216,7 +216,7 @@ def _require_only(kinds: Sequence[str], observations: Sequence[Sighting], whole:
         )
 
 
-def _are_introduced(description: Description, observations: Sequence[Sighting]) -> list[bool]:
+def _are_introduced(description: Description, observations: Sequence[Observation]) -> list[bool]:
     """Whether each subject on a timeline has been introduced."""
     if (subjects := description.subjects) is None:
         return []
@@ -225,7 +225,7 @@ def _are_introduced(description: Description, observations: Sequence[Sighting]) 
     return [subject in introduced for subject in {each[subjects.id] for each in observations if each["event"] in kinds}]
 
 
-def _require_distinct_records(description: Description, observations: Sequence[Sighting]) -> None:
+def _require_distinct_records(description: Description, observations: Sequence[Observation]) -> None:
     for kind, key in description.records.items():
         uses = Counter(tuple(each[name] for name in key) for each in observations if each["event"] == kind)
         for value, times in uses.most_common(1):
@@ -260,12 +260,12 @@ def _require_no_survivors(tree: ProcessTree) -> None:
 
 
 @contextmanager
-def _in_scenario(sample: Sample) -> Iterator[None]:
+def _in_scenario(sample: SampleScenario) -> Iterator[None]:
     try:
         yield
     except EngineError as error:
         raise _scenario_error(sample, error) from None
 
 
-def _scenario_error(sample: Sample, problem: object) -> EngineError:
+def _scenario_error(sample: SampleScenario, problem: object) -> EngineError:
     return EngineError(f"{sample.experiment.path.name}: {problem}")

@@ -12,34 +12,34 @@ from lastro.core.errors import EngineError
 from lastro.core.workspace import TIMEOUT_S_DEFAULT, Workspace
 from lastro.lab import protocol_server
 from lastro.lab.builds import BuildError
-from lastro.lab.conformance.checks import Examination, UntestableError
+from lastro.lab.conformance.checks import ConformanceChecks, UntestableError
 from lastro.lab.engine import ReportProgress
 from lastro.lab.protocol.client import ProgramEngine
-from lastro.lab.protocol.connection import Program
+from lastro.lab.protocol.connection import LaunchSettings
 from lastro.lab.registry import LoadedEngine, load_engine
 from lastro.lab.run.experiment import Options
 from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import report_nothing
 
-CHECKS: dict[Callable[[Examination], str], Sequence[str]] = {
-    Examination.description: (),
-    Examination.plans: ("description",),
-    Examination.runs: ("plans",),
-    Examination.events: ("runs",),
-    Examination.gauges: ("runs",),
-    Examination.determinism: ("events", "gauges"),
-    Examination.kinds: ("determinism",),
-    Examination.keys: ("events",),
-    Examination.values: ("plans",),
-    Examination.refusals: ("plans",),
-    Examination.unknown_asks: ("description",),
-    Examination.exit: ("description",),
+CHECKS: dict[Callable[[ConformanceChecks], str], Sequence[str]] = {
+    ConformanceChecks.description: (),
+    ConformanceChecks.plans: ("description",),
+    ConformanceChecks.runs: ("plans",),
+    ConformanceChecks.events: ("runs",),
+    ConformanceChecks.gauges: ("runs",),
+    ConformanceChecks.determinism: ("events", "gauges"),
+    ConformanceChecks.kinds: ("determinism",),
+    ConformanceChecks.keys: ("events",),
+    ConformanceChecks.values: ("plans",),
+    ConformanceChecks.refusals: ("plans",),
+    ConformanceChecks.unknown_asks: ("description",),
+    ConformanceChecks.exit: ("description",),
 }
 """The checks in order, each with the names of its prerequisites."""
 
 
 @dataclass(frozen=True)
-class Check:
+class ConformanceCheckResult:
     """The result of one conformance check."""
 
     name: str
@@ -54,7 +54,7 @@ class Conformance:
 
     engine: str
     scenarios: Sequence[Path]
-    checks: Sequence[Check]
+    checks: Sequence[ConformanceCheckResult]
 
     @property
     def verdict(self) -> Verdict:
@@ -75,10 +75,10 @@ def check_engine(
     except BuildError:
         raise
     except EngineError as error:
-        return Conformance(name, [], [Check("description", Verdict.FAIL, str(error))])
-    checks: dict[str, Check] = {}
+        return Conformance(name, [], [ConformanceCheckResult("description", Verdict.FAIL, str(error))])
+    checks: dict[str, ConformanceCheckResult] = {}
     with closing(engine):
-        checker = Examination(engine, loaded.description, paths, Options(workspace, name))
+        checker = ConformanceChecks(engine, loaded.description, paths, Options(workspace, name))
         for check, needs in CHECKS.items():
             report("checking the engine", len(checks), len(CHECKS))
             checks[check.__name__] = _run_check(check, checker, [checks[need] for need in needs])
@@ -91,15 +91,19 @@ def _as_program(loaded: LoadedEngine) -> ProgramEngine:
     if isinstance(loaded.engine, ProgramEngine):
         return loaded.engine
     words = [sys.executable, "-P", "-m", protocol_server.__name__, loaded.description.name]
-    return ProgramEngine(Program(words, Path.cwd(), TIMEOUT_S_DEFAULT))
+    return ProgramEngine(LaunchSettings(words, Path.cwd(), TIMEOUT_S_DEFAULT))
 
 
-def _run_check(check: Callable[[Examination], str], checker: Examination, needs: Sequence[Check]) -> Check:
+def _run_check(
+    check: Callable[[ConformanceChecks], str], checker: ConformanceChecks, needs: Sequence[ConformanceCheckResult]
+) -> ConformanceCheckResult:
     if failed := next((need for need in needs if need.verdict != Verdict.PASS), None):
-        return Check(check.__name__, Verdict.INCONCLUSIVE, f"not tried, as {failed.name!r} did not pass")
+        return ConformanceCheckResult(
+            check.__name__, Verdict.INCONCLUSIVE, f"not tried, as {failed.name!r} did not pass"
+        )
     try:
-        return Check(check.__name__, Verdict.PASS, check(checker))
+        return ConformanceCheckResult(check.__name__, Verdict.PASS, check(checker))
     except UntestableError as error:
-        return Check(check.__name__, Verdict.INCONCLUSIVE, str(error))
+        return ConformanceCheckResult(check.__name__, Verdict.INCONCLUSIVE, str(error))
     except EngineError as error:
-        return Check(check.__name__, Verdict.FAIL, str(error))
+        return ConformanceCheckResult(check.__name__, Verdict.FAIL, str(error))

@@ -11,7 +11,7 @@ from lastro.core.names import quote
 from lastro.lab.engine import TIMING_KIND
 from lastro.lab.protocol.values import as_lines
 from lastro.lab.registry import LoadedEngine
-from lastro.lab.run.default_scenarios import experiments_at_hand
+from lastro.lab.run.default_scenarios import default_experiments
 from lastro.lab.run.experiment import Experiment, Options, load_experiment
 from lastro.lab.run.scenario_discovery import find_scenarios
 
@@ -19,25 +19,27 @@ SAMPLES_MAX = 5
 TICKS_MAX = 2_000
 GAUGE_READINGS_MAX = 50
 
-Sighting = dict[str, Any]
+Observation = dict[str, Any]
 """An event, a reading of the gauges, or the end, in the form of a trace's line."""
 
 
 @dataclass
-class Sample:
+class SampleScenario:
     """A scenario under test, with what its first runs produced."""
 
     experiment: Experiment
     ticks: int = 0
     """How long it ran in the lab."""
-    observations: list[Sighting] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
     """From a run with every kind of event, and no gauges."""
 
-    def observe(self, kinds: Collection[str], *, gauges: bool = False, on: Experiment | None = None) -> list[Sighting]:
+    def observe(
+        self, kinds: Collection[str], *, gauges: bool = False, on: Experiment | None = None
+    ) -> list[Observation]:
         """Runs it again for as many ticks. `on` is another plan of the same scenario, to run instead."""
         experiment, ticks = on or self.experiment, min(self.ticks, TICKS_MAX)
         names, stride = list(experiment.plan.gauges) if gauges else [], math.ceil(ticks / GAUGE_READINGS_MAX)
-        observations: list[Sighting] = []
+        observations: list[Observation] = []
         with closing(experiment.start(kinds)) as run:
             for tick in range(ticks + 1):
                 if tick:
@@ -52,7 +54,7 @@ class Sample:
             return [*observations, {"event": "end", "tick": tick, "state_hash": run.state_hash()}]
 
 
-def first_difference(one: Sequence[Sighting], other: Sequence[Sighting]) -> str | None:
+def first_difference(one: Sequence[Observation], other: Sequence[Observation]) -> str | None:
     """Describes where two runs diverge, or returns None. Both finish with `end`, so a shorter one differs there."""
     steady = ([each for each in observations if each["event"] != TIMING_KIND] for observations in (one, other))
     for first, second in zip(*steady, strict=False):
@@ -66,9 +68,11 @@ def first_difference(one: Sequence[Sighting], other: Sequence[Sighting]) -> str 
     return None
 
 
-def choose_samples(paths: Sequence[Path], engine: LoadedEngine, options: Options) -> list[Sample]:
+def choose_samples(paths: Sequence[Path], engine: LoadedEngine, options: Options) -> list[SampleScenario]:
     """Every scenario that is named, or else an even selection of the default ones that the engine accepts."""
     if paths:
-        return [Sample(load_experiment(path, engine, options)) for path in find_scenarios(paths, options.workspace)]
-    experiments = experiments_at_hand(engine, options)
-    return [Sample(each) for each in experiments[:: math.ceil(len(experiments) / SAMPLES_MAX) or 1]]
+        return [
+            SampleScenario(load_experiment(path, engine, options)) for path in find_scenarios(paths, options.workspace)
+        ]
+    experiments = default_experiments(engine, options)
+    return [SampleScenario(each) for each in experiments[:: math.ceil(len(experiments) / SAMPLES_MAX) or 1]]

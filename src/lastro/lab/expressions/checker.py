@@ -17,12 +17,19 @@ from lastro.lab.expressions.scope import (
     TEXT,
     TIME_SLOT,
     Expression,
-    Needs,
-    Scope,
-    Type,
+    ExpressionInputs,
+    ExpressionScope,
+    ValueType,
     gauge_slot,
 )
-from lastro.lab.expressions.syntax import WORDS, parse, read_constant, read_constants, read_dotted_name, show
+from lastro.lab.expressions.syntax import (
+    NAMED_CONSTANTS,
+    parse,
+    quote_node,
+    read_constant,
+    read_constants,
+    read_dotted_name,
+)
 
 EXPONENT_MAX = 100
 _LEAVES = (ast.Name, ast.Constant)
@@ -32,7 +39,7 @@ _TAKE_NO_FIELD = ("count", "interval")
 _TAKE_ANY_FIELD = ("first", "last")
 
 
-def check_expression(text: str, scope: Scope, *, condition: bool = False) -> Expression:
+def check_expression(text: str, scope: ExpressionScope, *, condition: bool = False) -> Expression:
     checker = _Checker(scope)
     term = checker.check(parse(text))
     if condition:
@@ -42,14 +49,14 @@ def check_expression(text: str, scope: Scope, *, condition: bool = False) -> Exp
 
 class _Term(NamedTuple):
     tree: ast.expr
-    type: Type
+    type: ValueType
     source: ast.expr
 
 
-def _require(term: _Term, expected: Type) -> ast.expr:
+def _require(term: _Term, expected: ValueType) -> ast.expr:
     if term.type != expected:
         remedy = "compare it with something, using == or >" if expected == CONDITION else "use a number here"
-        raise BadInputError(f"{show(term.source)} is {term.type}, not {expected}; {remedy}")
+        raise BadInputError(f"{quote_node(term.source)} is {term.type}, not {expected}; {remedy}")
     return term.tree
 
 
@@ -58,18 +65,18 @@ def _call(function: str, operands: list[ast.expr]) -> ast.expr:
 
 
 class _Checker:
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: ExpressionScope) -> None:
         self.scope = scope
-        self.needs = Needs()
+        self.needs = ExpressionInputs()
         self.shown: dict[str, str] = {}
 
     def check(self, node: ast.expr) -> _Term:
         return _Term(*self._rebuild(node), node)
 
-    def _check_all(self, nodes: list[ast.expr], expected: Type) -> list[ast.expr]:
+    def _check_all(self, nodes: list[ast.expr], expected: ValueType) -> list[ast.expr]:
         return [_require(self.check(node), expected) for node in nodes]
 
-    def _rebuild(self, node: ast.expr) -> tuple[ast.expr, Type]:
+    def _rebuild(self, node: ast.expr) -> tuple[ast.expr, ValueType]:
         if name := read_dotted_name(node):
             return self._name(name)
         match node:
@@ -87,17 +94,17 @@ class _Checker:
             case ast.Call(func=ast.Name(id=function)):
                 return self._function(function, node)
         raise BadInputError(
-            f"{show(node)} is not allowed, because expressions cannot run code; "
+            f"{quote_node(node)} is not allowed, because expressions cannot run code; "
             "use names, numbers, arithmetic, comparisons, and, or, not and the functions over events"
         )
 
-    def _slot(self, label: str, slot: str, type_: Type) -> tuple[ast.expr, Type]:
+    def _slot(self, label: str, slot: str, type_: ValueType) -> tuple[ast.expr, ValueType]:
         self.shown[label] = slot
         return ast.Name(slot), type_
 
-    def _name(self, name: str) -> tuple[ast.expr, Type]:
-        if name.casefold() in WORDS:
-            return _constant(WORDS[name.casefold()])
+    def _name(self, name: str) -> tuple[ast.expr, ValueType]:
+        if name.casefold() in NAMED_CONSTANTS:
+            return _constant(NAMED_CONSTANTS[name.casefold()])
         if found := find_name(name, self.scope.measures):
             measure = self.scope.measures[found]
             slot = f"measure:{measure.digest}"
@@ -108,7 +115,7 @@ class _Checker:
             return self._slot(TIME_SLOT, TIME_SLOT, NUMBER)
         if found := find_name(name, self.scope.gauges):
             self.needs.gauges[gauge_slot(found)] = found
-            return self._slot(found, gauge_slot(found), Type.of(self.scope.gauges[found]))
+            return self._slot(found, gauge_slot(found), ValueType.of(self.scope.gauges[found]))
         if find_name(name, self.scope.measure_names):
             raise BadInputError(f"the measure {quote(name)} is not defined yet; a measure can use only those above it")
         for gauge in self.scope.gauges:
@@ -123,7 +130,7 @@ class _Checker:
                     pass
                 case _:
                     raise BadInputError(
-                        f"{show(node.right)} is not allowed as an exponent; "
+                        f"{quote_node(node.right)} is not allowed as an exponent; "
                         f"write a number from -{EXPONENT_MAX} to {EXPONENT_MAX}"
                     )
         left, right = self._check_all([node.left, node.right], NUMBER)
@@ -143,7 +150,7 @@ class _Checker:
                 subject = self.check(node.left)
                 found = _call("any", [self._compare(subject, ast.Eq(), self.check(choice)) for choice in choices])
                 return found if isinstance(node.ops[0], ast.In) else ast.UnaryOp(ast.Not(), found)
-        raise BadInputError(f"{show(node)} needs a list of values; write NAME in [A, B]")
+        raise BadInputError(f"{quote_node(node)} needs a list of values; write NAME in [A, B]")
 
     def _compare(self, left: _Term, op: ast.cmpop, right: _Term) -> ast.expr:
         if type(op) not in _EQUALITIES:
@@ -152,9 +159,8 @@ class _Checker:
         if CONDITION in (left.type, right.type) and not all(isinstance(term.tree, _LEAVES) for term in (left, right)):
             raise BadInputError("conditions cannot be compared with == or !=; join them with and, or and not")
         if left.type.kind != right.type.kind and NULL not in (left.type, right.type):
-            raise BadInputError(
-                f"{show(left.source)} is {left.type} and {show(right.source)} is {right.type}; compare like with like"
-            )
+            types = " and ".join(f"{quote_node(term.source)} is {term.type}" for term in (left, right))
+            raise BadInputError(f"{types}; compare like with like")
         return ast.Compare(self._normalised(left, right), [_EQUALITIES[type(op)]()], [self._normalised(right, left)])
 
     def _normalised(self, term: _Term, other: _Term) -> ast.expr:
@@ -163,10 +169,10 @@ class _Checker:
                 return ast.Constant(self.scope.normalise_constant(text, other.type, ast.unparse(other.source)))
         return term.tree
 
-    def _function(self, name: str, call: ast.Call) -> tuple[ast.expr, Type]:
+    def _function(self, name: str, call: ast.Call) -> tuple[ast.expr, ValueType]:
         function = match_name("function", name, {**ACCUMULATORS, **NUMERIC_FUNCTIONS})
         if function == "abs" and (len(call.args) != 1 or call.keywords):
-            raise BadInputError(f"{show(call)} has the wrong arguments; write abs(NUMBER)")
+            raise BadInputError(f"{quote_node(call)} has the wrong arguments; write abs(NUMBER)")
         if function == "abs" or (function in NUMERIC_FUNCTIONS and len(call.args) > 1 and not call.keywords):
             return _call(function, self._check_all(call.args, NUMBER)), NUMBER
         aggregate, type_ = _check_aggregate(function, call, self.scope)
@@ -174,11 +180,11 @@ class _Checker:
         return self._slot(str(aggregate), str(aggregate), type_)
 
 
-def _constant(value: bool | int | float | str | None) -> tuple[ast.expr, Type]:
+def _constant(value: bool | int | float | str | None) -> tuple[ast.expr, ValueType]:
     return ast.Constant(value), {bool: CONDITION, str: TEXT, type(None): NULL}.get(type(value), NUMBER)
 
 
-def _check_aggregate(function: str, call: ast.Call, scope: Scope) -> tuple[Aggregate, Type]:
+def _check_aggregate(function: str, call: ast.Call, scope: ExpressionScope) -> tuple[Aggregate, ValueType]:
     """Checks a call of an aggregate function, such as `mean('reading.level', site='north')`."""
     is_percentile = function == "percentile"
     match call.args:
@@ -187,13 +193,15 @@ def _check_aggregate(function: str, call: ast.Call, scope: Scope) -> tuple[Aggre
         case _:
             form = "'EVENT.FIELD'" if function in _NEED_A_FIELD else "'EVENT'"
             form += ", 99" if is_percentile else ""
-            raise BadInputError(f"{show(call)} has the wrong arguments; write {function}({form}, FIELD=VALUE, ...)")
+            raise BadInputError(
+                f"{quote_node(call)} has the wrong arguments; write {function}({form}, FIELD=VALUE, ...)"
+            )
     percent = _percent(rest[0]) if is_percentile else None
     aggregate = Aggregate(function, kind, field, _filters(kind, call.keywords, scope), percent)
     return aggregate, scope.fields(kind)[field] if field else NUMBER
 
 
-def _event_and_field(function: str, subject: str, scope: Scope) -> tuple[str, str | None]:
+def _event_and_field(function: str, subject: str, scope: ExpressionScope) -> tuple[str, str | None]:
     kind, dot, field = subject.partition(".")
     kind = match_name("event", kind, scope.events)
     fields = scope.fields(kind)
@@ -214,11 +222,13 @@ def _event_and_field(function: str, subject: str, scope: Scope) -> tuple[str, st
 def _percent(node: ast.expr) -> Number:
     percent = read_constant(node)
     if not isinstance(percent, int | float) or not 0 <= percent <= 100:
-        raise BadInputError(f"{show(node)} is not a percentile; write a number from 0 to 100")
+        raise BadInputError(f"{quote_node(node)} is not a percentile; write a number from 0 to 100")
     return percent
 
 
-def _filters(kind: str, keywords: list[ast.keyword], scope: Scope) -> tuple[tuple[str, tuple[GaugeValue, ...]], ...]:
+def _filters(
+    kind: str, keywords: list[ast.keyword], scope: ExpressionScope
+) -> tuple[tuple[str, tuple[GaugeValue, ...]], ...]:
     fields = scope.fields(kind)
     filters = {}
     for keyword in keywords:

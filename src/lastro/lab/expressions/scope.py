@@ -15,25 +15,25 @@ TIME_SLOT = "t"
 
 
 @dataclass(frozen=True)
-class Type:
+class ValueType:
     """The type of an expression's value."""
 
     kind: Literal["number", "text", "condition", "null"]
     vocabulary: str | None = None
 
     @classmethod
-    def of(cls, declared: Field) -> "Type":
+    def of(cls, declared: Field) -> "ValueType":
         return cls("number" if declared.kind in ("number", "decimal") else "text", declared.vocabulary)
 
     def __str__(self) -> str:
         return f"a {self.kind}" if self.kind in ("number", "condition") else self.kind
 
 
-NUMBER, TEXT, CONDITION, NULL = Type("number"), Type("text"), Type("condition"), Type("null")
+NUMBER, TEXT, CONDITION, NULL = ValueType("number"), ValueType("text"), ValueType("condition"), ValueType("null")
 
 
 @dataclass
-class Needs:
+class ExpressionInputs:
     """The gauges, aggregates and measures that a value depends on, directly or through measures, by slot."""
 
     gauges: dict[str, str] = field(default_factory=dict)
@@ -41,7 +41,7 @@ class Needs:
     measures: dict[str, ast.expr] = field(default_factory=dict)
     """Each comes after the measures that it uses."""
 
-    def include(self, other: "Needs") -> None:
+    def include(self, other: "ExpressionInputs") -> None:
         self.gauges.update(other.gauges)
         self.aggregates.update(other.aggregates)
         self.measures.update(other.measures)
@@ -53,8 +53,8 @@ class Expression:
 
     text: str
     tree: ast.expr
-    type: Type
-    needs: Needs
+    type: ValueType
+    needs: ExpressionInputs
     shown: Mapping[str, str]
     """The slots that the text mentions, by the name under which a report shows their values."""
 
@@ -69,7 +69,7 @@ def gauge_slot(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Scope:
+class ExpressionScope:
     """The events, gauges, vocabularies and measures that an expression can refer to."""
 
     events: Mapping[str, Mapping[str, Field]]
@@ -79,10 +79,10 @@ class Scope:
     measures: dict[str, Expression] = field(default_factory=dict)
     """Those defined so far."""
 
-    def fields(self, kind: str) -> dict[str, Type]:
-        return {**{name: Type.of(each) for name, each in self.events[kind].items()}, "t": NUMBER, "tick": NUMBER}
+    def fields(self, kind: str) -> dict[str, ValueType]:
+        return {**{name: ValueType.of(each) for name, each in self.events[kind].items()}, "t": NUMBER, "tick": NUMBER}
 
-    def normalise_constant(self, value: GaugeValue, expected: Type, subject: str) -> GaugeValue:
+    def normalise_constant(self, value: GaugeValue, expected: ValueType, subject: str) -> GaugeValue:
         """Checks a constant that is compared with `subject`, and returns it in the engine's spelling."""
         if value is None:
             return None

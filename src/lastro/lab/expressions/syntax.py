@@ -11,7 +11,7 @@ from lastro.lab.engine import GaugeValue
 
 CHARACTERS_MAX = 2_000
 DEPTH_MAX = 100
-WORDS = {"null": None, "none": None, "true": True, "false": False}
+NAMED_CONSTANTS = {"null": None, "none": None, "true": True, "false": False}
 _TOO_DEEP = f"the expression is nested more than {DEPTH_MAX} deep; split it into measures"
 
 
@@ -41,7 +41,7 @@ def parse(text: str) -> ast.expr:
     return tree
 
 
-def show(node: ast.expr) -> str:
+def quote_node(node: ast.expr) -> str:
     return quote(ast.unparse(node))
 
 
@@ -58,9 +58,9 @@ def read_constant(node: ast.expr) -> GaugeValue:
             return plain(number)
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float()) as operand):
             return -read_constant(operand)  # type: ignore[operator]
-        case ast.Name(id=word) if WORDS.get(word.casefold(), False) is None:
+        case ast.Name(id=word) if NAMED_CONSTANTS.get(word.casefold(), False) is None:
             return None
-    raise BadInputError(f"{show(node)} is not a constant; write a number, text in quotes, or null")
+    raise BadInputError(f"{quote_node(node)} is not a constant; write a number, text in quotes, or null")
 
 
 def read_constants(node: ast.expr) -> list[GaugeValue]:

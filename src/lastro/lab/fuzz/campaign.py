@@ -17,10 +17,10 @@ from lastro.lab.engine import ReportProgress
 from lastro.lab.execution.fingerprint import fingerprint
 from lastro.lab.execution.jobs import Placement, Site, run_jobs
 from lastro.lab.fuzz.coverage import Coverage
-from lastro.lab.fuzz.jobs import Errand
+from lastro.lab.fuzz.jobs import FuzzWorker
 from lastro.lab.fuzz.oracles import HANG, Oracle, Trial
 from lastro.lab.fuzz.outcome import Campaign, Failure, failure_path
-from lastro.lab.fuzz.starting_points import Start
+from lastro.lab.fuzz.starting_points import StartingPoint
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.run.runner import report_nothing
 from lastro.lab.scenario.model import SEED_MAX
@@ -55,7 +55,7 @@ def run_campaign(
     oracle: Oracle,
     engines: Sequence[LoadedEngine],
     workspace: Workspace | None,
-    starts: Sequence[Start],
+    starts: Sequence[StartingPoint],
     settings: Effort,
     report: ReportProgress = report_nothing,
 ) -> Campaign:
@@ -64,7 +64,7 @@ def run_campaign(
         engine.prepare(report)
     site, *others = (Site.of(engine, workspace) for engine in engines)
     code = "".join(fingerprint(engine, workspace) for engine in engines)
-    worker = Errand(oracle, replace(site, others=tuple(others)), code, settings.timeout_s)
+    worker = FuzzWorker(oracle, replace(site, others=tuple(others)), code, settings.timeout_s)
     totals = _CampaignTotals()
     with closing(_explore(worker, starts, settings, report)) as trials:
         for trial in trials:
@@ -132,7 +132,7 @@ class _CampaignTotals:
 
 
 def _explore(
-    worker: Errand, starts: Sequence[Start], settings: Effort, report: ReportProgress
+    worker: FuzzWorker, starts: Sequence[StartingPoint], settings: Effort, report: ReportProgress
 ) -> Generator[Trial, None, None]:
     """Yields each seed's result, in the order of the seeds."""
     jobs = {str(seed): partial(worker.explore, starts[seed % len(starts)], seed) for seed in settings.seeds}
@@ -155,7 +155,7 @@ def _with_seed(error: LastroError, seed: str) -> LastroError:
 
 
 def _shrink(
-    worker: Errand, first_by_fault: Mapping[str, Trial], settings: Effort, report: ReportProgress
+    worker: FuzzWorker, first_by_fault: Mapping[str, Trial], settings: Effort, report: ReportProgress
 ) -> dict[str, Trial]:
     faults = list(first_by_fault)[:SHRUNK_MAX]
     if not faults:
@@ -173,7 +173,7 @@ def _shrink(
     return shrunk
 
 
-def _save_failure(worker: Errand, fault: str, totals: _CampaignTotals, shrunk: Trial | None, out: Path) -> Failure:
+def _save_failure(worker: FuzzWorker, fault: str, totals: _CampaignTotals, shrunk: Trial | None, out: Path) -> Failure:
     first, seeds = totals.first_by_fault[fault], totals.seeds[fault]
     trial, path = shrunk or first, failure_path(out, fault, seeds[0])
     repeat = shlex.join(["lastro", *worker.oracle.words(path, worker.site.engine)])

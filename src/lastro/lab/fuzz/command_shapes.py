@@ -17,7 +17,7 @@ ANY_VERB = "(any)"
 _COMPOUNDS = ("$ref", "allOf", "anyOf", "oneOf")
 
 
-class Forms:
+class SchemaAlternatives:
     """The alternatives that a schema allows, with references followed and each `allOf` merged."""
 
     def __init__(self, root: Schema) -> None:
@@ -49,7 +49,7 @@ class Forms:
 
 
 @dataclass(frozen=True)
-class Verbs:
+class CommandTypes:
     """The types of command. They are the values of the first key for which every alternative lists its values."""
 
     key: str | None
@@ -58,7 +58,7 @@ class Verbs:
     """The type of a command that leaves the key out."""
 
     @classmethod
-    def of(cls, forms: Forms) -> "Verbs":
+    def of(cls, forms: SchemaAlternatives) -> "CommandTypes":
         for key in forms.top[0].get("properties", ()) if forms.top else ():
             listed = [_listed(forms.of(form.get("properties", {}).get(key, {}))) for form in forms.top]
             if all(listed):

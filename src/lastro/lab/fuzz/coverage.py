@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.lab.engine import REACHED, REJECTED, VIOLATED
-from lastro.lab.fuzz.command_shapes import Verbs
+from lastro.lab.fuzz.command_shapes import CommandTypes
 from lastro.lab.fuzz.streams import Command, Stream
 from lastro.lab.trace.clock import Clock
 from lastro.lab.trace.file import Trace
@@ -33,10 +33,10 @@ class Coverage:
         for name, counts in vars(other).items():
             getattr(self, name).update(counts)
 
-    def count_refusals(self, commands: Iterable[Command], verbs: Verbs) -> None:
+    def count_refusals(self, commands: Iterable[Command], verbs: CommandTypes) -> None:
         self.refused.update(verbs.name(command) or UNKNOWN_VERB for command in commands)
 
-    def count_run(self, stream: Stream, folder: Path, verbs: Verbs, states: Iterable[str]) -> None:
+    def count_run(self, stream: Stream, folder: Path, verbs: CommandTypes, states: Iterable[str]) -> None:
         """Adds the counts from the trace that the stream's run wrote into the folder."""
         trace, reached = Trace(folder), Counter(dict.fromkeys(states, 0))
         self.events.update({kind: 0 for kind in trace.header["kinds"] if kind not in (VIOLATED, REACHED)})

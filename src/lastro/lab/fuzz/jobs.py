@@ -9,7 +9,7 @@ from lastro.lab.execution.isolated import DeathError, HangError, WatchedJob, san
 from lastro.lab.execution.jobs import Site
 from lastro.lab.fuzz.oracles import BREAKDOWN, HANG, Oracle, Trial
 from lastro.lab.fuzz.shrinking import TRIALS_MAX, Shrinker
-from lastro.lab.fuzz.starting_points import Start
+from lastro.lab.fuzz.starting_points import StartingPoint
 from lastro.lab.fuzz.streams import Stream
 from lastro.lab.registry import LoadedEngine
 
@@ -29,7 +29,7 @@ class Hunter:
     oracle: Oracle
     run: RunJob
 
-    def explore(self, start: Start, seed: int) -> Trial:
+    def explore(self, start: StartingPoint, seed: int) -> Trial:
         return self._attempt(self.run(partial(self.oracle.draw, start, seed)))
 
     def shrink(self, stream: Stream, fault: str, trials_max: int = TRIALS_MAX) -> Trial | None:
@@ -54,7 +54,7 @@ class Hunter:
 
 
 @dataclass(frozen=True)
-class Errand:
+class FuzzWorker:
     """The picklable jobs that are sent to workers.
 
     Each runs the engine in a sandbox process and ignores the worker's own engine, so a crash cannot kill the worker.
@@ -65,7 +65,7 @@ class Errand:
     code: str
     timeout_s: float
 
-    def explore(self, start: Start, seed: int, _: LoadedEngine) -> Trial:
+    def explore(self, start: StartingPoint, seed: int, _: LoadedEngine) -> Trial:
         trial = self._fuzzer().explore(start, seed)
         # A stream that found nothing need not travel back.
         return trial if trial.faults else replace(trial, stream=Stream(seed, "", {}, {}))

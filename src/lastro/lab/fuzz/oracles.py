@@ -9,10 +9,10 @@ from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
 from lastro.lab.engine import Advice, Adviser, ReportProgress
-from lastro.lab.fuzz.command_shapes import Forms, Verbs
+from lastro.lab.fuzz.command_shapes import CommandTypes, SchemaAlternatives
 from lastro.lab.fuzz.coverage import Coverage
-from lastro.lab.fuzz.starting_points import Invention, Start
-from lastro.lab.fuzz.streams import Composer, Stream
+from lastro.lab.fuzz.starting_points import Invention, StartingPoint
+from lastro.lab.fuzz.streams import Stream, StreamGenerator
 from lastro.lab.registry import LoadedEngine, engine_guard
 from lastro.lab.run.experiment import Experiment, Options, bind
 from lastro.lab.scenario.model import LIMIT_S_DEFAULT, LIMIT_S_MAX
@@ -49,14 +49,14 @@ class Oracle(ABC):
     options: Options = Options(None)  # noqa: RUF009 - it is frozen.
     """The tuning and overrides to run with, where those are not written into each stream."""
 
-    def draw(self, start: Start, seed: int, engine: LoadedEngine, report: ReportProgress) -> Stream:
+    def draw(self, start: StartingPoint, seed: int, engine: LoadedEngine, report: ReportProgress) -> Stream:
         """Generates the stream of this seed."""
         stream = start.start(seed, engine) if isinstance(start, Invention) else replace(start, seed=seed)
         experiment = self._bind_start(stream, engine)
         advice = advice_of(experiment)
         stream = replace(stream, setup=advice.setup or stream.setup, is_seeded=advice.takes_seed)
         try:
-            return Composer(stream, engine.schemas.command, experiment.declarations, advice).generate(
+            return StreamGenerator(stream, engine.schemas.command, experiment.declarations, advice).generate(
                 engine.description.frame.tick_s
             )
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
@@ -125,8 +125,8 @@ def advice_of(experiment: Experiment) -> Advice:
         return experiment.plan.advise() if isinstance(experiment.plan, Adviser) else Advice()
 
 
-def verbs_of(engine: LoadedEngine) -> Verbs:
-    return Verbs.of(Forms(engine.schemas.command))
+def verbs_of(engine: LoadedEngine) -> CommandTypes:
+    return CommandTypes.of(SchemaAlternatives(engine.schemas.command))
 
 
 def _refused_index(error: BadInputError, count: int) -> int:

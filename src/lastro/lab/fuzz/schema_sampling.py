@@ -9,7 +9,7 @@ from datetime import date
 from random import Random
 from typing import Any
 
-from lastro.lab.fuzz.command_shapes import NESTING_MAX, Forms, Schema
+from lastro.lab.fuzz.command_shapes import NESTING_MAX, Schema, SchemaAlternatives
 from lastro.lab.fuzz.dates import draw_date, read_date
 from lastro.lab.fuzz.hints import Hints
 from lastro.lab.fuzz.regex_sampling import draw_matching
@@ -31,7 +31,7 @@ _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list:
 class Sampler:
     """Draws random values from a schema, guided by example values."""
 
-    def __init__(self, forms: Forms, hints: Hints, random: Random) -> None:
+    def __init__(self, forms: SchemaAlternatives, hints: Hints, random: Random) -> None:
         self._forms, self._hints, self._random = forms, hints, random
         self._last_date: date | None = None
         """The latest date drawn for the current command."""

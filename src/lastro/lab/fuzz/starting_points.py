@@ -8,7 +8,7 @@ from lastro.core.errors import BadInputError, EngineError
 from lastro.lab.engine import Inventor, Request
 from lastro.lab.fuzz.streams import Stream
 from lastro.lab.registry import LoadedEngine, engine_guard
-from lastro.lab.run.default_scenarios import experiments_at_hand
+from lastro.lab.run.default_scenarios import default_experiments
 from lastro.lab.run.experiment import Experiment, Options, load_experiment, resolve_tuning
 from lastro.lab.run.scenario_discovery import find_scenarios
 from lastro.lab.scenario.model import Scenario
@@ -33,16 +33,18 @@ class Invention:
         return Stream(seed, tuning, {**request.overrides, **self.overrides}, request.setup, commands)
 
 
-Start = Stream | Invention
+StartingPoint = Stream | Invention
 
 
-def choose_starts(paths: Sequence[Path], engine: LoadedEngine, options: Options, *, folded: bool) -> Sequence[Start]:
+def choose_starts(
+    paths: Sequence[Path], engine: LoadedEngine, options: Options, *, folded: bool
+) -> Sequence[StartingPoint]:
     """With `folded`, tuning files and options become plain values, so that a stream needs no other file."""
     if paths:
         experiments = [load_experiment(path, engine, options) for path in find_scenarios(paths, options.workspace)]
     elif request := _invent(engine, 0):
         return [_invention(request, engine, options) if folded else Invention(None, {})]
-    elif not (experiments := experiments_at_hand(engine, options)):
+    elif not (experiments := default_experiments(engine, options)):
         name = engine.description.name
         raise BadInputError(f"{name} invents no starting point, and accepts no scenario here; name one to start from")
     return [_stream(each, each.tuning if folded else None) for each in experiments]
@@ -61,7 +63,7 @@ def _invention(request: Request, engine: LoadedEngine, options: Options) -> Inve
             overrides = {**request.overrides, **tuning.overrides}
             engine.engine.plan(replace(request, tuning=tuning.base.name, overrides=overrides))
     except BadInputError as error:
-        raise tuning.blame(error) from None
+        raise tuning.relocate_error(error) from None
     return Invention(options.tuning and tuning.base.name, tuning.overrides)
 
 

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from lastro.lab.engine import Advice
-from lastro.lab.fuzz.command_shapes import Forms, Schema, Verbs
+from lastro.lab.fuzz.command_shapes import CommandTypes, Schema, SchemaAlternatives
 from lastro.lab.fuzz.hints import Hints
 from lastro.lab.fuzz.schema_sampling import Sampler
 from lastro.lab.scenario.model import Scenario
@@ -74,7 +74,7 @@ class Stream:
         return Scenario.model_validate(self.document())
 
 
-class Composer:
+class StreamGenerator:
     """Draws the commands of one stream. Those of the starting point stay, and serve as examples."""
 
     def __init__(self, start: Stream, schema: Schema, declared: Declarations, advice: Advice) -> None:
@@ -84,8 +84,8 @@ class Composer:
         self._hints = Hints()
         self._hints.learn([start.setup, *self._examples])
         self._hints.learn_names(declared)
-        published, advised = Forms(schema), Forms(advice.command or {"not": {}})
-        self._verb_key = Verbs.of(published).key or ""
+        published, advised = SchemaAlternatives(schema), SchemaAlternatives(advice.command or {"not": {}})
+        self._verb_key = CommandTypes.of(published).key or ""
         self._schema_sampler = Sampler(published, self._hints, self._random)
         self._advice_sampler = Sampler(advised, Hints(), self._random)
         self._published, self._advised = self._swarm(published.top), self._swarm(advised.top)

@@ -24,7 +24,7 @@ Row = dict[str, str | None]
 
 
 @dataclass(frozen=True)
-class Export:
+class ExportFile:
     """An exported file, with the options for reading it."""
 
     path: Path
@@ -58,7 +58,7 @@ def field_name(heading: str) -> str:
 
 
 def _wrong_encoding(encoding: str) -> str:
-    name = "UTF-8" if encoding == Export.encoding else encoding
+    name = "UTF-8" if encoding == ExportFile.encoding else encoding
     return f"is not {name} text; name its encoding, such as --encoding cp1252 or --encoding utf-16"
 
 
@@ -67,7 +67,7 @@ def _lines(file: TextIO) -> Iterator[str]:
         if len(line) > LINE_CHARACTERS_MAX:
             raise BadInputError(f"a line is longer than {LINE_CHARACTERS_MAX:,} characters; put one record on each")
         if "\0" in line:
-            raise BadInputError("has a NUL character; remove it, or name the encoding, such as --encoding utf-16-le")
+            raise BadInputError("has a NUL character; remove it, or name its encoding, such as --encoding utf-16-le")
         yield line
 
 

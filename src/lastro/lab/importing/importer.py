@@ -10,9 +10,9 @@ from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote, unknown
 from lastro.core.workspace import find_workspace
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS, Field
-from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN, COLUMNS_MAX, Export, Row, field_name
+from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN, COLUMNS_MAX, ExportFile, Row, field_name
 from lastro.lab.json_values import DECODER, json_cell
-from lastro.lab.number_formats import DECIMALS, TEXT, Notation, Survey, notations
+from lastro.lab.number_formats import DECIMALS, TEXT, Notation, NotationDetector, candidate_notations
 from lastro.lab.provenance.dependencies import input_dependencies
 from lastro.lab.run.experiment import hash_scenario, make_request
 from lastro.lab.run.runner import new_trace
@@ -35,7 +35,7 @@ class ImportOptions:
     renames: Sequence[str] = ()
     """Each is `COLUMN=FIELD`, or `COLUMN=` to leave the column out."""
     tuning: str | None = None
-    encoding: str = Export.encoding
+    encoding: str = ExportFile.encoding
     decimal: str | None = None
     date_form: str | None = None
     skipped_lines: int = 0
@@ -46,7 +46,7 @@ class ImportOptions:
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportSummary:
     """A summary of what was imported."""
 
     out: Path
@@ -70,7 +70,7 @@ class Imported:
 
 @dataclass
 class _ImportedTable:
-    export: Export
+    export: ExportFile
     kind: str | None
     renames: Mapping[str, str]
     nulls: Collection[str]
@@ -97,8 +97,8 @@ class _ImportedTable:
 
     def detect_notations(self, options: ImportOptions) -> None:
         texts = set(map(field_name, options.texts))
-        candidates = notations(options.decimal, options.date_form)
-        detectors: dict[tuple[str, str], Survey] = defaultdict(lambda: Survey(candidates))
+        candidates = candidate_notations(options.decimal, options.date_form)
+        detectors: dict[tuple[str, str], NotationDetector] = defaultdict(lambda: NotationDetector(candidates))
         for number, kind, row, _ in self.records():
             for name, cell in row.items():
                 detector = detectors[kind, name]
@@ -133,7 +133,7 @@ class _ImportedTable:
         return row
 
 
-def import_recording(scenario_path: Path, files: Sequence[Path], out: Path, options: ImportOptions) -> Imported:
+def import_recording(scenario_path: Path, files: Sequence[Path], out: Path, options: ImportOptions) -> ImportSummary:
     scenario = Scenario.read(scenario_path)
     tables = _read_tables(files, options)
     declared = _declare(tables, options.keys)
@@ -154,7 +154,7 @@ def import_recording(scenario_path: Path, files: Sequence[Path], out: Path, opti
         trace.write_end(
             End(1, 0.0, "finished", None, {}, dependencies=_inputs(scenario) | {"events": trace.digest_so_far()})
         )
-    return Imported(out, declared, counts, examples)
+    return ImportSummary(out, declared, counts, examples)
 
 
 def _inputs(scenario: Scenario) -> dict[str, Any]:
@@ -167,7 +167,7 @@ def _read_tables(files: Sequence[Path], options: ImportOptions) -> list[_Importe
         raise BadInputError("give one kind for all the files, or one for each", file="--event")
     kinds: list[str | None] = [field_name(kind) for kind in options.kinds] or [None]
     renames = dict(map(_read_rename, options.renames))
-    exports = [Export(file, options.encoding, options.skipped_lines) for file in files]
+    exports = [ExportFile(file, options.encoding, options.skipped_lines) for file in files]
     tables = [
         _ImportedTable(export, kinds[at % len(kinds)], renames, options.nulls) for at, export in enumerate(exports)
     ]

@@ -16,7 +16,7 @@ RUN_VARIABLE = "LASTRO_RUN_FOLDER"
 """Every process of a run inherits it, so it also identifies a daemon, which has left the session and its parent."""
 
 
-class Background:
+class BackgroundMonitor:
     """Watches for a run's background processes. Create it before the program starts, with the run's environment."""
 
     def __init__(self, variables: Mapping[str, str]) -> None:

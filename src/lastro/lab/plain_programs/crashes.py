@@ -12,6 +12,7 @@ SHOWN_CHARACTERS_MAX = 200
 _NOT_STARTED = {126: "a program could not be run", 127: "a program was not found"}
 _SIGNALS_OF_A_CRASH = (4, 6, 7, 8, 9, 11)
 """A shell reports these as 128 plus the signal. Other such statuses are often a program's own choice."""
+_WINDOWS_BREAKPOINT = 0x80000003
 _WINDOWS_EXCEPTIONS = range(0xC0000000, 0xF0000000)
 """On Windows, a crash ends a process with its exception code, such as 0xC0000005, as a positive exit status."""
 _TRACEBACK = re.compile(
@@ -55,7 +56,7 @@ def describe_crash(output: Output) -> str | None:
         how = f"exit status {status}, {_NOT_STARTED[status]}"
     elif status - 128 in _SIGNALS_OF_A_CRASH:
         how = f"exit status {status}, which is how a shell reports {describe_exit(128 - status)}"
-    elif status in _WINDOWS_EXCEPTIONS:
+    elif status in _WINDOWS_EXCEPTIONS or status == _WINDOWS_BREAKPOINT:
         how = f"the Windows exception 0x{status:X}"
     elif traced := [stream for stream in streams if _has_traceback(stream)]:
         how, error_line = f"exit status {status}, with an uncaught error", last_line(traced[0])

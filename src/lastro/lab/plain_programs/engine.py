@@ -25,8 +25,14 @@ from lastro.lab.engine import (
 )
 from lastro.lab.plain_programs.crashes import EXIT_STATUS, last_line
 from lastro.lab.plain_programs.output_events import Reader, Row
-from lastro.lab.plain_programs.runner import Finished, Given, run_program
-from lastro.lab.plain_programs.scenario_input import Setup, Writer, lines_like, read_input_file, read_setup
+from lastro.lab.plain_programs.runner import Given, ProgramResult, run_program
+from lastro.lab.plain_programs.scenario_input import (
+    InputWriter,
+    ProgramSetup,
+    read_input_file,
+    read_setup,
+    schema_of_similar_lines,
+)
 from lastro.lab.program_output import Output
 from lastro.lab.provenance.dependencies import Dependencies, find_dependencies
 
@@ -43,7 +49,7 @@ class BatchEngine:
         entry = workspace.plain_program(name)
         assert entry
         self.name, self.workspace, self.entry = name, workspace, entry
-        self.writer, self.reader = Writer(entry.input), Reader(entry)
+        self.writer, self.reader = InputWriter(entry.input), Reader(entry)
         self._warnings: set[str] = set()
 
     def describe(self) -> Description:
@@ -51,7 +57,7 @@ class BatchEngine:
         return Description(self.name, "", Frame(None), tunings, reader.events, ends_by_itself=True, records=reader.keys)
 
     def schemas(self) -> Schemas:
-        return Schemas(Setup.model_json_schema(), self.writer.schema)
+        return Schemas(ProgramSetup.model_json_schema(), self.writer.schema)
 
     def plan(self, request: Request) -> "_Plan":
         for path in request.overrides:
@@ -97,7 +103,11 @@ class _Plan:
     def advise(self) -> Advice:
         """If no input fields are declared, the fuzzer is advised to imitate the lines of the scenario's input."""
         engine = self._engine
-        command = None if engine.writer.is_declared else lines_like(self._input.decode(engine.entry.encoding, "ignore"))
+        command = (
+            None
+            if engine.writer.is_declared
+            else schema_of_similar_lines(self._input.decode(engine.entry.encoding, "ignore"))
+        )
         return Advice(command, setup=self._setup_in_lines(), takes_seed=False)
 
     def _setup_in_lines(self) -> dict[str, Any] | None:
@@ -137,7 +147,7 @@ def _digest(content: bytes) -> str:
 class _Run:
     def __init__(self, engine: BatchEngine, given: Given, inputs: Sequence[str], kinds: Collection[str]) -> None:
         self._engine, self._input, self._inputs, self._kinds = engine, given, inputs, kinds
-        self._result: Finished | None = None
+        self._result: ProgramResult | None = None
         self._batches: list[Batch] = []
 
     @property

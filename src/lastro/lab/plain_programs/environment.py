@@ -33,7 +33,7 @@ STARTS_WINE = re.compile(rb"^(\S*/)?wine(64)?\s|\bwine(64)?\s[^\n]{0,200}\.(?i:e
 _DROPPED = ("OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
-class Relocation:
+class PathRewriter:
     """Rewrites absolute paths: from the workspace to its copy before a run, and from the copy to fixed ones after."""
 
     def __init__(self, folder: RunFolder) -> None:

@@ -20,7 +20,7 @@ ENTRIES_MAX = 500_000
 
 
 @dataclass(frozen=True)
-class Contents:
+class FolderContents:
     """The files that a run folder starts with.
 
     A key is a path from the folder's top, and a name is one from the workspace's root.
@@ -57,7 +57,7 @@ def list_contents(
     used: Sequence[str],
     outside: Sequence[str],
     mentions: bytes,
-) -> Contents:
+) -> FolderContents:
     """Lists the workspace's files for one run.
 
     Traces are left out, except those in `used`. A virtual environment is copied only if its name is in `mentions`.
@@ -87,8 +87,8 @@ def list_contents(
         kept = [name for name in entries if not matches_any(folder[start:] + name, excluded)] if excluded else None
         stamps.add_folder(folder, entries if kept is None else {name: entries[name] for name in kept})
         if (count := count + len(entries)) > ENTRIES_MAX:
-            raise too_large(f"more than {ENTRIES_MAX:,} files")
-    contents = Contents(root, inside, stamps, environments)
+            raise too_large_error(f"more than {ENTRIES_MAX:,} files")
+    contents = FolderContents(root, inside, stamps, environments)
     for name in outside:
         stamps[contents.key(name)] = stamp_of((root / name).stat())
     _drop_traces(contents, used, recordings)
@@ -97,7 +97,7 @@ def list_contents(
     return contents
 
 
-def _drop_traces(contents: Contents, used: Sequence[str], recordings: Collection[str]) -> None:
+def _drop_traces(contents: FolderContents, used: Sequence[str], recordings: Collection[str]) -> None:
     """Leaves out recordings and earlier runs, wherever they are, and the folders that contain nothing else."""
     stamps, emptied = contents.stamps, {contents.key(name) for name in recordings}
     for key in stamps.named(TRACE_FILE):
@@ -118,6 +118,6 @@ def cache_folder() -> Path:
     return user_cache_path("lastro", appauthor=False) / "run-folders"
 
 
-def too_large(amount: str) -> BadInputError:
+def too_large_error(amount: str) -> BadInputError:
     remedy = "list the folders that the program does not need in the engine's `exclude`"
     return BadInputError(f"the workspace contains {amount}, too much to copy for a run; {remedy}")

@@ -142,7 +142,7 @@ def parse_json(line: str) -> dict[str, Any] | list[Any] | None:
     return None
 
 
-def is_free_field(name: str) -> bool:
+def is_valid_field_name(name: str) -> bool:
     """Whether a record's field may have this name: one word that the lab does not reserve."""
     return name.isidentifier() and name not in (*LAB_FIELDS, POSITION)
 
@@ -175,7 +175,7 @@ def _check_names(output: BatchOutput) -> None:
     if output.record in (LINE, FAILURE, *LAB_KINDS):
         raise BadInputError(f"{output.record!r} is a name that the lab reserves; choose another", ("record",))
     for name in output.fields:
-        if not is_free_field(name):
+        if not is_valid_field_name(name):
             raise BadInputError(f"{name!r} is reserved by the lab, or is not one word; rename it", ("fields",))
     for key, names in (("key", output.key), ("ignore", [] if output.format == "json" else output.ignore)):
         for name in (name for name in names if name not in output.fields):

@@ -28,7 +28,7 @@ import psutil
 
 from lastro.core.errors import EngineError
 from lastro.core.file_tree import FOLDER, LITTER, digest_of, list_folder, stamp_of
-from lastro.lab.plain_programs.folder_contents import ENTRIES_MAX, Contents, cache_folder, too_large
+from lastro.lab.plain_programs.folder_contents import ENTRIES_MAX, FolderContents, cache_folder, too_large_error
 from lastro.lab.plain_programs.stamp_index import StampIndex
 from lastro.lab.program_output import WrittenFile
 
@@ -62,7 +62,7 @@ _file_stamp: Callable[[os.stat_result], CopyStamp] = attrgetter(
 
 
 @dataclass
-class Changes:
+class FolderChanges:
     """What a run did in its folder. Names are from the workspace's root."""
 
     written: dict[str, WrittenFile] = field(default_factory=dict)
@@ -75,7 +75,7 @@ class Changes:
 class RunFolder:
     """A private copy of the workspace. Call `fill` before a run and `finish` after it."""
 
-    def __init__(self, location: Path, contents: Contents) -> None:
+    def __init__(self, location: Path, contents: FolderContents) -> None:
         self._location, self.contents = location, contents
         self.top = location / "run"
         self.current = self.top / contents.inside
@@ -111,7 +111,7 @@ class RunFolder:
             self._discard(key)
         missing = wanted.differing(self._sources) if outdated else []
         if sum(wanted[key][1] for key in missing) > COPIED_BYTES_MAX:
-            raise too_large(f"more than {COPIED_BYTES_MAX // 2**30} GiB")
+            raise too_large_error(f"more than {COPIED_BYTES_MAX // 2**30} GiB")
         for key in missing:
             self._copy(key, wanted[key])
         for key in (self.contents.inside, *_OWN_FOLDERS):
@@ -119,10 +119,10 @@ class RunFolder:
         for key, content in given.items():
             self._add_scenario_file(key, content)
 
-    def finish(self) -> Changes:
+    def finish(self) -> FolderChanges:
         """Finds what the run read and changed, and undoes the changes."""
         now, keys = self._differences()
-        changes, budget = Changes(), WRITTEN_BYTES_MAX
+        changes, budget = FolderChanges(), WRITTEN_BYTES_MAX
         written = [key for key in keys if _is_written(self._copies.get(key), now.get(key)) and not _is_ignored(key)]
         if len(written) > WRITTEN_FILES_MAX:
             raise EngineError(f"the program wrote or removed more than {WRITTEN_FILES_MAX:,} files; {_USE_LESS}")
@@ -222,7 +222,7 @@ class RunFolder:
 
 
 @contextmanager
-def open_run_folder(contents: Contents, engine: str) -> Iterator[RunFolder]:
+def open_run_folder(contents: FolderContents, engine: str) -> Iterator[RunFolder]:
     """Provides a run folder. A large one is kept for another run, unless the block raises an exception."""
     stamps = contents.stamps
     is_small = len(stamps) <= SMALL_ENTRIES and sum(stamp[1] for stamp in stamps.values()) <= SMALL_BYTES

@@ -14,9 +14,9 @@ from typing import IO
 from lastro.core.errors import EngineError
 from lastro.core.processes.child import LAST_WORDS_S, READ_BYTES, Child, StartError, start_child
 from lastro.core.workspace import EngineEntry, Workspace
-from lastro.lab.plain_programs.background_processes import POLL_S, Background
-from lastro.lab.plain_programs.environment import STARTS_WINE, Relocation
-from lastro.lab.plain_programs.folder_contents import Contents, list_contents
+from lastro.lab.plain_programs.background_processes import POLL_S, BackgroundMonitor
+from lastro.lab.plain_programs.environment import STARTS_WINE, PathRewriter
+from lastro.lab.plain_programs.folder_contents import FolderContents, list_contents
 from lastro.lab.plain_programs.run_folder import INPUT, RunFolder, open_run_folder
 from lastro.lab.program_output import Output
 from lastro.lab.provenance.engine_files import (
@@ -48,16 +48,16 @@ class Given:
 
 
 @dataclass(frozen=True)
-class Finished:
+class ProgramResult:
     """The result of one run of a program: its output, and which of the workspace's files it read."""
 
     output: Output
     read: Sequence[str] | None
     """The workspace's files and folders that it read, or None if the file system does not tell."""
-    contents: Contents
+    contents: FolderContents
 
 
-def run_program(workspace: Workspace, engine: str, given: Given) -> Finished:
+def run_program(workspace: Workspace, engine: str, given: Given) -> ProgramResult:
     """Runs the program, and marks the written files that are only leftovers of an earlier run.
 
     A file that has the same bytes after the run as before may only have been touched. To find out, the program is run
@@ -74,7 +74,7 @@ def run_program(workspace: Workspace, engine: str, given: Given) -> Finished:
         return list(names)
 
     older = [name for name, each in files.items() if not (each.is_new or name in given.files)]
-    same = [name for name in older if files[name].is_like(workspace.root / name)]
+    same = [name for name in older if files[name].has_same_content_as(workspace.root / name)]
     kept = not_made_again(same) if same else []
     if len(same) > 1 and len(kept) <= LEFTOVERS_MAX:
         # Emptying a file that the program needs may have stopped it before it wrote the others.
@@ -83,7 +83,7 @@ def run_program(workspace: Workspace, engine: str, given: Given) -> Finished:
     return replace(finished, output=replace(finished.output, files=files))
 
 
-def _run_once(workspace: Workspace, engine: str, given: Given) -> Finished:
+def _run_once(workspace: Workspace, engine: str, given: Given) -> ProgramResult:
     entry = workspace.plain_program(engine)
     assert entry and entry.run
     words = [*entry.run, *given.arguments]
@@ -93,7 +93,7 @@ def _run_once(workspace: Workspace, engine: str, given: Given) -> Finished:
     try:
         with open_run_folder(contents, engine) as folder:
             folder.fill({INPUT: given.stdin, **{contents.key(name): content for name, content in given.files.items()}})
-            rewriter = Relocation(folder)
+            rewriter = PathRewriter(folder)
             variables = rewriter.environment(entry.env, uses_wine=bool(STARTS_WINE.search(mentions)))
             output = _execute([rewriter.expand(word) for word in words], variables, folder, entry)
             folder.is_reusable = not output.left_running
@@ -117,7 +117,7 @@ def _run_once(workspace: Workspace, engine: str, given: Given) -> Finished:
         },
         input_unread=has_input and output.input_unread and folder.tracks_reads and not changes.has_read_given,
     )
-    return Finished(output, changes.read if folder.tracks_reads else None, contents)
+    return ProgramResult(output, changes.read if folder.tracks_reads else None, contents)
 
 
 def _mentions(workspace: Workspace, entry: EngineEntry) -> bytes:
@@ -129,7 +129,7 @@ def _mentions(workspace: Workspace, entry: EngineEntry) -> bytes:
 
 def _contents(
     workspace: Workspace, engine: str, entry: EngineEntry, arguments: Sequence[str], mentions: bytes
-) -> Contents:
+) -> FolderContents:
     # A scenario's arguments are part of both commands.
     named = named_in(workspace, ["", *arguments], outside=True)
     shared = {name for name in named if not is_code(workspace.root / name)}
@@ -186,7 +186,7 @@ def _execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFold
         source = stack.enter_context((folder.top / INPUT).open("rb", 0))
         stdout, stderr = readers = _PipeReader(stack), _PipeReader(stack)
         streams = {"source": source, "sink": stdout.sink, "error_sink": stderr.sink}
-        background = Background(variables)
+        background = BackgroundMonitor(variables)
         with start_child(words, "run", cwd=folder.current, env=variables, umask=0o022, **streams) as child:
             for each in readers:
                 each.sink.close()

@@ -28,7 +28,7 @@ _OTHER_DIGIT = {digit: f"(?:{digit}|([0-9]))" for digit in "0123456789"}
 _ANY_LINE = BatchInput(fields={"line": {"type": "string"}}, line="{line}")
 
 
-class Setup(Model):
+class ProgramSetup(Model):
     """The `setup` of a plain program's scenario."""
 
     arguments: list[str] = pydantic.Field([], description="Added to the program's command.")
@@ -42,11 +42,11 @@ class Setup(Model):
         return list(filter(None, [self.input_file, *self.files.values()]))
 
 
-def read_setup(given: Mapping[str, Any]) -> Setup:
+def read_setup(given: Mapping[str, Any]) -> ProgramSetup:
     try:
-        setup = Setup.model_validate(given)
+        setup = ProgramSetup.model_validate(given)
     except pydantic.ValidationError as error:
-        raise explain(error, Setup, ("setup",)) from None
+        raise explain(error, ProgramSetup, ("setup",)) from None
     if "\0" in "".join(setup.arguments):
         raise BadInputError("an argument cannot contain a NUL character; remove it", ("setup", "arguments"))
     for name in setup.files:
@@ -75,7 +75,7 @@ def read_input_file(root: Path, name: str, place: Place) -> bytes:
     return content
 
 
-def lines_like(text: str) -> dict[str, Any] | None:
+def schema_of_similar_lines(text: str) -> dict[str, Any] | None:
     """A schema of commands that imitate the text's lines, with other digits. Few programs accept arbitrary lines."""
     lines = [line for line in text[:SAMPLED_CHARACTERS_MAX].splitlines() if re.search("[0-9]", line)]
     shapes = dict.fromkeys("".join(_OTHER_DIGIT.get(each) or re.escape(each) for each in line) for line in lines)
@@ -83,7 +83,7 @@ def lines_like(text: str) -> dict[str, Any] | None:
     return {"type": "object", "properties": {"line": line}, "required": ["line"]} if shapes else None
 
 
-class Writer:
+class InputWriter:
     """Validates a scenario's commands, and formats each as a line of the program's input."""
 
     def __init__(self, declared: BatchInput | None) -> None:
@@ -99,7 +99,7 @@ class Writer:
             _check_format(self._input.line or "", fields)
         self._validator = _validator(self.schema)
 
-    def text(self, setup: Setup, commands: Sequence[Mapping[str, Any]]) -> str:
+    def text(self, setup: ProgramSetup, commands: Sequence[Mapping[str, Any]]) -> str:
         leading_text = setup.input if isinstance(setup.input, str) else "".join(f"{line}\n" for line in setup.input)
         lines = ["\n"] if commands and leading_text and not leading_text.endswith("\n") else []
         for index, command in enumerate(commands):

@@ -11,11 +11,19 @@ from lastro.core.documents import check_format
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import find_name
 from lastro.lab.engine import Advice, Batch, Description, GaugeValue, ReportProgress, Request, Schemas
-from lastro.lab.protocol.connection import EXIT_PATIENCE_S, Connection, Meaning, Program
-from lastro.lab.protocol.consistency import check_description, check_plan
-from lastro.lab.protocol.inputs import InputChecker
-from lastro.lab.protocol.lines import Line, read_nothing
-from lastro.lab.protocol.messages import PROTOCOL_FORMAT, Advised, Described, Hashed, Invented, Planned, Stepped
+from lastro.lab.protocol.connection import EXIT_PATIENCE_S, Connection, LaunchSettings, Parsed
+from lastro.lab.protocol.declaration_checks import check_description, check_plan
+from lastro.lab.protocol.lines import ProtocolLine, read_empty_answer
+from lastro.lab.protocol.messages import (
+    PROTOCOL_FORMAT,
+    AdviseAnswer,
+    DescribeAnswer,
+    HashAnswer,
+    InventAnswer,
+    PlanAnswer,
+    StepAnswer,
+)
+from lastro.lab.protocol.request_validation import RequestValidator
 from lastro.lab.protocol.ui import ProgramWindow, read_interface
 from lastro.lab.protocol.values import EventReader, GaugeReader
 from lastro.lab.ui_model import Interface, Size
@@ -29,7 +37,7 @@ class ProgramEngine:
     Creating it starts the program and asks for its description. Its processes end on `close`, or when this one exits.
     """
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: LaunchSettings) -> None:
         self.program = program
         connection = Connection(program)
         self.described, self._inputs = connection.ask("describe", {"format": PROTOCOL_FORMAT}, _read_description)
@@ -53,11 +61,11 @@ class ProgramEngine:
 
     def prepare(self, report: ReportProgress) -> None:
         with self.connected() as connection:
-            connection.ask("prepare", {}, read_nothing, report=report)
+            connection.ask("prepare", {}, read_empty_answer, report=report)
 
     def invent(self, seed: int) -> Request | None:
         with self.connected() as connection:
-            answer = connection.ask("invent", {"seed": seed}, lambda line: line.read_as(Invented))
+            answer = connection.ask("invent", {"seed": seed}, lambda line: line.read_as(InventAnswer))
         return (
             None
             if answer.setup is None
@@ -78,7 +86,7 @@ class ProgramEngine:
         clone._idle = []
         return clone
 
-    def ask_plan(self, request: Request, read: Sequence[str]) -> Planned:
+    def ask_plan(self, request: Request, read: Sequence[str]) -> PlanAnswer:
         with self.connected() as connection:
             return connection.ask("plan", {**vars(request), "read": read}, self._read_plan)
 
@@ -102,13 +110,13 @@ class ProgramEngine:
         finally:
             self.release(connection)
 
-    def _require_same_description(self, line: Line) -> None:
-        if line.read_as(Described) != self.described:
+    def _require_same_description(self, line: ProtocolLine) -> None:
+        if line.read_as(DescribeAnswer) != self.described:
             raise line.error("this differs from what its first process answer; give the same description every time")
 
-    def _read_plan(self, line: Line) -> Planned:
+    def _read_plan(self, line: ProtocolLine) -> PlanAnswer:
         """Parses a plan, and adds the names that the description declares for all scenarios."""
-        planned = line.read_as(Planned)
+        planned = line.read_as(PlanAnswer)
         gauges = {**self.described.gauges, **planned.gauges}
         vocabularies = {**self.described.vocabularies, **planned.vocabularies}
         with _as_protocol_error(line):
@@ -119,7 +127,7 @@ class ProgramEngine:
 class ProgramPlan:
     """A request that the program has accepted."""
 
-    def __init__(self, engine: ProgramEngine, request: Request, planned: Planned) -> None:
+    def __init__(self, engine: ProgramEngine, request: Request, planned: PlanAnswer) -> None:
         self.engine, self.request = engine, request
         self.gauges, self.vocabularies = planned.gauges, planned.vocabularies
         self.canonical = replace(request, **{key: value for key, value in planned.canonical if value is not None})
@@ -129,7 +137,7 @@ class ProgramPlan:
 
     def advise(self) -> Advice:
         with self.engine.connected() as connection:
-            return Advice(**dict(connection.ask("advise", vars(self.request), lambda line: line.read_as(Advised))))
+            return Advice(**dict(connection.ask("advise", vars(self.request), lambda line: line.read_as(AdviseAnswer))))
 
 
 class TunablePlan(ProgramPlan):
@@ -153,7 +161,7 @@ class ProgramRun:
         self._is_closed = False
         self._bytes_max = self._connection.pipes.bytes_read + RUN_BYTES_MAX
         try:
-            self._advance("start", {**vars(plan.request), "kinds": list(kinds)}, read_nothing)
+            self._advance("start", {**vars(plan.request), "kinds": list(kinds)}, read_empty_answer)
         except BadInputError:
             plan.engine.release(self._connection)
             raise
@@ -169,7 +177,7 @@ class ProgramRun:
         return self._ask("gauges", {"names": names}, partial(self._gauges.read, names)) if names else []
 
     def state_hash(self) -> str | None:
-        return self._ask("hash", {}, lambda line: line.read_as(Hashed).state_hash)
+        return self._ask("hash", {}, lambda line: line.read_as(HashAnswer).state_hash)
 
     def open_window(self, size: Size) -> ProgramWindow:
         return ProgramWindow(self._ask, size)
@@ -177,14 +185,14 @@ class ProgramRun:
     def close(self) -> None:
         was_closed, self._is_closed = self._is_closed, True
         if not was_closed and (self._connection.is_open or self._failure):
-            self._ask("end", {}, read_nothing)
+            self._ask("end", {}, read_empty_answer)
             self._engine.release(self._connection)
 
-    def _ask(self, ask: str, details: Mapping[str, Any], read: Callable[[Line], Meaning]) -> Meaning:
+    def _ask(self, ask: str, details: Mapping[str, Any], read: Callable[[ProtocolLine], Parsed]) -> Parsed:
         self._raise_failure()
         return self._connection.ask(ask, details, read)
 
-    def _advance(self, ask: str, details: Mapping[str, Any], read: Callable[[Line], None]) -> None:
+    def _advance(self, ask: str, details: Mapping[str, Any], read: Callable[[ProtocolLine], None]) -> None:
         self._raise_failure()
         try:
             self._connection.ask(ask, details, read, events=self._events)
@@ -196,23 +204,23 @@ class ProgramRun:
         if failure:
             raise failure
 
-    def _read_step(self, line: Line) -> None:
+    def _read_step(self, line: ProtocolLine) -> None:
         if self._connection.pipes.bytes_read > self._bytes_max:
             raise line.error(f"the run has printed more than {RUN_BYTES_MAX // 2**30} GiB; record fewer kinds of event")
-        finished = line.read_as(Stepped).finished
+        finished = line.read_as(StepAnswer).finished
         self.finished = self._engine.described.frame.tick_s is None if finished is None else finished
 
 
-def _read_description(line: Line) -> tuple[Described, InputChecker]:
+def _read_description(line: ProtocolLine) -> tuple[DescribeAnswer, RequestValidator]:
     with _as_protocol_error(line):
         check_format(line.content, PROTOCOL_FORMAT)
-        described = line.read_as(Described)
+        described = line.read_as(DescribeAnswer)
         check_description(described)
-        return described, InputChecker(described.schemas)
+        return described, RequestValidator(described.schemas)
 
 
 @contextmanager
-def _as_protocol_error(line: Line) -> Iterator[None]:
+def _as_protocol_error(line: ProtocolLine) -> Iterator[None]:
     """Reports an invalid declaration as the engine's error, not as the user's bad input."""
     try:
         yield

@@ -12,8 +12,8 @@ from lastro.core import fast_json
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.processes.child import LAST_WORDS_S, describe_exit, ending, start_child
 from lastro.lab.engine import ReportProgress
-from lastro.lab.protocol.lines import Line, ProtocolError, excerpt
-from lastro.lab.protocol.messages import Failure, Progress, Refusal
+from lastro.lab.protocol.lines import ProtocolError, ProtocolLine, excerpt
+from lastro.lab.protocol.messages import ErrorAnswer, ProgressLine, RefusalAnswer
 from lastro.lab.protocol.pipes import LINE_BYTES_MAX, LineTooLongError, Pipes
 from lastro.lab.protocol.values import EventReader
 
@@ -23,11 +23,11 @@ ANSWER_BYTES_MAX = 256 * 2**20
 PREPARE_S_MAX = 3_600
 EXIT_PATIENCE_S = 2
 REFUSABLE = ("plan", "start", "step", "input")
-Meaning = TypeVar("Meaning")
+Parsed = TypeVar("Meaning")
 
 
 @dataclass(frozen=True)
-class Program:
+class LaunchSettings:
     """How to start an engine's process."""
 
     words: Sequence[str]
@@ -39,7 +39,7 @@ class Program:
 class Connection:
     """One running process of an engine, which answers one ask at a time."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: LaunchSettings) -> None:
         self.is_open = True
         self.child = start_child(program.words, "command", cwd=program.folder, env=program.environment, pipes=True)
         self.pipes = Pipes(self.child)
@@ -51,11 +51,11 @@ class Connection:
         self,
         ask: str,
         details: Mapping[str, Any],
-        read: Callable[[Line], Meaning],
+        read: Callable[[ProtocolLine], Parsed],
         *,
         events: EventReader | None = None,
         report: ReportProgress | None = None,
-    ) -> Meaning:
+    ) -> Parsed:
         """Sends an ask, and returns its answer as parsed by `read`.
 
         Event lines may come before the answer if `events` is given, and progress lines if `report` is.
@@ -67,7 +67,7 @@ class Connection:
             line = self._await_answer(events, report)
             if "refused" not in line.content or ask not in REFUSABLE:
                 return read(line)
-            refusal = line.read_as(Refusal)
+            refusal = line.read_as(RefusalAnswer)
         except ProtocolError as error:
             self.close()
             raise EngineError(f"the engine failed at {ask!r}: {error}{ending(self.child, 'stderr')}") from None
@@ -89,7 +89,7 @@ class Connection:
                 "print the events first, then exactly one answer"
             )
 
-    def _await_answer(self, events: EventReader | None, report: ReportProgress | None) -> Line:
+    def _await_answer(self, events: EventReader | None, report: ReportProgress | None) -> ProtocolLine:
         began_s, bytes_max = time.monotonic(), self.pipes.bytes_read + ANSWER_BYTES_MAX
         deadline_s, self._lines_before_ask = began_s + self._timeout_s, self._lines_read
         for _ in range(ANSWER_LINES_MAX):
@@ -98,17 +98,17 @@ class Connection:
                 break
             if not text or text.isspace():
                 continue
-            line = Line.parse(self._lines_read, text.removeprefix(BOM_UTF8))
+            line = ProtocolLine.parse(self._lines_read, text.removeprefix(BOM_UTF8))
             if "event" in line.content:
                 if events is None:
                     raise line.error("an event is out of place here; print events only after 'start' and 'step'")
                 events.add(line)
             elif report and "progress" in line.content:
-                progress = line.read_as(Progress)
+                progress = line.read_as(ProgressLine)
                 report(progress.progress, progress.done, progress.total)
                 deadline_s = min(time.monotonic(), began_s + PREPARE_S_MAX) + self._timeout_s
             elif "error" in line.content:
-                raise ProtocolError(line.read_as(Failure).error)
+                raise ProtocolError(line.read_as(ErrorAnswer).error)
             else:
                 return line
         raise ProtocolError(

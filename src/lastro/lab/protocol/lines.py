@@ -9,7 +9,7 @@ from lastro.core import fast_json
 from lastro.core.documents import Model
 from lastro.core.names import QUOTED_CHARACTERS_MAX, quote
 from lastro.core.validation import explain
-from lastro.lab.protocol.messages import Answer
+from lastro.lab.protocol.messages import ProtocolAnswer
 
 Shape = TypeVar("Shape", bound=Model)
 _DIGITS = json.JSONDecoder(parse_float=str, parse_int=str)
@@ -19,7 +19,7 @@ class ProtocolError(Exception):
     """The engine broke the protocol. The connection ends it, and makes this an `EngineError`."""
 
 
-class Line(NamedTuple):
+class ProtocolLine(NamedTuple):
     """One line of an engine's output, with its number and its parsed JSON object."""
 
     number: int
@@ -27,7 +27,7 @@ class Line(NamedTuple):
     content: dict[str, Any]
 
     @classmethod
-    def parse(cls, number: int, text: bytes) -> "Line":
+    def parse(cls, number: int, text: bytes) -> "ProtocolLine":
         try:
             content = fast_json.loads(text)
         except fast_json.DECODE_ERRORS as error:
@@ -53,8 +53,8 @@ class Line(NamedTuple):
         return ProtocolError(f"line {self.number:,} of its output, {excerpt(self.text)}: {problem}")
 
 
-def read_nothing(line: Line) -> None:
-    line.read_as(Answer)
+def read_empty_answer(line: ProtocolLine) -> None:
+    line.read_as(ProtocolAnswer)
 
 
 def excerpt(text: bytes) -> str:

@@ -13,24 +13,24 @@ JsonSchema = dict[str, Any]
 _Field = Annotated[Field, pydantic.BeforeValidator(lambda given: {"kind": given} if isinstance(given, str) else given)]
 
 
-class Answer(Model):
+class ProtocolAnswer(Model):
     """The base of the answers to asks. By itself it is the empty answer, `{}`."""
 
 
-class Refusal(Model):
+class RefusalAnswer(Model):
     """An engine's rejection of bad input, with the path of the mistake in the request."""
 
     refused: str
     place: list[str | int] = []
 
 
-class Failure(Model):
+class ErrorAnswer(Model):
     """An engine's report that it has failed."""
 
     error: str
 
 
-class Progress(Model):
+class ProgressLine(Model):
     """A progress report, which may come before the answer to `prepare`."""
 
     progress: str
@@ -39,7 +39,7 @@ class Progress(Model):
 
 
 # Not strict, because pydantic would then refuse to make the interface's own dataclasses out of objects.
-class Names(Answer, strict=False, allow_inf_nan=False):
+class DeclaredNames(ProtocolAnswer, strict=False, allow_inf_nan=False):
     """The gauges and vocabularies, which may be declared once for all scenarios or in the plan of each."""
 
     gauges: dict[str, _Field] = {}
@@ -55,7 +55,7 @@ class InputSchemas(Model):
     """None for an engine with nothing to tune."""
 
 
-class Described(Names):
+class DescribeAnswer(DeclaredNames):
     """The answer to `describe`."""
 
     format: int = pydantic.Field(ge=1)
@@ -74,7 +74,7 @@ class Described(Names):
     build_hash: str | None = None
 
 
-class Canonical(Model):
+class CanonicalRequest(Model):
     """The parts of a request that the engine has normalised to its own spelling."""
 
     seed: int | None = None
@@ -84,14 +84,14 @@ class Canonical(Model):
     overrides: dict[str, Any] | None = None
 
 
-class Planned(Names):
+class PlanAnswer(DeclaredNames):
     """The answer to `plan`."""
 
-    canonical: Canonical = Canonical()
+    canonical: CanonicalRequest = CanonicalRequest()
     values: dict[str, pydantic.StrictInt | pydantic.StrictFloat | None] | None = None
 
 
-class Advised(Answer):
+class AdviseAnswer(ProtocolAnswer):
     """The answer to `advise`."""
 
     command: JsonSchema | None = None
@@ -105,7 +105,7 @@ class Advised(Answer):
     takes_seed: bool = True
 
 
-class Invented(Answer):
+class InventAnswer(ProtocolAnswer):
     """The answer to `invent`."""
 
     tuning: str = ""
@@ -114,19 +114,19 @@ class Invented(Answer):
     overrides: dict[str, Any] = {}
 
 
-class Stepped(Answer):
+class StepAnswer(ProtocolAnswer):
     """The answer to `step`."""
 
     finished: bool | None = None
 
 
-class Readings(Answer):
+class GaugesAnswer(ProtocolAnswer):
     """The answer to `gauges`."""
 
     gauges: dict[str, Any] = {}
 
 
-class Hashed(Answer):
+class HashAnswer(ProtocolAnswer):
     """The answer to `hash`."""
 
     state_hash: str | None = None

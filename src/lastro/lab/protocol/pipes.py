@@ -30,7 +30,7 @@ class Channel(Protocol):
         """Call it once the child has been closed."""
 
 
-class Polled:
+class PollingChannel:
     """A channel that uses `poll`."""
 
     def __init__(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
@@ -63,7 +63,7 @@ class Polled:
             self._unsent.clear()
 
 
-class Threaded:
+class ThreadedChannel:
     """A channel for Windows, which cannot poll a pipe. Waking its two threads makes each round trip slower."""
 
     def __init__(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
@@ -101,7 +101,7 @@ class Threaded:
 
 
 def open_channel(stdin: IO[bytes], stdout: IO[bytes]) -> Channel:
-    return Threaded(stdin, stdout) if sys.platform == "win32" else Polled(stdin, stdout)
+    return ThreadedChannel(stdin, stdout) if sys.platform == "win32" else PollingChannel(stdin, stdout)
 
 
 class LineTooLongError(Exception):

@@ -7,19 +7,19 @@ from lastro.core.errors import BadInputError
 from lastro.core.workspace import EngineEntry
 from lastro.lab.builds import finished_builds
 from lastro.lab.protocol.client import ProgramEngine
-from lastro.lab.protocol.connection import Program
+from lastro.lab.protocol.connection import LaunchSettings
 
-LINEAGE_VARIABLE = "LASTRO_STARTED_AS"
+ANCESTORS_VARIABLE = "LASTRO_STARTED_AS"
 """Lists the engines that a process descends from, one a line, so that an engine that starts itself is detected."""
 
 _running: dict[tuple[Path, str], ProgramEngine] = {}
 
 
-def find_program(root: Path, name: str, entry: EngineEntry) -> ProgramEngine:
+def get_or_start_program(root: Path, name: str, entry: EngineEntry) -> ProgramEngine:
     assert entry.command
     if (root, name) not in _running:
         _running[root, name] = ProgramEngine(
-            Program(entry.command, root, entry.timeout_s, {**_environment(root, name), **entry.env})
+            LaunchSettings(entry.command, root, entry.timeout_s, {**_environment(root, name), **entry.env})
         )
     return _running[root, name]
 
@@ -32,7 +32,7 @@ def forget_programs() -> None:
 
 
 def _environment(root: Path, name: str) -> dict[str, str]:
-    lineage, this = os.environ.get(LINEAGE_VARIABLE, "").splitlines(), f"{name} of {root}"
+    lineage, this = os.environ.get(ANCESTORS_VARIABLE, "").splitlines(), f"{name} of {root}"
     if this in lineage:
         raise BadInputError(f"it serves {name!r}, and so starts itself without end; rename this engine", ("command",))
-    return {**os.environ, LINEAGE_VARIABLE: "\n".join([*lineage, this])}
+    return {**os.environ, ANCESTORS_VARIABLE: "\n".join([*lineage, this])}

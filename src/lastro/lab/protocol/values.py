@@ -12,15 +12,15 @@ import numpy as np
 
 from lastro.core.names import quote, suggest, unknown
 from lastro.lab.engine import Batch, Field, GaugeValue
-from lastro.lab.protocol.lines import Line
-from lastro.lab.protocol.messages import Readings
+from lastro.lab.protocol.lines import ProtocolLine
+from lastro.lab.protocol.messages import GaugesAnswer
 from lastro.lab.trace.events import Events
 
 BATCH_EVENTS_MAX = 10_000
 _DECIMAL = re.compile(r" *[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})? *")
 _DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
-Reader = Callable[[Any], GaugeValue]
+ValueReader = Callable[[Any], GaugeValue]
 """Converts a value that is not null, or raises `ValueError` with what is wrong."""
 
 
@@ -37,7 +37,7 @@ class EventReader:
         self._kind = ""
         self._rows: list[list[GaugeValue]] = []
 
-    def add(self, line: Line) -> None:
+    def add(self, line: ProtocolLine) -> None:
         kind = line.content.pop("event")
         if not isinstance(kind, str) or kind not in self._declared:
             raise line.error(f"the event {quote(kind)} is not declared; {suggest(str(kind), self._declared)}")
@@ -72,9 +72,9 @@ class GaugeReader:
     def __init__(self, declared: Mapping[str, Field], vocabularies: Mapping[str, Sequence[str]]) -> None:
         self._readers = {name: _reader(field, vocabularies) for name, field in declared.items()}
 
-    def read(self, names: Sequence[str], line: Line) -> list[GaugeValue]:
+    def read(self, names: Sequence[str], line: ProtocolLine) -> list[GaugeValue]:
         """An engine may give more of its gauges than were asked for."""
-        readings = line.read_as(Readings).gauges
+        readings = line.read_as(GaugesAnswer).gauges
         for name in readings:
             if name not in self._readers:
                 raise line.error(f"the gauge {quote(name)} is not declared; {suggest(name, self._readers)}")
@@ -91,7 +91,9 @@ def as_lines(batch: Batch, declared: Iterable[str] = ()) -> Iterator[dict[str, A
         yield {"event": batch.kind, **dict(zip(columns, row, strict=True))}
 
 
-def _read_all(line: Line, values: Mapping[str, Any], readers: Iterable[tuple[str, Reader]]) -> list[GaugeValue]:
+def _read_all(
+    line: ProtocolLine, values: Mapping[str, Any], readers: Iterable[tuple[str, ValueReader]]
+) -> list[GaugeValue]:
     row = []
     for name, reader in readers:
         if reader is _read_decimal and type(values.get(name)) in (int, float):
@@ -114,7 +116,7 @@ def _array(field: Field, values: Sequence[GaugeValue]) -> Any:
     return np.array(values, object) if is_rounded else array
 
 
-def _reader(field: Field, vocabularies: Mapping[str, Sequence[str]]) -> Reader:
+def _reader(field: Field, vocabularies: Mapping[str, Sequence[str]]) -> ValueReader:
     if field.vocabulary is None:
         return _READERS[field.kind]
     names = dict.fromkeys(vocabularies[field.vocabulary])
@@ -155,4 +157,9 @@ def _read_date(value: Any) -> str:
     raise ValueError(f'{quote(value)} is not a date; print one like "2024-02-29"')
 
 
-_READERS: dict[str, Reader] = {"number": _read_number, "text": _read_text, "decimal": _read_decimal, "date": _read_date}
+_READERS: dict[str, ValueReader] = {
+    "number": _read_number,
+    "text": _read_text,
+    "decimal": _read_decimal,
+    "date": _read_date,
+}

@@ -26,11 +26,11 @@ from lastro.lab.provenance.engine_files import (
     SEARCHED_BYTES_MAX,
     commands_of,
     files_in,
+    files_mentioned_by,
+    files_mentioned_in,
     is_code,
     is_compiled,
     is_installed,
-    mentioned_by,
-    mentioned_in,
     named_by,
     named_in,
     read_start,
@@ -106,7 +106,10 @@ def find_dependencies(
     mentioned = _mentioned(workspace, entry, [*declared, *(read or ())])
     used = [name for name in (mentioned if read is None else read) if (root / name).is_file()]
     # A program may ask for a file's size or date without reading it.
-    looked_at = [*mentioned, *sorted(mentioned_in(workspace, stdin[:SEARCHED_BYTES_MAX]) - remake_files(workspace))]
+    looked_at = [
+        *mentioned,
+        *sorted(files_mentioned_in(workspace, stdin[:SEARCHED_BYTES_MAX]) - remake_files(workspace)),
+    ]
     used += [name for name in looked_at if not is_code(root / name) and Path(name).suffix.lower() not in _PROSE]
     used += [name for name in written if (root / name).is_file()]
     searched = _folders_mentioned(workspace, [*declared, *used])
@@ -217,7 +220,7 @@ def _mentioned(workspace: Workspace, entry: EngineEntry, files: Collection[str])
     code = [name for name in files if not is_installed(name) and Path(name).name.lower() != "makefile"]
     code = [name for name in code if not (entry.build and is_compiled(workspace.root / name))]
     commands = [words for words in commands_of(entry) if words is not entry.build]
-    return sorted(mentioned_by(workspace, commands, code) - remake_files(workspace) - {workspace.file.name})
+    return sorted(files_mentioned_by(workspace, commands, code) - remake_files(workspace) - {workspace.file.name})
 
 
 def _files_in_run_commands(workspace: Workspace, entry: EngineEntry) -> list[str]:
@@ -234,7 +237,7 @@ def _build_products(workspace: Workspace, entry: EngineEntry, names: Collection[
 def _guess_sources(workspace: Workspace, entry: EngineEntry, products: Collection[str]) -> list[str]:
     assert entry.build
     scripts = [name for name in named_in(workspace, entry.build) if name not in products]
-    found = mentioned_by(workspace, [entry.build], scripts) - remake_files(workspace)
+    found = files_mentioned_by(workspace, [entry.build], scripts) - remake_files(workspace)
     return sorted(found - _build_products(workspace, entry, found))
 
 

@@ -171,7 +171,7 @@ def is_compiled(path: Path) -> bool:
     return is_code(path) and is_binary(path)
 
 
-def mentioned_by(workspace: Workspace, commands: Iterable[Sequence[str]], files: Iterable[str]) -> set[str]:
+def files_mentioned_by(workspace: Workspace, commands: Iterable[Sequence[str]], files: Iterable[str]) -> set[str]:
     """The files whose names or module names occur in these commands and files, and so on through code.
 
     It is a search of the text, for where nothing better can tell what a program reads.
@@ -193,7 +193,7 @@ def mentioned_by(workspace: Workspace, commands: Iterable[Sequence[str]], files:
     return found
 
 
-def mentioned_in(workspace: Workspace, text: bytes) -> set[str]:
+def files_mentioned_in(workspace: Workspace, text: bytes) -> set[str]:
     """The files whose names occur in a program's input."""
     entries = _entries(workspace.root) - {".."}
     words = (os.fsdecode(word).removeprefix("./") for word in set(_WORD.findall(text)))
@@ -203,7 +203,10 @@ def mentioned_in(workspace: Workspace, text: bytes) -> set[str]:
 def used_by(workspace: Workspace, entry: EngineEntry) -> set[str]:
     """The files that an engine's commands name, and that its code mentions."""
     named = named_by(workspace, entry)
-    return {*named, *mentioned_by(workspace, commands_of(entry), [name for name in named if not is_installed(name)])}
+    return {
+        *named,
+        *files_mentioned_by(workspace, commands_of(entry), [name for name in named if not is_installed(name)]),
+    }
 
 
 def code_of(workspace: Workspace, entry: EngineEntry) -> list[str]:

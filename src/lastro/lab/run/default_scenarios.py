@@ -10,7 +10,7 @@ from lastro.lab.run.experiment import Experiment, Options, load_experiment
 from lastro.lab.run.scenario_discovery import find_scenarios
 
 
-def experiments_at_hand(engine: LoadedEngine, options: Options) -> list[Experiment]:
+def default_experiments(engine: LoadedEngine, options: Options) -> list[Experiment]:
     """The workspace's scenarios, or else the demo, without those that the engine refuses."""
     experiments = []
     for path in _default_scenarios(options.workspace):

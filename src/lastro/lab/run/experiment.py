@@ -73,7 +73,7 @@ class Experiment:
         try:
             run = self.plan.start(kinds)
         except BadInputError as error:
-            raise self.tuning.blame(error) from None
+            raise self.tuning.relocate_error(error) from None
         if not self.scenario.opens_window:
             return run
         width, height = self.scenario.window or WINDOW_SIZE
@@ -133,7 +133,7 @@ def bind(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options)
         try:
             plan = engine.engine.plan(make_request(scenario, seed, tuning.base.name, tuning.overrides))
         except BadInputError as error:
-            raise tuning.blame(error) from None
+            raise tuning.relocate_error(error) from None
         schedule = _schedule(scenario, description)
         checks = check_scenario(scenario, Declarations.of(description, plan))
         if checks.stop_when is None and not description.ends_by_itself:

@@ -10,7 +10,7 @@ from lastro.lab.engine import GaugeValue
 from lastro.lab.expressions.aggregates import ACCUMULATORS, Accumulator
 from lastro.lab.expressions.checker import check_expression
 from lastro.lab.expressions.evaluator import UNKNOWN, Value, make_evaluator
-from lastro.lab.expressions.scope import TIME_SLOT, Expression, Needs, Scope, gauge_slot
+from lastro.lab.expressions.scope import TIME_SLOT, Expression, ExpressionInputs, ExpressionScope, gauge_slot
 from lastro.lab.scenario.model import Scenario, Tolerance
 from lastro.lab.trace.declarations import Declarations, in_group
 from lastro.lab.trace.events import Events
@@ -29,7 +29,7 @@ class Checks:
     assertions: Sequence[Expression]
     stop_when: Expression | None
     tolerances: Mapping[str, Tolerance]
-    needs: Needs
+    needs: ExpressionInputs
     kinds: Sequence[str]
     """The kinds of event that the trace must contain."""
     gauges: Sequence[str]
@@ -43,8 +43,8 @@ def with_lab_gauges(scenario: Scenario, declared: Declarations) -> Declarations:
 
 def check_scenario(scenario: Scenario, declared: Declarations) -> Checks:
     declared = with_lab_gauges(scenario, declared)
-    scope = Scope(declared.events, declared.gauges, declared.vocabularies, scenario.measures)
-    needs = Needs()
+    scope = ExpressionScope(declared.events, declared.gauges, declared.vocabularies, scenario.measures)
+    needs = ExpressionInputs()
 
     def check(text: str, *place: str | int, condition: bool = True) -> Expression:
         with in_file(None, place):
@@ -80,7 +80,7 @@ def _check_tolerances(scenario: Scenario, declared: Declarations) -> dict[str, T
 
 
 def _to_record(
-    scenario: Scenario, declared: Declarations, needs: Needs, tolerances: Collection[str]
+    scenario: Scenario, declared: Declarations, needs: ExpressionInputs, tolerances: Collection[str]
 ) -> tuple[list[str], list[str]]:
     wanted = {aggregate.kind for aggregate in needs.aggregates.values()} | set(declared.records)
     for index, kind in enumerate(scenario.record):
@@ -96,7 +96,7 @@ def _to_record(
 class Meter:
     """Evaluates expressions over the events and gauges so far. Live runs and recordings both use it, so they agree."""
 
-    def __init__(self, needs: Needs) -> None:
+    def __init__(self, needs: ExpressionInputs) -> None:
         self._slots: dict[str, Value] = dict.fromkeys(needs.gauges, UNKNOWN)
         self._evaluate = make_evaluator(self._slots)
         self._by_slot = {slot: ACCUMULATORS[each.function](each) for slot, each in needs.aggregates.items()}

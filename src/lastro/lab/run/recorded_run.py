@@ -9,8 +9,8 @@ from lastro.lab.plain_programs.engine import BatchEngine
 from lastro.lab.plain_programs.output_events import RereadTrace
 from lastro.lab.run.experiment import Experiment, load_request
 from lastro.lab.run.measures import Meter
-from lastro.lab.run.result import Result, judge, unjudged
-from lastro.lab.trace.conversion import Converter
+from lastro.lab.run.result import Result, inconclusive_result, judge
+from lastro.lab.trace.conversion import EventConverter
 from lastro.lab.trace.file import Trace
 
 
@@ -33,17 +33,17 @@ def measure_trace(experiment: Experiment, trace: Trace) -> Result:
     """Evaluates the experiment's measures and assertions on a trace. A stale or incomplete one is inconclusive."""
     if trace.header.get("scenario_hash") != experiment.scenario_hash:
         changed = "another seed, tuning, setup, commands or stop_when"
-        return unjudged(experiment, f"{trace.path} was recorded with {changed}; record it again")
+        return inconclusive_result(experiment, f"{trace.path} was recorded with {changed}; record it again")
     if isinstance(experiment.engine, BatchEngine) and (end := trace.read_end()) and end.output:
         trace = RereadTrace(trace, end, experiment.engine.reader)
     needs = experiment.checks.needs
-    meter, convert = Meter(needs), Converter(experiment.description.frame, experiment.description.events)
+    meter, convert = Meter(needs), EventConverter(experiment.description.frame, experiment.description.events)
     recorded = set(trace.header.get("kinds", ()))
     for events in trace:
         recorded.add(events.kind)
         meter.add(convert(events))
     if trace.end is None:
-        return unjudged(experiment, f"{trace.path} has no end, so its run was cut short; record it again")
+        return inconclusive_result(experiment, f"{trace.path} has no end, so its run was cut short; record it again")
     kinds = {aggregate.kind for aggregate in needs.aggregates.values()} - recorded
     meter.mark_unrecorded(kinds)
     lacking = ", ".join(sorted(kinds | (set(needs.gauges.values()) - set(trace.end.gauges))))

@@ -136,7 +136,7 @@ def judge(experiment: Experiment, evaluator: Meter, end: End, problem: str | Non
     return Result(experiment.name, experiment.path, experiment.identity(), end, problem, measures, assertions, crash)
 
 
-def unjudged(experiment: Experiment, problem: str, tick: int = 0, t: float = 0.0) -> Result:
+def inconclusive_result(experiment: Experiment, problem: str, tick: int = 0, t: float = 0.0) -> Result:
     """The result of a run that left no complete trace, and so has no measures."""
     end = End(tick, t, "error", None, {})
     measures = dict.fromkeys(experiment.checks.measures)

@@ -14,9 +14,9 @@ from lastro.lab.plain_programs.interface import PlainRun
 from lastro.lab.registry import engine_guard
 from lastro.lab.run.experiment import Experiment, load_request
 from lastro.lab.run.measures import Meter
-from lastro.lab.run.result import RESULT_FILE, Result, judge, unjudged
+from lastro.lab.run.result import RESULT_FILE, Result, inconclusive_result, judge
 from lastro.lab.trace.clock import Clock
-from lastro.lab.trace.conversion import Converter
+from lastro.lab.trace.conversion import EventConverter
 from lastro.lab.trace.events import Events, as_written, flatten
 from lastro.lab.trace.file import TRACE_FILE, End, TraceWriter
 
@@ -55,7 +55,7 @@ def run_experiment(experiment: Experiment, out: Path, report: ReportProgress = r
             with in_file(experiment.path), engine_guard(), closing(experiment.start(experiment.checks.kinds)) as run:
                 end = recorder.drive(run, report)
         except EngineError as error:
-            result = unjudged(experiment, str(error), recorder.tick, recorder.t)
+            result = inconclusive_result(experiment, str(error), recorder.tick, recorder.t)
         else:
             trace.write_end(end)
             result = judge(experiment, recorder.meter, end)
@@ -66,7 +66,7 @@ def run_experiment(experiment: Experiment, out: Path, report: ReportProgress = r
 def record_breakdown(experiment: Experiment, out: Path, problem: str) -> Result:
     """Writes an inconclusive result, and a trace with no end, for a run that could not write its own."""
     with _new_trace(experiment, out):
-        result = unjudged(experiment, problem)
+        result = inconclusive_result(experiment, problem)
     result.write(out)
     return result
 
@@ -101,7 +101,7 @@ class Recorder:
         self._experiment = experiment
         self._trace = trace
         self._fields = {kind: experiment.description.events[kind] for kind in experiment.checks.kinds}
-        self._convert = Converter(experiment.description.frame, self._fields)
+        self._convert = EventConverter(experiment.description.frame, self._fields)
         self._watched = experiment.checks.gauges
         self._decimals = {name for name, each in experiment.plan.gauges.items() if each.kind == "decimal"}
         self._readings: list[GaugeValue] = []

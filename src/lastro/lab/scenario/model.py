@@ -61,7 +61,7 @@ _ToleranceField = Annotated[
 ]
 
 
-class Command(Model, extra="allow"):
+class ScenarioCommand(Model, extra="allow"):
     """One command of a scenario. Its fields other than `t` belong to the engine."""
 
     t: float = Field(0, ge=0, description="In seconds. It applies before the first tick that starts then or later.")
@@ -77,7 +77,7 @@ class Scenario(Document):
     tuning: str = Field("", description="A tuning's name or file. It may be left out if the engine has only one.")
     overrides: dict[str, Any] = Field({}, alias="set", description="Values laid over the tuning, by dotted path.")
     setup: dict[str, Any] = Field({})
-    commands: list[Command] = Field([], description="Those due before the same tick apply in file order.")
+    commands: list[ScenarioCommand] = Field([], description="Those due before the same tick apply in file order.")
     steps: list[Step] = Field([], max_length=STEPS_MAX, description="What a user does at the engine's window.")
     window: WindowSize | None = Field(None, description="The window's width and height at the start, in pixels.")
     record: list[str] = Field([], description="Kinds of event to keep, besides those that the expressions need.")

@@ -60,7 +60,7 @@ class ResolvedTuning:
             merged[path.casefold()] = _Override(path, value, source)
         return dataclasses.replace(self, _by_folded_path=merged)
 
-    def blame(self, error: BadInputError) -> BadInputError:
+    def relocate_error(self, error: BadInputError) -> BadInputError:
         """Relocates an engine's error about an override to the file or option in which the user wrote it."""
         match error.place:
             case ("overrides", str() as path, *rest) if path.casefold() in self._by_folded_path:

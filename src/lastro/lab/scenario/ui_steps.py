@@ -27,18 +27,18 @@ def _check_key(combination: str) -> str:
 
 
 Pair = Annotated[list[float], Field(min_length=2, max_length=2)]
-Place = Annotated[list[float], Field(min_length=1)]
+Position = Annotated[list[float], Field(min_length=1)]
 Fractions = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=2, max_length=2)]
 WindowSize = Annotated[list[Annotated[WholeNumber, Field(ge=1, le=SIDE_PIXELS_MAX)]], Field(min_length=2, max_length=2)]
 
 
-class Timed(Model):
+class TimedStep(Model):
     """The base of every step."""
 
     t: float = Field(default=0, ge=0, description="In seconds. It is taken before the commands that are due then.")
 
 
-class Aimed(Timed):
+class PointerStep(TimedStep):
     """A step that first moves the pointer."""
 
     control: str | None = Field(
@@ -47,7 +47,9 @@ class Aimed(Timed):
     within: Fractions | None = Field(
         default=None, description="Where in the control, as fractions of its width and height."
     )
-    at: Place | None = Field(default=None, description="A position in the scenario, which the engine brings into view.")
+    at: Position | None = Field(
+        default=None, description="A position in the scenario, which the engine brings into view."
+    )
     point: Pair | None = Field(default=None, description="Pixels from the window's top left.")
     holding: list[Literal["shift", "ctrl", "alt", "meta"]] = []
 
@@ -60,25 +62,25 @@ class Aimed(Timed):
         return self
 
 
-class Hover(Aimed):
+class Hover(PointerStep):
     """Moves the pointer."""
 
     do: Literal["hover"]
 
 
-class Click(Aimed):
+class Click(PointerStep):
     """Clicks or double-clicks a mouse button."""
 
     do: Literal["click", "double_click"]
     button: Button = "left"
 
 
-class Drag(Aimed):
+class DragStep(PointerStep):
     """Moves the pointer with a mouse button held down."""
 
     do: Literal["drag"]
     button: Button = "left"
-    to: Place = Field(description="Where it ends, in the start's terms: fractions, a position or pixels.")
+    to: Position = Field(description="Where it ends, in the start's terms: fractions, a position or pixels.")
 
     @model_validator(mode="after")
     def _check_end(self) -> Self:
@@ -87,35 +89,35 @@ class Drag(Aimed):
         return self
 
 
-class Scroll(Aimed):
+class ScrollStep(PointerStep):
     """Turns the mouse wheel."""
 
     do: Literal["scroll"]
     notches: float = Field(description="Of the wheel, away from the user.")
 
 
-class Key(Timed):
+class Key(TimedStep):
     """Presses and releases a key, with any modifiers."""
 
     do: Literal["key"]
     key: Annotated[str, AfterValidator(_check_key)]
 
 
-class Type(Timed):
+class TypeStep(TimedStep):
     """Types text, one key at a time."""
 
     do: Literal["type"]
     text: str = Field(min_length=1, max_length=1_000)
 
 
-class Resize(Timed):
+class ResizeStep(TimedStep):
     """Resizes the window."""
 
     do: Literal["resize"]
     size: WindowSize
 
 
-class See(Timed):
+class SeeStep(TimedStep):
     """Checks that a control is shown, and what state it is in."""
 
     do: Literal["see"]
@@ -138,5 +140,5 @@ class See(Timed):
         return self
 
 
-AnyStep = Hover | Click | Drag | Scroll | Key | Type | Resize | See
+AnyStep = Hover | Click | DragStep | ScrollStep | Key | TypeStep | ResizeStep | SeeStep
 Step = Annotated[AnyStep, Field(discriminator="do")]

@@ -13,10 +13,10 @@ from lastro.lab.scenario.tunings import parse_settings
 
 GRID_OPTION = "--grid"
 POINTS_MAX = 1_000
-Point = dict[str, Any]
+GridPoint = dict[str, Any]
 
 
-def read_grid(written: Sequence[str]) -> list[Point]:
+def read_grid(written: Sequence[str]) -> list[GridPoint]:
     """Every combination of each `PATH=A,B,C` or `PATH=FIRST:LAST:COUNT`, with the last path changing fastest."""
     axes: dict[str, list[Any]] = {}
     for text in written:

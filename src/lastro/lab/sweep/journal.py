@@ -13,15 +13,15 @@ from lastro.core.long_decimals import dump_json, read_float
 
 JOURNAL_FILE = "journal.jsonl"
 JOURNAL_FORMAT = 1
-Entry = dict[str, Any]
+RunSummary = dict[str, Any]
 
 
-class Journal:
+class SweepJournal:
     """An open journal: the runs that it already contains, and the file to append to."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, RunSummary] = {}
         """By a digest of everything that determines the run and its measures."""
         file.seek(0)
         line = b"\n"
@@ -33,14 +33,14 @@ class Journal:
                     self.entries[entry["key"]] = entry["run"]
         file.write(b"" if line.endswith(b"\n") else b"\n")
 
-    def add(self, key: str, run: Entry) -> None:
+    def add(self, key: str, run: RunSummary) -> None:
         self.entries[key] = run
         self._file.write(dump_json({"format": JOURNAL_FORMAT, "key": key, "run": run}).encode() + b"\n")
         self._file.flush()
 
 
 @contextmanager
-def open_journal(out: Path) -> Iterator[Journal]:
+def open_journal(out: Path) -> Iterator[SweepJournal]:
     try:
         out.mkdir(parents=True, exist_ok=True)
         lock = FileLock(out / ".lock").acquire(blocking=False)
@@ -50,4 +50,4 @@ def open_journal(out: Path) -> Iterator[Journal]:
     except OSError as error:
         raise BadInputError(f"cannot be written ({error.strerror}); choose another --out", file=out) from None
     with lock, file:
-        yield Journal(file)
+        yield SweepJournal(file)

@@ -23,9 +23,9 @@ from lastro.lab.run.experiment import Experiment, Options, bind
 from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import report_nothing, run_experiment
 from lastro.lab.scenario.model import Scenario
-from lastro.lab.sweep.grid import GRID_OPTION, Point
-from lastro.lab.sweep.journal import JOURNAL_FILE, Entry, Journal, open_journal
-from lastro.lab.sweep.summary import Cell, Sweep
+from lastro.lab.sweep.grid import GRID_OPTION, GridPoint
+from lastro.lab.sweep.journal import JOURNAL_FILE, RunSummary, SweepJournal, open_journal
+from lastro.lab.sweep.summary import PointResults, Sweep
 from lastro.lab.trace.file import TRACE_FILE
 
 RUNS_MAX = 100_000
@@ -36,7 +36,7 @@ def run_sweep(
     path: Path,
     options: Options,
     seeds: Sequence[int],
-    grid: Sequence[Point],
+    grid: Sequence[GridPoint],
     out: Path,
     *,
     share_min: float = 1,
@@ -64,7 +64,8 @@ def run_sweep(
         with closing(run_jobs(jobs, Site.of(engine, options.workspace), code, placement, report)) as answers:
             runs = {**_collect(answers if jobs else (), len(jobs), journal, report), **journal.entries}
         cells = [
-            Cell(point, {seed: runs[key] for seed, key in each.items()}) for point, each in zip(grid, keys, strict=True)
+            PointResults(point, {seed: runs[key] for seed, key in each.items()})
+            for point, each in zip(grid, keys, strict=True)
         ]
         identity = {key: value for key, value in base.identity().items() if key in _SHARED_IDENTITY_KEYS}
         sweep = Sweep(base.name, path, identity, cells, share_min, len(seeds) * len(grid) - len(jobs), out)
@@ -72,7 +73,7 @@ def run_sweep(
     return sweep
 
 
-def _bind_point(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options, point: Point) -> Experiment:
+def _bind_point(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options, point: GridPoint) -> Experiment:
     try:
         return bind(scenario, path, engine, replace(options, overrides={**options.overrides, **point}))
     except BadInputError as error:
@@ -110,7 +111,7 @@ def _digest_of_workspace(experiment: Experiment, workspace: Workspace | None, ou
     return digest_of(ascii([(each, digest_of_file(workspace.root / each)) for each in kept]).encode())
 
 
-def _run(scenario: Scenario, name: str, seed: int, engine: LoadedEngine) -> Entry:
+def _run(scenario: Scenario, name: str, seed: int, engine: LoadedEngine) -> RunSummary:
     with tempfile.TemporaryDirectory(prefix="lastro-sweep-") as scratch:
         result = run_experiment(bind(scenario, Path(name), engine, Options(None, seed=seed)), Path(scratch))
     if result.end.reason == "error":
@@ -123,8 +124,8 @@ def _run(scenario: Scenario, name: str, seed: int, engine: LoadedEngine) -> Entr
 
 
 def _collect(
-    answers: Iterable[tuple[str, Entry | LastroError]], total: int, journal: Journal, report: ReportProgress
-) -> Mapping[str, Entry]:
+    answers: Iterable[tuple[str, RunSummary | LastroError]], total: int, journal: SweepJournal, report: ReportProgress
+) -> Mapping[str, RunSummary]:
     """Adds finished runs to the journal. Returns those whose engine failed, which the next sweep must try again."""
     broken = {}
     for done, (key, answer) in enumerate(answers, 1):

@@ -10,11 +10,11 @@ from typing import Any
 
 from lastro.core.atomic import atomic_write
 from lastro.core.spreadsheets import as_csv
-from lastro.lab.confidence_intervals import CONFIDENCE, interval_of_share, margin_of_mean
+from lastro.lab.confidence_intervals import CONFIDENCE, margin_of_mean, proportion_interval
 from lastro.lab.decimal_arithmetic import exact, plain
 from lastro.lab.run.result import Verdict
-from lastro.lab.sweep.grid import Point
-from lastro.lab.sweep.journal import Entry
+from lastro.lab.sweep.grid import GridPoint
+from lastro.lab.sweep.journal import RunSummary
 
 SWEEP_FORMAT = 1
 SUMMARY_FILE, RUNS_FILE = "summary.csv", "runs.csv"
@@ -35,11 +35,11 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Cell:
+class PointResults:
     """The runs of one point of the grid."""
 
-    values: Point
-    runs: Mapping[int, Entry]
+    values: GridPoint
+    runs: Mapping[int, RunSummary]
     """By seed."""
 
     @cached_property
@@ -66,7 +66,7 @@ class Sweep:
     name: str
     path: Path
     identity: Mapping[str, Any]
-    cells: Sequence[Cell]
+    cells: Sequence[PointResults]
     share_min: float
     resumed: int
     out: Path
@@ -132,7 +132,7 @@ def _estimate(name: str, values: Sequence[Any]) -> Iterator[Estimate]:
 
 
 def _share(name: str, hits: int, trials: int) -> Estimate:
-    return Estimate(name, trials, hits / trials, *interval_of_share(hits, trials), is_share=True)
+    return Estimate(name, trials, hits / trials, *proportion_interval(hits, trials), is_share=True)
 
 
 def _write_csv(path: Path, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

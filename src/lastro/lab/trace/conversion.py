@@ -9,12 +9,12 @@ from lastro.lab.decimal_arithmetic import read_decimal
 from lastro.lab.engine import Field, Frame
 from lastro.lab.trace.events import Events
 
-PLACE_DECIMALS = 9
+POSITION_DECIMALS = 9
 """Enough for any engine, and few enough to drop the rounding error of the conversion."""
 Convert = Callable[[Any], Any]
 
 
-class Converted(Mapping[str, list[Any]]):
+class LazyColumns(Mapping[str, list[Any]]):
     """Columns that are converted when they are first read, since most are never read."""
 
     def __init__(self, columns: Mapping[str, list[Any]], conversions: Mapping[str, Convert]) -> None:
@@ -36,7 +36,7 @@ class Converted(Mapping[str, list[Any]]):
         return len(self._columns)
 
 
-class Converter:
+class EventConverter:
     """Converts events: positions to the scenario's coordinates, and decimal text to numbers."""
 
     def __init__(self, frame: Frame, declared: Mapping[str, Mapping[str, Field]]) -> None:
@@ -47,7 +47,7 @@ class Converter:
 
     def __call__(self, events: Events) -> Events:
         conversions = self.by_kind.get(events.kind)
-        return replace(events, columns=Converted(events.columns, conversions)) if conversions else events
+        return replace(events, columns=LazyColumns(events.columns, conversions)) if conversions else events
 
 
 def conversion(frame: Frame, field: Field) -> Convert | None:
@@ -61,4 +61,4 @@ def conversion(frame: Frame, field: Field) -> Convert | None:
 
 def _to_scenario(origin: float, scale: float, position: float) -> float:
     # Adding 0 turns the -0.0 of a flipped axis into 0.
-    return round((position - origin) / scale, PLACE_DECIMALS) + 0
+    return round((position - origin) / scale, POSITION_DECIMALS) + 0

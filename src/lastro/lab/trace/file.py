@@ -37,7 +37,7 @@ HEADER_BYTES_SEARCHED = 2**16
 BLOCK_LINES = 1_000
 """The lines parsed at a time. They are few enough to stay in the processor's cache while columns are extracted."""
 _REQUIRED_KEYS: dict[str, set[type]] = {"event": {str}, "tick": {int}, "t": {int, float}}
-Line = dict[str, Any]
+TraceLine = dict[str, Any]
 
 
 class DamagedTraceError(LastroError):
@@ -123,18 +123,18 @@ class Trace:
                     kind, tick, t, len(batch), {field: [line.get(field) for line in batch] for field in fields}
                 )
 
-    def chunks(self) -> Iterator[tuple[str, list[Line]]]:
+    def chunks(self) -> Iterator[tuple[str, list[TraceLine]]]:
         """Yields the lines grouped by kind, many ticks at a time.
 
         This is much faster than iterating, and each kind stays in order.
         """
         for lines in self._blocks():
-            by_kind: dict[str, list[Line]] = defaultdict(list)
+            by_kind: dict[str, list[TraceLine]] = defaultdict(list)
             for kind, run in groupby(lines, itemgetter("event")):
                 by_kind[kind] += run
             yield from by_kind.items()
 
-    def gauges_of(self, line: Line) -> dict[str, GaugeValue]:
+    def gauges_of(self, line: TraceLine) -> dict[str, GaugeValue]:
         if not isinstance(gauges := line.get("gauges", {}), dict):
             raise BadInputError(f"the gauges at t = {line['t']} are not an object; record it again", file=self.path)
         return flatten(gauges)
@@ -153,7 +153,7 @@ class Trace:
         end = self.read_end()
         return end.output if end else None
 
-    def _end_of(self, line: Line) -> End:
+    def _end_of(self, line: TraceLine) -> End:
         try:
             output = Output.from_json(line["output"]) if "output" in line else None
         except ValueError:
@@ -162,7 +162,7 @@ class Trace:
         rest = line.get("reason", ""), line.get("state_hash"), self.gauges_of(line), output, line.get("dependencies")
         return End(line["tick"], line["t"], *rest)
 
-    def _blocks(self) -> Iterator[list[Line]]:
+    def _blocks(self) -> Iterator[list[TraceLine]]:
         """The events between the header and the end."""
         with self._open() as file:
             file.readline()
@@ -185,7 +185,7 @@ class Trace:
         except (OSError, UnicodeDecodeError) as error:
             raise BadInputError(f"cannot be read ({error}); record the run again", file=self.path) from None
 
-    def _parse_each_line(self, texts: list[str], first_number: int) -> list[Line]:
+    def _parse_each_line(self, texts: list[str], first_number: int) -> list[TraceLine]:
         lines = []
         for number, text in enumerate(texts, first_number):
             if parsed := _parse_events([text]):
@@ -205,7 +205,7 @@ def is_trace(path: Path) -> bool:
     return False
 
 
-def _parse_events(texts: Sequence[str | bytes]) -> list[Line] | None:
+def _parse_events(texts: Sequence[str | bytes]) -> list[TraceLine] | None:
     """None unless every line is an event."""
     try:
         lines = list(map(fast_json.loads, texts))
@@ -215,5 +215,5 @@ def _parse_events(texts: Sequence[str | bytes]) -> list[Line] | None:
     return lines if are_events else None
 
 
-def _fields_of(lines: list[Line]) -> Iterable[str]:
+def _fields_of(lines: list[TraceLine]) -> Iterable[str]:
     return dict.fromkeys(key for line in lines for key in line)

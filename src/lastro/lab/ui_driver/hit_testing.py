@@ -76,7 +76,7 @@ def offered_names(view: View) -> list[str]:
     return [each.path for each in shown] + [name for each in shown if (name := each.control.title or each.control.text)]
 
 
-def find(view: View, wanted: str) -> Shown:
+def find_control(view: View, wanted: str) -> Shown:
     found = matches(view, wanted)
     if not found:
         raise MissError(f"{quote(wanted)} is not shown; {suggest(wanted, offered_names(view))}")
@@ -85,7 +85,7 @@ def find(view: View, wanted: str) -> Shown:
     return found[0]
 
 
-def aim(view: View, target: Shown, within: Sequence[float] | None = None) -> Point:
+def clickable_point(view: View, target: Shown, within: Sequence[float] | None = None) -> Point:
     """A point of the control that is in the window, and under no other control."""
     if not target.reachable:
         raise MissError(f"{target.path!r} lies beneath a modal form")

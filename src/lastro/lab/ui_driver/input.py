@@ -3,8 +3,19 @@
 from collections.abc import Sequence
 
 from lastro.core.names import quote
-from lastro.lab.scenario.ui_steps import Aimed, AnyStep, Click, Drag, Key, Resize, Scroll, See, Type, split_key
-from lastro.lab.ui_driver.hit_testing import MissError, aim, find, matches, point_within
+from lastro.lab.scenario.ui_steps import (
+    AnyStep,
+    Click,
+    DragStep,
+    Key,
+    PointerStep,
+    ResizeStep,
+    ScrollStep,
+    SeeStep,
+    TypeStep,
+    split_key,
+)
+from lastro.lab.ui_driver.hit_testing import MissError, clickable_point, find_control, matches, point_within
 from lastro.lab.ui_model import Input, Point, View, Window
 
 DRAG_MOVES = 4
@@ -14,38 +25,38 @@ _KEYS_BY_LETTER = {" ": "space"}
 def take_step(window: Window, step: AnyStep) -> None:
     """Performs one step. Raises `StepMissedError` if the window does not show what the step needs."""
     match step:
-        case See():
+        case SeeStep():
             _check_visible(window.look(), step)
-        case Resize(size=[width, height]):
+        case ResizeStep(size=[width, height]):
             window.resize((width, height))
         case Key():
             window.send(_keystroke(*split_key(step.key)))
-        case Type():
+        case TypeStep():
             for letter in step.text:
                 window.send(_keystroke(["shift"] * letter.isupper(), _KEYS_BY_LETTER.get(letter, letter.lower())))
-        case Aimed():
+        case PointerStep():
             start, end = _points(window, step)
             window.send(_with_keys_held(step.holding, [Input("move", start), *_gesture(step, start, end)]))
 
 
-def _check_visible(view: View, step: See) -> None:
+def _check_visible(view: View, step: SeeStep) -> None:
     if not step.shown:
         if matches(view, step.control):
             raise MissError(f"{quote(step.control)} is shown")
         return
-    found = find(view, step.control)
+    found = find_control(view, step.control)
     for aspect, wanted in step.expected_state.items():
         if (actual := getattr(found.control, aspect)) != wanted:
             raise MissError(f"{found.path!r} has {aspect} {quote(actual)}, not {quote(wanted)}")
 
 
-def _points(window: Window, step: Aimed) -> tuple[Point, Point]:
+def _points(window: Window, step: PointerStep) -> tuple[Point, Point]:
     """Where the pointer starts and ends."""
-    to = step.to if isinstance(step, Drag) else None
+    to = step.to if isinstance(step, DragStep) else None
     if step.control is not None:
         view = window.look()
-        target = find(view, step.control)
-        start = aim(view, target, step.within)
+        target = find_control(view, step.control)
+        start = clickable_point(view, target, step.within)
         return start, point_within(target.control.rectangle, to) if to else start
     if step.point:
         (x, y), (end_x, end_y) = step.point, to or step.point
@@ -57,10 +68,10 @@ def _points(window: Window, step: Aimed) -> tuple[Point, Point]:
     return points[0], points[-1]
 
 
-def _gesture(step: Aimed, start: Point, end: Point) -> list[Input]:
-    if isinstance(step, Scroll):
+def _gesture(step: PointerStep, start: Point, end: Point) -> list[Input]:
+    if isinstance(step, ScrollStep):
         return [Input("wheel", notches=step.notches)]
-    if not isinstance(step, Click | Drag):
+    if not isinstance(step, Click | DragStep):
         return []
     down, up = Input("button_down", button=step.button), Input("button_up", button=step.button)
     if isinstance(step, Click):

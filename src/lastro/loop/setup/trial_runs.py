@@ -12,8 +12,8 @@ from lastro.core.workspace import BatchOutput, Workspace
 from lastro.lab.importing.exports import field_name
 from lastro.lab.json_values import Number
 from lastro.lab.plain_programs.crashes import last_line
-from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, Layout, is_free_field, parse_json
-from lastro.lab.plain_programs.runner import Finished, Given, run_program
+from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, Layout, is_valid_field_name, parse_json
+from lastro.lab.plain_programs.runner import Given, ProgramResult, run_program
 from lastro.lab.plain_programs.scenario_input import read_input_file
 from lastro.lab.program_output import Output
 
@@ -30,7 +30,7 @@ class Sample:
 
     setup: dict[str, Any]
     given: Given
-    finished: Finished
+    finished: ProgramResult
     warning: str | None
     taken_s: float = field(default_factory=time.monotonic)
 
@@ -60,7 +60,7 @@ def take_sample(workspace: Workspace, input_file: str | None) -> Sample:
     return Sample(*samples[0], f"the original {how}, so the first comparison shows little; {_REMEDY}")
 
 
-def _run(workspace: Workspace, given: Given) -> Finished:
+def _run(workspace: Workspace, given: Given) -> ProgramResult:
     try:
         return run_program(workspace, "original", given)
     except (BadInputError, EngineError) as error:
@@ -99,7 +99,7 @@ def _with_fields(layout: dict[str, Any], rows: Sequence[Mapping[str, Any]]) -> d
     Every field is text, since only a person can say that 2.5 is as good as 2.50, or that order does not matter.
     """
     names = list(dict.fromkeys(name for row in rows for name in row))
-    if not (names and all(map(is_free_field, names))):
+    if not (names and all(map(is_valid_field_name, names))):
         return None
     firsts = [row.get(names[0]) for row in rows]
     # One number is more likely a result than a name.

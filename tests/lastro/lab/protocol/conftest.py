@@ -16,14 +16,14 @@ from lastro.lab.protocol.running_engines import forget_programs
 ROOT = Path(__file__).parents[4]
 
 
-class Kiln:
-    """The workspace of `kiln.py`."""
+class MockEngineWorkspace:
+    """A workspace whose engine, named `kiln`, is a copy of `mock_protocol_engine.py`."""
 
     command = [sys.executable, "-I", "-S", "kiln.py"]
 
     def __init__(self, bench):
         self.bench = bench
-        shutil.copy(Path(__file__).with_name("kiln.py"), ".")
+        shutil.copy(Path(__file__).with_name("mock_protocol_engine.py"), "kiln.py")
         self.enter()
         self.configure()
 
@@ -60,12 +60,13 @@ def fresh_invocation():
 
 
 @pytest.fixture
-def kiln(bench):
-    return Kiln(bench)
+def mock_engine(bench):
+    return MockEngineWorkspace(bench)
 
 
 @pytest.fixture
 def courier(bench, need):
+    """A copy of examples/courier, whose engine is written in C."""
     need("cc")
     shutil.copytree(ROOT / "examples" / "courier", ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("courier"))
     return bench

@@ -8,7 +8,7 @@ from lastro.lab import BadInputError, EngineError, TuningReader, load_request
 from lastro.lab.protocol.running_engines import forget_programs
 
 
-def test_decimals_keep_every_digit_however_they_are_printed(kiln):
+def test_decimals_keep_every_digit_however_they_are_printed(mock_engine):
     exact = {
         "12345678901234567.89": "12345678901234567.89",
         "0.10": "0.10",
@@ -18,20 +18,20 @@ def test_decimals_keep_every_digit_however_they_are_printed(kiln):
         '" +0012.50"': "12.50",
         "null": None,
     }
-    kiln.run(setup={"print": [f'{{"event": "sold", "price": {price}}}' for price in exact]})
-    assert [event["price"] for event in kiln.events("sold")] == list(exact.values())
+    mock_engine.run(setup={"print": [f'{{"event": "sold", "price": {price}}}' for price in exact]})
+    assert [event["price"] for event in mock_engine.events("sold")] == list(exact.values())
 
 
-def test_a_long_whole_number_is_not_rounded_beside_a_null(kiln):
-    kiln.run(setup={"print": [json.dumps({"event": "heated", "pot": 2**62 + 1}), '{"event": "heated"}']})
-    assert [event["pot"] for event in kiln.events("heated") if event["tick"] == 3] == [5, 2**62 + 1, None]
+def test_a_long_whole_number_is_not_rounded_beside_a_null(mock_engine):
+    mock_engine.run(setup={"print": [json.dumps({"event": "heated", "pot": 2**62 + 1}), '{"event": "heated"}']})
+    assert [event["pot"] for event in mock_engine.events("heated") if event["tick"] == 3] == [5, 2**62 + 1, None]
 
 
-def test_events_keep_their_order_and_what_is_left_out_is_null(kiln):
+def test_events_keep_their_order_and_what_is_left_out_is_null(mock_engine):
     from_windows = '\xef\xbb\xbf{"event": "rang"}\r'
     lines = ['{"event": "rang"}', from_windows, "", '{"event": "heated", "pot": 8}', '{"event": "rang"}']
-    assert kiln.run(setup={"print": lines}).verdict == "pass"
-    third = [(line["event"], line.get("celsius")) for line in kiln.bench.trace() if line.get("tick") == 3]
+    assert mock_engine.run(setup={"print": lines}).verdict == "pass"
+    third = [(line["event"], line.get("celsius")) for line in mock_engine.bench.trace() if line.get("tick") == 3]
     assert third[1:] == [("rang", None), ("rang", None), ("heated", None), ("rang", None)]
 
 
@@ -57,20 +57,20 @@ def test_events_keep_their_order_and_what_is_left_out_is_null(kiln):
         ('{"finished": 1}', "expected true or false"),
     ],
 )
-def test_a_wrong_line_is_named(kiln, line, complaint):
-    result = kiln.run(setup={"print": [line]})
+def test_a_wrong_line_is_named(mock_engine, line, complaint):
+    result = mock_engine.run(setup={"print": [line]})
     assert result.verdict == "inconclusive"
     assert "failed at 'step': line 10 of its output" in result.problem
     assert complaint in result.problem
 
 
-def test_an_answer_too_many_is_not_taken_for_the_next(kiln):
-    result = kiln.run(setup={"print": ["{}", "{}"]})
+def test_an_answer_too_many_is_not_taken_for_the_next(mock_engine):
+    result = mock_engine.run(setup={"print": ["{}", "{}"]})
     assert "after line 10 had answered the ask before" in result.problem
 
 
-def test_an_engine_can_say_that_it_has_failed(kiln):
-    assert kiln.run(setup={"print": ['{"error": "no gas"}']}).problem == "the engine failed at 'step': no gas"
+def test_an_engine_can_say_that_it_has_failed(mock_engine):
+    assert mock_engine.run(setup={"print": ['{"error": "no gas"}']}).problem == "the engine failed at 'step': no gas"
 
 
 @pytest.mark.parametrize(
@@ -81,9 +81,9 @@ def test_an_engine_can_say_that_it_has_failed(kiln):
         ({"heat.celsius": "hot"}, "heat.celsius: 'hot' is not a number"),
     ],
 )
-def test_wrong_gauges(kiln, gauges, complaint):
-    kiln.configure(gauges=gauges)
-    assert complaint in kiln.run().problem
+def test_wrong_gauges(mock_engine, gauges, complaint):
+    mock_engine.configure(gauges=gauges)
+    assert complaint in mock_engine.run().problem
 
 
 @pytest.mark.parametrize(
@@ -116,43 +116,45 @@ def test_wrong_gauges(kiln, gauges, complaint):
         ({"schemas": {"setup": {"pattern": "("}}}, "schemas.setup.pattern: '(' is not allowed"),
     ],
 )
-def test_wrong_declarations(kiln, changes, complaint):
-    kiln.configure(describe=changes)
+def test_wrong_declarations(mock_engine, changes, complaint):
+    mock_engine.configure(describe=changes)
     with pytest.raises(EngineError, match=r"line \d of its output") as caught:
-        kiln.run()
+        mock_engine.run()
     assert complaint in str(caught.value)
 
 
-def test_tuning_values_are_read_and_overridden_in_any_letter_case(kiln):
-    plan = load_request(kiln.write(), overrides={"Flame.Celsius": 25}).plan
+def test_tuning_values_are_read_and_overridden_in_any_letter_case(mock_engine):
+    plan = load_request(mock_engine.write(), overrides={"Flame.Celsius": 25}).plan
     assert plan.read_tuning(["FLAME.celsius", "smoke"]) == [25, None]
-    assert kiln.run(set={"FLAME.CELSIUS": 25}).end.gauges == {"heat.celsius": 125}
+    assert mock_engine.run(set={"FLAME.CELSIUS": 25}).end.gauges == {"heat.celsius": 125}
 
 
-def test_an_engine_that_gives_no_values_is_no_tuning_reader(kiln):
-    kiln.configure(plan={"values": None})
-    assert not isinstance(load_request(kiln.write()).plan, TuningReader)
+def test_an_engine_that_gives_no_values_is_no_tuning_reader(mock_engine):
+    mock_engine.configure(plan={"values": None})
+    assert not isinstance(load_request(mock_engine.write()).plan, TuningReader)
 
 
-def test_the_canonical_request_decides_the_hash(kiln):
+def test_the_canonical_request_decides_the_hash(mock_engine):
     def count_hashes():
-        return len({load_request(kiln.write(setup={"print": [word]})).scenario_hash for word in "aA"})
+        return len({load_request(mock_engine.write(setup={"print": [word]})).scenario_hash for word in "aA"})
 
     assert count_hashes() == 2
     forget_programs()
-    kiln.configure(plan={"canonical": {"setup": {}}})
+    mock_engine.configure(plan={"canonical": {"setup": {}}})
     assert count_hashes() == 1
 
 
-def test_a_refusal_is_bad_input_and_the_process_lives_on(kiln):
+def test_a_refusal_is_bad_input_and_the_process_lives_on(mock_engine):
     with pytest.raises(BadInputError, match=r"firing.json: setup.fault: the door is open; shut it"):
-        kiln.run(setup={"fault": "refuse"})
-    assert kiln.run().verdict == "pass"
-    assert len(kiln.noted("started")) == 1
+        mock_engine.run(setup={"fault": "refuse"})
+    assert mock_engine.run().verdict == "pass"
+    assert len(mock_engine.noted("started")) == 1
 
 
-def test_two_runs_at_once_have_a_process_each(kiln):
-    hot, cool = (load_request(kiln.write(), overrides={"flame.celsius": flame}).plan.start([]) for flame in (50, 1))
+def test_two_runs_at_once_have_a_process_each(mock_engine):
+    hot, cool = (
+        load_request(mock_engine.write(), overrides={"flame.celsius": flame}).plan.start([]) for flame in (50, 1)
+    )
     for run in (hot, cool, hot):
         run.step([])
     assert [run.read_gauges(["heat.celsius"]) for run in (hot, cool)] == [[100], [1]]
@@ -160,5 +162,5 @@ def test_two_runs_at_once_have_a_process_each(kiln):
     cool.close()
 
 
-def test_the_engines_schemas_are_part_of_the_scenarios(kiln):
-    assert "stoke" in json.dumps(kiln.bench.lastro_json("lab", "schema")[1]["$defs"]["command"])
+def test_the_engines_schemas_are_part_of_the_scenarios(mock_engine):
+    assert "stoke" in json.dumps(mock_engine.bench.lastro_json("lab", "schema")[1]["$defs"]["command"])

@@ -14,41 +14,41 @@ def digest(*files):
     return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
 
 
-def test_a_folder_is_built_once_and_has_one_process_for_each_worker(kiln):
-    kiln.enter(build="sh -c 'echo built >>build.log'", built=["build.log", "kiln.py"])
+def test_a_folder_is_built_once_and_has_one_process_for_each_worker(mock_engine):
+    mock_engine.enter(build="sh -c 'echo built >>build.log'", built=["build.log", "kiln.py"])
     for index in range(6):
-        kiln.write(f"scenarios/{index}.json")
-    done = kiln.bench.lastro("lab", "run", "--jobs", 2, "--json", cwd="scenarios")
+        mock_engine.write(f"scenarios/{index}.json")
+    done = mock_engine.bench.lastro("lab", "run", "--jobs", 2, "--json", cwd="scenarios")
     assert Path("build.log").read_text() == "built\n"
     assert [each["build_hash"] for each in json.loads(done.stdout)["results"]] == [digest("build.log", "kiln.py")] * 6
-    assert len(kiln.noted("started")) == 3
-    assert sorted(kiln.noted("left")) == sorted(kiln.noted("started"))
+    assert len(mock_engine.noted("started")) == 3
+    assert sorted(mock_engine.noted("left")) == sorted(mock_engine.noted("started"))
 
 
-def test_many_runs_in_one_process_share_one_engine(kiln):
-    hashes = [kiln.run(seed=seed).end.state_hash for seed in (1, 2, 1)]
+def test_many_runs_in_one_process_share_one_engine(mock_engine):
+    hashes = [mock_engine.run(seed=seed).end.state_hash for seed in (1, 2, 1)]
     assert hashes[0] == hashes[2] != hashes[1]
-    assert len(kiln.noted("started")) == 1
+    assert len(mock_engine.noted("started")) == 1
 
 
-def test_without_files_to_hash_the_engines_own_word_is_recorded(kiln):
-    kiln.configure(describe={"build_hash": "abc"})
-    assert kiln.run().identity["build_hash"] == "abc"
+def test_without_files_to_hash_the_engines_own_word_is_recorded(mock_engine):
+    mock_engine.configure(describe={"build_hash": "abc"})
+    assert mock_engine.run().identity["build_hash"] == "abc"
 
 
-def test_a_failing_build_shows_the_end_of_its_output(kiln):
-    kiln.enter(build=["sh", "-c", "seq 10000; echo 'kiln.c:3: oops' >&2; exit 2"])
-    for command in (("lab", "run", kiln.write()), ("engine", "check", "kiln")):
-        status, document = kiln.bench.lastro_json(*command)
+def test_a_failing_build_shows_the_end_of_its_output(mock_engine):
+    mock_engine.enter(build=["sh", "-c", "seq 10000; echo 'kiln.c:3: oops' >&2; exit 2"])
+    for command in (("lab", "run", mock_engine.write()), ("engine", "check", "kiln")):
+        status, document = mock_engine.bench.lastro_json(*command)
         message = document["error"]["message"]
-        assert (status, kiln.noted("started")) == (3, [])
+        assert (status, mock_engine.noted("started")) == (3, [])
         assert message.startswith("the engine's build failed (exit status 2)")
         assert message.endswith("10000\nkiln.c:3: oops")
 
 
-def test_a_command_is_split_like_a_shells_but_nothing_is_expanded(kiln):
-    kiln.enter(build="touch 'a b' $HOME *.py~")
-    kiln.run()
+def test_a_command_is_split_like_a_shells_but_nothing_is_expanded(mock_engine):
+    mock_engine.enter(build="touch 'a b' $HOME *.py~")
+    mock_engine.run()
     assert all(Path(name).exists() for name in ("a b", "$HOME", "*.py~"))
 
 
@@ -68,17 +68,17 @@ def test_a_command_is_split_like_a_shells_but_nothing_is_expanded(kiln):
         ({"tuning": "wood"}, ".tuning: 'wood' has no effect"),
     ],
 )
-def test_a_wrong_entry(kiln, entry, message):
-    kiln.enter(**entry)
+def test_a_wrong_entry(mock_engine, entry, message):
+    mock_engine.enter(**entry)
     with pytest.raises(BadInputError, match=r"lastro.toml: engines.kiln") as caught:
-        kiln.run()
+        mock_engine.run()
     assert message in str(caught.value)
 
 
-def test_an_engine_needs_a_tuning_from_somewhere(kiln):
-    kiln.configure(describe={"tunings": []})
+def test_an_engine_needs_a_tuning_from_somewhere(mock_engine):
+    mock_engine.configure(describe={"tunings": []})
     with pytest.raises(BadInputError, match="the engine declares no tuning; name its one here"):
-        kiln.run()
+        mock_engine.run()
 
 
 def test_the_example_in_c_passes_and_its_hash_follows_its_source(courier):

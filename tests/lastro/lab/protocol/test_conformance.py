@@ -1,4 +1,4 @@
-"""Each check of the conformance test can fail, and then says what to mend."""
+"""Each check of the conformance test can fail, and then says what to fix."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ FLAWS = [
     ("plans", {"flaw": "restless plan"}, "planned it differently"),
     ("runs", {"gauges": {}}, "firing.json: the engine failed at 'gauges'"),
     ("events", {"flaw": "wrong name"}, "'Tenmoku'"),
-    ("gauges", {"describe": {"timelines": {"heat": {"gauges": "haet"}}}}, "follows 'haet', which is no gauge"),
+    ("gauges", {"describe": {"timelines": {"heat": {"gauges": "haet"}}}}, "follows 'haet', which is not a gauge"),
     ("determinism", {"flaw": "unseeded"}, "at tick 1, heated.celsius was"),
     ("determinism", {"flaw": "never cools"}, "reset everything at 'start'"),
     ("kinds", {"flaw": "talkative"}, "it printed 'heated' unasked"),
@@ -39,16 +39,16 @@ FLAWS = [
 
 
 @pytest.mark.parametrize(("name", "settings", "remedy"), FLAWS)
-def test_a_flaw_fails_its_check_and_no_other(kiln, monkeypatch, name, settings, remedy):
+def test_a_flaw_fails_its_check_and_no_other(mock_engine, monkeypatch, name, settings, remedy):
     monkeypatch.setattr(examination, "EXIT_S_MAX", 2)
     monkeypatch.setattr(process_tree, "GRACE_S", 0.3)
-    kiln.configure(**settings)
-    kiln.write()
+    mock_engine.configure(**settings)
+    mock_engine.write()
     conformance = check_engine("kiln", [], find_workspace())
     failures = {check.name: check.detail for check in conformance.checks if check.verdict == "fail"}
     assert (conformance.verdict, list(failures)) == ("fail", [name])
     assert remedy in failures[name]
-    assert not kiln.survivors()
+    assert not mock_engine.survivors()
 
 
 def test_every_check_has_a_flaw_and_a_line_in_the_manual():
@@ -57,20 +57,20 @@ def test_every_check_has_a_flaw_and_a_line_in_the_manual():
     assert all(f"| `{check.__name__}` |" in manual.partition("| Check |")[2] for check in CHECKS)
 
 
-def test_exit_statuses(kiln):
+def test_exit_statuses(mock_engine):
     def check(*scenarios):
-        status, document = kiln.bench.lastro_json("engine", "check", "kiln", *scenarios)
+        status, document = mock_engine.bench.lastro_json("engine", "check", "kiln", *scenarios)
         return status, document["verdict"]
 
-    foreign = kiln.write("scenarios/foreign.json", tuning="wood")
+    foreign = mock_engine.write("scenarios/foreign.json", tuning="wood")
     assert check() == (3, "inconclusive")
     assert check(foreign) == (2, "bad_input")
-    kiln.write()
+    mock_engine.write()
     assert check() == (0, "pass")
-    kiln.configure(flaw="unseeded")
-    done = kiln.bench.lastro("engine", "check", "kiln")
+    mock_engine.configure(flaw="unseeded")
+    done = mock_engine.bench.lastro("engine", "check", "kiln")
     assert done.returncode == 1
-    assert "take all chance from the seed" in " ".join(done.stdout.split())
+    assert "derive all randomness from the seed" in " ".join(done.stdout.split())
 
 
 def test_an_engine_in_python_is_checked_the_same_way(bench):

@@ -36,7 +36,7 @@ def test_a_served_engine_invents_and_advises_as_it_does_in_python(bench):
     streams, oracle = [], Invariants()
     for engine in (load_engine(name, find_workspace()) for name in ("served", "epochal")):
         streams.append(
-            oracle.frame(oracle.draw(Invention(None, {}), 3, engine, report_nothing), engine, report_nothing)
+            oracle.add_checks(oracle.draw(Invention(None, {}), 3, engine, report_nothing), engine, report_nothing)
         )
     assert streams[0] == streams[1]
     assert (len(streams[0].commands) > 5, len(streams[0].checks["assert"])) == (True, 2)

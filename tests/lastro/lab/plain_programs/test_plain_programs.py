@@ -13,10 +13,10 @@ from lastro.cli import lastro
 from lastro.core.workspace import BatchInput, FileLayout, find_workspace
 from lastro.lab import BadInputError, Trace, run_scenario
 from lastro.lab.plain_programs import runner
-from lastro.lab.plain_programs.scenario_input import Setup
+from lastro.lab.plain_programs.scenario_input import ProgramSetup
 from lastro.lab.registry import load_engine
 
-PAGE = (Path(__file__).parents[3] / "docs" / "lastro/reference/plain-programs.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[4] / "docs" / "lastro/reference/plain-programs.md").read_text(encoding="utf-8")
 TABLE = 'output = { key = ["id"], fields = { id = "text", sum = "decimal", due = "date" } }'
 COPY = 'run = ["sh", "-c", "cat > given"]'
 LINE = "line"
@@ -82,7 +82,7 @@ def test_the_pages_example_runs_and_is_compared():
 
 
 def test_the_page_has_every_key():
-    for key in [*Setup.model_fields, *FileLayout.model_fields]:
+    for key in [*ProgramSetup.model_fields, *FileLayout.model_fields]:
         assert f"`{key}`" in PAGE
     for key in BatchInput.model_fields:
         assert re.search(f"^{key}[ .]", PAGE, re.MULTILINE)
@@ -146,6 +146,12 @@ class TestInput:
         assert (
             given(f'input = {{ line = "{line}", fields.x = {schema} }}', commands=[value]).decode() == f"{expected}\n"
         )
+
+    def test_a_price_is_a_multiple_of_a_cent(self):
+        price = 'input = { line = "{x}", fields.x = { multipleOf = 0.01, default = 0.07 } }'
+        assert given(price, commands=[{"x": 19.99}, {}]) == b"19.99\n0.07\n"
+        with pytest.raises(BadInputError, match=r"19\.995 is not a multiple of 0\.01"):
+            given(price, commands=[{"x": 19.995}])
 
     def test_without_a_format_a_command_is_a_line_of_json(self):
         written = given("input.fields = { a = {}, b = { default = 1 } }", commands=[{"a": "é\n"}])
@@ -233,7 +239,15 @@ class TestFailure:
         result = run('run = ["sh", "-c", "echo a; kill -9 $$"]')
         assert (result.verdict, "signal" in result.problem) == ("inconclusive", True)
 
-    def test_so_is_one_that_prints_too_much(self, monkeypatch):
+    @pytest.mark.parametrize("status", [0xC0000005, 0xC00000FD, 0xE06D7363, 0x80000003])
+    def test_a_windows_exception_is_a_crash_and_two_alike_are_no_match(self, monkeypatch, status):
+        wait = runner._wait
+        monkeypatch.setattr(runner, "_wait", lambda *arguments: wait(*arguments) + status)
+        result = run('run = "echo a"')
+        assert (result.verdict, result.crash) == ("inconclusive", f"the Windows exception 0x{status:X}")
+        assert command("compare", "case.json", "--original", "out")[0] == 3
+
+    def test_a_program_that_prints_too_much_is_inconclusive(self, monkeypatch):
         monkeypatch.setattr(runner, "PRINTED_BYTES_MAX", 2**20)
         result = run('run = ["sh", "-c", "head -c 2000000 /dev/zero; sleep 600"]')
         assert (result.verdict, "printed more than 1 MiB" in result.problem) == ("inconclusive", True)
@@ -256,8 +270,8 @@ class TestFailure:
         ('output = { key = ["a"], ignore = ["a"], fields.a = "text" }', "is part of the key"),
         ('output.delimiter = ";"', "has no effect without `fields`"),
         ('files.a = { encoding = "klingon" }', "files.a.encoding"),
-        ('output.fields.t = "text"', "output.fields: 't' is the lab's own"),
-        ('output = { record = "line", fields.a = "text" }', "output.record: 'line' is a name of the lab's"),
+        ('output.fields.t = "text"', "output.fields: 't' is reserved by the lab"),
+        ('output = { record = "line", fields.a = "text" }', "output.record: 'line' is a name that the lab reserves"),
         ('output = { key = ["acount"], fields.account = "text" }', "did you mean 'account'?"),
         ('output = { delimiter = "ab", fields.a = "text" }', "output.delimiter"),
         ('output = { delimiter = "\\n", fields.a = "text" }', "output.delimiter"),
@@ -270,7 +284,7 @@ class TestFailure:
         ('input.fields.a = { "$ref" = "#/nowhere" }', "input.fields.a"),
         ('input.fields.a = { type = "integer", default = "x" }', "input.fields.a.default"),
         ("input.fields.a = { default = 2024-02-29 }", "input.fields.a"),
-        ("input.fields.t = {}", "input.fields: 't' is the lab's own"),
+        ("input.fields.t = {}", "input.fields: 't' is reserved by the lab"),
         ('input = { line = "{a", fields.a = {} }', "input.line"),
         ('input = { line = "{}", fields.a = {} }', "input.line: unknown field ''"),
         ('input = { line = "{a:{b}}", fields.a = {} }', "input.line: unknown field 'b'"),
@@ -297,13 +311,13 @@ def test_a_bad_entry_is_refused_with_its_place(key, complaint):
         ({"commands": [{"n": -1}]}, "commands[0].n"),
         ({"commands": [{"n": 1.5}]}, "commands[0]: does not fit"),
         ({"commands": [{"n": 2**40}]}, "commands[0]: does not fit"),
-        ({"commands": [{"n": 10}]}, "holds a line break"),
+        ({"commands": [{"n": 10}]}, "contains a line break"),
         ({"commands": [{"n": 65, "on": "2023-02-29"}]}, "commands[0].on"),
         ({"commands": [{"n": 65, "one": 1}]}, "did you mean 'on'?"),
         ({"set": {"rate": 1}}, "nothing to tune"),
         ({"setup": {"files": {"a": "absent"}}}, "setup.files.a: 'absent' cannot be read"),
-        ({"setup": {"files": {"../a": "case.json"}}}, "is no name inside the run's folder"),
-        ({"setup": {"files": {"/a": "case.json"}}}, "is no name inside the run's folder"),
+        ({"setup": {"files": {"../a": "case.json"}}}, "is not a name inside the run's folder"),
+        ({"setup": {"files": {"/a": "case.json"}}}, "is not a name inside the run's folder"),
         ({"setup": {"files": {"a": "case.json", "a/b": "case.json"}}}, "lies inside another"),
     ],
 )

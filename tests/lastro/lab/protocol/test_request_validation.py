@@ -5,8 +5,8 @@ import urllib.request
 import pytest
 
 from lastro.lab import BadInputError, EngineError, Request
-from lastro.lab.protocol.inputs import InputChecker
 from lastro.lab.protocol.messages import InputSchemas
+from lastro.lab.protocol.request_validation import RequestValidator
 
 
 def form(do, **properties):
@@ -27,7 +27,7 @@ COMMAND = {
 
 def refusal(schemas, **request):
     with pytest.raises(BadInputError) as caught:
-        InputChecker(InputSchemas(**schemas)).check(Request(0, "gas", **{"setup": {}, **request}))
+        RequestValidator(InputSchemas(**schemas)).check(Request(0, "gas", **{"setup": {}, **request}))
     return str(caught.value)
 
 
@@ -65,12 +65,22 @@ def test_setups(schema, message):
     assert refusal({"setup": schema}, setup={"shelfs": 1}).startswith(message)
 
 
+@pytest.mark.parametrize("dialect", [{}, {"$schema": "http://json-schema.org/draft-07/schema#"}])
+def test_multiples_are_checked_in_decimals(dialect):
+    schema = {**dialect, "properties": {"price": {"multipleOf": 0.01}, "part": {"$ref": "#"}}}
+    for price in (19.99, 0.07, -4.35, 20, "not a number"):
+        request = Request(0, "gas", {"price": price, "part": {"price": price}})
+        assert RequestValidator(InputSchemas(setup=schema)).check(request) == request
+    message = "setup.price: 19.995 is not allowed: it should be a multiple of 0.01"
+    assert refusal({"setup": schema}, setup={"price": 19.995}) == message
+
+
 def test_an_override_is_refused_unless_the_engine_declares_some():
     assert refusal({}, overrides={"a.b": 1}) == "overrides.a.b: the engine declares no values to tune; remove this"
 
 
-def test_an_override_is_blamed_on_the_option(kiln):
-    done = kiln.bench.lastro("lab", "run", kiln.write(), "--set", "flame.celcius=3")
+def test_an_override_is_blamed_on_the_option(mock_engine):
+    done = mock_engine.bench.lastro("lab", "run", mock_engine.write(), "--set", "flame.celcius=3")
     assert done.returncode == 2
     assert "--set: flame.celcius: unknown key 'flame.celcius'; did you mean 'flame.celsius'?" in done.stderr
 
@@ -80,5 +90,5 @@ def test_a_reference_is_never_fetched(reference, monkeypatch):
     fetched = []
     monkeypatch.setattr(urllib.request, "urlopen", fetched.append)
     with pytest.raises(EngineError, match="the engine's setup schema refers"):
-        InputChecker(InputSchemas(setup={"$ref": reference})).check(Request(0, "gas", {}))
+        RequestValidator(InputSchemas(setup={"$ref": reference})).check(Request(0, "gas", {}))
     assert not fetched

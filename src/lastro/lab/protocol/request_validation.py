@@ -41,7 +41,7 @@ _CONSTRAINTS = {
 _CHOICES = ("const", "enum")
 
 
-class InputChecker:
+class RequestValidator:
     """Validates requests. Creating it raises `BadInputError` if one of the schemas is itself invalid."""
 
     def __init__(self, schemas: InputSchemas) -> None:

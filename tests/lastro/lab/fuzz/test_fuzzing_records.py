@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from lastro.cli import lastro
-from lastro.lab.fuzz.command_shapes import Forms, Verbs
+from lastro.lab.fuzz.command_shapes import CommandTypes, SchemaAlternatives
 from lastro.lab.fuzz.hints import Hints
 from lastro.lab.fuzz.oracles import Trial
 from lastro.lab.fuzz.regex_sampling import draw_matching
@@ -22,7 +22,7 @@ DATE = {"type": "string", "format": "date"}
 
 
 def sampler_of(**properties):
-    forms = Forms({"properties": properties, "required": list(properties)})
+    forms = SchemaAlternatives({"properties": properties, "required": list(properties)})
     return Sampler(forms, Hints(), Random(1)), forms
 
 
@@ -64,7 +64,7 @@ def test_a_varied_example_keeps_its_shape():
 
 
 def test_a_command_that_leaves_its_sort_out_is_of_the_default_one():
-    assert Verbs.of(sampler_of(tariff={"enum": ["D", "T"], "default": "T"})[1]).name({}) == "T"
+    assert CommandTypes.of(sampler_of(tariff={"enum": ["D", "T"], "default": "T"})[1]).name({}) == "T"
 
 
 def test_numbers_and_digits_shrink_to_where_the_fault_begins():

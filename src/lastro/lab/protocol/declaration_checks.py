@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from lastro.core.errors import BadInputError, Place
 from lastro.core.names import unknown
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS, Field, Frame, Timeline
-from lastro.lab.protocol.messages import Described
+from lastro.lab.protocol.messages import DescribeAnswer
 
 TICK_S_MIN = 1e-6
 
 
-def check_description(described: Described) -> None:
+def check_description(described: DescribeAnswer) -> None:
     _check_frame(described.frame)
     _check_names([tuning.name for tuning in described.tunings], (), ("tunings",))
     _check_names(described.events, LAB_KINDS, ("events",))
@@ -29,7 +29,7 @@ def check_description(described: Described) -> None:
         _require_fields(described, [kind], key, ("records", kind))
 
 
-def check_plan(described: Described, gauges: Mapping[str, Field], vocabularies: Collection[str]) -> None:
+def check_plan(described: DescribeAnswer, gauges: Mapping[str, Field], vocabularies: Collection[str]) -> None:
     """`gauges` and `vocabularies` are the description's together with the plan's."""
     _check_names(gauges, ("t",), ("gauges",))
     groups = {name[:index]: name for name in gauges for index, character in enumerate(name) if character == "."}
@@ -44,7 +44,7 @@ def check_plan(described: Described, gauges: Mapping[str, Field], vocabularies: 
             raise BadInputError(f"the vocabulary {field.vocabulary!r} is missing; list it in 'vocabularies'", place)
 
 
-def _fields(described: Described, gauges: Mapping[str, Field]) -> Iterator[tuple[Place, Field]]:
+def _fields(described: DescribeAnswer, gauges: Mapping[str, Field]) -> Iterator[tuple[Place, Field]]:
     for kind, fields in described.events.items():
         yield from ((("events", kind, name), field) for name, field in fields.items())
     yield from ((("gauges", name), field) for name, field in gauges.items())
@@ -83,7 +83,7 @@ def _check_field(field: Field, frame: Frame, place: Place) -> None:
         )
 
 
-def _check_timeline(described: Described, timeline: Timeline, place: Place) -> None:
+def _check_timeline(described: DescribeAnswer, timeline: Timeline, place: Place) -> None:
     parts = (bool(timeline.events), bool(timeline.fields), timeline.gauges is not None)
     if parts not in ((True, True, False), (False, False, True)):
         raise BadInputError("a timeline follows one thing; give 'events' and 'fields', or else 'gauges'", place)
@@ -93,7 +93,7 @@ def _check_timeline(described: Described, timeline: Timeline, place: Place) -> N
         _require_fields(described, timeline.events, [described.subjects.id, *timeline.fields], place)
 
 
-def _require_fields(described: Described, kinds: Iterable[str], names: Collection[str], place: Place) -> None:
+def _require_fields(described: DescribeAnswer, kinds: Iterable[str], names: Collection[str], place: Place) -> None:
     for kind in kinds:
         if kind not in described.events:
             raise BadInputError(unknown("event", kind, described.events), place)

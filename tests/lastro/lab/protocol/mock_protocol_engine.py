@@ -1,7 +1,7 @@
-"""An engine that speaks the protocol by itself, and misbehaves to order.
+"""A mock engine that simulates a kiln. It implements the protocol without Lastro, and misbehaves on request.
 
-`kiln.json` may hold `describe` and `plan`, which are laid over its answers, and `flaw`, which a conformance test must
-find. A scenario's setup may hold `print`, lines for its third step, and `fault`, what to do after them.
+`kiln.json` may have `describe` and `plan`, which override its answers, and `flaw`, which a conformance test must
+find. A scenario's setup may have `print`, lines for its third step, and `fault`, what to do after them.
 """
 
 import itertools
@@ -84,7 +84,7 @@ FAULTS = {
 }
 
 
-class Kiln:
+class MockEngineWorkspace:
     def __init__(self):
         self.runs = itertools.count()
         self.has_refused = False
@@ -145,12 +145,12 @@ class Kiln:
 
 def main():
     note("started", os.getpid())
-    kiln = Kiln()
+    mock_engine = MockEngineWorkspace()
     if FLAW == "litters":
         start_helper()
     for line in sys.stdin:
         ask = json.loads(line)
-        say(getattr(kiln, ask["ask"], lambda _: {})(ask))
+        say(getattr(mock_engine, ask["ask"], lambda _: {})(ask))
         if FLAW == "stops reading":
             hang()
     if FLAW == "lingers":

@@ -5,10 +5,10 @@ import time
 import pytest
 
 from lastro.core.processes.child import Child
-from lastro.lab.protocol import channels, pipes
+from lastro.lab.protocol import pipes
 
 
-@pytest.fixture(params=[channels.Polled, channels.Threaded])
+@pytest.fixture(params=[pipes.PollingChannel, pipes.ThreadedChannel])
 def connect(request, monkeypatch, need):
     monkeypatch.setattr(pipes, "open_channel", request.param)
     opened = []

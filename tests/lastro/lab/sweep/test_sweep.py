@@ -118,7 +118,7 @@ def test_how_a_grid_is_written(bench):
 
 def test_the_manual_lists_every_option():
     listed = re.findall(
-        r"`(--[a-z-]+)", (Path(__file__).parents[3] / "docs" / "lastro/how-to/sweeps.md").read_text(encoding="utf-8")
+        r"`(--[a-z-]+)", (Path(__file__).parents[4] / "docs" / "lastro/how-to/sweeps.md").read_text(encoding="utf-8")
     )
     assert {option.opts[0] for option in sweep.params[1:]} <= set(listed)
 

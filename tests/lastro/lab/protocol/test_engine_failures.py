@@ -19,14 +19,14 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
-def assert_broke_down(kiln, result, cause, last_words="the glaze is running"):
+def assert_broke_down(mock_engine, result, cause, last_words="the glaze is running"):
     assert result.verdict == "inconclusive"
     assert cause in result.problem
     assert last_words in result.problem.partition("The end of its stderr")[2]
-    assert [event["tick"] for event in kiln.events("heated")] == [1, 2, 3]
-    assert not kiln.events("end")
-    assert kiln.noted("helper")
-    assert not kiln.survivors()
+    assert [event["tick"] for event in mock_engine.events("heated")] == [1, 2, 3]
+    assert not mock_engine.events("end")
+    assert mock_engine.noted("helper")
+    assert not mock_engine.survivors()
 
 
 @pytest.mark.parametrize(
@@ -40,9 +40,9 @@ def assert_broke_down(kiln, result, cause, last_words="the glaze is running"):
         ("endless blanks", "more than 5,000 lines"),
     ],
 )
-def test_crashes_and_floods(kiln, monkeypatch, fault, cause):
+def test_crashes_and_floods(mock_engine, monkeypatch, fault, cause):
     monkeypatch.setattr(connection, "ANSWER_LINES_MAX", 5_000)
-    assert_broke_down(kiln, kiln.run(setup={"fault": fault}), cause)
+    assert_broke_down(mock_engine, mock_engine.run(setup={"fault": fault}), cause)
 
 
 @pytest.mark.parametrize(
@@ -55,11 +55,11 @@ def test_crashes_and_floods(kiln, monkeypatch, fault, cause):
         ("endless stderr", "no answer within 2 s", "it is too hot"),
     ],
 )
-def test_hangs(kiln, monkeypatch, fault, cause, last_words):
+def test_hangs(mock_engine, monkeypatch, fault, cause, last_words):
     monkeypatch.setattr(process_tree, "GRACE_S", 0.3)
-    kiln.enter(timeout_s=2)
-    result = kiln.run(setup={"fault": fault})
-    assert_broke_down(kiln, result, cause, last_words)
+    mock_engine.enter(timeout_s=2)
+    result = mock_engine.run(setup={"fault": fault})
+    assert_broke_down(mock_engine, result, cause, last_words)
     assert len(result.problem) < 3_000
 
 
@@ -67,41 +67,41 @@ def test_hangs(kiln, monkeypatch, fault, cause, last_words):
     ("module", "limit", "cause"),
     [(connection, "ANSWER_BYTES_MAX", "MiB without answering"), (client, "RUN_BYTES_MAX", "the run has printed more")],
 )
-def test_limits_on_bytes(kiln, monkeypatch, module, limit, cause):
+def test_limits_on_bytes(mock_engine, monkeypatch, module, limit, cause):
     monkeypatch.setattr(module, limit, 5_000)
-    assert kiln.run().verdict == "pass"
-    assert cause in kiln.run(setup={"print": [" " * 5_000]}).problem
+    assert mock_engine.run().verdict == "pass"
+    assert cause in mock_engine.run(setup={"print": [" " * 5_000]}).problem
 
 
-def test_an_engine_that_stops_reading_cannot_block_a_long_ask(kiln):
-    kiln.enter(timeout_s=2)
-    kiln.configure(flaw="stops reading")
+def test_an_engine_that_stops_reading_cannot_block_a_long_ask(mock_engine):
+    mock_engine.enter(timeout_s=2)
+    mock_engine.configure(flaw="stops reading")
     with pytest.raises(EngineError, match="failed at 'plan': it gave no answer"):
-        kiln.run(setup={"print": ["x" * 1_000_000]})
-    assert not kiln.survivors()
+        mock_engine.run(setup={"print": ["x" * 1_000_000]})
+    assert not mock_engine.survivors()
 
 
-def test_a_crash_in_the_last_step_is_not_a_pass(kiln):
-    assert kiln.run(setup={"fault": "crash"}, stop_when="t >= 3").verdict == "inconclusive"
+def test_a_crash_in_the_last_step_is_not_a_pass(mock_engine):
+    assert mock_engine.run(setup={"fault": "crash"}, stop_when="t >= 3").verdict == "inconclusive"
 
 
-def test_one_breakdown_spoils_no_other_scenario(kiln):
+def test_one_breakdown_spoils_no_other_scenario(mock_engine):
     for name, setup in (("a", {}), ("b", {"fault": "crash"}), ("c", {})):
-        kiln.write(f"scenarios/{name}.json", setup=setup)
-    status, suite = kiln.bench.lastro_json("lab", "run", "--jobs", 1)
+        mock_engine.write(f"scenarios/{name}.json", setup=setup)
+    status, suite = mock_engine.bench.lastro_json("lab", "run", "--jobs", 1)
     assert (status, [each["verdict"] for each in suite["results"]]) == (3, ["pass", "inconclusive", "pass"])
-    assert not kiln.survivors()
+    assert not mock_engine.survivors()
 
 
 @pytest.mark.parametrize("scenarios", [1, 2])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_nothing_outlives_an_interrupt(kiln, number, scenarios):
-    files = [kiln.write(f"{index}.json", setup={"fault": "hang"}) for index in range(scenarios)]
-    command = [kiln.bench.command, "lab", "run", *files, "--jobs", "2"]
+def test_nothing_outlives_an_interrupt(mock_engine, number, scenarios):
+    files = [mock_engine.write(f"{index}.json", setup={"fault": "hang"}) for index in range(scenarios)]
+    command = [mock_engine.bench.command, "lab", "run", *files, "--jobs", "2"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL, start_new_session=True) as lastro:
-        wait_until(lambda: len(kiln.noted("hanging")) == scenarios)
+        wait_until(lambda: len(mock_engine.noted("hanging")) == scenarios)
         (os.killpg if number == signal.SIGINT else os.kill)(lastro.pid, number)
     if number == signal.SIGKILL:
-        wait_until(lambda: not kiln.survivors())
+        wait_until(lambda: not mock_engine.survivors())
     else:
-        assert (lastro.returncode, kiln.survivors()) == (128 + number, [])
+        assert (lastro.returncode, mock_engine.survivors()) == (128 + number, [])

@@ -12,7 +12,7 @@ import pytest
 from lastro.cli.lab.fuzz import fuzz
 from lastro.lab import Advice
 from lastro.lab.fuzz import campaign
-from lastro.lab.fuzz.command_shapes import Forms, Verbs
+from lastro.lab.fuzz.command_shapes import CommandTypes, SchemaAlternatives
 from lastro.lab.fuzz.hints import Hints
 from lastro.lab.fuzz.oracles import Trial
 from lastro.lab.fuzz.schema_sampling import Sampler
@@ -130,7 +130,7 @@ def test_an_engine_without_ticks_gets_its_commands_at_once(bench):
 
 
 def test_an_idle_fuzzer_proves_nothing(bench):
-    manual = (Path(__file__).parents[3] / "docs" / "lastro/how-to/engines.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[4] / "docs" / "lastro/how-to/engines.md").read_text(encoding="utf-8")
     for language, file in (("toml", "lastro.toml"), ("python", "engines/kettle.py"), ("json", "scenarios/boil.json")):
         bench.save(file, re.search(f"```{language}\n(.*?)```", manual, re.DOTALL)[1])
     done = bench.lastro("lab", "fuzz", "--runs", 1)
@@ -160,12 +160,12 @@ def test_drawn_values_fit_their_schema_and_cover_it():
     cut = {"properties": {"op": {"const": "cut"}, "size": {"$ref": "#/$defs/size"}, "pair": pair}, "required": ["size"]}
     join = {"properties": {"op": {"enum": ["glue", "nail"]}, "names": names}, "required": ["names"]}
     common = {"type": "object", "properties": {"op": {"type": "string"}}, "required": ["op"]}
-    forms = Forms(schema := {"allOf": [common], "oneOf": [cut, join], "$defs": {"size": size}})
+    forms = SchemaAlternatives(schema := {"allOf": [common], "oneOf": [cut, join], "$defs": {"size": size}})
     sampler = Sampler(forms, Hints(), Random(1))
     drawn = [sampler.draw(forms.top) for _ in range(300)]
     validator = jsonschema.Draft202012Validator(schema)
     assert [each for each in drawn if not validator.is_valid(each)] == []
-    assert {each["op"] for each in drawn} == set(Verbs.of(forms).names) == {"cut", "glue", "nail"}
+    assert {each["op"] for each in drawn} == set(CommandTypes.of(forms).names) == {"cut", "glue", "nail"}
     assert {each.get("size") for each in drawn} == {None, 3, 6, 9, 12}
     assert {"pair" in each for each in drawn} == {True, False}
 
@@ -190,6 +190,6 @@ def test_shrinking_reaches_the_smallest_stream():
 
 
 def test_the_manual_lists_every_option_and_piece_of_advice():
-    manual = (Path(__file__).parents[3] / "docs" / "lastro/how-to/fuzz.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[4] / "docs" / "lastro/how-to/fuzz.md").read_text(encoding="utf-8")
     for name in [*(option.opts[0] for option in fuzz.params[1:]), *vars(Advice())]:
         assert f"`{name}" in manual

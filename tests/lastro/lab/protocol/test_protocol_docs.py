@@ -6,7 +6,7 @@ from pathlib import Path
 from lastro.core.workspace import EngineEntry, find_workspace
 from lastro.lab import run_scenario
 from lastro.lab.conformance.runner import check_engine
-from lastro.lab.protocol.messages import Described, Planned
+from lastro.lab.protocol.messages import DescribeAnswer, PlanAnswer
 from lastro.lab.protocol.running_engines import forget_programs
 
 DOCS = Path(__file__).parents[4] / "docs"
@@ -44,7 +44,7 @@ def test_the_wrapper_makes_an_engine_of_a_batch_program(bench):
 
 
 def test_every_key_is_listed():
-    for key in {*Described.model_fields, *Planned.model_fields}:
+    for key in {*DescribeAnswer.model_fields, *PlanAnswer.model_fields}:
         assert f"`{key}`" in PAGE
     of_other_sorts = (DOCS / "lastro/reference/plain-programs.md").read_text(encoding="utf-8")
     for key in EngineEntry.model_fields.keys() - {"python"}:
