@@ -112,7 +112,7 @@ class ProgramEngine:
 
     def _require_same_description(self, line: ProtocolLine) -> None:
         if line.read_as(DescribeAnswer) != self.described:
-            raise line.error("this differs from what its first process answer; give the same description every time")
+            raise line.error("this differs from what its first process said; give the same description every time")
 
     def _read_plan(self, line: ProtocolLine) -> PlanAnswer:
         """Parses a plan, and adds the names that the description declares for all scenarios."""

@@ -23,7 +23,7 @@ ANSWER_BYTES_MAX = 256 * 2**20
 PREPARE_S_MAX = 3_600
 EXIT_PATIENCE_S = 2
 REFUSABLE = ("plan", "start", "step", "input")
-Parsed = TypeVar("Meaning")
+Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ def _bind_point(scenario: Scenario, path: Path, engine: LoadedEngine, options: O
     try:
         return bind(scenario, path, engine, replace(options, overrides={**options.overrides, **point}))
     except BadInputError as error:
-        raise BadInputError(error.problem, error.folder, GRID_OPTION) from None
+        raise BadInputError(error.problem, error.place, GRID_OPTION) from None
 
 
 def _self_contained(experiment: Experiment) -> Scenario:
