@@ -7,14 +7,13 @@ from typing import Any
 
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.run.measures import ALL_GAUGES
-from lastro.lab.scenario.model import Scenario
+from lastro.lab.scenario.model import Scenario, ScenarioCommand
 
 
 def scenario_schema(engine: LoadedEngine) -> dict[str, Any]:
     description, parts = engine.description, engine.schemas
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Scenario.model_json_schema()}
-    time = schema["$defs"]["Command"]["properties"]["t"]
-    del schema["$defs"]["Command"]
+    time = schema["$defs"].pop(ScenarioCommand.__name__)["properties"]["t"]
     schema["$defs"] |= {
         "setup": _rebased(parts.setup, "#/$defs/setup"),
         "command": _rebased(parts.command, "#/$defs/command"),
