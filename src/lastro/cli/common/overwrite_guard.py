@@ -227,7 +227,7 @@ def _protected_files(workspace: Workspace, own_scenarios: Sequence[Path]) -> Ite
     for sort, entries in (("engine", settings.engines), ("pipeline", settings.pipelines)):
         for name, entry in entries.items():
             yield f"a file of the {sort} {name!r}", _paths_named_in(entry.model_dump(), root)
-    # Deeper than this, a setup holds an engine's own data, which can be large.
+    # Deeper than this, a setup contains an engine's own data, which can be large.
     setups = (_document(scenario).get("setup") for scenario in chain(own_scenarios, scenarios))
     yield "an input of a scenario", (path for setup in setups for path in _paths_named_in(setup, root, depth=2))
 

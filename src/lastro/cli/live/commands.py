@@ -387,7 +387,7 @@ def _candidate_lines(answer: Answer) -> Iterator[str]:
     shown = f", of which {len(rows)} are shown" if len(rows) < answer["count"] else ""
     yield f"{counted(answer['count'], 'candidate')} after {counted(answer['scans'], 'scan')}{shown}"
     if not rows:
-        yield f"The next `find` starts a new search. This one looked for {answer['type']}; --type chooses another."
+        yield f"The next `find` starts a new search. This one was for {answer['type']}; --type chooses another."
 
 
 def _proof_lines(answer: Answer) -> Iterator[str]:
