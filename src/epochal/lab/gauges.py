@@ -8,12 +8,12 @@ import numpy as np
 from epochal.data.fields import RESOURCES
 from epochal.lab.events import NUMBER
 from epochal.lab.war_gauges import is_walled
-from epochal.sim.kernel.constants import TICKS_PER_S, TILE
+from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.kernel.enums import Kind, Task
-from epochal.sim.kernel.fog import EXPLORED
 from epochal.sim.setup import Setup
 from epochal.sim.state import Columns, State
 from epochal.sim.victory import winner
+from epochal.sim.view import Visibility
 from lastro.lab import Field, GaugeValue
 
 
@@ -29,16 +29,10 @@ def _idle(state: State, player: int) -> int:
     )
 
 
-def _sight(state: State, player: int) -> Columns:
-    return state.grid(state.world.sight, state.world.players[player].side)
-
-
 def _sighted(state: State, player: int) -> int:
     used = state.used
     is_enemy = (state.world.players[player].enemies >> used["player"].astype(np.int32)) & 1 == 1
-    return int(
-        np.count_nonzero(_sight(state, player)[used["y"][is_enemy] // TILE, used["x"][is_enemy] // TILE] > EXPLORED)
-    )
+    return int(np.count_nonzero(Visibility(state, player).sees_entities(np.flatnonzero(is_enemy))))
 
 
 BY_PLAYER: dict[str, Callable[[State, int], int]] = {
@@ -47,7 +41,7 @@ BY_PLAYER: dict[str, Callable[[State, int], int]] = {
     "population": lambda state, player: state.world.players[player].population,
     "buildings": lambda state, player: int(np.count_nonzero(_own(state, player, Kind.BUILDING))),
     "idle": _idle,
-    "explored": lambda state, player: int(np.count_nonzero(_sight(state, player))),
+    "explored": lambda state, player: int(np.count_nonzero(Visibility(state, player).tiles_explored())),
     "sighted": _sighted,
 }
 

@@ -3,12 +3,14 @@
 import numpy as np
 import pygame
 import pytest
+from games import begin, skirmish
 from seats import Seat
 
 from epochal.client.audio.sounds import Silence, Sound
 from epochal.client.scene import Action, Link
 from epochal.sim.commands.schema import Plain
-from epochal.sim.kernel.enums import Formation, Stance, Task
+from epochal.sim.kernel.enums import Formation, Kind, Stance, Task
+from epochal.sim.view import View
 
 CAPITOL = ("blue", "Capitol", [20, 20])
 CITIZEN = ("blue", "Citizen", [22.5, 22.5])
@@ -152,6 +154,54 @@ def test_a_building_out_of_sight_stays_as_it_was_seen_even_in_a_save(tmp_path):
     seat.click(30, 30, button=3)
     seat.wait(25)
     assert 32.5 not in seat.session.scene.things["x"]
+
+
+def leave_a_tree_to_the_enemy(folder, amount):
+    """Blue's scout sees a tree and walks out of sight of it. Then a citizen of Red is sent to chop it."""
+    units = [
+        {"player": "blue", "type": "Canine Scout", "at": [30, 30]},
+        {"type": "Tree", "at": [32.5, 30.5], "amount": amount, "tag": "tree"},
+        {"player": "red", "type": "Citizen", "at": [45, 30], "tag": "cutter"},
+    ]
+    chop = {"t": 20, "do": "gather", "units": "cutter", "target": "tree"}
+    seat = Seat(folder, begin({"players": {"blue": {}, "red": {}}, "units": units}, [chop], quick=True))
+    seat.key("Ctrl+A", "V")
+    seat.click(10, 30, button=3)
+    return seat
+
+
+def test_a_tree_felled_out_of_sight_stays_until_its_tile_is_seen_even_in_a_save(tmp_path):
+    seat = leave_a_tree_to_the_enemy(tmp_path, amount=3)
+    seat.wait(50)
+    assert not len(seat.things("Tree")) and seat.session.scene.sites["x"].tolist() == [32.5]
+    seat.key("Ctrl+S", "F10", "L", "Enter")
+    seat.wait(1)
+    assert seat.session.scene.sites["x"].tolist() == [32.5]
+    seat.key("Ctrl+A")
+    seat.click(30, 30, button=3)
+    seat.wait(25)
+    assert not len(seat.session.scene.sites)
+
+
+def test_the_amount_in_a_site_is_shown_only_while_it_is_in_sight(tmp_path):
+    seat = leave_a_tree_to_the_enemy(tmp_path, amount=500)
+    seat.click(32.5, 30.5)
+    assert seat.control("facts").text == "500 wood"
+    seat.wait(50)
+    assert seat.things("Tree")["amount"][0] < 500
+    assert (seat.control("name").text, seat.control("facts").text) == ("Tree", "")
+
+
+def test_a_scene_has_the_entities_that_a_computer_player_would_see(tmp_path):
+    match = skirmish(seed=1, seconds=30)
+    seat = Seat(tmp_path, match)
+    for _ in range(30):
+        seat.wait(1)
+        own, others = View(match.state, match.state.player_numbers["blue"]).things()
+        things = seat.session.scene.things
+        visible = {*own["id"].tolist(), *others["id"].tolist()}
+        assert set(things["id"][things["kind"] != Kind.BUILDING].tolist()) <= visible <= set(things["id"].tolist())
+    assert not set(match.state.awake_ids(Kind.UNIT).tolist()) <= visible
 
 
 def test_training_is_queued_paid_for_cancelled_and_rallied(tmp_path):

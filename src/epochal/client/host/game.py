@@ -22,6 +22,7 @@ from epochal.sim.kernel.constants import SLOTS, TILE
 from epochal.sim.kernel.enums import Kind, Role
 from epochal.sim.rejection import RejectedError
 from epochal.sim.victory import winner
+from epochal.sim.view import Visibility
 
 _COMMAND: TypeAdapter[AnyCommand] = TypeAdapter(Command)
 
@@ -38,7 +39,9 @@ class Game:
         self._sender = player
         country, number = match.opening.layout.country, self.kept.player
         town = country.towns[number - 1].at if country and number else None
-        self._sights = Sights(match.state, None if self.kept.is_revealed else number, self.kept.remembered, town)
+        self._visibility = Visibility(match.state, number, town)
+        self._visibility.sees_all |= self.kept.is_revealed
+        self._sights = Sights(match.state, self._visibility, self.kept.remembered, self.kept.remembered_sites)
         self._herald = Herald(match.state, self.kept.player)
         self._refusals: list[str] = []
         self._refusals_tick = match.tick
@@ -96,9 +99,9 @@ class Game:
     def desk(self) -> Desk:
         state = self.match.state
         selected = state.living(self.selected)
-        in_sight = self._sights.shows(selected % SLOTS) | (state.column("kind", selected) == Kind.SITE)
+        in_sight = self._visibility.sees_entities(selected % SLOTS)
         plot = plot_for(state, self.kept.player, self._sights, self.survey) if self.kept.player else None
-        return read_desk(state, self.kept.player, selected[in_sight], plot)
+        return read_desk(state, self._visibility, selected[in_sight], plot)
 
     def ending(self) -> Ended | None:
         """If the game has just come to its end."""
@@ -119,7 +122,8 @@ class Game:
         return Ended(headline, is_won, sampled(self.kept.history, self.match.state, is_last=True))
 
     def save(self, path: Path) -> None:
-        self.kept.remembered = self._sights.remembered
+        self.kept.remembered = self._sights.remembered_buildings
+        self.kept.remembered_sites = self._sights.remembered_sites
         self.match.keepsakes = self.kept.arrays()
         saves.save(self.match, path)
 
@@ -127,14 +131,13 @@ class Game:
         """Or else a skirmish that is won would end in a search of the whole map for one citizen."""
         state = self.match.state
         enemies = state.world.players[self.kept.player or 0].enemies
-        if self._sights.sees_all or not (enemies and self.match.opening.layout.country):
+        if self._visibility.sees_all or not (enemies and self.match.opening.layout.country):
             return []
         buildings = state.awake_ids(Kind.BUILDING)
         owners = state.column("player", buildings[state.stat("role", buildings) == Role.TOWN])
         if (enemies >> owners & 1).any():
             return []
-        self.kept.is_revealed = True
-        self._sights.reveal()
+        self.kept.is_revealed = self._visibility.sees_all = True
         return [Notice("No enemy has a town left, so the whole map is shown")]
 
     def _note_refusals(self) -> None:

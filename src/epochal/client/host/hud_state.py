@@ -17,17 +17,19 @@ from epochal.sim.kernel.enums import Kind, Role, Task
 from epochal.sim.kernel.records import view
 from epochal.sim.python_state import Workshop
 from epochal.sim.state import State
+from epochal.sim.view import Visibility, public_status
 
 FLAGS_MAX = 32
 _WALKS = (Task.MOVE, Task.ATTACK_MOVE, Task.PATROL)
 
 
-def read_desk(state: State, player: int | None, selected: Ids, plot: Plot | None) -> Desk:
+def read_desk(state: State, visibility: Visibility, selected: Ids, plot: Plot | None) -> Desk:
     """`selected` holds only what is in the player's sight."""
-    facts = tuple(_facts(state, find(state.world, int(selected[0])), player)) if len(selected) == 1 else ()
+    player = visibility.player
+    facts = tuple(_facts(state, find(state.world, int(selected[0])), visibility)) if len(selected) == 1 else ()
     if player is None:
         owner = int(state.column("player", selected[:1]).sum())
-        latest = Desk(epoch=int(view(state.world.players)["epoch"].max()))
+        latest = Desk(epoch=int(public_status(state)["epoch"].max()))
         return replace(_books(state, owner) if owner else latest, facts=facts)
     own = selected[state.column("player", selected) == player]
     finished_types = np.flatnonzero(np.bincount(state.column("type", own[state.column("finished", own) != 0])))
@@ -82,9 +84,9 @@ def _queue(state: State, workshops: list[Workshop]) -> tuple[Queued, ...]:
     return tuple(Queued(name, count, shares.get(name, 0)) for name, count in counts.items())
 
 
-def _facts(state: State, thing: Entity, player: int | None) -> Iterator[str]:
+def _facts(state: State, thing: Entity, visibility: Visibility) -> Iterator[str]:
     stats, jobs = stats_of(state.world, thing), state.world.rules[thing.player].jobs
-    is_known = player in (None, thing.player)
+    is_known = visibility.knows_private_details(thing.player)
     if thing.kind <= Kind.BUILDING:
         yield f"Health {-(-thing.hp // HP):,} / {thing.max_hp // HP:,}"
     if not thing.finished:

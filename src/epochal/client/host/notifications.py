@@ -10,8 +10,8 @@ from epochal.client.scene import Scene
 from epochal.sim.economy.availability import epoch_name
 from epochal.sim.kernel.constants import SLOTS
 from epochal.sim.kernel.enums import Kind
-from epochal.sim.kernel.records import view
 from epochal.sim.state import State
+from epochal.sim.view import public_status
 
 ALERT_GAP_S = 8
 SAME_FIGHT_S = 45
@@ -21,7 +21,8 @@ SAME_FIGHT_TILES = 30
 class Herald:
     def __init__(self, state: State, player: int | None) -> None:
         self._state, self._player = state, player
-        self._players = view(state.world.players).copy()
+        self._status = public_status(state)
+        self._unit_count = state.world.players[player or 0].units
         self._researched = 0 if player is None else len(state.books.players[player].researched)
         self._foundations = np.zeros(0, np.int64)
         self._ids = np.zeros(SLOTS, np.int32)
@@ -32,18 +33,18 @@ class Herald:
         notices = list(self._of_everybody())
         if self._player is not None:
             notices += [*self._of_work(self._player), *self._of_attacks(scene)]
-        self._players = view(self._state.world.players).copy()
         return notices
 
     def _of_everybody(self) -> Iterator[Notice]:
         state = self._state
+        previous, self._status = self._status, public_status(state)
         for number, books in enumerate(state.books.players):
-            now, before = state.world.players[number], self._players[number]
-            if now.epoch > before["epoch"] and number == self._player:
-                yield Notice(f"You have reached the {epoch_name(state, now.epoch)}", Topic.EPOCH)
-            elif now.epoch > before["epoch"]:
-                yield Notice(f"{books.name} has reached the {epoch_name(state, now.epoch)}")
-            if books.name and before["holdings"] and not now.holdings:
+            now, before = self._status[number], previous[number]
+            if now["epoch"] > before["epoch"] and number == self._player:
+                yield Notice(f"You have reached the {epoch_name(state, int(now['epoch']))}", Topic.EPOCH)
+            elif now["epoch"] > before["epoch"]:
+                yield Notice(f"{books.name} has reached the {epoch_name(state, int(now['epoch']))}")
+            if books.name and now["is_defeated"] and not before["is_defeated"]:
                 yield Notice(f"{books.name} is defeated")
 
     def _of_work(self, player: int) -> Iterator[Notice]:
@@ -56,7 +57,8 @@ class Herald:
             yield Notice(f"{state.type_names[number]} is built", Topic.BUILT)
         laid = np.fromiter(state.books.foundations_paid, np.int64)
         self._foundations = laid[(state.column("player", laid) == player) & (state.column("finished", laid) == 0)]
-        if state.world.players[player].units > self._players[player]["units"]:
+        before, self._unit_count = self._unit_count, state.world.players[player].units
+        if self._unit_count > before:
             yield Notice("", Topic.TRAINED)
 
     def _of_attacks(self, scene: Scene) -> Iterator[Notice]:

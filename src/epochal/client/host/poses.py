@@ -5,8 +5,8 @@ import numpy as np
 from epochal.client.scene import LINK_STEPS, THING, Action
 from epochal.sim.kernel.constants import NATURE, TILE
 from epochal.sim.kernel.enums import Kind, Posture, Role, Task
-from epochal.sim.kernel.records import view
 from epochal.sim.state import Columns, State
+from epochal.sim.view import public_status
 
 
 def describe(state: State, records: Columns) -> Columns:
@@ -17,7 +17,7 @@ def describe(state: State, records: Columns) -> Columns:
     for field in ("x", "y", "radius"):
         things[field] = records[field] / TILE
     things["heading"] = np.arctan2(records["heading_y"], records["heading_x"])
-    things["epoch"] = view(state.world.players)["epoch"][things["player"]]
+    things["epoch"] = public_status(state)["epoch"][things["player"]]
     things["health"] = np.where(things["kind"] <= Kind.BUILDING, records["hp"] / np.maximum(records["max_hp"], 1), 1)
     things["progress"] = 1
     things["action"][records["posture"] >= Posture.WALKING] = Action.WALK

@@ -21,6 +21,7 @@ class Keepsakes:
     """Whether the whole map is in sight, as it always is with no player."""
     history: Columns = field(default_factory=lambda: np.zeros(0, SAMPLE))
     remembered: Columns = field(default_factory=lambda: np.zeros(0, THING))
+    remembered_sites: Columns = field(default_factory=lambda: np.zeros(0, THING))
     groups: dict[int, Ids] = field(default_factory=dict)
 
     @classmethod
@@ -33,13 +34,15 @@ class Keepsakes:
         player, is_revealed = kept["seat"].tolist()
         groups = {int(name.removeprefix(GROUP)): ids for name, ids in kept.items() if name.startswith(GROUP)}
         history, remembered = _as(SAMPLE, kept["history"]), _as(THING, kept["remembered"])
-        return cls(player or None, bool(is_revealed), history, remembered, groups)
+        sites = _as(THING, kept.get("remembered_sites", remembered[:0]))  # An older save has none.
+        return cls(player or None, bool(is_revealed), history, remembered, sites, groups)
 
     def arrays(self) -> dict[str, Columns]:
         return {
             "seat": np.array([self.player or 0, self.is_revealed], np.int64),
             "history": self.history,
             "remembered": self.remembered,
+            "remembered_sites": self.remembered_sites,
             **{f"{GROUP}{number}": ids for number, ids in self.groups.items()},
         }
 

@@ -6,16 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.client.host.poses import describe, join_walls
+from epochal.client.record_arrays import joined
 from epochal.client.scene import EXPLORED, IN_SIGHT, SHOT, THING, UNEXPLORED, Action, Land, Scene
-from epochal.sim.kernel import fog
 from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.kernel.enums import Kind, Task
-from epochal.sim.kernel.records import view
 from epochal.sim.state import Columns, State
 from epochal.sim.terrain import Terrain, terrain_of
+from epochal.sim.view import Visibility
 
 FOG_EVERY_TICKS = 4
-HOMELAND_TILES = 14
 MELEE_RANGE = TILE
 INSTANT_SHOT_S = 0.12
 """How long a shot that lands at once is shown in flight."""
@@ -23,17 +22,14 @@ INSTANT_SHOT_S = 0.12
 
 class Sights:
     def __init__(
-        self, state: State, player: int | None, remembered: Columns | None = None, town: Sequence[float] | None = None
+        self, state: State, visibility: Visibility, remembered_buildings: Columns, remembered_sites: Columns
     ) -> None:
-        """With no player, everything is in sight. The ground round a starting `town` counts as explored."""
-        self._state = state
-        rows, columns = np.ogrid[: state.size[1], : state.size[0]]
-        x, y = town or (np.inf, np.inf)
-        self._is_homeland = np.hypot(columns + 0.5 - x, rows + 0.5 - y) <= HOMELAND_TILES
-        self._side = None if player is None else state.world.players[player].side
+        self._state, self._visibility = state, visibility
         self.land = _land_of(state)
-        self.remembered = np.zeros(0, THING) if remembered is None else remembered
+        self.remembered_buildings = remembered_buildings
         """Every building as it was last seen."""
+        self.remembered_sites = remembered_sites
+        """Sites that were used up out of sight. They are shown until the player sees that they are gone."""
         self._tick = state.counters.tick
         self._seen = np.zeros(0, THING)
         self._cooldowns_us = np.zeros(0, np.int32)
@@ -41,13 +37,13 @@ class Sights:
         self._row_of_slot = np.zeros(SLOTS, np.int32)
         self._fog_tick = self._tick
         self._fog = self._read_fog()
-        self._sites = self._read_sites()
+        self._standing_sites = self._read_sites()
+        self._sites = joined(self._standing_sites, remembered_sites)
         self._map_version = state.counters.map_version
 
     def scene(self) -> Scene:
         state = self._state
-        slots = np.flatnonzero(view(state.world.awake)[: state.counters.slots_used + 1])
-        slots = slots[self.shows(slots)]
+        slots = self._visibility.visible_slots()
         records = state.entities.take(slots)
         seen = describe(state, records)
         fired = self._carry_over(seen, records)
@@ -66,27 +62,6 @@ class Sights:
             fallen=fallen,
             shots=self._shots(records[fired]),
         )
-
-    def shows(self, slots: Columns) -> NDArray[np.bool_]:
-        """A foundation has no sight of its own, but its side knows of it."""
-        entities = self._state.entities
-        is_seen = self._sees(entities["x"][slots] // TILE, entities["y"][slots] // TILE)
-        return is_seen if self._side is None else is_seen | self._are_friends(entities["player"][slots])
-
-    def _are_friends(self, players: Columns) -> NDArray[np.bool_]:
-        return np.asarray(view(self._state.world.players)["side"][players] == self._side)
-
-    def _sees(self, columns: Columns, rows: Columns) -> NDArray[np.bool_]:
-        if self._side is None:
-            return np.ones(len(columns), bool)
-        return np.asarray(self._state.grid(self._state.world.sight, self._side)[rows, columns] > fog.EXPLORED)
-
-    @property
-    def sees_all(self) -> bool:
-        return self._side is None
-
-    def reveal(self) -> None:
-        self._side = None
 
     def is_explored(self, place: Sequence[float]) -> bool:
         return bool(self._fog[int(place[1]), int(place[0])] != UNEXPLORED)
@@ -112,14 +87,12 @@ class Sights:
 
     def _with_remembered(self, seen: Columns) -> Columns:
         is_building = seen["kind"] == Kind.BUILDING
-        known = self.remembered
-        hidden = known[
-            ~self._sees(known["x"].astype(int), known["y"].astype(int)) & ~self._are_friends(known["player"])
-        ]
+        known = self.remembered_buildings
+        hidden = known[~self._is_in_sight(known) & (known["player"] != self._visibility.player)]
         hidden["action"] = Action.IDLE
-        self.remembered = np.concatenate([seen[is_building], hidden])
-        join_walls(self._state, self.remembered)
-        return np.concatenate([seen[~is_building], self.remembered])
+        self.remembered_buildings = np.concatenate([seen[is_building], hidden])
+        join_walls(self._state, self.remembered_buildings)
+        return np.concatenate([seen[~is_building], self.remembered_buildings])
 
     def _shots(self, shooters: Columns) -> Columns:
         state = self._state
@@ -144,17 +117,29 @@ class Sights:
         has_explored = np.count_nonzero(now) != np.count_nonzero(self._fog)
         if not np.array_equal(now, self._fog):
             self._fog = now
+        standing = self._standing_sites
         if has_explored or counters.map_version != self._map_version:
-            self._map_version, sites = counters.map_version, self._read_sites()
-            if not np.array_equal(sites["id"], self._sites["id"]):
-                self._sites = sites
+            self._map_version, standing = counters.map_version, self._read_sites()
+        self._update_sites(standing)
+
+    def _update_sites(self, standing: Columns) -> None:
+        """Replaces `_sites` only if it changes, because the window reloads the sites whenever the array is new."""
+        before, gone = self._standing_sites, self.remembered_sites
+        has_changed = standing is not before and not np.array_equal(standing["id"], before["id"])
+        if has_changed:
+            ids = before["id"]
+            gone = np.concatenate([gone, before[self._state.entities["id"][ids % SLOTS] != ids]])
+            self._standing_sites = standing
+        self.remembered_sites = gone[~self._is_in_sight(gone)]
+        if has_changed or len(self.remembered_sites) != len(gone):
+            self._sites = joined(standing, self.remembered_sites)
+
+    def _is_in_sight(self, things: Columns) -> NDArray[np.bool_]:
+        return self._visibility.sees(things["x"].astype(int), things["y"].astype(int))
 
     def _read_fog(self) -> NDArray[np.uint8]:
-        if self._side is None:
-            return np.full(self.land.terrain.shape, IN_SIGHT, np.uint8)
-        sight = self._state.grid(self._state.world.sight, self._side)
         shades = np.array([UNEXPLORED, EXPLORED, IN_SIGHT], np.uint8)
-        return np.asarray(shades[((sight > 0) | self._is_homeland).view(np.uint8) + (sight > fog.EXPLORED)])
+        return np.asarray(shades[self._visibility.tiles_explored().view(np.uint8) + self._visibility.tiles_in_sight()])
 
     def _read_sites(self) -> Columns:
         state = self._state

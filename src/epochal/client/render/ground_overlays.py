@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from epochal.client.record_arrays import where
 from epochal.client.render.gpu import Gpu, bind
-from epochal.client.render.record_arrays import where
 from epochal.client.scene import Land, Scene
 from epochal.sim.state import Columns
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from epochal.client.art.model import Art
+from epochal.client.record_arrays import joined, where
 from epochal.client.render.frustum import View
 from epochal.client.render.gpu import Gpu, Stream
 from epochal.client.render.missile_effects import ARCS, BLAZE, RAZED, SMOKE, SPARK, SPARKS, Spark, Sprite
 from epochal.client.render.model_table import Looks
-from epochal.client.render.record_arrays import joined, where
 from epochal.client.scene import SHOT, Floats, Marker, Scene
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns

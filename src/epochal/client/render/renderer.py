@@ -8,6 +8,7 @@ import numpy as np
 from epochal.client.art.model import Art
 from epochal.client.camera import Camera
 from epochal.client.ground_surface import Ground
+from epochal.client.record_arrays import joined, where
 from epochal.client.render import level_of_detail
 from epochal.client.render.framebuffers import Canvas
 from epochal.client.render.frustum import View
@@ -18,7 +19,6 @@ from epochal.client.render.meshes import Meshes
 from epochal.client.render.model_table import Looks
 from epochal.client.render.particles import Particles
 from epochal.client.render.quality import Quality, quality_for
-from epochal.client.render.record_arrays import joined, where
 from epochal.client.render.scaffolds import scaffold_looks
 from epochal.client.render.selection_markers import Marks, ghost_things
 from epochal.client.render.terrain import Terrain
