@@ -12,10 +12,9 @@ from unittest.mock import patch
 import moderngl
 import numpy as np
 
-from epochal.bench import scenes, workloads
+from epochal.bench import render_workloads, workloads
 from epochal.bench.timed_runs import Figures, begin, time_ms
 from epochal.client.app import App
-from epochal.client.camera import DISTANCE_MIN
 from epochal.client.compositor import Stage
 from epochal.client.host.connections import LocalLink
 from epochal.client.host.game import Game
@@ -23,6 +22,7 @@ from epochal.client.host.save_state import Keepsakes
 from epochal.client.render.context import headless_context, offscreen
 from epochal.client.render.gpu import Counts
 from epochal.client.render.quality import LOW, VARIABLE, quality_for
+from epochal.client.world.camera import DISTANCE_MIN
 from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.kernel.enums import Kind
 
@@ -78,13 +78,13 @@ def battle(count: int) -> Figures:
 
 
 def parade(count: int) -> Figures:
-    return _crowd(scenes.parade(count), count)
+    return _crowd(render_workloads.parade(count), count)
 
 
 def town(frames: int) -> Figures:
     """Everything in turn, by the wall clock: a tick, its scene, the client's work, and the wait for the pixels."""
-    sitting = _Sitting(scenes.town(), TOWN_SIZE)
-    sitting.session.camera.focus = scenes.TOWN_FOCUS
+    sitting = _Sitting(render_workloads.town(), TOWN_SIZE)
+    sitting.session.camera.focus = render_workloads.TOWN_FOCUS
     in_view = sitting.units_in_view()
 
     def play() -> None:

@@ -10,9 +10,9 @@ from typing import NoReturn
 import click
 
 from epochal.cli.bench import bench
-from epochal.cli.games import replay, save
 from epochal.cli.play import play, screenshot
 from epochal.cli.rules import rules
+from epochal.cli.save_and_replay import replay, save
 from epochal.data.errors import GameError
 
 

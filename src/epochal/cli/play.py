@@ -37,7 +37,7 @@ class _FileOrSave(click.ParamType[Path]):
     name = "file"
 
     def convert(self, value: str, parameter: click.Parameter | None, context: click.Context | None) -> Path:
-        from epochal.client.save_files import SUFFIX, save_path, saves_folder
+        from epochal.client.host.save_files import SUFFIX, save_path, saves_folder
 
         saved = save_path(saves_folder(), value.removesuffix(SUFFIX))
         is_saved = not os.path.lexists(value) and os.path.lexists(saved)
@@ -72,7 +72,7 @@ def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path
     """Open the game, at the menu or in a save."""
     from epochal.client import window
     from epochal.client.host.messages import Load
-    from epochal.client.save_files import saves_folder
+    from epochal.client.host.save_files import saves_folder
 
     if as_replay and not save:
         raise click.UsageError("--replay needs the save to watch")

@@ -6,24 +6,24 @@ from pathlib import Path
 
 import pygame
 
-from epochal.client import ambient_sounds
 from epochal.client.art.model import Art
 from epochal.client.art.procedural import OwnArt
 from epochal.client.audio.sounds import Silence, Sound
-from epochal.client.camera import Point
+from epochal.client.common.formatting import sentence
 from epochal.client.event_router import Inputs
-from epochal.client.formatting import sentence
 from epochal.client.host import messages
 from epochal.client.host.connections import Link
 from epochal.client.host.messages import News, Notice, Topic
-from epochal.client.hud.content import Looks
+from epochal.client.hud.control_state import Looks
 from epochal.client.hud.hud import Hud
 from epochal.client.hud.input import Press
-from epochal.client.scene import Overlay, Scene
 from epochal.client.screens import dialogs
+from epochal.client.screens.game_screen import Panels
 from epochal.client.screens.menus import Menus
-from epochal.client.screens.panels import Panels
-from epochal.client.session import Session
+from epochal.client.session import ambient_sounds
+from epochal.client.session.game_session import Session
+from epochal.client.world.camera import Point
+from epochal.client.world.scene import Overlay, Scene
 from epochal.data.errors import GameError
 from epochal.data.schema import Rules
 

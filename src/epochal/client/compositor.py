@@ -7,8 +7,8 @@ from epochal.client.app import App
 from epochal.client.hud.hud import Sheet
 from epochal.client.render.quality import Quality
 from epochal.client.render.renderer import Renderer
-from epochal.client.scene import Scene
-from epochal.client.session import Session
+from epochal.client.session.game_session import Session
+from epochal.client.world.scene import Scene
 
 Box = tuple[float, float, float, float]
 Tint = tuple[float, float, float, float]

@@ -5,13 +5,13 @@ from math import dist
 
 import pygame
 
-from epochal.client.camera import Point
+from epochal.client.common.keys import Modifiers, Stroke
 from epochal.client.hud.hud import Drawn, Hud
 from epochal.client.hud.input import Press, press_at, press_by_key, press_by_wheel
-from epochal.client.keys import Modifiers, Stroke
 from epochal.client.screens import dialogs
+from epochal.client.screens.game_screen import Panels
 from epochal.client.screens.menus import Menus
-from epochal.client.screens.panels import Panels
+from epochal.client.world.camera import Point
 
 DOUBLE_CLICK_S = 0.4
 DOUBLE_CLICK_POINTS = 5

@@ -11,14 +11,14 @@ from PIL import Image
 
 from epochal.client.app import App
 from epochal.client.art.model import Art
-from epochal.client.camera import DISTANCE_DEFAULT, Point
 from epochal.client.compositor import Stage
 from epochal.client.host.connections import LocalLink
 from epochal.client.host.game import Game
 from epochal.client.host.save_state import Keepsakes
 from epochal.client.render.context import headless_context, offscreen, picture
 from epochal.client.render.quality import HIGH, chosen_quality
-from epochal.client.session import Session
+from epochal.client.session.game_session import Session
+from epochal.client.world.camera import DISTANCE_DEFAULT, Point
 from epochal.data.errors import GameError, inside
 from epochal.data.schema import Rules
 from epochal.match.match import Match

@@ -34,7 +34,7 @@ class EpochalEngine:
         return invent_arena(rules_for(TUNINGS[0], "{}"), seed)
 
     def interface(self) -> Interface:
-        from epochal.lab.screens import interface
+        from epochal.lab.ui_screens import interface
 
         return interface()
 

@@ -15,8 +15,8 @@ from epochal.client.art.procedural import OwnArt
 from epochal.client.host import messages
 from epochal.client.host.connections import LocalLink
 from epochal.client.host.game import Game
+from epochal.client.host.save_files import save_path
 from epochal.client.hud.hud import Drawn
-from epochal.client.save_files import save_path
 from epochal.data.errors import GameError
 from epochal.data.schema import Rules
 from epochal.lab.input_devices import Devices

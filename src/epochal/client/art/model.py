@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.client.scene import Action, Floats
+from epochal.client.world.scene import Action, Floats
 
 
 @dataclass(frozen=True)

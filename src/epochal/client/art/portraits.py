@@ -6,7 +6,7 @@ from PIL import Image
 
 from epochal.client.art.model import Mesh, Model
 from epochal.client.art.modelling.shapes import Reals, face_normals
-from epochal.client.scene import Action, Color
+from epochal.client.world.scene import Action, Color
 
 Indices = NDArray[np.intp]
 

@@ -4,8 +4,8 @@ import math
 
 import pygame
 
-from epochal.client.camera import Camera, Point
-from epochal.client.keys import Modifiers
+from epochal.client.common.keys import Modifiers
+from epochal.client.world.camera import Camera, Point
 
 PAN_POINTS_PER_S = 900
 EDGE_POINTS = 3

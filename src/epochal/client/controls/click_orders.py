@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from epochal.client.common.keys import Modifiers
 from epochal.client.host.messages import Notice, Place, Topic
-from epochal.client.keys import Modifiers
-from epochal.client.scene import Color
-from epochal.client.session import Session
+from epochal.client.session.game_session import Session
+from epochal.client.world.scene import Color
 from epochal.sim.kernel.constants import NATURE
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns

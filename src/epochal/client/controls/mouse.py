@@ -5,14 +5,14 @@ from math import dist
 import numpy as np
 import pygame
 
-from epochal.client.camera import Point
+from epochal.client.common.keys import Modifiers
 from epochal.client.controls import click_orders
 from epochal.client.controls.click_orders import Tool
 from epochal.client.host.messages import Place, Survey, no_ids
-from epochal.client.keys import Modifiers
-from epochal.client.scene import LINK_STEPS, Ghost, Overlay
-from epochal.client.selection import ids_of
-from epochal.client.session import Session
+from epochal.client.session.game_session import Session
+from epochal.client.session.picking import ids_of
+from epochal.client.world.camera import Point
+from epochal.client.world.scene import LINK_STEPS, Ghost, Overlay
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from epochal.client.common.keys import Modifiers, Stroke
 from epochal.client.controls import click_orders
 from epochal.client.controls.mouse import Hand
 from epochal.client.host.messages import KeepGroup, Notice, Topic, no_ids
-from epochal.client.keys import Modifiers, Stroke
-from epochal.client.selection import ids_of
-from epochal.client.session import Session
+from epochal.client.session.game_session import Session
+from epochal.client.session.picking import ids_of
 from epochal.sim.kernel.enums import Kind
 
 HOME_KEY = "H"

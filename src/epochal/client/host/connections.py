@@ -12,7 +12,7 @@ from epochal.client.host.game import Game
 from epochal.client.host.host import Host
 from epochal.client.host.messages import Failed, News, Opened, Prepared, Request
 from epochal.client.host.process import serve
-from epochal.client.scene import Scene
+from epochal.client.world.scene import Scene
 
 PARTING_S = 20
 """How long the host has for its last autosave."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
-from epochal.client.formatting import sentence
+from epochal.client.common.formatting import sentence
 from epochal.client.host.hud_state import read_desk
 from epochal.client.host.messages import Desk, Ended, News, Notice, Opened, Place, Survey, Topic, no_ids
 from epochal.client.host.notifications import Herald

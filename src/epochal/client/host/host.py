@@ -4,13 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from epochal.client import skirmish
-from epochal.client.formatting import clock_time
-from epochal.client.host import messages
+from epochal.client.common.formatting import clock_time
+from epochal.client.host import messages, skirmish
 from epochal.client.host.game import Game, refusal
 from epochal.client.host.messages import Ended, Failed, News, Notice, Request
+from epochal.client.host.save_files import unused_path
 from epochal.client.host.save_state import Keepsakes
-from epochal.client.save_files import unused_path
 from epochal.data.errors import GameError
 from epochal.match import saves
 from epochal.match.match import Match

@@ -8,8 +8,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.client.scene import Land, Scene
-from epochal.client.skirmish import Skirmish
+from epochal.client.host.skirmish import Skirmish
+from epochal.client.world.scene import Land, Scene
 from epochal.data.schema import Rules
 from epochal.sim.state import Columns
 

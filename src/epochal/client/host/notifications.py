@@ -6,7 +6,7 @@ from math import dist
 import numpy as np
 
 from epochal.client.host.messages import Notice, Place, Topic
-from epochal.client.scene import Scene
+from epochal.client.world.scene import Scene
 from epochal.sim.economy.availability import epoch_name
 from epochal.sim.kernel.constants import SLOTS
 from epochal.sim.kernel.enums import Kind

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from epochal.client.scene import LINK_STEPS, THING, Action
+from epochal.client.world.scene import LINK_STEPS, THING, Action
 from epochal.sim.kernel.constants import NATURE, TILE
 from epochal.sim.kernel.enums import Kind, Posture, Role, Task
 from epochal.sim.state import Columns, State

@@ -13,7 +13,7 @@ from queue import Empty
 
 from epochal.client.host.host import Host
 from epochal.client.host.messages import Failed, Leave, News, Opened, Prepared, Progress, Request
-from epochal.client.scene import Scene
+from epochal.client.world.scene import Scene
 from epochal.data.errors import GameError
 from epochal.match.match import prepare
 from epochal.sim.kernel.constants import TICKS_PER_S

@@ -6,7 +6,7 @@ import numpy as np
 
 from epochal.client.host.messages import Ids
 from epochal.client.host.score_history import SAMPLE
-from epochal.client.scene import THING
+from epochal.client.world.scene import THING
 from epochal.match.match import Match
 from epochal.sim.snapshot import copy_fields
 from epochal.sim.state import Columns

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from epochal.client.common.record_arrays import joined
 from epochal.client.host.poses import describe, join_walls
-from epochal.client.record_arrays import joined
-from epochal.client.scene import EXPLORED, IN_SIGHT, SHOT, THING, UNEXPLORED, Action, Land, Scene
+from epochal.client.world.scene import EXPLORED, IN_SIGHT, SHOT, THING, UNEXPLORED, Action, Land, Scene
 from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.kernel.enums import Kind, Task
 from epochal.sim.state import Columns, State

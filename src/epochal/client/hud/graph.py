@@ -2,9 +2,9 @@
 
 from itertools import count
 
-from epochal.client.formatting import amount, clock_time
+from epochal.client.common.formatting import amount, clock_time
 from epochal.client.hud import theme
-from epochal.client.hud.content import Curves, Look
+from epochal.client.hud.control_state import Curves, Look
 from epochal.client.hud.painter import Pen
 from epochal.client.hud.tables import Control
 

@@ -7,7 +7,7 @@ import pygame
 from PIL import Image
 
 from epochal.client.hud import theme
-from epochal.client.hud.content import Look, Looks
+from epochal.client.hud.control_state import Look, Looks
 from epochal.client.hud.painter import Pen
 from epochal.client.hud.tables import Control, Form, Rectangle, load_forms
 from epochal.client.hud.widgets import PAINTERS

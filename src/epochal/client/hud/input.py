@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import pygame
 
-from epochal.client.hud.content import Rows, Spot
+from epochal.client.common.keys import Modifiers, Stroke
+from epochal.client.hud.control_state import Rows, Spot
 from epochal.client.hud.hud import Drawn, Hud, Point
 from epochal.client.hud.tables import Trigger
 from epochal.client.hud.widgets import ARROW_POINTS, ROW_POINTS, first_row_shown
-from epochal.client.keys import Modifiers, Stroke
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from epochal.client.art.model import Model
 from epochal.client.art.portraits import portrait
 from epochal.client.hud import theme
 from epochal.client.hud.theme import FACES, Plate
-from epochal.client.scene import Color
+from epochal.client.world.scene import Color
 
 Box = tuple[float, float, float, float]
 SHADOW_PIXELS = 1

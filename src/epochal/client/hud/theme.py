@@ -7,7 +7,7 @@ from importlib.metadata import distribution
 import pygame
 from PIL import Image, ImageDraw
 
-from epochal.client.scene import Color
+from epochal.client.world.scene import Color
 
 Tint = tuple[int, int, int, int]
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from epochal.client.hud import theme
-from epochal.client.hud.content import Chart, Icon, Look, Rows
+from epochal.client.hud.control_state import Chart, Icon, Look, Rows
 from epochal.client.hud.graph import paint_graph
 from epochal.client.hud.painter import Box, Pen
 from epochal.client.hud.tables import Control, Kind

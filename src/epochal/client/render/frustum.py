@@ -5,9 +5,9 @@ from math import ceil, cos, dist, floor, log2, sin
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.client.camera import LENS, Camera, Vector
-from epochal.client.ground_surface import SAMPLES_PER_TILE
-from epochal.client.scene import Floats, Scene
+from epochal.client.world.camera import LENS, Camera, Vector
+from epochal.client.world.ground_surface import SAMPLES_PER_TILE
+from epochal.client.world.scene import Floats, Scene
 
 SUN = np.array([0.62, -0.16, 0.77]) / np.linalg.norm([0.62, -0.16, 0.77])
 """Towards it. It lights the fronts of buildings, and at the usual yaw throws shadows to the left."""

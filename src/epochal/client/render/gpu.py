@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from epochal.client.render.frustum import SUN
 from epochal.client.render.missile_effects import Sprite
 from epochal.client.render.quality import Quality
-from epochal.client.scene import PLAYER_COLORS, Action
+from epochal.client.world.scene import PLAYER_COLORS, Action
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 

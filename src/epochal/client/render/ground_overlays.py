@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from epochal.client.record_arrays import where
+from epochal.client.common.record_arrays import where
 from epochal.client.render.gpu import Gpu, bind
-from epochal.client.scene import Land, Scene
+from epochal.client.world.scene import Land, Scene
 from epochal.sim.state import Columns
 
 FOG, EARTH, FOREST = range(3)

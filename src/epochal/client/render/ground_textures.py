@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
-from epochal.client.ground_surface import SAMPLES_PER_TILE, Ground
 from epochal.client.render.frustum import SUN
-from epochal.client.scene import Floats
+from epochal.client.world.ground_surface import SAMPLES_PER_TILE, Ground
+from epochal.client.world.scene import Floats
 
 Texels = NDArray[np.uint8]
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import moderngl
 import numpy as np
 
-from epochal.client.record_arrays import where
+from epochal.client.common.record_arrays import where
 from epochal.client.render.frustum import View
 from epochal.client.render.gpu import Gpu, Stream
 from epochal.client.render.level_of_detail import AS_SPECK, NO_SHADOW, Integers, Plan
 from epochal.client.render.meshes import Loaded, Meshes
 from epochal.client.render.model_table import SPECK, Looks, Numbers, mesh_of
-from epochal.client.scene import THING
+from epochal.client.world.scene import THING
 from epochal.sim.state import Columns
 
 THING_INPUTS = {

@@ -4,7 +4,7 @@ import numpy as np
 
 from epochal.client.art.model import Mesh, Model
 from epochal.client.render.gpu import BLOCKS, SAMPLERS, Gpu
-from epochal.client.scene import Action
+from epochal.client.world.scene import Action
 
 FRAMES_WIDTH = 2048
 """As in shaders/model.glsl."""

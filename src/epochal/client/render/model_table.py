@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.client.art.model import Art, Mesh, Model
-from epochal.client.scene import Action
+from epochal.client.world.scene import Action
 from epochal.sim.state import Columns
 
 Numbers = NDArray[np.int16]

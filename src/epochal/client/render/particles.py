@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from epochal.client.art.model import Art
-from epochal.client.record_arrays import joined, where
+from epochal.client.common.record_arrays import joined, where
 from epochal.client.render.frustum import View
 from epochal.client.render.gpu import Gpu, Stream
 from epochal.client.render.missile_effects import ARCS, BLAZE, RAZED, SMOKE, SPARK, SPARKS, Spark, Sprite
 from epochal.client.render.model_table import Looks
-from epochal.client.scene import SHOT, Floats, Marker, Scene
+from epochal.client.world.scene import SHOT, Floats, Marker, Scene
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 

@@ -6,9 +6,7 @@ import moderngl
 import numpy as np
 
 from epochal.client.art.model import Art
-from epochal.client.camera import Camera
-from epochal.client.ground_surface import Ground
-from epochal.client.record_arrays import joined, where
+from epochal.client.common.record_arrays import joined, where
 from epochal.client.render import level_of_detail
 from epochal.client.render.framebuffers import Canvas
 from epochal.client.render.frustum import View
@@ -22,7 +20,9 @@ from epochal.client.render.quality import Quality, quality_for
 from epochal.client.render.scaffolds import scaffold_looks
 from epochal.client.render.selection_markers import Marks, ghost_things
 from epochal.client.render.terrain import Terrain
-from epochal.client.scene import SHOT, THING, UNEXPLORED, Land, Overlay, Scene
+from epochal.client.world.camera import Camera
+from epochal.client.world.ground_surface import Ground
+from epochal.client.world.scene import SHOT, THING, UNEXPLORED, Land, Overlay, Scene
 from epochal.sim.kernel.enums import Kind
 
 FALLEN_S = 14

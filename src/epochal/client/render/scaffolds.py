@@ -7,7 +7,7 @@ import numpy as np
 
 from epochal.client.art.model import Clip, Mesh, Model
 from epochal.client.render.model_table import Looks, Numbers
-from epochal.client.scene import Action
+from epochal.client.world.scene import Action
 from epochal.sim.state import Columns
 
 POLE_COLOR, PLANK_COLOR, PENNANT_COLOR = (125, 92, 56, 0), (196, 160, 106, 0), (255, 255, 255, 255)

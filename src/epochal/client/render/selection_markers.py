@@ -5,12 +5,12 @@ from operator import is_
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.client.record_arrays import joined, where
+from epochal.client.common.record_arrays import joined, where
 from epochal.client.render.frustum import View
 from epochal.client.render.gpu import Gpu, Stream
 from epochal.client.render.instancing import THING_INPUTS, Crowd
 from epochal.client.render.model_table import Looks
-from epochal.client.scene import THING, Ghost, Marker, Overlay
+from epochal.client.world.scene import THING, Ghost, Marker, Overlay
 from epochal.sim.kernel.constants import SLOTS
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from epochal.client.ground_surface import SAMPLES_PER_TILE, Ground
 from epochal.client.render import ground_textures
 from epochal.client.render.frustum import View
 from epochal.client.render.gpu import Gpu, Stream, set_uniforms
-from epochal.client.scene import Floats
+from epochal.client.world.ground_surface import SAMPLES_PER_TILE, Ground
+from epochal.client.world.scene import Floats
 
 PATCH = np.dtype([("x", np.float32), ("y", np.float32)])
 _PATCH_INPUTS = {"origin": ["x", "y"]}

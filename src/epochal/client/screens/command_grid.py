@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
+from epochal.client.common.formatting import spoken
 from epochal.client.controls import click_orders
 from epochal.client.controls.click_orders import Tool
 from epochal.client.controls.mouse import Hand
 from epochal.client.controls.shortcuts import HOME_KEY
-from epochal.client.formatting import spoken
 from epochal.client.host.messages import Offer
-from epochal.client.hud.content import Icon, Look, Tip
+from epochal.client.hud.control_state import Icon, Look, Tip
 from epochal.client.hud.input import Press
 from epochal.client.hud.theme import GOLD, PARCHMENT
-from epochal.client.screens.descriptions import describe_offer
-from epochal.client.session import Session
+from epochal.client.screens.tooltip_text import describe_offer
+from epochal.client.session.game_session import Session
 from epochal.sim.kernel.enums import Formation, Kind, Stance
 
 COLUMNS = 8

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from epochal.client.formatting import clock_time, keys_here, spoken
+from epochal.client.common.formatting import clock_time, keys_here, spoken
 from epochal.client.host.messages import Ended
 from epochal.client.host.score_history import SERIES
 from epochal.client.hud import theme
-from epochal.client.hud.content import Curves, Look
+from epochal.client.hud.control_state import Curves, Look
 from epochal.client.hud.input import Press
-from epochal.client.scene import PLAYER_COLORS
+from epochal.client.world.scene import PLAYER_COLORS
 from epochal.sim.kernel.constants import TICKS_PER_S
 
 Actions = dict[str, Callable[[Press], object]]

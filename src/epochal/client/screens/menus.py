@@ -4,16 +4,16 @@ import random
 from collections.abc import Callable
 from pathlib import Path
 
-from epochal.client.formatting import clock_time, sentence
+from epochal.client.common.formatting import clock_time, sentence
 from epochal.client.host import messages
 from epochal.client.host.messages import Request
-from epochal.client.hud.content import Look
-from epochal.client.save_files import save_path
+from epochal.client.host.save_files import save_path
+from epochal.client.hud.control_state import Look
 from epochal.client.screens import dialogs
 from epochal.client.screens.dialogs import Actions, Dialog
-from epochal.client.screens.load_and_save import Files, Purpose
-from epochal.client.screens.setup import Setup
-from epochal.client.session import Session
+from epochal.client.screens.file_dialog import Files, Purpose
+from epochal.client.screens.setup_dialog import Setup
+from epochal.client.session.game_session import Session
 
 QUICK_SAVE = "Quick save"
 

@@ -5,10 +5,10 @@ import pygame
 from PIL import Image
 
 from epochal.client.host.messages import Place
-from epochal.client.hud.content import Chart, Spot
+from epochal.client.hud.control_state import Chart, Spot
 from epochal.client.hud.theme import surface_of
-from epochal.client.scene import IN_SIGHT, PLAYER_COLORS
-from epochal.client.session import Session
+from epochal.client.session.game_session import Session
+from epochal.client.world.scene import IN_SIGHT, PLAYER_COLORS
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from epochal.client.formatting import brief
-from epochal.client.hud.content import Icon, Look, Tip
+from epochal.client.common.formatting import brief
+from epochal.client.hud.control_state import Icon, Look, Tip
 from epochal.client.hud.theme import HEALTHY, WARNING
-from epochal.client.scene import PLAYER_COLORS
 from epochal.client.screens.command_grid import icon_of
-from epochal.client.session import Session
+from epochal.client.session.game_session import Session
+from epochal.client.world.scene import PLAYER_COLORS
 from epochal.sim.kernel.enums import Kind
 
 GROUP_SLOTS, QUEUE_SLOTS = 10, 5

@@ -14,7 +14,7 @@ from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.meshing import bake, modelled
 from epochal.client.art.modelling.shapes import NOTHING, Paint, Shape, box, dome, drum, join, lathe, panel, rod
 from epochal.client.art.units.vehicles import missile_rack
-from epochal.client.scene import Link
+from epochal.client.world.scene import Link
 
 THICKNESS = 0.34
 TOWER_LOFTINESS = 1.12

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.client.art.model import Clip, Mesh, Model
-from epochal.client.scene import Action, Floats
+from epochal.client.world.scene import Action, Floats
 from epochal.data.errors import GameError
 
 FOOTPRINT_SHARE = 0.95

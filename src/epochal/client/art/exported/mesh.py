@@ -12,7 +12,7 @@ from epochal.client.art.exported.art_list import Look, Source, read_file
 from epochal.client.art.exported.gltf import Glb, Moments, Reals, Surface
 from epochal.client.art.exported.texture_atlas import Paint, pack
 from epochal.client.art.model import Clip, Mesh
-from epochal.client.scene import Action
+from epochal.client.world.scene import Action
 from epochal.data.errors import GameError, inside
 
 CLIP_NAMES = {

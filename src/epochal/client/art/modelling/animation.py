@@ -6,7 +6,7 @@ import numpy as np
 
 from epochal.client.art.model import Clip
 from epochal.client.art.modelling.shapes import Reals, Shape
-from epochal.client.scene import Action
+from epochal.client.world.scene import Action
 
 CLIPS = {
     Action.IDLE: Clip(0, 4, 2.6),

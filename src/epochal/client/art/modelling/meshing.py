@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from epochal.client.art.model import Clip, Mesh, Model
 from epochal.client.art.modelling.shapes import Form, Rank, Reals, Shape, face_normals
-from epochal.client.scene import Action, Floats
+from epochal.client.world.scene import Action, Floats
 
 Clips = Mapping[Action, Clip]
 

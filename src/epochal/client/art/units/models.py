@@ -15,7 +15,7 @@ from epochal.client.art.modelling.shapes import Shape, box, lathe
 from epochal.client.art.units import cavalry, mechs, people, siege_engines, vehicles
 from epochal.client.art.units.animals import BEASTS, Beast, beast
 from epochal.client.art.units.weapons import WEAPONS
-from epochal.client.scene import Action
+from epochal.client.world.scene import Action
 
 BUDGET = Budget(near=400, middle=90, far=12)
 

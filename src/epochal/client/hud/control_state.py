@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pygame
 
 from epochal.client.art.model import Model
-from epochal.client.scene import Color
+from epochal.client.world.scene import Color
 
 Spot = tuple[float, float]
 """A place in a control, from (0, 0) at its top left to (1, 1)."""

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from epochal.client.formatting import spoken
-from epochal.client.hud.content import Look, Rows
+from epochal.client.common.formatting import spoken
+from epochal.client.host.skirmish import PLAYER_NAMES, Skirmish
+from epochal.client.hud.control_state import Look, Rows
 from epochal.client.hud.input import Press
 from epochal.client.screens.dialogs import Dialog
-from epochal.client.skirmish import PLAYER_NAMES, Skirmish
 from epochal.data.load import load_rules
 from epochal.sim.maps.options import map_rules
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pygame
 import pytest
+from client_driver import Seat
 from games import begin, skirmish
-from seats import Seat
 
 from epochal.client.audio.sounds import Silence, Sound
-from epochal.client.scene import Action, Link
+from epochal.client.world.scene import Action, Link
 from epochal.sim.commands.schema import Plain
 from epochal.sim.kernel.enums import Formation, Kind, Stance, Task
 from epochal.sim.view import View

@@ -6,8 +6,8 @@ from math import atan2, cos, hypot, log, pi, radians, sin, tan
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from epochal.client.ground_surface import Ground
-from epochal.client.scene import Floats
+from epochal.client.world.ground_surface import Ground
+from epochal.client.world.scene import Floats
 
 Point = tuple[float, float]
 Vector = NDArray[np.float64]

@@ -4,8 +4,8 @@ import numpy as np
 
 from epochal.client.art.model import Missile
 from epochal.client.audio.sounds import Sound
-from epochal.client.scene import Action
-from epochal.client.session import Session
+from epochal.client.session.game_session import Session
+from epochal.client.world.scene import Action
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import moderngl
 import numpy as np
 import pytest
-from render_studio import (
+from render_harness import (
     BANNER,
     BLUE,
     HALL,
@@ -28,7 +28,7 @@ from render_studio import (
 from epochal.client.render import context as contexts
 from epochal.client.render.quality import HIGH, LOW, quality_for
 from epochal.client.render.renderer import FALLEN_S
-from epochal.client.scene import EXPLORED, SHOT, Action, Ghost, Marker, Overlay
+from epochal.client.world.scene import EXPLORED, SHOT, Action, Ghost, Marker, Overlay
 from epochal.data.errors import GameError
 from epochal.sim.kernel.constants import SLOTS
 from epochal.sim.kernel.enums import Kind

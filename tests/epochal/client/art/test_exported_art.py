@@ -16,7 +16,7 @@ from epochal.client.art.exported import mesh as exported_mesh
 from epochal.client.art.exported.library import ExportedArt
 from epochal.client.art.exported.texture_atlas import ATLAS_SIDE_MAX, Paint, pack
 from epochal.client.art.procedural import OwnArt
-from epochal.client.scene import Action
+from epochal.client.world.scene import Action
 from epochal.data.errors import GameError
 from epochal.data.load import load_rules
 from lastro.originals.empire_earth.sample_install import write_install

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from epochal.client.camera import DISTANCE_MIN, Camera
-from epochal.client.ground_surface import TILES_PER_LEVEL, WATER_HEIGHT, Ground
 from epochal.client.render.frustum import View
-from epochal.client.scene import Land
+from epochal.client.world.camera import DISTANCE_MIN, Camera
+from epochal.client.world.ground_surface import TILES_PER_LEVEL, WATER_HEIGHT, Ground
+from epochal.client.world.scene import Land
 from epochal.sim.terrain import Terrain
 
 WINDOW = (1280, 720)

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pygame
 import pytest
+from client_driver import Seat
 from PIL import Image
-from seats import Seat
 
 from epochal.client.host.connections import ProcessLink
 from epochal.client.host.host import Host
 from epochal.client.host.messages import Failed, Leave, Load, Opened, Pace, Ready, Start
+from epochal.client.host.skirmish import Skirmish, open_huge_battle, open_skirmish
 from epochal.client.hud.tables import load_forms
-from epochal.client.scene import Scene
-from epochal.client.screens.setup import LEAST_SIDE_TILES
-from epochal.client.skirmish import Skirmish, open_huge_battle, open_skirmish
+from epochal.client.screens.setup_dialog import LEAST_SIDE_TILES
+from epochal.client.world.scene import Scene
 from epochal.match import saves
 from epochal.match.match import Match
 from epochal.sim.commands.schema import Plain

@@ -12,7 +12,7 @@ from epochal.client.art.modelling.meshing import bake
 from epochal.client.art.modelling.palette import STONE
 from epochal.client.art.portraits import portrait
 from epochal.client.art.procedural import OwnArt
-from epochal.client.scene import Action, Link
+from epochal.client.world.scene import Action, Link
 from epochal.data.load import load_rules
 
 RULES = load_rules("tournament")

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
-from epochal.client.scene import Floats, Land
+from epochal.client.world.scene import Floats, Land
 from epochal.sim.terrain import Terrain
 
 SAMPLES_PER_TILE = 2

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
+from epochal.client.host.save_files import NAME_LETTERS_MAX, fault_in_name, list_saves, save_path
 from epochal.client.hud import theme
-from epochal.client.hud.content import Look, Rows
+from epochal.client.hud.control_state import Look, Rows
 from epochal.client.hud.input import Press
-from epochal.client.save_files import NAME_LETTERS_MAX, fault_in_name, list_saves, save_path
 from epochal.client.screens.dialogs import Dialog
 
 Purpose = Literal["Load", "Watch", "Save"]

@@ -7,12 +7,12 @@ from itertools import product
 import numpy as np
 
 from epochal.client.art.model import Clip, Mesh, Missile, Model
-from epochal.client.camera import Camera
-from epochal.client.ground_surface import Ground
 from epochal.client.render import context as contexts
 from epochal.client.render.quality import LOW
 from epochal.client.render.renderer import Renderer
-from epochal.client.scene import IN_SIGHT, SHOT, THING, Action, Land, Overlay, Scene
+from epochal.client.world.camera import Camera
+from epochal.client.world.ground_surface import Ground
+from epochal.client.world.scene import IN_SIGHT, SHOT, THING, Action, Land, Overlay, Scene
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.terrain import Terrain
 

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.client.art.model import Art
-from epochal.client.camera import Camera, Point
 from epochal.client.host.messages import Ids, no_ids
-from epochal.client.scene import Scene
+from epochal.client.world.camera import Camera, Point
+from epochal.client.world.scene import Scene
 from epochal.sim.kernel.constants import SLOTS
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns

@@ -4,22 +4,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from operator import is_not
 
+from epochal.client.common.formatting import amount, clock_time, keys_here, sentence, spoken
 from epochal.client.controls import click_orders
 from epochal.client.controls.camera_movement import Steering
 from epochal.client.controls.mouse import Hand
 from epochal.client.controls.shortcuts import Shortcuts
-from epochal.client.formatting import amount, clock_time, keys_here, sentence, spoken
 from epochal.client.host.messages import Topic
 from epochal.client.hud import theme
-from epochal.client.hud.content import Icon, Look, Looks, Tip
+from epochal.client.hud.control_state import Icon, Look, Looks, Tip
 from epochal.client.hud.hud import Drawn
 from epochal.client.hud.input import Press
 from epochal.client.hud.widgets import WARNING_MARK
 from epochal.client.screens.command_grid import carry_out, command_looks
 from epochal.client.screens.minimap import Minimap
 from epochal.client.screens.selection_panel import selection_looks
-from epochal.client.selection import ids_of
-from epochal.client.session import SPEEDS, Session
+from epochal.client.session.game_session import SPEEDS, Session
+from epochal.client.session.picking import ids_of
 from epochal.data.fields import RESOURCES
 from epochal.sim.commands.schema import COUNT_MAX
 

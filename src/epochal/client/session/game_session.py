@@ -9,13 +9,13 @@ import numpy as np
 
 from epochal.client.art.model import Art
 from epochal.client.audio.sounds import Sound
-from epochal.client.camera import Camera
-from epochal.client.ground_surface import Ground
 from epochal.client.host import messages
 from epochal.client.host.messages import Desk, Ended, Ids, Notice, Opened, Place, Request, Topic
-from epochal.client.hud.content import Icon
-from epochal.client.scene import PLAYER_COLORS, Color, Marker, Scene
-from epochal.client.selection import Finder
+from epochal.client.hud.control_state import Icon
+from epochal.client.session.picking import Finder
+from epochal.client.world.camera import Camera
+from epochal.client.world.ground_surface import Ground
+from epochal.client.world.scene import PLAYER_COLORS, Color, Marker, Scene
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 
