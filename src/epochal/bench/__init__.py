@@ -1,1 +1,1 @@
-"""The speed and memory targets, and how each is measured. docs/epochal/reference/performance.md holds the figures."""
+"""The benchmarks behind `epochal bench`. docs/epochal/reference/performance.md has the results."""

@@ -1,4 +1,4 @@
-"""Timed frames of the whole client, HUD included, with no window."""
+"""Times the frames of the whole client, including the HUD, with no window."""
 
 import os
 import time
@@ -16,11 +16,11 @@ from epochal.bench import render_workloads, workloads
 from epochal.bench.timed_runs import Figures, begin, time_ms
 from epochal.client.app import App
 from epochal.client.compositor import Stage
-from epochal.client.host.connections import LocalLink
-from epochal.client.host.game import Game
-from epochal.client.host.save_state import Keepsakes
+from epochal.client.host.connections import LocalConnection
+from epochal.client.host.game import HostedGame
+from epochal.client.host.save_state import ClientSaveState
 from epochal.client.render.context import headless_context, offscreen
-from epochal.client.render.gpu import Counts
+from epochal.client.render.gpu import DrawCounts
 from epochal.client.render.quality import LOW, VARIABLE, quality_for
 from epochal.client.world.camera import DISTANCE_MIN
 from epochal.sim.kernel.constants import TICKS_PER_S
@@ -28,92 +28,92 @@ from epochal.sim.kernel.enums import Kind
 
 CROWD_SIZE, TOWN_SIZE = (1920, 1080), (1280, 720)
 CROWD_DISTANCE, CROWD_DISTANCE_STEP = 200, 1.05
-"""The camera draws back from here until the units are in view, and one step more."""
+"""The camera zooms out from here until all the units are in view, and then one step more."""
 SPARE_UNITS = 1.04
-"""So that the count is still alive when the clock stops."""
+"""Extra units, so that the required number are still alive when the timing ends."""
 FRAMES_PER_SCENE = 60 // TICKS_PER_S
 WARM_SCENES, TIMED_SCENES = 10, 30
 ZOOMS = 40
 TOWN_FRAMES = 150
 PANS_POINTS = [15] * 6 + [-15] * 12 + [15] * 6
-"""By frame: to and fro, at 900 points a second."""
+"""The pan in each frame: back and forth, at 900 points a second."""
 
 
-class _Sitting:
+class _BenchClient:
     """The first player's client, with the whole map revealed."""
 
     def __init__(self, workload: workloads.Workload, size: tuple[int, int]) -> None:
-        self._link = LocalLink(Game.resumed(begin(workload), Keepsakes(1, is_revealed=True)))
+        self._connection = LocalConnection(HostedGame.resumed(begin(workload), ClientSaveState(1, is_revealed=True)))
         self.context = headless_context()
-        self._app, self._target = App(self._link, size, Path()), offscreen(self.context, size)
+        self._app, self._target = App(self._connection, size, Path()), offscreen(self.context, size)
         self._stage = Stage(self.context)
         assert self._app.session
         self.session, self._pans = self._app.session, cycle(PANS_POINTS)
 
     def step(self) -> None:
-        """The host's part, which in a real game is in another process."""
-        self._link.host.step()
-        self._link.host.report()
+        """Does the host's work, which in a real game is in another process."""
+        self._connection.host.step()
+        self._connection.host.report()
 
     def frame(self) -> None:
-        """The view never rests."""
+        """Draws a frame. The camera pans in every one, so that culling cannot be cached throughout."""
         self.session.camera.pan(next(self._pans), 0)
         self._app.update(1 / 60)
         self._stage.draw(self._app, self._target)
 
-    def counts(self) -> Counts:
+    def counts(self) -> DrawCounts:
         assert self._stage.renderer
         world, hud = self._stage.renderer.counts, self._stage.hud_draw_calls
-        return Counts(world.draw_calls + hud, world.triangles + 2 * hud)
+        return DrawCounts(world.draw_calls + hud, world.triangles + 2 * hud)
 
     def units_in_view(self) -> int:
-        camera, things = self.session.camera, self.session.scene.things
-        x, y = (things[axis][things["kind"] == Kind.UNIT] for axis in "xy")
+        camera, entities = self.session.camera, self.session.scene.entities
+        x, y = (entities[axis][entities["kind"] == Kind.UNIT] for axis in "xy")
         across, down, _ = camera.project(x, y, camera.ground.height_at(x, y))
         return int(((across >= 0) & (across < camera.size[0]) & (down >= 0) & (down < camera.size[1])).sum())
 
 
 def battle(count: int) -> Figures:
-    return _crowd(workloads.battle(round(count * SPARE_UNITS)), count)
+    return _measure_frames(workloads.battle(round(count * SPARE_UNITS)), count)
 
 
 def parade(count: int) -> Figures:
-    return _crowd(render_workloads.parade(count), count)
+    return _measure_frames(render_workloads.parade(count), count)
 
 
 def town(frames: int) -> Figures:
-    """Everything in turn, by the wall clock: a tick, its scene, the client's work, and the wait for the pixels."""
-    sitting = _Sitting(render_workloads.town(), TOWN_SIZE)
-    sitting.session.camera.focus = render_workloads.TOWN_FOCUS
-    in_view = sitting.units_in_view()
+    """Measures the wall-clock frame rate, where a frame includes a tick, its scene, and waiting for the pixels."""
+    client = _BenchClient(render_workloads.town(), TOWN_SIZE)
+    client.session.camera.focus = render_workloads.TOWN_FOCUS
+    in_view = client.units_in_view()
 
     def play() -> None:
-        sitting.step()
-        sitting.frame()
-        sitting.context.finish()
+        client.step()
+        client.frame()
+        client.context.finish()
 
     times_ms = [time_ms(play) for _ in range(WARM_SCENES + frames)][WARM_SCENES:]
-    is_software = quality_for(sitting.context.info["GL_RENDERER"]) is LOW
+    is_software = quality_for(client.context.info["GL_RENDERER"]) is LOW
     return {"frames_per_s": 1000 / mean(times_ms), "in_view": in_view, "is_software": is_software}
 
 
-def _crowd(workload: workloads.Workload, count: int) -> Figures:
-    sitting = _Sitting(workload, CROWD_SIZE)
-    session, camera = sitting.session, sitting.session.camera
+def _measure_frames(workload: workloads.Workload, count: int) -> Figures:
+    client = _BenchClient(workload, CROWD_SIZE)
+    session, camera = client.session, client.session.camera
     camera.focus, camera.distance = (workloads.MAP[0] / 2, workloads.MAP[1] / 2), CROWD_DISTANCE
     with _nothing_rasterised(), patch.dict(os.environ, {VARIABLE: "high"}):
-        sitting.frame()
-        while sitting.units_in_view() < count and camera.distance < camera.distance_max:
+        client.frame()
+        while client.units_in_view() < count and camera.distance < camera.distance_max:
             camera.distance *= CROWD_DISTANCE_STEP
         camera.distance *= CROWD_DISTANCE_STEP
-        times_ms, in_view = _timed_scenes(sitting), sitting.units_in_view()
-        session.select(session.scene.things["id"][session.own(session.scene.things)].astype(np.int64))
-        selected_ms = _timed_scenes(sitting)
+        times_ms, in_view = _timed_scenes(client), client.units_in_view()
+        session.select(session.scene.entities["id"][session.is_own(session.scene.entities)].astype(np.int64))
+        selected_ms = _timed_scenes(client)
         counts = []
         for distance in np.geomspace(DISTANCE_MIN, camera.distance_max, ZOOMS).tolist():
             camera.distance = distance
-            sitting.frame()
-            counts.append(sitting.counts())
+            client.frame()
+            counts.append(client.counts())
     return {
         "in_view": in_view,
         "frame_ms": float(np.mean(times_ms)),
@@ -124,21 +124,24 @@ def _crowd(workload: workloads.Workload, count: int) -> Figures:
     }
 
 
-def _timed_scenes(sitting: _Sitting) -> list[list[float]]:
+def _timed_scenes(client: _BenchClient) -> list[list[float]]:
     """The thread's processor time, by scene and by frame within it."""
     times_ms: list[list[float]] = []
     for _ in range(WARM_SCENES + TIMED_SCENES):
-        sitting.step()
+        client.step()
         times_ms.append([])
         for _ in range(FRAMES_PER_SCENE):
-            times_ms[-1].append(time_ms(sitting.frame, time.thread_time))
-            sitting.context.finish()
+            times_ms[-1].append(time_ms(client.frame, time.thread_time))
+            client.context.finish()
     return times_ms[WARM_SCENES:]
 
 
 @contextmanager
 def _nothing_rasterised() -> Iterator[None]:
-    """Draws still reach the driver, but with no instances. Clearing and resolving are left out, being pixels too."""
+    """Stops all pixel work.
+
+    Draw calls still reach the driver with no instances, and clears and resolves are skipped.
+    """
     render = moderngl.VertexArray.render
 
     def render_nothing(shape: moderngl.VertexArray, mode: int, vertices: int = -1, instances: int = 1) -> None:

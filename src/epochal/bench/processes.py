@@ -1,4 +1,4 @@
-"""The measurements that are of whole processes."""
+"""Benchmarks that run and time child processes."""
 
 import json
 import os
@@ -18,13 +18,13 @@ from epochal.lab import demo_scenario
 LAB = [sys.executable, "-m", "lastro", "lab", "run"]
 
 
-def in_own_process(trial: Callable[[int], Figures], count: int) -> Figures:
+def in_own_process(measure: Callable[[int], Figures], count: int) -> Figures:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(trial, count).result()
+        return pool.submit(measure, count).result()
 
 
 def build_floor(source: Path, folder: Path) -> Path | None:
-    """The yardstick's program, or None without its source or a C compiler."""
+    """Compiles the C baseline, and returns its path. Returns None if the source or a C compiler is missing."""
     compiler = shutil.which("cc")
     if not (compiler and source.is_file()):
         return None

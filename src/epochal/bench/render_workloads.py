@@ -1,4 +1,4 @@
-"""The games that are drawn for the `client` case. Each is an ordinary setup with ordinary commands."""
+"""The games that the `client` benchmark draws. Each is an ordinary setup with ordinary commands."""
 
 from itertools import product
 from math import ceil, sqrt
@@ -30,7 +30,9 @@ PARADE_EPOCHS = (0, 2, 4, 5, 7, 9, 11, 13)
 def town() -> Workload:
     """A medieval town between woods, with 150 units: its citizens at work, and two armies that meet at its walls."""
     units: list[Document] = [
-        {"player": "blue", "type": kind, "at": list(at)} for kind, places in TOWN_BUILDINGS.items() for at in places
+        {"player": "blue", "type": kind, "at": list(at)}
+        for kind, positions in TOWN_BUILDINGS.items()
+        for at in positions
     ]
     units += [{"player": "blue", "type": "Wall - Medieval", **_filling(area)} for area in TOWN_WALLS]
     units += [{"type": "Tree", "tag": f"wood {index}", **_filling(area)} for index, area in enumerate(TOWN_WOODS)]
@@ -45,8 +47,8 @@ def town() -> Workload:
         {"do": "attack_move", "units": "blue", "to": [54, 48]},
         {"do": "attack_move", "units": "red", "to": [48, 48]},
     ]
-    country = {"size": [TOWN_TILES, TOWN_TILES], "hills": [{"area": [30, 30, 16, 18], "height": 1}]}
-    return {"map": country, "players": {"blue": {"epoch": 5}, "red": {"epoch": 5}}, "units": units}, commands
+    map_options = {"size": [TOWN_TILES, TOWN_TILES], "hills": [{"area": [30, 30, 16, 18], "height": 1}]}
+    return {"map": map_options, "players": {"blue": {"epoch": 5}, "red": {"epoch": 5}}, "units": units}, commands
 
 
 def parade(count: int) -> Workload:
@@ -59,7 +61,7 @@ def parade(count: int) -> Workload:
             "player": player,
             "type": kind,
             "count": ceil(count / len(companies)),
-            "at": [first + COMPANY_TILES * place for place in divmod(index, across)],
+            "at": [first + COMPANY_TILES * step for step in divmod(index, across)],
         }
         for index, (player, kind) in enumerate(companies)
     ]

@@ -1,4 +1,4 @@
-"""Each case, and the bounds that its figures must keep."""
+"""The benchmark cases, and the target for each figure."""
 
 import operator
 from collections.abc import Callable, Iterator
@@ -16,6 +16,8 @@ COMPARISONS = {"<": operator.lt, "<=": operator.le, ">=": operator.ge}
 
 @dataclass(frozen=True)
 class Figure:
+    """One measured value, and the bound that it must meet, if any."""
+
     name: str
     value: float | None
     """None if it cannot be measured on this machine."""
@@ -30,13 +32,15 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Bench:
+class BenchContext:
+    """What a benchmark case needs from the command line."""
+
     folder: Path
     """For scratch files."""
     floor_source: Path
 
 
-def _battle(bench: Bench) -> Iterator[Figure]:
+def _battle(bench: BenchContext) -> Iterator[Figure]:
     floor = build_floor(bench.floor_source, bench.folder)
     floors_ms, runs = [], []
     for _ in range(REPEATS):
@@ -52,13 +56,13 @@ def _battle(bench: Bench) -> Iterator[Figure]:
     yield Figure("blows landed while timed", runs[0]["blows"])
 
 
-def _huge(_: Bench) -> Iterator[Figure]:
+def _huge(_: BenchContext) -> Iterator[Figure]:
     run = in_own_process(timed_runs.battle, 100_000)
     yield Figure("100,000 in battle: mean tick, ms", run["mean_ms"], "<", 70)
     yield Figure("peak memory, MB", None if isnan(run["peak_mb"]) else run["peak_mb"], "<", 1500)
 
 
-def _scaling(_: Bench) -> Iterator[Figure]:
+def _scaling(_: BenchContext) -> Iterator[Figure]:
     for few in (5000, 10_000):
         pairs = [
             [in_own_process(timed_runs.battle, count)["mean_ms"] for count in (few, 10 * few)] for _ in range(REPEATS)
@@ -67,7 +71,7 @@ def _scaling(_: Bench) -> Iterator[Figure]:
         yield Figure(f"{10 * few:,} against {few:,}: times the tick", ratio, "<=", 13)
 
 
-def _march(_: Bench) -> Iterator[Figure]:
+def _march(_: BenchContext) -> Iterator[Figure]:
     run = in_own_process(timed_runs.march, 20_000)
     yield Figure("20,000 sent across obstacles: worst tick, ms", run["max_ms"], "<=", 100)
     yield Figure("arrived, %", run["arrived_percent"], ">=", 99)
@@ -75,7 +79,7 @@ def _march(_: Bench) -> Iterator[Figure]:
     yield Figure("game seconds until all stood", run["game_s"])
 
 
-def _economy(_: Bench) -> Iterator[Figure]:
+def _economy(_: BenchContext) -> Iterator[Figure]:
     run = in_own_process(timed_runs.economy, 5000)
     yield Figure("5,000 citizens gathering: mean tick, ms", run["mean_ms"], "<", 5)
     yield Figure("still gathering at the end", run["gathering"], ">=", 5000)
@@ -83,7 +87,7 @@ def _economy(_: Bench) -> Iterator[Figure]:
     yield Figure("trees felled", run["trees_felled"])
 
 
-def _ai(_: Bench) -> Iterator[Figure]:
+def _ai(_: BenchContext) -> Iterator[Figure]:
     run = in_own_process(timed_runs.skirmish, 30)
     yield Figure("30 game minutes of two AIs, s", run["elapsed_s"], "<", 45)
     run = in_own_process(timed_runs.war, 25_000)
@@ -94,23 +98,23 @@ def _ai(_: Bench) -> Iterator[Figure]:
     yield Figure("mean tick, ms", run["mean_ms"])
 
 
-def _small(bench: Bench) -> Iterator[Figure]:
+def _small(bench: BenchContext) -> Iterator[Figure]:
     for tiles in (64, 512):
         elapsed_s = median(small_run_s(bench.folder, tiles) for _ in range(REPEATS))
         yield Figure(f"30 against 30 on {tiles} by {tiles}: whole process, s", elapsed_s, "<", 3)
 
 
-def _compile(bench: Bench) -> Iterator[Figure]:
+def _compile(bench: BenchContext) -> Iterator[Figure]:
     elapsed_s = small_run_s(bench.folder, 64, processes=2, cache=bench.folder / "cache")
     yield Figure("first run of two processes started together, s", elapsed_s, "<", 90)
 
 
-def _client(_: Bench) -> Iterator[Figure]:
+def _client(_: BenchContext) -> Iterator[Figure]:
     from epochal.bench import frames
     from epochal.client.render.level_of_detail import DRAW_CALLS_MAX, TRIANGLES_MAX
 
-    for name, trial in (("50,000 in battle", frames.battle), ("50,000 of every type", frames.parade)):
-        run = in_own_process(trial, 50_000)
+    for name, measure in (("50,000 in battle", frames.battle), ("50,000 of every type", frames.parade)):
+        run = in_own_process(measure, 50_000)
         yield Figure(f"{name}: units in view", run["in_view"], ">=", 50_000)
         yield Figure("client's work for a frame, ms", run["frame_ms"], "<", 4)
         yield Figure("for one with a new scene, ms", run["new_scene_ms"])
@@ -127,7 +131,7 @@ def _median(runs: list[timed_runs.Figures], name: str) -> float:
     return median(run[name] for run in runs)
 
 
-CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
+CASES: dict[str, Callable[[BenchContext], Iterator[Figure]]] = {
     "battle": _battle,
     "huge": _huge,
     "scaling": _scaling,

@@ -23,7 +23,7 @@ Figures = dict[str, float]
 
 WARM_TICKS = 60
 TIMED_TICKS = 200
-"""The yardstick's own numbers."""
+"""The same tick counts as in the C baseline."""
 ECONOMY_S = 300
 MARCH_LIMIT_S = 3600
 WAR_S = 600
@@ -77,7 +77,7 @@ def skirmish(minutes: int) -> Figures:
 
 
 def war(count: int) -> Figures:
-    """The same game twice. A slow tick is slow in both, and a stall of the machine is not."""
+    """Runs the same game twice and takes each tick's faster time, which filters out stalls of the machine."""
     times_ms, thinking_ms, alive = np.array([_timed_war(count) for _ in range(2)]).transpose(2, 0, 1)
     return _summary(times_ms.min(axis=0).tolist()) | {
         "stalled_max_ms": float(times_ms.max()),

@@ -18,7 +18,7 @@ UNITS_PER_ROCK = 200
 MELEE = ("Long Sword", "Long Sword", "Pikeman", "Knight")
 RANGED = ("Long Bow",) * 31 + ("Ballista",)
 BATTLE_HP_FACTOR = 4
-"""With the listed hit points over a quarter would die while the clock runs, and the battle would be a smaller one."""
+"""With normal hit points, over a quarter of the units would die during the timing and shrink the battle."""
 MARCH_GOAL = [440, 256]
 MARCH_ARRIVED_TILES = 64
 """20,000 soldiers at rest cover a disc of radius 48."""
@@ -28,15 +28,15 @@ WAR_TYPES = ("Long Sword", "Pikeman", "Long Bow", "Barbarian")
 
 
 def battle(count: int) -> Workload:
-    """The yardstick's layout: alternating strips, one unit to a tile, a third of them ranged, ids scattered.
+    """The C baseline's layout: alternating strips, one unit to a tile, a third of them ranged, and ids shuffled.
 
-    Rocks among the armies make some of them find a way round, and each side attack-moves across the other.
+    Rocks among the armies force some pathfinding, and each side attack-moves across the other.
     """
     generator = random.Random(1)
     rock_count = count // UNITS_PER_ROCK
     width = ceil(sqrt(count + 2 * rock_count))
     margin = (MAP[0] - width) // 2
-    tiles = [(margin + place % width, margin + place // width) for place in range(count + 2 * rock_count)]
+    tiles = [(margin + cell % width, margin + cell // width) for cell in range(count + 2 * rock_count)]
     rocks = generator.sample(tiles, rock_count)
     rocky = {(x, y + down) for x, y in rocks for down in (0, 1)}
     units = [
@@ -78,12 +78,12 @@ def skirmish() -> Workload:
 
 
 def war(count: int) -> Workload:
-    """Eight computer players in the Middle Ages, each with a grown people, a great army and the stock to replace it."""
+    """Eight computer players in the Middle Ages, each with many citizens, a large army and the stock to replace it."""
     share = count // len(WAR_PLAYERS)
     stock = dict.fromkeys(RESOURCES, 100_000)
     players = {name: {"ai": "hard", "epoch": 5, "stock": stock} for name in WAR_PLAYERS}
-    country = {"size": MAP, "generate": "plains", "resources": "rich", "citizens": WAR_CITIZENS}
-    setup = {"map": country, "unit_limit": count * 3 // 2, "players": players}
+    map_options = {"size": MAP, "generate": "plains", "resources": "rich", "citizens": WAR_CITIZENS}
+    setup = {"map": map_options, "unit_limit": count * 3 // 2, "players": players}
     layout = check_opening(Setup.model_validate(setup), load_rules(), "scenario", seed=1).layout
     towns = [(each.player, each.at) for each in layout.placements if each.type == "Capitol"]
     units = [

@@ -22,9 +22,9 @@ from epochal.data.errors import GameError
 )
 @click.version_option(package_name="lastro", message="epochal %(version)s")
 def epochal() -> None:
-    """A remake of Empire Earth. With no command, it is `epochal play`.
+    """A remake of Empire Earth. With no command, it runs `epochal play`.
 
-    Exit status: 0 holds, 1 does not hold, 2 bad input or usage, 3 inconclusive.
+    Exit status: 0 success, 1 a check failed, 2 bad input or usage, 3 inconclusive.
     """
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from epochal.cli.options import json_option
-from epochal.cli.output import load_simulation, say
+from epochal.cli.output import load_simulation, print_result
 
 if TYPE_CHECKING:
     from epochal.bench.targets import Figure
@@ -23,19 +23,20 @@ STATUSES = {"pass": 0, "fail": 1, "inconclusive": 3}
     type=click.Path(path_type=Path),
     default="benchmarks/floor.c",
     metavar="FILE",
-    help="The yardstick's C source, which is in the repository. Default: benchmarks/floor.c.",
+    help="The C source of the bare loop that the battle case is compared with. Default: benchmarks/floor.c.",
 )
 @json_option
 def bench(cases: tuple[str, ...], floor: Path, as_json: bool) -> int:
-    """Measure the speed targets, on one core. All of them take about fifteen minutes.
+    """Run the benchmarks on one core, and check them against their targets.
 
-    A CASE is battle, huge, scaling, march, economy, ai, client, small or compile.
+    A CASE is battle, huge, scaling, march, economy, ai, client, small or compile. With no CASE, all of them run,
+    which takes about fifteen minutes.
 
     \b
     Example:
       epochal bench battle
     """
-    from epochal.bench.targets import CASES, Bench
+    from epochal.bench.targets import CASES, BenchContext
     from epochal.data.names import Names
 
     chosen = [Names("case", CASES).spell(case) for case in cases or CASES]
@@ -44,14 +45,14 @@ def bench(cases: tuple[str, ...], floor: Path, as_json: bool) -> int:
     with TemporaryDirectory(prefix="epochal-bench-") as folder:
         for case in chosen:
             click.echo(f"Measuring {case}", err=True)
-            figures[case] = list(CASES[case](Bench(Path(folder), floor)))
+            figures[case] = list(CASES[case](BenchContext(Path(folder), floor)))
     outcomes = {figure.holds for case in figures.values() for figure in case}
     verdict = "fail" if False in outcomes else "inconclusive" if None in outcomes else "pass"
     document = {case: [asdict(each) | {"holds": each.holds} for each in found] for case, found in figures.items()}
     lines = [_line(case if not index else "", each) for case in figures for index, each in enumerate(figures[case])]
     if "battle" in figures and figures["battle"][1].value is None:
-        lines.append(f"The bare loop needs a C compiler (cc) and {floor}; give its place with --floor.")
-    say({"verdict": verdict, "cases": document}, "\n".join([*lines, verdict.upper()]), as_json=as_json)
+        lines.append(f"The bare loop needs a C compiler (cc) and {floor}; give its path with --floor.")
+    print_result({"verdict": verdict, "cases": document}, "\n".join([*lines, verdict.upper()]), as_json=as_json)
     return STATUSES[verdict]
 
 

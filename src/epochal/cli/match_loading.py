@@ -1,4 +1,4 @@
-"""From what a command was given to a match: a scenario or a save, and a game time."""
+"""Loads the match that a command names, from a scenario or a save."""
 
 from math import ceil, isfinite
 from pathlib import Path
@@ -23,7 +23,7 @@ def tick_at(time_s: float) -> int:
 def open_match(
     source: Path, last_tick: int | None, seed: int | None, tuning: str | None, settings: tuple[str, ...]
 ) -> "Match":
-    """A scenario at its start, or a save that is not beyond `last_tick`."""
+    """Returns a scenario at its start, or a save, which must not be beyond `last_tick`."""
     from epochal.lab.scenarios import read_scenario
     from epochal.match import saves
     from epochal.match.match import Match
@@ -33,9 +33,11 @@ def open_match(
         load_simulation()
         return Match.begin(opening, cues)
     if seed is not None or tuning or settings:
-        raise click.UsageError("a save keeps its own seed and tuning; leave out --seed, --tuning and --set")
+        raise click.UsageError("a save has its own seed and tuning; leave out --seed, --tuning and --set")
     match = saves.load(source)
     if last_tick is not None and match.tick > last_tick:
-        raise click.BadParameter(f"{source} is already at {match.tick / TICKS_PER_S:g} s", param_hint="--t")
+        raise click.BadParameter(
+            f"{source} is already at {match.tick / TICKS_PER_S:g} s; give a later time", param_hint="--t"
+        )
     load_simulation()
     return match

@@ -6,7 +6,7 @@ import sys
 import click
 
 
-def say(document: object, text: str, *, as_json: bool) -> None:
+def print_result(document: object, text: str, *, as_json: bool) -> None:
     click.echo(json.dumps(document, indent=2) if as_json else text)
 
 

@@ -13,19 +13,19 @@ import click
 from epochal.cli.match_loading import open_match, tick_at
 from epochal.cli.options import (
     GAME_TIME,
-    SOURCE,
-    TARGET,
-    check_target,
+    INPUT_FILE,
+    OUTPUT_FILE,
+    check_output_path,
     json_option,
     seed_option,
     set_option,
     tuning_option,
 )
-from epochal.cli.output import load_simulation, say
+from epochal.cli.output import load_simulation, print_result
 from epochal.client import WINDOW_MIN
 
 if TYPE_CHECKING:
-    from epochal.client.art.model import Art
+    from epochal.client.art.model import ArtSource
     from epochal.data.schema import Rules
 
 SIDE_MAX_PIXELS = 8192
@@ -41,15 +41,15 @@ class _FileOrSave(click.ParamType[Path]):
 
         saved = save_path(saves_folder(), value.removesuffix(SUFFIX))
         is_saved = not os.path.lexists(value) and os.path.lexists(saved)
-        return Path(os.fsdecode(SOURCE.convert(saved if is_saved else value, parameter, context)))
+        return Path(os.fsdecode(INPUT_FILE.convert(saved if is_saved else value, parameter, context)))
 
 
-def _read_size(least: tuple[int, int], _: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
+def _read_size(smallest: tuple[int, int], _: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
     found = re.fullmatch(r"\s*([0-9]{1,5})\s*[xX×]\s*([0-9]{1,5})\s*", text)
     width, height = map(int, found.groups()) if found else (0, 0)
-    if not (least[0] <= width <= SIDE_MAX_PIXELS and least[1] <= height <= SIDE_MAX_PIXELS):
+    if not (smallest[0] <= width <= SIDE_MAX_PIXELS and smallest[1] <= height <= SIDE_MAX_PIXELS):
         most = f"{SIDE_MAX_PIXELS}x{SIDE_MAX_PIXELS}"
-        raise click.BadParameter(f"{text!r} is not a size from {least[0]}x{least[1]} to {most}, such as 1280x720")
+        raise click.BadParameter(f"{text!r} is not a size from {smallest[0]}x{smallest[1]} to {most}, such as 1280x720")
     return width, height
 
 
@@ -58,46 +58,44 @@ assets_option = click.option(
     "--assets",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     metavar="DIR",
-    help="What `lastro pipeline run` exported from your own copy, for its models and textures.",
+    help="Use the models and textures that `lastro pipeline run` exported to DIR from your copy of the original.",
 )
 
 
 @click.command()
 @click.argument("save", type=_FileOrSave(), required=False)
-@click.option("--replay", "as_replay", is_flag=True, help="Watch SAVE from its start.")
-@size_option(callback=partial(_read_size, WINDOW_MIN), help="Of the window at first. Default: 1280x720.")
+@click.option("--replay", "as_replay", is_flag=True, help="Watch SAVE as a replay from its start.")
+@size_option(callback=partial(_read_size, WINDOW_MIN), help="The window's initial size. Default: 1280x720.")
 @assets_option
 @json_option
 def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path | None, as_json: bool) -> int:
-    """Open the game, at the menu or in a save."""
+    """Open the game at the main menu, or load SAVE, which is a file or the name of a saved game."""
     from epochal.client import window
-    from epochal.client.host.messages import Load
+    from epochal.client.host.messages import LoadGame
     from epochal.client.host.save_files import saves_folder
 
     if as_replay and not save:
-        raise click.UsageError("--replay needs the save to watch")
-    window.play(size, saves_folder(), _art_maker(assets), Load(save, as_replay) if save else None)
+        raise click.UsageError("--replay needs a save: epochal play SAVE --replay")
+    window.play(size, saves_folder(), _art_factory(assets), LoadGame(save, as_replay) if save else None)
     if as_json:
-        say({"saves": str(saves_folder())}, "", as_json=as_json)
+        print_result({"saves": str(saves_folder())}, "", as_json=as_json)
     return 0
 
 
 @click.command()
 @click.argument("scenario", type=_FileOrSave(), required=False)
 @click.option("--t", "at_s", type=GAME_TIME, metavar="SECONDS", help="The game time. Default: the start.")
-@click.option("--out", type=TARGET, required=True, help="The PNG to write.")
-@size_option(callback=partial(_read_size, (64, 64)), help="In pixels. Default: 1280x720.")
-@click.option("--at", "focus", type=(float, float), metavar="X Y", help="The place to look at, in tiles.")
+@click.option("--out", type=OUTPUT_FILE, required=True, help="The PNG to write.")
+@size_option(callback=partial(_read_size, (64, 64)), help="The size in pixels. Default: 1280x720.")
+@click.option("--at", "focus", type=(float, float), metavar="X Y", help="The position to look at, in tiles.")
 @click.option(
     "--distance",
     type=click.FloatRange(0, min_open=True),
     metavar="TILES",
-    help="Of the camera: 3 is close, 25 usual, 2000 the whole map.",
+    help="The camera's distance: 3 is close, 25 is normal, and 2000 shows the whole map.",
 )
-@click.option(
-    "--player", metavar="NAME", help="See it as this player does, with its fog and its HUD. Default: see everything."
-)
-@click.option("--no-hud", is_flag=True, help="The world alone, as it always is under 800x600.")
+@click.option("--player", metavar="NAME", help="Show this player's fog of war and HUD. Default: show everything.")
+@click.option("--no-hud", is_flag=True, help="Leave out the HUD. It is always left out below 800x600.")
 @seed_option
 @assets_option
 @tuning_option
@@ -118,35 +116,39 @@ def screenshot(
     settings: tuple[str, ...],
     as_json: bool,
 ) -> int:
-    """Draw a moment of a scenario or a save, with no display. With neither, the menu.
+    """Draw a scenario or a save to a PNG file, without a display.
+
+    With no SCENARIO, it draws the main menu.
 
     \b
     Examples:
       epochal screenshot scenarios/combat/splash.json --t 4 --out fight.png
       epochal screenshot benchmarks/ai/opening.json --t 900 --player red --out town.png
     """
-    from epochal.client.screenshots import Framing, still
+    from epochal.client.screenshots import Framing, render_screenshot
     from epochal.match.files import written_whole
 
     if out.suffix.lower() != ".png":
         raise click.BadParameter(f"{out} must end in .png", param_hint="--out")
-    check_target(out, [scenario, assets], ".png", b"\x89PNG")
-    art_for, match = _art_maker(assets), None
+    check_output_path(out, [scenario, assets], ".png", b"\x89PNG")
+    art_for, match = _art_factory(assets), None
     if scenario:
         match = open_match(scenario, None if at_s is None else tick_at(at_s), seed, tuning, settings)
     elif at_s or player or tuning or settings or seed is not None:
-        raise click.UsageError("name the scenario or save to draw")
+        raise click.UsageError("--t, --player, --seed, --tuning and --set need a scenario or a save to draw")
     else:
         load_simulation()
     framing = Framing(size, focus, distance, player, with_hud=not no_hud and all(map(ge, size, WINDOW_MIN)))
-    picture = still(match, tick_at(at_s or 0), framing, art_for)
+    picture = render_screenshot(match, tick_at(at_s or 0), framing, art_for)
     with written_whole(out) as file:
         picture.save(file, "PNG")
-    say({"out": str(out), "size": picture.size, "ticks": match and match.tick}, f"Wrote {out}", as_json=as_json)
+    print_result(
+        {"out": str(out), "size": picture.size, "ticks": match and match.tick}, f"Wrote {out}", as_json=as_json
+    )
     return 0
 
 
-def _art_maker(assets: Path | None) -> Callable[["Rules"], "Art"]:
+def _art_factory(assets: Path | None) -> Callable[["Rules"], "ArtSource"]:
     from epochal.client.art.procedural import OwnArt
 
     if assets is None:
@@ -157,6 +159,6 @@ def _art_maker(assets: Path | None) -> Callable[["Rules"], "Art"]:
     def exported(rules: "Rules") -> ExportedArt:
         return ExportedArt(assets, OwnArt(rules), rules)
 
-    # Now, so that a wrong folder is refused before a window opens.
+    # Loaded here, so that a wrong folder is rejected before a window opens.
     click.echo(exported(load_rules()).summary, err=True)
     return exported

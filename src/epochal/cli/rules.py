@@ -5,7 +5,7 @@ import json
 import click
 
 from epochal.cli.options import json_option, set_option, tuning_option
-from epochal.cli.output import say
+from epochal.cli.output import print_result
 
 
 @click.command()
@@ -14,7 +14,7 @@ from epochal.cli.output import say
 @set_option
 @json_option
 def rules(path: str | None, tuning: str | None, settings: tuple[str, ...], as_json: bool) -> int:
-    """Print the values under PATH, each with the path that --set or a tuning file would use.
+    """Print the rule values under PATH, each with the path that --set or a tuning file would use.
 
     \b
     Examples:
@@ -31,5 +31,5 @@ def rules(path: str | None, tuning: str | None, settings: tuple[str, ...], as_js
         for found in read(as_tree(read_rules(tuning, settings)), path or "*")
         for keys, value in leaves(*found)
     }
-    say(values, "\n".join(f"{key} = {json.dumps(value)}" for key, value in values.items()), as_json=as_json)
+    print_result(values, "\n".join(f"{key} = {json.dumps(value)}" for key, value in values.items()), as_json=as_json)
     return 0

@@ -9,15 +9,15 @@ import click
 from epochal.cli.match_loading import open_match, tick_at
 from epochal.cli.options import (
     GAME_TIME,
-    SOURCE,
-    TARGET,
-    check_target,
+    INPUT_FILE,
+    OUTPUT_FILE,
+    check_output_path,
     json_option,
     seed_option,
     set_option,
     tuning_option,
 )
-from epochal.cli.output import load_simulation, say
+from epochal.cli.output import load_simulation, print_result
 from epochal.sim.kernel.constants import TICKS_PER_S
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("source", type=SOURCE)
+@click.argument("source", type=INPUT_FILE)
 @click.option(
     "--t",
     "until_s",
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     metavar="SECONDS",
     help="The game time to save at.",
 )
-@click.option("--out", type=TARGET, required=True, help="The save to write.")
+@click.option("--out", type=OUTPUT_FILE, required=True, help="The save to write.")
 @seed_option
 @tuning_option
 @set_option
@@ -48,7 +48,9 @@ def save(
     settings: tuple[str, ...],
     as_json: bool,
 ) -> int:
-    """Run a scenario, or go on from a save, and save the game. A save is also a replay.
+    """Run a scenario or continue a save up to a game time, and save the result.
+
+    Every save can also be replayed.
 
     \b
     Examples:
@@ -57,13 +59,13 @@ def save(
     """
     from epochal.match import saves
 
-    check_target(out, [source], ".epochal", saves.SIGNATURE)
+    check_output_path(out, [source], ".epochal", saves.SIGNATURE)
     last_tick = tick_at(until_s)
     match = open_match(source, last_tick, seed, tuning, settings)
     match.run_to(last_tick, checkpoint_ticks=TICKS_PER_S)
     saves.save(match, out)
     summary = _summary(match)
-    say(
+    print_result(
         {"out": str(out), **summary},
         f"Saved {out} at tick {match.tick:,}; state hash {summary['state_hash']}",
         as_json=as_json,
@@ -72,13 +74,13 @@ def save(
 
 
 @click.command()
-@click.argument("file", type=SOURCE)
-@click.option("--against", type=SOURCE, help="Another save, to run beside it.")
+@click.argument("file", type=INPUT_FILE)
+@click.option("--against", type=INPUT_FILE, help="Another save to compare it with, tick by tick.")
 @json_option
 def replay(file: Path, against: Path | None, as_json: bool) -> int:
-    """Play a save again from its start, and check that it gives the same game.
+    """Replay a save from its start, and check that it gives the same game.
 
-    With --against, run two side by side, and name the tick, entity and field at which they first part.
+    With --against, replay two saves together, and report the tick, entity and field where they first diverge.
 
     \b
     Examples:
@@ -95,7 +97,7 @@ def replay(file: Path, against: Path | None, as_json: bool) -> int:
     if other:
         last_tick = min(saved.tick, other.tick)
         divergence = run_side_by_side(restart(saved), restart(other), last_tick)
-        text = f"They part {divergence}" if divergence else f"They are the same game for {last_tick:,} ticks"
+        text = f"The games diverge {divergence}" if divergence else f"The games are identical for {last_tick:,} ticks"
         holds = not divergence
     else:
         checked = check_replay(saved)
@@ -104,10 +106,10 @@ def replay(file: Path, against: Path | None, as_json: bool) -> int:
         text = f"The replay gives the same game: {saved.tick:,} ticks, state hash {document['state_hash']}"
         if not holds:
             ticks = f"{checked.last_agreeing_tick} and {checked.first_differing_tick}"
-            text = f"The replay parts from the save between ticks {ticks}"
+            text = f"The replay diverges from the save between ticks {ticks}"
             text += f"; {divergence}" if divergence else ""
     document |= {"verdict": "pass" if holds else "fail", "divergence": divergence and asdict(divergence)}
-    say(document, text, as_json=as_json)
+    print_result(document, text, as_json=as_json)
     return 0 if holds else 1
 
 

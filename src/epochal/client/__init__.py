@@ -1,9 +1,9 @@
-"""The game as a person meets it: a window, a 3D view and a HUD. docs/architecture.md has the map."""
+"""The game's graphical client: the window, the 3D view and the HUD. docs/architecture.md describes its parts."""
 
 import os
 
 WINDOW_MIN = (800, 600)
-"""The least size that the HUD fits."""
+"""The smallest window that the HUD fits in."""
 
-# Or pygame greets on stdout, where it would spoil `--json`.
+# Otherwise pygame prints a banner on stdout, which would corrupt `--json` output.
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

@@ -1,4 +1,4 @@
-"""The whole client but for the window and OpenGL: events and the host's news go in, and a view and a HUD come out."""
+"""The client's core, with no window and no OpenGL: it takes input events and host messages, and updates the HUD."""
 
 import random
 from collections.abc import Callable
@@ -6,22 +6,22 @@ from pathlib import Path
 
 import pygame
 
-from epochal.client.art.model import Art
+from epochal.client.art.model import ArtSource
 from epochal.client.art.procedural import OwnArt
-from epochal.client.audio.sounds import Silence, Sound
-from epochal.client.common.formatting import sentence
-from epochal.client.event_router import Inputs
+from epochal.client.audio.sounds import SilentAudio, Sound
+from epochal.client.common.formatting import capitalise
+from epochal.client.event_router import EventRouter
 from epochal.client.host import messages
-from epochal.client.host.connections import Link
-from epochal.client.host.messages import News, Notice, Topic
-from epochal.client.hud.control_state import Looks
+from epochal.client.host.connections import HostConnection
+from epochal.client.host.messages import HostMessage, Notification, NotificationKind
+from epochal.client.hud.control_state import HudContent
 from epochal.client.hud.hud import Hud
-from epochal.client.hud.input import Press
+from epochal.client.hud.input import ControlEvent
 from epochal.client.screens import dialogs
-from epochal.client.screens.game_screen import Panels
+from epochal.client.screens.game_screen import GameScreen
 from epochal.client.screens.menus import Menus
 from epochal.client.session import ambient_sounds
-from epochal.client.session.game_session import Session
+from epochal.client.session.game_session import GameSession
 from epochal.client.world.camera import Point
 from epochal.client.world.scene import Overlay, Scene
 from epochal.data.errors import GameError
@@ -30,76 +30,78 @@ from epochal.data.schema import Rules
 SHOWCASE_DISTANCE = 19
 SHOWCASE_RADIANS_PER_S = 0.025
 BATTLE_DISTANCE = 90
-CROWD = 10_000
+LARGE_BATTLE_ENTITIES = 10_000
 FRAME_RATE_EASING = 0.05
 
 
 class App:
+    """The client's state and main update. The real window, screenshots and the lab each drive one."""
+
     def __init__(
         self,
-        link: Link,
+        connection: HostConnection,
         size: tuple[int, int],
         folder: Path,
         *,
-        art_for: Callable[[Rules], Art] = OwnArt,
-        speaker: Silence | None = None,
+        art_for: Callable[[Rules], ArtSource] = OwnArt,
+        audio: SilentAudio | None = None,
         seed: int | None = 0,
         has_showcase: bool = False,
     ) -> None:
-        """`folder` holds the saves. `seed` decides the maps that the set-up screen proposes."""
+        """`folder` contains the saves. `seed` decides the map seeds that the set-up screen suggests."""
         self.hud = Hud(size)
-        self.menus = Menus(link.send, folder, random.Random(seed))
-        self.panels: Panels | None = None
-        self.showcase: Session | None = None
-        """The town behind the menu."""
-        self.inputs = Inputs(self.hud, self.menus, self._press, self._repaint)
-        self._link, self._art_for, self._speaker = link, art_for, speaker or Silence()
+        self.menus = Menus(connection.send, folder, random.Random(seed))
+        self.game_screen: GameScreen | None = None
+        self.showcase: GameSession | None = None
+        """The game that runs behind the main menu."""
+        self.event_router = EventRouter(self.hud, self.menus, self._press, self._repaint)
+        self._connection, self._art_for, self._audio = connection, art_for, audio or SilentAudio()
         self._has_showcase = has_showcase
         self._frame_s = 1 / 60
         self.update(0)
 
     @property
-    def session(self) -> Session | None:
-        """Whatever is drawn behind the HUD."""
-        return self.panels.session if self.panels else self.showcase
+    def session(self) -> GameSession | None:
+        """The game that is drawn behind the HUD, if any."""
+        return self.game_screen.session if self.game_screen else self.showcase
 
     def overlay(self) -> Overlay:
-        return self.panels.hand.overlay() if self.panels else Overlay()
+        return self.game_screen.mouse.overlay() if self.game_screen else Overlay()
 
-    def resize(self, size: tuple[int, int], density: float = 1) -> None:
-        self.hud.resize(size, density)
+    def resize(self, size: tuple[int, int], pixel_ratio: float = 1) -> None:
+        self.hud.resize(size, pixel_ratio)
         if self.session:
             self.session.camera.size = size
         self._repaint()
 
     def handle(self, event: pygame.Event) -> None:
-        self.inputs.handle(event, self.panels)
+        self.event_router.handle(event, self.game_screen)
 
     def update(self, elapsed_s: float) -> None:
-        """Once a frame. Raises `GameError` if the host has failed for good."""
-        for news in self._link.receive():
-            self._take(news)
-        if self.panels and self.menus.session is None:
-            self.panels = None
-            self.show_town_behind_menu()
+        """Advances one frame. Raises `GameError` if the host has failed fatally."""
+        for message in self._connection.receive():
+            self._handle_message(message)
+        if self.game_screen and self.menus.session is None:
+            self.game_screen = None
+            self.start_showcase()
         self._frame_s += (elapsed_s - self._frame_s) * FRAME_RATE_EASING
-        self.inputs.advance(elapsed_s, self.panels)
-        if self.panels:
-            self.panels.session.advance(elapsed_s, is_held=bool(self.menus.stack))
+        self.event_router.advance(elapsed_s, self.game_screen)
+        if self.game_screen:
+            self.game_screen.session.advance(elapsed_s, is_menu_open=bool(self.menus.stack))
         elif self.showcase:
-            self.showcase.advance(elapsed_s, is_held=False)
+            self.showcase.advance(elapsed_s, is_menu_open=False)
             self.showcase.camera.yaw += SHOWCASE_RADIANS_PER_S * elapsed_s
         self._repaint()
 
-    def show_town_behind_menu(self) -> None:
+    def start_showcase(self) -> None:
         if self._has_showcase:
-            self._link.send(messages.Start("showcase"))
+            self._connection.send(messages.StartGame("showcase"))
 
     def point_of(self, x: float, y: float) -> Point:
-        """Where a place on the map is in the window, having been brought into view."""
-        if self.panels is None:
+        """Returns the window point of a map position, first moving the camera there if it is hidden."""
+        if self.game_screen is None:
             raise GameError("no game is being played")
-        camera = self.panels.session.camera
+        camera = self.game_screen.session.camera
         for _ in range(2):
             across, down, _ = camera.project(x, y, camera.ground.height_at(x, y))
             point = float(across), float(down)
@@ -109,77 +111,77 @@ class App:
         return point
 
     def fingerprint(self) -> tuple[object, ...]:
-        """What a press may change, besides the game itself and the looks of the controls."""
+        """Returns the UI state that using a control may change, so that the lab can detect dead controls."""
         state: tuple[object, ...] = (tuple(each.form for each in self.menus.stack), self.menus.wants_to_quit)
-        if not self.panels:
+        if not self.game_screen:
             return state
-        session = self.panels.session
-        view = (session.camera.stance, session.selected.tobytes(), self.panels.hand.tool)
-        return (*state, *view, session.speed, session.is_paused, tuple(each.notice for each in session.messages))
+        session = self.game_screen.session
+        view = (session.camera.view_key, session.selected.tobytes(), self.game_screen.mouse.pending_order)
+        return (*state, *view, session.speed, session.is_paused, tuple(each.notification for each in session.messages))
 
     def _repaint(self) -> None:
-        looks: Looks = {}
+        states: HudContent = {}
         if self.menus.stack:
-            looks = {self.menus.stack[-1].form: self.menus.stack[-1].looks()}
-        elif self.panels:
-            hovered = self.hud.control_at(self.inputs.pointer) if self.inputs.pointer else None
-            looks = self.panels.looks(hovered, 1 / max(self._frame_s, 1e-3))
-        self.hud.show(looks, self.inputs.pointer)
+            states = {self.menus.stack[-1].form: self.menus.stack[-1].states()}
+        elif self.game_screen:
+            hovered = self.hud.control_at(self.event_router.pointer) if self.event_router.pointer else None
+            states = self.game_screen.states(hovered, 1 / max(self._frame_s, 1e-3))
+        self.hud.show(states, self.event_router.pointer)
 
-    def _press(self, press: Press) -> None:
-        actions = self.menus.actions | (self.panels.actions if self.panels else {})
-        look = press.control.look
+    def _press(self, event: ControlEvent) -> None:
+        actions = self.menus.actions | (self.game_screen.actions if self.game_screen else {})
+        state = event.control.state
         # A right click cancels what is queued, which needs no money.
-        if look.enabled or (press.is_secondary and press.action == "command"):
-            if press.action in actions:
-                actions[press.action](press)
-                if press.control.kind not in ("minimap", "edit_box"):
+        if state.enabled or (event.is_secondary and event.action == "command"):
+            if event.action in actions:
+                actions[event.action](event)
+                if event.control.kind not in ("minimap", "edit_box"):
                     self._play(Sound.CLICK)
-        elif self.panels and look.tip and look.tip.reason:
-            self.panels.session.say(Notice(sentence(look.tip.reason), Topic.REFUSED))
+        elif self.game_screen and state.tooltip and state.tooltip.reason:
+            self.game_screen.session.notify(Notification(capitalise(state.tooltip.reason), NotificationKind.REFUSED))
 
     def _play(self, sound: Sound, volume: float = 1, pan: float = 0) -> None:
         if not self.menus.is_muted:
-            self._speaker.play(sound, volume, pan)
+            self._audio.play(sound, volume, pan)
 
-    def _take(self, news: News) -> None:
-        match news:
-            case messages.Progress(what, share):
-                self.menus.wait(what, share)
-            case messages.Prepared():
-                self.menus.stop_waiting()
-            case messages.Failed(message, is_fatal):
+    def _handle_message(self, message: HostMessage) -> None:
+        match message:
+            case messages.LoadingProgress(what, share):
+                self.menus.show_loading(what, share)
+            case messages.SimulationReady():
+                self.menus.hide_loading()
+            case messages.HostError(text, is_fatal):
                 if is_fatal:
-                    raise GameError(message)
-                self.menus.fail(message)
-            case messages.Opened():
-                self._open(news)
+                    raise GameError(text)
+                self.menus.show_error(text)
+            case messages.GameOpened():
+                self._open(message)
             case _ if self.session:
-                self._take_in_game(self.session, news)
+                self._handle_game_message(self.session, message)
 
-    def _take_in_game(self, session: Session, news: News) -> None:
+    def _handle_game_message(self, session: GameSession, message: HostMessage) -> None:
         is_played = session is self.menus.session
-        match news:
+        match message:
             case Scene():
-                session.take(news)
+                session.set_scene(message)
                 if is_played:
-                    ambient_sounds.listen(session)
-            case messages.Desk():
-                session.desk = news
-            case Notice() if is_played:
-                session.say(news)
-            case messages.Ended() if is_played:
-                session.ended = news
-                self.menus.stack = [dialogs.End(news, session.opened.player_names)]
-                self._play(Sound.DEFEAT if news.is_won is False else Sound.VICTORY)
+                    ambient_sounds.play_ambient_sounds(session)
+            case messages.HudState():
+                session.hud_state = message
+            case Notification() if is_played:
+                session.notify(message)
+            case messages.GameEnded() if is_played:
+                session.ended = message
+                self.menus.stack = [dialogs.EndDialog(message, session.opened.player_names)]
+                self._play(Sound.DEFEAT if message.is_won is False else Sound.VICTORY)
 
-    def _open(self, opened: messages.Opened) -> None:
-        session = Session(opened, self._art_for(opened.rules), self.hud.size, self._link.send, self._play)
+    def _open(self, opened: messages.GameOpened) -> None:
+        session = GameSession(opened, self._art_for(opened.rules), self.hud.size, self._connection.send, self._play)
         if opened.is_showcase:
             session.camera.distance = SHOWCASE_DISTANCE
             self.showcase = session
             return
-        if len(opened.scene.things) > CROWD:
+        if len(opened.scene.entities) > LARGE_BATTLE_ENTITIES:
             session.camera.distance = BATTLE_DISTANCE
-        self.panels, self.showcase = Panels(session), None
+        self.game_screen, self.showcase = GameScreen(session), None
         self.menus.session, self.menus.stack = session, []

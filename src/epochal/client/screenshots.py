@@ -1,4 +1,4 @@
-"""Pictures of the game, made with no display."""
+"""Renders screenshots offscreen, with no display."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,14 +10,14 @@ import numpy as np
 from PIL import Image
 
 from epochal.client.app import App
-from epochal.client.art.model import Art
+from epochal.client.art.model import ArtSource
 from epochal.client.compositor import Stage
-from epochal.client.host.connections import LocalLink
-from epochal.client.host.game import Game
-from epochal.client.host.save_state import Keepsakes
+from epochal.client.host.connections import LocalConnection
+from epochal.client.host.game import HostedGame
+from epochal.client.host.save_state import ClientSaveState
 from epochal.client.render.context import headless_context, offscreen, picture
 from epochal.client.render.quality import HIGH, chosen_quality
-from epochal.client.session.game_session import Session
+from epochal.client.session.game_session import GameSession
 from epochal.client.world.camera import DISTANCE_DEFAULT, Point
 from epochal.data.errors import GameError, inside
 from epochal.data.schema import Rules
@@ -25,13 +25,15 @@ from epochal.match.match import Match
 from epochal.sim.kernel.constants import TICKS_PER_S
 
 LEAD_IN_TICKS = 4 * TICKS_PER_S
-"""A still watches the moments before it, so that it has the shots in flight and those who have just fallen."""
+"""The renderer is given this many earlier ticks, so that the picture has shots in flight and fresh corpses."""
 DISTANCE_PER_TILE_OF_SPREAD = 2.6
-DISTANCE_LEAST = 12
+FITTED_DISTANCE_MIN = 12
 
 
 @dataclass(frozen=True)
 class Framing:
+    """The size, camera position and viewpoint of a screenshot."""
+
     size: tuple[int, int] = (1280, 720)
     focus: Point | None = None
     distance: float | None = None
@@ -39,49 +41,51 @@ class Framing:
     with_hud: bool = True
 
 
-def picture_of(app: App, *, with_hud: bool = True) -> Image.Image:
-    with _studio(app, with_hud) as (_, shoot):
-        return shoot()
+def render_app(app: App, *, with_hud: bool = True) -> Image.Image:
+    with _offscreen_stage(app, with_hud) as (_, capture):
+        return capture()
 
 
-def still(match: Match | None, tick: int, framing: Framing, art_for: Callable[[Rules], Art]) -> Image.Image:
-    """Run the match to a tick, even past a victory, and draw it. With no match, the menu."""
+def render_screenshot(
+    match: Match | None, tick: int, framing: Framing, art_for: Callable[[Rules], ArtSource]
+) -> Image.Image:
+    """Runs the match to a tick, even past a victory, and draws it. With no match, draws the main menu."""
     if not all(map(isfinite, (*(framing.focus or ()), framing.distance or 0))):
-        raise GameError("the place and the distance must be finite numbers")
-    link = LocalLink(None)
-    app = App(link, framing.size, Path(), art_for=art_for, has_showcase=True)
-    with _studio(app, framing.with_hud) as (stage, shoot):
+        raise GameError("--at and --distance must be finite numbers")
+    connection = LocalConnection(None)
+    app = App(connection, framing.size, Path(), art_for=art_for, has_showcase=True)
+    with _offscreen_stage(app, framing.with_hud) as (stage, capture):
         if match is None:
-            app.show_town_behind_menu()
+            app.start_showcase()
         else:
             with inside("--player"):
                 player = framing.player and match.opening.vocabulary.players.spell(framing.player)
             match.run_to(tick - LEAD_IN_TICKS)
-            kept = Keepsakes.of(match)
-            is_theirs = player and kept.player == match.state.player_numbers[player]
-            link.host.seat(game := Game(match, player, kept if is_theirs else None))
+            client_state = ClientSaveState.from_match(match)
+            is_theirs = player and client_state.player == match.state.player_numbers[player]
+            connection.host.open_game(game := HostedGame(match, player, client_state if is_theirs else None))
             game.is_over = True
             while match.tick < tick:
                 game.step()
                 app.update(1 / TICKS_PER_S)
-                stage.follow(app)
+                stage.sync_scene(app)
         app.update(1 / TICKS_PER_S)
         if app.session:
-            _aim(app.session, framing, is_fitted=bool(match and not match.opening.layout.country))
+            _position_camera(app.session, framing, is_fitted=bool(match and not match.opening.layout.country))
         app.update(1)
-        return shoot()
+        return capture()
 
 
-def _aim(session: Session, framing: Framing, *, is_fitted: bool) -> None:
-    """On a generated map the camera starts at a town. On any other it takes in all that the players have."""
-    camera, things = session.camera, session.scene.things
-    owned = things[things["player"] != 0]
+def _position_camera(session: GameSession, framing: Framing, *, is_fitted: bool) -> None:
+    """On a generated map the camera starts at a town. On any other it is fitted to all the players' entities."""
+    camera, entities = session.camera, session.scene.entities
+    owned = entities[entities["player"] != 0]
     if is_fitted and len(owned):
         camera.focus = tuple((owned[axis].min() + owned[axis].max()) / 2 for axis in "xy")
         spread_tiles = np.hypot(np.ptp(owned["x"]), np.ptp(owned["y"]))
-        camera.distance = max(spread_tiles * DISTANCE_PER_TILE_OF_SPREAD, DISTANCE_LEAST)
+        camera.distance = max(spread_tiles * DISTANCE_PER_TILE_OF_SPREAD, FITTED_DISTANCE_MIN)
     if framing.focus:
-        if not all(0 <= place <= side for place, side in zip(framing.focus, camera.ground.size, strict=True)):
+        if not all(0 <= position <= side for position, side in zip(framing.focus, camera.ground.size, strict=True)):
             raise GameError("is off the map, which is {} by {}".format(*camera.ground.size), ("--at",))
         camera.focus, camera.distance = framing.focus, DISTANCE_DEFAULT
     if framing.distance is not None:
@@ -89,16 +93,16 @@ def _aim(session: Session, framing: Framing, *, is_fitted: bool) -> None:
 
 
 @contextmanager
-def _studio(app: App, with_hud: bool) -> Iterator[tuple[Stage, Callable[[], Image.Image]]]:
+def _offscreen_stage(app: App, with_hud: bool) -> Iterator[tuple[Stage, Callable[[], Image.Image]]]:
     context = headless_context()
     try:
-        width, height = (round(side * app.hud.density) for side in app.hud.size)
+        width, height = (round(side * app.hud.pixel_ratio) for side in app.hud.size)
         stage, framebuffer = Stage(context, chosen_quality() or HIGH), offscreen(context, (width, height))
 
-        def shoot() -> Image.Image:
+        def capture() -> Image.Image:
             stage.draw(app, framebuffer, with_hud=with_hud)
             return picture(framebuffer)
 
-        yield stage, shoot
+        yield stage, capture
     finally:
         context.release()

@@ -1,4 +1,4 @@
-"""The real window, and the loop of frames."""
+"""Opens the operating system's window and runs the main loop."""
 
 import ctypes
 import os
@@ -12,11 +12,11 @@ import pygame
 
 from epochal.client import WINDOW_MIN
 from epochal.client.app import App
-from epochal.client.art.model import Art
-from epochal.client.audio.sounds import Speaker
+from epochal.client.art.model import ArtSource
+from epochal.client.audio.sounds import AudioDevice
 from epochal.client.compositor import Stage
-from epochal.client.host.connections import ProcessLink
-from epochal.client.host.messages import Load
+from epochal.client.host.connections import ProcessConnection
+from epochal.client.host.messages import LoadGame
 from epochal.client.render.context import DRIVER_REMEDY, window_context
 from epochal.client.screens import dialogs
 from epochal.data.errors import GameError
@@ -24,49 +24,49 @@ from epochal.data.schema import Rules
 
 FRAMES_PER_S_MAX = 120
 WAITING_FRAMES_PER_S = 10
-"""While the host compiles or loads, it should have the processor."""
+"""The frame rate drops while the host compiles or loads, to leave it the processor."""
 FRAME_S_MAX = 0.25
-"""After a longer stall, such as a drag of the window, the camera does not leap."""
+"""A frame's time step is capped, so that the camera does not jump after a stall such as dragging the window."""
 KEY_REPEAT_MS = (350, 40)
 GUIDE_SEEN = ".guide-seen"
-NO_SCREEN = {"offscreen", "dummy"}
+HEADLESS_DRIVERS = {"offscreen", "dummy"}
 
 
-def play(size: tuple[int, int], folder: Path, art_for: Callable[[Rules], Art], load: Load | None) -> None:
+def play(size: tuple[int, int], folder: Path, art_for: Callable[[Rules], ArtSource], load: LoadGame | None) -> None:
     window = _open_window(size)
     stage = Stage(context := window_context())
-    link = ProcessLink(folder)
+    connection = ProcessConnection(folder)
     try:
-        with closing(Speaker()) as speaker:
-            app = App(link, window.size, folder, art_for=art_for, speaker=speaker, seed=None, has_showcase=True)
-            _greet(app, folder, load)
+        with closing(AudioDevice()) as audio:
+            app = App(connection, window.size, folder, art_for=art_for, audio=audio, seed=None, has_showcase=True)
+            _show_first_screen(app, folder, load)
             clock = pygame.Clock()
             while not app.menus.wants_to_quit:
                 pixels = _drawable_size()
-                if (window.size, density := pixels[0] / window.size[0]) != (app.hud.size, app.hud.density):
-                    app.resize(window.size, density)
-                _pass_events(app)
-                elapsed_ms = clock.tick(WAITING_FRAMES_PER_S if app.menus.is_waiting else FRAMES_PER_S_MAX)
+                if (window.size, pixel_ratio := pixels[0] / window.size[0]) != (app.hud.size, app.hud.pixel_ratio):
+                    app.resize(window.size, pixel_ratio)
+                _dispatch_events(app)
+                elapsed_ms = clock.tick(WAITING_FRAMES_PER_S if app.menus.is_loading else FRAMES_PER_S_MAX)
                 app.update(min(elapsed_ms / 1000, FRAME_S_MAX))
                 context.screen.viewport = context.screen.scissor = (0, 0, *pixels)
                 stage.draw(app, context.screen)
                 window.flip()
     finally:
         window.hide()
-        link.close()
+        connection.close()
         pygame.display.quit()
 
 
-def _greet(app: App, folder: Path, load: Load | None) -> None:
+def _show_first_screen(app: App, folder: Path, load: LoadGame | None) -> None:
     if load:
-        app.menus.await_game(load)
+        app.menus.request_game(load)
         return
     if not (folder / GUIDE_SEEN).exists():
         guide = dialogs.guide()
         guide.actions["close"] = lambda _: _close_first_guide(app, folder)
         app.menus.stack.append(guide)
-    app.menus.wait("Starting")
-    app.show_town_behind_menu()
+    app.menus.show_loading("Starting")
+    app.start_showcase()
 
 
 def _close_first_guide(app: App, folder: Path) -> None:
@@ -76,25 +76,25 @@ def _close_first_guide(app: App, folder: Path) -> None:
         (folder / GUIDE_SEEN).touch()
 
 
-def _pass_events(app: App) -> None:
+def _dispatch_events(app: App) -> None:
     for event in pygame.event.get():
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
             app.menus.wants_to_quit = True
         else:
             app.handle(event)
-    is_aiming = app.panels and app.panels.hand.tool and not app.menus.stack
+    is_aiming = app.game_screen and app.game_screen.mouse.pending_order and not app.menus.stack
     cursor = pygame.Cursor(pygame.SYSTEM_CURSOR_CROSSHAIR if is_aiming else pygame.SYSTEM_CURSOR_ARROW)
     if cursor != pygame.mouse.get_cursor():
         pygame.mouse.set_cursor(cursor)
 
 
 def _open_window(size: tuple[int, int]) -> pygame.Window:
-    # What a Linux desktop calls the program.
+    # The window class, by which a Linux desktop names the program.
     os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "epochal")
     try:
         pygame.display.init()
-        if pygame.display.get_driver() in NO_SCREEN:
-            raise GameError("there is no display to open a window on; `epochal screenshot` and the lab need none")
+        if pygame.display.get_driver() in HEADLESS_DRIVERS:
+            raise GameError("there is no display to open a window on; run it on a desktop, or use `epochal screenshot`")
         for attribute, value in (
             (pygame.GL_CONTEXT_MAJOR_VERSION, 3),
             (pygame.GL_CONTEXT_MINOR_VERSION, 3),
@@ -113,7 +113,7 @@ def _open_window(size: tuple[int, int]) -> pygame.Window:
 
 @cache
 def _sdl() -> ctypes.CDLL:
-    """pygame's own SDL, for what `pygame.Window` lacks: the size in pixels, and waiting for the screen."""
+    """Loads pygame's own SDL library, for what `pygame.Window` lacks: the size in pixels, and vsync."""
     sdl = ctypes.CDLL("SDL2.dll" if sys.platform == "win32" else pygame.display.__file__)
     sdl.SDL_GL_GetCurrentWindow.restype = ctypes.c_void_p
     return sdl

@@ -1,4 +1,4 @@
-"""The engine itself. It imports the simulation late, so that describing it is quick."""
+"""Epochal's implementation of Lastro's engine interface."""
 
 from importlib.metadata import version
 
@@ -11,6 +11,8 @@ from lastro.lab import Description, Frame, Interface, Plan, ReportProgress, Requ
 
 
 class EpochalEngine:
+    """The engine that Lastro loads. It imports the simulation lazily, so that `describe` is quick."""
+
     def describe(self) -> Description:
         tunings = [Tuning(name, real=True) for name in TUNINGS]
         frame = Frame(tick_s=1 / TICKS_PER_S)

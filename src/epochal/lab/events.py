@@ -7,20 +7,20 @@ TEXT = Field("text")
 TYPE, PLAYER, TAG, RESOURCE = (Field("text", names) for names in ("type", "player", "tag", "resource"))
 
 ABOUT_A_UNIT = {"unit": NUMBER, "type": TYPE, "player": PLAYER, "tag": TAG}
-AT_A_PLACE = {**ABOUT_A_UNIT, "x": Field("number", axis=0), "y": Field("number", axis=1)}
+AT_A_POSITION = {**ABOUT_A_UNIT, "x": Field("number", axis=0), "y": Field("number", axis=1)}
 OF_A_RESOURCE = {**ABOUT_A_UNIT, "resource": RESOURCE, "amount": NUMBER}
 FROM_A_SOURCE = {"source": NUMBER, "source_type": TYPE, "source_player": PLAYER, "source_tag": TAG}
 
 EVENTS = {
-    "spawned": {**AT_A_PLACE, "index": NUMBER, "hp": NUMBER},
-    "trained": {**AT_A_PLACE, "hp": NUMBER},
-    "built": {**AT_A_PLACE, "hp": NUMBER},
-    "died": AT_A_PLACE,
-    "moved": AT_A_PLACE,
-    "arrived": AT_A_PLACE,
-    "fired": AT_A_PLACE,
-    "depleted": AT_A_PLACE,
-    "populated": AT_A_PLACE,
+    "spawned": {**AT_A_POSITION, "index": NUMBER, "hp": NUMBER},
+    "trained": {**AT_A_POSITION, "hp": NUMBER},
+    "built": {**AT_A_POSITION, "hp": NUMBER},
+    "died": AT_A_POSITION,
+    "moved": AT_A_POSITION,
+    "arrived": AT_A_POSITION,
+    "fired": AT_A_POSITION,
+    "depleted": AT_A_POSITION,
+    "populated": AT_A_POSITION,
     "upgraded": {**ABOUT_A_UNIT, "hp": NUMBER},
     "invaded": ABOUT_A_UNIT,
     "damage": {**ABOUT_A_UNIT, "amount": NUMBER, "hp": NUMBER, **FROM_A_SOURCE},

@@ -6,7 +6,7 @@ from typing import Any
 from epochal.data.objects import Animal, Building, Site, Unit
 from epochal.lab.audit.coverage import STATES
 from epochal.lab.events import INVARIANTS
-from epochal.lab.fuzz_setups import AMOUNT_MAX, BRISK, SIDE_TILES, is_offered
+from epochal.lab.fuzz_setups import AMOUNT_MAX, FAST_RULES, SIDE_TILES, is_available_in
 from epochal.match.definition import Opening
 from epochal.sim.commands.validation import AT_ONCE
 from epochal.sim.kernel.constants import TILE
@@ -16,37 +16,39 @@ from lastro.lab import Advice
 Schema = dict[str, Any]
 STREAM_S = 30
 COMMANDS_MAX = 60
-BRISK_CALM_S = 900
+FAST_CALM_S = 900
 OTHER_CALM_S = 90
-"""Long enough for the watchdog to bark."""
-PLACES_MAX = 40
+"""Long enough for the progress watchdog to report a stall."""
+POSITIONS_MAX = 40
 _WEIGHTS = {"gather": 4, "build": 1.5, "move": 2, "attack_move": 2, "attack": 2, "repair": 1.5}
 
 
 def advise(opening: Opening, overrides: Mapping[str, Any]) -> Advice:
-    forms = [form for player in opening.layout.setup.players for form in _Adviser(opening, player).forms()]
-    settled, calm_s = ("busy == 0", BRISK_CALM_S) if _is_brisk(opening, overrides) else (None, OTHER_CALM_S)
+    forms = [form for player in opening.layout.setup.players for form in _CommandSchemas(opening, player).forms()]
+    settled, calm_s = ("busy == 0", FAST_CALM_S) if _finishes_quickly(opening, overrides) else (None, OTHER_CALM_S)
     return Advice({"anyOf": forms}, INVARIANTS, STATES, settled, COMMANDS_MAX, STREAM_S, calm_s)
 
 
-def _is_brisk(opening: Opening, overrides: Mapping[str, Any]) -> bool:
-    """Whether all the work that can be ordered must end within the calm. At the real pace, a mine lasts for days."""
+def _finishes_quickly(opening: Opening, overrides: Mapping[str, Any]) -> bool:
+    """Returns whether all work that can be ordered ends within the calm phase. At real rates, a mine lasts for days."""
     setup, types = opening.layout.setup, opening.rules.types
     amounts = (each.amount or getattr(types[each.type], "amount", 0) for each in opening.layout.placements)
     is_small = max(setup.map.size) <= SIDE_TILES[1] and setup.unit_limit is not None
     return (
-        is_small and max(amounts, default=0) <= AMOUNT_MAX and all(overrides.get(path) == BRISK[path] for path in BRISK)
+        is_small
+        and max(amounts, default=0) <= AMOUNT_MAX
+        and all(overrides.get(path) == FAST_RULES[path] for path in FAST_RULES)
     )
 
 
-class _Adviser:
-    """For one player."""
+class _CommandSchemas:
+    """Builds the JSON Schema of each command that makes sense for one player."""
 
     def __init__(self, opening: Opening, player: str) -> None:
         self._rules, self._layout, self._player = opening.rules, opening.layout, player
         self._epoch = opening.layout.setup.players[player].epoch
-        things = sum(each.count for each in opening.layout.placements)
-        self._id = {"type": "integer", "minimum": 1, "maximum": things + 1}
+        entities = sum(each.count for each in opening.layout.placements)
+        self._id = {"type": "integer", "minimum": 1, "maximum": entities + 1}
         self._point = _point(*opening.layout.setup.map.size)
 
     def forms(self) -> Iterator[Schema]:
@@ -76,8 +78,8 @@ class _Adviser:
 
     def _construction(self) -> Iterator[Schema]:
         citizens, tag = _one_of(self._own(Unit, "citizen")), _one_of(self._made()[:1])
-        plots = {"farm": self._places("granary"), "gate": self._places("wall"), "wall": self._point}
-        offered = {name: kind.role for name, kind in self._rules.buildings.items() if self._is_at_hand(name)}
+        plots = {"farm": self._positions("granary"), "gate": self._positions("wall"), "wall": self._point}
+        offered = {name: kind.role for name, kind in self._rules.buildings.items() if self._is_available(name)}
         anywhere = _one_of(name for name, role in offered.items() if role not in plots)
         yield _form("build", {"tag": tag}, units=citizens, type=anywhere, at=self._point)
         for wanted, at in plots.items():
@@ -91,11 +93,13 @@ class _Adviser:
     def _production(self) -> Iterator[Schema]:
         rules, everything = self._rules, _one_of([{"player": self._player}])
         owned = {each.type for each in self._layout.placements if each.player == self._player}
-        units = [name for name, kind in rules.units.items() if owned & set(kind.trained_at) and self._is_at_hand(name)]
+        units = [
+            name for name, kind in rules.units.items() if owned & set(kind.trained_at) and self._is_available(name)
+        ]
         researches = [
             name
             for name, kind in rules.researches.items()
-            if owned & set(kind.researched_at) and is_offered(kind, self._epoch) and not kind.requires
+            if owned & set(kind.researched_at) and is_available_in(kind, self._epoch) and not kind.requires
         ]
         upgrades = [name for name in researches if owned & set(rules.researches[name].upgrades)]
         count = {"count": _one_of([2, 3, 9])}
@@ -106,28 +110,34 @@ class _Adviser:
         for goal in ({"to": self._point}, {"target": self._or_ids(self._selectors(Site | Animal | Building))}):
             yield _form("rally", units=everything, **goal) | {"weight": 0.5}
 
-    def _is_at_hand(self, name: str) -> bool:
+    def _is_available(self, name: str) -> bool:
         kind = self._rules.types[name]
         return (
-            isinstance(kind, Unit | Building) and is_offered(kind, self._epoch) and name not in self._rules.unlocked_by
+            isinstance(kind, Unit | Building)
+            and is_available_in(kind, self._epoch)
+            and name not in self._rules.unlocked_by
         )
 
     def _filter(self, name: str) -> dict[str, str]:
         return {"player": self._player, "type": name}
 
     def _made(self) -> list[Any]:
-        """What the stream itself may bring about. A tag counts only once some command gives it."""
+        """Returns selectors for what the fuzzer's commands may build. A tag is valid only once a command has set it."""
         return [f"{self._player} site", self._filter("Farm"), self._filter("Wall - Copper")]
 
-    def _own(self, sort: Any, role: str | None = None) -> list[Any]:
-        return self._selectors(sort, role, self._player)
+    def _own(self, classes: Any, role: str | None = None) -> list[Any]:
+        return self._selectors(classes, role, self._player)
 
-    def _selectors(self, sort: Any, role: str | None = None, player: str | None = None) -> list[Any]:
+    def _selectors(self, classes: Any, role: str | None = None, player: str | None = None) -> list[Any]:
         """Each group of the setup by its tag, and by its type, which also takes in what is made later."""
         found: list[Any] = []
         for each in self._layout.placements:
             kind = self._rules.types[each.type]
-            if isinstance(kind, sort) and player in (None, each.player) and role in (None, getattr(kind, "role", None)):
+            if (
+                isinstance(kind, classes)
+                and player in (None, each.player)
+                and role in (None, getattr(kind, "role", None))
+            ):
                 by_type = {"player": each.player, "type": each.type} if each.player else {"type": each.type}
                 found += [selector for selector in (each.tag, by_type) if selector and selector not in found]
         return found
@@ -136,15 +146,15 @@ class _Adviser:
         ids = {"type": "array", "items": self._id, "minItems": 1}
         return {"anyOf": [self._id, ids, *[_one_of(selectors) | {"weight": 14}] * bool(selectors)]}
 
-    def _places(self, role: str) -> Schema:
+    def _positions(self, role: str) -> Schema:
         """The centres of the player's buildings of this role."""
         placed = zip(self._layout.placements, self._layout.places, strict=True)
         buildings = self._rules.buildings
         return _one_of(
-            (place / TILE).tolist()
-            for each, places in placed
+            (position / TILE).tolist()
+            for each, positions in placed
             if each.player == self._player and each.type in buildings and buildings[each.type].role == role
-            for place in places[:PLACES_MAX]
+            for position in positions[:POSITIONS_MAX]
         )
 
 
@@ -155,7 +165,7 @@ def _form(verb: str, optional: Mapping[str, Schema] | None = None, **required: S
 
 
 def _one_of(values: Iterable[Any]) -> Schema:
-    """Empty if there are none, and then the form that needs one is left out."""
+    """Returns an enum schema. With no values it is empty, and a command that needs it is left out."""
     return {"enum": listed} if (listed := list(values)) else {}
 
 

@@ -1,4 +1,4 @@
-"""Makes up small, crowded starting points for the fuzzer, in which a few game minutes see everything happen."""
+"""Generates small, crowded setups for the fuzzer, in which most game mechanics occur within a few game minutes."""
 
 from random import Random
 from typing import Any
@@ -9,7 +9,7 @@ from epochal.data.schema import Rules
 from epochal.data.tunings import TUNINGS
 from lastro.lab import Request
 
-BRISK = {
+FAST_RULES = {
     "jobs.*.rate_per_s": 8,
     "buildings.*.time_s": 2,
     "buildings.*.hp": 60,
@@ -21,9 +21,9 @@ BRISK = {
     "combat.least_damage_hp": 4,
     "construction.wall_hp_factor": 0.3,
 }
-"""So that work is finished, used up and destroyed within the calm."""
-HURRIED = {"units.*.speed_tiles_per_s": 2.5, "units.Citizen.speed_tiles_per_s": 3.5}
-QUIRKS = {
+"""Overrides that let work finish, and resources and buildings run out, within the fuzzer's calm phase."""
+FAST_UNITS = {"units.*.speed_tiles_per_s": 2.5, "units.Citizen.speed_tiles_per_s": 3.5}
+UNUSUAL_RULES = {
     "attack_types.*.friendly_fire_percent": 50,
     "units.*.speed_tiles_per_s": 8,
     "jobs.*.load": 6,
@@ -35,8 +35,8 @@ QUIRKS = {
     "economy.next_site_radius_tiles": 1,
     "combat.guard_leash_tiles": 1,
 }
-"""Values that the rules allow, and that bring rare paths of the code within reach."""
-QUIRK_SHARE = 0.15
+"""Valid but unusual values, which make rare code paths reachable."""
+UNUSUAL_RULE_SHARE = 0.15
 SIDE_TILES = (10, 22)
 TAKEN_SHARE_MAX = 0.6
 AMOUNT_MAX = 50
@@ -47,12 +47,12 @@ PLACING_TRIES = 12
 
 def invent_arena(rules: Rules, seed: int) -> Request:
     random = Random(f"arena {seed}")
-    overrides = {**BRISK, **(HURRIED if random.random() < 0.85 else {})}
-    overrides |= {path: value for path, value in QUIRKS.items() if random.random() < QUIRK_SHARE}
+    overrides = {**FAST_RULES, **(FAST_UNITS if random.random() < 0.85 else {})}
+    overrides |= {path: value for path, value in UNUSUAL_RULES.items() if random.random() < UNUSUAL_RULE_SHARE}
     return Request(seed, random.choice(TUNINGS), _Arena(rules, random).setup(), (), overrides)
 
 
-def is_offered(kind: Purchase, epoch: int) -> bool:
+def is_available_in(kind: Purchase, epoch: int) -> bool:
     return kind.first_epoch <= epoch <= kind.last_epoch
 
 
@@ -71,7 +71,7 @@ class _Arena:
             self._town(name, player["epoch"])
         self._nature()
         for name, player in players.items():
-            self._people(name, player["epoch"])
+            self._units(name, player["epoch"])
         units = [(self._rules.units.get(each["type"]), each.get("count", 1)) for each in self._placements]
         weight = sum(kind.population * count for kind, count in units if kind)
         unit_limit = max(weight, min(weight + pick([2, 12, 30]), UNIT_LIMIT_MAX))
@@ -83,8 +83,8 @@ class _Arena:
     def _map(self) -> dict[str, Any]:
         """A barrier with a gap or none, some rocks, and a hill."""
         roll, (width, height) = self._random.randint, self._size
-        blocked = [self._claim(roll(1, 4), roll(1, 4)) for _ in range(roll(0, 3))]
-        blocked += [self._claim(1, 1) for _ in range(self._random.choice([0, 0, 0, 8, 30]))]
+        blocked = [self._reserve_area(roll(1, 4), roll(1, 4)) for _ in range(roll(0, 3))]
+        blocked += [self._reserve_area(1, 1) for _ in range(self._random.choice([0, 0, 0, 8, 30]))]
         if self._maybe(0.4):
             column, gap_row, gap_tiles = roll(4, width - 5), roll(1, height - 4), self._random.choice([0, 1, 1, 2])
             barrier = [[column, 0, 1, gap_row], [column, gap_row + gap_tiles, 1, height - gap_row - gap_tiles]]
@@ -101,7 +101,7 @@ class _Arena:
 
     def _town(self, player: str, epoch: int) -> None:
         pick = self._random.choice
-        offered = {name: kind for name, kind in self._rules.buildings.items() if is_offered(kind, epoch)}
+        offered = {name: kind for name, kind in self._rules.buildings.items() if is_available_in(kind, epoch)}
         qualifying = [name for name, kind in offered.items() if kind.qualifies]
         names = [
             pick(["Capitol", "Capitol", "Town Center"]),
@@ -114,18 +114,18 @@ class _Arena:
             if self._maybe(0.7):
                 side = self._rules.buildings[name].footprint_tiles
                 state = {"hp": self._random.randint(1, 40)} if self._maybe(0.3) else {}
-                self._place(name, self._claim(side, side), player=player, **state)
+                self._add_on_area(name, self._reserve_area(side, side), player=player, **state)
         if self._maybe(0.6):
             self._wall(player)
 
     def _wall(self, player: str) -> None:
         """A straight run, which may have a gate in it."""
         length, is_across = self._random.randint(5, 10), self._maybe(0.5)
-        run = self._claim(*((length, 1) if is_across else (1, length)))
+        run = self._reserve_area(*((length, 1) if is_across else (1, length)))
         if run and self._maybe(0.5):
-            self._place("Gate - Copper", [*self._random.choice(_tiles(run)), 1, 1], player=player)
+            self._add_on_area("Gate - Copper", [*self._random.choice(_tiles(run)), 1, 1], player=player)
             length -= 1
-        self._place("Wall - Copper", run, length, player=player)
+        self._add_on_area("Wall - Copper", run, length, player=player)
 
     def _nature(self) -> None:
         roll = self._random.randint
@@ -133,24 +133,24 @@ class _Arena:
             width, height = (roll(1, 4), roll(1, 3)) if name == "Tree" else (1, 1)
             if self._maybe(0.7):
                 amount = roll(1, AMOUNT_MAX // (3 if name == "Tree" else 1))
-                self._place(name, self._claim(width, height), width * height, amount=amount)
+                self._add_on_area(name, self._reserve_area(width, height), width * height, amount=amount)
         for name in self._random.sample(list(self._rules.animals), roll(0, 2)):
-            self._stand(name, roll(1, 3), amount=roll(1, AMOUNT_MAX // 2))
+            self._add_units(name, roll(1, 3), amount=roll(1, AMOUNT_MAX // 2))
 
-    def _people(self, player: str, epoch: int) -> None:
+    def _units(self, player: str, epoch: int) -> None:
         pick = self._random.choice
         for tag, count in (("crew", pick([2, 3, 6, 8])), ("hand", 1)):
-            self._stand("Citizen", count, player=player, tag=f"{player} {tag}")
+            self._add_units("Citizen", count, player=player, tag=f"{player} {tag}")
         if self._maybe(0.2):
             self._placements.append({"player": player, "type": "Citizen", "count": 10, "area": [0, 0, *self._size]})
         soldiers = [name for name, kind in self._rules.units.items() if kind.role != "citizen"]
-        of_the_epoch = [name for name in soldiers if is_offered(self._rules.units[name], epoch)]
+        of_the_epoch = [name for name in soldiers if is_available_in(self._rules.units[name], epoch)]
         for tag in ("army", "guard")[: pick([0, 1, 1, 2, 2])]:
             name = pick(pick([soldiers, of_the_epoch, of_the_epoch]))
-            self._stand(name, pick([1, 1, 2, 3, 7]), player=player, tag=f"{player} {tag}")
+            self._add_units(name, pick([1, 1, 2, 3, 7]), player=player, tag=f"{player} {tag}")
 
-    def _claim(self, width: int, height: int) -> list[int] | None:
-        """Free ground, or None if a few tries find none."""
+    def _reserve_area(self, width: int, height: int) -> list[int] | None:
+        """Reserves and returns a free area, or None if a few random tries find none."""
         is_full = len(self._taken) > TAKEN_SHARE_MAX * self._size[0] * self._size[1]
         for _ in range(0 if is_full else PLACING_TRIES):
             corner = [
@@ -161,13 +161,13 @@ class _Arena:
                 return area
         return None
 
-    def _place(self, name: str, area: list[int] | None, count: int = 1, **details: Any) -> None:
+    def _add_on_area(self, name: str, area: list[int] | None, count: int = 1, **details: Any) -> None:
         if area:
             x, y, width, height = area
-            place = {"at": [x + width / 2, y + height / 2]} if count == 1 else {"count": count, "area": area}
-            self._placements.append({**details, "type": name, **place})
+            position = {"at": [x + width / 2, y + height / 2]} if count == 1 else {"count": count, "area": area}
+            self._placements.append({**details, "type": name, **position})
 
-    def _stand(self, name: str, count: int, **details: Any) -> None:
+    def _add_units(self, name: str, count: int, **details: Any) -> None:
         at = [self._random.randrange(side) + 0.5 for side in self._size]
         self._placements.append({**details, "type": name, **({"count": count} if count > 1 else {}), "at": at})
 

@@ -1,4 +1,4 @@
-"""The numbers that a scenario can read at any tick."""
+"""Epochal's gauges: the values that a scenario can read at any tick."""
 
 from collections.abc import Callable, Collection
 from functools import lru_cache, partial
@@ -64,7 +64,7 @@ def gauge_reader(state: State, name: str) -> Callable[[], GaugeValue]:
     if gauge == "stock":
         return partial(state.world.players[player].stock.__getitem__, RESOURCES.index(parts[1]))
     if gauge == "walled":
-        # Too dear to work out on every tick.
+        # Too slow to compute on every tick.
         in_second = lru_cache(1)(lambda _: int(is_walled(state, player)))
         return lambda: in_second(state.counters.tick // TICKS_PER_S)
     return partial(BY_PLAYER[gauge], state, player)

@@ -1,4 +1,4 @@
-"""A mouse and a keyboard that turn the lab's inputs into the events that the real window gets."""
+"""Converts the lab's inputs to the pygame events that the real window receives."""
 
 import pygame
 
@@ -8,7 +8,9 @@ BUTTONS = {"left": pygame.BUTTON_LEFT, "middle": pygame.BUTTON_MIDDLE, "right": 
 _SDL_NAMES = {"enter": "return", "shift": "lshift", "ctrl": "lctrl", "alt": "lalt", "meta": "lgui"}
 
 
-class Devices:
+class VirtualDevices:
+    """A simulated mouse and keyboard."""
+
     def __init__(self) -> None:
         self._pointer = (0, 0)
 

@@ -1,4 +1,4 @@
-"""A scenario that Epochal has checked."""
+"""Validates a scenario's request against Epochal's rules."""
 
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -31,6 +31,8 @@ _COMMANDS = list[Command]
 
 
 class EpochalPlan:
+    """A validated setup and its commands, from which runs are started."""
+
     def __init__(self, request: Request) -> None:
         self._request = request
         setup = _validated(Setup, request.setup, "setup")
@@ -62,7 +64,7 @@ class EpochalPlan:
 
     @property
     def canonical(self) -> Request:
-        """Defaults are left out, so that a field added later does not spoil a recording."""
+        """The normalised request. Defaults are left out, so that adding a field does not invalidate recordings."""
         setup = self.opening.layout.setup.model_dump(exclude_defaults=True)
         setup["players"] = list(setup.get("players", {}).items())
         commands = [command.model_dump(exclude_defaults=True) for command in self.commands]
@@ -87,7 +89,7 @@ class EpochalPlan:
 
 @lru_cache(maxsize=16)
 def rules_for(tuning: str, overrides_json: str) -> Rules:
-    """Kept, since the fuzzer and sweeps plan under the same rules again and again."""
+    """Loads the rules. They are cached, since the fuzzer and sweeps use the same rules many times."""
     return load_rules(tuning, json.loads(overrides_json))
 
 
@@ -104,7 +106,7 @@ def _validated(model: Any, given: Any, key: str) -> Any:
 
 
 def _with_whole_numbers(value: Any) -> Any:
-    """JSON has one kind of number, so 30.0 is a count too."""
+    """Converts floats such as 30.0 to integers, since JSON has only one kind of number."""
     if isinstance(value, dict):
         return {key: _with_whole_numbers(inner) for key, inner in value.items()}
     if isinstance(value, list):
@@ -121,7 +123,10 @@ def _as_bad_input(*place: str) -> Iterator[None]:
 
 
 def _folded(value: Any) -> Any:
-    """All text in a setup or a command is a name, and the user's own names have no proper spelling."""
+    """Case-folds every string.
+
+    All text in a setup or command is a name, and the user's own have no canonical spelling.
+    """
     if isinstance(value, dict):
         return {key: _folded(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):

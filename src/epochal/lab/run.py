@@ -1,4 +1,4 @@
-"""A match as the lab steps it. Its integers become tiles, hit points and names here."""
+"""Steps a match for the lab, and converts the simulation's integers to tiles, hit points and names."""
 
 import time
 from collections.abc import Collection, Sequence
@@ -9,10 +9,10 @@ import numpy as np
 
 from epochal.data.fields import RESOURCES
 from epochal.lab.audit.auditor import Auditor
-from epochal.lab.audit.progress import Workload
+from epochal.lab.audit.progress import BusyCounter
 from epochal.lab.events import AUDIT_KINDS, EVENTS
 from epochal.lab.gauges import gauge_reader
-from epochal.lab.war_gauges import Invasions
+from epochal.lab.war_gauges import InvasionDetector
 from epochal.match.definition import Cue, Opening
 from epochal.match.match import Match, prepare
 from epochal.sim.commands.schema import AnyCommand
@@ -24,11 +24,13 @@ from lastro.lab import Batch, GaugeValue
 if TYPE_CHECKING:
     from epochal.lab.window import LabWindow
 
-PLACE_DECIMALS = 4
+POSITION_DECIMALS = 4
 BUSY = "busy"
 
 
 class EpochalRun:
+    """One run of a scenario, with its events, gauges and optional window."""
+
     finished = False
 
     def __init__(self, opening: Opening, commands: Sequence[AnyCommand], kinds: Collection[str]) -> None:
@@ -36,15 +38,15 @@ class EpochalRun:
         self._commands = commands
         self._kinds = kinds
         happenings = [happening for happening in Happening if happening.name.lower() in kinds]
-        # Never due, but they let a save know each tag that a command may name before another has given it.
-        givers = [Cue(INT32_MAX, command) for command in commands if getattr(command, "tag", None)]
-        self._match = Match.begin(opening, givers, happenings)
-        self._workload = Workload(self._match.state)
-        self._auditor = Auditor(self._match, self._workload, kinds) if AUDIT_KINDS.intersection(kinds) else None
+        # These never run. They declare the tags to a save, as a command may use a tag before another sets it.
+        tag_commands = [Cue(INT32_MAX, command) for command in commands if getattr(command, "tag", None)]
+        self._match = Match.begin(opening, tag_commands, happenings)
+        self._busy_counter = BusyCounter(self._match.state)
+        self._auditor = Auditor(self._match, self._busy_counter, kinds) if AUDIT_KINDS.intersection(kinds) else None
         self._reader = cache(partial(gauge_reader, self._match.state))
         self._tick_ms: float | None = None
         self._window: LabWindow | None = None
-        self._invasions = Invasions() if "invaded" in kinds else None
+        self._invasions = InvasionDetector() if "invaded" in kinds else None
         state = self._match.state
         self._has_hit_points = np.array([name not in state.rules.sites for name in state.type_names])
         self._names = {
@@ -82,7 +84,7 @@ class EpochalRun:
         return batches
 
     def read_gauges(self, names: Sequence[str]) -> Sequence[GaugeValue]:
-        return [self._workload.count() if name == BUSY else self._reader(name)() for name in names]
+        return [self._busy_counter.count() if name == BUSY else self._reader(name)() for name in names]
 
     def state_hash(self) -> str:
         return self._match.state_hash()
@@ -94,12 +96,12 @@ class EpochalRun:
         return self._window
 
     def close(self) -> None:
-        """The world's memory goes with the last reference to it."""
+        """Closes the window, if any. The world's memory is freed with the last reference to it."""
         if self._window:
             self._window.close()
 
     def _compiled_events(self, events: Columns) -> list[Batch]:
-        """Kinds come in the order of their first event, so a blow is written before the death that it causes."""
+        """Batches are ordered by their first event, so a hit is written before the death that it causes."""
         tags = self._match.state.books.tags
         if len(self._names["tag"]) < len(tags):
             self._names["tag"] = np.array(tags, object)
@@ -116,7 +118,7 @@ class EpochalRun:
         if vocabulary := EVENTS[kind][field].vocabulary:
             return np.asarray(self._names[vocabulary][stored])
         if field in ("x", "y"):
-            return np.asarray((stored / TILE).round(PLACE_DECIMALS))
+            return np.asarray((stored / TILE).round(POSITION_DECIMALS))
         if field == "hp":
             return np.where(self._has_hit_points[events["type"]], stored / HP, np.nan)
         if (field, kind) == ("amount", "damage"):

@@ -1,8 +1,8 @@
-"""What the lab is told of the HUD: its tables, and a scenario that leads to each screen."""
+"""Describes the HUD to `lastro ui`: its forms, and a scenario that reaches each screen."""
 
 from typing import Any
 
-from epochal.client.hud.tables import Control, Form, Placed, load_forms
+from epochal.client.hud.tables import ControlSpec, FormSpec, LayoutSpec, load_forms
 from lastro.lab import Interface
 
 Document = dict[str, Any]
@@ -16,15 +16,15 @@ def interface() -> Interface:
     return Interface({"forms": [_form_row(form) for form in load_forms().values()]}, _screens(), SIZES)
 
 
-def _form_row(form: Form) -> Document:
+def _form_row(form: FormSpec) -> Document:
     return _row(form) | {"controls": [_control_row(control) for control in form.controls]}
 
 
-def _control_row(control: Control) -> Document:
+def _control_row(control: ControlSpec) -> Document:
     return _row(control) | control.model_dump(include={"kind", "text", "hotkey"}) | {"visible": not control.optional}
 
 
-def _row(placed: Placed) -> Document:
+def _row(placed: LayoutSpec) -> Document:
     return {
         "label": placed.name,
         "edges": {name: edge._asdict() for name, edge in zip(EDGES, placed.edges, strict=True)},
@@ -87,8 +87,8 @@ def _click(control: str, **more: Any) -> Document:
     return {"do": "click", "control": control, **more}
 
 
-def _at(place: list[float], do: str = "click") -> Document:
-    return {"do": do, "at": place}
+def _at(position: list[float], do: str = "click") -> Document:
+    return {"do": do, "at": position}
 
 
 def _key(key: str) -> Document:

@@ -1,4 +1,4 @@
-"""How a war stands. It is read from the simulation, so it does not rest on what a computer player believes."""
+"""The `walled` gauge and the `invaded` event. Both read the simulation, not what a computer player believes."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from epochal.sim.state import State
 
 
 def is_walled(state: State, player: int) -> bool:
-    """Whether finished walls keep every enemy's capital from the player's, while its own people can walk to one."""
+    """Whether finished walls keep every enemy's capital from the player's, while its own units can walk to one."""
     buildings = state.awake_ids(Kind.BUILDING)
     walls = buildings[np.isin(state.stat("role", buildings), (Role.WALL, Role.GATE))]
     walls = walls[state.column("player", walls) == player]
@@ -24,8 +24,8 @@ def is_walled(state: State, player: int) -> bool:
     return any(can_walk(player, each) for each in enemies) and not any(can_walk(each, each) for each in enemies)
 
 
-class Invasions:
-    """Announces each unit when it is first found with an order to attack nearer an enemy's capital than its own."""
+class InvasionDetector:
+    """Reports each unit once, when it first has an attack order aimed nearer an enemy's capital than its own."""
 
     def __init__(self) -> None:
         self._known = np.zeros(0, np.int64)

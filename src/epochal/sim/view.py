@@ -73,7 +73,8 @@ class Visibility:
         if self.sees_all:
             return np.ones(len(slots), bool)
         entities = self._state.entities
-        in_sight = self._sight[tile_at(entities["x"][slots], entities["y"][slots])] > EXPLORED
+        tiles = tile_at(entities["x"][slots], entities["y"][slots])  # type: ignore[arg-type]
+        in_sight = self._sight[tiles] > EXPLORED
         return np.asarray(in_sight | (entities["player"][slots] == self.player))
 
     def visible_slots(self) -> Columns:

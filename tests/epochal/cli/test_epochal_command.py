@@ -29,7 +29,7 @@ def test_a_game_saved_half_way_ends_with_the_labs_hash(command, write):
     assert answer(command("epochal", "replay", "end.epochal", "--json"))["verdict"] == "pass"
 
 
-def test_two_saves_that_part_say_where(command, write):
+def test_two_saves_that_diverge_say_where(command, write):
     command("epochal", "save", write(demo()), "--t", 40, "--out", "one.epochal")
     command("epochal", "save", "scenario.json", "--t", 40, "--out", "two.epochal", "--set", "units.clubman.attack_hp=9")
     divergence = answer(command("epochal", "replay", "one.epochal", "--against", "two.epochal", "--json"), 1)[
@@ -104,8 +104,8 @@ def test_no_input_or_other_file_is_overwritten(command, write, tmp_path):
     for words, said in (
         (["save", "scenario.json", "--out", "new/../scenario.json"], "is an input"),
         (["save", "game", "--out", "game"], "is an input"),
-        (["save", "game", "--out", "lastro.toml"], "is no .epochal file"),
-        (["screenshot", "game", "--out", "link.png"], "is no .png file"),
+        (["save", "game", "--out", "lastro.toml"], "is not a .epochal file"),
+        (["screenshot", "game", "--out", "link.png"], "is not a .png file"),
     ):
         done = command("epochal", *words, "--t", 1)
         assert (done.returncode, said in done.stderr) == (2, True)

@@ -1,4 +1,4 @@
-"""Scenes made by hand, and art of plain blocks, so that a pixel's colour says what is there."""
+"""Renders synthetic scenes with art of plain blocks, so that a pixel's colour shows what is there."""
 
 from dataclasses import replace
 from functools import cache
@@ -6,13 +6,13 @@ from itertools import product
 
 import numpy as np
 
-from epochal.client.art.model import Clip, Mesh, Missile, Model
+from epochal.client.art.model import AnimationClip, Mesh, Missile, Model
 from epochal.client.render import context as contexts
 from epochal.client.render.quality import LOW
 from epochal.client.render.renderer import Renderer
 from epochal.client.world.camera import Camera
 from epochal.client.world.ground_surface import Ground
-from epochal.client.world.scene import IN_SIGHT, SHOT, THING, Action, Land, Overlay, Scene
+from epochal.client.world.scene import IN_SIGHT, SCENE_ENTITY, SHOT, EntityAction, Land, Overlay, Scene
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.terrain import Terrain
 
@@ -20,7 +20,7 @@ SIZE = (400, 300)
 NAMES = ["", "Soldier", "Hall", "Tree", "Banner", *(f"Soldier {number}" for number in range(250))]
 SOLDIER, HALL, TREE, BANNER = range(1, 5)
 BLUE, RED = 1, 2
-NOTHING, NO_SHOTS, NO_OVERLAY = np.zeros(0, THING), np.zeros(0, SHOT), Overlay()
+NOTHING, NO_SHOTS, NO_OVERLAY = np.zeros(0, SCENE_ENTITY), np.zeros(0, SHOT), Overlay()
 CORNERS = np.array(list(product((-0.5, 0.5), (-0.5, 0.5), (0, 1))), np.float32)
 FACES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [1, 5, 7, 3]], np.int32)
 
@@ -29,25 +29,30 @@ def block(sides, color=(255, 255, 255, 255), copies=1):
     """It doubles in height as it walks or strikes, and falls flat as it dies."""
     frames = np.array([CORNERS * sides * [1, 1, tall] for tall in (1, 2, 1, 0.1)], np.float32)
     triangles = np.tile(FACES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3), (copies, 1))
-    stride = Clip(0, 2, 1)
-    clips = {Action.IDLE: Clip(0, 1, 1), Action.WALK: stride, Action.ATTACK: stride, Action.DIE: Clip(2, 2, 1)}
+    stride = AnimationClip(0, 2, 1)
+    clips = {
+        EntityAction.IDLE: AnimationClip(0, 1, 1),
+        EntityAction.WALK: stride,
+        EntityAction.ATTACK: stride,
+        EntityAction.DIE: AnimationClip(2, 2, 1),
+    }
     return Mesh(frames, triangles, np.tile(np.array(color, np.uint8), (8, 1)), clips)
 
 
 @cache
 def model_of(name):
     if name == "Hall":
-        return Model((replace(block((2, 2, 2)), clips={Action.IDLE: Clip(0, 1, 1)}),), 2)
+        return Model((replace(block((2, 2, 2)), clips={EntityAction.IDLE: AnimationClip(0, 1, 1)}),), 2)
     if name == "Banner":
         magenta_over_clear = np.array([[(255, 0, 255, 0)] * 8] * 4 + [[(255, 0, 255, 255)] * 8] * 4, np.uint8)
-        places = np.column_stack([np.full(8, 0.5), 0.9 - 0.8 * CORNERS[:, 2]]).astype(np.float32)
-        mesh = replace(block((1, 1, 2), (255, 255, 255, 0)), texture=magenta_over_clear, texture_places=places)
+        positions = np.column_stack([np.full(8, 0.5), 0.9 - 0.8 * CORNERS[:, 2]]).astype(np.float32)
+        mesh = replace(block((1, 1, 2), (255, 255, 255, 0)), texture=magenta_over_clear, uvs=positions)
         return Model((mesh,), 2)
     color = (0, 90, 0, 0) if name == "Tree" else (255, 255, 255, 255)
     return Model(tuple(block((0.5, 0.5, 0.8), color, copies) for copies in (40, 8, 1)), 0.8)
 
 
-class Blocks:
+class BlockArt:
     def model(self, type_name, epoch, variant=0):
         return model_of(type_name)
 
@@ -58,8 +63,8 @@ class Blocks:
         return Missile.BEAM
 
 
-def things(count=1, **fields):
-    made = np.zeros(count, THING)
+def entities(count=1, **fields):
+    made = np.zeros(count, SCENE_ENTITY)
     given = {"x": 16, "y": 16, "type": SOLDIER, "player": BLUE, "kind": Kind.UNIT, "radius": 0.4} | fields
     usual = {"id": 1 + np.arange(count), "health": 1, "progress": 1, "from_x": given["x"], "from_y": given["y"]}
     for field, value in (usual | given).items():
@@ -67,8 +72,8 @@ def things(count=1, **fields):
     return made
 
 
-def hall(**fields):
-    return things(type=HALL, kind=Kind.BUILDING, radius=1, **fields)
+def building(**fields):
+    return entities(type=HALL, kind=Kind.BUILDING, radius=1, **fields)
 
 
 def blue(pixels):
@@ -91,17 +96,19 @@ def top(mask):
     return np.argwhere(mask)[:, 0].min()
 
 
-class Studio:
+class RenderHarness:
+    """A renderer, camera and offscreen target on a small map with a lake."""
+
     def __init__(self, context, quality=LOW, side=32):
         terrain = np.zeros((side, side), np.uint8)
         terrain[2:8, 2:8] = Terrain.WATER
         land = Land(terrain, np.zeros((side, side), np.float32), NAMES)
         self.camera = Camera(ground := Ground(land), SIZE)
-        self.renderer = Renderer(context, Blocks(), ground, land, quality)
+        self.renderer = Renderer(context, BlockArt(), ground, land, quality)
         self.target, self.in_sight = contexts.offscreen(context, SIZE), np.full((side, side), IN_SIGHT, np.uint8)
         self.now_s = 0
 
-    def shoot(self, seen=NOTHING, overlay=NO_OVERLAY, *, share=1, after_s=1, sites=NOTHING, **fields):
+    def render(self, seen=NOTHING, overlay=NO_OVERLAY, *, share=1, after_s=1, sites=NOTHING, **fields):
         """A scene some time after the last, drawn that share of the way to it."""
         scene = Scene(self.now_s, self.now_s + after_s, seen, sites, self.in_sight, NOTHING, NO_SHOTS)
         self.renderer.take(replace(scene, **fields))
@@ -113,6 +120,6 @@ class Studio:
     def point(self, x, y, z=0):
         return np.array(self.camera.project(x, y, z)[:2])
 
-    def at(self, pixels, *place):
-        across, down = self.point(*place).astype(int)
+    def at(self, pixels, *position):
+        across, down = self.point(*position).astype(int)
         return pixels[down, across]

@@ -12,8 +12,8 @@ import pytest
 from PIL import ImageGrab
 
 from epochal.client.app import App
-from epochal.client.host.connections import LocalLink
-from epochal.client.host.game import Game
+from epochal.client.host.connections import LocalConnection
+from epochal.client.host.game import HostedGame
 from epochal.client.hud.hud import Hud
 from epochal.client.screens.minimap import Minimap
 from epochal.match import saves
@@ -43,7 +43,7 @@ def start_screen(*options):
     return server, f":{int(server.stdout.readline())}"
 
 
-class Player:
+class XdotoolPlayer:
     def __init__(self, display, folder):
         self.display, self.folder, self.size = display, folder, SIZE
         self.environment = os.environ | {"DISPLAY": display, "EPOCHAL_SAVES": str(folder), "SDL_VIDEODRIVER": "x11"}
@@ -51,11 +51,11 @@ class Player:
         self.game = subprocess.Popen([EPOCHAL, "--size", "800x600"], env=self.environment, stderr=subprocess.PIPE)
         self.window = None
 
-    def face_window(self):
-        self.window = self.x("search", "--sync", "--onlyvisible", "--class", "epochal").split()[0]
-        self.x("windowmove", "--sync", self.window, 0, 0, "windowfocus", "--sync", self.window)
+    def focus_window(self):
+        self.window = self.xdotool("search", "--sync", "--onlyvisible", "--class", "epochal").split()[0]
+        self.xdotool("windowmove", "--sync", self.window, 0, 0, "windowfocus", "--sync", self.window)
 
-    def x(self, *words):
+    def xdotool(self, *words):
         command = ["xdotool", *map(str, words)]
         return subprocess.run(
             command, env=self.environment, check=True, capture_output=True, timeout=60
@@ -73,9 +73,9 @@ class Player:
         table = Hud(self.size).forms[form]
         return next(each for each in table.controls if each.name == name).rectangle(table.rectangle((0, 0, *self.size)))
 
-    def sees(self, form):
+    def wait_for_form(self, form):
         """Waits until one of the form's controls is on the screen."""
-        self.x("mousemove", self.size[0] // 2, 100)
+        self.xdotool("mousemove", self.size[0] // 2, 100)
         hud = Hud(self.size)
         hud.show({form: {}}, None)
         x, y, width, height = self.rectangle(form, LANDMARKS[form])
@@ -84,19 +84,19 @@ class Player:
         self.until(lambda: abs(np.asarray(ImageGrab.grab(box, xdisplay=self.display)) - expected).max() < 20, form)
 
     def click(self, point, button=1):
-        self.x("mousemove", *map(round, point), "click", button)
+        self.xdotool("mousemove", *map(round, point), "click", button)
 
-    def press(self, form, name, spot=(0.5, 0.5), button=1):
+    def press(self, form, name, relative_point=(0.5, 0.5), button=1):
         x, y, width, height = self.rectangle(form, name)
-        self.click((x + width * spot[0], y + height * spot[1]), button)
+        self.click((x + width * relative_point[0], y + height * relative_point[1]), button)
 
     def drag(self, start, end):
-        self.x("mousemove", *start, "mousedown", 1, "mousemove", *end, "mouseup", 1)
+        self.xdotool("mousemove", *start, "mousedown", 1, "mousemove", *end, "mouseup", 1)
 
     def saved(self):
         file = self.folder / "Quick save.epochal"
         file.unlink(missing_ok=True)
-        self.x("key", "ctrl+s")
+        self.xdotool("key", "ctrl+s")
         self.until(file.exists, "the quick save")
         return saves.load(file)
 
@@ -113,7 +113,7 @@ class Player:
 def player(tmp_path):
     server, display = start_screen()
     try:
-        player = Player(display, tmp_path)
+        player = XdotoolPlayer(display, tmp_path)
         try:
             yield player
         finally:
@@ -124,7 +124,7 @@ def player(tmp_path):
         server.communicate()
 
 
-def things(match, player, type_name):
+def entities(match, player, type_name):
     used = match.state.used
     return used[(used["player"] == player) & (used["type"] == match.state.type_numbers[type_name]) & used["finished"]]
 
@@ -151,19 +151,19 @@ def has_hurt_red(match):
 
 
 def start_skirmish(player):
-    player.face_window()
-    player.sees("guide")
-    player.x("key", "Return")
-    player.sees("menu")
+    player.focus_window()
+    player.wait_for_form("guide")
+    player.xdotool("key", "Return")
+    player.wait_for_form("menu")
     player.press("menu", "skirmish")
-    player.sees("setup")
-    player.x("type", "7")
+    player.wait_for_form("setup")
+    player.xdotool("type", "7")
     player.press("setup", "side_tiles", (0.02, 0.5))
     player.press("setup", "starting_stock")
     player.press("setup", "starting_stock")
     player.press("setup", "start")
-    player.sees("clock")
-    player.x("key", "F3")
+    player.wait_for_form("clock")
+    player.xdotool("key", "F3")
 
 
 def test_a_person_gathers_builds_trains_fights_saves_and_loads(player):
@@ -171,59 +171,59 @@ def test_a_person_gathers_builds_trains_fights_saves_and_loads(player):
     start = player.settle()
     chosen = start.opening.layout.setup.map
     assert (start.opening.seed, chosen.size, chosen.starting_stock) == (7, [72, 72], "deathmatch")
-    twin = App(LocalLink(Game(start, "Blue")), SIZE, player.folder)
-    home = np.array(twin.session.camera.focus)
+    local_app = App(LocalConnection(HostedGame(start, "Blue")), SIZE, player.folder)
+    home = np.array(local_app.session.camera.focus)
 
     player.drag((20, 60), (780, 560))
     player.settle()
-    player.x("key", "b")
-    player.click(twin.point_of(*(home - 3)))
-    sites = twin.session.scene.sites
+    player.xdotool("key", "b")
+    player.click(local_app.point_of(*(home - 3)))
+    sites = local_app.session.scene.sites
     site = sites[np.hypot(sites["x"] - home[0], sites["y"] - home[1]).argmin()]
-    player.x("key", "F2", "keydown", "shift")
-    twin.panels.steering.toggle_whole_map()
-    player.click(twin.point_of(site["x"], site["y"]), button=3)
-    player.x("keyup", "shift", "key", "F2")
-    twin.panels.steering.toggle_whole_map()
-    player.x("key", "F3", *["plus"] * 5)
-    player.plays_until(lambda match: len(things(match, BLUE, "Barracks")), "the barracks")
+    player.xdotool("key", "F2", "keydown", "shift")
+    local_app.game_screen.camera_controller.toggle_whole_map()
+    player.click(local_app.point_of(site["x"], site["y"]), button=3)
+    player.xdotool("keyup", "shift", "key", "F2")
+    local_app.game_screen.camera_controller.toggle_whole_map()
+    player.xdotool("key", "F3", *["plus"] * 5)
+    player.plays_until(lambda match: len(entities(match, BLUE, "Barracks")), "the barracks")
 
-    player.click(twin.point_of(*(home - 3)))
+    player.click(local_app.point_of(*(home - 3)))
     player.settle()
-    player.x("key", "shift+s")
-    trained = player.plays_until(lambda match: len(things(match, BLUE, "Clubman")) == 5, "five clubmen")
+    player.xdotool("key", "shift+s")
+    trained = player.plays_until(lambda match: len(entities(match, BLUE, "Clubman")) == 5, "five clubmen")
     events = replayed_events(trained)
     assert events["amount"][(events["happening"] == Happening.DEPOSITED) & (events["player"] == BLUE)].sum() > 0
 
-    player.x("key", "F10")
-    player.sees("options")
+    player.xdotool("key", "F10")
+    player.wait_for_form("options")
     player.press("options", "save")
-    player.sees("files")
-    player.x("type", "Before the war")
-    player.x("key", "Return")
+    player.wait_for_form("files")
+    player.xdotool("type", "Before the war")
+    player.xdotool("key", "Return")
     player.until((player.folder / "Before the war.epochal").exists, "the named save")
     before = saves.load(player.folder / "Before the war.epochal")
 
-    foe = things(trained, RED, "Capitol")[0]
-    player.x("key", "ctrl+a", "keydown", "ctrl")
-    player.press("map", "minimap", Minimap(twin.session).spot_of((foe["x"] / TILE, foe["y"] / TILE)), button=3)
-    player.x("keyup", "ctrl")
+    foe = entities(trained, RED, "Capitol")[0]
+    player.xdotool("key", "ctrl+a", "keydown", "ctrl")
+    player.press("map", "minimap", Minimap(local_app.session).to_relative((foe["x"] / TILE, foe["y"] / TILE)), button=3)
+    player.xdotool("keyup", "ctrl")
     after = player.plays_until(has_hurt_red, "a blow at the enemy")
     assert check_replay(after).first_differing_tick is None
 
-    player.x("windowsize", "--sync", player.window, 1000, 700)
+    player.xdotool("windowsize", "--sync", player.window, 1000, 700)
     player.size = (1000, 700)
-    player.sees("clock")
+    player.wait_for_form("clock")
     (player.folder / "Before the war.epochal").touch()
-    player.x("key", "F10", "l")
-    player.sees("files")
+    player.xdotool("key", "F10", "l")
+    player.wait_for_form("files")
     player.press("files", "use")
-    player.sees("clock")
+    player.wait_for_form("clock")
     loaded = player.plays_until(lambda match: match.tick > before.tick, "the loaded game to go on")
     assert loaded.cues == before.cues and not attack_ticks(loaded)
 
-    player.x("key", "F10", "m")
-    player.sees("menu")
+    player.xdotool("key", "F10", "m")
+    player.wait_for_form("menu")
     player.press("menu", "quit")
     assert player.game.wait(60) == 0
     assert player.game.stderr.read() == b""

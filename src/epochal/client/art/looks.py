@@ -11,7 +11,9 @@ from epochal.data.objects import Animal, Unit
 from epochal.data.schema import Rules
 
 
-class Look(Model):
+class UnitLook(Model):
+    """An entry of `looks.toml`: the parts that a unit or animal is assembled from."""
+
     body: str = Field(default="foot", description="One of `units.BODIES`")
     outfit: str = Field(default="tunic", description="One of `clothes.OUTFITS`")
     hat: str = Field(default="hair", description="One of `clothes.HATS`")
@@ -24,22 +26,22 @@ class Look(Model):
 
 
 @cache
-def listed_looks() -> dict[str, list[Look]]:
+def listed_looks() -> dict[str, list[UnitLook]]:
     table = tomllib.loads(files(__package__).joinpath("looks.toml").read_text("utf-8"))
     return {
-        name: [Look(**look) for look in (looks if isinstance(looks, list) else [looks])]
+        name: [UnitLook(**look) for look in (looks if isinstance(looks, list) else [looks])]
         for name, looks in table.items()
     }
 
 
-def look_of(rules: Rules, type_name: str, epoch: int) -> Look:
+def look_of(rules: Rules, type_name: str, epoch: int) -> UnitLook:
     listed = listed_looks()
-    looks = listed.get(type_name) or listed[_most_like(rules, type_name)]
+    looks = listed.get(type_name) or listed[_most_similar(rules, type_name)]
     return [look for look in looks if look.from_epoch <= epoch][-1]
 
 
-def _most_like(rules: Rules, type_name: str) -> str:
-    """The listed type whose look an unlisted one borrows."""
+def _most_similar(rules: Rules, type_name: str) -> str:
+    """Returns the listed type whose look an unlisted type uses."""
     if type_name in rules.animals:
         animal = rules.animals[type_name]
         known_animals = [name for name in rules.animals if name in listed_looks()]

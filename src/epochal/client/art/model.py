@@ -1,4 +1,7 @@
-"""What a model is, whoever made it. Lengths are in tiles; it faces along x, with z up and its feet at the origin."""
+"""The model format that the renderer draws, for both procedural and exported art.
+
+Lengths are in tiles. A model faces along x, with z up and its feet at the origin.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,12 +11,12 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.client.world.scene import Action, Floats
+from epochal.client.world.scene import EntityAction, Floats
 
 
 @dataclass(frozen=True)
-class Clip:
-    """A run of frames. DIE plays once, ATTACK once a reload with the blow at its first frame, and the rest loop."""
+class AnimationClip:
+    """A range of frames. DIE plays once, ATTACK once per reload with the hit at its first frame, and the rest loop."""
 
     first: int
     count: int
@@ -22,30 +25,34 @@ class Clip:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
+    """One level of detail of a model, with baked vertex animation."""
+
     frames: Floats
-    """By frame, vertex and axis. Faces are lit flat, so it needs no normals."""
+    """Vertex positions, by frame, vertex and axis. Faces are flat-shaded, so there are no normals."""
     triangles: NDArray[np.int32]
     """Wound so that the cross product of the first two edges points outwards."""
     colors: NDArray[np.uint8]
-    """By vertex: red, green, blue, and how far the player's colour, at that brightness, takes their place."""
-    clips: Mapping[Action, Clip]
+    """By vertex: red, green, blue, and the share that is replaced by the player's colour at the same brightness."""
+    clips: Mapping[EntityAction, AnimationClip]
     """An action that is left out plays IDLE, which every mesh has."""
     texture: NDArray[np.uint8] | None = None
     """RGBA by row and column, multiplied by `colors`. Where alpha is under a half, nothing is drawn."""
-    texture_places: Floats | None = None
-    """By vertex, from (0, 0) at the first row and column to (1, 1)."""
+    uvs: Floats | None = None
+    """Texture coordinates by vertex, from (0, 0) at the first row and column to (1, 1)."""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Types that look alike share one `Model`, and are drawn together."""
+    """A mesh for each level of detail. Types that look alike share one `Model`, and are drawn together."""
 
     levels: tuple[Mesh, ...]
-    """Ever plainer: near, middle and far."""
+    """Near, middle and far."""
     height: float
 
 
 class Missile(Enum):
+    """The kinds of projectile, each with its own particle effect."""
+
     ARROW = auto()
     SPEAR = auto()
     STONE = auto()
@@ -56,11 +63,16 @@ class Missile(Enum):
     BEAM = auto()
 
 
-class Art(Protocol):
+class ArtSource(Protocol):
+    """Supplies the model and missile of each type."""
+
     def model(self, type_name: str, epoch: int, variant: int = 0) -> Model:
-        """Made on first use and kept. For a wall or gate `variant` is its `Link`s; for the rest, below `variants`."""
+        """Returns a cached model.
+
+        `variant` is a wall's or gate's `WallLink` flags, or else a number below `variants`.
+        """
 
     def variants(self, type_name: str) -> int:
-        """How many looks a type has, such as the kinds of tree. It is 1 for walls and gates."""
+        """Returns how many variants a type has, such as the kinds of tree. It is 1 for walls and gates."""
 
     def missile(self, type_name: str) -> Missile: ...

@@ -1,4 +1,4 @@
-"""Trees, mines and forage."""
+"""Procedural models of trees, mines and forage."""
 
 from collections.abc import Callable
 from functools import cache
@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from epochal.client.art.model import Model
 from epochal.client.art.modelling import palette as p
-from epochal.client.art.modelling.meshing import Budget, bake, modelled
-from epochal.client.art.modelling.shapes import Paint, Shape, box, drum, gem, join, lathe, lump, rod
+from epochal.client.art.modelling.meshing import TriangleBudget, bake, build_model
+from epochal.client.art.modelling.shapes import Paint, Shape, bipyramid, box, cylinder, join, lathe, lump, rod
 from epochal.data.fields import Job
 
-TREE_BUDGET = Budget(near=70, middle=24, far=8)
-SITE_BUDGET = Budget(near=240, middle=100, far=8)
+TREE_BUDGET = TriangleBudget(near=70, middle=24, far=8)
+SITE_BUDGET = TriangleBudget(near=240, middle=100, far=8)
 ROOT_DEPTH = 0.2
 
 
@@ -23,7 +23,7 @@ def _trunk(height: float, paint: Paint = p.TIMBER, radius: float = 0.11) -> Shap
 def _conifer(leaves: Paint, height: float, tiers: int) -> Shape:
     def tier(number: int) -> Shape:
         share = number / tiers
-        boughs = drum(
+        boughs = cylinder(
             0.55 * (1 - 0.68 * share), height * (0.46 - 0.14 * share), p.shaded(leaves, 0.92 + 0.36 * share), 7, 0
         )
         return boughs.turned(25 * number).at(z=0.25 + height * 0.72 * share)
@@ -39,15 +39,15 @@ def _broadleaf(leaves: Paint, seed: int) -> Shape:
 
 
 def _birch(leaves: Paint) -> Shape:
-    crown = lump(0.38, leaves, 3).sized(1, 1, 1.2).at(z=0.88)
-    tip = lump(0.27, p.shaded(leaves, 1.1), 4).sized(1, 1, 1.25).at(0.05, 0, 1.34)
+    crown = lump(0.38, leaves, 3).scaled(1, 1, 1.2).at(z=0.88)
+    tip = lump(0.27, p.shaded(leaves, 1.1), 4).scaled(1, 1, 1.25).at(0.05, 0, 1.34)
     bough = lump(0.2, leaves, 5).at(-0.22, 0.16, 0.62)
-    plain = lump(0.4, leaves, 3).sized(1, 1, 1.55).unsimplified().at(z=1.02)
+    plain = lump(0.4, leaves, 3).scaled(1, 1, 1.55).unsimplified().at(z=1.02)
     return _trunk(0.9, p.LINEN, 0.08) + (crown + tip + bough).or_plainly(plain)
 
 
 def _outcrop(rock: Paint) -> Shape:
-    peak = lump(0.36, rock, 1).sized(1, 1, 1.3).at(-0.04, -0.02, 0.16)
+    peak = lump(0.36, rock, 1).scaled(1, 1, 1.3).at(-0.04, -0.02, 0.16)
     radii_and_bearings = ((0.24, 20), (0.19, 110), (0.22, 190), (0.16, 280))
     return peak + join(
         lump(radius, p.shaded(rock, 0.8 + radius), seed).at(0.5 - radius, 0, 0.06).turned(bearing)
@@ -56,9 +56,9 @@ def _outcrop(rock: Paint) -> Shape:
 
 
 def _mine(rock: Paint, ore: Paint) -> Shape:
-    crystal = drum(0.13, 0.28, p.shaded(ore, 1.1), 4, 0)
+    crystal = cylinder(0.13, 0.28, p.shaded(ore, 1.1), 4, 0)
     summit = crystal.at(z=0.44).pitched(10)
-    flanks = crystal.at(z=0.33).pitched(38).around(3) + crystal.sized(0.8).at(z=0.34).pitched(62).turned(60).around(3)
+    flanks = crystal.at(z=0.33).pitched(38).around(3) + crystal.scaled(0.8).at(z=0.34).pitched(62).turned(60).around(3)
     nuggets = lump(0.14, ore, 7).at(0.38, 0, 0.08).turned(65).around(3)
     return _outcrop(rock).vital() + (summit + flanks).at(z=0.06) + nuggets
 
@@ -69,38 +69,42 @@ def _quarry() -> Shape:
 
 
 def _berry_bushes() -> Shape:
-    berries = gem(0.055, p.RED).at(0.21, 0, 0.12).around(4).detail() + gem(0.065, p.RED).at(0.04, 0.03, 0.23)
+    berries = bipyramid(0.055, p.RED).at(0.21, 0, 0.12).around(4).detail() + bipyramid(0.065, p.RED).at(
+        0.04, 0.03, 0.23
+    )
     bush = lump(0.26, p.LEAF, 2).vital() + berries
     return bush.at(0.22, 0, 0.13).around(3)
 
 
-class Growth(NamedTuple):
+class SiteVariant(NamedTuple):
+    """One variant of a site's model, and the colour of its far level of detail."""
+
     build: Callable[[], Shape]
-    from_afar: Paint
+    far_color: Paint
 
 
-SITES: dict[Job, list[Growth]] = {
+SITES: dict[Job, list[SiteVariant]] = {
     "wood": [
-        Growth(lambda: _broadleaf(p.LEAF, 0), p.LEAF),
-        Growth(lambda: _conifer(p.NEEDLE, 1.6, 4), p.NEEDLE),
-        Growth(lambda: _broadleaf(p.shaded(p.LEAF, 0.82), 6).sized(1, 1, 1.12), p.shaded(p.LEAF, 0.85)),
-        Growth(lambda: _conifer(p.shaded(p.NEEDLE, 1.15), 1.4, 3), p.shaded(p.NEEDLE, 1.15)),
-        Growth(lambda: _birch(p.LIME), p.LIME),
+        SiteVariant(lambda: _broadleaf(p.LEAF, 0), p.LEAF),
+        SiteVariant(lambda: _conifer(p.NEEDLE, 1.6, 4), p.NEEDLE),
+        SiteVariant(lambda: _broadleaf(p.shaded(p.LEAF, 0.82), 6).scaled(1, 1, 1.12), p.shaded(p.LEAF, 0.85)),
+        SiteVariant(lambda: _conifer(p.shaded(p.NEEDLE, 1.15), 1.4, 3), p.shaded(p.NEEDLE, 1.15)),
+        SiteVariant(lambda: _birch(p.LIME), p.LIME),
     ],
-    "stone": [Growth(_quarry, p.STONE)],
-    "gold": [Growth(lambda: _mine(p.EARTH, p.GOLD), p.GOLD)],
-    "iron": [Growth(lambda: _mine(p.IRON, p.RUST), p.IRON)],
-    "forage": [Growth(_berry_bushes, p.RUST)],
+    "stone": [SiteVariant(_quarry, p.STONE)],
+    "gold": [SiteVariant(lambda: _mine(p.EARTH, p.GOLD), p.GOLD)],
+    "iron": [SiteVariant(lambda: _mine(p.IRON, p.RUST), p.IRON)],
+    "forage": [SiteVariant(_berry_bushes, p.RUST)],
 }
 
 
-def growths(job: Job) -> list[Growth]:
-    """Any other source of food looks like forage."""
+def site_variants(job: Job) -> list[SiteVariant]:
+    """Returns the variants for a job. A job that is not listed looks like forage."""
     return SITES.get(job, SITES["forage"])
 
 
 @cache
 def site_model(job: Job, variant: int) -> Model:
-    growth, budget = growths(job)[variant], TREE_BUDGET if job == "wood" else SITE_BUDGET
+    site, budget = site_variants(job)[variant], TREE_BUDGET if job == "wood" else SITE_BUDGET
     outline = ((0, 0), (0.55, 0.62), (0, 1.55)) if job == "wood" else ((0.52, -0.05), (0, 0.5))
-    return modelled(growth.build(), budget, bake(lathe(outline, growth.from_afar, 4), budget.far))
+    return build_model(site.build(), budget, bake(lathe(outline, site.far_color, 4), budget.far))

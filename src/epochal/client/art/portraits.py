@@ -1,4 +1,4 @@
-"""Pictures of models for the HUD, drawn with NumPy alone so that they need no OpenGL."""
+"""A software rasteriser that draws models as icons for the HUD. It uses only NumPy, so it needs no OpenGL."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +6,7 @@ from PIL import Image
 
 from epochal.client.art.model import Mesh, Model
 from epochal.client.art.modelling.shapes import Reals, face_normals
-from epochal.client.world.scene import Action, Color
+from epochal.client.world.scene import Color, EntityAction
 
 Indices = NDArray[np.intp]
 
@@ -18,7 +18,7 @@ SUNLIGHT, SKYLIGHT = np.array([0.62, 0.57, 0.48]), np.array([0.52, 0.54, 0.60])
 
 
 def view(bearing: float, elevation: float) -> Reals:
-    """Turns places into right, down and towards an eye that lies in this direction."""
+    """Returns the rotation from world axes to right, down and towards an eye in this direction."""
     across = np.array([np.sin(bearing), -np.cos(bearing), 0])
     towards = np.array([np.cos(bearing) * np.cos(elevation), np.sin(bearing) * np.cos(elevation), np.sin(elevation)])
     return np.stack([across, np.cross(towards, across), towards], axis=1)
@@ -27,7 +27,7 @@ def view(bearing: float, elevation: float) -> Reals:
 def portrait(model: Model, color: Color, side_pixels: int) -> Image.Image:
     """The model at rest, from the front right, filling a transparent square."""
     mesh = model.levels[0]
-    points = mesh.frames[mesh.clips[Action.IDLE].first].astype(np.float64)
+    points = mesh.frames[mesh.clips[EntityAction.IDLE].first].astype(np.float64)
     points[:, 2] = points[:, 2].clip(0)  # Foundations are underground.
     seen = points @ view(BEARING, ELEVATION)
     low, high = seen.min(axis=0), seen.max(axis=0)
@@ -37,7 +37,10 @@ def portrait(model: Model, color: Color, side_pixels: int) -> Image.Image:
 
 
 def draw(mesh: Mesh, points: Reals, seen: Reals, color: Color, side: int) -> Image.Image:
-    """Draw one pose. `points` are its vertices in the world, and `seen` the same in pixels, with their nearness."""
+    """Rasterises one pose.
+
+    `points` are its vertices in the world, and `seen` the same in pixels, with nearness as z.
+    """
     triangles = mesh.triangles[face_normals(seen[mesh.triangles])[:, 2] > 1e-6]
     corners = seen[triangles]
     face, x, y = _covered(corners, side)
@@ -49,9 +52,9 @@ def draw(mesh: Mesh, points: Reals, seen: Reals, color: Color, side: int) -> Ima
         return np.asarray(along_x * (x + 0.5) + along_y * (y + 0.5) + start)
 
     texels = np.full((len(face), 4), 255, np.uint8)
-    if mesh.texture is not None and mesh.texture_places is not None:
+    if mesh.texture is not None and mesh.uvs is not None:
         rows, columns = mesh.texture.shape[:2]
-        across, down = spread(mesh.texture_places[triangles]) % 1
+        across, down = spread(mesh.uvs[triangles]) % 1
         texels = mesh.texture[(down * rows).astype(int) % rows, (across * columns).astype(int) % columns]
     nearness = np.where(texels[:, 3] >= 128, spread(corners[..., 2:])[0], np.nan)
     nearest = np.full(side * side, -np.inf)
@@ -87,7 +90,7 @@ def _covered(corners: Reals, side: int) -> tuple[Indices, Indices, Indices]:
 
 
 def _spans(low: Reals, high: Reals, side: int) -> tuple[Indices, Indices]:
-    """For each pixel centre between a low and its high: which pair that is, and which pixel."""
+    """Returns, for each pixel centre between a low and its high, the index of that pair and the pixel."""
     first, end = (np.ceil(bound - 0.5).clip(0, side).astype(np.intp) for bound in (low, high))
     counts = (end - first).clip(0)
     owner = np.repeat(np.arange(len(counts)), counts)

@@ -1,4 +1,7 @@
-"""Makes sounds from sine waves and noise. A wave is mono, at `RATE_HZ`; a pitch is in semitones above middle C."""
+"""Synthesises sounds from sine waves and noise.
+
+A wave is mono at `RATE_HZ`, and a pitch is in semitones above middle C.
+"""
 
 from collections.abc import Sequence
 
@@ -14,8 +17,8 @@ RATE_HZ = 44_100
 MIDDLE_C_HZ = 261.63
 ONSET_S = 0.002
 """A wave that starts more abruptly than this is heard to click."""
-DYING_AWAY = 6.0
-"""A struck sound falls to e to the minus this by its end."""
+DECAY_EXPONENT = 6.0
+"""A decaying sound falls to exp(-DECAY_EXPONENT) by its end."""
 
 WOOD: Partials = ((1, 1), (2.6, 0.4), (4.1, 0.15))
 STEEL: Partials = ((1, 1), (1.48, 0.8), (2.09, 0.6), (2.76, 0.5), (3.91, 0.3))
@@ -33,19 +36,19 @@ def _hertz(pitch: float) -> float:
     return float(MIDDLE_C_HZ * 2 ** (pitch / OCTAVE))
 
 
-def _eased(wave: Wave, rise_s: float, fall_s: float) -> Wave:
+def _faded(wave: Wave, rise_s: float, fall_s: float) -> Wave:
     time = np.arange(len(wave)) / RATE_HZ
     ramps = np.minimum(time / rise_s, 1) * np.minimum(time[::-1] / fall_s, 1)
     return np.asarray(wave * np.sin(ramps * np.pi / 2) ** 2)
 
 
-def _struck(wave: Wave, rise_s: float = ONSET_S) -> Wave:
-    decay = np.exp(-np.linspace(0, DYING_AWAY, len(wave)))
-    return _eased(wave * decay, rise_s, fall_s=len(wave) / RATE_HZ / 5)
+def _decaying(wave: Wave, rise_s: float = ONSET_S) -> Wave:
+    decay = np.exp(-np.linspace(0, DECAY_EXPONENT, len(wave)))
+    return _faded(wave * decay, rise_s, fall_s=len(wave) / RATE_HZ / 5)
 
 
 def _mixed(*entries: tuple[float, Wave]) -> Wave:
-    """Adds up waves, each given with the second at which it enters."""
+    """Mixes waves, each given with its start time in seconds."""
     placed = [(round(start_s * RATE_HZ), wave) for start_s, wave in entries]
     total = np.zeros(max(start + len(wave) for start, wave in placed))
     for start, wave in placed:
@@ -53,25 +56,25 @@ def _mixed(*entries: tuple[float, Wave]) -> Wave:
     return total
 
 
-def _ring(partials: Partials, hertz: float, length_s: float) -> Wave:
-    """Something struck. Its higher overtones die first."""
+def _struck_tone(partials: Partials, hertz: float, length_s: float) -> Wave:
+    """Returns the tone of a struck object, whose higher overtones decay first."""
     return _mixed(
         *(
-            (0, strength * _struck(np.sin(2 * np.pi * hertz * multiple * _times(length_s / multiple**0.5))))
+            (0, strength * _decaying(np.sin(2 * np.pi * hertz * multiple * _times(length_s / multiple**0.5))))
             for multiple, strength in partials
         )
     )
 
 
 def _chime(pitch: float, length_s: float) -> Wave:
-    return _ring(CHIME, _hertz(pitch), length_s)
+    return _struck_tone(CHIME, _hertz(pitch), length_s)
 
 
 def _horn(pitch: float, length_s: float) -> Wave:
     """A blown note, which brightens as the breath swells."""
     vibrato_hz, vibrato_radians = 5.5, 0.2
     time = _times(length_s)
-    breath = _eased(np.exp(-time / length_s), rise_s=0.04, fall_s=length_s / 2)
+    breath = _faded(np.exp(-time / length_s), rise_s=0.04, fall_s=length_s / 2)
     phase = 2 * np.pi * _hertz(pitch) * time + vibrato_radians * np.sin(2 * np.pi * vibrato_hz * time)
     overtones = [strength * breath ** (multiple**0.5) * np.sin(multiple * phase) for multiple, strength in BRASS]
     return np.asarray(np.sum(overtones, axis=0))
@@ -85,24 +88,24 @@ def _fanfare(lead_in: Sequence[float], step_s: float, chord: Sequence[float], he
 
 def _thump(hertz: float, length_s: float) -> Wave:
     """A drum, whose pitch falls an octave to `hertz`."""
-    sweep = hertz * (1 + np.exp(-DYING_AWAY * _times(length_s) / length_s))
-    return _struck(np.sin(2 * np.pi * np.cumsum(sweep) / RATE_HZ))
+    sweep = hertz * (1 + np.exp(-DECAY_EXPONENT * _times(length_s) / length_s))
+    return _decaying(np.sin(2 * np.pi * np.cumsum(sweep) / RATE_HZ))
 
 
-def _hiss(random: Random, hertz: float, length_s: float, *, octaves: float = 1, rise_s: float = ONSET_S) -> Wave:
+def _noise_burst(random: Random, hertz: float, length_s: float, *, octaves: float = 1, rise_s: float = ONSET_S) -> Wave:
     """A burst of noise, mostly within `octaves` of `hertz`."""
     count = len(_times(length_s))
     distance = np.log2(np.maximum(np.fft.rfftfreq(count, 1 / RATE_HZ), 1) / hertz) / octaves
     noise = np.fft.irfft(np.fft.rfft(random.standard_normal(count)) * np.exp(-(distance**2)), count)
-    return _struck(noise / np.abs(noise).max(), rise_s)
+    return _decaying(noise / np.abs(noise).max(), rise_s)
 
 
-def _about(random: Random, value: float) -> float:
+def _jitter(random: Random, value: float) -> float:
     return value * random.uniform(0.85, 1.15)
 
 
 def click(_: Random) -> Wave:
-    return _ring(WOOD, 1100, 0.05)
+    return _struck_tone(WOOD, 1100, 0.05)
 
 
 def select(_: Random) -> Wave:
@@ -110,7 +113,7 @@ def select(_: Random) -> Wave:
 
 
 def order(_: Random) -> Wave:
-    return _mixed((0, _ring(WOOD, _hertz(G), 0.1)), (0.06, _ring(WOOD, _hertz(OCTAVE + C), 0.16)))
+    return _mixed((0, _struck_tone(WOOD, _hertz(G), 0.1)), (0.06, _struck_tone(WOOD, _hertz(OCTAVE + C), 0.16)))
 
 
 def refused(_: Random) -> Wave:
@@ -118,7 +121,7 @@ def refused(_: Random) -> Wave:
 
 
 def built(_: Random) -> Wave:
-    knock = _ring(WOOD, 330, 0.12)
+    knock = _struck_tone(WOOD, 330, 0.12)
     return _mixed((0, knock), (0.13, knock), (0.28, _chime(OCTAVE + C, 0.8)), (0.28, _chime(OCTAVE + G, 0.8) / 2))
 
 
@@ -140,33 +143,33 @@ def alert(_: Random) -> Wave:
 
 
 def chop(random: Random) -> Wave:
-    return _mixed((0, _ring(WOOD, _about(random, 300), 0.15)), (0, _hiss(random, 1500, 0.06)))
+    return _mixed((0, _struck_tone(WOOD, _jitter(random, 300), 0.15)), (0, _noise_burst(random, 1500, 0.06)))
 
 
 def clash(random: Random) -> Wave:
-    blade = _ring(STEEL, _about(random, 1300), 0.32) / 3
-    return _mixed((0, blade), (0, _hiss(random, 3000, 0.08)), (0, _thump(150, 0.1) / 2))
+    blade = _struck_tone(STEEL, _jitter(random, 1300), 0.32) / 3
+    return _mixed((0, blade), (0, _noise_burst(random, 3000, 0.08)), (0, _thump(150, 0.1) / 2))
 
 
 def arrow(random: Random) -> Wave:
-    string = _ring(CHIME, _about(random, 190), 0.12) / 4
-    return _mixed((0, string), (0.01, _hiss(random, _about(random, 2400), 0.4, octaves=0.6, rise_s=0.06)))
+    string = _struck_tone(CHIME, _jitter(random, 190), 0.12) / 4
+    return _mixed((0, string), (0.01, _noise_burst(random, _jitter(random, 2400), 0.4, octaves=0.6, rise_s=0.06)))
 
 
 def gunshot(random: Random) -> Wave:
-    crack, echo = _hiss(random, _about(random, 1200), 0.12, octaves=2), _hiss(random, 400, 0.45) / 3
-    return _mixed((0, crack), (0, _thump(_about(random, 100), 0.15) / 2), (0.02, echo))
+    crack, echo = _noise_burst(random, _jitter(random, 1200), 0.12, octaves=2), _noise_burst(random, 400, 0.45) / 3
+    return _mixed((0, crack), (0, _thump(_jitter(random, 100), 0.15) / 2), (0.02, echo))
 
 
 def blast(random: Random) -> Wave:
-    roar = _hiss(random, _about(random, 160), 1.3, octaves=2)
-    return _mixed((0, roar), (0, _thump(_about(random, 48), 0.8) / 2), (0, _hiss(random, 1000, 0.2) / 2))
+    roar = _noise_burst(random, _jitter(random, 160), 1.3, octaves=2)
+    return _mixed((0, roar), (0, _thump(_jitter(random, 48), 0.8) / 2), (0, _noise_burst(random, 1000, 0.2) / 2))
 
 
 def collapse(random: Random) -> Wave:
-    rumble = _hiss(random, 110, 1.9, octaves=1.6, rise_s=0.12)
+    rumble = _noise_burst(random, 110, 1.9, octaves=1.6, rise_s=0.12)
     stones = [
-        (start_s, _hiss(random, random.uniform(300, 1400), 0.14) * (1.1 - start_s) / 3)
+        (start_s, _noise_burst(random, random.uniform(300, 1400), 0.14) * (1.1 - start_s) / 3)
         for start_s in random.uniform(0, 1, size=18)
     ]
     return _mixed((0, rumble), *stones)

@@ -1,6 +1,6 @@
-"""Quick ways with arrays of records. NumPy's usual ones copy field by field.
+"""Fast filtering and concatenation of record arrays, which NumPy's usual functions copy field by field.
 
-Each may hand back the very array that it was given.
+Both functions may return the array that they were given, not a copy.
 """
 
 import numpy as np
@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from epochal.sim.state import Columns
 
 
-def where(records: Columns, is_kept: NDArray[np.bool_]) -> Columns:
+def filter_records(records: Columns, is_kept: NDArray[np.bool_]) -> Columns:
     return records if is_kept.all() else records.take(np.flatnonzero(is_kept))
 
 
-def joined(*parts: Columns) -> Columns:
+def concatenate_records(*parts: Columns) -> Columns:
     if len(filled := [part for part in parts if len(part)]) < 2:
         return np.ascontiguousarray((filled or parts)[0])
     return np.concatenate([np.ascontiguousarray(part).view(np.uint8) for part in filled]).view(parts[0].dtype)

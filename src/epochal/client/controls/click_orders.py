@@ -1,96 +1,101 @@
-"""What a click on the world asks of the selection."""
+"""Turns a click on the world into orders for the selection."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from epochal.client.common.keys import Modifiers
-from epochal.client.host.messages import Notice, Place, Topic
-from epochal.client.session.game_session import Session
+from epochal.client.host.messages import Notification, NotificationKind, Position
+from epochal.client.session.game_session import GameSession
 from epochal.client.world.scene import Color
 from epochal.sim.kernel.constants import NATURE
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 
-GO: Color = (120, 240, 120)
-FIGHT: Color = (255, 80, 60)
-WORK: Color = (255, 215, 90)
+MOVE_COLOR: Color = (120, 240, 120)
+ATTACK_COLOR: Color = (255, 80, 60)
+WORK_COLOR: Color = (255, 215, 90)
 MARGIN_TILES = 0.01
 CONFIRM_S = 4
 
 
 @dataclass(frozen=True)
-class Tool:
-    """An order that waits for the click that aims it."""
+class PendingOrder:
+    """An order that has been chosen and is waiting for a click on its target."""
 
     verb: str
     type: str | None = None
-    """What is being built."""
+    """The building's type, for a build order."""
 
 
-def order_by_context(session: Session, place: Place, target: np.void | None, modifiers: Modifiers) -> None:
-    units = session.chosen[session.own(session.chosen, Kind.UNIT)]
+def order_by_context(session: GameSession, position: Position, target: np.void | None, modifiers: Modifiers) -> None:
+    """Handles a right click: attacks, gathers, repairs, moves or sets a rally point, depending on the target."""
+    units = session.selected_entities[session.is_own(session.selected_entities, Kind.UNIT)]
     if not len(units):
-        _order_buildings(session, place, target)
+        _order_buildings(session, position, target)
     elif modifiers.command:
-        _send(session, "attack_move", units, place, modifiers)
+        _order_to_position(session, "attack_move", units, position, modifiers)
     elif target is not None and _is_enemy(session, target):
-        _set_on(session, "attack", units, target, modifiers)
-    elif target is not None and (work := _work_at(session, target)):
+        _order_on_target(session, "attack", units, target, modifiers)
+    elif target is not None and (work := _work_verb_for(session, target)):
         is_citizen = session.are_citizens(units)
-        _set_on(session, work, units[is_citizen], target, modifiers)
+        _order_on_target(session, work, units[is_citizen], target, modifiers)
         if target["kind"] == Kind.ANIMAL:
-            _set_on(session, "attack", units[~is_citizen], target, modifiers)
+            _order_on_target(session, "attack", units[~is_citizen], target, modifiers)
         else:
-            _send(session, "move", units[~is_citizen], place, modifiers)
+            _order_to_position(session, "move", units[~is_citizen], position, modifiers)
     else:
-        _send(session, "move", units, place, modifiers)
+        _order_to_position(session, "move", units, position, modifiers)
 
 
-def use_tool(session: Session, tool: Tool, place: Place, target: np.void | None, modifiers: Modifiers) -> None:
-    units = session.chosen[session.own(session.chosen, Kind.UNIT)]
-    if tool.verb == "rally":
-        _rally(session, place, target)
-    elif tool.verb == "populate" and target is None:
-        session.say(Notice("Click a town or a granary to populate", Topic.REFUSED))
-    elif tool.verb == "populate" and target is not None:
-        _set_on(session, "populate", units, target, modifiers)
-    elif tool.verb == "attack_move" and target is not None and _is_enemy(session, target):
-        _set_on(session, "attack", units, target, modifiers)
+def give_pending_order(
+    session: GameSession, pending_order: PendingOrder, position: Position, target: np.void | None, modifiers: Modifiers
+) -> None:
+    units = session.selected_entities[session.is_own(session.selected_entities, Kind.UNIT)]
+    if pending_order.verb == "rally":
+        _rally(session, position, target)
+    elif pending_order.verb == "populate" and target is None:
+        session.notify(Notification("Click a town or a granary to populate", NotificationKind.REFUSED))
+    elif pending_order.verb == "populate" and target is not None:
+        _order_on_target(session, "populate", units, target, modifiers)
+    elif pending_order.verb == "attack_move" and target is not None and _is_enemy(session, target):
+        _order_on_target(session, "attack", units, target, modifiers)
     else:
-        _send(session, tool.verb, units, place, modifiers)
+        _order_to_position(session, pending_order.verb, units, position, modifiers)
 
 
-def build(session: Session, type_name: str, at: Place, to: Place | None, modifiers: Modifiers) -> None:
-    citizens = session.chosen[session.own(session.chosen) & session.are_citizens(session.chosen)]
-    ends = {"at": list(on_map(session, at)), "to": to and list(on_map(session, to))}
+def build(session: GameSession, type_name: str, at: Position, to: Position | None, modifiers: Modifiers) -> None:
+    citizens = session.selected_entities[
+        session.is_own(session.selected_entities) & session.are_citizens(session.selected_entities)
+    ]
+    ends = {"at": list(clamp_to_map(session, at)), "to": to and list(clamp_to_map(session, to))}
     session.order("build", citizens, type=type_name, queue=modifiers.shift, **ends)
-    session.ring(to or at, WORK)
+    session.add_ring(to or at, WORK_COLOR)
 
 
-def delete(session: Session) -> None:
-    """Anything but a foundation takes a second press."""
-    own = session.chosen[session.own(session.chosen)]
-    asked_of, asked_s = session.asked_to_delete
-    is_confirmed = asked_of is session.selected and session.wall_s < asked_s + CONFIRM_S
+def delete(session: GameSession) -> None:
+    """Destroys the selection. Unless it is all foundations, the player must confirm with a second press."""
+    own = session.selected_entities[session.is_own(session.selected_entities)]
+    prompted_ids, prompted_s = session.delete_prompt
+    is_confirmed = prompted_ids is session.selected and session.wall_s < prompted_s + CONFIRM_S
     if is_confirmed or ((own["kind"] == Kind.BUILDING) & (own["progress"] < 1)).all():
         session.order("delete", own)
     else:
-        session.asked_to_delete = session.selected, session.wall_s
-        session.say(Notice("Press again to destroy the selection"))
+        session.delete_prompt = session.selected, session.wall_s
+        session.notify(Notification("Press again to destroy the selection"))
 
 
-def on_map(session: Session, place: Place) -> Place:
-    """The far edges of the map are not on it."""
-    x, y = np.clip(place, 0, np.subtract(session.opened.land.size, MARGIN_TILES)).round(3).tolist()
+def clamp_to_map(session: GameSession, position: Position) -> Position:
+    """Returns the nearest position on the map, whose far edges are excluded."""
+    x, y = np.clip(position, 0, np.subtract(session.opened.land.size, MARGIN_TILES)).round(3).tolist()
     return x, y
 
 
-def _is_enemy(session: Session, target: np.void) -> bool:
+def _is_enemy(session: GameSession, target: np.void) -> bool:
     return bool(session.opened.enemies >> int(target["player"]) & 1)
 
 
-def _work_at(session: Session, target: np.void) -> str | None:
+def _work_verb_for(session: GameSession, target: np.void) -> str | None:
     if target["player"] == NATURE and target["kind"] not in (Kind.UNIT, Kind.BUILDING):
         return "gather"
     if target["kind"] != Kind.BUILDING:
@@ -100,36 +105,42 @@ def _work_at(session: Session, target: np.void) -> str | None:
     return "gather" if session.rules.buildings[session.type_names[target["type"]]].job else None
 
 
-def _order_buildings(session: Session, place: Place, target: np.void | None) -> None:
-    buildings = session.chosen[session.own(session.chosen, Kind.BUILDING)]
+def _order_buildings(session: GameSession, position: Position, target: np.void | None) -> None:
+    buildings = session.selected_entities[session.is_own(session.selected_entities, Kind.BUILDING)]
     armed = buildings[session.types_where(lambda kind: getattr(kind, "attack_hp", 0) > 0)[buildings["type"]]]
     if len(armed) and target is not None and _is_enemy(session, target):
-        _set_on(session, "attack", armed, target, Modifiers())
+        _order_on_target(session, "attack", armed, target, Modifiers())
     else:
-        _rally(session, place, target)
+        _rally(session, position, target)
 
 
-def trainers(session: Session) -> Columns:
+def selected_trainers(session: GameSession) -> Columns:
     """The selected buildings that train units."""
     names = {name for unit in session.rules.units.values() for name in unit.trained_at}
     is_trainer = np.array([name in names for name in session.type_names])
-    return np.asarray(session.chosen[session.own(session.chosen) & is_trainer[session.chosen["type"]]])
+    return np.asarray(
+        session.selected_entities[
+            session.is_own(session.selected_entities) & is_trainer[session.selected_entities["type"]]
+        ]
+    )
 
 
-def _rally(session: Session, place: Place, target: np.void | None) -> None:
-    if target is not None and not _is_enemy(session, target) and _work_at(session, target):
-        session.order("rally", trainers(session), target=int(target["id"]))
+def _rally(session: GameSession, position: Position, target: np.void | None) -> None:
+    if target is not None and not _is_enemy(session, target) and _work_verb_for(session, target):
+        session.order("rally", selected_trainers(session), target=int(target["id"]))
     else:
-        session.order("rally", trainers(session), to=list(on_map(session, place)))
+        session.order("rally", selected_trainers(session), to=list(clamp_to_map(session, position)))
 
 
-def _send(session: Session, verb: str, units: Columns, place: Place, modifiers: Modifiers) -> None:
+def _order_to_position(
+    session: GameSession, verb: str, units: Columns, position: Position, modifiers: Modifiers
+) -> None:
     if len(units):
-        session.order(verb, units, to=list(on_map(session, place)), queue=modifiers.shift)
-        session.ring(place, GO if verb == "move" else FIGHT)
+        session.order(verb, units, to=list(clamp_to_map(session, position)), queue=modifiers.shift)
+        session.add_ring(position, MOVE_COLOR if verb == "move" else ATTACK_COLOR)
 
 
-def _set_on(session: Session, verb: str, units: Columns, target: np.void, modifiers: Modifiers) -> None:
+def _order_on_target(session: GameSession, verb: str, units: Columns, target: np.void, modifiers: Modifiers) -> None:
     if len(units):
         session.order(verb, units, target=int(target["id"]), queue=modifiers.shift)
-        session.ring((float(target["x"]), float(target["y"])), FIGHT if verb == "attack" else WORK)
+        session.add_ring((float(target["x"]), float(target["y"])), ATTACK_COLOR if verb == "attack" else WORK_COLOR)

@@ -1,4 +1,4 @@
-"""The pointer in the world: selecting, ordering, and placing buildings."""
+"""Mouse input in the 3D view: selecting, giving orders and placing buildings."""
 
 from math import dist
 
@@ -7,12 +7,12 @@ import pygame
 
 from epochal.client.common.keys import Modifiers
 from epochal.client.controls import click_orders
-from epochal.client.controls.click_orders import Tool
-from epochal.client.host.messages import Place, Survey, no_ids
-from epochal.client.session.game_session import Session
+from epochal.client.controls.click_orders import PendingOrder
+from epochal.client.host.messages import Position, PreviewPlacement, no_ids
+from epochal.client.session.game_session import GameSession
 from epochal.client.session.picking import ids_of
 from epochal.client.world.camera import Point
-from epochal.client.world.scene import LINK_STEPS, Ghost, Overlay
+from epochal.client.world.scene import LINK_OFFSETS, Ghost, Overlay
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 
@@ -20,15 +20,17 @@ DRAG_POINTS = 6
 HOVER_EVERY_S = 0.1
 
 
-class Hand:
-    def __init__(self, session: Session) -> None:
-        self.tool: Tool | None = None
+class MouseController:
+    """Tracks clicks, drags, hovering and the pending order."""
+
+    def __init__(self, session: GameSession) -> None:
+        self.pending_order: PendingOrder | None = None
         self._session = session
         self._pointer: Point | None = None
         self._pressed_at: Point | None = None
         self._is_double = False
-        self._wall_start: Place | None = None
-        self._survey = Survey()
+        self._wall_start: Position | None = None
+        self._preview_request = PreviewPlacement()
         self._hovered, self._hovered_s = 0, -HOVER_EVERY_S
 
     @property
@@ -39,103 +41,120 @@ class Hand:
     def box(self) -> tuple[Point, Point] | None:
         """The corners of the selection box that is being dragged."""
         start, end = self._pressed_at, self._pointer
-        return (start, end) if start and end and not self.tool and dist(start, end) > DRAG_POINTS else None
+        return (start, end) if start and end and not self.pending_order and dist(start, end) > DRAG_POINTS else None
 
-    def take_up(self, tool: Tool | None) -> None:
-        self.tool, self._pressed_at, self._wall_start = tool, None, None
+    def set_pending_order(self, pending_order: PendingOrder | None) -> None:
+        self.pending_order, self._pressed_at, self._wall_start = pending_order, None, None
 
     def press(self, point: Point, button: int, modifiers: Modifiers, *, is_double: bool) -> None:
         session, self._pointer = self._session, point
         if button == pygame.BUTTON_LEFT:
             self._pressed_at, self._is_double = point, is_double
-            if self.tool and self.tool.type and session.rules.buildings[self.tool.type].role == "wall":
-                self._wall_start = self._place_at(point)
-        elif self.tool or self.is_dragging:
-            self.take_up(None)
+            if (
+                self.pending_order
+                and self.pending_order.type
+                and session.rules.buildings[self.pending_order.type].role == "wall"
+            ):
+                self._wall_start = self._position_at(point)
+        elif self.pending_order or self.is_dragging:
+            self.set_pending_order(None)
         else:
-            click_orders.order_by_context(session, self._place_at(point), session.finder.at(point), modifiers)
+            click_orders.order_by_context(session, self._position_at(point), session.picker.at(point), modifiers)
 
     def release(self, point: Point, modifiers: Modifiers) -> None:
         self._pointer = point
         if self._pressed_at is None:
             return
-        if self.tool:
-            self.aim(self._place_at(point), self._session.finder.at(point), modifiers)
+        if self.pending_order:
+            self.finish_pending_order(self._position_at(point), self._session.picker.at(point), modifiers)
         elif box := self.box:
             self._select_box(*box, modifiers)
         else:
             self._select_at(point, modifiers)
         self._pressed_at = None
 
-    def aim(self, place: Place, target: np.void | None, modifiers: Modifiers) -> None:
-        """Use the tool. With Shift it stays in hand."""
-        if self.tool and self.tool.type:
+    def finish_pending_order(self, position: Position, target: np.void | None, modifiers: Modifiers) -> None:
+        """Gives the pending order its target. With Shift, it stays pending for another click."""
+        if self.pending_order and self.pending_order.type:
             start = self._wall_start
-            click_orders.build(self._session, self.tool.type, start or place, start and place, modifiers)
-        elif self.tool:
-            click_orders.use_tool(self._session, self.tool, place, target, modifiers)
-        self.take_up(self.tool if modifiers.shift else None)
+            click_orders.build(self._session, self.pending_order.type, start or position, start and position, modifiers)
+        elif self.pending_order:
+            click_orders.give_pending_order(self._session, self.pending_order, position, target, modifiers)
+        self.set_pending_order(self.pending_order if modifiers.shift else None)
 
-    def follow(self, pointer: Point | None) -> None:
-        """Once a frame. There is no pointer while it is over the HUD or outside the window."""
+    def update_pointer(self, pointer: Point | None) -> None:
+        """Updates the hover and the building preview, once a frame.
+
+        `pointer` is None over the HUD or outside the window.
+        """
         session, self._pointer = self._session, pointer
-        if self.tool and not session.own(session.samples).any():
-            self.take_up(None)
-        survey = Survey()
-        if pointer and self.tool and self.tool.type:
-            place, start = self._place_at(pointer), self._wall_start
-            survey = Survey(self.tool.type, start or place, start and place)
-        if survey != self._survey:
-            self._survey = survey
-            session.send(survey)
+        if self.pending_order and not session.is_own(session.type_samples).any():
+            self.set_pending_order(None)
+        preview_request = PreviewPlacement()
+        if pointer and self.pending_order and self.pending_order.type:
+            position, start = self._position_at(pointer), self._wall_start
+            preview_request = PreviewPlacement(self.pending_order.type, start or position, start and position)
+        if preview_request != self._preview_request:
+            self._preview_request = preview_request
+            session.send(preview_request)
         if session.wall_s >= self._hovered_s + HOVER_EVERY_S:
-            thing = session.finder.at(pointer) if pointer and not survey.type else None
-            self._hovered, self._hovered_s = 0 if thing is None else int(thing["id"]), session.wall_s
+            entity = session.picker.at(pointer) if pointer and not preview_request.type else None
+            self._hovered, self._hovered_s = 0 if entity is None else int(entity["id"]), session.wall_s
 
     def overlay(self) -> Overlay:
         session, ghost = self._session, None
-        if (name := self._survey.type) and (plot := session.desk.plot):
+        if (name := self._preview_request.type) and (placement := session.hud_state.placement):
             radius = session.rules.buildings[name].footprint_tiles / 2
             number, owner = session.type_names.index(name), session.player or 0
             ghost = Ghost(
-                number, owner, session.desk.epoch, radius, plot.centres, plot.reason is None, _links(plot.centres)
+                number,
+                owner,
+                session.hud_state.epoch,
+                radius,
+                placement.centres,
+                placement.reason is None,
+                _links(placement.centres),
             )
         return Overlay(session.selected, self._hovered, ghost, session.markers())
 
-    def _place_at(self, point: Point) -> Place:
-        return click_orders.on_map(self._session, self._session.camera.ground_at(point))
+    def _position_at(self, point: Point) -> Position:
+        return click_orders.clamp_to_map(self._session, self._session.camera.ground_at(point))
 
     def _select_at(self, point: Point, modifiers: Modifiers) -> None:
         session = self._session
-        thing = session.finder.at(point)
-        if thing is None:
+        entity = session.picker.at(point)
+        if entity is None:
             session.select(session.selected if modifiers.shift else no_ids())
-        elif thing["player"] != session.player:
-            session.select(ids_of(thing))
+        elif entity["player"] != session.player:
+            session.select(ids_of(entity))
         elif self._is_double or modifiers.command:
-            things = session.scene.things
-            alike = session.own(things) & (things["type"] == thing["type"])
-            self._select(session.finder.within((0, 0), session.camera.size, alike), modifiers)
-        elif modifiers.shift and thing["id"] in session.selected:
-            session.select(session.selected[session.selected != thing["id"]])
+            entities = session.scene.entities
+            alike = session.is_own(entities) & (entities["type"] == entity["type"])
+            self._select(session.picker.within((0, 0), session.camera.size, alike), modifiers)
+        elif modifiers.shift and entity["id"] in session.selected:
+            session.select(session.selected[session.selected != entity["id"]])
         else:
-            self._select(np.atleast_1d(thing), modifiers)
+            self._select(np.atleast_1d(entity), modifiers)
 
     def _select_box(self, corner: Point, opposite: Point, modifiers: Modifiers) -> None:
-        """Units if there are any, and else buildings."""
-        session, things = self._session, self._session.scene.things
-        is_open = session.own(things) if session.player else things["player"] != 0
-        units = session.finder.within(corner, opposite, is_open & (things["kind"] == Kind.UNIT))
-        self._select(units if len(units) else session.finder.within(corner, opposite, is_open), modifiers)
+        """Selects the units in the box, or its buildings if it has no units."""
+        session, entities = self._session, self._session.scene.entities
+        is_open = session.is_own(entities) if session.player else entities["player"] != 0
+        units = session.picker.within(corner, opposite, is_open & (entities["kind"] == Kind.UNIT))
+        self._select(units if len(units) else session.picker.within(corner, opposite, is_open), modifiers)
 
-    def _select(self, things: Columns, modifiers: Modifiers) -> None:
+    def _select(self, entities: Columns, modifiers: Modifiers) -> None:
         session = self._session
-        kept = ids_of(session.chosen[session.own(session.chosen)]) if modifiers.shift else no_ids()
-        session.select(np.concatenate([kept, ids_of(things)]))
+        kept = (
+            ids_of(session.selected_entities[session.is_own(session.selected_entities)])
+            if modifiers.shift
+            else no_ids()
+        )
+        session.select(np.concatenate([kept, ids_of(entities)]))
 
 
-def _links(centres: list[Place]) -> list[int]:
+def _links(centres: list[Position]) -> list[int]:
     line = set(centres)
     return [
-        sum(link for link, (east, south) in LINK_STEPS.items() if (x + east, y + south) in line) for x, y in centres
+        sum(link for link, (east, south) in LINK_OFFSETS.items() if (x + east, y + south) in line) for x, y in centres
     ]

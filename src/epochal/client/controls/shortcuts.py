@@ -1,12 +1,12 @@
-"""The keys of a game that have no button."""
+"""Keyboard shortcuts in a game."""
 
 import numpy as np
 
-from epochal.client.common.keys import Modifiers, Stroke
+from epochal.client.common.keys import KeyStroke, Modifiers
 from epochal.client.controls import click_orders
-from epochal.client.controls.mouse import Hand
-from epochal.client.host.messages import KeepGroup, Notice, Topic, no_ids
-from epochal.client.session.game_session import Session
+from epochal.client.controls.mouse import MouseController
+from epochal.client.host.messages import Notification, NotificationKind, SetControlGroup, no_ids
+from epochal.client.session.game_session import GameSession
 from epochal.client.session.picking import ids_of
 from epochal.sim.kernel.enums import Kind
 
@@ -15,20 +15,22 @@ SECOND_TAP_S = 0.45
 
 
 class Shortcuts:
-    def __init__(self, session: Session, hand: Hand) -> None:
+    """Handles control groups, camera jumps, selection shortcuts and display toggles."""
+
+    def __init__(self, session: GameSession, mouse: MouseController) -> None:
         self.shows_frame_rate = self.shows_history = False
-        self._session, self._hand = session, hand
+        self._session, self._mouse = session, mouse
         self._last_idle = 0
         self._last_recall = (-1, 0.0)
 
-    def strike(self, stroke: Stroke) -> None:
+    def handle_key(self, stroke: KeyStroke) -> None:
         session = self._session
         if stroke.name.isdigit():
             self._use_group(int(stroke.name), stroke.modifiers)
-        elif stroke.chord == "Space" and session.last_alert and session.last_alert.notice.place:
-            session.camera.focus = session.last_alert.notice.place
+        elif stroke.chord == "Space" and session.last_alert and session.last_alert.notification.position:
+            session.camera.focus = session.last_alert.notification.position
         elif stroke.chord == HOME_KEY:
-            self._go_home()
+            self._select_next_town()
         elif stroke.chord == "F11":
             self.shows_frame_rate = not self.shows_frame_rate
         elif stroke.chord == "PageUp":
@@ -36,10 +38,10 @@ class Shortcuts:
         elif stroke.chord == "Ctrl+Backspace":
             click_orders.delete(session)
 
-    def back_out(self) -> bool:
-        """Put the tool down, or else let go of the selection. False if there was neither."""
-        if self._hand.tool:
-            self._hand.take_up(None)
+    def cancel(self) -> bool:
+        """Cancels the pending order, or else clears the selection. Returns False if there was neither."""
+        if self._mouse.pending_order:
+            self._mouse.set_pending_order(None)
         elif len(self._session.selected):
             self._session.select(no_ids())
         else:
@@ -47,37 +49,40 @@ class Shortcuts:
         return True
 
     def next_idle(self, modifiers: Modifiers) -> None:
-        session, idle = self._session, np.sort(self._session.desk.idle_citizens)
+        session, idle = self._session, np.sort(self._session.hud_state.idle_citizens)
         if not len(idle):
             return
         self._last_idle = int(idle[np.searchsorted(idle, self._last_idle, "right") % len(idle)])
         session.select(idle if modifiers.shift else np.array([self._last_idle]))
-        session.look_at(session.chosen)
+        session.look_at(session.selected_entities)
 
     def select_army(self) -> None:
-        session, things = self._session, self._session.scene.things
-        soldiers = things[session.own(things, Kind.UNIT) & ~session.are_citizens(things)]
+        session, entities = self._session, self._session.scene.entities
+        soldiers = entities[session.is_own(entities, Kind.UNIT) & ~session.are_citizens(entities)]
         if len(soldiers):
             session.select(ids_of(soldiers))
         else:
-            session.say(Notice("You have no soldiers", Topic.REFUSED))
+            session.notify(Notification("You have no soldiers", NotificationKind.REFUSED))
 
-    def _go_home(self) -> None:
-        session, things = self._session, self._session.scene.things
+    def _select_next_town(self) -> None:
+        session, entities = self._session, self._session.scene.entities
         is_town = session.types_where(lambda kind: getattr(kind, "role", None) == "town")
-        towns = np.sort(ids_of(things[session.own(things) & is_town[things["type"]]]))
+        towns = np.sort(ids_of(entities[session.is_own(entities) & is_town[entities["type"]]]))
         if len(towns):
             after = session.selected[0] if len(session.selected) == 1 and session.selected[0] in towns else 0
             session.select(towns[[np.searchsorted(towns, after, "right") % len(towns)]])
-            session.look_at(session.chosen)
+            session.look_at(session.selected_entities)
 
     def _use_group(self, number: int, modifiers: Modifiers) -> None:
-        session, own = self._session, ids_of(self._session.chosen[self._session.own(self._session.chosen)])
+        session, own = (
+            self._session,
+            ids_of(self._session.selected_entities[self._session.is_own(self._session.selected_entities)]),
+        )
         if modifiers.command:
             session.groups[number] = own
-            session.send(KeepGroup(number, own))
-            session.say(Notice(f"Group {number}: {len(own):,} selected"))
-        elif len(members := session.finder.things(session.groups.get(number, no_ids()))):
+            session.send(SetControlGroup(number, own))
+            session.notify(Notification(f"Group {number}: {len(own):,} selected"))
+        elif len(members := session.picker.entities(session.groups.get(number, no_ids()))):
             session.select(np.concatenate([ids_of(members), own if modifiers.shift else no_ids()]))
             if self._last_recall[0] == number and session.wall_s < self._last_recall[1] + SECOND_TAP_S:
                 session.look_at(members)

@@ -1,1 +1,1 @@
-"""Runs a match for the window, and tells it only what its player may know."""
+"""The host: runs a match for the window, and sends it only what `epochal.sim.view` lets its player know."""

@@ -1,4 +1,4 @@
-"""The two ways for a window to reach a host."""
+"""The window's connection to a host, which runs either in the same process or in a child process."""
 
 import multiprocessing
 from contextlib import suppress
@@ -8,68 +8,70 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Protocol
 
-from epochal.client.host.game import Game
-from epochal.client.host.host import Host
-from epochal.client.host.messages import Failed, News, Opened, Prepared, Request
+from epochal.client.host.game import HostedGame
+from epochal.client.host.host import GameHost
+from epochal.client.host.messages import GameOpened, HostError, HostMessage, HostRequest, SimulationReady
 from epochal.client.host.process import serve
 from epochal.client.world.scene import Scene
 
-PARTING_S = 20
-"""How long the host has for its last autosave."""
+SHUTDOWN_TIMEOUT_S = 20
+"""How long the host may take over its last autosave."""
 
 
-class Link(Protocol):
-    def send(self, request: Request) -> None: ...
+class HostConnection(Protocol):
+    """Sends requests to a host and receives its messages."""
 
-    def receive(self) -> list[News]:
-        """What has come since the last call. Like `send`, it never waits for the host."""
+    def send(self, request: HostRequest) -> None: ...
+
+    def receive(self) -> list[HostMessage]:
+        """Returns the messages that have arrived since the last call. Like `send`, it never blocks."""
 
 
-class LocalLink:
+class LocalConnection:
     """A host in this process, for the lab and for screenshots. Its owner steps the game, and it never autosaves."""
 
-    def __init__(self, game: Game | None) -> None:
-        self._news: list[News] = []
-        self.host = Host(self._news.append, None)
+    def __init__(self, game: HostedGame | None) -> None:
+        self._inbox: list[HostMessage] = []
+        self.host = GameHost(self._inbox.append, None)
         if game:
-            self.host.seat(game)
+            self.host.open_game(game)
 
-    def send(self, request: Request) -> None:
+    def send(self, request: HostRequest) -> None:
         self.host.handle(request)
 
-    def receive(self) -> list[News]:
+    def receive(self) -> list[HostMessage]:
         self.host.report()
-        if self.host.game and (ended := self.host.game.ending()):
-            self._news.append(ended)
-        news = self._news.copy()
-        self._news.clear()
-        return news
+        if self.host.game and (ended := self.host.game.check_end()):
+            self._inbox.append(ended)
+        message = self._inbox.copy()
+        self._inbox.clear()
+        return message
 
 
-class ProcessLink:
-    """A host in a process of its own."""
+class ProcessConnection:
+    """A host in a child process, so that a slow tick never delays a frame."""
 
     def __init__(self, autosave_folder: Path) -> None:
         context = multiprocessing.get_context("spawn")
-        self._requests: multiprocessing.Queue[Request | None] = context.Queue()
-        self._pipe, hosts_end = context.Pipe(duplex=False)
-        self._process = context.Process(target=serve, args=(self._requests, hosts_end, autosave_folder), daemon=True)
+        self._requests: multiprocessing.Queue[HostRequest | None] = context.Queue()
+        self._pipe, host_end = context.Pipe(duplex=False)
+        self._process = context.Process(target=serve, args=(self._requests, host_end, autosave_folder), daemon=True)
         self._process.start()
-        hosts_end.close()
-        self._news: SimpleQueue[News] = SimpleQueue()
+        host_end.close()
+        self._inbox: SimpleQueue[HostMessage] = SimpleQueue()
         self._is_prepared = False
         Thread(target=self._listen, daemon=True).start()
 
-    def send(self, request: Request) -> None:
+    def send(self, request: HostRequest) -> None:
         self._requests.put(request)
 
-    def receive(self) -> list[News]:
-        return [self._news.get() for _ in range(self._news.qsize())]
+    def receive(self) -> list[HostMessage]:
+        return [self._inbox.get() for _ in range(self._inbox.qsize())]
 
     def close(self) -> None:
-        """Waits for the last autosave, even of a game that has been left. A compile is not waited for."""
+        """Stops the host. It waits for the last autosave, even of a game that was left, but not for a compile."""
         self._requests.put(None)
-        self._process.join(PARTING_S if self._is_prepared else 0)
+        self._process.join(SHUTDOWN_TIMEOUT_S if self._is_prepared else 0)
         self._process.kill()
         self._process.join()
         self._requests.cancel_join_thread()
@@ -78,12 +80,16 @@ class ProcessLink:
         last: Scene | None = None
         with suppress(EOFError, OSError):
             while True:
-                news = self._pipe.recv()
-                self._is_prepared |= isinstance(news, Prepared)
-                if isinstance(news, Opened):
-                    last = news.scene
-                elif isinstance(news, Scene):
-                    same = {name: getattr(last, name) for name in ("sites", "fog") if getattr(news, name) is None}
-                    news = last = replace(news, **same)
-                self._news.put(news)
-        self._news.put(Failed("The simulation has stopped. The last autosave is kept.", is_fatal=True))
+                message = self._pipe.recv()
+                self._is_prepared |= isinstance(message, SimulationReady)
+                if isinstance(message, GameOpened):
+                    last = message.scene
+                elif isinstance(message, Scene):
+                    same = {name: getattr(last, name) for name in ("sites", "fog") if getattr(message, name) is None}
+                    message = last = replace(message, **same)
+                self._inbox.put(message)
+        self._inbox.put(
+            HostError(
+                "the simulation stopped unexpectedly; start the game again and load the last autosave", is_fatal=True
+            )
+        )

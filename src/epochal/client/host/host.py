@@ -1,15 +1,15 @@
-"""Answers the window's requests. It has no clock: whoever owns it steps the game."""
+"""Handles the window's requests: starting, loading and saving games, and passing on commands."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from epochal.client.common.formatting import clock_time
+from epochal.client.common.formatting import format_time
 from epochal.client.host import messages, skirmish
-from epochal.client.host.game import Game, refusal
-from epochal.client.host.messages import Ended, Failed, News, Notice, Request
+from epochal.client.host.game import HostedGame, rejection_notification
+from epochal.client.host.messages import GameEnded, HostError, HostMessage, HostRequest, Notification
 from epochal.client.host.save_files import unused_path
-from epochal.client.host.save_state import Keepsakes
+from epochal.client.host.save_state import ClientSaveState
 from epochal.data.errors import GameError
 from epochal.match import saves
 from epochal.match.match import Match
@@ -18,63 +18,65 @@ from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.rejection import RejectedError
 
 
-class Host:
-    def __init__(self, tell: Callable[[News], None], autosave_folder: Path | None) -> None:
-        self.game: Game | None = None
+class GameHost:
+    """Runs one game at a time for a window. It has no clock: its owner calls `step`."""
+
+    def __init__(self, send: Callable[[HostMessage], None], autosave_folder: Path | None) -> None:
+        self.game: HostedGame | None = None
         self.speed = 0.0
-        self._tell = tell
+        self._send = send
         self._autosave_folder = autosave_folder
         self._autosaves: dict[str, Path] = {}
         self._saved_tick = 0
         self._ordered_tick: int | None = None
-        self._is_ready = self._desk_is_stale = False
+        self._is_ready = self._hud_state_is_stale = False
 
     @property
     def is_running(self) -> bool:
-        """An order in a pause lets one tick pass, so that its effect shows."""
+        """Whether a tick is due. A command given in a pause lets one tick pass, so that its effect shows."""
         game = self.game
         return game is not None and not game.is_over and (self.speed > 0 or self._ordered_tick == game.match.tick)
 
-    def seat(self, game: Game, *, is_showcase: bool = False) -> None:
+    def open_game(self, game: HostedGame, *, is_showcase: bool = False) -> None:
         self.autosave()
         self.game, self.speed, self._saved_tick = game, 0, game.match.tick
         self._autosaves, self._ordered_tick = {}, None
-        self._is_ready, self._desk_is_stale = True, True
-        self._tell(game.opened(is_showcase=is_showcase))
+        self._is_ready, self._hud_state_is_stale = True, True
+        self._send(game.opened_message(is_showcase=is_showcase))
 
-    def handle(self, request: Request) -> None:
+    def handle(self, request: HostRequest) -> None:
         handler: Callable[[Any], None] = {
-            messages.Start: self._start,
-            messages.Load: self._load,
-            messages.Leave: self._leave,
+            messages.StartGame: self._start,
+            messages.LoadGame: self._load,
+            messages.LeaveGame: self._leave,
         }.get(type(request), self._handle_in_game)  # type: ignore[assignment]
         try:
             handler(request)
         except RejectedError as rejection:
-            self._tell(refusal(rejection))
+            self._send(rejection_notification(rejection))
         except GameError as error:
-            self._tell(Failed(str(error)))
+            self._send(HostError(str(error)))
 
     def step(self) -> None:
         if self.game:
             self.game.step()
-            if ended := self.game.ending():
+            if ended := self.game.check_end():
                 self._finish(self.game, ended)
 
     def report(self) -> None:
-        """Send whatever is new, unless the window has yet to take the last scene."""
-        if self.game and self._is_ready and self.game.has_moved_on:
-            self._is_ready, self._desk_is_stale = False, True
-            for news in self.game.look():
-                self._tell(news)
-        if self.game and self._desk_is_stale:
-            self._desk_is_stale = False
-            self._tell(self.game.desk())
+        """Sends a new scene and HUD state. No scene is sent until the window has acknowledged the previous one."""
+        if self.game and self._is_ready and self.game.has_new_tick:
+            self._is_ready, self._hud_state_is_stale = False, True
+            for message in self.game.collect_messages():
+                self._send(message)
+        if self.game and self._hud_state_is_stale:
+            self._hud_state_is_stale = False
+            self._send(self.game.hud_state())
 
     def autosave(self, prefix: str = "Autosave") -> None:
-        """Each sitting at a game has a file of its own, so none is ever overwritten by another."""
+        """Saves the game. Each time a game is opened it gets a new file, so no autosave overwrites another's."""
         game = self.game
-        if not (game and game.kept.player and self._autosave_folder) or game.match.tick == self._saved_tick:
+        if not (game and game.client_state.player and self._autosave_folder) or game.match.tick == self._saved_tick:
             return
         try:
             if prefix not in self._autosaves:
@@ -82,61 +84,62 @@ class Host:
             game.save(self._autosaves[prefix])
             self._saved_tick = game.match.tick
         except GameError as error:
-            self._tell(Notice(f"The autosave failed: {error}", messages.Topic.REFUSED))
+            self._send(Notification(f"The autosave failed: {error}", messages.NotificationKind.REFUSED))
 
-    def _start(self, request: messages.Start) -> None:
+    def _start(self, request: messages.StartGame) -> None:
         if isinstance(request.game, skirmish.Skirmish):
-            self.seat(Game(Match.begin(skirmish.open_skirmish(request.game)), skirmish.PLAYER_NAMES[0]))
+            self.open_game(HostedGame(Match.begin(skirmish.open_skirmish(request.game)), skirmish.PLAYER_NAMES[0]))
         elif request.game == "huge battle":
-            self.seat(Game.resumed(Match.begin(*skirmish.open_huge_battle()), Keepsakes(1, is_revealed=True)))
+            self.open_game(
+                HostedGame.resumed(Match.begin(*skirmish.open_huge_battle()), ClientSaveState(1, is_revealed=True))
+            )
         else:
             match = Match.begin(skirmish.open_showcase())
             match.run_to(skirmish.SHOWCASE_TICKS)
-            self.seat(Game(match, None), is_showcase=True)
+            self.open_game(HostedGame(match, None), is_showcase=True)
 
-    def _load(self, request: messages.Load) -> None:
+    def _load(self, request: messages.LoadGame) -> None:
         try:
             saved = saves.load(request.path)
         except GameError as error:
             raise GameError(f"The file {request.path.name} {error.problem}") from None
         if not request.as_replay:
-            self.seat(Game.resumed(saved, Keepsakes.of(saved)))
+            self.open_game(HostedGame.resumed(saved, ClientSaveState.from_match(saved)))
             return
-        game = Game(restart(saved), None)
+        game = HostedGame(restart(saved), None)
+        length = format_time(saved.tick / TICKS_PER_S)
         game.last_tick = max(saved.tick, 1)
-        self.seat(game)
-        self._tell(
-            Notice(f"A replay of {clock_time(saved.tick / TICKS_PER_S)}. Select anything to see its owner's stock")
-        )
+        self.open_game(game)
+        self._send(Notification(f"This replay lasts {length}. Select a unit or building to see its owner's resources"))
 
-    def _leave(self, _: messages.Leave) -> None:
+    def _leave(self, _: messages.LeaveGame) -> None:
         self.autosave()
         self.game = None
 
-    def _handle_in_game(self, request: Request) -> None:
+    def _handle_in_game(self, request: HostRequest) -> None:
         if (game := self.game) is None:
             return
         match request:
-            case messages.Ready():
+            case messages.SceneReceived():
                 self._is_ready = True
-            case messages.Pace(speed):
+            case messages.SetSpeed(speed):
                 self.speed = speed
-            case messages.Order(command):
-                game.order(command)
+            case messages.SubmitCommand(command):
+                game.submit_command(command)
                 self._ordered_tick = game.match.tick
-            case messages.Focus(ids):
-                game.selected, self._desk_is_stale = ids, True
-            case messages.Survey():
-                game.survey, self._desk_is_stale = request, True
-            case messages.KeepGroup(number, ids):
-                game.kept.groups[number] = ids
-            case messages.Save(path):
+            case messages.SetSelection(ids):
+                game.selected, self._hud_state_is_stale = ids, True
+            case messages.PreviewPlacement():
+                game.preview_request, self._hud_state_is_stale = request, True
+            case messages.SetControlGroup(number, ids):
+                game.client_state.groups[number] = ids
+            case messages.SaveGame(path):
                 game.save(path)
-                self._tell(Notice(f"Saved as {path.stem}"))
+                self._send(Notification(f"Saved as {path.stem}"))
             case messages.Resign():
                 self._finish(game, game.end("Defeat", False))
 
-    def _finish(self, game: Game, ended: Ended) -> None:
+    def _finish(self, game: HostedGame, ended: GameEnded) -> None:
         self._saved_tick = -1
         self.autosave("Finished")
-        self._tell(ended)
+        self._send(ended)

@@ -1,4 +1,4 @@
-"""Reads a player's books, and the selection, for the HUD."""
+"""Reads what the HUD shows from the simulation: the player's economy, and details of the selection."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from epochal.client.host.messages import Desk, Ids, Place, Plot, Queued
-from epochal.client.host.production_options import Offers
+from epochal.client.host.messages import HudState, Ids, PlacementPreview, Position, QueueEntry
+from epochal.client.host.production_options import ProductionMenu
 from epochal.data.fields import RESOURCES
 from epochal.sim.economy.availability import population_limit
 from epochal.sim.kernel.access import find, stats_of
@@ -23,38 +23,38 @@ FLAGS_MAX = 32
 _WALKS = (Task.MOVE, Task.ATTACK_MOVE, Task.PATROL)
 
 
-def read_desk(state: State, visibility: Visibility, selected: Ids, plot: Plot | None) -> Desk:
-    """`selected` holds only what is in the player's sight."""
+def read_hud_state(state: State, visibility: Visibility, selected: Ids, placement: PlacementPreview | None) -> HudState:
+    """`selected` must contain only entities that the player can see."""
     player = visibility.player
-    facts = tuple(_facts(state, find(state.world, int(selected[0])), visibility)) if len(selected) == 1 else ()
+    details = tuple(_detail_lines(state, find(state.world, int(selected[0])), visibility)) if len(selected) == 1 else ()
     if player is None:
         owner = int(state.column("player", selected[:1]).sum())
-        latest = Desk(epoch=int(public_status(state)["epoch"].max()))
-        return replace(_books(state, owner) if owner else latest, facts=facts)
+        latest = HudState(epoch=int(public_status(state)["epoch"].max()))
+        return replace(_economy_of(state, owner) if owner else latest, details=details)
     own = selected[state.column("player", selected) == player]
     finished_types = np.flatnonzero(np.bincount(state.column("type", own[state.column("finished", own) != 0])))
-    desk = replace(
-        _books(state, player),
+    hud_state = replace(
+        _economy_of(state, player),
         idle_citizens=_idle_citizens(state, player),
-        facts=facts,
-        offers=Offers(state, player).of([state.type_names[each] for each in finished_types]),
-        plot=plot,
+        details=details,
+        options=ProductionMenu(state, player).options_for([state.type_names[each] for each in finished_types]),
+        placement=placement,
     )
     if len(units := own[state.column("kind", own) == Kind.UNIT]):
-        stance, formation = (_shared(state.column(field, units)) for field in ("stance", "formation"))
+        stance, formation = (_common_value(state.column(field, units)) for field in ("stance", "formation"))
         flags = tuple(_waypoints(state, find(state.world, int(units[0]))))
-        return replace(desk, stance=stance, formation=formation, flags=flags)
+        return replace(hud_state, stance=stance, formation=formation, flags=flags)
     workshops = [each for each in map(state.books.workshops.get, own.tolist()) if each]
     rallies = dict.fromkeys((each.rally.x / TILE, each.rally.y / TILE) for each in workshops if each.rally)
-    return replace(desk, queue=_queue(state, workshops), flags=tuple(rallies)[:FLAGS_MAX])
+    return replace(hud_state, queue=_queue(state, workshops), flags=tuple(rallies)[:FLAGS_MAX])
 
 
-def _books(state: State, player: int) -> Desk:
+def _economy_of(state: State, player: int) -> HudState:
     books = state.world.players[player]
-    return Desk(books.epoch, tuple(books.stock), books.population, population_limit(state, player))
+    return HudState(books.epoch, tuple(books.stock), books.population, population_limit(state, player))
 
 
-def _shared(values: Ids) -> int | None:
+def _common_value(values: Ids) -> int | None:
     return int(values[0]) if (values == values[0]).all() else None
 
 
@@ -65,8 +65,8 @@ def _idle_citizens(state: State, player: int) -> Ids:
     return np.asarray(ids[state.entities["order"]["task"][ids % SLOTS] == Task.IDLE])
 
 
-def _waypoints(state: State, unit: Entity) -> Iterator[Place]:
-    """Only of a unit with orders queued: a single order needs no flag."""
+def _waypoints(state: State, unit: Entity) -> Iterator[Position]:
+    """Yields the destinations of a unit that has queued orders. A single order gets no flag."""
     orders, link = [unit.order] if unit.queued_count else [], unit.queued_first
     for _ in range(min(unit.queued_count, FLAGS_MAX)):
         orders.append(state.world.queued[link].order)
@@ -74,33 +74,33 @@ def _waypoints(state: State, unit: Entity) -> Iterator[Place]:
     return ((order.x / TILE, order.y / TILE) for order in orders if order.task in _WALKS)
 
 
-def _queue(state: State, workshops: list[Workshop]) -> tuple[Queued, ...]:
+def _queue(state: State, workshops: list[Workshop]) -> tuple[QueueEntry, ...]:
     counts = Counter(item.name for workshop in workshops for item in workshop.items)
     shares: dict[str, float] = {}
     for workshop in (each for each in workshops if each.items):
         item = workshop.items[0]
         share = 1 - max(workshop.due_us - state.now_us, 0) / max(item.time_us, 1)
         shares[item.name] = max(shares.get(item.name, 0), round(share, 2))
-    return tuple(Queued(name, count, shares.get(name, 0)) for name, count in counts.items())
+    return tuple(QueueEntry(name, count, shares.get(name, 0)) for name, count in counts.items())
 
 
-def _facts(state: State, thing: Entity, visibility: Visibility) -> Iterator[str]:
-    stats, jobs = stats_of(state.world, thing), state.world.rules[thing.player].jobs
-    is_known = visibility.knows_private_details(thing.player)
-    if thing.kind <= Kind.BUILDING:
-        yield f"Health {-(-thing.hp // HP):,} / {thing.max_hp // HP:,}"
-    if not thing.finished:
-        yield f"{100 * thing.built_us // max(stats.build_us, 1)}% built"
+def _detail_lines(state: State, entity: Entity, visibility: Visibility) -> Iterator[str]:
+    stats, jobs = stats_of(state.world, entity), state.world.rules[entity.player].jobs
+    is_known = visibility.knows_private_details(entity.player)
+    if entity.kind <= Kind.BUILDING:
+        yield f"Health {-(-entity.hp // HP):,} / {entity.max_hp // HP:,}"
+    if not entity.finished:
+        yield f"{100 * entity.built_us // max(stats.build_us, 1)}% built"
         return
-    if stats.attack and thing.kind <= Kind.BUILDING:
+    if stats.attack and entity.kind <= Kind.BUILDING:
         yield f"Attack {stats.attack / HP:.4g}" + (f", range {stats.range / TILE:.2g}" if stats.range > TILE else "")
-    if thing.kind == Kind.UNIT:
+    if entity.kind == Kind.UNIT:
         yield f"Speed {stats.speed * TICKS_PER_S / TILE:.2g}"
-    if thing.amount:
-        yield f"{thing.amount:,} {RESOURCES[jobs[stats.job].resource]}"
-    if thing.load and is_known:
-        yield f"Carries {thing.load} {RESOURCES[jobs[thing.load_job].resource]}"
+    if entity.amount:
+        yield f"{entity.amount:,} {RESOURCES[jobs[stats.job].resource]}"
+    if entity.load and is_known:
+        yield f"Carrying {entity.load} {RESOURCES[jobs[entity.load_job].resource]}"
     if stats.populated_max and is_known:
-        yield f"Citizens in: {thing.populated} / {stats.populated_max}"
+        yield f"Citizens: {entity.populated} / {stats.populated_max}"
     if stats.role == Role.GATE:
-        yield "Locked" if thing.locked else "Open to friends"
+        yield "Locked" if entity.locked else "Open to allies"

@@ -1,4 +1,4 @@
-"""What the window asks of the host, and what it hears back. All of it can be pickled."""
+"""The protocol between the window and the host: requests one way, and messages the other. All can be pickled."""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -14,7 +14,7 @@ from epochal.data.schema import Rules
 from epochal.sim.state import Columns
 
 Ids = NDArray[np.int64]
-Place = tuple[float, float]
+Position = tuple[float, float]
 
 
 def no_ids() -> Ids:
@@ -22,86 +22,114 @@ def no_ids() -> Ids:
 
 
 @dataclass(frozen=True)
-class Start:
+class StartGame:
+    """Request: start a new game."""
+
     game: Skirmish | Literal["huge battle", "showcase"]
 
 
 @dataclass(frozen=True)
-class Load:
+class LoadGame:
+    """Request: continue a save, or watch it from its start."""
+
     path: Path
     as_replay: bool = False
 
 
 @dataclass(frozen=True)
-class Save:
+class SaveGame:
+    """Request: save the game to a file."""
+
     path: Path
 
 
 @dataclass(frozen=True)
-class Leave:
-    """Put the game away, with an autosave."""
+class LeaveGame:
+    """Request: autosave the game and close it."""
 
 
 @dataclass(frozen=True)
 class Resign:
+    """Request: end the game as a defeat."""
+
     pass
 
 
 @dataclass(frozen=True)
-class Pace:
+class SetSpeed:
+    """Request: change the game's speed."""
+
     speed: float
-    """Game seconds to a second. 0 is a pause."""
+    """Game seconds per real second. 0 pauses the game."""
 
 
 @dataclass(frozen=True)
-class Order:
+class SubmitCommand:
+    """Request: give a command, written as in a scenario, on behalf of the player."""
+
     command: dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Focus:
-    """The selection, which the desk is about."""
+class SetSelection:
+    """Request: describe these entities in the following `HudState` messages."""
 
     ids: Ids
 
 
 @dataclass(frozen=True)
-class Survey:
-    """Where a building would go. With no type, nothing is being placed."""
+class PreviewPlacement:
+    """Request: preview a building at a position. A `type` of None ends the preview."""
 
     type: str | None = None
-    at: Place = (0, 0)
-    to: Place | None = None
+    at: Position = (0, 0)
+    to: Position | None = None
 
 
 @dataclass(frozen=True)
-class KeepGroup:
+class SetControlGroup:
+    """Request: remember a numbered control group, so that it is saved with the game."""
+
     number: int
     ids: Ids
 
 
 @dataclass(frozen=True)
-class Ready:
-    """The window has taken the last scene. The host sends no more until then, so none piles up."""
+class SceneReceived:
+    """Acknowledges a scene. The host sends the next only after this, so scenes never pile up."""
 
 
-Request = Start | Load | Save | Leave | Resign | Pace | Order | Focus | Survey | KeepGroup | Ready
+HostRequest = (
+    StartGame
+    | LoadGame
+    | SaveGame
+    | LeaveGame
+    | Resign
+    | SetSpeed
+    | SubmitCommand
+    | SetSelection
+    | PreviewPlacement
+    | SetControlGroup
+    | SceneReceived
+)
 
 
 @dataclass(frozen=True)
-class Progress:
+class LoadingProgress:
+    """The progress of compiling the simulation, from 0 to 1."""
+
     what: str
     share: float
 
 
 @dataclass(frozen=True)
-class Prepared:
+class SimulationReady:
     """The simulation is compiled and loaded."""
 
 
 @dataclass(frozen=True)
-class Opened:
-    """A game has begun."""
+class GameOpened:
+    """A game has been started or loaded. This has its first scene, and the data that does not change."""
 
     title: str
     rules: Rules
@@ -109,17 +137,17 @@ class Opened:
     scene: Scene
     player_names: list[str]
     player: int | None
-    """None for one who only watches."""
+    """None for a spectator."""
     enemies: int
-    """A bit for each."""
-    home: Place
+    """A bit mask, by player number."""
+    home: Position
     groups: dict[int, Ids]
     is_showcase: bool
 
 
 @dataclass(frozen=True)
-class Offer:
-    """Something that the selection can make, now or soon."""
+class ProductionOption:
+    """A building, unit, research or epoch that the selection can produce, now or in the next epoch."""
 
     verb: Literal["build", "train", "research", "advance"]
     name: str
@@ -127,12 +155,12 @@ class Offer:
     time_s: float
     hotkey: str | None
     reason: str | None
-    """Why it cannot be had now."""
+    """Why it is unavailable, or None."""
 
 
 @dataclass(frozen=True)
-class Queued:
-    """Items of one name in the selected buildings' queues."""
+class QueueEntry:
+    """All the items of one name in the selected buildings' production queues."""
 
     name: str
     count: int
@@ -140,32 +168,36 @@ class Queued:
 
 
 @dataclass(frozen=True)
-class Plot:
-    centres: list[Place]
+class PlacementPreview:
+    """Where a building or each piece of a wall would stand, and the reason if it cannot be built."""
+
+    centres: list[Position]
     reason: str | None
 
 
 @dataclass(frozen=True)
-class Desk:
-    """The player's books, and what is known of the selection."""
+class HudState:
+    """The player's economy, and details of the selection."""
 
     epoch: int = 0
     stock: tuple[int, ...] = ()
     population: int = 0
     population_limit: int | None = None
     idle_citizens: Ids = field(default_factory=no_ids)
-    facts: tuple[str, ...] = ()
-    """About the one selected thing."""
-    offers: tuple[Offer, ...] = ()
-    queue: tuple[Queued, ...] = ()
+    details: tuple[str, ...] = ()
+    """Lines of text about the selected entity, if there is exactly one."""
+    options: tuple[ProductionOption, ...] = ()
+    queue: tuple[QueueEntry, ...] = ()
     stance: int | None = None
     formation: int | None = None
-    """Each if all the selected units have the same."""
-    flags: tuple[Place, ...] = ()
-    plot: Plot | None = None
+    """Each of these two is None unless all the selected units agree."""
+    flags: tuple[Position, ...] = ()
+    placement: PlacementPreview | None = None
 
 
-class Topic(Enum):
+class NotificationKind(Enum):
+    """What a notification is about, which chooses its colour and sound."""
+
     REFUSED = auto()
     ATTACKED = auto()
     BUILT = auto()
@@ -176,25 +208,31 @@ class Topic(Enum):
 
 
 @dataclass(frozen=True)
-class Notice:
+class Notification:
+    """A line of text for the player. With empty text, only its sound is played."""
+
     text: str
-    topic: Topic = Topic.OTHER
-    place: Place | None = None
+    kind: NotificationKind = NotificationKind.OTHER
+    position: Position | None = None
 
 
 @dataclass(frozen=True)
-class Ended:
+class GameEnded:
+    """The result of a game."""
+
     headline: str
     is_won: bool | None
-    """None for one who only watched."""
+    """None for a spectator."""
     history: Columns
-    """As `chronicle.SAMPLE`."""
+    """As `score_history.SAMPLE`."""
 
 
 @dataclass(frozen=True)
-class Failed:
+class HostError:
+    """A request failed or, if `is_fatal`, the host has stopped."""
+
     message: str
     is_fatal: bool = False
 
 
-News = Progress | Prepared | Opened | Scene | Desk | Notice | Ended | Failed
+HostMessage = LoadingProgress | SimulationReady | GameOpened | Scene | HudState | Notification | GameEnded | HostError

@@ -1,36 +1,39 @@
-"""How each thing looks: where it stands, which way it faces and what it is doing."""
+"""Converts the simulation's entities to scene records: position, heading, animation and wall links."""
 
 import numpy as np
 
-from epochal.client.world.scene import LINK_STEPS, THING, Action
+from epochal.client.world.scene import LINK_OFFSETS, SCENE_ENTITY, EntityAction
 from epochal.sim.kernel.constants import NATURE, TILE
 from epochal.sim.kernel.enums import Kind, Posture, Role, Task
 from epochal.sim.state import Columns, State
 from epochal.sim.view import public_status
 
 
-def describe(state: State, records: Columns) -> Columns:
-    """Entities as `THING`."""
-    things = np.zeros(len(records), THING)
+def scene_entities(state: State, records: Columns) -> Columns:
+    """Returns a `SCENE_ENTITY` for each of the simulation's records."""
+    entities = np.zeros(len(records), SCENE_ENTITY)
     for field in ("id", "type", "player", "kind"):
-        things[field] = records[field]
+        entities[field] = records[field]
     for field in ("x", "y", "radius"):
-        things[field] = records[field] / TILE
-    things["heading"] = np.arctan2(records["heading_y"], records["heading_x"])
-    things["epoch"] = public_status(state)["epoch"][things["player"]]
-    things["health"] = np.where(things["kind"] <= Kind.BUILDING, records["hp"] / np.maximum(records["max_hp"], 1), 1)
-    things["progress"] = 1
-    things["action"][records["posture"] >= Posture.WALKING] = Action.WALK
-    things["action"][things["kind"] == Kind.CARCASS] = Action.DIE
-    _pose_fighters(state, things, records)
-    _pose_workers(things, records)
-    _raise_foundations(state, things, records)
+        entities[field] = records[field] / TILE
+    entities["heading"] = np.arctan2(records["heading_y"], records["heading_x"])
+    entities["epoch"] = public_status(state)["epoch"][entities["player"]]
+    entities["health"] = np.where(
+        entities["kind"] <= Kind.BUILDING, records["hp"] / np.maximum(records["max_hp"], 1), 1
+    )
+    entities["progress"] = 1
+    entities["action"][records["posture"] >= Posture.WALKING] = EntityAction.WALK
+    entities["action"][entities["kind"] == Kind.CARCASS] = EntityAction.DIE
+    _pose_fighters(state, entities, records)
+    _pose_workers(entities, records)
+    _set_build_progress(state, entities, records)
     for field in ("x", "y", "heading"):
-        things[f"from_{field}"] = things[field]
-    return things
+        entities[f"from_{field}"] = entities[field]
+    return entities
 
 
 def join_walls(state: State, buildings: Columns) -> None:
+    """Sets the `links` of each wall and gate from its owner's neighbouring walls, gates and towers."""
     roles = state.type_stats["role"][NATURE, buildings["type"]]
     walls = np.flatnonzero((roles == Role.WALL) | (roles == Role.GATE))
     if not len(walls):
@@ -46,26 +49,26 @@ def join_walls(state: State, buildings: Columns) -> None:
         return np.asarray(owners[rows + down, columns + across] == owners[rows, columns])
 
     links = np.zeros(len(walls), np.uint8)
-    for link, (across, down) in LINK_STEPS.items():
+    for link, (across, down) in LINK_OFFSETS.items():
         is_rounded = (meets(across, 0) | meets(0, down)) & bool(across and down)
         links[meets(across, down) & ~is_rounded] |= np.uint8(link)
     buildings["links"][walls] = links
 
 
-def _pose_fighters(state: State, things: Columns, records: Columns) -> None:
-    rows = np.flatnonzero((records["posture"] == Posture.FIGHTING) & (things["kind"] < Kind.BUILDING))
-    reload_us = state.type_stats["reload_us"][things["player"][rows], things["type"][rows]]
-    things["action"][rows] = Action.ATTACK
-    things["progress"][rows] = np.clip(1 - records["cooldown_us"][rows] / np.maximum(reload_us, 1), 0, 1)
+def _pose_fighters(state: State, entities: Columns, records: Columns) -> None:
+    rows = np.flatnonzero((records["posture"] == Posture.FIGHTING) & (entities["kind"] < Kind.BUILDING))
+    reload_us = state.type_stats["reload_us"][entities["player"][rows], entities["type"][rows]]
+    entities["action"][rows] = EntityAction.ATTACK
+    entities["progress"][rows] = np.clip(1 - records["cooldown_us"][rows] / np.maximum(reload_us, 1), 0, 1)
 
 
-def _pose_workers(things: Columns, records: Columns) -> None:
+def _pose_workers(entities: Columns, records: Columns) -> None:
     tasks = records["order"]["task"]
     has_work = (tasks == Task.GATHER) | (tasks == Task.BUILD)
-    things["action"][has_work & (records["posture"] == Posture.ROOTED)] = Action.WORK
+    entities["action"][has_work & (records["posture"] == Posture.ROOTED)] = EntityAction.WORK
 
 
-def _raise_foundations(state: State, things: Columns, records: Columns) -> None:
-    rows = np.flatnonzero((things["kind"] == Kind.BUILDING) & ~records["finished"])
-    build_us = state.type_stats["build_us"][things["player"][rows], things["type"][rows]]
-    things["progress"][rows] = records["built_us"][rows] / np.maximum(build_us, 1)
+def _set_build_progress(state: State, entities: Columns, records: Columns) -> None:
+    rows = np.flatnonzero((entities["kind"] == Kind.BUILDING) & ~records["finished"])
+    build_us = state.type_stats["build_us"][entities["player"][rows], entities["type"][rows]]
+    entities["progress"][rows] = records["built_us"][rows] / np.maximum(build_us, 1)

@@ -1,9 +1,9 @@
-"""What a selection can make, with the simulation's own reason for each thing that it cannot make now."""
+"""Lists what a selection can produce, with the simulation's own reason for each option that is unavailable."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from epochal.client.host.messages import Offer
+from epochal.client.host.messages import ProductionOption
 from epochal.data.objects import Purchase
 from epochal.sim.commands.construction import buildable
 from epochal.sim.economy import availability
@@ -12,77 +12,87 @@ from epochal.sim.rejection import RejectedError
 from epochal.sim.state import State
 
 
-class Offers:
+class ProductionMenu:
+    """The production options of one player at one tick."""
+
     def __init__(self, state: State, player: int) -> None:
         self._state, self._player, self._rules = state, player, state.rules
 
-    def of(self, type_names: Collection[str]) -> tuple[Offer, ...]:
-        """For finished things of these types. What the next epoch brings comes last."""
+    def options_for(self, type_names: Collection[str]) -> tuple[ProductionOption, ...]:
+        """Returns the options of finished entities of these types. Those of the next epoch come last."""
         units = self._rules.units
         if any(name in units for name in type_names):
             has_citizens = any(name in units and units[name].role == "citizen" for name in type_names)
-            offers = list(self._buildings()) if has_citizens else []
+            options = list(self._buildings()) if has_citizens else []
         else:
-            offers = [*self._units(type_names), *self._advance(type_names), *self._researches(type_names)]
-        return tuple(offer for _, offer in sorted(offers, key=lambda each: each[0]))
+            options = [*self._units(type_names), *self._advance(type_names), *self._researches(type_names)]
+        return tuple(option for _, option in sorted(options, key=lambda each: each[0]))
 
     @property
     def _epoch(self) -> int:
         return self._state.world.players[self._player].epoch
 
-    def _buildings(self) -> Iterator[tuple[bool, Offer]]:
+    def _buildings(self) -> Iterator[tuple[bool, ProductionOption]]:
         for name, kind in self._rules.buildings.items():
             is_free = kind.built == "freely" or self._reason([], buildable, name) is None
-            if is_free and self._is_in_prospect(name, kind):
+            if is_free and self._is_listed(name, kind):
                 price = list(self._state.stats(self._player, name).cost)
-                yield self._offer("build", name, kind, price, self._reason(price, buildable, name))
+                yield self._option("build", name, kind, price, self._reason(price, buildable, name))
 
-    def _units(self, makers: Collection[str]) -> Iterator[tuple[bool, Offer]]:
+    def _units(self, makers: Collection[str]) -> Iterator[tuple[bool, ProductionOption]]:
         for name, kind in self._rules.units.items():
-            if any(each in makers for each in kind.trained_at) and self._is_in_prospect(name, kind):
+            if any(each in makers for each in kind.trained_at) and self._is_listed(name, kind):
                 price = kind.cost.amounts()
                 reason = self._reason(price, availability.check_type, name, kind)
                 if not (reason or availability.has_room_for(self._state, self._player, name)):
                     reason = "the unit limit is reached"
-                yield self._offer("train", name, kind, price, reason)
+                yield self._option("train", name, kind, price, reason)
 
-    def _researches(self, makers: Collection[str]) -> Iterator[tuple[bool, Offer]]:
+    def _researches(self, makers: Collection[str]) -> Iterator[tuple[bool, ProductionOption]]:
         done = self._state.books.players[self._player].researched
         for name, kind in self._rules.researches.items():
             is_next = name not in done and kind.requires in (None, *done)
-            if is_next and any(each in makers for each in kind.researched_at) and self._is_timely(kind):
+            if is_next and any(each in makers for each in kind.researched_at) and self._is_current_or_next_epoch(kind):
                 price = kind.cost.amounts()
-                yield self._offer("research", name, kind, price, self._reason(price, availability.check_research, name))
+                yield self._option(
+                    "research", name, kind, price, self._reason(price, availability.check_research, name)
+                )
 
-    def _advance(self, makers: Collection[str]) -> Iterator[tuple[bool, Offer]]:
+    def _advance(self, makers: Collection[str]) -> Iterator[tuple[bool, ProductionOption]]:
         buildings = self._rules.buildings
         advances = any(name in buildings and buildings[name].advances for name in makers)
         if advances and self._epoch < self._rules.advancing.last_epoch:
             name = availability.epoch_name(self._state, self._epoch + 1)
             price = availability.advance_price(self._state, self._player)
             reason = self._reason(price, availability.check_advance)
-            yield False, Offer("advance", name, tuple(price), self._rules.epochs[name].time_s, "A", reason)
+            yield False, ProductionOption("advance", name, tuple(price), self._rules.epochs[name].time_s, "A", reason)
 
-    def _is_timely(self, kind: Purchase) -> bool:
+    def _is_current_or_next_epoch(self, kind: Purchase) -> bool:
         horizon = min(self._epoch + 1, max(self._rules.advancing.last_epoch, self._epoch))
         return kind.first_epoch <= horizon and self._epoch <= kind.last_epoch
 
-    def _is_in_prospect(self, name: str, kind: Purchase) -> bool:
-        """A line shows only its present type, since its upgrade is an offer too."""
+    def _is_listed(self, name: str, kind: Purchase) -> bool:
+        """Of a line of upgrades only the current type is listed, as the upgrade is an option of its own."""
         done = self._state.books.players[self._player].researched
         is_unlocked = self._rules.unlocked_by.get(name) in (None, *done)
         return (
-            self._is_timely(kind) and is_unlocked and availability.latest_type(self._state, self._player, name) == name
+            self._is_current_or_next_epoch(kind)
+            and is_unlocked
+            and availability.latest_type(self._state, self._player, name) == name
         )
 
-    def _offer(self, verb: Any, name: str, kind: Purchase, price: list[int], reason: str | None) -> tuple[bool, Offer]:
-        return kind.first_epoch > self._epoch, Offer(verb, name, tuple(price), kind.time_s, kind.hotkey, reason)
+    def _option(
+        self, verb: Any, name: str, kind: Purchase, price: list[int], reason: str | None
+    ) -> tuple[bool, ProductionOption]:
+        return kind.first_epoch > self._epoch, ProductionOption(
+            verb, name, tuple(price), kind.time_s, kind.hotkey, reason
+        )
 
     def _reason(self, price: list[int], check: Callable[..., object], *arguments: object) -> str | None:
-        return reason_against(self._state, self._player, price, check, *arguments)
+        return rejection_reason(self._state, self._player, price, check, *arguments)
 
 
-def reason_against(
+def rejection_reason(
     state: State, player: int, price: list[int], check: Callable[..., object], *arguments: object
 ) -> str | None:
     try:

@@ -1,4 +1,4 @@
-"""Where the window keeps its saves, and what they may be called."""
+"""The folder, names and listing of the window's saved games."""
 
 import os
 import re
@@ -11,13 +11,15 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 SUFFIX = ".epochal"
-NAME_LETTERS_MAX = 40
-_UNFIT = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
+NAME_LENGTH_MAX = 40
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class SaveFile:
+    """A saved game on disk, and the time when it was written."""
+
     path: Path
     saved: datetime
 
@@ -35,20 +37,23 @@ def unused_path(folder: Path, name: str) -> Path:
     return next(path for path in (save_path(folder, each) for each in names) if not os.path.lexists(path))
 
 
-def fault_in_name(name: str) -> str | None:
-    """The same on every system, so that a save can be copied to any."""
+def name_error(name: str) -> str | None:
+    """Returns why a save cannot have this name, or None.
+
+    The rules are the same on every system, so saves are portable.
+    """
     name = name.strip()
     if not name:
         return "Type a name"
-    if unfit := _UNFIT.search(name):
-        return f"A name cannot hold {unfit.group()!r}"
+    if forbidden := _FORBIDDEN.search(name):
+        return f"A name cannot contain {forbidden.group()!r}"
     if name.startswith("."):
         return "A name cannot start with a dot"
-    return "Windows keeps that name for a device" if _WINDOWS_DEVICE.match(name) else None
+    return "That name is reserved on Windows; choose another" if _WINDOWS_DEVICE.match(name) else None
 
 
 def list_saves(folder: Path) -> list[SaveFile]:
-    """The newest first."""
+    """Returns the saves in a folder, newest first."""
     files = []
     for path in folder.glob(f"[!.]*{SUFFIX}"):
         with suppress(OSError):

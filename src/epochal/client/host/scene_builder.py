@@ -1,13 +1,13 @@
-"""Turns the state into scenes. It only reads, and finds deaths and shots by comparing one look with the last."""
+"""Builds the scenes that the window draws, from what `Visibility` lets the player see."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.client.common.record_arrays import joined
-from epochal.client.host.poses import describe, join_walls
-from epochal.client.world.scene import EXPLORED, IN_SIGHT, SHOT, THING, UNEXPLORED, Action, Land, Scene
+from epochal.client.common.record_arrays import concatenate_records
+from epochal.client.host.poses import join_walls, scene_entities
+from epochal.client.world.scene import EXPLORED, IN_SIGHT, SCENE_ENTITY, SHOT, UNEXPLORED, EntityAction, Land, Scene
 from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.kernel.enums import Kind, Task
 from epochal.sim.state import Columns, State
@@ -17,10 +17,15 @@ from epochal.sim.view import Visibility
 FOG_EVERY_TICKS = 4
 MELEE_RANGE = TILE
 INSTANT_SHOT_S = 0.12
-"""How long a shot that lands at once is shown in flight."""
+"""How long a shot that hits instantly is shown in flight."""
 
 
-class Sights:
+class SceneBuilder:
+    """Builds one player's scenes, and remembers the buildings and sites that are out of sight.
+
+    It never changes the state. It finds deaths and shots by comparing the state with the previous scene.
+    """
+
     def __init__(
         self, state: State, visibility: Visibility, remembered_buildings: Columns, remembered_sites: Columns
     ) -> None:
@@ -31,65 +36,65 @@ class Sights:
         self.remembered_sites = remembered_sites
         """Sites that were used up out of sight. They are shown until the player sees that they are gone."""
         self._tick = state.counters.tick
-        self._seen = np.zeros(0, THING)
+        self._previous = np.zeros(0, SCENE_ENTITY)
         self._cooldowns_us = np.zeros(0, np.int32)
-        self._moving_in = np.zeros(0, bool)
+        self._was_populating = np.zeros(0, bool)
         self._row_of_slot = np.zeros(SLOTS, np.int32)
         self._fog_tick = self._tick
         self._fog = self._read_fog()
         self._standing_sites = self._read_sites()
-        self._sites = joined(self._standing_sites, remembered_sites)
+        self._sites = concatenate_records(self._standing_sites, remembered_sites)
         self._map_version = state.counters.map_version
 
     def scene(self) -> Scene:
         state = self._state
         slots = self._visibility.visible_slots()
         records = state.entities.take(slots)
-        seen = describe(state, records)
-        fired = self._carry_over(seen, records)
-        fallen = self._fallen()
-        self._seen, self._cooldowns_us = seen, records["cooldown_us"].copy()
-        self._moving_in = records["order"]["task"] == Task.POPULATE
+        seen = scene_entities(state, records)
+        fired = self._link_to_previous_scene(seen, records)
+        deaths = self._deaths()
+        self._previous, self._cooldowns_us = seen, records["cooldown_us"].copy()
+        self._was_populating = records["order"]["task"] == Task.POPULATE
         self._row_of_slot[slots] = np.arange(len(slots))
         self._refresh_ground()
         from_s, self._tick = self._tick / TICKS_PER_S, state.counters.tick
         return Scene(
             from_s=from_s,
             time_s=self._tick / TICKS_PER_S,
-            things=self._with_remembered(seen),
+            entities=self._with_remembered(seen),
             sites=self._sites,
             fog=self._fog,
-            fallen=fallen,
+            deaths=deaths,
             shots=self._shots(records[fired]),
         )
 
-    def is_explored(self, place: Sequence[float]) -> bool:
-        return bool(self._fog[int(place[1]), int(place[0])] != UNEXPLORED)
+    def is_explored(self, position: Sequence[float]) -> bool:
+        return bool(self._fog[int(position[1]), int(position[0])] != UNEXPLORED)
 
-    def _carry_over(self, seen: Columns, records: Columns) -> NDArray[np.bool_]:
-        """Tell each thing where it was. Returns those that have struck since."""
-        if not len(self._seen):
+    def _link_to_previous_scene(self, seen: Columns, records: Columns) -> NDArray[np.bool_]:
+        """Sets each entity's previous position and heading. Returns a mask of those that have attacked since."""
+        if not len(self._previous):
             return np.zeros(len(seen), bool)
-        rows = np.minimum(self._row_of_slot[seen["id"] % SLOTS], len(self._seen) - 1)
-        known = self._seen["id"][rows] == seen["id"]
+        rows = np.minimum(self._row_of_slot[seen["id"] % SLOTS], len(self._previous) - 1)
+        known = self._previous["id"][rows] == seen["id"]
         for field in ("x", "y", "heading"):
-            seen[f"from_{field}"] = np.where(known, self._seen[field][rows], seen[field])
+            seen[f"from_{field}"] = np.where(known, self._previous[field][rows], seen[field])
         return np.asarray(known & (records["cooldown_us"] > self._cooldowns_us[rows]))
 
-    def _fallen(self) -> Columns:
-        ids = self._seen["id"]
-        gone = (self._state.entities["id"][ids % SLOTS] != ids) & ~self._moving_in
-        fallen = self._seen[gone & (self._seen["kind"] != Kind.CARCASS)]
-        fallen["action"] = Action.DIE
+    def _deaths(self) -> Columns:
+        ids = self._previous["id"]
+        gone = (self._state.entities["id"][ids % SLOTS] != ids) & ~self._was_populating
+        deaths = self._previous[gone & (self._previous["kind"] != Kind.CARCASS)]
+        deaths["action"] = EntityAction.DIE
         for field in ("x", "y", "heading"):
-            fallen[f"from_{field}"] = fallen[field]
-        return np.asarray(fallen)
+            deaths[f"from_{field}"] = deaths[field]
+        return np.asarray(deaths)
 
     def _with_remembered(self, seen: Columns) -> Columns:
         is_building = seen["kind"] == Kind.BUILDING
         known = self.remembered_buildings
         hidden = known[~self._is_in_sight(known) & (known["player"] != self._visibility.player)]
-        hidden["action"] = Action.IDLE
+        hidden["action"] = EntityAction.IDLE
         self.remembered_buildings = np.concatenate([seen[is_building], hidden])
         join_walls(self._state, self.remembered_buildings)
         return np.concatenate([seen[~is_building], self.remembered_buildings])
@@ -132,10 +137,10 @@ class Sights:
             self._standing_sites = standing
         self.remembered_sites = gone[~self._is_in_sight(gone)]
         if has_changed or len(self.remembered_sites) != len(gone):
-            self._sites = joined(standing, self.remembered_sites)
+            self._sites = concatenate_records(standing, self.remembered_sites)
 
-    def _is_in_sight(self, things: Columns) -> NDArray[np.bool_]:
-        return self._visibility.sees(things["x"].astype(int), things["y"].astype(int))
+    def _is_in_sight(self, entities: Columns) -> NDArray[np.bool_]:
+        return self._visibility.sees(entities["x"].astype(int), entities["y"].astype(int))
 
     def _read_fog(self) -> NDArray[np.uint8]:
         shades = np.array([UNEXPLORED, EXPLORED, IN_SIGHT], np.uint8)
@@ -145,7 +150,7 @@ class Sights:
         state = self._state
         slots = state.grid(state.world.occupant)[self._fog != UNEXPLORED] % SLOTS
         slots = slots[slots != 0]
-        return describe(state, state.entities.take(slots[state.entities["kind"][slots] == Kind.SITE]))
+        return scene_entities(state, state.entities.take(slots[state.entities["kind"][slots] == Kind.SITE]))
 
 
 def _land_of(state: State) -> Land:

@@ -1,4 +1,4 @@
-"""How each player stood, from time to time, for the graphs at the end."""
+"""Samples each player's totals through a game, for the graphs on the end screen."""
 
 import numpy as np
 
@@ -13,8 +13,8 @@ SAMPLE_EVERY_TICKS = 5 * TICKS_PER_S
 SAMPLES_MAX = 1000
 
 
-def sampled(history: Columns, state: State, *, is_last: bool = False) -> Columns:
-    """The history, with the present added if that is due. A long game is sampled more thinly."""
+def record_sample(history: Columns, state: State, *, is_last: bool = False) -> Columns:
+    """Returns the history, with a new sample added if one is due. A long game is sampled less often."""
     tick = state.counters.tick
     gap_ticks = 1 if is_last else max(SAMPLE_EVERY_TICKS, 2 * tick // SAMPLES_MAX)
     if len(history) and tick < history["tick"][-1] + gap_ticks:

@@ -1,4 +1,4 @@
-"""The games that the menu starts, as ordinary setups."""
+"""The setups of the games that the menu starts: a skirmish, the huge battle, and the showcase behind the menu."""
 
 import random
 from dataclasses import dataclass
@@ -12,14 +12,14 @@ from epochal.sim.commands.schema import Go
 from epochal.sim.setup import Setup
 
 PLAYER_NAMES = ("Blue", "Red", "Yellow", "Cyan", "Purple", "Orange", "Pink", "White")
-"""After their colours. The first is the person."""
+"""Players are named after their colours. The first is the human."""
 
 BATTLE_MAP_TILES = 320
 BATTLE_EPOCH = 5
 REGIMENT_SOLDIERS = 250
 REGIMENTS_ABREAST = 14
 RANKS = ("Pikeman", "Long Sword", "Long Bow", "Knight", "Long Sword", "Long Bow", "Cavalry Archer", "Pikeman")
-"""From the front."""
+"""The unit type of each rank of regiments, from the front."""
 BATTLE_SOLDIERS = 50_000
 REGIMENT_DEPTH_TILES, REGIMENT_WIDTH_TILES = 10, 15
 AISLE_TILES = 3
@@ -30,6 +30,8 @@ SHOWCASE_TICKS = 6000
 
 @dataclass(frozen=True)
 class Skirmish:
+    """The settings chosen on the set-up screen."""
+
     map: str = "plains"
     side_tiles: int = 96
     seed: int = 1
@@ -44,7 +46,7 @@ class Skirmish:
 
 def open_skirmish(chosen: Skirmish) -> Opening:
     rules = load_rules(chosen.tuning, {"advancing.last_epoch": chosen.last_epoch})
-    start = {"epoch": chosen.first_epoch, "researched": _upgrades_before(rules, chosen.first_epoch)}
+    start = {"epoch": chosen.first_epoch, "researched": _upgrades_up_to(rules, chosen.first_epoch)}
     person, *opponents = PLAYER_NAMES[: chosen.opponents + 1]
     setup = {
         "map": {"generate": chosen.map, "size": [chosen.side_tiles] * 2, "starting_stock": chosen.starting_stock},
@@ -55,9 +57,9 @@ def open_skirmish(chosen: Skirmish) -> Opening:
 
 
 def open_showcase() -> Opening:
-    """A town that grows behind the menu, from `SHOWCASE_TICKS` on."""
+    """Returns the game that runs behind the main menu. It is shown from `SHOWCASE_TICKS` on."""
     rules = load_rules("tournament", {"advancing.last_epoch": BATTLE_EPOCH})
-    builder = {"epoch": BATTLE_EPOCH, "researched": _upgrades_before(rules, BATTLE_EPOCH), "ai": "builder"}
+    builder = {"epoch": BATTLE_EPOCH, "researched": _upgrades_up_to(rules, BATTLE_EPOCH), "ai": "builder"}
     setup = {
         "map": {"generate": "plains", "size": [80, 80], "starting_stock": "deathmatch", "citizens": 30},
         "unit_limit": 200,
@@ -67,7 +69,7 @@ def open_showcase() -> Opening:
 
 
 def open_huge_battle() -> tuple[Opening, list[Cue]]:
-    """Two armies of regiments, each of which marches at the foe before it."""
+    """Returns two armies of regiments, and the commands that send each regiment straight at the enemy."""
     middle, regiments, cues = BATTLE_MAP_TILES / 2, [], []
     pitch_tiles = REGIMENT_WIDTH_TILES + AISLE_TILES
     for (side, player), number in product(zip((1, -1), PLAYER_NAMES, strict=False), range(_regiments_each())):
@@ -92,17 +94,17 @@ def _regiments_each() -> int:
 
 
 def _border_woods() -> list[dict[str, Any]]:
-    chance, woods = random.Random(1), []
+    rng, woods = random.Random(1), []
     for number in range(GROVES):
         along = 12 + (BATTLE_MAP_TILES - 24) * number / GROVES
         woods += [
-            {"type": "Tree", "count": chance.randint(25, 90), "at": [along, edge + chance.uniform(-8, 8)]}
+            {"type": "Tree", "count": rng.randint(25, 90), "at": [along, edge + rng.uniform(-8, 8)]}
             for edge in (16, BATTLE_MAP_TILES - 16)
         ]
     return woods
 
 
-def _upgrades_before(rules: Rules, epoch: int) -> list[str]:
-    """Who starts late has the unit lines of that time."""
+def _upgrades_up_to(rules: Rules, epoch: int) -> list[str]:
+    """Returns the upgrades that a player who starts in this epoch already has."""
     upgrades = [(each.first_epoch, name) for name, each in rules.researches.items() if each.upgrades]
     return [name for first_epoch, name in sorted(upgrades) if 0 < first_epoch <= epoch]

@@ -1,1 +1,1 @@
-"""Forms and controls, read from data, and the few widgets that draw them."""
+"""A small UI toolkit: forms and controls defined in TOML, and the widgets that draw them."""

@@ -1,4 +1,4 @@
-"""What the game puts into a control. A control is painted again only when this changes."""
+"""The changing content of controls, supplied by the screens. A control is repainted only when its state changes."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ import pygame
 from epochal.client.art.model import Model
 from epochal.client.world.scene import Color
 
-Spot = tuple[float, float]
-"""A place in a control, from (0, 0) at its top left to (1, 1)."""
+RelativePoint = tuple[float, float]
+"""A point in a control, from (0, 0) at its top left to (1, 1)."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,9 @@ class Icon:
 
 
 @dataclass(frozen=True)
-class Tip:
+class Tooltip:
+    """The name, description and price that are shown while the pointer is over a control."""
+
     name: str
     text: str = ""
     price: tuple[int, ...] = ()
@@ -31,45 +33,49 @@ class Tip:
 
 
 @dataclass(frozen=True)
-class Rows:
-    """Of a list, each with a text at either side; of a combo box, its choices."""
+class ListItems:
+    """The rows of a list, each with a left and a right text, or the choices of a combo box."""
 
     texts: tuple[tuple[str, str], ...]
-    chosen: int | None
+    selected: int | None
 
 
 @dataclass(frozen=True)
-class Curves:
+class GraphData:
+    """The sample times of a line graph, and each line's name, colour and values."""
+
     times_s: tuple[float, ...]
     lines: tuple[tuple[str, Color, tuple[int, ...]], ...]
 
 
 @dataclass(frozen=True)
-class Chart:
-    """A minimap: its picture, the outline of the view, and the places of alerts."""
+class MinimapImage:
+    """The minimap's picture, the outline of the camera's view, and the positions of alerts."""
 
     picture: pygame.Surface
-    outline: tuple[Spot, ...]
-    alerts: tuple[Spot, ...]
+    outline: tuple[RelativePoint, ...]
+    alerts: tuple[RelativePoint, ...]
 
 
 @dataclass(frozen=True)
-class Look:
+class ControlState:
+    """Everything that decides how a control is drawn, apart from its `ControlSpec`."""
+
     text: str | None = None
-    """In place of the table's, as `hotkey` is."""
+    """Overrides the text in the form's table. So does `hotkey`."""
     hotkey: str | None = None
     icon: Icon | None = None
     color: Color | None = None
     enabled: bool = True
     checked: bool = False
-    """Of an edit box: its text is selected, and typing replaces it."""
+    """In an edit box, this means that the text is selected, so typing replaces it."""
     share: float | None = None
-    """How full a bar is."""
-    content: Rows | Curves | Chart | None = None
-    tip: Tip | None = None
+    """How full a progress bar is, from 0 to 1."""
+    content: ListItems | GraphData | MinimapImage | None = None
+    tooltip: Tooltip | None = None
     payload: Hashable = None
-    """Handed to the control's action."""
+    """Passed to the control's action."""
 
 
-Looks = Mapping[str, Mapping[str, Look]]
-"""By form and control. Only the forms in it are shown."""
+HudContent = Mapping[str, Mapping[str, ControlState]]
+"""Control states by form name and control name. Only these forms are shown."""

@@ -1,4 +1,4 @@
-"""The HUD's colours, type faces and plates."""
+"""The HUD's colours, text styles and box styles."""
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -23,46 +23,50 @@ OVERSAMPLING = 3
 
 
 @dataclass(frozen=True)
-class Face:
+class TextStyle:
+    """A font file, size and colour."""
+
     file: str
     points: int
     color: Color = PARCHMENT
 
 
 SANS, SANS_BOLD, SERIF_BOLD = "DejaVuSans.ttf", "DejaVuSans-Bold.ttf", "DejaVuSerif-Bold.ttf"
-FACES = {
-    "banner": Face(SERIF_BOLD, 48, GOLD),
-    "title": Face(SERIF_BOLD, 26, GOLD),
-    "leading": Face(SERIF_BOLD, 18, (255, 240, 200)),
-    "heading": Face(SERIF_BOLD, 15, GOLD),
-    "text": Face(SANS, 15),
-    "note": Face(SANS, 13, MUTED),
-    "small": Face(SANS, 13),
-    "tiny": Face(SANS, 12),
-    "corner": Face(SANS_BOLD, 10),
-    "glyph": Face(SANS, 23),
-    "badge": Face(SANS_BOLD, 14, GOLD),
+TEXT_STYLES = {
+    "banner": TextStyle(SERIF_BOLD, 48, GOLD),
+    "title": TextStyle(SERIF_BOLD, 26, GOLD),
+    "leading": TextStyle(SERIF_BOLD, 18, (255, 240, 200)),
+    "heading": TextStyle(SERIF_BOLD, 15, GOLD),
+    "text": TextStyle(SANS, 15),
+    "note": TextStyle(SANS, 13, MUTED),
+    "small": TextStyle(SANS, 13),
+    "tiny": TextStyle(SANS, 12),
+    "corner": TextStyle(SANS_BOLD, 10),
+    "glyph": TextStyle(SANS, 23),
+    "badge": TextStyle(SANS_BOLD, 14, GOLD),
 }
 
 
 @dataclass(frozen=True)
-class Plate:
+class BoxStyle:
+    """A rounded box with a vertical gradient and a border."""
+
     top: Tint
     bottom: Tint
-    rim: Tint
+    border: Tint
     radius_points: float = 4
-    rim_points: float = 1
+    border_points: float = 1
 
 
-PANEL = Plate((38, 42, 52, 244), (20, 22, 29, 244), (140, 112, 62, 255), 6, 1.5)
-WELL = Plate((10, 12, 16, 255), (20, 23, 30, 255), (62, 62, 66, 255), 3)
-PORTRAIT = Plate((112, 140, 168, 255), (70, 92, 78, 255), (124, 104, 66, 255), 3)
-BUTTON = Plate((74, 80, 96, 255), (46, 50, 63, 255), (112, 102, 80, 255))
-LEADING = Plate((166, 116, 42, 255), (112, 70, 24, 255), (232, 190, 104, 255))
-INERT = Plate((42, 44, 50, 255), (34, 36, 42, 255), (60, 60, 64, 255))
-GLOW = Plate((255, 236, 190, 46), (255, 236, 190, 20), (*GOLD, 255))
-BAND = Plate((14, 15, 20, 215), (14, 15, 20, 215), (14, 15, 20, 215))
-VEIL = Plate((14, 15, 20, 150), (14, 15, 20, 150), (50, 50, 54, 255), 3)
+PANEL = BoxStyle((38, 42, 52, 244), (20, 22, 29, 244), (140, 112, 62, 255), 6, 1.5)
+INSET = BoxStyle((10, 12, 16, 255), (20, 23, 30, 255), (62, 62, 66, 255), 3)
+PORTRAIT = BoxStyle((112, 140, 168, 255), (70, 92, 78, 255), (124, 104, 66, 255), 3)
+BUTTON = BoxStyle((74, 80, 96, 255), (46, 50, 63, 255), (112, 102, 80, 255))
+PRIMARY_BUTTON = BoxStyle((166, 116, 42, 255), (112, 70, 24, 255), (232, 190, 104, 255))
+DISABLED_BUTTON = BoxStyle((42, 44, 50, 255), (34, 36, 42, 255), (60, 60, 64, 255))
+HOVER = BoxStyle((255, 236, 190, 46), (255, 236, 190, 20), (*GOLD, 255))
+TEXT_BACKGROUND = BoxStyle((14, 15, 20, 215), (14, 15, 20, 215), (14, 15, 20, 215))
+DISABLED_OVERLAY = BoxStyle((14, 15, 20, 150), (14, 15, 20, 150), (50, 50, 54, 255), 3)
 
 
 @cache
@@ -75,17 +79,19 @@ def font(file: str, pixels: int) -> pygame.font.Font:
 
 
 def surface_of(image: Image.Image) -> pygame.Surface:
-    """In pygame's own order of channels, which blits fastest."""
+    """Converts an image to a surface in pygame's own channel order, which blits fastest."""
     return pygame.image.frombuffer(bytearray(image.tobytes("raw", "BGRA")), image.size, "BGRA")
 
 
 @lru_cache(maxsize=256)
-def plate_surface(plate: Plate, size: tuple[int, int], density: float) -> pygame.Surface:
+def box_surface(style: BoxStyle, size: tuple[int, int], pixel_ratio: float) -> pygame.Surface:
     fade = Image.linear_gradient("L").resize(size)
-    face = Image.composite(Image.new("RGBA", size, plate.bottom), Image.new("RGBA", size, plate.top), fade)
-    radius, rim = plate.radius_points * density, plate.rim_points * density
-    rimmed = Image.composite(face, Image.new("RGBA", size, plate.rim), _rounded(size, radius, rim))
-    return surface_of(Image.composite(rimmed, Image.new("RGBA", size, (*plate.rim[:3], 0)), _rounded(size, radius, 0)))
+    face = Image.composite(Image.new("RGBA", size, style.bottom), Image.new("RGBA", size, style.top), fade)
+    radius, border = style.radius_points * pixel_ratio, style.border_points * pixel_ratio
+    bordered = Image.composite(face, Image.new("RGBA", size, style.border), _rounded(size, radius, border))
+    return surface_of(
+        Image.composite(bordered, Image.new("RGBA", size, (*style.border[:3], 0)), _rounded(size, radius, 0))
+    )
 
 
 def _rounded(size: tuple[int, int], radius: float, inset: float) -> Image.Image:

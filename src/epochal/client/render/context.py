@@ -1,4 +1,4 @@
-"""Getting hold of OpenGL, with or without a window, and getting pictures out of it."""
+"""Creates OpenGL contexts, with or without a window, and reads pictures back from framebuffers."""
 
 import sys
 from typing import Any
@@ -14,7 +14,7 @@ EGL_REMEDY = "install Mesa's EGL (on Debian: apt install libegl1 libegl-mesa0 li
 
 
 def window_context() -> moderngl.Context:
-    """That of the window that pygame has just made."""
+    """Returns the context of the window that pygame has just opened."""
     return _context(DRIVER_REMEDY)
 
 
@@ -40,5 +40,5 @@ def picture(framebuffer: moderngl.Framebuffer) -> Image.Image:
 def _context(remedy: str, **settings: Any) -> moderngl.Context:
     try:
         return moderngl.create_context(require=OPENGL_VERSION, **settings)
-    except Exception as error:  # The loaders raise nothing more exact.
+    except Exception as error:  # The OpenGL loaders raise no more specific type.
         raise GameError(f"OpenGL 3.3 is not available ({error}); {remedy}") from None

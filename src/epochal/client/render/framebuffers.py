@@ -1,4 +1,4 @@
-"""The pictures that a frame is built in: the shadow map, and the world before it goes to the caller's framebuffer."""
+"""The offscreen framebuffers of a frame, and the OpenGL state of each render pass."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,9 @@ import moderngl
 from epochal.client.render.gpu import Gpu, bind
 
 
-class Canvas:
+class RenderTargets:
+    """The shadow map, and the multisampled world image that is finally copied to the caller's framebuffer."""
+
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
         side = gpu.quality.shadow_side
@@ -18,14 +20,14 @@ class Canvas:
         self._shadows.filter = moderngl.LINEAR, moderngl.LINEAR
         self._shadows.repeat_x = self._shadows.repeat_y = False
         self._shadow_target = gpu.own(gpu.context.framebuffer(depth_attachment=self._shadows))
-        self._finish = gpu.shape(gpu.program("finish"))
+        self._finish = gpu.vertex_array(gpu.program("finish"))
         self._size: tuple[int, int] | None = None
         self._sized: list[Any] = []
 
     def begin_shadows(self) -> None:
         self._shadow_target.use()
         self._shadow_target.clear()
-        # Skipping the faces that are turned from the sun halves the work, but a one-sided flag may lose its shadow.
+        # Back-face culling halves the work, but a one-sided flag may lose its shadow.
         self._gpu.context.enable_only(moderngl.DEPTH_TEST | (0 if self._gpu.quality.is_fine else moderngl.CULL_FACE))
 
     def begin_world(self, size: tuple[int, int]) -> None:

@@ -1,28 +1,28 @@
-"""The patch of ground in view, and how the sun's shadows are fitted to it."""
+"""Frustum culling, and fitting the shadow map to the ground in view."""
 
 from math import ceil, cos, dist, floor, log2, sin
 
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.client.world.camera import LENS, Camera, Vector
+from epochal.client.world.camera import FOCAL_LENGTH, Camera, Vector
 from epochal.client.world.ground_surface import SAMPLES_PER_TILE
 from epochal.client.world.scene import Floats, Scene
 
 SUN = np.array([0.62, -0.16, 0.77]) / np.linalg.norm([0.62, -0.16, 0.77])
-"""Towards it. It lights the fronts of buildings, and at the usual yaw throws shadows to the left."""
+"""Points towards the sun. It lights the fronts of buildings, and at the default yaw casts shadows to the left."""
 TALLEST = 3.0
-"""What stands this high is drawn while its feet are still below the window."""
+"""An entity up to this tall is drawn even while its feet are below the window."""
 SLACK_PER_DISTANCE = 0.03
 SHADOW_DEPTH_TILES = 16.0
 SHADOW_SIZES_PER_DOUBLING = 4
 HEIGHTS_READ_MAX = 200_000
 
 
-class View:
-    """It takes in a little more than the camera sees, so that what was culled for it lasts while the camera creeps.
+class ViewFrustum:
+    """The trapezoid of ground that the camera sees, with a margin so that culling survives small camera moves.
 
-    It is measured `across` to the right of the eye and `along` in front of it, both on the level.
+    It is measured horizontally: `across` to the right of the eye, and `along` in front of it.
     """
 
     def __init__(self, camera: Camera, pixels: tuple[int, int], shadow_side: int) -> None:
@@ -38,29 +38,29 @@ class View:
             self._fit(camera, float(heights.min()), float(heights.max()))
         corners = self._corners()
         self.box = np.maximum(corners.min(axis=0), 0), np.minimum(corners.max(axis=0), camera.ground.size)
-        """The least and the greatest place of the map that may be in view."""
+        """The corners of the bounding box of the map in view."""
         self.passes_edge = bool((corners < 0).any() or (corners > camera.ground.size).any())
         self._to_shadow, self._shadow_texel_tiles = self._fit_shadows(shadow_side)
 
-    def serves(self, camera: Camera, pixels: tuple[int, int]) -> bool:
+    def is_valid_for(self, camera: Camera, pixels: tuple[int, int]) -> bool:
         moved = max(map(dist, self._outline, camera.outline(self._lowest)))
         return moved < self._slack and (pixels, tuple(camera.size)) == (self.pixels, self._size)
 
-    def block(self, camera: Camera, scene: Scene, time_s: float) -> Floats:
-        """The `View` block of shaders/view.glsl."""
-        span_s, pose, density = scene.time_s - scene.from_s, camera.pose, _pixels_per_point(camera, self.pixels)
+    def uniform_block(self, camera: Camera, scene: Scene, time_s: float) -> Floats:
+        """Returns the data of the `View` uniform block in shaders/view.glsl."""
+        span_s, pose, pixel_ratio = scene.time_s - scene.from_s, camera.pose, _pixels_per_point(camera, self.pixels)
         blend = min(max((time_s - scene.from_s) / span_s, 0), 1) if span_s > 0 else 1
         vectors: list[list[float]] = [
-            [*pose.eye, camera.points_per_tile * density * camera.distance],
-            [*pose.right, density],
+            [*pose.eye, camera.points_per_tile * pixel_ratio * camera.distance],
+            [*pose.right, pixel_ratio],
             [*pose.up, camera.points_per_tile],
             [*camera.ground.size, *self.pixels],
             [self._shadow_texel_tiles, time_s, blend, span_s],
         ]
         return np.concatenate([camera.matrix().T, self._to_shadow.T, vectors], dtype=np.float32).ravel()
 
-    def sees(self, x: Floats, y: Floats, margin: float | Floats) -> NDArray[np.bool_]:
-        """It errs towards yes."""
+    def contains(self, x: Floats, y: Floats, margin: float | Floats) -> NDArray[np.bool_]:
+        """Returns a conservative mask of the positions in view."""
         (right_x, right_y), (ahead_x, ahead_y) = self._axes.tolist()
         east, south = x - float(self._eye[0]), y - float(self._eye[1])
         across, along = east * right_x + south * right_y, east * ahead_x + south * ahead_y
@@ -74,10 +74,10 @@ class View:
     def _fit(self, camera: Camera, lowest: float, highest: float) -> None:
         self._lowest, self._highest, self._outline = lowest, highest, camera.outline(lowest)
         top_left, *_, bottom_left = self._outline
-        places = np.array([top_left, bottom_left, camera.outline(highest + TALLEST)[-1]])
-        far, *near = ((places - self._eye) @ self._axes[1]).tolist()
+        positions = np.array([top_left, bottom_left, camera.outline(highest + TALLEST)[-1]])
+        far, *near = ((positions - self._eye) @ self._axes[1]).tolist()
         self._near, self._far = min(near) - self._slack, far + self._slack
-        pose, slant = camera.pose, camera.aspect / LENS
+        pose, slant = camera.pose, camera.aspect / FOCAL_LENGTH
         self._spread = float(np.hypot(*pose.forward[:2]) * slant)
         self._half_width_at_eye = float((lowest - pose.eye[2]) * pose.forward[2] * slant + self._slack * (1 + slant))
 
@@ -92,9 +92,10 @@ class View:
         return camera.ground.heights[top:bottom, left:right]
 
     def _fit_shadows(self, side: int) -> tuple[Vector, float]:
-        """A place slides down its sunbeam to level 0, and its height is its depth.
+        """Returns the shadow matrix, and the size of a shadow texel in tiles.
 
-        The map's size changes in steps and it moves by whole texels, so that shadows do not crawl as the view pans.
+        A position is projected along the sun's direction to height 0, and its height is its depth. The shadow map's
+        extent changes in steps and moves by whole texels, so that shadows do not shimmer as the view pans.
         """
         slide, corners = -SUN[:2] / SUN[2], self._corners()
         turned = np.vstack([corners + slide * height for height in (self._lowest, self._highest + 1)]) @ self._axes.T

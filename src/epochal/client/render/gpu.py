@@ -1,4 +1,4 @@
-"""The one door to OpenGL: it compiles shaders, owns what it makes, and counts what is drawn."""
+"""A thin layer over moderngl: it compiles shaders, owns GPU resources, and counts draw calls and triangles."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -13,16 +13,16 @@ from numpy.typing import NDArray
 from epochal.client.render.frustum import SUN
 from epochal.client.render.missile_effects import Sprite
 from epochal.client.render.quality import Quality
-from epochal.client.world.scene import PLAYER_COLORS, Action
+from epochal.client.world.scene import PLAYER_COLORS, EntityAction
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 
 Resource = TypeVar("Resource", bound=Any)
 Attributes = Mapping[str, Sequence[str]]
-"""Each input of a shader, and the consecutive fields of a record that fill it."""
+"""For each vertex attribute of a shader, the consecutive record fields that fill it."""
 
-SAMPLERS = ("image", "heights", "cover", "shadows", "lie", "grain", "ripples", "frames")
-"""Each has the texture unit of its place here, in every shader."""
+SAMPLERS = ("image", "heights", "cover", "shadows", "terrain_map", "grain", "ripples", "frames")
+"""A sampler's index here is its texture unit, in every shader."""
 BLOCKS = ("View", "Mesh")
 _STAGES = ("VERTEX", "FRAGMENT")
 _FORMATS = {"float32": "f4", "int32": "i4", "uint8": "u1"}
@@ -30,21 +30,28 @@ _TEXTURE_FORMATS = {"float32": "f4", "uint8": "f1"}
 
 
 @dataclass
-class Counts:
+class DrawCounts:
+    """The draw calls and triangles of a frame."""
+
     draw_calls: int = 0
     triangles: int = 0
-    """A point counts as the two that would cover it."""
+    """A point counts as two triangles."""
 
 
 @dataclass(frozen=True)
-class Input:
+class VertexInput:
+    """A buffer of records, and the vertex attributes that they fill."""
+
     buffer: moderngl.Buffer
     record: np.dtype[Any]
     attributes: Attributes
     per_instance: bool = False
 
     def layout(self, program: moderngl.Program) -> tuple[Any, ...]:
-        """As moderngl takes it. Whatever the program does not read is padding."""
+        """Returns the buffer's entry for moderngl's `vertex_array`.
+
+        Fields that the program does not read become padding.
+        """
         assert self.record.fields is not None
         read = [name for name in self.attributes if program.get(name, None) is not None]
         parts, at = [], 0
@@ -58,9 +65,11 @@ class Input:
 
 
 class Gpu:
+    """Creates and releases a renderer's GPU resources, and makes its draw calls."""
+
     def __init__(self, context: moderngl.Context, quality: Quality) -> None:
         self.context, self.quality = context, quality
-        self.counts = Counts()
+        self.counts = DrawCounts()
         self._owned: dict[int, Any] = {}
         self._programs: dict[tuple[str, ...], moderngl.Program] = {}
 
@@ -75,10 +84,13 @@ class Gpu:
     def release_all(self) -> None:
         self.release(*reversed(self._owned.values()))
 
-    def program(self, name: str, *switches: str) -> moderngl.Program:
-        """From shaders/NAME.glsl, which holds both stages. Each switch is defined."""
-        if (key := (name, *switches)) not in self._programs:
-            defined = [*switches, *["FINE"] * self.quality.is_fine]
+    def program(self, name: str, *defines: str) -> moderngl.Program:
+        """Compiles shaders/NAME.glsl, which contains both stages, with these preprocessor defines.
+
+        Programs are cached.
+        """
+        if (key := (name, *defines)) not in self._programs:
+            defined = [*defines, *["FINE"] * self.quality.is_fine]
             vertex, fragment = (_preamble([stage, *defined]) + _source(f"{name}.glsl") for stage in _STAGES)
             program = self._programs[key] = self.own(self.context.program(vertex, fragment))
             for member in program:
@@ -89,7 +101,7 @@ class Gpu:
         return self._programs[key]
 
     def texture(self, texels: NDArray[Any], *, repeats: bool = False, mipmaps: bool = False) -> moderngl.Texture:
-        """From an array by row and column, and perhaps channel."""
+        """Uploads an array indexed by row, column and optionally channel."""
         height, width, channels = np.atleast_3d(texels).shape
         data, kind = np.ascontiguousarray(texels), _TEXTURE_FORMATS[texels.dtype.name]
         texture = self.own(self.context.texture((width, height), channels, data, dtype=kind))
@@ -105,35 +117,37 @@ class Gpu:
             return self.own(self.context.buffer(reserve=256, dynamic=True))
         return self.own(self.context.buffer(np.ascontiguousarray(data)))
 
-    def input(self, name: str, rows: NDArray[Any]) -> Input:
-        """A row for each vertex."""
-        return Input(self.buffer(rows), np.dtype([(name, rows.dtype, rows.shape[1])]), {name: [name]})
+    def input(self, name: str, rows: NDArray[Any]) -> VertexInput:
+        """Uploads one vertex attribute from an array with a row for each vertex."""
+        return VertexInput(self.buffer(rows), np.dtype([(name, rows.dtype, rows.shape[1])]), {name: [name]})
 
-    def shape(
-        self, program: moderngl.Program, inputs: Sequence[Input] = (), indices: moderngl.Buffer | None = None
+    def vertex_array(
+        self, program: moderngl.Program, inputs: Sequence[VertexInput] = (), indices: moderngl.Buffer | None = None
     ) -> moderngl.VertexArray:
         layouts = [layout for each in inputs if (layout := each.layout(program))]
         return self.own(self.context.vertex_array(program, layouts, indices))
 
-    def draw(self, shape: moderngl.VertexArray, vertices: int, instances: int = 1, *, as_points: bool = False) -> None:
+    def draw(
+        self, vertex_array: moderngl.VertexArray, vertices: int, instances: int = 1, *, as_points: bool = False
+    ) -> None:
         if vertices and instances:
             self.counts.draw_calls += 1
             self.counts.triangles += instances * (2 * vertices if as_points else vertices // 3)
-            shape.render(moderngl.POINTS if as_points else moderngl.TRIANGLES, vertices, instances=instances)
+            vertex_array.render(moderngl.POINTS if as_points else moderngl.TRIANGLES, vertices, instances=instances)
 
 
-class Stream:
-    """Records that are sent again and again. It starts at offset 0, as OpenGL 3.3 has no base instance."""
+class StreamBuffer:
+    """A vertex buffer that is refilled often. It is always drawn from offset 0, as OpenGL 3.3 has no base instance."""
 
     def __init__(self, gpu: Gpu, record: np.dtype[Any], attributes: Attributes, *, per_instance: bool = True) -> None:
         self._buffer = gpu.buffer()
         self.count = 0
-        self.input = Input(self._buffer, record, attributes, per_instance)
+        self.input = VertexInput(self._buffer, record, attributes, per_instance)
 
     def fill(self, records: Columns) -> None:
         self.count = len(records)
         if self.count:
-            # Fresh storage, so as not to wait for a draw that still reads the old.
+            # Orphaning avoids a stall on a draw call that still reads the old data.
             self._buffer.orphan(records.nbytes)
             self._buffer.write(records.view(np.uint8))
 
@@ -144,19 +158,19 @@ def bind(**textures: moderngl.Texture) -> None:
 
 
 def set_uniforms(program: moderngl.Program, **values: object) -> None:
-    """A shader's switches may have left some unused, and those are skipped."""
+    """Sets uniforms, skipping any that the shader's defines have left unused."""
     for name, value in values.items():
         if isinstance(uniform := program.get(name, None), moderngl.Uniform):
             uniform.value = value
 
 
-def _preamble(switches: Sequence[str]) -> str:
+def _preamble(defines: Sequence[str]) -> str:
     colors = ", ".join(f"vec3{color} / 255.0" for color in PLAYER_COLORS)
     return "\n".join(
         [
             "#version 330 core",
-            *(f"#define {switch}" for switch in switches),
-            *(f"const uint {member.name} = {member.value}u;" for member in (*Action, *Kind, *Sprite)),
+            *(f"#define {switch}" for switch in defines),
+            *(f"const uint {member.name} = {member.value}u;" for member in (*EntityAction, *Kind, *Sprite)),
             f"const vec3 PLAYER_COLORS[{len(PLAYER_COLORS)}] = vec3[]({colors});",
             f"const vec3 SUN = vec3{tuple(SUN.tolist())};",
             "",

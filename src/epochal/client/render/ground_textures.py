@@ -1,4 +1,4 @@
-"""The ground's textures, made from noise and from the lie of the land."""
+"""Generates the ground's textures from noise and from the heightmap."""
 
 from functools import cache
 
@@ -13,7 +13,7 @@ from epochal.client.world.scene import Floats
 Texels = NDArray[np.uint8]
 
 SUNLIGHT, ROCK, WATER, DRYNESS = range(4)
-"""The channels of `lie`."""
+"""The channels of `terrain_map`."""
 GRAIN_SIDE = 512
 RIPPLE_SIDE = 256
 RELIEF = 1.7
@@ -24,7 +24,10 @@ SHELF_TILES = 1.6
 
 @cache
 def grain() -> Texels:
-    """It repeats. The channels are the light and dark of grass, soil and rock, and blotches that fray their borders."""
+    """Returns a tiling detail texture.
+
+    Its channels are the brightness of grass, soil and rock, and noise that roughens their borders.
+    """
     noise = _Noise((GRAIN_SIDE, GRAIN_SIDE), seed=1)
     blades = noise((1.3, 0.55)) * (noise(5) > 0) + noise((0.55, 1.3)) * 0.6
     grass = 0.075 * blades + 0.055 * noise(3) + 0.05 * noise(11)
@@ -38,15 +41,15 @@ def grain() -> Texels:
 
 @cache
 def ripples() -> Texels:
-    """It repeats. The channels are the two slopes of small waves, their height, and slow swirls."""
+    """Returns a tiling water texture. Its channels are the two slopes of small waves, their height, and slow swirls."""
     noise = _Noise((RIPPLE_SIDE, RIPPLE_SIDE), seed=2)
     waves = noise((2, 4)) + 1.5 * noise(7)
     slopes = [np.roll(waves, 1, axis) - np.roll(waves, -1, axis) for axis in (1, 0)]
     return _texels(*(0.5 + 0.15 * channel / channel.std() for channel in (*slopes, waves, noise(18))))
 
 
-def lie(ground: Ground) -> Texels:
-    """By sample. For `WATER` the shore is at a half, and the lake deepens from there."""
+def terrain_map(ground: Ground) -> Texels:
+    """Returns a texel for each heightmap sample. In `WATER` the shore is at a half, and higher values are deeper."""
     south, east = np.gradient(ground.heights * RELIEF, 1 / SAMPLES_PER_TILE)
     facing = (SUN[2] - east * SUN[0] - south * SUN[1]) / np.sqrt(1 + east**2 + south**2)
     steep = np.clip(np.hypot(east, south) / RELIEF - 0.8, 0, 1)
@@ -55,11 +58,11 @@ def lie(ground: Ground) -> Texels:
     noise = _Noise(ground.heights.shape, seed=3)
     upland = np.tanh((ground.heights - ground.heights.mean()) / 2)
     dryness = 0.5 + 0.13 * noise(13) + 0.07 * noise(3.5) + 0.05 * noise(1) + 0.22 * upland - 0.4 * offshore
-    return _texels(facing * _clear_of_hills(ground.heights), np.maximum(ground.rock, steep), water, dryness)
+    return _texels(facing * _terrain_shadow(ground.heights), np.maximum(ground.rock, steep), water, dryness)
 
 
-def _clear_of_hills(heights: Floats) -> Floats:
-    """1 where the sun reaches the ground, and 0 in the shadow of the land itself, which never moves."""
+def _terrain_shadow(heights: Floats) -> Floats:
+    """Returns 1 where the sun reaches the ground and 0 where hills shade it. The sun never moves."""
     rows, columns = heights.shape
     padded = np.pad(heights, SHADE_REACH_SAMPLES, "edge")
     blocked = np.zeros_like(heights)

@@ -1,4 +1,4 @@
-"""How each missile looks as it leaves, flies and lands. Lengths are in tiles."""
+"""The particle effects of missiles, fires and collapsing buildings. Lengths are in tiles."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -9,6 +9,8 @@ from epochal.client.art.model import Missile
 
 
 class Sprite(IntEnum):
+    """The shapes that shaders/particle.glsl can draw."""
+
     PUFF = 0
     GLOW = 1
     BALL = 2
@@ -17,26 +19,28 @@ class Sprite(IntEnum):
     FLAG = 5
 
 
-class Spark(NamedTuple):
+class ParticleSpec(NamedTuple):
+    """One particle of an effect."""
+
     sprite: Sprite
     color: tuple[int, int, int, int]
     radii: tuple[float, float]
-    """At its birth and at its death."""
+    """At the start and the end of its life."""
     life_s: float = 0
-    """One with no life of its own is the missile, and flies the whole way."""
+    """0 marks the missile itself, which lives for the whole flight."""
     at: float = 1
-    """The share of the way at which it is born."""
+    """How far along the flight it is spawned, from 0 to 1."""
     scatter: float = 0
     rise: float = 0
     half_length: float = 0
 
 
-SPARK = np.dtype(
+PARTICLE_SPEC = np.dtype(
     [
         ("sprite", np.uint8),
         ("color", np.uint8, 4),
         ("radii", np.float32, 2),
-        *((name, np.float32) for name in Spark._fields[3:]),
+        *((name, np.float32) for name in ParticleSpec._fields[3:]),
     ]
 )
 
@@ -44,50 +48,54 @@ WOOD, IRON, STONE = (240, 222, 180, 255), (50, 48, 48, 255), (150, 145, 135, 255
 DUST, POWDER, SOOT = (196, 178, 142, 170), (232, 230, 224, 150), (66, 62, 60, 215)
 FLASH, FIRE, LASER = (255, 226, 150, 255), (255, 132, 36, 255), (110, 225, 255, 255)
 
-_NICK = [Spark(Sprite.PUFF, DUST, (0.04, 0.15), life_s=0.3, rise=0.05)]
-_THUD = [Spark(Sprite.PUFF, DUST, (0.12, 0.42), life_s=0.9, scatter=0.4, rise=0.25)] * 4
+_SMALL_IMPACT = [ParticleSpec(Sprite.PUFF, DUST, (0.04, 0.15), life_s=0.3, rise=0.05)]
+_HEAVY_IMPACT = [ParticleSpec(Sprite.PUFF, DUST, (0.12, 0.42), life_s=0.9, scatter=0.4, rise=0.25)] * 4
 _BLAST = [
-    *[Spark(Sprite.PUFF, SOOT, (0.25, 0.75), life_s=1.4, scatter=0.4, rise=0.8)] * 3,
-    *[Spark(Sprite.GLOW, FIRE, (0.3, 0.6), life_s=0.45, scatter=0.3, rise=0.3)] * 2,
-    Spark(Sprite.GLOW, FLASH, (0.3, 0.7), life_s=0.14),
+    *[ParticleSpec(Sprite.PUFF, SOOT, (0.25, 0.75), life_s=1.4, scatter=0.4, rise=0.8)] * 3,
+    *[ParticleSpec(Sprite.GLOW, FIRE, (0.3, 0.6), life_s=0.45, scatter=0.3, rise=0.3)] * 2,
+    ParticleSpec(Sprite.GLOW, FLASH, (0.3, 0.7), life_s=0.14),
 ]
 
 
-def _muzzle(size: float) -> list[Spark]:
+def _muzzle(size: float) -> list[ParticleSpec]:
     return [
-        Spark(Sprite.PUFF, POWDER, (0.5 * size, 1.8 * size), life_s=1.0, at=0, scatter=size, rise=0.3),
-        Spark(Sprite.GLOW, FLASH, (size, 1.5 * size), life_s=0.12, at=0),
+        ParticleSpec(Sprite.PUFF, POWDER, (0.5 * size, 1.8 * size), life_s=1.0, at=0, scatter=size, rise=0.3),
+        ParticleSpec(Sprite.GLOW, FLASH, (size, 1.5 * size), life_s=0.12, at=0),
     ]
 
 
-def _trail(spark: Spark, count: int) -> list[Spark]:
-    return [spark._replace(at=(step + 1) / (count + 1)) for step in range(count)]
+def _trail(spec: ParticleSpec, count: int) -> list[ParticleSpec]:
+    return [spec._replace(at=(step + 1) / (count + 1)) for step in range(count)]
 
 
-SPARKS = {
-    Missile.ARROW: [Spark(Sprite.SHAFT, WOOD, (0.026, 0.026), half_length=0.19), *_NICK],
-    Missile.SPEAR: [Spark(Sprite.SHAFT, WOOD, (0.03, 0.03), half_length=0.3), *_NICK],
-    Missile.STONE: [Spark(Sprite.BALL, STONE, (0.07, 0.07)), *_THUD],
-    Missile.BULLET: [Spark(Sprite.TRACER, FLASH, (0.02, 0.02), half_length=0.25), *_muzzle(0.13), *_NICK],
-    Missile.SHELL: [Spark(Sprite.BALL, IRON, (0.06, 0.06)), *_muzzle(0.3), *_BLAST],
+MISSILE_PARTICLES = {
+    Missile.ARROW: [ParticleSpec(Sprite.SHAFT, WOOD, (0.026, 0.026), half_length=0.19), *_SMALL_IMPACT],
+    Missile.SPEAR: [ParticleSpec(Sprite.SHAFT, WOOD, (0.03, 0.03), half_length=0.3), *_SMALL_IMPACT],
+    Missile.STONE: [ParticleSpec(Sprite.BALL, STONE, (0.07, 0.07)), *_HEAVY_IMPACT],
+    Missile.BULLET: [
+        ParticleSpec(Sprite.TRACER, FLASH, (0.02, 0.02), half_length=0.25),
+        *_muzzle(0.13),
+        *_SMALL_IMPACT,
+    ],
+    Missile.SHELL: [ParticleSpec(Sprite.BALL, IRON, (0.06, 0.06)), *_muzzle(0.3), *_BLAST],
     Missile.ROCKET: [
-        Spark(Sprite.TRACER, FIRE, (0.07, 0.07), half_length=0.25),
-        *_trail(Spark(Sprite.PUFF, POWDER, (0.14, 0.36), life_s=0.8, rise=0.1), 8),
+        ParticleSpec(Sprite.TRACER, FIRE, (0.07, 0.07), half_length=0.25),
+        *_trail(ParticleSpec(Sprite.PUFF, POWDER, (0.14, 0.36), life_s=0.8, rise=0.1), 8),
         *_BLAST,
     ],
     Missile.FLAME: [
-        *_trail(Spark(Sprite.GLOW, FIRE, (0.12, 0.38), life_s=0.45, scatter=0.1, rise=0.15), 7),
-        Spark(Sprite.PUFF, SOOT, (0.1, 0.4), life_s=1.0, rise=0.6),
+        *_trail(ParticleSpec(Sprite.GLOW, FIRE, (0.12, 0.38), life_s=0.45, scatter=0.1, rise=0.15), 7),
+        ParticleSpec(Sprite.PUFF, SOOT, (0.1, 0.4), life_s=1.0, rise=0.6),
     ],
     Missile.BEAM: [
-        Spark(Sprite.TRACER, LASER, (0.05, 0.05), half_length=0.6),
-        Spark(Sprite.GLOW, LASER, (0.15, 0.2), life_s=0.12, at=0),
-        Spark(Sprite.GLOW, LASER, (0.15, 0.4), life_s=0.25),
+        ParticleSpec(Sprite.TRACER, LASER, (0.05, 0.05), half_length=0.6),
+        ParticleSpec(Sprite.GLOW, LASER, (0.15, 0.2), life_s=0.12, at=0),
+        ParticleSpec(Sprite.GLOW, LASER, (0.15, 0.4), life_s=0.25),
     ],
 }
 ARCS = {Missile.ARROW: 0.16, Missile.SPEAR: 0.11, Missile.STONE: 0.22, Missile.SHELL: 0.07, Missile.ROCKET: 0.04}
-"""How high it climbs, as a share of how far it goes. The rest fly straight."""
+"""The height of a missile's arc, as a share of its range. Missiles that are not listed fly straight."""
 
-RAZED = Spark(Sprite.PUFF, DUST, (0.4, 1.0), life_s=2.0, scatter=0.4, rise=0.7)
-SMOKE = Spark(Sprite.PUFF, SOOT, (0.22, 0.85), life_s=3.6, scatter=0.25, rise=2.2)
-BLAZE = Spark(Sprite.GLOW, FIRE, (0.3, 0.1), life_s=0.8, scatter=0.05, rise=0.55)
+COLLAPSE_DUST = ParticleSpec(Sprite.PUFF, DUST, (0.4, 1.0), life_s=2.0, scatter=0.4, rise=0.7)
+SMOKE = ParticleSpec(Sprite.PUFF, SOOT, (0.22, 0.85), life_s=3.6, scatter=0.25, rise=2.2)
+BLAZE = ParticleSpec(Sprite.GLOW, FIRE, (0.3, 0.1), life_s=0.8, scatter=0.05, rise=0.55)

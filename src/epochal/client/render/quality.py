@@ -1,4 +1,4 @@
-"""How much work a picture may take."""
+"""The graphics quality presets, and how one is chosen."""
 
 import os
 from dataclasses import dataclass
@@ -11,18 +11,20 @@ SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic 
 
 @dataclass(frozen=True)
 class Quality:
+    """The settings of a graphics quality preset."""
+
     samples: int
-    """To a pixel, for antialiasing. 0 is none."""
+    """Samples per pixel for antialiasing. 0 turns it off."""
     shadow_side: int
     is_fine: bool
     """Whether shadows are softened, and the ground has a second, finer grain."""
     pixels_per_triangle: float
     """A model is drawn at the finest level that covers this many pixels for each of its triangles."""
-    speck_under_pixels: float
+    impostor_under_pixels: float
 
 
-LOW = Quality(samples=0, shadow_side=1024, is_fine=False, pixels_per_triangle=7, speck_under_pixels=5)
-HIGH = Quality(samples=4, shadow_side=2048, is_fine=True, pixels_per_triangle=0.7, speck_under_pixels=4)
+LOW = Quality(samples=0, shadow_side=1024, is_fine=False, pixels_per_triangle=7, impostor_under_pixels=5)
+HIGH = Quality(samples=4, shadow_side=2048, is_fine=True, pixels_per_triangle=0.7, impostor_under_pixels=4)
 QUALITIES = {"low": LOW, "high": HIGH}
 
 
@@ -32,8 +34,8 @@ def quality_for(renderer_name: str) -> Quality:
 
 
 def chosen_quality() -> Quality | None:
-    if not (chosen := os.environ.get(VARIABLE)):
+    if not (selected := os.environ.get(VARIABLE)):
         return None
-    if chosen.lower() not in QUALITIES:
-        raise GameError(f"is {chosen!r}; set it to {' or '.join(QUALITIES)}, or unset it", [VARIABLE])
-    return QUALITIES[chosen.lower()]
+    if selected.lower() not in QUALITIES:
+        raise GameError(f"is {selected!r}; set it to {' or '.join(QUALITIES)}, or unset it", [VARIABLE])
+    return QUALITIES[selected.lower()]

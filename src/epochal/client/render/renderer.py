@@ -1,155 +1,170 @@
-"""Draws scenes. docs/epochal/concepts/rendering.md describes a frame."""
+"""The renderer's entry point. docs/epochal/concepts/rendering.md describes the passes of a frame."""
 
 from functools import partial
 
 import moderngl
 import numpy as np
 
-from epochal.client.art.model import Art
-from epochal.client.common.record_arrays import joined, where
+from epochal.client.art.model import ArtSource
+from epochal.client.common.record_arrays import concatenate_records, filter_records
 from epochal.client.render import level_of_detail
-from epochal.client.render.framebuffers import Canvas
-from epochal.client.render.frustum import View
-from epochal.client.render.gpu import BLOCKS, Counts, Gpu, bind
-from epochal.client.render.ground_overlays import Cover
-from epochal.client.render.instancing import Crowd
-from epochal.client.render.meshes import Meshes
-from epochal.client.render.model_table import Looks
+from epochal.client.render.framebuffers import RenderTargets
+from epochal.client.render.frustum import ViewFrustum
+from epochal.client.render.gpu import BLOCKS, DrawCounts, Gpu, bind
+from epochal.client.render.ground_overlays import GroundOverlays
+from epochal.client.render.instancing import InstanceGroup
+from epochal.client.render.meshes import MeshCache
+from epochal.client.render.model_table import ModelTable
 from epochal.client.render.particles import Particles
 from epochal.client.render.quality import Quality, quality_for
-from epochal.client.render.scaffolds import scaffold_looks
-from epochal.client.render.selection_markers import Marks, ghost_things
-from epochal.client.render.terrain import Terrain
+from epochal.client.render.scaffolds import scaffold_model_ids
+from epochal.client.render.selection_markers import SelectionMarkers, ghost_entities
+from epochal.client.render.terrain import TerrainRenderer
 from epochal.client.world.camera import Camera
 from epochal.client.world.ground_surface import Ground
-from epochal.client.world.scene import SHOT, THING, UNEXPLORED, Land, Overlay, Scene
+from epochal.client.world.scene import SCENE_ENTITY, SHOT, UNEXPLORED, Land, Overlay, Scene
 from epochal.sim.kernel.enums import Kind
 
-FALLEN_S = 14
-"""By then shaders/model.glsl has sunk them."""
-FALLEN_MAX = 5000
+CORPSE_S = 14
+"""By this time shaders/model.glsl has sunk a corpse into the ground."""
+CORPSES_MAX = 5000
 OTHER_DRAW_CALLS = 32
-"""Kept for the ground, specks, marks, particles and the HUD."""
+"""Reserved for the ground, impostors, selection markers, particles and the HUD."""
 OTHER_TRIANGLES = 100
 TRIANGLES_STEP = 20_000
-"""What is spare for the models is rounded down to this, so that a puff of smoke does not call for a new plan."""
+"""The models' budget is rounded down to a multiple of this, so that a puff of smoke does not force a new LOD plan."""
 
 
 class Renderer:
+    """Draws the scenes of one game."""
+
     def __init__(
-        self, context: moderngl.Context, art: Art, ground: Ground, land: Land, quality: Quality | None = None
+        self, context: moderngl.Context, art: ArtSource, ground: Ground, land: Land, quality: Quality | None = None
     ) -> None:
         gpu = self.gpu = Gpu(context, quality or quality_for(context.info["GL_RENDERER"]))
-        looks = self._looks = Looks(art, land.type_names)
-        crowd = partial(Crowd, gpu, looks, Meshes(gpu))
-        self._things, self._sites, self._ghosts = crowd(), crowd("SITES"), crowd("GHOSTS")
-        self._fallen, self._scaffolds = crowd("FALLEN"), crowd("SCAFFOLDS", looks_of=partial(scaffold_looks, looks))
-        self._solids = self._things, self._scaffolds, self._sites, self._fallen
-        self._canvas, self._terrain, self._cover = Canvas(gpu), Terrain(gpu, ground), Cover(gpu, land)
-        self._marks, self._particles = Marks(gpu, looks), Particles(gpu, art, looks, land.type_names)
+        model_table = self._model_table = ModelTable(art, land.type_names)
+        group = partial(InstanceGroup, gpu, model_table, MeshCache(gpu))
+        self._entities, self._sites, self._ghosts = group(), group("SITES"), group("GHOSTS")
+        self._corpses, self._scaffolds = (
+            group("CORPSES"),
+            group("SCAFFOLDS", model_ids_of=partial(scaffold_model_ids, model_table)),
+        )
+        self._solids = self._entities, self._scaffolds, self._sites, self._corpses
+        self._targets, self._terrain, self._ground_overlays = (
+            RenderTargets(gpu),
+            TerrainRenderer(gpu, ground),
+            GroundOverlays(gpu, land),
+        )
+        self._markers, self._particles = (
+            SelectionMarkers(gpu, model_table),
+            Particles(gpu, art, model_table, land.type_names),
+        )
         self._view_block = gpu.buffer()
-        self._view: View | None = None
+        self._view: ViewFrustum | None = None
         self._planned_for: object = None
-        nothing = self._dead = self._buildings = np.zeros(0, THING)
+        nothing = self._dead = self._buildings = np.zeros(0, SCENE_ENTITY)
         self._scene = Scene(0, 0, nothing, nothing, np.full_like(land.terrain, UNEXPLORED), nothing, np.zeros(0, SHOT))
 
     @property
-    def counts(self) -> Counts:
-        """Of the last frame, over all its passes."""
+    def counts(self) -> DrawCounts:
+        """The counts of the last frame, over all its passes."""
         return self.gpu.counts
 
     def take(self, scene: Scene) -> None:
-        """It makes no call to OpenGL, and may be called many times between two frames."""
+        """Sets the scene to draw. It makes no OpenGL call, and may be called many times between two frames."""
         self._scene = scene
-        self._buildings = where(scene.things, scene.things["kind"] == Kind.BUILDING)
-        self._things.replace(scene.things)
+        self._buildings = filter_records(scene.entities, scene.entities["kind"] == Kind.BUILDING)
+        self._entities.replace(scene.entities)
         self._sites.replace(scene.sites)
-        self._scaffolds.replace(where(self._buildings, self._buildings["progress"] < 1))
-        self._bury(scene)
-        self._cover.take(scene, self._buildings)
-        self._particles.take(scene)
+        self._scaffolds.replace(filter_records(self._buildings, self._buildings["progress"] < 1))
+        self._update_corpses(scene)
+        self._ground_overlays.set_scene(scene, self._buildings)
+        self._particles.set_scene(scene)
 
     def draw(self, framebuffer: moderngl.Framebuffer, camera: Camera, time_s: float, overlay: Overlay) -> None:
-        """Fills the framebuffer's viewport, and leaves it in use with no test or blending on. It needs no depth."""
-        self.gpu.counts = Counts()
+        """Fills the framebuffer's viewport, which needs no depth buffer.
+
+        It is left bound, with depth testing and blending off.
+        """
+        self.gpu.counts = DrawCounts()
         _, _, width, height = framebuffer.viewport
         if width > 0 and height > 0:
             view = self._view_from(camera, (width, height))
             self._prepare(view, time_s, overlay)
             self._view_block.orphan()
-            self._view_block.write(view.block(camera, self._scene, time_s))
-            self._paint(view)
-            self._canvas.present(framebuffer)
+            self._view_block.write(view.uniform_block(camera, self._scene, time_s))
+            self._draw_passes(view)
+            self._targets.present(framebuffer)
 
     def release(self) -> None:
         self.gpu.release_all()
 
-    def _bury(self, scene: Scene) -> None:
-        """For the fallen, `progress` is the time of death and `health` is how much of a building stood."""
-        self._dead = where(self._dead, self._dead["progress"] > scene.from_s - FALLEN_S)
-        if len(scene.fallen):
-            fallen = scene.fallen.copy()
-            fallen["health"], fallen["progress"] = fallen["progress"], scene.from_s
-            self._dead = joined(self._dead, fallen)[-FALLEN_MAX:]
-        self._fallen.replace(self._dead)
+    def _update_corpses(self, scene: Scene) -> None:
+        """In a corpse's record, `progress` is the time of death and `health` is how much of a building was built."""
+        self._dead = filter_records(self._dead, self._dead["progress"] > scene.from_s - CORPSE_S)
+        if len(scene.deaths):
+            deaths = scene.deaths.copy()
+            deaths["health"], deaths["progress"] = deaths["progress"], scene.from_s
+            self._dead = concatenate_records(self._dead, deaths)[-CORPSES_MAX:]
+        self._corpses.replace(self._dead)
 
-    def _view_from(self, camera: Camera, pixels: tuple[int, int]) -> View:
-        if self._view is None or not self._view.serves(camera, pixels):
-            self._view = View(camera, pixels, self.gpu.quality.shadow_side)
-            self._terrain.look(self._view)
+    def _view_from(self, camera: Camera, pixels: tuple[int, int]) -> ViewFrustum:
+        if self._view is None or not self._view.is_valid_for(camera, pixels):
+            self._view = ViewFrustum(camera, pixels, self.gpu.quality.shadow_side)
+            self._terrain.update(self._view)
         return self._view
 
-    def _prepare(self, view: View, time_s: float, overlay: Overlay) -> None:
-        self._ghosts.replace(ghosts := ghost_things(overlay.ghost))
-        crowds = *self._solids, self._ghosts
-        for crowd in crowds:
-            crowd.cull(view)
-        self._marks.look(view, overlay, self._things, self._sites, ghosts)
-        self._particles.look(view, time_s, self._buildings, overlay.markers)
-        spent = self._terrain.triangles + self._marks.triangles + self._particles.triangles + OTHER_TRIANGLES
+    def _prepare(self, view: ViewFrustum, time_s: float, overlay: Overlay) -> None:
+        self._ghosts.replace(ghosts := ghost_entities(overlay.ghost))
+        groups = *self._solids, self._ghosts
+        for group in groups:
+            group.cull(view)
+        self._markers.update(view, overlay, self._entities, self._sites, ghosts)
+        self._particles.update(view, time_s, self._buildings, overlay.markers)
+        spent = self._terrain.triangles + self._markers.triangles + self._particles.triangles + OTHER_TRIANGLES
         spare = (level_of_detail.TRIANGLES_MAX - spent) // TRIANGLES_STEP * TRIANGLES_STEP
-        if self._planned_for != (view, spare) or not all(crowd.is_sent for crowd in crowds):
+        if self._planned_for != (view, spare) or not all(group.is_uploaded for group in groups):
             self._planned_for = view, spare
-            self._send(crowds, view, spare)
+            self._upload(groups, view, spare)
 
-    def _send(self, crowds: tuple[Crowd, ...], view: View, triangles: int) -> None:
-        plan = level_of_detail.plan(
-            self._looks,
-            np.array([crowd.counts() for crowd in crowds]),
+    def _upload(self, groups: tuple[InstanceGroup, ...], view: ViewFrustum, triangles: int) -> None:
+        plan = level_of_detail.choose_levels(
+            self._model_table,
+            np.array([group.counts() for group in groups]),
             view.pixels_per_tile,
             self.gpu.quality,
             triangles=triangles,
             draw_calls=level_of_detail.DRAW_CALLS_MAX - OTHER_DRAW_CALLS,
         )
-        for crowd in crowds:
-            crowd.send(plan)
+        for group in groups:
+            group.upload(plan)
 
-    def _paint(self, view: View) -> None:
-        context, canvas = self.gpu.context, self._canvas
+    def _draw_passes(self, view: ViewFrustum) -> None:
+        context, targets = self.gpu.context, self._targets
         context.enable_only(moderngl.NOTHING)
-        self._cover.refresh()
+        self._ground_overlays.refresh()
         self._view_block.bind_to_uniform_block(BLOCKS.index("View"))
-        bind(cover=self._cover.texture, **self._terrain.textures)
+        bind(cover=self._ground_overlays.texture, **self._terrain.textures)
         # Colours are premultiplied. The map's axes are left-handed, which turns outward faces clockwise.
         context.blend_func, context.front_face = (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA), "cw"
 
-        canvas.begin_shadows()
-        for crowd in self._solids:
-            crowd.draw_shadows()
-        canvas.begin_world(view.pixels)
+        targets.begin_shadows()
+        for group in self._solids:
+            group.draw_shadows()
+        targets.begin_world(view.pixels)
         # Models hide much ground, which then need not be shaded.
-        with canvas.models():
-            for crowd in self._solids:
-                crowd.draw()
+        with targets.models():
+            for group in self._solids:
+                group.draw()
         self._terrain.draw()
-        with canvas.translucent():
-            self._marks.draw_on_ground()
-        with canvas.models(moderngl.BLEND):
+        with targets.translucent():
+            self._markers.draw_on_ground()
+        with targets.models(moderngl.BLEND):
             self._ghosts.draw()
-        with canvas.translucent():
+        with targets.translucent():
             self._particles.draw()
         context.enable_only(moderngl.BLEND)
-        self._marks.draw_bars()
+        self._markers.draw_bars()
 
         context.enable_only(moderngl.NOTHING)
         context.blend_func, context.front_face = (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA), "ccw"

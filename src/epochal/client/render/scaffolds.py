@@ -1,13 +1,13 @@
-"""The timber frame that stands round a building while it rises."""
+"""The scaffolding round a building under construction."""
 
 from functools import cache
 from itertools import product
 
 import numpy as np
 
-from epochal.client.art.model import Clip, Mesh, Model
-from epochal.client.render.model_table import Looks, Numbers
-from epochal.client.world.scene import Action
+from epochal.client.art.model import AnimationClip, Mesh, Model
+from epochal.client.render.model_table import ModelIds, ModelTable
+from epochal.client.world.scene import EntityAction
 from epochal.sim.state import Columns
 
 POLE_COLOR, PLANK_COLOR, PENNANT_COLOR = (125, 92, 56, 0), (196, 160, 106, 0), (255, 255, 255, 255)
@@ -17,16 +17,18 @@ BAY_TILES = 0.9
 STOREY = 0.42
 _CORNERS = np.array(list(product((-1, 1), repeat=3)), np.float32)
 _SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [1, 5, 7, 3]])
-"""Of a box whose underside is never seen."""
+"""A box's faces, without the underside, which is never seen."""
 
 Beam = tuple[tuple[float, float, float], tuple[float, float, float], tuple[int, int, int, int]]
-"""Its middle, its half sides and its colour."""
+"""A box's centre, half extents and colour."""
 
 
-def scaffold_looks(looks: Looks, buildings: Columns) -> Numbers:
-    storeys = np.clip(looks.specks["height"][looks.of(buildings)] * 0.6 // STOREY, 0, 3).astype(int)
+def scaffold_model_ids(model_table: ModelTable, buildings: Columns) -> ModelIds:
+    storeys = np.clip(model_table.impostors["height"][model_table.model_ids(buildings)] * 0.6 // STOREY, 0, 3).astype(
+        int
+    )
     sizes = zip(buildings["radius"].tolist(), storeys.tolist(), strict=True)
-    return np.array([looks.number(_scaffold(radius, count)) for radius, count in sizes], np.int16)
+    return np.array([model_table.register(_scaffold(radius, count)) for radius, count in sizes], np.int16)
 
 
 @cache
@@ -49,5 +51,5 @@ def _mesh(beams: list[Beam]) -> Mesh:
         frames=(middles + halves * _CORNERS).reshape(1, -1, 3),
         triangles=triangles.reshape(-1, 3).astype(np.int32),
         colors=colors.repeat(len(_CORNERS), axis=1).reshape(-1, 4).astype(np.uint8),
-        clips={Action.IDLE: Clip(0, 1, 1)},
+        clips={EntityAction.IDLE: AnimationClip(0, 1, 1)},
     )

@@ -1,16 +1,16 @@
-"""What the player's hand adds: rings and plots on the ground, and health bars."""
+"""Draws selection rings, order markers, building footprints and health bars."""
 
 from operator import is_
 
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.client.common.record_arrays import joined, where
-from epochal.client.render.frustum import View
-from epochal.client.render.gpu import Gpu, Stream
-from epochal.client.render.instancing import THING_INPUTS, Crowd
-from epochal.client.render.model_table import Looks
-from epochal.client.world.scene import THING, Ghost, Marker, Overlay
+from epochal.client.common.record_arrays import concatenate_records, filter_records
+from epochal.client.render.frustum import ViewFrustum
+from epochal.client.render.gpu import Gpu, StreamBuffer
+from epochal.client.render.instancing import ENTITY_ATTRIBUTES, InstanceGroup
+from epochal.client.render.model_table import ModelTable
+from epochal.client.world.scene import SCENE_ENTITY, Ghost, Marker, Overlay
 from epochal.sim.kernel.constants import SLOTS
 from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
@@ -23,35 +23,37 @@ SELECTED_FAINTLY = (255, 255, 255, 16)
 RINGS_BRIGHT_MAX = 200
 MARKER_RADIUS = 0.6
 BARS_FROM_POINTS_PER_TILE = 14
-WOUNDS_FROM_POINTS_PER_TILE = 40
-"""From here, whatever is damaged shows a bar."""
+DAMAGE_BARS_FROM_POINTS_PER_TILE = 40
+"""From this zoom, every damaged entity shows a health bar."""
 
 
 class _Layer:
-    """A quad for each thing, with one more value for each."""
+    """Draws a quad for each entity, with one extra instance attribute."""
 
     def __init__(self, gpu: Gpu, extra: np.dtype[np.void], *program: str) -> None:
         self._gpu = gpu
-        self._things = Stream(gpu, THING, THING_INPUTS)
-        self._extras = Stream(gpu, extra, {name: [name] for name in extra.names or ()})
-        self._shape = gpu.shape(gpu.program(*program), [self._things.input, self._extras.input])
+        self._entities = StreamBuffer(gpu, SCENE_ENTITY, ENTITY_ATTRIBUTES)
+        self._extras = StreamBuffer(gpu, extra, {name: [name] for name in extra.names or ()})
+        self._vertex_array = gpu.vertex_array(gpu.program(*program), [self._entities.input, self._extras.input])
 
-    def fill(self, things: Columns, extras: Columns) -> None:
-        self._things.fill(things)
+    def fill(self, entities: Columns, extras: Columns) -> None:
+        self._entities.fill(entities)
         self._extras.fill(np.ascontiguousarray(extras))
 
     @property
     def triangles(self) -> int:
-        return 2 * self._things.count
+        return 2 * self._entities.count
 
     def draw(self) -> None:
-        self._gpu.draw(self._shape, 6, self._things.count)
+        self._gpu.draw(self._vertex_array, 6, self._entities.count)
 
 
-class Marks:
-    def __init__(self, gpu: Gpu, looks: Looks) -> None:
-        self._looks = looks
-        self._rings, self._plots = _Layer(gpu, PAINT, "ring"), _Layer(gpu, PAINT, "ring", "FILLED")
+class SelectionMarkers:
+    """Draws an `Overlay`'s rings and footprints, and the health bars."""
+
+    def __init__(self, gpu: Gpu, model_table: ModelTable) -> None:
+        self._model_table = model_table
+        self._rings, self._footprints = _Layer(gpu, PAINT, "ring"), _Layer(gpu, PAINT, "ring", "FILLED")
         self._bars = _Layer(gpu, TOP, "bar")
         self._sources: tuple[object, ...] = (None,)
         self._selected, self._hovered = Overlay().selected, 0
@@ -59,29 +61,31 @@ class Marks:
 
     @property
     def triangles(self) -> int:
-        return self._rings.triangles + self._plots.triangles + self._bars.triangles
+        return self._rings.triangles + self._footprints.triangles + self._bars.triangles
 
-    def look(self, view: View, overlay: Overlay, things: Crowd, sites: Crowd, ghosts: Columns) -> None:
-        self._fill_plots(overlay, ghosts)
-        sources = view, things.seen, sites.seen, overlay.selected if len(overlay.selected) else None
+    def update(
+        self, view: ViewFrustum, overlay: Overlay, entities: InstanceGroup, sites: InstanceGroup, ghosts: Columns
+    ) -> None:
+        self._fill_footprints(overlay, ghosts)
+        sources = view, entities.visible, sites.visible, overlay.selected if len(overlay.selected) else None
         if overlay.hovered == self._hovered and all(map(is_, sources, self._sources)):
             return
         self._sources, self._hovered = sources, overlay.hovered
         self._select(overlay.selected)
-        chosen, hovered = self._among(things.seen, overlay)
-        chosen_sites, hovered_sites = self._among(sites.seen, overlay)
+        selected, hovered = self._among(entities.visible, overlay)
+        selected_sites, hovered_sites = self._among(sites.visible, overlay)
         ringed = [
-            (where(things.seen, chosen), _selected_color(view, int(np.count_nonzero(chosen)))),
-            (where(things.seen, hovered), HOVERED),
-            (where(sites.seen, chosen_sites), SELECTED),
-            (where(sites.seen, hovered_sites), HOVERED),
+            (filter_records(entities.visible, selected), _selected_color(view, int(np.count_nonzero(selected)))),
+            (filter_records(entities.visible, hovered), HOVERED),
+            (filter_records(sites.visible, selected_sites), SELECTED),
+            (filter_records(sites.visible, hovered_sites), HOVERED),
         ]
         paints = np.concatenate([_paint(len(each), color) for each, color in ringed])
-        self._rings.fill(joined(*(each for each, _ in ringed)), paints)
-        self._fill_bars(view, things, chosen, hovered)
+        self._rings.fill(concatenate_records(*(each for each, _ in ringed)), paints)
+        self._fill_bars(view, entities, selected, hovered)
 
     def draw_on_ground(self) -> None:
-        self._plots.draw()
+        self._footprints.draw()
         self._rings.draw()
 
     def draw_bars(self) -> None:
@@ -92,57 +96,61 @@ class Marks:
             self._selected_by_slot[self._selected % SLOTS] = -1
             self._selected_by_slot[selected % SLOTS] = self._selected = selected
 
-    def _among(self, things: Columns, overlay: Overlay) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Which are selected, and which is hovered over without being so."""
+    def _among(self, entities: Columns, overlay: Overlay) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Returns two masks: the selected entities, and the hovered one if it is not selected."""
         if not (len(overlay.selected) or overlay.hovered):
-            return (np.zeros(len(things), bool),) * 2
-        ids = things["id"].copy()
+            return (np.zeros(len(entities), bool),) * 2
+        ids = entities["id"].copy()
         is_selected = self._selected_by_slot.take(ids & (SLOTS - 1)) == ids
         return is_selected, (ids == overlay.hovered) & ~is_selected
 
-    def _fill_plots(self, overlay: Overlay, ghosts: Columns) -> None:
+    def _fill_footprints(self, overlay: Overlay, ghosts: Columns) -> None:
         rings = [marker for marker in overlay.markers if not marker.is_flag]
-        if not (rings or len(ghosts) or self._plots.triangles):
+        if not (rings or len(ghosts) or self._footprints.triangles):
             return
         colors = [(*marker.color, round(255 * (1 - min(max(marker.age, 0), 1) ** 2))) for marker in rings]
         colors += [ALLOWED if overlay.ghost and overlay.ghost.allowed else REFUSED] * len(ghosts)
-        self._plots.fill(joined(_marker_things(rings), ghosts), np.array(colors, np.uint8))
+        self._footprints.fill(concatenate_records(_marker_entities(rings), ghosts), np.array(colors, np.uint8))
 
-    def _fill_bars(self, view: View, things: Crowd, chosen: NDArray[np.bool_], hovered: NDArray[np.bool_]) -> None:
-        has_bar = hovered | chosen if view.points_per_tile >= BARS_FROM_POINTS_PER_TILE else hovered
-        if view.points_per_tile >= WOUNDS_FROM_POINTS_PER_TILE:
-            has_bar = has_bar | (things.seen["health"] < 1)
+    def _fill_bars(
+        self, view: ViewFrustum, entities: InstanceGroup, selected: NDArray[np.bool_], hovered: NDArray[np.bool_]
+    ) -> None:
+        has_bar = hovered | selected if view.points_per_tile >= BARS_FROM_POINTS_PER_TILE else hovered
+        if view.points_per_tile >= DAMAGE_BARS_FROM_POINTS_PER_TILE:
+            has_bar = has_bar | (entities.visible["health"] < 1)
         rows = np.flatnonzero(has_bar)
-        rows = rows[things.seen["kind"][rows] <= Kind.BUILDING]
-        self._bars.fill(things.seen.take(rows), self._looks.specks["height"][things.seen_looks[rows]])
+        rows = rows[entities.visible["kind"][rows] <= Kind.BUILDING]
+        self._bars.fill(
+            entities.visible.take(rows), self._model_table.impostors["height"][entities.visible_model_ids[rows]]
+        )
 
 
-def _selected_color(view: View, count: int) -> tuple[int, int, int, int]:
-    """From afar, the rings of a crowd would paint it white."""
+def _selected_color(view: ViewFrustum, count: int) -> tuple[int, int, int, int]:
+    """Returns a faint colour for a large selection seen from afar, whose rings would otherwise paint it white."""
     is_faint = count > RINGS_BRIGHT_MAX and view.points_per_tile < BARS_FROM_POINTS_PER_TILE
     return SELECTED_FAINTLY if is_faint else SELECTED
 
 
-def ghost_things(ghost: Ghost | None) -> Columns:
-    things = _standing(ghost.centres if ghost else [])
+def ghost_entities(ghost: Ghost | None) -> Columns:
+    entities = _entities_at(ghost.centres if ghost else [])
     if ghost:
-        things["type"], things["player"], things["epoch"] = ghost.type, ghost.player, ghost.epoch
-        things["kind"], things["radius"], things["progress"] = Kind.BUILDING, ghost.radius, 1
-        things["health"], things["links"] = ghost.allowed, ghost.links or 0
-    return things
+        entities["type"], entities["player"], entities["epoch"] = ghost.type, ghost.player, ghost.epoch
+        entities["kind"], entities["radius"], entities["progress"] = Kind.BUILDING, ghost.radius, 1
+        entities["health"], entities["links"] = ghost.allowed, ghost.links or 0
+    return entities
 
 
-def _marker_things(markers: list[Marker]) -> Columns:
-    things = _standing([(marker.x, marker.y) for marker in markers])
-    things["radius"] = [MARKER_RADIUS * (1 - 0.8 * marker.age) for marker in markers]
-    return things
+def _marker_entities(markers: list[Marker]) -> Columns:
+    entities = _entities_at([(marker.x, marker.y) for marker in markers])
+    entities["radius"] = [MARKER_RADIUS * (1 - 0.8 * marker.age) for marker in markers]
+    return entities
 
 
-def _standing(places: list[tuple[float, float]]) -> Columns:
-    things = np.zeros(len(places), THING)
-    if places:
-        things["x"], things["y"] = things["from_x"], things["from_y"] = np.transpose(places)
-    return things
+def _entities_at(positions: list[tuple[float, float]]) -> Columns:
+    entities = np.zeros(len(positions), SCENE_ENTITY)
+    if positions:
+        entities["x"], entities["y"] = entities["from_x"], entities["from_y"] = np.transpose(positions)
+    return entities
 
 
 def _paint(count: int, color: tuple[int, int, int, int]) -> NDArray[np.uint32]:

@@ -1,4 +1,4 @@
-"""Draws the land, its lakes, its cut edge and the dusk beyond."""
+"""Draws the terrain, its lakes, the map's cut edge and the background beyond it."""
 
 from math import ceil, log2
 
@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from epochal.client.render import ground_textures
-from epochal.client.render.frustum import View
-from epochal.client.render.gpu import Gpu, Stream, set_uniforms
+from epochal.client.render.frustum import ViewFrustum
+from epochal.client.render.gpu import Gpu, StreamBuffer, set_uniforms
 from epochal.client.world.ground_surface import SAMPLES_PER_TILE, Ground
 from epochal.client.world.scene import Floats
 
@@ -23,65 +23,66 @@ MEADOW_STEP_TILES_MAX = 1
 WATER_SHOWS_FROM, ROCK_SHOWS_FROM = 0.02, 0.15
 MIPMAPS_UNDER_PIXELS_PER_TILE = 42
 EDGE_DEPTH_SHARE = 0.035
-"""Of the map's side."""
+"""The depth of the map's edge, as a share of the map's side."""
 EDGE_DEPTH_MIN = 4
 TUFT_VERTICES = 15 * 128
-"""For a patch."""
+"""The vertices of the grass tufts on one patch."""
 TUFTS_GROW_BETWEEN_DISTANCES = (34, 16)
 
 
 class _Patches:
-    """Those that share a mesh and a shader."""
+    """The terrain patches that share a mesh and a shader variant."""
 
-    def __init__(self, gpu: Gpu, mesh: tuple[Floats, NDArray[np.int32]], *switches: str) -> None:
+    def __init__(self, gpu: Gpu, mesh: tuple[Floats, NDArray[np.int32]], *defines: str) -> None:
         corners, triangles = mesh
         self.vertices = triangles.size
-        self.stream = Stream(gpu, PATCH, _PATCH_INPUTS)
+        self.stream = StreamBuffer(gpu, PATCH, _PATCH_INPUTS)
         inputs = [gpu.input("corner", corners), self.stream.input]
-        self.shape = gpu.shape(gpu.program("terrain", *switches), inputs, gpu.buffer(triangles))
+        self.vertex_array = gpu.vertex_array(gpu.program("terrain", *defines), inputs, gpu.buffer(triangles))
 
 
-class Terrain:
-    """The mesh is one small patch, repeated over the view and lifted by the vertex shader.
+class TerrainRenderer:
+    """Draws the ground as one small patch, instanced over the view and displaced by the vertex shader.
 
-    A software renderer pays for every line of a shader at every pixel, so each patch has the simplest that will do.
+    A software renderer pays for every line of a shader at every pixel, so each patch uses the simplest variant that it
+    can.
     """
 
     def __init__(self, gpu: Gpu, ground: Ground) -> None:
         self._gpu, self._ground = gpu, ground
-        lie = ground_textures.lie(ground)
+        terrain_map = ground_textures.terrain_map(ground)
         self.textures = {
             "heights": gpu.texture(ground.heights),
-            "lie": gpu.texture(lie),
+            "terrain_map": gpu.texture(terrain_map),
             "grain": gpu.texture(ground_textures.grain(), repeats=True, mipmaps=True),
             "ripples": gpu.texture(ground_textures.ripples(), repeats=True, mipmaps=True),
         }
-        self._tiles_to_water = _tiles_to(lie[..., ground_textures.WATER] > 255 * WATER_SHOWS_FROM)
-        self._tiles_to_rock = _tiles_to(lie[..., ground_textures.ROCK] > 255 * ROCK_SHOWS_FROM)
+        self._tiles_to_water = _tiles_to(terrain_map[..., ground_textures.WATER] > 255 * WATER_SHOWS_FROM)
+        self._tiles_to_rock = _tiles_to(terrain_map[..., ground_textures.ROCK] > 255 * ROCK_SHOWS_FROM)
         fine = _patch(1, border_stride=1 if gpu.quality.is_fine else 2)
         self._patches = (
             _Patches(gpu, _patch(2, border_stride=2), "MEADOW"),
             _Patches(gpu, fine),
             _Patches(gpu, fine, "WATER"),
         )
-        self._tufted = Stream(gpu, PATCH, _PATCH_INPUTS)
-        self._tufts = gpu.shape(gpu.program("tufts"), [self._tufted.input]) if gpu.quality.is_fine else None
-        self._edge, self._backdrop = gpu.shape(gpu.program("edge")), gpu.shape(gpu.program("backdrop"))
+        self._tufted = StreamBuffer(gpu, PATCH, _PATCH_INPUTS)
+        self._tufts = gpu.vertex_array(gpu.program("tufts"), [self._tufted.input]) if gpu.quality.is_fine else None
+        self._edge, self._backdrop = gpu.vertex_array(gpu.program("edge")), gpu.vertex_array(gpu.program("backdrop"))
         self._edge_steps = 0
 
-    def look(self, view: View) -> None:
+    def update(self, view: ViewFrustum) -> None:
         step = min(2 ** max(ceil(log2(view.distance / FINEST_DISTANCE)), 0) / SAMPLES_PER_TILE, STEP_TILES_MAX)
         side, is_fine = step * PATCH_QUADS, self._gpu.quality.is_fine
         axes = [np.arange(least // side * side, most, side) for least, most in zip(*view.box, strict=True)]
         x, y = (axis.ravel().astype(np.float32) for axis in np.meshgrid(*axes))
-        origins = np.column_stack([x, y])[view.sees(x + side / 2, y + side / 2, side * 0.75)]
+        origins = np.column_stack([x, y])[view.contains(x + side / 2, y + side / 2, side * 0.75)]
         columns, rows = (np.minimum(origins + side / 2, self._ground.size) * SAMPLES_PER_TILE).astype(int).T
         is_wet = self._tiles_to_water[rows, columns] <= side / 2
         is_meadow = ~is_wet & (self._tiles_to_rock[rows, columns] > side / 2)
         is_meadow &= not is_fine and 2 * step <= MEADOW_STEP_TILES_MAX
-        for patches, chosen in zip(self._patches, (is_meadow, ~is_meadow & ~is_wet, is_wet), strict=True):
-            patches.stream.fill(origins[chosen].view(PATCH).ravel())
-            set_uniforms(patches.shape.program, step_tiles=step)
+        for patches, mask in zip(self._patches, (is_meadow, ~is_meadow & ~is_wet, is_wet), strict=True):
+            patches.stream.fill(origins[mask].view(PATCH).ravel())
+            set_uniforms(patches.vertex_array.program, step_tiles=step)
         if self._tufts is not None:
             bare, grown = TUFTS_GROW_BETWEEN_DISTANCES
             growth = min((bare - view.distance) / (bare - grown), 1)
@@ -103,7 +104,7 @@ class Terrain:
 
     def draw(self) -> None:
         for patches in self._patches:
-            self._gpu.draw(patches.shape, patches.vertices, patches.stream.count)
+            self._gpu.draw(patches.vertex_array, patches.vertices, patches.stream.count)
         if self._tufts is not None:
             self._gpu.draw(self._tufts, TUFT_VERTICES, self._tufted.count)
         if self._edge_steps:
@@ -118,7 +119,7 @@ def _tiles_to(wanted: NDArray[np.bool_]) -> Floats:
 
 
 def _patch(stride: int, border_stride: int) -> tuple[Floats, NDArray[np.int32]]:
-    """Corners and triangles. Patches meet without a crack if their borders have the same stride."""
+    """Returns a patch's vertices and triangles. Patches meet without cracks if their borders have the same stride."""
     steps = range(0, PATCH_QUADS + 1, stride)
     corners = np.array([(x, y) for y in steps for x in steps], np.float32)
     on_border = (corners % PATCH_QUADS == 0).any(axis=1)

@@ -1,24 +1,24 @@
-"""The grid of commands for the selection: what it can make above, and what it can do below."""
+"""The grid of buttons for the selection: production options in the upper rows, and commands below."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
-from epochal.client.common.formatting import spoken
+from epochal.client.common.formatting import display_name
 from epochal.client.controls import click_orders
-from epochal.client.controls.click_orders import Tool
-from epochal.client.controls.mouse import Hand
+from epochal.client.controls.click_orders import PendingOrder
+from epochal.client.controls.mouse import MouseController
 from epochal.client.controls.shortcuts import HOME_KEY
-from epochal.client.host.messages import Offer
-from epochal.client.hud.control_state import Icon, Look, Tip
-from epochal.client.hud.input import Press
+from epochal.client.host.messages import ProductionOption
+from epochal.client.hud.control_state import ControlState, Icon, Tooltip
+from epochal.client.hud.input import ControlEvent
 from epochal.client.hud.theme import GOLD, PARCHMENT
-from epochal.client.screens.tooltip_text import describe_offer
-from epochal.client.session.game_session import Session
+from epochal.client.screens.tooltip_text import describe_option
+from epochal.client.session.game_session import GameSession
 from epochal.sim.kernel.enums import Formation, Kind, Stance
 
 COLUMNS = 8
-OFFER_SLOTS = 2 * COLUMNS
+OPTION_SLOTS = 2 * COLUMNS
 SHIFT_COUNT = 5
 HINT = """\
 Select soldiers to command them, a citizen to build, or a building to train.
@@ -30,67 +30,86 @@ SITE_OF_JOB = {"hunt": "Deer", "farm": "Farm"}
 
 
 @dataclass(frozen=True)
-class Deed:
-    """A command that makes nothing."""
+class CommandButton:
+    """A button for a command that produces nothing, such as stop, patrol or a stance."""
 
     verb: str
     glyph: str
     hotkey: str | None
     text: str
     type: str | None = None
-    is_aimed: bool = False
+    needs_target: bool = False
 
 
-ATTACK_MOVE = Deed(
-    "attack_move", "⚔", "A", "Click a place, and they fight whatever they meet on the way.", is_aimed=True
+ATTACK_MOVE = CommandButton(
+    "attack_move", "⚔", "A", "Click a destination. They attack any enemy on the way.", needs_target=True
 )
-PATROL = Deed("patrol", "⇄", "P", "Click a place, and they walk to and fro, fighting what they meet.", is_aimed=True)
-STOP = Deed("stop", "■", "Q", "Drop all orders.")
-POPULATE = Deed(
-    "populate", "⌂", "G", "Click a town or a granary. They move in for good, and it yields more.", None, True
+PATROL = CommandButton(
+    "patrol", "⇄", "P", "Click a destination. They walk back and forth, attacking any enemy.", needs_target=True
 )
-RALLY = Deed("rally", "⚑", "I", "Click where new units should go. Citizens set to work on a resource.", is_aimed=True)
-LOCK = Deed("lock", "⊠", "L", "Shut the gate to friends too.")
-UNLOCK = Deed("unlock", "⊡", "U", "Let friends through the gate.")
-DELETE = Deed("delete", "☠", "Delete", "Destroy the selection. A foundation gives back most of its price.")
+STOP = CommandButton("stop", "■", "Q", "Cancel all orders.")
+POPULATE = CommandButton(
+    "populate",
+    "⌂",
+    "G",
+    "Click a town or a granary. The citizens move in permanently, and raise its yield.",
+    None,
+    True,
+)
+RALLY = CommandButton(
+    "rally",
+    "⚑",
+    "I",
+    "Click where new units should go. Click a resource to have new citizens gather it.",
+    needs_target=True,
+)
+LOCK = CommandButton("lock", "⊠", "L", "Close the gate to your own and allied units too.")
+UNLOCK = CommandButton("unlock", "⊡", "U", "Let your own and allied units through the gate.")
+DELETE = CommandButton(
+    "delete", "☠", "Delete", "Destroy the selection. An unfinished building refunds most of its cost."
+)
 STANCES = (
-    Deed("stance", "‼", "Z", "Chase any enemy in sight.", "aggressive"),
-    Deed("stance", "♜", "X", "Fight nearby enemies, then go back.", "guard"),
-    Deed("stance", "⚓", "C", "Fight without moving.", "stand_ground"),
-    Deed("stance", "◉", "V", "Never start a fight, and flee from one.", "scout"),
+    CommandButton("stance", "‼", "Z", "Chase any enemy in sight.", "aggressive"),
+    CommandButton("stance", "♜", "X", "Fight nearby enemies, then return.", "guard"),
+    CommandButton("stance", "⚓", "C", "Fight without moving.", "stand_ground"),
+    CommandButton("stance", "◉", "V", "Never attack first, and flee when attacked.", "scout"),
 )
 FORMATIONS = (
-    Deed("formation", "∴", "N", "March as a crowd, each at its own pace.", "none"),
-    Deed("formation", "☰", "L", "March abreast, in ranks.", "line"),
-    Deed("formation", "▲", "W", "March behind a point.", "wedge"),
-    Deed("formation", "◎", "O", "March in rings.", "circle"),
-    Deed("formation", "∷", "K", "March far apart, against siege.", "loose"),
+    CommandButton("formation", "∴", "N", "Each unit moves at its own speed.", "none"),
+    CommandButton("formation", "☰", "L", "March side by side, in ranks.", "line"),
+    CommandButton("formation", "▲", "W", "March in a V shape.", "wedge"),
+    CommandButton("formation", "◎", "O", "March in rings.", "circle"),
+    CommandButton("formation", "∷", "K", "Spread out, to take less damage from siege weapons.", "loose"),
 )
 
 
-def command_looks(session: Session, tool: Tool | None) -> dict[str, Look]:
-    slots = {index: _deed_look(session, deed, tool) for index, deed in _deeds(session)}
-    if session.own(session.samples).any() and not _is_an_army(session):
-        offers = session.desk.offers[:OFFER_SLOTS]
-        slots |= {index: _offer_look(session, each, tool) for index, each in enumerate(offers) if index not in slots}
-    looks = {f"slot_{index + 1}": look for index, look in _with_distinct_keys(slots).items()}
-    return looks or {"hint": Look(HINT)}
+def command_states(session: GameSession, pending_order: PendingOrder | None) -> dict[str, ControlState]:
+    slots = {index: _button_state(session, button, pending_order) for index, button in _buttons(session)}
+    if session.is_own(session.type_samples).any() and not _is_an_army(session):
+        options = session.hud_state.options[:OPTION_SLOTS]
+        slots |= {
+            index: _option_state(session, each, pending_order)
+            for index, each in enumerate(options)
+            if index not in slots
+        }
+    states = {f"slot_{index + 1}": state for index, state in _with_distinct_keys(slots).items()}
+    return states or {"hint": ControlState(HINT)}
 
 
-def carry_out(session: Session, hand: Hand, press: Press) -> None:
-    wanted, own = press.control.look.payload, session.chosen[session.own(session.chosen)]
-    if isinstance(wanted, Deed) and wanted.is_aimed:
-        hand.take_up(Tool(wanted.verb))
-    elif wanted == DELETE:
+def run_command_button(session: GameSession, mouse: MouseController, event: ControlEvent) -> None:
+    payload, own = (event.control.state.payload, session.selected_entities[session.is_own(session.selected_entities)])
+    if isinstance(payload, CommandButton) and payload.needs_target:
+        mouse.set_pending_order(PendingOrder(payload.verb))
+    elif payload == DELETE:
         click_orders.delete(session)
-    elif isinstance(wanted, Deed):
-        session.order(wanted.verb, own, **({"type": wanted.type} if wanted.type else {}))
-    elif isinstance(wanted, Offer):
-        _take_offer(session, hand, wanted, press)
+    elif isinstance(payload, CommandButton):
+        session.order(payload.verb, own, **({"type": payload.type} if payload.type else {}))
+    elif isinstance(payload, ProductionOption):
+        _use_option(session, mouse, payload, event)
 
 
-def icon_of(session: Session, name: str) -> Icon:
-    """For a type, a research or an epoch."""
+def icon_of(session: GameSession, name: str) -> Icon:
+    """Returns the icon of a type, a research or an epoch."""
     rules = session.rules
     if name in rules.types:
         return session.icon(name)
@@ -106,69 +125,76 @@ def icon_of(session: Session, name: str) -> Icon:
     return session.icon([*improved, *research.researched_at][0], "+")
 
 
-def _take_offer(session: Session, hand: Hand, offer: Offer, press: Press) -> None:
-    own, count = session.chosen[session.own(session.chosen)], SHIFT_COUNT if press.modifiers.shift else 1
-    if offer.verb == "build":
-        hand.take_up(Tool("build", offer.name))
-    elif press.is_secondary:
-        session.order("cancel", own[own["progress"] >= 1], type=offer.name, count=count)
-    elif offer.verb == "advance":
+def _use_option(session: GameSession, mouse: MouseController, option: ProductionOption, event: ControlEvent) -> None:
+    own, count = (
+        session.selected_entities[session.is_own(session.selected_entities)],
+        SHIFT_COUNT if event.modifiers.shift else 1,
+    )
+    if option.verb == "build":
+        mouse.set_pending_order(PendingOrder("build", option.name))
+    elif event.is_secondary:
+        session.order("cancel", own[own["progress"] >= 1], type=option.name, count=count)
+    elif option.verb == "advance":
         session.order("advance", own)
     else:
         # One at a time, so that as many are queued as can be paid for.
-        for _ in range(count if offer.verb == "train" else 1):
-            session.order(offer.verb, own, type=offer.name)
+        for _ in range(count if option.verb == "train" else 1):
+            session.order(option.verb, own, type=option.name)
 
 
-def _is_an_army(session: Session) -> bool:
-    """Soldiers and citizens want the same letters, so in a mixed selection the more numerous have the grid."""
-    samples, counts = session.samples, session.sample_counts
+def _is_an_army(session: GameSession) -> bool:
+    """Returns whether soldiers outnumber citizens. Their hotkeys clash, so only the majority's buttons are shown."""
+    samples, counts = session.type_samples, session.type_counts
     is_citizen = session.are_citizens(samples)
     return bool(counts[(samples["kind"] == Kind.UNIT) & ~is_citizen].sum() > counts[is_citizen].sum())
 
 
-def _deeds(session: Session) -> Iterator[tuple[int, Deed]]:
-    own = session.samples[session.own(session.samples)]
+def _buttons(session: GameSession) -> Iterator[tuple[int, CommandButton]]:
+    own = session.type_samples[session.is_own(session.type_samples)]
     if not len(own):
         return
     if _is_an_army(session):
-        for row, deeds in enumerate(((ATTACK_MOVE, PATROL, STOP), STANCES, FORMATIONS)):
-            yield from enumerate(deeds, row * COLUMNS)
+        for row, buttons in enumerate(((ATTACK_MOVE, PATROL, STOP), STANCES, FORMATIONS)):
+            yield from enumerate(buttons, row * COLUMNS)
     elif session.are_citizens(own).any():
-        yield from enumerate((POPULATE, STOP), OFFER_SLOTS)
-    elif len(click_orders.trainers(session)):
-        yield OFFER_SLOTS, RALLY
+        yield from enumerate((POPULATE, STOP), OPTION_SLOTS)
+    elif len(click_orders.selected_trainers(session)):
+        yield OPTION_SLOTS, RALLY
     elif session.types_where(lambda kind: getattr(kind, "role", None) == "gate")[own["type"]].any():
-        yield from enumerate((LOCK, UNLOCK), OFFER_SLOTS)
-    yield OFFER_SLOTS + COLUMNS - 1, DELETE
+        yield from enumerate((LOCK, UNLOCK), OPTION_SLOTS)
+    yield OPTION_SLOTS + COLUMNS - 1, DELETE
 
 
-def _deed_look(session: Session, deed: Deed, tool: Tool | None) -> Look:
-    name, is_on = spoken(deed.verb), tool == Tool(deed.verb)
-    if deed.type:
-        codes, present = (Stance, session.desk.stance) if deed.verb == "stance" else (Formation, session.desk.formation)
-        name, is_on = f"{name}: {deed.type.replace('_', ' ')}", codes[deed.type.upper()] == present
-    icon = Icon(color=PARCHMENT, glyph=deed.glyph)
-    return Look(hotkey=deed.hotkey, icon=icon, checked=is_on, tip=Tip(name, deed.text), payload=deed)
-
-
-def _offer_look(session: Session, offer: Offer, tool: Tool | None) -> Look:
-    return Look(
-        hotkey=offer.hotkey,
-        icon=icon_of(session, offer.name),
-        enabled=offer.reason is None,
-        checked=tool == Tool("build", offer.name),
-        tip=Tip(offer.name, describe_offer(session.rules, offer), offer.price, offer.reason),
-        payload=offer,
+def _button_state(session: GameSession, button: CommandButton, pending_order: PendingOrder | None) -> ControlState:
+    name, is_on = display_name(button.verb), pending_order == PendingOrder(button.verb)
+    if button.type:
+        codes, present = (
+            (Stance, session.hud_state.stance) if button.verb == "stance" else (Formation, session.hud_state.formation)
+        )
+        name, is_on = f"{name}: {button.type.replace('_', ' ')}", codes[button.type.upper()] == present
+    icon = Icon(color=PARCHMENT, glyph=button.glyph)
+    return ControlState(
+        hotkey=button.hotkey, icon=icon, checked=is_on, tooltip=Tooltip(name, button.text), payload=button
     )
 
 
-def _with_distinct_keys(slots: dict[int, Look]) -> dict[int, Look]:
-    """The first to ask for a key has it. One with no key left takes a free letter of its name."""
-    owners = {look.hotkey: index for index, look in reversed(slots.items())} | {HOME_KEY: -1, None: -1}
-    for index, look in slots.items():
-        if owners[look.hotkey] != index and look.tip:
-            letters = (each for each in look.tip.name.upper() if each in ascii_uppercase and each not in owners)
-            slots[index] = replace(look, hotkey=next(letters, None))
+def _option_state(session: GameSession, option: ProductionOption, pending_order: PendingOrder | None) -> ControlState:
+    return ControlState(
+        hotkey=option.hotkey,
+        icon=icon_of(session, option.name),
+        enabled=option.reason is None,
+        checked=pending_order == PendingOrder("build", option.name),
+        tooltip=Tooltip(option.name, describe_option(session.rules, option), option.price, option.reason),
+        payload=option,
+    )
+
+
+def _with_distinct_keys(slots: dict[int, ControlState]) -> dict[int, ControlState]:
+    """Resolves hotkey clashes. The first button keeps its key, and a later one takes a free letter of its name."""
+    owners = {state.hotkey: index for index, state in reversed(slots.items())} | {HOME_KEY: -1, None: -1}
+    for index, state in slots.items():
+        if owners[state.hotkey] != index and state.tooltip:
+            letters = (each for each in state.tooltip.name.upper() if each in ascii_uppercase and each not in owners)
+            slots[index] = replace(state, hotkey=next(letters, None))
             owners.setdefault(slots[index].hotkey, index)
     return slots

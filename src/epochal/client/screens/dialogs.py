@@ -1,81 +1,91 @@
-"""The forms that are shown one at a time, and those among them that hold little."""
+"""The base class of modal dialogs, and the simple ones: the guide, errors, loading and the end screen."""
 
 from collections.abc import Callable
 
-from epochal.client.common.formatting import clock_time, keys_here, spoken
-from epochal.client.host.messages import Ended
+from epochal.client.common.formatting import display_name, format_time, platform_keys
+from epochal.client.host.messages import GameEnded
 from epochal.client.host.score_history import SERIES
 from epochal.client.hud import theme
-from epochal.client.hud.control_state import Curves, Look
-from epochal.client.hud.input import Press
+from epochal.client.hud.control_state import ControlState, GraphData
+from epochal.client.hud.input import ControlEvent
 from epochal.client.world.scene import PLAYER_COLORS
 from epochal.sim.kernel.constants import TICKS_PER_S
 
-Actions = dict[str, Callable[[Press], object]]
+Actions = dict[str, Callable[[ControlEvent], object]]
 
 MOUSE = """\
 # Mouse
 Click, or drag\tSelect
-Double click\tAll of a type in view
-Right click\tMove, gather, fight
-Ctrl+right click\tAttack on the way
-Shift\tAdd, or queue
+Double click\tSelect all of a type
+Right click\tMove, gather, attack
+Ctrl+right click\tAttack-move
+Shift\tSelect more, or queue
 # Camera
 Wheel, two fingers\tZoom
-Arrows, edges\tScroll
+Arrows, screen edge\tScroll
 Middle drag\tScroll
 Alt+two fingers\tScroll
-Alt+left, Alt+right\tTurn
-F2\tThe whole map"""
+Alt+left, Alt+right\tRotate
+F2\tShow the whole map"""
 KEYS = """\
 # Keys
 Tab\tNext idle citizen
-H\tYour towns
-Ctrl+A\tYour army
-Ctrl+1 to 0\tMake a group
-1 to 0\tCall it; twice to look
-Space\tThe last attack
-A letter\tThe button it is on
+H\tNext town
+Ctrl+A\tSelect all soldiers
+Ctrl+1 to 0\tAssign a group
+1 to 0\tSelect a group
+1 to 0, twice\tGo to a group
+Space\tGo to the last attack
+Letter keys\tCommand buttons
 +, −, F3\tSpeed and pause
 Ctrl+S\tQuick save
 F10, Escape\tMenu
-F11\tClock or frame rate
-Page Up\tPast messages"""
+F11\tShow the frame rate
+Page Up\tShow past messages"""
 
 
 class Dialog:
-    def __init__(self, form: str, looks: Callable[[], dict[str, Look]] = dict) -> None:
+    """A modal form, with its control states and the actions that its controls run."""
+
+    def __init__(self, form: str, states: Callable[[], dict[str, ControlState]] = dict) -> None:
         self.form = form
         self.actions: Actions = {}
-        self._looks = looks
+        self._states = states
 
-    def looks(self) -> dict[str, Look]:
-        return self._looks()
+    def states(self) -> dict[str, ControlState]:
+        return self._states()
 
 
 def guide() -> Dialog:
-    return Dialog("guide", lambda: {"mouse": Look(keys_here(MOUSE)), "keys": Look(keys_here(KEYS))})
+    return Dialog(
+        "guide", lambda: {"mouse": ControlState(platform_keys(MOUSE)), "keys": ControlState(platform_keys(KEYS))}
+    )
 
 
-def notice(message: str) -> Dialog:
-    return Dialog("notice", lambda: {"message": Look(message)})
+def error_dialog(message: str) -> Dialog:
+    return Dialog("notice", lambda: {"message": ControlState(message)})
 
 
 def loading(what: str, share: float | None = None) -> Dialog:
-    looks = {"what": Look(what)}
+    states = {"what": ControlState(what)}
     if share is not None:
-        looks |= {"bar": Look(share=share), "note": Look("This takes about half a minute, and happens only once.")}
-    return Dialog("loading", lambda: looks)
+        states |= {
+            "bar": ControlState(share=share),
+            "note": ControlState("This takes about half a minute, and happens only once."),
+        }
+    return Dialog("loading", lambda: states)
 
 
-class End(Dialog):
-    def __init__(self, ended: Ended, player_names: list[str]) -> None:
+class EndDialog(Dialog):
+    """The end screen, with the result and graphs of the score history."""
+
+    def __init__(self, ended: GameEnded, player_names: list[str]) -> None:
         super().__init__("end")
         self._ended, self._player_names = ended, player_names
         self._series = SERIES[0]
-        self.actions = {"choose_series": lambda press: setattr(self, "_series", press.control.look.payload)}
+        self.actions = {"choose_series": lambda event: setattr(self, "_series", event.control.state.payload)}
 
-    def looks(self) -> dict[str, Look]:
+    def states(self) -> dict[str, ControlState]:
         history = self._ended.history
         times_s = tuple((history["tick"] / TICKS_PER_S).tolist())
         lines = tuple(
@@ -83,11 +93,11 @@ class End(Dialog):
             for number, name in enumerate(self._player_names[1:], 1)
         )
         tabs = {
-            f"series_{index}": Look(spoken(name), checked=name == self._series, payload=name)
+            f"series_{index}": ControlState(display_name(name), checked=name == self._series, payload=name)
             for index, name in enumerate(SERIES, 1)
         }
         return tabs | {
-            "title": Look(self._ended.headline, color=theme.WARNING if self._ended.is_won is False else None),
-            "length": Look(f"After {clock_time(times_s[-1])}"),
-            "graph": Look(content=Curves(times_s, lines)),
+            "title": ControlState(self._ended.headline, color=theme.WARNING if self._ended.is_won is False else None),
+            "length": ControlState(f"Game time: {format_time(times_s[-1])}"),
+            "graph": ControlState(content=GraphData(times_s, lines)),
         }

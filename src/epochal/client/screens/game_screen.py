@@ -1,31 +1,35 @@
-"""The forms that surround a game."""
+"""The HUD during a game: resources, clock, selection, commands, minimap, notifications and tooltips."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from operator import is_not
 
-from epochal.client.common.formatting import amount, clock_time, keys_here, sentence, spoken
+from epochal.client.common.formatting import capitalise, display_name, format_amount, format_time, platform_keys
 from epochal.client.controls import click_orders
-from epochal.client.controls.camera_movement import Steering
-from epochal.client.controls.mouse import Hand
+from epochal.client.controls.camera_movement import CameraController
+from epochal.client.controls.mouse import MouseController
 from epochal.client.controls.shortcuts import Shortcuts
-from epochal.client.host.messages import Topic
+from epochal.client.host.messages import NotificationKind
 from epochal.client.hud import theme
-from epochal.client.hud.control_state import Icon, Look, Looks, Tip
-from epochal.client.hud.hud import Drawn
-from epochal.client.hud.input import Press
+from epochal.client.hud.control_state import ControlState, HudContent, Icon, Tooltip
+from epochal.client.hud.hud import DrawnControl
+from epochal.client.hud.input import ControlEvent
 from epochal.client.hud.widgets import WARNING_MARK
-from epochal.client.screens.command_grid import carry_out, command_looks
+from epochal.client.screens.command_grid import command_states, run_command_button
 from epochal.client.screens.minimap import Minimap
-from epochal.client.screens.selection_panel import selection_looks
-from epochal.client.session.game_session import SPEEDS, Session
+from epochal.client.screens.selection_panel import selection_states
+from epochal.client.session.game_session import SPEEDS, GameSession
 from epochal.client.session.picking import ids_of
 from epochal.data.fields import RESOURCES
 from epochal.sim.commands.schema import COUNT_MAX
 
 MESSAGE_SHOWN_S = 7
-MESSAGE_LETTERS_MAX = 90
-MESSAGE_COLORS = {Topic.REFUSED: theme.WARNING, Topic.ATTACKED: theme.WARNING, Topic.EPOCH: theme.GOLD}
+MESSAGE_LENGTH_MAX = 90
+MESSAGE_COLORS = {
+    NotificationKind.REFUSED: theme.WARNING,
+    NotificationKind.ATTACKED: theme.WARNING,
+    NotificationKind.EPOCH: theme.GOLD,
+}
 JOB_OF_RESOURCE = {"food": "forage"}
 SOURCES = {
     "food": "From forage, animals and farms.",
@@ -36,151 +40,172 @@ SOURCES = {
 }
 
 
-class Panels:
-    """The hand, the camera and the keys in one game, and what the HUD shows of it."""
+class GameScreen:
+    """The input controllers of one game, and the state and actions of its HUD forms."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: GameSession) -> None:
         self.session = session
-        self.hand, self.steering = Hand(session), Steering(session.camera)
-        self.shortcuts = Shortcuts(session, self.hand)
+        self.mouse, self.camera_controller = MouseController(session), CameraController(session.camera)
+        self.shortcuts = Shortcuts(session, self.mouse)
         self._minimap = Minimap(session)
         self._epoch_names = list(session.rules.epochs)
         self._site_of_job = {site.job: name for name, site in session.rules.sites.items()}
         self._citizen = next(name for name, unit in session.rules.units.items() if unit.role == "citizen")
-        self._panels: tuple[tuple[object, ...], Looks] = ((None,), {})
-        self.actions: dict[str, Callable[[Press], object]] = {
+        self._lower_forms_cache: tuple[tuple[object, ...], HudContent] = ((None,), {})
+        self.actions: dict[str, Callable[[ControlEvent], object]] = {
             "slower": lambda _: session.change_speed(-1),
             "faster": lambda _: session.change_speed(1),
             "toggle_pause": lambda _: setattr(session, "is_paused", not session.is_paused),
-            "command": lambda press: carry_out(session, self.hand, press),
-            "narrow": self._narrow,
+            "command": lambda event: run_command_button(session, self.mouse, event),
+            "narrow": self._filter_selection,
             "cancel": self._cancel,
-            "next_idle": lambda press: self.shortcuts.next_idle(press.modifiers),
+            "next_idle": lambda event: self.shortcuts.next_idle(event.modifiers),
             "select_army": lambda _: self.shortcuts.select_army(),
-            "toggle_whole_map": lambda _: self.steering.toggle_whole_map(),
+            "toggle_whole_map": lambda _: self.camera_controller.toggle_whole_map(),
             "minimap": self._press_minimap,
         }
 
-    def looks(self, hovered: Drawn | None, frames_per_s: float) -> Looks:
+    def states(self, hovered: DrawnControl | None, frames_per_s: float) -> HudContent:
         session = self.session
-        looks = {
-            "top": {"epoch": Look(self._epoch_names[session.desk.epoch])},
+        states = {
+            "top": {"epoch": ControlState(self._epoch_names[session.hud_state.epoch])},
             "clock": self._clock(frames_per_s),
             "map": self._map(),
-            **self._lower_panels(),
+            **self._lower_forms(),
         }
         if lines := self._messages():
-            looks["messages"] = lines
-        if tip := self._tip(hovered):
-            looks["help"] = self._help(tip, hovered.hotkey if hovered else None)
-        return looks
+            states["messages"] = lines
+        if tooltip := self._tooltip(hovered):
+            states["help"] = self._help(tooltip, hovered.hotkey if hovered else None)
+        return states
 
-    def _lower_panels(self) -> Looks:
-        """They change with the desk, which is less often than the frame."""
+    def _lower_forms(self) -> HudContent:
+        """Returns the forms along the bottom. They are cached, because they change less often than every frame."""
         session = self.session
-        basis = (session.desk, session.chosen, self.hand.tool)
-        if any(map(is_not, basis, self._panels[0])):
-            panels = {"selection": selection_looks(session)} if session.desk.stock or len(session.chosen) else {}
-            if session.desk.stock:
-                panels["resources"] = self._resources()
-            if session.desk.stock and session.player:
-                panels["commands"] = command_looks(session, self.hand.tool)
-            self._panels = basis, panels
-        return self._panels[1]
+        inputs = (session.hud_state, session.selected_entities, self.mouse.pending_order)
+        if any(map(is_not, inputs, self._lower_forms_cache[0])):
+            forms = (
+                {"selection": selection_states(session)}
+                if session.hud_state.stock or len(session.selected_entities)
+                else {}
+            )
+            if session.hud_state.stock:
+                forms["resources"] = self._resources()
+            if session.hud_state.stock and session.player:
+                forms["commands"] = command_states(session, self.mouse.pending_order)
+            self._lower_forms_cache = inputs, forms
+        return self._lower_forms_cache[1]
 
-    def _clock(self, frames_per_s: float) -> dict[str, Look]:
+    def _clock(self, frames_per_s: float) -> dict[str, ControlState]:
         session = self.session
-        pace = "Paused" if session.is_paused else f"×{session.speed:g}"
+        speed_text = "Paused" if session.is_paused else f"×{session.speed:g}"
         return {
-            "time": Look(f"{frames_per_s:.0f} fps" if self.shortcuts.shows_frame_rate else clock_time(session.time_s)),
-            "slower": Look(enabled=session.speed > SPEEDS[0], tip=Tip("Slower")),
-            "pause": Look(pace, checked=session.is_paused, tip=Tip("Pause", "You can give orders during a pause.")),
-            "faster": Look(enabled=session.speed < SPEEDS[-1], tip=Tip("Faster")),
+            "time": ControlState(
+                f"{frames_per_s:.0f} fps" if self.shortcuts.shows_frame_rate else format_time(session.time_s)
+            ),
+            "slower": ControlState(enabled=session.speed > SPEEDS[0], tooltip=Tooltip("Slower")),
+            "pause": ControlState(
+                speed_text, checked=session.is_paused, tooltip=Tooltip("Pause", "You can give orders while paused.")
+            ),
+            "faster": ControlState(enabled=session.speed < SPEEDS[-1], tooltip=Tooltip("Faster")),
         }
 
-    def _map(self) -> dict[str, Look]:
-        looks = {
-            "minimap": Look(content=self._minimap.chart()),
-            "whole": Look(tip=Tip("Whole map", "Zoom out to the whole map, and back.")),
+    def _map(self) -> dict[str, ControlState]:
+        states = {
+            "minimap": ControlState(content=self._minimap.image()),
+            "whole": ControlState(tooltip=Tooltip("Whole map", "Zoom out to the whole map, and back.")),
         }
         if self.session.player:
-            idle = len(self.session.desk.idle_citizens)
-            tip = Tip("Idle citizens", "Go to the next. With Shift, take all.", (), None if idle else "none is idle")
-            looks["idle"] = Look(f"Idle {amount(idle)}", enabled=idle > 0, checked=idle > 0, tip=tip)
-            looks["army"] = Look(tip=Tip("Army", "Select all your soldiers."))
-        return looks
+            idle = len(self.session.hud_state.idle_citizens)
+            tooltip = Tooltip(
+                "Idle citizens",
+                "Select the next one. Shift+click selects all.",
+                (),
+                None if idle else "no citizen is idle",
+            )
+            states["idle"] = ControlState(
+                f"Idle {format_amount(idle)}", enabled=idle > 0, checked=idle > 0, tooltip=tooltip
+            )
+            states["army"] = ControlState(tooltip=Tooltip("Army", "Select all your soldiers."))
+        return states
 
-    def _resources(self) -> dict[str, Look]:
-        desk = self.session.desk
-        looks = {
-            f"stock_{index}": Look(amount(stock), icon=self._resource_icon(name), tip=Tip(spoken(name), SOURCES[name]))
-            for index, (name, stock) in enumerate(zip(RESOURCES, desk.stock, strict=True), 1)
+    def _resources(self) -> dict[str, ControlState]:
+        hud_state = self.session.hud_state
+        states = {
+            f"stock_{index}": ControlState(
+                format_amount(stock), icon=self._resource_icon(name), tooltip=Tooltip(display_name(name), SOURCES[name])
+            )
+            for index, (name, stock) in enumerate(zip(RESOURCES, hud_state.stock, strict=True), 1)
         }
-        limit = desk.population_limit
-        looks["population"] = Look(
-            amount(desk.population) + ("" if limit is None else f" / {amount(limit)}"),
+        limit = hud_state.population_limit
+        states["population"] = ControlState(
+            format_amount(hud_state.population) + ("" if limit is None else f" / {format_amount(limit)}"),
             icon=self.session.icon(self._citizen),
-            color=theme.WARNING if limit is not None and desk.population >= limit else None,
-            tip=Tip("Population", "Units, against a share of the unit limit. Larger ones count for more."),
+            color=theme.WARNING if limit is not None and hud_state.population >= limit else None,
+            tooltip=Tooltip(
+                "Population", "Your units, and your share of the unit limit. Large units count as more than one."
+            ),
         )
-        return looks
+        return states
 
     def _resource_icon(self, resource: str) -> Icon:
         site = self._site_of_job.get(JOB_OF_RESOURCE.get(resource, resource))  # type: ignore[call-overload]
         return self.session.icon(site) if site else Icon(glyph=resource[0].upper())
 
-    def _messages(self) -> dict[str, Look]:
+    def _messages(self) -> dict[str, ControlState]:
         session = self.session
         since_s = -MESSAGE_SHOWN_S if self.shortcuts.shows_history else session.wall_s - MESSAGE_SHOWN_S
-        notices = [each.notice for each in session.messages if each.wall_s > since_s]
+        notifications = [each.notification for each in session.messages if each.wall_s > since_s]
         return {
-            f"line_{index}": Look(_shortened(each.text), color=MESSAGE_COLORS.get(each.topic))
-            for index, each in enumerate(notices, 1)
+            f"line_{index}": ControlState(_shortened(each.text), color=MESSAGE_COLORS.get(each.kind))
+            for index, each in enumerate(notifications, 1)
         }
 
-    def _tip(self, hovered: Drawn | None) -> Tip | None:
-        """About the control under the pointer, or else the tool in hand."""
-        if hovered and hovered.look.tip:
-            return hovered.look.tip
-        held = (look for look in self._lower_panels().get("commands", {}).values() if look.checked and look.tip)
-        tip = next((look.tip for look in held), None) if self.hand.tool else None
-        if tip and (plot := self.session.desk.plot):
-            price = tuple(each * len(plot.centres) for each in tip.price)
-            return replace(tip, price=price, reason=plot.reason)
-        return tip
+    def _tooltip(self, hovered: DrawnControl | None) -> Tooltip | None:
+        """Returns the tooltip of the control under the pointer, or else that of the pending order."""
+        if hovered and hovered.state.tooltip:
+            return hovered.state.tooltip
+        active = (
+            state for state in self._lower_forms().get("commands", {}).values() if state.checked and state.tooltip
+        )
+        tooltip = next((state.tooltip for state in active), None) if self.mouse.pending_order else None
+        if tooltip and (placement := self.session.hud_state.placement):
+            price = tuple(each * len(placement.centres) for each in tooltip.price)
+            return replace(tooltip, price=price, reason=placement.reason)
+        return tooltip
 
-    def _help(self, tip: Tip, hotkey: str | None) -> dict[str, Look]:
-        # A reason matters more than a description, and both may not fit.
-        lines = [f"{WARNING_MARK}{sentence(tip.reason)}."] if tip.reason else []
-        if len(tip.reason or "") + len(tip.text) < MESSAGE_LETTERS_MAX or not lines:
-            lines.append(tip.text)
-        looks = {"name": Look(tip.name), "text": Look("\n".join(lines))}
+    def _help(self, tooltip: Tooltip, hotkey: str | None) -> dict[str, ControlState]:
+        # If both do not fit, the reason is shown without the description.
+        lines = [f"{WARNING_MARK}{capitalise(tooltip.reason)}."] if tooltip.reason else []
+        if len(tooltip.reason or "") + len(tooltip.text) < MESSAGE_LENGTH_MAX or not lines:
+            lines.append(tooltip.text)
+        states = {"name": ControlState(tooltip.name), "text": ControlState("\n".join(lines))}
         if hotkey:
-            looks["key"] = Look(keys_here(f"Key: {hotkey}"))
-        costs = [each for each in zip(RESOURCES, tip.price, self.session.desk.stock, strict=False) if each[1]]
+            states["key"] = ControlState(platform_keys(f"Key: {hotkey}"))
+        costs = [each for each in zip(RESOURCES, tooltip.price, self.session.hud_state.stock, strict=False) if each[1]]
         for index, (name, cost, stock) in enumerate(costs, 1):
             color = theme.WARNING if cost > stock else None
-            looks[f"price_{index}"] = Look(amount(cost), icon=self._resource_icon(name), color=color)
-        return looks
+            states[f"price_{index}"] = ControlState(format_amount(cost), icon=self._resource_icon(name), color=color)
+        return states
 
-    def _narrow(self, press: Press) -> None:
-        chosen = self.session.chosen
-        kept = chosen[(chosen["type"] == press.control.look.payload) != press.modifiers.shift]
-        self.session.select(ids_of(kept[:1] if len(kept) == len(chosen) else kept))
+    def _filter_selection(self, event: ControlEvent) -> None:
+        selected = self.session.selected_entities
+        kept = selected[(selected["type"] == event.control.state.payload) != event.modifiers.shift]
+        self.session.select(ids_of(kept[:1] if len(kept) == len(selected) else kept))
 
-    def _cancel(self, press: Press) -> None:
-        chosen, count = self.session.chosen, COUNT_MAX if press.modifiers.shift else 1
-        self.session.order("cancel", chosen[chosen["progress"] >= 1], type=press.control.look.payload, count=count)
+    def _cancel(self, event: ControlEvent) -> None:
+        selected, count = self.session.selected_entities, COUNT_MAX if event.modifiers.shift else 1
+        self.session.order("cancel", selected[selected["progress"] >= 1], type=event.control.state.payload, count=count)
 
-    def _press_minimap(self, press: Press) -> None:
-        place = click_orders.on_map(self.session, self._minimap.place_of(press.spot))
-        if press.is_secondary:
-            click_orders.order_by_context(self.session, place, None, press.modifiers)
-        elif self.hand.tool and not self.hand.tool.type:
-            self.hand.aim(place, None, press.modifiers)
+    def _press_minimap(self, event: ControlEvent) -> None:
+        position = click_orders.clamp_to_map(self.session, self._minimap.to_position(event.relative_point))
+        if event.is_secondary:
+            click_orders.order_by_context(self.session, position, None, event.modifiers)
+        elif self.mouse.pending_order and not self.mouse.pending_order.type:
+            self.mouse.finish_pending_order(position, None, event.modifiers)
         else:
-            self.session.camera.focus = place
+            self.session.camera.focus = position
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= MESSAGE_LETTERS_MAX else text[: MESSAGE_LETTERS_MAX - 1] + "…"
+    return text if len(text) <= MESSAGE_LENGTH_MAX else text[: MESSAGE_LENGTH_MAX - 1] + "…"

@@ -1,12 +1,12 @@
-"""The selection panel: one thing in full, or a crowd by type, and the queue below."""
+"""The selection panel: one entity's details or a count of each type, and the production queue below."""
 
 import numpy as np
 
-from epochal.client.common.formatting import brief
-from epochal.client.hud.control_state import Icon, Look, Tip
+from epochal.client.common.formatting import format_count
+from epochal.client.hud.control_state import ControlState, Icon, Tooltip
 from epochal.client.hud.theme import HEALTHY, WARNING
 from epochal.client.screens.command_grid import icon_of
-from epochal.client.session.game_session import Session
+from epochal.client.session.game_session import GameSession
 from epochal.client.world.scene import PLAYER_COLORS
 from epochal.sim.kernel.enums import Kind
 
@@ -14,44 +14,46 @@ GROUP_SLOTS, QUEUE_SLOTS = 10, 5
 FACTS_MAX = 5
 
 
-def selection_looks(session: Session) -> dict[str, Look]:
-    if not len(session.chosen):
+def selection_states(session: GameSession) -> dict[str, ControlState]:
+    if not len(session.selected_entities):
         return {}
-    looks = _one(session, session.chosen[0]) if len(session.chosen) == 1 else _many(session)
-    for index, item in enumerate(session.desk.queue[:QUEUE_SLOTS], 1):
-        tip = Tip(item.name, "Click to cancel one, and get its price back. With Shift, all.")
-        count = brief(item.count) if item.count > 1 else None
-        looks[f"queue_{index}"] = Look(
-            count, icon=icon_of(session, item.name), share=item.share_done, tip=tip, payload=item.name
+    states = _one(session, session.selected_entities[0]) if len(session.selected_entities) == 1 else _many(session)
+    for index, item in enumerate(session.hud_state.queue[:QUEUE_SLOTS], 1):
+        tooltip = Tooltip(item.name, "Click to cancel one for a refund. Shift+click cancels all.")
+        count = format_count(item.count) if item.count > 1 else None
+        states[f"queue_{index}"] = ControlState(
+            count, icon=icon_of(session, item.name), share=item.share_done, tooltip=tooltip, payload=item.name
         )
-    return looks
+    return states
 
 
-def _one(session: Session, thing: np.void) -> dict[str, Look]:
-    facts = list(session.desk.facts)
-    if thing["player"] not in (0, session.player):
-        facts.insert(0, session.opened.player_names[thing["player"]][:20])
-    looks = {
-        "name": Look(session.type_names[thing["type"]]),
-        "portrait": Look(icon=_icon(session, thing)),
-        "facts": Look("\n".join(facts[:FACTS_MAX])),
+def _one(session: GameSession, entity: np.void) -> dict[str, ControlState]:
+    details = list(session.hud_state.details)
+    if entity["player"] not in (0, session.player):
+        details.insert(0, session.opened.player_names[entity["player"]][:20])
+    states = {
+        "name": ControlState(session.type_names[entity["type"]]),
+        "portrait": ControlState(icon=_icon(session, entity)),
+        "facts": ControlState("\n".join(details[:FACTS_MAX])),
     }
-    if thing["kind"] <= Kind.BUILDING:
-        health = round(float(thing["health"]), 2)
-        looks["health"] = Look(share=health, color=HEALTHY if health > 0.35 else WARNING)
-    return looks
+    if entity["kind"] <= Kind.BUILDING:
+        health = round(float(entity["health"]), 2)
+        states["health"] = ControlState(share=health, color=HEALTHY if health > 0.35 else WARNING)
+    return states
 
 
-def _many(session: Session) -> dict[str, Look]:
-    looks = {"name": Look(f"{len(session.chosen):,} selected")}
-    groups = zip(session.samples[:GROUP_SLOTS], session.sample_counts.tolist(), strict=False)
-    for index, (thing, count) in enumerate(groups, 1):
-        tip = Tip(session.type_names[thing["type"]], "Click to keep only these. With Shift, to leave them out.")
-        looks[f"group_{index}"] = Look(brief(count), icon=_icon(session, thing), tip=tip, payload=int(thing["type"]))
-    return looks
+def _many(session: GameSession) -> dict[str, ControlState]:
+    states = {"name": ControlState(f"{len(session.selected_entities):,} selected")}
+    groups = zip(session.type_samples[:GROUP_SLOTS], session.type_counts.tolist(), strict=False)
+    for index, (entity, count) in enumerate(groups, 1):
+        tooltip = Tooltip(session.type_names[entity["type"]], "Click to select only these. Shift+click deselects them.")
+        states[f"group_{index}"] = ControlState(
+            format_count(count), icon=_icon(session, entity), tooltip=tooltip, payload=int(entity["type"])
+        )
+    return states
 
 
-def _icon(session: Session, thing: np.void) -> Icon:
+def _icon(session: GameSession, entity: np.void) -> Icon:
     return Icon(
-        session.art.model(session.type_names[thing["type"]], int(thing["epoch"])), PLAYER_COLORS[thing["player"]]
+        session.art.model(session.type_names[entity["type"]], int(entity["epoch"])), PLAYER_COLORS[entity["player"]]
     )

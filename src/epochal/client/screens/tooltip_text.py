@@ -1,19 +1,20 @@
-"""A line about each thing on offer, made from the rules, so that it stays true under any tuning."""
+"""The tooltip text of each production option. It is generated from the rules, so it is right under any tuning."""
 
 from collections.abc import Iterator
 
-from epochal.client.host.messages import Offer
+from epochal.client.common.formatting import capitalise
+from epochal.client.host.messages import ProductionOption
 from epochal.data.objects import Building, Unit
 from epochal.data.schema import Research, Rules
 
 ROLES = {
-    "town": "Takes in what citizens gather.",
-    "house": "Raises morale round a town centre or capitol.",
-    "granary": "Takes in food from the eight farms round it.",
-    "farm": "Grows food, beside a granary.",
+    "town": "Citizens deliver resources here.",
+    "house": "Raises morale near a town centre or capitol.",
+    "granary": "Collects food from up to eight farms next to it.",
+    "farm": "Grows food. Build it next to a granary.",
     "tower": "Shoots at enemies in range.",
-    "wall": "Drag to lay a line.",
-    "gate": "Goes into a straight run of your wall.",
+    "wall": "Drag to build a line of wall.",
+    "gate": "Build it on a straight section of your wall.",
 }
 GAINS = {
     "citizen_attack_hp": "citizens' attack +{:g}",
@@ -28,16 +29,16 @@ GAINS = {
 NAMES_MAX = 2
 
 
-def describe_offer(rules: Rules, offer: Offer) -> str:
-    if offer.verb == "build":
-        text = _building(rules, offer.name, rules.buildings[offer.name])
-    elif offer.verb == "train":
-        text = _unit(rules.units[offer.name])
-    elif offer.verb == "research":
-        text = f"Gives {', '.join(_gains(rules.researches[offer.name])) or 'the way to later researches'}."
+def describe_option(rules: Rules, option: ProductionOption) -> str:
+    if option.verb == "build":
+        text = _building(rules, option.name, rules.buildings[option.name])
+    elif option.verb == "train":
+        text = _unit(rules.units[option.name])
+    elif option.verb == "research":
+        text = capitalise(", ".join(_gains(rules.researches[option.name])) or "unlocks later research") + "."
     else:
         text = "Advance to this epoch."
-    return f"{text} Takes {offer.time_s:.0f} s.".strip()
+    return f"{text} Takes {option.time_s:.0f} s.".strip()
 
 
 def _unit(unit: Unit) -> str:
@@ -52,13 +53,13 @@ def _building(rules: Rules, name: str, building: Building) -> str:
     trained = [each for each, unit in rules.units.items() if name in unit.trained_at]
     uses = [
         ROLES.get(building.role) or (f"Trains {' and '.join(trained[:NAMES_MAX])}." if trained else ""),
-        "Heals friends nearby." if building.heal_hp_per_s else "",
+        "Heals friendly units nearby." if building.heal_hp_per_s else "",
         "Counts towards the next epoch." if building.qualifies else "",
     ]
     return " ".join(filter(None, uses))
 
 
 def _gains(research: Research) -> Iterator[str]:
-    yield from (f"{new} in place of {old}" for old, new in list(research.upgrades.items())[:1])
-    yield from (f"{job} +{percent:g}%" for job, percent in research.gather_percent.items())
+    yield from (f"upgrades {old} to {new}" for old, new in list(research.upgrades.items())[:1])
+    yield from (f"{job} rate +{percent:g}%" for job, percent in research.gather_percent.items())
     yield from (words.format(gain) for field, words in GAINS.items() if (gain := getattr(research, field)))

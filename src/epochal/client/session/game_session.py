@@ -1,4 +1,4 @@
-"""A game as the window knows it: the last scene, the camera, the selection and the clock."""
+"""The window's state for one game: the latest scene, the camera, the selection and the clock."""
 
 from collections import deque
 from collections.abc import Callable
@@ -7,12 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from epochal.client.art.model import Art
+from epochal.client.art.model import ArtSource
 from epochal.client.audio.sounds import Sound
 from epochal.client.host import messages
-from epochal.client.host.messages import Desk, Ended, Ids, Notice, Opened, Place, Request, Topic
+from epochal.client.host.messages import (
+    GameEnded,
+    GameOpened,
+    HostRequest,
+    HudState,
+    Ids,
+    Notification,
+    NotificationKind,
+    Position,
+)
 from epochal.client.hud.control_state import Icon
-from epochal.client.session.picking import Finder
+from epochal.client.session.picking import Picker
 from epochal.client.world.camera import Camera
 from epochal.client.world.ground_surface import Ground
 from epochal.client.world.scene import PLAYER_COLORS, Color, Marker, Scene
@@ -20,86 +29,90 @@ from epochal.sim.kernel.enums import Kind
 from epochal.sim.state import Columns
 
 SPEEDS = (0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 8.0)
-MESSAGES_KEPT = 10
+MESSAGES_MAX = 10
 MARKER_S = 0.6
-RECOUNTED_PER_SCENE = 2000
-"""A larger selection is searched for its dead less often than every scene."""
-SOUNDS = {
-    Topic.REFUSED: Sound.REFUSED,
-    Topic.ATTACKED: Sound.ALERT,
-    Topic.BUILT: Sound.BUILT,
-    Topic.TRAINED: Sound.TRAINED,
-    Topic.RESEARCHED: Sound.RESEARCHED,
-    Topic.EPOCH: Sound.EPOCH,
+SELECTION_CHECKED_PER_SCENE = 2000
+"""A larger selection is checked for dead entities less often than every scene."""
+NOTIFICATION_SOUNDS = {
+    NotificationKind.REFUSED: Sound.REFUSED,
+    NotificationKind.ATTACKED: Sound.ALERT,
+    NotificationKind.BUILT: Sound.BUILT,
+    NotificationKind.TRAINED: Sound.TRAINED,
+    NotificationKind.RESEARCHED: Sound.RESEARCHED,
+    NotificationKind.EPOCH: Sound.EPOCH,
 }
 
 
 @dataclass(frozen=True)
-class Message:
-    notice: Notice
+class PostedNotification:
+    """A notification, and the wall-clock time at which it was shown."""
+
+    notification: Notification
     wall_s: float
 
 
-class Session:
+class GameSession:
+    """One game as the window knows it. It sends the player's requests to the host."""
+
     def __init__(
         self,
-        opened: Opened,
-        art: Art,
+        opened: GameOpened,
+        art: ArtSource,
         size: tuple[int, int],
-        send: Callable[[Request], None],
+        send: Callable[[HostRequest], None],
         play: Callable[..., None],
     ) -> None:
         self.opened, self.art, self.send, self.play = opened, art, send, play
         self.rules, self.player, self.type_names = opened.rules, opened.player, opened.land.type_names
         self.camera = Camera(Ground(opened.land), size)
         self.camera.focus = opened.home
-        self.finder = Finder(self.camera, art, self.type_names, opened.scene)
-        self.desk = Desk()
-        self.ended: Ended | None = None
+        self.picker = Picker(self.camera, art, self.type_names, opened.scene)
+        self.hud_state = HudState()
+        self.ended: GameEnded | None = None
         self.selected = messages.no_ids()
-        self.chosen: Columns = opened.scene.things[:0]
-        """The selected things."""
-        self.samples, self.sample_counts = self.chosen, messages.no_ids()
-        """One selected thing of each type, the commonest first, and how many there are. The HUD needs no more."""
+        self.selected_entities: Columns = opened.scene.entities[:0]
+        """The records of the ids in `selected`."""
+        self.type_samples, self.type_counts = self.selected_entities, messages.no_ids()
+        """One selected entity of each type, commonest first, and the count of each. The HUD needs no more."""
         self.groups = dict(opened.groups)
         self.time_s = opened.scene.time_s
         """The game time that is drawn."""
         self.wall_s = 0.0
         self.speed, self.is_paused = 1.0, False
-        self.messages: deque[Message] = deque(maxlen=MESSAGES_KEPT)
-        self.last_alert: Message | None = None
-        self._rings: list[tuple[Place, Color, float]] = []
-        self.scenes_taken = 0
-        self.asked_to_delete: tuple[Ids | None, float] = None, 0
-        self._pace: float | None = None
+        self.messages: deque[PostedNotification] = deque(maxlen=MESSAGES_MAX)
+        self.last_alert: PostedNotification | None = None
+        self._rings: list[tuple[Position, Color, float]] = []
+        self.scene_count = 0
+        self.delete_prompt: tuple[Ids | None, float] = None, 0
+        self._sent_speed: float | None = None
         self.is_melee = self.types_where(lambda kind: getattr(kind, "range_tiles", 0) <= 1)
         self._is_citizen = self.types_where(lambda kind: getattr(kind, "role", None) == "citizen")
 
     @property
     def scene(self) -> Scene:
-        return self.finder.scene
+        return self.picker.scene
 
-    def types_where(self, holds: Callable[[Any], bool]) -> Columns:
-        """By type number."""
-        return np.array([False, *(holds(self.rules.types[name]) for name in self.type_names[1:])])
+    def types_where(self, predicate: Callable[[Any], bool]) -> Columns:
+        """Returns a mask by type number."""
+        return np.array([False, *(predicate(self.rules.types[name]) for name in self.type_names[1:])])
 
     def icon(self, type_name: str, glyph: str = "") -> Icon:
-        """As the player would make it now."""
-        return Icon(self.art.model(type_name, self.desk.epoch), PLAYER_COLORS[self.player or 0], glyph)
+        """Returns a type's icon, in the player's colour and current epoch."""
+        return Icon(self.art.model(type_name, self.hud_state.epoch), PLAYER_COLORS[self.player or 0], glyph)
 
-    def take(self, scene: Scene) -> None:
-        self.finder.scene = scene
-        self.send(messages.Ready())
-        self.scenes_taken += 1
-        if len(self.selected) and self.scenes_taken % (len(self.selected) // RECOUNTED_PER_SCENE + 1) == 0:
-            self._hold(self.finder.things(self.selected))
+    def set_scene(self, scene: Scene) -> None:
+        self.picker.scene = scene
+        self.send(messages.SceneReceived())
+        self.scene_count += 1
+        if len(self.selected) and self.scene_count % (len(self.selected) // SELECTION_CHECKED_PER_SCENE + 1) == 0:
+            self._set_selection(self.picker.entities(self.selected))
 
-    def advance(self, elapsed_s: float, *, is_held: bool) -> None:
-        """Between two scenes the clock runs on by itself, but never past the last."""
-        pace = 0 if is_held or self.is_paused or self.ended else self.speed
-        if pace != self._pace:
-            self._pace = pace
-            self.send(messages.Pace(pace))
+    def advance(self, elapsed_s: float, *, is_menu_open: bool) -> None:
+        """Advances the drawn time, which interpolates between scenes and never passes the latest."""
+        speed = 0 if is_menu_open or self.is_paused or self.ended else self.speed
+        if speed != self._sent_speed:
+            self._sent_speed = speed
+            self.send(messages.SetSpeed(speed))
         self.wall_s += elapsed_s
         self.time_s = min(max(self.time_s + elapsed_s * self.speed, self.scene.from_s), self.scene.time_s)
         self._rings = [ring for ring in self._rings if self.wall_s < ring[2] + MARKER_S]
@@ -108,53 +121,53 @@ class Session:
         self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)]
 
     def select(self, ids: Ids) -> None:
-        self._hold(self.finder.things(np.unique(ids)))
-        self.send(messages.Focus(self.selected))
+        self._set_selection(self.picker.entities(np.unique(ids)))
+        self.send(messages.SetSelection(self.selected))
         if len(self.selected):
             self.play(Sound.SELECT)
 
-    def own(self, things: Columns, kind: Kind | None = None) -> Columns:
-        """A mask."""
-        is_own = things["player"] == (self.player or -1)
-        return np.asarray(is_own if kind is None else is_own & (things["kind"] == kind))
+    def is_own(self, entities: Columns, kind: Kind | None = None) -> Columns:
+        """Returns a mask of the entities that belong to the player."""
+        is_own = entities["player"] == (self.player or -1)
+        return np.asarray(is_own if kind is None else is_own & (entities["kind"] == kind))
 
-    def are_citizens(self, things: Columns) -> Columns:
-        return np.asarray(self._is_citizen[things["type"]])
+    def are_citizens(self, entities: Columns) -> Columns:
+        return np.asarray(self._is_citizen[entities["type"]])
 
-    def look_at(self, things: Columns) -> None:
-        """At the one nearest their middle, since a scattered group's middle is empty."""
-        if len(things):
-            nearest = things[np.hypot(*(things[axis] - things[axis].mean() for axis in "xy")).argmin()]
+    def look_at(self, entities: Columns) -> None:
+        """Centres the camera on the entity nearest the centroid, which in a scattered group may be empty ground."""
+        if len(entities):
+            nearest = entities[np.hypot(*(entities[axis] - entities[axis].mean() for axis in "xy")).argmin()]
             self.camera.focus = nearest["x"], nearest["y"]
 
-    def order(self, verb: str, things: Columns, **fields: Any) -> None:
-        if len(things) and not self.ended:
-            self.send(messages.Order({"do": verb, "units": things["id"].tolist(), **fields}))
+    def order(self, verb: str, entities: Columns, **fields: Any) -> None:
+        if len(entities) and not self.ended:
+            self.send(messages.SubmitCommand({"do": verb, "units": entities["id"].tolist(), **fields}))
             self.play(Sound.ORDER)
 
-    def say(self, notice: Notice) -> None:
-        if notice.topic in SOUNDS:
-            self.play(SOUNDS[notice.topic])
-        if not notice.text:
+    def notify(self, notification: Notification) -> None:
+        if notification.kind in NOTIFICATION_SOUNDS:
+            self.play(NOTIFICATION_SOUNDS[notification.kind])
+        if not notification.text:
             return
-        if self.messages and self.messages[-1].notice == notice:
+        if self.messages and self.messages[-1].notification == notification:
             self.messages.pop()
-        self.messages.append(Message(notice, self.wall_s))
-        if notice.topic == Topic.ATTACKED:
+        self.messages.append(PostedNotification(notification, self.wall_s))
+        if notification.kind == NotificationKind.ATTACKED:
             self.last_alert = self.messages[-1]
 
-    def ring(self, place: Place, color: Color) -> None:
-        self._rings.append((place, color, self.wall_s))
+    def add_ring(self, position: Position, color: Color) -> None:
+        self._rings.append((position, color, self.wall_s))
 
     def markers(self) -> tuple[Marker, ...]:
-        rings = (Marker(*place, color, (self.wall_s - born_s) / MARKER_S) for place, color, born_s in self._rings)
-        flags = (Marker(*place, PLAYER_COLORS[self.player or 0], is_flag=True) for place in self.desk.flags)
+        rings = (Marker(*position, color, (self.wall_s - born_s) / MARKER_S) for position, color, born_s in self._rings)
+        flags = (Marker(*position, PLAYER_COLORS[self.player or 0], is_flag=True) for position in self.hud_state.flags)
         return (*rings, *flags)
 
-    def _hold(self, things: Columns) -> None:
-        self.chosen = things
-        if not np.array_equal(things["id"], self.selected):
-            self.selected = things["id"].astype(np.int64)
-        _, firsts, counts = np.unique(things["type"], return_index=True, return_counts=True)
+    def _set_selection(self, entities: Columns) -> None:
+        self.selected_entities = entities
+        if not np.array_equal(entities["id"], self.selected):
+            self.selected = entities["id"].astype(np.int64)
+        _, firsts, counts = np.unique(entities["type"], return_index=True, return_counts=True)
         order = np.argsort(-counts, kind="stable")
-        self.samples, self.sample_counts = things[firsts[order]], counts[order]
+        self.type_samples, self.type_counts = entities[firsts[order]], counts[order]

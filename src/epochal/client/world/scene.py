@@ -1,4 +1,7 @@
-"""What there is to draw. Places are in tiles: x runs east, y south and z up. Headings are radians from x towards y."""
+"""The data that the host sends for drawing.
+
+Positions are in tiles: x runs east, y south and z up. Headings are in radians, from x towards y.
+"""
 
 from dataclasses import dataclass, field
 from enum import IntEnum, IntFlag
@@ -27,7 +30,9 @@ PLAYER_COLORS: tuple[Color, ...] = (
 UNEXPLORED, EXPLORED, IN_SIGHT = 0, 128, 255
 
 
-class Action(IntEnum):
+class EntityAction(IntEnum):
+    """What an entity is doing, which chooses its animation clip."""
+
     IDLE = 0
     WALK = 1
     WORK = 2
@@ -36,8 +41,8 @@ class Action(IntEnum):
     """A carcass lies in its last frame."""
 
 
-class Link(IntFlag):
-    """The sides on which a wall or gate meets another, or a tower."""
+class WallLink(IntFlag):
+    """Flags for the sides on which a wall or gate joins another, or a tower."""
 
     EAST = 1
     SOUTH_EAST = 2
@@ -49,20 +54,20 @@ class Link(IntFlag):
     NORTH_EAST = 128
 
 
-LINK_STEPS = dict(zip(Link, ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)), strict=True))
+LINK_OFFSETS = dict(zip(WallLink, ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)), strict=True))
 
-THING = np.dtype(
+SCENE_ENTITY = np.dtype(
     [
         ("id", np.int32),
         ("x", np.float32),
         ("y", np.float32),
-        ("from_x", np.float32),  # Where it was in the scene before.
+        ("from_x", np.float32),  # Its position in the previous scene.
         ("from_y", np.float32),
         ("heading", np.float32),
         ("from_heading", np.float32),
-        ("radius", np.float32),  # Of a building or site, half its side.
+        ("radius", np.float32),  # For a building or site, half its side.
         ("health", np.float32),  # From 0 to 1.
-        ("progress", np.float32),  # Of a building, the share built. In an attack, the share of the reload gone by.
+        ("progress", np.float32),  # For a building, the share built. In an attack, the share of the reload done.
         ("type", np.uint8),
         ("player", np.uint8),
         ("kind", np.uint8),
@@ -80,7 +85,7 @@ SHOT = np.dtype(
         ("y", np.float32),
         ("fired_s", np.float32),
         ("lands_s", np.float32),
-        ("type", np.uint8),  # Of what fired it.
+        ("type", np.uint8),  # The shooter's.
         ("player", np.uint8),
     ],
     align=True,
@@ -89,7 +94,7 @@ SHOT = np.dtype(
 
 @dataclass(frozen=True)
 class Land:
-    """What does not change in a game."""
+    """The map data that does not change during a game."""
 
     terrain: NDArray[np.uint8]
     """Each tile's `Terrain`, by row and column. Ground that a setup blocks is a cliff."""
@@ -105,26 +110,29 @@ class Land:
 
 @dataclass(frozen=True)
 class Scene:
-    """One moment, as one player may see it. A `sites` or `fog` that has not changed is the very same array."""
+    """One tick of the game, as one player may see it.
+
+    If `sites` or `fog` is unchanged from the previous scene it is the same array object, so compare them with `is`.
+    """
 
     from_s: float
     time_s: float
-    """The game times of the scene before, and of this one."""
-    things: Columns
-    """Units, animals, carcasses and buildings, as `THING`. Buildings out of sight are as they were last seen."""
+    """The game times of the previous scene and of this one."""
+    entities: Columns
+    """Units, animals, carcasses and buildings, as `SCENE_ENTITY`. Buildings out of sight are as they were last seen."""
     sites: Columns
-    """Trees, mines and forage on explored ground, as `THING`."""
+    """Trees, mines and forage on explored ground, as `SCENE_ENTITY`. Those out of sight are as they were last seen."""
     fog: NDArray[np.uint8]
     """`UNEXPLORED`, `EXPLORED` or `IN_SIGHT`, by row and column."""
-    fallen: Columns
-    """What has died or been razed in sight since the scene before, as `THING`."""
+    deaths: Columns
+    """The entities that died or were destroyed in sight since the previous scene, as `SCENE_ENTITY`."""
     shots: Columns
-    """Those loosed in sight since the scene before, as `SHOT`. Blows by hand are not among them."""
+    """The shots fired in sight since the previous scene, as `SHOT`. Melee attacks are not included."""
 
 
 @dataclass(frozen=True)
 class Ghost:
-    """A building that is being placed."""
+    """The translucent preview of a building that is being placed."""
 
     type: int
     player: int
@@ -133,12 +141,12 @@ class Ghost:
     centres: list[tuple[float, float]]
     allowed: bool
     links: list[int] | None = None
-    """Of each piece of a wall."""
+    """The `WallLink` flags of each piece of a wall."""
 
 
 @dataclass(frozen=True)
 class Marker:
-    """A ring on the ground that answers an order, or a flag at a rally point or a waypoint."""
+    """A ring on the ground that acknowledges an order, or a flag at a rally point or waypoint."""
 
     x: float
     y: float
@@ -150,10 +158,10 @@ class Marker:
 
 @dataclass(frozen=True)
 class Overlay:
-    """What the player's hand adds to a scene."""
+    """What the player's input adds to a scene: the selection, the hovered entity, a building preview and markers."""
 
     selected: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
-    """Ids, sorted. While the selection stays the same, so does the array."""
+    """Sorted ids. It is the same array object until the selection changes."""
     hovered: int = 0
     ghost: Ghost | None = None
     markers: tuple[Marker, ...] = ()

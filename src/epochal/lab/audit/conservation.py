@@ -1,7 +1,7 @@
-"""Resources are conserved: what is held now is what was held at first, with all that the ledger declares since.
+"""The `conservation` invariant: the resources in the game equal those at the start, plus the ledger's flows since.
 
-The holdings are counted afresh from the state, and know nothing of the code that moves them. So a load that is
-delivered twice, a refund that is forgotten or a price that is booked and not paid all leave a difference.
+The totals are recounted from the state, independently of the code that moves resources. So a load that is delivered
+twice, a forgotten refund, or a price that is booked but not paid each leave a difference.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,9 @@ from epochal.sim.state import State
 _SIGNS = np.array([-1 if flow >= Flow.SPENT else 1 for flow in Flow])
 
 
-class Accounts:
+class ConservationCheck:
+    """Compares the resources in sites, loads, stocks, queues and buildings with the ledger."""
+
     def __init__(self, state: State) -> None:
         self._state = state
         self._ledger = view(state.world.ledger).reshape(len(Flow), len(RESOURCES))
@@ -25,21 +27,21 @@ class Accounts:
         self._resource_of_job = rules["jobs"]["resource"]
         self._resource_of_type = self._resource_of_job[rules["types"]["job"]]
         self._stocks = view(state.world.players)["stock"]
-        self._at_first = sum(self._holdings().values())
+        self._at_first = sum(self._totals().values())
 
     def check(self) -> Iterator[str]:
         for flow, resource in np.argwhere(self._ledger < self._declared).tolist():
             yield f"a negative amount of {RESOURCES[resource]} was declared {Flow(flow).name.lower()}"
         self._declared[:] = self._ledger
-        holdings, flows = self._holdings(), self._ledger - self._declared_at_first
-        surplus = sum(holdings.values()) - self._at_first - _SIGNS @ flows
+        totals, flows = self._totals(), self._ledger - self._declared_at_first
+        surplus = sum(totals.values()) - self._at_first - _SIGNS @ flows
         for resource in np.flatnonzero(surplus).tolist():
-            parts = {**holdings, **{flow.name.lower(): flows[flow] for flow in Flow}}
+            parts = {**totals, **{flow.name.lower(): flows[flow] for flow in Flow}}
             listed = ", ".join(f"{name} {amounts[resource]}" for name, amounts in parts.items())
             fate = "appeared from nowhere" if surplus[resource] > 0 else "vanished"
             yield f"{abs(surplus[resource])} {RESOURCES[resource]} {fate} ({listed})"
 
-    def _holdings(self) -> dict[str, Integers]:
+    def _totals(self) -> dict[str, Integers]:
         used, books = self._state.used, self._state.books
         queued = [item.paid for workshop in books.workshops.values() for item in workshop.items]
         return {

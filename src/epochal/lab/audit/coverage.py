@@ -1,4 +1,4 @@
-"""The states that a stream of commands ought to bring about, and noticing them."""
+"""State coverage for the fuzzer: the game states that its commands should reach, and how each is detected."""
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
@@ -58,23 +58,25 @@ STATES = [
 ]
 
 
-class Lookout:
+class StateCoverage:
+    """Tracks which of `STATES` a match has reached."""
+
     def __init__(self, state: State) -> None:
         self._state = state
         self._unseen = set(STATES)
         self._ledger_at_first = view(state.world.ledger).copy()
         self._if_gone: list[tuple[int, str]] = []
-        """Things, each with the state that its end would be."""
+        """Entity ids, each with the state that is reached if that entity disappears."""
 
-    def look(self) -> list[str]:
-        """Those seen for the first time."""
-        ends = [name for thing, name in self._if_gone if find(self._state.world, thing).id == 0]
+    def newly_reached(self) -> list[str]:
+        """Returns the states that are reached for the first time."""
+        ends = [name for entity, name in self._if_gone if find(self._state.world, entity).id == 0]
         self._if_gone = []
-        seen = {*ends, *self._of_units(), *self._of_queues(), *self._of_the_rest()} & self._unseen
+        seen = {*ends, *self._unit_states(), *self._queue_states(), *self._other_states()} & self._unseen
         self._unseen -= seen
         return sorted(seen)
 
-    def _of_units(self) -> Iterator[str]:
+    def _unit_states(self) -> Iterator[str]:
         state, world = self._state, self._state.world
         units = state.used[state.used["kind"] == Kind.UNIT]
         for field, codes in _CODES.items():
@@ -82,15 +84,15 @@ class Lookout:
             yield from (f"{field} {code.name.lower()}" for code in codes if code in present)
         is_occupied = (units["order"]["task"] != Task.IDLE) | (units["foe"] != 0)
         for unit in (find(world, each) for each in units["id"][is_occupied].tolist()):
-            conditions = [name for name, holds in _CONDITIONS.items() if holds(world, unit)]
+            conditions = [name for name, condition in _CONDITIONS.items() if condition(world, unit)]
             yield from conditions
             self._if_gone += [(unit.id, f"gone while {name}") for name in conditions]
             target = unit.order.target * ("raising" in conditions)
             needed = {"site gone while worked": unit.claim, "foundation gone while raised": target}
             needed["drop-off gone on the way"] = unit.depot
-            self._if_gone += [(thing, name) for name, thing in needed.items() if thing]
+            self._if_gone += [(entity, name) for name, entity in needed.items() if entity]
 
-    def _of_queues(self) -> Iterator[str]:
+    def _queue_states(self) -> Iterator[str]:
         for building, workshop in self._state.books.workshops.items():
             if workshop.items:
                 yield f"{workshop.items[0].kind} in a queue"
@@ -98,7 +100,7 @@ class Lookout:
             if workshop.items and workshop.due_us < self._state.now_us - TICK_US:
                 yield "queue held up"
 
-    def _of_the_rest(self) -> Iterator[str]:
+    def _other_states(self) -> Iterator[str]:
         used = self._state.used
         yield from ["gate locked"] * bool(used["locked"].any())
         yield from ["carcass"] * bool((used["kind"] == Kind.CARCASS).any())

@@ -1,4 +1,4 @@
-"""How a violation names a thing."""
+"""Describes an entity in the message of a violated invariant."""
 
 from epochal.sim.kernel.access import find
 from epochal.sim.kernel.constants import TILE

@@ -1,7 +1,7 @@
-"""A replay, and a game that is saved and loaded on the way, are the same game.
+"""The `replay` and `save` invariants: replaying a game, or saving and loading it, gives the same state.
 
-The match is saved at a tick that its seed chooses, and again each time it has become four times as old. Each save is
-replayed from the start, and is also loaded and played beside the match for a while, since state that a save lacks may
+The match is saved at a tick that its seed chooses, and again whenever it has become four times as old. Each save is
+replayed from the start. It is also loaded and played beside the match for a while, since state that a save lacks may
 take time to matter.
 """
 
@@ -20,25 +20,27 @@ from epochal.sim.kernel.constants import TICKS_PER_S
 
 FIRST_SAVE_S = (3, 30)
 AGE_FACTOR = 4
-TWIN_TICKS = 15 * TICKS_PER_S
+COMPARED_TICKS = 15 * TICKS_PER_S
 
 
-class Twins:
+class DeterminismCheck:
+    """Compares a match with its replay, and with a saved and loaded copy."""
+
     def __init__(self, match: Match) -> None:
         self._match = match
         first_tick = Random(match.opening.seed).randint(*FIRST_SAVE_S) * TICKS_PER_S
         self._due_ticks = {"replay": first_tick, "save": first_tick}
-        self._twin: Match | None = None
+        self._loaded: Match | None = None
         self._loaded_tick = 0
 
-    def follow(self, commands: Sequence[AnyCommand]) -> None:
-        """Give the loaded game the tick that the match has just had."""
-        if self._twin and self._twin.tick >= self._loaded_tick + TWIN_TICKS:
-            self._twin = None
-        if self._twin:
+    def step_loaded_game(self, commands: Sequence[AnyCommand]) -> None:
+        """Steps the loaded copy with the commands of the match's latest tick."""
+        if self._loaded and self._loaded.tick >= self._loaded_tick + COMPARED_TICKS:
+            self._loaded = None
+        if self._loaded:
             for command in commands:
-                self._twin.submit(command)
-            self._twin.step()
+                self._loaded.submit(command)
+            self._loaded.step()
 
     def check_replay(self) -> Iterator[str]:
         if self._is_due("replay"):
@@ -49,11 +51,11 @@ class Twins:
     def check_save(self) -> Iterator[str]:
         if self._is_due("save"):
             try:
-                self._twin, self._loaded_tick = _saved_and_loaded(self._match), self._match.tick
+                self._loaded, self._loaded_tick = _saved_and_loaded(self._match), self._match.tick
             except GameError as error:
                 yield f"a save does not load: {error.problem}"
-        if self._twin:
-            yield from self._compare(self._twin, f"the game loaded at tick {self._loaded_tick}")
+        if self._loaded:
+            yield from self._compare(self._loaded, f"the game loaded at tick {self._loaded_tick}")
 
     def _is_due(self, check: str) -> bool:
         is_due = self._match.tick >= self._due_ticks[check]
@@ -62,7 +64,7 @@ class Twins:
 
     def _compare(self, other: Match, what: str) -> Iterator[str]:
         if other.state_hash() != self._match.state_hash():
-            yield f"{what} differs: {difference(self._match, other) or 'its hash is another'}"
+            yield f"{what} differs: {difference(self._match, other) or 'only the state hash differs'}"
 
 
 def _saved_and_loaded(match: Match) -> Match:

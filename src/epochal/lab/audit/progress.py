@@ -1,8 +1,8 @@
-"""No unit stays in a state that makes no progress, and all work comes to an end.
+"""The `progress` invariant: no unit is stuck, and all work comes to an end.
 
-Progress is any effect on the world, such as a blow or a grain of wood, or else a situation that is still new to the
-unit since its last effect. There are only so many situations, so one that stands still, paces or goes round in circles
-runs out of them, however long its round.
+Progress is any effect on the world, such as a hit or gathered wood, or a situation that is new to the unit since its
+last effect. Situations are finite, so a unit that stands still, paces or circles runs out of them, however long its
+loop.
 """
 
 from collections import Counter
@@ -23,17 +23,19 @@ from epochal.sim.state import State
 
 STALL_S = 30
 VISITS_MAX = 2
-"""A unit that turns aside and gives up may fairly walk the same way again."""
+"""A unit that makes a detour and gives up may legitimately walk the same way again."""
 WAITING_GAP = 2 * TILE
 
 
-class Watchdog:
+class ProgressWatchdog:
+    """Reports units that have stalled, and production queues that are overdue."""
+
     def __init__(self, state: State) -> None:
         self._state = state
         self._histories: dict[int, _History] = {}
 
-    def start_afresh(self) -> None:
-        """A command may well send a unit back to where it has been."""
+    def reset(self) -> None:
+        """Forgets all history, because a command may send a unit back to where it has been."""
         self._histories.clear()
 
     def check(self) -> Iterator[str]:
@@ -49,10 +51,11 @@ class Watchdog:
                 yield f"{describe(state, building)} has not delivered its {workshop.items[0].name}, which is due"
 
 
-class Workload:
-    """The units and buildings whose work has yet to end.
+class BusyCounter:
+    """Counts the units and buildings with unfinished work, for the `busy` gauge.
 
-    A patrol never does. Nor need a fight with one, or with a foe that has been hit and then made whole again.
+    Work that may never end is not counted: a patrol, a fight with a patrol, and a fight with a foe that has been hit
+    and then healed fully.
     """
 
     def __init__(self, state: State) -> None:
@@ -84,15 +87,15 @@ class _History:
             self._situations.clear()
         situation = (unit.x // HALF_TILE, unit.y // HALF_TILE, order.task, order.target, unit.queued_count, unit.foe)
         self._situations[situation] += 1
-        if self._situations[situation] <= VISITS_MAX or _is_excused(state, unit):
+        if self._situations[situation] <= VISITS_MAX or _is_patrol_related(state, unit):
             self._progress_tick = state.counters.tick
         return state.counters.tick - self._progress_tick
 
 
 def _readings(state: State, unit: Entity) -> dict[int, Hashable]:
-    """What changes while the unit works or fights, or waits for its turn behind others who do, by whose it is.
+    """Returns, by entity id, the values that change while the unit works, fights or waits behind others that do.
 
-    A change in the map or a death counts too, since the same way may then lead somewhere new.
+    A change to the map or a death counts too, since the same route may then lead somewhere new.
     """
     world = state.world
     target = find(world, unit.foe or unit.order.target * (unit.order.task >= Task.GATHER))
@@ -104,14 +107,14 @@ def _readings(state: State, unit: Entity) -> dict[int, Hashable]:
     return own | ({target.id: (target.amount, target.built_us, target.hp)} if is_there else {})
 
 
-def _is_excused(state: State, unit: Entity) -> bool:
-    """A patrol is meant to go over old ground, and so is whoever chases one."""
-    is_walking_a_beat = unit.order.task == Task.PATROL and (unit.foe == 0 or unit.route == Route.STILL)
-    return (is_walking_a_beat and unit.queued_count == 0) or find(state.world, unit.foe).order.task == Task.PATROL
+def _is_patrol_related(state: State, unit: Entity) -> bool:
+    """Returns whether the unit patrols or chases a patrol, and so is meant to cover the same ground again."""
+    is_patrolling = unit.order.task == Task.PATROL and (unit.foe == 0 or unit.route == Route.STILL)
+    return (is_patrolling and unit.queued_count == 0) or find(state.world, unit.foe).order.task == Task.PATROL
 
 
 def _is_active(state: State) -> NDArray[np.bool_]:
-    """An animal's stroll is no work."""
+    """Returns a mask of the entities that have work. An animal that wanders has none."""
     used = state.used
     # This runs on every tick, and NumPy is slow to compare with a member of an enumeration.
     is_walking = (used["kind"] == Kind.UNIT.value) & (used["route"] != Route.STILL.value)
@@ -119,7 +122,7 @@ def _is_active(state: State) -> NDArray[np.bool_]:
 
 
 def _is_running(state: State, workshop: Workshop) -> bool:
-    """A unit may wait at the unit limit for ever."""
+    """Returns whether a queue should be advancing. A unit may wait at the unit limit for ever."""
     if not workshop.items:
         return False
     item, player = workshop.items[0], workshop.player

@@ -1,4 +1,4 @@
-"""What must hold of any one moment: everything has its proper ground, and every number is in range."""
+"""The `ground` and `ranges` invariants: each entity stands on valid tiles, and every number is in range."""
 
 from collections.abc import Iterator, Mapping
 
@@ -18,47 +18,47 @@ def check_ground(state: State) -> Iterator[str]:
     x, y, half = used["x"], used["y"], used["radius"] * is_square
     is_off = (np.minimum(x, y) < half) | (x + np.maximum(half, 1) > width * TILE)
     is_off |= y + np.maximum(half, 1) > height * TILE
-    yield from _blame(state, {"is off the map": is_off})
+    yield from _report_first(state, {"is off the map": is_off})
     occupants, tiles = state.grid(state.world.occupant), (y // TILE % height, x // TILE % width)
     covered = np.bincount(occupants.ravel() % SLOTS, minlength=len(used))[: len(used)]
     under = occupants[tiles] % SLOTS
-    # Both the tile's own flags and what stands on it are asked, in case one has lost step with the other.
+    # Check both the tile's flags and its occupant, in case they disagree.
     is_closed = (state.grid(state.world.open_to)[tiles] >> used["player"]) & 1 == 0
     role_under = _stat(state, "role")[under]
     is_closed |= (under != 0) & (role_under != Role.FARM) & (role_under != Role.GATE)
-    is_adrift = ((x - half) % TILE != 0) | ((y - half) % TILE != 0) | (used["posture"] > Posture.FIXED)
+    is_misaligned = ((x - half) % TILE != 0) | ((y - half) % TILE != 0) | (used["posture"] > Posture.FIXED)
     faults = {
         "stands inside an obstacle": exists & ~is_square & is_closed,
-        "has been pushed off its tiles": is_square & (is_adrift | (occupants[tiles] != used["id"])),
-        "does not hold exactly the tiles under it": exists & (covered != (2 * half // TILE) ** 2),
+        "has been pushed off its tiles": is_square & (is_misaligned | (occupants[tiles] != used["id"])),
+        "does not occupy exactly the tiles under it": exists & (covered != (2 * half // TILE) ** 2),
     }
-    yield from _blame(state, faults)
+    yield from _report_first(state, faults)
     if covered[exists].sum() != np.count_nonzero(occupants):
-        yield "something that is gone still holds a tile"
+        yield "a removed entity still occupies a tile"
 
 
 def check_ranges(state: State) -> Iterator[str]:
     used = state.used
     if any(state.entities[:1].tobytes()):
-        yield "the record that stands for nobody has been written to"
+        yield "the null entity in slot 0 has been written to"
     is_alive = (used["id"] != 0) & (used["kind"] != Kind.CARCASS)
     load_max = view(state.world.rules)["jobs"]["load"][used["player"], used["load_job"]]
     claims = used["claim"][used["id"][used["claim"] % SLOTS] == used["claim"]] % SLOTS
     workers_max = _stat(state, "workers_max")
     faults = {
         "has hit points out of range": (used["hp"] < is_alive) | (used["hp"] > used["max_hp"]),
-        "has other most hit points than its type": used["max_hp"] != _stat(state, "max_hp"),
-        "holds too little to exist": used["amount"] < (used["kind"] >= Kind.SITE),
+        "has different maximum hit points than its type": used["max_hp"] != _stat(state, "max_hp"),
+        "has too little left to exist": used["amount"] < (used["kind"] >= Kind.SITE),
         "has a load out of range": (used["load"] < 0) | (used["load"] > load_max),
-        "holds too many citizens": used["populated"] > _stat(state, "populated_max"),
+        "contains too many citizens": used["populated"] > _stat(state, "populated_max"),
         "has too many workers": (workers_max > 0) & (used["workers"] > workers_max),
         "miscounts its workers": (used["id"] != 0) & (used["workers"] != np.bincount(claims, minlength=len(used))),
     }
-    yield from _blame(state, faults)
-    yield from _check_tallies(state)
+    yield from _report_first(state, faults)
+    yield from _check_counters(state)
 
 
-def _check_tallies(state: State) -> Iterator[str]:
+def _check_counters(state: State) -> Iterator[str]:
     used, players, role = state.used, view(state.world.players), _stat(state, "role")
     is_unit, is_wall = used["kind"] == Kind.UNIT, role >= Role.WALL
     shares = {
@@ -66,24 +66,24 @@ def _check_tallies(state: State) -> Iterator[str]:
         "population": is_unit * _stat(state, "population"),
         "holdings": is_unit | ((used["kind"] == Kind.BUILDING) & ~is_wall & (role != Role.FARM)),
     }
-    for tally, share in shares.items():
+    for counter, share in shares.items():
         counted = np.bincount(used["player"], share, OWNERS)
-        for player in np.flatnonzero(players[tally] != counted).tolist():
+        for player in np.flatnonzero(players[counter] != counted).tolist():
             name = state.books.players[player].name or "nature"
-            yield f"{name}'s tally of {tally} is {players[tally][player]}, but there are {counted[player]:.0f}"
+            yield f"{name}'s count of {counter} is {players[counter][player]}, but there are {counted[player]:.0f}"
     if players["stock"].min() < 0:
         yield f"a stock has fallen to {players['stock'].min()}"
-    for tally, total in (("wall_count", is_wall.sum()), ("queued_count", used["queued_count"].sum())):
-        if getattr(state.counters, tally) != total:
-            yield f"the {tally} is {getattr(state.counters, tally)}, but there are {total}"
+    for counter, total in (("wall_count", is_wall.sum()), ("queued_count", used["queued_count"].sum())):
+        if getattr(state.counters, counter) != total:
+            yield f"the {counter} is {getattr(state.counters, counter)}, but there are {total}"
 
 
 def _stat(state: State, field: str) -> Columns:
-    """For each used slot."""
+    """Returns one of the `Stats`, for each used slot."""
     return np.asarray(state.type_stats[field][state.used["player"], state.used["type"]])
 
 
-def _blame(state: State, faults: Mapping[str, NDArray[np.bool_]]) -> Iterator[str]:
+def _report_first(state: State, faults: Mapping[str, NDArray[np.bool_]]) -> Iterator[str]:
     for fault, has_it in faults.items():
         if has_it.any():
             yield f"{describe(state, int(state.used['id'][has_it][0]))} {fault}"

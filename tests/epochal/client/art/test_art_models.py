@@ -12,15 +12,15 @@ from epochal.client.art.modelling.meshing import bake
 from epochal.client.art.modelling.palette import STONE
 from epochal.client.art.portraits import portrait
 from epochal.client.art.procedural import OwnArt
-from epochal.client.world.scene import Action, Link
+from epochal.client.world.scene import EntityAction, WallLink
 from epochal.data.load import load_rules
 
 RULES = load_rules("tournament")
 ART = OwnArt(RULES)
 EPOCHS = range(len(RULES.epochs))
 WALLS = [name for name, building in RULES.buildings.items() if building.role in ("wall", "gate")]
-RUNS = [Link.EAST | Link.WEST, Link.NORTH | Link.SOUTH, Link.NORTH_EAST | Link.SOUTH_WEST]
-BENDS = [Link.EAST | Link.NORTH_WEST, Link.SOUTH | Link.WEST]
+RUNS = [WallLink.EAST | WallLink.WEST, WallLink.NORTH | WallLink.SOUTH, WallLink.NORTH_EAST | WallLink.SOUTH_WEST]
+BENDS = [WallLink.EAST | WallLink.NORTH_WEST, WallLink.SOUTH | WallLink.WEST]
 CROSSINGS = [0b01010101, 0b10101010]
 BLUE, YELLOW = (0, 0, 255), (255, 255, 0)
 
@@ -50,8 +50,8 @@ def volume(points: np.ndarray, triangles: np.ndarray) -> float:
     return np.linalg.det(points[triangles]).sum() / 6
 
 
-def stands_over(mesh: Mesh, place: np.ndarray) -> bool:
-    corners = mesh.frames[0][mesh.triangles, :2] - place
+def stands_over(mesh: Mesh, position: np.ndarray) -> bool:
+    corners = mesh.frames[0][mesh.triangles, :2] - position
     following = np.roll(corners, -1, axis=1)
     turns = corners[..., 0] * following[..., 1] - corners[..., 1] * following[..., 0]
     return bool(((turns > -1e-6).all(axis=1) & (turns.sum(axis=1) > 1e-6)).any())
@@ -83,7 +83,7 @@ def test_buildings_stay_on_their_plots_and_reach_below_the_ground():
             assert mesh.frames[0, :, 2].min() <= -0.39, name
 
 
-def test_things_are_to_scale():
+def test_models_are_to_scale():
     assert ART.model("Clubman", 0).height == pytest.approx(0.62, abs=0.05)
     assert ART.model("Farm", 5).height < 0.25
     assert all(1.2 <= tree.height <= 1.9 for tree in models_of("Tree"))
@@ -96,7 +96,7 @@ def test_a_wall_reaches_the_sides_that_it_is_linked_on_and_no_others(name):
     # A gate at a bend still has both its piers, so only its straight runs leave the other sides clear.
     for links in RUNS if RULES.buildings[name].role == "gate" else [*RUNS, *BENDS]:
         for mesh in ART.model(name, 0, links).levels[:2]:
-            for side, link in enumerate(Link):
+            for side, link in enumerate(WallLink):
                 boundary = np.round([np.cos(side * np.pi / 4), np.sin(side * np.pi / 4)]) / 2
                 assert stands_over(mesh, boundary * 0.96) == bool(links & link), (links, link)
 
@@ -106,8 +106,8 @@ def test_solids_are_wound_outwards():
     solids = [
         (shapes.box(1, 1, 1, STONE), 1),
         (shapes.box(1, 1, 1, STONE, (1, 0)), 1 / 2),
-        (shapes.drum(1, 1, STONE, 4, 0), 2 / 3),
-        (shapes.gem(1, STONE), 4 / 3),
+        (shapes.cylinder(1, 1, STONE, 4, 0), 2 / 3),
+        (shapes.bipyramid(1, STONE), 4 / 3),
         (shapes.slab(outline, 1, STONE), 1 / 2),
         (shapes.slab(outline[::-1], 1, STONE), 1 / 2),
     ]
@@ -117,13 +117,13 @@ def test_solids_are_wound_outwards():
 
 
 def test_a_mirrored_solid_is_still_wound_outwards():
-    mesh = bake(shapes.gem(1, STONE).at(y=2).paired(), 16)
+    mesh = bake(shapes.bipyramid(1, STONE).at(y=2).paired(), 16)
     assert volume(mesh.frames[0], mesh.triangles) == pytest.approx(2 * 4 / 3)
 
 
 def test_a_tight_budget_keeps_the_vital_then_the_large_and_never_half_a_pair():
-    large, small = shapes.gem(1, STONE), shapes.gem(0.5, STONE).at(y=5).paired()
-    shape = large + small + shapes.gem(0.1, STONE).at(x=9).vital() + shapes.gem(3, STONE).detail()
+    large, small = shapes.bipyramid(1, STONE), shapes.bipyramid(0.5, STONE).at(y=5).paired()
+    shape = large + small + shapes.bipyramid(0.1, STONE).at(x=9).vital() + shapes.bipyramid(3, STONE).detail()
     mesh = bake(shape, 24, plain=True)
     assert len(mesh.triangles) == 16
     assert mesh.frames[0].max(axis=0) == pytest.approx((9.07, 0.71, 1), abs=0.01)
@@ -133,11 +133,11 @@ def test_whatever_is_mobile_walks_attacks_and_falls_and_citizens_work():
     for name in listed_looks():
         works = name in RULES.units and RULES.units[name].role == "citizen"
         for mesh in ART.model(name, 5).levels[:2]:
-            assert (Action.WORK in mesh.clips) == works, name
+            assert (EntityAction.WORK in mesh.clips) == works, name
             for action, clip in mesh.clips.items():
                 frames = mesh.frames[clip.first : clip.first + clip.count]
-                assert action is Action.IDLE or np.ptp(frames, axis=0).max() > 0.015, (name, action)
-                if action is Action.DIE:
+                assert action is EntityAction.IDLE or np.ptp(frames, axis=0).max() > 0.015, (name, action)
+                if action is EntityAction.DIE:
                     assert frames[-1, :, 2].mean() < 0.85 * frames[0, :, 2].mean(), name
 
 
@@ -223,9 +223,9 @@ def test_a_portrait_samples_the_texture_and_sees_through_its_holes():
     white = (255, 255, 255, 0)
     mesh: Mesh = bake(shapes.panel(1, 1, white) + shapes.panel(1, 1, white).at(-0.01), 4)
     in_front = mesh.frames[0, :, 0] > -0.005
-    places = np.column_stack([mesh.frames[0, :, 2] * 0.98 + 0.01, np.where(in_front, 0.25, 0.75)]).astype(np.float32)
+    positions = np.column_stack([mesh.frames[0, :, 2] * 0.98 + 0.01, np.where(in_front, 0.25, 0.75)]).astype(np.float32)
     red, hole, green = (255, 0, 0, 255), (0, 0, 255, 0), (0, 255, 0, 255)
-    textured = replace(mesh, texture=np.array([[red, hole], [green, green]], np.uint8), texture_places=places)
+    textured = replace(mesh, texture=np.array([[red, hole], [green, green]], np.uint8), uvs=positions)
     pixels = picture(Model((textured,), 1))
     assert np.sign(pixels[22, 16]).tolist() == [1, 0, 0, 1]
     assert np.sign(pixels[9, 16]).tolist() == [0, 1, 0, 1]

@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 import pytest
 
-from epochal.client.audio.sounds import RECIPES, Silence, Sound, Speaker, samples
+from epochal.client.audio.sounds import SOUND_SPECS, AudioDevice, SilentAudio, Sound, samples
 from epochal.client.audio.synthesis import RATE_HZ
 
 FULL_SCALE = 32767
@@ -28,7 +28,7 @@ def clock():
 @pytest.fixture
 def speaker(monkeypatch, clock):
     monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
-    opened = Speaker(clock)
+    opened = AudioDevice(clock)
     yield opened
     opened.close()
 
@@ -54,7 +54,7 @@ def test_a_sound_rests_before_it_starts_again(speaker, clock):
     for _ in range(1000):
         speaker.play(Sound.COLLAPSE)
     assert playing() == 1
-    clock.now_s += RECIPES[Sound.COLLAPSE].rest_s
+    clock.now_s += SOUND_SPECS[Sound.COLLAPSE].cooldown_s
     speaker.play(Sound.COLLAPSE)
     assert playing() == 2
 
@@ -70,7 +70,7 @@ def test_a_battle_leaves_room_for_an_alert(speaker, clock):
 def test_what_reaches_the_device_has_the_volume_and_the_side_asked_for(monkeypatch, tmp_path):
     monkeypatch.setenv("SDL_AUDIODRIVER", "disk")
     monkeypatch.setenv("SDL_DISKAUDIOFILE", str(tmp_path / "heard.raw"))
-    speaker = Speaker()
+    speaker = AudioDevice()
     speaker.play(Sound.ALERT, volume=0.5, pan=-1)
     deadline_s = time.monotonic() + 20
     while playing() and time.monotonic() < deadline_s:
@@ -78,15 +78,15 @@ def test_what_reaches_the_device_has_the_volume_and_the_side_asked_for(monkeypat
     speaker.close()
     heard = np.fromfile(tmp_path / "heard.raw", np.int16).reshape(-1, 2)
     left, right = np.abs(heard[-RATE_HZ // 2 :]).max(axis=0)
-    assert left == pytest.approx(RECIPES[Sound.ALERT].peak * FULL_SCALE / 2, rel=0.05)
+    assert left == pytest.approx(SOUND_SPECS[Sound.ALERT].peak * FULL_SCALE / 2, rel=0.05)
     assert right == 0
 
 
 @pytest.mark.parametrize("driver", ["alsa", "none-such"])
 def test_without_a_device_nothing_is_heard_or_printed(driver):
     program = (
-        "from epochal.client.audio.sounds import Sound, Speaker\n"
-        "speaker = Speaker(); speaker.play(Sound.ALERT); print(speaker.is_open); speaker.close()"
+        "from epochal.client.audio.sounds import Sound, AudioDevice\n"
+        "speaker = AudioDevice(); speaker.play(Sound.ALERT); print(speaker.is_open); speaker.close()"
     )
     settings = {"SDL_AUDIODRIVER": driver, "AUDIODEV": "none-such", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
     ran = subprocess.run([sys.executable, "-c", program], env=os.environ | settings, capture_output=True, text=True)
@@ -95,7 +95,7 @@ def test_without_a_device_nothing_is_heard_or_printed(driver):
 
 def test_silence_and_a_closed_speaker_leave_the_device_shut(speaker):
     speaker.close()
-    for quiet in speaker, Silence():
+    for quiet in speaker, SilentAudio():
         quiet.play(Sound.CLICK)
         quiet.close()
     assert pygame.mixer.get_init() is None

@@ -15,20 +15,20 @@ from render_harness import (
     SIZE,
     SOLDIER,
     TREE,
-    Studio,
+    RenderHarness,
     blue,
+    building,
     changed,
-    hall,
+    entities,
     middle,
     red,
-    things,
     top,
 )
 
 from epochal.client.render import context as contexts
 from epochal.client.render.quality import HIGH, LOW, quality_for
-from epochal.client.render.renderer import FALLEN_S
-from epochal.client.world.scene import EXPLORED, SHOT, Action, Ghost, Marker, Overlay
+from epochal.client.render.renderer import CORPSE_S
+from epochal.client.world.scene import EXPLORED, SHOT, EntityAction, Ghost, Marker, Overlay
 from epochal.data.errors import GameError
 from epochal.sim.kernel.constants import SLOTS
 from epochal.sim.kernel.enums import Kind
@@ -45,160 +45,160 @@ def context():
 
 
 @pytest.fixture(scope="module", params=[LOW, HIGH], ids=["low", "high"])
-def shared_studio(context, request):
-    return Studio(context, request.param)
+def shared_harness(context, request):
+    return RenderHarness(context, request.param)
 
 
 @pytest.fixture
-def studio(shared_studio):
+def harness(shared_harness):
     """With the earth in the middle already trodden, and all effects over."""
-    shared_studio.camera.focus, shared_studio.camera.distance = (16, 16), 12
-    shared_studio.shoot(hall())
-    shared_studio.now_s += 2 * FALLEN_S
-    return shared_studio
+    shared_harness.camera.focus, shared_harness.camera.distance = (16, 16), 12
+    shared_harness.render(building())
+    shared_harness.now_s += 2 * CORPSE_S
+    return shared_harness
 
 
-def test_things_are_where_the_camera_says_in_their_players_colours(studio):
-    pixels = studio.shoot(things(2, x=[14, 17], y=[16, 15], player=[BLUE, RED]))
-    assert middle(blue(pixels)) == pytest.approx(studio.point(14, 16, 0.4), abs=3)
-    assert middle(red(pixels)) == pytest.approx(studio.point(17, 15, 0.4), abs=3)
+def test_entities_are_where_the_camera_says_in_their_players_colours(harness):
+    pixels = harness.render(entities(2, x=[14, 17], y=[16, 15], player=[BLUE, RED]))
+    assert middle(blue(pixels)) == pytest.approx(harness.point(14, 16, 0.4), abs=3)
+    assert middle(red(pixels)) == pytest.approx(harness.point(17, 15, 0.4), abs=3)
 
 
-def test_movement_is_interpolated(studio):
-    pixels = studio.shoot(things(from_x=14, x=18), share=0.25)
-    assert middle(blue(pixels)) == pytest.approx(studio.point(15, 16, 0.4), abs=3)
+def test_movement_is_interpolated(harness):
+    pixels = harness.render(entities(from_x=14, x=18), share=0.25)
+    assert middle(blue(pixels)) == pytest.approx(harness.point(15, 16, 0.4), abs=3)
 
 
-def test_clips_follow_the_clock_and_the_reload(studio):
-    walker = things(action=Action.WALK)
-    assert len({top(blue(studio.shoot(walker, after_s=0.2))) for _ in range(4)}) >= 3
-    rested, striking = (blue(studio.shoot(things(action=Action.ATTACK, progress=share))) for share in (0, 0.5))
-    assert top(rested) == top(blue(studio.shoot(things()))) > top(striking) + 15
+def test_clips_follow_the_clock_and_the_reload(harness):
+    walker = entities(action=EntityAction.WALK)
+    assert len({top(blue(harness.render(walker, after_s=0.2))) for _ in range(4)}) >= 3
+    rested, striking = (
+        blue(harness.render(entities(action=EntityAction.ATTACK, progress=share))) for share in (0, 0.5)
+    )
+    assert top(rested) == top(blue(harness.render(entities()))) > top(striking) + 15
 
 
-def test_the_sun_lights_one_side_and_throws_a_shadow_on_the_other(studio):
-    bare, built = studio.shoot(), studio.shoot(hall())
-    assert studio.at(built, 17, 16, 1).sum() > 1.2 * studio.at(built, 16, 17, 1).sum()
-    assert studio.at(built, 14.5, 17.05).sum() < 0.75 * studio.at(bare, 14.5, 17.05).sum()
-    assert not changed(studio.at(built, 17.6, 16), studio.at(bare, 17.6, 16))
+def test_the_sun_lights_one_side_and_throws_a_shadow_on_the_other(harness):
+    bare, built = harness.render(), harness.render(building())
+    assert harness.at(built, 17, 16, 1).sum() > 1.2 * harness.at(built, 16, 17, 1).sum()
+    assert harness.at(built, 14.5, 17.05).sum() < 0.75 * harness.at(bare, 14.5, 17.05).sum()
+    assert not changed(harness.at(built, 17.6, 16), harness.at(bare, 17.6, 16))
 
 
-def test_a_building_rises_at_full_width(studio):
-    fresh, half, whole = (studio.shoot(hall(progress=share, player=RED)) for share in (0, 0.5, 1))
-    assert changed(fresh, studio.shoot()).sum() > 300
+def test_a_building_rises_at_full_width(harness):
+    fresh, half, whole = (harness.render(building(progress=share, player=RED)) for share in (0, 0.5, 1))
+    assert changed(fresh, harness.render()).sum() > 300
     assert red(fresh).sum() < red(half).sum() < red(whole).sum()
-    assert red(studio.at(half, 16, 16, 1)) and not red(studio.at(half, 15.3, 15.3, 2))
+    assert red(harness.at(half, 16, 16, 1)) and not red(harness.at(half, 15.3, 15.3, 2))
     assert red(half).any(axis=0).sum() >= 0.88 * red(whole).any(axis=0).sum()
 
 
-def test_the_fallen_drop_lie_and_go(studio):
-    bare = studio.shoot()
-    falling = changed(studio.shoot(fallen=things(action=Action.DIE), after_s=0.05), bare)
-    lying = changed(studio.shoot(after_s=4), bare)
+def test_corpses_fall_lie_and_disappear(harness):
+    bare = harness.render()
+    falling = changed(harness.render(deaths=entities(action=EntityAction.DIE), after_s=0.05), bare)
+    lying = changed(harness.render(after_s=4), bare)
     assert 200 < lying.sum() < 0.7 * falling.sum()
-    assert changed(studio.shoot(after_s=FALLEN_S), bare)[130:190, 170:230].sum() < 20
+    assert changed(harness.render(after_s=CORPSE_S), bare)[130:190, 170:230].sum() < 20
 
 
-def test_a_razed_building_sinks_and_a_damaged_one_smokes(studio):
-    bare, whole = studio.shoot(), studio.shoot(hall())
+def test_a_destroyed_building_sinks_and_a_damaged_one_smokes(harness):
+    bare, whole = harness.render(), harness.render(building())
     above_roof = slice(0, top(blue(whole)) - 12)
-    assert changed(studio.shoot(hall(health=0.2)), whole)[above_roof].sum() > 300
-    sinking = changed(studio.shoot(fallen=hall(action=Action.DIE), after_s=0.5), bare).sum()
-    assert sinking > blue(whole).sum() > 20 * changed(studio.shoot(after_s=6), bare).sum()
+    assert changed(harness.render(building(health=0.2)), whole)[above_roof].sum() > 300
+    sinking = changed(harness.render(deaths=building(action=EntityAction.DIE), after_s=0.5), bare).sum()
+    assert sinking > blue(whole).sum() > 20 * changed(harness.render(after_s=6), bare).sum()
 
 
-def test_a_shot_flies_from_where_it_was_fired_and_is_gone(studio):
-    bare, now_s = studio.shoot(), studio.now_s
+def test_a_shot_flies_from_where_it_was_fired_and_is_gone(harness):
+    bare, now_s = harness.render(), harness.now_s
     shots = np.array([(13, 19, 19, 13, now_s, now_s + 2, SOLDIER, BLUE)], SHOT)
-    flying = studio.shoot(shots=shots)[..., 2] > bare[..., 2] + 70
-    assert middle(flying) == pytest.approx(studio.point(16.1, 15.9, 0.4), abs=10)
-    assert not (studio.shoot(after_s=3)[..., 2] > bare[..., 2] + 70).any()
+    flying = harness.render(shots=shots)[..., 2] > bare[..., 2] + 70
+    assert middle(flying) == pytest.approx(harness.point(16.1, 15.9, 0.4), abs=10)
+    assert not (harness.render(after_s=3)[..., 2] > bare[..., 2] + 70).any()
 
 
-def test_a_texture_colours_a_mesh_and_cuts_it(studio):
-    pixels = studio.shoot(things(type=BANNER))
-    low, high = (studio.at(pixels, 16.5, 16, height) for height in (0.4, 1.9))
+def test_a_texture_colours_a_mesh_and_cuts_it(harness):
+    pixels = harness.render(entities(type=BANNER))
+    low, high = (harness.at(pixels, 16.5, 16, height) for height in (0.4, 1.9))
     assert min(low[0], low[2]) > 150 and low[1] < 20
     assert high[1] > 50
 
 
-def test_fog_hides_dims_and_is_soft(studio):
-    fog = studio.in_sight.copy()
+def test_fog_hides_dims_and_is_soft(harness):
+    fog = harness.in_sight.copy()
     fog[:, :18], fog[:, :13] = EXPLORED, 0
-    seen = things(x=15.5)
-    studio.camera.distance = 20
-    clear, foggy = studio.shoot(seen), studio.shoot(seen, fog=fog)
+    seen = entities(x=15.5)
+    harness.camera.distance = 20
+    clear, foggy = harness.render(seen), harness.render(seen, fog=fog)
 
-    def kept(*place):
-        return studio.at(foggy, *place).sum() / studio.at(clear, *place).sum()
+    def kept(*position):
+        return harness.at(foggy, *position).sum() / harness.at(clear, *position).sum()
 
-    assert kept(20.5, 16) == 1 and studio.at(foggy, 11, 16).max() < 25
+    assert kept(20.5, 16) == 1 and harness.at(foggy, 11, 16).max() < 25
     assert 0.3 < kept(15.5, 18) < 0.7 and 0.3 < kept(15.5, 16, 0.8) < 0.7
     assert kept(15.5, 18) + 0.05 < kept(18, 18) < 0.95
 
 
-def test_water_is_blue_and_moves_and_the_map_has_an_edge(studio):
-    studio.camera.focus, studio.camera.distance = (4, 4), 22
-    before, after = studio.shoot(), studio.shoot()
-    lake, shore, beyond = (studio.at(before, *place) for place in ((5, 5), (8.25, 5), (-1, -1)))
+def test_water_is_blue_and_moves_and_the_map_has_an_edge(harness):
+    harness.camera.focus, harness.camera.distance = (4, 4), 22
+    before, after = harness.render(), harness.render()
+    lake, shore, beyond = (harness.at(before, *position) for position in ((5, 5), (8.25, 5), (-1, -1)))
     assert lake[2] > 1.5 * lake[0] and shore[0] > shore[2] + 20 and beyond.max() < 80
-    across, down = studio.point(5, 5).astype(int)
+    across, down = harness.point(5, 5).astype(int)
     assert np.abs(before - after)[down - 15 : down + 15, across - 15 : across + 15].mean() > 2
 
 
-def test_only_the_selected_get_rings_and_bars_show_health(studio):
-    pair = things(2, x=[15, 17], y=[17, 15], id=[7, 8 + SLOTS])
-    plain, chosen = studio.shoot(pair), studio.shoot(pair, Overlay(np.array([7, 8])), after_s=0)
+def test_only_the_selected_get_rings_and_bars_show_health(harness):
+    pair = entities(2, x=[15, 17], y=[17, 15], id=[7, 8 + SLOTS])
+    plain, chosen = harness.render(pair), harness.render(pair, Overlay(np.array([7, 8])), after_s=0)
     marked = changed(plain, chosen)
     assert marked[150:, :200].sum() > 30 and marked[:135, :200].sum() > 30 and not marked[:, 200:].any()
-    assert changed(plain, studio.shoot(pair, Overlay(hovered=8 + SLOTS), after_s=0))[:, 200:].sum() > 60
+    assert changed(plain, harness.render(pair, Overlay(hovered=8 + SLOTS), after_s=0))[:, 200:].sum() > 60
     pair = pair.copy()
     pair["health"] = 0.5
-    hurt = studio.shoot(pair, Overlay(np.array([7])), after_s=0)
+    hurt = harness.render(pair, Overlay(np.array([7])), after_s=0)
     half, whole = ((marked & blue(pixels) & (pixels[..., 2] > 200)).sum() for pixels in (hurt, chosen))
     assert whole > 40 and half == pytest.approx(whole / 2, rel=0.2)
 
 
-def test_a_ghost_and_markers_show(studio):
+def test_a_ghost_and_markers_show(harness):
     ghost = Ghost(HALL, BLUE, 0, 1, [(16, 16)], allowed=True)
-    allowed, refused = (studio.shoot(overlay=Overlay(ghost=replace(ghost, allowed=each))) for each in (True, False))
-    assert studio.at(allowed, 16, 16, 2).argmax() == 2 and studio.at(refused, 16, 16, 2).argmax() == 0
+    allowed, refused = (harness.render(overlay=Overlay(ghost=replace(ghost, allowed=each))) for each in (True, False))
+    assert harness.at(allowed, 16, 16, 2).argmax() == 2 and harness.at(refused, 16, 16, 2).argmax() == 0
     ring, flag = (Overlay(markers=(Marker(14, 16, (255, 0, 0), is_flag=each),)) for each in (False, True))
-    assert middle(red(studio.shoot(overlay=ring))) == pytest.approx(studio.point(14, 16), abs=3)
-    assert middle(red(studio.shoot(overlay=flag)))[1] < studio.point(14, 16)[1] - 20
+    assert middle(red(harness.render(overlay=ring))) == pytest.approx(harness.point(14, 16), abs=3)
+    assert middle(red(harness.render(overlay=flag)))[1] < harness.point(14, 16)[1] - 20
 
 
-def test_any_size_of_framebuffer_shows_the_same_view(studio, context):
-    small = studio.shoot(things(x=14))
+def test_any_size_of_framebuffer_shows_the_same_view(harness, context):
+    small = harness.render(entities(x=14))
     target = contexts.offscreen(context, (2 * SIZE[0], 2 * SIZE[1]))
-    studio.renderer.draw(target, studio.camera, studio.now_s, NO_OVERLAY)
+    harness.renderer.draw(target, harness.camera, harness.now_s, NO_OVERLAY)
     assert middle(blue(np.asarray(contexts.picture(target), int))) / 2 == pytest.approx(middle(blue(small)), abs=1)
 
 
-def test_what_is_out_of_view_is_not_drawn_and_the_far_is_plainer(studio):
+def test_what_is_out_of_view_is_not_drawn_and_the_far_is_plainer(harness):
     def cost(seen):
-        studio.shoot()
-        studio.shoot()
-        bare = studio.renderer.counts.triangles
-        studio.shoot(seen)
-        return studio.renderer.counts.triangles - bare
+        harness.render()
+        harness.render()
+        bare = harness.renderer.counts.triangles
+        harness.render(seen)
+        return harness.renderer.counts.triangles - bare
 
-    assert cost(things(50, x=30, y=2)) == 0
-    near = cost(things(50))
-    studio.camera.distance = 60
-    assert 0 < cost(things(50)) < near / 3
+    assert cost(entities(50, x=30, y=2)) == 0
+    near = cost(entities(50))
+    harness.camera.distance = 60
+    assert 0 < cost(entities(50)) < near / 3
 
 
-def test_a_host_of_every_type_keeps_within_the_budget_and_the_counts_are_true(context, monkeypatch):
-    studio, chance, count = Studio(context, HIGH, side=256), np.random.default_rng(0), 50_000
-    x, y = chance.uniform(78, 178, (2, count))
-    host = things(count, x=x, y=y, type=chance.integers(5, len(NAMES), count), player=np.where(x < 128, BLUE, RED))
-    forest = things(
-        30_000, type=TREE, kind=Kind.SITE, x=chance.uniform(0, 256, 30_000), y=chance.uniform(0, 70, 30_000)
-    )
-    studio.camera.show_all()
-    pixels = studio.shoot(host, sites=forest)
-    assert blue(studio.at(pixels, 100, 128)) and red(studio.at(pixels, 156, 128))
+def test_an_army_of_every_type_keeps_within_the_budget_and_the_counts_are_true(context, monkeypatch):
+    harness, rng, count = RenderHarness(context, HIGH, side=256), np.random.default_rng(0), 50_000
+    x, y = rng.uniform(78, 178, (2, count))
+    army = entities(count, x=x, y=y, type=rng.integers(5, len(NAMES), count), player=np.where(x < 128, BLUE, RED))
+    forest = entities(30_000, type=TREE, kind=Kind.SITE, x=rng.uniform(0, 256, 30_000), y=rng.uniform(0, 70, 30_000))
+    harness.camera.show_all()
+    pixels = harness.render(army, sites=forest)
+    assert blue(harness.at(pixels, 100, 128)) and red(harness.at(pixels, 156, 128))
 
     drawn = []
     monkeypatch.setattr(
@@ -208,24 +208,24 @@ def test_a_host_of_every_type_keeps_within_the_budget_and_the_counts_are_true(co
             instances * vertices * (2 if mode == moderngl.POINTS else 1 / 3)
         ),
     )
-    studio.camera.focus, studio.camera.size, totals = (128, 128), (1600, 1200), []
-    target, everyone = contexts.offscreen(context, studio.camera.size), Overlay(host["id"].astype(np.int64))
+    harness.camera.focus, harness.camera.size, totals = (128, 128), (1600, 1200), []
+    target, everyone = contexts.offscreen(context, harness.camera.size), Overlay(army["id"].astype(np.int64))
     for distance in (5, 25, 60, 120, 250, 700):
-        studio.camera.distance, drawn[:] = distance, []
-        studio.renderer.draw(target, studio.camera, studio.now_s, everyone)
-        counts = studio.renderer.counts
+        harness.camera.distance, drawn[:] = distance, []
+        harness.renderer.draw(target, harness.camera, harness.now_s, everyone)
+        counts = harness.renderer.counts
         assert (counts.draw_calls, counts.triangles) == (len(drawn), round(sum(drawn)))
         totals.append((counts.draw_calls, counts.triangles))
     calls, triangles = np.max(totals, axis=0)
     assert calls <= 200 and triangles <= 1_500_000
-    studio.renderer.release()
+    harness.renderer.release()
 
 
 def test_the_smallest_map_draws_before_any_scene(context):
-    studio = Studio(context, side=1)
-    studio.renderer.draw(studio.target, studio.camera, 0, NO_OVERLAY)
-    assert studio.renderer.counts.draw_calls > 0
-    studio.renderer.release()
+    harness = RenderHarness(context, side=1)
+    harness.renderer.draw(harness.target, harness.camera, 0, NO_OVERLAY)
+    assert harness.renderer.counts.draw_calls > 0
+    harness.renderer.release()
     assert context.error == "GL_NO_ERROR"
 
 

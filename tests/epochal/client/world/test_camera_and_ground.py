@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from epochal.client.render.frustum import View
+from epochal.client.render.frustum import ViewFrustum
 from epochal.client.world.camera import DISTANCE_MIN, Camera
 from epochal.client.world.ground_surface import TILES_PER_LEVEL, WATER_HEIGHT, Ground
 from epochal.client.world.scene import Land
@@ -87,18 +87,18 @@ def test_it_stays_on_the_map_and_above_the_ground(highland):
 
 @pytest.mark.parametrize("distance", [DISTANCE_MIN, 8, 25, 60])
 def test_a_view_takes_in_all_that_is_in_the_window_for_as_long_as_it_serves(highland, distance):
-    chance = np.random.default_rng(1)
+    rng = np.random.default_rng(1)
     camera = Camera(highland, WINDOW)
     camera.distance = distance
-    x, y = np.clip(chance.normal(32, distance / 2, (2, 20_000)), 0, 64).astype(np.float32)
-    views = [View(camera, WINDOW, 1024)]
+    x, y = np.clip(rng.normal(32, distance / 2, (2, 20_000)), 0, 64).astype(np.float32)
+    views = [ViewFrustum(camera, WINDOW, 1024)]
     for _ in range(60):
-        camera.pan(*chance.uniform(-12, 12, 2))
+        camera.pan(*rng.uniform(-12, 12, 2))
         camera.yaw += 0.004
-        if not views[-1].serves(camera, WINDOW):
-            views.append(View(camera, WINDOW, 1024))
+        if not views[-1].is_valid_for(camera, WINDOW):
+            views.append(ViewFrustum(camera, WINDOW, 1024))
         across, down, _ = camera.project(x, y, highland.height_at(x, y))
         in_window = (across >= 0) & (across <= WINDOW[0]) & (down >= 0) & (down <= WINDOW[1])
-        is_seen = views[-1].sees(x, y, 0)
+        is_seen = views[-1].contains(x, y, 0)
         assert is_seen[in_window].all() and in_window.any() and not is_seen.all()
     assert 1 < len(views) < 50

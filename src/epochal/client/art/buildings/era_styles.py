@@ -1,22 +1,22 @@
-"""How each era builds. Every building is put together from its era's halls and towers."""
+"""The architectural style of each era. Every building is assembled from its era's halls and towers."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from epochal.client.art.buildings.parts import PROUD, arch, doorway, facades, gable, windows
+from epochal.client.art.buildings.parts import WALL_OFFSET, arch, doorway, facades, gable, windows
 from epochal.client.art.modelling import palette as p
-from epochal.client.art.modelling.shapes import Paint, Shape, box, dome, drum, gem, lathe, panel, rod
+from epochal.client.art.modelling.shapes import Paint, Shape, bipyramid, box, cylinder, dome, lathe, panel, rod
 
 
 def _hut(length: float, width: float, height: float) -> Shape:
     eaves, rise = height * 0.75, 0.1 + 0.42 * min(length, width)
-    wall = drum(0.52, eaves, p.SAND, 8).vital()
+    wall = cylinder(0.52, eaves, p.SAND, 8).vital()
     skirt = lathe(((0.6, -0.05), (0.4, 0.36)), p.THATCH, 8).vital()
     hide = lathe(((0.5, 0.22), (0.24, 0.66)), p.PLAYER_ROOF, 8).vital()
     cap = lathe(((0.28, 0.63), (0, 1)), p.STRAW, 8).vital()
     poles = rod((-0.03, 0, -0.06), (0.06, 0, 0.13), 0.016, p.TIMBER, 0.4, 3).around(3).at(z=eaves + rise).detail()
     posts = box(0.05, 0.05, eaves, p.TIMBER).at(0.51).turned(22.5).around(8).detail()
-    body = (wall + posts + (skirt + hide + cap).sized(1, 1, rise).at(z=eaves)).sized(length, width, 1)
+    body = (wall + posts + (skirt + hide + cap).scaled(1, 1, rise).at(z=eaves)).scaled(length, width, 1)
     return body + poles + doorway(min(0.2, width * 0.3), eaves * 0.8, p.TIMBER).at(0.48 * length)
 
 
@@ -25,9 +25,9 @@ def _lookout(radius: float, height: float) -> Shape:
     braces = rod(
         (radius * 0.68, -radius * 0.68, 0.08), (radius * 0.58, radius * 0.58, height * 0.7), 0.016, p.WOOD, sides=3
     )
-    deck = drum(radius * 1.05, 0.11, p.WOOD, 4, 1.12).at(z=height - 0.12).vital()
-    hide = drum(radius * 0.9, radius * 0.85, p.PLAYER_ROOF, top=0).at(z=radius * 0.45)
-    roof = drum(radius * 1.35, radius * 0.5, p.THATCH, top=0.62) + hide
+    deck = cylinder(radius * 1.05, 0.11, p.WOOD, 4, 1.12).at(z=height - 0.12).vital()
+    hide = cylinder(radius * 0.9, radius * 0.85, p.PLAYER_ROOF, top=0).at(z=radius * 0.45)
+    roof = cylinder(radius * 1.35, radius * 0.5, p.THATCH, top=0.62) + hide
     return legs + braces.around(4).detail() + deck + roof.at(z=height + 0.12).vital()
 
 
@@ -38,7 +38,7 @@ def _villa(length: float, width: float, height: float) -> Shape:
     rise = 0.26 * width
     roof = gable(length, width, rise, p.TILE, p.PLAYER, p.LINEN).at(z=height)
     awning = box(0.13, min(0.34, width * 0.6), 0.02, p.PLAYER).pitched(22).at(length / 2 + 0.06, 0, 0.27)
-    dyed_tiles = gable(length * 0.4, width, rise, p.PLAYER_ROOF, p.LINEN, p.PLAYER_DARK).sized(1, 1.03, 1)
+    dyed_tiles = gable(length * 0.4, width, rise, p.PLAYER_ROOF, p.LINEN, p.PLAYER_DARK).scaled(1, 1.03, 1)
     return (
         walls
         + frieze
@@ -55,7 +55,7 @@ def _pylon(radius: float, height: float) -> Shape:
     shaft = box(side, side, height, p.SAND, (0.82, 0.82)).vital()
     deck = box(side * 0.86, side * 0.86, 0.08, p.PLAYER, (1.2, 1.2)).at(z=height - 0.06).vital()
     merlons = box(side * 0.26, side * 0.26, 0.09, p.LINEN).at(side * 0.4, side * 0.4, height + 0.02).around(4)
-    slits = panel(0.05, 0.12, p.SHADOW).at(side * 0.45 + PROUD, 0, height * 0.62).around(4)
+    slits = panel(0.05, 0.12, p.SHADOW).at(side * 0.45 + WALL_OFFSET, 0, height * 0.62).around(4)
     return shaft + deck + merlons + slits
 
 
@@ -71,7 +71,7 @@ def _timbered(length: float, width: float, height: float) -> Shape:
 
     walls = box(length, width, height, p.LINEN).vital() + box(length + 0.016, width + 0.016, sill, p.STONE)
     rise = 0.56 * width
-    king_posts = panel(0.035, rise * 0.9, p.TIMBER).at(length / 2 + PROUD, 0, height).around(2).detail()
+    king_posts = panel(0.035, rise * 0.9, p.TIMBER).at(length / 2 + WALL_OFFSET, 0, height).around(2).detail()
     roof = gable(length, width, rise, p.PLAYER_ROOF, p.LINEN, p.TIMBER).at(z=height)
     return (
         walls
@@ -84,14 +84,14 @@ def _timbered(length: float, width: float, height: float) -> Shape:
 
 def _turret(radius: float, height: float) -> Shape:
     shaft = lathe(((radius * 1.1, 0), (radius * 0.9, 0.2), (radius * 0.88, height)), p.STONE, 8).vital()
-    gallery = drum(radius * 0.95, 0.09, p.shaded(p.STONE, 1.1), 8, 1.15).at(z=height - 0.09)
-    spire = lathe(((1.25, 0), (0.6, 0.75), (0, 2.2)), p.PLAYER_ROOF, 8).sized(radius).at(z=height).vital()
-    slits = panel(0.04, 0.12, p.SHADOW).at(radius * 0.83 + PROUD, 0, height * 0.6).around(4)
+    gallery = cylinder(radius * 0.95, 0.09, p.shaded(p.STONE, 1.1), 8, 1.15).at(z=height - 0.09)
+    spire = lathe(((1.25, 0), (0.6, 0.75), (0, 2.2)), p.PLAYER_ROOF, 8).scaled(radius).at(z=height).vital()
+    slits = panel(0.04, 0.12, p.SHADOW).at(radius * 0.83 + WALL_OFFSET, 0, height * 0.6).around(4)
     return shaft + gallery + spire + slits
 
 
 def _mansion(length: float, width: float, height: float) -> Shape:
-    sash = panel(0.095, 0.135, p.WHITE).at(z=-0.015).detail() + panel(0.06, 0.105, p.SLATE).at(PROUD / 2)
+    sash = panel(0.095, 0.135, p.WHITE).at(z=-0.015).detail() + panel(0.06, 0.105, p.SLATE).at(WALL_OFFSET / 2)
     walls = box(length, width, height, p.BRICK).vital() + facades(
         length, width, lambda span: windows(span, height, sash)
     )
@@ -100,7 +100,7 @@ def _mansion(length: float, width: float, height: float) -> Shape:
     inset, rise = 0.46 * min(length, width), 0.1 + 0.14 * width
     mansard = box(length + 0.03, width + 0.03, rise, p.PLAYER_ROOF, (1 - inset / length, 1 - inset / width)).vital()
     cap = box(length - inset + 0.05, width - inset + 0.05, 0.08, p.SLATE, (0.5, 0.1)).at(z=rise).vital()
-    dormers = box(0.09, 0.1, 0.11, p.WHITE) + panel(0.055, 0.07, p.SLATE).turned(90).at(0, 0.05 + PROUD, 0.025)
+    dormers = box(0.09, 0.1, 0.11, p.WHITE) + panel(0.055, 0.07, p.SLATE).turned(90).at(0, 0.05 + WALL_OFFSET, 0.025)
     dormers = dormers.row(max(1, int(length / 0.36)), x=0.3).at(0, width / 2 - 0.06, 0.02).paired().detail()
     roof = (mansard + cap + dormers).at(z=height + 0.035)
     return walls + quoins + cornice + roof + doorway(0.13, 0.22, p.WHITE, p.PLAYER_DARK).at(length / 2)
@@ -111,10 +111,10 @@ def _belfry(radius: float, height: float) -> Shape:
     shaft = box(side, side, height, p.BRICK).vital() + box(side + 0.05, side + 0.05, 0.035, p.WHITE).row(2, z=0.22).at(
         z=height - 0.13
     )
-    louvres = arch(side * 0.42, 0.14, p.SHADOW).at(side / 2 + PROUD, 0, height - 0.19).around(4)
-    finial = drum(0.14, 0.8, p.GOLD, 4, 0).at(z=1.2)
+    louvres = arch(side * 0.42, 0.14, p.SHADOW).at(side / 2 + WALL_OFFSET, 0, height - 0.19).around(4)
+    finial = cylinder(0.14, 0.8, p.GOLD, 4, 0).at(z=1.2)
     cupola = lathe(((0.85, 0), (0.95, 0.4), (0.6, 0.95), (0, 1.35)), p.PLAYER_ROOF, 8).vital() + finial
-    return shaft + louvres + cupola.sized(radius).at(z=height)
+    return shaft + louvres + cupola.scaled(radius).at(z=height)
 
 
 def _block(length: float, width: float, height: float) -> Shape:
@@ -127,14 +127,18 @@ def _block(length: float, width: float, height: float) -> Shape:
     vents = box(0.12, 0.1, 0.09, p.STEEL).row(max(1, int(length / 0.4)), x=0.2).at(-0.1 * length, -0.2 * width, 0.05)
     canopy = box(0.1, 0.26, 0.025, p.PLAYER).at(length / 2 + 0.05, 0, 0.22)
     return (
-        walls + glazing + (roof + vents).at(z=height) + canopy + panel(0.17, 0.21, p.SLATE).at(length / 2 + 3 * PROUD)
+        walls
+        + glazing
+        + (roof + vents).at(z=height)
+        + canopy
+        + panel(0.17, 0.21, p.SLATE).at(length / 2 + 3 * WALL_OFFSET)
     )
 
 
 def _control_tower(radius: float, height: float) -> Shape:
-    shaft = drum(radius * 0.95, height - 0.1, p.CONCRETE, 8, 0.8).vital()
-    cabin = drum(radius * 0.85, 0.13, p.GLASS, 8, 1.2).at(z=height - 0.1).vital()
-    roof = drum(radius * 1.15, 0.06, p.PLAYER, 8, 0.7).at(z=height + 0.03).vital()
+    shaft = cylinder(radius * 0.95, height - 0.1, p.CONCRETE, 8, 0.8).vital()
+    cabin = cylinder(radius * 0.85, 0.13, p.GLASS, 8, 1.2).at(z=height - 0.1).vital()
+    roof = cylinder(radius * 1.15, 0.06, p.PLAYER, 8, 0.7).at(z=height + 0.03).vital()
     return shaft + cabin + roof + rod((0, 0, height), (0, 0, height + 0.36), 0.018, p.IRON, 0)
 
 
@@ -142,37 +146,39 @@ def _module(length: float, width: float, height: float) -> Shape:
     # An octagon scaled so that its flat sides, and not its corners, meet the given length and width.
     flats = 0.54
     base = (
-        drum(flats, height * 0.5, p.ALLOY, 8).vital()
-        + drum(flats * 0.96, height * 0.2, p.SLATE, 8).at(z=height * 0.5).vital()
+        cylinder(flats, height * 0.5, p.ALLOY, 8).vital()
+        + cylinder(flats * 0.96, height * 0.2, p.SLATE, 8).at(z=height * 0.5).vital()
     )
-    light = drum(flats * 0.98, height * 0.06, p.GLOW, 8).at(z=height * 0.57).detail()
-    shell = drum(flats * 1.04, height * 0.4, p.ALLOY, 8, 0.76).at(z=height * 0.7).vital()
+    light = cylinder(flats * 0.98, height * 0.06, p.GLOW, 8).at(z=height * 0.57).detail()
+    shell = cylinder(flats * 1.04, height * 0.4, p.ALLOY, 8, 0.76).at(z=height * 0.7).vital()
     roof = dome(flats * 0.72, 0.2 * min(length, width), p.PLAYER_ROOF, 8).at(z=height * 1.1).vital()
     porch = box(0.14, 0.24, 0.22, p.PLAYER, (0.8, 0.8)).at(length / 2 - 0.02) + panel(0.13, 0.16, p.GLOW).at(
         length / 2 + 0.056
     )
     fins = box(0.12, 0.05, height * 0.85, p.PLAYER_DARK, (0.3, 1)).at(0.5).turned(45).around(4)
-    return (base + light + shell + roof + fins).sized(length, width, 1) + porch
+    return (base + light + shell + roof + fins).scaled(length, width, 1) + porch
 
 
 def _needle(radius: float, height: float) -> Shape:
     shaft = lathe(((radius, 0), (radius * 0.6, height * 0.4), (radius * 0.5, height)), p.ALLOY).vital()
-    collar = lathe(((0.5, -0.5), (1.05, -0.1), (0.9, 0.15)), p.PLAYER).sized(radius).at(z=height).vital()
-    ring = drum(radius * 0.72, 0.04, p.GLOW).at(z=height * 0.45).detail()
-    return shaft + collar + ring + gem(radius * 0.5, p.GLOW).sized(1, 1, 2).at(z=height + radius * 0.8)
+    collar = lathe(((0.5, -0.5), (1.05, -0.1), (0.9, 0.15)), p.PLAYER).scaled(radius).at(z=height).vital()
+    ring = cylinder(radius * 0.72, 0.04, p.GLOW).at(z=height * 0.45).detail()
+    return shaft + collar + ring + bipyramid(radius * 0.5, p.GLOW).scaled(1, 1, 2).at(z=height + radius * 0.8)
 
 
 class Era(NamedTuple):
+    """The hall and tower shapes and the colours of one architectural style."""
+
     first_epoch: int
     hall: Callable[[float, float, float], Shape]
-    """From its length, width and height to the eaves. The door is at the front."""
+    """Builds a hall from its length, width and height to the eaves. The door is at the front."""
     tower: Callable[[float, float], Shape]
-    """From its radius and height."""
+    """Builds a tower from its radius and height."""
     ground: Paint
     wall: Paint
     trim: Paint
     frame: Paint
-    """Of fences, racks and cranes."""
+    """The colour of fences, racks and cranes."""
 
 
 PREHISTORIC = Era(0, _hut, _lookout, p.EARTH, p.CLAY, p.STRAW, p.TIMBER)

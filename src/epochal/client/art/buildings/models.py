@@ -8,17 +8,17 @@ from epochal.client.art.buildings.era_styles import Era
 from epochal.client.art.buildings.parts import footed, foundation
 from epochal.client.art.model import Mesh, Model
 from epochal.client.art.modelling import palette as p
-from epochal.client.art.modelling.meshing import Budget, bake, modelled
+from epochal.client.art.modelling.meshing import TriangleBudget, bake, build_model
 from epochal.client.art.modelling.shapes import Shape, box, join
 
-Plan = Callable[[Era], list[Shape]]
+BuildingPlan = Callable[[Era], list[Shape]]
 
-BUDGET = Budget(near=900, middle=250, far=30)
+BUDGET = TriangleBudget(near=900, middle=250, far=30)
 PLOT_SHARE = 0.97
-LOFTINESS = 1.25
+HEIGHT_SCALE = 1.25
 """Plots are small beside people, so buildings are stretched upwards to stand over them."""
 
-PLANS: dict[str, Plan] = {
+PLANS: dict[str, BuildingPlan] = {
     "House": plans.house,
     "Settlement": plans.settlement,
     "Town Center": plans.town_center,
@@ -36,7 +36,7 @@ PLANS: dict[str, Plan] = {
     "Cyber Factory": factories.cyber_factory,
     "Cyber Laboratory": factories.cyber_laboratory,
 }
-PLANS_BY_ROLE: dict[str, Plan] = {
+PLANS_BY_ROLE: dict[str, BuildingPlan] = {
     "house": plans.house,
     "town": plans.town_center,
     "granary": plans.granary,
@@ -46,11 +46,11 @@ PLANS_BY_ROLE: dict[str, Plan] = {
 
 
 @cache
-def building_model(plan: Plan, era: Era, side_tiles: int) -> Model:
+def building_model(plan: BuildingPlan, era: Era, side_tiles: int) -> Model:
     is_field = plan is plans.farm
-    built = join(plan(era)).sized(side_tiles / 2).sized(1, 1, LOFTINESS)
+    built = join(plan(era)).scaled(side_tiles / 2).scaled(1, 1, HEIGHT_SCALE)
     ground = foundation(side_tiles * PLOT_SHARE, p.SOIL if is_field else era.ground)
-    return modelled(ground + built, BUDGET, _far_field(side_tiles) if is_field else _far_building(era, side_tiles))
+    return build_model(ground + built, BUDGET, _far_field(side_tiles) if is_field else _far_building(era, side_tiles))
 
 
 @cache

@@ -6,26 +6,26 @@ from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.shapes import Outline, Paint, Shape, box, join, sheet, slab
 
 FOUNDATION_DEPTH = 0.4
-PROUD = 0.006
+WALL_OFFSET = 0.006
 """How far a panel stands off the wall behind it."""
 EAVES = 0.05
 _ARCH: Outline = ((-0.5, 0), (0.5, 0), (0.5, 0.72), (0.22, 1), (-0.22, 1), (-0.5, 0.72))
 
 
 def arch(width: float, height: float, paint: Paint) -> Shape:
-    return sheet(_ARCH, paint, False).sized(width, 1, height).turned(-90)
+    return sheet(_ARCH, paint, False).scaled(width, 1, height).turned(-90)
 
 
 def doorway(width: float, height: float, frame: Paint, leaf: Paint = p.SHADOW) -> Shape:
     return (
-        arch(width + 0.05, height + 0.025, frame).at(2 * PROUD).detail()
-        + arch(width, height, leaf).at(3 * PROUD).vital()
+        arch(width + 0.05, height + 0.025, frame).at(2 * WALL_OFFSET).detail()
+        + arch(width, height, leaf).at(3 * WALL_OFFSET).vital()
     )
 
 
 def facades(length: float, width: float, dress: Callable[[float], Shape]) -> Shape:
     """Dress four walls. `dress` is given a wall's span, and makes what is seen from the front."""
-    return (dress(width).at(length / 2 + PROUD) + dress(length).at(width / 2 + PROUD).turned(90)).around(2)
+    return (dress(width).at(length / 2 + WALL_OFFSET) + dress(length).at(width / 2 + WALL_OFFSET).turned(90)).around(2)
 
 
 def windows(span: float, wall_height: float, window: Shape, apart: float = 0.24) -> Shape:

@@ -1,4 +1,4 @@
-"""`art.json`, which says what each type wears. docs/epochal/how-to/original-models.md lays it out."""
+"""Reads `art.json`, which maps each type to model files. docs/epochal/how-to/original-models.md describes it."""
 
 import json
 from pathlib import Path
@@ -20,39 +20,43 @@ FILE_BYTES_MAX = 64 * 2**20
 RelativePath = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
 
 
-class Source(Model):
+class ModelSource(Model):
+    """A model file, and any textures that replace its own."""
+
     model: RelativePath
     textures: list[RelativePath] = []
-    """By a material's image number, in place of those in the model."""
+    """Indexed by a material's image number."""
 
 
-class Look(Source):
+class ExportedLook(ModelSource):
+    """An entry of `art.json`: the model that a type uses from some epoch on."""
+
     epoch: Epoch = 0
-    clips: dict[str, Source] = {}
-    """Those that are in another file, or wear other textures."""
+    clips: dict[str, ModelSource] = {}
+    """Clips that are in another file, or use other textures."""
     scale: float | None = Field(None, gt=0, le=1000)
     turn_degrees: float = 0
 
 
 class _Document(Model):
     format: int = Field(ge=1)
-    types: dict[str, list[Look]]
+    types: dict[str, list[ExportedLook]]
 
 
 def find_list(folder: Path) -> Path:
-    """The one nearest the top, so that a user's own comes before the pipeline's."""
+    """Returns the `art.json` nearest the top of the folder, so that a user's own overrides the pipeline's."""
     if not folder.is_dir():
-        raise GameError(f"{folder} is not a folder; name the --out folder of `lastro pipeline run`")
+        raise GameError(f"{folder} is not a folder; give the --out folder of `lastro pipeline run`")
     for depth in range(FOLDERS_DEEP_MAX + 1):
         if found := sorted(folder.glob("*/" * depth + LIST_NAME)):
             return found[0]
     raise GameError(
-        f"{folder} holds no {LIST_NAME}; export the whole game with `lastro pipeline run GAME_FOLDER --out DIR`, "
-        "and name that DIR"
+        f"{folder} contains no {LIST_NAME}; export the whole game with `lastro pipeline run GAME_FOLDER --out DIR`, "
+        "and give that DIR"
     )
 
 
-def read_list(file: Path, folder: Path, rules: Rules) -> dict[str, list[Look]]:
+def read_list(file: Path, folder: Path, rules: Rules) -> dict[str, list[ExportedLook]]:
     """Each type's looks, from the earliest epoch."""
     looks = {}
     with inside(str(file)):
@@ -61,8 +65,8 @@ def read_list(file: Path, folder: Path, rules: Rules) -> dict[str, list[Look]]:
             looks[rules.type_names.spell(name)] = sorted(own, key=lambda look: look.epoch)
             sources = [source for look in own for source in (look, *look.clips.values())]
             for path in (path for source in sources for path in (source.model, *source.textures)):
-                if not _lies_in(folder, path):
-                    raise GameError(f"{name} names {path!r}, which does not lie inside {folder}; copy it there")
+                if not _is_inside(folder, path):
+                    raise GameError(f"{name} names {path!r}, which is not inside {folder}; copy it there")
     return looks
 
 
@@ -91,7 +95,7 @@ def _parse(data: bytes) -> _Document:
         raise GameError(str(GameError(first["msg"].lower(), first["loc"]))) from None
 
 
-def _lies_in(folder: Path, path: str) -> bool:
+def _is_inside(folder: Path, path: str) -> bool:
     try:
         return (folder / path).resolve().is_relative_to(folder.resolve())
     except (OSError, RuntimeError, ValueError):  # Such as links that go round in a circle.

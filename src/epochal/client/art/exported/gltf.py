@@ -1,7 +1,7 @@
-"""Reads and poses a binary glTF: a 12-byte header, a chunk of JSON, and a chunk of numbers and pictures.
+"""Reads and poses a binary glTF: a 12-byte header, a JSON chunk, and a binary chunk of numbers and images.
 
-pygltflib takes 0.6 ms over each accessor, and a model with hundreds is read in the middle of a game, so this reads the
-JSON itself. A file that is not as glTF lays down raises one of `DAMAGE`.
+pygltflib takes 0.6 ms for each accessor, and a model with hundreds is read in the middle of a game, so this module
+parses the JSON itself. A malformed file raises one of `MALFORMED_ERRORS`.
 """
 
 import json
@@ -18,7 +18,7 @@ from epochal.data.errors import GameError
 
 Reals = NDArray[np.float64]
 
-DAMAGE = LookupError, ValueError, TypeError, AttributeError, ArithmeticError, RecursionError, struct.error
+MALFORMED_ERRORS = LookupError, ValueError, TypeError, AttributeError, ArithmeticError, RecursionError, struct.error
 HEADER = struct.Struct("<4sIII4s")
 """Signature, version and length, then the length and kind of the first chunk."""
 CHUNK_HEADER_BYTES = 8
@@ -36,7 +36,7 @@ VERTICES_MAX = 30_000
 TRIANGLES_MAX = 20_000
 
 
-class Moments(NamedTuple):
+class SampleTimes(NamedTuple):
     """Times in a clip. With no clip, the model is at rest."""
 
     clip: str | None = None
@@ -44,11 +44,11 @@ class Moments(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Surface:
+class GltfPrimitive:
     """The triangles of one material in one node."""
 
     triangles: NDArray[np.int32]
-    texture_places: Reals
+    uvs: Reals
     color: tuple[int, ...]
     """As in `Mesh.colors`."""
     image_number: int
@@ -57,52 +57,52 @@ class Surface:
 
 
 class Glb:
+    """A parsed .glb file."""
+
     def __init__(self, data: bytes) -> None:
         signature, version, length, json_bytes, _ = HEADER.unpack_from(data.ljust(HEADER.size))
         if (signature, version) != (b"glTF", 2):
             raise GameError("it is not a binary glTF of version 2")
         if length > len(data):
-            raise GameError(f"it is cut short, at {len(data):,} of {length:,} bytes")
+            raise GameError(f"it is truncated, at {len(data):,} of {length:,} bytes")
         self._document: Any = json.loads(data[HEADER.size : HEADER.size + json_bytes])
         self._blob = memoryview(data)[HEADER.size + json_bytes + CHUNK_HEADER_BYTES :]
         if needed := self._document.get("extensionsRequired"):
-            raise GameError(f"it needs the glTF extension {needed[0]!s:.60}, which Epochal lacks")
+            raise GameError(f"it needs the glTF extension {needed[0]!s:.60}, which Epochal does not support")
         self._clips = {each.get("name"): each for each in self._document.get("animations", [])}
         self._parents = self._find_parents()
         self._primitives = [(node, each) for node in self._parents for each in self._mesh(node).get("primitives", [])]
         self._check_size()
 
     def key_times_s(self, clip: str) -> Reals:
-        """Empty if there is no such clip."""
+        """Returns the times of a clip's keyframes, or an empty array if there is no such clip."""
         accessors = {each["input"] for each in self._clips.get(clip, {}).get("samplers", [])}
         _limit("samplers in a clip", len(accessors), NODES_MAX)
         return np.unique(np.concatenate([np.zeros(0), *map(self._keys, accessors)]))
 
-    def surfaces(self) -> list[Surface]:
-        matrices = self._matrices({}, Moments())
+    def surfaces(self) -> list[GltfPrimitive]:
+        matrices = self._matrices({}, SampleTimes())
         return [self._surface(each, np.linalg.det(matrices[node][0]) < 0) for node, each in self._primitives]
 
-    def pose(self, moments: Moments) -> Reals:
-        """By moment, vertex and axis. The vertices are those of `surfaces`, in order."""
-        channels = self._clips[moments.clip]["channels"] if moments.clip else []
+    def pose(self, times: SampleTimes) -> Reals:
+        """Returns vertex positions by time, vertex and axis. The vertices are those of `surfaces`, in order."""
+        channels = self._clips[times.clip]["channels"] if times.clip else []
         samplers = {
-            (each["target"]["node"], each["target"]["path"]): self._clips[moments.clip]["samplers"][each["sampler"]]
+            (each["target"]["node"], each["target"]["path"]): self._clips[times.clip]["samplers"][each["sampler"]]
             for each in channels
         }
-        matrices, posed = self._matrices(samplers, moments), []
+        matrices, posed = self._matrices(samplers, times), []
         for node, primitive in self._primitives:
-            points = np.tile(
-                self._array(primitive["attributes"]["POSITION"]).astype(float), (len(moments.times_s), 1, 1)
-            )
+            points = np.tile(self._array(primitive["attributes"]["POSITION"]).astype(float), (len(times.times_s), 1, 1))
             if (node, "weights") in samplers:
-                weights = self._sample(samplers[node, "weights"], moments)
+                weights = self._sample(samplers[node, "weights"], times)
                 for target in np.flatnonzero(weights.any(axis=0)):
                     points += weights[:, target, None, None] * self._array(primitive["targets"][target]["POSITION"])
             posed.append(points @ matrices[node][:, :3, :3].mT + matrices[node][:, None, :3, 3])
         return np.concatenate(posed, axis=1)
 
     def _find_parents(self) -> dict[int, int | None]:
-        """Of each node in the scene, with parents before their children."""
+        """Returns the parent of each node in the scene, with parents before their children."""
         parents: dict[int, int | None] = {}
         waiting = [(root, None) for root in self._document["scenes"][self._document.get("scene", 0)]["nodes"]]
         for node, parent in waiting:
@@ -131,19 +131,19 @@ class Glb:
             return self._array(primitive["indices"]).reshape(-1, 3)
         return np.arange(len(self._array(primitive["attributes"]["POSITION"]))).reshape(-1, 3)
 
-    def _surface(self, primitive: Any, is_mirrored: bool) -> Surface:
+    def _surface(self, primitive: Any, is_mirrored: bool) -> GltfPrimitive:
         attributes, triangles = primitive["attributes"], self._triangles(primitive)
         count = len(self._array(attributes["POSITION"]))
         if triangles.dtype.kind == "f" or triangles.max() >= count:
-            raise GameError("a triangle names a vertex that is not there")
-        places = self._array(attributes["TEXCOORD_0"]) if "TEXCOORD_0" in attributes else np.zeros((count, 2))
+            raise GameError("a triangle refers to a vertex that does not exist")
+        positions = self._array(attributes["TEXCOORD_0"]) if "TEXCOORD_0" in attributes else np.zeros((count, 2))
         material = self._document["materials"][primitive["material"]] if "material" in primitive else {}
         paint, extras = material.get("pbrMetallicRoughness", {}), material.get("extras", {})
         red, green, blue = np.clip(paint.get("baseColorFactor", (1, 1, 1))[:3], 0, 1) ** (1 / GAMMA)
         color = (1, 1, 1, 1) if extras.get("player_color") else (red, green, blue, 0)
-        return Surface(
+        return GltfPrimitive(
             triangles[:, :: -1 if is_mirrored else 1].astype(np.int32),
-            places.astype(float).reshape(count, 2),
+            positions.astype(float).reshape(count, 2),
             tuple(round(255 * each) for each in color),
             int(extras.get("image", 0)),
             self._image(paint["baseColorTexture"]["index"]) if "baseColorTexture" in paint else None,
@@ -153,21 +153,21 @@ class Glb:
     def _image(self, texture: int) -> bytes:
         image = self._document["images"][self._document["textures"][texture]["source"]]
         if "bufferView" not in image:
-            raise GameError("a picture of it is not embedded")
+            raise GameError("one of its images is not embedded in the file")
         return bytes(self._view(image["bufferView"]))
 
-    def _matrices(self, samplers: dict[tuple[int, str], Any], moments: Moments) -> dict[int, Reals]:
-        """From each node to the scene, by moment."""
+    def _matrices(self, samplers: dict[tuple[int, str], Any], times: SampleTimes) -> dict[int, Reals]:
+        """Returns each node's transform to scene space, at each time."""
         matrices: dict[int, Reals] = {}
         for number in self._drawn_nodes():
             node, parent = self._document["nodes"][number], self._parents[number]
             translation, rotation, scale = (
-                self._sample(samplers[number, path], moments, is_rotation=path == "rotation")
+                self._sample(samplers[number, path], times, is_rotation=path == "rotation")
                 if (number, path) in samplers
                 else np.array([node.get(path, at_rest)], float)
                 for path, at_rest in AT_REST.items()
             )
-            local = np.tile(np.eye(4), (len(moments.times_s), 1, 1))
+            local = np.tile(np.eye(4), (len(times.times_s), 1, 1))
             local[:, :3, :3], local[:, :3, 3] = Rotation.from_quat(rotation).as_matrix() * scale[:, None], translation
             if "matrix" in node:
                 local[:] = np.reshape(node["matrix"], (4, 4)).T
@@ -179,14 +179,14 @@ class Glb:
         nodes = self._document["nodes"]
         return (each for each in self._parents if "mesh" in nodes[each] or nodes[each].get("children"))
 
-    def _sample(self, sampler: Any, moments: Moments, *, is_rotation: bool = False) -> Reals:
+    def _sample(self, sampler: Any, times: SampleTimes, *, is_rotation: bool = False) -> Reals:
         keys = self._keys(sampler["input"])
         values = self._array(sampler["output"]).reshape(len(keys), -1)
         if sampler.get("interpolation") == "CUBICSPLINE":
-            _, values, _ = np.split(values, 3, axis=1)  # Without its tangents, it is taken for straight.
+            _, values, _ = np.split(values, 3, axis=1)  # Tangents are dropped, so it is sampled linearly.
         _limit("morph targets", values.shape[1], TARGETS_MAX)
-        # Rounded, so that a moment which is a hair before a key counts as at it.
-        before, share = np.divmod(np.interp(moments.times_s, keys, np.arange(len(keys))).round(3), 1)
+        # Rounded, so that a time just before a keyframe counts as that keyframe.
+        before, share = np.divmod(np.interp(times.times_s, keys, np.arange(len(keys))).round(3), 1)
         start, end = values[before.astype(int)], values[np.minimum(before.astype(int) + 1, len(keys) - 1)]
         if is_rotation:
             end = end * np.copysign(1, (start * end).sum(axis=1, keepdims=True))
@@ -208,7 +208,7 @@ class Glb:
         data = self._view(view)
         # NumPy checks this too, but in numbers that can overflow.
         if min(count - 1, offset, stride) < 0 or offset + (count - 1) * stride + width * component.itemsize > len(data):
-            raise GameError(f"its accessor {number} does not lie inside its buffer view")
+            raise GameError(f"its accessor {number} reaches outside its buffer view")
         return np.ndarray((count, width), component, data, offset, strides=(stride, component.itemsize))
 
     def _view(self, number: int) -> memoryview:

@@ -1,21 +1,21 @@
-"""The frames that every moving model has, and tracks that give one number for each of them."""
+"""Keyframe animation for procedural models. All share the same clips, and a track has a value for each frame."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from epochal.client.art.model import Clip
+from epochal.client.art.model import AnimationClip
 from epochal.client.art.modelling.shapes import Reals, Shape
-from epochal.client.world.scene import Action
+from epochal.client.world.scene import EntityAction
 
 CLIPS = {
-    Action.IDLE: Clip(0, 4, 2.6),
-    Action.WALK: Clip(4, 8, 0.7),
-    Action.ATTACK: Clip(12, 8, 2.0),
-    Action.DIE: Clip(20, 6, 0.9),
-    Action.WORK: Clip(26, 6, 1.1),
+    EntityAction.IDLE: AnimationClip(0, 4, 2.6),
+    EntityAction.WALK: AnimationClip(4, 8, 0.7),
+    EntityAction.ATTACK: AnimationClip(12, 8, 2.0),
+    EntityAction.DIE: AnimationClip(20, 6, 0.9),
+    EntityAction.WORK: AnimationClip(26, 6, 1.1),
 }
-"""WORK is last, so that those who do none can be cut short."""
+"""WORK is last, so that models with no work animation can omit its frames."""
 FRAMES = sum(clip.count for clip in CLIPS.values())
 
 Keys = float | Sequence[float] | Reals | None
@@ -24,7 +24,7 @@ Keys = float | Sequence[float] | Reals | None
 def track(
     rest: float = 0, *, idle: Keys = None, walk: Keys = None, attack: Keys = None, die: Keys = None, work: Keys = None
 ) -> Reals:
-    """In each clip one value, or one for each of its frames. A clip that is left out holds `rest`."""
+    """Builds a track from one value, or one for each frame, per clip. A clip that is left out stays at `rest`."""
     values = np.full(FRAMES, float(rest))
     for clip, keys in zip(CLIPS.values(), (idle, walk, attack, die, work), strict=True):
         if keys is not None:
@@ -32,18 +32,18 @@ def track(
     return values
 
 
-def _turn(action: Action) -> Reals:
+def _turn(action: EntityAction) -> Reals:
     return np.linspace(0, 2 * np.pi, CLIPS[action].count, endpoint=False)
 
 
 def stride(lag: float = 0) -> Reals:
-    """Swings between -1 and 1 once in a walk's cycle, this share of it late."""
-    return track(walk=np.sin(_turn(Action.WALK) - 2 * np.pi * lag))
+    """Returns a track that swings between -1 and 1 once per walk cycle, delayed by `lag` cycles."""
+    return track(walk=np.sin(_turn(EntityAction.WALK) - 2 * np.pi * lag))
 
 
-BREATH = track(idle=np.sin(_turn(Action.IDLE)))
+BREATH = track(idle=np.sin(_turn(EntityAction.IDLE)))
 BOUNCE = np.abs(stride(0.25))
-ROLLING = track(walk=np.degrees(_turn(Action.WALK)))
+ROLLING = track(walk=np.degrees(_turn(EntityAction.WALK)))
 WALKING = track(walk=1)
 ATTACKING = track(attack=1)
 SWING = track(attack=(1, 0.85, 0.3, 0, 0, -0.3, -0.8, -1), work=(1, 0.9, 0.2, -0.5, -1, -0.6))
@@ -72,4 +72,4 @@ def keeled(shape: Shape, thickness: float) -> Shape:
 def wrecked(shape: Shape) -> Shape:
     """Jumps as it is destroyed, and settles askew."""
     jump = track(die=(0, 0.09, 0.06, -0.03, -0.04, -0.04))
-    return shape.sized(1, 1, 1 - 0.3 * FALL).rolled(13 * FALL).pitched(7 * FALL).at(z=jump)
+    return shape.scaled(1, 1, 1 - 0.3 * FALL).rolled(13 * FALL).pitched(7 * FALL).at(z=jump)

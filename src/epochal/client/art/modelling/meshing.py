@@ -1,4 +1,4 @@
-"""Turns a shape into meshes. Each level keeps the solids that show most, for as long as its budget lasts."""
+"""Bakes a shape into meshes. Each level of detail keeps the most visible solids that fit its triangle budget."""
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -7,20 +7,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.client.art.model import Clip, Mesh, Model
-from epochal.client.art.modelling.shapes import Form, Rank, Reals, Shape, face_normals
-from epochal.client.world.scene import Action, Floats
+from epochal.client.art.model import AnimationClip, Mesh, Model
+from epochal.client.art.modelling.shapes import Geometry, LodPriority, Reals, Shape, face_normals
+from epochal.client.world.scene import EntityAction, Floats
 
-Clips = Mapping[Action, Clip]
+Clips = Mapping[EntityAction, AnimationClip]
 
-STILL: Clips = {Action.IDLE: Clip(0, 1, 1.0)}
+STILL: Clips = {EntityAction.IDLE: AnimationClip(0, 1, 1.0)}
 FOOT_SHADE = 0.8
-"""Each solid darkens to this at its foot, which stands in for the light that its neighbours keep off."""
+"""Each solid darkens to this at its base, as cheap ambient occlusion."""
 SHADED_HEIGHT_MIN = 0.05
 FACING_DOWN = -0.95
 
 
-class Budget(NamedTuple):
+class TriangleBudget(NamedTuple):
     """The most triangles at each level."""
 
     near: int
@@ -28,14 +28,14 @@ class Budget(NamedTuple):
     far: int
 
 
-def modelled(shape: Shape, budget: Budget, far: Mesh, clips: Clips = STILL) -> Model:
+def build_model(shape: Shape, budget: TriangleBudget, far: Mesh, clips: Clips = STILL) -> Model:
     near, middle = bake(shape, budget.near, clips), bake(shape, budget.middle, clips, plain=True)
     return Model((near, middle, far), float(near.frames[0, :, 2].max()))
 
 
 def bake(shape: Shape, triangles_max: int, clips: Clips = STILL, *, plain: bool = False) -> Mesh:
-    left_out = Rank.DETAIL if plain else Rank.STAND_IN
-    numbers = [number for number, solid in enumerate(shape.solids) if solid.rank is not left_out]
+    left_out = LodPriority.DETAIL if plain else LodPriority.SUBSTITUTE
+    numbers = [number for number, solid in enumerate(shape.solids) if solid.priority is not left_out]
     frame_count = max(clip.first + clip.count for clip in clips.values())
     shape = Shape(tuple(shape.solids[number] for number in numbers), shape.matrices[numbers, :frame_count])
     points, triangles, solid_of_point = _gather([solid.plain if plain else solid.full for solid in shape.solids])
@@ -45,7 +45,7 @@ def bake(shape: Shape, triangles_max: int, clips: Clips = STILL, *, plain: bool 
     frames = np.einsum("vfij,vj->fvi", shape.matrices[:, :, :3].astype(np.float32)[solid_of_point], points)
 
     # What faces down both at rest and when fallen is never seen. From afar, at rest is enough.
-    dying = None if plain else clips.get(Action.DIE)
+    dying = None if plain else clips.get(EntityAction.DIE)
     normals = face_normals(frames[[0, dying.first + dying.count - 1] if dying else [0]][:, triangles])
     areas = np.linalg.norm(normals, axis=2)
     kept = (normals[..., 2] >= FACING_DOWN * areas).any(axis=0)
@@ -58,19 +58,26 @@ def bake(shape: Shape, triangles_max: int, clips: Clips = STILL, *, plain: bool 
     return Mesh(np.ascontiguousarray(frames[:, used]), renumbered.reshape(-1, 3).astype(np.int32), colors[used], clips)
 
 
-def _gather(forms: Sequence[Form]) -> tuple[Floats, NDArray[np.int32], NDArray[np.intp]]:
-    counts = np.array([len(form.points) for form in forms])
+def _gather(geometries: Sequence[Geometry]) -> tuple[Floats, NDArray[np.int32], NDArray[np.intp]]:
+    counts = np.array([len(geometry.points) for geometry in geometries])
     points = np.ones((counts.sum(), 4), np.float32)
-    points[:, :3] = np.concatenate([form.points for form in forms])
-    firsts = np.repeat(counts.cumsum() - counts, [len(form.triangles) for form in forms])
-    triangles = np.concatenate([form.triangles for form in forms]) + firsts[:, None]
-    return points, triangles, np.repeat(np.arange(len(forms)), counts)
+    points[:, :3] = np.concatenate([geometry.points for geometry in geometries])
+    firsts = np.repeat(counts.cumsum() - counts, [len(geometry.triangles) for geometry in geometries])
+    triangles = np.concatenate([geometry.triangles for geometry in geometries]) + firsts[:, None]
+    return points, triangles, np.repeat(np.arange(len(geometries)), counts)
 
 
 def _chosen(shape: Shape, costs: Sequence[float], sizes: Sequence[float], room: float) -> NDArray[np.bool_]:
-    """Most area for each triangle first. Solids that are alike, such as a pair of legs, stay or go together."""
+    """Chooses solids by area per triangle.
+
+    Solids that are alike, such as a pair of legs, are kept or dropped together.
+    """
     worths = [
-        (solid.rank in (Rank.VITAL, Rank.STAND_IN), float(f"{size / max(cost, 1):.2g}"), solid.paint)
+        (
+            solid.priority in (LodPriority.VITAL, LodPriority.SUBSTITUTE),
+            float(f"{size / max(cost, 1):.2g}"),
+            solid.paint,
+        )
         for solid, size, cost in zip(shape.solids, sizes, costs, strict=True)
     ]
     chosen = np.zeros(len(worths), bool)

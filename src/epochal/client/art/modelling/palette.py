@@ -1,4 +1,4 @@
-"""Every paint. `looks.toml` names them in lower case."""
+"""The named colours of procedural models. `looks.toml` writes them in lower case."""
 
 from epochal.client.art.modelling.shapes import Paint
 

@@ -1,7 +1,7 @@
-"""The kit that every model is built from: a few solids, which are moved, turned and added together.
+"""The primitives that procedural models are built from: a few solids, which are transformed and added together.
 
-Any distance, angle or scale may be an array with a value for each frame, and that is all there is to animation.
-Angles are in degrees. Each solid has a full form for close up and a plain one for farther away.
+Any distance, angle or scale may be an array with a value for each frame, which is how models are animated. Angles are
+in degrees. Each solid has a full geometry for close up and a plain one for farther away.
 """
 
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 Reals = NDArray[np.float64]
 Amount = float | Reals
-Place = tuple[Amount, Amount, Amount]
+Position = tuple[Amount, Amount, Amount]
 Outline = tuple[tuple[float, float], ...]
 Paint = tuple[int, int, int, int]
 """Red, green, blue, and the share of the player's colour."""
@@ -24,32 +24,41 @@ Paint = tuple[int, int, int, int]
 _IDENTITY = np.eye(4)[None]
 
 
-class Form(NamedTuple):
+class Geometry(NamedTuple):
+    """The vertices and triangles of a primitive."""
+
     points: Reals
     triangles: NDArray[np.int32]
 
 
-class Rank(Enum):
-    """How a solid fares when a plainer level has no room for all."""
+class LodPriority(Enum):
+    """Whether a solid is kept when a level of detail has no room for all.
+
+    DETAIL appears only close up, and SUBSTITUTE only farther away. VITAL is kept before any that is BY_SIZE.
+    """
 
     DETAIL = auto()
     BY_SIZE = auto()
     VITAL = auto()
-    STAND_IN = auto()
+    SUBSTITUTE = auto()
 
 
 class Solid(NamedTuple):
-    full: Form
-    plain: Form
+    """One primitive, with its colour."""
+
+    full: Geometry
+    plain: Geometry
     paint: Paint
-    rank: Rank = Rank.BY_SIZE
+    priority: LodPriority = LodPriority.BY_SIZE
 
 
 @dataclass(frozen=True)
 class Shape:
+    """An immutable group of solids, each with a transform for every frame. Each method returns a new shape."""
+
     solids: tuple[Solid, ...]
     matrices: Reals
-    """By solid and frame, what puts it in its place. There is one frame if nothing moves."""
+    """Transforms by solid and frame. There is one frame if nothing moves."""
 
     def __add__(self, other: "Shape") -> "Shape":
         return join((self, other))
@@ -57,7 +66,7 @@ class Shape:
     def at(self, x: Amount = 0, y: Amount = 0, z: Amount = 0) -> "Shape":
         return self._changed({(0, 3): x, (1, 3): y, (2, 3): z})
 
-    def sized(self, x: Amount, y: Amount | None = None, z: Amount | None = None) -> "Shape":
+    def scaled(self, x: Amount, y: Amount | None = None, z: Amount | None = None) -> "Shape":
         return self._changed({(0, 0): x, (1, 1): x if y is None else y, (2, 2): x if z is None else z})
 
     def turned(self, degrees: Amount) -> "Shape":
@@ -73,8 +82,8 @@ class Shape:
         return self._rotated(2, 1, degrees)
 
     def paired(self) -> "Shape":
-        """It and its mirror image on the other side."""
-        return self + self.sized(1, -1, 1)
+        """Returns the shape together with its left-right mirror image."""
+        return self + self.scaled(1, -1, 1)
 
     def around(self, count: int) -> "Shape":
         return self._copied(_ORIGIN.turned(np.arange(count) * 360 / count))
@@ -90,22 +99,22 @@ class Shape:
 
     def detail(self) -> "Shape":
         """Shown only close up."""
-        return self._ranked(Rank.DETAIL)
+        return self._with_priority(LodPriority.DETAIL)
 
     def vital(self) -> "Shape":
         """Kept in the plainer levels before anything larger."""
-        return self._ranked(Rank.VITAL)
+        return self._with_priority(LodPriority.VITAL)
 
     def or_plainly(self, stand_in: "Shape") -> "Shape":
-        """It close up, and something cheaper in its place farther away."""
-        return self.detail() + stand_in._ranked(Rank.STAND_IN)
+        """Uses this shape close up, and the cheaper `stand_in` farther away."""
+        return self.detail() + stand_in._with_priority(LodPriority.SUBSTITUTE)
 
     def unsimplified(self) -> "Shape":
         """Keeps its full form in the plainer levels."""
         return Shape(tuple(solid._replace(plain=solid.full) for solid in self.solids), self.matrices)
 
-    def _ranked(self, rank: Rank) -> "Shape":
-        return Shape(tuple(Solid(*solid[:3], rank) for solid in self.solids), self.matrices)
+    def _with_priority(self, priority: LodPriority) -> "Shape":
+        return Shape(tuple(Solid(*solid[:3], priority) for solid in self.solids), self.matrices)
 
     def _copied(self, origins: "Shape") -> "Shape":
         """One copy for each frame of `origins`."""
@@ -138,8 +147,8 @@ def join(shapes: Iterable[Shape]) -> Shape:
 
 def box(length: float, width: float, height: float, paint: Paint, top: tuple[float, float] = (1, 1)) -> Shape:
     """Stands on the origin. `top` scales its length and width up there: (1, 0) is a gable, and (0, 0) a pyramid."""
-    form = _box(*top)
-    return _solid(form, form, paint).sized(length, width, height)
+    geometry = _box(*top)
+    return _solid(geometry, geometry, paint).scaled(length, width, height)
 
 
 def lathe(profile: Outline, paint: Paint, sides: int = 6) -> Shape:
@@ -151,54 +160,54 @@ def lathe(profile: Outline, paint: Paint, sides: int = 6) -> Shape:
     return _solid(_lathe(profile, sides), _lathe(plain, min(sides, max(4, sides * 2 // 3))), paint)
 
 
-def drum(radius: float, height: float, paint: Paint, sides: int = 6, top: float = 1) -> Shape:
+def cylinder(radius: float, height: float, paint: Paint, sides: int = 6, top: float = 1) -> Shape:
     """A cylinder, or with `top` at 0 a cone."""
-    return lathe(((1, 0), (top, 1)), paint, sides).sized(radius, radius, height)
+    return lathe(((1, 0), (top, 1)), paint, sides).scaled(radius, radius, height)
 
 
 def dome(radius: float, height: float, paint: Paint, sides: int = 6) -> Shape:
-    return lathe(((1, 0), (0.74, 0.66), (0, 1)), paint, sides).sized(radius, radius, height)
+    return lathe(((1, 0), (0.74, 0.66), (0, 1)), paint, sides).scaled(radius, radius, height)
 
 
 def ball(radius: float, paint: Paint, sides: int = 6) -> Shape:
     """Centred on the origin."""
-    return lathe(((0, -1), (0.9, -0.45), (0.9, 0.45), (0, 1)), paint, sides).sized(radius)
+    return lathe(((0, -1), (0.9, -0.45), (0.9, 0.45), (0, 1)), paint, sides).scaled(radius)
 
 
-def gem(radius: float, paint: Paint, sides: int = 4) -> Shape:
+def bipyramid(radius: float, paint: Paint, sides: int = 4) -> Shape:
     """The cheapest lump: two pyramids, centred on the origin."""
-    return lathe(((0, -1), (1, 0), (0, 1)), paint, sides).sized(radius)
+    return lathe(((0, -1), (1, 0), (0, 1)), paint, sides).scaled(radius)
 
 
 def lump(radius: float, paint: Paint, seed: int = 0) -> Shape:
     """An uneven ball, for rocks and foliage. Each seed gives another."""
-    return _solid(_lump(seed), _lathe(((0, -0.9), (1.15, 0), (0, 1)), 4), paint).sized(radius)
+    return _solid(_lump(seed), _lathe(((0, -0.9), (1.15, 0), (0, 1)), 4), paint).scaled(radius)
 
 
 def slab(outline: Outline, width: float, paint: Paint) -> Shape:
     """A convex side view, as x and z, given a width."""
-    form = _slab(outline)
-    return _solid(form, form, paint).sized(1, width, 1)
+    geometry = _slab(outline)
+    return _solid(geometry, geometry, paint).scaled(1, width, 1)
 
 
 def sheet(outline: Outline, paint: Paint, both_sides: bool = True) -> Shape:
     """A convex side view with no thickness. With one side, it is seen only from the right."""
-    form = _sheet(outline, both_sides)
-    return _solid(form, form, paint)
+    geometry = _sheet(outline, both_sides)
+    return _solid(geometry, geometry, paint)
 
 
 def panel(width: float, height: float, paint: Paint) -> Shape:
     """A door, a window or a stripe: it stands on the origin and is seen from the front."""
-    return sheet(((-0.5, 0), (0.5, 0), (0.5, 1), (-0.5, 1)), paint, False).sized(width, 1, height).turned(-90)
+    return sheet(((-0.5, 0), (0.5, 0), (0.5, 1), (-0.5, 1)), paint, False).scaled(width, 1, height).turned(-90)
 
 
-def rod(start: Place, end: Place, radius: float, paint: Paint, tip: float = 1, sides: int = 4) -> Shape:
-    """A limb, pole or barrel between two places. `tip` scales its radius at the end."""
+def rod(start: Position, end: Position, radius: float, paint: Paint, tip: float = 1, sides: int = 4) -> Shape:
+    """A limb, pole or barrel between two positions. `tip` scales its radius at the end."""
     x, y, z = (to - since for since, to in zip(start, end, strict=True))
     # Leaning it forwards and then sideways keeps a swinging limb from twisting.
     upright = np.hypot(x, z)
-    form = _solid(_lathe(((1, 0), (tip, 1)), sides), _lathe(((1.15, 0), (1.15 * tip, 1)), 3, False), paint)
-    leaning = form.sized(radius, radius, np.hypot(upright, y)).rolled(np.degrees(np.arctan2(y, upright)))
+    geometry = _solid(_lathe(((1, 0), (tip, 1)), sides), _lathe(((1.15, 0), (1.15 * tip, 1)), 3, False), paint)
+    leaning = geometry.scaled(radius, radius, np.hypot(upright, y)).rolled(np.degrees(np.arctan2(y, upright)))
     return leaning.pitched(np.degrees(np.arctan2(x, z))).at(*start)
 
 
@@ -207,41 +216,41 @@ def face_normals(corners: Reals) -> Reals:
     return np.cross(corners[..., 1, :] - corners[..., 0, :], corners[..., 2, :] - corners[..., 0, :])
 
 
-def _solid(full: Form, plain: Form, paint: Paint) -> Shape:
+def _solid(full: Geometry, plain: Geometry, paint: Paint) -> Shape:
     return Shape((Solid(full, plain, paint),), _IDENTITY[None])
 
 
 @cache
-def _box(top_length: float, top_width: float) -> Form:
+def _box(top_length: float, top_width: float) -> Geometry:
     corners = ((0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5))
     return _loft([[(x, y, 0) for x, y in corners], [(x * top_length, y * top_width, 1) for x, y in corners]])
 
 
 @cache
-def _lathe(profile: Outline, sides: int, capped: bool = True) -> Form:
+def _lathe(profile: Outline, sides: int, capped: bool = True) -> Geometry:
     angles = (np.arange(sides) + 0.5) * 2 * np.pi / sides
     circle = list(zip(np.cos(angles).tolist(), np.sin(angles).tolist(), strict=True))
     return _loft([[(x * radius, y * radius, z) for x, y in circle] for radius, z in profile], capped)
 
 
 @cache
-def _lump(seed: int) -> Form:
+def _lump(seed: int) -> Geometry:
     points, triangles = _lathe(((0, -0.9), (0.95, -0.42), (0.9, 0.48), (0, 0.95)), 5)
     # Twisting the upper half by half a side makes an icosahedron of it.
     twisted = np.where(points[:, 2:] > 0, points @ _ORIGIN.turned(36).matrices[0, 0, :3, :3], points)
-    return Form(twisted + np.random.default_rng(seed).uniform(-0.13, 0.13, points.shape), triangles)
+    return Geometry(twisted + np.random.default_rng(seed).uniform(-0.13, 0.13, points.shape), triangles)
 
 
 @cache
-def _slab(outline: Outline) -> Form:
+def _slab(outline: Outline) -> Geometry:
     return _loft([[(x, y, z) for x, z in _facing_right(outline)] for y in (-0.5, 0.5)])
 
 
 @cache
-def _sheet(outline: Outline, both_sides: bool) -> Form:
+def _sheet(outline: Outline, both_sides: bool) -> Geometry:
     fan = [(0, corner - 1, corner) for corner in range(2, len(outline))]
     back = [triangle[::-1] for triangle in fan] if both_sides else []
-    return Form(np.array([(x, 0.0, z) for x, z in _facing_right(outline)]), np.array(fan + back, np.int32))
+    return Geometry(np.array([(x, 0.0, z) for x, z in _facing_right(outline)]), np.array(fan + back, np.int32))
 
 
 def _facing_right(outline: Outline) -> Outline:
@@ -249,7 +258,7 @@ def _facing_right(outline: Outline) -> Outline:
     return outline if sum(z * next_x - x * next_z for (x, z), (next_x, next_z) in edges) > 0 else outline[::-1]
 
 
-def _loft(rings: Sequence[Sequence[tuple[float, float, float]]], capped: bool = True) -> Form:
+def _loft(rings: Sequence[Sequence[tuple[float, float, float]]], capped: bool = True) -> Geometry:
     """A skin over rings of as many points each. Points that coincide become one, so a ring may shrink to a tip."""
     numbers: dict[tuple[float, float, float], int] = {}
     numbered = [[numbers.setdefault(point, len(numbers)) for point in ring] for ring in rings]
@@ -259,4 +268,4 @@ def _loft(rings: Sequence[Sequence[tuple[float, float, float]]], capped: bool = 
             triangles += [(lower[side - 1], lower[side], upper[side]), (lower[side - 1], upper[side], upper[side - 1])]
     for cap in (numbered[0][::-1], numbered[-1]) if capped else ():
         triangles += [(cap[0], cap[corner - 1], cap[corner]) for corner in range(2, len(cap))]
-    return Form(np.array(list(numbers), float), np.array([t for t in triangles if len(set(t)) == 3], np.int32))
+    return Geometry(np.array(list(numbers), float), np.array([t for t in triangles if len(set(t)) == 3], np.int32))

@@ -1,4 +1,7 @@
-"""What people wear. Hats sit with the brow at the origin; shields face forwards; gear is placed on a standing body."""
+"""Outfits, hats, shields and gear.
+
+A hat has its brow at the origin, a shield faces forwards, and gear is positioned on a standing body.
+"""
 
 from typing import NamedTuple
 
@@ -7,10 +10,10 @@ from epochal.client.art.modelling.shapes import (
     NOTHING,
     Paint,
     Shape,
+    bipyramid,
     box,
+    cylinder,
     dome,
-    drum,
-    gem,
     lathe,
     panel,
     rod,
@@ -22,6 +25,8 @@ CROWN_RADIUS = 0.088
 
 
 class Outfit(NamedTuple):
+    """The colours of a person's clothes."""
+
     chest: Paint
     sleeves: Paint
     legs: Paint
@@ -66,7 +71,7 @@ def _crest(paint: Paint) -> Shape:
 
 
 def _plume(paint: Paint, z: float) -> Shape:
-    return gem(0.03, paint).sized(1, 1, 2).pitched(-25).at(-0.01, 0, z)
+    return bipyramid(0.03, paint).scaled(1, 1, 2).pitched(-25).at(-0.01, 0, z)
 
 
 def _visor(paint: Paint) -> Shape:
@@ -74,12 +79,12 @@ def _visor(paint: Paint) -> Shape:
 
 
 _TRESSES = box(0.06, 0.14, 0.17, p.HAIR, (1, 0.9)).at(-0.06, 0, -0.15)
-_BUN = gem(0.05, p.BLOND).at(-0.095, 0, -0.02)
-_BEARD = gem(0.05, p.BLOND).sized(0.7, 1.2, 1.2).at(0.055, 0, -0.115).detail()
+_BUN = bipyramid(0.05, p.BLOND).at(-0.095, 0, -0.02)
+_BEARD = bipyramid(0.05, p.BLOND).scaled(0.7, 1.2, 1.2).at(0.055, 0, -0.115).detail()
 _HORNS = rod((0, 0.07, 0.02), (0.02, 0.15, 0.13), 0.027, p.WHITE, 0).paired()
-_BAND = drum(CROWN_RADIUS + 0.002, 0.025, p.PLAYER).pitched(-12).detail()
+_BAND = cylinder(CROWN_RADIUS + 0.002, 0.025, p.PLAYER).pitched(-12).detail()
 _PEAK = box(0.07, 0.11, 0.012, p.BLACK).at(0.075).detail()
-_POINTS = drum(0.025, 0.06, p.GOLD, 3, 0).at(0.065, 0, 0.04).around(5).detail()
+_POINTS = cylinder(0.025, 0.06, p.GOLD, 3, 0).at(0.065, 0, 0.04).around(5).detail()
 
 HATS = {
     "hair": _cap(p.HAIR),
@@ -98,35 +103,35 @@ HATS = {
     "bronze_crest": _cap(p.BRONZE) + _crest(p.PLAYER),
     "steel_crest": _cap(p.STEEL) + _crest(p.PLAYER),
     "gold_crest": _cap(p.GOLD) + _crest(p.WHITE),
-    "pointed_helmet": drum(CROWN_RADIUS, 0.14, p.STEEL, top=0).at(z=-0.01),
+    "pointed_helmet": cylinder(CROWN_RADIUS, 0.14, p.STEEL, top=0).at(z=-0.01),
     "horned_helmet": _cap(p.GREY) + _HORNS + _BEARD,
     "kettle_helmet": _brimmed(p.STEEL, 0.125, 0.08, 0.4),
-    "great_helm": drum(CROWN_RADIUS, 0.16, p.STEEL, top=0.9).at(z=-0.1) + _visor(p.BLACK) + _plume(p.PLAYER, 0.1),
-    "morion": _brimmed(p.STEEL, 0.1, 0.07, 0.5).sized(1.3, 1, 1) + _plume(p.PLAYER, 0.11),
+    "great_helm": cylinder(CROWN_RADIUS, 0.16, p.STEEL, top=0.9).at(z=-0.1) + _visor(p.BLACK) + _plume(p.PLAYER, 0.1),
+    "morion": _brimmed(p.STEEL, 0.1, 0.07, 0.5).scaled(1.3, 1, 1) + _plume(p.PLAYER, 0.11),
     "cavalier": _brimmed(p.BLACK, 0.135, 0.07) + _plume(p.WHITE, 0.07).at(y=0.07),
-    "tricorne": drum(0.12, 0.05, p.BLACK, 3, 1.25).turned(60) + dome(0.06, 0.04, p.PLAYER_DARK, 4).at(z=0.05),
+    "tricorne": cylinder(0.12, 0.05, p.BLACK, 3, 1.25).turned(60) + dome(0.06, 0.04, p.PLAYER_DARK, 4).at(z=0.05),
     "bicorne": slab(((-0.16, 0), (-0.05, 0.11), (0.05, 0.11), (0.16, 0)), 0.09, p.BLACK).turned(90),
-    "shako": drum(0.075, 0.12, p.BLACK, top=1.15) + _plume(p.PLAYER, 0.15).at(0.06),
+    "shako": cylinder(0.075, 0.12, p.BLACK, top=1.15) + _plume(p.PLAYER, 0.15).at(0.06),
     "bearskin": lathe(((0.085, -0.01), (0.095, 0.13), (0, 0.2)), p.BLACK) + _plume(p.RED, 0.1).at(y=0.09),
-    "spiked_helmet": _cap(p.BLACK) + drum(0.022, 0.09, p.GOLD, 4, 0).at(z=0.06),
-    "beret": gem(0.115, p.PLAYER_DARK, 6).sized(1, 1, 0.4).rolled(14).at(z=0.025),
-    "peaked_cap": drum(0.075, 0.055, p.PLAYER_DARK, top=1.3) + _PEAK,
+    "spiked_helmet": _cap(p.BLACK) + cylinder(0.022, 0.09, p.GOLD, 4, 0).at(z=0.06),
+    "beret": bipyramid(0.115, p.PLAYER_DARK, 6).scaled(1, 1, 0.4).rolled(14).at(z=0.025),
+    "peaked_cap": cylinder(0.075, 0.055, p.PLAYER_DARK, top=1.3) + _PEAK,
     "tin_hat": _brimmed(p.KHAKI, 0.12, 0.06, 0.55),
-    "helmet": _cap(p.OLIVE).sized(1.12, 1.12, 1),
-    "white_helmet": _cap(p.WHITE).sized(1.12, 1.12, 1),
+    "helmet": _cap(p.OLIVE).scaled(1.12, 1.12, 1),
+    "white_helmet": _cap(p.WHITE).scaled(1.12, 1.12, 1),
     "hard_hat": _cap(p.GOLD) + _PEAK,
     "mask": _cap(p.IRON) + _visor(p.FIRE),
-    "visor": _cap(p.ALLOY).sized(1.1) + _visor(p.GLOW),
-    "dark_visor": _cap(p.SLATE).sized(1.1) + _visor(p.FIRE) + _crest(p.PLAYER).sized(0.8),
-    "crown": drum(0.08, 0.045, p.GOLD, top=1.1) + _POINTS,
+    "visor": _cap(p.ALLOY).scaled(1.1) + _visor(p.GLOW),
+    "dark_visor": _cap(p.SLATE).scaled(1.1) + _visor(p.FIRE) + _crest(p.PLAYER).scaled(0.8),
+    "crown": cylinder(0.08, 0.045, p.GOLD, top=1.1) + _POINTS,
     "tiara": _cap(p.HAIR) + _TRESSES + _POINTS,
 }
 
 
 def _round_shield(radius: float, rim: Paint) -> Shape:
-    face = drum(radius * 0.84, 0.035, p.PLAYER, 8, 0).at(z=0.012)
-    whole = (drum(radius, 0.012, rim, 8) + face).pitched(90)
-    return whole.or_plainly(drum(radius * 1.1, 0.04, p.PLAYER, 4, 0).pitched(90))
+    face = cylinder(radius * 0.84, 0.035, p.PLAYER, 8, 0).at(z=0.012)
+    whole = (cylinder(radius, 0.012, rim, 8) + face).pitched(90)
+    return whole.or_plainly(cylinder(radius * 1.1, 0.04, p.PLAYER, 4, 0).pitched(90))
 
 
 def _flat_shield(face: Shape, emblem: Paint) -> Shape:
@@ -151,11 +156,12 @@ _CROSS = panel(0.035, 0.11, p.GREEN).at(z=-0.055) + panel(0.11, 0.035, p.GREEN).
 GEAR = {
     "quiver": rod((-0.1, -0.04, 0.27), (-0.11, 0.08, 0.5), 0.036, p.LEATHER).detail(),
     "javelins": rod((-0.1, 0, 0.2), (-0.13, -0.08, 0.68), 0.018, p.WOOD, 0, 3).row(2, y=0.045).detail(),
-    "basket": drum(0.055, 0.15, p.STRAW, 5, 1.4).at(-0.13, 0, 0.28),
+    "basket": cylinder(0.055, 0.15, p.STRAW, 5, 1.4).at(-0.13, 0, 0.28),
     "pack": box(0.08, 0.15, 0.15, p.KHAKI).at(-0.11, 0, 0.28),
     "medical_pack": box(0.08, 0.17, 0.18, p.WHITE).at(-0.11, 0, 0.27) + _CROSS.turned(180).at(-0.154, 0, 0.36),
-    "fuel_tanks": drum(0.045, 0.22, p.RED, 5).at(-0.12, 0.047, 0.27).paired(),
-    "power_pack": box(0.08, 0.15, 0.2, p.SLATE, (0.7, 0.8)).at(-0.11, 0, 0.29) + gem(0.035, p.GLOW).at(-0.11, 0, 0.5),
+    "fuel_tanks": cylinder(0.045, 0.22, p.RED, 5).at(-0.12, 0.047, 0.27).paired(),
+    "power_pack": box(0.08, 0.15, 0.2, p.SLATE, (0.7, 0.8)).at(-0.11, 0, 0.29)
+    + bipyramid(0.035, p.GLOW).at(-0.11, 0, 0.5),
     "pauldrons": dome(0.065, 0.06, p.PLAYER, 4).rolled(25).at(0, 0.125, 0.41).paired(),
     "steel_pauldrons": dome(0.06, 0.055, p.STEEL, 4).rolled(25).at(0, 0.12, 0.41).paired(),
     "cape": box(0.025, 0.27, 0.3, p.PLAYER_DARK, (1, 0.65)).pitched(16).at(-0.16, 0, 0.15),

@@ -1,9 +1,9 @@
 """Walking machines."""
 
-from epochal.client.art.looks import Look
+from epochal.client.art.looks import UnitLook
 from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.animation import BOUNCE, BREATH, RECOIL, stride, swung, toppled, wrecked
-from epochal.client.art.modelling.shapes import Paint, Shape, ball, box, dome, gem, join, rod
+from epochal.client.art.modelling.shapes import Paint, Shape, ball, bipyramid, box, dome, join, rod
 from epochal.client.art.units.siege_engines import gun_barrel
 from epochal.client.art.units.vehicles import missile_rack
 
@@ -15,10 +15,10 @@ def _leg(paint: Paint, side: int, knee_ahead: float) -> Shape:
     hip, knee = (0, side * 0.12, HIPS), (ahead / 2 + knee_ahead, y, 0.28 + lift)
     limb = rod(hip, knee, 0.06, p.IRON) + rod(knee, (ahead, y, lift + 0.03), 0.085, paint, 0.65)
     foot = box(0.24, 0.13, 0.06, p.SLATE, (0.6, 0.8)).at(ahead + 0.02, y, lift)
-    return (limb + foot + gem(0.085, p.PLAYER).at(*knee)).or_plainly(rod(hip, (ahead, y, lift), 0.075, paint))
+    return (limb + foot + bipyramid(0.085, p.PLAYER).at(*knee)).or_plainly(rod(hip, (ahead, y, lift), 0.075, paint))
 
 
-def _biped(look: Look, body: Shape, knee_ahead: float = 0.09) -> Shape:
+def _biped(look: UnitLook, body: Shape, knee_ahead: float = 0.09) -> Shape:
     paint = p.PAINTS[look.paint]
     pelvis = box(0.16, 0.26, 0.1, p.IRON).at(z=-0.06).detail()
     upper = (pelvis + body.turned(4 * BREATH + 5 * stride()).pitched(-6 * RECOIL)).at(z=HIPS + 0.025 * BOUNCE)
@@ -26,7 +26,7 @@ def _biped(look: Look, body: Shape, knee_ahead: float = 0.09) -> Shape:
 
 
 def _torso(paint: Paint) -> Shape:
-    chest = box(0.18, 0.2, 0.3, p.PLAYER, (1.5, 1.9)).vital() + gem(0.05, p.GLOW).at(0.12, 0, 0.2).detail()
+    chest = box(0.18, 0.2, 0.3, p.PLAYER, (1.5, 1.9)).vital() + bipyramid(0.05, p.GLOW).at(0.12, 0, 0.2).detail()
     head = box(0.14, 0.13, 0.11, paint, (0.8, 0.8)).vital() + box(0.03, 0.1, 0.03, p.GLOW).at(0.06, 0, 0.045).detail()
     shoulders = dome(0.12, 0.12, paint, 5).rolled(25).at(0, 0.22, 0.24).paired()
     return chest + head.at(0.03, 0, 0.3) + shoulders
@@ -37,31 +37,31 @@ def _gun_arms(radius: float) -> Shape:
     return (upper_arm + gun_barrel(0.4, radius, p.SLATE).at(-0.08, 0.28, 0.08)).paired()
 
 
-def strider(look: Look) -> Shape:
+def strider(look: UnitLook) -> Shape:
     """A cockpit on a bird's legs."""
-    cockpit = ball(0.2, p.PLAYER).sized(1.3, 1, 0.85).vital() + gem(0.1, p.GLOW).at(0.18, 0, 0.04)
+    cockpit = ball(0.2, p.PLAYER).scaled(1.3, 1, 0.85).vital() + bipyramid(0.1, p.GLOW).at(0.18, 0, 0.04)
     guns = gun_barrel(0.4, 0.04, p.PAINTS[look.paint]).at(-0.08, 0.22).paired()
     return _biped(look, (cockpit + guns).at(z=0.17), -0.14)
 
 
-def horned_mech(look: Look) -> Shape:
+def horned_mech(look: UnitLook) -> Shape:
     horns = rod((0.03, 0.05, 0.37), (0.12, 0.19, 0.54), 0.04, p.GOLD, 0).paired()
     return _biped(look, _torso(p.PAINTS[look.paint]) + horns + _gun_arms(0.06))
 
 
-def blade_mech(look: Look) -> Shape:
+def blade_mech(look: UnitLook) -> Shape:
     forearm = rod((0, 0, 0), (0.16, 0, -0.14), 0.05, p.IRON) + rod((0.14, 0, -0.14), (0.56, 0, -0.06), 0.055, p.GLOW, 0)
     arms = forearm.vital().pitched(swung(-95, 0, 20)).at(0, 0.25, 0.24).paired()
     return _biped(look, _torso(p.PAINTS[look.paint]) + arms)
 
 
-def titan(look: Look) -> Shape:
+def titan(look: UnitLook) -> Shape:
     return _biped(
-        look, _torso(p.PAINTS[look.paint]) + _gun_arms(0.05) + missile_rack().sized(0.8, 1.3, 0.8).at(-0.14, 0, 0.26)
+        look, _torso(p.PAINTS[look.paint]) + _gun_arms(0.05) + missile_rack().scaled(0.8, 1.3, 0.8).at(-0.14, 0, 0.26)
     )
 
 
-def _crawler(look: Look, body: Shape) -> Shape:
+def _crawler(look: UnitLook, body: Shape) -> Shape:
     def leg(bearing: int, lag: float) -> Shape:
         knee, foot = (0.3, 0, 0.42), (0.44, 0, 0.06 * stride(lag - 0.25).clip(0))
         limb = rod((0.08, 0, 0.3), knee, 0.04, p.IRON) + rod(knee, foot, 0.06, p.PAINTS[look.paint], 0.2)
@@ -72,8 +72,8 @@ def _crawler(look: Look, body: Shape) -> Shape:
     return wrecked(legs + body.at(-0.04 * RECOIL, 0, 0.36 + 0.012 * BREATH))
 
 
-def gun_crawler(look: Look) -> Shape:
-    shell = ball(0.24, p.PLAYER).sized(1, 1, 0.65).vital() + gem(0.06, p.FIRE).at(0.2).detail()
+def gun_crawler(look: UnitLook) -> Shape:
+    shell = ball(0.24, p.PLAYER).scaled(1, 1, 0.65).vital() + bipyramid(0.06, p.FIRE).at(0.2).detail()
     turret = (
         box(0.2, 0.18, 0.1, p.PAINTS[look.paint], (0.7, 0.8))
         + gun_barrel(0.36, 0.028, p.IRON).at(0, 0.045, 0.05).paired()
@@ -81,6 +81,6 @@ def gun_crawler(look: Look) -> Shape:
     return _crawler(look, shell + turret.at(z=0.13))
 
 
-def bomb_crawler(look: Look) -> Shape:
+def bomb_crawler(look: UnitLook) -> Shape:
     spikes = rod((0.14, 0, 0.08), (0.28, 0, 0.22), 0.045, p.FIRE, 0).around(5)
-    return _crawler(look, (ball(0.22, p.PLAYER).vital() + spikes).sized(swung(0.9, 1, 1.25)).at(z=0.04))
+    return _crawler(look, (ball(0.22, p.PLAYER).vital() + spikes).scaled(swung(0.9, 1, 1.25)).at(z=0.04))

@@ -1,4 +1,4 @@
-"""Models of everything that moves."""
+"""Builds the model of a unit or animal from its look."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,22 +6,22 @@ from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
-from epochal.client.art.looks import Look
+from epochal.client.art.looks import UnitLook
 from epochal.client.art.model import Mesh, Missile, Model
 from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.animation import BOUNCE, CLIPS, FALL, SWING, keeled, wrecked
-from epochal.client.art.modelling.meshing import Budget, bake, modelled
+from epochal.client.art.modelling.meshing import TriangleBudget, bake, build_model
 from epochal.client.art.modelling.shapes import Shape, box, lathe
 from epochal.client.art.units import cavalry, mechs, people, siege_engines, vehicles
-from epochal.client.art.units.animals import BEASTS, Beast, beast
+from epochal.client.art.units.animals import ANIMALS, AnimalSpec, animal_shape
 from epochal.client.art.units.weapons import WEAPONS
-from epochal.client.world.scene import Action
+from epochal.client.world.scene import EntityAction
 
-BUDGET = Budget(near=400, middle=90, far=12)
+BUDGET = TriangleBudget(near=400, middle=90, far=12)
 
 
-class Bulk(Enum):
-    """What is left of a body from afar. All of one bulk share a mesh."""
+class Silhouette(Enum):
+    """The length, width and height of a far level of detail. Bodies with the same silhouette share that mesh."""
 
     PERSON = (0.22, 0.28, 0.6)
     DOG = (0.4, 0.16, 0.28)
@@ -32,77 +32,79 @@ class Bulk(Enum):
     GAME = (0.5, 0.24, 0.38)
 
 
-class Body(NamedTuple):
-    build: Callable[[Look], Shape]
-    bulk: Bulk
-    stride_s: float = CLIPS[Action.WALK].duration_s
+class BodyType(NamedTuple):
+    """How a kind of body is built and animated."""
+
+    build: Callable[[UnitLook], Shape]
+    silhouette: Silhouette
+    stride_s: float = CLIPS[EntityAction.WALK].duration_s
     missile: Missile | None = None
-    """Unless it is that of the weapon in its hand."""
+    """If None, the missile is that of the weapon."""
 
 
-def _machine(build: Callable[[Look], Shape], bulk: Bulk, missile: Missile = Missile.SHELL) -> Body:
-    return Body(lambda look: wrecked(build(look)), bulk, 1.6, missile)
+def _machine(build: Callable[[UnitLook], Shape], silhouette: Silhouette, missile: Missile = Missile.SHELL) -> BodyType:
+    return BodyType(lambda look: wrecked(build(look)), silhouette, 1.6, missile)
 
 
-def _animal(kind: Beast) -> Body:
-    bulk = Bulk.DOG if kind is BEASTS["dog"] else Bulk.GAME
-    return Body(lambda _: keeled(beast(kind), kind.girth), bulk, stride_s=0.25 + 1.5 * kind.spine)
+def _animal(kind: AnimalSpec) -> BodyType:
+    silhouette = Silhouette.DOG if kind is ANIMALS["dog"] else Silhouette.GAME
+    return BodyType(lambda _: keeled(animal_shape(kind), kind.girth), silhouette, stride_s=0.25 + 1.5 * kind.spine)
 
 
 BODIES = {
-    "foot": Body(people.on_foot, Bulk.PERSON),
-    "horse": Body(cavalry.cavalry, Bulk.RIDER),
-    "barded_horse": Body(cavalry.barded_cavalry, Bulk.RIDER),
-    "chariot": Body(cavalry.chariot, Bulk.RIDER),
-    "elephant": Body(cavalry.elephant, Bulk.GIANT, 1.3),
-    "log_ram": _machine(siege_engines.log_ram, Bulk.ENGINE, Missile.STONE),
-    "ram": _machine(siege_engines.ram, Bulk.ENGINE, Missile.STONE),
-    "catapult": _machine(siege_engines.catapult, Bulk.ENGINE, Missile.STONE),
-    "trebuchet": _machine(siege_engines.trebuchet, Bulk.GIANT, Missile.STONE),
-    "ballista": _machine(siege_engines.ballista, Bulk.ENGINE, Missile.SPEAR),
-    "cannon": _machine(siege_engines.cannon, Bulk.ENGINE),
-    "siege_cannon": _machine(siege_engines.siege_cannon, Bulk.ENGINE),
-    "bombard": _machine(siege_engines.bombard, Bulk.ENGINE),
-    "anti_tank_gun": _machine(siege_engines.anti_tank_gun, Bulk.ENGINE),
-    "howitzer": _machine(siege_engines.howitzer, Bulk.ENGINE),
-    "artillery": _machine(siege_engines.artillery, Bulk.ENGINE),
-    "halftrack": _machine(vehicles.halftrack, Bulk.ENGINE, Missile.BULLET),
-    "missile_carrier": _machine(vehicles.missile_carrier, Bulk.ENGINE, Missile.ROCKET),
-    "rail_gun": _machine(vehicles.rail_gun, Bulk.ENGINE, Missile.BEAM),
-    "mobile_gun": _machine(vehicles.mobile_gun, Bulk.TANK),
-    "lozenge_tank": _machine(vehicles.lozenge_tank, Bulk.TANK),
-    "box_tank": _machine(vehicles.box_tank, Bulk.TANK),
-    "round_tank": _machine(vehicles.round_tank, Bulk.TANK),
-    "square_tank": _machine(vehicles.square_tank, Bulk.TANK),
-    "battle_tank": _machine(vehicles.battle_tank, Bulk.TANK),
-    "hover_tank": _machine(vehicles.hover_tank, Bulk.TANK),
-    "strider": Body(mechs.strider, Bulk.GIANT, 0.9, Missile.BEAM),
-    "horned_mech": Body(mechs.horned_mech, Bulk.GIANT, 0.9, Missile.ROCKET),
-    "blade_mech": Body(mechs.blade_mech, Bulk.GIANT, 0.8, Missile.BEAM),
-    "titan": Body(mechs.titan, Bulk.GIANT, 1.1, Missile.ROCKET),
-    "gun_crawler": Body(mechs.gun_crawler, Bulk.TANK, 0.6, Missile.BULLET),
-    "bomb_crawler": Body(mechs.bomb_crawler, Bulk.ENGINE, 0.4, Missile.FLAME),
-    **{name: _animal(kind) for name, kind in BEASTS.items()},
+    "foot": BodyType(people.on_foot, Silhouette.PERSON),
+    "horse": BodyType(cavalry.cavalry, Silhouette.RIDER),
+    "barded_horse": BodyType(cavalry.barded_cavalry, Silhouette.RIDER),
+    "chariot": BodyType(cavalry.chariot, Silhouette.RIDER),
+    "elephant": BodyType(cavalry.elephant, Silhouette.GIANT, 1.3),
+    "log_ram": _machine(siege_engines.log_ram, Silhouette.ENGINE, Missile.STONE),
+    "ram": _machine(siege_engines.ram, Silhouette.ENGINE, Missile.STONE),
+    "catapult": _machine(siege_engines.catapult, Silhouette.ENGINE, Missile.STONE),
+    "trebuchet": _machine(siege_engines.trebuchet, Silhouette.GIANT, Missile.STONE),
+    "ballista": _machine(siege_engines.ballista, Silhouette.ENGINE, Missile.SPEAR),
+    "cannon": _machine(siege_engines.cannon, Silhouette.ENGINE),
+    "siege_cannon": _machine(siege_engines.siege_cannon, Silhouette.ENGINE),
+    "bombard": _machine(siege_engines.bombard, Silhouette.ENGINE),
+    "anti_tank_gun": _machine(siege_engines.anti_tank_gun, Silhouette.ENGINE),
+    "howitzer": _machine(siege_engines.howitzer, Silhouette.ENGINE),
+    "artillery": _machine(siege_engines.artillery, Silhouette.ENGINE),
+    "halftrack": _machine(vehicles.halftrack, Silhouette.ENGINE, Missile.BULLET),
+    "missile_carrier": _machine(vehicles.missile_carrier, Silhouette.ENGINE, Missile.ROCKET),
+    "rail_gun": _machine(vehicles.rail_gun, Silhouette.ENGINE, Missile.BEAM),
+    "mobile_gun": _machine(vehicles.mobile_gun, Silhouette.TANK),
+    "lozenge_tank": _machine(vehicles.lozenge_tank, Silhouette.TANK),
+    "box_tank": _machine(vehicles.box_tank, Silhouette.TANK),
+    "round_tank": _machine(vehicles.round_tank, Silhouette.TANK),
+    "square_tank": _machine(vehicles.square_tank, Silhouette.TANK),
+    "battle_tank": _machine(vehicles.battle_tank, Silhouette.TANK),
+    "hover_tank": _machine(vehicles.hover_tank, Silhouette.TANK),
+    "strider": BodyType(mechs.strider, Silhouette.GIANT, 0.9, Missile.BEAM),
+    "horned_mech": BodyType(mechs.horned_mech, Silhouette.GIANT, 0.9, Missile.ROCKET),
+    "blade_mech": BodyType(mechs.blade_mech, Silhouette.GIANT, 0.8, Missile.BEAM),
+    "titan": BodyType(mechs.titan, Silhouette.GIANT, 1.1, Missile.ROCKET),
+    "gun_crawler": BodyType(mechs.gun_crawler, Silhouette.TANK, 0.6, Missile.BULLET),
+    "bomb_crawler": BodyType(mechs.bomb_crawler, Silhouette.ENGINE, 0.4, Missile.FLAME),
+    **{name: _animal(kind) for name, kind in ANIMALS.items()},
 }
 
 
 @cache
-def unit_model(look: Look, works: bool) -> Model:
+def unit_model(look: UnitLook, works: bool) -> Model:
     body = BODIES[look.body]
-    clips = {action: clip for action, clip in CLIPS.items() if works or action is not Action.WORK}
-    clips[Action.WALK] = replace(clips[Action.WALK], duration_s=body.stride_s)
-    return modelled(body.build(look).sized(look.size), BUDGET, _far(body.bulk), clips)
+    clips = {action: clip for action, clip in CLIPS.items() if works or action is not EntityAction.WORK}
+    clips[EntityAction.WALK] = replace(clips[EntityAction.WALK], duration_s=body.stride_s)
+    return build_model(body.build(look).scaled(look.size), BUDGET, _far(body.silhouette), clips)
 
 
-def missile_of(look: Look) -> Missile:
+def missile_of(look: UnitLook) -> Missile:
     return BODIES[look.body].missile or WEAPONS[look.weapon].missile
 
 
 @cache
-def _far(bulk: Bulk) -> Mesh:
-    if bulk is Bulk.PERSON:
+def _far(silhouette: Silhouette) -> Mesh:
+    if silhouette is Silhouette.PERSON:
         shape = lathe(((0, -0.1), (0.75, 0.62), (0, 1)), p.PLAYER, 4)
     else:
-        shape = box(1, 1, 1, p.FUR if bulk is Bulk.GAME else p.PLAYER, (0.5, 0.65))
-    moving = shape.sized(*bulk.value).sized(1, 1, 1 - 0.75 * FALL).at(0.05 * SWING, 0, 0.03 * BOUNCE)
+        shape = box(1, 1, 1, p.FUR if silhouette is Silhouette.GAME else p.PLAYER, (0.5, 0.65))
+    moving = shape.scaled(*silhouette.value).scaled(1, 1, 1 - 0.75 * FALL).at(0.05 * SWING, 0, 0.03 * BOUNCE)
     return bake(moving, BUDGET.far, CLIPS, plain=True)

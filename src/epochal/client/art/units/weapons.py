@@ -1,4 +1,4 @@
-"""What people hold, and how they move it. A weapon is modelled with its grip at the origin, then given a grip."""
+"""Weapons and their attack animations. Each is modelled with its grip at the origin, and then posed in the hands."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -22,100 +22,105 @@ from epochal.client.art.modelling.shapes import (
     NOTHING,
     Amount,
     Paint,
-    Place,
+    Position,
     Shape,
+    bipyramid,
     box,
-    drum,
-    gem,
+    cylinder,
     lump,
     rod,
     sheet,
     slab,
 )
 
-BOLDNESS = 1.2
+WEAPON_SCALE = 1.2
 """Weapons are larger than life, because they are what tells one soldier from another."""
-FREE_HAND: Place = (0.03 + 0.07 * stride(), -0.15, 0.25)
+FREE_HAND: Position = (0.03 + 0.07 * stride(), -0.15, 0.25)
 
 
-class Held(NamedTuple):
+class WeaponPose(NamedTuple):
+    """An animated weapon, with the hand positions and body movement that go with it."""
+
     shape: Shape
-    right_hand: Place
-    left_hand: Place = FREE_HAND
+    right_hand: Position
+    left_hand: Position = FREE_HAND
     twist: Amount = 0
-    """Of the body above the hips."""
+    """The rotation of the body above the hips."""
     lean: Amount = 0
 
 
-def swing(item: Shape) -> Held:
+def swing(item: Shape) -> WeaponPose:
     """Brought down from over the shoulder. The item points up."""
     hand = (swung(-0.02, 0.1, 0.19) - 0.04 * stride(), swung(0.16, 0.18, 0.07), swung(0.57, 0.3, 0.3))
-    placed = item.sized(BOLDNESS).rolled(swung(10, 24, -5)).pitched(swung(-55, 14, 100)).at(*hand)
-    return Held(placed, hand, twist=-22 * SWING, lean=swung(-7, 0, 16))
+    placed = item.scaled(WEAPON_SCALE).rolled(swung(10, 24, -5)).pitched(swung(-55, 14, 100)).at(*hand)
+    return WeaponPose(placed, hand, twist=-22 * SWING, lean=swung(-7, 0, 16))
 
 
-def thrust(item: Shape) -> Held:
+def thrust(item: Shape) -> WeaponPose:
     """Carried upright, and levelled to strike."""
     hand = (swung(-0.08, 0.05, 0.22), 0.18, 0.31)
-    return Held(
-        item.sized(BOLDNESS, BOLDNESS, 1).pitched(track(4, walk=14, attack=88)).at(*hand),
+    return WeaponPose(
+        item.scaled(WEAPON_SCALE, WEAPON_SCALE, 1).pitched(track(4, walk=14, attack=88)).at(*hand),
         hand,
         twist=-14 * SWING,
         lean=9 * SWING,
     )
 
 
-def throw(item: Shape) -> Held:
+def throw(item: Shape) -> WeaponPose:
     hand = (swung(-0.12, 0.07, 0.2), 0.19, track(0.33, attack=(0.46, 0.36, 0.3, 0.34, 0.46, 0.52, 0.54, 0.54)))
-    return Held(
-        item.sized(BOLDNESS * LOADED).pitched(track(-8, attack=72)).at(*hand), hand, twist=-28 * SWING, lean=12 * SWING
+    return WeaponPose(
+        item.scaled(WEAPON_SCALE * LOADED).pitched(track(-8, attack=72)).at(*hand),
+        hand,
+        twist=-28 * SWING,
+        lean=12 * SWING,
     )
 
 
-def aim(gun: Shape) -> Held:
+def aim(gun: Shape) -> WeaponPose:
     """Carried across the chest, and raised to fire. The gun points forwards."""
     x, y, z = 0.1 - 0.05 * RECOIL, 0.07, track(0.3, attack=0.41)
     rise, across = np.radians(track(32, attack=0) + 9 * RECOIL), np.radians(track(-48, attack=-12))
     fore = 0.12 * np.cos(rise)
     left_hand = (x + fore * np.cos(across), y + fore * np.sin(across), z + 0.12 * np.sin(rise) - 0.02)
     placed = gun.pitched(-np.degrees(rise)).turned(np.degrees(across)).at(x, y, z)
-    return Held(placed, (x, y, z - 0.02), left_hand, twist=12 * ATTACKING, lean=-7 * RECOIL)
+    return WeaponPose(placed, (x, y, z - 0.02), left_hand, twist=12 * ATTACKING, lean=-7 * RECOIL)
 
 
-def level(gun: Shape, height: float) -> Held:
+def level(gun: Shape, height: float) -> WeaponPose:
     """Too heavy to wave about: kept level at the hip or on the shoulder."""
     x = 0.05 - 0.05 * RECOIL
     placed = gun.pitched(track(-12, attack=0)).at(x, 0.125, height)
-    return Held(placed, (x, 0.15, height - 0.05), (x + 0.12, 0.08, height - 0.03), lean=-8 * RECOIL)
+    return WeaponPose(placed, (x, 0.15, height - 0.05), (x + 0.12, 0.08, height - 0.03), lean=-8 * RECOIL)
 
 
-def bow(reach: float, paint: Paint) -> Held:
+def bow(reach: float, paint: Paint) -> WeaponPose:
     grip = (track(0.12, attack=0.23), track(-0.13, attack=-0.03), track(0.31, attack=0.42))
     nock = -0.08 - 0.13 * TENSION * ATTACKING
     limb = rod((0, 0, 0), (-0.015, 0, reach / 2), 0.022, paint, sides=3)
     limb += rod((-0.015, 0, reach / 2), (-0.08, 0, reach), 0.022, paint, 0.5, 3)
     limb = limb.or_plainly(rod((0, 0, 0), (-0.07, 0, reach), 0.026, paint, 0))
     limb += rod((nock, 0, 0), (-0.08, 0, reach), 0.005, p.LINEN, 0, 3).detail()
-    arrow = rod((0, 0, 0), (0.3, 0, 0), 0.01, p.LINEN, 0, 3).sized(LOADED * ATTACKING).at(nock).detail()
+    arrow = rod((0, 0, 0), (0.3, 0, 0), 0.01, p.LINEN, 0, 3).scaled(LOADED * ATTACKING).at(nock).detail()
     string_hand = (np.where(ATTACKING, grip[0] + nock, 0.03), track(0.15, attack=0.03), track(0.25, attack=0.42))
-    return Held((limb + limb.sized(1, 1, -1) + arrow).at(*grip), string_hand, grip, twist=8 * ATTACKING)
+    return WeaponPose((limb + limb.scaled(1, 1, -1) + arrow).at(*grip), string_hand, grip, twist=8 * ATTACKING)
 
 
-def mortar(length: float) -> Held:
+def mortar(length: float) -> WeaponPose:
     """Set on the ground to fire, and lifted to walk."""
-    tube = rod((0, 0, 0), (0.45 * length, 0, length), 0.05, p.IRON, sides=6).vital().sized(1 - 0.15 * RECOIL)
+    tube = rod((0, 0, 0), (0.45 * length, 0, length), 0.05, p.IRON, sides=6).vital().scaled(1 - 0.15 * RECOIL)
     stand = (
         box(0.14, 0.14, 0.02, p.BLACK) + rod((0.2, 0.09, 0), (0.3 * length, 0, 0.7 * length), 0.012, p.BLACK).paired()
     )
     hand = (0.17, 0.1, swung(0.5, 0.3, 0.4))
-    return Held((tube + stand).at(0.15, 0.04, 0.12 * WALKING), hand, (0.17, -0.04, 0.26), lean=-6 * RECOIL)
+    return WeaponPose((tube + stand).at(0.15, 0.04, 0.12 * WALKING), hand, (0.17, -0.04, 0.26), lean=-6 * RECOIL)
 
 
-def tool(head: Shape) -> Held:
+def tool(head: Shape) -> WeaponPose:
     """A citizen works with the tool and hunts with a spear."""
-    working, hunting = swing((_haft(0.25) + head.at(z=0.21)).sized(1 - ATTACKING)), throw(_spear(0.28, p.ROCK))
+    working, hunting = swing((_haft(0.25) + head.at(z=0.21)).scaled(1 - ATTACKING)), throw(_spear(0.28, p.ROCK))
     x, y, z = (np.where(ATTACKING, *either) for either in zip(hunting.right_hand, working.right_hand, strict=True))
-    return working._replace(shape=working.shape + hunting.shape.sized(ATTACKING).detail(), right_hand=(x, y, z))
+    return working._replace(shape=working.shape + hunting.shape.scaled(ATTACKING).detail(), right_hand=(x, y, z))
 
 
 def _haft(length: float, butt: float = 0.05) -> Shape:
@@ -125,17 +130,17 @@ def _haft(length: float, butt: float = 0.05) -> Shape:
 
 
 def _spear(length: float, paint: Paint) -> Shape:
-    return _haft(length, 0.26) + gem(0.034, paint).sized(1, 0.6, 2.2).at(z=length + 0.04).detail()
+    return _haft(length, 0.26) + bipyramid(0.034, paint).scaled(1, 0.6, 2.2).at(z=length + 0.04).detail()
 
 
 def _sword(length: float, paint: Paint) -> Shape:
-    blade = gem(1, paint).sized(0.042, 0.02, length / 2).at(z=length / 2)
+    blade = bipyramid(1, paint).scaled(0.042, 0.02, length / 2).at(z=length / 2)
     guard = box(0.1, 0.026, 0.022, p.GOLD).at(z=0.03)
     return (blade + guard).or_plainly(rod((0, 0, 0), (0, 0, length), 0.032, paint, 0))
 
 
 def _axe_head(paint: Paint, size: float = 1) -> Shape:
-    return slab(((-0.03, -0.02), (0.09, -0.05), (0.09, 0.05), (-0.03, 0.025)), 0.024, paint).sized(size)
+    return slab(((-0.03, -0.02), (0.09, -0.05), (0.09, 0.05), (-0.03, 0.025)), 0.024, paint).scaled(size)
 
 
 def _gun(length: float, stock: Paint = p.TIMBER, bore: float = 0.015) -> Shape:
@@ -145,7 +150,7 @@ def _gun(length: float, stock: Paint = p.TIMBER, bore: float = 0.015) -> Shape:
 
 
 def _tube(paint: Paint, radius: float) -> Shape:
-    warhead = gem(radius * 1.5, p.RED).sized(1, 1, 1.6).pitched(90).at(0.25)
+    warhead = bipyramid(radius * 1.5, p.RED).scaled(1, 1, 1.6).pitched(90).at(0.25)
     return rod((-0.24, 0, 0), (0.24, 0, 0), radius, paint, sides=6).vital() + warhead
 
 
@@ -158,7 +163,7 @@ def _pennant() -> Shape:
 
 
 def _ray_gun(length: float) -> Shape:
-    return _gun(length, p.ALLOY, 0.026) + gem(0.035, p.GLOW).sized(2.2, 1, 1).at(length, 0, 0.015)
+    return _gun(length, p.ALLOY, 0.026) + bipyramid(0.035, p.GLOW).scaled(2.2, 1, 1).at(length, 0, 0.015)
 
 
 def _scope() -> Shape:
@@ -166,60 +171,66 @@ def _scope() -> Shape:
 
 
 def _pick_head() -> Shape:
-    return gem(0.03, p.STEEL).sized(4.5, 0.8, 1).at(z=0.02)
+    return bipyramid(0.03, p.STEEL).scaled(4.5, 0.8, 1).at(z=0.02)
 
 
 def _medicine_bag() -> Shape:
     return box(0.12, 0.06, 0.09, p.WHITE).at(z=-0.11).pitched(-28)
 
 
-class Weapon(NamedTuple):
-    held: Callable[[], Held]
+class WeaponModel(NamedTuple):
+    """A weapon's pose and the missile that it fires."""
+
+    pose: Callable[[], WeaponPose]
     missile: Missile = Missile.SPEAR
 
 
-WEAPONS: dict[str, Weapon] = {
-    "none": Weapon(lambda: swing(NOTHING)),
-    "stone_axe": Weapon(lambda: tool(_axe_head(p.ROCK))),
-    "bronze_axe": Weapon(lambda: tool(_axe_head(p.BRONZE))),
-    "steel_axe": Weapon(lambda: tool(_axe_head(p.STEEL))),
-    "pick": Weapon(lambda: tool(_pick_head())),
-    "cutter": Weapon(lambda: tool(_axe_head(p.GLOW))),
-    "club": Weapon(lambda: swing(rod((0, 0, -0.04), (0, 0, 0.28), 0.018, p.TIMBER, 2.9, 5).vital())),
-    "mace": Weapon(lambda: swing(_haft(0.22) + lump(0.055, p.BRONZE).at(z=0.24))),
-    "short_sword": Weapon(lambda: swing(_sword(0.28, p.STEEL))),
-    "long_sword": Weapon(lambda: swing(_sword(0.42, p.STEEL))),
-    "battle_axe": Weapon(lambda: swing(_haft(0.32) + _axe_head(p.STEEL, 1.5).at(z=0.26))),
-    "stone_spear": Weapon(lambda: thrust(_spear(0.42, p.ROCK))),
-    "spear": Weapon(lambda: thrust(_spear(0.5, p.BRONZE))),
-    "pike": Weapon(lambda: thrust(_spear(0.72, p.STEEL))),
-    "halberd": Weapon(lambda: thrust(_spear(0.56, p.STEEL) + _axe_head(p.STEEL, 1.3).at(z=0.48))),
-    "lance": Weapon(lambda: thrust(rod((0, 0, -0.15), (0, 0, 0.75), 0.032, p.LINEN, 0).vital() + _pennant())),
-    "javelin": Weapon(lambda: throw(_spear(0.24, p.STEEL))),
-    "rock": Weapon(lambda: throw(lump(0.065, p.STONE).at(z=0.04)), Missile.STONE),
-    "sling": Weapon(lambda: throw((_haft(0.15, 0) + gem(0.045, p.STONE).at(z=0.17)).pitched(170)), Missile.STONE),
-    "bow": Weapon(lambda: bow(0.21, p.WOOD), Missile.ARROW),
-    "horn_bow": Weapon(lambda: bow(0.19, p.LINEN), Missile.ARROW),
-    "long_bow": Weapon(lambda: bow(0.3, p.STRAW), Missile.ARROW),
-    "crossbow": Weapon(lambda: aim(_crossbow()), Missile.ARROW),
-    "pistol": Weapon(lambda: aim(_gun(0.2).sized(0.6, 1, 1).at(0.08)), Missile.BULLET),
-    "carbine": Weapon(lambda: aim(_gun(0.27)), Missile.BULLET),
-    "musket": Weapon(lambda: aim(_gun(0.4)), Missile.BULLET),
-    "rifle": Weapon(lambda: aim(_gun(0.32, p.LEATHER)), Missile.BULLET),
-    "long_rifle": Weapon(lambda: aim(_gun(0.46) + _scope()), Missile.BULLET),
-    "grenade_gun": Weapon(lambda: aim(_gun(0.25, p.BLACK, 0.042)), Missile.SHELL),
-    "ray_gun": Weapon(lambda: aim(_ray_gun(0.27)), Missile.BEAM),
-    "heavy_ray_gun": Weapon(lambda: level(_ray_gun(0.25).sized(1.4), 0.31), Missile.BEAM),
-    "hand_cannon": Weapon(lambda: level(_gun(0.3, p.WOOD, 0.05), 0.31), Missile.SHELL),
-    "machine_gun": Weapon(
-        lambda: level(_gun(0.38, p.BLACK, 0.03) + drum(0.06, 0.035, p.BRONZE).at(0.12, 0, 0.04), 0.3), Missile.BULLET
+WEAPONS: dict[str, WeaponModel] = {
+    "none": WeaponModel(lambda: swing(NOTHING)),
+    "stone_axe": WeaponModel(lambda: tool(_axe_head(p.ROCK))),
+    "bronze_axe": WeaponModel(lambda: tool(_axe_head(p.BRONZE))),
+    "steel_axe": WeaponModel(lambda: tool(_axe_head(p.STEEL))),
+    "pick": WeaponModel(lambda: tool(_pick_head())),
+    "cutter": WeaponModel(lambda: tool(_axe_head(p.GLOW))),
+    "club": WeaponModel(lambda: swing(rod((0, 0, -0.04), (0, 0, 0.28), 0.018, p.TIMBER, 2.9, 5).vital())),
+    "mace": WeaponModel(lambda: swing(_haft(0.22) + lump(0.055, p.BRONZE).at(z=0.24))),
+    "short_sword": WeaponModel(lambda: swing(_sword(0.28, p.STEEL))),
+    "long_sword": WeaponModel(lambda: swing(_sword(0.42, p.STEEL))),
+    "battle_axe": WeaponModel(lambda: swing(_haft(0.32) + _axe_head(p.STEEL, 1.5).at(z=0.26))),
+    "stone_spear": WeaponModel(lambda: thrust(_spear(0.42, p.ROCK))),
+    "spear": WeaponModel(lambda: thrust(_spear(0.5, p.BRONZE))),
+    "pike": WeaponModel(lambda: thrust(_spear(0.72, p.STEEL))),
+    "halberd": WeaponModel(lambda: thrust(_spear(0.56, p.STEEL) + _axe_head(p.STEEL, 1.3).at(z=0.48))),
+    "lance": WeaponModel(lambda: thrust(rod((0, 0, -0.15), (0, 0, 0.75), 0.032, p.LINEN, 0).vital() + _pennant())),
+    "javelin": WeaponModel(lambda: throw(_spear(0.24, p.STEEL))),
+    "rock": WeaponModel(lambda: throw(lump(0.065, p.STONE).at(z=0.04)), Missile.STONE),
+    "sling": WeaponModel(
+        lambda: throw((_haft(0.15, 0) + bipyramid(0.045, p.STONE).at(z=0.17)).pitched(170)), Missile.STONE
     ),
-    "flame_gun": Weapon(
-        lambda: level(_gun(0.26, p.BLACK) + gem(0.035, p.FIRE).sized(2, 1, 1).at(0.31, 0, 0.015), 0.3), Missile.FLAME
+    "bow": WeaponModel(lambda: bow(0.21, p.WOOD), Missile.ARROW),
+    "horn_bow": WeaponModel(lambda: bow(0.19, p.LINEN), Missile.ARROW),
+    "long_bow": WeaponModel(lambda: bow(0.3, p.STRAW), Missile.ARROW),
+    "crossbow": WeaponModel(lambda: aim(_crossbow()), Missile.ARROW),
+    "pistol": WeaponModel(lambda: aim(_gun(0.2).scaled(0.6, 1, 1).at(0.08)), Missile.BULLET),
+    "carbine": WeaponModel(lambda: aim(_gun(0.27)), Missile.BULLET),
+    "musket": WeaponModel(lambda: aim(_gun(0.4)), Missile.BULLET),
+    "rifle": WeaponModel(lambda: aim(_gun(0.32, p.LEATHER)), Missile.BULLET),
+    "long_rifle": WeaponModel(lambda: aim(_gun(0.46) + _scope()), Missile.BULLET),
+    "grenade_gun": WeaponModel(lambda: aim(_gun(0.25, p.BLACK, 0.042)), Missile.SHELL),
+    "ray_gun": WeaponModel(lambda: aim(_ray_gun(0.27)), Missile.BEAM),
+    "heavy_ray_gun": WeaponModel(lambda: level(_ray_gun(0.25).scaled(1.4), 0.31), Missile.BEAM),
+    "hand_cannon": WeaponModel(lambda: level(_gun(0.3, p.WOOD, 0.05), 0.31), Missile.SHELL),
+    "machine_gun": WeaponModel(
+        lambda: level(_gun(0.38, p.BLACK, 0.03) + cylinder(0.06, 0.035, p.BRONZE).at(0.12, 0, 0.04), 0.3),
+        Missile.BULLET,
     ),
-    "bazooka": Weapon(lambda: level(_tube(p.OLIVE, 0.036), 0.47), Missile.ROCKET),
-    "stinger": Weapon(lambda: level(_tube(p.KHAKI, 0.042).pitched(-20), 0.48), Missile.ROCKET),
-    "mortar": Weapon(lambda: mortar(0.28), Missile.SHELL),
-    "heavy_mortar": Weapon(lambda: mortar(0.4), Missile.SHELL),
-    "medicine": Weapon(lambda: swing(_medicine_bag())),
+    "flame_gun": WeaponModel(
+        lambda: level(_gun(0.26, p.BLACK) + bipyramid(0.035, p.FIRE).scaled(2, 1, 1).at(0.31, 0, 0.015), 0.3),
+        Missile.FLAME,
+    ),
+    "bazooka": WeaponModel(lambda: level(_tube(p.OLIVE, 0.036), 0.47), Missile.ROCKET),
+    "stinger": WeaponModel(lambda: level(_tube(p.KHAKI, 0.042).pitched(-20), 0.48), Missile.ROCKET),
+    "mortar": WeaponModel(lambda: mortar(0.28), Missile.SHELL),
+    "heavy_mortar": WeaponModel(lambda: mortar(0.4), Missile.SHELL),
+    "medicine": WeaponModel(lambda: swing(_medicine_bag())),
 }

@@ -1,9 +1,10 @@
-#include "screen.glsl"
+// Fills the viewport behind the map with the background.
+#include "fullscreen.glsl"
 
 #ifdef FRAGMENT
-#include "dusk.glsl"
+#include "background.glsl"
 
 void main() {
-    pixel = vec4(dusk(at), 1.0);
+    pixel = vec4(background(at), 1.0);
 }
 #endif

@@ -1,8 +1,8 @@
-// A health bar over a thing, in its player's colour, on whole pixels.
+// A health bar over an entity, in its player's colour, on whole pixels.
 #include "view.glsl"
 
 #ifdef VERTEX
-#include "thing.glsl"
+#include "entity.glsl"
 
 in float height;
 out vec2 at;  // In pixels from the corner of the part that fills.
@@ -15,7 +15,7 @@ const float HEIGHT_POINTS = 2.6;
 const float GAP_POINTS = 6.0;
 
 void main() {
-    vec2 middle = standing();
+    vec2 middle = interpolated_position();
     float top = ground_height(middle) + height * (kind == BUILDING ? max(progress, 0.4) : 1.0);
     vec4 clip = to_clip * vec4(middle, top, 1.0);
     float width = clamp(max(radius * 1.3, 0.36) * points_per_tile, WIDTH_POINTS.x, WIDTH_POINTS.y);
@@ -26,7 +26,7 @@ void main() {
     vec2 corner = round(head + vec2(-size.x / 2.0, GAP_POINTS * pixels_per_point));
     at = quad_corner(gl_VertexID) * (size + 2.0 * border) - border;
     fill = vec4(mix(PLAYER_COLORS[player], vec3(1.0), 0.2), health);
-    gl_Position = clip.w > 0.0 ? vec4((corner + at) / view_pixels * 2.0 - 1.0, 0.0, 1.0) : NOWHERE;
+    gl_Position = clip.w > 0.0 ? vec4((corner + at) / view_pixels * 2.0 - 1.0, 0.0, 1.0) : CLIPPED;
 }
 #else
 in vec2 at;

@@ -1,5 +1,5 @@
 // Four filtered reads make a soft kernel some three texels wide.
-#include "screen.glsl"
+#include "fullscreen.glsl"
 
 #ifdef FRAGMENT
 uniform sampler2D image;

@@ -1,5 +1,5 @@
-// Hands the finished world to the caller's framebuffer. With FINE it is a little darker towards the corners.
-#include "screen.glsl"
+// Copies the rendered world to the caller's framebuffer. FINE adds a vignette.
+#include "fullscreen.glsl"
 
 #ifdef FRAGMENT
 uniform sampler2D image;

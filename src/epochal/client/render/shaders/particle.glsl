@@ -10,7 +10,7 @@ in uvec4 color;
 in int sprite;
 
 out vec2 at;  // From -1 to 1. In a missile, x runs along its flight.
-flat out vec4 ink;
+flat out vec4 tint;
 flat out uint drawn;
 flat out float age;
 flat out float seed;
@@ -27,9 +27,9 @@ void main() {
     vec3 first = start + vec3(0.0, 0.0, ground_height(start.xy));
     vec3 last = end + vec3(0.0, 0.0, ground_height(end.xy));
     float eased = drawn == PUFF ? age * (1.6 - 0.6 * age) : age;
-    vec3 place = mix(first, last, eased) + vec3(0.0, 0.0, 4.0 * form.w * age * (1.0 - age));
-    float radius = max(mix(form.x, form.y, eased), RADIUS_PIXELS_MIN * distance(eye, place) / focal_pixels);
-    vec3 to_eye = normalize(eye - place);
+    vec3 position = mix(first, last, eased) + vec3(0.0, 0.0, 4.0 * form.w * age * (1.0 - age));
+    float radius = max(mix(form.x, form.y, eased), RADIUS_PIXELS_MIN * distance(eye, position) / focal_pixels);
+    vec3 to_eye = normalize(eye - position);
     vec3 along = eye_right * radius, across = eye_up * radius;
     if (form.z > 0.0) {
         vec3 flight = normalize(last - first + vec3(0.0, 0.0, 4.0 * form.w * (1.0 - 2.0 * age) + 0.0001));
@@ -39,18 +39,18 @@ void main() {
         float grown = max(FLAG_POINTS_MIN / points_per_tile / radius, 1.0);
         along *= grown;
         across *= grown;
-        place += across;
+        position += across;
     } else {
-        place += to_eye * radius;  // So that the ground does not slice it.
+        position += to_eye * radius;  // So that the ground does not slice it.
     }
 
-    ink = vec4(color) / 255.0;
-    ink.a *= drawn == FLAG ? 1.0 : smoothstep(0.4, 0.8, cover_at(place.xy).r);
-    gl_Position = age < 0.0 || age > 1.0 ? NOWHERE : to_clip * vec4(place + at.x * along + at.y * across, 1.0);
+    tint = vec4(color) / 255.0;
+    tint.a *= drawn == FLAG ? 1.0 : smoothstep(0.4, 0.8, cover_at(position.xy).r);
+    gl_Position = age < 0.0 || age > 1.0 ? CLIPPED : to_clip * vec4(position + at.x * along + at.y * across, 1.0);
 }
 #else
 in vec2 at;
-flat in vec4 ink;
+flat in vec4 tint;
 flat in uint drawn;
 flat in float age;
 flat in float seed;
@@ -70,27 +70,27 @@ float billowing() {
 
 vec4 puff() {
     float body = inside(0.58, billowing(), 0.28);
-    return vec4(ink.rgb * (0.92 + 0.2 * at.y), 1.0) * body * smoothstep(0.0, 0.08, age) * (1.0 - age);
+    return vec4(tint.rgb * (0.92 + 0.2 * at.y), 1.0) * body * smoothstep(0.0, 0.08, age) * (1.0 - age);
 }
 
 vec4 glow(float heat) {
-    return vec4(ink.rgb * heat + pow(heat, 4.0) * 0.5, 0.45 * heat);
+    return vec4(tint.rgb * heat + pow(heat, 4.0) * 0.5, 0.45 * heat);
 }
 
 vec4 ball(float soft) {
-    return vec4(ink.rgb * (0.85 + 0.25 * (at.x + at.y)), 1.0) * inside(0.85, length(at), soft);
+    return vec4(tint.rgb * (0.85 + 0.25 * (at.x + at.y)), 1.0) * inside(0.85, length(at), soft);
 }
 
 vec4 shaft(float soft) {
     float is_head = step(0.65, at.x);
     float half_width = mix(at.x < -0.6 ? 0.8 : 0.35, (1.0 - at.x) * 2.8, is_head);
-    return vec4(mix(ink.rgb, ARROWHEAD, is_head), 1.0) * inside(half_width, abs(at.y), soft);
+    return vec4(mix(tint.rgb, ARROWHEAD, is_head), 1.0) * inside(half_width, abs(at.y), soft);
 }
 
 vec4 flag(float soft) {
     float wave = sin(at.x * 7.0 - time_s * 6.0);
     float cloth = step(0.0, at.x) * inside(0.32 - 0.34 * at.x, abs(at.y - 0.62 + 0.07 * at.x * wave), soft);
-    return mix(vec4(ink.rgb * (0.9 + 0.1 * wave), 1.0) * cloth, vec4(POLE, 1.0), inside(0.04, abs(at.x), soft));
+    return mix(vec4(tint.rgb * (0.9 + 0.1 * wave), 1.0) * cloth, vec4(POLE, 1.0), inside(0.04, abs(at.x), soft));
 }
 
 void main() {
@@ -101,6 +101,6 @@ void main() {
     else if (drawn == BALL) pixel = ball(soft);
     else if (drawn == SHAFT) pixel = shaft(soft);
     else pixel = flag(soft);
-    pixel *= ink.a;
+    pixel *= tint.a;
 }
 #endif

@@ -1,12 +1,12 @@
-// A ring on the ground round a thing, or a square round a building. With FILLED it is tinted inside.
+// A ring on the ground round an entity, or a square round a building. With FILLED it is tinted inside.
 #include "view.glsl"
 
 #ifdef VERTEX
-#include "thing.glsl"
+#include "entity.glsl"
 
 in uvec4 color;
 out vec2 at;  // From -1 to 1 across the ring.
-flat out vec4 ink;
+flat out vec4 tint;
 flat out float squareness;
 flat out float line;
 
@@ -21,16 +21,16 @@ void main() {
     reach += 0.1 * squareness;
 #endif
     at = (quad_corner(gl_VertexID) * 2.0 - 1.0) * ROOM;
-    vec2 place = standing() + at * reach;
-    ink = vec4(color) / 255.0;
+    vec2 position = interpolated_position() + at * reach;
+    tint = vec4(color) / 255.0;
     line = max(LINE_POINTS / points_per_tile, 0.02) / reach;
     // The ground bulges more under a wide ring, and more from afar, where its mesh is coarse.
     float clear_of_ground = 0.25 * reach + 4.0 / points_per_tile;
-    gl_Position = brought_nearer(vec3(place, ground_height(place)), clear_of_ground);
+    gl_Position = brought_nearer(vec3(position, ground_height(position)), clear_of_ground);
 }
 #else
 in vec2 at;
-flat in vec4 ink;
+flat in vec4 tint;
 flat in float squareness;
 flat in float line;
 out vec4 pixel;
@@ -43,6 +43,6 @@ void main() {
 #ifdef FILLED
     strength = max(strength, 0.3 * outward);
 #endif
-    pixel = vec4(ink.rgb, 1.0) * ink.a * strength * within;
+    pixel = vec4(tint.rgb, 1.0) * tint.a * strength * within;
 }
 #endif

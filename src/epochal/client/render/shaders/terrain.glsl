@@ -9,13 +9,13 @@
 #else
 #define between in
 #endif
-between vec3 place;
-between vec3 in_shadows;
+between vec3 position;
+between vec3 shadow_position;
 #ifdef MEADOW
 between vec4 land;
 between vec4 over;
 #else
-between vec2 in_samples;
+between vec2 sample_uv;
 #endif
 
 #ifdef VERTEX
@@ -27,20 +27,20 @@ in vec2 origin;
 const float RUGGEDNESS_TILES = 0.46;
 
 void main() {
-    place.xy = min(origin + corner * step_tiles, map_size);
-    place.z = ground_height(place.xy);
+    position.xy = min(origin + corner * step_tiles, map_size);
+    position.z = ground_height(position.xy);
 #ifdef MEADOW
-    land = textureLod(lie, among_samples(place.xy), 0.0);
-    over = cover_at(place.xy);
+    land = textureLod(terrain_map, to_sample_uv(position.xy), 0.0);
+    over = cover_at(position.xy);
 #else
-    in_samples = among_samples(place.xy);
+    sample_uv = to_sample_uv(position.xy);
     // Rock is pushed about sideways, which breaks a cliff into facets. The map's edge stays straight.
-    vec2 inland = min(place.xy, map_size - place.xy);
-    float rugged = smoothstep(0.5, 0.9, textureLod(lie, in_samples, 0.0).g) * min(min(inland.x, inland.y), 1.0);
-    place.xy += (quirks_of(int(place.x * 2.0) + 1031 * int(place.y * 2.0)).xy - 0.5) * RUGGEDNESS_TILES * rugged;
+    vec2 inland = min(position.xy, map_size - position.xy);
+    float rugged = smoothstep(0.5, 0.9, textureLod(terrain_map, sample_uv, 0.0).g) * min(min(inland.x, inland.y), 1.0);
+    position.xy += (random4(int(position.x * 2.0) + 1031 * int(position.y * 2.0)).xy - 0.5) * RUGGEDNESS_TILES * rugged;
 #endif
-    in_shadows = (to_shadow * vec4(place.xy, place.z + 0.02, 1.0)).xyz;
-    gl_Position = to_clip * vec4(place, 1.0);
+    shadow_position = (to_shadow * vec4(position.xy, position.z + 0.02, 1.0)).xyz;
+    gl_Position = to_clip * vec4(position, 1.0);
 }
 #else
 #include "light.glsl"
@@ -61,7 +61,7 @@ const float BED_TILES = 10.0;
 const float SHORE = 0.5;
 
 vec4 grain_here() {
-    vec2 at = on_grain(place);
+    vec2 at = on_grain(position);
     vec4 coarse = texture(grain, at / GRAIN_TILES);
 #ifdef FINE
     coarse += (texture(grain, at.yx / FINE_GRAIN_TILES) - 0.5) * vec4(0.9, 0.7, 0.5, 0.35);
@@ -74,14 +74,14 @@ vec4 grain_here() {
 
 // Sheer faces take their grain from the side, so that it lies in beds.
 vec3 stone(vec3 facet, float from_above) {
-    vec2 on_face = vec2(abs(facet.x) > abs(facet.y) ? place.y : place.x, place.z);
+    vec2 on_face = vec2(abs(facet.x) > abs(facet.y) ? position.y : position.x, position.z);
     float from_side = texture(grain, on_face / BED_TILES).b;
     return facet.z > 0.75 ? ROCK * (0.6 + 0.8 * from_above) : BEDROCK * (0.5 + from_side);
 }
 
 vec3 under_water(vec3 bed, float depth) {
-    vec4 swell = texture(ripples, place.xy / 9.0 + time_s * vec2(0.017, 0.011));
-    vec4 chop = texture(ripples, place.yx / 5.0 - time_s * vec2(0.012, 0.029));
+    vec4 swell = texture(ripples, position.xy / 9.0 + time_s * vec2(0.017, 0.011));
+    vec4 chop = texture(ripples, position.yx / 5.0 - time_s * vec2(0.012, 0.029));
     float tilt = dot(swell.xy + chop.yx - 1.0, vec2(0.8, 0.6));
     float glint = smoothstep(0.42, 0.7, tilt);
     vec3 color = mix(SHALLOWS, DEEPS, smoothstep(0.0, 0.9, depth + 0.2 * (swell.a - 0.5)));
@@ -94,8 +94,8 @@ vec3 under_water(vec3 bed, float depth) {
 
 void main() {
 #ifndef MEADOW
-    vec4 land = texture(lie, in_samples);
-    vec4 over = texture(cover, place.xy / map_size);
+    vec4 land = texture(terrain_map, sample_uv);
+    vec4 over = texture(cover, position.xy / map_size);
 #endif
     vec4 rough = grain_here();
     float fray = rough.a - 0.5;
@@ -105,7 +105,7 @@ void main() {
     vec3 color = turf(land, over, fray) * (0.7 + 0.6 * rough.r);
     color = mix(color, EARTH * soil, smoothstep(0.25, 0.62, over.g + 0.55 * fray));
 #ifndef MEADOW
-    vec3 facet = face_normal(place);
+    vec3 facet = face_normal(position);
     float rock = smoothstep(0.42, 0.52, land.g + 0.4 * fray);
     float on_facet = max(dot(facet, SUN), 0.0) * min(0.4 + 2.0 * sun, 1.0);
     color = mix(color, stone(facet, rough.b), rock);
@@ -117,7 +117,7 @@ void main() {
     color = mix(color, SAND * soil * (1.0 - 0.16 * wetness), smoothstep(0.09, 0.3, land.b * (1.0 + 2.0 * fray)));
     color = mix(color, under_water(color, depth), smoothstep(-0.05, 0.0, depth));
 #endif
-    color *= SKYLIGHT + SUNLIGHT * sun * sunlit(in_shadows);
+    color *= SKYLIGHT + SUNLIGHT * sun * sunlit(shadow_position);
     pixel = vec4(fogged(color, over.r), 1.0);
 }
 #endif

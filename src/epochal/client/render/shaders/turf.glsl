@@ -1,6 +1,6 @@
 // The colour of the grass, which the ground and its tufts share.
 
-uniform sampler2D lie;    // Sunlight, rock, water, dryness.
+uniform sampler2D terrain_map;    // Sunlight, rock, water, dryness.
 uniform sampler2D grain;  // Grass, soil, rock, blotches.
 
 const vec3 LUSH_GRASS = vec3(0.31, 0.49, 0.22);
@@ -9,8 +9,8 @@ const vec3 FOREST_FLOOR = vec3(0.27, 0.32, 0.16);
 const float GRAIN_TILES = 9.0;
 
 // Height shears the grain, so that it does not smear down a slope.
-vec2 on_grain(vec3 place) {
-    return place.xy + vec2(0.3, 0.8) * place.z;
+vec2 on_grain(vec3 position) {
+    return position.xy + vec2(0.3, 0.8) * position.z;
 }
 
 // `fray` is the blotches, about 0.

@@ -1,7 +1,7 @@
-// A record of the scene, as a vertex shader's inputs.
+// The vertex attributes of one SCENE_ENTITY record.
 
 in int id;
-in vec4 places;    // Now, and in the scene before.
+in vec4 positions;    // In this scene, and in the previous one.
 in vec2 headings;  // Likewise.
 in vec3 state;
 in uvec4 codes;
@@ -13,6 +13,6 @@ in uint action;
 #define player codes.y
 #define kind codes.z
 
-vec2 standing() {
-    return mix(places.zw, places.xy, blend);
+vec2 interpolated_position() {
+    return mix(positions.zw, positions.xy, blend);
 }

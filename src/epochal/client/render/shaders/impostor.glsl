@@ -1,8 +1,8 @@
-// Things that are too small for a model, as shaded points.
+// Impostors: entities that are too small on screen for a mesh are drawn as shaded points.
 #include "view.glsl"
 
 #ifdef VERTEX
-#include "thing.glsl"
+#include "entity.glsl"
 
 in uvec4 paint;
 in vec2 size;  // Its apparent side, and its height.
@@ -10,22 +10,22 @@ flat out vec3 color;
 flat out float roundness;
 
 const float UNIT_POINTS_MIN = 2.0;
-const float UNIT_BANNER = 0.9;
-const float BUILDING_BANNER = 0.6;
+const float UNIT_PLAYER_SHARE = 0.9;
+const float BUILDING_PLAYER_SHARE = 0.6;
 const float SHADE = 0.72;  // Trees shade one another, and the dead should not be taken for the living.
 const float CLEAR_OF_GROUND = 1.5;  // From afar the ground's mesh is coarse, and might bury it.
 
 void main() {
-    vec4 quirks = quirks_of(id);
-    vec2 middle = standing() + (kind == SITE ? (quirks.zw - 0.5) * 0.4 : vec2(0.0));
-    vec3 place = vec3(middle, ground_height(middle) + 0.45 * size.y);
-    gl_Position = brought_nearer(place, CLEAR_OF_GROUND);
-    float tiles = size.x * (kind == BUILDING ? 1.0 : 1.2 + 0.3 * quirks.y + (kind == UNIT ? 0.3 * farness() : 0.0));
+    vec4 randoms = random4(id);
+    vec2 middle = interpolated_position() + (kind == SITE ? (randoms.zw - 0.5) * 0.4 : vec2(0.0));
+    vec3 position = vec3(middle, ground_height(middle) + 0.45 * size.y);
+    gl_Position = brought_nearer(position, CLEAR_OF_GROUND);
+    float tiles = size.x * (kind == BUILDING ? 1.0 : 1.2 + 0.3 * randoms.y + (kind == UNIT ? 0.3 * far_blend() : 0.0));
     gl_PointSize = max(tiles * focal_pixels / gl_Position.w, kind == UNIT ? UNIT_POINTS_MIN * pixels_per_point : 1.0);
 
     float share = float(paint.a) / 255.0;
-    share = action == DIE ? 0.15 : kind == UNIT ? UNIT_BANNER : kind == BUILDING ? BUILDING_BANNER : share;
-    color = mix(vec3(paint.rgb) / 255.0, PLAYER_COLORS[player], share) * (0.82 + 0.3 * quirks.w);
+    share = action == DIE ? 0.15 : kind == UNIT ? UNIT_PLAYER_SHARE : kind == BUILDING ? BUILDING_PLAYER_SHARE : share;
+    color = mix(vec3(paint.rgb) / 255.0, PLAYER_COLORS[player], share) * (0.82 + 0.3 * randoms.w);
     color = fogged(action == DIE || kind == SITE ? color * SHADE : color, cover_at(middle).r);
     roundness = kind == BUILDING || gl_PointSize < 3.0 ? 0.0 : 1.0;
 }

@@ -1,7 +1,0 @@
-// The emptiness that the map floats in, by the place in the viewport from 0 to 1.
-vec3 dusk(vec2 at) {
-    const vec3 HEART = vec3(0.16, 0.21, 0.28);
-    const vec3 RIM = vec3(0.055, 0.07, 0.11);
-    float dither = fract(dot(gl_FragCoord.xy, vec2(0.7549, 0.5698))) / 255.0;
-    return mix(HEART, RIM, smoothstep(0.0, 0.8, distance(at, vec2(0.5, 0.65)))) + dither;
-}
