@@ -27,10 +27,10 @@ STATUSES = {"pass": 0, "fail": 1, "inconclusive": 3}
 )
 @json_option
 def bench(cases: tuple[str, ...], floor: Path, as_json: bool) -> int:
-    """Run the benchmarks on one core, and check them against their targets.
+    """Run the benchmarks and check their targets.
 
     A CASE is battle, huge, scaling, march, economy, ai, client, small or compile. With no CASE, all of them run,
-    which takes about fifteen minutes.
+    which takes about fifteen minutes. They use one core.
 
     \b
     Example:

@@ -69,7 +69,10 @@ assets_option = click.option(
 @assets_option
 @json_option
 def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path | None, as_json: bool) -> int:
-    """Open the game at the main menu, or load SAVE, which is a file or the name of a saved game."""
+    """Open the game, at the main menu or in a save.
+
+    SAVE is a file, or the name of a saved game.
+    """
     from epochal.client import window
     from epochal.client.host.messages import LoadGame
     from epochal.client.host.save_files import saves_folder

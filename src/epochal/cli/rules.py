@@ -14,7 +14,9 @@ from epochal.cli.output import print_result
 @set_option
 @json_option
 def rules(path: str | None, tuning: str | None, settings: tuple[str, ...], as_json: bool) -> int:
-    """Print the rule values under PATH, each with the path that --set or a tuning file would use.
+    """Print the rule values under PATH.
+
+    Each is shown with the path that --set or a tuning file would use.
 
     \b
     Examples:

@@ -48,7 +48,7 @@ def save(
     settings: tuple[str, ...],
     as_json: bool,
 ) -> int:
-    """Run a scenario or continue a save up to a game time, and save the result.
+    """Run a scenario or continue a save, and save the result.
 
     Every save can also be replayed.
 
@@ -78,7 +78,7 @@ def save(
 @click.option("--against", type=INPUT_FILE, help="Another save to compare it with, tick by tick.")
 @json_option
 def replay(file: Path, against: Path | None, as_json: bool) -> int:
-    """Replay a save from its start, and check that it gives the same game.
+    """Replay a save, and check that it gives the same game.
 
     With --against, replay two saves together, and report the tick, entity and field where they first diverge.
 

@@ -101,6 +101,6 @@ def _detail_lines(state: State, entity: Entity, visibility: Visibility) -> Itera
     if entity.load and is_known:
         yield f"Carrying {entity.load} {RESOURCES[jobs[entity.load_job].resource]}"
     if stats.populated_max and is_known:
-        yield f"Citizens: {entity.populated} / {stats.populated_max}"
+        yield f"Residents: {entity.populated} / {stats.populated_max}"
     if stats.role == Role.GATE:
         yield "Locked" if entity.locked else "Open to allies"

@@ -22,7 +22,7 @@ Ctrl+right click\tAttack-move
 Shift\tSelect more, or queue
 # Camera
 Wheel, two fingers\tZoom
-Arrows, screen edge\tScroll
+Arrow keys, edges\tScroll
 Middle drag\tScroll
 Alt+two fingers\tScroll
 Alt+left, Alt+right\tRotate
