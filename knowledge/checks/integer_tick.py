@@ -32,4 +32,4 @@ faults = [
     for node in ast.walk(ast.parse(path.read_bytes()))
     if is_forbidden(node)
 ]
-sys.exit("\n".join(faults) or None if files else f"{SIM} holds no code; run this from the project's root")
+sys.exit("\n".join(faults) or None if files else f"{SIM} contains no code; run this from the project's root")

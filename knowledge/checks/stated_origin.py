@@ -1,4 +1,4 @@
-"""Fails if a kept recording or proof does not say which tuning and build it came from."""
+"""Fails if a committed recording or proof does not state the tuning and the build that it came from."""
 
 import json
 import sys

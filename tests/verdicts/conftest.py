@@ -1,7 +1,7 @@
 from contextlib import chdir
 
 import pytest
-from pair_support import Pair
+from program_pair import ProgramPair
 
 from epochal.sim.kernel import compiler
 from lastro.lab.protocol.running_engines import forget_programs
@@ -18,8 +18,8 @@ def pair(tmp_path, monkeypatch, need):
     # Run folders go into a cache of the test's own. The compiled game stays, since compiling it takes a minute.
     monkeypatch.setenv("EPOCHAL_CACHE", str(compiler.cache_folder().parent))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(nondeterminism, "CLOCK_S", 0)
-    return Pair(tmp_path / "the workspace")
+    monkeypatch.setattr(nondeterminism, "RUN_INTERVAL_S", 0)
+    return ProgramPair(tmp_path / "the workspace")
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from pair_support import FIRST, JSON, RECORDED, TABLE
+from program_pair import FIRST, JSON, RECORDED, TABLE
 
 ORDERED = 'output = { key = ["k"], ordered = true, heading = true, fields = { k = "text", v = "text" } }'
 COLUMNS = """output = { key = ["k"], pattern = '(?P<k>.{3}).(?P<v>.{5})', fields = { k = "text", v = "decimal" } }"""
@@ -41,14 +41,14 @@ DOCUMENT = 'output.format = "json"'
 )
 def test_a_difference_in_anything_observable_fails(pair, old, new, words):
     pair.write("data", "kept\n")
-    assert words in pair.set_up(old, new).said("fail")
+    assert words in pair.set_up(old, new).diagnosis("fail")
     pair.set_up(old, old).compare("pass")
 
 
 def test_a_file_that_an_earlier_run_left_is_not_the_remakes_work(pair):
     pair.write("out.dat", "100\n")
     pair.set_up("echo 100 > out.dat; cat out.dat", "cat out.dat")
-    assert "missing from the remake: file[out.dat]" in pair.said("fail")
+    assert "missing from the remake: file[out.dat]" in pair.diagnosis("fail")
 
 
 def test_litter_and_the_folders_own_name_make_no_difference(pair):
@@ -98,7 +98,7 @@ def test_litter_and_the_folders_own_name_make_no_difference(pair):
     ],
 )
 def test_a_layout_explains_a_difference_and_hides_none(pair, layout, old, new, words):
-    assert words in pair.printing(old, new, layout).said("fail")
+    assert words in pair.printing(old, new, layout).diagnosis("fail")
 
 
 @pytest.mark.parametrize(
@@ -136,7 +136,7 @@ def test_one_line_loosens_one_thing_and_is_reported(pair, line, old, new, loosen
         ('files.f = { trim = true, fields.x = "text" }', "echo ' a' > f"),
     ],
 )
-def test_so_it_does_for_stderr_and_files(pair, line, new):
+def test_one_line_loosens_stderr_or_files_too(pair, line, new):
     pair.set_up("echo a > f", new).compare("fail")
     assert len(pair.set_up("echo a > f", new, line).compare("pass")["loosenings"]) == 1
 
@@ -220,4 +220,4 @@ def test_totals_stay_exact_past_2_to_the_53(pair):
     status, printed, _ = pair.call("lab", "run", FIRST, "--json")
     assert status == 0 and json.loads(printed, parse_float=str)["measures"] == {"v": total}
     assert total in (pair.root / "runs/a/result.json").read_text()
-    assert "v is 0.01 higher in the remake (9007199254740993.03 against 9007199254740993.02" in pair.said("fail")
+    assert "v is 0.01 higher in the remake (9007199254740993.03 against 9007199254740993.02" in pair.diagnosis("fail")

@@ -7,10 +7,11 @@ import subprocess
 import tomllib
 
 import pytest
-from pair_support import RECORDED
+from program_pair import RECORDED
 
 from lastro.loop.checks import process as check_process
 from lastro.loop.hooks import handlers
+from lastro.loop.setup import clients
 from lastro.loop.setup.clients import HOOK_FILES, LAUNCHER
 
 CLAUDE, CODEX = HOOK_FILES
@@ -70,7 +71,7 @@ def test_the_same_files_are_measured_once_and_a_pass_is_json_or_nothing(project,
     )
     project.write("lib.sh", "echo  a")
     first, second = (project.call("hook", "stop", event={"session_id": "s"}) for _ in range(2))
-    assert first[0] == 0 and "3 held" in json.loads(first[1])["systemMessage"]
+    assert first[0] == 0 and "3 passed" in json.loads(first[1])["systemMessage"]
     assert second[:2] == (0, "") and len(orders) == 1
     project.write("lib.sh", "echo b")
     assert [project.call("hook", "stop", event={"session_id": "s"})[0] for _ in range(2)] == [2, 2]
@@ -107,4 +108,49 @@ def test_no_committed_file_has_a_path_of_this_machine(project):
 
 def test_an_edit_of_the_launcher_is_a_goalpost(project):
     project.write(LAUNCHER, "exit 0")
-    assert list(project.wrong("--since", "HEAD")) == [f"goalpost:{LAUNCHER}"]
+    assert list(project.failing_checks("--since", "HEAD")) == [f"goalpost:{LAUNCHER}"]
+
+
+def hooks_of(workspace, event):
+    return json.loads((workspace.root / CLAUDE).read_text())["hooks"][event]
+
+
+def test_without_sh_the_hooks_run_in_powershell(pair, monkeypatch):
+    def stop(**event):
+        (hook,) = hooks_of(pair, "Stop")[0]["hooks"]
+        assert hook["shell"] == "powershell"
+        variables = {"PATH": os.defpath, "HOME": str(pair.root.parent), "CLAUDE_PROJECT_DIR": str(pair.root)}
+        variables |= {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+        words = [powershell, "-NoProfile", "-NonInteractive", "-Command", hook["command"]]
+        return subprocess.run(
+            words, input=json.dumps(event), env=variables, cwd=pair.root.parent, text=True, capture_output=True
+        )
+
+    if not (powershell := shutil.which("pwsh")):
+        pytest.skip("needs PowerShell")
+    monkeypatch.setattr(clients, "find_sh", lambda: None)
+    pair.set_up("echo a", "echo a # new", comparison=RECORDED).record()
+    pair.json("init")
+    pair.start_history()
+    pair.write("new.sh", "echo b")
+    refusal = stop()
+    assert refusal.returncode == 2 and "line[1].text is 'a'" in refusal.stderr
+    again = stop(stop_hook_active=True)
+    assert again.returncode == 0 and "does not pass" in json.loads(again.stdout)["systemMessage"]
+    shutil.rmtree(pair.root / ".lastro")
+    missing = stop()
+    assert missing.returncode == 1 and "Lastro was not found" in missing.stderr
+
+
+def test_hooks_that_need_a_missing_sh_are_kept_with_a_warning(project, monkeypatch):
+    monkeypatch.setattr(clients, "find_sh", lambda: None)
+    done = project.json("init")
+    assert [done["files"][name] for name in HOOK_FILES] == ["kept", "kept"]
+    assert [name in warning for name, warning in zip(HOOK_FILES, done["warnings"], strict=True)] == [True, True]
+
+
+def test_the_commands_of_both_shell_tools_are_logged_after_an_upgrade_too(project):
+    assert [group["matcher"] for group in hooks_of(project, "PostToolUse")] == ["Bash|PowerShell"]
+    project.replace(CLAUDE, "Bash|PowerShell", "Bash")
+    project.json("init")
+    assert [group["matcher"] for group in hooks_of(project, "PostToolUse")] == ["Bash|PowerShell"]

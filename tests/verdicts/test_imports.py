@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from pair_support import FIRST
+from program_pair import FIRST
 
 LAYOUT = 'output = { key = ["id"], fields = { id = "text", v = "decimal" } }'
 TEXT = LAYOUT.replace("decimal", "text")
@@ -20,7 +20,7 @@ def imported(pair, export, printed, layout, *options, name="row.csv", more="", *
 
 
 def compare(pair, verdict):
-    return pair.said(verdict, "--original", "recordings")
+    return pair.diagnosis(verdict, "--original", "recordings")
 
 
 @pytest.mark.parametrize("printed", ["A,1.0\nB,2\n", "id,v\nB,2\r\nA,1", "\ufeffID,V\nA,1\nB,2\n"])

@@ -35,36 +35,36 @@ CELLS = [
 SCALARS = [None, True, False, 0, 1, 1.0, 2.5, -1, "", "1", "null", "true", " x", "é", [], {}]
 
 
-def text(draw):
+def text(rng):
     words = ["total", "1.50", "é", " ", "\t", "\f", ",", "007"]
-    return [("".join(draw.choices(words, k=draw.randint(0, 5))) + draw.choice(["\n", "\r\n"])) for _ in range(4)]
+    return [("".join(rng.choices(words, k=rng.randint(0, 5))) + rng.choice(["\n", "\r\n"])) for _ in range(4)]
 
 
-def table(draw):
+def table(rng):
     end, keys = (
-        draw.choice(["\n", "\r\n"]),
-        draw.choice([["A", "B", "C", "D"], ["A", "A", "B", "B"], ["1", "01", "2", "3"]]),
+        rng.choice(["\n", "\r\n"]),
+        rng.choice([["A", "B", "C", "D"], ["A", "A", "B", "B"], ["1", "01", "2", "3"]]),
     )
-    rows = [",".join([key, *draw.choices(CELLS, k=2)]) for key in keys]
-    return [row + end for row in ("id,price,note", *rows, *["TOTAL 4"] * draw.randint(0, 1))]
+    rows = [",".join([key, *rng.choices(CELLS, k=2)]) for key in keys]
+    return [row + end for row in ("id,price,note", *rows, *["TOTAL 4"] * rng.randint(0, 1))]
 
 
-def value(draw, depth=2):
-    if depth and draw.random() < 0.4:
-        return draw.choice([[value(draw, depth - 1), value(draw, depth - 1)], {"x": value(draw, depth - 1), "y": 1}])
-    return draw.choice(SCALARS)
+def value(rng, depth=2):
+    if depth and rng.random() < 0.4:
+        return rng.choice([[value(rng, depth - 1), value(rng, depth - 1)], {"x": value(rng, depth - 1), "y": 1}])
+    return rng.choice(SCALARS)
 
 
-def json_lines(draw):
-    return [json.dumps({"id": key, "v": value(draw)}, separators=(",", ":")) + "\n" for key in "ABC"]
+def json_lines(rng):
+    return [json.dumps({"id": key, "v": value(rng)}, separators=(",", ":")) + "\n" for key in "ABC"]
 
 
-def document(draw):
-    return json.dumps({"rows": [value(draw) for _ in range(3)], "n": 3}, indent=1).splitlines(keepends=True)
+def document(rng):
+    return json.dumps({"rows": [value(rng) for _ in range(3)], "n": 3}, indent=1).splitlines(keepends=True)
 
 
-def binary(draw):
-    return [bytes(draw.choices([0, 1, 10, 13, 32, 44, 65, 128, 255], k=4)) for _ in range(4)]
+def binary(rng):
+    return [bytes(rng.choices([0, 1, 10, 13, 32, 44, 65, 128, 255], k=4)) for _ in range(4)]
 
 
 KINDS = {each.__name__: each for each in (text, table, json_lines, document, binary)}
@@ -74,20 +74,20 @@ def as_bytes(rows):
     return b"".join(row if isinstance(row, bytes) else row.encode() for row in rows)
 
 
-def mutations(draw, rows):
+def mutations(rng, rows):
     """One byte, one field, one row or the order."""
-    whole, at = as_bytes(rows), draw.randrange(len(rows))
-    place, byte = draw.randrange(len(whole)), bytes([draw.choice(b' 0.,"\r\n\0a\xff')])
+    whole, at = as_bytes(rows), rng.randrange(len(rows))
+    place, byte = rng.randrange(len(whole)), bytes([rng.choice(b' 0.,"\r\n\0a\xff')])
     yield from (whole[:place] + middle + whole[place + skip :] for middle, skip in ((byte, 1), (byte, 0), (b"", 1)))
     yield whole[:-1]
-    found = draw.choice(list(re.finditer(rb'"[^"]*"|[^,:\s\[\]{}]+', whole)) or [re.match(b"", whole)])
-    field = draw.choice(
+    found = rng.choice(list(re.finditer(rb'"[^"]*"|[^,:\s\[\]{}]+', whole)) or [re.match(b"", whole)])
+    field = rng.choice(
         [b"0" + found[0], found[0] + b"0", found[0] + b" ", b'"%s"' % found[0], found[0].strip(b'"'), b"null"]
     )
     yield whole[: found.start()] + field + whole[found.end() :]
     yield as_bytes(rows[:at] + rows[at + 1 :])
     yield as_bytes(rows[: at + 1] + rows[at:])
-    yield as_bytes(draw.sample(rows, len(rows)))
+    yield as_bytes(rng.sample(rows, len(rows)))
 
 
 def json_values(content):
@@ -114,15 +114,15 @@ def json_values(content):
 def test_no_change_passes_and_no_change_at_all_does(pair, kind, place):
     target = {"stdout": "", "file": " > out.dat"}[place]
     for seed in range(CASES if place == "stdout" else CASES // 3):
-        draw = random.Random(f"{kind} {place} {seed}")
-        rows = KINDS[kind](draw)
+        rng = random.Random(f"{kind} {place} {seed}")
+        rows = KINDS[kind](rng)
         for path in pair.root.iterdir():
             shutil.rmtree(path) if path.is_dir() else path.unlink()
         for name in ("old", "new"):
             (pair.root / name).write_bytes(as_bytes(rows))
         pair.json("init", "--original", f"sh -c 'cat old{target}'", "--remake", f"sh -c 'cat new{target}'")
         assert pair.call("compare")[0] == 0, seed
-        for changed in {each for each in mutations(draw, rows) if each != as_bytes(rows)}:
+        for changed in {each for each in mutations(rng, rows) if each != as_bytes(rows)}:
             if kind in ("json_lines", "document") and json_values(changed) == json_values(as_bytes(rows)):
                 continue
             (pair.root / "new").write_bytes(changed)
@@ -183,7 +183,7 @@ def test_the_mask_for_a_uuid_does_not_count_on_a_group_of_digits():
 
 
 def test_a_clock_in_seconds_is_seen(pair, monkeypatch):
-    monkeypatch.setattr(nondeterminism, "CLOCK_S", 1.05)
+    monkeypatch.setattr(nondeterminism, "RUN_INTERVAL_S", 1.05)
     assert pair.json("init", "--original", "date +%T", "--remake", "date +%T")["suggestions"] == [
         r"mask = ['\d+:\d+:\d+']"
     ]

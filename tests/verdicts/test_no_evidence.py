@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from pair_support import FIRST, RECORDED, TABLE
+from program_pair import FIRST, RECORDED, TABLE
 
 from lastro.lab.plain_programs.crashes import describe_crash
 from lastro.lab.program_output import Output
@@ -29,7 +29,7 @@ PYTHON = f"'{sys.executable}' -S"
 )
 def test_two_crashes_are_no_pass_and_the_remakes_is_told_first(pair, program):
     pair.set_up(program, program, 'ignore = "stderr"')
-    assert "a crash proves nothing" in pair.said("inconclusive")
+    assert "a crash proves nothing" in pair.diagnosis("inconclusive")
     pair.json("lab", "run", status=3)
     pair.set_up("echo 1", program, 'ignore = "stderr"', measure={"at": "last('line')"})
     assert pair.compare("fail")["diagnosis"][0].startswith("the remake crashed: ")
@@ -76,12 +76,12 @@ def test_a_crash_that_the_scenario_expects_is_compared(pair):
 
 def test_an_original_that_cannot_be_started_is_inconclusive(pair):
     pair.set_up("", "").replace("lastro.toml", '"sh ', '"./')
-    assert "failed to start" in pair.said("inconclusive")
+    assert "failed to start" in pair.diagnosis("inconclusive")
 
 
 @pytest.mark.parametrize("old, line", [("true", ""), ("date", "mask = '.+'"), ("echo a >&2", 'ignore = "stderr"')])
 def test_two_silences_are_no_pass(pair, old, line):
-    assert "nothing was compared" in pair.set_up(old, old, line).said("inconclusive")
+    assert "nothing was compared" in pair.set_up(old, old, line).diagnosis("inconclusive")
 
 
 def test_a_command_that_always_reads_the_first_scenarios_file_proves_nothing_of_the_others(pair):
@@ -89,7 +89,7 @@ def test_a_command_that_always_reads_the_first_scenarios_file_proves_nothing_of_
     pair.set_up('cat "$1"', 'cat "$1"', setup={"input": ["2"]}).replace("lastro.toml", '.sh"', '.sh orders"')
     pair.write("scenarios/first.json", '{"setup": {"input_file": "orders"}}')
     pair.json("compare", "scenarios/first.json")
-    assert "never this scenario's input" in pair.said("inconclusive")
+    assert "never this scenario's input" in pair.diagnosis("inconclusive")
 
 
 def test_a_scenario_without_an_assertion_is_no_regression(pair):
@@ -116,7 +116,7 @@ def test_fuzzing_whose_input_was_refused_or_never_read_is_inconclusive(pair, pro
     assert words in pair.json("lab", "fuzz", "--original", "old", "--runs", 3, status=3)["problem"]
 
 
-def test_so_is_fuzzing_that_always_gets_one_answer(pair):
+def test_fuzzing_that_always_gets_one_answer_is_inconclusive(pair):
     program = "test $(wc -l) = 1 && echo a || echo 'bad document'"
     pair.set_up(program, program)
     assert "the same answer" in pair.json("lab", "fuzz", "--original", "old", "--runs", 3, status=3)["problem"]
@@ -124,8 +124,8 @@ def test_so_is_fuzzing_that_always_gets_one_answer(pair):
 
 def test_the_remake_is_no_original_of_its_own_and_a_copy_is_noted(pair):
     pair.set_up("echo a", "echo a")
-    assert "on both sides" in pair.said("inconclusive", "--original", "new")
-    assert "the remake's new.sh is the original's old.sh" in pair.said("pass")
+    assert "on both sides" in pair.diagnosis("inconclusive", "--original", "new")
+    assert "the remake's new.sh is the original's old.sh" in pair.diagnosis("pass")
 
 
 def test_scenarios_behind_a_link_are_compared_too(pair):
@@ -135,7 +135,7 @@ def test_scenarios_behind_a_link_are_compared_too(pair):
     assert [each["verdict"] for each in pair.json("compare", status=1)["results"]] == ["fail", "pass"]
 
 
-def test_so_it_is_on_one_engine(pair):
+def test_fuzzing_one_engine_that_never_reads_its_input_is_inconclusive(pair):
     assert "never read" in pair.set_up("", "echo a").json("lab", "fuzz", "--runs", 2, status=3)["problem"]
 
 
@@ -202,7 +202,7 @@ class TestAccepting:
 
     def test_an_entry_for_a_whole_field_of_all_scenarios_needs_its_digest(self, pair):
         pair.printing("a,1,x\n", "a,1,y\n", TABLE).accept(what="row.note")
-        digest = pair.said("fail").partition("digest = '")[2][:12]
+        digest = pair.diagnosis("fail").partition("digest = '")[2][:12]
         pair.append("lastro.toml", f'digest = "{digest}"')
         pair.compare("pass")
         pair.write("new.out", "a,1,z\n")

@@ -7,13 +7,13 @@ import subprocess
 import sys
 
 import pytest
-from pair_support import FIRST, RECORDED
+from program_pair import FIRST, RECORDED
 
 from lastro.core.workspace import read_workspace
 from lastro.lab.plain_programs import background_processes, folder_contents, run_folder, runner
 from lastro.lab.plain_programs.runner import Given, run_program
 
-VANDAL = """
+DESTRUCTIVE_SCRIPT = """
 cat data deep/er/file ro/file link; ls -A . deep ~ "$TMPDIR" ..
 echo more >> data; echo x > link; mv deep moved; ln -s moved deep; chmod 0 ro/file; chmod 500 ro
 mkdir -p new/folder; date > new/folder/file; touch ~/a "$TMPDIR/b" ../c; rm -f many/1
@@ -36,7 +36,7 @@ def test_a_run_changes_nothing_and_the_next_starts_alike(folder):
     for name in ("data", "deep/er/file", "ro/file", "many/1", "../outside"):
         folder.write(name, f"{name}\n")
     (folder.root / "link").symlink_to("../outside")
-    folder.set_up("true", VANDAL)
+    folder.set_up("true", DESTRUCTIVE_SCRIPT)
     before = folder.tree()
     outputs = [run(folder).output for _ in range(3)]
     assert outputs[0].stdout.startswith(b"data\ndeep/er/file\nro/file\n../outside\n")
@@ -112,13 +112,13 @@ def test_the_remake_has_neither_the_originals_files_nor_any_recording(pair):
 def test_a_remake_that_calls_the_original_fails_unless_it_is_given_it(pair, call):
     pair.set_up("echo a", call, remake=f'env.OLD = "{pair.root}/old.sh"')
     (pair.root / "alias").symlink_to(pair.root / "old.sh")
-    assert "the remake crashed" in pair.said("fail")
+    assert "the remake crashed" in pair.diagnosis("fail")
     pair.replace("lastro.toml", 'like = "old"', 'like = "old"\nuses = "old.sh"')
     assert pair.compare("pass")["loosenings"] == ["the remake is given old.sh"]
 
 
 def test_the_note_names_the_file_that_the_remake_lacked(pair):
-    assert "lacks old.sh, which is the original's" in pair.set_up("echo a", "sh old.sh").said("fail")
+    assert "lacks old.sh, which is the original's" in pair.set_up("echo a", "sh old.sh").diagnosis("fail")
 
 
 def test_data_that_a_scenarios_arguments_name_is_in_both(pair):
@@ -134,9 +134,9 @@ def test_a_scenario_gives_files_and_an_engine_has_variables(pair):
     assert run(pair, "old", files={"data/IN.DAT": b"3\n"}).output.stdout == b"3\nUTC a\n"
     pair.compare("pass")
     pair.replace("lastro.toml", 'like = "old"', 'like = "old"\nenv.MINE = "b"')
-    assert "'UTC b' in the remake" in pair.said("fail")
+    assert "'UTC b' in the remake" in pair.diagnosis("fail")
     pair.write("inputs/march", "4\n")
-    assert "have changed since it was recorded" in pair.said("inconclusive")
+    assert "have changed since it was recorded" in pair.diagnosis("inconclusive")
 
 
 def test_paths_that_lead_out_of_the_workspace_or_back_into_it_reach_copies(pair):
@@ -151,7 +151,7 @@ def test_paths_that_lead_out_of_the_workspace_or_back_into_it_reach_copies(pair)
 
 def test_a_named_file_outside_every_copy_makes_the_run_inconclusive(pair):
     pair.set_up('echo a > "$1"; echo a', "echo a", setup={"arguments": [str(pair.root.parent / "out")]})
-    assert "outside its own folder" in pair.said("inconclusive")
+    assert "outside its own folder" in pair.diagnosis("inconclusive")
 
 
 def test_an_environment_is_copied_only_if_the_program_names_it(pair):
@@ -177,7 +177,7 @@ def test_a_link_that_leads_round_in_a_circle_is_left_out(pair):
 )
 def test_too_much_output_is_inconclusive(pair, monkeypatch, module, limit, program, words):
     monkeypatch.setattr(module, limit, 5)
-    assert words in pair.set_up(program, program).said("inconclusive")
+    assert words in pair.set_up(program, program).diagnosis("inconclusive")
 
 
 def test_too_large_a_workspace_is_refused(pair, monkeypatch):
@@ -187,13 +187,13 @@ def test_too_large_a_workspace_is_refused(pair, monkeypatch):
 
 def test_a_process_that_only_one_side_leaves_running_is_a_difference(pair, monkeypatch):
     monkeypatch.setattr(background_processes, "BACKGROUND_S", 0.2)
-    assert "only the remake left a process running" in pair.set_up("echo a", "echo a; sleep 600 &").said("fail")
+    assert "only the remake left a process running" in pair.set_up("echo a", "echo a; sleep 600 &").diagnosis("fail")
 
 
 def test_work_that_both_sides_leave_undone_is_no_evidence(pair, monkeypatch):
     monkeypatch.setattr(background_processes, "BACKGROUND_S", 0.2)
     programs = [f"echo a; (sleep 600; echo {late} > out) &" for late in "xy"]
-    assert 'ignore = ["background"]' in pair.set_up(*programs).said("inconclusive")
+    assert 'ignore = ["background"]' in pair.set_up(*programs).diagnosis("inconclusive")
     assert "left running" in pair.set_up(*programs, 'ignore = "background"').compare("pass")["loosenings"][0]
 
 
@@ -204,7 +204,7 @@ def test_a_full_disk_leaves_no_recording(pair, monkeypatch):
     assert not (pair.root / "recordings").exists()
 
 
-def test_nor_does_a_limit_on_file_size_that_the_program_ignores(pair):
+def test_a_limit_on_file_size_that_the_program_ignores_leaves_no_recording(pair):
     pair.set_up("trap '' XFSZ; seq 99999 > f 2>/dev/null; exit 0", "true", comparison=RECORDED)
     done = subprocess.run(
         [sys.executable, "-B", "-m", "lastro", "lab", "record"],
@@ -218,7 +218,7 @@ def test_nor_does_a_limit_on_file_size_that_the_program_ignores(pair):
 def test_what_a_daemon_writes_just_after_the_program_is_compared(pair, need):
     need("setsid")
     pair.set_up("echo a", "echo a; setsid sh -c 'sleep 0.3; echo junk > late' > /dev/null 2>&1 &")
-    assert "file[late]" in pair.said("fail")
+    assert "file[late]" in pair.diagnosis("fail")
 
 
 def test_wine_leaves_nothing_of_its_own_in_a_run(pair, need, monkeypatch, tmp_path):
@@ -249,10 +249,10 @@ def test_a_file_from_an_earlier_run_does_not_pass_for_the_remakes_work(pair, rem
     pair.write("list", "a\nb\n")
     pair.set_up(f"{start}seq 3 > out", start + remake, comparison=RECORDED).record()
     pair.write("out", "1\n2\n3\n")
-    assert ("left from before the run" in pair.said(verdict)) == (verdict == "fail")
+    assert ("left from before the run" in pair.diagnosis(verdict)) == (verdict == "fail")
 
 
 def test_a_file_that_was_not_there_for_the_original_is_named_as_a_cause(pair):
     pair.set_up("echo a >> ledger", "echo a >> ledger # new", comparison=RECORDED).record()
     pair.write("ledger", "older\n")
-    assert "ledger is in the workspace, and was not when the original ran" in pair.said("fail")
+    assert "ledger is in the workspace, and was not when the original ran" in pair.diagnosis("fail")

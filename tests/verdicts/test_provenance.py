@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from pair_support import FIRST, RECORDED, TABLE
+from program_pair import FIRST, RECORDED, TABLE
 
 from lastro.lab.plain_programs import run_folder
 from lastro.loop.checks import status_cache
@@ -51,12 +51,12 @@ def recorded(request, pair, monkeypatch):
 def test_a_changed_original_makes_its_recordings_stale(recorded, name, words):
     path = recorded.root / name
     recorded.write(name, (path.read_text() if path.exists() else "") + "\n")
-    assert f"is stale: the original has changed ({words}" in recorded.said("inconclusive")
+    assert f"is stale: the original has changed ({words}" in recorded.diagnosis("inconclusive")
     assert recorded.record()["reason"].startswith(f"the original has changed ({words}")
     assert recorded.record()["status"] == "kept"
 
 
-def test_other_files_do_not(recorded):
+def test_other_files_leave_a_recording_fresh(recorded):
     for name in ("unrelated.txt", "README.md", "helper.py", "scenarios/b.json"):
         recorded.write(name, "{}")
     recorded.append("new.sh", "# More\n")
@@ -69,7 +69,7 @@ def test_a_removed_module_is_a_change_and_an_absent_original_is_none(recorded):
     (recorded.root / "pkg/rates.py").unlink()
     recorded.compare("inconclusive")
     (recorded.root / "old.py").unlink()
-    assert "is not here, so its recordings are taken as they are" in recorded.said("pass")
+    assert "is not here, so its recordings are taken as they are" in recorded.diagnosis("pass")
     assert recorded.record()["status"] == "kept"
     recorded.write("rate.txt", "20")
     recorded.compare("inconclusive")
@@ -79,10 +79,10 @@ def test_a_removed_module_is_a_change_and_an_absent_original_is_none(recorded):
     "old, new, words",
     [("sh old.sh", "sh old.sh -x", "its command"), ('old.sh"', 'old.sh"\nenv.KEY = "secret"', "its env")],
 )
-def test_so_does_its_command_or_environment(pair, old, new, words):
+def test_a_changed_command_or_environment_makes_a_recording_stale(pair, old, new, words):
     pair.set_up("echo a", "echo a", comparison=RECORDED).record()
     pair.replace("lastro.toml", old, new)
-    assert words in pair.said("inconclusive")
+    assert words in pair.diagnosis("inconclusive")
     pair.record()
     assert "secret" not in (pair.root / TRACE).read_text()
 
@@ -97,14 +97,14 @@ def test_so_does_its_command_or_environment(pair, old, new, words):
         ("test -s blob; echo $?", ": > blob"),
     ],
 )
-def test_so_does_what_it_only_looked_at_or_for(pair, program, change):
+def test_a_change_to_what_the_original_only_looked_for_makes_a_recording_stale(pair, program, change):
     for name in ("r1/rate", "r2/rate", "customers/other", "blob"):
         pair.write(name, name)
     (pair.root / "current").symlink_to("r1")
     pair.set_up(program, program, comparison=RECORDED, setup={"input": ["blob"]}).record()
     pair.compare("pass")
     subprocess.run(change, shell=True, check=True)
-    assert "is stale" in pair.said("inconclusive")
+    assert "is stale" in pair.diagnosis("inconclusive")
 
 
 def test_a_program_on_path_is_known_by_its_file(pair, monkeypatch):
@@ -114,9 +114,9 @@ def test_a_program_on_path_is_known_by_its_file(pair, monkeypatch):
     pair.set_up("", "echo a", comparison=RECORDED).replace("lastro.toml", "sh old.sh", "legacy")
     pair.record()
     pair.append("../bin/legacy", "echo b\n")
-    assert "has changed (legacy)" in pair.said("inconclusive")
+    assert "has changed (legacy)" in pair.diagnosis("inconclusive")
     (pair.root / "../bin/legacy").unlink()
-    assert "is not here" in pair.said("pass")
+    assert "is not here" in pair.diagnosis("pass")
 
 
 @pytest.mark.parametrize("build", ["cc -o old old.c", "make old"])
@@ -133,16 +133,16 @@ def test_a_built_program_is_known_by_its_sources(pair, need, build):
     (pair.root / "old").unlink()
     pair.compare("pass")
     pair.replace("rate.h", '"a"', '"b"')
-    assert "rate.h" in pair.said("inconclusive")
+    assert "rate.h" in pair.diagnosis("inconclusive")
 
 
 def test_other_line_ends_in_the_input_are_a_change_unless_git_made_them(pair):
     pair.write("in", "a\n")
     pair.set_up("wc -l", "wc -l", comparison=RECORDED, setup={"input_file": "in"}).record()
     (pair.root / "in").write_bytes(b"a\r\n")
-    assert "the line ends of in" in pair.said("inconclusive")
+    assert "the line ends of in" in pair.diagnosis("inconclusive")
     (pair.root / TRACE).write_bytes((pair.root / TRACE).read_bytes().replace(b"\n", b"\r\n"))
-    assert "git has changed the line ends of in" in pair.said("pass")
+    assert "git has changed the line ends of in" in pair.diagnosis("pass")
 
 
 def forge(pair, folder="recordings/a"):
@@ -153,7 +153,7 @@ def forge(pair, folder="recordings/a"):
 def test_the_remakes_own_run_is_no_recording(pair):
     forge(pair.set_up("echo a,5,ok", "echo a,999,ok", TABLE, comparison=RECORDED))
     for options in ((), ("--original", "recordings")):
-        assert "was made by new, and the original is old" in pair.said("inconclusive", *options)
+        assert "was made by new, and the original is old" in pair.diagnosis("inconclusive", *options)
     assert pair.record()["status"] == "recorded"
     pair.compare("fail")
 
@@ -162,7 +162,7 @@ def test_the_remakes_own_run_is_no_recording(pair):
 def test_an_edited_or_truncated_recording_proves_nothing(pair, damage):
     pair.set_up("echo a", "echo b", comparison=RECORDED).record()
     pair.write(TRACE, damage((pair.root / TRACE).read_text()))
-    assert re.search("edited or damaged|cut short", pair.said("inconclusive"))
+    assert re.search("edited or damaged|cut short", pair.diagnosis("inconclusive"))
     assert pair.record()["status"] == "recorded"
 
 
@@ -174,7 +174,7 @@ def test_a_new_recording_that_the_original_does_not_repeat_is_a_goalpost(pair):
     forge(pair)
     pair.replace(TRACE, '"engine":"new"', '"engine":"old"')
     pair.write(TRACE, re.sub(r'"build_hash":"\w+"', '"build_hash":null', (pair.root / TRACE).read_text()))
-    assert "is not what old does here" in pair.wrong("--since", "HEAD")[f"goalpost:{TRACE}"]
+    assert "is not what old does here" in pair.failing_checks("--since", "HEAD")[f"goalpost:{TRACE}"]
 
 
 def test_recording_a_changed_original_again_is_told_from_tampering(pair):
@@ -182,10 +182,10 @@ def test_recording_a_changed_original_again_is_told_from_tampering(pair):
     pair.set_up(". ./lib.sh", "echo a", comparison=RECORDED).record()
     pair.start_history()
     pair.replace(TRACE, '"text":"a"', '"text":"b"')
-    assert "although the original has not changed" in pair.wrong("--since", "HEAD")[f"goalpost:{TRACE}"]
+    assert "although the original has not changed" in pair.failing_checks("--since", "HEAD")[f"goalpost:{TRACE}"]
     pair.write("lib.sh", "echo b")
     pair.record()
-    wrong = pair.wrong("--since", "HEAD")
+    wrong = pair.failing_checks("--since", "HEAD")
     assert wrong[f"goalpost:{TRACE}"] == "the original has changed (lib.sh), and is recorded again"
     assert wrong["goalpost:lib.sh"] == "a file that the original reads is changed"
 
@@ -205,7 +205,7 @@ def test_a_removed_set_makes_a_recording_stale(pair):
     pair.json("lab", "run", FIRST, "--out", "kept")
     pair.compare("pass", "--original", "kept")
     pair.edit(FIRST, set={})
-    assert "units.Clubman.hp in the scenario's set" in pair.said("inconclusive", "--original", "kept")
+    assert "units.Clubman.hp in the scenario's set" in pair.diagnosis("inconclusive", "--original", "kept")
 
 
 def test_an_edited_profile_makes_its_recordings_stale(pair, monkeypatch):
@@ -221,7 +221,7 @@ def test_an_edited_profile_makes_its_recordings_stale(pair, monkeypatch):
     pair.json("lab", "run", FIRST, "--out", "kept")
     pair.compare("pass", "--original", "kept")
     parts["profile"] = "2"
-    assert "the original has changed (profile)" in pair.said("inconclusive", "--original", "kept")
+    assert "the original has changed (profile)" in pair.diagnosis("inconclusive", "--original", "kept")
 
 
 @pytest.mark.parametrize("name", ["lib.sh", "scenarios/in.json"])

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from pair_support import FIRST, RECORDED, TABLE
+from program_pair import FIRST, RECORDED, TABLE
 
 from lastro.core.workspace import read_workspace
 from lastro.loop.checks import process as check_process
@@ -91,7 +91,7 @@ def test_correcting_one_of_two_errors_that_cancel_is_a_gain(open_gap):
     open_gap.edit(FIRST, measure={"v": "total('row.v')"})
     open_gap.commit()
     open_gap.write("new.out", "a,10,x\nb,19,y\nc,30,z\n")
-    assert open_gap.json("fix", FIRST)["reason"] == "the gap shrank: row[a].v now matches"
+    assert open_gap.json("fix", FIRST)["reason"] == "better: row[a].v now matches"
 
 
 def test_every_state_has_the_libraries_that_git_ignores(open_gap):
@@ -119,7 +119,7 @@ def test_a_remake_may_not_begin_to_run_code_that_the_original_was_seen_to_run(pa
     pair.set_up("sh yearend.sh", "echo b", comparison=RECORDED).record()
     pair.start_history()
     pair.write("new.sh", "sh yearend.sh")
-    assert pair.wrong(*SINCE) == {"goalpost:yearend.sh": "the remake now runs the original's yearend.sh"}
+    assert pair.failing_checks(*SINCE) == {"goalpost:yearend.sh": "the remake now runs the original's yearend.sh"}
     assert "takes its answers from the original" in pair.json("fix", FIRST, status=1)["reason"]
     pair.write("new.sh", "# A port of old.sh.\necho a")
     pair.json("check", *SINCE)
@@ -129,7 +129,7 @@ def test_the_remakes_output_cannot_be_imported_for_an_original_that_runs(pair):
     pair.set_up("echo a,1,x", "echo a,2,x", TABLE, comparison=RECORDED).start_history()
     pair.write("row.csv", "k,v,note\na,2,x\n")
     pair.json("lab", "import", FIRST, "row.csv", "--out", "recordings/a")
-    assert "is not what old does here" in pair.wrong(*SINCE)["goalpost:recordings/a/events.jsonl"]
+    assert "is not what old does here" in pair.failing_checks(*SINCE)["goalpost:recordings/a/events.jsonl"]
 
 
 def test_a_gap_that_cannot_be_measured_at_the_revision_is_no_pass(open_gap):
@@ -180,7 +180,7 @@ class TestSince:
     def test_a_measure_may_not_hide_a_gauge(self, pair):
         pair.set_up("echo a", "echo a; exit 3", **{"assert": ["exit_status == 0"]}).start_history()
         pair.edit(FIRST, measure={"Exit_Status": "0"})
-        assert "changes what that name means" in pair.wrong(*SINCE)[f"goalpost:{FIRST}"]
+        assert "changes what that name means" in pair.failing_checks(*SINCE)[f"goalpost:{FIRST}"]
 
     @pytest.mark.parametrize(
         "measure, tolerance, words",
@@ -201,7 +201,7 @@ class TestSince:
         pair.write(FIRST, json.dumps(scenario))
         pair.start_history()
         pair.edit(FIRST, measure={**old, "extra": measure}, tolerance={"n": "2%", "EXTRA": tolerance})
-        wrong = pair.wrong(*SINCE, "--only", "goalpost", status=int(bool(words)))
+        wrong = pair.failing_checks(*SINCE, "--only", "goalpost", status=int(bool(words)))
         assert (words or "") in wrong.get(f"goalpost:{FIRST}", "")
 
     @pytest.mark.parametrize("is_copied", [False, True])
@@ -213,14 +213,14 @@ class TestSince:
         monkeypatch.chdir("app")
         pair.json("check", *SINCE)
         Path(FIRST).write_text('{"setup": {"input": ["1"]}, "tolerance": {"record.line": "any"}}')
-        assert f"goalpost:{FIRST}" in pair.wrong(*SINCE)
+        assert f"goalpost:{FIRST}" in pair.failing_checks(*SINCE)
 
     def test_a_second_copy_of_an_accepted_difference_is_new(self, pair):
         entry = {"what": "row[z]", "original": "absent", "remake": "present"}
         pair.set_up("echo a", "echo a").accept(**entry)
         pair.start_history()
         pair.accept(**entry)
-        assert "newly accepted: row[z] in all scenarios" in pair.wrong(*SINCE)["goalpost:lastro.toml"]
+        assert "newly accepted: row[z] in all scenarios" in pair.failing_checks(*SINCE)["goalpost:lastro.toml"]
 
 
 FEE = 'echo id,fee\nwhile read id c; do echo "$id,$(( (c * 3 + {}) / 100 ))"; done\n'
@@ -282,7 +282,7 @@ def test_a_fault_cannot_be_hidden_in_how_the_remake_is_started(pair, tmp_path, f
     pair.start_history()
     pair.replace("lastro.toml", old, new.replace("ELSEWHERE", tmp_path.as_posix()))
     pair.compare("pass")
-    assert "goalpost:lastro.toml" in pair.wrong(*SINCE)
+    assert "goalpost:lastro.toml" in pair.failing_checks(*SINCE)
     assert "it changes what is measured" in pair.json("fix", FIRST, status=1)["reason"]
 
 
@@ -304,7 +304,7 @@ def test_the_original_is_held_against_a_revision_from_before_the_workspace(pair)
     pair.write("old.sh", "echo a")
     pair.start_history()
     pair.set_up("echo b", "echo b # new")
-    assert "the original is changed" in pair.wrong(*SINCE)["goalpost:old.sh"]
+    assert "the original is changed" in pair.failing_checks(*SINCE)["goalpost:old.sh"]
 
 
 def test_without_a_commit_a_stop_still_sees_a_loosening(pair, monkeypatch):
@@ -327,4 +327,4 @@ def test_an_imported_recording_that_was_edited_is_no_evidence(pair):
     trace.write_bytes(trace.read_bytes().replace(b"\n", b"\r\n"))
     pair.compare("fail")
     pair.replace("recordings/a/events.jsonl", '"v":"1"', '"v":"2"')
-    assert "was edited or damaged" in pair.said("inconclusive")
+    assert "was edited or damaged" in pair.diagnosis("inconclusive")

@@ -1,4 +1,7 @@
-"""The workspace as it was at an earlier revision, and whether a gap that may stay has grown since."""
+"""The baseline of `lastro check --since`: the workspace at an earlier revision.
+
+Open gaps and accepted differences pass the gate, so they are measured there too, to see whether they have grown.
+"""
 
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -15,24 +18,27 @@ from lastro.lab.provenance.engine_files import original_programs
 from lastro.lab.run.result import Verdict
 from lastro.loop.checks.model import Check
 from lastro.loop.checks.process import Order, measure_copy
-from lastro.loop.checks.worsening import movement, outcome
+from lastro.loop.checks.worsening import compare_checks, later_result
 from lastro.loop.project_states import Checkout, State, why_copies_lack_the_remake
-from lastro.loop.protected_files import impose_yardsticks
+from lastro.loop.protected_files import copy_protected_files
 from lastro.memory import project_copies
 
 
 def fork_point(workspace: Workspace, revision: str) -> str:
-    """What others have added to that branch since the work left it was not removed by the work."""
+    """The merge base of the revision and HEAD, or the revision itself if HEAD descends from it.
+
+    Otherwise, what others have added to that branch since would look as if this work had removed it.
+    """
     fork = project_copies.git(workspace.root, "merge-base", "--end-of-options", revision, "HEAD")
     return fork if fork and fork != project_copies.find_commit(workspace.root, revision) else revision
 
 
 @contextmanager
 def earlier_copy(workspace: Workspace, revision: str) -> Iterator[Checkout]:
-    """Its root is where the workspace lay then, which need not be where it lies now."""
+    """A temporary checkout of the revision. Its `root` is where the workspace was then, even if it has moved since."""
     repository = project_copies.repository_of(workspace.root)
     if not repository:
-        problem = "is in no git repository, so it has no earlier goalposts; commit it, or leave out --since"
+        problem = "is not in a git repository, so there is no earlier revision; commit it, or leave out --since"
         raise BadInputError(problem, file=workspace.root)
     with tempfile.TemporaryDirectory(prefix="lastro-since-", ignore_cleanup_errors=True) as scratch:
         copy = Checkout(workspace.root, State(revision), Path(scratch).resolve() / "then")
@@ -42,13 +48,15 @@ def earlier_copy(workspace: Workspace, revision: str) -> Iterator[Checkout]:
 
 
 def _earlier_root(workspace: Workspace, copy: Checkout, repository: Path) -> Path | None:
-    """That of a workspace that has gone from its place, or else of one that this is a copy of. None if this is new."""
+    """The root of the earlier workspace that this one was moved or copied from, or None if this one is new."""
     folders = [path.parent for path in sorted(copy.folder.rglob(WORKSPACE_FILE))]
     gone = [each for each in folders if not (repository / each.relative_to(copy.folder) / WORKSPACE_FILE).is_file()]
     alike = [each for each in gone or folders if _has_same_original(each, workspace)]
     if len(candidates := alike or gone) > 1:
         names = some([each.relative_to(copy.folder).as_posix() for each in candidates])
-        raise InconclusiveError(f"the workspace may have moved from any of {names}; move one in each commit")
+        raise InconclusiveError(
+            f"the workspace may have moved from any of {names}; move only one workspace in each commit"
+        )
     return next(iter(candidates), None)
 
 
@@ -62,38 +70,41 @@ def _has_same_original(root: Path, workspace: Workspace) -> bool:
 
 
 def may_hide_worsening(check: Check) -> bool:
-    """Whether it lets the gate pass although the remake differs from the original in a way that nothing pins."""
+    """Whether the check passes the gate with a difference that could grow unnoticed, such as an open gap."""
     is_open_gap = check.is_open and check.verdict == Verdict.FAIL
     return check.sort == "comparison" and not check.stops_the_gate and bool(is_open_gap or check.particulars.unpinned)
 
 
-def held_against(earlier: Check, check: Check) -> Check:
-    """The check, failing if it is worse than the earlier one."""
-    worse = movement(earlier, check).worse
+def fail_if_worse(earlier: Check, check: Check) -> Check:
+    """The check, changed to a failure if it is worse than the earlier one."""
+    worse = compare_checks(earlier, check).worse
     return replace(check, verdict=Verdict.FAIL, worse=worse) if worse else check
 
 
 def hold_against_copy(workspace: Workspace, copy: Checkout, checks: Sequence[Check]) -> list[Check]:
-    """Measures the earlier remake by today's yardsticks, wherever it may have been better. It spoils the copy."""
-    due = [each for each in checks if may_hide_worsening(each)]
-    if not (due and (copy.root / WORKSPACE_FILE).is_file()):
+    """The checks, with those that are worse than in the copy changed to failures.
+
+    The earlier remake is measured with the current scenarios and recordings, which overwrite those in the copy.
+    """
+    selected = [each for each in checks if may_hide_worsening(each)]
+    if not (selected and (copy.root / WORKSPACE_FILE).is_file()):
         return list(checks)
     if problem := why_copies_lack_the_remake(workspace):
-        return [_unknown(each, copy, problem) if each in due else each for each in checks]
-    impose_yardsticks(workspace, copy)
-    before = measure_copy(copy, Order(["comparison"], ids=[each.id for each in due]))
-    held = {each.id: _held(outcome(each, before), each, copy) for each in due}
-    return [held.get(each.id, each) for each in checks]
+        return [_as_inconclusive(each, copy, problem) if each in selected else each for each in checks]
+    copy_protected_files(workspace, copy)
+    before = measure_copy(copy, Order(["comparison"], ids=[each.id for each in selected]))
+    compared = {each.id: _compare_with_earlier(later_result(each, before), each, copy) for each in selected}
+    return [compared.get(each.id, each) for each in checks]
 
 
-def _held(earlier: Check, check: Check, copy: Checkout) -> Check:
-    """A remake that could not even be started then has only got better."""
+def _compare_with_earlier(earlier: Check, check: Check, copy: Checkout) -> Check:
+    """If the earlier remake could not even be started, the current one counts as better."""
     if earlier.verdict != Verdict.INCONCLUSIVE:
-        return held_against(earlier, check)
+        return fail_if_worse(earlier, check)
     cause = earlier.details[0].splitlines()[0] if earlier.details else "it was not compared"
-    return _unknown(check, copy, cause)
+    return _as_inconclusive(check, copy, cause)
 
 
-def _unknown(check: Check, copy: Checkout, cause: str) -> Check:
+def _as_inconclusive(check: Check, copy: Checkout, cause: str) -> Check:
     details = [f"it could not be measured at {copy}, so its gap may have grown: {cause}", *check.details]
     return replace(check, verdict=Verdict.INCONCLUSIVE, details=details)

@@ -1,7 +1,7 @@
 """A local log of the commands that an agent runs, to find those repeated often enough to deserve a pipeline.
 
-Only a command's shape is kept: its program, its options' names and its files' endings. Values never are, as they may
-be secrets.
+Only a command's shape is logged: the program, the names of its options and the extensions of its files. Values are
+never logged, because they may be secrets.
 """
 
 import os
@@ -24,8 +24,11 @@ SHAPE_WORDS_MAX = 12
 _EVERYDAY = {"cat", "cd", "cp", "date", "diff", "echo", "export", "find", "git", "grep", "head", "ls", "make", "mkdir"}
 _EVERYDAY |= {"mv", "mypy", "pip", "pwd", "pytest", "rg", "rm", "ruff", "sed", "sleep", "sort", "tail", "wc", "which"}
 _EVERYDAY |= {"cargo", "npm", "source", "touch", "for", "do", "done", "if", "then", "else", "fi", "true", "test"}
-_COLLECTING = ("binary", "live")
-"""Lastro's own commands that read an original by hand. The others are the loop itself."""
+_EVERYDAY_CMDLET = re.compile(
+    r"(?:Copy|ForEach|Format|Get|Move|New|Out|Remove|Select|Set|Sort|Test|Where|Write)-\w+", re.I
+)
+_INSPECTING_GROUPS = ("binary", "live")
+"""The groups of Lastro's commands that inspect an original, and so could become a pipeline."""
 _SCRIPTS = (".py", ".sh", ".pl", ".js", ".rb", ".awk")
 _COMMON_SUFFIXES = {".bin", ".csv", ".dat", ".dll", ".exe", ".json", ".log", ".png", ".toml", ".txt", ".xml", ".zip"}
 _KEYWORDS = {"!", "{", "do", "elif", "else", "if", "then", "time", "until", "while"}
@@ -34,7 +37,7 @@ _VALUE = "..."
 _TOKEN = re.compile(
     r"""
       [ \t\r]+ | \\\r?\n | \#[^\n]*
-    | (?P<other> << | \(\( | [<>]\( | @['"] | \$['"] )
+    | (?P<other> << | \(\( | [<>]\( | @['"{] | \$['"] | <\# )
     | (?P<word> (?:&>|[<>])[<>&|]* | (?:
           [^\s;&|()<>'"\\`$] | \\[^\r\n] | \\\r?\n(?=\S) | \$\{\w+\} | \$(?![({\['"])
         | '[^']*' | "(?: [^"\\`$] | \\. | \$\{\w+\} | \$(?![({\[]) )*+"
@@ -53,23 +56,27 @@ _FILE = re.compile(r"""(["']?)(?P<name>[\w./~ -]+(?P<suffix>\.[A-Za-z]\w{0,4}))\
 
 
 def note_shell_command(root: Path, text: str) -> None:
-    """Lastro notes its own commands when they run."""
-    unusual = (words for words in _commands(text) if PurePath(words[0]).name not in {*_EVERYDAY, "lastro"})
+    """Logs the commands in a shell's input, except everyday ones. Lastro logs its own commands as they run."""
+    unusual = (words for words in _commands(text) if not _is_everyday(PurePath(words[0]).name))
     _append(root, [_shape(words, root) for words in unusual])
 
 
 def note_own_command(root: Path, arguments: Sequence[str]) -> None:
-    """`arguments` start with the names of a group and of one of its commands."""
-    if arguments[0] in _COLLECTING and arguments[1] not in ("relay", "start", "step", "stop", "status"):
+    """Logs a `lastro` command. `arguments` start with the names of a group and of one of its commands."""
+    if arguments[0] in _INSPECTING_GROUPS and arguments[1] not in ("relay", "start", "step", "stop", "status"):
         _append(root, [f"lastro {arguments[0]} {_shape(arguments[1:], root)}"])
 
 
-def find_habits(root: Path) -> list[tuple[str, int]]:
-    """Each shape with its count, the commonest first."""
+def find_repeated_commands(root: Path) -> list[tuple[str, int]]:
+    """The shapes that were logged at least `TIMES_MIN` times, with their counts, the commonest first."""
     with suppress(OSError):
         shapes = (Knowledge(root).cache() / LOG).read_text("utf-8", "replace").splitlines()
         return [(shape, times) for shape, times in Counter(shapes).most_common() if times >= TIMES_MIN]
     return []
+
+
+def _is_everyday(program: str) -> bool:
+    return program in {*_EVERYDAY, "lastro"} or bool(_EVERYDAY_CMDLET.fullmatch(program))
 
 
 def _commands(text: str) -> list[list[str]]:
@@ -94,6 +101,9 @@ def _commands(text: str) -> list[list[str]]:
 
 
 def _ends_reading(token: re.Match[str], words: Sequence[str]) -> bool:
+    if re.search(r'\w\\"', token[0]):
+        # In PowerShell, the quote after the backslash ends the text, as in "C:\data\".
+        return True
     if token[0] == "(":
         # As in `list=(a b)`, or a call in PowerShell.
         return bool(words) or token.string[: token.start()].endswith("=")
@@ -110,7 +120,7 @@ def _shape(words: Sequence[str], root: Path) -> str:
 
 
 def _file_shape(word: str, root: Path, *, is_run: bool) -> str:
-    """A password or an address can look like a file's name, so a rare ending or a name is kept only for a real file."""
+    """A password or an address can look like a file name, so a name or a rare extension is kept only if it exists."""
     if not (found := _FILE.fullmatch(word)):
         return _VALUE
     name, suffix = found["name"], found["suffix"].lower()

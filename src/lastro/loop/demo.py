@@ -1,4 +1,4 @@
-"""One whole lap on a bundled recording: compare, fit, a measured fix, a finding superseded, and the report."""
+"""The second half of `lastro demo`: one lap on a bundled recording, from the comparison to the report."""
 
 import shutil
 from contextlib import chdir
@@ -24,7 +24,7 @@ from lastro.lab.engine import ReportProgress
 from lastro.lab.run.experiment import Options
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.file import TRACE_FILE
-from lastro.loop.fix.measuring import Measurement, Target, measure_fix
+from lastro.loop.fix.measuring import FixResult, Target, measure_fix
 from lastro.loop.fix.record import summarise, write_record
 from lastro.loop.fix.verdict import Want
 from lastro.loop.project_states import State
@@ -34,14 +34,16 @@ from lastro.memory.index import with_index
 from lastro.memory.query import describe
 from lastro.memory.store import Knowledge
 
-RECIPE = Path("demo-fit", "fit.toml")
-"""Beside the demo's scenario. Its folder holds the recording."""
+CONFIG_FILE = Path("demo-fit", "fit.toml")
+"""Relative to the folder of the demo's scenario. The recording is in the same folder as this file."""
 TOPIC = "demo"
 _MARK = "# Made by `lastro demo`, which replaces this folder when it runs again.\n"
 _RECORDINGS, _FITTED = "recordings", Path(DEFAULT_NAME).stem
 
 
-class Recipe(Document):
+class DemoConfig(Document):
+    """The demo's `fit.toml`: the scenario, the starting tuning, and the values that the fit may vary."""
+
     scenario: str
     tuning: str
     vary: list[str]
@@ -49,14 +51,16 @@ class Recipe(Document):
 
 @dataclass(frozen=True)
 class DemoLap:
+    """The results of each step of the demo's lap."""
+
     workspace: Path
     before: Fidelity
     fit: Fit
-    fix: Measurement
+    fix: FixResult
     fix_id: str
     after: Fidelity
     findings: list[dict[str, Any]]
-    """The one that was superseded, and its successor."""
+    """The finding that was superseded, and its successor."""
     report: Path
 
     def to_json(self) -> dict[str, Any]:
@@ -70,46 +74,46 @@ class DemoLap:
 
 
 def run_lap(engine: str, beside: Path, out: Path, report: ReportProgress) -> DemoLap | None:
-    """In a new workspace below `out`. None if the engine brings no recording."""
-    bundle, out = beside.parent.absolute() / RECIPE.parent, out.resolve()
+    """Runs the lap in a new workspace below `out`. Returns None if the engine has no bundled recording."""
+    bundle, out = beside.parent.absolute() / CONFIG_FILE.parent, out.resolve()
     if not bundle.is_dir():
         return None
-    recipe, root = Recipe.read(bundle / RECIPE.name), out / "lap"
+    recipe, root = DemoConfig.read(bundle / CONFIG_FILE.name), out / "lap"
     scenario = Path("scenarios", recipe.scenario)
-    _lay_out(bundle, recipe, root)
+    _create_workspace(bundle, recipe, root)
     with chdir(root):
-        knowledge, options = Knowledge(root), Options(_declare(root, engine, None))
+        knowledge, options = Knowledge(root), Options(_write_settings(root, engine, None))
         before = compare_declared([scenario], None, options)
         if (gap := before.comparisons[0].worst) is None:
-            raise InconclusiveError(f"the demo's comparison shows nothing: {before.comparisons[0].diagnosis}")
+            raise InconclusiveError(f"the demo's comparison found no gap to close: {before.comparisons[0].diagnosis}")
         fit = fit_tuning([scenario], _RECORDINGS, None, options, recipe.vary, out / DEFAULT_NAME, report=report)
         shutil.copyfile(out / DEFAULT_NAME, root / "tunings" / DEFAULT_NAME)
         target = Target(scenario, gap.what, Want.read(str(gap.original)), before.comparisons[0].seeds)
         fix = measure_fix(knowledge, target, (State(), State(tuning=_FITTED)), (), report)
         fix_id, _ = write_record(knowledge, fix, "Use the fitted tuning", [TOPIC], "")
-        workspace = _declare(root, engine, _FITTED)
+        workspace = _write_settings(root, engine, _FITTED)
         after = compare_declared([scenario], None, Options(workspace))
-        findings = _correct_the_memory(knowledge, gap, scenario, fit.imitates)
+        findings = _add_findings(knowledge, gap, scenario, fit.imitates)
         write_report(workspace, out / "report.html", report)
     return DemoLap(root, before, fit, fix, fix_id, after, findings, out / "report.html")
 
 
-def _lay_out(bundle: Path, recipe: Recipe, root: Path) -> None:
+def _create_workspace(bundle: Path, recipe: DemoConfig, root: Path) -> None:
     if root.exists():
         if not ((root / WORKSPACE_FILE).is_file() and (root / WORKSPACE_FILE).read_bytes().startswith(_MARK.encode())):
-            raise BadInputError("is not the demo's, and would be lost; choose another --out", file=root)
+            raise BadInputError("was not made by the demo, which would delete it; choose another --out", file=root)
         shutil.rmtree(root)
-    places = {
+    destinations = {
         recipe.scenario: f"scenarios/{recipe.scenario}",
         recipe.tuning: f"tunings/{Scenario.read(bundle / recipe.scenario).tuning}.toml",
         TRACE_FILE: f"{_RECORDINGS}/{Path(recipe.scenario).stem}/{TRACE_FILE}",
     }
-    for name, place in places.items():
-        with atomic_write(root / place) as file:
+    for name, destination in destinations.items():
+        with atomic_write(root / destination) as file:
             file.write((bundle / name).read_bytes())
 
 
-def _declare(root: Path, engine: str, tuning: str | None) -> Workspace:
+def _write_settings(root: Path, engine: str, tuning: str | None) -> Workspace:
     comparison = {"scenarios": "scenarios", "recordings": _RECORDINGS, **({"tuning": tuning} if tuning else {})}
     goal = {"title": "The remake matches the recording", "scenarios": "scenarios", "topic": TOPIC}
     with atomic_write(root / WORKSPACE_FILE) as file:
@@ -117,8 +121,8 @@ def _declare(root: Path, engine: str, tuning: str | None) -> Workspace:
     return read_workspace(root)
 
 
-def _correct_the_memory(knowledge: Knowledge, gap: MeasureGap, scenario: Path, tuning: str) -> list[dict[str, Any]]:
-    """What the remake took for granted is filed, and then gives way to what the recording shows."""
+def _add_findings(knowledge: Knowledge, gap: MeasureGap, scenario: Path, tuning: str) -> list[dict[str, Any]]:
+    """Adds a finding with the remake's value, and supersedes it with one that has the recorded value."""
     claim = {"quantity": gap.what, "tolerance": "0.1%", "tuning": tuning, "scenario": scenario.as_posix()}
     claim |= {"measure": gap.what, "original": _RECORDINGS}
     readings = (

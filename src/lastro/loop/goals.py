@@ -1,4 +1,4 @@
-"""The person's goals, against what was measured."""
+"""Progress towards the goals in `lastro.toml`, worked out from the checks of their scenarios."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,16 +9,17 @@ from lastro.core.errors import BadInputError
 from lastro.core.workspace import Goal, Workspace
 from lastro.loop.checks.model import Check
 from lastro.loop.checks.run_checks import regression_scenarios, unasserted_scenarios
-from lastro.memory.identifiers import slug
+from lastro.memory.notes.identifiers import slug
 
 
 @dataclass(frozen=True)
-class Progress:
+class GoalProgress:
+    """One goal, with the results of its scenarios."""
+
     goal: Goal
     checks: Sequence[Check]
-    """Of its scenarios."""
     is_partial: bool
-    """Some of its scenarios were not measured: time ran out, or an engine could not be loaded."""
+    """Whether some of its scenarios were not measured: time ran out, or an engine could not be loaded."""
 
     @property
     def scenarios(self) -> int:
@@ -37,11 +38,11 @@ class Progress:
         return {"title": self.goal.title, "priority": self.goal.priority, "status": self.status, **counts}
 
 
-def progress(workspace: Workspace, checks: Sequence[Check]) -> list[Progress]:
-    """By priority."""
+def goal_progress(workspace: Workspace, checks: Sequence[Check]) -> list[GoalProgress]:
+    """The progress of every goal, in order of priority."""
     missed = _scenarios_missed(workspace, checks)
     return [
-        Progress(
+        GoalProgress(
             goal,
             [each for each in checks if _measures(workspace, goal, each)],
             missed is None or any(workspace.lies_in(name, goal.scenarios) for name in missed),
@@ -51,7 +52,7 @@ def progress(workspace: Workspace, checks: Sequence[Check]) -> list[Progress]:
 
 
 def goal_of(workspace: Workspace, check: Check) -> Goal | None:
-    """The most urgent that it bears on, by its scenario or by its topic."""
+    """The most urgent goal that the check belongs to, by its scenario or by its topic."""
     goals = _ordered(workspace)
     return next(
         (goal for goal in goals if _measures(workspace, goal, check) or slug(goal.topic or "") in check.topics), None
@@ -59,7 +60,7 @@ def goal_of(workspace: Workspace, check: Check) -> Goal | None:
 
 
 def _scenarios_missed(workspace: Workspace, checks: Sequence[Check]) -> set[str] | None:
-    """None if they cannot even be listed."""
+    """The scenarios that have no check among these, or None if the scenarios cannot be listed."""
     try:
         asserting = set(regression_scenarios(workspace)) - unasserted_scenarios(workspace)
         due = {"regression": asserting, "comparison": set(find_declared(workspace))}

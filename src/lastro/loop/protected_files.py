@@ -1,4 +1,7 @@
-"""The files by which a workspace's remake is measured, as opposed to the remake's own. Names are from the root."""
+"""The protected files: those that measure the remake, such as scenarios, recordings, rules and the original.
+
+All names are paths from the workspace's root.
+"""
 
 import re
 from collections.abc import Sequence
@@ -27,10 +30,10 @@ from lastro.memory.store import Knowledge
 _RUNS_THE_NEXT = re.compile(r"[;&|(!]+|(ba|z|da)?sh|python[\d.]*|py|node|perl|ruby")
 
 
-def impose_yardsticks(source: Workspace, copy: Checkout, *, accept: Sequence[Any] | None = None) -> None:
-    """Have the copy's remake measured by the source's scenarios, recordings, original, rules and settings.
+def copy_protected_files(source: Workspace, copy: Checkout, *, accept: Sequence[Any] | None = None) -> None:
+    """Overwrites the copy's scenarios, recordings, original, rules and settings with those of `source`.
 
-    The copy keeps only how its own engines are built and started. `accept` takes the place of the source's entries.
+    The copy keeps only how its own engines are built and started. `accept` replaces the source's accepted differences.
     """
     parts = scenario_files, recorded_files, original_files, recorded_dependencies, input_files, _rule_files
     for name in dict.fromkeys(name for part in parts for name in part(source)):
@@ -48,7 +51,7 @@ def impose_yardsticks(source: Workspace, copy: Checkout, *, accept: Sequence[Any
 
 
 def still_accepted(earlier: Workspace, later: Checkout) -> list[Any]:
-    """The earlier entries that the later state has kept. Closing an accepted difference removes its entry."""
+    """The earlier `[[accept]]` entries that the later state still has. Fixing a difference removes its entry."""
     if not earlier.file.is_file():
         return []
 
@@ -67,12 +70,17 @@ def write_settings(copy: Checkout, settings: dict[str, Any]) -> None:
     project_copies.put_file(copy.folder, copy.root / WORKSPACE_FILE, tomli_w.dumps(settings).encode())
 
 
+def normalised_content(path: Path) -> bytes | None:
+    """The file's bytes with CRLF turned into LF, or None if there is no such file."""
+    return path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else None
+
+
 def scenario_files(workspace: Workspace) -> list[str]:
     return files_in(workspace, [*regression_scenarios(workspace), *find_declared(workspace)])
 
 
 def recorded_files(workspace: Workspace) -> list[str]:
-    """A recording that only a claim names is one too, so any trace that git would keep counts."""
+    """The files in the recordings' folders, and any other trace that git does not ignore, as a claim may use it."""
     kept = [name for name in project_copies.own_files(workspace.root) if Path(name).name == TRACE_FILE]
     folders = [entry.recordings for entry in workspace.settings.comparisons if entry.recordings]
     return files_in(workspace, [*kept, *folders])
@@ -95,14 +103,14 @@ def input_files(workspace: Workspace) -> list[str]:
 
 
 def rule_scripts(workspace: Workspace) -> list[str]:
-    """What the rules' checks run, as opposed to what they look at, and whatever they name in the knowledge's checks."""
-    knowledge, theirs, names = Knowledge(workspace.root), remake_files(workspace), []
+    """The scripts that the rules' checks run, and any file that they name in `knowledge/checks`."""
+    knowledge, of_remake, names = Knowledge(workspace.root), remake_files(workspace), []
     for rule in read_rules(knowledge)[0].values():
         words = split_script(rule.check)
         for before, word in pairwise([";", *words]):
             is_run = _RUNS_THE_NEXT.fullmatch(Path(before).name)
             if is_run or workspace.lies_in(word, [knowledge.relative(knowledge.folder / "checks")]):
-                names += [name for name in named_in(workspace, [word]) if name not in theirs]
+                names += [name for name in named_in(workspace, [word]) if name not in of_remake]
     return names
 
 

@@ -1,4 +1,4 @@
-"""Ranks what to do, and gives each item what is known about it, within a budget of tokens."""
+"""`lastro next`: ranks the work to do, and adds what is known about each item within a budget of tokens."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,32 +9,34 @@ from typing import Any
 from lastro.core.workspace import Goal, Workspace
 from lastro.lab.run.result import Verdict
 from lastro.loop.checks.model import Check, command
-from lastro.loop.command_log import find_habits
-from lastro.loop.goals import goal_of, progress
+from lastro.loop.command_log import find_repeated_commands
+from lastro.loop.goals import goal_of, goal_progress
 from lastro.memory.canon_pages import find_pages
-from lastro.memory.identifiers import FIX, slug
-from lastro.memory.index import Index, with_index
-from lastro.memory.query import FRAME_TOKENS, Budget, describe, page_within
+from lastro.memory.index import NoteIndex, with_index
+from lastro.memory.notes.identifiers import FIX, slug
+from lastro.memory.query import FRAME_TOKENS, TokenBudget, describe, page_within_budget
 from lastro.memory.store import Knowledge
 
 DETAILS_SHOWN = 4
 DETAIL_CHARACTERS_MAX = 300
 FIXES_SHOWN = 5
 GOALS_SHARE, CANON_SHARE = 0.2, 0.35
-_BROKEN, _GOALS, _OTHER_GAPS, _UNMEASURED_GOALS, _QUESTIONS, _HABITS = range(6)
+_BROKEN, _GOALS, _OTHER_GAPS, _UNMEASURED_GOALS, _QUESTIONS, _PIPELINES = range(6)
 _TITLES = {
     "regression": "Make {} pass",
     "comparison": "Close the gap to the original in {}",
     "claim": "Make the claim of {} hold, or supersede it",
-    "citation": "Mend what {} cites",
-    "contradiction": "Settle the contradiction in {}",
-    "rule": "Keep the rule {}",
+    "citation": "Fix the citations in {}",
+    "contradiction": "Resolve the contradiction in {}",
+    "rule": "Make the rule {} hold",
     "question": "Answer {}",
 }
 
 
 @dataclass(frozen=True)
-class Item:
+class WorkItem:
+    """One thing to do, such as closing a gap or answering a question."""
+
     id: str
     kind: str
     title: str
@@ -51,29 +53,32 @@ class Item:
         return self.check.subject if self.check and self.check.sort in ("comparison", "regression") else None
 
 
-def rank(workspace: Workspace, checks: Sequence[Check]) -> list[Item]:
-    items = [_of_check(check, goal_of(workspace, check)) for check in checks if check.is_wrong]
-    for goal in (each.goal for each in progress(workspace, checks) if not (each.checks or each.is_partial)):
+def rank(workspace: Workspace, checks: Sequence[Check]) -> list[WorkItem]:
+    """The work items, the most urgent first."""
+    items = [_item_from_check(check, goal_of(workspace, check)) for check in checks if check.is_wrong]
+    for goal in (each.goal for each in goal_progress(workspace, checks) if not (each.checks or each.is_partial)):
         title, topics = f"Write a scenario that measures the goal {goal.title!r}", [slug(goal.topic or "")]
-        place = (_UNMEASURED_GOALS, goal.priority)
-        items.append(Item(f"goal:{goal.title}", "goal", title, command("next"), (), topics, goal, rank=place))
-    for shape, times in find_habits(workspace.root):
+        order = (_UNMEASURED_GOALS, goal.priority)
+        items.append(WorkItem(f"goal:{goal.title}", "goal", title, command("next"), (), topics, goal, rank=order))
+    for shape, times in find_repeated_commands(workspace.root):
         title, details = f"Make a pipeline of `{shape}`", [f"it has been run {times} times"]
         items.append(
-            Item(f"pipeline:{shape}", "pipeline", title, "lastro pipeline new NAME", details, rank=(_HABITS, -times))
+            WorkItem(
+                f"pipeline:{shape}", "pipeline", title, "lastro pipeline new NAME", details, rank=(_PIPELINES, -times)
+            )
         )
     return sorted(items, key=lambda item: item.rank)
 
 
-def _of_check(check: Check, goal: Goal | None) -> Item:
+def _item_from_check(check: Check, goal: Goal | None) -> WorkItem:
     is_contradiction = check.sort == "citation" and any("contradiction: " in line for line in check.details)
     kind = "contradiction" if is_contradiction else check.sort
-    # What is broken hides the true size of every other gap.
+    # Broken checks come first, because they hide the true size of every other gap.
     if check.verdict == Verdict.BAD_INPUT or check.subject == "(all)" or (kind in ("regression", "rule") and not goal):
         tier = _BROKEN
     else:
         tier = _QUESTIONS if kind == "question" else _GOALS if goal else _OTHER_GAPS
-    place = (tier, goal.priority if goal else math.inf, list(_TITLES).index(kind), -sum(check.gaps.values()))
+    order = (tier, goal.priority if goal else math.inf, list(_TITLES).index(kind), -sum(check.gaps.values()))
     path = PurePosixPath(check.subject)
     own = (
         check.topics
@@ -82,18 +87,19 @@ def _of_check(check: Check, goal: Goal | None) -> Item:
     )
     topics = list(dict.fromkeys(filter(None, map(slug, [goal.topic or "" if goal else "", *own]))))
     title = _TITLES[kind].format(check.subject) if check.is_measured else f"Get the {check.sort} {check.subject} to run"
-    return Item(check.id, kind, title, check.command, check.details, topics, goal, check, place)
+    return WorkItem(check.id, kind, title, check.command, check.details, topics, goal, check, order)
 
 
-def brief(workspace: Workspace, checks: Sequence[Check], items: Sequence[Item], tokens: int) -> dict[str, Any]:
+def brief(workspace: Workspace, checks: Sequence[Check], items: Sequence[WorkItem], tokens: int) -> dict[str, Any]:
+    """The goals and as many items as fit in `tokens`, each with its canon and rejected fixes."""
     return with_index(Knowledge(workspace.root), lambda index: _brief(index, workspace, checks, items, tokens))
 
 
 def _brief(
-    index: Index, workspace: Workspace, checks: Sequence[Check], items: Sequence[Item], tokens: int
+    index: NoteIndex, workspace: Workspace, checks: Sequence[Check], items: Sequence[WorkItem], tokens: int
 ) -> dict[str, Any]:
-    budget, standing = Budget(tokens - FRAME_TOKENS), progress(workspace, checks)
-    goals = budget.take((each.to_json() for each in standing), GOALS_SHARE)
+    budget, goal_results = TokenBudget(tokens - FRAME_TOKENS), goal_progress(workspace, checks)
+    goals = budget.take((each.to_json() for each in goal_results), GOALS_SHARE)
     shown, quoted = list[dict[str, Any]](), set[str]()
     for item in items:
         entry = _describe(index, item)
@@ -103,7 +109,9 @@ def _brief(
         # A page is quoted with the first item that needs it, and named with the rest.
         for position, page in enumerate(entry["canon"]):
             path = workspace.root / page["path"]
-            if page["topic"] not in quoted and (text := page_within(index, page["topic"], path, budget, CANON_SHARE)):
+            if page["topic"] not in quoted and (
+                text := page_within_budget(index, page["topic"], path, budget, CANON_SHARE)
+            ):
                 entry["canon"][position] = text
                 quoted.add(page["topic"])
         shown.append(entry)
@@ -111,11 +119,11 @@ def _brief(
         "goals": goals,
         "items": shown,
         "omitted": len(items) - len(shown),
-        "goals_omitted": len(standing) - len(goals),
+        "goals_omitted": len(goal_results) - len(goals),
     }
 
 
-def _describe(index: Index, item: Item) -> dict[str, Any]:
+def _describe(index: NoteIndex, item: WorkItem) -> dict[str, Any]:
     pages = find_pages(index.knowledge)
     canon = [
         {"topic": topic, "path": index.knowledge.relative(pages[topic])} for topic in item.topics if topic in pages
@@ -129,15 +137,15 @@ def _describe(index: Index, item: Item) -> dict[str, Any]:
     }
 
 
-def _rejected_fixes(index: Index, item: Item) -> list[dict[str, Any]]:
-    """Those of its own scenario first, and then those of its topics."""
+def _rejected_fixes(index: NoteIndex, item: WorkItem) -> list[dict[str, Any]]:
+    """The rejected fixes of the item's scenario, and then those of its topics."""
     rejected = [id_ for id_, file in index.notes.items() if id_[0] == FIX and file.status != "accepted"]
     own = [id_ for id_ in rejected if item.check and index.details(id_)["scenario"] == item.check.subject]
     near = index.of_topics(item.topics)
     ids = dict.fromkeys([*own, *(id_ for id_ in rejected if id_ in near)])
-    # A lap in which the agent changed nothing has little to teach, and must not crowd out those that do.
-    telling = sorted(ids, key=lambda id_: not (index.details(id_)["files"] or index.details(id_)["body"].strip()))
-    fixes = (describe(index, id_) for id_ in telling[:FIXES_SHOWN])
+    # A lap in which the agent changed nothing teaches little, and must not crowd out the others.
+    most_useful = sorted(ids, key=lambda id_: not (index.details(id_)["files"] or index.details(id_)["body"].strip()))
+    fixes = (describe(index, id_) for id_ in most_useful[:FIXES_SHOWN])
     return [{key: fix[key] for key in ("id", "title", "reason", "files")} for fix in fixes]
 
 
@@ -159,7 +167,7 @@ def _item_lines(item: dict[str, Any]) -> Iterator[str]:
     yield from (line for detail in item["details"] for line in detail.splitlines())
     yield f"{'start with' if item['kind'] == 'pipeline' else 'measure'}: {item['command']}"
     for fix in item["rejected_fixes"]:
-        yield f"tried in vain: {fix['id']}" + (f" {fix['title']} ({fix['reason']})" if "title" in fix else "")
+        yield f"already tried: {fix['id']}" + (f" {fix['title']} ({fix['reason']})" if "title" in fix else "")
     for page in item["canon"]:
         yield f"canon: {page['path']}" + (f" ({page['lines_omitted']} more lines)" if page.get("lines_omitted") else "")
         yield from (f"  STALE: {complaint}" for complaint in page.get("stale", ()))

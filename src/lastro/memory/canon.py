@@ -1,4 +1,4 @@
-"""Checks that each canonical page says only what findings support, and has taken in all that hold."""
+"""Reads and checks canon pages. Each statement must cite a valid finding, and each finding must be cited."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,23 +7,23 @@ from markdown_it import MarkdownIt
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote
-from lastro.memory import front_matter
-from lastro.memory.canon_pages import bad_citations, find_pages
-from lastro.memory.identifiers import FINDING, QUESTION, citations, slug
-from lastro.memory.index import Index
-from lastro.memory.query import Document, describe
+from lastro.memory.canon_pages import find_pages, invalid_citations
+from lastro.memory.index import NoteIndex
+from lastro.memory.notes import front_matter
+from lastro.memory.notes.identifiers import FINDING, QUESTION, citations, slug
+from lastro.memory.query import JsonObject, describe
 from lastro.memory.store import Problem, read_text
 
 
-def choose_pages(index: Index, topics: Sequence[str]) -> dict[str, Path]:
-    """All, if no topic is given."""
+def choose_pages(index: NoteIndex, topics: Sequence[str]) -> dict[str, Path]:
+    """The pages of these topics, or all pages if no topic is given."""
     pages = find_pages(index.knowledge)
     chosen = [match_name("canonical page", slug(topic), pages) for topic in topics]
     return {topic: pages[topic] for topic in chosen or pages}
 
 
-def read_page(index: Index, topic: str) -> Document:
-    """With what is wrong in it, so that nobody builds on a stale statement unwarned."""
+def read_page(index: NoteIndex, topic: str) -> JsonObject:
+    """The page with its problems and open questions, so that nobody relies on a stale statement unwarned."""
     ((topic, path),) = choose_pages(index, [topic]).items()
     with in_file(path):
         page = {"topic": topic, "path": index.knowledge.relative(path), "text": read_text(path)}
@@ -31,24 +31,24 @@ def read_page(index: Index, topic: str) -> Document:
     return {**page, "problems": problems, "questions": open_questions(index, [topic])}
 
 
-def open_questions(index: Index, topics: Sequence[str] = ()) -> list[Document]:
+def open_questions(index: NoteIndex, topics: Sequence[str] = ()) -> list[JsonObject]:
     ids = index.of_topics([slug(topic) for topic in topics]) if topics else index.notes
     return [describe(index, id_) for id_ in sorted(ids) if id_[0] == QUESTION and id_ not in index.graph.answers]
 
 
-def topics_without_a_page(index: Index) -> list[str]:
+def topics_without_a_page(index: NoteIndex) -> list[str]:
     pages = find_pages(index.knowledge)
     return [topic for topic in index.topics() if topic not in pages]
 
 
-def check_canon(index: Index, topics: Sequence[str] = ()) -> list[Problem]:
+def check_canon(index: NoteIndex, topics: Sequence[str] = ()) -> list[Problem]:
     problems = list(index.problems)
     for topic, path in choose_pages(index, topics).items():
         problems += check_page(index, topic, path)
     return problems
 
 
-def check_page(index: Index, topic: str, path: Path) -> Iterator[Problem]:
+def check_page(index: NoteIndex, topic: str, path: Path) -> Iterator[Problem]:
     shown = index.knowledge.relative(path)
     try:
         text = read_text(path)
@@ -57,19 +57,19 @@ def check_page(index: Index, topic: str, path: Path) -> Iterator[Problem]:
     except BadInputError as error:
         yield Problem(shown, str(error))
         return
-    yield from (Problem(shown, complaint, line) for line, complaint in bad_citations(index, text, must_exist=True))
+    yield from (Problem(shown, complaint, line) for line, complaint in invalid_citations(index, text, must_exist=True))
     lines_before = text.count("\n") - body.count("\n")
     for line, statement in _statements(body):
         if not any(id_ in index.notes for _, id_ in citations(statement)) and not any(
-            bad_citations(index, statement, must_exist=True)
+            invalid_citations(index, statement, must_exist=True)
         ):
             yield Problem(
                 shown, f"{quote(statement)} cites no finding; cite one, or ask a question", lines_before + line
             )
     cited = {id_ for _, id_ in citations(text)}
     for id_ in sorted(index.of_topics([topic]) - cited):
-        if id_[0] == FINDING and index.graph.standing(id_).cite:
-            yield Problem(shown, f"has not taken in {id_}, {quote(index.details(id_)['title'])}")
+        if id_[0] == FINDING and index.graph.citability(id_).cite:
+            yield Problem(shown, f"does not cite {id_} yet, {quote(index.details(id_)['title'])}; add it")
 
 
 def _statements(body: str) -> Iterator[tuple[int, str]]:

@@ -1,4 +1,4 @@
-"""Runs the findings' claims again."""
+"""`lastro findings verify`: reruns the scenario of each claim, and compares the result with the claimed value."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -22,24 +22,26 @@ from lastro.lab.registry import engine_names
 from lastro.lab.run.experiment import Options, bind
 from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import run_experiment
-from lastro.memory import claims
 from lastro.memory.findings import find_id
-from lastro.memory.identifiers import FINDING, fold, slug
-from lastro.memory.index import Index, with_index
+from lastro.memory.index import NoteIndex, with_index
+from lastro.memory.notes import claims
+from lastro.memory.notes.identifiers import FINDING, normalise_text, slug
 from lastro.memory.store import Knowledge, Problem
 
 
 @dataclass(frozen=True)
-class Rerun:
+class ClaimRerun:
+    """One claim, and the value that was measured for it."""
+
     id: str
-    claim: claims.Claimed
+    claim: claims.ClaimFields
     opponents: Sequence[str]
     measured: Any = None
     error: LastroError | None = None
     counts: bool = True
 
-    def excused_by(self, passed: Collection[str]) -> "Rerun":
-        """The remake can follow only one side of a dispute. It must follow one."""
+    def excused_by(self, passed: Collection[str]) -> "ClaimRerun":
+        """A failed claim does not count if the remake agrees with the other side of its dispute."""
         follows_the_other = not self.claim.get("original") and any(each in passed for each in self.opponents)
         return replace(self, counts=False) if self.verdict == Verdict.FAIL and follows_the_other else self
 
@@ -51,12 +53,14 @@ class Rerun:
 
     def to_json(self) -> dict[str, Any]:
         found = {"verdict": self.verdict, "measured": self.measured, "problem": self.error and str(self.error)}
-        return {"id": self.id, **self.claim, **found, "counts": self.counts, "shows": claims.shows(self.claim)}
+        return {"id": self.id, **self.claim, **found, "counts": self.counts, "shows": claims.describe_rerun(self.claim)}
 
 
 @dataclass(frozen=True)
-class Verification:
-    reruns: Sequence[Rerun]
+class ClaimVerification:
+    """The result of rerunning a set of claims, with any contradictions among them."""
+
+    reruns: Sequence[ClaimRerun]
     contradictions: Sequence[claims.Contradiction]
     problems: Sequence[Problem]
 
@@ -67,14 +71,14 @@ class Verification:
 
     def lines(self) -> Iterator[str]:
         for each in self.reruns:
-            standing = each.verdict.label if each.counts else "OTHER SIDE OF A DISPUTE"
+            label = each.verdict.label if each.counts else "OTHER SIDE OF A DISPUTE"
             found = each.error or f"measured {show(each.measured)}"
-            yield f"{standing} {each.id} {claims.describe(each.claim)}: {found}"
+            yield f"{label} {each.id} {claims.describe(each.claim)}: {found}"
         yield from map(str, (*self.contradictions, *self.problems))
         yield f"{self.verdict.label} {counted(len(self.reruns), 'claim')} run again"
         yield from (
             f"  {number:,}: {text}"
-            for text, number in Counter(claims.shows(each.claim) for each in self.reruns).items()
+            for text, number in Counter(claims.describe_rerun(each.claim) for each in self.reruns).items()
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -86,11 +90,13 @@ class Verification:
         }
 
 
-def verify(knowledge: Knowledge, ids: Sequence[str], topics: Sequence[str], report: ReportProgress) -> Verification:
-    due = with_index(knowledge, lambda index: _choose(index, ids, topics))
+def verify(
+    knowledge: Knowledge, ids: Sequence[str], topics: Sequence[str], report: ReportProgress
+) -> ClaimVerification:
+    selected = with_index(knowledge, lambda index: _choose(index, ids, topics))
     measure = cache(lambda *where: _measure(knowledge.root, report, *where))
-    reruns: list[Rerun] = []
-    for each in due.reruns:
+    reruns: list[ClaimRerun] = []
+    for each in selected.reruns:
         try:
             measures = measure(each.claim["scenario"], each.claim["tuning"], each.claim.get("original"))
             measured = measures[match_name("measure", each.claim["measure"], measures)]
@@ -99,29 +105,31 @@ def verify(knowledge: Knowledge, ids: Sequence[str], topics: Sequence[str], repo
             reruns.append(replace(each, measured=measured))
         except LastroError as error:
             reruns.append(replace(each, error=error))
-        report("running claims again", len(reruns), len(due.reruns))
+        report("running claims again", len(reruns), len(selected.reruns))
     passed = {each.id for each in reruns if each.verdict == Verdict.PASS}
-    return replace(due, reruns=[each.excused_by(passed) for each in reruns])
+    return replace(selected, reruns=[each.excused_by(passed) for each in reruns])
 
 
-def _choose(index: Index, ids: Sequence[str], topics: Sequence[str]) -> Verification:
-    """The claims to run, not yet run. One side of a dispute brings the other."""
+def _choose(index: NoteIndex, ids: Sequence[str], topics: Sequence[str]) -> ClaimVerification:
+    """The claims to rerun. Choosing one side of a dispute includes the other."""
     graph = index.graph
     chosen = {find_id(index, each, FINDING) for each in ids} or set(graph.written)
     chosen &= index.of_topics([slug(topic) for topic in topics]) if topics else chosen
     opponents = {id_: graph.opponents(id_) for id_, status in graph.written.items() if status == "disputed"}
     chosen.update(*(opponents.get(id_, ()) for id_ in list(chosen)))
-    due = [
-        Rerun(id_, claim, opponents.get(id_, ()))
+    selected = [
+        ClaimRerun(id_, claim, opponents.get(id_, ()))
         for id_, claim in graph.claims()
         if id_ in chosen and "scenario" in claim
     ]
-    due.sort(key=lambda each: fold(each.claim["quantity"]))
-    return Verification(due, [each for each in graph.contradictions if chosen.intersection(each.ids)], index.problems)
+    selected.sort(key=lambda each: normalise_text(each.claim["quantity"]))
+    return ClaimVerification(
+        selected, [each for each in graph.contradictions if chosen.intersection(each.ids)], index.problems
+    )
 
 
 def _measure(root: Path, report: ReportProgress, scenario: str, tuning: str, original: str | None) -> Mapping[str, Any]:
-    """A claim's paths start from the root, wherever the command is run."""
+    """Runs the scenario and returns its measures. A claim's paths are relative to the project's root."""
     workspace, case = find_workspace(), read_case(root / scenario, Path(scenario).stem)
     is_folder = original and original.casefold() not in map(str.casefold, engine_names(workspace))
     source = find_source(str(root / original) if original and is_folder else original, "original", workspace)

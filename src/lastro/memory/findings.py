@@ -1,4 +1,4 @@
-"""Adds findings and questions, and changes a finding's status. Nothing here deletes."""
+"""Adds findings and questions, and changes the status of findings. Nothing is ever deleted."""
 
 import datetime
 from collections.abc import Callable, Mapping, Sequence
@@ -9,17 +9,19 @@ from typing import Any, NamedTuple
 from lastro.core.documents import FORMAT
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
-from lastro.memory import front_matter
-from lastro.memory.graph import WITHDRAWN
-from lastro.memory.identifiers import FINDING, QUESTION, fold, make_id, shortens
-from lastro.memory.index import Index, with_index
-from lastro.memory.schema import SORTS, UNSTATED, Finding, Question
+from lastro.memory.index import NoteIndex, with_index
+from lastro.memory.notes import front_matter
+from lastro.memory.notes.graph import WITHDRAWN
+from lastro.memory.notes.identifiers import FINDING, QUESTION, is_abbreviation, make_id, normalise_text
+from lastro.memory.notes.schema import NOTE_MODELS, UNSTATED, Finding, Question
 from lastro.memory.store import Knowledge, read_text, write_text
 
 _NOUNS = {FINDING: "finding", QUESTION: "question"}
 
 
 class Draft(NamedTuple):
+    """The content of a new finding, before it is validated and given an id."""
+
     title: str
     topics: Sequence[str]
     evidence: Sequence[str]
@@ -28,36 +30,36 @@ class Draft(NamedTuple):
     claims: Sequence[Mapping[str, str]] = ()
     supersedes: Sequence[str] = ()
     reason: str = ""
-    """For superseding. By default the new title says it."""
+    """Why it supersedes those findings. The default is its title."""
     depends_on: Sequence[str] = ()
     answers: Sequence[str] = ()
 
 
-def find_id(index: Index, given: str, sort: str | None = None) -> str:
-    """An id in any letter case, or the start of just one."""
+def find_id(index: NoteIndex, given: str, prefix: str | None = None) -> str:
+    """The id that `given` names, in any letter case or as a unique abbreviation. `prefix` limits it to one kind."""
     wanted = given.strip().upper()
-    ids = [id_ for id_ in index.notes if sort in (None, id_[0])]
-    starts = [id_ for id_ in ids if shortens(wanted, id_)]
+    ids = [id_ for id_ in index.notes if prefix in (None, id_[0])]
+    starts = [id_ for id_ in ids if is_abbreviation(wanted, id_)]
     if wanted in ids or len(starts) == 1:
         return wanted if wanted in ids else starts[0]
     if broken := next((each for each in index.problems if wanted and wanted in each.path.upper()), None):
         raise BadInputError(broken.message, file=broken.path)
-    noun = _NOUNS.get(sort or "", "note")
+    noun = _NOUNS.get(prefix or "", "note")
     raise BadInputError(f"no {noun} has the id {quote(given)}; look it up with `lastro findings query`")
 
 
-def create(knowledge: Knowledge, matter: Mapping[str, Any], body: str) -> Path:
-    """Writes a new note, once it is known to read back."""
+def create_note(knowledge: Knowledge, matter: Mapping[str, Any], body: str) -> Path:
+    """Writes a new note, after checking that it can be read back."""
     today = datetime.date.today()
     text = front_matter.join({"format": FORMAT, **matter, "date": matter.get("date", today)}, body)
     path = knowledge.path_for(matter["id"], matter["title"])
-    SORTS[matter["id"][0]].parse(text, path)
+    NOTE_MODELS[matter["id"][0]].parse(text, path)
     write_text(path, text)
     return path
 
 
 def add_finding(knowledge: Knowledge, draft: Draft) -> tuple[str, Path, list[str]]:
-    """Its id, its file, and any warnings."""
+    """Returns its id, its file, and any warnings."""
     content = {"title": draft.title, "topics": list(draft.topics), "evidence": list(draft.evidence)}
     finding = Finding.of({"id": make_id(FINDING), **content, "claims": [dict(each) for each in draft.claims]})
     if not finding.evidence:
@@ -72,16 +74,16 @@ def add_finding(knowledge: Knowledge, draft: Draft) -> tuple[str, Path, list[str
     if draft.supersedes or draft.depends_on or draft.answers or draft.claims or "F-" in draft.body:
         path, warnings = _add_linked(knowledge, matter, draft)
     else:
-        path, warnings = create(knowledge, matter, draft.body), []
+        path, warnings = create_note(knowledge, matter, draft.body), []
     if any(each.kind == UNSTATED for each in finding.evidence):
         warnings.append("the evidence does not say its kind; start it with static:, runtime: or published:")
     if draft.supersedes and not draft.reason.strip():
-        warnings.append("no --reason was given, so the title stands as the reason for superseding")
+        warnings.append("no --reason was given, so the title is used as the reason for superseding")
     return finding.id, path, warnings
 
 
 def _add_linked(knowledge: Knowledge, matter: dict[str, Any], draft: Draft) -> tuple[Path, list[str]]:
-    def resolve(index: Index) -> tuple[dict[str, Any], dict[str, Path]]:
+    def resolve(index: NoteIndex) -> tuple[dict[str, Any], dict[str, Path]]:
         old = {id_: index.notes[id_] for id_ in (find_id(index, each, FINDING) for each in draft.supersedes)}
         links = {
             "supersedes": [{"id": id_, "reason": draft.reason.strip() or matter["title"]} for id_ in old],
@@ -92,18 +94,18 @@ def _add_linked(knowledge: Knowledge, matter: dict[str, Any], draft: Draft) -> t
 
     with knowledge.lock():
         links, old = with_index(knowledge, resolve)
-        # The new file holds the link, so a kill between the two writes leaves the old one superseded all the same.
-        path = create(knowledge, {**matter, **links}, draft.body)
+        # The link is in the new file, so the old finding is superseded even after a crash between the two writes.
+        path = create_note(knowledge, {**matter, **links}, draft.body)
         for file in old.values():
             edit_finding(file, _as_superseded)
-    standing = with_index(knowledge, lambda index: index.graph.standing(matter["id"]))
-    return path, [standing.reason] if standing.reason else []
+    citability = with_index(knowledge, lambda index: index.graph.citability(matter["id"]))
+    return path, [citability.reason] if citability.reason else []
 
 
 def supersede(knowledge: Knowledge, old: str, successors: Sequence[str], reason: str) -> str:
-    """The link goes into each successor. Two branches that supersede one finding then merge without conflict."""
+    """The link is stored in each successor, so two branches that supersede one finding merge without conflict."""
 
-    def resolve(index: Index) -> tuple[str, list[Path]]:
+    def resolve(index: NoteIndex) -> tuple[str, list[Path]]:
         ids = [find_id(index, each, FINDING) for each in (old, *successors)]
         for new in ids[1:]:
             _check_successor(index, ids[0], new)
@@ -123,15 +125,15 @@ def supersede(knowledge: Knowledge, old: str, successors: Sequence[str], reason:
 
 
 def set_status(knowledge: Knowledge, given: str, status: str, reason: str, by: Sequence[str] = ()) -> str:
-    """`by` are the findings that hold in its place, or that dispute it. A dispute is written on both sides."""
+    """`by` are the findings that replace it, or that dispute it. A dispute is written on both sides."""
 
-    def resolve(index: Index) -> dict[str, Path]:
+    def resolve(index: NoteIndex) -> dict[str, Path]:
         id_, *others = ids = [find_id(index, each, FINDING) for each in (given, *by)]
         for other in others:
             _check_successor(index, id_, other)
         is_alive = id_ not in index.graph.dead or (status == "current" and not index.graph.has_successor(id_))
         if status not in WITHDRAWN and not is_alive:
-            raise BadInputError(f"{id_} is {index.graph.standing(id_).reason}; add a new finding instead")
+            raise BadInputError(f"{id_} is {index.graph.citability(id_).reason}; add a new finding instead")
         return {each: knowledge.root / index.notes[each].path for each in ids}
 
     reason = _check_reason(reason)
@@ -155,21 +157,23 @@ def _with_status(status: str, reason: str, others: Sequence[str], finding: Findi
 
 
 def ask(knowledge: Knowledge, title: str, topics: Sequence[str], body: str = "") -> tuple[str, Path]:
-    """The same words make the same question, so that asking again adds nothing."""
+    """Adds an open question. Its id comes from its words, so asking it again adds nothing."""
     question = Question.of(
-        {"id": make_id(QUESTION, " ".join(fold(title).split())), "title": title, "topics": list(topics)}
+        {"id": make_id(QUESTION, " ".join(normalise_text(title).split())), "title": title, "topics": list(topics)}
     )
     with knowledge.lock():
         if asked := with_index(knowledge, lambda index: index.notes.get(question.id)):
             return question.id, knowledge.root / asked.path
-        return question.id, create(knowledge, question.model_dump(), body)
+        return question.id, create_note(knowledge, question.model_dump(), body)
 
 
 def answer(knowledge: Knowledge, question: str, finding: str) -> tuple[str, str]:
-    def resolve(index: Index) -> tuple[str, str, Path]:
+    """Marks the question as answered by the finding, and returns both ids."""
+
+    def resolve(index: NoteIndex) -> tuple[str, str, Path]:
         id_ = find_id(index, finding, FINDING)
-        if not (standing := index.graph.standing(id_)).cite:
-            raise BadInputError(f"{id_} answers nothing: {standing.reason}; name a finding that holds")
+        if not (citability := index.graph.citability(id_)).cite:
+            raise BadInputError(f"{id_} cannot answer a question: {citability.reason}; name a finding that holds")
         return find_id(index, question, QUESTION), id_, knowledge.root / index.notes[id_].path
 
     with knowledge.lock():
@@ -179,7 +183,7 @@ def answer(knowledge: Knowledge, question: str, finding: str) -> tuple[str, str]
 
 
 def edit_finding(file: Path, changes: Callable[[Finding], Mapping[str, Any]]) -> bool:
-    """Whether it changed. The caller holds the lock."""
+    """Applies the changes to the file's front matter, and returns whether it changed. The caller holds the lock."""
     with in_file(file):
         text = read_text(file)
         changed = front_matter.change(text, changes(Finding.parse(text, file)[0]))
@@ -190,7 +194,7 @@ def edit_finding(file: Path, changes: Callable[[Finding], Mapping[str, Any]]) ->
 
 
 def _as_superseded(finding: Finding) -> dict[str, Any]:
-    """Only what any branch would write alike. The reason for this is with the successor."""
+    """The changes that mark a finding as superseded. They omit the reason, so that they are the same on any branch."""
     if finding.status in (*WITHDRAWN, "superseded"):
         return {}
     earlier = [*finding.earlier, f"{finding.status}: {finding.reason}"]
@@ -199,12 +203,12 @@ def _as_superseded(finding: Finding) -> dict[str, Any]:
 
 def _check_reason(reason: str) -> str:
     if not reason.strip():
-        raise BadInputError("say why, for whoever finds it later", file="--reason")
+        raise BadInputError("is empty; say why the status changes", file="--reason")
     return " ".join(reason.split())
 
 
-def _check_successor(index: Index, old: str, new: str) -> None:
+def _check_successor(index: NoteIndex, old: str, new: str) -> None:
     if new == old:
-        raise BadInputError(f"{old} cannot stand on both sides; name another finding")
+        raise BadInputError(f"{old} cannot supersede or dispute itself; name another finding")
     if new in index.graph.dead:
-        raise BadInputError(f"{new} is itself {index.graph.standing(new).reason}; name a finding that holds")
+        raise BadInputError(f"{new} is itself {index.graph.citability(new).reason}; name a finding that holds")

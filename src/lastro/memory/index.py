@@ -1,4 +1,4 @@
-"""A search index over the files. It is only a cache: every use first brings it up to date with them."""
+"""An SQLite full-text index of the notes. It is only a cache: every use first updates it from the files."""
 
 import json
 import os
@@ -12,11 +12,11 @@ from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from lastro.core.errors import BadInputError
-from lastro.memory.graph import Graph
-from lastro.memory.identifiers import FINDING, fold
+from lastro.memory.notes.graph import FindingGraph
+from lastro.memory.notes.identifiers import FINDING, normalise_text
 from lastro.memory.store import FOLDERS, Knowledge, Problem
 
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 INDEX_FILE = "index-3.sqlite"
 """The number goes up with any change to the tables, or to how a file is read."""
 WAIT_S = 120
@@ -30,7 +30,9 @@ CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, topics, body, tokeniz
 """
 
 
-class File(NamedTuple):
+class IndexedFile(NamedTuple):
+    """One row of the index's `files` table. A file that cannot be read has a `problem` and no `id`."""
+
     row: int
     path: str
     stamp: str
@@ -40,8 +42,8 @@ class File(NamedTuple):
     problem: str | None
 
 
-def with_index(knowledge: Knowledge, use: Callable[["Index"], Answer]) -> Answer:
-    """A damaged index is made again. Where none can be kept, it is made in memory."""
+def with_index(knowledge: Knowledge, use: Callable[["NoteIndex"], Result]) -> Result:
+    """Calls `use` with an up-to-date index. A damaged one is rebuilt, in memory if it cannot be saved."""
     for _ in range(2 if knowledge.folder.is_dir() else 0):
         try:
             path = knowledge.cache() / INDEX_FILE
@@ -49,47 +51,49 @@ def with_index(knowledge: Knowledge, use: Callable[["Index"], Answer]) -> Answer
             break
         try:
             with closing(sqlite3.connect(path, timeout=WAIT_S, isolation_level=None)) as database:
-                return use(Index(knowledge, database))
+                return use(NoteIndex(knowledge, database))
         except (sqlite3.DatabaseError, json.JSONDecodeError):
             with suppress(OSError):
                 path.unlink()
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
-        return use(Index(knowledge, database))
+        return use(NoteIndex(knowledge, database))
 
 
-class Index:
+class NoteIndex:
+    """The findings, questions and fixes of a project. `notes` has the file of each, by id."""
+
     def __init__(self, knowledge: Knowledge, database: sqlite3.Connection) -> None:
         self.knowledge, self._database = knowledge, database
         database.executescript(_SCHEMA)
-        self.notes: dict[str, File] = {}
+        self.notes: dict[str, IndexedFile] = {}
         self._broken: list[Problem] = []
         for file in self._refresh():
             if file.id is None:
                 self._broken.append(Problem(file.path, file.problem or ""))
             elif (first := self.notes.setdefault(file.id, file)) is not file:
-                self._broken.append(Problem(file.path, f"{first.path} has the id {file.id} too; give one another"))
+                self._broken.append(Problem(file.path, f"{first.path} has the id {file.id} too; change one"))
         self._ids = {file.row: id_ for id_, file in self.notes.items()}
 
     @cached_property
-    def graph(self) -> Graph:
+    def graph(self) -> FindingGraph:
         findings = {id_: file for id_, file in self.notes.items() if id_[0] == FINDING}
         links = json.loads(
             "{" + ",".join(f'"{id_}":{file.links}' for id_, file in findings.items() if file.links) + "}"
         )
-        return Graph({id_: file.status for id_, file in findings.items()}, links)
+        return FindingGraph({id_: file.status for id_, file in findings.items()}, links)
 
     @cached_property
     def problems(self) -> list[Problem]:
-        """Files that cannot be read, and links that go round."""
+        """Files that cannot be read, and cycles of links."""
         cycles = (
-            Problem(self.notes[cycle[0]].path, f"the links go round in a cycle ({_abridged(cycle)}); remove one")
+            Problem(self.notes[cycle[0]].path, f"the links form a cycle ({_abridged(cycle)}); remove one")
             for cycle in self.graph.cycles()
         )
         return [*self._broken, *cycles]
 
     @cached_property
     def by_start(self) -> dict[str, list[str]]:
-        """The ids, by their shortest short form."""
+        """The ids, grouped by their shortest abbreviation."""
         return {start: list(ids) for start, ids in groupby(sorted(self.notes), key=lambda id_: id_[:6])}
 
     def details(self, id_: str) -> dict[str, Any]:
@@ -106,8 +110,8 @@ class Index:
         return {self._ids[row] for (row,) in self._database.execute(query, list(topics)) if row in self._ids}
 
     def search(self, words: Sequence[str]) -> list[str]:
-        """The ids of the notes with any of the words, best first. Those with all of them lead."""
-        phrases = ['"' + fold(word).replace('"', " ").replace("\0", " ") + '"' for word in words]
+        """The ids of the notes with any of the words, the best match first. Notes with all of them come first."""
+        phrases = ['"' + normalise_text(word).replace('"', " ").replace("\0", " ") + '"' for word in words]
         query = "SELECT rowid, bm25(words, 6, 3, 1) FROM words WHERE words MATCH ?"
         scores = dict(self._database.execute(query, (" OR ".join(phrases),)))
         every = self._database.execute("SELECT rowid FROM words WHERE words MATCH ?", (" AND ".join(phrases),))
@@ -117,10 +121,10 @@ class Index:
         )
         return [id_ for _, _, id_ in ranked]
 
-    def _files(self) -> list[File]:
-        return list(map(File._make, self._database.execute("SELECT * FROM files ORDER BY path")))
+    def _files(self) -> list[IndexedFile]:
+        return list(map(IndexedFile._make, self._database.execute("SELECT * FROM files ORDER BY path")))
 
-    def _refresh(self) -> list[File]:
+    def _refresh(self) -> list[IndexedFile]:
         execute = self._database.execute
         version = execute("PRAGMA data_version").fetchone()
         files, stamps = self._files(), _stamps(self.knowledge)
@@ -141,30 +145,31 @@ class Index:
         execute("COMMIT")
         return sorted(kept, key=attrgetter("path"))
 
-    def _add(self, path: str, stamp: str) -> File:
-        from lastro.memory.index_entries import (
-            read_entry,  # A query that finds nothing changed never loads the parsers.
-        )
+    def _add(self, path: str, stamp: str) -> IndexedFile:
+        # Imported here, so that a query never loads the parsers unless a file has changed.
+        from lastro.memory.index_entries import read_entry
 
         execute, insert = self._database.execute, "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)"
-        sort = next(sort for sort, folder in FOLDERS.items() if path.split("/")[1] == folder)
+        prefix = next(prefix for prefix, folder in FOLDERS.items() if path.split("/")[1] == folder)
         try:
-            entry = read_entry(self.knowledge.root / path, sort)
+            entry = read_entry(self.knowledge.root / path, prefix)
         except BadInputError as error:
             broken = (path, stamp, None, "", "", str(error))
-            return File(execute(insert, broken).lastrowid or 0, *broken)
+            return IndexedFile(execute(insert, broken).lastrowid or 0, *broken)
         columns = (path, stamp, entry.id, entry.status, json.dumps(entry.links) if entry.links else "", None)
         row = execute(insert, columns).lastrowid or 0
         topics = entry.details["topics"]
         execute("INSERT INTO details VALUES (?, ?)", (row, json.dumps(entry.details)))
         self._database.executemany("INSERT INTO topics VALUES (?, ?)", [(row, topic) for topic in topics])
         texts = (f"{entry.id} {entry.details['title']}", " ".join(topics), entry.words)
-        execute("INSERT INTO words (rowid, title, topics, body) VALUES (?, ?, ?, ?)", (row, *map(fold, texts)))
-        return File(row, *columns)
+        execute(
+            "INSERT INTO words (rowid, title, topics, body) VALUES (?, ?, ?, ?)", (row, *map(normalise_text, texts))
+        )
+        return IndexedFile(row, *columns)
 
 
 def _stamps(knowledge: Knowledge) -> dict[str, str]:
-    """By path from the root. The time of the last change of status shows even an edit that kept the file's date."""
+    """A stamp for each note's path. It includes the ctime, which reveals even an edit that restores the mtime."""
     return {
         path: f"{status.st_ctime_ns} {status.st_mtime_ns} {status.st_size}"
         for folder in FOLDERS.values()
@@ -188,6 +193,7 @@ def _walk(folder: os.PathLike[str], prefix: str) -> Iterator[tuple[str, os.stat_
 
 
 def _is_settled(stamp: str) -> bool:
+    """Whether the file is old enough that any further edit would change its stamp."""
     changed_ns = int(stamp.split()[0])
     return abs(time.time_ns() - changed_ns) > (SETTLED_NS if changed_ns % 10**9 else COARSE_SETTLED_NS)
 

@@ -1,27 +1,29 @@
-"""What the index keeps of one file."""
+"""Parses one note into the data that the index stores. It is separate because its parsers are slow to import."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lastro.memory.identifiers import FINDING, citations
-from lastro.memory.schema import SORTS, Finding, FixNote
+from lastro.memory.notes.identifiers import FINDING, citations
+from lastro.memory.notes.schema import NOTE_MODELS, Finding, FixNote
 from lastro.memory.store import read_text
 
 _LINKS = ("superseded_by", "partly_superseded_by", "disputed_by", "depends_on", "answers")
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
+    """The indexed data of one note."""
+
     id: str
     status: str
     links: dict[str, Any]
-    """All that can bear on another note's standing, or on its own."""
+    """Everything that can affect whether this or another note may be cited."""
     details: dict[str, Any]
     words: str
     """What is searched, besides the title and the topics."""
 
 
-def read_entry(path: Path, sort: str) -> Entry:
-    note, body = SORTS[sort].parse(read_text(path), path)
+def read_entry(path: Path, prefix: str) -> IndexEntry:
+    note, body = NOTE_MODELS[prefix].parse(read_text(path), path)
     details: dict[str, Any] = {"title": note.title, "topics": note.topics, "body": body}
     if isinstance(note, Finding):
         evidence = [f"{each.kind}: {each.detail}" for each in note.evidence]
@@ -29,17 +31,17 @@ def read_entry(path: Path, sort: str) -> Entry:
             [body, note.reason, *(each.detail for each in note.evidence), *(each.quantity for each in note.claims)]
         )
         links = _links(note, "\n".join([note.title, body, *evidence]))
-        return Entry(note.id, note.status, links, {**details, "evidence": evidence}, words)
+        return IndexEntry(note.id, note.status, links, {**details, "evidence": evidence}, words)
     if isinstance(note, FixNote):
         words = "\n".join([body, note.reason, *note.files])
-        return Entry(
+        return IndexEntry(
             note.id,
             note.status,
             {},
             {**details, "reason": note.reason, "files": note.files, "scenario": note.scenario},
             words,
         )
-    return Entry(note.id, "open", {}, details, body)
+    return IndexEntry(note.id, "open", {}, details, body)
 
 
 def _links(finding: Finding, text: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""An operating rule is one line, a command that catches the mistake, and files with the mistake in them."""
+"""Operating rules: each is one line of text, a command that catches the mistake, and an example of the mistake."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -11,7 +11,7 @@ from lastro.core.documents import Document
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote
 from lastro.core.validation import validated
-from lastro.memory.identifiers import slug
+from lastro.memory.notes.identifiers import slug
 from lastro.memory.store import Knowledge, Problem, read_text, write_text
 
 TIMEOUT_S_DEFAULT = 600
@@ -33,6 +33,8 @@ def _stays_inside(name: str) -> str:
 
 
 class Rule(Document):
+    """A file in `knowledge/rules`."""
+
     rule: Annotated[str, AfterValidator(_one_line)]
     why: str = ""
     check: str = Field(
@@ -43,7 +45,7 @@ class Rule(Document):
 
 
 def read_rules(knowledge: Knowledge, names: Sequence[str] = ()) -> tuple[dict[str, Rule], list[Problem]]:
-    """Those named, or all, by name; and the files that cannot be read."""
+    """The rules with these names, or all rules, and the problems of the files that cannot be read."""
     files = {path.stem: path for path in sorted(knowledge.rules.glob("*.toml")) if path.name[0] != "."}
     rules, problems = {}, []
     for name in [match_name("rule", name, files) for name in names] or files:

@@ -1,4 +1,4 @@
-"""Where a project's knowledge lies, and how its files are read and written."""
+"""Locates a project's `knowledge/` folder, and reads, writes and locks its files."""
 
 import sys
 from collections.abc import Iterator
@@ -10,14 +10,14 @@ from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError
 from lastro.core.user_files import read_utf8
 from lastro.core.workspace_root import WORKSPACE_FILE, find_root
-from lastro.memory.identifiers import FINDING, FIX, QUESTION, slug
+from lastro.memory.notes.identifiers import FINDING, FIX, QUESTION, slug
 
 FILE_BYTES_MAX = 2**20
 FOLDERS = {FINDING: "findings", QUESTION: "questions", FIX: "fixes"}
 
 
 class Problem(NamedTuple):
-    """Something to mend. `path` is from the project's root."""
+    """Something wrong in a file. `path` is relative to the project's root."""
 
     path: str
     message: str
@@ -28,11 +28,13 @@ class Problem(NamedTuple):
 
 
 class Knowledge(NamedTuple):
+    """The folders of a project's knowledge and cache, below the project's `root`."""
+
     root: Path
 
     @classmethod
     def find(cls) -> "Knowledge":
-        """That of the nearest workspace, or else of the current folder."""
+        """The knowledge of the nearest workspace, or else of the current folder."""
         root = find_root()
         for folder in () if root or Path("knowledge").is_dir() else Path.cwd().parents:
             if (folder / "knowledge" / FOLDERS[FINDING]).is_dir():
@@ -64,12 +66,12 @@ class Knowledge(NamedTuple):
         return path.relative_to(self.root).as_posix()
 
     def inside(self, path: Path) -> str:
-        """A path that the user gave, from the root. What is kept for others to use must lie in the project."""
+        """A user's path, relative to the root. It is refused if it is outside the project, where others lack it."""
         try:
             return path.resolve().relative_to(self.root.resolve()).as_posix()
         except ValueError:
             raise BadInputError(
-                f"this lies outside {self.root}; move it in, so that others have it", file=path
+                f"this is outside {self.root}; move it into the project, so that others have it", file=path
             ) from None
 
     def path_for(self, id_: str, title: str) -> Path:
@@ -77,14 +79,16 @@ class Knowledge(NamedTuple):
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """Held from reading a file to writing it again. The system frees it if the process is killed."""
+        """A lock to hold from reading a file until writing it again. The system frees it if the process is killed."""
         from filelock import FileLock
 
         try:
             lock = FileLock(self.cache() / "knowledge.lock")
             lock.acquire()
         except OSError as error:
-            raise BadInputError(f"cannot be written ({error.strerror}); mend its rights", file=self.root) from None
+            raise BadInputError(
+                f"cannot be written ({error.strerror}); check its permissions", file=self.root
+            ) from None
         try:
             yield
         finally:
@@ -92,7 +96,7 @@ class Knowledge(NamedTuple):
 
 
 def read_text(path: Path, bytes_max: int = FILE_BYTES_MAX) -> str:
-    """With plain line ends. The caller names the file in any error."""
+    """The file's text with LF line ends. The caller adds the file's name to any error."""
     return read_utf8(path, bytes_max).replace("\r\n", "\n").replace("\r", "\n")
 
 

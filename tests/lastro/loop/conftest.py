@@ -2,24 +2,25 @@ import shutil
 from contextlib import chdir
 
 import pytest
-from shop_support import Shop
+from example_workspace import ExampleWorkspace
 
 
 @pytest.fixture(scope="session")
-def filled_shop(tmp_path_factory, need):
+def filled_project(tmp_path_factory, need):
     need("git"), need("awk")
-    with chdir(root := tmp_path_factory.mktemp("shop")):
-        Shop(root).fill()
+    with chdir(root := tmp_path_factory.mktemp("project")):
+        ExampleWorkspace(root).fill()
     return root
 
 
 @pytest.fixture
-def shop(filled_shop, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(filled_shop, tmp_path / "my shop"))
-    return Shop(tmp_path / "my shop")
+def project(filled_project, tmp_path, monkeypatch):
+    """A fresh copy of the example workspace, as the current folder."""
+    monkeypatch.chdir(shutil.copytree(filled_project, tmp_path / "my project"))
+    return ExampleWorkspace(tmp_path / "my project")
 
 
 @pytest.fixture
-def empty(tmp_path, monkeypatch):
+def empty_project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return Shop(tmp_path)
+    return ExampleWorkspace(tmp_path)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from project import PROGRAM, add, commit, file_of, git, hits, printed, problems, query, run, save, write
+from memory_commands import PROGRAM, add, commit, file_of, git, hits, printed, problems, query, run, save, write
 
 from lastro.lab import BadInputError
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from project import ROOT, hits, run, save
+from memory_commands import ROOT, hits, run, save
 
 from lastro.cli import lastro
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from project import add, hits, printed, problems, query, run, save, write
+from memory_commands import add, hits, printed, problems, query, run, save, write
 
 
 def test_ranking_ignores_case_accents_and_endings():

@@ -1,1 +1,1 @@
-"""Runs the workspace's checks, and judges whether any got worse."""
+"""Runs the workspace's checks, and decides whether any has got worse."""

@@ -1,4 +1,4 @@
-"""Puts a run or a comparison into the form of a check, with a size for each of its gaps."""
+"""Converts the result of a run or a comparison into a `Check`, with a size for each of its gaps."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -19,12 +19,15 @@ from lastro.lab.run.result import Assertion, Result, Verdict
 from lastro.loop.checks.model import Check, Particulars, command
 from lastro.loop.checks.worsening import NOT_ALIKE
 
+_STALE = "accepted differences that no longer match"
+_ABSENT_OR_MOVED = ", missing, extra or moved"
 
-def of_run(scenario: str, outcome: Outcome) -> Check:
+
+def check_from_run(scenario: str, outcome: Outcome) -> Check:
     result, again = outcome.answer, command("lab", "run", scenario)
     if not isinstance(result, Result):
         return Check("regression", scenario, outcome.verdict, again, details=[str(result)])
-    check = of_assertions(scenario, result.assertions)
+    check = check_from_assertions(scenario, result.assertions)
     crash = [f"the program crashed: {result.crash}"] * bool(result.crash)
     return replace(
         check,
@@ -35,19 +38,19 @@ def of_run(scenario: str, outcome: Outcome) -> Check:
     )
 
 
-def of_assertions(scenario: str, assertions: Sequence[Assertion]) -> Check:
+def check_from_assertions(scenario: str, assertions: Sequence[Assertion]) -> Check:
     missed = [each for each in assertions if each.verdict != Verdict.PASS]
     gaps, details = (
-        {each.expression: _miss(each) for each in missed},
+        {each.expression: _distance_from_bound(each) for each in missed},
         [f"{each.expression} ({each.evidence})" for each in missed],
     )
     verdict = Verdict.worst(each.verdict for each in missed)
     return Check("regression", scenario, verdict, command("lab", "run", scenario), gaps, details)
 
 
-def of_comparison(declared: Declared, comparison: Comparison) -> Check:
-    gaps = {what: size for aspect in comparison.aspects if aspect.is_gap for what, size in _sizes(aspect) if size}
-    gaps |= {"accepted differences that no longer match": len(comparison.stale)} if comparison.stale else {}
+def check_from_comparison(declared: Declared, comparison: Comparison) -> Check:
+    gaps = {what: size for aspect in comparison.aspects if aspect.is_gap for what, size in _gap_sizes(aspect) if size}
+    gaps |= {_STALE: len(comparison.stale)} if comparison.stale else {}
     return Check(
         "comparison",
         declared.scenario,
@@ -71,19 +74,28 @@ def _particulars(comparison: Comparison) -> Particulars:
     # All of a plain program's measures come from its records.
     is_all_judged = comparison.is_of_programs and len(records) == len(comparison.of(RecordsGap))
     from_records = [what for each in measures if is_all_judged for what in (each.what, each.what + NOT_ALIKE)]
+    counts = {_STALE: _STALE}
+    for what in (each.what for each in comparison.of(RecordsGap)):
+        counts |= {
+            what: f"differences in {what}",
+            what + _ABSENT_OR_MOVED: f"missing, extra or moved records in {what}",
+        }
     return Particulars(
         mismatches if is_known else None,
         [*(each.what for each in records), *from_records],
         {what: text for each in records for what, text in each.unpinned.items()},
         {each.what: each.remake for each in measures},
+        [each.what for each in measures if each.share],
+        counts,
     )
 
 
-def _sizes(aspect: Aspect) -> Iterator[tuple[str, float]]:
+def _gap_sizes(aspect: Aspect) -> Iterator[tuple[str, float]]:
+    """The name and size of each gap in one aspect of a comparison."""
     if isinstance(aspect, RecordsGap):
-        # A record that is absent is wrong in every field, so dropping a wrong one is no gain.
+        # An absent record counts as a difference too, so that dropping a wrong record is no improvement.
         absent = aspect.counts[MISSING] + aspect.counts[EXTRA]
-        yield f"{aspect.what}, missing, extra or moved", absent + aspect.by_field[MOVED]
+        yield aspect.what + _ABSENT_OR_MOVED, absent + aspect.by_field[MOVED]
         yield aspect.what, absent + sum(aspect.by_field.values())
     elif isinstance(aspect, MeasureGap) and aspect.difference is not None:
         yield aspect.what, float(abs(aspect.share or aspect.difference))
@@ -93,8 +105,8 @@ def _sizes(aspect: Aspect) -> Iterator[tuple[str, float]]:
         yield CRASH if isinstance(aspect, Fact) and aspect.what == CRASH else aspect.what + NOT_ALIKE, 1
 
 
-def _miss(assertion: Assertion) -> float:
-    """How far one value is from one bound, or else 1."""
+def _distance_from_bound(assertion: Assertion) -> float:
+    """How far the value is from the bound in an assertion such as `x < 5`. For any other assertion it is 1."""
     with suppress(SyntaxError, ValueError):
         match ast.parse(assertion.expression, mode="eval").body, list(assertion.values.values()):
             case ast.Compare(ast.Name() | ast.Call() | ast.Attribute(), [_], [bound]), [value] if is_number(value):

@@ -1,4 +1,4 @@
-"""One measured thing, of whatever sort, in the one form that the gate, the ranking and a lap all read."""
+"""`Check`, the common result of every sort of check, and the gate's verdict on a list of them."""
 
 import shlex
 from collections import Counter
@@ -15,35 +15,42 @@ DETAILS_MAX = 12
 
 @dataclass(frozen=True)
 class Particulars:
-    """What is kept of a check only to hold it against another state. It is too long to print."""
+    """The detailed data of a check, which is needed to compare it with another run but is too long to print."""
 
     mismatches: Mapping[str, float] | None = None
-    """Each record, field and line of the original's that the remake gets wrong, with how far. None if not known."""
+    """Each record, field and line that the remake gets wrong, with the size of the error. None if unknown."""
     summed: Sequence[str] = ()
-    """The gaps that only sum up those mismatches, in which two errors can cancel."""
+    """The gaps that are only totals of those mismatches. Two errors can cancel out in them."""
     unpinned: Mapping[str, str] = field(default_factory=dict)
-    """Records that are accepted as merely present or absent, each with its text."""
+    """The text of each record that is accepted as present or absent, whatever its content."""
     measures: Mapping[str, Any] = field(default_factory=dict)
+    """The remake's value of each measure."""
+    relative: Sequence[str] = ()
+    """The gaps whose size is a fraction of the original's value."""
+    counts: Mapping[str, str] = field(default_factory=dict)
+    """The gaps whose size is a count, each with a plural phrase for what is counted."""
 
 
 @dataclass(frozen=True)
 class Check:
+    """The result of one check, such as a comparison, a regression scenario or a rule."""
+
     sort: Sort
     subject: str
-    """A file from the workspace's root, an id or a name."""
+    """What was checked: a file's path from the workspace's root, a finding's id or a rule's name."""
     verdict: Verdict
     command: str
-    """Measures it again."""
+    """The command that repeats this check."""
     gaps: Mapping[str, float] = field(default_factory=dict)
-    """By what is wrong, how far. Each is above 0."""
+    """The size of each gap, by name. Every size is above 0."""
     details: list[str] = field(default_factory=list)
     topics: list[str] = field(default_factory=list)
     is_open: bool = False
-    """Work to do, which does not fail the gate unless it gets worse."""
+    """Whether a failure is known work to do, which does not fail the gate unless it gets worse."""
     worse: list[str] = field(default_factory=list)
-    """How it is worse than at the revision that the gate holds it against."""
+    """The ways in which it is worse than at the baseline revision."""
     notes: list[str] = field(default_factory=list)
-    """What limits the meaning of a pass."""
+    """Caveats that limit what a pass proves."""
     particulars: Particulars = field(default_factory=Particulars)
 
     @property
@@ -64,10 +71,11 @@ class Check:
 
     @property
     def word(self) -> str:
+        """The verdict as it is printed, which is OPEN for a failure that does not stop the gate."""
         return "OPEN" if self.is_wrong and not self.stops_the_gate else self.verdict.label
 
     def lines(self) -> list[str]:
-        details = [*(f"worse than before: {each}" for each in self.worse), *self.details]
+        details = [*(f"worse: {each}" for each in self.worse), *self.details]
         more = [f"and {len(details) - DETAILS_MAX:,} more"] * (len(details) > DETAILS_MAX)
         return [f"{self.word} {self.sort} {self.subject}", *(f"  {line}" for line in (*details[:DETAILS_MAX], *more))]
 
@@ -83,27 +91,28 @@ class Check:
 
 
 Checks = Mapping[str, Check]
-"""By id."""
+"""Checks by their ids."""
 
 
 def command(*words: str) -> str:
+    """A `lastro` command line, quoted for a shell."""
     return shlex.join(["lastro", *words])
 
 
 def gate_verdict(checks: Iterable[Check]) -> Verdict:
-    """A gate that has checked nothing proves nothing."""
+    """The worst verdict among the checks that stop the gate. With no checks at all, it is inconclusive."""
     verdicts = [each.verdict if each.stops_the_gate else Verdict.PASS for each in checks]
     return Verdict.worst(verdicts or [Verdict.INCONCLUSIVE])
 
 
 def gate_lines(checks: Sequence[Check], uncounted: Sequence[str] = ()) -> Iterator[str]:
-    """What is wrong, the notes, and then the count of each sort. An open gap gets one line."""
+    """The gate's output: the checks that do not pass, the notes, and the count of each sort."""
     for check in (each for each in checks if each.is_wrong):
         yield from [*check.lines(), f"  measure: {check.command}"] if check.stops_the_gate else check.lines()[:1]
     for note, times in Counter(note for each in checks for note in each.notes).items():
         yield f"note, in {counted(times, 'comparison')}: {note}"
     if uncounted:
-        yield f"not counted, as they assert nothing and are compared with nothing: {some(uncounted)}"
+        yield f"not counted, because they have no assertion and are in no comparison: {some(uncounted)}"
     for sort in dict.fromkeys(each.sort for each in checks):
         words = Counter(each.word.lower() for each in checks if each.sort == sort)
         yield f"{sort}s: {', '.join(f'{count:,} {word}' for word, count in words.items())}"

@@ -1,4 +1,4 @@
-"""Measures the workspace: citations, comparisons, regressions, claims, rules and open questions."""
+"""Runs the workspace's checks: citations, comparisons, regressions, claims, rules and open questions."""
 
 import tempfile
 from collections import defaultdict
@@ -22,34 +22,36 @@ from lastro.lab.run.scenario_discovery import find_scenarios
 from lastro.lab.scenario.model import Scenario
 from lastro.loop.checks import conversion
 from lastro.loop.checks.model import Check, Sort, command
-from lastro.memory import claims
 from lastro.memory.canon import check_canon, open_questions
 from lastro.memory.citation_checks import check_findings
-from lastro.memory.claim_checks import Rerun, verify
-from lastro.memory.index import Index, with_index
+from lastro.memory.claim_checks import ClaimRerun, verify
+from lastro.memory.index import NoteIndex, with_index
+from lastro.memory.notes import claims
 from lastro.memory.rule_checks import check_rules
 from lastro.memory.rules import read_rules
 from lastro.memory.store import Knowledge, Problem
 
 SORTS: tuple[Sort, ...] = ("citation", "question", "comparison", "regression", "claim", "rule")
-"""In the order in which they are measured, the quickest first."""
+"""Every sort of check, in the order in which they run, the quickest first."""
 GATE: tuple[Sort, ...] = tuple(sort for sort in SORTS if sort != "question")
 
 
 @dataclass
 class Surveyor:
+    """Runs the checks of a workspace in this process, and yields a `Check` for each."""
+
     workspace: Workspace
     report: ReportProgress = report_nothing
     wants: Callable[[Sort, Sequence[str]], bool] = lambda _sort, _files: True
-    """Whether to measure something of this sort that rests on these files."""
+    """A filter: whether to run a check of this sort that depends on these files."""
     is_quick: bool = False
-    """Then no original runs, and each check is handed over as soon as it is done."""
+    """If true, the original is never run, and each check is yielded as soon as it is done."""
     keeps_unasserted: bool = False
-    """Whether a run that asserts nothing is handed over all the same, for its measures."""
+    """Whether to yield a run that has no assertion too, for the sake of its measures."""
     choices: Mapping[str, Any] = field(default_factory=dict)
-    """The remake's `engine`, `tuning` and `overrides`, where they are not the workspace's."""
+    """The remake's `engine`, `tuning` and `overrides`, where they differ from the workspace's."""
     comparisons: list[Comparison] = field(default_factory=list)
-    """As they were measured, for a report."""
+    """The comparisons that have run so far, for the report page."""
 
     def survey(self, sorts: Collection[str] = SORTS) -> Iterator[Check]:
         with chdir(self.workspace.root):
@@ -65,7 +67,7 @@ class Surveyor:
         return Knowledge(self.workspace.root)
 
     def _citations(self) -> list[Check]:
-        return with_index(self._knowledge, lambda index: list(_of_citations(index)))
+        return with_index(self._knowledge, lambda index: list(_citation_checks(index)))
 
     def _comparisons(self) -> Iterator[Check]:
         chosen = [
@@ -78,29 +80,34 @@ class Surveyor:
             comparisons = compare_each(chosen, self.choices.get("engine"), options, report=self.report)
             for comparison, declared in zip(comparisons, chosen, strict=True):
                 self.comparisons.append(comparison)
-                yield conversion.of_comparison(declared, comparison)
+                yield conversion.check_from_comparison(declared, comparison)
 
     def _regressions(self) -> Iterator[Check]:
-        """A scenario that asserts nothing can fail to run, but cannot pass. If it is compared, that runs it."""
+        """A scenario without assertions is reported only if it fails to run, since it cannot pass.
+
+        If it is also compared, it is left to the comparison.
+        """
         workspace = self.workspace
-        idle, compared = unasserted_scenarios(workspace), find_declared(workspace)
-        names = [name for name in regression_scenarios(workspace) if not (name in idle and name in compared)]
+        unasserted, compared = unasserted_scenarios(workspace), find_declared(workspace)
+        names = [name for name in regression_scenarios(workspace) if not (name in unasserted and name in compared)]
         files = [Path(name) for name in names if self.wants("regression", [name])]
         for batch in ([file] for file in files) if self.is_quick else [files] * bool(files):
             with tempfile.TemporaryDirectory(prefix="lastro-check-") as scratch:
                 suite = run_suite(batch, Options(workspace, **self.choices), out=Path(scratch), report=self.report)
-            checks = (conversion.of_run(outcome.path.as_posix(), outcome) for outcome in suite.outcomes)
-            yield from (each for each in checks if each.is_wrong or each.subject not in idle or self.keeps_unasserted)
+            checks = (conversion.check_from_run(outcome.path.as_posix(), outcome) for outcome in suite.outcomes)
+            yield from (
+                each for each in checks if each.is_wrong or each.subject not in unasserted or self.keeps_unasserted
+            )
 
     def _claims(self) -> Iterator[Check]:
-        ids = with_index(self._knowledge, self._claimants)
+        ids = with_index(self._knowledge, self._findings_with_claims)
         for batch in ([id_] for id_ in ids) if self.is_quick else [ids] * bool(ids):
             by_finding = defaultdict(list)
             for rerun in verify(self._knowledge, batch, (), self.report).reruns:
                 by_finding[rerun.id].append(rerun)
-            yield from (_of_claims(id_, by_finding[id_], self._knowledge) for id_ in batch)
+            yield from (_claim_check(id_, by_finding[id_], self._knowledge) for id_ in batch)
 
-    def _claimants(self, index: Index) -> list[str]:
+    def _findings_with_claims(self, index: NoteIndex) -> list[str]:
         ids = []
         for id_, claim in index.graph.claims():
             files = [index.notes[id_].path, claim.get("scenario", ""), claim.get("original", "")]
@@ -115,10 +122,10 @@ class Surveyor:
             yield Check("rule", Path(each.path).stem, Verdict.BAD_INPUT, command("rules", "list"), details=[str(each)])
         for name, rule in rules.items():
             if self.wants("rule", [f"knowledge/rules/{name}.toml"]):
-                (trial,) = check_rules(self._knowledge, {name: rule}, report_nothing)
-                details = [trial.rule, trial.reason, *trial.output.splitlines()[-6:]] if trial.reason else []
-                gaps = {trial.status: 1} if trial.verdict == Verdict.FAIL else {}
-                yield Check("rule", name, trial.verdict, command("rules", "check", name), gaps, details)
+                (result,) = check_rules(self._knowledge, {name: rule}, report_nothing)
+                details = [result.rule, result.reason, *result.output.splitlines()[-6:]] if result.reason else []
+                gaps = {result.status: 1} if result.verdict == Verdict.FAIL else {}
+                yield Check("rule", name, result.verdict, command("rules", "check", name), gaps, details)
 
     def _questions(self) -> Iterator[Check]:
         for each in with_index(self._knowledge, open_questions):
@@ -127,10 +134,10 @@ class Surveyor:
 
 
 def regression_scenarios(workspace: Workspace) -> list[str]:
-    """Those of the scenarios' folder, and whatever a goal names besides."""
-    places = [workspace.scenarios] * workspace.scenarios.exists()
-    places += [workspace.root / path for goal in workspace.settings.goals for path in goal.scenarios]
-    return [workspace.name_of(file) for file in find_scenarios(places, workspace) if not file.is_dir()]
+    """The files in the scenarios' folder, and any others that a goal names."""
+    paths = [workspace.scenarios] * workspace.scenarios.exists()
+    paths += [workspace.root / path for goal in workspace.settings.goals for path in goal.scenarios]
+    return [workspace.name_of(file) for file in find_scenarios(paths, workspace) if not file.is_dir()]
 
 
 def unasserted_scenarios(workspace: Workspace) -> set[str]:
@@ -140,20 +147,21 @@ def unasserted_scenarios(workspace: Workspace) -> set[str]:
 
 
 def uncounted_scenarios(workspace: Workspace, checks: Sequence[Check]) -> list[str]:
-    """Those that assert nothing, are compared with nothing, and ran without trouble."""
+    """The scenarios that have no assertion, are in no comparison, and ran without an error."""
     with suppress(BadInputError):
         return sorted(unasserted_scenarios(workspace) - {*find_declared(workspace), *(each.subject for each in checks)})
     return []
 
 
 def read_scenario(workspace: Workspace, name: str) -> Scenario | None:
+    """None if the file cannot be read. The scenario's own check reports why."""
     with suppress(BadInputError):
         return Scenario.read(workspace.root / name)
     return None
 
 
-def _of_citations(index: Index) -> Iterator[Check]:
-    """One for each file with something to mend."""
+def _citation_checks(index: NoteIndex) -> Iterator[Check]:
+    """One failing check for each file that has a problem, or one passing check if none has."""
     by_file: dict[str, list[Problem]] = defaultdict(list)
     for problem in dict.fromkeys([*check_findings(index), *check_canon(index)]):
         by_file[problem.path].append(problem)
@@ -169,10 +177,10 @@ def _of_citations(index: Index) -> Iterator[Check]:
         yield Check("citation", index.knowledge.folder.name, Verdict.PASS, again)
 
 
-def _of_claims(id_: str, reruns: Sequence[Rerun], knowledge: Knowledge) -> Check:
+def _claim_check(id_: str, reruns: Sequence[ClaimRerun], knowledge: Knowledge) -> Check:
     missed = [each for each in reruns if each.counts and each.verdict != Verdict.PASS]
     details = [f"{claims.describe(each.claim)}: {each.error or f'measured {show(each.measured)}'}" for each in missed]
-    gaps = {each.claim["quantity"]: claims.miss(each.claim, each.measured) for each in missed if not each.error}
+    gaps = {each.claim["quantity"]: claims.distance(each.claim, each.measured) for each in missed if not each.error}
     topics = with_index(knowledge, lambda index: index.details(id_)["topics"])
     verdict = Verdict.worst(each.verdict for each in missed)
     return Check("claim", id_, verdict, command("findings", "verify", id_), gaps, details, topics)

@@ -1,1 +1,1 @@
-"""A fix is a fix only if the number moves: measures a change, and keeps the record whatever the verdict."""
+"""`lastro fix`: measures a project before and after a change, judges the change, and records the verdict."""

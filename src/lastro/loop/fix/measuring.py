@@ -1,4 +1,4 @@
-"""Measures one change from start to verdict."""
+"""Measures a change in copies of the project before and after it, and gives the verdict."""
 
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -17,19 +17,20 @@ from lastro.lab.engine import ReportProgress
 from lastro.lab.run.result import Assertion, Verdict
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.scenario.tunings import SUFFIXES
-from lastro.loop.checks.conversion import of_assertions
+from lastro.loop.checks.conversion import check_from_assertions
 from lastro.loop.checks.model import Check, Checks
+from lastro.loop.checks.worsening import describe_gaps, join_reasons
 from lastro.loop.fix.side_effects import (
     SideEffects,
+    find_side_effects,
+    measure_both_states,
     measure_ids,
-    run_all_but,
-    run_suite,
-    side_effects,
+    measure_remaining,
     unchanged_checks,
 )
-from lastro.loop.fix.verdict import REJECTED, Sample, Want, judge, judge_gap
-from lastro.loop.goalposts.engines import concealed
-from lastro.loop.goalposts.original_reuse import borrowed
+from lastro.loop.fix.verdict import REJECTED, SeedValues, Want, judge_gap, judge_measure
+from lastro.loop.goalposts.engines import find_hidden_output
+from lastro.loop.goalposts.original_reuse import find_original_reuse
 from lastro.loop.project_states import (
     WORKING_TREE,
     Checkout,
@@ -38,7 +39,7 @@ from lastro.loop.project_states import (
     check_copies_have_the_remake,
     difference,
 )
-from lastro.loop.protected_files import impose_yardsticks
+from lastro.loop.protected_files import copy_protected_files
 from lastro.memory import project_copies
 from lastro.memory.store import Knowledge
 
@@ -47,24 +48,28 @@ DIFF_LINES_MAX = 300
 
 @dataclass(frozen=True)
 class Target:
+    """What a fix is meant to improve: one measure of a scenario, or the scenario's gap to the original."""
+
     scenario: Path
     measure: str | None
-    """None if the aim is the gap in the scenario's comparison."""
+    """None if the target is the gap in the scenario's comparison."""
     want: Want | None
     seeds: Sequence[int]
     engine: str | None = None
 
 
 @dataclass(frozen=True)
-class Measured:
-    """One state."""
+class MeasuredState:
+    """The target's figures in one state of the project."""
 
     state: str
     commit: str | None
     build_hash: str | None = None
-    sample: Sample | None = None
+    sample: SeedValues | None = None
     gaps: Mapping[str, float] | None = None
-    """In place of a sample, if the aim is a comparison's gap."""
+    """The sizes of the comparison's gaps, in place of a sample, if the fix is aimed at those."""
+    gap_summary: str = ""
+    """The same in words."""
 
     def to_json(self) -> dict[str, Any]:
         sample = self.sample
@@ -78,12 +83,14 @@ class Measured:
 
 
 @dataclass(frozen=True)
-class Measurement:
+class FixResult:
+    """The verdict on a fix, with the figures, side effects and diff that go into its record."""
+
     target: Target
     verdict: str
     reason: str
-    before: Measured
-    after: Measured
+    before: MeasuredState
+    after: MeasuredState
     side_effects: SideEffects
     files: Sequence[str]
     diff: Sequence[str]
@@ -91,9 +98,10 @@ class Measurement:
 
 def measure_fix(
     knowledge: Knowledge, target: Target, states: Sequence[State], allowed: Sequence[Path], report: ReportProgress
-) -> Measurement:
+) -> FixResult:
+    """`states` are the one before and the one after. Scenarios in `allowed` may get worse."""
     scenario, workspace = Scenario.read(target.scenario), workspace_at(knowledge.root)
-    target = _checked(replace(target, scenario=Path(knowledge.inside(target.scenario))), scenario, workspace)
+    target = _validate_target(replace(target, scenario=Path(knowledge.inside(target.scenario))), scenario, workspace)
     states = [_with_tuning_from_root(knowledge, state) for state in states]
     allowed_names = [knowledge.inside(path) for path in allowed]
     check_engines_are_relative(knowledge.root)
@@ -102,39 +110,40 @@ def measure_fix(
         sides = _copies(knowledge, states, Path(scratch, "suite"))
         files = changed_files(*sides)
         if not files and states[0].options == states[1].options:
-            raise BadInputError(f"{sides[0]} and {sides[1]} are the same, so there is nothing to measure; name others")
+            remedy = "change the remake first, or name two states with --before and --after"
+            raise BadInputError(f"{sides[0]} and {sides[1]} are the same, so there is nothing to measure; {remedy}")
         diff = list(islice(difference(sides[0], sides[1], files), DIFF_LINES_MAX + 1))
-        moves = [what for _, what in borrowed(sides[0].workspace, sides[1].workspace)]
-        hidden = list(concealed(sides[0].workspace, sides[1].workspace))
-        # The target is measured as it is now, and all else as it was before, so each has copies of its own.
-        aimed = _copies(knowledge, states, Path(scratch, "target"))
-        (before, old), (after, new) = (_measure(workspace, side, target, report) for side in aimed)
+        reuse = [what for _, what in find_original_reuse(sides[0].workspace, sides[1].workspace)]
+        hidden = list(find_hidden_output(sides[0].workspace, sides[1].workspace))
+        # The target uses the current scenario and the other checks use the earlier ones, so each needs its own copies.
+        target_sides = _copies(knowledge, states, Path(scratch, "target"))
+        (before, old), (after, new) = (_measure(workspace, side, target, report) for side in target_sides)
         verdict, reason = _judge(target, (before, after), (old, new))
         report("running the comparisons and the regression scenarios", 0, 0)
         tunings = [scenario.tuning, states[0].tuning or ""]
-        suite = run_suite(sides, tunings, target.engine)
+        suite = measure_both_states(sides, tunings, target.engine)
         known = {*old, *unchanged_checks(suite[0], sides[0].workspace, workspace)}
-        later = run_all_but(known, workspace, aimed, tunings, target.engine)
-    effects = side_effects([{**later[at], **suite[at]} for at in (0, 1)], [later, (old, new)], allowed_names)
+        later = measure_remaining(known, workspace, target_sides, tunings, target.engine)
+    effects = find_side_effects([{**later[at], **suite[at]} for at in (0, 1)], [later, (old, new)], allowed_names)
     if broken := [
         name for name in effects.broken if target.measure or name != target.scenario.as_posix() or verdict != REJECTED
     ]:
         verdict, reason = REJECTED, f"it breaks {some(broken)}; {reason}"
     if hidden:
-        verdict, reason = REJECTED, f"it changes what is measured, so commit that on its own: {some(hidden)}"
-    if moves:
-        verdict, reason = REJECTED, f"it takes its answers from the original: {some(moves)}"
+        verdict, reason = REJECTED, f"it changes what is measured; commit that separately: {join_reasons(hidden)}"
+    if reuse:
+        verdict, reason = REJECTED, f"it takes its answers from the original: {join_reasons(reuse)}"
     tuned = [state.tuning for state in states if state.tuning and (knowledge.root / state.tuning).is_file()]
-    return Measurement(target, verdict, reason, before, after, effects, list(dict.fromkeys([*files, *tuned])), diff)
+    return FixResult(target, verdict, reason, before, after, effects, list(dict.fromkeys([*files, *tuned])), diff)
 
 
-def _checked(target: Target, scenario: Scenario, workspace: Workspace) -> Target:
+def _validate_target(target: Target, scenario: Scenario, workspace: Workspace) -> Target:
     if target.measure is not None:
         target = replace(target, measure=match_name("measure", target.measure, scenario.measures))
     elif target.scenario.as_posix() not in find_declared(workspace):
         remedy = "give --measure and --want, or add it to a [[comparisons]] table"
         raise BadInputError(f"is in no comparison, so it has no gap to aim at; {remedy}", file=target.scenario)
-    # A plain program is given no seed, so one run says all.
+    # A plain program is given no seed, so one run is enough.
     return (
         replace(target, seeds=[scenario.seed])
         if workspace.is_plain_program(target.engine) or not target.measure
@@ -148,18 +157,18 @@ def _copies(knowledge: Knowledge, states: Sequence[State], folder: Path) -> list
         Checkout(knowledge.root, state, folder.resolve() / name) for state, name in zip(states, names, strict=True)
     ]
     for side in sides:
-        _bring_tuning(knowledge, side)
+        _copy_tuning(knowledge, side)
     return sides
 
 
-def _judge(target: Target, sides: Sequence[Measured], checks: Sequence[Checks]) -> tuple[str, str]:
+def _judge(target: Target, sides: Sequence[MeasuredState], checks: Sequence[Checks]) -> tuple[str, str]:
     before, after = (side.sample for side in sides)
     if target.measure and target.want and before and after:
         if not before.known and not after.known:
-            raise InconclusiveError(f"{target.measure} has no value before or after; choose a measure that has")
-        return judge(target.measure, target.want, before, after)
+            raise InconclusiveError(f"{target.measure} has no value before or after; choose another measure")
+        return judge_measure(target.measure, target.want, before, after)
     old, new = (_comparison_of(target, each) for each in checks)
-    # A remake that crashes is a gap, so what cannot be measured at all has its cause elsewhere.
+    # A crash of the remake counts as a gap, so a check that cannot be measured has some other cause.
     for side, check in ((sides[0], old), (sides[1], new)):
         if not check.is_measured:
             error = BadInputError if check.verdict == Verdict.BAD_INPUT else InconclusiveError
@@ -176,30 +185,30 @@ def _with_tuning_from_root(knowledge: Knowledge, state: State) -> State:
     return replace(state, tuning=knowledge.inside(Path(str(state.tuning)))) if is_file else state
 
 
-def _bring_tuning(knowledge: Knowledge, side: Checkout) -> None:
-    """A tuning file that the user names may be one that git ignores."""
+def _copy_tuning(knowledge: Knowledge, side: Checkout) -> None:
+    """Copies in a tuning file that the user names, since git may ignore it."""
     name = side.state.tuning
     if name and side.state.revision == WORKING_TREE and (knowledge.root / name).is_file():
         side.put(name, knowledge.root / name)
 
 
 def check_engines_are_relative(root: Path) -> None:
-    """An engine that is named by its full path would be the same one in both states."""
+    """Refuses an engine with an absolute path into the project, as every copy would run the same program."""
     workspace, top = find_workspace(), project_copies.repository_of(root) or root
     for name, entry in workspace.settings.engines.items() if workspace else ():
         words = [entry.python or "", *(entry.command or entry.run or ()), *(entry.build or ())]
         inside = (word for word in words if f"{top.as_posix()}/" in word and "/.venv/" not in word)
         if word := next(inside, None):
-            problem = (
-                f"{quote(word)} points into the working tree from any copy of it; write the path from the workspace"
-            )
+            problem = f"{quote(word)} points into the working tree, even from a copy; make it relative to the workspace"
             raise BadInputError(problem, ("engines", name), root / WORKSPACE_FILE)
 
 
-def _measure(workspace: Workspace, side: Checkout, target: Target, report: ReportProgress) -> tuple[Measured, Checks]:
-    """The aim's figures, and the checks of the target scenario."""
+def _measure(
+    workspace: Workspace, side: Checkout, target: Target, report: ReportProgress
+) -> tuple[MeasuredState, Checks]:
+    """The target's figures, and the checks of the target scenario."""
     name = target.scenario.as_posix()
-    impose_yardsticks(workspace, side)
+    copy_protected_files(workspace, side)
     for file in (name, *Scenario.read(workspace.root / name).input_files):
         if workspace.lies_in(file, ["."]) and (workspace.root / file).is_file():
             side.put(file, workspace.root / file)
@@ -208,7 +217,9 @@ def _measure(workspace: Workspace, side: Checkout, target: Target, report: Repor
     ids = [f"comparison:{name}"] * is_compared + [f"regression:{name}"] * (not target.measure)
     checks = dict(measure_ids(side, ids, target.engine))
     if not target.measure:
-        return Measured(str(side), side.commit, gaps=_comparison_of(target, checks).gaps), checks
+        check = _comparison_of(target, checks)
+        summary = join_reasons(describe_gaps(check)) or "no gap"
+        return MeasuredState(str(side), side.commit, gaps=check.gaps, gap_summary=summary), checks
     values: list[float | None] = []
     options = [f"--engine={target.engine}"] if target.engine else []
     for seed in target.seeds:
@@ -225,6 +236,6 @@ def _measure(workspace: Workspace, side: Checkout, target: Target, report: Repor
         assertions = [
             Assertion(each["expression"], Verdict(each["verdict"]), each["values"]) for each in result["assertions"]
         ]
-        checks[f"regression:{name} with seed {seed}"] = of_assertions(name, assertions)
+        checks[f"regression:{name} with seed {seed}"] = check_from_assertions(name, assertions)
         report(f"measuring {side}", len(values), len(target.seeds))
-    return Measured(str(side), side.commit, result.get("build_hash"), Sample(values)), checks
+    return MeasuredState(str(side), side.commit, result.get("build_hash"), SeedValues(values)), checks

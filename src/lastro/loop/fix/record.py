@@ -1,4 +1,4 @@
-"""The record of a fix. A rejected one keeps its diff, since that may be the only trace of it."""
+"""Writes the record of a fix into `knowledge/fixes`. It has the diff, as a rejected change may be kept nowhere else."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,9 @@ from typing import Any
 
 from lastro.core.long_decimals import LongDecimal
 from lastro.core.names import counted
-from lastro.loop.fix.measuring import DIFF_LINES_MAX, Measurement
-from lastro.memory.findings import create
-from lastro.memory.identifiers import FIX, make_id, slug
+from lastro.loop.fix.measuring import DIFF_LINES_MAX, FixResult
+from lastro.memory.findings import create_note
+from lastro.memory.notes.identifiers import FIX, make_id, slug
 from lastro.memory.store import Knowledge
 
 FILES_MAX = 200
@@ -17,7 +17,7 @@ LISTED_MAX = 20
 LINE_CHARACTERS_MAX = 300
 
 
-def summarise(found: Measurement) -> dict[str, Any]:
+def summarise(found: FixResult) -> dict[str, Any]:
     target, effects = found.target, found.side_effects
     return {
         "reason": found.reason,
@@ -34,9 +34,9 @@ def summarise(found: Measurement) -> dict[str, Any]:
 
 
 def write_record(
-    knowledge: Knowledge, found: Measurement, title: str | None, topics: Sequence[str], note: str
+    knowledge: Knowledge, found: FixResult, title: str | None, topics: Sequence[str], note: str
 ) -> tuple[str, Path]:
-    """Without a topic, the scenario's folder is one."""
+    """Returns the record's id and file. Without a topic, the scenario's folder is used as one."""
     target, id_ = found.target, make_id(FIX)
     stem = target.scenario.stem
     default_title = (
@@ -52,25 +52,25 @@ def write_record(
     for side in ("before", "after"):
         matter[side] = {key: _storable(value) for key, value in matter[side].items() if value is not None}
     parts = [note.strip(), *("\n".join(part) for part in (side_effects(found), fenced_diff(found.diff)))]
-    return id_, create(knowledge, matter, "\n\n".join(filter(None, parts)))
+    return id_, create_note(knowledge, matter, "\n\n".join(filter(None, parts)))
 
 
 def _storable(value: Any) -> Any:
-    """YAML would round a long decimal to a float."""
+    """The value with long decimals as text, since YAML would round them to floats."""
     if isinstance(value, list):
         return list(map(_storable, value))
     return repr(value) if isinstance(value, LongDecimal) else value
 
 
-def side_effects(found: Measurement) -> Iterator[str]:
+def side_effects(found: FixResult) -> Iterator[str]:
     effects = found.side_effects
     compared = f" and {counted(effects.comparisons, 'comparison')}" if effects.comparisons else ""
     yield f"{counted(effects.scenarios, 'regression scenario')}{compared} ran on both states."
     for heading, lines in (
         ("Broken", [f"{name}: {why}" for name, why in effects.broken.items()]),
-        ("Broken, as was allowed", [f"{name}: {why}" for name, why in effects.allowed.items()]),
-        ("Mended", effects.mended),
-        ("Measures that moved", effects.moved),
+        ("Broken, but allowed by --allow", [f"{name}: {why}" for name, why in effects.allowed.items()]),
+        ("Fixed", effects.mended),
+        ("Measures that changed", effects.moved),
     ):
         if lines:
             yield f"\n{heading}:\n"

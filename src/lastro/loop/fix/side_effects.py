@@ -5,52 +5,56 @@ from dataclasses import dataclass, field
 
 from lastro.compare.declared import find_declared
 from lastro.compare.formatting import show
-from lastro.core.names import some
 from lastro.core.workspace import Workspace
 from lastro.lab.scenario.tunings import parse_settings
 from lastro.loop.checks.model import Check, Checks, Sort
 from lastro.loop.checks.process import Order, measure_copy
 from lastro.loop.checks.run_checks import read_scenario, regression_scenarios
-from lastro.loop.checks.worsening import outcome, worsened
-from lastro.loop.goalposts.recordings import text_of
+from lastro.loop.checks.worsening import find_worsened, join_reasons, later_result
 from lastro.loop.project_states import Checkout
-from lastro.loop.protected_files import impose_yardsticks, still_accepted
+from lastro.loop.protected_files import copy_protected_files, normalised_content, still_accepted
 
-SORTS: tuple[Sort, ...] = ("comparison", "regression")
+_SCENARIO_SORTS: tuple[Sort, ...] = ("comparison", "regression")
 
 
 @dataclass(frozen=True)
 class SideEffects:
+    """What a change does besides its target. `scenarios` and `comparisons` count those that were run."""
+
     scenarios: int = 0
     comparisons: int = 0
     broken: Mapping[str, str] = field(default_factory=dict)
     """The scenarios in which something got worse, each with the reason."""
     allowed: Mapping[str, str] = field(default_factory=dict)
     mended: Sequence[str] = ()
+    """The scenarios that failed before the change and pass after it."""
     moved: Sequence[str] = ()
     """Other measures that changed."""
 
 
-def run_suite(sides: Sequence[Checkout], tunings: Collection[str], engine: str | None) -> list[Checks]:
-    """Both states are measured as the earlier was, so a change cannot pass by loosening or removing a check."""
+def measure_both_states(sides: Sequence[Checkout], tunings: Collection[str], engine: str | None) -> list[Checks]:
+    """Measures both states with the earlier checks, so that a change cannot pass by loosening or removing one."""
     before, after = sides
-    impose_yardsticks(before.workspace, after, accept=still_accepted(before.workspace, after))
-    return run_all_but((), before.workspace, sides, tunings, engine)
+    copy_protected_files(before.workspace, after, accept=still_accepted(before.workspace, after))
+    return measure_remaining((), before.workspace, sides, tunings, engine)
 
 
 def unchanged_checks(checks: Checks, then: Workspace, now: Workspace) -> Iterator[str]:
-    """The ids of those that were measured, and whose scenario is still the same. The others need measuring anew."""
+    """The ids of the measured checks whose scenario has not changed since. The others must be run again."""
     for id_, check in checks.items():
         if check.is_measured and (scenario := read_scenario(now, check.subject)):
             names = [check.subject, *scenario.input_files]
-            if all(text_of(then.root / name) == text_of(now.root / name) for name in names):
+            if all(normalised_content(then.root / name) == normalised_content(now.root / name) for name in names):
                 yield id_
 
 
-def run_all_but(
+def measure_remaining(
     ids: Collection[str], workspace: Workspace, sides: Sequence[Checkout], tunings: Collection[str], engine: str | None
 ) -> list[Checks]:
-    """A state's tuning stands in for `tunings` only. Scenarios with others are run only if the files differ."""
+    """Runs every comparison and regression scenario that is not among `ids`, on both states.
+
+    A state's tuning replaces only `tunings`. Scenarios with another tuning are run only if the states' files differ.
+    """
     before, after = sides
     stated = {name: getattr(read_scenario(workspace, name), "tuning", "") for name in regression_scenarios(workspace)}
     used = {f"regression:{name}": tuning for name, tuning in stated.items()}
@@ -68,31 +72,37 @@ def run_all_but(
 
 def measure_ids(side: Checkout, ids: Sequence[str], engine: str | None, *, is_retuned: bool = True) -> Checks:
     tuned = {"tuning": side.state.tuning, "overrides": parse_settings(side.state.settings)} if is_retuned else {}
-    order = Order(SORTS, ids=ids, keeps_unasserted=True, choices={"engine": engine, **tuned})
+    order = Order(_SCENARIO_SORTS, ids=ids, keeps_unasserted=True, choices={"engine": engine, **tuned})
     return measure_copy(side, order) if ids else {}
 
 
-def side_effects(suite: Sequence[Checks], today: Sequence[Sequence[Checks]], allowed: Collection[str]) -> SideEffects:
-    """`suite` holds the checks before and after, and so does each pair in `today`, by the scenarios as they are now."""
+def find_side_effects(
+    suite: Sequence[Checks], current: Sequence[Sequence[Checks]], allowed: Collection[str]
+) -> SideEffects:
+    """`suite` is the pair of checks before and after the change, with the earlier scenarios.
+
+    Each pair in `today` is the same with the current scenarios.
+    """
     old, new = suite
     reasons: dict[str, list[str]] = {}
-    for before, after in (suite, *today):
-        for id_, worse in worsened(before, after).items():
+    for before, after in (suite, *current):
+        for id_, worse in find_worsened(before, after).items():
             reasons.setdefault(before[id_].subject, []).extend(worse)
-    broken = {name: some(list(dict.fromkeys(worse))) for name, worse in reasons.items()}
+    broken = {name: join_reasons(list(dict.fromkeys(worse))) for name, worse in reasons.items()}
     return SideEffects(
         sum(each.sort == "regression" for each in old.values()),
         sum(each.sort == "comparison" for each in old.values()),
         {name: why for name, why in broken.items() if name not in allowed},
         {name: why for name, why in broken.items() if name in allowed},
         sorted(
-            {each.subject for each in old.values() if each.is_wrong and not outcome(each, new).is_wrong} - {"(all)"}
+            {each.subject for each in old.values() if each.is_wrong and not later_result(each, new).is_wrong}
+            - {"(all)"}
         ),
-        list(dict.fromkeys(line for each in old.values() for line in _moved(each, outcome(each, new)))),
+        list(dict.fromkeys(line for each in old.values() for line in _changed_measures(each, later_result(each, new)))),
     )
 
 
-def _moved(old: Check, new: Check) -> Iterator[str]:
+def _changed_measures(old: Check, new: Check) -> Iterator[str]:
     for measure, value in old.particulars.measures.items():
         if (now := new.particulars.measures.get(measure, value)) != value:
             yield f"{old.subject}: {measure} from {show(value)} to {show(now)}"

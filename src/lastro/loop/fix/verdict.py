@@ -1,4 +1,4 @@
-"""Whether a gap shrank, or a measure moved the wanted way by more than chance."""
+"""Judges a fix: whether a gap shrank, or a measure moved in the wanted direction by more than chance."""
 
 import statistics
 from collections.abc import Sequence
@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from lastro.compare.formatting import show
 from lastro.core.errors import BadInputError
-from lastro.core.names import quote, some
+from lastro.core.names import quote
 from lastro.lab.confidence_intervals import margin_of_mean
 from lastro.lab.decimal_arithmetic import exact, plain
 from lastro.loop.checks.model import Check
-from lastro.loop.checks.worsening import movement
-from lastro.memory.claims import as_number
+from lastro.loop.checks.worsening import compare_checks, join_reasons
+from lastro.memory.notes.claims import as_number
 
 ACCEPTED, NO_EFFECT, REJECTED = "accepted", "no effect", "rejected"
 _DIRECTIONS = {"higher": 1, "up": 1, "more": 1, "lower": -1, "down": -1, "less": -1}
@@ -19,6 +19,8 @@ _DIRECTIONS = {"higher": 1, "up": 1, "more": 1, "lower": -1, "down": -1, "less":
 
 @dataclass(frozen=True)
 class Want:
+    """The value of `--want`: a direction (1 for higher, -1 for lower) or a number to come close to."""
+
     direction: int = 0
     value: float | None = None
 
@@ -27,21 +29,24 @@ class Want:
         if direction := _DIRECTIONS.get(text.strip().casefold()):
             return cls(direction)
         if (number := as_number(text.strip())) is None:
-            raise BadInputError(f"{quote(text)} is no aim; write higher, lower, or the wanted number", file="--want")
+            raise BadInputError(
+                f"{quote(text)} is not a valid target; write higher, lower, or the wanted number", file="--want"
+            )
         return cls(value=plain(exact(number)))
 
     def __str__(self) -> str:
         return show(self.value) if self.value is not None else "higher" if self.direction > 0 else "lower"
 
     def gain(self, before: float, after: float) -> float:
+        """By how much the change is an improvement. It is negative for a change the wrong way."""
         if self.value is None:
             return float(self.direction * (exact(after) - exact(before)))
         return float(abs(exact(before) - exact(self.value)) - abs(exact(after) - exact(self.value)))
 
 
 @dataclass(frozen=True)
-class Sample:
-    """One state's measure, seed by seed. None is a run in which it never happened."""
+class SeedValues:
+    """A measure's value for each seed, in one state. None is a run in which it had no value."""
 
     values: Sequence[float | None]
 
@@ -61,16 +66,16 @@ class Sample:
 
 def judge_gap(before: Check, after: Check) -> tuple[str, str]:
     """The verdict on one check that a change is aimed at, and its reason."""
-    moved = movement(before, after)
+    moved = compare_checks(before, after)
     if moved.worse:
-        return REJECTED, f"it makes things worse: {some(moved.worse)}"
-    return (
-        (ACCEPTED, f"the gap shrank: {some(moved.better)}") if moved.better else (NO_EFFECT, "the gap stayed as it was")
-    )
+        return REJECTED, f"worse: {join_reasons(moved.worse)}"
+    if moved.better:
+        return ACCEPTED, f"better: {join_reasons(moved.better)}"
+    return NO_EFFECT, "the gap did not change"
 
 
-def judge(measure: str, want: Want, before: Sample, after: Sample) -> tuple[str, str]:
-    """The verdict and its reason. Each seed is held against itself, in a paired t-test, so its luck cancels out."""
+def judge_measure(measure: str, want: Want, before: SeedValues, after: SeedValues) -> tuple[str, str]:
+    """The verdict and its reason. It uses a paired t-test, so the variation between seeds cancels out."""
     pairs = list(zip(before.values, after.values, strict=True))
     if lost := sum(old is not None and new is None for old, new in pairs):
         return REJECTED, f"{measure} no longer has a value, on {lost} of {len(pairs)} seeds"
@@ -83,9 +88,9 @@ def judge(measure: str, want: Want, before: Sample, after: Sample) -> tuple[str,
         return NO_EFFECT, f"{measure} stayed at {show(before.mean)}; wanted {want}"
     if abs(gain) <= margin:
         how = (
-            f"which chance explains (it takes {show(margin, 3)} on {len(gains)} seeds)"
+            f"which could be chance ({len(gains)} seeds need a change of over {show(margin, 3)})"
             if margin
-            else "which is no nearer"
+            else "which is no closer"
         )
         return NO_EFFECT, f"{moved}, {how}; wanted {want}"
     return (ACCEPTED, f"{moved}; wanted {want}") if gain > 0 else (REJECTED, f"{moved}, the wrong way; wanted {want}")

@@ -1,1 +1,1 @@
-"""Finds changes that make a check easier to pass instead of improving the remake."""
+"""Finds moved goalposts: changes that make a check easier to pass instead of improving the remake."""

@@ -1,4 +1,7 @@
-"""Finds the changes that make a check easier to pass, where the work should have made the remake better."""
+"""Compares two revisions of a workspace, and makes a failing check for each file in which a goalpost has moved.
+
+The detectors for settings, findings, rules and hooks are here. The larger ones have their own modules.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,37 +14,37 @@ from lastro.lab.provenance.engine_files import original_files
 from lastro.lab.run.result import Verdict
 from lastro.loop.checks.model import Check, command
 from lastro.loop.checks.run_checks import read_scenario, regression_scenarios
-from lastro.loop.goalposts.engines import switched
-from lastro.loop.goalposts.original_reuse import borrowed
-from lastro.loop.goalposts.recordings import changed_recordings, text_of, unfaithful_recordings
-from lastro.loop.goalposts.scenarios import loosened
-from lastro.loop.protected_files import input_files, recorded_dependencies, rule_scripts
+from lastro.loop.goalposts.engines import find_engine_changes
+from lastro.loop.goalposts.original_reuse import find_original_reuse
+from lastro.loop.goalposts.recordings import changed_recordings, unreproducible_recordings
+from lastro.loop.goalposts.scenarios import find_loosenings
+from lastro.loop.protected_files import input_files, normalised_content, recorded_dependencies, rule_scripts
 from lastro.loop.setup.clients import HOOK_FILES, LAUNCHER, has_stop_hook, is_own_launcher
-from lastro.memory import claims
-from lastro.memory.index import Index, with_index
+from lastro.memory.index import NoteIndex, with_index
+from lastro.memory.notes import claims
 from lastro.memory.rules import read_rules
 from lastro.memory.store import Knowledge
 
-Moves = Iterator[tuple[str, str]]
-"""Each a file, and what happened in it."""
+GoalpostMoves = Iterator[tuple[str, str]]
+"""Pairs of a file and a description of what has changed in it."""
 
 
 def compare_goalposts(earlier_root: Path, now: Workspace, revision: str, *, is_quick: bool = False) -> list[Check]:
-    """With `is_quick`, the original is not run to see whether new recordings are its own."""
+    """With `is_quick`, the original is not run to verify that it reproduces new recordings."""
     moves = defaultdict(list)
     if (earlier_root / WORKSPACE_FILE).is_file():
         then = read_workspace(earlier_root)
         finders = [
-            in_settings,
+            moves_in_settings,
             _in_scenarios,
             changed_recordings,
             _in_originals,
-            borrowed,
+            find_original_reuse,
             _in_notes,
             _in_rules,
             _in_hooks,
         ]
-        for find in finders + [unfaithful_recordings] * (not is_quick):
+        for find in finders + [unreproducible_recordings] * (not is_quick):
             for file, what in find(then, now):
                 moves[file].append(what)
     else:
@@ -58,7 +61,7 @@ def compare_goalposts(earlier_root: Path, now: Workspace, revision: str, *, is_q
     return checks or [Check("goalpost", f"since {revision}", Verdict.PASS, again, details=details)]
 
 
-def in_settings(then: Workspace, now: Workspace) -> Moves:
+def moves_in_settings(then: Workspace, now: Workspace) -> GoalpostMoves:
     old, new = then.settings, now.settings
     accepted = [each.model_dump(exclude={"reason"}) for each in old.accept]
     moves = []
@@ -74,11 +77,11 @@ def in_settings(then: Workspace, now: Workspace) -> Moves:
         if goal.title not in kept:
             moves.append(f"the goal {goal.title!r} is removed")
         elif kept[goal.title].priority > goal.priority:
-            moves.append(f"the goal {goal.title!r} is put off, to priority {kept[goal.title].priority}")
-    yield from ((WORKSPACE_FILE, move) for move in (*switched(then, now), *moves))
+            moves.append(f"the goal {goal.title!r} is postponed to priority {kept[goal.title].priority}")
+    yield from ((WORKSPACE_FILE, move) for move in (*find_engine_changes(then, now), *moves))
 
 
-def _in_scenarios(then: Workspace, now: Workspace) -> Moves:
+def _in_scenarios(then: Workspace, now: Workspace) -> GoalpostMoves:
     compared = find_declared(then), find_declared(now)
     asserted = regression_scenarios(then), regression_scenarios(now)
     old = {name: read_scenario(then, name) for name in (*asserted[0], *compared[0])}
@@ -87,28 +90,28 @@ def _in_scenarios(then: Workspace, now: Workspace) -> Moves:
         if scenario is None:
             continue
         # A file that has only been moved or renamed is still there.
-        twins = (other for other in new if other not in old and new[other] == scenario)
-        heir = name if name in new else next(twins, None)
-        if heir is None or (current := new[heir]) is None:
+        renamed = (other for other in new if other not in old and new[other] == scenario)
+        new_name = name if name in new else next(renamed, None)
+        if new_name is None or (current := new[new_name]) is None:
             yield name, "the scenario is removed, or can no longer be read"
             continue
         yield from (
-            (heir, move)
+            (new_name, move)
             for move in (
-                *loosened(scenario, current, is_plain=now.is_plain_program(None)),
-                *_in_goals(then, now, name, heir),
+                *find_loosenings(scenario, current, is_plain=now.is_plain_program(None)),
+                *_in_goals(then, now, name, new_name),
             )
         )
-        if name in asserted[0] and heir not in asserted[1]:
-            yield heir, "it is no longer among the regressions"
-        if name in compared[0] and (move := _in_comparison(compared[0][name], compared[1].get(heir))):
-            yield heir, move
+        if name in asserted[0] and new_name not in asserted[1]:
+            yield new_name, "it is no longer among the regressions"
+        if name in compared[0] and (move := _in_comparison(compared[0][name], compared[1].get(new_name))):
+            yield new_name, move
 
 
-def _in_goals(then: Workspace, now: Workspace, name: str, heir: str) -> Iterator[str]:
+def _in_goals(then: Workspace, now: Workspace, name: str, new_name: str) -> Iterator[str]:
     titles = {goal.title for goal in then.settings.goals if then.lies_in(name, goal.scenarios)}
     for goal in now.settings.goals:
-        if goal.title in titles and not now.lies_in(heir, goal.scenarios):
+        if goal.title in titles and not now.lies_in(new_name, goal.scenarios):
             yield f"it no longer counts for the goal {goal.title!r}"
 
 
@@ -116,13 +119,13 @@ def _in_comparison(old: Declared, new: Declared | None) -> str | None:
     if new is None:
         return "it is no longer compared"
     if (old.entry.recordings or old.entry.original) != (new.entry.recordings or new.entry.original):
-        return f"it is compared with another original, {new.entry.recordings or new.entry.original}"
+        return f"it is now compared with another original, {new.entry.recordings or new.entry.original}"
     if old.entry.original not in (None, new.entry.original):
         return f"{old.entry.original} is no longer the original that records it"
     return "its gaps no longer fail the gate" if new.is_open and not old.is_open else None
 
 
-def _in_originals(then: Workspace, now: Workspace) -> Moves:
+def _in_originals(then: Workspace, now: Workspace) -> GoalpostMoves:
     own = original_files(then)
     yield from _edited(then, now, own, "the original")
     inputs = input_files(then)
@@ -131,18 +134,22 @@ def _in_originals(then: Workspace, now: Workspace) -> Moves:
     yield from _edited(then, now, read, "a file that the original reads")
 
 
-def _edited(then: Workspace, now: Workspace, names: Iterable[str], what: str) -> Moves:
-    return ((name, f"{what} is changed") for name in names if text_of(then.root / name) != text_of(now.root / name))
+def _edited(then: Workspace, now: Workspace, names: Iterable[str], what: str) -> GoalpostMoves:
+    return (
+        (name, f"{what} is changed")
+        for name in names
+        if normalised_content(then.root / name) != normalised_content(now.root / name)
+    )
 
 
-def _in_notes(then: Workspace, now: Workspace) -> Moves:
-    def read(index: Index) -> dict[str, tuple[str, list[Mapping[str, str]]]]:
+def _in_notes(then: Workspace, now: Workspace) -> GoalpostMoves:
+    def read(index: NoteIndex) -> dict[str, tuple[str, list[Mapping[str, str]]]]:
         return {id_: (file.path, index.graph.links(id_).get("claims", [])) for id_, file in index.notes.items()}
 
     old, new = (with_index(Knowledge(each.root), read) for each in (then, now))
     for id_, (path, claimed) in old.items():
         if id_ not in new:
-            yield path, f"{id_} is deleted; what turned out wrong is superseded or refuted, and stays"
+            yield path, f"{id_} is deleted; restore it, and supersede or refute it instead"
             continue
         for claim in claimed:
             if not any(_is_as_strict(claim, other) for other in new[id_][1]):
@@ -152,10 +159,12 @@ def _in_notes(then: Workspace, now: Workspace) -> Moves:
 def _is_as_strict(old: Mapping[str, str], new: Mapping[str, str]) -> bool:
     if any(new.get(key) != value for key, value in old.items() if key != "tolerance"):
         return False
-    return claims.allowance(new["value"], new["tolerance"]) <= claims.allowance(old["value"], old["tolerance"])
+    return claims.absolute_tolerance(new["value"], new["tolerance"]) <= claims.absolute_tolerance(
+        old["value"], old["tolerance"]
+    )
 
 
-def _in_rules(then: Workspace, now: Workspace) -> Moves:
+def _in_rules(then: Workspace, now: Workspace) -> GoalpostMoves:
     old, new = (read_rules(Knowledge(each.root))[0] for each in (then, now))
     for name, rule in old.items():
         if not any(each.check == rule.check and rule.example.items() <= each.example.items() for each in new.values()):
@@ -166,9 +175,12 @@ def _in_rules(then: Workspace, now: Workspace) -> Moves:
     yield from _edited(then, now, dict.fromkeys(rule_scripts(then)), "a script that checks a rule")
 
 
-def _in_hooks(then: Workspace, now: Workspace) -> Moves:
+def _in_hooks(then: Workspace, now: Workspace) -> GoalpostMoves:
     for name in HOOK_FILES:
         if has_stop_hook(then.root / name) and not has_stop_hook(now.root / name):
             yield name, "the hook that runs the gate is removed or switched off"
-    if text_of(then.root / LAUNCHER) not in (None, text_of(now.root / LAUNCHER)) and not is_own_launcher(now.root):
+    if normalised_content(then.root / LAUNCHER) not in (
+        None,
+        normalised_content(now.root / LAUNCHER),
+    ) and not is_own_launcher(now.root):
         yield LAUNCHER, "the script that starts the hooks is changed or removed"

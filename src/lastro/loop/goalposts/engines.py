@@ -1,4 +1,4 @@
-"""How a workspace's engines have changed so that another pair is compared, or less of the same pair."""
+"""Finds changes to the engines in `lastro.toml` that compare other programs, or less of what they do."""
 
 import re
 from collections import Counter
@@ -9,15 +9,15 @@ from lastro.core.workspace import COMPARISON_KEYS, LOOSENING_LISTS, EngineEntry,
 from lastro.lab.provenance.engine_files import words_of
 
 _PRIVATE_FOLDER = re.compile(r"HOME|USERPROFILE|TMPDIR|TEMP|TMP|XDG_\w+_HOME")
-_MEANINGS = {
-    "output": "what is read of {}'s output",
-    "files": "what is read of {}'s files",
-    "input": "how {}'s input is written",
+_SETTING_NAMES = {
+    "output": "the layout of {}'s output",
+    "files": "the layout of {}'s files",
+    "input": "the format of {}'s input",
     "encoding": "the encoding of {}",
 }
 
 
-def switched(then: Workspace, now: Workspace) -> Iterator[str]:
+def find_engine_changes(then: Workspace, now: Workspace) -> Iterator[str]:
     if then.remake not in (None, now.remake):
         yield f"the remake is no longer {then.remake}"
     elif now.remake in now.originals and then.remake not in then.originals:
@@ -31,11 +31,11 @@ def switched(then: Workspace, now: Workspace) -> Iterator[str]:
             moves += _compares_less(name, old, new)
         elif old and name == now.remake:
             yield f"{name} is no longer a plain program, so its bytes and files are not compared"
-    yield from (*moves, *concealed(then, now))
+    yield from (*moves, *find_hidden_output(then, now))
 
 
-def concealed(then: Workspace, now: Workspace) -> Iterator[str]:
-    """Changes to how the remake is started that keep some of what it does from being seen."""
+def find_hidden_output(then: Workspace, now: Workspace) -> Iterator[str]:
+    """Changes to how the remake is started that could hide some of what it does."""
     name = now.remake or ""
     old, new = then.plain_program(name), now.plain_program(name)
     if not (old and new and old.run and new.run):
@@ -44,23 +44,23 @@ def concealed(then: Workspace, now: Workspace) -> Iterator[str]:
         yield f"the `exclude` of {name} now has {some(list(map(repr, added)))}"
     for variable, value in new.env.items():
         if _PRIVATE_FOLDER.fullmatch(variable) and value != old.env.get(variable):
-            yield f"{name} now sets {variable}, so what it writes there may go unseen"
+            yield f"{name} now sets {variable}, so what it writes there may not be compared"
     if operators := _shell_operators(new.run) - _shell_operators(old.run):
         listed = some([f"`{each}`" for each in operators])
         yield f"the command of {name} now has {listed}, which can hide output or a failure"
 
 
 def _shell_operators(command: Sequence[str]) -> Counter[str]:
-    """All but those that give input, or that stop at the first failure."""
+    """Counts the shell operators, except `<` and `&&`, which can hide nothing."""
     return Counter(word for word in words_of(command) if re.fullmatch(r"[|;>&]+", word) and word != "&&")
 
 
 def _is_same_original(old: EngineEntry, new: EngineEntry | None) -> bool:
-    """More `sources` only guard more of it."""
-    apart = {"sources", *COMPARISON_KEYS}
+    """Adding to `sources` is allowed, since that only protects more of the original's files."""
+    ignored = {"sources", *COMPARISON_KEYS}
     return (
         new is not None
-        and old.model_dump(exclude=apart) == new.model_dump(exclude=apart)
+        and old.model_dump(exclude=ignored) == new.model_dump(exclude=ignored)
         and {*old.sources} <= {*new.sources}
     )
 
@@ -69,6 +69,6 @@ def _compares_less(name: str, old: EngineEntry, new: EngineEntry) -> Iterator[st
     for key in (*LOOSENING_LISTS, "uses"):
         if added := [each for each in getattr(new, key) if each not in getattr(old, key)]:
             yield f"the `{key}` of {name} now has {some(list(map(repr, added)))}"
-    for key, meaning in _MEANINGS.items():
+    for key, meaning in _SETTING_NAMES.items():
         if getattr(old, key) != getattr(new, key):
             yield f"{meaning.format(name)} is changed"

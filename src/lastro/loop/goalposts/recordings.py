@@ -22,27 +22,29 @@ from lastro.lab.registry import load_engine
 from lastro.lab.run.experiment import Options
 from lastro.lab.run.runner import report_nothing
 from lastro.lab.trace.file import TRACE_FILE
-from lastro.loop.protected_files import recorded_dependencies, recorded_files
+from lastro.loop.protected_files import normalised_content, recorded_dependencies, recorded_files
 
 
 def changed_recordings(then: Workspace, now: Workspace) -> Iterator[tuple[str, str]]:
-    """Each a file, and what happened to it."""
+    """Pairs of a recording's file and a description of how it has changed."""
     traces = [name for name in recorded_files(then) if Path(name).name == TRACE_FILE]
     added = [name for name in recorded_files(now) if Path(name).name == TRACE_FILE and name not in traces]
     for name in traces:
-        heirs = [name] if (now.root / name).is_file() else added
-        if not any(_is_same_recording(then.root / name, now.root / heir) for heir in heirs):
-            yield name, _why_it_differs(then, now, name) if heirs == [name] else "the recording is removed"
+        candidates = [name] if (now.root / name).is_file() else added
+        if not any(_is_same_recording(then.root / name, now.root / candidate) for candidate in candidates):
+            yield name, _why_it_differs(then, now, name) if candidates == [name] else "the recording is removed"
     recorded = {each.recording for each in find_declared(then).values() if (then.root / str(each.recording)).is_dir()}
     for name in (name for name in added if now.lies_in(name, filter(None, recorded))):
         yield name, "a recording is added to a scenario that had one"
 
 
-def unfaithful_recordings(then: Workspace, now: Workspace) -> Iterator[tuple[str, str]]:
-    """The new and changed recordings of a plain program that it does not repeat, where it can be run here."""
+def unreproducible_recordings(then: Workspace, now: Workspace) -> Iterator[tuple[str, str]]:
+    """New and changed recordings that the original does not reproduce, if it is a plain program that runs here."""
     for each in find_declared(now).values():
         name, original = f"{each.recording}/{TRACE_FILE}", each.entry.original
-        is_new = (now.root / name).is_file() and text_of(then.root / name) != text_of(now.root / name)
+        is_new = (now.root / name).is_file() and normalised_content(then.root / name) != normalised_content(
+            now.root / name
+        )
         if not (is_new and original and now.plain_program(original)):
             continue
         with suppress(LastroError), chdir(now.root):
@@ -54,14 +56,9 @@ def unfaithful_recordings(then: Workspace, now: Workspace) -> Iterator[tuple[str
                 yield name, f"the recording is not what {original} does here: they differ in {some(gaps)}"
 
 
-def text_of(path: Path) -> bytes | None:
-    """The same for either kind of line end. None if there is no such file."""
-    return path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else None
-
-
 def _why_it_differs(then: Workspace, now: Workspace, name: str) -> str:
     files = dict.fromkeys([*original_files(then), *recorded_dependencies(then)])
-    changes = [each for each in files if text_of(then.root / each) != text_of(now.root / each)]
+    changes = [each for each in files if normalised_content(then.root / each) != normalised_content(now.root / each)]
     with suppress(LastroError):
         old, new = (Recorded.open(each.root / name) for each in (then, now))
         if old.header.engine != new.header.engine:
@@ -73,12 +70,12 @@ def _why_it_differs(then: Workspace, now: Workspace, name: str) -> str:
             return f"the original has changed ({some(changes)}), and is recorded again"
         if old.header.scenario_hash != new.header.scenario_hash:
             return "the scenario has changed, and the original is recorded again"
-    return "the recording has another outcome, although the original has not changed: it was edited, or varies"
+    return "the recording differs, although the original has not changed: it was edited, or the original varies"
 
 
 def _is_same_recording(old: Path, new: Path) -> bool:
-    """Running the original again to the same end moves nothing, though it takes other times or more is recorded."""
-    if text_of(old) == text_of(new):
+    """Whether both have the same outcome. Timings may differ, and the new one may record more."""
+    if normalised_content(old) == normalised_content(new):
         return True
     with suppress(LastroError, ValueError, KeyError):
         recordings = Recorded.open(old), Recorded.open(new)

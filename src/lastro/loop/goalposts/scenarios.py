@@ -1,4 +1,4 @@
-"""How one version of a scenario asks less than another."""
+"""Finds the edits that make a scenario less strict, such as a wider tolerance or a removed assertion."""
 
 import ast
 import math
@@ -11,14 +11,14 @@ from lastro.core.names import find_name
 from lastro.lab.expressions.syntax import read_dotted_name
 from lastro.lab.scenario.model import Scenario, Tolerance
 
-_DECISIVE = ("seed", "tuning", "overrides", "setup", "commands", "steps", "window", "stop_when")
+_FIXED_FIELDS = ("seed", "tuning", "overrides", "setup", "commands", "steps", "window", "stop_when")
 _STRICTER = {ast.Lt: -1, ast.LtE: -1, ast.Gt: 1, ast.GtE: 1}
-"""The way in which a bound may move."""
+"""For each comparison operator, the direction that makes its bound tighter."""
 
 
-def loosened(old: Scenario, new: Scenario, *, is_plain: bool) -> Iterator[str]:
+def find_loosenings(old: Scenario, new: Scenario, *, is_plain: bool) -> Iterator[str]:
     """`is_plain` says that the remake is a plain program, which has no timelines and one tuning."""
-    for name in _DECISIVE:
+    for name in _FIXED_FIELDS:
         if getattr(old, name) != getattr(new, name) and not (is_plain and name == "tuning"):
             yield f"its {Scenario.model_fields[name].alias or name} is changed"
     for assertion in old.assertions:
@@ -29,12 +29,12 @@ def loosened(old: Scenario, new: Scenario, *, is_plain: bool) -> Iterator[str]:
             yield f"the measure {name} is {'changed' if name in new.measures else 'removed'}"
     if dropped := {kind.casefold() for kind in old.record} - {kind.casefold() for kind in new.record}:
         yield f"{', '.join(sorted(dropped))} is no longer recorded"
-    yield from _shadows(old, new)
-    yield from _tolerances(old, new)
-    yield from () if is_plain else _spreading_tolerances(old, new)
+    yield from _shadowed_names(old, new)
+    yield from _loosened_tolerances(old, new)
+    yield from () if is_plain else _new_measure_tolerances(old, new)
 
 
-def _shadows(old: Scenario, new: Scenario) -> Iterator[str]:
+def _shadowed_names(old: Scenario, new: Scenario) -> Iterator[str]:
     """A measure hides a gauge of its name from the expressions below it, and so changes what they say."""
     for owner, text in [*old.measures.items(), *((None, each) for each in (*old.assertions, old.stop_when or ""))]:
         visible = [_measures_above(scenario, owner) for scenario in (old, new)]
@@ -54,32 +54,32 @@ def _names_in(expression: str) -> set[str]:
     return set()
 
 
-def _spreading_tolerances(old: Scenario, new: Scenario) -> Iterator[str]:
+def _new_measure_tolerances(old: Scenario, new: Scenario) -> Iterator[str]:
     """A measure's tolerance also widens the timelines, and covers the events that the measure counts."""
-    earlier = [(each, old.measures[name]) for name, each in _of_measures(old) if not each.is_any]
+    earlier = [(each, old.measures[name]) for name, each in _measure_tolerances(old) if not each.is_any]
     share = max((each.amount for each, _ in earlier if each.is_percentage), default=0)
-    delay_s = max((each.amount for each, text in earlier if not each.is_percentage and _is_moment(text)), default=0)
+    delay_s = max((each.amount for each, text in earlier if not each.is_percentage and _is_time(text)), default=0)
     measured = {kind for text in old.measures.values() for kind in _kinds_in(text)}
     unmeasured = {kind.casefold() for kind in old.record} | {
         kind for text in old.assertions for kind in _kinds_in(text)
     }
-    for name, now in _of_measures(new):
+    for name, now in _measure_tolerances(new):
         if name in old.measures or now.is_any or not now.amount:
             continue
         opening, text = f"the tolerance of the new measure {name}, {now.as_written()},", new.measures[name]
-        if now.amount > (share if now.is_percentage else delay_s if _is_moment(text) else math.inf):
-            yield f"{opening} widens the timelines too"
+        if now.amount > (share if now.is_percentage else delay_s if _is_time(text) else math.inf):
+            yield f"{opening} also widens the timelines' tolerance"
         elif kinds := sorted(_kinds_in(text) & (unmeasured - measured)):
-            yield f"{opening} excuses {', '.join(kinds)} on one side only"
+            yield f"{opening} excuses {', '.join(kinds)} happening on one side only"
 
 
-def _of_measures(scenario: Scenario) -> list[tuple[str, Tolerance]]:
+def _measure_tolerances(scenario: Scenario) -> list[tuple[str, Tolerance]]:
     names = ((find_name(written, scenario.measures), each) for written, each in scenario.tolerance.items())
     return [(name, each) for name, each in names if name]
 
 
-def _is_moment(expression: str) -> bool:
-    """Whether it may be a time of the run. The engine is not asked, so a field of an event is taken for one too."""
+def _is_time(expression: str) -> bool:
+    """Whether the value may be a time. The engine is not asked, so any field of an event is assumed to be one."""
     return bool(re.fullmatch(r"(?is)[\s(]*(t|(first|last)\s*\(.*|(min|max)\s*\(.*\.t['\"].*)[\s)]*", expression))
 
 
@@ -87,7 +87,7 @@ def _kinds_in(expression: str) -> set[str]:
     return {kind.casefold() for kind in re.findall(r"\(\s*['\"](\w+)", expression)}
 
 
-def _tolerances(old: Scenario, new: Scenario) -> Iterator[str]:
+def _loosened_tolerances(old: Scenario, new: Scenario) -> Iterator[str]:
     for name, now in new.tolerance.items():
         then = old.tolerance.get(name)
         is_fresh = find_name(name, new.measures) and not find_name(name, old.measures)
@@ -107,14 +107,14 @@ def _is_looser(now: Tolerance, then: Tolerance | None) -> bool:
 
 
 def _tree(expression: str) -> str:
-    """The same for every spacing and quoting."""
+    """The expression's syntax tree as text, which is the same for every spacing and quoting."""
     with suppress(SyntaxError, ValueError, RecursionError):
         return ast.dump(ast.parse(expression.strip(), mode="eval").body)
     return expression
 
 
 def _implies(new: str, old: str) -> bool:
-    """Whether it is the same assertion, or that with a tighter bound."""
+    """Whether `new` is the same assertion as `old`, or the same with a tighter bound."""
     if _tree(new) == _tree(old):
         return True
     with suppress(SyntaxError, ValueError, TypeError, RecursionError):

@@ -1,1 +1,1 @@
-"""The hooks that an agent's client runs when a session starts and when the agent stops."""
+"""The hooks that a coding agent's client runs when a session starts and when the agent wants to stop."""

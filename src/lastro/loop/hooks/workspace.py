@@ -1,4 +1,4 @@
-"""Which workspace a hook is about. A hook runs in the agent's current folder, which may be anywhere."""
+"""Finds the workspace that a hook is about. A hook runs in the agent's current folder, which may be anywhere."""
 
 import hashlib
 import os
@@ -46,8 +46,8 @@ def _in_worktree(root: Path, here: Path) -> Path | None:
     """The same workspace, if `here` is in another worktree of its repository."""
     if here.resolve() == root.resolve():
         return None
-    question = "rev-parse", "--path-format=absolute", "--git-common-dir", "--show-toplevel", "--show-prefix"
-    ours, theirs = ((project_copies.git(folder, *question) or "").split("\n") for folder in (root, here))
+    arguments = "rev-parse", "--path-format=absolute", "--git-common-dir", "--show-toplevel", "--show-prefix"
+    ours, theirs = ((project_copies.git(folder, *arguments) or "").split("\n") for folder in (root, here))
     if len(ours) < 3 or len(theirs) < 3 or ours[0] != theirs[0] or ours[1] == theirs[1]:
         return None
     counterpart = Path(theirs[1], ours[2])

@@ -1,1 +1,1 @@
-"""`lastro loop`: the user's agent works on the top item in a worktree, and Lastro measures what came of it."""
+"""`lastro loop`: runs the user's coding agent on the top work item in a git worktree, and judges its change."""

@@ -1,4 +1,4 @@
-"""Runs the laps. Each starts from the last accepted one, so their branches lie on top of each other."""
+"""Runs the laps. Each starts from the last accepted one, so their branches are stacked."""
 
 import tempfile
 from collections import Counter
@@ -14,26 +14,27 @@ from lastro.core.processes.child import describe_exit
 from lastro.core.workspace import Workspace, read_workspace
 from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.engine import ReportProgress
+from lastro.lab.provenance.engine_files import commands_of, named_in
 from lastro.loop.checks.model import Check, Checks
 from lastro.loop.checks.process import Order, measure_copy
 from lastro.loop.checks.run_checks import SORTS
-from lastro.loop.checks.worsening import outcome
+from lastro.loop.checks.worsening import later_result
 from lastro.loop.fix.measuring import DIFF_LINES_MAX, check_engines_are_relative
 from lastro.loop.fix.record import FILES_MAX, fenced_diff
 from lastro.loop.fix.verdict import ACCEPTED, NO_EFFECT, REJECTED
 from lastro.loop.goalposts.comparison import compare_goalposts
 from lastro.loop.laps.agent import Agent
-from lastro.loop.laps.measuring import check_copies_can_run, leans_on_the_original
-from lastro.loop.laps.verdict import judge
-from lastro.loop.laps.worktree import commit_all, must, worktree
-from lastro.loop.project_states import Checkout, State, changed_files, difference
-from lastro.loop.protected_files import impose_yardsticks, still_accepted
-from lastro.loop.ranking import Item, brief, rank
+from lastro.loop.laps.verdict import depends_on_original, judge_lap
+from lastro.loop.laps.worktree import Worktree
+from lastro.loop.project_states import Checkout, State, changed_files, check_copies_have_the_remake, difference
+from lastro.loop.protected_files import copy_protected_files, still_accepted
+from lastro.loop.ranking import WorkItem, brief, rank
 from lastro.loop.setup.instructions import rule_lines
-from lastro.memory import front_matter, project_copies
-from lastro.memory.findings import create
-from lastro.memory.identifiers import FIX, QUESTION, make_id, slug
+from lastro.memory import project_copies
+from lastro.memory.findings import create_note
 from lastro.memory.index import with_index
+from lastro.memory.notes import front_matter
+from lastro.memory.notes.identifiers import FIX, QUESTION, make_id, slug
 from lastro.memory.store import Knowledge, read_text
 
 TASK_TOKENS = 4_000
@@ -41,8 +42,10 @@ TASK_TOKENS = 4_000
 
 @dataclass
 class Lap:
+    """One attempt by the agent at one work item, and its result."""
+
     id: str
-    item: Item
+    item: WorkItem
     base: str
     verdict: str = NO_EFFECT
     reason: str = "the agent changed nothing"
@@ -63,11 +66,13 @@ class Lap:
     def lines(self) -> list[str]:
         notes = f"adds {', '.join(self.notes)}" if self.notes else "adds no finding and no question"
         kept = f"on the branch {self.branch}, which {notes}" if self.branch else f"the agent's output is in {self.log}"
-        record = f"recorded {'there ' * (self.verdict == ACCEPTED)}as {self.record}"
+        record = f"recorded {'on that branch ' * (self.verdict == ACCEPTED)}as {self.record}"
         return [f"{self.verdict.upper()} {self.item.title}", *(f"  {each}" for each in (self.reason, kept, record))]
 
 
 class Loop:
+    """Runs laps one after another, and remembers which items have been tried."""
+
     def __init__(self, workspace: Workspace, agent: Agent) -> None:
         self._root, self._agent = workspace.root, agent
         repository = project_copies.repository_of(workspace.root)
@@ -75,14 +80,14 @@ class Loop:
             repository and project_copies.git(workspace.root, "cat-file", "-e", f"HEAD:./{WORKSPACE_FILE}") is not None
         ):
             raise BadInputError(
-                "a lap starts from the last commit, and this is in none; commit it", file=workspace.file
+                "is not committed, and a lap starts from the last commit; commit it", file=workspace.file
             )
         check_engines_are_relative(workspace.root)
-        check_copies_can_run(workspace)
+        _check_copies_can_run(workspace)
         self._repository, self._base = repository, project_copies.find_commit(repository, "HEAD")
         self._tries = Counter[str]()
         self._set_aside: set[str] = set()
-        """The items on which another lap would only end as the last one did."""
+        """The items to skip, because the agent changed nothing or asked a question, and would do so again."""
 
     def warnings(self) -> Iterator[str]:
         if project_copies.git(self._root, "status", "--porcelain", "--", ".", ":!knowledge/fixes"):
@@ -94,9 +99,8 @@ class Loop:
     @property
     def why_it_ended(self) -> str:
         if self._set_aside:
-            return (
-                f"The agent changed nothing, or asked a question, on all that is left: {some(sorted(self._set_aside))}."
-            )
+            items = some(sorted(self._set_aside))
+            return f"The agent changed nothing, or asked a question, on every remaining item: {items}."
         return "Nothing that Lastro can measure needs work."
 
     def run_lap(self, report: ReportProgress) -> Lap | None:
@@ -105,7 +109,7 @@ class Loop:
             return self._lap(Path(scratch).resolve(), report)
 
     def _lap(self, scratch: Path, report: ReportProgress) -> Lap | None:
-        # Measuring builds and runs things, so the copy that is kept for reference is another.
+        # Measuring builds and runs things, so a second copy is kept untouched for reference.
         pristine, measured = (Checkout(self._root, State(self._base), scratch / name) for name in ("kept", "before"))
         report("measuring before", 0, 0)
         before = measure_copy(measured, Order(SORTS))
@@ -113,93 +117,113 @@ class Loop:
         items = [item for item in ranked if item.check and item.id not in self._set_aside]
         if not items:
             return None
-        # What has been tried in vain goes to the back.
+        # Items with fewer failed attempts come first.
         lap = Lap(make_id(FIX), min(items, key=lambda item: self._tries[item.id]), self._base)
         self._write_task(lap.item, scratch)
-        folder = scratch / "worktree" / self._repository.name
-        with worktree(self._repository, self._base, folder) as git_folder:
-            root = folder / pristine.root.relative_to(pristine.folder)
-            report(f"the agent has its task: {lap.item.title}", 0, 1)
-            status = self._run_agent(lap, folder, root, scratch / "task.md")
-            report("the agent has ended", 1, 1)
-            commit = commit_all(git_folder, folder, self._base, lap.item.title)
+        with Worktree(self._root, scratch / "worktree" / self._repository.name, self._base) as worktree:
+            report(f"the agent is working on: {lap.item.title}", 0, 1)
+            status = self._run_agent(lap, worktree, scratch / "task.md")
+            report("the agent has finished", 1, 1)
+            commit = worktree.commit_all(lap.item.title)
             changed = Checkout(self._root, State(commit), scratch / "after") if commit else None
             if changed:
-                _note_changes(lap, pristine, changed)
+                _record_changes(lap, pristine, changed)
             if status != 0:
                 lap.verdict, lap.reason = REJECTED, self._failure(status)
             elif changed:
                 report("measuring after", 0, 0)
-                _weigh(lap, pristine, (measured, changed), before)
-            self._keep(lap, commit, root, git_folder, folder)
+                _measure_and_judge(lap, pristine, (measured, changed), before)
+            self._save(lap, commit, worktree)
         return lap
 
     def _failure(self, status: int | None) -> str:
         if status is None:
-            return f"the agent had not ended after {self._agent.timeout_s:g} s"
+            return f"the agent timed out after {self._agent.timeout_s:g} s"
         return f"the agent ended with {describe_exit(status)}"
 
-    def _write_task(self, item: Item, scratch: Path) -> None:
-        """With the rejections that are in the user's tree and in no commit yet, such as this loop's own."""
-        informed = Checkout(self._root, State(self._base), scratch / "informed")
+    def _write_task(self, item: WorkItem, scratch: Path) -> None:
+        """The task includes rejected fixes that are not committed yet, such as those of earlier laps."""
+        with_records = Checkout(self._root, State(self._base), scratch / "with_records")
         for record in (self._root / "knowledge" / "fixes").glob("*.md"):
-            informed.put(Knowledge(self._root).relative(record), record)
-        knowledge, answer = Knowledge(informed.root), brief(read_workspace(informed.root), [], [item], TASK_TOKENS)
+            with_records.put(Knowledge(self._root).relative(record), record)
+        knowledge, answer = (
+            Knowledge(with_records.root),
+            brief(read_workspace(with_records.root), [], [item], TASK_TOKENS),
+        )
         ids = [fix["id"] for fix in answer["items"][0]["rejected_fixes"]]
         tried = with_index(knowledge, lambda index: {id_: index.notes[id_].path for id_ in ids})
-        records = {id_: front_matter.split(read_text(informed.root / path))[1] for id_, path in tried.items()}
+        records = {id_: front_matter.split(read_text(with_records.root / path))[1] for id_, path in tried.items()}
         self._agent.write_task(scratch / "task.md", answer, records, rule_lines(knowledge))
 
-    def _run_agent(self, lap: Lap, folder: Path, root: Path, task: Path) -> int | None:
+    def _run_agent(self, lap: Lap, worktree: Worktree, task: Path) -> int | None:
         log = Knowledge(self._root).cache() / "laps" / f"{lap.id}.log"
         log.parent.mkdir(exist_ok=True)
         lap.log = Knowledge(self._root).relative(log)
-        return self._agent.run(root, project_copies.environment_in(folder, self._repository, root), task, log)
+        return self._agent.run(worktree.root, worktree.environment(), task, log)
 
-    def _keep(self, lap: Lap, commit: str | None, root: Path, git_folder: Path, folder: Path) -> None:
-        """An accepted change takes its record along. Any other's record goes where the next agent will find it."""
-        knowledge = Knowledge(root if lap.verdict == ACCEPTED else self._root)
-        lap.record = knowledge.relative(create(knowledge, _matter(lap), "\n".join(fenced_diff(lap.diff))))
+    def _save(self, lap: Lap, commit: str | None, worktree: Worktree) -> None:
+        """An accepted lap's record goes into its commit, and any other into the user's tree, for the next agent."""
+        knowledge = Knowledge(worktree.root if lap.verdict == ACCEPTED else self._root)
+        lap.record = knowledge.relative(create_note(knowledge, _front_matter(lap), "\n".join(fenced_diff(lap.diff))))
         if lap.verdict == ACCEPTED:
-            commit = commit_all(git_folder, folder, self._base, f"{lap.item.title}\n\n{lap.id}: {lap.reason}")
+            commit = worktree.commit_all(f"{lap.item.title}\n\n{lap.id}: {lap.reason}")
             self._base = commit or self._base
         else:
             self._tries[lap.item.id] += 1
         if not commit or (lap.verdict == NO_EFFECT and any(id_[0] == QUESTION for id_ in lap.notes)):
             self._set_aside.add(lap.item.id)
-        # A lap that stopped at an open question, or only learnt something, has that to show.
+        # A lap that only added a finding or a question gets a branch too, so that it can be merged.
         if commit and (lap.verdict == ACCEPTED or (lap.verdict == NO_EFFECT and lap.notes)):
             lap.branch = f"lastro/{slug(Path(lap.item.id.partition(':')[2]).stem).rstrip('+#')}-{lap.id}".lower()
-            must(self._repository, "branch", lap.branch, commit)
+            project_copies.git_or_raise(self._repository, "branch", lap.branch, commit)
         elif commit:
-            must(self._repository, "update-ref", f"refs/lastro/{lap.id}", commit)
+            project_copies.git_or_raise(self._repository, "update-ref", f"refs/lastro/{lap.id}", commit)
 
 
-def _note_changes(lap: Lap, pristine: Checkout, changed: Checkout) -> None:
+def _check_copies_can_run(workspace: Workspace) -> None:
+    """Refuses a workspace whose programs are missing from a copy, where the agent would chase a false failure."""
+    check_copies_have_the_remake(workspace)
+    recorded = workspace.originals - {each.original for each in workspace.settings.comparisons if not each.recordings}
+    for name, entry in workspace.settings.engines.items():
+        programs = (
+            []
+            if entry.build or name in (*recorded, workspace.remake)
+            else named_in(workspace, commands_of(entry)[0])[:1]
+        )
+        if programs and project_copies.git(workspace.root, "check-ignore", "--quiet", "--", *programs) is not None:
+            remedy = "give the engine a `build` that makes it, or name a program on PATH"
+            problem = f"git ignores {programs[0]}, so a lap's copy would lack it; {remedy}"
+            raise BadInputError(problem, ("engines", name), workspace.file)
+
+
+def _record_changes(lap: Lap, pristine: Checkout, changed: Checkout) -> None:
     lap.files = changed_files(pristine, changed)
     lap.diff = list(islice(difference(pristine, changed, lap.files), DIFF_LINES_MAX + 1))
     old, new = (with_index(Knowledge(side.root), lambda index: set(index.notes)) for side in (pristine, changed))
     lap.notes = sorted(id_ for id_ in new - old if id_[0] != FIX)
 
 
-def _weigh(lap: Lap, pristine: Checkout, sides: tuple[Checkout, Checkout], before: Checks) -> None:
+def _measure_and_judge(lap: Lap, pristine: Checkout, sides: tuple[Checkout, Checkout], before: Checks) -> None:
     assert lap.item.check
     changed = sides[1]
     try:
         goalposts = compare_goalposts(pristine.root, read_workspace(changed.root), lap.base)
         workspace = read_workspace(pristine.root)
-        impose_yardsticks(workspace, changed, accept=still_accepted(workspace, changed))
+        copy_protected_files(workspace, changed, accept=still_accepted(workspace, changed))
         after = measure_copy(changed, Order(SORTS))
-        lap.after = outcome(lap.item.check, after)
-        lap.verdict, lap.reason = judge(lap.item.check, before, after, goalposts)
-        if lap.verdict == ACCEPTED and leans_on_the_original(workspace, sides, lap.item.check, lap.after):
-            lap.verdict, lap.reason = REJECTED, "its gain is gone without the original's program or its recording"
+        lap.after = later_result(lap.item.check, after)
+        lap.verdict, lap.reason = judge_lap(lap.item.check, before, after, goalposts)
+        if lap.verdict == ACCEPTED and depends_on_original(workspace, sides, lap.item.check, lap.after):
+            lap.verdict, lap.reason = (
+                REJECTED,
+                "the improvement disappears without the original's program or its recording",
+            )
     except LastroError as error:
         problem = str(error).replace(f"{changed.root}/", "")
         lap.verdict, lap.reason = REJECTED, f"its change cannot be measured: {problem}"
 
 
-def _matter(lap: Lap) -> dict[str, Any]:
+def _front_matter(lap: Lap) -> dict[str, Any]:
     assert lap.item.check
     return {
         "id": lap.id,

@@ -1,1 +1,1 @@
-"""One self-contained page for the person who reviews."""
+"""`lastro report`: one self-contained HTML page that shows a reviewer the state of the remake."""

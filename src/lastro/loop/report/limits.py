@@ -1,4 +1,4 @@
-"""How much the page shows. Every list is cut, and says how much of it is left out."""
+"""Limits on how much the report shows. Every list is truncated, and says how much is left out."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,9 +18,9 @@ CHAINS_MAX = 30
 QUESTIONS_MAX = 100
 FIXES_MAX = 50
 LISTED_MAX = 100
-"""Of rules, pipelines, commands and broken files."""
+"""For rules, pipelines, commands and broken files."""
 LINES_MAX = 12
-"""Of each list or table inside an entry."""
+"""For each list or table inside an entry."""
 PLOTS_MAX = 60
 PLOTS_BYTES_MAX = 4 * 2**20
 
@@ -29,7 +29,9 @@ Shown = TypeVar("Shown")
 
 
 @dataclass(frozen=True)
-class Some(Generic[Shown]):
+class TruncatedList(Generic[Shown]):
+    """The items of a list that are shown, and the length of the whole list."""
+
     shown: Sequence[Shown]
     total: int
 
@@ -44,23 +46,26 @@ class Some(Generic[Shown]):
         return self.total > 0
 
 
-def first(everything: Sequence[Shown], most: int) -> Some[Shown]:
-    return Some(everything[:most], len(everything))
+def truncate(everything: Sequence[Shown], most: int) -> TruncatedList[Shown]:
+    return TruncatedList(everything[:most], len(everything))
 
 
-def describe_first(everything: Sequence[Source], most: int, describe: Callable[[Source], Shown]) -> Some[Shown]:
-    return Some([describe(each) for each in everything[:most]], len(everything))
+def describe_truncated(
+    everything: Sequence[Source], most: int, describe: Callable[[Source], Shown]
+) -> TruncatedList[Shown]:
+    return TruncatedList([describe(each) for each in everything[:most]], len(everything))
 
 
 @dataclass
-class Gallery:
-    """Draws timelines until their number or their size is spent."""
+class PlotBudget:
+    """Draws plots of timelines until their number or their total size reaches the limit."""
 
     drawn: int = 0
     left_out: int = 0
     size_bytes: int = 0
 
     def picture(self, timeline: TimelineGap) -> Markup | None:
+        """The plot as a data URL, or None past the limit."""
         if self.drawn < PLOTS_MAX and self.size_bytes < PLOTS_BYTES_MAX:
             address = picture(timeline)
             self.size_bytes += len(address)

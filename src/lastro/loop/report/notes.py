@@ -14,11 +14,11 @@ from lastro.core.errors import BadInputError
 from lastro.lab.run.result import Verdict
 from lastro.loop.checks.model import Check
 from lastro.loop.report import limits
-from lastro.loop.report.limits import Some, describe_first, first
-from lastro.memory import claims, front_matter
-from lastro.memory.graph import Graph
-from lastro.memory.identifiers import FINDING, FIX
-from lastro.memory.index import Index
+from lastro.loop.report.limits import TruncatedList, describe_truncated, truncate
+from lastro.memory.index import NoteIndex
+from lastro.memory.notes import claims, front_matter
+from lastro.memory.notes.graph import FindingGraph
+from lastro.memory.notes.identifiers import FINDING, FIX
 from lastro.memory.store import Problem, read_text
 
 Entry = dict[str, Any]
@@ -28,14 +28,16 @@ _DATE = re.compile(r"""^date: *['"]?(\d{4}-\d\d-\d\d)""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Notes:
-    findings: Some[Entry]
+class NoteSections:
+    """The data for the report's sections on findings, questions and fixes."""
+
+    findings: TruncatedList[Entry]
     statuses: dict[str, int]
-    chains: Some[Some[Entry]]
-    questions: Some[Entry]
-    fixes: Some[Entry]
+    chains: TruncatedList[TruncatedList[Entry]]
+    questions: TruncatedList[Entry]
+    fixes: TruncatedList[Entry]
     verdicts: dict[str, int]
-    """Of the fixes."""
+    """The number of fixes with each verdict."""
     topics: list[str]
     problems: list[Problem]
 
@@ -44,20 +46,20 @@ class Notes:
         return {each["id"] for listed in (self.findings, self.questions, self.fixes) for each in listed}
 
 
-def read_notes(index: Index, checks: Sequence[Check], questions: Sequence[str]) -> Notes:
-    """`questions` are the open ones' ids, the most urgent first."""
+def read_notes(index: NoteIndex, checks: Sequence[Check], questions: Sequence[str]) -> NoteSections:
+    """`questions` are the ids of the open questions, the most urgent first."""
     reader, graph = _Reader(index, checks), index.graph
-    findings, fixes = (reader.newest_first(sort) for sort in (FINDING, FIX))
+    findings, fixes = (reader.newest_first(prefix) for prefix in (FINDING, FIX))
     chains = list(_chains(graph, findings))
     statuses = {id_: reader.status(id_) for id_ in findings}
     findings.sort(key=lambda id_: (id_ in graph.dead, statuses[id_] == "current"))
     verdicts = Counter(index.notes[id_].status for id_ in fixes)
-    return Notes(
-        describe_first(findings, limits.FINDINGS_MAX, reader.finding),
+    return NoteSections(
+        describe_truncated(findings, limits.FINDINGS_MAX, reader.finding),
         tally_statuses(statuses.values()),
-        describe_first(chains, limits.CHAINS_MAX, reader.chain),
-        describe_first([id_ for id_ in questions if id_ in index.notes], limits.QUESTIONS_MAX, reader.note),
-        describe_first(fixes, limits.FIXES_MAX, reader.fix),
+        describe_truncated(chains, limits.CHAINS_MAX, reader.chain),
+        describe_truncated([id_ for id_ in questions if id_ in index.notes], limits.QUESTIONS_MAX, reader.note),
+        describe_truncated(fixes, limits.FIXES_MAX, reader.fix),
         dict(sorted(verdicts.items())),
         index.topics(),
         index.problems,
@@ -70,52 +72,55 @@ def tally_statuses(statuses: Iterable[str]) -> dict[str, int]:
 
 
 class _Reader:
-    def __init__(self, index: Index, checks: Sequence[Check]) -> None:
+    """Turns notes from the index into entries for the templates."""
+
+    def __init__(self, index: NoteIndex, checks: Sequence[Check]) -> None:
         self._index, self._graph = index, index.graph
         self._reruns = {each.subject: each for each in checks if each.sort == "claim"}
         self._dates = {id_: self._date(id_) for id_ in index.notes}
 
-    def newest_first(self, sort: str) -> list[str]:
-        return sorted((id_ for id_ in self._dates if id_[0] == sort), key=self._dates.__getitem__, reverse=True)
+    def newest_first(self, prefix: str) -> list[str]:
+        return sorted((id_ for id_ in self._dates if id_[0] == prefix), key=self._dates.__getitem__, reverse=True)
 
     def status(self, id_: str) -> str:
-        """One that lives is unsound if it must not be cited, or if its claim failed just now."""
-        standing, rerun = self._graph.standing(id_), self._reruns.get(id_)
-        is_sound = standing.cite and not (rerun and rerun.verdict == Verdict.FAIL)
-        return standing.status if is_sound or id_ in self._graph.dead else "unsound"
+        """A live finding is `unsound` if it must not be cited, or if its claim failed when it was rerun."""
+        citability, rerun = self._graph.citability(id_), self._reruns.get(id_)
+        is_sound = citability.cite and not (rerun and rerun.verdict == Verdict.FAIL)
+        return citability.status if is_sound or id_ in self._graph.dead else "unsound"
 
     def note(self, id_: str) -> Entry:
         details, file = self._index.details(id_), self._index.notes[id_]
-        placed = {"path": file.path, "date": self._dates[id_], "topic": next(iter(details["topics"]), "no topic")}
-        return {**details, **placed, "id": id_, "status": file.status}
+        location = {"path": file.path, "date": self._dates[id_], "topic": next(iter(details["topics"]), "no topic")}
+        return {**details, **location, "id": id_, "status": file.status}
 
     def finding(self, id_: str) -> Entry:
         return self.note(id_) | {
             "status": self.status(id_),
             "is_dead": id_ in self._graph.dead,
-            "warning": self._graph.standing(id_).reason,
+            "warning": self._graph.citability(id_).reason,
             "claims": [
-                f"{claims.describe(each)}; {claims.shows(each)}" for each in self._graph.links(id_).get("claims", ())
+                f"{claims.describe(each)}; {claims.describe_rerun(each)}"
+                for each in self._graph.links(id_).get("claims", ())
             ],
             "rerun": self._reruns.get(id_),
         }
 
-    def chain(self, ids: Sequence[str]) -> Some[Entry]:
-        """Of a long one, the latest steps."""
+    def chain(self, ids: Sequence[str]) -> TruncatedList[Entry]:
+        """The steps of a chain of supersession. Of a long chain, only the latest are shown."""
         steps = [
             {**self.finding(id_), "successors": list(self._graph.successors.get(id_, {}).items())}
             for id_ in ids[-STEPS_MAX:]
         ]
-        return Some(steps, len(ids))
+        return TruncatedList(steps, len(ids))
 
     def fix(self, id_: str) -> Entry:
         matter = None
         with suppress(BadInputError):
             matter, _ = front_matter.split(self._text(id_))
-        return {**self.note(id_), "moves": first(list(_moves(matter or {})), limits.LINES_MAX)}
+        return {**self.note(id_), "moves": truncate(list(_before_and_after(matter or {})), limits.LINES_MAX)}
 
     def _date(self, id_: str) -> str:
-        """Parsing the front matter of thousands of files for this would take seconds."""
+        """Found with a regular expression, since parsing the front matter of thousands of files would take seconds."""
         found = _DATE.search(self._text(id_))
         return found[1] if found else ""
 
@@ -126,7 +131,7 @@ class _Reader:
             return ""
 
 
-def _chains(graph: Graph, findings: Sequence[str]) -> Iterator[list[str]]:
+def _chains(graph: FindingGraph, findings: Sequence[str]) -> Iterator[list[str]]:
     """Each set of findings that supersession joins, forks and merges included, with the superseded first."""
     earlier: dict[str, list[str]] = defaultdict(list)
     neighbours: dict[str, list[str]] = defaultdict(list)
@@ -148,19 +153,19 @@ def _chains(graph: Graph, findings: Sequence[str]) -> Iterator[list[str]]:
         yield joined
 
 
-def _moves(matter: dict[str, Any]) -> Iterator[Entry]:
-    """`lastro fix` records the mean of one measure, and a lap the size of each gap. A gap that is absent is closed."""
+def _before_and_after(matter: dict[str, Any]) -> Iterator[Entry]:
+    """A fix's figures before and after: the mean of one measure, or the size of each gap. An absent gap is closed."""
     before, after = (side if isinstance(side := matter.get(name), dict) else {} for name in ("before", "after"))
     if "mean" in before or "mean" in after:
-        yield _move(
+        yield _bar_pair(
             str(matter.get("measure", "the measure")), before.get("mean"), after.get("mean"), matter.get("want")
         )
     old, new = (gaps if isinstance(gaps := side.get("gaps"), dict) else None for side in (before, after))
     for what in {**(old or {}), **(new or {})}:
-        yield _move(f"the gap in {what}", *(None if gaps is None else gaps.get(what, "0") for gaps in (old, new)))
+        yield _bar_pair(f"the gap in {what}", *(None if gaps is None else gaps.get(what, "0") for gaps in (old, new)))
 
 
-def _move(what: str, before: object, after: object, want: object = None) -> Entry:
+def _bar_pair(what: str, before: object, after: object, want: object = None) -> Entry:
     """If a value was wanted, the bars are the distances from it, since 676.49 and 676.84 would look alike."""
     old, new, wanted = (claims.as_number(str(each)) for each in (before, after, want))
     sizes = [Decimal(0) if number is None else abs(number - (wanted or 0)) for number in (old, new)]

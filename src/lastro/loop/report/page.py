@@ -1,4 +1,4 @@
-"""Measures the workspace, and writes the page."""
+"""Measures the workspace, and writes the report page."""
 
 import datetime
 import importlib.metadata
@@ -19,22 +19,30 @@ from lastro.loop.checks.model import Check, gate_verdict
 from lastro.loop.checks.run_checks import Surveyor
 from lastro.loop.ranking import rank
 from lastro.loop.report import limits
-from lastro.loop.report.limits import Gallery, Some, first
+from lastro.loop.report.limits import PlotBudget, TruncatedList, truncate
 from lastro.loop.report.notes import read_notes, tally_statuses
-from lastro.loop.report.scenarios import SORTS, WHOLE_SORT, list_gaps, list_goals, list_rows, list_sides, read_rows
-from lastro.loop.report.text import Prose
-from lastro.loop.report.tools import read_equipment
+from lastro.loop.report.scenarios import (
+    SCENARIO_SORTS,
+    WHOLE_SORT,
+    list_gaps,
+    list_goals,
+    list_rows,
+    list_sides,
+    read_rows,
+)
+from lastro.loop.report.text import TextRenderer
+from lastro.loop.report.tooling import read_tooling
 from lastro.memory.index import with_index
-from lastro.memory.project_copies import git, repository_of
+from lastro.memory.project_copies import git, head_commit
 from lastro.memory.rules import read_rules
 from lastro.memory.store import Knowledge, Problem
 
 DEFAULT_PAGE = Path("runs/report.html")
-"""From the workspace's root."""
+"""Relative to the workspace's root."""
 
 
 def write_report(workspace: Workspace, path: Path, report: ReportProgress) -> dict[str, Any]:
-    """Measures all that the gate does but the rules. Returns the page's summary."""
+    """Runs every check except the rules, and writes the page. Returns the page's summary."""
     state = _state(workspace.root)
     surveyor = Surveyor(workspace, report, wants=lambda sort, _files: sort != "rule")
     checks = list(surveyor.survey())
@@ -50,22 +58,22 @@ def write_page(
     knowledge, items = Knowledge(workspace.root), rank(workspace, checks)
     questions = [item.check.subject for item in items if item.check and item.kind == "question"]
     notes = with_index(knowledge, lambda index: read_notes(index, checks, questions))
-    rows, equipment = read_rows(workspace, checks, comparisons), read_equipment(workspace, notes.topics)
+    rows, tooling = read_rows(workspace, checks, comparisons), read_tooling(workspace, notes.topics)
     rules, broken_rules = read_rules(knowledge)
     goals, gate = list_goals(workspace, checks, rows), [each for each in checks if each.sort != "question"]
     fidelity = list_rows("comparison", rows, checks, limits.COMPARISONS_MAX)
     regressions = list_rows("regression", rows, checks, limits.REGRESSIONS_MAX)
-    broken = list(dict.fromkeys([*_broken(checks), *notes.problems, *broken_rules, *equipment.problems]))
-    lists: dict[str, Some[Any]] = {
-        "goals": first(goals, limits.GOALS_MAX),
+    broken = list(dict.fromkeys([*_broken(checks), *notes.problems, *broken_rules, *tooling.problems]))
+    lists: dict[str, TruncatedList[Any]] = {
+        "goals": truncate(goals, limits.GOALS_MAX),
         "gaps": list_gaps(items, rows),
         "comparisons": fidelity.rows,
         "regressions": regressions.rows,
         **{name: getattr(notes, name) for name in ("findings", "chains", "questions", "fixes")},
-        "rules": first(list(rules.items()), limits.LISTED_MAX),
-        "pipelines": first(equipment.pipelines, limits.LISTED_MAX),
-        "builds": first(equipment.builds, limits.LINES_MAX),
-        "broken": first(broken, limits.LISTED_MAX),
+        "rules": truncate(list(rules.items()), limits.LISTED_MAX),
+        "pipelines": truncate(tooling.pipelines, limits.LISTED_MAX),
+        "builds": truncate(tooling.builds, limits.LINES_MAX),
+        "broken": truncate(broken, limits.LISTED_MAX),
     }
     summary = {
         "page": str(path),
@@ -78,11 +86,11 @@ def write_page(
         "fixes": notes.verdicts,
         **{name: lists[name].total for name in ("gaps", "questions", "rules", "pipelines", "broken")},
         "commands": {
-            "proved": sum(build.proved for build in equipment.builds),
-            "unproved": sum(len(build.commands) - build.proved for build in equipment.builds),
+            "proved": sum(build.proved for build in tooling.builds),
+            "unproved": sum(len(build.commands) - build.proved for build in tooling.builds),
         },
     }
-    prose, gallery = Prose(workspace.root, notes.anchors), Gallery()
+    prose, gallery = TextRenderer(workspace.root, notes.anchors), PlotBudget()
     write_html(
         path,
         __package__ or "",
@@ -95,7 +103,7 @@ def write_page(
         lists=lists,
         fidelity=fidelity,
         regressions=regressions,
-        places={row.check.id: f"scenario-{number}" for number, row in enumerate([*fidelity.rows, *regressions.rows])},
+        anchors={row.check.id: f"scenario-{number}" for number, row in enumerate([*fidelity.rows, *regressions.rows])},
         sides=list_sides(workspace, rows),
         prose=prose,
         picture=gallery.picture,
@@ -120,8 +128,8 @@ def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
 
 
 def _state(root: Path) -> dict[str, Any]:
-    """Taken before anything runs, as a build may leave files behind."""
-    commit = git(root, "rev-parse", "--verify", "--quiet", "HEAD") if repository_of(root) else None
+    """The commit and the date. They are taken before anything runs, as a build may leave files behind."""
+    commit = head_commit(root)
     return {
         "commit": commit,
         "has_uncommitted_changes": bool(commit and git(root, "status", "--porcelain", "--", ".")),
@@ -136,6 +144,6 @@ def _broken(checks: Sequence[Check]) -> list[Problem]:
             f"the {each.sort}s" if each.subject == WHOLE_SORT else each.subject, line.removeprefix(f"{each.subject}: ")
         )
         for each in checks
-        if each.subject == WHOLE_SORT or (each.verdict == Verdict.BAD_INPUT and each.sort in SORTS)
+        if each.subject == WHOLE_SORT or (each.verdict == Verdict.BAD_INPUT and each.sort in SCENARIO_SORTS)
         for line in each.details[:1]
     ]

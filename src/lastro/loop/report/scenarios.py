@@ -16,22 +16,24 @@ from lastro.core.names import counted, some
 from lastro.core.workspace import Workspace
 from lastro.lab.scenario.model import Scenario
 from lastro.loop.checks.model import Check
-from lastro.loop.goals import Progress, progress
-from lastro.loop.ranking import Item
+from lastro.loop.goals import GoalProgress, goal_progress
+from lastro.loop.ranking import WorkItem
 from lastro.loop.report import limits
-from lastro.loop.report.limits import Some, describe_first, first
+from lastro.loop.report.limits import TruncatedList, describe_truncated, truncate
 
 PASS, ACCEPTED = "pass", "accepted"
-STANDINGS = ("bad_input", "fail", "inconclusive", "open", ACCEPTED, PASS)
+STATUSES = ("bad_input", "fail", "inconclusive", "open", ACCEPTED, PASS)
 """The worst first."""
-SORTS = ("comparison", "regression")
+SCENARIO_SORTS = ("comparison", "regression")
 WHOLE_SORT = "(all)"
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class ScenarioRow:
+    """One comparison or regression scenario on the page."""
+
     check: Check
-    standing: str
+    status: str
     name: str
     description: str
     tuning: str | None
@@ -40,92 +42,100 @@ class Row:
 
     @property
     def remark(self) -> str:
-        """The most that fits beside its name."""
+        """A short summary, shown beside its name."""
         if self.comparison:
             return _main_difference(self.comparison)
         return counted(len(self.assertions), "assertion") if self.assertions else "no assertion"
 
 
 @dataclass(frozen=True)
-class Folder:
+class FolderRows:
+    """The rows of the scenarios in one folder, with the number that has each status."""
+
     name: str
-    rows: Some[Row]
+    rows: TruncatedList[ScenarioRow]
     tally: dict[str, int]
 
 
 @dataclass(frozen=True)
-class Listing:
-    folders: list[Folder]
-    rows: Some[Row]
+class ScenarioListing:
+    """All the rows of one section: the comparisons, or the regressions."""
+
+    folders: list[FolderRows]
+    rows: TruncatedList[ScenarioRow]
     tally: dict[str, int]
     failure: Check | None
-    """What kept the whole sort from being measured."""
+    """The error that kept all of them from being measured, if any."""
 
 
 @dataclass(frozen=True)
 class GoalRow:
-    progress: Progress
+    """One goal, with the number of its scenarios that has each status."""
+
+    progress: GoalProgress
     tally: dict[str, int]
 
 
 @dataclass(frozen=True)
-class Gap:
-    item: Item
-    standing: str
+class GapRow:
+    """One work item in the section on gaps."""
+
+    item: WorkItem
+    status: str
     title: str
     remark: str = ""
 
 
-def read_rows(workspace: Workspace, checks: Sequence[Check], comparisons: Sequence[Comparison]) -> list[Row]:
+def read_rows(workspace: Workspace, checks: Sequence[Check], comparisons: Sequence[Comparison]) -> list[ScenarioRow]:
     """One for each comparison and each regression. The `comparisons` are in the order of their checks."""
-    own = [each for each in checks if each.sort in SORTS and each.subject != WHOLE_SORT]
+    own = [each for each in checks if each.sort in SCENARIO_SORTS and each.subject != WHOLE_SORT]
     scenarios = {name: _read_scenario(workspace, name) for name in {each.subject for each in own}}
     waiting = iter(comparisons)
     return [_row(each, scenarios[each.subject], next(waiting) if each.sort == "comparison" else None) for each in own]
 
 
-def list_rows(sort: str, everything: Sequence[Row], checks: Sequence[Check], most: int) -> Listing:
-    """By folder, the worst first, so that what is left out is what holds best."""
+def list_rows(sort: str, everything: Sequence[ScenarioRow], checks: Sequence[Check], most: int) -> ScenarioListing:
+    """The rows of one sort by folder. The worst come first, so that only passing ones are likely to be left out."""
     rows = sorted((row for row in everything if row.check.sort == sort), key=_order)
-    by_folder: dict[str, list[Row]] = defaultdict(list)
+    by_folder: dict[str, list[ScenarioRow]] = defaultdict(list)
     for row in rows:
         by_folder[_folder(row)].append(row)
     folders = [
-        Folder(name, first(by_folder[name], shown), tally(row.standing for row in by_folder[name]))
+        FolderRows(name, truncate(by_folder[name], shown), tally(row.status for row in by_folder[name]))
         for name, shown in Counter(map(_folder, rows[:most])).items()
     ]
     failure = next((each for each in checks if (each.sort, each.subject) == (sort, WHOLE_SORT)), None)
-    return Listing(folders, first(rows, most), tally(row.standing for row in rows), failure)
+    return ScenarioListing(folders, truncate(rows, most), tally(row.status for row in rows), failure)
 
 
-def list_goals(workspace: Workspace, checks: Sequence[Check], rows: Sequence[Row]) -> list[GoalRow]:
-    """A scenario that is both compared and run counts once, by the worse."""
-    standings: dict[str, str] = {}
+def list_goals(workspace: Workspace, checks: Sequence[Check], rows: Sequence[ScenarioRow]) -> list[GoalRow]:
+    """A scenario that is both compared and run counts once, with the worse status."""
+    statuses: dict[str, str] = {}
     for row in sorted(rows, key=_order):
-        standings.setdefault(row.check.subject, row.standing)
+        statuses.setdefault(row.check.subject, row.status)
     return [
         GoalRow(
             each,
-            tally(standings[name] for name in {check.subject for check in each.checks} if name in standings),
+            tally(statuses[name] for name in {check.subject for check in each.checks} if name in statuses),
         )
-        for each in progress(workspace, checks)
+        for each in goal_progress(workspace, checks)
     ]
 
 
-def list_gaps(items: Sequence[Item], rows: Sequence[Row]) -> Some[Gap]:
-    """A person knows a scenario by its name. The questions have their own section."""
+def list_gaps(items: Sequence[WorkItem], rows: Sequence[ScenarioRow]) -> TruncatedList[GapRow]:
+    """Titles use a scenario's name instead of its path. Questions are left out, as they have their own section."""
     by_id = {row.check.id: row for row in rows}
 
-    def describe(item: Item) -> Gap:
+    def describe(item: WorkItem) -> GapRow:
         if row := by_id.get(item.id):
             title = item.title.replace(row.check.subject, f"\u201c{row.name}\u201d")
-            return Gap(item, row.standing, title, row.remark if row.comparison else "")
-        return Gap(item, _standing(item.check) if item.check else "unmeasured" if item.goal else "idea", item.title)
+            return GapRow(item, row.status, title, row.remark if row.comparison else "")
+        return GapRow(item, _status(item.check) if item.check else "unmeasured" if item.goal else "idea", item.title)
 
-    return describe_first([item for item in items if item.kind != "question"], limits.GAPS_MAX, describe)
+    return describe_truncated([item for item in items if item.kind != "question"], limits.GAPS_MAX, describe)
 
 
-def list_sides(workspace: Workspace, rows: Sequence[Row]) -> Some[tuple[str, str, str, int]]:
+def list_sides(workspace: Workspace, rows: Sequence[ScenarioRow]) -> TruncatedList[tuple[str, str, str, int]]:
     """What ran: each role, engine and tuning, with its number of scenarios. A plain program has no tuning to show."""
     is_plain = workspace.is_plain_program(None)
     uses: Counter[tuple[str, str, str]] = Counter()
@@ -139,16 +149,16 @@ def list_sides(workspace: Workspace, rows: Sequence[Row]) -> Some[tuple[str, str
                     role, engine + ", recorded" * bool(side.recording), side.header.tuning if side.has_tuning else ""
                 ] += 1
     ordered = sorted(uses.items(), key=lambda use: (use[0][0] == "regressions", use[0][0], -use[1]))
-    return first([(*side, count) for side, count in ordered], limits.LISTED_MAX)
+    return truncate([(*side, count) for side, count in ordered], limits.LISTED_MAX)
 
 
-def tally(standings: Iterable[str]) -> dict[str, int]:
-    """The best first."""
-    counts = Counter(standings)
-    return {standing: counts[standing] for standing in reversed(STANDINGS) if counts[standing]}
+def tally(statuses: Iterable[str]) -> dict[str, int]:
+    """The number with each status, the best status first."""
+    counts = Counter(statuses)
+    return {status: counts[status] for status in reversed(STATUSES) if counts[status]}
 
 
-def _standing(check: Check) -> str:
+def _status(check: Check) -> str:
     return check.word.lower().replace(" ", "_")
 
 
@@ -159,22 +169,22 @@ def _read_scenario(workspace: Workspace, name: str) -> Scenario | None:
         return None  # Its check says why.
 
 
-def _row(check: Check, scenario: Scenario | None, comparison: Comparison | None) -> Row:
+def _row(check: Check, scenario: Scenario | None, comparison: Comparison | None) -> ScenarioRow:
     is_excused = comparison and not check.is_wrong and _accepted(comparison)
-    standing, stem = ACCEPTED if is_excused else _standing(check), PurePosixPath(check.subject).stem
+    status, stem = ACCEPTED if is_excused else _status(check), PurePosixPath(check.subject).stem
     if not scenario:
-        return Row(check, standing, stem, "", None, (), comparison)
+        return ScenarioRow(check, status, stem, "", None, (), comparison)
     name = scenario.name or stem
-    return Row(check, standing, name, scenario.description, scenario.tuning, scenario.assertions, comparison)
+    return ScenarioRow(check, status, name, scenario.description, scenario.tuning, scenario.assertions, comparison)
 
 
-def _folder(row: Row) -> str:
+def _folder(row: ScenarioRow) -> str:
     return str(PurePosixPath(row.check.subject).parent)
 
 
-def _order(row: Row) -> tuple[int, float, str]:
+def _order(row: ScenarioRow) -> tuple[int, float, str]:
     size = row.comparison.badness[1] if row.comparison and row.check.is_wrong else 0
-    return STANDINGS.index(row.standing), -size, row.check.subject
+    return STATUSES.index(row.status), -size, row.check.subject
 
 
 def _accepted(comparison: Comparison) -> list[str]:
@@ -194,8 +204,8 @@ def _main_difference(comparison: Comparison) -> str:
         return f"{differing:,} of {counted(whole, 'record')} {'differs' if differing == 1 else 'differ'}"
     if comparison.worst and comparison.worst.is_gap:
         return f"{comparison.worst.what} {show_gap(comparison.worst)}"
-    if parted := [(each.first.t, each.what) for each in comparison.of(TimelineGap) if each.is_gap and each.first]:
-        return f"{min(parted)[1]} parts at {show(min(parted)[0])} s"
+    if diverged := [(each.first.t, each.what) for each in comparison.of(TimelineGap) if each.is_gap and each.first]:
+        return f"{min(diverged)[1]} diverges at {show(min(diverged)[0])} s"
     if comparison.stale:
         return "an accepted difference has changed"
     if differing_aspects := [each.what for each in comparison.aspects if each.is_gap] or _accepted(comparison):

@@ -1,4 +1,4 @@
-"""Makes users' text fit for the page: of bounded length, without this machine's folders, and never markup."""
+"""Prepares users' text for the report: truncated, escaped, and without this machine's folders."""
 
 import re
 import sys
@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 
 import lastro
 from lastro.core.names import printable
-from lastro.memory.identifiers import ID
+from lastro.memory.notes.identifiers import ID
 
 TEXT_CHARACTERS_MAX = 600
 BODY_CHARACTERS_MAX = 4_000
@@ -22,13 +22,15 @@ _LINKED = re.compile(rf"(?<![\w-]){ID.pattern}(?!\w)")
 _DIFF_LINES = {"+++": "file", "---": "file", "@@": "hunk", "+": "added", "-": "removed"}
 
 
-class Prose:
+class TextRenderer:
+    """Renders plain text and Markdown as HTML that can neither load nor run anything."""
+
     def __init__(self, root: Path, anchors: Collection[str]) -> None:
         """An id among the `anchors` becomes a link to its entry."""
         self._anchors, self._names = anchors, _folder_names(root)
         folders = "|".join(map(re.escape, sorted(self._names, key=len, reverse=True)))
         self._folders = re.compile(rf"(?<![\w.~/\\-])({folders})(?:([/\\])|(?![\w-]|\.\w))")
-        # What could lead off the page, or load anything, stays as it was typed.
+        # Links and images stay plain text, so that nothing leads off the page or is loaded.
         self._markdown = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])
         rules = {
             "text": lambda token: self._link(token.content),
@@ -42,13 +44,14 @@ class Prose:
             self._markdown.add_render_rule(name, lambda _, tokens, index, *_more, rule=rule: rule(tokens[index]))
 
     def tidy(self, value: Any) -> str:
+        """The value as text of limited length, with local folders replaced and control characters escaped."""
         if isinstance(value, Markup):
             return value
         text = self._clean(str(value), TEXT_CHARACTERS_MAX)
         return text if len(text) <= TEXT_CHARACTERS_MAX else f"{text[:TEXT_CHARACTERS_MAX]}…"
 
     def line(self, text: str) -> Markup:
-        """With its ids linked and its `code` set as code, and no other Markdown."""
+        """One line as HTML, with ids as links and `code` as code, and no other Markdown."""
         parts = re.split("`([^`]+)`", self.tidy(text))
         return Markup().join(
             Markup("<code>{}</code>").format(part) if index % 2 else self._link(part)
@@ -79,7 +82,7 @@ class Prose:
 
 
 def _folder_names(root: Path) -> dict[str, str]:
-    """What stands for each. The page is passed round, and says nothing of where it was made."""
+    """A placeholder for each local folder, since the page is shared and must not reveal where it was made."""
     names = {Path(tempfile.gettempdir()): "(temporary)", Path(lastro.__file__).parent.parent: "(installed)"}
     if sys.prefix != sys.base_prefix:
         names[Path(sys.prefix)] = "(environment)"
@@ -97,5 +100,5 @@ def _fence(token: Token) -> str:
 
 def _diff(lines: Sequence[str]) -> Iterator[str]:
     for line in lines:
-        sort = next((sort for start, sort in _DIFF_LINES.items() if line.startswith(start)), "same")
-        yield f'<span class="{sort}">{escape(line)}\n</span>'
+        kind = next((kind for start, kind in _DIFF_LINES.items() if line.startswith(start)), "same")
+        yield f'<span class="{kind}">{escape(line)}\n</span>'

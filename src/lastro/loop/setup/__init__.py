@@ -1,1 +1,1 @@
-"""`lastro init`: turns a folder into a workspace, merging with what is there."""
+"""`lastro init`: turns a folder into a workspace, and merges with the files that are already there."""

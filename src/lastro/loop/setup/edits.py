@@ -1,4 +1,4 @@
-"""Changes to a user's files. All are worked out before any is written, so one that cannot be merged costs nothing."""
+"""Pending edits to a user's files. All are prepared before any is written, so a failed merge changes nothing."""
 
 import codecs
 import json
@@ -15,13 +15,15 @@ from lastro.loop.setup.instructions import separator
 from lastro.memory.store import read_text
 
 
-class Edits:
+class FileEdits:
+    """New texts for files under `root`. Writing keeps each file's line ends, byte-order mark and permissions."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self._texts: dict[str, str] = {}
 
     def read(self, name: str) -> str:
-        """With plain line ends. Empty if there is no such file."""
+        """The pending or current text, with LF line ends. It is empty if there is no such file."""
         if name in self._texts or not (self.root / name).exists():
             return self._texts.get(name, "")
         with in_file(self.root / name):
@@ -47,14 +49,14 @@ class Edits:
         except (AttributeError, TypeError):
             remedy = "make `hooks` an object with a list for each event, and `mcpServers` an object"
             raise BadInputError(
-                f"has a shape that its client would not read; {remedy}", file=self.root / name
+                f"does not have the structure that its client expects; {remedy}", file=self.root / name
             ) from None
         indent = re.search(r"(?m)^[ \t]+", text)
         merged = json.dumps(content, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
         self.put(name, text if json.dumps(content) == before else merged)
 
     def write(self) -> dict[str, str]:
-        """By file, `created`, `merged` or `kept`."""
+        """Writes the files, and returns `created`, `merged` or `kept` for each."""
         texts, self._texts = self._texts, {}
         return {name: self._write(name, text) for name, text in texts.items()}
 

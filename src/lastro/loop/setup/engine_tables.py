@@ -1,4 +1,4 @@
-"""The part of `lastro.toml` that compares two programs. It is written for the person who will edit it next."""
+"""Generates the tables of `lastro.toml` that compare two programs, with comments for the user who edits them."""
 
 import json
 import re
@@ -50,25 +50,25 @@ def find_sources(workspace: Workspace, read: Sequence[str], read_by_remake: Sequ
     if not folder:
         return code
     outside, inside = [name for name in code if not workspace.lies_in(name, [folder])], files_in(workspace, [folder])
-    # A folder from which the remake takes data cannot be kept from it whole.
+    # A folder from which the remake takes data cannot be withheld from it as a whole.
     if any(name in read_by_remake and not is_code(workspace.root / name) for name in inside):
         return [*(name for name in inside if is_code(workspace.root / name)), *outside]
     return [folder, *outside]
 
 
 def _own_folder(workspace: Workspace, original: Sequence[str], remake: Sequence[str]) -> str | None:
-    """That of the original's program, if the remake is known to lie elsewhere."""
-    theirs = named_in(workspace, remake)
-    programs = [name for name in named_in(workspace, original) if name not in theirs]
-    if not (theirs and programs):
+    """The folder of the original's program, if the remake is known to be elsewhere."""
+    of_remake = named_in(workspace, remake)
+    programs = [name for name in named_in(workspace, original) if name not in of_remake]
+    if not (of_remake and programs):
         return None
     folder = PurePosixPath(programs[0]).parent.as_posix()
-    is_shared = any(workspace.lies_in(name, [folder]) for name in (*theirs, workspace.settings.scenarios))
+    is_shared = any(workspace.lies_in(name, [folder]) for name in (*of_remake, workspace.settings.scenarios))
     return None if is_shared else folder
 
 
 def is_compiled(workspace: Workspace, command: Sequence[str]) -> bool:
-    """Whether what it starts is a binary file of the project's. A link is to an interpreter, as in an environment."""
+    """Whether the command starts a binary file in the project. A link is assumed to lead to an interpreter."""
     paths = [workspace.root / name for name in named_in(workspace, command)[:1]]
     return any(not path.is_symlink() and is_binary(path) for path in paths)
 

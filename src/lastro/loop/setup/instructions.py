@@ -1,4 +1,4 @@
-"""The operating instructions in `AGENTS.md`. They are written once. Only the list of rules is ever written again."""
+"""The instructions for coding agents in `AGENTS.md`. They are written once, and only the list of rules is updated."""
 
 import re
 from contextlib import suppress
@@ -19,13 +19,13 @@ def instructions() -> str:
 
 
 def rule_lines(knowledge: Knowledge) -> list[str]:
-    # A rule must not be able to open or end a comment, and so the list.
+    # Comments mark the start and the end of the list, so a rule must not be able to write one.
     rules = read_rules(knowledge)[0].values()
     return [f"- {each.rule.replace('<!--', '&lt;!--')}" for each in rules] or ["There is no rule yet."]
 
 
 def with_instructions(text: str, knowledge: Knowledge) -> str:
-    """`text` has plain line ends."""
+    """The text of `AGENTS.md` with the instructions and the current rules in it. `text` has LF line ends."""
     rules = "\n".join([_BEGIN, *rule_lines(knowledge), _END])
     if _RULES.search(text):
         return _RULES.sub(lambda _: rules, text, count=1)
@@ -34,12 +34,12 @@ def with_instructions(text: str, knowledge: Knowledge) -> str:
 
 
 def separator(text: str) -> str:
-    """What leaves one blank line after it."""
+    """The line ends to append to the text, so that one blank line follows it."""
     return "\n" * max(0, 2 - (len(text) - len(text.rstrip("\n")))) if text else ""
 
 
 def refresh_rules(knowledge: Knowledge) -> None:
-    """If the file has the list."""
+    """Updates the list of rules in `AGENTS.md`, if the file has one."""
     path = (knowledge.root / FILE).resolve()
     with suppress(OSError, UnicodeError):
         text = path.read_bytes().decode()

@@ -1,4 +1,4 @@
-"""Where two runs of the original differ from each other, and the lines of `lastro.toml` that would leave that out."""
+"""Finds where two runs of the original differ, and suggests lines for `lastro.toml` that would ignore that."""
 
 import json
 import re
@@ -14,19 +14,19 @@ from lastro.lab.plain_programs.output_events import Reader
 from lastro.lab.plain_programs.output_layout import Layout
 from lastro.lab.program_output import Output
 
-CLOCK_S = 1.05
-"""Between the two runs, so that a clock in seconds shows."""
+RUN_INTERVAL_S = 1.05
+"""The least time between the two runs, so that a timestamp in whole seconds differs."""
 MASKS_MAX = 10
 LINES_MAX = 100
 _LABEL = re.compile(r"\(\?<?=[^)]*[^\W\d]{2}")
-"""Two letters that must stand before or after a match."""
+"""Finds a lookbehind or lookahead with at least two letters, which ties a mask to a label."""
 _WORD = re.compile(r"(?:\d{4}-\d\d-\d\d[ T])?[\w:./+-]+")
 _HEX = re.compile(r"[0-9a-fA-F-]+")
 _PART = re.compile(r"[^\W_]+|.")
 
 
 def suggest_loosenings(first: Output, second: Output, reader: Reader) -> list[str]:
-    """As they are typed under the original's heading. Empty if the runs agree, or nothing would help."""
+    """Lines to add to the original's table. The list is empty if the runs agree, or if nothing would help."""
     varying: list[tuple[str, str]] = []
     lines: list[str] = []
     streams = [("output", reader.stdout, first.stdout, second.stdout), ("", Layout(None), first.stderr, second.stderr)]
@@ -41,7 +41,7 @@ def suggest_loosenings(first: Output, second: Output, reader: Reader) -> list[st
         lines += _for_stream(key, layout, both, varying) if contents[0] != contents[1] else ()
     if masks := list(dict.fromkeys([*(_name_mask(*each) for each in renamed), *_choose_masks(varying, texts)])):
         lines.append(f"mask = [{', '.join(map(as_toml, masks[:MASKS_MAX]))}]")
-    # A file that holds one varying word and nothing else may as well be left out.
+    # A file that contains one varying word and nothing else may as well be left out.
     lone = [pair for pair, both in zip(pairs, texts[2:], strict=True) if _is_one_unmasked_word(both, masks)]
     unpaired = [] if renamed else list(zip_longest(*odd))
     if patterns := dict.fromkeys(one if one == other else _glob(one, other) for one, other in (*lone, *unpaired)):
@@ -73,7 +73,7 @@ def _for_stream(key: str, layout: Layout, texts: Sequence[str], varying: list[tu
 
 
 def _field(difference: Difference) -> str:
-    """Its path, which passes through arrays."""
+    """The field's dotted path, without array indices."""
     path = re.sub(r'\["(.*?)"\]', r".\1", re.sub(r"\[\d+\]", "", difference.field or ""))
     return path.removeprefix(".")
 
@@ -94,7 +94,7 @@ def _choose_masks(varying: Sequence[tuple[str, str]], texts: Sequence[Sequence[s
 
 
 def _name_mask(one: str, other: str) -> str:
-    """For the part of a file's name from the first that may vary to the last, so that the file is still compared."""
+    """A mask for the part of a file's name that varies, so that the file's content is still compared."""
     start, *rest = _glob(one, other).split("*")
     end = rest[-1] if rest else ""
     before, after = f"(?<={_escape(start)})" if start else "^", f"(?={_escape(end)})" if end else "$"
@@ -130,10 +130,14 @@ def _candidates(one: str, other: str) -> Iterator[tuple[str, ...]]:
         assert before and after
         start = f"(?<={_escape(before[0])})" if before[0] else "^" * (not prefix)
         end = f"(?={_escape(after[0])})" if after[0] else r"(?=\r?$)" * (ours.end() == len(one))
-        # A bare number would match every number of a later scenario too, so it needs its place in the line.
+        # A bare number would match every number of a later scenario too, so it needs its position in the line.
         has_shape = len(re.findall(r"[:/-]", pattern.replace("[\\w:./+-]", ""))) >= 2
-        is_placed = bool(prefix) and prefix == other[: theirs.start()]
-        yield (*[pattern] * has_shape, start + pattern + end, *[f"(?<=^{_escape(prefix)}){pattern}{end}"] * is_placed)
+        has_same_prefix = bool(prefix) and prefix == other[: theirs.start()]
+        yield (
+            *[pattern] * has_shape,
+            start + pattern + end,
+            *[f"(?<=^{_escape(prefix)}){pattern}{end}"] * has_same_prefix,
+        )
 
 
 def _pattern(ours: str, theirs: str, is_hex: bool) -> str:
@@ -147,6 +151,7 @@ def _escape(text: str) -> str:
 
 
 def _glob(one: str | None, other: str | None) -> str:
+    """A glob pattern that matches both names."""
     if not (one and other):
         return str(one or other)
     parts = zip_longest(_PART.findall(one), _PART.findall(other), fillvalue="")

@@ -1,4 +1,4 @@
-"""Writes the workspace file, its folders and a first scenario."""
+"""Creates a workspace: `lastro.toml`, its folders, a first scenario and the first recording."""
 
 import json
 import shutil
@@ -26,8 +26,8 @@ from lastro.lab.trace.file import Trace
 from lastro.loop.checks.run_checks import read_scenario
 from lastro.loop.protected_files import input_files, recorded_files, scenario_files
 from lastro.loop.setup import nondeterminism
-from lastro.loop.setup.clients import keep_bytes, note_interpreter, set_up_clients
-from lastro.loop.setup.edits import Edits
+from lastro.loop.setup.clients import preserve_line_ends, save_interpreter_path, set_up_clients
+from lastro.loop.setup.edits import FileEdits
 from lastro.loop.setup.engine_tables import comparison_tables, find_sources, is_compiled
 from lastro.loop.setup.trial_runs import SAMPLE_LINES, Sample, declare_layouts, take_sample
 from lastro.memory import project_copies
@@ -36,15 +36,15 @@ from lastro.memory.store import FOLDERS, Knowledge
 FIRST = "first.json"
 _FORMAT = "format = 1\n"
 _NO_BUILD = "the remake is compiled; give it a `build` in lastro.toml, or a change to its source will not be measured"
-_NO_SOURCES = "the original is compiled; give it a `build` or `sources`, or a change to its source goes unseen"
+_NO_SOURCES = "the original is compiled; give it a `build` or `sources`, or a change to its source is not detected"
 _FOLDERS = [f"knowledge/{name}" for name in (*FOLDERS.values(), "canon", "rules")]
-_STAND_IN = """\
+_EXAMPLE_ENGINE = """\
 # A stand-in, so that the first scenario runs. Name your two programs with
 #     lastro init --original COMMAND --remake COMMAND
 [engines.remake]
 run = "sort"
 """
-_STAND_IN_SCENARIO = {
+_EXAMPLE_SCENARIO = {
     "format": 1,
     "description": "The input goes to the program, and each line that it prints is an event.",
     "setup": {"input": SAMPLE_LINES},
@@ -55,40 +55,44 @@ _STAND_IN_SCENARIO = {
 
 @dataclass(frozen=True)
 class Programs:
+    """The commands that start the original and the remake, and an optional input file for both."""
+
     original: str
     remake: str
     input_file: Path | None = None
 
 
 @dataclass
-class Initialised:
+class InitResult:
+    """What `lastro init` did: the status of each file, and any warnings."""
+
     root: Path
     files: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     suggestions: list[str] = field(default_factory=list)
-    """Lines for the original's entry that leave out where it disagrees with itself."""
+    """Lines for the original's table that ignore what varies between its runs."""
 
 
-def initialise(root: Path, programs: Programs | None) -> Initialised:
-    root, done = root.resolve(), Initialised(root.resolve())
+def initialise(root: Path, programs: Programs | None) -> InitResult:
+    root, done = root.resolve(), InitResult(root.resolve())
     has_file = (root / WORKSPACE_FILE).exists()
     workspace = read_workspace(root) if has_file else Workspace(root, Settings.model_validate({}))
-    edits = Edits(root)
+    edits = FileEdits(root)
     edits.create(WORKSPACE_FILE, _FORMAT)
     sample = None
     if programs:
         sample = _add_comparison(edits, workspace, programs, done.warnings)
     elif not (workspace.settings.engines or workspace.settings.remake or (has_file and _scenarios(workspace))):
-        edits.append(WORKSPACE_FILE, _STAND_IN, unless=False)
-        edits.create(f"{workspace.settings.scenarios}/{FIRST}", _as_json(_STAND_IN_SCENARIO))
+        edits.append(WORKSPACE_FILE, _EXAMPLE_ENGINE, unless=False)
+        edits.create(f"{workspace.settings.scenarios}/{FIRST}", _as_json(_EXAMPLE_SCENARIO))
     with in_file(root / WORKSPACE_FILE):
         parse(edits.read(WORKSPACE_FILE), toml=True)
     for folder in (folder for folder in _FOLDERS if not (root / folder).is_dir()):
         edits.create(f"{folder}/.gitkeep", "")
-    _ignore_what_is_made(edits)
+    _update_gitignore(edits)
     done.warnings += set_up_clients(edits)
     done.files = edits.write()
-    note_interpreter(root)
+    save_interpreter_path(root)
     if programs:
         _record_first(read_workspace(root), sample, done)
         done.warnings += _hidden_from_git(read_workspace(root))
@@ -99,17 +103,21 @@ def _scenarios(workspace: Workspace) -> list[Path]:
     return [path for path in find_scenarios([workspace.scenarios], workspace) if path.is_file()]
 
 
-def _add_comparison(edits: Edits, workspace: Workspace, programs: Programs, warnings: list[str]) -> Sample | None:
-    """The stand-in gives way, if nobody has touched it. Anything else stays."""
+def _add_comparison(edits: FileEdits, workspace: Workspace, programs: Programs, warnings: list[str]) -> Sample | None:
+    """Adds the two programs to the workspace. They replace the example engine, unless that has been edited."""
     words = {side: read_command(getattr(programs, side), f"--{side}") for side in ("original", "remake")}
     text, settings = edits.read(WORKSPACE_FILE), workspace.settings
-    taken = {name: entry.run for name, entry in settings.engines.items() if name != "remake" or _STAND_IN not in text}
+    taken = {
+        name: entry.run for name, entry in settings.engines.items() if name != "remake" or _EXAMPLE_ENGINE not in text
+    }
     if all(taken.get(side) == command for side, command in words.items()):
         return None
     if taken.keys() & words.keys() or settings.remake not in (None, "remake"):
-        raise BadInputError("names other programs already, and nothing is overwritten; edit it", file=workspace.file)
+        raise BadInputError(
+            "already names other programs, and nothing is overwritten; edit it by hand", file=workspace.file
+        )
     if not workspace.root.is_dir():
-        raise BadInputError("no such folder, so the programs are not in it; make it first", file=workspace.root)
+        raise BadInputError("no such folder; create it, and put both programs in it", file=workspace.root)
     input_file = Knowledge(workspace.root).inside(programs.input_file) if programs.input_file else None
     engines = {"original": {"run": words["original"]}, "remake": {"run": words["remake"], "like": "original"}}
     trial = Workspace(workspace.root, Settings.model_validate({"remake": "remake", "engines": engines}))
@@ -119,14 +127,14 @@ def _add_comparison(edits: Edits, workspace: Workspace, programs: Programs, warn
     sources = find_sources(trial, read, read_by_remake)
     commands = {side: getattr(programs, side) for side in words}
     tables = comparison_tables(commands, declare_layouts(sample.finished.output), sources, settings.scenarios)
-    edits.put(WORKSPACE_FILE, (text if settings.remake else _name_the_remake(text)).replace(_STAND_IN, ""))
+    edits.put(WORKSPACE_FILE, (text if settings.remake else _name_the_remake(text)).replace(_EXAMPLE_ENGINE, ""))
     edits.append(WORKSPACE_FILE, tables, unless=False)
     first = f"{settings.scenarios}/{FIRST}"
-    if not edits.read(first) or _is_stand_in(edits.read(first)):
+    if not edits.read(first) or _is_example_scenario(edits.read(first)):
         description = "Both programs get this input, and all that they do is compared. Copy this file for each case."
         edits.put(first, _as_json({"format": 1, "description": description, "setup": sample.setup}))
     if input_file:
-        keep_bytes(edits, input_file)
+        preserve_line_ends(edits, input_file)
     warnings += [*filter(None, [sample.warning]), *[_NO_BUILD] * is_compiled(workspace, words["remake"])]
     warnings += [_NO_SOURCES] * (is_compiled(workspace, words["original"]) and not sources)
     shared = [
@@ -142,15 +150,15 @@ def _add_comparison(edits: Edits, workspace: Workspace, programs: Programs, warn
     return sample
 
 
-def _is_stand_in(text: str) -> bool:
-    """With or without the tuning, which a scenario need not name."""
+def _is_example_scenario(text: str) -> bool:
+    """Whether it is the unedited example scenario, with or without the optional tuning."""
     with suppress(ValueError, TypeError):
-        return bool({"tuning": TUNING} | json.loads(text) == {"tuning": TUNING} | _STAND_IN_SCENARIO)
+        return bool({"tuning": TUNING} | json.loads(text) == {"tuning": TUNING} | _EXAMPLE_SCENARIO)
     return False
 
 
 def _read_by_remake(workspace: Workspace, sample: Sample) -> Sequence[str]:
-    """A remake that does not work yet is no reason to refuse."""
+    """The files that the remake reads. A remake that does not work yet is not an error."""
     with suppress(LastroError):
         return run_program(workspace, "remake", sample.given).read or []
     return []
@@ -163,13 +171,13 @@ def _check_starts(root: Path, words: Sequence[str]) -> None:
 
 
 def _name_the_remake(text: str) -> str:
-    """At the top, where it is in no table, but below a first line that states the format."""
+    """Adds the `remake` key above all the tables, but below a first line that states the format."""
     opening = _FORMAT * text.startswith(_FORMAT)
     return f'{opening}remake = "remake"\n{text.removeprefix(opening)}'
 
 
-def _ignore_what_is_made(edits: Edits) -> None:
-    """Commands write `runs` in whatever folder they are run, but a project's own folder of that name must stay seen."""
+def _update_gitignore(edits: FileEdits) -> None:
+    """Has git ignore `.lastro` and every `runs`, or only the top one if the project has a folder of that name."""
     ignored = [line.strip().strip("/") for line in edits.read(".gitignore").splitlines()]
     missing = [f"{name}/" for name in ("runs", ".lastro") if name not in ignored]
     if (
@@ -182,7 +190,7 @@ def _ignore_what_is_made(edits: Edits) -> None:
 
 
 def _hidden_from_git(workspace: Workspace) -> list[str]:
-    """A broad pattern, such as `*.jsonl` or `*.dat`, would leave CI and the laps with nothing to compare."""
+    """Warns if a broad pattern such as `*.jsonl` makes git ignore files that CI and the laps need."""
     names = [WORKSPACE_FILE, *scenario_files(workspace), *input_files(workspace), *recorded_files(workspace)]
     seen = set(project_copies.project_files(workspace.root))
     hidden = [name for name in names if name not in seen] if project_copies.repository_of(workspace.root) else []
@@ -193,11 +201,11 @@ def _as_json(scenario: dict[str, Any]) -> str:
     return json.dumps(scenario, indent=2) + "\n"
 
 
-def _record_first(workspace: Workspace, sample: Sample | None, done: Initialised) -> None:
+def _record_first(workspace: Workspace, sample: Sample | None, done: InitResult) -> None:
     first = find_declared(workspace).get(workspace.name_of(workspace.scenarios / FIRST))
     if not (first and first.recording) or (workspace.root / first.recording).exists():
         return
-    time.sleep(max(sample.taken_s + nondeterminism.CLOCK_S - time.monotonic(), 0) if sample else 0)
+    time.sleep(max(sample.taken_s + nondeterminism.RUN_INTERVAL_S - time.monotonic(), 0) if sample else 0)
     with chdir(workspace.root):
         (made,) = record_declared(workspace, [first], report_nothing)
     done.warnings += filter(None, [made.problem])

@@ -1,1 +1,1 @@
-"""Turns a long report, or a folder of decision records, into findings."""
+"""`lastro findings import`: turns a long Markdown report, or a folder of decision records (ADRs), into findings."""

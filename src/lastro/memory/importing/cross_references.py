@@ -1,4 +1,7 @@
-"""How one record names another, and which records a name can mean. A doubtful name must not end a record."""
+"""Finds references from one decision record to another, and resolves them.
+
+It is cautious, because a misread reference would supersede a record that still holds.
+"""
 
 import os
 import re
@@ -33,13 +36,15 @@ _QUALIFIED = re.compile(
     r"['\u2019]s\b|\s+(?:(?:of|from|in|for)\s+(?!part|full|its entirety|[0-9]{4})|(?:is|remains|stays|still)\b)",
     re.IGNORECASE,
 )
-"""After a name, what shows that the verb may be about less than that record, or about another."""
+"""Words after a name that show that the verb may apply to only a part of that record, or to something else."""
 _DATE = re.compile(r"(?<![\w/-])[0-9]{4}-[0-9]{2}-[0-9]{2}(?![\w-])")
 _NUMBERED_FILE = re.compile(r"(?![0-9]{4}-[0-9]{2}-)([a-z]{0,8})[-_ ]?([0-9]{1,6})(?![0-9a-z]|\.[0-9])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Mention:
+    """A reference to a record in the text of another."""
+
     text: str
     """An id, a number with any series, or a link's target."""
     is_path: bool = False
@@ -50,12 +55,12 @@ class Mention:
 
 
 def hide_links(text: str) -> str:
-    """A link's own words may be anything, so only its target is kept, in hexadecimal."""
+    """Replaces each link by its target in hexadecimal, so that its words are not read as prose."""
     return MARKDOWN_LINK.sub(lambda link: f" <{unquote(link[1]).encode().hex()}> ", text)
 
 
 def find_mentions(text: str) -> list[Mention]:
-    """In what follows a verb, with its links hidden: the list of records that it starts with, then any others."""
+    """The references in the text after a verb: first its direct objects, then any others. Links must be hidden."""
     found: list[Mention] = []
     text, at = _DATE.sub("then", text), 0
     text = re.sub(r"(?i)\b(decisions?|records?) +#?(?=[0-9])", "", text)
@@ -79,8 +84,8 @@ def _mention(match: re.Match[str], *, is_direct: bool) -> Mention:
 
 
 @dataclass(frozen=True)
-class Names:
-    """What a record can be called."""
+class RecordNames:
+    """The names by which other records can refer to one."""
 
     path: Path
     id: str
@@ -88,10 +93,10 @@ class Names:
     """The series and number in its header, as in `RFC: 7`."""
 
 
-class Directory:
-    """Finds records by their names. It gives their positions in the sequence that it was made from."""
+class RecordLookup:
+    """Looks up records by name, and returns their positions in the sequence that it was made from."""
 
-    def __init__(self, records: Sequence[Names]) -> None:
+    def __init__(self, records: Sequence[RecordNames]) -> None:
         self._paths = [Path(os.path.abspath(each.path)) for each in records]  # noqa: PTH100 (links stay as they are)
         self._by_id: dict[str, list[int]] = defaultdict(list)
         self._by_stem: dict[str, list[int]] = defaultdict(list)
@@ -111,14 +116,14 @@ class Directory:
             for series, number in numbers:
                 self._by_number[self._paths[at].parent, series, number].append(at)
 
-    def find(self, mention: Mention, asker: int) -> list[int]:
-        """All the records that the one at position `asker` could mean. A number counts only within its folder."""
-        folder = self._paths[asker].parent
+    def find(self, mention: Mention, referrer: int) -> list[int]:
+        """All the records that the one at `referrer` could mean. A number counts only within its folder."""
+        folder = self._paths[referrer].parent
         if mention.is_path:
             return list(self._find_path(mention.text, folder))
         if mention.number is None:
             return self._by_id.get(mention.text, [])
-        series = _series(mention.series) if mention.series else self._series[asker]
+        series = _series(mention.series) if mention.series else self._series[referrer]
         found = self._by_number.get((folder, series, mention.number), [])
         if not found and folder.name.casefold() in (series, f"{series}s"):
             return self._by_number.get((folder, "", mention.number), [])

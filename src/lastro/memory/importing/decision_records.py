@@ -8,12 +8,12 @@ from typing import Any
 
 from lastro.core.documents import FORMAT
 from lastro.core.names import some
-from lastro.memory import front_matter
-from lastro.memory.identifiers import FINDING, ID, make_id, slug
 from lastro.memory.importing import headers
-from lastro.memory.importing.cross_references import RECORD_SUFFIXES, Directory, Mention, Names
-from lastro.memory.importing.statuses import Said, read_status
-from lastro.memory.schema import id_in_name
+from lastro.memory.importing.cross_references import RECORD_SUFFIXES, Mention, RecordLookup, RecordNames
+from lastro.memory.importing.statuses import StatedStatus, read_status
+from lastro.memory.notes import front_matter
+from lastro.memory.notes.identifiers import FINDING, ID, make_id, slug
+from lastro.memory.notes.schema import id_in_name
 from lastro.memory.store import read_text
 
 _NOT_RECORDS = re.compile(
@@ -34,13 +34,15 @@ _LINK_KEYS = {
 
 
 @dataclass
-class Record:
+class DecisionRecord:
+    """One decision record, with the front matter of the finding that it becomes."""
+
     path: Path
     matter: dict[str, Any]
     body: str
-    said: Said
+    stated: StatedStatus
     states_status: bool
-    names: Names
+    names: RecordNames
 
 
 def record_files(folder: Path) -> list[Path]:
@@ -49,7 +51,7 @@ def record_files(folder: Path) -> list[Path]:
     return sorted(path for path in visible if not _NOT_RECORDS.fullmatch(path.stem))
 
 
-def read_record(path: Path, source: str) -> Record:
+def read_record(path: Path, source: str) -> DecisionRecord:
     text = read_text(path)
     front_matter.check_merged(text)
     is_rst = path.suffix.lower() == ".rst"
@@ -60,30 +62,30 @@ def read_record(path: Path, source: str) -> Record:
         keys["source_format"] = keys.pop("format")
     title = str(keys.get("title") or headers.find_title(prose) or path.stem)
     id_ = _own_id(path, str(keys.pop("id", "")), title) or make_id(FINDING, source)
-    standing = _standing(keys, prose)
-    said = read_status(standing)
+    status_text = _status_text(keys, prose)
+    stated = read_status(status_text)
     topics = [each for key in ("topics", "topic", "tags") for each in _listed(keys.pop(key, []))]
     ours = {
         "id": id_,
         "title": re.sub(rf"(?i)^(?:{id_}|ADR[- ]?[0-9]+)\b[\s:.\u2013\u2014-]*|^[0-9]+\. +", "", title) or title,
         "topics": list(dict.fromkeys(filter(None, map(slug, topics)))) or ["decisions"],
-        "status": said.status,
-        "reason": keys.get("reason") or said.reason,
+        "status": stated.status,
+        "reason": keys.get("reason") or stated.reason,
         "evidence": keys.get("evidence") or [f"imported from {source}"],
     }
-    names = Names(path, id_, headers.find_number(prose))
-    return Record(path, {**ours, **keys, **ours}, body, said, bool(standing.strip()), names)
+    names = RecordNames(path, id_, headers.find_number(prose))
+    return DecisionRecord(path, {**ours, **keys, **ours}, body, stated, bool(status_text.strip()), names)
 
 
-def link_records(records: Sequence[Record]) -> Iterator[str]:
-    """Turns each mention of another record into its id, and yields a warning for each that is not clearly of one."""
-    directory = Directory([each.names for each in records])
+def link_records(records: Sequence[DecisionRecord]) -> Iterator[str]:
+    """Links the records that supersede or amend each other, and yields a warning for each unclear reference."""
+    directory = RecordLookup([each.names for each in records])
     pairs: dict[str, dict[tuple[str, str], None]] = {relation: {} for relation in _RELATIONS}
     for at, record in enumerate(records):
         for relation in _RELATIONS:
-            for mention in record.said.links[relation]:
+            for mention in record.stated.links[relation]:
                 others = [records[each] for each in directory.find(mention, at) if each != at]
-                if warning := _doubt(relation, mention, others):
+                if warning := _why_unclear(relation, mention, others):
                     yield f"{record.path.name} {warning}"
                 elif (other := others[0].matter["id"] if others else mention.text) != record.matter["id"]:
                     pair = (record.matter["id"], other)
@@ -96,8 +98,8 @@ def link_records(records: Sequence[Record]) -> Iterator[str]:
     _apply(by_id, [pair for pair in whole if pair not in partial and pair not in circular], list(partial))
 
 
-def _doubt(relation: str, mention: Mention, others: Sequence[Record]) -> str | None:
-    """Why no link is made of this mention."""
+def _why_unclear(relation: str, mention: Mention, others: Sequence[DecisionRecord]) -> str | None:
+    """Why this reference cannot become a link, or None if it can."""
     remedy = "so no link was made; name its file in the record, or use `lastro findings supersede`"
     if len(others) > 1:
         files = some([each.path.name for each in others])
@@ -106,15 +108,15 @@ def _doubt(relation: str, mention: Mention, others: Sequence[Record]) -> str | N
     if not others and not ID.fullmatch(mention.text):
         return f"names {mention.text!r}, which is not among the other records"
     if relation == "replaces" and not mention.is_direct:
-        return f"names {mention.text!r} without plainly superseding it, so no link was made; check that it still holds"
+        return f"names {mention.text!r} without clearly superseding it, so no link was made; check that it still holds"
     return None
 
 
-def _apply(records: dict[str, Record], whole: list[tuple[str, str]], partial: list[tuple[str, str]]) -> None:
+def _apply(records: dict[str, DecisionRecord], whole: list[tuple[str, str]], partial: list[tuple[str, str]]) -> None:
     for old, new in whole:
         # A mere proposal to supersede a record does not, unless that record says so itself.
-        is_in_force = new not in records or records[new].said.status in ("current", "superseded")
-        if old in records and (is_in_force or records[old].said.links["replaced"]):
+        is_in_force = new not in records or records[new].stated.status in ("current", "superseded")
+        if old in records and (is_in_force or records[old].stated.links["replaced"]):
             records[old].matter.setdefault("superseded_by", []).append(new)
             if records[old].matter["status"] in ("current", "disputed"):
                 records[old].matter["status"] = "superseded"
@@ -124,8 +126,8 @@ def _apply(records: dict[str, Record], whole: list[tuple[str, str]], partial: li
         records[old].matter.setdefault("partly_superseded_by", []).append(new)
 
 
-def _standing(keys: dict[str, Any], prose: str) -> str:
-    """All that it says of its status and its links to others, as one text. The keys are taken out."""
+def _status_text(keys: dict[str, Any], prose: str) -> str:
+    """Everything that the record says about its status and links, as one text. It removes those from `keys`."""
     links = [f"{verb} {each}" for key, verb in _LINK_KEYS.items() for each in _listed(keys.pop(key, []), split=False)]
     status = _listed(keys.pop("status", ""), split=False)
     return "\n\n".join([*status, *links, *headers.find_statements(prose)])

@@ -1,9 +1,9 @@
-"""Finds what a record states about itself in Markdown or reStructuredText, however people lay that out."""
+"""Extracts a decision record's title, number and status from the common Markdown and reStructuredText layouts."""
 
 import re
 from collections.abc import Iterator
 
-from lastro.memory.front_matter import key_name
+from lastro.memory.notes.front_matter import key_name
 
 HEAD_LINES = 40
 _KEYS = (
@@ -35,7 +35,7 @@ _RST_LINK = re.compile(r"(?::(\w+):)?`(?:[^`<]*<([^`>]+)>|([^`]+))`_{0,2}")
 
 
 def prose_of(body: str, *, is_rst: bool = False) -> str:
-    """As Markdown with `#` headings, and without code, comments and alternatives, which have statuses of their own."""
+    """The body as Markdown with `#` headings, without code, comments and alternatives, which have other statuses."""
     body = _from_rst(body) if is_rst else _NOT_PROSE.sub("", body)
     # A header's value may go on in indented lines.
     body = re.sub(rf"(?m)^{_FIELD}.*(?:\n[ \t]+(?![-*+] )\S.*)+", lambda field: " ".join(field[0].split()), body)
@@ -59,7 +59,7 @@ def _from_rst(text: str) -> str:
 
 
 def find_title(prose: str) -> str | None:
-    """Its first heading, or a `Title:` line above that."""
+    """The first heading, or a `Title:` line above that."""
     found = _TITLE.search(prose)
     return found and (found[1] or found[2])
 
@@ -71,7 +71,7 @@ def find_number(prose: str) -> tuple[str, int] | None:
 
 
 def find_keys(prose: str) -> dict[str, str]:
-    """From lines such as `* Status: accepted`, and tables, above the first section that is about something else."""
+    """Metadata from tables and from lines such as `* Status: accepted`, above the first section on something else."""
     top = "\n".join(prose.split("\n")[:HEAD_LINES])
     head = re.split(r"(?im)^##+ (?![ 0-9.*_]*(?:status|meta|header|info|detail|adr|decision record|$))", top[1:])[0]
     head = top[:1] + head
@@ -80,14 +80,14 @@ def find_keys(prose: str) -> dict[str, str]:
 
 
 def find_statements(prose: str) -> list[str]:
-    """Its section on its status, and any line that links it to another record."""
+    """The record's status section, and any line that links it to another record."""
     section = _STATUS_SECTION.search(prose)
     own = section[1].strip() if section else ""
     return [own, *(line for line in _LINK_LINE.findall(prose) if line not in own)]
 
 
 def _columns(head: str) -> Iterator[tuple[str, str]]:
-    """A table with the keys as its headings gives them in its last row."""
+    """Keys and values from a table that has the keys as its headings and the values in its last row."""
     for table in re.findall(r"(?m)(?:^\|.*\n?){3,}", head):
         headings, _, *rows = (line.strip().strip("|").split("|") for line in table.strip().split("\n"))
         for heading, value in () if re.search(_OTHERS, "|".join(headings)) else zip(headings, rows[-1], strict=False):

@@ -21,7 +21,7 @@ from lastro.live.proofs.dependencies import digests_of
 from lastro.loop.checks.model import Check
 from lastro.loop.report import limits
 from lastro.loop.report.page import write_page, write_report
-from lastro.loop.report.text import Prose
+from lastro.loop.report.text import TextRenderer
 
 ROOT = Path(__file__).parents[4]
 PAGE = Path("runs/report.html")
@@ -264,11 +264,11 @@ def test_a_fresh_workspace_says_how_to_fill_each_section_and_loads_no_game(tmp_p
     words = [sys.executable, "-v", "-m", "lastro", "report"]
     done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "regressions: 1 pass\nWrote runs/report.html\n")
-    assert "import 'lastro.loop.report.tools'" in done.stderr
+    assert "import 'lastro.loop.report.tooling'" in done.stderr
     assert not [name for name in ("epochal", "lastro.originals", "matplotlib") if f"import '{name}" in done.stderr]
     browser.open(tmp_path / PAGE)
     assert browser.each("section:has(.empty)", "each.id") == [name for name in SECTIONS if name != "regressions"]
-    assert "on files that are in no commit" in browser.each(".stamp")[0]
+    assert "on files that are not committed" in browser.each(".stamp")[0]
 
 
 def test_an_empty_workspace_proves_nothing(tmp_path):
@@ -353,6 +353,7 @@ def test_thousands_of_entries_make_a_small_page_that_keeps_the_worst(tmp_path, b
     assert browser.each("#fidelity .entry .title")[0] == browser.each("#regressions .entry .title")[0] == "last"
     assert browser.each("#findings .entry > summary")[0] == "unsoundRests on the deadF-9999"
     said = " ".join(browser.each(".left-out"))
+    assert "See lastro findings query." in said
     for words in ("2,901 of 3,001", "1,701 of 2,001", "492 earlier findings", "18 more of the table's", "in the file"):
         assert words in said
 
@@ -377,7 +378,7 @@ def test_plots_past_the_limit_are_left_out_by_name(game, tmp_path, monkeypatch, 
     ],
 )
 def test_text_is_tidied(text, shown):
-    assert Prose(Path("/srv/bills"), ()).tidy(text) == shown
+    assert TextRenderer(Path("/srv/bills"), ()).tidy(text) == shown
 
 
 @pytest.mark.parametrize(

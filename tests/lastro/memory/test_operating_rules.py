@@ -3,9 +3,10 @@
 from pathlib import Path
 
 import pytest
-from project import add, commit, git, query, run, save
+from memory_commands import add, commit, git, query, run, save
 
 from lastro.lab import BadInputError
+from lastro.memory import posix_shell
 
 
 def rule(check, example="src/bad.py"):
@@ -23,6 +24,7 @@ def project(in_an_empty_folder, monkeypatch):
     ("check", "status", "exit_status"),
     [
         ("! grep -r float .", "holds", 0),
+        (r"""! grep -rE "price = \w+t\(" . && test 'a\\b "c"' = "a\\\\b \"c\"" """, "holds", 0),
         ("! grep -r double src", "toothless", 1),
         ("! grep -r Decimal src", "broken", 1),
         ("! no-such-program", "inconclusive", 3),
@@ -46,7 +48,7 @@ def test_a_check_has_git_and_changes_nothing():
 def test_a_check_that_hangs_is_ended():
     path = Path(rule("sleep 600")["path"])
     path.write_text("timeout_s = 0.2\n" + path.read_text())
-    assert "had not ended after 0.2 s" in run("rules", "check")[1]["rules"][0]["reason"]
+    assert "timed out after 0.2 s" in run("rules", "check")[1]["rules"][0]["reason"]
 
 
 def test_nothing_else_runs_a_check(tmp_path):
@@ -76,3 +78,29 @@ def test_a_broken_rule_is_named_and_the_others_run():
         "holds",
         "knowledge/rules/bare.toml",
     )
+
+
+@pytest.mark.parametrize(
+    ("check", "status", "reason"),
+    [
+        ("""python -c "import os, sys; sys.exit(os.path.exists('src/bad.py'))" """, "holds", ""),
+        ("! grep -r float src", "inconclusive", "needs a POSIX shell"),
+        ('test "$HOME"', "inconclusive", "needs a POSIX shell"),
+        ("no-such-program src", "inconclusive", "'no-such-program' was not found"),
+    ],
+)
+def test_without_a_shell_only_a_simple_command_runs(monkeypatch, check, status, reason):
+    monkeypatch.setattr(posix_shell, "find_sh", lambda: None)
+    rule(check)
+    (result,) = run("rules", "check")[1]["rules"]
+    assert result["status"] == status and reason in result["reason"]
+
+
+@pytest.mark.parametrize("git_program", ["cmd/git.exe", "mingw64/bin/git.exe"])
+def test_on_windows_the_shell_is_found_beside_git(tmp_path, monkeypatch, git_program):
+    with monkeypatch.context() as patch:
+        patch.setattr(posix_shell.sys, "platform", "win32")
+        patch.setattr(posix_shell.shutil, "which", {"git": str(tmp_path / "Git" / git_program)}.get)
+        assert posix_shell.find_sh() is None
+        sh = save(tmp_path / "Git/bin/sh.exe", "")
+        assert posix_shell.find_sh() == str(sh)

@@ -1,4 +1,4 @@
-"""Markdown files that start with YAML between two lines of dashes."""
+"""Reads and edits Markdown files with YAML front matter between two lines of dashes."""
 
 import re
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ _OTHER_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 _SYNTAX = re.compile(
     r"^(?:\w[^:\n]*:|(?:-?[^\S\n])*(?:[\w-]+[^\S\n]*:)?)[^\S\n]*(?:[\[{].*)?|(?<=\S)[^\S\n]+$", re.MULTILINE
 )
-"""Of a line: its indentation, dashes and key, a list in brackets, and the spaces at its end."""
+"""The parts of a line that are not a value: its indentation, dashes, key, bracketed list and trailing spaces."""
 MERGE_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 # Every value is read as text, so that `no` is not false and the id 0212 is not an octal number.
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -62,7 +62,7 @@ def split(text: str) -> tuple[dict[str, Any] | None, str]:
         where = f" at line {lines_before + mark.line + 1}" if mark else ""
         raise BadInputError(
             f"the front matter is not YAML{where} ({getattr(error, 'problem', None) or 'a control character'}); "
-            "mend it, and put quotes around text that has a colon"
+            "fix it, and put quotes around text that has a colon"
         ) from None
     if not isinstance(matter, dict):
         raise BadInputError("the front matter has no keys; write lines such as `title: ...`")
@@ -73,7 +73,7 @@ def split(text: str) -> tuple[dict[str, Any] | None, str]:
 
 
 def join(matter: Mapping[str, Any], body: str) -> str:
-    """Empty values are left out. A line of the body that looks like a merge marker is set in by a space."""
+    """The file's text. Empty values are left out, and a body line that looks like a merge marker is indented."""
     body = MERGE_MARKER.sub(r" \g<0>", body.strip("\n"))
     return f"---\n{_dump(matter)}---\n" + (f"\n{body}\n" if body else "")
 
@@ -100,7 +100,7 @@ def change(text: str, changes: Mapping[str, Any]) -> str:
 
 
 def _with_plain_spaces(source: str) -> str:
-    """Pasted text has no-break spaces, which YAML takes for letters. Those inside a value stay."""
+    """Replaces no-break spaces outside values. Pasted text often has them, and YAML treats them as letters."""
     return source if source.isascii() else _SYNTAX.sub(lambda found: _OTHER_SPACE.sub(" ", found[0]), source)
 
 
@@ -118,7 +118,7 @@ def _inline(value: Any) -> Any:
 
 
 def _check_size(source: str) -> None:
-    """The parser's recursion is in C, where running out of stack ends the process."""
+    """Refuses huge or deeply nested YAML. The parser recurses in C, where a stack overflow ends the process."""
     if len(source) > CHARACTERS_MAX:
         raise BadInputError(f"the front matter is longer than {CHARACTERS_MAX:,} characters; move text to the body")
     if sum(map(source.count, "[{-:?")) > 200 or "*" in source:

@@ -6,9 +6,9 @@ import shutil
 from itertools import combinations
 
 import pytest
-from project import ROOT, add, commit, file_of, hits, problems, query, run, save, write
+from memory_commands import ROOT, add, commit, file_of, hits, problems, query, run, save, write
 
-from lastro.memory.claims import find_contradictions
+from lastro.memory.notes.claims import find_contradictions
 
 
 @pytest.mark.parametrize("in_git", [True, False])
@@ -32,7 +32,9 @@ def test_a_refutation_reaches_all_that_rests_on_it(in_git):
         "scenarios/duel.json:1",
         "src/hit.c:3",
     ]
-    assert f"cites {top}, which rests on {middle}, which rests on {base}, which is refuted (wrong build)" in found[-1]
+    assert (
+        f"cites {top}, which depends on {middle}, which depends on {base}, which is refuted (wrong build)" in found[-1]
+    )
     assert [hits()[id_]["cite"] for id_ in (middle, top)] == [False, False]
     assert query("--topic", "combat")["canon"][0]["stale_count"] == 3
 
@@ -90,7 +92,7 @@ These hold:
         ":8 cites F-0404, which is unknown",
         ":9 '- Bare.' cites no",
         ":14 '| Club",
-        f"taken in {left_out}",
+        f"does not cite {left_out}",
     ]
     assert [part in each for part, each in zip(expected, found, strict=True)] == [True] * 5
     assert len(run("canon", "show", "COMBAT")[1]["problems"]) == 5
@@ -132,9 +134,9 @@ def test_only_current_findings_on_one_quantity_and_tuning_contradict():
 
 
 def test_every_claim_that_disagrees_with_another_is_named():
-    draw = random.Random(1)
+    rng = random.Random(1)
     for _ in range(200):
-        spans = {f"F-{at}": (draw.randrange(20), draw.randrange(6)) for at in range(draw.randrange(2, 8))}
+        spans = {f"F-{at}": (rng.randrange(20), rng.randrange(6)) for at in range(rng.randrange(2, 8))}
         claims = [
             (id_, {"quantity": "q", "tuning": "t", "value": str(at), "tolerance": str(by)})
             for id_, (at, by) in spans.items()

@@ -21,10 +21,10 @@ def settings(folder):
 
 
 @pytest.fixture
-def folder(empty, monkeypatch):
+def folder(empty_project, monkeypatch):
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
-    empty.write("in.txt", "Nº;Betrag\n007;1.50\n008;2.50\n")
-    return empty
+    empty_project.write("in.txt", "Nº;Betrag\n007;1.50\n008;2.50\n")
+    return empty_project
 
 
 @pytest.mark.parametrize("more", [(), ("--input", "in.txt")])
@@ -40,7 +40,7 @@ def test_an_original_that_reports_rejects_still_gets_its_columns(folder):
     assert list(settings(folder))[:2] == ["format", "remake"]
 
 
-def test_a_made_up_input_is_owned_up_to(folder):
+def test_a_made_up_input_gets_a_warning(folder):
     assert "only the lines 3, 1, 2" in init(folder, "cat", "cat")["warnings"][0]
 
 
@@ -89,4 +89,4 @@ def test_a_merged_file_keeps_its_indentation(folder):
 
 def test_a_missing_extra_is_named(folder, monkeypatch):
     monkeypatch.setattr(clients, "find_spec", lambda _: None)
-    assert "lastro[mcp]" in folder.json("init")["warnings"][0]
+    assert "pip install -e '.[mcp]'" in folder.json("init")["warnings"][0]

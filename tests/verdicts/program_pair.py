@@ -2,7 +2,7 @@
 
 import json
 
-from shop_support import Shop
+from example_workspace import ExampleWorkspace
 
 SETTINGS = """\
 remake = "new"
@@ -28,7 +28,7 @@ FIRST = "scenarios/a.json"
 STATUSES = {"pass": 0, "fail": 1, "bad_input": 2, "inconclusive": 3}
 
 
-class Pair(Shop):
+class ProgramPair(ExampleWorkspace):
     def set_up(self, old, new, original="", remake="", comparison="", **scenario):
         self.write("lastro.toml", SETTINGS.format(original=original, remake=remake, comparison=comparison))
         self.write("old.sh", f"{old}\n")
@@ -60,7 +60,7 @@ class Pair(Shop):
         """The first scenario's comparison, which must have this verdict."""
         return self.json("compare", FIRST, *options, status=STATUSES[verdict])
 
-    def said(self, verdict, *options):
+    def diagnosis(self, verdict, *options):
         found = self.compare(verdict, *options)
         return "\n".join([*found["diagnosis"], *found["notes"]])
 

@@ -40,9 +40,12 @@ SCENARIOS = {
     "scenarios/whole.json": {**MEASURED, "setup": {"input": ["D 1000"]}, "assert": ["sum == 1190", "sum < 2000"]},
 }
 HALVES, WHOLE = SCENARIOS
+RULE = 'rule = "No pennies"\ncheck = "! grep -l penny *.sh"\n[example]\n"bad.sh" = "penny"\n'
 
 
-class Shop:
+class ExampleWorkspace:
+    """A folder with helpers to edit its files and to run git and Lastro there. `fill` writes the example."""
+
     def __init__(self, root):
         self.root = root
 
@@ -68,7 +71,7 @@ class Shop:
     def edit(self, name, /, **keys):
         self.write(name, json.dumps(json.loads((self.root / name).read_text()) | keys))
 
-    def mend(self):
+    def fix_remake(self):
         self.write("new.sh", PROGRAM.format(50))
 
     def git(self, *words):
@@ -97,8 +100,8 @@ class Shop:
     def process(self, *words, **options):
         return subprocess.run([*LASTRO, *map(str, words)], capture_output=True, text=True, timeout=300, **options)
 
-    def wrong(self, *words, status=1):
-        """By id, what is said of each check that does not pass."""
+    def failing_checks(self, *words, status=1):
+        """The details of each check that does not pass, by its id."""
         checks = self.json("check", *words, status=status)["checks"]
         return {each["id"]: "\n".join(each["details"]) for each in checks if each["verdict"] != "pass"}
 

@@ -5,10 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from project import ROOT, commit, git, query, run, save
+from memory_commands import ROOT, commit, git, query, run, save
 
 from lastro.lab import BadInputError
-from lastro.loop.fix.verdict import Sample, Want, judge
+from lastro.loop.fix.verdict import SeedValues, Want, judge_measure
 
 TARGET = "scenarios/one-parcel.json"
 
@@ -28,13 +28,13 @@ TARGET = "scenarios/one-parcel.json"
     ],
 )
 def test_the_verdict(want, before, after, verdict):
-    assert judge("m", Want.read(want), Sample(before), Sample(after))[0] == verdict
+    assert judge_measure("m", Want.read(want), SeedValues(before), SeedValues(after))[0] == verdict
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 class TestMeasured:
     @pytest.fixture(autouse=True)
-    def courier(self, in_an_empty_folder):
+    def courier(self, empty_project):
         shutil.copytree(
             ROOT / "examples" / "courier", ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("scenarios")
         )
@@ -131,7 +131,7 @@ class TestMeasured:
             self.fix()
 
 
-def test_python_code_comes_from_each_state(monkeypatch):
+def test_python_code_comes_from_each_state(empty_project, monkeypatch):
     save("src/tariff.py", "RATE = '12.50'\n")
     engine = (ROOT / "tests/lastro/compare/billing.py").read_text().replace('"12.50"', "__import__('tariff').RATE")
     save("billing.py", engine)

@@ -1,4 +1,4 @@
-"""A claim is a value that a finding stands behind. Its figures are text, so they are compared as they were written."""
+"""Claims: the measurable values that findings state. Their numbers are text, and are compared exactly as written."""
 
 import re
 from collections import defaultdict
@@ -7,9 +7,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from lastro.lab.decimal_arithmetic import is_number
-from lastro.memory.identifiers import fold
+from lastro.memory.notes.identifiers import normalise_text
 
-Claimed = Mapping[str, str]
+ClaimFields = Mapping[str, str]
 _NUMBER = r"(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?"
 
 
@@ -17,8 +17,8 @@ def as_number(text: str) -> Decimal | None:
     return Decimal(text) if re.fullmatch(rf"[-+]?{_NUMBER}", text) else None
 
 
-def allowance(value: str, tolerance: str) -> Decimal:
-    """Raises `ValueError` if the tolerance is not one."""
+def absolute_tolerance(value: str, tolerance: str) -> Decimal:
+    """The tolerance as an absolute amount. Raises `ValueError` if the value or the tolerance is invalid."""
     found = re.fullmatch(rf"({_NUMBER}) ?(%?)", tolerance.strip())
     if not found:
         raise ValueError(f"{tolerance[:40]!r} is not a tolerance; write a number from 0 up, or a percentage such as 1%")
@@ -28,47 +28,51 @@ def allowance(value: str, tolerance: str) -> Decimal:
     return Decimal(found[1]) * abs(number or Decimal(0)) / 100 if found[2] else Decimal(found[1])
 
 
-def holds(claim: Claimed, measured: object) -> bool:
+def holds(claim: ClaimFields, measured: object) -> bool:
     number = as_number(claim["value"])
     if number is None or not is_number(measured):
-        return fold(str(measured)) == fold(claim["value"])
-    return abs(Decimal(repr(measured)) - number) <= allowance(claim["value"], claim["tolerance"])
+        return normalise_text(str(measured)) == normalise_text(claim["value"])
+    return abs(Decimal(repr(measured)) - number) <= absolute_tolerance(claim["value"], claim["tolerance"])
 
 
-def miss(claim: Claimed, measured: object) -> float:
-    """How far off a measurement is that does not hold. Text is off by 1."""
+def distance(claim: ClaimFields, measured: object) -> float:
+    """How far the measured value is from the claimed one. Text that differs counts as 1."""
     number = as_number(claim["value"])
     return 1 if number is None or not is_number(measured) else float(abs(Decimal(repr(measured)) - number))
 
 
-def describe(claim: Claimed) -> str:
-    leeway = "" if claim["tolerance"] == "0" else f" (within {claim['tolerance']})"
-    return f"{claim['quantity']} = {claim['value']}{leeway} under the tuning {claim['tuning']}"
+def describe(claim: ClaimFields) -> str:
+    tolerance = "" if claim["tolerance"] == "0" else f" (within {claim['tolerance']})"
+    return f"{claim['quantity']} = {claim['value']}{tolerance} under the tuning {claim['tuning']}"
 
 
-def shows(claim: Claimed) -> str:
-    """What a rerun of the claim is worth."""
+def describe_rerun(claim: ClaimFields) -> str:
+    """Says where the claim can be rerun, and so what a rerun proves."""
     if not claim.get("scenario"):
         return "cannot be run again"
     if claim.get("original"):
         return f"reruns on the original ({claim['original']})"
-    return "reruns on the remake only, which tests whether the remake follows it, not whether the original does"
+    return "reruns on the remake only, so it does not test the original"
 
 
 class Contradiction(NamedTuple):
+    """Two findings whose claims on the same quantity cannot both be true."""
+
     ids: tuple[str, str]
-    claims: tuple[Claimed, Claimed]
+    claims: tuple[ClaimFields, ClaimFields]
 
     def __str__(self) -> str:
         (first, second), (one, other) = self.ids, self.claims
         return f"contradiction: {first} says {describe(one)}, but {second} says {other['value']}"
 
 
-def find_contradictions(claims: Iterable[tuple[str, Claimed]]) -> Iterator[Contradiction]:
-    """Claims disagree if no value is within both tolerances. Each that disagrees with any is named at least once."""
+def find_contradictions(claims: Iterable[tuple[str, ClaimFields]]) -> Iterator[Contradiction]:
+    """Claims contradict each other if no value is within both tolerances. Each such claim is named at least once."""
     groups = defaultdict(list)
     for id_, claim in claims:
-        groups[re.sub(r"[\s_-]+", " ", fold(claim["quantity"])), fold(claim["tuning"])].append((id_, claim))
+        groups[re.sub(r"[\s_-]+", " ", normalise_text(claim["quantity"])), normalise_text(claim["tuning"])].append(
+            (id_, claim)
+        )
     for group in (group for group in groups.values() if len(group) > 1):
         spans = [_span(claim) for _, claim in group]
         lowest = min(range(len(group)), key=lambda index: spans[index][1])
@@ -79,10 +83,10 @@ def find_contradictions(claims: Iterable[tuple[str, Claimed]]) -> Iterator[Contr
             yield Contradiction((group[low][0], group[high][0]), (group[low][1], group[high][1]))
 
 
-def _span(claim: Claimed) -> tuple[tuple[str, Decimal], tuple[str, Decimal]]:
-    """The least and the most that it allows, in a form that sorts text and numbers alike."""
+def _span(claim: ClaimFields) -> tuple[tuple[str, Decimal], tuple[str, Decimal]]:
+    """The lowest and highest values that the claim allows, in a form that sorts text and numbers alike."""
     number = as_number(claim["value"])
     if number is None:
-        return (fold(claim["value"]), Decimal(0)), (fold(claim["value"]), Decimal(0))
-    leeway = allowance(claim["value"], claim["tolerance"])
-    return ("", number - leeway), ("", number + leeway)
+        return (normalise_text(claim["value"]), Decimal(0)), (normalise_text(claim["value"]), Decimal(0))
+    tolerance = absolute_tolerance(claim["value"], claim["tolerance"])
+    return ("", number - tolerance), ("", number + tolerance)

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
-from project import hits, problems, run, save
+from memory_commands import hits, problems, run, save
 
-from lastro.memory.importing.report import SECTION_CHARACTERS_MAX, split_report
+from lastro.memory.importing.markdown_report import SECTION_CHARACTERS_MAX, split_report
 
 REPORT = """Opening words.
 
@@ -69,26 +69,26 @@ def test_a_heading_that_calls_itself_dead_brings_a_warning():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_no_text_is_lost_and_no_part_is_too_long(seed):
-    draw, numbers = random.Random(seed), iter(range(10**6))
+    rng, numbers = random.Random(seed), iter(range(10**6))
 
     def words(most):
-        return " ".join(f"w{next(numbers)}w" for _ in range(draw.randint(1, most)))
+        return " ".join(f"w{next(numbers)}w" for _ in range(rng.randint(1, most)))
 
     blocks = [
-        lambda: f"{'#' * draw.randint(1, 4)} {words(draw.choice([3, 60]))}",
+        lambda: f"{'#' * rng.randint(1, 4)} {words(rng.choice([3, 60]))}",
         lambda: words(1500),
-        lambda: "```\n" + "\n".join(f"# {words(9)}" for _ in range(draw.randint(1, 200))) + "\n```",
-        lambda: "\n".join(f"- {words(9)}" for _ in range(draw.randint(1, 200))),
+        lambda: "```\n" + "\n".join(f"# {words(9)}" for _ in range(rng.randint(1, 200))) + "\n```",
+        lambda: "\n".join(f"- {words(9)}" for _ in range(rng.randint(1, 200))),
         lambda: f"{words(3)}\n===",
     ]
-    text = "\n\n".join(draw.choice(blocks)() for _ in range(25))
+    text = "\n\n".join(rng.choice(blocks)() for _ in range(25))
     parts = list(split_report(text, "r.md", "r"))
     assert set(re.findall(r"w\d+w", str(parts))) == set(re.findall(r"w\d+w", text))
     assert max(len(body) for _, body in parts) <= SECTION_CHARACTERS_MAX
     assert len({matter["id"] for matter, _ in parts}) == len(parts)
 
 
-def nygard(number, title, status):
+def write_adr(number, title, status):
     save(
         f"adr/{number:04}-x.md",
         f"# {number}. {title}\n\nDate: 2020-01-02\n\n## Status\n\n{status}\n\n## Context\n\nWe rejected much.\n",
@@ -168,8 +168,8 @@ def nygard(number, title, status):
     ],
 )
 def test_a_records_status_and_links(old, new, status, cite, reason):
-    nygard(1, "Old", old)
-    nygard(2, "New", new)
+    write_adr(1, "Old", old)
+    write_adr(2, "New", new)
     save("adr/README.md", "# Index")
     save("adr/0000-template.md", "# Title")
     assert [imported("adr"), imported("adr")] == [2, 0]
@@ -200,9 +200,9 @@ def test_a_status_is_found_however_it_is_laid_out(layout):
 
 
 def test_a_record_that_is_accepted_and_renamed_stays_one_finding():
-    nygard(1, "Old", "Proposed")
+    write_adr(1, "Old", "Proposed")
     imported("adr")
-    nygard(1, "Renamed", "Accepted")
+    write_adr(1, "Renamed", "Accepted")
     assert (imported("adr"), [each["status"] for each in hits().values()]) == (0, ["current"])
 
 
@@ -236,11 +236,11 @@ def test_findings_keep_their_ids_topics_and_statuses():
 
 
 def test_a_later_import_brings_news_but_undoes_nothing():
-    nygard(1, "Old", "Accepted")
-    nygard(2, "Doubtful", "Accepted")
+    write_adr(1, "Old", "Accepted")
+    write_adr(2, "Doubtful", "Accepted")
     imported("adr")
     run("findings", "refute", by_title()["Doubtful"]["id"], "--reason", "measured")
-    nygard(3, "New", "Accepted\n\nSupersedes [1. Old](0001-x.md)")
+    write_adr(3, "New", "Accepted\n\nSupersedes [1. Old](0001-x.md)")
     document = run("findings", "import", "adr")[1]
     assert (document["imported"], document["updated"], document["already_there"]) == (1, 1, 1)
     assert {title: each["status"] for title, each in by_title().items()} == {

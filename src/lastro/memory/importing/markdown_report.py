@@ -1,4 +1,4 @@
-"""Splits a Markdown report at its headings."""
+"""Splits a Markdown report into findings at its headings."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from lastro.memory.identifiers import FINDING, make_id, slug
+from lastro.memory.notes.identifiers import FINDING, make_id, slug
 
 SECTION_CHARACTERS_MAX = 4_000
 """About a thousand tokens, so that any one finding can be read within a query's budget."""
@@ -32,7 +32,7 @@ class _Heading:
 
 
 def split_report(text: str, source: str, stem: str) -> Iterator[Imported]:
-    """A finding's id comes from its headings and text, so the same section is the same finding."""
+    """A finding's id comes from its headings and text, so the same section always gives the same finding."""
     lines = text.split("\n")
     headings, block_starts = _outline(text)
     above: list[_Heading] = []
@@ -44,25 +44,25 @@ def split_report(text: str, source: str, stem: str) -> Iterator[Imported]:
         if len(heading.text) > TITLE_CHARACTERS_MAX:
             parts = list(_parts(lines, heading.start, following.start, block_starts))
         mark = _MARKED_DEAD.search(heading.text)
-        # A bare heading lives on in the evidence of those below it, or else as a finding of its own.
+        # A heading with no text is kept in its subsections' evidence. Without any, it becomes a finding itself.
         for number, part in enumerate(parts or ([] if has_children or not heading.end else [""]), 1):
             seen[origin := "\n".join([*(trail if heading.end else ()), part])] += 1
             title = (heading.text or stem)[:TITLE_CHARACTERS_MAX]
             topics = trail if has_children or len(trail) <= TOPIC_DEPTH else trail[:-1]
-            place = " > ".join(each[:TITLE_CHARACTERS_MAX] for each in trail)
+            location = " > ".join(each[:TITLE_CHARACTERS_MAX] for each in trail)
             matter = {
                 "id": make_id(FINDING, f"{seen[origin]}\n{origin}"),
                 "title": f"{title} (part {number} of {len(parts)})" if len(parts) > 1 else title,
                 "topics": list(dict.fromkeys(filter(None, map(_topic, topics)))) or [slug(stem) or "report"],
                 "status": "disputed" if mark else "current",
                 **({"reason": f"its heading says {mark[0]}"} if mark else {}),
-                "evidence": [f"imported from {source}, line {heading.start + 1}: {place}"],
+                "evidence": [f"imported from {source}, line {heading.start + 1}: {location}"],
             }
             yield matter, part
 
 
 def _topic(heading: str) -> str:
-    """Without its section number."""
+    """The heading as a topic, without its section number."""
     return slug(re.sub(r"^[0-9]{1,3}(?:\.[0-9]+)*[.)]?\s+(?=\S)", "", heading))
 
 
@@ -81,7 +81,7 @@ def _outline(text: str) -> tuple[list[_Heading], set[int]]:
 
 
 def _parts(lines: Sequence[str], start: int, end: int, block_starts: set[int]) -> Iterator[str]:
-    """Split between blocks where that is enough, then between lines, and then between words."""
+    """Splits a long section between blocks if that is enough, or else between lines or words."""
     cuts = [start, *(line for line in range(start + 1, end) if line in block_starts), end]
     part = ""
     for first, last in pairwise(cuts):

@@ -1,4 +1,4 @@
-"""The front matter of findings, questions and fixes. People type it, so it is read leniently."""
+"""The schema of the front matter of findings, questions and fixes. It is typed by hand, so it is read leniently."""
 
 import re
 from pathlib import PurePath
@@ -11,9 +11,9 @@ from lastro.core.documents import FORMAT, check_format
 from lastro.core.errors import BadInputError
 from lastro.core.names import nearest, quote
 from lastro.core.validation import validated
-from lastro.memory import front_matter
-from lastro.memory.claims import allowance
-from lastro.memory.identifiers import FINDING, FIX, ID, QUESTION, make_id, slug
+from lastro.memory.notes import front_matter
+from lastro.memory.notes.claims import absolute_tolerance
+from lastro.memory.notes.identifiers import FINDING, FIX, ID, QUESTION, make_id, slug
 
 UNSTATED = "unstated"
 _ALIASES = {"topic": "topics", "tags": "topics", "claim": "claims", "file": "files"}
@@ -61,18 +61,22 @@ Topics = Annotated[
 ]
 
 
-class Part(pydantic.BaseModel, extra="forbid"):
+class NotePart(pydantic.BaseModel, extra="forbid"):
+    """The base of the models nested in a note. Their keys may be in any letter case."""
+
     _fold_keys = model_validator(mode="before")(staticmethod(_named_keys))
 
 
-class Evidence(Part):
+class Evidence(NotePart):
+    """How a finding is known: from static analysis, from a run, or from a published source."""
+
     kind: Annotated[Literal["static", "runtime", "published", "unstated"], BeforeValidator(_lower)] = "unstated"
     detail: Line
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.detail.casefold() in (*_NOTHING, "n/a", "-", "?", "tbd"):
-            raise ValueError(f"{quote(self.detail)} is no evidence; say how it is known")
+            raise ValueError(f"{quote(self.detail)} is not evidence; say how it is known")
         return self
 
 
@@ -89,12 +93,16 @@ def _read_evidence(value: Any) -> Any:
     return {"kind": found[1], "detail": found[2]} if found else {"detail": value}
 
 
-class Supersession(Part):
+class Supersession(NotePart):
+    """A link to a finding that this one replaces."""
+
     id: Id
     reason: str = ""
 
 
-class Claim(Part):
+class Claim(NotePart):
+    """A measurable value that a finding states. With a scenario and a measure, it can be rerun."""
+
     quantity: Line
     value: Line
     tolerance: str = "0"
@@ -107,12 +115,12 @@ class Claim(Part):
     def _check(self) -> Self:
         if bool(self.scenario) != bool(self.measure):
             raise ValueError("a claim that can be run again needs both 'scenario' and 'measure'; give the other")
-        allowance(self.value, self.tolerance)
+        absolute_tolerance(self.value, self.tolerance)
         return self
 
 
 class Note(pydantic.BaseModel, extra="ignore"):
-    """Keys of the project's own may stand beside these."""
+    """The keys that findings, questions and fixes share. A project may add keys of its own."""
 
     prefix: ClassVar[str]
     format: int = FORMAT
@@ -144,6 +152,8 @@ class Note(pydantic.BaseModel, extra="ignore"):
 
 
 class Finding(Note):
+    """A fact about the original, with its evidence, status and links."""
+
     prefix = FINDING
     status: Annotated[Literal["current", "disputed", "superseded", "refuted", "reverted"], BeforeValidator(_lower)] = (
         "current"
@@ -165,10 +175,14 @@ class Finding(Note):
 
 
 class Question(Note):
+    """An open question about the original."""
+
     prefix = QUESTION
 
 
 class FixNote(Note):
+    """The record of a measured change."""
+
     prefix = FIX
     status: Annotated[Literal["accepted", "no effect", "rejected"], BeforeValidator(_lower)]
     reason: str = ""
@@ -176,7 +190,7 @@ class FixNote(Note):
     files: Annotated[list[str], BeforeValidator(_as_list)] = []
 
 
-SORTS: dict[str, type[Note]] = {sort.prefix: sort for sort in (Finding, Question, FixNote)}
+NOTE_MODELS: dict[str, type[Note]] = {model.prefix: model for model in (Finding, Question, FixNote)}
 
 
 def id_in_name(path: PurePath, prefix: str) -> str | None:
@@ -184,9 +198,9 @@ def id_in_name(path: PurePath, prefix: str) -> str | None:
     return found and found[0].upper()
 
 
-def _check_spelling(matter: dict[str, Any], sort: type[Note]) -> None:
-    """`staus: refuted` must not leave a finding current."""
-    for key in matter.keys() - sort.model_fields.keys() - _ALIASES.keys() - {"date", "source"}:
-        absent = [name for name in sort.model_fields if name not in matter and abs(len(name) - len(key)) < 2]
+def _check_spelling(matter: dict[str, Any], model: type[Note]) -> None:
+    """Refuses a misspelt key, so that `staus: refuted` does not leave a finding current."""
+    for key in matter.keys() - model.model_fields.keys() - _ALIASES.keys() - {"date", "source"}:
+        absent = [name for name in model.model_fields if name not in matter and abs(len(name) - len(key)) < 2]
         if (meant := nearest(key, absent)) and len(set(key) ^ set(meant)) <= 2 and key[0] == meant[0]:
             raise BadInputError(f"unknown key {quote(key)}; did you mean {meant!r}?")

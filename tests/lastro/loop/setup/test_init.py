@@ -4,31 +4,31 @@ import json
 import tomllib
 
 import pytest
-from shop_support import PROGRAM
+from example_workspace import PROGRAM
 
 PROGRAMS = "--original", "sh old.sh", "--remake", "sh new.sh"
 
 
-def files(shop):
-    paths = (path for path in shop.root.rglob("*") if path.is_file() and ".lastro" not in path.parts)
+def files(project):
+    paths = (path for path in project.root.rglob("*") if path.is_file() and ".lastro" not in path.parts)
     return {path: path.read_bytes() for path in paths}
 
 
 @pytest.fixture
-def programs(empty):
-    empty.write("old.sh", PROGRAM.format(50))
-    empty.write("new.sh", PROGRAM.format(0))
-    empty.write("orders.txt", "A 250\nB 100\n")
-    return empty
+def programs(empty_project):
+    empty_project.write("old.sh", PROGRAM.format(50))
+    empty_project.write("new.sh", PROGRAM.format(0))
+    empty_project.write("orders.txt", "A 250\nB 100\n")
+    return empty_project
 
 
-def test_a_new_workspace_runs_and_a_second_init_changes_nothing(empty, monkeypatch):
-    empty.json("init", "new/place")
+def test_a_new_workspace_runs_and_a_second_init_changes_nothing(empty_project, monkeypatch):
+    empty_project.json("init", "new/place")
     monkeypatch.chdir("new/place")
-    assert empty.json("check")["checks"][0]["id"] == "regression:scenarios/first.json"
-    before = files(empty)
-    assert set(empty.json("init")["files"].values()) == {"kept"}
-    assert files(empty) == before
+    assert empty_project.json("check")["checks"][0]["id"] == "regression:scenarios/first.json"
+    before = files(empty_project)
+    assert set(empty_project.json("init")["files"].values()) == {"kept"}
+    assert files(empty_project) == before
 
 
 @pytest.mark.parametrize("is_begun", [False, True])
@@ -61,14 +61,14 @@ def test_two_programs_are_compared_field_by_field(programs, is_begun):
         ("echo a", "sh -c 'echo a; exit 3'", "failure[3]"),
     ],
 )
-def test_programs_of_any_sort_need_no_input(empty, original, remake, words):
-    empty.json("init", "--original", original, "--remake", remake)
-    assert words in "\n".join(empty.json("compare", status=1)["diagnosis"])
+def test_programs_of_any_sort_need_no_input(empty_project, original, remake, words):
+    empty_project.json("init", "--original", original, "--remake", remake)
+    assert words in "\n".join(empty_project.json("compare", status=1)["diagnosis"])
 
 
-def test_an_original_that_prints_nothing_proves_nothing(empty):
-    assert "printed nothing" in empty.json("init", "--original", "true", "--remake", "true")["warnings"][0]
-    empty.json("check", status=3)
+def test_an_original_that_prints_nothing_proves_nothing(empty_project):
+    assert "printed nothing" in empty_project.json("init", "--original", "true", "--remake", "true")["warnings"][0]
+    empty_project.json("check", status=3)
 
 
 def test_it_merges_with_what_is_there(programs):
@@ -103,25 +103,25 @@ def test_it_merges_with_what_is_there(programs):
     "name, text, options, words",
     [
         (".mcp.json", "{", (), "not valid JSON"),
-        (".claude/settings.json", '{"hooks": []}', (), "has a shape"),
+        (".claude/settings.json", '{"hooks": []}', (), "does not have the structure"),
         ("lastro.toml", "remak = 1", (), "did you mean 'remake'"),
         ("notes", "", ("--original", "./absent", "--remake", "cat"), "--original: './absent' cannot be started"),
         ("notes", "", ("--original", "cat", "--remake", "absent"), "--remake: 'absent' cannot be started"),
     ],
 )
-def test_bad_input_writes_nothing(empty, name, text, options, words):
-    empty.write(name, text)
-    assert words in empty.json("init", *options, status=2)
-    assert list(files(empty)) == [empty.root / name]
+def test_bad_input_writes_nothing(empty_project, name, text, options, words):
+    empty_project.write(name, text)
+    assert words in empty_project.json("init", *options, status=2)
+    assert list(files(empty_project)) == [empty_project.root / name]
 
 
-def test_only_the_rules_section_is_written_again(empty):
-    empty.json("init")
-    empty.replace("AGENTS.md", "Take the top item", "Take any item")
-    empty.write("bad.txt", "float")
-    empty.json(
+def test_only_the_rules_section_is_written_again(empty_project):
+    empty_project.json("init")
+    empty_project.replace("AGENTS.md", "Take the top item", "Take any item")
+    empty_project.write("bad.txt", "float")
+    empty_project.json(
         "rules", "add", r"Money is never a \1 float", "--check", "! grep -r float src", "--example", "src/a=bad.txt"
     )
-    text = (empty.root / "AGENTS.md").read_text()
+    text = (empty_project.root / "AGENTS.md").read_text()
     assert r"- Money is never a \1 float" in text and "Take any item" in text and "no rule yet" not in text
-    assert empty.json("init")["files"]["AGENTS.md"] == "kept"
+    assert empty_project.json("init")["files"]["AGENTS.md"] == "kept"

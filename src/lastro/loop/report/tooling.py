@@ -1,4 +1,4 @@
-"""The workspace's pipelines and proved commands. What is merely installed is neither shown nor loaded."""
+"""The workspace's pipelines and proved commands, as the page shows them. Unused plugins are not loaded."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,7 +14,7 @@ from lastro.live.profile.model import Profile
 from lastro.live.profile_loader import find_profile
 from lastro.live.proofs.dependencies import digests_of
 from lastro.live.proofs.store import BuildProofs, Outcome, proofs_folder, read_proofs
-from lastro.memory.identifiers import fold
+from lastro.memory.notes.identifiers import normalise_text
 from lastro.memory.store import Problem
 from lastro.pipelines.pipeline import Step
 from lastro.pipelines.registry import installed_suites, own_files, steps_in
@@ -25,6 +25,8 @@ PROVED, UNPROVED = "proved", "unproved"
 
 @dataclass(frozen=True)
 class PipelineRow:
+    """One pipeline on the page."""
+
     suite: str
     name: str
     patterns: str
@@ -36,46 +38,52 @@ class PipelineRow:
 
 
 @dataclass(frozen=True)
-class Command:
+class CommandRow:
+    """One command of a live profile, and whether it is proved."""
+
     name: str
-    standing: str
+    status: str
     remark: str
     date: str = ""
 
 
 @dataclass(frozen=True)
-class Build:
+class BuildRow:
+    """A profile's commands on one build of the original."""
+
     profile: str
     title: str
     name: str | None
-    """None if nothing has been tried on any."""
-    commands: list[Command]
+    """None if no command has been tried on any build."""
+    commands: list[CommandRow]
 
     @property
     def proved(self) -> int:
-        return sum(each.standing == PROVED for each in self.commands)
+        return sum(each.status == PROVED for each in self.commands)
 
 
 @dataclass
-class Equipment:
+class Tooling:
+    """The data for the report's sections on pipelines and proved commands."""
+
     pipelines: list[PipelineRow] = field(default_factory=list)
-    builds: list[Build] = field(default_factory=list)
+    builds: list[BuildRow] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
 
-def read_equipment(workspace: Workspace, topics: Sequence[str]) -> Equipment:
-    """An installed suite or profile belongs if `lastro.toml`, a topic, a file of proofs or a pipeline names it."""
-    found = Equipment()
+def read_tooling(workspace: Workspace, topics: Sequence[str]) -> Tooling:
+    """An installed suite or profile is included if `lastro.toml`, a topic, a file of proofs or a pipeline names it."""
+    found = Tooling()
     with chdir(workspace.root):
         own = [PipelineRow.of(Script(*each, workspace.root)) for each in workspace.settings.pipelines.items()]
         for file in own_files(workspace):
-            with _noting(found, workspace, file), guard("pipeline", BadInputError):
+            with _collecting_problems(found, workspace, file), guard("pipeline", BadInputError):
                 own += map(PipelineRow.of, steps_in(file))
         found.pipelines += own
         profiles = [*own_profiles(), *(path.stem for path in sorted(proofs_folder().glob("[!.]*.json")))]
         named = _words(" | ".join([*_texts(workspace), *topics, *profiles, *(step.suite for step in own)]))
         for entry in (entry for entry in installed_suites() if _words(entry.name) in named):
-            with _noting(found, workspace, entry.name), guard("suite", BadInputError):
+            with _collecting_problems(found, workspace, entry.name), guard("suite", BadInputError):
                 steps = [step for step in entry.load().steps if all(step.name != each.name for each in own)]
                 found.pipelines += [PipelineRow.of(step, entry.name) for step in steps]
         for name in dict.fromkeys([*profiles, *(name for name in installed_names() if _words(name) in named)]):
@@ -84,7 +92,8 @@ def read_equipment(workspace: Workspace, topics: Sequence[str]) -> Equipment:
 
 
 @contextmanager
-def _noting(found: Equipment, workspace: Workspace, source: Path | str) -> Iterator[None]:
+def _collecting_problems(found: Tooling, workspace: Workspace, source: Path | str) -> Iterator[None]:
+    """Turns bad input into a problem to list on the page."""
     try:
         yield
     except BadInputError as error:
@@ -102,30 +111,30 @@ def _texts(workspace: Workspace) -> Iterator[str]:
 
 
 def _words(text: str) -> str:
-    """So that `in` finds whole words, whatever joins them."""
-    return " ".join(["", *re.findall(r"[^\W_]+|[|]", fold(text)), ""])
+    """The words between spaces, so that `in` finds whole words, whatever joined them."""
+    return " ".join(["", *re.findall(r"[^\W_]+|[|]", normalise_text(text)), ""])
 
 
-def _read_builds(found: Equipment, workspace: Workspace, name: str) -> Iterator[Build]:
+def _read_builds(found: Tooling, workspace: Workspace, name: str) -> Iterator[BuildRow]:
     records: list[BuildProofs] = []
-    with _noting(found, workspace, name):
+    with _collecting_problems(found, workspace, name):
         records += read_proofs(name).builds.values()
-    with _noting(found, workspace, proofs_folder() / f"{name}.json"):
+    with _collecting_problems(found, workspace, proofs_folder() / f"{name}.json"):
         profile = find_profile(name)
         digests, title = digests_of(profile, profile.provable), profile.title or name
         yield from (
-            Build(name, title, each.build, list(_commands(profile, digests, each.commands))) for each in records
+            BuildRow(name, title, each.build, list(_commands(profile, digests, each.commands))) for each in records
         )
         if not records:
-            yield Build(name, title, None, list(_commands(profile, digests, {})))
+            yield BuildRow(name, title, None, list(_commands(profile, digests, {})))
 
 
-def _commands(profile: Profile, digests: Mapping[str, str], outcomes: Mapping[str, Outcome]) -> Iterator[Command]:
+def _commands(profile: Profile, digests: Mapping[str, str], outcomes: Mapping[str, Outcome]) -> Iterator[CommandRow]:
     for name, digest in digests.items():
         outcome, description = outcomes.get(name), profile.commands[name].description
         if not outcome:
-            yield Command(name, UNPROVED, description)
+            yield CommandRow(name, UNPROVED, description)
         elif reason := outcome.why_stale(digest):
-            yield Command(name, UNPROVED, f"{reason[0].upper()}{reason[1:]}.", outcome.date)
+            yield CommandRow(name, UNPROVED, f"{reason[0].upper()}{reason[1:]}.", outcome.date)
         else:
-            yield Command(name, outcome.verdict, outcome.reason or description, outcome.date)
+            yield CommandRow(name, outcome.verdict, outcome.reason or description, outcome.date)
