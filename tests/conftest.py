@@ -1,3 +1,5 @@
+"""Settings and fixtures for all the tests."""
+
 import gc
 import os
 import shutil
@@ -43,6 +45,8 @@ def pytest_runtest_makereport(item):
 
 @pytest.fixture(scope="session")
 def need():
+    """A function that returns a program's path, and skips the test if it is not installed."""
+
     def find(program):
         path = shutil.which(program, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
         return path or pytest.skip(f"{program} is not installed")

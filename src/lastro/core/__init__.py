@@ -1,1 +1,1 @@
-"""What every other part of Lastro stands on: errors, the workspace file and atomic writes."""
+"""The base layer of Lastro: errors, users' files, the workspace file, atomic writes and child processes."""

@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all."""
+"""Atomic file writes: a file appears complete or not at all."""
 
 import os
 from collections.abc import Iterator
@@ -20,7 +20,10 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             yield file
         partial.replace(path)
     except OSError as error:
-        raise BadInputError(f"cannot be written ({error.strerror}); choose another place", file=path) from None
+        raise BadInputError(
+            f"cannot be written ({error.strerror}); check that its folder is writable, or choose another path",
+            file=path,
+        ) from None
     finally:
         with suppress(OSError):
             partial.unlink()

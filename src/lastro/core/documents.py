@@ -20,22 +20,22 @@ FORMAT = 1
 _TOO_DEEP = f"values are nested more than {NESTING_MAX} deep; flatten them"
 
 
-def _drop_point(value: object) -> object:
+def _whole_float_to_int(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53 else value
 
 
-WholeNumber = Annotated[int, pydantic.BeforeValidator(_drop_point)]
+WholeNumber = Annotated[int, pydantic.BeforeValidator(_whole_float_to_int)]
 """JSON Schema counts 42.0 as an integer, and some programs write it so."""
 
 
 class Model(pydantic.BaseModel):
-    """A part of a document. It takes no unknown key, and does not read text as a number."""
+    """The base model for a part of a user's file. It refuses unknown keys, and does not read text as a number."""
 
     model_config: ClassVar = pydantic.ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
 
 
 class Document(Model):
-    """A whole file."""
+    """The base model for a whole file, which has a format version."""
 
     format: WholeNumber = pydantic.Field(default=FORMAT, ge=1, le=FORMAT, description="The version of the file format.")
 
@@ -72,9 +72,9 @@ def parse(text: str, *, toml: bool = False) -> Any:
         content = tomllib.loads(text) if toml else json.loads(text, object_pairs_hook=_make_object)
     except json.JSONDecodeError as error:
         problem = f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}"
-        raise BadSyntaxError(f"{problem}; mend the syntax there (JSON has no comments or trailing commas)") from None
+        raise BadSyntaxError(f"{problem}; fix the syntax there (JSON has no comments or trailing commas)") from None
     except tomllib.TOMLDecodeError as error:
-        raise BadSyntaxError(f"not valid TOML: {error}; mend the syntax there") from None
+        raise BadSyntaxError(f"not valid TOML: {error}; fix the syntax there") from None
     except RecursionError:
         raise BadInputError(_TOO_DEEP) from None
     except ValueError:
@@ -84,7 +84,7 @@ def parse(text: str, *, toml: bool = False) -> Any:
 
 
 class _RepeatedKey(str):
-    """Stands for an object that repeats a key until `_check_value` reaches it, and so knows its place."""
+    """Replaces an object that repeats a key, so that `_check_value` can report it with its key path."""
 
 
 def _make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any] | _RepeatedKey:
@@ -113,7 +113,7 @@ def _check_scalar(value: Any) -> None:
         raise BadInputError(f"the key {quote(str(value))} appears more than once; keep one")
     if isinstance(value, str):
         if not value.isascii() and any("\ud800" <= character <= "\udfff" for character in value):
-            raise BadInputError(f"{quote(value)} holds half of a character; remove the lone \\u escape")
+            raise BadInputError(f"{quote(value)} contains half of a character; remove the lone \\u escape")
     elif isinstance(value, int):
         if not -(2**63) <= value < 2**64:
             raise BadInputError(f"{quote(value)} does not fit in 64 bits; use a smaller number")

@@ -16,7 +16,7 @@ class LastroError(Exception):
 
 
 class BadInputError(LastroError):
-    """The user must mend something (exit status 2). `problem` gives the value and the remedy."""
+    """The user's input is wrong (exit status 2). `problem` gives the value and the remedy, and `place` the keys."""
 
     def __init__(self, problem: str, place: Place = (), file: Path | str | None = None) -> None:
         super().__init__(problem, place, file)
@@ -33,12 +33,12 @@ class BadInputError(LastroError):
 
 
 class EngineError(LastroError):
-    """The engine broke down, so the run proves nothing (exit status 3)."""
+    """The engine crashed, hung or broke the protocol, so the run proves nothing (exit status 3)."""
 
 
 @contextmanager
 def in_file(file: Path | str | None, place: Place = ()) -> Iterator[None]:
-    """Attribute bad input that names no file yet to this file, below this place."""
+    """Add this file, and this prefix of keys, to any `BadInputError` that names no file yet."""
     try:
         yield
     except BadInputError as error:

@@ -1,4 +1,4 @@
-"""Lists a folder's files with what changes when one is written, quickly enough to do so before every run."""
+"""Scans a folder tree for file stamps (mode, size and times), quickly enough to detect changes before every run."""
 
 import hashlib
 import os
@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TypeVar
 
 LITTER = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "node-compile-cache", ".DS_Store"})
-"""Names that interpreters and tools leave behind by themselves."""
-BOOKKEEPING = frozenset({".git", ".hg", ".svn", ".lastro"})
+"""The caches that interpreters and tools create by themselves."""
+METADATA_FOLDERS = frozenset({".git", ".hg", ".svn", ".lastro"})
 ENVIRONMENT_MARK = "pyvenv.cfg"
 SNIFFED_BYTES = 8_000
 DIGEST_DIGITS = 16
@@ -24,14 +24,15 @@ Stamped = TypeVar("Stamped")
 
 
 def scan(root: Path, prefix: str = "", *, skip: Callable[[str], bool] = lambda _: False) -> dict[str, Stamp]:
-    """As `walk`, by `prefix` plus the whole path."""
+    """The stamps that `walk` finds, in one table whose keys are `prefix` plus the relative path."""
     return {below + name: each for below, stamps in walk(root, prefix, skip=skip) for name, each in stamps.items()}
 
 
 def walk(root: Path, prefix: str, *, skip: Callable[[str], bool]) -> Iterator[tuple[str, dict[str, Stamp]]]:
-    """Each folder's path, between `prefix` and a slash, and its entries' stamps, without litter and bookkeeping.
+    """Yield each folder's path (with `prefix` and a final slash) and its entries' stamps.
 
-    `skip` is asked about each folder. A link that leads out of `root` is followed, unless `stays_a_link`.
+    Tool caches and version control folders are left out, and so is each folder for which `skip` is true. A symbolic
+    link that leads out of `root` is followed, unless `is_kept_as_link`.
     """
     real_root = root.resolve()
     waiting: list[tuple[str, str, bool, tuple[Path, ...]]] = [(str(root), prefix, False, (real_root,))]
@@ -40,15 +41,15 @@ def walk(root: Path, prefix: str, *, skip: Callable[[str], bool]) -> Iterator[tu
         stamps, others = list_folder(folder, stamp_of)
         # An environment's bytecode takes long to make again.
         in_environment = in_environment or ENVIRONMENT_MARK in stamps
-        left_out = BOOKKEEPING if in_environment else LITTER | BOOKKEEPING
+        left_out = METADATA_FOLDERS if in_environment else LITTER | METADATA_FOLDERS
         for name in left_out:
             stamps.pop(name, None)
         for name in (name for name in others if name not in left_out):
             path, status, chain = Path(folder, name), others[name], followed
             try:
-                if stat.S_ISLNK(status.st_mode) and not stays_a_link(path, real_root):
+                if stat.S_ISLNK(status.st_mode) and not is_kept_as_link(path, real_root):
                     if any(earlier.is_relative_to(path.resolve()) for earlier in followed):
-                        continue  # It would lead round in a circle.
+                        continue  # Following it would loop.
                     status, chain = path.stat(), (*followed, path.resolve())
             except (OSError, RuntimeError):
                 continue
@@ -85,8 +86,8 @@ def list_folder(
     return files, others
 
 
-def stays_a_link(link: Path, real_root: Path) -> bool:
-    """Whether it leads into the root, or to an installed program, which may find its libraries by where it lies."""
+def is_kept_as_link(link: Path, real_root: Path) -> bool:
+    """Whether a link leads into the root, or to an installed program, which may find its libraries by its own path."""
     target = link.resolve()
     return target.is_relative_to(real_root) or is_executable_program(target)
 
@@ -118,7 +119,7 @@ def digest_of(content: bytes) -> str:
 
 
 def digest_of_file(path: Path) -> str | None:
-    """None if it cannot be read."""
+    """A short SHA-256 digest, or None if the file cannot be read."""
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:DIGEST_DIGITS]

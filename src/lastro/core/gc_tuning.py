@@ -1,4 +1,4 @@
-"""Python's search for cycles, which costs a short-lived process a third of its time."""
+"""Tunes Python's garbage collector, which by default costs a short-lived process a third of its time."""
 
 import atexit
 import gc
@@ -8,6 +8,6 @@ THRESHOLD = 100_000
 
 
 def collect_rarely() -> None:
-    """For Lastro's own processes. Nor is the heap searched at the exit, when the system is about to take all of it."""
+    """Raise the collection threshold, and skip the collection at exit. Only for Lastro's own processes."""
     gc.set_threshold(THRESHOLD)
     atexit.register(gc.freeze)

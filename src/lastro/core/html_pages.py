@@ -1,4 +1,4 @@
-"""HTML pages, in which users' text stays text."""
+"""Writes HTML pages from Jinja templates, with all values escaped."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ from lastro.core.atomic import atomic_write
 def write_html(
     path: Path, package: str, *, shares: Sequence[str] = (), tidy: Callable[[Any], Any] | None = None, **values: Any
 ) -> None:
-    """From the package's `page.html`, which may use the `page.css` that lies here and the files of those it `shares`.
+    """Render the package's `page.html`, which can include core's `page.css` and the files of the packages in `shares`.
 
     Each value that the page prints goes through `tidy` before it is escaped.
     """

@@ -1,4 +1,4 @@
-"""How many processes to run at a time."""
+"""The default number of worker processes."""
 
 import os
 

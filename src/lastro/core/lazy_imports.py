@@ -1,4 +1,4 @@
-"""A package's public names that are imported on first use, so that importing the package stays cheap."""
+"""Lazy imports of a package's public names, so that importing the package stays cheap."""
 
 from collections.abc import Callable, Mapping
 from importlib import import_module
@@ -6,7 +6,7 @@ from typing import Any
 
 
 def imported_on_use(package: str, modules: Mapping[str, str]) -> Callable[[str], Any]:
-    """The package's `__getattr__`. `modules` says which of its modules has each name."""
+    """A `__getattr__` for the package. `modules` maps each name to the module that defines it."""
 
     def find(name: str) -> Any:
         if name not in modules:

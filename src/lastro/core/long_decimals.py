@@ -18,7 +18,7 @@ def _comparison(compare: Callable[[Decimal, Decimal], bool]) -> Callable[["LongD
 
 
 class LongDecimal(float):
-    """It prints and compares with all its digits, and serves as the nearest float everywhere else."""
+    """A float that prints and compares with all its decimal digits. In arithmetic it is the nearest float."""
 
     _digits: str
 
@@ -48,7 +48,7 @@ class LongDecimal(float):
 
 
 def read_float(text: str) -> float:
-    """For a parser's `parse_float`."""
+    """A float, or a `LongDecimal` if a float would lose digits. For a parser's `parse_float`."""
     nearest = float(text)
     return (
         nearest
@@ -58,7 +58,7 @@ def read_float(text: str) -> float:
 
 
 _MARK = "\ud800"
-"""Half of a character, which no text has."""
+"""A lone surrogate, which no valid text contains."""
 
 
 def dump_json(document: object, indent: int | None = None) -> str:

@@ -1,4 +1,4 @@
-"""Names and values in messages. Names match in any letter case, and a wrong one is answered with the nearest."""
+"""Formats names and values for messages, matches names in any letter case, and suggests one for a misspelling."""
 
 import difflib
 import json
@@ -18,7 +18,7 @@ def quote(value: object) -> str:
 
 
 def as_toml(text: str) -> str:
-    """Text as it is typed in the workspace file, whole."""
+    """A TOML string literal for the whole text."""
     return f"'{text}'" if text.isprintable() and "'" not in text else json.dumps(text)
 
 
@@ -27,13 +27,13 @@ def counted(count: int, noun: str) -> str:
 
 
 def some(names: Sequence[object], total: int | None = None, shown: int = 3) -> str:
-    """`a, b, c and 4 more`."""
+    """The first few names and a count of the rest, as in `a, b, c and 4 more`."""
     more = (len(names) if total is None else total) - len(names[:shown])
     return ", ".join(map(str, names[:shown])) + (f" and {more:,} more" if more > 0 else "")
 
 
 def printable(text: str) -> str:
-    """Text with its control characters spelt out, so that it can neither steer a terminal nor break XML."""
+    """Text with its control characters escaped, so that it can neither control a terminal nor break XML."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
@@ -54,7 +54,7 @@ def suggest(name: str, choices: Collection[str]) -> str:
 
 
 def unknown(what: str, name: str, choices: Collection[str]) -> str:
-    """The whole complaint about such a name."""
+    """The message for a name that is not among the choices, with a suggestion."""
     return f"unknown {what} {quote(name)}; {suggest(name, choices)}"
 
 
@@ -67,7 +67,7 @@ def find_name(name: str, choices: Collection[str]) -> str | None:
 
 
 def match_name(what: str, name: str, choices: Collection[str], place: Place = ()) -> str:
-    """As `find_name`, but no match is bad input."""
+    """As `find_name`, but raises `BadInputError` if nothing matches."""
     match = find_name(name, choices)
     if match is None:
         raise BadInputError(unknown(what, name, choices), place)

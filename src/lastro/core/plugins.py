@@ -1,4 +1,4 @@
-"""Loads the Python that users install or keep in their workspace, and says what went wrong in it."""
+"""Loads plug-ins, which are installed packages or Python files in the workspace, and reports their exceptions."""
 
 import importlib.metadata
 import importlib.util
@@ -23,7 +23,7 @@ def entry_points(group: str) -> importlib.metadata.EntryPoints:
 
 @lru_cache(maxsize=1)
 def _all_entry_points(_folders: tuple[str, ...]) -> Any:
-    """Each search reads a file of every installed package."""
+    """Cached, because each search reads a file of every installed package."""
     return importlib.metadata.entry_points()
 
 
@@ -36,7 +36,7 @@ def describe_exception(error: BaseException) -> str:
 
 @contextmanager
 def guard(subject: str, kind: type[LastroError]) -> Iterator[None]:
-    """Whatever goes wrong in a plug-in's code becomes an error of this kind that says what and where."""
+    """Turn any exception in a plug-in's code into an error of class `kind` that gives its type, file and line."""
     try:
         yield
     except LastroError:
@@ -52,7 +52,7 @@ def import_class(reference: str, root: Path) -> Any:
     if not source or not name:
         raise BadInputError(f"{quote(reference)} names no class; {remedy}", ("python",))
     file = root / source
-    _search(file.parent if file.suffix == ".py" else root)
+    _add_to_import_path(file.parent if file.suffix == ".py" else root)
     try:
         return getattr(import_file(file), name) if file.suffix == ".py" else pkgutil.resolve_name(reference)
     except (ImportError, AttributeError, FileNotFoundError, SyntaxError, ValueError) as error:
@@ -60,10 +60,10 @@ def import_class(reference: str, root: Path) -> Any:
 
 
 def import_file(file: Path) -> Any:
-    # The name is one that no import statement can spell, so the file never stands in for another module.
+    # The name is one that no import statement can spell, so the file never shadows another module.
     name = f"workspace:{file.with_suffix('').as_posix().replace('.', '_')}"
     if name not in sys.modules:
-        _search(file.parent)
+        _add_to_import_path(file.parent)
         specification = importlib.util.spec_from_file_location(name, file)
         assert specification and specification.loader
         sys.modules[name] = importlib.util.module_from_spec(specification)
@@ -75,7 +75,7 @@ def import_file(file: Path) -> Any:
     return sys.modules[name]
 
 
-def _search(folder: Path) -> None:
-    """As when Python runs a script, a file can import its neighbours."""
+def _add_to_import_path(folder: Path) -> None:
+    """So that a file can import the files beside it, as a script can."""
     if str(folder) not in sys.path:
         sys.path.append(str(folder))

@@ -1,4 +1,4 @@
-"""Reads a file that the user has named, and says one way what is wrong if that fails. The caller names the file."""
+"""Reads a file that the user has named, with the standard messages if that fails. The caller adds the file's name."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +8,7 @@ from lastro.core.names import nearest, suggest
 
 
 def read_utf8(path: Path, bytes_max: int) -> str:
-    """Without any byte-order mark."""
+    """The file's text, without any byte-order mark."""
     try:
         with path.open("rb") as file:
             # A read takes memory for all that it is allowed, and a pipe does not tell its size.
@@ -31,7 +31,7 @@ def unreadable(path: Path, error: OSError) -> BadInputError:
 
 
 def no_such(what: str, path: Path) -> str:
-    """The whole complaint about a path that leads nowhere. It offers neighbours that are like it."""
+    """The message for a path that does not exist. It suggests similar names in the same folder."""
     names: list[str] = []
     with suppress(OSError):
         names = sorted(each.name for each in path.parent.iterdir() if each.name[0] != "." and each.name != path.name)

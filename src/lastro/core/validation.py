@@ -19,7 +19,7 @@ from lastro.core.names import nearest, quote, suggest, unknown
 Schema = Mapping[str, Any]
 Checked = TypeVar("Checked", bound=pydantic.BaseModel)
 
-ERRORS_WEIGHED_MAX = 200
+ERRORS_CONSIDERED_MAX = 200
 _UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
 _EXPECTED = {
     "bool_type": "true or false",
@@ -32,28 +32,28 @@ _EXPECTED = {
 
 
 @dataclass(frozen=True)
-class _Spot:
-    """Where in the document a location leads."""
+class _Location:
+    """The position in the document, and in the schema, that an error's location refers to."""
 
     place: tuple[str | int, ...] = ()
-    holder: Schema = field(default_factory=dict)
-    """The schema of the object or list that holds the place."""
+    container: Schema = field(default_factory=dict)
+    """The schema of the object or list that contains the place."""
     schema: Schema | None = None
     """None when the model does not allow the place."""
     union_depth: int | None = None
     """The length of the place of the outermost untagged union passed through."""
 
 
-class _Walker:
+class _SchemaWalker:
     def __init__(self, model: Any) -> None:
         self._root = pydantic.TypeAdapter(model).core_schema
         self._definitions = {schema["ref"]: schema for schema in self._root.get("definitions", ())}
 
-    def locate(self, location: Place) -> _Spot:
-        spot = _Spot(schema=self._unwrap(self._root))
+    def locate(self, location: Place) -> _Location:
+        where = _Location(schema=self._unwrap(self._root))
         for step in location:
-            spot = self._follow(spot, step)
-        return spot
+            where = self._follow(where, step)
+        return where
 
     def _unwrap(self, schema: Schema | None) -> Schema | None:
         """Pass through defaults, validators and references, none of which adds a step to a location."""
@@ -66,18 +66,20 @@ class _Walker:
                 break
         return schema
 
-    def _follow(self, spot: _Spot, step: str | int) -> _Spot:
-        schema = spot.schema or {"type": "any"}
+    def _follow(self, where: _Location, step: str | int) -> _Location:
+        schema = where.schema or {"type": "any"}
         if schema["type"] == "tagged-union":
-            return _Spot(spot.place, spot.holder, self._unwrap(schema["choices"].get(step)), spot.union_depth)
+            return _Location(where.place, where.container, self._unwrap(schema["choices"].get(step)), where.union_depth)
         if schema["type"] == "union":
-            depth = len(spot.place) if spot.union_depth is None else spot.union_depth
-            return _Spot(spot.place, spot.holder, self._branch(schema, step), depth)
+            depth = len(where.place) if where.union_depth is None else where.union_depth
+            return _Location(where.place, where.container, self._branch(schema, step), depth)
         if step == "[key]":
-            return _Spot(spot.place, spot.holder, self._unwrap(spot.holder.get("keys_schema")), spot.union_depth)
+            return _Location(
+                where.place, where.container, self._unwrap(where.container.get("keys_schema")), where.union_depth
+            )
         fields = _fields(schema)
         inner = fields.get(str(step)) if fields else _item(schema, step)
-        return _Spot((*spot.place, step), schema, self._unwrap(inner), spot.union_depth)
+        return _Location((*where.place, step), schema, self._unwrap(inner), where.union_depth)
 
     def _branch(self, union: Schema, label: str | int) -> Schema | None:
         for choice in union["choices"]:
@@ -105,7 +107,7 @@ def _item(schema: Schema, step: str | int) -> Schema | None:
 
 
 def validated(model: type[Checked], content: object) -> Checked:
-    """A mistake in the content is bad input."""
+    """Validate the content against the model, and raise `BadInputError` if it does not fit."""
     try:
         return model.model_validate(content)
     except pydantic.ValidationError as error:
@@ -114,50 +116,50 @@ def validated(model: type[Checked], content: object) -> Checked:
 
 def explain(error: pydantic.ValidationError, model: Any, place: Place = ()) -> BadInputError:
     """The first mistake that `error` reports. `model` is the class or type that was validated, at `place`."""
-    walker = _Walker(model)
-    found = [(details, walker.locate(details["loc"])) for details in error.errors()[:ERRORS_WEIGHED_MAX]]
-    details, spot = _most_telling(found)
+    walker = _SchemaWalker(model)
+    found = [(details, walker.locate(details["loc"])) for details in error.errors()[:ERRORS_CONSIDERED_MAX]]
+    details, where = _most_relevant(found)
     if details["type"] in _EXPECTED:
         kinds = [
-            _EXPECTED[other["type"]] for other, at in found if at.place == spot.place and other["type"] in _EXPECTED
+            _EXPECTED[other["type"]] for other, at in found if at.place == where.place and other["type"] in _EXPECTED
         ]
         problem = f"expected {' or '.join(dict.fromkeys(kinds))}, but found {quote(details['input'])}"
-        return BadInputError(problem, (*place, *spot.place))
-    problem, within = _describe(details, spot)
+        return BadInputError(problem, (*place, *where.place))
+    problem, within = _describe(details, where)
     return BadInputError(problem, (*place, *within))
 
 
-def _most_telling(found: Sequence[tuple[ErrorDetails, _Spot]]) -> tuple[ErrorDetails, _Spot]:
-    details, spot = found[0]
-    if spot.union_depth is not None:
-        # Every branch complains. The one that got furthest is the one that the user meant.
-        union = spot.place[: spot.union_depth]
+def _most_relevant(found: Sequence[tuple[ErrorDetails, _Location]]) -> tuple[ErrorDetails, _Location]:
+    details, where = found[0]
+    if where.union_depth is not None:
+        # Every branch reports an error. The one that got furthest is the one that the user meant.
+        union = where.place[: where.union_depth]
         rivals = [pair for pair in found if pair[1].place[: len(union)] == union]
-        details, spot = max(rivals, key=lambda pair: (len(pair[1].place), pair[0]["type"] not in _EXPECTED))
+        details, where = max(rivals, key=lambda pair: (len(pair[1].place), pair[0]["type"] not in _EXPECTED))
     if details["type"] == "missing":
         for other, at in found:
             if other["type"] in _UNKNOWN_KEY and other["loc"][:-1] == details["loc"][:-1]:
                 return other, at
-    return details, spot
+    return details, where
 
 
-def _describe(details: ErrorDetails, spot: _Spot) -> tuple[str, Place]:
-    kind, value, schema = details["type"], details["input"], spot.schema or {}
+def _describe(details: ErrorDetails, where: _Location) -> tuple[str, Place]:
+    kind, value, schema = details["type"], details["input"], where.schema or {}
     if kind in _UNKNOWN_KEY:
-        return unknown("key", str(spot.place[-1]), _fields(spot.holder)), spot.place
-    if kind == "missing" and isinstance(spot.place[-1], int):
-        return f"{quote(value)} has too few items; add the rest", spot.place[:-1]
+        return unknown("key", str(where.place[-1]), _fields(where.container)), where.place
+    if kind == "missing" and isinstance(where.place[-1], int):
+        return f"{quote(value)} has too few items; add the rest", where.place[:-1]
     if kind == "missing":
-        return f"the key {spot.place[-1]!r} is missing; add it", spot.place[:-1]
+        return f"the key {where.place[-1]!r} is missing; add it", where.place[:-1]
     if kind.startswith("union_tag") and isinstance(schema.get("discriminator"), str):
-        return _describe_tag(value, schema["discriminator"], [str(tag) for tag in schema["choices"]], spot.place)
+        return _describe_tag(value, schema["discriminator"], [str(tag) for tag in schema["choices"]], where.place)
     if kind == "literal_error" and isinstance(value, str) and "expected" in schema:
-        return unknown("value", value, [str(choice) for choice in schema["expected"]]), spot.place
+        return unknown("value", value, [str(choice) for choice in schema["expected"]]), where.place
     if kind in ("value_error", "assertion_error"):
-        return str(details["ctx"]["error"]), spot.place
+        return str(details["ctx"]["error"]), where.place
     message = details["msg"].replace(" after validation", "").replace("Input should", "it should")
     message = message.replace("Tuple", "List")
-    return f"{quote(value)} is not allowed: {message[0].lower()}{message[1:]}", spot.place
+    return f"{quote(value)} is not allowed: {message[0].lower()}{message[1:]}", where.place
 
 
 def _describe_tag(value: Any, key: str, tags: Sequence[str], place: Place) -> tuple[str, Place]:

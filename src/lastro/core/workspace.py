@@ -22,7 +22,7 @@ _SHELL_OPERATORS = ("&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1")
 
 
 def _split(command: object) -> object:
-    """Text becomes words as a shell would split it, but no shell runs, so its operators are refused."""
+    """Split text into words. No shell runs the command, so shell operators are refused."""
     if not isinstance(command, str):
         return command
     try:
@@ -44,7 +44,7 @@ Command = Annotated[list[str], BeforeValidator(_split), AfterValidator(_check_wo
 
 
 def read_command(text: str, option: str) -> list[str]:
-    """One that is given on the command line."""
+    """Parse a command that was given as the value of a command-line option."""
     try:
         return TypeAdapter[list[str]](Command).validate_python(text)
     except ValidationError as error:
@@ -118,6 +118,8 @@ _ONLY_FOR_PLAIN = {"input", "output", "encoding", "like", "files", "uses", *_SHA
 
 
 class EngineEntry(Model):
+    """An `[engines.NAME]` table: a Python class, a program that speaks the protocol, or a plain program."""
+
     python: str | None = Field(None, description="`module:Class`, or `file.py:Class` relative to the workspace.")
     command: Command | None = Field(None, description="A program that speaks the protocol, run in the workspace.")
     run: Command | None = Field(None, description="A plain program, run in a private copy of the workspace.")
@@ -149,7 +151,7 @@ class EngineEntry(Model):
         return self
 
     def sharing(self, model: "EngineEntry") -> "EngineEntry":
-        """This entry with the settings of the one that it is `like`. Its own come first."""
+        """This entry with the settings of the one that it is `like`. Its own take precedence."""
         shared = {key: getattr(model, key) for key in _SHARED_VALUES if key not in self.model_fields_set}
         shared |= {key: getattr(model, key) | getattr(self, key) for key in _SHARED_TABLES}
         shared |= {key: list(dict.fromkeys(getattr(model, key) + getattr(self, key))) for key in _SHARED_LISTS}
@@ -157,10 +159,10 @@ class EngineEntry(Model):
 
 
 class PipelineEntry(Model):
-    """An existing script. `{input}` in a command is the file, and `{out}` an empty folder for what it makes."""
+    """A `[pipelines.NAME]` table, for scripts. In a command, `{input}` is the file and `{out}` an empty folder."""
 
     patterns: list[str] = Field(min_length=1, description="The names of its files, such as `*.rec`.")
-    validate_: Command | None = Field(None, alias="validate", description="Exits with 0 if the file is sound.")
+    validate_: Command | None = Field(None, alias="validate", description="Exits with 0 if the file is valid.")
     export: Command | None = None
     suite: str = "workspace"
     timeout_s: float = Field(TIMEOUT_S_DEFAULT, gt=0, description="How long a command may take over one file.")
@@ -185,7 +187,7 @@ class AcceptedDifference(Model):
 
 
 class ComparisonEntry(Model):
-    """Scenarios on which the remake is held against an original."""
+    """A `[[comparisons]]` table: scenarios on which the remake is compared with an original."""
 
     scenarios: Paths = Field(min_length=1)
     recordings: str | None = Field(None, description="A folder. Without it, the original runs each time.")
@@ -201,6 +203,8 @@ class ComparisonEntry(Model):
 
 
 class Goal(Model):
+    """A `[[goals]]` table: a piece of work, and the scenarios that show that it is done."""
+
     title: str = Field(pattern=r"\S")
     priority: WholeNumber = Field(1, ge=1, description="1 comes first.")
     scenarios: Paths = Field([], description="The goal is met when these pass, and match the original.")
@@ -208,6 +212,8 @@ class Goal(Model):
 
 
 class Settings(Document):
+    """The contents of `lastro.toml`."""
+
     remake: str | None = Field(None, description="The engine that runs a scenario unless another is asked for.")
     scenarios: str = "scenarios"
     tunings: str = "tunings"
@@ -221,6 +227,8 @@ class Settings(Document):
 
 @dataclass(frozen=True)
 class Workspace:
+    """A project's root folder and its settings."""
+
     root: Path
     settings: Settings
 
@@ -237,7 +245,7 @@ class Workspace:
         return self.root / self.settings.tunings
 
     def is_plain_program(self, engine: str | None) -> bool:
-        """None is the default engine. It is not loaded, as that would build it."""
+        """Whether this engine, or the default one, is a plain program. It is not loaded, as that would build it."""
         engines = self.settings.engines
         name = find_name(engine or self.settings.remake or next(iter(engines), ""), engines)
         return bool(name and engines[name].run)
@@ -273,7 +281,7 @@ class Workspace:
         return named or (engines.keys() - {remake} if remake in engines and len(engines) == 2 else set())
 
     def name_of(self, path: Path) -> str:
-        """A path from the root, spelt one way."""
+        """The normalised path relative to the root, with forward slashes."""
         return Path(os.path.relpath(self.root / path, self.root)).as_posix()
 
     def lies_in(self, path: Path | str, places: Iterable[str]) -> bool:
@@ -293,7 +301,7 @@ def read_workspace(root: Path) -> Workspace:
 
 
 def workspace_at(root: Path) -> Workspace:
-    """With the default settings, if the folder has no workspace file."""
+    """The workspace in this folder, with default settings if it has no workspace file."""
     return read_workspace(root) if (root / WORKSPACE_FILE).is_file() else Workspace(root, Settings.model_validate({}))
 
 

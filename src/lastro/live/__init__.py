@@ -1,4 +1,4 @@
-"""The lab for an original: launch it, hold it, read it, call it and give it orders."""
+"""The live lab: launch an original or attach to it, pause it between ticks, read it, call it and command it."""
 
 from typing import TYPE_CHECKING
 
@@ -13,5 +13,5 @@ __all__ = ["Session", "attach", "launch"]
 _MODULES = {"Session": "session.session", "attach": "attaching", "launch": "attaching"}
 
 if not TYPE_CHECKING:
-    # A command that only talks to a keeper must start quickly.
+    # A command that only talks to a daemon must start quickly.
     __getattr__ = imported_on_use(__name__, _MODULES)

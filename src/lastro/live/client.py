@@ -1,4 +1,4 @@
-"""Sends a command to this machine or another, and does what belongs on the asker's side: the record of proofs."""
+"""The client behind `lastro live`: it sends a request to this machine or another, and stores proofs on this one."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Asker:
+    """Who makes requests, and to which host and session."""
+
     host: Host | None = None
     session: str | None = None
     agent: str | None = None
@@ -26,19 +28,19 @@ class Asker:
     """The lease ends with this process."""
 
     def ask(self, do: str, **keys: Any) -> dict[str, Any]:
-        """A `profile` is a name or a file."""
+        """Perform the command `do`. A `profile` among the keys is a name or a file."""
         if keys.get("profile"):
             keys["profile"] = _pack(keys["profile"])
         elif do == "attach":
             keys["profile"] = self._choose_profile(keys["pid"])
         answer = self._perform({"do": do, **keys})
         if do == "prove" or answer.get("digests"):
-            from lastro.live.proofs.store import record_proofs, standing_of
+            from lastro.live.proofs.store import proof_status, record_proofs
 
             if do == "prove":
                 answer["record"] = str(record_proofs(answer))
             else:
-                answer |= standing_of(answer)
+                answer |= proof_status(answer)
         answer.pop("digests", None)
         return answer
 

@@ -1,30 +1,30 @@
-"""The ways in which a live program leaves a question unanswered. Each is inconclusive."""
+"""The errors of a live session. Each makes the result inconclusive."""
 
 from lastro.core.errors import EngineError
 
 
-class GapError(EngineError):
-    """The profile says that it does not know this."""
+class UnknownValueError(EngineError):
+    """The profile declares this value as `unknown`."""
 
 
-class UnreadableError(EngineError):
-    """Nothing lies at that address."""
+class MemoryAccessError(EngineError):
+    """The memory at an address cannot be read or written."""
 
 
 class FrozenError(EngineError):
-    """The program is alive, but its time stands still."""
+    """The program is alive, but its own clock does not advance."""
 
 
-class LateTickError(FrozenError):
-    """The program does not even come to where it is held."""
+class TickTimeoutError(FrozenError):
+    """The program did not reach its tick hook in time."""
 
 
-class GivenUpError(EngineError):
-    """Whoever asked has stopped waiting."""
+class RequestCancelledError(EngineError):
+    """The client has stopped waiting."""
 
     def __str__(self) -> str:
         return "interrupted"
 
 
-class EndedError(EngineError):
+class SessionEndedError(EngineError):
     """The program has crashed, quit or hung, and the session is over."""

@@ -8,8 +8,8 @@ from lastro.core.errors import BadInputError, EngineError, LastroError
 Message = dict[str, Any]
 
 
-def outcome_of(work: Callable[[], Message]) -> Message:
-    """Its answer or its error, as a message."""
+def capture_outcome(work: Callable[[], Message]) -> Message:
+    """Run the work, and return its answer or its error as a message."""
     try:
         return {"answer": work()}
     except BadInputError as error:
@@ -18,8 +18,8 @@ def outcome_of(work: Callable[[], Message]) -> Message:
         return {"error": {"kind": "engine", "message": str(error)}}
 
 
-def answer_in(outcome: Message) -> Message:
-    """The inverse of `outcome_of`."""
+def unwrap_outcome(outcome: Message) -> Message:
+    """Return the answer in a message from `capture_outcome`, or raise its error."""
     if error := outcome.get("error"):
         if error["kind"] == "bad_input":
             raise BadInputError(error["message"], error["place"], error["file"])

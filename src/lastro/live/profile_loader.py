@@ -11,13 +11,13 @@ from lastro.core.names import match_name, quote
 from lastro.core.validation import validated
 from lastro.live.profile.discovery import installed_names, installed_profile, own_profiles
 from lastro.live.profile.model import Profile
-from lastro.live.profile_validation import check_profile
+from lastro.live.profile.validation import validate_profile
 
 EXTENSIONS_MAX = 8
 
 
 def find_profile(given: Profile | Path | str) -> Profile:
-    """By name or by file."""
+    """Load a profile by name or from a file."""
     if isinstance(given, Profile):
         return given
     name, path = _locate(str(given), Path.cwd())
@@ -27,14 +27,14 @@ def find_profile(given: Profile | Path | str) -> Profile:
 
 
 def pack(profile: Profile) -> dict[str, Any]:
-    """As JSON, with the files that it names."""
+    """The profile as JSON, with the text of the files that it names."""
     layouts = [profile.messages.layouts] if profile.messages and profile.messages.layouts else []
     files = {path: Path(path).read_text("utf-8-sig") for path in (*profile.scripts, *layouts) if Path(path).is_file()}
     return {"profile": profile.model_dump(exclude_unset=True), "files": files}
 
 
 def unpack(bundle: Mapping[str, Any], folder: Path) -> Profile:
-    """A file that this machine has too is used where it lies, among its neighbours. Others are put in `folder`."""
+    """The inverse of `pack`. A file that this machine has too is used in place. Others are written to `folder`."""
     moved = {}
     for index, (name, text) in enumerate(bundle["files"].items()):
         if not (Path(name).is_file() and Path(name).read_text("utf-8-sig") == text):
@@ -50,14 +50,14 @@ def unpack(bundle: Mapping[str, Any], folder: Path) -> Profile:
 
 def _validate(content: dict[str, Any]) -> Profile:
     profile = validated(Profile, content)
-    check_profile(profile)
+    validate_profile(profile)
     return profile
 
 
-def _locate(given: str, folder: Path, asker: Path | None = None) -> tuple[str, Path]:
+def _locate(given: str, folder: Path, extending: Path | None = None) -> tuple[str, Path]:
     if given.lower().endswith(".toml"):
         return Path(given).stem, (folder / given).resolve()
-    own = {name: path for name, path in own_profiles().items() if path.resolve() != asker}
+    own = {name: path for name, path in own_profiles().items() if path.resolve() != extending}
     name = match_name("profile", given, [*own, *(name for name in installed_names() if name not in own)])
     return name, (own.get(name) or installed_profile(name)).resolve()
 
@@ -66,19 +66,19 @@ def _read_with_bases(path: Path, depth: int) -> dict[str, Any]:
     content = read_document(path)
     with in_file(path):
         check_format(content)
-        _anchor(content, path.parent)
+        _resolve_paths(content, path.parent)
     if "extends" not in content:
         return content
     with in_file(path, ("extends",)):
         if depth >= EXTENSIONS_MAX:
-            raise BadInputError(f"profiles extend each other in a circle, or more than {EXTENSIONS_MAX} deep")
+            raise BadInputError(f"profiles extend each other in a circle, or over {EXTENSIONS_MAX} deep; remove one")
         _, base_path = _locate(_text(content.pop("extends")), path.parent, path)
     base = _read_with_bases(base_path, depth + 1)
-    return _overlay(base, content) | {"scripts": base["scripts"] + content["scripts"]}
+    return _merge(base, content) | {"scripts": base["scripts"] + content["scripts"]}
 
 
-def _anchor(content: dict[str, Any], folder: Path) -> None:
-    """Paths are relative to the file that gives them, so they are settled before files are laid over each other."""
+def _resolve_paths(content: dict[str, Any], folder: Path) -> None:
+    """Paths are relative to the file that gives them, so they are resolved before files are merged."""
     with in_file(None, ("script",)):
         content["scripts"] = [str(folder / _text(content.pop("script")))] if "script" in content else []
     match content.get("messages"):
@@ -95,9 +95,9 @@ def _text(value: object) -> str:
     return value
 
 
-def _overlay(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
-    laid = dict(base)
+def _merge(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
     for key, value in own.items():
         is_table = isinstance(value, dict) and isinstance(base.get(key), dict)
-        laid[key] = _overlay(base[key], value) if is_table else value
-    return laid
+        merged[key] = _merge(base[key], value) if is_table else value
+    return merged

@@ -1,7 +1,7 @@
 """Performs one `lastro live` command on this machine. Requests and answers are JSON, so they can come from another.
 
-A request has `do`, the command; `agent`, who asks; `session`; and the command's own keys. A `profile` is as `pack`
-gives it.
+A request has `do` (the command), `agent` (who sends it), `session`, and the command's own keys. Its `profile` is in
+the form that `pack` returns.
 """
 
 import tempfile
@@ -13,33 +13,33 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError
-from lastro.live.daemon.client import ask_keeper, read_trace, start_keeper
-from lastro.live.errors import EndedError
+from lastro.live.daemon.client import read_trace, send_request, start_session
+from lastro.live.errors import SessionEndedError
 
 
 def perform(request: Mapping[str, Any], stop: threading.Event | None = None) -> dict[str, Any]:
-    """Gives up once `stop` is set."""
+    """The answer to a request. Setting `stop` cancels it."""
     stop = stop or threading.Event()
     request = {"agent": "anonymous", **request}
     match request["do"]:
         case "start" | "attach":
-            return start_keeper(request, stop)
+            return start_session(request, stop)
         case "trace":
             return read_trace(request)
         case "identify":
             return _identify(request)
         case "doctor" | "prove" if request["do"] == "doctor" or request.get("profile"):
             with tempfile.TemporaryDirectory(prefix="lastro-") as folder:
-                return _perform_alone(request, Path(folder), stop)
+                return _perform_without_daemon(request, Path(folder), stop)
         case "stop":
             try:
-                return ask_keeper(request, stop)
-            except EndedError as error:
+                return send_request(request, stop)
+            except SessionEndedError as error:
                 return {"verdict": "pass", "ended": str(error)}
-    return ask_keeper(request, stop)
+    return send_request(request, stop)
 
 
-def _perform_alone(request: Mapping[str, Any], folder: Path, stop: threading.Event) -> dict[str, Any]:
+def _perform_without_daemon(request: Mapping[str, Any], folder: Path, stop: threading.Event) -> dict[str, Any]:
     from lastro.live.attaching import launch
     from lastro.live.profile_loader import unpack
     from lastro.live.proofs.proving import prove
@@ -58,13 +58,13 @@ def _perform_alone(request: Mapping[str, Any], folder: Path, stop: threading.Eve
 
 def _identify(request: Mapping[str, Any]) -> dict[str, Any]:
     """Which of these profiles knows the program that a process runs."""
-    from lastro.live.attaching import program_of
+    from lastro.live.attaching import executable_of
     from lastro.live.profile.builds import identify
     from lastro.live.profile_loader import unpack
 
-    program = program_of(request["pid"])
+    program = executable_of(request["pid"])
     for index, bundle in enumerate(request["profiles"]):
         with tempfile.TemporaryDirectory(prefix="lastro-") as folder, suppress(BadInputError):
             identify(unpack(bundle, Path(folder)), program)
             return {"verdict": "pass", "index": index}
-    raise BadInputError("is no build that any profile knows; pass --profile to see why, or write one", file=program)
+    raise BadInputError("is not a build that any profile knows; pass --profile to see why, or write one", file=program)

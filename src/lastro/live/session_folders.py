@@ -1,4 +1,4 @@
-"""The private folder where keepers leave their addresses and traces."""
+"""The private folders in which daemons keep their addresses, locks and traces."""
 
 import os
 import re
@@ -28,7 +28,7 @@ def live_folder() -> Path:
 
 
 def session_folder(name: str) -> Path:
-    """Only its owner can enter it, and so learn the key to the keeper."""
+    """A session's folder. Only its owner can enter it, as it contains the daemon's key."""
     if not re.fullmatch(r"\w[\w-]{0,39}", name, re.ASCII):
         raise BadInputError(f"{quote(name)} cannot name a session; use up to 40 letters, digits and hyphens")
     folder = live_folder() / name.lower()
@@ -38,7 +38,7 @@ def session_folder(name: str) -> Path:
 
 
 def try_lock(path: Path, patience_s: float = 0) -> BaseFileLock | None:
-    """The system frees it when its holder dies, however that happens."""
+    """A file lock, or None if it is taken. The system releases it when its holder dies."""
     lock = FileLock(path, thread_local=False)
     try:
         lock.acquire(timeout=patience_s)

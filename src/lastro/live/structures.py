@@ -1,4 +1,4 @@
-"""A structure at an address, and how readings are written down."""
+"""Structures in a program's memory, and the conversion of what is read to JSON."""
 
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -6,15 +6,15 @@ from typing import Any
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import unknown
-from lastro.live.errors import GapError, UnreadableError
+from lastro.live.errors import MemoryAccessError, UnknownValueError
 
 ADDRESS = "this"
 
 
-class Record:
-    """Its fields are read when they are asked for, so they are always the present ones."""
+class MemoryRecord:
+    """A structure at an address. Each field is read when it is used, so its value is always current."""
 
-    def __init__(self, address: int, fields: Collection[str], read: Callable[["Record", str], Any]) -> None:
+    def __init__(self, address: int, fields: Collection[str], read: Callable[["MemoryRecord", str], Any]) -> None:
         self.address = address
         self.fields = fields
         self._read = read
@@ -33,7 +33,7 @@ class Record:
         return self.address + offset
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Record) and other.address == self.address
+        return isinstance(other, MemoryRecord) and other.address == self.address
 
     def __hash__(self) -> int:
         return self.address
@@ -42,16 +42,19 @@ class Record:
         return f"the record at {self.address:#x}"
 
     def snapshot(self, names: Iterable[str]) -> dict[str, Any]:
-        """Those of these names that are its fields, as they are now."""
+        """The current values of those of these names that are its fields."""
         return {ADDRESS: self.address, **{name: self[name] for name in names if name in self.fields}}
 
 
 def plain(value: Any, *, is_inner: bool = False) -> Any:
-    """As JSON. A record inside another is given by its address, since records point at each other in circles."""
-    if isinstance(value, Record):
+    """A value as JSON. A record inside another becomes its address, since records can point at each other in cycles."""
+    if isinstance(value, MemoryRecord):
         if is_inner:
             return value.address
-        return {ADDRESS: value.address, **{name: _shown(value, name) for name in value.fields if name[0] != "_"}}
+        return {
+            ADDRESS: value.address,
+            **{name: _field_or_none(value, name) for name in value.fields if name[0] != "_"},
+        }
     if isinstance(value, Mapping):
         return {str(key): plain(inner, is_inner=is_inner) for key, inner in value.items()}
     if isinstance(value, float) and not math.isfinite(value):
@@ -62,12 +65,12 @@ def plain(value: Any, *, is_inner: bool = False) -> Any:
         return [plain(inner, is_inner=is_inner) for inner in value]
     if callable(value):
         raise BadInputError("that is a function; give it its arguments in brackets")
-    raise BadInputError(f"{value!r} cannot be written down; give numbers, text, lists or records")
+    raise BadInputError(f"{value!r} cannot be written as JSON; give numbers, text, lists or records")
 
 
-def _shown(record: Record, name: str) -> Any:
+def _field_or_none(record: MemoryRecord, name: str) -> Any:
     """One field that cannot be read must not hide the others."""
     try:
         return plain(record[name], is_inner=True)
-    except (GapError, UnreadableError):
+    except (UnknownValueError, MemoryAccessError):
         return None

@@ -17,20 +17,23 @@ from lastro.loop.checks.process import Order
 from lastro.loop.checks.run_checks import Surveyor, regression_scenarios
 from lastro.loop.goalposts.comparison import compare_goalposts
 
-_OF_NO_ENGINE = ("knowledge", ".claude", ".codex", ".cursor", ".mcp.json", ".gitignore")
-_PROSE_PLACES = ("README.md", "AGENTS.md", "CLAUDE.md", "CHANGELOG.md", "docs")
+_NOT_ENGINE_FILES = ("knowledge", ".claude", ".codex", ".cursor", ".mcp.json", ".gitignore")
+_PROSE_PATHS = ("README.md", "AGENTS.md", "CLAUDE.md", "CHANGELOG.md", "docs")
 _PROSE = (".md", ".rst", ".adoc")
 
 
-class _Affected:
-    """A scenario, a recording or a finding affects what rests on it. Any other file may be a part of the remake."""
+class _AffectedChecks:
+    """Tells which checks the changed files affect.
+
+    A scenario, a recording or a finding affects the checks that use it. Any other file may be part of the remake.
+    """
 
     def __init__(self, workspace: Workspace, changed: Sequence[str]) -> None:
         self._workspace, self._changed = workspace, changed
         recordings = [entry.recordings for entry in workspace.settings.comparisons if entry.recordings]
         scenarios = {*regression_scenarios(workspace), *find_declared(workspace)}
-        inert = [*_OF_NO_ENGINE, *recordings]
-        prose = {name for name in changed if name.lower().endswith(_PROSE) and workspace.lies_in(name, _PROSE_PLACES)}
+        inert = [*_NOT_ENGINE_FILES, *recordings]
+        prose = {name for name in changed if name.lower().endswith(_PROSE) and workspace.lies_in(name, _PROSE_PATHS)}
         for entry in workspace.settings.engines.values() if prose else ():
             prose -= used_by(workspace, entry)
         self._is_remake_changed = any(
@@ -44,33 +47,33 @@ class _Affected:
         return any(self._workspace.lies_in(name, filter(None, files)) for name in self._changed)
 
 
-def _checks(order: Order) -> Iterator[Check]:
+def _checks(request: Order) -> Iterator[Check]:
     try:
-        yield from _carry_out(order, workspace_at(Path.cwd()))
+        yield from _run_request(request, workspace_at(Path.cwd()))
     except LastroError as error:
-        for sort in order.sorts:
+        for sort in request.sorts:
             yield Check(sort, "(all)", Verdict.of_error(error), command("check"), details=[str(error)])
 
 
-def _carry_out(order: Order, workspace: Workspace) -> Iterator[Check]:
+def _run_request(request: Order, workspace: Workspace) -> Iterator[Check]:
     surveyor = Surveyor(
-        workspace, is_quick=order.is_quick, keeps_unasserted=order.keeps_unasserted, choices=order.choices
+        workspace, is_quick=request.is_quick, keeps_unasserted=request.keeps_unasserted, choices=request.choices
     )
-    if order.changed is not None:
-        surveyor.wants = _Affected(workspace, order.changed)
-    if (ids := order.ids) is not None:
+    if request.changed is not None:
+        surveyor.wants = _AffectedChecks(workspace, request.changed)
+    if (ids := request.ids) is not None:
         surveyor.wants = lambda sort, files: f"{sort}:{files[0]}" in ids
-    with earlier_copy(workspace, order.since) if order.since else nullcontext() as copy:
-        yield from compare_goalposts(copy.root, workspace, str(order.since), is_quick=True) if copy else ()
+    with earlier_copy(workspace, request.since) if request.since else nullcontext() as copy:
+        yield from compare_goalposts(copy.root, workspace, str(request.since), is_quick=True) if copy else ()
         checks = []
-        for check in surveyor.survey(order.sorts):
+        for check in surveyor.survey(request.sorts):
             checks.append(check)
             yield check
         if copy:
-            yield from hold_against_copy(workspace, copy, [each for each in checks if each.id not in order.known])
+            yield from hold_against_copy(workspace, copy, [each for each in checks if each.id not in request.known])
 
 
-def send_checks(order: Order) -> None:
+def send_checks(request: Order) -> None:
     """Run the checks in the current folder, and send each to the parent process as JSON."""
-    for check in _checks(order):
+    for check in _checks(request):
         send_to_parent(dump_json(check.to_json(with_particulars=True)))

@@ -1,4 +1,4 @@
-"""A state of the project, such as a commit: a copy of it, which a process of its own builds and measures."""
+"""States of the project, such as a commit or a tuning, and the copies in which a child process measures them."""
 
 import difflib
 import filecmp
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.file_tree import BOOKKEEPING, ENVIRONMENT_MARK, LITTER
+from lastro.core.file_tree import ENVIRONMENT_MARK, LITTER, METADATA_FOLDERS
 from lastro.core.long_decimals import read_float
 from lastro.core.processes.child import LASTRO, Child, ending
 from lastro.core.workspace import Workspace, workspace_at
@@ -25,6 +25,8 @@ DIFFED_BYTES_MAX = 2**20
 
 @dataclass(frozen=True)
 class State:
+    """A revision, with an optional tuning and overrides."""
+
     revision: str = WORKING_TREE
     tuning: str | None = None
     """A name, or a file's path from the root."""
@@ -40,6 +42,8 @@ class State:
 
 
 class Checkout:
+    """A temporary copy of the project in one state."""
+
     def __init__(self, root: Path, state: State, folder: Path) -> None:
         """`root` is the user's project, which is only read."""
         self.state, self.folder = state, folder
@@ -73,7 +77,7 @@ class Checkout:
         return workspace_at(self.root)
 
     def prepare_environment(self) -> dict[str, str]:
-        """For a process that must take the project's code from this copy."""
+        """The environment for a process that must take the project's code from this copy."""
         if not self._is_prepared:
             self._is_prepared = True
             self._put_this_lastro()
@@ -82,16 +86,17 @@ class Checkout:
         return project_copies.environment_in(self.folder, self._top, self.root)
 
     def _put_this_lastro(self) -> None:
-        """If the project holds Lastro itself, this Lastro takes its place, so that one judge measures every state."""
+        """If the project contains Lastro itself, replace that with this one, so the same code measures every state."""
         package = Path(__file__).resolve().parents[1]
         if package.is_relative_to(self._top) and (inner := self.folder / package.relative_to(self._top)).is_dir():
             shutil.rmtree(inner)
             shutil.copytree(package, inner)
 
     def _link_ignored_files(self) -> None:
-        """A plain program's libraries and data. Its runs copy what the links lead to, and so cannot write there.
+        """Link a plain program's git-ignored libraries and data. Its runs copy them, and so cannot write to them.
 
-        A build could, so the remake's gets none, and where there is another's, only installed libraries are linked.
+        A build could write through a link. So nothing is linked if the remake has a build, and only installed libraries
+        are if another engine has one.
         """
         workspace = self.workspace
         engines = workspace.settings.engines
@@ -102,13 +107,15 @@ class Checkout:
         has_build = any(each.build for each in engines.values())
         for name in project_copies.ignored_files(self._source):
             link, target = self.root / name, self._source / name
-            is_wanted = _holds_libraries(target) or not (has_build or target.name in (*LITTER, *BOOKKEEPING, "runs"))
+            is_wanted = _is_library_folder(target) or not (
+                has_build or target.name in (*LITTER, *METADATA_FOLDERS, "runs")
+            )
             if is_wanted and link.parent.is_dir() and not link.exists():
                 with suppress(OSError):
                     link.symlink_to(target, target.is_dir())
 
     def run(self, scenarios: Sequence[str], options: Sequence[str]) -> list[dict[str, Any]]:
-        """What `lastro lab run` says of each. Its paths are from the root."""
+        """The JSON result of `lastro lab run` for each scenario, with paths relative to the root."""
         self._runs += 1
         out = self.folder.with_name(f"{self.folder.name}-run-{self._runs}")
         document = self.ask("lab", "run", "--json", f"--out={out}", *options, "--", *scenarios)
@@ -134,13 +141,13 @@ def load_relative_to(root: Path, text: str) -> Any:
 
 
 def why_copies_lack_the_remake(workspace: Workspace) -> str | None:
-    """No commit has code that git ignores, so every state would run today's, or none."""
+    """The problem, if git ignores the remake's code: no commit has it, so each state would run the same, or none."""
     entry = workspace.settings.engines.get(workspace.remake or "")
     if not entry or entry.build:
         return None
     root, ignored = workspace.root, project_copies.ignored_files(workspace.root)
     if entry.run:
-        ignored = [name for name in ignored if not _holds_libraries(root / name)]
+        ignored = [name for name in ignored if not _is_library_folder(root / name)]
     used = [*named_in(workspace, commands_of(entry)[0])[:1], *code_of(workspace, entry)]
     for name in (name for name in used if workspace.lies_in(name, ignored)):
         return f"git ignores {name}, so a copy of another state would lack it; give the engine a `build` that makes it"
@@ -152,12 +159,12 @@ def check_copies_have_the_remake(workspace: Workspace) -> None:
         raise BadInputError(problem, ("engines", workspace.remake or ""), workspace.file)
 
 
-def _holds_libraries(folder: Path) -> bool:
+def _is_library_folder(folder: Path) -> bool:
     return folder.name == "node_modules" or (folder / ENVIRONMENT_MARK).is_file()
 
 
 def changed_files(before: Checkout, after: Checkout) -> list[str]:
-    """From the root, and before either is built. The knowledge is no part of a fix."""
+    """The files that differ, relative to the root. Call it before either is built. `knowledge/` is left out."""
     if before.label == after.label:
         return []
     sides = [

@@ -8,22 +8,22 @@ from ferry_support import Ferry, build_ferry
 
 
 @pytest.fixture(scope="session")
-def ferry_profiles(tmp_path_factory):
+def example_game_profiles(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ferry")
     build_ferry(folder)
     return folder
 
 
 @pytest.fixture
-def ferry(ferry_profiles, tmp_path, monkeypatch):
+def example_game(example_game_profiles, tmp_path, monkeypatch):
     """Its workspace is the current folder."""
-    shutil.copytree(ferry_profiles, tmp_path / "profiles")
+    shutil.copytree(example_game_profiles, tmp_path / "profiles")
     (tmp_path / "lastro.toml").write_text("format = 1\n")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LASTRO_LIVE", str(tmp_path / "live"))
     yield Ferry(tmp_path)
-    for address in tmp_path.glob("live/*/keeper.json"):
+    for address in tmp_path.glob("live/*/daemon.json"):
         with suppress(psutil.Error, FileNotFoundError):
-            keeper = psutil.Process(json.loads(address.read_text())["pid"])
-            if str(tmp_path) in " ".join(keeper.cmdline()):
-                keeper.terminate()
+            daemon = psutil.Process(json.loads(address.read_text())["pid"])
+            if str(tmp_path) in " ".join(daemon.cmdline()):
+                daemon.terminate()

@@ -1,4 +1,4 @@
-"""A workspace with the test program `ferry.c` and its profile, and `lastro live` as a user runs it there."""
+"""A workspace with the test program `example_game.c` and its profile, and `lastro live` as a user runs it there."""
 
 import hashlib
 import io
@@ -32,9 +32,9 @@ def build_ferry(profiles):
         pytest.skip("needs Linux and a C compiler")
     pytest.importorskip("frida")
     program = profiles / "ferry"
-    subprocess.run(["cc", "-O0", "-o", program, HERE / "ferry.c"], check=True)
+    subprocess.run(["cc", "-O0", "-o", program, HERE / "example_game.c"], check=True)
     symbols = [line.split() for line in subprocess.check_output(["nm", program], text=True).splitlines()]
-    content = tomllib.loads((HERE / "ferry.toml").read_text())
+    content = tomllib.loads((HERE / "example_game.toml").read_text())
     content["constants"] = {f"AT_{each[2]}": int(each[0], 16) for each in symbols if each[1] in ("T", "B", "D")}
     content["builds"] = {"1.0": {"sha256": hashlib.sha256(program.read_bytes()).hexdigest()}}
     (profiles / "ferry.toml").write_text(tomli_w.dumps(content))
@@ -43,7 +43,7 @@ def build_ferry(profiles):
 
 
 def live_here(arguments, folder, environment, status=0):
-    """The JSON answer of `lastro live`. Only the keeper is another process, which saves starting Python each time."""
+    """The JSON answer of `lastro live`. Only the daemon is another process, which saves starting Python each time."""
     with chdir(folder), mock.patch.dict(os.environ, environment), redirect_stdout(io.StringIO()) as output:
         try:
             code = live.main([*map(str, arguments), "--json"], standalone_mode=False)
@@ -55,6 +55,8 @@ def live_here(arguments, folder, environment, status=0):
 
 
 class Ferry:
+    """A workspace whose profile `ferry` describes the example game."""
+
     def __init__(self, root):
         self.root = root
         self.program = root / "profiles" / "ferry"
@@ -78,7 +80,7 @@ class Ferry:
         return name
 
     def processes(self):
-        """The programs and keepers of this workspace."""
+        """The programs and daemons of this workspace."""
         return [
             each
             for each in psutil.process_iter(["cmdline"])

@@ -1,4 +1,4 @@
-"""Runs jobs on an existing Dask cluster. Each goes to a named worker, so that none reaches one with other code."""
+"""Runs jobs on an existing Dask cluster. Each job goes to a named worker whose code has the right fingerprint."""
 
 import logging
 import time
@@ -27,12 +27,12 @@ def run_on_cluster(
     code: str,
     report: ReportProgress,
 ) -> Generator[tuple[str, Answer | LastroError], None, None]:
-    """A worker gets jobs once `identify`, run there, has given `code`."""
+    """Yield each result as it comes. A worker gets jobs only after `identify`, run there, has returned `code`."""
     try:
         import distributed
     except ImportError:
         raise BadInputError(
-            "this needs Dask; install it with pip install 'lastro[cluster]'", file="--cluster"
+            "this needs Dask; run `pip install -e '.[cluster]'` in the Lastro checkout", file="--cluster"
         ) from None
     # Dask gives its client's logger a level of its own, and that one prints tracebacks when a connection drops.
     for logger in ("distributed", "distributed.client"):
@@ -46,7 +46,7 @@ def run_on_cluster(
         try:
             yield from _Dispatcher(client, jobs, identify, code, report).run()
         except OSError as error:
-            raise EngineError(f"the scheduler was lost ({error}); run this again to go on from here") from None
+            raise EngineError(f"the scheduler was lost ({error}); run this again to resume") from None
 
 
 class _Dispatcher(Generic[Answer]):
@@ -62,7 +62,7 @@ class _Dispatcher(Generic[Answer]):
         self._waiting = deque(jobs)
         self._deaths: Counter[str] = Counter()
         self._busy: dict[str, tuple[str | None, Any]] = {}
-        """By worker, its job and that job's future. None is the job of identifying itself."""
+        """By worker, its job's name and future. The name is None while its fingerprint is being checked."""
         self._accepted: set[str] = set()
         self._refused: dict[str, str] = {}
 
@@ -73,11 +73,11 @@ class _Dispatcher(Generic[Answer]):
             for worker, (name, future) in list(self._busy.items()):
                 if future.done() or worker not in workers:
                     del self._busy[worker]
-                    yield from self._settle(worker, name, future)
+                    yield from self._collect(worker, name, future)
             usable = workers - self._refused.keys()
             had_a_worker_s = time.monotonic() if usable else had_a_worker_s
             if not usable and ((workers and not self._accepted) or time.monotonic() - had_a_worker_s > NO_WORKER_S):
-                raise EngineError(self._why_none(workers))
+                raise EngineError(self._why_no_worker(workers))
             for worker in sorted(usable - self._busy.keys()):
                 self._assign(worker)
             self._wait()
@@ -88,11 +88,11 @@ class _Dispatcher(Generic[Answer]):
             job = self._identify if name is None else self._jobs[name]
             self._busy[worker] = name, self._client.submit(job, workers=[worker], pure=False)
 
-    def _settle(self, worker: str, name: str | None, future: Any) -> Iterator[tuple[str, Answer | LastroError]]:
+    def _collect(self, worker: str, name: str | None, future: Any) -> Iterator[tuple[str, Answer | LastroError]]:
         answer = _outcome(future)
         if name is None:
-            self._vet(worker, answer)
-        elif not isinstance(answer, _Lost):
+            self._check_fingerprint(worker, answer)
+        elif not isinstance(answer, _WorkerLost):
             yield name, answer
         elif self._deaths[name] + 1 >= ATTEMPTS_MAX:
             yield name, EngineError(f"{ATTEMPTS_MAX} workers died while they ran it")
@@ -100,10 +100,10 @@ class _Dispatcher(Generic[Answer]):
             self._deaths[name] += 1
             self._waiting.appendleft(name)
 
-    def _vet(self, worker: str, answer: object) -> None:
+    def _check_fingerprint(self, worker: str, answer: object) -> None:
         if answer == self._code:
             self._accepted.add(worker)
-        elif not isinstance(answer, _Lost):
+        elif not isinstance(answer, _WorkerLost):
             why = (
                 f"cannot load the engine ({answer})"
                 if isinstance(answer, Exception)
@@ -121,7 +121,7 @@ class _Dispatcher(Generic[Answer]):
         with suppress(TimeoutError, CancelledError):
             wait([future for _, future in self._busy.values()], POLL_S, return_when="FIRST_COMPLETED")
 
-    def _why_none(self, workers: set[str]) -> str:
+    def _why_no_worker(self, workers: set[str]) -> str:
         if not workers:
             return f"the cluster has had no worker for {NO_WORKER_S} s; start some, and run this again"
         worker = min(workers)
@@ -130,8 +130,8 @@ class _Dispatcher(Generic[Answer]):
         )
 
 
-class _Lost:
-    """In place of an answer whose worker died."""
+class _WorkerLost:
+    """The result of a job whose worker died."""
 
 
 def _outcome(future: Any) -> Any:
@@ -139,9 +139,9 @@ def _outcome(future: Any) -> Any:
 
     try:
         # A finished job's answer is still on its worker, and is lost with it.
-        return future.result(CONNECT_S) if future.done() else _Lost()
+        return future.result(CONNECT_S) if future.done() else _WorkerLost()
     except (KilledWorker, TimeoutError, CancelledError):
-        return _Lost()
+        return _WorkerLost()
     except LastroError as error:
         return error
     except Exception as error:

@@ -12,7 +12,7 @@ from lastro.lab.registry import LoadedEngine
 
 
 def fingerprint(engine: LoadedEngine, workspace: Workspace | None) -> str:
-    """Of Lastro, the engine's own files, and what the engine says of its version and build."""
+    """A digest of Lastro's files, the engine's files, and the version and build that the engine reports."""
     description = engine.description
     digest = hashlib.sha256(f"{description.name} {description.version} {description.build_hash}".encode())
     for path in _code(engine, workspace):
@@ -31,7 +31,7 @@ def _code(engine: LoadedEngine, workspace: Workspace | None) -> Iterator[Path]:
     if hasattr(package, "__path__"):
         yield from (path for each in package.__path__ for path in _files(Path(each)))
     else:
-        # A lone file lies among scenarios and results, but can import its neighbours.
+        # A single file sits among scenarios and results, so only the Python files beside it count.
         yield from sorted(Path(package.__file__ or "").parent.glob("*.py"))
 
 

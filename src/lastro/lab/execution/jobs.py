@@ -1,4 +1,4 @@
-"""Runs jobs that need an engine, on this machine's cores or on a cluster, with the same answers."""
+"""Runs jobs that need an engine, on this machine's cores or on a cluster, with the same results."""
 
 import threading
 from collections.abc import Callable, Generator, Mapping
@@ -26,6 +26,8 @@ _ENGINE_IN_USE = threading.Lock()
 
 @dataclass(frozen=True)
 class Placement:
+    """Where jobs run."""
+
     jobs: int | None = None
     """Processes on this machine. By default, one for each core."""
     cluster: str | None = None
@@ -34,11 +36,11 @@ class Placement:
 
 @dataclass(frozen=True)
 class Site:
-    """How a worker finds the engine."""
+    """An engine's name and workspace, from which a worker loads it."""
 
     engine: str
     root: Path | None
-    """Of the workspace, if the engine is one of its own."""
+    """The workspace's root, if the workspace declares the engine."""
     others: tuple["Site", ...] = ()
     """Further engines that the jobs load."""
 
@@ -48,12 +50,12 @@ class Site:
         return cls(name, workspace.root if workspace and name in workspace.settings.engines else None)
 
     def fingerprint(self) -> str:
-        """Those of its engines, one after the other."""
+        """The fingerprints of its engines, joined."""
         with _ENGINE_IN_USE:
             return "".join(_load(each)[1] for each in (self, *self.others))
 
     def load(self) -> LoadedEngine:
-        """Prepared, and the same each time in one process."""
+        """The prepared engine. It is loaded once in each process."""
         return _load(self)[0]
 
     def run(self, job: Job[Answer]) -> Answer:
@@ -64,7 +66,7 @@ class Site:
 def run_jobs(
     jobs: Mapping[str, Job[Answer]], site: Site, code: str, placement: Placement, report: ReportProgress
 ) -> Generator[tuple[str, Answer | LastroError], None, None]:
-    """Yield each answer as it comes. `code` is the fingerprint that a cluster's workers must have."""
+    """Yield each result as it comes. `code` is the fingerprint that a cluster's workers must have."""
     if placement.cluster:
         from lastro.lab.execution.dask_cluster import run_on_cluster
 

@@ -1,4 +1,4 @@
-"""All the files that a workspace's engines may depend on, for caches that must notice any change in them."""
+"""Stamps of all the files that a workspace's engines may depend on, for caches that must notice any change."""
 
 import importlib.util
 import shutil
@@ -15,9 +15,9 @@ RUNS = "runs"
 
 
 def project_stamps(workspace: Workspace) -> dict[str, Stamp]:
-    """The workspace's files, whether or not git ignores them, and by their full paths those that its engines name."""
+    """Of the workspace's files, even those that git ignores, and of the outside files that its engines name."""
     stamps = scan(workspace.root, skip=lambda name: name == RUNS)
-    for path in _elsewhere(workspace):
+    for path in _outside_paths(workspace):
         with suppress(OSError):
             stamps |= scan(path, f"{path}/") if path.is_dir() else {str(path): stamp_of(path.stat())}
     return {name: stamp for name, stamp in stamps.items() if stamp != FOLDER}
@@ -29,7 +29,7 @@ def runs_elsewhere(workspace: Workspace) -> bool:
     return any(Path(word).stem == "ssh" for words in commands for word in words_of(words))
 
 
-def _elsewhere(workspace: Workspace) -> set[Path]:
+def _outside_paths(workspace: Workspace) -> set[Path]:
     installed, root = entry_points(ENGINES_GROUP), workspace.root
     modules = [installed[workspace.remake].module] if workspace.remake in installed.names else []
     paths = {Path(__file__).parents[2]}

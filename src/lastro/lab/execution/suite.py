@@ -1,4 +1,4 @@
-"""Runs many scenarios. All are checked first, the engine is prepared once, and no one's trouble stops another."""
+"""Runs a suite of scenarios. All are validated first, the engine is prepared once, and no error stops another."""
 
 import time
 from collections.abc import Callable, Generator, Mapping, Sequence
@@ -21,13 +21,13 @@ from lastro.lab.run.scenario_discovery import find_scenarios, holds_no_scenario,
 
 Answer = TypeVar("Answer")
 DEFAULT_OUT = Path("runs")
-ALONE_S = 1
+IN_PROCESS_S = 1
 """About what it takes to start workers. A plain program has a process of its own, so it needs them only for speed."""
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What became of one scenario file: a result in `out`, or the error that kept it from running."""
+    """The outcome of one scenario file: a result in `out`, or the error that kept it from running."""
 
     path: Path
     out: Path
@@ -47,6 +47,8 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Suite:
+    """The outcomes of all the scenarios in a suite."""
+
     outcomes: Sequence[Outcome]
     is_single: bool
     """Whether one file was asked for, as opposed to several or a folder."""
@@ -70,7 +72,7 @@ def run_suite(
 ) -> Suite:
     engine = load_engine(options.engine, options.workspace)
     files = assign_folders(paths, options.workspace, out)
-    checked = {folder: _check(file, engine, options) for folder, file in files.items()}
+    checked = {folder: _load_or_error(file, engine, options) for folder, file in files.items()}
     experiments = {folder: each for folder, each in checked.items() if isinstance(each, Experiment)}
     answers = {folder: each for folder, each in checked.items() if not isinstance(each, Experiment)}
     results = _run_all(experiments, engine, options, jobs or default_jobs(), report) if experiments else {}
@@ -91,7 +93,7 @@ def _is_single(paths: Sequence[Path], files: Sequence[Path]) -> bool:
     return len(paths) == 1 and list(files) == list(paths)
 
 
-def _check(path: Path, engine: LoadedEngine, options: Options) -> Experiment | LastroError:
+def _load_or_error(path: Path, engine: LoadedEngine, options: Options) -> Experiment | LastroError:
     if path.is_dir():
         return holds_no_scenario(path)
     return _or_error(load_experiment, path, engine, options)
@@ -103,24 +105,24 @@ def _run_all(
     try:
         engine.prepare(report)
     except EngineError as error:
-        return {folder: _settle(experiment, folder, error) for folder, experiment in experiments.items()}
+        return {folder: _record_if_breakdown(experiment, folder, error) for folder, experiment in experiments.items()}
     if len(experiments) == 1:
         return {folder: _or_error(run_experiment, each, folder, report) for folder, each in experiments.items()}
     is_plain = bool(options.workspace and options.workspace.is_plain_program(engine.description.name))
     answers = {}
     report("running scenarios", 0, len(experiments))
-    with closing(_run_several(experiments, options, workers, ALONE_S if is_plain else 0)) as finished:
+    with closing(_run_several(experiments, options, workers, IN_PROCESS_S if is_plain else 0)) as finished:
         for folder, answer in finished:
-            answers[folder] = _settle(experiments[folder], folder, answer)
+            answers[folder] = _record_if_breakdown(experiments[folder], folder, answer)
             report("running scenarios", len(answers), len(experiments))
     return answers
 
 
 def _run_several(
-    experiments: Mapping[Path, Experiment], options: Options, workers: int, alone_s: float
+    experiments: Mapping[Path, Experiment], options: Options, workers: int, in_process_s: float
 ) -> Generator[tuple[Path, Result | LastroError], None, None]:
-    """In this process for the first `alone_s`, and the rest in workers."""
-    waiting, deadline_s = dict(experiments), time.monotonic() + alone_s
+    """Run them in this process for the first `in_process_s`, and the rest in workers."""
+    waiting, deadline_s = dict(experiments), time.monotonic() + in_process_s
     for folder in takewhile(lambda _: time.monotonic() < deadline_s, experiments):
         yield folder, _or_error(run_experiment, waiting.pop(folder), folder)
     if waiting:
@@ -135,7 +137,7 @@ def _run_file(path: Path, out: Path, options: Options) -> Result:
     return run_experiment(load_experiment(path, load_engine(options.engine, options.workspace), options), out)
 
 
-def _settle(experiment: Experiment, out: Path, answer: Result | LastroError) -> Result | LastroError:
+def _record_if_breakdown(experiment: Experiment, out: Path, answer: Result | LastroError) -> Result | LastroError:
     return _or_error(record_breakdown, experiment, out, str(answer)) if isinstance(answer, EngineError) else answer
 
 

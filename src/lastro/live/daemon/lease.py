@@ -1,4 +1,4 @@
-"""Who may drive a held program. It is the first to give a command, until they release it, die or go quiet."""
+"""The lease that lets one agent at a time drive a program."""
 
 import socket
 import time
@@ -17,6 +17,8 @@ LEASE_S = 600
 
 @dataclass
 class Lease:
+    """The first agent to send a command has it, until that agent releases it, dies or is idle for `length_s`."""
+
     length_s: float = LEASE_S
     _agent: str | None = None
     _process: psutil.Process | None = None
@@ -36,7 +38,7 @@ class Lease:
         if holder not in (None, request["agent"]):
             raise EngineError(
                 f"{holder} is driving this program. It is free once they run `lastro live release`, or die, or in "
-                f"{self.length_s - self._quiet_s:.0f} s if they stay quiet; or start your own with --session NAME"
+                f"{self.length_s - self._quiet_s:.0f} s if they send no command; or start your own with --session NAME"
             )
         self._process = _holding_process(request) or (self._process if holder else None)
         self._agent = request["agent"]
@@ -50,7 +52,7 @@ class Lease:
 
 
 def _holding_process(request: Mapping[str, Any]) -> psutil.Process | None:
-    """A process on another machine cannot be watched, so there only silence frees the lease."""
+    """A process on another machine cannot be watched, so its lease ends only by release or by timing out."""
     if not request.get("agent_pid") or request.get("machine", socket.gethostname()) != socket.gethostname():
         return None
     with suppress(psutil.Error, OverflowError):

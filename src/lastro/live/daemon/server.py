@@ -1,4 +1,4 @@
-"""The keeper's life: open the program, carry out commands one at a time, and leave nothing behind."""
+"""The daemon's main loop: open the program, run commands one at a time, and clean up."""
 
 import _thread
 import json
@@ -20,18 +20,18 @@ from lastro.core.errors import EngineError, LastroError
 from lastro.core.plugins import guard
 from lastro.live.attaching import attach, launch
 from lastro.live.daemon import ADDRESS, ENDING, LOCK
-from lastro.live.daemon.commands import Answer, Commands
-from lastro.live.daemon.journal import Journal
+from lastro.live.daemon.commands import Answer, CommandHandlers
 from lastro.live.daemon.lease import LEASE_S, Lease
-from lastro.live.errors import EndedError, LateTickError
-from lastro.live.outcomes import outcome_of
+from lastro.live.daemon.session_trace import SessionTrace
+from lastro.live.errors import SessionEndedError, TickTimeoutError
+from lastro.live.outcomes import capture_outcome
 from lastro.live.profile_loader import unpack
 from lastro.live.session.session import Session
 from lastro.live.session_folders import try_lock
 
 POLL_S = 0.05
 IDLE_S_MAX = 4 * 3600
-"""A program that nobody has asked about for so long has been forgotten."""
+"""A session with no command for this long is taken to be forgotten, and is ended."""
 FIRST_CLIENT_S_MAX = 60
 STATUS_S_MAX = 5
 """How long a status waits for its turn."""
@@ -53,23 +53,23 @@ class _Job:
         return str(self.request["do"])
 
 
-def keep(greeting: Path) -> None:
-    """`greeting` is where the client that started this process waits for its address."""
-    lock = try_lock(greeting.parent / LOCK, patience_s=1)
+def serve_session(handshake: Path) -> None:
+    """Run until the session ends. The client that started this process reads its address from `handshake`."""
+    lock = try_lock(handshake.parent / LOCK, patience_s=1)
     if not lock:
-        write_json(greeting, {"is_taken": True})
+        write_json(handshake, {"is_taken": True})
         return
     key = secrets.token_bytes(32)
     # On POSIX the socket lies in a new folder that only this user can enter.
     with Listener(authkey=key, backlog=16) as listener:
         address = {"address": listener.address, "key": key.hex(), "pid": os.getpid()}
-        keeper = _Keeper(greeting.parent, address)
-        threading.Thread(target=keeper.accept, args=(listener,), daemon=True).start()
-        write_json(greeting, address)
-        keeper.run(lock.release)
+        daemon = _Daemon(handshake.parent, address)
+        threading.Thread(target=daemon.accept, args=(listener,), daemon=True).start()
+        write_json(handshake, address)
+        daemon.run(lock.release)
 
 
-class _Keeper:
+class _Daemon:
     def __init__(self, folder: Path, address: Mapping[str, Any]) -> None:
         self._folder = folder
         self._address = address
@@ -77,24 +77,24 @@ class _Keeper:
         self._running: _Job | None = None
         self._interrupt = threading.Event()
         self._lease = Lease()
-        self._turn = threading.Lock()
+        self._queue_lock = threading.Lock()
         self._session: Session | None = None
-        self._commands: Commands | None = None
-        self._journal = Journal(folder)
-        self._ending: str | None = None
+        self._commands: CommandHandlers | None = None
+        self._trace = SessionTrace(folder)
+        self._end_reason: str | None = None
         self._is_stopping = False
-        self._is_ending_known = False
-        """It was asked for, or the start failed and said so. Later clients need not be told."""
+        self._is_end_reported = False
+        """The end was requested, or the start failed and said so. Later clients need not be told."""
 
     def run(self, unlock: Callable[[], None]) -> None:
         job = None
         try:
-            while not self._ending and (job := self._next_job()):
-                job.outcome = outcome_of(self._perform)
-                if not self._ending:
+            while not self._end_reason and (job := self._next_job()):
+                job.outcome = capture_outcome(self._perform)
+                if not self._end_reason:
                     job.is_done.set()
         finally:
-            self._clear_up()
+            self._clean_up()
             unlock()
         # The last answer waits until the program is gone and the session's name is free.
         if job:
@@ -104,40 +104,40 @@ class _Keeper:
     def accept(self, listener: Listener) -> None:
         while True:
             with suppress(AuthenticationError, EOFError, ConnectionError):
-                threading.Thread(target=self._converse, args=(listener.accept(),), daemon=True).start()
+                threading.Thread(target=self._handle_client, args=(listener.accept(),), daemon=True).start()
 
-    def _converse(self, connection: Any) -> None:
+    def _handle_client(self, connection: Any) -> None:
         with connection, suppress(EOFError, OSError):
             job = _Job(json.loads(connection.recv_bytes(REQUEST_BYTES_MAX)))
             try:
-                outcome = outcome_of(lambda: self._await(job, connection))
+                outcome = capture_outcome(lambda: self._await(job, connection))
                 connection.send_bytes(json.dumps(outcome if "error" in outcome else job.outcome).encode())
             finally:
                 job.is_answered.set()
 
     def _await(self, job: _Job, connection: Any) -> Answer:
-        """Raises if the job is turned away. Otherwise it has its own outcome afterwards."""
+        """Wait until the job has its outcome. Raises if the job is refused."""
         self._admit(job)
-        began_s, has_insisted = time.monotonic(), False
+        began_s, has_forced = time.monotonic(), False
         while not job.is_done.wait(POLL_S):
             if connection.poll():
                 self._abandon(job)
             other, waited_s = self._running, time.monotonic() - began_s
-            if other is None or other is job or self._ending or not self._session:
+            if other is None or other is job or self._end_reason or not self._session:
                 continue
             if job.do == "status" and other.do != "status" and waited_s > STATUS_S_MAX:
                 self._abandon(job)
                 busy = f"{self._session.profile.name} is busy with `{other.do}` for {other.request['agent']}"
                 raise EngineError(f"{busy}; ask again later, or see `lastro live trace`")
-            if job.do == "stop" and waited_s > self._session.link.timeout_s + GRACE_S and not has_insisted:
-                # An expression or a script that never turns to the program does not notice an interrupt.
-                has_insisted = True
+            if job.do == "stop" and waited_s > self._session.link.timeout_s + GRACE_S and not has_forced:
+                # An expression or a script that never accesses the program does not notice an interrupt.
+                has_forced = True
                 _thread.interrupt_main()
         return {}
 
     def _admit(self, job: _Job) -> None:
-        """Before it waits its turn, so that a refusal is prompt and a stop can end the commands ahead of it."""
-        with self._turn:
+        """Check the lease before queueing, so that a refusal is prompt and a stop can cancel the jobs ahead of it."""
+        with self._queue_lock:
             if self._running and self._running.do != "status":
                 self._lease.renew()
             if job.do != "status":
@@ -148,7 +148,7 @@ class _Keeper:
             self._jobs.put(job)
 
     def _abandon(self, job: _Job) -> None:
-        with self._turn:
+        with self._queue_lock:
             job.is_abandoned = True
             if job is self._running:
                 self._interrupt.set()
@@ -159,7 +159,7 @@ class _Keeper:
         while time.monotonic() < deadline_s:
             with suppress(queue.Empty):
                 job = self._jobs.get(timeout=POLL_S * 4)
-                with self._turn:
+                with self._queue_lock:
                     self._running = job
                     if job.is_abandoned or self._is_stopping:
                         self._interrupt.set()
@@ -167,40 +167,42 @@ class _Keeper:
                         self._interrupt.clear()
                 return job
             if self._session and self._session.link.ended:
-                self._ending = str(self._session.explain(EndedError(self._session.link.ended)))
+                self._end_reason = str(self._session.explain(SessionEndedError(self._session.link.ended)))
                 return None
-        self._ending = f"nobody gave a command for {IDLE_S_MAX // 3600} hours"
+        self._end_reason = f"nobody gave a command for {IDLE_S_MAX // 3600} hours"
         return None
 
     def _perform(self) -> Answer:
         assert self._running
         request = self._running.request
         try:
-            with guard("keeper", EngineError):
-                answer = self._carry_out(request) if self._commands else self._open(request)
-                self._journal.write(request["do"], request=_recorded(request), answer=_recorded(answer))
+            with guard("daemon", EngineError):
+                answer = self._dispatch(request) if self._commands else self._open(request)
+                self._trace.write(request["do"], request=_recorded(request), answer=_recorded(answer))
         except LastroError as error:
             if not (self._commands and self._session):
-                self._ending, self._is_ending_known = str(error), True
+                self._end_reason, self._is_end_reported = str(error), True
                 raise
-            self._journal.write(request["do"], request=_recorded(request), error=str(error))
+            self._trace.write(request["do"], request=_recorded(request), error=str(error))
             if self._session.link.ended:
-                self._ending = str(self._session.explain(EndedError(self._session.link.ended)))
-                raise EndedError(f"{self._ending}\nThe trace so far is in {self._journal.path}") from None
-            if isinstance(error, LateTickError):
+                self._end_reason = str(self._session.explain(SessionEndedError(self._session.link.ended)))
+                raise SessionEndedError(f"{self._end_reason}\nThe trace so far is in {self._trace.path}") from None
+            if isinstance(error, TickTimeoutError):
                 remedy = "close the screen and try again, or end it with `lastro live stop`"
-                raise LateTickError(f"{error}. It is still held, as process {self._session.pid}; {remedy}") from None
+                raise TickTimeoutError(
+                    f"{error}. It is still running, as process {self._session.pid}; {remedy}"
+                ) from None
             raise
         finally:
             if request["do"] != "status":
                 self._lease.renew()
-        return {**answer, "trace": str(self._journal.path)}
+        return {**answer, "trace": str(self._trace.path)}
 
-    def _carry_out(self, request: dict[str, Any]) -> Answer:
+    def _dispatch(self, request: dict[str, Any]) -> Answer:
         assert self._commands and self._session
         match request["do"]:
             case "stop":
-                self._ending, self._is_ending_known = "stopped", True
+                self._end_reason, self._is_end_reported = "stopped", True
                 return {"verdict": "pass", "profile": self._session.profile.name, "pid": self._session.pid}
             case "release":
                 self._lease.release()
@@ -209,11 +211,11 @@ class _Keeper:
                 return self._status(self._commands)
         return self._commands.perform(request)
 
-    def _status(self, commands: Commands) -> Answer:
+    def _status(self, commands: CommandHandlers) -> Answer:
         return {**commands.perform({"do": "status"}), "holder": self._lease.holder}
 
     def _open(self, request: dict[str, Any]) -> Answer:
-        # Only now may others find the keeper, or one of them could get in before the client that started it.
+        # Only now may others find the daemon, or one of them could get in before the client that started it.
         write_json(self._folder / ADDRESS, self._address)
         (self._folder / ENDING).unlink(missing_ok=True)
         profile = unpack(request["profile"], self._folder / "profile")
@@ -223,18 +225,18 @@ class _Keeper:
             choices = request.get("program"), request.get("settings"), request.get("display") or "auto"
             self._session = launch(profile, *choices, interrupt=self._interrupt)
         self._lease.length_s = request.get("lease_s") or LEASE_S
-        self._journal.begin(**self._session.identity(), settings=self._session.settings)
-        commands = Commands(self._session, self._journal)
+        self._trace.begin(**self._session.identity(), settings=self._session.settings)
+        commands = CommandHandlers(self._session, self._trace)
         answer = self._status(commands)
         self._commands = commands
         return answer
 
-    def _clear_up(self) -> None:
+    def _clean_up(self) -> None:
         if self._session:
             self._session.close()
-            reason = self._ending or "its keeper was told to end"
-            self._journal.write("end", reason=reason)
-            ending = {"reason": None if self._is_ending_known else reason, "trace": str(self._journal.path)}
+            reason = self._end_reason or "its daemon was told to end"
+            self._trace.write("end", reason=reason)
+            ending = {"reason": None if self._is_end_reported else reason, "trace": str(self._trace.path)}
             write_json(self._folder / ENDING, ending)
         # Last, so that a client which finds no address finds the reason.
         (self._folder / ADDRESS).unlink(missing_ok=True)

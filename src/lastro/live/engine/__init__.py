@@ -1,4 +1,4 @@
-"""A profile as an engine of the lab."""
+"""Makes each profile an engine of the lab, so that scenarios run on the live original."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,5 +1,6 @@
-"""What a profile's engine says about itself. Only a run needs the program, so recordings can be read without it."""
+"""The engine of a profile. Only a run needs the program, so recordings can be read without it."""
 
+from collections.abc import Collection
 from contextlib import suppress
 
 from pydantic import TypeAdapter
@@ -14,21 +15,33 @@ from lastro.lab.engine import (
     Plan,
     ReportProgress,
     Request,
+    Run,
     Schemas,
     Subjects,
     Timeline,
     Tuning,
 )
-from lastro.live.engine.plan import ProfilePlan
+from lastro.live.engine.plan import ResolvedScenario
 from lastro.live.engine.schema import command_model, setup_model
-from lastro.live.profile.builds import Build, find_program, identify
+from lastro.live.profile.builds import ProgramBuild, find_program, identify
 from lastro.live.profile.model import EventRule, Profile
 from lastro.live.proofs.dependencies import run_dependencies
 
 NUMBER = Field("number")
 
 
+class ProfilePlan(ResolvedScenario):
+    """A resolved scenario that the lab can start."""
+
+    def start(self, kinds: Collection[str]) -> Run:
+        from lastro.live.engine.run import ProfileRun
+
+        return ProfileRun(self, kinds)
+
+
 class ProfileEngine:
+    """A lab engine that is defined by a profile's `engine` table."""
+
     def __init__(self, profile: Profile) -> None:
         if not profile.engine:
             raise BadInputError(f"the profile {profile.name!r} cannot run scenarios; give it an `engine` table")
@@ -71,7 +84,7 @@ class ProfileEngine:
         """A digest of each thing that decides its runs, by a name with no path in it. It does not need the program."""
         return run_dependencies(self._profile)
 
-    def _build(self) -> Build | None:
+    def _build(self) -> ProgramBuild | None:
         with suppress(BadInputError):
             return identify(self._profile, find_program(self._profile))
         return None

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, create_model
 
 from lastro.core.documents import Model, WholeNumber
-from lastro.live.profile.model import EngineTable, Key, Pair, Section
+from lastro.live.profile.model import EngineTable, Pair, Parameter, SetupSection
 
 MEMBERS_MAX = 10_000
 _TYPES: dict[str, Any] = {
@@ -40,7 +40,7 @@ def command_model(table: EngineTable) -> Any:
     return Annotated[functools.reduce(operator.or_, forms), Field(discriminator="do")]
 
 
-def _section(name: str, section: Section) -> tuple[Any, Any]:
+def _section(name: str, section: SetupSection) -> tuple[Any, Any]:
     entry: Any = _model(name, _fields(section.keys) | (_GROUP if section.shape == "subjects" else {}))
     shapes: dict[str, tuple[Any, Any]] = {
         "one": (entry | None, None),
@@ -50,7 +50,7 @@ def _section(name: str, section: Section) -> tuple[Any, Any]:
     return shapes[section.shape]
 
 
-def _fields(keys: Mapping[str, Key]) -> dict[str, Any]:
+def _fields(keys: Mapping[str, Parameter]) -> dict[str, Any]:
     types = {name: _TYPES.get(key.type, str) for name, key in keys.items()}
     return {
         name: (types[name], ...) if key.is_required else (types[name] | None, key.default) for name, key in keys.items()

@@ -1,4 +1,4 @@
-"""Follows a scenario's subjects from tick to tick, and turns what happens to them into events."""
+"""Tracks a scenario's subjects from tick to tick, and turns what happens to them into events."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -8,20 +8,22 @@ from typing import Any
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.lab.trace.clock import Clock
-from lastro.live.engine.plan import Act, Choice, ProfilePlan
-from lastro.live.process.agent_link import Visit
+from lastro.live.engine.plan import PlannedAction, ResolvedScenario, SubjectSelector
+from lastro.live.process.agent_link import HookCall
 from lastro.live.profile.expressions import compile_expression
 from lastro.live.profile.model import EventRule
 from lastro.live.session.session import Session
-from lastro.live.structures import Record
+from lastro.live.structures import MemoryRecord
 
 Event = dict[str, Any]
 
 
 @dataclass
 class Subject:
+    """An entity of the program that the scenario tracks."""
+
     id: int
-    record: Record
+    record: MemoryRecord
     tag: str | None
     index: int
     labels: dict[str, int] = field(default_factory=dict)
@@ -29,56 +31,59 @@ class Subject:
     """By kind of event, its fields as that kind last saw them."""
 
 
-class Follower:
-    def __init__(self, session: Session, plan: ProfilePlan, kinds: Collection[str]) -> None:
+class SubjectTracker:
+    """Applies the profile's event rules to the scenario's subjects."""
+
+    def __init__(self, session: Session, plan: ResolvedScenario, kinds: Collection[str]) -> None:
         self.subjects: dict[int, Subject] = {}
         self.events: dict[str, list[Event]] = defaultdict(list)
         self._session, self._table = session, plan.table
         self._name_of = plan.name_of
         self._rules = {kind: rule for kind, rule in plan.table.events.items() if kind in kinds}
         self._clock = Clock(plan.profile.clock.tick_s)
-        self._strangers = set(self._read())
+        self._ignored_ids = set(self._read())
         self._tagged = Counter[str | None]()
-        self._expected: list[Act] = []
+        self._expected: list[PlannedAction] = []
         self._calls: dict[tuple[str, int], tuple[Subject, dict[str, Any], Event]] = {}
 
-    def adopt(self, act: Act) -> int:
-        """Takes whatever has appeared as this act's, and says how many that is."""
+    def track_new(self, action: PlannedAction) -> int:
+        """Track the entities that have appeared, under this action's tag, and return their number."""
         present = self._read()
-        fresh = [each for each in present if each not in self.subjects and each not in self._strangers]
+        fresh = [each for each in present if each not in self.subjects and each not in self._ignored_ids]
         for each in fresh:
-            self._follow(each, present[each], act.tag)
+            self._track(each, present[each], action.tag)
         return len(fresh)
 
-    def overlook(self) -> None:
-        """What has appeared is not the scenario's."""
-        self._strangers |= set(self._read()) - set(self.subjects)
+    def ignore_new(self) -> None:
+        """Ignore the entities that have appeared, as they are not the scenario's."""
+        self._ignored_ids |= set(self._read()) - set(self.subjects)
 
     def begin(self) -> None:
         present = self._read()
         for subject in self.subjects.values():
             subject.record = present.get(subject.id, subject.record)
-            self._introduce(subject, "setup")
+            self._emit_appearance(subject, "setup")
         for kind, rule in self._on("call"):
             assert rule.address
             listener = partial(self._on_call, kind, rule)
             with in_file(None, ("engine", "events", kind)):
                 self._session.listen(rule.address, rule.convention, listener, returns=rule.at == "return")
 
-    def expect(self, order: Act) -> None:
-        self._expected += [order] * (order.names.get("count") or 1)
+    def expect(self, command: PlannedAction) -> None:
+        """Give this command's tag to the next entities that appear with its labels."""
+        self._expected += [command] * (command.names.get("count") or 1)
 
-    def choose(self, choice: Choice) -> list[int]:
+    def select(self, selector: SubjectSelector) -> list[int]:
         return [
             each.id
             for each in self.subjects.values()
-            if (not choice.tags or each.tag in choice.tags) and choice.labels.items() <= each.labels.items()
+            if (not selector.tags or each.tag in selector.tags) and selector.labels.items() <= each.labels.items()
         ]
 
     def observe(self, tick: int) -> None:
         present = self._read()
-        # The program may give an id again, once its bearer has gone.
-        self._strangers &= set(present)
+        # The program may reuse the id of an entity that has gone.
+        self._ignored_ids &= set(present)
         for subject in [each for each in self.subjects.values() if each.id not in present]:
             for kind, rule in self._on("gone"):
                 self._emit(kind, rule, subject, {"before": subject.earlier[kind]})
@@ -88,32 +93,32 @@ class Follower:
             subject.labels = self._labels(subject.record)
             self._sample(subject, tick)
         for each, record in present.items():
-            if each not in self.subjects and each not in self._strangers:
-                self._introduce(self._follow(each, record, self._expected_tag(record)), "appeared")
+            if each not in self.subjects and each not in self._ignored_ids:
+                self._emit_appearance(self._track(each, record, self._expected_tag(record)), "appeared")
 
-    def _read(self) -> dict[int, Record]:
+    def _read(self) -> dict[int, MemoryRecord]:
         records = self._session.evaluate(self._table.subjects)
-        if not all(isinstance(record, Record) and "id" in record.fields for record in records):
+        if not all(isinstance(record, MemoryRecord) and "id" in record.fields for record in records):
             raise BadInputError("engine.subjects must give a list of records that have a field `id`")
         return {record["id"]: record for record in records}
 
-    def _labels(self, record: Record) -> dict[str, int]:
+    def _labels(self, record: MemoryRecord) -> dict[str, int]:
         return {label: self._session.evaluate(code, subject=record) for label, code in self._table.labels.items()}
 
-    def _follow(self, subject_id: int, record: Record, tag: str | None) -> Subject:
+    def _track(self, subject_id: int, record: MemoryRecord, tag: str | None) -> Subject:
         subject = self.subjects[subject_id] = Subject(subject_id, record, tag, self._tagged[tag], self._labels(record))
         self._tagged[tag] += 1
         return subject
 
-    def _expected_tag(self, record: Record) -> str | None:
+    def _expected_tag(self, record: MemoryRecord) -> str | None:
         labels = self._labels(record)
-        for order in self._expected:
-            if all(order.names.get(label) in (None, number) for label, number in labels.items()):
-                self._expected.remove(order)
-                return order.tag
+        for command in self._expected:
+            if all(command.names.get(label) in (None, number) for label, number in labels.items()):
+                self._expected.remove(command)
+                return command.tag
         return None
 
-    def _introduce(self, subject: Subject, on: str) -> None:
+    def _emit_appearance(self, subject: Subject, on: str) -> None:
         for kind, rule in self._on(on):
             self._emit(kind, rule, subject, {"now": subject.record}, {"index": subject.index})
         for kind, rule in (*self._on("tick"), *self._on("gone")):
@@ -127,19 +132,19 @@ class Follower:
         for kind, rule in self._on("gone"):
             subject.earlier[kind] = _snapshot(subject, rule)
 
-    def _on_call(self, kind: str, rule: EventRule, visit: Visit) -> dict[str, int]:
-        evaluate, key = self._session.scope.evaluate, (kind, visit.station)
-        if visit.moment == "entry" and (subject := self.subjects.get(evaluate(rule.subject or "", visit.names))):
+    def _on_call(self, kind: str, rule: EventRule, call: HookCall) -> dict[str, int]:
+        evaluate, key = self._session.scope.evaluate, (kind, call.stop_id)
+        if call.moment == "entry" and (subject := self.subjects.get(evaluate(rule.subject or "", call.names))):
             others: Event = {}
             for role, code in rule.others.items():
-                other = evaluate(code, visit.names)
+                other = evaluate(code, call.names)
                 others |= {role: other, **{f"{role}_{name}": value for name, value in self._identity(other).items()}}
             self._calls[key] = (
                 subject,
-                {**visit.names, "before": _snapshot(subject, rule), "now": subject.record},
+                {**call.names, "before": _snapshot(subject, rule), "now": subject.record},
                 others,
             )
-        if visit.moment == rule.at and key in self._calls:
+        if call.moment == rule.at and key in self._calls:
             self._emit(kind, rule, *self._calls.pop(key))
         return {}
 

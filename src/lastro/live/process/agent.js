@@ -1,17 +1,17 @@
-// The part of Lastro that runs inside the program. It knows bytes and addresses; all that a profile means is in Python.
+// The Frida agent, which runs inside the program. It knows only bytes and addresses; Python interprets the profile.
 //
-// Requests arrive on Frida's thread and wait in a queue. They are carried out by the program's own thread, at a
-// *station*: the clock's hook, or another hook that has stopped to ask what to do. Only orders about the agent itself
-// are answered at once. Addresses and whole numbers travel as text, because JSON's numbers have 53 bits.
+// Requests arrive on Frida's thread and wait in a queue. The program's own thread carries them out at a *stop*: the
+// clock's hook, or another hook that is waiting for instructions. Only requests about the agent itself are answered at
+// once. Addresses and whole numbers travel as text, because JSON's numbers have 53 bits.
 //
-//     in:   {id, op, station, ...}, with bytes for a write
-//     out:  {id, value} or {id, error}, with bytes for a read;  {hook, station, moment, arguments, floats}
+//     in:   {id, op, stopId, ...}, with bytes for a write
+//     out:  {id, value} or {id, error}, with bytes for a read;  {hook, stopId, moment, arguments, floats}
 
 const CLOCK = 0;
-const LINGER_MS = 30; // So long after a request, the next is awaited eagerly.
+const LINGER_MS = 30; // For this long after a request, poll quickly for the next.
 const EAGER_SLEEP_S = 0.00005;
 const IDLE_SLEEP_S = 0.002;
-const IDLE_TURNS = 20; // So many turns of a loop, and so long, without a tick mean that a screen has stopped the ticks.
+const IDLE_TURNS = 20; // This many idle turns, and IDLE_MS, without a tick mean that a screen has stopped the ticks.
 const IDLE_MS = 250;
 const ARGUMENTS = 8;
 const JUMP_TO_ITSELF = 0xfeeb; // Where a program waits under Wine. Frida would follow it for ever.
@@ -31,7 +31,7 @@ let lastServedMs = 0;
 let passes = 0;
 let idleTurns = 0;
 let lastTickMs = Date.now();
-let stations = CLOCK;
+let lastStopId = CLOCK;
 let isReleased = false;
 const allocations = [];
 
@@ -65,7 +65,7 @@ function toNative(type, value) {
 const onProgramThread = {
   read: ({ addresses, size }) => readBlocks(addresses, size),
   write({ address }, data) {
-    // Not `writeVolatile`, which touches its copy of the bytes after freeing it, and so wrecks the heap now and then.
+    // Not `writeVolatile`, which touches its copy of the bytes after freeing it, and so sometimes corrupts the heap.
     requireWritable(ptr(address), data.byteLength);
     ptr(address).writeByteArray(data);
     return [null];
@@ -76,7 +76,7 @@ const onProgramThread = {
   },
   ranges: () => [Process.enumerateRanges("rw-").map(({ base, size }) => [base, size])],
   call({ address, convention, returns, types, values }) {
-    // Left to itself, Frida would take the faults that the program means to handle.
+    // By default, Frida would catch the faults that the program itself handles.
     const options = { abi: CONVENTIONS[convention].abi, exceptions: "propagate" };
     const callee = new NativeFunction(ptr(address), returns, types, options);
     return [String(callee(...values.map((value, index) => toNative(types[index], value))))];
@@ -95,10 +95,10 @@ function answer(request, work) {
   lastServedMs = Date.now();
 }
 
-// Carries out requests until one lets the program go on, and gives that one. With `mayLeave`, gives up when idle.
-function serve(station, mayLeave) {
+// Carries out requests until one lets the program go on, and returns that one. With `mayLeave`, returns when idle.
+function serve(stopId, mayLeave) {
   while (!isReleased) {
-    const index = queue.findIndex((request) => request.station === station);
+    const index = queue.findIndex((request) => request.stopId === stopId);
     if (index >= 0) {
       const [request] = queue.splice(index, 1);
       if (!(request.op in onProgramThread)) return request;
@@ -143,10 +143,10 @@ function floatArguments(context) {
   return registers.filter(Boolean).map((bytes) => new Float32Array(bytes)[0]);
 }
 
-function ask(hook, station, moment, values, floats) {
-  send({ hook, station, moment, arguments: values, floats });
+function reportHook(hook, stopId, moment, values, floats) {
+  send({ hook, stopId, moment, arguments: values, floats });
   lastServedMs = Date.now();
-  return serve(station, false) ?? {};
+  return serve(stopId, false) ?? {};
 }
 
 function intercept(address, callbacks) {
@@ -158,7 +158,7 @@ function intercept(address, callbacks) {
   Interceptor.flush();
 }
 
-const atOnce = {
+const onAgentThread = {
   describe: () => [{ pointer_bytes: Process.pointerSize, base: Process.mainModule.base }],
   hold({ address, hold, idle, is_loading }) {
     function onEnter() {
@@ -179,19 +179,19 @@ const atOnce = {
   hook({ hook, address, convention, returns }) {
     function onEnter() {
       const slots = argumentSlots(this.context, CONVENTIONS[convention]);
-      this.station = stations += 1;
+      this.stopId = lastStopId += 1;
       const values = slots.map((slot) => slot.get());
-      const { replaced = {} } = ask(hook, this.station, "entry", values, floatArguments(this.context));
+      const { replaced = {} } = reportHook(hook, this.stopId, "entry", values, floatArguments(this.context));
       for (const [index, value] of Object.entries(replaced)) slots[index].set(ptr(value));
     }
     function onLeave() {
-      ask(hook, this.station, "return", [], []);
+      reportHook(hook, this.stopId, "return", [], []);
     }
     intercept(address, returns ? { onEnter, onLeave } : { onEnter });
     return [null];
   },
   progress: () => [passes],
-  // A request that is late must not be carried out when nobody waits for it any more.
+  // A request that has timed out must not be carried out later.
   withdraw({ late }) {
     queue = queue.filter((request) => request.id !== late);
     if (stepping?.id === late) stepping = null;
@@ -201,9 +201,9 @@ const atOnce = {
 
 function receive(request, data) {
   recv(receive);
-  if (request.op in atOnce) {
+  if (request.op in onAgentThread) {
     try {
-      send({ id: request.id, value: atOnce[request.op](request)[0] });
+      send({ id: request.id, value: onAgentThread[request.op](request)[0] });
     } catch (error) {
       send({ id: request.id, error: error.message });
     }

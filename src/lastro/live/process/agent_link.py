@@ -1,4 +1,4 @@
-"""The link to the agent inside a program. `agent.js` gives the messages. Every wait has a limit."""
+"""The connection to the Frida agent inside a program. `agent.js` gives the messages. Every wait has a limit."""
 
 import itertools
 import queue
@@ -12,18 +12,18 @@ from types import ModuleType
 from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.live.errors import EndedError, GivenUpError, LateTickError
+from lastro.live.errors import RequestCancelledError, SessionEndedError, TickTimeoutError
 
 CLOCK = 0
 AGENT_S_MAX = 10
-"""For what the agent answers by itself, without the program's thread."""
+"""The time limit for requests that the agent answers on its own thread."""
 ATTACHING_S_MAX = 60
 POLL_S = 0.1
 
 Reply = tuple[Any, bytes]
 
 
-class RefusedError(EngineError):
+class AgentError(EngineError):
     """The agent could not carry out a request."""
 
     def __init__(self, reason: str) -> None:
@@ -32,30 +32,32 @@ class RefusedError(EngineError):
 
 
 @dataclass(frozen=True)
-class Visit:
-    """The program stands at a hook."""
+class HookCall:
+    """A call of a hooked function, during which the program waits."""
 
-    station: int
+    stop_id: int
     """The same at a function's entry and at its return."""
     moment: str
     names: dict[str, Any]
     """The arguments, as expressions see them."""
 
 
-Listener = Callable[[Visit], Mapping[str, int]]
-"""Gives the arguments to replace, by position."""
+HookListener = Callable[[HookCall], Mapping[str, int]]
+"""Returns the arguments to replace, by position."""
 
 
 def import_frida() -> ModuleType:
     try:
         import frida
     except ImportError:
-        raise BadInputError("driving a live program needs Frida; run `pip install 'lastro[live]'`") from None
+        raise BadInputError(
+            "driving a live program needs Frida; run `pip install -e '.[live]'` in the Lastro checkout"
+        ) from None
     return frida
 
 
-def within(limit_s: float, work: Callable[[], Any]) -> Any:
-    """Frida's own calls can wait for ever on a process that is stopped."""
+def call_with_timeout(limit_s: float, work: Callable[[], Any]) -> Any:
+    """Cancel the work after a time, as Frida's own calls can wait for ever on a process that is stopped."""
     with import_frida().Cancellable() as cancellable:
         timer = threading.Timer(limit_s, cancellable.cancel)
         timer.daemon = True
@@ -66,7 +68,9 @@ def within(limit_s: float, work: Callable[[], Any]) -> Any:
             timer.cancel()
 
 
-class Link:
+class AgentLink:
+    """Injects the agent into a process, sends it requests, and runs the listeners of its hooks."""
+
     def __init__(self, pid: int, timeout_s: float, interrupt: threading.Event) -> None:
         self.timeout_s = timeout_s
         self.ended: str | None = None
@@ -74,49 +78,50 @@ class Link:
         self._interrupt = interrupt
         self._inbox: queue.SimpleQueue[tuple[dict[str, Any], bytes]] = queue.SimpleQueue()
         self._replies: dict[int, tuple[dict[str, Any], bytes]] = {}
-        self._listeners: list[Listener] = []
+        self._listeners: list[HookListener] = []
         self._hook_failure: Exception | None = None
         """Kept until the request under way has been withdrawn, or the program would carry on with it."""
-        self._station = CLOCK
+        self._stop_id = CLOCK
         self._ids = itertools.count(1)
         self._manager = import_frida().DeviceManager()
         try:
-            within(ATTACHING_S_MAX, lambda: self._attach(pid))
+            call_with_timeout(ATTACHING_S_MAX, lambda: self._attach(pid))
         except Exception as error:
             self.close()
             raise EngineError(f"process {pid} cannot be hooked ({error}); run `lastro live doctor`") from None
 
     @property
     def is_at_hook(self) -> bool:
-        return self._station != CLOCK
+        return self._stop_id != CLOCK
 
-    def order(self, operation: str, **fields: Any) -> Any:
-        """Something that the agent does by itself."""
+    def agent_request(self, operation: str, **fields: Any) -> Any:
+        """A request that the agent answers on its own thread."""
         reply = self._wait(self._post(operation, fields), AGENT_S_MAX, can_interrupt=False)
         if reply is None:
             raise self._end(f"the program has not answered for {AGENT_S_MAX} s: it is suspended, or it hangs")
         return reply[0]
 
-    def listen(self, address: int, convention: str, listener: Listener, *, returns: bool = False) -> None:
+    def listen(self, address: int, convention: str, listener: HookListener, *, returns: bool = False) -> None:
         self._listeners.append(listener)
         number = len(self._listeners) - 1
         self._set_hook("hook", hook=number, address=hex(address), convention=convention, returns=returns)
 
-    def hold(self, address: int, idle: int | None, manner: str, *, is_loading: bool) -> None:
-        self._set_hook("hold", address=hex(address), idle=idle and hex(idle), hold=manner, is_loading=is_loading)
+    def pause_at(self, address: int, idle: int | None, mode: str, *, is_loading: bool) -> None:
+        """Hook the tick function, so that the program runs only when it is stepped."""
+        self._set_hook("hold", address=hex(address), idle=idle and hex(idle), hold=mode, is_loading=is_loading)
 
     def request(self, operation: str, data: bytes | None = None, **fields: Any) -> Reply:
-        """Something that the program's thread does."""
+        """A request that is carried out on the program's thread."""
         if self._interrupt.is_set():
-            raise GivenUpError
+            raise RequestCancelledError
         request_id, passes = self._post(operation, fields, data), None
-        while (reply := self._wait(request_id, self.timeout_s / 2)) is None and not self._is_unwanted:
+        while (reply := self._wait(request_id, self.timeout_s / 2)) is None and not self._is_cancelled:
             # Many ticks may take long together. What counts is that the program keeps coming back.
-            earlier, passes = passes, self.order("progress")
+            earlier, passes = passes, self.agent_request("progress")
             if passes == earlier:
                 break
         try:
-            reply = reply or self._give_up(request_id)
+            reply = reply or self._withdraw(request_id)
         finally:
             failure, self._hook_failure = self._hook_failure, None
         if failure:
@@ -126,19 +131,19 @@ class Link:
     def close(self) -> None:
         self.ended = self.ended or "the session is closed"
         with suppress(Exception):
-            within(AGENT_S_MAX / 2, self._session.detach)
+            call_with_timeout(AGENT_S_MAX / 2, self._session.detach)
         # Frida then traces the program once more, to free its loader. An exit in the middle of that would crash it.
         with suppress(Exception):
-            within(AGENT_S_MAX / 2, self._manager.close)
+            call_with_timeout(AGENT_S_MAX / 2, self._manager.close)
 
     @property
-    def _is_unwanted(self) -> bool:
+    def _is_cancelled(self) -> bool:
         return self._interrupt.is_set() or self._hook_failure is not None
 
     def _set_hook(self, operation: str, **fields: Any) -> None:
         try:
-            self.order(operation, **fields)
-        except RefusedError as error:
+            self.agent_request(operation, **fields)
+        except AgentError as error:
             raise BadInputError(error.reason) from None
 
     def _attach(self, pid: int) -> None:
@@ -150,69 +155,69 @@ class Link:
 
     def _on_message(self, message: dict[str, Any], data: bytes | None) -> None:
         if message["type"] == "error":
-            self._end(f"the agent in the program broke down ({message['description']})")
+            self._end(f"Lastro's agent inside the program failed ({message['description']})")
         else:
             self._inbox.put((message["payload"], data or b""))
 
     def _on_detached(self, reason: str, _crash: object = None) -> None:
         self._end("the program crashed or quit" if reason == "process-terminated" else f"the link dropped ({reason})")
 
-    def _end(self, reason: str) -> EndedError:
+    def _end(self, reason: str) -> SessionEndedError:
         self.ended = self.ended or reason
         self._inbox.put(({}, b""))
-        return EndedError(self.ended)
+        return SessionEndedError(self.ended)
 
     def _post(self, operation: str, fields: Mapping[str, Any], data: bytes | None = None) -> int:
         if self.ended:
-            raise EndedError(self.ended)
+            raise SessionEndedError(self.ended)
         request_id = next(self._ids)
-        self._script.post({"id": request_id, "op": operation, "station": self._station, **fields}, data)
+        self._script.post({"id": request_id, "op": operation, "stopId": self._stop_id, **fields}, data)
         return request_id
 
     def _wait(self, request_id: int, limit_s: float, *, can_interrupt: bool = True) -> Reply | None:
         deadline_s = time.monotonic() + limit_s
         while request_id not in self._replies:
             if self.ended:
-                raise EndedError(self.ended)
-            if time.monotonic() > deadline_s or (can_interrupt and self._is_unwanted):
+                raise SessionEndedError(self.ended)
+            if time.monotonic() > deadline_s or (can_interrupt and self._is_cancelled):
                 return None
             with suppress(queue.Empty):
                 message, data = self._inbox.get(timeout=POLL_S)
                 if "hook" in message:
-                    self._visit(message)
+                    self._on_hook_call(message)
                 elif "id" in message:
                     self._replies[message["id"]] = message, data
         message, data = self._replies.pop(request_id)
         if "error" in message:
-            raise RefusedError(message["error"])
+            raise AgentError(message["error"])
         return message["value"], data
 
-    def _visit(self, message: Mapping[str, Any]) -> None:
-        outer, self._station = self._station, message["station"]
+    def _on_hook_call(self, message: Mapping[str, Any]) -> None:
+        outer, self._stop_id = self._stop_id, message["stopId"]
         names = {"argument": [int(each, 16) for each in message["arguments"]], "float_argument": message["floats"]}
-        visit = Visit(message["station"], message["moment"], names)
+        call = HookCall(message["stopId"], message["moment"], names)
         replaced: Mapping[str, int] = {}
         try:
             if not self._hook_failure:
-                replaced = self._listeners[message["hook"]](visit)
+                replaced = self._listeners[message["hook"]](call)
         except Exception as error:
             self._hook_failure = error
         finally:
-            with suppress(EndedError):
+            with suppress(SessionEndedError):
                 self._post("continue", {"replaced": {index: hex(value) for index, value in replaced.items()}})
-            self._station = outer
+            self._stop_id = outer
 
-    def _give_up(self, request_id: int) -> Reply:
-        is_running = self.order("withdraw", late=request_id)
-        # A call that is under way when it is given up still gets its time.
-        grace_s = self.timeout_s if is_running and self._is_unwanted else 0
+    def _withdraw(self, request_id: int) -> Reply:
+        is_running = self.agent_request("withdraw", late=request_id)
+        # A call that is under way when it is cancelled still gets its time.
+        grace_s = self.timeout_s if is_running and self._is_cancelled else 0
         if reply := self._wait(request_id, grace_s, can_interrupt=False):
             return reply
         if is_running:
             raise self._end(f"a call has not returned after {self.timeout_s:g} s, so the program hangs")
-        if self._is_unwanted:
-            raise self._hook_failure or GivenUpError
-        raise LateTickError(
-            f"the program has not come to its tick for {self.timeout_s:g} s: it shows a menu or a modal screen, or it "
-            "hangs"
+        if self._is_cancelled:
+            raise self._hook_failure or RequestCancelledError
+        raise TickTimeoutError(
+            f"the program has not reached its tick hook for {self.timeout_s:g} s: it shows a menu or a modal screen, "
+            "or it hangs"
         )

@@ -1,6 +1,6 @@
-"""A held program's memory. It is read in blocks, which are kept until the program has run or been called.
+"""Reads and writes a paused program's memory. Blocks are cached until the program has run or been called.
 
-A step brings back the blocks that were used before it, so following the same things from tick to tick costs one round
+A step prefetches the blocks that were used before it, so tracking the same entities from tick to tick costs one round
 trip a tick, however many fields are read.
 """
 
@@ -11,11 +11,11 @@ from typing import Any, SupportsIndex
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import match_name, quote
-from lastro.live.errors import UnreadableError
-from lastro.live.process.agent_link import Link, RefusedError, Reply
+from lastro.live.errors import MemoryAccessError
+from lastro.live.process.agent_link import AgentError, AgentLink, Reply
 
 BLOCK_BYTES = 1024
-"""A part of a page, so a block is readable as a whole or not at all."""
+"""It divides the page size, so a block is readable as a whole or not at all."""
 PREFETCHED_BLOCKS_MAX = 4096
 SIZE_BYTES_MAX = 64 * 2**20
 TEXT_BYTES_MAX = 4096
@@ -24,9 +24,12 @@ _CODES = {"u8": "B", "u16": "H", "u32": "I", "u64": "Q", "i8": "b", "i16": "h", 
 _CODES |= {"f32": "f", "f64": "d"}
 
 
-class Memory:
-    def __init__(self, link: Link, pointer_bytes: int) -> None:
+class ProcessMemory:
+    """Typed access to a program's memory, through a cache of blocks."""
+
+    def __init__(self, link: AgentLink, pointer_bytes: int) -> None:
         self._link = link
+        self.pointer_bytes = pointer_bytes
         self._address_end = 2 ** (8 * pointer_bytes)
         codes = {**_CODES, "ptr": "I" if pointer_bytes == 4 else "Q"}
         self.formats = {name: struct.Struct(f"<{code}") for name, code in codes.items()}
@@ -37,23 +40,23 @@ class Memory:
         start = self._check(address, size)
         numbers = range(start // BLOCK_BYTES, -(-(start + size) // BLOCK_BYTES))
         if missing := [number for number in numbers if number not in self._blocks]:
-            self._keep(missing, self._link.request("read", **_blocks_wanted(missing)))
+            self._cache_blocks(missing, self._link.request("read", **_blocks_wanted(missing)))
             if not all(number in self._blocks for number in missing):
-                raise UnreadableError(f"nothing can be read at {start:#x}; a pointer on the way may be null or stale")
+                raise MemoryAccessError(f"nothing can be read at {start:#x}; a pointer on the way may be null or stale")
         self._used.update(numbers)
         return b"".join(self._blocks[number] for number in numbers)[start % BLOCK_BYTES :][:size]
 
     def write(self, address: SupportsIndex, data: bytes) -> None:
         start = self._check(address, len(data))
-        self.forget()
+        self.clear_cache()
         try:
             self._link.request("write", bytes(data), address=hex(start))
-        except RefusedError:
-            raise UnreadableError(f"nothing can be written at {start:#x}") from None
+        except AgentError:
+            raise MemoryAccessError(f"nothing can be written at {start:#x}; it is read-only or not mapped") from None
 
     def allocate(self, size: int) -> int:
         self._check(0, size)
-        self.forget()
+        self.clear_cache()
         return int(self._link.request("allocate", size=max(size, 1))[0], 16)
 
     def number(self, kind: str, address: SupportsIndex) -> Any:
@@ -80,11 +83,11 @@ class Memory:
         return data[:length].partition(b"\0")[0].decode("latin-1") if start else None
 
     def linked(self, first: SupportsIndex | None, offset: int) -> list[int]:
-        """A list that closes in a ring is gone round once."""
+        """The addresses of a linked list's items. A circular list is followed once."""
         address, found = operator.index(first or 0), dict[int, None]()
         while address and address not in found:
             if len(found) == LINKS_MAX:
-                raise UnreadableError(f"a linked list has more than {LINKS_MAX:,} items; check its offset")
+                raise MemoryAccessError(f"a linked list has more than {LINKS_MAX:,} items; check its offset")
             found[address] = None
             address = self.number("ptr", address + offset)
         return list(found)
@@ -92,22 +95,22 @@ class Memory:
     def writable_ranges(self) -> list[tuple[int, int]]:
         return [(int(start, 16), size) for start, size in self._link.request("ranges")[0]]
 
-    def read_at_once(self, address: int, size: int) -> bytes | None:
-        """For a search, which reads much and each part once."""
+    def read_uncached(self, address: int, size: int) -> bytes | None:
+        """For a value scan, which reads much and each part once."""
         is_read, data = self._link.request("read", addresses=[hex(address)], size=size)
         return data if is_read[0] else None
 
-    def forget(self) -> None:
+    def clear_cache(self) -> None:
         self._blocks.clear()
 
     def step(self, ticks: int) -> None:
         wanted, self._used = sorted(self._used)[:PREFETCHED_BLOCKS_MAX], set()
-        self.forget()
+        self.clear_cache()
         reply = self._link.request("step", ticks=ticks, **_blocks_wanted(wanted))
-        self.forget()
-        self._keep(wanted, reply)
+        self.clear_cache()
+        self._cache_blocks(wanted, reply)
 
-    def _keep(self, numbers: Sequence[int], reply: Reply) -> None:
+    def _cache_blocks(self, numbers: Sequence[int], reply: Reply) -> None:
         is_read, data = reply
         for index, number in enumerate(numbers):
             if is_read[index]:
@@ -116,9 +119,11 @@ class Memory:
     def _check(self, address: SupportsIndex, size: int) -> int:
         start = operator.index(address)
         if not 0 <= size <= SIZE_BYTES_MAX:
-            raise UnreadableError(f"{size:,} bytes are asked for, and the limit is {SIZE_BYTES_MAX:,}; check the count")
+            raise MemoryAccessError(
+                f"{size:,} bytes are asked for, and the limit is {SIZE_BYTES_MAX:,}; check the count"
+            )
         if not 0 <= start <= self._address_end - size:
-            raise UnreadableError(f"{start:#x} is not an address")
+            raise MemoryAccessError(f"{start:#x} is not an address; it is outside the program's address space")
         return start
 
 

@@ -51,11 +51,11 @@ _TASK = """<?xml version="1.0" encoding="UTF-16"?>
 
 
 class NoDesktopError(EngineError):
-    """Nothing could be started there."""
+    """Nothing could be started in the user's desktop."""
 
 
 def needs_desktop_start() -> bool:
-    """Whether a program started from here would be unseen, or be ended with the login."""
+    """Whether a program started from here would be invisible, or be ended with the login."""
     if sys.platform == "win32":
         session = ctypes.c_ulong()
         ctypes.windll.kernel32.ProcessIdToSessionId(os.getpid(), ctypes.byref(session))
@@ -64,37 +64,39 @@ def needs_desktop_start() -> bool:
 
 
 def is_elevated() -> bool:
-    """Whether this is Windows, and the process has an administrator's rights."""
+    """Whether this is Windows, and the process runs as administrator."""
     if sys.platform == "win32":
         return bool(ctypes.windll.shell32.IsUserAnAdmin())
     return False
 
 
 def start_in_desktop(command: list[str]) -> None:
-    """It gets this process's folder, rights, `PATH` and `LASTRO_` variables. Returns once it has started."""
+    """Start the command with this process's folder, privileges, `PATH` and `LASTRO_` variables, and return."""
     task = f"lastro-{uuid.uuid4().hex}"
     variables = {name: value for name, value in os.environ.items() if name == "PATH" or name.startswith("LASTRO_")}
     with tempfile.TemporaryDirectory(prefix="lastro-") as folder:
-        order, definition = Path(folder, "order.json"), Path(folder, "task.xml")
-        order.write_text(json.dumps({"command": command, "folder": str(Path.cwd()), "variables": variables}))
-        definition.write_text(task_definition(order), encoding="utf-16")
+        launch_file, definition = Path(folder, "launch.json"), Path(folder, "task.xml")
+        launch_file.write_text(json.dumps({"command": command, "folder": str(Path.cwd()), "variables": variables}))
+        definition.write_text(task_definition(launch_file), encoding="utf-16")
         _schedule("/Create", "/TN", task, "/XML", str(definition))
         try:
             _schedule("/Run", "/TN", task)
-            _await_start(order)
+            _await_start(launch_file)
         finally:
             with suppress(NoDesktopError):  # It has no trigger, so one that stays never runs again.
                 _schedule("/Delete", "/TN", task, "/F")
 
 
-def task_definition(order: Path) -> str:
+def task_definition(launch_file: Path) -> str:
     # A console of its own would cover the program's window.
     windowless = Path(sys.executable).with_name("pythonw.exe")
     return _TASK.format(
         user=escape(psutil.Process().username()),
         level="HighestAvailable" if is_elevated() else "LeastPrivilege",
         program=escape(str(windowless) if windowless.exists() else sys.executable),
-        arguments=escape(subprocess.list2cmdline(["-P", "-m", "lastro.live.process.windows_desktop", str(order)])),
+        arguments=escape(
+            subprocess.list2cmdline(["-P", "-m", "lastro.live.process.windows_desktop", str(launch_file)])
+        ),
     )
 
 
@@ -108,21 +110,21 @@ def _schedule(*arguments: str) -> None:
         raise NoDesktopError(f"`schtasks` cannot be started ({error.strerror}); put System32 on PATH") from None
 
 
-def _await_start(order: Path) -> None:
+def _await_start(launch_file: Path) -> None:
     deadline_s = time.monotonic() + STARTING_S_MAX
-    while order.exists():
+    while launch_file.exists():
         if time.monotonic() > deadline_s:
             raise NoDesktopError(f"nothing started in the desktop within {STARTING_S_MAX} s; {LOG_IN}")
         time.sleep(POLL_S)
 
 
-def _obey(file: Path) -> None:
-    order = json.loads(file.read_text())
+def _run_task(file: Path) -> None:
+    launch = json.loads(file.read_text())
     nowhere = subprocess.DEVNULL
     with subprocess.Popen(
-        order["command"],
-        cwd=order["folder"],
-        env=os.environ | order["variables"],
+        launch["command"],
+        cwd=launch["folder"],
+        env=os.environ | launch["variables"],
         stdin=nowhere,
         stdout=nowhere,
         stderr=nowhere,
@@ -132,4 +134,4 @@ def _obey(file: Path) -> None:
 
 
 if __name__ == "__main__":
-    _obey(Path(sys.argv[1]))
+    _run_task(Path(sys.argv[1]))

@@ -28,7 +28,7 @@ _NO_32_BITS = re.compile(r"wine32 is missing|syswow64.*ntdll\.dll")
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _EntryPoint:
     relative_address: int
     code: bytes
     """What the jump replaces."""
@@ -38,7 +38,7 @@ class _Entry:
 class WineProgram:
     """A program that waits at its entry point until `resume`."""
 
-    def __init__(self, child: Child, copy: Path, entry: _Entry) -> None:
+    def __init__(self, child: Child, copy: Path, entry: _EntryPoint) -> None:
         self.pid = child.pid
         self._child = child
         self._copy = copy
@@ -54,7 +54,7 @@ class WineProgram:
                 memory.seek(address)
                 memory.write(self._entry.code)
         except (OSError, psutil.Error) as error:
-            raise EngineError(f"{self._copy.name} cannot be let go ({error}){ending(self._child, 'output')}") from None
+            raise EngineError(f"{self._copy.name} cannot be resumed ({error}){ending(self._child, 'output')}") from None
 
     def tail(self) -> str:
         return self._child.tail()
@@ -63,7 +63,7 @@ class WineProgram:
         self._child.close()
 
     def wait_for_entry(self) -> None:
-        """By then its libraries are loaded, so they can be hooked too, and a missing one has been reported."""
+        """Wait until it is at its entry point. Its libraries are then loaded, or a missing one has been reported."""
         deadline_s = time.monotonic() + LOADING_S_MAX
         while not self._is_at_entry():
             if (status := self._child.wait(POLL_S)) is not None:
@@ -96,7 +96,7 @@ def start_under_wine(
 ) -> WineProgram:
     """`environment` is the whole environment. `scratch` is a folder that lasts as long as the program."""
     program = program.resolve()
-    patched, entry = _with_waiting_entry(program)
+    patched, entry = _patch_entry_point(program)
     environment = wine_environment(environment)
     copy = _mirror(program, scratch.absolute() / "wine")
     copy.write_bytes(patched)
@@ -132,7 +132,7 @@ def load_address(pid: int, program: Path) -> int:
     raise EngineError(f"process {pid} has not loaded {name}")
 
 
-def _with_waiting_entry(program: Path) -> tuple[bytes, _Entry]:
+def _patch_entry_point(program: Path) -> tuple[bytes, _EntryPoint]:
     try:
         data = program.read_bytes()
         headers = pefile.PE(data=data, fast_load=True)
@@ -144,13 +144,13 @@ def _with_waiting_entry(program: Path) -> tuple[bytes, _Entry]:
         raise BadInputError(f"is not a whole Windows program ({error.value}); give its .exe", file=program) from None
     end = start + len(JUMP_TO_ITSELF)
     if headers.FILE_HEADER.IMAGE_FILE_DLL or not relative_address or end > len(data):
-        raise BadInputError("has no code to start with, as it is a library or cut short; give the .exe", file=program)
-    entry = _Entry(relative_address, data[start:end], headers.PE_TYPE == pefile.OPTIONAL_HEADER_MAGIC_PE)
+        raise BadInputError("has no entry point, as it is a library or cut short; give the .exe", file=program)
+    entry = _EntryPoint(relative_address, data[start:end], headers.PE_TYPE == pefile.OPTIONAL_HEADER_MAGIC_PE)
     return data[:start] + JUMP_TO_ITSELF + data[end:], entry
 
 
 def _mirror(program: Path, outer: Path) -> Path:
-    """The place for the copy. The folder above is linked too, for a program that looks in `..\\data`."""
+    """Link the program's neighbours, and return the copy's path. The parent folder is linked too, for `../data`."""
     inner = outer / (program.parent.name or "program")
     inner.mkdir(parents=True)
     for original, mirror in ((program, inner), (program.parent, outer)):

@@ -16,7 +16,7 @@ INSTALL_WINE = (
     "install Wine with its 32-bit half "
     "(on Debian: dpkg --add-architecture i386; apt-get update; apt-get install wine wine32:i386)"
 )
-MAKING_S_MAX = 300
+CREATING_S_MAX = 300
 LINGER_S = 4
 """How long Wine's server and services outlast the last program. A launch within that time need not boot them."""
 
@@ -29,7 +29,7 @@ _NO_DOWNLOADS = "mscoree,mshtml="
 
 
 def wine_environment(environment: Mapping[str, str]) -> dict[str, str]:
-    """With the user's `WINEPREFIX`, or else with Lastro's own, which is made if need be."""
+    """The environment with the user's `WINEPREFIX`, or else with Lastro's own, which is created if need be."""
     if not shutil.which("wine", path=environment.get("PATH")):
         raise BadInputError(f"a Windows program needs Wine, and `wine` is not on PATH; {INSTALL_WINE}")
     prefix = environment.get("WINEPREFIX")
@@ -41,7 +41,7 @@ def wine_environment(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def make_prefix(prefix: Path, environment: Mapping[str, str]) -> Path:
-    """Once, however many processes ask. One that was interrupted has no mark, and is made again."""
+    """Create it once, however many processes call this. An interrupted one has no marker file, and is made again."""
     mark = prefix / "made-by-lastro"
     try:
         prefix.parent.mkdir(parents=True, exist_ok=True)
@@ -56,7 +56,7 @@ def make_prefix(prefix: Path, environment: Mapping[str, str]) -> Path:
 
 
 def start_server(environment: Mapping[str, str]) -> None:
-    """It is shared with whatever else runs in the prefix, so it is never ended: it leaves when it is idle."""
+    """Start wineserver. All that runs in the prefix shares it, so it is never ended: it exits when it is idle."""
     if server := shutil.which("wineserver", path=environment.get("PATH")):
         # This fails at once if there is a server already.
         nowhere = subprocess.DEVNULL
@@ -69,5 +69,5 @@ def _boot(prefix: Path, environment: Mapping[str, str]) -> None:
     unseen |= {"WINEPREFIX": str(prefix), "WINEDLLOVERRIDES": f"{_QUIET};{_NO_DOWNLOADS}"}
     # Waiting for the server also waits for the registry to be written, and for the desktop without a display to go.
     with Child(["sh", "-c", "wine wineboot --init && wineserver --wait"], env=unseen) as child:
-        if child.wait(MAKING_S_MAX) != 0:
+        if child.wait(CREATING_S_MAX) != 0:
             raise EngineError(f"Wine could not make a prefix in {prefix}.{ending(child, 'output')}")

@@ -1,4 +1,4 @@
-"""Matches what a user typed, or an expression gave, to a command's or a function's parameters."""
+"""Binds arguments, typed by a user or computed by an expression, to a command's or a function's parameters."""
 
 import math
 import operator
@@ -7,7 +7,7 @@ from typing import Any
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import counted, quote
-from lastro.live.profile.model import Key
+from lastro.live.profile.model import Parameter
 
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 
@@ -36,13 +36,13 @@ PARAMETER_TYPES: dict[str, tuple[str, Callable[[Any], Any]]] = {
 }
 
 
-def usage(name: str, parameters: Mapping[str, Key]) -> str:
+def usage(name: str, parameters: Mapping[str, Parameter]) -> str:
     words = [f"{each.upper()}{'...' * (key.type == 'ints')}" for each, key in parameters.items()]
     shown = [word if key.is_required else f"[{word}]" for word, key in zip(words, parameters.values(), strict=True)]
     return " ".join([name, *shown])
 
 
-def bind(name: str, parameters: Mapping[str, Key], arguments: Sequence[Any]) -> dict[str, Any]:
+def bind(name: str, parameters: Mapping[str, Parameter], arguments: Sequence[Any]) -> dict[str, Any]:
     given = _gather_rest(parameters, arguments)
     required = [index for index, key in enumerate(parameters.values(), 1) if key.is_required]
     if not max(required, default=0) <= len(given) <= len(parameters):
@@ -57,7 +57,7 @@ def bind(name: str, parameters: Mapping[str, Key], arguments: Sequence[Any]) -> 
     return bound
 
 
-def _gather_rest(parameters: Mapping[str, Key], arguments: Sequence[Any]) -> list[Any]:
+def _gather_rest(parameters: Mapping[str, Parameter], arguments: Sequence[Any]) -> list[Any]:
     """The last parameter may take all that is left, given one by one or as a list."""
     last = len(parameters) - 1
     if not parameters or list(parameters.values())[last].type != "ints" or len(arguments) <= last:

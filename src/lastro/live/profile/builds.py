@@ -1,4 +1,4 @@
-"""Finds a profile's program, and tells which build it is. Addresses hold for one build only, so others are refused."""
+"""Finds a profile's program and identifies its build. Addresses are valid for one build, so others are refused."""
 
 import functools
 import hashlib
@@ -14,7 +14,9 @@ from lastro.live.profile.model import BuildEntry, Profile
 
 
 @dataclass(frozen=True)
-class Build:
+class ProgramBuild:
+    """An executable, and the name of the profile's build that it matches."""
+
     name: str
     sha256: str
     program: Path
@@ -34,37 +36,37 @@ def find_program(profile: Profile, program: Path | str | None = None) -> Path:
     raise BadInputError(f"the program {name!r} was not found; install it, or pass --program or set launch.program")
 
 
-def identify(profile: Profile, path: Path) -> Build:
+def identify(profile: Profile, path: Path) -> ProgramBuild:
     with in_file(path):
         try:
             with path.open("rb") as file:
                 sha256 = hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
             raise unreadable(path, error) from None
-        # A hash says more than marks do.
+        # Builds with a hash come first, as it is the surest match.
         for name, entry in sorted(profile.builds.items(), key=lambda pair: pair[1].sha256 is None):
-            if _matches(entry, build := Build(name, sha256, path)):
+            if _matches(entry, build := ProgramBuild(name, sha256, path)):
                 return build
         raise BadInputError(
-            f"is no build that the profile {profile.name!r} knows ({', '.join(profile.builds)}), so its addresses may "
-            f"not hold. Its sha256 is {sha256}; check the addresses with `lastro binary`, and add it under `builds`"
+            f"is not a build that the profile {profile.name!r} knows ({', '.join(profile.builds)}), so the addresses "
+            f"may be wrong. Its sha256 is {sha256}; check the addresses with `lastro binary`, and add it under `builds`"
         )
 
 
-def _matches(entry: BuildEntry, build: Build) -> bool:
+def _matches(entry: BuildEntry, build: ProgramBuild) -> bool:
     if entry.sha256:
         return entry.sha256.lower() == build.sha256
     if entry.size_bytes not in (None, build.program.stat().st_size):
         return False
     if entry.image_size or entry.link_time:
-        image_size, link_time = _header_marks(build)
+        image_size, link_time = _pe_header_fields(build)
         if entry.image_size not in (None, image_size) or entry.link_time not in (None, link_time):
             return False
     marks = {int(address, 16): bytes.fromhex(data) for address, data in entry.bytes.items()}
     return all(build.image.read(address, len(data)) == data for address, data in marks.items())
 
 
-def _header_marks(build: Build) -> tuple[int, int]:
+def _pe_header_fields(build: ProgramBuild) -> tuple[int, int]:
     import pefile
 
     if build.image.format != "pe":

@@ -1,4 +1,4 @@
-"""Lists the profiles there are, without reading any: the workspace's, then the installed ones."""
+"""Lists the available profiles, without reading any: the workspace's, then the installed ones."""
 
 from pathlib import Path
 

@@ -1,7 +1,7 @@
-"""A profile's expressions: Python's syntax, run by Python, and able to reach nothing but the names they are given.
+"""Compiles a profile's expressions. They are Python expressions that can reach only the names they are given.
 
-Every free name becomes a call of `lookup`, and every attribute a call of `member`, which knows records and a few
-methods of lists, tables and text. With no other way to an object's insides, an expression cannot leave its scope.
+Every free name becomes a call of `_lookup`, and every attribute a call of `_member`, which allows the fields of records
+and a few methods of lists, tables and text. With no other access to attributes, an expression cannot leave its scope.
 """
 
 import ast
@@ -13,20 +13,22 @@ from typing import Any
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote, unknown
-from lastro.live.structures import Record
+from lastro.live.structures import MemoryRecord
 
 CHARACTERS_MAX = 10_000
 BITS_MAX = 4_096
 """For an exponent or a shift, which could otherwise take hours."""
 _METHODS = ("count", "endswith", "get", "index", "items", "keys", "lower", "split", "startswith", "upper", "values")
 _FORBIDDEN = {ast.Lambda: "lambda", ast.NamedExpr: ":=", ast.Await: "await", ast.Yield: "yield", ast.YieldFrom: "yield"}
-_MISTAKES = (ArithmeticError, LookupError, TypeError, ValueError, AttributeError)
+_USER_ERRORS = (ArithmeticError, LookupError, TypeError, ValueError, AttributeError)
 
 Lookup = Callable[[str], Any]
 
 
 @dataclass(frozen=True)
-class Expression:
+class CompiledExpression:
+    """An expression that is called with a function that looks up its names."""
+
     text: str
     target: str | None
     """In a step, the name that gets the value."""
@@ -37,16 +39,18 @@ class Expression:
     def __call__(self, lookup: Lookup) -> Any:
         try:
             value = self._run(lookup)
-            # What is lazy would be computed later, where its mistakes have no expression to be blamed on.
+            # An iterator would be evaluated later, where its errors could not name this expression.
             return list(value) if isinstance(value, Iterator) else value
-        except _MISTAKES as error:
+        except _USER_ERRORS as error:
             raise BadInputError(f"{quote(self.text)} cannot be computed: {error}") from None
         except RecursionError:
-            raise BadInputError(f"{quote(self.text)} is defined in terms of itself; break the circle") from None
+            raise BadInputError(
+                f"{quote(self.text)} is defined in terms of itself; remove the circular reference"
+            ) from None
 
 
 @functools.lru_cache(maxsize=4096)
-def compile_expression(text: str) -> Expression:
+def compile_expression(text: str) -> CompiledExpression:
     if len(text) > CHARACTERS_MAX:
         raise BadInputError(f"an expression is longer than {CHARACTERS_MAX:,} characters; split it into values")
     rewriter = _Rewriter()
@@ -61,7 +65,7 @@ def compile_expression(text: str) -> Expression:
     except (RecursionError, MemoryError):
         raise BadInputError(f"{quote(text)} is nested too deeply; split it into values") from None
     run = eval(code, {"__builtins__": {}, "_member": _member, "_bounded": _bounded})
-    return Expression(text, target, frozenset(rewriter.names), frozenset(rewriter.members), run)
+    return CompiledExpression(text, target, frozenset(rewriter.names), frozenset(rewriter.members), run)
 
 
 def parse_expression(text: str) -> tuple[str | None, ast.expr]:
@@ -118,7 +122,7 @@ def _call(function: str, *arguments: ast.expr) -> ast.Call:
 
 
 def _member(value: Any, name: str) -> Any:
-    if isinstance(value, Record):
+    if isinstance(value, MemoryRecord):
         return value[name]
     if isinstance(value, Mapping) and name in value:
         return value[name]

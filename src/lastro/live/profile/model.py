@@ -1,4 +1,4 @@
-"""What a profile may say. docs/lastro/reference/live-profiles.md describes each key."""
+"""The schema of a profile. docs/lastro/reference/live-profiles.md describes each key."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -13,16 +13,20 @@ Pair = Annotated[list[float], Field(min_length=2, max_length=2)]
 Size = Annotated[list[Annotated[int, Field(gt=0)]], Field(min_length=2, max_length=2)]
 Rectangle = Annotated[list[int], Field(min_length=4, max_length=4)]
 
-Code = Annotated[str, BeforeValidator(lambda value: repr(value) if isinstance(value, int | float) else value)]
+ExpressionText = Annotated[str, BeforeValidator(lambda value: repr(value) if isinstance(value, int | float) else value)]
 """An expression. A bare number or truth value is one too."""
-Steps = Annotated[list[Code], BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value)]
+Steps = Annotated[
+    list[ExpressionText], BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value)
+]
 
 
-class Gap(Model):
+class UnknownValue(Model):
+    """Stands for a value that has not been found yet, and says why."""
+
     unknown: str
 
 
-class Key(Model):
+class Parameter(Model):
     """A command's parameter, or a key of a scenario."""
 
     type: str
@@ -40,6 +44,8 @@ class Key(Model):
 
 
 class BuildEntry(Model):
+    """How to recognise one build of the program, and the constants that are specific to it."""
+
     sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = None
     size_bytes: int | None = None
     image_size: int | None = None
@@ -47,7 +53,7 @@ class BuildEntry(Model):
     bytes: dict[
         Annotated[str, Field(pattern="^0x[0-9a-fA-F]+$")], Annotated[str, Field(pattern=r"^( *[0-9a-fA-F]{2})+$")]
     ] = {}
-    constants: dict[str, int | float | Gap] = {}
+    constants: dict[str, int | float | UnknownValue] = {}
 
     @model_validator(mode="after")
     def _check_marks(self) -> Self:
@@ -57,59 +63,75 @@ class BuildEntry(Model):
 
 
 class Guards(Model):
-    modal: Code | Gap | None = None
-    ready: Code | Gap | None = None
-    online: Code | Gap | None = None
+    """Expressions that tell whether the program is in a modal screen, ready, or in a networked session."""
+
+    modal: ExpressionText | UnknownValue | None = None
+    ready: ExpressionText | UnknownValue | None = None
+    online: ExpressionText | UnknownValue | None = None
 
 
-class Headless(Model):
+class LaunchOptions(Model):
+    """Arguments and environment variables for the program."""
+
     arguments: list[str] = []
     environment: dict[str, str] = {}
 
 
-class Window(Model):
+class WindowSpec(Model):
+    """The window's expected size, and the rectangles that screenshot verification ignores."""
+
     size: Size | None = None
     ignore: list[Rectangle] = []
 
 
-class Hook(Model):
-    address: Code
+class HookSpec(Model):
+    """A hook that is set at launch, to run steps or replace arguments."""
+
+    address: ExpressionText
     convention: Convention | None = None
     do: Steps = []
-    set_arguments: dict[Annotated[str, Field(pattern="^[0-7]$")], Code] = {}
+    set_arguments: dict[Annotated[str, Field(pattern="^[0-7]$")], ExpressionText] = {}
 
 
-class Launch(Headless):
+class LaunchSpec(LaunchOptions):
+    """The `launch` table."""
+
     program: str | None = None
-    headless: Headless | None = None
-    window: Window | None = None
-    hooks: list[Hook] = []
+    headless: LaunchOptions | None = None
+    window: WindowSpec | None = None
+    hooks: list[HookSpec] = []
     timeout_s: float = Field(default=60, gt=0)
 
 
-class Clock(Model):
-    hook: Code
-    idle: Code | None = None
+class ClockSpec(Model):
+    """The `clock` table: where the program is paused, and how its time is read."""
+
+    hook: ExpressionText
+    idle: ExpressionText | None = None
     hold: Literal["block", "answer"] = "block"
     tick_s: float = Field(gt=0)
-    ticks: Code
-    time_s: Code
+    ticks: ExpressionText
+    time_s: ExpressionText
     timeout_s: float = Field(10, gt=0)
 
 
-class Function(Model):
-    address: Code
+class FunctionSpec(Model):
+    """A function of the program that can be called."""
+
+    address: ExpressionText
     description: str = ""
     convention: Convention | None = None
     parameters: dict[str, NumberType] = {}
     returns: str = "void"
 
 
-class Messages(Model):
+class MessagesTable(Model):
+    """The `messages` table: how a message is built and delivered."""
+
     layouts: str | None = None
     form: Literal["wire", "object"] = "wire"
-    allocate: Code = "allocate(size)"
-    build: Code | None = None
+    allocate: ExpressionText = "allocate(size)"
+    build: ExpressionText | None = None
     deliver: Steps
 
     @model_validator(mode="after")
@@ -119,26 +141,32 @@ class Messages(Model):
         return self
 
 
-class Sending(Model):
+class MessageSpec(Model):
+    """A message that a command sends."""
+
     message: str
-    values: dict[str, Code] = {}
-    each: Code | None = None
+    values: dict[str, ExpressionText] = {}
+    each: ExpressionText | None = None
 
 
-class Proof(Model):
+class ProofSpec(Model):
+    """The effect that proves that a command works."""
+
     given: Steps = []
-    arguments: list[Code] = []
-    observe: Code
-    effect: Code
+    arguments: list[ExpressionText] = []
+    observe: ExpressionText
+    effect: ExpressionText
     ticks: int = Field(50, ge=1)
 
 
-class Command(Model):
+class CommandSpec(Model):
+    """A command for `lastro live inject`."""
+
     description: str = ""
-    parameters: dict[str, Key] = {}
-    send: list[Sending] = []
+    parameters: dict[str, Parameter] = {}
+    send: list[MessageSpec] = []
     do: Steps = []
-    proof: Proof | None = None
+    proof: ProofSpec | None = None
 
     @model_validator(mode="after")
     def _check_sort(self) -> Self:
@@ -147,12 +175,16 @@ class Command(Model):
         return self
 
 
-class Verb(Model):
-    keys: dict[str, Key] = {}
+class ScenarioCommand(Model):
+    """A command that scenarios can give."""
+
+    keys: dict[str, Parameter] = {}
     do: Steps = []
 
 
-class Section(Verb):
+class SetupSection(ScenarioCommand):
+    """A section of a scenario's `setup`."""
+
     shape: Literal["one", "named", "subjects"]
     vocabulary: str | None = None
     numbers: list[int] = []
@@ -166,34 +198,43 @@ class Section(Verb):
 
 
 class EventRule(Model):
+    """When an event is emitted, and its fields."""
+
     on: Literal["setup", "appeared", "tick", "gone", "call"]
-    when: Code = "True"
-    fields: dict[str, Code] = {}
+    when: ExpressionText = "True"
+    fields: dict[str, ExpressionText] = {}
     every_s: float | None = Field(None, gt=0)
-    address: Code | None = None
+    address: ExpressionText | None = None
     convention: Convention | None = None
-    subject: Code | None = None
-    others: dict[str, Code] = {}
+    subject: ExpressionText | None = None
+    others: dict[str, ExpressionText] = {}
     at: Literal["entry", "return"] = "entry"
 
     @model_validator(mode="after")
     def _check_call(self) -> Self:
-        if (self.on == "call") != bool(self.address and self.subject):
-            raise ValueError("an event on a call, and no other, has an 'address' and a 'subject'")
+        missing = [repr(key) for key in ("address", "subject") if not getattr(self, key)]
+        if self.on == "call" and missing:
+            raise ValueError(f"add {' and '.join(missing)}, which an event on a call needs")
+        if self.on != "call" and not missing:
+            raise ValueError("'address' and 'subject' are only for an event on a call; remove them, or set on = 'call'")
         return self
 
 
 class TimelineRule(Model):
+    """A timeline that comparisons can use."""
+
     events: list[str] = []
     fields: list[str] = []
     gauges: str | None = None
     tolerance: float = 0
 
 
-class Gauge(Model):
+class GaugeSpec(Model):
+    """How a gauge is read."""
+
     value: Steps
     vocabulary: str | None = None
-    """With one, the value is a number of it, and the gauge gives the name."""
+    """If given, the value is a number in this vocabulary, and the gauge reports its name."""
 
     @model_validator(mode="before")
     @classmethod
@@ -202,18 +243,20 @@ class Gauge(Model):
 
 
 class EngineTable(Model):
+    """The `engine` table, which lets the profile run scenarios."""
+
     scale: Pair = [1, 1]
     origin: Pair = [0, 0]
     place: Annotated[list[str], Field(min_length=2, max_length=2)] = ["x", "y"]
-    subjects: Code
+    subjects: ExpressionText
     id: str = "id"
     names: dict[str, dict[str, int]] = {}
-    labels: dict[str, Code] = {}
+    labels: dict[str, ExpressionText] = {}
     given: Steps = []
-    setup: dict[str, Section] = {}
-    commands: dict[str, Verb] = {}
+    setup: dict[str, SetupSection] = {}
+    commands: dict[str, ScenarioCommand] = {}
     events: dict[str, EventRule] = {}
-    gauges: dict[str, Gauge] = {}
+    gauges: dict[str, GaugeSpec] = {}
     timelines: dict[str, TimelineRule] = {}
 
     @property
@@ -222,8 +265,10 @@ class EngineTable(Model):
 
 
 class Profile(Document):
+    """A description of one program: its builds, addresses, structures, functions and commands."""
+
     name: str = ""
-    """That of its file."""
+    """The name of its file, without the extension."""
     title: str = ""
     notes: str | list[str] = ""
     pointer_bytes: Literal[4, 8]
@@ -231,16 +276,16 @@ class Profile(Document):
     """Its own `script`, after those of the profiles that it extends."""
     builds: dict[str, BuildEntry] = Field(min_length=1)
     settings: dict[str, Setting] = {}
-    constants: dict[str, int | float | Gap] = {}
-    values: dict[str, Code | Gap] = {}
-    structures: dict[str, dict[str, Code | Gap]] = {}
-    tunings: dict[str, Code] = Field(min_length=1)
+    constants: dict[str, int | float | UnknownValue] = {}
+    values: dict[str, ExpressionText | UnknownValue] = {}
+    structures: dict[str, dict[str, ExpressionText | UnknownValue]] = {}
+    tunings: dict[str, ExpressionText] = Field(min_length=1)
     guards: Guards = Guards()
-    launch: Launch = Launch()
-    clock: Clock
-    functions: dict[str, Function] = {}
-    messages: Messages | None = None
-    commands: dict[str, Command] = {}
+    launch: LaunchSpec = LaunchSpec()
+    clock: ClockSpec
+    functions: dict[str, FunctionSpec] = {}
+    messages: MessagesTable | None = None
+    commands: dict[str, CommandSpec] = {}
     engine: EngineTable | None = None
 
     @property

@@ -14,9 +14,9 @@ def script_functions(profile: Profile) -> dict[str, Callable[..., Any]]:
     for path in map(Path, profile.scripts):
         with in_file(path), guard("script", BadInputError):
             if not (path.is_file() and path.suffix == ".py"):
-                raise BadInputError("no such Python file; mend the profile's `script`")
+                raise BadInputError("no such Python file; correct the profile's `script`")
             module = import_file(path)
             if not hasattr(module, "__all__"):
-                raise BadInputError("the script offers nothing; list its functions in `__all__`")
+                raise BadInputError("the script exports nothing; list its functions in `__all__`")
             functions |= {name: getattr(module, name) for name in module.__all__}
     return functions

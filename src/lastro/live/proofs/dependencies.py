@@ -1,4 +1,4 @@
-"""Digests of what decides a profile's proofs and runs. Comments, descriptions and places on disk do not count."""
+"""Digests of what decides a profile's proofs and runs. Comments, descriptions and file paths do not count."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,12 +10,12 @@ from lastro.binary.wire.layouts import Layouts
 from lastro.core.documents import Model
 from lastro.core.errors import BadInputError
 from lastro.live.profile.expressions import parse_expression
-from lastro.live.profile.model import Gap, Profile
-from lastro.live.proofs.source_digests import Sources, canonical, digest, file_digest, words_in
-from lastro.live.session.messages import read_layouts
+from lastro.live.profile.message_layouts import read_layouts
+from lastro.live.profile.model import Profile, UnknownValue
+from lastro.live.proofs.source_digests import ScriptDigests, canonical, digest, file_digest, words_in
 
-_REMARKS = {"description", "notes", "confidence", "reason", "type_id_from"}
-_LEFT_OUT = {*_REMARKS, "program", "layouts", "timeout_s", "proof"}
+_COMMENT_KEYS = {"description", "notes", "confidence", "reason", "type_id_from"}
+_IGNORED_KEYS = {*_COMMENT_KEYS, "program", "layouts", "timeout_s", "proof"}
 """The program is known by its hash and the layouts by their content. A proof counts only for its own command."""
 _TABLES = ("constants", "values", "structures", "functions", "commands")
 """Those whose entries count for a proof only if it uses them."""
@@ -24,7 +24,7 @@ _TABLES = ("constants", "values", "structures", "functions", "commands")
 def digests_of(profile: Profile, commands: Sequence[str], settings: Mapping[str, Any] | None = None) -> dict[str, str]:
     """For each command, a digest of all that its proof depends on. `settings` are the session's, if there is one."""
     sources, layouts = _sources(profile), read_layouts(profile)
-    shared = _Reader()
+    shared = _Normaliser()
     basis = [shared.basis(profile, settings), sources.scripts, sorted(sources.used.items())]
     entries = {(table, name): _Entry(value) for table, name, value in _entries(profile)}
     digests = {}
@@ -39,7 +39,7 @@ def digests_of(profile: Profile, commands: Sequence[str], settings: Mapping[str,
 
 def run_dependencies(profile: Profile) -> dict[str, str]:
     """A digest of each thing that decides the runs of the profile's engine, by a name that holds on any machine."""
-    sources, reader = _sources(profile), _Reader()
+    sources, reader = _sources(profile), _Normaliser()
     entries = sorted(digest([table, name, reader.read(value)]) for table, name, value in _entries(profile))
     marks = (build.model_dump(exclude={"constants"}, exclude_defaults=True) for build in profile.builds.values())
     whole = [reader.basis(profile, None), sorted(map(digest, marks)), entries, reader.read(profile.engine)]
@@ -53,7 +53,7 @@ def run_dependencies(profile: Profile) -> dict[str, str]:
     return found
 
 
-class _Reader:
+class _Normaliser:
     """Turns parts of a profile into JSON, and notes the words in their expressions."""
 
     def __init__(self) -> None:
@@ -68,11 +68,11 @@ class _Reader:
         return [profile.pointer_bytes, values, launch, self.read(parts)]
 
     def read(self, value: Any) -> Any:
-        if isinstance(value, Gap):
+        if isinstance(value, UnknownValue):
             return None
         if isinstance(value, Model):
             # Without the defaults, so that a key which a later Lastro adds changes no digest.
-            given = value.model_dump(exclude=_LEFT_OUT, exclude_defaults=True)
+            given = value.model_dump(exclude=_IGNORED_KEYS, exclude_defaults=True)
             return {key: given[key] if key == "default" else self.read(getattr(value, key)) for key in sorted(given)}
         if isinstance(value, dict):
             # In order, which decides among parameters and among tunings.
@@ -87,7 +87,7 @@ class _Reader:
         return value
 
 
-class _Entry(_Reader):
+class _Entry(_Normaliser):
     """One part of a profile as JSON, with its own words."""
 
     def __init__(self, value: Any) -> None:
@@ -102,7 +102,7 @@ def _entries(profile: Profile) -> Iterable[tuple[str, str, Any]]:
         yield from ((f"build {entry.sha256 or build}", name, value) for name, value in entry.constants.items())
 
 
-def _used(entries: Mapping[tuple[str, str], _Entry], words: set[str], sources: Sources) -> list[tuple[str, str]]:
+def _used(entries: Mapping[tuple[str, str], _Entry], words: set[str], sources: ScriptDigests) -> list[tuple[str, str]]:
     """The entries that these words lead to. A script can compute a name, so a call of one uses all but commands."""
     used: set[tuple[str, str]] = set()
     while True:
@@ -114,8 +114,8 @@ def _used(entries: Mapping[tuple[str, str], _Entry], words: set[str], sources: S
         used, words = found, words.union(*(entries[key].words for key in found))
 
 
-def _sources(profile: Profile) -> Sources:
-    return Sources([Path(script) for script in profile.scripts])
+def _sources(profile: Profile) -> ScriptDigests:
+    return ScriptDigests([Path(script) for script in profile.scripts])
 
 
 def _setting_file(value: Any) -> str | None:
@@ -133,10 +133,10 @@ def _layouts(layouts: Layouts | None, names: Iterable[str]) -> Any:
     if layouts is None:
         return None
     messages = [[name, layouts.message(name).model_dump(exclude_defaults=True)] for name in sorted(names)]
-    return [layouts.sha256, layouts.pointer_bytes, layouts.image_base, _without_remarks(messages)]
+    return [layouts.sha256, layouts.pointer_bytes, layouts.image_base, _without_comments(messages)]
 
 
-def _without_remarks(value: Any) -> Any:
+def _without_comments(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _without_remarks(inner) for key, inner in sorted(value.items()) if key not in _REMARKS}
-    return [_without_remarks(inner) for inner in value] if isinstance(value, list) else value
+        return {key: _without_comments(inner) for key, inner in sorted(value.items()) if key not in _COMMENT_KEYS}
+    return [_without_comments(inner) for inner in value] if isinstance(value, list) else value

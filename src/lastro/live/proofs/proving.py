@@ -1,4 +1,4 @@
-"""Proves commands: each must bring about its declared effect, which a control run without it must not show."""
+"""Proves commands: each must cause its declared effect, and a control run without it must not show the effect."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -6,19 +6,19 @@ from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import counted, match_name
-from lastro.live.errors import EndedError, FrozenError, GivenUpError
-from lastro.live.profile.model import Profile, Proof
+from lastro.live.errors import FrozenError, RequestCancelledError, SessionEndedError
+from lastro.live.profile.model import Profile, ProofSpec
 from lastro.live.proofs.dependencies import digests_of
 from lastro.live.session.freeze_detection import MODAL, why_frozen, why_not_failed
 from lastro.live.session.session import Session
 from lastro.live.structures import plain
 
-Opener = Callable[[], AbstractContextManager[Session]]
+SessionFactory = Callable[[], AbstractContextManager[Session]]
 _PRECEDENCE = ("failed", "inconclusive", "proved")
 
 
-def prove(profile: Profile, open_session: Opener, commands: Sequence[str], control: str) -> dict[str, Any]:
-    """`control` says what the opener gives: a `fresh` launch each time, or the `same` program."""
+def prove(profile: Profile, open_session: SessionFactory, commands: Sequence[str], control: str) -> dict[str, Any]:
+    """Prove these commands, or all. `control` is what `open_session` gives: a `fresh` launch, or the `same` program."""
     names = [match_name("command", name, profile.commands) for name in commands] or profile.provable
     for name in set(names) - set(profile.provable):
         raise BadInputError(f"{name} only sets things up, by calls or writes, so it cannot be proved")
@@ -37,44 +37,44 @@ def prove(profile: Profile, open_session: Opener, commands: Sequence[str], contr
     }
 
 
-def _prove_one(profile: Profile, name: str, open_session: Opener, control: str) -> dict[str, Any]:
+def _prove_one(profile: Profile, name: str, open_session: SessionFactory, control: str) -> dict[str, Any]:
     proof = profile.commands[name].proof
     if proof is None:
         return {"verdict": "inconclusive", "reason": "it declares no effect; give it a `proof`"}
     try:
         with in_file(None, ("commands", name, "proof")):
             with open_session() as session:
-                scene = _set_scene(session, proof)
+                given = _run_given(session, proof)
                 # In one program the control must come first, while the command has not been sent.
-                without = _observe(session, proof, scene, None)
+                without = _observe(session, proof, given, None)
                 if control == "same":
-                    return _judge(_observe(session, proof, scene, name), without, proof)
+                    return _verdict(_observe(session, proof, given, name), without, proof)
             with open_session() as session:
-                return _judge(_observe(session, proof, _set_scene(session, proof), name), without, proof)
+                return _verdict(_observe(session, proof, _run_given(session, proof), name), without, proof)
     except EngineError as error:
-        if isinstance(error, GivenUpError) or (isinstance(error, EndedError) and control == "same"):
+        if isinstance(error, RequestCancelledError) or (isinstance(error, SessionEndedError) and control == "same"):
             raise
         return {"verdict": "inconclusive", "reason": str(error)}
 
 
-def _set_scene(session: Session, proof: Proof) -> dict[str, Any]:
-    scene: dict[str, Any] = {}
-    session.scope.run(proof.given, scene)
-    return scene
+def _run_given(session: Session, proof: ProofSpec) -> dict[str, Any]:
+    given: dict[str, Any] = {}
+    session.scope.run(proof.given, given)
+    return given
 
 
-def _observe(session: Session, proof: Proof, scene: dict[str, Any], command: str | None) -> dict[str, Any]:
-    """Raises `FrozenError` unless it can be said whether the effect came."""
+def _observe(session: Session, proof: ProofSpec, given: dict[str, Any], command: str | None) -> dict[str, Any]:
+    """Watch for the effect. Raises `FrozenError` if it cannot be told whether the effect came."""
     if session.guard("modal"):
         raise FrozenError(MODAL)
     evaluate, since_s = session.scope.evaluate, session.time_s
-    seen = {"before": plain(evaluate(proof.observe, scene))}
+    seen = {"before": plain(evaluate(proof.observe, given))}
     if command:
-        session.inject(command, *(evaluate(argument, scene) for argument in proof.arguments))
+        session.inject(command, *(evaluate(argument, given) for argument in proof.arguments))
     for tick in range(1, proof.ticks + 1):
         session.step(1)
-        seen["after"] = plain(evaluate(proof.observe, scene))
-        if evaluate(proof.effect, scene | seen):
+        seen["after"] = plain(evaluate(proof.observe, given))
+        if evaluate(proof.effect, given | seen):
             return {**seen, "effect_at_tick": tick}
         if session.guard("modal"):
             break
@@ -83,10 +83,10 @@ def _observe(session: Session, proof: Proof, scene: dict[str, Any], command: str
     return {**seen, "effect_at_tick": None}
 
 
-def _judge(sent: dict[str, Any], control: dict[str, Any], proof: Proof) -> dict[str, Any]:
+def _verdict(sent: dict[str, Any], control: dict[str, Any], proof: ProofSpec) -> dict[str, Any]:
     verdict, reason = "proved", None
     if control["effect_at_tick"]:
-        verdict, reason = "inconclusive", "the effect comes without the command too; declare one that only it can have"
+        verdict, reason = "inconclusive", "the effect comes without the command too; declare one that only it can cause"
     elif not sent["effect_at_tick"]:
         verdict, reason = "failed", f"`{proof.effect}` did not hold within {counted(proof.ticks, 'tick')}"
     return {"verdict": verdict, "reason": reason, **sent, "control": control}

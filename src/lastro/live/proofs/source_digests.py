@@ -49,8 +49,8 @@ def words_in(tree: ast.AST) -> set[str]:
     return {word for text in (*names, *_strings(tree)) for word in (text.lower(), *re.findall(r"\w+", text.lower()))}
 
 
-class Sources:
-    """Scripts, the modules that they import, and the files beside each that it names."""
+class ScriptDigests:
+    """The digests of scripts, of the modules that they import, and of the neighbouring files that they name."""
 
     def __init__(self, scripts: Sequence[Path]) -> None:
         self._folders = [str(script.parent) for script in scripts]
@@ -72,7 +72,7 @@ class Sources:
             return file_digest(path)
         self.words |= words_in(tree)
         if is_script:
-            self.offered |= {name.lower() for name in _offered(tree)}
+            self.offered |= {name.lower() for name in _exported_names(tree)}
         for module in _imports(tree, folder.split("/")[:-1]):
             for name, file in self._find(module):
                 if self._is_new(file):
@@ -118,7 +118,7 @@ class Sources:
         return any(Path(folder).is_relative_to(package) or place.is_relative_to(folder) for folder in self._folders)
 
 
-def _offered(tree: ast.Module) -> Iterator[str]:
+def _exported_names(tree: ast.Module) -> Iterator[str]:
     """`__all__` may be computed, so this takes every name that the module could define, and those that it lists."""
     for node in ast.walk(tree):
         match node:

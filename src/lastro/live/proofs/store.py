@@ -1,4 +1,4 @@
-"""The record of which commands are proved on which build: `knowledge/proofs/PROFILE.json`."""
+"""The stored proofs, which say which commands work on which build: `knowledge/proofs/PROFILE.json`."""
 
 import datetime
 from collections.abc import Mapping
@@ -10,31 +10,37 @@ from lastro.core.documents import Document, Model
 from lastro.core.workspace_root import find_root
 
 _COMMAND_ONLY_DIGEST_CHARACTERS = 16
-"""A digest of this length covers the command and its messages, and none of the rest."""
+"""Old files have digests of this length, which cover only the command and its messages."""
 
 
 class Outcome(Model):
+    """The stored result of trying to prove one command."""
+
     verdict: Literal["proved", "failed", "inconclusive"]
     reason: str | None = None
     tuning: str | None = None
     control: str
     date: str
     digest: str
-    """Of all that the proof depended on."""
+    """A digest of all that the proof depended on."""
 
     def why_stale(self, digest: str) -> str | None:
-        """Why it says nothing of the command that has this digest now, or None if it still does."""
+        """Why this proof does not apply to the command that has this digest, or None if it does."""
         if len(self.digest) == _COMMAND_ONLY_DIGEST_CHARACTERS:
             return "its proof is from an earlier Lastro, which did not record all that it depends on"
         return None if self.digest == digest else "it, or something that it uses, has changed since it was tried"
 
 
 class BuildProofs(Model):
+    """The proofs for one build."""
+
     build: str
     commands: dict[str, Outcome]
 
 
-class Proofs(Document):
+class ProofsFile(Document):
+    """The proofs for one profile."""
+
     builds: dict[str, BuildProofs] = {}
     """By sha256."""
 
@@ -43,12 +49,12 @@ def proofs_folder() -> Path:
     return (find_root() or Path.cwd()) / "knowledge" / "proofs"
 
 
-def read_proofs(profile: str) -> Proofs:
+def read_proofs(profile: str) -> ProofsFile:
     path = proofs_folder() / f"{profile}.json"
-    return Proofs.read(path) if path.exists() else Proofs()
+    return ProofsFile.read(path) if path.exists() else ProofsFile()
 
 
-def standing_of(answer: Mapping[str, Any]) -> dict[str, Any]:
+def proof_status(answer: Mapping[str, Any]) -> dict[str, Any]:
     """Which commands of a session's answer are `proved` and `unproved`, and why each `stale` proof no longer counts."""
     record, digests = read_proofs(answer["profile"]).builds.get(answer["sha256"]), answer["digests"]
     proved, stale = [], {}
@@ -65,7 +71,7 @@ def standing_of(answer: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def record_proofs(answer: Mapping[str, Any]) -> Path:
-    """An inconclusive try says nothing, so it does not replace what an earlier one found of the same command."""
+    """Store the results. An inconclusive one does not replace an earlier result for the same digest."""
     builds = dict(read_proofs(answer["profile"]).builds)
     outcomes = dict(builds[answer["sha256"]].commands) if answer["sha256"] in builds else {}
     shared = {"tuning": answer["tuning"], "control": answer["control"], "date": datetime.date.today().isoformat()}
@@ -76,5 +82,5 @@ def record_proofs(answer: Mapping[str, Any]) -> Path:
     builds[answer["sha256"]] = BuildProofs(build=answer["build"], commands=outcomes)
     path = proofs_folder() / f"{answer['profile']}.json"
     with atomic_write(path) as file:
-        file.write(Proofs(builds=builds).model_dump_json(indent=2, exclude_none=True).encode() + b"\n")
+        file.write(ProofsFile(builds=builds).model_dump_json(indent=2, exclude_none=True).encode() + b"\n")
     return path

@@ -1,17 +1,17 @@
-"""The near end: starts the relay through `ssh`, and waits for its answer."""
+"""The local end of `--host`: starts the relay through `ssh`, and waits for its answer."""
 
 import os
 from importlib.metadata import version
 
 from lastro.core.errors import BadInputError, EngineError, LastroError
 from lastro.core.processes.child import Child, describe_exit, ending
-from lastro.live.outcomes import Message, answer_in
-from lastro.live.remote.connection import Link, LinkLostError
+from lastro.live.outcomes import Message, unwrap_outcome
+from lastro.live.remote.connection import LinkLostError, RelayConnection
 from lastro.live.remote.host import Host
 
 LOGIN_S_MAX = 60
 """For logging in and starting Lastro there, before which there are no heartbeats."""
-PARTING_S = 2
+DISCONNECT_S = 2
 SSH_FAILED = 255
 
 
@@ -19,11 +19,11 @@ def perform_on(host: Host, request: Message) -> Message:
     """What `lastro.live.requests.perform` gives or raises on that machine."""
     with _start_ssh(host) as ssh:
         assert ssh.stdin and ssh.stdout
-        link = Link(os.dup(ssh.stdout.fileno()), os.dup(ssh.stdin.fileno()))
+        link = RelayConnection(os.dup(ssh.stdout.fileno()), os.dup(ssh.stdin.fileno()))
         ssh.stdin.close()
         try:
             _await_greeting(host, ssh, link)
-            return answer_in(_exchange(host, ssh, link, request))
+            return unwrap_outcome(_exchange(host, ssh, link, request))
         finally:
             link.close()
 
@@ -36,7 +36,7 @@ def _start_ssh(host: Host) -> Child:
         raise BadInputError(f"`ssh` cannot be started ({error.strerror}); install OpenSSH's client") from None
 
 
-def _await_greeting(host: Host, ssh: Child, link: Link) -> None:
+def _await_greeting(host: Host, ssh: Child, link: RelayConnection) -> None:
     greeting: Message = {}
     try:
         while "relay" not in greeting:
@@ -49,36 +49,36 @@ def _await_greeting(host: Host, ssh: Child, link: Link) -> None:
 
 
 def _login_error(host: Host, ssh: Child, loss: LinkLostError) -> LastroError:
-    status = ssh.wait(PARTING_S)
+    status = ssh.wait(DISCONNECT_S)
     said = ending(ssh, "stderr")
     if status is None or status == SSH_FAILED:
-        remedy = f"`ssh {host.destination}` must log in without a question: with a key, to a machine that it knows"
+        remedy = f"`ssh {host.destination}` must log in without a prompt: with a key, to a known host"
         return EngineError(f"{host.destination} cannot be reached: the link {loss}. {remedy}.{said}")
     problem = f"`{host.command_line()}` did not start on {host.destination} ({describe_exit(status)})"
     remedy = "install Lastro there, and give its path with --host-lastro and the login's shell with --host-shell"
     return BadInputError(f"{problem}; {remedy}.{said}")
 
 
-def _exchange(host: Host, ssh: Child, link: Link, request: Message) -> Message:
+def _exchange(host: Host, ssh: Child, link: RelayConnection, request: Message) -> Message:
     link.send({"request": request, "silence_s": host.silence_s})
     try:
         outcome = link.receive(host.silence_s)
     except LinkLostError as loss:
-        status = ssh.wait(PARTING_S / 4)
+        status = ssh.wait(DISCONNECT_S / 4)
         if status is not None and 0 < status < SSH_FAILED:
             problem = f"Lastro ended on {host.destination} without an answer ({describe_exit(status)})"
             raise EngineError(f"{problem}.{ending(ssh, 'stderr')}") from None
-        sequel = "The command is given up, and any session that it drove is stopped: see `lastro live trace`"
+        sequel = "The command is cancelled, and any session that it drove is stopped: see `lastro live trace`"
         raise EngineError(f"the link to {host.destination} {loss}. {sequel}.{ending(ssh, 'stderr')}") from None
     except KeyboardInterrupt:
-        _part(ssh, link, {"cancel": True})
+        _disconnect(ssh, link, {"cancel": True})
         raise
-    _part(ssh, link, {"received": True}, host.silence_s)
+    _disconnect(ssh, link, {"received": True}, host.silence_s)
     return outcome
 
 
-def _part(ssh: Child, link: Link, last_word: Message, patience_s: float = PARTING_S) -> None:
-    """Ending `ssh` before the relay has read this would look like a dropped link."""
-    link.send(last_word)
+def _disconnect(ssh: Child, link: RelayConnection, last_message: Message, patience_s: float = DISCONNECT_S) -> None:
+    """Send the last message and wait. Ending `ssh` before the relay has read it would look like a dropped link."""
+    link.send(last_message)
     link.close()
     ssh.wait(patience_s)

@@ -25,11 +25,11 @@ MESSAGE_BYTES_MAX = 2**29
 
 
 class LinkLostError(EngineError):
-    """The message says how, as in "the link was closed"."""
+    """The link was lost. The message completes the sentence "the link ...", as in "was closed"."""
 
 
-class Link:
-    """It owns the two descriptors. Threads do the reading and writing, as either may block for ever."""
+class RelayConnection:
+    """One end of the link. It owns the two descriptors, and uses threads, as reads and writes may block for ever."""
 
     def __init__(self, incoming: int, outgoing: int) -> None:
         self._inbox: queue.SimpleQueue[Message | LinkLostError] = queue.SimpleQueue()
@@ -55,7 +55,7 @@ class Link:
             return item
 
     def close(self) -> None:
-        """After what has been sent."""
+        """Close it once all that was sent has been written."""
         self._outbox.put(None)
 
     def _read(self, descriptor: int) -> None:

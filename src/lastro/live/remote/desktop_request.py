@@ -1,7 +1,8 @@
-"""Performs a request in the desktop, for a command that launches the program itself and not through a keeper.
+"""Performs a request in the Windows desktop, for a command that launches the program itself, without a daemon.
 
-The two processes share a private folder. The sender writes the request, and removes it to call the errand off. The
-runner writes its process id, and then the outcome. Each watches the other's process, so neither outlives the other.
+The Task Scheduler starts the runner, so it inherits no connection and cannot be a `PythonChild`. The two processes
+share a private folder instead. The sender writes the request, and removes it to cancel. The runner writes its process
+id, and then the outcome. Each watches the other's process, so neither outlives the other.
 """
 
 import json
@@ -17,8 +18,9 @@ import psutil
 
 from lastro.core.atomic import write_json
 from lastro.core.errors import EngineError
+from lastro.core.processes.child import PYTHON
 from lastro.core.processes.tree import is_alive
-from lastro.live.outcomes import Message, answer_in, outcome_of
+from lastro.live.outcomes import Message, capture_outcome, unwrap_outcome
 from lastro.live.process.windows_desktop import POLL_S, NoDesktopError, needs_desktop_start, start_in_desktop
 from lastro.live.requests import perform
 
@@ -26,22 +28,22 @@ STARTING_S_MAX = 60
 _REQUEST, _RUNNER, _OUTCOME = "request.json", "runner.json", "outcome.json"
 
 
-def launches_alone(request: Message) -> bool:
-    """Whether it does without a keeper. With no profile, `prove` is about the program that is held."""
+def launches_own_program(request: Message) -> bool:
+    """Whether the request needs no daemon. With no profile, `prove` is about the session's program."""
     return request.get("do") == "doctor" or (request.get("do") == "prove" and bool(request.get("profile")))
 
 
-def perform_where_seen(request: Message, stop: threading.Event) -> Message:
+def perform_with_desktop(request: Message, stop: threading.Event) -> Message:
     """As `lastro.live.requests.perform`, but in the desktop if the request needs that."""
-    if launches_alone(request) and request.get("display") != "none" and needs_desktop_start():
+    if launches_own_program(request) and request.get("display") != "none" and needs_desktop_start():
         try:
             return perform_in_desktop(request, stop)
         except NoDesktopError as error:
             if request["do"] != "doctor":
                 raise
-            from lastro.live.doctor import without_desktop
+            from lastro.live.doctor import diagnose_without_desktop
 
-            return without_desktop(str(error))
+            return diagnose_without_desktop(str(error))
     return perform(request, stop)
 
 
@@ -49,7 +51,7 @@ def perform_in_desktop(request: Message, stop: threading.Event) -> Message:
     with tempfile.TemporaryDirectory(prefix="lastro-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         write_json(folder / _REQUEST, request)
-        start_in_desktop([sys.executable, "-P", "-m", "lastro.live.remote.desktop_request", name, str(os.getpid())])
+        start_in_desktop([*PYTHON, "-m", "lastro.live.remote.desktop_request", name, str(os.getpid())])
         runner = _await_runner(folder / _RUNNER)
         while runner and is_alive(runner):
             if stop.is_set():
@@ -58,11 +60,11 @@ def perform_in_desktop(request: Message, stop: threading.Event) -> Message:
         if not (folder / _OUTCOME).exists():
             remedy = "run the same command in a terminal on that desktop to see why"
             raise EngineError(f"`{request['do']}` ended in the desktop without an answer; {remedy}")
-        return answer_in(json.loads((folder / _OUTCOME).read_bytes()))
+        return unwrap_outcome(json.loads((folder / _OUTCOME).read_bytes()))
 
 
 def _await_runner(file: Path) -> psutil.Process | None:
-    """None if it has ended already, or never began."""
+    """The runner's process, or None if it has ended already or never began."""
     deadline_s = time.monotonic() + STARTING_S_MAX
     while not file.exists() and time.monotonic() < deadline_s:
         time.sleep(POLL_S)
@@ -82,7 +84,7 @@ def _run(folder: Path, sender: psutil.Process) -> None:
 
     write_json(folder / _RUNNER, {"pid": os.getpid()})
     threading.Thread(target=watch, daemon=True).start()
-    outcome = outcome_of(lambda: perform(request, stop))
+    outcome = capture_outcome(lambda: perform(request, stop))
     if is_alive(sender):
         write_json(folder / _OUTCOME, outcome)
     else:

@@ -1,4 +1,4 @@
-"""Another machine, and the one command line that is ever run on it."""
+"""A remote machine, and the one command line that is ever run on it."""
 
 import re
 import shlex
@@ -41,6 +41,8 @@ SHELLS: dict[str, Callable[[str], str]] = {"sh": _for_sh, "cmd": _for_cmd, "powe
 
 @dataclass(frozen=True)
 class Host:
+    """How to reach a machine over SSH, and how to start Lastro there."""
+
     destination: str
     """As `ssh` takes it: a name from its settings, `user@machine` or `ssh://user@machine:port`."""
     lastro: str = "lastro"
@@ -64,7 +66,7 @@ class Host:
             raise BadInputError(problem, ("--host-timeout",))
 
     def command_line(self) -> str:
-        """It holds nothing of a request, so no argument ever meets a shell."""
+        """The command that starts the relay. It contains nothing of a request, so no shell ever sees an argument."""
         shell = self.shell or ("cmd" if PureWindowsPath(self.lastro).drive else "sh")
         return " ".join([SHELLS[shell](self.lastro), *RELAY])
 

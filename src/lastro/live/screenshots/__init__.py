@@ -1,1 +1,1 @@
-"""Displays to run a program on, and screenshots of it that are verified before they are believed."""
+"""Displays to run a program on, and verified screenshots of its window."""

@@ -1,4 +1,4 @@
-"""Takes screenshots of one process's window, and says of each whether it can be believed."""
+"""Takes screenshots of one process's window, and verifies each."""
 
 import importlib.util
 import io
@@ -12,17 +12,19 @@ from pathlib import Path
 from PIL import Image
 
 from lastro.core.processes.python_child import ChildDiedError, call_in_child
-from lastro.live.screenshots.verification import Frame, History, judge
-from lastro.live.screenshots.window_info import NoPictureError, Rectangle, Size, Window
+from lastro.live.screenshots.verification import CapturedFrame, FrameHistory, find_problem
+from lastro.live.screenshots.window_info import CaptureError, Rectangle, Size, WindowInfo
 
 PATIENCE_S = 1
 """How long a problem may take to pass. A program draws a moment after it has been stepped or uncovered."""
 PAUSE_S = 0.1
-LOOKING_S_MAX = 15
+CAPTURE_S_MAX = 15
 
 
 @dataclass(frozen=True)
-class Shot:
+class Screenshot:
+    """A picture of the window, or the problem with it, or both."""
+
     png: bytes | None
     """Given with a problem too, if there was anything to see."""
     size: Size | None
@@ -30,10 +32,10 @@ class Shot:
     """Why the picture proves nothing, and the remedy."""
 
 
-class Camera:
-    """`environment` is the program's. `ignore` has the rectangles `[x, y, width, height]` that change by themselves.
+class WindowCapture:
+    """Takes the screenshots of one program. Keep it while the program runs, as staleness is found by comparison.
 
-    Keep one for as long as the program runs: a picture is stale only by comparison with an earlier one.
+    `environment` is the program's. `ignore` has the rectangles `[x, y, width, height]` that change by themselves.
     """
 
     def __init__(
@@ -47,51 +49,51 @@ class Camera:
         self._environment = environment
         self._size = (size[0], size[1]) if size else None
         self._ignore = [Rectangle(*each) for each in ignore]
-        self._history = History()
+        self._history = FrameHistory()
 
-    def take(self, time_s: float, *, patience_s: float = PATIENCE_S) -> Shot:
-        """`time_s` is the program's own clock."""
+    def take(self, time_s: float, *, patience_s: float = PATIENCE_S) -> Screenshot:
+        """Try until there is no problem, or `patience_s` has passed. `time_s` is the program's own clock."""
         deadline_s = time.monotonic() + patience_s
         while True:
             try:
-                frame = Frame(*self._look(), time_s)
-            except NoPictureError as error:
-                return Shot(None, None, str(error))
-            problem = judge(frame, self._size, self._ignore, self._history)
+                frame = CapturedFrame(*self._capture(), time_s)
+            except CaptureError as error:
+                return Screenshot(None, None, str(error))
+            problem = find_problem(frame, self._size, self._ignore, self._history)
             self._history = self._history.after(frame, problem)
             if problem is None or time.monotonic() >= deadline_s:
                 break
             time.sleep(PAUSE_S)
         if frame.picture is None:
-            return Shot(None, None, problem)
+            return Screenshot(None, None, problem)
         png = io.BytesIO()
         frame.picture.save(png, "PNG")
-        return Shot(png.getvalue(), frame.picture.size, problem)
+        return Screenshot(png.getvalue(), frame.picture.size, problem)
 
-    def _look(self) -> tuple[Window | None, Image.Image | None]:
+    def _capture(self) -> tuple[WindowInfo | None, Image.Image | None]:
         if sys.platform == "darwin":
-            raise NoPictureError("Lastro cannot verify a screenshot on macOS; use --host with Linux or Windows")
+            raise CaptureError("Lastro cannot verify a screenshot on macOS; use --host with Linux or Windows")
         if sys.platform == "win32":
             from lastro.live.screenshots import win32
 
-            return win32.look(self._pid, self._size)
-        return self._look_at_x11()
+            return win32.capture_window(self._pid, self._size)
+        return self._capture_on_x11()
 
-    def _look_at_x11(self) -> tuple[Window | None, Image.Image | None]:
+    def _capture_on_x11(self) -> tuple[WindowInfo | None, Image.Image | None]:
         if not (name := self._environment.get("DISPLAY")):
-            raise NoPictureError("the program has no X display, and so no window; start it with --display virtual")
+            raise CaptureError("the program has no X display, and so no window; start it with --display virtual")
         if not importlib.util.find_spec("Xlib"):
-            raise NoPictureError("a screenshot needs python-xlib; run: pip install 'lastro[live]'")
+            raise CaptureError("a screenshot needs python-xlib; run `pip install python-xlib`")
         key = self._environment.get("XAUTHORITY") or f"{self._environment.get('HOME') or Path.home()}/.Xauthority"
-        call = "lastro.live.screenshots.x11:look", name, self._pid, self._size
+        call = "lastro.live.screenshots.x11:capture_window", name, self._pid, self._size
         try:
-            found: tuple[Window | None, Image.Image | None] = call_in_child(
-                *call, env={**os.environ, "XAUTHORITY": key}, timeout_s=LOOKING_S_MAX
+            found: tuple[WindowInfo | None, Image.Image | None] = call_in_child(
+                *call, env={**os.environ, "XAUTHORITY": key}, timeout_s=CAPTURE_S_MAX
             )
         except TimeoutError:
             remedy = "restart it, or end the program that has grabbed it"
-            raise NoPictureError(f"the display {name} did not answer in {LOOKING_S_MAX} s; {remedy}") from None
+            raise CaptureError(f"the display {name} did not answer in {CAPTURE_S_MAX} s; {remedy}") from None
         except ChildDiedError as error:
             cause = error.output.rpartition("\n")[2] or error.cause
-            raise NoPictureError(f"the display {name} cannot be read ({cause}); use --display virtual") from None
+            raise CaptureError(f"the display {name} cannot be read ({cause}); use --display virtual") from None
         return found

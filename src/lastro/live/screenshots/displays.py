@@ -1,4 +1,4 @@
-"""Where a program can show its window: this login's desktop, or a display made for it alone."""
+"""Where a program can show its window: this login's desktop, or a virtual display (Xvfb) of its own."""
 
 import ctypes
 import os
@@ -55,7 +55,7 @@ def can_make_virtual_display() -> bool:
 
 @contextmanager
 def virtual_display(size: tuple[int, int]) -> Iterator[dict[str, str]]:
-    """Gives the environment variables that select it. Only a process that can read its owner's key can connect."""
+    """Run Xvfb, and yield the environment variables that select it. Only its owner's key can connect."""
     if not can_make_virtual_display():
         raise BadInputError(f"a virtual display needs Linux and Xvfb; {INSTALL_XVFB}")
     width, height = size
@@ -69,7 +69,7 @@ def virtual_display(size: tuple[int, int]) -> Iterator[dict[str, str]]:
             # Without -noreset, it drops whoever is connecting at the moment when its last client leaves.
             options = ["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", f"{width}x{height}x24"]
             with Child(["Xvfb", f":{number}", "-auth", str(key), *options], pipes=True) as server:
-                if _says_ready(server):
+                if _wait_until_ready(server):
                     # On a Wayland desktop, toolkits would prefer that. An empty name is one that they cannot reach.
                     wayland = {"WAYLAND_DISPLAY": ""} if os.environ.get("WAYLAND_DISPLAY") else {}
                     yield {"DISPLAY": f":{number}", "XAUTHORITY": str(key), **wayland}
@@ -77,7 +77,7 @@ def virtual_display(size: tuple[int, int]) -> Iterator[dict[str, str]]:
         raise EngineError(f"Xvfb ended as it started, {STARTS_MAX} times.{ending(server, 'output')}")
 
 
-def _says_ready(server: Child) -> bool:
+def _wait_until_ready(server: Child) -> bool:
     assert server.stdout
     said = b""
     # The number and the newline are written apart, and Xvfb ends if nobody takes the second.

@@ -1,8 +1,8 @@
-"""Whether a picture shows the program as it is now. Nothing here touches a screen.
+"""Verifies that a screenshot shows the program's current state. Nothing here touches a screen.
 
-A grab succeeds whatever is on the screen. So the window system is asked where the window is and what lies over it, and
-the pixels are asked whether the program drew them. The second question outlives the first: where a cover has gone, its
-pixels or a flat patch stay until the program draws again, and a program that is held may not draw at all.
+A capture succeeds whatever is on the screen. So two things are checked: where the window is and what covers it, and
+whether the program drew the pixels. The second matters even after a covering window has gone, because its pixels or a
+flat patch stay until the program draws again, and a paused program may not draw at all.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from PIL import Image, ImageChops
 
-from lastro.live.screenshots.window_info import Rectangle, Size, Window
+from lastro.live.screenshots.window_info import Rectangle, Size, WindowInfo
 
 BLANK_SHARE = 0.999
 """Of the pixels, in one colour. It is below 1 because a pointer may be drawn on an empty screen."""
@@ -20,8 +20,10 @@ _OWN_DISPLAY = "or give the program a display of its own with --display virtual"
 
 
 @dataclass(frozen=True)
-class Frame:
-    window: Window | None
+class CapturedFrame:
+    """One capture, with what the window system said about the window."""
+
+    window: WindowInfo | None
     picture: Image.Image | None
     """In RGB, of the window's size. Black where it is off screen."""
     time_s: float
@@ -29,27 +31,32 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class History:
-    verified: Frame | None = None
+class FrameHistory:
+    """The earlier frames that a new one is compared with."""
+
+    verified: CapturedFrame | None = None
     """The last frame without a problem. Any other would let a frozen program pass at the second try."""
-    obscured: Frame | None = None
+    obscured: CapturedFrame | None = None
     """The last since then of which a part was hidden."""
 
-    def after(self, frame: Frame, problem: str | None) -> "History":
+    def after(self, frame: CapturedFrame, problem: str | None) -> "FrameHistory":
         if problem is None:
-            return History(frame)
+            return FrameHistory(frame)
         return replace(self, obscured=frame) if frame.picture and frame.window and frame.window.hidden else self
 
 
-def judge(
-    frame: Frame, size: Size | None = None, ignore: Sequence[Rectangle] = (), history: History | None = None
+def find_problem(
+    frame: CapturedFrame,
+    size: Size | None = None,
+    ignore: Sequence[Rectangle] = (),
+    history: FrameHistory | None = None,
 ) -> str | None:
-    """The first reason not to believe the frame, with its remedy. `ignore` is in the window's coordinates."""
+    """The first reason not to trust the frame, with its remedy. `ignore` is in the window's coordinates."""
     if frame.window is None:
         return "the program has no window; start it with a display, and not with --display none"
     if frame.window.is_minimised or frame.picture is None:
         return f"the window is minimised or on another workspace; bring it back, {_OWN_DISPLAY}"
-    history = history or History()
+    history = history or FrameHistory()
     return (
         _wrong_size(frame.picture, size)
         or _off_screen(frame.window)
@@ -65,18 +72,18 @@ def _wrong_size(picture: Image.Image, size: Size | None) -> str | None:
         return None
     return (
         f"the picture is the wrong size, {picture.width}x{picture.height} and not {size[0]}x{size[1]}; "
-        "undo any resizing or display scaling, or mend launch.window.size in the profile"
+        "undo any resizing or display scaling, or correct launch.window.size in the profile"
     )
 
 
-def _off_screen(window: Window) -> str | None:
+def _off_screen(window: WindowInfo) -> str | None:
     if not (outside := window.area.without(window.screens)):
         return None
     share = _share(sum(part.pixels for part in outside), window)
     return f"{share} of the window is off screen; move all of it onto the screen, {_OWN_DISPLAY}"
 
 
-def _covered(window: Window) -> str | None:
+def _covered(window: WindowInfo) -> str | None:
     covers = [cover for cover in window.covers if window.area.overlap(cover.area).pixels]
     if not covers:
         return None
@@ -103,26 +110,26 @@ def _blank(picture: Image.Image, ignore: Sequence[Rectangle]) -> str | None:
     return f"the picture is blank (#{colour}); step the program until it has drawn, and run it in a window"
 
 
-def _not_redrawn(picture: Image.Image, time_s: float, ignore: Sequence[Rectangle], history: History) -> str | None:
+def _not_redrawn(picture: Image.Image, time_s: float, ignore: Sequence[Rectangle], history: FrameHistory) -> str | None:
     obscured = history.obscured
     if not (obscured and obscured.window and obscured.picture and obscured.picture.size == picture.size):
         return None
     good = history.verified.picture if history.verified else None
-    scars = [part for part in obscured.window.hidden if _is_scar(part, picture, obscured.picture, good)]
-    # The program may draw a flat patch itself. It is believed once time has passed and it has drawn something else.
-    if not scars or (time_s != obscured.time_s and _differ(picture, obscured.picture, [*ignore, *scars])):
+    undrawn = [part for part in obscured.window.hidden if _is_undrawn(part, picture, obscured.picture, good)]
+    # The program may draw a flat patch itself. It is accepted once time has passed and it has drawn something else.
+    if not undrawn or (time_s != obscured.time_s and _differ(picture, obscured.picture, [*ignore, *undrawn])):
         return None
     return "a part of the window was hidden, and the program has not drawn it again; step the program"
 
 
-def _is_scar(part: Rectangle, picture: Image.Image, obscured: Image.Image, good: Image.Image | None) -> bool:
+def _is_undrawn(part: Rectangle, picture: Image.Image, obscured: Image.Image, good: Image.Image | None) -> bool:
     now = picture.crop(part.edges)
     if good and not _differ(now, good.crop(part.edges)):
         return False
     return now.getcolors(1) is not None or not _differ(now, obscured.crop(part.edges))
 
 
-def _stale(picture: Image.Image, time_s: float, ignore: Sequence[Rectangle], last: Frame | None) -> str | None:
+def _stale(picture: Image.Image, time_s: float, ignore: Sequence[Rectangle], last: CapturedFrame | None) -> str | None:
     if not (last and last.picture) or time_s == last.time_s or _differ(picture, last.picture, ignore):
         return None
     return (
@@ -140,6 +147,6 @@ def _differ(one: Image.Image, other: Image.Image, ignore: Sequence[Rectangle] = 
     return difference.getbbox() is not None
 
 
-def _share(pixels: int, window: Window) -> str:
+def _share(pixels: int, window: WindowInfo) -> str:
     share = pixels / window.area.pixels
     return f"{share:.0%}" if share >= 0.01 else "under 1%"

@@ -1,6 +1,6 @@
-"""Finds a process's window on the Windows desktop of this login, and grabs it.
+"""Finds a process's window on the Windows desktop of this login, and captures it.
 
-No call here sends the window a message, so a program that is held cannot make it wait.
+No call here sends the window a message, so a paused program cannot block it.
 """
 
 import ctypes
@@ -13,11 +13,11 @@ from dataclasses import replace
 
 from PIL import Image, ImageGrab
 
-from lastro.live.screenshots.window_info import Cover, NoPictureError, Rectangle, Size, Window
+from lastro.live.screenshots.window_info import CaptureError, CoveringWindow, Rectangle, Size, WindowInfo
 
 assert sys.platform == "win32"
 
-LOOKS_MAX = 3
+ATTEMPTS_MAX = 3
 TEXT_CHARACTERS_MAX = 256
 
 _DESKTOP_READOBJECTS = 1
@@ -34,23 +34,23 @@ _user32.OpenInputDesktop.restype = HANDLE
 _user32.SetThreadDpiAwarenessContext.restype = HANDLE
 
 
-def look(pid: int, expected: Size | None) -> tuple[Window | None, Image.Image | None]:
+def capture_window(pid: int, expected: Size | None) -> tuple[WindowInfo | None, Image.Image | None]:
     if not (desktop := _user32.OpenInputDesktop(0, False, _DESKTOP_READOBJECTS)):
-        raise NoPictureError(f"the desktop is locked, or this login has none; {_UNLOCK}")
+        raise CaptureError(f"the desktop is locked, or this login has none; {_UNLOCK}")
     _user32.CloseDesktop(HANDLE(desktop))
-    with _true_pixels():
-        # Other programs cannot be made to wait, so the picture counts only between two surveys that agree.
-        for _ in range(LOOKS_MAX):
-            window = _survey(pid, expected)
+    with _dpi_aware():
+        # Other programs cannot be made to wait, so the picture counts only if no window moved meanwhile.
+        for _ in range(ATTEMPTS_MAX):
+            window = _find_window(pid, expected)
             if window is None or window.is_minimised:
                 return window, None
             picture = _grab(window.area)
-            if _survey(pid, expected) == window:
+            if _find_window(pid, expected) == window:
                 return window, picture
-    raise NoPictureError("windows kept moving while the picture was taken; leave the desktop alone, and try again")
+    raise CaptureError("windows kept moving while the picture was taken; leave the desktop alone, and try again")
 
 
-def _survey(pid: int, expected: Size | None) -> Window | None:
+def _find_window(pid: int, expected: Size | None) -> WindowInfo | None:
     handles = _visible_windows()
     # A console's window counts as its first program's, though that program does not draw it.
     own = [each for each in handles if _pid(each) == pid and _text("GetClassNameW", each) != "ConsoleWindowClass"]
@@ -60,7 +60,7 @@ def _survey(pid: int, expected: Size | None) -> Window | None:
         return None
     handle, window = max(found, key=lambda each: each[1].rank(expected))
     higher = [each for each in handles[: handles.index(handle)] if _is_shown(each)]
-    covers = [Cover(_frame(each), _text("GetWindowTextW", each), _pid(each)) for each in higher]
+    covers = [CoveringWindow(_frame(each), _text("GetWindowTextW", each), _pid(each)) for each in higher]
     covers = [cover for cover in covers if cover.area.overlap(window.area).pixels]
     return replace(window, screens=_screens(), covers=tuple(covers))
 
@@ -69,7 +69,7 @@ def _grab(area: Rectangle) -> Image.Image:
     try:
         return ImageGrab.grab(area.edges, include_layered_windows=True, all_screens=True)
     except OSError:
-        raise NoPictureError(f"Windows refused a picture of the screen; {_UNLOCK}") from None
+        raise CaptureError(f"Windows refused a picture of the screen; {_UNLOCK}") from None
 
 
 def _visible_windows() -> list[HWND]:
@@ -96,11 +96,11 @@ def _screens() -> tuple[Rectangle, ...]:
     return tuple(screens)
 
 
-def _window(handle: HWND) -> Window:
+def _window(handle: HWND) -> WindowInfo:
     corner, inside = POINT(), RECT()
     _user32.ClientToScreen(handle, byref(corner))
     _user32.GetClientRect(handle, byref(inside))
-    return Window(Rectangle(corner.x, corner.y, inside.right, inside.bottom), is_minimised=not _is_shown(handle))
+    return WindowInfo(Rectangle(corner.x, corner.y, inside.right, inside.bottom), is_minimised=not _is_shown(handle))
 
 
 def _frame(handle: HWND) -> Rectangle:
@@ -137,7 +137,7 @@ def _rectangle(edges: RECT) -> Rectangle:
 
 
 @contextmanager
-def _true_pixels() -> Iterator[None]:
+def _dpi_aware() -> Iterator[None]:
     """Otherwise Windows scales every coordinate on a display that is set above 100%, but not Pillow's picture."""
     before = _user32.SetThreadDpiAwarenessContext(HANDLE(_DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE))
     try:

@@ -1,4 +1,4 @@
-"""What a window system says of a program's window, in the same terms for each system."""
+"""The position of a program's window and of what covers it, in the same form for each window system."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,11 +9,13 @@ from lastro.core.errors import LastroError
 Size = tuple[int, int]
 
 
-class NoPictureError(LastroError):
-    """The screen cannot be looked at. The message gives the remedy."""
+class CaptureError(LastroError):
+    """The screen cannot be captured. The message gives the remedy."""
 
 
 class Rectangle(NamedTuple):
+    """A rectangle of pixels."""
+
     x: int
     y: int
     width: int
@@ -65,8 +67,8 @@ class Rectangle(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cover:
-    """A window that lies higher than the program's."""
+class CoveringWindow:
+    """A window that is above the program's in the stacking order."""
 
     area: Rectangle
     title: str = ""
@@ -74,13 +76,13 @@ class Cover:
 
 
 @dataclass(frozen=True)
-class Window:
-    """All rectangles are in the screen's coordinates."""
+class WindowInfo:
+    """A program's window. All rectangles are in the screen's coordinates."""
 
     area: Rectangle
     """Where the program draws, without a frame or a title bar."""
     screens: tuple[Rectangle, ...] = ()
-    covers: tuple[Cover, ...] = ()
+    covers: tuple[CoveringWindow, ...] = ()
     is_minimised: bool = False
 
     @property
@@ -90,5 +92,5 @@ class Window:
         return [part.seen_from(self.area) for part in parts if part.pixels]
 
     def rank(self, expected: Size | None) -> tuple[bool, int, bool]:
-        """Of a program's windows, the highest is the one to photograph."""
+        """A sort key. Of a program's windows, the one with the highest is captured."""
         return self.area.size == expected, self.area.pixels, not self.is_minimised

@@ -1,7 +1,7 @@
 """Finds a process's window on an X display, and captures it.
 
-`look` is called in a child process, because python-xlib takes its authorisation key from the process's environment,
-prints its warnings on stdout, and waits for ever on a server that has hung.
+`capture_window` is called in a child process, because python-xlib takes its authorisation key from the process's
+environment, prints its warnings on stdout, and waits for ever on a server that has hung.
 """
 
 import socket
@@ -17,7 +17,7 @@ from Xlib.error import BadMatch, ConnectionClosedError, DisplayError, XError
 from Xlib.ext import res
 from Xlib.xobject.drawable import Window as Handle
 
-from lastro.live.screenshots.window_info import Cover, NoPictureError, Rectangle, Size, Window
+from lastro.live.screenshots.window_info import CaptureError, CoveringWindow, Rectangle, Size, WindowInfo
 
 _ALL_PLANES = 0xFFFF_FFFF
 _ALL_CLIENTS = 0
@@ -25,23 +25,23 @@ _ALL_CLIENTS = 0
 _LAYOUTS = {(32, 0xFF0000): "BGRX", (32, 0xFF): "RGBX", (24, 0xFF0000): "BGR", (16, 0xF800): "BGR;16"}
 
 
-def look(name: str, pid: int, expected: Size | None) -> tuple[Window | None, Image.Image | None]:
+def capture_window(name: str, pid: int, expected: Size | None) -> tuple[WindowInfo | None, Image.Image | None]:
     try:
         # Told only a number, python-xlib would go on to try TCP.
         display = Display(f"unix/{name}" if name.startswith(":") else name)
-        # While the server answers nobody else, no window can move between the survey and the picture.
+        # While the server answers nobody else, no window can move between the query and the capture.
         display.grab_server()
-        seen = _Survey(display).look(pid, expected)
+        seen = _WindowTree(display).capture(pid, expected)
         display.close()
     except (DisplayError, ConnectionClosedError, OSError):
         remedy = "check that it is running, and that this user can read the program's XAUTHORITY"
-        raise NoPictureError(f"the display {name} cannot be reached; {remedy}") from None
+        raise CaptureError(f"the display {name} cannot be reached; {remedy}") from None
     except XError as error:
-        raise NoPictureError(f"the display {name} refused a picture ({type(error).__name__}); try again") from None
+        raise CaptureError(f"the display {name} refused a picture ({type(error).__name__}); try again") from None
     return seen
 
 
-class _Survey:
+class _WindowTree:
     def __init__(self, display: Display) -> None:
         self._display = display
         self._info: Any = display.display.info
@@ -51,7 +51,7 @@ class _Survey:
             clients = display.res_query_client_ids([{"client": _ALL_CLIENTS, "mask": res.LocalClientPIDMask}])
             self._pids = {client.spec.client: client.value[0] for client in clients.ids if client.value}
 
-    def look(self, pid: int, expected: Size | None) -> tuple[Window | None, Image.Image | None]:
+    def capture(self, pid: int, expected: Size | None) -> tuple[WindowInfo | None, Image.Image | None]:
         found = list(self._windows_of(pid, self._root))
         if not found:
             return None, None
@@ -61,7 +61,7 @@ class _Survey:
         window = self._with_surroundings(handle, window)
         return window, self._grab(handle, window)
 
-    def _windows_of(self, pid: int, parent: Handle) -> Iterator[tuple[Handle, Window]]:
+    def _windows_of(self, pid: int, parent: Handle) -> Iterator[tuple[Handle, WindowInfo]]:
         """At any depth, as a window manager puts a window in a frame, and Wine may put it in a desktop."""
         for handle in parent.query_tree().children:
             if pid not in (self._pid(handle), self._stated_pid(handle)):
@@ -71,11 +71,11 @@ class _Survey:
             state = self._property(handle, "WM_STATE")
             is_managed = bool(state) and state[0] != Xutil.WithdrawnState
             area = self._area(handle)
-            # Toolkits keep windows of one pixel, or that were never shown, for their own ends.
+            # Toolkits keep windows of one pixel, or that were never shown, for their own use.
             if (is_shown or is_managed) and area.pixels > 1:
-                yield handle, Window(area, is_minimised=not is_shown)
+                yield handle, WindowInfo(area, is_minimised=not is_shown)
 
-    def _with_surroundings(self, handle: Handle, window: Window) -> Window:
+    def _with_surroundings(self, handle: Handle, window: WindowInfo) -> WindowInfo:
         """Each ancestor clips it, and the later siblings of each lie over it."""
         screen = self._area(self._root)
         covers = []
@@ -87,25 +87,25 @@ class _Survey:
             handle = parent
         return replace(window, screens=(screen,), covers=tuple(covers))
 
-    def _cover(self, handle: Handle) -> Cover:
+    def _cover(self, handle: Handle) -> CoveringWindow:
         left, top, right, bottom = self._area(handle).edges
         border = handle.get_geometry().border_width
         area = Rectangle.between(left - border, top - border, right + border, bottom + border)
         # A frame is the window manager's, and has no title.
-        for each in _family(handle):
+        for each in _with_descendants(handle):
             title = self._property(each, "_NET_WM_NAME") or self._property(each, "WM_NAME")
             if title and isinstance(title, bytes):
-                return Cover(area, title.decode(errors="replace"), self._pid(each))
-        return Cover(area, pid=self._pid(handle))
+                return CoveringWindow(area, title.decode(errors="replace"), self._pid(each))
+        return CoveringWindow(area, pid=self._pid(handle))
 
-    def _grab(self, handle: Handle, window: Window) -> Image.Image:
+    def _grab(self, handle: Handle, window: WindowInfo) -> Image.Image:
         picture = Image.new("RGB", window.area.size)
         on_screen = window.area.overlap(window.screens[0])
         part = on_screen.seen_from(window.area)
         if part.pixels:
             reply = None
             if window.hidden:
-                # Only the root shows the cover's pixels, which may stay behind. Under Wayland it holds nothing.
+                # Only the root shows the cover's pixels, which may stay behind. Under Wayland it is empty.
                 with suppress(BadMatch):
                     reply = self._root.get_image(*on_screen, X.ZPixmap, _ALL_PLANES)
             reply = reply or handle.get_image(*part, X.ZPixmap, _ALL_PLANES)
@@ -118,7 +118,7 @@ class _Survey:
         visuals = (visual for each in self._display.screen().allowed_depths for visual in each.visuals)
         layout = _LAYOUTS.get((bits, next(visual.red_mask for visual in visuals if visual.visual_id == visual_id)))
         if layout is None or self._info.image_byte_order != X.LSBFirst:
-            raise NoPictureError(f"this display's {depth}-bit pixels cannot be read; use --display virtual")
+            raise CaptureError(f"this display's {depth}-bit pixels cannot be read; use --display virtual")
         return layout
 
     def _area(self, handle: Handle) -> Rectangle:
@@ -147,7 +147,7 @@ class _Survey:
         return reply and reply.value
 
 
-def _family(handle: Handle) -> Iterator[Handle]:
+def _with_descendants(handle: Handle) -> Iterator[Handle]:
     yield handle
     for child in handle.query_tree().children:
-        yield from _family(child)
+        yield from _with_descendants(child)

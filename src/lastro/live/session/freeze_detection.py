@@ -10,7 +10,7 @@ MODAL = "a modal screen has frozen the program, even if its ticks keep rising; c
 
 
 def why_frozen(session: Session, since_s: float) -> str | None:
-    """The reason to think that the program has not run since that time of its own."""
+    """The reason to think that the program has not run since its clock read `since_s`, or None."""
     if session.guard("modal"):
         return MODAL
     if session.time_s <= since_s:
@@ -23,5 +23,5 @@ def why_not_failed(session: Session, since_s: float) -> str | None:
     if reason := why_frozen(session, since_s):
         return reason
     if session.guard("modal") is None:
-        return "no effect was seen, but the profile has no modal guard to rule out a frozen program; find one"
+        return "no effect was seen, but the profile has no modal guard to rule out a frozen program; add one"
     return None

@@ -1,80 +1,49 @@
 """The names that a session's expressions see."""
 
-from __future__ import annotations
-
-import math
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import unknown
-from lastro.core.plugins import guard
-from lastro.live.errors import GapError
+from lastro.live.errors import UnknownValueError
+from lastro.live.process.memory import ProcessMemory
+from lastro.live.profile.built_in_names import GENERAL_FUNCTIONS
 from lastro.live.profile.expressions import compile_expression
-from lastro.live.profile.model import Gap, NumberType
-from lastro.live.profile.scripts import script_functions
-from lastro.live.structures import ADDRESS, Record
-
-if TYPE_CHECKING:
-    from lastro.live.session.session import Session
-
-RANGE_MAX = 10_000_000
+from lastro.live.profile.model import Profile, UnknownValue
+from lastro.live.structures import ADDRESS, MemoryRecord
 
 
-def _range(*bounds: int) -> range:
-    if len(numbers := range(*bounds)) > RANGE_MAX:
-        raise ValueError(f"a range has at most {RANGE_MAX:,} numbers")
-    return numbers
+class ExpressionScope:
+    """Evaluates expressions against a profile's constants, values and structures, and the session's own names."""
 
-
-_PLAIN_FUNCTIONS: list[Any] = [abs, all, any, bool, dict, enumerate, float, hex, int, len, list, max, min, round, set]
-_PLAIN_FUNCTIONS += [sorted, str, sum, zip, math.ceil, math.floor, math.hypot]
-_GENERAL = {function.__name__: function for function in _PLAIN_FUNCTIONS}
-_GENERAL |= {"range": _range, "first": lambda items: next(iter(items), None)}
-BUILT_IN = (
-    *_GENERAL,
-    *get_args(NumberType),
-    "text",
-    "array",
-    "linked",
-    "write",
-    "allocate",
-    "function",
-    "step",
-    "base",
-)
-
-
-class Scope:
-    def __init__(self, session: Session, settings: Mapping[str, Any], base: int) -> None:
-        profile, memory = session.profile, session.memory
+    def __init__(self, profile: Profile, build: str, memory: ProcessMemory, session_names: Mapping[str, Any]) -> None:
         self._structures = profile.structures
-        constants = {**profile.constants, **profile.builds[session.build.name].constants}
-        absent = Gap(unknown=f"the profile does not give it for the build {session.build.name}")
-        self._computed: dict[str, str | Gap] = {
+        constants = {**profile.constants, **profile.builds[build].constants}
+        absent = UnknownValue(unknown=f"the profile does not give it for the build {build}")
+        self._computed: dict[str, str | UnknownValue] = {
             name: absent for each in profile.builds.values() for name in each.constants
         }
-        self._computed |= {**profile.values, **{name: gap for name, gap in constants.items() if isinstance(gap, Gap)}}
+        self._computed |= {
+            **profile.values,
+            **{name: gap for name, gap in constants.items() if isinstance(gap, UnknownValue)},
+        }
         self._fixed: dict[str, Any] = {
-            **_GENERAL,
+            **GENERAL_FUNCTIONS,
             **{kind: partial(memory.number, kind) for kind in memory.formats},
             **{name: getattr(memory, name) for name in ("text", "array", "linked", "allocate")},
-            **{"write": memory.write_number, "function": session.function, "step": session.step, "base": base},
-            **settings,
-            **{name: value for name, value in constants.items() if not isinstance(value, Gap)},
+            "write": memory.write_number,
+            **{name: value for name, value in constants.items() if not isinstance(value, UnknownValue)},
             **{name: partial(self.record, name) for name in profile.structures},
-            **{name: partial(session.call, name) for name in profile.functions},
-            **{name: partial(session.inject, name) for name in profile.commands},
-            **{name: partial(_run_script, function, session) for name, function in script_functions(profile).items()},
+            **session_names,
         }
 
     def evaluate(self, code: str, names: Mapping[str, Any]) -> Any:
         return compile_expression(code)(lambda name: names[name] if name in names else self._look_up(name))
 
     def run(self, steps: Iterable[str], names: dict[str, Any]) -> Any:
-        """Gives the last step's value. `names` gains what the steps name."""
+        """Run the steps, add the names that they assign to `names`, and return the last value."""
         value = None
         for step in steps:
             value = self.evaluate(step, names)
@@ -83,18 +52,18 @@ class Scope:
         return value
 
     def define(self, steps: Iterable[str]) -> None:
-        """What these steps name is seen by every expression from now on."""
+        """Run the steps, and make the names that they assign visible to all later expressions."""
         names: dict[str, Any] = {}
         self.run(steps, names)
         self._fixed |= names
 
-    def known(self, name: str, code: str | Gap) -> Any:
-        return self.evaluate(_unless_gap(name, code), {})
+    def known(self, name: str, code: str | UnknownValue) -> Any:
+        return self.evaluate(_require_known(name, code), {})
 
-    def record(self, structure: str, address: Any) -> Record | None:
+    def record(self, structure: str, address: Any) -> MemoryRecord | None:
         if not address:
             return None
-        return Record(operator.index(address), self._structures[structure], partial(self._read_field, structure))
+        return MemoryRecord(operator.index(address), self._structures[structure], partial(self._read_field, structure))
 
     def _look_up(self, name: str) -> Any:
         if name in self._fixed:
@@ -103,20 +72,15 @@ class Scope:
             return self.known(name, self._computed[name])
         raise BadInputError(unknown("name", name, [*self._computed, *self._fixed]))
 
-    def _read_field(self, structure: str, record: Record, field: str) -> Any:
+    def _read_field(self, structure: str, record: MemoryRecord, field: str) -> Any:
         def look_up(name: str) -> Any:
             # A field may have the name of the very thing that it is computed from, as `text = "text(this)"` has.
             return record[name] if name == ADDRESS or (name in record.fields and name != field) else self._look_up(name)
 
-        return compile_expression(_unless_gap(f"{structure}.{field}", self._structures[structure][field]))(look_up)
+        return compile_expression(_require_known(f"{structure}.{field}", self._structures[structure][field]))(look_up)
 
 
-def _unless_gap(name: str, code: str | Gap) -> str:
-    if isinstance(code, Gap):
-        raise GapError(f"{name} is not known: {code.unknown}")
+def _require_known(name: str, code: str | UnknownValue) -> str:
+    if isinstance(code, UnknownValue):
+        raise UnknownValueError(f"{name} is not known: {code.unknown}")
     return code
-
-
-def _run_script(function: Callable[..., Any], session: Session, *arguments: Any, **named: Any) -> Any:
-    with guard("script", BadInputError):
-        return function(session, *arguments, **named)

@@ -1,36 +1,38 @@
-"""A program that is held between ticks, and all that can be asked of it."""
+"""The session: the Python interface to a program that is paused between ticks."""
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import match_name, quote
-from lastro.live.errors import EndedError, GapError, UnreadableError
-from lastro.live.process.agent_link import Link, Listener, Visit
-from lastro.live.process.calls import Callee
-from lastro.live.process.memory import Memory
+from lastro.core.plugins import guard
+from lastro.live.errors import MemoryAccessError, SessionEndedError, UnknownValueError
+from lastro.live.process.agent_link import AgentLink, HookCall, HookListener
+from lastro.live.process.calls import NativeFunction
+from lastro.live.process.memory import ProcessMemory
 from lastro.live.profile.arguments import bind
-from lastro.live.profile.builds import Build
-from lastro.live.profile.model import Key, Profile
-from lastro.live.session.messages import Postbox
-from lastro.live.session.scope import Scope
+from lastro.live.profile.builds import ProgramBuild
+from lastro.live.profile.model import Parameter, Profile
+from lastro.live.profile.scripts import script_functions
+from lastro.live.session.message_injector import MessageInjector
+from lastro.live.session.scope import ExpressionScope
 
 if TYPE_CHECKING:
-    from lastro.live.screenshots.capture import Camera, Shot
+    from lastro.live.screenshots.capture import Screenshot, WindowCapture
 
 TICKS_MAX = 10_000_000
 
 
 class Session:
-    """Made by `launch` or `attach`. Closing it ends a program that was launched, and lets an attached one run on."""
+    """A paused program, from `launch` or `attach`. Closing it ends a launched program, and resumes an attached one."""
 
     def __init__(
-        self, profile: Profile, build: Build, pid: int, link: Link, base: int, settings: Mapping[str, Any]
+        self, profile: Profile, build: ProgramBuild, pid: int, link: AgentLink, base: int, settings: Mapping[str, Any]
     ) -> None:
         self.profile = profile
         self.build = build
@@ -38,20 +40,20 @@ class Session:
         self.link = link
         self.base = base
         self.settings = dict(settings)
-        self.memory = Memory(link, profile.pointer_bytes)
-        self.scope = Scope(self, settings, base)
+        self.memory = ProcessMemory(link, profile.pointer_bytes)
+        self.scope = ExpressionScope(profile, build.name, self.memory, self._expression_names())
         self.resources = ExitStack()
         self.environment: Mapping[str, str] | None = None
         """The program's, or None if it was started without a display."""
         self.output: Callable[[], str] = str
         """The end of what it has printed."""
-        self._postbox = profile.messages and Postbox(self, profile.messages)
+        self._injector = profile.messages and MessageInjector(profile.messages, self.scope, self.memory, build, base)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
-        explained = self.explain(error) if isinstance(error, EndedError) else None
+        explained = self.explain(error) if isinstance(error, SessionEndedError) else None
         self.close()
         if explained:
             raise explained from None
@@ -59,9 +61,10 @@ class Session:
     def close(self) -> None:
         self.resources.close()
 
-    def explain(self, error: EngineError) -> EndedError:
+    def explain(self, error: EngineError) -> SessionEndedError:
+        """The error, with the end of the program's output added."""
         output = self.output()
-        return EndedError(f"{error}\nThe end of its output:\n{output}" if output else str(error))
+        return SessionEndedError(f"{error}\nThe end of its output:\n{output}" if output else str(error))
 
     def evaluate(self, expression: str, /, **names: Any) -> Any:
         return self.scope.evaluate(expression, names)
@@ -85,14 +88,14 @@ class Session:
         entry = self.profile.commands[name]
         names = bind(name, entry.parameters, arguments)
         self.refuse_if_online()
-        if entry.send and self._postbox:
-            self._postbox.send(entry.send, names)
+        if entry.send and self._injector:
+            self._injector.send(entry.send, names)
         return self.scope.run(entry.do, names)
 
     def call(self, function: str, /, *arguments: Any) -> Any:
         name = match_name("function", function, self.profile.functions)
         entry = self.profile.functions[name]
-        keys = {each: Key(type="number" if kind[0] == "f" else "int") for each, kind in entry.parameters.items()}
+        keys = {each: Parameter(type="number" if kind[0] == "f" else "int") for each, kind in entry.parameters.items()}
         values = bind(name, keys, [0 if each is None else each for each in arguments]).values()
         gives_record = entry.returns in self.profile.structures
         convention = entry.convention or self.profile.usual_convention
@@ -102,29 +105,29 @@ class Session:
             value = callee(*values)
         return self.scope.record(entry.returns, value) if gives_record else value
 
-    def function(self, address: int, convention: str, returns: str = "void", *types: str) -> Callee:
-        return Callee(self.link, self.memory, address, convention, returns, types)
+    def function(self, address: int, convention: str, returns: str = "void", *types: str) -> NativeFunction:
+        return NativeFunction(self.link, self.memory, address, convention, returns, types)
 
-    def listen(self, address: str, convention: str | None, listener: Listener, *, returns: bool = False) -> None:
-        """Whenever the program gets to that address, it waits there while the listener reads and calls."""
+    def listen(self, address: str, convention: str | None, listener: HookListener, *, returns: bool = False) -> None:
+        """Set a hook. Whenever the program reaches the address, it waits while the listener reads and calls."""
 
-        def visit_afresh(visit: Visit) -> Mapping[str, int]:
-            self.memory.forget()
+        def listen_uncached(call: HookCall) -> Mapping[str, int]:
+            self.memory.clear_cache()
             try:
-                return listener(visit)
+                return listener(call)
             finally:
-                self.memory.forget()
+                self.memory.clear_cache()
 
         convention = convention or self.profile.usual_convention
-        self.link.listen(self.address(address), convention, visit_afresh, returns=returns)
+        self.link.listen(self.address(address), convention, listen_uncached, returns=returns)
 
-    def screenshot(self) -> Shot:
-        camera, time_s = self._camera, self.time_s
-        return camera.take(time_s)
+    def screenshot(self) -> Screenshot:
+        capture, time_s = self._capture, self.time_s
+        return capture.take(time_s)
 
     def guard(self, name: str) -> bool | None:
-        """None if the profile cannot tell."""
-        with suppress(GapError):
+        """The value of one of the profile's guards, or None if the profile cannot tell."""
+        with suppress(UnknownValueError):
             if (code := getattr(self.profile.guards, name)) is not None:
                 return bool(self.scope.known(name, code))
         return None
@@ -143,33 +146,48 @@ class Session:
 
     @property
     def tuning(self) -> str | None:
-        """The first of the profile's that the program is running."""
+        """The first of the profile's tunings that the program is running."""
         for name, condition in self.profile.tunings.items():
-            with suppress(GapError, UnreadableError):
+            with suppress(UnknownValueError, MemoryAccessError):
                 if self.evaluate(condition):
                     return name
         return None
 
     def identity(self) -> dict[str, Any]:
-        """What every answer states."""
+        """The profile, build and tuning, which every answer includes."""
         build = {"build": self.build.name, "sha256": self.build.sha256}
         return {"profile": self.profile.name, **build, "tuning": self.tuning}
+
+    def _expression_names(self) -> dict[str, Any]:
+        """The names in expressions that need the session itself."""
+        profile = self.profile
+        return {
+            **{"function": self.function, "step": self.step, "base": self.base},
+            **self.settings,
+            **{name: partial(self.call, name) for name in profile.functions},
+            **{name: partial(self.inject, name) for name in profile.commands},
+            **{name: partial(self._run_script, function) for name, function in script_functions(profile).items()},
+        }
+
+    def _run_script(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
+        with guard("script", BadInputError):
+            return function(self, *arguments, **named)
 
     def _read_clock(self, key: str) -> float:
         try:
             value = self.evaluate(getattr(self.profile.clock, key))
-        except UnreadableError as error:
-            raise UnreadableError(f"clock.{key}: {error}") from None
+        except MemoryAccessError as error:
+            raise MemoryAccessError(f"clock.{key}: {error}") from None
         if not isinstance(value, int | float):
             raise BadInputError(f"must give a number, but gives {quote(value)}", ("clock", key))
         return value
 
     @cached_property
-    def _camera(self) -> Camera:
-        from lastro.live.screenshots.capture import Camera
+    def _capture(self) -> WindowCapture:
+        from lastro.live.screenshots.capture import WindowCapture
 
         if self.environment is None:
             raise EngineError("the program runs without a display; start it with --display virtual, or desktop")
         window = self.profile.launch.window
         size = (window.size[0], window.size[1]) if window and window.size else None
-        return Camera(self.pid, self.environment, size, window.ignore if window else [])
+        return WindowCapture(self.pid, self.environment, size, window.ignore if window else [])

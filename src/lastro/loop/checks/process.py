@@ -30,7 +30,7 @@ class Order:
     ids: Sequence[str] | None = None
     """If given, only these checks."""
     since: str | None = None
-    """A commit. The goalposts are checked against it, and so are the open gaps that are not `known`."""
+    """A commit to compare with: its goalposts, and its open gaps that are not `known`."""
     known: Sequence[str] = ()
     is_quick: bool = False
     keeps_unasserted: bool = False
@@ -39,7 +39,7 @@ class Order:
 
 
 def run_checks(
-    root: Path, order: Order, *, limit_s: float | None = None, environment: Mapping[str, str] | None = None
+    root: Path, request: Order, *, limit_s: float | None = None, environment: Mapping[str, str] | None = None
 ) -> tuple[list[Check], bool]:
     """The checks that finished, and whether those are all that were requested."""
     documents: list[str] = []
@@ -48,7 +48,7 @@ def run_checks(
         # Removing this folder removes whatever the child leaves in its temporary folder when it is ended.
         environment = {**(environment or os.environ), **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch)}
         with PythonChild(cwd=root, env=environment) as child:
-            child.submit(WORKER, order)
+            child.submit(WORKER, request)
             try:
                 child.result(limit_s, documents.append)
             except TimeoutError:
@@ -60,6 +60,6 @@ def run_checks(
     return list({each.id: each for each in checks}.values()), is_complete
 
 
-def measure_copy(copy: Checkout, order: Order) -> dict[str, Check]:
+def measure_copy(copy: Checkout, request: Order) -> dict[str, Check]:
     """Run checks in a project copy, and return them by id."""
-    return {each.id: each for each in run_checks(copy.root, order, environment=copy.prepare_environment())[0]}
+    return {each.id: each for each in run_checks(copy.root, request, environment=copy.prepare_environment())[0]}

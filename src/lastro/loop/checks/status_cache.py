@@ -1,4 +1,4 @@
-"""How the workspace stands: measured now, within a time limit if need be, or as it was last measured."""
+"""The status of a workspace's checks: measured, within a time limit if need be, or read from a cache."""
 
 import json
 import time
@@ -21,7 +21,7 @@ from lastro.memory.store import Knowledge
 
 FILE = "standing-2.json"
 SLOW_S = 10
-"""A quicker measurement is simply repeated, as it may rest on something that no file shows."""
+"""A quicker measurement is simply repeated, as it may depend on something that is not a file."""
 RANKED = tuple(sort for sort in SORTS if sort != "rule")
 
 Stamps = Mapping[str, str]
@@ -29,43 +29,47 @@ Stamps = Mapping[str, str]
 
 @dataclass(frozen=True)
 class Standing:
+    """The results of the checks that `lastro next` ranks."""
+
     checks: Sequence[Check]
     note: str | None = None
-    """Why it is less than a whole, fresh measurement."""
+    """Why this is not a complete, fresh measurement."""
 
 
 def measure(workspace: Workspace, report: ReportProgress, *, again: bool = False) -> Standing:
-    if not again and (kept := _recall(workspace)):
-        return kept
+    """Run all the checks, unless the cache is still valid."""
+    if not again and (cached := _read_cache(workspace)):
+        return cached
     stamps, started_s = file_stamps(workspace), time.monotonic()
     checks = list(Surveyor(workspace, report).survey(RANKED))
     with suppress(OSError, BadInputError):
-        kept_file = Knowledge(workspace.root).cache() / FILE
-        kept_file.unlink(missing_ok=True)
+        cache_file = Knowledge(workspace.root).cache() / FILE
+        cache_file.unlink(missing_ok=True)
         if time.monotonic() - started_s > SLOW_S and (stamp := stamp_after_measuring(workspace, stamps)):
-            write_json(kept_file, {"stamp": stamp, "checks": [each.to_json(with_particulars=True) for each in checks]})
+            write_json(cache_file, {"stamp": stamp, "checks": [each.to_json(with_particulars=True) for each in checks]})
     return Standing(checks)
 
 
 def glance(workspace: Workspace, limit_s: float) -> Standing:
-    if kept := _recall(workspace):
-        return kept
+    """As `measure`, but with only the quick checks that finish within the limit."""
+    if cached := _read_cache(workspace):
+        return cached
     checks, is_whole = run_checks(workspace.root, Order(RANKED, is_quick=True), limit_s=limit_s)
     note = f"Only {len(checks):,} checks fitted into {limit_s:g} s; `lastro check` runs all."
     return Standing(checks, None if is_whole else note)
 
 
-def _recall(workspace: Workspace) -> Standing | None:
+def _read_cache(workspace: Workspace) -> Standing | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
-        kept = json.loads((Knowledge(workspace.root).cache() / FILE).read_bytes())
-        if kept["stamp"] == stamp_of(file_stamps(workspace)):
+        cached = json.loads((Knowledge(workspace.root).cache() / FILE).read_bytes())
+        if cached["stamp"] == stamp_of(file_stamps(workspace)):
             note = "As last measured: no file of the project has changed since. `lastro next --again` measures anew."
-            return Standing([Check.from_json(each) for each in kept["checks"]], note)
+            return Standing([Check.from_json(each) for each in cached["checks"]], note)
     return None
 
 
 def file_stamps(workspace: Workspace) -> dict[str, str]:
-    """For each file that a check may depend on, what changes when it is written."""
+    """A stamp, which changes when the file is written, for each file that a check may depend on."""
     return {name: " ".join(map(str, stamp)) for name, stamp in project_stamps(workspace).items()}
 
 
@@ -78,7 +82,7 @@ def stamp_of(stamps: Stamps) -> str:
 
 
 def stamp_after_measuring(workspace: Workspace, before: Stamps) -> str | None:
-    """What a measurement is valid for. None if that cannot be known, or a file was edited while it was under way.
+    """The cache key of a measurement. None if there can be none, or if a file was edited while it ran.
 
     A build writes files too. Those are taken to be the ones that git ignores, or that are compiled.
     """

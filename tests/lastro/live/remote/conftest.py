@@ -1,4 +1,4 @@
-"""A far machine that is this one, behind a real sshd."""
+"""A remote machine that is this one, behind a real sshd."""
 
 import json
 import shlex
@@ -14,7 +14,9 @@ from lastro.core.processes.tree import is_alive
 from lastro.live.remote import Host
 
 
-class Far:
+class RemoteMachine:
+    """Installs programs for the sshd to run, and reads what the mock relay has recorded."""
+
     def __init__(self, folder, ssh_config):
         self.folder, self.ssh_config = folder, ssh_config
         self._notes = folder / "notes.jsonl"
@@ -26,8 +28,8 @@ class Far:
         program.chmod(0o755)
         return str(program)
 
-    def stand_in(self, name="lastro", before="", **options):
-        words = sys.executable, str(Path(__file__).with_name("far_stand_in.py")), str(self._notes)
+    def mock_relay(self, name="lastro", before="", **options):
+        words = sys.executable, str(Path(__file__).with_name("mock_relay.py")), str(self._notes)
         return self.host(self.install(f'{before}\nexec {shlex.join(words)} "$@"', name), **options)
 
     def host(self, lastro, **options):
@@ -58,5 +60,5 @@ def _is_ssh(process):
 
 
 @pytest.fixture
-def far(tmp_path, ssh_config):
-    return Far(tmp_path, ssh_config)
+def remote_machine(tmp_path, ssh_config):
+    return RemoteMachine(tmp_path, ssh_config)

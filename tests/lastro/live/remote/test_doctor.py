@@ -17,41 +17,41 @@ def verdicts(answer):
     return {name: check["verdict"] for name, check in by_name(answer).items()}
 
 
-def test_a_sound_machine_and_program_pass(ferry):
-    answer = ferry.live("doctor", "ferry")
+def test_a_sound_machine_and_program_pass(example_game):
+    answer = example_game.live("doctor", "ferry")
     assert verdicts(answer) == dict.fromkeys(["frida", "desktop", "privileges", "build", "launch"], "pass")
     assert "with the tuning 'retail'" in by_name(answer)["launch"]["saw"]
-    ferry.wait_until_none_is_left()
+    example_game.wait_until_none_is_left()
 
 
-def test_a_real_screenshot_is_verified(ferry, need):
+def test_a_real_screenshot_is_verified(example_game, need):
     need("Xvfb"), need("/usr/games/7kaa")
-    check = by_name(ferry.live("doctor", "seven-kingdoms", "--display", "virtual"))["screenshot"]
+    check = by_name(example_game.live("doctor", "seven-kingdoms", "--display", "virtual"))["screenshot"]
     assert check["saw"] == "a verified picture of 800x600 pixels"
 
 
-def test_a_program_that_shows_no_window_fails_the_screenshot(ferry, need):
+def test_a_program_that_shows_no_window_fails_the_screenshot(example_game, need):
     need("Xvfb")
-    checks = by_name(ferry.live("doctor", ferry.extend(WINDOW), "--display", "virtual", status=1))
+    checks = by_name(example_game.live("doctor", example_game.extend(WINDOW), "--display", "virtual", status=1))
     assert checks["launch"]["verdict"] == "pass"
     assert checks["screenshot"]["saw"] == "the program has no window"
     assert "start it with a display" in checks["screenshot"]["remedy"]
 
 
-def test_an_unknown_build_is_not_launched(ferry):
-    with ferry.program.open("ab") as program:
+def test_an_unknown_build_is_not_launched(example_game):
+    with example_game.program.open("ab") as program:
         program.write(b"patched")
-    done = ferry.lastro("live", "doctor", ferry.extend(WINDOW))
+    done = example_game.lastro("live", "doctor", example_game.extend(WINDOW))
     assert done.returncode == 1
-    assert f"FAIL build: {ferry.program}: is no build" in done.stdout
+    assert f"FAIL build: {example_game.program}: is not a build" in done.stdout
     assert "\n  check the addresses with `lastro binary`" in done.stdout
-    assert "INCONCLUSIVE screenshot: not tried\n  mend the check 'build' first" in done.stdout
+    assert "INCONCLUSIVE screenshot: not tried\n  fix the check 'build' first" in done.stdout
 
 
-def test_a_program_that_never_gets_ready_fails_the_launch(ferry):
-    never_ready = ferry.extend('guards = { ready = "False" }\nlaunch = { timeout_s = 0.5 }')
-    assert "guards.ready" in by_name(ferry.live("doctor", never_ready, status=1))["launch"]["remedy"]
-    ferry.wait_until_none_is_left()
+def test_a_program_that_never_gets_ready_fails_the_launch(example_game):
+    never_ready = example_game.extend('guards = { ready = "False" }\nlaunch = { timeout_s = 0.5 }')
+    assert "guards.ready" in by_name(example_game.live("doctor", never_ready, status=1))["launch"]["remedy"]
+    example_game.wait_until_none_is_left()
 
 
 def test_a_bare_machine_is_told_what_to_install(monkeypatch, tmp_path):
@@ -63,7 +63,7 @@ def test_a_bare_machine_is_told_what_to_install(monkeypatch, tmp_path):
         monkeypatch.delenv(name, raising=False)
     answer = doctor.doctor(None)
     assert answer["verdict"] == "fail"
-    assert "pip install 'lastro[live]'" in by_name(answer)["frida"]["remedy"]
+    assert "pip install -e '.[live]'" in by_name(answer)["frida"]["remedy"]
     assert "install Xvfb" in by_name(answer)["desktop"]["remedy"]
 
 

@@ -10,17 +10,19 @@ from ferry_support import wait_until
 
 
 @pytest.fixture
-def remote(ferry, far):
+def remote(example_game, remote_machine):
     """The ferry's workspace, with every command sent to a machine that has its own folder and no workspace."""
-    lastro = far.install(f'LASTRO_LIVE={ferry.root}/live exec {shlex.join(ferry.command())} "$@"', "far lastro")
-    ferry.environment |= {
-        "LASTRO_LIVE": str(ferry.root / "unused"),
+    lastro = remote_machine.install(
+        f'LASTRO_LIVE={example_game.root}/live exec {shlex.join(example_game.command())} "$@"', "far lastro"
+    )
+    example_game.environment |= {
+        "LASTRO_LIVE": str(example_game.root / "unused"),
         "LASTRO_HOST_LASTRO": lastro,
-        "LASTRO_SSH_CONFIG": str(far.ssh_config),
+        "LASTRO_SSH_CONFIG": str(remote_machine.ssh_config),
         "LASTRO_HOST": "far",
     }
-    yield ferry
-    assert not (ferry.root / "unused").exists()
+    yield example_game
+    assert not (example_game.root / "unused").exists()
 
 
 def in_background(remote, *arguments):
@@ -49,14 +51,14 @@ def test_a_proof_made_there_is_recorded_here(remote):
     remote.wait_until_none_is_left()
 
 
-def test_a_link_that_freezes_in_a_watch_keeps_the_trace_and_leaves_no_process(remote, far):
+def test_a_link_that_freezes_in_a_watch_keeps_the_trace_and_leaves_no_process(remote, remote_machine):
     remote.live("start", "ferry", "--program", remote.program)
     (trace,) = remote.root.glob("live/main/trace-*.jsonl")
     # The steps inside the expression make it endless on any machine.
     endless = "[u32(base + AT_ticks), step(1000)][0]"
     with in_background(remote, "watch", endless, "--ticks", 100_000, "--host-timeout", 3) as command:
         wait_until(lambda: "watched" in trace.read_text())
-        far.ssh(psutil.Process(command.pid)).suspend()
+        remote_machine.ssh(psutil.Process(command.pid)).suspend()
         assert "the link to far was silent for 3 s" in json.load(command.stdout)["error"]["message"]
     assert command.returncode == 3
     remote.wait_until_none_is_left()
@@ -66,10 +68,10 @@ def test_a_link_that_freezes_in_a_watch_keeps_the_trace_and_leaves_no_process(re
 
 
 @pytest.mark.parametrize("verb", ["start", "prove"])
-def test_a_link_that_drops_during_a_launch_leaves_no_process(remote, far, verb):
+def test_a_link_that_drops_during_a_launch_leaves_no_process(remote, remote_machine, verb):
     never_ready = remote.extend('guards = { ready = "False" }\nlaunch = { timeout_s = 600 }')
     with in_background(remote, verb, never_ready, "--program", remote.program) as command:
         wait_until(lambda: list(remote.root.glob("live/process-*.lock")))
-        far.ssh(psutil.Process(command.pid)).kill()
+        remote_machine.ssh(psutil.Process(command.pid)).kill()
         assert "the link to far was closed" in json.load(command.stdout)["error"]["message"]
     remote.wait_until_none_is_left()

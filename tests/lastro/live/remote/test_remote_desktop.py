@@ -1,4 +1,4 @@
-"""Starting in the desktop of Windows, against a stand-in for its Task Scheduler."""
+"""Starting in the desktop of Windows, against a mock of its Task Scheduler."""
 
 import json
 import os
@@ -24,17 +24,17 @@ REPORT = (
 
 
 @pytest.fixture
-def scheduler(far, monkeypatch):
+def scheduler(remote_machine, monkeypatch):
     """Its folder, in which no task may be left."""
-    words = sys.executable, str(Path(__file__).with_name("schtasks_stand_in.py")), str(far.folder)
-    far.install(f'exec {shlex.join(words)} "$@"', "schtasks")
-    monkeypatch.setenv("PATH", f"{far.folder}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.chdir(far.folder)
-    (far.folder / "R&D files").mkdir()
-    monkeypatch.setattr("tempfile.tempdir", str(far.folder / "R&D files"))
-    yield far.folder
-    assert not list(far.folder.glob("*.task"))
-    assert not list((far.folder / "R&D files").iterdir())
+    words = sys.executable, str(Path(__file__).with_name("mock_schtasks.py")), str(remote_machine.folder)
+    remote_machine.install(f'exec {shlex.join(words)} "$@"', "schtasks")
+    monkeypatch.setenv("PATH", f"{remote_machine.folder}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.chdir(remote_machine.folder)
+    (remote_machine.folder / "R&D files").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(remote_machine.folder / "R&D files"))
+    yield remote_machine.folder
+    assert not list(remote_machine.folder.glob("*.task"))
+    assert not list((remote_machine.folder / "R&D files").iterdir())
 
 
 def test_the_command_gets_its_arguments_folder_and_variables(scheduler, monkeypatch):
@@ -63,43 +63,43 @@ def test_a_refusal_is_passed_on(scheduler):
 
 
 @pytest.fixture
-def unseen(ferry, scheduler, monkeypatch):
-    """As in an SSH login on Windows. Gives the keys of a request for the ferry."""
+def ssh_login(example_game, scheduler, monkeypatch):
+    """As in an SSH login on Windows. Gives the keys of a request for the example game."""
     for module in (windows_desktop, desktop_request):
         monkeypatch.setattr(module, "needs_desktop_start", lambda: True)
-    return {"profile": pack(find_profile("ferry")), "program": str(ferry.program)}
+    return {"profile": pack(find_profile("ferry")), "program": str(example_game.program)}
 
 
-def test_a_keeper_is_started_by_the_scheduler(ferry, unseen):
-    program = psutil.Process(perform({"do": "start", **unseen})["pid"])
+def test_a_daemon_is_started_by_the_scheduler(example_game, ssh_login):
+    program = psutil.Process(perform({"do": "start", **ssh_login})["pid"])
     assert psutil.Process() not in program.parents()
     assert perform({"do": "scan", "expression": "len(boats) > 0"})["value"] is True
     perform({"do": "stop"})
-    ferry.wait_until_none_is_left()
+    example_game.wait_until_none_is_left()
 
 
-def test_an_errand_brings_back_its_answer_or_its_error(ferry, unseen):
-    request = {"do": "prove", **unseen, "commands": ["sail"]}
-    assert desktop_request.perform_where_seen(request, threading.Event())["commands"]["sail"]["verdict"] == "proved"
+def test_a_request_brings_back_its_answer_or_its_error(example_game, ssh_login):
+    request = {"do": "prove", **ssh_login, "commands": ["sail"]}
+    assert desktop_request.perform_with_desktop(request, threading.Event())["commands"]["sail"]["verdict"] == "proved"
     with pytest.raises(BadInputError, match="did you mean 'sail'"):
-        desktop_request.perform_where_seen({**request, "commands": ["sale"]}, threading.Event())
-    ferry.wait_until_none_is_left()
+        desktop_request.perform_with_desktop({**request, "commands": ["sale"]}, threading.Event())
+    example_game.wait_until_none_is_left()
 
 
-def test_an_errand_that_is_called_off_leaves_nothing(ferry, unseen):
-    never_ready = ferry.extend('guards = { ready = "False" }\nlaunch = { timeout_s = 600 }')
-    request, stop = {"do": "prove", **unseen, "profile": pack(find_profile(never_ready))}, threading.Event()
+def test_a_request_that_is_cancelled_leaves_nothing(example_game, ssh_login):
+    never_ready = example_game.extend('guards = { ready = "False" }\nlaunch = { timeout_s = 600 }')
+    request, stop = {"do": "prove", **ssh_login, "profile": pack(find_profile(never_ready))}, threading.Event()
     with ThreadPoolExecutor() as pool:
-        command = pool.submit(desktop_request.perform_where_seen, request, stop)
-        wait_until(lambda: list(ferry.root.glob("live/process-*.lock")))
+        command = pool.submit(desktop_request.perform_with_desktop, request, stop)
+        wait_until(lambda: list(example_game.root.glob("live/process-*.lock")))
         stop.set()
         assert "interrupted" in str(command.exception())
-    ferry.wait_until_none_is_left()
+    example_game.wait_until_none_is_left()
 
 
-def test_the_doctor_still_answers_when_the_desktop_cannot_be_reached(scheduler, unseen):
+def test_the_doctor_still_answers_when_the_desktop_cannot_be_reached(scheduler, ssh_login):
     (scheduler / "denied").touch()
-    answer = desktop_request.perform_where_seen({"do": "doctor"}, threading.Event())
+    answer = desktop_request.perform_with_desktop({"do": "doctor"}, threading.Event())
     assert answer["verdict"] == "fail"
     (check,) = [each for each in answer["checks"] if each["name"] == "desktop"]
     assert "Access is denied" in check["saw"]

@@ -1,4 +1,4 @@
-"""The link itself, through a real sshd, with a stand-in for the work at the far end."""
+"""The link itself, through a real sshd, with a mock of the work at the remote end."""
 
 import os
 import signal
@@ -17,17 +17,19 @@ AWKWARD = ["a b", "", "'", '"', "$(exit 1)", "`x`", "%PATH%", "a&b|c>d;", "\\", 
 STEP = {"do": "step", "agent": "ada", "session": "bay", "wait_s": 600}
 
 
-def test_text_arrives_as_it_was_sent_whatever_the_login_prints(far):
-    host = far.stand_in("it's my $HOME & lastro", before="echo Welcome; echo '{\"motd\": 1}'; printf 'no newline'")
+def test_text_arrives_as_it_was_sent_whatever_the_login_prints(remote_machine):
+    host = remote_machine.mock_relay(
+        "it's my $HOME & lastro", before="echo Welcome; echo '{\"motd\": 1}'; printf 'no newline'"
+    )
     request = {"do": "inject", "arguments": AWKWARD, "picture": "x" * 5_000_000}
     assert perform_on(host, request) == {"echo": request, "arguments": ["live", "relay"]}
-    (note,) = far.notes()
-    far.await_end(note["pid"])
-    assert far.notes() == [note], "an answer that arrived is not followed by a stop"
+    (note,) = remote_machine.notes()
+    remote_machine.await_end(note["pid"])
+    assert remote_machine.notes() == [note], "an answer that arrived is not followed by a stop"
 
 
-def test_errors_keep_their_class_and_words(far):
-    host = far.stand_in()
+def test_errors_keep_their_class_and_words(remote_machine):
+    host = remote_machine.mock_relay()
     with pytest.raises(BadInputError) as bad:
         perform_on(host, {"fail": "bad_input"})
     assert str(bad.value) == "ferry.toml: commands[2]: is not a number; write 4"
@@ -38,22 +40,22 @@ def test_errors_keep_their_class_and_words(far):
         perform_on(host, {"fail": "bug"})
 
 
-def test_heartbeats_carry_a_command_that_outlasts_the_limit(far):
-    assert perform_on(far.stand_in(silence_s=2), {"wait_s": 3})["echo"] == {"wait_s": 3}
-    assert len(far.notes()) == 1
+def test_heartbeats_carry_a_command_that_outlasts_the_limit(remote_machine):
+    assert perform_on(remote_machine.mock_relay(silence_s=2), {"wait_s": 3})["echo"] == {"wait_s": 3}
+    assert len(remote_machine.notes()) == 1
 
 
 @pytest.mark.parametrize(("fault", "how"), [("kill", "was closed"), ("suspend", "was silent for 2 s")])
-def test_a_lost_link_is_reported_here_and_stops_the_session_there(far, fault, how):
+def test_a_lost_link_is_reported_here_and_stops_the_session_there(remote_machine, fault, how):
     with ThreadPoolExecutor() as pool:
-        command = pool.submit(perform_on, far.stand_in(silence_s=2), STEP)
-        relay = far.await_relay()
-        ssh = far.ssh()
+        command = pool.submit(perform_on, remote_machine.mock_relay(silence_s=2), STEP)
+        relay = remote_machine.await_relay()
+        ssh = remote_machine.ssh()
         getattr(ssh, fault)()
         with pytest.raises(EngineError, match=f"the link to far {how}"):
             command.result()
-    far.await_end(relay, ssh.pid)
-    _, stopped, last = far.notes()
+    remote_machine.await_end(relay, ssh.pid)
+    _, stopped, last = remote_machine.notes()
     assert stopped["stopped"]
     assert last["request"] == {"do": "stop", "agent": "ada", "session": "bay"}
 
@@ -68,64 +70,64 @@ def test_a_lost_link_is_reported_here_and_stops_the_session_there(far, fault, ho
         ({"do": "prove", "profile": "own"}, False),
     ],
 )
-def test_only_a_session_that_the_lost_command_drove_is_stopped(far, request_, is_stopped):
+def test_only_a_session_that_the_lost_command_drove_is_stopped(remote_machine, request_, is_stopped):
     with ThreadPoolExecutor() as pool:
-        command = pool.submit(perform_on, far.stand_in(), {**request_, "wait_s": 600})
-        relay = far.await_relay()
-        far.ssh().kill()
+        command = pool.submit(perform_on, remote_machine.mock_relay(), {**request_, "wait_s": 600})
+        relay = remote_machine.await_relay()
+        remote_machine.ssh().kill()
         assert isinstance(command.exception(), EngineError)
-    far.await_end(relay)
-    assert ({"pid": relay, "request": {"do": "stop"}} in far.notes()) == is_stopped
+    remote_machine.await_end(relay)
+    assert ({"pid": relay, "request": {"do": "stop"}} in remote_machine.notes()) == is_stopped
 
 
-def test_ctrl_c_gives_the_command_up_and_keeps_the_session(far, request):
+def test_ctrl_c_gives_the_command_up_and_keeps_the_session(remote_machine, request):
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background ignores it.
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
 
     def interrupt():
-        far.await_relay()
+        remote_machine.await_relay()
         os.kill(os.getpid(), signal.SIGINT)
 
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
-        perform_on(far.stand_in(), STEP)
-    far.await_end(far.notes()[0]["pid"])
-    assert [note.get("stopped") for note in far.notes()] == [None, True]
+        perform_on(remote_machine.mock_relay(), STEP)
+    remote_machine.await_end(remote_machine.notes()[0]["pid"])
+    assert [note.get("stopped") for note in remote_machine.notes()] == [None, True]
 
 
-def test_a_relay_that_freezes_is_reported(far):
+def test_a_relay_that_freezes_is_reported(remote_machine):
     with ThreadPoolExecutor() as pool:
-        command = pool.submit(perform_on, far.stand_in(silence_s=2), STEP)
-        relay = psutil.Process(far.await_relay())
+        command = pool.submit(perform_on, remote_machine.mock_relay(silence_s=2), STEP)
+        relay = psutil.Process(remote_machine.await_relay())
         relay.suspend()
         error = command.exception()
     relay.resume()
     assert "the link to far was silent for 2 s" in str(error)
-    far.await_end(relay.pid)
-    assert far.notes()[-1]["request"]["do"] == "stop"
+    remote_machine.await_end(relay.pid)
+    assert remote_machine.notes()[-1]["request"]["do"] == "stop"
 
 
-def test_a_missing_or_different_lastro_names_the_remedy(far):
+def test_a_missing_or_different_lastro_names_the_remedy(remote_machine):
     with pytest.raises(BadInputError, match=r"(?s)did not start on far \(exit status 127\).*--host-lastro.*absent"):
-        perform_on(far.host(str(far.folder / "absent")), {})
+        perform_on(remote_machine.host(str(remote_machine.folder / "absent")), {})
     with pytest.raises(BadInputError, match=r"far has Lastro 0\.0\.0, .*install the same version"):
-        perform_on(far.host(far.install("""echo '{"relay": "0.0.0"}'; cat >/dev/null""")), {})
+        perform_on(remote_machine.host(remote_machine.install("""echo '{"relay": "0.0.0"}'; cat >/dev/null""")), {})
 
 
-def test_a_machine_that_cannot_be_reached_gives_the_reason_of_ssh(far):
-    settings = far.folder / "settings"
-    host = replace(far.stand_in(), ssh_config=settings)
-    settings.write_text(f"UserKnownHostsFile /dev/null\n{far.ssh_config.read_text()}")
-    with pytest.raises(EngineError, match=r"(?s)far cannot be reached.*without a question.*Host key verification"):
+def test_a_machine_that_cannot_be_reached_gives_the_reason_of_ssh(remote_machine):
+    settings = remote_machine.folder / "settings"
+    host = replace(remote_machine.mock_relay(), ssh_config=settings)
+    settings.write_text(f"UserKnownHostsFile /dev/null\n{remote_machine.ssh_config.read_text()}")
+    with pytest.raises(EngineError, match=r"(?s)far cannot be reached.*without a prompt.*Host key verification"):
         perform_on(host, {})
     with socket.create_server(("127.0.0.1", 0)) as mute:
-        settings.write_text(f"Port {mute.getsockname()[1]}\n{far.ssh_config.read_text()}")
+        settings.write_text(f"Port {mute.getsockname()[1]}\n{remote_machine.ssh_config.read_text()}")
         with pytest.raises(EngineError, match=r"(?s)far cannot be reached.*timed out"):
             perform_on(replace(host, silence_s=1), {})
-    assert not far.notes()
+    assert not remote_machine.notes()
 
 
-def test_a_missing_ssh_is_named(far, monkeypatch):
-    monkeypatch.setenv("PATH", str(far.folder))
+def test_a_missing_ssh_is_named(remote_machine, monkeypatch):
+    monkeypatch.setenv("PATH", str(remote_machine.folder))
     with pytest.raises(BadInputError, match="install OpenSSH"):
-        perform_on(far.stand_in(), {})
+        perform_on(remote_machine.mock_relay(), {})

@@ -36,8 +36,10 @@ def test_the_command_line(lastro, shell, first_word):
 def test_wines_cmd_runs_the_line_as_the_sshd_of_windows_hands_it_over(tmp_path):
     environment = {**os.environ, **needs_wine(), "WINEDEBUG": "-all"}
     calls = "kernel32.dll GetEnvironmentVariableA@12 CreateProcessA@40 WaitForSingleObject@8"
-    sshd = build_pe((HERE / "as_sshd.cpp",), imports=(calls,)).path
-    program = build_pe((HERE / "arguments.cpp",), imports=("kernel32.dll GetCommandLineA@0", "msvcrt.dll _write")).path
+    sshd = build_pe((HERE / "run_like_sshd.cpp",), imports=(calls,)).path
+    program = build_pe(
+        (HERE / "print_command_line.cpp",), imports=("kernel32.dll GetCommandLineA@0", "msvcrt.dll _write")
+    ).path
     for name in ("plain", "Program Files (x86)", "R&D, it's; a=b"):
         (tmp_path / name).mkdir()
         shutil.copy(program, tmp_path / name / "lastro.exe")
@@ -49,13 +51,15 @@ def test_wines_cmd_runs_the_line_as_the_sshd_of_windows_hands_it_over(tmp_path):
 
 
 @pytest.mark.excused
-def test_a_request_passes_through_powershell(far, need):
-    inner = far.stand_in("O'Neil\u2019s $lab `x (1)", shell="powershell")
-    (far.folder / "line").write_text(inner.command_line())
+def test_a_request_passes_through_powershell(remote_machine, need):
+    inner = remote_machine.mock_relay("O'Neil\u2019s $lab `x (1)", shell="powershell")
+    (remote_machine.folder / "line").write_text(inner.command_line())
     quiet = "POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1"
-    login = far.install(f'LANG=C.UTF-8 {quiet} exec {need("pwsh")} -NoProfile -c "$(cat {far.folder}/line)"')
+    login = remote_machine.install(
+        f'LANG=C.UTF-8 {quiet} exec {need("pwsh")} -NoProfile -c "$(cat {remote_machine.folder}/line)"'
+    )
     request = {"arguments": ["$x", "é城", "'\""], "wait_s": 0.6}
-    assert perform_on(far.host(login), request) == {"echo": request, "arguments": ["live", "relay"]}
+    assert perform_on(remote_machine.host(login), request) == {"echo": request, "arguments": ["live", "relay"]}
 
 
 @pytest.mark.parametrize(

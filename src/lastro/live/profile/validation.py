@@ -1,4 +1,4 @@
-"""Finds a profile's mistakes when it is read, and not in the middle of a run."""
+"""Validates a profile's names and expressions when it is read, so that mistakes do not appear during a run."""
 
 from collections.abc import Collection, Iterable, Mapping
 from string import Formatter
@@ -7,15 +7,24 @@ from typing import get_args
 from lastro.core.errors import BadInputError, Place, in_file
 from lastro.core.names import unknown
 from lastro.live.profile.arguments import PARAMETER_TYPES
+from lastro.live.profile.built_in_names import BUILT_IN
 from lastro.live.profile.expressions import compile_expression
-from lastro.live.profile.model import Command, EngineTable, EventRule, Gap, Gauge, Key, NumberType, Profile
+from lastro.live.profile.message_layouts import read_layouts
+from lastro.live.profile.model import (
+    CommandSpec,
+    EngineTable,
+    EventRule,
+    GaugeSpec,
+    NumberType,
+    Parameter,
+    Profile,
+    UnknownValue,
+)
 from lastro.live.profile.scripts import script_functions
-from lastro.live.session.messages import read_layouts
-from lastro.live.session.scope import BUILT_IN
 
 KEY_TYPES = ("int", "number", "bool", "text", "any", "place", "subjects", "tag")
 _ARGUMENTS = ("argument", "float_argument")
-_SEEN_ON = {
+_NAMES_BY_TRIGGER = {
     "setup": ("now",),
     "appeared": ("now",),
     "tick": ("now", "before"),
@@ -24,21 +33,21 @@ _SEEN_ON = {
 }
 
 
-def check_profile(profile: Profile) -> None:
-    checker = _Checker(profile)
-    checker.readings()
-    checker.launch()
-    checker.functions()
-    checker.messages()
+def validate_profile(profile: Profile) -> None:
+    validator = _Validator(profile)
+    validator.readings()
+    validator.launch()
+    validator.functions()
+    validator.messages()
     for name, command in profile.commands.items():
         with in_file(None, ("commands", name)):
-            checker.command(command)
+            validator.command(command)
     if profile.engine:
         with in_file(None, ("engine",)):
-            checker.engine(profile.engine)
+            validator.engine(profile.engine)
 
 
-def _own_names(profile: Profile) -> set[str]:
+def _defined_names(profile: Profile) -> set[str]:
     constants = {*profile.constants, *(name for build in profile.builds.values() for name in build.constants)}
     tables: dict[str, Iterable[str]] = {"constants": constants, "script": script_functions(profile)}
     tables |= {key: getattr(profile, key) for key in ("settings", "values", "structures", "functions", "commands")}
@@ -55,10 +64,10 @@ def _check_choice(what: str, name: str, choices: Collection[str], place: Place) 
         raise BadInputError(unknown(what, name, choices), place)
 
 
-class _Checker:
+class _Validator:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
-        self._names = _own_names(profile)
+        self._names = _defined_names(profile)
         self._layouts = read_layouts(profile)
 
     def readings(self) -> None:
@@ -88,7 +97,7 @@ class _Checker:
             _check_choice("type", function.returns, choices, ("functions", name, "returns"))
             pointer_bytes = 8 if function.convention in ("system-v", "win64") else 4
             if function.convention and pointer_bytes != self._profile.pointer_bytes:
-                problem = f"{function.convention!r} is not for pointers of {self._profile.pointer_bytes} bytes"
+                problem = f"{function.convention!r} needs pointers of {pointer_bytes} bytes; choose another convention"
                 raise BadInputError(problem, ("functions", name, "convention"))
 
     def messages(self) -> None:
@@ -97,7 +106,7 @@ class _Checker:
             self._code(messages.build, ("messages", "build"), "name", "values")
             self._steps(messages.deliver, ("messages", "deliver"), "message", "name", "size")
 
-    def command(self, command: Command) -> None:
+    def command(self, command: CommandSpec) -> None:
         parameters = list(command.parameters)
         for name, key in command.parameters.items():
             choices = [each for each in PARAMETER_TYPES if each != "ints" or name == parameters[-1]]
@@ -120,7 +129,7 @@ class _Checker:
     def engine(self, engine: EngineTable) -> None:
         given = set(self._steps(engine.given, ("given",)))
         for name in sorted(given & self._names):
-            raise BadInputError(f"the name {name!r} is the profile's already; choose another", ("given",))
+            raise BadInputError(f"the name {name!r} is already defined by the profile; choose another", ("given",))
         self._names |= given
         self._code(engine.subjects, ("subjects",))
         self._table(engine.labels, ("labels",), "subject")
@@ -141,7 +150,7 @@ class _Checker:
             for kind in timeline.events:
                 _check_choice("event", kind, engine.events, ("timelines", name, "events"))
 
-    def _gauge(self, name: str, gauge: Gauge, engine: EngineTable) -> None:
+    def _gauge(self, name: str, gauge: GaugeSpec, engine: EngineTable) -> None:
         place = ("gauges", name)
         self._steps(gauge.value, place, "followed", "numbers", *self._template(name, engine.vocabularies, place))
         if gauge.vocabulary:
@@ -149,10 +158,10 @@ class _Checker:
 
     def _event(self, rule: EventRule, place: Place) -> None:
         self._table({"address": rule.address, "subject": rule.subject, **rule.others}, place, *_ARGUMENTS)
-        self._code(rule.when, (*place, "when"), *_SEEN_ON[rule.on])
-        self._table(rule.fields, (*place, "fields"), *_SEEN_ON[rule.on])
+        self._code(rule.when, (*place, "when"), *_NAMES_BY_TRIGGER[rule.on])
+        self._table(rule.fields, (*place, "fields"), *_NAMES_BY_TRIGGER[rule.on])
 
-    def _keys(self, keys: Mapping[str, Key], engine: EngineTable, place: Place) -> None:
+    def _keys(self, keys: Mapping[str, Parameter], engine: EngineTable, place: Place) -> None:
         for name, key in keys.items():
             _check_choice("type", key.type, [*KEY_TYPES, *engine.vocabularies], (*place, "keys", name))
 
@@ -165,18 +174,18 @@ class _Checker:
             _check_choice("name in braces", name, choices, place)
         return names
 
-    def _table(self, table: Mapping[str, str | Gap | None], place: Place, *seen: str) -> None:
+    def _table(self, table: Mapping[str, str | UnknownValue | None], place: Place, *seen: str) -> None:
         for name, code in table.items():
             self._code(code, (*place, name), *seen)
 
     def _steps(self, steps: Iterable[str], place: Place, *seen: str) -> list[str]:
-        """Gives the names that can be seen after them."""
+        """Returns the names that are defined after the steps."""
         known = list(seen)
         for index, step in enumerate(steps):
             known += filter(None, [self._code(step, (*place, index), *known, is_step=True)])
         return known
 
-    def _code(self, code: str | Gap | None, place: Place, *seen: str, is_step: bool = False) -> str | None:
+    def _code(self, code: str | UnknownValue | None, place: Place, *seen: str, is_step: bool = False) -> str | None:
         if not isinstance(code, str):
             return None
         with in_file(None, place):

@@ -31,7 +31,9 @@ def test_each_problem_is_found_through_win32():
         pytest.skip("needs Windows, or a Windows Python under Wine in LASTRO_WINDOWS_PYTHON")
     with (
         nullcontext({}) if is_native else virtual_display((800, 600)) as display,
-        Child([*python, Path(__file__).with_name("on_windows.py")], env=os.environ | display, pipes=True) as child,
+        Child(
+            [*python, Path(__file__).with_name("win32_capture_script.py")], env=os.environ | display, pipes=True
+        ) as child,
     ):
         assert child.wait(120) == 0, child.tail()
         seen = json.loads(child.stdout.readline())

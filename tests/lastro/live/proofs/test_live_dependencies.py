@@ -10,9 +10,9 @@ from ferry_support import LAYOUTS
 from lastro.live.engine.description import ProfileEngine
 from lastro.live.profile_loader import find_profile, pack, unpack
 from lastro.live.proofs.dependencies import digests_of
-from lastro.live.proofs.store import standing_of
+from lastro.live.proofs.store import proof_status
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[4]
 SYMBOLS = "fare is_modal is_online set_seed tick ticks time_ms boats boat_by_id launch_boat handle scale crash hang"
 SCRIPT = '''"""Helpers."""
 import json
@@ -40,7 +40,7 @@ BOTH = ["sail", "tow"]
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     constants = "".join(f"AT_{name} = {at}\n" for at, name in enumerate([*SYMBOLS.split(), "title", "scrape"], 100))
-    profile = Path(__file__).with_name("ferry.toml").read_text()
+    profile = (Path(__file__).parents[1] / "example_game.toml").read_text()
     profile += f'[constants]\n{constants}[builds.first]\nsha256 = "{"0" * 64}"\n'
     for name, text in {**FILES, "ferry.toml": profile}.items():
         (tmp_path / "a" / name).parent.mkdir(parents=True, exist_ok=True)
@@ -153,7 +153,7 @@ def test_the_committed_proofs_are_current(monkeypatch):
     monkeypatch.chdir(ROOT)
     profile = find_profile("seven-kingdoms")
     answer = {"profile": profile.name, "tuning": profile.name, "digests": digests_of(profile, profile.provable)}
-    assert standing_of(answer | {"sha256": profile.builds["2.15.5+dfsg-1"].sha256})["unproved"] == []
+    assert proof_status(answer | {"sha256": profile.builds["2.15.5+dfsg-1"].sha256})["unproved"] == []
 
 
 def test_a_proof_of_an_earlier_lastro_or_another_tuning_says_so(folder):
@@ -164,6 +164,6 @@ def test_a_proof_of_an_earlier_lastro_or_another_tuning_says_so(folder):
     record = {"format": 1, "builds": {"0": {"build": "first", "commands": commands}}}
     Path("knowledge/proofs/ferry.json").write_text(json.dumps(record))
     answer = {"profile": "ferry", "sha256": "0", "digests": {name: now[name] for name in BOTH}}
-    retail, cheap = (standing_of(answer | {"tuning": tuning}) for tuning in ("retail", "cheap"))
+    retail, cheap = (proof_status(answer | {"tuning": tuning}) for tuning in ("retail", "cheap"))
     assert (retail["proved"], "earlier Lastro" in retail["stale"]["sail"]) == (["tow"], True)
     assert (cheap["proved"], "another tuning (retail)" in cheap["stale"]["tow"]) == ([], True)

@@ -1,4 +1,4 @@
-"""A session's trace. Each line is on the disk before the next command starts, so a crash loses none."""
+"""A session's trace. Each line is written before the next command starts, so a crash loses none."""
 
 import datetime
 import json
@@ -10,7 +10,9 @@ TRACES_KEPT = 20
 LINE_BYTES_MAX = 2**20
 
 
-class Journal:
+class SessionTrace:
+    """A JSON Lines file of commands and results. Starting one removes the oldest in its folder."""
+
     def __init__(self, folder: Path) -> None:
         for old in sorted(folder.glob("trace-*.jsonl"))[: 1 - TRACES_KEPT]:
             old.unlink(missing_ok=True)

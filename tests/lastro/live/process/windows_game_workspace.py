@@ -1,4 +1,4 @@
-"""harbour.cpp, built for 32-bit Windows, and a workspace that has its profile."""
+"""windows_game.cpp, built for 32-bit Windows, and a workspace that has its profile."""
 
 import hashlib
 import shutil
@@ -21,18 +21,18 @@ MANGLED = {
 }
 
 
-def build_harbour(link_options: tuple[str, ...] = ()) -> Built:
-    return build_pe((HERE / "harbour.cpp",), imports=IMPORTS, link_options=link_options)
+def build_windows_game(link_options: tuple[str, ...] = ()) -> Built:
+    return build_pe((HERE / "windows_game.cpp",), imports=IMPORTS, link_options=link_options)
 
 
-class Harbour(Ferry):
+class WindowsGameWorkspace(Ferry):
     """The workspace of a user who has recovered the layouts and written the profile."""
 
     def __init__(self, root: Path) -> None:
         pytest.importorskip("frida")
         super().__init__(root)
         self.environment |= {**needs_wine(), "LASTRO_CACHE": str(root / "cache")}
-        self.built = build_harbour()
+        self.built = build_windows_game()
         self.program = root / "game" / "harbour.exe"
         self.program.parent.mkdir()
         shutil.copy(self.built.path, self.program)
@@ -48,7 +48,7 @@ class Harbour(Ferry):
         return name
 
     def _profile(self) -> str:
-        template = Template((HERE / "harbour.toml").read_text())
+        template = Template((HERE / "windows_game.toml").read_text())
         symbols = set(template.get_identifiers()) - {"sha256"}
         addresses = {name: hex(self.built.address(MANGLED.get(name, name))) for name in symbols}
         return template.substitute(addresses, sha256=hashlib.sha256(self.built.data).hexdigest())

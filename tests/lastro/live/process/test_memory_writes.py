@@ -1,22 +1,22 @@
-"""Writes to a held program."""
+"""Writes to a paused program."""
 
 from importlib import resources
 
 import pytest
 
 from lastro.live.attaching import launch
-from lastro.live.errors import UnreadableError
+from lastro.live.errors import MemoryAccessError
 
 
 @pytest.fixture
-def session(ferry):
+def session(example_game):
     with launch("ferry") as session:
         yield session
 
 
 def test_a_write_to_code_or_to_nowhere_is_refused_and_does_no_harm(session):
     for address in (session.address("base + AT_tick"), 16):
-        with pytest.raises(UnreadableError, match="nothing can be written"):
+        with pytest.raises(MemoryAccessError, match="nothing can be written"):
             session.memory.write(address, b"\xcc")
     session.step(2)
     assert session.ticks == 2
@@ -29,6 +29,6 @@ def test_allocated_memory_takes_a_write_across_its_pages(session):
     assert session.memory.read(address, len(data)) == data
 
 
-def test_the_agent_shuns_the_call_that_wrecks_its_heap():
+def test_the_agent_avoids_the_call_that_corrupts_its_heap():
     """`test_empire_soak.py` shows the harm, but takes minutes."""
     assert ".writeVolatile(" not in (resources.files("lastro.live.process") / "agent.js").read_text("utf-8")

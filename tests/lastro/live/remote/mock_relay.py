@@ -1,4 +1,4 @@
-"""The real relay around a stand-in for `perform`, which notes each request in a file beside `sys.argv[1]`."""
+"""The real relay around a mock of `perform`, which notes each request in a file beside `sys.argv[1]`."""
 
 import json
 import os

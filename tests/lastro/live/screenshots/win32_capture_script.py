@@ -8,11 +8,11 @@ import tkinter
 
 from PIL import Image
 
-from lastro.live.screenshots.capture import Camera
+from lastro.live.screenshots.capture import WindowCapture
 from lastro.live.screenshots.displays import has_desktop
 
 SIZE = 240, 160
-camera = Camera(os.getpid(), {}, SIZE)
+capture = WindowCapture(os.getpid(), {}, SIZE)
 seen = {"desktop": has_desktop()}
 
 
@@ -20,7 +20,7 @@ def take(name, time_s):
     for _ in range(10):
         program.update()
         time.sleep(0.05)
-    shot = camera.take(time_s, patience_s=0)
+    shot = capture.take(time_s, patience_s=0)
     seen[name] = shot.problem
     return shot
 

@@ -35,44 +35,46 @@ def test_an_expression_stays_in_its_scope(text):
         ('guards.modal = "tide = 1"', "to compare, write =="),
         ('commands.sail.parameters.x = "float"', "unknown type 'float'"),
         ('launch.arguments = ["{sed}"]', "did you mean 'seed'"),
-        ('functions.crash.convention = "thiscall"', "not for pointers of 8 bytes"),
+        ('functions.crash.convention = "thiscall"', "needs pointers of 4 bytes"),
         ("clock.tick = 1", "unknown key 'tick'"),
         ('script = "absent.py"', "no such Python file"),
         ('commands.sail.send = [{ message = "Ordre" }]', r"sail.send\[0\].message: .*did you mean 'Order'"),
-        ('engine.given = "boats = 1"', "'boats' is the profile's already"),
+        ('engine.given = "boats = 1"', "'boats' is already defined by the profile"),
         ('engine.gauges.last = { vocabulary = "sides", value = 1 }', "did you mean 'side'"),
+        ('engine.events.joined = { on = "call", address = 1 }', "events.joined: add 'subject', which an event on"),
+        ('engine.events.scraped.on = "tick"', "events.scraped: 'address' and 'subject' are only for an event on"),
         ("format = 2", "upgrade Lastro"),
     ],
 )
-def test_a_mistake_is_named_when_the_profile_is_read(ferry, changes, words):
+def test_a_mistake_is_named_when_the_profile_is_read(example_game, changes, words):
     with pytest.raises(BadInputError, match=words):
-        find_profile(ferry.extend(changes))
+        find_profile(example_game.extend(changes))
 
 
-def test_profiles_that_extend_each_other_are_refused(ferry):
+def test_profiles_that_extend_each_other_are_refused(example_game):
     for name, base in ("ab", "ba"):
-        (ferry.root / f"profiles/{name}.toml").write_text(f'extends = "{base}"')
+        (example_game.root / f"profiles/{name}.toml").write_text(f'extends = "{base}"')
     with pytest.raises(BadInputError, match="in a circle"):
         find_profile("a")
 
 
-def test_a_profile_saved_by_notepad_is_the_same(ferry):
-    clean, path = find_profile("ferry"), ferry.root / "profiles/ferry.toml"
+def test_a_profile_saved_by_notepad_is_the_same(example_game):
+    clean, path = find_profile("ferry"), example_game.root / "profiles/ferry.toml"
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
     assert find_profile("Ferry") == clean
 
 
-def test_a_hook_that_fails_ends_the_step_that_reached_it(ferry):
+def test_a_hook_that_fails_ends_the_step_that_reached_it(example_game):
     hook = '{ address = "base + AT_fetch_input", do = "1 // (u32(base + AT_ticks) - 3)" }'
-    with launch(ferry.extend(f"launch.hooks = [{hook}]")) as session:
+    with launch(example_game.extend(f"launch.hooks = [{hook}]")) as session:
         with pytest.raises(BadInputError, match="by zero"):
             session.step(1000)
         assert session.ticks < 1000
 
 
-def test_a_packed_profile_needs_none_of_its_files(ferry):
-    bundle, program = pack(find_profile("ferry")), shutil.copy(ferry.program, ferry.root)
-    shutil.rmtree(ferry.root / "profiles")
-    with launch(unpack(bundle, ferry.root / "far"), program) as session:
+def test_a_packed_profile_needs_none_of_its_files(example_game):
+    bundle, program = pack(find_profile("ferry")), shutil.copy(example_game.program, example_game.root)
+    shutil.rmtree(example_game.root / "profiles")
+    with launch(unpack(bundle, example_game.root / "far"), program) as session:
         session.inject("tow", 1, 1)
         assert session.evaluate("len(boats), rename('Far')") == (3, "Far")

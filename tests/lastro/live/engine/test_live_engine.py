@@ -15,19 +15,19 @@ SETUP = {
 }
 
 
-def write(ferry, **keys):
-    path = ferry.root / "crossing.json"
+def write(example_game, **keys):
+    path = example_game.root / "crossing.json"
     path.write_text(json.dumps({"name": "crossing", "tuning": "retail", "setup": SETUP, "stop_when": "t >= 2"} | keys))
     return path
 
 
-def run(ferry, **keys):
-    result = run_scenario(write(ferry, **keys), out=ferry.root / "run", engine="ferry")
-    ferry.wait_until_none_is_left()
-    return result, [json.loads(line) for line in (ferry.root / "run/events.jsonl").read_text().splitlines()]
+def run(example_game, **keys):
+    result = run_scenario(write(example_game, **keys), out=example_game.root / "run", engine="ferry")
+    example_game.wait_until_none_is_left()
+    return result, [json.loads(line) for line in (example_game.root / "run/events.jsonl").read_text().splitlines()]
 
 
-def test_readings_become_events(ferry):
+def test_readings_become_events(example_game):
     commands = [
         {"t": 0, "do": "move", "boats": {"side": "south"}, "to": [60, 0]},
         {"t": 0.5, "do": "tow", "boats": "skiffs", "tag": "towed"},
@@ -43,13 +43,13 @@ def test_readings_become_events(ferry):
         "rejected": "count('rejected')",
         "afloat": "afloat.north * 10 + afloat.south",
     }
-    result, (header, *_) = run(ferry, commands=commands, measure=measure)
+    result, (header, *_) = run(example_game, commands=commands, measure=measure)
     expected = {"skiff_x": 2, "x": 50, "lost": 30, "hull": 0, "sank_s": 1.1, "towed": 1, "rejected": 1, "afloat": 40}
     assert result.measures == expected
     assert (header["tuning"], len(header["build_hash"])) == ("retail", 64)
 
 
-def test_what_is_given_is_seen_throughout_and_a_gauge_may_be_a_name(ferry):
+def test_what_is_given_is_seen_throughout_and_a_gauge_may_be_a_name(example_game):
     changes = """
     engine.given = "lead = 70"
     engine.setup.fleet.do = "launch_boat(type, side, at[0] + lead, at[1])"
@@ -58,14 +58,16 @@ def test_what_is_given_is_seen_throughout_and_a_gauge_may_be_a_name(ferry):
     engine.gauges.nobody = { vocabulary = "side", value = "None" }
     """
     measure = {"x": "mean('launched.x', tag='skiffs')"}
-    result = run_scenario(write(ferry, measure=measure), out=ferry.root / "run", engine=ferry.extend(changes))
-    gauges = json.loads((ferry.root / "run/events.jsonl").read_text().splitlines()[-1])["gauges"]
+    result = run_scenario(
+        write(example_game, measure=measure), out=example_game.root / "run", engine=example_game.extend(changes)
+    )
+    gauges = json.loads((example_game.root / "run/events.jsonl").read_text().splitlines()[-1])["gauges"]
     assert (result.measures["x"], gauges["lead"], gauges["last"], gauges["nobody"]) == (9, 70, "south", None)
 
 
-def test_a_recording_compares_with_the_live_program(ferry):
-    run(ferry, commands=[{"t": 0, "do": "move", "boats": "skiffs", "to": [9, 5]}], record=["launched", "moved"])
-    done = ferry.lastro("compare", "crossing.json", "--original", "run", "--remake", "ferry")
+def test_a_recording_compares_with_the_live_program(example_game):
+    run(example_game, commands=[{"t": 0, "do": "move", "boats": "skiffs", "to": [9, 5]}], record=["launched", "moved"])
+    done = example_game.lastro("compare", "crossing.json", "--original", "run", "--remake", "ferry")
     assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -77,8 +79,8 @@ def test_a_recording_compares_with_the_live_program(ferry):
         ({"setup": SETUP | {"fleet": [SETUP["fleet"][1] | {"at": [95, 0]}]}}, "the hull gave way"),
     ],
 )
-def test_a_run_that_proves_nothing_says_why(ferry, keys, words):
-    result, events = run(ferry, **keys)
+def test_a_run_that_proves_nothing_says_why(example_game, keys, words):
+    result, events = run(example_game, **keys)
     assert result.verdict == "inconclusive" and words in result.problem
     assert events[0]["event"] == "header" and events[-1]["event"] != "end"
 
@@ -94,7 +96,7 @@ def test_a_run_that_proves_nothing_says_why(ferry, keys, words):
         ({"commands": [{"t": 0, "do": "mov"}]}, "did you mean 'move'"),
     ],
 )
-def test_a_mistake_is_found_without_the_program(ferry, keys, words):
-    ferry.program.unlink()
+def test_a_mistake_is_found_without_the_program(example_game, keys, words):
+    example_game.program.unlink()
     with pytest.raises(BadInputError, match=words):
-        load_request(write(ferry, **keys), "ferry")
+        load_request(write(example_game, **keys), "ferry")

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from building import build_pe
 from ferry_support import wait_until
-from harbour_program import HERE, IMPORTS, build_harbour
+from windows_game_workspace import HERE, IMPORTS, build_windows_game
 from wine_support import needs_wine
 
 from lastro.core.errors import BadInputError, EngineError
@@ -31,7 +31,7 @@ def read_u32(pid: int, address: int) -> int:
 
 
 def test_a_program_waits_at_its_entry_and_then_runs_with_its_arguments(start):
-    built = build_harbour()
+    built = build_windows_game()
     before = built.data
     with start(built.path, "--modal=1") as program:
         time.sleep(0.1)
@@ -45,7 +45,7 @@ def test_a_program_waits_at_its_entry_and_then_runs_with_its_arguments(start):
 
 
 def test_a_program_at_another_address_is_found_and_let_go(start):
-    built = build_harbour(("/base:0x10000000",))
+    built = build_windows_game(("/base:0x10000000",))
     with start(built.path) as program:
         assert load_address(program.pid, built.path) == 0x10000000
         program.resume()
@@ -57,7 +57,7 @@ def test_the_copy_has_the_neighbours_of_the_original(start, tmp_path):
     game.mkdir(parents=True)
     (game / "beside.txt").write_text("beside")
     (game.parent / "above.txt").write_text("above")
-    with start(Path(shutil.copy(build_harbour().path, game / "The Harbour.exe"))) as program:
+    with start(Path(shutil.copy(build_windows_game().path, game / "The Harbour.exe"))) as program:
         copy = find_wine_program(program.pid)
         assert copy.name == "The Harbour.exe"
         assert Path(psutil.Process(program.pid).cwd()) == copy.parent != game
@@ -73,7 +73,9 @@ def test_a_library_beside_the_program_is_loaded_and_a_missing_one_is_named(tmp_p
         'extern "C" { int start() { return 1; } __declspec(dllexport) const char *strstr() { return "always"; } }'
     )
     library = build_pe((game / "tide.cpp",), link_options=("/dll", "/fixed:no", "/base:0x10000000"))
-    built = build_pe((HERE / "harbour.cpp",), imports=(IMPORTS[0], "tide.dll strstr", "msvcrt.dll _except_handler3"))
+    built = build_pe(
+        (HERE / "windows_game.cpp",), imports=(IMPORTS[0], "tide.dll strstr", "msvcrt.dll _except_handler3")
+    )
     program = Path(shutil.copy(built.path, game / "harbour.exe"))
     with pytest.raises(EngineError, match=r"(?s)Wine did not load harbour\.exe.*tide\.dll"):
         start_under_wine(program, [], environment, tmp_path / "first")
@@ -88,14 +90,14 @@ def test_a_library_beside_the_program_is_loaded_and_a_missing_one_is_named(tmp_p
 
 @pytest.mark.parametrize(("size", "words"), [(0, "not a whole"), (100, "not a whole"), (1024, "cut short|not a whole")])
 def test_a_file_that_is_cut_short_is_refused(tmp_path, size, words):
-    (tmp_path / "short.exe").write_bytes(build_harbour().data[:size])
+    (tmp_path / "short.exe").write_bytes(build_windows_game().data[:size])
     with pytest.raises(BadInputError, match=words):
         start_under_wine(tmp_path / "short.exe", [], os.environ, tmp_path)
 
 
 def test_without_wine_the_message_says_how_to_install_it(tmp_path):
     with pytest.raises(BadInputError, match="apt-get install wine wine32"):
-        start_under_wine(build_harbour().path, [], {"PATH": str(tmp_path)}, tmp_path)
+        start_under_wine(build_windows_game().path, [], {"PATH": str(tmp_path)}, tmp_path)
 
 
 def test_the_users_prefix_and_overrides_are_kept():

@@ -1,5 +1,5 @@
 // A small Windows program, built as games of about 2000 were: orders are message objects in a queue, which the next
-// tick carries out on whatever is selected. harbour.toml is its profile.
+// tick carries out on whatever is selected. windows_game.toml is its profile.
 //
 // Slots of Message: 0 destructor, 1 type, 2 serialise, 3 execute.
 #include "../../binary/fixtures/stream.h"

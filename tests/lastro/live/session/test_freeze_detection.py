@@ -25,15 +25,15 @@ OPENS_A_SCREEN = IGNORED.replace("9", "3")
         ('commands.sail.proof.given = "sail(1, 50)"', "inconclusive", "without the command too"),
     ],
 )
-def test_a_missing_effect(ferry, changes, verdict, words):
-    profile = find_profile(ferry.extend(changes))
+def test_a_missing_effect(example_game, changes, verdict, words):
+    profile = find_profile(example_game.extend(changes))
     answer = prove(profile, partial(launch, profile), ["sail"], "fresh")
     assert answer["commands"]["sail"]["verdict"] == verdict
     assert words in answer["commands"]["sail"]["reason"]
     assert answer["proved"] == []
 
 
-def test_ticks_rise_under_a_modal_screen(ferry):
+def test_ticks_rise_under_a_modal_screen(example_game):
     with launch("ferry") as session:
         session.evaluate("write('u8', base + AT_is_modal, 1)")
         session.step(7)
@@ -41,15 +41,15 @@ def test_ticks_rise_under_a_modal_screen(ferry):
         assert "modal screen" in why_frozen(session, 0)
 
 
-def test_a_program_that_leaves_its_tick_is_not_waited_for(ferry):
-    with launch(ferry.extend("clock.timeout_s = 0.4")) as session:
+def test_a_program_that_leaves_its_tick_is_not_waited_for(example_game):
+    with launch(example_game.extend("clock.timeout_s = 0.4")) as session:
         session.evaluate("write('u8', base + AT_is_deaf, 1)")
-        with pytest.raises(FrozenError, match="has not come to its tick"):
+        with pytest.raises(FrozenError, match="has not reached its tick hook"):
             session.step(2)
 
 
-def test_such_a_program_can_be_read_where_it_idles(ferry):
-    with launch(ferry.extend('clock.idle = "base + AT_fetch_input"')) as session:
+def test_such_a_program_can_be_read_where_it_idles(example_game):
+    with launch(example_game.extend('clock.idle = "base + AT_fetch_input"')) as session:
         session.evaluate("write('u8', base + AT_is_deaf, 1)")
         session.step(5)
         assert session.ticks == 1
