@@ -10,10 +10,10 @@ from lastro.lab.execution import suite
 from lastro.lab.run.experiment import Options
 
 
-@pytest.mark.parametrize(("alone_s", "is_here"), [(600, True), (0, False)])
-def test_a_plain_program_gets_workers_only_once_it_is_slow(bench, monkeypatch, need, alone_s, is_here):
+@pytest.mark.parametrize(("in_process_s", "is_here"), [(600, True), (0, False)])
+def test_a_plain_program_gets_workers_only_once_it_is_slow(bench, monkeypatch, need, in_process_s, is_here):
     need("sh")
-    monkeypatch.setattr(suite, "ALONE_S", alone_s)
+    monkeypatch.setattr(suite, "IN_PROCESS_S", in_process_s)
     bench.save("lastro.toml", """engines.parent.run = ["sh", "-c", "echo $PPID"]""")
     for name in "ab":
         bench.save(f"scenarios/{name}.json", json.dumps({"tuning": "production"}))

@@ -189,7 +189,7 @@ def test_another_processs_window_is_never_taken_for_its_own(x_client, stack):
 def test_a_display_that_is_absent_closed_to_us_or_hung(x_client, monkeypatch, capfd):
     assert "no X display" in problem(WindowCapture(os.getpid(), {}))
     assert "cannot be reached" in problem(WindowCapture(os.getpid(), x_client.environment | {"XAUTHORITY": os.devnull}))
-    monkeypatch.setattr(capture_module, "LOOKING_S_MAX", 1)
+    monkeypatch.setattr(capture_module, "CAPTURE_S_MAX", 1)
     x_client.display.grab_server()
     x_client.display.sync()
     assert "did not answer" in problem(WindowCapture(os.getpid(), x_client.environment))
