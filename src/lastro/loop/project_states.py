@@ -14,7 +14,8 @@ from typing import Any
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.file_tree import ENVIRONMENT_MARK, LITTER, METADATA_FOLDERS
 from lastro.core.long_decimals import read_float
-from lastro.core.processes.child import LASTRO, Child, ending
+from lastro.core.processes.child import describe_exit, ending
+from lastro.core.processes.python_child import ChildDiedError, PythonChild
 from lastro.core.workspace import Workspace, workspace_at
 from lastro.lab.provenance.engine_files import code_of, commands_of, named_in
 from lastro.memory import project_copies
@@ -118,19 +119,21 @@ class Checkout:
         """The JSON result of `lastro lab run` for each scenario, with paths relative to the root."""
         self._runs += 1
         out = self.folder.with_name(f"{self.folder.name}-run-{self._runs}")
-        document = self.ask("lab", "run", "--json", f"--out={out}", *options, "--", *scenarios)
+        document = self._run_lastro("lab", "run", "--json", f"--out={out}", *options, "--", *scenarios)
         return list(document.get("results", [document]))
 
-    def ask(self, *words: str) -> Any:
-        """The JSON that this `lastro` command prints."""
-        with Child([*LASTRO, *words], cwd=self.root, env=self.prepare_environment(), pipes=True) as child:
-            assert child.stdout
-            printed = child.stdout.read().decode(errors="replace")
-            child.wait()
-        try:
-            return load_relative_to(self.root, printed)
-        except ValueError:
-            raise EngineError(f"Lastro itself broke down in {self}{ending(child, 'stderr')}") from None
+    def _run_lastro(self, *words: str) -> Any:
+        """Run a `lastro` command with `--json` in this copy, and return its document."""
+        with PythonChild(cwd=self.root, env=self.prepare_environment()) as child:
+            child.submit("lastro.cli:run_for_parent", words)
+            try:
+                status, text = child.result()
+                cause = describe_exit(status)
+            except ChildDiedError as error:
+                text, cause = None, error.cause
+        if text is None:
+            raise EngineError(f"Lastro ended without a result in {self} ({cause}){ending(child.process, 'output')}")
+        return load_relative_to(self.root, text)
 
 
 def load_relative_to(root: Path, text: str) -> Any:

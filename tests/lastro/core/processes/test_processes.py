@@ -5,12 +5,13 @@ import signal
 import subprocess
 import sys
 import time
+from unittest import mock
 
 import psutil
 import pytest
 
 from lastro.core.processes import tree as process_tree
-from lastro.core.processes.child import TAIL_BYTES, Child
+from lastro.core.processes.child import TAIL_BYTES, Child, start_daemon
 
 FAMILY = """
 import os, signal, subprocess, sys, time
@@ -75,3 +76,14 @@ def test_the_tail_is_bounded_and_has_both_outputs(tmp_path):
         child.wait()
     assert child.tail().endswith(f"y\nlast\n{tmp_path.resolve()}")
     assert len(child.tail()) <= TAIL_BYTES + len("...")
+
+
+def test_on_windows_a_daemon_gets_its_own_console_even_if_it_cannot_leave_the_job():
+    own_group, no_window, breakaway = 0x200, 0x0800_0000, 0x0100_0000
+    with (
+        mock.patch.object(sys, "platform", "win32"),
+        mock.patch.object(subprocess, "Popen", side_effect=[PermissionError, "started"]) as popen,
+    ):
+        assert start_daemon(["daemon"], None) == "started"
+    flags = [call.kwargs["creationflags"] for call in popen.call_args_list]
+    assert flags == [own_group | no_window | breakaway, own_group | no_window]

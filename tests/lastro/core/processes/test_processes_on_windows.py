@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 import time
 
@@ -30,6 +31,15 @@ from lastro.core.processes.child import start_daemon
 from lastro.core.processes.python_child import send_to_parent
 with open("log", "wb") as log:
     send_to_parent(start_daemon({SLEEPER}, log).pid)
+"""
+COUNTS_ITS_CONSOLE = "import ctypes as c; print(c.windll.kernel32.GetConsoleProcessList((c.c_uint * 9)(), 9))"
+CHILD_AND_DAEMON = f"""
+import subprocess, sys
+from lastro.core.processes.child import start_daemon
+command = [sys._base_executable, "-c", {COUNTS_ITS_CONSOLE!r}]
+with open("log", "ab") as log:
+    subprocess.run(command, stdout=log)
+    start_daemon(command, log).wait()
 """
 
 
@@ -70,3 +80,11 @@ def test_a_cmd_program_is_found_by_name_and_gets_its_arguments(tmp_path):
     with Child(["agent", *arguments], env={**os.environ, "PATH": f"{folder};{os.environ['PATH']}"}) as child:
         assert child.wait() == 0, child.tail()
     assert json.loads(child.tail()) == arguments
+
+
+def test_a_daemon_does_not_share_the_console(tmp_path):
+    command = [sys.executable, "-c", CHILD_AND_DAEMON]
+    subprocess.run(command, cwd=tmp_path, creationflags=subprocess.CREATE_NO_WINDOW, check=True)
+    with_child, with_daemon = map(int, (tmp_path / "log").read_text().split())
+    assert with_child > 1
+    assert with_daemon == 1

@@ -41,7 +41,7 @@ def test_nothing_that_a_child_prints_is_taken_for_its_result(tmp_path):
     with PythonChild(env={**os.environ, "PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}) as child:
         child.submit(os.write, 1, b'{"verdict": "pass"}')
         assert child.result() == 19
-    assert child.process.tail().split("\n") == ["at start-up", '{"verdict": "pass"}']
+    assert child.process.tail().splitlines() == ["at start-up", '{"verdict": "pass"}']
     assert child.process.poll() == 0
 
 
