@@ -65,7 +65,7 @@ def test_mistakes_leave_the_program_paused(example_game):
     assert "cannot be written as JSON" in example_game.error("scan", "(-1) ** 0.5", status=2)
     assert "limit" in example_game.error("scan", "10**4000 * 10**4000", status=3)
     assert example_game.lastro("live", "scan", "{'this': 'text'}").stdout.split()[:2] == ["this", "text"]
-    assert "looked for i32" in example_game.lastro("live", "find", 123456, "--within", "boats[0]", "--size", 40).stdout
+    assert "was for i32" in example_game.lastro("live", "find", 123456, "--within", "boats[0]", "--size", 40).stdout
     assert example_game.live("step")["tick"] == 1
 
 
