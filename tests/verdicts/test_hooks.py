@@ -115,7 +115,8 @@ def hooks_of(workspace, event):
     return json.loads((workspace.root / CLAUDE).read_text())["hooks"][event]
 
 
-def test_without_sh_the_hooks_run_in_powershell(pair, monkeypatch):
+@pytest.mark.excused
+def test_without_sh_the_hooks_run_in_powershell(pair, need, monkeypatch):
     def stop(**event):
         (hook,) = hooks_of(pair, "Stop")[0]["hooks"]
         assert hook["shell"] == "powershell"
@@ -126,8 +127,7 @@ def test_without_sh_the_hooks_run_in_powershell(pair, monkeypatch):
             words, input=json.dumps(event), env=variables, cwd=pair.root.parent, text=True, capture_output=True
         )
 
-    if not (powershell := shutil.which("pwsh")):
-        pytest.skip("needs PowerShell")
+    powershell = need("pwsh")
     monkeypatch.setattr(clients, "find_sh", lambda: None)
     pair.set_up("echo a", "echo a # new", comparison=RECORDED).record()
     pair.json("init")

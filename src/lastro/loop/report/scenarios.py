@@ -210,6 +210,6 @@ def _main_difference(comparison: Comparison) -> str:
         return "an accepted difference has changed"
     if differing_aspects := [each.what for each in comparison.aspects if each.is_gap] or _accepted(comparison):
         return f"differs in {some(differing_aspects, shown=2)}"
-    if alike := sum(each.original for each in comparison.of(RecordsGap) if each.within):
-        return f"{counted(alike, 'record')} alike"
+    if matching := sum(each.original for each in comparison.of(RecordsGap) if each.within):
+        return f"{counted(matching, 'matching record')}"
     return f"{len(comparison.judged)} of {len(comparison.judged)} within tolerance" if comparison.judged else ""
