@@ -98,7 +98,8 @@ def ask_pip(target: Target, names: set[str]) -> dict[str, Wheel]:
         command = [
             *(sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"),
             *("--dry-run", "--report", "-", "--ignore-installed", "--no-deps", "--target", scratch),
-            *("--only-binary", ":all:", "--python-version", target.python),
+            # pip would test Requires-Python against the running Python, so `check` tests it instead.
+            *("--only-binary", ":all:", "--python-version", target.python, "--ignore-requires-python"),
             *(f"--platform={tag}" for tag in target.platform.split()),
             *("--constraint", str(pins), *sorted(names)),
         ]
@@ -130,6 +131,8 @@ def check(target: Target, roots: list[str], pure: dict[str, Wheel]) -> tuple[boo
                 break
     except NoWheelError as error:
         return False, str(error)
+    if unsupported := sorted(name for name in names if target.python not in found[name].pythons):
+        return False, f"the pinned version does not support this Python: {', '.join(unsupported)}"
     pure.update({name: wheel for name, wheel in found.items() if wheel.is_pure})
     return True, f"{len(names)} wheels"
 

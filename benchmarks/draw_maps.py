@@ -7,31 +7,31 @@ import numpy as np
 from matplotlib import colormaps, colors, image
 
 from epochal.data.load import load_rules
-from epochal.match.definition import check_opening
-from epochal.match.match import Match, prepare
+from epochal.match.definition import define_game
+from epochal.match.match import Match, load_compiled_systems
 from epochal.sim.kernel.constants import HP, TILE
-from epochal.sim.setup import Setup
-from epochal.sim.state import State
-from epochal.sim.terrain import Terrain, terrain_of
+from epochal.sim.setup import GameSetup
+from epochal.sim.state import GameState
+from epochal.sim.terrain import TerrainKind, terrain_of
 
 SHEET_PIXELS = 1600
 HIGHEST = 10 * HP
 LAND = colors.LinearSegmentedColormap.from_list("land", ["#7fae5a", "#b4c47a", "#cdbb8c", "#e6dcc4"])
-TERRAIN = {Terrain.WATER: "#3f7fbf", Terrain.CLIFF: "#5c4a3d"}
+TERRAIN = {TerrainKind.WATER: "#3f7fbf", TerrainKind.CLIFF: "#5c4a3d"}
 SITES = {"Tree": "#1f5229", "Gold Mine": "gold", "Iron Ore": "black", "Stone Mine": "white", "Forage Patch": "magenta"}
 ANIMALS = "chocolate"
 
 
-def skirmish(players: int, side: int, **options: str) -> Setup:
+def skirmish(players: int, side: int, **options: str) -> GameSetup:
     player_setups = {f"p{number}": {} for number in range(players)}
-    return Setup.model_validate({"map": {"size": [side, side], **options}, "players": player_setups})
+    return GameSetup.model_validate({"map": {"size": [side, side], **options}, "players": player_setups})
 
 
-def begin(players: int, side: int, seed: int, **options: str) -> State:
-    return Match.begin(check_opening(skirmish(players, side, **options), load_rules(), "scenario", seed)).state
+def begin(players: int, side: int, seed: int, **options: str) -> GameState:
+    return Match.begin(define_game(skirmish(players, side, **options), load_rules(), "scenario", seed)).state
 
 
-def picture(state: State) -> np.ndarray:
+def picture(state: GameState) -> np.ndarray:
     """A pixel for each tile, lit from the top left."""
     heights = state.grid(state.world.height)
     pixels = LAND(heights / HIGHEST)[..., :3] * (1 + sum(np.gradient(heights)) / (6 * HP))[..., None]
@@ -57,7 +57,7 @@ def picture(state: State) -> np.ndarray:
 @click.option("--resources", default="normal", show_default=True)
 @click.option("--across", default=2, show_default=True, help="Maps in each row and column. Seeds count from 1.")
 def draw(kind: str, out: Path, side: int, players: int, resources: str, across: int) -> None:
-    prepare()
+    load_compiled_systems()
     states = (begin(players, side, seed, generate=kind, resources=resources) for seed in range(1, across**2 + 1))
     framed = [np.pad(picture(state), ((1, 1), (1, 1), (0, 0))) for state in states]
     sheet = np.vstack([np.hstack(framed[first : first + across]) for first in range(0, len(framed), across)])

@@ -18,9 +18,9 @@ from lastro.lab import BadInputError, EngineError, load_request
 from lastro.originals.zero_ad import messages
 from lastro.originals.zero_ad.catalogue import CATALOGUE
 from lastro.originals.zero_ad.declarations import METRES_PER_TILE, VERSION
-from lastro.originals.zero_ad.game import Game
+from lastro.originals.zero_ad.game import HeadlessGame
 from lastro.originals.zero_ad.roster import Roster
-from lastro.originals.zero_ad.schema import Setup
+from lastro.originals.zero_ad.schema import ZeroAdSetup
 
 ROOT = Path(__file__).resolve().parents[1]
 DIFFERENCE_MAX_PERCENT = 2
@@ -63,9 +63,9 @@ def read_tuning(tuning: str, figures: Sequence[Figure]) -> Sequence[float]:
 
 
 def read_templates(figures: Sequence[Figure]) -> list[float]:
-    empty_roster = Roster(Setup())
-    with closing(Game(messages.barriers(empty_roster.map))) as game:
-        game.begin(messages.opening(empty_roster, seed=0, kinds=()))
+    empty_roster = Roster(ZeroAdSetup())
+    with closing(HeadlessGame(messages.barriers(empty_roster.map))) as game:
+        game.begin(messages.new_game_attributes(empty_roster, seed=0, kinds=()))
         return [
             math.prod(game.read_template(CATALOGUE.types[each.type].template, each.template_paths)) / each.divisor
             for each in figures

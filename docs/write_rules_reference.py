@@ -16,7 +16,7 @@ SECTIONS = {
     "`units.NAME`": objects.Unit,
     "`buildings.NAME`": objects.Building,
     "`animals.NAME`": objects.Animal,
-    "`sites.NAME`": objects.Site,
+    "`sites.NAME`": objects.ResourceSite,
     "`researches.NAME`": schema.Research,
     "`epochs.NAME`": schema.EpochAdvance,
     "`families.NAME`": schema.DamageFamily,

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from epochal.match.match import prepare
+from epochal.match.match import load_compiled_systems
 from epochal.sim.kernel.compiler import cache_folder
 
 ROOT = Path(__file__).parents[1]
@@ -55,7 +55,7 @@ def from_wheel(tmp_path_factory):
 @pytest.fixture
 def uncompiled(from_wheel):
     """An installation that has one system left to compile. It shares the others with the checkout."""
-    prepare()
+    load_compiled_systems()
     known, module = set(cache_folder().glob("spatial_sort-*")), from_wheel[0] / "epochal/sim/movement/spatial_sort.py"
     module.write_text(f"{module.read_text(encoding='utf-8')}# {uuid.uuid4()}\n", encoding="utf-8")
     yield from_wheel

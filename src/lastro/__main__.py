@@ -1,3 +1,5 @@
+"""Runs the command line as `python -m lastro`."""
+
 from lastro.cli import main
 
 if __name__ == "__main__":

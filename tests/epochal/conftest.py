@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from epochal.match.match import prepare
+from epochal.match.match import load_compiled_systems
 
 
 @pytest.fixture(scope="session", autouse=True)
 def compiled_simulation():
     """Compiles the simulation, or loads it from the cache, before any test runs."""
-    prepare()
+    load_compiled_systems()
 
 
 @pytest.fixture

@@ -10,13 +10,13 @@ from pydantic import TypeAdapter
 
 from epochal.data.load import load_rules
 from epochal.lab import demo_scenario
-from epochal.match.definition import Cue, check_commands, check_opening
+from epochal.match.definition import ScheduledCommand, define_game, normalise_commands
 from epochal.match.match import Match
 from epochal.sim.commands.schema import Command
-from epochal.sim.commands.validation import AT_ONCE
+from epochal.sim.commands.validation import IMMEDIATE_COMMANDS
 from epochal.sim.kernel.constants import TILE
-from epochal.sim.kernel.enums import Happening
-from epochal.sim.setup import Setup
+from epochal.sim.kernel.enums import EventKind
+from epochal.sim.setup import GameSetup
 
 ROOT = Path(__file__).parents[2]
 COMMANDS = TypeAdapter(list[Command])
@@ -42,13 +42,15 @@ def rules(quick=False):
     return load_rules("scenario", QUICK if quick else {})
 
 
-def begin(setup, commands=(), *, seed=1, quick=False):
+def start_match(setup, commands=(), *, seed=1, quick=False):
     """Start a match from a scenario's `setup` and `commands`, recording every kind of event."""
-    opening = check_opening(Setup.model_validate(setup), rules(quick), "scenario", seed)
+    definition = define_game(GameSetup.model_validate(setup), rules(quick), "scenario", seed)
     plain = [{key: value for key, value in each.items() if key != "t"} for each in commands]
-    spelt = check_commands(COMMANDS.validate_python(plain), opening)
-    cues = [Cue(round(each.get("t", 0) * 20), command) for each, command in zip(commands, spelt, strict=True)]
-    return Match.begin(opening, cues, Happening)
+    spelt = normalise_commands(COMMANDS.validate_python(plain), definition)
+    schedule = [
+        ScheduledCommand(round(each.get("t", 0) * 20), command) for each, command in zip(commands, spelt, strict=True)
+    ]
+    return Match.begin(definition, schedule, EventKind)
 
 
 def army_setup(count, kind="Spearman", **position):
@@ -87,7 +89,7 @@ def random_command_match(seed, seconds):
         ],
     }
     commands = [{"t": third / 3, **_random_command(generator)} for third in range(3 * seconds)]
-    return begin(setup, commands, seed=seed, quick=True)
+    return start_match(setup, commands, seed=seed, quick=True)
 
 
 def _town(player, x, wall_x):
@@ -182,4 +184,4 @@ def _random_command(generator):
             {"do": pick(["stop", "delete"]), "units": random_ids()[:2]},
         ]
     )
-    return command | {"queue": queue and command["do"] not in AT_ONCE}
+    return command | {"queue": queue and command["do"] not in IMMEDIATE_COMMANDS}

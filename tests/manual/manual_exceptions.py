@@ -14,23 +14,21 @@ NOT_RUN = {
     "README.md": {
         "python3 play.py": WINDOW,
         "make ": SETS_UP,
-        "lastro next": "measures all that `make check` does",
-        "lastro lab run benchmarks/ai/": MINUTES,
-        "lastro lab fuzz": "tests/epochal/lab/test_fuzzing.py",
-        "lastro pipeline sample": "tests/lastro/originals/empire_earth/test_install.py",
-        "lastro ui lint": "tests/lastro/ui/test_ui_epochal.py",
-        "epochal bench": MINUTES,
     },
+    "docs/epochal/tutorial.md": {"python3 play.py": WINDOW, "epochal play": WINDOW},
+    "docs/epochal/reference/performance.md": {"epochal bench": MINUTES},
+    "docs/installing.md": {"python3 bootstrap.py": SETS_UP},
+    "docs/contributing.md": {"make ": SETS_UP},
     "docs/epochal/how-to/original-models.md": {
-        "lastro pipeline run": "tests/epochal/client/test_exported_screenshot.py",
+        "lastro pipeline run": "tests/epochal/client/art/test_exported_screenshot.py",
         "epochal": WINDOW,
     },
     "docs/case-studies/empire-earth-live.md": {"lastro": OWN_GAME},
-    "docs/lastro/how-to/live.md": {
-        "lastro live": "needs a program that is held, and a value that the reader sees in it"
-    },
+    "docs/lastro/how-to/live.md": {"lastro live": "needs a paused program, and a value that the reader sees in it"},
     "docs/lastro/how-to/live-remote.md": {"": "needs another machine"},
-    "docs/lastro/how-to/pipelines.md": {"lastro pipeline": "tests/lastro/originals/empire_earth/test_install.py"},
+    "docs/lastro/how-to/pipelines.md": {
+        "lastro pipeline": "tests/lastro/originals/empire_earth/test_sample_install.py"
+    },
     "docs/epochal/how-to/playing.md": {
         "python3 play.py": WINDOW,
         "epochal  ": WINDOW,

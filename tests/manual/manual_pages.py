@@ -19,11 +19,13 @@ _FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 class Block:
     language: str
     text: str
+    introduction: str
+    """The text of the page before the block."""
 
     @property
     def file(self):
-        """The name in a first line such as `# old.py`, if there is one."""
-        named = re.match(r"# ([\w/-]+\.\w+)\n", self.text)
+        """The name in a first line such as `# old.py`, or for JSON in an introduction that ends "as `duel.json`:"."""
+        named = re.match(r"# ([\w/-]+\.\w+)\n", self.text) or re.search(r"as `([\w-]+\.json)`:$", self.introduction)
         return named and named[1]
 
     @property
@@ -34,7 +36,7 @@ class Block:
 
 
 def blocks(text):
-    return [Block(found[2], textwrap.dedent(found[3])) for found in _FENCE.finditer(text)]
+    return [Block(each[2], textwrap.dedent(each[3]), text[: each.start()].rstrip()) for each in _FENCE.finditer(text)]
 
 
 def prose(text):

@@ -14,7 +14,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from building import sample
+from executable_builder import sample_executable
 from manual_exceptions import NOT_RUN, SCRIPTS
 from manual_pages import PAGES, ROOT, blocks, expected_status, simple_commands
 from manual_parsing import parse
@@ -42,6 +42,7 @@ class Reader:
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
             "LASTRO_CACHE": str(folder.parent / "cache"),
             "GIT_CONFIG_GLOBAL": os.devnull,
+            **{f"GIT_{role}_{part}": "a@b.invalid" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")},
         }
 
     def type(self, line):
@@ -91,13 +92,13 @@ def bring_what_the_reader_has(page, reader):
     if page not in IN_THE_READERS_REPOSITORY:
         copy_data(reader.folder)
     if page in ("docs/lastro/how-to/binary.md", "docs/lastro/how-to/binary-messages.md"):
-        shutil.copy(sample().path, reader.folder / "game.exe")
+        shutil.copy(sample_executable().path, reader.folder / "game.exe")
     elif page in EMPIRE_EARTH:
         reader.type('lastro pipeline sample empire-earth --out "Empire Earth"')
     elif page == "docs/lastro/how-to/memory-import.md":
         reader.save("REPORT.md", "# Billing\n\n## Rounding\n\nA total is rounded once.\n")
         reader.save("docs/adr/0001-use-decimals.md", "# 1. Use decimals\n\n## Status\n\nAccepted\n")
-    reader.type("git init -q && git add . && git -c user.name=A -c user.email=a@b.invalid commit -qm A --allow-empty")
+    reader.type("git init -q && git add . && git commit -qm A --allow-empty")
     if page.startswith("examples/"):
         reader.type(f"cd {Path(page).parent.as_posix()}")
 

@@ -39,8 +39,8 @@ def test_a_broken_link_is_caught():
     assert [leads_somewhere("docs/lastro/how-to/fit.md", link) for link in found] == [True, False, False]
 
 
-def test_the_readme_leads_to_every_page():
-    linked = {target("README.md", link) for link in links(PAGES["README.md"])}
+def test_the_readme_or_an_index_leads_to_every_page():
+    linked = {target(page, link) for page in PAGES if page.endswith("README.md") for link in links(PAGES[page])}
     assert [page for page in PAGES if page.startswith("docs/") and (ROOT / page).resolve() not in linked] == []
 
 

@@ -22,6 +22,13 @@ def test_the_reference_is_current(tmp_path):
     assert re.findall("^#+ `(.*)`$", written, re.MULTILINE) == sorted(COMMANDS, key=lambda name: (name[0] != "l", name))
 
 
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_reference_lists_every_option(name):
+    section = PAGES["docs/commands.md"].partition(f"# `{name}`\n")[2].partition("\n#")[0]
+    options = [each for each in COMMANDS[name].params if isinstance(each, click.Option) and not each.hidden]
+    assert [each.opts[0] for each in options if each.opts[0] not in section] == []
+
+
 def test_every_command_and_option_has_help():
     bare = [name for name, command in COMMANDS.items() if not command.help]
     for name, command in COMMANDS.items():

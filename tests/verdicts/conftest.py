@@ -4,7 +4,7 @@ import pytest
 from program_pair import ProgramPair
 
 from epochal.sim.kernel import compiler
-from lastro.lab.protocol.running_engines import forget_programs
+from lastro.lab.protocol.running_engines import close_programs
 from lastro.loop import check_worker
 from lastro.loop.checks import process as check_process
 from lastro.loop.setup import nondeterminism
@@ -27,7 +27,7 @@ def in_this_process(monkeypatch):
     """Copies are measured without starting another Python."""
 
     def run_checks(root, order, **_):
-        forget_programs()
+        close_programs()
         with chdir(root):
             return list(check_worker._checks(order)), True
 

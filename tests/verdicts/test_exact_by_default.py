@@ -36,7 +36,7 @@ DOCUMENT = 'output.format = "json"'
         (r"printf '\377'", r"printf '\\xff'", "offset 0: FF in the original"),
         (r"printf '\357\273\277a'", "printf a", r"\ufeff"),
         ("echo а", "echo a", "U+0430 against U+0061"),  # noqa: RUF001
-        ("seq 200", "echo header; seq 200", "stdout: 1 line inserted, at 1"),
+        ("seq 200", "echo header; seq 200", "stdout: 1 line extra in the remake, at line 1"),
     ],
 )
 def test_a_difference_in_anything_observable_fails(pair, old, new, words):
@@ -87,7 +87,7 @@ def test_litter_and_the_folders_own_name_make_no_difference(pair):
         (DOCUMENT, '{"a": []}', '{"a": {}}', "line[1].a is [] in the original and {}"),
         (DOCUMENT, '{"a": NaN}', '{"a": "NaN"}', "line[1].a is NaN"),
         (DOCUMENT, "{}\n{}\n", "{}{}\n", "line[1].text"),
-        (DOCUMENT, "[" * 500 + "1" + "]" * 500, "[" * 500 + "2" + "]" * 500, "parting at character 501"),
+        (DOCUMENT, "[" * 500 + "1" + "]" * 500, "[" * 500 + "2" + "]" * 500, "first differing at character 501"),
         ("", '{"a": 1}', '{"a":1}', '`output.format = "json"` compares its values'),
         ("mask = 'took \\d+'", "took 12 s\n", "s\n", "line[1].text is '<masked> s'"),
         ('ignore = "line_ends"', b"\1\r\n", b"\1\n", "offset 1"),

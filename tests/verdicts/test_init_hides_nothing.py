@@ -10,8 +10,8 @@ import tomllib
 import pytest
 
 from lastro.core.workspace import EngineEntry
-from lastro.lab.plain_programs.output_events import Reader
-from lastro.lab.program_output import Output
+from lastro.lab.plain_programs.output_events import OutputReader
+from lastro.lab.program_output import ProgramOutput
 from lastro.loop.setup import nondeterminism
 
 CASES = 30
@@ -177,8 +177,8 @@ def test_no_mask_is_suggested_that_would_hide_an_amount(pair):
 
 def test_the_mask_for_a_uuid_does_not_count_on_a_group_of_digits():
     uuids = [f"{start}-1234-4abc-8def-0123456789ab" for start in ("0a1b2c3d", "9f8e7d6c")]
-    first, second = (Output(0, f"batch {each}\n".encode()) for each in uuids)
-    (line,) = nondeterminism.suggest_loosenings(first, second, Reader(EngineEntry(run=["true"])))
+    first, second = (ProgramOutput(0, f"batch {each}\n".encode()) for each in uuids)
+    (line,) = nondeterminism.suggest_loosenings(first, second, OutputReader(EngineEntry(run=["true"])))
     assert re.fullmatch(tomllib.loads(line)["mask"][0], "12345678-abcd-4000-a000-ffffffffffff")
 
 

@@ -7,7 +7,7 @@ import pytest
 from program_pair import FIRST, RECORDED, TABLE
 
 from lastro.lab.plain_programs.crashes import describe_crash
-from lastro.lab.program_output import Output
+from lastro.lab.program_output import ProgramOutput
 
 PYTHON = f"'{sys.executable}' -S"
 
@@ -51,7 +51,7 @@ def test_two_crashes_are_no_pass_and_the_remakes_is_told_first(pair, program):
     ],
 )
 def test_other_languages_crashes_are_recognised(status, stderr):
-    assert describe_crash(Output(status, stderr=stderr.encode()))
+    assert describe_crash(ProgramOutput(status, stderr=stderr.encode()))
 
 
 @pytest.mark.parametrize("status", [1, 2, 4, 8, 12, 99, 130, 255])
@@ -152,7 +152,7 @@ def test_a_fit_of_0_against_0_is_inconclusive(pair):
     pair.write(FIRST, json.dumps(scenario | {"measure": {"n": "count('died')"}}))
     pair.json("lab", "run", FIRST, "--out", "kept")
     found = pair.json("fit", FIRST, "--original", "kept", "--vary", "units.Clubman.hp", "--out", "t.toml", status=3)
-    assert "0 against 0" in found["diagnosis"][0] and not (pair.root / "t.toml").exists()
+    assert "every measure is 0 in the original" in found["diagnosis"][0] and not (pair.root / "t.toml").exists()
 
 
 class TestAccepting:

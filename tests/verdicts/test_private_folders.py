@@ -11,7 +11,7 @@ from program_pair import FIRST, RECORDED
 
 from lastro.core.workspace import read_workspace
 from lastro.lab.plain_programs import background_processes, folder_contents, run_folder, runner
-from lastro.lab.plain_programs.runner import Given, run_program
+from lastro.lab.plain_programs.runner import ProgramInput, run_program
 
 DESTRUCTIVE_SCRIPT = """
 cat data deep/er/file ro/file link; ls -A . deep ~ "$TMPDIR" ..
@@ -21,7 +21,7 @@ mkdir -p new/folder; date > new/folder/file; touch ~/a "$TMPDIR/b" ../c; rm -f m
 
 
 def run(pair, engine="new", **given):
-    return run_program(read_workspace(pair.root), engine, Given(**given))
+    return run_program(read_workspace(pair.root), engine, ProgramInput(**given))
 
 
 @pytest.fixture(params=["small", "kept"])
@@ -79,7 +79,7 @@ def test_the_kept_folders_of_a_workspace_that_is_gone_are_removed(pair, monkeypa
     monkeypatch.setattr(run_folder, "SMALL_ENTRIES", 0)
     run(pair.set_up("true", "true"))
     moved = pair.root.rename(pair.root.with_name("moved"))
-    run_program(read_workspace(moved), "new", Given())
+    run_program(read_workspace(moved), "new", ProgramInput())
     assert len(list(folder_contents.cache_folder().iterdir())) == 1
 
 

@@ -26,7 +26,7 @@ def test_its_gate_holds_unchanged_and_says_what_the_recordings_lack(released):
         "regression:scenarios/odd.json",
     } < checks.keys()
     assert any(id_.startswith("claim:") for id_ in checks)
-    assert "holds no bytes" in "".join(checks["comparison:scenarios/first.json"]["notes"])
+    assert "has events but no raw output" in "".join(checks["comparison:scenarios/first.json"]["notes"])
     assert {each["status"] for each in released.json("lab", "record")["recordings"]} == {"kept"}
     assert before.items() <= released.tree().items()
 

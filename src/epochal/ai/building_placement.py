@@ -6,7 +6,7 @@ from scipy import ndimage
 from epochal.ai.geometry import GridWindow, Position, Records, distances, marked_tiles, position_of, values_at, window
 from epochal.ai.perception import GroundKind, footprint, is_walkable
 from epochal.ai.turn import Turn
-from epochal.sim.kernel.enums import Role
+from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.maps.grids import Mask
 
 
@@ -20,14 +20,14 @@ def find_plot(turn: Turn, number: int, near: Position, tiles_max: int | None = N
         if tiles_max or tiles > max(turn.view.size):
             return None
         tiles *= 2
-    prefers_inside = tiles_max is None or turn.catalogue.role[number] == Role.TOWER
+    prefers_inside = tiles_max is None or turn.catalogue.role[number] == EntityRole.TOWER
     costs = distances(found, near) + town.outside_wall_tiles * prefers_inside * ~values_at(turn.memory.inside, found)
     return position_of(found[costs.argmin()])
 
 
 def farm_plots(turn: Turn, granaries: Records) -> list[Position]:
     """The free farm plots round these granaries."""
-    side = turn.catalogue.side_tiles(turn.catalogue.building(Role.FARM))
+    side = turn.catalogue.side_tiles(turn.catalogue.building(EntityRole.FARM))
     (width, height), steps = turn.view.size, (-side, 0, side)
     plots = [(x + across, y + down) for x, y in map(position_of, granaries) for down in steps for across in steps]
     plots = [(x, y) for x, y in plots if side // 2 <= x <= width - side // 2 and side // 2 <= y <= height - side // 2]
@@ -36,15 +36,15 @@ def farm_plots(turn: Turn, granaries: Records) -> list[Position]:
 
 def _plots(turn: Turn, number: int, near: Position, tiles: int) -> Records:
     catalogue, lane = turn.catalogue, turn.ai.town.lane_tiles
-    is_granary = catalogue.role[number] == Role.GRANARY
+    is_granary = catalogue.role[number] == EntityRole.GRANARY
     # Farms can be walked over, so a granary's farms serve as its lane.
     side = _farmland_tiles(turn) if is_granary else catalogue.side_tiles(number)
     area = window(near, tiles + side + lane)
     ground = turn.memory.ground[area]
     lanes = is_walkable(ground) & turn.memory.reach[area] & ~_footprint_mask(area, ground, turn.notes.wall, 1)
-    granaries = [position_of(each) for each in turn.of_role(turn.buildings, Role.GRANARY)]
+    granaries = [position_of(each) for each in turn.of_role(turn.buildings, EntityRole.GRANARY)]
     free = lanes & (ground == GroundKind.OPEN.value) & ~_footprint_mask(area, ground, granaries, _farmland_tiles(turn))
-    if catalogue.role[number] not in (Role.TOWER, Role.TOWN):
+    if catalogue.role[number] not in (EntityRole.TOWER, EntityRole.TOWN):
         free &= ~_footprint_mask(area, ground, [turn.home], 2 * turn.ai.town.plaza_tiles)
     fits = _fits(free, side) if is_granary else _fits(free, side) & _fits(lanes, side + 2 * lane)
     found = marked_tiles(fits, area)
@@ -53,8 +53,8 @@ def _plots(turn: Turn, number: int, near: Position, tiles: int) -> Records:
 
 def _farmland_tiles(turn: Turn) -> int:
     catalogue = turn.catalogue
-    return catalogue.side_tiles(catalogue.building(Role.GRANARY)) + 2 * catalogue.side_tiles(
-        catalogue.building(Role.FARM)
+    return catalogue.side_tiles(catalogue.building(EntityRole.GRANARY)) + 2 * catalogue.side_tiles(
+        catalogue.building(EntityRole.FARM)
     )
 
 

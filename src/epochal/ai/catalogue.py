@@ -7,10 +7,10 @@ from epochal.data.ai import AiRecruiting
 from epochal.data.fields import RESOURCES
 from epochal.data.objects import Purchase
 from epochal.sim.kernel.constants import PROGRESS_PER_RESOURCE, RATIO_ONE, SECOND_US, TICKS_PER_S, TILE
-from epochal.sim.kernel.enums import Job, Kind, Role, WeaponClass
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Job, WeaponClass
 from epochal.sim.kernel.records import Integers
 from epochal.sim.rulebook import to_hundredths, to_ratio
-from epochal.sim.view import View
+from epochal.sim.view import PlayerView
 
 MILLISECONDS = 1000
 JOB_BY_RESOURCE = (Job.FORAGE, Job.WOOD, Job.STONE, Job.GOLD, Job.IRON)
@@ -19,7 +19,7 @@ JOB_BY_RESOURCE = (Job.FORAGE, Job.WOOD, Job.STONE, Job.GOLD, Job.IRON)
 class TypeCatalogue:
     """Tables by type number, derived from the rules and a player's epoch and researches. None of it needs saving."""
 
-    def __init__(self, view: View, settings: AiRecruiting) -> None:
+    def __init__(self, view: PlayerView, settings: AiRecruiting) -> None:
         self.rules = rules = view.rules
         self.basis = view.epoch, view.researched
         """The epoch and researches for which these tables are valid."""
@@ -34,10 +34,10 @@ class TypeCatalogue:
         )
         """For each resource, the time that a citizen takes to gather one unit of it."""
         self.is_armed = stats["harms"] != 0
-        self.is_soldier = (stats["kind"] == Kind.UNIT) & self.is_armed & (self.role != Role.CITIZEN)
+        self.is_soldier = (stats["kind"] == EntityKind.UNIT) & self.is_armed & (self.role != EntityRole.CITIZEN)
         siege = [number for number, name in enumerate(rules.families) if name in settings.siege_families]
         self.is_siege = self.is_soldier & np.isin(stats["family"], siege)
-        self.is_wall = np.isin(self.role, (Role.WALL, Role.GATE))
+        self.is_wall = np.isin(self.role, (EntityRole.WALL, EntityRole.GATE))
         self.qualifies = self._type_mask([name for name, kind in rules.buildings.items() if kind.qualifies])
         self.advances = self._type_mask([name for name, kind in rules.buildings.items() if kind.advances])
         self.buildable = self._available(
@@ -46,7 +46,9 @@ class TypeCatalogue:
         self._by_role = {int(self.role[each]): each for each in self.buildable if not self.advances[each]}
         self.trainable = self._available(view, [name for name, kind in rules.units.items() if kind.trained_at])
         self.citizens = [each for each in self.trainable if rules.units[self.names[each]].role == "citizen"]
-        self.soldiers = [each for each in self.trainable if self.is_soldier[each] and self.role[each] != Role.HERO]
+        self.soldiers = [
+            each for each in self.trainable if self.is_soldier[each] and self.role[each] != EntityRole.HERO
+        ]
         self.scouts = [each for each in self.trainable if not (self.is_armed[each] or stats["heal"][each])]
         self.researches = [
             name
@@ -68,7 +70,7 @@ class TypeCatalogue:
     def side_tiles(self, number: int) -> int:
         return 2 * int(self.stats["radius"][number]) // TILE
 
-    def building(self, role: Role) -> int:
+    def building(self, role: EntityRole) -> int:
         """The type with this role that it can build, or 0. Among towns, it is the one that can always be built."""
         return self._by_role.get(role, 0)
 
@@ -101,11 +103,11 @@ class TypeCatalogue:
     def _type_mask(self, names: list[str]) -> Records:
         return np.isin(np.arange(len(self.names)), [self.numbers[name] for name in names])
 
-    def _available(self, view: View, names: list[str]) -> list[int]:
+    def _available(self, view: PlayerView, names: list[str]) -> list[int]:
         kinds = {name: self.rules.units.get(name) or self.rules.buildings[name] for name in names}
         return [self.numbers[name] for name, kind in kinds.items() if view.may_make(name, kind)]
 
-    def _best_of_line(self, view: View, name: str) -> str:
+    def _best_of_line(self, view: PlayerView, name: str) -> str:
         offered = (each for each in self.rules.researches.values() if each.first_epoch <= view.epoch <= each.last_epoch)
         successors = {old: new for each in offered for old, new in each.upgrades.items()}
         while name in successors:

@@ -7,8 +7,8 @@ from epochal.ai.building_placement import find_plot
 from epochal.ai.geometry import Position, Records, position_of, tile_centre, values_at
 from epochal.ai.perception import GroundKind, footprint, mark_foundation, update_reach
 from epochal.ai.turn import Turn, ids, is_in
-from epochal.sim.commands.schema import Build, Plain
-from epochal.sim.kernel.enums import Role
+from epochal.sim.commands.schema import BuildCommand, SimpleCommand
+from epochal.sim.kernel.enums import EntityRole
 
 
 def request_building(
@@ -42,7 +42,9 @@ def lay_foundation(turn: Turn, number: int, position: Position | None) -> bool:
         return False
     is_even = turn.catalogue.side_tiles(number) % 2 == 0
     centre = [float(each) for each in position] if is_even else tile_centre(position)
-    if is_laid := turn.send(Build(do="build", units=ids(builders), type=turn.catalogue.names[number], at=centre)):
+    if is_laid := turn.send(
+        BuildCommand(do="build", units=ids(builders), type=turn.catalogue.names[number], at=centre)
+    ):
         mark_foundation(turn, number, position)
         turn.foundations_laid += 1
     else:
@@ -72,7 +74,7 @@ def _repair(turn: Turn, building: Records) -> None:
     if building["finished"] or not values_at(turn.memory.reach, crew).all():
         turn.ignore(int(building["id"]))
     else:
-        turn.send(Plain(do="delete", units=int(building["id"])))
+        turn.send(SimpleCommand(do="delete", units=int(building["id"])))
 
 
 def _repeat(most: int, attempt: Callable[[], bool]) -> int:
@@ -84,7 +86,7 @@ def _may_lay_foundation(turn: Turn) -> bool:
         return False
     foundations = turn.buildings.compress(turn.buildings["finished"] == 0)
     roles = turn.catalogue.role[turn.safe(foundations)["type"]]
-    under_way = int(((roles != Role.WALL) & (roles != Role.FARM)).sum()) + turn.foundations_laid
+    under_way = int(((roles != EntityRole.WALL) & (roles != EntityRole.FARM)).sum()) + turn.foundations_laid
     return under_way <= len(turn.citizens) // turn.ai.town.citizens_per_foundation
 
 

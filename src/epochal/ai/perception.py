@@ -9,7 +9,7 @@ from epochal.ai.geometry import GridWindow, Position, Records, middle, nearest, 
 from epochal.ai.memory import CELL_TILES
 from epochal.ai.turn import Turn, is_in
 from epochal.sim.kernel.constants import NATURE, TICKS_PER_S
-from epochal.sim.kernel.enums import Job, Kind, Role
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Job
 from epochal.sim.maps.grids import Mask, label_components
 from epochal.sim.view import BLOCKED
 
@@ -77,11 +77,11 @@ def mark_foundation(turn: Turn, number: int, position: Position) -> None:
 def _ground_of(turn: Turn, number: int, player: int) -> GroundKind:
     stats = turn.catalogue.stats[number]
     role, job = int(stats["role"]), Job(stats["job"])
-    if stats["kind"] == Kind.SITE:
+    if stats["kind"] == EntityKind.SITE:
         return SITES.get(job, GroundKind.BLOCKED)
-    if role in (Role.WALL, Role.GATE) and not turn.view.enemies >> player & 1:
-        return GroundKind[Role(role).name]
-    return GroundKind.FARM if role == Role.FARM else GroundKind.BUILDING
+    if role in (EntityRole.WALL, EntityRole.GATE) and not turn.view.enemies >> player & 1:
+        return GroundKind[EntityRole(role).name]
+    return GroundKind.FARM if role == EntityRole.FARM else GroundKind.BUILDING
 
 
 def _update_own_buildings(turn: Turn) -> None:
@@ -115,7 +115,7 @@ def _update_sightings(turn: Turn) -> None:
     seen = turn.in_sight.compress((turn.view.enemies | 1 << NATURE) >> turn.in_sight["player"] & 1)
     old = turn.memory.sightings.compress(~is_in(turn.memory.sightings["id"], seen["id"]))
     is_missing = turn.view.sees(old["x"], old["y"])
-    is_unit = (old["kind"] == Kind.UNIT) & (old["player"] != NATURE)
+    is_unit = (old["kind"] == EntityKind.UNIT) & (old["player"] != NATURE)
     is_forgotten = is_unit & (turn.tick - old["tick"] > turn.ai.scouting.forget_s * TICKS_PER_S)
     is_gone = is_missing & ~is_unit
     vanished = np.flatnonzero(is_missing & is_unit & (turn.tick - old["tick"] <= turn.level.think_s * TICKS_PER_S))
@@ -132,7 +132,7 @@ def _sees_round(turn: Turn, records: Records) -> Mask:
 
 def _update_home(turn: Turn) -> bool:
     """Set home to its main town or, with no town, to the middle of its entities. Returns whether home has moved."""
-    towns = turn.of_role(turn.finished, Role.TOWN)
+    towns = turn.of_role(turn.finished, EntityRole.TOWN)
     capitals = towns.compress(turn.catalogue.advances[towns["type"]])
     before = turn.notes.home
     if len(choices := capitals if len(capitals) else towns):
@@ -144,7 +144,7 @@ def _update_home(turn: Turn) -> bool:
 
 def update_reach(turn: Turn) -> None:
     """Set `memory.reach` to the connected known ground on which most of its citizens stand."""
-    walkers = turn.citizens if len(turn.citizens) else turn.own.compress(turn.own["kind"] == Kind.UNIT)
+    walkers = turn.citizens if len(turn.citizens) else turn.own.compress(turn.own["kind"] == EntityKind.UNIT)
     labels = label_components(is_walkable(turn.memory.ground))
     counts = np.bincount(values_at(labels, walkers), minlength=2)
     turn.memory.reach = labels == counts[1:].argmax() + 1

@@ -15,7 +15,7 @@ from epochal.ai.perception import observe
 from epochal.ai.turn import Send, Turn
 from epochal.data.ai import AiRules
 from epochal.sim.kernel.constants import PLAYERS_MAX, TICKS_PER_S
-from epochal.sim.view import View
+from epochal.sim.view import PlayerView
 
 
 class ComputerPlayer:
@@ -33,7 +33,7 @@ class ComputerPlayer:
         """Whether it takes a turn in this tick. No two players take one in the same tick."""
         return tick % (self._level.think_s * TICKS_PER_S) == (self.number - 1) * (TICKS_PER_S // PLAYERS_MAX)
 
-    def think(self, view: View, send: Send) -> None:
+    def think(self, view: PlayerView, send: Send) -> None:
         if self._catalogue is None or self._catalogue.basis != (view.epoch, view.researched):
             self._catalogue = TypeCatalogue(view, self._ai.recruiting)
         turn = Turn(view, send, self.memory, self._catalogue, self._ai, self._level)

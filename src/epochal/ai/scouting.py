@@ -29,7 +29,7 @@ from epochal.ai.production import producers_of, queued_count, request_units
 from epochal.ai.turn import Turn, ids, in_cells, is_in
 from epochal.sim.commands.schema import ChoiceCommand
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
-from epochal.sim.kernel.enums import Kind, Role, Task
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
 from epochal.sim.maps.grids import FULL, blur, label_components
 from epochal.sim.maps.start_positions import neighbours_on_ring
 
@@ -39,7 +39,7 @@ DANGER_SAMPLES = 8
 
 def enemy_capitals(turn: Turn) -> list[Position]:
     """For each enemy whose buildings it has seen, the position of the most important of them; nearest first."""
-    buildings = turn.enemies.compress(turn.enemies["kind"] == Kind.BUILDING)
+    buildings = turn.enemies.compress(turn.enemies["kind"] == EntityKind.BUILDING)
     ranks = turn.catalogue.advances.astype(np.int64) + ~turn.catalogue.is_wall
     capitals = []
     for player in sorted(set(buildings["player"].tolist())):
@@ -138,9 +138,9 @@ def frontier(turn: Turn, start: Position, area: GridWindow) -> Records:
 def _update_scouts(turn: Turn) -> Records:
     """Make every unarmed unit a scout, and return the scouts."""
     catalogue, notes = turn.catalogue, turn.notes
-    units = turn.own.compress(turn.own["kind"] == Kind.UNIT)
+    units = turn.own.compress(turn.own["kind"] == EntityKind.UNIT)
     is_known = is_in(units["id"], notes.scouts)
-    is_scout = is_known | (~catalogue.is_armed[units["type"]] & (catalogue.role[units["type"]] == Role.SOLDIER))
+    is_scout = is_known | (~catalogue.is_armed[units["type"]] & (catalogue.role[units["type"]] == EntityRole.SOLDIER))
     if len(new := units.compress(is_scout & ~is_known)):
         turn.send(ChoiceCommand(do="stance", units=ids(new), type="scout"))
     notes.scouts = ids(scouts := units.compress(is_scout))

@@ -9,11 +9,11 @@ from epochal.ai.catalogue import TypeCatalogue
 from epochal.ai.geometry import Position, Records, nearest, tile_centre
 from epochal.ai.memory import CELL_TILES, AiMemory
 from epochal.data.ai import AiLevel, AiRules
-from epochal.sim.commands.schema import AnyCommand, Go, TargetCommand
+from epochal.sim.commands.schema import AnyCommand, MoveCommand, TargetCommand
 from epochal.sim.kernel.constants import TICKS_PER_S
-from epochal.sim.kernel.enums import Kind, Role, Task
-from epochal.sim.maps.grids import Mask, grown
-from epochal.sim.view import View
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
+from epochal.sim.maps.grids import Mask, dilated
+from epochal.sim.view import PlayerView
 
 Send = Callable[[AnyCommand], bool]
 """Executes a command at once, and returns whether it was accepted."""
@@ -26,7 +26,7 @@ class Turn:
     """
 
     def __init__(
-        self, view: View, send: Send, memory: AiMemory, catalogue: TypeCatalogue, ai: AiRules, level: AiLevel
+        self, view: PlayerView, send: Send, memory: AiMemory, catalogue: TypeCatalogue, ai: AiRules, level: AiLevel
     ) -> None:
         self.view = view
         self.send = send
@@ -37,9 +37,9 @@ class Turn:
         self.level = level
         self.tick = view.tick
         self.own, self.in_sight = view.things()
-        self.buildings = self.own.compress(self.own["kind"] == Kind.BUILDING)
+        self.buildings = self.own.compress(self.own["kind"] == EntityKind.BUILDING)
         self.finished = self.buildings.compress(self.buildings["finished"])
-        self.citizens = self.of_role(self.own, Role.CITIZEN)
+        self.citizens = self.of_role(self.own, EntityRole.CITIZEN)
         self.soldiers = self.own.compress(catalogue.is_soldier[self.own["type"]])
         self.queues = view.queues()
         self.foundations_laid = 0
@@ -62,7 +62,7 @@ class Turn:
     def seconds_since(self, tick: int) -> int:
         return (self.tick - tick) // TICKS_PER_S
 
-    def of_role(self, records: Records, role: Role) -> Records:
+    def of_role(self, records: Records, role: EntityRole) -> Records:
         return records.compress(self.catalogue.role[records["type"]] == role.value)
 
     def of_types(self, records: Records, types: list[int]) -> Records:
@@ -92,16 +92,16 @@ class Turn:
         """Enemy towers, and the armed enemy units that it has seen recently."""
         armed = self.armed_enemies
         is_fresh = self.tick - armed["tick"] <= self.ai.fighting.danger_s * TICKS_PER_S
-        return armed.compress(is_fresh | (armed["kind"] == Kind.BUILDING))
+        return armed.compress(is_fresh | (armed["kind"] == EntityKind.BUILDING))
 
     def cells_near(self, records: Records, tiles: int) -> Mask:
         cells = np.zeros(self.memory.seen_ticks.shape, bool)
         cells[records["y"] // CELL_TILES, records["x"] // CELL_TILES] = True
-        return grown(cells, tiles // CELL_TILES) if len(records) else cells
+        return dilated(cells, tiles // CELL_TILES) if len(records) else cells
 
     @cached_property
     def danger(self) -> Mask:
-        fighters = self.threats.compress(self.catalogue.role[self.threats["type"]] != Role.CITIZEN)
+        fighters = self.threats.compress(self.catalogue.role[self.threats["type"]] != EntityRole.CITIZEN)
         return self.cells_near(fighters, self.ai.fighting.danger_tiles)
 
     def safe(self, records: Records) -> Records:
@@ -127,7 +127,7 @@ class Turn:
 
     def go(self, verb: str, units: Records, position: Position) -> bool:
         return len(units) > 0 and self.send(
-            Go.model_validate({"do": verb, "units": ids(units), "to": tile_centre(position)})
+            MoveCommand.model_validate({"do": verb, "units": ids(units), "to": tile_centre(position)})
         )
 
     def work(self, verb: str, units: Records, target: int) -> bool:

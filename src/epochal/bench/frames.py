@@ -24,7 +24,7 @@ from epochal.client.render.gpu import DrawCounts
 from epochal.client.render.quality import LOW, VARIABLE, quality_for
 from epochal.client.world.camera import DISTANCE_MIN
 from epochal.sim.kernel.constants import TICKS_PER_S
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 
 CROWD_SIZE, TOWN_SIZE = (1920, 1080), (1280, 720)
 CROWD_DISTANCE, CROWD_DISTANCE_STEP = 200, 1.05
@@ -68,7 +68,7 @@ class _BenchClient:
 
     def units_in_view(self) -> int:
         camera, entities = self.session.camera, self.session.scene.entities
-        x, y = (entities[axis][entities["kind"] == Kind.UNIT] for axis in "xy")
+        x, y = (entities[axis][entities["kind"] == EntityKind.UNIT] for axis in "xy")
         across, down, _ = camera.project(x, y, camera.ground.height_at(x, y))
         return int(((across >= 0) & (across < camera.size[0]) & (down >= 0) & (down < camera.size[1])).sum())
 

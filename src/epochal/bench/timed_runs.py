@@ -12,12 +12,12 @@ from pydantic import TypeAdapter
 
 from epochal.bench import workloads
 from epochal.data.load import load_rules
-from epochal.match.definition import Cue, check_commands, check_opening
-from epochal.match.match import Match, prepare
+from epochal.match.definition import ScheduledCommand, define_game, normalise_commands
+from epochal.match.match import Match, load_compiled_systems
 from epochal.sim.commands.schema import Command
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
-from epochal.sim.kernel.enums import Happening, Task
-from epochal.sim.setup import Setup
+from epochal.sim.kernel.enums import EventKind, Task
+from epochal.sim.setup import GameSetup
 
 Figures = dict[str, float]
 
@@ -32,12 +32,12 @@ WAR_S = 600
 def battle(count: int) -> Figures:
     units = load_rules().units
     tougher = {f"units.{name}.hp": units[name].hp * workloads.BATTLE_HP_FACTOR for name in units}
-    match = begin(workloads.battle(count), [Happening.DAMAGE, Happening.DIED], tougher)
+    match = begin(workloads.battle(count), [EventKind.DAMAGE, EventKind.DIED], tougher)
     match.run_to(WARM_TICKS)
     times_ms, fighting, blows = [], [], 0
     for _ in range(TIMED_TICKS):
         times_ms.append(_timed_step(match))
-        blows += sum(int((events["happening"] == Happening.DAMAGE).sum()) for events in match.state.events)
+        blows += sum(int((events["kind"] == EventKind.DAMAGE).sum()) for events in match.state.events)
         if match.tick % TICKS_PER_S == 0:
             fighting.append(np.count_nonzero(match.state.used["foe"]) / np.count_nonzero(match.state.used["id"]))
     return _summary(times_ms) | {
@@ -60,7 +60,7 @@ def march(count: int) -> Figures:
 
 
 def economy(count: int) -> Figures:
-    match = begin(workloads.economy(count), [Happening.GATHERED, Happening.DEPOSITED])
+    match = begin(workloads.economy(count), [EventKind.GATHERED, EventKind.DEPOSITED])
     times_ms = [_timed_step(match) for _ in range(ECONOMY_S * TICKS_PER_S)]
     return _summary(times_ms) | {
         "gathering": int(np.count_nonzero(match.state.used["order"]["task"] == Task.GATHER)),
@@ -99,13 +99,13 @@ def _units(match: Match) -> int:
 
 
 def begin(
-    workload: workloads.Workload, happenings: Sequence[Happening] = (), overrides: Figures | None = None
+    workload: workloads.Workload, event_kinds: Sequence[EventKind] = (), overrides: Figures | None = None
 ) -> Match:
-    prepare()
+    load_compiled_systems()
     setup, commands = workload
-    opening = check_opening(Setup.model_validate(setup), load_rules("scenario", overrides), "scenario", seed=1)
-    spelt = check_commands(TypeAdapter(list[Command]).validate_python(commands), opening)
-    return Match.begin(opening, [Cue(0, command) for command in spelt], happenings)
+    definition = define_game(GameSetup.model_validate(setup), load_rules("scenario", overrides), "scenario", seed=1)
+    spelt = normalise_commands(TypeAdapter(list[Command]).validate_python(commands), definition)
+    return Match.begin(definition, [ScheduledCommand(0, command) for command in spelt], event_kinds)
 
 
 def _timed_step(match: Match) -> float:

@@ -6,8 +6,8 @@ from typing import Any
 
 from epochal.data.fields import RESOURCES
 from epochal.data.load import load_rules
-from epochal.match.definition import check_opening
-from epochal.sim.setup import Setup
+from epochal.match.definition import define_game
+from epochal.sim.setup import GameSetup
 
 Document = dict[str, Any]
 Workload = tuple[Document, list[Document]]
@@ -84,7 +84,7 @@ def war(count: int) -> Workload:
     players = {name: {"ai": "hard", "epoch": 5, "stock": stock} for name in WAR_PLAYERS}
     map_options = {"size": MAP, "generate": "plains", "resources": "rich", "citizens": WAR_CITIZENS}
     setup = {"map": map_options, "unit_limit": count * 3 // 2, "players": players}
-    layout = check_opening(Setup.model_validate(setup), load_rules(), "scenario", seed=1).layout
+    layout = define_game(GameSetup.model_validate(setup), load_rules(), "scenario", seed=1).layout
     towns = [(each.player, each.at) for each in layout.placements if each.type == "Capitol"]
     units = [
         {"player": name, "type": kind, "count": (share - WAR_CITIZENS) // len(WAR_TYPES), "at": [x + across, y + 14]}

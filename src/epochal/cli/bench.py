@@ -37,9 +37,9 @@ def bench(cases: tuple[str, ...], floor: Path, as_json: bool) -> int:
       epochal bench battle
     """
     from epochal.bench.targets import CASES, BenchContext
-    from epochal.data.names import Names
+    from epochal.data.names import NameLookup
 
-    chosen = [Names("case", CASES).spell(case) for case in cases or CASES]
+    chosen = [NameLookup("case", CASES).normalise(case) for case in cases or CASES]
     load_simulation()
     figures = {}
     with TemporaryDirectory(prefix="epochal-bench-") as folder:

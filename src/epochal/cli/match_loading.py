@@ -29,9 +29,9 @@ def open_match(
     from epochal.match.match import Match
 
     if source.suffix != ".epochal" and not is_zipfile(source):
-        opening, cues = read_scenario(source, seed, tuning, settings)
+        definition, cues = read_scenario(source, seed, tuning, settings)
         load_simulation()
-        return Match.begin(opening, cues)
+        return Match.begin(definition, cues)
     if seed is not None or tuning or settings:
         raise click.UsageError("a save has its own seed and tuning; leave out --seed, --tuning and --set")
     match = saves.load(source)

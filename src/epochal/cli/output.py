@@ -15,7 +15,7 @@ def load_simulation() -> None:
     from rich.console import Console
     from rich.progress import Progress
 
-    from epochal.match.match import prepare
+    from epochal.match.match import load_compiled_systems
 
     with Progress(console=Console(file=sys.stderr), transient=True, disable=not sys.stderr.isatty()) as progress:
         task = progress.add_task("", visible=False)
@@ -25,4 +25,4 @@ def load_simulation() -> None:
             if progress.disable and done % 50 == 0:
                 click.echo(what + (f": {done} of {total}" if done else ""), err=True)
 
-        prepare(report)
+        load_compiled_systems(report)

@@ -26,7 +26,7 @@ from epochal.client import WINDOW_MIN
 
 if TYPE_CHECKING:
     from epochal.client.art.model import ArtSource
-    from epochal.data.schema import Rules
+    from epochal.data.schema import GameRules
 
 SIDE_MAX_PIXELS = 8192
 
@@ -129,7 +129,7 @@ def screenshot(
       epochal screenshot benchmarks/ai/opening.json --t 900 --player red --out town.png
     """
     from epochal.client.screenshots import Framing, render_screenshot
-    from epochal.match.files import written_whole
+    from epochal.match.files import write_atomically
 
     if out.suffix.lower() != ".png":
         raise click.BadParameter(f"{out} must end in .png", param_hint="--out")
@@ -143,7 +143,7 @@ def screenshot(
         load_simulation()
     framing = Framing(size, focus, distance, player, with_hud=not no_hud and all(map(ge, size, WINDOW_MIN)))
     picture = render_screenshot(match, tick_at(at_s or 0), framing, art_for)
-    with written_whole(out) as file:
+    with write_atomically(out) as file:
         picture.save(file, "PNG")
     print_result(
         {"out": str(out), "size": picture.size, "ticks": match and match.tick}, f"Wrote {out}", as_json=as_json
@@ -151,7 +151,7 @@ def screenshot(
     return 0
 
 
-def _art_factory(assets: Path | None) -> Callable[["Rules"], "ArtSource"]:
+def _art_factory(assets: Path | None) -> Callable[["GameRules"], "ArtSource"]:
     from epochal.client.art.procedural import OwnArt
 
     if assets is None:
@@ -159,7 +159,7 @@ def _art_factory(assets: Path | None) -> Callable[["Rules"], "ArtSource"]:
     from epochal.client.art.exported.library import ExportedArt
     from epochal.data.load import load_rules
 
-    def exported(rules: "Rules") -> ExportedArt:
+    def exported(rules: "GameRules") -> ExportedArt:
         return ExportedArt(assets, OwnArt(rules), rules)
 
     # Loaded here, so that a wrong folder is rejected before a window opens.

@@ -114,10 +114,10 @@ def replay(file: Path, against: Path | None, as_json: bool) -> int:
 
 
 def _summary(match: "Match") -> dict[str, object]:
-    opening = match.opening
+    definition = match.definition
     return {
-        "tuning": opening.tuning,
-        "seed": opening.seed,
+        "tuning": definition.tuning,
+        "seed": definition.seed,
         "ticks": match.tick,
         "t": match.tick / TICKS_PER_S,
         "state_hash": match.state_hash(),

@@ -25,7 +25,7 @@ from epochal.client.session.game_session import GameSession
 from epochal.client.world.camera import Point
 from epochal.client.world.scene import Overlay, Scene
 from epochal.data.errors import GameError
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 
 SHOWCASE_DISTANCE = 19
 SHOWCASE_RADIANS_PER_S = 0.025
@@ -43,7 +43,7 @@ class App:
         size: tuple[int, int],
         folder: Path,
         *,
-        art_for: Callable[[Rules], ArtSource] = OwnArt,
+        art_for: Callable[[GameRules], ArtSource] = OwnArt,
         audio: SilentAudio | None = None,
         seed: int | None = 0,
         has_showcase: bool = False,

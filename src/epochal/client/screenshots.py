@@ -20,7 +20,7 @@ from epochal.client.render.quality import HIGH, chosen_quality
 from epochal.client.session.game_session import GameSession
 from epochal.client.world.camera import DISTANCE_DEFAULT, Point
 from epochal.data.errors import GameError, inside
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 from epochal.match.match import Match
 from epochal.sim.kernel.constants import TICKS_PER_S
 
@@ -47,7 +47,7 @@ def render_app(app: App, *, with_hud: bool = True) -> Image.Image:
 
 
 def render_screenshot(
-    match: Match | None, tick: int, framing: Framing, art_for: Callable[[Rules], ArtSource]
+    match: Match | None, tick: int, framing: Framing, art_for: Callable[[GameRules], ArtSource]
 ) -> Image.Image:
     """Runs the match to a tick, even past a victory, and draws it. With no match, draws the main menu."""
     if not all(map(isfinite, (*(framing.focus or ()), framing.distance or 0))):
@@ -59,7 +59,7 @@ def render_screenshot(
             app.start_showcase()
         else:
             with inside("--player"):
-                player = framing.player and match.opening.vocabulary.players.spell(framing.player)
+                player = framing.player and match.definition.vocabulary.players.normalise(framing.player)
             match.run_to(tick - LEAD_IN_TICKS)
             client_state = ClientSaveState.from_match(match)
             is_theirs = player and client_state.player == match.state.player_numbers[player]
@@ -71,7 +71,7 @@ def render_screenshot(
                 stage.sync_scene(app)
         app.update(1 / TICKS_PER_S)
         if app.session:
-            _position_camera(app.session, framing, is_fitted=bool(match and not match.opening.layout.country))
+            _position_camera(app.session, framing, is_fitted=bool(match and not match.definition.layout.generated_map))
         app.update(1)
         return capture()
 

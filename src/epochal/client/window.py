@@ -20,7 +20,7 @@ from epochal.client.host.messages import LoadGame
 from epochal.client.render.context import DRIVER_REMEDY, window_context
 from epochal.client.screens import dialogs
 from epochal.data.errors import GameError
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 
 FRAMES_PER_S_MAX = 120
 WAITING_FRAMES_PER_S = 10
@@ -32,7 +32,7 @@ GUIDE_SEEN = ".guide-seen"
 HEADLESS_DRIVERS = {"offscreen", "dummy"}
 
 
-def play(size: tuple[int, int], folder: Path, art_for: Callable[[Rules], ArtSource], load: LoadGame | None) -> None:
+def play(size: tuple[int, int], folder: Path, art_for: Callable[[GameRules], ArtSource], load: LoadGame | None) -> None:
     window = _open_window(size)
     stage = Stage(context := window_context())
     connection = ProcessConnection(folder)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from epochal.data.fields import Model
+from epochal.data.fields import StrictModel
 
 LEVELS = ("easy", "normal", "hard", "builder")
 
@@ -14,7 +14,7 @@ Length = Annotated[int, Field(ge=1, le=64)]
 Share = Annotated[int, Field(ge=0, le=100)]
 
 
-class AiLevel(Model):
+class AiLevel(StrictModel):
     """The settings of one level of difficulty. `builder` uses those of `normal`."""
 
     think_s: int = Field(ge=1, le=60, description="Time from one turn to the next")
@@ -46,7 +46,7 @@ class AiLevel(Model):
     wall_pieces_max: Number = Field(description="Most pieces in a wall; it builds none if more are needed")
 
 
-class AiEconomy(Model):
+class AiEconomy(StrictModel):
     """Gathering and growth."""
 
     horizon_s: Divisor = Field(
@@ -106,7 +106,7 @@ class AiEconomy(Model):
     research_users: Number = Field(description="Gatherers or soldiers who must benefit before it buys a research")
 
 
-class AiTown(Model):
+class AiTown(StrictModel):
     """Placing and repairing buildings."""
 
     lane_tiles: int = Field(ge=1, le=4, description="Open ground left all round each building")
@@ -127,7 +127,7 @@ class AiTown(Model):
     )
 
 
-class AiScouting(Model):
+class AiScouting(StrictModel):
     """Exploring the map, and remembering what was seen."""
 
     scouts: Number = Field(description="Scouts that it keeps")
@@ -155,7 +155,7 @@ class AiScouting(Model):
     )
 
 
-class AiRecruiting(Model):
+class AiRecruiting(StrictModel):
     """Choosing soldiers, and estimating the strength of armies."""
 
     range_percent_per_tile: Number = Field(description="Added to a fighter's strength for each tile of range")
@@ -169,7 +169,7 @@ class AiRecruiting(Model):
     wall_siege_units: Number = Field(description="Fewest siege units that it takes against a wall")
 
 
-class AiFighting(Model):
+class AiFighting(StrictModel):
     """Defence and attack."""
 
     danger_tiles: Length = Field(description="Citizens and scouts keep this far from armed enemies")
@@ -213,7 +213,7 @@ class AiFighting(Model):
     search_parties: Divisor = Field(description="Parties that an army splits into to find an enemy's last entities")
 
 
-class AiWalls(Model):
+class AiWalls(StrictModel):
     """Planning the wall, which is the minimum cut: the closed line of tiles with the least total cost."""
 
     reach_tiles: Length = Field(description="Longest walking distance from its first town to a piece of wall")
@@ -241,7 +241,7 @@ class AiWalls(Model):
     tower_gap_tiles: Length = Field(description="Least distance between two towers behind the wall")
 
 
-class AiRules(Model):
+class AiRules(StrictModel):
     """The computer players' settings."""
 
     easy: AiLevel = Field(description="A level")

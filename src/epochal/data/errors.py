@@ -13,10 +13,10 @@ class GameError(Exception):
     def __init__(self, problem: str, location: Sequence[str | int] = ()) -> None:
         super().__init__(problem, location)
         self.problem = problem
-        self.place = tuple(location)
+        self.location = tuple(location)
 
     def __str__(self) -> str:
-        return ": ".join(filter(None, [".".join(map(str, self.place)), self.problem]))
+        return ": ".join(filter(None, [".".join(map(str, self.location)), self.problem]))
 
 
 @contextmanager
@@ -25,4 +25,4 @@ def inside(*location: str | int) -> Iterator[None]:
     try:
         yield
     except GameError as error:
-        raise GameError(error.problem, (*location, *error.place)) from None
+        raise GameError(error.problem, (*location, *error.location)) from None

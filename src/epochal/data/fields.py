@@ -8,7 +8,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import BaseModel, ConfigDict, Field
 
 
-class Model(BaseModel):
+class StrictModel(BaseModel):
     """The base of the schemas: an immutable model that refuses unknown keys and wrong types."""
 
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, frozen=True, defer_build=True)
@@ -36,7 +36,7 @@ Share = Annotated[float, Field(ge=0, le=100)]
 Factor = Annotated[float, Field(ge=0.01, le=100)]
 
 
-class Resources(Model):
+class Resources(StrictModel):
     """Whole amounts of the five resources."""
 
     food: Amount = 0

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from epochal.data.errors import GameError, inside
 from epochal.data.fields import JOBS, LAST_EPOCH
 from epochal.data.maps import DEFAULT_RESOURCES
-from epochal.data.names import Names, fold
+from epochal.data.names import NameLookup, fold_name
 from epochal.data.objects import Building, Fighter, Purchase
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 
 TYPES_MAX = 255
 FAMILIES_MAX = 63
@@ -16,14 +16,14 @@ ATTACK_TYPES_MAX = 63
 SHORTEST_RELOAD_S = 0.05
 
 
-def lint(rules: Rules) -> None:
+def lint(rules: GameRules) -> None:
     """Raise a `GameError` for the first problem, with its location in the rules."""
     _check_sizes(rules)
     for location, noun, known, names in _references(rules):
         for name in names:
             if name is not None and name not in known:
                 with inside(*location):
-                    raise GameError(f"write {name!r} as {Names(noun, known).spell(name)!r}")
+                    raise GameError(f"write {name!r} as {NameLookup(noun, known).normalise(name)!r}")
     for section in ("units", "buildings", "animals", "researches"):
         for name, entry in getattr(rules, section).items():
             with inside(section, name):
@@ -31,10 +31,10 @@ def lint(rules: Rules) -> None:
     _check_upgrades(rules)
 
 
-def _check_sizes(rules: Rules) -> None:
+def _check_sizes(rules: GameRules) -> None:
     names = [*rules.units, *rules.buildings, *rules.animals, *rules.sites]
-    counts = Counter(map(fold, names))
-    if repeated := next((name for name in names if counts[fold(name)] > 1), None):
+    counts = Counter(map(fold_name, names))
+    if repeated := next((name for name in names if counts[fold_name(name)] > 1), None):
         raise GameError(f"two types are named {repeated!r}, as letter case does not count; rename one")
     for noun, count, most in (
         ("types", len(names), TYPES_MAX),
@@ -51,7 +51,7 @@ def _check_sizes(rules: Rules) -> None:
         raise GameError(f"there must be a level named {DEFAULT_RESOURCES!r}", ("maps", "resources"))
 
 
-def _references(rules: Rules) -> Iterator[tuple[tuple[str, ...], str, Iterable[str], Iterable[str | None]]]:
+def _references(rules: GameRules) -> Iterator[tuple[tuple[str, ...], str, Iterable[str], Iterable[str | None]]]:
     """Each reference by name: its location, the noun for what it names, the names that exist, and the names used."""
     for section in ("units", "buildings", "animals"):
         for name, fighter in getattr(rules, section).items():
@@ -78,7 +78,7 @@ def _references(rules: Rules) -> Iterator[tuple[tuple[str, ...], str, Iterable[s
             yield ("maps", section), "site or animal", [*rules.sites, *rules.animals], getattr(maps, section)
 
 
-def _check_entry(rules: Rules, entry: Fighter | Purchase) -> None:
+def _check_entry(rules: GameRules, entry: Fighter | Purchase) -> None:
     if isinstance(entry, Purchase) and entry.first_epoch > entry.last_epoch:
         raise GameError(f"first_epoch {entry.first_epoch} is after last_epoch {entry.last_epoch}")
     if not isinstance(entry, Fighter):
@@ -93,7 +93,7 @@ def _check_entry(rules: Rules, entry: Fighter | Purchase) -> None:
         raise GameError(f"min_range_tiles {entry.min_range_tiles} must be less than range_tiles {entry.range_tiles}")
 
 
-def _check_upgrades(rules: Rules) -> None:
+def _check_upgrades(rules: GameRules) -> None:
     """An upgraded entity changes type where it stands, so the new type must have the same role and footprint."""
     changes = [
         (("researches", name, "upgrades"), old, new)

@@ -11,9 +11,9 @@ from pydantic import ValidationError
 
 from epochal.data.errors import GameError, inside
 from epochal.data.lint import lint
-from epochal.data.names import Names
+from epochal.data.names import NameLookup
 from epochal.data.overrides import Keys, Tree, override
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 from epochal.data.tunings import TUNINGS
 
 FOLDER = Path(__file__).parent
@@ -32,10 +32,10 @@ def read_layers(name: str) -> list[Layer]:
     return [Layer(**layer) for layer in _read(FOLDER / f"{name}.toml")["layer"]]
 
 
-def load_rules(tuning: str = "scenario", overrides: Mapping[str, Any] | None = None) -> Rules:
+def load_rules(tuning: str = "scenario", overrides: Mapping[str, Any] | None = None) -> GameRules:
     """The rules under a tuning, with overrides. The location of a `GameError` is the path of the override at fault."""
     tree = as_tree(_base_rules())
-    for layer in read_layers(f"tunings/{Names('tuning', TUNINGS).spell(tuning)}"):
+    for layer in read_layers(f"tunings/{NameLookup('tuning', TUNINGS).normalise(tuning)}"):
         for path, value in layer.set.items():
             override(tree, path, value)
     touched: dict[Keys, str] = {}
@@ -45,11 +45,11 @@ def load_rules(tuning: str = "scenario", overrides: Mapping[str, Any] | None = N
     try:
         return check_rules(tree)
     except GameError as error:
-        culprit = max(reversed(touched), key=partial(_shared_length, location=error.place))
-        raise GameError(error.problem if culprit == error.place else str(error), (touched[culprit],)) from None
+        culprit = max(reversed(touched), key=partial(_shared_length, location=error.location))
+        raise GameError(error.problem if culprit == error.location else str(error), (touched[culprit],)) from None
 
 
-def as_tree(rules: Rules) -> Tree:
+def as_tree(rules: GameRules) -> Tree:
     """The rules as nested dicts, with every default written out so that each value has a path."""
     tree = rules.model_dump()
     for attack_type in tree["attack_types"].values():
@@ -57,26 +57,26 @@ def as_tree(rules: Rules) -> Tree:
     return tree
 
 
-def check_rules(tree: Tree) -> Rules:
+def check_rules(tree: Tree) -> GameRules:
     """Validate and lint a whole set of rules."""
     try:
-        rules = Rules.model_validate(tree)
+        rules = GameRules.model_validate(tree)
     except ValidationError as error:
         first = error.errors()[0]
-        raise GameError(f"{first['input']!r:.60} will not do: {first['msg'].lower()}", first["loc"]) from None
+        raise GameError(f"{first['input']!r:.60} is not valid: {first['msg'].lower()}", first["loc"]) from None
     lint(rules)
     return rules
 
 
 @cache
-def _base_rules() -> Rules:
+def _base_rules() -> GameRules:
     tree: Tree = {}
     for file in sorted((FOLDER / "rules").glob("*.toml")):
         tree |= _read(file)
     for layer in read_layers("assumed") + read_layers("measured"):
         for path, value in layer.set.items():
             override(tree, path, value, may_add=True)
-    return Rules.model_validate(tree)
+    return GameRules.model_validate(tree)
 
 
 def _read(file: Path) -> Tree:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from epochal.data.fields import Model, Resources
+from epochal.data.fields import Resources, StrictModel
 
 CLUSTER_MAX = 8
 CITIZENS_MAX = 100
@@ -17,7 +17,7 @@ Height = Annotated[int, Field(ge=0, le=10)]
 Scale = Annotated[int, Field(ge=1, le=1000)]
 
 
-class MapType(Model):
+class MapType(StrictModel):
     """A type of map. Each share is of the whole map, before towns and roads are cleared."""
 
     relief_grain_tiles: Grain = Field(description="Size of hills and lakes")
@@ -31,7 +31,7 @@ class MapType(Model):
     cliff_height: Height = Field(description="Rise at each line of cliffs")
 
 
-class StartRules(Model):
+class StartRules(StrictModel):
     """Where the towns go, and what each starts with."""
 
     building: str = Field(description="The building that each player starts with")
@@ -48,7 +48,7 @@ class StartRules(Model):
     grove_distance_tiles: Length = Field(ge=4, description="Distance from the town to the near edge of its grove")
 
 
-class RoadRules(Model):
+class RoadRules(StrictModel):
     """Roads and passes, which keep all open ground connected."""
 
     road_half_width_tiles: Length = Field(description="Open ground on each side of the middle of a road or a pass")
@@ -59,7 +59,7 @@ class RoadRules(Model):
     patch_min_tiles: int = Field(ge=1, description="Smaller lakes, cliffs and forests are left out")
 
 
-class Deposit(Model):
+class Deposit(StrictModel):
     """A cluster of sites or a herd, of the type that it is listed under."""
 
     count: int = Field(ge=1, le=CLUSTER_MAX, description="Sites or animals in it")
@@ -77,7 +77,7 @@ class OutlyingDeposit(Deposit):
     every_tiles: int = Field(ge=100, description="Tiles of the map for each one")
 
 
-class ResourceLevel(Model):
+class ResourceLevel(StrictModel):
     """A level of resources on the map."""
 
     count_percent: Scale = Field(description=f"Scales the sites or animals in a deposit, between 1 and {CLUSTER_MAX}")
@@ -85,7 +85,7 @@ class ResourceLevel(Model):
     amount_percent: Scale = Field(description="Scales the amount in each site")
 
 
-class MapRules(Model):
+class MapRules(StrictModel):
     """The map generator's settings."""
 
     usual_side_tiles: int = Field(

@@ -9,23 +9,23 @@ from epochal.data.errors import GameError
 LISTED_MAX = 12
 
 
-def fold(name: str) -> str:
+def fold_name(name: str) -> str:
     """The form in which two spellings of one name are equal."""
     return " ".join(normalize("NFC", name).casefold().split())
 
 
-class Names:
+class NameLookup:
     """A case-insensitive set of names of one kind, such as the types or a scenario's tags."""
 
     def __init__(self, noun: str, names: Iterable[str] = (), not_yet: Mapping[str, str] | None = None) -> None:
         self._noun = noun
-        self._spellings = {fold(name): name for name in names}
-        self._not_yet = {fold(name): feature for name, feature in (not_yet or {}).items()}
+        self._spellings = {fold_name(name): name for name in names}
+        self._not_yet = {fold_name(name): feature for name, feature in (not_yet or {}).items()}
 
     def __contains__(self, name: str) -> bool:
-        return fold(name) in self._spellings
+        return fold_name(name) in self._spellings
 
-    def spellings(self) -> list[str]:
+    def names(self) -> list[str]:
         return list(dict.fromkeys(self._spellings.values()))
 
     def add(self, name: str, *, meaning: str | None = None) -> str:
@@ -33,11 +33,11 @@ class Names:
 
         Returns the normalised name, which is the first spelling that was added.
         """
-        return self._spellings.setdefault(fold(name), meaning or name)
+        return self._spellings.setdefault(fold_name(name), meaning or name)
 
-    def spell(self, name: str) -> str:
+    def normalise(self, name: str) -> str:
         """The normalised spelling of `name`. Raises a `GameError` that says what to write instead if it is unknown."""
-        folded = fold(name)
+        folded = fold_name(name)
         if folded in self._spellings:
             return self._spellings[folded]
         if folded in self._not_yet:
@@ -48,7 +48,7 @@ class Names:
         longer = [known for known in self._spellings if known.startswith((f"{folded} ", f"{folded}_"))]
         if nearest := longer or get_close_matches(folded, self._spellings, n=1):
             return f"did you mean {self._spellings[nearest[0]]!r}?"
-        known = self.spellings()
+        known = self.names()
         if not known:
             return "there are none"
         return f"choose from {', '.join(known[:LISTED_MAX])}{', ...' if len(known) > LISTED_MAX else ''}"

@@ -12,16 +12,16 @@ from epochal.data.fields import (
     HitPoints,
     Job,
     Lobbing,
-    Model,
     Resources,
     Seconds,
     Speed,
+    StrictModel,
     Tiles,
     Weapon,
 )
 
 
-class Armor(Model):
+class Armor(StrictModel):
     """Hit points taken off each hit, by the attacker's weapon class."""
 
     shock: HitPoints = 0
@@ -32,7 +32,7 @@ class Armor(Model):
     missile: HitPoints = 0
 
 
-class Purchase(Model):
+class Purchase(StrictModel):
     """The price and availability of something that a player can train, build or research."""
 
     cost: Resources = Field(Resources(), description="Price, in whole resources")
@@ -42,7 +42,7 @@ class Purchase(Model):
     hotkey: str | None = Field(None, description="Its keyboard shortcut in the original")
 
 
-class Fighter(Model):
+class Fighter(StrictModel):
     """The combat stats of a unit, building or animal."""
 
     family: str = Field(description="Its column in the damage matrix")
@@ -100,7 +100,7 @@ class Animal(Fighter):
     wander_every_s: Seconds = Field(ge=1, description="Mean time between its walks")
 
 
-class Site(Model):
+class ResourceSite(StrictModel):
     """A tree, mine or forage patch. It blocks one tile until it is used up."""
 
     aliases: list[str] = Field([], description="Other names for it")
@@ -109,4 +109,4 @@ class Site(Model):
     workers_max: Count = Field(0, description="Most gatherers at a time; 0 is no limit")
 
 
-ObjectType = Unit | Building | Animal | Site
+ObjectType = Unit | Building | Animal | ResourceSite

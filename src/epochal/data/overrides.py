@@ -8,7 +8,7 @@ from copy import deepcopy
 from typing import Any
 
 from epochal.data.errors import GameError
-from epochal.data.names import Names
+from epochal.data.names import NameLookup
 
 Tree = dict[str, Any]
 Keys = tuple[str, ...]
@@ -39,18 +39,18 @@ def leaves(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
 def _walk(table: Any, path: str, may_add: bool, above: Keys = ()) -> Iterator[tuple[Tree, Keys]]:
     if not isinstance(table, dict):
         raise GameError(f"{'.'.join(above)} is a single value, with no {path!r} inside it")
-    names = Names("key", table)
+    names = NameLookup("key", table)
     step, rest = _first_step(path, names)
     if may_add and rest is None:
         names.add(step)
-    for key in list(table) if step == "*" else [names.spell(name) for name in step.split("|")]:
+    for key in list(table) if step == "*" else [names.normalise(name) for name in step.split("|")]:
         if rest is None:
             yield table, (*above, key)
         else:
             yield from _walk(table[key], rest, may_add, (*above, key))
 
 
-def _first_step(path: str, names: Names) -> tuple[str, str | None]:
+def _first_step(path: str, names: NameLookup) -> tuple[str, str | None]:
     """Split at the first dot, unless it is part of a name, as in 'Dennis St. Albans'."""
     parts = path.split(".")
     length = 2 if len(parts) > 1 and ".".join(parts[:2]) in names else 1

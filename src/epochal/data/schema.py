@@ -12,26 +12,26 @@ from epochal.data.fields import (
     Factor,
     HitPoints,
     Job,
-    Model,
     Percent,
     Resource,
     Resources,
     Seconds,
     Share,
+    StrictModel,
     Tiles,
 )
 from epochal.data.maps import MapRules
-from epochal.data.names import Names
-from epochal.data.objects import Animal, Building, ObjectType, Purchase, Site, Unit
+from epochal.data.names import NameLookup
+from epochal.data.objects import Animal, Building, ObjectType, Purchase, ResourceSite, Unit
 
 
-class DamageFamily(Model):
+class DamageFamily(StrictModel):
     """A column of the damage matrix."""
 
     width_tiles: float | None = Field(None, ge=0.05, le=1, description="Width of its members, if they move")
 
 
-class AttackType(Model):
+class AttackType(StrictModel):
     """A row of the damage matrix, with the behaviour of its projectiles."""
 
     damage_percent: dict[str, Percent] = Field(description="By family; 100 if left out, and 0 means immune")
@@ -57,14 +57,14 @@ class Research(Purchase):
     population: Count = Field(0, description="Added to the player's share of the unit limit")
 
 
-class EpochAdvance(Model):
+class EpochAdvance(StrictModel):
     """The advance into an epoch."""
 
     cost: Resources = Field(Resources(), description="Price before the factors in `advancing`")
     time_s: Seconds = Field(0, description="Time that it takes")
 
 
-class JobRules(Model):
+class JobRules(StrictModel):
     """One way of gathering."""
 
     resource: Resource = Field(description="What it yields")
@@ -72,7 +72,7 @@ class JobRules(Model):
     load: int = Field(ge=1, le=10_000, description="Resource carried on one trip")
 
 
-class CombatRules(Model):
+class CombatRules(StrictModel):
     """The parts of the damage formula, and the other combat rules, that apply to every type."""
 
     counter_percent: Percent = Field(
@@ -94,14 +94,14 @@ class CombatRules(Model):
     grudge_s: Seconds = Field(description="How long a unit follows a foe that it cannot see, after being hit")
 
 
-class BonusStep(Model):
+class BonusStep(StrictModel):
     """A number of populating citizens who each add the same bonus."""
 
     citizens: Count
     percent_each: Share
 
 
-class EconomyRules(Model):
+class EconomyRules(StrictModel):
     """Gathering and populating."""
 
     gathering_time_factor: Factor = Field(description="Multiplies the time that gathering takes")
@@ -112,7 +112,7 @@ class EconomyRules(Model):
     next_site_radius_tiles: Tiles = Field(description="How far a citizen looks when a site is used up")
 
 
-class ConstructionRules(Model):
+class ConstructionRules(StrictModel):
     """Building and repair."""
 
     tower_cost_factor: Factor = Field(description="Multiplies the price of towers")
@@ -125,7 +125,7 @@ class ConstructionRules(Model):
     unfinished_refund_percent: Share = Field(description="Refund for deleting an unfinished building")
 
 
-class AdvanceRules(Model):
+class AdvanceRules(StrictModel):
     """What an epoch advance needs. Fractions of a price are dropped."""
 
     buildings_required: Count = Field(description="Qualifying buildings finished since the last advance")
@@ -135,7 +135,7 @@ class AdvanceRules(Model):
     last_epoch: Epoch = Field(LAST_EPOCH, description="No player advances beyond it")
 
 
-class FormationRules(Model):
+class FormationRules(StrictModel):
     """The spacing of units in a group, centre to centre, as a percentage of a member's width."""
 
     crowd_spacing_percent: float = Field(ge=100, le=1000, description="With no formation")
@@ -144,13 +144,13 @@ class FormationRules(Model):
     line_width_per_depth: Factor = Field(description="Ratio of a line's width to its depth, in units")
 
 
-class Rules(Model):
+class GameRules(StrictModel):
     """Every number in the game."""
 
     units: dict[str, Unit]
     buildings: dict[str, Building]
     animals: dict[str, Animal]
-    sites: dict[str, Site]
+    sites: dict[str, ResourceSite]
     researches: dict[str, Research]
     epochs: dict[str, EpochAdvance]
     families: dict[str, DamageFamily]
@@ -171,17 +171,17 @@ class Rules(Model):
         return {**self.units, **self.buildings, **self.animals, **self.sites}
 
     @cached_property
-    def type_names(self) -> Names:
-        names = Names("type", self.types, self._features_lacking)
+    def type_names(self) -> NameLookup:
+        names = NameLookup("type", self.types, self._features_lacking)
         for name, site in self.sites.items():
             for alias in site.aliases:
                 names.add(alias, meaning=name)
         return names
 
     @cached_property
-    def research_names(self) -> Names:
+    def research_names(self) -> NameLookup:
         """The names of the researches. A line upgrade can also be named by the type that it unlocks."""
-        names = Names("research", self.researches, self._features_lacking)
+        names = NameLookup("research", self.researches, self._features_lacking)
         for successor, name in self.unlocked_by.items():
             names.add(successor, meaning=name)
         return names

@@ -20,9 +20,9 @@ class EpochalEngine:
 
     def schemas(self) -> Schemas:
         from epochal.sim.commands.schema import Command
-        from epochal.sim.setup import Setup
+        from epochal.sim.setup import GameSetup
 
-        return Schemas(Setup.model_json_schema(), TypeAdapter(Command).json_schema())
+        return Schemas(GameSetup.model_json_schema(), TypeAdapter(Command).json_schema())
 
     def plan(self, request: Request) -> Plan:
         from epochal.lab.plan import EpochalPlan
@@ -41,6 +41,6 @@ class EpochalEngine:
         return interface()
 
     def prepare(self, report: ReportProgress) -> None:
-        from epochal.match.match import prepare
+        from epochal.match.match import load_compiled_systems
 
-        prepare(report)
+        load_compiled_systems(report)

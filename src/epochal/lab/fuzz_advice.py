@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from epochal.data.objects import Animal, Building, Site, Unit
+from epochal.data.objects import Animal, Building, ResourceSite, Unit
 from epochal.lab.audit.coverage import STATES
 from epochal.lab.events import INVARIANTS
 from epochal.lab.fuzz_setups import AMOUNT_MAX, FAST_RULES, SIDE_TILES, is_available_in
-from epochal.match.definition import Opening
-from epochal.sim.commands.validation import AT_ONCE
+from epochal.match.definition import GameDefinition
+from epochal.sim.commands.validation import IMMEDIATE_COMMANDS
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.enums import Formation, Stance
 from lastro.lab import Advice
@@ -23,16 +23,16 @@ POSITIONS_MAX = 40
 _WEIGHTS = {"gather": 4, "build": 1.5, "move": 2, "attack_move": 2, "attack": 2, "repair": 1.5}
 
 
-def advise(opening: Opening, overrides: Mapping[str, Any]) -> Advice:
-    forms = [form for player in opening.layout.setup.players for form in _CommandSchemas(opening, player).forms()]
-    settled, calm_s = ("busy == 0", FAST_CALM_S) if _finishes_quickly(opening, overrides) else (None, OTHER_CALM_S)
+def advise(definition: GameDefinition, overrides: Mapping[str, Any]) -> Advice:
+    forms = [form for player in definition.layout.setup.players for form in _CommandSchemas(definition, player).forms()]
+    settled, calm_s = ("busy == 0", FAST_CALM_S) if _finishes_quickly(definition, overrides) else (None, OTHER_CALM_S)
     return Advice({"anyOf": forms}, INVARIANTS, STATES, settled, COMMANDS_MAX, STREAM_S, calm_s)
 
 
-def _finishes_quickly(opening: Opening, overrides: Mapping[str, Any]) -> bool:
+def _finishes_quickly(definition: GameDefinition, overrides: Mapping[str, Any]) -> bool:
     """Returns whether all work that can be ordered ends within the calm phase. At real rates, a mine lasts for days."""
-    setup, types = opening.layout.setup, opening.rules.types
-    amounts = (each.amount or getattr(types[each.type], "amount", 0) for each in opening.layout.placements)
+    setup, types = definition.layout.setup, definition.rules.types
+    amounts = (each.amount or getattr(types[each.type], "amount", 0) for each in definition.layout.placements)
     is_small = max(setup.map.size) <= SIDE_TILES[1] and setup.unit_limit is not None
     return (
         is_small
@@ -44,12 +44,12 @@ def _finishes_quickly(opening: Opening, overrides: Mapping[str, Any]) -> bool:
 class _CommandSchemas:
     """Builds the JSON Schema of each command that makes sense for one player."""
 
-    def __init__(self, opening: Opening, player: str) -> None:
-        self._rules, self._layout, self._player = opening.rules, opening.layout, player
-        self._epoch = opening.layout.setup.players[player].epoch
-        entities = sum(each.count for each in opening.layout.placements)
+    def __init__(self, definition: GameDefinition, player: str) -> None:
+        self._rules, self._layout, self._player = definition.rules, definition.layout, player
+        self._epoch = definition.layout.setup.players[player].epoch
+        entities = sum(each.count for each in definition.layout.placements)
         self._id = {"type": "integer", "minimum": 1, "maximum": entities + 1}
-        self._point = _point(*opening.layout.setup.map.size)
+        self._point = _point(*definition.layout.setup.map.size)
 
     def forms(self) -> Iterator[Schema]:
         for form in (*self._orders(), *self._work(), *self._construction(), *self._production()):
@@ -66,12 +66,14 @@ class _CommandSchemas:
         yield _form(
             "formation", {"to": self._point}, units=movers, type=_one_of(each.name.lower() for each in Formation)
         )
-        yield _form("delete", units=self._or_ids([*self._own(Unit | Building), *self._selectors(Site), *self._made()]))
+        yield _form(
+            "delete", units=self._or_ids([*self._own(Unit | Building), *self._selectors(ResourceSite), *self._made()])
+        )
 
     def _work(self) -> Iterator[Schema]:
         citizens, farms = _one_of(self._own(Unit, "citizen")), [self._filter("Farm")]
         homes = [each for role in ("town", "granary") for each in self._own(Building, role)]
-        yield _form("gather", units=citizens, target=self._or_ids(self._selectors(Site | Animal) + farms))
+        yield _form("gather", units=citizens, target=self._or_ids(self._selectors(ResourceSite | Animal) + farms))
         yield _form("repair", units=citizens, target=self._or_ids([{"player": self._player}]))
         yield _form("populate", units=citizens, target=_one_of(homes))
         yield _form("delete", units=_one_of(homes)) | {"weight": 0.5}
@@ -107,7 +109,7 @@ class _CommandSchemas:
         yield _form("research", units=everything, type=_one_of(researches + 3 * upgrades)) | {"weight": 1.5}
         yield _form("advance", units=everything)
         yield _form("cancel", count, units=self._or_ids([{"player": self._player}]))
-        for goal in ({"to": self._point}, {"target": self._or_ids(self._selectors(Site | Animal | Building))}):
+        for goal in ({"to": self._point}, {"target": self._or_ids(self._selectors(ResourceSite | Animal | Building))}):
             yield _form("rally", units=everything, **goal) | {"weight": 0.5}
 
     def _is_available(self, name: str) -> bool:
@@ -148,7 +150,7 @@ class _CommandSchemas:
 
     def _positions(self, role: str) -> Schema:
         """The centres of the player's buildings of this role."""
-        placed = zip(self._layout.placements, self._layout.places, strict=True)
+        placed = zip(self._layout.placements, self._layout.positions, strict=True)
         buildings = self._rules.buildings
         return _one_of(
             (position / TILE).tolist()
@@ -159,7 +161,7 @@ class _CommandSchemas:
 
 
 def _form(verb: str, optional: Mapping[str, Schema] | None = None, **required: Schema) -> Schema:
-    queue = {} if verb in AT_ONCE else {"queue": {"const": True}}
+    queue = {} if verb in IMMEDIATE_COMMANDS else {"queue": {"const": True}}
     properties = {"do": {"const": verb}, **required, **(optional or {}), **queue}
     return {"properties": properties, "required": ["do", *required], "weight": _WEIGHTS.get(verb, 1)}
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from epochal.data.fields import LAST_EPOCH, RESOURCES
 from epochal.data.objects import Building, Purchase
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 from epochal.data.tunings import TUNINGS
 from lastro.lab import Request
 
@@ -45,7 +45,7 @@ PLAYERS = ("red", "blue", "green")
 PLACING_TRIES = 12
 
 
-def invent_arena(rules: Rules, seed: int) -> Request:
+def invent_arena(rules: GameRules, seed: int) -> Request:
     random = Random(f"arena {seed}")
     overrides = {**FAST_RULES, **(FAST_UNITS if random.random() < 0.85 else {})}
     overrides |= {path: value for path, value in UNUSUAL_RULES.items() if random.random() < UNUSUAL_RULE_SHARE}
@@ -57,7 +57,7 @@ def is_available_in(kind: Purchase, epoch: int) -> bool:
 
 
 class _Arena:
-    def __init__(self, rules: Rules, random: Random) -> None:
+    def __init__(self, rules: GameRules, random: Random) -> None:
         self._rules, self._random = rules, random
         self._size = [random.randint(*SIDE_TILES) for _ in "xy"]
         self._taken: set[tuple[int, int]] = set()

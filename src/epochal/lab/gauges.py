@@ -9,37 +9,39 @@ from epochal.data.fields import RESOURCES
 from epochal.lab.events import NUMBER
 from epochal.lab.war_gauges import is_walled
 from epochal.sim.kernel.constants import TICKS_PER_S
-from epochal.sim.kernel.enums import Kind, Task
-from epochal.sim.setup import Setup
-from epochal.sim.state import Columns, State
+from epochal.sim.kernel.enums import EntityKind, Task
+from epochal.sim.setup import GameSetup
+from epochal.sim.state import Columns, GameState
 from epochal.sim.victory import winner
 from epochal.sim.view import Visibility
 from lastro.lab import Field, GaugeValue
 
 
-def _own(state: State, player: int, kind: Kind) -> Columns:
+def _own(state: GameState, player: int, kind: EntityKind) -> Columns:
     used = state.used
     return np.asarray((used["player"] == player) & (used["kind"] == kind) & used["finished"])
 
 
-def _idle(state: State, player: int) -> int:
+def _idle(state: GameState, player: int) -> int:
     used = state.used
     return int(
-        np.count_nonzero(_own(state, player, Kind.UNIT) & (used["order"]["task"] == Task.IDLE) & (used["foe"] == 0))
+        np.count_nonzero(
+            _own(state, player, EntityKind.UNIT) & (used["order"]["task"] == Task.IDLE) & (used["foe"] == 0)
+        )
     )
 
 
-def _sighted(state: State, player: int) -> int:
+def _sighted(state: GameState, player: int) -> int:
     used = state.used
     is_enemy = (state.world.players[player].enemies >> used["player"].astype(np.int32)) & 1 == 1
     return int(np.count_nonzero(Visibility(state, player).sees_entities(np.flatnonzero(is_enemy))))
 
 
-BY_PLAYER: dict[str, Callable[[State, int], int]] = {
+BY_PLAYER: dict[str, Callable[[GameState, int], int]] = {
     "alive": lambda state, player: state.world.players[player].units,
     "epoch": lambda state, player: state.world.players[player].epoch,
     "population": lambda state, player: state.world.players[player].population,
-    "buildings": lambda state, player: int(np.count_nonzero(_own(state, player, Kind.BUILDING))),
+    "buildings": lambda state, player: int(np.count_nonzero(_own(state, player, EntityKind.BUILDING))),
     "idle": _idle,
     "explored": lambda state, player: int(np.count_nonzero(Visibility(state, player).tiles_explored())),
     "sighted": _sighted,
@@ -52,11 +54,11 @@ def declare_gauges(players: Collection[str]) -> dict[str, Field]:
     return {**dict.fromkeys(names, NUMBER), "winner": Field("text", "side")}
 
 
-def side_names(setup: Setup) -> list[str]:
+def side_names(setup: GameSetup) -> list[str]:
     return list(dict.fromkeys([*setup.players, *(each.team for each in setup.players.values() if each.team)]))
 
 
-def gauge_reader(state: State, name: str) -> Callable[[], GaugeValue]:
+def gauge_reader(state: GameState, name: str) -> Callable[[], GaugeValue]:
     gauge, *parts = name.split(".")
     if gauge == "winner":
         return partial(winner, state)

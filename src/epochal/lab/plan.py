@@ -12,18 +12,18 @@ from pydantic import TypeAdapter, ValidationError
 from epochal.data.errors import GameError
 from epochal.data.fields import RESOURCES
 from epochal.data.load import as_tree, load_rules
-from epochal.data.names import fold
+from epochal.data.names import fold_name
 from epochal.data.overrides import read
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 from epochal.lab.audit.coverage import STATES
 from epochal.lab.events import INVARIANTS, NUMBER
 from epochal.lab.fuzz_advice import advise
 from epochal.lab.gauges import declare_gauges, side_names
 from epochal.lab.run import BUSY, EpochalRun
-from epochal.match.definition import check_commands, check_opening
+from epochal.match.definition import define_game, normalise_commands
 from epochal.sim.commands.execute import HANDLERS
 from epochal.sim.commands.schema import Command
-from epochal.sim.setup import Setup
+from epochal.sim.setup import GameSetup
 from lastro.core.validation import explain
 from lastro.lab import Advice, BadInputError, Field, Request, Run
 
@@ -35,28 +35,28 @@ class EpochalPlan:
 
     def __init__(self, request: Request) -> None:
         self._request = request
-        setup = _validated(Setup, request.setup, "setup")
+        setup = _validated(GameSetup, request.setup, "setup")
         commands = _validated(_COMMANDS, list(request.commands), "commands")
         with _as_bad_input("overrides"):
             rules = rules_for(request.tuning, json.dumps(dict(request.overrides)))
         with _as_bad_input():
-            self.opening = check_opening(setup, rules, request.tuning, request.seed)
-            self.commands = check_commands(commands, self.opening)
+            self.definition = define_game(setup, rules, request.tuning, request.seed)
+            self.commands = normalise_commands(commands, self.definition)
 
     @property
     def gauges(self) -> Mapping[str, Field]:
-        return {**declare_gauges(self.opening.layout.setup.players), BUSY: NUMBER}
+        return {**declare_gauges(self.definition.layout.setup.players), BUSY: NUMBER}
 
     @property
     def vocabularies(self) -> Mapping[str, Sequence[str]]:
-        opening = self.opening
+        definition = self.definition
         return {
-            "type": list(opening.rules.types),
-            "player": opening.vocabulary.players.spellings(),
-            "tag": opening.vocabulary.tags.spellings(),
-            "side": side_names(opening.layout.setup),
+            "type": list(definition.rules.types),
+            "player": definition.vocabulary.players.names(),
+            "tag": definition.vocabulary.tags.names(),
+            "side": side_names(definition.layout.setup),
             "resource": RESOURCES,
-            "research": list(opening.rules.researches),
+            "research": list(definition.rules.researches),
             "command": list(HANDLERS),
             "invariant": INVARIANTS,
             "state": STATES,
@@ -65,14 +65,14 @@ class EpochalPlan:
     @property
     def canonical(self) -> Request:
         """The normalised request. Defaults are left out, so that adding a field does not invalidate recordings."""
-        setup = self.opening.layout.setup.model_dump(exclude_defaults=True)
+        setup = self.definition.layout.setup.model_dump(exclude_defaults=True)
         setup["players"] = list(setup.get("players", {}).items())
         commands = [command.model_dump(exclude_defaults=True) for command in self.commands]
-        overrides = {fold(path): value for path, value in self._request.overrides.items()}
+        overrides = {fold_name(path): value for path, value in self._request.overrides.items()}
         return replace(self._request, setup=_folded(setup), commands=_folded(commands), overrides=overrides)
 
     def read_tuning(self, paths: Sequence[str]) -> Sequence[float | None]:
-        tree = as_tree(self.opening.rules)
+        tree = as_tree(self.definition.rules)
         values = []
         for path in paths:
             with _as_bad_input("overrides", path):
@@ -81,14 +81,14 @@ class EpochalPlan:
         return values
 
     def start(self, kinds: Collection[str]) -> Run:
-        return EpochalRun(self.opening, self.commands, kinds)
+        return EpochalRun(self.definition, self.commands, kinds)
 
     def advise(self) -> Advice:
-        return advise(self.opening, self._request.overrides)
+        return advise(self.definition, self._request.overrides)
 
 
 @lru_cache(maxsize=16)
-def rules_for(tuning: str, overrides_json: str) -> Rules:
+def rules_for(tuning: str, overrides_json: str) -> GameRules:
     """Loads the rules. They are cached, since the fuzzer and sweeps use the same rules many times."""
     return load_rules(tuning, json.loads(overrides_json))
 
@@ -119,7 +119,7 @@ def _as_bad_input(*place: str) -> Iterator[None]:
     try:
         yield
     except GameError as error:
-        raise BadInputError(error.problem, (*place, *error.place)) from None
+        raise BadInputError(error.problem, (*place, *error.location)) from None
 
 
 def _folded(value: Any) -> Any:
@@ -131,4 +131,4 @@ def _folded(value: Any) -> Any:
         return {key: _folded(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
         return [_folded(inner) for inner in value]
-    return fold(value) if isinstance(value, str) else value
+    return fold_name(value) if isinstance(value, str) else value

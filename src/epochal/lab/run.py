@@ -13,11 +13,11 @@ from epochal.lab.audit.progress import BusyCounter
 from epochal.lab.events import AUDIT_KINDS, EVENTS
 from epochal.lab.gauges import gauge_reader
 from epochal.lab.war_gauges import InvasionDetector
-from epochal.match.definition import Cue, Opening
-from epochal.match.match import Match, prepare
+from epochal.match.definition import GameDefinition, ScheduledCommand
+from epochal.match.match import Match, load_compiled_systems
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.kernel.constants import HP, INT32_MAX, TILE
-from epochal.sim.kernel.enums import Happening
+from epochal.sim.kernel.enums import EventKind
 from epochal.sim.state import Columns
 from lastro.lab import Batch, GaugeValue
 
@@ -33,14 +33,14 @@ class EpochalRun:
 
     finished = False
 
-    def __init__(self, opening: Opening, commands: Sequence[AnyCommand], kinds: Collection[str]) -> None:
-        prepare()
+    def __init__(self, definition: GameDefinition, commands: Sequence[AnyCommand], kinds: Collection[str]) -> None:
+        load_compiled_systems()
         self._commands = commands
         self._kinds = kinds
-        happenings = [happening for happening in Happening if happening.name.lower() in kinds]
+        event_kinds = [event_kind for event_kind in EventKind if event_kind.name.lower() in kinds]
         # These never run. They declare the tags to a save, as a command may use a tag before another sets it.
-        tag_commands = [Cue(INT32_MAX, command) for command in commands if getattr(command, "tag", None)]
-        self._match = Match.begin(opening, tag_commands, happenings)
+        tag_commands = [ScheduledCommand(INT32_MAX, command) for command in commands if getattr(command, "tag", None)]
+        self._match = Match.begin(definition, tag_commands, event_kinds)
         self._busy_counter = BusyCounter(self._match.state)
         self._auditor = Auditor(self._match, self._busy_counter, kinds) if AUDIT_KINDS.intersection(kinds) else None
         self._reader = cache(partial(gauge_reader, self._match.state))
@@ -74,12 +74,12 @@ class EpochalRun:
     def take_events(self) -> Sequence[Batch]:
         state = self._match.state
         batches = self._compiled_events(np.concatenate(state.events)) if state.events else []
-        for kind in dict.fromkeys(each["event"] for each in state.announcements if each["event"] in self._kinds):
+        for kind in dict.fromkeys(each["event"] for each in state.python_events if each["event"] in self._kinds):
             batches.append(self._announced(kind))
         if self._tick_ms is not None and "tick_ms" in self._kinds:
             batches.append(Batch("tick_ms", {"ms": np.array([self._tick_ms])}))
         state.events.clear()
-        state.announcements.clear()
+        state.python_events.clear()
         self._tick_ms = None
         return batches
 
@@ -102,14 +102,14 @@ class EpochalRun:
 
     def _compiled_events(self, events: Columns) -> list[Batch]:
         """Batches are ordered by their first event, so a hit is written before the death that it causes."""
-        tags = self._match.state.books.tags
+        tags = self._match.state.python_state.tags
         if len(self._names["tag"]) < len(tags):
             self._names["tag"] = np.array(tags, object)
-        codes, firsts = np.unique(events["happening"], return_index=True)
+        codes, firsts = np.unique(events["kind"], return_index=True)
         batches = []
         for code in codes[np.argsort(firsts)].tolist():
-            kind = Happening(code).name.lower()
-            chosen = events if len(codes) == 1 else events[events["happening"] == code]
+            kind = EventKind(code).name.lower()
+            chosen = events if len(codes) == 1 else events[events["kind"] == code]
             batches.append(Batch(kind, {field: self._column(kind, field, chosen) for field in EVENTS[kind]}))
         return batches
 
@@ -126,6 +126,6 @@ class EpochalRun:
         return np.asarray(stored, np.int64)
 
     def _announced(self, kind: str) -> Batch:
-        rows = [each for each in self._match.state.announcements if each["event"] == kind]
+        rows = [each for each in self._match.state.python_events if each["event"] == kind]
         types = {name: object if field.kind == "text" else np.int64 for name, field in EVENTS[kind].items()}
         return Batch(kind, {name: np.array([row[name] for row in rows], types[name]) for name in types})

@@ -18,7 +18,7 @@ from epochal.client.host.game import HostedGame
 from epochal.client.host.save_files import save_path
 from epochal.client.hud.hud import DrawnControl
 from epochal.data.errors import GameError
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 from epochal.lab.input_devices import VirtualDevices
 from epochal.match.match import Match
 from epochal.sim.kernel.constants import TICKS_PER_S
@@ -30,7 +30,7 @@ DAMAGED_SAVE = "Damaged"
 DAMAGED_SAVE_TIME = datetime(2001, 11, 13)
 STILL_POINTS = 0.5
 
-_last_art: list[tuple[Rules, OwnArt]] = []
+_last_art: list[tuple[GameRules, OwnArt]] = []
 
 
 class _LabConnection(LocalConnection):
@@ -72,11 +72,11 @@ class LabWindow:
 
     def __init__(self, match: Match, size: tuple[int, int]) -> None:
         self._saves = TemporaryDirectory(prefix="epochal-lab-")
-        folder, players = Path(self._saves.name), match.opening.layout.setup.players
+        folder, players = Path(self._saves.name), match.definition.layout.setup.players
         _put_damaged_save(folder)
         person = next((name for name, each in players.items() if not each.ai), None)
         self._connection = _LabConnection(HostedGame(match, person) if players else None, folder)
-        self._app = App(self._connection, size, folder, art_for=_art_for, seed=match.opening.seed)
+        self._app = App(self._connection, size, folder, art_for=_art_for, seed=match.definition.seed)
         self._match, self._devices = match, VirtualDevices()
 
     def step(self) -> None:
@@ -120,7 +120,7 @@ class LabWindow:
 
         It counts commands, since one with no effect is still recorded in the replay.
         """
-        return hashlib.sha256(repr((self._app.fingerprint(), len(self._match.cues))).encode()).hexdigest()
+        return hashlib.sha256(repr((self._app.fingerprint(), len(self._match.scheduled_commands))).encode()).hexdigest()
 
     def screenshot(self, *, whole: bool) -> bytes:
         picture = self._app.hud.picture()
@@ -135,7 +135,7 @@ class LabWindow:
         return file.getvalue()
 
 
-def _art_for(rules: Rules) -> OwnArt:
+def _art_for(rules: GameRules) -> OwnArt:
     """Caches the last art, because `lastro ui lint` opens hundreds of windows under the same rules."""
     if not _last_art or _last_art[0][0] is not rules:
         _last_art[:] = [(rules, OwnArt(rules))]

@@ -5,11 +5,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from epochal.data.ai import AiRules
-from epochal.match.definition import Opening
+from epochal.match.definition import GameDefinition
 from epochal.sim.commands.execute import execute
 from epochal.sim.commands.schema import AnyCommand
-from epochal.sim.state import Columns, State
-from epochal.sim.view import View
+from epochal.sim.state import Columns, GameState
+from epochal.sim.view import PlayerView
 
 if TYPE_CHECKING:
     from epochal.ai.player import ComputerPlayer
@@ -18,19 +18,19 @@ if TYPE_CHECKING:
 class ComputerPlayers:
     """Runs the computer players of a match, and saves and restores their memories."""
 
-    def __init__(self, opening: Opening, state: State) -> None:
+    def __init__(self, definition: GameDefinition, state: GameState) -> None:
         self._state = state
         self.players = {
-            name: _create_player(opening.rules.ai, player.ai, state.player_numbers[name], state.size)
-            for name, player in opening.layout.setup.players.items()
-            if player.ai and opening.rules.ai
+            name: _create_player(definition.rules.ai, player.ai, state.player_numbers[name], state.size)
+            for name, player in definition.layout.setup.players.items()
+            if player.ai and definition.rules.ai
         }
 
     def play(self) -> None:
         """Let each computer player whose turn it is read its view and send its commands."""
         for name, player in self.players.items():
             if player.is_due(self._state.counters.tick):
-                player.think(View(self._state, player.number), partial(self._send, name))
+                player.think(PlayerView(self._state, player.number), partial(self._send, name))
 
     def arrays(self) -> dict[str, Columns]:
         return {

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from epochal.data.errors import inside
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 from epochal.sim.commands.schema import AnyCommand
-from epochal.sim.commands.validation import spell_command
+from epochal.sim.commands.validation import normalise_command
 from epochal.sim.new_game.placement import InitialLayout, lay_out
 from epochal.sim.new_game.validation import Vocabulary, normalise_setup
-from epochal.sim.setup import Setup
+from epochal.sim.setup import GameSetup
 
 
 @dataclass(frozen=True)
-class Opening:
+class GameDefinition:
     """The validated rules, setup and seed of a game. Making one needs no compiled code."""
 
-    rules: Rules
+    rules: GameRules
     tuning: str
     seed: int
     layout: InitialLayout
@@ -24,7 +24,7 @@ class Opening:
 
 
 @dataclass(frozen=True)
-class Cue:
+class ScheduledCommand:
     """A command that is executed once `tick` ticks have run."""
 
     tick: int
@@ -32,7 +32,7 @@ class Cue:
     sender: str | None = None
 
 
-def check_opening(setup: Setup, rules: Rules, tuning: str, seed: int) -> Opening:
+def define_game(setup: GameSetup, rules: GameRules, tuning: str, seed: int) -> GameDefinition:
     """Validate a setup and lay it out."""
     with inside("setup"):
         setup, vocabulary = normalise_setup(setup, rules)
@@ -40,16 +40,16 @@ def check_opening(setup: Setup, rules: Rules, tuning: str, seed: int) -> Opening
     for placement in layout.placements:
         if placement.tag:
             vocabulary.tags.add(placement.tag)
-    return Opening(rules, tuning, seed, layout, vocabulary)
+    return GameDefinition(rules, tuning, seed, layout, vocabulary)
 
 
-def check_commands(commands: Sequence[AnyCommand], opening: Opening) -> list[AnyCommand]:
+def normalise_commands(commands: Sequence[AnyCommand], definition: GameDefinition) -> list[AnyCommand]:
     """Validate and normalise commands. Each may use a tag that any of them gives, as they need not be in time order."""
     for command in commands:
         if tag := getattr(command, "tag", None):
-            opening.vocabulary.tags.add(tag)
+            definition.vocabulary.tags.add(tag)
     normalised = []
     for index, command in enumerate(commands):
         with inside("commands", index):
-            normalised.append(spell_command(command, opening.vocabulary))
+            normalised.append(normalise_command(command, definition.vocabulary))
     return normalised

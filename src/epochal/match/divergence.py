@@ -12,7 +12,7 @@ from epochal.data.overrides import leaves
 from epochal.match.match import Match
 from epochal.sim.kernel.constants import HP, TILE
 from epochal.sim.snapshot import arrays_of, columns_of
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 # These are compared first, because a difference that a player can see says more than the bookkeeping that follows from
 # it.
@@ -44,16 +44,16 @@ def run_side_by_side(first: Match, second: Match, last_tick: int) -> Divergence 
             return None
         first.step()
         second.step()
-    return difference(first, second)
+    return first_difference(first, second)
 
 
-def difference(first: Match, second: Match) -> Divergence | None:
+def first_difference(first: Match, second: Match) -> Divergence | None:
     """The first difference between the current states of two matches, if there is one."""
     found = next(_array_differences(first.state, second.state), None)
     return found or _python_state_difference(first.state, second.state) or _memory_difference(first, second)
 
 
-def _array_differences(first: State, second: State) -> Iterator[Divergence]:
+def _array_differences(first: GameState, second: GameState) -> Iterator[Divergence]:
     arrays, others = arrays_of(first), arrays_of(second)
     # Where the sizes differ, so do the counters that give them.
     for name in dict.fromkeys([*COMPARED_FIRST, *arrays]):
@@ -82,13 +82,14 @@ def _in_game_units(field: str, value: int) -> float:
     return value / HP if ending == "hp" else value / TILE if ending in ("x", "y") and not is_direction else value
 
 
-def _subject(state: State, name: str, index: tuple[int, ...]) -> tuple[str, int | None]:
+def _subject(state: GameState, name: str, index: tuple[int, ...]) -> tuple[str, int | None]:
     if name in BY_SLOT:
         entity = state.world.entities[index[0]]
-        owner = state.books.players[entity.player].name or "nature"
+        owner = state.python_state.players[entity.player].name or "nature"
         return f"entity {entity.id} ({owner}'s {state.type_names[entity.type]})", entity.id
     if name == "players":
-        return f"player {state.books.players[index[0]].name if index[0] < len(state.books.players) else index[0]}", None
+        players = state.python_state.players
+        return f"player {players[index[0]].name if index[0] < len(players) else index[0]}", None
     return f"{name} at tile {index[::-1]}" if len(index) == 2 else f"{name}[{index[0]}]", None
 
 
@@ -102,11 +103,11 @@ def _memory_difference(first: Match, second: Match) -> Divergence | None:
     return None
 
 
-def _python_state_difference(first: State, second: State) -> Divergence | None:
-    values, others = (dict(leaves(state.books.model_dump(by_alias=False))) for state in (first, second))
+def _python_state_difference(first: GameState, second: GameState) -> Divergence | None:
+    values, others = (dict(leaves(state.python_state.model_dump(by_alias=False))) for state in (first, second))
     for path in {**values, **others}:
         if values.get(path) != others.get(path):
-            entity = int(path[1]) if path[0] in ("workshops", "foundations_paid") else None
+            entity = int(path[1]) if path[0] in ("production_queues", "foundations_paid") else None
             subject = f"entity {entity}" if entity else "the state kept in Python"
             return Divergence(first.counters.tick, subject, entity, ".".join(path), values.get(path), others.get(path))
     return None

@@ -12,7 +12,7 @@ from lastro.core.errors import BadInputError
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[BinaryIO]:
+def write_atomically(path: Path) -> Iterator[BinaryIO]:
     """Open a file that replaces `path` only if the block ends without an exception."""
     try:
         with atomic_write(path) as file:

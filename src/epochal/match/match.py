@@ -5,18 +5,18 @@ from collections.abc import Collection, Iterable
 from importlib import import_module
 
 from epochal.match.computer_players import ComputerPlayers
-from epochal.match.definition import Cue, Opening
+from epochal.match.definition import GameDefinition, ScheduledCommand
 from epochal.sim.commands.execute import execute
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.kernel.compiler import ReportProgress, load_systems
-from epochal.sim.kernel.enums import Happening
+from epochal.sim.kernel.enums import EventKind
 from epochal.sim.new_game.initial_state import create_initial_state
 from epochal.sim.snapshot import state_hash
-from epochal.sim.state import Columns, State
+from epochal.sim.state import Columns, GameState
 from epochal.sim.tick import run_tick
 
 
-def prepare(report: ReportProgress | None = None) -> None:
+def load_compiled_systems(report: ReportProgress | None = None) -> None:
     """Load the compiled simulation, compiling it if necessary. Until this is called, a match runs as plain Python."""
     load_systems(report)
     # NumPy's `unique` imports this on first use, which would make one tick slow.
@@ -26,48 +26,56 @@ def prepare(report: ReportProgress | None = None) -> None:
 class Match:
     """A running game: its state, its computer players and its scheduled commands."""
 
-    def __init__(self, opening: Opening, state: State, cues: Iterable[Cue] = ()) -> None:
-        self.opening = opening
+    def __init__(
+        self, definition: GameDefinition, state: GameState, scheduled_commands: Iterable[ScheduledCommand] = ()
+    ) -> None:
+        self.definition = definition
         self.state = state
-        self.computers = ComputerPlayers(opening, state)
+        self.computers = ComputerPlayers(definition, state)
         self.checkpoints: dict[int, str] = {}
         """The state's hash, by tick, for a replay to be checked against."""
-        self.refusals: list[str] = []
+        self.rejections: list[str] = []
         """Why commands were rejected in the last tick, apart from the computer players'."""
-        self.keepsakes: dict[str, Columns] = {}
+        self.client_arrays: dict[str, Columns] = {}
         """Arrays that a front end saves with the game. They do not affect the simulation."""
-        self._cues: defaultdict[int, list[Cue]] = defaultdict(list)
-        for scheduled in cues:
-            self._cues[scheduled.tick].append(scheduled)
+        self._commands_by_tick: defaultdict[int, list[ScheduledCommand]] = defaultdict(list)
+        for scheduled in scheduled_commands:
+            self._commands_by_tick[scheduled.tick].append(scheduled)
 
     @classmethod
-    def begin(cls, opening: Opening, cues: Iterable[Cue] = (), event_kinds: Collection[Happening] = ()) -> "Match":
+    def begin(
+        cls,
+        definition: GameDefinition,
+        scheduled_commands: Iterable[ScheduledCommand] = (),
+        event_kinds: Collection[EventKind] = (),
+    ) -> "Match":
         wanted_events = sum(1 << kind for kind in set(event_kinds))
-        state = create_initial_state(opening.layout, opening.rules, opening.seed, wanted_events)
+        state = create_initial_state(definition.layout, definition.rules, definition.seed, wanted_events)
         state.collect_events()
-        return cls(opening, state, cues)
+        return cls(definition, state, scheduled_commands)
 
     @property
     def tick(self) -> int:
         return self.state.counters.tick
 
     @property
-    def cues(self) -> list[Cue]:
+    def scheduled_commands(self) -> list[ScheduledCommand]:
         """All commands, executed or still to come, in order."""
-        return [scheduled for tick in sorted(self._cues) for scheduled in self._cues[tick]]
+        return [scheduled for tick in sorted(self._commands_by_tick) for scheduled in self._commands_by_tick[tick]]
 
     def submit(self, command: AnyCommand, sender: str | None = None) -> None:
         """Schedule a normalised command to be executed before the next tick."""
-        self._cues[self.tick].append(Cue(self.tick, command, sender))
+        self._commands_by_tick[self.tick].append(ScheduledCommand(self.tick, command, sender))
 
     def step(self) -> None:
         """Run one tick. Afterwards the state contains the events of that tick only."""
         self.state.events.clear()
-        self.state.announcements.clear()
+        self.state.python_events.clear()
         outcomes = [
-            execute(self.state, scheduled.command, scheduled.sender) for scheduled in self._cues.get(self.tick, ())
+            execute(self.state, scheduled.command, scheduled.sender)
+            for scheduled in self._commands_by_tick.get(self.tick, ())
         ]
-        self.refusals = list(filter(None, outcomes))
+        self.rejections = list(filter(None, outcomes))
         self.computers.play()
         run_tick(self.state)
 

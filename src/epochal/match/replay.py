@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from epochal.match.divergence import Divergence, difference
+from epochal.match.divergence import Divergence, first_difference
 from epochal.match.match import Match
 
 
@@ -18,7 +18,7 @@ class ReplayResult:
 
 
 def restart(saved: Match) -> Match:
-    return Match.begin(saved.opening, saved.cues)
+    return Match.begin(saved.definition, saved.scheduled_commands)
 
 
 def check_replay(saved: Match) -> ReplayResult:
@@ -30,4 +30,4 @@ def check_replay(saved: Match) -> ReplayResult:
             agreeing = tick
         elif differing is None:
             differing = tick
-    return ReplayResult(agreeing, differing, difference(saved, again))
+    return ReplayResult(agreeing, differing, first_difference(saved, again))

@@ -20,12 +20,12 @@ from pydantic import BaseModel
 
 from epochal.data.errors import GameError
 from epochal.data.load import check_rules
-from epochal.match.definition import Cue, check_commands, check_opening
-from epochal.match.files import written_whole
+from epochal.match.definition import ScheduledCommand, define_game, normalise_commands
+from epochal.match.files import write_atomically
 from epochal.match.match import Match
 from epochal.sim.commands.schema import Command
 from epochal.sim.python_state import PythonState
-from epochal.sim.setup import Setup
+from epochal.sim.setup import GameSetup
 from epochal.sim.snapshot import arrays_of, digest, restore
 
 FORMAT = 1
@@ -43,7 +43,7 @@ class _Header(BaseModel):
     rules: dict[str, Any]
     """The rules in full, so that a later change to them does not change a saved game."""
     seed: int
-    setup: Setup
+    setup: GameSetup
     cues: list[tuple[int, str | None, Command]]
     """The scheduled commands, each with its tick and sender."""
     checkpoints: dict[int, str]
@@ -54,22 +54,22 @@ class _Header(BaseModel):
 
 def save(match: Match, path: Path) -> None:
     """Write the match to a file, atomically."""
-    opening, arrays = match.opening, arrays_of(match.state) | match.computers.arrays()
-    arrays |= {CLIENT_PREFIX + name: array for name, array in match.keepsakes.items()}
+    definition, arrays = match.definition, arrays_of(match.state) | match.computers.arrays()
+    arrays |= {CLIENT_PREFIX + name: array for name, array in match.client_arrays.items()}
     header = _Header(
         format=FORMAT,
         version=version("lastro"),
-        tuning=opening.tuning,
-        rules=opening.rules.model_dump(),
-        seed=opening.seed,
-        setup=opening.layout.setup,
-        cues=[(each.tick, each.sender, each.command) for each in match.cues],
+        tuning=definition.tuning,
+        rules=definition.rules.model_dump(),
+        seed=definition.seed,
+        setup=definition.layout.setup,
+        cues=[(each.tick, each.sender, each.command) for each in match.scheduled_commands],
         checkpoints=match.checkpoints,
-        books=match.state.books,
+        books=match.state.python_state,
         checksum=digest(arrays.values()),
     )
     contents: dict[str, Any] = {"header": np.frombuffer(header.model_dump_json().encode(), np.uint8), **arrays}
-    with written_whole(path) as file:
+    with write_atomically(path) as file:
         np.savez_compressed(file, **contents)
 
 
@@ -97,12 +97,15 @@ def _load(path: Path) -> Match:
     header = _Header.model_validate(document)
     if digest(arrays.values()) != header.checksum:
         raise ValueError("its state does not match its checksum")
-    opening = check_opening(header.setup, check_rules(header.rules), header.tuning, header.seed)
-    commands = check_commands([command for _, _, command in header.cues], opening)
-    cues = [Cue(tick, command, sender) for (tick, sender, _), command in zip(header.cues, commands, strict=True)]
-    match = Match(opening, restore(opening.rules, header.books, arrays), cues)
+    definition = define_game(header.setup, check_rules(header.rules), header.tuning, header.seed)
+    commands = normalise_commands([command for _, _, command in header.cues], definition)
+    scheduled = [
+        ScheduledCommand(tick, command, sender)
+        for (tick, sender, _), command in zip(header.cues, commands, strict=True)
+    ]
+    match = Match(definition, restore(definition.rules, header.books, arrays), scheduled)
     match.computers.restore(arrays)
-    match.keepsakes = {
+    match.client_arrays = {
         name.removeprefix(CLIENT_PREFIX): array for name, array in arrays.items() if name.startswith(CLIENT_PREFIX)
     }
     match.checkpoints = header.checkpoints

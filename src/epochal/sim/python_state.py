@@ -28,7 +28,7 @@ class StoredModel(BaseModel):
     )
 
 
-class Item(StoredModel):
+class ProductionItem(StoredModel):
     """A unit, research or epoch advance in a building's production queue."""
 
     kind: Literal["unit", "research", "epoch"]
@@ -47,11 +47,11 @@ class RallyPoint(StoredModel):
     target: int = 0
 
 
-class Workshop(StoredModel):
+class ProductionQueue(StoredModel):
     """A building's production queue and rally point."""
 
     player: int
-    items: list[Item] = []
+    items: list[ProductionItem] = []
     due_us: int = 0
     """The game time at which the first item is ready."""
     rally: RallyPoint | None = None
@@ -82,7 +82,7 @@ class PythonState(StoredModel):
     """Nature comes first."""
     unit_limit: int | None
     tags: list[str | None] = [None]
-    workshops: dict[int, Workshop] = {}
+    production_queues: dict[int, ProductionQueue] = {}
     """By building id, in the order in which they were first used."""
     foundations_paid: dict[int, list[int]] = {}
     """By foundation id, the price that was paid for it."""

@@ -8,8 +8,8 @@ from fractions import Fraction
 from itertools import accumulate
 
 from epochal.data.fields import RESOURCES, WEAPONS, Resources
-from epochal.data.objects import Animal, Building, Fighter, ObjectType, Site, Unit
-from epochal.data.schema import Research, Rules
+from epochal.data.objects import Animal, Building, Fighter, ObjectType, ResourceSite, Unit
+from epochal.data.schema import GameRules, Research
 from epochal.sim.kernel.constants import (
     FAMILY_SLOTS,
     HALF_TILE,
@@ -21,12 +21,12 @@ from epochal.sim.kernel.constants import (
     TICKS_PER_S,
     TILE,
 )
-from epochal.sim.kernel.enums import Job, Kind, Lobbing, Role, WeaponClass
-from epochal.sim.kernel.records import view
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Job, Lobbing, WeaponClass
+from epochal.sim.kernel.records import as_array
 from epochal.sim.kernel.stats import POPULATED_SLOTS, GlobalRules, TypeStats
 from epochal.sim.kernel.world import PlayerRules
 
-KINDS = {Unit: Kind.UNIT, Animal: Kind.ANIMAL, Building: Kind.BUILDING, Site: Kind.SITE}
+KINDS = {Unit: EntityKind.UNIT, Animal: EntityKind.ANIMAL, Building: EntityKind.BUILDING, ResourceSite: EntityKind.SITE}
 SIGHT_TILES_MAX = 64
 
 
@@ -42,7 +42,7 @@ def to_hundredths(amount: float) -> int:
     return min(round(amount * HP), INT32_MAX // 2)
 
 
-def microseconds(seconds: float) -> int:
+def to_microseconds(seconds: float) -> int:
     return round(seconds * SECOND_US)
 
 
@@ -57,13 +57,13 @@ def scaled_price(cost: Resources, *factors: float) -> list[int]:
     return [int(amount * factor) for amount in cost.amounts()]
 
 
-def body_radius(rules: Rules, kind: ObjectType) -> int:
+def body_radius(rules: GameRules, kind: ObjectType) -> int:
     if isinstance(kind, Unit | Animal):
         return to_steps((rules.families[kind.family].width_tiles or 0) / 2)
     return HALF_TILE * (kind.footprint_tiles if isinstance(kind, Building) else 1)
 
 
-def write_constants(constants: GlobalRules, rules: Rules) -> None:
+def write_constants(constants: GlobalRules, rules: GameRules) -> None:
     combat, economy = rules.combat, rules.economy
     for row, attack_type in enumerate(rules.attack_types.values()):
         for column, family in enumerate(rules.families):
@@ -88,10 +88,10 @@ def write_constants(constants: GlobalRules, rules: Rules) -> None:
     constants.repair_cost_ratio = to_ratio(rules.construction.repair_cost_percent)
     constants.repair_speed_ratio = to_ratio(rules.construction.repair_speed_percent)
     bonuses = [to_ratio(step.percent_each) for step in economy.mine_bonus_steps for _ in range(step.citizens)]
-    view(constants.mine_bonus_ratio)[:] = list(accumulate([0, *bonuses] + [0] * POPULATED_SLOTS))[:POPULATED_SLOTS]
+    as_array(constants.mine_bonus_ratio)[:] = list(accumulate([0, *bonuses] + [0] * POPULATED_SLOTS))[:POPULATED_SLOTS]
 
 
-def write_player_rules(written: PlayerRules, rules: Rules, researched: Sequence[str]) -> None:
+def write_player_rules(written: PlayerRules, rules: GameRules, researched: Sequence[str]) -> None:
     """Write one player's stats. Type number 0 is unused, and the rest follow the order of `rules.types`."""
     researches = [rules.researches[name] for name in researched]
     for name, job in rules.jobs.items():
@@ -106,14 +106,14 @@ def write_player_rules(written: PlayerRules, rules: Rules, researched: Sequence[
         _write_type(written.types[number], rules, kind, researches)
 
 
-def _write_type(stats: TypeStats, rules: Rules, kind: ObjectType, researches: Sequence[Research]) -> None:
+def _write_type(stats: TypeStats, rules: GameRules, kind: ObjectType, researches: Sequence[Research]) -> None:
     stats.kind = KINDS[type(kind)]
     stats.radius = body_radius(rules, kind)
-    if isinstance(kind, Site):
+    if isinstance(kind, ResourceSite):
         stats.max_hp = HP
     else:
         _write_fighter(stats, rules, kind)
-    if isinstance(kind, Site | Building) and kind.job:
+    if isinstance(kind, ResourceSite | Building) and kind.job:
         stats.job, stats.amount, stats.workers_max = Job[kind.job.upper()], kind.amount, kind.workers_max
     if isinstance(kind, Unit):
         _write_unit(stats, kind, researches)
@@ -124,7 +124,7 @@ def _write_type(stats: TypeStats, rules: Rules, kind: ObjectType, researches: Se
         stats.wander, stats.wander_every_ticks = to_steps(kind.wander_tiles), round(kind.wander_every_s * TICKS_PER_S)
 
 
-def _write_fighter(stats: TypeStats, rules: Rules, kind: Fighter) -> None:
+def _write_fighter(stats: TypeStats, rules: GameRules, kind: Fighter) -> None:
     stats.family = list(rules.families).index(kind.family)
     stats.max_hp = to_hundredths(kind.hp)
     stats.sight = to_steps(kind.sight_tiles)
@@ -138,7 +138,7 @@ def _write_fighter(stats: TypeStats, rules: Rules, kind: Fighter) -> None:
     stats.attack_type = list(rules.attack_types).index(kind.attack_type)
     stats.harms = sum(1 << bit for bit, name in enumerate(rules.families) if attack_type.damage_percent.get(name, 100))
     stats.weapon, stats.lobs = WeaponClass[kind.weapon.upper()], Lobbing[kind.lobs.upper()]
-    stats.reload_us = microseconds(kind.reload_s)
+    stats.reload_us = to_microseconds(kind.reload_s)
     stats.min_range, stats.range = to_steps(kind.min_range_tiles), to_steps(kind.range_tiles)
     stats.splash, stats.friendly_fire = to_steps(kind.splash_tiles), to_ratio(attack_type.friendly_fire_percent)
     stats.homing = attack_type.homing
@@ -147,9 +147,9 @@ def _write_fighter(stats: TypeStats, rules: Rules, kind: Fighter) -> None:
 
 
 def _write_unit(stats: TypeStats, kind: Unit, researches: Sequence[Research]) -> None:
-    stats.role = Role[kind.role.upper()]
+    stats.role = EntityRole[kind.role.upper()]
     stats.population = kind.population
-    view(stats.cost)[:] = kind.cost.amounts()
+    as_array(stats.cost)[:] = kind.cost.amounts()
     own = researches if kind.role == "citizen" else ()
     stats.speed = _to_steps_per_tick(
         kind.speed_tiles_per_s * (1 + sum(each.citizen_speed_percent for each in own) / 100)
@@ -158,11 +158,11 @@ def _write_unit(stats: TypeStats, kind: Unit, researches: Sequence[Research]) ->
     stats.attack = to_hundredths(kind.attack_hp + sum(each.citizen_attack_hp for each in own))
 
 
-def _write_building(stats: TypeStats, rules: Rules, kind: Building, researches: Sequence[Research]) -> None:
+def _write_building(stats: TypeStats, rules: GameRules, kind: Building, researches: Sequence[Research]) -> None:
     construction = rules.construction
-    stats.role = Role[kind.role.upper()]
-    stats.build_us = microseconds(kind.time_s)
-    view(stats.cost)[:] = scaled_price(kind.cost, construction.tower_cost_factor if kind.role == "tower" else 1)
+    stats.role = EntityRole[kind.role.upper()]
+    stats.build_us = to_microseconds(kind.time_s)
+    as_array(stats.cost)[:] = scaled_price(kind.cost, construction.tower_cost_factor if kind.role == "tower" else 1)
     hp_factor = {
         "tower": construction.tower_hp_factor,
         "wall": construction.wall_hp_factor,

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from epochal.data.fields import Amount, Epoch, Model
+from epochal.data.fields import Amount, Epoch, StrictModel
 from epochal.data.maps import CITIZENS_MAX
 from epochal.sim.kernel.constants import ENTITIES_MAX, MAP_TILES_MAX, PLAYERS_MAX
 
@@ -18,14 +18,16 @@ TileArea = Annotated[list[int], Field(min_length=4, max_length=4, description="[
 MapSide = Annotated[int, Field(ge=1, le=MAP_TILES_MAX)]
 
 
-class Hill(Model):
+class Hill(StrictModel):
     """Level ground at another height. It changes damage, and does not hinder walking."""
 
     area: TileArea
     height: float = Field(ge=-100, le=100)
 
 
-class MapSetup(Model):
+class MapSetup(StrictModel):
+    """The map: either described by rectangles, or generated from the seed."""
+
     size: list[MapSide] = Field([64, 64], min_length=2, max_length=2, description="[width, height]")
     blocked: list[TileArea] = Field([], description="Ground that nobody can walk or build on")
     hills: list[Hill] = []
@@ -47,7 +49,9 @@ class MapSetup(Model):
         return self
 
 
-class PlayerSetup(Model):
+class PlayerSetup(StrictModel):
+    """What one player starts with."""
+
     epoch: Epoch = 0
     stock: dict[str, Amount] = Field({}, description="food, wood, stone, gold and iron; 0 if left out")
     team: Any = Field(None, description="Players with the same team, a name or a number, are friends")
@@ -62,7 +66,7 @@ class PlayerSetup(Model):
         return team
 
 
-class EntityPlacement(Model):
+class EntityPlacement(StrictModel):
     """Units, buildings, animals or resource sites of one type."""
 
     type: Name
@@ -71,7 +75,7 @@ class EntityPlacement(Model):
     count: int = Field(1, ge=1, le=ENTITIES_MAX)
     at: Point | None = Field(None, description="The centre of the group")
     area: Area | None = Field(None, description="A rectangle to spread it over evenly")
-    hp: float | None = Field(None, ge=0.01, description="Hit points of each, if not whole")
+    hp: float | None = Field(None, ge=0.01, description="Hit points of each, if not full")
     amount: Amount | None = Field(None, ge=1, description="Resource in each site or animal, if not the usual")
 
     @model_validator(mode="after")
@@ -81,7 +85,9 @@ class EntityPlacement(Model):
         return self
 
 
-class Setup(Model):
+class GameSetup(StrictModel):
+    """The map, the players and the entities that a game starts with."""
+
     map: MapSetup = Field(default_factory=lambda: MapSetup.model_validate({}))
     unit_limit: int | None = Field(None, ge=1, le=1_000_000, description="Split evenly between the players")
     players: dict[Name, PlayerSetup] = Field({}, max_length=PLAYERS_MAX)

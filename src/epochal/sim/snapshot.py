@@ -8,33 +8,33 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from epochal.data.schema import Rules
-from epochal.sim.kernel.records import view
+from epochal.data.schema import GameRules
+from epochal.sim.kernel.records import as_array
 from epochal.sim.kernel.world import Counters
 from epochal.sim.python_state import PythonState
-from epochal.sim.state import Columns, State
+from epochal.sim.state import Columns, GameState
 
 
-def arrays_of(state: State) -> dict[str, Columns]:
+def arrays_of(state: GameState) -> dict[str, Columns]:
     """Views of the state's memory, not copies. The counters come first, because they give the sizes of the rest."""
     world, counters = state.world, state.counters
     slots = counters.slots_used + 1
     arrays = {
         "counters": np.frombuffer(memoryview(counters), np.dtype(Counters)),
-        "players": view(world.players),
-        "fields": view(world.fields),
+        "players": as_array(world.players),
+        "fields": as_array(world.fields),
         "entities": state.entities[:slots],
-        "awake": view(world.awake)[:slots],
-        "legs": view(world.waypoints)[:slots],
-        "free_ids": view(world.free_ids)[: counters.free_count],
-        "queued": view(world.queued)[1 : counters.queued_used + 1],
-        "shots": view(world.shots)[: counters.shot_count],
-        "requests": view(world.path_requests)[: counters.request_count],
+        "awake": as_array(world.awake)[:slots],
+        "legs": as_array(world.waypoints)[:slots],
+        "free_ids": as_array(world.free_ids)[: counters.free_count],
+        "queued": as_array(world.queued)[1 : counters.queued_used + 1],
+        "shots": as_array(world.shots)[: counters.shot_count],
+        "requests": as_array(world.path_requests)[: counters.request_count],
         "open_to": state.grid(world.open_to),
         "occupant": state.grid(world.occupant),
         "height": state.grid(world.height),
     }
-    arrays |= {f"sight_{side}": state.grid(world.sight, side) for side in range(1, len(state.books.players))}
+    arrays |= {f"sight_{side}": state.grid(world.sight, side) for side in range(1, len(state.python_state.players))}
     return arrays | {
         f"arrows_{number}": state.grid(world.flow_vectors, number)
         for number, field in enumerate(world.fields)
@@ -42,13 +42,13 @@ def arrays_of(state: State) -> dict[str, Columns]:
     }
 
 
-def state_hash(state: State, more: Iterable[Columns] = ()) -> str:
+def state_hash(state: GameState, more: Iterable[Columns] = ()) -> str:
     """A hash of the state and of `more`, which is state kept outside the simulation.
 
     It ignores letter case in names.
     """
-    books = np.frombuffer(state.books.model_dump_json().casefold().encode(), np.uint8)
-    return digest([books, *arrays_of(state).values(), *more])
+    python_state = np.frombuffer(state.python_state.model_dump_json().casefold().encode(), np.uint8)
+    return digest([python_state, *arrays_of(state).values(), *more])
 
 
 def digest(arrays: Iterable[Columns]) -> str:
@@ -68,9 +68,9 @@ def columns_of(array: Columns, prefix: str = "") -> Iterator[tuple[str, Columns]
         yield from columns_of(array[field], f"{prefix}.{field}")
 
 
-def restore(rules: Rules, books: PythonState, saved: Mapping[str, Columns]) -> State:
+def restore(rules: GameRules, python_state: PythonState, saved: Mapping[str, Columns]) -> GameState:
     """Rebuild a state from saved arrays. Fields are matched by name, so one that the save lacks starts from 0."""
-    state = State(rules, books)
+    state = GameState(rules, python_state)
     for names in (["counters"], ["fields"], None):
         arrays = arrays_of(state)
         for name in names or arrays:

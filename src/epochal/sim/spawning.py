@@ -1,9 +1,9 @@
 """Systems that create, remove, upgrade and relocate entities in bulk."""
 
-from epochal.sim.kernel.access import find, stats_of
+from epochal.sim.kernel.access import find_entity, stats_of
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import TILE
-from epochal.sim.kernel.enums import Happening, Kind, Posture
+from epochal.sim.kernel.enums import EntityKind, EventKind, Posture
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.fog import update_vision
 from epochal.sim.kernel.geometry import clamp, half_side
@@ -32,14 +32,14 @@ def spawn_batch(world: World, count: int, event_kind: int) -> None:
 def remove_dead(world: World) -> None:
     """Remove the entities in `world.pending_removal`. An animal with food on it becomes a carcass."""
     for index in range(world.pending_removal_count):
-        entity = find(world, world.pending_removal[index])
+        entity = find_entity(world, world.pending_removal[index])
         if entity.id == 0:
             continue
         # A used-up site, or a citizen who has moved into a building, still has hit points and does not count as dying.
         if entity.hp == 0:
-            emit(world, Happening.DIED, entity)
-        if entity.kind == Kind.ANIMAL and entity.amount > 0:
-            entity.kind = Kind.CARCASS
+            emit(world, EventKind.DIED, entity)
+        if entity.kind == EntityKind.ANIMAL and entity.amount > 0:
+            entity.kind = EntityKind.CARCASS
             entity.foe = 0
             stop_moving(entity, Posture.FIXED)
         else:
@@ -57,7 +57,7 @@ def apply_research(world: World, player: int, old_type: int, new_type: int) -> N
 
 
 @system
-def evict(world: World) -> None:
+def move_off_closed_tiles(world: World) -> None:
     """Move each unit whose tile has been closed, as by a new building, to just inside the nearest open tile."""
     for slot in range(1, world.counters.slots_used + 1):
         unit = world.entities[slot]

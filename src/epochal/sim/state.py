@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.data.names import fold
-from epochal.data.schema import Rules
+from epochal.data.names import fold_name
+from epochal.data.schema import GameRules
 from epochal.sim.kernel.constants import ENTITIES_MAX, GRID_TILES, SLOTS, STRIDE, TICK_US
-from epochal.sim.kernel.records import FixedArray, Integers, view
+from epochal.sim.kernel.records import FixedArray, Integers, as_array
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.world import new_world
 from epochal.sim.python_state import PythonState
@@ -17,37 +17,37 @@ from epochal.sim.rulebook import write_constants, write_player_rules
 Columns = NDArray[Any]
 
 
-class State:
+class GameState:
     """The world record, the Python state and the rules of one game, with NumPy queries over its entities."""
 
-    def __init__(self, rules: Rules, books: PythonState) -> None:
+    def __init__(self, rules: GameRules, python_state: PythonState) -> None:
         self.rules = rules
-        self.books = books
+        self.python_state = python_state
         self.world = new_world()
         self.counters = self.world.counters
-        self.entities = view(self.world.entities)
-        self.batch = view(self.world.batch)
-        self.type_stats = view(self.world.rules)["types"]
+        self.entities = as_array(self.world.entities)
+        self.batch = as_array(self.world.batch)
+        self.type_stats = as_array(self.world.rules)["types"]
         """The `TypeStats`, indexed by player and type."""
         self.type_names = ["", *rules.types]
         self.type_numbers = {name: number for number, name in enumerate(self.type_names)}
-        self.player_numbers = {player.name: number for number, player in enumerate(books.players)}
+        self.player_numbers = {player.name: number for number, player in enumerate(python_state.players)}
         self.events: list[Columns] = []
-        self.announcements: list[dict[str, Any]] = []
+        self.python_events: list[dict[str, Any]] = []
         """The events that Python code reports, each with its kind under `event`."""
         self.next_due_us = 0
         """No production queue has an item due before this time."""
-        self._events = view(self.world.events)
-        self._tag_numbers = {tag and fold(tag): number for number, tag in enumerate(books.tags)}
+        self._events = as_array(self.world.events)
+        self._tag_numbers = {tag and fold_name(tag): number for number, tag in enumerate(python_state.tags)}
         write_constants(self.world.constants, rules)
         written: dict[tuple[str, ...], int] = {}
-        for number, player in enumerate(books.players):
+        for number, player in enumerate(python_state.players):
             same_as = written.setdefault(tuple(player.researched), number)
             if same_as == number:
                 write_player_rules(self.world.rules[number], rules, player.researched)
             # Copied through NumPy, because ctypes would put the world in a reference cycle, where it would outlive its
             # game.
-            view(self.world.rules)[number] = view(self.world.rules)[same_as]
+            as_array(self.world.rules)[number] = as_array(self.world.rules)[same_as]
 
     @property
     def size(self) -> list[int]:
@@ -70,7 +70,7 @@ class State:
         """One field of `Entity`, for each of these entities."""
         return self.entities[field][ids % SLOTS].astype(np.int64)
 
-    def places(self, ids: Integers) -> Integers:
+    def positions(self, ids: Integers) -> Integers:
         return np.column_stack([self.column("x", ids), self.column("y", ids)])
 
     def stat(self, field: str, ids: Integers) -> Integers:
@@ -90,7 +90,7 @@ class State:
 
         It skips the trees, so it is fast on a large map.
         """
-        slots = np.flatnonzero(view(self.world.awake)[: self.counters.slots_used + 1])
+        slots = np.flatnonzero(as_array(self.world.awake)[: self.counters.slots_used + 1])
         return self.column("id", slots[self.entities["kind"][slots] == int(kind)])
 
     def living(self, ids: Integers) -> Integers:
@@ -99,20 +99,20 @@ class State:
 
     def grid(self, table: FixedArray[Any], layer: int = 0) -> Columns:
         """The part of a grid that the map covers, indexed by row and column."""
-        whole = view(table)[layer * GRID_TILES : (layer + 1) * GRID_TILES].reshape(STRIDE, STRIDE)
+        whole = as_array(table)[layer * GRID_TILES : (layer + 1) * GRID_TILES].reshape(STRIDE, STRIDE)
         return whole[1 : self.counters.height_tiles + 1, 1 : self.counters.width_tiles + 1]
 
     def find_tag(self, tag: str) -> int | None:
-        return self._tag_numbers.get(fold(tag))
+        return self._tag_numbers.get(fold_name(tag))
 
     def add_tag(self, tag: str | None) -> int:
-        number = self._tag_numbers.setdefault(tag and fold(tag), len(self.books.tags))
-        if number == len(self.books.tags):
-            self.books.tags.append(tag)
+        number = self._tag_numbers.setdefault(tag and fold_name(tag), len(self.python_state.tags))
+        if number == len(self.python_state.tags):
+            self.python_state.tags.append(tag)
         return number
 
-    def announce(self, event: str, **fields: Any) -> None:
-        self.announcements.append({"event": event, **fields})
+    def emit_event(self, event: str, **fields: Any) -> None:
+        self.python_events.append({"event": event, **fields})
 
     def collect_events(self) -> None:
         """Empty the world's buffer of events into `events`."""

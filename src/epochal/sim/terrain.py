@@ -10,12 +10,12 @@ import numpy as np
 
 from epochal.sim.kernel.records import Integers
 from epochal.sim.kernel.tiles import SHOTS_BIT
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 TERRAIN_SHIFT = SHOTS_BIT.bit_length()
 
 
-class Terrain(IntEnum):
+class TerrainKind(IntEnum):
     """What a tile is made of."""
 
     LAND = 0
@@ -24,11 +24,11 @@ class Terrain(IntEnum):
     CLIFF = 2
 
 
-def terrain_of(state: State) -> Integers:
-    """Each tile's `Terrain`, by row and column."""
+def terrain_of(state: GameState) -> Integers:
+    """Each tile's `TerrainKind`, by row and column."""
     return state.grid(state.world.open_to).astype(np.int64) >> TERRAIN_SHIFT
 
 
-def set_terrain(state: State, terrain: Integers) -> None:
-    is_blocked = terrain != Terrain.LAND
+def set_terrain(state: GameState, terrain: Integers) -> None:
+    is_blocked = terrain != TerrainKind.LAND
     state.grid(state.world.open_to)[is_blocked] = SHOTS_BIT | terrain[is_blocked] << TERRAIN_SHIFT

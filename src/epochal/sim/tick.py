@@ -11,10 +11,10 @@ from epochal.sim.orders.group_flow_fields import update_flow_fields
 from epochal.sim.orders.group_orders import update_multi_target_orders
 from epochal.sim.pathfinding.planner import plan_paths
 from epochal.sim.spawning import remove_dead
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 
-def run_tick(state: State) -> None:
+def run_tick(state: GameState) -> None:
     """Advance the game by one tick. This is not compiled, because an edit to any system would then compile them all."""
     world = state.world
     state.counters.tick += 1

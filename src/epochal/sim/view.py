@@ -15,11 +15,11 @@ from epochal.data.objects import Purchase
 from epochal.sim.economy import availability
 from epochal.sim.kernel.constants import GRID_TILES, SLOTS, STRIDE, TILE
 from epochal.sim.kernel.fog import EXPLORED
-from epochal.sim.kernel.records import Integers, view
+from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.tiles import tile_at, tile_of
-from epochal.sim.python_state import Item
+from epochal.sim.python_state import ProductionItem
 from epochal.sim.rejection import RejectedError
-from epochal.sim.state import Columns, State
+from epochal.sim.state import Columns, GameState
 
 BLOCKED = -1
 """Stands for the occupant of water, a cliff, or ground that a setup blocks."""
@@ -37,9 +37,9 @@ PUBLIC_STATUS = np.dtype([("epoch", np.int32), ("is_defeated", np.bool_)])
 """What every player knows of every other, in sight or not."""
 
 
-def public_status(state: State) -> Columns:
+def public_status(state: GameState) -> Columns:
     """Returns a `PUBLIC_STATUS` record for each player number."""
-    players = view(state.world.players)
+    players = as_array(state.world.players)
     status = np.empty(len(players), PUBLIC_STATUS)
     status["epoch"], status["is_defeated"] = players["epoch"], players["holdings"] == 0
     return status
@@ -48,7 +48,7 @@ def public_status(state: State) -> Columns:
 class Visibility:
     """The fog-of-war rules for one player. It reads the live state, so it stays valid as the game goes on."""
 
-    def __init__(self, state: State, player: int | None, home: Sequence[float] | None = None) -> None:
+    def __init__(self, state: GameState, player: int | None, home: Sequence[float] | None = None) -> None:
         """A `player` of None is a spectator, who sees everything. The ground round `home` counts as explored."""
         self.player = player
         self.sees_all = player is None
@@ -56,7 +56,7 @@ class Visibility:
         self._state = state
         self._side = state.world.players[player or 0].side
         layer = self._side * GRID_TILES
-        self._sight = view(state.world.sight)[layer : layer + tile_of(0, state.counters.height_tiles)]
+        self._sight = as_array(state.world.sight)[layer : layer + tile_of(0, state.counters.height_tiles)]
         self._is_home: NDArray[np.bool_] | bool = False
         if home:
             rows, columns = np.ogrid[: state.size[1], : state.size[0]]
@@ -79,7 +79,7 @@ class Visibility:
 
     def visible_slots(self) -> Columns:
         """Returns the slots of all visible entities except sites, which are found by their tiles."""
-        slots = np.flatnonzero(view(self._state.world.awake)[: self._state.counters.slots_used + 1])
+        slots = np.flatnonzero(as_array(self._state.world.awake)[: self._state.counters.slots_used + 1])
         return slots if self.sees_all else slots[self.sees_entities(slots)]
 
     def knows_private_details(self, owner: int) -> bool:
@@ -102,10 +102,10 @@ class Visibility:
         return self._state.grid(self._state.world.sight, self._side)
 
 
-class View:
+class PlayerView:
     """A computer player's snapshot of the game, valid for one tick. It has no memory. Positions are whole tiles."""
 
-    def __init__(self, state: State, player: int) -> None:
+    def __init__(self, state: GameState, player: int) -> None:
         self._state = state
         self._record = state.world.players[player]
         self._visibility = Visibility(state, player)
@@ -116,15 +116,15 @@ class View:
         self.epoch = self._record.epoch
         self.population = self._record.population
         self.population_limit = availability.population_limit(state, player)
-        self.researched = tuple(state.books.players[player].researched)
+        self.researched = tuple(state.python_state.players[player].researched)
         self.enemies = self._record.enemies
         """A bit mask, by player number."""
-        self.player_count = len(state.books.players) - 1
+        self.player_count = len(state.python_state.players) - 1
         undefeated = np.flatnonzero(~public_status(state)["is_defeated"]).tolist()
         self.has_enemies = any(self.enemies >> number & 1 for number in undefeated)
 
     def stock(self) -> Integers:
-        return view(self._record.stock).copy()
+        return as_array(self._record.stock).copy()
 
     def things(self) -> tuple[Columns, Columns]:
         """Returns the player's own entities as `OWN`, and the other units, buildings and animals in sight as `SEEN`."""
@@ -141,8 +141,8 @@ class View:
         """Returns the column, row and occupant's id of each tile in sight. Bare ground has 0."""
         world = self._state.world
         tiles = self._visibility.tile_numbers_in_sight()
-        occupants = view(world.occupant)[tiles].astype(np.int64)
-        occupants[(occupants == 0) & (view(world.open_to)[tiles] & 1 == 0)] = BLOCKED
+        occupants = as_array(world.occupant)[tiles].astype(np.int64)
+        occupants[(occupants == 0) & (as_array(world.open_to)[tiles] & 1 == 0)] = BLOCKED
         rows, columns = np.divmod(tiles, STRIDE)
         return columns - 1, rows - 1, occupants
 
@@ -158,15 +158,15 @@ class View:
         return np.asarray(self._state.entities["amount"][self._occupant_slots(x, y)])
 
     def stats(self) -> Columns:
-        """Returns the `Stats` of every type, with this player's researches applied."""
-        return view(self._state.world.rules[self.player].types)[: len(self._state.type_names)].copy()
+        """Returns the `TypeStats` of every type, with this player's researches applied."""
+        return as_array(self._state.world.rules[self.player].types)[: len(self._state.type_names)].copy()
 
     def jobs(self) -> Columns:
-        return view(self._state.world.rules[self.player].jobs).copy()
+        return as_array(self._state.world.rules[self.player].jobs).copy()
 
-    def queues(self) -> dict[int, tuple[Item, ...]]:
+    def queues(self) -> dict[int, tuple[ProductionItem, ...]]:
         """Returns the player's production queues, by building id."""
-        workshops = self._state.books.workshops.items()
+        workshops = self._state.python_state.production_queues.items()
         return {building: tuple(each.items) for building, each in workshops if each.player == self.player}
 
     def may_make(self, name: str, kind: Purchase) -> bool:
@@ -179,7 +179,7 @@ class View:
         return availability.advance_price(self._state, self.player)
 
     def _occupant_slots(self, x: Columns, y: Columns) -> Columns:
-        return np.asarray(view(self._state.world.occupant)[tile_of(x, y)] * self.sees(x, y) % SLOTS)  # type: ignore[arg-type]
+        return np.asarray(as_array(self._state.world.occupant)[tile_of(x, y)] * self.sees(x, y) % SLOTS)  # type: ignore[arg-type]
 
     def _is_allowed(self, check: Callable[..., None], *arguments: Any) -> bool:
         try:

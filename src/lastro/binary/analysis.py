@@ -14,7 +14,7 @@ from lastro.binary.image import FILE_BYTES_MAX, Image
 from lastro.binary.labels import read_labels
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
-from lastro.core.user_files import unreadable
+from lastro.core.user_files import unreadable_error
 
 HASH_DIGITS_MIN = 8
 Result = TypeVar("Result")
@@ -99,7 +99,7 @@ def _read(path: Path) -> bytes:
             raise BadInputError(f"is larger than the limit of {FILE_BYTES_MAX >> 20} MiB; strip it, if it has symbols")
         return path.read_bytes()
     except OSError as error:
-        raise unreadable(path, error) from None
+        raise unreadable_error(path, error) from None
 
 
 def _check_hash(actual: str, expected: str | None) -> None:

@@ -14,7 +14,7 @@ from lastro.core.errors import BadInputError, LastroError
 from lastro.core.gc_tuning import collect_rarely
 from lastro.core.processes.interrupts import Interrupted, raise_if_interrupted, raise_on
 from lastro.core.workspace_root import find_root
-from lastro.loop.command_log import note_own_command
+from lastro.loop.command_log import log_own_command
 
 _COMMAND_PATHS = {
     "binary": "binary:binary",
@@ -62,7 +62,7 @@ def lastro() -> None:
     # A word that names no command could be a value, which the log must not contain.
     group = lastro.commands[click.get_current_context().invoked_subcommand or ""]
     if isinstance(group, click.Group) and group.commands.keys() & sys.argv[2:3] and (root := find_root()):
-        note_own_command(root, sys.argv[1:])
+        log_own_command(root, sys.argv[1:])
 
 
 def main() -> NoReturn:

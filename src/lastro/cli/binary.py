@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from lastro.binary.queries.answers import Answer, Page, option
+from lastro.binary.queries.results import QueryResult, ResultPage, option
 from lastro.binary.structure import Access, SlotKind
 from lastro.cli.common.options import FILE, PATH
 from lastro.cli.common.output import json_option, print_json_text, print_lines, warn
@@ -49,10 +49,10 @@ def binary() -> None:
     """
 
 
-def _query(page_size: int | None) -> Callable[[Callable[..., Answer]], click.Command]:
+def _query(page_size: int | None) -> Callable[[Callable[..., QueryResult]], click.Command]:
     """Makes a command of a function that takes the binary, a page if there is a `page_size`, and its own arguments."""
 
-    def register(query: Callable[..., Answer]) -> click.Command:
+    def register(query: Callable[..., QueryResult]) -> click.Command:
         @wraps(query)
         def run(file: Path, sha256: str | None, as_json: bool, **given: Any) -> int:
             from lastro.binary.analysis import with_binary
@@ -64,7 +64,9 @@ def _query(page_size: int | None) -> Callable[[Callable[..., Answer]], click.Com
             paging = [*option("--skip", given.get("skip") or None), *option("--limit", given.get("limit"))]
             if page_size:
                 limit = given.pop("limit")
-                given["page"] = Page(given.pop("skip"), page_size if limit is None and not as_json else limit or None)
+                given["page"] = ResultPage(
+                    given.pop("skip"), page_size if limit is None and not as_json else limit or None
+                )
             return with_binary(
                 file,
                 lambda opened: _print_result(opened, query(opened, **given), paging, as_json=as_json),
@@ -90,7 +92,7 @@ def _offer_paged(action: str, **settings: Any) -> Offer:
     )
 
 
-def _print_result(opened: Binary, answer: Answer, paging: list[str], *, as_json: bool) -> int:
+def _print_result(opened: Binary, answer: QueryResult, paging: list[str], *, as_json: bool) -> int:
     """Returns the exit status. A packed or truncated file may hide what was asked for, so it is inconclusive."""
     from lastro.binary.evidence import evidence
 
@@ -109,7 +111,7 @@ def _print_result(opened: Binary, answer: Answer, paging: list[str], *, as_json:
 @_query(50)
 @pattern_argument
 @click.option("--base", type=NUMBER_OR_TEXT, metavar="CLASS", help="Only classes that derive from this one.")
-def classes(opened: Binary, page: Page, pattern: str | None, base: str | None) -> Answer:
+def classes(opened: Binary, page: ResultPage, pattern: str | None, base: str | None) -> QueryResult:
     """List the C++ classes, with their bases and vtables."""
     from lastro.binary.queries.classes import list_classes
 
@@ -120,7 +122,7 @@ def classes(opened: Binary, page: Page, pattern: str | None, base: str | None) -
 @_query(100)
 @pattern_argument
 @click.option("--kind", type=click.Choice(get_args(SlotKind), case_sensitive=False), help="Only slots of this kind.")
-def vtables(opened: Binary, page: Page, pattern: str | None, kind: str | None) -> Answer:
+def vtables(opened: Binary, page: ResultPage, pattern: str | None, kind: str | None) -> QueryResult:
     """List every slot of the matching classes' vtables. A whole name matches only that class."""
     from lastro.binary.queries.classes import list_vtables
 
@@ -130,9 +132,9 @@ def vtables(opened: Binary, page: Page, pattern: str | None, kind: str | None) -
 @_offer_paged("which")
 @_query(25)
 @address_argument
-def which(opened: Binary, page: Page, address: str) -> Answer:
+def which(opened: Binary, page: ResultPage, address: str) -> QueryResult:
     """Show the function at an address, the vtable slots that point to it, and the code that installs those vtables."""
-    from lastro.binary.queries.which import which
+    from lastro.binary.queries.address_lookup import which
     from lastro.binary.symbols import resolve
 
     return which(opened, page, resolve(opened, address))
@@ -154,25 +156,25 @@ def which(opened: Binary, page: Page, address: str) -> Answer:
     help="Group the references by the fields of records of this size.",
 )
 def xrefs(
-    opened: Binary, page: Page, start: str, end: str | None, access: str | None, record_bytes: int | None
-) -> Answer:
+    opened: Binary, page: ResultPage, start: str, end: str | None, access: str | None, record_bytes: int | None
+) -> QueryResult:
     """List the references into a range of addresses, from code and data.
 
     Give a table's whole range, since a compiler folds table[7].field into one address.
     """
-    from lastro.binary.queries.xrefs import Span, xrefs
+    from lastro.binary.queries.xrefs import AddressRange, xrefs
     from lastro.binary.symbols import resolve
 
     first = resolve(opened, start)
     last = None if end is None else resolve(opened, hex(first) + end if end.startswith("+") else end, is_end=True)
-    return xrefs(opened, page, Span(first, last, access, record_bytes))
+    return xrefs(opened, page, AddressRange(first, last, access, record_bytes))
 
 
 @_offer_paged("strings")
 @_query(40)
 @click.argument("text", required=False, help="Only strings that contain this, in any letter case.")
 @click.option("--referenced", is_flag=True, help="Only strings that something refers to.")
-def strings(opened: Binary, page: Page, text: str | None, referenced: bool) -> Answer:
+def strings(opened: Binary, page: ResultPage, text: str | None, referenced: bool) -> QueryResult:
     """List the strings, with their references."""
     from lastro.binary.queries.strings import list_strings
 
@@ -182,7 +184,7 @@ def strings(opened: Binary, page: Page, text: str | None, referenced: bool) -> A
 @_offer_paged("disasm")
 @_query(200)
 @address_argument
-def disasm(opened: Binary, page: Page, address: str) -> Answer:
+def disasm(opened: Binary, page: ResultPage, address: str) -> QueryResult:
     """Disassemble the function at an address, with the names of classes, slots, imports and strings."""
     from lastro.binary.queries.disasm import disasm
     from lastro.binary.symbols import resolve
@@ -204,8 +206,8 @@ def disasm(opened: Binary, page: Page, address: str) -> Answer:
 )
 @click.option("--out", type=FILE, help="Write the layout of every message to this file.")
 def messages(
-    opened: Binary, page: Page, pattern: str | None, base: str, slot: int, id_slot: int | None, out: Path | None
-) -> Answer:
+    opened: Binary, page: ResultPage, pattern: str | None, base: str, slot: int, id_slot: int | None, out: Path | None
+) -> QueryResult:
     """Recover the type id and the wire layout of each subclass of a message class."""
     from lastro.binary.queries.messages import messages
 
@@ -217,7 +219,7 @@ def messages(
 @click.argument("address", type=NUMBER_OR_TEXT, required=False, help=_ADDRESS_HELP)
 @click.argument("label", required=False, help="The name to give it.")
 @click.option("--remove", is_flag=True, help="Remove the address's name.")
-def name(opened: Binary, address: str | None, label: str | None, remove: bool) -> Answer:
+def name(opened: Binary, address: str | None, label: str | None, remove: bool) -> QueryResult:
     """Name an address. The workspace keeps the name, by the file's hash. With no address, list the names."""
     from lastro.binary.queries.names import give_name, list_names
     from lastro.binary.symbols import resolve
@@ -235,8 +237,8 @@ def name(opened: Binary, address: str | None, label: str | None, remove: bool) -
 @click.option(
     "--base", type=NUMBER_OR_TEXT, metavar="ADDRESS", help="The image base in Ghidra, if it is not the preferred base."
 )
-def export(opened: Binary, out: Path, base: str | None) -> Answer:
-    """Write your names, and those of vtables and slots, for Ghidra's ImportSymbolsScript.py."""
+def export(opened: Binary, out: Path, base: str | None) -> QueryResult:
+    """Write your names, and those of vtables and slots, for Ghidra, with a script that imports them."""
     from lastro.binary.queries.export import export
 
     return export(opened, out, base)

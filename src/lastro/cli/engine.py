@@ -13,7 +13,7 @@ from lastro.cli.common.output import json_option, print_json
 from lastro.cli.common.progress import show_progress
 
 if TYPE_CHECKING:
-    from lastro.lab.conformance.runner import Conformance
+    from lastro.lab.conformance.runner import ConformanceReport
 
 
 @click.group()
@@ -61,7 +61,7 @@ def check(name: str, scenarios: tuple[Path, ...], as_json: bool) -> int:
     return conformance.verdict.exit_status
 
 
-def _print_checks(conformance: Conformance) -> None:
+def _print_checks(conformance: ConformanceReport) -> None:
     console = make_console()
     console.print(text(conformance.engine, "bold"))
     if conformance.scenarios:

@@ -21,9 +21,9 @@ from lastro.mcp.declarations import (
 )
 
 if TYPE_CHECKING:
-    from lastro.pipelines.manifest import Manifest
-    from lastro.pipelines.parallel import Options
-    from lastro.pipelines.reports import Summary
+    from lastro.pipelines.batch.manifest import Manifest
+    from lastro.pipelines.batch.parallel import Options
+    from lastro.pipelines.batch.reports import ValidationSummary
 
 LINES_SHOWN_MAX = 100
 WARNINGS_SHOWN_MAX = 5
@@ -52,7 +52,7 @@ def batch_options(command: Callable[..., int]) -> Callable[..., int]:
 
 @contextmanager
 def _options(given: dict[str, Any]) -> Iterator[Options]:
-    from lastro.pipelines.parallel import Options
+    from lastro.pipelines.batch.parallel import Options
 
     with show_progress() as report:
         yield Options(report=report, **given)
@@ -240,7 +240,7 @@ def pack(folder: Path, out: Path, like: Path | None, compress: bool, as_json: bo
 def new(name: str, as_json: bool) -> None:
     """Add a working example pipeline and its test to the workspace."""
     from lastro.core.workspace import find_workspace
-    from lastro.pipelines.scaffold import new_pipeline
+    from lastro.pipelines.commands.scaffold import new_pipeline
 
     _print_result({"files": list(map(str, new_pipeline(name, find_workspace())))}, _print_written, as_json=as_json)
 
@@ -274,7 +274,7 @@ def _print_pipelines(found: dict[str, Any]) -> None:
     make_console().print(table(["suite", "pipeline", "files", "does"], [list(map(text, row)) for row in rows]))
 
 
-def _print_summary(summary: Summary) -> None:
+def _print_summary(summary: ValidationSummary) -> None:
     from lastro.lab.run.result import Verdict
 
     console = make_console()
@@ -288,7 +288,7 @@ def _print_summary(summary: Summary) -> None:
 
 
 def _print_run(manifest: Manifest, out: Path) -> None:
-    from lastro.pipelines.manifest import PAGE
+    from lastro.pipelines.batch.manifest import PAGE
 
     reports = [each for each in (*manifest.files, *manifest.unrecognised) if each.exports]
     skipped = sum(each.skipped for each in reports)

@@ -15,17 +15,17 @@ from lastro.cli.common.console import make_console, print_assertions, table, tal
 from lastro.cli.common.options import FOLDER, PATH, HtmlFile, NumberRange, engine_option
 from lastro.cli.common.output import json_option, print_answer, print_json
 from lastro.cli.common.progress import show_progress
-from lastro.core.names import counted, quote, some
+from lastro.core.names import abridge, counted, quote
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from lastro.lab.ui_driver.hit_testing import Shown
+    from lastro.lab.ui_driver.hit_testing import ShownControl
     from lastro.lab.ui_model import Button, Size, View
-    from lastro.ui.clicking import Clicked
-    from lastro.ui.diff import Diff
-    from lastro.ui.lint import Lint
-    from lastro.ui.screens import Guide
+    from lastro.ui.clicking import ClickResult
+    from lastro.ui.linting.lint import LintResult
+    from lastro.ui.screens import ScreenNavigator
+    from lastro.ui.screenshots.diff import DiffResult
 
 
 class _SizeType(click.ParamType):  # type: ignore[type-arg]
@@ -104,7 +104,7 @@ def lint(
       lastro ui lint
       lastro ui lint menu --reference export/ --size 800x600
     """
-    from lastro.ui.lint import lint as run
+    from lastro.ui.linting.lint import lint as run
 
     with _guide(engine) as guide:
         found = run(
@@ -231,8 +231,8 @@ def diff(
       lastro ui diff original.png menu --mask background --tolerance 5
     """
     from lastro.cli.common.overwrite_guard import PAGE, OverwriteGuard
-    from lastro.ui.diff import diff as run
-    from lastro.ui.page import write_page
+    from lastro.ui.screenshots.diff import diff as run
+    from lastro.ui.screenshots.page import write_page
 
     OverwriteGuard([reference] if reference.is_file() else []).check_file(html, "--html", PAGE)
     with _guide(engine) as guide:
@@ -262,13 +262,13 @@ def screenshot(
       lastro ui screenshot --out baseline/
     """
     from lastro.cli.common.overwrite_guard import BASELINE, OverwriteGuard
-    from lastro.ui.pictures import file_of, keep_pictures
+    from lastro.ui.screenshots.pictures import file_of, save_baseline
 
     guard = OverwriteGuard()
     with _guide(engine) as guide:
         for screen in guide.screens(screens):
             guard.check_file(file_of(screen, out), kind=BASELINE)
-        files = list(map(str, keep_pictures(guide, screens, out, size=size, whole=whole)))
+        files = list(map(str, save_baseline(guide, screens, out, size=size, whole=whole)))
     print_answer({"files": files}, files, as_json=as_json)
 
 
@@ -295,16 +295,16 @@ def tree(screens: tuple[str, ...], engine: str | None, size: Size | None, as_jso
 
 
 @contextmanager
-def _guide(engine: str | None) -> Iterator[Guide]:
+def _guide(engine: str | None) -> Iterator[ScreenNavigator]:
     from lastro.core.workspace import find_workspace
-    from lastro.lab.run.experiment import Options
-    from lastro.ui.screens import Guide
+    from lastro.lab.run.experiment import RunOptions
+    from lastro.ui.screens import ScreenNavigator
 
     with show_progress() as report:
-        yield Guide(Options(find_workspace(), engine), report)
+        yield ScreenNavigator(RunOptions(find_workspace(), engine), report)
 
 
-def _print_lint(lint: Lint) -> None:
+def _print_lint(lint: LintResult) -> None:
     console = make_console()
     against = f"against {lint.reference}" if lint.reference else "with no reference"
     console.print(verdict_text(lint.verdict), text(counted(len(lint.problems), "problem"), "bold"), text(against))
@@ -314,19 +314,19 @@ def _print_lint(lint: Lint) -> None:
         (
             text(each.kind, "red"),
             text(each.control, "bold"),
-            *map(text, (each.detail, some(each.screens), some(each.sizes))),
+            *map(text, (each.detail, abridge(each.screens), abridge(each.sizes))),
         )
         for each in lint.problems
     ]
     if rows:
         console.print(table(("problem", "control", "detail", "screens", "sizes"), rows))
     if lint.unseen:
-        console.print(text(f"  optional controls that were never shown: {some(lint.unseen)}", "dim"))
+        console.print(text(f"  optional controls that were never shown: {abridge(lint.unseen)}", "dim"))
     _print_warnings(console, lint.doubts)
 
 
-def _print_clicked(clicked: Clicked) -> None:
-    from lastro.lab.ui_driver.windowed_run import PROMISES
+def _print_clicked(clicked: ClickResult) -> None:
+    from lastro.lab.ui_driver.windowed_run import STEP_ASSERTIONS
 
     console = make_console()
     console.print(
@@ -335,12 +335,14 @@ def _print_clicked(clicked: Clicked) -> None:
     for effect in clicked.effects or ["nothing differs from a run without the click"]:
         console.print(text(f"  {effect}"), soft_wrap=True)
     _print_warnings(console, (clicked.result.problem or "").splitlines())
-    shown = [each for each in clicked.result.assertions if each.expression not in PROMISES or each.verdict != "pass"]
+    shown = [
+        each for each in clicked.result.assertions if each.expression not in STEP_ASSERTIONS or each.verdict != "pass"
+    ]
     print_assertions(console, shown)
     console.print(text(f"  written to {clicked.out}", "dim"), soft_wrap=True)
 
 
-def _print_diff(diff: Diff, page: Path) -> None:
+def _print_diff(diff: DiffResult, page: Path) -> None:
     console = make_console()
     for screen in diff.screens:
         console.print(verdict_text(screen.verdict), text(screen.screen, "bold"), text(f"({screen.file})"))
@@ -356,18 +358,18 @@ def _print_diff(diff: Diff, page: Path) -> None:
 
 
 def _print_views(views: Mapping[str, View]) -> None:
-    from lastro.lab.ui_driver.hit_testing import list_shown
+    from lastro.lab.ui_driver.hit_testing import shown_controls
     from lastro.ui.screens import size_name
 
     console = make_console()
     for name, view in views.items():
         console.print(text(name, "bold"), text(size_name(view.size)))
-        rows = [list(map(text, _cells(each))) for each in list_shown(view)]
+        rows = [list(map(text, _cells(each))) for each in shown_controls(view)]
         console.print(table(("control", "kind", "rectangle", "hotkey", "state", "text or title"), rows))
 
 
-def _cells(shown: Shown) -> Sequence[str]:
-    from lastro.ui.reference_check import describe
+def _cells(shown: ShownControl) -> Sequence[str]:
+    from lastro.ui.linting.reference_check import show_rectangle
 
     control, caption = shown.control, shown.control.text or shown.control.title
     states = {"covered": not shown.reachable, "disabled": not control.enabled, "checked": control.checked}
@@ -375,7 +377,7 @@ def _cells(shown: Shown) -> Sequence[str]:
     return (
         shown.path,
         control.kind,
-        describe(control.rectangle),
+        show_rectangle(control.rectangle),
         control.hotkey,
         state,
         quote(caption) if caption else "",

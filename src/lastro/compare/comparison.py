@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from lastro.compare.aspects import Aspect
+from lastro.compare.gaps.aspect import Aspect
+from lastro.compare.gaps.measures import EventKindGap, MeasureGap
+from lastro.compare.gaps.record_differences import RecordsGap
+from lastro.compare.gaps.timelines import TimelineGap
 from lastro.compare.inputs.recorded_trace import TraceHeader
-from lastro.compare.measures import EventKindGap, MeasureGap
-from lastro.compare.record_differences import RecordsGap
-from lastro.compare.timelines import TimelineGap
 from lastro.core.errors import BadInputError
 from lastro.core.names import counted
 from lastro.lab.run.result import Verdict
@@ -35,7 +35,7 @@ class SideSummary:
     header: TraceHeader
     recording: Path | None
     """None if it ran live."""
-    is_of_programs: bool = False
+    has_plain_program: bool = False
 
     def __str__(self) -> str:
         engine = " ".join(filter(None, (self.header.engine, self.header.engine_version)))
@@ -47,7 +47,7 @@ class SideSummary:
     def has_tuning(self) -> bool:
         """Whether the tuning is worth showing: there was a choice of tunings, or values were overridden."""
         header = self.header
-        return bool(header.overrides or (header.tuning and not (header.tuning_is_only or self.is_of_programs)))
+        return bool(header.overrides or (header.tuning and not (header.tuning_is_only or self.has_plain_program)))
 
     def to_json(self) -> dict[str, Any]:
         return {**self.header.model_dump(include=_SIDE_KEYS), "recording": self.recording and str(self.recording)}
@@ -71,7 +71,7 @@ class Comparison:
     loosenings: list[str] = field(default_factory=list)
     """A sentence for each setting in lastro.toml that excludes some of a plain program's output."""
     error: BadInputError | None = None
-    is_of_programs: bool = False
+    has_plain_program: bool = False
     """Whether a side is a plain program, which has no seed and no time."""
     has_original_crashed: bool = False
 
@@ -100,7 +100,7 @@ class Comparison:
         return max(judged, key=lambda each: (each.is_gap, _size(each)), default=None)
 
     @property
-    def badness(self) -> tuple[int, float]:
+    def severity(self) -> tuple[int, float]:
         """A sort key: worse verdicts are greater, and then larger gaps."""
         return -list(Verdict).index(self.verdict), _size(self.worst) if self.worst else 0
 
@@ -138,7 +138,7 @@ class Comparison:
                 if aspect.is_gap or aspect.within:
                     yield from aspect.diagnosis
         elif self.verdict == Verdict.INCONCLUSIVE and not self.problems:
-            yield NOTHING_PRINTED if self.is_of_programs else NOTHING_COMPARED
+            yield NOTHING_PRINTED if self.has_plain_program else NOTHING_COMPARED
 
 
 def _size(measure: MeasureGap) -> float:

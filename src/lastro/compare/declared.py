@@ -5,23 +5,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lastro.compare.acceptance import check_entries
 from lastro.compare.comparison import Comparison
+from lastro.compare.gaps.acceptance import check_entries
 from lastro.compare.inputs.sources import Recordings, find_source
-from lastro.compare.pairing import Matchup
-from lastro.compare.suite import Fidelity, compare_file
+from lastro.compare.pairing import SourcePair
+from lastro.compare.suite import FidelityReport, compare_file
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.user_files import no_such
+from lastro.core.user_files import describe_missing_path
 from lastro.core.workspace import ComparisonEntry, Workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.registry import load_engine
-from lastro.lab.run.experiment import Options
+from lastro.lab.run.experiment import RunOptions
 from lastro.lab.run.runner import report_nothing
-from lastro.lab.run.scenario_discovery import find_scenarios, name_outputs
+from lastro.lab.run.scenario_discovery import find_scenarios, output_folder_names
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclaredComparison:
     """One scenario, and the `[[comparisons]]` entry that names its original."""
 
     scenario: str
@@ -37,18 +37,18 @@ class Declared:
         return self.entry.recordings and f"{Path(self.entry.recordings).as_posix()}/{self.name}"
 
 
-def find_declared(workspace: Workspace) -> dict[str, Declared]:
+def find_declared(workspace: Workspace) -> dict[str, DeclaredComparison]:
     """All declared comparisons, by scenario path. If several entries name a scenario, the first one applies."""
-    found: dict[str, Declared] = {}
+    found: dict[str, DeclaredComparison] = {}
     for entry in workspace.settings.comparisons:
         files = find_scenarios([workspace.root / path for path in entry.scenarios], workspace)
-        for file, name in zip(files, name_outputs(files), strict=True):
+        for file, name in zip(files, output_folder_names(files), strict=True):
             scenario = workspace.name_of(file)
-            found.setdefault(scenario, Declared(scenario, name, entry, workspace.lies_in(file, entry.open)))
+            found.setdefault(scenario, DeclaredComparison(scenario, name, entry, workspace.lies_in(file, entry.open)))
     return found
 
 
-def choose_declared(workspace: Workspace | None, paths: Sequence[Path]) -> list[Declared]:
+def choose_declared(workspace: Workspace | None, paths: Sequence[Path]) -> list[DeclaredComparison]:
     """The declared comparisons in these files and folders, or all of them if no path is given."""
     remedy = "pass --original, or add a [[comparisons]] table to lastro.toml"
     found = list(find_declared(workspace).values()) if workspace else []
@@ -58,7 +58,8 @@ def choose_declared(workspace: Workspace | None, paths: Sequence[Path]) -> list[
     for path, real_path in zip(paths, real_paths, strict=True):
         if not any(workspace.lies_in(each.scenario, [real_path]) for each in found):
             raise BadInputError(
-                f"is in no comparison; {remedy}" if path.exists() else no_such("file or folder", path), file=path
+                f"is in no comparison; {remedy}" if path.exists() else describe_missing_path("file or folder", path),
+                file=path,
             )
     return [each for each in found if not real_paths or workspace.lies_in(each.scenario, real_paths)]
 
@@ -66,21 +67,21 @@ def choose_declared(workspace: Workspace | None, paths: Sequence[Path]) -> list[
 def compare_declared(
     paths: Sequence[Path],
     remake: str | None,
-    options: Options,
+    options: RunOptions,
     *,
     seeds: Sequence[int] = (),
     out: Path | None = None,
     report: ReportProgress = report_nothing,
-) -> Fidelity:
+) -> FidelityReport:
     chosen = choose_declared(options.workspace, paths)
     comparisons = compare_each(chosen, remake, options, seeds=seeds, out=out, report=report)
-    return Fidelity.of(comparisons, is_single=len(chosen) == 1 and not any(path.is_dir() for path in paths))
+    return FidelityReport.of(comparisons, is_single=len(chosen) == 1 and not any(path.is_dir() for path in paths))
 
 
 def compare_each(
-    chosen: Sequence[Declared],
+    chosen: Sequence[DeclaredComparison],
     remake: str | None,
-    options: Options,
+    options: RunOptions,
     *,
     seeds: Sequence[int] = (),
     out: Path | None = None,
@@ -101,7 +102,7 @@ def compare_each(
             yield Comparison(each.name, path, problems=[str(error)])
             continue
         yield compare_file(
-            path, each.name, Matchup(original, remake_source, replace(options, tuning=tuning), report), seeds, out
+            path, each.name, SourcePair(original, remake_source, replace(options, tuning=tuning), report), seeds, out
         )
         if len(chosen) > 1:
             report("comparing scenarios", done, len(chosen))

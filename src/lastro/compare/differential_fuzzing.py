@@ -7,14 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from lastro.compare.comparison import NOTHING_COMPARED
-from lastro.compare.pairing import Matchup, ScenarioCase
+from lastro.compare.pairing import ScenarioCase, SourcePair
 from lastro.compare.suite import SIDES, compare_file
 from lastro.lab.engine import REACHED, REJECTED, TIMING_KIND, VIOLATED, Field, ReportProgress
-from lastro.lab.execution.jobs import Site
-from lastro.lab.fuzz.input_usage import count_uptake, malformed_commands
-from lastro.lab.fuzz.oracles import BREAKDOWN, STREAM_FILE, Oracle, Trial, advice_of, bare, once_calm, verbs_of
-from lastro.lab.fuzz.streams import Stream
-from lastro.lab.plain_programs.engine import BatchEngine
+from lastro.lab.execution.jobs import EngineLocation
+from lastro.lab.fuzz.input_usage import count_consumed_input, malformed_commands
+from lastro.lab.fuzz.oracles import (
+    BREAKDOWN,
+    STREAM_FILE,
+    Oracle,
+    StreamResult,
+    advice_of,
+    command_types_of,
+    during_calm,
+    without_commands,
+)
+from lastro.lab.fuzz.streams import CommandStream
+from lastro.lab.plain_programs.engine import PlainProgramEngine
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.run.experiment import Experiment
 from lastro.lab.run.measures import ALL_GAUGES
@@ -32,60 +41,60 @@ _NOT_COMPARED = (TIMING_KIND, VIOLATED, REACHED)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Differences(Oracle):
+class DifferentialOracle(Oracle):
     """The oracle that compares two engines. Streams are generated for the remake, and `options` are the remake's."""
 
-    original: Site
+    original: EngineLocation
 
-    def checks(self, stream: Stream, start: Experiment, engine: LoadedEngine) -> dict[str, Any]:
-        case = ScenarioCase(STREAM_FILE, STREAM_FILE.stem, bare(stream).scenario())
+    def checks(self, stream: CommandStream, start: Experiment, engine: LoadedEngine) -> dict[str, Any]:
+        case = ScenarioCase(STREAM_FILE, STREAM_FILE.stem, without_commands(stream).scenario())
         original = self._source_pair(engine, report_nothing).sides(case, stream.seed)[0]
         assert isinstance(original, Experiment)
         advice = advice_of(start)
         # The remake's condition for having settled can be used only if the original declares the same one.
         is_shared = advice.settled and advice.settled == advice_of(original).settled
-        early = [once_calm(stream, str(advice.settled))] if is_shared else []
+        early = [during_calm(stream, str(advice.settled))] if is_shared else []
         ending = self.ending(stream, start, advice.calm_s if is_shared or not advice.settled else None, *early)
         kinds = [kind for kind in start.description.events if kind in original.description.events]
         kinds = [kind for kind in kinds if kind not in _NOT_COMPARED]
-        if isinstance(engine.engine, BatchEngine) and isinstance(original.engine, BatchEngine):
+        if isinstance(engine.engine, PlainProgramEngine) and isinstance(original.engine, PlainProgramEngine):
             return {**stream.given, **ending}  # All their output is compared, so no measure is needed.
         if stream.given.get("measure"):
             record = dict.fromkeys([*stream.given["record"], *[REJECTED] * (REJECTED in kinds)])
             return {**stream.given, **ending, "record": list(record)}
         return {**ending, "record": [*kinds, ALL_GAUGES], "measure": dict(_generate_measures(kinds, original, start))}
 
-    def judge(self, stream: Stream, engine: LoadedEngine, scratch: Path, report: ReportProgress) -> Trial:
+    def judge(self, stream: CommandStream, engine: LoadedEngine, scratch: Path, report: ReportProgress) -> StreamResult:
         path = scratch / STREAM_FILE
         path.write_text(json.dumps(stream.document()), encoding="utf-8")
         comparison = compare_file(path, path.stem, self._source_pair(engine, report), [stream.seed], scratch)
         if comparison.error:
             raise comparison.error
         if comparison.remake is None:
-            return Trial(stream, {BREAKDOWN: comparison.problems[0]})
+            return StreamResult(stream, {BREAKDOWN: comparison.problems[0]})
         original = self.original.load()
         if comparison.has_original_crashed and (malformed := malformed_commands(stream, original)):
             kept = [command for command in stream.commands if command not in malformed]
             trial = self.judge(replace(stream, commands=kept), engine, scratch, report)
-            trial.coverage.count_refusals(malformed, verbs_of(engine))
+            trial.coverage.count_refusals(malformed, command_types_of(engine))
             return trial if kept else replace(trial, doubt=f"{self.original.engine} crashed on all the generated input")
         gaps = {each.what: "; ".join(each.diagnosis) for each in comparison.aspects if each.is_gap}
         gaps |= {"accepted": "; ".join(comparison.stale)} if comparison.stale else {}
         is_judged = comparison.verdict != Verdict.INCONCLUSIVE
         doubt = None if is_judged else next(iter(comparison.diagnosis), NOTHING_COMPARED)
         faults = {DIFFERENCE: "\n".join(list(gaps.values())[:GAPS_SHOWN_MAX]), **gaps} if gaps and is_judged else {}
-        trial = Trial(stream, faults, [f"agreement with {self.original.engine}"], doubt)
-        trial.coverage.count_run(stream, scratch / SIDES[1] / path.stem, verbs_of(engine), ())
-        return count_uptake(trial, original, Trace(scratch / SIDES[0] / path.stem).read_output())
+        trial = StreamResult(stream, faults, [f"agreement with {self.original.engine}"], doubt)
+        trial.coverage.count_run(stream, scratch / SIDES[1] / path.stem, command_types_of(engine), ())
+        return count_consumed_input(trial, original, Trace(scratch / SIDES[0] / path.stem).read_output())
 
-    def words(self, scenario: Path, engine: str) -> list[str]:
+    def replay_arguments(self, scenario: Path, engine: str) -> list[str]:
         words = ["compare", str(scenario), "--original", self.original.engine, "--remake", engine]
         words += ["--tuning", self.options.tuning] if self.options.tuning else []
         return words + [
             word for path, value in self.options.overrides.items() for word in ("--set", f"{path}={json.dumps(value)}")
         ]
 
-    def focus(self, trial: Trial) -> Stream:
+    def focus(self, trial: StreamResult) -> CommandStream:
         """The stream with only those generated measures that differ."""
         checks = trial.stream.checks
         if trial.stream.given.get("measure") or not checks.get("measure"):
@@ -93,8 +102,8 @@ class Differences(Oracle):
         measures = {name: text for name, text in checks["measure"].items() if name in trial.faults}
         return replace(trial.stream, checks={**checks, "measure": measures or checks["measure"]})
 
-    def _source_pair(self, engine: LoadedEngine, report: ReportProgress) -> Matchup:
-        return Matchup(self.original.load(), engine, self.options, report)
+    def _source_pair(self, engine: LoadedEngine, report: ReportProgress) -> SourcePair:
+        return SourcePair(self.original.load(), engine, self.options, report)
 
 
 def _generate_measures(kinds: list[str], original: Experiment, remake: Experiment) -> Iterator[tuple[str, str]]:

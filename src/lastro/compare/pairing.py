@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from lastro.compare.inputs.common_terms import CommonTerms
-from lastro.compare.inputs.recorded_trace import InconclusiveError, Recorded
+from lastro.compare.inputs.recorded_trace import InconclusiveError, RecordedTrace
 from lastro.compare.inputs.sources import Recordings, Source
 from lastro.compare.inputs.staleness import check_provenance
 from lastro.compare.inputs.validity import RecordingValidator, check_same_tuning
@@ -18,17 +18,17 @@ from lastro.core.names import find_name
 from lastro.core.processes.child import StartError
 from lastro.core.workspace import EngineEntry, Workspace
 from lastro.lab.engine import ReportProgress
-from lastro.lab.plain_programs.engine import BatchEngine
-from lastro.lab.plain_programs.output_events import Reader
+from lastro.lab.plain_programs.engine import PlainProgramEngine
+from lastro.lab.plain_programs.output_events import OutputReader
 from lastro.lab.registry import LoadedEngine, engine_guard
-from lastro.lab.run.experiment import Experiment, Options, bind, only_tuning
-from lastro.lab.run.measures import Checks, check_scenario
+from lastro.lab.run.experiment import Experiment, RunOptions, bind_scenario, only_tuning
+from lastro.lab.run.measures import ScenarioChecks, check_scenario
 from lastro.lab.run.runner import run_experiment
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.declarations import Declarations
 from lastro.lab.trace.file import TRACE_FILE
 
-Side = Experiment | Recorded
+Side = Experiment | RecordedTrace
 SideT = TypeVar("SideT", bound=Side)
 
 
@@ -46,8 +46,8 @@ class ScenarioCase:
 class TracePair:
     """The two traces of one scenario and seed."""
 
-    original: Recorded
-    remake: Recorded
+    original: RecordedTrace
+    remake: RecordedTrace
     terms: CommonTerms
     programs: Sequence[ProgramSide] = ()
     """Both sides, if either is a plain program whose output was recorded as bytes."""
@@ -55,12 +55,12 @@ class TracePair:
 
 
 @dataclass(frozen=True)
-class Matchup:
+class SourcePair:
     """The sources of the original and the remake, from which it makes pairs of traces."""
 
     original: Source
     remake: Source
-    options: Options
+    options: RunOptions
     """Its tuning and overrides are the remake's."""
     report: ReportProgress
     is_for_a_fit: bool = False
@@ -77,7 +77,7 @@ class Matchup:
         remake = self._find_remake(case, seed)
         sides = (self._find_original(case, seed, remake), remake)
         # If neither an import nor its scenario names a tuning, the remake's only tuning is meant.
-        is_implied = isinstance(sides[0], Recorded) and sides[0].header.imported and not sides[0].header.tuning
+        is_implied = isinstance(sides[0], RecordedTrace) and sides[0].header.imported and not sides[0].header.tuning
         if not (is_implied and not case.scenario.tuning):
             check_same_tuning(_stands_for(sides[0]), _stands_for(sides[0 if self.is_for_a_fit else 1]))
         return sides
@@ -85,7 +85,7 @@ class Matchup:
     def pair(self, case: ScenarioCase, seed: int, out: Sequence[Path]) -> TracePair:
         """Validate both sides, and then run the live ones into the two folders `out`."""
         found, workspace = self.sides(case, seed), self.options.workspace
-        engines = [side.header.engine if isinstance(side, Recorded) else side.description.name for side in found]
+        engines = [side.header.engine if isinstance(side, RecordedTrace) else side.description.name for side in found]
         readers = _readers(found, engines, workspace)
         has_measures = bool(case.scenario.measures)
         sides = [_reread(side, reader, with_events=has_measures) for side, reader in zip(found, readers, strict=True)]
@@ -94,10 +94,12 @@ class Matchup:
         with in_file(case.path):
             checks = check_scenario(case.scenario, declared)
         notes = (
-            check_provenance(found[0], case.scenario, case.path, workspace) if isinstance(found[0], Recorded) else []
+            check_provenance(found[0], case.scenario, case.path, workspace)
+            if isinstance(found[0], RecordedTrace)
+            else []
         )
         for side in sides:
-            if isinstance(side, Recorded):
+            if isinstance(side, RecordedTrace):
                 validator.check_fresh(side, seed, checks)
         traces = []
         for index, (side, reader) in enumerate(zip(sides, readers, strict=True)):
@@ -108,7 +110,7 @@ class Matchup:
 
     def _find_remake(self, case: ScenarioCase, seed: int) -> Side:
         if isinstance(self.remake, LoadedEngine):
-            return bind(case.scenario, case.path, self.remake, replace(self.options, seed=seed))
+            return bind_scenario(case.scenario, case.path, self.remake, replace(self.options, seed=seed))
         recorded = self.remake.open(case.name, seed)
         header, asked = recorded.header, self.options.tuning or case.scenario.tuning
         names = [name for name in (header.tuning, header.imitates) if name]
@@ -132,20 +134,22 @@ class Matchup:
             if not shares_a_file:
                 check_same_tuning(next(iter(names), None), wanted)
             tuning = self.options.tuning
-        return bind(case.scenario, case.path, self.original, Options(self.options.workspace, seed=seed, tuning=tuning))
+        return bind_scenario(
+            case.scenario, case.path, self.original, RunOptions(self.options.workspace, seed=seed, tuning=tuning)
+        )
 
-    def _run(self, side: Side, declared: Declarations, checks: Checks, out: Path) -> Recorded:
-        if isinstance(side, Recorded):
+    def _run(self, side: Side, declared: Declarations, checks: ScenarioChecks, out: Path) -> RecordedTrace:
+        if isinstance(side, RecordedTrace):
             return side
         wanted = {*side.checks.kinds, *checks.kinds, *(declared.subjects.introduced_by if declared.subjects else ())}
-        is_bytes_enough = isinstance(side.engine, BatchEngine) and not self.keeps_runs
+        is_bytes_enough = isinstance(side.engine, PlainProgramEngine) and not self.keeps_runs
         kinds = [kind for kind in side.description.events if kind in wanted and not is_bytes_enough]
         with engine_guard():
             side.engine.prepare(self.report)
         result = run_experiment(replace(side, checks=replace(side.checks, kinds=kinds)), out, self.report)
         if result.end.reason == "error":
             raise InconclusiveError(f"{side.description.name}: {result.problem}")
-        return Recorded.open(out / TRACE_FILE)
+        return RecordedTrace.open(out / TRACE_FILE)
 
 
 @contextmanager
@@ -156,39 +160,39 @@ def _start_failure_is_inconclusive() -> Iterator[None]:
         raise InconclusiveError(f"the original failed to start: {error}") from None
 
 
-def _readers(sides: Sequence[Side], engines: Sequence[str], workspace: Workspace | None) -> list[Reader | None]:
+def _readers(sides: Sequence[Side], engines: Sequence[str], workspace: Workspace | None) -> list[OutputReader | None]:
     """The current output layouts of each side. A side that has none, or is not a plain program, uses the other's."""
-    own: list[Reader | None] = []
+    own: list[OutputReader | None] = []
     for side, name in zip(sides, engines, strict=True):
         if isinstance(side, Experiment):
-            own.append(side.engine.reader if isinstance(side.engine, BatchEngine) else None)
+            own.append(side.engine.reader if isinstance(side.engine, PlainProgramEngine) else None)
         elif workspace and not side.header.imported and (entry := workspace.plain_program(name)):
             with in_file(workspace.file, ("engines", name)):
-                own.append(Reader(entry))
+                own.append(OutputReader(entry))
         else:
             own.append(None)
     return [_with_layouts_of(reader, other) for reader, other in zip(own, reversed(own), strict=True)]
 
 
-def _with_layouts_of(reader: Reader | None, other: Reader | None) -> Reader | None:
+def _with_layouts_of(reader: OutputReader | None, other: OutputReader | None) -> OutputReader | None:
     if not (reader and other):
         return reader or other
     layouts = {"output": reader.entry.output or other.entry.output, "files": other.entry.files | reader.entry.files}
     is_same = all(getattr(reader.entry, key) == value for key, value in layouts.items())
-    return reader if is_same else Reader(reader.entry.model_copy(update=layouts))
+    return reader if is_same else OutputReader(reader.entry.model_copy(update=layouts))
 
 
-def _reread(side: SideT, reader: Reader | None, *, with_events: bool) -> SideT | Recorded:
-    if isinstance(side, Recorded) and reader and side.output:
+def _reread(side: SideT, reader: OutputReader | None, *, with_events: bool) -> SideT | RecordedTrace:
+    if isinstance(side, RecordedTrace) and reader and side.output:
         return side.reread(reader, with_events=with_events)
     return side
 
 
-def _programs(traces: Sequence[Recorded], readers: Sequence[Reader | None]) -> list[ProgramSide]:
+def _programs(traces: Sequence[RecordedTrace], readers: Sequence[OutputReader | None]) -> list[ProgramSide]:
     outputs = [each.output for each in traces]
     if not any(outputs):
         return []
-    default = Reader(EngineEntry.model_validate({"run": ["unknown"]}))
+    default = OutputReader(EngineEntry.model_validate({"run": ["unknown"]}))
     return [
         ProgramSide(trace, reader or default, output)
         for trace, reader, output in zip(traces, readers, outputs, strict=True)
@@ -196,12 +200,12 @@ def _programs(traces: Sequence[Recorded], readers: Sequence[Reader | None]) -> l
 
 
 def _stands_for(side: Side) -> str | None:
-    return side.header.stands_for if isinstance(side, Recorded) else side.tuning.imitates or side.tuning.name
+    return side.header.stands_for if isinstance(side, RecordedTrace) else side.tuning.imitates or side.tuning.name
 
 
 def _declarations(sides: Sequence[Side], validator: RecordingValidator) -> Declarations:
     """Merge both sides' declarations. Engines win, as only they know their vocabularies, and then the remake."""
-    recordings = [side for side in reversed(sides) if isinstance(side, Recorded)]
+    recordings = [side for side in reversed(sides) if isinstance(side, RecordedTrace)]
     layers = [side.declarations for side in reversed(sides) if isinstance(side, Experiment)]
     if not layers and (found := next((each for side in recordings for each in validator.plans(side)), None)):
         layers.append(Declarations.of(*found))

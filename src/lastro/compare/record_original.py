@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lastro.compare.declared import Declared
+from lastro.compare.declared import DeclaredComparison
 from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.compare.inputs.sources import Recordings, seed_folder
 from lastro.compare.inputs.staleness import StaleError, check_provenance
@@ -16,7 +16,7 @@ from lastro.core.errors import BadInputError, LastroError
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.registry import load_engine
-from lastro.lab.run.experiment import Experiment, Options, load_experiment
+from lastro.lab.run.experiment import Experiment, RunOptions, load_experiment
 from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import run_experiment
 from lastro.lab.trace.file import TRACE_FILE
@@ -36,7 +36,7 @@ class RecordingOutcome:
 
 
 def record_declared(
-    workspace: Workspace, chosen: Sequence[Declared], report: ReportProgress, *, again: bool = False
+    workspace: Workspace, chosen: Sequence[DeclaredComparison], report: ReportProgress, *, again: bool = False
 ) -> Iterator[RecordingOutcome]:
     """Record each chosen scenario. A recording that is still valid is kept, unless `again` is set."""
     due = [each for each in chosen if each.entry.recordings and each.entry.original]
@@ -52,10 +52,10 @@ def record_declared(
 
 
 def _record(
-    workspace: Workspace, declared: Declared, seed: int | None, report: ReportProgress, *, again: bool
+    workspace: Workspace, declared: DeclaredComparison, seed: int | None, report: ReportProgress, *, again: bool
 ) -> RecordingOutcome:
     engine = load_engine(declared.entry.original, workspace, source="original")
-    experiment = load_experiment(workspace.root / declared.scenario, engine, Options(workspace, seed=seed))
+    experiment = load_experiment(workspace.root / declared.scenario, engine, RunOptions(workspace, seed=seed))
     folder = workspace.root / str(declared.recording) / (seed_folder(seed) if seed is not None else "")
     is_valid, reason = _check_existing(workspace, experiment, folder)
     if is_valid and not again:

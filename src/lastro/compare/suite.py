@@ -7,29 +7,29 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from lastro.compare.acceptance import AcceptEntries, apply_entries, check_entries, entries_for
 from lastro.compare.comparison import Comparison, SideSummary
-from lastro.compare.formatting import show
+from lastro.compare.diagnosis.formatting import show
+from lastro.compare.gaps.acceptance import AcceptEntries, apply_entries, check_entries, entries_for
+from lastro.compare.gaps.measures import compare_kinds, compare_measures
+from lastro.compare.gaps.record_differences import DifferenceCollector
+from lastro.compare.gaps.record_matching import RecordMatcher
+from lastro.compare.gaps.timelines import compare_timelines
 from lastro.compare.inputs.common_terms import CommonTerms
 from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.compare.inputs.sources import Recordings, find_source, seed_folder
 from lastro.compare.inputs.trace_reader import TraceSummary, read_trace
-from lastro.compare.measures import compare_kinds, compare_measures
-from lastro.compare.pairing import Matchup, ScenarioCase, TracePair
+from lastro.compare.pairing import ScenarioCase, SourcePair, TracePair
 from lastro.compare.plain_programs.command_checks import CommandChecks
 from lastro.compare.plain_programs.comparer import CRASH, ProgramComparer
-from lastro.compare.record_differences import Audit
-from lastro.compare.record_matching import RecordMatcher
-from lastro.compare.timelines import compare_timelines
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.names import some
+from lastro.core.names import abridge
 from lastro.lab.engine import ReportProgress
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE
-from lastro.lab.run.experiment import Options
+from lastro.lab.run.experiment import RunOptions
 from lastro.lab.run.measures import RECORD, TIMELINE
 from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import report_nothing
-from lastro.lab.run.scenario_discovery import find_scenarios, holds_no_scenario, name_outputs
+from lastro.lab.run.scenario_discovery import find_scenarios, no_scenario_error, output_folder_names
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.file import DamagedTraceError
 
@@ -37,7 +37,7 @@ SIDES = ("original", "remake")
 
 
 @dataclass(frozen=True)
-class Fidelity:
+class FidelityReport:
     """The comparisons of one command, and their overall verdict."""
 
     comparisons: Sequence[Comparison]
@@ -46,8 +46,8 @@ class Fidelity:
     """Whether the user asked for exactly one scenario, which is then shown without a summary."""
 
     @classmethod
-    def of(cls, comparisons: Iterable[Comparison], *, is_single: bool = False) -> "Fidelity":
-        return cls(sorted(comparisons, key=lambda each: each.badness, reverse=True), is_single)
+    def of(cls, comparisons: Iterable[Comparison], *, is_single: bool = False) -> "FidelityReport":
+        return cls(sorted(comparisons, key=lambda each: each.severity, reverse=True), is_single)
 
     @property
     def verdict(self) -> Verdict:
@@ -58,38 +58,38 @@ class Fidelity:
         return documents[0] if self.is_single else {"verdict": self.verdict, "results": documents}
 
 
-def find_sources(original: str, remake: str | None, options: Options, report: ReportProgress) -> Matchup:
+def find_sources(original: str, remake: str | None, options: RunOptions, report: ReportProgress) -> SourcePair:
     sources = find_source(original, "--original", options.workspace), find_source(remake, "--remake", options.workspace)
     if options.overrides and isinstance(sources[1], Recordings):
         raise BadInputError("a recording cannot be tuned; remove --set, or name an engine as the remake")
-    return Matchup(*sources, options, report)
+    return SourcePair(*sources, options, report)
 
 
 def compare_all(
     paths: Sequence[Path],
     original: str,
     remake: str | None,
-    options: Options,
+    options: RunOptions,
     *,
     seeds: Sequence[int] = (),
     out: Path | None = None,
     report: ReportProgress = report_nothing,
-) -> Fidelity:
+) -> FidelityReport:
     """Compare the scenarios in these files and folders with the original that the user names."""
     check_entries(options.workspace)
     source_pair = find_sources(original, remake, options, report)
     files = find_scenarios(paths, options.workspace)
     comparisons: list[Comparison] = []
-    for file, name in zip(files, name_outputs(files), strict=True):
+    for file, name in zip(files, output_folder_names(files), strict=True):
         comparisons.append(compare_file(file, name, source_pair, seeds, out))
         if len(files) > 1:
             report("comparing scenarios", len(comparisons), len(files))
-    return Fidelity.of(comparisons, is_single=len(paths) == 1 and files == list(paths))
+    return FidelityReport.of(comparisons, is_single=len(paths) == 1 and files == list(paths))
 
 
 def read_case(path: Path, name: str) -> ScenarioCase:
     if path.is_dir():
-        raise holds_no_scenario(path)
+        raise no_scenario_error(path)
     return ScenarioCase(path, name, Scenario.read(path))
 
 
@@ -101,7 +101,7 @@ def run_folders(out: Path | None, name: str, seed: int | None) -> Iterator[list[
         yield [(out or Path(scratch)) / side / below for side in SIDES]
 
 
-def compare_file(path: Path, name: str, source_pair: Matchup, seeds: Sequence[int], out: Path | None) -> Comparison:
+def compare_file(path: Path, name: str, source_pair: SourcePair, seeds: Sequence[int], out: Path | None) -> Comparison:
     """Compare one scenario on each seed. Bad input and engine failures are stored in the result, not raised."""
     comparison = Comparison(name, path)
     try:
@@ -126,7 +126,7 @@ class _ComparisonBuilder:
     """Fills in a comparison from the traces of each seed."""
 
     def __init__(
-        self, comparison: Comparison, scenario: Scenario, source_pair: Matchup, entries: AcceptEntries
+        self, comparison: Comparison, scenario: Scenario, source_pair: SourcePair, entries: AcceptEntries
     ) -> None:
         self._scenario = scenario
         self._comparison, self._entries, self._workspace = comparison, entries, source_pair.options.workspace
@@ -134,7 +134,7 @@ class _ComparisonBuilder:
         self._notes: list[str] = []
         self._are_recorded = [isinstance(source, Recordings) for source in (source_pair.original, source_pair.remake)]
         self._summaries: tuple[list[TraceSummary], list[TraceSummary]] = ([], [])
-        self._collectors: dict[str, Audit] = {}
+        self._collectors: dict[str, DifferenceCollector] = {}
         self._terms: CommonTerms | None = None
 
     def add(self, pair: TracePair) -> None:
@@ -156,7 +156,7 @@ class _ComparisonBuilder:
         comparison.original, comparison.remake = comparison.original or sides[0], comparison.remake or sides[1]
         self._notes += pair.notes
         if pair.programs:
-            comparison.is_of_programs = True
+            comparison.has_plain_program = True
             commands = CommandChecks(self._workspace, pair.original.header.engine, pair.remake.header.engine)
             comparison.problems += commands.unread_input(self._scenario, pair.original.output)
             comparison.problems += () if any(self._are_recorded) else commands.against_itself()
@@ -164,7 +164,7 @@ class _ComparisonBuilder:
             self._programs.add(pair.programs, pair.terms.checks, commands.withheld())
         imported = pair.original.header.imported or pair.remake.header.imported
         for kind in indexes[0]:
-            collector = self._collectors.setdefault(kind, Audit(kind, self._entries.all))
+            collector = self._collectors.setdefault(kind, DifferenceCollector(kind, self._entries.all))
             RecordMatcher(collector, indexes[0][kind], indexes[1][kind], empty_is_null=imported).match()
 
     def judge(self) -> None:
@@ -185,7 +185,7 @@ class _ComparisonBuilder:
         collectors = [*self._collectors.values(), *programs.collectors.values()]
         comparison.stale = apply_entries(self._entries, comparison.aspects, collectors)
         comparison.problems[:0] = programs.problems
-        comparison.problems += _unrecorded(terms, {LINE, FAILURE} if comparison.is_of_programs else ())
+        comparison.problems += _unrecorded(terms, {LINE, FAILURE} if comparison.has_plain_program else ())
         comparison.has_original_crashed, comparison.loosenings = programs.has_original_crashed, programs.loosenings
         notes = [*self._notes, *programs.notes, *_notes(terms, self._summaries[0][0], self._summaries[1][0])]
         comparison.notes = list(dict.fromkeys(notes))
@@ -216,5 +216,6 @@ def _notes(terms: CommonTerms, summary: TraceSummary, remake: TraceSummary) -> I
     means = {key.group: None for tracks in summary.tracks.values() for key in tracks.keys if key.is_mean}
     if subjects and means:
         kinds = [kind for kind in subjects.introduced_by if kind not in terms.kinds]
-        remedy = f"; record {some(kinds)} on both sides to compare them one by one" if kinds else ""
-        yield f"no event identifies the subjects of {some(list(means))}, so only each group's mean is compared{remedy}"
+        remedy = f"; record {abridge(kinds)} on both sides to compare them one by one" if kinds else ""
+        names = abridge(list(means))
+        yield f"no event identifies the subjects of {names}, so only each group's mean is compared{remedy}"

@@ -28,13 +28,13 @@ WholeNumber = Annotated[int, pydantic.BeforeValidator(_whole_float_to_int)]
 """JSON Schema counts 42.0 as an integer, and some programs write it so."""
 
 
-class Model(pydantic.BaseModel):
+class StrictModel(pydantic.BaseModel):
     """The base model for a part of a user's file. It refuses unknown keys, and does not read text as a number."""
 
     model_config: ClassVar = pydantic.ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
 
 
-class Document(Model):
+class Document(StrictModel):
     """The base model for a whole file, which has a format version."""
 
     format: WholeNumber = pydantic.Field(default=FORMAT, ge=1, le=FORMAT, description="The version of the file format.")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-Place = Sequence[str | int]
+KeyPath = Sequence[str | int]
 """The keys and indices that lead to a value in a document, such as `("commands", 0, "t")`."""
 
 
@@ -18,7 +18,7 @@ class LastroError(Exception):
 class BadInputError(LastroError):
     """The user's input is wrong (exit status 2). `problem` gives the value and the remedy, and `place` the keys."""
 
-    def __init__(self, problem: str, place: Place = (), file: Path | str | None = None) -> None:
+    def __init__(self, problem: str, place: KeyPath = (), file: Path | str | None = None) -> None:
         super().__init__(problem, place, file)
         self.problem = problem
         self.place = tuple(place)
@@ -37,7 +37,7 @@ class EngineError(LastroError):
 
 
 @contextmanager
-def in_file(file: Path | str | None, place: Place = ()) -> Iterator[None]:
+def in_file(file: Path | str | None, place: KeyPath = ()) -> Iterator[None]:
     """Add this file, and this prefix of keys, to any `BadInputError` that names no file yet."""
     try:
         yield

@@ -9,10 +9,12 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 
-LITTER = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "node-compile-cache", ".DS_Store"})
+TOOL_CACHE_NAMES = frozenset(
+    {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "node-compile-cache", ".DS_Store"}
+)
 """The caches that interpreters and tools create by themselves."""
 METADATA_FOLDERS = frozenset({".git", ".hg", ".svn", ".lastro"})
-ENVIRONMENT_MARK = "pyvenv.cfg"
+VIRTUALENV_MARKER = "pyvenv.cfg"
 SNIFFED_BYTES = 8_000
 DIGEST_DIGITS = 16
 
@@ -40,8 +42,8 @@ def walk(root: Path, prefix: str, *, skip: Callable[[str], bool]) -> Iterator[tu
         folder, below, in_environment, followed = waiting.pop()
         stamps, others = list_folder(folder, stamp_of)
         # An environment's bytecode takes long to make again.
-        in_environment = in_environment or ENVIRONMENT_MARK in stamps
-        left_out = METADATA_FOLDERS if in_environment else LITTER | METADATA_FOLDERS
+        in_environment = in_environment or VIRTUALENV_MARKER in stamps
+        left_out = METADATA_FOLDERS if in_environment else TOOL_CACHE_NAMES | METADATA_FOLDERS
         for name in left_out:
             stamps.pop(name, None)
         for name in (name for name in others if name not in left_out):

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any
 
 
-def imported_on_use(package: str, modules: Mapping[str, str]) -> Callable[[str], Any]:
+def lazy_getattr(package: str, modules: Mapping[str, str]) -> Callable[[str], Any]:
     """A `__getattr__` for the package. `modules` maps each name to the module that defines it."""
 
     def find(name: str) -> Any:

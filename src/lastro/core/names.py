@@ -4,7 +4,7 @@ import difflib
 import json
 from collections.abc import Collection, Iterable, Sequence
 
-from lastro.core.errors import BadInputError, Place
+from lastro.core.errors import BadInputError, KeyPath
 from lastro.core.long_decimals import LongDecimal
 
 LISTED_NAMES_MAX = 12
@@ -26,7 +26,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('x') else 's'}"
 
 
-def some(names: Sequence[object], total: int | None = None, shown: int = 3) -> str:
+def abridge(names: Sequence[object], total: int | None = None, shown: int = 3) -> str:
     """The first few names and a count of the rest, as in `a, b, c and 4 more`."""
     more = (len(names) if total is None else total) - len(names[:shown])
     return ", ".join(map(str, names[:shown])) + (f" and {more:,} more" if more > 0 else "")
@@ -50,7 +50,7 @@ def suggest(name: str, choices: Collection[str]) -> str:
         return f"did you mean {match!r}?"
     if not choices:
         return "there is none to choose from"
-    return f"choose from {some(list(map(repr, choices)), shown=LISTED_NAMES_MAX)}"
+    return f"choose from {abridge(list(map(repr, choices)), shown=LISTED_NAMES_MAX)}"
 
 
 def unknown(what: str, name: str, choices: Collection[str]) -> str:
@@ -66,7 +66,7 @@ def find_name(name: str, choices: Collection[str]) -> str | None:
     return next((choice for choice in choices if choice.casefold() == folded), None)
 
 
-def match_name(what: str, name: str, choices: Collection[str], place: Place = ()) -> str:
+def match_name(what: str, name: str, choices: Collection[str], place: KeyPath = ()) -> str:
     """As `find_name`, but raises `BadInputError` if nothing matches."""
     match = find_name(name, choices)
     if match is None:

@@ -35,7 +35,7 @@ def describe_exception(error: BaseException) -> str:
 
 
 @contextmanager
-def guard(subject: str, kind: type[LastroError]) -> Iterator[None]:
+def catch_plugin_errors(subject: str, kind: type[LastroError]) -> Iterator[None]:
     """Turn any exception in a plug-in's code into an error of class `kind` that gives its type, file and line."""
     try:
         yield

@@ -117,15 +117,17 @@ def unquote_cell(cell: str) -> str:
 def as_csv(rows: Iterable[Sequence[Any]]) -> bytes:
     """The rows as a CSV file in UTF-8, with the byte-order mark by which Excel recognises that encoding."""
     text = io.StringIO()
-    csv.writer(text).writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(text).writerows(
+        [escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
     return text.getvalue().encode("utf-8-sig", errors="backslashreplace")
 
 
-def guarded(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Puts an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{text}" if text.lstrip().startswith(_ESCAPED_PREFIXES) else text
 
 
-def unguarded(cell: str) -> str:
+def unescape_formula(cell: str) -> str:
     """Removes the apostrophe that `escape_formula` added. Some spreadsheets save it and some do not."""
     return cell[1:] if cell.startswith("'") and cell[1:].lstrip().startswith(_ESCAPED_PREFIXES) else cell

@@ -14,7 +14,7 @@ def read_utf8(path: Path, bytes_max: int) -> str:
             # A read takes memory for all that it is allowed, and a pipe does not tell its size.
             content = file.read((min(path.stat().st_size, bytes_max) if path.is_file() else bytes_max) + 1)
     except OSError as error:
-        raise unreadable(path, error) from None
+        raise unreadable_error(path, error) from None
     if len(content) > bytes_max:
         raise BadInputError(f"larger than the limit of {bytes_max // 2**20} MiB; make it smaller, or split it")
     try:
@@ -24,13 +24,13 @@ def read_utf8(path: Path, bytes_max: int) -> str:
         raise BadInputError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
 
 
-def unreadable(path: Path, error: OSError) -> BadInputError:
+def unreadable_error(path: Path, error: OSError) -> BadInputError:
     if isinstance(error, FileNotFoundError):
-        return BadInputError(no_such("file", path))
+        return BadInputError(describe_missing_path("file", path))
     return BadInputError(f"cannot be read ({error.strerror}); check the path")
 
 
-def no_such(what: str, path: Path) -> str:
+def describe_missing_path(what: str, path: Path) -> str:
     """The message for a path that does not exist. It suggests similar names in the same folder."""
     names: list[str] = []
     with suppress(OSError):

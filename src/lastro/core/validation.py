@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import pydantic
 from pydantic_core import ErrorDetails, SchemaValidator
 
-from lastro.core.errors import BadInputError, Place
+from lastro.core.errors import BadInputError, KeyPath
 from lastro.core.names import nearest, quote, suggest, unknown
 
 Schema = Mapping[str, Any]
@@ -49,7 +49,7 @@ class _SchemaWalker:
         self._root = pydantic.TypeAdapter(model).core_schema
         self._definitions = {schema["ref"]: schema for schema in self._root.get("definitions", ())}
 
-    def locate(self, location: Place) -> _Location:
+    def locate(self, location: KeyPath) -> _Location:
         where = _Location(schema=self._unwrap(self._root))
         for step in location:
             where = self._follow(where, step)
@@ -114,7 +114,7 @@ def validated(model: type[Checked], content: object) -> Checked:
         raise explain(error, model) from None
 
 
-def explain(error: pydantic.ValidationError, model: Any, place: Place = ()) -> BadInputError:
+def explain(error: pydantic.ValidationError, model: Any, place: KeyPath = ()) -> BadInputError:
     """The first mistake that `error` reports. `model` is the class or type that was validated, at `place`."""
     walker = _SchemaWalker(model)
     found = [(details, walker.locate(details["loc"])) for details in error.errors()[:ERRORS_CONSIDERED_MAX]]
@@ -143,7 +143,7 @@ def _most_relevant(found: Sequence[tuple[ErrorDetails, _Location]]) -> tuple[Err
     return details, where
 
 
-def _describe(details: ErrorDetails, where: _Location) -> tuple[str, Place]:
+def _describe(details: ErrorDetails, where: _Location) -> tuple[str, KeyPath]:
     kind, value, schema = details["type"], details["input"], where.schema or {}
     if kind in _UNKNOWN_KEY:
         return unknown("key", str(where.place[-1]), _fields(where.container)), where.place
@@ -162,7 +162,7 @@ def _describe(details: ErrorDetails, where: _Location) -> tuple[str, Place]:
     return f"{quote(value)} is not allowed: {message[0].lower()}{message[1:]}", where.place
 
 
-def _describe_tag(value: Any, key: str, tags: Sequence[str], place: Place) -> tuple[str, Place]:
+def _describe_tag(value: Any, key: str, tags: Sequence[str], place: KeyPath) -> tuple[str, KeyPath]:
     if not isinstance(value, Mapping):
         return f"expected an object, but found {quote(value)}", place
     if key in value:

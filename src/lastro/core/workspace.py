@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
 
-from lastro.core.documents import Document, Model, WholeNumber
+from lastro.core.documents import Document, StrictModel, WholeNumber
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import find_name, match_name, quote
 from lastro.core.processes.command_line import split_command
@@ -51,14 +51,14 @@ def read_command(text: str, option: str) -> list[str]:
         raise BadInputError(explain(error, Command).problem, file=option) from None
 
 
-class BatchInput(Model):
+class BatchInput(StrictModel):
     """How a scenario's commands become the lines that a plain program reads."""
 
     fields: dict[str, dict[str, Any]] = Field(min_length=1, description="A JSON Schema for each.")
     line: str | None = Field(None, description="A format with the fields in braces. By default, a line of JSON.")
 
 
-class BatchOutput(Model):
+class BatchOutput(StrictModel):
     """The layout of what a plain program prints: how its lines become records, and which differences do not count."""
 
     record: str = Field("row", pattern=r"^[A-Za-z_]\w*$")
@@ -117,7 +117,7 @@ _SHARED_LISTS = (*LOOSENING_LISTS, "exclude")
 _ONLY_FOR_PLAIN = {"input", "output", "encoding", "like", "files", "uses", *_SHARED_LISTS}
 
 
-class EngineEntry(Model):
+class EngineEntry(StrictModel):
     """An `[engines.NAME]` table: a Python class, a program that speaks the protocol, or a plain program."""
 
     python: str | None = Field(None, description="`module:Class`, or `file.py:Class` relative to the workspace.")
@@ -158,7 +158,7 @@ class EngineEntry(Model):
         return self.model_copy(update=shared)
 
 
-class PipelineEntry(Model):
+class PipelineEntry(StrictModel):
     """A `[pipelines.NAME]` table, for scripts. In a command, `{input}` is the file and `{out}` an empty folder."""
 
     patterns: list[str] = Field(min_length=1, description="The names of its files, such as `*.rec`.")
@@ -174,7 +174,7 @@ class PipelineEntry(Model):
         return self
 
 
-class AcceptedDifference(Model):
+class AcceptedDifference(StrictModel):
     """A deliberate difference. It says what each side gives, so that it cannot hide a later change in either."""
 
     scenario: str = Field(ALL_SCENARIOS, description="A file or a folder. By default all scenarios, and the fuzzer.")
@@ -186,7 +186,7 @@ class AcceptedDifference(Model):
     digest: str | None = Field(None, description="For a field of many records, of all its differences.")
 
 
-class ComparisonEntry(Model):
+class ComparisonEntry(StrictModel):
     """A `[[comparisons]]` table: scenarios on which the remake is compared with an original."""
 
     scenarios: Paths = Field(min_length=1)
@@ -202,7 +202,7 @@ class ComparisonEntry(Model):
         return self
 
 
-class Goal(Model):
+class Goal(StrictModel):
     """A `[[goals]]` table: a piece of work, and the scenarios that show that it is done."""
 
     title: str = Field(pattern=r"\S")
@@ -305,7 +305,7 @@ def workspace_at(root: Path) -> Workspace:
     return read_workspace(root) if (root / WORKSPACE_FILE).is_file() else Workspace(root, Settings.model_validate({}))
 
 
-def need_workspace() -> Workspace:
+def require_workspace() -> Workspace:
     if workspace := find_workspace():
         return workspace
     raise BadInputError(f"there is no {WORKSPACE_FILE} here or above; run `lastro init`")

@@ -6,7 +6,7 @@ This module exports the public API for writing an engine and for running scenari
 from typing import TYPE_CHECKING
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.lazy_imports import imported_on_use
+from lastro.core.lazy_imports import lazy_getattr
 from lastro.lab.engine import (
     Advice,
     Adviser,
@@ -86,4 +86,4 @@ _MODULES = {
 
 if not TYPE_CHECKING:
     # Imported lazily, so that an engine can import the interface without loading the runner.
-    __getattr__ = imported_on_use(__name__, _MODULES)
+    __getattr__ = lazy_getattr(__name__, _MODULES)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.file_tree import is_existing_file
-from lastro.core.processes.child import READ_BYTES, describe_exit, ending, start_child
+from lastro.core.processes.child import READ_BYTES, describe_exit, describe_tail, start_child
 from lastro.core.workspace import EngineEntry
 
 BUILD_S_MAX = 3_600
 
-Builds = dict[tuple[Path, str], str | None]
-finished_builds: Builds = {}
+BuildHashes = dict[tuple[Path, str], str | None]
+finished_builds: BuildHashes = {}
 """Each build's hash, by workspace and engine. A worker process starts with its parent's, and so does not rebuild."""
 
 
@@ -33,7 +33,7 @@ def _build(words: list[str], root: Path) -> None:
         status = child.wait(BUILD_S_MAX)
     if status != 0:
         outcome = f"had not ended after {BUILD_S_MAX:,} s" if status is None else f"failed ({describe_exit(status)})"
-        raise BuildError(f"the engine's build {outcome}{ending(child, 'output')}")
+        raise BuildError(f"the engine's build {outcome}{describe_tail(child, 'output')}")
 
 
 def _built_files(entry: EngineEntry, root: Path) -> list[Path]:

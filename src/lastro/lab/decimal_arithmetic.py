@@ -17,25 +17,29 @@ def is_number(value: object) -> TypeGuard[Number]:
     return type(value) in (int, float, LongDecimal)
 
 
-def exact(number: Number | Decimal) -> Fraction:
+def to_fraction(number: Number | Decimal) -> Fraction:
     """The decimal that a float prints as, rather than the binary fraction nearest to it."""
     return Fraction(Decimal(repr(number)) if isinstance(number, float) else number)
 
 
-def plain(number: Fraction | Number) -> Number:
+def to_number(number: Fraction | Number) -> Number:
     """Converts back from a fraction.
 
     The result is an integer if the number is whole and fits in 64 bits. Otherwise it is a float, or a `LongDecimal` if
     a float would lose some of its decimal digits.
     """
     if isinstance(number, LongDecimal):
-        number = exact(number)
+        number = to_fraction(number)
     if -(2**63) < number < 2**63 and number == int(number):
         return int(number)
     if isinstance(number, float):
         return number
     nearest = float(number)
-    if abs(nearest) < _FLOAT_SUFFICES_BELOW or 10**DECIMAL_PLACES_MAX % number.denominator or exact(nearest) == number:
+    if (
+        abs(nearest) < _FLOAT_SUFFICES_BELOW
+        or 10**DECIMAL_PLACES_MAX % number.denominator
+        or to_fraction(nearest) == number
+    ):
         return nearest
     whole, part = divmod(abs(int(number * 10**DECIMAL_PLACES_MAX)), 10**DECIMAL_PLACES_MAX)
     return LongDecimal(f"{'-' * (number < 0)}{whole}.{part:0{DECIMAL_PLACES_MAX}}".rstrip("0").removesuffix("."))
@@ -46,4 +50,4 @@ def read_decimal(text: str | Number) -> Number:
     if not isinstance(text, str) or len(text) <= 15:
         return float(text)
     nearest = float(text)
-    return plain(Fraction(Decimal(text))) if _FLOAT_SUFFICES_BELOW <= abs(nearest) < 1e100 else nearest
+    return to_number(Fraction(Decimal(text))) if _FLOAT_SUFFICES_BELOW <= abs(nearest) < 1e100 else nearest

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from math import ceil, floor, sqrt
 
-Spot = tuple[float, float]
+Position = tuple[float, float]
 
 
-def centre(at: Sequence[float] | None, area: Sequence[float] | None) -> Spot:
+def group_centre(at: Sequence[float] | None, area: Sequence[float] | None) -> Position:
     """The centre of `area` (x, y, width and height), or else `at`."""
     x, y, width, height = area or [*(at or ()), 0, 0]
     return x + width / 2, y + height / 2
 
 
-def spread(count: int, at: Sequence[float] | None, area: Sequence[float] | None, spacing: float) -> list[Spot]:
+def group_positions(
+    count: int, at: Sequence[float] | None, area: Sequence[float] | None, spacing: float
+) -> list[Position]:
     """Positions in rows that fill `area`, or else in a square whose mean position is `at`."""
-    centre_x, centre_y = centre(at, area)
+    centre_x, centre_y = group_centre(at, area)
     if area:
         width, height = area[2:]
         columns = max(1, floor(min(sqrt(count * width / height) + 0.5, count)))
@@ -25,7 +27,7 @@ def spread(count: int, at: Sequence[float] | None, area: Sequence[float] | None,
     return [(centre_x + x, centre_y + y) for x, y in offsets]
 
 
-def _rows(count: int, columns: int, step_x: float, step_y: float) -> list[Spot]:
+def _rows(count: int, columns: int, step_x: float, step_y: float) -> list[Position]:
     """Rows centred on (0, 0). A short last row is centred too."""
     lengths = [min(columns, count - first) for first in range(0, count, columns)]
     return [

@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 from jsonschema.validators import extend, validator_for
 from referencing import Registry
 
-from lastro.lab.decimal_arithmetic import exact
+from lastro.lab.decimal_arithmetic import to_fraction
 
 
 def check_schema(schema: Mapping[str, Any]) -> None:
@@ -41,5 +41,5 @@ def _check_multiple(validator: Any, step: float, value: Any, _schema: Any) -> It
     if not validator.is_type(value, "number"):
         return
     is_finite = all(isinstance(each, int) or math.isfinite(each) for each in (value, step))
-    if not is_finite or exact(value) % exact(step):
+    if not is_finite or to_fraction(value) % to_fraction(step):
         yield ValidationError(f"{value!r} is not a multiple of {step}")

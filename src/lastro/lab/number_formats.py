@@ -9,7 +9,7 @@ from typing import Literal
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
-from lastro.lab.json_values import Number
+from lastro.lab.json_values import JsonNumber
 
 EXCESS_MISSES_MAX = 20
 """A notation is ruled out once it has failed on this many more cells than it has parsed."""
@@ -32,7 +32,7 @@ def _decimal_reader(mark: str, separators: str) -> Callable[[str], str | None]:
     digits = re.compile(rf"({grouped}|[0-9]+|)(?:[{mark}]([0-9]+))?([eE][-+]?[0-9]{{1,3}})?")
 
     def read(cell: str) -> str | None:
-        if isinstance(cell, Number) or (cell.isascii() and cell.isdigit()):
+        if isinstance(cell, JsonNumber) or (cell.isascii() and cell.isdigit()):
             return str(cell)
         if mark == "." and _PLAIN_DECIMAL.fullmatch(cell):
             return cell
@@ -147,7 +147,7 @@ class NotationDetector:
 
     def _inspect_number(self, cell: str) -> None:
         self._currencies.update(currency_of(cell))
-        if _LIKE_A_CODE.fullmatch(cell) and not isinstance(cell, Number):
+        if _LIKE_A_CODE.fullmatch(cell) and not isinstance(cell, JsonNumber):
             self._maybe_code = self._maybe_code or cell
             self._are_addresses &= _ADDRESS.fullmatch(cell) is not None
         else:

@@ -36,7 +36,7 @@ class WrittenFile:
 
 
 @dataclass(frozen=True)
-class Output:
+class ProgramOutput:
     """A plain program's exit status, its stdout and stderr, and the files that it changed."""
 
     status: int
@@ -55,7 +55,7 @@ class Output:
         return {**vars(self), **streams, "files": files, "sha256": self.digest()}
 
     @classmethod
-    def from_json(cls, document: Any) -> "Output":
+    def from_json(cls, document: Any) -> "ProgramOutput":
         """Raises `ValueError` if it is malformed, or is not what was recorded."""
         try:
             fields = {key: value for key, value in document.items() if key != "sha256"}

@@ -15,10 +15,10 @@ from lastro.core.processes.child import take_stdout
 from lastro.core.validation import explain
 from lastro.core.workspace import find_workspace
 from lastro.lab.engine import Adviser, Description, Field, Inventor, Presenter, Request, Run, TuningReader, Windowed
+from lastro.lab.protocol.event_values import as_lines
 from lastro.lab.protocol.messages import PROTOCOL_FORMAT
-from lastro.lab.protocol.values import as_lines
 from lastro.lab.registry import LoadedEngine, engine_guard, load_engine
-from lastro.lab.trace.events import as_written
+from lastro.lab.trace.events import to_trace_value
 from lastro.lab.ui_model import WINDOW_SIZE, Input, Size, Window
 
 Message = Mapping[str, Any]
@@ -143,7 +143,7 @@ class ProtocolServer:
         return {"finished": bool(self._require_run().finished)}
 
     def _read_gauges(self, ask: AskMessage) -> Message:
-        readings = map(as_written, self._require_run().read_gauges(ask.names))
+        readings = map(to_trace_value, self._require_run().read_gauges(ask.names))
         return {"gauges": dict(zip(ask.names, readings, strict=True))}
 
     def _interface(self, _: AskMessage) -> Message:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import find_name, match_name, suggest
-from lastro.core.plugins import entry_points, guard, import_class
+from lastro.core.plugins import catch_plugin_errors, entry_points, import_class
 from lastro.core.workspace import EngineEntry, Workspace
 from lastro.lab.engine import Description, Engine, Presenter, ReportProgress, Schemas, Tuning
 from lastro.lab.ui_model import Interface
@@ -22,7 +22,7 @@ DEMOS_GROUP = "lastro.demos"
 
 def engine_guard() -> AbstractContextManager[None]:
     """A context in which an unexpected exception from an engine's code becomes an `EngineError`."""
-    return guard("engine", EngineError)
+    return catch_plugin_errors("engine", EngineError)
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def engine_names(workspace: Workspace | None) -> list[str]:
     return list(dict.fromkeys([*own, *sorted({*installed.names, *_discover_engines()})]))
 
 
-def names_to_offer(workspace: Workspace | None) -> list[str]:
+def suggested_engine_names(workspace: Workspace | None) -> list[str]:
     """The names to suggest in a message: the workspace's own engines if it has any, or else the installed ones."""
     return list(workspace.settings.engines) if workspace and workspace.settings.engines else engine_names(workspace)
 
@@ -94,7 +94,7 @@ def find_demo() -> tuple[str, Path]:
 
 
 def _match_engine(asked: str, workspace: Workspace | None) -> str:
-    return find_engine_name(asked, workspace) or match_name("engine", asked, names_to_offer(workspace))
+    return find_engine_name(asked, workspace) or match_name("engine", asked, suggested_engine_names(workspace))
 
 
 def _choose_name(asked: str | None, workspace: Workspace | None, source: str) -> str:
@@ -104,7 +104,7 @@ def _choose_name(asked: str | None, workspace: Workspace | None, source: str) ->
     if workspace and workspace.settings.remake is not None:
         with in_file(workspace.file, ("remake",)):
             return _match_engine(workspace.settings.remake, workspace)
-    own, names = workspace.settings.engines if workspace else {}, names_to_offer(workspace)
+    own, names = workspace.settings.engines if workspace else {}, suggested_engine_names(workspace)
     with_demos = entry_points(DEMOS_GROUP).names.intersection(names)
     candidates = list(own or with_demos or names)
     if len(candidates) != 1:
@@ -138,9 +138,9 @@ def _create_engine(name: str, entry: EngineEntry, workspace: Workspace) -> tuple
     root = workspace.root
     build_hash = build_once(root, name, entry)
     if entry.run:
-        from lastro.lab.plain_programs.engine import BatchEngine
+        from lastro.lab.plain_programs.engine import PlainProgramEngine
 
-        return BatchEngine(name, workspace), build_hash
+        return PlainProgramEngine(name, workspace), build_hash
     if entry.python is not None:
         return import_class(entry.python, root)(), build_hash
 

@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from lastro.core.lazy_imports import imported_on_use
+from lastro.core.lazy_imports import lazy_getattr
 
 if TYPE_CHECKING:
-    from lastro.live.attaching import attach, launch
+    from lastro.live.session.launch_and_attach import attach, launch
     from lastro.live.session.session import Session
 
 __all__ = ["Session", "attach", "launch"]
 
-_MODULES = {"Session": "session.session", "attach": "attaching", "launch": "attaching"}
+_MODULES = {"Session": "session.session", "attach": "session.launch_and_attach", "launch": "session.launch_and_attach"}
 
 if not TYPE_CHECKING:
     # A command that only talks to a daemon must start quickly.
-    __getattr__ = imported_on_use(__name__, _MODULES)
+    __getattr__ = lazy_getattr(__name__, _MODULES)

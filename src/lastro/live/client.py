@@ -13,21 +13,21 @@ from lastro.core.errors import BadInputError
 from lastro.core.workspace_root import find_root
 
 if TYPE_CHECKING:
-    from lastro.live.remote import Host
+    from lastro.live.remote import RemoteHost
 
 
 @dataclass(frozen=True)
-class Asker:
+class LiveClient:
     """Who makes requests, and to which host and session."""
 
-    host: Host | None = None
+    host: RemoteHost | None = None
     session: str | None = None
     agent: str | None = None
     """By default the user, the machine and the workspace."""
     agent_pid: int | None = None
     """The lease ends with this process."""
 
-    def ask(self, do: str, **keys: Any) -> dict[str, Any]:
+    def request(self, do: str, **keys: Any) -> dict[str, Any]:
         """Perform the command `do`. A `profile` among the keys is a name or a file."""
         if keys.get("profile"):
             keys["profile"] = _pack(keys["profile"])
@@ -67,6 +67,6 @@ class Asker:
 
 
 def _pack(profile: str) -> dict[str, Any]:
-    from lastro.live.profile_loader import find_profile, pack
+    from lastro.live.profile.loader import find_profile, pack
 
     return pack(find_profile(profile))

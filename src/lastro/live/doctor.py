@@ -11,12 +11,12 @@ from typing import Any
 
 from lastro.core.errors import BadInputError, LastroError
 from lastro.lab.run.result import Verdict
-from lastro.live.attaching import launch
 from lastro.live.process.agent_link import import_frida
 from lastro.live.process.windows_desktop import LOG_IN, is_elevated
 from lastro.live.profile.builds import find_program, identify
 from lastro.live.profile.model import Profile
 from lastro.live.screenshots.displays import can_make_virtual_display, has_desktop
+from lastro.live.session.launch_and_attach import launch
 from lastro.live.session.session import Session
 
 PTRACE_SCOPE = Path("/proc/sys/kernel/yama/ptrace_scope")

@@ -40,9 +40,9 @@ def perform(request: Mapping[str, Any], stop: threading.Event | None = None) -> 
 
 
 def _perform_without_daemon(request: Mapping[str, Any], folder: Path, stop: threading.Event) -> dict[str, Any]:
-    from lastro.live.attaching import launch
-    from lastro.live.profile_loader import unpack
+    from lastro.live.profile.loader import unpack
     from lastro.live.proofs.proving import prove
+    from lastro.live.session.launch_and_attach import launch
 
     profile = unpack(request["profile"], folder) if request.get("profile") else None
     choices = request.get("program"), request.get("settings")
@@ -58,9 +58,9 @@ def _perform_without_daemon(request: Mapping[str, Any], folder: Path, stop: thre
 
 def _identify(request: Mapping[str, Any]) -> dict[str, Any]:
     """Which of these profiles knows the program that a process runs."""
-    from lastro.live.attaching import executable_of
     from lastro.live.profile.builds import identify
-    from lastro.live.profile_loader import unpack
+    from lastro.live.profile.loader import unpack
+    from lastro.live.session.launch_and_attach import executable_of
 
     program = executable_of(request["pid"])
     for index, bundle in enumerate(request["profiles"]):

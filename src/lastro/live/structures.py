@@ -46,7 +46,7 @@ class MemoryRecord:
         return {ADDRESS: self.address, **{name: self[name] for name in names if name in self.fields}}
 
 
-def plain(value: Any, *, is_inner: bool = False) -> Any:
+def to_json_value(value: Any, *, is_inner: bool = False) -> Any:
     """A value as JSON. A record inside another becomes its address, since records can point at each other in cycles."""
     if isinstance(value, MemoryRecord):
         if is_inner:
@@ -56,13 +56,13 @@ def plain(value: Any, *, is_inner: bool = False) -> Any:
             **{name: _field_or_none(value, name) for name in value.fields if name[0] != "_"},
         }
     if isinstance(value, Mapping):
-        return {str(key): plain(inner, is_inner=is_inner) for key, inner in value.items()}
+        return {str(key): to_json_value(inner, is_inner=is_inner) for key, inner in value.items()}
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, Iterable):
-        return [plain(inner, is_inner=is_inner) for inner in value]
+        return [to_json_value(inner, is_inner=is_inner) for inner in value]
     if callable(value):
         raise BadInputError("that is a function; give it its arguments in brackets")
     raise BadInputError(f"{value!r} cannot be written as JSON; give numbers, text, lists or records")
@@ -71,6 +71,6 @@ def plain(value: Any, *, is_inner: bool = False) -> Any:
 def _field_or_none(record: MemoryRecord, name: str) -> Any:
     """One field that cannot be read must not hide the others."""
     try:
-        return plain(record[name], is_inner=True)
+        return to_json_value(record[name], is_inner=True)
     except (UnknownValueError, MemoryAccessError):
         return None

@@ -11,15 +11,15 @@ from pathlib import Path
 
 from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.core.errors import BadInputError
-from lastro.core.names import some
+from lastro.core.names import abridge
 from lastro.core.workspace import Workspace, workspace_at
 from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.provenance.engine_files import original_programs
 from lastro.lab.run.result import Verdict
 from lastro.loop.checks.model import Check
-from lastro.loop.checks.process import Order, measure_copy
+from lastro.loop.checks.process import CheckRequest, measure_copy
 from lastro.loop.checks.worsening import compare_checks, later_result
-from lastro.loop.project_states import Checkout, State, why_copies_lack_the_remake
+from lastro.loop.project_states import Checkout, ProjectState, why_copies_lack_the_remake
 from lastro.loop.protected_files import copy_protected_files
 from lastro.memory import project_copies
 
@@ -41,7 +41,7 @@ def earlier_copy(workspace: Workspace, revision: str) -> Iterator[Checkout]:
         problem = "is not in a git repository, so there is no earlier revision; commit it, or leave out --since"
         raise BadInputError(problem, file=workspace.root)
     with tempfile.TemporaryDirectory(prefix="lastro-since-", ignore_cleanup_errors=True) as scratch:
-        copy = Checkout(workspace.root, State(revision), Path(scratch).resolve() / "then")
+        copy = Checkout(workspace.root, ProjectState(revision), Path(scratch).resolve() / "then")
         if not (copy.root / WORKSPACE_FILE).is_file():
             copy.root = _earlier_root(workspace, copy, repository) or copy.root
         yield copy
@@ -53,7 +53,7 @@ def _earlier_root(workspace: Workspace, copy: Checkout, repository: Path) -> Pat
     gone = [each for each in folders if not (repository / each.relative_to(copy.folder) / WORKSPACE_FILE).is_file()]
     alike = [each for each in gone or folders if _has_same_original(each, workspace)]
     if len(candidates := alike or gone) > 1:
-        names = some([each.relative_to(copy.folder).as_posix() for each in candidates])
+        names = abridge([each.relative_to(copy.folder).as_posix() for each in candidates])
         raise InconclusiveError(
             f"the workspace may have moved from any of {names}; move only one workspace in each commit"
         )
@@ -81,7 +81,7 @@ def fail_if_worse(earlier: Check, check: Check) -> Check:
     return replace(check, verdict=Verdict.FAIL, worse=worse) if worse else check
 
 
-def hold_against_copy(workspace: Workspace, copy: Checkout, checks: Sequence[Check]) -> list[Check]:
+def compare_with_baseline(workspace: Workspace, copy: Checkout, checks: Sequence[Check]) -> list[Check]:
     """The checks, with those that are worse than in the copy changed to failures.
 
     The earlier remake is measured with the current scenarios and recordings, which overwrite those in the copy.
@@ -92,7 +92,7 @@ def hold_against_copy(workspace: Workspace, copy: Checkout, checks: Sequence[Che
     if problem := why_copies_lack_the_remake(workspace):
         return [_as_inconclusive(each, copy, problem) if each in selected else each for each in checks]
     copy_protected_files(workspace, copy)
-    before = measure_copy(copy, Order(["comparison"], ids=[each.id for each in selected]))
+    before = measure_copy(copy, CheckRequest(["comparison"], ids=[each.id for each in selected]))
     compared = {each.id: _compare_with_earlier(later_result(each, before), each, copy) for each in selected}
     return [compared.get(each.id, each) for each in checks]
 

@@ -9,13 +9,13 @@ from lastro.core.errors import LastroError
 from lastro.core.long_decimals import dump_json
 from lastro.core.processes.python_child import send_to_parent
 from lastro.core.workspace import Workspace, workspace_at
-from lastro.lab.provenance.engine_files import used_by
+from lastro.lab.provenance.engine_files import files_used_by
 from lastro.lab.run.result import Verdict
-from lastro.loop.baseline import earlier_copy, hold_against_copy
-from lastro.loop.checks.model import Check, Sort, command
-from lastro.loop.checks.process import Order
-from lastro.loop.checks.run_checks import Surveyor, regression_scenarios
-from lastro.loop.goalposts.comparison import compare_goalposts
+from lastro.loop.baseline import compare_with_baseline, earlier_copy
+from lastro.loop.checks.model import Check, CheckSort, lastro_command
+from lastro.loop.checks.process import CheckRequest
+from lastro.loop.checks.run_checks import CheckRunner, regression_scenarios
+from lastro.loop.goalposts.detection import compare_goalposts
 
 _NOT_ENGINE_FILES = ("knowledge", ".claude", ".codex", ".cursor", ".mcp.json", ".gitignore")
 _PROSE_PATHS = ("README.md", "AGENTS.md", "CLAUDE.md", "CHANGELOG.md", "docs")
@@ -35,45 +35,45 @@ class _AffectedChecks:
         inert = [*_NOT_ENGINE_FILES, *recordings]
         prose = {name for name in changed if name.lower().endswith(_PROSE) and workspace.lies_in(name, _PROSE_PATHS)}
         for entry in workspace.settings.engines.values() if prose else ():
-            prose -= used_by(workspace, entry)
+            prose -= files_used_by(workspace, entry)
         self._is_remake_changed = any(
             not (name in scenarios or name in prose or workspace.lies_in(name, inert)) for name in changed
         )
 
-    def __call__(self, sort: Sort, files: Sequence[str]) -> bool:
+    def __call__(self, sort: CheckSort, files: Sequence[str]) -> bool:
         # A rule's check may look at any file.
         if sort == "rule" or self._is_remake_changed:
             return True
         return any(self._workspace.lies_in(name, filter(None, files)) for name in self._changed)
 
 
-def _checks(request: Order) -> Iterator[Check]:
+def _checks(request: CheckRequest) -> Iterator[Check]:
     try:
         yield from _run_request(request, workspace_at(Path.cwd()))
     except LastroError as error:
         for sort in request.sorts:
-            yield Check(sort, "(all)", Verdict.of_error(error), command("check"), details=[str(error)])
+            yield Check(sort, "(all)", Verdict.of_error(error), lastro_command("check"), details=[str(error)])
 
 
-def _run_request(request: Order, workspace: Workspace) -> Iterator[Check]:
-    surveyor = Surveyor(
+def _run_request(request: CheckRequest, workspace: Workspace) -> Iterator[Check]:
+    runner = CheckRunner(
         workspace, is_quick=request.is_quick, keeps_unasserted=request.keeps_unasserted, choices=request.choices
     )
     if request.changed is not None:
-        surveyor.wants = _AffectedChecks(workspace, request.changed)
+        runner.wants = _AffectedChecks(workspace, request.changed)
     if (ids := request.ids) is not None:
-        surveyor.wants = lambda sort, files: f"{sort}:{files[0]}" in ids
+        runner.wants = lambda sort, files: f"{sort}:{files[0]}" in ids
     with earlier_copy(workspace, request.since) if request.since else nullcontext() as copy:
         yield from compare_goalposts(copy.root, workspace, str(request.since), is_quick=True) if copy else ()
         checks = []
-        for check in surveyor.survey(request.sorts):
+        for check in runner.run(request.sorts):
             checks.append(check)
             yield check
         if copy:
-            yield from hold_against_copy(workspace, copy, [each for each in checks if each.id not in request.known])
+            yield from compare_with_baseline(workspace, copy, [each for each in checks if each.id not in request.known])
 
 
-def send_checks(request: Order) -> None:
+def send_checks(request: CheckRequest) -> None:
     """Run the checks in the current folder, and send each to the parent process as JSON."""
     for check in _checks(request):
         send_to_parent(dump_json(check.to_json(with_particulars=True)))

@@ -14,7 +14,7 @@ from pathlib import Path, PurePath
 
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 LOG = "commands.log"
 TIMES_MIN = 5
@@ -55,13 +55,13 @@ _OPTION = re.compile(r"--[a-z][a-z0-9-]{0,30}(?==|\Z)|-[A-Za-z](?=\S*\Z)")
 _FILE = re.compile(r"""(["']?)(?P<name>[\w./~ -]+(?P<suffix>\.[A-Za-z]\w{0,4}))\1""")
 
 
-def note_shell_command(root: Path, text: str) -> None:
+def log_shell_command(root: Path, text: str) -> None:
     """Logs the commands in a shell's input, except everyday ones. Lastro logs its own commands as they run."""
     unusual = (words for words in _commands(text) if not _is_everyday(PurePath(words[0]).name))
     _append(root, [_shape(words, root) for words in unusual])
 
 
-def note_own_command(root: Path, arguments: Sequence[str]) -> None:
+def log_own_command(root: Path, arguments: Sequence[str]) -> None:
     """Logs a `lastro` command. `arguments` start with the names of a group and of one of its commands."""
     if arguments[0] in _INSPECTING_GROUPS and arguments[1] not in ("relay", "start", "step", "stop", "status"):
         _append(root, [f"lastro {arguments[0]} {_shape(arguments[1:], root)}"])
@@ -70,7 +70,7 @@ def note_own_command(root: Path, arguments: Sequence[str]) -> None:
 def find_repeated_commands(root: Path) -> list[tuple[str, int]]:
     """The shapes that were logged at least `TIMES_MIN` times, with their counts, the commonest first."""
     with suppress(OSError):
-        shapes = (Knowledge(root).cache() / LOG).read_text("utf-8", "replace").splitlines()
+        shapes = (KnowledgeStore(root).cache() / LOG).read_text("utf-8", "replace").splitlines()
         return [(shape, times) for shape, times in Counter(shapes).most_common() if times >= TIMES_MIN]
     return []
 
@@ -133,7 +133,7 @@ def _file_shape(word: str, root: Path, *, is_run: bool) -> str:
 def _append(root: Path, shapes: Sequence[str]) -> None:
     """A log that cannot be written must not get in the way of the work."""
     with suppress(OSError, BadInputError):
-        path = Knowledge(root).cache() / LOG
+        path = KnowledgeStore(root).cache() / LOG
         with path.open("a", encoding="utf-8", errors="replace") as file:
             file.write("".join(f"{shape}\n" for shape in shapes))
         if path.stat().st_size > LOG_BYTES_MAX:

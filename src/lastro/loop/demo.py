@@ -9,30 +9,30 @@ from typing import Any
 import tomli_w
 
 from lastro.compare.declared import compare_declared
+from lastro.compare.diagnosis.formatting import show
 from lastro.compare.fit.fitting import DEFAULT_NAME, fit_tuning
-from lastro.compare.fit.outcome import Fit
-from lastro.compare.formatting import show
+from lastro.compare.fit.outcome import FitResult
+from lastro.compare.gaps.measures import MeasureGap
 from lastro.compare.inputs.recorded_trace import InconclusiveError
-from lastro.compare.measures import MeasureGap
-from lastro.compare.suite import Fidelity
+from lastro.compare.suite import FidelityReport
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import Document
 from lastro.core.errors import BadInputError
 from lastro.core.workspace import Workspace, read_workspace
 from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.engine import ReportProgress
-from lastro.lab.run.experiment import Options
+from lastro.lab.run.experiment import RunOptions
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.file import TRACE_FILE
-from lastro.loop.fix.measuring import FixResult, Target, measure_fix
+from lastro.loop.fix.measuring import FixResult, FixTarget, measure_fix
 from lastro.loop.fix.record import summarise, write_record
-from lastro.loop.fix.verdict import Want
-from lastro.loop.project_states import State
+from lastro.loop.fix.verdict import WantedChange
+from lastro.loop.project_states import ProjectState
 from lastro.loop.report.page import write_report
-from lastro.memory.findings import Draft, add_finding
+from lastro.memory.findings import FindingDraft, add_finding
 from lastro.memory.index import with_index
 from lastro.memory.query import describe
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 CONFIG_FILE = Path("demo-fit", "fit.toml")
 """Relative to the folder of the demo's scenario. The recording is in the same folder as this file."""
@@ -54,11 +54,11 @@ class DemoLap:
     """The results of each step of the demo's lap."""
 
     workspace: Path
-    before: Fidelity
-    fit: Fit
+    before: FidelityReport
+    fit: FitResult
     fix: FixResult
     fix_id: str
-    after: Fidelity
+    after: FidelityReport
     findings: list[dict[str, Any]]
     """The finding that was superseded, and its successor."""
     report: Path
@@ -73,7 +73,7 @@ class DemoLap:
         }
 
 
-def run_lap(engine: str, beside: Path, out: Path, report: ReportProgress) -> DemoLap | None:
+def run_demo_lap(engine: str, beside: Path, out: Path, report: ReportProgress) -> DemoLap | None:
     """Runs the lap in a new workspace below `out`. Returns None if the engine has no bundled recording."""
     bundle, out = beside.parent.absolute() / CONFIG_FILE.parent, out.resolve()
     if not bundle.is_dir():
@@ -82,17 +82,17 @@ def run_lap(engine: str, beside: Path, out: Path, report: ReportProgress) -> Dem
     scenario = Path("scenarios", recipe.scenario)
     _create_workspace(bundle, recipe, root)
     with chdir(root):
-        knowledge, options = Knowledge(root), Options(_write_settings(root, engine, None))
+        knowledge, options = KnowledgeStore(root), RunOptions(_write_settings(root, engine, None))
         before = compare_declared([scenario], None, options)
         if (gap := before.comparisons[0].worst) is None:
             raise InconclusiveError(f"the demo's comparison found no gap to close: {before.comparisons[0].diagnosis}")
         fit = fit_tuning([scenario], _RECORDINGS, None, options, recipe.vary, out / DEFAULT_NAME, report=report)
         shutil.copyfile(out / DEFAULT_NAME, root / "tunings" / DEFAULT_NAME)
-        target = Target(scenario, gap.what, Want.read(str(gap.original)), before.comparisons[0].seeds)
-        fix = measure_fix(knowledge, target, (State(), State(tuning=_FITTED)), (), report)
+        target = FixTarget(scenario, gap.what, WantedChange.read(str(gap.original)), before.comparisons[0].seeds)
+        fix = measure_fix(knowledge, target, (ProjectState(), ProjectState(tuning=_FITTED)), (), report)
         fix_id, _ = write_record(knowledge, fix, "Use the fitted tuning", [TOPIC], "")
         workspace = _write_settings(root, engine, _FITTED)
-        after = compare_declared([scenario], None, Options(workspace))
+        after = compare_declared([scenario], None, RunOptions(workspace))
         findings = _add_findings(knowledge, gap, scenario, fit.imitates)
         write_report(workspace, out / "report.html", report)
     return DemoLap(root, before, fit, fix, fix_id, after, findings, out / "report.html")
@@ -121,7 +121,7 @@ def _write_settings(root: Path, engine: str, tuning: str | None) -> Workspace:
     return read_workspace(root)
 
 
-def _add_findings(knowledge: Knowledge, gap: MeasureGap, scenario: Path, tuning: str) -> list[dict[str, Any]]:
+def _add_findings(knowledge: KnowledgeStore, gap: MeasureGap, scenario: Path, tuning: str) -> list[dict[str, Any]]:
     """Adds a finding with the remake's value, and supersedes it with one that has the recorded value."""
     claim = {"quantity": gap.what, "tolerance": "0.1%", "tuning": tuning, "scenario": scenario.as_posix()}
     claim |= {"measure": gap.what, "original": _RECORDINGS}
@@ -132,6 +132,6 @@ def _add_findings(knowledge: Knowledge, gap: MeasureGap, scenario: Path, tuning:
     ids: list[str] = []
     for value, evidence in readings:
         title, claims = f"The original's {gap.what} is {show(value, 4)}", [{**claim, "value": show(value, 4)}]
-        draft = Draft(title, [TOPIC], [evidence], "", claims, list(ids), "the recording shows otherwise")
+        draft = FindingDraft(title, [TOPIC], [evidence], "", claims, list(ids), "the recording shows otherwise")
         ids.append(add_finding(knowledge, draft)[0])
     return with_index(knowledge, lambda index: [describe(index, id_) for id_ in ids])

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.file_tree import ENVIRONMENT_MARK, LITTER, METADATA_FOLDERS
+from lastro.core.file_tree import METADATA_FOLDERS, TOOL_CACHE_NAMES
 from lastro.core.long_decimals import read_float
-from lastro.core.processes.child import describe_exit, ending
+from lastro.core.processes.child import describe_exit, describe_tail
 from lastro.core.processes.python_child import ChildDiedError, PythonChild
 from lastro.core.workspace import Workspace, workspace_at
-from lastro.lab.provenance.engine_files import code_of, commands_of, named_in
+from lastro.lab.provenance.engine_files import code_files_of, commands_of, files_named_in_command
 from lastro.memory import project_copies
 
 WORKING_TREE = "."
@@ -25,7 +25,7 @@ DIFFED_BYTES_MAX = 2**20
 
 
 @dataclass(frozen=True)
-class State:
+class ProjectState:
     """A revision, with an optional tuning and overrides."""
 
     revision: str = WORKING_TREE
@@ -42,26 +42,20 @@ class State:
         return [*([f"--tuning={self.tuning}"] if self.tuning else []), *(f"--set={each}" for each in self.settings)]
 
 
-class Checkout:
+class Checkout(project_copies.ProjectCopy):
     """A temporary copy of the project in one state."""
 
-    def __init__(self, root: Path, state: State, folder: Path) -> None:
+    def __init__(self, root: Path, state: ProjectState, folder: Path) -> None:
         """`root` is the user's project, which is only read."""
-        self.state, self.folder = state, folder
-        repository = project_copies.repository_of(root)
-        self._top = repository or root.resolve()
-        self.root = folder / root.resolve().relative_to(self._top)
-        self.commit = None
+        super().__init__(root, folder)
+        self.state, self.commit = state, None
         if state.revision == WORKING_TREE:
-            project_copies.copy_working_tree(self._top, folder)
-        elif repository:
-            self.commit = project_copies.find_commit(repository, state.revision)
-            project_copies.copy_commit(repository, self.commit, folder)
+            self.fill_from_working_tree()
         else:
-            raise BadInputError(f"{root} is not in a git repository, so it has no revisions; compare two tunings")
+            self.commit = self.fill_from_revision(state.revision)
         self.label = self.commit or "the working tree"
         self._runs = 0
-        self._source, self._is_prepared = root, False
+        self._is_prepared = False
 
     def __str__(self) -> str:
         tuning = [f"tuning {self.state.tuning}"] if self.state.tuning else []
@@ -70,7 +64,7 @@ class Checkout:
     def put(self, name: str, source: Path) -> None:
         copy = self.root / name
         if copy.is_symlink() or not copy.is_file() or not filecmp.cmp(source, copy, shallow=False):
-            project_copies.put_file(self.folder, copy, source.read_bytes())
+            self.write_file(name, source.read_bytes())
             shutil.copymode(source, copy)
 
     @property
@@ -84,12 +78,15 @@ class Checkout:
             self._put_this_lastro()
             with suppress(BadInputError):  # The process itself says what is wrong with the workspace file.
                 self._link_ignored_files()
-        return project_copies.environment_in(self.folder, self._top, self.root)
+        return self.environment()
 
     def _put_this_lastro(self) -> None:
         """If the project contains Lastro itself, replace that with this one, so the same code measures every state."""
         package = Path(__file__).resolve().parents[1]
-        if package.is_relative_to(self._top) and (inner := self.folder / package.relative_to(self._top)).is_dir():
+        if (
+            package.is_relative_to(self.source_top)
+            and (inner := self.folder / package.relative_to(self.source_top)).is_dir()
+        ):
             shutil.rmtree(inner)
             shutil.copytree(package, inner)
 
@@ -106,10 +103,10 @@ class Checkout:
         if not all(each.run for each in engines.values()):
             return
         has_build = any(each.build for each in engines.values())
-        for name in project_copies.ignored_files(self._source):
-            link, target = self.root / name, self._source / name
-            is_wanted = _is_library_folder(target) or not (
-                has_build or target.name in (*LITTER, *METADATA_FOLDERS, "runs")
+        for name in project_copies.ignored_files(self.source):
+            link, target = self.root / name, self.source / name
+            is_wanted = project_copies.is_library_folder(target) or not (
+                has_build or target.name in (*TOOL_CACHE_NAMES, *METADATA_FOLDERS, "runs")
             )
             if is_wanted and link.parent.is_dir() and not link.exists():
                 with suppress(OSError):
@@ -132,7 +129,9 @@ class Checkout:
             except ChildDiedError as error:
                 text, cause = None, error.cause
         if text is None:
-            raise EngineError(f"Lastro ended without a result in {self} ({cause}){ending(child.process, 'output')}")
+            raise EngineError(
+                f"Lastro ended without a result in {self} ({cause}){describe_tail(child.process, 'output')}"
+            )
         return load_relative_to(self.root, text)
 
 
@@ -150,8 +149,8 @@ def why_copies_lack_the_remake(workspace: Workspace) -> str | None:
         return None
     root, ignored = workspace.root, project_copies.ignored_files(workspace.root)
     if entry.run:
-        ignored = [name for name in ignored if not _is_library_folder(root / name)]
-    used = [*named_in(workspace, commands_of(entry)[0])[:1], *code_of(workspace, entry)]
+        ignored = [name for name in ignored if not project_copies.is_library_folder(root / name)]
+    used = [*files_named_in_command(workspace, commands_of(entry)[0])[:1], *code_files_of(workspace, entry)]
     for name in (name for name in used if workspace.lies_in(name, ignored)):
         return f"git ignores {name}, so a copy of another state would lack it; give the engine a `build` that makes it"
     return None
@@ -160,10 +159,6 @@ def why_copies_lack_the_remake(workspace: Workspace) -> str | None:
 def check_copies_have_the_remake(workspace: Workspace) -> None:
     if problem := why_copies_lack_the_remake(workspace):
         raise BadInputError(problem, ("engines", workspace.remake or ""), workspace.file)
-
-
-def _is_library_folder(folder: Path) -> bool:
-    return folder.name == "node_modules" or (folder / ENVIRONMENT_MARK).is_file()
 
 
 def changed_files(before: Checkout, after: Checkout) -> list[str]:

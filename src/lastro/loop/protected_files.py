@@ -13,19 +13,25 @@ from typing import Any
 import tomli_w
 
 from lastro.compare.declared import find_declared
-from lastro.compare.inputs.recorded_trace import Recorded
+from lastro.compare.inputs.recorded_trace import RecordedTrace
 from lastro.compare.inputs.staleness import read_dependencies
 from lastro.core.documents import read_document
 from lastro.core.errors import LastroError
 from lastro.core.workspace import COMPARISON_KEYS, Workspace
 from lastro.core.workspace_root import WORKSPACE_FILE
-from lastro.lab.provenance.engine_files import files_in, named_in, original_files, remake_files, split_script
+from lastro.lab.provenance.engine_files import (
+    files_in,
+    files_named_in_command,
+    original_files,
+    remake_files,
+    split_script,
+)
 from lastro.lab.trace.file import TRACE_FILE
 from lastro.loop.checks.run_checks import read_scenario, regression_scenarios
 from lastro.loop.project_states import Checkout
 from lastro.memory import project_copies
 from lastro.memory.rules import read_rules
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 _RUNS_THE_NEXT = re.compile(r"[;&|(!]+|(ba|z|da)?sh|python[\d.]*|py|node|perl|ruby")
 
@@ -67,7 +73,7 @@ def read_settings(copy: Checkout) -> dict[str, Any]:
 
 
 def write_settings(copy: Checkout, settings: dict[str, Any]) -> None:
-    project_copies.put_file(copy.folder, copy.root / WORKSPACE_FILE, tomli_w.dumps(settings).encode())
+    copy.write_file(WORKSPACE_FILE, tomli_w.dumps(settings).encode())
 
 
 def normalised_content(path: Path) -> bytes | None:
@@ -92,7 +98,7 @@ def recorded_dependencies(workspace: Workspace) -> list[str]:
     names: list[str] = []
     for trace in (name for name in files_in(workspace, folders) if Path(name).name == TRACE_FILE):
         with suppress(LastroError):
-            if found := read_dependencies(Recorded.open(workspace.root / trace)):
+            if found := read_dependencies(RecordedTrace.open(workspace.root / trace)):
                 names += [name for name in found.files if name not in (*found.optional, *found.guessed)]
     return files_in(workspace, dict.fromkeys(names))
 
@@ -104,16 +110,16 @@ def input_files(workspace: Workspace) -> list[str]:
 
 def rule_scripts(workspace: Workspace) -> list[str]:
     """The scripts that the rules' checks run, and any file that they name in `knowledge/checks`."""
-    knowledge, of_remake, names = Knowledge(workspace.root), remake_files(workspace), []
+    knowledge, of_remake, names = KnowledgeStore(workspace.root), remake_files(workspace), []
     for rule in read_rules(knowledge)[0].values():
         words = split_script(rule.check)
         for before, word in pairwise([";", *words]):
             is_run = _RUNS_THE_NEXT.fullmatch(Path(before).name)
             if is_run or workspace.lies_in(word, [knowledge.relative(knowledge.folder / "checks")]):
-                names += [name for name in named_in(workspace, [word]) if name not in of_remake]
+                names += [name for name in files_named_in_command(workspace, [word]) if name not in of_remake]
     return names
 
 
 def _rule_files(workspace: Workspace) -> list[str]:
-    knowledge = Knowledge(workspace.root)
+    knowledge = KnowledgeStore(workspace.root)
     return files_in(workspace, [knowledge.relative(knowledge.rules), *rule_scripts(workspace)])

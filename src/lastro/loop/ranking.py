@@ -8,14 +8,14 @@ from typing import Any
 
 from lastro.core.workspace import Goal, Workspace
 from lastro.lab.run.result import Verdict
-from lastro.loop.checks.model import Check, command
+from lastro.loop.checks.model import Check, lastro_command
 from lastro.loop.command_log import find_repeated_commands
 from lastro.loop.goals import goal_of, goal_progress
 from lastro.memory.canon_pages import find_pages
 from lastro.memory.index import NoteIndex, with_index
 from lastro.memory.notes.identifiers import FIX, slug
 from lastro.memory.query import FRAME_TOKENS, TokenBudget, describe, page_within_budget
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 DETAILS_SHOWN = 4
 DETAIL_CHARACTERS_MAX = 300
@@ -53,13 +53,15 @@ class WorkItem:
         return self.check.subject if self.check and self.check.sort in ("comparison", "regression") else None
 
 
-def rank(workspace: Workspace, checks: Sequence[Check]) -> list[WorkItem]:
+def rank_work(workspace: Workspace, checks: Sequence[Check]) -> list[WorkItem]:
     """The work items, the most urgent first."""
     items = [_item_from_check(check, goal_of(workspace, check)) for check in checks if check.is_wrong]
     for goal in (each.goal for each in goal_progress(workspace, checks) if not (each.checks or each.is_partial)):
         title, topics = f"Write a scenario that measures the goal {goal.title!r}", [slug(goal.topic or "")]
         order = (_UNMEASURED_GOALS, goal.priority)
-        items.append(WorkItem(f"goal:{goal.title}", "goal", title, command("next"), (), topics, goal, rank=order))
+        items.append(
+            WorkItem(f"goal:{goal.title}", "goal", title, lastro_command("next"), (), topics, goal, rank=order)
+        )
     for shape, times in find_repeated_commands(workspace.root):
         title, details = f"Make a pipeline of `{shape}`", [f"it has been run {times} times"]
         items.append(
@@ -90,9 +92,11 @@ def _item_from_check(check: Check, goal: Goal | None) -> WorkItem:
     return WorkItem(check.id, kind, title, check.command, check.details, topics, goal, check, order)
 
 
-def brief(workspace: Workspace, checks: Sequence[Check], items: Sequence[WorkItem], tokens: int) -> dict[str, Any]:
+def build_brief(
+    workspace: Workspace, checks: Sequence[Check], items: Sequence[WorkItem], tokens: int
+) -> dict[str, Any]:
     """The goals and as many items as fit in `tokens`, each with its canon and rejected fixes."""
-    return with_index(Knowledge(workspace.root), lambda index: _brief(index, workspace, checks, items, tokens))
+    return with_index(KnowledgeStore(workspace.root), lambda index: _brief(index, workspace, checks, items, tokens))
 
 
 def _brief(

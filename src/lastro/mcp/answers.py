@@ -19,7 +19,7 @@ from lastro.mcp.catalogue import CatalogueEntry
 from lastro.mcp.declarations import Offer
 from lastro.mcp.tool import McpTool, ToolAction
 from lastro.mcp.truncation import CUTS_BYTES_MAX, encode, encoded_size, failures_first, pointer_step, truncate
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 ANSWER_BYTES_MAX = 20_000
 INDIVISIBLE_BYTES_MAX = 60_000
@@ -105,4 +105,4 @@ def _save_whole(document: dict[str, Any], root: Path) -> str | None:
 
 
 def _folder(root: Path) -> Path:
-    return Knowledge(root).cache() / FOLDER
+    return KnowledgeStore(root).cache() / FOLDER

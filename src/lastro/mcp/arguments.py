@@ -21,7 +21,7 @@ from pydantic import (
     WithJsonSchema,
 )
 
-from lastro.core.documents import Model, WholeNumber
+from lastro.core.documents import StrictModel, WholeNumber
 from lastro.core.names import find_name, quote
 from lastro.lab.scenario.tunings import SUFFIXES
 from lastro.live.profile.discovery import FOLDER as PROFILES
@@ -33,7 +33,7 @@ WAIT_S_MAX = 3_600
 Item = TypeVar("Item")
 
 
-class ToolArguments(Model):
+class ToolArguments(StrictModel):
     """What every tool takes. The server reads `workspace` first, since the other arguments' paths start from it."""
 
     workspace: str = Field("", description="Your folder, if you work in another git worktree than the one served.")

@@ -16,7 +16,7 @@ import anyio
 from anyio.to_thread import run_sync
 
 from lastro.core.errors import EngineError
-from lastro.core.processes.child import describe_exit, ending
+from lastro.core.processes.child import describe_exit, describe_tail
 from lastro.core.processes.python_child import ChildDiedError, PythonChild
 from lastro.mcp.tool import ToolCall
 
@@ -65,7 +65,7 @@ async def _wait(child: PythonChild, wait_s: float, report: ReportWaiting) -> Any
         with suppress(TimeoutError):
             return await run_sync(child.result, min(POLL_S, wait_s - spent_s))
     problem = f"the command did not finish in {wait_s:g} s; ask for less, or raise wait_s"
-    raise EngineError(problem + ending(child.process, "output"))
+    raise EngineError(problem + describe_tail(child.process, "output"))
 
 
 def _read_answer(child: PythonChild, status: int, text: str | None) -> Document:
@@ -85,4 +85,4 @@ def _read_answer(child: PythonChild, status: int, text: str | None) -> Document:
 
 
 def _no_answer(cause: str, child: PythonChild) -> EngineError:
-    return EngineError(f"the command ended without an answer ({cause}){ending(child.process, 'output')}")
+    return EngineError(f"the command ended without an answer ({cause}){describe_tail(child.process, 'output')}")

@@ -20,7 +20,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from lastro.core.errors import BadInputError, LastroError
-from lastro.core.names import match_name, some
+from lastro.core.names import abridge, match_name
 from lastro.mcp import command_runner
 from lastro.mcp.answers import MORE_TOOL, MoreArguments, encode_within_limit, read_more
 from lastro.mcp.command_tools import derive_tools
@@ -97,7 +97,7 @@ async def _call(
         root = guard.root
         location = {"workspace": str(root)}
         if guard.other_worktrees and not arguments.get("workspace"):
-            others = some(guard.other_worktrees, shown=WORKTREES_NAMED_MAX)
+            others = abridge(guard.other_worktrees, shown=WORKTREES_NAMED_MAX)
             location["other_worktrees"] = f"If you work in one of these, pass it as `workspace`: {others}"
         if tool is MORE_TOOL:
             _, more = tool.validate(arguments, guard)

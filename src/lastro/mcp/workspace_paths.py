@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lastro.core.errors import BadInputError
-from lastro.core.names import quote, some
+from lastro.core.names import abridge, quote
 from lastro.core.workspace import Settings, Workspace, read_workspace
 from lastro.core.workspace_root import WORKSPACE_FILE, find_root
 from lastro.memory import project_copies
@@ -52,7 +52,7 @@ def choose_workspace(served: Workspace, given: object, worktrees: Sequence[Path]
     is_inside = folder.is_relative_to(root) and _is_folder(folder) and find_root(folder) in (root, None)
     if not (is_inside or (home and folder == top)):
         problem = f"{quote(given)} is not this workspace in a git worktree of its repository"
-        raise BadInputError(f"{problem}; choose from {some(worktrees or [served.root])}", ("workspace",))
+        raise BadInputError(f"{problem}; choose from {abridge(worktrees or [served.root])}", ("workspace",))
     if root == served.root:
         return served
     if _real(root) != root or not (root / WORKSPACE_FILE).is_file():

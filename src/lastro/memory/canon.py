@@ -12,7 +12,7 @@ from lastro.memory.index import NoteIndex
 from lastro.memory.notes import front_matter
 from lastro.memory.notes.identifiers import FINDING, QUESTION, citations, slug
 from lastro.memory.query import JsonObject, describe
-from lastro.memory.store import Problem, read_text
+from lastro.memory.store import FileProblem, read_text
 
 
 def choose_pages(index: NoteIndex, topics: Sequence[str]) -> dict[str, Path]:
@@ -41,35 +41,37 @@ def topics_without_a_page(index: NoteIndex) -> list[str]:
     return [topic for topic in index.topics() if topic not in pages]
 
 
-def check_canon(index: NoteIndex, topics: Sequence[str] = ()) -> list[Problem]:
+def check_canon(index: NoteIndex, topics: Sequence[str] = ()) -> list[FileProblem]:
     problems = list(index.problems)
     for topic, path in choose_pages(index, topics).items():
         problems += check_page(index, topic, path)
     return problems
 
 
-def check_page(index: NoteIndex, topic: str, path: Path) -> Iterator[Problem]:
+def check_page(index: NoteIndex, topic: str, path: Path) -> Iterator[FileProblem]:
     shown = index.knowledge.relative(path)
     try:
         text = read_text(path)
         front_matter.check_merged(text)
         body = front_matter.split(text)[1]
     except BadInputError as error:
-        yield Problem(shown, str(error))
+        yield FileProblem(shown, str(error))
         return
-    yield from (Problem(shown, complaint, line) for line, complaint in invalid_citations(index, text, must_exist=True))
+    yield from (
+        FileProblem(shown, complaint, line) for line, complaint in invalid_citations(index, text, must_exist=True)
+    )
     lines_before = text.count("\n") - body.count("\n")
     for line, statement in _statements(body):
         if not any(id_ in index.notes for _, id_ in citations(statement)) and not any(
             invalid_citations(index, statement, must_exist=True)
         ):
-            yield Problem(
+            yield FileProblem(
                 shown, f"{quote(statement)} cites no finding; cite one, or ask a question", lines_before + line
             )
     cited = {id_ for _, id_ in citations(text)}
     for id_ in sorted(index.of_topics([topic]) - cited):
         if id_[0] == FINDING and index.graph.citability(id_).cite:
-            yield Problem(shown, f"does not cite {id_} yet, {quote(index.details(id_)['title'])}; add it")
+            yield FileProblem(shown, f"does not cite {id_} yet, {quote(index.details(id_)['title'])}; add it")
 
 
 def _statements(body: str) -> Iterator[tuple[int, str]]:

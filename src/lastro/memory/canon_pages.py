@@ -12,10 +12,10 @@ from lastro.memory.notes.identifiers import (
     looks_like_an_id,
     slug,
 )
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 
-def find_pages(knowledge: Knowledge) -> dict[str, Path]:
+def find_pages(knowledge: KnowledgeStore) -> dict[str, Path]:
     """The file of each topic's page."""
     files = sorted(path for path in knowledge.canon.glob("*") if path.suffix.lower() == ".md" and path.name[0] != ".")
     return {slug(path.stem): path for path in files if path.stem.lower() != "readme"}

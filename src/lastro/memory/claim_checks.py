@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lastro.compare.formatting import show
+from lastro.compare.diagnosis.formatting import show
 from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.compare.inputs.sources import Recordings, find_source
 from lastro.compare.inputs.trace_reader import read_trace
-from lastro.compare.pairing import Matchup
+from lastro.compare.pairing import SourcePair
 from lastro.compare.suite import read_case, run_folders
 from lastro.core.errors import LastroError
 from lastro.core.names import counted, match_name
@@ -19,14 +19,14 @@ from lastro.core.workspace import find_workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.expressions.evaluator import UNKNOWN
 from lastro.lab.registry import engine_names
-from lastro.lab.run.experiment import Options, bind
+from lastro.lab.run.experiment import RunOptions, bind_scenario
 from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import run_experiment
 from lastro.memory.findings import find_id
 from lastro.memory.index import NoteIndex, with_index
 from lastro.memory.notes import claims
 from lastro.memory.notes.identifiers import FINDING, normalise_text, slug
-from lastro.memory.store import Knowledge, Problem
+from lastro.memory.store import FileProblem, KnowledgeStore
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class ClaimVerification:
 
     reruns: Sequence[ClaimRerun]
     contradictions: Sequence[claims.Contradiction]
-    problems: Sequence[Problem]
+    problems: Sequence[FileProblem]
 
     @property
     def verdict(self) -> Verdict:
@@ -91,7 +91,7 @@ class ClaimVerification:
 
 
 def verify(
-    knowledge: Knowledge, ids: Sequence[str], topics: Sequence[str], report: ReportProgress
+    knowledge: KnowledgeStore, ids: Sequence[str], topics: Sequence[str], report: ReportProgress
 ) -> ClaimVerification:
     selected = with_index(knowledge, lambda index: _choose(index, ids, topics))
     measure = cache(lambda *where: _measure(knowledge.root, report, *where))
@@ -133,16 +133,16 @@ def _measure(root: Path, report: ReportProgress, scenario: str, tuning: str, ori
     workspace, case = find_workspace(), read_case(root / scenario, Path(scenario).stem)
     is_folder = original and original.casefold() not in map(str.casefold, engine_names(workspace))
     source = find_source(str(root / original) if original and is_folder else original, "original", workspace)
-    options = Options(workspace, tuning=str(root / tuning) if (root / tuning).is_file() else tuning)
+    options = RunOptions(workspace, tuning=str(root / tuning) if (root / tuning).is_file() else tuning)
     with run_folders(None, case.name, None) as folders:
         if isinstance(source, Recordings):
-            matchup = Matchup(source, source, options, report)
+            matchup = SourcePair(source, source, options, report)
             pair = matchup.pair(case, (matchup.recorded_seeds(case) or [case.scenario.seed])[0], folders)
             reading = read_trace(pair.original, pair.terms)[0]
             if reading.problem:
                 raise InconclusiveError(f"{pair.original.path} {reading.problem}")
             return reading.measures
-        experiment = bind(case.scenario, case.path, source, options)
+        experiment = bind_scenario(case.scenario, case.path, source, options)
         source.prepare(report)
         result = run_experiment(experiment, folders[0])
     if result.problem:

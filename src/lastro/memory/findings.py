@@ -14,12 +14,12 @@ from lastro.memory.notes import front_matter
 from lastro.memory.notes.graph import WITHDRAWN
 from lastro.memory.notes.identifiers import FINDING, QUESTION, is_abbreviation, make_id, normalise_text
 from lastro.memory.notes.schema import NOTE_MODELS, UNSTATED, Finding, Question
-from lastro.memory.store import Knowledge, read_text, write_text
+from lastro.memory.store import KnowledgeStore, read_text, write_text
 
 _NOUNS = {FINDING: "finding", QUESTION: "question"}
 
 
-class Draft(NamedTuple):
+class FindingDraft(NamedTuple):
     """The content of a new finding, before it is validated and given an id."""
 
     title: str
@@ -48,7 +48,7 @@ def find_id(index: NoteIndex, given: str, prefix: str | None = None) -> str:
     raise BadInputError(f"no {noun} has the id {quote(given)}; look it up with `lastro findings query`")
 
 
-def create_note(knowledge: Knowledge, matter: Mapping[str, Any], body: str) -> Path:
+def create_note(knowledge: KnowledgeStore, matter: Mapping[str, Any], body: str) -> Path:
     """Writes a new note, after checking that it can be read back."""
     today = datetime.date.today()
     text = front_matter.join({"format": FORMAT, **matter, "date": matter.get("date", today)}, body)
@@ -58,7 +58,7 @@ def create_note(knowledge: Knowledge, matter: Mapping[str, Any], body: str) -> P
     return path
 
 
-def add_finding(knowledge: Knowledge, draft: Draft) -> tuple[str, Path, list[str]]:
+def add_finding(knowledge: KnowledgeStore, draft: FindingDraft) -> tuple[str, Path, list[str]]:
     """Returns its id, its file, and any warnings."""
     content = {"title": draft.title, "topics": list(draft.topics), "evidence": list(draft.evidence)}
     finding = Finding.of({"id": make_id(FINDING), **content, "claims": [dict(each) for each in draft.claims]})
@@ -82,7 +82,7 @@ def add_finding(knowledge: Knowledge, draft: Draft) -> tuple[str, Path, list[str
     return finding.id, path, warnings
 
 
-def _add_linked(knowledge: Knowledge, matter: dict[str, Any], draft: Draft) -> tuple[Path, list[str]]:
+def _add_linked(knowledge: KnowledgeStore, matter: dict[str, Any], draft: FindingDraft) -> tuple[Path, list[str]]:
     def resolve(index: NoteIndex) -> tuple[dict[str, Any], dict[str, Path]]:
         old = {id_: index.notes[id_] for id_ in (find_id(index, each, FINDING) for each in draft.supersedes)}
         links = {
@@ -102,7 +102,7 @@ def _add_linked(knowledge: Knowledge, matter: dict[str, Any], draft: Draft) -> t
     return path, [citability.reason] if citability.reason else []
 
 
-def supersede(knowledge: Knowledge, old: str, successors: Sequence[str], reason: str) -> str:
+def supersede(knowledge: KnowledgeStore, old: str, successors: Sequence[str], reason: str) -> str:
     """The link is stored in each successor, so two branches that supersede one finding merge without conflict."""
 
     def resolve(index: NoteIndex) -> tuple[str, list[Path]]:
@@ -124,7 +124,7 @@ def supersede(knowledge: Knowledge, old: str, successors: Sequence[str], reason:
     return id_
 
 
-def set_status(knowledge: Knowledge, given: str, status: str, reason: str, by: Sequence[str] = ()) -> str:
+def set_status(knowledge: KnowledgeStore, given: str, status: str, reason: str, by: Sequence[str] = ()) -> str:
     """`by` are the findings that replace it, or that dispute it. A dispute is written on both sides."""
 
     def resolve(index: NoteIndex) -> dict[str, Path]:
@@ -156,7 +156,7 @@ def _with_status(status: str, reason: str, others: Sequence[str], finding: Findi
     return changes
 
 
-def ask(knowledge: Knowledge, title: str, topics: Sequence[str], body: str = "") -> tuple[str, Path]:
+def add_question(knowledge: KnowledgeStore, title: str, topics: Sequence[str], body: str = "") -> tuple[str, Path]:
     """Adds an open question. Its id comes from its words, so asking it again adds nothing."""
     question = Question.of(
         {"id": make_id(QUESTION, " ".join(normalise_text(title).split())), "title": title, "topics": list(topics)}
@@ -167,7 +167,7 @@ def ask(knowledge: Knowledge, title: str, topics: Sequence[str], body: str = "")
         return question.id, create_note(knowledge, question.model_dump(), body)
 
 
-def answer(knowledge: Knowledge, question: str, finding: str) -> tuple[str, str]:
+def answer_question(knowledge: KnowledgeStore, question: str, finding: str) -> tuple[str, str]:
     """Marks the question as answered by the finding, and returns both ids."""
 
     def resolve(index: NoteIndex) -> tuple[str, str, Path]:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 from lastro.core.errors import BadInputError
 from lastro.memory.notes.graph import FindingGraph
 from lastro.memory.notes.identifiers import FINDING, normalise_text
-from lastro.memory.store import FOLDERS, Knowledge, Problem
+from lastro.memory.store import FOLDERS, FileProblem, KnowledgeStore
 
 Result = TypeVar("Result")
 INDEX_FILE = "index-3.sqlite"
@@ -42,7 +42,7 @@ class IndexedFile(NamedTuple):
     problem: str | None
 
 
-def with_index(knowledge: Knowledge, use: Callable[["NoteIndex"], Result]) -> Result:
+def with_index(knowledge: KnowledgeStore, use: Callable[["NoteIndex"], Result]) -> Result:
     """Calls `use` with an up-to-date index. A damaged one is rebuilt, in memory if it cannot be saved."""
     for _ in range(2 if knowledge.folder.is_dir() else 0):
         try:
@@ -62,16 +62,16 @@ def with_index(knowledge: Knowledge, use: Callable[["NoteIndex"], Result]) -> Re
 class NoteIndex:
     """The findings, questions and fixes of a project. `notes` has the file of each, by id."""
 
-    def __init__(self, knowledge: Knowledge, database: sqlite3.Connection) -> None:
+    def __init__(self, knowledge: KnowledgeStore, database: sqlite3.Connection) -> None:
         self.knowledge, self._database = knowledge, database
         database.executescript(_SCHEMA)
         self.notes: dict[str, IndexedFile] = {}
-        self._broken: list[Problem] = []
+        self._broken: list[FileProblem] = []
         for file in self._refresh():
             if file.id is None:
-                self._broken.append(Problem(file.path, file.problem or ""))
+                self._broken.append(FileProblem(file.path, file.problem or ""))
             elif (first := self.notes.setdefault(file.id, file)) is not file:
-                self._broken.append(Problem(file.path, f"{first.path} has the id {file.id} too; change one"))
+                self._broken.append(FileProblem(file.path, f"{first.path} has the id {file.id} too; change one"))
         self._ids = {file.row: id_ for id_, file in self.notes.items()}
 
     @cached_property
@@ -83,10 +83,10 @@ class NoteIndex:
         return FindingGraph({id_: file.status for id_, file in findings.items()}, links)
 
     @cached_property
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[FileProblem]:
         """Files that cannot be read, and cycles of links."""
         cycles = (
-            Problem(self.notes[cycle[0]].path, f"the links form a cycle ({_abridged(cycle)}); remove one")
+            FileProblem(self.notes[cycle[0]].path, f"the links form a cycle ({_abridged(cycle)}); remove one")
             for cycle in self.graph.cycles()
         )
         return [*self._broken, *cycles]
@@ -168,7 +168,7 @@ class NoteIndex:
         return IndexedFile(row, *columns)
 
 
-def _stamps(knowledge: Knowledge) -> dict[str, str]:
+def _stamps(knowledge: KnowledgeStore) -> dict[str, str]:
     """A stamp for each note's path. It includes the ctime, which reveals even an edit that restores the mtime."""
     return {
         path: f"{status.st_ctime_ns} {status.st_mtime_ns} {status.st_size}"

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.file_tree import ENVIRONMENT_MARK
+from lastro.core.file_tree import VIRTUALENV_MARKER
 from lastro.core.names import quote
 from lastro.core.workspace_root import WORKSPACE_FILE
 
@@ -91,7 +91,7 @@ def head_commit(root: Path) -> str | None:
 
 def is_library_folder(path: Path) -> bool:
     """Whether it contains installed packages: a Python environment, or `node_modules`."""
-    return path.name == "node_modules" or (path / ENVIRONMENT_MARK).is_file()
+    return path.name == "node_modules" or (path / VIRTUALENV_MARKER).is_file()
 
 
 def repository_of(root: Path) -> Path | None:

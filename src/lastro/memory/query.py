@@ -14,7 +14,7 @@ from lastro.memory.canon_pages import find_pages, invalid_citations
 from lastro.memory.index import NoteIndex
 from lastro.memory.notes import claims
 from lastro.memory.notes.identifiers import FINDING, FIX, QUESTION, normalise_text, slug
-from lastro.memory.store import Problem, read_text
+from lastro.memory.store import FileProblem, read_text
 
 JsonObject = dict[str, Any]
 BUDGET_DEFAULT = 2_000
@@ -161,7 +161,7 @@ def page_within_budget(
         text = read_text(path).strip("\n")
         stale = [f"line {line} {complaint}" for line, complaint in invalid_citations(index, text, must_exist=True)]
     except BadInputError as error:
-        text, stale = "", [str(Problem(shown, str(error)))]
+        text, stale = "", [str(FileProblem(shown, str(error)))]
     lines = text.split("\n")
     page = {
         "topic": topic,

@@ -14,7 +14,7 @@ from lastro.lab.run.result import Verdict
 from lastro.memory import project_copies
 from lastro.memory.posix_shell import start_shell_command
 from lastro.memory.rules import Rule
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 CANNOT_RUN = (126, 127, 9009)
 """The exit statuses with which shells report a program that is missing or not executable."""
@@ -42,7 +42,7 @@ class RuleResult:
         return _VERDICTS[self.status]
 
 
-def check_rules(knowledge: Knowledge, rules: Mapping[str, Rule], report: ReportProgress) -> list[RuleResult]:
+def check_rules(knowledge: KnowledgeStore, rules: Mapping[str, Rule], report: ReportProgress) -> list[RuleResult]:
     results: list[RuleResult] = []
     for name, rule in rules.items():
         results.append(RuleResult(name, rule.rule, *_check_rule(knowledge, rule)))
@@ -50,7 +50,7 @@ def check_rules(knowledge: Knowledge, rules: Mapping[str, Rule], report: ReportP
     return results
 
 
-def _check_rule(knowledge: Knowledge, rule: Rule) -> tuple[str, str, str]:
+def _check_rule(knowledge: KnowledgeStore, rule: Rule) -> tuple[str, str, str]:
     """Returns the status, the reason and the output. The run without the example is the control for the run with it."""
     for example in ({}, rule.example):
         where = "on its bad example" if example else "on the project"
@@ -76,7 +76,7 @@ def _check_rule(knowledge: Knowledge, rule: Rule) -> tuple[str, str, str]:
     )
 
 
-def _run(knowledge: Knowledge, rule: Rule, example: Mapping[str, str]) -> tuple[int | None, str]:
+def _run(knowledge: KnowledgeStore, rule: Rule, example: Mapping[str, str]) -> tuple[int | None, str]:
     """The check's exit status and output. Each run has a new copy, so files left by one run cannot affect another."""
     with tempfile.TemporaryDirectory(prefix="lastro-rule-") as scratch:
         name = (project_copies.repository_of(knowledge.root) or knowledge.root.resolve()).name

@@ -12,7 +12,7 @@ from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import match_name, quote
 from lastro.core.validation import validated
 from lastro.memory.notes.identifiers import slug
-from lastro.memory.store import Knowledge, Problem, read_text, write_text
+from lastro.memory.store import FileProblem, KnowledgeStore, read_text, write_text
 
 TIMEOUT_S_DEFAULT = 600
 RULE_CHARACTERS_MAX = 300
@@ -44,7 +44,7 @@ class Rule(Document):
     example: dict[Annotated[str, AfterValidator(_stays_inside)], str] = Field(min_length=1)
 
 
-def read_rules(knowledge: Knowledge, names: Sequence[str] = ()) -> tuple[dict[str, Rule], list[Problem]]:
+def read_rules(knowledge: KnowledgeStore, names: Sequence[str] = ()) -> tuple[dict[str, Rule], list[FileProblem]]:
     """The rules with these names, or all rules, and the problems of the files that cannot be read."""
     files = {path.stem: path for path in sorted(knowledge.rules.glob("*.toml")) if path.name[0] != "."}
     rules, problems = {}, []
@@ -52,11 +52,15 @@ def read_rules(knowledge: Knowledge, names: Sequence[str] = ()) -> tuple[dict[st
         try:
             rules[name] = Rule.read(files[name])
         except BadInputError as error:
-            problems.append(Problem(knowledge.relative(files[name]), str(BadInputError(error.problem, error.place))))
+            problems.append(
+                FileProblem(knowledge.relative(files[name]), str(BadInputError(error.problem, error.place)))
+            )
     return rules, problems
 
 
-def add_rule(knowledge: Knowledge, content: Mapping[str, object], examples: Sequence[str], name: str | None) -> Path:
+def add_rule(
+    knowledge: KnowledgeStore, content: Mapping[str, object], examples: Sequence[str], name: str | None
+) -> Path:
     """Each example is `FILE`, or `PATH=FILE` to try that file's text at another path."""
     rule = validated(Rule, {**content, "example": dict(_read_example(knowledge, each) for each in examples)})
     path = knowledge.rules / f"{slug(name or ' '.join(rule.rule.split()[:NAME_WORDS])) or 'rule'}.toml"
@@ -71,7 +75,7 @@ def add_rule(knowledge: Knowledge, content: Mapping[str, object], examples: Sequ
     return path
 
 
-def _read_example(knowledge: Knowledge, given: str) -> tuple[str, str]:
+def _read_example(knowledge: KnowledgeStore, given: str) -> tuple[str, str]:
     name, _, source = given.partition("=") if "=" in given and not Path(given).is_file() else ("", "", given)
     path = Path(source)
     with in_file(path):

@@ -16,7 +16,7 @@ FILE_BYTES_MAX = 2**20
 FOLDERS = {FINDING: "findings", QUESTION: "questions", FIX: "fixes"}
 
 
-class Problem(NamedTuple):
+class FileProblem(NamedTuple):
     """Something wrong in a file. `path` is relative to the project's root."""
 
     path: str
@@ -27,13 +27,13 @@ class Problem(NamedTuple):
         return f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}"
 
 
-class Knowledge(NamedTuple):
+class KnowledgeStore(NamedTuple):
     """The folders of a project's knowledge and cache, below the project's `root`."""
 
     root: Path
 
     @classmethod
-    def find(cls) -> "Knowledge":
+    def find(cls) -> "KnowledgeStore":
         """The knowledge of the nearest workspace, or else of the current folder."""
         root = find_root()
         for folder in () if root or Path("knowledge").is_dir() else Path.cwd().parents:

@@ -6,6 +6,7 @@ check on each file and reports the results, and `commands` has the operations of
 """
 
 from lastro.core.errors import BadInputError
+from lastro.pipelines.batch.parallel import Options
 from lastro.pipelines.commands.run import run
 from lastro.pipelines.commands.validate import validate
 from lastro.pipelines.export_folder import Output
@@ -22,7 +23,6 @@ from lastro.pipelines.layout import (
     count_of,
     record,
 )
-from lastro.pipelines.parallel import Options
 from lastro.pipelines.pipeline import Archive, File, Member, Parsed, Pipeline, Product, Suite, Wrapper
 
 __all__ = [

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import find_name, quote, suggest
-from lastro.core.user_files import no_such
-from lastro.pipelines.entries import FileEntry, loose_entries, loose_entry, member_entry, portable
+from lastro.core.user_files import describe_missing_path
+from lastro.pipelines.entries import FileEntry, loose_entries, loose_entry, member_entry, portable_name
 from lastro.pipelines.pipeline import Archive, File, FileCollection, Pipeline, Product
 
 CODE_PAGE = "cp1252"
@@ -41,7 +41,7 @@ def open_path(
         entries = [each for loose in loose_entries(path, without=without) for each in _with_members(reader, loose)]
         return FileSelection(FileCollection(entries, steps, reader.code_page), entries)
     if not on_disk.is_file():
-        raise BadInputError(no_such("file or folder", path), file=path)
+        raise BadInputError(describe_missing_path("file or folder", path), file=path)
     entries = [*_with_members(reader, loose_entry(on_disk.parent, on_disk, on_disk.stat().st_size), "")]
     others = loose_entries(on_disk.parent, recursive=False) if len(entries) == 1 else []
     chosen = entries if path == on_disk else _inside(entries, path, on_disk)
@@ -67,8 +67,8 @@ def check_code_page(name: str) -> str:
 
 
 def _inside(entries: Sequence[FileEntry], path: Path, on_disk: Path) -> list[FileEntry]:
-    wanted = portable(path.relative_to(on_disk.parent).as_posix())
-    paths = [portable(each.path) for each in entries]
+    wanted = portable_name(path.relative_to(on_disk.parent).as_posix())
+    paths = [portable_name(each.path) for each in entries]
     chosen = [each for each, own in zip(entries, paths, strict=True) if f"{own}/".startswith(f"{wanted}/")]
     if not chosen:
         raise BadInputError(f"no such member; {suggest(wanted, paths[1:])}", file=path)

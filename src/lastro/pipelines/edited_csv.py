@@ -19,7 +19,7 @@ _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})+")
 
 
 @dataclass(frozen=True)
-class Sheet:
+class EditedSheet:
     """The rows of an edited export, as text."""
 
     rows: list[dict[str, str]]
@@ -52,7 +52,7 @@ def _is_rounded(match: re.Match[str], was: float) -> bool:
     return float(f"{was:.{digits}g}") == float(match[0])
 
 
-def read_sheet(path: Path, key_heading: str) -> Sheet:
+def read_sheet(path: Path, key_heading: str) -> EditedSheet:
     """Reads the file, which must have a column headed `key_heading`. Cells keep their spaces, which may be data."""
     if path.stat().st_size > SHEET_BYTES_MAX:
         raise BadInputError(f"is larger than the limit of {SHEET_BYTES_MAX >> 20} MiB; remove unused columns")
@@ -64,4 +64,4 @@ def read_sheet(path: Path, key_heading: str) -> Sheet:
             rows = [row for _, row in table]
     except UnicodeDecodeError:
         raise BadInputError("is not UTF-8 text; save it as 'CSV UTF-8'") from None
-    return Sheet(rows, "," if table.delimiter == ";" else ".")
+    return EditedSheet(rows, "," if table.delimiter == ";" else ".")

@@ -37,7 +37,7 @@ class FileEntry:
         return self.name.rpartition("/")[0]
 
 
-def portable(name: str) -> str:
+def portable_name(name: str) -> str:
     """The path in lower case with `/`, and with whatever Windows forbids escaped as `%xx`."""
     parts = (part for part in re.split(r"[/\\]", name.lower()) if part not in ("", "."))
     return "/".join(_NOT_PORTABLE.sub(_escape, part) for part in parts)
@@ -48,10 +48,10 @@ def _escape(match: re.Match[str]) -> str:
 
 
 def member_entry(archive: FileEntry, folder: str, name: str, offset: int, size: int) -> FileEntry:
-    is_outside = re.match(r"[/\\]|[A-Za-z]:", name) or ".." in re.split(r"[/\\]", name) or not portable(name)
+    is_outside = re.match(r"[/\\]|[A-Za-z]:", name) or ".." in re.split(r"[/\\]", name) or not portable_name(name)
     problem = f"its name {quote(name)} does not lie inside the archive" if is_outside else None
     path = f"{archive.path}/" + _printable(name.replace("\\", "/"))
-    return FileEntry(path, f"{folder}/{portable(name)}".lstrip("/"), archive.disk, size, archive, offset, problem)
+    return FileEntry(path, f"{folder}/{portable_name(name)}".lstrip("/"), archive.disk, size, archive, offset, problem)
 
 
 def loose_entries(root: Path, *, recursive: bool = True, without: Path | None = None) -> list[FileEntry]:
@@ -80,7 +80,7 @@ def _walk(root: Path, folder: Path, recursive: bool, without: Path | None, seen:
 
 def loose_entry(root: Path, file: Path, size: int, problem: str | None = None) -> FileEntry:
     path = file.relative_to(root).as_posix()
-    return FileEntry(_printable(path), portable(path), file, size, problem=problem)
+    return FileEntry(_printable(path), portable_name(path), file, size, problem=problem)
 
 
 def _is_new(folder: Path, seen: set[Path], without: Path | None) -> bool:

@@ -12,7 +12,7 @@ from lastro.core import fast_json
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError
 from lastro.core.spreadsheets import as_csv
-from lastro.pipelines.entries import portable
+from lastro.pipelines.entries import portable_name
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -34,7 +34,7 @@ class Output:
         self.warnings: list[str] = []
 
     def write(self, suffix: str, data: bytes) -> None:
-        name = portable(self.stem + suffix)
+        name = portable_name(self.stem + suffix)
         path = self._folder / name
         if not path.resolve().is_relative_to(self._folder) or path.resolve() in self._inputs:
             raise BadInputError(f"its export {name} would replace an input or leave the folder; choose another --out")
@@ -97,7 +97,7 @@ def as_png(picture: "Image") -> bytes:
 def remove_exports(folder: Path, exports: Mapping[str, str]) -> None:
     """Delete the exports that have not been edited since they were written."""
     for name, digest in exports.items():
-        path = folder / portable(name)
+        path = folder / portable_name(name)
         if path.resolve().is_relative_to(folder) and _digest_of(path) == digest:
             path.unlink()
 

@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 
 
-def plain(value: Any, decode: Callable[[bytes], str]) -> Any:
+def to_json_value(value: Any, decode: Callable[[bytes], str]) -> Any:
     """Bytes become text, and a number that is not finite becomes "nan", "inf" or "-inf"."""
     if isinstance(value, np.ndarray | np.generic):
         return _plain_array(np.asarray(value), decode)
     if isinstance(value, Mapping):
-        return {str(key): plain(each, decode) for key, each in value.items() if not str(key).startswith("_")}
+        return {str(key): to_json_value(each, decode) for key, each in value.items() if not str(key).startswith("_")}
     if isinstance(value, list | tuple):
-        return [plain(each, decode) for each in value]
+        return [to_json_value(each, decode) for each in value]
     if isinstance(value, bytes | bytearray | memoryview):
         return decode(bytes(value))
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def shortest(floats: np.ndarray) -> np.ndarray:
+def shortest_floats(floats: np.ndarray) -> np.ndarray:
     """As doubles with the fewest digits that read back the same, so that a float32 0.1 is not 0.10000000149."""
     with np.errstate(invalid="ignore"):
         return floats.astype(str).astype(np.float64)
@@ -37,7 +37,7 @@ def _plain_array(array: np.ndarray, decode: Callable[[bytes], str]) -> Any:
         return (
             [_plain_array(np.asarray(each), decode) for each in array] if array.ndim else decode(to_nul(array.item()))
         )
-    return plain(shortest(array).tolist(), decode) if array.dtype.kind == "f" else array.tolist()
+    return to_json_value(shortest_floats(array).tolist(), decode) if array.dtype.kind == "f" else array.tolist()
 
 
 def to_nul(text: bytes) -> bytes:

@@ -21,10 +21,10 @@ from typing import Any, BinaryIO, NamedTuple
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
-from lastro.pipelines.entries import FileEntry, portable
+from lastro.pipelines.entries import FileEntry, portable_name
 from lastro.pipelines.export_folder import Output
 from lastro.pipelines.fields import Field
-from lastro.pipelines.json_values import plain
+from lastro.pipelines.json_values import to_json_value
 from lastro.pipelines.layout import read, write
 
 FILE_BYTES_MAX = 2**30
@@ -87,7 +87,7 @@ class Pipeline(Step):
         return {}
 
     def export(self, file: File, out: Output) -> None:
-        out.json(".json", plain(file.value, file.text))
+        out.json(".json", to_json_value(file.value, file.text))
 
     def take_edits(self, file: File, edited: Path) -> Sequence[str] | None:
         """Apply the changes in an edited export to `file.value`. It may return warnings."""
@@ -188,7 +188,7 @@ class File:
         Returns None if there is none, or if the first one is broken. The manifest records each lookup, so that the file
         is exported again when the result changes. So never cache the lookup, only what is computed from its result.
         """
-        return next(iter(self.collection.look_up(("related", self.entry.folder, *map(portable, names)))), None)
+        return next(iter(self.collection.look_up(("related", self.entry.folder, *map(portable_name, names)))), None)
 
     def neighbours(self, pattern: str) -> list[File]:
         """The files in this file's folder that match the pattern and can be parsed."""

@@ -7,14 +7,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lastro.core.errors import BadInputError
-from lastro.core.processes.child import describe_exit, ending, start_child
+from lastro.core.processes.child import describe_exit, describe_tail, start_child
 from lastro.core.workspace import PipelineEntry
 from lastro.pipelines.export_folder import Output
 from lastro.pipelines.fields import Field
 from lastro.pipelines.pipeline import File, Parsed, Pipeline
 
 
-class Script(Pipeline):
+class ScriptPipeline(Pipeline):
     """The pipeline for one `[pipelines.NAME]` table of lastro.toml."""
 
     writes_back = False
@@ -59,5 +59,5 @@ class Script(Pipeline):
             with start_child(words, key, cwd=self._root) as child:
                 if (status := child.wait(self.entry.timeout_s)) != 0:
                     how = f"ran for over {self.entry.timeout_s:g} s" if status is None else describe_exit(status)
-                    raise BadInputError(f"the command {key!r} failed: {how}{ending(child, 'output')}")
+                    raise BadInputError(f"the command {key!r} failed: {how}{describe_tail(child, 'output')}")
             yield made

@@ -9,15 +9,15 @@ from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import quote, suggest
 from lastro.lab.run.result import Result, Verdict
 from lastro.lab.run.runner import run_experiment
-from lastro.lab.scenario.ui_steps import Click, Hover
-from lastro.lab.ui_driver.hit_testing import matches, offered_names
+from lastro.lab.scenario.ui_steps import ClickStep, HoverStep
+from lastro.lab.ui_driver.hit_testing import matching_controls, suggested_control_names
 from lastro.lab.ui_model import Button, Size
 from lastro.ui.effects import find_effects, try_steps
-from lastro.ui.screens import Guide, Screen
+from lastro.ui.screens import Screen, ScreenNavigator
 
 
 @dataclass(frozen=True)
-class Clicked:
+class ClickResult:
     """The result of `lastro ui click`."""
 
     screen: str
@@ -40,7 +40,7 @@ class Clicked:
 
 
 def click(
-    navigator: Guide,
+    navigator: ScreenNavigator,
     controls: Sequence[str],
     *,
     out: Path,
@@ -49,16 +49,16 @@ def click(
     button: Button = "left",
     wait_s: float = 1,
     assertions: Sequence[str] = (),
-) -> Clicked:
+) -> ClickResult:
     """Click the controls in turn. The default screen is the engine's first that has the first control."""
     chosen, t = _choose_screen(navigator, navigator.screens([screen] if screen else ()), controls[0], size)
-    clicks = [Click(t=t, do="click", control=each, button=button) for each in controls]
+    clicks = [ClickStep(t=t, do="click", control=each, button=button) for each in controls]
     start = navigator.plan(chosen, size)
     pressed = try_steps(navigator, start, clicks, wait_s)
     if pressed.missed:
         raise BadInputError(f"on the screen {chosen.name!r}, {pressed.missed}")
     found = find_effects(
-        try_steps(navigator, start, [*clicks[:-1], Hover(do="hover", control=controls[-1])], wait_s), pressed
+        try_steps(navigator, start, [*clicks[:-1], HoverStep(do="hover", control=controls[-1])], wait_s), pressed
     )
     if drift := find_effects(pressed, try_steps(navigator, start, clicks, wait_s)):
         raise EngineError(f"two runs with these clicks differ ({drift[0]}), so their effect is unknown")
@@ -73,11 +73,11 @@ def click(
         experiment = navigator.plan(chosen, size, **changes)
     except BadInputError as error:
         raise BadInputError(error.problem, file="--assert") from None
-    return Clicked(chosen.name, controls, found, run_experiment(experiment, out), out, bool(assertions))
+    return ClickResult(chosen.name, controls, found, run_experiment(experiment, out), out, bool(assertions))
 
 
 def _choose_screen(
-    navigator: Guide, screens: Sequence[Screen], control: str, size: Size | None
+    navigator: ScreenNavigator, screens: Sequence[Screen], control: str, size: Size | None
 ) -> tuple[Screen, float]:
     """A screen with the control, and the game time at which it is reached. An enabled control is preferred."""
     choices: dict[str, None] = {}
@@ -86,11 +86,11 @@ def _choose_screen(
         with navigator.visit(navigator.plan(screen, size)) as visit:
             visit.require_arrival()
             view, arrival = visit.window.look(), (screen, visit.result.end.t)
-        found = [each for each in matches(view, control) if each.reachable]
+        found = [each for each in matching_controls(view, control) if each.reachable]
         if any(each.control.enabled for each in found):
             return arrival
         offers += [arrival] * bool(found)
-        choices |= dict.fromkeys(offered_names(view))
+        choices |= dict.fromkeys(suggested_control_names(view))
     if not offers:
         where = f"the screen {screens[0].name!r} does not offer" if len(screens) == 1 else "no screen offers"
         raise BadInputError(f"{where} {quote(control)}; {suggest(control, choices)}")

@@ -10,15 +10,15 @@ from typing import Any
 
 from lastro.core.names import counted, quote
 from lastro.lab.engine import GaugeValue
-from lastro.lab.protocol.values import as_lines
+from lastro.lab.protocol.event_values import as_lines
 from lastro.lab.run.experiment import Experiment
 from lastro.lab.scenario.ui_steps import AnyStep
 from lastro.lab.trace.clock import Clock
-from lastro.lab.trace.events import as_written
-from lastro.lab.ui_driver.hit_testing import MissError, list_shown
-from lastro.lab.ui_driver.input import take_step
+from lastro.lab.trace.events import to_trace_value
+from lastro.lab.ui_driver.hit_testing import StepMissedError, shown_controls
+from lastro.lab.ui_driver.input import perform_step
 from lastro.lab.ui_model import View
-from lastro.ui.screens import Guide, OpenScreen
+from lastro.ui.screens import OpenScreen, ScreenNavigator
 
 WAIT_S = 0.25
 """The game time that a press is given to show its effect."""
@@ -37,20 +37,22 @@ class RunState:
     missed: str | None
 
 
-def try_steps(navigator: Guide, experiment: Experiment, steps: Sequence[AnyStep], wait_s: float = WAIT_S) -> RunState:
+def try_steps(
+    navigator: ScreenNavigator, experiment: Experiment, steps: Sequence[AnyStep], wait_s: float = WAIT_S
+) -> RunState:
     """Reach the screen afresh, take the steps, and let the run go on for a while."""
     with navigator.visit(experiment) as visit:
         missed = None
         try:
             for step in steps:
-                take_step(visit.window, step)
-        except MissError as miss:
+                perform_step(visit.window, step)
+        except StepMissedError as miss:
             missed = str(miss)
         events: dict[str, list[dict[str, Any]]] = {kind: [] for kind in navigator.kinds}
         for line in _wait(visit, wait_s):
             events.get(line["event"], []).append(line)
         names = list(experiment.plan.gauges)
-        gauges = dict(zip(names, map(as_written, visit.run.read_gauges(names)), strict=True))
+        gauges = dict(zip(names, map(to_trace_value, visit.run.read_gauges(names)), strict=True))
         return RunState(visit.window.look(), visit.window.fingerprint(), visit.run.state_hash(), gauges, events, missed)
 
 
@@ -87,7 +89,8 @@ def _changes_in_view(before: View, after: View) -> Iterator[str]:
     yield from (f"{name} closes" for name in old_forms if name not in new_forms)
     staying = set(old_forms) & set(new_forms)
     old, new = (
-        {each.path: each.control for each in list_shown(view) if each.form.name in staying} for view in (before, after)
+        {each.path: each.control for each in shown_controls(view) if each.form.name in staying}
+        for view in (before, after)
     )
     yield from (f"{path} disappears" for path in old if path not in new)
     for path, control in new.items():

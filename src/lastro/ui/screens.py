@@ -15,13 +15,13 @@ from lastro.core.names import find_name, unknown
 from lastro.core.validation import explain
 from lastro.lab.engine import REACHED, TIMING_KIND, VIOLATED, ReportProgress
 from lastro.lab.registry import engine_guard, load_engine
-from lastro.lab.run.experiment import Experiment, Options, bind
-from lastro.lab.run.result import Result, Verdict, judge
-from lastro.lab.run.runner import Recorder, report_nothing
-from lastro.lab.run.scenario_discovery import find_scenarios, name_outputs
+from lastro.lab.run.experiment import Experiment, RunOptions, bind_scenario
+from lastro.lab.run.result import Result, Verdict, evaluate_run
+from lastro.lab.run.runner import RunRecorder, report_nothing
+from lastro.lab.run.scenario_discovery import find_scenarios, output_folder_names
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.file import TraceWriter
-from lastro.lab.ui_driver.windowed_run import SteeredRun
+from lastro.lab.ui_driver.windowed_run import WindowedRun
 from lastro.lab.ui_model import WINDOW_SIZE, Size, View, Window
 
 UNWATCHED_KINDS = (TIMING_KIND, VIOLATED, REACHED)
@@ -48,7 +48,7 @@ class OpenScreen:
     """A run that has reached the end of its screen's scenario, and is still open."""
 
     experiment: Experiment
-    run: SteeredRun
+    run: WindowedRun
     result: Result
 
     @property
@@ -68,10 +68,10 @@ class OpenScreen:
             raise EngineError(self.doubt)
 
 
-class Guide:
+class ScreenNavigator:
     """Lists the screens of one engine, and opens them."""
 
-    def __init__(self, options: Options, report: ReportProgress = report_nothing) -> None:
+    def __init__(self, options: RunOptions, report: ReportProgress = report_nothing) -> None:
         self.options, self.report = options, report
         self.engine = load_engine(options.engine, options.workspace)
         self.name = self.engine.description.name
@@ -91,14 +91,14 @@ class Guide:
             if not path.suffix and not path.exists():
                 raise BadInputError(unknown("screen", str(path), self._own))
         files = find_scenarios(paths, self.options.workspace)
-        named = zip(name_outputs(files), files, strict=True)
+        named = zip(output_folder_names(files), files, strict=True)
         screens = [*own, *(Screen(name, file, Scenario.read(file)) for name, file in named)]
         return list({screen.name: screen for screen in screens}.values())
 
     def plan(self, screen: Screen, size: Size | None = None, **changes: Any) -> Experiment:
         """`changes` replace parts of the screen's scenario."""
         changes |= {"name": screen.name, "window": list(size or screen.size)}
-        return bind(screen.scenario.model_copy(update=changes), screen.path, self.engine, self.options)
+        return bind_scenario(screen.scenario.model_copy(update=changes), screen.path, self.engine, self.options)
 
     @contextmanager
     def visit(self, experiment: Experiment) -> Iterator[OpenScreen]:
@@ -107,10 +107,10 @@ class Guide:
                 experiment.engine.prepare(self.report)
                 self._is_prepared = True
             with closing(experiment.start({*self.kinds, *experiment.checks.kinds})) as run:
-                assert isinstance(run, SteeredRun)
-                recorder = Recorder(experiment, TraceWriter(io.BytesIO()))
+                assert isinstance(run, WindowedRun)
+                recorder = RunRecorder(experiment, TraceWriter(io.BytesIO()))
                 end = recorder.drive(run, report_nothing)
-                yield OpenScreen(experiment, run, judge(experiment, recorder.meter, end))
+                yield OpenScreen(experiment, run, evaluate_run(experiment, recorder.evaluator, end))
 
     def look(self, screen: Screen, size: Size | None = None) -> View:
         with self.visit(self.plan(screen, size)) as visit:

@@ -6,7 +6,7 @@ What it does is in `scenarios/ai/`, and how well in `benchmarks/ai/`.
 import re
 
 import pytest
-from games import ROOT, begin
+from games import ROOT, start_match
 
 from epochal.data.load import load_rules
 from epochal.data.overrides import leaves
@@ -17,7 +17,7 @@ from epochal.sim.kernel.constants import TICKS_PER_S
 from lastro.compare.fit.fitting import fit_tuning
 from lastro.core.workspace import find_workspace
 from lastro.lab import run_scenario
-from lastro.lab.run.experiment import Options
+from lastro.lab.run.experiment import RunOptions
 
 DUEL = {
     "map": {"size": [48, 48], "generate": "plains", "starting_stock": "standard_high"},
@@ -46,7 +46,9 @@ def commands_beside(monkeypatch):
         monkeypatch.setattr(computer_players, "execute", noting)
         stock = dict.fromkeys(("food", "wood", "gold", "iron"), 2000)
         players = {"red": {"ai": "hard", "epoch": 1, "stock": stock}, "blue": {"stock": {"food": blue_stock}}}
-        begin({"map": {"size": [400, 400]}, "players": players, "units": TOWN + entities}).run_to(180 * TICKS_PER_S)
+        start_match({"map": {"size": [400, 400]}, "players": players, "units": TOWN + entities}).run_to(
+            180 * TICKS_PER_S
+        )
         return sent
 
     return play
@@ -73,7 +75,7 @@ def test_a_game_of_computer_players_keeps_every_invariant(write, tmp_path):
 
 @pytest.mark.parametrize("saved_s", [0, 45, 170])
 def test_a_loaded_game_goes_on_as_an_unbroken_one_and_replays(saved_s, tmp_path):
-    unbroken = begin(DUEL, quick=True)
+    unbroken = start_match(DUEL, quick=True)
     unbroken.run_to(saved_s * TICKS_PER_S + 3, checkpoint_ticks=200)
     saves.save(unbroken, tmp_path / "game.epochal")
     loaded = saves.load(tmp_path / "game.epochal")
@@ -84,7 +86,7 @@ def test_a_loaded_game_goes_on_as_an_unbroken_one_and_replays(saved_s, tmp_path)
 
 
 def test_a_difference_in_what_it_remembers_is_named():
-    first, second = begin(DUEL), begin(DUEL)
+    first, second = start_match(DUEL), start_match(DUEL)
     second.computers.players["blue"].memory.notes.provoked = True
     assert "computer player's memory: the checksum of ai_2_notes" in str(run_side_by_side(first, second, 10))
 
@@ -99,7 +101,7 @@ def test_a_difference_in_what_it_remembers_is_named():
     ],
 )
 def test_it_makes_do_with_whatever_it_has(entities):
-    match = begin({"map": {"size": [4, 4]}, "players": {"red": {"ai": "hard"}, "blue": {}}, "units": entities})
+    match = start_match({"map": {"size": [4, 4]}, "players": {"red": {"ai": "hard"}, "blue": {}}, "units": entities})
     match.run_to(60 * TICKS_PER_S)
     assert match.state.world.players[1].holdings <= len(entities)
 
@@ -126,6 +128,6 @@ def test_a_fit_can_move_its_numbers(write, tmp_path, monkeypatch):
     path, old = write(scenario), tmp_path / "old"
     run_scenario(path, out=old / "scenario", engine="epochal", overrides={"ai.easy.citizens": 14})
     monkeypatch.chdir(tmp_path)
-    options = Options(find_workspace())
+    options = RunOptions(find_workspace())
     found = fit_tuning([path], str(old), "epochal", options, ["ai.easy.citizens=12:17"], tmp_path / "found.toml")
     assert (found.verdict, found.values) == ("pass", {"ai.easy.citizens": 14})

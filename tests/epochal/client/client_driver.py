@@ -1,7 +1,7 @@
 """Drives the client in tests, with no window: it sends real input events, and steps the game explicitly."""
 
 import pygame
-from games import begin
+from games import start_match
 
 from epochal.client.app import App
 from epochal.client.host.connections import LocalConnection
@@ -32,7 +32,7 @@ class ClientDriver:
         placed = [dict(zip(("player", "type", "at", "count"), each, strict=False)) for each in units]
         players = {"blue": {"epoch": epoch, "stock": stock}, "red": {"epoch": epoch}}
         far_house = {"player": "red", "type": "House", "at": [60.5, 60.5]}
-        return cls(folder, begin({"players": players, "units": [*placed, far_house]}, quick=quick), **options)
+        return cls(folder, start_match({"players": players, "units": [*placed, far_house]}, quick=quick), **options)
 
     @property
     def match(self):

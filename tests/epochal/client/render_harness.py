@@ -13,8 +13,8 @@ from epochal.client.render.renderer import Renderer
 from epochal.client.world.camera import Camera
 from epochal.client.world.ground_surface import Ground
 from epochal.client.world.scene import IN_SIGHT, SCENE_ENTITY, SHOT, EntityAction, Land, Overlay, Scene
-from epochal.sim.kernel.enums import Kind
-from epochal.sim.terrain import Terrain
+from epochal.sim.kernel.enums import EntityKind
+from epochal.sim.terrain import TerrainKind
 
 SIZE = (400, 300)
 NAMES = ["", "Soldier", "Hall", "Tree", "Banner", *(f"Soldier {number}" for number in range(250))]
@@ -65,7 +65,7 @@ class BlockArt:
 
 def entities(count=1, **fields):
     made = np.zeros(count, SCENE_ENTITY)
-    given = {"x": 16, "y": 16, "type": SOLDIER, "player": BLUE, "kind": Kind.UNIT, "radius": 0.4} | fields
+    given = {"x": 16, "y": 16, "type": SOLDIER, "player": BLUE, "kind": EntityKind.UNIT, "radius": 0.4} | fields
     usual = {"id": 1 + np.arange(count), "health": 1, "progress": 1, "from_x": given["x"], "from_y": given["y"]}
     for field, value in (usual | given).items():
         made[field] = value
@@ -73,7 +73,7 @@ def entities(count=1, **fields):
 
 
 def building(**fields):
-    return entities(type=HALL, kind=Kind.BUILDING, radius=1, **fields)
+    return entities(type=HALL, kind=EntityKind.BUILDING, radius=1, **fields)
 
 
 def blue(pixels):
@@ -101,7 +101,7 @@ class RenderHarness:
 
     def __init__(self, context, quality=LOW, side=32):
         terrain = np.zeros((side, side), np.uint8)
-        terrain[2:8, 2:8] = Terrain.WATER
+        terrain[2:8, 2:8] = TerrainKind.WATER
         land = Land(terrain, np.zeros((side, side), np.float32), NAMES)
         self.camera = Camera(ground := Ground(land), SIZE)
         self.renderer = Renderer(context, BlockArt(), ground, land, quality)

@@ -20,8 +20,8 @@ from epochal.match import saves
 from epochal.match.match import Match
 from epochal.match.replay import check_replay
 from epochal.sim.kernel.constants import TILE
-from epochal.sim.kernel.enums import Happening
-from epochal.sim.kernel.records import view
+from epochal.sim.kernel.enums import EventKind
+from epochal.sim.kernel.records import as_array
 
 SIZE = (800, 600)
 PATIENCE_S = 180
@@ -130,8 +130,8 @@ def entities(match, player, type_name):
 
 
 def replayed_events(saved, from_tick=0):
-    match = Match.begin(saved.opening, saved.cues, [Happening.DAMAGE, Happening.DEPOSITED])
-    events = [np.zeros(0, view(match.state.world.events).dtype)]
+    match = Match.begin(saved.definition, saved.scheduled_commands, [EventKind.DAMAGE, EventKind.DEPOSITED])
+    events = [np.zeros(0, as_array(match.state.world.events).dtype)]
     match.run_to(from_tick)
     while match.tick < saved.tick:
         match.step()
@@ -140,13 +140,13 @@ def replayed_events(saved, from_tick=0):
 
 
 def attack_ticks(match):
-    return [cue.tick for cue in match.cues if cue.command.do == "attack_move"]
+    return [cue.tick for cue in match.scheduled_commands if cue.command.do == "attack_move"]
 
 
 def has_hurt_red(match):
     """Since the order to attack, for a scout may have strayed by before it."""
     events = replayed_events(match, min(attack_ticks(match), default=match.tick))
-    blows = events[events["happening"] == Happening.DAMAGE]
+    blows = events[events["kind"] == EventKind.DAMAGE]
     return ((blows["source_player"] == BLUE) & (blows["player"] == RED)).any()
 
 
@@ -169,8 +169,8 @@ def start_skirmish(player):
 def test_a_person_gathers_builds_trains_fights_saves_and_loads(player):
     start_skirmish(player)
     start = player.settle()
-    chosen = start.opening.layout.setup.map
-    assert (start.opening.seed, chosen.size, chosen.starting_stock) == (7, [72, 72], "deathmatch")
+    chosen = start.definition.layout.setup.map
+    assert (start.definition.seed, chosen.size, chosen.starting_stock) == (7, [72, 72], "deathmatch")
     local_app = App(LocalConnection(HostedGame(start, "Blue")), SIZE, player.folder)
     home = np.array(local_app.session.camera.focus)
 
@@ -193,7 +193,7 @@ def test_a_person_gathers_builds_trains_fights_saves_and_loads(player):
     player.xdotool("key", "shift+s")
     trained = player.plays_until(lambda match: len(entities(match, BLUE, "Clubman")) == 5, "five clubmen")
     events = replayed_events(trained)
-    assert events["amount"][(events["happening"] == Happening.DEPOSITED) & (events["player"] == BLUE)].sum() > 0
+    assert events["amount"][(events["kind"] == EventKind.DEPOSITED) & (events["player"] == BLUE)].sum() > 0
 
     player.xdotool("key", "F10")
     player.wait_for_form("options")
@@ -220,7 +220,7 @@ def test_a_person_gathers_builds_trains_fights_saves_and_loads(player):
     player.press("files", "use")
     player.wait_for_form("clock")
     loaded = player.plays_until(lambda match: match.tick > before.tick, "the loaded game to go on")
-    assert loaded.cues == before.cues and not attack_ticks(loaded)
+    assert loaded.scheduled_commands == before.scheduled_commands and not attack_ticks(loaded)
 
     player.xdotool("key", "F10", "m")
     player.wait_for_form("menu")

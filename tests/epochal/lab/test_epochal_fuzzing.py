@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from games import ROOT, begin
+from games import ROOT, start_match
 
 from epochal.lab.audit.coverage import STATES
 from epochal.lab.audit.state_checks import check_ground, check_ranges
@@ -18,9 +18,9 @@ from epochal.sim.kernel.constants import TILE
 from epochal.sim.orders import group_flow_fields
 from epochal.sim.snapshot import restore
 from lastro.lab import run_scenario
-from lastro.lab.fuzz.invariants import Invariants
-from lastro.lab.fuzz.jobs import Hunter
-from lastro.lab.fuzz.starting_points import Invention
+from lastro.lab.fuzz.invariants import InvariantOracle
+from lastro.lab.fuzz.jobs import Fuzzer
+from lastro.lab.fuzz.starting_points import InventedStart
 from lastro.lab.registry import load_engine
 from lastro.lab.run.runner import report_nothing
 
@@ -64,17 +64,17 @@ def restore_without_the_queues_alarm(*saved):
 
 
 def cues_with_a_tick_to_each(match):
-    return [cues[-1] for _, cues in sorted(match._cues.items())]
+    return [cues[-1] for _, cues in sorted(match._commands_by_tick.items())]
 
 
 BUGS = {
     "conservation": [(workshops, "pay", pay_at_most_100)],
-    "progress": [(group_flow_fields, "plan_alone", do_nothing)],
-    "ground": [(construction, "evict", do_nothing)],
+    "progress": [(group_flow_fields, "request_individual_paths", do_nothing)],
+    "ground": [(construction, "move_off_closed_tiles", do_nothing)],
     "ranges": [(construction, "pay", pay_on_credit), (workshops, "pay", pay_on_credit)],
-    "replay": [(Match, "cues", property(cues_with_a_tick_to_each))],
+    "replay": [(Match, "scheduled_commands", property(cues_with_a_tick_to_each))],
     "save": [(saves, "restore", restore_without_the_queues_alarm)],
-    "calm": [(workshops, "microseconds", lambda seconds: round(seconds * 1e9))],
+    "calm": [(workshops, "to_microseconds", lambda seconds: round(seconds * 1e9))],
 }
 
 
@@ -83,10 +83,10 @@ def test_a_planted_bug_is_found_and_shrunk_to_a_scenario_that_passes_once_it_is_
     fault, monkeypatch, write, tmp_path
 ):
     engine = load_engine("epochal", None)
-    hunter = Hunter(Invariants(calm_s=120 if fault == "calm" else 35), lambda job: job(engine, report_nothing))
+    hunter = Fuzzer(InvariantOracle(calm_s=120 if fault == "calm" else 35), lambda job: job(engine, report_nothing))
     for bug in BUGS[fault]:
         monkeypatch.setattr(*bug)
-    trials = (hunter.explore(Invention(None, {}), seed) for seed in range(1, 60))
+    trials = (hunter.explore(InventedStart(None, {}), seed) for seed in range(1, 60))
     found = next(trial for trial in trials if fault in trial.faults and len(trial.stream.commands) > 10)
     shrunk = hunter.shrink(found.stream, fault, trials_max=25).stream
     assert len(shrunk.commands) <= 5
@@ -131,7 +131,7 @@ HAMLET = {
     ],
 )
 def test_each_check_of_a_moment_can_fail(check, slot, field, value, complaint):
-    state = begin(HAMLET).state
+    state = start_match(HAMLET).state
     assert list(check(state)) == []
     state.entities[field][slot] = value
     assert complaint in "\n".join(check(state))

@@ -5,7 +5,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from games import ROOT, begin, demo, random_command_match
+from games import ROOT, demo, random_command_match, start_match
 
 from epochal.data.errors import GameError
 from epochal.match import saves
@@ -43,7 +43,7 @@ def test_compiled_and_plain_python_play_the_same_game(monkeypatch):
 
 def test_the_seed_decides_the_game_and_what_is_recorded_does_not():
     scenario = demo()
-    first, quiet, other = (begin(scenario["setup"], scenario["commands"], seed=seed) for seed in (1, 1, 2))
+    first, quiet, other = (start_match(scenario["setup"], scenario["commands"], seed=seed) for seed in (1, 1, 2))
     quiet.state.world.wanted_events = 0
     assert hashes(first, 800, every=800) == hashes(quiet, 800, every=800)
     other.run_to(800)
@@ -52,17 +52,17 @@ def test_the_seed_decides_the_game_and_what_is_recorded_does_not():
 
 def test_a_divergence_names_the_tick_the_entity_and_the_field():
     setup = demo()["setup"]
-    early = begin(setup, [{"t": 2, "do": "move", "units": [7], "to": [5, 30]}])
-    divergence = run_side_by_side(early, begin(setup), last_tick=100)
+    early = start_match(setup, [{"t": 2, "do": "move", "units": [7], "to": [5, 30]}])
+    divergence = run_side_by_side(early, start_match(setup), last_tick=100)
     assert (divergence.tick, divergence.entity, divergence.field) == (41, 7, "x")
     assert "red's Spearman" in str(divergence)
 
 
 def test_a_divergence_in_the_python_state_is_named_too():
     setup = {"players": {"red": {}}, "units": [{"player": "red", "type": "Barracks", "at": [9, 9]}]}
-    first, second = (begin(setup, [{"do": "rally", "units": 1, "to": [x, 3]}]) for x in (3, 4))
+    first, second = (start_match(setup, [{"do": "rally", "units": 1, "to": [x, 3]}]) for x in (3, 4))
     divergence = run_side_by_side(first, second, last_tick=5)
-    assert (divergence.tick, divergence.entity, divergence.field) == (1, 1, "workshops.1.rally.x")
+    assert (divergence.tick, divergence.entity, divergence.field) == (1, 1, "production_queues.1.rally.x")
 
 
 def test_a_replay_finds_a_state_that_its_commands_do_not_give():

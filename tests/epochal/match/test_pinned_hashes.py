@@ -1,7 +1,7 @@
 """The state hashes of five played games. A refactoring must not change them; a change to the rules may."""
 
 import pytest
-from games import begin
+from games import start_match
 
 from epochal.bench import workloads
 from epochal.sim.kernel.constants import TICKS_PER_S
@@ -28,6 +28,6 @@ GAMES = {
 @pytest.mark.parametrize("name", GAMES)
 def test_a_game_ends_in_its_pinned_state(name):
     (setup, commands), seconds, pinned = GAMES[name]
-    match = begin(setup, commands)
+    match = start_match(setup, commands)
     match.run_to(seconds * TICKS_PER_S)
     assert match.state_hash() == pinned

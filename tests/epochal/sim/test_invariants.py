@@ -8,10 +8,10 @@ from epochal.lab.audit.state_checks import check_ground, check_ranges
 from epochal.sim.commands.execute import HANDLERS, execute
 from epochal.sim.derived_state import refresh_derived_state
 from epochal.sim.kernel.constants import STRIDE, TILE
-from epochal.sim.kernel.enums import Happening, Job, Task
+from epochal.sim.kernel.enums import EventKind, Job, Task
 from epochal.sim.kernel.fog import EXPLORED
 
-PROGRESS = (Happening.FIRED, Happening.GATHERED, Happening.ARRIVED)
+PROGRESS = (EventKind.FIRED, EventKind.GATHERED, EventKind.ARRIVED)
 
 
 def check_consistent(state):
@@ -67,22 +67,22 @@ def test_every_order_ends_or_makes_progress(seed):
     while stuck and match.tick < 20 * 1500:
         match.step()
         for events in match.state.events:
-            stuck -= set(events["unit"][np.isin(events["happening"], PROGRESS)].tolist())
+            stuck -= set(events["unit"][np.isin(events["kind"], PROGRESS)].tolist())
     assert stuck & with_finite_orders(match.state) == set()
 
 
 def test_a_rejected_command_changes_nothing_and_every_command_is_sometimes_accepted():
     accepted, rejected = set(), 0
     for seed in range(6):
-        cues = random_command_match(seed, seconds=60).cues
+        schedule = random_command_match(seed, seconds=60).scheduled_commands
         match = random_command_match(seed, seconds=0)
-        for cue in cues:
-            match.run_to(cue.tick)
+        for scheduled in schedule:
+            match.run_to(scheduled.tick)
             before = match.state_hash()
-            if execute(match.state, cue.command):
+            if execute(match.state, scheduled.command):
                 rejected += 1
-                assert match.state_hash() == before, cue
+                assert match.state_hash() == before, scheduled
             else:
-                accepted.add(cue.command.do)
+                accepted.add(scheduled.command.do)
     assert accepted == set(HANDLERS)
     assert rejected > 100

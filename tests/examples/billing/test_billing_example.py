@@ -16,7 +16,7 @@ from lastro.core.workspace import read_workspace
 from lastro.lab.run.runner import report_nothing
 from lastro.loop.setup.instructions import with_instructions
 from lastro.memory import project_copies
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "billing"
 README = (EXAMPLE / "README.md").read_text(encoding="utf-8")
@@ -115,4 +115,4 @@ def traces(root):
 
 
 def test_its_instructions_are_those_that_init_writes():
-    assert (EXAMPLE / "AGENTS.md").read_text(encoding="utf-8") == with_instructions("", Knowledge(EXAMPLE))
+    assert (EXAMPLE / "AGENTS.md").read_text(encoding="utf-8") == with_instructions("", KnowledgeStore(EXAMPLE))

@@ -4,7 +4,7 @@ import ctypes
 import random
 from functools import cache
 
-from building import FIXTURES, build_elf
+from executable_builder import FIXTURES, build_elf
 
 from lastro.binary.loading import load_image
 from lastro.binary.rtti import find_classes

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from building import build_pe
+from executable_builder import build_pe
 
 SHAPES = Path(__file__).parent / "fixtures" / "shapes.cpp"
 _LIBRARY = "-fPIC -shared -nostdlib -fuse-ld=lld"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lastro.compare.suite import compare_all
 from lastro.core.workspace import find_workspace
-from lastro.lab.run.experiment import Options
+from lastro.lab.run.experiment import RunOptions
 
 ROOT = Path(__file__).parents[3]
 RECORDINGS = ROOT / "recordings" / "zero-ad"
@@ -27,7 +27,7 @@ def write_trace_lines(folder, lines):
 
 def compare(scenario, original, remake=None, seeds=(), **options):
     remake = remake and str(remake)
-    return compare_all([Path(scenario)], str(original), remake, Options(find_workspace(), **options), seeds=seeds)
+    return compare_all([Path(scenario)], str(original), remake, RunOptions(find_workspace(), **options), seeds=seeds)
 
 
 def against_itself(name, *faults, **changes):

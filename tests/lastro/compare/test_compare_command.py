@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 import shutil
 import subprocess
 import sysconfig
@@ -13,7 +12,6 @@ from xml.etree import ElementTree
 import pytest
 from fault_injection import (
     RECORDINGS,
-    ROOT,
     displaced,
     each_event,
     header,
@@ -21,10 +19,6 @@ from fault_injection import (
     scenario_of,
     write_trace_lines,
 )
-
-from lastro.cli.compare.command import compare
-from lastro.cli.compare.fit import fit
-from lastro.cli.lab.importing import import_
 
 WALK = "spearman-walks-east"
 HOSTILE = '</svg><script>alert("$x$")</script>[bold]\x1b[2J'
@@ -101,12 +95,3 @@ def test_the_page_is_self_contained_and_a_traces_text_stays_text():
     picture = ElementTree.fromstring(base64.b64decode(source.removeprefix("data:image/svg+xml;base64,")))
     assert HOSTILE[:30] in "".join(picture.itertext())
     assert not [element for element in picture.iter() if element.tag.endswith("script")]
-
-
-@pytest.mark.parametrize(
-    ("command", "page"),
-    [(compare, "lastro/how-to/compare.md"), (fit, "lastro/how-to/fit.md"), (import_, "lastro/how-to/import.md")],
-)
-def test_the_manual_lists_every_option(command, page):
-    listed = set(re.findall(r"`(--[a-z-]+)", (ROOT / "docs" / page).read_text(encoding="utf-8")))
-    assert {option.opts[0] for option in command.params if option.opts[0].startswith("--")} <= listed

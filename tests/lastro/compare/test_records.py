@@ -18,7 +18,7 @@ WORKSPACE = '[engines.billing]\npython = "billing.py:Billing"\n'
 @pytest.fixture(autouse=True)
 def workspace(in_an_empty_folder, monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(tmp_path)
-    shutil.copy(Path(__file__).with_name("billing.py"), ".")
+    shutil.copy(Path(__file__).with_name("mock_billing_engine.py"), "billing.py")
     Path("lastro.toml").write_text(WORKSPACE)
 
 

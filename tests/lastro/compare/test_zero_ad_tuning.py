@@ -7,7 +7,7 @@ import pytest
 from fault_injection import RECORDINGS, ROOT, compare, scenario_of
 
 from lastro.compare.fit.fitting import fit_tuning
-from lastro.lab.run.experiment import Options
+from lastro.lab.run.experiment import RunOptions
 
 WOOD = ["jobs.wood.rate_per_s", "jobs.wood.load"]
 
@@ -37,7 +37,7 @@ def test_a_real_tuning_is_not_held_against_another_game():
 
 
 def test_the_committed_values_are_what_a_fit_finds():
-    options = Options(None, tuning="scenario")
+    options = RunOptions(None, tuning="scenario")
     fit = fit_tuning([scenario_of("one-load-of-wood")], str(RECORDINGS), "epochal", options, WOOD, Path("found.toml"))
     committed = tomllib.loads((ROOT / "tunings" / "zero-ad.toml").read_text())["set"]
     assert fit.values == pytest.approx({path: committed[path] for path in WOOD}, rel=0.01)

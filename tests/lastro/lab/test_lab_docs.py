@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import lastro.lab
-from lastro.cli.lab.commands import run
 from lastro.lab.scenario.model import Scenario
 
 
@@ -25,8 +24,8 @@ def test_every_public_name_is_listed():
         assert f"`{name}" in page("lastro/how-to/engines.md")
 
 
-def test_every_option_and_key_is_listed(bench):
-    for name in [*(option.opts[0] for option in run.params[1:]), *bench.run().to_json()]:
-        assert f"`{name}" in page("lastro/how-to/lab.md")
+def test_every_key_is_listed(bench):
+    for name in bench.run().to_json():
+        assert f"`{name}" in page("lastro/reference/results.md")
     for key in Scenario.model_json_schema()["properties"]:
         assert f"`{key}`" in page("lastro/reference/scenarios.md")

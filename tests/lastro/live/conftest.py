@@ -4,13 +4,13 @@ from contextlib import suppress
 
 import psutil
 import pytest
-from ferry_support import Ferry, build_ferry
+from live_workspace import ExampleGameWorkspace, build_example_game
 
 
 @pytest.fixture(scope="session")
 def example_game_profiles(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ferry")
-    build_ferry(folder)
+    build_example_game(folder)
     return folder
 
 
@@ -21,7 +21,7 @@ def example_game(example_game_profiles, tmp_path, monkeypatch):
     (tmp_path / "lastro.toml").write_text("format = 1\n")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LASTRO_LIVE", str(tmp_path / "live"))
-    yield Ferry(tmp_path)
+    yield ExampleGameWorkspace(tmp_path)
     for address in tmp_path.glob("live/*/daemon.json"):
         with suppress(psutil.Error, FileNotFoundError):
             daemon = psutil.Process(json.loads(address.read_text())["pid"])

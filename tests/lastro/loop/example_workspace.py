@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from lastro.cli import lastro
 from lastro.core.errors import LastroError
 from lastro.core.processes.child import LASTRO
-from lastro.lab.protocol.running_engines import forget_programs
+from lastro.lab.protocol.running_engines import close_programs
 
 PROGRAM = """awk 'BEGIN {{ print "order,cents" }} {{ print $1 "," int(($2 * 119 + {}) / 100) }}'\n"""
 WORKSPACE = """\
@@ -86,7 +86,7 @@ class ExampleWorkspace:
 
     def call(self, *words, event=None):
         """In this process, which spares a start of Python. Gives the status, stdout and stderr."""
-        forget_programs()
+        close_programs()
         done = CliRunner().invoke(lastro, list(map(str, words)), json.dumps(event), standalone_mode=False)
         if done.exception and not isinstance(done.exception, LastroError):
             raise done.exception

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from lastro.loop.command_log import note_own_command, note_shell_command
+from lastro.loop.command_log import log_own_command, log_shell_command
 
 
 def logged(root):
@@ -56,13 +56,13 @@ def logged(root):
 def test_only_shapes_are_logged(tmp_path, text, shapes):
     for name in ("real.py", "real.ssa"):
         (tmp_path / name).touch()
-    note_shell_command(tmp_path, text)
+    log_shell_command(tmp_path, text)
     assert logged(tmp_path) == shapes
 
 
 def test_lastros_own_commands_are_logged_without_values(tmp_path):
     (tmp_path / "lastro.toml").touch()
-    note_own_command(tmp_path, ["live", "inject", "--secret words\nsecret", "-s\nsecret", "--as=secret"])
+    log_own_command(tmp_path, ["live", "inject", "--secret words\nsecret", "-s\nsecret", "--as=secret"])
     for words in (["live", "secret"], ["binary", "strings", "a.exe", "secret"]):
         subprocess.run([sys.executable, "-m", "lastro", *words], cwd=tmp_path, capture_output=True)
     assert logged(tmp_path) == ["lastro live inject ... --as", "lastro binary strings *.exe ..."]

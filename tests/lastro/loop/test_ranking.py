@@ -7,9 +7,9 @@ from example_workspace import HALVES, PROGRAM, WHOLE, claim
 
 from lastro.core.workspace import read_workspace
 from lastro.loop.checks import status_cache
-from lastro.loop.checks.run_checks import Surveyor
+from lastro.loop.checks.run_checks import CheckRunner
 from lastro.loop.goals import goal_progress
-from lastro.loop.ranking import rank
+from lastro.loop.ranking import rank_work
 
 
 def items(project, *options):
@@ -81,5 +81,8 @@ def test_a_goal_that_was_measured_in_part_is_neither_met_nor_in_need_of_a_scenar
     project.fix_remake()
     project.edit(HALVES, **{"assert": ["sum > 0"]})
     workspace = read_workspace(project.root)
-    checks = list(Surveyor(workspace).survey(sorts))
-    assert ([each.status for each in goal_progress(workspace, checks)], rank(workspace, checks)) == (["unmeasured"], [])
+    checks = list(CheckRunner(workspace).run(sorts))
+    assert ([each.status for each in goal_progress(workspace, checks)], rank_work(workspace, checks)) == (
+        ["unmeasured"],
+        [],
+    )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from ferry_support import wait_until
+from live_workspace import wait_until
 
 from lastro.core.processes import python_child
 from lastro.core.processes.tree import is_alive

@@ -9,8 +9,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from building import sample
-from ferry_support import Ferry, build_ferry
+from executable_builder import sample_executable
+from live_workspace import ExampleGameWorkspace, build_example_game
 from PIL import Image
 
 
@@ -91,7 +91,7 @@ def test_a_new_pipeline_exports_a_file_of_a_declared_folder(agent):
 
 
 def test_a_binary_is_read_a_page_at_a_time(agent):
-    shutil.copy(sample().path, agent.root.parent / "outside" / "sample.exe")
+    shutil.copy(sample_executable().path, agent.root.parent / "outside" / "sample.exe")
     page = agent.call("binary", do="classes", file="../outside/sample.exe", limit=2)
     assert (len(page["classes"]), page["omitted"]) == (2, page["total"] - 2)
     assert page["evidence"].startswith("static")
@@ -100,10 +100,10 @@ def test_a_binary_is_read_a_page_at_a_time(agent):
 def test_a_live_program_is_driven_and_seen_and_its_lease_ends_with_the_server(connect, tmp_path, need):
     need("Xvfb")
     pytest.importorskip("Xlib")
-    ferry, window = Ferry(tmp_path), tmp_path / "window.so"
+    ferry, window = ExampleGameWorkspace(tmp_path), tmp_path / "window.so"
     (tmp_path / "profiles").mkdir()
     (tmp_path / "lastro.toml").write_text("format = 1\n")
-    build_ferry(tmp_path / "profiles")
+    build_example_game(tmp_path / "profiles")
     source = Path(__file__).with_name("preloaded_x11_window.c")
     subprocess.run(["cc", "-shared", "-fPIC", "-o", window, source, "-l:libX11.so.6"], check=True)
     profile = ferry.extend(f'[launch]\nenvironment = {{ LD_PRELOAD = "{window}" }}\nwindow = {{ size = [240, 160] }}')

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 from mock_kiosk_engine import Kiosk
 
-from lastro.lab.protocol.running_engines import forget_programs
-from lastro.lab.run.experiment import Options
-from lastro.ui.screens import Guide
+from lastro.lab.protocol.running_engines import close_programs
+from lastro.lab.run.experiment import RunOptions
+from lastro.ui.screens import ScreenNavigator
 
 LASTRO = str(Path(sys.executable).with_name("lastro"))
 WORKSPACE = f"""
@@ -31,7 +31,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     yield tmp_path
-    forget_programs()
+    close_programs()
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def workspace(folder):
 
 @pytest.fixture
 def navigator():
-    return lambda fault=None: Guide(Options(None, Kiosk(fault)))
+    return lambda fault=None: ScreenNavigator(RunOptions(None, Kiosk(fault)))
 
 
 @pytest.fixture

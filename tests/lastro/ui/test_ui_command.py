@@ -8,15 +8,14 @@ from typing import get_args
 import pytest
 from PIL import Image
 
-from lastro.cli.ui import ui
 from lastro.core.workspace import find_workspace
 from lastro.lab import run_scenario
-from lastro.lab.run.experiment import Options
-from lastro.ui.diff import diff
-from lastro.ui.lint import lint
-from lastro.ui.pictures import keep_pictures
-from lastro.ui.problems import ProblemKind
-from lastro.ui.screens import Guide
+from lastro.lab.run.experiment import RunOptions
+from lastro.ui.linting.lint import lint
+from lastro.ui.linting.problems import ProblemKind
+from lastro.ui.screens import ScreenNavigator
+from lastro.ui.screenshots.diff import diff
+from lastro.ui.screenshots.pictures import save_baseline
 
 pytestmark = pytest.mark.usefixtures("workspace")
 DOCS = Path(__file__).parents[3] / "docs"
@@ -47,9 +46,9 @@ def test_the_other_commands(lastro):
 
 def test_a_program_gives_the_same_answers_as_a_class(navigator, monkeypatch):
     monkeypatch.setenv("KIOSK_FAULT", "dead pay")
-    served = Guide(Options(find_workspace(), "served"))
+    served = ScreenNavigator(RunOptions(find_workspace(), "served"))
     assert lint(served).problems == lint(navigator()).problems != []
-    keep_pictures(navigator("wrong colour"), ["basket"], Path("kept"))
+    save_baseline(navigator("wrong colour"), ["basket"], Path("kept"))
     assert [each.control for each in diff(served, Path("kept")).screens[0].problems] == ["sale/clear"]
     steps = [{"do": "click", "at": [2, 5]}, {"do": "key", "key": "ctrl+p"}]
     Path("case.json").write_text(json.dumps({"tuning": "plain", "steps": steps, "assert": ["count('sold') == 1"]}))
@@ -63,14 +62,13 @@ def test_the_manuals_engine_in_sh(switched, problems):
     )[-1]
     Path("kettle.sh").write_text(script.replace("on=true", switched))
     Path("lastro.toml").write_text('[engines.kettle]\ncommand = "sh kettle.sh"\ntuning = "mains"')
-    report = lint(Guide(Options(find_workspace())))
+    report = lint(ScreenNavigator(RunOptions(find_workspace())))
     assert ([(each.kind, each.control) for each in report.problems], report.doubts) == (problems, [])
 
 
-def test_the_manual_lists_every_option_and_problem():
+def test_the_manual_lists_every_problem():
     page = (DOCS / "lastro/how-to/ui.md").read_text(encoding="utf-8")
-    options = [each for command in ui.commands.values() for each in command.params if each.param_type_name == "option"]
-    for name in [*((each.secondary_opts or each.opts)[0] for each in options), *get_args(ProblemKind)]:
+    for name in get_args(ProblemKind):
         assert f"`{name}" in page
 
 
@@ -80,7 +78,7 @@ def test_a_baseline_is_renewed_but_a_picture_of_the_original_is_kept(lastro):
     Image.new("RGB", (8, 8)).save("kept/idle.png")
     status, answer = lastro(*words)
     assert (status, Image.open("kept/idle.png").size) == (2, (8, 8))
-    assert "is no screenshot that Lastro took" in answer["error"]["message"]
+    assert "is not a screenshot that Lastro took" in answer["error"]["message"]
 
 
 def test_a_click_keeps_a_recording(lastro):

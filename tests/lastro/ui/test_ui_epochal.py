@@ -15,19 +15,19 @@ from epochal.client.hud import hud, widgets
 from epochal.client.hud.tables import load_forms
 from epochal.lab import EpochalEngine
 from lastro.lab import BadInputError, run_scenario
-from lastro.lab.run.experiment import Options
+from lastro.lab.run.experiment import RunOptions
 from lastro.ui.clicking import click
-from lastro.ui.diff import diff
-from lastro.ui.lint import lint
-from lastro.ui.pictures import keep_pictures
-from lastro.ui.screens import Guide
+from lastro.ui.linting.lint import lint
+from lastro.ui.screens import ScreenNavigator
+from lastro.ui.screenshots.diff import diff
+from lastro.ui.screenshots.pictures import save_baseline
 
 WITHOUT_OPENGL = "import sys; sys.modules['moderngl'] = None; from lastro.cli import main; main()"
 
 
 @pytest.fixture(scope="module")
 def epochal():
-    return Guide(Options(None, EpochalEngine()))
+    return ScreenNavigator(RunOptions(None, EpochalEngine()))
 
 
 @pytest.fixture
@@ -117,13 +117,13 @@ def test_a_click_reaches_the_trace(epochal):
     [("map/army", {"text": "Navy"}), ("clock/faster", {"to": None}), ("clock/slower", {"edges": [90, 5, 26, 26]})],
 )
 def test_a_changed_picture_names_its_control_and_no_other(epochal, plant, path, changes):
-    keep_pictures(epochal, ["gate"], Path("kept"), size=(800, 600))
+    save_baseline(epochal, ["gate"], Path("kept"), size=(800, 600))
     plant(path, **changes)
     assert [each.control for each in diff(epochal, Path("kept")).screens[0].problems] == [path]
 
 
 def test_a_whole_picture_has_the_world_behind_the_forms(epochal):
-    [file] = keep_pictures(epochal, ["gate"], Path("kept"), size=(800, 600), whole=True)
+    [file] = save_baseline(epochal, ["gate"], Path("kept"), size=(800, 600), whole=True)
     with Image.open(file) as picture:
         assert len(picture.crop((200, 100, 600, 300)).getcolors(100_000)) > 100
     assert diff(epochal, file).verdict == "pass"

@@ -24,7 +24,7 @@ from epochal.ai.production import is_advancing, producers_of, queued_count, requ
 from epochal.ai.turn import Turn, ids
 from epochal.sim.commands.schema import CancelCommand
 from epochal.sim.kernel.constants import RATIO_ONE
-from epochal.sim.kernel.enums import Job, Role, Task
+from epochal.sim.kernel.enums import EntityRole, Job, Task
 
 
 def citizens_wanted(turn: Turn) -> int:
@@ -76,14 +76,14 @@ def reserve_for_last_citizen(turn: Turn) -> Iterator[PurchaseRequest]:
 
 def request_farms(turn: Turn) -> Iterator[PurchaseRequest]:
     catalogue = turn.catalogue
-    farm, granary = catalogue.building(Role.FARM), catalogue.building(Role.GRANARY)
-    wanted = int(wanted_gatherers(turn)[FOOD]) // RATIO_ONE - len(turn.of_role(turn.buildings, Role.FARM))
+    farm, granary = catalogue.building(EntityRole.FARM), catalogue.building(EntityRole.GRANARY)
+    wanted = int(wanted_gatherers(turn)[FOOD]) // RATIO_ONE - len(turn.of_role(turn.buildings, EntityRole.FARM))
     if not (farm and granary and wanted > 0):
         return
     wild = fixed_sites(turn, Job.FORAGE, [window(turn.home, turn.ai.economy.farm_tiles)])
     if (lacking := wanted - int(wild["room"].sum())) <= 0:
         return
-    granaries = turn.of_role(turn.buildings, Role.GRANARY)
+    granaries = turn.of_role(turn.buildings, EntityRole.GRANARY)
     plots = farm_plots(turn, turn.safe(granaries.compress(granaries["finished"])))
     if not plots and granaries["finished"].all():
         yield request_building(turn, granary, turn.home)
@@ -91,7 +91,7 @@ def request_farms(turn: Turn) -> Iterator[PurchaseRequest]:
 
 
 def request_settlement(turn: Turn) -> Iterator[PurchaseRequest]:
-    if (number := turn.catalogue.building(Role.TOWN)) and (
+    if (number := turn.catalogue.building(EntityRole.TOWN)) and (
         position := remote_work_position(turn, turn.ai.economy.settlement_workers)
     ):
         yield request_building(turn, number, position, turn.ai.economy.haul_tiles // 2)
@@ -99,7 +99,7 @@ def request_settlement(turn: Turn) -> Iterator[PurchaseRequest]:
 
 def remote_work_position(turn: Turn, workers_min: int) -> Position | None:
     """The position where the most citizens work far from a drop-off, if a new drop-off fits there."""
-    depots, haul_tiles = turn.of_role(turn.buildings, Role.TOWN), turn.ai.economy.haul_tiles
+    depots, haul_tiles = turn.of_role(turn.buildings, EntityRole.TOWN), turn.ai.economy.haul_tiles
     working = gatherers(turn, turn.citizens)
     sites = goals_of(working.compress((working["job"] != Job.FARM) & (working["job"] != Job.HUNT)))
     if not len(depots):
@@ -111,7 +111,7 @@ def remote_work_position(turn: Turn, workers_min: int) -> Position | None:
         if crowd.sum() < workers_min:
             break
         position = middle(remote.compress(crowd))
-        if find_plot(turn, turn.catalogue.building(Role.TOWN), position, haul_tiles // 2):
+        if find_plot(turn, turn.catalogue.building(EntityRole.TOWN), position, haul_tiles // 2):
             return position
         remote = remote.compress(~crowd)
     return None
@@ -119,7 +119,7 @@ def remote_work_position(turn: Turn, workers_min: int) -> Position | None:
 
 def request_town(turn: Turn, *, is_saving: bool) -> Iterator[PurchaseRequest]:
     """Add a building that trains citizens, by building a Settlement and then populating it."""
-    towns, wanted = turn.of_role(turn.buildings, Role.TOWN), citizens_wanted(turn)
+    towns, wanted = turn.of_role(turn.buildings, EntityRole.TOWN), citizens_wanted(turn)
     capitals = int(turn.catalogue.advances[towns["type"]].sum())
     per_town = turn.ai.economy.citizens_per_town
     is_wanted = capitals < turn.level.towns * max(wanted // max(turn.level.citizens, 1), 1)
@@ -136,7 +136,7 @@ def request_town(turn: Turn, *, is_saving: bool) -> Iterator[PurchaseRequest]:
         # A Settlement built in this epoch may be needed for the next advance, for which a Town Center does not count.
         is_spare = (settlements["built_in_epoch"] < turn.view.epoch) | is_advancing(turn) | (paid_for >= per_town)
         _populate(turn, turn.safe(settlements.compress(is_spare & (settlements["finished"] != 0))))
-    elif number := turn.catalogue.building(Role.TOWN):
+    elif number := turn.catalogue.building(EntityRole.TOWN):
         yield request_building(turn, number, remote_work_position(turn, 1) or turn.home)
 
 

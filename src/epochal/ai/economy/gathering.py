@@ -11,7 +11,7 @@ from epochal.ai.scouting import send_prospectors
 from epochal.ai.turn import Turn
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import RATIO_ONE
-from epochal.sim.kernel.enums import Kind, Task
+from epochal.sim.kernel.enums import EntityKind, Task
 from epochal.sim.kernel.records import Integers
 
 
@@ -29,7 +29,7 @@ def employ_citizens(turn: Turn) -> None:
         jobless = idle.compress([not assigner.assign(idle[index : index + 1]) for index in range(len(idle))])
         if is_review:
             assigner.rebalance(working)
-        is_peaceful = not (turn.threats["kind"] == Kind.UNIT).any()
+        is_peaceful = not (turn.threats["kind"] == EntityKind.UNIT).any()
         if is_peaceful and not turn.notes.scouts and assigner.lacks_sites():
             _prospect(turn, jobless, free)
 

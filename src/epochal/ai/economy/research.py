@@ -12,8 +12,8 @@ from epochal.ai.economy.resource_sites import FOOD, gatherers, worksites
 from epochal.ai.production import RESEARCH_QUEUE_LIMIT, is_advancing, request_research
 from epochal.ai.turn import Turn, ids
 from epochal.data.schema import Research
-from epochal.sim.commands.schema import Plain
-from epochal.sim.kernel.enums import Job, Role
+from epochal.sim.commands.schema import SimpleCommand
+from epochal.sim.kernel.enums import EntityRole, Job
 from epochal.sim.kernel.records import Integers
 
 
@@ -58,7 +58,7 @@ def request_advance(turn: Turn, useful: list[PurchaseRequest], *, is_urgent: boo
         is_bought = (
             len(ready) > 0
             and _qualifying_lacking(turn, finished_only=True) <= 0
-            and turn.send(Plain(do="advance", units=ids(ready)))
+            and turn.send(SimpleCommand(do="advance", units=ids(ready)))
         )
         turn.queues = turn.view.queues()
         return int(is_bought)
@@ -78,7 +78,7 @@ def _request_qualifying_building(turn: Turn, lacking: int) -> Iterator[PurchaseR
         yield request_building(turn, new[0], turn.home)
     elif offered:
         cheapest = min(offered, key=lambda each: int(catalogue.price(each) @ catalogue.work_ms))
-        near = remote_work_position(turn, 1) if catalogue.role[cheapest] == Role.TOWN else None
+        near = remote_work_position(turn, 1) if catalogue.role[cheapest] == EntityRole.TOWN else None
         request = request_building(turn, cheapest, near or turn.home, near and turn.ai.economy.haul_tiles // 2)
         yield PurchaseRequest(request.price, request.buy, planned=lacking)
 
@@ -105,7 +105,9 @@ def _beneficiaries(turn: Turn, research: Research, by_type: Integers, by_job: In
     upgraded = [catalogue.numbers[name] for name in research.upgrades]
     # One tower is reason enough, because the upgrades of walls require those of towers.
     towers = sum(
-        by_type[each] * turn.ai.economy.research_users for each in upgraded if catalogue.role[each] == Role.TOWER.value
+        by_type[each] * turn.ai.economy.research_users
+        for each in upgraded
+        if catalogue.role[each] == EntityRole.TOWER.value
     )
     return int(towers + by_type[upgraded].sum() + sum(by_job[Job[job.upper()]] for job in research.gather_percent))
 

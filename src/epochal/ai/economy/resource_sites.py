@@ -17,7 +17,7 @@ from epochal.ai.perception import SITES
 from epochal.ai.turn import Turn
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import INT32_MAX, NATURE
-from epochal.sim.kernel.enums import Job, Role, Task
+from epochal.sim.kernel.enums import EntityRole, Job, Task
 
 SITE = np.dtype([(name, np.int32) for name in ("id", "x", "y", "job", "workers", "room", "haul_tiles")])
 FOOD = RESOURCES.index("food")
@@ -29,7 +29,7 @@ def gatherers(turn: Turn, citizens: Records) -> Records:
 
 def worksites(turn: Turn, resource: int) -> Records:
     """The safe, reachable sites of one resource. Without a drop-off there are none."""
-    depots = turn.of_role(turn.buildings, Role.TOWN)
+    depots = turn.of_role(turn.buildings, EntityRole.TOWN)
     if not depots["finished"].any():
         return np.zeros(0, SITE)
     jobs = [job for job in SITES if turn.catalogue.resource_of_job[job] == resource]
@@ -59,14 +59,14 @@ def fixed_sites(turn: Turn, job: Job, areas: list[GridWindow]) -> Records:
 
 
 def _outside_enemy_land(turn: Turn, sites: Records) -> Records:
-    towns, tiles = turn.of_role(turn.enemies, Role.TOWN), turn.ai.fighting.battle_tiles
+    towns, tiles = turn.of_role(turn.enemies, EntityRole.TOWN), turn.ai.fighting.battle_tiles
     if not len(towns):
         return sites
     return sites.compress(distances_to_nearest(sites, towns) > distances(sites, turn.home).clip(0, tiles))
 
 
 def _farms_and_prey(turn: Turn) -> list[Records]:
-    farms, seen = turn.of_role(turn.finished, Role.FARM), turn.memory.sightings
+    farms, seen = turn.of_role(turn.finished, EntityRole.FARM), turn.memory.sightings
     is_harmless = ~turn.catalogue.is_armed[seen["type"]] | (seen["hp"] == 0)
     prey = seen.compress((seen["player"] == NATURE) & is_harmless & values_at(turn.memory.reach, seen))
     return [

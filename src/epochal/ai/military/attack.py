@@ -9,7 +9,7 @@ from epochal.ai.memory import AttackWave
 from epochal.ai.military.staging import crowd_tiles
 from epochal.ai.scouting import likely_starts, stalest_position
 from epochal.ai.turn import Turn, ids, is_in
-from epochal.sim.kernel.enums import Kind, Role, Task
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
 
 
 def update_waves(turn: Turn) -> None:
@@ -78,9 +78,9 @@ def _give_orders(turn: Turn, wave: AttackWave, army: Records) -> None:
 def _target(turn: Turn, position: Position) -> Records:
     """The nearest entity that keeps an enemy in the game: a building, or else a unit in sight."""
     enemies, roles = turn.without_ignored(turn.enemies), turn.catalogue.role
-    counts_for_victory = ~turn.catalogue.is_wall[enemies["type"]] & (roles[enemies["type"]] != Role.FARM)
-    buildings = enemies.compress((enemies["kind"] == Kind.BUILDING) & counts_for_victory)
-    units = enemies.compress((enemies["kind"] == Kind.UNIT) & (enemies["tick"] == turn.tick))
+    counts_for_victory = ~turn.catalogue.is_wall[enemies["type"]] & (roles[enemies["type"]] != EntityRole.FARM)
+    buildings = enemies.compress((enemies["kind"] == EntityKind.BUILDING) & counts_for_victory)
+    units = enemies.compress((enemies["kind"] == EntityKind.UNIT) & (enemies["tick"] == turn.tick))
     return nearest(buildings if len(buildings) else units, position)
 
 
@@ -132,7 +132,7 @@ def _besiege(turn: Turn, army: Records) -> Records:
     seen = turn.enemies.compress(turn.enemies["tick"] == turn.tick)
     walls = seen.compress(turn.catalogue.is_wall[seen["type"]] & is_in(seen["id"], army["foe"]))
     towers = nearest(
-        within(turn.of_role(seen, Role.TOWER), middle(siege), turn.ai.fighting.battle_tiles), middle(siege)
+        within(turn.of_role(seen, EntityRole.TOWER), middle(siege), turn.ai.fighting.battle_tiles), middle(siege)
     )
     targets = walls.take(walls["hp"].argsort(kind="stable")) if len(walls) else towers
     if not len(targets):

@@ -8,22 +8,22 @@ from epochal.ai.budget import PurchaseRequest
 from epochal.ai.construction import request_building
 from epochal.ai.geometry import Position, Records, distance, distances, nearest, position_of, towards, within
 from epochal.ai.turn import Turn, ids, in_cells, is_in
-from epochal.sim.commands.schema import Plain
+from epochal.sim.commands.schema import SimpleCommand
 from epochal.sim.kernel.constants import TILE
-from epochal.sim.kernel.enums import Kind, Role, Task
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
 from epochal.sim.maps.grids import Mask
 
 
 def request_tower(turn: Turn) -> Iterator[PurchaseRequest]:
-    return _request_at_home(turn, Role.TOWER, turn.level.home_towers)
+    return _request_at_home(turn, EntityRole.TOWER, turn.level.home_towers)
 
 
 def request_house(turn: Turn) -> Iterator[PurchaseRequest]:
     """Request a house, which gives morale to the towers and defenders near a town."""
-    return _request_at_home(turn, Role.HOUSE, turn.ai.town.houses)
+    return _request_at_home(turn, EntityRole.HOUSE, turn.ai.town.houses)
 
 
-def _request_at_home(turn: Turn, role: Role, wanted: int) -> Iterator[PurchaseRequest]:
+def _request_at_home(turn: Turn, role: EntityRole, wanted: int) -> Iterator[PurchaseRequest]:
     number, tiles = turn.catalogue.building(role), turn.ai.fighting.refuge_tiles
     if number and len(within(turn.of_role(turn.buildings, role), turn.home, tiles)) < wanted:
         yield request_building(turn, number, turn.home, tiles)
@@ -32,12 +32,12 @@ def _request_at_home(turn: Turn, role: Role, wanted: int) -> Iterator[PurchaseRe
 def raiders(turn: Turn) -> Records:
     """The armed units in sight that are near its citizens or buildings."""
     units = turn.armed_enemies
-    units = units.compress((units["kind"] == Kind.UNIT) & (units["tick"] == turn.tick))
+    units = units.compress((units["kind"] == EntityKind.UNIT) & (units["tick"] == turn.tick))
     if not len(units):
         return units
     homeland = turn.cells_near(np.concatenate([turn.buildings, turn.citizens]), turn.ai.fighting.danger_tiles)
     # Enemy citizens are not a raid unless they are in its town.
-    is_raiding = (turn.catalogue.role[units["type"]] != Role.CITIZEN) | _is_in_town(turn, units)
+    is_raiding = (turn.catalogue.role[units["type"]] != EntityRole.CITIZEN) | _is_in_town(turn, units)
     return units.compress(in_cells(homeland, units) & is_raiding)
 
 
@@ -58,7 +58,7 @@ def defend(turn: Turn, raid: Records, reserve: Records) -> Records:
 def stand_down(turn: Turn) -> None:
     """Stop the citizens who are chasing a raid that has left."""
     if len(chasers := turn.citizens.compress(turn.citizens["task"] == Task.ATTACK)):
-        turn.send(Plain(do="stop", units=ids(chasers)))
+        turn.send(SimpleCommand(do="stop", units=ids(chasers)))
 
 
 def _is_in_town(turn: Turn, records: Records) -> Mask:
@@ -67,7 +67,7 @@ def _is_in_town(turn: Turn, records: Records) -> Mask:
 
 def _respond_to_band(turn: Turn, band: Records, front: Position, defenders: Records) -> None:
     settings = turn.ai.fighting
-    towers = turn.of_role(turn.finished, Role.TOWER)
+    towers = turn.of_role(turn.finished, EntityRole.TOWER)
     covering = towers.compress(distances(towers, front) <= turn.catalogue.stats["range"][towers["type"]] // TILE)
     home_tower = nearest(within(towers, turn.home, settings.refuge_tiles), front)
     # With a tower to stand behind, they let the raid come into its range.
@@ -101,7 +101,7 @@ def _fight_as_militia(turn: Turn, militia: Records, band: Records, front: Positi
 
 
 def _escape_position(turn: Turn, front: Position) -> Position:
-    towns = turn.safe(turn.of_role(turn.finished, Role.TOWN))
+    towns = turn.safe(turn.of_role(turn.finished, EntityRole.TOWN))
     if len(towns):
         return position_of(nearest(towns, turn.home)[0])
     return _behind(turn, turn.home, front, turn.ai.fighting.battle_tiles)

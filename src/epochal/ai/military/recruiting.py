@@ -11,7 +11,7 @@ from epochal.ai.geometry import Records, integer_sqrt, nearest
 from epochal.ai.production import population_room, producers_of, queued_count, request_units
 from epochal.ai.turn import Turn
 from epochal.sim.kernel.constants import ENTITIES_MAX, RATIO_ONE
-from epochal.sim.kernel.enums import Role
+from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.records import Integers
 from epochal.sim.view import SEEN
 
@@ -22,7 +22,7 @@ MIX = 1000
 def opposition(turn: Turn) -> Records:
     """The soldiers and towers of the nearest enemy."""
     armed = turn.armed_enemies
-    armed = armed.compress(turn.catalogue.role[armed["type"]] != Role.CITIZEN)
+    armed = armed.compress(turn.catalogue.role[armed["type"]] != EntityRole.CITIZEN)
     return armed.compress(armed["player"] == nearest(armed, turn.home)["player"]) if len(armed) else armed
 
 

@@ -11,12 +11,12 @@ from epochal.ai.perception import GroundKind
 from epochal.ai.production import is_advancing
 from epochal.ai.scouting import enemy_capitals, likely_starts
 from epochal.ai.turn import Turn
-from epochal.sim.kernel.enums import Role, Task
+from epochal.sim.kernel.enums import EntityRole, Task
 
 
 def plan_wall(turn: Turn) -> None:
     notes, settings = turn.notes, turn.ai.walls
-    if not (turn.catalogue.building(Role.WALL) and turn.level.wall_pieces_max and turn.view.has_enemies):
+    if not (turn.catalogue.building(EntityRole.WALL) and turn.level.wall_pieces_max and turn.view.has_enemies):
         notes.wall = []
         return
     if notes.survey_tick is None:
@@ -31,12 +31,12 @@ def plan_wall(turn: Turn) -> None:
 
 def request_wall(turn: Turn) -> Iterator[PurchaseRequest]:
     catalogue, notes, settings = turn.catalogue, turn.notes, turn.ai.walls
-    wall, gate = catalogue.building(Role.WALL), catalogue.building(Role.GATE)
+    wall, gate = catalogue.building(EntityRole.WALL), catalogue.building(EntityRole.GATE)
     if not (wall and gate):
         yield from _request_stone(turn)
         return
-    standing = {position_of(each) for each in turn.of_role(turn.finished, Role.WALL)}
-    gates = {position_of(each) for each in turn.of_role(turn.finished, Role.GATE)}
+    standing = {position_of(each) for each in turn.of_role(turn.finished, EntityRole.WALL)}
+    gates = {position_of(each) for each in turn.of_role(turn.finished, EntityRole.GATE)}
     runs = {each.position: gate_run(turn, each) for each in notes.gates if each.position not in gates}
     if ready := [position for position, run in runs.items() if standing.issuperset(run)]:
         yield request_buildings_at(turn, gate, ready, len(ready))
@@ -45,7 +45,7 @@ def request_wall(turn: Turn) -> Iterator[PurchaseRequest]:
     pieces = _safe(
         turn, [each for each in notes.wall if (has_exit or each in in_runs) and turn.memory.reach[each[::-1]]]
     )
-    walls = turn.of_role(turn.buildings, Role.WALL)
+    walls = turn.of_role(turn.buildings, EntityRole.WALL)
     free_builders = max(settings.builders - int((turn.safe(walls)["finished"] == 0).sum()), 0)
     if notes.wall:
         planned = min(len(notes.wall) + settings.pieces_spare, settings.pieces_planned)
@@ -64,8 +64,8 @@ def _request_stone(turn: Turn) -> Iterator[PurchaseRequest]:
 
 def request_wall_towers(turn: Turn) -> Iterator[PurchaseRequest]:
     """Request a tower behind each gate, and then behind a stretch of wall that has none near it."""
-    notes, gap_tiles, tower = turn.notes, turn.ai.walls.tower_gap_tiles, turn.catalogue.building(Role.TOWER)
-    towers, walls = turn.of_role(turn.buildings, Role.TOWER), turn.of_role(turn.finished, Role.WALL)
+    notes, gap_tiles, tower = turn.notes, turn.ai.walls.tower_gap_tiles, turn.catalogue.building(EntityRole.TOWER)
+    towers, walls = turn.of_role(turn.buildings, EntityRole.TOWER), turn.of_role(turn.finished, EntityRole.WALL)
     is_enough = len(towers) >= turn.level.home_towers + turn.level.wall_towers
     if is_enough or notes.wall or not (tower and notes.gates and len(walls) and towers["finished"].all()):
         return

@@ -16,7 +16,7 @@ from epochal.ai.military.min_cut import minimum_cut
 from epochal.ai.perception import GroundKind, is_walkable
 from epochal.ai.turn import Turn
 from epochal.sim.kernel.records import Integers
-from epochal.sim.maps.distances import walk
+from epochal.sim.maps.distances import walking_distances
 from epochal.sim.maps.grids import TENTHS, Mask, label_components
 
 
@@ -79,7 +79,7 @@ def _costs(turn: Turn, passable: Mask) -> Integers:
     ground = turn.memory.ground[area]
     home = turn.home[0] - area[1].start, turn.home[1] - area[0].start
     is_own_wall = (ground == GroundKind.WALL.value) | (ground == GroundKind.GATE.value)
-    walk_tiles = walk(passable[area] | is_own_wall, [[(home[1], home[0])]])[0] // TENTHS
+    walk_tiles = walking_distances(passable[area] | is_own_wall, [[(home[1], home[0])]])[0] // TENTHS
     is_open = ground == GroundKind.OPEN.value
     town_tiles = isqrt(settings.town_tiles**2 * max(citizens_wanted(turn) // max(turn.level.citizens, 1), 1))
     local = settings.piece_cost + walk_tiles // settings.tiles_per_cost

@@ -6,12 +6,12 @@ from importlib.resources import files
 
 from pydantic import Field
 
-from epochal.data.fields import Model
+from epochal.data.fields import StrictModel
 from epochal.data.objects import Animal, Unit
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 
 
-class UnitLook(Model):
+class UnitLook(StrictModel):
     """An entry of `looks.toml`: the parts that a unit or animal is assembled from."""
 
     body: str = Field(default="foot", description="One of `units.BODIES`")
@@ -34,13 +34,13 @@ def listed_looks() -> dict[str, list[UnitLook]]:
     }
 
 
-def look_of(rules: Rules, type_name: str, epoch: int) -> UnitLook:
+def look_of(rules: GameRules, type_name: str, epoch: int) -> UnitLook:
     listed = listed_looks()
     looks = listed.get(type_name) or listed[_most_similar(rules, type_name)]
     return [look for look in looks if look.from_epoch <= epoch][-1]
 
 
-def _most_similar(rules: Rules, type_name: str) -> str:
+def _most_similar(rules: GameRules, type_name: str) -> str:
     """Returns the listed type whose look an unlisted type uses."""
     if type_name in rules.animals:
         animal = rules.animals[type_name]

@@ -7,8 +7,8 @@ from epochal.client.art.looks import look_of
 from epochal.client.art.model import Missile, Model
 from epochal.client.art.nature import site_model, site_variants
 from epochal.client.art.units.models import missile_of, unit_model
-from epochal.data.objects import Building, Site, Unit
-from epochal.data.schema import Rules
+from epochal.data.objects import Building, ResourceSite, Unit
+from epochal.data.schema import GameRules
 
 TOWER_MISSILES = {0: Missile.ARROW, 7: Missile.SHELL, 9: Missile.BULLET, 12: Missile.BEAM}
 ANTI_AIR_MISSILES = {0: Missile.SHELL, 12: Missile.ROCKET}
@@ -18,7 +18,7 @@ ANTI_AIR_MISSILES = {0: Missile.SHELL, 12: Missile.ROCKET}
 class OwnArt:
     """The `ArtSource` of procedural models. Each is built on first use."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: GameRules) -> None:
         self._rules = rules
         self._models: dict[tuple[str, int, int], Model] = {}
 
@@ -30,11 +30,11 @@ class OwnArt:
 
     def variants(self, type_name: str) -> int:
         kind = self._rules.types[type_name]
-        return len(site_variants(kind.job)) if isinstance(kind, Site) else 1
+        return len(site_variants(kind.job)) if isinstance(kind, ResourceSite) else 1
 
     def missile(self, type_name: str) -> Missile:
         kind = self._rules.types[type_name]
-        if isinstance(kind, Site):
+        if isinstance(kind, ResourceSite):
             return Missile.STONE
         if isinstance(kind, Building):
             missiles = ANTI_AIR_MISSILES if _shoots_at_aircraft(kind) else TOWER_MISSILES
@@ -43,7 +43,7 @@ class OwnArt:
 
     def _build(self, type_name: str, epoch: int, variant: int) -> Model:
         kind = self._rules.types[type_name]
-        if isinstance(kind, Site):
+        if isinstance(kind, ResourceSite):
             return site_model(kind.job, variant)
         if isinstance(kind, Building):
             return _building(type_name, kind, epoch, variant)

@@ -9,7 +9,7 @@ from epochal.client.host.messages import Notification, NotificationKind, Positio
 from epochal.client.session.game_session import GameSession
 from epochal.client.world.scene import Color
 from epochal.sim.kernel.constants import NATURE
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
 MOVE_COLOR: Color = (120, 240, 120)
@@ -30,7 +30,7 @@ class PendingOrder:
 
 def order_by_context(session: GameSession, position: Position, target: np.void | None, modifiers: Modifiers) -> None:
     """Handles a right click: attacks, gathers, repairs, moves or sets a rally point, depending on the target."""
-    units = session.selected_entities[session.is_own(session.selected_entities, Kind.UNIT)]
+    units = session.selected_entities[session.is_own(session.selected_entities, EntityKind.UNIT)]
     if not len(units):
         _order_buildings(session, position, target)
     elif modifiers.command:
@@ -40,7 +40,7 @@ def order_by_context(session: GameSession, position: Position, target: np.void |
     elif target is not None and (work := _work_verb_for(session, target)):
         is_citizen = session.are_citizens(units)
         _order_on_target(session, work, units[is_citizen], target, modifiers)
-        if target["kind"] == Kind.ANIMAL:
+        if target["kind"] == EntityKind.ANIMAL:
             _order_on_target(session, "attack", units[~is_citizen], target, modifiers)
         else:
             _order_to_position(session, "move", units[~is_citizen], position, modifiers)
@@ -51,7 +51,7 @@ def order_by_context(session: GameSession, position: Position, target: np.void |
 def give_pending_order(
     session: GameSession, pending_order: PendingOrder, position: Position, target: np.void | None, modifiers: Modifiers
 ) -> None:
-    units = session.selected_entities[session.is_own(session.selected_entities, Kind.UNIT)]
+    units = session.selected_entities[session.is_own(session.selected_entities, EntityKind.UNIT)]
     if pending_order.verb == "rally":
         _rally(session, position, target)
     elif pending_order.verb == "populate" and target is None:
@@ -78,7 +78,7 @@ def delete(session: GameSession) -> None:
     own = session.selected_entities[session.is_own(session.selected_entities)]
     prompted_ids, prompted_s = session.delete_prompt
     is_confirmed = prompted_ids is session.selected and session.wall_s < prompted_s + CONFIRM_S
-    if is_confirmed or ((own["kind"] == Kind.BUILDING) & (own["progress"] < 1)).all():
+    if is_confirmed or ((own["kind"] == EntityKind.BUILDING) & (own["progress"] < 1)).all():
         session.order("delete", own)
     else:
         session.delete_prompt = session.selected, session.wall_s
@@ -96,9 +96,9 @@ def _is_enemy(session: GameSession, target: np.void) -> bool:
 
 
 def _work_verb_for(session: GameSession, target: np.void) -> str | None:
-    if target["player"] == NATURE and target["kind"] not in (Kind.UNIT, Kind.BUILDING):
+    if target["player"] == NATURE and target["kind"] not in (EntityKind.UNIT, EntityKind.BUILDING):
         return "gather"
-    if target["kind"] != Kind.BUILDING:
+    if target["kind"] != EntityKind.BUILDING:
         return None
     if target["progress"] < 1 or target["health"] < 1:
         return "repair"
@@ -106,7 +106,7 @@ def _work_verb_for(session: GameSession, target: np.void) -> str | None:
 
 
 def _order_buildings(session: GameSession, position: Position, target: np.void | None) -> None:
-    buildings = session.selected_entities[session.is_own(session.selected_entities, Kind.BUILDING)]
+    buildings = session.selected_entities[session.is_own(session.selected_entities, EntityKind.BUILDING)]
     armed = buildings[session.types_where(lambda kind: getattr(kind, "attack_hp", 0) > 0)[buildings["type"]]]
     if len(armed) and target is not None and _is_enemy(session, target):
         _order_on_target(session, "attack", armed, target, Modifiers())

@@ -13,7 +13,7 @@ from epochal.client.session.game_session import GameSession
 from epochal.client.session.picking import ids_of
 from epochal.client.world.camera import Point
 from epochal.client.world.scene import LINK_OFFSETS, Ghost, Overlay
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
 DRAG_POINTS = 6
@@ -140,7 +140,7 @@ class MouseController:
         """Selects the units in the box, or its buildings if it has no units."""
         session, entities = self._session, self._session.scene.entities
         is_open = session.is_own(entities) if session.player else entities["player"] != 0
-        units = session.picker.within(corner, opposite, is_open & (entities["kind"] == Kind.UNIT))
+        units = session.picker.within(corner, opposite, is_open & (entities["kind"] == EntityKind.UNIT))
         self._select(units if len(units) else session.picker.within(corner, opposite, is_open), modifiers)
 
     def _select(self, entities: Columns, modifiers: Modifiers) -> None:

@@ -8,7 +8,7 @@ from epochal.client.controls.mouse import MouseController
 from epochal.client.host.messages import Notification, NotificationKind, SetControlGroup, no_ids
 from epochal.client.session.game_session import GameSession
 from epochal.client.session.picking import ids_of
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 
 HOME_KEY = "H"
 SECOND_TAP_S = 0.45
@@ -58,7 +58,7 @@ class Shortcuts:
 
     def select_army(self) -> None:
         session, entities = self._session, self._session.scene.entities
-        soldiers = entities[session.is_own(entities, Kind.UNIT) & ~session.are_citizens(entities)]
+        soldiers = entities[session.is_own(entities, EntityKind.UNIT) & ~session.are_citizens(entities)]
         if len(soldiers):
             session.select(ids_of(soldiers))
         else:

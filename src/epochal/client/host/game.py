@@ -26,10 +26,10 @@ from epochal.client.host.scene_builder import SceneBuilder
 from epochal.client.host.score_history import record_sample
 from epochal.match import saves
 from epochal.match.match import Match
-from epochal.sim.commands.schema import AnyCommand, Build, Command
-from epochal.sim.commands.validation import spell_command
+from epochal.sim.commands.schema import AnyCommand, BuildCommand, Command
+from epochal.sim.commands.validation import normalise_command
 from epochal.sim.kernel.constants import SLOTS, TILE
-from epochal.sim.kernel.enums import Kind, Role
+from epochal.sim.kernel.enums import EntityKind, EntityRole
 from epochal.sim.rejection import RejectedError
 from epochal.sim.victory import winner
 from epochal.sim.view import Visibility
@@ -51,7 +51,7 @@ class HostedGame:
         """The tick at which a replay ends."""
         self.is_over = False
         self._sender = player
-        country, number = match.opening.layout.country, self.client_state.player
+        country, number = match.definition.layout.generated_map, self.client_state.player
         town = country.towns[number - 1].at if country and number else None
         self._visibility = Visibility(match.state, number, town)
         self._visibility.sees_all |= self.client_state.is_revealed
@@ -65,12 +65,12 @@ class HostedGame:
 
     @classmethod
     def resumed(cls, match: Match, client_state: ClientSaveState) -> "HostedGame":
-        return cls(match, match.state.books.players[client_state.player or 0].name, client_state)
+        return cls(match, match.state.python_state.players[client_state.player or 0].name, client_state)
 
     @property
     def title(self) -> str:
-        opening = self.match.opening
-        return f"{opening.layout.setup.map.generate or 'battle'} {opening.seed}"
+        definition = self.match.definition
+        return f"{definition.layout.setup.map.generate or 'battle'} {definition.seed}"
 
     @property
     def has_new_tick(self) -> bool:
@@ -84,7 +84,7 @@ class HostedGame:
             rules=state.rules,
             land=self._scene_builder.land,
             scene=self._scene_builder.scene(),
-            player_names=[each.name or "Nature" for each in state.books.players],
+            player_names=[each.name or "Nature" for each in state.python_state.players],
             player=player,
             enemies=state.world.players[player or 0].enemies,
             home=self._start_position(),
@@ -95,8 +95,8 @@ class HostedGame:
     def submit_command(self, fields: dict[str, Any]) -> None:
         if self.client_state.player is None:
             return
-        command = spell_command(_COMMAND.validate_python(fields), self.match.opening.vocabulary)
-        if isinstance(command, Build):
+        command = normalise_command(_COMMAND.validate_python(fields), self.match.definition.vocabulary)
+        if isinstance(command, BuildCommand):
             check_explored(self._scene_builder, command)
         self.match.submit(command, self._sender)
 
@@ -149,17 +149,17 @@ class HostedGame:
     def save(self, path: Path) -> None:
         self.client_state.remembered_buildings = self._scene_builder.remembered_buildings
         self.client_state.remembered_sites = self._scene_builder.remembered_sites
-        self.match.keepsakes = self.client_state.to_arrays()
+        self.match.client_arrays = self.client_state.to_arrays()
         saves.save(self.match, path)
 
     def _reveal_if_no_enemy_town(self) -> list[Notification]:
         """Reveals the map, so that a won skirmish does not end in a search for one last citizen."""
         state = self.match.state
         enemies = state.world.players[self.client_state.player or 0].enemies
-        if self._visibility.sees_all or not (enemies and self.match.opening.layout.country):
+        if self._visibility.sees_all or not (enemies and self.match.definition.layout.generated_map):
             return []
-        buildings = state.awake_ids(Kind.BUILDING)
-        owners = state.column("player", buildings[state.stat("role", buildings) == Role.TOWN])
+        buildings = state.awake_ids(EntityKind.BUILDING)
+        owners = state.column("player", buildings[state.stat("role", buildings) == EntityRole.TOWN])
         if (enemies >> owners & 1).any():
             return []
         self.client_state.is_revealed = self._visibility.sees_all = True
@@ -168,19 +168,19 @@ class HostedGame:
     def _collect_rejections(self) -> None:
         if self._rejections_tick != self.match.tick and self.client_state.player is not None:
             self._rejections_tick = self.match.tick
-            self._rejections += self.match.refusals
+            self._rejections += self.match.rejections
 
     def _start_position(self) -> Position:
         """Returns where the camera starts: the player's oldest town, or else the centroid of the units."""
         state = self.match.state
-        buildings, units = np.sort(state.awake_ids(Kind.BUILDING)), state.awake_ids(Kind.UNIT)
-        is_home = (state.stat("role", buildings) == Role.TOWN) & (
+        buildings, units = np.sort(state.awake_ids(EntityKind.BUILDING)), state.awake_ids(EntityKind.UNIT)
+        is_home = (state.stat("role", buildings) == EntityRole.TOWN) & (
             state.column("player", buildings) == (self.client_state.player or 1)
         )
         if self.client_state.player and not self.client_state.is_revealed:
             units = units[state.column("player", units) == self.client_state.player]
         anchors = buildings[is_home][:1] if is_home.any() else units
-        x, y = state.places(anchors).mean(axis=0) / TILE if len(anchors) else np.divide(state.size, 2)
+        x, y = state.positions(anchors).mean(axis=0) / TILE if len(anchors) else np.divide(state.size, 2)
         return float(x), float(y)
 
 

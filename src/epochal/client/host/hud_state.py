@@ -10,23 +10,29 @@ from epochal.client.host.messages import HudState, Ids, PlacementPreview, Positi
 from epochal.client.host.production_options import ProductionMenu
 from epochal.data.fields import RESOURCES
 from epochal.sim.economy.availability import population_limit
-from epochal.sim.kernel.access import find, stats_of
+from epochal.sim.kernel.access import find_entity, stats_of
 from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Kind, Role, Task
-from epochal.sim.kernel.records import view
-from epochal.sim.python_state import Workshop
-from epochal.sim.state import State
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
+from epochal.sim.kernel.records import as_array
+from epochal.sim.python_state import ProductionQueue
+from epochal.sim.state import GameState
 from epochal.sim.view import Visibility, public_status
 
 FLAGS_MAX = 32
 _WALKS = (Task.MOVE, Task.ATTACK_MOVE, Task.PATROL)
 
 
-def read_hud_state(state: State, visibility: Visibility, selected: Ids, placement: PlacementPreview | None) -> HudState:
+def read_hud_state(
+    state: GameState, visibility: Visibility, selected: Ids, placement: PlacementPreview | None
+) -> HudState:
     """`selected` must contain only entities that the player can see."""
     player = visibility.player
-    details = tuple(_detail_lines(state, find(state.world, int(selected[0])), visibility)) if len(selected) == 1 else ()
+    details = (
+        tuple(_detail_lines(state, find_entity(state.world, int(selected[0])), visibility))
+        if len(selected) == 1
+        else ()
+    )
     if player is None:
         owner = int(state.column("player", selected[:1]).sum())
         latest = HudState(epoch=int(public_status(state)["epoch"].max()))
@@ -40,16 +46,16 @@ def read_hud_state(state: State, visibility: Visibility, selected: Ids, placemen
         options=ProductionMenu(state, player).options_for([state.type_names[each] for each in finished_types]),
         placement=placement,
     )
-    if len(units := own[state.column("kind", own) == Kind.UNIT]):
+    if len(units := own[state.column("kind", own) == EntityKind.UNIT]):
         stance, formation = (_common_value(state.column(field, units)) for field in ("stance", "formation"))
-        flags = tuple(_waypoints(state, find(state.world, int(units[0]))))
+        flags = tuple(_waypoints(state, find_entity(state.world, int(units[0]))))
         return replace(hud_state, stance=stance, formation=formation, flags=flags)
-    workshops = [each for each in map(state.books.workshops.get, own.tolist()) if each]
+    workshops = [each for each in map(state.python_state.production_queues.get, own.tolist()) if each]
     rallies = dict.fromkeys((each.rally.x / TILE, each.rally.y / TILE) for each in workshops if each.rally)
     return replace(hud_state, queue=_queue(state, workshops), flags=tuple(rallies)[:FLAGS_MAX])
 
 
-def _economy_of(state: State, player: int) -> HudState:
+def _economy_of(state: GameState, player: int) -> HudState:
     books = state.world.players[player]
     return HudState(books.epoch, tuple(books.stock), books.population, population_limit(state, player))
 
@@ -58,14 +64,14 @@ def _common_value(values: Ids) -> int | None:
     return int(values[0]) if (values == values[0]).all() else None
 
 
-def _idle_citizens(state: State, player: int) -> Ids:
-    slots = np.flatnonzero(view(state.world.awake)[: state.counters.slots_used + 1])
-    slots = slots[(state.type_stats["role"][player] == Role.CITIZEN)[state.entities["type"][slots]]]
+def _idle_citizens(state: GameState, player: int) -> Ids:
+    slots = np.flatnonzero(as_array(state.world.awake)[: state.counters.slots_used + 1])
+    slots = slots[(state.type_stats["role"][player] == EntityRole.CITIZEN)[state.entities["type"][slots]]]
     ids = state.column("id", slots[state.entities["player"][slots] == player])
     return np.asarray(ids[state.entities["order"]["task"][ids % SLOTS] == Task.IDLE])
 
 
-def _waypoints(state: State, unit: Entity) -> Iterator[Position]:
+def _waypoints(state: GameState, unit: Entity) -> Iterator[Position]:
     """Yields the destinations of a unit that has queued orders. A single order gets no flag."""
     orders, link = [unit.order] if unit.queued_count else [], unit.queued_first
     for _ in range(min(unit.queued_count, FLAGS_MAX)):
@@ -74,7 +80,7 @@ def _waypoints(state: State, unit: Entity) -> Iterator[Position]:
     return ((order.x / TILE, order.y / TILE) for order in orders if order.task in _WALKS)
 
 
-def _queue(state: State, workshops: list[Workshop]) -> tuple[QueueEntry, ...]:
+def _queue(state: GameState, workshops: list[ProductionQueue]) -> tuple[QueueEntry, ...]:
     counts = Counter(item.name for workshop in workshops for item in workshop.items)
     shares: dict[str, float] = {}
     for workshop in (each for each in workshops if each.items):
@@ -84,17 +90,17 @@ def _queue(state: State, workshops: list[Workshop]) -> tuple[QueueEntry, ...]:
     return tuple(QueueEntry(name, count, shares.get(name, 0)) for name, count in counts.items())
 
 
-def _detail_lines(state: State, entity: Entity, visibility: Visibility) -> Iterator[str]:
+def _detail_lines(state: GameState, entity: Entity, visibility: Visibility) -> Iterator[str]:
     stats, jobs = stats_of(state.world, entity), state.world.rules[entity.player].jobs
     is_known = visibility.knows_private_details(entity.player)
-    if entity.kind <= Kind.BUILDING:
+    if entity.kind <= EntityKind.BUILDING:
         yield f"Health {-(-entity.hp // HP):,} / {entity.max_hp // HP:,}"
     if not entity.finished:
         yield f"{100 * entity.built_us // max(stats.build_us, 1)}% built"
         return
-    if stats.attack and entity.kind <= Kind.BUILDING:
+    if stats.attack and entity.kind <= EntityKind.BUILDING:
         yield f"Attack {stats.attack / HP:.4g}" + (f", range {stats.range / TILE:.2g}" if stats.range > TILE else "")
-    if entity.kind == Kind.UNIT:
+    if entity.kind == EntityKind.UNIT:
         yield f"Speed {stats.speed * TICKS_PER_S / TILE:.2g}"
     if entity.amount:
         yield f"{entity.amount:,} {RESOURCES[jobs[stats.job].resource]}"
@@ -102,5 +108,5 @@ def _detail_lines(state: State, entity: Entity, visibility: Visibility) -> Itera
         yield f"Carrying {entity.load} {RESOURCES[jobs[entity.load_job].resource]}"
     if stats.populated_max and is_known:
         yield f"Residents: {entity.populated} / {stats.populated_max}"
-    if stats.role == Role.GATE:
+    if stats.role == EntityRole.GATE:
         yield "Locked" if entity.locked else "Open to allies"

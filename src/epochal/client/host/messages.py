@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from epochal.client.host.skirmish import Skirmish
 from epochal.client.world.scene import Land, Scene
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 from epochal.sim.state import Columns
 
 Ids = NDArray[np.int64]
@@ -132,7 +132,7 @@ class GameOpened:
     """A game has been started or loaded. This has its first scene, and the data that does not change."""
 
     title: str
-    rules: Rules
+    rules: GameRules
     land: Land
     scene: Scene
     player_names: list[str]

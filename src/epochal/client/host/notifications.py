@@ -9,8 +9,8 @@ from epochal.client.host.messages import Notification, NotificationKind, Positio
 from epochal.client.world.scene import Scene
 from epochal.sim.economy.availability import epoch_name
 from epochal.sim.kernel.constants import SLOTS
-from epochal.sim.kernel.enums import Kind
-from epochal.sim.state import State
+from epochal.sim.kernel.enums import EntityKind
+from epochal.sim.state import GameState
 from epochal.sim.view import public_status
 
 ALERT_GAP_S = 8
@@ -21,11 +21,11 @@ SAME_FIGHT_TILES = 30
 class Notifier:
     """Finds what to tell the player by comparing the state with that at the previous scene."""
 
-    def __init__(self, state: State, player: int | None) -> None:
+    def __init__(self, state: GameState, player: int | None) -> None:
         self._state, self._player = state, player
         self._status = public_status(state)
         self._unit_count = state.world.players[player or 0].units
-        self._researched = 0 if player is None else len(state.books.players[player].researched)
+        self._researched = 0 if player is None else len(state.python_state.players[player].researched)
         self._foundations = np.zeros(0, np.int64)
         self._ids = np.zeros(SLOTS, np.int32)
         self._health = np.zeros(SLOTS, np.float32)
@@ -40,7 +40,7 @@ class Notifier:
     def _public_events(self) -> Iterator[Notification]:
         state = self._state
         previous, self._status = self._status, public_status(state)
-        for number, books in enumerate(state.books.players):
+        for number, books in enumerate(state.python_state.players):
             now, before = self._status[number], previous[number]
             if now["epoch"] > before["epoch"] and number == self._player:
                 yield Notification(
@@ -53,7 +53,7 @@ class Notifier:
 
     def _completed_work(self, player: int) -> Iterator[Notification]:
         state = self._state
-        researched = state.books.players[player].researched
+        researched = state.python_state.players[player].researched
         yield from (
             Notification(f"Research complete: {name}", NotificationKind.RESEARCHED)
             for name in researched[self._researched :]
@@ -62,7 +62,7 @@ class Notifier:
         standing = state.living(self._foundations)
         for number in np.unique(state.column("type", standing[state.column("finished", standing) != 0])):
             yield Notification(f"Building complete: {state.type_names[number]}", NotificationKind.BUILT)
-        laid = np.fromiter(state.books.foundations_paid, np.int64)
+        laid = np.fromiter(state.python_state.foundations_paid, np.int64)
         self._foundations = laid[(state.column("player", laid) == player) & (state.column("finished", laid) == 0)]
         before, self._unit_count = self._unit_count, state.world.players[player].units
         if self._unit_count > before:
@@ -82,5 +82,5 @@ class Notifier:
         position = float(victim["x"]), float(victim["y"])
         if all(dist(position, earlier) > SAME_FIGHT_TILES for _, earlier in self._alerts):
             self._alerts.append((scene.time_s, position))
-            what = "town is" if victim["kind"] == Kind.BUILDING else "units are"
+            what = "town is" if victim["kind"] == EntityKind.BUILDING else "units are"
             yield Notification(f"Your {what} under attack", NotificationKind.ATTACKED, position)

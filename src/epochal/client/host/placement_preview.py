@@ -6,19 +6,19 @@ from epochal.client.host.messages import PlacementPreview, PreviewPlacement
 from epochal.client.host.production_options import rejection_reason
 from epochal.client.host.scene_builder import SceneBuilder
 from epochal.sim.commands.construction import buildable, corners_for
-from epochal.sim.commands.schema import Build
+from epochal.sim.commands.schema import BuildCommand
 from epochal.sim.coordinates import footprint_corner, point_in_steps
 from epochal.sim.rejection import RejectedError
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 
 def preview_placement(
-    state: State, player: int, scene_builder: SceneBuilder, preview_request: PreviewPlacement
+    state: GameState, player: int, scene_builder: SceneBuilder, preview_request: PreviewPlacement
 ) -> PlacementPreview | None:
     if preview_request.type is None:
         return None
     kind = state.rules.buildings[preview_request.type]
-    command = Build(
+    command = BuildCommand(
         do="build",
         units=[],
         type=preview_request.type,
@@ -37,7 +37,7 @@ def preview_placement(
     return PlacementPreview([(column + half_tiles, row + half_tiles) for column, row in corners], reason)
 
 
-def check_explored(scene_builder: SceneBuilder, command: Build) -> None:
+def check_explored(scene_builder: SceneBuilder, command: BuildCommand) -> None:
     """Rejects building on unexplored ground, where a preview would reveal what is there."""
     if not all(map(scene_builder.is_explored, filter(None, (command.at, command.to)))):
         raise RejectedError("the ground there is not explored")

@@ -4,12 +4,12 @@ import numpy as np
 
 from epochal.client.world.scene import LINK_OFFSETS, SCENE_ENTITY, EntityAction
 from epochal.sim.kernel.constants import NATURE, TILE
-from epochal.sim.kernel.enums import Kind, Posture, Role, Task
-from epochal.sim.state import Columns, State
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Posture, Task
+from epochal.sim.state import Columns, GameState
 from epochal.sim.view import public_status
 
 
-def scene_entities(state: State, records: Columns) -> Columns:
+def scene_entities(state: GameState, records: Columns) -> Columns:
     """Returns a `SCENE_ENTITY` for each of the simulation's records."""
     entities = np.zeros(len(records), SCENE_ENTITY)
     for field in ("id", "type", "player", "kind"):
@@ -19,11 +19,11 @@ def scene_entities(state: State, records: Columns) -> Columns:
     entities["heading"] = np.arctan2(records["heading_y"], records["heading_x"])
     entities["epoch"] = public_status(state)["epoch"][entities["player"]]
     entities["health"] = np.where(
-        entities["kind"] <= Kind.BUILDING, records["hp"] / np.maximum(records["max_hp"], 1), 1
+        entities["kind"] <= EntityKind.BUILDING, records["hp"] / np.maximum(records["max_hp"], 1), 1
     )
     entities["progress"] = 1
     entities["action"][records["posture"] >= Posture.WALKING] = EntityAction.WALK
-    entities["action"][entities["kind"] == Kind.CARCASS] = EntityAction.DIE
+    entities["action"][entities["kind"] == EntityKind.CARCASS] = EntityAction.DIE
     _pose_fighters(state, entities, records)
     _pose_workers(entities, records)
     _set_build_progress(state, entities, records)
@@ -32,16 +32,16 @@ def scene_entities(state: State, records: Columns) -> Columns:
     return entities
 
 
-def join_walls(state: State, buildings: Columns) -> None:
+def join_walls(state: GameState, buildings: Columns) -> None:
     """Sets the `links` of each wall and gate from its owner's neighbouring walls, gates and towers."""
     roles = state.type_stats["role"][NATURE, buildings["type"]]
-    walls = np.flatnonzero((roles == Role.WALL) | (roles == Role.GATE))
+    walls = np.flatnonzero((roles == EntityRole.WALL) | (roles == EntityRole.GATE))
     if not len(walls):
         return
     width, height = state.size
     # With a border, so that every piece has eight neighbours.
     owners = np.zeros((height + 2, width + 2), np.uint8)
-    joining = buildings[roles >= Role.TOWER]
+    joining = buildings[roles >= EntityRole.TOWER]
     owners[joining["y"].astype(int) + 1, joining["x"].astype(int) + 1] = joining["player"] + 1
     columns, rows = (buildings[axis][walls].astype(int) + 1 for axis in "xy")
 
@@ -55,8 +55,8 @@ def join_walls(state: State, buildings: Columns) -> None:
     buildings["links"][walls] = links
 
 
-def _pose_fighters(state: State, entities: Columns, records: Columns) -> None:
-    rows = np.flatnonzero((records["posture"] == Posture.FIGHTING) & (entities["kind"] < Kind.BUILDING))
+def _pose_fighters(state: GameState, entities: Columns, records: Columns) -> None:
+    rows = np.flatnonzero((records["posture"] == Posture.FIGHTING) & (entities["kind"] < EntityKind.BUILDING))
     reload_us = state.type_stats["reload_us"][entities["player"][rows], entities["type"][rows]]
     entities["action"][rows] = EntityAction.ATTACK
     entities["progress"][rows] = np.clip(1 - records["cooldown_us"][rows] / np.maximum(reload_us, 1), 0, 1)
@@ -68,7 +68,7 @@ def _pose_workers(entities: Columns, records: Columns) -> None:
     entities["action"][has_work & (records["posture"] == Posture.ROOTED)] = EntityAction.WORK
 
 
-def _set_build_progress(state: State, entities: Columns, records: Columns) -> None:
-    rows = np.flatnonzero((entities["kind"] == Kind.BUILDING) & ~records["finished"])
+def _set_build_progress(state: GameState, entities: Columns, records: Columns) -> None:
+    rows = np.flatnonzero((entities["kind"] == EntityKind.BUILDING) & ~records["finished"])
     build_us = state.type_stats["build_us"][entities["player"][rows], entities["type"][rows]]
     entities["progress"][rows] = records["built_us"][rows] / np.maximum(build_us, 1)

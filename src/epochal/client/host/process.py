@@ -23,7 +23,7 @@ from epochal.client.host.messages import (
 )
 from epochal.client.world.scene import Scene
 from epochal.data.errors import GameError
-from epochal.match.match import prepare
+from epochal.match.match import load_compiled_systems
 from epochal.sim.kernel.constants import TICKS_PER_S
 
 AUTOSAVE_EVERY_S = 120
@@ -39,7 +39,7 @@ def serve(requests: "Queue[HostRequest | None]", pipe: Connection, folder: Path)
     sender = _MessageSender(pipe)
     host = GameHost(sender.send, folder)
     try:
-        prepare(lambda what, done, total: sender.send(LoadingProgress(what, done / max(total, 1))))
+        load_compiled_systems(lambda what, done, total: sender.send(LoadingProgress(what, done / max(total, 1))))
         sender.send(SimulationReady())
         _run_loop(host, requests)
         host.handle(LeaveGame())

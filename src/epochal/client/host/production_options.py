@@ -9,13 +9,13 @@ from epochal.sim.commands.construction import buildable
 from epochal.sim.economy import availability
 from epochal.sim.economy.payments import check_price
 from epochal.sim.rejection import RejectedError
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 
 class ProductionMenu:
     """The production options of one player at one tick."""
 
-    def __init__(self, state: State, player: int) -> None:
+    def __init__(self, state: GameState, player: int) -> None:
         self._state, self._player, self._rules = state, player, state.rules
 
     def options_for(self, type_names: Collection[str]) -> tuple[ProductionOption, ...]:
@@ -49,7 +49,7 @@ class ProductionMenu:
                 yield self._option("train", name, kind, price, reason)
 
     def _researches(self, makers: Collection[str]) -> Iterator[tuple[bool, ProductionOption]]:
-        done = self._state.books.players[self._player].researched
+        done = self._state.python_state.players[self._player].researched
         for name, kind in self._rules.researches.items():
             is_next = name not in done and kind.requires in (None, *done)
             if is_next and any(each in makers for each in kind.researched_at) and self._is_current_or_next_epoch(kind):
@@ -73,7 +73,7 @@ class ProductionMenu:
 
     def _is_listed(self, name: str, kind: Purchase) -> bool:
         """Of a line of upgrades only the current type is listed, as the upgrade is an option of its own."""
-        done = self._state.books.players[self._player].researched
+        done = self._state.python_state.players[self._player].researched
         is_unlocked = self._rules.unlocked_by.get(name) in (None, *done)
         return (
             self._is_current_or_next_epoch(kind)
@@ -93,7 +93,7 @@ class ProductionMenu:
 
 
 def rejection_reason(
-    state: State, player: int, price: list[int], check: Callable[..., object], *arguments: object
+    state: GameState, player: int, price: list[int], check: Callable[..., object], *arguments: object
 ) -> str | None:
     try:
         check(state, player, *arguments)

@@ -29,9 +29,9 @@ class ClientSaveState:
     @classmethod
     def from_match(cls, match: Match) -> "ClientSaveState":
         """Reads it from a save. A match that was never played in a window goes to its first human player."""
-        client_state = match.keepsakes
+        client_state = match.client_arrays
         if "seat" not in client_state:
-            people = [name for name, each in match.opening.layout.setup.players.items() if not each.ai]
+            people = [name for name, each in match.definition.layout.setup.players.items() if not each.ai]
             return cls(match.state.player_numbers[people[0]] if people else None)
         player, is_revealed = client_state["seat"].tolist()
         groups = {int(name.removeprefix(GROUP)): ids for name, ids in client_state.items() if name.startswith(GROUP)}

@@ -9,9 +9,9 @@ from epochal.client.common.record_arrays import concatenate_records
 from epochal.client.host.poses import join_walls, scene_entities
 from epochal.client.world.scene import EXPLORED, IN_SIGHT, SCENE_ENTITY, SHOT, UNEXPLORED, EntityAction, Land, Scene
 from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S, TILE
-from epochal.sim.kernel.enums import Kind, Task
-from epochal.sim.state import Columns, State
-from epochal.sim.terrain import Terrain, terrain_of
+from epochal.sim.kernel.enums import EntityKind, Task
+from epochal.sim.state import Columns, GameState
+from epochal.sim.terrain import TerrainKind, terrain_of
 from epochal.sim.view import Visibility
 
 FOG_EVERY_TICKS = 4
@@ -27,7 +27,7 @@ class SceneBuilder:
     """
 
     def __init__(
-        self, state: State, visibility: Visibility, remembered_buildings: Columns, remembered_sites: Columns
+        self, state: GameState, visibility: Visibility, remembered_buildings: Columns, remembered_sites: Columns
     ) -> None:
         self._state, self._visibility = state, visibility
         self.land = _land_of(state)
@@ -84,14 +84,14 @@ class SceneBuilder:
     def _deaths(self) -> Columns:
         ids = self._previous["id"]
         gone = (self._state.entities["id"][ids % SLOTS] != ids) & ~self._was_populating
-        deaths = self._previous[gone & (self._previous["kind"] != Kind.CARCASS)]
+        deaths = self._previous[gone & (self._previous["kind"] != EntityKind.CARCASS)]
         deaths["action"] = EntityAction.DIE
         for field in ("x", "y", "heading"):
             deaths[f"from_{field}"] = deaths[field]
         return np.asarray(deaths)
 
     def _with_remembered(self, seen: Columns) -> Columns:
-        is_building = seen["kind"] == Kind.BUILDING
+        is_building = seen["kind"] == EntityKind.BUILDING
         known = self.remembered_buildings
         hidden = known[~self._is_in_sight(known) & (known["player"] != self._visibility.player)]
         hidden["action"] = EntityAction.IDLE
@@ -105,7 +105,7 @@ class SceneBuilder:
         shooters = shooters[(state.column("id", shooters["foe"]) == shooters["foe"]) & (shooters["foe"] != 0)]
         shots = np.zeros(len(shooters), SHOT)
         shots["from_x"], shots["from_y"] = shooters["x"] / TILE, shooters["y"] / TILE
-        shots["x"], shots["y"] = state.places(shooters["foe"]).T / TILE
+        shots["x"], shots["y"] = state.positions(shooters["foe"]).T / TILE
         shots["type"], shots["player"] = shooters["type"], shooters["player"]
         tiles_per_s = state.type_stats["shot_speed"][shooters["player"], shooters["type"]] * TICKS_PER_S / TILE
         tiles = np.hypot(shots["x"] - shots["from_x"], shots["y"] - shots["from_y"])
@@ -150,11 +150,11 @@ class SceneBuilder:
         state = self._state
         slots = state.grid(state.world.occupant)[self._fog != UNEXPLORED] % SLOTS
         slots = slots[slots != 0]
-        return scene_entities(state, state.entities.take(slots[state.entities["kind"][slots] == Kind.SITE]))
+        return scene_entities(state, state.entities.take(slots[state.entities["kind"][slots] == EntityKind.SITE]))
 
 
-def _land_of(state: State) -> Land:
+def _land_of(state: GameState) -> Land:
     terrain, world = terrain_of(state), state.world
     is_blocked = (state.grid(world.open_to) & 1 == 0) & (state.grid(world.occupant) == 0)
-    terrain[is_blocked & (terrain == Terrain.LAND)] = Terrain.CLIFF
+    terrain[is_blocked & (terrain == TerrainKind.LAND)] = TerrainKind.CLIFF
     return Land(terrain.astype(np.uint8), (state.grid(world.height) / HP).astype(np.float32), state.type_names)

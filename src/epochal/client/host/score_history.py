@@ -3,9 +3,9 @@
 import numpy as np
 
 from epochal.sim.kernel.constants import OWNERS, TICKS_PER_S
-from epochal.sim.kernel.enums import Kind, Role
-from epochal.sim.kernel.records import view
-from epochal.sim.state import Columns, State
+from epochal.sim.kernel.enums import EntityKind, EntityRole
+from epochal.sim.kernel.records import as_array
+from epochal.sim.state import Columns, GameState
 
 SERIES = ("citizens", "soldiers", "buildings", "wealth", "epoch")
 SAMPLE = np.dtype([("tick", np.int64), *((name, np.int64, OWNERS) for name in SERIES)])
@@ -13,7 +13,7 @@ SAMPLE_EVERY_TICKS = 5 * TICKS_PER_S
 SAMPLES_MAX = 1000
 
 
-def record_sample(history: Columns, state: State, *, is_last: bool = False) -> Columns:
+def record_sample(history: Columns, state: GameState, *, is_last: bool = False) -> Columns:
     """Returns the history, with a new sample added if one is due. A long game is sampled less often."""
     tick = state.counters.tick
     gap_ticks = 1 if is_last else max(SAMPLE_EVERY_TICKS, 2 * tick // SAMPLES_MAX)
@@ -22,10 +22,10 @@ def record_sample(history: Columns, state: State, *, is_last: bool = False) -> C
     return np.concatenate([history[::2] if len(history) >= SAMPLES_MAX else history, _sample(state)])
 
 
-def _sample(state: State) -> Columns:
-    units, buildings = state.awake_ids(Kind.UNIT), state.awake_ids(Kind.BUILDING)
-    is_citizen = state.stat("role", units) == Role.CITIZEN
-    owned, players = np.concatenate([units, buildings]), view(state.world.players)
+def _sample(state: GameState) -> Columns:
+    units, buildings = state.awake_ids(EntityKind.UNIT), state.awake_ids(EntityKind.BUILDING)
+    is_citizen = state.stat("role", units) == EntityRole.CITIZEN
+    owned, players = np.concatenate([units, buildings]), as_array(state.world.players)
     sample = np.zeros(1, SAMPLE)
     sample["tick"], sample["epoch"] = state.counters.tick, players["epoch"]
     for name, ids in (("citizens", units[is_citizen]), ("soldiers", units[~is_citizen]), ("buildings", buildings)):

@@ -6,10 +6,10 @@ from itertools import product
 from typing import Any
 
 from epochal.data.load import load_rules
-from epochal.data.schema import Rules
-from epochal.match.definition import Cue, Opening, check_opening
-from epochal.sim.commands.schema import Go
-from epochal.sim.setup import Setup
+from epochal.data.schema import GameRules
+from epochal.match.definition import GameDefinition, ScheduledCommand, define_game
+from epochal.sim.commands.schema import MoveCommand
+from epochal.sim.setup import GameSetup
 
 PLAYER_NAMES = ("Blue", "Red", "Yellow", "Cyan", "Purple", "Orange", "Pink", "White")
 """Players are named after their colours. The first is the human."""
@@ -44,7 +44,7 @@ class Skirmish:
     unit_limit: int | None = 1200
 
 
-def open_skirmish(chosen: Skirmish) -> Opening:
+def open_skirmish(chosen: Skirmish) -> GameDefinition:
     rules = load_rules(chosen.tuning, {"advancing.last_epoch": chosen.last_epoch})
     start = {"epoch": chosen.first_epoch, "researched": _upgrades_up_to(rules, chosen.first_epoch)}
     person, *opponents = PLAYER_NAMES[: chosen.opponents + 1]
@@ -53,10 +53,10 @@ def open_skirmish(chosen: Skirmish) -> Opening:
         "unit_limit": chosen.unit_limit,
         "players": {person: start} | {name: start | {"ai": chosen.level} for name in opponents},
     }
-    return check_opening(Setup.model_validate(setup), rules, chosen.tuning, chosen.seed)
+    return define_game(GameSetup.model_validate(setup), rules, chosen.tuning, chosen.seed)
 
 
-def open_showcase() -> Opening:
+def open_showcase() -> GameDefinition:
     """Returns the game that runs behind the main menu. It is shown from `SHOWCASE_TICKS` on."""
     rules = load_rules("tournament", {"advancing.last_epoch": BATTLE_EPOCH})
     builder = {"epoch": BATTLE_EPOCH, "researched": _upgrades_up_to(rules, BATTLE_EPOCH), "ai": "builder"}
@@ -65,10 +65,10 @@ def open_showcase() -> Opening:
         "unit_limit": 200,
         "players": dict.fromkeys(PLAYER_NAMES[:2], builder),
     }
-    return check_opening(Setup.model_validate(setup), rules, "tournament", 3)
+    return define_game(GameSetup.model_validate(setup), rules, "tournament", 3)
 
 
-def open_huge_battle() -> tuple[Opening, list[Cue]]:
+def open_huge_battle() -> tuple[GameDefinition, list[ScheduledCommand]]:
     """Returns two armies of regiments, and the commands that send each regiment straight at the enemy."""
     middle, regiments, cues = BATTLE_MAP_TILES / 2, [], []
     pitch_tiles = REGIMENT_WIDTH_TILES + AISLE_TILES
@@ -80,13 +80,15 @@ def open_huge_battle() -> tuple[Opening, list[Cue]]:
         area = [x - REGIMENT_DEPTH_TILES / 2, y - REGIMENT_WIDTH_TILES / 2, REGIMENT_DEPTH_TILES, REGIMENT_WIDTH_TILES]
         tag = f"{player} {number + 1}"
         regiments.append({"player": player, "type": RANKS[rank], "count": REGIMENT_SOLDIERS, "area": area, "tag": tag})
-        cues.append(Cue(0, Go(do="attack_move", units=tag, to=[middle - side * 2 * FRONT_GAP_TILES, y])))
+        cues.append(
+            ScheduledCommand(0, MoveCommand(do="attack_move", units=tag, to=[middle - side * 2 * FRONT_GAP_TILES, y]))
+        )
     setup = {
         "map": {"size": [BATTLE_MAP_TILES] * 2},
         "players": {name: {"epoch": BATTLE_EPOCH} for name in PLAYER_NAMES[:2]},
         "units": regiments + _border_woods(),
     }
-    return check_opening(Setup.model_validate(setup), load_rules("tournament"), "tournament", 1), cues
+    return define_game(GameSetup.model_validate(setup), load_rules("tournament"), "tournament", 1), cues
 
 
 def _regiments_each() -> int:
@@ -104,7 +106,7 @@ def _border_woods() -> list[dict[str, Any]]:
     return woods
 
 
-def _upgrades_up_to(rules: Rules, epoch: int) -> list[str]:
+def _upgrades_up_to(rules: GameRules, epoch: int) -> list[str]:
     """Returns the upgrades that a player who starts in this epoch already has."""
     upgrades = [(each.first_epoch, name) for name, each in rules.researches.items() if each.upgrades]
     return [name for first_epoch, name in sorted(upgrades) if 0 < first_epoch <= epoch]

@@ -14,7 +14,7 @@ from epochal.client.render.frustum import SUN
 from epochal.client.render.missile_effects import Sprite
 from epochal.client.render.quality import Quality
 from epochal.client.world.scene import PLAYER_COLORS, EntityAction
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
 Resource = TypeVar("Resource", bound=Any)
@@ -170,7 +170,7 @@ def _preamble(defines: Sequence[str]) -> str:
         [
             "#version 330 core",
             *(f"#define {switch}" for switch in defines),
-            *(f"const uint {member.name} = {member.value}u;" for member in (*EntityAction, *Kind, *Sprite)),
+            *(f"const uint {member.name} = {member.value}u;" for member in (*EntityAction, *EntityKind, *Sprite)),
             f"const vec3 PLAYER_COLORS[{len(PLAYER_COLORS)}] = vec3[]({colors});",
             f"const vec3 SUN = vec3{tuple(SUN.tolist())};",
             "",

@@ -20,7 +20,7 @@ from epochal.client.render.missile_effects import (
 )
 from epochal.client.render.model_table import ModelTable
 from epochal.client.world.scene import SHOT, Floats, Marker, Scene
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
 PARTICLE = np.dtype(
@@ -84,7 +84,7 @@ class Particles:
         """Queues a scene's shots until the next frame, when it is known whether they are in view."""
         waiting = filter_records(self._waiting, self._waiting["lands_s"] + AFTERMATH_S > scene.from_s)
         self._waiting = concatenate_records(waiting, scene.shots)[-SHOTS_MAX:]
-        if len(destroyed := filter_records(scene.deaths, scene.deaths["kind"] == Kind.BUILDING)):
+        if len(destroyed := filter_records(scene.deaths, scene.deaths["kind"] == EntityKind.BUILDING)):
             self._add(self._dust(destroyed[-SMOKING_MAX:], scene.from_s))
 
     def update(self, view: ViewFrustum, time_s: float, buildings: Columns, markers: Sequence[Marker]) -> None:

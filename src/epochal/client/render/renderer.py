@@ -23,7 +23,7 @@ from epochal.client.render.terrain import TerrainRenderer
 from epochal.client.world.camera import Camera
 from epochal.client.world.ground_surface import Ground
 from epochal.client.world.scene import SCENE_ENTITY, SHOT, UNEXPLORED, Land, Overlay, Scene
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 
 CORPSE_S = 14
 """By this time shaders/model.glsl has sunk a corpse into the ground."""
@@ -73,7 +73,7 @@ class Renderer:
     def take(self, scene: Scene) -> None:
         """Sets the scene to draw. It makes no OpenGL call, and may be called many times between two frames."""
         self._scene = scene
-        self._buildings = filter_records(scene.entities, scene.entities["kind"] == Kind.BUILDING)
+        self._buildings = filter_records(scene.entities, scene.entities["kind"] == EntityKind.BUILDING)
         self._entities.replace(scene.entities)
         self._sites.replace(scene.sites)
         self._scaffolds.replace(filter_records(self._buildings, self._buildings["progress"] < 1))

@@ -12,7 +12,7 @@ from epochal.client.render.instancing import ENTITY_ATTRIBUTES, InstanceGroup
 from epochal.client.render.model_table import ModelTable
 from epochal.client.world.scene import SCENE_ENTITY, Ghost, Marker, Overlay
 from epochal.sim.kernel.constants import SLOTS
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
 PAINT = np.dtype([("color", np.uint8, 4)])
@@ -119,7 +119,7 @@ class SelectionMarkers:
         if view.points_per_tile >= DAMAGE_BARS_FROM_POINTS_PER_TILE:
             has_bar = has_bar | (entities.visible["health"] < 1)
         rows = np.flatnonzero(has_bar)
-        rows = rows[entities.visible["kind"][rows] <= Kind.BUILDING]
+        rows = rows[entities.visible["kind"][rows] <= EntityKind.BUILDING]
         self._bars.fill(
             entities.visible.take(rows), self._model_table.impostors["height"][entities.visible_model_ids[rows]]
         )
@@ -135,7 +135,7 @@ def ghost_entities(ghost: Ghost | None) -> Columns:
     entities = _entities_at(ghost.centres if ghost else [])
     if ghost:
         entities["type"], entities["player"], entities["epoch"] = ghost.type, ghost.player, ghost.epoch
-        entities["kind"], entities["radius"], entities["progress"] = Kind.BUILDING, ghost.radius, 1
+        entities["kind"], entities["radius"], entities["progress"] = EntityKind.BUILDING, ghost.radius, 1
         entities["health"], entities["links"] = ghost.allowed, ghost.links or 0
     return entities
 

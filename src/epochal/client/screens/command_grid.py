@@ -15,7 +15,7 @@ from epochal.client.hud.input import ControlEvent
 from epochal.client.hud.theme import GOLD, PARCHMENT
 from epochal.client.screens.tooltip_text import describe_option
 from epochal.client.session.game_session import GameSession
-from epochal.sim.kernel.enums import Formation, Kind, Stance
+from epochal.sim.kernel.enums import EntityKind, Formation, Stance
 
 COLUMNS = 8
 OPTION_SLOTS = 2 * COLUMNS
@@ -146,7 +146,7 @@ def _is_an_army(session: GameSession) -> bool:
     """Returns whether soldiers outnumber citizens. Their hotkeys clash, so only the majority's buttons are shown."""
     samples, counts = session.type_samples, session.type_counts
     is_citizen = session.are_citizens(samples)
-    return bool(counts[(samples["kind"] == Kind.UNIT) & ~is_citizen].sum() > counts[is_citizen].sum())
+    return bool(counts[(samples["kind"] == EntityKind.UNIT) & ~is_citizen].sum() > counts[is_citizen].sum())
 
 
 def _buttons(session: GameSession) -> Iterator[tuple[int, CommandButton]]:

@@ -9,7 +9,7 @@ from epochal.client.hud.control_state import MinimapImage, RelativePoint
 from epochal.client.hud.theme import surface_of
 from epochal.client.session.game_session import GameSession
 from epochal.client.world.scene import IN_SIGHT, PLAYER_COLORS
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
 WIDTH, HEIGHT = 208, 145
@@ -68,8 +68,8 @@ class Minimap:
             self._draw_backdrop(scene.sites, scene.fog)
         pixels, entities = self._backdrop.copy(), scene.entities[:: len(scene.entities) // DOTS_MAX + 1]
         owned = entities[entities["player"] != 0]
-        self._dot(pixels, owned[owned["kind"] == Kind.BUILDING], 3)
-        self._dot(pixels, owned[owned["kind"] == Kind.UNIT], 2)
+        self._dot(pixels, owned[owned["kind"] == EntityKind.BUILDING], 3)
+        self._dot(pixels, owned[owned["kind"] == EntityKind.UNIT], 2)
         return surface_of(Image.fromarray(pixels))
 
     def _draw_backdrop(self, sites: Columns, fog: Columns) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from epochal.client.common.formatting import capitalise
 from epochal.client.host.messages import ProductionOption
 from epochal.data.objects import Building, Unit
-from epochal.data.schema import Research, Rules
+from epochal.data.schema import GameRules, Research
 
 ROLES = {
     "town": "Citizens deliver resources here.",
@@ -29,7 +29,7 @@ GAINS = {
 NAMES_MAX = 2
 
 
-def describe_option(rules: Rules, option: ProductionOption) -> str:
+def describe_option(rules: GameRules, option: ProductionOption) -> str:
     if option.verb == "build":
         text = _building(rules, option.name, rules.buildings[option.name])
     elif option.verb == "train":
@@ -49,7 +49,7 @@ def _unit(unit: Unit) -> str:
     return f"Health {unit.hp:,.0f}{attack}{reach}."
 
 
-def _building(rules: Rules, name: str, building: Building) -> str:
+def _building(rules: GameRules, name: str, building: Building) -> str:
     trained = [each for each, unit in rules.units.items() if name in unit.trained_at]
     uses = [
         ROLES.get(building.role) or (f"Trains {' and '.join(trained[:NAMES_MAX])}." if trained else ""),

@@ -6,7 +6,7 @@ from epochal.client.art.model import Missile
 from epochal.client.audio.sounds import Sound
 from epochal.client.session.game_session import GameSession
 from epochal.client.world.scene import EntityAction
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
 AUDIBLE_DISTANCE = 140
@@ -25,7 +25,7 @@ FIRING_SOUNDS = {
 def play_ambient_sounds(session: GameSession) -> None:
     """Call this once for each new scene."""
     scene = session.scene
-    _play_nearest(session, scene.deaths[scene.deaths["kind"] == Kind.BUILDING], Sound.COLLAPSE)
+    _play_nearest(session, scene.deaths[scene.deaths["kind"] == EntityKind.BUILDING], Sound.COLLAPSE)
     _play_nearest(session, scene.shots, None)
     if session.scene_count % CROWD_EVERY_SCENES == 0:
         entities = scene.entities[:: len(scene.entities) // SAMPLE_MAX + 1].copy()

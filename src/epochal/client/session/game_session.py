@@ -25,7 +25,7 @@ from epochal.client.session.picking import Picker
 from epochal.client.world.camera import Camera
 from epochal.client.world.ground_surface import Ground
 from epochal.client.world.scene import PLAYER_COLORS, Color, Marker, Scene
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
 SPEEDS = (0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 8.0)
@@ -126,7 +126,7 @@ class GameSession:
         if len(self.selected):
             self.play(Sound.SELECT)
 
-    def is_own(self, entities: Columns, kind: Kind | None = None) -> Columns:
+    def is_own(self, entities: Columns, kind: EntityKind | None = None) -> Columns:
         """Returns a mask of the entities that belong to the player."""
         is_own = entities["player"] == (self.player or -1)
         return np.asarray(is_own if kind is None else is_own & (entities["kind"] == kind))

@@ -8,7 +8,7 @@ from epochal.client.host.messages import Ids, no_ids
 from epochal.client.world.camera import Camera, Point
 from epochal.client.world.scene import Scene
 from epochal.sim.kernel.constants import SLOTS
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
 PICK_RADIUS_POINTS = 7
@@ -58,7 +58,7 @@ class Picker:
         top, bottom = np.minimum(head, feet - depth), feet + depth
         off_centre = np.hypot((point[0] - across) / half_width, (2 * point[1] - top - bottom) / (bottom - top))
         hits = np.flatnonzero(off_centre <= 1.1)
-        is_fixed = (near["kind"][hits] == Kind.BUILDING) | (near["kind"][hits] == Kind.SITE)
+        is_fixed = (near["kind"][hits] == EntityKind.BUILDING) | (near["kind"][hits] == EntityKind.SITE)
         found: np.void | None = near[hits[(off_centre[hits] + 2 * is_fixed).argmin()]] if len(hits) else None
         return found
 
@@ -74,7 +74,7 @@ class Picker:
 
     def _height(self, entity: np.void) -> float:
         model = self._art.model(self._type_names[entity["type"]], int(entity["epoch"]))
-        return float(model.height * (entity["progress"] if entity["kind"] == Kind.BUILDING else 1))
+        return float(model.height * (entity["progress"] if entity["kind"] == EntityKind.BUILDING else 1))
 
 
 def ids_of(entities: Columns | np.void) -> Ids:

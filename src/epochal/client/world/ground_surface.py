@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
 from epochal.client.world.scene import Floats, Land
-from epochal.sim.terrain import Terrain
+from epochal.sim.terrain import TerrainKind
 
 SAMPLES_PER_TILE = 2
 TILES_PER_LEVEL = 0.7
@@ -25,7 +25,7 @@ class Ground:
 
     def __init__(self, land: Land) -> None:
         self.size = land.size
-        is_cliff, is_water = land.terrain == Terrain.CLIFF, land.terrain == Terrain.WATER
+        is_cliff, is_water = land.terrain == TerrainKind.CLIFF, land.terrain == TerrainKind.WATER
         self.rock = _resample(is_cliff, CLIFF_SOFTNESS_TILES)
         self.water = _resample(is_water, SHORE_SOFTNESS_TILES)
         """Like `rock`, a share from 0 to 1. The shore is at a half."""

@@ -45,8 +45,8 @@ class Auditor:
 
     def _run_checks(self) -> None:
         for state in self._coverage.newly_reached() if self._coverage else ():
-            self._state.announce("reached", state=state)
+            self._state.emit_event("reached", state=state)
         for invariant, check in list(self._checks.items()):
             if detail := next(check(), None):
-                self._state.announce("violated", invariant=invariant, detail=detail)
+                self._state.emit_event("violated", invariant=invariant, detail=detail)
                 del self._checks[invariant]

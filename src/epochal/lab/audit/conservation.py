@@ -9,41 +9,41 @@ from collections.abc import Iterator
 import numpy as np
 
 from epochal.data.fields import RESOURCES
-from epochal.sim.kernel.enums import Flow
-from epochal.sim.kernel.records import Integers, view
-from epochal.sim.state import State
+from epochal.sim.kernel.enums import ResourceFlow
+from epochal.sim.kernel.records import Integers, as_array
+from epochal.sim.state import GameState
 
-_SIGNS = np.array([-1 if flow >= Flow.SPENT else 1 for flow in Flow])
+_SIGNS = np.array([-1 if flow >= ResourceFlow.SPENT else 1 for flow in ResourceFlow])
 
 
 class ConservationCheck:
     """Compares the resources in sites, loads, stocks, queues and buildings with the ledger."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: GameState) -> None:
         self._state = state
-        self._ledger = view(state.world.ledger).reshape(len(Flow), len(RESOURCES))
+        self._ledger = as_array(state.world.ledger).reshape(len(ResourceFlow), len(RESOURCES))
         self._declared_at_first, self._declared = self._ledger.copy(), self._ledger.copy()
-        rules = view(state.world.rules)[0]
+        rules = as_array(state.world.rules)[0]
         self._resource_of_job = rules["jobs"]["resource"]
         self._resource_of_type = self._resource_of_job[rules["types"]["job"]]
-        self._stocks = view(state.world.players)["stock"]
+        self._stocks = as_array(state.world.players)["stock"]
         self._at_first = sum(self._totals().values())
 
     def check(self) -> Iterator[str]:
         for flow, resource in np.argwhere(self._ledger < self._declared).tolist():
-            yield f"a negative amount of {RESOURCES[resource]} was declared {Flow(flow).name.lower()}"
+            yield f"a negative amount of {RESOURCES[resource]} was declared {ResourceFlow(flow).name.lower()}"
         self._declared[:] = self._ledger
         totals, flows = self._totals(), self._ledger - self._declared_at_first
         surplus = sum(totals.values()) - self._at_first - _SIGNS @ flows
         for resource in np.flatnonzero(surplus).tolist():
-            parts = {**totals, **{flow.name.lower(): flows[flow] for flow in Flow}}
+            parts = {**totals, **{flow.name.lower(): flows[flow] for flow in ResourceFlow}}
             listed = ", ".join(f"{name} {amounts[resource]}" for name, amounts in parts.items())
             fate = "appeared from nowhere" if surplus[resource] > 0 else "vanished"
             yield f"{abs(surplus[resource])} {RESOURCES[resource]} {fate} ({listed})"
 
     def _totals(self) -> dict[str, Integers]:
-        used, books = self._state.used, self._state.books
-        queued = [item.paid for workshop in books.workshops.values() for item in workshop.items]
+        used, books = self._state.used, self._state.python_state
+        queued = [item.paid for workshop in books.production_queues.values() for item in workshop.items]
         return {
             "sites": _by_resource(self._resource_of_type[used["type"]], used["amount"]),
             "loads": _by_resource(self._resource_of_job[used["load_job"]], used["load"]),

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 
-from epochal.sim.kernel.access import find, stats_of
+from epochal.sim.kernel.access import find_entity, stats_of
 from epochal.sim.kernel.constants import TICK_US
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Flow, Formation, Job, Kind, Posture, Role, Route, Stance, Task
-from epochal.sim.kernel.records import view
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Formation, Job, Posture, ResourceFlow, Route, Stance, Task
+from epochal.sim.kernel.records import as_array
 from epochal.sim.kernel.tiles import tile_at
 from epochal.sim.kernel.world import World
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 _CODES: dict[str, Sequence[IntEnum]] = {
     "order": list(Task),
@@ -28,21 +28,21 @@ def _is_at(unit: Entity, task: Task) -> bool:
 
 
 def _role(world: World, entity_id: int) -> int:
-    return stats_of(world, find(world, entity_id)).role
+    return stats_of(world, find_entity(world, entity_id)).role
 
 
 _CONDITIONS: dict[str, Callable[[World, Entity], bool]] = {
     "gathering": lambda _, unit: unit.claim != 0,
     "waiting for a turn": lambda _, unit: _is_at(unit, Task.GATHER) and unit.posture == Posture.RESTING,
     "delivering": lambda _, unit: unit.delivering,
-    "raising": lambda world, unit: _is_at(unit, Task.BUILD) and not find(world, unit.order.target).finished,
-    "repairing": lambda world, unit: _is_at(unit, Task.BUILD) and find(world, unit.order.target).finished,
+    "raising": lambda world, unit: _is_at(unit, Task.BUILD) and not find_entity(world, unit.order.target).finished,
+    "repairing": lambda world, unit: _is_at(unit, Task.BUILD) and find_entity(world, unit.order.target).finished,
     "with orders queued": lambda _, unit: unit.queued_count > 0,
     "held up": lambda _, unit: unit.stalled_s > 0,
     "cut off": lambda _, unit: unit.cut_off,
     "lobbing": lambda _, unit: unit.lobbing,
-    "breaching": lambda world, unit: unit.foe != unit.order.target and _role(world, unit.foe) >= Role.WALL,
-    "in a gate": lambda world, unit: _role(world, world.occupant[tile_at(unit.x, unit.y)]) == Role.GATE,
+    "breaching": lambda world, unit: unit.foe != unit.order.target and _role(world, unit.foe) >= EntityRole.WALL,
+    "in a gate": lambda world, unit: _role(world, world.occupant[tile_at(unit.x, unit.y)]) == EntityRole.GATE,
 }
 _WORKS = ("gathering", "delivering", "raising", "repairing", "with orders queued")
 _ITEMS = ("unit", "research", "epoch")
@@ -54,23 +54,23 @@ STATES = [
     *("site gone while worked", "foundation gone while raised", "drop-off gone on the way"),
     *(f"{item} in a queue" for item in _ITEMS),
     *("queue held up", "building gone with its queue", "gate locked", "carcass"),
-    *(f"resources {flow.name.lower()}" for flow in Flow),
+    *(f"resources {flow.name.lower()}" for flow in ResourceFlow),
 ]
 
 
 class StateCoverage:
     """Tracks which of `STATES` a match has reached."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: GameState) -> None:
         self._state = state
         self._unseen = set(STATES)
-        self._ledger_at_first = view(state.world.ledger).copy()
+        self._ledger_at_first = as_array(state.world.ledger).copy()
         self._if_gone: list[tuple[int, str]] = []
         """Entity ids, each with the state that is reached if that entity disappears."""
 
     def newly_reached(self) -> list[str]:
         """Returns the states that are reached for the first time."""
-        ends = [name for entity, name in self._if_gone if find(self._state.world, entity).id == 0]
+        ends = [name for entity, name in self._if_gone if find_entity(self._state.world, entity).id == 0]
         self._if_gone = []
         seen = {*ends, *self._unit_states(), *self._queue_states(), *self._other_states()} & self._unseen
         self._unseen -= seen
@@ -78,12 +78,12 @@ class StateCoverage:
 
     def _unit_states(self) -> Iterator[str]:
         state, world = self._state, self._state.world
-        units = state.used[state.used["kind"] == Kind.UNIT]
+        units = state.used[state.used["kind"] == EntityKind.UNIT]
         for field, codes in _CODES.items():
             present = set((units["order"]["task"] if field == "order" else units[field]).tolist())
             yield from (f"{field} {code.name.lower()}" for code in codes if code in present)
         is_occupied = (units["order"]["task"] != Task.IDLE) | (units["foe"] != 0)
-        for unit in (find(world, each) for each in units["id"][is_occupied].tolist()):
+        for unit in (find_entity(world, each) for each in units["id"][is_occupied].tolist()):
             conditions = [name for name, condition in _CONDITIONS.items() if condition(world, unit)]
             yield from conditions
             self._if_gone += [(unit.id, f"gone while {name}") for name in conditions]
@@ -93,7 +93,7 @@ class StateCoverage:
             self._if_gone += [(entity, name) for name, entity in needed.items() if entity]
 
     def _queue_states(self) -> Iterator[str]:
-        for building, workshop in self._state.books.workshops.items():
+        for building, workshop in self._state.python_state.production_queues.items():
             if workshop.items:
                 yield f"{workshop.items[0].kind} in a queue"
                 self._if_gone.append((building, "building gone with its queue"))
@@ -103,6 +103,8 @@ class StateCoverage:
     def _other_states(self) -> Iterator[str]:
         used = self._state.used
         yield from ["gate locked"] * bool(used["locked"].any())
-        yield from ["carcass"] * bool((used["kind"] == Kind.CARCASS).any())
-        has_flowed = (view(self._state.world.ledger) != self._ledger_at_first).reshape(len(Flow), -1).any(axis=1)
-        yield from (f"resources {flow.name.lower()}" for flow in Flow if has_flowed[flow])
+        yield from ["carcass"] * bool((used["kind"] == EntityKind.CARCASS).any())
+        has_flowed = (
+            (as_array(self._state.world.ledger) != self._ledger_at_first).reshape(len(ResourceFlow), -1).any(axis=1)
+        )
+        yield from (f"resources {flow.name.lower()}" for flow in ResourceFlow if has_flowed[flow])

@@ -11,7 +11,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from epochal.data.errors import GameError
-from epochal.match.divergence import difference
+from epochal.match.divergence import first_difference
 from epochal.match.match import Match
 from epochal.match.replay import restart
 from epochal.match.saves import load, save
@@ -28,7 +28,7 @@ class DeterminismCheck:
 
     def __init__(self, match: Match) -> None:
         self._match = match
-        first_tick = Random(match.opening.seed).randint(*FIRST_SAVE_S) * TICKS_PER_S
+        first_tick = Random(match.definition.seed).randint(*FIRST_SAVE_S) * TICKS_PER_S
         self._due_ticks = {"replay": first_tick, "save": first_tick}
         self._loaded: Match | None = None
         self._loaded_tick = 0
@@ -64,7 +64,7 @@ class DeterminismCheck:
 
     def _compare(self, other: Match, what: str) -> Iterator[str]:
         if other.state_hash() != self._match.state_hash():
-            yield f"{what} differs: {difference(self._match, other) or 'only the state hash differs'}"
+            yield f"{what} differs: {first_difference(self._match, other) or 'only the state hash differs'}"
 
 
 def _saved_and_loaded(match: Match) -> Match:

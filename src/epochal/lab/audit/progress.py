@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from epochal.lab.audit.descriptions import describe
 from epochal.sim.economy.availability import has_room_for, latest_type
-from epochal.sim.kernel.access import find, stats_of
+from epochal.sim.kernel.access import find_entity, stats_of
 from epochal.sim.kernel.constants import HALF_TILE, SECOND_US, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Kind, Route, Task
+from epochal.sim.kernel.enums import EntityKind, Route, Task
 from epochal.sim.kernel.geometry import gap_between
-from epochal.sim.python_state import Workshop
-from epochal.sim.state import State
+from epochal.sim.python_state import ProductionQueue
+from epochal.sim.state import GameState
 
 STALL_S = 30
 VISITS_MAX = 2
@@ -30,7 +30,7 @@ WAITING_GAP = 2 * TILE
 class ProgressWatchdog:
     """Reports units that have stalled, and production queues that are overdue."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: GameState) -> None:
         self._state = state
         self._histories: dict[int, _History] = {}
 
@@ -42,11 +42,11 @@ class ProgressWatchdog:
         state = self._state
         active = state.ids_where(_is_active(state)).tolist()
         self._histories = {each: self._histories.get(each) or _History() for each in active}
-        for unit in (find(state.world, each) for each in active):
+        for unit in (find_entity(state.world, each) for each in active):
             if self._histories[unit.id].stalled_ticks(state, unit) >= STALL_S * TICKS_PER_S:
                 doing = f"order {Task(unit.order.task).name.lower()}, route {Route(unit.route).name.lower()}"
                 yield f"{describe(state, unit.id)} has made no progress for {STALL_S} s ({doing})"
-        for building, workshop in state.books.workshops.items():
+        for building, workshop in state.python_state.production_queues.items():
             if _is_running(state, workshop) and state.now_us - workshop.due_us > SECOND_US:
                 yield f"{describe(state, building)} has not delivered its {workshop.items[0].name}, which is due"
 
@@ -58,7 +58,7 @@ class BusyCounter:
     and then healed fully.
     """
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: GameState) -> None:
         self._state = state
         self._counted_tick, self._count = -1, 0
 
@@ -69,7 +69,7 @@ class BusyCounter:
             patrols = (used["order"]["task"] == Task.PATROL.value) & (used["queued_count"] == 0)
             endless_foes = patrols | ((used["grudge_until_tick"] > 0) & (used["hp"] == used["max_hp"]))
             working = np.count_nonzero(_is_active(state) & ~patrols & ~endless_foes[used["foe"] % SLOTS])
-            running = sum(_is_running(state, workshop) for workshop in state.books.workshops.values())
+            running = sum(_is_running(state, workshop) for workshop in state.python_state.production_queues.values())
             self._counted_tick, self._count = state.counters.tick, int(working) + running
         return self._count
 
@@ -80,7 +80,7 @@ class _History:
         self._situations: Counter[Hashable] = Counter()
         self._progress_tick = 0
 
-    def stalled_ticks(self, state: State, unit: Entity) -> int:
+    def stalled_ticks(self, state: GameState, unit: Entity) -> int:
         readings, order = _readings(state, unit), unit.order
         if unit.cooldown_us > 0 or not readings.items() <= self._readings.items():
             self._readings |= readings
@@ -92,13 +92,13 @@ class _History:
         return state.counters.tick - self._progress_tick
 
 
-def _readings(state: State, unit: Entity) -> dict[int, Hashable]:
+def _readings(state: GameState, unit: Entity) -> dict[int, Hashable]:
     """Returns, by entity id, the values that change while the unit works, fights or waits behind others that do.
 
     A change to the map or a death counts too, since the same route may then lead somewhere new.
     """
     world = state.world
-    target = find(world, unit.foe or unit.order.target * (unit.order.task >= Task.GATHER))
+    target = find_entity(world, unit.foe or unit.order.target * (unit.order.task >= Task.GATHER))
     reach = stats_of(world, unit).range if unit.foe else world.constants.work_reach
     is_there = target.id != 0 and gap_between(unit, target) <= reach + WAITING_GAP
     own: dict[int, Hashable] = {
@@ -107,21 +107,21 @@ def _readings(state: State, unit: Entity) -> dict[int, Hashable]:
     return own | ({target.id: (target.amount, target.built_us, target.hp)} if is_there else {})
 
 
-def _is_patrol_related(state: State, unit: Entity) -> bool:
+def _is_patrol_related(state: GameState, unit: Entity) -> bool:
     """Returns whether the unit patrols or chases a patrol, and so is meant to cover the same ground again."""
     is_patrolling = unit.order.task == Task.PATROL and (unit.foe == 0 or unit.route == Route.STILL)
-    return (is_patrolling and unit.queued_count == 0) or find(state.world, unit.foe).order.task == Task.PATROL
+    return (is_patrolling and unit.queued_count == 0) or find_entity(state.world, unit.foe).order.task == Task.PATROL
 
 
-def _is_active(state: State) -> NDArray[np.bool_]:
+def _is_active(state: GameState) -> NDArray[np.bool_]:
     """Returns a mask of the entities that have work. An animal that wanders has none."""
     used = state.used
     # This runs on every tick, and NumPy is slow to compare with a member of an enumeration.
-    is_walking = (used["kind"] == Kind.UNIT.value) & (used["route"] != Route.STILL.value)
+    is_walking = (used["kind"] == EntityKind.UNIT.value) & (used["route"] != Route.STILL.value)
     return np.asarray((used["order"]["task"] != Task.IDLE.value) | (used["foe"] != 0) | is_walking)
 
 
-def _is_running(state: State, workshop: Workshop) -> bool:
+def _is_running(state: GameState, workshop: ProductionQueue) -> bool:
     """Returns whether a queue should be advancing. A unit may wait at the unit limit for ever."""
     if not workshop.items:
         return False

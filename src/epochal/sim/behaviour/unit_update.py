@@ -4,11 +4,11 @@ from epochal.sim.combat.attack import engage, flee_from
 from epochal.sim.combat.auto_attack import auto_attack, breach_is_stale, start_breach
 from epochal.sim.combat.healing import heal_friends
 from epochal.sim.combat.targeting import can_harm
-from epochal.sim.kernel.access import find, is_think_tick, random_below, stats_of
+from epochal.sim.kernel.access import find_entity, is_think_tick, random_below, stats_of
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import THINK_TICKS, TICK_US, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Formation, Happening, Kind, Posture, Route, Stance, Task
+from epochal.sim.kernel.enums import EntityKind, EventKind, Formation, Posture, Route, Stance, Task
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import length
 from epochal.sim.kernel.navigation import set_goal, stop_moving
@@ -39,10 +39,10 @@ def update_units(world: World) -> None:
             _attack(world, unit)
         elif task >= Task.GATHER:
             _hunt_or_work(world, unit, world.bodies[index].slot)
-        elif unit.finished and unit.kind != Kind.CARCASS and not auto_attack(world, unit):
+        elif unit.finished and unit.kind != EntityKind.CARCASS and not auto_attack(world, unit):
             if task != Task.IDLE:
                 _walk_to_goal(world, unit)
-            elif unit.kind != Kind.BUILDING:
+            elif unit.kind != EntityKind.BUILDING:
                 _idle(world, unit)
         if stats_of(world, unit).heal > 0 and unit.finished:
             heal_friends(world, unit)
@@ -61,16 +61,16 @@ def _walk_to_goal(world: World, unit: Entity) -> None:
         order.group = -order.group
         stop_moving(unit, Posture.WALKING)
     else:
-        emit(world, Happening.ARRIVED, unit)
+        emit(world, EventKind.ARRIVED, unit)
         finish_order(world, unit)
 
 
 def _attack(world: World, unit: Entity) -> None:
-    target = find(world, unit.order.target)
+    target = find_entity(world, unit.order.target)
     if not can_harm(world, unit, target):
         finish_order(world, unit)
         return
-    wall = find(world, unit.foe)
+    wall = find_entity(world, unit.foe)
     if wall.id != 0 and wall.id != target.id and not breach_is_stale(world, unit):
         if not engage(world, unit, wall, True, False):
             abandon_order(world, unit)
@@ -81,8 +81,8 @@ def _attack(world: World, unit: Entity) -> None:
 
 
 def _hunt_or_work(world: World, unit: Entity, slot: int) -> None:
-    prey = find(world, unit.foe)
-    if prey.kind != Kind.ANIMAL:
+    prey = find_entity(world, unit.foe)
+    if prey.kind != EntityKind.ANIMAL:
         unit.foe = 0
         world.workers[world.worker_count] = slot
         world.worker_count += 1
@@ -95,13 +95,13 @@ def _idle(world: World, unit: Entity) -> None:
         stop_moving(unit, Posture.ROOTED if unit.stance == Stance.STAND_GROUND else Posture.RESTING)
     if not is_think_tick(world, unit):
         return
-    attacker = find(world, unit.attacker)
+    attacker = find_entity(world, unit.attacker)
     if unit.stance == Stance.SCOUT and attacker.id != 0:
         unit.attacker = 0
         flee_from(world, unit, attacker, FLEE_DISTANCE)
     elif unit.route != Route.STILL:
         return
-    elif unit.kind == Kind.ANIMAL:
+    elif unit.kind == EntityKind.ANIMAL:
         _wander(world, unit)
     elif _returns_to_post(unit) and length(unit.post_x - unit.x, unit.post_y - unit.y) > POST_TOLERANCE:
         unit.returns_left -= 1

@@ -4,7 +4,7 @@ from epochal.sim.combat.targeting import is_behind_wall, wall_between
 from epochal.sim.kernel.access import stats_of
 from epochal.sim.kernel.constants import HEADING_LENGTH, RATIO_ONE, SHOTS_MAX, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Happening, Lobbing, Posture, Route
+from epochal.sim.kernel.enums import EventKind, Lobbing, Posture, Route
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import clamp, gap_between, gap_to, half_side, length, scale
@@ -89,4 +89,4 @@ def _strike(world: World, unit: Entity, foe: Entity) -> None:
     if stats.shot_speed > 0:
         shot.lands_tick += scale(length(shot.x - unit.x, shot.y - unit.y), 1, stats.shot_speed)
     face(unit, shot.x - unit.x, shot.y - unit.y)
-    emit(world, Happening.FIRED, unit)
+    emit(world, EventKind.FIRED, unit)

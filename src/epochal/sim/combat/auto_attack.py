@@ -2,10 +2,10 @@
 
 from epochal.sim.combat.attack import engage
 from epochal.sim.combat.targeting import can_harm, choose_foe
-from epochal.sim.kernel.access import find, is_think_tick, stats_of
+from epochal.sim.kernel.access import find_entity, is_think_tick, stats_of
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Kind, Posture, Route, Stance, Task
+from epochal.sim.kernel.enums import EntityKind, Posture, Route, Stance, Task
 from epochal.sim.kernel.fog import is_visible
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import gap_between, gap_to
@@ -20,12 +20,12 @@ BREACH_SEARCH_RADIUS = 12 * TILE
 
 def auto_attack(world: World, unit: Entity) -> bool:
     """Choose, keep or drop a foe, and attack it. Returns whether the unit spends this tick fighting."""
-    foe = find(world, unit.foe)
+    foe = find_entity(world, unit.foe)
     was_fighting = unit.foe != 0
     if is_think_tick(world, unit) or (was_fighting and foe.hp <= 0):
         foe = _review_foe(world, unit, foe)
         # Otherwise a unit that gave up a foe during a detour would turn back, see it again, and repeat that for ever.
-        if foe.id == 0 and unit.route == Route.LEGS and find(world, unit.foe).hp > 0:
+        if foe.id == 0 and unit.route == Route.LEGS and find_entity(world, unit.foe).hp > 0:
             unit.wary_until_tick = world.counters.tick + NO_CHASE_TICKS
         unit.foe = foe.id
     if foe.id != 0:
@@ -60,18 +60,23 @@ def _review_foe(world: World, unit: Entity, foe: Entity) -> Entity:
     if stats.harms == 0 or unit.stance == Stance.SCOUT:
         return world.entities[0]
     still_good = _is_worth_keeping(world, unit, foe)
-    if still_good and foe.kind != Kind.BUILDING and unit.route == Route.STILL and gap_between(unit, foe) <= stats.range:
+    if (
+        still_good
+        and foe.kind != EntityKind.BUILDING
+        and unit.route == Route.STILL
+        and gap_between(unit, foe) <= stats.range
+    ):
         return foe
     if unit.stance != Stance.FIGHT_BACK or unit.order.task != Task.IDLE:
-        is_on_detour = still_good and unit.route == Route.LEGS and foe.kind != Kind.BUILDING
+        is_on_detour = still_good and unit.route == Route.LEGS and foe.kind != EntityKind.BUILDING
         within = max(stats.sight, stats.range) if _is_free_to_move(world, unit) and not is_on_detour else stats.range
-        nearest = find(world, choose_foe(world, unit, within, False))
-        keeps_building = still_good and foe.kind == Kind.BUILDING and unit.route == Route.LEGS
-        is_better = nearest.kind != Kind.BUILDING or not (keeps_building or _can_retaliate(world, unit))
+        nearest = find_entity(world, choose_foe(world, unit, within, False))
+        keeps_building = still_good and foe.kind == EntityKind.BUILDING and unit.route == Route.LEGS
+        is_better = nearest.kind != EntityKind.BUILDING or not (keeps_building or _can_retaliate(world, unit))
         if nearest.id != 0 and is_better and _may_engage(world, unit, nearest):
             return nearest
-    attacker = find(world, unit.attacker)
-    if (not still_good or foe.kind == Kind.BUILDING) and _can_retaliate(world, unit):
+    attacker = find_entity(world, unit.attacker)
+    if (not still_good or foe.kind == EntityKind.BUILDING) and _can_retaliate(world, unit):
         return attacker
     return foe if still_good else world.entities[0]
 
@@ -84,7 +89,7 @@ def _is_worth_keeping(world: World, unit: Entity, foe: Entity) -> bool:
     # A detour may lead out of sight of the foe. A unit that gave up there would turn back, see it again, and repeat
     # that. The last, straight part may be out of sight too, but a foe that stands still is where it was seen.
     return (
-        foe.kind == Kind.BUILDING
+        foe.kind == EntityKind.BUILDING
         or unit.route == Route.LEGS
         or (unit.route == Route.DIRECT and foe.route == Route.STILL)
         or is_visible(world, unit.player, foe.x, foe.y)
@@ -94,7 +99,7 @@ def _is_worth_keeping(world: World, unit: Entity, foe: Entity) -> bool:
 
 def _can_retaliate(world: World, unit: Entity) -> bool:
     """Whether the unit was recently hit by an attacker that it can fight."""
-    attacker = find(world, unit.attacker)
+    attacker = find_entity(world, unit.attacker)
     if world.counters.tick >= unit.grudge_until_tick or not can_harm(world, unit, attacker):
         return False
     return _may_engage(world, unit, attacker)

@@ -3,11 +3,11 @@
 Shots land only after every unit has attacked, so the order in which units are updated gives none an advantage.
 """
 
-from epochal.sim.kernel.access import find, has_bit, stats_of
+from epochal.sim.kernel.access import find_entity, has_bit, stats_of
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import EVENT_SLOTS, FAMILY_SLOTS, GRID_TILES, INT32_MAX, RATIO_ONE, TICKS_PER_S
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Flow, Happening, Job, Kind, Role, WeaponClass
+from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Job, ResourceFlow, WeaponClass
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import clamp, gap_to, scale
 from epochal.sim.kernel.ledger import record_job_flow
@@ -37,7 +37,7 @@ def land_shots(world: World) -> bool:
 
 def _land(world: World, shot: PendingShot) -> None:
     weapon = world.rules[shot.source_player].types[shot.source_type]
-    target = find(world, shot.target)
+    target = find_entity(world, shot.target)
     if weapon.homing and target.id != 0:
         shot.x = target.x
         shot.y = target.y
@@ -65,7 +65,7 @@ def _land(world: World, shot: PendingShot) -> None:
 def _hit(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) -> None:
     is_friend = has_bit(world.players[shot.source_player].friends, victim.player)
     share = weapon.friendly_fire if is_friend else RATIO_ONE
-    if victim.hp <= 0 or victim.kind > Kind.BUILDING or share == 0 or not has_bit(weapon.harms, victim.family):
+    if victim.hp <= 0 or victim.kind > EntityKind.BUILDING or share == 0 or not has_bit(weapon.harms, victim.family):
         return
     amount = min(
         max(scale(_damage(world, shot, weapon, victim), share, RATIO_ONE), world.constants.least_damage), INT32_MAX
@@ -75,7 +75,7 @@ def _hit(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) -> 
         victim.attacker = shot.source
         victim.wary_until_tick = min(victim.wary_until_tick, world.counters.tick + RESUME_CHASE_TICKS)
         victim.grudge_until_tick = world.counters.tick + world.constants.grudge_ticks
-    event = emit(world, Happening.DAMAGE, victim)
+    event = emit(world, EventKind.DAMAGE, victim)
     event.amount = amount
     event.source = shot.source
     event.source_type = shot.source_type
@@ -84,10 +84,10 @@ def _hit(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) -> 
     if victim.hp == 0:
         world.pending_removal[world.pending_removal_count] = victim.id
         world.pending_removal_count += 1
-        if victim.kind == Kind.ANIMAL and weapon.role != Role.CITIZEN:
+        if victim.kind == EntityKind.ANIMAL and weapon.role != EntityRole.CITIZEN:
             spoilt = victim.amount - victim.amount * world.constants.soldier_kill_ratio // RATIO_ONE
             victim.amount -= spoilt
-            record_job_flow(world, Flow.LOST, victim, Job.HUNT, spoilt)
+            record_job_flow(world, ResourceFlow.LOST, victim, Job.HUNT, spoilt)
 
 
 def _damage(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) -> int:
@@ -106,6 +106,6 @@ def _damage(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) 
     elif -rise >= constants.low_ground:
         amount = scale(amount, constants.low_ground_ratio, RATIO_ONE)
     morale = world.morale[victim.player * GRID_TILES + tile]
-    if morale > 0 and victim.kind == Kind.BUILDING:
-        morale = constants.tower_morale if stats.role == Role.TOWER else 0
+    if morale > 0 and victim.kind == EntityKind.BUILDING:
+        morale = constants.tower_morale if stats.role == EntityRole.TOWER else 0
     return scale(amount, max(RATIO_ONE - morale * constants.morale_ratio_per_point, 0), RATIO_ONE)

@@ -3,7 +3,7 @@
 from epochal.sim.kernel.access import has_bit, stats_of
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.kernel.geometry import gap_between
 from epochal.sim.kernel.spatial_index import bodies_near, rows_near
 from epochal.sim.kernel.world import World
@@ -19,7 +19,7 @@ def heal_friends(world: World, healer: Entity) -> None:
         first, end = bodies_near(world, row, healer.x, reach)
         for index in range(first, end):
             body = world.bodies[index]
-            if body.kind != Kind.UNIT or not has_bit(world.players[healer.player].friends, body.player):
+            if body.kind != EntityKind.UNIT or not has_bit(world.players[healer.player].friends, body.player):
                 continue
             patient = world.entities[body.slot]
             if patient.id != healer.id and not patient.healed and gap_between(patient, healer) <= stats.heal_range:

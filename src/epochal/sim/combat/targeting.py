@@ -1,9 +1,9 @@
 """Automatic target selection: the nearest foe that a unit can see and harm, and any unit before a building."""
 
-from epochal.sim.kernel.access import find, has_bit, stats_of
+from epochal.sim.kernel.access import find_entity, has_bit, stats_of
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Kind, Lobbing
+from epochal.sim.kernel.enums import EntityKind, Lobbing
 from epochal.sim.kernel.fog import is_visible
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import gap_between, length
@@ -17,7 +17,7 @@ NO_FOE_SCORE = 400 * TILE
 
 
 def can_harm(world: World, unit: Entity, target: Entity) -> bool:
-    is_alive = target.hp > 0 and target.kind <= Kind.BUILDING
+    is_alive = target.hp > 0 and target.kind <= EntityKind.BUILDING
     return is_alive and has_bit(stats_of(world, unit).harms, target.family)
 
 
@@ -25,7 +25,7 @@ def wall_between(world: World, unit: Entity, target: Entity) -> Entity:
     """The wall that a flat shot would hit, or the null entity. A wall is not shielded by the pieces beside it."""
     if world.counters.wall_count == 0 or is_wall(stats_of(world, target)):
         return world.entities[0]
-    return find(world, world.occupant[first_closed_tile(world, unit.x, unit.y, target.x, target.y, SHOTS_BIT)])
+    return find_entity(world, world.occupant[first_closed_tile(world, unit.x, unit.y, target.x, target.y, SHOTS_BIT)])
 
 
 def is_behind_wall(world: World, unit: Entity, target: Entity) -> bool:
@@ -85,7 +85,7 @@ def _score(world: World, unit: Entity, candidate: Entity, within: int) -> int:
     if gap > stats_of(world, unit).sight and not is_visible(world, unit.player, candidate.x, candidate.y):
         return NO_FOE_SCORE
     distance = length(candidate.x - unit.x, candidate.y - unit.y)
-    if candidate.kind != Kind.BUILDING:
+    if candidate.kind != EntityKind.BUILDING:
         return distance
     stats = stats_of(world, candidate)
     return distance + (ARMED_BUILDING_PENALTY if stats.harms != 0 and candidate.finished else BUILDING_PENALTY)

@@ -4,26 +4,26 @@ import numpy as np
 
 from epochal.sim.coordinates import footprint_corner
 from epochal.sim.derived_state import finished_buildings
-from epochal.sim.kernel.access import find, stats_of
+from epochal.sim.kernel.access import find_entity, stats_of
 from epochal.sim.kernel.constants import HALF_TILE, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Role
+from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.tiles import tile_of
 from epochal.sim.rejection import RejectedError
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 Corner = tuple[int, int]
 Position = tuple[int, int]
 
 
-def open_plot(state: State, at: Position, side: int) -> Corner:
+def open_plot(state: GameState, at: Position, side: int) -> Corner:
     corner = footprint_corner(*at, side, state.size)
     if not _is_free(state, corner, side):
         raise RejectedError("the ground there is blocked or taken")
     return corner
 
 
-def wall_line(state: State, start: Position, end: Position, side: int) -> list[Corner]:
+def wall_line(state: GameState, start: Position, end: Position, side: int) -> list[Corner]:
     """The footprints of a line of wall, without those that are occupied or blocked.
 
     On a diagonal the pieces touch only at their corners, which is enough because nothing passes between corners.
@@ -45,12 +45,12 @@ def wall_line(state: State, start: Position, end: Position, side: int) -> list[C
     raise RejectedError("the ground there is blocked or taken")
 
 
-def farm_plot(state: State, player: int, at: Position, side: int) -> Corner:
+def farm_plot(state: GameState, player: int, at: Position, side: int) -> Corner:
     """The free farm plot nearest to a position, of the eight round each granary that the position is near."""
     owned = finished_buildings(state)
-    granaries = owned[(state.stat("role", owned) == Role.GRANARY) & (state.column("player", owned) == player)]
+    granaries = owned[(state.stat("role", owned) == EntityRole.GRANARY) & (state.column("player", owned) == player)]
     plots: list[Corner] = []
-    for granary in (find(state.world, each) for each in granaries.tolist()):
+    for granary in (find_entity(state.world, each) for each in granaries.tolist()):
         if max(abs(granary.x - at[0]), abs(granary.y - at[1])) <= granary.radius + side * TILE:
             column, row = (granary.x - granary.radius) // TILE, (granary.y - granary.radius) // TILE
             offsets = (-side, 0, 2 * granary.radius // TILE)
@@ -62,7 +62,7 @@ def farm_plot(state: State, player: int, at: Position, side: int) -> Corner:
     raise RejectedError("the Granary has no free plot")
 
 
-def gate_plot(state: State, player: int, at: Position) -> Entity:
+def gate_plot(state: GameState, player: int, at: Position) -> Entity:
     """The wall piece that the gate replaces."""
     column, row = at[0] // TILE, at[1] // TILE
     needed = state.rules.construction.gate_run_tiles
@@ -75,17 +75,17 @@ def gate_plot(state: State, player: int, at: Position) -> Entity:
     )
 
 
-def _occupant(state: State, column: int, row: int) -> Entity:
+def _occupant(state: GameState, column: int, row: int) -> Entity:
     is_on_map = 0 <= column < state.size[0] and 0 <= row < state.size[1]
-    return find(state.world, state.world.occupant[tile_of(column, row)] if is_on_map else 0)
+    return find_entity(state.world, state.world.occupant[tile_of(column, row)] if is_on_map else 0)
 
 
-def _is_own_wall(state: State, player: int, column: int, row: int) -> bool:
+def _is_own_wall(state: GameState, player: int, column: int, row: int) -> bool:
     piece = _occupant(state, column, row)
-    return piece.player == player and piece.finished and stats_of(state.world, piece).role == Role.WALL
+    return piece.player == player and piece.finished and stats_of(state.world, piece).role == EntityRole.WALL
 
 
-def _is_free(state: State, corner: Corner, side: int) -> bool:
+def _is_free(state: GameState, corner: Corner, side: int) -> bool:
     (column, row), (width, height) = corner, state.size
     if not (0 <= column <= width - side and 0 <= row <= height - side):
         return False

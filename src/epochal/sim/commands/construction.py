@@ -4,29 +4,29 @@ import numpy as np
 
 from epochal.data.objects import Building
 from epochal.sim.commands.building_placement import Corner, farm_plot, gate_plot, open_plot, wall_line
-from epochal.sim.commands.schema import BaseCommand, Build, Plain
+from epochal.sim.commands.schema import BaseCommand, BuildCommand, SimpleCommand
 from epochal.sim.commands.selection import filter_or_reject, only_citizens, only_finished_buildings, owner_of
 from epochal.sim.commands.unit_orders import check_queue_room
 from epochal.sim.coordinates import point_in_steps
 from epochal.sim.derived_state import refresh_derived_state
 from epochal.sim.economy.availability import check_type
 from epochal.sim.economy.payments import pay, refund
-from epochal.sim.kernel.access import find
+from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.constants import HALF_TILE, RATIO_ONE, SLOTS, TILE
-from epochal.sim.kernel.enums import Role, Task
+from epochal.sim.kernel.enums import EntityRole, Task
 from epochal.sim.kernel.footprints import apply_footprint
 from epochal.sim.kernel.lifecycle import remove_entity
-from epochal.sim.kernel.records import Integers, view
+from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.tiles import region_of, tile_of
 from epochal.sim.orders.group_orders import send_to_targets
 from epochal.sim.orders.reachability import regions_at
 from epochal.sim.rejection import WORLD_FULL, RejectedError
 from epochal.sim.rulebook import to_ratio
-from epochal.sim.spawning import FOUNDATION, evict, remove_dead, spawn_batch
-from epochal.sim.state import State
+from epochal.sim.spawning import FOUNDATION, move_off_closed_tiles, remove_dead, spawn_batch
+from epochal.sim.state import GameState
 
 
-def build(state: State, command: Build, selected: Integers) -> None:
+def build(state: GameState, command: BuildCommand, selected: Integers) -> None:
     builders, name = only_citizens(state, selected), command.type
     player = owner_of(state, builders)
     kind = buildable(state, player, name)
@@ -45,37 +45,40 @@ def build(state: State, command: Build, selected: Integers) -> None:
     batch["type"], batch["player"], batch["tag"] = state.type_numbers[name], player, state.add_tag(command.tag)
     spawn_batch(state.world, len(corners), FOUNDATION)
     foundations = batch["id"].tolist()
-    evict(state.world)
+    move_off_closed_tiles(state.world)
     refresh_derived_state(state)
     for index, foundation in enumerate(foundations):
-        state.books.foundations_paid[foundation] = price
+        state.python_state.foundations_paid[foundation] = price
         send_to_targets(state, builders, Task.BUILD, np.array([foundation]), queue=command.queue or index > 0)
 
 
-def delete(state: State, command: BaseCommand, selected: Integers) -> None:
+def delete(state: GameState, command: BaseCommand, selected: Integers) -> None:
     """Remove entities. A foundation is refunded in full if no work was done on it, and otherwise in part."""
-    for foundation in (find(state.world, each) for each in selected[state.column("finished", selected) == 0].tolist()):
+    for foundation in (
+        find_entity(state.world, each) for each in selected[state.column("finished", selected) == 0].tolist()
+    ):
         share = to_ratio(state.rules.construction.unfinished_refund_percent) if foundation.built_us else RATIO_ONE
-        paid = state.books.foundations_paid[foundation.id]
+        paid = state.python_state.foundations_paid[foundation.id]
         refund(state, foundation.player, returned := [amount * share // RATIO_ONE for amount in paid])
-        state.books.foundations_paid[foundation.id] = np.subtract(paid, returned).tolist()
+        state.python_state.foundations_paid[foundation.id] = np.subtract(paid, returned).tolist()
     state.entities["hp"][selected % SLOTS] = 0
-    view(state.world.pending_removal)[: len(selected)] = selected
+    as_array(state.world.pending_removal)[: len(selected)] = selected
     state.world.pending_removal_count = len(selected)
     remove_dead(state.world)
 
 
-def lock(state: State, command: Plain, selected: Integers) -> None:
+def lock(state: GameState, command: SimpleCommand, selected: Integers) -> None:
     gates = only_finished_buildings(
-        state, filter_or_reject(selected, state.stat("role", selected) == Role.GATE, f"only a gate can {command.do}")
+        state,
+        filter_or_reject(selected, state.stat("role", selected) == EntityRole.GATE, f"only a gate can {command.do}"),
     )
-    for gate in (find(state.world, each) for each in gates.tolist()):
+    for gate in (find_entity(state.world, each) for each in gates.tolist()):
         gate.locked = command.do == "lock"
         apply_footprint(state.world, gate)
-    evict(state.world)
+    move_off_closed_tiles(state.world)
 
 
-def buildable(state: State, player: int, name: str) -> Building:
+def buildable(state: GameState, player: int, name: str) -> Building:
     """The building type of that name. Rejects the command if the player may not build it."""
     kind = state.rules.buildings.get(name)
     if kind is None or kind.built == "never":
@@ -88,14 +91,14 @@ def buildable(state: State, player: int, name: str) -> Building:
     return kind
 
 
-def _reachable_corners(state: State, builders: Integers, corners: list[Corner]) -> list[Corner]:
+def _reachable_corners(state: GameState, builders: Integers, corners: list[Corner]) -> list[Corner]:
     regions, player = set(regions_at(state, builders).tolist()), owner_of(state, builders)
     if kept := [corner for corner in corners if region_of(state.world, tile_of(*corner), player) in regions]:
         return kept
     raise RejectedError("none of them can reach the place")
 
 
-def corners_for(state: State, command: Build, player: int, kind: Building) -> list[Corner]:
+def corners_for(state: GameState, command: BuildCommand, player: int, kind: Building) -> list[Corner]:
     """The top-left tile of each foundation that the command would lay."""
     at = point_in_steps(command.at, state.size)
     if kind.role == "wall":

@@ -13,9 +13,9 @@ from epochal.sim.economy.production import refund_lost_buildings
 from epochal.sim.kernel.constants import NATURE
 from epochal.sim.kernel.records import Integers
 from epochal.sim.rejection import RejectedError
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
-HANDLERS: dict[str, Callable[[State, Any, Integers], None]] = {
+HANDLERS: dict[str, Callable[[GameState, Any, Integers], None]] = {
     "move": unit_orders.move,
     "attack_move": unit_orders.move,
     "patrol": unit_orders.move,
@@ -38,7 +38,7 @@ HANDLERS: dict[str, Callable[[State, Any, Integers], None]] = {
 }
 
 
-def execute(state: State, command: AnyCommand, sender: str | None = None) -> str | None:
+def execute(state: GameState, command: AnyCommand, sender: str | None = None) -> str | None:
     """Execute a normalised command. Returns the reason if it is rejected.
 
     A sender commands only its own entities. A scenario has no sender, and acts for the owner of each selected entity:
@@ -47,12 +47,12 @@ def execute(state: State, command: AnyCommand, sender: str | None = None) -> str
     try:
         _execute(state, command, sender)
     except RejectedError as rejection:
-        state.announce("rejected", do=command.do, reason=str(rejection))
+        state.emit_event("rejected", do=command.do, reason=str(rejection))
         return str(rejection)
     return None
 
 
-def _execute(state: State, command: AnyCommand, sender: str | None) -> None:
+def _execute(state: GameState, command: AnyCommand, sender: str | None) -> None:
     selected = select(state, command.units)
     owners = state.column("player", filter_or_reject(selected, selected != 0, "none of the units exists"))
     if sender is not None:

@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 
 from epochal.sim.commands.construction import delete
-from epochal.sim.commands.schema import CancelCommand, ChoiceCommand, Plain, RallyCommand, TrainCommand
+from epochal.sim.commands.schema import CancelCommand, ChoiceCommand, RallyCommand, SimpleCommand, TrainCommand
 from epochal.sim.commands.selection import filter_or_reject, only_finished_buildings, owner_of, select
 from epochal.sim.coordinates import point_in_steps
 from epochal.sim.economy.availability import (
@@ -20,18 +20,18 @@ from epochal.sim.economy.availability import (
 )
 from epochal.sim.economy.payments import pay
 from epochal.sim.economy.production import cancel_item, enqueue, queue_of
-from epochal.sim.kernel.access import find
-from epochal.sim.kernel.enums import Role
+from epochal.sim.kernel.access import find_entity
+from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.records import Integers
-from epochal.sim.python_state import Item, RallyPoint
+from epochal.sim.python_state import ProductionItem, RallyPoint
 from epochal.sim.rejection import WORLD_FULL, RejectedError
-from epochal.sim.rulebook import microseconds
-from epochal.sim.state import State
+from epochal.sim.rulebook import to_microseconds
+from epochal.sim.state import GameState
 
 QUEUE_MAX = 1000
 
 
-def train(state: State, command: TrainCommand, selected: Integers) -> None:
+def train(state: GameState, command: TrainCommand, selected: Integers) -> None:
     name, player = command.type, owner_of(state, selected)
     unit = state.rules.units.get(name)
     if unit is None or not unit.trained_at:
@@ -45,11 +45,13 @@ def train(state: State, command: TrainCommand, selected: Integers) -> None:
         raise RejectedError(f"the unit limit of {limit} is reached" if state.free_slots else WORLD_FULL)
     pay(state, player, [amount * command.count for amount in unit.cost.amounts()])
     tag = state.add_tag(command.tag)
-    item = Item(kind="unit", name=name, paid=unit.cost.amounts(), time_us=microseconds(unit.time_s), tag=tag)
+    item = ProductionItem(
+        kind="unit", name=name, paid=unit.cost.amounts(), time_us=to_microseconds(unit.time_s), tag=tag
+    )
     _enqueue_all(state, producers, item, command.count)
 
 
-def research(state: State, command: ChoiceCommand, selected: Integers) -> None:
+def research(state: GameState, command: ChoiceCommand, selected: Integers) -> None:
     name, player = command.type, owner_of(state, selected)
     wanted = state.rules.researches[name]
     producers = _producers(state, selected, wanted.researched_at, f"{name} is researched", 1)
@@ -58,12 +60,12 @@ def research(state: State, command: ChoiceCommand, selected: Integers) -> None:
     _enqueue_all(
         state,
         producers,
-        Item(kind="research", name=name, paid=wanted.cost.amounts(), time_us=microseconds(wanted.time_s)),
+        ProductionItem(kind="research", name=name, paid=wanted.cost.amounts(), time_us=to_microseconds(wanted.time_s)),
         1,
     )
 
 
-def advance(state: State, command: Plain, selected: Integers) -> None:
+def advance(state: GameState, command: SimpleCommand, selected: Integers) -> None:
     player = owner_of(state, selected)
     towns = [name for name, building in state.rules.buildings.items() if building.advances]
     producers = _producers(state, selected, towns, "an epoch is researched", 1)
@@ -73,18 +75,18 @@ def advance(state: State, command: Plain, selected: Integers) -> None:
     _enqueue_all(
         state,
         producers,
-        Item(kind="epoch", name=name, paid=paid, time_us=microseconds(state.rules.epochs[name].time_s)),
+        ProductionItem(kind="epoch", name=name, paid=paid, time_us=to_microseconds(state.rules.epochs[name].time_s)),
         1,
     )
 
 
-def cancel(state: State, command: CancelCommand, selected: Integers) -> None:
+def cancel(state: GameState, command: CancelCommand, selected: Integers) -> None:
     foundations = selected[state.column("finished", selected) == 0]
     if command.type:
         foundations = foundations[state.column("type", foundations) == state.type_numbers.get(command.type, 0)]
     names = (command.type, state.rules.unlocked_by.get(command.type or ""))
     cancelled = len(foundations)
-    for queue in filter(None, map(state.books.workshops.get, selected.tolist())):
+    for queue in filter(None, map(state.python_state.production_queues.get, selected.tolist())):
         positions = [index for index, item in enumerate(queue.items) if not command.type or item.name in names]
         for position in reversed(positions[-command.count :]):
             cancel_item(state, queue, position)
@@ -94,7 +96,7 @@ def cancel(state: State, command: CancelCommand, selected: Integers) -> None:
     delete(state, command, foundations)
 
 
-def set_rally(state: State, command: RallyCommand, selected: Integers) -> None:
+def set_rally(state: GameState, command: RallyCommand, selected: Integers) -> None:
     trainers = {state.type_numbers[name] for unit in state.rules.units.values() for name in unit.trained_at}
     producers = filter_or_reject(
         selected, np.isin(state.column("type", selected), list(trainers)), "none of them trains units"
@@ -102,14 +104,14 @@ def set_rally(state: State, command: RallyCommand, selected: Integers) -> None:
     targets = select(state, command.target or [])
     if not (command.to or len(targets)):
         raise RejectedError("the target does not exist")
-    positions = np.array([point_in_steps(command.to, state.size)]) if command.to else state.places(targets)
-    for building in (find(state.world, each) for each in producers.tolist()):
+    positions = np.array([point_in_steps(command.to, state.size)]) if command.to else state.positions(targets)
+    for building in (find_entity(state.world, each) for each in producers.tolist()):
         nearest = ((positions - (building.x, building.y)) ** 2).sum(axis=1).argmin()
         x, y = positions[nearest].tolist()
         queue_of(state, building).rally = RallyPoint(x=x, y=y, target=0 if command.to else int(targets[nearest]))
 
 
-def _producers(state: State, selected: Integers, types: list[str], what: str, count: int) -> Integers:
+def _producers(state: GameState, selected: Integers, types: list[str], what: str, count: int) -> Integers:
     numbers = [state.type_numbers[name] for name in types]
     producers = filter_or_reject(
         selected, np.isin(state.column("type", selected), numbers), f"{what} at a {' or '.join(types)}"
@@ -120,20 +122,24 @@ def _producers(state: State, selected: Integers, types: list[str], what: str, co
     return producers
 
 
-def _queue_length(state: State, building: int) -> int:
-    return len(state.books.workshops[building].items) if building in state.books.workshops else 0
+def _queue_length(state: GameState, building: int) -> int:
+    return (
+        len(state.python_state.production_queues[building].items)
+        if building in state.python_state.production_queues
+        else 0
+    )
 
 
-def _enqueue_all(state: State, producers: Integers, item: Item, count: int) -> None:
+def _enqueue_all(state: GameState, producers: Integers, item: ProductionItem, count: int) -> None:
     """Add `count` copies of the item, each to the queue that is then the shortest."""
     queues = sorted((_queue_length(state, producer), producer) for producer in producers.tolist())
     for _ in range(count):
         length, producer = queues[0]
-        enqueue(state, find(state.world, producer), item)
+        enqueue(state, find_entity(state.world, producer), item)
         heapq.heapreplace(queues, (length + 1, producer))
 
 
-def _hero_count(state: State, player: int) -> int:
-    living = state.stat("role", state.ids_where(state.used["player"] == player)) == Role.HERO
+def _hero_count(state: GameState, player: int) -> int:
+    living = state.stat("role", state.ids_where(state.used["player"] == player)) == EntityRole.HERO
     queued = [item for item in queued_items(state, player) if item.kind == "unit"]
     return int(living.sum()) + sum(state.rules.units[item.name].role == "hero" for item in queued)

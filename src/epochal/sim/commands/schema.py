@@ -4,15 +4,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from epochal.data.fields import Model
+from epochal.data.fields import StrictModel
 from epochal.sim.kernel.constants import INT32_MAX
 from epochal.sim.setup import Name, Point
 
 COUNT_MAX = 1000
 
 
-class EntityFilter(Model):
-    """Everything of a player, of a type, or of both."""
+class EntityFilter(StrictModel):
+    """Selects all entities of a player, of a type, or of both."""
 
     player: Name | None = None
     type: Name | None = None
@@ -45,32 +45,34 @@ Selector = Annotated[
 ]
 
 
-class BaseCommand(Model):
+class BaseCommand(StrictModel):
+    """The fields that every command has."""
+
     units: Selector = Field(description="Who is commanded: a tag, {player, type}, or ids")
     queue: bool = Field(default=False, description="Whether an order follows those that a unit has, or replaces them")
 
 
-class Go(BaseCommand):
-    """Walk to a place: ignoring enemies, fighting those met, or to and fro."""
+class MoveCommand(BaseCommand):
+    """Walk to a position: `move` ignores enemies, `attack_move` fights them, and `patrol` goes back and forth."""
 
     do: Literal["move", "attack_move", "patrol"]
     to: Point
 
 
 class TargetCommand(BaseCommand):
-    """Act on a target. Of several, each unit takes the nearest."""
+    """Act on a target. If there are several, each unit takes the nearest."""
 
     do: Literal["attack", "gather", "repair", "populate"]
     target: Selector
 
 
-class Plain(BaseCommand):
-    """Needs nothing more."""
+class SimpleCommand(BaseCommand):
+    """A command with no further arguments."""
 
     do: Literal["stop", "delete", "advance", "lock", "unlock"]
 
 
-class Build(BaseCommand):
+class BuildCommand(BaseCommand):
     """Lay a foundation and build it. A wall runs from `at` to `to`; a gate replaces the wall at `at`."""
 
     do: Literal["build"]
@@ -90,7 +92,7 @@ class TrainCommand(BaseCommand):
 
 
 class CancelCommand(BaseCommand):
-    """Take the last items, of one type or any, out of each building's queue; or give up a foundation."""
+    """Remove the last items, of one type or any, from each building's queue; or cancel a foundation."""
 
     do: Literal["cancel"]
     type: Name | None = None
@@ -98,7 +100,7 @@ class CancelCommand(BaseCommand):
 
 
 class ChoiceCommand(BaseCommand):
-    """Research something, or take a stance."""
+    """Start a research, or set the units' stance."""
 
     do: Literal["research", "stance"]
     type: Name
@@ -113,7 +115,7 @@ class FormationCommand(BaseCommand):
 
 
 class RallyCommand(BaseCommand):
-    """Where a building sends what it trains. Citizens set to work on a `target`."""
+    """Set where a building sends the units that it trains. Citizens start work on a `target`."""
 
     do: Literal["rally"]
     to: Point | None = None
@@ -133,6 +135,14 @@ def _fold_verb(given: Any) -> Any:
 
 
 AnyCommand = (
-    Go | TargetCommand | Plain | Build | TrainCommand | CancelCommand | ChoiceCommand | FormationCommand | RallyCommand
+    MoveCommand
+    | TargetCommand
+    | SimpleCommand
+    | BuildCommand
+    | TrainCommand
+    | CancelCommand
+    | ChoiceCommand
+    | FormationCommand
+    | RallyCommand
 )
 Command = Annotated[AnyCommand, Field(discriminator="do"), BeforeValidator(_fold_verb)]

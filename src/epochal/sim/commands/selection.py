@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.sim.commands.schema import EntityFilter, Selector
-from epochal.sim.kernel.enums import Kind, Role
+from epochal.sim.kernel.enums import EntityKind, EntityRole
 from epochal.sim.kernel.records import Integers
 from epochal.sim.rejection import RejectedError
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 
-def select(state: State, selector: Selector) -> Integers:
+def select(state: GameState, selector: Selector) -> Integers:
     used = state.used
     if isinstance(selector, EntityFilter):
         chosen = np.ones(len(used), bool)
@@ -32,18 +32,18 @@ def filter_or_reject(ids: Integers, chosen: NDArray[np.bool_], reason: str) -> I
     return np.asarray(ids[chosen])
 
 
-def only_mobile(state: State, ids: Integers) -> Integers:
-    return filter_or_reject(ids, state.column("kind", ids) == Kind.UNIT, "none of them can move")
+def only_mobile(state: GameState, ids: Integers) -> Integers:
+    return filter_or_reject(ids, state.column("kind", ids) == EntityKind.UNIT, "none of them can move")
 
 
-def only_citizens(state: State, ids: Integers) -> Integers:
-    return filter_or_reject(ids, state.stat("role", ids) == Role.CITIZEN, "only citizens can do that")
+def only_citizens(state: GameState, ids: Integers) -> Integers:
+    return filter_or_reject(ids, state.stat("role", ids) == EntityRole.CITIZEN, "only citizens can do that")
 
 
-def only_finished_buildings(state: State, ids: Integers) -> Integers:
-    ids = filter_or_reject(ids, state.column("kind", ids) == Kind.BUILDING, "only a building can do that")
+def only_finished_buildings(state: GameState, ids: Integers) -> Integers:
+    ids = filter_or_reject(ids, state.column("kind", ids) == EntityKind.BUILDING, "only a building can do that")
     return filter_or_reject(ids, state.column("finished", ids) != 0, "the building is not finished")
 
 
-def owner_of(state: State, ids: Integers) -> int:
+def owner_of(state: GameState, ids: Integers) -> int:
     return int(state.column("player", ids[:1])[0])

@@ -2,35 +2,37 @@
 
 import numpy as np
 
-from epochal.sim.commands.schema import ChoiceCommand, FormationCommand, Go, Plain, TargetCommand
+from epochal.sim.commands.schema import ChoiceCommand, FormationCommand, MoveCommand, SimpleCommand, TargetCommand
 from epochal.sim.commands.selection import filter_or_reject, only_citizens, only_mobile, owner_of, select
 from epochal.sim.coordinates import point_in_steps
 from epochal.sim.kernel.constants import NATURE, QUEUED_ORDERS_MAX, SLOTS
-from epochal.sim.kernel.enums import Formation, Kind, Stance, Task
+from epochal.sim.kernel.enums import EntityKind, Formation, Stance, Task
 from epochal.sim.kernel.records import Integers
 from epochal.sim.orders.group_orders import remaining_targets, send_to_position, send_to_targets, stop_units
 from epochal.sim.orders.reachability import reachable, reachable_sites
 from epochal.sim.rejection import RejectedError
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 ORDERS_PER_UNIT_MAX = 1024
 
 
-def move(state: State, command: Go, selected: Integers) -> None:
+def move(state: GameState, command: MoveCommand, selected: Integers) -> None:
     units = only_mobile(state, selected)
     check_queue_room(state, units, int(command.queue))
     goal = np.array(point_in_steps(command.to, state.size))
     send_to_position(state, units, Task[command.do.upper()], goal, queue=command.queue)
 
 
-def attack(state: State, command: TargetCommand, selected: Integers) -> None:
+def attack(state: GameState, command: TargetCommand, selected: Integers) -> None:
     units = filter_or_reject(
         selected,
         (state.stat("harms", selected) != 0) & (state.column("finished", selected) != 0),
         "none of them can attack",
     )
     targets = _targets(state, command)
-    targets = filter_or_reject(targets, state.column("kind", targets) <= Kind.BUILDING, "the target cannot be attacked")
+    targets = filter_or_reject(
+        targets, state.column("kind", targets) <= EntityKind.BUILDING, "the target cannot be attacked"
+    )
     friends = state.world.players[owner_of(state, units)].friends
     targets = filter_or_reject(targets, (friends >> state.column("player", targets)) & 1 == 0, "the target is a friend")
     check_queue_room(state, units, int(command.queue))
@@ -38,7 +40,7 @@ def attack(state: State, command: TargetCommand, selected: Integers) -> None:
         raise RejectedError("the target is immune to their attack")
 
 
-def gather(state: State, command: TargetCommand, selected: Integers) -> None:
+def gather(state: GameState, command: TargetCommand, selected: Integers) -> None:
     units, targets = only_citizens(state, selected), _targets(state, command)
     targets = filter_or_reject(targets, state.column("amount", targets) > 0, "the target holds nothing to gather")
     targets = filter_or_reject(
@@ -50,11 +52,11 @@ def gather(state: State, command: TargetCommand, selected: Integers) -> None:
     _send(state, command, units, Task.GATHER, targets)
 
 
-def repair(state: State, command: TargetCommand, selected: Integers) -> None:
+def repair(state: GameState, command: TargetCommand, selected: Integers) -> None:
     units, targets = only_citizens(state, selected), _targets(state, command)
     friends = state.world.players[owner_of(state, units)].friends
     targets = filter_or_reject(
-        targets, state.column("kind", targets) == Kind.BUILDING, "only buildings can be repaired"
+        targets, state.column("kind", targets) == EntityKind.BUILDING, "only buildings can be repaired"
     )
     targets = filter_or_reject(
         targets, (friends >> state.column("player", targets)) & 1 == 1, "the building is not a friend's"
@@ -67,7 +69,7 @@ def repair(state: State, command: TargetCommand, selected: Integers) -> None:
     _send(state, command, units, Task.BUILD, targets)
 
 
-def populate(state: State, command: TargetCommand, selected: Integers) -> None:
+def populate(state: GameState, command: TargetCommand, selected: Integers) -> None:
     units, targets = only_citizens(state, selected), _targets(state, command)
     targets = filter_or_reject(targets, state.stat("populated_max", targets) > 0, "the target cannot be populated")
     targets = filter_or_reject(
@@ -80,20 +82,20 @@ def populate(state: State, command: TargetCommand, selected: Integers) -> None:
     _send(state, command, units, Task.POPULATE, targets)
 
 
-def stop(state: State, command: Plain, selected: Integers) -> None:
-    can_stop = (state.column("kind", selected) == Kind.UNIT) | (state.stat("harms", selected) != 0)
+def stop(state: GameState, command: SimpleCommand, selected: Integers) -> None:
+    can_stop = (state.column("kind", selected) == EntityKind.UNIT) | (state.stat("harms", selected) != 0)
     stop_units(
         state, filter_or_reject(selected, can_stop, "none of them takes orders; `cancel` empties a building's queue")
     )
 
 
-def set_stance(state: State, command: ChoiceCommand, selected: Integers) -> None:
+def set_stance(state: GameState, command: ChoiceCommand, selected: Integers) -> None:
     units = only_mobile(state, selected)
     state.entities["stance"][units % SLOTS] = Stance[command.type.upper()]
     stop_units(state, _idle(state, units))
 
 
-def set_formation(state: State, command: FormationCommand, selected: Integers) -> None:
+def set_formation(state: GameState, command: FormationCommand, selected: Integers) -> None:
     units = only_mobile(state, selected)
     check_queue_room(state, units, int(command.queue))
     formation = Formation[command.type.upper()]
@@ -104,7 +106,7 @@ def set_formation(state: State, command: FormationCommand, selected: Integers) -
         _form_up(state, units)
 
 
-def check_queue_room(state: State, units: Integers, orders_each: int) -> None:
+def check_queue_room(state: GameState, units: Integers, orders_each: int) -> None:
     if not orders_each:
         return
     if state.column("queued_count", units).max() + orders_each > ORDERS_PER_UNIT_MAX:
@@ -113,11 +115,11 @@ def check_queue_room(state: State, units: Integers, orders_each: int) -> None:
         raise RejectedError(f"at most {QUEUED_ORDERS_MAX:,} orders can be queued in all")
 
 
-def _form_up(state: State, units: Integers) -> None:
+def _form_up(state: GameState, units: Integers) -> None:
     """Idle units form up where they stand. Those with a single move order go on, and arrive in the new formation."""
     orders = state.entities["order"][units % SLOTS]
     if len(idle := _idle(state, units)):
-        send_to_position(state, idle, Task.MOVE, state.places(idle).sum(axis=0) // len(idle), queue=False)
+        send_to_position(state, idle, Task.MOVE, state.positions(idle).sum(axis=0) // len(idle), queue=False)
     for task in (Task.MOVE, Task.ATTACK_MOVE):
         marching = (orders["task"] == task) & (state.column("queued_count", units) == 0)
         for group in np.unique(orders["group"][marching & (orders["group"] != 0)]):
@@ -126,16 +128,16 @@ def _form_up(state: State, units: Integers) -> None:
             send_to_position(state, units[members], task, goal, queue=False)
 
 
-def _idle(state: State, units: Integers) -> Integers:
+def _idle(state: GameState, units: Integers) -> Integers:
     return np.asarray(units[state.entities["order"]["task"][units % SLOTS] == Task.IDLE])
 
 
-def _targets(state: State, command: TargetCommand) -> Integers:
+def _targets(state: GameState, command: TargetCommand) -> Integers:
     targets = select(state, command.target)
     return filter_or_reject(targets, targets != 0, "the target does not exist")
 
 
-def _send(state: State, command: TargetCommand, units: Integers, task: Task, targets: Integers) -> None:
+def _send(state: GameState, command: TargetCommand, units: Integers, task: Task, targets: Integers) -> None:
     check_queue_room(state, units, int(command.queue))
     # The way to a queued target may be open by the time its turn comes.
     if not command.queue:

@@ -3,22 +3,22 @@
 from typing import Any
 
 from epochal.data.errors import GameError, inside
-from epochal.data.names import Names
+from epochal.data.names import NameLookup
 from epochal.sim.commands.schema import AnyCommand, EntityFilter, Selector
 from epochal.sim.coordinates import point_in_steps
 from epochal.sim.kernel.enums import Formation, Stance
 from epochal.sim.new_game.validation import Vocabulary
 
-AT_ONCE = ("stop", "delete", "stance", "lock", "unlock", "cancel", "rally")
+IMMEDIATE_COMMANDS = ("stop", "delete", "stance", "lock", "unlock", "cancel", "rally")
 """The commands that act immediately, and so cannot be queued."""
-FORMATIONS = Names("formation", [formation.name.lower() for formation in Formation])
-STANCES = Names("stance", [stance.name.lower() for stance in Stance])
+FORMATIONS = NameLookup("formation", [formation.name.lower() for formation in Formation])
+STANCES = NameLookup("stance", [stance.name.lower() for stance in Stance])
 STANCES.add("stand ground", meaning="stand_ground")
 STANCES.add("fight back", meaning="fight_back")
 
 
-def spell_command(command: AnyCommand, vocabulary: Vocabulary) -> AnyCommand:
-    if command.queue and command.do in AT_ONCE:
+def normalise_command(command: AnyCommand, vocabulary: Vocabulary) -> AnyCommand:
+    if command.queue and command.do in IMMEDIATE_COMMANDS:
         raise GameError(f"`{command.do}` acts at once and cannot be queued; give it a later `t`", ("queue",))
     normalised: dict[str, Any] = {}
     for field, value in command:
@@ -32,26 +32,28 @@ def spell_command(command: AnyCommand, vocabulary: Vocabulary) -> AnyCommand:
             elif field == "type":
                 normalised[field] = _normalise_type(command.do, value, vocabulary)
             elif field == "tag":
-                normalised[field] = vocabulary.tags.spell(value) if value in vocabulary.tags else value
+                normalised[field] = vocabulary.tags.normalise(value) if value in vocabulary.tags else value
     return command.model_copy(update=normalised)
 
 
 def _normalise_selector(selector: Selector, vocabulary: Vocabulary) -> Selector:
     if isinstance(selector, EntityFilter):
         with inside("player"):
-            player = selector.player and vocabulary.players.spell(selector.player)
+            player = selector.player and vocabulary.players.normalise(selector.player)
         with inside("type"):
-            return EntityFilter(player=player, type=selector.type and vocabulary.rules.type_names.spell(selector.type))
+            return EntityFilter(
+                player=player, type=selector.type and vocabulary.rules.type_names.normalise(selector.type)
+            )
     if isinstance(selector, str):
-        return vocabulary.tags.spell(selector)
+        return vocabulary.tags.normalise(selector)
     if isinstance(selector, list) and selector and isinstance(selector[0], str):
-        return [vocabulary.tags.spell(str(tag)) for tag in selector]
+        return [vocabulary.tags.normalise(str(tag)) for tag in selector]
     return selector
 
 
 def _normalise_type(verb: str, name: str, vocabulary: Vocabulary) -> str:
     rules = vocabulary.rules
     if verb == "cancel" and name not in rules.type_names:
-        return Names("unit, research or epoch", [*rules.units, *rules.researches, *rules.epochs]).spell(name)
+        return NameLookup("unit, research or epoch", [*rules.units, *rules.researches, *rules.epochs]).normalise(name)
     names = {"research": rules.research_names, "stance": STANCES, "formation": FORMATIONS}.get(verb, rules.type_names)
-    return names.spell(name)
+    return names.normalise(name)

@@ -6,23 +6,23 @@ import numpy as np
 
 from epochal.data.objects import Purchase
 from epochal.sim.derived_state import finished_buildings
-from epochal.sim.python_state import Item
+from epochal.sim.python_state import ProductionItem
 from epochal.sim.rejection import RejectedError
 from epochal.sim.rulebook import scaled_price
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 
-def check_type(state: State, player: int, name: str, kind: Purchase) -> None:
+def check_type(state: GameState, player: int, name: str, kind: Purchase) -> None:
     _check_epoch(state, player, name, kind)
     upgrade = state.rules.unlocked_by.get(name)
-    if upgrade and upgrade not in state.books.players[player].researched:
+    if upgrade and upgrade not in state.python_state.players[player].researched:
         raise RejectedError(f"{name} needs the research {upgrade!r}")
     if (successor := latest_type(state, player, name)) != name:
         raise RejectedError(f"{name} has been upgraded to {successor}")
 
 
-def check_research(state: State, player: int, name: str) -> None:
-    research, researched = state.rules.researches[name], state.books.players[player].researched
+def check_research(state: GameState, player: int, name: str) -> None:
+    research, researched = state.rules.researches[name], state.python_state.players[player].researched
     if name in researched:
         raise RejectedError(f"{name} is already researched")
     if any(item.kind == "research" and item.name == name for item in queued_items(state, player)):
@@ -32,7 +32,7 @@ def check_research(state: State, player: int, name: str) -> None:
         raise RejectedError(f"{name} needs the research {research.requires!r}")
 
 
-def check_advance(state: State, player: int) -> None:
+def check_advance(state: GameState, player: int) -> None:
     epoch = state.world.players[player].epoch
     if epoch >= state.rules.advancing.last_epoch:
         raise RejectedError(f"the {epoch_name(state, epoch)} is the last epoch")
@@ -48,49 +48,56 @@ def check_advance(state: State, player: int) -> None:
         )
 
 
-def advance_price(state: State, player: int) -> list[int]:
+def advance_price(state: GameState, player: int) -> list[int]:
     advancing = state.rules.advancing
     discount = {0: advancing.first_cost_factor, 1: advancing.second_cost_factor}.get(
-        state.books.players[player].advances, 1
+        state.python_state.players[player].advances, 1
     )
     epoch = state.rules.epochs[epoch_name(state, state.world.players[player].epoch + 1)]
     return scaled_price(epoch.cost, advancing.cost_factor, discount)
 
 
-def population_limit(state: State, player: int) -> int | None:
-    python_state = state.books
+def population_limit(state: GameState, player: int) -> int | None:
+    python_state = state.python_state
     if python_state.unit_limit is None:
         return None
     bonus = sum(state.rules.researches[name].population for name in python_state.players[player].researched)
     return python_state.unit_limit // (len(python_state.players) - 1) + bonus
 
 
-def has_room_for(state: State, player: int, name: str) -> bool:
+def has_room_for(state: GameState, player: int, name: str) -> bool:
     limit = population_limit(state, player)
     population = state.world.players[player].population + state.rules.units[name].population
     return state.free_slots > 0 and (limit is None or population <= limit)
 
 
-def latest_type(state: State, player: int, name: str) -> str:
+def latest_type(state: GameState, player: int, name: str) -> str:
     """The type that the player's line upgrades have turned this one into."""
     upgrades = state.rules.researches
     successors = {
-        old: new for done in state.books.players[player].researched for old, new in upgrades[done].upgrades.items()
+        old: new
+        for done in state.python_state.players[player].researched
+        for old, new in upgrades[done].upgrades.items()
     }
     while name in successors:
         name = successors.pop(name)
     return name
 
 
-def queued_items(state: State, player: int) -> Iterator[Item]:
-    return (item for queue in state.books.workshops.values() if queue.player == player for item in queue.items)
+def queued_items(state: GameState, player: int) -> Iterator[ProductionItem]:
+    return (
+        item
+        for queue in state.python_state.production_queues.values()
+        if queue.player == player
+        for item in queue.items
+    )
 
 
-def epoch_name(state: State, epoch: int) -> str:
+def epoch_name(state: GameState, epoch: int) -> str:
     return list(state.rules.epochs)[epoch]
 
 
-def _check_epoch(state: State, player: int, name: str, purchase: Purchase) -> None:
+def _check_epoch(state: GameState, player: int, name: str, purchase: Purchase) -> None:
     epoch = state.world.players[player].epoch
     if epoch < purchase.first_epoch:
         raise RejectedError(f"{name} needs epoch {purchase.first_epoch}, the {epoch_name(state, purchase.first_epoch)}")

@@ -1,10 +1,10 @@
 """A citizen's work on a building: constructing, repairing or populating it."""
 
 from epochal.sim.economy.approach import approach, is_cut_off
-from epochal.sim.kernel.access import find, stats_of
+from epochal.sim.kernel.access import find_entity, stats_of
 from epochal.sim.kernel.constants import RATIO_ONE, TICK_US
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Flow, Happening, Job, Role, Task
+from epochal.sim.kernel.enums import EntityRole, EventKind, Job, ResourceFlow, Task
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.ledger import record_flow
 from epochal.sim.kernel.lifecycle import apply_type, complete_building
@@ -14,7 +14,7 @@ from epochal.sim.kernel.world import World
 
 
 def build(world: World, unit: Entity) -> None:
-    building = find(world, unit.order.target)
+    building = find_entity(world, unit.order.target)
     if building.id == 0 or (building.finished and building.hp >= building.max_hp):
         _leave_building(world, unit, building)
     elif not approach(world, unit, building):
@@ -27,7 +27,7 @@ def build(world: World, unit: Entity) -> None:
 
 
 def populate(world: World, unit: Entity) -> None:
-    building = find(world, unit.order.target)
+    building = find_entity(world, unit.order.target)
     stats = stats_of(world, building)
     if building.populated >= stats.populated_max:
         finish_order(world, unit)
@@ -37,14 +37,14 @@ def populate(world: World, unit: Entity) -> None:
         building.populated += 1
         if building.populated == stats.populated_max and stats.populates_into != 0:
             apply_type(world, building, stats.populates_into)
-        emit(world, Happening.POPULATED, unit)
+        emit(world, EventKind.POPULATED, unit)
         world.pending_removal[world.pending_removal_count] = unit.id
         world.pending_removal_count += 1
 
 
 def _leave_building(world: World, unit: Entity, building: Entity) -> None:
     """End a build order. A citizen who has built a farm, and has no queued order, starts farming it."""
-    if stats_of(world, building).role == Role.FARM and unit.queued_count == 0:
+    if stats_of(world, building).role == EntityRole.FARM and unit.queued_count == 0:
         unit.order.task = Task.GATHER
         unit.job = Job.FARM
     else:
@@ -80,7 +80,7 @@ def _repair(world: World, unit: Entity, building: Entity) -> bool:
     for resource in range(RESOURCE_COUNT):
         price = _repair_price(world, building, resource, repaired_hp)
         stock[resource] -= price
-        record_flow(world, Flow.SPENT, resource, price)
+        record_flow(world, ResourceFlow.SPENT, resource, price)
     building.hp = repaired_hp
     return True
 

@@ -6,10 +6,10 @@ another.
 
 from epochal.sim.economy.approach import approach, is_cut_off
 from epochal.sim.economy.resource_search import has_room, is_workable, nearest_depot, next_site
-from epochal.sim.kernel.access import find, is_think_tick, stats_of
+from epochal.sim.kernel.access import find_entity, is_think_tick, stats_of
 from epochal.sim.kernel.constants import PROGRESS_PER_RESOURCE, RATIO_ONE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Flow, Happening, Job, Kind, Posture, Role
+from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Job, Posture, ResourceFlow
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import gap_to, scale
 from epochal.sim.kernel.ledger import drop_load, record_job_flow
@@ -23,12 +23,12 @@ ALTERNATIVE_SITE_TILES = 5
 
 
 def gather(world: World, unit: Entity) -> None:
-    site = find(world, unit.order.target)
+    site = find_entity(world, unit.order.target)
     if unit.delivering:
         _deliver(world, unit)
     elif not is_workable(world, unit, site) or (unit.goal_id != site.id and not can_reach(world, unit, site)):
         _choose_next_site(world, unit)
-    elif site.kind == Kind.ANIMAL:
+    elif site.kind == EntityKind.ANIMAL:
         unit.foe = site.id
     elif approach(world, unit, site):
         _work_site(world, unit, site)
@@ -75,9 +75,9 @@ def _gather_tick(world: World, unit: Entity, site: Entity) -> None:
     if amount > 0:
         unit.load += amount
         site.amount -= amount
-        _report(world, Happening.GATHERED, unit, amount)
+        _report(world, EventKind.GATHERED, unit, amount)
         if site.amount == 0:
-            emit(world, Happening.DEPLETED, site)
+            emit(world, EventKind.DEPLETED, site)
             site.hp = max(site.hp, 1)
             world.pending_removal[world.pending_removal_count] = site.id
             world.pending_removal_count += 1
@@ -87,18 +87,18 @@ def _gather_tick(world: World, unit: Entity, site: Entity) -> None:
 
 
 def _deliver(world: World, unit: Entity) -> None:
-    if find(world, unit.depot).id == 0 or (is_cut_off(unit) and unit.goal_id == unit.depot):
+    if find_entity(world, unit.depot).id == 0 or (is_cut_off(unit) and unit.goal_id == unit.depot):
         unit.depot = nearest_depot(world, unit)
         unit.goal_id = 0
-    depot = find(world, unit.depot)
+    depot = find_entity(world, unit.depot)
     if depot.id == 0:
         abandon_order(world, unit)
     elif approach(world, unit, depot):
         bonus = scale(unit.load, _bonus_ratio(world, unit, depot), RATIO_ONE)
-        record_job_flow(world, Flow.BONUS, unit, unit.load_job, bonus)
+        record_job_flow(world, ResourceFlow.BONUS, unit, unit.load_job, bonus)
         amount = unit.load + bonus
         world.players[unit.player].stock[world.rules[unit.player].jobs[unit.load_job].resource] += amount
-        _report(world, Happening.DEPOSITED, unit, amount)
+        _report(world, EventKind.DEPOSITED, unit, amount)
         unit.load = unit.depot = 0
         unit.delivering = False
 
@@ -106,7 +106,7 @@ def _deliver(world: World, unit: Entity) -> None:
 def _bonus_ratio(world: World, unit: Entity, depot: Entity) -> int:
     """The bonus that the citizens who populate the drop-off add to a load."""
     constants = world.constants
-    if stats_of(world, depot).role == Role.GRANARY:
+    if stats_of(world, depot).role == EntityRole.GRANARY:
         return depot.populated * constants.farm_bonus_ratio_each
     if unit.load_job >= Job.STONE and gap_to(depot, unit.order.x, unit.order.y) <= constants.mine_bonus_radius:
         return constants.mine_bonus_ratio[depot.populated]

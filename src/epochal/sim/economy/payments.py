@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 
 from epochal.data.fields import RESOURCES
-from epochal.sim.kernel.enums import Flow
+from epochal.sim.kernel.enums import ResourceFlow
 from epochal.sim.kernel.ledger import record_flow
 from epochal.sim.rejection import RejectedError
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 
-def pay(state: State, player: int, price: Sequence[int]) -> None:
+def pay(state: GameState, player: int, price: Sequence[int]) -> None:
     """Pay the whole price, or reject the command. So this must be a command's last check and its first change."""
     check_price(state, player, price)
     refund(state, player, [-amount for amount in price])
 
 
-def check_price(state: State, player: int, price: Sequence[int]) -> None:
+def check_price(state: GameState, player: int, price: Sequence[int]) -> None:
     stock = state.world.players[player].stock
     lacking = [
         f"{RESOURCES[index]} (it costs {amount}, and there is {stock[index]})"
@@ -26,12 +26,12 @@ def check_price(state: State, player: int, price: Sequence[int]) -> None:
         raise RejectedError(f"not enough {' or '.join(lacking)}")
 
 
-def refund(state: State, player: int, paid: Sequence[int]) -> None:
+def refund(state: GameState, player: int, paid: Sequence[int]) -> None:
     for index, amount in enumerate(paid):
         state.world.players[player].stock[index] += amount
 
 
-def write_off(state: State, flow: Flow, paid: Sequence[int]) -> None:
+def write_off(state: GameState, flow: ResourceFlow, paid: Sequence[int]) -> None:
     """Record in the ledger that a payment cannot be refunded any more."""
     for index, amount in enumerate(paid):
         record_flow(state.world, flow, index, amount)

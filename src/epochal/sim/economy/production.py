@@ -7,90 +7,92 @@ import numpy as np
 
 from epochal.sim.economy.availability import has_room_for, latest_type
 from epochal.sim.economy.payments import refund, write_off
-from epochal.sim.kernel.access import find, random_below, stats_of
+from epochal.sim.kernel.access import find_entity, random_below, stats_of
 from epochal.sim.kernel.constants import HALF_TILE, NATURE, TICK_US, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Flow, Happening, Role, Task
-from epochal.sim.kernel.records import view
+from epochal.sim.kernel.enums import EntityRole, EventKind, ResourceFlow, Task
+from epochal.sim.kernel.records import as_array
 from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, tile_of
 from epochal.sim.orders.group_orders import send_to_position, send_to_targets
 from epochal.sim.orders.reachability import reachable_sites
 from epochal.sim.pathfinding.regions import find_open_tile
-from epochal.sim.python_state import Item, RallyPoint, Workshop
+from epochal.sim.python_state import ProductionItem, ProductionQueue, RallyPoint
 from epochal.sim.rulebook import write_player_rules
 from epochal.sim.spawning import apply_research, spawn_batch
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 NEVER_US = 2**62
 
 
-def queue_of(state: State, building: Entity) -> Workshop:
-    return state.books.workshops.setdefault(building.id, Workshop(player=building.player))
+def queue_of(state: GameState, building: Entity) -> ProductionQueue:
+    return state.python_state.production_queues.setdefault(building.id, ProductionQueue(player=building.player))
 
 
-def enqueue(state: State, building: Entity, item: Item) -> None:
+def enqueue(state: GameState, building: Entity, item: ProductionItem) -> None:
     queue = queue_of(state, building)
     queue.items.append(item)
     if len(queue.items) == 1:
         _start_next(state, queue, state.now_us)
 
 
-def cancel_item(state: State, queue: Workshop, position: int) -> None:
+def cancel_item(state: GameState, queue: ProductionQueue, position: int) -> None:
     refund(state, queue.player, queue.items.pop(position).paid)
     if position == 0:
         _start_next(state, queue, state.now_us)
 
 
-def refund_lost_buildings(state: State) -> None:
+def refund_lost_buildings(state: GameState) -> None:
     """Refund the queues of the buildings that were destroyed, deleted or replaced by a gate."""
     world = state.world
     if not world.lost_building_count:
         return
-    for building in view(world.lost_buildings)[: world.lost_building_count].tolist():
-        write_off(state, Flow.LOST, state.books.foundations_paid.pop(building, ()))
-        if queue := state.books.workshops.pop(building, None):
+    for building in as_array(world.lost_buildings)[: world.lost_building_count].tolist():
+        write_off(state, ResourceFlow.LOST, state.python_state.foundations_paid.pop(building, ()))
+        if queue := state.python_state.production_queues.pop(building, None):
             for item in queue.items:
                 refund(state, queue.player, item.paid)
     world.lost_building_count = 0
 
 
-def update_production(state: State) -> None:
+def update_production(state: GameState) -> None:
     if state.now_us < state.next_due_us:
         return
-    for building, queue in state.books.workshops.items():
+    for building, queue in state.python_state.production_queues.items():
         while queue.items and queue.due_us <= state.now_us and _deliver(state, building, queue):
-            write_off(state, Flow.SPENT, queue.items.pop(0).paid)
+            write_off(state, ResourceFlow.SPENT, queue.items.pop(0).paid)
             # The next item starts when this one was due, so that no part of a tick is lost. If this one had to wait for
             # room, the next starts at the current time.
             was_delayed = queue.due_us <= state.now_us - TICK_US
             _start_next(state, queue, state.now_us if was_delayed else queue.due_us)
-    state.next_due_us = min((each.due_us for each in state.books.workshops.values() if each.items), default=NEVER_US)
+    state.next_due_us = min(
+        (each.due_us for each in state.python_state.production_queues.values() if each.items), default=NEVER_US
+    )
 
 
-def _start_next(state: State, queue: Workshop, start_us: int) -> None:
+def _start_next(state: GameState, queue: ProductionQueue, start_us: int) -> None:
     if queue.items:
         queue.due_us = start_us + queue.items[0].time_us
         state.next_due_us = min(state.next_due_us, queue.due_us)
 
 
-def _deliver(state: State, building: int, queue: Workshop) -> bool:
+def _deliver(state: GameState, building: int, queue: ProductionQueue) -> bool:
     """Deliver the first item of a queue. Returns False if it has to wait."""
     item, player = queue.items[0], queue.player
-    info = state.books.players[player]
+    info = state.python_state.players[player]
     if item.kind == "unit":
-        return _train(state, find(state.world, building), item, queue.rally)
+        return _train(state, find_entity(state.world, building), item, queue.rally)
     if item.kind == "research":
         _complete_research(state, player, item.name)
-        state.announce("researched", player=info.name, name=item.name)
+        state.emit_event("researched", player=info.name, name=item.name)
     else:
         info.advances += 1
         state.world.players[player].epoch += 1
-        state.announce("epoch", player=info.name, epoch=state.world.players[player].epoch)
+        state.emit_event("epoch", player=info.name, epoch=state.world.players[player].epoch)
     return True
 
 
-def _complete_research(state: State, player: int, name: str) -> None:
-    researched = state.books.players[player].researched
+def _complete_research(state: GameState, player: int, name: str) -> None:
+    researched = state.python_state.players[player].researched
     researched.append(name)
     write_player_rules(state.world.rules[player], state.rules, researched)
     for old in state.rules.researches[name].upgrades or [""]:
@@ -101,7 +103,7 @@ def _complete_research(state: State, player: int, name: str) -> None:
     state.world.towns_fresh = False
 
 
-def _train(state: State, building: Entity, item: Item, rally: RallyPoint | None) -> bool:
+def _train(state: GameState, building: Entity, item: ProductionItem, rally: RallyPoint | None) -> bool:
     world = state.world
     name = latest_type(state, building.player, item.name)
     if not has_room_for(state, building.player, name) or not (tile := _spawn_tile(state, building, rally)):
@@ -110,13 +112,13 @@ def _train(state: State, building: Entity, item: Item, rally: RallyPoint | None)
     row.type, row.player, row.tag = state.type_numbers[name], building.player, item.tag
     row.x = centre_x(tile) + random_below(world, HALF_TILE) - HALF_TILE // 2
     row.y = centre_y(tile) + random_below(world, HALF_TILE) - HALF_TILE // 2
-    spawn_batch(world, 1, Happening.TRAINED)
+    spawn_batch(world, 1, EventKind.TRAINED)
     if rally:
-        _send_to_rally(state, find(world, row.id), rally)
+        _send_to_rally(state, find_entity(world, row.id), rally)
     return True
 
 
-def _spawn_tile(state: State, building: Entity, rally: RallyPoint | None) -> int:
+def _spawn_tile(state: GameState, building: Entity, rally: RallyPoint | None) -> int:
     """The open tile beside the building that is nearest to its rally point, or else the nearest open tile anywhere."""
     x, y = (rally.x, rally.y) if rally else (building.x, building.y + building.radius + TILE)
     column, row = (building.x - building.radius) // TILE, (building.y - building.radius) // TILE
@@ -129,11 +131,11 @@ def _spawn_tile(state: State, building: Entity, rally: RallyPoint | None) -> int
     return min(open_tiles, key=lambda tile: (centre_x(tile) - x) ** 2 + (centre_y(tile) - y) ** 2)
 
 
-def _send_to_rally(state: State, unit: Entity, rally: RallyPoint) -> None:
+def _send_to_rally(state: GameState, unit: Entity, rally: RallyPoint) -> None:
     """Send a new unit to the rally point. A citizen starts work on the rally target if it can."""
-    units, target = np.array([unit.id]), find(state.world, rally.target)
+    units, target = np.array([unit.id]), find_entity(state.world, rally.target)
     task = None
-    if stats_of(state.world, unit).role == Role.CITIZEN and target.player in (NATURE, unit.player):
+    if stats_of(state.world, unit).role == EntityRole.CITIZEN and target.player in (NATURE, unit.player):
         task = Task.BUILD if target.id and not target.finished else Task.GATHER if target.amount else None
     if task and len(targets := reachable_sites(state, units, np.array([target.id]))):
         send_to_targets(state, units, task, targets, queue=False)

@@ -1,9 +1,9 @@
 """Finds a gatherer's next resource site, and its nearest drop-off."""
 
-from epochal.sim.kernel.access import find, stats_of
+from epochal.sim.kernel.access import find_entity, stats_of
 from epochal.sim.kernel.constants import HALF_TILE, NATURE, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Job, Kind, Role
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Job
 from epochal.sim.kernel.geometry import gap_between, length
 from epochal.sim.kernel.spatial_index import bodies_near, rows_near
 from epochal.sim.kernel.tiles import can_reach, tile_of
@@ -43,12 +43,14 @@ def next_site(world: World, unit: Entity, radius_tiles: int) -> int:
             end = tile_of(min(column + radius_tiles + 1, world.counters.width_tiles), row)
         for index in range(first, end):
             site = (
-                world.entities[world.bodies[index].slot] if unit.job == Job.HUNT else find(world, world.occupant[index])
+                world.entities[world.bodies[index].slot]
+                if unit.job == Job.HUNT
+                else find_entity(world, world.occupant[index])
             )
             if not is_workable(world, unit, site):
                 continue
             cost = length(site.x - unit.order.x, site.y - unit.order.y) + site.workers * HALF_TILE
-            cost += LIVE_PREY_COST if site.kind == Kind.ANIMAL else 0
+            cost += LIVE_PREY_COST if site.kind == EntityKind.ANIMAL else 0
             cost += 0 if has_room(world, site) else FULL_SITE_COST
             if cost < best_cost and can_reach(world, unit, site):
                 best = site.id
@@ -61,11 +63,11 @@ def nearest_depot(world: World, unit: Entity) -> int:
     best = 0
     best_cost = INFINITE_COST
     for index in range(world.depot_count):
-        depot = find(world, world.depots[index])
+        depot = find_entity(world, world.depots[index])
         if depot.player != unit.player:
             continue
         cost = gap_between(unit, depot)
-        if stats_of(world, depot).role == Role.GRANARY:
+        if stats_of(world, depot).role == EntityRole.GRANARY:
             cost = cost if unit.load_job == Job.FARM else INFINITE_COST
         elif unit.load_job == Job.FARM:
             cost += TOWN_FOR_FARM_COST

@@ -10,7 +10,7 @@ def slot_of(entity_id: int) -> int:
     return entity_id & (SLOTS - 1)
 
 
-def find(world: World, entity_id: int) -> Entity:
+def find_entity(world: World, entity_id: int) -> Entity:
     """The entity with this id, or the null entity if it is gone. That has id 0, and must not be written to."""
     entity = world.entities[entity_id & (SLOTS - 1)]
     return entity if entity.id == entity_id else world.entities[0]

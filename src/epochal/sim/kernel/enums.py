@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 
-class Kind(IntEnum):
+class EntityKind(IntEnum):
     """The broad class of an entity. `NOBODY` is that of a free slot."""
 
     NOBODY = 0
@@ -14,7 +14,7 @@ class Kind(IntEnum):
     CARCASS = 5
 
 
-class Role(IntEnum):
+class EntityRole(IntEnum):
     """The special behaviour of a unit or building type: its `role` in the rules."""
 
     OTHER = 0
@@ -142,7 +142,7 @@ class Posture(IntEnum):
     """It is almost in range of its foe, and cannot pass through those who fight."""
 
 
-class Flow(IntEnum):
+class ResourceFlow(IntEnum):
     """How a resource enters the game or, from `SPENT` on, leaves it."""
 
     PLANTED = 0
@@ -152,7 +152,7 @@ class Flow(IntEnum):
     LOST = 3
 
 
-class Happening(IntEnum):
+class EventKind(IntEnum):
     """The kinds of event that the compiled systems report."""
 
     SPAWNED = 0

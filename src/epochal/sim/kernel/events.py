@@ -12,7 +12,7 @@ def emit(world: World, event_kind: int, entity: Entity) -> Event:
     event = world.events[world.event_count]
     if (world.wanted_events >> event_kind) & 1:
         world.event_count += 1
-        event.happening = event_kind
+        event.kind = event_kind
         event.unit = entity.id
         event.type = entity.type
         event.player = entity.player

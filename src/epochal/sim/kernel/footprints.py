@@ -6,23 +6,23 @@ A change updates the pathfinding regions in place where that is cheap, and other
 from epochal.sim.kernel.access import stats_of
 from epochal.sim.kernel.constants import GRID_TILES, OWNERS, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Role
+from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.tiles import EVERYBODY, SHOTS_BIT, SIDE_STEPS, tile_at
 from epochal.sim.kernel.world import World
 
 
 def is_wall(stats: TypeStats) -> bool:
-    return stats.role == Role.WALL or stats.role == Role.GATE
+    return stats.role == EntityRole.WALL or stats.role == EntityRole.GATE
 
 
 def apply_footprint(world: World, entity: Entity) -> None:
     """Set the occupant and passability of the tiles under the entity, from its current state."""
     stats = stats_of(world, entity)
     open_to = 0 if is_wall(stats) and entity.finished else SHOTS_BIT
-    if stats.role == Role.FARM:
+    if stats.role == EntityRole.FARM:
         open_to |= EVERYBODY
-    elif stats.role == Role.GATE and entity.finished and not entity.locked:
+    elif stats.role == EntityRole.GATE and entity.finished and not entity.locked:
         open_to |= world.players[entity.player].friends
     if _set_tiles(world, entity, entity.id, open_to) and world.regions_fresh:
         world.regions_fresh = open_to & EVERYBODY == 0 and _remove_from_regions(world, entity)

@@ -3,7 +3,7 @@
 import math
 
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 
 
 def length(dx: int, dy: int) -> int:
@@ -37,7 +37,7 @@ def squared_gap_to_square(dx: int, dy: int, half: int) -> int:
 
 def half_side(entity: Entity) -> int:
     """Half the side of a building or site, and 0 for anything round."""
-    return entity.radius if entity.kind == Kind.BUILDING or entity.kind == Kind.SITE else 0
+    return entity.radius if entity.kind == EntityKind.BUILDING or entity.kind == EntityKind.SITE else 0
 
 
 def gap_to(entity: Entity, x: int, y: int) -> int:

@@ -4,7 +4,7 @@ Every other change only moves resources, and the lab's conservation audit checks
 """
 
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Flow
+from epochal.sim.kernel.enums import ResourceFlow
 from epochal.sim.kernel.stats import RESOURCE_COUNT
 from epochal.sim.kernel.world import World
 
@@ -19,5 +19,5 @@ def record_job_flow(world: World, flow: int, entity: Entity, job: int, amount: i
 
 
 def drop_load(world: World, unit: Entity) -> None:
-    record_job_flow(world, Flow.LOST, unit, unit.load_job, unit.load)
+    record_job_flow(world, ResourceFlow.LOST, unit, unit.load_job, unit.load)
     unit.load = unit.gather_progress = 0

@@ -3,7 +3,7 @@
 from epochal.sim.kernel.access import random_below, slot_of, stats_of
 from epochal.sim.kernel.constants import HEADING_LENGTH, HP, INT32_MAX, SLOTS
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Flow, Happening, Kind, Posture, Role, Stance
+from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Posture, ResourceFlow, Stance
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.fog import update_vision
 from epochal.sim.kernel.footprints import apply_footprint, clear_footprint, is_wall
@@ -34,18 +34,18 @@ def create_entity(world: World, row: BatchRow, finished: bool) -> Entity:
     entity.max_hp = stats.max_hp
     entity.hp = stats.max_hp if finished else min(HP, stats.max_hp)
     entity.amount = stats.amount
-    record_job_flow(world, Flow.PLANTED, entity, stats.job, stats.amount)
+    record_job_flow(world, ResourceFlow.PLANTED, entity, stats.job, stats.amount)
     entity.finished = finished
     entity.built_in_epoch = world.players[row.player].epoch
     entity.phase = random_below(world, PHASES)
     entity.heading_x = HEADING_LENGTH
-    if stats.role == Role.CITIZEN or stats.kind == Kind.ANIMAL:
+    if stats.role == EntityRole.CITIZEN or stats.kind == EntityKind.ANIMAL:
         entity.stance = Stance.FIGHT_BACK
     if half_side(entity) > 0:
         apply_footprint(world, entity)
     else:
         stop_moving(entity, Posture.RESTING)
-    world.awake[slot_of(entity_id)] = stats.kind != Kind.SITE
+    world.awake[slot_of(entity_id)] = stats.kind != EntityKind.SITE
     _update_counts(world, entity, 1)
     return entity
 
@@ -56,7 +56,7 @@ def complete_building(world: World, building: Entity) -> None:
     building.built_in_epoch = world.players[building.player].epoch
     _update_counts(world, building, 1)
     apply_footprint(world, building)
-    emit(world, Happening.BUILT, building)
+    emit(world, EventKind.BUILT, building)
 
 
 def apply_type(world: World, entity: Entity, new_type: int) -> None:
@@ -71,7 +71,7 @@ def apply_type(world: World, entity: Entity, new_type: int) -> None:
     entity.radius = stats.radius
     _update_counts(world, entity, 1)
     if changed:
-        emit(world, Happening.UPGRADED, entity)
+        emit(world, EventKind.UPGRADED, entity)
 
 
 def remove_entity(world: World, entity: Entity) -> None:
@@ -80,10 +80,10 @@ def remove_entity(world: World, entity: Entity) -> None:
     release_claim(world, entity)
     clear_order_queue(world, entity)
     drop_load(world, entity)
-    record_job_flow(world, Flow.LOST, entity, stats_of(world, entity).job, entity.amount)
+    record_job_flow(world, ResourceFlow.LOST, entity, stats_of(world, entity).job, entity.amount)
     if half_side(entity) > 0:
         clear_footprint(world, entity)
-    if entity.kind == Kind.BUILDING:
+    if entity.kind == EntityKind.BUILDING:
         world.lost_buildings[world.lost_building_count] = entity.id
         world.lost_building_count += 1
     if entity.id <= INT32_MAX - SLOTS:
@@ -108,13 +108,13 @@ def _update_counts(world: World, entity: Entity, change: int) -> None:
     stats = stats_of(world, entity)
     player = world.players[entity.player]
     update_vision(world, entity, stats.sight if change > 0 and entity.finished else 0)
-    if entity.kind == Kind.UNIT:
+    if entity.kind == EntityKind.UNIT:
         player.units += change
         player.population += change * stats.population
         player.holdings += change
     elif is_wall(stats):
         world.counters.wall_count += change
-    elif entity.kind == Kind.BUILDING and stats.role != Role.FARM:
+    elif entity.kind == EntityKind.BUILDING and stats.role != EntityRole.FARM:
         player.holdings += change
-        if entity.finished and (stats.morale_max > 0 or Role.TOWN <= stats.role <= Role.GRANARY):
+        if entity.finished and (stats.morale_max > 0 or EntityRole.TOWN <= stats.role <= EntityRole.GRANARY):
             world.towns_fresh = False

@@ -2,7 +2,7 @@
 
 from epochal.sim.kernel.constants import HALF_TILE, HEADING_LENGTH, SLOTS
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Kind, Posture, Route, SearchEffort
+from epochal.sim.kernel.enums import EntityKind, Posture, Route, SearchEffort
 from epochal.sim.kernel.geometry import half_side, length, squared_gap_to_square
 from epochal.sim.kernel.tiles import centre_x, centre_y, first_closed_tile
 from epochal.sim.kernel.world import World
@@ -48,7 +48,7 @@ def stop_moving(unit: Entity, posture: int) -> None:
     unit.route = Route.STILL
     unit.slowed = False
     unit.stalled_s = JUST_STARTED
-    unit.posture = Posture.FIXED if unit.kind == Kind.BUILDING else posture
+    unit.posture = Posture.FIXED if unit.kind == EntityKind.BUILDING else posture
 
 
 def face(unit: Entity, dx: int, dy: int) -> None:

@@ -4,7 +4,7 @@ Every change of order goes through `_begin`, which clears all state left by the 
 whatever it was doing, even waiting its turn at a mine, and never keeps a claim on a site that it has left.
 """
 
-from epochal.sim.kernel.access import find, stats_of
+from epochal.sim.kernel.access import find_entity, stats_of
 from epochal.sim.kernel.entity import Entity, Order
 from epochal.sim.kernel.enums import Posture, Task
 from epochal.sim.kernel.navigation import stop_moving
@@ -49,7 +49,7 @@ def clear_order_queue(world: World, unit: Entity) -> None:
 
 def release_claim(world: World, unit: Entity) -> None:
     """Stop counting the unit as a worker at its site."""
-    site = find(world, unit.claim)
+    site = find_entity(world, unit.claim)
     if site.id != 0:
         site.workers -= 1
     unit.claim = 0
@@ -64,7 +64,7 @@ def _begin(world: World, unit: Entity) -> None:
     unit.post_y = unit.y
     unit.returns_left = RETURNS_TO_POST
     if unit.order.task == Task.GATHER:
-        unit.job = stats_of(world, find(world, unit.order.target)).job
+        unit.job = stats_of(world, find_entity(world, unit.order.target)).job
         jobs = world.rules[unit.player].jobs
         is_same_resource = jobs[unit.load_job].resource == jobs[unit.job].resource
         unit.delivering = is_same_resource and unit.load > 0 and unit.load >= jobs[unit.job].load

@@ -40,7 +40,7 @@ def record(cls: RecordClass) -> RecordClass:
     return cls
 
 
-def view(table: FixedArray[Any]) -> NDArray[Any]:
+def as_array(table: FixedArray[Any]) -> NDArray[Any]:
     """A NumPy array that shares the table's memory. A table of records has a column for each field."""
     array: Any = table
     return np.frombuffer(array, _dtype(array._type_))

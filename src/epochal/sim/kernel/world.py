@@ -25,7 +25,7 @@ from epochal.sim.kernel.constants import (
     WAYPOINTS_MAX,
 )
 from epochal.sim.kernel.entity import Entity, Order
-from epochal.sim.kernel.enums import Flow
+from epochal.sim.kernel.enums import ResourceFlow
 from epochal.sim.kernel.records import FixedArray, Flag, Int8, Int16, Int32, Int64, Record, record
 from epochal.sim.kernel.stats import JOB_SLOTS, RESOURCE_COUNT, GlobalRules, JobStats, TypeStats
 
@@ -93,7 +93,7 @@ class PendingShot(Record):
 class Event(Record):
     """One event that compiled code reports to Python."""
 
-    happening: Int8
+    kind: Int8
     player: Int8
     type: Int16
     unit: Int32
@@ -260,7 +260,7 @@ class World(Record):
     event_count: Int32
     lost_buildings: Annotated[FixedArray[Int32], SLOTS]
     lost_building_count: Int32
-    ledger: Annotated[FixedArray[Int64], len(Flow) * RESOURCE_COUNT]
+    ledger: Annotated[FixedArray[Int64], len(ResourceFlow) * RESOURCE_COUNT]
     """See `ledger.py`. It does not affect the game, so it is not saved."""
 
     # Scratch space, which means nothing between ticks.

@@ -5,7 +5,7 @@ from scipy import ndimage
 
 from epochal.data.maps import RoadRules
 from epochal.sim.kernel.records import Integers
-from epochal.sim.maps.grids import TENTHS, Cell, Mask, grown, label_components, line, mask_of, tenths_from
+from epochal.sim.maps.grids import TENTHS, Cell, Mask, dilated, label_components, line, mask_of, tenths_from
 from epochal.sim.maps.landscape import Landscape
 
 DETOUR_TENTHS = 6 * TENTHS
@@ -59,4 +59,4 @@ def _fill(land: Landscape, pockets: Mask) -> None:
     """Fill each pocket with trees if it has any beside it, and otherwise with the cliff or water that encloses it."""
     labels = label_components(pockets)
     for obstacles in (land.forest, land.cliffs, land.water):
-        obstacles |= land.is_open & np.isin(labels, labels[pockets & grown(obstacles, 1)])
+        obstacles |= land.is_open & np.isin(labels, labels[pockets & dilated(obstacles, 1)])

@@ -13,8 +13,8 @@ import numpy as np
 from epochal.data.errors import GameError
 from epochal.data.maps import CLUSTER_MAX, Deposit, MapRules, ResourceLevel
 from epochal.sim.kernel.records import Integers
-from epochal.sim.maps.distances import walk
-from epochal.sim.maps.grids import TENTHS, Cell, Mask, grown, shrunk
+from epochal.sim.maps.distances import walking_distances
+from epochal.sim.maps.grids import TENTHS, Cell, Mask, dilated, eroded
 from epochal.sim.maps.landscape import Landscape
 from epochal.sim.maps.random_source import RandomStream
 from epochal.sim.maps.start_positions import StartPosition
@@ -48,14 +48,14 @@ class DepositPlacer:
         self._rng = rng
         self._starts = starts
         self._rules = rules
-        self._tenths, owners = walk(land.is_open, [start.centre_tiles for start in starts])
+        self._tenths, owners = walking_distances(land.is_open, [start.centre_tiles for start in starts])
         is_vacant = land.is_open & ~taken
         # Outside the towns a deposit keeps off the roads and out of narrow places, where it would obstruct a pass.
-        is_aside = shrunk(is_vacant, BORDERED_TILES + 1) & ~grown(land.roads, 1)
+        is_aside = eroded(is_vacant, BORDERED_TILES + 1) & ~dilated(land.roads, 1)
         is_in_town = self._tenths <= rules.starts.clearing_tiles * TENTHS
         self._has_room = (is_aside | is_in_town) & (self._tenths > APART_TILES * TENTHS)
         self._territories = [
-            self._sorted_by_distance(self._has_room & shrunk(is_vacant & (owners == index), BORDERED_TILES))
+            self._sorted_by_distance(self._has_room & eroded(is_vacant & (owners == index), BORDERED_TILES))
             for index in range(len(starts))
         ]
         """For each town, the tiles at which a whole deposit is nearer to it than to any other town."""

@@ -12,7 +12,7 @@ from epochal.sim.maps.grids import DIAGONAL_TENTHS, TENTHS, Cell, Mask
 UNREACHED = 2**30
 
 
-def walk(is_open: Mask, origins: Sequence[Sequence[Cell]]) -> tuple[Integers, Integers]:
+def walking_distances(is_open: Mask, origins: Sequence[Sequence[Cell]]) -> tuple[Integers, Integers]:
     """For each tile, the walking distance in tenths to the nearest of several origins, and that origin's index.
 
     The first origin wins a tie. One run of Dijkstra's algorithm finds both: every step costs a multiple of the number

@@ -6,7 +6,7 @@ import numpy as np
 
 from epochal.data.maps import MapRules, MapType, StartRules
 from epochal.sim.kernel.records import Integers
-from epochal.sim.maps.grids import FULL, TENTHS, Mask, fade, grown, noise, smoothed, without_small_components
+from epochal.sim.maps.grids import FULL, TENTHS, Mask, dilated, fade, noise, smoothed, without_small_components
 from epochal.sim.maps.landscape import Landscape, above_threshold
 from epochal.sim.maps.random_source import RandomStream
 from epochal.sim.maps.start_positions import StartPosition, tenths_from_towns
@@ -21,7 +21,7 @@ def grow_forests(
     dryness = above_threshold(
         noise(rng, land.forest.shape, kind.forest_grain_tiles), kind.forest_percent, land.wildness
     )
-    is_fertile = land.is_open & ~grown(land.water, 1) & (land.wildness > 0)
+    is_fertile = land.is_open & ~dilated(land.water, 1) & (land.wildness > 0)
     forest = _balanced_forest(dryness, is_fertile, land.wildness, starts, rules.starts.district_tiles)
     land.forest |= without_small_components(smoothed(forest) & is_fertile, rules.ways.patch_min_tiles)
 

@@ -4,29 +4,29 @@ import numpy as np
 
 from epochal.data.errors import inside
 from epochal.data.maps import DEFAULT_RESOURCES, ResourceLevel
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 from epochal.sim.kernel.constants import HALF_TILE, INT32_MAX, TILE
 from epochal.sim.kernel.records import Integers
 from epochal.sim.maps.connectivity import connect_land
 from epochal.sim.maps.deposits import Cluster, DepositPlacer
 from epochal.sim.maps.forests import grow_forests, plant_groves
 from epochal.sim.maps.generated_map import GeneratedMap
-from epochal.sim.maps.grids import Mask, grown
+from epochal.sim.maps.grids import Mask, dilated
 from epochal.sim.maps.landscape import shape_land
 from epochal.sim.maps.options import citizen_count, map_rules
 from epochal.sim.maps.random_source import RandomStream
 from epochal.sim.maps.scaling import scaled_to
 from epochal.sim.maps.start_positions import StartPosition, choose_starts
-from epochal.sim.setup import EntityPlacement, Setup
-from epochal.sim.terrain import Terrain
+from epochal.sim.setup import EntityPlacement, GameSetup
+from epochal.sim.terrain import TerrainKind
 
 CITIZEN_DISTANCE_TILES = 3
 """The distance from a town's centre to its starting citizens."""
 
 
-def generate(setup: Setup, rules: Rules, seed: int, fixed: Mask, mobile: Mask) -> GeneratedMap:
+def generate(setup: GameSetup, rules: GameRules, seed: int, fixed: Mask, mobile: Mask) -> GeneratedMap:
     """Generate the map of a normalised setup. The masks mark the tiles under its own `units`, which are kept open."""
-    maps, reserved = scaled_to(min(setup.map.size), map_rules(rules)), grown(fixed | mobile, 1)
+    maps, reserved = scaled_to(min(setup.map.size), map_rules(rules)), dilated(fixed | mobile, 1)
     abundance = maps.resources[setup.map.resources or DEFAULT_RESOURCES]
     kind = maps.types[setup.map.generate or ""]
     with inside("map"):
@@ -45,7 +45,7 @@ def generate(setup: Setup, rules: Rules, seed: int, fixed: Mask, mobile: Mask) -
     starts.sort(key=lambda start: list(setup.players).index(start.player))
     citizens = citizen_count(setup, rules)
     return GeneratedMap(
-        terrain=np.select([land.water, land.cliffs], [Terrain.WATER, Terrain.CLIFF], Terrain.LAND),
+        terrain=np.select([land.water, land.cliffs], [TerrainKind.WATER, TerrainKind.CLIFF], TerrainKind.LAND),
         heights=land.heights,
         towns=[_player_placement(maps.starts.building, 1, start) for start in starts],
         citizens=[
@@ -62,7 +62,7 @@ def _player_placement(name: str, count: int, start: StartPosition, outwards_tile
     return EntityPlacement.model_validate({"type": name, "player": start.player, "count": count, "at": [column, row]})
 
 
-def _nature_placement(cluster: Cluster, rules: Rules, abundance: ResourceLevel) -> tuple[EntityPlacement, Integers]:
+def _nature_placement(cluster: Cluster, rules: GameRules, abundance: ResourceLevel) -> tuple[EntityPlacement, Integers]:
     """A cluster as a placement, with its positions in steps. The placement needs neither `at` nor `area`."""
     site = rules.sites.get(cluster.type)
     placement = EntityPlacement.model_construct(

@@ -63,12 +63,12 @@ def smoothed(mask: Mask) -> Mask:
     return blur(mask * FULL, 1) > FULL // 2
 
 
-def grown(mask: Mask, tiles: int) -> Mask:
+def dilated(mask: Mask, tiles: int) -> Mask:
     """The mask, grown by this many tiles in every direction."""
     return np.asarray(ndimage.maximum_filter(mask, 2 * tiles + 1, mode="constant"))
 
 
-def shrunk(mask: Mask, tiles: int) -> Mask:
+def eroded(mask: Mask, tiles: int) -> Mask:
     """The mask, shrunk by this many tiles in every direction, and from the map's edge too."""
     return np.asarray(ndimage.minimum_filter(mask, 2 * tiles + 1, mode="constant"))
 

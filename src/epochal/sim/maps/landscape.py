@@ -14,8 +14,8 @@ from epochal.sim.maps.grids import (
     GridShape,
     Mask,
     blur,
+    dilated,
     fade,
-    grown,
     noise,
     smoothed,
     tenths_from,
@@ -80,7 +80,7 @@ def above_threshold(values: Integers, percent: int, wildness: Integers) -> Integ
 def _rims(plateaus: Sequence[Mask], shape: GridShape) -> Mask:
     rims = np.zeros(shape, bool)
     for plateau in plateaus:
-        rims |= grown(plateau, 1) & grown(~plateau, 1)
+        rims |= dilated(plateau, 1) & dilated(~plateau, 1)
     return rims
 
 

@@ -2,49 +2,49 @@
 
 from epochal.data.errors import GameError, inside
 from epochal.data.maps import MapRules
-from epochal.data.names import Names
-from epochal.data.schema import Rules
-from epochal.sim.setup import MapSetup, Setup
+from epochal.data.names import NameLookup
+from epochal.data.schema import GameRules
+from epochal.sim.setup import GameSetup, MapSetup
 
 
-def map_rules(rules: Rules) -> MapRules:
+def map_rules(rules: GameRules) -> MapRules:
     if rules.maps is None:
         raise GameError("these rules have no `maps` section, which a generated map needs; leave out `generate`")
     return rules.maps
 
 
-def normalise_map(setup: Setup, rules: Rules) -> MapSetup:
+def normalise_map(setup: GameSetup, rules: GameRules) -> MapSetup:
     if setup.map.generate is None:
         return setup.map
     if not setup.players:
         raise GameError("a generated map is laid out round its players; name at least one", ("players",))
     maps = map_rules(rules)
     choices = {
-        "generate": Names("map type", maps.types),
-        "resources": Names("level of resources", maps.resources),
-        "starting_stock": Names("starting stock", maps.starting_stocks),
+        "generate": NameLookup("map type", maps.types),
+        "resources": NameLookup("level of resources", maps.resources),
+        "starting_stock": NameLookup("starting stock", maps.starting_stocks),
     }
     normalised = {}
     for key, names in choices.items():
         if (given := getattr(setup.map, key)) is not None:
             with inside("map", key):
-                normalised[key] = names.spell(given)
+                normalised[key] = names.normalise(given)
     return setup.map.model_copy(update=normalised)
 
 
-def citizen_count(setup: Setup, rules: Rules) -> int:
+def citizen_count(setup: GameSetup, rules: GameRules) -> int:
     """The number of citizens in each generated town."""
     return map_rules(rules).starts.citizens if setup.map.citizens is None else setup.map.citizens
 
 
-def town_population(setup: Setup, rules: Rules) -> int:
+def town_population(setup: GameSetup, rules: GameRules) -> int:
     """The population of all generated units, as counted against the unit limit."""
     if setup.map.generate is None:
         return 0
     return len(setup.players) * citizen_count(setup, rules) * rules.units[map_rules(rules).starts.unit].population
 
 
-def starting_stock(setup: Setup, rules: Rules) -> dict[str, int]:
+def starting_stock(setup: GameSetup, rules: GameRules) -> dict[str, int]:
     """What a player has of each resource that its own `stock` leaves out."""
     level = setup.map.starting_stock
     return map_rules(rules).starting_stocks[level].model_dump() if level else {}

@@ -6,10 +6,10 @@ So a large map has both larger features and more of them.
 from math import isqrt
 from typing import TypeVar
 
-from epochal.data.fields import Model
+from epochal.data.fields import StrictModel
 from epochal.data.maps import MapRules
 
-Section = TypeVar("Section", bound=Model)
+Section = TypeVar("Section", bound=StrictModel)
 
 
 def scaled_to(side_tiles: int, rules: MapRules) -> MapRules:

@@ -4,7 +4,7 @@ from epochal.sim.kernel.access import stats_of
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import HEADING_LENGTH, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Happening, Posture, Route
+from epochal.sim.kernel.enums import EventKind, Posture, Route
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.fog import update_vision
 from epochal.sim.kernel.geometry import length, scale
@@ -120,7 +120,7 @@ def _check_progress(world: World, unit: Entity) -> None:
     """Once a second, report the unit's movement and detect whether it is slowed or stuck."""
     covered = length(unit.x - unit.second_x, unit.y - unit.second_y)
     if covered > 0:
-        emit(world, Happening.MOVED, unit)
+        emit(world, EventKind.MOVED, unit)
     unit.second_x = unit.x
     unit.second_y = unit.y
     unit.healed = False

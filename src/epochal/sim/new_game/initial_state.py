@@ -5,41 +5,41 @@ import hashlib
 import numpy as np
 
 from epochal.data.fields import RESOURCES
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 from epochal.sim.derived_state import refresh_derived_state
-from epochal.sim.kernel.enums import Happening
+from epochal.sim.kernel.enums import EventKind
 from epochal.sim.kernel.tiles import EVERYBODY, SHOTS_BIT
 from epochal.sim.maps.options import starting_stock
 from epochal.sim.new_game.placement import InitialLayout
 from epochal.sim.python_state import PlayerInfo, PythonState
 from epochal.sim.rulebook import to_hundredths
-from epochal.sim.setup import MapSetup, Setup
+from epochal.sim.setup import GameSetup, MapSetup
 from epochal.sim.spawning import spawn_batch
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 from epochal.sim.terrain import set_terrain
 
 
-def create_initial_state(layout: InitialLayout, rules: Rules, seed: int, wanted_events: int) -> State:
+def create_initial_state(layout: InitialLayout, rules: GameRules, seed: int, wanted_events: int) -> GameState:
     setup = layout.setup
     players = [
         PlayerInfo(name=name, team=each.team, researched=each.researched) for name, each in setup.players.items()
     ]
-    state = State(rules, PythonState(players=[PlayerInfo(name=None), *players], unit_limit=setup.unit_limit))
+    state = GameState(rules, PythonState(players=[PlayerInfo(name=None), *players], unit_limit=setup.unit_limit))
     state.world.wanted_events = wanted_events
     # A xorshift generator must not start from 0.
     state.counters.random_state = int.from_bytes(hashlib.sha256(str(seed).encode()).digest()[:4]) or 1
     _init_map(state, setup.map)
-    if generated_map := layout.country:
+    if generated_map := layout.generated_map:
         set_terrain(state, generated_map.terrain)
         state.grid(state.world.height)[:] = generated_map.heights
     _init_players(state, setup)
-    if layout.places:
+    if layout.positions:
         _create_entities(state, layout)
     refresh_derived_state(state)
     return state
 
 
-def _init_map(state: State, given: MapSetup) -> None:
+def _init_map(state: GameState, given: MapSetup) -> None:
     state.counters.width_tiles, state.counters.height_tiles = given.size
     open_to = state.grid(state.world.open_to)
     open_to[:] = EVERYBODY | SHOTS_BIT
@@ -50,7 +50,7 @@ def _init_map(state: State, given: MapSetup) -> None:
         state.grid(state.world.height)[y : y + height, x : x + width] = to_hundredths(hill.height)
 
 
-def _init_players(state: State, setup: Setup) -> None:
+def _init_players(state: GameState, setup: GameSetup) -> None:
     numbered = list(enumerate(setup.players.values(), 1))
     everybody = sum(1 << number for number, _ in numbered)
     for number, given in numbered:
@@ -65,19 +65,19 @@ def _init_players(state: State, setup: Setup) -> None:
             player.stock[index] = stock.get(resource, 0)
 
 
-def _create_entities(state: State, layout: InitialLayout) -> None:
+def _create_entities(state: GameState, layout: InitialLayout) -> None:
     """Create the layout's entities. Ids count from 1 in the order of the layout."""
     placements = layout.placements
     counts = [placement.count for placement in placements]
     batch = state.batch[: sum(counts)]
-    batch["x"], batch["y"] = np.concatenate(layout.places).T
+    batch["x"], batch["y"] = np.concatenate(layout.positions).T
     batch["type"] = np.repeat([state.type_numbers[each.type] for each in placements], counts)
     batch["player"] = np.repeat([state.player_numbers[each.player] for each in placements], counts)
     batch["tag"] = np.repeat([state.add_tag(each.tag) for each in placements], counts)
     by_tag = np.argsort(batch["tag"], kind="stable")
     sorted_tags = batch["tag"][by_tag]
     batch["index"][by_tag] = np.arange(len(batch)) - np.searchsorted(sorted_tags, sorted_tags)
-    spawn_batch(state.world, len(batch), Happening.SPAWNED)
+    spawn_batch(state.world, len(batch), EventKind.SPAWNED)
     made = state.used[1:]
     hp = np.repeat([to_hundredths(each.hp or 0) for each in placements], counts)
     made["hp"] = np.where(hp > 0, np.minimum(hp, made["hp"]), made["hp"])

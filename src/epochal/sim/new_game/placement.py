@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.data.errors import GameError, inside
-from epochal.data.objects import Animal, Building, Site, Unit
-from epochal.data.schema import Rules
+from epochal.data.objects import Animal, Building, ResourceSite, Unit
+from epochal.data.schema import GameRules
 from epochal.sim.coordinates import check_area, footprint_corner, point_in_steps
 from epochal.sim.kernel.constants import ENTITIES_MAX, HALF_TILE, TILE
 from epochal.sim.kernel.records import Integers
 from epochal.sim.maps.generated_map import GeneratedMap
 from epochal.sim.orders.formations import crowd_positions, grid_offsets, lies_on, square_side
 from epochal.sim.rulebook import body_radius, to_ratio, to_steps
-from epochal.sim.setup import EntityPlacement, Setup
-from epochal.sim.terrain import Terrain
+from epochal.sim.setup import EntityPlacement, GameSetup
+from epochal.sim.terrain import TerrainKind
 
 UNITS_PER_TILE_MAX = 64
 
@@ -26,16 +26,16 @@ UNITS_PER_TILE_MAX = 64
 class InitialLayout:
     """Everything that a game starts with, and its exact position."""
 
-    setup: Setup
+    setup: GameSetup
     """The setup, with its names normalised."""
     placements: list[EntityPlacement]
     """The setup's `units`, then whatever was generated."""
-    places: list[Integers]
+    positions: list[Integers]
     """For each placement, the positions of its entities in steps."""
-    country: GeneratedMap | None = None
+    generated_map: GeneratedMap | None = None
 
 
-def lay_out(setup: Setup, rules: Rules, seed: int) -> InitialLayout:
+def lay_out(setup: GameSetup, rules: GameRules, seed: int) -> InitialLayout:
     _check_total(setup.units)
     positions = _place_units(setup, _FreeGround(setup, rules))
     if not setup.map.generate:
@@ -44,7 +44,7 @@ def lay_out(setup: Setup, rules: Rules, seed: int) -> InitialLayout:
     from epochal.sim.maps.generate import generate
 
     # The generated map leaves room for the setup's own entities where they would stand on an empty map.
-    fixed, mobile = (_occupied(setup, rules, positions, kinds) for kinds in ((Building, Site), (Unit, Animal)))
+    fixed, mobile = (_occupied(setup, rules, positions, kinds) for kinds in ((Building, ResourceSite), (Unit, Animal)))
     generated_map = generate(setup, rules, seed, fixed, mobile)
     placements = [
         *setup.units,
@@ -72,7 +72,7 @@ def _check_total(placements: Sequence[EntityPlacement]) -> None:
         raise GameError(f"{total:,} entities are too many; the most is {ENTITIES_MAX:,}", ("units",))
 
 
-def _place_units(setup: Setup, ground: "_FreeGround") -> list[Integers]:
+def _place_units(setup: GameSetup, ground: "_FreeGround") -> list[Integers]:
     positions = {}
     # Single buildings and sites go first, as their positions are exact. Groups of them, such as forests, go round
     # those, and units find room in what is left.
@@ -82,7 +82,9 @@ def _place_units(setup: Setup, ground: "_FreeGround") -> list[Integers]:
     return [positions[index] for index in range(len(positions))]
 
 
-def _occupied(setup: Setup, rules: Rules, positions: Sequence[Integers], kinds: tuple[type, ...]) -> NDArray[np.bool_]:
+def _occupied(
+    setup: GameSetup, rules: GameRules, positions: Sequence[Integers], kinds: tuple[type, ...]
+) -> NDArray[np.bool_]:
     occupied = np.zeros(setup.map.size[::-1], bool)
     for placement, centres in zip(setup.units, positions, strict=True):
         kind = rules.types[placement.type]
@@ -98,7 +100,7 @@ def _occupied(setup: Setup, rules: Rules, positions: Sequence[Integers], kinds: 
 class _FreeGround:
     """The map's free ground, which is used up as entities are placed on it."""
 
-    def __init__(self, setup: Setup, rules: Rules) -> None:
+    def __init__(self, setup: GameSetup, rules: GameRules) -> None:
         self._rules = rules
         self._size = setup.map.size
         self._walkable = np.ones(self._size[::-1], bool)
@@ -112,7 +114,7 @@ class _FreeGround:
         self._vacant = self._walkable.copy()
 
     def apply_map(self, generated_map: GeneratedMap) -> None:
-        self._walkable &= generated_map.terrain == Terrain.LAND
+        self._walkable &= generated_map.terrain == TerrainKind.LAND
         for placement, positions in generated_map.nature:
             if placement.type in self._rules.sites:
                 self._walkable[positions[:, 1] // TILE, positions[:, 0] // TILE] = False

@@ -5,36 +5,36 @@ from dataclasses import dataclass
 from epochal.data.ai import LEVELS
 from epochal.data.errors import GameError, inside
 from epochal.data.fields import RESOURCES
-from epochal.data.names import Names
-from epochal.data.objects import Animal, Building, Site, Unit
-from epochal.data.schema import Rules
+from epochal.data.names import NameLookup
+from epochal.data.objects import Animal, Building, ResourceSite, Unit
+from epochal.data.schema import GameRules
 from epochal.sim.maps.options import normalise_map, town_population
-from epochal.sim.setup import EntityPlacement, PlayerSetup, Setup
+from epochal.sim.setup import EntityPlacement, GameSetup, PlayerSetup
 
-RESOURCE_NAMES = Names("resource", RESOURCES)
-LEVEL_NAMES = Names("level of AI", LEVELS)
+RESOURCE_NAMES = NameLookup("resource", RESOURCES)
+LEVEL_NAMES = NameLookup("level of AI", LEVELS)
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     """The names that commands may use in one game, and the size of its map."""
 
-    rules: Rules
+    rules: GameRules
     size: list[int]
-    players: Names
-    tags: Names
+    players: NameLookup
+    tags: NameLookup
 
 
-def normalise_setup(setup: Setup, rules: Rules) -> tuple[Setup, Vocabulary]:
+def normalise_setup(setup: GameSetup, rules: GameRules) -> tuple[GameSetup, Vocabulary]:
     setup = setup.model_copy(update={"map": normalise_map(setup, rules)})
-    vocabulary = Vocabulary(rules, setup.map.size, Names("player"), Names("tag"))
-    teams = Names("team")
+    vocabulary = Vocabulary(rules, setup.map.size, NameLookup("player"), NameLookup("tag"))
+    teams = NameLookup("team")
     players = {}
     for name, player in setup.players.items():
         with inside("players", name):
             if name in vocabulary.players:
                 raise GameError(
-                    f"this is {vocabulary.players.spell(name)!r} again, as letter case does not count; rename one"
+                    f"this is {vocabulary.players.normalise(name)!r} again, as letter case does not count; rename one"
                 )
             if "." in name:
                 raise GameError("a player's name cannot contain a dot, which separates the parts of a gauge's name")
@@ -46,32 +46,35 @@ def normalise_setup(setup: Setup, rules: Rules) -> tuple[Setup, Vocabulary]:
     population = sum(each.count * rules.units[each.type].population for each in units if each.type in rules.units)
     population += town_population(setup, rules)
     if setup.unit_limit and population > setup.unit_limit:
-        raise GameError(f"the units weigh {population:,}, over this limit of {setup.unit_limit:,}", ("unit_limit",))
+        raise GameError(
+            f"the units have a population of {population:,}, over this limit of {setup.unit_limit:,}; raise it",
+            ("unit_limit",),
+        )
     return setup.model_copy(update={"players": players, "units": units}), vocabulary
 
 
-def _normalise_player(player: PlayerSetup, rules: Rules, teams: Names) -> PlayerSetup:
+def _normalise_player(player: PlayerSetup, rules: GameRules, teams: NameLookup) -> PlayerSetup:
     with inside("stock"):
-        stock = {RESOURCE_NAMES.spell(resource): amount for resource, amount in player.stock.items()}
+        stock = {RESOURCE_NAMES.normalise(resource): amount for resource, amount in player.stock.items()}
         if len(stock) < len(player.stock):
             raise GameError("a resource is given twice, in different letter case")
     with inside("researched"):
-        researched = list(dict.fromkeys(map(rules.research_names.spell, player.researched)))
+        researched = list(dict.fromkeys(map(rules.research_names.normalise, player.researched)))
     with inside("ai"):
-        level = player.ai and LEVEL_NAMES.spell(player.ai)
+        level = player.ai and LEVEL_NAMES.normalise(player.ai)
     team = None if player.team is None else teams.add(str(player.team))
     return player.model_copy(update={"stock": stock, "researched": researched, "team": team, "ai": level})
 
 
 def _normalise_placement(placement: EntityPlacement, vocabulary: Vocabulary) -> EntityPlacement:
     with inside("type"):
-        name = vocabulary.rules.type_names.spell(placement.type)
+        name = vocabulary.rules.type_names.normalise(placement.type)
     kind = vocabulary.rules.types[name]
     with inside("player"):
-        player = placement.player and vocabulary.players.spell(placement.player)
-        if player and isinstance(kind, Animal | Site):
+        player = placement.player and vocabulary.players.normalise(placement.player)
+        if player and isinstance(kind, Animal | ResourceSite):
             raise GameError(f"a {name} belongs to nature; leave `player` out")
-    if placement.hp and isinstance(kind, Site):
+    if placement.hp and isinstance(kind, ResourceSite):
         raise GameError(f"a {name} has no hit points; use `amount` to set how much it contains", ("hp",))
     if placement.amount and (isinstance(kind, Unit) or (isinstance(kind, Building) and not kind.job)):
         raise GameError(f"a {name} contains no resource; for several of them use `count`", ("amount",))

@@ -1,7 +1,7 @@
 """Compiled systems that assign orders and targets to the units in `world.batch`."""
 
 from epochal.sim.combat.targeting import can_harm
-from epochal.sim.kernel.access import find
+from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.entity import Entity
@@ -30,14 +30,14 @@ def give_orders(world: World, count: int, task: int, group: int, pace: int, queu
         order.x = row.x
         order.y = row.y
         order.target = row.target
-        give_order(world, find(world, row.id), order, queue)
+        give_order(world, find_entity(world, row.id), order, queue)
 
 
 @system
-def plan_alone(world: World, count: int) -> None:
+def request_individual_paths(world: World, count: int) -> None:
     """Make each member of a group that gets no flow field search for its own path."""
     for index in range(count):
-        unit = find(world, world.batch[index].id)
+        unit = find_entity(world, world.batch[index].id)
         unit.goal_group = 0
         if unit.route == Route.NEEDS_FIELD:
             request_path(world, unit)
@@ -49,7 +49,7 @@ def assign_targets(world: World, count: int, candidate_count: int, task: int) ->
     stride = 1 + count * candidate_count // PAIRS_MAX
     for index in range(count):
         row = world.batch[index]
-        unit = find(world, row.id)
+        unit = find_entity(world, row.id)
         best = _best_candidate(world, unit, index % stride, candidate_count, stride, task)
         row.target = 0
         if best >= 0:
@@ -65,7 +65,7 @@ def mark_reachable(world: World, unit_id: int, candidate_count: int) -> None:
     """Set `index` to 1 in each of `world.candidates` that the unit can reach."""
     for index in range(candidate_count):
         candidate = world.candidates[index]
-        if can_reach(world, find(world, unit_id), find(world, candidate.id)):
+        if can_reach(world, find_entity(world, unit_id), find_entity(world, candidate.id)):
             candidate.index = 1
 
 
@@ -77,7 +77,7 @@ def _best_candidate(world: World, unit: Entity, first: int, end: int, stride: in
         cost = length(candidate.x - unit.x, candidate.y - unit.y) + candidate.index * SHARING_COST
         if cost >= best_cost:
             continue
-        target = find(world, candidate.id)
+        target = find_entity(world, candidate.id)
         if not can_reach(world, unit, target):
             cost += UNREACHABLE_COST
         if cost < best_cost and (task != Task.ATTACK or can_harm(world, unit, target)):

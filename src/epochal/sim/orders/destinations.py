@@ -4,7 +4,7 @@ import numpy as np
 
 from epochal.sim.kernel.constants import RATIO_ONE, STRIDE, TILE
 from epochal.sim.kernel.enums import Formation
-from epochal.sim.kernel.records import Integers, view
+from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, tile_at
 from epochal.sim.orders.formations import (
     assign_positions,
@@ -17,10 +17,10 @@ from epochal.sim.orders.formations import (
 from epochal.sim.pathfinding.flow_field import flood_fill
 from epochal.sim.pathfinding.regions import find_open_tile
 from epochal.sim.rulebook import to_ratio
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 
-def destinations(state: State, units: Integers, starts: Integers, goal: Integers, formation: Formation) -> Integers:
+def destinations(state: GameState, units: Integers, starts: Integers, goal: Integers, formation: Formation) -> Integers:
     """A destination near `goal` for each of `units`, which belong to one player and set out from `starts`."""
     if len(units) == 1:
         return goal[None]
@@ -42,13 +42,13 @@ def destinations(state: State, units: Integers, starts: Integers, goal: Integers
     return assign_positions(positions, starts, forward, max(per_rank, square_side(len(units))))
 
 
-def nearest_open_position(state: State, player: int, goal: Integers, *, region: int) -> Integers:
+def nearest_open_position(state: GameState, player: int, goal: Integers, *, region: int) -> Integers:
     """The centre of the open tile nearest to `goal` in a region, or in any region if that is 0."""
     tile = find_open_tile(state.world, int(goal[0]), int(goal[1]), 0, player, region)
     return np.array([centre_x(tile), centre_y(tile)]) if tile else goal
 
 
-def _spacing(state: State, units: Integers, formation: Formation) -> int:
+def _spacing(state: GameState, units: Integers, formation: Formation) -> int:
     rules = state.rules.formations
     percent = {Formation.NONE: rules.crowd_spacing_percent, Formation.LOOSE: rules.loose_spacing_percent}.get(
         formation, rules.close_spacing_percent
@@ -59,11 +59,11 @@ def _spacing(state: State, units: Integers, formation: Formation) -> int:
     return 2 * radius * to_ratio(percent) // RATIO_ONE
 
 
-def _crowd_round(state: State, player: int, centre: Integers, count: int, spacing: int) -> Integers:
+def _crowd_round(state: GameState, player: int, centre: Integers, count: int, spacing: int) -> Integers:
     """Positions round a centre, on the nearest ground connected to it, so that a crowd does not straddle a wall."""
     tiles_needed = count * spacing * spacing * 5 // (4 * TILE * TILE) + 9
     found = flood_fill(state.world, int(centre[0]), int(centre[1]), player, min(tiles_needed, STRIDE * STRIDE))
-    rows, columns = np.divmod(view(state.world.tile_scratch)[:found], STRIDE)
+    rows, columns = np.divmod(as_array(state.world.tile_scratch)[:found], STRIDE)
     ground = np.zeros((rows.max(), columns.max()), bool)
     ground[rows - 1, columns - 1] = True
     # Where there is too little room, some units share a position, and collision separates them.

@@ -6,17 +6,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.sim.kernel.access import find
+from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.constants import FLOW_FIELD_SLOTS, SLOTS, TICKS_PER_S
 from epochal.sim.kernel.enums import Formation, Route
-from epochal.sim.kernel.records import Integers, view
+from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.tiles import can_reach
-from epochal.sim.orders.assign import plan_alone
+from epochal.sim.orders.assign import request_individual_paths
 from epochal.sim.orders.destinations import destinations, nearest_open_position
 from epochal.sim.orders.reachability import regions_at
 from epochal.sim.pathfinding.budget import charge_long_search, may_start_long_search
 from epochal.sim.pathfinding.flow_field import build_flow_field
-from epochal.sim.state import State
+from epochal.sim.state import GameState
 
 MEMBERS_MIN = 6
 """The members of a smaller group each use A*, which is cheaper and gives straighter paths."""
@@ -26,12 +26,12 @@ REBUILD_TICKS = TICKS_PER_S
 JAM_REBUILD_TICKS = 4 * TICKS_PER_S
 
 
-def update_flow_fields(state: State) -> None:
+def update_flow_fields(state: GameState) -> None:
     counters = state.counters
     is_due = counters.tick % 2 == 0 if counters.field_wanted else counters.tick % TICKS_PER_S == 0
     if not is_due:
         return
-    fields = view(state.world.fields)
+    fields = as_array(state.world.fields)
     if not (counters.field_wanted or fields["group"].any()):
         return
     used = state.used
@@ -49,16 +49,16 @@ def update_flow_fields(state: State) -> None:
         counters.field_wanted |= group in waiting and not is_served
 
 
-def _nearest_first(state: State, travellers: Integers) -> dict[int, None]:
+def _nearest_first(state: GameState, travellers: Integers) -> dict[int, None]:
     """The travellers' groups, nearest to its goal first.
 
     A short path needs only a small field, which should not wait for the large ones.
     """
-    distances = abs(_goals(state, travellers) - state.places(travellers)).sum(axis=1)
+    distances = abs(_goals(state, travellers) - state.positions(travellers)).sum(axis=1)
     return dict.fromkeys(state.column("goal_group", travellers[np.argsort(distances, kind="stable")]).tolist())
 
 
-def _update_group(state: State, group: int, members: Integers, is_waiting: bool) -> bool:
+def _update_group(state: GameState, group: int, members: Integers, is_waiting: bool) -> bool:
     """Build or rebuild a group's field, or make its members use A*. Returns False if the group has to wait."""
     held = [field.group for field in state.world.fields]
     number = next(
@@ -67,9 +67,9 @@ def _update_group(state: State, group: int, members: Integers, is_waiting: bool)
     field = state.world.fields[number]
     if number == 0 or (field.group == 0 and len(members) < MEMBERS_MIN):
         state.batch["id"][: len(members)] = members
-        plan_alone(state.world, len(members))
+        request_individual_paths(state.world, len(members))
         return True
-    player = find(state.world, int(members[0])).player
+    player = find_entity(state.world, int(members[0])).player
     if not may_start_long_search(state.world, player):
         return False
     if field.group == group:
@@ -84,7 +84,7 @@ def _update_group(state: State, group: int, members: Integers, is_waiting: bool)
     return True
 
 
-def _rebuild(state: State, number: int, group: int, members: Integers) -> None:
+def _rebuild(state: GameState, number: int, group: int, members: Integers) -> None:
     redirected = _redirect_stranded(state, members)
     state.batch["id"][: len(members)] = members
     build_flow_field(state.world, number, len(members))
@@ -96,7 +96,7 @@ def _rebuild(state: State, number: int, group: int, members: Integers) -> None:
     state.entities["map_version"][followers] = state.counters.map_version
 
 
-def _redirect_stranded(state: State, members: Integers) -> Integers:
+def _redirect_stranded(state: GameState, members: Integers) -> Integers:
     """Send members whose goals are unreachable to the nearest reachable positions.
 
     Returns the members whose paths have a new end, including those whose goals have become reachable again.
@@ -117,28 +117,30 @@ def _redirect_stranded(state: State, members: Integers) -> Integers:
         _set_ends(
             state,
             stranded,
-            destinations(state, stranded, state.places(stranded), nearest, Formation.NONE),
+            destinations(state, stranded, state.positions(stranded), nearest, Formation.NONE),
             cut_off=True,
         )
     return np.asarray(members[reopened | is_stranded])
 
 
-def _reaches_goal(state: State, members: Integers, here: Integers) -> NDArray[np.bool_]:
+def _reaches_goal(state: GameState, members: Integers, here: Integers) -> NDArray[np.bool_]:
     world = state.world
     reaches: NDArray[np.bool_] = regions_at(state, members, "goal_x", "goal_y") == here
     squares = np.flatnonzero(state.column("goal_side_tiles", members))
     pairs = np.column_stack([here[squares], state.column("goal_id", members[squares])])
     _, firsts, same = np.unique(pairs, axis=0, return_index=True, return_inverse=True)
-    units = [find(world, member) for member in members[squares[firsts]].tolist()]
-    reaches[squares] = np.array([can_reach(world, unit, find(world, unit.goal_id)) for unit in units], bool)[same]
+    units = [find_entity(world, member) for member in members[squares[firsts]].tolist()]
+    reaches[squares] = np.array([can_reach(world, unit, find_entity(world, unit.goal_id)) for unit in units], bool)[
+        same
+    ]
     return reaches
 
 
-def _goals(state: State, members: Integers) -> Integers:
+def _goals(state: GameState, members: Integers) -> Integers:
     return np.column_stack([state.column("goal_x", members), state.column("goal_y", members)])
 
 
-def _set_ends(state: State, members: Integers, ends: Integers, *, cut_off: bool) -> None:
+def _set_ends(state: GameState, members: Integers, ends: Integers, *, cut_off: bool) -> None:
     slots = members % SLOTS
     state.entities["end_x"][slots], state.entities["end_y"][slots] = ends.T
     state.entities["cut_off"][slots] = cut_off

@@ -5,7 +5,7 @@ gives vectors at any angle. Tiles where members are slowed cost more, so a rebui
 the whole width of a gap, or by another way. The march stops soon after it has reached every member.
 """
 
-from epochal.sim.kernel.access import find
+from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import GRID_TILES, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
@@ -35,8 +35,8 @@ def build_flow_field(world: World, field: int, member_count: int) -> None:
     clear_queue(world)
     unreached = 0
     for index in range(member_count):
-        unreached += _add_member(world, find(world, world.batch[index].id))
-    player = find(world, world.batch[0].id).player
+        unreached += _add_member(world, find_entity(world, world.batch[index].id))
+    player = find_entity(world, world.batch[0].id).player
     last_cost = UNSETTLED
     tile = pop_tile(world)
     while tile != 0 and world.bucket_queue.costs[tile] <= last_cost:

@@ -5,7 +5,7 @@ member of a group takes the group's flow field in place of the searches. Each st
 a cheap request never waits behind an expensive one.
 """
 
-from epochal.sim.kernel.access import find, slot_of
+from epochal.sim.kernel.access import find_entity, slot_of
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import FLOW_FIELD_SLOTS, GRID_TILES, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
@@ -36,7 +36,7 @@ TILES_PER_REVIEW_TICK = 100
 def plan_paths(world: World) -> None:
     line_check_work = short_work = waiting = 0
     for index in range(world.counters.request_count):
-        unit = find(world, world.path_requests[index])
+        unit = find_entity(world, world.path_requests[index])
         if unit.route == Route.STILL or unit.route == Route.ENDED:
             unit.awaited_effort = SearchEffort.NONE
         if unit.awaited_effort == SearchEffort.LINE_CHECK and line_check_work < LINE_CHECK_TILES_PER_TICK:
@@ -87,7 +87,7 @@ def _long_search(world: World, unit: Entity, queue_index: int) -> None:
         return
     _close_request(world, unit)
     for index in range(queue_index + 1, world.counters.request_count):
-        other = find(world, world.path_requests[index])
+        other = find_entity(world, world.path_requests[index])
         if other.awaited_effort >= SearchEffort.SHORT_SEARCH and _can_share_path(world, other, unit):
             world.waypoints[slot_of(other.id)] = world.waypoints[slot_of(unit.id)]
             other.legs_left = unit.legs_left

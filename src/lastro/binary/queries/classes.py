@@ -7,7 +7,7 @@ from sqlite3 import Row
 
 from lastro.binary.analysis import Binary
 from lastro.binary.demangling import demangled
-from lastro.binary.queries.answers import Answer, Document, Page, option
+from lastro.binary.queries.results import Document, QueryResult, ResultPage, option
 from lastro.binary.symbols import Symbols, vtable_name
 from lastro.core.errors import BadInputError
 from lastro.core.names import counted, match_name, suggest
@@ -21,7 +21,7 @@ WHERE class IN (SELECT value FROM json_each(?)) AND kind LIKE ?
 """
 
 
-def list_classes(binary: Binary, page: Page, pattern: str | None = None, base: str | None = None) -> Answer:
+def list_classes(binary: Binary, page: ResultPage, pattern: str | None = None, base: str | None = None) -> QueryResult:
     rows = _matching(binary, pattern)
     if base is not None:
         base = resolve_class_name(binary, base)
@@ -30,10 +30,10 @@ def list_classes(binary: Binary, page: Page, pattern: str | None = None, base: s
     note = None if rows else _no_match_message(binary, pattern, base)
     lines = [note] if note else [*map(_class_line, classes), *page.footer(len(rows), "classes")]
     document = {"classes": classes, **page.counts(len(rows)), "note": note}
-    return Answer(document, lines, [*filter(None, [pattern]), *option("--base", base)])
+    return QueryResult(document, lines, [*filter(None, [pattern]), *option("--base", base)])
 
 
-def list_vtables(binary: Binary, page: Page, pattern: str | None = None, kind: str | None = None) -> Answer:
+def list_vtables(binary: Binary, page: ResultPage, pattern: str | None = None, kind: str | None = None) -> QueryResult:
     """Lists vtable slots. Paging counts slots, since one vtable may have hundreds."""
     rows = _matching(binary, pattern, prefer_exact=True)
     given = (json.dumps([row["address"] for row in rows]), kind or "%")
@@ -55,7 +55,7 @@ def list_vtables(binary: Binary, page: Page, pattern: str | None = None, kind: s
         )
     lines = [note] if note else [*_vtable_lines(vtables), *page.footer(total, "slots")]
     document = {"vtables": list(vtables.values()), **page.counts(total), "note": note}
-    return Answer(document, lines, [*filter(None, [pattern]), *option("--kind", kind)])
+    return QueryResult(document, lines, [*filter(None, [pattern]), *option("--kind", kind)])
 
 
 def all_classes(binary: Binary) -> list[Row]:

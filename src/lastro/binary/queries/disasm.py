@@ -4,7 +4,7 @@ from sqlite3 import Row
 
 from lastro.binary.analysis import Binary
 from lastro.binary.code.listing import ListingLine, VirtualCall, disassemble
-from lastro.binary.queries.answers import Answer, Document, Page
+from lastro.binary.queries.results import Document, QueryResult, ResultPage
 from lastro.binary.symbols import Symbols
 from lastro.core.errors import BadInputError
 
@@ -16,7 +16,7 @@ WHERE number = ? AND offset = ? AND class = (SELECT class FROM vtables WHERE add
 """
 
 
-def disasm(binary: Binary, page: Page, address: int) -> Answer:
+def disasm(binary: Binary, page: ResultPage, address: int) -> QueryResult:
     symbols = Symbols(binary)
     if (function := symbols.function_at(address)) is None:
         what = "in no function that was found" if binary.image.is_code(address) else "not code"
@@ -31,7 +31,9 @@ def disasm(binary: Binary, page: Page, address: int) -> Answer:
     ]
     document = {"start": start, "end": end, "name": symbols.name(start), "instructions": instructions}
     lines = [f"{document['name']}, {start:#x} to {end:#x}", *(_line(each, address, start) for each in instructions)]
-    return Answer(document | page.counts(len(listing)), [*lines, *page.footer(len(listing), "lines")], [hex(address)])
+    return QueryResult(
+        document | page.counts(len(listing)), [*lines, *page.footer(len(listing), "lines")], [hex(address)]
+    )
 
 
 def _sole_owner(symbols: Symbols, start: int) -> Row | None:

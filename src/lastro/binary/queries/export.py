@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lastro.binary.analysis import Binary
-from lastro.binary.queries.answers import Answer
+from lastro.binary.queries.results import QueryResult
 from lastro.binary.symbols import Symbols, slot_name, vtable_name
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError
@@ -24,7 +24,7 @@ GHIDRA_SCRIPT = Path(__file__).with_name("ImportLastroSymbols.java")
 _REPLACEABLE_MARK = b"// `lastro binary export` replaces this file."
 
 
-def export(binary: Binary, out: Path, base: str | None = None) -> Answer:
+def export(binary: Binary, out: Path, base: str | None = None) -> QueryResult:
     """Writes the symbols to `out`. `base` is Ghidra's image base, if that is not the file's preferred base."""
     if out.exists() and not _is_earlier_export(out):
         raise BadInputError("is not an earlier export, and would be overwritten; give another --out", file=out)
@@ -47,7 +47,7 @@ def export(binary: Binary, out: Path, base: str | None = None) -> Answer:
         f"{outcome} {script}.",
         f"In Ghidra's Script Manager, add its folder to the script directories, run it, and choose {out.name}.",
     ]
-    return Answer({"out": str(out), "symbols": len(names), "script": str(script)}, lines)
+    return QueryResult({"out": str(out), "symbols": len(names), "script": str(script)}, lines)
 
 
 def _write_script(path: Path) -> bool:

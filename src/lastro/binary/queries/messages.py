@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lastro.binary.analysis import Binary
-from lastro.binary.queries.answers import Answer, Page, option
 from lastro.binary.queries.classes import all_classes, derives_from, name_matches, resolve_class_name
+from lastro.binary.queries.results import QueryResult, ResultPage, option
 from lastro.binary.stages import read_class
 from lastro.binary.wire.layouts import Message
 from lastro.binary.wire.recovery import recover_layouts
@@ -15,8 +15,8 @@ from lastro.core.errors import BadInputError
 
 
 def messages(
-    binary: Binary, page: Page, pattern: str | None, base: str, slot: int, id_slot: int | None, out: Path | None
-) -> Answer:
+    binary: Binary, page: ResultPage, pattern: str | None, base: str, slot: int, id_slot: int | None, out: Path | None
+) -> QueryResult:
     if out and out.exists():
         problem = "already exists, and may contain field names that you typed"
         raise BadInputError(f"{problem}; remove it, or give another --out", file=out)
@@ -42,7 +42,7 @@ def messages(
     ]
     document = layouts.model_copy(update={"messages": shown}).to_json() | page.counts(len(chosen))
     words = ["--base", base, "--slot", str(slot), *option("--id-slot", id_slot)]
-    return Answer(document, lines, [*words, *filter(None, [pattern])])
+    return QueryResult(document, lines, [*words, *filter(None, [pattern])])
 
 
 def _lines(name: str, message: Message, already_shown: set[str]) -> Iterator[str]:

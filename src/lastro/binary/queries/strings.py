@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from sqlite3 import Row
 
 from lastro.binary.analysis import Binary
-from lastro.binary.queries.answers import Answer, Document, Page, option
+from lastro.binary.queries.results import Document, QueryResult, ResultPage, option
 from lastro.binary.symbols import Symbols
 
 REFERENCES_LISTED_MAX, REFERENCES_SHOWN_MAX = 20, 3
@@ -12,7 +12,7 @@ CHARACTERS_SHOWN_MAX = 160
 _TO_STRING = "FROM refs WHERE target >= address AND target < address + size_bytes"
 
 
-def list_strings(binary: Binary, page: Page, text: str | None = None, *, referenced: bool = False) -> Answer:
+def list_strings(binary: Binary, page: ResultPage, text: str | None = None, *, referenced: bool = False) -> QueryResult:
     chosen = "FROM strings WHERE instr(folded, ?)" + f" AND EXISTS (SELECT 1 {_TO_STRING})" * referenced
     given = ((text or "").casefold().encode(errors="replace").decode(),)
     total = binary.code.execute(f"SELECT count(*) {chosen}", given).fetchone()[0]
@@ -21,7 +21,7 @@ def list_strings(binary: Binary, page: Page, text: str | None = None, *, referen
     strings = [_describe(binary, symbols, row) for row in rows]
     lines = [*(line for each in strings for line in _lines(each)), *page.footer(total, "strings")]
     words = [*option("--referenced", referenced), *(["--", text] if text else [])]
-    return Answer({"strings": strings, **page.counts(total)}, lines or ["No string matches."], words)
+    return QueryResult({"strings": strings, **page.counts(total)}, lines or ["No string matches."], words)
 
 
 def _describe(binary: Binary, symbols: Symbols, row: Row) -> Document:

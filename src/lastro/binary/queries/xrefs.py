@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from lastro.binary.analysis import Binary
 from lastro.binary.code.record_sizes import suggest_record
 from lastro.binary.code.references import CrossReference
-from lastro.binary.queries.answers import Answer, Document, Page, option
+from lastro.binary.queries.results import Document, QueryResult, ResultPage, option
 from lastro.binary.symbols import Symbols
 from lastro.core.errors import BadInputError
 from lastro.core.names import counted
@@ -24,7 +24,7 @@ _IN_RANGE = "FROM refs WHERE target >= ? AND target < ? AND access LIKE ?"
 
 
 @dataclass(frozen=True)
-class Span:
+class AddressRange:
     """The range of addresses to search, and how to filter and group the references."""
 
     start: int
@@ -34,7 +34,7 @@ class Span:
     record_bytes: int | None = None
 
 
-def xrefs(binary: Binary, page: Page, span: Span) -> Answer:
+def xrefs(binary: Binary, page: ResultPage, span: AddressRange) -> QueryResult:
     start, end = span.start, span.start + 1 if span.end is None else span.end
     if end <= start:
         raise BadInputError(f"the range ends at {end:#x}, which is not after its start; give a later, exclusive end")
@@ -59,10 +59,10 @@ def xrefs(binary: Binary, page: Page, span: Span) -> Answer:
     }
     words = [hex(start), *([hex(end)] if span.end else []), *option("--access", span.access)]
     lines = [*_lines(document), *page.footer(total, "references")]
-    return Answer(document, lines, words + option("--record-bytes", span.record_bytes))
+    return QueryResult(document, lines, words + option("--record-bytes", span.record_bytes))
 
 
-def _record_size(binary: Binary, span: Span, start: int, end: int) -> Document | None:
+def _record_size(binary: Binary, span: AddressRange, start: int, end: int) -> Document | None:
     if span.record_bytes:
         return {"size_bytes": span.record_bytes, "reason": "As given."}
     rows = binary.code.execute(f"SELECT * {_IN_RANGE} ORDER BY target LIMIT {GUESSED_FROM_MAX}", (start, end, "%"))

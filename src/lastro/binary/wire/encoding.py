@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from lastro.binary.wire.layouts import SIZES, Field, Message
-from lastro.core.errors import BadInputError, Place
+from lastro.core.errors import BadInputError, KeyPath
 from lastro.core.names import quote, unknown
 
 Values = Mapping[str, Any]
@@ -24,7 +24,7 @@ def refuse_unknowns(message: Message) -> None:
         raise BadInputError(f"this part of the layout is unknown{why}; describe it in the layout file", (field.name,))
 
 
-def _encode(fields: Sequence[Field], values: Values, place: Place) -> bytes:
+def _encode(fields: Sequence[Field], values: Values, place: KeyPath) -> bytes:
     parts = []
     for field, value in sent_fields(fields, values, place):
         here = (*place, field.name)
@@ -37,7 +37,7 @@ def _encode(fields: Sequence[Field], values: Values, place: Place) -> bytes:
     return b"".join(parts)
 
 
-def sent_fields(fields: Sequence[Field], values: Values, place: Place) -> Iterator[tuple[Field, Any]]:
+def sent_fields(fields: Sequence[Field], values: Values, place: KeyPath) -> Iterator[tuple[Field, Any]]:
     """Yields the fields that are sent, each with its number, its bytes, or for a list the values of each element."""
     by_name = {field.name: field for field in fields}
     for name in values:
@@ -67,7 +67,7 @@ def _default(field: Field) -> int | bytes | None:
     return field.value
 
 
-def _fill_count(name: str, rule: Field, field: Field, known: dict[str, Any], place: Place) -> None:
+def _fill_count(name: str, rule: Field, field: Field, known: dict[str, Any], place: KeyPath) -> None:
     """Sets `name` from the length of `field`, by the scale and the extra of `rule`."""
     length = len(known[field.name]) // ((field.stride or 1) if field.type == "text" else 1)
     count = length * rule.count_scale + rule.count_extra
@@ -76,7 +76,7 @@ def _fill_count(name: str, rule: Field, field: Field, known: dict[str, Any], pla
         raise BadInputError(problem, (*place, name))
 
 
-def _normalise(field: Field, value: Any, place: Place) -> Any:
+def _normalise(field: Field, value: Any, place: KeyPath) -> Any:
     if field.type in SIZES:
         pack_number(field, value, place)
         return value
@@ -88,7 +88,7 @@ def _normalise(field: Field, value: Any, place: Place) -> Any:
     return result
 
 
-def _elements(field: Field, value: Any, place: Place) -> list[Values]:
+def _elements(field: Field, value: Any, place: KeyPath) -> list[Values]:
     if not isinstance(value, list | tuple | bytes):
         raise BadInputError(f"expected a list, but found {quote(value)}", place)
     names = [part.name for part in field.element]
@@ -98,7 +98,7 @@ def _elements(field: Field, value: Any, place: Place) -> list[Values]:
     return [item if isinstance(item, Mapping) else {names[0]: item} for item in value]
 
 
-def _to_bytes(field: Field, value: Any, place: Place) -> bytes:
+def _to_bytes(field: Field, value: Any, place: KeyPath) -> bytes:
     if isinstance(value, bytes):
         if field.type == "bytes" or field.stride == 2 or b"\0" not in value:
             return value
@@ -114,7 +114,7 @@ def _to_bytes(field: Field, value: Any, place: Place) -> bytes:
     raise BadInputError(f"expected {wanted}, but found {quote(value)}", place)
 
 
-def pack_number(field: Field, value: Any, place: Place) -> bytes:
+def pack_number(field: Field, value: Any, place: KeyPath) -> bytes:
     """Validates a number against the field's type, and packs it in little-endian order."""
     size = SIZES[field.type]
     if not field.is_integer:

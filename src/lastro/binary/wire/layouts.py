@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 import pydantic
 
 from lastro.core.atomic import atomic_write
-from lastro.core.documents import Document, Model
+from lastro.core.documents import Document, StrictModel
 from lastro.core.names import match_name, unknown
 
 Type = Literal[
@@ -24,7 +24,7 @@ Offset = Annotated[int, pydantic.Field(ge=-EXTENT_BYTES_MAX, le=EXTENT_BYTES_MAX
 Address = Annotated[int, pydantic.Field(ge=0)]
 
 
-class Condition(Model):
+class Condition(StrictModel):
     """When an optional field is sent: if an earlier field equals `equals`, or has any bit of `mask`, or is not 0.
 
     The first of those that is given applies. `negated` inverts the result.
@@ -44,7 +44,7 @@ class Condition(Model):
         return "!" * self.negated + (f"{self.field}&{self.mask:#x}" if self.mask else self.field)
 
 
-class Field(Model):
+class Field(StrictModel):
     """One field of a message: its type on the wire, and its position in the object."""
 
     name: str
@@ -158,14 +158,14 @@ def _check_references(fields: Sequence[Field]) -> None:
             integers.append(field.name)
 
 
-class VtablePointer(Model):
+class VtablePointer(StrictModel):
     """A pointer to a vtable or a vbtable, at `offset` in the object."""
 
     offset: Extent
     address: Address
 
 
-class Message(Model):
+class Message(StrictModel):
     """The layout of one message class."""
 
     type_id: int | None = None

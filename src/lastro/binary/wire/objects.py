@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lastro.binary.wire.encoding import Values, pack_number, refuse_unknowns, sent_fields
 from lastro.binary.wire.layouts import SIZES, Field, Message
-from lastro.core.errors import BadInputError, Place
+from lastro.core.errors import BadInputError, KeyPath
 
 ALIGNMENT = 16
 Path = tuple[int, ...]
@@ -34,7 +34,7 @@ class _Builder:
         self.links: dict[tuple[Path, int], tuple[Path, int]] = {}
         """Maps the position of each pointer to the position of its target."""
 
-    def put(self, path: Path, offset: int, data: bytes, place: Place) -> None:
+    def put(self, path: Path, offset: int, data: bytes, place: KeyPath) -> None:
         if not path and (offset < 0 or offset + len(data) > (self.object_size or offset + len(data))):
             raise BadInputError("does not fit in the object; shorten it, or fix its member offset", place)
         for index, byte in enumerate(data, offset):
@@ -47,7 +47,7 @@ class _Builder:
         values: Values,
         within: Path,
         start: int,
-        place: Place,
+        place: KeyPath,
         index: int = 0,
         stride: int = 0,
     ) -> None:
@@ -73,7 +73,7 @@ class _Builder:
             path, start = (*path, start + pointer), 0
         return path, start + (field.member or 0)
 
-    def _fill_list(self, field: Field, items: list[Values], path: Path, offset: int, place: Place) -> None:
+    def _fill_list(self, field: Field, items: list[Values], path: Path, offset: int, place: KeyPath) -> None:
         if field.stride is None:
             raise BadInputError("has no stride; give the size of an element in the layout file", place)
         for index, item in enumerate(items):

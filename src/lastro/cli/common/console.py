@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rich.table import Table
     from rich.text import Text
 
-    from lastro.lab.run.result import Assertion, Verdict
+    from lastro.lab.run.result import AssertionResult, Verdict
 
 PIPE_COLUMNS = 200
 _VERDICT_STYLES = {"pass": "green", "fail": "red", "inconclusive": "yellow", "bad_input": "red"}
@@ -69,7 +69,7 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[Text]]) -> Table:
     return made
 
 
-def print_assertions(console: Console, assertions: Sequence[Assertion]) -> None:
+def print_assertions(console: Console, assertions: Sequence[AssertionResult]) -> None:
     if assertions:
         rows = [(text(each.expression), verdict_text(each.verdict), text(each.evidence)) for each in assertions]
         console.print(table(("assertion", "verdict", "values"), rows))

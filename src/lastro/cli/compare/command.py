@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from lastro.compare.comparison import Comparison
-    from lastro.compare.report.tables import Rows
-    from lastro.compare.suite import Fidelity
+    from lastro.compare.report.tables import TextTable
+    from lastro.compare.suite import FidelityReport
     from lastro.core.workspace import Workspace
 
 
@@ -96,17 +96,17 @@ def compare(
     """
     from lastro.compare.declared import compare_declared
     from lastro.compare.suite import compare_all
-    from lastro.core.workspace import find_workspace, need_workspace
-    from lastro.lab.run.experiment import Options
+    from lastro.core.workspace import find_workspace, require_workspace
+    from lastro.lab.run.experiment import RunOptions
     from lastro.lab.scenario.seeds import parse_seeds
     from lastro.lab.scenario.tunings import parse_settings
 
     if seed is not None and seeds is not None:
         raise click.UsageError("give --seed or --seeds, not both")
-    options = Options(find_workspace(), None, seed, tuning, parse_settings(settings))
+    options = RunOptions(find_workspace(), None, seed, tuning, parse_settings(settings))
     chosen = parse_seeds(seeds) if seeds is not None else [] if seed is None else [seed]
     if original is not None and not scenarios:
-        scenarios = (need_workspace().scenarios,)
+        scenarios = (require_workspace().scenarios,)
     if out or html:
         _check_outputs(scenarios, original, remake, options.workspace, out, html)
     with show_progress() as report:
@@ -139,7 +139,7 @@ def _check_outputs(
     from lastro.compare.declared import choose_declared
     from lastro.compare.suite import SIDES
     from lastro.lab.registry import find_engine_name
-    from lastro.lab.run.scenario_discovery import find_scenarios, name_outputs
+    from lastro.lab.run.scenario_discovery import find_scenarios, output_folder_names
 
     recorded = {side: Path(side) for side in (original, remake) if side and not find_engine_name(side, workspace)}
     if original is None:
@@ -149,7 +149,7 @@ def _check_outputs(
         originals = [None if each.entry.recordings else each.entry.original for each in chosen]
     else:
         files = find_scenarios(paths, workspace)
-        names, originals = name_outputs(files), [None if original in recorded else original] * len(files)
+        names, originals = output_folder_names(files), [None if original in recorded else original] * len(files)
     guard = OverwriteGuard(recorded.values(), files)
     if html:
         guard.check_file(html, "--html", PAGE)
@@ -162,7 +162,7 @@ def _check_outputs(
                     guard.check_run(each, str(engine), file)
 
 
-def print_fidelity(fidelity: Fidelity) -> None:
+def print_fidelity(fidelity: FidelityReport) -> None:
     """With several comparisons, one that passes gets only a row in the summary, which comes last to stay on screen."""
     from lastro.compare.report.tables import caveats, fidelity_table
     from lastro.lab.run.result import Verdict
@@ -191,7 +191,7 @@ def print_diagnosis(console: Console, sentences: Sequence[str]) -> None:
             console.print(text(line), soft_wrap=True)
 
 
-def print_rows(console: Console, rows: Rows) -> None:
+def print_rows(console: Console, rows: TextTable) -> None:
     from lastro.compare.report.tables import GAP, WITHIN
 
     styles = {GAP: "red", WITHIN: "green"}
@@ -200,13 +200,13 @@ def print_rows(console: Console, rows: Rows) -> None:
 
 
 def _print_comparison(console: Console, comparison: Comparison) -> None:
-    from lastro.compare.record_differences import RecordsGap
+    from lastro.compare.gaps.record_differences import RecordsGap
     from lastro.compare.report.tables import aspect_tables, remarks
 
     title = (verdict_text(comparison.verdict), text(comparison.name, "bold"), text(f"({comparison.path})"))
     console.print(*title, soft_wrap=True)
     if comparison.original and comparison.remake:
-        first, *more = [0] if comparison.is_of_programs else comparison.seeds
+        first, *more = [0] if comparison.has_plain_program else comparison.seeds
         seeds = f", {len(comparison.seeds)} seeds" if more else f", seed {first}" if first else ""
         console.print(text(f"  original: {comparison.original}{seeds}"), soft_wrap=True)
         console.print(text(f"  remake:   {comparison.remake}"), soft_wrap=True)

@@ -21,7 +21,7 @@ from lastro.mcp.declarations import (
 )
 
 if TYPE_CHECKING:
-    from lastro.compare.fit.outcome import Fit
+    from lastro.compare.fit.outcome import FitResult
 
 
 @Offer(catalogue.FIT)
@@ -96,12 +96,12 @@ def fit(
     from lastro.cli.common.overwrite_guard import OverwriteGuard, tuning_files
     from lastro.compare.fit.fitting import TRIALS_DEFAULT, default_out, fit_tuning
     from lastro.core.workspace import find_workspace
-    from lastro.lab.run.experiment import Options
+    from lastro.lab.run.experiment import RunOptions
     from lastro.lab.run.scenario_discovery import find_scenarios
     from lastro.lab.scenario.seeds import parse_seeds
     from lastro.lab.scenario.tunings import parse_settings
 
-    options = Options(find_workspace(), tuning=tuning, overrides=parse_settings(settings))
+    options = RunOptions(find_workspace(), tuning=tuning, overrides=parse_settings(settings))
     chosen = [] if seeds is None else parse_seeds(seeds)
     out = out or default_out(options.workspace)
     files = find_scenarios(scenarios, options.workspace)
@@ -125,10 +125,14 @@ def fit(
     return found.verdict.exit_status
 
 
-def print_fit(fit: Fit) -> None:
+def print_fit(fit: FitResult) -> None:
     console = make_console()
-    before, after = (sum(bool(getattr(each, when).within) for each in fit.shifts) for when in ("before", "after"))
-    summary = f"{after} of {len(fit.shifts)} measures are within tolerance, from {before} before ({fit.runs:,} runs)"
+    before, after = (
+        sum(bool(getattr(each, when).within) for each in fit.measure_changes) for when in ("before", "after")
+    )
+    summary = (
+        f"{after} of {len(fit.measure_changes)} measures are within tolerance, from {before} before ({fit.runs:,} runs)"
+    )
     console.print(verdict_text(fit.verdict), text(summary, "bold"), soft_wrap=True)
     for rows in fit.tables():
         print_rows(console, rows)

@@ -26,7 +26,7 @@ from lastro.cli.lab.fuzz import fuzz
 from lastro.cli.lab.importing import import_
 from lastro.cli.lab.sweep import sweep
 from lastro.core.errors import BadInputError, LastroError
-from lastro.core.names import counted, quote, some
+from lastro.core.names import abridge, counted, quote
 from lastro.mcp import catalogue
 from lastro.mcp.declarations import (
     Offer,
@@ -35,7 +35,7 @@ from lastro.mcp.declarations import (
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from lastro.lab.execution.suite import Suite
+    from lastro.lab.execution.suite import SuiteResult
     from lastro.lab.run.result import Result
 
 
@@ -83,7 +83,7 @@ def run(
     from lastro.cli.common.overwrite_guard import JUNIT, OverwriteGuard, engine_name
     from lastro.core.workspace import find_workspace
     from lastro.lab.execution.suite import assign_folders, run_suite
-    from lastro.lab.run.experiment import Options
+    from lastro.lab.run.experiment import RunOptions
     from lastro.lab.scenario.tunings import parse_settings
 
     workspace = find_workspace()
@@ -91,7 +91,7 @@ def run(
         if workspace is None:
             raise BadInputError("no scenario was given; name a scenario file or a folder, or run this in a workspace")
         scenarios = (workspace.scenarios,)
-    options = Options(workspace, engine, seed, tuning, parse_settings(settings))
+    options = RunOptions(workspace, engine, seed, tuning, parse_settings(settings))
     files, name = assign_folders(scenarios, workspace, out), engine_name(engine, workspace)
     guard = OverwriteGuard(scenarios=list(files.values()))
     for folder, file in files.items():
@@ -125,10 +125,10 @@ def record(scenarios: tuple[Path, ...], again: bool, as_json: bool) -> int:
     """
     from lastro.compare.declared import choose_declared
     from lastro.compare.record_original import record_declared
-    from lastro.core.workspace import need_workspace
+    from lastro.core.workspace import require_workspace
     from lastro.lab.run.result import Verdict
 
-    workspace = need_workspace()
+    workspace = require_workspace()
     with show_progress() as report:
         made = list(record_declared(workspace, choose_declared(workspace, scenarios), report, again=again))
     verdict = Verdict.worst(each.verdict for each in made)
@@ -160,7 +160,7 @@ def schema(engine: str | None, as_json: bool) -> None:
     print_json(document)
 
 
-def print_suite(suite: Suite, *, as_json: bool) -> int:
+def print_suite(suite: SuiteResult, *, as_json: bool) -> int:
     """Print the outcomes, and return the exit status."""
     if as_json:
         print_json(suite.to_json())
@@ -177,7 +177,7 @@ def print_suite(suite: Suite, *, as_json: bool) -> int:
     return suite.verdict.exit_status
 
 
-def _print_outcomes(suite: Suite) -> None:
+def _print_outcomes(suite: SuiteResult) -> None:
     from lastro.lab.run.result import Result
 
     console = make_console()
@@ -221,4 +221,6 @@ def _describe_tuning(result: Result) -> str:
     identity = result.identity
     changes = [f"{path}={quote(value)}" for path, value in identity["overrides"].items()]
     use = "used by the real program" if identity["tuning_is_real"] else "not used by the real program"
-    return f"tuning {identity['tuning']}{' with ' if changes else ''}{some(changes, shown=OVERRIDES_SHOWN_MAX)} ({use})"
+    return (
+        f"tuning {identity['tuning']}{' with ' if changes else ''}{abridge(changes, shown=OVERRIDES_SHOWN_MAX)} ({use})"
+    )

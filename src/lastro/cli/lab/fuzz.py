@@ -21,7 +21,7 @@ from lastro.cli.common.options import (
 )
 from lastro.cli.common.output import json_option, print_json
 from lastro.cli.common.progress import show_progress
-from lastro.core.names import some
+from lastro.core.names import abridge
 from lastro.mcp import catalogue
 from lastro.mcp.declarations import (
     Offer,
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from lastro.lab.engine import ReportProgress
-    from lastro.lab.fuzz.outcome import Campaign, Failure
+    from lastro.lab.fuzz.outcome import CampaignResult, FuzzFailure
 
 SEEDS_SHOWN_MAX = 8
 SECONDS_MAX = 86_400
@@ -100,37 +100,39 @@ def fuzz(scenarios: tuple[Path, ...], as_json: bool, **given: Any) -> int:
     return found.verdict.exit_status
 
 
-def _run(scenarios: tuple[Path, ...], given: Mapping[str, Any], report: ReportProgress) -> Campaign:
+def _run(scenarios: tuple[Path, ...], given: Mapping[str, Any], report: ReportProgress) -> CampaignResult:
     from lastro.cli.common.overwrite_guard import OverwriteGuard
     from lastro.core.workspace import find_workspace
-    from lastro.lab.execution.jobs import Placement, Site
+    from lastro.lab.execution.jobs import EngineLocation, ExecutionTarget
     from lastro.lab.execution.suite import DEFAULT_OUT
-    from lastro.lab.fuzz.campaign import Effort, run_campaign
-    from lastro.lab.fuzz.invariants import Invariants
+    from lastro.lab.fuzz.campaign import CampaignSettings, run_campaign
+    from lastro.lab.fuzz.invariants import InvariantOracle
     from lastro.lab.fuzz.oracles import Oracle
     from lastro.lab.fuzz.starting_points import choose_starts
     from lastro.lab.registry import load_engine
-    from lastro.lab.run.experiment import Options
+    from lastro.lab.run.experiment import RunOptions
     from lastro.lab.run.scenario_discovery import find_scenarios
     from lastro.lab.scenario.tunings import parse_settings
 
     seeds, out = range(given["seed"], given["seed"] + given["runs"]), given["out"] or DEFAULT_OUT / "fuzz"
-    effort = Effort(seeds, out, given["timeout"], Placement(given["jobs"], given["cluster"]))
+    effort = CampaignSettings(seeds, out, given["timeout"], ExecutionTarget(given["jobs"], given["cluster"]))
     workspace = find_workspace()
     OverwriteGuard(scenarios=find_scenarios(scenarios, workspace)).check_failures(out, seeds)
-    options = Options(workspace, None, None, given["tuning"], parse_settings(given["settings"]))
+    options = RunOptions(workspace, None, None, given["tuning"], parse_settings(given["settings"]))
     engines = [load_engine(given["engine"], workspace)]
-    oracle: Oracle = Invariants(calm_s=given["calm"], assertions=given["assertions"])
+    oracle: Oracle = InvariantOracle(calm_s=given["calm"], assertions=given["assertions"])
     if given["original"] is not None:
-        from lastro.compare.differential_fuzzing import Differences
+        from lastro.compare.differential_fuzzing import DifferentialOracle
 
         engines.append(load_engine(given["original"], workspace, source="--original"))
-        oracle = Differences(calm_s=given["calm"], options=options, original=Site.of(engines[1], workspace))
+        oracle = DifferentialOracle(
+            calm_s=given["calm"], options=options, original=EngineLocation.of(engines[1], workspace)
+        )
     starts = choose_starts(scenarios, engines[0], options, folded=len(engines) == 1)
     return run_campaign(oracle, engines, workspace, starts, effort, report)
 
 
-def _print_campaign(found: Campaign) -> None:
+def _print_campaign(found: CampaignResult) -> None:
     console, coverage, seeds = make_console(), found.coverage, found.seeds
     streams = (
         f"{len(seeds):,} streams, seeds {seeds[0]} to {seeds[-1]}" if seeds[1:] else f"the stream of seed {seeds[0]}"
@@ -158,8 +160,8 @@ def _print_line(console: Console, label: str, words: str, style: str = "") -> No
         console.print(text(f"  {label}:", style or "dim"), text(words, style), soft_wrap=True)
 
 
-def _print_failure(console: Console, failure: Failure) -> None:
-    seeds = some(failure.seeds, shown=SEEDS_SHOWN_MAX)
+def _print_failure(console: Console, failure: FuzzFailure) -> None:
+    seeds = abridge(failure.seeds, shown=SEEDS_SHOWN_MAX)
     console.print()
     console.print(text(failure.fault, "bold red"), text(f"with seed {seeds}"), soft_wrap=True)
     for line in failure.detail.splitlines():

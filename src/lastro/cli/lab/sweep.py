@@ -23,7 +23,7 @@ from lastro.cli.common.progress import show_progress
 from lastro.core.names import quote
 
 if TYPE_CHECKING:
-    from lastro.lab.sweep.summary import Estimate, Sweep
+    from lastro.lab.sweep.summary import Estimate, SweepResult
 
 
 FAILURES_SHOWN_MAX = 5
@@ -73,9 +73,9 @@ def sweep(scenario: Path, as_json: bool, **given: Any) -> int:
     """
     from lastro.cli.common.overwrite_guard import OverwriteGuard
     from lastro.core.workspace import find_workspace
-    from lastro.lab.execution.jobs import Placement
+    from lastro.lab.execution.jobs import ExecutionTarget
     from lastro.lab.execution.suite import DEFAULT_OUT
-    from lastro.lab.run.experiment import Options
+    from lastro.lab.run.experiment import RunOptions
     from lastro.lab.scenario.seeds import parse_seeds
     from lastro.lab.scenario.tunings import parse_settings
     from lastro.lab.sweep.grid import read_grid
@@ -83,13 +83,13 @@ def sweep(scenario: Path, as_json: bool, **given: Any) -> int:
     from lastro.lab.sweep.runner import run_sweep
     from lastro.lab.sweep.summary import RUNS_FILE, SUMMARY_FILE
 
-    options = Options(find_workspace(), given["engine"], None, given["tuning"], parse_settings(given["settings"]))
+    options = RunOptions(find_workspace(), given["engine"], None, given["tuning"], parse_settings(given["settings"]))
     out = given["out"] or DEFAULT_OUT / f"{scenario.stem}-sweep"
     plan = parse_seeds(given["seeds"]), read_grid(given["grid"]), out
     OverwriteGuard(scenarios=[scenario]).check_fixed_names(
         out, (JOURNAL_FILE, SUMMARY_FILE, RUNS_FILE), marker=JOURNAL_FILE
     )
-    placement = Placement(given["jobs"], given["cluster"])
+    placement = ExecutionTarget(given["jobs"], given["cluster"])
     with show_progress() as report:
         found = run_sweep(
             scenario, options, *plan, share_min=given["pass_percent"] / 100, placement=placement, report=report
@@ -101,7 +101,7 @@ def sweep(scenario: Path, as_json: bool, **given: Any) -> int:
     return found.verdict.exit_status
 
 
-def _print_sweep(found: Sweep) -> None:
+def _print_sweep(found: SweepResult) -> None:
     from lastro.lab.confidence_intervals import CONFIDENCE
 
     console, first = make_console(), found.cells[0]

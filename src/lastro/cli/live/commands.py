@@ -16,8 +16,8 @@ from lastro.cli.common.options import FILE, NumberRange
 from lastro.cli.common.output import json_option, print_answer
 from lastro.cli.live.remote import host_options, relay
 from lastro.core.atomic import atomic_write
-from lastro.core.names import counted, some
-from lastro.live.client import Asker
+from lastro.core.names import abridge, counted
+from lastro.live.client import LiveClient
 from lastro.mcp import catalogue
 from lastro.mcp.declarations import NUMBER_OR_TEXT, PROFILE, PROFILE_SETTING, PROGRAM, Offer, ShellOption
 
@@ -52,7 +52,7 @@ def _command(**settings: Any) -> Callable[[Callable[..., Output]], click.Command
         def run(
             *, as_json: bool, host: Any, session: str | None, agent: str | None, agent_pid: int | None, **own: Any
         ) -> int:
-            answer, lines = function(Asker(host, session, agent, agent_pid), **own)
+            answer, lines = function(LiveClient(host, session, agent, agent_pid), **own)
             print_answer(answer, [*lines, *_footer_lines(answer)], as_json=as_json)
             return _STATUSES[answer["verdict"]]
 
@@ -125,9 +125,9 @@ lease_option = click.option(
 @profile_set_option
 @display_option
 @lease_option
-def start(client: Asker, **given: Any) -> Output:
+def start(client: LiveClient, **given: Any) -> Output:
     """Launch a profile's program, and pause it at its first tick."""
-    answer = client.ask("start", **given)
+    answer = client.request("start", **given)
     return answer, _status_lines(answer)
 
 
@@ -138,59 +138,59 @@ def start(client: Asker, **given: Any) -> Output:
     "--profile", type=PROFILE, help="A profile's name or .toml file. Default: the one that knows the program's build."
 )
 @lease_option
-def attach(client: Asker, **given: Any) -> Output:
+def attach(client: LiveClient, **given: Any) -> Output:
     """Attach to a program that is already running, and pause it."""
-    answer = client.ask("attach", **given)
+    answer = client.request("attach", **given)
     return answer, _status_lines(answer)
 
 
 @Offer(catalogue.LIVE, "status")
 @_command()
-def status(client: Asker) -> Output:
+def status(client: LiveClient) -> Output:
     """Show the program, who has its lease, and what can be scanned, called and injected."""
-    answer = client.ask("status")
+    answer = client.request("status")
     return answer, _status_lines(answer)
 
 
 @Offer(catalogue.LIVE, "step")
 @_command()
 @click.argument("ticks", type=click.IntRange(min=0), default=1, help="How many ticks to run. Default: 1.")
-def step(client: Asker, ticks: int) -> Output:
+def step(client: LiveClient, ticks: int) -> Output:
     """Run the program for some ticks. Inconclusive if its own clock does not advance."""
-    return client.ask("step", ticks=ticks), []
+    return client.request("step", ticks=ticks), []
 
 
 @Offer(catalogue.LIVE, "stop")
 @_command()
-def stop(client: Asker) -> Output:
+def stop(client: LiveClient) -> Output:
     """End a program that was started, or let an attached one run on."""
-    answer = client.ask("stop")
+    answer = client.request("stop")
     return answer, [answer.get("ended") or f"Stopped. The trace is in {answer['trace']}"]
 
 
 @Offer(catalogue.LIVE, "release")
 @_command()
-def release(client: Asker) -> Output:
+def release(client: LiveClient) -> Output:
     """Give up the lease, and leave the program paused for another agent."""
-    return client.ask("release"), ["Released the lease. The program stays paused."]
+    return client.request("release"), ["Released the lease. The program stays paused."]
 
 
 @Offer(catalogue.LIVE, "inject")
 @_command(**_NEGATIVE_NUMBERS)
 @click.argument("command", help="One of the commands that `status` lists.")
 @click.argument("arguments", type=NUMBER_OR_TEXT, nargs=-1, help="The arguments, in order.")
-def inject(client: Asker, **given: Any) -> Output:
+def inject(client: LiveClient, **given: Any) -> Output:
     """Send one of the program's own commands through its own handler, without stepping."""
-    answer = client.ask("inject", **given)
+    answer = client.request("inject", **given)
     return answer, _injection_lines(answer)
 
 
 @Offer(catalogue.LIVE, "scan")
 @_command(**_NEGATIVE_NUMBERS)
 @click.argument("expression", help=_EXPRESSION_HELP)
-def scan(client: Asker, expression: str) -> Output:
+def scan(client: LiveClient, expression: str) -> Output:
     """Read a value from the program's memory."""
-    answer = client.ask("scan", expression=expression)
+    answer = client.request("scan", expression=expression)
     return answer, _value_lines(answer["value"])
 
 
@@ -198,9 +198,9 @@ def scan(client: Asker, expression: str) -> Output:
 @_command(**_NEGATIVE_NUMBERS)
 @click.argument("function", help="One of the functions that `status` lists.")
 @click.argument("arguments", type=NUMBER_OR_TEXT, nargs=-1, help="The arguments, in order.")
-def call(client: Asker, **given: Any) -> Output:
+def call(client: LiveClient, **given: Any) -> Output:
     """Call one of the program's functions. Each argument is a number or an expression."""
-    answer = client.ask("call", **given)
+    answer = client.request("call", **given)
     return answer, _value_lines(answer["value"])
 
 
@@ -208,9 +208,9 @@ def call(client: Asker, **given: Any) -> Output:
 @_command(**_NEGATIVE_NUMBERS)
 @click.argument("expression", help=_EXPRESSION_HELP)
 @click.option("--ticks", type=click.IntRange(min=0), default=20, help="How many ticks to watch it for. Default: 20.")
-def watch(client: Asker, **given: Any) -> Output:
+def watch(client: LiveClient, **given: Any) -> Output:
     """Step the program, and show each change of EXPRESSION."""
-    answer = client.ask("watch", **given)
+    answer = client.request("watch", **given)
     return answer, _value_lines(answer["changes"])
 
 
@@ -242,7 +242,7 @@ def watch(client: Asker, **given: Any) -> Output:
 @click.option(
     "--size", type=click.IntRange(min=1), metavar="BYTES", help="How many bytes to search from --within. Default: 4096."
 )
-def find(client: Asker, value: str | None, **given: Any) -> Output:
+def find(client: LiveClient, value: str | None, **given: Any) -> Output:
     """Search memory for a number. Make it change in the program, and search again to narrow down its address.
 
     \b
@@ -258,7 +258,7 @@ def find(client: Asker, value: str | None, **given: Any) -> Output:
         sought = None if value is None else number(value)
     except ValueError:
         raise click.BadParameter(f"{value!r} is not a number", param_hint="VALUE") from None
-    answer = client.ask("find", value=sought, **given)
+    answer = client.request("find", value=sought, **given)
     return answer, _candidate_lines(answer)
 
 
@@ -271,14 +271,14 @@ def find(client: Asker, value: str | None, **given: Any) -> Output:
 )
 @_command()
 @click.option("--out", type=FILE, default="screenshot.png", help="The PNG file to write. Default: screenshot.png.")
-def screenshot(client: Asker, out: Path) -> Output:
+def screenshot(client: LiveClient, out: Path) -> Output:
     """Take a picture of its window. An unreliable one is inconclusive, and is saved as NAME.inconclusive.png."""
     from lastro.cli.common.overwrite_guard import PICTURE, OverwriteGuard
 
     inconclusive_out = out.with_stem(f"{out.stem}.inconclusive")
     for path in (out, inconclusive_out):
         OverwriteGuard().check_file(path, kind=PICTURE)
-    answer = client.ask("screenshot")
+    answer = client.request("screenshot")
     answer["file"] = None
     if png := answer.pop("png"):
         path = inconclusive_out if answer["reason"] else out
@@ -305,16 +305,16 @@ def screenshot(client: Asker, out: Path) -> Output:
 @program_option
 @profile_set_option
 @display_option
-def prove(client: Asker, profile: str | None, commands: tuple[str, ...], held: bool, **given: Any) -> Output:
+def prove(client: LiveClient, profile: str | None, commands: tuple[str, ...], held: bool, **given: Any) -> Output:
     """Check that each command has its declared effect, and a control run has none. Only proved ones are evidence."""
     if held or not profile:
         if any(given.values()):
             raise click.UsageError(
                 "--program, --set and --display have no effect on a program that is already paused; leave them out"
             )
-        answer = client.ask("prove", commands=[*filter(None, [profile]), *commands])
+        answer = client.request("prove", commands=[*filter(None, [profile]), *commands])
     else:
-        answer = client.ask("prove", profile=profile, commands=commands, **given)
+        answer = client.request("prove", profile=profile, commands=commands, **given)
     return answer, _proof_lines(answer)
 
 
@@ -324,17 +324,17 @@ def prove(client: Asker, profile: str | None, commands: tuple[str, ...], held: b
 @program_option
 @profile_set_option
 @display_option
-def doctor(client: Asker, **given: Any) -> Output:
+def doctor(client: LiveClient, **given: Any) -> Output:
     """Check the desktop, the permissions, the build and screenshots, and say how to fix each problem."""
-    answer = client.ask("doctor", **given)
+    answer = client.request("doctor", **given)
     return answer, _doctor_lines(answer)
 
 
 @Offer(catalogue.LIVE, "trace")
 @_command()
-def trace(client: Asker) -> Output:
+def trace(client: LiveClient) -> Output:
     """Print the session's trace, even after a crash: a line of JSON for each command."""
-    answer = client.ask("trace")
+    answer = client.request("trace")
     return answer, answer["text"].splitlines()
 
 
@@ -369,7 +369,8 @@ def _injection_lines(answer: Answer) -> Iterator[str]:
 def _stale_proof_lines(answer: Answer) -> Iterator[str]:
     stale = answer.get("stale", {})
     for reason in dict.fromkeys(stale.values()):
-        yield f"Run `lastro live prove` again for {some([name for name in stale if stale[name] == reason])}: {reason}."
+        names = abridge([name for name in stale if stale[name] == reason])
+        yield f"Run `lastro live prove` again for {names}: {reason}."
 
 
 def _value_lines(read: Any) -> Iterator[str]:

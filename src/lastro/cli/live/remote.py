@@ -50,7 +50,7 @@ _OPTIONS = (
     ),
 )
 _FIELDS = {"host_lastro": "lastro", "host_shell": "shell", "host_timeout": "silence_s", "ssh_config": "ssh_config"}
-"""The field of `Host` that each option besides --host sets."""
+"""The field of `RemoteHost` that each option besides --host sets."""
 
 
 def host_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -64,9 +64,9 @@ def host_options(command: Callable[..., Any]) -> Callable[..., Any]:
                 if click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE:
                     raise click.UsageError(f"--{name.replace('_', '-')} has no effect without --host")
             return command(*arguments, host=None, **options)
-        from lastro.live.remote import Host
+        from lastro.live.remote import RemoteHost
 
-        return command(*arguments, host=Host(host, **{_FIELDS[name]: given[name] for name in given}), **options)
+        return command(*arguments, host=RemoteHost(host, **{_FIELDS[name]: given[name] for name in given}), **options)
 
     for option in reversed(_OPTIONS):
         option(with_host)

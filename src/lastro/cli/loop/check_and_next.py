@@ -38,22 +38,22 @@ def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
     Example:
       lastro check --since main
     """
-    from lastro.core.workspace import need_workspace
-    from lastro.loop.baseline import earlier_copy, fork_point, hold_against_copy
+    from lastro.core.workspace import require_workspace
+    from lastro.loop.baseline import compare_with_baseline, earlier_copy, fork_point
     from lastro.loop.checks.model import gate_lines, gate_verdict
-    from lastro.loop.checks.run_checks import GATE, Surveyor, uncounted_scenarios
-    from lastro.loop.goalposts.comparison import compare_goalposts
+    from lastro.loop.checks.run_checks import GATE_SORTS, CheckRunner, uncounted_scenarios
+    from lastro.loop.goalposts.detection import compare_goalposts
 
     if only and (since is not None) != ("goalpost" in only):
         raise click.UsageError("with --only, give both --since and --only goalpost, or neither")
-    workspace = need_workspace()
+    workspace = require_workspace()
     revision = None if since is None else fork_point(workspace, since)
     with show_progress() as report, nullcontext() if revision is None else earlier_copy(workspace, revision) as copy:
         checks = compare_goalposts(copy.root, workspace, str(revision)) if copy else []
-        checks += Surveyor(workspace, report).survey(only or GATE)
-        checks = hold_against_copy(workspace, copy, checks) if copy else checks
+        checks += CheckRunner(workspace, report).run(only or GATE_SORTS)
+        checks = compare_with_baseline(workspace, copy, checks) if copy else checks
     verdict = gate_verdict(checks)
-    uncounted = uncounted_scenarios(workspace, checks) if "regression" in (only or GATE) else []
+    uncounted = uncounted_scenarios(workspace, checks) if "regression" in (only or GATE_SORTS) else []
     document = {"verdict": verdict, "checks": [each.to_json() for each in checks], "uncounted": uncounted}
     print_answer(document, gate_lines(checks, uncounted), as_json=as_json)
     return verdict.exit_status
@@ -80,14 +80,14 @@ def next_(budget: int, again: bool, as_json: bool) -> None:
     Example:
       lastro next --budget 800
     """
-    from lastro.core.workspace import need_workspace
+    from lastro.core.workspace import require_workspace
     from lastro.loop.checks.status_cache import measure
-    from lastro.loop.ranking import brief, brief_lines, rank
+    from lastro.loop.ranking import brief_lines, build_brief, rank_work
 
-    workspace = need_workspace()
+    workspace = require_workspace()
     with show_progress() as report:
         standing = measure(workspace, report, again=again)
-    answer = brief(workspace, standing.checks, rank(workspace, standing.checks), budget)
+    answer = build_brief(workspace, standing.checks, rank_work(workspace, standing.checks), budget)
     print_answer(
         {**answer, "note": standing.note}, [*brief_lines(answer), *filter(None, [standing.note])], as_json=as_json
     )

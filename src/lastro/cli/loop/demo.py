@@ -40,9 +40,9 @@ def demo(out: Path | None, as_json: bool) -> int:
     from lastro.compare.fit.fitting import DEFAULT_NAME
     from lastro.lab.execution.suite import run_suite
     from lastro.lab.registry import find_demo
-    from lastro.lab.run.experiment import Options
+    from lastro.lab.run.experiment import RunOptions
     from lastro.lab.run.result import Verdict
-    from lastro.loop.demo import run_lap
+    from lastro.loop.demo import run_demo_lap
 
     engine, scenario = find_demo()
     if out:
@@ -51,8 +51,8 @@ def demo(out: Path | None, as_json: bool) -> int:
         guard.check_fixed_names(out, (DEFAULT_NAME, "report.html"), marker="lap")
     with show_progress() as report:
         folder = out or Path(tempfile.mkdtemp(prefix="lastro-demo-"))
-        suite = run_suite([scenario], Options(workspace=None, engine=engine), out=folder, report=report)
-        lap = run_lap(engine, scenario, folder, report) if suite.verdict == Verdict.PASS else None
+        suite = run_suite([scenario], RunOptions(workspace=None, engine=engine), out=folder, report=report)
+        lap = run_demo_lap(engine, scenario, folder, report) if suite.verdict == Verdict.PASS else None
     if lap and as_json:
         print_json({**suite.to_json(), "verdict": lap.after.verdict, **lap.to_json()})
     elif as_json:

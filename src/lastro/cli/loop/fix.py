@@ -85,23 +85,22 @@ def fix(scenario: Path, as_json: bool, **given: Any) -> int:
       lastro fix scenarios/march.json --measure late_s --want lower --title "Round per invoice"
       lastro fix scenarios/march.json --measure total --want 1042.5 --after-tuning fitted
     """
-    from lastro.compare.formatting import show
-    from lastro.core.names import some
+    from lastro.compare.diagnosis.formatting import show
     from lastro.lab.scenario.seeds import parse_seeds
-    from lastro.loop.fix.measuring import Target, measure_fix
-    from lastro.loop.fix.record import side_effects, summarise, write_record
-    from lastro.loop.fix.verdict import ACCEPTED, Want
-    from lastro.loop.project_states import State
-    from lastro.memory.store import Knowledge
+    from lastro.loop.fix.measuring import FixTarget, measure_fix
+    from lastro.loop.fix.record import side_effect_lines, summarise, write_record
+    from lastro.loop.fix.verdict import ACCEPTED, WantedChange
+    from lastro.loop.project_states import ProjectState
+    from lastro.memory.store import KnowledgeStore
 
     if (given["measure"] is None) != (given["want"] is None):
         raise click.UsageError("give --measure and --want together, or neither to measure the gap to the original")
-    want = None if given["want"] is None else Want.read(given["want"])
-    knowledge, body = Knowledge.find(), read_body(given["body"])
-    target = Target(scenario, given["measure"], want, parse_seeds(given["seeds"]), given["engine"])
-    after = State(given["after"], given["after_tuning"] or given["before_tuning"], given["settings"])
+    want = None if given["want"] is None else WantedChange.read(given["want"])
+    knowledge, body = KnowledgeStore.find(), read_body(given["body"])
+    target = FixTarget(scenario, given["measure"], want, parse_seeds(given["seeds"]), given["engine"])
+    after = ProjectState(given["after"], given["after_tuning"] or given["before_tuning"], given["settings"])
     is_retuned = given["after_tuning"] or given["settings"]
-    before = State(given["before"] or (after.revision if is_retuned else after.parent), given["before_tuning"])
+    before = ProjectState(given["before"] or (after.revision if is_retuned else after.parent), given["before_tuning"])
     with show_progress() as report:
         found = measure_fix(knowledge, target, (before, after), given["allow"], report)
     id_, path = write_record(knowledge, found, given["title"], given["topics"], body)
@@ -111,12 +110,12 @@ def fix(scenario: Path, as_json: bool, **given: Any) -> int:
             spread = f", spread {show(each.sample.spread or 0, 3)}" if found.target.seeds[1:] else ""
             figures = f"{show(each.sample.mean)}{spread}"
         else:
-            figures = some([f"{what} {show(size, 4)}" for what, size in (each.gaps or {}).items()]) or "no gap"
+            figures = each.gap_summary
         states.append(f"  {name}: {figures} ({each.state})")
     lines = [
         f"{found.verdict.upper()} {found.reason}",
         *states,
-        *side_effects(found),
+        *side_effect_lines(found),
         "",
         f"{id_} {knowledge.relative(path)}",
     ]

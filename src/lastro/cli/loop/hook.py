@@ -49,7 +49,7 @@ def _read_event() -> dict[str, Any]:
 
 def _handle(moment: str, event: dict[str, Any]) -> tuple[bool, str, bool]:
     """Whether the agent may continue, the message, and whether that is to be shown."""
-    from lastro.loop.hooks.workspace import find_hook_root
+    from lastro.loop.hooks.project_root import find_hook_root
 
     root = find_hook_root(event)
     if not (root and (root / WORKSPACE_FILE).is_file()):
@@ -57,11 +57,11 @@ def _handle(moment: str, event: dict[str, Any]) -> tuple[bool, str, bool]:
         message = f"{WORKSPACE_FILE} is gone; restore it, or tell the person why." * is_removed
         return not is_removed or bool(event.get("stop_hook_active")), message, True
     if moment == "log":
-        from lastro.loop.command_log import note_shell_command
+        from lastro.loop.command_log import log_shell_command
 
         match event:
             case {"tool_input": {"command": str(text)}}:
-                note_shell_command(root, text)
+                log_shell_command(root, text)
         return True, "", False
     from lastro.core.workspace import read_workspace
     from lastro.loop.hooks import handlers

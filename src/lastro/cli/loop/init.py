@@ -32,11 +32,13 @@ def init(folder: Path, original: str | None, remake: str | None, input_file: Pat
     Example:
       lastro init --original ./billing --remake "python3 billing.py" --input samples/march.txt
     """
-    from lastro.loop.setup.workspace import Programs, initialise
+    from lastro.loop.setup.new_workspace import ProgramCommands, initialise
 
     if (original is None) != (remake is None) or (input_file and original is None):
         raise click.UsageError("give --original and --remake together; --input needs both")
-    done = initialise(folder, None if original is None or remake is None else Programs(original, remake, input_file))
+    done = initialise(
+        folder, None if original is None or remake is None else ProgramCommands(original, remake, input_file)
+    )
     lines = [f"{status:8}{name}" for name, status in done.files.items()]
     heading = "The original's output differs between two runs. To ignore that, set this under [engines.original]:"
     varying = [heading, *(f"    {line}" for line in done.suggestions)] if done.suggestions else []

@@ -34,12 +34,12 @@ def loop(agent: str, laps: int, timeout_s: float, as_json: bool) -> int:
     Example:
       lastro loop --agent "./my-agent {prompt_file}" --laps 3 --timeout 900
     """
-    from lastro.core.workspace import need_workspace, read_command
+    from lastro.core.workspace import read_command, require_workspace
     from lastro.loop.fix.verdict import ACCEPTED
-    from lastro.loop.laps.agent import Agent
-    from lastro.loop.laps.runner import Lap, Loop
+    from lastro.loop.laps.agent import CodingAgent
+    from lastro.loop.laps.runner import Lap, LapRunner
 
-    runner, done = Loop(need_workspace(), Agent(read_command(agent, "--agent"), timeout_s)), list[Lap]()
+    runner, done = LapRunner(require_workspace(), CodingAgent(read_command(agent, "--agent"), timeout_s)), list[Lap]()
     warn(runner.warnings())
     while len(done) < laps:
         with show_progress() as report:

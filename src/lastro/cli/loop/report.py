@@ -26,10 +26,10 @@ def report(out: Path | None, as_json: bool) -> None:
       lastro report --out review.html
     """
     from lastro.cli.common.overwrite_guard import PAGE, OverwriteGuard
-    from lastro.core.workspace import need_workspace
+    from lastro.core.workspace import require_workspace
     from lastro.loop.report.page import DEFAULT_PAGE, summary_lines, write_report
 
-    workspace = need_workspace()
+    workspace = require_workspace()
     if out:
         OverwriteGuard().check_file(out, kind=PAGE)
     with show_progress() as progress:

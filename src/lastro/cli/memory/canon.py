@@ -4,7 +4,7 @@ import click
 
 from lastro.cli.common.output import json_option, print_answer, warn
 from lastro.cli.memory.common import body_option, note_lines, print_problems, read_body, topic_option
-from lastro.core.names import counted, some
+from lastro.core.names import abridge, counted
 from lastro.mcp import catalogue
 from lastro.mcp.declarations import (
     SENTENCE,
@@ -30,9 +30,9 @@ def show(topic: str | None, as_json: bool) -> None:
     from lastro.memory.canon import read_page
     from lastro.memory.canon_pages import find_pages
     from lastro.memory.index import with_index
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
-    knowledge = Knowledge.find()
+    knowledge = KnowledgeStore.find()
     if topic is None:
         topics = list(find_pages(knowledge))
         print_answer(
@@ -54,14 +54,14 @@ def check(topics: tuple[str, ...], as_json: bool) -> int:
     """List citations of dead or unknown findings, statements that cite none, and findings that a page leaves out."""
     from lastro.memory.canon import check_canon, choose_pages, topics_without_a_page
     from lastro.memory.index import with_index
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
     problems, pages, bare = with_index(
-        Knowledge.find(),
+        KnowledgeStore.find(),
         lambda index: (check_canon(index, topics), choose_pages(index, topics), topics_without_a_page(index)),
     )
     if bare and not topics:
-        warn([f"there is no canon page for {some(bare, shown=5)}; write knowledge/canon/TOPIC.md"])
+        warn([f"there is no canon page for {abridge(bare, shown=5)}; write knowledge/canon/TOPIC.md"])
     return print_problems(problems, counted(len(pages), "page"), as_json=as_json)
 
 
@@ -79,10 +79,10 @@ def ask(question: tuple[str, ...], topics: tuple[str, ...], body: str, as_json: 
       lastro canon ask "Does a credit note round like an invoice?" --topic billing
     """
     from lastro.memory import findings
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
-    knowledge = Knowledge.find()
-    id_, path = findings.ask(knowledge, " ".join(question), topics, read_body(body))
+    knowledge = KnowledgeStore.find()
+    id_, path = findings.add_question(knowledge, " ".join(question), topics, read_body(body))
     print_answer({"id": id_, "path": knowledge.relative(path)}, [f"{id_} {knowledge.relative(path)}"], as_json=as_json)
 
 
@@ -94,9 +94,9 @@ def ask(question: tuple[str, ...], topics: tuple[str, ...], body: str, as_json: 
 def answer(question: str, finding: str, as_json: bool) -> None:
     """Close a question with an existing finding."""
     from lastro.memory import findings
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
-    asked, id_ = findings.answer(Knowledge.find(), question, finding)
+    asked, id_ = findings.answer_question(KnowledgeStore.find(), question, finding)
     print_answer({"id": asked, "answered_by": id_}, [f"{id_} answers {asked}"], as_json=as_json)
 
 
@@ -108,9 +108,9 @@ def questions(topics: tuple[str, ...], as_json: bool) -> None:
     """List the open questions. A question is open again when its answer can no longer be cited."""
     from lastro.memory.canon import open_questions
     from lastro.memory.index import with_index
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
-    found = with_index(Knowledge.find(), lambda index: open_questions(index, topics))
+    found = with_index(KnowledgeStore.find(), lambda index: open_questions(index, topics))
     print_answer(
         {"questions": found},
         [line for each in found for line in note_lines(each)] or ["There is no open question."],

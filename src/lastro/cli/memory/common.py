@@ -16,7 +16,7 @@ from lastro.mcp.declarations import (
 )
 
 if TYPE_CHECKING:
-    from lastro.memory.store import Problem
+    from lastro.memory.store import FileProblem
 
 topic_option = click.option(
     "--topic", "topics", metavar="TOPIC", multiple=True, help="A topic, such as billing. Repeatable."
@@ -33,7 +33,7 @@ def read_body(given: str) -> str:
         return read_text(Path(given[1:]))
 
 
-def print_problems(problems: Sequence[Problem], checked: str, *, as_json: bool) -> int:
+def print_problems(problems: Sequence[FileProblem], checked: str, *, as_json: bool) -> int:
     """Returns the exit status."""
     verdict = "fail" if problems else "pass"
     document = {"verdict": verdict, "problems": [each._asdict() for each in problems]}

@@ -77,16 +77,16 @@ def add(as_json: bool, **given: Any) -> None:
     Example:
       lastro findings add --title "Totals round half up" --topic billing --evidence "runtime: 0.125 gave 0.13"
     """
-    from lastro.memory.findings import Draft, add_finding
-    from lastro.memory.store import Knowledge
+    from lastro.memory.findings import FindingDraft, add_finding
+    from lastro.memory.store import KnowledgeStore
 
-    knowledge = Knowledge.find()
+    knowledge = KnowledgeStore.find()
     claim = {key: value for key in CLAIM_KEYS if (value := given.pop(key)) is not None}
     if "scenario" in claim:
         claim["scenario"] = knowledge.inside(claim["scenario"])
     if "original" in claim and Path(claim["original"]).exists():
         claim["original"] = knowledge.inside(Path(claim["original"]))
-    draft = Draft(**{**given, "body": read_body(given["body"])}, claims=[claim] if claim else [])
+    draft = FindingDraft(**{**given, "body": read_body(given["body"])}, claims=[claim] if claim else [])
     id_, path, warnings = add_finding(knowledge, draft)
     print_answer(
         {"id": id_, "path": knowledge.relative(path), "warnings": warnings},
@@ -117,9 +117,9 @@ def query(
     """
     from lastro.memory import query as search
     from lastro.memory.index import with_index
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
-    knowledge = Knowledge.find()
+    knowledge = KnowledgeStore.find()
     name = None if file is None else knowledge.inside(file) if file.exists() or file.is_absolute() else file.as_posix()
     tokens = budget or search.BUDGET_DEFAULT
     answer = with_index(knowledge, lambda index: search.query(index, " ".join(words), topics, name, tokens))
@@ -135,9 +135,9 @@ def show(id_: str, as_json: bool) -> None:
     from lastro.memory.findings import find_id
     from lastro.memory.index import with_index
     from lastro.memory.query import describe
-    from lastro.memory.store import Knowledge, read_text
+    from lastro.memory.store import KnowledgeStore, read_text
 
-    knowledge = Knowledge.find()
+    knowledge = KnowledgeStore.find()
     note = with_index(knowledge, lambda index: describe(index, find_id(index, id_)))
     note.pop("excerpt", None)
     note["text"] = read_text(knowledge.root / note["path"])
@@ -155,9 +155,9 @@ def show(id_: str, as_json: bool) -> None:
 def supersede(id_: str, by: tuple[str, ...], reason: str, as_json: bool) -> None:
     """Mark a finding as replaced by better ones."""
     from lastro.memory.findings import supersede
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
-    _print_status(supersede(Knowledge.find(), id_, by, reason), as_json=as_json)
+    _print_status(supersede(KnowledgeStore.find(), id_, by, reason), as_json=as_json)
 
 
 @Offer(catalogue.REMEMBER, "refute")
@@ -211,9 +211,9 @@ def check(as_json: bool) -> int:
     """List citations of dead findings, contradictions and broken files. It runs no scenario."""
     from lastro.memory.citation_checks import check_findings
     from lastro.memory.index import with_index
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
-    problems, total = with_index(Knowledge.find(), lambda index: (check_findings(index), len(index.graph.written)))
+    problems, total = with_index(KnowledgeStore.find(), lambda index: (check_findings(index), len(index.graph.written)))
     return print_problems(problems, f"{counted(total, 'finding')} and what cites them", as_json=as_json)
 
 
@@ -224,10 +224,10 @@ def check(as_json: bool) -> int:
 def verify(ids: tuple[str, ...], topics: tuple[str, ...], as_json: bool) -> int:
     """Run the claims again, and report those that fail or contradict each other."""
     from lastro.memory import claim_checks
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
     with show_progress() as report:
-        verification = claim_checks.verify(Knowledge.find(), ids, topics, report)
+        verification = claim_checks.verify(KnowledgeStore.find(), ids, topics, report)
     print_answer(verification.to_json(), verification.lines(), as_json=as_json)
     return verification.verdict.exit_status
 
@@ -244,9 +244,9 @@ def import_(path: Path, topics: tuple[str, ...], as_json: bool) -> int:
       lastro findings import docs/adr --topic architecture
     """
     from lastro.memory.importing.importer import import_findings
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
-    result = import_findings(Knowledge.find(), path, topics)
+    result = import_findings(KnowledgeStore.find(), path, topics)
     counts = f"{result.imported:,} imported, {result.already_there:,} already there, {result.updated:,} updated"
     print_answer(vars(result), [counts], as_json=as_json)
     warn(result.warnings)
@@ -257,17 +257,17 @@ def import_(path: Path, topics: tuple[str, ...], as_json: bool) -> int:
 
 def _set_status(id_: str, status: str, reason: str, by: Sequence[str], *, as_json: bool) -> None:
     from lastro.memory.findings import set_status
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
-    _print_status(set_status(Knowledge.find(), id_, status, reason, by), as_json=as_json)
+    _print_status(set_status(KnowledgeStore.find(), id_, status, reason, by), as_json=as_json)
 
 
 def _print_status(id_: str, *, as_json: bool) -> None:
     from lastro.memory.index import with_index
     from lastro.memory.query import describe
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
-    note = with_index(Knowledge.find(), lambda index: describe(index, id_))
+    note = with_index(KnowledgeStore.find(), lambda index: describe(index, id_))
     advice = [] if note["cite"] else ["`lastro findings check` lists what still cites it."]
     print_answer(
         note, [f"{id_} is {note['reason'] if note['status'] != 'current' else 'current'}", *advice], as_json=as_json

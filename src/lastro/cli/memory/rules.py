@@ -53,9 +53,9 @@ def add(rule: str, command: str, examples: tuple[str, ...], why: str, name: str 
     """
     from lastro.loop.setup.instructions import refresh_rules
     from lastro.memory.rules import Rule, add_rule
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
-    knowledge = Knowledge.find()
+    knowledge = KnowledgeStore.find()
     path = add_rule(knowledge, {"rule": rule, "why": why, "check": command}, examples, name)
     refresh_rules(knowledge)
     print_answer(
@@ -74,9 +74,9 @@ def add(rule: str, command: str, examples: tuple[str, ...], why: str, name: str 
 def list_(as_json: bool) -> int:
     """List the rules."""
     from lastro.memory.rules import read_rules
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
-    found, problems = read_rules(Knowledge.find())
+    found, problems = read_rules(KnowledgeStore.find())
     listed = [{"name": name, **each.model_dump(include={"rule", "why", "check"})} for name, each in found.items()]
     lines = [f"{name}: {each.rule}" for name, each in found.items()] or ["There is no rule yet."]
     print_answer({"rules": listed, "problems": [each._asdict() for each in problems]}, lines, as_json=as_json)
@@ -97,9 +97,9 @@ def check(names: tuple[str, ...], as_json: bool) -> int:
     from lastro.lab.run.result import Verdict
     from lastro.memory.rule_checks import check_rules
     from lastro.memory.rules import read_rules
-    from lastro.memory.store import Knowledge
+    from lastro.memory.store import KnowledgeStore
 
-    knowledge = Knowledge.find()
+    knowledge = KnowledgeStore.find()
     found, problems = read_rules(knowledge, names)
     with show_progress() as report:
         trials = check_rules(knowledge, found, report)

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from lastro.compare.formatting import percent, show
+from lastro.compare.diagnosis.formatting import percent, show
 from lastro.compare.inputs.tracks import Floats, Indices, Tracks
 
 WINDOW_POINTS = 7

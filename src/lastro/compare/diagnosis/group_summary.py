@@ -9,7 +9,7 @@ import numpy as np
 from lastro.compare.diagnosis.patterns import OneSidedChange, Pattern, StepSizeChange, find_patterns, median_pattern
 from lastro.compare.diagnosis.timeline_pair import TimelinePair
 from lastro.compare.inputs.tracks import UNNAMED
-from lastro.core.names import some
+from lastro.core.names import abridge
 
 GROUPS_MAX = 4
 SUBJECTS_MAX = 15
@@ -37,7 +37,7 @@ def name_series(timeline: str, subjects: Sequence[object]) -> str:
     if names == [UNNAMED]:
         return timeline
     are_gauges = all(name == timeline or name.startswith(f"{timeline}.") for name in names)
-    return some(names) if are_gauges else f"{timeline} of {some(names)}"
+    return abridge(names) if are_gauges else f"{timeline} of {abridge(names)}"
 
 
 def _patterns(pair: TimelinePair, subjects: Sequence[int], tolerance: float, tick_s: float) -> Iterator[Pattern]:

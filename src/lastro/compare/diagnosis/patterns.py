@@ -10,7 +10,7 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from lastro.compare.diagnosis.distance import distance_to_segments
-from lastro.compare.formatting import percent, show, show_point
+from lastro.compare.diagnosis.formatting import percent, show, show_point
 from lastro.compare.inputs.tracks import Floats
 
 Series = tuple[Floats, Floats]

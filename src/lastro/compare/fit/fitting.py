@@ -8,7 +8,7 @@ from typing import Any
 
 import tomli_w
 
-from lastro.compare.fit.outcome import Fit, MeasureChange
+from lastro.compare.fit.outcome import FitResult, MeasureChange
 from lastro.compare.fit.parameters import VARY_OPTION, FitParameter, read_parameters
 from lastro.compare.fit.search import ParameterSearch
 from lastro.compare.fit.trials import FitTarget, TrialRunner, Values, read_target
@@ -19,13 +19,13 @@ from lastro.core import fast_json
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import FORMAT, read_document
 from lastro.core.errors import BadInputError
-from lastro.core.names import counted, find_name, some
+from lastro.core.names import abridge, counted, find_name
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.registry import LoadedEngine
-from lastro.lab.run.experiment import Options, resolve_tuning
+from lastro.lab.run.experiment import RunOptions, resolve_tuning
 from lastro.lab.run.runner import report_nothing
-from lastro.lab.run.scenario_discovery import find_scenarios, name_outputs
+from lastro.lab.run.scenario_discovery import find_scenarios, output_folder_names
 from lastro.lab.scenario.tunings import SUFFIXES
 from lastro.lab.trace.events import flatten
 
@@ -37,14 +37,14 @@ def fit_tuning(
     paths: Sequence[Path],
     original: str,
     remake: str | None,
-    options: Options,
+    options: RunOptions,
     vary: Sequence[str],
     out: Path,
     *,
     seeds: Sequence[int] = (),
     trials_max: int = TRIALS_DEFAULT,
     report: ReportProgress = report_nothing,
-) -> Fit:
+) -> FitResult:
     """Fit the values in `vary`, starting from the tuning in `options`. `trials_max` is per value and round."""
     if out.suffix.lower() not in SUFFIXES:
         raise BadInputError(f"{out} is not a tuning file's name; end it in .toml", file="--out")
@@ -54,7 +54,7 @@ def fit_tuning(
     if not isinstance(source_pair.remake, LoadedEngine):
         raise BadInputError("a recording cannot be tuned; name an engine", file="--remake")
     files = find_scenarios(paths, options.workspace)
-    cases = [read_case(*each) for each in zip(files, name_outputs(files), strict=True)]
+    cases = [read_case(*each) for each in zip(files, output_folder_names(files), strict=True)]
     targets = [read_target(case, source_pair, seeds) for case in cases]
     start = _starting_file(targets, source_pair.remake, options)
     with tempfile.TemporaryDirectory(prefix="lastro-fit-") as scratch:
@@ -74,7 +74,9 @@ def fit_tuning(
     if values:
         _write(out, start, values)
     underdetermined = [group.parameters for group in search.groups() if len(group.parameters) > len(group.measure_ids)]
-    return Fit(parameters, values, shifts, underdetermined, trials.runs, start["imitates"], out if values else None)
+    return FitResult(
+        parameters, values, shifts, underdetermined, trials.runs, start["imitates"], out if values else None
+    )
 
 
 def default_out(workspace: Workspace | None) -> Path:
@@ -86,18 +88,18 @@ def default_out(workspace: Workspace | None) -> Path:
     return out
 
 
-def _starting_file(targets: Sequence[FitTarget], remake: LoadedEngine, options: Options) -> dict[str, Any]:
+def _starting_file(targets: Sequence[FitTarget], remake: LoadedEngine, options: RunOptions) -> dict[str, Any]:
     """The tuning file without fitted values. Its base is built into the engine, so it can replace the starting file."""
     imitated = list({target.tuning.casefold(): target.tuning for target in targets}.values())
     if len(imitated) > 1:
-        raise InconclusiveError(f"the original has different tunings ({some(imitated)}); fit to one at a time")
+        raise InconclusiveError(f"the original has different tunings ({abridge(imitated)}); fit to one at a time")
     bare = [target.case.scenario.model_copy(update={"overrides": {}}) for target in targets]
     starts = [
         resolve_tuning(scenario, target.case.path, remake.description, options)
         for scenario, target in zip(bare, targets, strict=True)
     ]
     if len(names := list(dict.fromkeys(start.name for start in starts))) > 1:
-        raise BadInputError(f"the scenarios have different tunings ({some(names)}); choose one with --tuning")
+        raise BadInputError(f"the scenarios have different tunings ({abridge(names)}); choose one with --tuning")
     scenarios = counted(len(targets), "scenario")
     return {
         "format": FORMAT,

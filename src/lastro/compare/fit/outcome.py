@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from lastro.compare.diagnosis.formatting import show
 from lastro.compare.fit.parameters import FitParameter
-from lastro.compare.formatting import show
-from lastro.compare.measures import MeasureGap
-from lastro.compare.report.tables import Rows, show_gap, show_status, show_value
-from lastro.core.names import some
+from lastro.compare.gaps.measures import MeasureGap
+from lastro.compare.report.tables import TextTable, show_gap, show_status, show_value
+from lastro.core.names import abridge
 from lastro.lab.decimal_arithmetic import Number
 from lastro.lab.run.result import Verdict
 
@@ -48,13 +48,13 @@ class MeasureChange:
 
 
 @dataclass(frozen=True)
-class Fit:
+class FitResult:
     """The result of `lastro fit`."""
 
     parameters: Sequence[FitParameter]
     values: Mapping[str, Number]
     """The fitted values, of the parameters that have an effect."""
-    shifts: Sequence[MeasureChange]
+    measure_changes: Sequence[MeasureChange]
     underdetermined: Sequence[Sequence[FitParameter]]
     """Sets of parameters that together affect fewer measures than there are parameters, so many solutions fit."""
     runs: int
@@ -64,13 +64,13 @@ class Fit:
 
     @property
     def verdict(self) -> Verdict:
-        if not all(change.after.within for change in self.shifts):
+        if not all(change.after.within for change in self.measure_changes):
             return Verdict.FAIL
         return Verdict.PASS if self._has_evidence else Verdict.INCONCLUSIVE
 
     @property
     def _has_evidence(self) -> bool:
-        return any(change.is_evidence for change in self.shifts)
+        return any(change.is_evidence for change in self.measure_changes)
 
     @property
     def diagnosis(self) -> list[str]:
@@ -82,14 +82,15 @@ class Fit:
                 for parameter in idle
             ),
             *(
-                f"{some([each.path for each in parameters])} cannot be told apart, so other values fit equally well; "
+                f"{abridge([each.path for each in parameters])} cannot be told apart, "
+                "so other values fit equally well; "
                 "add a measure that depends on only one of them"
                 for parameters in self.underdetermined
             ),
-            *(self._explain_gap(change) for change in self.shifts if not change.after.within),
+            *(self._explain_gap(change) for change in self.measure_changes if not change.after.within),
         ]
 
-    def tables(self) -> Iterator[Rows]:
+    def tables(self) -> Iterator[TextTable]:
         values = [
             [
                 parameter.path,
@@ -99,14 +100,14 @@ class Fit:
             ]
             for parameter in self.parameters
         ]
-        yield Rows(["value", "before", "after", ""], values)
+        yield TextTable(["value", "before", "after", ""], values)
         measures = [
             [each.scenario, each.after.what, show_value(each.after.original)]
             + [text for gap in (each.before, each.after) for text in (show_value(gap.remake), show_gap(gap))]
             + [show_status(each.after)]
-            for each in self.shifts
+            for each in self.measure_changes
         ]
-        yield Rows(["scenario", "measure", "original", "before", "gap", "after", "gap", ""], measures)
+        yield TextTable(["scenario", "measure", "original", "before", "gap", "after", "gap", ""], measures)
 
     def to_json(self) -> dict[str, Any]:
         values = {
@@ -125,7 +126,7 @@ class Fit:
             "imitates": self.imitates,
             "runs": self.runs,
             "values": values,
-            "measures": [change.to_json() for change in self.shifts],
+            "measures": [change.to_json() for change in self.measure_changes],
             "diagnosis": self.diagnosis,
         }
 
@@ -138,8 +139,8 @@ class Fit:
             return f"{opening}: none of the varied values affects it; vary another, or else the mechanism is wrong"
         if stopped := [parameter.path for parameter in change.moved_by if self._is_at_a_bound(parameter)]:
             remedy = "widen the range, or else the mechanism is wrong"
-            return f"{opening}: {some(stopped)} stopped at the end of its range; {remedy}"
-        paths = some([parameter.path for parameter in change.moved_by])
+            return f"{opening}: {abridge(stopped)} stopped at the end of its range; {remedy}"
+        paths = abridge([parameter.path for parameter in change.moved_by])
         remedy = "raise --trials, or else the mechanism is wrong"
         return f"{opening}: no values of {paths} that were tried fit all the measures; {remedy}"
 

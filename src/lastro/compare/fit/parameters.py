@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
-from lastro.lab.decimal_arithmetic import Number, plain
+from lastro.lab.decimal_arithmetic import Number, to_number
 from lastro.lab.engine import Plan, TuningReader
 from lastro.lab.registry import engine_guard
 
@@ -29,7 +29,7 @@ class FitParameter:
 
     @property
     def start(self) -> Number:
-        return self.value_at(0.5) if self.before is None else plain(min(max(self.before, self.low), self.high))
+        return self.value_at(0.5) if self.before is None else to_number(min(max(self.before, self.low), self.high))
 
     def value_at(self, position: float) -> Number:
         """The scale is logarithmic if the range is above zero, so that halving is as long a step as doubling."""
@@ -46,7 +46,7 @@ class FitParameter:
     def rounded(self, value: float, digits: int = DIGITS) -> Number:
         if self.is_whole:
             return min(max(round(value), math.ceil(self.low)), math.floor(self.high))
-        return plain(min(max(float(f"{value:.{digits}g}"), self.low), self.high))
+        return to_number(min(max(float(f"{value:.{digits}g}"), self.low), self.high))
 
 
 def read_parameters(written: Sequence[str], plan_with: Callable[[dict[str, Number]], Plan]) -> list[FitParameter]:

@@ -5,17 +5,17 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lastro.compare.gaps.measures import MeasureGap, has_evidence, judge_measure
 from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.compare.inputs.trace_reader import read_trace
-from lastro.compare.measures import MeasureGap, has_evidence, judge_measure
-from lastro.compare.pairing import Matchup, ScenarioCase
+from lastro.compare.pairing import ScenarioCase, SourcePair
 from lastro.compare.suite import run_folders
 from lastro.core.errors import BadInputError
 from lastro.lab.decimal_arithmetic import Number, is_number
 from lastro.lab.engine import GaugeValue
 from lastro.lab.expressions.evaluator import UNKNOWN, Value
 from lastro.lab.registry import LoadedEngine
-from lastro.lab.run.experiment import Experiment, Options, bind
+from lastro.lab.run.experiment import Experiment, RunOptions, bind_scenario
 from lastro.lab.run.runner import run_experiment
 from lastro.lab.scenario.model import Tolerance
 from lastro.lab.trace.events import flatten
@@ -47,7 +47,7 @@ class FitTarget:
     """The measures whose values come from an event, a gauge or the time."""
 
 
-def read_target(case: ScenarioCase, source_pair: Matchup, seeds: Sequence[int]) -> FitTarget:
+def read_target(case: ScenarioCase, source_pair: SourcePair, seeds: Sequence[int]) -> FitTarget:
     seeds = seeds or source_pair.recorded_seeds(case) or [case.scenario.seed]
     summaries = []
     for seed in seeds:
@@ -68,7 +68,7 @@ def read_target(case: ScenarioCase, source_pair: Matchup, seeds: Sequence[int]) 
 class TrialRunner:
     """Runs the remake with trial values, and caches the measures of each run."""
 
-    def __init__(self, targets: Sequence[FitTarget], engine: LoadedEngine, options: Options, scratch: Path) -> None:
+    def __init__(self, targets: Sequence[FitTarget], engine: LoadedEngine, options: RunOptions, scratch: Path) -> None:
         self.targets = targets
         self.measure_ids = [(index, name) for index, target in enumerate(targets) for name in target.measures]
         self.runs = 0
@@ -81,7 +81,7 @@ class TrialRunner:
         limit_s = min(scenario.limit_s, LENGTH_FACTOR_MAX * target.length_s or scenario.limit_s)
         overrides = {**self._options.overrides, **values, **flatten(scenario.overrides)}
         trial = scenario.model_copy(update={"overrides": overrides, "record": [], "tolerance": {}, "limit_s": limit_s})
-        return bind(trial, target.case.path, self._engine, replace(self._options, seed=seed, overrides={}))
+        return bind_scenario(trial, target.case.path, self._engine, replace(self._options, seed=seed, overrides={}))
 
     def gaps(self, values: Values, measure_ids: Collection[MeasureId]) -> dict[MeasureId, MeasureGap]:
         return {(index, name): self._gap(index, name, values) for index, name in measure_ids}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lastro.compare.inputs.recorded_trace import TraceHeader
 from lastro.core.names import find_name
 from lastro.lab.engine import Timeline
-from lastro.lab.run.measures import Checks
+from lastro.lab.run.measures import ScenarioChecks
 from lastro.lab.trace.declarations import Declarations, in_group
 
 
@@ -15,7 +15,7 @@ class CommonTerms:
     """The declarations, events, gauges and tick by which both traces are read."""
 
     declared: Declarations
-    checks: Checks
+    checks: ScenarioChecks
     kinds: Collection[str]
     """The kinds of event that both sides recorded."""
     gauges: Collection[str]
@@ -26,7 +26,7 @@ class CommonTerms:
     ticks_differ: bool
 
     @classmethod
-    def between(cls, headers: Sequence[TraceHeader], declared: Declarations, checks: Checks) -> "CommonTerms":
+    def between(cls, headers: Sequence[TraceHeader], declared: Declarations, checks: ScenarioChecks) -> "CommonTerms":
         kinds = _common(declared.events, [checks.kinds if each.kinds is None else each.kinds for each in headers])
         gauges = _common(declared.gauges, [checks.gauges if each.gauges is None else each.gauges for each in headers])
         ticks_s = {header.frame.tick_s or 0 for header in headers}

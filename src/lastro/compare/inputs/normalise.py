@@ -8,13 +8,13 @@ from itertools import repeat
 from typing import Any
 
 from lastro.compare.inputs.common_terms import CommonTerms
-from lastro.compare.inputs.recorded_trace import Recorded
+from lastro.compare.inputs.recorded_trace import RecordedTrace
 from lastro.core.errors import BadInputError
 from lastro.core.names import find_name, quote
-from lastro.lab.decimal_arithmetic import exact, plain, read_decimal
+from lastro.lab.decimal_arithmetic import read_decimal, to_fraction, to_number
 from lastro.lab.engine import Field, GaugeValue
 from lastro.lab.importing.exports import AS_WRITTEN
-from lastro.lab.trace.conversion import conversion
+from lastro.lab.trace.conversion import field_converter
 from lastro.lab.trace.events import Events
 
 _NUMBERS = {int, float, type(None)}
@@ -24,7 +24,7 @@ _TEXTS = {str, type(None)}
 class Normaliser:
     """Converts one trace's events and gauges to the comparison's common terms."""
 
-    def __init__(self, recorded: Recorded, terms: CommonTerms) -> None:
+    def __init__(self, recorded: RecordedTrace, terms: CommonTerms) -> None:
         self._recorded = recorded
         self._declared = terms.declared
         own_tick_s = recorded.header.frame.tick_s
@@ -49,7 +49,7 @@ class Normaliser:
         written = find_name(name, self._recorded.header.declares.events.get(lines[0]["event"], ())) or name
         values = list(map(dict.get, lines, repeat(written)))
         if name == "tick" and self._ticks_per_tick != 1:
-            return [plain(round(tick * self._ticks_per_tick, 6)) for tick in values]  # type: ignore[operator]
+            return [to_number(round(tick * self._ticks_per_tick, 6)) for tick in values]  # type: ignore[operator]
         field = self._declared.events.get(kind, {}).get(name)
         if field and field.kind == "text" and self._recorded.header.imported:
             # The import may have parsed a number or a date where the other side declares text.
@@ -69,7 +69,7 @@ class Normaliser:
         frame = self._recorded.header.frame
         if field.axis >= len(frame.scale):
             raise BadInputError(f"the frame has no axis for {what}; add one", ("frame",), self._recorded.path)
-        convert = conversion(frame, field)
+        convert = field_converter(frame, field)
         return [None if number is None else convert(number) for number in numbers] if convert else numbers
 
     def _numbers(self, values: list[Any], what: str) -> list[Any]:
@@ -80,7 +80,7 @@ class Normaliser:
 
     def _number(self, value: Any, what: str) -> int | float | None:
         try:
-            return None if value is None else plain(exact(read_decimal(value)))
+            return None if value is None else to_number(to_fraction(read_decimal(value)))
         except (TypeError, ValueError, OverflowError):
             problem = f"{what} is declared as a number, but is {quote(value)}; correct the trace, or record it again"
             raise BadInputError(problem, file=self._recorded.path) from None

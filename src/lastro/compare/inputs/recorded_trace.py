@@ -10,10 +10,10 @@ import pydantic
 from lastro.core.errors import BadInputError, LastroError, in_file
 from lastro.core.validation import validated
 from lastro.lab.engine import Frame
-from lastro.lab.plain_programs.output_events import Reader, RereadTrace
-from lastro.lab.program_output import Output
+from lastro.lab.plain_programs.output_events import OutputReader, RereadTrace
+from lastro.lab.program_output import ProgramOutput
 from lastro.lab.trace.declarations import Declarations
-from lastro.lab.trace.file import End, Trace
+from lastro.lab.trace.file import Trace, TraceEnd
 
 
 class InconclusiveError(LastroError):
@@ -48,14 +48,14 @@ class TraceHeader(pydantic.BaseModel, frozen=True):
 
 
 @dataclass(frozen=True)
-class Recorded:
+class RecordedTrace:
     """A trace file and its header, whether it is a recording or was just written by a live run."""
 
     trace: Trace
     header: TraceHeader
 
     @classmethod
-    def open(cls, path: Path) -> "Recorded":
+    def open(cls, path: Path) -> "RecordedTrace":
         if path.stat().st_size == 0:
             raise InconclusiveError(f"{path} is empty; record it again")
         trace = Trace(path)
@@ -65,19 +65,19 @@ class Recorded:
         return cls(trace, header)
 
     @cached_property
-    def end(self) -> End | None:
+    def end(self) -> TraceEnd | None:
         """The trace's last line. None if the trace was cut short."""
         return self.trace.read_end()
 
     @property
-    def output(self) -> Output | None:
+    def output(self) -> ProgramOutput | None:
         return self.end.output if self.end else None
 
-    def reread(self, reader: Reader, *, with_events: bool) -> "Recorded":
+    def reread(self, reader: OutputReader, *, with_events: bool) -> "RecordedTrace":
         """A plain program's trace, with its output parsed into events again by the current layouts."""
         assert self.end
         trace = RereadTrace(self.trace, self.end, reader, with_events=with_events)
-        return Recorded(trace, validated(TraceHeader, trace.header))
+        return RecordedTrace(trace, validated(TraceHeader, trace.header))
 
     @property
     def path(self) -> Path:

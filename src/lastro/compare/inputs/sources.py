@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from lastro.compare.inputs.recorded_trace import InconclusiveError, Recorded
+from lastro.compare.inputs.recorded_trace import InconclusiveError, RecordedTrace
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote, suggest
 from lastro.core.workspace import Workspace
-from lastro.lab.registry import LoadedEngine, find_engine_name, load_engine, names_to_offer
+from lastro.lab.registry import LoadedEngine, find_engine_name, load_engine, suggested_engine_names
 from lastro.lab.trace.file import TRACE_FILE
 
 SEED_FOLDER = re.compile(r"seed-([0-9]+)")
@@ -28,11 +28,11 @@ class Recordings:
         matches = (SEED_FOLDER.fullmatch(trace.parent.name) for trace in folder.glob(f"seed-*/{TRACE_FILE}"))
         return sorted(int(match[1]) for match in matches if match)
 
-    def open(self, name: str, seed: int) -> Recorded:
+    def open(self, name: str, seed: int) -> RecordedTrace:
         folder = self._folder(name)
         for path in (folder / seed_folder(seed) / TRACE_FILE, folder / TRACE_FILE, self.root):
             if path.is_file():
-                return Recorded.open(path)
+                return RecordedTrace.open(path)
         which = f"{name} with seed {seed}" if seed or self.seeds(name) else name
         raise InconclusiveError(f"{self.root} has no recording of {which}; record one with `lastro lab record`")
 
@@ -52,7 +52,7 @@ def find_source(given: str | None, option: str, workspace: Workspace | None) -> 
     if given is None or find_engine_name(given, workspace):
         return load_engine(given, workspace)
     if not given or not Path(given).exists():
-        remedy = suggest(given, names_to_offer(workspace))
+        remedy = suggest(given, suggested_engine_names(workspace))
         raise BadInputError(f"{quote(given)} is neither an engine nor a folder; {remedy}", file=option)
     if Path(given).is_dir() and not any(Path(given).rglob(TRACE_FILE)):
         raise BadInputError(f"{given} contains no {TRACE_FILE}; name a folder that `lastro lab run` wrote", file=option)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pydantic
 
-from lastro.compare.inputs.recorded_trace import InconclusiveError, Recorded
+from lastro.compare.inputs.recorded_trace import InconclusiveError, RecordedTrace
 from lastro.core.errors import LastroError
-from lastro.core.names import find_name, some
+from lastro.core.names import abridge, find_name
 from lastro.core.workspace import ComparisonEntry, Workspace
 from lastro.lab.builds import build_once, named_files
 from lastro.lab.engine import Dependent, Tuning
@@ -28,18 +28,20 @@ class StaleError(InconclusiveError):
     """The original has changed since it made a recording."""
 
     def __init__(self, recording: Path, changes: list[str]) -> None:
-        self.reason = f"the original has changed ({some(changes)})"
+        self.reason = f"the original has changed ({abridge(changes)})"
         super().__init__(f"{recording} is stale: {self.reason} since it was recorded; {_RENEW}")
 
 
-def check_provenance(recorded: Recorded, scenario: Scenario, path: Path, workspace: Workspace | None) -> list[str]:
+def check_provenance(recorded: RecordedTrace, scenario: Scenario, path: Path, workspace: Workspace | None) -> list[str]:
     """Raise `InconclusiveError` if the current original did not make the recording. Return notes on what is unknown."""
     header, dependencies = recorded.header, read_dependencies(recorded)
     if header.imported:
         if dependencies and dependencies.events and dependencies.events != digest_of_events(recorded.path):
             raise InconclusiveError(f"{recorded.path} was edited or damaged; restore it, or import it again")
         if changed := changed_inputs(dependencies, workspace) if dependencies and workspace else []:
-            problem = f"{some(changed)} has changed since it was imported; import it again if the export is still valid"
+            problem = (
+                f"{abridge(changed)} has changed since it was imported; import it again if the export is still valid"
+            )
             raise InconclusiveError(f"{recorded.path} is stale: {problem}")
         return []
     entry = _declaring_entry(recorded, path, workspace) if workspace else None
@@ -50,12 +52,12 @@ def check_provenance(recorded: Recorded, scenario: Scenario, path: Path, workspa
         assert workspace
         _check_overrides(recorded, scenario, path, workspace)
     if removed := [name for name in header.set if not find_name(name, flatten(scenario.overrides))]:
-        problem = f"was recorded with {some(removed)} in the scenario's set, which no longer has it"
+        problem = f"was recorded with {abridge(removed)} in the scenario's set, which no longer has it"
         raise InconclusiveError(f"{recorded.path} {problem}; record it again")
     return list(_check_engine(recorded, dependencies, workspace))
 
 
-def read_dependencies(recorded: Recorded) -> Dependencies | None:
+def read_dependencies(recorded: RecordedTrace) -> Dependencies | None:
     if not (recorded.end and recorded.end.dependencies is not None):
         return None
     try:
@@ -64,7 +66,7 @@ def read_dependencies(recorded: Recorded) -> Dependencies | None:
         raise InconclusiveError(f"{recorded.path} has a damaged list of dependencies; record it again") from None
 
 
-def _declaring_entry(recorded: Recorded, scenario: Path, workspace: Workspace) -> ComparisonEntry | None:
+def _declaring_entry(recorded: RecordedTrace, scenario: Path, workspace: Workspace) -> ComparisonEntry | None:
     """The `[[comparisons]]` entry whose recordings folder contains this recording."""
     containing = [
         each
@@ -75,7 +77,7 @@ def _declaring_entry(recorded: Recorded, scenario: Path, workspace: Workspace) -
     return next(own, next(iter(containing), None))
 
 
-def _check_overrides(recorded: Recorded, scenario: Scenario, path: Path, workspace: Workspace) -> None:
+def _check_overrides(recorded: RecordedTrace, scenario: Scenario, path: Path, workspace: Workspace) -> None:
     """Raise unless the recording was made with the scenario's tuning values and no others."""
     header = recorded.header
     base = header.tuning_base or header.tuning or ""
@@ -86,10 +88,12 @@ def _check_overrides(recorded: Recorded, scenario: Scenario, path: Path, workspa
             wanted = finder.resolve(scenario.tuning, path.parent).overridden(scenario.overrides, path).overrides
     sides = [{name.casefold(): value for name, value in each.items()} for each in (header.overrides or {}, wanted)]
     if differing := sorted(name for name in {*sides[0], *sides[1]} if sides[0].get(name) != sides[1].get(name)):
-        raise InconclusiveError(f"{recorded.path} was recorded with another value of {some(differing)}; {_RENEW}")
+        raise InconclusiveError(f"{recorded.path} was recorded with another value of {abridge(differing)}; {_RENEW}")
 
 
-def _check_engine(recorded: Recorded, recorded_with: Dependencies | None, workspace: Workspace | None) -> Iterator[str]:
+def _check_engine(
+    recorded: RecordedTrace, recorded_with: Dependencies | None, workspace: Workspace | None
+) -> Iterator[str]:
     name = find_name(recorded.header.engine, workspace.settings.engines if workspace else ())
     absent = f"the original, {recorded.header.engine}, is not here, so its recordings are taken as they are"
     if workspace and name and recorded_with and not recorded_with.parts:
@@ -146,7 +150,7 @@ def _engine_dependencies(engine: str, workspace: Workspace | None) -> dict[str, 
     return None
 
 
-def _check_build_hash(recorded: Recorded, workspace: Workspace, name: str) -> None:
+def _check_build_hash(recorded: RecordedTrace, workspace: Workspace, name: str) -> None:
     """For a recording without dependencies, check the hash of the files that the program's command names."""
     entry = workspace.settings.engines[name]
     files = named_files(entry.run, workspace.root) if entry.run and not (entry.build or entry.built) else []

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from lastro.compare.inputs.common_terms import CommonTerms
 from lastro.compare.inputs.normalise import EventColumns, Normaliser
 from lastro.compare.inputs.record_index import RecordIndex
-from lastro.compare.inputs.recorded_trace import InconclusiveError, Recorded
+from lastro.compare.inputs.recorded_trace import InconclusiveError, RecordedTrace
 from lastro.compare.inputs.track_collector import TrackCollector
 from lastro.compare.inputs.tracks import Tracks
 from lastro.core.names import find_name
 from lastro.lab.expressions.aggregates import Aggregate
 from lastro.lab.expressions.evaluator import Value
-from lastro.lab.run.measures import ALL_GAUGES, Meter
-from lastro.lab.trace.file import End
+from lastro.lab.run.measures import ALL_GAUGES, MeasureEvaluator
+from lastro.lab.trace.file import TraceEnd
 
 EVENT_TIMES_MAX = 2_000
 """How many event times are kept for each measure. That is enough to tell a change of rate from a delay."""
@@ -24,7 +24,7 @@ EVENT_TIMES_MAX = 2_000
 class TraceSummary:
     """What a comparison keeps of one trace."""
 
-    end: End
+    end: TraceEnd
     measures: Mapping[str, Value]
     counts: Counter[str]
     event_times: Mapping[Aggregate, Sequence[float]]
@@ -40,7 +40,7 @@ def event_selection(aggregate: Aggregate) -> Aggregate:
 
 
 def read_trace(
-    recorded: Recorded, terms: CommonTerms, *, with_records: bool = True
+    recorded: RecordedTrace, terms: CommonTerms, *, with_records: bool = True
 ) -> tuple[TraceSummary, dict[str, RecordIndex]]:
     """The trace's summary, and an index of each kind of record."""
     reader = _Reader(recorded, terms, with_records=with_records)
@@ -57,9 +57,9 @@ def read_trace(
 
 
 class _Reader:
-    def __init__(self, recorded: Recorded, terms: CommonTerms, *, with_records: bool) -> None:
+    def __init__(self, recorded: RecordedTrace, terms: CommonTerms, *, with_records: bool) -> None:
         self._recorded, self._terms = recorded, terms
-        self._meter = Meter(terms.checks.needs)
+        self._meter = MeasureEvaluator(terms.checks.needs)
         self._event_times: dict[Aggregate, list[float]] = {
             event_selection(each): [] for each in terms.checks.needs.aggregates.values()
         }
@@ -83,7 +83,7 @@ class _Reader:
             if source.kind == chunk.kind and len(event_times) < EVENT_TIMES_MAX:
                 event_times += [chunk["t"][row] for row in source.rows(events)[: EVENT_TIMES_MAX - len(event_times)]]
 
-    def finish(self, end: End) -> TraceSummary:
+    def finish(self, end: TraceEnd) -> TraceSummary:
         checks = self._terms.checks
         gauges = self.normaliser.gauges(end.gauges)
         recorded = {*self.counts, *map(self.normaliser.kind, self._recorded.header.kinds or ())}
@@ -104,7 +104,7 @@ class _Reader:
                 used = {each.field or "t", *(name for name, _ in each.filters)} - {"t", "tick"}
                 yield from (f"{each.kind}.{name}" for name in used if not find_name(name, declared))
 
-    def _problem(self, end: End, lacking: set[str]) -> str | None:
+    def _problem(self, end: TraceEnd, lacking: set[str]) -> str | None:
         if not (self.counts or end.output):
             return "is empty: it contains no event"
         if lacking:

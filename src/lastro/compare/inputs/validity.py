@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from lastro.compare.inputs.recorded_trace import InconclusiveError, Recorded
+from lastro.compare.inputs.recorded_trace import InconclusiveError, RecordedTrace
 from lastro.core.errors import LastroError
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import Description, Plan, Request
 from lastro.lab.registry import engine_guard, load_engine
 from lastro.lab.run.experiment import hash_scenario, make_request
-from lastro.lab.run.measures import Checks
+from lastro.lab.run.measures import ScenarioChecks
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.events import flatten
 
@@ -37,7 +37,7 @@ class RecordingValidator:
     engines: Sequence[str]
     """The names of the two sides' engines."""
 
-    def check_fresh(self, recorded: Recorded, seed: int, checks: Checks) -> None:
+    def check_fresh(self, recorded: RecordedTrace, seed: int, checks: ScenarioChecks) -> None:
         header = recorded.header
         if header.seed != seed:
             raise InconclusiveError(
@@ -53,7 +53,7 @@ class RecordingValidator:
                 f"have changed since it was recorded; {remedy}"
             )
 
-    def plans(self, recorded: Recorded) -> Iterator[tuple[Description, Plan]]:
+    def plans(self, recorded: RecordedTrace) -> Iterator[tuple[Description, Plan]]:
         """The recorded run as planned by its own engine, the other side's and the default one, if each accepts it."""
         for name in () if recorded.header.imported else dict.fromkeys((recorded.header.engine, *self.engines, None)):
             with suppress(LastroError):
@@ -62,19 +62,19 @@ class RecordingValidator:
                     plan = engine.engine.plan(_request(recorded, self.scenario))
                 yield engine.description, plan
 
-    def _request_forms(self, recorded: Recorded) -> Iterator[Request]:
+    def _request_forms(self, recorded: RecordedTrace) -> Iterator[Request]:
         """The forms in which the request may have been hashed. Most engines hash it as written, so that comes first."""
         yield _request(recorded, self.scenario)
         yield from (plan.canonical for _, plan in self.plans(recorded))
 
 
-def _request(recorded: Recorded, scenario: Scenario) -> Request:
+def _request(recorded: RecordedTrace, scenario: Scenario) -> Request:
     header = recorded.header
     overrides = flatten(scenario.overrides) if header.overrides is None else header.overrides
     return make_request(scenario, header.seed or 0, header.tuning_base or header.tuning or "", overrides)
 
 
-def _has_overrides(recorded: Recorded, scenario: Scenario) -> bool:
+def _has_overrides(recorded: RecordedTrace, scenario: Scenario) -> bool:
     """Whether the recording has the scenario's `set`. The hash cannot tell, as it uses the header's overrides."""
     used = {path.casefold(): value for path, value in _request(recorded, scenario).overrides.items()}
     return all(used.get(path.casefold()) == value for path, value in flatten(scenario.overrides).items())

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import compress
 
-from lastro.compare.formatting import common_prefix_length
+from lastro.compare.diagnosis.formatting import common_prefix_length
 
 EXACT_PAIRS_MAX = 250_000
 """The largest product of two lengths for which `SequenceMatcher` is used. It takes quadratic time, or worse."""

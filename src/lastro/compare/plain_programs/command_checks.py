@@ -8,8 +8,8 @@ from pathlib import Path
 from lastro.core.errors import BadInputError
 from lastro.core.file_tree import digest_of_file
 from lastro.core.workspace import Workspace
-from lastro.lab.program_output import Output
-from lastro.lab.provenance.engine_files import is_code, named_by, withheld_from
+from lastro.lab.program_output import ProgramOutput
+from lastro.lab.provenance.engine_files import files_named_by_engine, files_withheld_from, is_code
 from lastro.lab.run.scenario_discovery import find_scenarios
 from lastro.lab.scenario.model import Scenario
 
@@ -23,7 +23,7 @@ class CommandChecks:
     remake: str
     """The engines' names."""
 
-    def unread_input(self, scenario: Scenario, output: Output | None) -> Iterator[str]:
+    def unread_input(self, scenario: Scenario, output: ProgramOutput | None) -> Iterator[str]:
         """Detect a command that names one scenario's input file, and so reads that file in every scenario."""
         workspace = self.workspace
         if not (workspace and output and output.input_unread):
@@ -60,10 +60,14 @@ class CommandChecks:
     def withheld(self) -> list[str]:
         """The original's files that are kept out of the remake's folder."""
         workspace = self.workspace
-        return withheld_from(workspace, self.remake) if workspace and self.remake in workspace.settings.engines else []
+        return (
+            files_withheld_from(workspace, self.remake)
+            if workspace and self.remake in workspace.settings.engines
+            else []
+        )
 
     def _named(self, engine: str, *, code: bool) -> list[str]:
         workspace = self.workspace
         if not (workspace and (entry := workspace.plain_program(engine))):
             return []
-        return [name for name in named_by(workspace, entry) if is_code(workspace.root / name) == code]
+        return [name for name in files_named_by_engine(workspace, entry) if is_code(workspace.root / name) == code]

@@ -8,24 +8,24 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
-from lastro.compare.aspects import Aspect
-from lastro.compare.formatting import common_prefix_length
+from lastro.compare.diagnosis.formatting import common_prefix_length
+from lastro.compare.gaps.aspect import Aspect
+from lastro.compare.gaps.record_differences import EXTRA, FURTHEST, MISSING, DifferenceCollector, FieldChange
 from lastro.compare.plain_programs.sides import Loosenings, ProgramSide, is_same_encoding, is_same_layout
 from lastro.compare.plain_programs.stream_matching import compare_streams
-from lastro.compare.plain_programs.streams import NOT_TEXT, EventStream, OutputStream, Rules, TextStream
+from lastro.compare.plain_programs.streams import NOT_TEXT, EventStream, IgnoreRules, OutputStream, TextStream
 from lastro.compare.plain_programs.values import MASKED
-from lastro.compare.record_differences import EXTRA, FURTHEST, MISSING, Audit, FieldChange
 from lastro.core.file_tree import digest_of
-from lastro.core.names import counted, find_name, some
+from lastro.core.names import abridge, counted, find_name
 from lastro.core.processes.child import describe_exit
 from lastro.core.workspace import AcceptedDifference
 from lastro.lab.importing.exports import AS_JSON, field_name
-from lastro.lab.plain_programs.crashes import SEARCHED_BYTES, remedy_for
-from lastro.lab.plain_programs.output_layout import FAILURE, LINE, Layout, parse_json
+from lastro.lab.plain_programs.crashes import SEARCHED_BYTES, expected_crash_advice
+from lastro.lab.plain_programs.output_layout import FAILURE, LINE, OutputLayout, parse_json
 from lastro.lab.program_output import WrittenFile
 from lastro.lab.provenance.engine_files import matches_any
-from lastro.lab.run.expected_crashes import is_expected, unexpected_crash
-from lastro.lab.run.measures import RECORD, Checks
+from lastro.lab.run.expected_crashes import is_status_expected, unexpected_crash
+from lastro.lab.run.measures import RECORD, ScenarioChecks
 
 COUNTED_BYTES_MAX = 2**20
 """Equal bytes are parsed only to count their records for the report, and only up to this size."""
@@ -34,7 +34,7 @@ STDOUT, STDERR, FILE, CRASH, EXIT = "stdout", "stderr", "file", "crash", "the ex
 
 
 @dataclass(kw_only=True)
-class Fact(Aspect):
+class BooleanAspect(Aspect):
     """An aspect with no size, such as a crash. It matches or it does not, and no `[[accept]]` entry can excuse it."""
 
     def accept_values(self) -> dict[str, Any]:
@@ -49,15 +49,15 @@ class ProgramComparer:
     """Collects the differences between two plain programs on one scenario."""
 
     entries: Sequence[AcceptedDifference]
-    collectors: dict[str, Audit] = field(default_factory=dict)
-    facts: dict[str, Fact] = field(default_factory=dict)
+    collectors: dict[str, DifferenceCollector] = field(default_factory=dict)
+    facts: dict[str, BooleanAspect] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     loosenings: list[str] = field(default_factory=list)
     waived: set[str] = field(default_factory=set)
     has_original_crashed: bool = False
 
-    def add(self, sides: Sequence[ProgramSide], checks: Checks, withheld: Sequence[str]) -> None:
+    def add(self, sides: Sequence[ProgramSide], checks: ScenarioChecks, withheld: Sequence[str]) -> None:
         """Compare one pair of runs. `withheld` are the original's files that were kept out of the remake's folder."""
         self._sides, self._checks = sides, checks
         self._loosenings = Loosenings([side.reader.entry for side in sides])
@@ -86,13 +86,13 @@ class ProgramComparer:
         ]
         if (failure := self.collectors.get(FAILURE)) and failure.gap.counts:
             ends = [describe_exit(side.ending.status) for side in self._sides]
-            names = some([each.record for listed in failure.gap.listed.values() for each in listed])
+            names = abridge([each.record for listed in failure.gap.listed.values() for each in listed])
             failure.gap.diagnosis = [f"the original ended with {ends[0]}, and the remake with {ends[1]} ({names})"]
         return [*self.facts.values(), *gaps]
 
-    def _collector(self, kind: str, *, what: str = "", lines_of: str = "") -> Audit:
+    def _collector(self, kind: str, *, what: str = "", lines_of: str = "") -> DifferenceCollector:
         if kind not in self.collectors:
-            self.collectors[kind] = Audit(kind, self.entries, what=what, lines_of=lines_of)
+            self.collectors[kind] = DifferenceCollector(kind, self.entries, what=what, lines_of=lines_of)
         return self.collectors[kind]
 
     def _compare_endings(self) -> None:
@@ -104,19 +104,21 @@ class ProgramComparer:
             self.has_original_crashed = True
             who = f"the original crashed: {crashes[0]}" if crashes[0] else "the original ended with the same status"
             who = f"the remake crashed: {crashes[1]}, and {who}" if crashes[1] else who
-            self.problems.append(f"{who}; a crash proves nothing, so fix its cause, or {remedy_for(original)}")
+            self.problems.append(
+                f"{who}; a crash proves nothing, so fix its cause, or {expected_crash_advice(original)}"
+            )
         elif crashes[1]:
-            self.facts[CRASH] = Fact(what=CRASH, within=False, diagnosis=[f"the remake crashed: {crashes[1]}"])
+            self.facts[CRASH] = BooleanAspect(what=CRASH, within=False, diagnosis=[f"the remake crashed: {crashes[1]}"])
         if all(side.output for side in self._sides) and "background" not in self._loosenings.listed("ignore"):
             if original.left_running and remake.left_running:
                 remedy = 'wait for it in the command, or if it is only a service, add `ignore = ["background"]`'
                 self.problems.append(f"both programs left a process running, whose work is unknown; {remedy}")
             elif original.left_running or remake.left_running:
                 sentence = f"only the {'original' if original.left_running else 'remake'} left a process running"
-                self.facts["processes"] = Fact(what="processes", within=False, diagnosis=[sentence])
+                self.facts["processes"] = BooleanAspect(what="processes", within=False, diagnosis=[sentence])
         statuses = [each.status for each in endings]
         for index, side in enumerate(self._sides):
-            if not side.has_recorded(FAILURE) and is_expected(statuses[1 - index], self._checks):
+            if not side.has_recorded(FAILURE) and is_status_expected(statuses[1 - index], self._checks):
                 statuses[index] = statuses[1 - index]
         collector = self._collector(FAILURE)
         collector.begin(bool(statuses[0]), bool(statuses[1]))
@@ -127,23 +129,23 @@ class ProgramComparer:
             # To succeed where the original fails, or the reverse, is further off than to fail with another status.
             collector.gap.mismatches = {EXIT: 1 if all(statuses) else 2}
 
-    def _layouts(self, name: str) -> tuple[list[Layout], list[str]]:
+    def _layouts(self, name: str) -> tuple[list[OutputLayout], list[str]]:
         """Each side's layout and encoding. A side without a layout takes the other's."""
         readers = [side.reader for side in self._sides]
         if name in (STDOUT, STDERR):
-            found = [(each.stdout if name == STDOUT else Layout(None), each.entry.encoding) for each in readers]
+            found = [(each.stdout if name == STDOUT else OutputLayout(None), each.entry.encoding) for each in readers]
         else:
             found = [each.of_file(name.removesuffix(":")) for each in readers]
         layouts = [layout for layout, _ in found]
         fullest = max(layouts, key=lambda each: (bool(each.fields), bool(each.declared.model_fields_set)))
         return [each if each.fields else fullest for each in layouts], [encoding for _, encoding in found]
 
-    def _rules(self, layouts: Sequence[Layout], *, by_value: bool, has_bytes: bool = True) -> Rules:
+    def _rules(self, layouts: Sequence[OutputLayout], *, by_value: bool, has_bytes: bool = True) -> IgnoreRules:
         ignored = list(dict.fromkeys(name for each in layouts for name in each.declared.ignore))
         ignores_line_ends = "line_ends" in self._loosenings.listed("ignore") or by_value or not has_bytes
-        return Rules(self._loosenings.masks, ignored, ignores_line_ends, by_value)
+        return IgnoreRules(self._loosenings.masks, ignored, ignores_line_ends, by_value)
 
-    def _collectors_of(self, name: str, layout: Layout) -> tuple[Audit | None, Audit]:
+    def _collectors_of(self, name: str, layout: OutputLayout) -> tuple[DifferenceCollector | None, DifferenceCollector]:
         """The collectors for a stream's records and for its other lines. A file's `name` ends with a colon."""
         if name == STDERR:
             return None, self._collector(STDERR, what=STDERR, lines_of=STDERR)
@@ -154,7 +156,7 @@ class ProgramComparer:
     def _compare_bytes(self, name: str, original: bytes, remake: bytes) -> None:
         layouts, encodings = self._layouts(name)
         if original == remake and len(original) > COUNTED_BYTES_MAX and not self._loosenings.masks:
-            self.facts[name] = Fact(what=name.removesuffix(":"), within=True)
+            self.facts[name] = BooleanAspect(what=name.removesuffix(":"), within=True)
             return
         if not (original or remake or name == STDOUT):
             return
@@ -199,7 +201,7 @@ class ProgramComparer:
     def _compared_files(self, files: Mapping[str, WrittenFile]) -> dict[str, WrittenFile]:
         """The files that are not ignored, by their masked names. Names that become equal are numbered in order."""
         rules, ignored, found, seen = (
-            Rules(self._loosenings.masks),
+            IgnoreRules(self._loosenings.masks),
             self._loosenings.listed("ignore_files"),
             {},
             Counter[str](),
@@ -265,7 +267,7 @@ class ProgramComparer:
             *[STDERR] * bool(output.stderr),
             *(name for name in output.files if f"{name}:" not in contents),
         ]:
-            self.notes.append(f"{some(unseen)} could not be compared: the other side has only records")
+            self.notes.append(f"{abridge(unseen)} could not be compared: the other side has only records")
 
     def _find_notes(self, withheld: Sequence[str]) -> Iterator[str]:
         original, remake = (side.output for side in self._sides)
@@ -275,7 +277,7 @@ class ProgramComparer:
             words = set(re.findall(r"[\w-]+", remake.stderr[-SEARCHED_BYTES:].decode(errors="replace")))
             if wanted := [name for name in withheld if PurePosixPath(name).stem in words]:
                 remedy = "if the remake may have it, list it in the remake's `uses`"
-                yield f"the remake's folder lacks {some(wanted)}, which is the original's; {remedy}"
+                yield f"the remake's folder lacks {abridge(wanted)}, which is the original's; {remedy}"
 
 
 def _decode(contents: Sequence[bytes], encodings: Sequence[str]) -> list[str]:
@@ -294,7 +296,7 @@ def _decode(contents: Sequence[bytes], encodings: Sequence[str]) -> list[str]:
     return [content.decode("latin-1") for content in contents]
 
 
-def _hints(name: str, contents: Sequence[bytes], texts: Sequence[str], layout: Layout) -> Iterator[str]:
+def _hints(name: str, contents: Sequence[bytes], texts: Sequence[str], layout: OutputLayout) -> Iterator[str]:
     """Extra sentences for binary data and JSON, which a comparison of lines shows badly."""
     if not all(contents):
         return

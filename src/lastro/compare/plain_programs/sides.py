@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from lastro.compare.inputs.recorded_trace import Recorded
-from lastro.core.names import find_name, some
+from lastro.compare.inputs.recorded_trace import RecordedTrace
+from lastro.core.names import abridge, find_name
 from lastro.core.workspace import BatchOutput, EngineEntry
-from lastro.lab.plain_programs.output_events import Reader
+from lastro.lab.plain_programs.output_events import OutputReader
 from lastro.lab.plain_programs.output_layout import FAILURE
-from lastro.lab.program_output import Output
+from lastro.lab.program_output import ProgramOutput
 
 _IGNORED = {
     "stderr": "stderr is not compared",
@@ -27,10 +27,10 @@ _IGNORED = {
 class ProgramSide:
     """One side of a comparison in which at least one side is a plain program."""
 
-    recorded: Recorded
-    reader: Reader
+    recorded: RecordedTrace
+    reader: OutputReader
     """Its own layouts, or else the other side's."""
-    output: Output | None
+    output: ProgramOutput | None
     """Its raw output. None if its trace contains only events."""
 
     @cached_property
@@ -47,9 +47,9 @@ class ProgramSide:
         return self.output is not None or find_name(kind, self.recorded.header.kinds or ()) is not None
 
     @property
-    def ending(self) -> Output:
-        """Its output, or if it has none, an `Output` with only the exit status."""
-        return self.output or Output(next((each.get("status", 0) for each in self.events(FAILURE)), 0))
+    def ending(self) -> ProgramOutput:
+        """Its output, or if it has none, an `ProgramOutput` with only the exit status."""
+        return self.output or ProgramOutput(next((each.get("status", 0) for each in self.events(FAILURE)), 0))
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def _of_layout(layout: BatchOutput | None) -> Iterator[str]:
     if layout is None:
         return
     if by_value := [name for name, kind in layout.fields.items() if kind != "text" and name not in layout.ignore]:
-        yield f"{some(by_value, shown=20)} {'is' if len(by_value) == 1 else 'are'} compared by value"
+        yield f"{abridge(by_value, shown=20)} {'is' if len(by_value) == 1 else 'are'} compared by value"
     if not layout.is_ordered:
         yield f"{'records' if layout.fields else 'lines'} may come in any order"
     yield from (f"the field {name} is not compared" for name in layout.ignore)

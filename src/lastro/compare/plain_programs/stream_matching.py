@@ -6,17 +6,19 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import accumulate
 from typing import Any
 
+from lastro.compare.gaps.record_differences import EXTRA, MISSING, MOVED, DifferenceCollector, FieldChange
 from lastro.compare.plain_programs.alignment import Partners, align, longest_increasing, match_in_any_order, unpaired
 from lastro.compare.plain_programs.streams import OutputStream, TextStream
 from lastro.compare.plain_programs.text_diff import aligned_diff
 from lastro.compare.plain_programs.values import MASKED, Tree, displayed, find_changes, freeze
-from lastro.compare.record_differences import EXTRA, MISSING, MOVED, Audit, FieldChange
-from lastro.lab.plain_programs.output_layout import POSITION, Line
+from lastro.lab.plain_programs.output_layout import POSITION, OutputLine
 
 LINE_END = "line end"
 
 
-def compare_streams(streams: Sequence[OutputStream], records: Audit | None, lines: Audit, key: Sequence[str]) -> None:
+def compare_streams(
+    streams: Sequence[OutputStream], records: DifferenceCollector | None, lines: DifferenceCollector, key: Sequence[str]
+) -> None:
     """Note the differences in `records` and `lines`. Order counts only if both sides' layouts say so."""
     declared = [each.layout.declared for each in streams]
     is_ordered = all(each.is_ordered for each in declared) and (not key or all(each.key for each in declared))
@@ -38,7 +40,7 @@ class _Matcher:
     def __init__(self, streams: Sequence[OutputStream], *, is_records: bool, key: Sequence[str]) -> None:
         self._streams, self._key = streams, key
         self._items = [each.records if is_records else each.lines for each in streams]
-        self._read: list[Callable[[Line], Tree]] = [each.record if is_records else each.line for each in streams]
+        self._read: list[Callable[[OutputLine], Tree]] = [each.record if is_records else each.line for each in streams]
         # Equal text needs no parsing, if both sides read it in the same way.
         self._compares_text = not is_records or (
             all(isinstance(each, TextStream) for each in streams) and not streams[0].rules.by_value
@@ -46,7 +48,7 @@ class _Matcher:
         self._is_json_list = streams[0].layout.is_json and len(self._items[0]) > 1 and self._compares_text
         self._is_text_all = not is_records and not any(each.layout.is_json for each in streams)
 
-    def match(self, collector: Audit, *, is_ordered: bool) -> Partners:
+    def match(self, collector: DifferenceCollector, *, is_ordered: bool) -> Partners:
         counts = len(self._items[0]), len(self._items[1])
         collector.begin(*counts)
         texts = (self._streams[side].text(item) for side in (0, 1) for item in self._items[side])
@@ -140,7 +142,7 @@ def _moved(partners: Partners) -> set[int]:
     return {index for index, _ in paired} - staying
 
 
-def _close_last_lines(streams: Sequence[OutputStream], collector: Audit) -> None:
+def _close_last_lines(streams: Sequence[OutputStream], collector: DifferenceCollector) -> None:
     """Compare a missing final line end separately. If order does not count, any line could be the last."""
     ends = []
     for stream in streams:
@@ -157,7 +159,7 @@ def _close_last_lines(streams: Sequence[OutputStream], collector: Audit) -> None
 
 
 def _compare_line_positions(
-    streams: Sequence[OutputStream], of_records: Partners, of_lines: Partners, collector: Audit
+    streams: Sequence[OutputStream], of_records: Partners, of_lines: Partners, collector: DifferenceCollector
 ) -> None:
     """Check that each other line, such as a heading or a total, follows the same number of matched records."""
     above = streams[0].records_before, streams[1].records_before

@@ -13,9 +13,9 @@ from lastro.compare.plain_programs.values import MASKED, Leaf, Tree, cell_leaf, 
 from lastro.core.names import find_name
 from lastro.lab.engine import LAB_FIELDS
 from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN, field_name
-from lastro.lab.json_values import Number, write_json_value
+from lastro.lab.json_values import JsonNumber, write_json_value
 from lastro.lab.number_formats import currency_of
-from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, POSITION, Layout, Line, parse_json
+from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, POSITION, OutputLayout, OutputLine, parse_json
 
 OTHER_TEXT = "other text"
 """The name under which the text between a record's fields is compared, as one more field."""
@@ -27,7 +27,7 @@ _MASKED_VALUE = re.compile(rf"(?<=[:,\[])\s*([\d.-]*[{MASKED}][\d.{MASKED}]*)(?=
 
 
 @dataclass(frozen=True)
-class Rules:
+class IgnoreRules:
     """What to ignore when comparing one stream."""
 
     masks: Sequence[re.Pattern[str]] = ()
@@ -60,26 +60,26 @@ def collapse(marked: str) -> str:
 class OutputStream(ABC):
     """One side's stdout, stderr or file, as records and other lines."""
 
-    def __init__(self, layout: Layout, rules: Rules) -> None:
+    def __init__(self, layout: OutputLayout, rules: IgnoreRules) -> None:
         self.layout, self.rules = layout, rules
-        self.records: list[Line] = []
-        self.lines: list[Line] = []
+        self.records: list[OutputLine] = []
+        self.lines: list[OutputLine] = []
         self.records_before: list[int] | None = None
         """For each line, the number of records above it. None if that is not known."""
 
     @abstractmethod
-    def text(self, line: Line) -> str:
+    def text(self, line: OutputLine) -> str:
         """The line's text, with the masks applied."""
 
     @abstractmethod
-    def record(self, line: Line) -> Tree: ...
+    def record(self, line: OutputLine) -> Tree: ...
 
-    def line(self, line: Line) -> Tree:
+    def line(self, line: OutputLine) -> Tree:
         """The value of a line that is not a record."""
         tree = self._json(self.text(line)) if self.layout.is_json else None
         return text_leaf(self.text(line)) if tree is None else tree
 
-    def key(self, line: Line, names: Sequence[str]) -> tuple[str | None, ...]:
+    def key(self, line: OutputLine, names: Sequence[str]) -> tuple[str | None, ...]:
         return key_of(self.record(line), names)
 
     def _json(self, text: str) -> Tree | None:
@@ -95,7 +95,7 @@ class OutputStream(ABC):
             for name, kind in self.layout.fields.items() if isinstance(tree, dict) else ():
                 leaf = tree.get(name) if isinstance(tree, dict) else None
                 if kind != "text" and isinstance(tree, dict) and isinstance(leaf, Leaf) and leaf.type_name != "word":
-                    content = Number(leaf.shown) if leaf.type_name == "number" else str(leaf.shown)
+                    content = JsonNumber(leaf.shown) if leaf.type_name == "number" else str(leaf.shown)
                     tree[name] = cell_leaf(
                         leaf.written, content, kind, is_trimmed=False, type_name=f"{leaf.type_name} "
                     )
@@ -126,7 +126,7 @@ def _cell_text(cell: Any) -> str:
 class TextStream(OutputStream):
     """A stream parsed from a program's raw output."""
 
-    def __init__(self, text: str, layout: Layout, rules: Rules, *, across_lines: bool = True) -> None:
+    def __init__(self, text: str, layout: OutputLayout, rules: IgnoreRules, *, across_lines: bool = True) -> None:
         super().__init__(layout, rules)
         self._marked = rules.mark(text) if rules.masks else None
         self.records_before = []
@@ -142,10 +142,10 @@ class TextStream(OutputStream):
                 self.lines.append(line)
                 self.records_before.append(len(self.records))
 
-    def text(self, line: Line) -> str:
+    def text(self, line: OutputLine) -> str:
         return line.text if self._marked is None else collapse(self._marks(line))
 
-    def record(self, line: Line) -> Tree:
+    def record(self, line: OutputLine) -> Tree:
         layout, rules = self.layout, self.rules
         if rules.by_value:
             return self._values(layout.cells(line.text) or {}, {})
@@ -153,13 +153,13 @@ class TextStream(OutputStream):
             return self.line(line)
         return self._leaves(self._parts(line))
 
-    def key(self, line: Line, names: Sequence[str]) -> tuple[str | None, ...]:
+    def key(self, line: OutputLine, names: Sequence[str]) -> tuple[str | None, ...]:
         if self.rules.by_value or self.layout.is_json:
             return super().key(line, names)
         parts = self._parts(line)
         return key_of(self._leaves({name: parts[name] for name in names}), names)
 
-    def differing_cells(self, line: Line, other: "TextStream", theirs: Line) -> tuple[Tree, Tree]:
+    def differing_cells(self, line: OutputLine, other: "TextStream", theirs: OutputLine) -> tuple[Tree, Tree]:
         """Two records of one layout, without the cells whose text is equal, which need no parsing."""
         if self.layout.is_json:
             return self.record(line), other.record(theirs)
@@ -169,7 +169,7 @@ class TextStream(OutputStream):
             {name: second[name] for name in names}
         )
 
-    def _parts(self, line: Line) -> dict[str, str]:
+    def _parts(self, line: OutputLine) -> dict[str, str]:
         """Each cell as it is written, with the masks applied, and what a pattern leaves between them."""
         layout, marks, spans = self.layout, self._marks(line), self.layout.spans(line.text)
         parts = {name: marks[start:stop] for name, (start, stop) in zip(layout.fields, spans, strict=True)}
@@ -191,16 +191,16 @@ class TextStream(OutputStream):
             if name not in self.rules.ignored
         }
 
-    def _marks(self, line: Line) -> str:
+    def _marks(self, line: OutputLine) -> str:
         return line.text if self._marked is None else self._marked[line.start : line.start + len(line.text)]
 
-    def _is_all_masked(self, line: Line) -> bool:
+    def _is_all_masked(self, line: OutputLine) -> bool:
         """Whether masks match the whole line and its end, which removes the line."""
         if self._marked is None or not line.end:
             return False
         return not self._marked[line.start : line.start + len(line.text) + len(line.end)].strip(MASKED)
 
-    def _has_key(self, line: Line) -> bool:
+    def _has_key(self, line: OutputLine) -> bool:
         """Whether a JSON object has the key's fields. It is then best explained as a record, even with extra fields."""
         key = self.layout.declared.key
         if not (key and self.layout.is_json) or self.rules.by_value:
@@ -212,25 +212,27 @@ class TextStream(OutputStream):
 class EventStream(OutputStream):
     """A stream from a trace with no raw output: an import, an early recording, or an engine's events."""
 
-    def __init__(self, rows: Iterable[Mapping[str, Any]], texts: Iterable[str], layout: Layout, rules: Rules) -> None:
+    def __init__(
+        self, rows: Iterable[Mapping[str, Any]], texts: Iterable[str], layout: OutputLayout, rules: IgnoreRules
+    ) -> None:
         super().__init__(layout, rules)
         self._rows = list(rows)
-        self.records = [Line("", "", index, True) for index in range(len(self._rows))]
-        self.lines = [Line(text, "", 0, False) for text in texts if rules.mark(f"{text}\n").strip(MASKED)]
+        self.records = [OutputLine("", "", index, True) for index in range(len(self._rows))]
+        self.lines = [OutputLine(text, "", 0, False) for text in texts if rules.mark(f"{text}\n").strip(MASKED)]
 
-    def text(self, line: Line) -> str:
+    def text(self, line: OutputLine) -> str:
         if not line.is_record:
             return self.rules.mask(line.text)
         row = self._rows[line.start]
         return row.get(AS_JSON) or ",".join(str(cell or "") for cell in self._named(row).values())
 
-    def record(self, line: Line) -> Tree:
+    def record(self, line: OutputLine) -> Tree:
         row = self._rows[line.start]
         if self.rules.by_value:
             return self._values(self._named(row), self._named(row.get(AS_WRITTEN, {})))
         if members := parse_json(row[AS_JSON]):
             assert isinstance(members, dict)
-            return self.line(Line(write_json_value(self._named(members, ())), "", 0, False))
+            return self.line(OutputLine(write_json_value(self._named(members, ())), "", 0, False))
         return text_leaf(row[AS_JSON])
 
     def _named(

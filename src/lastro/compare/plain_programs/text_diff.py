@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from lastro.compare.formatting import common_prefix_length
+from lastro.compare.diagnosis.formatting import common_prefix_length
 from lastro.compare.plain_programs.alignment import Partners
 from lastro.compare.plain_programs.values import displayed
 from lastro.core.names import printable

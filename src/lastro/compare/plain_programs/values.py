@@ -7,11 +7,11 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from lastro.compare.formatting import Verbatim
+from lastro.compare.diagnosis.formatting import Verbatim
+from lastro.compare.gaps.record_differences import ABSENT, FieldChange
 from lastro.compare.inputs.record_index import canonical_number
 from lastro.compare.plain_programs.alignment import align, unpaired
-from lastro.compare.record_differences import ABSENT, FieldChange
-from lastro.lab.json_values import REPEATED, Constant, Number
+from lastro.lab.json_values import REPEATED_KEY_MARK, JsonConstant, JsonNumber
 from lastro.lab.number_formats import currency_of
 from lastro.lab.plain_programs.output_layout import NOTATIONS
 
@@ -61,8 +61,8 @@ def json_tree(value: Any, ignored: Collection[str], path: str = "", depth: int =
         return {key: json_tree(each, ignored, f"{path}{key}.", depth + 1) for key, each in kept}
     if isinstance(value, list):
         return [json_tree(each, ignored, path, depth + 1) for each in value]
-    if isinstance(value, Number | Constant):
-        return Leaf(str(value), "number" if isinstance(value, Number) else "word", Verbatim(value), Verbatim(value))
+    if isinstance(value, JsonNumber | JsonConstant):
+        return Leaf(str(value), "number" if isinstance(value, JsonNumber) else "word", Verbatim(value), Verbatim(value))
     written = Verbatim(json.dumps(value, ensure_ascii=False))
     return Leaf(value, "string", value, written) if isinstance(value, str) else Leaf(written, "word", written, written)
 
@@ -115,7 +115,7 @@ def find_changes(original: Tree | None, remake: Tree | None, path: str = "") -> 
 
 
 def _below(path: str, key: str) -> str:
-    name, repeated, _ = key.partition(REPEATED)
+    name, repeated, _ = key.partition(REPEATED_KEY_MARK)
     if repeated or not re.fullmatch(r"[\w ]+", name):
         return f"{path}[{displayed(json.dumps(name, ensure_ascii=False))}{' again' * bool(repeated)}]"
     return f"{path}.{name}" if path else name

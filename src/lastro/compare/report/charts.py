@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from lastro.compare.comparison import Comparison
-from lastro.compare.measures import MeasureGap
-from lastro.compare.record_differences import CHANGED, EXTRA, MISSING, RecordsGap
+from lastro.compare.gaps.measures import MeasureGap
+from lastro.compare.gaps.record_differences import CHANGED, EXTRA, MISSING, RecordsGap
 from lastro.compare.report.tables import show_gap, show_status
 from lastro.lab.decimal_arithmetic import is_number
 

@@ -4,11 +4,11 @@ import base64
 from pathlib import Path
 from typing import Any
 
-from lastro.compare.record_differences import RecordsGap
+from lastro.compare.gaps.record_differences import RecordsGap
+from lastro.compare.gaps.timelines import TimelineGap
 from lastro.compare.report.charts import chart_measures, chart_records
 from lastro.compare.report.tables import GAP, aspect_tables, fidelity_table, record_table, remarks
-from lastro.compare.suite import Fidelity
-from lastro.compare.timelines import TimelineGap
+from lastro.compare.suite import FidelityReport
 from lastro.core.html_pages import write_html
 
 FOR_MACROS: dict[str, Any] = {
@@ -24,7 +24,7 @@ FOR_MACROS: dict[str, Any] = {
 """The names that `comparison.html` uses. It also needs `picture`, which returns a timeline's image URL or None."""
 
 
-def write_page(fidelity: Fidelity, path: Path) -> None:
+def write_page(fidelity: FidelityReport, path: Path) -> None:
     summary = fidelity_table(fidelity.comparisons)
     write_html(path, __package__ or "", fidelity=fidelity, summary=summary, picture=picture, **FOR_MACROS)
 

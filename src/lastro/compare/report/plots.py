@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from lastro.compare.diagnosis.formatting import show
 from lastro.compare.diagnosis.patterns import Series
-from lastro.compare.formatting import show
-from lastro.compare.timelines import TimelineGap
+from lastro.compare.gaps.timelines import TimelineGap
 from lastro.core.names import printable
 
 LABELLED_MAX = 6

@@ -4,27 +4,27 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lastro.compare.aspects import Aspect
 from lastro.compare.comparison import Comparison
-from lastro.compare.formatting import TINY_SHARE, percent, show
-from lastro.compare.measures import MeasureGap
+from lastro.compare.diagnosis.formatting import TINY_SHARE, percent, show
+from lastro.compare.gaps.aspect import Aspect
+from lastro.compare.gaps.measures import MeasureGap
+from lastro.compare.gaps.record_differences import CHANGED, EXTRA, MISSING, PRESENT, RecordDifference, RecordsGap
+from lastro.compare.gaps.timelines import TimelineGap
 from lastro.compare.plain_programs.text_diff import SPACE
-from lastro.compare.record_differences import CHANGED, EXTRA, MISSING, PRESENT, Difference, RecordsGap
-from lastro.compare.timelines import TimelineGap
 from lastro.core.names import printable, quote
 
 GAP, WITHIN = "GAP", "within"
 
 
 @dataclass(frozen=True)
-class Rows:
+class TextTable:
     """A table of plain text."""
 
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
 
 
-def aspect_tables(comparison: Comparison) -> list[Rows]:
+def aspect_tables(comparison: Comparison) -> list[TextTable]:
     """The tables of measures, timelines and records. The last column of each is the status."""
     noise = ["noise"] if len(comparison.seeds) > 1 else []
     measures = [
@@ -48,17 +48,17 @@ def aspect_tables(comparison: Comparison) -> list[Rows]:
     records = [
         [each.what, *(f"{count:,}" for count in _counts(each)), show_status(each)]
         for each in comparison.of(RecordsGap)
-        if each.original or each.remake or not comparison.is_of_programs
+        if each.original or each.remake or not comparison.has_plain_program
     ]
     tables = [
-        Rows(["measure", "original", "remake", "gap", "allowed", *noise, ""], measures),
-        Rows(["timeline", "diverged", "first at", "gap", "allowed", *noise, ""], timelines),
-        Rows(["records", "original", "remake", MISSING, EXTRA, CHANGED, "accepted", ""], records),
+        TextTable(["measure", "original", "remake", "gap", "allowed", *noise, ""], measures),
+        TextTable(["timeline", "diverged", "first at", "gap", "allowed", *noise, ""], timelines),
+        TextTable(["records", "original", "remake", MISSING, EXTRA, CHANGED, "accepted", ""], records),
     ]
     return [table for table in tables if table.rows]
 
 
-def fidelity_table(comparisons: Sequence[Comparison]) -> Rows:
+def fidelity_table(comparisons: Sequence[Comparison]) -> TextTable:
     """One row per scenario. It has no column for the verdict, which the terminal and the page style differently."""
     rows = []
     for each in comparisons:
@@ -70,19 +70,19 @@ def fidelity_table(comparisons: Sequence[Comparison]) -> Rows:
         )
     headings = ["scenario", "matching", "worst measure", "gap", "first to diverge"]
     kept = [at for at in range(len(headings)) if at < 2 or any(row[at] for row in rows)]
-    return Rows([headings[at] for at in kept], [[row[at] for at in kept] for row in rows])
+    return TextTable([headings[at] for at in kept], [[row[at] for at in kept] for row in rows])
 
 
-def record_table(records: RecordsGap) -> Rows:
+def record_table(records: RecordsGap) -> TextTable:
     rows = [
         [each.what, each.sort, *(_cell(each, value) for value in (each.original, each.remake))]
         for differences in records.listed.values()
         for each in differences
     ]
-    return Rows(["record", "difference", "original", "remake"], rows)
+    return TextTable(["record", "difference", "original", "remake"], rows)
 
 
-def _cell(difference: Difference, value: object) -> str:
+def _cell(difference: RecordDifference, value: object) -> str:
     """With invisible characters spelt out, and spaces at either end made visible."""
     shown = difference.text if difference.text is not None and value == PRESENT else value
     return re.sub(r"^ +| +$", lambda found: SPACE * len(found[0]), printable("" if shown is None else str(shown)))
@@ -125,7 +125,7 @@ def show_gap(measure: MeasureGap) -> str:
 
 
 def _count_matching(comparison: Comparison) -> str:
-    judged = [each for each in comparison.judged if each.is_evidence or each.is_gap or not comparison.is_of_programs]
+    judged = [each for each in comparison.judged if each.is_evidence or each.is_gap or not comparison.has_plain_program]
     accepted = sum(
         bool(each.accepted or (isinstance(each, RecordsGap) and each.within and each.reasons)) for each in judged
     )

@@ -25,7 +25,7 @@ LASTRO = (*PYTHON, "-m", "lastro")
 """The command that starts Lastro again, so that it sees the project's current code."""
 TAIL_BYTES = 2_000
 READ_BYTES = 2**16
-LAST_WORDS_S = 0.5
+OUTPUT_DRAIN_S = 0.5
 """How long to wait for the end of the output, which never comes if another process has inherited the pipe."""
 
 # Windows process creation flags. `subprocess` defines them only there, and not the first.
@@ -129,7 +129,7 @@ class Child:
     def tail(self) -> str:
         """The end of what it has printed."""
         if self.poll() is not None:
-            self._drainer.join(LAST_WORDS_S)
+            self._drainer.join(OUTPUT_DRAIN_S)
         text = self._tail[-TAIL_BYTES:].decode(errors="replace").strip()
         return f"...{text}" if len(self._tail) > TAIL_BYTES else text
 
@@ -147,7 +147,7 @@ class Child:
             return
         try:
             if patience_s and self.stdin:
-                self._tree.survey()
+                self._tree.living_members()
                 self.stdin.close()
                 self.wait(patience_s)
         finally:
@@ -160,7 +160,7 @@ class Child:
 
     def has_living_members(self) -> bool:
         """Whether it, or anything that it started, still runs."""
-        return bool(self._tree and self._tree.survey())
+        return bool(self._tree and self._tree.living_members())
 
     def _drain(self, pipe: IO[bytes] | None) -> None:
         if pipe is None:
@@ -207,7 +207,7 @@ def take_stdout() -> BinaryIO:
     return output
 
 
-def ending(child: Child, stream: str) -> str:
+def describe_tail(child: Child, stream: str) -> str:
     """The end of what a child printed, as the last part of a message."""
     return f"\nThe end of its {stream}:\n{tail}" if (tail := child.tail()) else ""
 

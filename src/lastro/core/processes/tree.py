@@ -30,8 +30,8 @@ class ProcessTree:
         with suppress(psutil.Error):
             self._known.add(psutil.Process(leader_id))
 
-    def survey(self) -> list[psutil.Process]:
-        """The living members. Each is remembered, so it is still found after its parent has gone."""
+    def living_members(self) -> list[psutil.Process]:
+        """Each member is remembered, so it is still found after its parent has gone."""
         children = defaultdict(list)
         for pid in self._job_member_ids():
             with suppress(psutil.Error):
@@ -64,7 +64,7 @@ def end_trees(trees: Sequence[ProcessTree]) -> None:
     """Terminate every member, then kill the rest. The kill is repeated, as a dying member may start another."""
 
     def send(signal: Callable[[psutil.Process], None]) -> bool:
-        members = [process for tree in trees for process in tree.survey()]
+        members = [process for tree in trees for process in tree.living_members()]
         for process in members:
             with suppress(psutil.Error):
                 signal(process)

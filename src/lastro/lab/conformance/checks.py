@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import counted, quote
-from lastro.core.processes.child import describe_exit, ending
+from lastro.core.processes.child import describe_exit, describe_tail
 from lastro.core.processes.tree import GRACE_S, POLL_S, ProcessTree, end_trees
 from lastro.lab.conformance.samples import Observation, SampleScenario, choose_samples, first_difference
 from lastro.lab.engine import Description, Request
@@ -18,7 +18,7 @@ from lastro.lab.protocol.client import ProgramEngine, ProgramPlan
 from lastro.lab.protocol.connection import Connection
 from lastro.lab.protocol.lines import excerpt, read_empty_answer
 from lastro.lab.registry import LoadedEngine
-from lastro.lab.run.experiment import Experiment, Options, load_experiment
+from lastro.lab.run.experiment import Experiment, RunOptions, load_experiment
 from lastro.lab.run.runner import report_nothing, run_experiment
 from lastro.lab.trace.declarations import in_group
 
@@ -34,7 +34,7 @@ class ConformanceChecks:
     """The checks of one engine. Each method's name is the check's name in the report."""
 
     def __init__(
-        self, engine: ProgramEngine, description: Description, paths: Sequence[Path], options: Options
+        self, engine: ProgramEngine, description: Description, paths: Sequence[Path], options: RunOptions
     ) -> None:
         self.samples: list[SampleScenario] = []
         self._engine, self._description = engine, description
@@ -174,7 +174,7 @@ class ConformanceChecks:
         """The process that has done all the work so far must exit cleanly when its stdin closes."""
         with closing(self._engine.acquire()) as connection:
             tree = ProcessTree(connection.child.pid)
-            tree.survey()
+            tree.living_members()
             try:
                 _require_exit(connection, min(EXIT_S_MAX, self._engine.program.timeout_s))
                 _require_no_survivors(tree)
@@ -241,7 +241,7 @@ def _require_exit(connection: Connection, timeout_s: float) -> None:
         raise EngineError(f"it was still running {timeout_s:g} s after its stdin closed; exit at the end of the input")
     if status:
         raise EngineError(
-            f"it ended with {describe_exit(status)} when stdin closed; exit with 0{ending(child, 'stderr')}"
+            f"it ended with {describe_exit(status)} when stdin closed; exit with 0{describe_tail(child, 'stderr')}"
         )
     if leftovers := connection.pipes.read_leftovers():
         raise EngineError(
@@ -251,7 +251,7 @@ def _require_exit(connection: Connection, timeout_s: float) -> None:
 
 def _require_no_survivors(tree: ProcessTree) -> None:
     deadline_s = time.monotonic() + GRACE_S
-    while survivors := tree.survey():
+    while survivors := tree.living_members():
         if time.monotonic() > deadline_s:
             raise EngineError(
                 f"it left {len(survivors):,} of its processes running; end what it started before it exits"

@@ -17,7 +17,7 @@ from lastro.lab.engine import ReportProgress
 from lastro.lab.protocol.client import ProgramEngine
 from lastro.lab.protocol.connection import LaunchSettings
 from lastro.lab.registry import LoadedEngine, load_engine
-from lastro.lab.run.experiment import Options
+from lastro.lab.run.experiment import RunOptions
 from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import report_nothing
 
@@ -49,7 +49,7 @@ class ConformanceCheckResult:
 
 
 @dataclass(frozen=True)
-class Conformance:
+class ConformanceReport:
     """The results of all the checks of one engine."""
 
     engine: str
@@ -67,7 +67,7 @@ class Conformance:
 
 def check_engine(
     name: str, paths: Sequence[Path], workspace: Workspace | None, report: ReportProgress = report_nothing
-) -> Conformance:
+) -> ConformanceReport:
     """Raises `BadInputError`, or `EngineError` if the engine cannot be built."""
     try:
         loaded = load_engine(name, workspace, source="NAME")
@@ -75,16 +75,16 @@ def check_engine(
     except BuildError:
         raise
     except EngineError as error:
-        return Conformance(name, [], [ConformanceCheckResult("description", Verdict.FAIL, str(error))])
+        return ConformanceReport(name, [], [ConformanceCheckResult("description", Verdict.FAIL, str(error))])
     checks: dict[str, ConformanceCheckResult] = {}
     with closing(engine):
-        checker = ConformanceChecks(engine, loaded.description, paths, Options(workspace, name))
+        checker = ConformanceChecks(engine, loaded.description, paths, RunOptions(workspace, name))
         for check, needs in CHECKS.items():
             report("checking the engine", len(checks), len(CHECKS))
             checks[check.__name__] = _run_check(check, checker, [checks[need] for need in needs])
     report("checking the engine", len(checks), len(CHECKS))
     scenarios = [sample.experiment.path for sample in checker.samples]
-    return Conformance(loaded.description.name, scenarios, list(checks.values()))
+    return ConformanceReport(loaded.description.name, scenarios, list(checks.values()))
 
 
 def _as_program(loaded: LoadedEngine) -> ProgramEngine:

@@ -9,10 +9,10 @@ from typing import Any
 
 from lastro.core.names import quote
 from lastro.lab.engine import TIMING_KIND
-from lastro.lab.protocol.values import as_lines
+from lastro.lab.protocol.event_values import as_lines
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.run.default_scenarios import default_experiments
-from lastro.lab.run.experiment import Experiment, Options, load_experiment
+from lastro.lab.run.experiment import Experiment, RunOptions, load_experiment
 from lastro.lab.run.scenario_discovery import find_scenarios
 
 SAMPLES_MAX = 5
@@ -68,7 +68,7 @@ def first_difference(one: Sequence[Observation], other: Sequence[Observation]) -
     return None
 
 
-def choose_samples(paths: Sequence[Path], engine: LoadedEngine, options: Options) -> list[SampleScenario]:
+def choose_samples(paths: Sequence[Path], engine: LoadedEngine, options: RunOptions) -> list[SampleScenario]:
     """Every scenario that is named, or else an even selection of the default ones that the engine accepts."""
     if paths:
         return [

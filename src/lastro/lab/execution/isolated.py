@@ -10,11 +10,11 @@ from functools import cache
 from typing import Any, TypeVar
 
 from lastro.core.errors import EngineError, LastroError
-from lastro.core.processes.child import ending
+from lastro.core.processes.child import describe_tail
 from lastro.core.processes.python_child import ChildDiedError, Function, PythonChild, send_to_parent
-from lastro.lab.builds import Builds, finished_builds
+from lastro.lab.builds import BuildHashes, finished_builds
 from lastro.lab.engine import ReportProgress
-from lastro.lab.execution.jobs import Site
+from lastro.lab.execution.jobs import EngineLocation
 from lastro.lab.protocol.connection import PREPARE_S_MAX
 from lastro.lab.registry import LoadedEngine
 
@@ -23,18 +23,18 @@ WatchedJob = Callable[[LoadedEngine, ReportProgress], Answer]
 """A picklable job with a time limit. Each progress report restarts the limit."""
 
 
-class DeathError(EngineError):
+class EngineCrashError(EngineError):
     """The engine's process ended in the middle of a job."""
 
 
-class HangError(EngineError):
+class EngineHangError(EngineError):
     """A job reported no progress in time, and its process was ended."""
 
 
 class Sandbox:
     """A child process with an engine loaded. It runs one job after another, and is restarted if it dies or hangs."""
 
-    def __init__(self, site: Site, fingerprint: str) -> None:
+    def __init__(self, site: EngineLocation, fingerprint: str) -> None:
         self._site, self._fingerprint = site, fingerprint
         self._child: PythonChild | None = None
 
@@ -68,25 +68,25 @@ class Sandbox:
             return child.result(timeout_s, messages_reset_timeout=True)
         except TimeoutError:
             remedy = "if it is only slow, raise --timeout"
-            raise HangError(f"the engine gave no sign of life for {timeout_s:g} s; {remedy}") from None
+            raise EngineHangError(f"the engine gave no sign of life for {timeout_s:g} s; {remedy}") from None
         except ChildDiedError as error:
-            output = ending(child.process, "stderr")
-            raise DeathError(f"the process that ran the engine died ({error.cause}){output}") from None
+            output = describe_tail(child.process, "stderr")
+            raise EngineCrashError(f"the process that ran the engine died ({error.cause}){output}") from None
         finally:
             if child.is_busy:
                 self.close()
 
 
 @cache
-def sandbox_for(site: Site, fingerprint: str) -> Sandbox:
+def sandbox_for(site: EngineLocation, fingerprint: str) -> Sandbox:
     """The sandbox that all the jobs of this process share."""
     return Sandbox(site, fingerprint)
 
 
-def _load_engine(site: Site, builds: Builds) -> str:
+def _load_engine(site: EngineLocation, builds: BuildHashes) -> str:
     finished_builds.update(builds)
     return site.fingerprint()
 
 
-def _run_job(site: Site, job: WatchedJob[Answer]) -> Answer:
+def _run_job(site: EngineLocation, job: WatchedJob[Answer]) -> Answer:
     return job(site.load(), lambda *_: send_to_parent(None))

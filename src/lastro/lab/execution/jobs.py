@@ -25,7 +25,7 @@ _ENGINE_IN_USE = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Placement:
+class ExecutionTarget:
     """Where jobs run."""
 
     jobs: int | None = None
@@ -35,17 +35,17 @@ class Placement:
 
 
 @dataclass(frozen=True)
-class Site:
+class EngineLocation:
     """An engine's name and workspace, from which a worker loads it."""
 
     engine: str
     root: Path | None
     """The workspace's root, if the workspace declares the engine."""
-    others: tuple["Site", ...] = ()
+    others: tuple["EngineLocation", ...] = ()
     """Further engines that the jobs load."""
 
     @classmethod
-    def of(cls, engine: LoadedEngine, workspace: Workspace | None) -> "Site":
+    def of(cls, engine: LoadedEngine, workspace: Workspace | None) -> "EngineLocation":
         name = engine.description.name
         return cls(name, workspace.root if workspace and name in workspace.settings.engines else None)
 
@@ -64,7 +64,7 @@ class Site:
 
 
 def run_jobs(
-    jobs: Mapping[str, Job[Answer]], site: Site, code: str, placement: Placement, report: ReportProgress
+    jobs: Mapping[str, Job[Answer]], site: EngineLocation, code: str, placement: ExecutionTarget, report: ReportProgress
 ) -> Generator[tuple[str, Answer | LastroError], None, None]:
     """Yield each result as it comes. `code` is the fingerprint that a cluster's workers must have."""
     if placement.cluster:
@@ -82,7 +82,7 @@ def run_jobs(
 
 
 @cache
-def _load(site: Site) -> tuple[LoadedEngine, str]:
+def _load(site: EngineLocation) -> tuple[LoadedEngine, str]:
     """The fingerprint is taken as the code is loaded. A worker that outlives an upgrade keeps its old one."""
     workspace = None
     if site.root:

@@ -7,11 +7,11 @@ from junitparser import Error, Failure, JUnitXml, TestCase, TestSuite
 
 from lastro.core.atomic import atomic_write
 from lastro.core.names import printable
-from lastro.lab.execution.suite import Outcome, Suite
+from lastro.lab.execution.suite import ScenarioOutcome, SuiteResult
 from lastro.lab.run.result import Result, Verdict
 
 
-def write_junit(suite: Suite, path: Path) -> None:
+def write_junit(suite: SuiteResult, path: Path) -> None:
     report = JUnitXml("lastro")
     for outcome in suite.outcomes:
         # Suites of the same name would be merged, so each is named by its file.
@@ -23,7 +23,7 @@ def write_junit(suite: Suite, path: Path) -> None:
         report.write(file)
 
 
-def _cases(outcome: Outcome) -> Iterator[TestCase]:
+def _cases(outcome: ScenarioOutcome) -> Iterator[TestCase]:
     result = outcome.answer
     if not isinstance(result, Result):
         yield _case(outcome.path.stem, "run", outcome.verdict, str(result))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lastro.core.errors import LastroError
 from lastro.core.processes import worker_pool
-from lastro.lab.builds import Builds, finished_builds
+from lastro.lab.builds import BuildHashes, finished_builds
 
 
 def run_in_workers(
@@ -15,5 +15,5 @@ def run_in_workers(
     return worker_pool.run_in_workers(jobs, count, partial(_inherit, finished_builds), "engine")
 
 
-def _inherit(builds: Builds) -> None:
+def _inherit(builds: BuildHashes) -> None:
     finished_builds.update(builds)

@@ -8,7 +8,7 @@ from pathlib import Path
 from lastro.core.file_tree import FOLDER, Stamp, is_existing_file, scan, stamp_of
 from lastro.core.plugins import entry_points
 from lastro.core.workspace import Workspace
-from lastro.lab.provenance.engine_files import commands_of, files_in, words_of
+from lastro.lab.provenance.engine_files import commands_of, expand_command_words, files_in
 from lastro.lab.registry import ENGINES_GROUP
 
 RUNS = "runs"
@@ -26,7 +26,7 @@ def project_stamps(workspace: Workspace) -> dict[str, Stamp]:
 def runs_elsewhere(workspace: Workspace) -> bool:
     """Whether an engine is on another machine, whose files cannot be seen from here."""
     commands = (words for entry in workspace.settings.engines.values() for words in commands_of(entry))
-    return any(Path(word).stem == "ssh" for words in commands for word in words_of(words))
+    return any(Path(word).stem == "ssh" for words in commands for word in expand_command_words(words))
 
 
 def _outside_paths(workspace: Workspace) -> set[Path]:
@@ -38,7 +38,7 @@ def _outside_paths(workspace: Workspace) -> set[Path]:
         paths.update(root / name for name in files_in(workspace, [*entry.sources, *entry.uses], outside=True))
         for words in commands_of(entry):
             paths.update(Path(found) for found in [shutil.which(words[0])] if found)
-            paths.update(root / word for word in words_of(words) if is_existing_file(root / word))
+            paths.update(root / word for word in expand_command_words(words) if is_existing_file(root / word))
     for module in modules:
         with suppress(ImportError, ValueError):
             found = importlib.util.find_spec(module.partition(".")[0])

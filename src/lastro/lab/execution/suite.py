@@ -14,10 +14,10 @@ from lastro.core.job_count import default_jobs
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.registry import LoadedEngine, load_engine
-from lastro.lab.run.experiment import Experiment, Options, load_experiment
+from lastro.lab.run.experiment import Experiment, RunOptions, load_experiment
 from lastro.lab.run.result import Result, Verdict
-from lastro.lab.run.runner import record_breakdown, report_nothing, run_experiment
-from lastro.lab.run.scenario_discovery import find_scenarios, holds_no_scenario, name_outputs
+from lastro.lab.run.runner import record_engine_failure, report_nothing, run_experiment
+from lastro.lab.run.scenario_discovery import find_scenarios, no_scenario_error, output_folder_names
 
 Answer = TypeVar("Answer")
 DEFAULT_OUT = Path("runs")
@@ -26,7 +26,7 @@ IN_PROCESS_S = 1
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ScenarioOutcome:
     """The outcome of one scenario file: a result in `out`, or the error that kept it from running."""
 
     path: Path
@@ -46,10 +46,10 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Suite:
+class SuiteResult:
     """The outcomes of all the scenarios in a suite."""
 
-    outcomes: Sequence[Outcome]
+    outcomes: Sequence[ScenarioOutcome]
     is_single: bool
     """Whether one file was asked for, as opposed to several or a folder."""
 
@@ -64,12 +64,12 @@ class Suite:
 
 def run_suite(
     paths: Sequence[Path],
-    options: Options,
+    options: RunOptions,
     *,
     out: Path | None = None,
     jobs: int | None = None,
     report: ReportProgress = report_nothing,
-) -> Suite:
+) -> SuiteResult:
     engine = load_engine(options.engine, options.workspace)
     files = assign_folders(paths, options.workspace, out)
     checked = {folder: _load_or_error(file, engine, options) for folder, file in files.items()}
@@ -77,8 +77,8 @@ def run_suite(
     answers = {folder: each for folder, each in checked.items() if not isinstance(each, Experiment)}
     results = _run_all(experiments, engine, options, jobs or default_jobs(), report) if experiments else {}
     answered = {**answers, **results}
-    outcomes = [Outcome(file, folder, answered[folder]) for folder, file in files.items()]
-    return Suite(outcomes, _is_single(paths, list(files.values())))
+    outcomes = [ScenarioOutcome(file, folder, answered[folder]) for folder, file in files.items()]
+    return SuiteResult(outcomes, _is_single(paths, list(files.values())))
 
 
 def assign_folders(paths: Sequence[Path], workspace: Workspace | None, out: Path | None) -> dict[Path, Path]:
@@ -86,21 +86,25 @@ def assign_folders(paths: Sequence[Path], workspace: Workspace | None, out: Path
     files = find_scenarios(paths, workspace)
     if out and _is_single(paths, files):
         return {out: files[0]}
-    return {(out or DEFAULT_OUT) / name: file for name, file in zip(name_outputs(files), files, strict=True)}
+    return {(out or DEFAULT_OUT) / name: file for name, file in zip(output_folder_names(files), files, strict=True)}
 
 
 def _is_single(paths: Sequence[Path], files: Sequence[Path]) -> bool:
     return len(paths) == 1 and list(files) == list(paths)
 
 
-def _load_or_error(path: Path, engine: LoadedEngine, options: Options) -> Experiment | LastroError:
+def _load_or_error(path: Path, engine: LoadedEngine, options: RunOptions) -> Experiment | LastroError:
     if path.is_dir():
-        return holds_no_scenario(path)
+        return no_scenario_error(path)
     return _or_error(load_experiment, path, engine, options)
 
 
 def _run_all(
-    experiments: Mapping[Path, Experiment], engine: LoadedEngine, options: Options, workers: int, report: ReportProgress
+    experiments: Mapping[Path, Experiment],
+    engine: LoadedEngine,
+    options: RunOptions,
+    workers: int,
+    report: ReportProgress,
 ) -> dict[Path, Result | LastroError]:
     try:
         engine.prepare(report)
@@ -119,7 +123,7 @@ def _run_all(
 
 
 def _run_several(
-    experiments: Mapping[Path, Experiment], options: Options, workers: int, in_process_s: float
+    experiments: Mapping[Path, Experiment], options: RunOptions, workers: int, in_process_s: float
 ) -> Generator[tuple[Path, Result | LastroError], None, None]:
     """Run them in this process for the first `in_process_s`, and the rest in workers."""
     waiting, deadline_s = dict(experiments), time.monotonic() + in_process_s
@@ -132,13 +136,13 @@ def _run_several(
         yield from run_in_workers(jobs, workers)
 
 
-def _run_file(path: Path, out: Path, options: Options) -> Result:
+def _run_file(path: Path, out: Path, options: RunOptions) -> Result:
     """A worker's job. It plans the scenario again, because an engine's plan need not be picklable."""
     return run_experiment(load_experiment(path, load_engine(options.engine, options.workspace), options), out)
 
 
 def _record_if_breakdown(experiment: Experiment, out: Path, answer: Result | LastroError) -> Result | LastroError:
-    return _or_error(record_breakdown, experiment, out, str(answer)) if isinstance(answer, EngineError) else answer
+    return _or_error(record_engine_failure, experiment, out, str(answer)) if isinstance(answer, EngineError) else answer
 
 
 def _or_error(function: Callable[..., Answer], *arguments: object) -> Answer | LastroError:

@@ -11,7 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from lastro.lab.decimal_arithmetic import Number, exact, plain
+from lastro.lab.decimal_arithmetic import Number, to_fraction, to_number
 from lastro.lab.engine import GaugeValue
 from lastro.lab.expressions.evaluator import UNKNOWN, Value
 from lastro.lab.trace.events import Events
@@ -109,7 +109,7 @@ class _Rate(_Total):
 @functools.lru_cache(maxsize=64)  # `stop_when` asks on every tick, and most ticks change nothing.
 def _quotient(dividend: Decimal, divisor: Number) -> Value:
     try:
-        return plain(exact(dividend) / exact(divisor))
+        return to_number(to_fraction(dividend) / to_fraction(divisor))
     except ArithmeticError:
         return UNKNOWN
 
@@ -142,7 +142,11 @@ class _FirstOrLast(Accumulator):
 
 class _Interval(_FirstOrLast):
     def _summarise(self) -> Value:
-        return plain((exact(self._last) - exact(self._first)) / (self.count - 1)) if self.count > 1 else UNKNOWN
+        return (
+            to_number((to_fraction(self._last) - to_fraction(self._first)) / (self.count - 1))
+            if self.count > 1
+            else UNKNOWN
+        )
 
 
 class _Percentile(Accumulator):
@@ -159,7 +163,7 @@ class _Percentile(Accumulator):
 
     def _summarise(self) -> Value:
         if self._answer is None:
-            rank = math.ceil(exact(self.aggregate.percent or 0) * Fraction(self.count, 100))
+            rank = math.ceil(to_fraction(self.aggregate.percent or 0) * Fraction(self.count, 100))
             for value in sorted(self._times):
                 self._answer = value
                 rank -= self._times[value]

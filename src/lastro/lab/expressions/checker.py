@@ -16,7 +16,7 @@ from lastro.lab.expressions.scope import (
     NUMBER,
     TEXT,
     TIME_SLOT,
-    Expression,
+    CheckedExpression,
     ExpressionInputs,
     ExpressionScope,
     ValueType,
@@ -39,12 +39,12 @@ _TAKE_NO_FIELD = ("count", "interval")
 _TAKE_ANY_FIELD = ("first", "last")
 
 
-def check_expression(text: str, scope: ExpressionScope, *, condition: bool = False) -> Expression:
+def check_expression(text: str, scope: ExpressionScope, *, condition: bool = False) -> CheckedExpression:
     checker = _Checker(scope)
     term = checker.check(parse(text))
     if condition:
         _require(term, CONDITION)
-    return Expression(text, term.tree, term.type, checker.needs, checker.shown)
+    return CheckedExpression(text, term.tree, term.type, checker.needs, checker.shown)
 
 
 class _Term(NamedTuple):

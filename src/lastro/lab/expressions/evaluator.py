@@ -13,7 +13,7 @@ from typing import Any, Final
 
 from simpleeval import SimpleEval
 
-from lastro.lab.decimal_arithmetic import exact, plain
+from lastro.lab.decimal_arithmetic import to_fraction, to_number
 
 
 class Unknown(enum.Enum):
@@ -31,8 +31,8 @@ def _on_numbers(function: Callable[..., Any]) -> Callable[..., Value]:
         if None in operands or UNKNOWN in operands:
             return UNKNOWN
         try:
-            result = function(*(exact(operand) for operand in operands))
-            return UNKNOWN if isinstance(result, complex) else plain(result)
+            result = function(*(to_fraction(operand) for operand in operands))
+            return UNKNOWN if isinstance(result, complex) else to_number(result)
         except ArithmeticError:
             return UNKNOWN
 

@@ -48,7 +48,7 @@ class ExpressionInputs:
 
 
 @dataclass(frozen=True)
-class Expression:
+class CheckedExpression:
     """An expression that has been checked, and is ready to evaluate."""
 
     text: str
@@ -76,7 +76,7 @@ class ExpressionScope:
     gauges: Mapping[str, Field]
     vocabularies: Mapping[str, Sequence[str]]
     measure_names: Collection[str]
-    measures: dict[str, Expression] = field(default_factory=dict)
+    measures: dict[str, CheckedExpression] = field(default_factory=dict)
     """Those defined so far."""
 
     def fields(self, kind: str) -> dict[str, ValueType]:

@@ -6,7 +6,7 @@ import warnings
 from lastro.core.errors import BadInputError
 from lastro.core.long_decimals import read_float
 from lastro.core.names import quote
-from lastro.lab.decimal_arithmetic import plain
+from lastro.lab.decimal_arithmetic import to_number
 from lastro.lab.engine import GaugeValue
 
 CHARACTERS_MAX = 2_000
@@ -55,7 +55,7 @@ def read_constant(node: ast.expr) -> GaugeValue:
         case ast.Constant(value=int() | float() as number):
             if number > 1e300:
                 raise BadInputError("a number is larger than 1e300; use a smaller one")
-            return plain(number)
+            return to_number(number)
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float()) as operand):
             return -read_constant(operand)  # type: ignore[operator]
         case ast.Name(id=word) if NAMED_CONSTANTS.get(word.casefold(), False) is None:

@@ -15,11 +15,11 @@ from lastro.core.errors import BadInputError, EngineError, LastroError
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.execution.fingerprint import fingerprint
-from lastro.lab.execution.jobs import Placement, Site, run_jobs
+from lastro.lab.execution.jobs import EngineLocation, ExecutionTarget, run_jobs
 from lastro.lab.fuzz.coverage import Coverage
 from lastro.lab.fuzz.jobs import FuzzWorker
-from lastro.lab.fuzz.oracles import HANG, Oracle, Trial
-from lastro.lab.fuzz.outcome import Campaign, Failure, failure_path
+from lastro.lab.fuzz.oracles import HANG, Oracle, StreamResult
+from lastro.lab.fuzz.outcome import CampaignResult, FuzzFailure, failure_path
 from lastro.lab.fuzz.starting_points import StartingPoint
 from lastro.lab.registry import LoadedEngine
 from lastro.lab.run.runner import report_nothing
@@ -36,13 +36,13 @@ NO_COMMAND_ACCEPTED = (
 
 
 @dataclass(frozen=True)
-class Effort:
+class CampaignSettings:
     """Which seeds to run, where to run them, and where to write the failures."""
 
     seeds: range
     out: Path
     timeout_s: float
-    placement: Placement
+    placement: ExecutionTarget
 
     def __post_init__(self) -> None:
         if not 1 <= self.seeds.stop - self.seeds.start <= RUNS_MAX:
@@ -56,13 +56,13 @@ def run_campaign(
     engines: Sequence[LoadedEngine],
     workspace: Workspace | None,
     starts: Sequence[StartingPoint],
-    settings: Effort,
+    settings: CampaignSettings,
     report: ReportProgress = report_nothing,
-) -> Campaign:
+) -> CampaignResult:
     """The streams are drawn for the first of the engines. The oracle may use the others."""
     for engine in () if settings.placement.cluster else engines:
         engine.prepare(report)
-    site, *others = (Site.of(engine, workspace) for engine in engines)
+    site, *others = (EngineLocation.of(engine, workspace) for engine in engines)
     code = "".join(fingerprint(engine, workspace) for engine in engines)
     worker = FuzzWorker(oracle, replace(site, others=tuple(others)), code, settings.timeout_s)
     totals = _CampaignTotals()
@@ -80,7 +80,7 @@ def run_campaign(
     ]
     names = [engine.description.name for engine in engines]
     seeds, has_ticks = settings.seeds[: totals.runs], engines[0].description.frame.tick_s is not None
-    return Campaign(
+    return CampaignResult(
         names, seeds, list(totals.checked), totals.coverage, failures, totals.inconclusive_reason, has_ticks
     )
 
@@ -90,13 +90,13 @@ class _CampaignTotals:
         self.runs = 0
         self.coverage = Coverage()
         self.checked: dict[str, None] = {}
-        self.first_by_fault: dict[str, Trial] = {}
+        self.first_by_fault: dict[str, StreamResult] = {}
         self.seeds: dict[str, list[int]] = defaultdict(list)
         """By fault, as `first_by_fault` is."""
         self._doubts: list[str] = []
         self._answers: Counter[str] = Counter()
 
-    def add(self, trial: Trial) -> str | None:
+    def add(self, trial: StreamResult) -> str | None:
         """Returns the trial's fault if no earlier one had it."""
         self.runs += 1
         self.coverage.add(trial.coverage)
@@ -132,11 +132,11 @@ class _CampaignTotals:
 
 
 def _explore(
-    worker: FuzzWorker, starts: Sequence[StartingPoint], settings: Effort, report: ReportProgress
-) -> Generator[Trial, None, None]:
+    worker: FuzzWorker, starts: Sequence[StartingPoint], settings: CampaignSettings, report: ReportProgress
+) -> Generator[StreamResult, None, None]:
     """Yields each seed's result, in the order of the seeds."""
     jobs = {str(seed): partial(worker.explore, starts[seed % len(starts)], seed) for seed in settings.seeds}
-    arrived: dict[str, Trial | LastroError] = {}
+    arrived: dict[str, StreamResult | LastroError] = {}
     with closing(run_jobs(jobs, worker.site, worker.code, settings.placement, report)) as answers:
         for seed in jobs:
             while seed not in arrived:
@@ -155,8 +155,8 @@ def _with_seed(error: LastroError, seed: str) -> LastroError:
 
 
 def _shrink(
-    worker: FuzzWorker, first_by_fault: Mapping[str, Trial], settings: Effort, report: ReportProgress
-) -> dict[str, Trial]:
+    worker: FuzzWorker, first_by_fault: Mapping[str, StreamResult], settings: CampaignSettings, report: ReportProgress
+) -> dict[str, StreamResult]:
     faults = list(first_by_fault)[:SHRUNK_MAX]
     if not faults:
         return {}
@@ -167,17 +167,19 @@ def _shrink(
     report("shrinking", 0, len(jobs))
     with closing(run_jobs(jobs, worker.site, worker.code, settings.placement, report)) as answers:
         for done, (index, answer) in enumerate(answers, 1):
-            if isinstance(answer, Trial):
+            if isinstance(answer, StreamResult):
                 shrunk[faults[int(index)]] = answer
             report("shrinking", done, len(jobs))
     return shrunk
 
 
-def _save_failure(worker: FuzzWorker, fault: str, totals: _CampaignTotals, shrunk: Trial | None, out: Path) -> Failure:
+def _save_failure(
+    worker: FuzzWorker, fault: str, totals: _CampaignTotals, shrunk: StreamResult | None, out: Path
+) -> FuzzFailure:
     first, seeds = totals.first_by_fault[fault], totals.seeds[fault]
     trial, path = shrunk or first, failure_path(out, fault, seeds[0])
-    repeat = shlex.join(["lastro", *worker.oracle.words(path, worker.site.engine)])
+    repeat = shlex.join(["lastro", *worker.oracle.replay_arguments(path, worker.site.engine)])
     stream, drawn = worker.oracle.focus(trial), len(first.stream.commands)
-    failure = Failure(fault, trial.faults[fault], seeds, stream, drawn, shrunk is not None, path, repeat)
+    failure = FuzzFailure(fault, trial.faults[fault], seeds, stream, drawn, shrunk is not None, path, repeat)
     failure.write()
     return failure

@@ -8,7 +8,7 @@ from typing import Any
 
 from lastro.lab.engine import REACHED, REJECTED, VIOLATED
 from lastro.lab.fuzz.command_shapes import CommandTypes
-from lastro.lab.fuzz.streams import Command, Stream
+from lastro.lab.fuzz.streams import Command, CommandStream
 from lastro.lab.trace.clock import Clock
 from lastro.lab.trace.file import Trace
 
@@ -36,7 +36,7 @@ class Coverage:
     def count_refusals(self, commands: Iterable[Command], verbs: CommandTypes) -> None:
         self.refused.update(verbs.name(command) or UNKNOWN_VERB for command in commands)
 
-    def count_run(self, stream: Stream, folder: Path, verbs: CommandTypes, states: Iterable[str]) -> None:
+    def count_run(self, stream: CommandStream, folder: Path, verbs: CommandTypes, states: Iterable[str]) -> None:
         """Adds the counts from the trace that the stream's run wrote into the folder."""
         trace, reached = Trace(folder), Counter(dict.fromkeys(states, 0))
         self.events.update({kind: 0 for kind in trace.header["kinds"] if kind not in (VIOLATED, REACHED)})

@@ -4,21 +4,21 @@ import re
 from contextlib import closing
 from dataclasses import replace
 
-from lastro.lab.fuzz.oracles import STREAM_FILE, Trial, advice_of
-from lastro.lab.fuzz.streams import Command, Stream
+from lastro.lab.fuzz.oracles import STREAM_FILE, StreamResult, advice_of
+from lastro.lab.fuzz.streams import Command, CommandStream
 from lastro.lab.plain_programs.crashes import describe_crash
-from lastro.lab.plain_programs.engine import BatchEngine
+from lastro.lab.plain_programs.engine import PlainProgramEngine
 from lastro.lab.plain_programs.interface import PlainRun
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE
-from lastro.lab.program_output import Output
+from lastro.lab.program_output import ProgramOutput
 from lastro.lab.registry import LoadedEngine
-from lastro.lab.run.experiment import Experiment, Options, bind
+from lastro.lab.run.experiment import Experiment, RunOptions, bind_scenario
 
 
-def count_uptake(trial: Trial, engine: LoadedEngine, output: Output | None) -> Trial:
+def count_consumed_input(trial: StreamResult, engine: LoadedEngine, output: ProgramOutput | None) -> StreamResult:
     """Recounts the commands that the program did not consume as refused. `output` is the output of the stream's run."""
     commands = trial.stream.commands
-    if trial.faults or not (output and commands and isinstance(engine.engine, BatchEngine)):
+    if trial.faults or not (output and commands and isinstance(engine.engine, PlainProgramEngine)):
         return trial
     if crash := describe_crash(output):
         consumed, doubt = 0, f"crashed: {crash}"
@@ -39,16 +39,18 @@ def count_uptake(trial: Trial, engine: LoadedEngine, output: Output | None) -> T
     )
 
 
-def malformed_commands(stream: Stream, engine: LoadedEngine) -> list[Command]:
+def malformed_commands(stream: CommandStream, engine: LoadedEngine) -> list[Command]:
     """If no `input` is declared, the commands that look like none of the setup's lines. Few programs accept these."""
-    if not isinstance(engine.engine, BatchEngine) or engine.engine.writer.is_declared:
+    if not isinstance(engine.engine, PlainProgramEngine) or engine.engine.writer.is_declared:
         return []
     advised = advice_of(_bind_setup(stream, engine)).command
     shapes = [each["pattern"] for each in advised["properties"]["line"]["anyOf"]] if advised else []
     return [each for each in stream.commands if not any(re.fullmatch(shape, each["line"]) for shape in shapes)]
 
 
-def _count_consumed(program: BatchEngine, baseline: Output, output: Output, count: int) -> tuple[int, str]:
+def _count_consumed(
+    program: PlainProgramEngine, baseline: ProgramOutput, output: ProgramOutput, count: int
+) -> tuple[int, str]:
     """The number of commands that it consumed, as far as its output shows, and the reason to give if that is 0."""
     if (output.stdout, output.files) == (baseline.stdout, baseline.files):
         return 0, "did the same as without the generated input, so it refused or ignored all of it"
@@ -61,7 +63,7 @@ def _count_consumed(program: BatchEngine, baseline: Output, output: Output, coun
     return max(records, count - complaints), "printed no record for the generated input; declare its `input`"
 
 
-def _baseline(stream: Stream, engine: LoadedEngine) -> Output:
+def _baseline(stream: CommandStream, engine: LoadedEngine) -> ProgramOutput:
     """What the program does with the setup and no command."""
     with closing(_bind_setup(stream, engine).start(())) as run:
         run.step(())
@@ -70,5 +72,7 @@ def _baseline(stream: Stream, engine: LoadedEngine) -> Output:
     return output
 
 
-def _bind_setup(stream: Stream, engine: LoadedEngine) -> Experiment:
-    return bind(replace(stream, tuning="", commands=(), checks={}).scenario(), STREAM_FILE, engine, Options(None))
+def _bind_setup(stream: CommandStream, engine: LoadedEngine) -> Experiment:
+    return bind_scenario(
+        replace(stream, tuning="", commands=(), checks={}).scenario(), STREAM_FILE, engine, RunOptions(None)
+    )

@@ -5,12 +5,12 @@ from functools import partial
 from typing import Protocol, TypeVar
 
 from lastro.core.errors import LastroError
-from lastro.lab.execution.isolated import DeathError, HangError, WatchedJob, sandbox_for
-from lastro.lab.execution.jobs import Site
-from lastro.lab.fuzz.oracles import BREAKDOWN, HANG, Oracle, Trial
+from lastro.lab.execution.isolated import EngineCrashError, EngineHangError, WatchedJob, sandbox_for
+from lastro.lab.execution.jobs import EngineLocation
+from lastro.lab.fuzz.oracles import BREAKDOWN, HANG, Oracle, StreamResult
 from lastro.lab.fuzz.shrinking import TRIALS_MAX, Shrinker
 from lastro.lab.fuzz.starting_points import StartingPoint
-from lastro.lab.fuzz.streams import Stream
+from lastro.lab.fuzz.streams import CommandStream
 from lastro.lab.registry import LoadedEngine
 
 Answer = TypeVar("Answer")
@@ -23,30 +23,30 @@ class RunJob(Protocol):
 
 
 @dataclass(frozen=True)
-class Hunter:
+class Fuzzer:
     """Generates, runs and shrinks streams. A crash or a hang of the engine's process counts as a fault."""
 
     oracle: Oracle
     run: RunJob
 
-    def explore(self, start: StartingPoint, seed: int) -> Trial:
+    def explore(self, start: StartingPoint, seed: int) -> StreamResult:
         return self._attempt(self.run(partial(self.oracle.draw, start, seed)))
 
-    def shrink(self, stream: Stream, fault: str, trials_max: int = TRIALS_MAX) -> Trial | None:
+    def shrink(self, stream: CommandStream, fault: str, trials_max: int = TRIALS_MAX) -> StreamResult | None:
         """Shrinks a stream that has this fault. Returns None if the fault cannot be reproduced."""
         again = self._attempt_candidate(stream)
         if again is None or fault not in again.faults:
             return None
         return Shrinker(again, fault, self._attempt_candidate, trials_max).shrink()
 
-    def _attempt(self, stream: Stream) -> Trial:
+    def _attempt(self, stream: CommandStream) -> StreamResult:
         checked = self.run(partial(self.oracle.add_checks, stream))
         try:
             return self.run(partial(self.oracle.test, checked))
-        except (DeathError, HangError) as error:
-            return Trial(checked, {HANG if isinstance(error, HangError) else BREAKDOWN: str(error)})
+        except (EngineCrashError, EngineHangError) as error:
+            return StreamResult(checked, {HANG if isinstance(error, EngineHangError) else BREAKDOWN: str(error)})
 
-    def _attempt_candidate(self, stream: Stream) -> Trial | None:
+    def _attempt_candidate(self, stream: CommandStream) -> StreamResult | None:
         try:
             return self._attempt(stream)
         except LastroError:
@@ -61,17 +61,17 @@ class FuzzWorker:
     """
 
     oracle: Oracle
-    site: Site
+    site: EngineLocation
     code: str
     timeout_s: float
 
-    def explore(self, start: StartingPoint, seed: int, _: LoadedEngine) -> Trial:
+    def explore(self, start: StartingPoint, seed: int, _: LoadedEngine) -> StreamResult:
         trial = self._fuzzer().explore(start, seed)
         # A stream that found nothing need not travel back.
-        return trial if trial.faults else replace(trial, stream=Stream(seed, "", {}, {}))
+        return trial if trial.faults else replace(trial, stream=CommandStream(seed, "", {}, {}))
 
-    def shrink(self, stream: Stream, fault: str, _: LoadedEngine) -> Trial | None:
+    def shrink(self, stream: CommandStream, fault: str, _: LoadedEngine) -> StreamResult | None:
         return self._fuzzer().shrink(stream, fault)
 
-    def _fuzzer(self) -> Hunter:
-        return Hunter(self.oracle, partial(sandbox_for(self.site, self.code).run, timeout_s=self.timeout_s))
+    def _fuzzer(self) -> Fuzzer:
+        return Fuzzer(self.oracle, partial(sandbox_for(self.site, self.code).run, timeout_s=self.timeout_s))

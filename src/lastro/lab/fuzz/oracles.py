@@ -11,10 +11,10 @@ from lastro.core.errors import BadInputError, EngineError
 from lastro.lab.engine import Advice, Adviser, ReportProgress
 from lastro.lab.fuzz.command_shapes import CommandTypes, SchemaAlternatives
 from lastro.lab.fuzz.coverage import Coverage
-from lastro.lab.fuzz.starting_points import Invention, StartingPoint
-from lastro.lab.fuzz.streams import Stream, StreamGenerator
+from lastro.lab.fuzz.starting_points import InventedStart, StartingPoint
+from lastro.lab.fuzz.streams import CommandStream, StreamGenerator
 from lastro.lab.registry import LoadedEngine, engine_guard
-from lastro.lab.run.experiment import Experiment, Options, bind
+from lastro.lab.run.experiment import Experiment, RunOptions, bind_scenario
 from lastro.lab.scenario.model import LIMIT_S_DEFAULT, LIMIT_S_MAX
 from lastro.lab.trace.clock import Clock
 
@@ -25,10 +25,10 @@ CALM_TICKS = 600
 
 
 @dataclass(frozen=True)
-class Trial:
+class StreamResult:
     """The result of running one stream."""
 
-    stream: Stream
+    stream: CommandStream
     """The stream as it ran, without the commands that were refused."""
     faults: Mapping[str, str]
     """A description of each fault, by its name. The most significant is first."""
@@ -46,12 +46,12 @@ class Oracle(ABC):
     """The base of the oracles. Its methods are sent as jobs to the process that has the engine."""
 
     calm_s: float | None = None
-    options: Options = Options(None)  # noqa: RUF009 - it is frozen.
+    options: RunOptions = RunOptions(None)  # noqa: RUF009 - it is frozen.
     """The tuning and overrides to run with, where those are not written into each stream."""
 
-    def draw(self, start: StartingPoint, seed: int, engine: LoadedEngine, report: ReportProgress) -> Stream:
+    def draw(self, start: StartingPoint, seed: int, engine: LoadedEngine, report: ReportProgress) -> CommandStream:
         """Generates the stream of this seed."""
-        stream = start.start(seed, engine) if isinstance(start, Invention) else replace(start, seed=seed)
+        stream = start.start(seed, engine) if isinstance(start, InventedStart) else replace(start, seed=seed)
         experiment = self._bind_start(stream, engine)
         advice = advice_of(experiment)
         stream = replace(stream, setup=advice.setup or stream.setup, is_seeded=advice.takes_seed)
@@ -62,11 +62,11 @@ class Oracle(ABC):
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             raise EngineError(f"no command can be drawn from the engine's schemas ({error}); correct them") from None
 
-    def add_checks(self, stream: Stream, engine: LoadedEngine, report: ReportProgress) -> Stream:
+    def add_checks(self, stream: CommandStream, engine: LoadedEngine, report: ReportProgress) -> CommandStream:
         """Adds the checks to a stream. Each shrunk stream needs its own, as an engine's advice depends on the setup."""
         return replace(stream, checks=self.checks(stream, self._bind_start(stream, engine), engine))
 
-    def test(self, stream: Stream, engine: LoadedEngine, report: ReportProgress) -> Trial:
+    def test(self, stream: CommandStream, engine: LoadedEngine, report: ReportProgress) -> StreamResult:
         """Runs a stream that has its checks, and leaves out each command that is refused as bad input."""
         commands, refused = list(stream.commands), []
         while True:
@@ -79,26 +79,28 @@ class Oracle(ABC):
                 report("a command was refused", 0, 0)
                 continue
             except EngineError as error:
-                trial = Trial(stream, {BREAKDOWN: str(error)})
-            trial.coverage.count_refusals(refused, verbs_of(engine))
+                trial = StreamResult(stream, {BREAKDOWN: str(error)})
+            trial.coverage.count_refusals(refused, command_types_of(engine))
             return trial
 
     @abstractmethod
-    def checks(self, stream: Stream, start: Experiment, engine: LoadedEngine) -> dict[str, Any]:
+    def checks(self, stream: CommandStream, start: Experiment, engine: LoadedEngine) -> dict[str, Any]:
         """The scenario keys, such as `assert`, that check this stream. `start` is the stream without its commands."""
 
     @abstractmethod
-    def judge(self, stream: Stream, engine: LoadedEngine, scratch: Path, report: ReportProgress) -> Trial: ...
+    def judge(
+        self, stream: CommandStream, engine: LoadedEngine, scratch: Path, report: ReportProgress
+    ) -> StreamResult: ...
 
     @abstractmethod
-    def words(self, scenario: Path, engine: str) -> list[str]:
+    def replay_arguments(self, scenario: Path, engine: str) -> list[str]:
         """The command that runs a failure's scenario, after `lastro`."""
 
-    def focus(self, trial: Trial) -> Stream:
+    def focus(self, trial: StreamResult) -> CommandStream:
         """The stream as a failure's file should have it."""
         return trial.stream
 
-    def ending(self, stream: Stream, start: Experiment, calm_s: float | None, *early: str) -> dict[str, Any]:
+    def ending(self, stream: CommandStream, start: Experiment, calm_s: float | None, *early: str) -> dict[str, Any]:
         """When the run stops: at the end of the calm, or once one of the `early` conditions holds."""
         if (tick_s := start.description.frame.tick_s) is None:
             return {"stop_when": stream.given.get("stop_when")}
@@ -107,15 +109,15 @@ class Oracle(ABC):
         limit = {"limit_s": end_s} if end_s > LIMIT_S_DEFAULT else {}
         return {"stop_when": " or ".join([*early, f"t >= {end_s:.12g}"]), **limit}
 
-    def _bind_start(self, stream: Stream, engine: LoadedEngine) -> Experiment:
-        return bind(bare(stream).scenario(), STREAM_FILE, engine, self.options)
+    def _bind_start(self, stream: CommandStream, engine: LoadedEngine) -> Experiment:
+        return bind_scenario(without_commands(stream).scenario(), STREAM_FILE, engine, self.options)
 
 
-def bare(stream: Stream) -> Stream:
+def without_commands(stream: CommandStream) -> CommandStream:
     return replace(stream, commands=(), checks={"stop_when": "t > 0"})
 
 
-def once_calm(stream: Stream, condition: str) -> str:
+def during_calm(stream: CommandStream, condition: str) -> str:
     """An expression that is true if the calm has begun and the condition holds."""
     return f"(t > {stream.calm_from_s:.12g} and {f'({condition})' if ' or ' in condition else condition})"
 
@@ -125,7 +127,7 @@ def advice_of(experiment: Experiment) -> Advice:
         return experiment.plan.advise() if isinstance(experiment.plan, Adviser) else Advice()
 
 
-def verbs_of(engine: LoadedEngine) -> CommandTypes:
+def command_types_of(engine: LoadedEngine) -> CommandTypes:
     return CommandTypes.of(SchemaAlternatives(engine.schemas.command))
 
 

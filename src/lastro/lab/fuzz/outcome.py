@@ -10,7 +10,7 @@ from typing import Any
 from lastro.core.atomic import atomic_write
 from lastro.core.documents import FORMAT
 from lastro.lab.fuzz.coverage import Coverage
-from lastro.lab.fuzz.streams import Stream
+from lastro.lab.fuzz.streams import CommandStream
 from lastro.lab.run.result import Verdict
 
 LINE_COLUMNS = 120
@@ -18,14 +18,14 @@ STEM_CHARACTERS_MAX = 40
 
 
 @dataclass(frozen=True)
-class Failure:
+class FuzzFailure:
     """One fault, and the first stream that had it."""
 
     fault: str
     detail: str
     seeds: Sequence[int]
     """The seeds of all the streams that had the fault."""
-    stream: Stream
+    stream: CommandStream
     commands_drawn: int
     is_shrunk: bool
     """False if the fault could not be reproduced, or there were too many faults to shrink."""
@@ -45,7 +45,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Campaign:
+class CampaignResult:
     """The result of a campaign."""
 
     engines: Sequence[str]
@@ -53,7 +53,7 @@ class Campaign:
     """The seeds that ran."""
     checked: Sequence[str]
     coverage: Coverage
-    failures: Sequence[Failure]
+    failures: Sequence[FuzzFailure]
     doubt: str | None
     """Why the campaign is inconclusive, if it is."""
     has_ticks: bool = True

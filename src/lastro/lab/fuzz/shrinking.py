@@ -20,8 +20,8 @@ from typing import Any
 from lastro.core import fast_json
 from lastro.lab.fuzz.dates import in_earlier_years, read_date, simpler_dates
 from lastro.lab.fuzz.hints import Hints
-from lastro.lab.fuzz.oracles import HANG, Trial
-from lastro.lab.fuzz.streams import Stream
+from lastro.lab.fuzz.oracles import HANG, StreamResult
+from lastro.lab.fuzz.streams import CommandStream
 
 TRIALS_MAX = 400
 HANG_TRIALS = 20
@@ -36,7 +36,11 @@ class Shrinker:
     """Searches for the simplest stream that still has one fault."""
 
     def __init__(
-        self, failing: Trial, fault: str, attempt: Callable[[Stream], Trial | None], trials_max: int = TRIALS_MAX
+        self,
+        failing: StreamResult,
+        fault: str,
+        attempt: Callable[[CommandStream], StreamResult | None],
+        trials_max: int = TRIALS_MAX,
     ) -> None:
         """`attempt` gives None for a stream that cannot run."""
         self._best, self._fault, self._attempt = failing, fault, attempt
@@ -45,7 +49,7 @@ class Shrinker:
         self._hints = Hints()
         self._hints.learn(list(failing.stream.commands))
 
-    def shrink(self) -> Trial:
+    def shrink(self) -> StreamResult:
         before = None
         while before is not self._best and self._trials_left > 0:
             before = self._best

@@ -45,7 +45,7 @@ ODD_VALUES: Sequence[Any] = (
 
 
 @dataclass(frozen=True)
-class Stream:
+class CommandStream:
     """One test case of the fuzzer: a generated scenario."""
 
     seed: int
@@ -77,7 +77,7 @@ class Stream:
 class StreamGenerator:
     """Draws the commands of one stream. Those of the starting point stay, and serve as examples."""
 
-    def __init__(self, start: Stream, schema: Schema, declared: Declarations, advice: Advice) -> None:
+    def __init__(self, start: CommandStream, schema: Schema, declared: Declarations, advice: Advice) -> None:
         self._start, self._advice = start, advice
         self._random = Random(f"stream {start.seed}")
         self._examples = list(map(_untimed, start.commands))
@@ -90,7 +90,7 @@ class StreamGenerator:
         self._advice_sampler = Sampler(advised, Hints(), self._random)
         self._published, self._advised = self._swarm(published.top), self._swarm(advised.top)
 
-    def generate(self, tick_s: float | None) -> Stream:
+    def generate(self, tick_s: float | None) -> CommandStream:
         if tick_s is None:
             return replace(self._start, commands=[*self._start.commands, *self._commands()])
         return self._assign_times(self._commands(), Clock(tick_s))
@@ -99,7 +99,7 @@ class StreamGenerator:
         drawn = [self._command() for _ in range(self._random.randint(1, min(self._advice.commands_max, COMMANDS_MAX)))]
         return [_untimed(each) for each in drawn if isinstance(each, dict)]
 
-    def _assign_times(self, commands: Sequence[Command], clock: Clock) -> Stream:
+    def _assign_times(self, commands: Sequence[Command], clock: Clock) -> CommandStream:
         stream_s = self._advice.stream_s
         last_tick = STREAM_TICKS if stream_s is None else clock.ticks_until(stream_s)
         last_tick = max([last_tick, *(clock.ticks_until(each["t"]) for each in self._start.commands)])

@@ -9,7 +9,7 @@ from typing import TextIO
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import quote
 from lastro.core.spreadsheets import CsvTable, column_names
-from lastro.core.user_files import unreadable
+from lastro.core.user_files import unreadable_error
 from lastro.lab.json_values import DECODER, json_cell
 from lastro.lab.trace.events import flatten
 
@@ -43,7 +43,7 @@ class ExportFile:
                     lines = ("\n" if at < self.skipped_lines else line for at, line in enumerate(_lines(file)))
                     yield from _json_rows(lines) if self.is_json else _csv_rows(lines)
             except OSError as error:
-                raise unreadable(self.path, error) from None
+                raise unreadable_error(self.path, error) from None
             except UnicodeError:
                 raise BadInputError(_wrong_encoding(self.encoding)) from None
             except LookupError:

@@ -19,7 +19,7 @@ from lastro.lab.run.runner import new_trace
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.declarations import Declarations
 from lastro.lab.trace.events import Events, flatten
-from lastro.lab.trace.file import End
+from lastro.lab.trace.file import TraceEnd
 
 KINDS_MAX = 100
 
@@ -152,7 +152,7 @@ def import_recording(scenario_path: Path, files: Sequence[Path], out: Path, opti
                 trace.write_events(Events(kind, 1, 0.0, 1, {name: [cell] for name, cell in cells.items()}))
                 counts[kind] += 1
         trace.write_end(
-            End(1, 0.0, "finished", None, {}, dependencies=_inputs(scenario) | {"events": trace.digest_so_far()})
+            TraceEnd(1, 0.0, "finished", None, {}, dependencies=_inputs(scenario) | {"events": trace.digest_so_far()})
         )
     return ImportSummary(out, declared, counts, examples)
 

@@ -4,7 +4,7 @@ import re
 
 from lastro.core.names import printable
 from lastro.core.processes.child import describe_exit
-from lastro.lab.program_output import Output
+from lastro.lab.program_output import ProgramOutput
 
 EXIT_STATUS = "exit_status"
 SEARCHED_BYTES = 64 * 2**10
@@ -45,7 +45,7 @@ _TRACEBACK = re.compile(
 )
 
 
-def describe_crash(output: Output) -> str | None:
+def describe_crash(output: ProgramOutput) -> str | None:
     """How the program crashed or failed to start, or None if it did neither."""
     status, error_line = output.status, last_line(output.stderr)
     # A wrapper may send stderr to stdout, or go on after the program has died.
@@ -75,6 +75,6 @@ def last_line(stream: bytes) -> str:
     return printable(text.rpartition("\n")[2].strip()[:SHOWN_CHARACTERS_MAX])
 
 
-def remedy_for(output: Output) -> str:
+def expected_crash_advice(output: ProgramOutput) -> str:
     """What to tell a user whose program is meant to end with this status."""
     return f'if it is meant to end so, add "{EXIT_STATUS} == {output.status}" to the scenario\'s assertions'

@@ -24,8 +24,8 @@ from lastro.lab.engine import (
     Tuning,
 )
 from lastro.lab.plain_programs.crashes import EXIT_STATUS, last_line
-from lastro.lab.plain_programs.output_events import Reader, Row
-from lastro.lab.plain_programs.runner import Given, ProgramResult, run_program
+from lastro.lab.plain_programs.output_events import OutputReader, Row
+from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, run_program
 from lastro.lab.plain_programs.scenario_input import (
     InputWriter,
     ProgramSetup,
@@ -33,7 +33,7 @@ from lastro.lab.plain_programs.scenario_input import (
     read_setup,
     schema_of_similar_lines,
 )
-from lastro.lab.program_output import Output
+from lastro.lab.program_output import ProgramOutput
 from lastro.lab.provenance.dependencies import Dependencies, find_dependencies
 
 TUNING = "production"
@@ -42,14 +42,14 @@ WARNINGS_MAX = 3
 """The most warnings about one program in one process. Under the fuzzer it may fail thousands of times."""
 
 
-class BatchEngine:
+class PlainProgramEngine:
     """An engine that a workspace declares with `run`."""
 
     def __init__(self, name: str, workspace: Workspace) -> None:
         entry = workspace.plain_program(name)
         assert entry
         self.name, self.workspace, self.entry = name, workspace, entry
-        self.writer, self.reader = InputWriter(entry.input), Reader(entry)
+        self.writer, self.reader = InputWriter(entry.input), OutputReader(entry)
         self._warnings: set[str] = set()
 
     def describe(self) -> Description:
@@ -67,7 +67,7 @@ class BatchEngine:
     def prepare(self, report: ReportProgress) -> None:
         """There is nothing to do, since the program was built when the engine was loaded."""
 
-    def warn(self, output: Output) -> None:
+    def warn(self, output: ProgramOutput) -> None:
         """Prints a warning about an exit status other than 0.
 
         There is none if the program printed records and no error: batch programs often report rejected input that way.
@@ -90,7 +90,7 @@ class _Plan:
     gauges = {EXIT_STATUS: Field("number")}
     vocabularies: dict[str, Sequence[str]] = {}
 
-    def __init__(self, engine: BatchEngine, request: Request) -> None:
+    def __init__(self, engine: PlainProgramEngine, request: Request) -> None:
         self._engine, root = engine, engine.workspace.root
         self._setup = setup = read_setup(request.setup)
         self._file_content = read_input_file(root, setup.input_file, ("input_file",)) if setup.input_file else b""
@@ -135,7 +135,7 @@ class _Plan:
         return self._file_content + encode("\n" * lacks_line_end + text).removeprefix(mark)
 
     def start(self, kinds: Collection[str]) -> "_Run":
-        given = Given(self._input, self._setup.arguments, self._files)
+        given = ProgramInput(self._input, self._setup.arguments, self._files)
         return _Run(self._engine, given, self._setup.sources, kinds)
 
 
@@ -145,7 +145,9 @@ def _digest(content: bytes) -> str:
 
 
 class _Run:
-    def __init__(self, engine: BatchEngine, given: Given, inputs: Sequence[str], kinds: Collection[str]) -> None:
+    def __init__(
+        self, engine: PlainProgramEngine, given: ProgramInput, inputs: Sequence[str], kinds: Collection[str]
+    ) -> None:
         self._engine, self._input, self._inputs, self._kinds = engine, given, inputs, kinds
         self._result: ProgramResult | None = None
         self._batches: list[Batch] = []
@@ -162,7 +164,7 @@ class _Run:
         rows = engine.reader.read(self._result.output) if self._kinds else {}
         self._batches = [self._batch(kind, found) for kind, found in rows.items() if found and kind in self._kinds]
 
-    def output(self) -> Output | None:
+    def output(self) -> ProgramOutput | None:
         return self._result.output if self._result else None
 
     def dependencies(self) -> Dependencies:

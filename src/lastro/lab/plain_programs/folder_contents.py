@@ -10,7 +10,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from lastro.core.errors import BadInputError
-from lastro.core.file_tree import ENVIRONMENT_MARK, is_existing_file, stamp_of, walk
+from lastro.core.file_tree import VIRTUALENV_MARKER, is_existing_file, stamp_of, walk
 from lastro.core.workspace import Workspace
 from lastro.lab.plain_programs.stamp_index import StampIndex
 from lastro.lab.provenance.engine_files import matches_any
@@ -75,7 +75,7 @@ def list_contents(
         if name == cache or matches_any(name, excluded):
             return True
         if (
-            is_existing_file(f"{root}/{name}/{ENVIRONMENT_MARK}")
+            is_existing_file(f"{root}/{name}/{VIRTUALENV_MARKER}")
             and os.fsencode(name.rpartition("/")[2]) not in mentions
         ):
             environments.append(name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
-    from lastro.lab.program_output import Output
+    from lastro.lab.program_output import ProgramOutput
     from lastro.lab.provenance.dependencies import Dependencies
 
 
@@ -13,6 +13,6 @@ if TYPE_CHECKING:
 class PlainRun(Protocol):
     """The run of a plain program, once it has finished."""
 
-    def output(self) -> Output | None: ...
+    def output(self) -> ProgramOutput | None: ...
 
     def dependencies(self) -> Dependencies: ...

@@ -11,16 +11,16 @@ from lastro.core.names import quote
 from lastro.core.workspace import BatchOutput, EngineEntry
 from lastro.lab.engine import Field
 from lastro.lab.plain_programs.crashes import EXIT_STATUS
-from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, FAILURE, LINE, POSITION, Layout
-from lastro.lab.program_output import Output
+from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, FAILURE, LINE, POSITION, OutputLayout
+from lastro.lab.program_output import ProgramOutput
 from lastro.lab.provenance.engine_files import matches_any
 from lastro.lab.trace.declarations import Declarations
-from lastro.lab.trace.file import BLOCK_LINES, End, Trace
+from lastro.lab.trace.file import BLOCK_LINES, Trace, TraceEnd
 
 Row = dict[str, Any]
 
 
-class Reader:
+class OutputReader:
     """Parses a plain program's output with its declared layouts.
 
     Creating it raises `BadInputError` if a layout is invalid, with a path relative to the engine's entry.
@@ -30,8 +30,8 @@ class Reader:
         self.entry = entry
         _check_encoding(entry.encoding)
         with in_file(None, ("output",)):
-            self.stdout = Layout(entry.output)
-        self._files: dict[str, Layout] = {}
+            self.stdout = OutputLayout(entry.output)
+        self._files: dict[str, OutputLayout] = {}
         number = Field("number")
         self.events: dict[str, dict[str, Field]] = {}
         self.keys: dict[str, tuple[str, ...]] = {}
@@ -39,22 +39,22 @@ class Reader:
         for name, declared in entry.files.items():
             with in_file(None, ("files", name)):
                 _check_encoding(declared.encoding or entry.encoding)
-                self._files[name] = Layout(declared)
+                self._files[name] = OutputLayout(declared)
                 if _makes_events(declared):
                     self._declare(declared)
         self.events |= {LINE: {POSITION: number, "text": Field("text")}, FAILURE: {"status": number}}
         self.keys |= {LINE: (POSITION,), FAILURE: ("status",)}
 
-    def of_file(self, name: str) -> tuple[Layout, str]:
+    def of_file(self, name: str) -> tuple[OutputLayout, str]:
         """The layout and the encoding of the file of this name."""
         pattern = (
             name if name in self._files else next((each for each in self._files if matches_any(name, [each])), None)
         )
         if pattern is None:
-            return Layout(None), self.entry.encoding
+            return OutputLayout(None), self.entry.encoding
         return self._files[pattern], self.entry.files[pattern].encoding or self.entry.encoding
 
-    def read(self, output: Output) -> dict[str, list[Row]]:
+    def read(self, output: ProgramOutput) -> dict[str, list[Row]]:
         """The output's rows, by kind of event."""
         rows: dict[str, list[Row]] = {kind: [] for kind in self.events}
         found = list(_rows(self.stdout, output.stdout, self.entry.encoding))
@@ -81,12 +81,12 @@ class Reader:
 class RereadTrace(Trace):
     """A plain program's trace whose events are parsed again from its stored output, with the current layouts."""
 
-    def __init__(self, trace: Trace, end: End, reader: Reader, *, with_events: bool = True) -> None:
+    def __init__(self, trace: Trace, end: TraceEnd, reader: OutputReader, *, with_events: bool = True) -> None:
         declared = Declarations(reader.events, {EXIT_STATUS: Field("number")}, records=reader.keys)
         self.path, self.end, self._reader, self._with_events = trace.path, end, reader, with_events
         self.header = {**trace.header, "kinds": list(reader.events), "declares": declared.to_json()}
 
-    def read_end(self) -> End | None:
+    def read_end(self) -> TraceEnd | None:
         return self.end
 
     def _blocks(self) -> Iterator[list[Row]]:
@@ -102,7 +102,7 @@ def _makes_events(file: BatchOutput) -> bool:
     return "record" in file.model_fields_set
 
 
-def _rows(layout: Layout, content: bytes, encoding: str) -> Iterator[tuple[str, Row]]:
+def _rows(layout: OutputLayout, content: bytes, encoding: str) -> Iterator[tuple[str, Row]]:
     for line in layout.split(content.decode(encoding, "backslashreplace").removeprefix(BYTE_ORDER_MARK)):
         yield (layout.declared.record, layout.read(line.text) or {}) if line.is_record else (LINE, {"text": line.text})
 

@@ -10,7 +10,7 @@ from lastro.core.names import unknown
 from lastro.core.spreadsheets import record_pattern, unquote_cell
 from lastro.core.workspace import BatchOutput
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS
-from lastro.lab.json_values import DECODER, Number, json_cell
+from lastro.lab.json_values import DECODER, JsonNumber, json_cell
 from lastro.lab.number_formats import DECIMALS, ISO_DATES
 
 LINE, FAILURE, POSITION = "line", "failure", "position"
@@ -26,7 +26,7 @@ _JSON_START = re.compile(r"[ \t]*(?=[\[{])")
 Span = tuple[int, int]
 
 
-class Line(NamedTuple):
+class OutputLine(NamedTuple):
     """One line, or several that are one record or one JSON value."""
 
     text: str
@@ -35,7 +35,7 @@ class Line(NamedTuple):
     is_record: bool
 
 
-class Layout:
+class OutputLayout:
     """A parser for one stream or file, as CSV, as JSON or by a regular expression."""
 
     def __init__(self, declared: BatchOutput | None) -> None:
@@ -49,11 +49,11 @@ class Layout:
         self._pattern = _compile(declared) if declared.pattern else None
         self._csv = record_pattern(declared.delimiter, len(self.fields))
 
-    def split(self, text: str, *, across_lines: bool = True) -> Iterator[Line]:
+    def split(self, text: str, *, across_lines: bool = True) -> Iterator[OutputLine]:
         """Nothing is lost: the lines' texts and ends make up the text. A byte-order mark is a line with no end."""
         at, unclosed, is_heading = 0, 0, self.declared.heading
         if text.startswith(BYTE_ORDER_MARK):
-            yield Line(BYTE_ORDER_MARK, "", 0, False)
+            yield OutputLine(BYTE_ORDER_MARK, "", 0, False)
             at = 1
         while at < len(text):
             line, end = _LINE.match(text, at).groups()  # type: ignore[union-attr]
@@ -62,7 +62,7 @@ class Layout:
                 unclosed += self.is_json and stop is None
                 if stop is not None and stop > at + len(line):
                     line, end = text[at:stop], _LINE.match(text, stop)[2]  # type: ignore[index]
-            yield Line(line, end, at, not is_heading and self.read(line) is not None)
+            yield OutputLine(line, end, at, not is_heading and self.read(line) is not None)
             at, is_heading = at + len(line) + len(end), False
 
     def read(self, line: str) -> dict[str, str | None] | None:
@@ -130,7 +130,7 @@ class Layout:
 
 
 def _trimmed(cell: str | None) -> str | None:
-    return cell if isinstance(cell, Number) else (cell or "").strip() or None
+    return cell if isinstance(cell, JsonNumber) else (cell or "").strip() or None
 
 
 def parse_json(line: str) -> dict[str, Any] | list[Any] | None:

@@ -27,7 +27,7 @@ from pathlib import Path
 import psutil
 
 from lastro.core.errors import EngineError
-from lastro.core.file_tree import FOLDER, LITTER, digest_of, list_folder, stamp_of
+from lastro.core.file_tree import FOLDER, TOOL_CACHE_NAMES, digest_of, list_folder, stamp_of
 from lastro.lab.plain_programs.folder_contents import ENTRIES_MAX, FolderContents, cache_folder, too_large_error
 from lastro.lab.plain_programs.stamp_index import StampIndex
 from lastro.lab.program_output import WrittenFile
@@ -306,7 +306,7 @@ def _scan_copy(top: Path) -> StampIndex:
 
 
 def _is_ignored(name: str) -> bool:
-    return not LITTER.isdisjoint(name.split("/"))
+    return not TOOL_CACHE_NAMES.isdisjoint(name.split("/"))
 
 
 def _is_written(before: CopyStamp | None, after: CopyStamp | None) -> bool:

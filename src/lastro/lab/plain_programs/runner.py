@@ -12,21 +12,21 @@ from pathlib import Path
 from typing import IO
 
 from lastro.core.errors import EngineError
-from lastro.core.processes.child import LAST_WORDS_S, READ_BYTES, Child, StartError, start_child
+from lastro.core.processes.child import OUTPUT_DRAIN_S, READ_BYTES, Child, StartError, start_child
 from lastro.core.workspace import EngineEntry, Workspace
 from lastro.lab.plain_programs.background_processes import POLL_S, BackgroundMonitor
 from lastro.lab.plain_programs.environment import STARTS_WINE, PathRewriter
 from lastro.lab.plain_programs.folder_contents import FolderContents, list_contents
 from lastro.lab.plain_programs.run_folder import INPUT, RunFolder, open_run_folder
-from lastro.lab.program_output import Output
+from lastro.lab.program_output import ProgramOutput
 from lastro.lab.provenance.engine_files import (
+    expand_command_words,
     files_in,
+    files_named_by_engine,
+    files_named_in_command,
+    files_withheld_from,
     is_code,
-    named_by,
-    named_in,
     read_start,
-    withheld_from,
-    words_of,
 )
 
 PRINTED_BYTES_MAX = 256 * 2**20
@@ -38,7 +38,7 @@ _WRITE_FAILED = (b"No space left on device", b"Disk quota exceeded")
 
 
 @dataclass(frozen=True)
-class Given:
+class ProgramInput:
     """The input that a scenario gives a program."""
 
     stdin: bytes = b""
@@ -51,13 +51,13 @@ class Given:
 class ProgramResult:
     """The result of one run of a program: its output, and which of the workspace's files it read."""
 
-    output: Output
+    output: ProgramOutput
     read: Sequence[str] | None
     """The workspace's files and folders that it read, or None if the file system does not tell."""
     contents: FolderContents
 
 
-def run_program(workspace: Workspace, engine: str, given: Given) -> ProgramResult:
+def run_program(workspace: Workspace, engine: str, given: ProgramInput) -> ProgramResult:
     """Runs the program, and marks the written files that are only leftovers of an earlier run.
 
     A file that has the same bytes after the run as before may only have been touched. To find out, the program is run
@@ -83,7 +83,7 @@ def run_program(workspace: Workspace, engine: str, given: Given) -> ProgramResul
     return replace(finished, output=replace(finished.output, files=files))
 
 
-def _run_once(workspace: Workspace, engine: str, given: Given) -> ProgramResult:
+def _run_once(workspace: Workspace, engine: str, given: ProgramInput) -> ProgramResult:
     entry = workspace.plain_program(engine)
     assert entry and entry.run
     words = [*entry.run, *given.arguments]
@@ -122,7 +122,7 @@ def _run_once(workspace: Workspace, engine: str, given: Given) -> ProgramResult:
 
 def _mentions(workspace: Workspace, entry: EngineEntry) -> bytes:
     """The text to search for names that the program uses: its command, its variables, and the start of its scripts."""
-    scripts = [workspace.root / name for name in named_by(workspace, entry, outside=True)]
+    scripts = [workspace.root / name for name in files_named_by_engine(workspace, entry, outside=True)]
     command = os.fsencode(" ".join([*(entry.run or ()), *entry.env.values()]))
     return b" ".join([command, *(read_start(path) for path in scripts if is_code(path))])
 
@@ -131,15 +131,15 @@ def _contents(
     workspace: Workspace, engine: str, entry: EngineEntry, arguments: Sequence[str], mentions: bytes
 ) -> FolderContents:
     # A scenario's arguments are part of both commands.
-    named = named_in(workspace, ["", *arguments], outside=True)
+    named = files_named_in_command(workspace, ["", *arguments], outside=True)
     shared = {name for name in named if not is_code(workspace.root / name)}
-    own = named_by(workspace, entry, outside=True)
+    own = files_named_by_engine(workspace, entry, outside=True)
     listed = files_in(
         workspace, [place for place in (*entry.sources, *entry.uses) if place.startswith("..")], outside=True
     )
     return list_contents(
         workspace,
-        withheld=[name for name in withheld_from(workspace, engine) if name not in shared],
+        withheld=[name for name in files_withheld_from(workspace, engine) if name not in shared],
         excluded=entry.exclude,
         used=entry.uses,
         outside=[name for name in (*own, *named, *listed) if name.startswith("../")],
@@ -153,7 +153,7 @@ def _stamps_elsewhere(workspace: Workspace, words: Sequence[str]) -> dict[Path, 
     These are not copied.
     """
     stamps: dict[Path, tuple[int, int] | None] = {}
-    for path in (Path(word) for word in words_of(words)):
+    for path in (Path(word) for word in expand_command_words(words)):
         if path.is_absolute() and not workspace.lies_in(path, ["."]) and path.parts[1:2] not in (("dev",), ("proc",)):
             stamps[path] = None
             with suppress(OSError):
@@ -181,7 +181,9 @@ class _PipeReader:
                 self.content += chunk
 
 
-def _execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFolder, entry: EngineEntry) -> Output:
+def _execute(
+    words: Sequence[str], variables: Mapping[str, str], folder: RunFolder, entry: EngineEntry
+) -> ProgramOutput:
     with ExitStack() as stack:
         source = stack.enter_context((folder.top / INPUT).open("rb", 0))
         stdout, stderr = readers = _PipeReader(stack), _PipeReader(stack)
@@ -194,11 +196,11 @@ def _execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFold
             left_running = background.wait(child)
         for each in readers:
             # A process that stays holds the pipe open, so its end would never come.
-            each.thread.join(LAST_WORDS_S if left_running or background.has_wine_server else PIPE_S)
+            each.thread.join(OUTPUT_DRAIN_S if left_running or background.has_wine_server else PIPE_S)
             left_running |= each.thread.is_alive() and not background.has_wine_server
             if each.is_full:
                 raise _output_limit_error()
-        return Output(status, bytes(stdout.content), bytes(stderr.content), {}, left_running, not source.tell())
+        return ProgramOutput(status, bytes(stdout.content), bytes(stderr.content), {}, left_running, not source.tell())
 
 
 def _wait(child: Child, timeout_s: float, readers: Sequence[_PipeReader]) -> int:
@@ -215,7 +217,7 @@ def _output_limit_error() -> EngineError:
     return EngineError(f"the program printed more than {PRINTED_BYTES_MAX // 2**20} MiB; give it a smaller input")
 
 
-def _check_disk(top: Path, output: Output) -> None:
+def _check_disk(top: Path, output: ProgramOutput) -> None:
     """Many programs go on after a write has failed, and end as if all were well."""
     if shutil.disk_usage(top).free < FREE_BYTES_MIN or any(message in output.stderr for message in _WRITE_FAILED):
         raise EngineError(

@@ -12,8 +12,8 @@ from typing import Any
 import jsonschema
 import pydantic
 
-from lastro.core.documents import SIZE_BYTES_MAX, Model
-from lastro.core.errors import BadInputError, Place, in_file
+from lastro.core.documents import SIZE_BYTES_MAX, StrictModel
+from lastro.core.errors import BadInputError, KeyPath, in_file
 from lastro.core.names import quote, unknown
 from lastro.core.validation import explain
 from lastro.core.workspace import BatchInput
@@ -28,7 +28,7 @@ _OTHER_DIGIT = {digit: f"(?:{digit}|([0-9]))" for digit in "0123456789"}
 _ANY_LINE = BatchInput(fields={"line": {"type": "string"}}, line="{line}")
 
 
-class ProgramSetup(Model):
+class ProgramSetup(StrictModel):
     """The `setup` of a plain program's scenario."""
 
     arguments: list[str] = pydantic.Field([], description="Added to the program's command.")
@@ -59,7 +59,7 @@ def read_setup(given: Mapping[str, Any]) -> ProgramSetup:
     return setup
 
 
-def read_input_file(root: Path, name: str, place: Place) -> bytes:
+def read_input_file(root: Path, name: str, place: KeyPath) -> bytes:
     """Reads an input file of a scenario. `place` is the key path at which the setup names it."""
     with in_file(None, ("setup", *place)):
         try:

@@ -11,8 +11,9 @@ from lastro.core.documents import check_format
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import find_name
 from lastro.lab.engine import Advice, Batch, Description, GaugeValue, ReportProgress, Request, Schemas
-from lastro.lab.protocol.connection import EXIT_PATIENCE_S, Connection, LaunchSettings, Parsed
+from lastro.lab.protocol.connection import EXIT_GRACE_S, Connection, LaunchSettings, Parsed
 from lastro.lab.protocol.declaration_checks import check_description, check_plan
+from lastro.lab.protocol.event_values import EventReader, GaugeReader
 from lastro.lab.protocol.lines import ProtocolLine, read_empty_answer
 from lastro.lab.protocol.messages import (
     PROTOCOL_FORMAT,
@@ -25,7 +26,6 @@ from lastro.lab.protocol.messages import (
 )
 from lastro.lab.protocol.request_validation import RequestValidator
 from lastro.lab.protocol.ui import ProgramWindow, read_interface
-from lastro.lab.protocol.values import EventReader, GaugeReader
 from lastro.lab.ui_model import Interface, Size
 
 RUN_BYTES_MAX = 4 * 2**30
@@ -78,7 +78,7 @@ class ProgramEngine:
 
     def close(self) -> None:
         while self._idle:
-            self._idle.pop().close(EXIT_PATIENCE_S)
+            self._idle.pop().close(EXIT_GRACE_S)
 
     def clone(self) -> "ProgramEngine":
         """The same engine, with processes of its own."""

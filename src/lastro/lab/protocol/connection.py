@@ -10,18 +10,18 @@ from typing import Any, TypeVar
 
 from lastro.core import fast_json
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.processes.child import LAST_WORDS_S, describe_exit, ending, start_child
+from lastro.core.processes.child import OUTPUT_DRAIN_S, describe_exit, describe_tail, start_child
 from lastro.lab.engine import ReportProgress
+from lastro.lab.protocol.event_values import EventReader
 from lastro.lab.protocol.lines import ProtocolError, ProtocolLine, excerpt
 from lastro.lab.protocol.messages import ErrorAnswer, ProgressLine, RefusalAnswer
 from lastro.lab.protocol.pipes import LINE_BYTES_MAX, LineTooLongError, Pipes
-from lastro.lab.protocol.values import EventReader
 
 FLOOD_LINES = 1_000
 ANSWER_LINES_MAX = 2_000_000
 ANSWER_BYTES_MAX = 256 * 2**20
 PREPARE_S_MAX = 3_600
-EXIT_PATIENCE_S = 2
+EXIT_GRACE_S = 2
 REFUSABLE = ("plan", "start", "step", "input")
 Parsed = TypeVar("Parsed")
 
@@ -45,7 +45,7 @@ class Connection:
         self.pipes = Pipes(self.child)
         self._timeout_s = program.timeout_s
         self._lines_read = self._lines_before_ask = 0
-        atexit.register(self.close, EXIT_PATIENCE_S)
+        atexit.register(self.close, EXIT_GRACE_S)
 
     def ask(
         self,
@@ -70,7 +70,7 @@ class Connection:
             refusal = line.read_as(RefusalAnswer)
         except ProtocolError as error:
             self.close()
-            raise EngineError(f"the engine failed at {ask!r}: {error}{ending(self.child, 'stderr')}") from None
+            raise EngineError(f"the engine failed at {ask!r}: {error}{describe_tail(self.child, 'stderr')}") from None
         except BaseException:
             self.close()
             raise
@@ -132,7 +132,7 @@ class Connection:
                     "look for an endless loop, or raise timeout_s",
                 )
         except EOFError:
-            status = self.child.wait(LAST_WORDS_S)
+            status = self.child.wait(OUTPUT_DRAIN_S)
             problem = "it closed its stdout" if status is None else f"it ended ({describe_exit(status)})"
             remedy = "" if status else "keep answering until stdin closes"
         if unread := self.pipes.unread:

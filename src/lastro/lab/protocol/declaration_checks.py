@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from lastro.core.errors import BadInputError, Place
+from lastro.core.errors import BadInputError, KeyPath
 from lastro.core.names import unknown
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS, Field, Frame, Timeline
 from lastro.lab.protocol.messages import DescribeAnswer
@@ -44,7 +44,7 @@ def check_plan(described: DescribeAnswer, gauges: Mapping[str, Field], vocabular
             raise BadInputError(f"the vocabulary {field.vocabulary!r} is missing; list it in 'vocabularies'", place)
 
 
-def _fields(described: DescribeAnswer, gauges: Mapping[str, Field]) -> Iterator[tuple[Place, Field]]:
+def _fields(described: DescribeAnswer, gauges: Mapping[str, Field]) -> Iterator[tuple[KeyPath, Field]]:
     for kind, fields in described.events.items():
         yield from ((("events", kind, name), field) for name, field in fields.items())
     yield from ((("gauges", name), field) for name, field in gauges.items())
@@ -60,7 +60,7 @@ def _check_frame(frame: Frame) -> None:
         raise BadInputError("a scale cannot be 0; give the engine's units in one of the scenario's", ("frame", "scale"))
 
 
-def _check_names(names: Iterable[str], reserved: Collection[str], place: Place) -> None:
+def _check_names(names: Iterable[str], reserved: Collection[str], place: KeyPath) -> None:
     seen: dict[str, str] = {}
     for name in names:
         if not all(name.split(".")):
@@ -72,7 +72,7 @@ def _check_names(names: Iterable[str], reserved: Collection[str], place: Place) 
         seen[name.casefold()] = name
 
 
-def _check_field(field: Field, frame: Frame, place: Place) -> None:
+def _check_field(field: Field, frame: Frame, place: KeyPath) -> None:
     if field.vocabulary is not None and field.kind != "text":
         raise BadInputError("only text has a vocabulary; remove it, or make the kind 'text'", place)
     if field.axis is not None and field.kind != "number":
@@ -83,7 +83,7 @@ def _check_field(field: Field, frame: Frame, place: Place) -> None:
         )
 
 
-def _check_timeline(described: DescribeAnswer, timeline: Timeline, place: Place) -> None:
+def _check_timeline(described: DescribeAnswer, timeline: Timeline, place: KeyPath) -> None:
     parts = (bool(timeline.events), bool(timeline.fields), timeline.gauges is not None)
     if parts not in ((True, True, False), (False, False, True)):
         raise BadInputError("a timeline follows one thing; give 'events' and 'fields', or else 'gauges'", place)
@@ -93,7 +93,7 @@ def _check_timeline(described: DescribeAnswer, timeline: Timeline, place: Place)
         _require_fields(described, timeline.events, [described.subjects.id, *timeline.fields], place)
 
 
-def _require_fields(described: DescribeAnswer, kinds: Iterable[str], names: Collection[str], place: Place) -> None:
+def _require_fields(described: DescribeAnswer, kinds: Iterable[str], names: Collection[str], place: KeyPath) -> None:
     for kind in kinds:
         if kind not in described.events:
             raise BadInputError(unknown("event", kind, described.events), place)

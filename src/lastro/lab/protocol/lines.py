@@ -6,12 +6,12 @@ from typing import Any, NamedTuple, TypeVar
 import pydantic
 
 from lastro.core import fast_json
-from lastro.core.documents import Model
+from lastro.core.documents import StrictModel
 from lastro.core.names import QUOTED_CHARACTERS_MAX, quote
 from lastro.core.validation import explain
 from lastro.lab.protocol.messages import ProtocolAnswer
 
-Shape = TypeVar("Shape", bound=Model)
+Shape = TypeVar("Shape", bound=StrictModel)
 _DIGITS = json.JSONDecoder(parse_float=str, parse_int=str)
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import pydantic
 
-from lastro.core.documents import Model
+from lastro.core.documents import StrictModel
 from lastro.lab.engine import Advice, Field, Frame, Subjects, Timeline, Tuning
 
 PROTOCOL_FORMAT = 1
@@ -13,24 +13,24 @@ JsonSchema = dict[str, Any]
 _Field = Annotated[Field, pydantic.BeforeValidator(lambda given: {"kind": given} if isinstance(given, str) else given)]
 
 
-class ProtocolAnswer(Model):
+class ProtocolAnswer(StrictModel):
     """The base of the answers to asks. By itself it is the empty answer, `{}`."""
 
 
-class RefusalAnswer(Model):
+class RefusalAnswer(StrictModel):
     """An engine's rejection of bad input, with the path of the mistake in the request."""
 
     refused: str
     place: list[str | int] = []
 
 
-class ErrorAnswer(Model):
+class ErrorAnswer(StrictModel):
     """An engine's report that it has failed."""
 
     error: str
 
 
-class ProgressLine(Model):
+class ProgressLine(StrictModel):
     """A progress report, which may come before the answer to `prepare`."""
 
     progress: str
@@ -46,7 +46,7 @@ class DeclaredNames(ProtocolAnswer, strict=False, allow_inf_nan=False):
     vocabularies: dict[str, list[str]] = {}
 
 
-class InputSchemas(Model):
+class InputSchemas(StrictModel):
     """The JSON Schemas that an engine declares for its input."""
 
     setup: JsonSchema = {}
@@ -74,7 +74,7 @@ class DescribeAnswer(DeclaredNames):
     build_hash: str | None = None
 
 
-class CanonicalRequest(Model):
+class CanonicalRequest(StrictModel):
     """The parts of a request that the engine has normalised to its own spelling."""
 
     seed: int | None = None

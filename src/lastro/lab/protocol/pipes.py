@@ -10,7 +10,7 @@ from contextlib import suppress
 from queue import Empty, Queue, SimpleQueue
 from typing import IO, Protocol
 
-from lastro.core.processes.child import LAST_WORDS_S, READ_BYTES, Child
+from lastro.core.processes.child import OUTPUT_DRAIN_S, READ_BYTES, Child
 
 LINE_BYTES_MAX = 16 * 2**20
 POLL_S = 0.1
@@ -145,7 +145,7 @@ class Pipes:
     def read_leftovers(self) -> bytes:
         """As `unread`, for a child that has ended: whatever is still in the pipe counts too."""
         with suppress(EOFError, TimeoutError, LineTooLongError):
-            deadline_s = time.monotonic() + LAST_WORDS_S
+            deadline_s = time.monotonic() + OUTPUT_DRAIN_S
             while not self.unread:
                 if line := self.receive(deadline_s).strip():
                     return line
@@ -161,7 +161,7 @@ class Pipes:
                 raise TimeoutError
             # The pipe outlives the child if a grandchild has inherited it, so the child itself is watched too.
             has_exited = self._child.poll() is not None
-            if chunk := self._channel.read(LAST_WORDS_S if has_exited else POLL_S):
+            if chunk := self._channel.read(OUTPUT_DRAIN_S if has_exited else POLL_S):
                 return chunk
             self._has_ended = has_exited or chunk is not None
         raise EOFError

@@ -9,7 +9,7 @@ from typing import Any
 from jsonschema import SchemaError, ValidationError
 from referencing.exceptions import Unresolvable
 
-from lastro.core.errors import BadInputError, EngineError, Place
+from lastro.core.errors import BadInputError, EngineError, KeyPath
 from lastro.core.names import find_name, nearest, quote, suggest, unknown
 from lastro.lab.engine import Request
 from lastro.lab.json_schema import check_schema, make_validator
@@ -62,7 +62,7 @@ class RequestValidator:
             raise BadInputError("the engine declares no values to tune; remove this", ("overrides", path))
         return find_name(path, self._tunable) or path
 
-    def _check(self, part: str, value: Any, place: Place) -> None:
+    def _check(self, part: str, value: Any, place: KeyPath) -> None:
         try:
             errors = list(self._validators[part].iter_errors(value))
         except (Unresolvable, RecursionError) as error:
@@ -82,7 +82,7 @@ def _make_validator(schema: JsonSchema, part: str) -> Any:
     return make_validator(schema)
 
 
-def _explain(errors: Sequence[ValidationError], place: Place) -> BadInputError:
+def _explain(errors: Sequence[ValidationError], place: KeyPath) -> BadInputError:
     # A misspelt key also makes the right one missing, and the misspelling is the more useful report.
     error = next((each for each in errors if each.validator == "additionalProperties"), errors[0])
     if error.context:
@@ -90,7 +90,7 @@ def _explain(errors: Sequence[ValidationError], place: Place) -> BadInputError:
     return _explain_alternatives([error], place)
 
 
-def _explain_union(union: ValidationError, place: Place) -> BadInputError:
+def _explain_union(union: ValidationError, place: KeyPath) -> BadInputError:
     """Chooses the error to report when every branch of a union fails.
 
     The user most likely meant a branch whose type and tag match, and of those the one with the fewest errors.
@@ -120,7 +120,7 @@ def _is_wrong_tag(error: ValidationError) -> bool:
     return error.validator in _CHOICES and len(error.relative_path) <= 1
 
 
-def _explain_alternatives(errors: Sequence[ValidationError], place: Place) -> BadInputError:
+def _explain_alternatives(errors: Sequence[ValidationError], place: KeyPath) -> BadInputError:
     """Describes errors from the same keyword at the same path, such as the types that a union allows."""
     error = errors[0]
     place, value = (*place, *error.absolute_path), error.instance
@@ -145,7 +145,7 @@ def _explain_alternatives(errors: Sequence[ValidationError], place: Place) -> Ba
     return BadInputError(f"{quote(value)} is not allowed by the rule {rule}; see `lastro lab schema`", place)
 
 
-def _explain_missing(error: ValidationError, place: Place) -> BadInputError:
+def _explain_missing(error: ValidationError, place: KeyPath) -> BadInputError:
     key = next(key for key in error.validator_value if key not in error.instance)
     unknown_keys = [name for name in error.instance if name not in error.schema.get("properties", {})]
     if misspelt := nearest(key, unknown_keys):

@@ -24,7 +24,7 @@ def get_or_start_program(root: Path, name: str, entry: EngineEntry) -> ProgramEn
     return _running[root, name]
 
 
-def forget_programs() -> None:
+def close_programs() -> None:
     """Closes every program and clears the builds, so that the next load builds and starts each engine again."""
     finished_builds.clear()
     while _running:

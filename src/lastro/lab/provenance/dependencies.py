@@ -19,23 +19,30 @@ from typing import Any
 
 import pydantic
 
-from lastro.core.file_tree import DIGEST_DIGITS, LITTER, digest_of, digest_of_file, is_binary, is_existing_file
+from lastro.core.file_tree import (
+    DIGEST_DIGITS,
+    TOOL_CACHE_NAMES,
+    digest_of,
+    digest_of_file,
+    is_binary,
+    is_existing_file,
+)
 from lastro.core.workspace import EngineEntry, Workspace
 from lastro.lab.program_output import WrittenFile
 from lastro.lab.provenance.engine_files import (
     SEARCHED_BYTES_MAX,
     commands_of,
+    expand_command_words,
     files_in,
     files_mentioned_by,
     files_mentioned_in,
+    files_named_by_engine,
+    files_named_in_command,
     is_code,
     is_compiled,
     is_installed,
-    named_by,
-    named_in,
     read_start,
     remake_files,
-    words_of,
 )
 
 _INTERPRETER = re.compile(
@@ -101,7 +108,10 @@ def find_dependencies(
     `links` are the workspace's symbolic links.
     """
     entry, root, written = _entry(workspace, engine), workspace.root, written or {}
-    named = [*named_by(workspace, entry, outside=True), *named_in(workspace, ["", *arguments], outside=True)]
+    named = [
+        *files_named_by_engine(workspace, entry, outside=True),
+        *files_named_in_command(workspace, ["", *arguments], outside=True),
+    ]
     declared = list(dict.fromkeys([*named, *files_in(workspace, entry.sources, outside=True)]))
     mentioned = _mentioned(workspace, entry, [*declared, *(read or ())])
     used = [name for name in (mentioned if read is None else read) if (root / name).is_file()]
@@ -224,7 +234,12 @@ def _mentioned(workspace: Workspace, entry: EngineEntry, files: Collection[str])
 
 
 def _files_in_run_commands(workspace: Workspace, entry: EngineEntry) -> list[str]:
-    return [name for words in commands_of(entry) if words is not entry.build for name in named_in(workspace, words)]
+    return [
+        name
+        for words in commands_of(entry)
+        if words is not entry.build
+        for name in files_named_in_command(workspace, words)
+    ]
 
 
 def _build_products(workspace: Workspace, entry: EngineEntry, names: Collection[str]) -> set[str]:
@@ -236,14 +251,14 @@ def _build_products(workspace: Workspace, entry: EngineEntry, names: Collection[
 
 def _guess_sources(workspace: Workspace, entry: EngineEntry, products: Collection[str]) -> list[str]:
     assert entry.build
-    scripts = [name for name in named_in(workspace, entry.build) if name not in products]
+    scripts = [name for name in files_named_in_command(workspace, entry.build) if name not in products]
     found = files_mentioned_by(workspace, [entry.build], scripts) - remake_files(workspace)
     return sorted(found - _build_products(workspace, entry, found))
 
 
 def _installed_programs(workspace: Workspace, entry: EngineEntry) -> dict[str, str | None]:
     """Code outside the workspace. Interpreters and the system's own tools differ on every machine, and are left out."""
-    words = list(words_of(entry.run or entry.command or ()))
+    words = list(expand_command_words(entry.run or entry.command or ()))
     if not words or Path(words[0]).stem == "ssh":
         return {}
     paths = {word: Path(word) for word in words if Path(word).is_absolute() and not workspace.lies_in(word, ["."])}
@@ -306,7 +321,9 @@ def _leads_to(workspace: Workspace, link: str, names: Collection[str]) -> bool:
 
 
 def _listing_digest(folder: Path) -> str:
-    names = sorted(each.name for each in folder.iterdir() if each.name not in LITTER) if folder.is_dir() else []
+    names = (
+        sorted(each.name for each in folder.iterdir() if each.name not in TOOL_CACHE_NAMES) if folder.is_dir() else []
+    )
     return digest_of(os.fsencode("/".join(names)))
 
 

@@ -75,12 +75,12 @@ def commands_of(entry: EngineEntry) -> list[list[str]]:
     return [words for words in (of_class, entry.command, entry.run, entry.build) if words]
 
 
-def named_in(workspace: Workspace, command: Sequence[str], *, outside: bool = False) -> list[str]:
+def files_named_in_command(workspace: Workspace, command: Sequence[str], *, outside: bool = False) -> list[str]:
     """The files that a command names, also in the script of `sh -c`, after `--option=`, and as a module after `-m`.
 
     With `outside`, also those that a relative path names outside the workspace.
     """
-    words = list(words_of(command))
+    words = list(expand_command_words(command))
     modules = [word.replace(".", "/") for option, word in pairwise(words) if option == "-m" and _MODULE.fullmatch(word)]
     locations = [
         location for module in modules for base in (module, f"src/{module}") for location in (f"{base}.py", base)
@@ -91,9 +91,9 @@ def named_in(workspace: Workspace, command: Sequence[str], *, outside: bool = Fa
     return files_in(workspace, locations, outside=outside)
 
 
-def named_by(workspace: Workspace, entry: EngineEntry, *, outside: bool = False) -> list[str]:
+def files_named_by_engine(workspace: Workspace, entry: EngineEntry, *, outside: bool = False) -> list[str]:
     """The files that an engine's commands name."""
-    named = (name for words in commands_of(entry) for name in named_in(workspace, words, outside=outside))
+    named = (name for words in commands_of(entry) for name in files_named_in_command(workspace, words, outside=outside))
     return list(dict.fromkeys(named))
 
 
@@ -104,13 +104,13 @@ def original_entries(workspace: Workspace) -> list[EngineEntry]:
 def remake_files(workspace: Workspace) -> set[str]:
     """The files named by the commands of the engines that are not originals."""
     entries = [entry for name, entry in workspace.settings.engines.items() if name not in workspace.originals]
-    return {name for entry in entries for name in named_by(workspace, entry)}
+    return {name for entry in entries for name in files_named_by_engine(workspace, entry)}
 
 
 def original_files(workspace: Workspace) -> list[str]:
     """The files in an original's `sources`, and those that only an original's commands name."""
     entries, theirs = original_entries(workspace), remake_files(workspace)
-    named = [name for entry in entries for name in named_by(workspace, entry) if name not in theirs]
+    named = [name for entry in entries for name in files_named_by_engine(workspace, entry) if name not in theirs]
     return list(dict.fromkeys([*named, *files_in(workspace, [path for entry in entries for path in entry.sources])]))
 
 
@@ -118,11 +118,11 @@ def original_programs(workspace: Workspace) -> list[str]:
     """The first of its own files that each command of an original names. A later one may be data that both read."""
     theirs = remake_files(workspace)
     commands = [words for entry in original_entries(workspace) for words in commands_of(entry)]
-    own = ([name for name in named_in(workspace, words) if name not in theirs] for words in commands)
+    own = ([name for name in files_named_in_command(workspace, words) if name not in theirs] for words in commands)
     return [names[0] for names in own if names]
 
 
-def withheld_from(workspace: Workspace, engine: str) -> list[str]:
+def files_withheld_from(workspace: Workspace, engine: str) -> list[str]:
     """The originals' files that are left out of this engine's run folder, so that a remake cannot use them."""
     entry = workspace.settings.engines[engine]
     if engine in workspace.originals:
@@ -130,9 +130,9 @@ def withheld_from(workspace: Workspace, engine: str) -> list[str]:
     names = [
         name
         for each in original_entries(workspace)
-        for name in (*named_by(workspace, each), *files_in(workspace, [*each.sources, *each.built]))
+        for name in (*files_named_by_engine(workspace, each), *files_in(workspace, [*each.sources, *each.built]))
     ]
-    own = set(named_by(workspace, entry))
+    own = set(files_named_by_engine(workspace, entry))
     return [name for name in dict.fromkeys(names) if name not in own and not matches_any(name, entry.uses)]
 
 
@@ -200,17 +200,17 @@ def files_mentioned_in(workspace: Workspace, text: bytes) -> set[str]:
     return {word for word in words if word.partition("/")[0] in entries and is_existing_file(workspace.root / word)}
 
 
-def used_by(workspace: Workspace, entry: EngineEntry) -> set[str]:
+def files_used_by(workspace: Workspace, entry: EngineEntry) -> set[str]:
     """The files that an engine's commands name, and that its code mentions."""
-    named = named_by(workspace, entry)
+    named = files_named_by_engine(workspace, entry)
     return {
         *named,
         *files_mentioned_by(workspace, commands_of(entry), [name for name in named if not is_installed(name)]),
     }
 
 
-def code_of(workspace: Workspace, entry: EngineEntry) -> list[str]:
-    return sorted(name for name in used_by(workspace, entry) if is_code(workspace.root / name))
+def code_files_of(workspace: Workspace, entry: EngineEntry) -> list[str]:
+    return sorted(name for name in files_used_by(workspace, entry) if is_code(workspace.root / name))
 
 
 def read_start(path: Path) -> bytes:
@@ -239,7 +239,7 @@ def _entries(folder: Path) -> set[str]:
     return set()
 
 
-def words_of(command: Sequence[str]) -> Iterator[str]:
+def expand_command_words(command: Sequence[str]) -> Iterator[str]:
     """A command's words, with the script of `sh -c` split into words, and the value of each `option=value` added."""
     for option, word in pairwise(["", *command]):
         for part in split_script(word) if re.fullmatch(r"-[a-z]{0,3}c", option) else [word]:

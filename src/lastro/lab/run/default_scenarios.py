@@ -6,11 +6,11 @@ from pathlib import Path
 from lastro.core.errors import BadInputError
 from lastro.core.workspace import Workspace
 from lastro.lab.registry import LoadedEngine, find_demo
-from lastro.lab.run.experiment import Experiment, Options, load_experiment
+from lastro.lab.run.experiment import Experiment, RunOptions, load_experiment
 from lastro.lab.run.scenario_discovery import find_scenarios
 
 
-def default_experiments(engine: LoadedEngine, options: Options) -> list[Experiment]:
+def default_experiments(engine: LoadedEngine, options: RunOptions) -> list[Experiment]:
     """The workspace's scenarios, or else the demo, without those that the engine refuses."""
     experiments = []
     for path in _default_scenarios(options.workspace):

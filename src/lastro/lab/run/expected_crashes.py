@@ -3,16 +3,16 @@
 import ast
 
 from lastro.lab.plain_programs.crashes import EXIT_STATUS, describe_crash
-from lastro.lab.program_output import Output
-from lastro.lab.run.measures import Checks
+from lastro.lab.program_output import ProgramOutput
+from lastro.lab.run.measures import ScenarioChecks
 
 
-def unexpected_crash(output: Output, checks: Checks) -> str | None:
+def unexpected_crash(output: ProgramOutput, checks: ScenarioChecks) -> str | None:
     """Describes the program's crash. None if it did not crash, or if the scenario expects that exit status."""
-    return None if is_expected(output.status, checks) else describe_crash(output)
+    return None if is_status_expected(output.status, checks) else describe_crash(output)
 
 
-def is_expected(status: int, checks: Checks) -> bool:
+def is_status_expected(status: int, checks: ScenarioChecks) -> bool:
     """Whether the scenario asserts `exit_status == STATUS`, alone or as one of several choices."""
     for assertion in checks.assertions:
         if any(isinstance(node, ast.Not) for node in ast.walk(assertion.tree)):

@@ -13,19 +13,19 @@ from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import suggest
 from lastro.core.workspace import Workspace, find_workspace
 from lastro.lab.engine import Description, Engine, Plan, Request, Run
-from lastro.lab.expressions.scope import Expression
+from lastro.lab.expressions.scope import CheckedExpression
 from lastro.lab.registry import LoadedEngine, engine_guard, load_engine
-from lastro.lab.run.measures import Checks, check_scenario, with_lab_gauges
+from lastro.lab.run.measures import ScenarioChecks, check_scenario, with_lab_gauges
 from lastro.lab.scenario.model import SEED_MAX, Scenario
 from lastro.lab.scenario.tunings import SET_OPTION, ResolvedTuning, TuningFinder
 from lastro.lab.trace.clock import Clock
 from lastro.lab.trace.declarations import Declarations
-from lastro.lab.ui_driver.windowed_run import SteeredRun
+from lastro.lab.ui_driver.windowed_run import WindowedRun
 from lastro.lab.ui_model import WINDOW_SIZE
 
 
 @dataclass(frozen=True)
-class Options:
+class RunOptions:
     """The choices made outside the scenario file. If `engine` is a name, this can be sent to another process."""
 
     workspace: Workspace | None
@@ -50,7 +50,7 @@ class Experiment:
     seed: int
     tuning: ResolvedTuning
     plan: Plan
-    checks: Checks
+    checks: ScenarioChecks
     scenario_hash: str
     schedule: Mapping[int, Sequence[int]]
     """The indices of the commands that are due at each tick."""
@@ -79,7 +79,7 @@ class Experiment:
         width, height = self.scenario.window or WINDOW_SIZE
         with ExitStack() as on_failure:
             on_failure.callback(run.close)
-            windowed = SteeredRun(run, (width, height), self.scenario.steps, Clock(self.description.frame.tick_s))
+            windowed = WindowedRun(run, (width, height), self.scenario.steps, Clock(self.description.frame.tick_s))
             on_failure.pop_all()
         return windowed
 
@@ -113,15 +113,15 @@ def load_request(
     overrides: Mapping[str, Any] | None = None,
 ) -> Experiment:
     """Read and check a scenario without running it. Raises `BadInputError`, or `EngineError` if the engine breaks."""
-    options = Options(find_workspace(), engine, seed, tuning, overrides or {})
+    options = RunOptions(find_workspace(), engine, seed, tuning, overrides or {})
     return load_experiment(Path(path), load_engine(engine, options.workspace), options)
 
 
-def load_experiment(path: Path, engine: LoadedEngine, options: Options) -> Experiment:
-    return bind(Scenario.read(path), path, engine, options)
+def load_experiment(path: Path, engine: LoadedEngine, options: RunOptions) -> Experiment:
+    return bind_scenario(Scenario.read(path), path, engine, options)
 
 
-def bind(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options) -> Experiment:
+def bind_scenario(scenario: Scenario, path: Path, engine: LoadedEngine, options: RunOptions) -> Experiment:
     """Validates a scenario against an engine and plans it. `path` is used in messages and to resolve relative paths."""
     description = engine.description
     seed = scenario.seed if options.seed is None else options.seed
@@ -157,7 +157,7 @@ def bind(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options)
     )
 
 
-def resolve_tuning(scenario: Scenario, path: Path, description: Description, options: Options) -> ResolvedTuning:
+def resolve_tuning(scenario: Scenario, path: Path, description: Description, options: RunOptions) -> ResolvedTuning:
     folder = options.workspace.tunings if options.workspace else None
     finder = TuningFinder({tuning.name: tuning for tuning in description.tunings}, folder)
     if options.tuning is None:
@@ -194,7 +194,7 @@ def make_request(scenario: Scenario, seed: int, tuning: str, overrides: Mapping[
     return Request(seed, tuning, scenario.setup, commands, overrides)
 
 
-def hash_scenario(scenario: Scenario, request: Request, stop_when: Expression | None) -> str:
+def hash_scenario(scenario: Scenario, request: Request, stop_when: CheckedExpression | None) -> str:
     """A digest of everything in a scenario that determines its run. Measures and assertions are not part of it."""
     hashed = {
         "seed": request.seed,

@@ -10,7 +10,7 @@ from lastro.lab.engine import GaugeValue
 from lastro.lab.expressions.aggregates import ACCUMULATORS, Accumulator
 from lastro.lab.expressions.checker import check_expression
 from lastro.lab.expressions.evaluator import UNKNOWN, Value, make_evaluator
-from lastro.lab.expressions.scope import TIME_SLOT, Expression, ExpressionInputs, ExpressionScope, gauge_slot
+from lastro.lab.expressions.scope import TIME_SLOT, CheckedExpression, ExpressionInputs, ExpressionScope, gauge_slot
 from lastro.lab.scenario.model import Scenario, Tolerance
 from lastro.lab.trace.declarations import Declarations, in_group
 from lastro.lab.trace.events import Events
@@ -22,12 +22,12 @@ TIMELINE, RECORD = "timeline.", "record."
 
 
 @dataclass(frozen=True)
-class Checks:
+class ScenarioChecks:
     """A scenario's checked expressions and tolerances, and what its trace must record for them."""
 
-    measures: Mapping[str, Expression]
-    assertions: Sequence[Expression]
-    stop_when: Expression | None
+    measures: Mapping[str, CheckedExpression]
+    assertions: Sequence[CheckedExpression]
+    stop_when: CheckedExpression | None
     tolerances: Mapping[str, Tolerance]
     needs: ExpressionInputs
     kinds: Sequence[str]
@@ -41,12 +41,12 @@ def with_lab_gauges(scenario: Scenario, declared: Declarations) -> Declarations:
     return replace(declared, gauges={**declared.gauges, **windowed_run.GAUGES}) if scenario.opens_window else declared
 
 
-def check_scenario(scenario: Scenario, declared: Declarations) -> Checks:
+def check_scenario(scenario: Scenario, declared: Declarations) -> ScenarioChecks:
     declared = with_lab_gauges(scenario, declared)
     scope = ExpressionScope(declared.events, declared.gauges, declared.vocabularies, scenario.measures)
     needs = ExpressionInputs()
 
-    def check(text: str, *place: str | int, condition: bool = True) -> Expression:
+    def check(text: str, *place: str | int, condition: bool = True) -> CheckedExpression:
         with in_file(None, place):
             expression = check_expression(text, scope, condition=condition)
         needs.include(expression.needs)
@@ -61,10 +61,10 @@ def check_scenario(scenario: Scenario, declared: Declarations) -> Checks:
     ending = windowed_run.ALL_TAKEN if scenario.stop_when is None and scenario.opens_window else scenario.stop_when
     stop_when = None if ending is None else check(ending, "stop_when")
     assertions = [check(text, "assert", index) for index, text in enumerate(scenario.assertions)]
-    assertions += [check(text, "steps") for text in windowed_run.PROMISES if scenario.steps]
+    assertions += [check(text, "steps") for text in windowed_run.STEP_ASSERTIONS if scenario.steps]
     tolerances = _check_tolerances(scenario, declared)
     kinds, gauges = _to_record(scenario, declared, needs, tolerances)
-    return Checks(scope.measures, assertions, stop_when, tolerances, needs, kinds, gauges)
+    return ScenarioChecks(scope.measures, assertions, stop_when, tolerances, needs, kinds, gauges)
 
 
 def _check_tolerances(scenario: Scenario, declared: Declarations) -> dict[str, Tolerance]:
@@ -93,7 +93,7 @@ def _to_record(
     return [kind for kind in declared.events if kind in wanted], [name for name in declared.gauges if name in followed]
 
 
-class Meter:
+class MeasureEvaluator:
     """Evaluates expressions over the events and gauges so far. Live runs and recordings both use it, so they agree."""
 
     def __init__(self, needs: ExpressionInputs) -> None:
@@ -117,7 +117,7 @@ class Meter:
         """Marks kinds of event that the trace did not record, so that even their count is unknown."""
         self._unrecorded = kinds
 
-    def evaluate(self, expression: Expression, t: float) -> Value:
+    def evaluate(self, expression: CheckedExpression, t: float) -> Value:
         slots = self._slots
         slots[TIME_SLOT] = t
         for slot, aggregate in expression.needs.aggregates.items():
@@ -126,6 +126,6 @@ class Meter:
             slots[slot] = self._evaluate(tree)
         return self._evaluate(expression.tree)
 
-    def values_seen(self, expression: Expression) -> dict[str, Value]:
+    def values_seen(self, expression: CheckedExpression) -> dict[str, Value]:
         """What the names in an expression stood for when it was last evaluated."""
         return {label: self._slots[slot] for label, slot in expression.shown.items()}

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from lastro.lab.engine import Engine
-from lastro.lab.plain_programs.engine import BatchEngine
+from lastro.lab.plain_programs.engine import PlainProgramEngine
 from lastro.lab.plain_programs.output_events import RereadTrace
 from lastro.lab.run.experiment import Experiment, load_request
-from lastro.lab.run.measures import Meter
-from lastro.lab.run.result import Result, inconclusive_result, judge
+from lastro.lab.run.measures import MeasureEvaluator
+from lastro.lab.run.result import Result, evaluate_run, inconclusive_result
 from lastro.lab.trace.conversion import EventConverter
 from lastro.lab.trace.file import Trace
 
@@ -34,10 +34,13 @@ def measure_trace(experiment: Experiment, trace: Trace) -> Result:
     if trace.header.get("scenario_hash") != experiment.scenario_hash:
         changed = "another seed, tuning, setup, commands or stop_when"
         return inconclusive_result(experiment, f"{trace.path} was recorded with {changed}; record it again")
-    if isinstance(experiment.engine, BatchEngine) and (end := trace.read_end()) and end.output:
+    if isinstance(experiment.engine, PlainProgramEngine) and (end := trace.read_end()) and end.output:
         trace = RereadTrace(trace, end, experiment.engine.reader)
     needs = experiment.checks.needs
-    meter, convert = Meter(needs), EventConverter(experiment.description.frame, experiment.description.events)
+    meter, convert = (
+        MeasureEvaluator(needs),
+        EventConverter(experiment.description.frame, experiment.description.events),
+    )
     recorded = set(trace.header.get("kinds", ()))
     for events in trace:
         recorded.add(events.kind)
@@ -48,4 +51,4 @@ def measure_trace(experiment: Experiment, trace: Trace) -> Result:
     meter.mark_unrecorded(kinds)
     lacking = ", ".join(sorted(kinds | (set(needs.gauges.values()) - set(trace.end.gauges))))
     problem = f"{trace.path} did not record {lacking}; record it again" if lacking else None
-    return judge(experiment, meter, trace.end, problem)
+    return evaluate_run(experiment, meter, trace.end, problem)

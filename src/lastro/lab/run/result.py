@@ -12,13 +12,13 @@ from lastro.core.errors import BadInputError, LastroError
 from lastro.core.names import quote
 from lastro.lab.engine import GaugeValue
 from lastro.lab.expressions.evaluator import UNKNOWN, Value
-from lastro.lab.expressions.scope import Expression
-from lastro.lab.plain_programs.crashes import remedy_for
+from lastro.lab.expressions.scope import CheckedExpression
+from lastro.lab.plain_programs.crashes import expected_crash_advice
 from lastro.lab.run.expected_crashes import unexpected_crash
 from lastro.lab.run.experiment import Experiment
-from lastro.lab.run.measures import Meter
+from lastro.lab.run.measures import MeasureEvaluator
 from lastro.lab.trace.events import nest
-from lastro.lab.trace.file import End
+from lastro.lab.trace.file import TraceEnd
 
 RESULT_FILE = "result.json"
 RESULT_FORMAT = 1
@@ -51,7 +51,7 @@ class Verdict(enum.StrEnum):
 
 
 @dataclass(frozen=True)
-class Assertion:
+class AssertionResult:
     """The verdict on one assertion, with the values of the names in it."""
 
     expression: str
@@ -71,11 +71,11 @@ class Result:
     path: Path
     identity: Mapping[str, Any]
     """The engine, tuning, seed and scenario hash, as in the trace's header."""
-    end: End
+    end: TraceEnd
     problem: str | None
     """Why the run proves nothing, if it did not end properly."""
     measures: Mapping[str, GaugeValue]
-    assertions: Sequence[Assertion]
+    assertions: Sequence[AssertionResult]
     crash: str | None = None
     """How a plain program crashed, if the scenario does not expect that."""
 
@@ -114,7 +114,9 @@ def is_result_file(path: Path) -> bool:
         return b'"verdict":' in file.read(64)
 
 
-def judge(experiment: Experiment, evaluator: Meter, end: End, problem: str | None = None) -> Result:
+def evaluate_run(
+    experiment: Experiment, evaluator: MeasureEvaluator, end: TraceEnd, problem: str | None = None
+) -> Result:
     """The result of a run whose events have all been added to the evaluator."""
     evaluator.set_gauges(end.gauges)
     if end.reason == "limit":
@@ -129,7 +131,7 @@ def judge(experiment: Experiment, evaluator: Meter, end: End, problem: str | Non
     crash = unexpected_crash(end.output, experiment.checks) if end.output else None
     # An assertion that fails is evidence whatever the ending, unless a signal from outside may have caused both.
     if end.output and crash and (end.output.status < 0 or all(each.verdict != Verdict.FAIL for each in assertions)):
-        problem = f"the program crashed: {crash}; {remedy_for(end.output)}"
+        problem = f"the program crashed: {crash}; {expected_crash_advice(end.output)}"
     if problem:
         assertions = [dataclasses.replace(each, verdict=Verdict.INCONCLUSIVE) for each in assertions]
     end = dataclasses.replace(end, output=None, dependencies=None)  # A result may travel between processes.
@@ -138,17 +140,17 @@ def judge(experiment: Experiment, evaluator: Meter, end: End, problem: str | Non
 
 def inconclusive_result(experiment: Experiment, problem: str, tick: int = 0, t: float = 0.0) -> Result:
     """The result of a run that left no complete trace, and so has no measures."""
-    end = End(tick, t, "error", None, {})
+    end = TraceEnd(tick, t, "error", None, {})
     measures = dict.fromkeys(experiment.checks.measures)
-    assertions = [Assertion(each.text, Verdict.INCONCLUSIVE, {}) for each in experiment.checks.assertions]
+    assertions = [AssertionResult(each.text, Verdict.INCONCLUSIVE, {}) for each in experiment.checks.assertions]
     return Result(experiment.name, experiment.path, experiment.identity(), end, problem, measures, assertions)
 
 
-def _evaluate_assertion(assertion: Expression, evaluator: Meter, t: float) -> Assertion:
+def _evaluate_assertion(assertion: CheckedExpression, evaluator: MeasureEvaluator, t: float) -> AssertionResult:
     holds = evaluator.evaluate(assertion, t)
     verdict = Verdict.INCONCLUSIVE if holds is UNKNOWN else Verdict.PASS if holds else Verdict.FAIL
     values = {label: _null_if_unknown(value) for label, value in evaluator.values_seen(assertion).items()}
-    return Assertion(assertion.text, verdict, values)
+    return AssertionResult(assertion.text, verdict, values)
 
 
 def _null_if_unknown(value: Value) -> GaugeValue:

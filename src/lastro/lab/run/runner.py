@@ -13,12 +13,12 @@ from lastro.lab.engine import Dependent, Engine, GaugeValue, ReportProgress, Run
 from lastro.lab.plain_programs.interface import PlainRun
 from lastro.lab.registry import engine_guard
 from lastro.lab.run.experiment import Experiment, load_request
-from lastro.lab.run.measures import Meter
-from lastro.lab.run.result import RESULT_FILE, Result, inconclusive_result, judge
+from lastro.lab.run.measures import MeasureEvaluator
+from lastro.lab.run.result import RESULT_FILE, Result, evaluate_run, inconclusive_result
 from lastro.lab.trace.clock import Clock
 from lastro.lab.trace.conversion import EventConverter
-from lastro.lab.trace.events import Events, as_written, flatten
-from lastro.lab.trace.file import TRACE_FILE, End, TraceWriter
+from lastro.lab.trace.events import Events, flatten, to_trace_value
+from lastro.lab.trace.file import TRACE_FILE, TraceEnd, TraceWriter
 
 REPORT_EVERY_TICKS = 100
 
@@ -50,7 +50,7 @@ def run_scenario(
 def run_experiment(experiment: Experiment, out: Path, report: ReportProgress = report_nothing) -> Result:
     """The engine must be prepared. If it breaks, the trace so far is kept and the result is inconclusive."""
     with _new_trace(experiment, out) as trace:
-        recorder = Recorder(experiment, trace)
+        recorder = RunRecorder(experiment, trace)
         try:
             with in_file(experiment.path), engine_guard(), closing(experiment.start(experiment.checks.kinds)) as run:
                 end = recorder.drive(run, report)
@@ -58,12 +58,12 @@ def run_experiment(experiment: Experiment, out: Path, report: ReportProgress = r
             result = inconclusive_result(experiment, str(error), recorder.tick, recorder.t)
         else:
             trace.write_end(end)
-            result = judge(experiment, recorder.meter, end)
+            result = evaluate_run(experiment, recorder.evaluator, end)
     result.write(out)
     return result
 
 
-def record_breakdown(experiment: Experiment, out: Path, problem: str) -> Result:
+def record_engine_failure(experiment: Experiment, out: Path, problem: str) -> Result:
     """Writes an inconclusive result, and a trace with no end, for a run that could not write its own."""
     with _new_trace(experiment, out):
         result = inconclusive_result(experiment, problem)
@@ -91,11 +91,11 @@ def new_trace(out: Path, header: Mapping[str, Any]) -> Iterator[TraceWriter]:
         (out / RESULT_FILE).unlink(missing_ok=True)
 
 
-class Recorder:
+class RunRecorder:
     """Steps a run to its end, and passes its events and gauges to both the trace and the measure evaluator."""
 
     def __init__(self, experiment: Experiment, trace: TraceWriter) -> None:
-        self.meter = Meter(experiment.checks.needs)
+        self.evaluator = MeasureEvaluator(experiment.checks.needs)
         self.tick = 0
         self.t = 0.0
         self._experiment = experiment
@@ -107,7 +107,7 @@ class Recorder:
         self._readings: list[GaugeValue] = []
         self._gauges: dict[str, GaugeValue] = {}
 
-    def drive(self, run: Run, report: ReportProgress) -> End:
+    def drive(self, run: Run, report: ReportProgress) -> TraceEnd:
         experiment, stop_when = self._experiment, self._experiment.checks.stop_when
         clock = Clock(experiment.description.frame.tick_s)
         self._collect(run)
@@ -116,7 +116,7 @@ class Recorder:
             raise_if_interrupted()
             self.tick, self.t = tick, clock.time_s(tick)
             self._collect(run)
-            if stop_when and self.meter.evaluate(stop_when, self.t) is True:
+            if stop_when and self.evaluator.evaluate(stop_when, self.t) is True:
                 return self._end(run, "stop_when")
             if run.finished:
                 return self._end(run, "finished")
@@ -129,7 +129,7 @@ class Recorder:
             if batch.kind in self._fields:
                 events = Events.from_batch(batch, self._fields[batch.kind], self.tick, self.t)
                 self._trace.write_events(events)
-                self.meter.add(self._convert(events))
+                self.evaluator.add(self._convert(events))
         if self._watched and (readings := list(run.read_gauges(self._watched))) != self._readings:
             self._readings = readings
             self._note_changes(self._by_name(self._watched, readings))
@@ -139,13 +139,13 @@ class Recorder:
         self._gauges = gauges
         if changed:
             self._trace.write_gauges(self.tick, self.t, changed)
-            self.meter.set_gauges(changed)
+            self.evaluator.set_gauges(changed)
 
-    def _end(self, run: Run, reason: str) -> End:
+    def _end(self, run: Run, reason: str) -> TraceEnd:
         names = list(self._experiment.declarations.gauges)
         state_hash, gauges = run.state_hash(), self._by_name(names, run.read_gauges(names))
         output = run.output() if isinstance(run, PlainRun) else None
-        return End(self.tick, self.t, reason, state_hash, gauges, output, self._dependencies(run))
+        return TraceEnd(self.tick, self.t, reason, state_hash, gauges, output, self._dependencies(run))
 
     def _dependencies(self, run: Run) -> dict[str, Any] | None:
         """What the run depended on, if the engine may be an original.
@@ -167,6 +167,6 @@ class Recorder:
     def _by_name(self, names: Sequence[str], readings: Sequence[GaugeValue]) -> dict[str, GaugeValue]:
         """The gauges' readings by name. A decimal becomes a number, since only events keep decimals as text."""
         return {
-            name: float(reading) if isinstance(reading, str) and name in self._decimals else as_written(reading)
+            name: float(reading) if isinstance(reading, str) and name in self._decimals else to_trace_value(reading)
             for name, reading in zip(names, readings, strict=True)
         }

@@ -23,7 +23,7 @@ def find_scenarios(paths: Sequence[Path], workspace: Workspace | None) -> list[P
     return list(found.values())
 
 
-def holds_no_scenario(folder: Path) -> BadInputError:
+def no_scenario_error(folder: Path) -> BadInputError:
     return BadInputError("this folder holds no scenario; name a .json file, or a folder with some", file=folder)
 
 
@@ -45,7 +45,7 @@ def _search(folder: Path, workspace: Workspace | None) -> list[Path]:
     return sorted(file for file in files if not is_result_file(file))
 
 
-def name_outputs(files: Sequence[Path]) -> list[str]:
+def output_folder_names(files: Sequence[Path]) -> list[str]:
     """A distinct output folder name for each file: its stem, prefixed by its folder's name and numbered if need be."""
     uses = Counter(file.stem.casefold() for file in files)
     taken = {stem for stem, times in uses.items() if times == 1}

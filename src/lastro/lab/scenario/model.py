@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator, WithJsonSchema
 
-from lastro.core.documents import Document, Model, WholeNumber
+from lastro.core.documents import Document, StrictModel, WholeNumber
 from lastro.core.names import quote
-from lastro.lab.decimal_arithmetic import exact
+from lastro.lab.decimal_arithmetic import to_fraction
 from lastro.lab.scenario.ui_steps import STEPS_MAX, Step, WindowSize
 
 LIMIT_S_DEFAULT = 3_600
@@ -37,7 +37,7 @@ class Tolerance:
         return "any" if self.is_any else self.amount
 
     def allowed(self, original: float) -> float:
-        return float(exact(self.amount) * abs(exact(original)) / 100) if self.is_percentage else self.amount
+        return float(to_fraction(self.amount) * abs(to_fraction(original)) / 100) if self.is_percentage else self.amount
 
 
 def _read_tolerance(value: Any) -> Tolerance:
@@ -61,7 +61,7 @@ _ToleranceField = Annotated[
 ]
 
 
-class ScenarioCommand(Model, extra="allow"):
+class ScenarioCommand(StrictModel, extra="allow"):
     """One command of a scenario. Its fields other than `t` belong to the engine."""
 
     t: float = Field(0, ge=0, description="In seconds. It applies before the first tick that starts then or later.")

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from lastro.core.documents import Model, WholeNumber
+from lastro.core.documents import StrictModel, WholeNumber
 from lastro.core.names import quote
 from lastro.lab.ui_model import SIDE_PIXELS_MAX, Button
 
@@ -32,7 +32,7 @@ Fractions = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_lengt
 WindowSize = Annotated[list[Annotated[WholeNumber, Field(ge=1, le=SIDE_PIXELS_MAX)]], Field(min_length=2, max_length=2)]
 
 
-class TimedStep(Model):
+class TimedStep(StrictModel):
     """The base of every step."""
 
     t: float = Field(default=0, ge=0, description="In seconds. It is taken before the commands that are due then.")
@@ -62,13 +62,13 @@ class PointerStep(TimedStep):
         return self
 
 
-class Hover(PointerStep):
+class HoverStep(PointerStep):
     """Moves the pointer."""
 
     do: Literal["hover"]
 
 
-class Click(PointerStep):
+class ClickStep(PointerStep):
     """Clicks or double-clicks a mouse button."""
 
     do: Literal["click", "double_click"]
@@ -96,7 +96,7 @@ class ScrollStep(PointerStep):
     notches: float = Field(description="Of the wheel, away from the user.")
 
 
-class Key(TimedStep):
+class KeyStep(TimedStep):
     """Presses and releases a key, with any modifiers."""
 
     do: Literal["key"]
@@ -140,5 +140,5 @@ class SeeStep(TimedStep):
         return self
 
 
-AnyStep = Hover | Click | DragStep | ScrollStep | Key | TypeStep | ResizeStep | SeeStep
+AnyStep = HoverStep | ClickStep | DragStep | ScrollStep | KeyStep | TypeStep | ResizeStep | SeeStep
 Step = Annotated[AnyStep, Field(discriminator="do")]

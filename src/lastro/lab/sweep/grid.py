@@ -8,7 +8,7 @@ from typing import Any
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import find_name, quote
-from lastro.lab.decimal_arithmetic import exact, plain
+from lastro.lab.decimal_arithmetic import to_fraction, to_number
 from lastro.lab.scenario.tunings import parse_settings
 
 GRID_OPTION = "--grid"
@@ -39,10 +39,10 @@ def _listed(text: str) -> list[Any]:
 
 def _steps(text: str) -> list[Any]:
     try:
-        first, last, count = (exact(float(part)) for part in text.split(":"))
+        first, last, count = (to_fraction(float(part)) for part in text.split(":"))
     except (ValueError, OverflowError):
         count = Fraction(0)
     if count.denominator != 1 or not 2 <= count <= POINTS_MAX:
         remedy = f"write FIRST:LAST:COUNT, with a count from 2 to {POINTS_MAX:,}"
         raise BadInputError(f"{quote(text)} is not a range; {remedy}", file=GRID_OPTION)
-    return list(dict.fromkeys(plain(first + (last - first) * step / (count - 1)) for step in range(int(count))))
+    return list(dict.fromkeys(to_number(first + (last - first) * step / (count - 1)) for step in range(int(count))))

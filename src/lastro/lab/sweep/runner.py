@@ -15,17 +15,17 @@ from lastro.core.file_tree import digest_of, digest_of_file
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import Dependent, ReportProgress
 from lastro.lab.execution.fingerprint import fingerprint
-from lastro.lab.execution.jobs import Placement, Site, run_jobs
+from lastro.lab.execution.jobs import EngineLocation, ExecutionTarget, run_jobs
 from lastro.lab.execution.project_stamps import project_stamps, runs_elsewhere
 from lastro.lab.provenance.engine_files import matches_any
 from lastro.lab.registry import LoadedEngine, load_engine
-from lastro.lab.run.experiment import Experiment, Options, bind
+from lastro.lab.run.experiment import Experiment, RunOptions, bind_scenario
 from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import report_nothing, run_experiment
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.sweep.grid import GRID_OPTION, GridPoint
 from lastro.lab.sweep.journal import JOURNAL_FILE, RunSummary, SweepJournal, open_journal
-from lastro.lab.sweep.summary import PointResults, Sweep
+from lastro.lab.sweep.summary import PointResults, SweepResult
 from lastro.lab.trace.file import TRACE_FILE
 
 RUNS_MAX = 100_000
@@ -34,20 +34,20 @@ _SHARED_IDENTITY_KEYS = ("engine", "engine_version", "build_hash", "tuning", "ov
 
 def run_sweep(
     path: Path,
-    options: Options,
+    options: RunOptions,
     seeds: Sequence[int],
     grid: Sequence[GridPoint],
     out: Path,
     *,
     share_min: float = 1,
-    placement: Placement = Placement(),  # noqa: B008 - it is frozen.
+    placement: ExecutionTarget = ExecutionTarget(),  # noqa: B008 - it is frozen.
     report: ReportProgress = report_nothing,
-) -> Sweep:
+) -> SweepResult:
     """Runs the sweep and writes its files into `out`. Every point is validated before any run starts."""
     if len(seeds) * len(grid) > RUNS_MAX:
         raise BadInputError(f"this is more than {RUNS_MAX:,} runs; sweep fewer seeds or values")
     scenario, engine = Scenario.read(path), load_engine(options.engine, options.workspace)
-    base = bind(scenario, path, engine, options)
+    base = bind_scenario(scenario, path, engine, options)
     packed = [_self_contained(_bind_point(scenario, path, engine, options, point)) for point in grid]
     code = fingerprint(engine, options.workspace)
     everything = code + _digest_of_workspace(base, options.workspace, out)
@@ -61,21 +61,23 @@ def run_sweep(
         }
         if jobs and not placement.cluster:
             engine.prepare(report)
-        with closing(run_jobs(jobs, Site.of(engine, options.workspace), code, placement, report)) as answers:
+        with closing(run_jobs(jobs, EngineLocation.of(engine, options.workspace), code, placement, report)) as answers:
             runs = {**_collect(answers if jobs else (), len(jobs), journal, report), **journal.entries}
         cells = [
             PointResults(point, {seed: runs[key] for seed, key in each.items()})
             for point, each in zip(grid, keys, strict=True)
         ]
         identity = {key: value for key, value in base.identity().items() if key in _SHARED_IDENTITY_KEYS}
-        sweep = Sweep(base.name, path, identity, cells, share_min, len(seeds) * len(grid) - len(jobs), out)
+        sweep = SweepResult(base.name, path, identity, cells, share_min, len(seeds) * len(grid) - len(jobs), out)
         sweep.write()
     return sweep
 
 
-def _bind_point(scenario: Scenario, path: Path, engine: LoadedEngine, options: Options, point: GridPoint) -> Experiment:
+def _bind_point(
+    scenario: Scenario, path: Path, engine: LoadedEngine, options: RunOptions, point: GridPoint
+) -> Experiment:
     try:
-        return bind(scenario, path, engine, replace(options, overrides={**options.overrides, **point}))
+        return bind_scenario(scenario, path, engine, replace(options, overrides={**options.overrides, **point}))
     except BadInputError as error:
         raise BadInputError(error.problem, error.place, GRID_OPTION) from None
 
@@ -113,7 +115,7 @@ def _digest_of_workspace(experiment: Experiment, workspace: Workspace | None, ou
 
 def _run(scenario: Scenario, name: str, seed: int, engine: LoadedEngine) -> RunSummary:
     with tempfile.TemporaryDirectory(prefix="lastro-sweep-") as scratch:
-        result = run_experiment(bind(scenario, Path(name), engine, Options(None, seed=seed)), Path(scratch))
+        result = run_experiment(bind_scenario(scenario, Path(name), engine, RunOptions(None, seed=seed)), Path(scratch))
     if result.end.reason == "error":
         raise LastroError(result.problem)
     failed = "; ".join(

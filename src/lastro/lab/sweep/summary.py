@@ -11,7 +11,7 @@ from typing import Any
 from lastro.core.atomic import atomic_write
 from lastro.core.spreadsheets import as_csv
 from lastro.lab.confidence_intervals import CONFIDENCE, margin_of_mean, proportion_interval
-from lastro.lab.decimal_arithmetic import exact, plain
+from lastro.lab.decimal_arithmetic import to_fraction, to_number
 from lastro.lab.run.result import Verdict
 from lastro.lab.sweep.grid import GridPoint
 from lastro.lab.sweep.journal import RunSummary
@@ -53,14 +53,14 @@ class PointResults:
 
     def verdict(self, share_min: float) -> Verdict:
         """Whether at least this share of the runs passed. Inconclusive if the inconclusive runs could decide it."""
-        counts, needed = Counter(run["verdict"] for run in self.runs.values()), exact(share_min) * len(self.runs)
+        counts, needed = Counter(run["verdict"] for run in self.runs.values()), to_fraction(share_min) * len(self.runs)
         if counts[Verdict.PASS] >= needed:
             return Verdict.PASS
         return Verdict.INCONCLUSIVE if len(self.runs) - counts[Verdict.FAIL] >= needed else Verdict.FAIL
 
 
 @dataclass(frozen=True)
-class Sweep:
+class SweepResult:
     """The results of a whole sweep."""
 
     name: str
@@ -127,7 +127,7 @@ def _estimate(name: str, values: Sequence[Any]) -> Iterator[Estimate]:
     elif isinstance(known[0], bool):
         yield _share(name, sum(known), len(known))
     else:
-        mean, margin = plain(statistics.mean(map(exact, known))), margin_of_mean(known)
+        mean, margin = to_number(statistics.mean(map(to_fraction, known))), margin_of_mean(known)
         yield Estimate(name, len(known), mean, *((mean - margin, mean + margin) if len(known) > 1 else ()))
 
 

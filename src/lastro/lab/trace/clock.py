@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from lastro.lab.decimal_arithmetic import exact
+from lastro.lab.decimal_arithmetic import to_fraction
 
 TICKLESS_STEPS_MAX = 1_000_000
 
@@ -21,7 +21,7 @@ class Clock:
 
     def ticks_until(self, time_s: float) -> int:
         """The fewest ticks that last at least this long."""
-        return math.ceil(exact(time_s) / self._tick_s) if self._tick_s else 0
+        return math.ceil(to_fraction(time_s) / self._tick_s) if self._tick_s else 0
 
     def ticks_max(self, limit_s: float) -> int:
         return self.ticks_until(limit_s) if self._tick_s else TICKLESS_STEPS_MAX

@@ -41,7 +41,7 @@ class EventConverter:
 
     def __init__(self, frame: Frame, declared: Mapping[str, Mapping[str, Field]]) -> None:
         self.by_kind = {
-            kind: {name: convert for name, field in fields.items() if (convert := conversion(frame, field))}
+            kind: {name: convert for name, field in fields.items() if (convert := field_converter(frame, field))}
             for kind, fields in declared.items()
         }
 
@@ -50,7 +50,7 @@ class EventConverter:
         return replace(events, columns=LazyColumns(events.columns, conversions)) if conversions else events
 
 
-def conversion(frame: Frame, field: Field) -> Convert | None:
+def field_converter(frame: Frame, field: Field) -> Convert | None:
     """The function that converts this field's values, or None if they need no conversion."""
     if field.kind == "decimal":
         return read_decimal

@@ -25,7 +25,7 @@ class Events:
             array = batch.columns[name]
             values = array.tolist()
             has_gaps = array.dtype.kind == "f" and not math.isfinite(sum(values))
-            columns[name] = [as_written(value) for value in values] if has_gaps else values
+            columns[name] = [to_trace_value(value) for value in values] if has_gaps else values
         return cls(batch.kind, tick, t, max(map(len, columns.values()), default=1), columns)
 
     def column(self, name: str) -> list[Any]:
@@ -35,7 +35,7 @@ class Events:
         return [{"t": self.t, "tick": self.tick}.get(name)] * self.count
 
 
-def as_written(value: Any) -> GaugeValue:
+def to_trace_value(value: Any) -> GaugeValue:
     """An engine's value as a trace stores it. JSON has no NumPy scalars, NaN or infinity."""
     native: GaugeValue = value.item() if hasattr(value, "item") else value
     return None if isinstance(native, float) and not math.isfinite(native) else native

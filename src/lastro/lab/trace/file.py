@@ -27,7 +27,7 @@ from lastro.core import fast_json
 from lastro.core.documents import check_format
 from lastro.core.errors import BadInputError, LastroError, in_file
 from lastro.lab.engine import GaugeValue
-from lastro.lab.program_output import Output
+from lastro.lab.program_output import ProgramOutput
 from lastro.lab.trace.events import Events, flatten, nest
 
 TRACE_FILE = "events.jsonl"
@@ -45,7 +45,7 @@ class DamagedTraceError(LastroError):
 
 
 @dataclass(frozen=True)
-class End:
+class TraceEnd:
     """The last line of a trace: when and why the run ended, and its final state."""
 
     tick: int
@@ -54,7 +54,7 @@ class End:
     """`stop_when`, `finished` (the engine ended by itself) or `limit`."""
     state_hash: str | None
     gauges: Mapping[str, GaugeValue]
-    output: Output | None = None
+    output: ProgramOutput | None = None
     dependencies: Mapping[str, Any] | None = None
 
 
@@ -88,7 +88,7 @@ class TraceWriter:
     def write_gauges(self, tick: int, t: float, changed: Mapping[str, GaugeValue]) -> None:
         self._write({"event": "gauges", "tick": tick, "t": t, "gauges": nest(changed)})
 
-    def write_end(self, end: End) -> None:
+    def write_end(self, end: TraceEnd) -> None:
         line = {"event": "end", **vars(end), "gauges": nest(end.gauges), "output": end.output and end.output.to_json()}
         self._write({key: value for key, value in line.items() if value or key not in ("output", "dependencies")})
 
@@ -106,7 +106,7 @@ class Trace:
     def __init__(self, path: Path | str) -> None:
         """`path` is a run's folder, or the trace itself."""
         self.path = Path(path) / TRACE_FILE if Path(path).is_dir() else Path(path)
-        self.end: End | None = None
+        self.end: TraceEnd | None = None
         self.header: dict[str, Any] = {}
         with self._open() as file, suppress(*fast_json.DECODE_ERRORS):
             self.header = fast_json.loads(file.readline())
@@ -139,7 +139,7 @@ class Trace:
             raise BadInputError(f"the gauges at t = {line['t']} are not an object; record it again", file=self.path)
         return flatten(gauges)
 
-    def read_end(self) -> End | None:
+    def read_end(self) -> TraceEnd | None:
         """Reads the end from the last line, without reading the events. None if the trace was cut short."""
         with self.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
             stop = len(content)
@@ -148,19 +148,19 @@ class Trace:
             lines = _parse_events([content[content.rfind(b"\n", 0, stop) + 1 : stop]])
         return self._end_of(lines[0]) if lines and lines[0]["event"] == "end" else None
 
-    def read_output(self) -> Output | None:
+    def read_output(self) -> ProgramOutput | None:
         """A plain program's output. None if the trace is incomplete, or does not store any."""
         end = self.read_end()
         return end.output if end else None
 
-    def _end_of(self, line: TraceLine) -> End:
+    def _end_of(self, line: TraceLine) -> TraceEnd:
         try:
-            output = Output.from_json(line["output"]) if "output" in line else None
+            output = ProgramOutput.from_json(line["output"]) if "output" in line else None
         except ValueError:
             problem = "the program's output in it was edited or damaged; restore it, or record it again"
             raise DamagedTraceError(f"{self.path}: {problem}") from None
         rest = line.get("reason", ""), line.get("state_hash"), self.gauges_of(line), output, line.get("dependencies")
-        return End(line["tick"], line["t"], *rest)
+        return TraceEnd(line["tick"], line["t"], *rest)
 
     def _blocks(self) -> Iterator[list[TraceLine]]:
         """The events between the header and the end."""

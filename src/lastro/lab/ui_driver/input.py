@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from lastro.core.names import quote
 from lastro.lab.scenario.ui_steps import (
     AnyStep,
-    Click,
+    ClickStep,
     DragStep,
-    Key,
+    KeyStep,
     PointerStep,
     ResizeStep,
     ScrollStep,
@@ -15,21 +15,27 @@ from lastro.lab.scenario.ui_steps import (
     TypeStep,
     split_key,
 )
-from lastro.lab.ui_driver.hit_testing import MissError, clickable_point, find_control, matches, point_within
+from lastro.lab.ui_driver.hit_testing import (
+    StepMissedError,
+    clickable_point,
+    find_control,
+    matching_controls,
+    point_within,
+)
 from lastro.lab.ui_model import Input, Point, View, Window
 
 DRAG_MOVES = 4
 _KEYS_BY_LETTER = {" ": "space"}
 
 
-def take_step(window: Window, step: AnyStep) -> None:
+def perform_step(window: Window, step: AnyStep) -> None:
     """Performs one step. Raises `StepMissedError` if the window does not show what the step needs."""
     match step:
         case SeeStep():
             _check_visible(window.look(), step)
         case ResizeStep(size=[width, height]):
             window.resize((width, height))
-        case Key():
+        case KeyStep():
             window.send(_keystroke(*split_key(step.key)))
         case TypeStep():
             for letter in step.text:
@@ -41,13 +47,13 @@ def take_step(window: Window, step: AnyStep) -> None:
 
 def _check_visible(view: View, step: SeeStep) -> None:
     if not step.shown:
-        if matches(view, step.control):
-            raise MissError(f"{quote(step.control)} is shown")
+        if matching_controls(view, step.control):
+            raise StepMissedError(f"{quote(step.control)} is shown")
         return
     found = find_control(view, step.control)
     for aspect, wanted in step.expected_state.items():
         if (actual := getattr(found.control, aspect)) != wanted:
-            raise MissError(f"{found.path!r} has {aspect} {quote(actual)}, not {quote(wanted)}")
+            raise StepMissedError(f"{found.path!r} has {aspect} {quote(actual)}, not {quote(wanted)}")
 
 
 def _points(window: Window, step: PointerStep) -> tuple[Point, Point]:
@@ -64,17 +70,17 @@ def _points(window: Window, step: PointerStep) -> tuple[Point, Point]:
     places = [place for place in (step.at, to) if place]
     points = window.locate(places)
     if not points:
-        raise MissError(f"the engine cannot bring {' and '.join(map(quote, places))} into view")
+        raise StepMissedError(f"the engine cannot bring {' and '.join(map(quote, places))} into view")
     return points[0], points[-1]
 
 
 def _gesture(step: PointerStep, start: Point, end: Point) -> list[Input]:
     if isinstance(step, ScrollStep):
         return [Input("wheel", notches=step.notches)]
-    if not isinstance(step, Click | DragStep):
+    if not isinstance(step, ClickStep | DragStep):
         return []
     down, up = Input("button_down", button=step.button), Input("button_up", button=step.button)
-    if isinstance(step, Click):
+    if isinstance(step, ClickStep):
         return [down, up] * (2 if step.do == "double_click" else 1)
     return [down, *(Input("move", _between(start, end, (move + 1) / DRAG_MOVES)) for move in range(DRAG_MOVES)), up]
 

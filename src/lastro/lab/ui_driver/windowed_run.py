@@ -11,17 +11,17 @@ from lastro.core.errors import EngineError, in_file
 from lastro.lab.engine import Batch, Field, GaugeValue, Run, Windowed
 from lastro.lab.scenario.ui_steps import AnyStep
 from lastro.lab.trace.clock import Clock
-from lastro.lab.ui_driver.hit_testing import MissError
-from lastro.lab.ui_driver.input import take_step
+from lastro.lab.ui_driver.hit_testing import StepMissedError
+from lastro.lab.ui_driver.input import perform_step
 from lastro.lab.ui_model import Size
 
 FORM, MISSED, STEPS_LEFT = "ui.form", "ui.missed", "ui.steps_left"
 GAUGES = {FORM: Field("text"), MISSED: Field("text"), STEPS_LEFT: Field("number")}
 ALL_TAKEN = f"{STEPS_LEFT} == 0"
-PROMISES = (f"{MISSED} == null", ALL_TAKEN)
+STEP_ASSERTIONS = (f"{MISSED} == null", ALL_TAKEN)
 
 
-class SteeredRun:
+class WindowedRun:
     """Wraps a `Run`: performs the UI steps that are due before each tick, and adds the `ui.*` gauges."""
 
     def __init__(self, run: Run, size: Size, steps: Sequence[AnyStep], clock: Clock) -> None:
@@ -46,9 +46,9 @@ class SteeredRun:
             _, index, step = self._waiting[0]
             try:
                 with in_file(None, ("steps", index)):
-                    take_step(self.window, step)
+                    perform_step(self.window, step)
                 self._waiting.popleft()
-            except MissError as miss:
+            except StepMissedError as miss:
                 self.missed = f"steps[{index}]: {miss}"
         self._run.step(commands)
         self._tick += 1

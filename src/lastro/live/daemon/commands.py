@@ -16,7 +16,7 @@ from lastro.live.proofs.dependencies import digests_of
 from lastro.live.proofs.proving import prove
 from lastro.live.session.freeze_detection import MODAL, why_frozen
 from lastro.live.session.session import Session
-from lastro.live.structures import MemoryRecord, plain
+from lastro.live.structures import MemoryRecord, to_json_value
 
 Request = Mapping[str, Any]
 Answer = dict[str, Any]
@@ -73,13 +73,15 @@ class CommandHandlers:
             raise FrozenError(f"nothing was sent: {MODAL}")
         value = self._session.inject(name, *request.get("arguments", ()))
         digests = {name: self._digests[name]} if name in self._digests else {}
-        return {"command": name, "value": plain(value), "digests": digests}
+        return {"command": name, "value": to_json_value(value), "digests": digests}
 
     def scan(self, request: Request) -> Answer:
         return {"value": self._read(request["expression"])}
 
     def call(self, request: Request) -> Answer:
-        return {"value": plain(self._session.call(request["function"], *map(self._argument, request["arguments"])))}
+        return {
+            "value": to_json_value(self._session.call(request["function"], *map(self._argument, request["arguments"])))
+        }
 
     def watch(self, request: Request) -> Answer:
         session, ticks = self._session, request["ticks"]
@@ -127,7 +129,7 @@ class CommandHandlers:
         return digests_of(self._session.profile, self._session.profile.provable, self._session.settings)
 
     def _read(self, expression: str) -> Any:
-        return plain(self._session.evaluate(expression))
+        return to_json_value(self._session.evaluate(expression))
 
     def _argument(self, given: Any) -> Any:
         """An argument may be an expression, so that a record or an address need not be copied by hand."""

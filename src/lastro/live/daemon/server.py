@@ -17,15 +17,15 @@ from typing import Any
 
 from lastro.core.atomic import write_json
 from lastro.core.errors import EngineError, LastroError
-from lastro.core.plugins import guard
-from lastro.live.attaching import attach, launch
+from lastro.core.plugins import catch_plugin_errors
 from lastro.live.daemon import ADDRESS, ENDING, LOCK
 from lastro.live.daemon.commands import Answer, CommandHandlers
 from lastro.live.daemon.lease import LEASE_S, Lease
 from lastro.live.daemon.session_trace import SessionTrace
 from lastro.live.errors import SessionEndedError, TickTimeoutError
 from lastro.live.outcomes import capture_outcome
-from lastro.live.profile_loader import unpack
+from lastro.live.profile.loader import unpack
+from lastro.live.session.launch_and_attach import attach, launch
 from lastro.live.session.session import Session
 from lastro.live.session_folders import try_lock
 
@@ -176,7 +176,7 @@ class _Daemon:
         assert self._running
         request = self._running.request
         try:
-            with guard("daemon", EngineError):
+            with catch_plugin_errors("daemon", EngineError):
                 answer = self._dispatch(request) if self._commands else self._open(request)
                 self._trace.write(request["do"], request=_recorded(request), answer=_recorded(answer))
         except LastroError as error:

@@ -13,6 +13,6 @@ def find_engines() -> dict[str, Callable[[], Engine]]:
 
 def _make(name: str) -> Engine:
     from lastro.live.engine.description import ProfileEngine
-    from lastro.live.profile_loader import find_profile
+    from lastro.live.profile.loader import find_profile
 
     return ProfileEngine(find_profile(name))

@@ -13,7 +13,7 @@ from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import find_name, match_name, quote
 from lastro.core.validation import explain
 from lastro.lab.engine import Field, Request
-from lastro.lab.group_placement import spread
+from lastro.lab.group_placement import group_positions
 from lastro.live.engine.schema import MEMBERS_MAX
 from lastro.live.profile.model import GaugeSpec, Parameter, Profile, SetupSection
 
@@ -113,7 +113,7 @@ class ResolvedScenario:
         if group["area"] and min(group["area"][2:]) <= 0:
             raise BadInputError(f"{quote(group['area'])} is empty; a rectangle is [x, y, width, height]", ("area",))
         names, tag = self._resolve(section.keys, group), self._register_tag(group["tag"])
-        for point in spread(group["count"], group["at"], group["area"], section.spacing):
+        for point in group_positions(group["count"], group["at"], group["area"], section.spacing):
             yield PlannedAction(name, {**names, "at": self._position(point)}, tag)
 
     def _command(self, given: Mapping[str, Any]) -> PlannedAction:

@@ -10,11 +10,11 @@ import numpy as np
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import counted
 from lastro.lab.engine import REJECTED, TIMING_KIND, Batch, GaugeValue
-from lastro.live.attaching import launch
 from lastro.live.engine.plan import PlannedAction, ResolvedScenario, SubjectSelector
 from lastro.live.engine.subject_tracking import Event, SubjectTracker
 from lastro.live.errors import FrozenError, SessionEndedError
 from lastro.live.session.freeze_detection import MODAL, why_frozen
+from lastro.live.session.launch_and_attach import launch
 
 DECIMALS = 4
 """A 32-bit float would otherwise be written with digits that it does not have."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
 
-from lastro.core.documents import Model, WholeNumber
+from lastro.core.documents import StrictModel, WholeNumber
 from lastro.live.profile.model import EngineTable, Pair, Parameter, SetupSection
 
 MEMBERS_MAX = 10_000
@@ -27,7 +27,7 @@ _GROUP: dict[str, Any] = {
 }
 
 
-def setup_model(table: EngineTable) -> type[Model]:
+def setup_model(table: EngineTable) -> type[StrictModel]:
     return _model("Setup", {name: _section(name, section) for name, section in table.setup.items()})
 
 
@@ -57,5 +57,5 @@ def _fields(keys: Mapping[str, Parameter]) -> dict[str, Any]:
     }
 
 
-def _model(name: str, fields: dict[str, Any]) -> type[Model]:
-    return create_model(name, __base__=Model, **fields)
+def _model(name: str, fields: dict[str, Any]) -> type[StrictModel]:
+    return create_model(name, __base__=StrictModel, **fields)

@@ -63,7 +63,7 @@ class _NativeProgram:
     def close(self) -> None:
         self._device.off("output", self._on_output)
         # One that was never resumed is still being traced, and would not notice SIGTERM.
-        self._tree.survey()
+        self._tree.living_members()
         with suppress(Exception):
             self._device.kill(self.pid)
         self._tree.end()

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from lastro.core.errors import BadInputError
 from lastro.core.names import match_name
 from lastro.live.process.memory import ProcessMemory
-from lastro.live.structures import plain
+from lastro.live.structures import to_json_value
 
 CHUNK_BYTES = 2**20
 SEARCHED_BYTES_MAX = 2**30
@@ -74,7 +74,7 @@ class ValueScan:
         for chunk in self._chunks:
             assert chunk.is_candidate is not None
             for offset in np.flatnonzero(chunk.is_candidate):
-                yield chunk.address + int(offset), plain(self._values(chunk.data)[offset].item())
+                yield chunk.address + int(offset), to_json_value(self._values(chunk.data)[offset].item())
 
     def _narrowed(self, chunk: _Chunk, value: float | None, change: str | None, tolerance: float) -> _Chunk | None:
         if not (data := self._memory.read_uncached(chunk.address, chunk.size)):

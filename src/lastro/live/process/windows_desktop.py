@@ -22,7 +22,7 @@ from xml.sax.saxutils import escape
 import psutil
 
 from lastro.core.errors import EngineError
-from lastro.core.processes.child import Child, ending
+from lastro.core.processes.child import Child, describe_tail
 
 SCHEDULING_S_MAX = 30
 STARTING_S_MAX = 20
@@ -105,7 +105,7 @@ def _schedule(*arguments: str) -> None:
     try:
         with Child(["schtasks", *arguments]) as scheduler:
             if scheduler.wait(SCHEDULING_S_MAX) != 0:
-                raise NoDesktopError(f"`schtasks {arguments[0]}` failed; {remedy}.{ending(scheduler, 'output')}")
+                raise NoDesktopError(f"`schtasks {arguments[0]}` failed; {remedy}.{describe_tail(scheduler, 'output')}")
     except OSError as error:
         raise NoDesktopError(f"`schtasks` cannot be started ({error.strerror}); put System32 on PATH") from None
 

@@ -16,7 +16,7 @@ import pefile
 import psutil
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.processes.child import Child, describe_exit, ending
+from lastro.core.processes.child import Child, describe_exit, describe_tail
 from lastro.live.process.wine_prefix import INSTALL_WINE, start_server, wine_environment
 
 JUMP_TO_ITSELF = b"\xeb\xfe"
@@ -54,7 +54,9 @@ class WineProgram:
                 memory.seek(address)
                 memory.write(self._entry.code)
         except (OSError, psutil.Error) as error:
-            raise EngineError(f"{self._copy.name} cannot be resumed ({error}){ending(self._child, 'output')}") from None
+            raise EngineError(
+                f"{self._copy.name} cannot be resumed ({error}){describe_tail(self._child, 'output')}"
+            ) from None
 
     def tail(self) -> str:
         return self._child.tail()
@@ -88,7 +90,7 @@ class WineProgram:
     def _loading_error(self, how: str) -> Exception:
         if self._entry.is_32_bit and _NO_32_BITS.search(self.tail()):
             return BadInputError(f"{self._copy.name} has 32 bits, and this Wine cannot run it; {INSTALL_WINE}")
-        return EngineError(f"Wine did not load {self._copy.name}: it {how}.{ending(self._child, 'output')}")
+        return EngineError(f"Wine did not load {self._copy.name}: it {how}.{describe_tail(self._child, 'output')}")
 
 
 def start_under_wine(

@@ -10,7 +10,7 @@ from platformdirs import user_cache_path
 
 from lastro.binary.cache import FOLDER_VARIABLE
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.processes.child import Child, ending
+from lastro.core.processes.child import Child, describe_tail
 
 INSTALL_WINE = (
     "install Wine with its 32-bit half "
@@ -70,4 +70,4 @@ def _boot(prefix: Path, environment: Mapping[str, str]) -> None:
     # Waiting for the server also waits for the registry to be written, and for the desktop without a display to go.
     with Child(["sh", "-c", "wine wineboot --init && wineserver --wait"], env=unseen) as child:
         if child.wait(CREATING_S_MAX) != 0:
-            raise EngineError(f"Wine could not make a prefix in {prefix}.{ending(child, 'output')}")
+            raise EngineError(f"Wine could not make a prefix in {prefix}.{describe_tail(child, 'output')}")

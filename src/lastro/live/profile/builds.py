@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lastro.binary.image import Image
 from lastro.core.errors import BadInputError, in_file
-from lastro.core.user_files import unreadable
+from lastro.core.user_files import unreadable_error
 from lastro.live.profile.model import BuildEntry, Profile
 
 
@@ -42,7 +42,7 @@ def identify(profile: Profile, path: Path) -> ProgramBuild:
             with path.open("rb") as file:
                 sha256 = hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
-            raise unreadable(path, error) from None
+            raise unreadable_error(path, error) from None
         # Builds with a hash come first, as it is the surest match.
         for name, entry in sorted(profile.builds.items(), key=lambda pair: pair[1].sha256 is None):
             if _matches(entry, build := ProgramBuild(name, sha256, path)):

@@ -9,7 +9,7 @@ GROUP = "lastro.profiles"
 FOLDER = "profiles"
 
 
-def own_profiles() -> dict[str, Path]:
+def workspace_profiles() -> dict[str, Path]:
     return {path.stem: path for path in sorted(((find_root() or Path.cwd()) / FOLDER).glob("*.toml"))}
 
 
@@ -23,4 +23,4 @@ def installed_names() -> list[str]:
 
 
 def profile_names() -> list[str]:
-    return list(dict.fromkeys([*own_profiles(), *installed_names()]))
+    return list(dict.fromkeys([*workspace_profiles(), *installed_names()]))

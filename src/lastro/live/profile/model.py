@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from lastro.core.documents import Document, Model
+from lastro.core.documents import Document, StrictModel
 
 NumberType = Literal["u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f32", "f64", "ptr"]
 Convention = Literal["cdecl", "stdcall", "thiscall", "fastcall", "system-v", "win64"]
@@ -20,13 +20,13 @@ Steps = Annotated[
 ]
 
 
-class UnknownValue(Model):
+class UnknownValue(StrictModel):
     """Stands for a value that has not been found yet, and says why."""
 
     unknown: str
 
 
-class Parameter(Model):
+class Parameter(StrictModel):
     """A command's parameter, or a key of a scenario."""
 
     type: str
@@ -43,7 +43,7 @@ class Parameter(Model):
         return self.default is None and not self.optional
 
 
-class BuildEntry(Model):
+class BuildEntry(StrictModel):
     """How to recognise one build of the program, and the constants that are specific to it."""
 
     sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = None
@@ -62,7 +62,7 @@ class BuildEntry(Model):
         return self
 
 
-class Guards(Model):
+class Guards(StrictModel):
     """Expressions that tell whether the program is in a modal screen, ready, or in a networked session."""
 
     modal: ExpressionText | UnknownValue | None = None
@@ -70,21 +70,21 @@ class Guards(Model):
     online: ExpressionText | UnknownValue | None = None
 
 
-class LaunchOptions(Model):
+class LaunchOptions(StrictModel):
     """Arguments and environment variables for the program."""
 
     arguments: list[str] = []
     environment: dict[str, str] = {}
 
 
-class WindowSpec(Model):
+class WindowSpec(StrictModel):
     """The window's expected size, and the rectangles that screenshot verification ignores."""
 
     size: Size | None = None
     ignore: list[Rectangle] = []
 
 
-class HookSpec(Model):
+class HookSpec(StrictModel):
     """A hook that is set at launch, to run steps or replace arguments."""
 
     address: ExpressionText
@@ -103,7 +103,7 @@ class LaunchSpec(LaunchOptions):
     timeout_s: float = Field(default=60, gt=0)
 
 
-class ClockSpec(Model):
+class ClockSpec(StrictModel):
     """The `clock` table: where the program is paused, and how its time is read."""
 
     hook: ExpressionText
@@ -115,7 +115,7 @@ class ClockSpec(Model):
     timeout_s: float = Field(10, gt=0)
 
 
-class FunctionSpec(Model):
+class FunctionSpec(StrictModel):
     """A function of the program that can be called."""
 
     address: ExpressionText
@@ -125,7 +125,7 @@ class FunctionSpec(Model):
     returns: str = "void"
 
 
-class MessagesTable(Model):
+class MessagesTable(StrictModel):
     """The `messages` table: how a message is built and delivered."""
 
     layouts: str | None = None
@@ -141,7 +141,7 @@ class MessagesTable(Model):
         return self
 
 
-class MessageSpec(Model):
+class MessageSpec(StrictModel):
     """A message that a command sends."""
 
     message: str
@@ -149,7 +149,7 @@ class MessageSpec(Model):
     each: ExpressionText | None = None
 
 
-class ProofSpec(Model):
+class ProofSpec(StrictModel):
     """The effect that proves that a command works."""
 
     given: Steps = []
@@ -159,7 +159,7 @@ class ProofSpec(Model):
     ticks: int = Field(50, ge=1)
 
 
-class CommandSpec(Model):
+class CommandSpec(StrictModel):
     """A command for `lastro live inject`."""
 
     description: str = ""
@@ -175,7 +175,7 @@ class CommandSpec(Model):
         return self
 
 
-class ScenarioCommand(Model):
+class ScenarioCommand(StrictModel):
     """A command that scenarios can give."""
 
     keys: dict[str, Parameter] = {}
@@ -197,7 +197,7 @@ class SetupSection(ScenarioCommand):
         return self
 
 
-class EventRule(Model):
+class EventRule(StrictModel):
     """When an event is emitted, and its fields."""
 
     on: Literal["setup", "appeared", "tick", "gone", "call"]
@@ -220,7 +220,7 @@ class EventRule(Model):
         return self
 
 
-class TimelineRule(Model):
+class TimelineRule(StrictModel):
     """A timeline that comparisons can use."""
 
     events: list[str] = []
@@ -229,7 +229,7 @@ class TimelineRule(Model):
     tolerance: float = 0
 
 
-class GaugeSpec(Model):
+class GaugeSpec(StrictModel):
     """How a gauge is read."""
 
     value: Steps
@@ -242,7 +242,7 @@ class GaugeSpec(Model):
         return value if isinstance(value, dict) else {"value": value}
 
 
-class EngineTable(Model):
+class EngineTable(StrictModel):
     """The `engine` table, which lets the profile run scenarios."""
 
     scale: Pair = [1, 1]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from string import Formatter
 from typing import get_args
 
-from lastro.core.errors import BadInputError, Place, in_file
+from lastro.core.errors import BadInputError, KeyPath, in_file
 from lastro.core.names import unknown
 from lastro.live.profile.arguments import PARAMETER_TYPES
 from lastro.live.profile.built_in_names import BUILT_IN
@@ -59,7 +59,7 @@ def _defined_names(profile: Profile) -> set[str]:
     return set(owners)
 
 
-def _check_choice(what: str, name: str, choices: Collection[str], place: Place) -> None:
+def _check_choice(what: str, name: str, choices: Collection[str], place: KeyPath) -> None:
     if name not in choices:
         raise BadInputError(unknown(what, name, choices), place)
 
@@ -156,16 +156,16 @@ class _Validator:
         if gauge.vocabulary:
             _check_choice("vocabulary", gauge.vocabulary, engine.vocabularies, (*place, "vocabulary"))
 
-    def _event(self, rule: EventRule, place: Place) -> None:
+    def _event(self, rule: EventRule, place: KeyPath) -> None:
         self._table({"address": rule.address, "subject": rule.subject, **rule.others}, place, *_ARGUMENTS)
         self._code(rule.when, (*place, "when"), *_NAMES_BY_TRIGGER[rule.on])
         self._table(rule.fields, (*place, "fields"), *_NAMES_BY_TRIGGER[rule.on])
 
-    def _keys(self, keys: Mapping[str, Parameter], engine: EngineTable, place: Place) -> None:
+    def _keys(self, keys: Mapping[str, Parameter], engine: EngineTable, place: KeyPath) -> None:
         for name, key in keys.items():
             _check_choice("type", key.type, [*KEY_TYPES, *engine.vocabularies], (*place, "keys", name))
 
-    def _template(self, text: str, choices: Collection[str], place: Place) -> list[str]:
+    def _template(self, text: str, choices: Collection[str], place: KeyPath) -> list[str]:
         try:
             names = [name for _, name, _, _ in Formatter().parse(text) if name is not None]
         except ValueError:
@@ -174,18 +174,18 @@ class _Validator:
             _check_choice("name in braces", name, choices, place)
         return names
 
-    def _table(self, table: Mapping[str, str | UnknownValue | None], place: Place, *seen: str) -> None:
+    def _table(self, table: Mapping[str, str | UnknownValue | None], place: KeyPath, *seen: str) -> None:
         for name, code in table.items():
             self._code(code, (*place, name), *seen)
 
-    def _steps(self, steps: Iterable[str], place: Place, *seen: str) -> list[str]:
+    def _steps(self, steps: Iterable[str], place: KeyPath, *seen: str) -> list[str]:
         """Returns the names that are defined after the steps."""
         known = list(seen)
         for index, step in enumerate(steps):
             known += filter(None, [self._code(step, (*place, index), *known, is_step=True)])
         return known
 
-    def _code(self, code: str | UnknownValue | None, place: Place, *seen: str, is_step: bool = False) -> str | None:
+    def _code(self, code: str | UnknownValue | None, place: KeyPath, *seen: str, is_step: bool = False) -> str | None:
         if not isinstance(code, str):
             return None
         with in_file(None, place):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.binary.wire.layouts import Layouts
-from lastro.core.documents import Model
+from lastro.core.documents import StrictModel
 from lastro.core.errors import BadInputError
 from lastro.live.profile.expressions import parse_expression
 from lastro.live.profile.message_layouts import read_layouts
@@ -70,7 +70,7 @@ class _Normaliser:
     def read(self, value: Any) -> Any:
         if isinstance(value, UnknownValue):
             return None
-        if isinstance(value, Model):
+        if isinstance(value, StrictModel):
             # Without the defaults, so that a key which a later Lastro adds changes no digest.
             given = value.model_dump(exclude=_IGNORED_KEYS, exclude_defaults=True)
             return {key: given[key] if key == "default" else self.read(getattr(value, key)) for key in sorted(given)}

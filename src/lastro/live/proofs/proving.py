@@ -11,7 +11,7 @@ from lastro.live.profile.model import Profile, ProofSpec
 from lastro.live.proofs.dependencies import digests_of
 from lastro.live.session.freeze_detection import MODAL, why_frozen, why_not_failed
 from lastro.live.session.session import Session
-from lastro.live.structures import plain
+from lastro.live.structures import to_json_value
 
 SessionFactory = Callable[[], AbstractContextManager[Session]]
 _PRECEDENCE = ("failed", "inconclusive", "proved")
@@ -68,12 +68,12 @@ def _observe(session: Session, proof: ProofSpec, given: dict[str, Any], command:
     if session.guard("modal"):
         raise FrozenError(MODAL)
     evaluate, since_s = session.scope.evaluate, session.time_s
-    seen = {"before": plain(evaluate(proof.observe, given))}
+    seen = {"before": to_json_value(evaluate(proof.observe, given))}
     if command:
         session.inject(command, *(evaluate(argument, given) for argument in proof.arguments))
     for tick in range(1, proof.ticks + 1):
         session.step(1)
-        seen["after"] = plain(evaluate(proof.observe, given))
+        seen["after"] = to_json_value(evaluate(proof.observe, given))
         if evaluate(proof.effect, given | seen):
             return {**seen, "effect_at_tick": tick}
         if session.guard("modal"):

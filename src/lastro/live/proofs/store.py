@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, Literal
 
 from lastro.core.atomic import atomic_write
-from lastro.core.documents import Document, Model
+from lastro.core.documents import Document, StrictModel
 from lastro.core.workspace_root import find_root
 
 _COMMAND_ONLY_DIGEST_CHARACTERS = 16
 """Old files have digests of this length, which cover only the command and its messages."""
 
 
-class Outcome(Model):
+class ProofOutcome(StrictModel):
     """The stored result of trying to prove one command."""
 
     verdict: Literal["proved", "failed", "inconclusive"]
@@ -31,11 +31,11 @@ class Outcome(Model):
         return None if self.digest == digest else "it, or something that it uses, has changed since it was tried"
 
 
-class BuildProofs(Model):
+class BuildProofs(StrictModel):
     """The proofs for one build."""
 
     build: str
-    commands: dict[str, Outcome]
+    commands: dict[str, ProofOutcome]
 
 
 class ProofsFile(Document):
@@ -78,7 +78,7 @@ def record_proofs(answer: Mapping[str, Any]) -> Path:
     for name, tried in answer["commands"].items():
         earlier = outcomes.get(name)
         if tried["verdict"] != "inconclusive" or not earlier or earlier.digest != tried["digest"]:
-            outcomes[name] = Outcome(**{key: tried[key] for key in ("verdict", "reason", "digest")}, **shared)
+            outcomes[name] = ProofOutcome(**{key: tried[key] for key in ("verdict", "reason", "digest")}, **shared)
     builds[answer["sha256"]] = BuildProofs(build=answer["build"], commands=outcomes)
     path = proofs_folder() / f"{answer['profile']}.json"
     with atomic_write(path) as file:

@@ -1,5 +1,5 @@
 """Runs the live lab's commands on another machine, over the user's own SSH."""
 
-from lastro.live.remote.host import Host
+from lastro.live.remote.host import RemoteHost
 
-__all__ = ["Host"]
+__all__ = ["RemoteHost"]

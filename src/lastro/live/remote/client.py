@@ -4,10 +4,10 @@ import os
 from importlib.metadata import version
 
 from lastro.core.errors import BadInputError, EngineError, LastroError
-from lastro.core.processes.child import Child, describe_exit, ending
+from lastro.core.processes.child import Child, describe_exit, describe_tail
 from lastro.live.outcomes import Message, unwrap_outcome
 from lastro.live.remote.connection import LinkLostError, RelayConnection
-from lastro.live.remote.host import Host
+from lastro.live.remote.host import RemoteHost
 
 LOGIN_S_MAX = 60
 """For logging in and starting Lastro there, before which there are no heartbeats."""
@@ -15,7 +15,7 @@ DISCONNECT_S = 2
 SSH_FAILED = 255
 
 
-def perform_on(host: Host, request: Message) -> Message:
+def perform_on(host: RemoteHost, request: Message) -> Message:
     """What `lastro.live.requests.perform` gives or raises on that machine."""
     with _start_ssh(host) as ssh:
         assert ssh.stdin and ssh.stdout
@@ -28,7 +28,7 @@ def perform_on(host: Host, request: Message) -> Message:
             link.close()
 
 
-def _start_ssh(host: Host) -> Child:
+def _start_ssh(host: RemoteHost) -> Child:
     arguments = host.ssh_arguments()
     try:
         return Child(["ssh", *arguments], pipes=True)
@@ -36,7 +36,7 @@ def _start_ssh(host: Host) -> Child:
         raise BadInputError(f"`ssh` cannot be started ({error.strerror}); install OpenSSH's client") from None
 
 
-def _await_greeting(host: Host, ssh: Child, link: RelayConnection) -> None:
+def _await_greeting(host: RemoteHost, ssh: Child, link: RelayConnection) -> None:
     greeting: Message = {}
     try:
         while "relay" not in greeting:
@@ -48,9 +48,9 @@ def _await_greeting(host: Host, ssh: Child, link: RelayConnection) -> None:
         raise BadInputError(f"{problem}; install the same version on both")
 
 
-def _login_error(host: Host, ssh: Child, loss: LinkLostError) -> LastroError:
+def _login_error(host: RemoteHost, ssh: Child, loss: LinkLostError) -> LastroError:
     status = ssh.wait(DISCONNECT_S)
-    said = ending(ssh, "stderr")
+    said = describe_tail(ssh, "stderr")
     if status is None or status == SSH_FAILED:
         remedy = f"`ssh {host.destination}` must log in without a prompt: with a key, to a known host"
         return EngineError(f"{host.destination} cannot be reached: the link {loss}. {remedy}.{said}")
@@ -59,7 +59,7 @@ def _login_error(host: Host, ssh: Child, loss: LinkLostError) -> LastroError:
     return BadInputError(f"{problem}; {remedy}.{said}")
 
 
-def _exchange(host: Host, ssh: Child, link: RelayConnection, request: Message) -> Message:
+def _exchange(host: RemoteHost, ssh: Child, link: RelayConnection, request: Message) -> Message:
     link.send({"request": request, "silence_s": host.silence_s})
     try:
         outcome = link.receive(host.silence_s)
@@ -67,9 +67,9 @@ def _exchange(host: Host, ssh: Child, link: RelayConnection, request: Message) -
         status = ssh.wait(DISCONNECT_S / 4)
         if status is not None and 0 < status < SSH_FAILED:
             problem = f"Lastro ended on {host.destination} without an answer ({describe_exit(status)})"
-            raise EngineError(f"{problem}.{ending(ssh, 'stderr')}") from None
+            raise EngineError(f"{problem}.{describe_tail(ssh, 'stderr')}") from None
         sequel = "The command is cancelled, and any session that it drove is stopped: see `lastro live trace`"
-        raise EngineError(f"the link to {host.destination} {loss}. {sequel}.{ending(ssh, 'stderr')}") from None
+        raise EngineError(f"the link to {host.destination} {loss}. {sequel}.{describe_tail(ssh, 'stderr')}") from None
     except KeyboardInterrupt:
         _disconnect(ssh, link, {"cancel": True})
         raise

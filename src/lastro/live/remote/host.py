@@ -40,7 +40,7 @@ SHELLS: dict[str, Callable[[str], str]] = {"sh": _for_sh, "cmd": _for_cmd, "powe
 
 
 @dataclass(frozen=True)
-class Host:
+class RemoteHost:
     """How to reach a machine over SSH, and how to start Lastro there."""
 
     destination: str

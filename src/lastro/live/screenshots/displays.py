@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.processes.child import Child, ending
+from lastro.core.processes.child import Child, describe_tail
 
 INSTALL_XVFB = "install Xvfb (on Debian: apt-get install xvfb), or use a desktop with --display desktop"
 SIDE_PIXELS_MAX = 16_384
@@ -74,7 +74,7 @@ def virtual_display(size: tuple[int, int]) -> Iterator[dict[str, str]]:
                     wayland = {"WAYLAND_DISPLAY": ""} if os.environ.get("WAYLAND_DISPLAY") else {}
                     yield {"DISPLAY": f":{number}", "XAUTHORITY": str(key), **wayland}
                     return
-        raise EngineError(f"Xvfb ended as it started, {STARTS_MAX} times.{ending(server, 'output')}")
+        raise EngineError(f"Xvfb ended as it started, {STARTS_MAX} times.{describe_tail(server, 'output')}")
 
 
 def _wait_until_ready(server: Child) -> bool:
@@ -83,7 +83,7 @@ def _wait_until_ready(server: Child) -> bool:
     # The number and the newline are written apart, and Xvfb ends if nobody takes the second.
     while not said.endswith(b"\n"):
         if not select.select([server.stdout], [], [], STARTING_S_MAX)[0]:
-            raise EngineError(f"Xvfb was not ready after {STARTING_S_MAX} s.{ending(server, 'output')}")
+            raise EngineError(f"Xvfb was not ready after {STARTING_S_MAX} s.{describe_tail(server, 'output')}")
         if not (more := server.stdout.read(16)):
             return False
         said += more

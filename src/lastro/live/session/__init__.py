@@ -1,1 +1,1 @@
-"""A session with a program that is paused between ticks."""
+"""Sessions: launching a program or attaching to one, and using it while it is paused between ticks."""

@@ -13,7 +13,7 @@ from lastro.live.process.memory import ProcessMemory
 from lastro.live.profile.builds import ProgramBuild
 from lastro.live.profile.model import MessageSpec, MessagesTable
 from lastro.live.session.scope import ExpressionScope
-from lastro.live.structures import plain
+from lastro.live.structures import to_json_value
 
 
 class MessageInjector:
@@ -32,7 +32,7 @@ class MessageInjector:
             for item in evaluate(spec.each, names) if spec.each else [None]:
                 values = {field: evaluate(code, {**names, "item": item}) for field, code in spec.values.items()}
                 with in_file(None, (spec.message,)):
-                    made.append(self._make(spec.message, plain(values, is_inner=True)))
+                    made.append(self._make(spec.message, to_json_value(values, is_inner=True)))
         for message in made:
             self._scope.run(self._table.deliver, message)
 

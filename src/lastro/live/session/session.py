@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import match_name, quote
-from lastro.core.plugins import guard
+from lastro.core.plugins import catch_plugin_errors
 from lastro.live.errors import MemoryAccessError, SessionEndedError, UnknownValueError
 from lastro.live.process.agent_link import AgentLink, HookCall, HookListener
 from lastro.live.process.calls import NativeFunction
@@ -170,7 +170,7 @@ class Session:
         }
 
     def _run_script(self, function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
-        with guard("script", BadInputError):
+        with catch_plugin_errors("script", BadInputError):
             return function(self, *arguments, **named)
 
     def _read_clock(self, key: str) -> float:

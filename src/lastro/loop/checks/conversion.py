@@ -5,26 +5,26 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from lastro.compare.aspects import Aspect
 from lastro.compare.comparison import Comparison
-from lastro.compare.declared import Declared
-from lastro.compare.measures import MeasureGap
-from lastro.compare.plain_programs.comparer import CRASH, Fact
-from lastro.compare.record_differences import EXTRA, MISSING, MOVED, RecordsGap
+from lastro.compare.declared import DeclaredComparison
+from lastro.compare.gaps.aspect import Aspect
+from lastro.compare.gaps.measures import MeasureGap
+from lastro.compare.gaps.record_differences import EXTRA, MISSING, MOVED, RecordsGap
+from lastro.compare.gaps.timelines import TimelineGap
+from lastro.compare.plain_programs.comparer import CRASH, BooleanAspect
 from lastro.compare.report.tables import caveats
-from lastro.compare.timelines import TimelineGap
 from lastro.lab.decimal_arithmetic import is_number
-from lastro.lab.execution.suite import Outcome
-from lastro.lab.run.result import Assertion, Result, Verdict
-from lastro.loop.checks.model import Check, Particulars, command
+from lastro.lab.execution.suite import ScenarioOutcome
+from lastro.lab.run.result import AssertionResult, Result, Verdict
+from lastro.loop.checks.model import Check, Particulars, lastro_command
 from lastro.loop.checks.worsening import NOT_ALIKE
 
 _STALE = "accepted differences that no longer match"
 _ABSENT_OR_MOVED = ", missing, extra or moved"
 
 
-def check_from_run(scenario: str, outcome: Outcome) -> Check:
-    result, again = outcome.answer, command("lab", "run", scenario)
+def check_from_run(scenario: str, outcome: ScenarioOutcome) -> Check:
+    result, again = outcome.answer, lastro_command("lab", "run", scenario)
     if not isinstance(result, Result):
         return Check("regression", scenario, outcome.verdict, again, details=[str(result)])
     check = check_from_assertions(scenario, result.assertions)
@@ -38,24 +38,24 @@ def check_from_run(scenario: str, outcome: Outcome) -> Check:
     )
 
 
-def check_from_assertions(scenario: str, assertions: Sequence[Assertion]) -> Check:
+def check_from_assertions(scenario: str, assertions: Sequence[AssertionResult]) -> Check:
     missed = [each for each in assertions if each.verdict != Verdict.PASS]
     gaps, details = (
         {each.expression: _distance_from_bound(each) for each in missed},
         [f"{each.expression} ({each.evidence})" for each in missed],
     )
     verdict = Verdict.worst(each.verdict for each in missed)
-    return Check("regression", scenario, verdict, command("lab", "run", scenario), gaps, details)
+    return Check("regression", scenario, verdict, lastro_command("lab", "run", scenario), gaps, details)
 
 
-def check_from_comparison(declared: Declared, comparison: Comparison) -> Check:
+def check_from_comparison(declared: DeclaredComparison, comparison: Comparison) -> Check:
     gaps = {what: size for aspect in comparison.aspects if aspect.is_gap for what, size in _gap_sizes(aspect) if size}
     gaps |= {_STALE: len(comparison.stale)} if comparison.stale else {}
     return Check(
         "comparison",
         declared.scenario,
         comparison.verdict,
-        command("compare", declared.scenario),
+        lastro_command("compare", declared.scenario),
         gaps,
         [str(comparison.error)] if comparison.error else comparison.diagnosis,
         is_open=declared.is_open,
@@ -72,7 +72,7 @@ def _particulars(comparison: Comparison) -> Particulars:
     is_known = all(each.mismatches is not None for each in records)
     mismatches = {what: size for each in records for what, size in (each.mismatches or {}).items()}
     # All of a plain program's measures come from its records.
-    is_all_judged = comparison.is_of_programs and len(records) == len(comparison.of(RecordsGap))
+    is_all_judged = comparison.has_plain_program and len(records) == len(comparison.of(RecordsGap))
     from_records = [what for each in measures if is_all_judged for what in (each.what, each.what + NOT_ALIKE)]
     counts = {_STALE: _STALE}
     for what in (each.what for each in comparison.of(RecordsGap)):
@@ -102,10 +102,10 @@ def _gap_sizes(aspect: Aspect) -> Iterator[tuple[str, float]]:
     elif isinstance(aspect, TimelineGap) and aspect.gap:
         yield aspect.what, aspect.gap
     else:
-        yield CRASH if isinstance(aspect, Fact) and aspect.what == CRASH else aspect.what + NOT_ALIKE, 1
+        yield CRASH if isinstance(aspect, BooleanAspect) and aspect.what == CRASH else aspect.what + NOT_ALIKE, 1
 
 
-def _distance_from_bound(assertion: Assertion) -> float:
+def _distance_from_bound(assertion: AssertionResult) -> float:
     """How far the value is from the bound in an assertion such as `x < 5`. For any other assertion it is 1."""
     with suppress(SyntaxError, ValueError):
         match ast.parse(assertion.expression, mode="eval").body, list(assertion.values.values()):

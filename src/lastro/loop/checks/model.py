@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from lastro.core.names import counted, some
+from lastro.core.names import abridge, counted
 from lastro.lab.run.result import Verdict
 
-Sort = Literal["goalpost", "citation", "comparison", "regression", "claim", "rule", "question"]
+CheckSort = Literal["goalpost", "citation", "comparison", "regression", "claim", "rule", "question"]
 DETAILS_MAX = 12
 
 
@@ -35,7 +35,7 @@ class Particulars:
 class Check:
     """The result of one check, such as a comparison, a regression scenario or a rule."""
 
-    sort: Sort
+    sort: CheckSort
     subject: str
     """What was checked: a file's path from the workspace's root, a finding's id or a rule's name."""
     verdict: Verdict
@@ -94,7 +94,7 @@ Checks = Mapping[str, Check]
 """Checks by their ids."""
 
 
-def command(*words: str) -> str:
+def lastro_command(*words: str) -> str:
     """A `lastro` command line, quoted for a shell."""
     return shlex.join(["lastro", *words])
 
@@ -112,7 +112,7 @@ def gate_lines(checks: Sequence[Check], uncounted: Sequence[str] = ()) -> Iterat
     for note, times in Counter(note for each in checks for note in each.notes).items():
         yield f"note, in {counted(times, 'comparison')}: {note}"
     if uncounted:
-        yield f"not counted, because they have no assertion and are in no comparison: {some(uncounted)}"
+        yield f"not counted, because they have no assertion and are in no comparison: {abridge(uncounted)}"
     for sort in dict.fromkeys(each.sort for each in checks):
         words = Counter(each.word.lower() for each in checks if each.sort == sort)
         yield f"{sort}s: {', '.join(f'{count:,} {word}' for word, count in words.items())}"

@@ -12,19 +12,19 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import EngineError
-from lastro.core.processes.child import ending
+from lastro.core.processes.child import describe_tail
 from lastro.core.processes.python_child import ChildDiedError, PythonChild
-from lastro.loop.checks.model import Check, Sort
+from lastro.loop.checks.model import Check, CheckSort
 from lastro.loop.project_states import Checkout, load_relative_to
 
 WORKER = "lastro.loop.check_worker:send_checks"
 
 
 @dataclass(frozen=True)
-class Order:
+class CheckRequest:
     """Which checks to run, and how."""
 
-    sorts: Sequence[Sort]
+    sorts: Sequence[CheckSort]
     changed: Sequence[str] | None = None
     """If given, only the checks that these files affect."""
     ids: Sequence[str] | None = None
@@ -39,7 +39,7 @@ class Order:
 
 
 def run_checks(
-    root: Path, request: Order, *, limit_s: float | None = None, environment: Mapping[str, str] | None = None
+    root: Path, request: CheckRequest, *, limit_s: float | None = None, environment: Mapping[str, str] | None = None
 ) -> tuple[list[Check], bool]:
     """The checks that finished, and whether those are all that were requested."""
     documents: list[str] = []
@@ -55,11 +55,11 @@ def run_checks(
                 is_complete = False
             except ChildDiedError as error:
                 problem = f"the process that ran the checks died ({error.cause})"
-                raise EngineError(problem + ending(child.process, "output")) from None
+                raise EngineError(problem + describe_tail(child.process, "output")) from None
     checks = [Check.from_json(load_relative_to(root, each)) for each in documents]
     return list({each.id: each for each in checks}.values()), is_complete
 
 
-def measure_copy(copy: Checkout, request: Order) -> dict[str, Check]:
+def measure_copy(copy: Checkout, request: CheckRequest) -> dict[str, Check]:
     """Run checks in a project copy, and return them by id."""
     return {each.id: each for each in run_checks(copy.root, request, environment=copy.prepare_environment())[0]}

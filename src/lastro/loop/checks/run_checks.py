@@ -10,18 +10,18 @@ from typing import Any
 
 from lastro.compare.comparison import Comparison
 from lastro.compare.declared import compare_each, find_declared
-from lastro.compare.formatting import show
+from lastro.compare.diagnosis.formatting import show
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.execution.suite import run_suite
-from lastro.lab.run.experiment import Options
+from lastro.lab.run.experiment import RunOptions
 from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import report_nothing
 from lastro.lab.run.scenario_discovery import find_scenarios
 from lastro.lab.scenario.model import Scenario
 from lastro.loop.checks import conversion
-from lastro.loop.checks.model import Check, Sort, command
+from lastro.loop.checks.model import Check, CheckSort, lastro_command
 from lastro.memory.canon import check_canon, open_questions
 from lastro.memory.citation_checks import check_findings
 from lastro.memory.claim_checks import ClaimRerun, verify
@@ -29,20 +29,20 @@ from lastro.memory.index import NoteIndex, with_index
 from lastro.memory.notes import claims
 from lastro.memory.rule_checks import check_rules
 from lastro.memory.rules import read_rules
-from lastro.memory.store import Knowledge, Problem
+from lastro.memory.store import FileProblem, KnowledgeStore
 
-SORTS: tuple[Sort, ...] = ("citation", "question", "comparison", "regression", "claim", "rule")
+ALL_SORTS: tuple[CheckSort, ...] = ("citation", "question", "comparison", "regression", "claim", "rule")
 """Every sort of check, in the order in which they run, the quickest first."""
-GATE: tuple[Sort, ...] = tuple(sort for sort in SORTS if sort != "question")
+GATE_SORTS: tuple[CheckSort, ...] = tuple(sort for sort in ALL_SORTS if sort != "question")
 
 
 @dataclass
-class Surveyor:
+class CheckRunner:
     """Runs the checks of a workspace in this process, and yields a `Check` for each."""
 
     workspace: Workspace
     report: ReportProgress = report_nothing
-    wants: Callable[[Sort, Sequence[str]], bool] = lambda _sort, _files: True
+    wants: Callable[[CheckSort, Sequence[str]], bool] = lambda _sort, _files: True
     """A filter: whether to run a check of this sort that depends on these files."""
     is_quick: bool = False
     """If true, the original is never run, and each check is yielded as soon as it is done."""
@@ -53,18 +53,18 @@ class Surveyor:
     comparisons: list[Comparison] = field(default_factory=list)
     """The comparisons that have run so far, for the report page."""
 
-    def survey(self, sorts: Collection[str] = SORTS) -> Iterator[Check]:
+    def run(self, sorts: Collection[str] = ALL_SORTS) -> Iterator[Check]:
         with chdir(self.workspace.root):
-            for sort in (sort for sort in SORTS if sort in sorts):
+            for sort in (sort for sort in ALL_SORTS if sort in sorts):
                 try:
                     yield from getattr(self, f"_{sort}s")()
                 except LastroError as error:
-                    again = command("check", "--only", sort)
+                    again = lastro_command("check", "--only", sort)
                     yield Check(sort, "(all)", Verdict.of_error(error), again, details=[str(error)])
 
     @property
-    def _knowledge(self) -> Knowledge:
-        return Knowledge(self.workspace.root)
+    def _knowledge(self) -> KnowledgeStore:
+        return KnowledgeStore(self.workspace.root)
 
     def _citations(self) -> list[Check]:
         return with_index(self._knowledge, lambda index: list(_citation_checks(index)))
@@ -76,7 +76,7 @@ class Surveyor:
             if self.wants("comparison", [each.scenario, each.recording or ""]) and (each.recording or not self.is_quick)
         ]
         if chosen:
-            options = replace(Options(self.workspace, **self.choices), engine=None)
+            options = replace(RunOptions(self.workspace, **self.choices), engine=None)
             comparisons = compare_each(chosen, self.choices.get("engine"), options, report=self.report)
             for comparison, declared in zip(comparisons, chosen, strict=True):
                 self.comparisons.append(comparison)
@@ -93,7 +93,7 @@ class Surveyor:
         files = [Path(name) for name in names if self.wants("regression", [name])]
         for batch in ([file] for file in files) if self.is_quick else [files] * bool(files):
             with tempfile.TemporaryDirectory(prefix="lastro-check-") as scratch:
-                suite = run_suite(batch, Options(workspace, **self.choices), out=Path(scratch), report=self.report)
+                suite = run_suite(batch, RunOptions(workspace, **self.choices), out=Path(scratch), report=self.report)
             checks = (conversion.check_from_run(outcome.path.as_posix(), outcome) for outcome in suite.outcomes)
             yield from (
                 each for each in checks if each.is_wrong or each.subject not in unasserted or self.keeps_unasserted
@@ -119,17 +119,19 @@ class Surveyor:
     def _rules(self) -> Iterator[Check]:
         rules, problems = read_rules(self._knowledge)
         for each in problems:
-            yield Check("rule", Path(each.path).stem, Verdict.BAD_INPUT, command("rules", "list"), details=[str(each)])
+            yield Check(
+                "rule", Path(each.path).stem, Verdict.BAD_INPUT, lastro_command("rules", "list"), details=[str(each)]
+            )
         for name, rule in rules.items():
             if self.wants("rule", [f"knowledge/rules/{name}.toml"]):
                 (result,) = check_rules(self._knowledge, {name: rule}, report_nothing)
                 details = [result.rule, result.reason, *result.output.splitlines()[-6:]] if result.reason else []
                 gaps = {result.status: 1} if result.verdict == Verdict.FAIL else {}
-                yield Check("rule", name, result.verdict, command("rules", "check", name), gaps, details)
+                yield Check("rule", name, result.verdict, lastro_command("rules", "check", name), gaps, details)
 
     def _questions(self) -> Iterator[Check]:
         for each in with_index(self._knowledge, open_questions):
-            again = command("findings", "show", each["id"])
+            again = lastro_command("findings", "show", each["id"])
             yield Check("question", each["id"], Verdict.FAIL, again, {"open": 1}, [each["title"]], each["topics"], True)
 
 
@@ -162,11 +164,11 @@ def read_scenario(workspace: Workspace, name: str) -> Scenario | None:
 
 def _citation_checks(index: NoteIndex) -> Iterator[Check]:
     """One failing check for each file that has a problem, or one passing check if none has."""
-    by_file: dict[str, list[Problem]] = defaultdict(list)
+    by_file: dict[str, list[FileProblem]] = defaultdict(list)
     for problem in dict.fromkeys([*check_findings(index), *check_canon(index)]):
         by_file[problem.path].append(problem)
     ids = {file.path: id_ for id_, file in index.notes.items()}
-    again = command("check", "--only", "citation")
+    again = lastro_command("check", "--only", "citation")
     for path, problems in by_file.items():
         is_page = path.startswith(f"{index.knowledge.relative(index.knowledge.canon)}/")
         topics = index.details(ids[path])["topics"] if path in ids else [Path(path).stem] * is_page
@@ -177,10 +179,10 @@ def _citation_checks(index: NoteIndex) -> Iterator[Check]:
         yield Check("citation", index.knowledge.folder.name, Verdict.PASS, again)
 
 
-def _claim_check(id_: str, reruns: Sequence[ClaimRerun], knowledge: Knowledge) -> Check:
+def _claim_check(id_: str, reruns: Sequence[ClaimRerun], knowledge: KnowledgeStore) -> Check:
     missed = [each for each in reruns if each.counts and each.verdict != Verdict.PASS]
     details = [f"{claims.describe(each.claim)}: {each.error or f'measured {show(each.measured)}'}" for each in missed]
     gaps = {each.claim["quantity"]: claims.distance(each.claim, each.measured) for each in missed if not each.error}
     topics = with_index(knowledge, lambda index: index.details(id_)["topics"])
     verdict = Verdict.worst(each.verdict for each in missed)
-    return Check("claim", id_, verdict, command("findings", "verify", id_), gaps, details, topics)
+    return Check("claim", id_, verdict, lastro_command("findings", "verify", id_), gaps, details, topics)

@@ -14,21 +14,21 @@ from lastro.lab.engine import ReportProgress
 from lastro.lab.execution.project_stamps import project_stamps, runs_elsewhere
 from lastro.lab.provenance.engine_files import is_compiled
 from lastro.loop.checks.model import Check
-from lastro.loop.checks.process import Order, run_checks
-from lastro.loop.checks.run_checks import SORTS, Surveyor
+from lastro.loop.checks.process import CheckRequest, run_checks
+from lastro.loop.checks.run_checks import ALL_SORTS, CheckRunner
 from lastro.memory import project_copies
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 FILE = "standing-2.json"
 SLOW_S = 10
 """A quicker measurement is simply repeated, as it may depend on something that is not a file."""
-RANKED = tuple(sort for sort in SORTS if sort != "rule")
+RANKED = tuple(sort for sort in ALL_SORTS if sort != "rule")
 
 Stamps = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Standing:
+class ProjectStatus:
     """The results of the checks that `lastro next` ranks."""
 
     checks: Sequence[Check]
@@ -36,35 +36,35 @@ class Standing:
     """Why this is not a complete, fresh measurement."""
 
 
-def measure(workspace: Workspace, report: ReportProgress, *, again: bool = False) -> Standing:
+def measure(workspace: Workspace, report: ReportProgress, *, again: bool = False) -> ProjectStatus:
     """Run all the checks, unless the cache is still valid."""
     if not again and (cached := _read_cache(workspace)):
         return cached
     stamps, started_s = file_stamps(workspace), time.monotonic()
-    checks = list(Surveyor(workspace, report).survey(RANKED))
+    checks = list(CheckRunner(workspace, report).run(RANKED))
     with suppress(OSError, BadInputError):
-        cache_file = Knowledge(workspace.root).cache() / FILE
+        cache_file = KnowledgeStore(workspace.root).cache() / FILE
         cache_file.unlink(missing_ok=True)
         if time.monotonic() - started_s > SLOW_S and (stamp := stamp_after_measuring(workspace, stamps)):
             write_json(cache_file, {"stamp": stamp, "checks": [each.to_json(with_particulars=True) for each in checks]})
-    return Standing(checks)
+    return ProjectStatus(checks)
 
 
-def glance(workspace: Workspace, limit_s: float) -> Standing:
+def measure_within(workspace: Workspace, limit_s: float) -> ProjectStatus:
     """As `measure`, but with only the quick checks that finish within the limit."""
     if cached := _read_cache(workspace):
         return cached
-    checks, is_whole = run_checks(workspace.root, Order(RANKED, is_quick=True), limit_s=limit_s)
+    checks, is_whole = run_checks(workspace.root, CheckRequest(RANKED, is_quick=True), limit_s=limit_s)
     note = f"Only {len(checks):,} checks fitted into {limit_s:g} s; `lastro check` runs all."
-    return Standing(checks, None if is_whole else note)
+    return ProjectStatus(checks, None if is_whole else note)
 
 
-def _read_cache(workspace: Workspace) -> Standing | None:
+def _read_cache(workspace: Workspace) -> ProjectStatus | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
-        cached = json.loads((Knowledge(workspace.root).cache() / FILE).read_bytes())
+        cached = json.loads((KnowledgeStore(workspace.root).cache() / FILE).read_bytes())
         if cached["stamp"] == stamp_of(file_stamps(workspace)):
             note = "As last measured: no file of the project has changed since. `lastro next --again` measures anew."
-            return Standing([Check.from_json(each) for each in cached["checks"]], note)
+            return ProjectStatus([Check.from_json(each) for each in cached["checks"]], note)
     return None
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from lastro.compare.plain_programs.comparer import CRASH, EXIT
-from lastro.core.names import quote, some
+from lastro.core.names import abridge, quote
 from lastro.lab.run.result import Verdict
 from lastro.loop.checks.model import Check, Checks
 
@@ -60,7 +60,7 @@ def compare_checks(before: Check, after: Check) -> CheckChange:
         lost, gained = _newly_wrong(before, after), _newly_wrong(after, before)
         gained = [what for what in gained if what not in (CRASH, EXIT)]
         better = ["the remake no longer crashes"] * bool(gained or not after.is_wrong)
-        return CheckChange([f"{some(lost)} {'is' if len(lost) == 1 else 'are'} newly wrong"] * bool(lost), better)
+        return CheckChange([f"{abridge(lost)} {'is' if len(lost) == 1 else 'are'} newly wrong"] * bool(lost), better)
     worse = [*_grown(before, after), *_changed_unpinned(before, after)]
     if after.is_wrong and not (before.is_wrong or worse):
         worse.append("it passed before, and now fails")
@@ -90,10 +90,10 @@ def _grown(old: Check, new: Check, *, is_reversed: bool = False) -> Iterator[str
         further = [what for what, size in second.items() if size > first.get(what, size) * (1 + ROUNDING)]
     if newly_wrong:
         verb = "matches" if len(newly_wrong) == 1 else "match"
-        yield f"{some(newly_wrong)} {'now' if is_reversed else 'no longer'} {verb}"
+        yield f"{abridge(newly_wrong)} {'now' if is_reversed else 'no longer'} {verb}"
     if further:
         direction = "closer to the original" if is_reversed else "further off"
-        yield f"{some(further)} {'is' if len(further) == 1 else 'are'} {direction} than before"
+        yield f"{abridge(further)} {'is' if len(further) == 1 else 'are'} {direction} than before"
     before, after = (new, old) if is_reversed else (old, new)
     yield from (_describe_change(what, before, after) for what in grown if what not in summed)
 

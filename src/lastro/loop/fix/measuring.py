@@ -10,11 +10,11 @@ from typing import Any
 from lastro.compare.declared import find_declared
 from lastro.compare.inputs.recorded_trace import InconclusiveError
 from lastro.core.errors import BadInputError
-from lastro.core.names import match_name, quote, some
+from lastro.core.names import abridge, match_name, quote
 from lastro.core.workspace import Workspace, find_workspace, workspace_at
 from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.engine import ReportProgress
-from lastro.lab.run.result import Assertion, Verdict
+from lastro.lab.run.result import AssertionResult, Verdict
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.scenario.tunings import SUFFIXES
 from lastro.loop.checks.conversion import check_from_assertions
@@ -28,32 +28,32 @@ from lastro.loop.fix.side_effects import (
     measure_remaining,
     unchanged_checks,
 )
-from lastro.loop.fix.verdict import REJECTED, SeedValues, Want, judge_gap, judge_measure
+from lastro.loop.fix.verdict import REJECTED, SeedValues, WantedChange, judge_gap, judge_measure
 from lastro.loop.goalposts.engines import find_hidden_output
 from lastro.loop.goalposts.original_reuse import find_original_reuse
 from lastro.loop.project_states import (
     WORKING_TREE,
     Checkout,
-    State,
+    ProjectState,
     changed_files,
     check_copies_have_the_remake,
     difference,
 )
 from lastro.loop.protected_files import copy_protected_files
 from lastro.memory import project_copies
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 DIFF_LINES_MAX = 300
 
 
 @dataclass(frozen=True)
-class Target:
+class FixTarget:
     """What a fix is meant to improve: one measure of a scenario, or the scenario's gap to the original."""
 
     scenario: Path
     measure: str | None
     """None if the target is the gap in the scenario's comparison."""
-    want: Want | None
+    want: WantedChange | None
     seeds: Sequence[int]
     engine: str | None = None
 
@@ -86,7 +86,7 @@ class MeasuredState:
 class FixResult:
     """The verdict on a fix, with the figures, side effects and diff that go into its record."""
 
-    target: Target
+    target: FixTarget
     verdict: str
     reason: str
     before: MeasuredState
@@ -97,7 +97,11 @@ class FixResult:
 
 
 def measure_fix(
-    knowledge: Knowledge, target: Target, states: Sequence[State], allowed: Sequence[Path], report: ReportProgress
+    knowledge: KnowledgeStore,
+    target: FixTarget,
+    states: Sequence[ProjectState],
+    allowed: Sequence[Path],
+    report: ReportProgress,
 ) -> FixResult:
     """`states` are the one before and the one after. Scenarios in `allowed` may get worse."""
     scenario, workspace = Scenario.read(target.scenario), workspace_at(knowledge.root)
@@ -128,7 +132,7 @@ def measure_fix(
     if broken := [
         name for name in effects.broken if target.measure or name != target.scenario.as_posix() or verdict != REJECTED
     ]:
-        verdict, reason = REJECTED, f"it breaks {some(broken)}; {reason}"
+        verdict, reason = REJECTED, f"it breaks {abridge(broken)}; {reason}"
     if hidden:
         verdict, reason = REJECTED, f"it changes what is measured; commit that separately: {join_reasons(hidden)}"
     if reuse:
@@ -137,7 +141,7 @@ def measure_fix(
     return FixResult(target, verdict, reason, before, after, effects, list(dict.fromkeys([*files, *tuned])), diff)
 
 
-def _validate_target(target: Target, scenario: Scenario, workspace: Workspace) -> Target:
+def _validate_target(target: FixTarget, scenario: Scenario, workspace: Workspace) -> FixTarget:
     if target.measure is not None:
         target = replace(target, measure=match_name("measure", target.measure, scenario.measures))
     elif target.scenario.as_posix() not in find_declared(workspace):
@@ -151,7 +155,7 @@ def _validate_target(target: Target, scenario: Scenario, workspace: Workspace) -
     )
 
 
-def _copies(knowledge: Knowledge, states: Sequence[State], folder: Path) -> list[Checkout]:
+def _copies(knowledge: KnowledgeStore, states: Sequence[ProjectState], folder: Path) -> list[Checkout]:
     names = ("before", "after")
     sides = [
         Checkout(knowledge.root, state, folder.resolve() / name) for state, name in zip(states, names, strict=True)
@@ -161,7 +165,7 @@ def _copies(knowledge: Knowledge, states: Sequence[State], folder: Path) -> list
     return sides
 
 
-def _judge(target: Target, sides: Sequence[MeasuredState], checks: Sequence[Checks]) -> tuple[str, str]:
+def _judge(target: FixTarget, sides: Sequence[MeasuredState], checks: Sequence[Checks]) -> tuple[str, str]:
     before, after = (side.sample for side in sides)
     if target.measure and target.want and before and after:
         if not before.known and not after.known:
@@ -176,16 +180,16 @@ def _judge(target: Target, sides: Sequence[MeasuredState], checks: Sequence[Chec
     return judge_gap(old, new)
 
 
-def _comparison_of(target: Target, checks: Checks) -> Check:
+def _comparison_of(target: FixTarget, checks: Checks) -> Check:
     return checks.get(f"comparison:{target.scenario.as_posix()}") or checks["comparison:(all)"]
 
 
-def _with_tuning_from_root(knowledge: Knowledge, state: State) -> State:
+def _with_tuning_from_root(knowledge: KnowledgeStore, state: ProjectState) -> ProjectState:
     is_file = state.tuning and state.tuning.lower().endswith(SUFFIXES) and Path(state.tuning).is_file()
     return replace(state, tuning=knowledge.inside(Path(str(state.tuning)))) if is_file else state
 
 
-def _copy_tuning(knowledge: Knowledge, side: Checkout) -> None:
+def _copy_tuning(knowledge: KnowledgeStore, side: Checkout) -> None:
     """Copies in a tuning file that the user names, since git may ignore it."""
     name = side.state.tuning
     if name and side.state.revision == WORKING_TREE and (knowledge.root / name).is_file():
@@ -204,7 +208,7 @@ def check_engines_are_relative(root: Path) -> None:
 
 
 def _measure(
-    workspace: Workspace, side: Checkout, target: Target, report: ReportProgress
+    workspace: Workspace, side: Checkout, target: FixTarget, report: ReportProgress
 ) -> tuple[MeasuredState, Checks]:
     """The target's figures, and the checks of the target scenario."""
     name = target.scenario.as_posix()
@@ -234,7 +238,8 @@ def _measure(
             raise BadInputError(f"{target.measure} is text; choose a number, or a condition", file="--measure")
         values.append(int(value) if isinstance(value, bool) else value)
         assertions = [
-            Assertion(each["expression"], Verdict(each["verdict"]), each["values"]) for each in result["assertions"]
+            AssertionResult(each["expression"], Verdict(each["verdict"]), each["values"])
+            for each in result["assertions"]
         ]
         checks[f"regression:{name} with seed {seed}"] = check_from_assertions(name, assertions)
         report(f"measuring {side}", len(values), len(target.seeds))

@@ -10,7 +10,7 @@ from lastro.core.names import counted
 from lastro.loop.fix.measuring import DIFF_LINES_MAX, FixResult
 from lastro.memory.findings import create_note
 from lastro.memory.notes.identifiers import FIX, make_id, slug
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 FILES_MAX = 200
 LISTED_MAX = 20
@@ -34,7 +34,7 @@ def summarise(found: FixResult) -> dict[str, Any]:
 
 
 def write_record(
-    knowledge: Knowledge, found: FixResult, title: str | None, topics: Sequence[str], note: str
+    knowledge: KnowledgeStore, found: FixResult, title: str | None, topics: Sequence[str], note: str
 ) -> tuple[str, Path]:
     """Returns the record's id and file. Without a topic, the scenario's folder is used as one."""
     target, id_ = found.target, make_id(FIX)
@@ -51,7 +51,7 @@ def write_record(
     }
     for side in ("before", "after"):
         matter[side] = {key: _storable(value) for key, value in matter[side].items() if value is not None}
-    parts = [note.strip(), *("\n".join(part) for part in (side_effects(found), fenced_diff(found.diff)))]
+    parts = [note.strip(), *("\n".join(part) for part in (side_effect_lines(found), fenced_diff(found.diff)))]
     return id_, create_note(knowledge, matter, "\n\n".join(filter(None, parts)))
 
 
@@ -62,7 +62,7 @@ def _storable(value: Any) -> Any:
     return repr(value) if isinstance(value, LongDecimal) else value
 
 
-def side_effects(found: FixResult) -> Iterator[str]:
+def side_effect_lines(found: FixResult) -> Iterator[str]:
     effects = found.side_effects
     compared = f" and {counted(effects.comparisons, 'comparison')}" if effects.comparisons else ""
     yield f"{counted(effects.scenarios, 'regression scenario')}{compared} ran on both states."

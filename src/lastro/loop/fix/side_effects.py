@@ -4,17 +4,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from lastro.compare.declared import find_declared
-from lastro.compare.formatting import show
+from lastro.compare.diagnosis.formatting import show
 from lastro.core.workspace import Workspace
 from lastro.lab.scenario.tunings import parse_settings
-from lastro.loop.checks.model import Check, Checks, Sort
-from lastro.loop.checks.process import Order, measure_copy
+from lastro.loop.checks.model import Check, Checks, CheckSort
+from lastro.loop.checks.process import CheckRequest, measure_copy
 from lastro.loop.checks.run_checks import read_scenario, regression_scenarios
 from lastro.loop.checks.worsening import find_worsened, join_reasons, later_result
 from lastro.loop.project_states import Checkout
 from lastro.loop.protected_files import copy_protected_files, normalised_content, still_accepted
 
-_SCENARIO_SORTS: tuple[Sort, ...] = ("comparison", "regression")
+_SCENARIO_SORTS: tuple[CheckSort, ...] = ("comparison", "regression")
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def measure_remaining(
 
 def measure_ids(side: Checkout, ids: Sequence[str], engine: str | None, *, is_retuned: bool = True) -> Checks:
     tuned = {"tuning": side.state.tuning, "overrides": parse_settings(side.state.settings)} if is_retuned else {}
-    order = Order(_SCENARIO_SORTS, ids=ids, keeps_unasserted=True, choices={"engine": engine, **tuned})
+    order = CheckRequest(_SCENARIO_SORTS, ids=ids, keeps_unasserted=True, choices={"engine": engine, **tuned})
     return measure_copy(side, order) if ids else {}
 
 

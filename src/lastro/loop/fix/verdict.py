@@ -4,11 +4,11 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lastro.compare.formatting import show
+from lastro.compare.diagnosis.formatting import show
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
 from lastro.lab.confidence_intervals import margin_of_mean
-from lastro.lab.decimal_arithmetic import exact, plain
+from lastro.lab.decimal_arithmetic import to_fraction, to_number
 from lastro.loop.checks.model import Check
 from lastro.loop.checks.worsening import compare_checks, join_reasons
 from lastro.memory.notes.claims import as_number
@@ -18,21 +18,21 @@ _DIRECTIONS = {"higher": 1, "up": 1, "more": 1, "lower": -1, "down": -1, "less":
 
 
 @dataclass(frozen=True)
-class Want:
+class WantedChange:
     """The value of `--want`: a direction (1 for higher, -1 for lower) or a number to come close to."""
 
     direction: int = 0
     value: float | None = None
 
     @classmethod
-    def read(cls, text: str) -> "Want":
+    def read(cls, text: str) -> "WantedChange":
         if direction := _DIRECTIONS.get(text.strip().casefold()):
             return cls(direction)
         if (number := as_number(text.strip())) is None:
             raise BadInputError(
                 f"{quote(text)} is not a valid target; write higher, lower, or the wanted number", file="--want"
             )
-        return cls(value=plain(exact(number)))
+        return cls(value=to_number(to_fraction(number)))
 
     def __str__(self) -> str:
         return show(self.value) if self.value is not None else "higher" if self.direction > 0 else "lower"
@@ -40,8 +40,10 @@ class Want:
     def gain(self, before: float, after: float) -> float:
         """By how much the change is an improvement. It is negative for a change the wrong way."""
         if self.value is None:
-            return float(self.direction * (exact(after) - exact(before)))
-        return float(abs(exact(before) - exact(self.value)) - abs(exact(after) - exact(self.value)))
+            return float(self.direction * (to_fraction(after) - to_fraction(before)))
+        return float(
+            abs(to_fraction(before) - to_fraction(self.value)) - abs(to_fraction(after) - to_fraction(self.value))
+        )
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,12 @@ class SeedValues:
 
     @property
     def mean(self) -> float | None:
-        return plain(statistics.mean(map(exact, self.known))) if self.known else None
+        return to_number(statistics.mean(map(to_fraction, self.known))) if self.known else None
 
     @property
     def spread(self) -> float | None:
         """The standard deviation."""
-        return plain(statistics.stdev(self.known)) if len(self.known) > 1 else None
+        return to_number(statistics.stdev(self.known)) if len(self.known) > 1 else None
 
 
 def judge_gap(before: Check, after: Check) -> tuple[str, str]:
@@ -74,7 +76,7 @@ def judge_gap(before: Check, after: Check) -> tuple[str, str]:
     return NO_EFFECT, "the gap did not change"
 
 
-def judge_measure(measure: str, want: Want, before: SeedValues, after: SeedValues) -> tuple[str, str]:
+def judge_measure(measure: str, want: WantedChange, before: SeedValues, after: SeedValues) -> tuple[str, str]:
     """The verdict and its reason. It uses a paired t-test, so the variation between seeds cancels out."""
     pairs = list(zip(before.values, after.values, strict=True))
     if lost := sum(old is not None and new is None for old, new in pairs):

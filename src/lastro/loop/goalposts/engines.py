@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from lastro.core.names import some
+from lastro.core.names import abridge
 from lastro.core.workspace import COMPARISON_KEYS, LOOSENING_LISTS, EngineEntry, Workspace
-from lastro.lab.provenance.engine_files import words_of
+from lastro.lab.provenance.engine_files import expand_command_words
 
 _PRIVATE_FOLDER = re.compile(r"HOME|USERPROFILE|TMPDIR|TEMP|TMP|XDG_\w+_HOME")
 _SETTING_NAMES = {
@@ -41,18 +41,18 @@ def find_hidden_output(then: Workspace, now: Workspace) -> Iterator[str]:
     if not (old and new and old.run and new.run):
         return
     if added := [each for each in new.exclude if each not in old.exclude]:
-        yield f"the `exclude` of {name} now has {some(list(map(repr, added)))}"
+        yield f"the `exclude` of {name} now has {abridge(list(map(repr, added)))}"
     for variable, value in new.env.items():
         if _PRIVATE_FOLDER.fullmatch(variable) and value != old.env.get(variable):
             yield f"{name} now sets {variable}, so what it writes there may not be compared"
     if operators := _shell_operators(new.run) - _shell_operators(old.run):
-        listed = some([f"`{each}`" for each in operators])
+        listed = abridge([f"`{each}`" for each in operators])
         yield f"the command of {name} now has {listed}, which can hide output or a failure"
 
 
 def _shell_operators(command: Sequence[str]) -> Counter[str]:
     """Counts the shell operators, except `<` and `&&`, which can hide nothing."""
-    return Counter(word for word in words_of(command) if re.fullmatch(r"[|;>&]+", word) and word != "&&")
+    return Counter(word for word in expand_command_words(command) if re.fullmatch(r"[|;>&]+", word) and word != "&&")
 
 
 def _is_same_original(old: EngineEntry, new: EngineEntry | None) -> bool:
@@ -68,7 +68,7 @@ def _is_same_original(old: EngineEntry, new: EngineEntry | None) -> bool:
 def _compares_less(name: str, old: EngineEntry, new: EngineEntry) -> Iterator[str]:
     for key in (*LOOSENING_LISTS, "uses"):
         if added := [each for each in getattr(new, key) if each not in getattr(old, key)]:
-            yield f"the `{key}` of {name} now has {some(list(map(repr, added)))}"
+            yield f"the `{key}` of {name} now has {abridge(list(map(repr, added)))}"
     for key, meaning in _SETTING_NAMES.items():
         if getattr(old, key) != getattr(new, key):
             yield f"{meaning.format(name)} is changed"

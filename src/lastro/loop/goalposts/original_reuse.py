@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lastro.core.workspace import EngineEntry, Workspace
 from lastro.core.workspace_root import WORKSPACE_FILE
-from lastro.lab.provenance.engine_files import code_of, is_code, original_files, original_programs, remake_files
+from lastro.lab.provenance.engine_files import code_files_of, is_code, original_files, original_programs, remake_files
 from lastro.lab.trace.file import TRACE_FILE
 from lastro.loop.protected_files import normalised_content, recorded_dependencies, recorded_files
 from lastro.memory import project_copies
@@ -38,7 +38,7 @@ def _remakes(workspace: Workspace) -> list[EngineEntry]:
 
 
 def _remakes_code(workspace: Workspace) -> list[str]:
-    return [name for entry in _remakes(workspace) for name in code_of(workspace, entry)]
+    return [name for entry in _remakes(workspace) for name in code_files_of(workspace, entry)]
 
 
 def _engines_with_original_command(workspace: Workspace) -> set[str]:

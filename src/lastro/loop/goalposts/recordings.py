@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from lastro.compare.declared import find_declared
-from lastro.compare.inputs.recorded_trace import Recorded
+from lastro.compare.inputs.recorded_trace import RecordedTrace
 from lastro.compare.inputs.sources import Recordings
 from lastro.compare.inputs.staleness import read_dependencies
-from lastro.compare.pairing import Matchup
+from lastro.compare.pairing import SourcePair
 from lastro.compare.suite import compare_file
 from lastro.core import fast_json
 from lastro.core.errors import LastroError
-from lastro.core.names import some
+from lastro.core.names import abridge
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import TIMING_KIND
 from lastro.lab.provenance.engine_files import original_files
 from lastro.lab.registry import load_engine
-from lastro.lab.run.experiment import Options
+from lastro.lab.run.experiment import RunOptions
 from lastro.lab.run.runner import report_nothing
 from lastro.lab.trace.file import TRACE_FILE
 from lastro.loop.protected_files import normalised_content, recorded_dependencies, recorded_files
@@ -50,24 +50,24 @@ def unreproducible_recordings(then: Workspace, now: Workspace) -> Iterator[tuple
         with suppress(LastroError), chdir(now.root):
             sides = Recordings(now.root / str(each.recording)), load_engine(original, now)
             found = compare_file(
-                Path(each.scenario), each.name, Matchup(*sides, Options(now), report_nothing), (), None
+                Path(each.scenario), each.name, SourcePair(*sides, RunOptions(now), report_nothing), (), None
             )
             if not found.problems and (gaps := [aspect.what for aspect in found.aspects if aspect.is_gap]):
-                yield name, f"the recording is not what {original} does here: they differ in {some(gaps)}"
+                yield name, f"the recording is not what {original} does here: they differ in {abridge(gaps)}"
 
 
 def _why_it_differs(then: Workspace, now: Workspace, name: str) -> str:
     files = dict.fromkeys([*original_files(then), *recorded_dependencies(then)])
     changes = [each for each in files if normalised_content(then.root / each) != normalised_content(now.root / each)]
     with suppress(LastroError):
-        old, new = (Recorded.open(each.root / name) for each in (then, now))
+        old, new = (RecordedTrace.open(each.root / name) for each in (then, now))
         if old.header.engine != new.header.engine:
             return f"the recording is replaced by one that {new.header.engine} made"
         if (first := read_dependencies(old)) and (second := read_dependencies(new)):
             parts = [{**each.settings, **each.files, **each.folders, **each.parts} for each in (first, second)]
             changes = [what for what in {**parts[0], **parts[1]} if parts[0].get(what) != parts[1].get(what)]
         if changes:
-            return f"the original has changed ({some(changes)}), and is recorded again"
+            return f"the original has changed ({abridge(changes)}), and is recorded again"
         if old.header.scenario_hash != new.header.scenario_hash:
             return "the scenario has changed, and the original is recorded again"
     return "the recording differs, although the original has not changed: it was edited, or the original varies"
@@ -78,7 +78,7 @@ def _is_same_recording(old: Path, new: Path) -> bool:
     if normalised_content(old) == normalised_content(new):
         return True
     with suppress(LastroError, ValueError, KeyError):
-        recordings = Recorded.open(old), Recorded.open(new)
+        recordings = RecordedTrace.open(old), RecordedTrace.open(new)
         then, now = (each.header for each in recordings)
         outputs = [each.output and each.output.digest() for each in recordings]
         if (outputs[0] and outputs[0] != outputs[1]) or (

@@ -16,25 +16,25 @@ from lastro.lab.execution.project_stamps import runs_elsewhere
 from lastro.lab.provenance.engine_files import matches_any
 from lastro.lab.run.result import Verdict
 from lastro.loop.baseline import fail_if_worse, may_hide_worsening
-from lastro.loop.checks.model import Check, command
-from lastro.loop.checks.process import Order, run_checks
-from lastro.loop.checks.run_checks import GATE
+from lastro.loop.checks.model import Check, lastro_command
+from lastro.loop.checks.process import CheckRequest, run_checks
+from lastro.loop.checks.run_checks import GATE_SORTS
 from lastro.loop.checks.status_cache import (
     Stamps,
     changed_between,
     file_stamps,
-    glance,
+    measure_within,
     stamp_after_measuring,
     stamp_of,
 )
 from lastro.loop.checks.worsening import compare_checks
-from lastro.loop.goalposts.comparison import moves_in_settings
-from lastro.loop.hooks.workspace import session_file
-from lastro.loop.ranking import brief, brief_lines, rank
+from lastro.loop.goalposts.detection import moves_in_settings
+from lastro.loop.hooks.project_root import session_file
+from lastro.loop.ranking import brief_lines, build_brief, rank_work
 from lastro.loop.setup.instructions import rule_lines
 from lastro.memory import project_copies
 from lastro.memory.project_copies import head_commit
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 START_S, GOALPOSTS_S, STOP_S = 10, 8, 22
 """Time limits. A hook must take under 30 s, including starting Python and stopping an engine."""
@@ -60,7 +60,7 @@ class StopDecision:
 
 def start(workspace: Workspace, event: Mapping[str, Any]) -> str:
     """Returns the brief. It also saves the current results, so that the stop hook can tell what the session changed."""
-    standing, file = glance(workspace, START_S), session_file(workspace.root, event)
+    standing, file = measure_within(workspace, START_S), session_file(workspace.root, event)
     with suppress(OSError, BadInputError):
         if not (event.get("session_id") and "stamps" in _read_session(file)):
             checks = [each.to_json(with_particulars=True) for each in (*standing.checks, *_moved_already(workspace))]
@@ -74,9 +74,9 @@ def start(workspace: Workspace, event: Mapping[str, Any]) -> str:
             _write_session(workspace, file, session)
         for old in sorted(file.parent.glob("*.json"), key=lambda path: path.stat().st_mtime)[:-SESSIONS_KEPT]:
             old.unlink()
-    answer = brief(workspace, standing.checks, rank(workspace, standing.checks), BRIEF_TOKENS)
+    answer = build_brief(workspace, standing.checks, rank_work(workspace, standing.checks), BRIEF_TOKENS)
     lines = ["Lastro's brief. What to do next:", *brief_lines(answer), *filter(None, [standing.note])]
-    return _truncate([*lines, "Rules:", *rule_lines(Knowledge(workspace.root))])
+    return _truncate([*lines, "Rules:", *rule_lines(KnowledgeStore(workspace.root))])
 
 
 def stop(workspace: Workspace, event: Mapping[str, Any]) -> StopDecision:
@@ -111,8 +111,12 @@ def stop(workspace: Workspace, event: Mapping[str, Any]) -> StopDecision:
 def _measure(workspace: Workspace, session: Mapping[str, Any], changed: list[str] | None) -> StopDecision:
     """Checks that the start hook had no time for are compared with the commit at which the session began."""
     before = {each["id"]: Check.from_json(each) for each in session.get("checks", ())}
-    order = Order(
-        GATE, changed, since=session.get("commit") or head_commit(workspace.root), known=list(before), is_quick=True
+    order = CheckRequest(
+        GATE_SORTS,
+        changed,
+        since=session.get("commit") or head_commit(workspace.root),
+        known=list(before),
+        is_quick=True,
     )
     measured, is_whole = run_checks(workspace.root, order, limit_s=STOP_S)
     checks = [
@@ -141,7 +145,7 @@ def _moved_without_a_commit(workspace: Workspace, session: Mapping[str, Any]) ->
         return []
     then = Workspace(workspace.root, Settings.model_validate_json(session["settings"]))
     moves = [what for _, what in moves_in_settings(then, workspace)]
-    check = Check("goalpost", WORKSPACE_FILE, Verdict.FAIL, command("check"), dict.fromkeys(moves, 1), moves)
+    check = Check("goalpost", WORKSPACE_FILE, Verdict.FAIL, lastro_command("check"), dict.fromkeys(moves, 1), moves)
     return [check] if moves else []
 
 
@@ -150,7 +154,7 @@ def _moved_already(workspace: Workspace) -> Sequence[Check]:
     commit = head_commit(workspace.root)
     if commit and _uncommitted(workspace):
         with suppress(LastroError):
-            return run_checks(workspace.root, Order([], since=commit), limit_s=GOALPOSTS_S)[0]
+            return run_checks(workspace.root, CheckRequest([], since=commit), limit_s=GOALPOSTS_S)[0]
     return []
 
 
@@ -161,7 +165,7 @@ def _read_session(file: Path) -> dict[str, Any]:
 
 
 def _write_session(workspace: Workspace, file: Path, session: dict[str, Any]) -> None:
-    Knowledge(workspace.root).cache()  # Creates the folder and its .gitignore.
+    KnowledgeStore(workspace.root).cache()  # Creates the folder and its .gitignore.
     write_json(file, session)
 
 

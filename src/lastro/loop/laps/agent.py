@@ -31,7 +31,7 @@ It is accepted only if this item's gap shrinks, nothing gets worse, not even an 
 
 
 @dataclass(frozen=True)
-class Agent:
+class CodingAgent:
     """The user's coding agent: a command line, and its time limit for one lap."""
 
     words: Sequence[str]

@@ -9,33 +9,33 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, LastroError
-from lastro.core.names import some
+from lastro.core.names import abridge
 from lastro.core.processes.child import describe_exit
 from lastro.core.workspace import Workspace, read_workspace
 from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.engine import ReportProgress
-from lastro.lab.provenance.engine_files import commands_of, named_in
+from lastro.lab.provenance.engine_files import commands_of, files_named_in_command
 from lastro.loop.checks.model import Check, Checks
-from lastro.loop.checks.process import Order, measure_copy
-from lastro.loop.checks.run_checks import SORTS
+from lastro.loop.checks.process import CheckRequest, measure_copy
+from lastro.loop.checks.run_checks import ALL_SORTS
 from lastro.loop.checks.worsening import later_result
 from lastro.loop.fix.measuring import DIFF_LINES_MAX, check_engines_are_relative
 from lastro.loop.fix.record import FILES_MAX, fenced_diff
 from lastro.loop.fix.verdict import ACCEPTED, NO_EFFECT, REJECTED
-from lastro.loop.goalposts.comparison import compare_goalposts
-from lastro.loop.laps.agent import Agent
+from lastro.loop.goalposts.detection import compare_goalposts
+from lastro.loop.laps.agent import CodingAgent
 from lastro.loop.laps.verdict import depends_on_original, judge_lap
 from lastro.loop.laps.worktree import Worktree
-from lastro.loop.project_states import Checkout, State, changed_files, check_copies_have_the_remake, difference
+from lastro.loop.project_states import Checkout, ProjectState, changed_files, check_copies_have_the_remake, difference
 from lastro.loop.protected_files import copy_protected_files, still_accepted
-from lastro.loop.ranking import WorkItem, brief, rank
+from lastro.loop.ranking import WorkItem, build_brief, rank_work
 from lastro.loop.setup.instructions import rule_lines
 from lastro.memory import project_copies
 from lastro.memory.findings import create_note
 from lastro.memory.index import with_index
 from lastro.memory.notes import front_matter
 from lastro.memory.notes.identifiers import FIX, QUESTION, make_id, slug
-from lastro.memory.store import Knowledge, read_text
+from lastro.memory.store import KnowledgeStore, read_text
 
 TASK_TOKENS = 4_000
 
@@ -70,10 +70,10 @@ class Lap:
         return [f"{self.verdict.upper()} {self.item.title}", *(f"  {each}" for each in (self.reason, kept, record))]
 
 
-class Loop:
+class LapRunner:
     """Runs laps one after another, and remembers which items have been tried."""
 
-    def __init__(self, workspace: Workspace, agent: Agent) -> None:
+    def __init__(self, workspace: Workspace, agent: CodingAgent) -> None:
         self._root, self._agent = workspace.root, agent
         repository = project_copies.repository_of(workspace.root)
         if not (
@@ -94,12 +94,13 @@ class Loop:
             yield "laps start from the last commit, without your uncommitted changes"
         words = "for-each-ref", "--no-merged=HEAD", "--format=%(refname:short)", "refs/heads/lastro/"
         if waiting := (project_copies.git(self._root, *words) or "").split():
-            yield f"laps start without the work on {some(waiting)}, and may repeat it; merge or delete those branches"
+            branches = abridge(waiting)
+            yield f"laps start without the work on {branches}, and may repeat it; merge or delete those branches"
 
     @property
     def why_it_ended(self) -> str:
         if self._set_aside:
-            items = some(sorted(self._set_aside))
+            items = abridge(sorted(self._set_aside))
             return f"The agent changed nothing, or asked a question, on every remaining item: {items}."
         return "Nothing that Lastro can measure needs work."
 
@@ -110,10 +111,12 @@ class Loop:
 
     def _lap(self, scratch: Path, report: ReportProgress) -> Lap | None:
         # Measuring builds and runs things, so a second copy is kept untouched for reference.
-        pristine, measured = (Checkout(self._root, State(self._base), scratch / name) for name in ("kept", "before"))
+        pristine, measured = (
+            Checkout(self._root, ProjectState(self._base), scratch / name) for name in ("kept", "before")
+        )
         report("measuring before", 0, 0)
-        before = measure_copy(measured, Order(SORTS))
-        ranked = rank(read_workspace(pristine.root), list(before.values()))
+        before = measure_copy(measured, CheckRequest(ALL_SORTS))
+        ranked = rank_work(read_workspace(pristine.root), list(before.values()))
         items = [item for item in ranked if item.check and item.id not in self._set_aside]
         if not items:
             return None
@@ -125,7 +128,7 @@ class Loop:
             status = self._run_agent(lap, worktree, scratch / "task.md")
             report("the agent has finished", 1, 1)
             commit = worktree.commit_all(lap.item.title)
-            changed = Checkout(self._root, State(commit), scratch / "after") if commit else None
+            changed = Checkout(self._root, ProjectState(commit), scratch / "after") if commit else None
             if changed:
                 _record_changes(lap, pristine, changed)
             if status != 0:
@@ -143,12 +146,12 @@ class Loop:
 
     def _write_task(self, item: WorkItem, scratch: Path) -> None:
         """The task includes rejected fixes that are not committed yet, such as those of earlier laps."""
-        with_records = Checkout(self._root, State(self._base), scratch / "with_records")
+        with_records = Checkout(self._root, ProjectState(self._base), scratch / "with_records")
         for record in (self._root / "knowledge" / "fixes").glob("*.md"):
-            with_records.put(Knowledge(self._root).relative(record), record)
+            with_records.put(KnowledgeStore(self._root).relative(record), record)
         knowledge, answer = (
-            Knowledge(with_records.root),
-            brief(read_workspace(with_records.root), [], [item], TASK_TOKENS),
+            KnowledgeStore(with_records.root),
+            build_brief(read_workspace(with_records.root), [], [item], TASK_TOKENS),
         )
         ids = [fix["id"] for fix in answer["items"][0]["rejected_fixes"]]
         tried = with_index(knowledge, lambda index: {id_: index.notes[id_].path for id_ in ids})
@@ -156,14 +159,14 @@ class Loop:
         self._agent.write_task(scratch / "task.md", answer, records, rule_lines(knowledge))
 
     def _run_agent(self, lap: Lap, worktree: Worktree, task: Path) -> int | None:
-        log = Knowledge(self._root).cache() / "laps" / f"{lap.id}.log"
+        log = KnowledgeStore(self._root).cache() / "laps" / f"{lap.id}.log"
         log.parent.mkdir(exist_ok=True)
-        lap.log = Knowledge(self._root).relative(log)
+        lap.log = KnowledgeStore(self._root).relative(log)
         return self._agent.run(worktree.root, worktree.environment(), task, log)
 
     def _save(self, lap: Lap, commit: str | None, worktree: Worktree) -> None:
         """An accepted lap's record goes into its commit, and any other into the user's tree, for the next agent."""
-        knowledge = Knowledge(worktree.root if lap.verdict == ACCEPTED else self._root)
+        knowledge = KnowledgeStore(worktree.root if lap.verdict == ACCEPTED else self._root)
         lap.record = knowledge.relative(create_note(knowledge, _front_matter(lap), "\n".join(fenced_diff(lap.diff))))
         if lap.verdict == ACCEPTED:
             commit = worktree.commit_all(f"{lap.item.title}\n\n{lap.id}: {lap.reason}")
@@ -188,7 +191,7 @@ def _check_copies_can_run(workspace: Workspace) -> None:
         programs = (
             []
             if entry.build or name in (*recorded, workspace.remake)
-            else named_in(workspace, commands_of(entry)[0])[:1]
+            else files_named_in_command(workspace, commands_of(entry)[0])[:1]
         )
         if programs and project_copies.git(workspace.root, "check-ignore", "--quiet", "--", *programs) is not None:
             remedy = "give the engine a `build` that makes it, or name a program on PATH"
@@ -199,7 +202,7 @@ def _check_copies_can_run(workspace: Workspace) -> None:
 def _record_changes(lap: Lap, pristine: Checkout, changed: Checkout) -> None:
     lap.files = changed_files(pristine, changed)
     lap.diff = list(islice(difference(pristine, changed, lap.files), DIFF_LINES_MAX + 1))
-    old, new = (with_index(Knowledge(side.root), lambda index: set(index.notes)) for side in (pristine, changed))
+    old, new = (with_index(KnowledgeStore(side.root), lambda index: set(index.notes)) for side in (pristine, changed))
     lap.notes = sorted(id_ for id_ in new - old if id_[0] != FIX)
 
 
@@ -210,7 +213,7 @@ def _measure_and_judge(lap: Lap, pristine: Checkout, sides: tuple[Checkout, Chec
         goalposts = compare_goalposts(pristine.root, read_workspace(changed.root), lap.base)
         workspace = read_workspace(pristine.root)
         copy_protected_files(workspace, changed, accept=still_accepted(workspace, changed))
-        after = measure_copy(changed, Order(SORTS))
+        after = measure_copy(changed, CheckRequest(ALL_SORTS))
         lap.after = later_result(lap.item.check, after)
         lap.verdict, lap.reason = judge_lap(lap.item.check, before, after, goalposts)
         if lap.verdict == ACCEPTED and depends_on_original(workspace, sides, lap.item.check, lap.after):

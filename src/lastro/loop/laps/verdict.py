@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lastro.compare.declared import Declared, find_declared
-from lastro.core.names import some
+from lastro.compare.declared import DeclaredComparison, find_declared
+from lastro.core.names import abridge
 from lastro.core.workspace import Workspace
 from lastro.lab.provenance.engine_files import original_programs
 from lastro.lab.run.result import Verdict
 from lastro.loop.checks.model import Check, Checks
-from lastro.loop.checks.process import Order, measure_copy
+from lastro.loop.checks.process import CheckRequest, measure_copy
 from lastro.loop.checks.worsening import compare_checks, find_worsened, join_reasons, later_result
 from lastro.loop.fix.verdict import REJECTED, judge_gap
 from lastro.loop.project_states import Checkout
@@ -25,7 +25,7 @@ def judge_lap(target: Check, before: Checks, after: Checks, goalposts: Sequence[
     verdict, reason = judge_gap(target, later_result(target, after))
     broken = [id_ for id_ in find_worsened(before, after) if id_ != target.id]
     broken += [id_ for id_, new in after.items() if id_ not in before and _is_broken(new)]
-    return (REJECTED, f"it breaks {some(broken)}; {reason}") if broken and verdict != REJECTED else (verdict, reason)
+    return (REJECTED, f"it breaks {abridge(broken)}; {reason}") if broken and verdict != REJECTED else (verdict, reason)
 
 
 def _is_broken(added: Check) -> bool:
@@ -47,7 +47,7 @@ def depends_on_original(workspace: Workspace, sides: tuple[Checkout, Checkout], 
     return not compare_checks(old, later_result(old, _measure_without_original(workspace, before, declared))).worse
 
 
-def _measure_without_original(workspace: Workspace, side: Checkout, declared: Declared) -> Checks:
+def _measure_without_original(workspace: Workspace, side: Checkout, declared: DeclaredComparison) -> Checks:
     """Runs one comparison in the copy, with the original's program deleted and the recording moved out of it."""
     # A built program exists only in the copy, so both places are searched.
     for name in {*original_programs(workspace), *original_programs(replace(workspace, root=side.root))}:
@@ -59,4 +59,4 @@ def _measure_without_original(workspace: Workspace, side: Checkout, declared: De
     entry = declared.entry.model_dump(include={"tuning", "original"}, exclude_none=True)
     comparison = {**entry, "scenarios": declared.scenario, "recordings": str(elsewhere)}
     write_settings(side, read_settings(side) | {"comparisons": [comparison]})
-    return measure_copy(side, Order(["comparison"]))
+    return measure_copy(side, CheckRequest(["comparison"]))

@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 
 from markupsafe import Markup
 
+from lastro.compare.gaps.timelines import TimelineGap
 from lastro.compare.report.page import picture
-from lastro.compare.timelines import TimelineGap
 
 GOALS_MAX = 20
 GAPS_MAX = 30

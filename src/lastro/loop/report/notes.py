@@ -9,7 +9,7 @@ from decimal import Decimal
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from lastro.compare.formatting import show
+from lastro.compare.diagnosis.formatting import show
 from lastro.core.errors import BadInputError
 from lastro.lab.run.result import Verdict
 from lastro.loop.checks.model import Check
@@ -19,7 +19,7 @@ from lastro.memory.index import NoteIndex
 from lastro.memory.notes import claims, front_matter
 from lastro.memory.notes.graph import FindingGraph
 from lastro.memory.notes.identifiers import FINDING, FIX
-from lastro.memory.store import Problem, read_text
+from lastro.memory.store import FileProblem, read_text
 
 Entry = dict[str, Any]
 STEPS_MAX = 8
@@ -39,7 +39,7 @@ class NoteSections:
     verdicts: dict[str, int]
     """The number of fixes with each verdict."""
     topics: list[str]
-    problems: list[Problem]
+    problems: list[FileProblem]
 
     @property
     def anchors(self) -> set[str]:

@@ -16,8 +16,8 @@ from lastro.core.workspace import Workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.run.result import Verdict
 from lastro.loop.checks.model import Check, gate_verdict
-from lastro.loop.checks.run_checks import Surveyor
-from lastro.loop.ranking import rank
+from lastro.loop.checks.run_checks import CheckRunner
+from lastro.loop.ranking import rank_work
 from lastro.loop.report import limits
 from lastro.loop.report.limits import PlotBudget, TruncatedList, truncate
 from lastro.loop.report.notes import read_notes, tally_statuses
@@ -35,7 +35,7 @@ from lastro.loop.report.tooling import read_tooling
 from lastro.memory.index import with_index
 from lastro.memory.project_copies import git, head_commit
 from lastro.memory.rules import read_rules
-from lastro.memory.store import Knowledge, Problem
+from lastro.memory.store import FileProblem, KnowledgeStore
 
 DEFAULT_PAGE = Path("runs/report.html")
 """Relative to the workspace's root."""
@@ -44,10 +44,10 @@ DEFAULT_PAGE = Path("runs/report.html")
 def write_report(workspace: Workspace, path: Path, report: ReportProgress) -> dict[str, Any]:
     """Runs every check except the rules, and writes the page. Returns the page's summary."""
     state = _state(workspace.root)
-    surveyor = Surveyor(workspace, report, wants=lambda sort, _files: sort != "rule")
-    checks = list(surveyor.survey())
+    runner = CheckRunner(workspace, report, wants=lambda sort, _files: sort != "rule")
+    checks = list(runner.run())
     report("writing the page", 0, 1)
-    summary = write_page(workspace, checks, surveyor.comparisons, state, path)
+    summary = write_page(workspace, checks, runner.comparisons, state, path)
     report("writing the page", 1, 1)
     return summary
 
@@ -55,7 +55,7 @@ def write_report(workspace: Workspace, path: Path, report: ReportProgress) -> di
 def write_page(
     workspace: Workspace, checks: Sequence[Check], comparisons: Sequence[Comparison], state: dict[str, Any], path: Path
 ) -> dict[str, Any]:
-    knowledge, items = Knowledge(workspace.root), rank(workspace, checks)
+    knowledge, items = KnowledgeStore(workspace.root), rank_work(workspace, checks)
     questions = [item.check.subject for item in items if item.check and item.kind == "question"]
     notes = with_index(knowledge, lambda index: read_notes(index, checks, questions))
     rows, tooling = read_rows(workspace, checks, comparisons), read_tooling(workspace, notes.topics)
@@ -137,10 +137,10 @@ def _state(root: Path) -> dict[str, Any]:
     }
 
 
-def _broken(checks: Sequence[Check]) -> list[Problem]:
+def _broken(checks: Sequence[Check]) -> list[FileProblem]:
     """The scenarios that cannot be read, and whatever kept a whole sort from being measured."""
     return [
-        Problem(
+        FileProblem(
             f"the {each.sort}s" if each.subject == WHOLE_SORT else each.subject, line.removeprefix(f"{each.subject}: ")
         )
         for each in checks

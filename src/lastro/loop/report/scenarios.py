@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from lastro.compare.comparison import Comparison
-from lastro.compare.formatting import show
+from lastro.compare.diagnosis.formatting import show
+from lastro.compare.gaps.record_differences import EXTRA, RecordsGap
+from lastro.compare.gaps.timelines import TimelineGap
 from lastro.compare.plain_programs.comparer import CRASH
-from lastro.compare.record_differences import EXTRA, RecordsGap
 from lastro.compare.report.tables import show_gap
-from lastro.compare.timelines import TimelineGap
 from lastro.core.errors import BadInputError
-from lastro.core.names import counted, some
+from lastro.core.names import abridge, counted
 from lastro.core.workspace import Workspace
 from lastro.lab.scenario.model import Scenario
 from lastro.loop.checks.model import Check
@@ -183,7 +183,7 @@ def _folder(row: ScenarioRow) -> str:
 
 
 def _order(row: ScenarioRow) -> tuple[int, float, str]:
-    size = row.comparison.badness[1] if row.comparison and row.check.is_wrong else 0
+    size = row.comparison.severity[1] if row.comparison and row.check.is_wrong else 0
     return STATUSES.index(row.status), -size, row.check.subject
 
 
@@ -209,7 +209,7 @@ def _main_difference(comparison: Comparison) -> str:
     if comparison.stale:
         return "an accepted difference has changed"
     if differing_aspects := [each.what for each in comparison.aspects if each.is_gap] or _accepted(comparison):
-        return f"differs in {some(differing_aspects, shown=2)}"
+        return f"differs in {abridge(differing_aspects, shown=2)}"
     if matching := sum(each.original for each in comparison.of(RecordsGap) if each.within):
         return f"{counted(matching, 'matching record')}"
     return f"{len(comparison.judged)} of {len(comparison.judged)} within tolerance" if comparison.judged else ""

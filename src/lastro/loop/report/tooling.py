@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lastro.core.errors import BadInputError
-from lastro.core.plugins import guard
+from lastro.core.plugins import catch_plugin_errors
 from lastro.core.workspace import Workspace
-from lastro.live.profile.discovery import installed_names, own_profiles
+from lastro.live.profile.discovery import installed_names, workspace_profiles
+from lastro.live.profile.loader import find_profile
 from lastro.live.profile.model import Profile
-from lastro.live.profile_loader import find_profile
 from lastro.live.proofs.dependencies import digests_of
-from lastro.live.proofs.store import BuildProofs, Outcome, proofs_folder, read_proofs
+from lastro.live.proofs.store import BuildProofs, ProofOutcome, proofs_folder, read_proofs
 from lastro.memory.notes.identifiers import normalise_text
-from lastro.memory.store import Problem
+from lastro.memory.store import FileProblem
 from lastro.pipelines.pipeline import Step
 from lastro.pipelines.registry import installed_suites, own_files, steps_in
-from lastro.pipelines.scripts import Script
+from lastro.pipelines.scripts import ScriptPipeline
 
 PROVED, UNPROVED = "proved", "unproved"
 
@@ -68,22 +68,22 @@ class Tooling:
 
     pipelines: list[PipelineRow] = field(default_factory=list)
     builds: list[BuildRow] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[FileProblem] = field(default_factory=list)
 
 
 def read_tooling(workspace: Workspace, topics: Sequence[str]) -> Tooling:
     """An installed suite or profile is included if `lastro.toml`, a topic, a file of proofs or a pipeline names it."""
     found = Tooling()
     with chdir(workspace.root):
-        own = [PipelineRow.of(Script(*each, workspace.root)) for each in workspace.settings.pipelines.items()]
+        own = [PipelineRow.of(ScriptPipeline(*each, workspace.root)) for each in workspace.settings.pipelines.items()]
         for file in own_files(workspace):
-            with _collecting_problems(found, workspace, file), guard("pipeline", BadInputError):
+            with _collecting_problems(found, workspace, file), catch_plugin_errors("pipeline", BadInputError):
                 own += map(PipelineRow.of, steps_in(file))
         found.pipelines += own
-        profiles = [*own_profiles(), *(path.stem for path in sorted(proofs_folder().glob("[!.]*.json")))]
+        profiles = [*workspace_profiles(), *(path.stem for path in sorted(proofs_folder().glob("[!.]*.json")))]
         named = _words(" | ".join([*_texts(workspace), *topics, *profiles, *(step.suite for step in own)]))
         for entry in (entry for entry in installed_suites() if _words(entry.name) in named):
-            with _collecting_problems(found, workspace, entry.name), guard("suite", BadInputError):
+            with _collecting_problems(found, workspace, entry.name), catch_plugin_errors("suite", BadInputError):
                 steps = [step for step in entry.load().steps if all(step.name != each.name for each in own)]
                 found.pipelines += [PipelineRow.of(step, entry.name) for step in steps]
         for name in dict.fromkeys([*profiles, *(name for name in installed_names() if _words(name) in named)]):
@@ -99,7 +99,7 @@ def _collecting_problems(found: Tooling, workspace: Workspace, source: Path | st
     except BadInputError as error:
         file = error.file or source
         name = workspace.name_of(file) if isinstance(file, Path) and file.is_relative_to(workspace.root) else str(file)
-        found.problems.append(Problem(name, str(BadInputError(error.problem, error.place))))
+        found.problems.append(FileProblem(name, str(BadInputError(error.problem, error.place))))
 
 
 def _texts(workspace: Workspace) -> Iterator[str]:
@@ -129,7 +129,9 @@ def _read_builds(found: Tooling, workspace: Workspace, name: str) -> Iterator[Bu
             yield BuildRow(name, title, None, list(_commands(profile, digests, {})))
 
 
-def _commands(profile: Profile, digests: Mapping[str, str], outcomes: Mapping[str, Outcome]) -> Iterator[CommandRow]:
+def _commands(
+    profile: Profile, digests: Mapping[str, str], outcomes: Mapping[str, ProofOutcome]
+) -> Iterator[CommandRow]:
     for name, digest in digests.items():
         outcome, description = outcomes.get(name), profile.commands[name].description
         if not outcome:

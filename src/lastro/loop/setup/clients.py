@@ -18,7 +18,7 @@ from lastro.core.errors import BadInputError
 from lastro.loop.setup import instructions
 from lastro.loop.setup.edits import FileEdits
 from lastro.memory.posix_shell import find_sh
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 HOOK_TIMEOUT_S = 30
 HOOK_FILES = _CLAUDE_HOOKS, _CODEX_HOOKS = ".claude/settings.json", ".codex/hooks.json"
@@ -52,7 +52,7 @@ _WITHOUT_LAUNCHER = re.compile(
 def set_up_clients(edits: FileEdits) -> list[str]:
     """Returns warnings. Claude Code's files are always written, and another client's only if its folder exists."""
     root = edits.root
-    edits.put(instructions.FILE, instructions.with_instructions(edits.read(instructions.FILE), Knowledge(root)))
+    edits.put(instructions.FILE, instructions.with_instructions(edits.read(instructions.FILE), KnowledgeStore(root)))
     if (root / "CLAUDE.md").resolve() != (root / instructions.FILE).resolve():
         is_included = re.search(r"(?m)(^|\s)@(\./)?AGENTS\.md\b", edits.read("CLAUDE.md"))
         edits.append("CLAUDE.md", "@AGENTS.md\n", unless=bool(is_included))
@@ -91,7 +91,7 @@ def set_up_clients(edits: FileEdits) -> list[str]:
 
 def save_interpreter_path(root: Path) -> None:
     """Saves the path of this Python for the launcher. It is specific to this machine, so git ignores the file."""
-    path, line = Knowledge(root).cache() / INTERPRETER, os.fsencode(sys.executable) + b"\n"
+    path, line = KnowledgeStore(root).cache() / INTERPRETER, os.fsencode(sys.executable) + b"\n"
     if not (path.is_file() and path.read_bytes() == line):
         with atomic_write(path) as file:
             file.write(line)

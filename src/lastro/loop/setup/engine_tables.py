@@ -8,7 +8,7 @@ from typing import Any
 
 from lastro.core.file_tree import is_binary
 from lastro.core.workspace import Workspace
-from lastro.lab.provenance.engine_files import files_in, is_code, is_installed, named_in
+from lastro.lab.provenance.engine_files import files_in, files_named_in_command, is_code, is_installed
 
 _BUILD = '# build = "make"  # if it is compiled: run before it is used, and in each copy that a lap or a fix measures'
 _SOURCES = '# sources = ["legacy"]  # its other files, which the remake is not given and an agent must leave alone'
@@ -44,7 +44,7 @@ def comparison_tables(
 def find_sources(workspace: Workspace, read: Sequence[str], read_by_remake: Sequence[str]) -> list[str]:
     """The original's files that its command does not name: its own folder, and the code that only it has read."""
     original, remake = (workspace.settings.engines[side].run or [] for side in ("original", "remake"))
-    known = {*named_in(workspace, original), *named_in(workspace, remake), *read_by_remake}
+    known = {*files_named_in_command(workspace, original), *files_named_in_command(workspace, remake), *read_by_remake}
     code = [name for name in read if name not in known and is_code(workspace.root / name) and not is_installed(name)]
     folder = _own_folder(workspace, original, remake)
     if not folder:
@@ -58,8 +58,8 @@ def find_sources(workspace: Workspace, read: Sequence[str], read_by_remake: Sequ
 
 def _own_folder(workspace: Workspace, original: Sequence[str], remake: Sequence[str]) -> str | None:
     """The folder of the original's program, if the remake is known to be elsewhere."""
-    of_remake = named_in(workspace, remake)
-    programs = [name for name in named_in(workspace, original) if name not in of_remake]
+    of_remake = files_named_in_command(workspace, remake)
+    programs = [name for name in files_named_in_command(workspace, original) if name not in of_remake]
     if not (of_remake and programs):
         return None
     folder = PurePosixPath(programs[0]).parent.as_posix()
@@ -69,7 +69,7 @@ def _own_folder(workspace: Workspace, original: Sequence[str], remake: Sequence[
 
 def is_compiled(workspace: Workspace, command: Sequence[str]) -> bool:
     """Whether the command starts a binary file in the project. A link is assumed to lead to an interpreter."""
-    paths = [workspace.root / name for name in named_in(workspace, command)[:1]]
+    paths = [workspace.root / name for name in files_named_in_command(workspace, command)[:1]]
     return any(not path.is_symlink() and is_binary(path) for path in paths)
 
 

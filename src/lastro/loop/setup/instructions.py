@@ -6,7 +6,7 @@ from importlib import resources
 
 from lastro.core.atomic import atomic_write
 from lastro.memory.rules import read_rules
-from lastro.memory.store import Knowledge
+from lastro.memory.store import KnowledgeStore
 
 FILE = "AGENTS.md"
 _BEGIN = "<!-- lastro rules: generated from knowledge/rules by `lastro init`; edit them there -->"
@@ -18,13 +18,13 @@ def instructions() -> str:
     return (resources.files(__package__) / "instructions.md").read_text("utf-8")
 
 
-def rule_lines(knowledge: Knowledge) -> list[str]:
+def rule_lines(knowledge: KnowledgeStore) -> list[str]:
     # Comments mark the start and the end of the list, so a rule must not be able to write one.
     rules = read_rules(knowledge)[0].values()
     return [f"- {each.rule.replace('<!--', '&lt;!--')}" for each in rules] or ["There is no rule yet."]
 
 
-def with_instructions(text: str, knowledge: Knowledge) -> str:
+def with_instructions(text: str, knowledge: KnowledgeStore) -> str:
     """The text of `AGENTS.md` with the instructions and the current rules in it. `text` has LF line ends."""
     rules = "\n".join([_BEGIN, *rule_lines(knowledge), _END])
     if _RULES.search(text):
@@ -38,7 +38,7 @@ def separator(text: str) -> str:
     return "\n" * max(0, 2 - (len(text) - len(text.rstrip("\n")))) if text else ""
 
 
-def refresh_rules(knowledge: Knowledge) -> None:
+def refresh_rules(knowledge: KnowledgeStore) -> None:
     """Updates the list of rules in `AGENTS.md`, if the file has one."""
     path = (knowledge.root / FILE).resolve()
     with suppress(OSError, UnicodeError):

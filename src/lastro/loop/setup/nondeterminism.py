@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 from operator import eq
 
+from lastro.compare.gaps.record_differences import CHANGED, MOVED, DifferenceCollector, RecordDifference
 from lastro.compare.plain_programs.stream_matching import compare_streams
-from lastro.compare.plain_programs.streams import Rules, TextStream
-from lastro.compare.record_differences import CHANGED, MOVED, Audit, Difference
+from lastro.compare.plain_programs.streams import IgnoreRules, TextStream
 from lastro.core.names import as_toml
-from lastro.lab.plain_programs.output_events import Reader
-from lastro.lab.plain_programs.output_layout import Layout
-from lastro.lab.program_output import Output
+from lastro.lab.plain_programs.output_events import OutputReader
+from lastro.lab.plain_programs.output_layout import OutputLayout
+from lastro.lab.program_output import ProgramOutput
 
 RUN_INTERVAL_S = 1.05
 """The least time between the two runs, so that a timestamp in whole seconds differs."""
@@ -25,11 +25,14 @@ _HEX = re.compile(r"[0-9a-fA-F-]+")
 _PART = re.compile(r"[^\W_]+|.")
 
 
-def suggest_loosenings(first: Output, second: Output, reader: Reader) -> list[str]:
+def suggest_loosenings(first: ProgramOutput, second: ProgramOutput, reader: OutputReader) -> list[str]:
     """Lines to add to the original's table. The list is empty if the runs agree, or if nothing would help."""
     varying: list[tuple[str, str]] = []
     lines: list[str] = []
-    streams = [("output", reader.stdout, first.stdout, second.stdout), ("", Layout(None), first.stderr, second.stderr)]
+    streams = [
+        ("output", reader.stdout, first.stdout, second.stdout),
+        ("", OutputLayout(None), first.stderr, second.stderr),
+    ]
     odd = sorted(first.files.keys() - second.files.keys()), sorted(second.files.keys() - first.files.keys())
     renamed = list(zip(*odd, strict=True)) if len(odd[0]) == len(odd[1]) else []
     pairs = [*((name, name) for name in first.files if name in second.files), *renamed]
@@ -49,13 +52,13 @@ def suggest_loosenings(first: Output, second: Output, reader: Reader) -> list[st
     return lines
 
 
-def _for_stream(key: str, layout: Layout, texts: Sequence[str], varying: list[tuple[str, str]]) -> Iterator[str]:
+def _for_stream(key: str, layout: OutputLayout, texts: Sequence[str], varying: list[tuple[str, str]]) -> Iterator[str]:
     """`key` is that of the stream's layout, or empty for stderr. Lines that need a mask go to `varying`."""
     if sorted(texts[0].splitlines()) == sorted(texts[1].splitlines()):
         yield f"{key}.ordered = false" if key else 'ignore = ["stderr"]'
         return
-    records, lines = Audit("row", ()), Audit("line", ())
-    streams = [TextStream(text, layout, Rules()) for text in texts]
+    records, lines = DifferenceCollector("row", ()), DifferenceCollector("line", ())
+    streams = [TextStream(text, layout, IgnoreRules()) for text in texts]
     compare_streams(streams, records if layout.fields else None, lines, layout.declared.key)
     fields = [_field(each) for each in records.gap.listed[CHANGED] if each.field != MOVED]
     for each in lines.gap.listed[CHANGED]:
@@ -72,7 +75,7 @@ def _for_stream(key: str, layout: Layout, texts: Sequence[str], varying: list[tu
         yield f"{key}.ignore = [{', '.join(map(json.dumps, dict.fromkeys(fields)))}]"
 
 
-def _field(difference: Difference) -> str:
+def _field(difference: RecordDifference) -> str:
     """The field's dotted path, without array indices."""
     path = re.sub(r'\["(.*?)"\]', r".\1", re.sub(r"\[\d+\]", "", difference.field or ""))
     return path.removeprefix(".")

@@ -10,12 +10,12 @@ from lastro.core.errors import BadInputError, EngineError
 from lastro.core.spreadsheets import column_names, detect_delimiter, read_rows
 from lastro.core.workspace import BatchOutput, Workspace
 from lastro.lab.importing.exports import field_name
-from lastro.lab.json_values import Number
+from lastro.lab.json_values import JsonNumber
 from lastro.lab.plain_programs.crashes import last_line
-from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, Layout, is_valid_field_name, parse_json
-from lastro.lab.plain_programs.runner import Given, ProgramResult, run_program
+from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, OutputLayout, is_valid_field_name, parse_json
+from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, run_program
 from lastro.lab.plain_programs.scenario_input import read_input_file
-from lastro.lab.program_output import Output
+from lastro.lab.program_output import ProgramOutput
 
 SAMPLE_LINES = ["3", "1", "2"]
 SAMPLED_CHARACTERS_MAX = 2**20
@@ -25,17 +25,17 @@ _SAMPLE_INPUT_WARNING = f"without --input, both programs get only the lines {', 
 
 
 @dataclass(frozen=True)
-class Sample:
+class TrialRun:
     """One run of the original: the scenario's setup, the input made from it, and the result."""
 
     setup: dict[str, Any]
-    given: Given
+    given: ProgramInput
     finished: ProgramResult
     warning: str | None
     taken_s: float = field(default_factory=time.monotonic)
 
 
-def take_sample(workspace: Workspace, input_file: str | None) -> Sample:
+def run_trial(workspace: Workspace, input_file: str | None) -> TrialRun:
     """Runs the original on the input file. Without one, tries three numbers as input, and then no input."""
     setups: list[dict[str, Any]] = (
         [{"input_file": input_file}] if input_file else [{"input": SAMPLE_LINES}, {"input": []}]
@@ -43,12 +43,12 @@ def take_sample(workspace: Workspace, input_file: str | None) -> Sample:
     samples = []
     for setup in setups:
         lines = "".join(f"{line}\n" for line in setup.get("input", ())).encode()
-        given = Given(read_input_file(workspace.root, input_file, ("input_file",)) if input_file else lines)
+        given = ProgramInput(read_input_file(workspace.root, input_file, ("input_file",)) if input_file else lines)
         finished = _run(workspace, given)
         output = finished.output
         # A batch program often prints its records and uses its exit status to report rejected input.
         if (output.stdout or output.files) and (input_file or not output.status):
-            return Sample(setup, given, finished, _SAMPLE_INPUT_WARNING if setup.get("input") else None)
+            return TrialRun(setup, given, finished, _SAMPLE_INPUT_WARNING if setup.get("input") else None)
         samples.append((setup, given, finished))
     if output.status and not (output.stdout or output.files):
         # Refused, because a remake that also fails to start would match this result.
@@ -57,17 +57,17 @@ def take_sample(workspace: Workspace, input_file: str | None) -> Sample:
         problem = f"it printed nothing and ended with status {output.status} ({error_line}); {remedy}"
         raise BadInputError(problem, file="--original")
     how = f"ended with status {output.status}" if output.status else "printed nothing"
-    return Sample(*samples[0], f"the original {how}, so the first comparison shows little; {_REMEDY}")
+    return TrialRun(*samples[0], f"the original {how}, so the first comparison shows little; {_REMEDY}")
 
 
-def _run(workspace: Workspace, given: Given) -> ProgramResult:
+def _run(workspace: Workspace, given: ProgramInput) -> ProgramResult:
     try:
         return run_program(workspace, "original", given)
     except (BadInputError, EngineError) as error:
         raise BadInputError(getattr(error, "problem", str(error)), file="--original") from None
 
 
-def declare_layouts(output: Output) -> dict[str, Any]:
+def declare_layouts(output: ProgramOutput) -> dict[str, Any]:
     """Infers the engine's `output` and `files` settings from what it printed and wrote.
 
     They name keys and fields. The only differences that they hide are in the formatting of JSON.
@@ -81,7 +81,9 @@ def declare_layouts(output: Output) -> dict[str, Any]:
 def _infer_layout(content: bytes) -> dict[str, Any] | None:
     text = content.decode(errors="replace").removeprefix(BYTE_ORDER_MARK)
     lines = [
-        line.text for line in Layout(BatchOutput.model_validate({"format": "json"})).split(text) if line.text.strip()
+        line.text
+        for line in OutputLayout(BatchOutput.model_validate({"format": "json"})).split(text)
+        if line.text.strip()
     ]
     values = [value for line in lines if (value := parse_json(line)) is not None]
     if 2 * len(values) <= len(lines):
@@ -103,7 +105,9 @@ def _with_fields(layout: dict[str, Any], rows: Sequence[Mapping[str, Any]]) -> d
         return None
     firsts = [row.get(names[0]) for row in rows]
     # One number is more likely a result than a name.
-    are_names = all(isinstance(each, str) for each in firsts) and not (len(rows) == 1 and isinstance(firsts[0], Number))
+    are_names = all(isinstance(each, str) for each in firsts) and not (
+        len(rows) == 1 and isinstance(firsts[0], JsonNumber)
+    )
     is_key = len(names) > 1 and are_names and len(set(firsts)) == len(rows)
     return {**layout, **({"key": names[:1], "ordered": True} if is_key else {}), "fields": dict.fromkeys(names, "text")}
 
@@ -118,7 +122,7 @@ def _csv_rows(text: str) -> tuple[list[dict[str, str]], dict[str, Any]]:
     try:
         _, headings = next(read_rows(io.StringIO(text, newline=""), delimiter), (0, []))
         fields = dict.fromkeys(column_names(headings, field_name, 1), "text")
-        layout = Layout(BatchOutput.model_validate({**declared, "fields": fields}))
+        layout = OutputLayout(BatchOutput.model_validate({**declared, "fields": fields}))
     except BadInputError:
         return [], {}
     lines = [line.text for line in layout.split(text) if line.text][1:]

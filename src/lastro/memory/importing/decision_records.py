@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.documents import FORMAT
-from lastro.core.names import some
+from lastro.core.names import abridge
 from lastro.memory.importing import headers
 from lastro.memory.importing.cross_references import RECORD_SUFFIXES, Mention, RecordLookup, RecordNames
 from lastro.memory.importing.statuses import StatedStatus, read_status
@@ -102,7 +102,7 @@ def _why_unclear(relation: str, mention: Mention, others: Sequence[DecisionRecor
     """Why this reference cannot become a link, or None if it can."""
     remedy = "so no link was made; name its file in the record, or use `lastro findings supersede`"
     if len(others) > 1:
-        files = some([each.path.name for each in others])
+        files = abridge([each.path.name for each in others])
         count = "two" if len(others) == 2 else len(others)
         return f"refers to {mention.text}, which names {count} records ({files}), {remedy}"
     if not others and not ID.fullmatch(mention.text):

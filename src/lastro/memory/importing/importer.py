@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, in_file
-from lastro.core.names import quote, some
+from lastro.core.names import abridge, quote
 from lastro.memory.findings import create_note, edit_finding
 from lastro.memory.importing.decision_records import link_records, read_record, record_files
 from lastro.memory.importing.markdown_report import Imported, split_report
@@ -15,7 +15,7 @@ from lastro.memory.index import NoteIndex, with_index
 from lastro.memory.notes.graph import DEAD
 from lastro.memory.notes.identifiers import slug
 from lastro.memory.notes.schema import Finding
-from lastro.memory.store import Knowledge, read_text
+from lastro.memory.store import KnowledgeStore, read_text
 
 REPORT_BYTES_MAX = 64 * 2**20
 
@@ -33,7 +33,7 @@ class ImportResult:
     """Files that were not imported."""
 
 
-def import_findings(knowledge: Knowledge, path: Path, topics: Sequence[str] = ()) -> ImportResult:
+def import_findings(knowledge: KnowledgeStore, path: Path, topics: Sequence[str] = ()) -> ImportResult:
     result = ImportResult()
     if knowledge.folder.resolve() in (path.resolve(), *path.resolve().parents):
         raise BadInputError("this is already part of the knowledge; name something outside it", file=path)
@@ -63,7 +63,11 @@ def _present(index: NoteIndex, ids: Sequence[str]) -> dict[str, tuple[str, Path]
 
 
 def _store(
-    knowledge: Knowledge, matter: dict[str, Any], body: str, present: dict[str, tuple[str, Path]], result: ImportResult
+    knowledge: KnowledgeStore,
+    matter: dict[str, Any],
+    body: str,
+    present: dict[str, tuple[str, Path]],
+    result: ImportResult,
 ) -> None:
     id_, title = matter["id"], " ".join(matter["title"].split())
     if id_ not in present:
@@ -98,7 +102,7 @@ def _updates(finding: Finding, matter: dict[str, Any]) -> dict[str, Any]:
     return updates
 
 
-def _read_report(knowledge: Knowledge, path: Path) -> Iterator[tuple[Path, Imported]]:
+def _read_report(knowledge: KnowledgeStore, path: Path) -> Iterator[tuple[Path, Imported]]:
     with in_file(path):
         text = read_text(path, REPORT_BYTES_MAX)
         if "\0" in text:
@@ -106,7 +110,7 @@ def _read_report(knowledge: Knowledge, path: Path) -> Iterator[tuple[Path, Impor
     return ((path, each) for each in split_report(text, _source(knowledge, path, path.parent), path.stem))
 
 
-def _read_folder(knowledge: Knowledge, folder: Path, result: ImportResult) -> Iterator[tuple[Path, Imported]]:
+def _read_folder(knowledge: KnowledgeStore, folder: Path, result: ImportResult) -> Iterator[tuple[Path, Imported]]:
     records = []
     for path in record_files(folder):
         try:
@@ -117,14 +121,14 @@ def _read_folder(knowledge: Knowledge, folder: Path, result: ImportResult) -> It
             result.problems.append(str(error))
     result.warnings += dict.fromkeys(link_records(records))
     if silent := [each.path.name for each in records if not each.states_status]:
-        result.warnings.append(f"no status was found in {some(silent)}, so the status is current")
+        result.warnings.append(f"no status was found in {abridge(silent)}, so the status is current")
     has_own_ids = any(each.matter["id"] in f"{each.path.name} {each.body}" for each in records)
     if has_own_ids and folder.resolve().is_relative_to(knowledge.root.resolve()):
         result.warnings.append(f"remove {folder} now, or `lastro findings check` will treat its ids as citations")
     return ((each.path, (each.matter, each.body)) for each in records)
 
 
-def _source(knowledge: Knowledge, path: Path, start: Path) -> str:
+def _source(knowledge: KnowledgeStore, path: Path, start: Path) -> str:
     """The file's name as evidence, without any path that is specific to this machine."""
     try:
         return knowledge.inside(path)

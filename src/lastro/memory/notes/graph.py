@@ -10,7 +10,7 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
-from lastro.core.names import some
+from lastro.core.names import abridge
 from lastro.memory.notes.claims import ClaimFields, Contradiction, find_contradictions
 from lastro.memory.notes.identifiers import looks_like_an_id
 
@@ -193,4 +193,4 @@ def _reachable(start: str, neighbours: Callable[[str], Iterable[str]]) -> Iterat
 
 
 def _list_ids(ids: Iterable[str]) -> str:
-    return some(list(dict.fromkeys(ids)), shown=NAMED_MAX)
+    return abridge(list(dict.fromkeys(ids)), shown=NAMED_MAX)

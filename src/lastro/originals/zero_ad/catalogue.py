@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Literal
 
-from lastro.core.documents import Document, Model
+from lastro.core.documents import Document, StrictModel
 
 
-class EntityType(Model):
+class EntityType(StrictModel):
     """One type of unit, building or resource site, and the 0 A.D. template for it."""
 
     kind: Literal["unit", "building", "site"]

@@ -14,9 +14,9 @@ class ZeroAd:
     def schemas(self) -> Schemas:
         from pydantic import TypeAdapter
 
-        from lastro.originals.zero_ad.schema import Command, Setup
+        from lastro.originals.zero_ad.schema import Command, ZeroAdSetup
 
-        return Schemas(Setup.model_json_schema(), TypeAdapter(Command).json_schema())
+        return Schemas(ZeroAdSetup.model_json_schema(), TypeAdapter(Command).json_schema())
 
     def plan(self, request: Request) -> Plan:
         from lastro.originals.zero_ad.plan import ZeroAdPlan

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from lastro.core import fast_json
 from lastro.core.errors import EngineError
 from lastro.core.names import quote
-from lastro.core.processes.child import Child, describe_exit, ending
+from lastro.core.processes.child import Child, describe_exit, describe_tail
 from lastro.originals.zero_ad.declarations import VERSION
 from lastro.originals.zero_ad.installation import INSTALL_ADVICE, find_program, launch, prepare_home
 from lastro.originals.zero_ad.messages import Message
@@ -50,7 +50,7 @@ class TurnReport(NamedTuple):
     stocks: list[dict[str, float]]
 
 
-class Game:
+class HeadlessGame:
     """A running 0 A.D. process. Raises `EngineError` if the game is missing, crashes, hangs or answers wrongly."""
 
     def __init__(self, barriers: Sequence[Message]) -> None:
@@ -130,4 +130,4 @@ def _reserve_port(reserving_socket: socket.socket) -> int:
 def _engine_error(child: Child, symptom: str) -> EngineError:
     status = child.wait(EXIT_WAIT_S)
     cause = symptom if status is None else f"ended with {describe_exit(status)}"
-    return EngineError(f"0 A.D. {cause}{ending(child, 'output')}")
+    return EngineError(f"0 A.D. {cause}{describe_tail(child, 'output')}")

@@ -21,7 +21,7 @@ NO_TEAM = -1
 SCRIPTS = ("lastro/cast.js", "lastro/journal.js", "lastro/orders.js", "lastro/templates.js")
 
 
-def opening(roster: Roster, seed: int, kinds: Collection[str]) -> Message:
+def new_game_attributes(roster: Roster, seed: int, kinds: Collection[str]) -> Message:
     """The attributes of a new game."""
     players = roster.players.values() or [PlayerSlot(1, None, {})]  # The game cannot start without a player.
     settings = {

@@ -6,7 +6,7 @@ from math import ceil, floor
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
-from lastro.lab.group_placement import Spot, centre, spread
+from lastro.lab.group_placement import Position, group_centre, group_positions
 from lastro.originals.zero_ad.catalogue import EntityType
 from lastro.originals.zero_ad.schema import EntityGroup, MapSetup
 
@@ -25,13 +25,13 @@ def check_rectangle(rectangle: Sequence[float], map_setup: MapSetup) -> None:
         raise BadInputError(f"{quote(rectangle)} {problem}; a rectangle is [x, y, width, height]")
 
 
-def lay_out(group: EntityGroup, entity_type: EntityType, map_setup: MapSetup) -> list[Spot]:
+def lay_out(group: EntityGroup, entity_type: EntityType, map_setup: MapSetup) -> list[Position]:
     if group.area:
         check_rectangle(group.area, map_setup)
     else:
         check_point(group.at or (), map_setup)
     if entity_type.kind == "unit":
-        spots = spread(group.count, group.at, group.area, CROWD_SPACING_TILES)
+        spots = group_positions(group.count, group.at, group.area, CROWD_SPACING_TILES)
     else:
         spots = _snap(group, entity_type.grid_tiles)
     for x, y in spots:
@@ -47,10 +47,10 @@ def _is_open(x: float, y: float, map_setup: MapSetup) -> bool:
     return 0 <= x <= map_setup.size[0] and 0 <= y <= map_setup.size[1] and not is_blocked
 
 
-def _snap(group: EntityGroup, side: int) -> list[Spot]:
+def _snap(group: EntityGroup, side: int) -> list[Position]:
     """Buildings and sites stand on squares of whole tiles."""
     if group.count == 1:
-        x, y = (floor(coordinate - side / 2 + 0.5) + side / 2 for coordinate in centre(group.at, group.area))
+        x, y = (floor(coordinate - side / 2 + 0.5) + side / 2 for coordinate in group_centre(group.at, group.area))
         return [(x, y)]
     if not group.area:
         raise BadInputError("in 0 A.D. several buildings or sites need an `area`; give one instead")

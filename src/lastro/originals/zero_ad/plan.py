@@ -13,7 +13,7 @@ from lastro.originals.zero_ad import messages
 from lastro.originals.zero_ad.catalogue import CATALOGUE
 from lastro.originals.zero_ad.declarations import NUMBER
 from lastro.originals.zero_ad.roster import Roster
-from lastro.originals.zero_ad.schema import VERBS, Command, Setup
+from lastro.originals.zero_ad.schema import VERBS, Command, ZeroAdSetup
 
 
 class ZeroAdPlan:
@@ -26,7 +26,7 @@ class ZeroAdPlan:
             )
         self._request = request
         with in_file(None, ("setup",)):
-            self.roster = Roster(_validate(Setup, request.setup))
+            self.roster = Roster(_validate(ZeroAdSetup, request.setup))
         with in_file(None, ("commands",)):
             commands = _validate(list[Command], list(request.commands))
         self.orders = []

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import find_name, match_name, quote, suggest
-from lastro.lab.group_placement import Spot
+from lastro.lab.group_placement import Position
 from lastro.originals.zero_ad.catalogue import CATALOGUE
 from lastro.originals.zero_ad.placement import check_rectangle, lay_out
-from lastro.originals.zero_ad.schema import ENTITIES_MAX, EntityFilter, EntityGroup, PlayerSetup, Selector, Setup
+from lastro.originals.zero_ad.schema import ENTITIES_MAX, EntityFilter, EntityGroup, PlayerSetup, Selector, ZeroAdSetup
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Entity:
     tag: str | None
     index: int
     """Its index among the entities with the same tag."""
-    spot: Spot
+    spot: Position
     hp: float | None
     amount: int | None
 
@@ -46,7 +46,7 @@ class Entity:
 class Roster:
     """The players and entities of one scenario."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: ZeroAdSetup) -> None:
         self.map = setup.map
         self.players: dict[str, PlayerSlot] = {}
         self.entities: dict[int, Entity] = {}

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from lastro.lab import Batch, GaugeValue
 from lastro.originals.zero_ad import messages
-from lastro.originals.zero_ad.game import Game
+from lastro.originals.zero_ad.game import HeadlessGame
 from lastro.originals.zero_ad.roster import Roster
 from lastro.originals.zero_ad.translation import ReportTranslator
 
@@ -18,9 +18,11 @@ class ZeroAdRun:
     def __init__(self, roster: Roster, orders: Sequence[messages.Message], seed: int, kinds: Collection[str]) -> None:
         self._orders = orders
         self._translator = ReportTranslator(roster, kinds)
-        self.game = Game(messages.barriers(roster.map))
+        self.game = HeadlessGame(messages.barriers(roster.map))
         try:
-            self._batches = self._translator.translate(*self.game.begin(messages.opening(roster, seed, kinds)))
+            self._batches = self._translator.translate(
+                *self.game.begin(messages.new_game_attributes(roster, seed, kinds))
+            )
         except BaseException:
             self.close()
             raise

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from lastro.core.documents import Model, WholeNumber
+from lastro.core.documents import StrictModel, WholeNumber
 
 MAP_TILES_MAX = 512
 PLAYERS_MAX = 8
@@ -20,7 +20,7 @@ Side = Annotated[WholeNumber, Field(ge=1, le=MAP_TILES_MAX)]
 Amount = Annotated[WholeNumber, Field(ge=0, le=AMOUNT_MAX)]
 
 
-class ZeroAdModel(Model):
+class ZeroAdModel(StrictModel):
     """A base model that reports a key which only other engines accept as unsupported, rather than as misspelt."""
 
     unmapped: ClassVar[Mapping[str, str]] = {}
@@ -73,7 +73,7 @@ class EntityGroup(ZeroAdModel):
         return self
 
 
-class Setup(ZeroAdModel):
+class ZeroAdSetup(ZeroAdModel):
     """The map, players and entities with which a scenario starts."""
 
     unmapped = {"unit_limit": "remove it, as nothing can be trained"}

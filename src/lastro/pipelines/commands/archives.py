@@ -8,15 +8,15 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from lastro.core.errors import BadInputError, in_file
-from lastro.core.user_files import no_such
+from lastro.core.user_files import describe_missing_path
+from lastro.pipelines.batch.parallel import Options, run_batch
+from lastro.pipelines.batch.reports import FileReport
+from lastro.pipelines.batch.round_trip import begin_report, pipeline_guard, recording_errors
 from lastro.pipelines.collection_loader import FileSelection, check_code_page, open_path
-from lastro.pipelines.entries import FileEntry, loose_entries, portable
+from lastro.pipelines.entries import FileEntry, loose_entries, portable_name
 from lastro.pipelines.export_folder import Output, write_with_backup
-from lastro.pipelines.parallel import Options, run_batch
 from lastro.pipelines.pipeline import Archive, File, FileCollection, Wrapper
 from lastro.pipelines.registry import PipelineRegistry
-from lastro.pipelines.reports import FileReport
-from lastro.pipelines.round_trip import begin_report, pipeline_guard, recording_errors
 
 
 def list_members(path: Path, options: Options) -> list[dict[str, Any]]:
@@ -76,7 +76,7 @@ def pack(
     """Pack a folder, in the format that the name of `out` implies. Unchanged members of `like` keep their bytes."""
     if not folder.is_dir():
         problem = "is not a folder; name the folder to pack"
-        raise BadInputError(problem if folder.exists() else no_such("folder", folder), file=folder)
+        raise BadInputError(problem if folder.exists() else describe_missing_path("folder", folder), file=folder)
     steps = options.registry().steps
     original = open_path(like, steps, options.code_page).only_file(like) if like else None
     packer = _Packer(FileCollection([], steps, check_code_page(options.code_page)), compress)
@@ -111,7 +111,7 @@ def _members_by_name(archive: File) -> dict[str, tuple[bytes, File]]:
     names = [each.name for each in archive.pipeline.members(BytesIO(archive.data), len(archive.data))]
     pairs = list(zip(names, archive.collection.members_of(archive.entry), strict=True))
     return {
-        portable(name.decode(archive.code_page, errors="surrogateescape")): (name, archive.collection.open(entry))
+        portable_name(name.decode(archive.code_page, errors="surrogateescape")): (name, archive.collection.open(entry))
         for name, entry in reversed(pairs)
     }
 
@@ -131,7 +131,7 @@ class _Packer:
         earlier = _members_by_name(like) if like else {}
         members = {}
         for name, source in self._sources(entries).items():
-            stored_name, before = earlier.get(portable(name)) or (self._member_name(name), None)
+            stored_name, before = earlier.get(portable_name(name)) or (self._member_name(name), None)
             if isinstance(source, dict):
                 data = self.pack(self.archive_named(name) or archive, source, before, {})
             else:
@@ -144,7 +144,7 @@ class _Packer:
         """The name to store, without the escapes that extraction added."""
         spelt = self.loose.encode(name)
         stored = unquote_to_bytes(spelt)
-        return stored if portable(stored.decode(self.loose.code_page, errors="surrogateescape")) == name else spelt
+        return stored if portable_name(stored.decode(self.loose.code_page, errors="surrogateescape")) == name else spelt
 
     def _sources(self, entries: dict[str, FileEntry]) -> dict[str, Any]:
         """For each member, its file, or the files of the folder that is to become an archive."""

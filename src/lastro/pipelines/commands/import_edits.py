@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, in_file
-from lastro.core.user_files import no_such
+from lastro.core.user_files import describe_missing_path
+from lastro.pipelines.batch.parallel import Options
+from lastro.pipelines.batch.round_trip import differing_offsets, pipeline_guard
 from lastro.pipelines.collection_loader import open_path
 from lastro.pipelines.export_folder import write_with_backup
 from lastro.pipelines.fields import Field, join_names
-from lastro.pipelines.parallel import Options
-from lastro.pipelines.round_trip import differing_offsets, pipeline_guard
 
 ELEMENTS_NAMED_BYTES_MAX = 1024
 """In a larger array, such as a picture, the changed elements are not listed one by one."""
@@ -26,7 +26,7 @@ def import_edits(original: Path, edited: Sequence[Path], out: Path, options: Opt
     for path in edited:
         with in_file(path), pipeline_guard():
             if not path.is_file():
-                raise BadInputError(no_such("file", path))
+                raise BadInputError(describe_missing_path("file", path))
             warnings += (f"{path}: {each}" for each in pipeline.take_edits(file, path) or ())
     with in_file(edited[0]), pipeline_guard():
         copy = file.collection.open(file.entry)

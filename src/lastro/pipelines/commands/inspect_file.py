@@ -9,12 +9,12 @@ import numpy as np
 
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.names import unknown
+from lastro.pipelines.batch.parallel import Options
+from lastro.pipelines.batch.round_trip import pipeline_guard
 from lastro.pipelines.collection_loader import open_path
 from lastro.pipelines.fields import Field, join_names
-from lastro.pipelines.json_values import plain
-from lastro.pipelines.parallel import Options
+from lastro.pipelines.json_values import to_json_value
 from lastro.pipelines.pipeline import File
-from lastro.pipelines.round_trip import pipeline_guard
 
 SHOWN_BYTES_MAX = 120
 SHOWN_NUMBERS_MAX = 16
@@ -67,6 +67,6 @@ def _value(field: Field, file: File, *, is_whole: bool) -> dict[str, Any]:
         shown = file.text(start) if is_text else start.hex(" ")
         return {"value": shown} | ({"omitted": len(value) - len(start)} if len(start) < len(value) else {})
     if isinstance(value, np.ndarray) and value.size > SHOWN_NUMBERS_MAX and not is_whole:
-        start = plain(value.ravel()[:SHOWN_NUMBERS_MAX], file.text)
+        start = to_json_value(value.ravel()[:SHOWN_NUMBERS_MAX], file.text)
         return {"value": start, "shape": value.shape, "omitted": value.size - SHOWN_NUMBERS_MAX}
-    return {"value": plain(value, file.text)}
+    return {"value": to_json_value(value, file.text)}

@@ -8,16 +8,16 @@ from functools import cached_property
 from pathlib import Path
 
 from lastro.core.errors import BadInputError
+from lastro.pipelines.batch.manifest import MANIFEST, PAGE, Manifest
+from lastro.pipelines.batch.page import write_page
+from lastro.pipelines.batch.parallel import Options, run_batch
+from lastro.pipelines.batch.reports import FileReport, Lookup, ValidationSummary
+from lastro.pipelines.batch.round_trip import begin_report, check_round_trip, identify, recording_errors
 from lastro.pipelines.collection_loader import open_path
 from lastro.pipelines.export_folder import Output, remove_exports
-from lastro.pipelines.manifest import MANIFEST, PAGE, Manifest
-from lastro.pipelines.page import write_page
-from lastro.pipelines.parallel import Options, run_batch
 from lastro.pipelines.pipeline import File, Pipeline, Product
 from lastro.pipelines.registry import PipelineRegistry, own_files
-from lastro.pipelines.reports import FileReport, Lookup, Summary
-from lastro.pipelines.round_trip import begin_report, check_round_trip, identify, recording_errors
-from lastro.pipelines.scripts import Script
+from lastro.pipelines.scripts import ScriptPipeline
 
 
 def run(path: Path, out: Path, options: Options | None = None, *, force: bool = False) -> Manifest:
@@ -39,7 +39,7 @@ def run(path: Path, out: Path, options: Options | None = None, *, force: bool = 
         Manifest.of_reports([], path, code).write(folder)
     try:
         reports |= ((each.path, each) for each in run_batch(selection, exporter, options, "exporting"))
-        Summary.of(list(reports.values())).require_files(path)
+        ValidationSummary.of(list(reports.values())).require_files(path)
     finally:
         # Write the manifest after an interruption too, so that the next run can resume.
         present = {entry.path for entry in selection.entries}
@@ -72,7 +72,7 @@ def _fingerprint(registry: PipelineRegistry, options: Options, code_page: str) -
     digest = hashlib.sha256(code_page.encode())
     files, packages = set(own_files(options.workspace) if options.workspace else ()), {"lastro"}
     for step in registry.steps:
-        if isinstance(step, Script):
+        if isinstance(step, ScriptPipeline):
             digest.update(step.entry.model_dump_json().encode())
             files.update(step.own_files())
         elif step.suite in registry.suites:

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
+from lastro.pipelines.batch.parallel import Options, run_batch
+from lastro.pipelines.batch.reports import FileReport, ValidationSummary
+from lastro.pipelines.batch.round_trip import begin_report, check_round_trip, identify
 from lastro.pipelines.collection_loader import open_path
-from lastro.pipelines.parallel import Options, run_batch
 from lastro.pipelines.pipeline import File
 from lastro.pipelines.registry import PipelineRegistry
-from lastro.pipelines.reports import FileReport, Summary
-from lastro.pipelines.round_trip import begin_report, check_round_trip, identify
 
 
-def validate(path: Path, options: Options | None = None) -> Summary:
+def validate(path: Path, options: Options | None = None) -> ValidationSummary:
     """Parse each file under the path, write it back, and compare."""
     options = options or Options()
     selection = open_path(path, options.registry().steps, options.code_page)
-    return Summary.of(list(run_batch(selection, _validate_file, options, "validating"))).require_files(path)
+    return ValidationSummary.of(list(run_batch(selection, _validate_file, options, "validating"))).require_files(path)
 
 
 def _validate_file(file: File, registry: PipelineRegistry) -> FileReport | None:

@@ -153,7 +153,7 @@ def test_what_is_unavailable_says_why(tmp_path):
     client.hover("Citizen")
     assert not client.control("Citizen").enabled and "Not enough food" in client.control("text").text
     client.key("A")
-    assert "needs 2 qualifying buildings" in client.messages[-1] and not client.match.cues
+    assert "needs 2 qualifying buildings" in client.messages[-1] and not client.match.scheduled_commands
 
 
 def test_research_and_an_epoch(tmp_path):

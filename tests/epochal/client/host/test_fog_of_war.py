@@ -1,11 +1,11 @@
 """The window shows only what its player may know."""
 
 from client_driver import ClientDriver
-from games import begin, skirmish
+from games import skirmish, start_match
 
-from epochal.sim.commands.schema import Plain
-from epochal.sim.kernel.enums import Kind
-from epochal.sim.view import View
+from epochal.sim.commands.schema import SimpleCommand
+from epochal.sim.kernel.enums import EntityKind
+from epochal.sim.view import PlayerView
 
 CAPITOL = ("blue", "Capitol", [20, 20])
 CITIZEN = ("blue", "Citizen", [22.5, 22.5])
@@ -25,7 +25,7 @@ def test_a_building_out_of_sight_stays_as_it_was_seen_even_in_a_save(tmp_path):
     client.key("Ctrl+A", "V")
     client.click(10, 30, button=3)
     client.wait(20)
-    client.match.submit(Plain(do="delete", units=int(client.entities("House")["id"][0])))
+    client.match.submit(SimpleCommand(do="delete", units=int(client.entities("House")["id"][0])))
     client.wait(1)
     client.key("Ctrl+S", "F10", "L", "Enter")
     assert client.positions("House") == [(60.5, 60.5)] and 32.5 in client.session.scene.entities["x"]
@@ -43,7 +43,7 @@ def leave_a_tree_to_the_enemy(folder, amount):
         {"player": "red", "type": "Citizen", "at": [45, 30], "tag": "cutter"},
     ]
     chop = {"t": 20, "do": "gather", "units": "cutter", "target": "tree"}
-    client = ClientDriver(folder, begin({"players": {"blue": {}, "red": {}}, "units": units}, [chop], quick=True))
+    client = ClientDriver(folder, start_match({"players": {"blue": {}, "red": {}}, "units": units}, [chop], quick=True))
     client.key("Ctrl+A", "V")
     client.click(10, 30, button=3)
     return client
@@ -76,10 +76,12 @@ def test_a_scene_has_the_entities_that_a_computer_player_would_see(tmp_path):
     client = ClientDriver(tmp_path, match)
     for _ in range(30):
         client.wait(1)
-        own, others = View(match.state, match.state.player_numbers["blue"]).things()
+        own, others = PlayerView(match.state, match.state.player_numbers["blue"]).things()
         entities = client.session.scene.entities
         visible = {*own["id"].tolist(), *others["id"].tolist()}
         assert (
-            set(entities["id"][entities["kind"] != Kind.BUILDING].tolist()) <= visible <= set(entities["id"].tolist())
+            set(entities["id"][entities["kind"] != EntityKind.BUILDING].tolist())
+            <= visible
+            <= set(entities["id"].tolist())
         )
-    assert not set(match.state.awake_ids(Kind.UNIT).tolist()) <= visible
+    assert not set(match.state.awake_ids(EntityKind.UNIT).tolist()) <= visible

@@ -31,7 +31,7 @@ from epochal.client.render.renderer import CORPSE_S
 from epochal.client.world.scene import EXPLORED, SHOT, EntityAction, Ghost, Marker, Overlay
 from epochal.data.errors import GameError
 from epochal.sim.kernel.constants import SLOTS
-from epochal.sim.kernel.enums import Kind
+from epochal.sim.kernel.enums import EntityKind
 
 
 @pytest.fixture(scope="module")
@@ -195,7 +195,9 @@ def test_an_army_of_every_type_keeps_within_the_budget_and_the_counts_are_true(c
     harness, rng, count = RenderHarness(context, HIGH, side=256), np.random.default_rng(0), 50_000
     x, y = rng.uniform(78, 178, (2, count))
     army = entities(count, x=x, y=y, type=rng.integers(5, len(NAMES), count), player=np.where(x < 128, BLUE, RED))
-    forest = entities(30_000, type=TREE, kind=Kind.SITE, x=rng.uniform(0, 256, 30_000), y=rng.uniform(0, 70, 30_000))
+    forest = entities(
+        30_000, type=TREE, kind=EntityKind.SITE, x=rng.uniform(0, 256, 30_000), y=rng.uniform(0, 70, 30_000)
+    )
     harness.camera.show_all()
     pixels = harness.render(army, sites=forest)
     assert blue(harness.at(pixels, 100, 128)) and red(harness.at(pixels, 156, 128))

@@ -18,7 +18,7 @@ from epochal.client.screens.setup_dialog import LEAST_SIDE_TILES
 from epochal.client.world.scene import Scene
 from epochal.match import saves
 from epochal.match.match import Match
-from epochal.sim.commands.schema import Plain
+from epochal.sim.commands.schema import SimpleCommand
 
 CAPITOL = ("blue", "Capitol", [20, 20])
 
@@ -34,9 +34,14 @@ def test_the_setup_screen_decides_the_game(tmp_path):
     for _ in range(3):
         client.press("first_epoch")
     client.key("Enter")
-    opening = client.match.opening
-    setup = opening.layout.setup
-    assert (opening.seed, opening.tuning, setup.map.generate, setup.unit_limit) == (42, "standard", "highlands", 5000)
+    definition = client.match.definition
+    setup = definition.layout.setup
+    assert (definition.seed, definition.tuning, setup.map.generate, setup.unit_limit) == (
+        42,
+        "standard",
+        "highlands",
+        5000,
+    )
     assert [(each.ai, each.epoch) for each in setup.players.values()] == [(None, 3), ("normal", 3), ("normal", 3)]
     client.key("H")
     assert "advance" not in {each.verb for each in client.session.hud_state.options}
@@ -45,14 +50,14 @@ def test_the_setup_screen_decides_the_game(tmp_path):
 @pytest.mark.parametrize("map_type", ["plains", "highlands"])
 @pytest.mark.parametrize(("players", "side_tiles"), LEAST_SIDE_TILES.items())
 def test_the_most_crowded_choices_make_a_map(map_type, players, side_tiles):
-    opening = open_skirmish(Skirmish(map_type, side_tiles, 5, players - 1, first_epoch=13, unit_limit=200))
-    assert len(opening.layout.country.towns) == players
+    definition = open_skirmish(Skirmish(map_type, side_tiles, 5, players - 1, first_epoch=13, unit_limit=200))
+    assert len(definition.layout.generated_map.towns) == players
 
 
 def test_the_huge_battle_has_fifty_thousand_on_the_march():
     match = Match.begin(*open_huge_battle())
     match.step()
-    assert [each.units for each in match.state.world.players][1:3] == [25_000, 25_000] and not match.refusals
+    assert [each.units for each in match.state.world.players][1:3] == [25_000, 25_000] and not match.rejections
 
 
 def test_a_victory_ends_the_game_with_graphs(tmp_path):
@@ -161,12 +166,12 @@ def test_a_repainted_control_leaves_no_trace_of_its_last_look(tmp_path):
 
 @pytest.mark.parametrize("epoch", range(14))
 def test_every_option_has_a_button_a_key_of_its_own_and_a_tip_that_fits(tmp_path, epoch):
-    opening = open_skirmish(Skirmish(first_epoch=epoch))
-    makers = {name for each in opening.rules.units.values() for name in each.trained_at}
-    makers |= {name for each in opening.rules.researches.values() for name in each.researched_at}
+    definition = open_skirmish(Skirmish(first_epoch=epoch))
+    makers = {name for each in definition.rules.units.values() for name in each.trained_at}
+    makers |= {name for each in definition.rules.researches.values() for name in each.researched_at}
     units = [("blue", name, [4 + 3 * index, 9]) for index, name in enumerate(["Citizen", *sorted(makers)])]
     client = ClientDriver.with_entities(tmp_path, *units, epoch=epoch, stock={}, quick=False)
-    client.match.state.books.players[1].researched = opening.layout.setup.players["Blue"].researched
+    client.match.state.python_state.players[1].researched = definition.layout.setup.players["Blue"].researched
     for entity in client.session.scene.entities:
         client.session.select(np.array([entity["id"]], np.int64))
         client.app.update(0)
@@ -224,7 +229,7 @@ def test_a_skirmish_shows_the_home_area_and_reveals_the_map_when_no_enemy_town_i
     scene, names = client.session.scene, client.session.type_names
     assert {"Tree", "Forage Patch", "Gold Mine"} <= {names[each] for each in scene.sites["type"]}
     assert 2 not in scene.entities["player"]
-    client.match.submit(Plain(do="delete", units=client.entities("Capitol", "Red")["id"].tolist()))
+    client.match.submit(SimpleCommand(do="delete", units=client.entities("Capitol", "Red")["id"].tolist()))
     client.wait(1)
     assert 2 in client.session.scene.entities["player"] and "No enemy has a town" in client.messages[0]
 

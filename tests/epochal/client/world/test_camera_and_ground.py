@@ -5,7 +5,7 @@ from epochal.client.render.frustum import ViewFrustum
 from epochal.client.world.camera import DISTANCE_MIN, Camera
 from epochal.client.world.ground_surface import TILES_PER_LEVEL, WATER_HEIGHT, Ground
 from epochal.client.world.scene import Land
-from epochal.sim.terrain import Terrain
+from epochal.sim.terrain import TerrainKind
 
 WINDOW = (1280, 720)
 
@@ -19,7 +19,7 @@ def highland():
     """A plateau west of a cliff along x = 30, and a lake round (50, 50)."""
     terrain, levels = np.zeros((64, 64), np.uint8), np.zeros((64, 64), np.float32)
     levels[:, :29], levels[:, 29], levels[:, 30] = 3, 2, 1
-    terrain[:, 29:31], terrain[45:55, 45:55] = Terrain.CLIFF, Terrain.WATER
+    terrain[:, 29:31], terrain[45:55, 45:55] = TerrainKind.CLIFF, TerrainKind.WATER
     return Ground(Land(terrain, levels, []))
 
 

@@ -7,7 +7,7 @@ import random
 import sys
 from pathlib import Path
 
-from games import army_setup, begin
+from games import army_setup, start_match
 
 from epochal.sim.kernel.compiler import SYSTEMS, _callees
 from epochal.sim.kernel.constants import SLOTS, TILE
@@ -19,10 +19,10 @@ def test_an_id_is_not_used_again():
     setup = army_setup(1, "Barracks", at=[9, 9]) | {"players": {"red": {"stock": {"food": 60, "iron": 60}}}}
     train = {"do": "train", "units": "army", "type": "Clubman"}
     stale = {"t": 70, "do": "move", "units": 2, "to": [1, 1]}
-    match = begin(setup, [train | {"count": 2}, {"t": 33, "do": "delete", "units": 2}, stale])
+    match = start_match(setup, [train | {"count": 2}, {"t": 33, "do": "delete", "units": 2}, stale])
     match.run_to(20 * 70 + 1)
     assert match.state.used["id"].tolist() == [0, 1, 2 + SLOTS]
-    assert match.state.announcements == [{"event": "rejected", "do": "move", "reason": "none of the units exists"}]
+    assert match.state.python_events == [{"event": "rejected", "do": "move", "reason": "none of the units exists"}]
 
 
 def test_length_is_the_exact_integer_root():

@@ -4,11 +4,11 @@ import random
 
 import numpy as np
 import pytest
-from games import army_setup, begin, positions_in_tiles, random_command_match
+from games import army_setup, positions_in_tiles, random_command_match, start_match
 
 from epochal.sim.derived_state import refresh_derived_state
 from epochal.sim.kernel.constants import TILE
-from epochal.sim.kernel.enums import Happening
+from epochal.sim.kernel.enums import EventKind
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -17,7 +17,7 @@ def test_all_who_can_reach_the_goal_of_a_random_maze_do(seed):
     blocked = [[generator.randrange(8, 48), generator.randrange(56), *generator.sample([1, 8], 2)] for _ in range(70)]
     setup = army_setup(40, area=[0, 0, 6, 64]) | {"map": {"blocked": blocked}}
     selectors = ["army"] if seed % 2 else range(1, 41)
-    match = begin(setup, [{"do": "move", "units": each, "to": [60, 32]} for each in selectors])
+    match = start_match(setup, [{"do": "move", "units": each, "to": [60, 32]} for each in selectors])
     match.run_to(20 * 400)
     regions = match.state.grid(match.state.world.regions)
     assert regions[32, 60] == regions[32, 0], "this maze has no way through"
@@ -27,18 +27,20 @@ def test_all_who_can_reach_the_goal_of_a_random_maze_do(seed):
 def test_more_groups_than_flow_fields_all_arrive():
     setup = army_setup(400, area=[2, 2, 20, 60]) | {"map": {"blocked": [[30, 6, 2, 58]]}}
     groups = np.arange(1, 401).reshape(50, 8).tolist()
-    match = begin(setup, [{"do": "move", "units": ids, "to": [50, 10 + index]} for index, ids in enumerate(groups)])
+    match = start_match(
+        setup, [{"do": "move", "units": ids, "to": [50, 10 + index]} for index, ids in enumerate(groups)]
+    )
     arrivals = []
     while match.tick < 20 * 300:
         match.step()
-        arrivals += [x for events in match.state.events for x in events["x"][events["happening"] == Happening.ARRIVED]]
+        arrivals += [x for events in match.state.events for x in events["x"][events["kind"] == EventKind.ARRIVED]]
     assert len(arrivals) == 400
     assert np.abs(np.array(arrivals) / TILE - 50).max() < 1
 
 
 def start_ticks(setup, commands, ticks):
     """By slot, the tick at which each unit first moved."""
-    match = begin(setup, commands)
+    match = start_match(setup, commands)
     before, started = positions_in_tiles(match), np.full(match.state.counters.slots_used, np.inf)
     while match.tick < ticks:
         match.step()

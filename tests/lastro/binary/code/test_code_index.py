@@ -9,7 +9,7 @@ from pathlib import Path
 
 import lief
 import pytest
-from building import Built, build_pe, sample
+from executable_builder import BuiltExecutable, build_pe, sample_executable
 from real_files import real_file
 
 from lastro.binary.code.index import CodeIndex, CrossReference, index_code
@@ -27,7 +27,7 @@ BASE = 0x400000
 
 
 @cache
-def idioms(bits: int) -> tuple[Built, CodeIndex]:
+def idioms(bits: int) -> tuple[BuiltExecutable, CodeIndex]:
     built = build_pe((FIXTURES / f"idioms{bits}.s",), bits)
     return built, index_code(load_image(built.data))
 
@@ -39,7 +39,7 @@ def into(index: CodeIndex, start: int, size: int) -> list[CrossReference]:
 @pytest.mark.parametrize("optimisation", ["-O0", "-O2", "-Os"])
 @pytest.mark.parametrize("bits", [32, 64])
 def test_functions_are_those_of_the_linker_map(bits, optimisation):
-    built = sample(bits, optimisation)
+    built = sample_executable(bits, optimisation)
     image = load_image(built.data)
     functions = index_code(image).functions
     assert [start for start, _ in functions] == sorted(set(filter(image.is_code, built.symbols.values())))
@@ -49,7 +49,7 @@ def test_functions_are_those_of_the_linker_map(bits, optimisation):
 @pytest.mark.parametrize("optimisation", ["-O0", "-O2"])
 @pytest.mark.parametrize("bits", [32, 64])
 def test_the_folded_table_is_found_with_its_record_size(bits, optimisation):
-    built = sample(bits, optimisation)
+    built = sample_executable(bits, optimisation)
     table = built.address("table")
     references = into(index_code(load_image(built.data)), table, 16 * 24)
     found = {(each.target - table, each.access, each.width_bytes) for each in references}
@@ -189,6 +189,6 @@ def test_any_bytes_are_covered_once(name, width):
 @pytest.mark.parametrize("what", LIMITS)
 def test_a_file_beyond_a_limit_is_refused(what, monkeypatch):
     monkeypatch.setitem(LIMITS, what, 3)
-    image = load_image(sample().data)
+    image = load_image(sample_executable().data)
     with pytest.raises(BadInputError, match=f"has more than 3 {what}"):
         find_strings(image, {each.target for each in index_code(image).references})

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from building import Built, build_elf, build_pe
+from executable_builder import BuiltExecutable, build_elf, build_pe
 
 from lastro.binary.code.index import index_code
 from lastro.binary.code.listing import disassemble
@@ -17,18 +17,18 @@ FIXTURES = Path(__file__).parent / "fixtures"
 BUILDS = [(target, level) for target in ("32", "64", "g++", "clang++") for level in ("-O0", "-O2")]
 
 
-def build(target: str, optimisation: str) -> Built:
+def build(target: str, optimisation: str) -> BuiltExecutable:
     sources = (FIXTURES / "objects.cpp",)
     if target.isdigit():
         return build_pe(sources, int(target), optimisation)
     return build_elf(sources, optimisation, ("-fno-devirtualize",) if target == "g++" else (), target)
 
 
-def symbol(built: Built, *prefixes: str) -> int:
+def symbol(built: BuiltExecutable, *prefixes: str) -> int:
     return next(address for name, address in built.symbols.items() if name.startswith(prefixes))
 
 
-def function(built: Built, *prefixes: str) -> tuple[Image, int, int]:
+def function(built: BuiltExecutable, *prefixes: str) -> tuple[Image, int, int]:
     image, start = load_image(built.data), symbol(built, *prefixes)
     return image, start, dict(index_code(image).functions)[start]
 

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from building import sample
+from executable_builder import sample_executable
 
 from lastro.binary.queries.export import GHIDRA_SCRIPT
 from lastro.binary.wire.layouts import Layouts
@@ -24,7 +24,7 @@ def cache(tmp_path_factory):
 
 @pytest.fixture
 def built():
-    return sample(32)
+    return sample_executable(32)
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_vtables_mark_each_slot(query_json):
 
 @pytest.mark.parametrize("bits", [32, 64])
 def test_which_lists_every_class_of_a_folded_function_with_its_constructor(query_json, bits):
-    built = sample(bits)
+    built = sample_executable(bits)
     shutil.copy(built.path, "old game.exe")
     execute = next(address for name, address in built.symbols.items() if name.startswith("?execute@Halt@@"))
     folded = {
@@ -99,7 +99,7 @@ def test_which_lists_every_class_of_a_folded_function_with_its_constructor(query
 
 @pytest.mark.parametrize("bits", [32, 64])
 def test_xrefs_find_the_folded_table_and_its_record(query_json, query_text, bits):
-    built = sample(bits)
+    built = sample_executable(bits)
     shutil.copy(built.path, "old game.exe")
     table = built.address("table")
     alone, whole = query_json("xrefs", table), query_json("xrefs", hex(table), f"+{RECORD_BYTES * RECORDS}")
@@ -135,7 +135,7 @@ def test_names_follow_the_hash_and_reach_ghidra(lastro, query_json, query_text, 
     assert "that Lastro makes" in query_text("name", hex(table), "Ping::slot_3", status=2)
     shutil.copy("old game.exe", "renamed.exe")
     assert "third_score" in lastro("binary", "name", "renamed.exe").stdout
-    shutil.copy(sample(64).path, "renamed.exe")
+    shutil.copy(sample_executable(64).path, "renamed.exe")
     assert "Nothing is named" in lastro("binary", "name", "renamed.exe").stdout
 
     query_text("export", "--out", "symbols.txt")
@@ -157,7 +157,7 @@ def test_evidence_is_a_command_that_gives_the_answer_again_on_that_file_alone(la
     lastro("findings", "add", "--title", "Records take 24 bytes", "--topic", "state", "--evidence", found["evidence"])
     again = shlex.split(found["evidence"].removeprefix("static: lastro "))
     assert "scores" not in again and json.loads(lastro(*again, "--json").stdout) == found
-    shutil.copy(sample(64).path, "old game.exe")
+    shutil.copy(sample_executable(64).path, "old game.exe")
     assert "another build" in lastro(*again, status=2).stderr
 
 
@@ -200,7 +200,7 @@ def test_what_is_no_whole_executable_gets_a_clear_answer(lastro, query_text, bui
     assert "truncated" in lastro("binary", "classes", "old game.exe", status=3).stderr
     Path("old game.exe").write_bytes(built.data[: len(built.data) // 2])
     assert "truncated" in query_text("messages", "--base", "Message", "--slot", 3, status=2)
-    shutil.copy(sample(32, flags=("-fno-rtti",)).path, "old game.exe")
+    shutil.copy(sample_executable(32, flags=("-fno-rtti",)).path, "old game.exe")
     assert "built without it" in query_text("classes")
 
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from building import FIXTURES, build_pe
+from executable_builder import FIXTURES, build_pe
 from layout_checks import build_library, check_against_running_code, recovered_layouts
 
 from lastro.binary.wire.encoding import encode

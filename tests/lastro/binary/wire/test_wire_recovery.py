@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from building import FIXTURES, build_pe, sample
+from executable_builder import FIXTURES, build_pe, sample_executable
 from layout_checks import build_library, check_against_running_code, image_and_classes, recovered_layouts
 
 from lastro.binary.loading import load_image
@@ -114,7 +114,7 @@ def check_against_source(built, slot, style):
 
 @pytest.mark.parametrize(("bits", "optimisation", "style", "flags"), PE_BUILDS, ids=str)
 def test_windows_layouts_match_the_source(bits, optimisation, style, flags):
-    check_against_source(sample(bits, optimisation, style, flags), 3, style)
+    check_against_source(sample_executable(bits, optimisation, style, flags), 3, style)
 
 
 @pytest.mark.parametrize(("optimisation", "style"), ELF_BUILDS)
@@ -124,7 +124,7 @@ def test_elf_layouts_match_the_source(optimisation, style):
 
 @pytest.mark.parametrize("bits", [32, 64])
 def test_addresses_and_sizes_match_the_linker_map(bits):
-    built = sample(bits)
+    built = sample_executable(bits)
     image, _ = image_and_classes(built.path)
     messages = recovered_layouts(built.path, "Message", 3).messages
     for name, message in messages.items():
@@ -141,7 +141,7 @@ def test_addresses_and_sizes_match_the_linker_map(bits):
 
 
 def test_a_writer_whose_code_is_not_seen_lowers_the_confidence():
-    message = recovered_layouts(sample(32, "-O2", "imported", ()).path, "Message", 3).messages["Select"]
+    message = recovered_layouts(sample_executable(32, "-O2", "imported", ()).path, "Message", 3).messages["Select"]
     assert message.confidence == "medium"
     assert "?write@Stream@@" in message.notes[0]
 
@@ -205,7 +205,7 @@ def test_the_idioms_of_visual_cpp_6():
 
 
 def test_a_recovered_file_reads_back(tmp_path):
-    layouts = recover_layouts(*image_and_classes(sample().path), "message", 3, id_slot=1, sha256="ab" * 32)
+    layouts = recover_layouts(*image_and_classes(sample_executable().path), "message", 3, id_slot=1, sha256="ab" * 32)
     layouts.write(tmp_path / "layouts.json")
     assert Layouts.read(tmp_path / "layouts.json") == layouts
     assert (layouts.origin, layouts.checked, layouts.sha256) == ("recovered", False, "ab" * 32)
@@ -226,15 +226,15 @@ def test_a_recovered_file_reads_back(tmp_path):
 )
 def test_a_wrong_base_or_slot_is_explained(base, slot, id_slot, complaint):
     with pytest.raises(BadInputError, match=complaint):
-        recover_layouts(*image_and_classes(sample().path), base, slot, id_slot=id_slot)
+        recover_layouts(*image_and_classes(sample_executable().path), base, slot, id_slot=id_slot)
 
 
 def test_only_the_serialiser_looks_like_one():
-    assert likely_slots(*image_and_classes(sample(64).path), "Message") == [3]
+    assert likely_slots(*image_and_classes(sample_executable(64).path), "Message") == [3]
 
 
 def test_damaged_code_gives_layouts_or_a_complaint():
-    built, rng = sample(), random.Random(7)
+    built, rng = sample_executable(), random.Random(7)
     (code,) = [section for section in image_and_classes(built.path)[0].sections if section.is_code]
     start, unknown_count = built.data.index(code.data[:64]), 0
     for _ in range(4):

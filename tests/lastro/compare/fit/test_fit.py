@@ -11,7 +11,7 @@ from fault_injection import ROOT, compare
 from lastro.compare.fit.fitting import fit_tuning
 from lastro.core.workspace import find_workspace
 from lastro.lab import BadInputError, run_scenario
-from lastro.lab.run.experiment import Options
+from lastro.lab.run.experiment import RunOptions
 
 pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 SPEED, HANDOVER = "van.speed_m_per_s", "handover.mean_s"
@@ -38,7 +38,7 @@ def record(name, distance_m, truth):
 
 def fit(*vary, **options):
     return fit_tuning(
-        [Path("cases")], "old", None, Options(find_workspace(), **options), vary, Path("found.toml"), trials_max=60
+        [Path("cases")], "old", None, RunOptions(find_workspace(), **options), vary, Path("found.toml"), trials_max=60
     )
 
 
@@ -72,7 +72,7 @@ def test_a_scenario_is_neither_overwritten_nor_fitted_against_its_own_set():
     record("near", 100, {SPEED: 4})
     scenario = Path("cases/near.json")
     with pytest.raises(BadInputError, match="would be lost"):
-        fit_tuning([scenario], "old", None, Options(find_workspace()), [SPEED], scenario)
+        fit_tuning([scenario], "old", None, RunOptions(find_workspace()), [SPEED], scenario)
     scenario.write_text(json.dumps(json.loads(scenario.read_text()) | {"set": {SPEED: 4}}))
     with pytest.raises(BadInputError, match="`set` fixes this value"):
         fit(SPEED)

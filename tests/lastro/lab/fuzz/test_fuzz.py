@@ -14,10 +14,10 @@ from lastro.lab import Advice
 from lastro.lab.fuzz import campaign
 from lastro.lab.fuzz.command_shapes import CommandTypes, SchemaAlternatives
 from lastro.lab.fuzz.hints import Hints
-from lastro.lab.fuzz.oracles import Trial
+from lastro.lab.fuzz.oracles import StreamResult
 from lastro.lab.fuzz.schema_sampling import Sampler
 from lastro.lab.fuzz.shrinking import Shrinker
-from lastro.lab.fuzz.streams import Stream
+from lastro.lab.fuzz.streams import CommandStream
 from lastro.lab.scenario.model import Scenario
 
 FUZZ = ("lab", "fuzz", "case.json", "--jobs", 1, "--calm", 1)
@@ -176,20 +176,20 @@ def test_shrinking_reaches_the_smallest_stream():
         valves = [each.get("name") for each in stream.setup.get("valves", [])]
         closed = [each.get("valve") for each in stream.commands if each.get("do") == "c"]
         shuts_the_main = "main" in valves and ("main" in closed or valves.index("main") + 1 in closed)
-        return Trial(stream, {"leak": ""} if re.search("o.*c", verbs) and shuts_the_main else {"other": ""})
+        return StreamResult(stream, {"leak": ""} if re.search("o.*c", verbs) and shuts_the_main else {"other": ""})
 
     valves = [{"name": name, "bore": 2.5} for name in ("inlet", "main", "drain")]
     commands = [
         {"t": index * 1.35, "do": verb, "valve": 2 if verb == "c" else "main"}
         for index, verb in enumerate("xcyyoxoyxcxx")
     ]
-    stream = Stream(1, "mains", {"pump.factor": 2}, {"valves": valves, "town": "Bath"}, commands, 30)
+    stream = CommandStream(1, "mains", {"pump.factor": 2}, {"valves": valves, "town": "Bath"}, commands, 30)
     smallest = replace(stream, overrides={}, setup={"valves": [{"name": "main"}]}, calm_from_s=0)
     smallest = replace(smallest, commands=[{"t": 0, "do": "o"}, {"t": 0, "do": "c", "valve": "main"}])
     assert Shrinker(attempt(stream), "leak", attempt).shrink().stream == smallest
 
 
-def test_the_manual_lists_every_option_and_piece_of_advice():
+def test_the_manual_lists_every_piece_of_advice():
     manual = (Path(__file__).parents[4] / "docs" / "lastro/how-to/fuzz.md").read_text(encoding="utf-8")
-    for name in [*(option.opts[0] for option in fuzz.params[1:]), *vars(Advice())]:
+    for name in vars(Advice()):
         assert f"`{name}" in manual

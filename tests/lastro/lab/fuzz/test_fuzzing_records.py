@@ -12,11 +12,11 @@ from click.testing import CliRunner
 from lastro.cli import lastro
 from lastro.lab.fuzz.command_shapes import CommandTypes, SchemaAlternatives
 from lastro.lab.fuzz.hints import Hints
-from lastro.lab.fuzz.oracles import Trial
+from lastro.lab.fuzz.oracles import StreamResult
 from lastro.lab.fuzz.regex_sampling import draw_matching
 from lastro.lab.fuzz.schema_sampling import Sampler
 from lastro.lab.fuzz.shrinking import Shrinker
-from lastro.lab.fuzz.streams import Stream
+from lastro.lab.fuzz.streams import CommandStream
 
 DATE = {"type": "string", "format": "date"}
 
@@ -29,9 +29,13 @@ def sampler_of(**properties):
 def shrunk(record, is_faulty):
     def attempt(stream):
         whole = [each for each in stream.commands if each.keys() == record.keys()]
-        return Trial(stream, {"fault": ""} if any(is_faulty(**each) for each in whole) else {})
+        return StreamResult(stream, {"fault": ""} if any(is_faulty(**each) for each in whole) else {})
 
-    return Shrinker(attempt(Stream(1, "production", {}, {}, [record])), "fault", attempt).shrink().stream.commands[0]
+    return (
+        Shrinker(attempt(CommandStream(1, "production", {}, {}, [record])), "fault", attempt)
+        .shrink()
+        .stream.commands[0]
+    )
 
 
 @pytest.mark.parametrize(

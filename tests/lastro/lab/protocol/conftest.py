@@ -11,7 +11,7 @@ import tomli_w
 
 from lastro.core.processes.tree import is_alive
 from lastro.lab import run_scenario
-from lastro.lab.protocol.running_engines import forget_programs
+from lastro.lab.protocol.running_engines import close_programs
 
 ROOT = Path(__file__).parents[4]
 
@@ -56,7 +56,7 @@ class MockEngineWorkspace:
 @pytest.fixture(autouse=True)
 def fresh_invocation():
     yield
-    forget_programs()
+    close_programs()
 
 
 @pytest.fixture

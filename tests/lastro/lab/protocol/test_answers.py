@@ -5,7 +5,7 @@ import json
 import pytest
 
 from lastro.lab import BadInputError, EngineError, TuningReader, load_request
-from lastro.lab.protocol.running_engines import forget_programs
+from lastro.lab.protocol.running_engines import close_programs
 
 
 def test_decimals_keep_every_digit_however_they_are_printed(mock_engine):
@@ -139,7 +139,7 @@ def test_the_canonical_request_decides_the_hash(mock_engine):
         return len({load_request(mock_engine.write(setup={"print": [word]})).scenario_hash for word in "aA"})
 
     assert count_hashes() == 2
-    forget_programs()
+    close_programs()
     mock_engine.configure(plan={"canonical": {"setup": {}}})
     assert count_hashes() == 1
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from lastro.lab import BadInputError, run_scenario
-from lastro.lab.protocol.running_engines import forget_programs
+from lastro.lab.protocol.running_engines import close_programs
 
 
 def digest(*files):
@@ -106,7 +106,7 @@ def test_the_example_in_c_follows_its_seed_and_refuses_what_no_schema_can(courie
 
 def test_ssh_reaches_an_engine_with_nothing_more(courier, ssh_config):
     def enter(remote):
-        forget_programs()
+        close_programs()
         courier.save("lastro.toml", f"[engines.courier]\ncommand = \"ssh -F {ssh_config} far '{remote}'\"")
 
     scenario = "scenarios/morning-round.json"

@@ -7,7 +7,7 @@ from lastro.core.workspace import EngineEntry, find_workspace
 from lastro.lab import run_scenario
 from lastro.lab.conformance.runner import check_engine
 from lastro.lab.protocol.messages import DescribeAnswer, PlanAnswer
-from lastro.lab.protocol.running_engines import forget_programs
+from lastro.lab.protocol.running_engines import close_programs
 
 DOCS = Path(__file__).parents[4] / "docs"
 PAGE = (DOCS / "lastro/reference/protocol.md").read_text(encoding="utf-8")
@@ -25,7 +25,7 @@ def test_the_conversation_is_the_real_one(bench):
         "lastro.toml", blocks("toml")[0].replace("sh kettle.sh", "sh -c 'tee asks | sh kettle.sh | tee answers'")
     )
     assert run_scenario(scenario, out="out").verdict == "pass"
-    forget_programs()
+    close_programs()
     for mark, file in (("> ", "asks"), ("< ", "answers")):
         shown = [line.removeprefix(mark) for line in blocks("text")[0].splitlines() if line.startswith(mark)]
         for expected, said in zip(shown, Path(file).read_text().splitlines(), strict=True):

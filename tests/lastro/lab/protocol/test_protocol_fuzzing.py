@@ -7,8 +7,8 @@ from pathlib import Path
 import tomli_w
 
 from lastro.core.workspace import find_workspace
-from lastro.lab.fuzz.invariants import Invariants
-from lastro.lab.fuzz.starting_points import Invention
+from lastro.lab.fuzz.invariants import InvariantOracle
+from lastro.lab.fuzz.starting_points import InventedStart
 from lastro.lab.registry import load_engine
 from lastro.lab.run.runner import report_nothing
 
@@ -33,10 +33,10 @@ def test_a_program_in_c_supplies_an_invariant_and_a_bug_in_it_is_found(courier):
 def test_a_served_engine_invents_and_advises_as_it_does_in_python(bench):
     served = {"command": [sys.executable, "-m", "lastro.lab.protocol_server", "epochal"]}
     bench.save("lastro.toml", tomli_w.dumps({"engines": {"served": served}}))
-    streams, oracle = [], Invariants()
+    streams, oracle = [], InvariantOracle()
     for engine in (load_engine(name, find_workspace()) for name in ("served", "epochal")):
         streams.append(
-            oracle.add_checks(oracle.draw(Invention(None, {}), 3, engine, report_nothing), engine, report_nothing)
+            oracle.add_checks(oracle.draw(InventedStart(None, {}), 3, engine, report_nothing), engine, report_nothing)
         )
     assert streams[0] == streams[1]
     assert (len(streams[0].commands) > 5, len(streams[0].checks["assert"])) == (True, 2)

@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import re
 import shutil
 import signal
 import statistics
@@ -16,7 +15,6 @@ from pathlib import Path
 import pytest
 
 import lastro
-from lastro.cli.lab.sweep import sweep
 from lastro.core.processes.child import Child
 from lastro.lab import BadInputError, run_scenario
 from lastro.lab.sweep.grid import read_grid
@@ -114,13 +112,6 @@ def test_how_a_grid_is_written(bench):
             read_grid(bad)
     write_case(bench)
     assert "--grid: pump.factr: unknown tuning value" in bench.lastro(*SWEEP[:4], "pump.factr=1,2").stderr
-
-
-def test_the_manual_lists_every_option():
-    listed = re.findall(
-        r"`(--[a-z-]+)", (Path(__file__).parents[4] / "docs" / "lastro/how-to/sweeps.md").read_text(encoding="utf-8")
-    )
-    assert {option.opts[0] for option in sweep.params[1:]} <= set(listed)
 
 
 class TestCluster:

@@ -14,11 +14,11 @@ from unittest import mock
 
 import psutil
 import pytest
-from ferry_support import wait_until
+from live_workspace import wait_until
 
 from lastro.core.processes.tree import is_alive
-from lastro.live.attaching import attach
 from lastro.live.requests import perform
+from lastro.live.session.launch_and_attach import attach
 
 QUICK = "clock.timeout_s = 1\n"
 

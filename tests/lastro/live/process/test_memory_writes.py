@@ -4,8 +4,8 @@ from importlib import resources
 
 import pytest
 
-from lastro.live.attaching import launch
 from lastro.live.errors import MemoryAccessError
+from lastro.live.session.launch_and_attach import launch
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from ferry_support import wait_until
+from live_workspace import wait_until
 from windows_game_workspace import WindowsGameWorkspace
 
 from lastro.core.processes.child import Child

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from building import build_pe
-from ferry_support import wait_until
+from executable_builder import build_pe
+from live_workspace import wait_until
 from windows_game_workspace import HERE, IMPORTS, build_windows_game
 from wine_support import needs_wine
 

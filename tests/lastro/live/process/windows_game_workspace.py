@@ -6,8 +6,8 @@ from pathlib import Path
 from string import Template
 
 import pytest
-from building import Built, build_pe
-from ferry_support import Ferry
+from executable_builder import BuiltExecutable, build_pe
+from live_workspace import ExampleGameWorkspace
 from wine_support import needs_wine
 
 HERE = Path(__file__).parent
@@ -21,11 +21,11 @@ MANGLED = {
 }
 
 
-def build_windows_game(link_options: tuple[str, ...] = ()) -> Built:
+def build_windows_game(link_options: tuple[str, ...] = ()) -> BuiltExecutable:
     return build_pe((HERE / "windows_game.cpp",), imports=IMPORTS, link_options=link_options)
 
 
-class WindowsGameWorkspace(Ferry):
+class WindowsGameWorkspace(ExampleGameWorkspace):
     """The workspace of a user who has recovered the layouts and written the profile."""
 
     def __init__(self, root: Path) -> None:

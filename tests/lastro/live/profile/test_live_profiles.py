@@ -7,7 +7,7 @@ import pytest
 from lastro.core.errors import BadInputError
 from lastro.live import launch
 from lastro.live.profile.expressions import compile_expression
-from lastro.live.profile_loader import find_profile, pack, unpack
+from lastro.live.profile.loader import find_profile, pack, unpack
 
 
 def evaluate(text, **names):

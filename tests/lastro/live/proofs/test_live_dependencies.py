@@ -5,10 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from ferry_support import LAYOUTS
+from live_workspace import LAYOUTS
 
 from lastro.live.engine.description import ProfileEngine
-from lastro.live.profile_loader import find_profile, pack, unpack
+from lastro.live.profile.loader import find_profile, pack, unpack
 from lastro.live.proofs.dependencies import digests_of
 from lastro.live.proofs.store import proof_status
 

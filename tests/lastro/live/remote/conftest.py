@@ -8,10 +8,10 @@ from pathlib import Path
 
 import psutil
 import pytest
-from ferry_support import wait_until
+from live_workspace import wait_until
 
 from lastro.core.processes.tree import is_alive
-from lastro.live.remote import Host
+from lastro.live.remote import RemoteHost
 
 
 class RemoteMachine:
@@ -33,7 +33,7 @@ class RemoteMachine:
         return self.host(self.install(f'{before}\nexec {shlex.join(words)} "$@"', name), **options)
 
     def host(self, lastro, **options):
-        return Host("far", lastro, **{"ssh_config": self.ssh_config, **options})
+        return RemoteHost("far", lastro, **{"ssh_config": self.ssh_config, **options})
 
     def notes(self):
         return [json.loads(line) for line in self._notes.read_text().split("\n")[:-1]]

@@ -6,7 +6,7 @@ import subprocess
 
 import psutil
 import pytest
-from ferry_support import wait_until
+from live_workspace import wait_until
 
 
 @pytest.fixture

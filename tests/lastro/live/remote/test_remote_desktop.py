@@ -10,11 +10,11 @@ from pathlib import Path
 
 import psutil
 import pytest
-from ferry_support import wait_until
+from live_workspace import wait_until
 
 from lastro.core.errors import BadInputError, EngineError
 from lastro.live.process import windows_desktop
-from lastro.live.profile_loader import find_profile, pack
+from lastro.live.profile.loader import find_profile, pack
 from lastro.live.remote import desktop_request
 from lastro.live.requests import perform
 

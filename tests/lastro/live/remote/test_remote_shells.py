@@ -7,13 +7,13 @@ from pathlib import Path
 
 import click
 import pytest
-from building import build_pe
 from click.testing import CliRunner
+from executable_builder import build_pe
 from wine_support import needs_wine
 
 from lastro.cli.live.remote import host_options
 from lastro.core.errors import BadInputError
-from lastro.live.remote import Host
+from lastro.live.remote import RemoteHost
 from lastro.live.remote.client import perform_on
 
 HERE = Path(__file__).parent
@@ -30,7 +30,7 @@ HERE = Path(__file__).parent
     ],
 )
 def test_the_command_line(lastro, shell, first_word):
-    assert Host("box", lastro, shell).command_line() == f"{first_word} live relay"
+    assert RemoteHost("box", lastro, shell).command_line() == f"{first_word} live relay"
 
 
 def test_wines_cmd_runs_the_line_as_the_sshd_of_windows_hands_it_over(tmp_path):
@@ -43,7 +43,7 @@ def test_wines_cmd_runs_the_line_as_the_sshd_of_windows_hands_it_over(tmp_path):
     for name in ("plain", "Program Files (x86)", "R&D, it's; a=b"):
         (tmp_path / name).mkdir()
         shutil.copy(program, tmp_path / name / "lastro.exe")
-        line = Host("box", f"Z:{tmp_path}/{name}/lastro.exe").command_line()
+        line = RemoteHost("box", f"Z:{tmp_path}/{name}/lastro.exe").command_line()
         environment["LINE"] = f'"c:\\windows\\system32\\cmd.exe" /c "{line}"'
         with (tmp_path / "said").open("w") as said:  # Wine's services would keep a pipe open.
             subprocess.run(["wine", sshd], env=environment, stdout=said, stderr=said, timeout=120, check=True)
@@ -77,7 +77,7 @@ def test_a_request_passes_through_powershell(remote_machine, need):
 )
 def test_a_bad_host_is_refused(options, message):
     with pytest.raises(BadInputError, match=message):
-        Host(**{"destination": "box", **options}).command_line()
+        RemoteHost(**{"destination": "box", **options}).command_line()
 
 
 def test_the_options_become_one_host():
@@ -92,5 +92,5 @@ def test_the_options_become_one_host():
 
     assert run(LASTRO_HOST_SHELL="cmd").return_value == ("w", None)
     given = run("--host-lastro", "l", "--host-timeout", "3", LASTRO_HOST="box", LASTRO_HOST_SHELL="cmd")
-    assert given.return_value == ("w", Host("box", "l", "cmd", silence_s=3))
+    assert given.return_value == ("w", RemoteHost("box", "l", "cmd", silence_s=3))
     assert str(run("--host-shell", "cmd").exception) == "--host-shell has no effect without --host"

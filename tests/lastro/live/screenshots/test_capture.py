@@ -9,8 +9,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from building import build_pe
-from ferry_support import wait_until
+from executable_builder import build_pe
+from live_workspace import wait_until
 from PIL import Image
 from wine_support import needs_wine
 

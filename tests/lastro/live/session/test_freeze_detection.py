@@ -6,7 +6,7 @@ import pytest
 
 from lastro.live import launch
 from lastro.live.errors import FrozenError
-from lastro.live.profile_loader import find_profile
+from lastro.live.profile.loader import find_profile
 from lastro.live.proofs.proving import prove
 from lastro.live.session.freeze_detection import why_frozen
 

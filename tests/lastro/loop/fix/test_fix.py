@@ -8,7 +8,7 @@ import pytest
 from memory_commands import ROOT, commit, git, query, run, save
 
 from lastro.lab import BadInputError
-from lastro.loop.fix.verdict import SeedValues, Want, judge_measure
+from lastro.loop.fix.verdict import SeedValues, WantedChange, judge_measure
 
 TARGET = "scenarios/one-parcel.json"
 
@@ -28,7 +28,7 @@ TARGET = "scenarios/one-parcel.json"
     ],
 )
 def test_the_verdict(want, before, after, verdict):
-    assert judge_measure("m", Want.read(want), SeedValues(before), SeedValues(after))[0] == verdict
+    assert judge_measure("m", WantedChange.read(want), SeedValues(before), SeedValues(after))[0] == verdict
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
@@ -133,7 +133,11 @@ class TestMeasured:
 
 def test_python_code_comes_from_each_state(empty_project, monkeypatch):
     save("src/tariff.py", "RATE = '12.50'\n")
-    engine = (ROOT / "tests/lastro/compare/billing.py").read_text().replace('"12.50"', "__import__('tariff').RATE")
+    engine = (
+        (ROOT / "tests/lastro/compare/mock_billing_engine.py")
+        .read_text()
+        .replace('"12.50"', "__import__('tariff').RATE")
+    )
     save("billing.py", engine)
     save("lastro.toml", '[engines.billing]\npython = "billing.py:Billing"\n')
     save("case.json", json.dumps({"tuning": "production", "setup": {"invoices": []}, "measure": {"seen": "rate"}}))

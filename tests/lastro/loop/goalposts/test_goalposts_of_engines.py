@@ -5,7 +5,7 @@ import json
 import pytest
 from example_workspace import HALVES, WHOLE
 
-from lastro.loop.checks.status_cache import Standing
+from lastro.loop.checks.status_cache import ProjectStatus
 from lastro.loop.hooks import handlers
 from lastro.loop.setup.clients import HOOK_FILES
 
@@ -105,7 +105,7 @@ def test_goalposts_need_a_repository(empty_project):
 
 
 def test_a_stop_blames_the_agent_only_for_the_goalposts_that_it_moved(project, monkeypatch):
-    monkeypatch.setattr(handlers, "glance", lambda *_: Standing([]))
+    monkeypatch.setattr(handlers, "glance", lambda *_: ProjectStatus([]))
 
     def hook(moment):
         return project.call("hook", moment, event={"session_id": "one"})

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from example_workspace import HALVES, PROGRAM
 
 from lastro.cli import lastro
-from lastro.lab.protocol.running_engines import forget_programs
+from lastro.lab.protocol.running_engines import close_programs
 from lastro.lab.run.result import Verdict
 from lastro.loop import check_worker
 from lastro.loop.checks import process as check_process
@@ -24,7 +24,7 @@ def copies_are_measured_in_this_process(monkeypatch):
     """That spares a start of Python for each."""
 
     def run_checks(root, order, **_):
-        forget_programs()
+        close_programs()
         with chdir(root):
             return list(check_worker._checks(order)), True
 

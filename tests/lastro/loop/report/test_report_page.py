@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 
 from lastro.compare.comparison import Comparison
-from lastro.compare.measures import MeasureGap
+from lastro.compare.gaps.measures import MeasureGap
 from lastro.compare.suite import compare_all
 from lastro.core.workspace import read_workspace
-from lastro.lab.run.experiment import Options
+from lastro.lab.run.experiment import RunOptions
 from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import report_nothing
-from lastro.live.profile_loader import find_profile
+from lastro.live.profile.loader import find_profile
 from lastro.live.proofs.dependencies import digests_of
 from lastro.loop.checks.model import Check
 from lastro.loop.report import limits
@@ -131,7 +131,7 @@ def game(tmp_path_factory):
     put(root, {name: (ROOT / "scenarios/zero-ad/fitted/spearman-walks-east.json").read_text()})
     shutil.copytree(ROOT / "recordings/zero-ad/spearman-walks-east", root / "recordings/spearman-walks-east")
     recordings, workspace = str(root / "recordings"), read_workspace(root)
-    (comparison,) = compare_all([root / name], recordings, recordings, Options(workspace)).comparisons
+    (comparison,) = compare_all([root / name], recordings, recordings, RunOptions(workspace)).comparisons
     state = {"commit": None, "has_uncommitted_changes": False, "date": "2031-01-02T03:04:05+00:00"}
     check = Check("comparison", name, comparison.verdict, "lastro compare")
 
@@ -186,7 +186,7 @@ def test_measures_and_records_are_drawn_to_scale(billing, browser):
     assert browser.each("[open].entry .axis span") == ["\N{MINUS SIGN}50%", "original", "+50%"]
     assert browser.each("[open].entry .dot.gap", "each.style.left") == ["25%"]
     assert browser.each("[open].entry .band", share) == pytest.approx([0.2], abs=0.01)
-    assert browser.each("[open].entry .records .key") == ["2 alike", "1 changed", "1 missing"]
+    assert browser.each("[open].entry .records .key") == ["2 matching", "1 changed", "1 missing"]
     assert browser.each("[open].entry .records .stack i", share) == pytest.approx([0.5, 0.25, 0.25], abs=0.01)
     assert len(set(browser.each("[open].entry .stack i", "getComputedStyle(each).backgroundColor"))) == 3
 

@@ -13,7 +13,7 @@ from pipeline_tools import assert_damage_is_handled, exported, opened, put, repo
 from lastro.originals.empire_earth.language import related_strings
 from lastro.originals.empire_earth.language.samples import library_bytes, samples
 from lastro.pipelines import BadInputError
-from lastro.pipelines.round_trip import differing_offsets
+from lastro.pipelines.batch.round_trip import differing_offsets
 
 NAME = "Language.DLL"
 SECTION, LEAF, BLOCK = 0x200, 0x248, 0x258

@@ -14,7 +14,7 @@ from lastro.originals.empire_earth.archives.ssa import Ssa
 from lastro.originals.empire_earth.scenarios.samples import campaign_list, samples
 from lastro.originals.empire_earth.scenarios.terrain import diamond, point_count, tile_count
 from lastro.pipelines import BadInputError, validate
-from lastro.pipelines.round_trip import differing_offsets
+from lastro.pipelines.batch.round_trip import differing_offsets
 
 SIGNALLING_NAN = b"\x01\x00\x80\x7f"
 CIVILIZATION = struct.pack("<I5s3I", 5, b"Gauls", 2, 3 * 64 + 23, 700 * 64 + 60)

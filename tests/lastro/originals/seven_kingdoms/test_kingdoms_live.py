@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from ferry_support import live_here
+from live_workspace import run_live_command
 
 from lastro.core.errors import BadInputError
 from lastro.lab import run_scenario
@@ -37,14 +37,14 @@ def lastro(tmp_path, monkeypatch):
 
     def run(*arguments, status=0, folder=tmp_path):
         if arguments[0] == "live":
-            return live_here(arguments[1:], folder, {}, status)
+            return run_live_command(arguments[1:], folder, {}, status)
         command = [sys.executable, "-c", "from lastro.cli import main; main()", *map(str, arguments), "--json"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
         assert status is None or done.returncode == status, done.stdout + done.stderr
         return json.loads(done.stdout)
 
     yield run
-    if any(tmp_path.glob("live/*/keeper.json")):
+    if any(tmp_path.glob("live/*/daemon.json")):
         run("live", "stop", status=None)
 
 

@@ -128,7 +128,7 @@ def test_no_name_from_a_scenario_reaches_the_game(save):
     name = "`${evil}`"
     units = [SPEAR | {"tag": name, "player": name}]
     planned = plan(save(units, [MOVE | {"units": name}], {"players": {name: {"team": name}}}))
-    sent = json.dumps([messages.opening(planned.roster, 1, ["moved"]), planned.orders])
+    sent = json.dumps([messages.new_game_attributes(planned.roster, 1, ["moved"]), planned.orders])
     assert "infantry_spearman" in sent
     assert "evil" not in sent
 

@@ -5,7 +5,7 @@ import pytest
 from lastro.lab.trace.events import Events
 from lastro.originals.zero_ad.declarations import EVENTS
 from lastro.originals.zero_ad.roster import Roster
-from lastro.originals.zero_ad.schema import Setup
+from lastro.originals.zero_ad.schema import ZeroAdSetup
 from lastro.originals.zero_ad.translation import ReportTranslator
 
 SPEAR, SWORD, HOUSE, MINE, WORKER = range(1, 6)
@@ -21,7 +21,7 @@ STOCKS = [{"food": 0, "wood": 0, "stone": 0, "metal": metal} for metal in (0, 10
 
 def translator(kinds=EVENTS, **teams):
     players = {name: {"team": teams.get(name)} for name in ("red", "blue", "green")}
-    return ReportTranslator(Roster(Setup.model_validate({"players": players, "units": UNITS})), kinds)
+    return ReportTranslator(Roster(ZeroAdSetup.model_validate({"players": players, "units": UNITS})), kinds)
 
 
 def events_of(translating, *happenings):

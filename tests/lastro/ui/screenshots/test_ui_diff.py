@@ -10,16 +10,16 @@ import pytest
 from PIL import Image
 
 from lastro.lab import BadInputError
-from lastro.ui.diff import diff
-from lastro.ui.page import DIFFERING, write_page
-from lastro.ui.pictures import keep_pictures
+from lastro.ui.screenshots.diff import diff
+from lastro.ui.screenshots.page import DIFFERING, write_page
+from lastro.ui.screenshots.pictures import save_baseline
 
 KEPT = Path("kept")
 
 
 @pytest.fixture(autouse=True)
 def baseline(navigator, folder):
-    keep_pictures(navigator(), (), KEPT, size=(400, 300))
+    save_baseline(navigator(), (), KEPT, size=(400, 300))
 
 
 def named(found):
@@ -63,7 +63,7 @@ def test_the_threshold_is_for_a_pixel_and_the_tolerance_for_a_control(navigator)
 
 
 def test_a_screenshot_from_elsewhere_gives_the_size_and_is_compared_whole(navigator):
-    [file] = keep_pictures(navigator(), ["help"], Path("whole"), size=(500, 400), whole=True)
+    [file] = save_baseline(navigator(), ["help"], Path("whole"), size=(500, 400), whole=True)
     Image.open(file).convert("RGB").save("original.bmp")
     assert diff(navigator(), Path("original.bmp"), ["help"]).verdict == "pass"
     assert named(diff(navigator("wrong text"), Path("original.bmp"), ["help"])) == {"sale/pay"}

@@ -7,8 +7,8 @@ from typing import Annotated
 from pydantic import Field, ValidationError
 
 from epochal.data.errors import GameError, inside
-from epochal.data.fields import Epoch, Model
-from epochal.data.schema import Rules
+from epochal.data.fields import Epoch, StrictModel
+from epochal.data.schema import GameRules
 
 FORMAT = 1
 LIST_NAME = "art.json"
@@ -20,7 +20,7 @@ FILE_BYTES_MAX = 64 * 2**20
 RelativePath = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
 
 
-class ModelSource(Model):
+class ModelSource(StrictModel):
     """A model file, and any textures that replace its own."""
 
     model: RelativePath
@@ -38,7 +38,7 @@ class ExportedLook(ModelSource):
     turn_degrees: float = 0
 
 
-class _Document(Model):
+class _Document(StrictModel):
     format: int = Field(ge=1)
     types: dict[str, list[ExportedLook]]
 
@@ -56,13 +56,13 @@ def find_list(folder: Path) -> Path:
     )
 
 
-def read_list(file: Path, folder: Path, rules: Rules) -> dict[str, list[ExportedLook]]:
+def read_list(file: Path, folder: Path, rules: GameRules) -> dict[str, list[ExportedLook]]:
     """Each type's looks, from the earliest epoch."""
     looks = {}
     with inside(str(file)):
         document = _parse(read_file(file, LIST_BYTES_MAX))
         for name, own in document.types.items():
-            looks[rules.type_names.spell(name)] = sorted(own, key=lambda look: look.epoch)
+            looks[rules.type_names.normalise(name)] = sorted(own, key=lambda look: look.epoch)
             sources = [source for look in own for source in (look, *look.clips.values())]
             for path in (path for source in sources for path in (source.model, *source.textures)):
                 if not _is_inside(folder, path):

@@ -11,7 +11,7 @@ from epochal.client.art.exported.gltf import MALFORMED_ERRORS
 from epochal.client.art.exported.mesh import read_mesh
 from epochal.client.art.model import ArtSource, Missile, Model
 from epochal.data.errors import GameError
-from epochal.data.schema import Rules
+from epochal.data.schema import GameRules
 
 JOINING_ROLES = "wall", "gate"
 """These must join their neighbours, and how the original's pieces do that is unknown, so they stay procedural."""
@@ -26,7 +26,7 @@ class ExportedArt:
     by Epochal's own.
     """
 
-    def __init__(self, folder: Path, own: ArtSource, rules: Rules) -> None:
+    def __init__(self, folder: Path, own: ArtSource, rules: GameRules) -> None:
         self._folder, self._own, self._rules = folder, own, rules
         self._list = find_list(folder)
         joining = {name for name, each in rules.buildings.items() if each.role in JOINING_ROLES}
@@ -71,7 +71,7 @@ class ExportedArt:
             with np.errstate(all="ignore"):  # `fit` rejects any NaN or infinity that results.
                 return fit(read_mesh(self._folder, look), own, footprint_tiles, look.scale)
         except GameError as error:
-            problem = error.problem if error.place == (look.model,) else str(error)
+            problem = error.problem if error.location == (look.model,) else str(error)
         except MALFORMED_ERRORS as error:
             problem = f"it is damaged ({type(error).__name__}: {error!s:.100})"
         if (warning := f"{self._folder / look.model}: {problem}") not in self._logged_warnings:

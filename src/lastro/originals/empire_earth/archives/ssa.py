@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 
 from construct import Int32ul, this
 
-from lastro.originals.empire_earth.basics import STRING, STRING_BYTES_MIN
+from lastro.originals.empire_earth.field_types import STRING, STRING_BYTES_MIN
 from lastro.pipelines import (
     Archive,
     Checked,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from lastro.originals.empire_earth.rules.counterparts import Counterpart
-from lastro.originals.empire_earth.tables.rows import Row, optional_rows
+from lastro.originals.empire_earth.tables.rows import TableRow, optional_rows
 from lastro.pipelines import File
 
 NO_LINK = -1
@@ -16,7 +16,7 @@ SET_NESTING_MAX = 8
 class EpochGraphics:
     """The changes of graphic that the epochs cause."""
 
-    def __init__(self, file: File, epochs: Mapping[Counterpart, Row]) -> None:
+    def __init__(self, file: File, epochs: Mapping[Counterpart, TableRow]) -> None:
         events, effects, self._sets = (optional_rows(file, name) for name in ("dbevents", "dbeffects", "dbunitset"))
         fired = {
             epoch.place: events[row["on_researched"]] for epoch, row in epochs.items() if row["on_researched"] in events
@@ -28,7 +28,7 @@ class EpochGraphics:
             if position in effects and effects[position]["kind"] == SET_GRAPHIC
         ]
 
-    def graphics_of(self, object_row: Row) -> dict[int, int]:
+    def graphics_of(self, object_row: TableRow) -> dict[int, int]:
         """Maps each epoch in which an object's graphic changes to the new graphic's position in `dbgraphics`."""
         changes = {
             epoch: effect["graphic"]
@@ -39,7 +39,7 @@ class EpochGraphics:
             epoch: graphic for epoch, graphic in ({0: object_row["graphic"]} | changes).items() if graphic != NO_LINK
         }
 
-    def _set_contains(self, position: int, object_row: Row, depth: int = 0) -> bool:
+    def _set_contains(self, position: int, object_row: TableRow, depth: int = 0) -> bool:
         if position not in self._sets or depth > SET_NESTING_MAX:
             return False
         unit_set = self._sets[position]

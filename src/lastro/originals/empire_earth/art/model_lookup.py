@@ -8,10 +8,10 @@ from typing import Any
 from lastro.originals.empire_earth.art.epoch_graphics import EpochGraphics
 from lastro.originals.empire_earth.models.appearance import ModelReference, references_in_row, texture_file
 from lastro.originals.empire_earth.rules.matching import RowMatches
-from lastro.originals.empire_earth.tables.rows import Row, live_rows, warn_of
+from lastro.originals.empire_earth.tables.rows import TableRow, live_rows, warn_with_examples
 from lastro.originals.empire_earth.textures.pipeline import png_suffix
 from lastro.pipelines import File, Output
-from lastro.pipelines.entries import portable
+from lastro.pipelines.entries import portable_name
 
 ArtEntry = dict[str, Any]
 
@@ -24,7 +24,7 @@ def entries_by_type(file: File, out: Output) -> dict[str, list[ArtEntry]]:
     rows = live_rows(file, "dbgraphics", out, without_it="no type has a model") if wanted else {}
     entries = {position: _entry(rows[position]) for position in sorted(wanted & rows.keys())}
     missing = [rows[position] for position, entry in entries.items() if not entry]
-    warn_of(out, "graphics have no readable model, so art.json leaves them out", missing)
+    warn_with_examples(out, "graphics have no readable model, so art.json leaves them out", missing)
     listed = {
         name: [{"epoch": epoch, **entries[position]} for epoch, position in by_epoch.items() if entries.get(position)]
         for name, by_epoch in graphics.items()
@@ -32,7 +32,7 @@ def entries_by_type(file: File, out: Output) -> dict[str, list[ArtEntry]]:
     return {name: own for name, own in listed.items() if own}
 
 
-def _entry(row: Row) -> ArtEntry:
+def _entry(row: TableRow) -> ArtEntry:
     main, *slots = references_in_row(row.table, row.position, row.file.code_page)
     entry = _exports(row.file, main)
     in_slots = {reference.clip.name: _exports(row.file, reference) for reference in slots if reference.clip}
@@ -46,8 +46,10 @@ def _exports(file: File, reference: ModelReference) -> ArtEntry:
     model = file.related(*dict.fromkeys(paths)) if reference.model else None
     if not model or not model.pipeline:
         return {}
-    entry: ArtEntry = {"model": portable(f"{model.name}.glb")}
+    entry: ArtEntry = {"model": portable_name(f"{model.name}.glb")}
     if reference.texture and (found := texture_file(model, reference.texture)):
         texture, images = found
-        entry["textures"] = [portable(texture.name + png_suffix(number, len(images))) for number in range(len(images))]
+        entry["textures"] = [
+            portable_name(texture.name + png_suffix(number, len(images))) for number in range(len(images))
+        ]
     return entry

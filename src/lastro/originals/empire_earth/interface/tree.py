@@ -9,7 +9,7 @@ from lastro.lab.ui_model import Rectangle
 from lastro.originals.empire_earth.interface import codes
 from lastro.originals.empire_earth.interface.edges import SCREENS, edges_of
 from lastro.originals.empire_earth.language import related_strings
-from lastro.originals.empire_earth.tables.rows import Row, live_rows, warn_of
+from lastro.originals.empire_earth.tables.rows import TableRow, live_rows, warn_with_examples
 from lastro.pipelines import File, Output
 from lastro.ui.edges import resolve
 
@@ -30,7 +30,7 @@ class InterfaceTree:
         self._string_ids = sorted(self._strings)
         if not self._strings:
             out.warn("Language.dll is missing or broken, so the interface has string ids and no texts")
-        self._warnings: dict[str, list[Row]] = defaultdict(list)
+        self._warnings: dict[str, list[TableRow]] = defaultdict(list)
         self._forms = self._rows("dbuiforms", "forms")
         self._controls = self._rows("dbuicontrols", "controls")
         self._fonts = self._rows("dbuifonts", "fonts")
@@ -55,22 +55,24 @@ class InterfaceTree:
             },
         }
         for warning, rows in self._warnings.items():
-            warn_of(self._out, warning, rows)
+            warn_with_examples(self._out, warning, rows)
         return document
 
-    def _rows(self, table: str, noun: str) -> dict[int, Row]:
+    def _rows(self, table: str, noun: str) -> dict[int, TableRow]:
         return live_rows(self._file, table, self._out, without_it=f"the interface has no {noun}")
 
-    def _grouped(self, rows: Mapping[int, Row], link: str, owners: Mapping[int, Row]) -> dict[int | None, list[Row]]:
+    def _grouped(
+        self, rows: Mapping[int, TableRow], link: str, owners: Mapping[int, TableRow]
+    ) -> dict[int | None, list[TableRow]]:
         """The rows by their owner's position, or under None if the owner does not exist."""
-        groups: dict[int | None, list[Row]] = defaultdict(list)
+        groups: dict[int | None, list[TableRow]] = defaultdict(list)
         for row in rows.values():
             groups[row[link] if row[link] in owners else None].append(row)
         if owners:
             self._warnings[f"rows belong to a {link} that is not there, and are listed as orphans"] += groups[None]
         return groups
 
-    def _form(self, row: Row) -> Node:
+    def _form(self, row: TableRow) -> Node:
         geometry = self._geometry(row, {name: (0, 0, *size) for name, size in SCREENS.items()})
         controls = sorted(self._controls_of[row.position], key=lambda each: each["slot_in_form"])
         backgrounds = sorted(self._backgrounds_of[row.position], key=lambda each: each["draw_order"])
@@ -81,7 +83,7 @@ class InterfaceTree:
             "controls": [self._control(each, geometry["rectangles"]) for each in controls],
         }
 
-    def _control(self, row: Row, parent: Rectangles) -> Node:
+    def _control(self, row: TableRow, parent: Rectangles) -> Node:
         if self._fonts and row["font"] > 0 and row["font"] not in self._fonts:
             self._warnings["controls name a font that is not there"].append(row)
         return _node(row, "form", "group", "slot_in_form", "first_string", "last_string", "extra_string") | {
@@ -99,7 +101,7 @@ class InterfaceTree:
             "events": [_event(each, codes.CONTROL_TRIGGERS) for each in self._events_of[row.position]],
         }
 
-    def _background(self, row: Row, parent: Rectangles) -> Node:
+    def _background(self, row: TableRow, parent: Rectangles) -> Node:
         return _node(row, "form", "texture", "opacity", "draw_order") | {
             "kind": codes.BACKGROUND_KINDS.get(row["kind"], codes.UNKNOWN),
             "kind_code": row["kind"],
@@ -108,7 +110,7 @@ class InterfaceTree:
             **self._geometry(row, parent),
         }
 
-    def _font(self, row: Row) -> Node:
+    def _font(self, row: TableRow) -> Node:
         face = self._strings.get(row["face_string"])
         return _node(row, "size") | {"face": face, **_flags(row, "bold", "italic", "underline", "shadow")}
 
@@ -120,7 +122,7 @@ class InterfaceTree:
         ids = self._string_ids[bisect_left(self._string_ids, first) : bisect_right(self._string_ids, ends_at)]
         return [self._strings[each] for each in ids[:TEXTS_MAX]]
 
-    def _geometry(self, row: Row, parent: Rectangles) -> Node:
+    def _geometry(self, row: TableRow, parent: Rectangles) -> Node:
         edges = edges_of(row)
         rectangles = {screen: resolve(edges, parent[screen]) for screen in SCREENS}
         if any(parent.values()) and not all(rectangles.values()):
@@ -128,17 +130,17 @@ class InterfaceTree:
         return {"edges": edges, "rectangles": rectangles}
 
 
-def _node(row: Row, *fields: str) -> Node:
+def _node(row: TableRow, *fields: str) -> Node:
     return {"id": row.position, "label": row.label, **{field: row[field] for field in fields}}
 
 
-def _event(row: Row, triggers: Mapping[int, str]) -> Node:
+def _event(row: TableRow, triggers: Mapping[int, str]) -> Node:
     return _node(row) | {"trigger": triggers.get(row["trigger"], codes.UNKNOWN), "trigger_code": row["trigger"]}
 
 
-def _flags(row: Row, *fields: str) -> dict[str, bool]:
+def _flags(row: TableRow, *fields: str) -> dict[str, bool]:
     return {field: bool(row[field]) for field in fields}
 
 
-def _color(row: Row, prefix: str) -> list[int]:
+def _color(row: TableRow, prefix: str) -> list[int]:
     return [row[f"{prefix}_{channel}"] for channel in "rgb"]

@@ -17,7 +17,7 @@ from lastro.originals.empire_earth.tables.table import DataTable, related_table
 from lastro.originals.empire_earth.textures.image_conversion import as_image
 from lastro.originals.empire_earth.textures.pipeline import Texture
 from lastro.pipelines import BadInputError, File
-from lastro.pipelines.entries import portable
+from lastro.pipelines.entries import portable_name
 from lastro.pipelines.json_values import to_nul
 
 CLIP_NAMES = {
@@ -136,7 +136,7 @@ def _references_by_basename(table: DataTable, code_page: str) -> dict[str, list[
 def references_in_row(table: DataTable, position: int, code_page: str) -> list[ModelReference]:
     """The models that a row uses, its main model first. Each path ends in `.cem`, or is empty."""
     texts = table.texts[position].items()
-    paths = {name: portable(to_nul(text).decode(code_page, "surrogateescape").strip()) for name, text in texts}
+    paths = {name: portable_name(to_nul(text).decode(code_page, "surrogateescape").strip()) for name, text in texts}
     references = _references(paths, table.rows[position])
     return [
         reference._replace(model=reference.model and reference.model.removesuffix(".cem") + ".cem")

@@ -29,7 +29,7 @@ from typing import Any
 import numpy as np
 from construct import Construct, If, Int8ul, Int16ul, Int32ul, Rebuild, this
 
-from lastro.originals.empire_earth.basics import FLOAT, STRING, STRING_BYTES_MIN
+from lastro.originals.empire_earth.field_types import FLOAT, STRING, STRING_BYTES_MIN
 from lastro.pipelines import BadInputError, Constant, Numbers, Opaque, Repeated, count_of, record
 from lastro.pipelines.fields import opaque_column
 

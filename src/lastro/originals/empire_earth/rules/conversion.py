@@ -14,7 +14,7 @@ from lastro.originals.empire_earth.rules.counterparts import (
     counterparts,
 )
 from lastro.originals.empire_earth.rules.matching import RowMatches
-from lastro.originals.empire_earth.tables.rows import Row
+from lastro.originals.empire_earth.tables.rows import TableRow
 
 RuleData = int | float | str | tuple[str, ...]
 
@@ -52,7 +52,7 @@ class RuleValue:
 
     path: str
     value: RuleData
-    row: Row
+    row: TableRow
     field: str
     shipped: RuleData | None = None
     """Epochal's own value, if it is a name. Numbers are read from the engine later."""
@@ -79,7 +79,7 @@ def read_variant(matches: RowMatches, variant: str) -> Iterator[RuleValue]:
         yield from _copied("", matches.variants[variant], VARIANT_FIELDS)
 
 
-def _type(each: Counterpart, row: Row, families: Mapping[int, str]) -> Iterator[RuleValue]:
+def _type(each: Counterpart, row: TableRow, families: Mapping[int, str]) -> Iterator[RuleValue]:
     yield from _copied(f"{each.path}.", row, TYPE_FIELDS[each.section])
     if each.section == "sites":
         return
@@ -92,7 +92,7 @@ def _type(each: Counterpart, row: Row, families: Mapping[int, str]) -> Iterator[
         yield _named(f"{each.path}.attack_type", row, "attack_column", attack_types, each.attack_type)
 
 
-def _economy(each: Counterpart, row: Row) -> Iterator[RuleValue]:
+def _economy(each: Counterpart, row: TableRow) -> Iterator[RuleValue]:
     """The values that the game stores with one type, but Epochal applies globally."""
     if each.path == "units.Citizen":
         for job in JOBS:
@@ -125,7 +125,7 @@ def _purchases(matches: RowMatches) -> Iterator[RuleValue]:
             yield RuleValue(f"{each.path}.requires", needs[0], node, "prerequisites", each.requires)
 
 
-def _advances(epochs: Mapping[Counterpart, Row]) -> Iterator[RuleValue]:
+def _advances(epochs: Mapping[Counterpart, TableRow]) -> Iterator[RuleValue]:
     """The cost of advancing into each epoch but the first."""
     later = {each: row for each, row in epochs.items() if each.place}
     for each, row in later.items():
@@ -135,12 +135,12 @@ def _advances(epochs: Mapping[Counterpart, Row]) -> Iterator[RuleValue]:
         yield _number("advancing.buildings_required", usual, row, "buildings_to_advance")
 
 
-def _price(each: Counterpart, node: Row) -> Iterator[RuleValue]:
+def _price(each: Counterpart, node: TableRow) -> Iterator[RuleValue]:
     yield from _copied(f"{each.path}.", node, COST_FIELDS)
     yield _number(f"{each.path}.time_s", node["build_time"] / MS_PER_S, node, "build_time")
 
 
-def _damage(families: Mapping[Counterpart, Row]) -> Iterator[RuleValue]:
+def _damage(families: Mapping[Counterpart, TableRow]) -> Iterator[RuleValue]:
     for family, row in families.items():
         percents = row["percent"]
         for column in counterparts("attack_types"):
@@ -148,7 +148,7 @@ def _damage(families: Mapping[Counterpart, Row]) -> Iterator[RuleValue]:
             yield _number(path, percents[column.place], row, f"percent[{column.place}]")
 
 
-def _counters(weapons: Mapping[int, Row]) -> Iterator[RuleValue]:
+def _counters(weapons: Mapping[int, TableRow]) -> Iterator[RuleValue]:
     """Epochal has one bonus for three cells of `dbweapontohit`, and 100 in the others."""
     rows = {name: weapons[position] for position, name in enumerate(WEAPONS) if position in weapons}
     if "shock" not in rows:
@@ -162,16 +162,16 @@ def _counters(weapons: Mapping[int, Row]) -> Iterator[RuleValue]:
                 yield RuleValue(path, row[field], row, field, expected, "Epochal has no separate value for this cell")
 
 
-def _copied(prefix: str, row: Row, fields: Mapping[str, str]) -> Iterator[RuleValue]:
+def _copied(prefix: str, row: TableRow, fields: Mapping[str, str]) -> Iterator[RuleValue]:
     return (_number(prefix + key, row[field], row, field) for key, field in fields.items())
 
 
-def _number(path: str, value: float, row: Row, field: str) -> RuleValue:
+def _number(path: str, value: float, row: TableRow, field: str) -> RuleValue:
     problem = "" if 0 <= value < 2**31 else "it is negative, huge or not a number"
     return RuleValue(path, int(value) if not problem and value == int(value) else value, row, field, problem=problem)
 
 
-def _named(path: str, row: Row, field: str, names: Mapping[int, str], shipped: str) -> RuleValue:
+def _named(path: str, row: TableRow, field: str, names: Mapping[int, str], shipped: str) -> RuleValue:
     problem = "" if row[field] in names else f"Epochal has no equivalent of {field} {row[field]}"
     return RuleValue(path, names.get(row[field], row[field]), row, field, shipped, problem)
 

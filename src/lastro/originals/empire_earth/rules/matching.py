@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from lastro.originals.empire_earth.language import related_strings
 from lastro.originals.empire_earth.rules.counterparts import STOCKS, TYPE_SECTIONS, VARIANTS, Counterpart, counterparts
-from lastro.originals.empire_earth.tables.rows import Row, live_rows, warn_of
+from lastro.originals.empire_earth.tables.rows import TableRow, live_rows, warn_with_examples
 from lastro.pipelines import File, Output
 
 OBJECT_KINDS = (1, 4, 6)
@@ -42,8 +42,8 @@ class RowMatches:
         relabelled = [
             f"{row} as {each.name}" for each, row in labelled.items() if each.label and not _has_label(row, each.label)
         ]
-        warn_of(out, "rows were matched though their labels are not the published ones", relabelled)
-        warn_of(out, "types have no node in the tech tree", [each.name for each in self._unpriced if tree])
+        warn_with_examples(out, "rows were matched though their labels are not the published ones", relabelled)
+        warn_with_examples(out, "types have no node in the tech tree", [each.name for each in self._unpriced if tree])
 
     def family_names(self) -> dict[int, str]:
         """Each family's name by its position in `dbfamily`, or by its published position if the table is missing."""
@@ -65,30 +65,30 @@ class RowMatches:
         )
         yield from ((f"the tuning {name}", "dbgamevariant") for name in VARIANTS if name not in self.variants)
 
-    def rows_without_paths(self) -> list[Row]:
+    def rows_without_paths(self) -> list[TableRow]:
         matches = self.types, self.purchases, self.researches, self.epochs, self.families, self.stocks, self.variants
         used = {row for found in matches for row in found.values()}
         tables = self._objects, self._epochs, self._nodes, self._families, self._stocks, self._variants
         return [row for rows in tables for row in rows.values() if row not in used]
 
-    def _match(self, wanted: Sequence[Counterpart], rows: Mapping[int, Row]) -> dict[Counterpart, Row]:
+    def _match(self, wanted: Sequence[Counterpart], rows: Mapping[int, TableRow]) -> dict[Counterpart, TableRow]:
         """Tries each way of matching for all names, the most reliable first. A row matches one name at most."""
-        by_label: dict[str, list[Row]] = {}
+        by_label: dict[str, list[TableRow]] = {}
         for row in rows.values():
             by_label.setdefault(_normalised(row.label), []).append(row)
         by_label.pop("", None)
 
-        def in_place(each: Counterpart) -> list[Row]:
+        def in_place(each: Counterpart) -> list[TableRow]:
             return [rows[each.place]] if each.place in rows else []
 
-        searches: list[Callable[[Counterpart], Iterable[Row]]] = [
+        searches: list[Callable[[Counterpart], Iterable[TableRow]]] = [
             lambda each: (row for row in in_place(each) if each.label and _has_label(row, each.label)),
             lambda each: by_label.get(_normalised(each.label), ()),
             lambda each: (row for row in in_place(each) if _stems(each.name, each.label) & _stems(*self._names(row))),
             lambda each: by_label.get(_normalised(each.name), ()),
         ]
-        found: dict[Counterpart, Row] = {}
-        taken: set[Row] = set()
+        found: dict[Counterpart, TableRow] = {}
+        taken: set[TableRow] = set()
         for search in searches:
             for each in wanted:
                 if each not in found and (free := next((row for row in search(each) if row not in taken), None)):
@@ -96,36 +96,36 @@ class RowMatches:
                     taken.add(free)
         return {each: found[each] for each in wanted if each in found}
 
-    def _match_words(self, names: Sequence[str], rows: Mapping[int, Row]) -> dict[str, Row]:
+    def _match_words(self, names: Sequence[str], rows: Mapping[int, TableRow]) -> dict[str, TableRow]:
         """For tables whose positions and labels are not published: the first row that has every word of the name."""
-        found: dict[str, Row] = {}
+        found: dict[str, TableRow] = {}
         for row in reversed([*rows.values()]):
             text = _normalised("".join(self._names(row)))
             found |= {name: row for name in names if all(word in text for word in name.split("_"))}
         return {name: found[name] for name in names if name in found}
 
-    def _names(self, row: Row) -> tuple[str, str]:
+    def _names(self, row: TableRow) -> tuple[str, str]:
         """A row's internal label, and the name that the player sees."""
         return row.label, self._strings.get(row["name_string"], "") if row.table.schema.has("name_string") else ""
 
-    def _node_of(self, row: Row) -> Row | None:
+    def _node_of(self, row: TableRow) -> TableRow | None:
         """An object's tech tree node. Retail objects may name a missing node, so the reverse link is tried too."""
         makers = (node for node in self._nodes.values() if node["object"] == row.position)
         return self._nodes.get(row["own_tech"]) or next((node for node in makers if node["kind"] in OBJECT_KINDS), None)
 
 
-def _split_tree(tree: Mapping[int, Row]) -> tuple[dict[int, Row], dict[int, Row]]:
+def _split_tree(tree: Mapping[int, TableRow]) -> tuple[dict[int, TableRow], dict[int, TableRow]]:
     """The epochs by number, and the other nodes by id."""
     block_rows = next((row.table.epoch_rows for row in tree.values()), [])
     heads = list(accumulate(block_rows, initial=0))
-    nodes: dict[int, Row] = {}
+    nodes: dict[int, TableRow] = {}
     for position, row in tree.items():
         if position not in heads:
             nodes.setdefault(row["id"], row)
     return {number: tree[head] for number, head in enumerate(heads) if head in tree}, nodes
 
 
-def _has_label(row: Row, label: str) -> bool:
+def _has_label(row: TableRow, label: str) -> bool:
     return _normalised(row.label) == _normalised(label)
 
 

@@ -9,7 +9,7 @@ from lastro.originals.empire_earth.rules.conversion import read_rules, read_vari
 from lastro.originals.empire_earth.rules.counterparts import VARIANTS
 from lastro.originals.empire_earth.rules.differences import DifferenceOutcome, RuleDifference, applied, compare
 from lastro.originals.empire_earth.rules.matching import RowMatches
-from lastro.originals.empire_earth.tables.rows import warn_of
+from lastro.originals.empire_earth.tables.rows import warn_with_examples
 from lastro.pipelines import File, Output, Product
 
 TUNING_FORMAT = 1
@@ -38,9 +38,11 @@ class RulesExport(Product):
         out.csv(".unmatched.csv", [UNMATCHED_HEADER, *_unmatched_lines(matches)])
         refused = [each for found in by_variant.values() for each in found if each.outcome is DifferenceOutcome.REFUSED]
         reasons = [f"{each.rule.path} = {each.rule.value} ({each.note})" for each in refused]
-        warn_of(out, "values are left out of the tuning, as rules.diff.csv lists", reasons)
+        warn_with_examples(out, "values are left out of the tuning, as rules.diff.csv lists", reasons)
         unmatched = [path for path, _ in matches.paths_without_rows()]
-        warn_of(out, "parts of the rules match no row and stay as shipped, as rules.unmatched.csv lists", unmatched)
+        warn_with_examples(
+            out, "parts of the rules match no row and stay as shipped, as rules.unmatched.csv lists", unmatched
+        )
 
 
 def _tuning(file: File, variant: str, differences: Sequence[RuleDifference]) -> bytes:

@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from lastro.originals.empire_earth.archives.ssa import Ssa
-from lastro.originals.empire_earth.basics import STRING, STRING_BYTES_MIN
+from lastro.originals.empire_earth.field_types import STRING, STRING_BYTES_MIN
 from lastro.pipelines import Counted, File, FormatError, Output, Parsed, Pipeline, Repeated, layout, record
 
 BARE = record(scenarios=Repeated(None, STRING))

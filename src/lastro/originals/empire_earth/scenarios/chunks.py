@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from construct import Int8ul, Int32sl
 
 from lastro.originals.empire_earth.archives import pk01
-from lastro.originals.empire_earth.basics import STRING, STRING_BYTES_MIN
+from lastro.originals.empire_earth.field_types import STRING, STRING_BYTES_MIN
 from lastro.originals.empire_earth.scenarios.terrain import read_terrain, write_terrain
 from lastro.pipelines import Counted, Field, FormatError, Numbers, Opaque, layout, record
 

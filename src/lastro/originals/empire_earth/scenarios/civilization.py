@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from construct import BitsInteger, BitStruct, ByteSwapped
 
 from lastro.pipelines import Counted, File, Opaque, Output, Pipeline, Text, record
-from lastro.pipelines.json_values import plain, to_nul
+from lastro.pipelines.json_values import to_json_value, to_nul
 
 BONUS = ByteSwapped(BitStruct(row=BitsInteger(26), number=BitsInteger(6)))
 
@@ -26,5 +26,5 @@ class CivilizationPipeline(Pipeline):
             yield f"{len(file.value.trailing):,} bytes follow its bonuses"
 
     def export(self, file: File, out: Output) -> None:
-        name, bonuses = file.text(to_nul(file.value.name)), plain(file.value.bonuses, file.text)
+        name, bonuses = file.text(to_nul(file.value.name)), to_json_value(file.value.bonuses, file.text)
         out.json(".json", {"format": 1, "name": name, "bonuses": bonuses})

@@ -17,7 +17,7 @@ from typing import Any
 
 from construct import Construct, Int8ul, Int32sl, Int32ul, this
 
-from lastro.originals.empire_earth.basics import FLOAT, STRING
+from lastro.originals.empire_earth.field_types import FLOAT, STRING
 from lastro.originals.empire_earth.scenarios.chunks import ScenarioChunk, read_chunks
 from lastro.pipelines import (
     Checked,

@@ -13,7 +13,7 @@ from lastro.originals.empire_earth.scenarios.container import (
 )
 from lastro.originals.empire_earth.scenarios.terrain import has_attached_entries
 from lastro.pipelines import File, Output, Parsed, Pipeline
-from lastro.pipelines.json_values import plain
+from lastro.pipelines.json_values import to_json_value
 
 
 class ScenarioPipeline(Pipeline):
@@ -52,14 +52,14 @@ class ScenarioPipeline(Pipeline):
             "header": _header(file),
             "chunks": [_export_chunk(chunk, index, out) for index, chunk in enumerate(chunks)],
             "terrain": export_terrain(decoded[TERRAIN_ID], out) if TERRAIN_ID in decoded else None,
-            "triggers": plain(decoded[TRIGGERS_ID].triggers, file.text) if TRIGGERS_ID in decoded else None,
+            "triggers": to_json_value(decoded[TRIGGERS_ID].triggers, file.text) if TRIGGERS_ID in decoded else None,
         }
         out.json(".json", document)
 
 
 def _header(file: File) -> dict[str, Any]:
     contents = file.value
-    header: dict[str, Any] = plain(contents.header, file.text) | {"length_of": contents.length_of}
+    header: dict[str, Any] = to_json_value(contents.header, file.text) | {"length_of": contents.length_of}
     if not contents.is_setup_decoded:
         return header | {"setup": None, "setup_hex": contents.header.setup.hex()}
     for player in header["setup"]["players"]:

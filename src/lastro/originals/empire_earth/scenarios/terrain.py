@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from construct import Construct, Int32sl, Int32ul
 
-from lastro.originals.empire_earth.basics import FLOAT
+from lastro.originals.empire_earth.field_types import FLOAT
 from lastro.pipelines import Checked, Field, Numbers, Opaque, layout, record
 from lastro.pipelines.fields import opaque_column
 

@@ -9,7 +9,7 @@ from lastro.core.errors import in_file
 from lastro.core.names import quote
 from lastro.originals.empire_earth.scripts.syntax import Include, ParsedScript, ScriptRule, StateBlock, read_script
 from lastro.pipelines import BadInputError, File
-from lastro.pipelines.entries import portable
+from lastro.pipelines.entries import portable_name
 
 FIRST_STATE = "Idle"
 NESTING_MAX = 32
@@ -94,6 +94,6 @@ def _find(root: File, name: str) -> tuple[File, ParsedScript]:
         is_parsed = included.pipeline is root.pipeline
         return included, included.value if is_parsed else read_script(included.data).value
     # `related` skips a broken file, so if the file exists, parse it to raise its error.
-    if entry := root.collection.by_name.get(portable(f"{root.entry.folder}/{name}")):
+    if entry := root.collection.by_name.get(portable_name(f"{root.entry.folder}/{name}")):
         read_script(root.collection.open(entry).data)
     raise BadInputError("the included file is missing; put it in the script's folder")

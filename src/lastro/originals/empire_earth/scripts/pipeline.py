@@ -8,7 +8,7 @@ from lastro.originals.empire_earth.scripts.graph import as_dot
 from lastro.originals.empire_earth.scripts.names import known_names
 from lastro.originals.empire_earth.scripts.syntax import ParsedScript, read_script, write_script
 from lastro.pipelines import File, Output, Parsed, Pipeline
-from lastro.pipelines.round_trip import WARNINGS_MAX
+from lastro.pipelines.batch.round_trip import WARNINGS_MAX
 
 
 class TaiPipeline(Pipeline):

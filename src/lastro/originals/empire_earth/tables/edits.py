@@ -13,13 +13,13 @@ import numpy as np
 
 from lastro.core.documents import check_format, read_document
 from lastro.core.names import quote, unknown
-from lastro.core.spreadsheets import guarded, unguarded
+from lastro.core.spreadsheets import escape_formula, unescape_formula
 from lastro.originals.empire_earth.tables.exports import POSITION, READ_ONLY, exported_columns, headings_of
 from lastro.originals.empire_earth.tables.schemas import NUMBER_TYPES, ROW_COUNTS, Column
 from lastro.originals.empire_earth.tables.table import DataTable
 from lastro.pipelines import BadInputError, File
-from lastro.pipelines.edited_csv import Sheet, read_sheet
-from lastro.pipelines.json_values import plain, shortest, to_nul
+from lastro.pipelines.edited_csv import EditedSheet, read_sheet
+from lastro.pipelines.json_values import shortest_floats, to_json_value, to_nul
 
 _APPEND_ONLY = "links are row positions, so rows may only be added at the end"
 SIMILARITY_MIN, MISSING_SIMILARITY_MIN = 0.85, 0.7
@@ -46,7 +46,7 @@ def take_edits(file: File, edited: Path) -> list[str]:
     return [f"{table.name} has no column {quote(heading)}, so it is treated as notes and ignored" for heading in notes]
 
 
-def _note_columns(sheet: Sheet, known: Sequence[str], table_name: str) -> list[str]:
+def _note_columns(sheet: EditedSheet, known: Sequence[str], table_name: str) -> list[str]:
     """The headings that the table lacks. One that may be a misspelt column is refused, or its edits would be lost."""
     given = dict.fromkeys(heading for row in sheet.rows for heading in row)
     missing = [heading for heading in known if heading not in given]
@@ -64,7 +64,7 @@ def _note_columns(sheet: Sheet, known: Sequence[str], table_name: str) -> list[s
     return others
 
 
-def _read_json(path: Path, table: DataTable) -> Sheet:
+def _read_json(path: Path, table: DataTable) -> EditedSheet:
     document = read_document(path)
     check_format(document)
     rows = document.get("rows")
@@ -74,7 +74,7 @@ def _read_json(path: Path, table: DataTable) -> Sheet:
         or not all(isinstance(each, dict) for each in rows)
     ):
         raise BadInputError(f"is not an export of {table.name}, with 'table' and 'rows'; edit the exported file")
-    return Sheet([dict(_cells(row, table)) for row in rows])
+    return EditedSheet([dict(_cells(row, table)) for row in rows])
 
 
 def _cells(row: dict[str, Any], table: DataTable) -> Iterator[tuple[str, str]]:
@@ -82,7 +82,7 @@ def _cells(row: dict[str, Any], table: DataTable) -> Iterator[tuple[str, str]]:
         if isinstance(value, list) and name != table.list_name and not name.endswith(READ_ONLY):
             yield from ((f"{name}[{index}]", str(each)) for index, each in enumerate(value))
         else:
-            yield name, guarded(value) if isinstance(value, str) else json.dumps(value)
+            yield name, escape_formula(value) if isinstance(value, str) else json.dumps(value)
 
 
 def _normalised_number(cell: str) -> str:
@@ -92,7 +92,7 @@ def _normalised_number(cell: str) -> str:
     return cell.strip()
 
 
-def _check_positions(sheet: Sheet, table: DataTable) -> None:
+def _check_positions(sheet: EditedSheet, table: DataTable) -> None:
     for position, row in enumerate(sheet.rows):
         if (stated := _normalised_number(row.get(POSITION, ""))) != str(position) and (
             stated or position < len(table.rows)
@@ -106,10 +106,10 @@ def _check_positions(sheet: Sheet, table: DataTable) -> None:
         )
 
 
-def _check_identities(sheet: Sheet, file: File) -> None:
+def _check_identities(sheet: EditedSheet, file: File) -> None:
     """Refuses rows that were moved and then renumbered."""
     for name in filter(file.value.schema.has, ("index", "row_id")):
-        before = [str(each) for each in plain(file.value.rows[name], file.text)]
+        before = [str(each) for each in to_json_value(file.value.rows[name], file.text)]
         cells = {position: _normalised_number(row[name]) for position, row in enumerate(sheet.rows) if row.get(name)}
         changed = {position: cell for position, cell in cells.items() if before[position : position + 1] != [cell]}
         vacated = {before[position] for position in changed if position < len(before)}
@@ -121,7 +121,7 @@ def _check_identities(sheet: Sheet, file: File) -> None:
 
 
 class _Editor:
-    def __init__(self, file: File, sheet: Sheet) -> None:
+    def __init__(self, file: File, sheet: EditedSheet) -> None:
         self._file = file
         self._table: DataTable = file.value
         self._sheet = sheet
@@ -134,7 +134,8 @@ class _Editor:
             each.name: rows[each.name].reshape(len(rows), each.count) for each in columns if each.type in NUMBER_TYPES
         }
         self._shown = {
-            name: (shortest(each) if each.dtype.kind == "f" else each).tolist() for name, each in self._numbers.items()
+            name: (shortest_floats(each) if each.dtype.kind == "f" else each).tolist()
+            for name, each in self._numbers.items()
         }
 
     def set_cell(self, position: int, heading: str, cell: str) -> None:
@@ -164,7 +165,7 @@ class _Editor:
         stored = bytes(table.rows[column.name][position]) if is_fixed else table.texts[position][column.name]
         if self._is_unchanged(cell, self._file.text(to_nul(stored) if is_fixed else stored)):
             return
-        text = self._file.encode(unguarded(cell))
+        text = self._file.encode(unescape_formula(cell))
         if not is_fixed:
             table.texts[position][column.name] = text
         elif len(text) >= column.count:
@@ -178,7 +179,9 @@ class _Editor:
         accents.
         """
         cell, text = (unicodedata.normalize("NFC", each) for each in (cell, text))
-        if text.splitlines() in (each.splitlines() for each in (cell, unguarded(cell), unguarded(cell.strip()))):
+        if text.splitlines() in (
+            each.splitlines() for each in (cell, unescape_formula(cell), unescape_formula(cell.strip()))
+        ):
             return True
         with suppress(ValueError):
             return float(cell.replace(",", ".")) == float(text)

@@ -7,7 +7,7 @@ from lastro.originals.empire_earth.tables.links import Targets, linked_values
 from lastro.originals.empire_earth.tables.schemas import LISTS, Column
 from lastro.originals.empire_earth.tables.table import DataTable
 from lastro.pipelines import File, Output
-from lastro.pipelines.json_values import plain
+from lastro.pipelines.json_values import to_json_value
 
 POSITION = "position"
 READ_ONLY = " (read only)"
@@ -28,7 +28,7 @@ def headings_of(column: Column) -> list[str]:
 def values_by_field(file: File) -> dict[str, list[Any]]:
     table: DataTable = file.value
     values = {
-        each.name: plain(
+        each.name: to_json_value(
             [row[each.name] for row in table.texts] if each.type == "prefixed_text" else table.rows[each.name],
             file.text,
         )

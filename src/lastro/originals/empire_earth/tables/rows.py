@@ -14,7 +14,7 @@ EXAMPLES_MAX = 5
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     """One row of a table, whose fields read as plain Python values."""
 
     table: DataTable
@@ -36,22 +36,22 @@ class Row:
         return f"{self.table.name} row {self.position} ({self.label})"
 
 
-def live_rows(file: File, name: str, out: Output, *, without_it: str) -> dict[int, Row]:
+def live_rows(file: File, name: str, out: Output, *, without_it: str) -> dict[int, TableRow]:
     """The rows in use, by position. A missing table gives none, and a warning that ends with `without_it`."""
     if related_table(file, name) is None:
         out.warn(f"{name}.dat is missing or broken, so {without_it}")
     return optional_rows(file, name)
 
 
-def optional_rows(file: File, name: str) -> dict[int, Row]:
+def optional_rows(file: File, name: str) -> dict[int, TableRow]:
     """Like `live_rows`, but a missing table causes no warning."""
     table = related_table(file, name)
     if table is None:
         return {}
-    return {position: Row(table, position, file) for position in np.flatnonzero(table.live()).tolist()}
+    return {position: TableRow(table, position, file) for position in np.flatnonzero(table.live()).tolist()}
 
 
-def warn_of(out: Output, what: str, cases: Sequence[object]) -> None:
+def warn_with_examples(out: Output, what: str, cases: Sequence[object]) -> None:
     """Gives one warning for all the cases, with a few examples, since a table may have thousands."""
     if cases:
         more = f"; and {len(cases) - EXAMPLES_MAX:,} more" if len(cases) > EXAMPLES_MAX else ""

@@ -179,7 +179,7 @@ def test_archives_are_opened_only_so_deep(tmp_path):
     data = b"x"
     for _ in range(6):
         data = archive([(b"in.ssa", data)])
-    assert "lies 4 archives deep" in validate(put(tmp_path, {"x.ssa": data})).files[-1].error
+    assert "is nested 4 archives deep" in validate(put(tmp_path, {"x.ssa": data})).files[-1].error
 
 
 def test_names_are_read_in_the_code_page(tmp_path):

@@ -18,8 +18,8 @@ from pathlib import Path
 import pefile
 import pytest
 import tomli_w
-from building import Built, build_pe
-from ferry_support import live_here
+from executable_builder import BuiltExecutable, build_pe
+from live_workspace import run_live_command
 from wine_support import needs_wine
 
 HERE = Path(__file__).parent
@@ -47,7 +47,7 @@ def read_published() -> list[dict[str, str]]:
 
 
 @cache
-def build_mock_game(edition: str) -> Built:
+def build_mock_game(edition: str) -> BuiltExecutable:
     marks = MARKS[edition]
     flags = [f"-D{row['name']}={row[edition] or INVENTED_FIRST_UNIT}" for row in read_published()]
     built = build_pe(
@@ -61,7 +61,7 @@ def build_mock_game(edition: str) -> Built:
     image.FILE_HEADER.TimeDateStamp = marks.link_time
     path = built.path.with_name("Empire Earth.exe")
     path.write_bytes(bytes(image.write()).ljust(marks.size_bytes, b"\0"))
-    return Built(path, built.symbols)
+    return BuiltExecutable(path, built.symbols)
 
 
 class GameWorkspace:
@@ -88,7 +88,7 @@ class GameWorkspace:
 
     def run(self, *arguments: object, status: int = 0) -> dict:
         if arguments[0] == "live":
-            return live_here(arguments[1:], self.root, {}, status)
+            return run_live_command(arguments[1:], self.root, {}, status)
         command = [sys.executable, "-c", "from lastro.cli import main; main()", *map(str, arguments), "--json"]
         done = subprocess.run(command, cwd=self.root, capture_output=True, text=True, timeout=300, check=False)
         assert done.returncode == status, done.stdout + done.stderr

@@ -7,9 +7,9 @@ import pytest
 
 from lastro.core.errors import BadInputError, EngineError
 from lastro.live import launch
-from lastro.live.profile_loader import find_profile
+from lastro.live.profile.loader import find_profile
 from lastro.live.proofs.proving import prove
-from lastro.live.structures import plain
+from lastro.live.structures import to_json_value
 from lastro.originals.empire_earth.live import PROFILE
 
 SHIPPED = find_profile(PROFILE)
@@ -73,12 +73,12 @@ def test_the_state_is_read_as_the_program_keeps_it(request, edition):
         "[[each.index, each.food, each.wood, each.stone, each.gold, each.iron] for each in players]"
     )
     assert stocks == [[0, 0, 1, 2, 3, 4], [1, 100, 101, 102, 103, 104], [2, 200, 201, 202, 203, 204]]
-    citizen = plain(session.evaluate("thing(id)", id=CITIZEN))
+    citizen = to_json_value(session.evaluate("thing(id)", id=CITIZEN))
     expected = {"owner": 1, "kind": 32, "name": "Citizen", "x": 58, "y": 4, "hp": 65, "producing": -1}
     assert citizen.items() >= (expected | dict.fromkeys(("idle", "finished", "mobile", "on_map"), True)).items()
-    kind = plain(session.evaluate("Type(ptr(type_table + 4 * 32))"))
+    kind = to_json_value(session.evaluate("Type(ptr(type_table + 4 * 32))"))
     assert kind.items() >= {"id": 32, "tech": 1101, "hp": 65, "attack": 5, "reload_ms": 340}.items()
-    stats = plain(session.evaluate("thing(id)._stats", id=CITIZEN))
+    stats = to_json_value(session.evaluate("thing(id)._stats", id=CITIZEN))
     assert stats.items() >= {"hp": 65, "attack": 5, "reload_ms": 340, "reach": 1, "top_speed": 4}.items()
     trees = session.evaluate("[[each.id, each.x, each.y, each.resource, each.amount] for each in sites]")
     assert sorted(trees) == [[1, 60.5, 60.5, 3, 500], [2, 62.5, 60.5, 3, 500]]

@@ -12,7 +12,7 @@ from lastro.binary.wire.layouts import Field, Message, VtablePointer
 from lastro.binary.wire.objects import build_object
 from lastro.core.errors import BadInputError, EngineError
 from lastro.live.profile.builds import identify
-from lastro.live.profile_loader import find_profile
+from lastro.live.profile.loader import find_profile
 from lastro.originals.empire_earth.live import PROFILE, messages
 from lastro.originals.empire_earth.rules.counterparts import TYPE_SECTIONS, counterparts
 

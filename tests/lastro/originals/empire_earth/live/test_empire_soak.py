@@ -5,7 +5,7 @@ from contextlib import chdir
 
 import pytest
 
-from lastro.live.attaching import launch
+from lastro.live.session.launch_and_attach import launch
 
 pytestmark = [
     pytest.mark.excused,

@@ -296,7 +296,7 @@ def test_a_change_that_would_shift_rows_is_refused(reimport, tmp_path, name, dat
         (adding("cost_foood", "5"), "did you mean 'cost_food'"),
         (setting(-1, "cost_food", "cost_wood"), "two columns"),
         (setting(-1, "position", "place"), "has no column headed"),
-        (lambda rows: rows[2].append("5"), "row 3 has"),
+        (lambda rows: rows[2].append("5"), "line 3 has"),
     ],
 )
 def test_a_bad_edit_names_its_cause(reimport, edit, cause):

@@ -1,0 +1,1 @@
+"""Checks many files in parallel, and reports the results as totals, a manifest and a page."""

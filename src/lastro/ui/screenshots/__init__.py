@@ -1,0 +1,1 @@
+"""Takes screenshots, and compares them with a baseline or the original, control by control."""
