@@ -37,7 +37,7 @@ class _FileOrSave(click.ParamType[Path]):
     name = "file"
 
     def convert(self, value: str, parameter: click.Parameter | None, context: click.Context | None) -> Path:
-        from epochal.client.host.save_files import SUFFIX, save_path, saves_folder
+        from epochal.client.host.saves_folder import SUFFIX, save_path, saves_folder
 
         saved = save_path(saves_folder(), value.removesuffix(SUFFIX))
         is_saved = not os.path.lexists(value) and os.path.lexists(saved)
@@ -75,7 +75,7 @@ def play(save: Path | None, as_replay: bool, size: tuple[int, int], assets: Path
     """
     from epochal.client import window
     from epochal.client.host.messages import LoadGame
-    from epochal.client.host.save_files import saves_folder
+    from epochal.client.host.saves_folder import saves_folder
 
     if as_replay and not save:
         raise click.UsageError("--replay needs a save: epochal play SAVE --replay")
@@ -129,7 +129,7 @@ def screenshot(
       epochal screenshot benchmarks/ai/opening.json --t 900 --player red --out town.png
     """
     from epochal.client.screenshots import Framing, render_screenshot
-    from epochal.match.files import write_atomically
+    from epochal.match.atomic_write import write_atomically
 
     if out.suffix.lower() != ".png":
         raise click.BadParameter(f"{out} must end in .png", param_hint="--out")

@@ -15,7 +15,7 @@ from epochal.client.art.procedural import OwnArt
 from epochal.client.host import messages
 from epochal.client.host.connections import LocalConnection
 from epochal.client.host.game import HostedGame
-from epochal.client.host.save_files import save_path
+from epochal.client.host.saves_folder import save_path
 from epochal.client.hud.hud import DrawnControl
 from epochal.data.errors import GameError
 from epochal.data.schema import GameRules

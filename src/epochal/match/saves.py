@@ -20,8 +20,8 @@ from pydantic import BaseModel
 
 from epochal.data.errors import GameError
 from epochal.data.load import check_rules
+from epochal.match.atomic_write import write_atomically
 from epochal.match.definition import ScheduledCommand, define_game, normalise_commands
-from epochal.match.files import write_atomically
 from epochal.match.match import Match
 from epochal.sim.commands.schema import Command
 from epochal.sim.python_state import PythonState

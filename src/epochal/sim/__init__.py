@@ -15,7 +15,7 @@ Start with `tick.py`, which lists the steps of one tick. Each line below imports
     derived_state.py  recomputes regions, drop-offs and morale when they are out of date
     terrain.py        land, water and cliffs
     combat/           targeting, attacks, damage and healing
-    movement/         steering, collision, and building the spatial index
+    movement/         path following, collision, and building the spatial index
     pathfinding/      A*, flow fields and connected regions
     spawning.py       creates and removes entities in bulk
     state.py          `GameState`: the world record, the Python state and the rules

@@ -8,7 +8,7 @@ from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.fog import update_vision
 from epochal.sim.kernel.geometry import clamp, half_side
 from epochal.sim.kernel.lifecycle import apply_type, create_entity, remove_entity
-from epochal.sim.kernel.navigation import request_path, stop_moving
+from epochal.sim.kernel.move_requests import request_path, stop_moving
 from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, nearest_open_tile, tile_at
 from epochal.sim.kernel.world import World
 

@@ -13,8 +13,8 @@ from lastro.binary.cache import Database, open_stage
 from lastro.binary.image import FILE_BYTES_MAX, Image
 from lastro.binary.labels import read_labels
 from lastro.core.errors import BadInputError, in_file
+from lastro.core.file_reading import unreadable_error
 from lastro.core.names import quote
-from lastro.core.user_files import unreadable_error
 
 HASH_DIGITS_MIN = 8
 Result = TypeVar("Result")

@@ -11,7 +11,7 @@ from lastro.compare.inputs.sources import Recordings, find_source
 from lastro.compare.pairing import SourcePair
 from lastro.compare.suite import FidelityReport, compare_file
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.user_files import describe_missing_path
+from lastro.core.file_reading import describe_missing_path
 from lastro.core.workspace import ComparisonEntry, Workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.registry import load_engine

@@ -10,8 +10,8 @@ from typing import Annotated, Any, ClassVar, Self
 import pydantic
 
 from lastro.core.errors import BadInputError, in_file
+from lastro.core.file_reading import read_utf8
 from lastro.core.names import quote
-from lastro.core.user_files import read_utf8
 from lastro.core.validation import validated
 
 SIZE_BYTES_MAX = 64 * 2**20

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lastro.core.atomic import atomic_write
 from lastro.core.errors import BadInputError
-from lastro.core.user_files import read_utf8
+from lastro.core.file_reading import read_utf8
 from lastro.core.workspace_root import WORKSPACE_FILE, find_root
 from lastro.memory.notes.identifiers import FINDING, FIX, QUESTION, slug
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lastro.core.errors import BadInputError
+from lastro.core.file_reading import describe_missing_path
 from lastro.core.names import find_name, quote, suggest
-from lastro.core.user_files import describe_missing_path
 from lastro.pipelines.entries import FileEntry, loose_entries, loose_entry, member_entry, portable_name
 from lastro.pipelines.pipeline import Archive, File, FileCollection, Pipeline, Product
 

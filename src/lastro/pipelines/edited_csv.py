@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from lastro.core.csv_files import CsvTable
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
-from lastro.core.spreadsheets import CsvTable
 
 SHEET_BYTES_MAX = 2**28
 ROUNDED_DIGITS_MIN = 6

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from lastro.core import fast_json
 from lastro.core.atomic import atomic_write
+from lastro.core.csv_files import as_csv
 from lastro.core.errors import BadInputError
-from lastro.core.spreadsheets import as_csv
 from lastro.pipelines.entries import portable_name
 
 if TYPE_CHECKING:

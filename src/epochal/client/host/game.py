@@ -21,7 +21,7 @@ from epochal.client.host.messages import (
 )
 from epochal.client.host.notifications import Notifier
 from epochal.client.host.placement_preview import check_explored, preview_placement
-from epochal.client.host.save_state import ClientSaveState
+from epochal.client.host.saved_client_data import ClientSaveState
 from epochal.client.host.scene_builder import SceneBuilder
 from epochal.client.host.score_history import record_sample
 from epochal.match import saves

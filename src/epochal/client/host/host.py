@@ -8,8 +8,8 @@ from epochal.client.common.formatting import format_time
 from epochal.client.host import messages, skirmish
 from epochal.client.host.game import HostedGame, rejection_notification
 from epochal.client.host.messages import GameEnded, HostError, HostMessage, HostRequest, Notification
-from epochal.client.host.save_files import unused_path
-from epochal.client.host.save_state import ClientSaveState
+from epochal.client.host.saved_client_data import ClientSaveState
+from epochal.client.host.saves_folder import unused_path
 from epochal.data.errors import GameError
 from epochal.match import saves
 from epochal.match.match import Match

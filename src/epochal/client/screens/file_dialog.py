@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from epochal.client.host.save_files import NAME_LENGTH_MAX, list_saves, name_error, save_path
+from epochal.client.host.saves_folder import NAME_LENGTH_MAX, list_saves, name_error, save_path
 from epochal.client.hud import theme
 from epochal.client.hud.control_state import ControlState, ListItems
 from epochal.client.hud.input import ControlEvent

@@ -7,7 +7,7 @@ from pathlib import Path
 from epochal.client.common.formatting import capitalise, format_time
 from epochal.client.host import messages
 from epochal.client.host.messages import HostRequest
-from epochal.client.host.save_files import save_path
+from epochal.client.host.saves_folder import save_path
 from epochal.client.hud.control_state import ControlState
 from epochal.client.screens import dialogs
 from epochal.client.screens.dialogs import Actions, Dialog

@@ -11,7 +11,7 @@ from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EventKind, Formation, Posture, Route, Stance, Task
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import length
-from epochal.sim.kernel.navigation import set_goal, stop_moving
+from epochal.sim.kernel.move_requests import set_goal, stop_moving
 from epochal.sim.kernel.orders import abandon_order, finish_order
 from epochal.sim.kernel.spatial_index import entity_of_body
 from epochal.sim.kernel.tiles import clamp_to_map

@@ -8,7 +8,7 @@ from epochal.sim.kernel.enums import EventKind, Lobbing, Posture, Route
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import clamp, gap_between, gap_to, half_side, length, scale
-from epochal.sim.kernel.navigation import face, follow, set_goal, stop_moving
+from epochal.sim.kernel.move_requests import face, follow, set_goal, stop_moving
 from epochal.sim.kernel.tiles import clamp_to_map
 from epochal.sim.kernel.world import World
 

@@ -9,7 +9,7 @@ from epochal.sim.kernel.enums import EntityKind, Posture, Route, Stance, Task
 from epochal.sim.kernel.fog import is_visible
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import gap_between, gap_to
-from epochal.sim.kernel.navigation import stop_moving
+from epochal.sim.kernel.move_requests import stop_moving
 from epochal.sim.kernel.orders import RETURNS_TO_POST
 from epochal.sim.kernel.world import World
 

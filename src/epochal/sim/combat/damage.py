@@ -10,7 +10,7 @@ from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Job, ResourceFlow, WeaponClass
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import clamp, gap_to, scale
-from epochal.sim.kernel.ledger import record_job_flow
+from epochal.sim.kernel.resource_ledger import record_job_flow
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, rows_near
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.tiles import tile_at

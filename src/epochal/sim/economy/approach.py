@@ -4,7 +4,7 @@ from epochal.sim.kernel.constants import HALF_TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Posture, Route
 from epochal.sim.kernel.geometry import gap_between
-from epochal.sim.kernel.navigation import face, follow, stop_moving
+from epochal.sim.kernel.move_requests import face, follow, stop_moving
 from epochal.sim.kernel.world import World
 
 

@@ -6,9 +6,9 @@ from epochal.sim.kernel.constants import RATIO_ONE, TICK_US
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityRole, EventKind, Job, ResourceFlow, Task
 from epochal.sim.kernel.events import emit
-from epochal.sim.kernel.ledger import record_flow
 from epochal.sim.kernel.lifecycle import apply_type, complete_building
 from epochal.sim.kernel.orders import abandon_order, finish_order
+from epochal.sim.kernel.resource_ledger import record_flow
 from epochal.sim.kernel.stats import RESOURCE_COUNT
 from epochal.sim.kernel.world import World
 

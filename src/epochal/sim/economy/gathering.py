@@ -12,9 +12,9 @@ from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Job, Posture, ResourceFlow
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import gap_to, scale
-from epochal.sim.kernel.ledger import drop_load, record_job_flow
-from epochal.sim.kernel.navigation import stop_moving
+from epochal.sim.kernel.move_requests import stop_moving
 from epochal.sim.kernel.orders import abandon_order, finish_order, release_claim
+from epochal.sim.kernel.resource_ledger import drop_load, record_job_flow
 from epochal.sim.kernel.tiles import can_reach
 from epochal.sim.kernel.world import World
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.enums import ResourceFlow
-from epochal.sim.kernel.ledger import record_flow
+from epochal.sim.kernel.resource_ledger import record_flow
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import GameState
 

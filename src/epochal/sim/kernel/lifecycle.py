@@ -8,9 +8,9 @@ from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.fog import update_vision
 from epochal.sim.kernel.footprints import apply_footprint, clear_footprint, is_wall
 from epochal.sim.kernel.geometry import half_side, scale
-from epochal.sim.kernel.ledger import drop_load, record_job_flow
-from epochal.sim.kernel.navigation import stop_moving
+from epochal.sim.kernel.move_requests import stop_moving
 from epochal.sim.kernel.orders import clear_order_queue, release_claim
+from epochal.sim.kernel.resource_ledger import drop_load, record_job_flow
 from epochal.sim.kernel.world import BatchRow, World
 
 PHASES = 80

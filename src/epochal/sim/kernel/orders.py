@@ -7,7 +7,7 @@ whatever it was doing, even waiting its turn at a mine, and never keeps a claim 
 from epochal.sim.kernel.access import find_entity, stats_of
 from epochal.sim.kernel.entity import Entity, Order
 from epochal.sim.kernel.enums import Posture, Task
-from epochal.sim.kernel.navigation import stop_moving
+from epochal.sim.kernel.move_requests import stop_moving
 from epochal.sim.kernel.world import World
 
 RETURNS_TO_POST = 3

@@ -261,7 +261,7 @@ class World(Record):
     lost_buildings: Annotated[FixedArray[Int32], SLOTS]
     lost_building_count: Int32
     ledger: Annotated[FixedArray[Int64], len(ResourceFlow) * RESOURCE_COUNT]
-    """See `ledger.py`. It does not affect the game, so it is not saved."""
+    """See `resource_ledger.py`. It does not affect the game, so it is not saved."""
 
     # Scratch space, which means nothing between ticks.
     path_work: Int32

@@ -8,12 +8,12 @@ from epochal.sim.kernel.enums import EventKind, Posture, Route
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.fog import update_vision
 from epochal.sim.kernel.geometry import length, scale
-from epochal.sim.kernel.navigation import JUST_STARTED, STALLED_S_MAX, request_path
+from epochal.sim.kernel.move_requests import JUST_STARTED, STALLED_S_MAX, request_path
 from epochal.sim.kernel.spatial_index import bodies_of_row, entity_of_body
 from epochal.sim.kernel.tiles import is_open, tile_at
 from epochal.sim.kernel.world import CollisionBody, World
 from epochal.sim.movement.collision import resolve_collisions
-from epochal.sim.movement.steering import steer
+from epochal.sim.movement.path_following import steer
 
 PUSHED_SPEED_MAX = TILE // TICKS_PER_S
 """The most that collisions move a standing unit in a tick."""

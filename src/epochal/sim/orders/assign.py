@@ -7,7 +7,7 @@ from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Route, Task
 from epochal.sim.kernel.geometry import length
-from epochal.sim.kernel.navigation import request_path
+from epochal.sim.kernel.move_requests import request_path
 from epochal.sim.kernel.orders import give_order
 from epochal.sim.kernel.tiles import can_reach
 from epochal.sim.kernel.world import World

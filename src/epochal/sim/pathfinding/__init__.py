@@ -19,8 +19,8 @@ A unit on its own, or in a small group, uses A* (`astar.py`): first a short sear
 fails. The path is smoothed into a few waypoints. Waiting units with nearly the same start and goal copy the result of a
 long search.
 
-A request begins in `kernel/navigation.py`, and `planner.py` serves the queue. `orders/group_flow_fields.py` decides
-which groups get a flow field. `movement/steering.py` follows the path, and requests a new one when the map has changed
+A request begins in `kernel/move_requests.py`, and `planner.py` serves the queue. `orders/group_flow_fields.py` decides
+which groups get a flow field. `path_following.py` follows the path, and requests a new one when the map has changed
 or the unit has been pushed off it. `heap.py` and `bucket_queue.py` are the priority queues of A* and of the flow
 fields.
 """

@@ -5,7 +5,7 @@ from epochal.sim.kernel.constants import HALF_TILE, STRIDE, TILE, WAYPOINTS_MAX
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Route
 from epochal.sim.kernel.geometry import squared_gap_to_square
-from epochal.sim.kernel.navigation import end_half_side
+from epochal.sim.kernel.move_requests import end_half_side
 from epochal.sim.kernel.tiles import (
     centre_x,
     centre_y,

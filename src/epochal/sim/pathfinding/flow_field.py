@@ -10,7 +10,7 @@ from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import GRID_TILES, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import clamp, length, scale
-from epochal.sim.kernel.navigation import end_half_side
+from epochal.sim.kernel.move_requests import end_half_side
 from epochal.sim.kernel.tiles import SIDE_STEPS, centre_x, centre_y, is_open, tile_at, tile_of
 from epochal.sim.kernel.world import World
 from epochal.sim.pathfinding.bucket_queue import UNSETTLED, clear_queue, pop_tile, push_tile

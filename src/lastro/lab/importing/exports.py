@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+from lastro.core.csv_files import CsvTable, column_names
 from lastro.core.errors import BadInputError, in_file
+from lastro.core.file_reading import unreadable_error
 from lastro.core.names import quote
-from lastro.core.spreadsheets import CsvTable, column_names
-from lastro.core.user_files import unreadable_error
 from lastro.lab.json_values import DECODER, json_cell
 from lastro.lab.trace.events import flatten
 

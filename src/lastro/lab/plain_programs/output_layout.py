@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from lastro.core.csv_files import record_pattern, unquote_cell
 from lastro.core.errors import BadInputError
 from lastro.core.names import unknown
-from lastro.core.spreadsheets import record_pattern, unquote_cell
 from lastro.core.workspace import BatchOutput
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS
 from lastro.lab.json_values import DECODER, JsonNumber, json_cell

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.atomic import atomic_write
-from lastro.core.spreadsheets import as_csv
+from lastro.core.csv_files import as_csv
 from lastro.lab.confidence_intervals import CONFIDENCE, margin_of_mean, proportion_interval
 from lastro.lab.decimal_arithmetic import to_fraction, to_number
 from lastro.lab.run.result import Verdict

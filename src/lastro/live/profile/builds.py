@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lastro.binary.image import Image
 from lastro.core.errors import BadInputError, in_file
-from lastro.core.user_files import unreadable_error
+from lastro.core.file_reading import unreadable_error
 from lastro.live.profile.model import BuildEntry, Profile
 
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from lastro.core.csv_files import column_names, detect_delimiter, read_rows
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.spreadsheets import column_names, detect_delimiter, read_rows
 from lastro.core.workspace import BatchOutput, Workspace
 from lastro.lab.importing.exports import field_name
 from lastro.lab.json_values import JsonNumber

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from lastro.core.errors import BadInputError, in_file
-from lastro.core.user_files import describe_missing_path
+from lastro.core.file_reading import describe_missing_path
 from lastro.pipelines.batch.parallel import Options, run_batch
 from lastro.pipelines.batch.reports import FileReport
 from lastro.pipelines.batch.round_trip import begin_report, pipeline_guard, recording_errors

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, in_file
-from lastro.core.user_files import describe_missing_path
+from lastro.core.file_reading import describe_missing_path
 from lastro.pipelines.batch.parallel import Options
 from lastro.pipelines.batch.round_trip import differing_offsets, pipeline_guard
 from lastro.pipelines.collection_loader import open_path

@@ -6,9 +6,9 @@ from itertools import combinations
 from lastro.core.names import quote
 from lastro.lab.ui_driver.hit_testing import ShownControl, shown_controls
 from lastro.lab.ui_model import Rectangle, View
-from lastro.ui.edges import sides
 from lastro.ui.linting.problems import LintProblem
 from lastro.ui.linting.reference_check import show_rectangle
+from lastro.ui.rectangles import sides
 
 BACKDROP_KINDS = ("picture",)
 """A control that is entirely on top of one of these is not an overlap."""

@@ -13,7 +13,7 @@ from lastro.core.names import quote, unknown
 from lastro.core.validation import validated
 from lastro.lab.ui_driver.hit_testing import normalise_control_name, number_duplicates
 from lastro.lab.ui_model import Rectangle
-from lastro.ui.edges import MODES, resolve
+from lastro.ui.rectangles import MODES, resolve
 
 REFERENCE_FILE = "interface.json"
 UNKNOWN = "unknown"

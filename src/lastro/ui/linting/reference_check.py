@@ -12,9 +12,9 @@ from lastro.core.names import quote
 from lastro.lab.scenario.ui_steps import split_key
 from lastro.lab.ui_driver.hit_testing import ShownControl, normalise_control_name, shown_controls
 from lastro.lab.ui_model import Form, Rectangle, View
-from lastro.ui.edges import sides
 from lastro.ui.linting.problems import LintProblem
 from lastro.ui.linting.reference import UNKNOWN, ControlRow, PositionedRow, ReferenceTables
+from lastro.ui.rectangles import sides
 
 
 class ReferenceChecker:

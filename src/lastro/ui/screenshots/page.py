@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from lastro.core.html_pages import write_html
-from lastro.ui.edges import sides
+from lastro.ui.rectangles import sides
 from lastro.ui.screenshots.diff import DiffResult, ScreenDiff
 from lastro.ui.screenshots.regions import BACKGROUND, Region, flattened
 

@@ -16,7 +16,7 @@ from PIL import Image
 
 from lastro.lab.ui_driver.hit_testing import normalise_control_name, shown_controls
 from lastro.lab.ui_model import Rectangle, View
-from lastro.ui.edges import sides
+from lastro.ui.rectangles import sides
 from lastro.ui.screenshots.pictures import Picture
 
 BACKGROUND = "background"

@@ -2,8 +2,8 @@
 
 import pytest
 
+from lastro.core.csv_files import record_pattern, unquote_cell
 from lastro.core.errors import BadInputError
-from lastro.core.spreadsheets import record_pattern, unquote_cell
 from lastro.lab.importing.exports import COLUMNS_MAX, ExportFile
 from lastro.pipelines.edited_csv import read_sheet
 

@@ -11,7 +11,7 @@ from lastro.originals.empire_earth.interface.samples import samples
 from lastro.originals.empire_earth.language.samples import library_bytes
 from lastro.originals.empire_earth.tables.container import read_table
 from lastro.originals.empire_earth.tables.samples import as_files, table_of
-from lastro.ui.edges import resolve
+from lastro.ui.rectangles import resolve
 
 STRINGS = {1: "Arial", 100: "Go <on> & win\x01", 110: "Easy", 111: "Hard", 120: "Unrelated"}
 

@@ -11,8 +11,8 @@ from lastro.lab import BadInputError, EngineError, Interface
 from lastro.originals.empire_earth.interface.codes import CONTROL_KINDS
 from lastro.originals.empire_earth.language.samples import library_bytes
 from lastro.originals.empire_earth.tables.samples import as_files, table_of
-from lastro.ui.edges import MODES
 from lastro.ui.linting.lint import lint
+from lastro.ui.rectangles import MODES
 
 FAULTS = {
     "missing": ("sale/return", {"missing"}),

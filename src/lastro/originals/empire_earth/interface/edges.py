@@ -1,8 +1,8 @@
-"""Converts a table row's edges to the form that `lastro.ui.edges` resolves."""
+"""Converts a table row's edges to the form that `lastro.ui.rectangles` resolves."""
 
 from lastro.originals.empire_earth.interface.codes import UNKNOWN
 from lastro.originals.empire_earth.tables.rows import TableRow
-from lastro.ui.edges import EDGES, MODES, Edges
+from lastro.ui.rectangles import EDGES, MODES, Edges
 
 SCREENS = {f"{width}x{height}": (width, height) for width, height in ((800, 600), (1024, 768), (1600, 1200))}
 _MODES_BY_CODE = dict(enumerate(MODES))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lastro.originals.empire_earth.tables.samples import as_files, table_of
-from lastro.ui.edges import EDGES
+from lastro.ui.rectangles import EDGES
 
 FORMS, CONTROL_ROWS, CONTROLS = 40, 3401, 1372
 START, AFTER_CENTRE, BEFORE_CENTRE, END, FRACTION, OWN = range(6)

@@ -11,7 +11,7 @@ from lastro.originals.empire_earth.interface.edges import SCREENS, edges_of
 from lastro.originals.empire_earth.language import related_strings
 from lastro.originals.empire_earth.tables.rows import TableRow, live_rows, warn_with_examples
 from lastro.pipelines import File, Output
-from lastro.ui.edges import resolve
+from lastro.ui.rectangles import resolve
 
 FORMAT = 1
 TEXTS_MAX = 200

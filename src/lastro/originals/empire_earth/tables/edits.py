@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from lastro.core.csv_files import escape_formula, unescape_formula
 from lastro.core.documents import check_format, read_document
 from lastro.core.names import quote, unknown
-from lastro.core.spreadsheets import escape_formula, unescape_formula
 from lastro.originals.empire_earth.tables.exports import POSITION, READ_ONLY, exported_columns, headings_of
 from lastro.originals.empire_earth.tables.schemas import NUMBER_TYPES, ROW_COUNTS, Column
 from lastro.originals.empire_earth.tables.table import DataTable

@@ -1,11 +1,11 @@
-"""Steering: points a walking unit along its path, and requests a new path when that one is blocked or out of date."""
+"""Path following: points a unit along its path, and requests a new path when that one is blocked or out of date."""
 
 from epochal.sim.kernel.access import is_think_tick, slot_of
 from epochal.sim.kernel.constants import GRID_TILES, HEADING_LENGTH, THINK_TICKS, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Posture, Route
 from epochal.sim.kernel.geometry import length
-from epochal.sim.kernel.navigation import PUSHED_OFF, face, has_direct_path, request_path
+from epochal.sim.kernel.move_requests import PUSHED_OFF, face, has_direct_path, request_path
 from epochal.sim.kernel.tiles import centre_x, centre_y, first_closed_tile, tile_at
 from epochal.sim.kernel.world import World
 from epochal.sim.pathfinding.flow_field import AT_GOAL
