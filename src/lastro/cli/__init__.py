@@ -21,6 +21,7 @@ _COMMAND_PATHS = {
     "canon": "memory.canon:canon",
     "check": "loop.check_and_next:check",
     "compare": "compare.command:compare",
+    "coverage": "coverage:coverage",
     "demo": "loop.demo:demo",
     "engine": "engine:engine",
     "findings": "memory.findings:findings",

@@ -18,6 +18,7 @@ from lastro.core.workspace_root import WORKSPACE_FILE, find_root
 
 TIMEOUT_S_DEFAULT = 60
 ALL_SCENARIOS = "*"
+LCOV_WORD = "{lcov}"
 _SHELL_OPERATORS = ("&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1")
 
 
@@ -114,7 +115,7 @@ COMPARISON_KEYS = (*LOOSENING_LISTS, "input", "output", "files", "encoding", "li
 _SHARED_VALUES = ("input", "output", "encoding", "tuning")
 _SHARED_TABLES = ("env", "files")
 _SHARED_LISTS = (*LOOSENING_LISTS, "exclude")
-_ONLY_FOR_PLAIN = {"input", "output", "encoding", "like", "files", "uses", *_SHARED_LISTS}
+_ONLY_FOR_PLAIN = {"input", "output", "encoding", "like", "files", "uses", "coverage", *_SHARED_LISTS}
 
 
 class EngineEntry(StrictModel):
@@ -136,6 +137,7 @@ class EngineEntry(StrictModel):
     uses: Paths = Field([], description="Files of the original, or recordings, that the remake is given after all.")
     exclude: Paths = Field([], description="Files and folders that are not copied into a run's folder.")
     build: Command | None = Field(None, description="Run in the workspace, once, before the engine is first used.")
+    coverage: Command | None = Field(None, description="Runs in place of `run`, and writes LCOV to `{lcov}`.")
     built: list[str] = Field([], description="The files that a run hashes. By default, those that `command` names.")
     timeout_s: float = Field(TIMEOUT_S_DEFAULT, gt=0, description="How long the program may take over one answer.")
     tuning: str | None = Field(None, description="The one tuning of an engine that declares none itself.")
@@ -148,6 +150,8 @@ class EngineEntry(StrictModel):
             raise ValueError(f"{min(keys)!r} is for a plain program; remove it, or start the program with 'run'")
         if self.python is not None and (keys := self.model_fields_set & {"timeout_s", "env"}):
             raise ValueError(f"{min(keys)!r} has no effect on an engine in Python; remove it")
+        if self.coverage and not any(LCOV_WORD in word for word in self.coverage):
+            raise ValueError(f"'coverage' must say where it writes its LCOV file; put {LCOV_WORD} in the command")
         return self
 
     def sharing(self, model: "EngineEntry") -> "EngineEntry":

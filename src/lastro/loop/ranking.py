@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from lastro.core.workspace import Goal, Workspace
+from lastro.coverage.store import known_coverage
 from lastro.lab.run.result import Verdict
 from lastro.loop.checks.model import Check, lastro_command
 from lastro.loop.command_log import find_repeated_commands
@@ -104,6 +105,11 @@ def _brief(
 ) -> dict[str, Any]:
     budget, goal_results = TokenBudget(tokens - FRAME_TOKENS), goal_progress(workspace, checks)
     goals = budget.take((each.to_json() for each in goal_results), GOALS_SHARE)
+    summaries = [
+        {"reached": each["reached"], "total": each["total"], "summary": each["summary"]}
+        for each in (each.to_json() for each in (known_coverage(workspace) if checks else ()))
+    ]
+    coverage = budget.take(summaries, GOALS_SHARE)
     shown, quoted = list[dict[str, Any]](), set[str]()
     for item in items:
         entry = _describe(index, item)
@@ -121,6 +127,7 @@ def _brief(
         shown.append(entry)
     return {
         "goals": goals,
+        "coverage": coverage,
         "items": shown,
         "omitted": len(items) - len(shown),
         "goals_omitted": len(goal_results) - len(goals),
@@ -158,6 +165,7 @@ def brief_lines(answer: dict[str, Any]) -> Iterator[str]:
         held = f", {goal['scenarios'] - goal['unmet']} of {goal['scenarios']} hold"
         held *= goal["status"] != "unmeasured"
         yield f"goal {goal['priority']} [{goal['status']}{held}] {goal['title']}"
+    yield from (each["summary"] for each in answer["coverage"])
     for number, item in enumerate(answer["items"], 1):
         yield f"{number}. {item['title']}" + (f" (goal: {item['goal']})" if item["goal"] else "")
         yield from (f"   {line}" for line in _item_lines(item))

@@ -35,6 +35,7 @@ LIVE = CatalogueEntry(
 )
 LAB = CatalogueEntry("lab", "Run scenarios on one engine.")
 COMPARE = CatalogueEntry("compare")
+COVERAGE = CatalogueEntry("coverage", "Write scenarios for what is unreached, and record them.")
 FUZZ = CatalogueEntry("fuzz")
 FIT = CatalogueEntry("fit")
 FIX = CatalogueEntry("fix", "Judge a change that you have made.")
@@ -47,5 +48,5 @@ RULES = CatalogueEntry(
 )
 CHECK = CatalogueEntry("check", "This must pass before you stop.")
 
-IN_ORDER = (NEXT, RECALL, PIPELINE, BINARY, LIVE, LAB, COMPARE, FUZZ, FIT, FIX, REMEMBER, RULES, CHECK)
+IN_ORDER = (NEXT, RECALL, PIPELINE, BINARY, LIVE, LAB, COMPARE, COVERAGE, FUZZ, FIT, FIX, REMEMBER, RULES, CHECK)
 """The order in which a lap uses them."""

@@ -7,9 +7,7 @@ import click
 from lastro.cli.common.output import json_option, print_answer
 from lastro.cli.common.progress import show_progress
 from lastro.mcp import catalogue
-from lastro.mcp.declarations import (
-    Offer,
-)
+from lastro.mcp.declarations import Offer
 
 _SORTS = ["citation", "comparison", "regression", "claim", "rule", "goalpost", "question"]
 
@@ -39,6 +37,7 @@ def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
       lastro check --since main
     """
     from lastro.core.workspace import require_workspace
+    from lastro.coverage.store import known_coverage
     from lastro.loop.baseline import compare_with_baseline, earlier_copy, fork_point
     from lastro.loop.checks.model import gate_lines, gate_verdict
     from lastro.loop.checks.run_checks import GATE_SORTS, CheckRunner, uncounted_scenarios
@@ -54,8 +53,15 @@ def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
         checks = compare_with_baseline(workspace, copy, checks) if copy else checks
     verdict = gate_verdict(checks)
     uncounted = uncounted_scenarios(workspace, checks) if "regression" in (only or GATE_SORTS) else []
-    document = {"verdict": verdict, "checks": [each.to_json() for each in checks], "uncounted": uncounted}
-    print_answer(document, gate_lines(checks, uncounted), as_json=as_json)
+    coverage = known_coverage(workspace) if "comparison" in (only or GATE_SORTS) else []
+    document = {
+        "verdict": verdict,
+        "checks": [each.to_json() for each in checks],
+        "uncounted": uncounted,
+        "coverage": [each.to_json() for each in coverage],
+    }
+    *lines, verdict_line = gate_lines(checks, uncounted)
+    print_answer(document, [*lines, *(each.sentence for each in coverage), verdict_line], as_json=as_json)
     return verdict.exit_status
 
 

@@ -59,10 +59,10 @@ class PlainProgramEngine:
     def schemas(self) -> Schemas:
         return Schemas(ProgramSetup.model_json_schema(), self.writer.schema)
 
-    def plan(self, request: Request) -> "_Plan":
+    def plan(self, request: Request) -> "PlainProgramPlan":
         for path in request.overrides:
             raise BadInputError("a plain program has nothing to tune; remove this", ("overrides", path))
-        return _Plan(self, request)
+        return PlainProgramPlan(self, request)
 
     def prepare(self, report: ReportProgress) -> None:
         """There is nothing to do, since the program was built when the engine was loaded."""
@@ -86,7 +86,9 @@ class PlainProgramEngine:
             raise BadInputError(f"{quote(text[error.start])} cannot be written in {self.entry.encoding}") from None
 
 
-class _Plan:
+class PlainProgramPlan:
+    """A scenario's input for a plain program, validated and encoded."""
+
     gauges = {EXIT_STATUS: Field("number")}
     vocabularies: dict[str, Sequence[str]] = {}
 
@@ -134,9 +136,12 @@ class _Plan:
         lacks_line_end = not self._file_content.endswith(encode("\n").removeprefix(mark))
         return self._file_content + encode("\n" * lacks_line_end + text).removeprefix(mark)
 
+    @property
+    def program_input(self) -> ProgramInput:
+        return ProgramInput(self._input, self._setup.arguments, self._files)
+
     def start(self, kinds: Collection[str]) -> "_Run":
-        given = ProgramInput(self._input, self._setup.arguments, self._files)
-        return _Run(self._engine, given, self._setup.sources, kinds)
+        return _Run(self._engine, self.program_input, self._setup.sources, kinds)
 
 
 def _digest(content: bytes) -> str:

@@ -5,11 +5,11 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from lastro.core.errors import EngineError
 from lastro.core.processes.child import OUTPUT_DRAIN_S, READ_BYTES, Child, StartError, start_child
@@ -34,6 +34,8 @@ PIPE_S = 2
 FREE_BYTES_MIN = 2**16
 LEFTOVERS_MAX = 10
 """The most files that are each tested with a run of their own, to see whether they are leftovers."""
+INSTRUMENTED_SLOWDOWN = 20
+"""How many times its `timeout_s` an instrumented program may take."""
 _WRITE_FAILED = (b"No space left on device", b"Disk quota exceeded")
 
 
@@ -55,6 +57,22 @@ class ProgramResult:
     read: Sequence[str] | None
     """The workspace's files and folders that it read, or None if the file system does not tell."""
     contents: FolderContents
+
+
+class Launch(NamedTuple):
+    """How a program is about to be started. The scenario's arguments follow the command."""
+
+    command: Sequence[str]
+    variables: Mapping[str, str]
+    folder: Path
+    """The workspace's private copy."""
+
+
+def run_instrumented(
+    workspace: Workspace, engine: str, given: ProgramInput, instrument: Callable[[Launch], Launch]
+) -> ProgramOutput:
+    """Runs the program once, with the command and variables that `instrument` returns."""
+    return _run_once(workspace, engine, given, instrument).output
 
 
 def run_program(workspace: Workspace, engine: str, given: ProgramInput) -> ProgramResult:
@@ -83,7 +101,9 @@ def run_program(workspace: Workspace, engine: str, given: ProgramInput) -> Progr
     return replace(finished, output=replace(finished.output, files=files))
 
 
-def _run_once(workspace: Workspace, engine: str, given: ProgramInput) -> ProgramResult:
+def _run_once(
+    workspace: Workspace, engine: str, given: ProgramInput, instrument: Callable[[Launch], Launch] | None = None
+) -> ProgramResult:
     entry = workspace.plain_program(engine)
     assert entry and entry.run
     words = [*entry.run, *given.arguments]
@@ -95,7 +115,11 @@ def _run_once(workspace: Workspace, engine: str, given: ProgramInput) -> Program
             folder.fill({INPUT: given.stdin, **{contents.key(name): content for name, content in given.files.items()}})
             rewriter = PathRewriter(folder)
             variables = rewriter.environment(entry.env, uses_wine=bool(STARTS_WINE.search(mentions)))
-            output = _execute([rewriter.expand(word) for word in words], variables, folder, entry)
+            launch, timeout_s = Launch(entry.run, variables, folder.current), entry.timeout_s
+            if instrument:
+                launch, timeout_s = instrument(launch), timeout_s * INSTRUMENTED_SLOWDOWN
+            expanded = [rewriter.expand(word) for word in (*launch.command, *given.arguments)]
+            output = _execute(expanded, launch.variables, folder, timeout_s)
             folder.is_reusable = not output.left_running
             _check_disk(folder.top, output)
             changes = folder.finish()
@@ -181,9 +205,7 @@ class _PipeReader:
                 self.content += chunk
 
 
-def _execute(
-    words: Sequence[str], variables: Mapping[str, str], folder: RunFolder, entry: EngineEntry
-) -> ProgramOutput:
+def _execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFolder, timeout_s: float) -> ProgramOutput:
     with ExitStack() as stack:
         source = stack.enter_context((folder.top / INPUT).open("rb", 0))
         stdout, stderr = readers = _PipeReader(stack), _PipeReader(stack)
@@ -192,7 +214,7 @@ def _execute(
         with start_child(words, "run", cwd=folder.current, env=variables, umask=0o022, **streams) as child:
             for each in readers:
                 each.sink.close()
-            status = _wait(child, entry.timeout_s, readers)
+            status = _wait(child, timeout_s, readers)
             left_running = background.wait(child)
         for each in readers:
             # A process that stays holds the pipe open, so its end would never come.

@@ -180,6 +180,11 @@ def find_drift(recorded: Dependencies, workspace: Workspace, engine: str) -> Dri
     return drift
 
 
+def is_interpreter(program: Path) -> bool:
+    """Whether the program's name is that of an interpreter or a launcher, which runs other code."""
+    return bool(_INTERPRETER.fullmatch(program.stem))
+
+
 def input_dependencies(workspace: Workspace, names: Collection[str]) -> Dependencies:
     """For an imported recording, which depends on nothing here but its scenario's files."""
     return Dependencies(files={name: digest for name in names if (digest := _digest(workspace.root / name))})
@@ -268,7 +273,7 @@ def _installed_programs(workspace: Workspace, entry: EngineEntry) -> dict[str, s
     return {
         name: _digest(path)
         for name, path in paths.items()
-        if is_existing_file(path) and path.parent.resolve() not in system and not _INTERPRETER.fullmatch(path.stem)
+        if is_existing_file(path) and path.parent.resolve() not in system and not is_interpreter(path)
     }
 
 

@@ -13,6 +13,7 @@ from lastro.compare.report.page import FOR_MACROS
 from lastro.core.html_pages import write_html
 from lastro.core.names import counted
 from lastro.core.workspace import Workspace
+from lastro.coverage.store import known_coverage
 from lastro.lab.engine import ReportProgress
 from lastro.lab.run.result import Verdict
 from lastro.loop.checks.model import Check, gate_verdict
@@ -80,6 +81,7 @@ def write_page(
         "verdict": gate_verdict(gate),
         "measured_on": state,
         "goals": [each.progress.to_json() for each in goals],
+        "coverage": [each.to_json() for each in known_coverage(workspace)],
         "comparisons": fidelity.tally,
         "regressions": regressions.tally,
         "findings": notes.statuses,
@@ -122,6 +124,7 @@ def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
     for name, tally in {"goals": Counter(goal["status"] for goal in summary["goals"]), **tallies}.items():
         if tally:
             yield f"{name}: {', '.join(f'{count:,} {word}' for word, count in tally.items())}".replace("_", " ")
+    yield from (each["summary"] for each in summary["coverage"])
     if summary["broken"]:
         yield f"broken: {summary['broken']:,}, which the page lists"
     yield f"Wrote {summary['page']}"

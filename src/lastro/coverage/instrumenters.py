@@ -1,0 +1,85 @@
+"""Chooses how to measure an original's coverage."""
+
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from lastro.core.file_tree import is_existing_file
+from lastro.core.workspace import EngineEntry, Workspace
+from lastro.coverage.model import NoCoverageError, Tally
+from lastro.coverage.source_lines import LcovCommand, PythonTracer
+from lastro.coverage.valgrind import Valgrind
+from lastro.lab.plain_programs.runner import Launch
+from lastro.lab.provenance.dependencies import is_interpreter
+from lastro.lab.provenance.engine_files import (
+    expand_command_words,
+    files_in,
+    files_mentioned_by,
+    files_named_in_command,
+    is_code,
+    is_installed,
+    read_start,
+    remake_files,
+)
+
+_PYTHON = re.compile(r"(python|pypy|py)[\d.]*")
+_PYTHON_SCRIPT = re.compile(rb"#![^\n]*\b(python|pypy)")
+_X86_ELF = re.compile(rb"\x7fELF.{12}[\x02\x03]\0[\x03\x3e]\0", re.DOTALL)
+"""An executable or a shared library, for i386 or x86-64."""
+
+
+class Instrumenter(Protocol):
+    """Records which code each run executes, and adds the runs up."""
+
+    advice: str
+    """What to tell the user if a run leaves no data."""
+
+    def instrument(self, launch: Launch, scratch: Path) -> Launch:
+        """How to start the program so that it leaves its data in the empty folder `scratch`."""
+
+    def collect(self, scratch: Path, run_folder: Path) -> bool: ...
+
+    def tally(self) -> Tally: ...
+
+
+def choose_instrumenter(workspace: Workspace, entry: EngineEntry) -> Instrumenter:
+    """The original must have been built. A script that only starts a program is looked through."""
+    assert entry.run
+    if entry.coverage:
+        return LcovCommand(workspace, entry.coverage)
+    root, files = workspace.root, _code_files(workspace, entry)
+    executables = [name for name in files if _X86_ELF.match(read_start(root / name))]
+    scripts = [name for name in files if name.endswith(".py") or _PYTHON_SCRIPT.match(read_start(root / name))]
+    program = Path(entry.run[0])
+    installed = None if is_existing_file(root / program) and not program.is_absolute() else shutil.which(program)
+    if installed and not workspace.lies_in(installed, ["."]) and not is_interpreter(program):
+        executables += [installed] * bool(_X86_ELF.match(read_start(Path(installed))))
+    starts_an_executable = bool({program.as_posix(), installed} & {*executables})
+    starts_python = any(_PYTHON.fullmatch(Path(word).name) for word in expand_command_words(entry.run))
+    if not starts_an_executable and (starts_python or scripts):
+        return PythonTracer(workspace, scripts)
+    if executables and sys.platform == "linux":
+        return Valgrind(workspace, executables)
+    raise NoCoverageError(
+        "only Python, and x86 executables on Linux, are measured without set-up; "
+        "give the engine a `coverage` command that writes LCOV"
+    )
+
+
+def _code_files(workspace: Workspace, entry: EngineEntry) -> Sequence[str]:
+    """The code that the command names or that its scripts do, and that in `sources`."""
+    assert entry.run
+    named = files_named_in_command(workspace, entry.run, outside=True)
+    scripts = [name for name in named if not _X86_ELF.match(read_start(workspace.root / name))]
+    mentioned = files_mentioned_by(workspace, [entry.run], scripts) - remake_files(workspace)
+    names = dict.fromkeys([*named, *sorted(mentioned), *files_in(workspace, entry.sources, outside=True)])
+    return [name for name in names if is_code(workspace.root / name) and not _is_part_of_a_tool(workspace, name)]
+
+
+def _is_part_of_a_tool(workspace: Workspace, name: str) -> bool:
+    """Whether it is an installed library, or an interpreter such as that of a virtual environment."""
+    path = workspace.root / name
+    return is_installed(name) or (is_interpreter(path) and not path.suffix.strip(".0123456789"))

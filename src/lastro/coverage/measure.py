@@ -1,0 +1,87 @@
+"""Runs the compared scenarios on an instrumented original (`lastro coverage`)."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lastro.core.errors import BadInputError, EngineError
+from lastro.core.names import match_name
+from lastro.core.processes.child import StartError
+from lastro.core.workspace import Workspace
+from lastro.coverage.instrumenters import Instrumenter, choose_instrumenter
+from lastro.coverage.model import Coverage, NoCoverageError
+from lastro.coverage.store import not_plain, save_coverage, scenarios_by_original, source_digests
+from lastro.lab.engine import ReportProgress
+from lastro.lab.plain_programs.crashes import describe_crash, last_line
+from lastro.lab.plain_programs.engine import PlainProgramPlan
+from lastro.lab.plain_programs.interface import PlainRun
+from lastro.lab.plain_programs.runner import Launch, run_instrumented
+from lastro.lab.provenance.dependencies import Dependencies
+from lastro.lab.registry import load_engine
+from lastro.lab.run.experiment import Experiment, RunOptions, load_experiment
+
+
+def measure_coverage(workspace: Workspace, original: str | None, report: ReportProgress) -> list[Coverage]:
+    """Measures one original or all of them, and stores each result."""
+    scenarios = scenarios_by_original(workspace)
+    if not scenarios:
+        raise BadInputError(
+            "no scenario is compared with an original; add a [[comparisons]] table", file=workspace.file
+        )
+    names = list(scenarios) if original is None else [match_name("original", original, scenarios)]
+    return [not_plain(workspace, name) or _measure(workspace, name, scenarios[name], report) for name in names]
+
+
+def _measure(workspace: Workspace, original: str, scenarios: Sequence[str], report: ReportProgress) -> Coverage:
+    coverage, dependencies = Coverage(original=original), list[Dependencies]()
+    entry, digests = workspace.plain_program(original), source_digests(workspace, original, scenarios)
+    assert entry
+    try:
+        engine = load_engine(original, workspace, source="original")
+        instrumenter = choose_instrumenter(workspace, entry)
+        for done, name in enumerate(scenarios):
+            report(f"measuring the coverage of {original}", done, len(scenarios))
+            experiment = load_experiment(workspace.root / name, engine, RunOptions(workspace))
+            if problem := _count_scenario(experiment, instrumenter, dependencies):
+                coverage.notes.append(f"{name} is not counted: {problem}")
+            else:
+                coverage.scenarios += 1
+        if not coverage.scenarios:
+            raise NoCoverageError(coverage.notes.pop(0))
+        coverage.tally = instrumenter.tally()
+        coverage.tally.unreached.sort(key=lambda region: -region.size)
+    except (NoCoverageError, EngineError, StartError) as error:
+        coverage.problem = f"cannot be measured: {error}"
+    save_coverage(workspace, coverage, digests, dependencies)
+    return coverage
+
+
+def _count_scenario(experiment: Experiment, instrumenter: Instrumenter, dependencies: list[Dependencies]) -> str | None:
+    """Returns the reason if the scenario does not count.
+
+    The original also runs as it is. That shows what the run depends on, and whether instrumenting changed its course.
+    """
+    plan, workspace, folders = experiment.plan, experiment.workspace, list[Path]()
+    assert isinstance(plan, PlainProgramPlan) and workspace
+    try:
+        with closing(experiment.start(())) as run, TemporaryDirectory(prefix="lastro-coverage-") as scratch:
+            run.step(())
+            assert isinstance(run, PlainRun)
+            expected = run.output()
+            assert expected
+            dependencies.append(run.dependencies())
+            if crash := describe_crash(expected):
+                return f"the original crashed: {crash}"
+
+            def instrument(launch: Launch) -> Launch:
+                folders.append(launch.folder)
+                return instrumenter.instrument(launch, Path(scratch))
+
+            output = run_instrumented(workspace, experiment.description.name, plan.program_input, instrument)
+            if output.status != expected.status:
+                cause = f" ({line})" if (line := last_line(output.stderr)) else ""
+                return f"the original exits with {expected.status}, but with {output.status} when instrumented{cause}"
+            return None if instrumenter.collect(Path(scratch), folders[0]) else instrumenter.advice
+    except EngineError as error:
+        return str(error)

@@ -1,0 +1,82 @@
+"""Block coverage of x86 executables, from the instructions that Valgrind's callgrind tool saw executed."""
+
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from lastro.binary.analysis import with_binary
+from lastro.core.workspace import Workspace
+from lastro.coverage.basic_blocks import count_blocks
+from lastro.coverage.model import NoCoverageError, Tally
+from lastro.lab.plain_programs.runner import Launch
+
+_OPTIONS = (
+    "--tool=callgrind",
+    "--trace-children=yes",
+    "--vgdb=no",
+    "--dump-instr=yes",
+    "--dump-line=no",
+    "--compress-pos=no",
+    "--compress-strings=no",
+    "--skip-plt=no",
+)
+
+
+class Valgrind:
+    """Counts the original's own executables and libraries, and no others."""
+
+    advice = "Valgrind saw none of its code run; name a `coverage` command that writes LCOV instead"
+
+    def __init__(self, workspace: Workspace, executables: Sequence[str]) -> None:
+        """`executables` are paths from the workspace's root, or absolute."""
+        if not (program := shutil.which("valgrind")):
+            raise NoCoverageError("an executable is measured with Valgrind, which is not installed; install it")
+        self._program, self._root = program, workspace.root
+        self._executed: dict[str, set[int]] = {name: set() for name in executables}
+
+    def instrument(self, launch: Launch, scratch: Path) -> Launch:
+        # Valgrind expands % in these paths.
+        folder = str(scratch).replace("%", "%%")
+        outputs = f"--callgrind-out-file={folder}/%p.callgrind", f"--log-file={folder}/%p.log"
+        return launch._replace(command=[self._program, *_OPTIONS, *outputs, *launch.command])
+
+    def collect(self, scratch: Path, run_folder: Path) -> bool:
+        """Adds the files that one run left in `scratch`. Returns whether it executed any of the original's code."""
+        by_path: dict[str, set[int]] = defaultdict(set)
+        for path in scratch.glob("*.callgrind"):
+            for executable, address in _executed_instructions(path):
+                by_path[executable].add(address)
+        found = False
+        for name, executed in self._executed.items():
+            # A link to an executable outside the workspace stays a link in the copy.
+            for executable in {os.path.realpath(folder / name) for folder in (run_folder, self._root)} & by_path.keys():
+                executed |= by_path[executable]
+                found = True
+        return found
+
+    def tally(self) -> Tally:
+        tallies = [
+            with_binary(self._root / name, partial(count_blocks, name=name, executed=executed))
+            for name, executed in self._executed.items()
+        ]
+        return Tally(
+            unit="block",
+            reached=sum(each.reached for each in tallies),
+            total=sum(each.total for each in tallies),
+            files=list(self._executed),
+            unreached=[region for each in tallies for region in each.unreached],
+        )
+
+
+def _executed_instructions(path: Path) -> Iterator[tuple[str, int]]:
+    """Each instruction's file, and its address at that file's preferred base."""
+    executable = ""
+    with path.open("rb") as file:
+        for line in file:
+            if line.startswith(b"0x"):
+                yield executable, int(line.split(maxsplit=1)[0], 16)
+            elif line.startswith(b"ob="):
+                executable = os.fsdecode(line[3:].rstrip(b"\n"))
