@@ -17,6 +17,14 @@ from epochal.data.schema import GameRules
 from epochal.data.tunings import TUNINGS
 
 FOLDER = Path(__file__).parent
+_KEY_PROBLEMS = {
+    "extra_forbidden": "there is no such key; docs/epochal/reference/rules.md lists them",
+    "missing": "this key is required; add it",
+}
+
+
+class RulesFileError(Exception):
+    """One of Epochal's own data files is wrong. Unlike a `GameError`, no scenario or override is at fault."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +70,10 @@ def check_rules(tree: Tree) -> GameRules:
     try:
         rules = GameRules.model_validate(tree)
     except ValidationError as error:
-        first = error.errors()[0]
+        # A misspelt key is also a missing one, and its spelling is the more useful to show.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        if problem := _KEY_PROBLEMS.get(first["type"]):
+            raise GameError(problem, first["loc"]) from None
         raise GameError(f"{first['input']!r:.60} is not valid: {first['msg'].lower()}", first["loc"]) from None
     lint(rules)
     return rules
@@ -70,17 +81,30 @@ def check_rules(tree: Tree) -> GameRules:
 
 @cache
 def _base_rules() -> GameRules:
+    """The rules before any tuning. Modders edit these files, so an error names the file and the key."""
     tree: Tree = {}
+    files: dict[str | int, Path] = {}
     for file in sorted((FOLDER / "rules").glob("*.toml")):
-        tree |= _read(file)
-    for layer in read_layers("assumed") + read_layers("measured"):
-        for path, value in layer.set.items():
-            override(tree, path, value, may_add=True)
-    return GameRules.model_validate(tree)
+        tables = _read(file)
+        tree |= tables
+        files |= dict.fromkeys(tables, file)
+    for name in ("assumed", "measured"):
+        for path, value in (item for layer in read_layers(name) for item in layer.set.items()):
+            try:
+                override(tree, path, value, may_add=True)
+            except GameError as error:
+                raise RulesFileError(f"{FOLDER / name}.toml: {path}: {error}") from None
+    try:
+        return check_rules(tree)
+    except GameError as error:
+        raise RulesFileError(f"{files.get(next(iter(error.location), ''), FOLDER / 'rules')}: {error}") from None
 
 
 def _read(file: Path) -> Tree:
-    return tomllib.loads(file.read_text(encoding="utf-8"))
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise RulesFileError(f"{file}: {error}") from None
 
 
 def _shared_length(keys: Keys, location: tuple[str | int, ...]) -> int:

@@ -13,6 +13,7 @@ from lastro.compare.suite import FidelityReport, compare_file
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.file_reading import describe_missing_path
 from lastro.core.workspace import ComparisonEntry, Workspace
+from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.engine import ReportProgress
 from lastro.lab.registry import load_engine
 from lastro.lab.run.experiment import RunOptions
@@ -51,8 +52,10 @@ def find_declared(workspace: Workspace) -> dict[str, DeclaredComparison]:
 def choose_declared(workspace: Workspace | None, paths: Sequence[Path]) -> list[DeclaredComparison]:
     """The declared comparisons in these files and folders, or all of them if no path is given."""
     remedy = "pass --original, or add a [[comparisons]] table to lastro.toml"
-    found = list(find_declared(workspace).values()) if workspace else []
-    if not (workspace and found):
+    if not workspace:
+        problem = f"nothing says what the original is, as there is no {WORKSPACE_FILE} here or above"
+        raise BadInputError(f"{problem}; run `lastro init`, or pass --original")
+    if not (found := list(find_declared(workspace).values())):
         raise BadInputError(f"nothing says what the original is; {remedy}")
     real_paths = [os.path.realpath(path) for path in paths]
     for path, real_path in zip(paths, real_paths, strict=True):

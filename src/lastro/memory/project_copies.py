@@ -43,7 +43,8 @@ class ProjectCopy:
         """Returns the commit that the revision names."""
         if not self.repository:
             raise BadInputError(
-                f"{self.source} is not in a git repository, so it has no revisions; compare two tunings"
+                f"{self.source} is not in a git repository, so it has no earlier state; "
+                "run `git init` and commit before you make the change, or measure a tuning value with --set"
             )
         commit = find_commit(self.repository, revision)
         copy_commit(self.repository, commit, self.folder)

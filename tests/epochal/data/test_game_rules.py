@@ -1,11 +1,13 @@
 """Loading, overriding and linting the rules, and their generated reference."""
 
+import shutil
 import subprocess
 import sys
 
 import pytest
 from games import ROOT, rules
 
+from epochal.data import load
 from epochal.data.errors import GameError
 from epochal.data.load import as_tree, check_rules, load_rules, read_layers
 from epochal.data.overrides import override, read
@@ -94,3 +96,28 @@ def test_the_reference_is_up_to_date(tmp_path):
     assert (tmp_path / "page.md").read_bytes() == (ROOT / "docs/epochal/reference/rules.md").read_bytes(), (
         "run `make docs`"
     )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ('trained_at = ["Barracks"]', 'trained_at = ["Baracks"]', r"units\.Clubman\.trained_at.*Baracks"),
+        ('family = "human_spear"', 'family = "human_spaer"', r"\.family.*human_spaer"),
+        ("\nhp = ", "\nhealth = ", r"\.health: there is no such key"),
+        ('weapon = "pierce"', "weapon = pierce", r"at line \d+"),
+    ],
+)
+@pytest.mark.parametrize("overrides", [{}, {"units.Clubman.hp": 5}])
+def test_a_typo_in_a_data_file_names_the_file_and_the_key(tmp_path, monkeypatch, old, new, problem, overrides):
+    shutil.copytree(load.FOLDER, tmp_path / "data")
+    file = tmp_path / "data/rules/units.toml"
+    file.write_text(file.read_text(encoding="utf-8").replace(old, new, 1), encoding="utf-8")
+    monkeypatch.setattr(load, "FOLDER", tmp_path / "data")
+    monkeypatch.setattr(load, "_base_rules", load._base_rules.__wrapped__)
+    with pytest.raises(load.RulesFileError, match=rf"units\.toml: .*{problem}"):
+        load_rules("scenario", overrides)
+
+
+def test_a_type_without_its_section_is_suggested():
+    with pytest.raises(GameError, match=r"did you mean 'units\.Clubman'"):
+        read(as_tree(rules()), "Clubman.hp")

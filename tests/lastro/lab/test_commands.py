@@ -67,7 +67,7 @@ def test_the_table_and_junit_show_values_and_keep_text_as_text(bench):
         r"FAIL [bold]a[/b] <b> & \x1b[2J",
         "[/m]",
         "level.Old Mill = 22.5",
-        "not used by the real program",
+        "not used by the original",
     ):
         assert expected in table
     report = ElementTree.parse("report.xml").getroot()

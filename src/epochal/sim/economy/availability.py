@@ -44,7 +44,8 @@ def check_advance(state: GameState, player: int) -> None:
     qualifies &= np.isin(state.column("type", buildings), qualifying)
     if qualifies.sum() < (required := state.rules.advancing.buildings_required):
         raise RejectedError(
-            f"an advance needs {required} qualifying buildings put up in this epoch, and there are {qualifies.sum()}"
+            f"an advance needs {required} qualifying buildings, such as a Barracks, put up in this epoch, "
+            f"and there are {qualifies.sum()}"
         )
 
 

@@ -220,7 +220,7 @@ def _describe_run(result: Result) -> str:
 def _describe_tuning(result: Result) -> str:
     identity = result.identity
     changes = [f"{path}={quote(value)}" for path, value in identity["overrides"].items()]
-    use = "used by the real program" if identity["tuning_is_real"] else "not used by the real program"
+    use = "used by the original" if identity["tuning_is_real"] else "not used by the original"
     return (
         f"tuning {identity['tuning']}{' with ' if changes else ''}{abridge(changes, shown=OVERRIDES_SHOWN_MAX)} ({use})"
     )

@@ -167,5 +167,6 @@ def _print_failure(console: Console, failure: FuzzFailure) -> None:
     for line in failure.detail.splitlines():
         console.print(text(f"  {line}"), soft_wrap=True)
     size = f"{len(failure.stream.commands):,} of {failure.commands_drawn:,} commands"
+    size += "" if failure.stream.commands else ", as the scenario's own input is enough"
     _print_line(console, "shrunk to" if failure.is_shrunk else "not shrunk", f"{size}, in {failure.path}")
     _print_line(console, "repeat it", failure.repeat)

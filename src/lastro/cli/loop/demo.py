@@ -78,7 +78,8 @@ def _print_lap(lap: DemoLap) -> None:
     for finding in lap.findings:
         click.echo("\n".join(note_lines({**finding, "claims": ()})))
     _heading("\n6. Report")
-    click.echo(f"{lap.report}\nThe lap's workspace is {lap.workspace}; try `lastro check` there.")
+    click.echo(f"{lap.report}\nThe demo's workspace is {lap.workspace}.")
+    click.echo("With Lastro's environment activated, try `lastro check` there.")
 
 
 def _heading(text: str) -> None:

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from lastro.core.documents import BadSyntaxError, Document, parse
 from lastro.core.errors import BadInputError, in_file
+from lastro.core.file_tree import is_existing_file
 from lastro.core.names import find_name, quote, unknown
 from lastro.lab.engine import Tuning
 from lastro.lab.trace.events import flatten
@@ -118,6 +119,8 @@ class TuningFinder:
             return namesake if namesake and not path.exists() else path
         matches = [file for file in files if file.stem.casefold() == reference.casefold()]
         if not matches:
+            if is_existing_file(relative_to / (name := f"{reference}.toml")):
+                raise BadInputError(f"unknown tuning {reference!r}; did you mean the file {name!r}?")
             raise BadInputError(unknown("tuning", reference, [*self.declared, *(file.stem for file in files)]))
         if len(matches) > 1:
             raise BadInputError(f"{reference!r} could be {matches[0]} or {matches[1]}; rename one")

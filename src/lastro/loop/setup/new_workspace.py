@@ -116,7 +116,8 @@ def _add_comparison(
         return None
     if taken.keys() & words.keys() or settings.remake not in (None, "remake"):
         raise BadInputError(
-            "already names other programs, and nothing is overwritten; edit it by hand", file=workspace.file
+            "already names other programs, and nothing is overwritten; change the engine's `run` there by hand",
+            file=workspace.file,
         )
     if not workspace.root.is_dir():
         raise BadInputError("no such folder; create it, and put both programs in it", file=workspace.root)
@@ -133,7 +134,7 @@ def _add_comparison(
     edits.append(WORKSPACE_FILE, tables, unless=False)
     first = f"{settings.scenarios}/{FIRST}"
     if not edits.read(first) or _is_example_scenario(edits.read(first)):
-        description = "Both programs get this input, and all that they do is compared. Copy this file for each case."
+        description = "Both programs get this input, and all that they do is compared."
         edits.put(first, _as_json({"format": 1, "description": description, "setup": sample.setup}))
     if input_file:
         preserve_line_ends(edits, input_file)

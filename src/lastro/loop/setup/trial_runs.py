@@ -21,7 +21,6 @@ SAMPLE_LINES = ["3", "1", "2"]
 SAMPLED_CHARACTERS_MAX = 2**20
 LAYOUTS_MAX = 20
 _REMEDY = "put a real input into the first scenario, and run `lastro lab record`"
-_SAMPLE_INPUT_WARNING = f"without --input, both programs get only the lines {', '.join(SAMPLE_LINES)}; {_REMEDY}"
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ def run_trial(workspace: Workspace, input_file: str | None) -> TrialRun:
         output = finished.output
         # A batch program often prints its records and uses its exit status to report rejected input.
         if (output.stdout or output.files) and (input_file or not output.status):
-            return TrialRun(setup, given, finished, _SAMPLE_INPUT_WARNING if setup.get("input") else None)
+            return TrialRun(setup, given, finished, None if input_file else _no_input_warning(setup["input"]))
         samples.append((setup, given, finished))
     if output.status and not (output.stdout or output.files):
         # Refused, because a remake that also fails to start would match this result.
@@ -58,6 +57,11 @@ def run_trial(workspace: Workspace, input_file: str | None) -> TrialRun:
         raise BadInputError(problem, file="--original")
     how = f"ended with status {output.status}" if output.status else "printed nothing"
     return TrialRun(*samples[0], f"the original {how}, so the first comparison shows little; {_REMEDY}")
+
+
+def _no_input_warning(lines: Sequence[str]) -> str:
+    given = f"only the lines {', '.join(lines)}" if lines else "empty input, so a pass proves little"
+    return f"without --input, both programs get {given}; {_REMEDY}"
 
 
 def _run(workspace: Workspace, given: ProgramInput) -> ProgramResult:
