@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
 
 from lastro.binary.analysis import Binary
 from lastro.binary.code.listing import ListingLine, disassemble
@@ -23,7 +23,7 @@ _CALL = re.compile(_PREFIXES + r"call ")
 _ENDS_BLOCK = re.compile(_PREFIXES + r"(j\w+|loop\w*|call|ret\w*|hlt|ud2)\b")
 _DATA = re.compile(r"d[bdq] ")
 _PADDING = re.compile(_PREFIXES + r"(nop|int3|hlt|ud2|xchg (\w+), \2$|lea (\w+), \[\3\]$)")
-_COMPARED = re.compile(r"cmp .*, (-?(?:0x[0-9a-f]+|\d+))$")
+_COMPARED = re.compile(r"(?:cmp|movabs) .*, (-?(?:0x[0-9a-f]+|\d+))$")
 
 
 def count_blocks(binary: Binary, name: str, executed: Collection[int]) -> Tally:
@@ -62,7 +62,8 @@ class _Function:
             if index == 0 or line.address in targets or _ENDS_BLOCK.match(code[index - 1].text)
         ]
         pieces = (code[start:end] for start, end in pairwise([*starts, len(code)]))
-        self.blocks: list[Block] = [block for block in pieces if not all(_PADDING.match(each.text) for each in block)]
+        trimmed = (list(dropwhile(lambda line: _PADDING.match(line.text), piece)) for piece in pieces)
+        self.blocks: list[Block] = list(filter(None, trimmed))
         self._branches_to: dict[int, list[int]] = defaultdict(list)
         """For each address, the index of every executed jump that can lead there."""
         for index, line in enumerate(code):
@@ -80,21 +81,28 @@ class _Function:
                 yield line
 
 
+def _as_text(constant: int) -> str | None:
+    """An optimising compiler compares a short string as a number."""
+    content = (constant % 2**64).to_bytes(8, "little").rstrip(b"\0")
+    return content.decode() if re.fullmatch(rb"[\w -]{3,}", content) else None
+
+
 def _describe(
     symbols: Symbols, name: str, function: int, blocks: Sequence[Block], conditions: Iterator[ListingLine]
 ) -> UnreachedBlocks:
     own = [line for block in blocks for line in block]
     lines = [*conditions, *own]
-    strings = (symbols.string_at(target) for line in lines for target in line.targets)
+    rows = (symbols.string_at(target) for line in lines for target in line.targets)
     calls = (symbols.name(target) for line in own if _CALL.match(line.text) for target in line.targets)
-    constants = (int(found[1], 0) for line in lines if (found := _COMPARED.match(line.text)))
+    constants = [int(found[1], 0) for line in lines if (found := _COMPARED.match(line.text))]
+    strings = [*(row["text"][:STRING_CHARACTERS_MAX] for row in rows if row), *filter(None, map(_as_text, constants))]
     return UnreachedBlocks(
         file=name,
         size=len(blocks),
         address=own[0].address,
         end=own[-1].address + len(own[-1].data),
         function=function,
-        strings=list(dict.fromkeys(row["text"][:STRING_CHARACTERS_MAX] for row in strings if row))[:HINTS_MAX],
+        strings=list(dict.fromkeys(strings))[:HINTS_MAX],
         constants=list(dict.fromkeys(filter(None, constants)))[:HINTS_MAX],
         calls=list(dict.fromkeys(each.removeprefix("thunk to ") for each in calls if each))[:HINTS_MAX],
     )

@@ -3,7 +3,7 @@
 import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -44,13 +44,16 @@ class Instrumenter(Protocol):
 
     def tally(self) -> Tally: ...
 
+    def uncounted(self, code: Collection[str]) -> list[str]:
+        """Those of the original's files of code that the tally leaves out."""
+
 
 def choose_instrumenter(workspace: Workspace, entry: EngineEntry) -> Instrumenter:
     """The original must have been built. A script that only starts a program is looked through."""
     assert entry.run
     if entry.coverage:
         return LcovCommand(workspace, entry.coverage)
-    root, files = workspace.root, _code_files(workspace, entry)
+    root, files = workspace.root, code_files(workspace, entry)
     executables = [name for name in files if _X86_ELF.match(read_start(root / name))]
     scripts = [name for name in files if name.endswith(".py") or _PYTHON_SCRIPT.match(read_start(root / name))]
     program = Path(entry.run[0])
@@ -64,18 +67,18 @@ def choose_instrumenter(workspace: Workspace, entry: EngineEntry) -> Instrumente
     if executables and sys.platform == "linux":
         return Valgrind(workspace, executables)
     raise NoCoverageError(
-        "only Python, and x86 executables on Linux, are measured without set-up; "
+        "it is not Python, and does not start with an x86 executable on Linux, or name one in the workspace; "
         "give the engine a `coverage` command that writes LCOV"
     )
 
 
-def _code_files(workspace: Workspace, entry: EngineEntry) -> Sequence[str]:
-    """The code that the command names or that its scripts do, and that in `sources`."""
+def code_files(workspace: Workspace, entry: EngineEntry, used: Collection[str] = ()) -> Sequence[str]:
+    """The code that the command or its scripts name, that in `sources`, and that among the `used` files."""
     assert entry.run
     named = files_named_in_command(workspace, entry.run, outside=True)
     scripts = [name for name in named if not _X86_ELF.match(read_start(workspace.root / name))]
     mentioned = files_mentioned_by(workspace, [entry.run], scripts) - remake_files(workspace)
-    names = dict.fromkeys([*named, *sorted(mentioned), *files_in(workspace, entry.sources, outside=True)])
+    names = dict.fromkeys([*named, *sorted(mentioned), *files_in(workspace, entry.sources, outside=True), *used])
     return [name for name in names if is_code(workspace.root / name) and not _is_part_of_a_tool(workspace, name)]
 
 

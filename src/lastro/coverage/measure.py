@@ -9,14 +9,14 @@ from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import match_name
 from lastro.core.processes.child import StartError
 from lastro.core.workspace import Workspace
-from lastro.coverage.instrumenters import Instrumenter, choose_instrumenter
+from lastro.coverage.instrumenters import Instrumenter, choose_instrumenter, code_files
 from lastro.coverage.model import Coverage, NoCoverageError
 from lastro.coverage.store import not_plain, save_coverage, scenarios_by_original, source_digests
 from lastro.lab.engine import ReportProgress
 from lastro.lab.plain_programs.crashes import describe_crash, last_line
 from lastro.lab.plain_programs.engine import PlainProgramPlan
 from lastro.lab.plain_programs.interface import PlainRun
-from lastro.lab.plain_programs.runner import Launch, run_instrumented
+from lastro.lab.plain_programs.runner import Launch, run_instrumented, run_program
 from lastro.lab.provenance.dependencies import Dependencies
 from lastro.lab.registry import load_engine
 from lastro.lab.run.experiment import Experiment, RunOptions, load_experiment
@@ -51,6 +51,8 @@ def _measure(workspace: Workspace, original: str, scenarios: Sequence[str], repo
             raise NoCoverageError(coverage.notes.pop(0))
         coverage.tally = instrumenter.tally()
         coverage.tally.unreached.sort(key=lambda region: -region.size)
+        used = {name for each in dependencies for name in each.files if (workspace.root / name).is_file()}
+        coverage.uncounted = instrumenter.uncounted(code_files(workspace, entry, used))
     except (NoCoverageError, EngineError, StartError) as error:
         coverage.problem = f"cannot be measured: {error}"
     save_coverage(workspace, coverage, digests, dependencies)
@@ -64,6 +66,7 @@ def _count_scenario(experiment: Experiment, instrumenter: Instrumenter, dependen
     """
     plan, workspace, folders = experiment.plan, experiment.workspace, list[Path]()
     assert isinstance(plan, PlainProgramPlan) and workspace
+    name, given = experiment.description.name, plan.program_input
     try:
         with closing(experiment.start(())) as run, TemporaryDirectory(prefix="lastro-coverage-") as scratch:
             run.step(())
@@ -78,10 +81,16 @@ def _count_scenario(experiment: Experiment, instrumenter: Instrumenter, dependen
                 folders.append(launch.folder)
                 return instrumenter.instrument(launch, Path(scratch))
 
-            output = run_instrumented(workspace, experiment.description.name, plan.program_input, instrument)
+            output = run_instrumented(workspace, name, given, instrument)
             if output.status != expected.status:
                 cause = f" ({line})" if (line := last_line(output.stderr)) else ""
                 return f"the original exits with {expected.status}, but with {output.status} when instrumented{cause}"
+            # Output that differs between two ordinary runs, as with a clock, says nothing about the instrumenter.
+            if (
+                output.stdout != expected.stdout
+                and run_program(workspace, name, given).output.stdout == expected.stdout
+            ):
+                return "the original prints something else when instrumented, so it may take another path"
             return None if instrumenter.collect(Path(scratch), folders[0]) else instrumenter.advice
     except EngineError as error:
         return str(error)

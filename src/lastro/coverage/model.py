@@ -23,7 +23,7 @@ class UnreachedLines(BaseModel):
     source: list[str]
     """The start of their text."""
     after: str | None
-    """The text of the executed line before them, which is often the condition that leads there."""
+    """The executed line above them that is indented less, which is often the condition that leads there."""
 
     def lines(self) -> Iterator[str]:
         span = f"{self.first_line}-{self.last_line}" if self.last_line > self.first_line else self.first_line
@@ -77,6 +77,8 @@ class Coverage(BaseModel):
     problem: str | None = None
     scenarios: int = 0
     """The number of scenarios that were counted."""
+    uncounted: list[str] = []
+    """Files with code of the original that the instrumenter cannot measure, such as those in a second language."""
     notes: list[str] = []
 
     @property
@@ -86,7 +88,8 @@ class Coverage(BaseModel):
         # Rounded down, so that 100% means that nothing is missed.
         percent = tally.reached * 1000 // tally.total / 10
         share = f"{percent:g}%, {tally.reached:,} of {counted(tally.total, tally.unit)}"
-        return f"coverage of {self.original}: {share}, by {counted(self.scenarios, 'scenario')}"
+        uncounted = f"; not counted: {abridge(self.uncounted)}" if self.uncounted else ""
+        return f"coverage of {self.original}: {share}, by {counted(self.scenarios, 'scenario')}{uncounted}"
 
     def to_json(self) -> dict[str, Any]:
         """Everything but the list of unreached code."""

@@ -26,8 +26,8 @@ class _Stored(BaseModel):
 
     coverage: Coverage
     sources: dict[str, str | None]
-    installed: dict[str, str | None]
-    """Digests of the counted executables outside the workspace, since dependencies leave out the system's tools."""
+    counted: dict[str, str | None]
+    """Digests of the counted files. The dependencies lack those that no scenario ran, and the system's tools."""
     dependencies: list[Dependencies]
 
 
@@ -67,7 +67,9 @@ def save_coverage(
         update={"tally": coverage.tally and coverage.tally.model_copy(update={"unreached": []})}
     )
     distinct = {each.model_dump_json(): each for each in dependencies}
-    stored = _Stored(coverage=brief, sources=sources, installed=_installed(brief), dependencies=list(distinct.values()))
+    stored = _Stored(
+        coverage=brief, sources=sources, counted=_counted(workspace, brief), dependencies=list(distinct.values())
+    )
     with suppress(OSError, BadInputError):
         KnowledgeStore(workspace.root).cache()
         write_json(_file(workspace, coverage.original), stored.model_dump())
@@ -89,16 +91,16 @@ def _load(workspace: Workspace, original: str, scenarios: Sequence[str]) -> Cove
     drifts = (find_drift(each, workspace, original) for each in stored.dependencies)
     if (
         stored.sources != source_digests(workspace, original, scenarios)
-        or stored.installed != _installed(stored.coverage)
+        or stored.counted != _counted(workspace, stored.coverage)
         or any(drift.changed or drift.other_line_ends or drift.is_absent for drift in drifts)
     ):
         return Coverage(original=original, problem="out of date; run `lastro coverage`")
     return stored.coverage
 
 
-def _installed(coverage: Coverage) -> dict[str, str | None]:
+def _counted(workspace: Workspace, coverage: Coverage) -> dict[str, str | None]:
     files = coverage.tally.files if coverage.tally else []
-    return {name: digest_of_file(Path(name)) for name in files if Path(name).is_absolute()}
+    return {name: digest_of_file(workspace.root / name) for name in files}
 
 
 def _file(workspace: Workspace, original: str) -> Path:

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from lastro.core.workspace import Workspace
 from lastro.coverage.basic_blocks import count_blocks
 from lastro.coverage.model import NoCoverageError, Tally
 from lastro.lab.plain_programs.runner import Launch
+from lastro.lab.provenance.engine_files import is_source_of_a_build
 
 _OPTIONS = (
     "--tool=callgrind",
@@ -22,6 +23,8 @@ _OPTIONS = (
     "--compress-pos=no",
     "--compress-strings=no",
     "--skip-plt=no",
+    # A process that replaces itself would otherwise write nothing.
+    "--dump-before=execve",
 )
 
 
@@ -46,7 +49,7 @@ class Valgrind:
     def collect(self, scratch: Path, run_folder: Path) -> bool:
         """Adds the files that one run left in `scratch`. Returns whether it executed any of the original's code."""
         by_path: dict[str, set[int]] = defaultdict(set)
-        for path in scratch.glob("*.callgrind"):
+        for path in scratch.glob("*.callgrind*"):
             for executable, address in _executed_instructions(path):
                 by_path[executable].add(address)
         found = False
@@ -69,6 +72,9 @@ class Valgrind:
             files=list(self._executed),
             unreached=[region for each in tallies for region in each.unreached],
         )
+
+    def uncounted(self, code: Collection[str]) -> list[str]:
+        return sorted(name for name in code if name not in self._executed and not is_source_of_a_build(name))
 
 
 def _executed_instructions(path: Path) -> Iterator[tuple[str, int]]:

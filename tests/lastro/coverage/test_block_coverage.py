@@ -43,6 +43,18 @@ def test_the_hints_name_the_rules_that_no_scenario_meets(workspace, need, flags,
     assert not hints(workspace) & {"free of charge", "jackpot"}
 
 
+def test_cases_of_a_switch_and_code_before_an_exec_are_reached(workspace, need):
+    need("cc")
+    case = "case '{1}': printf(\"CASE_{1} %d\\n\", {0} * count); break;"
+    cases = "".join(case.format(*each) for each in enumerate("abcdefg"))
+    main = f"int letter, count = 0; while ((letter = getchar()) > 0 && ++count) switch (letter) {{ {cases} }}"
+    ending = 'puts("BEFORE"); fflush(stdout); return execl("/bin/true", "true", NULL);'
+    workspace.write("old.c", f"#include <stdio.h>\n#include <unistd.h>\nint main(void) {{ {main} {ending} }}")
+    subprocess.run(["cc", "-s", "-O2", "-o", "old", "old.c"], check=True)
+    workspace.set_up("./old", "abcefg")
+    assert {each for each in hints(workspace) if str(each).startswith(("CASE", "BEFORE"))} == {"CASE_d %d\n"}
+
+
 def test_an_installed_tool_needs_no_set_up(workspace, need):
     need("fold")
     workspace.set_up("fold", "some words")

@@ -69,12 +69,47 @@ class TestPython:
         python.set_up(f"{PYTHON} -I old.py")
         assert "started with -I" in python.problem()
 
+    def test_an_else_is_shown_with_its_condition(self, python):
+        python.write("scenarios/0.json", '{"setup": {"input": ["-1"]}}')
+        assert python.json("coverage")["unreached"][1]["after"] == "elif amount < 0:"
+
+    def test_a_plug_in_that_never_runs_counts_even_in_python_2(self, workspace):
+        workspace.write("old.py", "import importlib\nimportlib.import_module('plugins.' + input())\n")
+        workspace.write("plugins/a.py", "print(1)\n")
+        workspace.write("plugins/b.py", "# Rare.\nprint 'b'\n\nprint 'c'\n")
+        workspace.set_up(f"{PYTHON} old.py", "a")
+        assert workspace.unreached_lines() == [("plugins/b.py", 2, 4)]
+        workspace.write("plugins/b.py", "print 'b'\n")
+        assert "out of date" in workspace.json("check", status=1)["coverage"][0]["summary"]
+
+    def test_code_imported_by_an_absolute_path_counts(self, workspace):
+        workspace.write("old.py", f"import sys\nsys.path.append({str(workspace.root / 'lib')!r})\nimport part\n")
+        workspace.write("lib/part.py", "print(1)\nif not print:\n    print(2)\n")
+        workspace.set_up(f"{PYTHON} old.py", "7")
+        assert workspace.unreached_lines() == [("lib/part.py", 3, 3)]
+
+    def test_a_second_language_is_named_beside_the_figure(self, workspace):
+        workspace.write("old.py", "import subprocess\nsubprocess.call(['sh', 'tax.sh'])\n")
+        workspace.write("tax.sh", "echo 19\n")
+        workspace.set_up(f"{PYTHON} old.py", "7")
+        assert workspace.json("coverage")["originals"][0]["summary"].endswith("; not counted: tax.sh")
+
+    def test_a_run_that_the_tracer_changes_does_not_count(self, workspace):
+        workspace.write("old.py", "import sys\nprint(sys.gettrace() is None)\n")
+        workspace.set_up(f"{PYTHON} old.py", "7")
+        assert "prints something else when instrumented" in workspace.problem()
+
+    def test_output_that_always_varies_still_counts(self, workspace):
+        workspace.write("old.py", "import os\nprint(os.urandom(8).hex())\n")
+        workspace.set_up(f"{PYTHON} old.py", "7")
+        assert workspace.unreached_lines() == []
+
 
 class TestLcov:
     def set_up(self, workspace, lcov, ending=""):
         workspace.write("old.sh", "cat\necho a\necho b\n")
         workspace.write("data.lcov", lcov)
-        workspace.write("cover.sh", f'sed "s|HERE|$PWD|" data.lcov > "$1"\n{ending}\n')
+        workspace.write("cover.sh", f'sed "s|HERE|$PWD|" data.lcov > "$1"\nsh old.sh\n{ending}\n')
         workspace.set_up("sh old.sh", "7", keys='coverage = "sh cover.sh {lcov}"')
 
     def test_only_the_workspaces_files_count(self, workspace):
@@ -84,10 +119,15 @@ class TestLcov:
         )
         assert workspace.unreached_lines() == [("old.sh", 2, 2)]
 
+    def test_a_source_that_is_not_there_is_named(self, workspace):
+        self.set_up(workspace, "SF:old.sh\nDA:1,1\nSF:gone.sh\nDA:1,0\n")
+        assert workspace.json("coverage")["originals"][0]["uncounted"] == ["gone.sh"]
+
     @pytest.mark.parametrize(
         ("lcov", "ending", "problem"),
         [
             ("", "", "must write LCOV to {lcov}"),
+            ("", 'rm "$1"; mkdir "$1"', "must write LCOV to {lcov}"),
             ("SF:old.sh\nDA:one\n", "", "'DA:one', which is not DA:LINE,COUNT"),
             ("SF:old.sh\nDA:1,1\n", "echo no compiler >&2; exit 4", "but with 4 when instrumented (no compiler)"),
         ],
@@ -98,7 +138,7 @@ class TestLcov:
 
     def test_a_command_with_nowhere_to_write_is_refused(self, workspace):
         workspace.set_up("cat", "7", keys='coverage = "sh cover.sh"')
-        assert "put {lcov} in the command" in workspace.json("coverage", status=2)["error"]
+        assert "put {lcov} in the command" in workspace.json("coverage", status=2)
 
     def test_another_language_is_told_how_to_plug_in_and_the_gate_still_works(self, workspace):
         workspace.write("old.sh", "cat\n")

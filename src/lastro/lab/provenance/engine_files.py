@@ -63,6 +63,7 @@ CODE_SUFFIXES = frozenset(
 )
 SEARCHED_BYTES_MAX = 8 * 2**20
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_BUILD_SUFFIXES = ".c .h .cc .cpp .hpp .rs .go .java .cs .cbl .cob .cpy .pas .f .f90 .mk".split()  # noqa: SIM905
 _MODULE = re.compile(r"\w+(\.\w+)*")
 _GLOB = re.compile(r"([\w-]+/)*[\w-]*\*[\w-]*\.\w+")
 _WORD = re.compile(rb"[\w./*\x80-\xff-]{2,200}")
@@ -165,6 +166,11 @@ def is_code(path: Path) -> bool:
 def is_installed(name: str) -> bool:
     """Whether the file belongs to a library that a package manager has put into the workspace."""
     return re.search(r"(^|/)(node_modules/|site-packages/|pyvenv\.cfg$)", name) is not None
+
+
+def is_source_of_a_build(name: str) -> bool:
+    """Whether the file is in a compiled language or directs a build, and so never runs itself."""
+    return Path(name).suffix.lower() in _BUILD_SUFFIXES or Path(name).name in _MAKEFILES
 
 
 def is_compiled(path: Path) -> bool:
