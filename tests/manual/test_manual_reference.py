@@ -24,7 +24,9 @@ def test_the_reference_is_current(tmp_path):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_reference_lists_every_option(name):
-    section = PAGES["docs/commands.md"].partition(f"# `{name}`\n")[2].partition("\n#")[0]
+    """An option that a whole group shares is listed with the group."""
+    page, titles = PAGES["docs/commands.md"], (name, name.rpartition(" ")[0])
+    section = "".join(page.partition(f"# `{title}`\n")[2].partition("\n#")[0] for title in titles)
     options = [each for each in COMMANDS[name].params if isinstance(each, click.Option) and not each.hidden]
     assert [each.opts[0] for each in options if each.opts[0] not in section] == []
 

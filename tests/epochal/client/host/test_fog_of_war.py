@@ -1,7 +1,7 @@
 """The window shows only what its player may know."""
 
 from client_driver import ClientDriver
-from games import skirmish, start_match
+from games import random_command_match, start_match
 
 from epochal.sim.commands.schema import SimpleCommand
 from epochal.sim.kernel.enums import EntityKind
@@ -72,7 +72,7 @@ def test_the_amount_in_a_site_is_shown_only_while_it_is_in_sight(tmp_path):
 
 
 def test_a_scene_has_the_entities_that_a_computer_player_would_see(tmp_path):
-    match = skirmish(seed=1, seconds=30)
+    match = random_command_match(seed=1, seconds=30)
     client = ClientDriver(tmp_path, match)
     for _ in range(30):
         client.wait(1)

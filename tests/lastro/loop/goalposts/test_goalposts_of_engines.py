@@ -105,7 +105,7 @@ def test_goalposts_need_a_repository(empty_project):
 
 
 def test_a_stop_blames_the_agent_only_for_the_goalposts_that_it_moved(project, monkeypatch):
-    monkeypatch.setattr(handlers, "glance", lambda *_: ProjectStatus([]))
+    monkeypatch.setattr(handlers, "measure_within", lambda *_: ProjectStatus([]))
 
     def hook(moment):
         return project.call("hook", moment, event={"session_id": "one"})

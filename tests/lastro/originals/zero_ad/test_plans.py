@@ -51,7 +51,7 @@ def test_its_names_and_gauges_are_among_epochals(save):
 )
 def test_things_start_where_they_do_in_epochal(save, group):
     path = save([group])
-    steps = load_request(path, "epochal", tuning="scenario").plan.opening.layout.places[0]
+    steps = load_request(path, "epochal", tuning="scenario").plan.definition.layout.positions[0]
     spots = [entity.spot for entity in plan(path).roster.entities.values()]
     assert spots == [pytest.approx(tuple(place / 65_536), abs=0.001) for place in steps]
 
