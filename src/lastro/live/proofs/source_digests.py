@@ -37,6 +37,8 @@ def canonical(node: Any) -> Any:
         return [canonical(each) for each in node if not _is_docstring(each)]
     if isinstance(node, ast.AST):
         fields = {name: canonical(value) for name, value in ast.iter_fields(node)}
+        # From Python 3.15, every import has this field.
+        fields["is_lazy"] = fields.get("is_lazy") or None
         if isinstance(node, ast.JoinedStr):
             fields["values"] = [each for each in fields["values"] if each != "''"]
         return [type(node).__name__, sorted((name, value) for name, value in fields.items() if value not in (None, []))]

@@ -20,7 +20,7 @@ def refusal(function, *arguments, **keywords):
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [
-        (b'{\n "a": 1,\n}', "line 3, column 1"),
+        (b'{\n "a": 1,\n b}', "line 3, column 2"),
         (b"", "line 1, column 1"),
         (b"[1]", "expected an object"),
         (b'{"a": [{"b": 1, "b": 2}]}', "a[0]: the key 'b' appears more than once"),

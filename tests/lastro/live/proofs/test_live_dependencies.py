@@ -1,5 +1,6 @@
 """What makes a proof or a recording stale. No program runs."""
 
+import ast
 import json
 import shutil
 from pathlib import Path
@@ -10,6 +11,7 @@ from live_workspace import LAYOUTS
 from lastro.live.engine.description import ProfileEngine
 from lastro.live.profile.loader import find_profile, pack, unpack
 from lastro.live.proofs.dependencies import digests_of
+from lastro.live.proofs.source_digests import canonical
 from lastro.live.proofs.store import proof_status
 
 ROOT = Path(__file__).parents[4]
@@ -167,3 +169,10 @@ def test_a_proof_of_an_earlier_lastro_or_another_tuning_says_so(folder):
     retail, cheap = (proof_status(answer | {"tuning": tuning}) for tuning in ("retail", "cheap"))
     assert (retail["proved"], "earlier Lastro" in retail["stale"]["sail"]) == (["tow"], True)
     assert (cheap["proved"], "another tuning (retail)" in cheap["stale"]["tow"]) == ([], True)
+
+
+def test_an_import_has_the_same_digest_on_every_python():
+    before, after = ast.parse("import a"), ast.parse("import a")
+    after.body[0]._fields = ("names", "is_lazy")
+    before.body[0]._fields, after.body[0].is_lazy = ("names",), 0
+    assert canonical(before) == canonical(after)
