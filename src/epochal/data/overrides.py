@@ -44,8 +44,9 @@ def _walk(table: Any, path: str, may_add: bool, above: Keys = ()) -> Iterator[tu
     if may_add and rest is None:
         names.add(step)
     if not above and step not in names:
-        for section in (key for key, inner in table.items() if isinstance(inner, dict) and step in inner):
-            raise GameError(f"unknown key {step!r}; did you mean '{section}.{step}'?")
+        sections = [key for key, inner in table.items() if isinstance(inner, dict) and step in inner]
+        if sections:
+            raise GameError(f"unknown key {step!r}; did you mean '{sections[0]}.{step}'?")
     for key in list(table) if step == "*" else [names.normalise(name) for name in step.split("|")]:
         if rest is None:
             yield table, (*above, key)

@@ -50,7 +50,6 @@ def _measure(workspace: Workspace, original: str, scenarios: Sequence[str], repo
         if not coverage.scenarios:
             raise NoCoverageError(coverage.notes.pop(0))
         coverage.tally = instrumenter.tally()
-        coverage.tally.unreached.sort(key=lambda region: -region.size)
         used = {name for each in dependencies for name in each.files if (workspace.root / name).is_file()}
         coverage.uncounted = instrumenter.uncounted(code_files(workspace, entry, used))
     except (NoCoverageError, EngineError, StartError) as error:

@@ -14,7 +14,6 @@ from lastro.core.file_tree import digest_of, digest_of_file
 from lastro.core.names import find_name
 from lastro.core.workspace import Workspace
 from lastro.coverage.model import Coverage
-from lastro.lab.plain_programs.scenario_input import read_setup
 from lastro.lab.provenance.dependencies import Dependencies, find_drift
 from lastro.lab.provenance.engine_files import files_named_in_command
 from lastro.lab.scenario.model import Scenario
@@ -54,7 +53,7 @@ def source_digests(workspace: Workspace, original: str, scenarios: Sequence[str]
     names = [*scenarios, *files_named_in_command(workspace, entry.coverage or (), outside=True)]
     for scenario in scenarios:
         with suppress(BadInputError):
-            names += read_setup(Scenario.read(workspace.root / scenario).setup).sources
+            names += Scenario.read(workspace.root / scenario).input_files
     settings = digest_of(entry.model_dump_json().encode())
     return {"": settings} | {name: digest_of_file(workspace.root / name) for name in names}
 

@@ -105,10 +105,8 @@ def _brief(
 ) -> dict[str, Any]:
     budget, goal_results = TokenBudget(tokens - FRAME_TOKENS), goal_progress(workspace, checks)
     goals = budget.take((each.to_json() for each in goal_results), GOALS_SHARE)
-    summaries = [
-        {"reached": each["reached"], "total": each["total"], "summary": each["summary"]}
-        for each in (each.to_json() for each in (known_coverage(workspace) if checks else ()))
-    ]
+    documents = (each.to_json() for each in (known_coverage(workspace) if checks else ()))
+    summaries = ({key: each[key] for key in ("reached", "total", "summary")} for each in documents)
     coverage = budget.take(summaries, GOALS_SHARE)
     shown, quoted = list[dict[str, Any]](), set[str]()
     for item in items:

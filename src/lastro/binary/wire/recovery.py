@@ -14,7 +14,7 @@ from lastro.binary.wire.emulation.calls import UNKNOWN_STREAM_METHOD
 from lastro.binary.wire.emulation.interpreter import Interpreter
 from lastro.binary.wire.inference.experiments import infer_layout
 from lastro.binary.wire.inference.field_builder import build_fields
-from lastro.binary.wire.inference.hypothesis import LayoutHypothesis
+from lastro.binary.wire.inference.layout_hypothesis import LayoutHypothesis
 from lastro.binary.wire.inference.stream_class import find_stream
 from lastro.binary.wire.layouts import Confidence, Field, Layouts, Message, VtablePointer
 from lastro.core.documents import FORMAT

@@ -13,7 +13,7 @@ from lastro.core.workspace import Settings, Workspace
 from lastro.core.workspace_root import WORKSPACE_FILE, find_root
 from lastro.lab.engine import ReportProgress
 from lastro.lab.execution.fingerprint import fingerprint
-from lastro.lab.execution.local import run_in_workers
+from lastro.lab.execution.local_workers import run_in_workers
 from lastro.lab.registry import LoadedEngine, load_engine
 from lastro.lab.run.runner import report_nothing
 

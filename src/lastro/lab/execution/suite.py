@@ -130,7 +130,9 @@ def _run_several(
     for folder in takewhile(lambda _: time.monotonic() < deadline_s, experiments):
         yield folder, _or_error(run_experiment, waiting.pop(folder), folder)
     if waiting:
-        from lastro.lab.execution.local import run_in_workers  # A quick run does not pay for importing multiprocessing.
+        from lastro.lab.execution.local_workers import (
+            run_in_workers,  # A quick run does not pay for importing multiprocessing.
+        )
 
         jobs = {folder: partial(_run_file, experiment.path, folder, options) for folder, experiment in waiting.items()}
         yield from run_in_workers(jobs, workers)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Protocol, TypeVar
 
 from lastro.core.errors import LastroError
-from lastro.lab.execution.isolated import EngineCrashError, EngineHangError, WatchedJob, sandbox_for
+from lastro.lab.execution.isolated_jobs import EngineCrashError, EngineHangError, WatchedJob, sandbox_for
 from lastro.lab.execution.jobs import EngineLocation
 from lastro.lab.fuzz.oracles import BREAKDOWN, HANG, Oracle, StreamResult
 from lastro.lab.fuzz.shrinking import TRIALS_MAX, Shrinker

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from lastro.binary.wire.emulation.memory import MemoryCell
 from lastro.binary.wire.emulation.tagged_values import SignOf
-from lastro.binary.wire.inference.hypothesis import LayoutHypothesis
+from lastro.binary.wire.inference.layout_hypothesis import LayoutHypothesis
 from lastro.binary.wire.inference.wire_bytes import UNWRITTEN, ByteOrigin
 
 WIDTHS = 1, 2, 4, 8

@@ -16,7 +16,13 @@ from lastro.binary.wire.emulation.interpreter import RUN_STEPS_MAX, Interpreter,
 from lastro.binary.wire.emulation.machine import Decision
 from lastro.binary.wire.emulation.memory import POINTERS_MAX
 from lastro.binary.wire.emulation.tagged_values import mask
-from lastro.binary.wire.inference.hypothesis import Insertion, LayoutHypothesis, fit_lengths, fit_list, fit_options
+from lastro.binary.wire.inference.layout_hypothesis import (
+    Insertion,
+    LayoutHypothesis,
+    fit_lengths,
+    fit_list,
+    fit_options,
+)
 from lastro.binary.wire.inference.pointer_arrays import find_pointer_array
 from lastro.binary.wire.inference.thresholds import THRESHOLDS_MAX, LengthLimitSearch, find_thresholds
 from lastro.binary.wire.inference.tracing import ControlMember, ControlSettings, NewPointerError, Tracer

@@ -6,7 +6,7 @@ from typing import Any
 from lastro.binary.wire.emulation.memory import AddressSpace, MemoryCell
 from lastro.binary.wire.emulation.tagged_values import mask, signed, sources_of
 from lastro.binary.wire.inference.byte_runs import WIDTHS, ByteRun, split_runs
-from lastro.binary.wire.inference.hypothesis import Insertion, LayoutHypothesis, LengthField, Omission
+from lastro.binary.wire.inference.layout_hypothesis import Insertion, LayoutHypothesis, LengthField, Omission
 from lastro.binary.wire.inference.tracing import ControlMember
 from lastro.binary.wire.inference.wire_bytes import UNWRITTEN, UnknownPart
 from lastro.binary.wire.layouts import Condition, Field

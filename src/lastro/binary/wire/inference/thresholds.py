@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from lastro.binary.wire.emulation.interpreter import TOTAL_STEPS_MAX
 from lastro.binary.wire.emulation.machine import ComparedOperands
 from lastro.binary.wire.emulation.tagged_values import mask, signed
-from lastro.binary.wire.inference.hypothesis import Insertion, LayoutHypothesis
+from lastro.binary.wire.inference.layout_hypothesis import Insertion, LayoutHypothesis
 from lastro.binary.wire.inference.tracing import LENGTH_MAX, ControlMember, ControlSettings, Tracer
 from lastro.binary.wire.inference.wire_bytes import WireTrace
 from lastro.binary.wire.layouts import EXTENT_BYTES_MAX
