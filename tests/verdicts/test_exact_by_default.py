@@ -6,6 +6,8 @@ import re
 import pytest
 from program_pair import FIRST, JSON, RECORDED, TABLE
 
+from lastro.lab.plain_programs import reruns
+
 ORDERED = 'output = { key = ["k"], ordered = true, heading = true, fields = { k = "text", v = "text" } }'
 COLUMNS = """output = { key = ["k"], pattern = '(?P<k>.{3}).(?P<v>.{5})', fields = { k = "text", v = "decimal" } }"""
 DOCUMENT = 'output.format = "json"'
@@ -26,6 +28,20 @@ DOCUMENT = 'output.format = "json"'
         ("echo a > ~/ledger", "echo b > ~/ledger", "~/ledger:line[1].text"),
         ("echo a > ${XDG_CACHE_HOME:?}/c", "true", "file[~/.cache/c]"),
         ("echo a > $TMPDIR/t; echo a", "echo a", "file[$TMPDIR/t]"),
+        ("echo a >> o", "echo a > o", "file[o].if it exists already is 'added to' in the original and 'replaced'"),
+        ("echo a > ~/o", "echo a >> ~/o", "file[~/o].if it exists already is 'replaced'"),
+        ("echo a >> blank", "echo a > blank", "file[blank].if it exists already"),
+        ("echo a; touch o", "echo a; : > o", "'left as it is' in the original and 'replaced'"),
+        ("test -e o || echo a > o", "echo a > o", "'left as it is' in the original and 'replaced'"),
+        ("test -e o && cp o o.bak; echo a > o", "echo a > o", "'backed up and replaced'"),
+        ("cp private o", "cat private > o", "file[o].permissions is '600'"),
+        ("cp -p data o", "cp data o", "file[o].time of modification is 'that of an earlier file'"),
+        ("echo a > o; touch -t 200102030000 o", "echo a > o; touch -t 200202030000 o", "is '2001-02-0"),
+        ("echo a > o; ln o p", "echo a > o; cp o p", "file[o].hard links is '2'"),
+        ("echo a", "echo a; rm -f old*", "extra in the remake: file[old.sh]"),
+        ("echo a", "echo a; rm -rf .git", "extra in the remake: file[.git/HEAD]"),
+        ("echo a", "echo a; if test -e old.sh; then echo b > old.sh; fi", "extra in the remake: file[old.sh]"),
+        ("pwd", "echo /lastro/workspace", "line[1].text"),
         ("echo a > .hidden", "echo b > .hidden", ".hidden:line[1].text"),
         ("echo 'no such account' >&2; exit 1", "echo 'no such Account' >&2; exit 1", "stderr[1].text"),
         ("echo a", "echo a >&2", "stdout: 1 line missing"),
@@ -40,9 +56,42 @@ DOCUMENT = 'output.format = "json"'
     ],
 )
 def test_a_difference_in_anything_observable_fails(pair, old, new, words):
-    pair.write("data", "kept\n")
+    for name, text in {"data": "kept\n", "blank": "", "private": "secret\n"}.items():
+        pair.write(name, text)
+    (pair.root / "private").chmod(0o600)
     assert words in pair.set_up(old, new).diagnosis("fail")
     pair.set_up(old, old).compare("pass")
+
+
+@pytest.mark.parametrize(
+    "old, new, ignored", [("echo a >> o", "echo a > o", "existing_files"), ("cp -p in o", "cp in o", "times")]
+)
+def test_an_attribute_of_written_files_can_be_left_out(pair, old, new, ignored):
+    pair.write("in", "a\n")
+    assert pair.set_up(old, new, f'ignore = ["{ignored}"]').compare("pass")["loosenings"]
+
+
+def test_a_remake_that_removes_the_recordings_fails(pair):
+    pair.set_up("echo a", "echo a; rm -rf rec*", comparison=RECORDED).record()
+    assert "file[recordings/events.jsonl]" in pair.diagnosis("fail")
+
+
+def test_a_scenarios_private_file_stays_private(pair):
+    pair.write("source", "secret\n")
+    (pair.root / "source").chmod(0o600)
+    pair.set_up("cp d o", "cat d > o", setup={"files": {"d": "source"}})
+    assert "file[o].permissions is '600'" in pair.diagnosis("fail")
+
+
+def test_files_named_by_the_time_are_no_false_alarm(pair):
+    pair.set_up("echo a > log-$(date +%N)", "echo a > log-1", "mask = ['(?<=log-)[0-9]+']").compare("pass")
+
+
+@pytest.mark.parametrize("start", ["", "test -e flag || exit; "])
+def test_appending_is_told_from_overwriting_in_a_large_workspace(pair, monkeypatch, start):
+    monkeypatch.setattr(reruns, "QUICK_ENTRIES_MAX", 0)
+    pair.write("flag", "")
+    assert "'added to' in the original" in pair.set_up(f"{start}echo a >> o", "echo a > o").diagnosis("fail")
 
 
 def test_a_file_that_an_earlier_run_left_is_not_the_remakes_work(pair):

@@ -11,7 +11,8 @@ from program_pair import FIRST, RECORDED
 
 from lastro.core.workspace import read_workspace
 from lastro.lab.plain_programs import background_processes, folder_contents, run_folder, runner
-from lastro.lab.plain_programs.runner import ProgramInput, run_program
+from lastro.lab.plain_programs.reruns import run_program
+from lastro.lab.plain_programs.runner import ProgramInput
 
 DESTRUCTIVE_SCRIPT = """
 cat data deep/er/file ro/file link; ls -A . deep ~ "$TMPDIR" ..

@@ -106,7 +106,10 @@ def _check_variables(variables: dict[str, str]) -> dict[str, str]:
 Paths = Annotated[list[str], BeforeValidator(_as_list)]
 """Files and folders, relative to the workspace."""
 Masks = Annotated[list[Annotated[str, AfterValidator(_check_mask)]], BeforeValidator(_as_list)]
-Ignored = Annotated[list[Literal["stderr", "line_ends", "permissions", "background"]], BeforeValidator(_as_list)]
+Ignored = Annotated[
+    list[Literal["stderr", "line_ends", "permissions", "times", "existing_files", "background"]],
+    BeforeValidator(_as_list),
+]
 
 LOOSENING_LISTS = ("mask", "ignore", "ignore_files")
 """The keys of a plain program in which each item leaves something out of a comparison."""

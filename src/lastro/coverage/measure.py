@@ -16,7 +16,7 @@ from lastro.lab.engine import ReportProgress
 from lastro.lab.plain_programs.crashes import describe_crash, last_line
 from lastro.lab.plain_programs.engine import PlainProgramPlan
 from lastro.lab.plain_programs.interface import PlainRun
-from lastro.lab.plain_programs.runner import Launch, run_instrumented, run_program
+from lastro.lab.plain_programs.runner import Launch, ProgramRunner
 from lastro.lab.provenance.dependencies import Dependencies
 from lastro.lab.registry import load_engine
 from lastro.lab.run.experiment import Experiment, RunOptions, load_experiment
@@ -67,7 +67,11 @@ def _count_scenario(experiment: Experiment, instrumenter: Instrumenter, dependen
     assert isinstance(plan, PlainProgramPlan) and workspace
     name, given = experiment.description.name, plan.program_input
     try:
-        with closing(experiment.start(())) as run, TemporaryDirectory(prefix="lastro-coverage-") as scratch:
+        with (
+            closing(experiment.start(())) as run,
+            TemporaryDirectory(prefix="lastro-coverage-") as scratch,
+            ProgramRunner(workspace, name) as runner,
+        ):
             run.step(())
             assert isinstance(run, PlainRun)
             expected = run.output()
@@ -80,15 +84,12 @@ def _count_scenario(experiment: Experiment, instrumenter: Instrumenter, dependen
                 folders.append(launch.folder)
                 return instrumenter.instrument(launch, Path(scratch))
 
-            output = run_instrumented(workspace, name, given, instrument)
+            output = runner.run(given, instrument).output
             if output.status != expected.status:
                 cause = f" ({line})" if (line := last_line(output.stderr)) else ""
                 return f"the original exits with {expected.status}, but with {output.status} when instrumented{cause}"
             # Output that differs between two ordinary runs, as with a clock, says nothing about the instrumenter.
-            if (
-                output.stdout != expected.stdout
-                and run_program(workspace, name, given).output.stdout == expected.stdout
-            ):
+            if output.stdout != expected.stdout and runner.run(given).output.stdout == expected.stdout:
                 return "the original prints something else when instrumented, so it may take another path"
             return None if instrumenter.collect(Path(scratch), folders[0]) else instrumenter.advice
     except EngineError as error:

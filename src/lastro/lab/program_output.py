@@ -12,6 +12,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+MODIFIED, HARD_LINKS, IF_PRESENT = "time of modification", "hard links", "if it exists already"
+"""The attributes of a written file."""
+
 
 @dataclass(frozen=True)
 class WrittenFile:
@@ -26,6 +29,8 @@ class WrittenFile:
     """Whether the run's folder lacked it at the start."""
     is_kept: bool = False
     """Whether the file had these bytes before the run, and the program cannot produce them from scratch."""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    """What else is known about it. An attribute is compared if both sides have it."""
 
     def has_same_content_as(self, path: Path) -> bool:
         """Whether that file has the same bytes, and is not empty."""
@@ -78,6 +83,7 @@ class ProgramOutput:
         parts = [self.stdout, self.stderr]
         for name, each in sorted(self.files.items()):
             parts += [f"{name} {each.kind} {each.permissions}".encode(), each.content]
+            parts += [f"{key} {value}".encode() for key, value in sorted(each.attributes.items())]
         for part in parts:
             digest.update(hashlib.sha256(part).digest())
         return digest.hexdigest()

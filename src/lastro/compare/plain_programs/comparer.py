@@ -22,7 +22,7 @@ from lastro.core.workspace import AcceptedDifference
 from lastro.lab.importing.exports import AS_JSON, field_name
 from lastro.lab.plain_programs.crashes import SEARCHED_BYTES, expected_crash_advice
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE, OutputLayout, parse_json
-from lastro.lab.program_output import WrittenFile
+from lastro.lab.program_output import IF_PRESENT, MODIFIED, WrittenFile
 from lastro.lab.provenance.engine_files import matches_any
 from lastro.lab.run.expected_crashes import is_status_expected, unexpected_crash
 from lastro.lab.run.measures import RECORD, ScenarioChecks
@@ -31,6 +31,7 @@ COUNTED_BYTES_MAX = 2**20
 """Equal bytes are parsed only to count their records for the report, and only up to this size."""
 SHOWN_BYTES = 8
 STDOUT, STDERR, FILE, CRASH, EXIT = "stdout", "stderr", "file", "crash", "the exit status"
+_IGNORED_ATTRIBUTES = {"times": MODIFIED, "existing_files": IF_PRESENT}
 
 
 @dataclass(kw_only=True)
@@ -225,6 +226,10 @@ class ProgramComparer:
         )
         if are_known and original.kind == remake.kind and original.permissions != remake.permissions:
             yield FieldChange("permissions", original.permissions, remake.permissions)
+        ignored = {_IGNORED_ATTRIBUTES.get(each) for each in self._loosenings.listed("ignore")}
+        for name, value in original.attributes.items():
+            if name not in ignored and remake.attributes.get(name, value) != value:
+                yield FieldChange(name, value, remake.attributes[name])
 
     def _compare_with_events(self) -> None:
         """Compare a side's output with a trace that has only events, as far as those events go."""

@@ -25,7 +25,8 @@ from lastro.lab.engine import (
 )
 from lastro.lab.plain_programs.crashes import EXIT_STATUS, last_line
 from lastro.lab.plain_programs.output_events import OutputReader, Row
-from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, run_program
+from lastro.lab.plain_programs.reruns import run_program
+from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult
 from lastro.lab.plain_programs.scenario_input import (
     InputWriter,
     ProgramSetup,
@@ -97,6 +98,7 @@ class PlainProgramPlan:
         self._setup = setup = read_setup(request.setup)
         self._file_content = read_input_file(root, setup.input_file, ("input_file",)) if setup.input_file else b""
         self._files = {name: read_input_file(root, source, ("files", name)) for name, source in setup.files.items()}
+        self._modes = {name: (root / source).stat().st_mode & ~0o111 for name, source in setup.files.items()}
         digests: dict[str, Any] = {"input_file": _digest(self._file_content)} if setup.input_file else {}
         digests |= {"files": {name: _digest(content) for name, content in self._files.items()}} if setup.files else {}
         self.canonical = replace(request, setup={**request.setup, **digests})
@@ -138,7 +140,7 @@ class PlainProgramPlan:
 
     @property
     def program_input(self) -> ProgramInput:
-        return ProgramInput(self._input, self._setup.arguments, self._files)
+        return ProgramInput(self._input, self._setup.arguments, self._files, self._modes)
 
     def start(self, kinds: Collection[str]) -> "_Run":
         return _Run(self._engine, self.program_input, self._setup.sources, kinds)

@@ -13,6 +13,7 @@ from lastro.lab.plain_programs.run_folder import HOME, INPUT, TMP, XDG_FOLDERS, 
 INPUT_WORD = "{input}"
 SHOWN_TOP, SHOWN_WORKSPACE = b"/lastro", b"/lastro/workspace"
 """The fixed paths that replace a run folder's path in the program's output, since that differs in every run."""
+_FIXED_PATH = re.compile(SHOWN_TOP + rb"(?=\\*/(?:workspace|work|home|tmp|in)\b)")
 _TOOLS_IN_HOME = {
     "ASDF_DATA_DIR": ".asdf",
     "CARGO_HOME": ".cargo",
@@ -38,19 +39,23 @@ class PathRewriter:
 
     def __init__(self, folder: RunFolder) -> None:
         self._folder, contents = folder, folder.contents
-        roots = "|".join(re.escape(str(root)) for root in {contents.root, contents.root.resolve()})
+        self._roots = {str(contents.root), str(contents.root.resolve())}
+        roots = "|".join(map(re.escape, self._roots))
         not_copied = "|".join(re.escape(str(Path(name))) for name in (".git", *contents.environments))
         self._pattern = re.compile(rf"(?<![\w.-])(?:{roots})(?![\w.-])(?![/\\](?:{not_copied})(?![\w.-]))")
 
     def into_copy(self, text: str) -> str:
-        return self._pattern.sub(lambda _: str(self._folder.current), text)
+        has_root = any(root in text for root in self._roots)
+        return self._pattern.sub(lambda _: str(self._folder.current), text) if has_root else text
 
     def expand(self, word: str) -> str:
         return self.into_copy(word).replace(INPUT_WORD, str(self._folder.top / INPUT))
 
     def normalise_output(self, content: bytes) -> bytes:
-        content = content.replace(os.fsencode(self._folder.current), SHOWN_WORKSPACE)
-        return content.replace(os.fsencode(self._folder.top), SHOWN_TOP)
+        """A program that prints one of the fixed paths itself gets a backslash in it, to keep the two apart."""
+        top = os.fsencode(self._folder.top)
+        content = top.join(_FIXED_PATH.sub(rb"\g<0>\\", part) for part in content.split(top))
+        return content.replace(os.fsencode(self._folder.current), SHOWN_WORKSPACE).replace(top, SHOWN_TOP)
 
     def environment(self, declared: Mapping[str, str], *, uses_wine: bool) -> dict[str, str]:
         """Lastro's own variables with their paths rewritten, overridden by those that the engine declares."""

@@ -4,7 +4,7 @@ import os
 import posixpath
 import stat
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -35,6 +35,14 @@ class FolderContents:
 
     def key(self, name: str) -> str:
         return posixpath.normpath(f"{self.inside}/{name}")
+
+    def has(self, name: str) -> bool:
+        return self.key(name) in self.stamps
+
+    def limited_to(self, names: Collection[str]) -> "FolderContents":
+        stamps = StampIndex()
+        stamps.update({key: self.stamps[key] for key in map(self.key, names) if key in self.stamps})
+        return replace(self, stamps=stamps)
 
     def links(self) -> list[str]:
         """The names of the symbolic links."""

@@ -28,9 +28,10 @@ import psutil
 
 from lastro.core.errors import EngineError
 from lastro.core.file_tree import FOLDER, TOOL_CACHE_NAMES, digest_of, list_folder, stamp_of
+from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.plain_programs.folder_contents import ENTRIES_MAX, FolderContents, cache_folder, too_large_error
 from lastro.lab.plain_programs.stamp_index import StampIndex
-from lastro.lab.program_output import WrittenFile
+from lastro.lab.program_output import HARD_LINKS, MODIFIED, WrittenFile
 
 COPIED_BYTES_MAX = 16 * 2**30
 WRITTEN_FILES_MAX = 10_000
@@ -38,6 +39,8 @@ WRITTEN_BYTES_MAX = 256 * 2**20
 SMALL_ENTRIES, SMALL_BYTES = 200, 8 * 2**20
 TRUSTED_S = 600
 """A kept folder that has been idle for longer is checked before use, as a cache cleaner may have removed files."""
+CLOCK_SKEW_S = 60
+"""How far the clock of a network file system may be ahead."""
 KEPT_S = 7 * 86_400
 GIVEN_FILES_MTIME_NS = 946_684_800 * 10**9
 """The start of 2000, so that a scenario's files are the same in every run."""
@@ -84,8 +87,11 @@ class RunFolder:
         self._copies = StampIndex()
         self._given: set[str] = set()
         self.tracks_reads = _tracks_reads(location)
+        settings = contents.root / WORKSPACE_FILE
+        self._usual_mode = settings.stat().st_mode if settings.is_file() else 0o644
+        """That of a file that nobody has made private or read-only, whatever the user's umask is."""
         self.is_reusable = True
-        """False if a daemon may still write there."""
+        """False if a daemon may still write there, or a run ended before its changes were undone."""
 
     def load(self) -> None:
         """Loads the state that an earlier run saved here, or else empties the folder."""
@@ -103,8 +109,8 @@ class RunFolder:
         state = (_STATE_FORMAT, self.contents.inside), self._sources.pack(), self._copies.pack()
         (self._location / "state").write_bytes(marshal.dumps(state))
 
-    def fill(self, given: Mapping[str, bytes]) -> None:
-        """Brings the copy up to date, and adds the scenario's files, whose paths are from the folder's top."""
+    def fill(self, stdin: bytes, given: Mapping[str, bytes], modes: Mapping[str, int]) -> None:
+        """Brings the copy up to date, and adds the scenario's input and files, by name."""
         wanted = self.contents.stamps
         outdated = wanted.differing(self._sources)
         for key in outdated:
@@ -116,8 +122,9 @@ class RunFolder:
             self._copy(key, wanted[key])
         for key in (self.contents.inside, *_OWN_FOLDERS):
             self._make_folder(key)
-        for key, content in given.items():
-            self._add_scenario_file(key, content)
+        for name, content in given.items():
+            self._add_scenario_file(self._key_of(name), content, modes.get(name, 0o644))
+        self._add_scenario_file(INPUT, stdin, 0o644)
 
     def finish(self) -> FolderChanges:
         """Finds what the run read and changed, and undoes the changes."""
@@ -133,8 +140,9 @@ class RunFolder:
                 continue  # A new folder is implied by the files in it.
             if stamp and (budget := budget - stamp[1]) < 0:
                 raise EngineError(f"the program wrote more than {WRITTEN_BYTES_MAX // 2**20} MiB of files; {_USE_LESS}")
+            attributes = self._attributes(key, stamp) if stamp and stat.S_ISREG(stamp[0]) else {}
             changes.written[self._display_name(key)] = replace(
-                _describe(self.top / key, stamp), is_new=key not in self._copies
+                _describe(self.top / key, stamp), is_new=key not in self._copies, attributes=attributes
             )
         for key in (key for key in keys if key in self._copies and key in now and now[key][4]):
             changes.has_read_given |= key in self._given
@@ -143,6 +151,17 @@ class RunFolder:
         changes.has_read_given |= not self._given.isdisjoint(written)
         self._restore(now, keys)
         return changes
+
+    def _attributes(self, key: str, stamp: CopyStamp) -> dict[str, str]:
+        """A time is kept only if the program chose it, since any other differs from run to run."""
+        started_ns, modified_s = self._copies[INPUT][3], stamp[2] // 10**9
+        if started_ns <= stamp[2] and modified_s <= time.time() + CLOCK_SKEW_S:
+            modified = "during the run"
+        elif any(each[2] // 10**9 == modified_s for each in self._copies.values()):
+            modified = "that of an earlier file"
+        else:
+            modified = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(max(modified_s, 0)))
+        return {MODIFIED: modified, HARD_LINKS: str((self.top / key).lstat().st_nlink)}
 
     def _differences(self) -> tuple[StampIndex, list[str]]:
         now = _scan_copy(self.top)
@@ -171,32 +190,39 @@ class RunFolder:
         if posixpath.dirname(key) in self._copies or "/" not in key:
             _remove(self.top / key)
 
-    def _make_folder(self, key: str) -> None:
+    def _make_folder(self, key: str, mode: int = 0o755) -> None:
         if key and key not in self._copies:
             self._make_folder(posixpath.dirname(key))
             (self.top / key).mkdir(parents=True)
-            (self.top / key).chmod(0o755)
+            (self.top / key).chmod(mode)
             self._mark_unread(key)
 
     def _copy(self, key: str, stamp: tuple[int, ...]) -> None:
         source, copy = self.contents.root / self.contents.name(key), self.top / key
-        self._make_folder(key if stamp == FOLDER else posixpath.dirname(key))
-        if stat.S_ISLNK(stamp[0]):
+        self._make_folder(posixpath.dirname(key))
+        if stamp == FOLDER:
+            with suppress(FileNotFoundError):
+                self._make_folder(key, self._permissions(source.stat().st_mode) | stat.S_IRWXU)
+        elif stat.S_ISLNK(stamp[0]):
             target, root = source.resolve(), self.contents.root.resolve()
             inner = self.current / target.relative_to(root) if target.is_relative_to(root) else None
             copy.symlink_to(os.path.relpath(inner, copy.parent) if inner else target, target.is_dir())
             self._mark_unread(key)
-        elif stamp != FOLDER:
+        else:
             try:
                 shutil.copyfile(source, copy)
             except (FileNotFoundError, PermissionError):
                 return  # The program could not have read it either.
-            # As git keeps them, so that every checkout gives the same folder.
-            copy.chmod(0o755 if stamp[0] & stat.S_IXUSR else 0o644)
+            copy.chmod(self._permissions(stamp[0]))
             self._mark_unread(key, stamp[2])
         self._sources[key] = stamp
 
-    def _add_scenario_file(self, key: str, content: bytes) -> None:
+    def _permissions(self, mode: int) -> int:
+        """As git keeps them, so that every checkout gives the same folder, less those that the user has taken away."""
+        removed = self._usual_mode & ~mode & 0o666
+        return (0o755 if mode & stat.S_IXUSR else 0o644) & ~(removed | (removed & 0o444) >> 2)
+
+    def _add_scenario_file(self, key: str, content: bytes, mode: int) -> None:
         parents = [key[:at] for at, character in enumerate(key) if character == "/"]
         for parent in parents:
             if parent in self._copies and not stat.S_ISDIR(self._copies[parent][0]):
@@ -205,7 +231,7 @@ class RunFolder:
         self._discard(key)
         self._make_folder(posixpath.dirname(key))
         (self.top / key).write_bytes(content)
-        (self.top / key).chmod(0o644)
+        (self.top / key).chmod(self._permissions(mode))
         self._mark_unread(key, GIVEN_FILES_MTIME_NS)
 
     def _mark_unread(self, key: str, modified_ns: int | None = None) -> None:
@@ -215,6 +241,11 @@ class RunFolder:
             os.utime(path, ns=(0, status.st_mtime_ns if modified_ns is None else modified_ns))
         self._copies[key] = _copy_stamp(path.lstat())
 
+    def _key_of(self, name: str) -> str:
+        """The inverse of `_display_name`."""
+        prefix = next((prefix for prefix, shown in reversed(_SHOWN_AS.items()) if name.startswith(shown)), None)
+        return prefix + name.removeprefix(_SHOWN_AS[prefix]) if prefix else self.contents.key(name)
+
     def _display_name(self, key: str) -> str:
         prefix = next((prefix for prefix in _SHOWN_AS if key.startswith(prefix)), None)
         name = _SHOWN_AS[prefix] + key.removeprefix(prefix) if prefix else self.contents.name(key)
@@ -223,7 +254,7 @@ class RunFolder:
 
 @contextmanager
 def open_run_folder(contents: FolderContents, engine: str) -> Iterator[RunFolder]:
-    """Provides a run folder. A large one is kept for another run, unless the block raises an exception."""
+    """Provides a run folder. A large one is kept for another run, if it is reusable."""
     stamps = contents.stamps
     is_small = len(stamps) <= SMALL_ENTRIES and sum(stamp[1] for stamp in stamps.values()) <= SMALL_BYTES
     pool = None if is_small else _pool(contents.root, engine)

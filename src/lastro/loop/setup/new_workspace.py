@@ -18,7 +18,7 @@ from lastro.core.workspace import Settings, Workspace, read_command, read_worksp
 from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.plain_programs.engine import TUNING
 from lastro.lab.plain_programs.output_events import OutputReader
-from lastro.lab.plain_programs.runner import run_program
+from lastro.lab.plain_programs.reruns import run_program
 from lastro.lab.provenance.engine_files import is_code, is_installed
 from lastro.lab.run.runner import report_nothing
 from lastro.lab.run.scenario_discovery import find_scenarios

@@ -13,7 +13,8 @@ from lastro.lab.importing.exports import field_name
 from lastro.lab.json_values import JsonNumber
 from lastro.lab.plain_programs.crashes import last_line
 from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, OutputLayout, is_valid_field_name, parse_json
-from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, run_program
+from lastro.lab.plain_programs.reruns import run_program
+from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult
 from lastro.lab.plain_programs.scenario_input import read_input_file
 from lastro.lab.program_output import ProgramOutput
 

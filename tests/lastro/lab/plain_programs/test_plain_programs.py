@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from lastro.cli import lastro
 from lastro.core.workspace import BatchInput, FileLayout, find_workspace
 from lastro.lab import BadInputError, Trace, run_scenario
-from lastro.lab.plain_programs import runner
+from lastro.lab.plain_programs import process, runner
 from lastro.lab.plain_programs.scenario_input import ProgramSetup
 from lastro.lab.registry import load_engine
 
@@ -241,8 +241,8 @@ class TestFailure:
 
     @pytest.mark.parametrize("status", [0xC0000005, 0xC00000FD, 0xE06D7363, 0x80000003])
     def test_a_windows_exception_is_a_crash_and_two_alike_are_no_match(self, monkeypatch, status):
-        wait = runner._wait
-        monkeypatch.setattr(runner, "_wait", lambda *arguments: wait(*arguments) + status)
+        wait = process._wait
+        monkeypatch.setattr(process, "_wait", lambda *arguments: wait(*arguments) + status)
         result = run('run = "echo a"')
         assert (result.verdict, result.crash) == ("inconclusive", f"the Windows exception 0x{status:X}")
         assert command("compare", "case.json", "--original", "out")[0] == 3

@@ -1,0 +1,83 @@
+"""Starts a plain program's process in a run folder, and reads what it prints, within limits of time and size."""
+
+import os
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from typing import IO, NamedTuple
+
+from lastro.core.errors import EngineError
+from lastro.core.processes.child import OUTPUT_DRAIN_S, READ_BYTES, Child, start_child
+from lastro.lab.plain_programs.background_processes import POLL_S, BackgroundMonitor
+from lastro.lab.plain_programs.run_folder import INPUT, RunFolder
+from lastro.lab.program_output import ProgramOutput
+
+PIPE_S = 2
+
+
+class RunLimits(NamedTuple):
+    """How long a run may take, and how much it may print on each stream."""
+
+    timeout_s: float
+    printed_bytes: int
+
+
+class LimitError(EngineError):
+    """A program ran too long, or printed too much."""
+
+
+class _PipeReader:
+    """Reads a pipe to its end. Unlike a file, a pipe cannot be cut short by a full disk."""
+
+    def __init__(self, stack: ExitStack, bytes_max: int) -> None:
+        self._bytes_max = bytes_max
+        reading, writing = os.pipe()
+        self.sink = stack.enter_context(os.fdopen(writing, "wb"))
+        self.content = bytearray()
+        self.thread = threading.Thread(target=self._read, args=(os.fdopen(reading, "rb", 0),), daemon=True)
+        self.thread.start()
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.content) > self._bytes_max
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while not self.is_full and (chunk := pipe.read(READ_BYTES)):
+                self.content += chunk
+
+
+def execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFolder, limits: RunLimits) -> ProgramOutput:
+    """Returns the output without the written files. Raises `LimitError` if the program exceeds a limit."""
+    with ExitStack() as stack:
+        source = stack.enter_context((folder.top / INPUT).open("rb", 0))
+        stdout, stderr = readers = [_PipeReader(stack, limits.printed_bytes) for _ in range(2)]
+        streams = {"source": source, "sink": stdout.sink, "error_sink": stderr.sink}
+        background = BackgroundMonitor(variables)
+        with start_child(words, "run", cwd=folder.current, env=variables, umask=0o022, **streams) as child:
+            for each in readers:
+                each.sink.close()
+            status = _wait(child, limits, readers)
+            left_running = background.wait(child)
+        for each in readers:
+            # A process that stays holds the pipe open, so its end would never come.
+            each.thread.join(OUTPUT_DRAIN_S if left_running or background.has_wine_server else PIPE_S)
+            left_running |= each.thread.is_alive() and not background.has_wine_server
+            if each.is_full:
+                raise _output_limit_error(limits)
+        return ProgramOutput(status, bytes(stdout.content), bytes(stderr.content), {}, left_running, not source.tell())
+
+
+def _wait(child: Child, limits: RunLimits, readers: Sequence[_PipeReader]) -> int:
+    deadline_s = time.monotonic() + limits.timeout_s
+    while (status := child.wait(POLL_S)) is None and not any(each.is_full for each in readers):
+        if time.monotonic() > deadline_s:
+            raise LimitError(f"the program had not ended after {limits.timeout_s:g} s; raise its timeout_s")
+    if status is None or any(each.is_full for each in readers):
+        raise _output_limit_error(limits)
+    return status
+
+
+def _output_limit_error(limits: RunLimits) -> LimitError:
+    return LimitError(f"the program printed more than {limits.printed_bytes // 2**20} MiB; give it a smaller input")
