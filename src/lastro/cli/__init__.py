@@ -24,6 +24,7 @@ _COMMAND_PATHS = {
     "coverage": "coverage:coverage",
     "demo": "loop.demo:demo",
     "engine": "engine:engine",
+    "explore": "explore:explore",
     "findings": "memory.findings:findings",
     "fit": "compare.fit:fit",
     "fix": "loop.fix:fix",

@@ -171,10 +171,10 @@ def _readers(sides: Sequence[Side], engines: Sequence[str], workspace: Workspace
                 own.append(OutputReader(entry))
         else:
             own.append(None)
-    return [_with_layouts_of(reader, other) for reader, other in zip(own, reversed(own), strict=True)]
+    return [with_layouts_of(reader, other) for reader, other in zip(own, reversed(own), strict=True)]
 
 
-def _with_layouts_of(reader: OutputReader | None, other: OutputReader | None) -> OutputReader | None:
+def with_layouts_of(reader: OutputReader | None, other: OutputReader | None) -> OutputReader | None:
     if not (reader and other):
         return reader or other
     layouts = {"output": reader.entry.output or other.entry.output, "files": other.entry.files | reader.entry.files}

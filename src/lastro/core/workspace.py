@@ -17,6 +17,7 @@ from lastro.core.validation import explain
 from lastro.core.workspace_root import WORKSPACE_FILE, find_root
 
 TIMEOUT_S_DEFAULT = 60
+FRESH_CASES = 24
 ALL_SCENARIOS = "*"
 LCOV_WORD = "{lcov}"
 _SHELL_OPERATORS = ("&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1")
@@ -201,6 +202,7 @@ class ComparisonEntry(StrictModel):
     original: str | None = Field(None, description="The engine. With `recordings`, it runs only to make them.")
     tuning: str | None = Field(None, description="The remake's, in place of the scenario's.")
     open: Paths = Field([], description="Those whose gaps are work to do. They are measured, and do not fail the gate.")
+    fresh: WholeNumber = Field(FRESH_CASES, ge=0, le=100_000, description="How many fresh cases the gate tries.")
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:

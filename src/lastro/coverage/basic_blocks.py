@@ -26,33 +26,37 @@ _PADDING = re.compile(_PREFIXES + r"(nop|int3|hlt|ud2|xchg (\w+), \2$|lea (\w+),
 _COMPARED = re.compile(r"(?:cmp|movabs) .*, (-?(?:0x[0-9a-f]+|\d+))$")
 
 
-def count_blocks(binary: Binary, name: str, executed: Collection[int]) -> Tally:
-    """A block is reached if its first instruction was executed.
-
-    Only `.text` counts, because Valgrind does not say which file other code belongs to.
-    """
+def list_functions(binary: Binary, name: str) -> list[tuple[int, int]]:
+    """The start and end of each. Only `.text` counts, as Valgrind does not say which file other code belongs to."""
     text = next((each for each in binary.image.sections if each.name == ".text"), None)
     if text is None or binary.image.warnings:
         cause = binary.image.warnings[0] if binary.image.warnings else "it has no .text section"
         raise NoCoverageError(f"the code of {name} cannot be listed: {cause}")
     query = 'SELECT start, "end" FROM functions WHERE start >= ? AND start < ? ORDER BY start'
+    return [(start, end) for start, end in binary.code.execute(query, (text.address, text.end))]
+
+
+def count_blocks(binary: Binary, name: str, executed: Collection[int]) -> Tally:
+    """A block is reached if its first instruction was executed."""
     symbols, tally = Symbols(binary), Tally(unit="block", reached=0, total=0, files=[name], unreached=[])
-    for start, end in binary.code.execute(query, (text.address, text.end)).fetchall():
-        function = _Function(disassemble(binary.image, start, end), executed)
+    for start, end in list_functions(binary, name):
+        function = FunctionBlocks(disassemble(binary.image, start, end))
         tally.total += len(function.blocks)
         for is_reached, group in groupby(function.blocks, lambda block: block[0].address in executed):
             blocks = list(group)
             if is_reached:
                 tally.reached += len(blocks)
             else:
-                tally.unreached.append(_describe(symbols, name, start, blocks, function.conditions_of(blocks)))
+                tally.unreached.append(
+                    _describe(symbols, name, start, blocks, function.conditions_of(blocks, executed))
+                )
     return tally
 
 
-class _Function:
+class FunctionBlocks:
     """One function's blocks, without the padding between them."""
 
-    def __init__(self, listing: Sequence[ListingLine], executed: Collection[int]) -> None:
+    def __init__(self, listing: Sequence[ListingLine]) -> None:
         self._code = code = [line for line in listing if not _DATA.match(line.text)]
         branches = (line for line in listing if _JUMP.match(line.text) or _DATA.match(line.text))
         targets = {target for line in branches for target in line.targets}
@@ -64,17 +68,19 @@ class _Function:
         pieces = (code[start:end] for start, end in pairwise([*starts, len(code)]))
         trimmed = (list(dropwhile(lambda line: _PADDING.match(line.text), piece)) for piece in pieces)
         self.blocks: list[Block] = list(filter(None, trimmed))
+        self.starts = {block[0].address for block in self.blocks}
         self._branches_to: dict[int, list[int]] = defaultdict(list)
-        """For each address, the index of every executed jump that can lead there."""
+        """For each address, the index of every jump that can lead there."""
         for index, line in enumerate(code):
-            if line.address in executed and _JUMP.match(line.text):
+            if _JUMP.match(line.text):
                 falls_through = [line.address + len(line.data)] * ("jmp" not in line.text)
                 for address in (*line.targets, *falls_through):
                     self._branches_to[address].append(index)
 
-    def conditions_of(self, blocks: Sequence[Block]) -> Iterator[ListingLine]:
+    def conditions_of(self, blocks: Sequence[Block], executed: Collection[int]) -> Iterator[ListingLine]:
         """The instructions that compute the condition of each executed jump that can lead into these blocks."""
-        for index in (index for block in blocks for index in self._branches_to.get(block[0].address, ())):
+        jumps = (index for block in blocks for index in self._branches_to.get(block[0].address, ()))
+        for index in (index for index in jumps if self._code[index].address in executed):
             for line in reversed(self._code[max(index - CONDITION_INSTRUCTIONS, 0) : index]):
                 if _JUMP.match(line.text) and line is not self._code[index - 1]:
                     break

@@ -40,6 +40,9 @@ class Instrumenter(Protocol):
     def instrument(self, launch: Launch, scratch: Path) -> Launch:
         """How to start the program so that it leaves its data in the empty folder `scratch`."""
 
+    def executed(self, scratch: Path, run_folder: Path) -> dict[str, set[int]]:
+        """By file, the lines or addresses that one run executed."""
+
     def collect(self, scratch: Path, run_folder: Path) -> bool: ...
 
     def tally(self) -> Tally: ...
@@ -53,16 +56,9 @@ def choose_instrumenter(workspace: Workspace, entry: EngineEntry) -> Instrumente
     assert entry.run
     if entry.coverage:
         return LcovCommand(workspace, entry.coverage)
-    root, files = workspace.root, code_files(workspace, entry)
-    executables = [name for name in files if _X86_ELF.match(read_start(root / name))]
-    scripts = [name for name in files if name.endswith(".py") or _PYTHON_SCRIPT.match(read_start(root / name))]
-    program = Path(entry.run[0])
-    installed = None if is_existing_file(root / program) and not program.is_absolute() else shutil.which(program)
-    if installed and not workspace.lies_in(installed, ["."]) and not is_interpreter(program):
-        executables += [installed] * bool(_X86_ELF.match(read_start(Path(installed))))
-    starts_an_executable = bool({program.as_posix(), installed} & {*executables})
+    executables, scripts = own_executables(workspace, entry), python_files(workspace, entry)
     starts_python = any(_PYTHON.fullmatch(Path(word).name) for word in expand_command_words(entry.run))
-    if not starts_an_executable and (starts_python or scripts):
+    if not started_executable(workspace, entry) and (starts_python or scripts):
         return PythonTracer(workspace, scripts)
     if executables and sys.platform == "linux":
         return Valgrind(workspace, executables)
@@ -70,6 +66,32 @@ def choose_instrumenter(workspace: Workspace, entry: EngineEntry) -> Instrumente
         "it is not Python, and does not start with an x86 executable on Linux, or name one in the workspace; "
         "give the engine a `coverage` command that writes LCOV"
     )
+
+
+def python_files(workspace: Workspace, entry: EngineEntry) -> list[str]:
+    files = code_files(workspace, entry)
+    return [name for name in files if name.endswith(".py") or _PYTHON_SCRIPT.match(read_start(workspace.root / name))]
+
+
+def own_executables(workspace: Workspace, entry: EngineEntry) -> list[str]:
+    """The program's x86 executables and libraries: paths from the workspace's root, or absolute if installed."""
+    names = [*code_files(workspace, entry), *filter(None, [_installed_program(workspace, entry)])]
+    return [name for name in names if _X86_ELF.match(read_start(workspace.root / name))]
+
+
+def started_executable(workspace: Workspace, entry: EngineEntry) -> str | None:
+    """The one of its own executables that is the first word of its command, if any."""
+    assert entry.run
+    started = Path(entry.run[0]).as_posix(), _installed_program(workspace, entry)
+    return next((name for name in own_executables(workspace, entry) if name in started), None)
+
+
+def _installed_program(workspace: Workspace, entry: EngineEntry) -> str | None:
+    assert entry.run
+    program = Path(entry.run[0])
+    is_own = is_existing_file(workspace.root / program) and not program.is_absolute()
+    installed = None if is_own or is_interpreter(program) else shutil.which(program)
+    return installed if installed and not workspace.lies_in(installed, ["."]) else None
 
 
 def code_files(workspace: Workspace, entry: EngineEntry, used: Collection[str] = ()) -> Sequence[str]:

@@ -28,14 +28,20 @@ class LineCounter:
         self._absent: set[str] = set()
         """Files that the LCOV names in the workspace, and that are not there."""
 
+    def executed(self, scratch: Path, run_folder: Path) -> dict[str, set[int]]:
+        found = defaultdict(set)
+        for name, number, count in self._read_all(scratch, run_folder):
+            if count > 0:
+                found[name].add(number)
+        return found
+
     def collect(self, scratch: Path, run_folder: Path) -> bool:
         """Adds the files that one run left in `scratch`. Returns whether they name any line of the workspace."""
         found = False
-        for path in filter(Path.is_file, scratch.glob("*.lcov")):
-            for name, number, count in self._read(path, run_folder):
-                lines = self._is_reached[name]
-                lines[number] = lines.get(number, False) or count > 0
-                found = True
+        for name, number, count in self._read_all(scratch, run_folder):
+            lines = self._is_reached[name]
+            lines[number] = lines.get(number, False) or count > 0
+            found = True
         return found
 
     def tally(self) -> Tally:
@@ -47,6 +53,9 @@ class LineCounter:
             files=list(files),
             unreached=[each for name in files for each in self._unreached(name)],
         )
+
+    def _read_all(self, scratch: Path, run_folder: Path) -> Iterator[tuple[str, int, float]]:
+        return (each for path in filter(Path.is_file, scratch.glob("*.lcov")) for each in self._read(path, run_folder))
 
     def _read(self, path: Path, run_folder: Path) -> Iterator[tuple[str, int, float]]:
         name = None

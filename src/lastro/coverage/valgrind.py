@@ -46,19 +46,24 @@ class Valgrind:
         outputs = f"--callgrind-out-file={folder}/%p.callgrind", f"--log-file={folder}/%p.log"
         return launch._replace(command=[self._program, *_OPTIONS, *outputs, *launch.command])
 
-    def collect(self, scratch: Path, run_folder: Path) -> bool:
-        """Adds the files that one run left in `scratch`. Returns whether it executed any of the original's code."""
+    def executed(self, scratch: Path, run_folder: Path) -> dict[str, set[int]]:
         by_path: dict[str, set[int]] = defaultdict(set)
         for path in scratch.glob("*.callgrind*"):
             for executable, address in _executed_instructions(path):
                 by_path[executable].add(address)
-        found = False
-        for name, executed in self._executed.items():
+        found: dict[str, set[int]] = defaultdict(set)
+        for name in self._executed:
             # A link to an executable outside the workspace stays a link in the copy.
             for executable in {os.path.realpath(folder / name) for folder in (run_folder, self._root)} & by_path.keys():
-                executed |= by_path[executable]
-                found = True
+                found[name] |= by_path[executable]
         return found
+
+    def collect(self, scratch: Path, run_folder: Path) -> bool:
+        """Adds the files that one run left in `scratch`. Returns whether it executed any of the original's code."""
+        found = self.executed(scratch, run_folder)
+        for name, addresses in found.items():
+            self._executed[name] |= addresses
+        return bool(found)
 
     def tally(self) -> Tally:
         tallies = [

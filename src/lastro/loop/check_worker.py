@@ -57,7 +57,11 @@ def _checks(request: CheckRequest) -> Iterator[Check]:
 
 def _run_request(request: CheckRequest, workspace: Workspace) -> Iterator[Check]:
     runner = CheckRunner(
-        workspace, is_quick=request.is_quick, keeps_unasserted=request.keeps_unasserted, choices=request.choices
+        workspace,
+        is_quick=request.is_quick,
+        keeps_unasserted=request.keeps_unasserted,
+        choices=request.choices,
+        fresh_seed=request.fresh_seed,
     )
     if request.changed is not None:
         runner.wants = _AffectedChecks(workspace, request.changed)

@@ -75,4 +75,4 @@ def _ordered(workspace: Workspace) -> list[Goal]:
 
 
 def _measures(workspace: Workspace, goal: Goal, check: Check) -> bool:
-    return check.sort in ("comparison", "regression") and workspace.lies_in(check.subject, goal.scenarios)
+    return check.sort in ("comparison", "fresh", "regression") and workspace.lies_in(check.subject, goal.scenarios)

@@ -1,7 +1,7 @@
 """`lastro next`: ranks the work to do, and adds what is known about each item within a budget of tokens."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
@@ -26,6 +26,7 @@ _BROKEN, _GOALS, _OTHER_GAPS, _UNMEASURED_GOALS, _QUESTIONS, _PIPELINES = range(
 _TITLES = {
     "regression": "Make {} pass",
     "comparison": "Close the gap to the original in {}",
+    "fresh": "Match the original on other values than those of {}",
     "claim": "Make the claim of {} hold, or supersede it",
     "citation": "Fix the citations in {}",
     "contradiction": "Resolve the contradiction in {}",
@@ -85,7 +86,7 @@ def _item_from_check(check: Check, goal: Goal | None) -> WorkItem:
     path = PurePosixPath(check.subject)
     own = (
         check.topics
-        if check.sort not in ("comparison", "regression")
+        if check.sort not in ("comparison", "fresh", "regression")
         else [*reversed(path.parent.parts[1:]), path.stem]
     )
     topics = list(dict.fromkeys(filter(None, map(slug, [goal.topic or "" if goal else "", *own]))))
@@ -94,20 +95,32 @@ def _item_from_check(check: Check, goal: Goal | None) -> WorkItem:
 
 
 def build_brief(
-    workspace: Workspace, checks: Sequence[Check], items: Sequence[WorkItem], tokens: int
+    workspace: Workspace,
+    checks: Sequence[Check],
+    items: Sequence[WorkItem],
+    tokens: int,
+    fresh: Sequence[Mapping[str, Any]] = (),
 ) -> dict[str, Any]:
     """The goals and as many items as fit in `tokens`, each with its canon and rejected fixes."""
-    return with_index(KnowledgeStore(workspace.root), lambda index: _brief(index, workspace, checks, items, tokens))
+    return with_index(
+        KnowledgeStore(workspace.root), lambda index: _brief(index, workspace, checks, items, tokens, fresh)
+    )
 
 
 def _brief(
-    index: NoteIndex, workspace: Workspace, checks: Sequence[Check], items: Sequence[WorkItem], tokens: int
+    index: NoteIndex,
+    workspace: Workspace,
+    checks: Sequence[Check],
+    items: Sequence[WorkItem],
+    tokens: int,
+    fresh: Sequence[Mapping[str, Any]],
 ) -> dict[str, Any]:
     budget, goal_results = TokenBudget(tokens - FRAME_TOKENS), goal_progress(workspace, checks)
     goals = budget.take((each.to_json() for each in goal_results), GOALS_SHARE)
     documents = (each.to_json() for each in (known_coverage(workspace) if checks else ()))
     summaries = ({key: each[key] for key in ("reached", "total", "summary")} for each in documents)
     coverage = budget.take(summaries, GOALS_SHARE)
+    fresh = budget.take(({key: each[key] for key in ("tried", "agreed", "summary")} for each in fresh), GOALS_SHARE)
     shown, quoted = list[dict[str, Any]](), set[str]()
     for item in items:
         entry = _describe(index, item)
@@ -126,6 +139,7 @@ def _brief(
     return {
         "goals": goals,
         "coverage": coverage,
+        "fresh": fresh,
         "items": shown,
         "omitted": len(items) - len(shown),
         "goals_omitted": len(goal_results) - len(goals),
@@ -163,14 +177,14 @@ def brief_lines(answer: dict[str, Any]) -> Iterator[str]:
         held = f", {goal['scenarios'] - goal['unmet']} of {goal['scenarios']} hold"
         held *= goal["status"] != "unmeasured"
         yield f"goal {goal['priority']} [{goal['status']}{held}] {goal['title']}"
-    yield from (each["summary"] for each in answer["coverage"])
+    yield from (each["summary"] for each in (*answer["coverage"], *answer["fresh"]))
     for number, item in enumerate(answer["items"], 1):
         yield f"{number}. {item['title']}" + (f" (goal: {item['goal']})" if item["goal"] else "")
         yield from (f"   {line}" for line in _item_lines(item))
     if answer["omitted"] or answer["goals_omitted"]:
         yield f"Left out: {answer['omitted']:,} of the items, {answer['goals_omitted']:,} of the goals. Raise --budget."
     elif not answer["items"]:
-        yield "Nothing that is measured needs work. Add a goal, or a scenario."
+        yield "Nothing that is measured needs work. Add a goal or a scenario, or let `lastro explore` find some."
 
 
 def _item_lines(item: dict[str, Any]) -> Iterator[str]:

@@ -35,7 +35,10 @@ LIVE = CatalogueEntry(
 )
 LAB = CatalogueEntry("lab", "Run scenarios on one engine.")
 COMPARE = CatalogueEntry("compare")
-COVERAGE = CatalogueEntry("coverage", "Write scenarios for what is unreached, and record them.")
+COVERAGE = CatalogueEntry(
+    "coverage", "`explore` finds scenarios for much of what is unreached. Write the rest, and record them."
+)
+EXPLORE = CatalogueEntry("explore", "Run this when every scenario passes, before you call the remake done.")
 FUZZ = CatalogueEntry("fuzz")
 FIT = CatalogueEntry("fit")
 FIX = CatalogueEntry("fix", "Judge a change that you have made.")
@@ -48,5 +51,21 @@ RULES = CatalogueEntry(
 )
 CHECK = CatalogueEntry("check", "This must pass before you stop.")
 
-IN_ORDER = (NEXT, RECALL, PIPELINE, BINARY, LIVE, LAB, COMPARE, COVERAGE, FUZZ, FIT, FIX, REMEMBER, RULES, CHECK)
+IN_ORDER = (
+    NEXT,
+    RECALL,
+    PIPELINE,
+    BINARY,
+    LIVE,
+    LAB,
+    COMPARE,
+    COVERAGE,
+    EXPLORE,
+    FUZZ,
+    FIT,
+    FIX,
+    REMEMBER,
+    RULES,
+    CHECK,
+)
 """The order in which a lap uses them."""

@@ -67,6 +67,13 @@ tuning_option = click.option(
 set_option = click.option(
     "--set", "settings", type=OVERRIDE, metavar="PATH=VALUE", multiple=True, help="Override a tuning value. Repeatable."
 )
+held_out_option = click.option(
+    "--held-out",
+    cls=ShellOption,
+    type=click.Path(path_type=Path, exists=True, file_okay=False),
+    metavar="DIR",
+    help="Also compare with the scenarios and recordings in this folder outside the workspace, and print only counts.",
+)
 jobs_option = click.option(
     "--jobs",
     cls=ShellOption,

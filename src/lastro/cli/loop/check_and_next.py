@@ -1,15 +1,17 @@
 """`lastro check` and `lastro next`."""
 
 from contextlib import nullcontext
+from pathlib import Path
 
 import click
 
+from lastro.cli.common.options import held_out_option
 from lastro.cli.common.output import json_option, print_answer
 from lastro.cli.common.progress import show_progress
 from lastro.mcp import catalogue
 from lastro.mcp.declarations import Offer
 
-_SORTS = ["citation", "comparison", "regression", "claim", "rule", "goalpost", "question"]
+_SORTS = ["citation", "comparison", "fresh", "regression", "claim", "rule", "goalpost", "question"]
 
 
 @Offer(catalogue.CHECK)
@@ -25,9 +27,10 @@ _SORTS = ["citation", "comparison", "regression", "claim", "rule", "goalpost", "
     multiple=True,
     help="Run only this sort of check. With --since, include goalpost. Repeatable.",
 )
+@held_out_option
 @json_option
-def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
-    """Run the gate: check the citations, comparisons, regressions, claims and rules.
+def check(since: str | None, only: tuple[str, ...], held_out: Path | None, as_json: bool) -> int:
+    """Run the gate: check the citations, comparisons, fresh cases, regressions, claims and rules.
 
     Each check gives its verdict, its gaps and the command that measures it again. Engines and rules' checks are the
     workspace's own commands, trusted like a Makefile.
@@ -41,16 +44,24 @@ def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
     from lastro.loop.baseline import compare_with_baseline, earlier_copy, fork_point
     from lastro.loop.checks.model import gate_lines, gate_verdict
     from lastro.loop.checks.run_checks import GATE_SORTS, CheckRunner, uncounted_scenarios
+    from lastro.loop.fresh.held_out import check_folder
+    from lastro.loop.fresh_judgement import fail_new_differences
     from lastro.loop.goalposts.detection import compare_goalposts
 
     if only and (since is not None) != ("goalpost" in only):
         raise click.UsageError("with --only, give both --since and --only goalpost, or neither")
+    if held_out and only and "fresh" not in only:
+        raise click.UsageError("held-out scenarios count as fresh cases; add --only fresh")
     workspace = require_workspace()
+    held_out = held_out and check_folder(workspace, held_out)
     revision = None if since is None else fork_point(workspace, since)
     with show_progress() as report, nullcontext() if revision is None else earlier_copy(workspace, revision) as copy:
         checks = compare_goalposts(copy.root, workspace, str(revision)) if copy else []
-        checks += CheckRunner(workspace, report).run(only or GATE_SORTS)
-        checks = compare_with_baseline(workspace, copy, checks) if copy else checks
+        runner = CheckRunner(workspace, report, held_out=held_out)
+        checks += runner.run(only or GATE_SORTS)
+        if copy:
+            checks = compare_with_baseline(workspace, copy, checks)
+            checks = fail_new_differences(workspace, copy, runner.fresh_runs, checks)
     verdict = gate_verdict(checks)
     uncounted = uncounted_scenarios(workspace, checks) if "regression" in (only or GATE_SORTS) else []
     coverage = known_coverage(workspace) if "comparison" in (only or GATE_SORTS) else []
@@ -59,9 +70,11 @@ def check(since: str | None, only: tuple[str, ...], as_json: bool) -> int:
         "checks": [each.to_json() for each in checks],
         "uncounted": uncounted,
         "coverage": [each.to_json() for each in coverage],
+        "fresh": runner.fresh_summaries,
     }
     *lines, verdict_line = gate_lines(checks, uncounted)
-    print_answer(document, [*lines, *(each.sentence for each in coverage), verdict_line], as_json=as_json)
+    lines += [*(each["summary"] for each in runner.fresh_summaries), *(each.sentence for each in coverage)]
+    print_answer(document, [*lines, verdict_line], as_json=as_json)
     return verdict.exit_status
 
 
@@ -93,7 +106,7 @@ def next_(budget: int, again: bool, as_json: bool) -> None:
     workspace = require_workspace()
     with show_progress() as report:
         standing = measure(workspace, report, again=again)
-    answer = build_brief(workspace, standing.checks, rank_work(workspace, standing.checks), budget)
+    answer = build_brief(workspace, standing.checks, rank_work(workspace, standing.checks), budget, standing.fresh)
     print_answer(
         {**answer, "note": standing.note}, [*brief_lines(answer), *filter(None, [standing.note])], as_json=as_json
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from lastro.cli.common.options import PATH, engine_option
+from lastro.cli.common.options import PATH, engine_option, held_out_option
 from lastro.cli.common.output import json_option, print_answer
 from lastro.cli.common.progress import show_progress
 from lastro.cli.memory.common import body_option, read_body, topic_option
@@ -69,6 +69,7 @@ from lastro.mcp.declarations import (
     multiple=True,
     help="A scenario that the change is meant to make worse. Repeatable.",
 )
+@held_out_option
 @click.option("--title", help="What the change is, in one line.")
 @topic_option
 @body_option
@@ -77,7 +78,7 @@ def fix(scenario: Path, as_json: bool, **given: Any) -> int:
     """Measure a change before and after, and record the verdict: accepted, no effect or rejected.
 
     It builds two states, by default the last commit and the working tree. On both it measures the scenario, and runs
-    the comparisons and regression scenarios. It changes no code, so undo a rejected change yourself.
+    the comparisons, fresh cases and regression scenarios. It changes no code, so undo a rejected change yourself.
 
     \b
     Examples:
@@ -102,7 +103,7 @@ def fix(scenario: Path, as_json: bool, **given: Any) -> int:
     is_retuned = given["after_tuning"] or given["settings"]
     before = ProjectState(given["before"] or (after.revision if is_retuned else after.parent), given["before_tuning"])
     with show_progress() as report:
-        found = measure_fix(knowledge, target, (before, after), given["allow"], report)
+        found = measure_fix(knowledge, target, (before, after), given["allow"], report, given["held_out"])
     id_, path = write_record(knowledge, found, given["title"], given["topics"], body)
     states = []
     for name, each in (("before", found.before), ("after", found.after)):
@@ -121,7 +122,13 @@ def fix(scenario: Path, as_json: bool, **given: Any) -> int:
     ]
     where = {"id": id_, "path": knowledge.relative(path)}
     print_answer(
-        {"verdict": found.verdict, **where, **summarise(found), "side_effects": vars(found.side_effects)},
+        {
+            "verdict": found.verdict,
+            **where,
+            **summarise(found),
+            "side_effects": vars(found.side_effects),
+            "fresh": found.fresh,
+        },
         lines,
         as_json=as_json,
     )

@@ -1,8 +1,10 @@
 """`lastro loop`, which runs an agent for some laps."""
 
+from pathlib import Path
+
 import click
 
-from lastro.cli.common.options import NumberRange
+from lastro.cli.common.options import NumberRange, held_out_option
 from lastro.cli.common.output import json_option, print_answer, print_lines, warn
 from lastro.cli.common.progress import show_progress
 
@@ -23,8 +25,9 @@ from lastro.cli.common.progress import show_progress
     metavar="SECONDS",
     help="The agent's time limit in each lap. Default: 1,800.",
 )
+@held_out_option
 @json_option
-def loop(agent: str, laps: int, timeout_s: float, as_json: bool) -> int:
+def loop(agent: str, laps: int, timeout_s: float, held_out: Path | None, as_json: bool) -> int:
     """Run your agent on the top item of `lastro next`, in a git worktree, and measure its change.
 
     It never merges or pushes. The exit status is 0 if a change was accepted or nothing needs work, and 1 if no lap's
@@ -39,7 +42,8 @@ def loop(agent: str, laps: int, timeout_s: float, as_json: bool) -> int:
     from lastro.loop.laps.agent import CodingAgent
     from lastro.loop.laps.runner import Lap, LapRunner
 
-    runner, done = LapRunner(require_workspace(), CodingAgent(read_command(agent, "--agent"), timeout_s)), list[Lap]()
+    runner = LapRunner(require_workspace(), CodingAgent(read_command(agent, "--agent"), timeout_s), held_out)
+    done = list[Lap]()
     warn(runner.warnings())
     while len(done) < laps:
         with show_progress() as report:

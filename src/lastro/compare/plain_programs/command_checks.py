@@ -9,9 +9,10 @@ from lastro.core.errors import BadInputError
 from lastro.core.file_tree import digest_of_file
 from lastro.core.workspace import Workspace
 from lastro.lab.program_output import ProgramOutput
-from lastro.lab.provenance.engine_files import files_named_by_engine, files_withheld_from, is_code
+from lastro.lab.provenance.engine_files import files_named_by_engine, files_used_by, files_withheld_from, is_code
 from lastro.lab.run.scenario_discovery import find_scenarios
 from lastro.lab.scenario.model import Scenario
+from lastro.lab.trace.file import is_trace
 
 
 @dataclass(frozen=True)
@@ -46,16 +47,28 @@ class CommandChecks:
             yield "the remake is on both sides, and matches itself; name the original's engine or its recordings"
 
     def same_code(self) -> Iterator[str]:
-        """Detect a source file of the remake that is a copy of one of the original's."""
-        if not self.workspace or self.original == self.remake:
+        """Detect a file of the remake that is a copy of the original's code, or of a recording."""
+        workspace = self.workspace
+        if not (workspace and self.original != self.remake and (entry := workspace.plain_program(self.remake))):
             return
-        root = self.workspace.root
-        ours, theirs = (
-            {digest_of_file(root / name): name for name in self._named(engine, code=True)}
-            for engine in (self.original, self.remake)
-        )
-        for digest in (digest for digest in ours if digest in theirs):
-            yield f"the remake's {theirs[digest]} is the original's {ours[digest]}, byte for byte"
+        folders = [each.recordings for each in workspace.settings.comparisons if each.recordings]
+        protected = [
+            *self._named(self.original, code=True),
+            *(name for name in self.withheld() if is_code(workspace.root / name)),
+        ]
+        used = [
+            name
+            for name in sorted(files_used_by(workspace, entry))
+            if name not in protected and not workspace.lies_in(name, folders)
+        ]
+        digests = {
+            digest_of_file(workspace.root / name): name for name in protected if (workspace.root / name).stat().st_size
+        }
+        for name in used:
+            if source := digests.get(digest_of_file(workspace.root / name)):
+                yield f"the remake's {name} is the original's {source}, byte for byte"
+            elif is_trace(workspace.root / name):
+                yield f"the remake's {name} is a recording"
 
     def withheld(self) -> list[str]:
         """The original's files that are kept out of the remake's folder."""

@@ -62,7 +62,7 @@ class ProgramComparer:
         """Compare one pair of runs. `withheld` are the original's files that were kept out of the remake's folder."""
         self._sides, self._checks = sides, checks
         self._loosenings = Loosenings([side.reader.entry for side in sides])
-        self._is_imported = any(side.recorded.header.imported for side in sides)
+        self._is_imported = any(side.recorded and side.recorded.header.imported for side in sides)
         # An import cannot contain stray lines or a failure, so waiving those would only hide the remake's.
         always = {RECORD + LINE, RECORD + FAILURE} if self._is_imported else set()
         self.waived = {name for name in checks.tolerances if name.startswith(RECORD)} - always
@@ -235,7 +235,7 @@ class ProgramComparer:
         """Compare a side's output with a trace that has only events, as far as those events go."""
         at = 0 if self._sides[0].output else 1
         output, other = self._sides[at].output, self._sides[1 - at]
-        assert output
+        assert output and other.recorded
         contents = {STDOUT: output.stdout}
         for name, file in output.files.items():
             layout = self._sides[at].reader.of_file(name)[0]

@@ -29,7 +29,8 @@ _IGNORED = {
 class ProgramSide:
     """One side of a comparison in which at least one side is a plain program."""
 
-    recorded: RecordedTrace
+    recorded: RecordedTrace | None
+    """None for a generated case, which has only its output."""
     reader: OutputReader
     """Its own layouts, or else the other side's."""
     output: ProgramOutput | None
@@ -38,7 +39,7 @@ class ProgramSide:
     @cached_property
     def _events(self) -> dict[str, list[dict[str, Any]]]:
         events: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        for kind, lines in self.recorded.trace.chunks():
+        for kind, lines in self.recorded.trace.chunks() if self.recorded else ():
             events[kind] += lines
         return events
 
@@ -46,7 +47,8 @@ class ProgramSide:
         return self._events.get(find_name(kind, self._events) or kind, [])
 
     def has_recorded(self, kind: str) -> bool:
-        return self.output is not None or find_name(kind, self.recorded.header.kinds or ()) is not None
+        kinds = self.recorded and self.recorded.header.kinds
+        return self.output is not None or find_name(kind, kinds or ()) is not None
 
     @property
     def ending(self) -> ProgramOutput:

@@ -9,7 +9,7 @@ import signal
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -21,6 +21,8 @@ from lastro.core.processes.python_child import ChildDiedError, PythonChild, wait
 from lastro.core.processes.tree import GRACE_S
 
 Answer = TypeVar("Answer")
+JobQueue = deque[tuple[Path, Callable[[], Answer]]]
+"""Each job is picklable, and comes with the folder that it writes to."""
 RESERVED_DESCRIPTORS = 64
 """For this process's own files. Each worker takes one more."""
 
@@ -43,13 +45,12 @@ class _Worker(PythonChild):
 
 
 def run_in_workers(
-    jobs: Mapping[Path, Callable[[], Answer]], workers: int, initialise: Callable[[], None], subject: str
+    waiting: JobQueue[Answer], workers: int, initialise: Callable[[], None], subject: str
 ) -> Generator[tuple[Path, Answer | LastroError], None, None]:
-    """Yield each job's result as it comes. A job is picklable, and its key is the folder that it writes to.
+    """Yield each job's result as it comes. The caller may add jobs to the queue whenever it has a result.
 
     Each worker calls `initialise` before its first job. `subject` is what the jobs run, for the message if one dies.
     """
-    waiting = deque(jobs.items())
     pool: list[_Worker] = []
     busy: list[_Worker] = []
     size = _within_descriptor_limit(workers)

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
@@ -21,7 +21,7 @@ ATTEMPTS_MAX = 3
 
 
 def run_on_cluster(
-    jobs: Mapping[str, Callable[[], Answer]],
+    jobs: deque[tuple[str, Callable[[], Answer]]],
     address: str,
     identify: Callable[[], str],
     code: str,
@@ -53,13 +53,14 @@ class _Dispatcher(Generic[Answer]):
     def __init__(
         self,
         client: Any,
-        jobs: Mapping[str, Callable[[], Answer]],
+        jobs: deque[tuple[str, Callable[[], Answer]]],
         identify: Callable[[], str],
         code: str,
         report: ReportProgress,
     ) -> None:
-        self._client, self._jobs, self._identify, self._code, self._report = client, jobs, identify, code, report
-        self._waiting = deque(jobs)
+        self._client, self._identify, self._code, self._report = client, identify, code, report
+        self._waiting = jobs
+        self._started: dict[str, Callable[[], Answer]] = {}
         self._deaths: Counter[str] = Counter()
         self._busy: dict[str, tuple[str | None, Any]] = {}
         """By worker, its job's name and future. The name is None while its fingerprint is being checked."""
@@ -84,21 +85,24 @@ class _Dispatcher(Generic[Answer]):
 
     def _assign(self, worker: str) -> None:
         if self._waiting:
-            name = self._waiting.popleft() if worker in self._accepted else None
-            job = self._identify if name is None else self._jobs[name]
+            name, job = self._waiting.popleft() if worker in self._accepted else (None, self._identify)
+            if name is not None:
+                self._started[name] = job  # type: ignore[assignment]
             self._busy[worker] = name, self._client.submit(job, workers=[worker], pure=False)
 
     def _collect(self, worker: str, name: str | None, future: Any) -> Iterator[tuple[str, Answer | LastroError]]:
         answer = _outcome(future)
         if name is None:
             self._check_fingerprint(worker, answer)
-        elif not isinstance(answer, _WorkerLost):
+            return
+        job = self._started.pop(name)
+        if not isinstance(answer, _WorkerLost):
             yield name, answer
         elif self._deaths[name] + 1 >= ATTEMPTS_MAX:
             yield name, EngineError(f"{ATTEMPTS_MAX} workers died while they ran it")
         else:
             self._deaths[name] += 1
-            self._waiting.appendleft(name)
+            self._waiting.appendleft((name, job))
 
     def _check_fingerprint(self, worker: str, answer: object) -> None:
         if answer == self._code:

@@ -1,11 +1,13 @@
 """Runs jobs that need an engine, on this machine's cores or on a cluster, with the same results."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Generator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from lastro.core.errors import LastroError
 from lastro.core.job_count import default_jobs
@@ -67,18 +69,35 @@ def run_jobs(
     jobs: Mapping[str, Job[Answer]], site: EngineLocation, code: str, placement: ExecutionTarget, report: ReportProgress
 ) -> Generator[tuple[str, Answer | LastroError], None, None]:
     """Yield each result as it comes. `code` is the fingerprint that a cluster's workers must have."""
+    return run_queue(deque(jobs.items()), site, code, placement, report)
+
+
+def run_queue(
+    jobs: deque[tuple[str, Job[Answer]]],
+    site: EngineLocation,
+    code: str,
+    placement: ExecutionTarget,
+    report: ReportProgress,
+) -> Generator[tuple[str, Answer | LastroError], None, None]:
+    """As `run_jobs`, but the caller may add jobs whenever it has a result. It ends when none is waiting or running."""
+    sent: deque[Any] = deque()
+
+    def take_jobs() -> None:
+        sent.extend((name if placement.cluster else Path(name), partial(site.run, job)) for name, job in jobs)
+        jobs.clear()
+
+    take_jobs()
+    answers: Generator[tuple[Any, Answer | LastroError], None, None]
     if placement.cluster:
         from lastro.lab.execution.dask_cluster import run_on_cluster
 
-        sent = {name: partial(site.run, job) for name, job in jobs.items()}
-        yield from run_on_cluster(sent, placement.cluster, site.fingerprint, code, report)
-        return
-    local = {Path(name): partial(site.run, job) for name, job in jobs.items()}
-    answers = run_in_workers(local, placement.jobs or default_jobs())
-    try:
-        yield from ((path.name, answer) for path, answer in answers)
-    finally:
-        answers.close()
+        answers = run_on_cluster(sent, placement.cluster, site.fingerprint, code, report)
+    else:
+        answers = run_in_workers(sent, placement.jobs or default_jobs())
+    with closing(answers):
+        for name, answer in answers:
+            yield str(name), answer
+            take_jobs()
 
 
 @cache

@@ -1,6 +1,7 @@
 """Runs a suite of scenarios. All are validated first, the engine is prepared once, and no error stops another."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -135,7 +136,7 @@ def _run_several(
         )
 
         jobs = {folder: partial(_run_file, experiment.path, folder, options) for folder, experiment in waiting.items()}
-        yield from run_in_workers(jobs, workers)
+        yield from run_in_workers(deque(jobs.items()), workers)
 
 
 def _run_file(path: Path, out: Path, options: RunOptions) -> Result:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from lastro.lab.engine import REACHED, REJECTED, VIOLATED
-from lastro.lab.fuzz.command_shapes import CommandTypes
 from lastro.lab.fuzz.streams import Command, CommandStream
+from lastro.lab.generators.command_shapes import CommandTypes
 from lastro.lab.trace.clock import Clock
 from lastro.lab.trace.file import Trace
 

@@ -4,10 +4,11 @@ import re
 from contextlib import closing
 from dataclasses import replace
 
-from lastro.lab.fuzz.oracles import STREAM_FILE, StreamResult, advice_of
+from lastro.lab.fuzz.oracles import STREAM_FILE, StreamResult
 from lastro.lab.fuzz.streams import Command, CommandStream
+from lastro.lab.generators.similar_lines import SAMPLED_CHARACTERS_MAX
 from lastro.lab.plain_programs.crashes import describe_crash
-from lastro.lab.plain_programs.engine import PlainProgramEngine
+from lastro.lab.plain_programs.engine import PlainProgramEngine, PlainProgramPlan
 from lastro.lab.plain_programs.interface import PlainRun
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE
 from lastro.lab.program_output import ProgramOutput
@@ -43,9 +44,14 @@ def malformed_commands(stream: CommandStream, engine: LoadedEngine) -> list[Comm
     """If no `input` is declared, the commands that look like none of the setup's lines. Few programs accept these."""
     if not isinstance(engine.engine, PlainProgramEngine) or engine.engine.writer.is_declared:
         return []
-    advised = advice_of(_bind_setup(stream, engine)).command
-    shapes = [each["pattern"] for each in advised["properties"]["line"]["anyOf"]] if advised else []
-    return [each for each in stream.commands if not any(re.fullmatch(shape, each["line"]) for shape in shapes)]
+    plan = _bind_setup(stream, engine).plan
+    assert isinstance(plan, PlainProgramPlan)
+    shapes = set(map(_shape, plan.input_text[:SAMPLED_CHARACTERS_MAX].splitlines()))
+    return [each for each in stream.commands if _shape(each["line"]) not in shapes]
+
+
+def _shape(line: str) -> str:
+    return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", line))
 
 
 def _count_consumed(

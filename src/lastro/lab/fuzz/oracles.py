@@ -9,10 +9,10 @@ from typing import Any
 
 from lastro.core.errors import BadInputError, EngineError
 from lastro.lab.engine import Advice, Adviser, ReportProgress
-from lastro.lab.fuzz.command_shapes import CommandTypes, SchemaAlternatives
 from lastro.lab.fuzz.coverage import Coverage
 from lastro.lab.fuzz.starting_points import InventedStart, StartingPoint
 from lastro.lab.fuzz.streams import CommandStream, StreamGenerator
+from lastro.lab.generators.command_shapes import CommandTypes, SchemaAlternatives
 from lastro.lab.registry import LoadedEngine, engine_guard
 from lastro.lab.run.experiment import Experiment, RunOptions, bind_scenario
 from lastro.lab.scenario.model import LIMIT_S_DEFAULT, LIMIT_S_MAX

@@ -18,10 +18,10 @@ from functools import partial
 from typing import Any
 
 from lastro.core import fast_json
-from lastro.lab.fuzz.dates import in_earlier_years, read_date, simpler_dates
-from lastro.lab.fuzz.hints import Hints
 from lastro.lab.fuzz.oracles import HANG, StreamResult
 from lastro.lab.fuzz.streams import CommandStream
+from lastro.lab.generators.dates import in_earlier_years, read_date, simpler_dates
+from lastro.lab.generators.hints import Hints
 
 TRIALS_MAX = 400
 HANG_TRIALS = 20

@@ -7,9 +7,9 @@ from random import Random
 from typing import Any
 
 from lastro.lab.engine import Advice
-from lastro.lab.fuzz.command_shapes import CommandTypes, Schema, SchemaAlternatives
-from lastro.lab.fuzz.hints import Hints
-from lastro.lab.fuzz.schema_sampling import Sampler
+from lastro.lab.generators.command_shapes import CommandTypes, Schema, SchemaAlternatives
+from lastro.lab.generators.hints import Hints
+from lastro.lab.generators.schema_sampling import Sampler
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.clock import Clock
 from lastro.lab.trace.declarations import Declarations

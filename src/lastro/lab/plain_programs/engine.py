@@ -23,6 +23,7 @@ from lastro.lab.engine import (
     Schemas,
     Tuning,
 )
+from lastro.lab.generators.similar_lines import similar_lines
 from lastro.lab.plain_programs.crashes import EXIT_STATUS, last_line
 from lastro.lab.plain_programs.output_events import OutputReader, Row
 from lastro.lab.plain_programs.reruns import run_program
@@ -32,7 +33,7 @@ from lastro.lab.plain_programs.scenario_input import (
     ProgramSetup,
     read_input_file,
     read_setup,
-    schema_of_similar_lines,
+    schema_of_lines,
 )
 from lastro.lab.program_output import ProgramOutput
 from lastro.lab.provenance.dependencies import Dependencies, find_dependencies
@@ -51,6 +52,8 @@ class PlainProgramEngine:
         assert entry
         self.name, self.workspace, self.entry = name, workspace, entry
         self.writer, self.reader = InputWriter(entry.input), OutputReader(entry)
+        self.input_root = workspace.root
+        """The folder from which scenarios name their input files."""
         self._warnings: set[str] = set()
 
     def describe(self) -> Description:
@@ -80,9 +83,9 @@ class PlainProgramEngine:
             self._warnings.add(warning)
             print(warning, file=sys.stderr)
 
-    def encode(self, text: str) -> bytes:
+    def encode(self, text: str, errors: str = "strict") -> bytes:
         try:
-            return text.encode(self.entry.encoding)
+            return text.encode(self.entry.encoding, errors)
         except UnicodeEncodeError as error:
             raise BadInputError(f"{quote(text[error.start])} cannot be written in {self.entry.encoding}") from None
 
@@ -94,7 +97,7 @@ class PlainProgramPlan:
     vocabularies: dict[str, Sequence[str]] = {}
 
     def __init__(self, engine: PlainProgramEngine, request: Request) -> None:
-        self._engine, root = engine, engine.workspace.root
+        self._engine, self._seed, root = engine, request.seed, engine.input_root
         self._setup = setup = read_setup(request.setup)
         self._file_content = read_input_file(root, setup.input_file, ("input_file",)) if setup.input_file else b""
         self._files = {name: read_input_file(root, source, ("files", name)) for name, source in setup.files.items()}
@@ -106,12 +109,8 @@ class PlainProgramPlan:
 
     def advise(self) -> Advice:
         """If no input fields are declared, the fuzzer is advised to imitate the lines of the scenario's input."""
-        engine = self._engine
-        command = (
-            None
-            if engine.writer.is_declared
-            else schema_of_similar_lines(self._input.decode(engine.entry.encoding, "ignore"))
-        )
+        is_declared = self._engine.writer.is_declared
+        command = None if is_declared else schema_of_lines(*similar_lines(self.input_text, self._seed))
         return Advice(command, setup=self._setup_in_lines(), takes_seed=False)
 
     def _setup_in_lines(self) -> dict[str, Any] | None:
@@ -137,6 +136,10 @@ class PlainProgramPlan:
         mark = encode("")
         lacks_line_end = not self._file_content.endswith(encode("\n").removeprefix(mark))
         return self._file_content + encode("\n" * lacks_line_end + text).removeprefix(mark)
+
+    @property
+    def input_text(self) -> str:
+        return self._input.decode(self._engine.entry.encoding, "ignore")
 
     @property
     def program_input(self) -> ProgramInput:

@@ -23,7 +23,7 @@ LEFTOVERS_MAX = 10
 PLACEHOLDERS_MAX = 1_000
 QUICK_ENTRIES_MAX = 2_000
 _EARLIER_CONTENT = b"earlier\n"
-_REMOVES_FILES = re.compile(
+REMOVES_FILES = re.compile(
     rb"(?i)(?<![a-z])(rm(dir|tree|sync)?|unlink(at|sync)?|remove(all|dirs)?|delete\w*|erase|shred|clean"
     rb"|mv|move|rename(at2?|sync)?|truncate|os\.replace)(?![a-z])"
 )
@@ -98,7 +98,7 @@ class _Reruns:
         code = [workspace.root / name for name in read if not is_installed(name) and is_code(workspace.root / name)]
         text = b" ".join([runner.mentions, *map(read_start, code)])
         named = (os.fsencode(Path(name).name) in text for name in (*folders, *withheld[:PLACEHOLDERS_MAX]))
-        if not (_REMOVES_FILES.search(text) or any(named)):
+        if not (REMOVES_FILES.search(text) or any(named)):
             return {}
         names = [".git/HEAD", *(f"{each}/{TRACE_FILE}" for each in folders), *withheld[:PLACEHOLDERS_MAX]]
         missing = [name for name in names if not (name in self._given.files or first.contents.has(name))]

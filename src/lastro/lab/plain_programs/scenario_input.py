@@ -21,10 +21,8 @@ from lastro.lab.json_schema import check_schema, make_validator
 
 OPTIONAL_SHARE = 0.75
 """How often the fuzzer sets a field that has a default. A default only saves typing, so the field still matters."""
-SAMPLED_CHARACTERS_MAX = 20_000
-SHAPES_MAX = 50
-_OTHER_DIGIT = {digit: f"(?:{digit}|([0-9]))" for digit in "0123456789"}
-"""A pattern for each digit. Half of the time it draws the same digit, so that a date or a code often stays valid."""
+UNUSUAL_SHARE = 0.05
+"""How often the fuzzer gives a field a value such as empty text or a number that overflows."""
 _ANY_LINE = BatchInput(fields={"line": {"type": "string"}}, line="{line}")
 
 
@@ -75,12 +73,10 @@ def read_input_file(root: Path, name: str, place: KeyPath) -> bytes:
     return content
 
 
-def schema_of_similar_lines(text: str) -> dict[str, Any] | None:
-    """A schema of commands that imitate the text's lines, with other digits. Few programs accept arbitrary lines."""
-    lines = [line for line in text[:SAMPLED_CHARACTERS_MAX].splitlines() if re.search("[0-9]", line)]
-    shapes = dict.fromkeys("".join(_OTHER_DIGIT.get(each) or re.escape(each) for each in line) for line in lines)
-    line = {"anyOf": [{"type": "string", "pattern": shape} for shape in list(shapes)[:SHAPES_MAX]]}
-    return {"type": "object", "properties": {"line": line}, "required": ["line"]} if shapes else None
+def schema_of_lines(*groups: Sequence[str]) -> dict[str, Any] | None:
+    """A schema of commands with these lines. Each group is drawn from far less often than the one before."""
+    forms = [{"type": "string", "examples": lines, "weight": 0.1**at} for at, lines in enumerate(groups) if lines]
+    return {"type": "object", "properties": {"line": {"anyOf": forms}}, "required": ["line"]} if forms else None
 
 
 class InputWriter:
@@ -92,7 +88,7 @@ class InputWriter:
         required = [name for name, schema in fields.items() if "default" not in schema]
         self.is_declared = declared is not None
         self.schema = {"type": "object", "properties": fields, "required": required, "additionalProperties": False}
-        self.schema["optional_share"] = OPTIONAL_SHARE
+        self.schema |= {"optional_share": OPTIONAL_SHARE, "unusual_share": UNUSUAL_SHARE}
         for name, schema in fields.items():
             _check_field(name, schema)
         with in_file(None, ("input", "line")):
@@ -104,10 +100,10 @@ class InputWriter:
         lines = ["\n"] if commands and leading_text and not leading_text.endswith("\n") else []
         for index, command in enumerate(commands):
             with in_file(None, ("commands", index)):
-                lines.append(f"{self._line(command)}\n")
+                lines.append(f"{self.line(command)}\n")
         return leading_text + "".join(lines)
 
-    def _line(self, command: Mapping[str, Any]) -> str:
+    def line(self, command: Mapping[str, Any]) -> str:
         fields = self._input.fields
         for name in (name for name in command if name not in fields):
             raise BadInputError(unknown("key", name, fields), (name,))

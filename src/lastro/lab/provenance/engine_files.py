@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -62,6 +63,7 @@ CODE_SUFFIXES = frozenset(
     ]
 )
 SEARCHED_BYTES_MAX = 8 * 2**20
+OWN_FILES_MAX = 200
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _BUILD_SUFFIXES = ".c .h .cc .cpp .hpp .rs .go .java .cs .cbl .cob .cpy .pas .f .f90 .mk".split()  # noqa: SIM905
 _MODULE = re.compile(r"\w+(\.\w+)*")
@@ -217,6 +219,21 @@ def files_used_by(workspace: Workspace, entry: EngineEntry) -> set[str]:
 
 def code_files_of(workspace: Workspace, entry: EngineEntry) -> list[str]:
     return sorted(name for name in files_used_by(workspace, entry) if is_code(workspace.root / name))
+
+
+def own_text(workspace: Workspace, engine: str, *, binaries: bool = True) -> str:
+    """The text of a plain program's command, and of the code and data that it names, to search for its words."""
+    entry = workspace.plain_program(engine)
+    assert entry and entry.run
+    names = {*files_used_by(workspace, entry), *files_in(workspace, entry.sources)} - {
+        *files_withheld_from(workspace, engine)
+    }
+    paths = [workspace.root / name for name in sorted(names) if not is_installed(name)][:OWN_FILES_MAX]
+    # An installed tool is the original itself, but an interpreter is not.
+    if not paths and (installed := shutil.which(entry.run[0])) and len(entry.run[-1].split()) == 1:
+        paths.append(Path(installed))
+    contents = (read_start(path)[: SEARCHED_BYTES_MAX // 8] for path in paths if binaries or not is_binary(path))
+    return "\n".join([*entry.run[1:], *(content.decode(errors="replace") for content in contents)])
 
 
 def read_start(path: Path) -> bytes:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from lastro.core.names import abridge, counted
 from lastro.lab.run.result import Verdict
 
-CheckSort = Literal["goalpost", "citation", "comparison", "regression", "claim", "rule", "question"]
+CheckSort = Literal["goalpost", "citation", "comparison", "fresh", "regression", "claim", "rule", "question"]
 DETAILS_MAX = 12
 
 
@@ -113,7 +113,7 @@ def gate_lines(checks: Sequence[Check], uncounted: Sequence[str] = ()) -> Iterat
         yield f"note, in {counted(times, 'comparison')}: {note}"
     if uncounted:
         yield f"not counted, because they have no assertion and are in no comparison: {abridge(uncounted)}"
-    for sort in dict.fromkeys(each.sort for each in checks):
+    for sort in dict.fromkeys(each.sort for each in checks if each.sort != "fresh"):
         words = Counter(each.word.lower() for each in checks if each.sort == sort)
         yield f"{sort}s: {', '.join(f'{count:,} {word}' for word, count in words.items())}"
     total = (

@@ -32,10 +32,11 @@ class CheckRequest:
     since: str | None = None
     """A commit to compare with: its goalposts, and its open gaps that are not `known`."""
     known: Sequence[str] = ()
+    fresh_seed: str | None = None
     is_quick: bool = False
     keeps_unasserted: bool = False
     choices: Mapping[str, Any] = field(default_factory=dict)
-    """These three are as a `Surveyor` takes them."""
+    """These four are as a `CheckRunner` takes them."""
 
 
 def run_checks(

@@ -1,4 +1,4 @@
-"""Runs the workspace's checks: citations, comparisons, regressions, claims, rules and open questions."""
+"""Runs the workspace's checks: citations, comparisons, fresh cases, regressions, claims, rules and open questions."""
 
 import tempfile
 from collections import defaultdict
@@ -20,8 +20,11 @@ from lastro.lab.run.result import Verdict
 from lastro.lab.run.runner import report_nothing
 from lastro.lab.run.scenario_discovery import find_scenarios
 from lastro.lab.scenario.model import Scenario
-from lastro.loop.checks import conversion
+from lastro.loop.checks import conversion, fresh_checks
 from lastro.loop.checks.model import Check, CheckSort, lastro_command
+from lastro.loop.fresh.cases import may_have_fresh_cases, seed_from_tree, try_fresh_cases
+from lastro.loop.fresh.held_out import compare_held_out, summarise_held_out
+from lastro.loop.fresh.results import FreshRun
 from lastro.memory.canon import check_canon, open_questions
 from lastro.memory.citation_checks import check_findings
 from lastro.memory.claim_checks import ClaimRerun, verify
@@ -31,7 +34,7 @@ from lastro.memory.rule_checks import check_rules
 from lastro.memory.rules import read_rules
 from lastro.memory.store import FileProblem, KnowledgeStore
 
-ALL_SORTS: tuple[CheckSort, ...] = ("citation", "question", "comparison", "regression", "claim", "rule")
+ALL_SORTS: tuple[CheckSort, ...] = ("citation", "question", "comparison", "fresh", "regression", "claim", "rule")
 """Every sort of check, in the order in which they run, the quickest first."""
 GATE_SORTS: tuple[CheckSort, ...] = tuple(sort for sort in ALL_SORTS if sort != "question")
 
@@ -52,12 +55,19 @@ class CheckRunner:
     """The remake's `engine`, `tuning` and `overrides`, where they differ from the workspace's."""
     comparisons: list[Comparison] = field(default_factory=list)
     """The comparisons that have run so far, for the report page."""
+    held_out: Path | None = None
+    fresh_seed: str | None = None
+    """By default, one from the workspace's files."""
+    fresh_runs: list[FreshRun] = field(default_factory=list)
+    fresh_summaries: list[dict[str, Any]] = field(default_factory=list)
+    """The counts of the fresh cases and the held-out scenarios, once those have run."""
+    _compared: list[Check] | None = None
 
     def run(self, sorts: Collection[str] = ALL_SORTS) -> Iterator[Check]:
         with chdir(self.workspace.root):
             for sort in (sort for sort in ALL_SORTS if sort in sorts):
                 try:
-                    yield from getattr(self, f"_{sort}s")()
+                    yield from getattr(self, f"_{sort}_checks")()
                 except LastroError as error:
                     again = lastro_command("check", "--only", sort)
                     yield Check(sort, "(all)", Verdict.of_error(error), again, details=[str(error)])
@@ -66,23 +76,44 @@ class CheckRunner:
     def _knowledge(self) -> KnowledgeStore:
         return KnowledgeStore(self.workspace.root)
 
-    def _citations(self) -> list[Check]:
+    def _citation_checks(self) -> list[Check]:
         return with_index(self._knowledge, lambda index: list(_citation_checks(index)))
 
-    def _comparisons(self) -> Iterator[Check]:
+    def _comparison_checks(self) -> Iterator[Check]:
         chosen = [
             each
             for each in find_declared(self.workspace).values()
             if self.wants("comparison", [each.scenario, each.recording or ""]) and (each.recording or not self.is_quick)
         ]
+        self._compared = []
         if chosen:
             options = replace(RunOptions(self.workspace, **self.choices), engine=None)
             comparisons = compare_each(chosen, self.choices.get("engine"), options, report=self.report)
             for comparison, declared in zip(comparisons, chosen, strict=True):
                 self.comparisons.append(comparison)
-                yield conversion.check_from_comparison(declared, comparison)
+                self._compared.append(conversion.check_from_comparison(declared, comparison))
+                yield self._compared[-1]
 
-    def _regressions(self) -> Iterator[Check]:
+    def _fresh_checks(self) -> Iterator[Check]:
+        workspace = self.workspace
+        if self.is_quick:
+            return
+        if declared := find_declared(workspace):
+            self.report("trying fresh cases", 0, 0)
+            compared = list(self._comparison_checks()) if self._compared is None else self._compared
+            left_out = fresh_checks.scenarios_without_fresh_cases(compared, declared)
+            seed = self.fresh_seed or (seed_from_tree(workspace.root) if may_have_fresh_cases(workspace) else "")
+            self.fresh_runs = try_fresh_cases(workspace, seed, left_out=left_out)
+            self.fresh_summaries = [run.summary() for run in self.fresh_runs]
+            yield from (
+                each for run in self.fresh_runs for each in fresh_checks.checks_from_fresh_run(workspace, run, compared)
+            )
+        if self.held_out:
+            verdicts = compare_held_out(workspace, self.held_out)
+            self.fresh_summaries.append(summarise_held_out(verdicts))
+            yield fresh_checks.check_from_held_out(verdicts)
+
+    def _regression_checks(self) -> Iterator[Check]:
         """A scenario without assertions is reported only if it fails to run, since it cannot pass.
 
         If it is also compared, it is left to the comparison.
@@ -99,7 +130,7 @@ class CheckRunner:
                 each for each in checks if each.is_wrong or each.subject not in unasserted or self.keeps_unasserted
             )
 
-    def _claims(self) -> Iterator[Check]:
+    def _claim_checks(self) -> Iterator[Check]:
         ids = with_index(self._knowledge, self._findings_with_claims)
         for batch in ([id_] for id_ in ids) if self.is_quick else [ids] * bool(ids):
             by_finding = defaultdict(list)
@@ -116,7 +147,7 @@ class CheckRunner:
                 ids.append(id_)
         return list(dict.fromkeys(ids))
 
-    def _rules(self) -> Iterator[Check]:
+    def _rule_checks(self) -> Iterator[Check]:
         rules, problems = read_rules(self._knowledge)
         for each in problems:
             yield Check(
@@ -129,7 +160,7 @@ class CheckRunner:
                 gaps = {result.status: 1} if result.verdict == Verdict.FAIL else {}
                 yield Check("rule", name, result.verdict, lastro_command("rules", "check", name), gaps, details)
 
-    def _questions(self) -> Iterator[Check]:
+    def _question_checks(self) -> Iterator[Check]:
         for each in with_index(self._knowledge, open_questions):
             again = lastro_command("findings", "show", each["id"])
             yield Check("question", each["id"], Verdict.FAIL, again, {"open": 1}, [each["title"]], each["topics"], True)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from lastro.core.atomic import write_json
 from lastro.core.errors import BadInputError
@@ -19,10 +20,11 @@ from lastro.loop.checks.run_checks import ALL_SORTS, CheckRunner
 from lastro.memory import project_copies
 from lastro.memory.store import KnowledgeStore
 
-FILE = "standing-2.json"
+FILE = "standing-3.json"
 SLOW_S = 10
 """A quicker measurement is simply repeated, as it may depend on something that is not a file."""
 RANKED = tuple(sort for sort in ALL_SORTS if sort != "rule")
+NOT_TRIED = {"tried": 0, "agreed": 0, "summary": "fresh cases: none was tried here; `lastro check` tries them"}
 
 Stamps = Mapping[str, str]
 
@@ -33,7 +35,9 @@ class ProjectStatus:
 
     checks: Sequence[Check]
     note: str | None = None
-    """Why this is not a complete, fresh measurement."""
+    """Why this is not a complete, current measurement."""
+    fresh: Sequence[Mapping[str, Any]] = ()
+    """The counts of the fresh cases."""
 
 
 def measure(workspace: Workspace, report: ReportProgress, *, again: bool = False) -> ProjectStatus:
@@ -41,13 +45,15 @@ def measure(workspace: Workspace, report: ReportProgress, *, again: bool = False
     if not again and (cached := _read_cache(workspace)):
         return cached
     stamps, started_s = file_stamps(workspace), time.monotonic()
-    checks = list(CheckRunner(workspace, report).run(RANKED))
+    runner = CheckRunner(workspace, report)
+    checks = list(runner.run(RANKED))
     with suppress(OSError, BadInputError):
         cache_file = KnowledgeStore(workspace.root).cache() / FILE
         cache_file.unlink(missing_ok=True)
         if time.monotonic() - started_s > SLOW_S and (stamp := stamp_after_measuring(workspace, stamps)):
-            write_json(cache_file, {"stamp": stamp, "checks": [each.to_json(with_particulars=True) for each in checks]})
-    return ProjectStatus(checks)
+            documents = [each.to_json(with_particulars=True) for each in checks]
+            write_json(cache_file, {"stamp": stamp, "checks": documents, "fresh": runner.fresh_summaries})
+    return ProjectStatus(checks, fresh=runner.fresh_summaries)
 
 
 def measure_within(workspace: Workspace, limit_s: float) -> ProjectStatus:
@@ -56,7 +62,8 @@ def measure_within(workspace: Workspace, limit_s: float) -> ProjectStatus:
         return cached
     checks, is_whole = run_checks(workspace.root, CheckRequest(RANKED, is_quick=True), limit_s=limit_s)
     note = f"Only {len(checks):,} checks fitted into {limit_s:g} s; `lastro check` runs all."
-    return ProjectStatus(checks, None if is_whole else note)
+    fresh = [NOT_TRIED] * any(each.sort == "comparison" for each in checks)
+    return ProjectStatus(checks, None if is_whole else note, fresh)
 
 
 def _read_cache(workspace: Workspace) -> ProjectStatus | None:
@@ -64,7 +71,7 @@ def _read_cache(workspace: Workspace) -> ProjectStatus | None:
         cached = json.loads((KnowledgeStore(workspace.root).cache() / FILE).read_bytes())
         if cached["stamp"] == stamp_of(file_stamps(workspace)):
             note = "As last measured: no file of the project has changed since. `lastro next --again` measures anew."
-            return ProjectStatus([Check.from_json(each) for each in cached["checks"]], note)
+            return ProjectStatus([Check.from_json(each) for each in cached["checks"]], note, cached["fresh"])
     return None
 
 

@@ -28,7 +28,10 @@ from lastro.loop.fix.side_effects import (
     measure_remaining,
     unchanged_checks,
 )
-from lastro.loop.fix.verdict import REJECTED, SeedValues, WantedChange, judge_gap, judge_measure
+from lastro.loop.fix.verdict import ACCEPTED, REJECTED, SeedValues, WantedChange, judge_gap, judge_measure
+from lastro.loop.fresh.cases import seed_from_tree
+from lastro.loop.fresh.held_out import check_folder
+from lastro.loop.fresh_judgement import FreshJudgement, judge_on_fresh_cases
 from lastro.loop.goalposts.engines import find_hidden_output
 from lastro.loop.goalposts.original_reuse import find_original_reuse
 from lastro.loop.project_states import (
@@ -94,6 +97,8 @@ class FixResult:
     side_effects: SideEffects
     files: Sequence[str]
     diff: Sequence[str]
+    fresh: Sequence[Mapping[str, Any]] = ()
+    """The counts of the fresh cases, which are tried only on a change that nothing else rejects."""
 
 
 def measure_fix(
@@ -102,6 +107,7 @@ def measure_fix(
     states: Sequence[ProjectState],
     allowed: Sequence[Path],
     report: ReportProgress,
+    held_out: Path | None = None,
 ) -> FixResult:
     """`states` are the one before and the one after. Scenarios in `allowed` may get worse."""
     scenario, workspace = Scenario.read(target.scenario), workspace_at(knowledge.root)
@@ -110,9 +116,13 @@ def measure_fix(
     allowed_names = [knowledge.inside(path) for path in allowed]
     check_engines_are_relative(knowledge.root)
     check_copies_have_the_remake(workspace)
+    held_out = held_out and check_folder(workspace, held_out)
     with tempfile.TemporaryDirectory(prefix="lastro-fix-", ignore_cleanup_errors=True) as scratch:
         sides = _copies(knowledge, states, Path(scratch, "suite"))
-        files = changed_files(*sides)
+        files, seed = (
+            changed_files(*sides),
+            seed_from_tree(sides[1].root) if workspace.is_plain_program(target.engine) else "",
+        )
         if not files and states[0].options == states[1].options:
             remedy = "change the remake first, or name two states with --before and --after"
             raise BadInputError(f"{sides[0]} and {sides[1]} are the same, so there is nothing to measure; {remedy}")
@@ -128,17 +138,28 @@ def measure_fix(
         suite = measure_both_states(sides, tunings, target.engine)
         known = {*old, *unchanged_checks(suite[0], sides[0].workspace, workspace)}
         later = measure_remaining(known, workspace, target_sides, tunings, target.engine)
-    effects = find_side_effects([{**later[at], **suite[at]} for at in (0, 1)], [later, (old, new)], allowed_names)
-    if broken := [
-        name for name in effects.broken if target.measure or name != target.scenario.as_posix() or verdict != REJECTED
-    ]:
-        verdict, reason = REJECTED, f"it breaks {abridge(broken)}; {reason}"
-    if hidden:
-        verdict, reason = REJECTED, f"it changes what is measured; commit that separately: {join_reasons(hidden)}"
-    if reuse:
-        verdict, reason = REJECTED, f"it takes its answers from the original: {join_reasons(reuse)}"
+        checks = [{**later[at], **suite[at]} for at in (0, 1)]
+        effects = find_side_effects(checks, [later, (old, new)], allowed_names)
+        is_own = target.measure is None and verdict == REJECTED
+        if broken := [name for name in effects.broken if not (is_own and name == target.scenario.as_posix())]:
+            verdict, reason = REJECTED, f"it breaks {abridge(broken)}; {reason}"
+        if hidden:
+            verdict, reason = REJECTED, f"it changes what is measured; commit that separately: {join_reasons(hidden)}"
+        if reuse:
+            verdict, reason = REJECTED, f"it takes its answers from the original: {join_reasons(reuse)}"
+        fresh = FreshJudgement(None, [])
+        if verdict == ACCEPTED and (held_out or workspace.settings.comparisons):
+            report("trying fresh cases", 0, 0)
+            checks = [{**own, **checks[at], **own} for at, own in enumerate((old, new))]
+            fresh = judge_on_fresh_cases(
+                target_sides, seed, checks, remake=target.engine, allowed=allowed_names, held_out=held_out
+            )
+    if fresh.objection:
+        verdict, reason = REJECTED, fresh.objection
     tuned = [state.tuning for state in states if state.tuning and (knowledge.root / state.tuning).is_file()]
-    return FixResult(target, verdict, reason, before, after, effects, list(dict.fromkeys([*files, *tuned])), diff)
+    return FixResult(
+        target, verdict, reason, before, after, effects, list(dict.fromkeys([*files, *tuned])), diff, fresh.summaries
+    )
 
 
 def _validate_target(target: FixTarget, scenario: Scenario, workspace: Workspace) -> FixTarget:

@@ -66,6 +66,7 @@ def side_effect_lines(found: FixResult) -> Iterator[str]:
     effects = found.side_effects
     compared = f" and {counted(effects.comparisons, 'comparison')}" if effects.comparisons else ""
     yield f"{counted(effects.scenarios, 'regression scenario')}{compared} ran on both states."
+    yield from (f"{each['summary'][0].upper()}{each['summary'][1:]}." for each in found.fresh)
     for heading, lines in (
         ("Broken", [f"{name}: {why}" for name, why in effects.broken.items()]),
         ("Broken, but allowed by --allow", [f"{name}: {why}" for name, why in effects.allowed.items()]),

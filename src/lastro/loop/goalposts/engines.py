@@ -3,7 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
+from lastro.compare.declared import find_declared
+from lastro.core.errors import BadInputError
 from lastro.core.names import abridge
 from lastro.core.workspace import COMPARISON_KEYS, LOOSENING_LISTS, EngineEntry, Workspace
 from lastro.lab.provenance.engine_files import expand_command_words
@@ -35,7 +38,8 @@ def find_engine_changes(then: Workspace, now: Workspace) -> Iterator[str]:
 
 
 def find_hidden_output(then: Workspace, now: Workspace) -> Iterator[str]:
-    """Changes to how the remake is started that could hide some of what it does."""
+    """Changes that could hide some of what the remake does: to how it is started, or to the fresh cases."""
+    yield from _fewer_fresh_cases(then, now)
     name = now.remake or ""
     old, new = then.plain_program(name), now.plain_program(name)
     if not (old and new and old.run and new.run):
@@ -48,6 +52,18 @@ def find_hidden_output(then: Workspace, now: Workspace) -> Iterator[str]:
     if operators := _shell_operators(new.run) - _shell_operators(old.run):
         listed = abridge([f"`{each}`" for each in operators])
         yield f"the command of {name} now has {listed}, which can hide output or a failure"
+
+
+def _fewer_fresh_cases(then: Workspace, now: Workspace) -> Iterator[str]:
+    with suppress(BadInputError):  # Other checks report a comparison that cannot be read.
+        earlier = find_declared(then)
+        # A scenario that has been renamed or added must not get fewer than the others had.
+        least = min((each.fresh for each in then.settings.comparisons), default=0)
+        counts = {
+            (earlier[name].entry.fresh if name in earlier else least, each.entry.fresh)
+            for name, each in find_declared(now).items()
+        }
+        yield from (f"the fresh cases are lowered from {old:,} to {new:,}" for old, new in sorted(counts) if new < old)
 
 
 def _shell_operators(command: Sequence[str]) -> Counter[str]:

@@ -74,7 +74,9 @@ def start(workspace: Workspace, event: Mapping[str, Any]) -> str:
             _write_session(workspace, file, session)
         for old in sorted(file.parent.glob("*.json"), key=lambda path: path.stat().st_mtime)[:-SESSIONS_KEPT]:
             old.unlink()
-    answer = build_brief(workspace, standing.checks, rank_work(workspace, standing.checks), BRIEF_TOKENS)
+    answer = build_brief(
+        workspace, standing.checks, rank_work(workspace, standing.checks), BRIEF_TOKENS, standing.fresh
+    )
     lines = ["Lastro's brief. What to do next:", *brief_lines(answer), *filter(None, [standing.note])]
     return _truncate([*lines, "Rules:", *rule_lines(KnowledgeStore(workspace.root))])
 

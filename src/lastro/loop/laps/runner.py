@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -22,9 +22,12 @@ from lastro.loop.checks.worsening import later_result
 from lastro.loop.fix.measuring import DIFF_LINES_MAX, check_engines_are_relative
 from lastro.loop.fix.record import FILES_MAX, fenced_diff
 from lastro.loop.fix.verdict import ACCEPTED, NO_EFFECT, REJECTED
+from lastro.loop.fresh.cases import seed_from_tree
+from lastro.loop.fresh.held_out import check_folder
+from lastro.loop.fresh_judgement import judge_on_fresh_cases
 from lastro.loop.goalposts.detection import compare_goalposts
 from lastro.loop.laps.agent import CodingAgent
-from lastro.loop.laps.verdict import depends_on_original, judge_lap
+from lastro.loop.laps.verdict import depends_on_original, judge_fresh_target, judge_lap
 from lastro.loop.laps.worktree import Worktree
 from lastro.loop.project_states import Checkout, ProjectState, changed_files, check_copies_have_the_remake, difference
 from lastro.loop.protected_files import copy_protected_files, still_accepted
@@ -57,6 +60,8 @@ class Lap:
     branch: str | None = None
     record: str = ""
     log: str = ""
+    fresh: Sequence[Mapping[str, Any]] = ()
+    """The counts of the fresh cases after the change."""
 
     def to_json(self) -> dict[str, Any]:
         gaps = {"before": self.item.check and self.item.check.gaps, "after": self.after and self.after.gaps}
@@ -66,14 +71,19 @@ class Lap:
     def lines(self) -> list[str]:
         notes = f"adds {', '.join(self.notes)}" if self.notes else "adds no finding and no question"
         kept = f"on the branch {self.branch}, which {notes}" if self.branch else f"the agent's output is in {self.log}"
+        fresh = [each["summary"] for each in self.fresh]
         record = f"recorded {'on that branch ' * (self.verdict == ACCEPTED)}as {self.record}"
-        return [f"{self.verdict.upper()} {self.item.title}", *(f"  {each}" for each in (self.reason, kept, record))]
+        return [
+            f"{self.verdict.upper()} {self.item.title}",
+            *(f"  {each}" for each in (self.reason, *fresh, kept, record)),
+        ]
 
 
 class LapRunner:
     """Runs laps one after another, and remembers which items have been tried."""
 
-    def __init__(self, workspace: Workspace, agent: CodingAgent) -> None:
+    def __init__(self, workspace: Workspace, agent: CodingAgent, held_out: Path | None = None) -> None:
+        self._held_out = held_out and check_folder(workspace, held_out)
         self._root, self._agent = workspace.root, agent
         repository = project_copies.repository_of(workspace.root)
         if not (
@@ -115,7 +125,7 @@ class LapRunner:
             Checkout(self._root, ProjectState(self._base), scratch / name) for name in ("kept", "before")
         )
         report("measuring before", 0, 0)
-        before = measure_copy(measured, CheckRequest(ALL_SORTS))
+        before = measure_copy(measured, CheckRequest(ALL_SORTS, fresh_seed=seed_from_tree(pristine.root)))
         ranked = rank_work(read_workspace(pristine.root), list(before.values()))
         items = [item for item in ranked if item.check and item.id not in self._set_aside]
         if not items:
@@ -135,7 +145,7 @@ class LapRunner:
                 lap.verdict, lap.reason = REJECTED, self._failure(status)
             elif changed:
                 report("measuring after", 0, 0)
-                _measure_and_judge(lap, pristine, (measured, changed), before)
+                _measure_and_judge(lap, pristine, (measured, changed), before, self._held_out)
             self._save(lap, commit, worktree)
         return lap
 
@@ -206,21 +216,30 @@ def _record_changes(lap: Lap, pristine: Checkout, changed: Checkout) -> None:
     lap.notes = sorted(id_ for id_ in new - old if id_[0] != FIX)
 
 
-def _measure_and_judge(lap: Lap, pristine: Checkout, sides: tuple[Checkout, Checkout], before: Checks) -> None:
+def _measure_and_judge(
+    lap: Lap, pristine: Checkout, sides: tuple[Checkout, Checkout], before: Checks, held_out: Path | None
+) -> None:
     assert lap.item.check
-    changed = sides[1]
+    changed, target, seed = sides[1], lap.item.check, seed_from_tree(sides[1].root)
     try:
         goalposts = compare_goalposts(pristine.root, read_workspace(changed.root), lap.base)
         workspace = read_workspace(pristine.root)
         copy_protected_files(workspace, changed, accept=still_accepted(workspace, changed))
-        after = measure_copy(changed, CheckRequest(ALL_SORTS))
-        lap.after = later_result(lap.item.check, after)
-        lap.verdict, lap.reason = judge_lap(lap.item.check, before, after, goalposts)
-        if lap.verdict == ACCEPTED and depends_on_original(workspace, sides, lap.item.check, lap.after):
-            lap.verdict, lap.reason = (
-                REJECTED,
-                "the improvement disappears without the original's program or its recording",
-            )
+        # Each state would draw other fresh cases, so those are judged apart, on the same ones.
+        after = measure_copy(changed, CheckRequest([sort for sort in ALL_SORTS if sort != "fresh"]))
+        before = {id_: each for id_, each in before.items() if each.sort != "fresh"}
+        if target.sort == "fresh":
+            lap.after = judge_fresh_target(target, workspace, sides, seed_from_tree(pristine.root), before)
+        else:
+            lap.after = later_result(target, after)
+        lap.verdict, lap.reason = judge_lap(target, lap.after, before, after, goalposts)
+        if lap.verdict == ACCEPTED and (held_out or workspace.settings.comparisons):
+            fresh = judge_on_fresh_cases(sides, seed, (before, after), held_out=held_out)
+            lap.fresh = fresh.summaries
+            lap.verdict, lap.reason = (REJECTED, fresh.objection) if fresh.objection else (lap.verdict, lap.reason)
+        if lap.verdict == ACCEPTED and depends_on_original(workspace, sides, target, lap.after):
+            lap.verdict = REJECTED
+            lap.reason = "the improvement disappears without the original's program or its recording"
     except LastroError as error:
         problem = str(error).replace(f"{changed.root}/", "")
         lap.verdict, lap.reason = REJECTED, f"its change cannot be measured: {problem}"

@@ -10,22 +10,41 @@ from lastro.core.names import abridge
 from lastro.core.workspace import Workspace
 from lastro.lab.provenance.engine_files import original_programs
 from lastro.lab.run.result import Verdict
+from lastro.loop.checks.fresh_checks import DIFFERING, scenarios_without_fresh_cases
 from lastro.loop.checks.model import Check, Checks
 from lastro.loop.checks.process import CheckRequest, measure_copy
 from lastro.loop.checks.worsening import compare_checks, find_worsened, join_reasons, later_result
 from lastro.loop.fix.verdict import REJECTED, judge_gap
+from lastro.loop.fresh_judgement import judge_on_fresh_cases
 from lastro.loop.project_states import Checkout
 from lastro.loop.protected_files import read_settings, write_settings
 
 
-def judge_lap(target: Check, before: Checks, after: Checks, goalposts: Sequence[Check]) -> tuple[str, str]:
-    """The verdict and its reason."""
+def judge_lap(
+    target: Check, later: Check, before: Checks, after: Checks, goalposts: Sequence[Check]
+) -> tuple[str, str]:
+    """The verdict and its reason. `later` is the target's result after the change."""
     if moved := [f"{each.subject}: {what}" for each in goalposts if each.is_wrong for what in each.details]:
         return REJECTED, f"it moves goalposts: {join_reasons(moved)}"
-    verdict, reason = judge_gap(target, later_result(target, after))
+    verdict, reason = judge_gap(target, later)
     broken = [id_ for id_ in find_worsened(before, after) if id_ != target.id]
     broken += [id_ for id_, new in after.items() if id_ not in before and _is_broken(new)]
     return (REJECTED, f"it breaks {abridge(broken)}; {reason}") if broken and verdict != REJECTED else (verdict, reason)
+
+
+def judge_fresh_target(
+    target: Check, workspace: Workspace, sides: Sequence[Checkout], seed: str, before: Checks
+) -> Check:
+    """The later result of a check of fresh cases. With the `seed` that it had, the same cases are drawn."""
+    compared = [each for each in before.values() if each.sort == "comparison"]
+    left_out = scenarios_without_fresh_cases(compared, find_declared(workspace))
+    pairs = judge_on_fresh_cases(sides, seed, ({}, {}), left_out=left_out).pairs
+    own = [pair for pair in pairs if pair[0].fresh.scenario == target.subject]
+    # Slow programs may have had time for fewer cases, and those that were not tried again still count.
+    count = target.gaps[DIFFERING] + sum(bool(new.wrong) - bool(old.wrong) for old, new in own)
+    return replace(
+        target, verdict=Verdict.FAIL if count > 0 else Verdict.PASS, gaps={DIFFERING: count} if count > 0 else {}
+    )
 
 
 def _is_broken(added: Check) -> bool:

@@ -48,13 +48,18 @@ def write_report(workspace: Workspace, path: Path, report: ReportProgress) -> di
     runner = CheckRunner(workspace, report, wants=lambda sort, _files: sort != "rule")
     checks = list(runner.run())
     report("writing the page", 0, 1)
-    summary = write_page(workspace, checks, runner.comparisons, state, path)
+    summary = write_page(workspace, checks, runner.comparisons, state, path, runner.fresh_summaries)
     report("writing the page", 1, 1)
     return summary
 
 
 def write_page(
-    workspace: Workspace, checks: Sequence[Check], comparisons: Sequence[Comparison], state: dict[str, Any], path: Path
+    workspace: Workspace,
+    checks: Sequence[Check],
+    comparisons: Sequence[Comparison],
+    state: dict[str, Any],
+    path: Path,
+    fresh: Sequence[dict[str, Any]] = (),
 ) -> dict[str, Any]:
     knowledge, items = KnowledgeStore(workspace.root), rank_work(workspace, checks)
     questions = [item.check.subject for item in items if item.check and item.kind == "question"]
@@ -82,6 +87,7 @@ def write_page(
         "measured_on": state,
         "goals": [each.progress.to_json() for each in goals],
         "coverage": [each.to_json() for each in known_coverage(workspace)],
+        "fresh": list(fresh),
         "comparisons": fidelity.tally,
         "regressions": regressions.tally,
         "findings": notes.statuses,
@@ -124,7 +130,7 @@ def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
     for name, tally in {"goals": Counter(goal["status"] for goal in summary["goals"]), **tallies}.items():
         if tally:
             yield f"{name}: {', '.join(f'{count:,} {word}' for word, count in tally.items())}".replace("_", " ")
-    yield from (each["summary"] for each in summary["coverage"])
+    yield from (each["summary"] for each in (*summary["coverage"], *summary["fresh"]))
     if summary["broken"]:
         yield f"broken: {summary['broken']:,}, which the page lists"
     yield f"Wrote {summary['page']}"

@@ -1,5 +1,6 @@
 """Runs a task on each file, in worker processes if there are many. A file that fails does not stop the others."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -93,7 +94,7 @@ def _in_workers(
     batch = _Batch(collection.entries, options.workspace, options.pipelines, collection.code_page, work)
     indices = {entry: index for index, entry in enumerate(collection.entries)}
     jobs = {Path(str(indices[entry])): partial(_work, indices[entry]) for entry in entries}
-    with closing(run_in_workers(jobs, workers, partial(_init_worker, batch), "pipeline")) as answers:
+    with closing(run_in_workers(deque(jobs.items()), workers, partial(_init_worker, batch), "pipeline")) as answers:
         for key, answer in answers:
             entry = collection.entries[int(key.name)]
             if isinstance(answer, LastroError):

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections import deque
 from functools import partial
 from pathlib import Path
 
@@ -16,15 +17,17 @@ from lastro.core.processes.worker_pool import run_in_workers
 SEND = "from lastro.core.processes.python_child import send_to_parent\nimport time\n"
 MANY_WORKERS = """
 import os, resource, sys
+from collections import deque
 from pathlib import Path
 from lastro.core.processes.worker_pool import RESERVED_DESCRIPTORS, run_in_workers
 
 resource.setrlimit(resource.RLIMIT_NOFILE, (RESERVED_DESCRIPTORS + 9,) * 2)
-results = run_in_workers({Path(str(number)): os.getpid for number in range(40)}, 40, os.getpid, "test")
+results = run_in_workers(deque((Path(str(number)), os.getpid) for number in range(40)), 40, os.getpid, "test")
 pids = [pid for _, pid in results]
 print(len(pids), len(set(pids)))
 """
 OWN_FUNCTION = """
+from collections import deque
 from pathlib import Path
 from lastro.core.processes.worker_pool import run_in_workers
 
@@ -32,7 +35,7 @@ class Point:
     x = 3
 
 if {guard}:
-    print([getattr(each, "x", each) for _, each in run_in_workers({{Path("a"): Point}}, 1, Point, "test")])
+    print([getattr(each, "x", each) for _, each in run_in_workers(deque([(Path("a"), Point)]), 1, Point, "test")])
 """
 
 
@@ -98,7 +101,7 @@ def test_endless_messages_do_not_defeat_the_timeout():
 
 def test_a_dead_worker_fails_only_its_own_job():
     jobs = {Path("a"): partial(abs, -1), Path("b"): partial(os._exit, 9), Path("c"): partial(abs, -3)}
-    results = dict(run_in_workers(jobs, 1, os.getpid, "engine"))
+    results = dict(run_in_workers(deque(jobs.items()), 1, os.getpid, "engine"))
     error = results.pop(Path("b"))
     assert (type(error), str(error)) == (EngineError, "the process that ran the engine died (exit status 9)")
     assert results == {Path("a"): 1, Path("c"): 3}

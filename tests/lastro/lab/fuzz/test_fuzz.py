@@ -12,12 +12,12 @@ import pytest
 from lastro.cli.lab.fuzz import fuzz
 from lastro.lab import Advice
 from lastro.lab.fuzz import campaign
-from lastro.lab.fuzz.command_shapes import CommandTypes, SchemaAlternatives
-from lastro.lab.fuzz.hints import Hints
 from lastro.lab.fuzz.oracles import StreamResult
-from lastro.lab.fuzz.schema_sampling import Sampler
 from lastro.lab.fuzz.shrinking import Shrinker
 from lastro.lab.fuzz.streams import CommandStream
+from lastro.lab.generators.command_shapes import CommandTypes, SchemaAlternatives
+from lastro.lab.generators.hints import Hints
+from lastro.lab.generators.schema_sampling import Sampler
 from lastro.lab.scenario.model import Scenario
 
 FUZZ = ("lab", "fuzz", "case.json", "--jobs", 1, "--calm", 1)

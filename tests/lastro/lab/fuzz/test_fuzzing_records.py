@@ -10,13 +10,13 @@ import pytest
 from click.testing import CliRunner
 
 from lastro.cli import lastro
-from lastro.lab.fuzz.command_shapes import CommandTypes, SchemaAlternatives
-from lastro.lab.fuzz.hints import Hints
 from lastro.lab.fuzz.oracles import StreamResult
-from lastro.lab.fuzz.regex_sampling import draw_matching
-from lastro.lab.fuzz.schema_sampling import Sampler
 from lastro.lab.fuzz.shrinking import Shrinker
 from lastro.lab.fuzz.streams import CommandStream
+from lastro.lab.generators.command_shapes import CommandTypes, SchemaAlternatives
+from lastro.lab.generators.hints import Hints
+from lastro.lab.generators.regex_sampling import draw_matching
+from lastro.lab.generators.schema_sampling import Sampler
 
 DATE = {"type": "string", "format": "date"}
 

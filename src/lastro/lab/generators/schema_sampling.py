@@ -6,13 +6,15 @@ Most values are valid, but none is guaranteed to be. The engine validates each c
 import math
 from collections.abc import Sequence
 from datetime import date
+from decimal import Decimal
 from random import Random
 from typing import Any
 
-from lastro.lab.fuzz.command_shapes import NESTING_MAX, Schema, SchemaAlternatives
-from lastro.lab.fuzz.dates import draw_date, read_date
-from lastro.lab.fuzz.hints import Hints
-from lastro.lab.fuzz.regex_sampling import draw_matching
+from lastro.lab.generators.command_shapes import NESTING_MAX, Schema, SchemaAlternatives
+from lastro.lab.generators.dates import draw_date, read_date
+from lastro.lab.generators.hints import Hints
+from lastro.lab.generators.regex_sampling import draw_matching
+from lastro.lab.generators.unusual import UnusualValues
 
 OPTIONAL_SHARE = 0.25
 SEEN_SHARE = 0.4
@@ -33,6 +35,8 @@ class Sampler:
 
     def __init__(self, forms: SchemaAlternatives, hints: Hints, random: Random) -> None:
         self._forms, self._hints, self._random = forms, hints, random
+        self._unusual = UnusualValues(random)
+        self._unusual_share: float = max((form.get("unusual_share", 0) for form in forms.top), default=0)
         self._last_date: date | None = None
         """The latest date drawn for the current command."""
         self._shaped = {
@@ -84,6 +88,9 @@ class Sampler:
     def _chance(self, share: float) -> bool:
         return self._random.random() < share
 
+    def _is_unusual(self) -> bool:
+        return self._unusual_share > 0 and self._chance(self._unusual_share)
+
     def _type(self, form: Schema, key: str) -> str:
         if stated := form.get("type"):
             return stated if isinstance(stated, str) else self._random.choice(stated)
@@ -129,6 +136,9 @@ class Sampler:
             return pick(hints.names[key])
         if hints.vocabularies and not hints.is_label(key) and self._chance(0.5):
             return pick(pick(hints.vocabularies))
+        if self._is_unusual():
+            fresh = self._unusual.text(str(pick(hints.values.get(key) or [key])))
+            return fresh.ljust(form.get("minLength", 0), "0")[: form.get("maxLength")]
         fresh = f"{key[:1] or 'x'}{self._random.randrange(1000)}"
         return fresh.ljust(form.get("minLength", 0), "0")[: form.get("maxLength")]
 
@@ -136,7 +146,9 @@ class Sampler:
         step = form.get("multipleOf") or (1 if is_whole else self._random.choice([1, 0.5, 0.01]))
         least = form.get("minimum", form.get("exclusiveMinimum", -math.inf) + step)
         most = form.get("maximum", form.get("exclusiveMaximum", math.inf) - step)
-        if self._chance(EDGE_SHARE):
+        if self._is_unusual():
+            number = float(self._unusual.number(Decimal(0), Decimal(repr(step))))
+        elif self._chance(EDGE_SHARE):
             number = self._random.choice([each for each in (least, most, 0, 1, -1) if math.isfinite(each)])
         else:
             number = round(round(self._random.uniform(*self._span(key, least, most)) / step) * step, 9)

@@ -13,6 +13,8 @@ from random import Random
 from typing import Any
 
 EXTRA_REPEATS_MAX = 4
+LONG_REPEATS_MAX = 300
+LONG_SHARE = 0.25
 CHARACTERS_MAX = 10_000
 _PLAIN = f"{string.ascii_letters}{string.digits} .,-_/"
 _CATEGORIES = {"DIGIT": r"\d", "SPACE": r"\s", "WORD": r"\w", "NOT_DIGIT": r"\D", "NOT_SPACE": r"\S", "NOT_WORD": r"\W"}
@@ -61,9 +63,15 @@ class _TextGenerator:
                 return self._groups.get(value, "")
             case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
                 least, most, nodes = value
-                times = self._random.randint(least, min(most, least + EXTRA_REPEATS_MAX))
+                times = self._repeats(least, min(most, least + LONG_REPEATS_MAX))
                 return "".join(self.generate(nodes) for _ in range(min(times, self._left)))
         return ""
+
+    def _repeats(self, least: int, most: int) -> int:
+        """Mostly a few. Otherwise any number, or the most that is allowed, as text is often cut or overflows."""
+        if most > least + EXTRA_REPEATS_MAX and self._random.random() < LONG_SHARE:
+            return self._random.choice([most, self._random.randint(least, most)])
+        return self._random.randint(least, min(most, least + EXTRA_REPEATS_MAX))
 
 
 def _members(nodes: Nodes) -> str:

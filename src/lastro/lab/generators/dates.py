@@ -12,6 +12,8 @@ NEAR_DAYS = (-10, 120)
 EDGE_SHARE = 0.4
 _EDGE_MONTHS = (1, 3, 3)
 """The months whose beginnings are tried most: the turn of the year, and the end of February."""
+_EDGE_YEARS = (1900, 1950, 1970, 2000, 2038, 2050, 2069, 2100)
+"""Years that are or are not leap years by exception, and common limits of two-digit years and of Unix time."""
 
 
 def read_date(value: object) -> date | None:
@@ -25,19 +27,26 @@ def read_date(value: object) -> date | None:
 def draw_date(random: Random, near: date | None) -> date:
     """`near` is the date before it in the same record, if there is one."""
     if near and random.random() < NEAR_SHARE:
-        day = _moved(near, random.randint(*NEAR_DAYS))
+        day = days_after(near, random.randint(*NEAR_DAYS))
         months: Sequence[int] = [day.month]
     else:
-        day = _moved(ORIGIN, random.randrange(SPAN_DAYS))
+        day = days_after(ORIGIN, random.randrange(SPAN_DAYS))
         months = [day.month, *_EDGE_MONTHS]
     if random.random() < EDGE_SHARE:
-        return _moved(date(day.year, random.choice(months), 1), random.choice([-2, -1, -1, 0]))
+        return days_after(date(day.year, random.choice(months), 1), random.choice([-2, -1, -1, 0]))
     return day
+
+
+def draw_edge_date(random: Random, near: date) -> date:
+    """The end or the start of a month, most often of February, and now and then in a year where rules change."""
+    year = random.choice([near.year, near.year, near.year + random.randint(-4, 4), random.choice(_EDGE_YEARS)])
+    month = random.choice([near.month, near.month % 12 + 1, random.randint(1, 12), *_EDGE_MONTHS])
+    return days_after(date(min(max(year, 1), date.max.year), month, 1), random.choice([-3, -2, -1, -1, 0]))
 
 
 def simpler_dates(day: date, others: Sequence[date]) -> list[date]:
     """Earlier ones, the plainest first: the origin, the day after another date, and the start of a year or month."""
-    plain = [ORIGIN, *(_moved(other, 1) for other in others), day.replace(month=1, day=1), day.replace(day=1)]
+    plain = [ORIGIN, *(days_after(other, 1) for other in others), day.replace(month=1, day=1), day.replace(day=1)]
     return [each for each in plain if ORIGIN <= each < day]
 
 
@@ -50,5 +59,6 @@ def in_earlier_years(days: Sequence[date]) -> list[list[date]]:
     return moved
 
 
-def _moved(day: date, days: int) -> date:
+def days_after(day: date, days: int) -> date:
+    """Stops at the ends of the calendar."""
     return date.fromordinal(min(max(day.toordinal() + days, 1), date.max.toordinal()))

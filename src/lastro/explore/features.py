@@ -1,0 +1,63 @@
+"""Features: the facts about a run that make a case worth keeping if no earlier case had them."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple
+
+from lastro.compare.comparison import Comparison
+from lastro.compare.generated_cases import wrong_records
+from lastro.compare.plain_programs.comparer import CRASH
+from lastro.lab.generators.ordinary import words_in
+from lastro.lab.plain_programs.crashes import last_line
+from lastro.lab.program_output import ProgramOutput
+
+SEARCHED_BYTES = 2**16
+_NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?-?")
+
+
+class Feature(NamedTuple):
+    """One fact about a run."""
+
+    kind: Literal["code", "comparison", "boundary", "word", "other word", "output", "run", "edge", "difference"]
+    """`code` is a block, line or branch that ran. `comparison` says which operand was greater, and `boundary` that they
+    were equal or nearly, or how a number was rounded. A `word` was printed and is one of the original's own. `output`
+    is the form of what it printed, and `run` is true only of the whole run."""
+    place: str
+    detail: str = ""
+
+
+Features = frozenset[Feature]
+
+
+def output_text(output: ProgramOutput, encoding: str) -> str:
+    contents = [output.stdout, output.stderr, *(each.content for each in output.files.values())]
+    return "\n".join(content[:SEARCHED_BYTES].decode(encoding, "replace") for content in contents)
+
+
+def output_features(output: ProgramOutput, text: str, given: str, vocabulary: Collection[str]) -> Iterator[Feature]:
+    """What the original's output shows of its path. `text` is all that it wrote, and `given` all that it was given."""
+    yield Feature("run", "exit status", str(output.status))
+    yield Feature("run", "stdout is empty", str(not output.stdout))
+    yield from [Feature("output", "stderr")] * bool(output.stderr)
+    # A name that is made from the input would be new every time.
+    given = given.lower()
+    for name, file in output.files.items():
+        yield Feature("output", " ".join(sorted(word for word in words_in(name) if word in vocabulary)), file.kind)
+    for word in (word for word in words_in(text) if word not in given):
+        yield Feature("word" if word in vocabulary else "other word", word)
+    for number in {each for each in _NUMBER.findall(text) if each not in given}:
+        yield Feature("output", "a number like", re.sub(r"\d+", "9", number)[:12])
+
+
+def difference_features(
+    comparison: Comparison, texts: tuple[str, str], remake: ProgramOutput, given: str, vocabulary: Collection[str]
+) -> Iterator[Feature]:
+    """What tells one difference from another: the fields that are wrong, and the messages that one side lacks."""
+    if any(each.what == CRASH for each in comparison.aspects):
+        yield Feature("difference", CRASH, "".join(re.findall(r"^[A-Za-z. ]+", last_line(remake.stderr))))
+        return
+    for fields in wrong_records(comparison).values():
+        yield Feature("difference", "fields", re.sub(r"\d+", "9", " ".join(sorted(fields))))
+    for word in words_in(texts[0]) ^ words_in(texts[1]):
+        if word in vocabulary and word not in given.lower():
+            yield Feature("difference", "word", word)

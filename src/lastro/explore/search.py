@@ -1,0 +1,130 @@
+"""The search: it hands out tasks, and keeps the cases that have new features.
+
+Each task is made when the one a fixed number before it has been merged, and results are merged in order. So the course
+of a search depends on the seed and the number of workers, and not on which worker is quicker.
+"""
+
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Collection
+from contextlib import closing
+from dataclasses import dataclass, field
+from random import Random
+
+from lastro.core.errors import LastroError
+from lastro.core.job_count import default_jobs
+from lastro.core.names import counted
+from lastro.explore.features import Feature
+from lastro.explore.setup import SearchSetup, Subject
+from lastro.explore.tasks import Finding, Task, TaskResult
+from lastro.lab.cases.case import Case
+from lastro.lab.engine import ReportProgress
+from lastro.lab.execution.jobs import ExecutionTarget, Job, run_queue
+
+SCENARIOS_MAX = 200
+"""The most existing scenarios that are run at the start. Code that only the others reach may be found again."""
+SLOW_SCENARIOS_MAX = 20
+CLUSTER_TASKS = 64
+"""The tasks under way at once on a cluster, unless `--jobs` says how many workers it has."""
+BISECTION_SHARE = 0.35
+
+
+@dataclass(frozen=True)
+class SearchLimits:
+    """When a search ends, and where it runs."""
+
+    seed: int
+    deadline_s: float
+    runs_max: int | None
+    placement: ExecutionTarget
+
+
+@dataclass
+class Corpus:
+    """What a search has found."""
+
+    existing: dict[str, Finding] = field(default_factory=dict)
+    """The workspace's own scenarios, by name."""
+    findings: list[Finding] = field(default_factory=list)
+    known: set[Feature] = field(default_factory=set)
+    runs: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    over_limit: Case | None = None
+
+
+class Search:
+    """One search. `edges` are those that earlier searches have filed."""
+
+    def __init__(self, subject: Subject, setup: SearchSetup, limits: SearchLimits, edges: Collection[Feature]) -> None:
+        self.corpus = Corpus(known=set(edges))
+        self._setup, self._limits, self._random = setup, limits, Random(f"explore {limits.seed}")
+        names = self._random.sample(sorted(subject.cases), min(len(subject.cases), SCENARIOS_MAX))
+        self._scenarios = [(name, subject.cases[name]) for name in names]
+        self._parents, self._picks = [case for _, case in self._scenarios], [0] * len(names)
+        run_s = sum(each.run_s for each in setup.programs)
+        self._size = 16 if run_s < 0.3 else 4 if run_s < 2 else 1
+        slow_s = sum(each.probe_s for each in setup.programs if each.is_probe_slow)
+        has_quick_probe = any(each.probe and not each.is_probe_slow for each in setup.programs)
+        self._slow_every = 0 if not slow_s else 3 if slow_s < 0.6 else 24 if has_quick_probe else 8
+
+    def run(self, code: str, reserve_s: Callable[[Corpus], float], report: ReportProgress) -> Corpus:
+        """`code` is the programs' fingerprint. It ends early by `reserve_s`, the time that filing will take."""
+        limits, corpus, started_s = self._limits, self.corpus, time.monotonic()
+        jobs = limits.placement.jobs
+        window = CLUSTER_TASKS if limits.placement.cluster and not jobs else 2 * (jobs or default_jobs())
+        queue: deque[tuple[str, Job[TaskResult]]] = deque()
+        arrived: dict[str, TaskResult | LastroError] = {}
+        made = merged = 0
+        with closing(run_queue(queue, self._setup.remake, code, limits.placement, report)) as results:
+            while (seconds := limits.deadline_s - reserve_s(corpus) - time.monotonic()) > 0 or merged < made:
+                is_over = seconds <= 0 or corpus.runs >= (limits.runs_max or float("inf"))
+                # No case is new until the existing scenarios have been run.
+                limit = (
+                    merged + window if merged >= len(self._scenarios) else min(merged + window, len(self._scenarios))
+                )
+                while made < limit and not is_over:
+                    queue.append((str(made), self._task(made, time.time() + seconds)))
+                    made += 1
+                if merged == made:
+                    break
+                while str(merged) not in arrived:
+                    arrived.update([next(results)])
+                self._merge(merged, arrived.pop(str(merged)))
+                merged += 1
+                found = f"{counted(corpus.runs, 'case')} run, {len(corpus.findings):,} kept"
+                total_s = int(limits.deadline_s - started_s) + 1
+                report(f"exploring, {found}, seconds", min(int(time.monotonic() - started_s), total_s - 1), total_s)
+        return corpus
+
+    def _task(self, number: int, ends_at_s: float) -> Task:
+        random, known = self._random, frozenset(self.corpus.known)
+        if number < len(self._scenarios):
+            case = self._scenarios[number][1]
+            return Task("observe", self._setup, case, case, known, "", 1, ends_at_s, number < SLOW_SCENARIOS_MAX)
+        # A case that has seldom been chosen has the most left to give.
+        chosen = random.choices(range(len(self._parents)), [1 / (1 + picks) ** 2 for picks in self._picks])[0]
+        self._picks[chosen] += 1
+        is_slow = bool(self._slow_every) and number % self._slow_every == 0
+        is_bisection = not is_slow and random.random() < BISECTION_SHARE
+        size = self._size if not is_slow else 4 if self._slow_every == 3 else 1
+        cases, seed = (self._parents[chosen], random.choice(self._parents)), f"{self._limits.seed} {number}"
+        return Task("bisect" if is_bisection else "mutate", self._setup, *cases, known, seed, size, ends_at_s, is_slow)
+
+    def _merge(self, number: int, result: TaskResult | LastroError) -> None:
+        if isinstance(result, LastroError):
+            raise result
+        corpus = self.corpus
+        corpus.runs += result.runs
+        corpus.skipped += result.skipped
+        corpus.over_limit = corpus.over_limit or result.over_limit
+        for finding in result.findings:
+            new = finding.features - corpus.known
+            if number < len(self._scenarios):
+                corpus.existing[self._scenarios[number][0]] = finding
+            elif new:
+                corpus.findings.append(finding)
+                self._parents.append(finding.case)
+                # Only new code is likely to lead to more new code.
+                self._picks.append(0 if any(each.kind in ("code", "word") for each in new) else 2)
+            corpus.known |= new
+        corpus.known.update(result.edges)

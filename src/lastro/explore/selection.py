@@ -1,0 +1,133 @@
+"""Chooses the cases to file: few enough to read, with as many of the new features as those can have."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+from lastro.explore.features import Feature, Features
+from lastro.explore.observer import Observer
+from lastro.explore.search import Corpus
+from lastro.explore.tasks import Finding
+from lastro.lab.cases.case import Case
+from lastro.lab.cases.variation import is_list_of_lines, main_source
+from lastro.lab.generators.ordinary import OrdinaryValues
+
+DIFFERENCES_MAX = 15
+RECORDS_MAX = 20
+"""Of the cases that are joined into one scenario."""
+ORDINARY_RECORDS = 60
+DIFFERENCE, PATHS, ORDINARY = "difference", "paths", "ordinary"
+_WEIGHTS = {"code": 4, "edge": 4, "comparison": 3, "word": 3, "run": 2, "boundary": 2, "output": 1, "other word": 0.1}
+_KEPT_IN_A_JOIN = ("code", "comparison", "word")
+
+
+class Selected(NamedTuple):
+    """One scenario to file."""
+
+    sort: str
+    case: Case
+    features: Features = frozenset()
+    """Those that no scenario before it has."""
+
+
+def select_scenarios(corpus: Corpus, observer: Observer, limit: int, *, adds_ordinary: bool) -> list[Selected]:
+    """First each difference alone, and then the other cases, joined where the programs treat each record by itself."""
+    covered = {feature for finding in corpus.existing.values() for feature in finding.features}
+    differing = [each for each in corpus.findings if each.differs]
+    chosen = list(_cover(differing, covered, {"difference": 1}, min(DIFFERENCES_MAX, max(limit // 3, 1))))
+    selected = [Selected(DIFFERENCE, *each) for each in ((finding.case, new) for finding, new in chosen)]
+    ordinary = list(_ordinary(corpus, observer)) if adds_ordinary and limit > len(selected) + 1 else []
+    groups: dict[object, list[tuple[Finding, Features]]] = defaultdict(list)
+    for finding, new in _cover(corpus.findings, covered, _WEIGHTS, len(corpus.findings)):
+        groups[_group_of(finding)].append((finding, new))
+    batches = [group[at : at + RECORDS_MAX] for group in groups.values() for at in range(0, len(group), RECORDS_MAX)]
+    batches.sort(key=lambda batch: -sum(_WEIGHTS.get(each.kind, 0) for _, new in batch for each in new))
+    for joined in (each for batch in batches for each in _join(batch, observer)):
+        if len(selected) + len(ordinary) >= limit:
+            break
+        selected.append(joined)
+    return selected + ordinary
+
+
+def _cover(
+    findings: Sequence[Finding], covered: set[Feature], weights: dict[str, float], most: int
+) -> Iterator[tuple[Finding, Features]]:
+    """Greedy set cover. Yields each chosen finding with what it adds, and adds that to `covered`."""
+
+    def entry(index: int) -> tuple[float, bool, int, int]:
+        finding = findings[index]
+        gain = sum(weights.get(each.kind, 0) for each in finding.features - covered)
+        return -round(gain, 3), finding.differs, finding.case.size, index
+
+    # A gain only falls, so one that is still the best after it is updated needs no comparison with the rest.
+    heapq.heapify(heap := list(map(entry, range(len(findings)))))
+    while heap and most:
+        current = entry(heapq.heappop(heap)[-1])
+        if heap and current > heap[0]:
+            heapq.heappush(heap, current)
+        elif current[0] < 0:
+            finding, most = findings[current[-1]], most - 1
+            yield finding, finding.features - covered
+            covered |= finding.features
+
+
+def _group_of(finding: Finding) -> object:
+    """Equal for findings that differ only in their records. A difference stays apart from the cases that pass."""
+    case, source = finding.case, main_source(finding.case)
+    if not (source and is_list_of_lines(case, source) and len(case.body(source)) <= 3):
+        return case.texts
+    return source, case.with_body(source, []).texts, finding.differs, finding.is_refused
+
+
+def _join(batch: Sequence[tuple[Finding, Features]], observer: Observer) -> Iterator[Selected]:
+    """One scenario if that still takes each case's path, or else the joins of each half."""
+    case, new = batch[0][0].case, frozenset(each for _, features in batch for each in features)
+    if len(batch) > 1 and (source := main_source(case)):
+        case = case.with_body(source, [record for finding, _ in batch for record in finding.case.body(source)])
+        if not _has_paths(observer, case, [finding.case for finding, _ in batch]):
+            yield from _join(batch[: len(batch) // 2], observer)
+            yield from _join(batch[len(batch) // 2 :], observer)
+            return
+    yield Selected(PATHS, case, new)
+
+
+def _has_paths(observer: Observer, joined: Case, parts: Collection[Case]) -> bool:
+    whole = observer.observe(joined)
+    if not whole:
+        return False
+    # A program that stops at its first bad record writes no more for the whole than for that record.
+    alone = [each for case in list(parts)[-1:] if (each := observer.observe(case))]
+    given = " ".join(record.text for record in joined.records()).lower()
+    wanted = {each for part in alone for each in part.features if each.kind in _KEPT_IN_A_JOIN}
+    wanted = {each for each in wanted if not (each.kind == "word" and each.place in given)}
+    first = observer.observe(next(iter(parts)))
+    return wanted <= whole.features and not (
+        first and first.text == whole.text and any(each.text != first.text for each in alone)
+    )
+
+
+def _ordinary(corpus: Corpus, observer: Observer) -> Iterator[Selected]:
+    """A list of everyday records. A wrong rate or rounding needs varied values, and not a new path, to show."""
+    subject, random = observer.subject, Random(corpus.runs)
+    accepted = [each for each in (*corpus.existing.values(), *corpus.findings) if not (each.is_refused or each.differs)]
+    lists = [
+        (each.case, source)
+        for each in accepted
+        if (source := main_source(each.case)) and is_list_of_lines(each.case, source)
+    ]
+    if not lists:
+        return
+    case, source = lists[0]
+    context = case.with_body(source, []).texts
+    alike = [other for other, name in lists if name == source and other.with_body(source, []).texts == context]
+    records = [
+        OrdinaryValues(random, subject.columns, subject.vocabulary).vary_record(
+            random.choice(random.choice(alike).body(source))
+        )
+        for _ in range(ORDINARY_RECORDS)
+    ]
+    observed = observer.observe(case.with_body(source, records))
+    if observed and not observed.differs and len({each.text for each in records}) > 1:
+        yield Selected(ORDINARY, observed.case)

@@ -1,0 +1,163 @@
+"""What a search knows at its start: the programs, the cases to grow from, their constants, and how to probe them."""
+
+import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from lastro.compare.declared import find_declared
+from lastro.compare.generated_cases import PlainPair, complaints, plain_originals
+from lastro.core.errors import EngineError, LastroError
+from lastro.coverage.model import NoCoverageError
+from lastro.explore.dictionary import find_constants, join_constants
+from lastro.explore.probes.choice import PROBES
+from lastro.explore.probes.interface import Probe
+from lastro.lab.execution.jobs import EngineLocation
+from lastro.lab.generators.fields import Record, collect_columns
+from lastro.lab.generators.ordinary import words_in
+from lastro.lab.generators.parsing import parse_argument
+from lastro.lab.plain_programs.crashes import describe_crash
+from lastro.lab.plain_programs.engine import PlainProgramEngine
+from lastro.lab.plain_programs.process import RunLimits
+from lastro.lab.plain_programs.reruns import REMOVES_FILES
+from lastro.lab.plain_programs.runner import ProgramInput, ProgramRunner
+from lastro.lab.provenance.engine_files import own_text
+
+TIMEOUT_S_MIN, TIMEOUT_FACTOR = 1, 20
+"""A generated case may run for this long, or this many times as long as a scenario."""
+PRINTED_BYTES_MIN = 2**16
+SLOW_S = 0.12
+"""A coverage command or Valgrind that adds more than this to a run is used in only some tasks."""
+CALIBRATION_CASES = 5
+
+
+class ProgramSetup(NamedTuple):
+    """How one program is run during a search."""
+
+    run_s: float
+    limits: RunLimits
+    probe: str | None
+    """A key of `PROBES`."""
+    probe_s: float = 0
+    problem: str | None = None
+    """Why there is no probe."""
+
+    @property
+    def is_probe_slow(self) -> bool:
+        return self.probe == "coverage" and self.probe_s - self.run_s > SLOW_S
+
+
+@dataclass(frozen=True)
+class SearchSetup:
+    """What a worker needs to build the same `Subject`."""
+
+    original: EngineLocation
+    remake: EngineLocation
+    programs: tuple[ProgramSetup, ...]
+    """The original's, and the remake's unless that cannot run yet."""
+    options: tuple[Record, ...]
+    usual_complaints: frozenset[bytes]
+    """What looks like a complaint in all of the original's output, such as a count of errors, and so is none."""
+    started_ns: int
+    """Tells this search from an earlier one, whose subject a cluster's worker may still have."""
+
+
+class Subject:
+    """The two programs of a search, and what is known of them without running them."""
+
+    def __init__(self, pair: PlainPair) -> None:
+        self.pair, self.engines, workspace = pair, (pair.original, pair.remake), pair.workspace
+        originals = plain_originals(workspace, list(find_declared(workspace).values()))
+        self.declared = next(
+            each for name, each in originals.items() if name.casefold() == pair.original.name.casefold()
+        )
+        self.cases, self.unusable = pair.read_cases(self.declared)
+        self.columns = collect_columns(record for case in self.cases.values() for record in case.records())
+        self.constants = join_constants(find_constants(workspace, each.name, each.entry) for each in self.engines)
+        text = " ".join(own_text(workspace, each.name) for each in self.engines)
+        self.vocabulary = words_in(text, shortest=1)
+        self.removes_files = bool(REMOVES_FILES.search(text.encode()))
+        self._probes: dict[tuple[str, str], Probe] = {}
+
+    def probe(self, engine: PlainProgramEngine, name: str) -> Probe:
+        if (engine.name, name) not in self._probes:
+            self._probes[engine.name, name] = PROBES[name](engine.workspace, engine.name, engine.entry)
+        return self._probes[engine.name, name]
+
+    def calibrate(self, engine: PlainProgramEngine) -> ProgramSetup:
+        """Times the program on a small scenario, and finds the first probe that works. Raises if it cannot run."""
+        problem = "it has no scenario"
+        with ProgramRunner(engine.workspace, engine.name) as runner:
+            for case in sorted(self.cases.values(), key=lambda case: case.size)[:CALIBRATION_CASES]:
+                given, started_s = self.pair.converter.to_input(case, engine), time.monotonic()
+                output = runner.run(given).output
+                run_s = time.monotonic() - started_s
+                if crash := describe_crash(output):
+                    problem = f"it crashed: {crash}"
+                    continue
+                timeout_s = min(max(TIMEOUT_S_MIN, TIMEOUT_FACTOR * run_s), engine.entry.timeout_s)
+                printed_bytes = max(
+                    PRINTED_BYTES_MIN, 4 * len(output.stdout), *(8 * each.size for each in self.cases.values())
+                )
+                setup = ProgramSetup(run_s, RunLimits(timeout_s, printed_bytes), None)
+                return self._with_probe(setup, engine, runner, given)
+        raise EngineError(f"{engine.name} cannot run here, as {problem}")
+
+    def _with_probe(
+        self, setup: ProgramSetup, engine: PlainProgramEngine, runner: ProgramRunner, given: ProgramInput
+    ) -> ProgramSetup:
+        """A probe works if it sees some code run, and the program behaves as it does without it."""
+        outputs = [runner.run(given).output for _ in range(2)]
+        is_steady = outputs[0].stdout == outputs[1].stdout
+        for name in PROBES:
+            try:
+                # The first run of a quick probe also reads the program.
+                for _ in range(1 if engine.entry.coverage else 2):
+                    with TemporaryDirectory(prefix="lastro-probe-") as scratch:
+                        probe, started_s = self.probe(engine, name), time.monotonic()
+                        output, features, _compared = probe.run(runner, given, Path(scratch))
+                if (
+                    features
+                    and output.status == outputs[0].status
+                    and (output.stdout == outputs[0].stdout or not is_steady)
+                ):
+                    return setup._replace(probe=name, probe_s=time.monotonic() - started_s, problem=None)
+                setup = setup._replace(problem="it shows no code, or behaves differently, when it is instrumented")
+            except (NoCoverageError, LastroError) as error:
+                setup = setup._replace(problem=str(error))
+        return setup
+
+    def usual_complaints(self) -> frozenset[bytes]:
+        engine, found = self.pair.original, []
+        with ProgramRunner(engine.workspace, engine.name) as runner:
+            for case in sorted(self.cases.values(), key=lambda case: case.size)[:CALIBRATION_CASES]:
+                found.append(complaints(runner.run(self.pair.converter.to_input(case, engine)).output))
+        return frozenset(sorted(found, key=len)[0])
+
+    def read_options(self) -> Sequence[Record]:
+        """The options that the original's `--help` lists, each with a value if it is shown with one."""
+        engine, case = self.pair.original, next(iter(self.cases.values()))
+        given = replace(self.pair.converter.to_input(case, engine), arguments=["--help"])
+        text = ""
+        with suppress(EngineError), ProgramRunner(engine.workspace, engine.name) as runner:
+            output = runner.run(given).output
+            text = (output.stdout + b"\n" + output.stderr).decode(errors="replace")
+        words = [f"-{letter}" for group in re.findall(r"\[-(\w{2,})\]", text) for letter in group]
+        for name, value in re.findall(
+            r"(?<![\w-])(--[A-Za-z][\w-]*|-\w(?!\w))(\[?=| <?[A-Z]{2,}\b| <| [a-z]+\])?", text
+        ):
+            words += [name, f"{name}{'=' * name.startswith('--')}2"] if value else [name]
+        return [parse_argument(0, word) if not word[1:].isdigit() else Record((word,)) for word in dict.fromkeys(words)]
+
+
+@lru_cache(maxsize=1)
+def load_subject(setup: SearchSetup) -> Subject:
+    """Runs in a worker."""
+    original, remake = setup.original.load().engine, setup.remake.load().engine
+    assert isinstance(original, PlainProgramEngine) and isinstance(remake, PlainProgramEngine)
+    return Subject(PlainPair(original, remake))

@@ -1,0 +1,1 @@
+"""Generated cases for plain programs: a scenario's whole input as records, and changes to it."""

@@ -1,0 +1,156 @@
+"""Input as records of typed fields. A field knows how it is written, so it can take another value in the same form."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from decimal import ROUND_DOWN, Context, Decimal
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+import jsonschema
+
+from lastro.lab.generators.dates import read_date
+from lastro.lab.json_schema import make_validator
+
+Value = Decimal | date | str
+Kind = Literal["number", "date", "text"]
+COLUMN_VALUES_MAX = 200
+DEFAULT_STEP = 0.01
+"""For a declared number that states no `multipleOf`."""
+EXACT = Context(prec=200, rounding=ROUND_DOWN)
+"""For arithmetic on fields, which may have more digits than the default context keeps."""
+_REACHES_OUTSIDE = re.compile(r"(?:^|[\s,;|=\"':])(?:[/\\]\w|~(?:/|$)|\.\.(?:[/\\]|$))|://|`|\$\(")
+
+
+def may_reach_outside(text: str) -> bool:
+    """Whether a program could take the text for a path outside its folder, a URL, or a command."""
+    return bool(_REACHES_OUTSIDE.search(text))
+
+
+class Style(NamedTuple):
+    """How a field's value is written."""
+
+    kind: Kind
+    width: int = 0
+    """In fixed columns, the exact width. Text is padded on the right, and a number on the left."""
+    digits: int = 1
+    """The least number of digits before the point, which leading zeros make up."""
+    places: int = 0
+    notation: str = ""
+    """For a date, its `strftime` format. For a number, its decimal sign and any thousands separator."""
+    quoting: str = ""
+    """`json`, or else the delimiter of a CSV cell, followed by `"` if the cell is always quoted."""
+    schema: str = ""
+    """The JSON of the declared schema that bounds it. The field's text is then JSON too."""
+
+    @property
+    def unit(self) -> Decimal:
+        return Decimal(1).scaleb(-self.places)
+
+    def write(self, value: Value) -> str | None:
+        """None if the value does not fit."""
+        if isinstance(value, Decimal):
+            text = self._write_number(value).rjust(self.width)
+        elif isinstance(value, date):
+            text = value.strftime(
+                (self.notation if self.kind == "date" else "%Y-%m-%d").replace("%Y", f"{value.year:04}")
+            )
+        else:
+            text = value
+        if self.width:
+            return text.ljust(self.width) if len(text) <= self.width else None
+        if self.quoting == "json":
+            return json.dumps(text, ensure_ascii=False)
+        needs_quotes = self.quoting.endswith('"') or (self.quoting and {*self.quoting, *'"\r\n'} & {*text})
+        return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+
+    def _write_number(self, value: Decimal) -> str:
+        point, separator = (self.notation[:1], self.notation[1:]) if self.kind == "number" else ("", "")
+        places = max(self.places, -int(value.as_tuple().exponent))
+        whole, _, fraction = f"{value.copy_abs():{',' * bool(separator)}.{places}f}".partition(".")
+        # In fixed columns, a minus takes the place of a leading zero.
+        whole = whole.replace(",", separator).zfill(self.digits - (value < 0 and self.width > 0))
+        return "-" * (value < 0) + whole + (point or ".") * bool(fraction) + fraction
+
+
+@cache
+def _validator(schema: str) -> Any:
+    return make_validator(json.loads(schema), jsonschema.FormatChecker())
+
+
+class Field(NamedTuple):
+    """One value of a record."""
+
+    column: str
+    """A name that the same field has in the other records."""
+    text: str
+    value: Value
+    style: Style
+
+    def with_value(self, value: Value) -> "Field | None":
+        """None if the value does not fit, or could lead a program outside its folder."""
+        if isinstance(value, str) and may_reach_outside(value):
+            return None
+        if not self.style.schema:
+            text = self.style.write(value)
+            return None if text is None else self._replace(text=text, value=value)
+        if isinstance(value, Decimal) and self.style.kind == "number":
+            return self.with_data(int(value) if value == value.to_integral_value() else float(value))
+        return self.with_data(str(value))
+
+    def with_data(self, data: Any) -> "Field | None":
+        """For a declared field, with this JSON value. None if its schema does not allow it."""
+        if not _validator(self.style.schema).is_valid(data) or re.search(r"[\r\n]", str(data)):
+            return None
+        return declared_field(self.column, data, self.style.schema)
+
+
+def declared_field(name: str, data: Any, schema_json: str) -> Field:
+    """A field of a command, with this JSON value."""
+    text, schema = json.dumps(data, ensure_ascii=False), json.loads(schema_json)
+    if type(data) in (int, float):
+        steps = [] if schema.get("type") == "integer" else [schema.get("multipleOf", DEFAULT_STEP), data]
+        places = max([0, *(-int(Decimal(repr(step)).normalize().as_tuple().exponent) for step in steps)])
+        return Field(name, text, Decimal(repr(data)), Style("number", places=places, schema=schema_json))
+    if schema.get("format") == "date" and (day := read_date(data)):
+        return Field(name, text, day, Style("date", schema=schema_json))
+    return Field(name, text, data if isinstance(data, str) else text, Style("text", schema=schema_json))
+
+
+class Record(NamedTuple):
+    """A line of input, an argument, a JSON document, or one of a scenario's commands."""
+
+    parts: tuple[str | Field, ...]
+    """Its fields, and the text between them."""
+    is_command: bool = False
+    is_fixed: bool = False
+    """Whether it is a heading or a trailer, which must stay in its place."""
+
+    @property
+    def text(self) -> str:
+        return "".join(part if isinstance(part, str) else part.text for part in self.parts)
+
+    @property
+    def command(self) -> dict[str, Any]:
+        return {field.column: json.loads(field.text) for _, field in self.fields()}
+
+    def fields(self) -> Iterator[tuple[int, Field]]:
+        """Each with its index among the parts."""
+        return ((index, part) for index, part in enumerate(self.parts) if isinstance(part, Field))
+
+    def with_part(self, index: int, part: str | Field) -> "Record":
+        return self._replace(parts=(*self.parts[:index], part, *self.parts[index + 1 :]))
+
+
+Columns = Mapping[str, Sequence[Value]]
+"""The values that each column has in the sample input."""
+
+
+def collect_columns(records: Iterable[Record]) -> Columns:
+    columns: dict[str, list[Value]] = defaultdict(list)
+    for _, field in (each for record in records for each in record.fields()):
+        if len(columns[field.column]) < COLUMN_VALUES_MAX:
+            columns[field.column].append(field.value)
+    return dict(columns)
