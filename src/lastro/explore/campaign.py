@@ -16,7 +16,7 @@ from lastro.core.workspace import Workspace
 from lastro.explore.filing import Filer
 from lastro.explore.observer import REMAKE_OVER_LIMIT, Observer
 from lastro.explore.search import Corpus, Search, SearchLimits
-from lastro.explore.selection import DIFFERENCE, select_scenarios
+from lastro.explore.selection import DIFFERENCE, estimate_scenarios, select_scenarios
 from lastro.explore.setup import SearchSetup, Subject
 from lastro.lab.engine import ReportProgress
 from lastro.lab.execution.fingerprint import fingerprint
@@ -100,9 +100,11 @@ def _explore_original(
     code = (
         "".join(fingerprint(each, workspace) for each in reversed(engines)) if request.limits.placement.cluster else ""
     )
-    corpus = search.run(
-        code, lambda found: min(filing_s * min(len(found.findings), request.scenarios_max), longest_s), report
-    )
+
+    def reserve_s(found: Corpus) -> float:
+        return min(filing_s * min(estimate_scenarios(found.findings[-1_000:]) + 2, request.scenarios_max), longest_s)
+
+    corpus = search.run(code, reserve_s, report)
     with Observer(subject, setup) as observer:
         selected = select_scenarios(corpus, observer, request.scenarios_max, adds_ordinary=not filer.has_ordinary)
     added = filer.file(selected, [each for each in corpus.known if each.kind == "edge"], report)

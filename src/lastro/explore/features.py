@@ -1,12 +1,13 @@
 """Features: the facts about a run that make a case worth keeping if no earlier case had them."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from lastro.compare.comparison import Comparison
 from lastro.compare.generated_cases import wrong_records
 from lastro.compare.plain_programs.comparer import CRASH
+from lastro.core.file_tree import digest_of
 from lastro.lab.generators.ordinary import words_in
 from lastro.lab.plain_programs.crashes import last_line
 from lastro.lab.program_output import ProgramOutput
@@ -18,10 +19,11 @@ _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?-?")
 class Feature(NamedTuple):
     """One fact about a run."""
 
-    kind: Literal["code", "comparison", "boundary", "word", "other word", "output", "run", "edge", "difference"]
+    kind: Literal["code", "comparison", "boundary", "word", "other word", "output", "run", "edge", "difference", "hint"]
     """`code` is a block, line or branch that ran. `comparison` says which operand was greater, and `boundary` that they
     were equal or nearly, or how a number was rounded. A `word` was printed and is one of the original's own. `output`
-    is the form of what it printed, and `run` is true only of the whole run."""
+    is the form of what it printed, and `run` is true only of the whole run. A `hint` is no reason to keep a
+    case, but only to run it with a slow probe."""
     place: str
     detail: str = ""
 
@@ -47,6 +49,16 @@ def output_features(output: ProgramOutput, text: str, given: str, vocabulary: Co
         yield Feature("word" if word in vocabulary else "other word", word)
     for number in {each for each in _NUMBER.findall(text) if each not in given}:
         yield Feature("output", "a number like", re.sub(r"\d+", "9", number)[:12])
+
+
+def hint_of(output: ProgramOutput, arguments: Sequence[str], features: Collection[Feature]) -> Feature:
+    """A rough summary of a run. One that has not been seen is likely to have run other code."""
+    shapes = [
+        re.sub(r"\d+", "9", word if word.startswith("-") else re.sub(r"[^\W\d]+", "a", word))[:6] for word in arguments
+    ]
+    sizes = [len(output.stdout).bit_length() // 2, output.stdout.count(b"\n").bit_length()]
+    summary = sorted(set(shapes)), len(shapes), sizes, sorted(each for each in features if each.kind in ("word", "run"))
+    return Feature("hint", digest_of(ascii(summary).encode()))
 
 
 def difference_features(

@@ -13,10 +13,10 @@ from lastro.compare.generated_cases import complaints
 from lastro.core.errors import BadInputError
 from lastro.core.processes.child import StartError
 from lastro.explore.dictionary import join_constants
-from lastro.explore.features import Feature, Features, difference_features, output_features, output_text
+from lastro.explore.features import Feature, Features, difference_features, hint_of, output_features, output_text
 from lastro.explore.probes.interface import ProbedRun
 from lastro.explore.setup import SearchSetup, Subject
-from lastro.lab.cases.case import Case
+from lastro.lab.cases.case import ARGUMENTS, Case
 from lastro.lab.generators.unusual import Constants
 from lastro.lab.plain_programs.crashes import describe_crash
 from lastro.lab.plain_programs.process import LimitError
@@ -42,23 +42,29 @@ class Observation:
     differs: bool
     is_refused: bool
     """Whether the original seems to have refused some of the input."""
+    is_slow: bool
+    """Whether the slow probes were used."""
+    hint: Feature
 
     def compared(self, known: Collection[Feature]) -> Constants:
         return join_constants(run.compared(known) for run in self.runs)
 
 
 class Observer:
-    """Runs cases until its budget is spent, and a context manager that removes its run folders."""
+    """Runs cases until its budget is spent, and a context manager that removes its run folders.
+
+    A quick probe is always used, and a slow one on request. The remake's slow probe also needs `probes_remake`.
+    """
 
     def __init__(
-        self, subject: Subject, setup: SearchSetup, known: Collection[Feature] = (), *, uses_slow_probes: bool = False
+        self, subject: Subject, setup: SearchSetup, known: Collection[Feature] = (), *, probes_remake: bool = False
     ) -> None:
         self.subject, self.known = subject, set(known)
         self.runs_left, self.deadline_s = float("inf"), float("inf")
         self.runs, self.skipped = 0, Counter[str]()
         self.over_limit: Case | None = None
         """A case on which only the remake exceeded a limit."""
-        self._setup, self._uses_slow_probes, self._stack = setup, uses_slow_probes, ExitStack()
+        self._setup, self._probes_remake, self._stack = setup, probes_remake, ExitStack()
         self._runners = [ProgramRunner(each.workspace, each.name) for each in subject.engines]
         self._counts_other_words = sum(each.kind == "other word" for each in known) < OTHER_WORDS_MAX
         self._seen: dict[object, Observation | None] = {}
@@ -75,21 +81,21 @@ class Observer:
     def is_spent(self) -> bool:
         return self.runs >= self.runs_left or time.time() > self.deadline_s
 
-    def observe(self, case: Case) -> Observation | None:
+    def observe(self, case: Case, *, is_slow: bool = False) -> Observation | None:
         """None if the original does not end normally, or the budget is spent."""
-        if (key := case.texts) not in self._seen and not self.is_spent:
+        if (key := (case.texts, is_slow)) not in self._seen and not self.is_spent:
             self.runs += 1
-            self._seen[key] = self._observe(case)
+            self._seen[key] = self._observe(case, is_slow)
         return self._seen.get(key)
 
-    def _observe(self, case: Case) -> Observation | None:
+    def _observe(self, case: Case, is_slow: bool) -> Observation | None:
         runs: list[ProbedRun] = []
         try:
-            runs.append(self._run(0, case))
+            runs.append(self._run(0, case, is_slow))
             if describe_crash(runs[0].output):
                 self.skipped[ORIGINAL_CRASHED] += 1
                 return None
-            runs += [self._run(1, case) for _ in self._setup.programs[1:]]
+            runs += [self._run(1, case, is_slow and self._probes_remake) for _ in self._setup.programs[1:]]
         except LimitError:
             self.skipped[REMAKE_OVER_LIMIT if runs else OVER_LIMIT] += 1
             self.over_limit = case if runs else self.over_limit
@@ -98,9 +104,9 @@ class Observer:
             raise
         except BadInputError:  # The case cannot be written in the program's encoding or format.
             return None
-        return self._describe(case, runs)
+        return self._describe(case, runs, is_slow)
 
-    def _describe(self, case: Case, runs: Sequence[ProbedRun]) -> Observation:
+    def _describe(self, case: Case, runs: Sequence[ProbedRun], is_slow: bool) -> Observation:
         subject, outputs = self.subject, [run.output for run in runs]
         given, text = (
             " ".join(each.text for each in case.records()),
@@ -119,12 +125,13 @@ class Observer:
             if differs := comparison.verdict == Verdict.FAIL:
                 texts = text, output_text(outputs[1], subject.engines[1].entry.encoding)
                 features.update(difference_features(comparison, texts, outputs[1], given, subject.vocabulary))
-        return Observation(case, frozenset(features), text, runs, differs, is_refused)
+        hint = hint_of(outputs[0], [each.text for each in case.sources[ARGUMENTS]], features)
+        return Observation(case, frozenset(features), text, runs, differs, is_refused, is_slow, hint)
 
-    def _run(self, side: int, case: Case) -> ProbedRun:
+    def _run(self, side: int, case: Case, is_slow: bool) -> ProbedRun:
         engine, program, runner = self.subject.engines[side], self._setup.programs[side], self._runners[side]
         given = self.subject.pair.converter.to_input(case, engine)
-        if not program.probe or (program.is_probe_slow and not self._uses_slow_probes):
+        if not program.probe or (program.is_probe_slow and not is_slow):
             runner.limits = program.limits
             return ProbedRun(runner.run(given).output)
         timeout_s = program.limits.timeout_s + 5 * program.probe_s

@@ -10,23 +10,23 @@ from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import dataclass, field
 from random import Random
+from typing import Literal
 
 from lastro.core.errors import LastroError
 from lastro.core.job_count import default_jobs
 from lastro.core.names import counted
 from lastro.explore.features import Feature
 from lastro.explore.setup import SearchSetup, Subject
-from lastro.explore.tasks import Finding, Task, TaskResult
+from lastro.explore.tasks import CONSTANTS_EACH, Finding, Task, TaskResult, constants_in_turn
 from lastro.lab.cases.case import Case
 from lastro.lab.engine import ReportProgress
 from lastro.lab.execution.jobs import ExecutionTarget, Job, run_queue
 
 SCENARIOS_MAX = 200
 """The most existing scenarios that are run at the start. Code that only the others reach may be found again."""
-SLOW_SCENARIOS_MAX = 20
 CLUSTER_TASKS = 64
 """The tasks under way at once on a cluster, unless `--jobs` says how many workers it has."""
-BISECTION_SHARE = 0.35
+_KINDS: tuple[Literal["mutate", "bisect", "constants"], ...] = ("mutate", "bisect", "constants")
 
 
 @dataclass(frozen=True)
@@ -62,10 +62,10 @@ class Search:
         self._scenarios = [(name, subject.cases[name]) for name in names]
         self._parents, self._picks = [case for _, case in self._scenarios], [0] * len(names)
         run_s = sum(each.run_s for each in setup.programs)
-        self._size = 16 if run_s < 0.3 else 4 if run_s < 2 else 1
-        slow_s = sum(each.probe_s for each in setup.programs if each.is_probe_slow)
-        has_quick_probe = any(each.probe and not each.is_probe_slow for each in setup.programs)
-        self._slow_every = 0 if not slow_s else 3 if slow_s < 0.6 else 24 if has_quick_probe else 8
+        self._size = 48 if run_s < 0.02 else 16 if run_s < 0.3 else 4 if run_s < 2 else 1
+        self._constant_tasks = -(-len(constants_in_turn(subject.constants)) // CONSTANTS_EACH)
+        """How many tasks it takes to try each constant once."""
+        self._made = Counter[str]()
 
     def run(self, code: str, reserve_s: Callable[[Corpus], float], report: ReportProgress) -> Corpus:
         """`code` is the programs' fingerprint. It ends early by `reserve_s`, the time that filing will take."""
@@ -100,15 +100,18 @@ class Search:
         random, known = self._random, frozenset(self.corpus.known)
         if number < len(self._scenarios):
             case = self._scenarios[number][1]
-            return Task("observe", self._setup, case, case, known, "", 1, ends_at_s, number < SLOW_SCENARIOS_MAX)
+            return Task("observe", self._setup, case, case, known, "", 1, ends_at_s, number)
+        is_first_pass = self._made["constants"] < self._constant_tasks
+        weights = [60, 25, (20 if is_first_pass else 3) * bool(self._constant_tasks)]
+        kind = random.choices(_KINDS, weights)[0]
         # A case that has seldom been chosen has the most left to give.
         chosen = random.choices(range(len(self._parents)), [1 / (1 + picks) ** 2 for picks in self._picks])[0]
-        self._picks[chosen] += 1
-        is_slow = bool(self._slow_every) and number % self._slow_every == 0
-        is_bisection = not is_slow and random.random() < BISECTION_SHARE
-        size = self._size if not is_slow else 4 if self._slow_every == 3 else 1
+        if kind == "constants" and is_first_pass:
+            chosen = random.randrange(len(self._scenarios))
+        self._picks[chosen] += kind == "mutate"
+        self._made[kind] += 1
         cases, seed = (self._parents[chosen], random.choice(self._parents)), f"{self._limits.seed} {number}"
-        return Task("bisect" if is_bisection else "mutate", self._setup, *cases, known, seed, size, ends_at_s, is_slow)
+        return Task(kind, self._setup, *cases, known, seed, self._size, ends_at_s, self._made[kind] - 1)
 
     def _merge(self, number: int, result: TaskResult | LastroError) -> None:
         if isinstance(result, LastroError):
@@ -127,4 +130,4 @@ class Search:
                 # Only new code is likely to lead to more new code.
                 self._picks.append(0 if any(each.kind in ("code", "word") for each in new) else 2)
             corpus.known |= new
-        corpus.known.update(result.edges)
+        corpus.known.update(result.seen)

@@ -35,9 +35,7 @@ class Selected(NamedTuple):
 def select_scenarios(corpus: Corpus, observer: Observer, limit: int, *, adds_ordinary: bool) -> list[Selected]:
     """First each difference alone, and then the other cases, joined where the programs treat each record by itself."""
     covered = {feature for finding in corpus.existing.values() for feature in finding.features}
-    differing = [each for each in corpus.findings if each.differs]
-    chosen = list(_cover(differing, covered, {"difference": 1}, min(DIFFERENCES_MAX, max(limit // 3, 1))))
-    selected = [Selected(DIFFERENCE, *each) for each in ((finding.case, new) for finding, new in chosen)]
+    selected = list(_differences(corpus, covered, min(DIFFERENCES_MAX, max(limit // 3, 1))))
     ordinary = list(_ordinary(corpus, observer)) if adds_ordinary and limit > len(selected) + 1 else []
     groups: dict[object, list[tuple[Finding, Features]]] = defaultdict(list)
     for finding, new in _cover(corpus.findings, covered, _WEIGHTS, len(corpus.findings)):
@@ -49,6 +47,25 @@ def select_scenarios(corpus: Corpus, observer: Observer, limit: int, *, adds_ord
             break
         selected.append(joined)
     return selected + ordinary
+
+
+def _differences(corpus: Corpus, covered: set[Feature], most: int) -> Iterator[Selected]:
+    """Two differences count as distinct if they show in different ways, or if one needs code that the other does not."""
+    differing, everything = (
+        [each for each in corpus.findings if each.differs],
+        [*corpus.existing.values(), *corpus.findings],
+    )
+    agreed = {feature for each in everything if not each.differs for feature in each.features}
+    # If nothing agrees, all code would seem to be a cause.
+    weights = {"difference": 1, "code": 0.01 * bool(agreed)}
+    for finding, _ in _cover(differing, covered | agreed, weights, most):
+        yield Selected(DIFFERENCE, finding.case)
+        covered |= finding.features
+
+
+def estimate_scenarios(findings: Sequence[Finding]) -> float:
+    """About how many scenarios these would make."""
+    return sum(2 / RECORDS_MAX if _joinable_source(each.case) else 1 for each in findings)
 
 
 def _cover(
@@ -73,10 +90,15 @@ def _cover(
             covered |= finding.features
 
 
+def _joinable_source(case: Case) -> str | None:
+    source = main_source(case)
+    return source if source and is_list_of_lines(case, source) and len(case.body(source)) <= 3 else None
+
+
 def _group_of(finding: Finding) -> object:
     """Equal for findings that differ only in their records. A difference stays apart from the cases that pass."""
-    case, source = finding.case, main_source(finding.case)
-    if not (source and is_list_of_lines(case, source) and len(case.body(source)) <= 3):
+    case = finding.case
+    if not (source := _joinable_source(case)):
         return case.texts
     return source, case.with_body(source, []).texts, finding.differs, finding.is_refused
 

@@ -32,7 +32,7 @@ TIMEOUT_S_MIN, TIMEOUT_FACTOR = 1, 20
 """A generated case may run for this long, or this many times as long as a scenario."""
 PRINTED_BYTES_MIN = 2**16
 SLOW_S = 0.12
-"""A coverage command or Valgrind that adds more than this to a run is used in only some tasks."""
+"""A coverage command that adds more than this to a run is slow, as QEMU and Valgrind always are."""
 CALIBRATION_CASES = 5
 
 
@@ -49,7 +49,7 @@ class ProgramSetup(NamedTuple):
 
     @property
     def is_probe_slow(self) -> bool:
-        return self.probe == "coverage" and self.probe_s - self.run_s > SLOW_S
+        return self.probe == "qemu" or (self.probe == "coverage" and self.probe_s - self.run_s > SLOW_S)
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,17 @@ class SearchSetup:
     """What looks like a complaint in all of the original's output, such as a count of errors, and so is none."""
     started_ns: int
     """Tells this search from an earlier one, whose subject a cluster's worker may still have."""
+
+    @property
+    def slow_share(self) -> float:
+        """The share of ordinary cases that get the slow probes. It has few values, so that a search repeats."""
+        slow = [each for each in self.programs if each.is_probe_slow]
+        if not slow:
+            return 0
+        if slow[0].probe == "qemu":
+            return 1 / 8
+        has_quick_probe = any(each.probe and not each.is_probe_slow for each in self.programs)
+        return (1 / 24 if slow[0].probe_s < 1 else 1 / 100) / (2 if has_quick_probe else 1)
 
 
 class Subject:

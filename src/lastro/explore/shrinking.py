@@ -17,7 +17,9 @@ def isolate(observer: Observer, found: Observation) -> Iterator[Observation]:
     source = main_source(found.case)
     body = found.case.body(source) if source else []
     for half in (body[: len(body) // 2], body[len(body) // 2 :]) if source and len(body) > 1 else ():
-        if not found.features <= observer.known and (part := observer.observe(found.case.with_body(str(source), half))):
+        if not found.features <= observer.known and (
+            part := observer.observe(found.case.with_body(str(source), half), is_slow=found.is_slow)
+        ):
             yield from isolate(observer, part)
     if wanted := found.features - observer.known:
         found = _reduce(observer, found, wanted)
@@ -29,7 +31,14 @@ def _reduce(observer: Observer, found: Observation, wanted: Features) -> Observa
     is_difference = any(each.kind == "difference" for each in wanted)
     while True:
         candidates = [*_without_one_record(found.case), *_with_simpler_field(observer, found.case, is_difference)]
-        observed = (each for case in candidates if (each := observer.observe(case)) and wanted <= each.features)
+        # A slow probe is not spent on a case that is easy to read already.
+        if found.is_slow and not is_difference and found.case.size <= 2 * READABLE_CHARACTERS:
+            return found
+        observed = (
+            each
+            for case in candidates
+            if (each := observer.observe(case, is_slow=found.is_slow)) and wanted <= each.features
+        )
         if not (smaller := next(observed, None)):
             return found
         found = smaller

@@ -3,6 +3,7 @@
 import atexit
 import functools
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -24,6 +25,8 @@ PYTHON = (sys.executable, "-P")
 LASTRO = (*PYTHON, "-m", "lastro")
 """The command that starts Lastro again, so that it sees the project's current code."""
 TAIL_BYTES = 2_000
+PIDFD_S_MAX = 86_400
+"""`poll` takes milliseconds in 32 bits."""
 READ_BYTES = 2**16
 OUTPUT_DRAIN_S = 0.5
 """How long to wait for the end of the output, which never comes if another process has inherited the pipe."""
@@ -122,6 +125,12 @@ class Child:
 
     def wait(self, timeout_s: float | None = None) -> int | None:
         """As `poll`, after waiting this long at most for it to end."""
+        if hasattr(os, "pidfd_open") and timeout_s and timeout_s < PIDFD_S_MAX and self._process.returncode is None:
+            # `Popen.wait` polls at growing intervals, which can double the time of a short run.
+            with suppress(OSError), os.fdopen(os.pidfd_open(self.pid), "rb", 0) as ended:
+                (poller := select.poll()).register(ended)
+                poller.poll(max(timeout_s, 0) * 1_000)
+                return self.poll()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(timeout_s)
         return self.poll()

@@ -37,12 +37,13 @@ class ProcessTree:
             with suppress(psutil.Error):
                 self._known.add(psutil.Process(pid))
         waiting = [process for process in self._known if is_alive(process)]
-        is_ours = not self._is_id_reused()
-        for process in psutil.process_iter():
+        for pid in psutil.pids() if sys.platform != "win32" and not self._is_id_reused() else ():
+            with suppress(psutil.Error, OSError):
+                waiting += [psutil.Process(pid)] if os.getsid(pid) == self._leader_id else []
+        # Reading every process's parent is slow, and most trees have ended by the time that they are asked.
+        for process in psutil.process_iter() if waiting else ():
             with suppress(psutil.Error, OSError):
                 children[process.ppid()].append(process)
-                if is_ours and sys.platform != "win32" and os.getsid(process.pid) == self._leader_id:
-                    waiting.append(process)
         while waiting:
             process = waiting.pop()
             self._known.add(process)

@@ -19,7 +19,7 @@ from lastro.lab.program_output import ProgramOutput
 
 SCANNED_BYTES_MAX = 300_000
 """How much code is searched for constants at the start. The rest is searched when it runs."""
-PIECES_APART_MAX = 6
+PIECES_MAX = 5
 _IMMEDIATE = re.compile(r"(cmp|sub|add|xor|mov|movabs) (.*), (-?(?:0x[0-9a-f]+|\d+))$")
 _RANGE_START = re.compile(r"lea \w+, \[(?!rip|[re][sb]p)\w+ - (0x[0-9a-f]+|\d+)\]$")
 _OFFSET = re.compile(r"\[\w+(?: ([-+]) (0x[0-9a-f]+|\d+))?\]")
@@ -79,7 +79,7 @@ class MachineCode:
                 # A compiler tests `a <= x <= b` as `x - a <= b - a`.
                 if found[1] == "cmp":
                     numbers += map(Decimal, {number, number + range_start})
-                elif abs(number) > 8:
+                elif 8 < abs(number) < 2**60:  # A larger one is a reciprocal, or text.
                     numbers.append(Decimal(abs(number)))
                 range_start = abs(number) if found[1] in ("sub", "add") else range_start
             for target in (each for each in line.targets if not self._image.is_code(each)):
@@ -101,19 +101,24 @@ def _signed(number: int) -> int:
 
 def _texts_in_immediates(lines: Sequence[ListingLine]) -> Iterator[str]:
     """An optimising compiler compares a string as numbers, a piece at a time. Yields the pieces, and their joins."""
+    # Each has the offset in memory at which it is compared, if its instruction has one.
     pieces: list[tuple[int | None, str]] = []
-    last = 0
-    for index, line in enumerate(lines):
+    for line in lines:
         found = _IMMEDIATE.match(line.text)
         content = (int(found[3], 0) % 2**64).to_bytes(8, "little").rstrip(b"\0") if found else b""
-        if not (found and found[1] in ("cmp", "movabs", "xor") and re.fullmatch(rb"[\t -~]+", content)):
-            continue
-        pieces, last = pieces[-31:] if index - last <= PIECES_APART_MAX else [], index
-        offset = _OFFSET.search(found[2])
-        pieces.append((int(f"{offset[1] or ''}{offset[2] or 0}", 0) if offset else None, content.decode()))
-        by_offset = {at + step: each for at, text in pieces if at is not None for step, each in enumerate(text)}
-        yield from (
-            pieces[-1][1],
-            "".join(text for _, text in pieces),
-            "".join(map(by_offset.__getitem__, sorted(by_offset))),
-        )
+        if found and found[1] in ("cmp", "movabs", "xor") and re.fullmatch(rb"[\t -~]+", content):
+            offset = _OFFSET.search(found[2])
+            pieces.append((int(f"{offset[1] or ''}{offset[2] or 0}", 0) if offset else None, content.decode()))
+    for start, (at, text) in enumerate(pieces):
+        yield text
+        if len(text) in (2, 4, 8):  # The rest may be compared further on, after other strings.
+            yield from (text + rest for _, rest in pieces[start + 1 : start + PIECES_MAX])
+        joined = text
+        for next_at, rest in pieces[start + 1 : start + 4 * PIECES_MAX]:
+            # The last piece of a string may overlap the one before it.
+            position = len(joined) if at is None or next_at is None else next_at - at
+            if not 0 < position <= len(joined) or (
+                position == len(joined) and None in (at, next_at) and len(joined) % 4
+            ):
+                break
+            yield (joined := joined[:position] + rest)

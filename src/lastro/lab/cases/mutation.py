@@ -59,7 +59,8 @@ class Mutator:
             if not changed or changed.text == field.text:
                 continue
             mutated = record.with_part(index, changed)
-            if is_argument and not self._is_safe_argument(changed, mutated.text):
+            is_allowed = (changed.text == "/" and self.options) or (not changed.text.strip() and self.may_be_empty)
+            if is_argument and not (is_allowed or is_safe_argument(mutated, changed)):
                 continue
             if isinstance(field.value, date) and isinstance(changed.value, date) and self.random.random() < 0.5:
                 return shift_dates(record, (changed.value - field.value).days) or mutated
@@ -96,14 +97,6 @@ class Mutator:
         if isinstance(sibling.value, Decimal) and isinstance(field.value, Decimal):
             return EXACT.quantize(EXACT.fma(Decimal(offset), field.style.unit, sibling.value), field.style.unit)
         return days_after(sibling.value, offset) if isinstance(sibling.value, date) else sibling.value
-
-    def _is_safe_argument(self, field: Field, word: str) -> bool:
-        """An option may act outside the run's folder, and so may a path."""
-        is_option = word == field.text and re.match(r"-(?![\d.]+$)", word)
-        is_path = word == "." or (field.text.startswith("/") and not self.options) or field.text.startswith(("~", ".."))
-        return not (is_option or is_path or re.search("[\0\ud800-\udfff]", word)) and bool(
-            field.text.strip() or self.may_be_empty
-        )
 
     def _change_arguments(self, records: list[Record], at: int, others: Sequence[Record]) -> None:
         random, stop = self.random, at + self.random.randint(1, 2)
@@ -158,6 +151,13 @@ class Mutator:
             *[record.with_part(index, edited if isinstance(part, str) else part._replace(text=edited)).parts] * 3,
         ]
         return record._replace(parts=random.choice(choices))
+
+
+def is_safe_argument(argument: Record, field: Field) -> bool:
+    """Whether the field's new value cannot be taken for an option or a path, which may act outside the run's folder."""
+    is_option = argument.text == field.text and re.match(r"-(?![\d.]+$)", field.text)
+    is_path = field.text.strip() in ("", ".") or field.text.startswith(("/", "~", ".."))
+    return not (is_option or is_path or re.search("[\0\ud800-\udfff]", field.text))
 
 
 def shift_dates(record: Record, days: int) -> Record | None:
