@@ -1,17 +1,27 @@
 """Runs the compared scenarios on an instrumented original (`lastro coverage`)."""
 
-from collections.abc import Sequence
-from contextlib import closing
+import math
+import time
+from collections.abc import Collection, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lastro.core.errors import BadInputError, EngineError
+from lastro.core.errors import BadInputError, EngineError, LastroError
 from lastro.core.names import match_name
 from lastro.core.processes.child import StartError
 from lastro.core.workspace import Workspace
 from lastro.coverage.instrumenters import Instrumenter, choose_instrumenter, code_files
 from lastro.coverage.model import Coverage, NoCoverageError
-from lastro.coverage.store import not_plain, save_coverage, scenarios_by_original, source_digests
+from lastro.coverage.store import (
+    NOT_MEASURED,
+    OUT_OF_DATE,
+    known_coverage,
+    not_plain,
+    save_coverage,
+    scenarios_by_original,
+    source_digests,
+)
 from lastro.lab.engine import ReportProgress
 from lastro.lab.plain_programs.crashes import describe_crash, last_line
 from lastro.lab.plain_programs.engine import PlainProgramPlan
@@ -20,6 +30,8 @@ from lastro.lab.plain_programs.runner import Launch, ProgramRunner
 from lastro.lab.provenance.dependencies import Dependencies
 from lastro.lab.registry import load_engine
 from lastro.lab.run.experiment import Experiment, RunOptions, load_experiment
+
+QUICK_S = 10
 
 
 def measure_coverage(workspace: Workspace, original: str | None, report: ReportProgress) -> list[Coverage]:
@@ -33,14 +45,31 @@ def measure_coverage(workspace: Workspace, original: str | None, report: ReportP
     return [not_plain(workspace, name) or _measure(workspace, name, scenarios[name], report) for name in names]
 
 
-def _measure(workspace: Workspace, original: str, scenarios: Sequence[str], report: ReportProgress) -> Coverage:
+def current_coverage(workspace: Workspace, runnable: Collection[str], report: ReportProgress) -> list[Coverage]:
+    """Each original's stored coverage. For those that are `runnable`, a missing one is measured if that is quick."""
+    known = known_coverage(workspace)
+    for index, each in enumerate(known):
+        if each.original in runnable and each.problem in (NOT_MEASURED, OUT_OF_DATE):
+            with suppress(TimeoutError, LastroError):
+                scenarios = scenarios_by_original(workspace)[each.original]
+                known[index] = _measure(workspace, each.original, scenarios, report, QUICK_S)
+    return known
+
+
+def _measure(
+    workspace: Workspace, original: str, scenarios: Sequence[str], report: ReportProgress, limit_s: float = math.inf
+) -> Coverage:
+    """Raises `TimeoutError` as soon as it is likely to take longer than the limit."""
     coverage, dependencies = Coverage(original=original), list[Dependencies]()
     entry, digests = workspace.plain_program(original), source_digests(workspace, original, scenarios)
     assert entry
     try:
         engine = load_engine(original, workspace, source="original")
         instrumenter = choose_instrumenter(workspace, entry)
+        started_s = time.monotonic()
         for done, name in enumerate(scenarios):
+            if done and (time.monotonic() - started_s) * len(scenarios) / done > limit_s:
+                raise TimeoutError
             report(f"measuring the coverage of {original}", done, len(scenarios))
             experiment = load_experiment(workspace.root / name, engine, RunOptions(workspace))
             if problem := _count_scenario(experiment, instrumenter, dependencies):

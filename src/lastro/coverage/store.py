@@ -19,6 +19,8 @@ from lastro.lab.provenance.engine_files import files_named_in_command
 from lastro.lab.scenario.model import Scenario
 from lastro.memory.store import KnowledgeStore
 
+NOT_MEASURED, OUT_OF_DATE = "not measured; run `lastro coverage`", "out of date; run `lastro coverage`"
+
 
 class _Stored(BaseModel):
     """A measurement, with what it came from."""
@@ -86,14 +88,14 @@ def _load(workspace: Workspace, original: str, scenarios: Sequence[str]) -> Cove
     try:
         stored = _Stored.model_validate_json(_file(workspace, original).read_bytes())
     except (OSError, ValidationError):
-        return Coverage(original=original, problem="not measured; run `lastro coverage`")
+        return Coverage(original=original, problem=NOT_MEASURED)
     drifts = (find_drift(each, workspace, original) for each in stored.dependencies)
     if (
         stored.sources != source_digests(workspace, original, scenarios)
         or stored.counted != _counted(workspace, stored.coverage)
         or any(drift.changed or drift.other_line_ends or drift.is_absent for drift in drifts)
     ):
-        return Coverage(original=original, problem="out of date; run `lastro coverage`")
+        return Coverage(original=original, problem=OUT_OF_DATE)
     return stored.coverage
 
 

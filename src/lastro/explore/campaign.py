@@ -123,7 +123,7 @@ def _explore_original(
     result.added += [each.scenario for each in added]
     result.runs += corpus.runs
     result.notes += _notes(corpus, filer, subject)
-    if corpus.runs <= len(corpus.existing):
+    if not corpus.runs:
         result.problems.append(f"no new case was run on {name}; give its scenarios some input, or raise --time")
 
 

@@ -48,6 +48,7 @@ class Corpus:
     findings: list[Finding] = field(default_factory=list)
     known: set[Feature] = field(default_factory=set)
     runs: int = 0
+    """Of new cases."""
     skipped: Counter[str] = field(default_factory=Counter)
     over_limit: Case | None = None
 
@@ -117,7 +118,7 @@ class Search:
         if isinstance(result, LastroError):
             raise result
         corpus = self.corpus
-        corpus.runs += result.runs
+        corpus.runs += result.runs * (number >= len(self._scenarios))
         corpus.skipped += result.skipped
         corpus.over_limit = corpus.over_limit or result.over_limit
         for finding in result.findings:

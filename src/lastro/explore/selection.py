@@ -19,7 +19,7 @@ RECORDS_MAX = 20
 """Of the cases that are joined into one scenario."""
 ORDINARY_RECORDS = 60
 DIFFERENCE, PATHS, ORDINARY = "difference", "paths", "ordinary"
-_WEIGHTS = {"code": 4, "edge": 4, "comparison": 3, "word": 3, "run": 2, "boundary": 2, "output": 1, "other word": 0.1}
+_WEIGHTS = {"code": 5, "edge": 4, "comparison": 3, "word": 3, "run": 2, "boundary": 2, "output": 1, "other word": 0.1}
 _KEPT_IN_A_JOIN = ("code", "comparison", "word")
 
 
@@ -50,7 +50,7 @@ def select_scenarios(corpus: Corpus, observer: Observer, limit: int, *, adds_ord
 
 
 def _differences(corpus: Corpus, covered: set[Feature], most: int) -> Iterator[Selected]:
-    """Two differences count as distinct if they show in different ways, or if one needs code that the other does not."""
+    """Two differences are distinct if they show in different ways, or if one needs code that the other does not."""
     differing, everything = (
         [each for each in corpus.findings if each.differs],
         [*corpus.existing.values(), *corpus.findings],

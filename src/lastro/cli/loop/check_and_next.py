@@ -40,7 +40,6 @@ def check(since: str | None, only: tuple[str, ...], held_out: Path | None, as_js
       lastro check --since main
     """
     from lastro.core.workspace import require_workspace
-    from lastro.coverage.store import known_coverage
     from lastro.loop.baseline import compare_with_baseline, earlier_copy, fork_point
     from lastro.loop.checks.model import gate_lines, gate_verdict
     from lastro.loop.checks.run_checks import GATE_SORTS, CheckRunner, uncounted_scenarios
@@ -59,12 +58,12 @@ def check(since: str | None, only: tuple[str, ...], held_out: Path | None, as_js
         checks = compare_goalposts(copy.root, workspace, str(revision)) if copy else []
         runner = CheckRunner(workspace, report, held_out=held_out)
         checks += runner.run(only or GATE_SORTS)
+        coverage = runner.update_coverage() if "comparison" in (only or GATE_SORTS) else []
         if copy:
             checks = compare_with_baseline(workspace, copy, checks)
             checks = fail_new_differences(workspace, copy, runner.fresh_runs, checks)
     verdict = gate_verdict(checks)
     uncounted = uncounted_scenarios(workspace, checks) if "regression" in (only or GATE_SORTS) else []
-    coverage = known_coverage(workspace) if "comparison" in (only or GATE_SORTS) else []
     document = {
         "verdict": verdict,
         "checks": [each.to_json() for each in checks],

@@ -89,7 +89,9 @@ def _choose_splitter(source: str, lines: Sequence[str], *, is_binary: bool) -> C
     if mostly(map(_is_json, lines)):
         return partial(_json_spans, source)
     for delimiter in "" if is_binary else "\t|;,":
-        is_prose = delimiter in ",;" and any(re.search(rf"[a-z]{delimiter} [a-z]+ [a-z]", line) for line in lines)
+        is_prose = delimiter in ",;" and any(
+            re.search(rf"[a-z]{delimiter} [a-z]+ [a-z]|\s-?\d{{1,3}},\d{{3}}\.\d", line) for line in lines
+        )
         if mostly(re.sub(r'"[^"]*"', "", line).count(delimiter) for line in lines) and not is_prose:
             return partial(_cell_spans, source, delimiter)
     is_padded = any(re.search(r"\S  +\S|(?<![\d.:/-])0\d{3}|\d{12}|\d{3}[A-Za-z]+\d{3}", line) for line in lines)

@@ -13,6 +13,7 @@ from lastro.compare.declared import compare_each, find_declared
 from lastro.compare.diagnosis.formatting import show
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.workspace import Workspace
+from lastro.coverage.model import Coverage
 from lastro.lab.engine import ReportProgress
 from lastro.lab.execution.suite import run_suite
 from lastro.lab.run.experiment import RunOptions
@@ -71,6 +72,12 @@ class CheckRunner:
                 except LastroError as error:
                     again = lastro_command("check", "--only", sort)
                     yield Check(sort, "(all)", Verdict.of_error(error), again, details=[str(error)])
+
+    def update_coverage(self) -> list[Coverage]:
+        """The coverage of each original. It is measured where fresh cases have shown that the original runs here."""
+        from lastro.coverage.measure import current_coverage  # It loads the disassembler.
+
+        return current_coverage(self.workspace, [run.original for run in self.fresh_runs if run.results], self.report)
 
     @property
     def _knowledge(self) -> KnowledgeStore:

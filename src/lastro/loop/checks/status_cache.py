@@ -47,6 +47,7 @@ def measure(workspace: Workspace, report: ReportProgress, *, again: bool = False
     stamps, started_s = file_stamps(workspace), time.monotonic()
     runner = CheckRunner(workspace, report)
     checks = list(runner.run(RANKED))
+    runner.update_coverage()
     with suppress(OSError, BadInputError):
         cache_file = KnowledgeStore(workspace.root).cache() / FILE
         cache_file.unlink(missing_ok=True)

@@ -47,6 +47,7 @@ def write_report(workspace: Workspace, path: Path, report: ReportProgress) -> di
     state = _state(workspace.root)
     runner = CheckRunner(workspace, report, wants=lambda sort, _files: sort != "rule")
     checks = list(runner.run())
+    runner.update_coverage()
     report("writing the page", 0, 1)
     summary = write_page(workspace, checks, runner.comparisons, state, path, runner.fresh_summaries)
     report("writing the page", 1, 1)

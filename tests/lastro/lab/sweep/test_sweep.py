@@ -143,6 +143,17 @@ class TestCluster:
             client.wait_for_workers(total, 120)
         return started
 
+    def test_exploring_files_what_it_files_locally(self, bench):
+        engines = '[engines.old]\nrun = "awk -f old.awk"\n[engines.new]\nrun = "echo small"\n'
+        bench.save("lastro.toml", f'remake = "new"\n{engines}[[comparisons]]\nscenarios = "mine"\noriginal = "old"\n')
+        bench.save("old.awk", 'NR == 1 { print ($1 == 4711 ? "special" : "small") }')
+        bench.save("mine/a.json", '{"setup": {"input": ["100"]}}')
+        self.workers(1, None)
+        words = "explore", "--runs", "150", "--time", "600", "--jobs", "1"
+        status, found = bench.lastro_json(*words, "--cluster", self.address)
+        shutil.rmtree("mine/explored")
+        assert status == 1 and found["added"] == bench.lastro_json(*words)[1]["added"]
+
     def test_the_results_are_the_local_ones_even_if_a_worker_is_killed(self, bench):
         write_case(bench, fault="dawdle")
         victim, _ = self.workers(2, None, None)

@@ -1,0 +1,36 @@
+"""Tries 1,000 fresh cases on each example that has an original and a correct remake, and counts the false alarms.
+
+python benchmarks/explore/false_alarms.py [CASES]
+"""
+
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from workspaces import BILLING, lastro, one_scenario, patched_billing
+
+
+def tutorial(root):
+    """The tutorial's programs, with the remake as it ends."""
+    root.mkdir()
+    page = (BILLING.parents[1] / "docs/lastro/tutorial.md").read_text()
+    for name, source in re.findall(r"```python\n# (\S+)\n(.*?)```", page, re.DOTALL):
+        (root / name).write_text(source)
+    return one_scenario(root, "python3 old.py", "python3 new.py", {"input": ["A1 1000", "A2 250"]})
+
+
+def main(cases=1_000):
+    has_failed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        for root in (patched_billing(scratch), tutorial(Path(scratch, "tutorial"))):
+            settings = root / "lastro.toml"
+            settings.write_text(settings.read_text().replace("[[comparisons]]", f"[[comparisons]]\nfresh = {cases}"))
+            (fresh,) = lastro(root, "check", "--only", "fresh")["fresh"]
+            print(f"{root.name}: {fresh['tried'] - fresh['agreed']} false alarms in {fresh['tried']:,} fresh cases")
+            has_failed |= fresh["agreed"] < cases
+    return int(has_failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))

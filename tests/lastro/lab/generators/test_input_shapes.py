@@ -1,0 +1,95 @@
+"""Sample input is split into fields by its shape, and other values keep that shape."""
+
+import csv
+import json
+import re
+from datetime import date
+from decimal import Decimal
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lastro.lab.cases.case import ARGUMENTS, STDIN, Case
+from lastro.lab.cases.mutation import Mutator
+from lastro.lab.generators.fields import collect_columns
+from lastro.lab.generators.ordinary import OrdinaryValues
+from lastro.lab.generators.parsing import parse_argument, parse_text
+from lastro.lab.generators.regex_sampling import draw_matching
+from lastro.lab.generators.unusual import Constants
+
+CARDS = "N10444D2406102409140089100912\nN10515T2408242409207151071769\nN10522T2408182409153654436676\n"
+TABLE = 'id,name,amount,due\r\n7001,"Ng, Ann",12.50,2024-02-29\r\n7002,Bo,-3.00,2023-01-31\r\n'
+DOCUMENT = '{\n  "id": "A-17",\n  "items": [{"price": 2.50, "at": "2024-03-01"}, {"price": 10, "at": "12:30"}]\n}\n'
+
+
+def values(text, line=0):
+    return [field.value for _, field in parse_text("input", text)[line].fields()]
+
+
+def varied(text, seed, keywords=()):
+    records = parse_text("input", text)
+    ordinary = OrdinaryValues(Random(seed), collect_columns(records), keywords)
+    return "".join(ordinary.vary_record(each).text for each in records)
+
+
+@pytest.mark.parametrize(
+    "text, line, expected",
+    [
+        (CARDS, 0, ["N", 10444, "D", date(2024, 6, 10), date(2024, 9, 14), 891, 912]),
+        (TABLE, 0, []),
+        (TABLE, 1, [7001, "Ng, Ann", Decimal("12.50"), date(2024, 2, 29)]),
+        (DOCUMENT, 0, ["A-17", Decimal("2.50"), date(2024, 3, 1), 10, "12:30"]),
+        ("a;1,50;31.12.1999\n", 0, ["a", Decimal("1.50"), date(1999, 12, 31)]),
+        ("PAY A17 -1,200.50 x\n", 0, ["PAY", "A17", Decimal("-1200.50"), "x"]),
+        ("ANN LEE       12.50\nBO           300.00\n", 0, ["ANN LEE", Decimal("12.50")]),
+        ("get /etc/rates http://host/a 10.0.0.1 a@b.org 5\n", 0, ["get", 5]),
+    ],
+)
+def test_fields_are_found_by_the_shape_of_the_text(text, line, expected):
+    assert values(text, line) == expected
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.text(' \t\r\n\0",;|{}[]:.-/\\0129aZé٣²', max_size=60), st.integers(0, 99))
+def test_any_text_is_parsed_whole_and_can_be_changed(text, seed):
+    records = parse_text("input", text)
+    assert "".join(each.text for each in records) == text
+    varied(text, seed)
+    case = Case({ARGUMENTS: (parse_argument(1, text),), STDIN: tuple(records)})
+    Mutator(Random(seed), collect_columns(records), Constants(["x"], [Decimal("1e30")])).mutate_case(case, case)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_ordinary_values_keep_the_form(seed):
+    for card in varied(CARDS, seed).splitlines():
+        assert re.fullmatch(r"[A-Z]\d{5}[A-Z]\d{22}", card) and card not in CARDS
+        date(2000 + int(card[7:9]), int(card[9:11]), int(card[11:13]))
+    heading, *rows = csv.reader(varied(TABLE, seed).splitlines())
+    assert heading == ["id", "name", "amount", "due"]
+    assert all(re.fullmatch(r"-?\d+\.\d\d", row[2]) and date.fromisoformat(row[3]) for row in rows)
+    assert [each.keys() for each in json.loads(varied(DOCUMENT, seed))["items"]] == [{"price", "at"}] * 2
+
+
+def test_a_key_stays_equal_to_itself_and_a_keyword_stays_a_keyword():
+    lines = [each.split() for each in varied("OPEN 4711 ann\nPAY 4711 ann\n", 1, {"open", "pay"}).splitlines()]
+    assert lines[0][1:] == lines[1][1:] and "4711" not in lines[0] and "ann" not in lines[0]
+    assert {lines[0][0], lines[1][0]} <= {"OPEN", "PAY"}
+
+
+def test_no_change_makes_an_option_or_a_path():
+    words = ["-w20", "--name=ann", "report", "/srv/data", "host:8080"]
+    case = Case({ARGUMENTS: tuple(map(parse_argument, range(9), words)), STDIN: tuple(parse_text("input", "a 1\n"))})
+    constants = Constants(["--force", "-rf", "/etc/passwd", "../up", "/", "..", "~", "$(reboot)", "http://a"], [])
+    mutator = Mutator(Random(1), {}, constants, constants, may_be_empty=False)
+    for _ in range(2_000):
+        changed = mutator.mutate_case(case, case)
+        for word in {each.text for each in changed.sources[ARGUMENTS]} - {*words}:
+            assert re.match(r"-w|--name=|-[\d.]+$|[^-/~]", word) and word.strip() not in ("", ".", "..")
+        assert not re.search(r"(^|[\s=])(/etc|\.\./)|://|\$\(", " ".join(each.text for each in changed.records()))
+
+
+def test_text_reaches_the_lengths_that_a_pattern_allows():
+    lengths = {len(draw_matching("^[A-Z]{1,30}$", Random(seed))) for seed in range(200)}
+    assert {1, 30} < lengths <= set(range(1, 31)) and len(lengths) > 15
