@@ -104,9 +104,10 @@ def test_a_known_gap_in_fresh_cases_is_open_until_it_grows(fees):
     fees.replace("lastro.toml", RECORDED, f'{RECORDED}\nopen = "{FIRST}"')
     fees.json("lab", "record")
     fees.commit()
-    assert "fresh:scenarios/whole.json" in fees.failing_checks("--since", "HEAD", status=0)
-    fees.write("new.sh", FEE.format(0, "if ($2 % 10 && $2 % 2) fee += 2;", NOTE))
-    fees.json("check", "--since", "HEAD", status=1)
+    assert "differ where a gap is open" in fees.json("check", "--since", "HEAD")["fresh"][0]["summary"]
+    fees.write("new.sh", FEE.format(0, "if ($2 % 2) fee += 2;", NOTE))
+    fees.json("check")
+    assert "fresh:scenarios/whole.json" in fees.failing_checks("--since", "HEAD")
     fees.write("new.sh", FEE.format(0, "", '$2 % 10 ? "due" : "paid"'))
     fees.json("check", status=1)
 

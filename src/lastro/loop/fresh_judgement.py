@@ -70,20 +70,19 @@ def judge_on_fresh_cases(
     return FreshJudgement(next(iter(objections), None), summaries, pairs)
 
 
-def fail_new_differences(
-    workspace: Workspace, copy: Checkout, runs: Sequence[FreshRun], checks: Sequence[Check]
+def find_new_differences(
+    workspace: Workspace, copy: Checkout, runs: Sequence[FreshRun], known: Sequence[Check]
 ) -> list[Check]:
-    """The checks, with each open difference in fresh cases failing if the earlier remake in `copy` did not have it."""
-    selected = [each for each in checks if each.sort == "fresh" and each.is_open]
-    if not (selected and (copy.root / WORKSPACE_FILE).is_file()) or why_copies_lack_the_remake(workspace):
-        return list(checks)
+    """Those of the differences in fresh cases that look `known`, but that the earlier remake in `copy` did not have."""
+    if not (known and (copy.root / WORKSPACE_FILE).is_file()) or why_copies_lack_the_remake(workspace):
+        return []
     copy_protected_files(workspace, copy)
     pairs = _pair_up(_in_copy(copy, _repeat_here, runs, None, None)[0], runs)
-    worse = {
-        each.id: list(describe_worse([pair for pair in pairs if pair[0].fresh.scenario == each.subject]))
-        for each in selected
-    }
-    return [replace(each, worse=worse[each.id]) if each.id in worse else each for each in checks]
+    judged = (
+        replace(each, worse=list(describe_worse([pair for pair in pairs if pair[0].fresh.scenario == each.subject])))
+        for each in known
+    )
+    return [each for each in judged if each.worse]
 
 
 def describe_worse(pairs: Sequence[ResultPair]) -> Iterator[str]:

@@ -17,7 +17,7 @@ from PIL import Image
 def test_the_tools_are_described_briefly_and_as_the_page_says(agent):
     tools = agent.portal.call(agent.client.list_tools).tools
     page = (Path(__file__).parents[3] / "docs" / "lastro/how-to/mcp.md").read_text(encoding="utf-8")
-    assert len(tools) == 15
+    assert len(tools) == 16
     assert 0 < len(agent.client.instructions.encode()) < 2_000
     for tool in tools:
         assert 0 < len(tool.description.encode()) < 2_000

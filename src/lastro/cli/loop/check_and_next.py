@@ -44,7 +44,7 @@ def check(since: str | None, only: tuple[str, ...], held_out: Path | None, as_js
     from lastro.loop.checks.model import gate_lines, gate_verdict
     from lastro.loop.checks.run_checks import GATE_SORTS, CheckRunner, uncounted_scenarios
     from lastro.loop.fresh.held_out import check_folder
-    from lastro.loop.fresh_judgement import fail_new_differences
+    from lastro.loop.fresh_judgement import find_new_differences
     from lastro.loop.goalposts.detection import compare_goalposts
 
     if only and (since is not None) != ("goalpost" in only):
@@ -61,7 +61,7 @@ def check(since: str | None, only: tuple[str, ...], held_out: Path | None, as_js
         coverage = runner.update_coverage() if "comparison" in (only or GATE_SORTS) else []
         if copy:
             checks = compare_with_baseline(workspace, copy, checks)
-            checks = fail_new_differences(workspace, copy, runner.fresh_runs, checks)
+            checks += find_new_differences(workspace, copy, runner.fresh_runs, runner.known_fresh_gaps)
     verdict = gate_verdict(checks)
     uncounted = uncounted_scenarios(workspace, checks) if "regression" in (only or GATE_SORTS) else []
     document = {

@@ -23,10 +23,12 @@ _RANGE_MAX = 256
 Nodes = Iterable[tuple[Any, Any]]
 
 
-def draw_matching(pattern: str, random: Random) -> str | None:
-    """None for a pattern that Python cannot read, such as one with `\\p{L}`."""
-    nodes = _parse(pattern)
-    return None if nodes is None else _TextGenerator(random).generate(nodes)
+def draw_matching(pattern: str, random: Random, length_max: int = CHARACTERS_MAX) -> str | None:
+    """None for a pattern that Python cannot read, such as one with `\\p{L}`. The text may exceed `length_max`."""
+    if (nodes := _parse(pattern)) is None:
+        return None
+    text = _TextGenerator(random, min(length_max, LONG_REPEATS_MAX)).generate(nodes)
+    return text if len(text) <= length_max else _TextGenerator(random, 0).generate(nodes)
 
 
 @cache
@@ -38,8 +40,8 @@ def _parse(pattern: str) -> Nodes | None:
 
 
 class _TextGenerator:
-    def __init__(self, random: Random) -> None:
-        self._random, self._left = random, CHARACTERS_MAX
+    def __init__(self, random: Random, repeats_max: int) -> None:
+        self._random, self._repeats_max, self._left = random, repeats_max, CHARACTERS_MAX
         self._groups: dict[int, str] = {}
 
     def generate(self, nodes: Nodes) -> str:
@@ -63,7 +65,7 @@ class _TextGenerator:
                 return self._groups.get(value, "")
             case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
                 least, most, nodes = value
-                times = self._repeats(least, min(most, least + LONG_REPEATS_MAX))
+                times = self._repeats(least, min(most, max(self._repeats_max, least + EXTRA_REPEATS_MAX)))
                 return "".join(self.generate(nodes) for _ in range(min(times, self._left)))
         return ""
 

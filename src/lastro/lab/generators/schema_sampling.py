@@ -13,7 +13,7 @@ from typing import Any
 from lastro.lab.generators.command_shapes import NESTING_MAX, Schema, SchemaAlternatives
 from lastro.lab.generators.dates import draw_date, read_date
 from lastro.lab.generators.hints import Hints
-from lastro.lab.generators.regex_sampling import draw_matching
+from lastro.lab.generators.regex_sampling import CHARACTERS_MAX, draw_matching
 from lastro.lab.generators.unusual import UnusualValues
 
 OPTIONAL_SHARE = 0.25
@@ -130,7 +130,8 @@ class Sampler:
             return str(pick(form["examples"]))
         if form.get("format") == "date":
             return str(draw_date(self._random, self._last_date))
-        if "pattern" in form and (matching := draw_matching(form["pattern"], self._random)) is not None:
+        length_max = form.get("maxLength", CHARACTERS_MAX)
+        if "pattern" in form and (matching := draw_matching(form["pattern"], self._random, length_max)) is not None:
             return matching
         if key in hints.names and self._chance(LIKELY_SHARE):
             return pick(hints.names[key])

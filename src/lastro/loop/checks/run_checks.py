@@ -60,6 +60,8 @@ class CheckRunner:
     fresh_seed: str | None = None
     """By default, one from the workspace's files."""
     fresh_runs: list[FreshRun] = field(default_factory=list)
+    known_fresh_gaps: list[Check] = field(default_factory=list)
+    """The differences in fresh cases that may be open gaps. They are no checks, unless `--since` finds them new."""
     fresh_summaries: list[dict[str, Any]] = field(default_factory=list)
     """The counts of the fresh cases and the held-out scenarios, once those have run."""
     _compared: list[Check] | None = None
@@ -111,10 +113,11 @@ class CheckRunner:
             left_out = fresh_checks.scenarios_without_fresh_cases(compared, declared)
             seed = self.fresh_seed or (seed_from_tree(workspace.root) if may_have_fresh_cases(workspace) else "")
             self.fresh_runs = try_fresh_cases(workspace, seed, left_out=left_out)
-            self.fresh_summaries = [run.summary() for run in self.fresh_runs]
-            yield from (
-                each for run in self.fresh_runs for each in fresh_checks.checks_from_fresh_run(workspace, run, compared)
-            )
+            for run in self.fresh_runs:
+                checks = list(fresh_checks.checks_from_fresh_run(workspace, run, compared))
+                self.known_fresh_gaps += [each for each in checks if each.is_open]
+                self.fresh_summaries.append(run.summary(is_known=all(each.is_open for each in checks)))
+                yield from (each for each in checks if not each.is_open)
         if self.held_out:
             verdicts = compare_held_out(workspace, self.held_out)
             self.fresh_summaries.append(summarise_held_out(verdicts))

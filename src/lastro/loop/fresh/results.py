@@ -39,8 +39,10 @@ class FreshRun:
     problem: str | None = None
     """Why none was tried."""
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self, *, is_known: bool = False) -> dict[str, Any]:
+        """`is_known` says that every difference is like an open or accepted one."""
         tried, agreed = len(self.results), sum(not each.wrong for each in self.results)
         outcome = f"{agreed:,} of {tried:,} agreed" if tried else f"no fresh case was tried, as {self.problem}"
+        outcome += "; the others differ where a gap is open or accepted" * (is_known and agreed < tried)
         counts = {"original": self.original, "tried": tried, "agreed": agreed}
         return counts | {"summary": f"fresh cases against {self.original}: {outcome}"}

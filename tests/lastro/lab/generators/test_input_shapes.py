@@ -93,3 +93,4 @@ def test_no_change_makes_an_option_or_a_path():
 def test_text_reaches_the_lengths_that_a_pattern_allows():
     lengths = {len(draw_matching("^[A-Z]{1,30}$", Random(seed))) for seed in range(200)}
     assert {1, 30} < lengths <= set(range(1, 31)) and len(lengths) > 15
+    assert max(len(draw_matching("^[a-z]+-[0-9]+$", Random(seed), 20)) for seed in range(200)) in range(15, 21)

@@ -83,7 +83,8 @@ def test_an_open_gap_that_grew_rejects_a_gain_elsewhere():
         return {each.id: each for each in checks}
 
     before = gaps(a=2, b=2, c=2)
-    verdict, reason = judge_lap(before["comparison:a"], before, gaps(a=1, b=3, c=2), [])
+    after = gaps(a=1, b=3, c=2)
+    verdict, reason = judge_lap(before["comparison:a"], after["comparison:a"], before, after, [])
     assert verdict == "rejected" and reason.startswith("it breaks comparison:b;")
 
 
