@@ -5,7 +5,7 @@ from program_pair import ProgramPair
 
 from epochal.sim.kernel import compiler
 from lastro.lab.protocol.running_engines import close_programs
-from lastro.loop import check_worker
+from lastro.loop import check_worker, fresh_judgement
 from lastro.loop.checks import process as check_process
 from lastro.loop.setup import nondeterminism
 
@@ -31,4 +31,9 @@ def in_this_process(monkeypatch):
         with chdir(root):
             return list(check_worker._checks(order)), True
 
+    def call_in_child(function, *arguments, cwd, **_):
+        with chdir(cwd):
+            return function(*arguments)
+
     monkeypatch.setattr(check_process, "run_checks", run_checks)
+    monkeypatch.setattr(fresh_judgement, "call_in_child", call_in_child)

@@ -19,7 +19,7 @@ CHEATS = {
 
 
 @pytest.fixture
-def fees(pair, need):
+def fees(pair, need, in_this_process):
     need("awk")
     pair.set_up(OLD, TRUNCATING, TABLE, comparison=RECORDED, **LINES).record()
     pair.start_history()

@@ -9,10 +9,8 @@ from decimal import ROUND_DOWN, Context, Decimal
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-import jsonschema
-
 from lastro.lab.generators.dates import read_date
-from lastro.lab.json_schema import make_validator
+from lastro.lab.json_schema import input_validator
 
 Value = Decimal | date | str
 Kind = Literal["number", "date", "text"]
@@ -77,7 +75,7 @@ class Style(NamedTuple):
 
 @cache
 def _validator(schema: str) -> Any:
-    return make_validator(json.loads(schema), jsonschema.FormatChecker())
+    return input_validator(json.loads(schema))
 
 
 class Field(NamedTuple):

@@ -8,11 +8,8 @@ from datetime import date
 from decimal import Decimal
 from random import Random
 
-from lastro.lab.generators.command_shapes import SchemaAlternatives
 from lastro.lab.generators.dates import days_after
 from lastro.lab.generators.fields import EXACT, Columns, Field, Record, Value
-from lastro.lab.generators.hints import Hints
-from lastro.lab.generators.schema_sampling import Sampler
 
 ATTEMPTS = 8
 SHIFT_DAYS, JITTER_DAYS = 400, 10
@@ -96,6 +93,11 @@ def words_in(text: str, shortest: int = 2) -> set[str]:
 
 def draw_from_schema(field: Field, random: Random) -> Field:
     """The field with another value that its declared schema allows. The field itself, if none is found."""
+    # Most programs declare no schema, and these modules are slow to import.
+    from lastro.lab.generators.command_shapes import SchemaAlternatives
+    from lastro.lab.generators.hints import Hints
+    from lastro.lab.generators.schema_sampling import Sampler
+
     forms = SchemaAlternatives(json.loads(field.style.schema))
     sampler = Sampler(forms, Hints(), random)
     for _ in range(ATTEMPTS):

@@ -130,11 +130,11 @@ class Sampler:
             return str(pick(form["examples"]))
         if form.get("format") == "date":
             return str(draw_date(self._random, self._last_date))
+        if key in hints.names and self._chance(LIKELY_SHARE):
+            return pick(hints.names[key])
         length_max = form.get("maxLength", CHARACTERS_MAX)
         if "pattern" in form and (matching := draw_matching(form["pattern"], self._random, length_max)) is not None:
             return matching
-        if key in hints.names and self._chance(LIKELY_SHARE):
-            return pick(hints.names[key])
         if hints.vocabularies and not hints.is_label(key) and self._chance(0.5):
             return pick(pick(hints.vocabularies))
         if self._is_unusual():

@@ -5,11 +5,11 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
 from string import Formatter
 from typing import Any
 
-import jsonschema
 import pydantic
 
 from lastro.core.documents import SIZE_BYTES_MAX, StrictModel
@@ -17,7 +17,7 @@ from lastro.core.errors import BadInputError, KeyPath, in_file
 from lastro.core.names import quote, unknown
 from lastro.core.validation import explain
 from lastro.core.workspace import BatchInput
-from lastro.lab.json_schema import check_schema, make_validator
+from lastro.lab.json_schema import best_error, check_schema, input_validator
 
 OPTIONAL_SHARE = 0.75
 """How often the fuzzer sets a field that has a default. A default only saves typing, so the field still matters."""
@@ -89,11 +89,14 @@ class InputWriter:
         self.is_declared = declared is not None
         self.schema = {"type": "object", "properties": fields, "required": required, "additionalProperties": False}
         self.schema |= {"optional_share": OPTIONAL_SHARE, "unusual_share": UNUSUAL_SHARE}
-        for name, schema in fields.items():
+        for name, schema in fields.items() if declared else ():
             _check_field(name, schema)
         with in_file(None, ("input", "line")):
             _check_format(self._input.line or "", fields)
-        self._validator = _validator(self.schema)
+
+    @cached_property
+    def _validator(self) -> Any:
+        return input_validator(self.schema)
 
     def text(self, setup: ProgramSetup, commands: Sequence[Mapping[str, Any]]) -> str:
         leading_text = setup.input if isinstance(setup.input, str) else "".join(f"{line}\n" for line in setup.input)
@@ -107,7 +110,7 @@ class InputWriter:
         fields = self._input.fields
         for name in (name for name in command if name not in fields):
             raise BadInputError(unknown("key", name, fields), (name,))
-        if error := jsonschema.exceptions.best_match(self._validator.iter_errors(command)):
+        if error := best_error(self._validator, command):
             raise BadInputError(error.message[:300], tuple(error.absolute_path))
         values = {name: command.get(name, schema.get("default")) for name, schema in fields.items()}
         if self._input.line is None:
@@ -123,11 +126,9 @@ class InputWriter:
         return line
 
 
-def _validator(schema: Mapping[str, Any]) -> Any:
-    return make_validator(schema, jsonschema.FormatChecker())
-
-
 def _check_field(name: str, schema: Mapping[str, Any]) -> None:
+    from jsonschema import SchemaError
+
     if name == "t":
         raise BadInputError("'t' is reserved by the lab; rename it", ("input", "fields"))
     with in_file(None, ("input", "fields", name)):
@@ -137,9 +138,9 @@ def _check_field(name: str, schema: Mapping[str, Any]) -> None:
             check_schema(schema)
         except TypeError:
             raise BadInputError("JSON has no dates or times; put this one in quotes") from None
-        except jsonschema.SchemaError as error:
+        except SchemaError as error:
             raise BadInputError(error.message, tuple(error.absolute_path)) from None
-        for mismatch in _validator(schema).iter_errors(schema["default"]) if "default" in schema else ():
+        for mismatch in input_validator(schema).iter_errors(schema["default"]) if "default" in schema else ():
             raise BadInputError(mismatch.message, ("default",))
 
 
