@@ -129,6 +129,19 @@ def test_no_change_passes_and_no_change_at_all_does(pair, kind, place):
             assert pair.call("compare")[0] == 1, (seed, as_bytes(rows), changed)
 
 
+def test_a_program_that_takes_only_arguments_gets_them_in_its_scenario(pair):
+    pair.json("init", "--original", "echo", "--remake", "printf '%s\\n'", "--arguments", "'a b' | c")
+    assert json.loads((pair.root / "scenarios/first.json").read_text())["setup"] == {"arguments": ["a b", "|", "c"]}
+    pair.json("compare", status=1)
+
+
+def test_a_time_that_the_original_sets_anew_in_each_run_gets_a_suggestion(pair):
+    pair.write(
+        "old.sh", f"echo >> '{pair.root.parent}/n'; echo a > o; touch -t 200$(wc -l < '{pair.root.parent}/n')01010000 o"
+    )
+    assert pair.json("init", "--original", "sh old.sh", "--remake", "true")["suggestions"] == ['ignore = ["times"]']
+
+
 def test_the_layout_names_fields_and_guesses_no_loosening(pair):
     pair.write("old.sh", r"""printf 'id,sum,due\nA,1.50,2024-02-29\n'; echo '{"a": [1]}' > out.json""")
     pair.json("init", "--original", "sh old.sh", "--remake", "true")

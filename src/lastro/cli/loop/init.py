@@ -24,8 +24,18 @@ from lastro.cli.common.output import json_option, print_answer, warn
     type=click.Path(path_type=Path, exists=True, dir_okay=False),
     help="A real input file for both programs, inside DIR.",
 )
+@click.option(
+    "--arguments", metavar="WORDS", help="Real arguments for both programs, in quotes, for the first scenario."
+)
 @json_option
-def init(folder: Path, original: str | None, remake: str | None, input_file: Path | None, as_json: bool) -> None:
+def init(
+    folder: Path,
+    original: str | None,
+    remake: str | None,
+    input_file: Path | None,
+    arguments: str | None,
+    as_json: bool,
+) -> None:
     """Turn a folder into a workspace, with an agent's instructions, tools and hooks. It overwrites nothing.
 
     \b
@@ -34,10 +44,10 @@ def init(folder: Path, original: str | None, remake: str | None, input_file: Pat
     """
     from lastro.loop.setup.new_workspace import ProgramCommands, initialise
 
-    if (original is None) != (remake is None) or (input_file and original is None):
-        raise click.UsageError("give --original and --remake together; --input needs both")
+    if (original is None) != (remake is None) or ((input_file or arguments) and original is None):
+        raise click.UsageError("give --original and --remake together; --input and --arguments need both")
     done = initialise(
-        folder, None if original is None or remake is None else ProgramCommands(original, remake, input_file)
+        folder, None if original is None or remake is None else ProgramCommands(original, remake, input_file, arguments)
     )
     lines = [f"{status:8}{name}" for name, status in done.files.items()]
     heading = "The original's output differs between two runs. To ignore that, set this under [engines.original]:"

@@ -14,6 +14,7 @@ from lastro.compare.record_original import record_declared
 from lastro.core.documents import parse
 from lastro.core.errors import BadInputError, LastroError, in_file
 from lastro.core.names import abridge
+from lastro.core.processes.command_line import split_command
 from lastro.core.workspace import Settings, Workspace, read_command, read_workspace
 from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.plain_programs.engine import TUNING
@@ -55,11 +56,12 @@ _EXAMPLE_SCENARIO = {
 
 @dataclass(frozen=True)
 class ProgramCommands:
-    """The commands that start the original and the remake, and an optional input file for both."""
+    """The commands that start the original and the remake, and an optional input file and arguments for both."""
 
     original: str
     remake: str
     input_file: Path | None = None
+    arguments: str | None = None
 
 
 @dataclass
@@ -124,7 +126,7 @@ def _add_comparison(
     input_file = KnowledgeStore(workspace.root).inside(programs.input_file) if programs.input_file else None
     engines = {"original": {"run": words["original"]}, "remake": {"run": words["remake"], "like": "original"}}
     trial = Workspace(workspace.root, Settings.model_validate({"remake": "remake", "engines": engines}))
-    sample = run_trial(trial, input_file)
+    sample = run_trial(trial, input_file, _split_arguments(programs.arguments or ""))
     _check_starts(workspace.root, words["remake"])
     read, read_by_remake = sample.finished.read or [], _read_by_remake(trial, sample)
     sources = find_sources(trial, read, read_by_remake)
@@ -151,6 +153,13 @@ def _add_comparison(
             "the original did not read its input; put {input} in both commands where they take a file's name"
         )
     return sample
+
+
+def _split_arguments(text: str) -> list[str]:
+    try:
+        return split_command(text)
+    except ValueError:
+        raise BadInputError("a quote or a backslash is left open; close it", file="--arguments") from None
 
 
 def _is_example_scenario(text: str) -> bool:

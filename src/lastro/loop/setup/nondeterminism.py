@@ -12,7 +12,7 @@ from lastro.compare.plain_programs.streams import IgnoreRules, TextStream
 from lastro.core.names import as_toml
 from lastro.lab.plain_programs.output_events import OutputReader
 from lastro.lab.plain_programs.output_layout import OutputLayout
-from lastro.lab.program_output import ProgramOutput
+from lastro.lab.program_output import MODIFIED, ProgramOutput
 
 RUN_INTERVAL_S = 1.05
 """The least time between the two runs, so that a timestamp in whole seconds differs."""
@@ -42,6 +42,11 @@ def suggest_loosenings(first: ProgramOutput, second: ProgramOutput, reader: Outp
     texts = [[content.decode(reader.entry.encoding, "replace") for content in each[2:]] for each in streams]
     for (key, layout, *contents), both in zip(streams, texts, strict=True):
         lines += _for_stream(key, layout, both, varying) if contents[0] != contents[1] else ()
+    if any(
+        first.files[name].attributes.get(MODIFIED) != second.files[other].attributes.get(MODIFIED)
+        for name, other in pairs
+    ):
+        lines.append('ignore = ["times"]')
     if masks := list(dict.fromkeys([*(_name_mask(*each) for each in renamed), *_choose_masks(varying, texts)])):
         lines.append(f"mask = [{', '.join(map(as_toml, masks[:MASKS_MAX]))}]")
     # A file that contains one varying word and nothing else may as well be left out.

@@ -35,25 +35,26 @@ class TrialRun:
     taken_s: float = field(default_factory=time.monotonic)
 
 
-def run_trial(workspace: Workspace, input_file: str | None) -> TrialRun:
-    """Runs the original on the input file. Without one, tries three numbers as input, and then no input."""
-    setups: list[dict[str, Any]] = (
-        [{"input_file": input_file}] if input_file else [{"input": SAMPLE_LINES}, {"input": []}]
-    )
+def run_trial(workspace: Workspace, input_file: str | None, arguments: Sequence[str]) -> TrialRun:
+    """Runs the original on the input file and the arguments. Without either, tries three numbers, and then no input."""
+    own = {key: value for key, value in {"arguments": arguments, "input_file": input_file}.items() if value}
+    setups: list[dict[str, Any]] = [own] if own else [{"input": SAMPLE_LINES}, {"input": []}]
     samples = []
     for setup in setups:
         lines = "".join(f"{line}\n" for line in setup.get("input", ())).encode()
-        given = ProgramInput(read_input_file(workspace.root, input_file, ("input_file",)) if input_file else lines)
+        given = ProgramInput(
+            read_input_file(workspace.root, input_file, ("input_file",)) if input_file else lines, arguments
+        )
         finished = _run(workspace, given)
         output = finished.output
         # A batch program often prints its records and uses its exit status to report rejected input.
-        if (output.stdout or output.files) and (input_file or not output.status):
-            return TrialRun(setup, given, finished, None if input_file else _no_input_warning(setup["input"]))
+        if (output.stdout or output.files) and (own or not output.status):
+            return TrialRun(setup, given, finished, None if own else _no_input_warning(setup["input"]))
         samples.append((setup, given, finished))
     if output.status and not (output.stdout or output.files):
         # Refused, because a remake that also fails to start would match this result.
         error_line = last_line(output.stderr) or "no message"
-        remedy = "fix the command" if input_file else "fix the command, or give it a real input with --input"
+        remedy = "fix the command" if own else "fix the command, or give it a real input with --input or --arguments"
         problem = f"it printed nothing and ended with status {output.status} ({error_line}); {remedy}"
         raise BadInputError(problem, file="--original")
     how = f"ended with status {output.status}" if output.status else "printed nothing"
