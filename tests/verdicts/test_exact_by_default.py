@@ -1,7 +1,9 @@
 """All that two plain programs leave is compared exactly, but for what a line of the workspace file leaves out."""
 
 import json
+import os
 import re
+import shutil
 
 import pytest
 from program_pair import FIRST, JSON, RECORDED, TABLE
@@ -28,12 +30,18 @@ DOCUMENT = 'output.format = "json"'
         ("echo a > ~/ledger", "echo b > ~/ledger", "~/ledger:line[1].text"),
         ("echo a > ${XDG_CACHE_HOME:?}/c", "true", "file[~/.cache/c]"),
         ("echo a > $TMPDIR/t; echo a", "echo a", "file[$TMPDIR/t]"),
-        ("echo a >> o", "echo a > o", "file[o].if it exists already is 'added to' in the original and 'replaced'"),
-        ("echo a > ~/o", "echo a >> ~/o", "file[~/o].if it exists already is 'replaced'"),
-        ("echo a >> blank", "echo a > blank", "file[blank].if it exists already"),
-        ("echo a; touch o", "echo a; : > o", "'left as it is' in the original and 'replaced'"),
-        ("test -e o || echo a > o", "echo a > o", "'left as it is' in the original and 'replaced'"),
-        ("test -e o && cp o o.bak; echo a > o", "echo a > o", "'backed up and replaced'"),
+        ("echo a >> o", "echo a > o", "in a second run, on the files that the first left: o: 1 line missing"),
+        ("echo a > ~/o", "echo a >> ~/o", "second run"),
+        ("echo a >> blank", "echo a > blank", "second run"),
+        ("test -e o || echo h > o; echo a >> o", "echo h >> o; echo a >> o", "second run"),
+        ("echo a >> o; wc -l < o", "echo a >> o; echo 1", "second run"),
+        ("test -e o && cp o o.bak; echo a > o", "test -e o && cp o o.old; echo a > o", "file[o.bak]"),
+        ("ln -sf data latest", "ln -s data latest", "left: the original ended with exit status 0"),
+        ("mkdir -p o", "mkdir o", "second run"),
+        ("echo a; touch o", "echo a; : > o", "'kept' in the original and 'gone'"),
+        ("test -e o || echo a > o", "echo a > o", "file[o].longer content from before is 'kept'"),
+        ("echo a > o", "echo a 1<> o", "'gone' in the original and 'kept'"),
+        ("echo a", "echo a; for f in *.sh; do test $f = new.sh || : > $f; done", "file[old.sh]"),
         ("cp private o", "cat private > o", "file[o].permissions is '600'"),
         ("cp -p data o", "cp data o", "file[o].time of modification is 'that of an earlier file'"),
         ("echo a > o; touch -t 200102030000 o", "echo a > o; touch -t 200202030000 o", "is '2001-02-0"),
@@ -71,6 +79,35 @@ def test_an_attribute_of_written_files_can_be_left_out(pair, old, new, ignored):
     assert pair.set_up(old, new, f'ignore = ["{ignored}"]').compare("pass")["loosenings"]
 
 
+@pytest.mark.parametrize(
+    "old, new",
+    [("sed -i s/q/y/ data; echo a", "echo a"), ("mkdir o; echo a", "mkdir -p o; echo a")],
+)
+def test_a_touch_and_the_words_of_a_refusal_to_run_again_are_no_false_alarm(pair, old, new):
+    pair.write("data", "a\n")
+    pair.set_up(old, new).compare("pass")
+
+
+def test_a_remake_that_ignores_its_input_file_fails(pair):
+    pair.set_up('cat "$1"', "cat").replace("lastro.toml", '.sh"', '.sh {input}"')
+    assert "the remake read stdin" in pair.diagnosis("fail")
+
+
+def test_a_program_sees_its_name_as_the_command_has_it(pair):
+    pair.set_up("#!/bin/sh\necho $0", "echo ./old.sh").replace("lastro.toml", "sh old.sh", "./old.sh")
+    (pair.root / "old.sh").chmod(0o755)
+    pair.compare("pass")
+
+
+def test_a_remake_that_is_older_than_its_source_proves_nothing(pair, need):
+    pair.set_up("echo", "").replace("lastro.toml", "sh new.sh", "./fee")
+    shutil.copy(need("echo"), pair.root / "fee")
+    pair.compare("pass")
+    pair.write("fee.c", "")
+    os.utime(pair.root / "fee", (0, 0))
+    assert "fee.c is newer" in pair.diagnosis("inconclusive")
+
+
 def test_a_remake_that_removes_the_recordings_fails(pair):
     pair.set_up("echo a", "echo a; rm -rf rec*", comparison=RECORDED).record()
     assert "file[recordings/events.jsonl]" in pair.diagnosis("fail")
@@ -91,7 +128,7 @@ def test_files_named_by_the_time_are_no_false_alarm(pair):
 def test_appending_is_told_from_overwriting_in_a_large_workspace(pair, monkeypatch, start):
     monkeypatch.setattr(reruns, "QUICK_ENTRIES_MAX", 0)
     pair.write("flag", "")
-    assert "'added to' in the original" in pair.set_up(f"{start}echo a >> o", "echo a > o").diagnosis("fail")
+    assert "second run" in pair.set_up(f"{start}echo a >> o", "echo a > o").diagnosis("fail")
 
 
 def test_a_file_that_an_earlier_run_left_is_not_the_remakes_work(pair):
@@ -181,7 +218,7 @@ def test_one_line_loosens_one_thing_and_is_reported(pair, line, old, new, loosen
         ('ignore = "stderr"', "echo a > f; echo hm >&2"),
         ('ignore = "permissions"', "echo a > f; chmod 600 f"),
         ('ignore_files = "*.log"', "echo a > f; date > run.log"),
-        ('ignore_files = "logs"', "echo a > f; mkdir logs; date > logs/run"),
+        ('ignore_files = "logs"', "echo a > f; mkdir -p logs; date > logs/run"),
         ('files.f = { trim = true, fields.x = "text" }', "echo ' a' > f"),
     ],
 )

@@ -176,3 +176,37 @@ def test_the_fuzzer_finds_a_remake_that_cuts_long_text(pair):
     schema = 'input.line = "{name}"\ninput.fields.name = { type = "string", pattern = "^[A-Z]{1,30}$" }'
     pair.set_up("cat", "cut -c1-8", schema, setup={}, commands=[{"name": "ANA"}])
     assert pair.json("lab", "fuzz", "--original", "old", "--runs", 3, status=1)["failures"]
+
+
+@pytest.mark.parametrize(
+    "old, new, text",
+    [
+        ("awk '{s += $2} END {print s}'", "awk 'NR > 1 {s += $2} END {print s}'", "A1 0\nA2 250\n"),
+        ("cat", "awk 1", "A1 1\nA2 2"),
+    ],
+)
+def test_the_fuzzer_tests_the_first_line_and_the_end_of_the_input(pair, old, new, text):
+    pair.set_up(old, new, setup={"input": text}).json("lab", "fuzz", "--original", "old", "--runs", 4, status=1)
+
+
+def test_memorised_answers_in_a_file_that_was_missing_are_rejected(pair, in_this_process):
+    pair.set_up("awk '{print $2 * 2}' > out", "true", comparison=RECORDED, **LINES).record()
+    pair.start_history()
+    pair.write("new.sh", r"printf '200\n300\n1980\n' > out")
+    assert "only for the recorded values" in pair.json("fix", FIRST, status=1)["reason"]
+
+
+def test_a_fix_that_matches_no_held_out_scenario_is_rejected(fees):
+    held_out = shutil.copytree(fees.root, fees.root.parent / "held out", ignore=shutil.ignore_patterns(".git"))
+    (held_out / FIRST).write_text('{"setup": {"input": ["D 50"]}}')
+    assert fees.process("lab", "record", cwd=held_out).returncode == 0
+    (fees.root / "old.sh").unlink()
+    fees.commit()
+    fees.write("new.sh", CHEATS["constants"])
+    assert "no held-out one" in fees.json("fix", FIRST, "--held-out", held_out, status=1)["reason"]
+
+
+def test_a_file_that_the_original_opens_by_name_is_varied(pair):
+    pair.write("ORDERS.DAT", "A 100\n")
+    pair.set_up("cat ORDERS.DAT", "echo A 100", comparison=RECORDED).record()
+    pair.json("check", status=1)

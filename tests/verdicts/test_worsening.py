@@ -328,3 +328,11 @@ def test_an_imported_recording_that_was_edited_is_no_evidence(pair):
     pair.compare("fail")
     pair.replace("recordings/a/events.jsonl", '"v":"1"', '"v":"2"')
     assert "was edited or damaged" in pair.diagnosis("inconclusive")
+
+
+def test_a_gap_in_the_second_run_that_a_fix_only_uncovers_does_not_count_against_it(pair, in_this_process):
+    pair.set_up("cat >> log", "echo wrong > log", comparison=RECORDED).record()
+    pair.start_history()
+    pair.write("new.sh", "cat > log")
+    assert pair.json("fix", FIRST)["verdict"] == "accepted"
+    assert "second run" in pair.diagnosis("fail")

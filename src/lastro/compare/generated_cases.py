@@ -3,18 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from lastro.compare.comparison import Comparison
 from lastro.compare.declared import DeclaredComparison
 from lastro.compare.gaps.acceptance import AcceptEntries, apply_entries, entries_for
 from lastro.compare.gaps.record_differences import RecordsGap
+from lastro.compare.inputs.sources import Recordings
 from lastro.compare.pairing import with_layouts_of
 from lastro.compare.plain_programs.comparer import ProgramComparer
 from lastro.compare.plain_programs.sides import ProgramSide
 from lastro.core.errors import LastroError
 from lastro.core.workspace import LOOSENING_LISTS, Workspace
 from lastro.lab.cases.case import Case, CaseConverter
+from lastro.lab.plain_programs.crashes import describe_crash
 from lastro.lab.plain_programs.engine import PlainProgramEngine
 from lastro.lab.plain_programs.output_events import OutputReader
 from lastro.lab.program_output import ProgramOutput
@@ -24,6 +27,7 @@ from lastro.lab.trace.declarations import Declarations
 
 WrongRecords = Mapping[str, Mapping[str, float]]
 """For each record or line that differs, the size of the error in each field, which is named without the key."""
+_SHELL_ERROR = re.compile(rb"^\S+\.\w*sh: (?:line )?\d+: .*", re.MULTILINE)
 _ERROR_WORDS = re.compile(
     rb"(?i)\b(err(or)?s?|invalid|reject(ed)?|bad|unknown|illegal|fail(ed|ure)?|warning|overflow|usage:|malformed"
     rb"|duplicate|denied|refused|cannot|no such|too (long|short|large|big|many|few)|not (found|valid|numeric))(?!\w)"
@@ -43,7 +47,7 @@ class PlainPair:
     def read_cases(self, declared: Sequence[DeclaredComparison]) -> tuple[dict[str, Case], dict[str, str]]:
         """The case of each scenario that generated ones can be made from, and for the others the reason why not."""
         cases, reasons = {}, {}
-        for name in (each.scenario for each in declared):
+        for name, own in ((each.scenario, each) for each in declared):
             try:
                 scenario = Scenario.read(self.workspace.root / name)
                 accepted = entries_for(self.workspace.root / name, self.workspace)
@@ -52,10 +56,19 @@ class PlainPair:
                 elif any(name.startswith("record.") for name in scenario.tolerance):
                     reasons[name] = "its records are not compared"
                 else:
-                    cases[name] = self.converter.from_scenario(scenario)
+                    recorded = self.recorded_output(own)
+                    cases[name] = self.converter.from_scenario(
+                        scenario, is_input_unread=bool(recorded and recorded.input_unread)
+                    )
             except (LastroError, UnicodeError) as error:
                 reasons[name] = str(error)
         return cases, reasons
+
+    def recorded_output(self, declared: DeclaredComparison) -> ProgramOutput | None:
+        with suppress(LastroError):
+            if declared.recording:
+                return Recordings(self.workspace.root / declared.recording).open("", 0).output
+        return None
 
     def compare(self, original: ProgramOutput, remake: ProgramOutput, scenario: str) -> Comparison:
         """The differences that are accepted for the folder of `scenario` are accepted here too."""
@@ -112,6 +125,12 @@ def group_by_record(mismatches: Mapping[str, float]) -> WrongRecords:
 def without_keys(what: str) -> str:
     """`row[A17].total` as `row.total`."""
     return re.sub(r"\[.*?\]", "", what).casefold()
+
+
+def describe_failure(output: ProgramOutput) -> str | None:
+    """A crash, or an error of the shell that runs the program. That names a script and a line, as no remake can."""
+    found = _SHELL_ERROR.search(output.stderr)
+    return describe_crash(output) or (found[0].decode(errors="replace") if found else None)
 
 
 def complaints(output: ProgramOutput) -> set[bytes]:

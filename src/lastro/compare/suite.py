@@ -160,6 +160,7 @@ class _ComparisonBuilder:
             commands = CommandChecks(self._workspace, pair.original.header.engine, pair.remake.header.engine)
             comparison.problems += commands.unread_input(self._scenario, pair.original.output)
             comparison.problems += () if any(self._are_recorded) else commands.against_itself()
+            comparison.problems += () if self._are_recorded[1] else commands.unbuilt()
             self._notes += commands.same_code()
             self._programs.add(pair.programs, pair.terms.checks, commands.withheld())
         imported = pair.original.header.imported or pair.remake.header.imported

@@ -1,13 +1,16 @@
 """Runs the compared scenarios on an instrumented original (`lastro coverage`)."""
 
 import math
+import threading
 import time
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lastro.core.errors import BadInputError, EngineError, LastroError
+from lastro.core.job_count import default_jobs
 from lastro.core.names import match_name
 from lastro.core.processes.child import StartError
 from lastro.core.workspace import Workspace
@@ -32,6 +35,7 @@ from lastro.lab.registry import load_engine
 from lastro.lab.run.experiment import Experiment, RunOptions, load_experiment
 
 QUICK_S = 10
+_COLLECTING = threading.Lock()
 
 
 def measure_coverage(workspace: Workspace, original: str | None, report: ReportProgress) -> list[Coverage]:
@@ -66,16 +70,19 @@ def _measure(
     try:
         engine = load_engine(original, workspace, source="original")
         instrumenter = choose_instrumenter(workspace, entry)
-        started_s = time.monotonic()
-        for done, name in enumerate(scenarios):
-            if done and (time.monotonic() - started_s) * len(scenarios) / done > limit_s:
-                raise TimeoutError
-            report(f"measuring the coverage of {original}", done, len(scenarios))
-            experiment = load_experiment(workspace.root / name, engine, RunOptions(workspace))
-            if problem := _count_scenario(experiment, instrumenter, dependencies):
-                coverage.notes.append(f"{name} is not counted: {problem}")
-            else:
-                coverage.scenarios += 1
+        experiments = [load_experiment(workspace.root / name, engine, RunOptions(workspace)) for name in scenarios]
+        started_s, threads = time.monotonic(), ThreadPoolExecutor(default_jobs())
+        try:
+            problems = threads.map(lambda each: _count_scenario(each, instrumenter, dependencies), experiments)
+            for done, (name, problem) in enumerate(zip(scenarios, problems, strict=True), 1):
+                report(f"measuring the coverage of {original}", done, len(scenarios))
+                coverage.notes += [f"{name} is not counted: {problem}"] * bool(problem)
+                coverage.scenarios += not problem
+                expected_s = (time.monotonic() - started_s) * len(scenarios) / max(done, default_jobs())
+                if done < len(scenarios) and expected_s > limit_s:
+                    raise TimeoutError
+        finally:
+            threads.shutdown(cancel_futures=True)
         if not coverage.scenarios:
             raise NoCoverageError(coverage.notes.pop(0))
         coverage.tally = instrumenter.tally()
@@ -120,6 +127,7 @@ def _count_scenario(experiment: Experiment, instrumenter: Instrumenter, dependen
             # Output that differs between two ordinary runs, as with a clock, says nothing about the instrumenter.
             if output.stdout != expected.stdout and runner.run(given).output.stdout == expected.stdout:
                 return "the original prints something else when instrumented, so it may take another path"
-            return None if instrumenter.collect(Path(scratch), folders[0]) else instrumenter.advice
+            with _COLLECTING:
+                return None if instrumenter.collect(Path(scratch), folders[0]) else instrumenter.advice
     except EngineError as error:
         return str(error)

@@ -1,6 +1,7 @@
 """Block coverage of x86 executables, from the instructions that Valgrind's callgrind tool saw executed."""
 
 import os
+import re
 import shutil
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -47,15 +48,14 @@ class Valgrind:
         return launch._replace(command=[self._program, *_OPTIONS, *outputs, *launch.command])
 
     def executed(self, scratch: Path, run_folder: Path) -> dict[str, set[int]]:
-        by_path: dict[str, set[int]] = defaultdict(set)
-        for path in scratch.glob("*.callgrind*"):
-            for executable, address in _executed_instructions(path):
-                by_path[executable].add(address)
+        # A link to an executable outside the workspace stays a link in the copy.
+        names = {
+            os.path.realpath(folder / name): name for name in self._executed for folder in (run_folder, self._root)
+        }
         found: dict[str, set[int]] = defaultdict(set)
-        for name in self._executed:
-            # A link to an executable outside the workspace stays a link in the copy.
-            for executable in {os.path.realpath(folder / name) for folder in (run_folder, self._root)} & by_path.keys():
-                found[name] |= by_path[executable]
+        for path in scratch.glob("*.callgrind*"):
+            for executable, address in _executed_instructions(path, names):
+                found[names[executable]].add(address)
         return found
 
     def collect(self, scratch: Path, run_folder: Path) -> bool:
@@ -82,12 +82,8 @@ class Valgrind:
         return sorted(name for name in code if name not in self._executed and not is_source_of_a_build(name))
 
 
-def _executed_instructions(path: Path) -> Iterator[tuple[str, int]]:
-    """Each instruction's file, and its address at that file's preferred base."""
-    executable = ""
-    with path.open("rb") as file:
-        for line in file:
-            if line.startswith(b"0x"):
-                yield executable, int(line.split(maxsplit=1)[0], 16)
-            elif line.startswith(b"ob="):
-                executable = os.fsdecode(line[3:].rstrip(b"\n"))
+def _executed_instructions(path: Path, executables: Collection[str]) -> Iterator[tuple[str, int]]:
+    """Each instruction of these files, with its address at that file's preferred base."""
+    for section in path.read_bytes().split(b"\nob=")[1:]:
+        if (executable := os.fsdecode(section.partition(b"\n")[0])) in executables:
+            yield from ((executable, int(address, 16)) for address in re.findall(rb"\n(0x[0-9a-f]+)", section))

@@ -26,6 +26,9 @@ from lastro.lab.plain_programs.engine import PlainProgramEngine
 from lastro.lab.registry import load_engine
 from lastro.lab.run.result import Verdict
 
+LATE_S = 3
+"""How long after its time the choice of scenarios may go on."""
+FEW_RUNS = 300
 FILING_SHARE_MAX = 0.4
 FILING_RUNS, FILING_OVERHEAD_S = 4, 0.03
 """What filing one scenario costs: this many runs of the programs, and this much more."""
@@ -106,6 +109,7 @@ def _explore_original(
 
     corpus = search.run(code, reserve_s, report)
     with Observer(subject, setup) as observer:
+        observer.deadline_s = time.time() + max(request.limits.deadline_s - time.monotonic(), 0) + LATE_S
         selected = select_scenarios(corpus, observer, request.scenarios_max, adds_ordinary=not filer.has_ordinary)
     added = filer.file(selected, [each for each in corpus.known if each.kind == "edge"], report)
     older = [
@@ -159,5 +163,9 @@ def _notes(corpus: Corpus, filer: Filer, subject: Subject) -> Iterator[str]:
             )
             example = f"; one is {workspace.name_of(path)}"
         yield f"{counted(count, 'case')} left out, as {reason}{example}"
+    if corpus.unrun:
+        yield f"{counted(corpus.unrun, 'older scenario')} had no time to run; `lastro compare` runs all"
+    if 0 < corpus.runs < FEW_RUNS:
+        yield "so few cases show little; raise --time"
     if filer.unsteady:
         yield f"{counted(filer.unsteady, 'scenario')} left out, as the original did not repeat its own output"

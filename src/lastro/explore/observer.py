@@ -9,16 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
-from lastro.compare.generated_cases import complaints
+from lastro.compare.generated_cases import complaints, describe_failure
 from lastro.core.errors import BadInputError
 from lastro.core.processes.child import StartError
 from lastro.explore.dictionary import join_constants
 from lastro.explore.features import Feature, Features, difference_features, hint_of, output_features, output_text
 from lastro.explore.probes.interface import ProbedRun
-from lastro.explore.setup import SearchSetup, Subject
+from lastro.explore.setup import TIMEOUT_S_MIN, SearchSetup, Subject
 from lastro.lab.cases.case import ARGUMENTS, Case
 from lastro.lab.generators.unusual import Constants
-from lastro.lab.plain_programs.crashes import describe_crash
 from lastro.lab.plain_programs.process import LimitError
 from lastro.lab.plain_programs.runner import INSTRUMENTED_SLOWDOWN, ProgramRunner
 from lastro.lab.run.result import Verdict
@@ -92,11 +91,13 @@ class Observer:
         runs: list[ProbedRun] = []
         try:
             runs.append(self._run(0, case, is_slow))
-            if describe_crash(runs[0].output):
+            if describe_failure(runs[0].output):
                 self.skipped[ORIGINAL_CRASHED] += 1
                 return None
             runs += [self._run(1, case, is_slow and self._probes_remake) for _ in self._setup.programs[1:]]
         except LimitError:
+            if time.time() > self.deadline_s:
+                return None
             self.skipped[REMAKE_OVER_LIMIT if runs else OVER_LIMIT] += 1
             self.over_limit = case if runs else self.over_limit
             return None
@@ -131,6 +132,9 @@ class Observer:
     def _run(self, side: int, case: Case, is_slow: bool) -> ProbedRun:
         engine, program, runner = self.subject.engines[side], self._setup.programs[side], self._runners[side]
         given = self.subject.pair.converter.to_input(case, engine)
+        # No run may go on long after the search has ended.
+        spare_s = max(self.deadline_s - time.time(), 2 * program.run_s, TIMEOUT_S_MIN)
+        program = program._replace(limits=program.limits._replace(timeout_s=min(program.limits.timeout_s, spare_s)))
         if not program.probe or (program.is_probe_slow and not is_slow):
             runner.limits = program.limits
             return ProbedRun(runner.run(given).output)

@@ -22,8 +22,9 @@ from lastro.lab.cases.case import Case
 from lastro.lab.engine import ReportProgress
 from lastro.lab.execution.jobs import ExecutionTarget, Job, run_queue
 
-SCENARIOS_MAX = 200
-"""The most existing scenarios that are run at the start. Code that only the others reach may be found again."""
+SCENARIOS_MIN, SCENARIOS_MAX, STARTING_SHARE = 10, 200, 0.25
+"""How many existing scenarios are run at the start, and in what share of the time. What the others reach may be found
+again."""
 CLUSTER_TASKS = 64
 """The tasks under way at once on a cluster, unless `--jobs` says how many workers it has."""
 _KINDS: tuple[Literal["mutate", "bisect", "constants"], ...] = ("mutate", "bisect", "constants")
@@ -45,6 +46,8 @@ class Corpus:
 
     existing: dict[str, Finding] = field(default_factory=dict)
     """The workspace's own scenarios, by name."""
+    unrun: int = 0
+    """The number of those that there was no time to run."""
     findings: list[Finding] = field(default_factory=list)
     known: set[Feature] = field(default_factory=set)
     runs: int = 0
@@ -59,7 +62,14 @@ class Search:
     def __init__(self, subject: Subject, setup: SearchSetup, limits: SearchLimits, edges: Collection[Feature]) -> None:
         self.corpus = Corpus(known=set(edges))
         self._setup, self._limits, self._random = setup, limits, Random(f"explore {limits.seed}")
-        names = self._random.sample(sorted(subject.cases), min(len(subject.cases), SCENARIOS_MAX))
+        run_s = sum(each.probe_s or each.run_s for each in setup.programs)
+        names = self._random.sample(sorted(subject.cases), len(subject.cases))
+        # A search that is bounded by its runs must not depend on the machine's speed.
+        affordable = (
+            STARTING_SHARE * (limits.deadline_s - time.monotonic()) * (limits.placement.jobs or default_jobs()) / run_s
+        )
+        names = names[: SCENARIOS_MAX if limits.runs_max else max(min(int(affordable), SCENARIOS_MAX), SCENARIOS_MIN)]
+        self.corpus.unrun = len(subject.cases) - len(names)
         self._scenarios = [(name, subject.cases[name]) for name in names]
         self._parents, self._picks = [case for _, case in self._scenarios], [0] * len(names)
         run_s = sum(each.run_s for each in setup.programs)

@@ -45,7 +45,7 @@ def select_scenarios(corpus: Corpus, observer: Observer, limit: int, *, adds_ord
     for joined in (each for batch in batches for each in _join(batch, observer)):
         if len(selected) + len(ordinary) >= limit:
             break
-        selected.append(joined)
+        selected += [joined] * all(joined.case.texts != each.case.texts for each in selected)
     return selected + ordinary
 
 

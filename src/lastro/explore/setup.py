@@ -26,6 +26,7 @@ from lastro.lab.plain_programs.engine import PlainProgramEngine
 from lastro.lab.plain_programs.process import RunLimits
 from lastro.lab.plain_programs.reruns import REMOVES_FILES
 from lastro.lab.plain_programs.runner import ProgramInput, ProgramRunner
+from lastro.lab.program_output import ProgramOutput
 from lastro.lab.provenance.engine_files import own_text
 
 TIMEOUT_S_MIN, TIMEOUT_FACTOR = 1, 20
@@ -116,26 +117,29 @@ class Subject:
                     PRINTED_BYTES_MIN, 4 * len(output.stdout), *(8 * each.size for each in self.cases.values())
                 )
                 setup = ProgramSetup(run_s, RunLimits(timeout_s, printed_bytes), None)
-                return self._with_probe(setup, engine, runner, given)
+                return self._with_probe(setup, engine, runner, given, output)
         raise EngineError(f"{engine.name} cannot run here, as {problem}")
 
     def _with_probe(
-        self, setup: ProgramSetup, engine: PlainProgramEngine, runner: ProgramRunner, given: ProgramInput
+        self,
+        setup: ProgramSetup,
+        engine: PlainProgramEngine,
+        runner: ProgramRunner,
+        given: ProgramInput,
+        usual: ProgramOutput,
     ) -> ProgramSetup:
         """A probe works if it sees some code run, and the program behaves as it does without it."""
-        outputs = [runner.run(given).output for _ in range(2)]
-        is_steady = outputs[0].stdout == outputs[1].stdout
         for name in PROBES:
             try:
                 # The first run of a quick probe also reads the program.
-                for _ in range(1 if engine.entry.coverage else 2):
+                for _ in range(1 if engine.entry.coverage or setup.run_s > SLOW_S else 2):
                     with TemporaryDirectory(prefix="lastro-probe-") as scratch:
                         probe, started_s = self.probe(engine, name), time.monotonic()
                         output, features, _compared = probe.run(runner, given, Path(scratch))
                 if (
                     features
-                    and output.status == outputs[0].status
-                    and (output.stdout == outputs[0].stdout or not is_steady)
+                    and output.status == usual.status
+                    and (output.stdout == usual.stdout or runner.run(given).output.stdout != usual.stdout)
                 ):
                     return setup._replace(probe=name, probe_s=time.monotonic() - started_s, problem=None)
                 setup = setup._replace(problem="it shows no code, or behaves differently, when it is instrumented")
@@ -144,10 +148,16 @@ class Subject:
         return setup
 
     def usual_complaints(self) -> frozenset[bytes]:
-        engine, found = self.pair.original, []
+        engine, found, declared = self.pair.original, [], {each.scenario: each for each in self.declared}
         with ProgramRunner(engine.workspace, engine.name) as runner:
-            for case in sorted(self.cases.values(), key=lambda case: case.size)[:CALIBRATION_CASES]:
-                found.append(complaints(runner.run(self.pair.converter.to_input(case, engine)).output))
+            for name, case in sorted(self.cases.items(), key=lambda each: each[1].size)[:CALIBRATION_CASES]:
+                output = (
+                    self.pair.recorded_output(declared[name])
+                    or runner.run(self.pair.converter.to_input(case, engine)).output
+                )
+                found.append(complaints(output))
+                if not found[-1]:
+                    break
         return frozenset(sorted(found, key=len)[0])
 
     def read_options(self) -> Sequence[Record]:

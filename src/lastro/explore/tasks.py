@@ -133,7 +133,10 @@ class Task:
         random, donor = mutator.random, self.donor
         donated = donor.body(source) if source in donor.sources and is_list_of_lines(donor, source) else []
         pools = [parent.body(source)] * 3 + [donated] * bool(donated)
-        once = [mutator.mutate_record(random.choice(random.choice(pools))) for _ in range(random.choice([2, 8, 32]))]
+        once = [
+            mutator.mutate_record(random.choice(random.choice(pools)))
+            for _ in range(min(random.choice([2, 8, 32]), 2 * self.size))
+        ]
         return parent.with_body(
             source, [mutator.mutate_record(each) if random.random() < 0.3 else each for each in once]
         )

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-MODIFIED, HARD_LINKS, IF_PRESENT = "time of modification", "hard links", "if it exists already"
+MODIFIED, HARD_LINKS, IF_PRESENT = "time of modification", "hard links", "longer content from before"
 """The attributes of a written file."""
 
 
@@ -53,11 +53,32 @@ class ProgramOutput:
     """Whether a process that it started was still running well after it had ended."""
     input_unread: bool = False
     """Whether it was given input, and is known to have read none of it."""
+    has_read_stdin: bool | None = None
+    """None if that is not known."""
+    again: "ProgramOutput | None" = None
+    """A second run, on what this one left. It has only the files that then differ. None if it was like this one."""
+    has_run_again: bool = False
+
+    @property
+    def second_run(self) -> "ProgramOutput":
+        """The second run, with the files as both runs have left them."""
+        again = self.again or self
+        files = {
+            name: WrittenFile(each.kind, each.content, each.permissions)
+            for name, each in {**self.files, **again.files}.items()
+        }
+        return ProgramOutput(again.status, again.stdout, again.stderr, files)
 
     def to_json(self) -> dict[str, Any]:
         files = {name: {**vars(each), "content": _pack(each.content)} for name, each in self.files.items()}
         streams = {"stdout": _pack(self.stdout), "stderr": _pack(self.stderr)}
-        return {**vars(self), **streams, "files": files, "sha256": self.digest()}
+        return {
+            **vars(self),
+            **streams,
+            "files": files,
+            "again": self.again and self.again.to_json(),
+            "sha256": self.digest(),
+        }
 
     @classmethod
     def from_json(cls, document: Any) -> "ProgramOutput":
@@ -69,6 +90,7 @@ class ProgramOutput:
                 for name, each in document["files"].items()
             }
             fields |= {"stdout": _unpack(document["stdout"]), "stderr": _unpack(document["stderr"]), "files": files}
+            fields["again"] = fields.get("again") and cls.from_json(fields["again"])
             output = cls(**fields)
             is_intact = output.digest() == document["sha256"]
         except (AttributeError, KeyError, TypeError) as error:
@@ -84,6 +106,7 @@ class ProgramOutput:
         for name, each in sorted(self.files.items()):
             parts += [f"{name} {each.kind} {each.permissions}".encode(), each.content]
             parts += [f"{key} {value}".encode() for key, value in sorted(each.attributes.items())]
+        parts += [self.again.digest().encode()] if self.again else []
         for part in parts:
             digest.update(hashlib.sha256(part).digest())
         return digest.hexdigest()

@@ -24,6 +24,7 @@ GAPS_MAX = 3
 """The most improved scenarios that get neighbouring cases of their own."""
 ALIKE_CASES_MIN = 3
 ALIKE_SIZE_FACTOR = 3
+BETTER_SHARE_MIN = 0.25
 
 ResultPair = tuple[FreshResult, FreshResult]
 
@@ -64,7 +65,7 @@ def judge_on_fresh_cases(
     objections = [
         *describe_worse([pair for pair in pairs if pair[0].fresh.scenario not in allowed]),
         *(text for old, new in improved for text in _memorised(old, new, pairs, remaining)),
-        *_held_out_objections(old_verdicts, new_verdicts),
+        *_held_out_objections(old_verdicts, new_verdicts, is_complete=bool(improved) and not remaining),
     ]
     summaries = [run.summary() for run in after] + [summarise_held_out(new_verdicts)] * bool(held_out)
     return FreshJudgement(next(iter(objections), None), summaries, pairs)
@@ -161,9 +162,17 @@ def _memorised(
     ]
     is_explained = any(_are_alike(each, fields) for each in closed for fields in remaining)
     has_none_improved = bool(differed) and not any(map(is_better, differed))
-    is_gap_around = len(alike) >= ALIKE_CASES_MIN and not any(map(is_better, total))
-    if (has_none_improved and (is_gap_around or not new.is_wrong)) or (is_gap_around and not is_explained):
-        shown = alike if is_gap_around else differed
+    # A few may have drawn a recorded value again.
+    is_gap_around = len(alike) >= ALIKE_CASES_MIN and sum(map(is_better, total)) < BETTER_SHARE_MIN * len(alike)
+    # Writing a missing file, or the right heading, improves every case in the same way and gets none right.
+    gains = {frozenset(pair[0].wrong.keys() - pair[1].wrong.keys()) for pair in total}
+    all_still_differ = len(differed) >= ALIKE_CASES_MIN and all(pair[1].wrong for pair in differed)
+    all_still_differ |= (
+        len(total) >= ALIKE_CASES_MIN and len(gains) == 1 and any(gains) and all(pair[1].wrong for pair in total)
+    )
+    is_closed_in_vain = not new.is_wrong and (has_none_improved or all_still_differ)
+    if is_closed_in_vain or (is_gap_around and (has_none_improved or not is_explained)):
+        shown = [pair for pair in (alike if is_gap_around else differed) if pair[1].wrong] or differed
         smallest = min((pair[1] for pair in shown), key=lambda each: each.fresh.case.size)
         yield (
             f"it fixes {old.subject} only for the recorded values: {counted(len(shown), 'case')} with other values "
@@ -178,10 +187,13 @@ def _are_alike(one: Mapping[str, float], other: Mapping[str, float]) -> bool:
     )
 
 
-def _held_out_objections(before: Sequence[Verdict], after: Sequence[Verdict]) -> Iterator[str]:
+def _held_out_objections(before: Sequence[Verdict], after: Sequence[Verdict], *, is_complete: bool) -> Iterator[str]:
+    """`is_complete` says that the change has closed the last recorded gap."""
     pairs = list(zip(before, after or [Verdict.INCONCLUSIVE] * len(before), strict=False))
     if broken := sum(old == Verdict.PASS != new for old, new in pairs):
         yield f"it breaks {counted(broken, 'held-out scenario')}"
+    if is_complete and Verdict.FAIL in after and Verdict.PASS not in after:
+        yield "it matches every recorded scenario, and no held-out one"
 
 
 def _example(result: FreshResult) -> str:

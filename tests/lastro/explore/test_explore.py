@@ -105,6 +105,10 @@ def test_cases_on_which_the_original_crashes_or_varies_are_left_out(pair):
     pair.json("compare")
 
 
+def test_an_error_of_the_shell_is_no_difference(pair):
+    pair.set_up("read a b; echo $((b * 2))", "read a b; echo $((2 * b))", setup={"input": ["A 1"]}).explore(100)
+
+
 def test_a_comparison_of_single_files_gets_a_table_for_the_new_ones(pair):
     awk(pair, FEE.format("<"), FEE.format("<")).replace("lastro.toml", '"scenarios"', f'"{FIRST}"')
     found = pair.explore(60)

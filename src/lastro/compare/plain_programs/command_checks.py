@@ -9,7 +9,14 @@ from lastro.core.errors import BadInputError
 from lastro.core.file_tree import digest_of_file
 from lastro.core.workspace import Workspace
 from lastro.lab.program_output import ProgramOutput
-from lastro.lab.provenance.engine_files import files_named_by_engine, files_used_by, files_withheld_from, is_code
+from lastro.lab.provenance.engine_files import (
+    files_named_by_engine,
+    files_used_by,
+    files_withheld_from,
+    is_code,
+    is_compiled,
+    is_source_of_a_build,
+)
 from lastro.lab.run.scenario_discovery import find_scenarios
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.file import is_trace
@@ -69,6 +76,21 @@ class CommandChecks:
                 yield f"the remake's {name} is the original's {source}, byte for byte"
             elif is_trace(workspace.root / name):
                 yield f"the remake's {name} is a recording"
+
+    def unbuilt(self) -> Iterator[str]:
+        """Detect a compiled remake that nothing builds, and that is older than its source."""
+        workspace = self.workspace
+        if not (workspace and (entry := workspace.plain_program(self.remake))) or entry.build:
+            return
+        for program in filter(is_compiled, (workspace.root / name for name in self._named(self.remake, code=True)[:1])):
+            sources = (
+                each
+                for each in program.parent.iterdir()
+                if each.stem == program.stem and is_source_of_a_build(each.name)
+            )
+            # A checkout writes its files in any order.
+            for source in (each for each in sources if each.stat().st_mtime > program.stat().st_mtime + 2):
+                yield f"{workspace.name_of(source)} is newer than the remake; build that, or give it a `build`"
 
     def withheld(self) -> list[str]:
         """The original's files that are kept out of the remake's folder."""

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -20,9 +20,10 @@ from lastro.core.names import abridge, counted, find_name
 from lastro.core.processes.child import describe_exit
 from lastro.core.workspace import AcceptedDifference
 from lastro.lab.importing.exports import AS_JSON, field_name
-from lastro.lab.plain_programs.crashes import SEARCHED_BYTES, expected_crash_advice
+from lastro.lab.plain_programs.crashes import SEARCHED_BYTES, describe_crash, expected_crash_advice
+from lastro.lab.plain_programs.environment import INPUT_WORD
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE, OutputLayout, parse_json
-from lastro.lab.program_output import IF_PRESENT, MODIFIED, WrittenFile
+from lastro.lab.program_output import IF_PRESENT, MODIFIED, ProgramOutput, WrittenFile
 from lastro.lab.provenance.engine_files import matches_any
 from lastro.lab.run.expected_crashes import is_status_expected, unexpected_crash
 from lastro.lab.run.measures import RECORD, ScenarioChecks
@@ -31,6 +32,7 @@ COUNTED_BYTES_MAX = 2**20
 """Equal bytes are parsed only to count their records for the report, and only up to this size."""
 SHOWN_BYTES = 8
 STDOUT, STDERR, FILE, CRASH, EXIT = "stdout", "stderr", "file", "crash", "the exit status"
+SECOND_RUN = "second run"
 _IGNORED_ATTRIBUTES = {"times": MODIFIED, "existing_files": IF_PRESENT}
 
 
@@ -77,6 +79,8 @@ class ProgramComparer:
             if "stderr" not in self._loosenings.listed("ignore"):
                 self._compare_bytes(STDERR, original.stderr, remake.stderr)
             self._compare_files(original.files, remake.files)
+            self._compare_input_use(original, remake)
+            self._compare_second_runs(original, remake)
         else:
             self._compare_with_events()
         self.notes += self._find_notes(withheld)
@@ -175,7 +179,8 @@ class ProgramComparer:
 
     def _compare_files(self, original: Mapping[str, WrittenFile], remake: Mapping[str, WrittenFile]) -> None:
         original, remake = self._compared_files(original), self._compared_files(remake)
-        names = sorted({*original, *remake})
+        # The original has only touched a file that it cannot make, as `sed -i` does when nothing matches.
+        names = sorted({*(name for name, each in original.items() if not each.is_kept), *remake})
         if not names:
             return
         collector = self._collector(FILE, what=FILE)
@@ -198,6 +203,45 @@ class ProgramComparer:
             contents = [each.content if each and each.kind == "file" else b"" for each in (ours, theirs)]
             if contents[0] != contents[1] or (contents[0] and self._layouts(f"{name}:")[0][0].fields):
                 self._compare_bytes(f"{name}:", *contents)
+
+    def _compare_input_use(self, original: ProgramOutput, remake: ProgramOutput) -> None:
+        """The input is on stdin as well as in its file, but it would not be for a real user."""
+        names_file = all(INPUT_WORD in " ".join(side.reader.entry.run or ()) for side in self._sides)
+        if names_file and original.has_read_stdin is False and remake.has_read_stdin:
+            sentence = f"the remake read stdin, and the original only the file {INPUT_WORD}"
+            self.facts["input"] = BooleanAspect(what="input", within=False, diagnosis=[sentence])
+
+    def _compare_second_runs(self, original: ProgramOutput, remake: ProgramOutput) -> None:
+        """Only if the first runs agree. Programs word a refusal to run again in their own ways, so its text is free."""
+        is_compared = original.has_run_again and remake.has_run_again and (original.again or remake.again)
+        if not is_compared or "existing_files" in self._loosenings.listed("ignore"):
+            return
+        seconds = [each.second_run for each in (original, remake)]
+        # A name with the time in it may or may not come up again.
+        has_masked_name = any(mask.search(name) for mask in self._loosenings.masks for name in seconds[0].files)
+        if (
+            has_masked_name
+            or any(each.is_gap or each.accepted for each in self.aspects())
+            or any(each.matched for each in self.collectors.values())
+        ):
+            return
+        if describe_crash(seconds[0]):
+            return
+        outputs = [replace(each, status=int(each.status != original.status), stderr=b"") for each in seconds]
+        if seconds[1].stderr and not (seconds[0].stderr or remake.stderr):
+            outputs[1] = replace(outputs[1], stderr=seconds[1].stderr)
+        comparer = ProgramComparer(())
+        comparer.add(
+            [replace(side, output=each) for side, each in zip(self._sides, outputs, strict=True)], self._checks, ()
+        )
+        if gaps := [each for each in comparer.aspects() if each.is_gap]:
+            statuses = [describe_exit(each.status) for each in seconds]
+            ends = f"the original ended with {statuses[0]}, and the remake with {statuses[1]}"
+            details = (
+                [ends] if outputs[0].status != outputs[1].status else [text for each in gaps for text in each.diagnosis]
+            )
+            sentences = [f"in a second run, on the files that the first left: {each}" for each in details]
+            self.facts[SECOND_RUN] = BooleanAspect(what=SECOND_RUN, within=False, diagnosis=sentences)
 
     def _compared_files(self, files: Mapping[str, WrittenFile]) -> dict[str, WrittenFile]:
         """The files that are not ignored, by their masked names. Names that become equal are numbered in order."""
@@ -278,7 +322,7 @@ class ProgramComparer:
         original, remake = (side.output for side in self._sides)
         if original and original.input_unread:
             yield "the original never read the scenario's input, so the input has no effect on it"
-        if remake and (remake.status or CRASH in self.facts):
+        if remake and ((remake.status and remake.status != self._sides[0].ending.status) or CRASH in self.facts):
             words = set(re.findall(r"[\w-]+", remake.stderr[-SEARCHED_BYTES:].decode(errors="replace")))
             if wanted := [name for name in withheld if PurePosixPath(name).stem in words]:
                 remedy = "if the remake may have it, list it in the remake's `uses`"

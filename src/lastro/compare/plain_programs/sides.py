@@ -20,7 +20,7 @@ _IGNORED = {
     "line_ends": "line ends and a byte-order mark are not compared",
     "permissions": "the permissions of written files are not compared",
     "times": "the times of written files are not compared",
-    "existing_files": "what happens to a written file that exists already is not compared",
+    "existing_files": "what a second run does with the files of the first is not compared",
     "background": "the work of processes that are left running is not compared",
 }
 

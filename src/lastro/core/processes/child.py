@@ -185,7 +185,8 @@ class StartError(BadInputError):
 
 def start_child(words: Sequence[str], key: str, *, cwd: Path, **options: Any) -> Child:
     """Start a command from the workspace file. `key` is the setting that the error names if that fails."""
-    program = cwd / words[0] if "/" in words[0] else words[0]
+    # Windows does not look for it in `cwd`. Elsewhere it keeps the name that it was given, which it may print.
+    program = cwd / words[0] if "/" in words[0] and sys.platform == "win32" else words[0]
     try:
         return Child([program, *words[1:]], cwd=cwd, **options)
     except OSError as error:

@@ -14,6 +14,7 @@ from lastro.explore.probes.interface import ProbedRun
 from lastro.explore.probes.machine_code import MachineCode
 from lastro.lab.plain_programs.runner import Launch, ProgramInput, ProgramRunner
 
+lief.disable_leak_warning()
 _INSTRUCTION = re.compile(rb"^0x([0-9a-f]+): ", re.MULTILINE)
 _CODE_RANGE = re.compile(rb"^(?:start|end)_code +0x([0-9a-f]+)", re.MULTILINE)
 
@@ -37,7 +38,7 @@ class QemuProbe:
             name = str(launch.folder / word) if "/" in word else word
             path = shutil.which(name, path=launch.variables.get("PATH")) or name
             only = ["-dfilter", "{:#x}..{:#x}".format(*self._loaded)] if self._loaded else []
-            options = ["-cpu", "max", "-0", name, "-d", "in_asm,page", "-D", str(scratch / "log"), *only]
+            options = ["-cpu", "max", "-0", word, "-d", "in_asm,page", "-D", str(scratch / "log"), *only]
             return launch._replace(command=[self._program, *options, path, *launch.command[1:]])
 
         output = runner.run(given, instrument).output

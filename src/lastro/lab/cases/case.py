@@ -14,10 +14,11 @@ from lastro.core.names import quote
 from lastro.lab.generators.declared_input import DeclaredInput
 from lastro.lab.generators.fields import Record
 from lastro.lab.generators.parsing import parse_argument, parse_text
+from lastro.lab.generators.totals import update_totals
 from lastro.lab.plain_programs.engine import PlainProgramEngine, PlainProgramPlan
 from lastro.lab.plain_programs.runner import ProgramInput
 from lastro.lab.plain_programs.scenario_input import ProgramSetup, read_input_file, read_setup
-from lastro.lab.provenance.engine_files import files_named_in_command, is_code
+from lastro.lab.provenance.engine_files import files_named_in_command, files_used_by, files_withheld_from, is_code
 from lastro.lab.run.experiment import make_request
 from lastro.lab.scenario.model import Scenario
 
@@ -84,12 +85,17 @@ class CaseConverter:
         self._declared = DeclaredInput(declared, original.writer.line) if declared else None
         self._encoding = original.entry.encoding
 
-    def from_scenario(self, scenario: Scenario) -> Case:
-        """Its files are those of `setup.files`, and the data that its arguments or both commands name."""
+    def from_scenario(self, scenario: Scenario, *, is_input_unread: bool = False) -> Case:
+        """Its files are those of `setup.files`, and the data that its arguments or both commands name.
+
+        If the original gets no input in those ways, they are the data files that its code names.
+        """
         request = make_request(scenario, 0, "", {})
         setup, root = read_setup(request.setup), self._workspace.root
         given = PlainProgramPlan(self._original, request).program_input
         data = self._data_files(setup.arguments)
+        if not (data or given.files or setup.arguments) and (is_input_unread or not given.stdin):
+            data = self._own_data_files()
         files = {name: read_input_file(root, name, ("arguments",)) for name in data} | dict(given.files)
         arguments = [
             Record((word,))
@@ -133,6 +139,15 @@ class CaseConverter:
         named = [files_named_in_command(self._workspace, [*command, *arguments]) for command in commands]
         return [name for name in named[0] if name in named[1] and not is_code(self._workspace.root / name)]
 
+    def _own_data_files(self) -> list[str]:
+        workspace, withheld = self._workspace, files_withheld_from(self._workspace, self._remake.name)
+        names = sorted(files_used_by(workspace, self._original.entry) - {*withheld, workspace.file.name})
+        return [
+            name
+            for name in names
+            if not (is_code(workspace.root / name) or name.startswith("../") or name.endswith(".md"))
+        ]
+
     def _decode(self, content: bytes) -> str:
         """Bytes that are not text in the encoding come back unchanged."""
         text = content[: 4 * PARSED_CHARACTERS_MAX].decode(self._encoding, _RAW)
@@ -156,14 +171,14 @@ class CaseConverter:
 
     def _stdin(self, case: Case) -> tuple[str, list[dict[str, Any]]]:
         """The text, and the commands that follow it."""
-        records, line = case.sources[STDIN], self._original.writer.line
+        records, line = update_totals(case.sources[STDIN]), self._original.writer.line
         count = len(list(takewhile(lambda record: record.is_command, reversed(records))))
         leading, commands = records[: len(records) - count], records[len(records) - count :]
         text = "".join(f"{line(each.command)}\n" if each.is_command else each.text for each in leading)
         return text, [each.command for each in commands]
 
     def _files(self, case: Case) -> dict[str, bytes]:
-        texts = {name: "".join(each.text for each in records) for name, records in case.sources.items()}
+        texts = {name: "".join(each.text for each in update_totals(records)) for name, records in case.sources.items()}
         return {
             name: self._original.encode(text, _RAW) for name, text in texts.items() if name not in (ARGUMENTS, STDIN)
         }

@@ -8,6 +8,7 @@ from decimal import Decimal
 from random import Random
 
 from lastro.lab.cases.case import ARGUMENTS, Case
+from lastro.lab.cases.json_mutation import mutate_json
 from lastro.lab.generators.dates import days_after
 from lastro.lab.generators.fields import EXACT, Columns, Field, Record, Style, Value
 from lastro.lab.generators.ordinary import OrdinaryValues, draw_from_schema
@@ -15,6 +16,7 @@ from lastro.lab.generators.unusual import Constants, UnusualValues
 
 ATTEMPTS = 10
 ARGUMENTS_MAX = 12
+RECORDS_MAX = 120
 
 
 @dataclass(frozen=True)
@@ -40,22 +42,34 @@ class Mutator:
             if not sources:
                 return case
             name = self.random.choice(sources)
-            records, others = list(case.sources[name]), donor.sources.get(name, ())
+            records, donated = list(case.sources[name]), donor.sources.get(name, ())
             at = self.random.randrange(len(records)) if records else 0
             if records and self.random.random() < 0.6:
-                records[at] = self.mutate_record(records[at], is_argument=name == ARGUMENTS)
+                others = records if name == ARGUMENTS else records[max(at - 1, 0) : at]
+                records[at] = self.mutate_record(records[at], others, is_argument=name == ARGUMENTS)
             elif name == ARGUMENTS:
-                self._change_arguments(records, at, others)
+                self._change_arguments(records, at, donated)
             else:
-                self._change_records(records, at, others)
+                self._change_records(records, at, donated)
             case = case.with_source(name, records)
         return case
 
-    def mutate_record(self, record: Record, *, is_argument: bool = False) -> Record:
+    def mutate_record(self, record: Record, others: Sequence[Record] = (), *, is_argument: bool = False) -> Record:
+        """`others` are the records whose values it may take, such as the other arguments."""
         fields = list(record.fields())
+        if (
+            not (is_argument or record.is_command)
+            and record.text.lstrip()[:1] in ("{", "[")
+            and self.random.random() < 0.25
+        ):
+            return (
+                mutate_json(record, self.random, self.random.choice([self.compared or self.constants, self.constants]))
+                or record
+            )
+        siblings = [field for each in (record, *others) for _, field in each.fields()]
         for _ in range(ATTEMPTS if fields else 0):
             index, field = self.random.choice(fields)
-            changed = self._mutate_field(field, [other for _, other in fields])
+            changed = self._mutate_field(field, [each for each in siblings if each != field])
             if not changed or changed.text == field.text:
                 continue
             mutated = record.with_part(index, changed)
@@ -74,7 +88,8 @@ class Mutator:
             "constant": 5 * bool(self.constants),
             "edge": 5,
             "ordinary": 2,
-            "sibling": 2 * (len(siblings) > 1),
+            "sibling": 3 * bool(siblings),
+            "negated": isinstance(field.value, Decimal),
             "schema": 3 * bool(field.style.schema),
         }
         match random.choices(list(weights), list(weights.values()))[0]:
@@ -85,13 +100,15 @@ class Mutator:
                 return OrdinaryValues(random, self.columns).vary(field)
             case "sibling":
                 return field.with_value(self._near(random.choice(siblings), field))
+            case "negated" if isinstance(field.value, Decimal):
+                return field.with_value(field.value.copy_negate())
             case "schema":
                 return draw_from_schema(field, random)
         return field.with_value(unusual.edge_case(field))
 
     def _near(self, sibling: Field, field: Field) -> Value:
         """Another field's value, or that plus a little or a constant, since programs compare differences."""
-        offset = self.random.choice([-1, 0, 1]) + int(
+        offset = self.random.choice([-1, 0, 0, 1]) + int(
             self.random.choice([Decimal(0), self.random.choice(self.constants.numbers or [Decimal(0)])])
         )
         if isinstance(sibling.value, Decimal) and isinstance(field.value, Decimal):
@@ -124,8 +141,10 @@ class Mutator:
         match random.choice(["remove", "repeat", "swap", "borrow", "clear", *["damage"] * 4 * (not is_declared)]):
             case "remove":
                 del records[at]
-            case "repeat":
-                records.insert(at, record)
+            case "repeat":  # A program may limit their number.
+                limits = [int(each) for each in self.constants.numbers if 1 < each <= RECORDS_MAX]
+                count = random.choice([len(records) + 1, random.choice(limits or [9]) + random.choice([0, 1])])
+                records[at:at] = [record] * max(count - sum(not each.is_fixed for each in records), 1)
             case "swap":
                 records.insert(random.randrange(len(records)), records.pop(at))
             case "borrow":

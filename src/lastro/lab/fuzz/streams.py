@@ -96,7 +96,8 @@ class StreamGenerator:
         return self._assign_times(self._commands(), Clock(tick_s))
 
     def _commands(self) -> list[Command]:
-        drawn = [self._command() for _ in range(self._random.randint(1, min(self._advice.commands_max, COMMANDS_MAX)))]
+        most = min(self._advice.commands_max, COMMANDS_MAX)
+        drawn = [self._command() for _ in range(self._random.randint(min(most, 1), most))]
         return [_untimed(each) for each in drawn if isinstance(each, dict)]
 
     def _assign_times(self, commands: Sequence[Command], clock: Clock) -> CommandStream:

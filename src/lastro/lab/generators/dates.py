@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 from random import Random
 
 ORIGIN = date(2000, 1, 1)
@@ -12,6 +12,7 @@ NEAR_DAYS = (-10, 120)
 EDGE_SHARE = 0.4
 _EDGE_MONTHS = (1, 3, 3)
 """The months whose beginnings are tried most: the turn of the year, and the end of February."""
+_COMPACT_FORMATS = {6: ("%y%m%d", "%d%m%y", "%m%d%y"), 8: ("%Y%m%d", "%d%m%Y", "%m%d%Y")}
 _EDGE_YEARS = (1900, 1950, 1970, 2000, 2038, 2050, 2069, 2100)
 """Years that are or are not leap years by exception, and common limits of two-digit years and of Unix time."""
 
@@ -22,6 +23,15 @@ def read_date(value: object) -> date | None:
         if isinstance(value, str) and str(found := date.fromisoformat(value)) == value:
             return found
     return None
+
+
+def compact_date_formats(digits: str) -> list[str]:
+    """The `strftime` formats in which six or eight digits are a date of recent or coming years."""
+    formats = []
+    for notation in _COMPACT_FORMATS.get(len(digits), ()) if digits.isascii() and digits.isdigit() else ():
+        with suppress(ValueError):
+            formats += [notation] * (1900 <= datetime.strptime(digits, notation).year < 2100)
+    return formats
 
 
 def draw_date(random: Random, near: date | None) -> date:

@@ -117,10 +117,21 @@ def declared_field(name: str, data: Any, schema_json: str) -> Field:
     return Field(name, text, data if isinstance(data, str) else text, Style("text", schema=schema_json))
 
 
+class Total(NamedTuple):
+    """A control total. It is no field, since it follows from the other records."""
+
+    text: str
+    column: str
+    """The column that it sums, or empty if it counts the records."""
+    style: Style
+    offset: int = 0
+    """For a count, the headings and trailers that it includes."""
+
+
 class Record(NamedTuple):
     """A line of input, an argument, a JSON document, or one of a scenario's commands."""
 
-    parts: tuple[str | Field, ...]
+    parts: tuple[str | Field | Total, ...]
     """Its fields, and the text between them."""
     is_command: bool = False
     is_fixed: bool = False
@@ -138,7 +149,7 @@ class Record(NamedTuple):
         """Each with its index among the parts."""
         return ((index, part) for index, part in enumerate(self.parts) if isinstance(part, Field))
 
-    def with_part(self, index: int, part: str | Field) -> "Record":
+    def with_part(self, index: int, part: str | Field | Total) -> "Record":
         return self._replace(parts=(*self.parts[:index], part, *self.parts[index + 1 :]))
 
 

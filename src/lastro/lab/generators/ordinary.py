@@ -8,10 +8,10 @@ from datetime import date
 from decimal import Decimal
 from random import Random
 
-from lastro.lab.generators.dates import days_after
+from lastro.lab.generators.dates import compact_date_formats, days_after
 from lastro.lab.generators.fields import EXACT, Columns, Field, Record, Value
 
-ATTEMPTS = 8
+ATTEMPTS, DATE_ATTEMPTS = 8, 300
 SHIFT_DAYS, JITTER_DAYS = 400, 10
 CODE_SAMPLES_MIN = 6
 """A column with this many values, of which most are repeats, is taken to contain codes, such as a record's type."""
@@ -45,7 +45,11 @@ class OrdinaryValues:
             varied = draw_from_schema(field, self._random)
         else:
             values = (self._value(field) for _ in range(ATTEMPTS))
-            varied = next((new for value in values if value != field.value and (new := field.with_value(value))), field)
+            fitting = (field.with_value(value) for value in values if value != field.value)
+            varied = next(
+                (new for new in fitting if new and _is_still_a_date(field.text.strip(' "'), new.text.strip(' "'))),
+                field,
+            )
         # Small numbers and codes are equal by chance, or by their meaning.
         if not (self._is_code(field) or (isinstance(field.value, Decimal) and abs(field.value) < 100)):
             self._chosen[field.value] = varied.value
@@ -83,7 +87,14 @@ class OrdinaryValues:
             return ":".join(f"{pick(range(60 if index else 24)):02}" for index in range(found[0].count(":") + 1))
         if found[0].lower() in self._keywords and not found[0].isdigit():
             return found[0]
-        return "".join(pick(next(each for each in _ALPHABETS if character in each)) for character in found[0])
+        alphabets = [next(each for each in _ALPHABETS if character in each) for character in found[0]]
+        drawn = ("".join(map(pick, alphabets)) for _ in range(DATE_ATTEMPTS))
+        return next((each for each in drawn if _is_still_a_date(found[0], each)), found[0])
+
+
+def _is_still_a_date(old: str, new: str) -> bool:
+    """Digits such as 150324 may be a date in several formats, and only the program knows which."""
+    return {*compact_date_formats(old)} <= {*compact_date_formats(new)}
 
 
 def words_in(text: str, shortest: int = 2) -> set[str]:

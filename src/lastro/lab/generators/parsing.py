@@ -5,7 +5,7 @@ A wrong guess does no harm. The parts always join up to the same text, and the o
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -13,7 +13,9 @@ from decimal import Decimal
 from functools import partial
 from itertools import islice, pairwise
 
+from lastro.lab.generators.dates import compact_date_formats
 from lastro.lab.generators.fields import Field, Record, Style, may_reach_outside
+from lastro.lab.generators.totals import mark_totals
 
 FIELDS_MAX = 2_000
 """Of one record. The rest of it stays as it is."""
@@ -55,7 +57,7 @@ def parse_text(source: str, text: str) -> list[Record]:
     bodies = [line.rstrip("\r\n") for line in lines]
     split = _choose_splitter(source, [body for body in bodies[:SAMPLED_LINES] if body.strip()], is_binary="\0" in text)
     records = [_record(line, split(body)) for line, body in zip(lines, bodies, strict=True)]
-    return _mark_heading_and_trailer(records)
+    return mark_totals(_mark_heading_and_trailer(_with_short_dates(records)))
 
 
 def parse_argument(position: int, word: str) -> Record:
@@ -66,7 +68,7 @@ def parse_argument(position: int, word: str) -> Record:
     is_text = field and field.style.kind == "text"
     if not field or (is_text and (text.startswith("-") or re.search(r"/|\\|\w:\d+$", text))):
         return Record((word,))
-    return Record((prefix, field))
+    return _with_short_dates([Record((prefix, field))])[0]
 
 
 def form_of(record: Record) -> tuple[str, ...]:
@@ -178,8 +180,9 @@ class _DigitRuns:
     def _split(self, lines: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, int, str]]:
         # Any six digits may look like a date, so they need more evidence.
         forms = [(8, "%Y%m%d"), *[(6, "%y%m%d")] * (len(lines) > 3 or stop - start >= 12)]
+        forms += [(8, "%d%m%Y"), (8, "%m%d%Y"), (6, "%d%m%y"), (6, "%m%d%y")] * (len({*lines}) > 3)
         for at, (size, notation) in ((at, form) for at in range(start, stop) for form in forms):
-            if at + size <= stop and all(_is_date(line[at : at + size], notation) for line in lines):
+            if at + size <= stop and all(notation in compact_date_formats(line[at : at + size]) for line in lines):
                 yield from self._numbers(lines, start, at)
                 yield at, at + size, notation
                 yield from self._split(lines, at + size, stop)
@@ -200,11 +203,6 @@ class _DigitRuns:
             yield from ((*span, "") for span in pairwise(bounds))
 
 
-def _is_date(digits: str, notation: str) -> bool:
-    is_plausible = len(digits) == 6 or digits.startswith(("19", "20"))
-    return is_plausible and _date_field("", digits, digits, Style("date", notation=notation)) is not None
-
-
 def _column_spans(source: str, runs: _DigitRuns, line: str) -> Iterator[Span]:
     for found in _COLUMNS.finditer(line):
         is_run = found[0].isascii() and found[0].isdigit()
@@ -217,6 +215,23 @@ def _column_spans(source: str, runs: _DigitRuns, line: str) -> Iterator[Span]:
                 # Digits that touch other text cannot have been padded with spaces.
                 is_zero_padded = is_run and line[start - 1 : start] != " "
                 yield start, stop, _field(column, written, written.strip(), Style("text", width, 1 + is_zero_padded))
+
+
+def _with_short_dates(records: list[Record]) -> list[Record]:
+    """A column of six or eight digits is a date, if every value in it is one."""
+    columns = defaultdict(list)
+    for at, record in enumerate(records):
+        for index, field in record.fields():
+            columns[field.column].append((at, index, field))
+    for places in columns.values():
+        texts = [field.text.strip(' "') if field.style.kind == "number" else "" for _, _, field in places]
+        for notation in [
+            each for each in compact_date_formats(texts[0]) if all(each in compact_date_formats(text) for text in texts)
+        ][:1]:
+            for (at, index, field), text in zip(places, texts, strict=True):
+                day = _date_field(field.column, field.text, text, field.style._replace(kind="date", notation=notation))
+                records[at] = records[at].with_part(index, day or field)
+    return records
 
 
 def _mark_heading_and_trailer(records: list[Record]) -> list[Record]:

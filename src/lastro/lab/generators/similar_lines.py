@@ -6,6 +6,7 @@ from random import Random
 from lastro.lab.generators.fields import collect_columns
 from lastro.lab.generators.ordinary import OrdinaryValues
 from lastro.lab.generators.parsing import parse_text
+from lastro.lab.generators.totals import update_totals
 from lastro.lab.generators.unusual import UnusualValues
 
 SAMPLED_CHARACTERS_MAX = 20_000
@@ -29,6 +30,18 @@ def similar_lines(text: str, seed: int) -> tuple[Sequence[str], Sequence[str]]:
             unusual.append(record.with_part(index, odd))
     lines = ([" ".join(each.text.splitlines()) for each in group] for group in (ordinary, unusual))
     return next(lines), next(lines)
+
+
+def varied_text(text: str, seed: int) -> str:
+    """The text with other values in some of its fields. A long one stays as it is."""
+    if len(text) > SAMPLED_CHARACTERS_MAX:
+        return text
+    random, records = Random(f"text {seed}"), parse_text("input", text)
+    values, varied = OrdinaryValues(random, collect_columns(records)), []
+    for record in records:
+        changed = [field.column for _, field in record.fields() if random.random() < _share_changed(field.text)]
+        varied.append(values.vary_record(record, changed) if changed else record)
+    return "".join(each.text for each in update_totals(varied))
 
 
 def _share_changed(text: str) -> float:

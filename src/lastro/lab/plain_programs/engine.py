@@ -23,7 +23,7 @@ from lastro.lab.engine import (
     Schemas,
     Tuning,
 )
-from lastro.lab.generators.similar_lines import similar_lines
+from lastro.lab.generators.similar_lines import similar_lines, varied_text
 from lastro.lab.plain_programs.crashes import EXIT_STATUS, last_line
 from lastro.lab.plain_programs.output_events import OutputReader, Row
 from lastro.lab.plain_programs.reruns import run_program
@@ -108,10 +108,20 @@ class PlainProgramPlan:
         self._input = self._encode_input(request.commands)
 
     def advise(self) -> Advice:
-        """If no input fields are declared, the fuzzer is advised to imitate the lines of the scenario's input."""
-        is_declared = self._engine.writer.is_declared
+        """If no input fields are declared, the fuzzer is advised to imitate the lines of the scenario's input.
+
+        Added lines cannot test the first line or the end of the input. So of every four seeds, two change the
+        scenario's own values, and one of those adds nothing.
+        """
+        is_declared, setup, turn = self._engine.writer.is_declared, self._setup_in_lines(), self._seed % 4
         command = None if is_declared else schema_of_lines(*similar_lines(self.input_text, self._seed))
-        return Advice(command, setup=self._setup_in_lines(), takes_seed=False)
+        is_text = self._engine.encode(self.input_text) == self._input
+        if turn >= 2 and is_text and not is_declared and not self.canonical.commands:
+            text = varied_text(self.input_text, self._seed)
+            lines = text.split("\n")[:-1] if text.endswith("\n") else text
+            setup = {**self._setup.model_dump(include={"arguments", "files"}, exclude_defaults=True), "input": lines}
+        advice = Advice(command, setup=setup, takes_seed=False)
+        return replace(advice, commands_max=0) if turn == 3 and self._input else advice
 
     def _setup_in_lines(self) -> dict[str, Any] | None:
         """The setup with its input as a list of lines, which the shrinker can remove one by one.

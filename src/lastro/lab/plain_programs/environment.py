@@ -8,11 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lastro.lab.plain_programs.background_processes import RUN_VARIABLE
-from lastro.lab.plain_programs.run_folder import HOME, INPUT, TMP, XDG_FOLDERS, RunFolder
+from lastro.lab.plain_programs.run_folder import HOME, INPUT, SHOWN_TOP, SHOWN_WORKSPACE, TMP, XDG_FOLDERS, RunFolder
 
 INPUT_WORD = "{input}"
-SHOWN_TOP, SHOWN_WORKSPACE = b"/lastro", b"/lastro/workspace"
-"""The fixed paths that replace a run folder's path in the program's output, since that differs in every run."""
 _FIXED_PATH = re.compile(SHOWN_TOP + rb"(?=\\*/(?:workspace|work|home|tmp|in)\b)")
 _TOOLS_IN_HOME = {
     "ASDF_DATA_DIR": ".asdf",

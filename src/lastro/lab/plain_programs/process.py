@@ -66,7 +66,8 @@ def execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFolde
             left_running |= each.thread.is_alive() and not background.has_wine_server
             if each.is_full:
                 raise _output_limit_error(limits)
-        return ProgramOutput(status, bytes(stdout.content), bytes(stderr.content), {}, left_running, not source.tell())
+        printed, has_read = (bytes(each.content) for each in readers), source.tell() > 0
+        return ProgramOutput(status, next(printed), next(printed), {}, left_running, not has_read, has_read)
 
 
 def _wait(child: Child, limits: RunLimits, readers: Sequence[_PipeReader]) -> int:

@@ -1,20 +1,22 @@
 """Runs a plain program again from other starting states, to see what one run cannot show.
 
-One run does not tell appending from overwriting if the file was absent, a written file from one that was only touched,
+One run does not tell what the next would do with its files, a written file from one that was only touched,
 or what the program would do to the files that its folder lacks.
 """
 
 import os
 import re
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from lastro.core.errors import EngineError, LastroError
 from lastro.core.workspace import Workspace
 from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, ProgramRunner
-from lastro.lab.program_output import IF_PRESENT, WrittenFile
+from lastro.lab.program_output import IF_PRESENT, ProgramOutput, WrittenFile
 from lastro.lab.provenance.engine_files import code_files_of, files_withheld_from, is_code, is_installed, read_start
 from lastro.lab.trace.file import TRACE_FILE
 
@@ -22,7 +24,9 @@ LEFTOVERS_MAX = 10
 """The most files that are each tested with a run of their own, to see whether they are leftovers."""
 PLACEHOLDERS_MAX = 1_000
 QUICK_ENTRIES_MAX = 2_000
-_EARLIER_CONTENT = b"earlier\n"
+QUICK_S = 5
+_EARLIER_CONTENT = b"earlier content\n"
+_GLOB = re.compile(rb"[\w.-]*\*[\w.*-]*")
 REMOVES_FILES = re.compile(
     rb"(?i)(?<![a-z])(rm(dir|tree|sync)?|unlink(at|sync)?|remove(all|dirs)?|delete\w*|erase|shred|clean"
     rb"|mv|move|rename(at2?|sync)?|truncate|os\.replace)(?![a-z])"
@@ -40,12 +44,25 @@ def run_program(workspace: Workspace, engine: str, given: ProgramInput) -> Progr
 
 def run_fully(runner: ProgramRunner, given: ProgramInput) -> ProgramResult:
     """As `run_program`, with a runner that is open."""
-    first = runner.run(given)
+    started_s, first = time.monotonic(), runner.run(given)
+    is_quick = time.monotonic() - started_s < QUICK_S
     reruns, files = _Reruns(runner, given, first), dict(first.output.files)
     files |= {name: replace(files[name], is_kept=True) for name in reruns.find_leftovers()}
-    for name, treatment in reruns.find_treatments().items():
-        files[name] = replace(files[name], attributes={**files[name].attributes, IF_PRESENT: treatment})
-    return replace(first, output=replace(first.output, files={**reruns.find_changes_to_missing_files(), **files}))
+    files = {**reruns.find_changes_to_missing_files(), **files}
+    output = replace(first.output, files=files)
+    if second := reruns.run_on_leftovers():
+        changed = {name: each for name, each in second.files.items() if _state(each) != _state(files.get(name))}
+        is_same = not changed and replace(second, files={}) == replace(output, files={})
+        output = replace(output, has_run_again=True, again=None if is_same else replace(second, files=changed))
+        # A third run is not worth the wait for a slow program.
+        steady = [name for name in files if name not in changed] if is_quick and second.status == output.status else []
+        for name, fate in reruns.find_fate_of_longer_content(steady).items():
+            files[name] = replace(files[name], attributes={**files[name].attributes, IF_PRESENT: fate})
+    return replace(first, output=output)
+
+
+def _state(file: WrittenFile | None) -> object:
+    return file and (file.kind, file.content, file.permissions)
 
 
 class _Reruns:
@@ -58,7 +75,7 @@ class _Reruns:
         files = self._files
 
         def not_made_again(names: Sequence[str]) -> list[str]:
-            made = self._run_with(dict.fromkeys(names, b"")) or {}
+            made = self._files_written_with(dict.fromkeys(names, b""))
             return [name for name in names if name not in made or made[name].content != files[name].content]
 
         older = [name for name, each in files.items() if not (each.is_new or name in self._given.files)]
@@ -69,20 +86,31 @@ class _Reruns:
             kept = [name for name in kept if not_made_again([name])]
         return kept
 
-    def find_treatments(self) -> dict[str, str]:
-        """What the program does with each written file that began absent or empty, when it starts with that file."""
-        earlier = {
-            name: each.content or _EARLIER_CONTENT
-            for name, each in self._files.items()
-            if each.kind == "file" and (each.is_new or self._was_empty(name))
+    def run_on_leftovers(self) -> ProgramOutput | None:
+        """The next run, as a user would start it. Files that the first removed are back, since they may be input."""
+        left = {name: each for name, each in self._files.items() if each.kind in ("file", "folder", "link")}
+        second = self._run(replace(self._given, left=left)) if left else None
+        return second and replace(second, input_unread=self._first.output.input_unread)
+
+    def find_fate_of_longer_content(self, names: Sequence[str]) -> dict[str, str]:
+        """For files that a second run left the same: whether the program empties them before it writes."""
+        root, given = self._workspace.root, self._given
+        longer = {
+            name: replace(file, content=file.content + _EARLIER_CONTENT)
+            for name in names
+            if (file := self._files.get(name))
+            and file.kind == "file"
+            and name not in given.files
+            and (file.is_new or not file.has_same_content_as(root / name))
         }
-        again = self._run_with(earlier) if earlier else None
-        if again is None:
+        third = self._run(replace(given, left=longer)) if longer else None
+        # A program that puts the time in a name may or may not meet that name again.
+        if not third or third.status != self._first.output.status or third.files.keys() - self._files.keys():
             return {}
-        others = {each.content for name, each in again.items() if name not in self._files and each.kind == "file"}
-        # A program that puts the time in a file's name may or may not meet that name again.
-        known = [name for name in earlier if name in again or not others]
-        return {name: _treatment(earlier[name], again.get(name), earlier[name] in others) for name in known}
+        return {
+            name: "kept" if _EARLIER_CONTENT in third.files.get(name, longer[name]).content else "gone"
+            for name in longer
+        }
 
     def find_changes_to_missing_files(self) -> Files:
         """What the program does to empty files in the place of the original's files, the recordings and `.git`.
@@ -98,23 +126,30 @@ class _Reruns:
         code = [workspace.root / name for name in read if not is_installed(name) and is_code(workspace.root / name)]
         text = b" ".join([runner.mentions, *map(read_start, code)])
         named = (os.fsencode(Path(name).name) in text for name in (*folders, *withheld[:PLACEHOLDERS_MAX]))
-        if not (REMOVES_FILES.search(text) or any(named)):
+        globs = [os.fsdecode(each) for each in set(_GLOB.findall(text))] if b"\0" not in text else []
+        matched = (
+            fnmatchcase(Path(name).name, each)
+            for name in withheld[:10]
+            for each in globs
+            if each != "*" or b" in *" in text
+        )
+        if not (REMOVES_FILES.search(text) or any(named) or any(matched)):
             return {}
         names = [".git/HEAD", *(f"{each}/{TRACE_FILE}" for each in folders), *withheld[:PLACEHOLDERS_MAX]]
         missing = [name for name in names if not (name in self._given.files or first.contents.has(name))]
         placeholders = {name: b"" for name in missing if not name.startswith("../")}
-        return {name: each for name, each in (self._run_with(placeholders) or {}).items() if name in placeholders}
+        return {name: each for name, each in self._files_written_with(placeholders).items() if name in placeholders}
 
-    def _was_empty(self, name: str) -> bool:
-        source, given = self._workspace.root / name, self._given.files
-        return not given[name] if name in given else source.is_file() and not source.stat().st_size
+    def _files_written_with(self, files: Mapping[str, bytes]) -> Files:
+        output = self._run(replace(self._given, files={**self._given.files, **files}))
+        return output.files if output else {}
 
-    def _run_with(self, files: Mapping[str, bytes]) -> Files | None:
-        """What the program writes if it starts with these files too. None if it then exceeds a limit.
+    def _run(self, given: ProgramInput) -> ProgramOutput | None:
+        """None if the program exceeds a limit.
 
         A large folder is slow to scan, so one with only the files that the first run used is tried first.
         """
-        given, first = replace(self._given, files={**self._given.files, **files}), self._first
+        first = self._first
         with suppress(LastroError):
             if first.read is not None and len(first.contents.stamps) > QUICK_ENTRIES_MAX:
                 used = first.contents.limited_to([*first.read, *self._files])
@@ -122,15 +157,7 @@ class _Reruns:
                     output = runner.run(given).output
                 is_alike = replace(output, files={}) == replace(first.output, files={})
                 if is_alike and all(name in output.files for name, each in self._files.items() if each.content):
-                    return output.files
+                    return output
         with suppress(EngineError):
-            return self._runner.run(given).output.files
+            return self._runner.run(given).output
         return None
-
-
-def _treatment(earlier: bytes, now: WrittenFile | None, is_backed_up: bool) -> str:
-    if now is None or now.content == earlier == _EARLIER_CONTENT:
-        return "left as it is"
-    if len(now.content) > len(earlier) and (now.content.startswith(earlier) or now.content.endswith(earlier)):
-        return "added to"
-    return "backed up and replaced" if is_backed_up else "replaced"

@@ -44,6 +44,8 @@ CLOCK_SKEW_S = 60
 KEPT_S = 7 * 86_400
 GIVEN_FILES_MTIME_NS = 946_684_800 * 10**9
 """The start of 2000, so that a scenario's files are the same in every run."""
+SHOWN_TOP, SHOWN_WORKSPACE = b"/lastro", b"/lastro/workspace"
+"""The fixed paths that replace a run folder's path in the program's output, since that differs in every run."""
 HOME, TMP, INPUT = "home", "tmp", "in/input"
 XDG_FOLDERS = {
     "XDG_CACHE_HOME": f"{HOME}/.cache",
@@ -109,8 +111,10 @@ class RunFolder:
         state = (_STATE_FORMAT, self.contents.inside), self._sources.pack(), self._copies.pack()
         (self._location / "state").write_bytes(marshal.dumps(state))
 
-    def fill(self, stdin: bytes, given: Mapping[str, bytes], modes: Mapping[str, int]) -> None:
-        """Brings the copy up to date, and adds the scenario's input and files, by name."""
+    def fill(
+        self, stdin: bytes, given: Mapping[str, bytes], modes: Mapping[str, int], left: Mapping[str, WrittenFile]
+    ) -> None:
+        """Brings the copy up to date, and adds the scenario's input and files, and what an earlier run left."""
         wanted = self.contents.stamps
         outdated = wanted.differing(self._sources)
         for key in outdated:
@@ -124,6 +128,8 @@ class RunFolder:
             self._make_folder(key)
         for name, content in given.items():
             self._add_scenario_file(self._key_of(name), content, modes.get(name, 0o644))
+        for name, file in sorted(left.items()):
+            self._add_leftover(self._key_of(name), file)
         self._add_scenario_file(INPUT, stdin, 0o644)
 
     def finish(self) -> FolderChanges:
@@ -233,6 +239,19 @@ class RunFolder:
         (self.top / key).write_bytes(content)
         (self.top / key).chmod(self._permissions(mode))
         self._mark_unread(key, GIVEN_FILES_MTIME_NS)
+
+    def _add_leftover(self, key: str, file: WrittenFile) -> None:
+        path = self.top / key
+        if file.kind == "folder" and key in self._copies and path.is_dir():
+            return
+        self._add_scenario_file(key, file.content.replace(SHOWN_WORKSPACE, os.fsencode(self.current)), 0o644)
+        if file.kind != "file":
+            target = path.read_bytes()
+            path.unlink()
+            path.mkdir() if file.kind == "folder" else path.symlink_to(os.fsdecode(target))
+        if file.permissions:
+            path.chmod(int(file.permissions, 8) | stat.S_IRWXU * (file.kind == "folder"))
+        self._mark_unread(key)
 
     def _mark_unread(self, key: str, modified_ns: int | None = None) -> None:
         path = self.top / key

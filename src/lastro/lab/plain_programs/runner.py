@@ -16,7 +16,7 @@ from lastro.lab.plain_programs.environment import STARTS_WINE, PathRewriter
 from lastro.lab.plain_programs.folder_contents import FolderContents, list_contents
 from lastro.lab.plain_programs.process import RunLimits, execute
 from lastro.lab.plain_programs.run_folder import FolderChanges, RunFolder, open_run_folder
-from lastro.lab.program_output import ProgramOutput
+from lastro.lab.program_output import ProgramOutput, WrittenFile
 from lastro.lab.provenance.engine_files import (
     expand_command_words,
     files_in,
@@ -44,6 +44,8 @@ class ProgramInput:
     """By name in the run's folder."""
     modes: Mapping[str, int] = field(default_factory=dict)
     """The mode of each file's source, where it has one."""
+    left: Mapping[str, WrittenFile] = field(default_factory=dict)
+    """What an earlier run has written."""
 
 
 @dataclass(frozen=True)
@@ -138,7 +140,7 @@ class ProgramRunner:
     def _run_in(
         self, folder: RunFolder, rewriter: PathRewriter, given: ProgramInput, instrument: Instrument | None
     ) -> tuple[ProgramOutput, FolderChanges]:
-        folder.fill(given.stdin, given.files, given.modes)
+        folder.fill(given.stdin, given.files, given.modes, given.left)
         launch, limits = Launch(self._command, self._variables, folder.current), self.limits
         if instrument:
             launch, limits = instrument(launch), limits._replace(timeout_s=limits.timeout_s * INSTRUMENTED_SLOWDOWN)

@@ -5,14 +5,14 @@ import os
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
 from lastro.compare.declared import DeclaredComparison, find_declared
-from lastro.compare.generated_cases import PlainPair, complaints, wrong_records
-from lastro.compare.inputs.sources import Recordings
+from lastro.compare.generated_cases import PlainPair, complaints, describe_failure, wrong_records
 from lastro.compare.plain_programs.comparer import CRASH
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.file_tree import TOOL_CACHE_NAMES
@@ -25,7 +25,6 @@ from lastro.lab.cases.variation import sample_records, vary_case
 from lastro.lab.execution.suite import DEFAULT_OUT
 from lastro.lab.generators.fields import collect_columns
 from lastro.lab.generators.ordinary import words_in
-from lastro.lab.plain_programs.crashes import describe_crash
 from lastro.lab.plain_programs.engine import PlainProgramEngine
 from lastro.lab.plain_programs.process import LimitError
 from lastro.lab.plain_programs.runner import ProgramRunner
@@ -80,7 +79,7 @@ def try_fresh_cases(
         try:
             pair = _load_pair(workspace, original, remake)
             drawer = _CaseDrawer(pair, [declared[name] for name in names], left_out or {}, Random(f"{seed} {original}"))
-            runs.append(FreshRun(original, drawer.draw_and_compare(neighbours_of)))
+            runs.append(FreshRun(original, drawer.draw_and_compare(neighbours_of), refused=drawer.refused))
         except _NoCaseError as error:
             runs.append(FreshRun(original, problem=str(error)))
     return runs
@@ -96,7 +95,7 @@ def try_again(workspace: Workspace, runs: Sequence[FreshRun], remake: str | None
                 load_engine(name, workspace)
             pair = PlainPair(PlainProgramEngine(run.original, workspace), PlainProgramEngine(name, workspace))
             with ProgramRunner(workspace, name) as runner:
-                run = FreshRun(run.original, [_compare(pair, runner, each.fresh) for each in run.results])
+                run = replace(run, results=[_compare(pair, runner, each.fresh) for each in run.results])
         again.append(run)
     return again
 
@@ -131,6 +130,7 @@ class _CaseDrawer:
     ) -> None:
         self._pair, self._random, self._workspace = pair, random, pair.workspace
         self._declared = {each.scenario: each for each in declared}
+        self.refused = 0
         self._count = max(each.entry.fresh for each in declared)
         reasons = {each.scenario: "lastro.toml turns them off" for each in declared if not each.entry.fresh}
         reasons |= {name: reason for name, reason in left_out.items() if name in self._declared}
@@ -141,7 +141,7 @@ class _CaseDrawer:
         self._cases = {
             name: case for name, case in self._cases.items() if any(any(each.fields()) for each in case.records())
         }
-        self._problem = "the scenarios have no values to vary"
+        self._problem = "no value to vary was found; give the input in the scenarios, and the engine its `encoding`"
         if not self._cases:
             raise _NoCaseError(next(iter(reasons.values()), self._problem))
         try:
@@ -199,11 +199,12 @@ class _CaseDrawer:
             return None
         except LastroError as error:
             raise _NoCaseError(f"it cannot run here: {error}") from None
-        if crash := describe_crash(output):
+        if crash := describe_failure(output):
             self._problem = f"it cannot run here: {crash}"
         elif output.input_unread and not case.sources[ARGUMENTS]:
             self._problem = "it does not read the scenarios' input"
         elif (signs := complaints(output)) and not signs <= self._usual_complaints(name):
+            self.refused += 1
             self._problem = "it refused each one; declare its `input`, so that Lastro knows what it accepts"
         elif output.status or output.stdout or output.stderr or output.files:
             return FreshCase(name, case, output, is_total)
@@ -214,11 +215,9 @@ class _CaseDrawer:
     def _find_complaints(self, name: str) -> set[bytes]:
         """Those of the scenario itself: from its recording, so that a broken original is not taken for a normal one."""
         declared = self._declared[name]
+        if recorded := self._pair.recorded_output(declared):
+            return complaints(recorded)
         with suppress(LastroError):
-            if declared.recording:
-                recorded = Recordings(self._workspace.root / declared.recording).open("", 0)
-                if recorded.output:
-                    return complaints(recorded.output)
             signs = complaints(
                 self._original.run(self._pair.converter.to_input(self._cases[name], self._pair.original)).output
             )

@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from random import Random
 
@@ -12,11 +12,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lastro.lab.cases.case import ARGUMENTS, STDIN, Case
+from lastro.lab.cases.json_mutation import mutate_json
 from lastro.lab.cases.mutation import Mutator
 from lastro.lab.generators.fields import collect_columns
 from lastro.lab.generators.ordinary import OrdinaryValues
 from lastro.lab.generators.parsing import parse_argument, parse_text
 from lastro.lab.generators.regex_sampling import draw_matching
+from lastro.lab.generators.totals import update_totals
 from lastro.lab.generators.unusual import Constants
 
 CARDS = "N10444D2406102409140089100912\nN10515T2408242409207151071769\nN10522T2408182409153654436676\n"
@@ -44,6 +46,7 @@ def varied(text, seed, keywords=()):
         ("a;1,50;31.12.1999\n", 0, ["a", Decimal("1.50"), date(1999, 12, 31)]),
         ("PAY A17 -1,200.50 x\n", 0, ["PAY", "A17", Decimal("-1200.50"), "x"]),
         ("ANN LEE       12.50\nBO           300.00\n", 0, ["ANN LEE", Decimal("12.50")]),
+        ("A1 15032024\n", 0, ["A1", date(2024, 3, 15)]),
         ("get /etc/rates http://host/a 10.0.0.1 a@b.org 5\n", 0, ["get", 5]),
     ],
 )
@@ -70,6 +73,36 @@ def test_ordinary_values_keep_the_form(seed):
     assert heading == ["id", "name", "amount", "due"]
     assert all(re.fullmatch(r"-?\d+\.\d\d", row[2]) and date.fromisoformat(row[3]) for row in rows)
     assert [each.keys() for each in json.loads(varied(DOCUMENT, seed))["items"]] == [{"price", "at"}] * 2
+
+
+@pytest.mark.parametrize(
+    "text, pattern",
+    [
+        ("H20240305\nDAC000100001000\nDAC000200002500\nT00020000003500\n", r"T(\d{4})(\d{10})"),
+        ("id,sum\nA,10.50\nB,7.25\nC,1.00\nTOTAL,3,18.75\n", r"TOTAL,(\d+),([\d.]+)"),
+    ],
+)
+def test_control_totals_follow_the_records(text, pattern):
+    records = parse_text("input", text)
+    assert "".join(each.text for each in update_totals(records)) == text
+    ordinary = OrdinaryValues(Random(1), collect_columns(records))
+    changed = [records[0], *(ordinary.vary_record(records[1]) for _ in range(11)), records[-1]]
+    _, *lines, trailer = "".join(each.text for each in update_totals(changed)).splitlines()
+    total = sum(Decimal(line[7:] if line[0] == "D" and "," not in line else line.partition(",")[2]) for line in lines)
+    assert tuple(map(Decimal, re.fullmatch(pattern, trailer).groups())) == (11, total)
+
+
+def test_a_json_document_gets_other_lengths_and_the_keys_that_the_program_knows():
+    (record,), random = parse_text("input", DOCUMENT), Random(1)
+    changed = [json.loads(mutate_json(record, random, Constants(["coupon"], [Decimal(40)])).text) for _ in range(300)]
+    assert {0, 6, 40, 41} <= {len(each["items"]) for each in changed if isinstance(each.get("items"), list)}
+    assert any("coupon" in each for each in changed)
+
+
+@pytest.mark.parametrize("text", ["ACCT-A150324Y\n", "A 150324\n"])
+def test_digits_that_may_be_a_date_stay_one_in_each_format(text):
+    drawn = {re.search(r"\d{6}", varied(text, seed))[0] for seed in range(40)}
+    assert len(drawn) > 20 and all(datetime.strptime(each, form) for each in drawn for form in ("%d%m%y", "%y%m%d"))
 
 
 def test_a_key_stays_equal_to_itself_and_a_keyword_stays_a_keyword():
