@@ -13,14 +13,19 @@ from lastro.lab.json_values import DECODER, JsonNumber, write_json_value
 ITEMS_MAX = 120
 
 
-def mutate_json(record: Record, random: Random, constants: Constants) -> Record | None:
-    """None if the record is not JSON. `constants` suggest lengths, and keys that the sample lacks."""
+def mutate_json(record: Record, random: Random, constants: Constants, compared: Constants) -> Record | None:
+    """None if the record is not JSON. The constants suggest lengths, values, and keys that the sample lacks."""
     with suppress(ValueError, RecursionError, StopIteration):
         source = next(record.fields())[1].column.partition(" ")[0]
         document = DECODER.decode(record.text)
         if containers := list(_containers(document)):
-            strings = [each for each in constants.strings if not may_reach_outside(each)] or ["x"]
-            _change(random.choice(containers), random, strings, [abs(int(each)) for each in constants.numbers])
+            (chosen,) = random.choices(
+                containers, [3 if each is document or isinstance(each, list) else 1 for each in containers]
+            )
+            keys = [each for each in constants.strings if each.isidentifier() and f'"{each}"' not in record.text]
+            _change(
+                chosen, random, keys or ["x"], random.choice([compared or constants, compared or constants, constants])
+            )
             return parse_text(source, f"{write_json_value(document)}\n")[0]
     return None
 
@@ -32,10 +37,10 @@ def _containers(value: Any) -> Iterator[Any]:
             yield from _containers(inner)
 
 
-def _change(container: Any, random: Random, strings: list[str], numbers: list[int]) -> None:
+def _change(container: Any, random: Random, keys: list[str], constants: Constants) -> None:
     if isinstance(container, list):
-        lengths = [*range(12), *(each + step for each in numbers if 0 < each < ITEMS_MAX for step in (-1, 0, 1))]
-        container[:] = (container * ITEMS_MAX)[: random.choice(lengths)]
+        near = [int(each) + step for each in constants.numbers if 1 < each < ITEMS_MAX for step in (-1, 0, 1)]
+        container[:] = (container * ITEMS_MAX)[: random.choice(random.choice([near or [3], range(12)]))]
     elif container and random.random() < 0.3:
         key = random.choice(list(container))
         if random.random() < 0.5:
@@ -43,4 +48,6 @@ def _change(container: Any, random: Random, strings: list[str], numbers: list[in
         else:
             container[key] = random.choice([None, True, [], {}])
     else:
-        container[random.choice(strings)] = random.choice([*[random.choice(strings)] * 3, JsonNumber("1"), True])
+        text = random.choice([each for each in constants.strings if not may_reach_outside(each)] or ["x"])
+        value = random.choice([text, text, text, JsonNumber("1"), True])
+        container |= dict.fromkeys(random.sample(keys, min(len(keys), random.choice([1, 3]))), value)

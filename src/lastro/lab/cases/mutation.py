@@ -60,12 +60,9 @@ class Mutator:
         if (
             not (is_argument or record.is_command)
             and record.text.lstrip()[:1] in ("{", "[")
-            and self.random.random() < 0.25
+            and self.random.random() < 0.35
         ):
-            return (
-                mutate_json(record, self.random, self.random.choice([self.compared or self.constants, self.constants]))
-                or record
-            )
+            return mutate_json(record, self.random, self.constants, self.compared) or record
         siblings = [field for each in (record, *others) for _, field in each.fields()]
         for _ in range(ATTEMPTS if fields else 0):
             index, field = self.random.choice(fields)

@@ -44,7 +44,10 @@ def _is_unlike_the_rest(records: Sequence[Record], index: int) -> bool:
     rest = records[1:-1]
     codes = {each.text[:1] for each in rest}
     has_own_code = (
-        len(rest) > 1 and len(codes) == 1 and records[index].text[:1] not in codes and "".join(codes).isalpha()
+        (len(rest) > 1 or "000" in records[index].text)
+        and len(codes) == 1
+        and records[index].text[:1] not in codes
+        and "".join(codes).isalpha()
     )
     return has_own_code or all(shape(records[index]) != shape(each) for each in rest)
 

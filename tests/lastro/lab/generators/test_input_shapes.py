@@ -88,13 +88,16 @@ def test_control_totals_follow_the_records(text, pattern):
     ordinary = OrdinaryValues(Random(1), collect_columns(records))
     changed = [records[0], *(ordinary.vary_record(records[1]) for _ in range(11)), records[-1]]
     _, *lines, trailer = "".join(each.text for each in update_totals(changed)).splitlines()
-    total = sum(Decimal(line[7:] if line[0] == "D" and "," not in line else line.partition(",")[2]) for line in lines)
+    total = sum(Decimal(line[7:] if "," not in line else line.partition(",")[2]) for line in lines)
     assert tuple(map(Decimal, re.fullmatch(pattern, trailer).groups())) == (11, total)
 
 
 def test_a_json_document_gets_other_lengths_and_the_keys_that_the_program_knows():
     (record,), random = parse_text("input", DOCUMENT), Random(1)
-    changed = [json.loads(mutate_json(record, random, Constants(["coupon"], [Decimal(40)])).text) for _ in range(300)]
+    changed = [
+        json.loads(mutate_json(record, random, Constants(["coupon"], [Decimal(40)]), Constants()).text)
+        for _ in range(300)
+    ]
     assert {0, 6, 40, 41} <= {len(each["items"]) for each in changed if isinstance(each.get("items"), list)}
     assert any("coupon" in each for each in changed)
 
