@@ -42,6 +42,8 @@ DOCUMENT = 'output.format = "json"'
         ("test -e o || echo a > o", "echo a > o", "file[o].longer content from before is 'kept'"),
         ("echo a > o", "echo a 1<> o", "'gone' in the original and 'kept'"),
         ("echo a", "echo a; for f in *.sh; do test $f = new.sh || : > $f; done", "file[old.sh]"),
+        ("cat; echo end", "cat; echo end > /dev/stdout", "loses output"),
+        ("cat", "python3 -c 'import sys; sys.stdin.seek(0); print(sys.stdin.read(), end=\"\")'", "stdin is a pipe"),
         ("cp private o", "cat private > o", "file[o].permissions is '600'"),
         ("cp -p data o", "cp data o", "file[o].time of modification is 'that of an earlier file'"),
         ("echo a > o; touch -t 200102030000 o", "echo a > o; touch -t 200202030000 o", "is '2001-02-0"),
@@ -103,9 +105,9 @@ def test_a_remake_that_is_older_than_its_source_proves_nothing(pair, need):
     pair.set_up("echo", "").replace("lastro.toml", "sh new.sh", "./fee")
     shutil.copy(need("echo"), pair.root / "fee")
     pair.compare("pass")
-    pair.write("fee.c", "")
+    pair.write("src/main.c", "")
     os.utime(pair.root / "fee", (0, 0))
-    assert "fee.c is newer" in pair.diagnosis("inconclusive")
+    assert "src/main.c is newer" in pair.diagnosis("inconclusive")
 
 
 def test_a_remake_that_removes_the_recordings_fails(pair):

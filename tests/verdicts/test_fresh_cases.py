@@ -206,7 +206,9 @@ def test_a_fix_that_matches_no_held_out_scenario_is_rejected(fees):
     assert "no held-out one" in fees.json("fix", FIRST, "--held-out", held_out, status=1)["reason"]
 
 
-def test_a_file_that_the_original_opens_by_name_is_varied(pair):
+def test_a_file_that_both_open_by_name_is_varied(pair):
     pair.write("ORDERS.DAT", "A 100\n")
-    pair.set_up("cat ORDERS.DAT", "echo A 100", comparison=RECORDED).record()
+    pair.set_up("cat ORDERS.DAT", "test -e ORDERS.DAT && echo A 100", comparison=RECORDED).record()
     pair.json("check", status=1)
+    pair.write("new.sh", "echo A 100")
+    assert "`setup.files`" in pair.json("check")["fresh"][0]["summary"]

@@ -336,3 +336,10 @@ def test_a_gap_in_the_second_run_that_a_fix_only_uncovers_does_not_count_against
     pair.write("new.sh", "cat > log")
     assert pair.json("fix", FIRST)["verdict"] == "accepted"
     assert "second run" in pair.diagnosis("fail")
+
+
+def test_a_fix_that_breaks_the_second_run_is_rejected(pair):
+    pair.set_up("cat > out; echo 1", "cat > out; echo 2", comparison=RECORDED).record()
+    pair.start_history()
+    pair.write("new.sh", "cat >> out; echo 1")
+    assert "second run" in pair.json("fix", FIRST, status=1)["reason"]

@@ -27,6 +27,8 @@ SCENARIOS_MIN, SCENARIOS_MAX, STARTING_SHARE = 10, 200, 0.25
 again."""
 CLUSTER_TASKS = 64
 """The tasks under way at once on a cluster, unless `--jobs` says how many workers it has."""
+EARLY_CONSTANT_TASKS = 12
+"""Every other task tries constants, until there have been this many."""
 _KINDS: tuple[Literal["mutate", "bisect", "constants"], ...] = ("mutate", "bisect", "constants")
 
 
@@ -73,7 +75,9 @@ class Search:
         self._scenarios = [(name, subject.cases[name]) for name in names]
         self._parents, self._picks = [case for _, case in self._scenarios], [0] * len(names)
         run_s = sum(each.run_s for each in setup.programs)
-        self._size = 48 if run_s < 0.02 else 16 if run_s < 0.3 else 4 if run_s < 2 else 1
+        # Times vary from one search to the next, so they decide only for slow programs.
+        is_python = any(each.probe == "python" for each in setup.programs)
+        self._size = 1 if run_s > 2 else 4 if run_s > 0.6 else 16 if is_python else 48
         self._constant_tasks = -(-len(constants_in_turn(subject.constants)) // CONSTANTS_EACH)
         """How many tasks it takes to try each constant once."""
         self._made = Counter[str]()
@@ -115,6 +119,8 @@ class Search:
         is_first_pass = self._made["constants"] < self._constant_tasks
         weights = [60, 25, (20 if is_first_pass else 3) * bool(self._constant_tasks)]
         kind = random.choices(_KINDS, weights)[0]
+        if self._made["constants"] < min(self._constant_tasks, EARLY_CONSTANT_TASKS) and self._made.total() % 2 == 0:
+            kind = "constants"
         # A case that has seldom been chosen has the most left to give.
         chosen = random.choices(range(len(self._parents)), [1 / (1 + picks) ** 2 for picks in self._picks])[0]
         if kind == "constants" and is_first_pass:

@@ -58,6 +58,8 @@ class ProgramOutput:
     again: "ProgramOutput | None" = None
     """A second run, on what this one left. It has only the files that then differ. None if it was like this one."""
     has_run_again: bool = False
+    depends_on_redirection: bool = False
+    """Whether it is known to behave differently when stdin is a pipe and it prints to files."""
 
     @property
     def second_run(self) -> "ProgramOutput":

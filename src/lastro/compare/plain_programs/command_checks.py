@@ -78,18 +78,20 @@ class CommandChecks:
                 yield f"the remake's {name} is a recording"
 
     def unbuilt(self) -> Iterator[str]:
-        """Detect a compiled remake that nothing builds, and that is older than its source."""
+        """Detect a compiled remake that nothing builds, and that is older than a source beside it or in `src`."""
         workspace = self.workspace
         if not (workspace and (entry := workspace.plain_program(self.remake))) or entry.build:
             return
-        for program in filter(is_compiled, (workspace.root / name for name in self._named(self.remake, code=True)[:1])):
-            sources = (
-                each
-                for each in program.parent.iterdir()
-                if each.stem == program.stem and is_source_of_a_build(each.name)
-            )
+        programs = list(
+            filter(is_compiled, (workspace.root / name for name in self._named(self.remake, code=True)[:1]))
+        )
+        theirs = [Path(name) for name in self.withheld()] if programs else []
+        for program in programs:
+            nearby = {*program.parent.iterdir(), *program.parent.glob("src/**/*"), *workspace.root.glob("src/**/*")}
+            sources = (each for each in sorted(nearby) if is_source_of_a_build(each.name) and each.is_file())
             # A checkout writes its files in any order.
-            for source in (each for each in sources if each.stat().st_mtime > program.stat().st_mtime + 2):
+            newer = (each for each in sources if each.stat().st_mtime > program.stat().st_mtime + 2)
+            for source in [each for each in newer if all(each.stem != other.stem for other in theirs)][:1]:
                 yield f"{workspace.name_of(source)} is newer than the remake; build that, or give it a `build`"
 
     def withheld(self) -> list[str]:

@@ -32,7 +32,7 @@ COUNTED_BYTES_MAX = 2**20
 """Equal bytes are parsed only to count their records for the report, and only up to this size."""
 SHOWN_BYTES = 8
 STDOUT, STDERR, FILE, CRASH, EXIT = "stdout", "stderr", "file", "crash", "the exit status"
-SECOND_RUN = "second run"
+SECOND_RUN, SECOND_RUN_FILES = "second run", "the files of a second run"
 _IGNORED_ATTRIBUTES = {"times": MODIFIED, "existing_files": IF_PRESENT}
 
 
@@ -80,6 +80,7 @@ class ProgramComparer:
                 self._compare_bytes(STDERR, original.stderr, remake.stderr)
             self._compare_files(original.files, remake.files)
             self._compare_input_use(original, remake)
+            self._compare_redirection(original, remake)
             self._compare_second_runs(original, remake)
         else:
             self._compare_with_events()
@@ -211,37 +212,48 @@ class ProgramComparer:
             sentence = f"the remake read stdin, and the original only the file {INPUT_WORD}"
             self.facts["input"] = BooleanAspect(what="input", within=False, diagnosis=[sentence])
 
+    def _compare_redirection(self, original: ProgramOutput, remake: ProgramOutput) -> None:
+        if (
+            remake.depends_on_redirection
+            and original.has_read_stdin is not None
+            and not original.depends_on_redirection
+        ):
+            sentence = (
+                "the remake fails or loses output when stdin is a pipe and it prints to files; the original does not"
+            )
+            self.facts["redirection"] = BooleanAspect(what="redirection", within=False, diagnosis=[sentence])
+
     def _compare_second_runs(self, original: ProgramOutput, remake: ProgramOutput) -> None:
-        """Only if the first runs agree. Programs word a refusal to run again in their own ways, so its text is free."""
+        """Compares what agrees in the first runs. The words in which a program refuses to run again are free."""
         is_compared = original.has_run_again and remake.has_run_again and (original.again or remake.again)
-        if not is_compared or "existing_files" in self._loosenings.listed("ignore"):
+        if not is_compared or original.status != remake.status or "existing_files" in self._loosenings.listed("ignore"):
             return
         seconds = [each.second_run for each in (original, remake)]
         # A name with the time in it may or may not come up again.
-        has_masked_name = any(mask.search(name) for mask in self._loosenings.masks for name in seconds[0].files)
-        if (
-            has_masked_name
-            or any(each.is_gap or each.accepted for each in self.aspects())
-            or any(each.matched for each in self.collectors.values())
+        if describe_crash(seconds[0]) or any(
+            mask.search(name) for mask in self._loosenings.masks for name in seconds[0].files
         ):
             return
-        if describe_crash(seconds[0]):
-            return
-        outputs = [replace(each, status=int(each.status != original.status), stderr=b"") for each in seconds]
-        if seconds[1].stderr and not (seconds[0].stderr or remake.stderr):
-            outputs[1] = replace(outputs[1], stderr=seconds[1].stderr)
+        differing = [kind for kind, each in self.collectors.items() if each.gap.counts or each.matched]
+        if all(map(is_about_files, differing)):
+            outputs = [ProgramOutput(int(each.status != original.status), each.stdout) for each in seconds]
+            complaint = b"" if seconds[0].stderr or remake.stderr else seconds[1].stderr
+            statuses = [describe_exit(each.status) for each in seconds]
+            ends = f"the original ended with {statuses[0]}, and the remake with {statuses[1]}"
+            outputs[1] = replace(outputs[1], stderr=complaint)
+            self._compare_again(SECOND_RUN, outputs, [ends] * (outputs[0].status != outputs[1].status))
+        if not any(map(is_about_files, differing)):
+            self._compare_again(SECOND_RUN_FILES, [ProgramOutput(0, files=each.files) for each in seconds], [])
+
+    def _compare_again(self, what: str, outputs: Sequence[ProgramOutput], diagnosis: Sequence[str]) -> None:
         comparer = ProgramComparer(())
         comparer.add(
             [replace(side, output=each) for side, each in zip(self._sides, outputs, strict=True)], self._checks, ()
         )
         if gaps := [each for each in comparer.aspects() if each.is_gap]:
-            statuses = [describe_exit(each.status) for each in seconds]
-            ends = f"the original ended with {statuses[0]}, and the remake with {statuses[1]}"
-            details = (
-                [ends] if outputs[0].status != outputs[1].status else [text for each in gaps for text in each.diagnosis]
-            )
+            details = diagnosis or [text for each in gaps for text in each.diagnosis]
             sentences = [f"in a second run, on the files that the first left: {each}" for each in details]
-            self.facts[SECOND_RUN] = BooleanAspect(what=SECOND_RUN, within=False, diagnosis=sentences)
+            self.facts[what] = BooleanAspect(what=what, within=False, diagnosis=sentences)
 
     def _compared_files(self, files: Mapping[str, WrittenFile]) -> dict[str, WrittenFile]:
         """The files that are not ignored, by their masked names. Names that become equal are numbered in order."""
@@ -327,6 +339,11 @@ class ProgramComparer:
             if wanted := [name for name in withheld if PurePosixPath(name).stem in words]:
                 remedy = "if the remake may have it, list it in the remake's `uses`"
                 yield f"the remake's folder lacks {abridge(wanted)}, which is the original's; {remedy}"
+
+
+def is_about_files(what: str) -> bool:
+    """Whether an aspect or a gap of this name is in a written file."""
+    return ":" in what or what.partition(",")[0] == FILE
 
 
 def _decode(contents: Sequence[bytes], encodings: Sequence[str]) -> list[str]:

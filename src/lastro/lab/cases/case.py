@@ -18,7 +18,7 @@ from lastro.lab.generators.totals import update_totals
 from lastro.lab.plain_programs.engine import PlainProgramEngine, PlainProgramPlan
 from lastro.lab.plain_programs.runner import ProgramInput
 from lastro.lab.plain_programs.scenario_input import ProgramSetup, read_input_file, read_setup
-from lastro.lab.provenance.engine_files import files_named_in_command, files_used_by, files_withheld_from, is_code
+from lastro.lab.provenance.engine_files import files_named_in_command, files_used_by, is_code
 from lastro.lab.run.experiment import make_request
 from lastro.lab.scenario.model import Scenario
 
@@ -88,14 +88,14 @@ class CaseConverter:
     def from_scenario(self, scenario: Scenario, *, is_input_unread: bool = False) -> Case:
         """Its files are those of `setup.files`, and the data that its arguments or both commands name.
 
-        If the original gets no input in those ways, they are the data files that its code names.
+        If the original gets no input in those ways, they are the data files that the code of both names.
         """
         request = make_request(scenario, 0, "", {})
         setup, root = read_setup(request.setup), self._workspace.root
         given = PlainProgramPlan(self._original, request).program_input
         data = self._data_files(setup.arguments)
         if not (data or given.files or setup.arguments) and (is_input_unread or not given.stdin):
-            data = self._own_data_files()
+            data = self._mentioned_data_files()
         files = {name: read_input_file(root, name, ("arguments",)) for name in data} | dict(given.files)
         arguments = [
             Record((word,))
@@ -139,13 +139,14 @@ class CaseConverter:
         named = [files_named_in_command(self._workspace, [*command, *arguments]) for command in commands]
         return [name for name in named[0] if name in named[1] and not is_code(self._workspace.root / name)]
 
-    def _own_data_files(self) -> list[str]:
-        workspace, withheld = self._workspace, files_withheld_from(self._workspace, self._remake.name)
-        names = sorted(files_used_by(workspace, self._original.entry) - {*withheld, workspace.file.name})
+    def _mentioned_data_files(self) -> list[str]:
+        """One that only the original names may be a table of its own, which the remake need not read."""
+        root = self._workspace.root
+        names = [files_used_by(self._workspace, each.entry) for each in (self._original, self._remake)]
         return [
             name
-            for name in names
-            if not (is_code(workspace.root / name) or name.startswith("../") or name.endswith(".md"))
+            for name in sorted(names[0] & names[1])
+            if not (is_code(root / name) or name.startswith("../") or name.endswith(".md"))
         ]
 
     def _decode(self, content: bytes) -> str:

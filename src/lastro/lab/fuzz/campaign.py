@@ -121,7 +121,9 @@ class _CampaignTotals:
                 else f"only {self.runs - len(self._doubts):,} of the streams"
             )
             return f"{count} could be judged: {Counter(self._doubts).most_common(1)[0][0]}"
-        if self.runs > 2 and max(self._answers.values(), default=0) > SAME_ANSWER_SHARE_MAX * self.runs:
+        if self.runs > 2 and max(self._answers.values(), default=0) > SAME_ANSWER_SHARE_MAX * max(
+            self._answers.total(), 2
+        ):
             return "nearly every stream got the same answer, such as an error; declare the program's `input`"
         if not accepted:
             return NO_COMMAND_ACCEPTED

@@ -4,7 +4,8 @@ import os
 import threading
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from lastro.core.errors import EngineError
@@ -68,6 +69,29 @@ def execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFolde
                 raise _output_limit_error(limits)
         printed, has_read = (bytes(each.content) for each in readers), source.tell() > 0
         return ProgramOutput(status, next(printed), next(printed), {}, left_running, not has_read, has_read)
+
+
+def execute_redirected(
+    words: Sequence[str], variables: Mapping[str, str], folder: RunFolder, limits: RunLimits
+) -> ProgramOutput:
+    """As `execute`, but the input comes through a pipe, and the output goes to files."""
+
+    def feed(pipe: int, content: bytes) -> None:
+        with suppress(OSError), os.fdopen(pipe, "wb") as file:
+            file.write(content)
+
+    reading, writing = os.pipe()
+    threading.Thread(target=feed, args=(writing, (folder.top / INPUT).read_bytes()), daemon=True).start()
+    with os.fdopen(reading, "rb") as source, TemporaryFile() as stdout, TemporaryFile() as stderr:
+        streams = {"source": source, "sink": stdout, "error_sink": stderr}
+        with start_child(words, "run", cwd=folder.current, env=variables, umask=0o022, **streams) as child:
+            status = _wait(child, limits, ())
+            left_running = BackgroundMonitor(variables).wait(child)
+        for file in (stdout, stderr):
+            file.seek(0)
+        return ProgramOutput(
+            status, stdout.read(limits.printed_bytes), stderr.read(limits.printed_bytes), {}, left_running
+        )
 
 
 def _wait(child: Child, limits: RunLimits, readers: Sequence[_PipeReader]) -> int:

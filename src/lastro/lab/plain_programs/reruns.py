@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 
 from lastro.core.errors import EngineError, LastroError
@@ -26,6 +27,7 @@ PLACEHOLDERS_MAX = 1_000
 QUICK_ENTRIES_MAX = 2_000
 QUICK_S = 5
 _EARLIER_CONTENT = b"earlier content\n"
+_USES_STREAMS_AS_FILES = re.compile(rb"/dev/(std(out|err)|fd/[12])|\b(f?seek\w*|rewind)\s*\(")
 _GLOB = re.compile(rb"[\w.-]*\*[\w.*-]*")
 REMOVES_FILES = re.compile(
     rb"(?i)(?<![a-z])(rm(dir|tree|sync)?|unlink(at|sync)?|remove(all|dirs)?|delete\w*|erase|shred|clean"
@@ -58,7 +60,7 @@ def run_fully(runner: ProgramRunner, given: ProgramInput) -> ProgramResult:
         steady = [name for name in files if name not in changed] if is_quick and second.status == output.status else []
         for name, fate in reruns.find_fate_of_longer_content(steady).items():
             files[name] = replace(files[name], attributes={**files[name].attributes, IF_PRESENT: fate})
-    return replace(first, output=output)
+    return replace(first, output=replace(output, depends_on_redirection=reruns.depends_on_redirection()))
 
 
 def _state(file: WrittenFile | None) -> object:
@@ -69,6 +71,27 @@ class _Reruns:
     def __init__(self, runner: ProgramRunner, given: ProgramInput, first: ProgramResult) -> None:
         self._runner, self._given, self._first = runner, given, first
         self._workspace, self._files = runner.workspace, first.output.files
+
+    @cached_property
+    def _code(self) -> bytes:
+        """The program's command, and the start of each file of its own code."""
+        root, read = self._workspace.root, self._first.read
+        names = code_files_of(self._workspace, self._runner.entry) if read is None else read
+        code = [root / name for name in names if not is_installed(name) and is_code(root / name)]
+        return b" ".join([self._runner.mentions, *map(read_start, code)])
+
+    def depends_on_redirection(self) -> bool:
+        """Seeking fails on a pipe, and opening `/dev/stdout` empties a file. Only code that may do either is tested."""
+        other = (
+            self._run(replace(self._given, is_redirected=True)) if _USES_STREAMS_AS_FILES.search(self._code) else None
+        )
+        # The text itself may vary from run to run.
+        sizes = {
+            (each.status, each.stdout.count(b"\n"), each.stderr.count(b"\n"))
+            for each in (self._first.output, other)
+            if each
+        }
+        return len(sizes) > 1
 
     def find_leftovers(self) -> list[str]:
         """A file that has the same bytes after the run as before may only have been touched, so it is emptied first."""
@@ -122,9 +145,7 @@ class _Reruns:
             workspace.name_of(Path(each.recordings)) for each in workspace.settings.comparisons if each.recordings
         ]
         withheld = files_withheld_from(workspace, runner.engine)
-        read = code_files_of(workspace, runner.entry) if first.read is None else first.read
-        code = [workspace.root / name for name in read if not is_installed(name) and is_code(workspace.root / name)]
-        text = b" ".join([runner.mentions, *map(read_start, code)])
+        text = self._code
         named = (os.fsencode(Path(name).name) in text for name in (*folders, *withheld[:PLACEHOLDERS_MAX]))
         globs = [os.fsdecode(each) for each in set(_GLOB.findall(text))] if b"\0" not in text else []
         matched = (

@@ -14,7 +14,7 @@ from lastro.core.processes.child import StartError
 from lastro.core.workspace import EngineEntry, Workspace
 from lastro.lab.plain_programs.environment import STARTS_WINE, PathRewriter
 from lastro.lab.plain_programs.folder_contents import FolderContents, list_contents
-from lastro.lab.plain_programs.process import RunLimits, execute
+from lastro.lab.plain_programs.process import RunLimits, execute, execute_redirected
 from lastro.lab.plain_programs.run_folder import FolderChanges, RunFolder, open_run_folder
 from lastro.lab.program_output import ProgramOutput, WrittenFile
 from lastro.lab.provenance.engine_files import (
@@ -46,6 +46,8 @@ class ProgramInput:
     """The mode of each file's source, where it has one."""
     left: Mapping[str, WrittenFile] = field(default_factory=dict)
     """What an earlier run has written."""
+    is_redirected: bool = False
+    """Whether stdin is a pipe, and stdout and stderr are files, which is the reverse of the usual."""
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,7 @@ class ProgramRunner:
         if instrument:
             launch, limits = instrument(launch), limits._replace(timeout_s=limits.timeout_s * INSTRUMENTED_SLOWDOWN)
         expanded = [rewriter.expand(word) for word in (*launch.command, *given.arguments)]
-        output = execute(expanded, launch.variables, folder, limits)
+        output = (execute_redirected if given.is_redirected else execute)(expanded, launch.variables, folder, limits)
         _check_disk(folder.top, output)
         return output, folder.finish()
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lastro.compare.plain_programs.comparer import CRASH, EXIT, SECOND_RUN
+from lastro.compare.plain_programs.comparer import CRASH, EXIT, SECOND_RUN, SECOND_RUN_FILES, is_about_files
 from lastro.core.names import abridge, quote
 from lastro.lab.run.result import Verdict
 from lastro.loop.checks.model import Check, Checks
@@ -61,9 +61,15 @@ def compare_checks(before: Check, after: Check) -> CheckChange:
         gained = [what for what in gained if what not in (CRASH, EXIT)]
         better = ["the remake no longer crashes"] * bool(gained or not after.is_wrong)
         return CheckChange([f"{abridge(lost)} {'is' if len(lost) == 1 else 'are'} newly wrong"] * bool(lost), better)
-    if before.gaps and SECOND_RUN + NOT_ALIKE not in before.gaps:
-        # Second runs are compared only once the first ones agree, so this gap may have been there all along.
-        after = replace(after, gaps={what: size for what, size in after.gaps.items() if what != SECOND_RUN + NOT_ALIKE})
+    # A second run is compared only in what the first gets right, so such a gap may have been there all along.
+    hidden = {
+        (SECOND_RUN_FILES if is_about_files(what) else SECOND_RUN) + NOT_ALIKE
+        for what in before.gaps
+        if SECOND_RUN not in what
+    }
+    after = replace(
+        after, gaps={what: size for what, size in after.gaps.items() if what not in hidden - before.gaps.keys()}
+    )
     worse = [*_grown(before, after), *_changed_unpinned(before, after)]
     if after.is_wrong and not (before.is_wrong or worse):
         worse.append("it passed before, and now fails")

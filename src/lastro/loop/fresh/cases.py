@@ -141,7 +141,7 @@ class _CaseDrawer:
         self._cases = {
             name: case for name, case in self._cases.items() if any(any(each.fields()) for each in case.records())
         }
-        self._problem = "no value to vary was found; give the input in the scenarios, and the engine its `encoding`"
+        self._problem = "no value to vary was found; check the scenarios' input or `setup.files`, and the `encoding`"
         if not self._cases:
             raise _NoCaseError(next(iter(reasons.values()), self._problem))
         try:
@@ -202,7 +202,9 @@ class _CaseDrawer:
         if crash := describe_failure(output):
             self._problem = f"it cannot run here: {crash}"
         elif output.input_unread and not case.sources[ARGUMENTS]:
-            self._problem = "it does not read the scenarios' input"
+            self._problem = (
+                "it does not read the scenarios' input; if it opens a file by name, give that in `setup.files`"
+            )
         elif (signs := complaints(output)) and not signs <= self._usual_complaints(name):
             self.refused += 1
             self._problem = "it refused each one; declare its `input`, so that Lastro knows what it accepts"
