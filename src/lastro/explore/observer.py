@@ -110,7 +110,7 @@ class Observer:
     def _describe(self, case: Case, runs: Sequence[ProbedRun], is_slow: bool) -> Observation:
         subject, outputs = self.subject, [run.output for run in runs]
         given, text = (
-            " ".join(each.text for each in case.records()),
+            case.text,
             output_text(outputs[0], subject.engines[0].entry.encoding),
         )
         features = {*output_features(outputs[0], text, given, subject.vocabulary)}

@@ -3,6 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import count
 from random import Random
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ DIFFERENCES_MAX = 15
 RECORDS_MAX = 20
 """Of the cases that are joined into one scenario."""
 ORDINARY_RECORDS = 60
+OTHER_WORD_CASES_MAX = 3
+"""Of the cases that only print a word that the program does not contain, which is often just its input changed."""
 DIFFERENCE, PATHS, ORDINARY = "difference", "paths", "ordinary"
 _WEIGHTS = {"code": 5, "edge": 4, "comparison": 3, "word": 3, "run": 2, "boundary": 2, "output": 1, "other word": 0.1}
 _KEPT_IN_A_JOIN = ("code", "comparison", "word")
@@ -38,8 +41,11 @@ def select_scenarios(corpus: Corpus, observer: Observer, limit: int, *, adds_ord
     selected = list(_differences(corpus, covered, min(DIFFERENCES_MAX, max(limit // 3, 1))))
     ordinary = list(_ordinary(corpus, observer)) if adds_ordinary and limit > len(selected) + 1 else []
     groups: dict[object, list[tuple[Finding, Features]]] = defaultdict(list)
+    weak_count = count()
     for finding, new in _cover(corpus.findings, covered, _WEIGHTS, len(corpus.findings)):
-        groups[_group_of(finding)].append((finding, new))
+        is_weak = all(each.kind == "other word" or each.kind not in _WEIGHTS for each in new)
+        if not is_weak or next(weak_count) < OTHER_WORD_CASES_MAX:
+            groups[_group_of(finding)].append((finding, new))
     batches = [group[at : at + RECORDS_MAX] for group in groups.values() for at in range(0, len(group), RECORDS_MAX)]
     batches.sort(key=lambda batch: -sum(_WEIGHTS.get(each.kind, 0) for _, new in batch for each in new))
     for joined in (each for batch in batches for each in _join(batch, observer)):
@@ -121,7 +127,7 @@ def _has_paths(observer: Observer, joined: Case, parts: Collection[Case]) -> boo
         return False
     # A program that stops at its first bad record writes no more for the whole than for that record.
     alone = [each for case in list(parts)[-1:] if (each := observer.observe(case))]
-    given = " ".join(record.text for record in joined.records()).lower()
+    given = joined.text.lower()
     wanted = {each for part in alone for each in part.features if each.kind in _KEPT_IN_A_JOIN}
     wanted = {each for each in wanted if not (each.kind == "word" and each.place in given)}
     first = observer.observe(next(iter(parts)))

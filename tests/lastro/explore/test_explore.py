@@ -105,6 +105,12 @@ def test_cases_on_which_the_original_crashes_or_varies_are_left_out(pair):
     pair.json("compare")
 
 
+def test_a_program_that_makes_new_words_gets_few_scenarios(pair):
+    program = "tr a-z n-za-m"
+    found = pair.programs(f"sh -c '{program}'", f"env {program}", ["some words"]).explore(300)
+    assert 0 < len(found["added"]) < 10
+
+
 def test_an_error_of_the_shell_is_no_difference(pair):
     pair.set_up("read a b; echo $((b * 2))", "read a b; echo $((2 * b))", setup={"input": ["A 1"]}).explore(100)
 

@@ -63,6 +63,14 @@ class Case(NamedTuple):
         return tuple((name, *(record.text for record in records)) for name, records in self.sources.items())
 
     @property
+    def text(self) -> str:
+        """All its input, to search for what a program has only repeated."""
+        parts = (
+            (" " * (name == ARGUMENTS)).join(each.text for each in records) for name, records in self.sources.items()
+        )
+        return "\n".join(parts)
+
+    @property
     def size(self) -> int:
         return sum(len(record.text) + 1 for record in self.records())
 
