@@ -236,7 +236,7 @@ class ProgramComparer:
             return
         differing = [kind for kind, each in self.collectors.items() if each.gap.counts or each.matched]
         if all(map(is_about_files, differing)):
-            outputs = [ProgramOutput(int(each.status != original.status), each.stdout) for each in seconds]
+            outputs = [ProgramOutput(each.status, each.stdout) for each in seconds]
             complaint = b"" if seconds[0].stderr or remake.stderr else seconds[1].stderr
             statuses = [describe_exit(each.status) for each in seconds]
             ends = f"the original ended with {statuses[0]}, and the remake with {statuses[1]}"

@@ -15,6 +15,7 @@ from lastro.lab.plain_programs.run_folder import INPUT, RunFolder
 from lastro.lab.program_output import ProgramOutput
 
 PIPE_S = 2
+EARLIER_CONTENT = b"earlier content\n"
 
 
 class RunLimits(NamedTuple):
@@ -74,7 +75,7 @@ def execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFolde
 def execute_redirected(
     words: Sequence[str], variables: Mapping[str, str], folder: RunFolder, limits: RunLimits
 ) -> ProgramOutput:
-    """As `execute`, but the input comes through a pipe, and the output goes to files."""
+    """As `execute`, but the input is a pipe, and the output is added to files of `EARLIER_CONTENT`."""
 
     def feed(pipe: int, content: bytes) -> None:
         with suppress(OSError), os.fdopen(pipe, "wb") as file:
@@ -83,6 +84,9 @@ def execute_redirected(
     reading, writing = os.pipe()
     threading.Thread(target=feed, args=(writing, (folder.top / INPUT).read_bytes()), daemon=True).start()
     with os.fdopen(reading, "rb") as source, TemporaryFile() as stdout, TemporaryFile() as stderr:
+        for file in (stdout, stderr):
+            file.write(EARLIER_CONTENT)
+            file.flush()
         streams = {"source": source, "sink": stdout, "error_sink": stderr}
         with start_child(words, "run", cwd=folder.current, env=variables, umask=0o022, **streams) as child:
             status = _wait(child, limits, ())

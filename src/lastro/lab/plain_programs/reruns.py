@@ -16,6 +16,7 @@ from pathlib import Path
 
 from lastro.core.errors import EngineError, LastroError
 from lastro.core.workspace import Workspace
+from lastro.lab.plain_programs.process import EARLIER_CONTENT
 from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, ProgramRunner
 from lastro.lab.program_output import IF_PRESENT, ProgramOutput, WrittenFile
 from lastro.lab.provenance.engine_files import code_files_of, files_withheld_from, is_code, is_installed, read_start
@@ -26,8 +27,9 @@ LEFTOVERS_MAX = 10
 PLACEHOLDERS_MAX = 1_000
 QUICK_ENTRIES_MAX = 2_000
 QUICK_S = 5
-_EARLIER_CONTENT = b"earlier content\n"
-_USES_STREAMS_AS_FILES = re.compile(rb"/dev/(std(out|err)|fd/[12])|\b(f?seek\w*|rewind)\s*\(")
+_USES_STREAMS_AS_FILES = re.compile(
+    rb"/dev/(std(in|out|err)|fd/[012])|/proc/self/fd|\b([fl]?seek|rewind|fstat|f?truncate|f?tell|mmap)\w*\s*\("
+)
 _GLOB = re.compile(rb"[\w.-]*\*[\w.*-]*")
 REMOVES_FILES = re.compile(
     rb"(?i)(?<![a-z])(rm(dir|tree|sync)?|unlink(at|sync)?|remove(all|dirs)?|delete\w*|erase|shred|clean"
@@ -57,7 +59,8 @@ def run_fully(runner: ProgramRunner, given: ProgramInput) -> ProgramResult:
         is_same = not changed and replace(second, files={}) == replace(output, files={})
         output = replace(output, has_run_again=True, again=None if is_same else replace(second, files=changed))
         # A third run is not worth the wait for a slow program.
-        steady = [name for name in files if name not in changed] if is_quick and second.status == output.status else []
+        steady = [name for name in files if name not in changed or changed[name].content == 2 * files[name].content]
+        steady *= is_quick and second.status == output.status
         for name, fate in reruns.find_fate_of_longer_content(steady).items():
             files[name] = replace(files[name], attributes={**files[name].attributes, IF_PRESENT: fate})
     return replace(first, output=replace(output, depends_on_redirection=reruns.depends_on_redirection()))
@@ -65,6 +68,12 @@ def run_fully(runner: ProgramRunner, given: ProgramInput) -> ProgramResult:
 
 def _state(file: WrittenFile | None) -> object:
     return file and (file.kind, file.content, file.permissions)
+
+
+def _fate(earlier: bytes, now: bytes) -> str:
+    if EARLIER_CONTENT not in now:
+        return "overwritten"
+    return "kept" if now.startswith(earlier) else "kept, but after the new"
 
 
 class _Reruns:
@@ -85,13 +94,14 @@ class _Reruns:
         other = (
             self._run(replace(self._given, is_redirected=True)) if _USES_STREAMS_AS_FILES.search(self._code) else None
         )
+        if other is None:
+            return False
+        first = self._first.output
+        streams = (first.stdout, other.stdout), (first.stderr, other.stderr)
         # The text itself may vary from run to run.
-        sizes = {
-            (each.status, each.stdout.count(b"\n"), each.stderr.count(b"\n"))
-            for each in (self._first.output, other)
-            if each
-        }
-        return len(sizes) > 1
+        return other.status != first.status or not all(
+            file.startswith(EARLIER_CONTENT) and file.count(b"\n") == piped.count(b"\n") + 1 for piped, file in streams
+        )
 
     def find_leftovers(self) -> list[str]:
         """A file that has the same bytes after the run as before may only have been touched, so it is emptied first."""
@@ -116,10 +126,10 @@ class _Reruns:
         return second and replace(second, input_unread=self._first.output.input_unread)
 
     def find_fate_of_longer_content(self, names: Sequence[str]) -> dict[str, str]:
-        """For files that a second run left the same: whether the program empties them before it writes."""
+        """For files that a second run left the same or doubled: what becomes of other content in them."""
         root, given = self._workspace.root, self._given
         longer = {
-            name: replace(file, content=file.content + _EARLIER_CONTENT)
+            name: replace(file, content=file.content + EARLIER_CONTENT)
             for name in names
             if (file := self._files.get(name))
             and file.kind == "file"
@@ -130,10 +140,7 @@ class _Reruns:
         # A program that puts the time in a name may or may not meet that name again.
         if not third or third.status != self._first.output.status or third.files.keys() - self._files.keys():
             return {}
-        return {
-            name: "kept" if _EARLIER_CONTENT in third.files.get(name, longer[name]).content else "gone"
-            for name in longer
-        }
+        return {name: _fate(file.content, third.files.get(name, file).content) for name, file in longer.items()}
 
     def find_changes_to_missing_files(self) -> Files:
         """What the program does to empty files in the place of the original's files, the recordings and `.git`.
