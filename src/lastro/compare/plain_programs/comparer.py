@@ -235,6 +235,8 @@ class ProgramComparer:
         ):
             return
         differing = [kind for kind, each in self.collectors.items() if each.gap.counts or each.matched]
+        # A file's attributes are no part of a second run.
+        differing = [kind for kind in differing if kind != FILE or original.files.keys() != remake.files.keys()]
         if all(map(is_about_files, differing)):
             outputs = [ProgramOutput(each.status, each.stdout) for each in seconds]
             complaint = b"" if seconds[0].stderr or remake.stderr else seconds[1].stderr
