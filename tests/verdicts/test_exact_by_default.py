@@ -48,6 +48,7 @@ DOCUMENT = 'output.format = "json"'
         ("echo a >&2", "echo a > /dev/stderr", "loses output"),
         ("cat", "python3 -c 'import os; os.write(1, os.read(0, os.fstat(0).st_size))'", "stdin is a pipe"),
         ("test -e o && exit 2; echo a > o", "test -e o && exit 1; echo a > o", "second run"),
+        ("touch data; echo a", "echo a", "touched, with the same bytes"),
         ("cp private o", "cat private > o", "file[o].permissions is '600'"),
         ("cp -p data o", "cp data o", "file[o].time of modification is 'that of an earlier file'"),
         ("echo a > o; touch -t 200102030000 o", "echo a > o; touch -t 200202030000 o", "is '2001-02-0"),
@@ -105,8 +106,9 @@ def test_a_program_sees_its_name_as_the_command_has_it(pair):
     pair.compare("pass")
 
 
-def test_a_remake_that_is_older_than_its_source_proves_nothing(pair, need):
-    pair.set_up("echo", "").replace("lastro.toml", "sh new.sh", "./fee")
+@pytest.mark.parametrize("command", ["./fee", "sh new.sh"])
+def test_a_remake_that_is_older_than_its_source_proves_nothing(pair, need, command):
+    pair.set_up("echo", "exec ./fee").replace("lastro.toml", "sh new.sh", command)
     shutil.copy(need("echo"), pair.root / "fee")
     pair.compare("pass")
     pair.write("src/main.c", "")

@@ -10,11 +10,13 @@ from lastro.core.file_tree import digest_of_file
 from lastro.core.workspace import Workspace
 from lastro.lab.program_output import ProgramOutput
 from lastro.lab.provenance.engine_files import (
+    code_files_of,
     files_named_by_engine,
     files_used_by,
     files_withheld_from,
     is_code,
     is_compiled,
+    is_installed,
     is_source_of_a_build,
 )
 from lastro.lab.run.scenario_discovery import find_scenarios
@@ -82,10 +84,11 @@ class CommandChecks:
         workspace = self.workspace
         if not (workspace and (entry := workspace.plain_program(self.remake))) or entry.build:
             return
-        programs = list(
-            filter(is_compiled, (workspace.root / name for name in self._named(self.remake, code=True)[:1]))
-        )
-        theirs = [Path(name) for name in self.withheld()] if programs else []
+        theirs = [Path(name) for name in self.withheld()]
+        used = [workspace.root / name for name in code_files_of(workspace, entry) if Path(name) not in theirs]
+        programs = [
+            each for each in used if is_compiled(each) and not (each.is_symlink() or is_installed(each.as_posix()))
+        ]
         for program in programs:
             nearby = {*program.parent.iterdir(), *program.parent.glob("src/**/*"), *workspace.root.glob("src/**/*")}
             sources = (each for each in sorted(nearby) if is_source_of_a_build(each.name) and each.is_file())

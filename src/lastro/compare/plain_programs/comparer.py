@@ -180,8 +180,7 @@ class ProgramComparer:
 
     def _compare_files(self, original: Mapping[str, WrittenFile], remake: Mapping[str, WrittenFile]) -> None:
         original, remake = self._compared_files(original), self._compared_files(remake)
-        # The original has only touched a file that it cannot make, as `sed -i` does when nothing matches.
-        names = sorted({*(name for name, each in original.items() if not each.is_kept), *remake})
+        names = sorted({*original, *remake})
         if not names:
             return
         collector = self._collector(FILE, what=FILE)
@@ -390,4 +389,6 @@ def _drop_heading(stream: OutputStream, columns: Mapping[str, object]) -> None:
 
 def _summary(file: WrittenFile | None) -> str:
     assert file
+    if file.is_kept:
+        return "touched, with the same bytes"
     return f"{counted(len(file.content), 'byte')}, digest {digest_of(file.content)}" if file.content else file.kind
