@@ -48,7 +48,8 @@ DOCUMENT = 'output.format = "json"'
         ("echo a >&2", "echo a > /dev/stderr", "loses output"),
         ("cat", "python3 -c 'import os; os.write(1, os.read(0, os.fstat(0).st_size))'", "stdin is a pipe"),
         ("test -e o && exit 2; echo a > o", "test -e o && exit 1; echo a > o", "second run"),
-        ("touch data; echo a", "echo a", "touched, with the same bytes"),
+        ("touch data; echo a", "echo a", "missing from the remake: file[data]"),
+        ("test -e o && cp o b; echo a > o", "test -e o && e=1; echo a > o; test $e && cp o b; :", "'backed up'"),
         ("cp private o", "cat private > o", "file[o].permissions is '600'"),
         ("cp -p data o", "cp data o", "file[o].time of modification is 'that of an earlier file'"),
         ("echo a > o; touch -t 200102030000 o", "echo a > o; touch -t 200202030000 o", "is '2001-02-0"),
@@ -86,13 +87,8 @@ def test_an_attribute_of_written_files_can_be_left_out(pair, old, new, ignored):
     assert pair.set_up(old, new, f'ignore = ["{ignored}"]').compare("pass")["loosenings"]
 
 
-@pytest.mark.parametrize(
-    "old, new",
-    [("sed -i s/q/y/ data; echo a", "echo a"), ("mkdir o; echo a", "mkdir -p o; echo a")],
-)
-def test_a_touch_and_the_words_of_a_refusal_to_run_again_are_no_false_alarm(pair, old, new):
-    pair.write("data", "a\n")
-    pair.set_up(old, new).compare("pass")
+def test_the_originals_complaint_in_a_second_run_is_no_false_alarm(pair):
+    pair.set_up("mkdir o; echo a", "mkdir -p o; echo a").compare("pass")
 
 
 def test_a_remake_that_ignores_its_input_file_fails(pair):

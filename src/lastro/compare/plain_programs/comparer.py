@@ -190,6 +190,8 @@ class ProgramComparer:
             if ours and theirs:
                 if found := list(self._file_changes(ours, theirs)):
                     collector.note_changed({"name": name}, found)
+                if any(each[0] == MODIFIED for each in found):
+                    self.notes.append('a moved file keeps its time, unlike a copy; `ignore = ["times"]` allows that')
                 if ours.is_new and not theirs.is_new and ours.content != theirs.content:
                     remedy = "if the programs add to it, delete it or run `lastro lab record --again`"
                     self.notes.append(f"{name} is in the workspace, and was not when the original ran; {remedy}")
@@ -389,6 +391,4 @@ def _drop_heading(stream: OutputStream, columns: Mapping[str, object]) -> None:
 
 def _summary(file: WrittenFile | None) -> str:
     assert file
-    if file.is_kept:
-        return "touched, with the same bytes"
     return f"{counted(len(file.content), 'byte')}, digest {digest_of(file.content)}" if file.content else file.kind

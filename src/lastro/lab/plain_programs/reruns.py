@@ -70,9 +70,9 @@ def _state(file: WrittenFile | None) -> object:
     return file and (file.kind, file.content, file.permissions)
 
 
-def _fate(earlier: bytes, now: bytes) -> str:
+def _fate(earlier: bytes, now: bytes, other_files: Sequence[bytes]) -> str:
     if EARLIER_CONTENT not in now:
-        return "overwritten"
+        return "backed up" if earlier in other_files else "overwritten"
     return "kept" if now.startswith(earlier) else "kept, but after the new"
 
 
@@ -137,10 +137,16 @@ class _Reruns:
             and (file.is_new or not file.has_same_content_as(root / name))
         }
         third = self._run(replace(given, left=longer)) if longer else None
-        # A program that puts the time in a name may or may not meet that name again.
-        if not third or third.status != self._first.output.status or third.files.keys() - self._files.keys():
+        if not third or third.status != self._first.output.status:
             return {}
-        return {name: _fate(file.content, third.files.get(name, file).content) for name, file in longer.items()}
+        others = [each.content for name, each in third.files.items() if name not in longer]
+        # A program that puts the time in a name may or may not meet that name again.
+        known = {
+            name: file
+            for name, file in longer.items()
+            if name in third.files or third.files.keys() <= self._files.keys()
+        }
+        return {name: _fate(file.content, third.files.get(name, file).content, others) for name, file in known.items()}
 
     def find_changes_to_missing_files(self) -> Files:
         """What the program does to empty files in the place of the original's files, the recordings and `.git`.
