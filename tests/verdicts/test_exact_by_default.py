@@ -96,6 +96,10 @@ def test_a_remake_that_ignores_its_input_file_fails(pair):
     assert "the remake read stdin" in pair.diagnosis("fail")
 
 
+def test_an_argument_too_long_for_a_file_name_is_only_an_argument(pair):
+    pair.set_up('echo "$2"', 'echo "$2" # New', setup={"arguments": ["-m", "x" * 300, "y" * 5_000]}).compare("pass")
+
+
 def test_a_program_sees_its_name_as_the_command_has_it(pair):
     pair.set_up("#!/bin/sh\necho $0", "echo ./old.sh").replace("lastro.toml", "sh old.sh", "./old.sh")
     (pair.root / "old.sh").chmod(0o755)

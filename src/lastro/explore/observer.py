@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Self
 
 from lastro.compare.generated_cases import complaints, describe_failure
-from lastro.core.errors import BadInputError
+from lastro.core.errors import BadInputError, EngineError
 from lastro.core.processes.child import StartError
 from lastro.explore.dictionary import join_constants
 from lastro.explore.features import Feature, Features, difference_features, hint_of, output_features, output_text
@@ -101,8 +101,9 @@ class Observer:
             self.skipped[REMAKE_OVER_LIMIT if runs else OVER_LIMIT] += 1
             self.over_limit = case if runs else self.over_limit
             return None
-        except StartError:
-            raise
+        except (StartError, EngineError) as error:  # One odd case must not end the search.
+            self.skipped[f"a run failed: {str(error)[:100]}"] += 1
+            return None
         except BadInputError:  # The case cannot be written in the program's encoding or format.
             return None
         return self._describe(case, runs, is_slow)

@@ -146,8 +146,9 @@ def files_in(workspace: Workspace, locations: Iterable[str], *, outside: bool = 
         is_pattern = "*" in location and not Path(location).is_absolute()
         for path in sorted(workspace.root.glob(location)) if is_pattern else [workspace.root / location]:
             name = workspace.name_of(path)
-            names += sorted(scan(path, "" if name == "." else f"{name}/")) if path.is_dir() else [name]
-    return [name for name in dict.fromkeys(names) if (workspace.root / name).is_file()]
+            is_folder = os.path.isdir(path)  # noqa: PTH112 - `Path.is_dir` raises for a name that is too long.
+            names += sorted(scan(path, "" if name == "." else f"{name}/")) if is_folder else [name]
+    return [name for name in dict.fromkeys(names) if is_existing_file(workspace.root / name)]
 
 
 def matches_any(name: str, patterns: Iterable[str]) -> bool:
