@@ -47,7 +47,8 @@ class PlainPair:
     def read_cases(self, declared: Sequence[DeclaredComparison]) -> tuple[dict[str, Case], dict[str, str]]:
         """The case of each scenario that generated ones can be made from, and for the others the reason why not."""
         cases, reasons = {}, {}
-        for name, own in ((each.scenario, each) for each in declared):
+        for own in declared:
+            name = own.scenario
             try:
                 scenario = Scenario.read(self.workspace.root / name)
                 accepted = entries_for(self.workspace.root / name, self.workspace)

@@ -37,7 +37,7 @@ SLOW_S = 0.12
 CALIBRATION_CASES = 5
 
 
-class ProgramSetup(NamedTuple):
+class RunSetup(NamedTuple):
     """How one program is run during a search."""
 
     run_s: float
@@ -59,7 +59,7 @@ class SearchSetup:
 
     original: EngineLocation
     remake: EngineLocation
-    programs: tuple[ProgramSetup, ...]
+    programs: tuple[RunSetup, ...]
     """The original's, and the remake's unless that cannot run yet."""
     options: tuple[Record, ...]
     usual_complaints: frozenset[bytes]
@@ -101,7 +101,7 @@ class Subject:
             self._probes[engine.name, name] = PROBES[name](engine.workspace, engine.name, engine.entry)
         return self._probes[engine.name, name]
 
-    def calibrate(self, engine: PlainProgramEngine) -> ProgramSetup:
+    def calibrate(self, engine: PlainProgramEngine) -> RunSetup:
         """Times the program on a small scenario, and finds the first probe that works. Raises if it cannot run."""
         problem = "it has no scenario"
         with ProgramRunner(engine.workspace, engine.name) as runner:
@@ -116,18 +116,18 @@ class Subject:
                 printed_bytes = max(
                     PRINTED_BYTES_MIN, 4 * len(output.stdout), *(8 * each.size for each in self.cases.values())
                 )
-                setup = ProgramSetup(run_s, RunLimits(timeout_s, printed_bytes), None)
+                setup = RunSetup(run_s, RunLimits(timeout_s, printed_bytes), None)
                 return self._with_probe(setup, engine, runner, given, output)
         raise EngineError(f"{engine.name} cannot run here, as {problem}")
 
     def _with_probe(
         self,
-        setup: ProgramSetup,
+        setup: RunSetup,
         engine: PlainProgramEngine,
         runner: ProgramRunner,
         given: ProgramInput,
         usual: ProgramOutput,
-    ) -> ProgramSetup:
+    ) -> RunSetup:
         """A probe works if it sees some code run, and the program behaves as it does without it."""
         for name in PROBES:
             try:

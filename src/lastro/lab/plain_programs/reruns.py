@@ -43,11 +43,10 @@ Files = Mapping[str, WrittenFile]
 def run_program(workspace: Workspace, engine: str, given: ProgramInput) -> ProgramResult:
     """Runs the program, with any further runs that are needed to describe its files."""
     with ProgramRunner(workspace, engine) as runner:
-        return run_fully(runner, given)
+        return _run_with_reruns(runner, given)
 
 
-def run_fully(runner: ProgramRunner, given: ProgramInput) -> ProgramResult:
-    """As `run_program`, with a runner that is open."""
+def _run_with_reruns(runner: ProgramRunner, given: ProgramInput) -> ProgramResult:
     started_s, first = time.monotonic(), runner.run(given)
     is_quick = time.monotonic() - started_s < QUICK_S
     reruns, files = _Reruns(runner, given, first), dict(first.output.files)
@@ -63,7 +62,7 @@ def run_fully(runner: ProgramRunner, given: ProgramInput) -> ProgramResult:
         steady *= is_quick and second.status == output.status
         for name, fate in reruns.find_fate_of_longer_content(steady).items():
             files[name] = replace(files[name], attributes={**files[name].attributes, IF_PRESENT: fate})
-    return replace(first, output=replace(output, depends_on_redirection=reruns.depends_on_redirection()))
+    return replace(first, output=replace(output, files=files, depends_on_redirection=reruns.depends_on_redirection()))
 
 
 def _state(file: WrittenFile | None) -> object:

@@ -90,7 +90,7 @@ def try_again(workspace: Workspace, runs: Sequence[FreshRun], remake: str | None
     again = []
     for run in runs:
         if run.results:
-            name = find_name(remake or workspace.remake or "", workspace.settings.engines) or ""
+            name = _remake_name(workspace, remake)
             with suppress(LastroError):  # Its runs then fail, which is the result.
                 load_engine(name, workspace)
             pair = PlainPair(PlainProgramEngine(run.original, workspace), PlainProgramEngine(name, workspace))
@@ -104,8 +104,13 @@ class _NoCaseError(Exception):
     """The message is the reason why no fresh case can be tried."""
 
 
+def _remake_name(workspace: Workspace, chosen: str | None) -> str:
+    """Empty if it is not one of the workspace's own engines."""
+    return find_name(chosen or workspace.remake or "", workspace.settings.engines) or ""
+
+
 def _load_pair(workspace: Workspace, original: str, remake: str | None) -> PlainPair:
-    name = find_name(remake or workspace.remake or "", workspace.settings.engines) or ""
+    name = _remake_name(workspace, remake)
     if not workspace.plain_program(original):
         raise _NoCaseError("it is not a plain program that can run here")
     if not workspace.plain_program(name) or name == original:
