@@ -13,6 +13,7 @@ from lastro.lab.plain_programs import reruns
 ORDERED = 'output = { key = ["k"], ordered = true, heading = true, fields = { k = "text", v = "text" } }'
 COLUMNS = """output = { key = ["k"], pattern = '(?P<k>.{3}).(?P<v>.{5})', fields = { k = "text", v = "decimal" } }"""
 DOCUMENT = 'output.format = "json"'
+ROTATE = "for n in {}; do test -e log$n && mv log$n log$((n + 1)); done; echo a > log1"
 
 
 @pytest.mark.parametrize(
@@ -38,6 +39,13 @@ DOCUMENT = 'output.format = "json"'
         ("test -e o && cp o o.bak; echo a > o", "test -e o && cp o o.old; echo a > o", "file[o.bak]"),
         ("ln -sf data latest", "ln -s data latest", "left: the original ended with exit status 0"),
         ("mkdir -p o", "mkdir o", "second run"),
+        ("test -e o && echo again >&2; echo a > o", "echo a > o", "first left: stderr: 1 line missing"),
+        ("echo a >> o", "{ tail -n 1 o; echo a; } > t 2> /dev/null; mv t o", "in run 3 in a row"),
+        (ROTATE.format("3 2 1"), ROTATE.format("2 1"), "in run 4 in a row"),
+        ("echo a > o", 'test "$(cat o 2>&1 | wc -c)" = 2 || echo a > o', "same size is 'overwritten'"),
+        ("mkdir -p d; echo a > d/o", "rm -rf d; mkdir d; echo a > d/o", "beside it is 'kept'"),
+        ("echo a > o.csv", "rm -f *.csv; echo a > o.csv", "beside it is 'kept'"),
+        ("echo a > shared; chmod 644 shared", "echo a > shared", "file[shared].permissions is '644'"),
         ("echo a; touch o", "echo a; : > o", "'kept' in the original and 'overwritten'"),
         ("test -e o || echo a > o", "echo a > o", "file[o].longer content from before is 'kept'"),
         ("echo a > o", "echo a 1<> o", "'overwritten' in the original and 'kept'"),
@@ -72,9 +80,10 @@ DOCUMENT = 'output.format = "json"'
     ],
 )
 def test_a_difference_in_anything_observable_fails(pair, old, new, words):
-    for name, text in {"data": "kept\n", "blank": "", "private": "secret\n"}.items():
+    for name, text in {"data": "kept\n", "blank": "", "private": "secret\n", "shared": ""}.items():
         pair.write(name, text)
     (pair.root / "private").chmod(0o600)
+    (pair.root / "shared").chmod(0o666)
     assert words in pair.set_up(old, new).diagnosis("fail")
     pair.set_up(old, old).compare("pass")
 

@@ -6,14 +6,19 @@ trace's own line ends cannot change them.
 
 import base64
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-MODIFIED, HARD_LINKS, IF_PRESENT = "time of modification", "hard links", "longer content from before"
+MODIFIED, HARD_LINKS, EXTENDED = "time of modification", "hard links", "extended attributes"
 """The attributes of a written file."""
+IF_PRESENT, IF_SAME_SIZE = "longer content from before", "other content of the same size"
+IF_BESIDE = "an earlier file beside it"
+"""The attributes that say what a run does to what it finds in a written file's place."""
+RUNS_MAX = 8
+"""The most runs in a row, each on the files that the last has left."""
 
 
 @dataclass(frozen=True)
@@ -56,20 +61,23 @@ class ProgramOutput:
     has_read_stdin: bool | None = None
     """None if that is not known."""
     again: "ProgramOutput | None" = None
-    """A second run, on what this one left. It has only the files that then differ. None if it was like this one."""
+    """The next run, on what this one left. It has only the files that then differ. None if it was like this one."""
     has_run_again: bool = False
     depends_on_redirection: bool = False
     """Whether it is known to behave differently when stdin is a pipe and it prints to files."""
 
-    @property
-    def second_run(self) -> "ProgramOutput":
-        """The second run, with the files as both runs have left them."""
-        again = self.again or self
-        files = {
-            name: WrittenFile(each.kind, each.content, each.permissions)
-            for name, each in {**self.files, **again.files}.items()
-        }
-        return ProgramOutput(again.status, again.stdout, again.stderr, files)
+    def later_runs(self) -> Iterator["ProgramOutput"]:
+        """The second run and those after it, as far as they are known, each with the files as all have left them."""
+        last, files = self, self.files
+        for _ in range(RUNS_MAX - 1):
+            if not last.has_run_again:
+                return
+            last = last.again or last
+            files = {
+                name: WrittenFile(each.kind, each.content, each.permissions)
+                for name, each in {**files, **last.files}.items()
+            }
+            yield ProgramOutput(last.status, last.stdout, last.stderr, files)
 
     def to_json(self) -> dict[str, Any]:
         files = {name: {**vars(each), "content": _pack(each.content)} for name, each in self.files.items()}

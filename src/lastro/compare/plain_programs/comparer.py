@@ -23,7 +23,7 @@ from lastro.lab.importing.exports import AS_JSON, field_name
 from lastro.lab.plain_programs.crashes import SEARCHED_BYTES, describe_crash, expected_crash_advice
 from lastro.lab.plain_programs.environment import INPUT_WORD
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE, OutputLayout, parse_json
-from lastro.lab.program_output import IF_PRESENT, MODIFIED, ProgramOutput, WrittenFile
+from lastro.lab.program_output import IF_BESIDE, IF_PRESENT, IF_SAME_SIZE, MODIFIED, ProgramOutput, WrittenFile
 from lastro.lab.provenance.engine_files import matches_any
 from lastro.lab.run.expected_crashes import is_status_expected, unexpected_crash
 from lastro.lab.run.measures import RECORD, ScenarioChecks
@@ -33,7 +33,9 @@ COUNTED_BYTES_MAX = 2**20
 SHOWN_BYTES = 8
 STDOUT, STDERR, FILE, CRASH, EXIT = "stdout", "stderr", "file", "crash", "the exit status"
 SECOND_RUN, SECOND_RUN_FILES = "second run", "the files of a second run"
-_IGNORED_ATTRIBUTES = {"times": MODIFIED, "existing_files": IF_PRESENT}
+_IGNORED_ATTRIBUTES = {"times": [MODIFIED], "existing_files": [IF_PRESENT, IF_SAME_SIZE, IF_BESIDE]}
+_SYSTEM_COMPLAINT = b": File exists"
+"""From a tool such as `mkdir`, in a later run. Those are not the program's own words."""
 
 
 @dataclass(kw_only=True)
@@ -81,7 +83,7 @@ class ProgramComparer:
             self._compare_files(original.files, remake.files)
             self._compare_input_use(original, remake)
             self._compare_redirection(original, remake)
-            self._compare_second_runs(original, remake)
+            self._compare_later_runs(original, remake)
         else:
             self._compare_with_events()
         self.notes += self._find_notes(withheld)
@@ -224,38 +226,36 @@ class ProgramComparer:
             )
             self.facts["redirection"] = BooleanAspect(what="redirection", within=False, diagnosis=[sentence])
 
-    def _compare_second_runs(self, original: ProgramOutput, remake: ProgramOutput) -> None:
-        """Compares what agrees in the first runs. The words in which a program refuses to run again are free."""
-        is_compared = original.has_run_again and remake.has_run_again and (original.again or remake.again)
-        if not is_compared or original.status != remake.status or "existing_files" in self._loosenings.listed("ignore"):
-            return
-        seconds = [each.second_run for each in (original, remake)]
-        # A name with the time in it may or may not come up again.
-        if describe_crash(seconds[0]) or any(
-            mask.search(name) for mask in self._loosenings.masks for name in seconds[0].files
-        ):
+    def _compare_later_runs(self, original: ProgramOutput, remake: ProgramOutput) -> None:
+        """Compares what agrees in the first runs, up to the first later run that differs."""
+        is_compared = (original.again or remake.again) and original.status == remake.status
+        if not is_compared or "existing_files" in self._loosenings.listed("ignore"):
             return
         differing = [kind for kind, each in self.collectors.items() if each.gap.counts or each.matched]
-        # A file's attributes are no part of a second run.
+        # A file's attributes are no part of a later run.
         differing = [kind for kind in differing if kind != FILE or original.files.keys() != remake.files.keys()]
-        if all(map(is_about_files, differing)):
-            outputs = [ProgramOutput(each.status, each.stdout) for each in seconds]
-            complaint = b"" if seconds[0].stderr or remake.stderr else seconds[1].stderr
-            statuses = [describe_exit(each.status) for each in seconds]
-            ends = f"the original ended with {statuses[0]}, and the remake with {statuses[1]}"
-            outputs[1] = replace(outputs[1], stderr=complaint)
-            self._compare_again(SECOND_RUN, outputs, [ends] * (outputs[0].status != outputs[1].status))
-        if not any(map(is_about_files, differing)):
-            self._compare_again(SECOND_RUN_FILES, [ProgramOutput(0, files=each.files) for each in seconds], [])
+        for number, runs in enumerate(zip(original.later_runs(), remake.later_runs(), strict=False), 2):
+            # A name with the time in it may or may not come up again.
+            has_masked_name = any(mask.search(name) for mask in self._loosenings.masks for name in runs[0].files)
+            if describe_crash(runs[0]) or has_masked_name or self.facts.keys() & {SECOND_RUN, SECOND_RUN_FILES}:
+                return
+            if all(map(is_about_files, differing)):
+                has_stderr = _SYSTEM_COMPLAINT not in runs[0].stderr
+                outputs = [ProgramOutput(each.status, each.stdout, each.stderr * has_stderr) for each in runs]
+                self._compare_again(SECOND_RUN, number, outputs)
+            if not any(map(is_about_files, differing)):
+                self._compare_again(SECOND_RUN_FILES, number, [ProgramOutput(0, files=each.files) for each in runs])
 
-    def _compare_again(self, what: str, outputs: Sequence[ProgramOutput], diagnosis: Sequence[str]) -> None:
+    def _compare_again(self, what: str, number: int, outputs: Sequence[ProgramOutput]) -> None:
         comparer = ProgramComparer(())
         comparer.add(
             [replace(side, output=each) for side, each in zip(self._sides, outputs, strict=True)], self._checks, ()
         )
         if gaps := [each for each in comparer.aspects() if each.is_gap]:
-            details = diagnosis or [text for each in gaps for text in each.diagnosis]
-            sentences = [f"in a second run, on the files that the first left: {each}" for each in details]
+            ends = [describe_exit(each.status) for each in outputs]
+            details = [f"the original ended with {ends[0]}, and the remake with {ends[1]}"] * (ends[0] != ends[1])
+            when = "a second run, on the files that the first left" if number == 2 else f"run {number} in a row"
+            sentences = [f"in {when}: {text}" for text in details or [text for each in gaps for text in each.diagnosis]]
             self.facts[what] = BooleanAspect(what=what, within=False, diagnosis=sentences)
 
     def _compared_files(self, files: Mapping[str, WrittenFile]) -> dict[str, WrittenFile]:
@@ -285,7 +285,7 @@ class ProgramComparer:
         )
         if are_known and original.kind == remake.kind and original.permissions != remake.permissions:
             yield FieldChange("permissions", original.permissions, remake.permissions)
-        ignored = {_IGNORED_ATTRIBUTES.get(each) for each in self._loosenings.listed("ignore")}
+        ignored = {name for each in self._loosenings.listed("ignore") for name in _IGNORED_ATTRIBUTES.get(each, ())}
         for name, value in original.attributes.items():
             if name not in ignored and remake.attributes.get(name, value) != value:
                 yield FieldChange(name, value, remake.attributes[name])

@@ -88,9 +88,10 @@ def execute_redirected(
             file.write(EARLIER_CONTENT)
             file.flush()
         streams = {"source": source, "sink": stdout, "error_sink": stderr}
+        background = BackgroundMonitor(variables)
         with start_child(words, "run", cwd=folder.current, env=variables, umask=0o022, **streams) as child:
             status = _wait(child, limits, ())
-            left_running = BackgroundMonitor(variables).wait(child)
+            left_running = background.wait(child)
         for file in (stdout, stderr):
             file.seek(0)
         return ProgramOutput(

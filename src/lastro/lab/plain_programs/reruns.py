@@ -18,7 +18,7 @@ from lastro.core.errors import EngineError, LastroError
 from lastro.core.workspace import Workspace
 from lastro.lab.plain_programs.process import EARLIER_CONTENT
 from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, ProgramRunner
-from lastro.lab.program_output import IF_PRESENT, ProgramOutput, WrittenFile
+from lastro.lab.program_output import IF_BESIDE, IF_PRESENT, IF_SAME_SIZE, RUNS_MAX, ProgramOutput, WrittenFile
 from lastro.lab.provenance.engine_files import code_files_of, files_withheld_from, is_code, is_installed, read_start
 from lastro.lab.trace.file import TRACE_FILE
 
@@ -27,6 +27,9 @@ LEFTOVERS_MAX = 10
 PLACEHOLDERS_MAX = 1_000
 QUICK_ENTRIES_MAX = 2_000
 QUICK_S = 5
+SMALL_BYTES = 2**20
+"""A program that writes more than this gets fewer runs."""
+_TIME_IN_NAME = re.compile(r"(?:\d\D?){6}")
 _USES_STREAMS_AS_FILES = re.compile(
     rb"/dev/(std(in|out|err)|fd/[012])|/proc/self/fd|\b([fl]?seek|rewind|fstat|f?truncate|f?tell|mmap)\w*\s*\("
 )
@@ -48,25 +51,32 @@ def run_program(workspace: Workspace, engine: str, given: ProgramInput) -> Progr
 
 def _run_with_reruns(runner: ProgramRunner, given: ProgramInput) -> ProgramResult:
     started_s, first = time.monotonic(), runner.run(given)
+    # More than two runs are not worth the wait for a slow program.
     is_quick = time.monotonic() - started_s < QUICK_S
     reruns, files = _Reruns(runner, given, first), dict(first.output.files)
     files |= {name: replace(files[name], is_kept=True) for name in reruns.find_leftovers()}
     files = {**reruns.find_changes_to_missing_files(), **files}
-    output = replace(first.output, files=files)
-    if second := reruns.run_on_leftovers():
-        changed = {name: each for name, each in second.files.items() if _state(each) != _state(files.get(name))}
-        is_same = not changed and replace(second, files={}) == replace(output, files={})
-        output = replace(output, has_run_again=True, again=None if is_same else replace(second, files=changed))
-        # A third run is not worth the wait for a slow program.
-        steady = [name for name in files if name not in changed or changed[name].content == 2 * files[name].content]
-        steady *= is_quick and second.status == output.status
-        for name, fate in reruns.find_fate_of_longer_content(steady).items():
-            files[name] = replace(files[name], attributes={**files[name].attributes, IF_PRESENT: fate})
+    is_small = sum(len(each.content) for each in files.values()) <= SMALL_BYTES
+    output = reruns.add_later_runs(first.output, first.output.files, 1, RUNS_MAX if is_quick and is_small else 2)
+    second = output.again or replace(output, files={})
+    if is_quick and output.has_run_again and second.status == output.status:
+        steady = [
+            name
+            for name, file in first.output.files.items()
+            if name not in second.files or second.files[name].content == 2 * file.content
+        ]
+        for name, attributes in reruns.find_fates(steady, is_thorough=is_small).items():
+            files[name] = replace(files[name], attributes={**files[name].attributes, **attributes})
     return replace(first, output=replace(output, files=files, depends_on_redirection=reruns.depends_on_redirection()))
 
 
 def _state(file: WrittenFile | None) -> object:
     return file and (file.kind, file.content, file.permissions)
+
+
+def _with_other_byte(content: bytes) -> bytes:
+    at = len(content) // 2
+    return content[:at] + (b"1" if content[at : at + 1] == b"0" else b"0") + content[at + 1 :]
 
 
 def _fate(earlier: bytes, now: bytes, other_files: Sequence[bytes]) -> str:
@@ -118,23 +128,59 @@ class _Reruns:
             kept = [name for name in kept if not_made_again([name])]
         return kept
 
-    def run_on_leftovers(self) -> ProgramOutput | None:
-        """The next run, as a user would start it. Files that the first removed are back, since they may be input."""
-        left = {name: each for name, each in self._files.items() if each.kind in ("file", "folder", "link")}
-        second = self._run(replace(self._given, left=left)) if left else None
-        return second and replace(second, input_unread=self._first.output.input_unread)
+    def add_later_runs(self, last: ProgramOutput, state: Files, count: int, runs_max: int) -> ProgramOutput:
+        """Adds the runs after the `count`th, as a user would start them. `state` is what the runs so far have left.
 
-    def find_fate_of_longer_content(self, names: Sequence[str]) -> dict[str, str]:
-        """For files that a second run left the same or doubled: what becomes of other content in them."""
-        root, given = self._workspace.root, self._given
-        longer = {
-            name: replace(file, content=file.content + EARLIER_CONTENT)
+        They end when one is like the last, or after the third when no file is new. Removed files are back, since they
+        may be input.
+        """
+        left = {name: each for name, each in state.items() if each.kind in ("file", "folder", "link")}
+        if not (left and count < runs_max and (later := self._run(replace(self._given, left=left)))):
+            return last
+        later = replace(later, input_unread=last.input_unread)
+        changed = {name: each for name, each in later.files.items() if _state(each) != _state(state.get(name))}
+        if not changed and replace(later, files={}) == replace(last, files={}):
+            return replace(last, has_run_again=True)
+        later, new = replace(later, files=changed), changed.keys() - state.keys()
+        if (count == 1 or new) and not any(map(_TIME_IN_NAME.search, new)):
+            later = self.add_later_runs(later, {**state, **changed}, count + 1, runs_max)
+        return replace(last, has_run_again=True, again=later)
+
+    def find_fates(self, names: Sequence[str], *, is_thorough: bool) -> dict[str, dict[str, str]]:
+        """For files that a second run left the same or doubled: what becomes of other content in and beside them."""
+        files = {
+            name: file
             for name in names
-            if (file := self._files.get(name))
-            and file.kind == "file"
-            and name not in given.files
-            and (file.is_new or not file.has_same_content_as(root / name))
+            if (file := self._files[name]).kind == "file"
+            and name not in self._given.files
+            and (file.is_new or not file.has_same_content_as(self._workspace.root / name))
         }
+        fates = {name: {IF_PRESENT: fate} for name, fate in self._fate_of_longer_content(files).items()}
+        if is_thorough and fates:
+            overwritten = [name for name in fates if fates[name][IF_PRESENT] == "overwritten" and files[name].content]
+            for name, found in self._fate_of_similar_files({name: files[name] for name in fates}, overwritten).items():
+                fates[name] |= found
+        return fates
+
+    def _fate_of_similar_files(self, files: Files, overwritten: Sequence[str]) -> dict[str, dict[str, str]]:
+        """Puts a copy beside each file, and changes one byte of those that are `overwritten`."""
+        copies = {name: "".join((*name.rpartition("/")[:2], "earlier-", name.rpartition("/")[2])) for name in files}
+        changed = {name: replace(files[name], content=_with_other_byte(files[name].content)) for name in overwritten}
+        left = {**files, **changed, **{copy: files[name] for name, copy in copies.items()}}
+        run = self._run(replace(self._given, left=left))
+        if not run or run.status != self._first.output.status:
+            return {}
+        found = {
+            name: {IF_BESIDE: "removed" if run.files.get(copy, files[name]).kind == "removed" else "kept"}
+            for name, copy in copies.items()
+        }
+        for name, file in changed.items():
+            found[name][IF_SAME_SIZE] = "kept" if run.files.get(name, file).content == file.content else "overwritten"
+        return found
+
+    def _fate_of_longer_content(self, files: Files) -> dict[str, str]:
+        given = self._given
+        longer = {name: replace(file, content=file.content + EARLIER_CONTENT) for name, file in files.items()}
         third = self._run(replace(given, left=longer)) if longer else None
         if not third or third.status != self._first.output.status:
             return {}

@@ -31,7 +31,7 @@ from lastro.core.file_tree import FOLDER, TOOL_CACHE_NAMES, digest_of, list_fold
 from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.plain_programs.folder_contents import ENTRIES_MAX, FolderContents, cache_folder, too_large_error
 from lastro.lab.plain_programs.stamp_index import StampIndex
-from lastro.lab.program_output import HARD_LINKS, MODIFIED, WrittenFile
+from lastro.lab.program_output import EXTENDED, HARD_LINKS, MODIFIED, WrittenFile
 
 COPIED_BYTES_MAX = 16 * 2**30
 WRITTEN_FILES_MAX = 10_000
@@ -90,8 +90,8 @@ class RunFolder:
         self._given: set[str] = set()
         self.tracks_reads = _tracks_reads(location)
         settings = contents.root / WORKSPACE_FILE
-        self._usual_mode = settings.stat().st_mode if settings.is_file() else 0o644
-        """That of a file that nobody has made private or read-only, whatever the user's umask is."""
+        self._usual_mode = settings.stat().st_mode & 0o666 if settings.is_file() else 0o644
+        """That of a file whose permissions nobody has changed, whatever the user's umask is."""
         self.is_reusable = True
         """False if a daemon may still write there, or a run ended before its changes were undone."""
 
@@ -127,10 +127,10 @@ class RunFolder:
         for key in (self.contents.inside, *_OWN_FOLDERS):
             self._make_folder(key)
         for name, content in given.items():
-            self._add_scenario_file(self._key_of(name), content, modes.get(name, 0o644))
+            self._add_scenario_file(self._key_of(name), content, modes.get(name, self._usual_mode))
         for name, file in sorted(left.items()):
             self._add_leftover(self._key_of(name), file)
-        self._add_scenario_file(INPUT, stdin, 0o644)
+        self._add_scenario_file(INPUT, stdin, self._usual_mode)
 
     def finish(self) -> FolderChanges:
         """Finds what the run read and changed, and undoes the changes."""
@@ -167,7 +167,8 @@ class RunFolder:
             modified = "that of an earlier file"
         else:
             modified = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(max(modified_s, 0)))
-        return {MODIFIED: modified, HARD_LINKS: str((self.top / key).lstat().st_nlink)}
+        path = self.top / key
+        return {MODIFIED: modified, HARD_LINKS: str(path.lstat().st_nlink), **_extended_attributes(path)}
 
     def _differences(self) -> tuple[StampIndex, list[str]]:
         now = _scan_copy(self.top)
@@ -224,9 +225,9 @@ class RunFolder:
         self._sources[key] = stamp
 
     def _permissions(self, mode: int) -> int:
-        """As git keeps them, so that every checkout gives the same folder, less those that the user has taken away."""
-        removed = self._usual_mode & ~mode & 0o666
-        return (0o755 if mode & stat.S_IXUSR else 0o644) & ~(removed | (removed & 0o444) >> 2)
+        """As git keeps them, so that every checkout gives the same folder, with the changes that the user has made."""
+        added, removed = mode & ~self._usual_mode & 0o666, self._usual_mode & ~mode & 0o666
+        return ((0o755 if mode & stat.S_IXUSR else 0o644) | added) & ~(removed | (removed & 0o444) >> 2)
 
     def _add_scenario_file(self, key: str, content: bytes, mode: int) -> None:
         parents = [key[:at] for at, character in enumerate(key) if character == "/"]
@@ -244,7 +245,7 @@ class RunFolder:
         path = self.top / key
         if file.kind == "folder" and key in self._copies and path.is_dir():
             return
-        self._add_scenario_file(key, file.content.replace(SHOWN_WORKSPACE, os.fsencode(self.current)), 0o644)
+        self._add_scenario_file(key, file.content.replace(SHOWN_WORKSPACE, os.fsencode(self.current)), self._usual_mode)
         if file.kind != "file":
             target = path.read_bytes()
             path.unlink()
@@ -353,6 +354,15 @@ def _scan_copy(top: Path) -> StampIndex:
         with suppress(OSError):  # The scan itself has read the folder.
             os.utime(f"{top}/{below}", ns=(0, GIVEN_FILES_MTIME_NS))
     return index
+
+
+def _extended_attributes(path: Path) -> dict[str, str]:
+    """Only those that a program can set. Python reads them on Linux alone."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            names = sorted(name for name in os.listxattr(path) if name.startswith("user."))
+            return {EXTENDED: ", ".join(f"{name!a}={os.getxattr(path, name)!r}" for name in names) or "none"}
+    return {}
 
 
 def _is_ignored(name: str) -> bool:
