@@ -215,3 +215,22 @@ class TestAccepting:
         pair.compare("pass")
         pair.write("new.sh", "echo a; echo LOG > f")
         pair.compare("fail")
+
+
+def test_a_comparison_says_so_if_the_original_refused_every_scenario(pair):
+    program = "read a; test $a = 2 || { echo no tape >&2; exit 8; }; echo ok"
+    pair.set_up(program, program, comparison=RECORDED)
+    assert pair.record()["output"] == "exit status 8, stderr 'no tape'"
+    assert "ended with status 8: no tape; no scenario" in pair.diagnosis("pass")
+    pair.write("scenarios/b.json", '{"setup": {"input": ["2"]}}')
+    pair.record()
+    assert "no scenario" not in str(pair.json("compare"))
+
+
+def test_a_recording_stays_valid_when_a_scenario_of_the_same_name_comes_and_goes(pair):
+    pair.set_up("cat", "cat # New", comparison=RECORDED).record()
+    pair.write("scenarios/more/a.json", '{"setup": {"input": ["2"]}}')
+    assert [each["status"] for each in pair.json("lab", "record")["recordings"]] == ["kept", "recorded"]
+    pair.json("compare")
+    (pair.root / FIRST).unlink()
+    pair.json("compare")

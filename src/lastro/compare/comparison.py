@@ -74,6 +74,8 @@ class Comparison:
     has_plain_program: bool = False
     """Whether a side is a plain program, which has no seed and no time."""
     has_original_crashed: bool = False
+    refusal: str | None = None
+    """How the original ended, if with an error."""
 
     @property
     def verdict(self) -> Verdict:

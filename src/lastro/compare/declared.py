@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lastro.compare.comparison import Comparison
 from lastro.compare.gaps.acceptance import check_entries
 from lastro.compare.inputs.sources import Recordings, find_source
+from lastro.compare.inputs.validity import RecordingValidator
 from lastro.compare.pairing import SourcePair
 from lastro.compare.suite import FidelityReport, compare_file
-from lastro.core.errors import BadInputError, EngineError
+from lastro.core.errors import BadInputError, EngineError, LastroError
 from lastro.core.file_reading import describe_missing_path
 from lastro.core.workspace import ComparisonEntry, Workspace
 from lastro.core.workspace_root import WORKSPACE_FILE
@@ -19,6 +21,7 @@ from lastro.lab.registry import load_engine
 from lastro.lab.run.experiment import RunOptions
 from lastro.lab.run.runner import report_nothing
 from lastro.lab.run.scenario_discovery import find_scenarios, output_folder_names
+from lastro.lab.scenario.model import Scenario
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,25 @@ def find_declared(workspace: Workspace) -> dict[str, DeclaredComparison]:
     found: dict[str, DeclaredComparison] = {}
     for entry in workspace.settings.comparisons:
         files = find_scenarios([workspace.root / path for path in entry.scenarios], workspace)
-        for file, name in zip(files, output_folder_names(files), strict=True):
-            scenario = workspace.name_of(file)
+        names = output_folder_names(files)
+        for file, usual_name in zip(files, names, strict=True):
+            scenario, name = workspace.name_of(file), _earlier_name(workspace, entry, file, usual_name, names)
             found.setdefault(scenario, DeclaredComparison(scenario, name, entry, workspace.lies_in(file, entry.open)))
     return found
+
+
+def _earlier_name(workspace: Workspace, entry: ComparisonEntry, file: Path, name: str, taken: Sequence[str]) -> str:
+    """A scenario's usual name changes when another with the same file name comes or goes, but its recording stays."""
+    recordings = workspace.root / (entry.recordings or "")
+    for other in (file.stem, f"{file.resolve().parent.name}-{file.stem}") if entry.recordings else ():
+        is_replaced = other == file.stem and (recordings / name).exists()
+        if (recordings / other).is_dir() and other not in taken and not is_replaced:
+            with suppress(LastroError):
+                folder = Recordings(recordings / other)
+                recorded = folder.open("", next(iter(folder.seeds("")), 0))
+                if RecordingValidator(Scenario.read(file), workspace, []).is_of_scenario(recorded):
+                    return other
+    return name
 
 
 def choose_declared(workspace: Workspace | None, paths: Sequence[Path]) -> list[DeclaredComparison]:

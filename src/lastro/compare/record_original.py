@@ -33,6 +33,8 @@ class RecordingOutcome:
     problem: str | None = None
     reason: str | None = None
     """Why an earlier recording was replaced, or what a kept one lacks."""
+    output: str | None = None
+    """What a plain program did, in a few words."""
 
 
 def record_declared(
@@ -68,7 +70,9 @@ def _record(
             raise InconclusiveError(result.problem or f"the program crashed: {result.crash}")
         with atomic_write(folder / TRACE_FILE) as file, Path(scratch, TRACE_FILE).open("rb") as trace:
             shutil.copyfileobj(trace, file)
-    return RecordingOutcome(declared.scenario, "recorded", reason=None if is_valid else reason)
+    return RecordingOutcome(
+        declared.scenario, "recorded", reason=None if is_valid else reason, output=result.output_summary
+    )
 
 
 def _check_existing(workspace: Workspace, experiment: Experiment, folder: Path) -> tuple[bool, str | None]:

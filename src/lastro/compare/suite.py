@@ -24,6 +24,7 @@ from lastro.compare.plain_programs.comparer import CRASH, ProgramComparer
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import abridge
 from lastro.lab.engine import ReportProgress
+from lastro.lab.plain_programs.crashes import describe_refusal
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE
 from lastro.lab.run.experiment import RunOptions
 from lastro.lab.run.measures import RECORD, TIMELINE
@@ -47,7 +48,11 @@ class FidelityReport:
 
     @classmethod
     def of(cls, comparisons: Iterable[Comparison], *, is_single: bool = False) -> "FidelityReport":
-        return cls(sorted(comparisons, key=lambda each: each.severity, reverse=True), is_single)
+        ordered = sorted(comparisons, key=lambda each: each.severity, reverse=True)
+        # Some scenarios are meant to be refused, but if all are, the command is more likely wrong.
+        if ordered and all(each.refusal for each in ordered):
+            ordered[0].notes.append(f"the original {ordered[0].refusal}; no scenario here shows it succeed")
+        return cls(ordered, is_single)
 
     @property
     def verdict(self) -> Verdict:
@@ -156,7 +161,7 @@ class _ComparisonBuilder:
         comparison.original, comparison.remake = comparison.original or sides[0], comparison.remake or sides[1]
         self._notes += pair.notes
         if pair.programs:
-            comparison.has_plain_program = True
+            comparison.has_plain_program, comparison.refusal = True, describe_refusal(pair.original.output)
             commands = CommandChecks(self._workspace, pair.original.header.engine, pair.remake.header.engine)
             comparison.problems += commands.unread_input(self._scenario, pair.original.output)
             comparison.problems += () if any(self._are_recorded) else commands.against_itself()

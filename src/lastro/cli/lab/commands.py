@@ -133,7 +133,7 @@ def record(scenarios: tuple[Path, ...], again: bool, as_json: bool) -> int:
         made = list(record_declared(workspace, choose_declared(workspace, scenarios), report, again=again))
     verdict = Verdict.worst(each.verdict for each in made)
     lines = [
-        ": ".join(filter(None, (f"{each.status.upper()} {each.scenario}", each.problem or each.reason)))
+        ": ".join(filter(None, (f"{each.status.upper()} {each.scenario}", each.problem or each.reason, each.output)))
         for each in made
     ]
     print_answer({"verdict": verdict, "recordings": list(map(vars, made))}, lines, as_json=as_json)
@@ -194,6 +194,7 @@ def _print_outcomes(suite: SuiteResult) -> None:
 
 
 def _print_result(console: Console, result: Result) -> None:
+    from lastro.lab.plain_programs.crashes import EXIT_STATUS
     from lastro.lab.ui_driver.windowed_run import MISSED
 
     console.print(verdict_text(result.verdict), text(result.name, "bold"), text(f"({result.path})"), soft_wrap=True)
@@ -201,7 +202,8 @@ def _print_result(console: Console, result: Result) -> None:
     if result.identity["overrides"] or not result.identity["tuning_is_only"]:
         console.print(text(f"  {_describe_tuning(result)}"), soft_wrap=True)
     crash = result.crash and f"the program crashed: {result.crash}"
-    for line in str(result.problem or crash or result.end.gauges.get(MISSED) or "").splitlines():
+    failure = result.end.gauges.get(EXIT_STATUS) and result.output_summary
+    for line in str(result.problem or crash or failure or result.end.gauges.get(MISSED) or "").splitlines():
         console.print(text(f"  {line}", "yellow"), soft_wrap=True)
     if result.measures:
         rows = [(text(name), text(quote(value))) for name, value in result.measures.items()]

@@ -10,7 +10,7 @@ from lastro.core.workspace import Workspace
 from lastro.lab.engine import Description, Plan, Request
 from lastro.lab.registry import engine_guard, load_engine
 from lastro.lab.run.experiment import hash_scenario, make_request
-from lastro.lab.run.measures import ScenarioChecks
+from lastro.lab.run.measures import ScenarioChecks, check_scenario
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.events import flatten
 
@@ -43,15 +43,21 @@ class RecordingValidator:
             raise InconclusiveError(
                 f"{recorded.path} was recorded with seed {header.seed}, not {seed}; record it again, or pass --seed"
             )
-        # An import was not run by the lab, so stop_when played no part in it.
-        stop_when = None if header.imported else checks.stop_when
-        hashes = (hash_scenario(self.scenario, request, stop_when) for request in self._request_forms(recorded))
-        if not _has_overrides(recorded, self.scenario) or (header.scenario_hash or "") not in hashes:
+        if not self._has_hash(recorded, checks):
             remedy = "import it again if the export is still valid" if header.imported else "record it again"
             raise InconclusiveError(
                 f"{recorded.path} has another scenario_hash: the scenario's setup, commands, set or stop_when "
                 f"have changed since it was recorded; {remedy}"
             )
+
+    def is_of_scenario(self, recorded: RecordedTrace) -> bool:
+        return self._has_hash(recorded, check_scenario(self.scenario, recorded.header.declares))
+
+    def _has_hash(self, recorded: RecordedTrace, checks: ScenarioChecks) -> bool:
+        # An import was not run by the lab, so stop_when played no part in it.
+        stop_when = None if recorded.header.imported else checks.stop_when
+        hashes = (hash_scenario(self.scenario, request, stop_when) for request in self._request_forms(recorded))
+        return _has_overrides(recorded, self.scenario) and (recorded.header.scenario_hash or "") in hashes
 
     def plans(self, recorded: RecordedTrace) -> Iterator[tuple[Description, Plan]]:
         """The recorded run as planned by its own engine, the other side's and the default one, if each accepts it."""

@@ -12,6 +12,7 @@ from lastro.lab.cases.json_mutation import mutate_json
 from lastro.lab.generators.dates import days_after
 from lastro.lab.generators.fields import EXACT, Columns, Field, Record, Style, Value
 from lastro.lab.generators.ordinary import OrdinaryValues, draw_from_schema
+from lastro.lab.generators.patterns import PatternWriter, looks_like_pattern
 from lastro.lab.generators.unusual import Constants, UnusualValues
 
 ATTEMPTS = 10
@@ -44,6 +45,9 @@ class Mutator:
             name = self.random.choice(sources)
             records, donated = list(case.sources[name]), donor.sources.get(name, ())
             at = self.random.randrange(len(records)) if records else 0
+            # A regular expression has more cases than all the other arguments together.
+            patterns = [at for at, each in enumerate(records) if name == ARGUMENTS and looks_like_pattern(each.text)]
+            at = self.random.choice([at, patterns[-1], patterns[-1]]) if patterns else at
             if records and self.random.random() < 0.6:
                 others = records if name == ARGUMENTS else records[max(at - 1, 0) : at]
                 records[at] = self.mutate_record(records[at], others, is_argument=name == ARGUMENTS)
@@ -66,7 +70,7 @@ class Mutator:
         siblings = [field for each in (record, *others) for _, field in each.fields()]
         for _ in range(ATTEMPTS if fields else 0):
             index, field = self.random.choice(fields)
-            changed = self._mutate_field(field, [each for each in siblings if each != field])
+            changed = self._mutate_field(field, [each for each in siblings if each != field], is_argument=is_argument)
             if not changed or changed.text == field.text:
                 continue
             mutated = record.with_part(index, changed)
@@ -78,7 +82,7 @@ class Mutator:
             return mutated
         return record
 
-    def _mutate_field(self, field: Field, siblings: Sequence[Field]) -> Field | None:
+    def _mutate_field(self, field: Field, siblings: Sequence[Field], *, is_argument: bool) -> Field | None:
         random, unusual = self.random, UnusualValues(self.random)
         weights = {
             "compared": 8 * bool(self.compared),
@@ -88,6 +92,7 @@ class Mutator:
             "sibling": 3 * bool(siblings),
             "negated": isinstance(field.value, Decimal),
             "schema": 3 * bool(field.style.schema),
+            "pattern": 25 if looks_like_pattern(str(field.value)) else 2 * is_argument,
         }
         match random.choices(list(weights), list(weights.values()))[0]:
             case "compared" | "constant" as which:
@@ -99,6 +104,10 @@ class Mutator:
                 return field.with_value(self._near(random.choice(siblings), field))
             case "negated" if isinstance(field.value, Decimal):
                 return field.with_value(field.value.copy_negate())
+            case "pattern":
+                subjects = [str(each.value) for each in siblings if not looks_like_pattern(each.text)]
+                subject = max(random.choices(subjects or ["ab"], k=2), key=len)
+                return field.with_value(PatternWriter(random, str(field.value)).write(subject))
             case "schema":
                 return draw_from_schema(field, random)
         return field.with_value(unusual.edge_case(field))

@@ -2,7 +2,7 @@
 
 import re
 
-from lastro.core.names import printable
+from lastro.core.names import abridge, counted, printable, quote
 from lastro.core.processes.child import describe_exit
 from lastro.lab.program_output import ProgramOutput
 
@@ -78,3 +78,25 @@ def last_line(stream: bytes) -> str:
 def expected_crash_advice(output: ProgramOutput) -> str:
     """What to tell a user whose program is meant to end with this status."""
     return f'if it is meant to end so, add "{EXIT_STATUS} == {output.status}" to the scenario\'s assertions'
+
+
+def describe_refusal(output: ProgramOutput | None) -> str | None:
+    """How a program ended that printed only an error, or nothing.
+
+    None for a status beside records: batch programs often report rejected input that way.
+    """
+    if not (output and output.status and (output.stderr or not (output.stdout or output.files))):
+        return None
+    return f"ended with status {output.status}: {last_line(output.stderr) or 'no message'}"
+
+
+def summarise_output(output: ProgramOutput) -> str:
+    """What a program did, in one line."""
+    parts = [describe_exit(output.status)] * bool(output.status)
+    if output.stdout:
+        first = output.stdout[:SEARCHED_BYTES].partition(b"\n")[0].decode(errors="backslashreplace")
+        more = output.stdout.count(b"\n", 0, -1)
+        parts.append(f"stdout {quote(first)}" + f" and {counted(more, 'more line')}" * bool(more))
+    parts += [f"stderr {quote(last_line(output.stderr))}"] * bool(output.stderr)
+    parts += [f"wrote {abridge(list(output.files))}"] * bool(output.files)
+    return ", ".join(parts) or "no output"

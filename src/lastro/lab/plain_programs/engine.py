@@ -1,7 +1,6 @@
 """The `Engine` that runs a plain program. It has no ticks: the whole input is given at once, in the first step."""
 
 import hashlib
-import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -24,7 +23,7 @@ from lastro.lab.engine import (
     Tuning,
 )
 from lastro.lab.generators.similar_lines import similar_lines, varied_text
-from lastro.lab.plain_programs.crashes import EXIT_STATUS, last_line
+from lastro.lab.plain_programs.crashes import EXIT_STATUS
 from lastro.lab.plain_programs.output_events import OutputReader, Row
 from lastro.lab.plain_programs.reruns import run_program
 from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult
@@ -40,8 +39,6 @@ from lastro.lab.provenance.dependencies import Dependencies, find_dependencies
 
 TUNING = "production"
 SHRUNK_LINES_MAX = 10_000
-WARNINGS_MAX = 3
-"""The most warnings about one program in one process. Under the fuzzer it may fail thousands of times."""
 
 
 class PlainProgramEngine:
@@ -54,7 +51,6 @@ class PlainProgramEngine:
         self.writer, self.reader = InputWriter(entry.input), OutputReader(entry)
         self.input_root = workspace.root
         """The folder from which scenarios name their input files."""
-        self._warnings: set[str] = set()
 
     def describe(self) -> Description:
         tunings, reader = [Tuning(self.entry.tuning or TUNING, real=True)], self.reader
@@ -70,18 +66,6 @@ class PlainProgramEngine:
 
     def prepare(self, report: ReportProgress) -> None:
         """There is nothing to do, since the program was built when the engine was loaded."""
-
-    def warn(self, output: ProgramOutput) -> None:
-        """Prints a warning about an exit status other than 0.
-
-        There is none if the program printed records and no error: batch programs often report rejected input that way.
-        """
-        error_line = last_line(output.stderr) or "no message"
-        warning = f"lastro: warning: {self.name} ended with status {output.status}: {error_line}"
-        is_new = warning not in self._warnings and len(self._warnings) < WARNINGS_MAX
-        if is_new and (output.stderr or not (output.stdout or output.files)):
-            self._warnings.add(warning)
-            print(warning, file=sys.stderr)
 
     def encode(self, text: str, errors: str = "strict") -> bytes:
         try:
@@ -179,8 +163,6 @@ class _Run:
     def step(self, commands: Sequence[int]) -> None:
         engine = self._engine
         self._result = run_program(engine.workspace, engine.name, self._input)
-        if self._result.output.status:
-            engine.warn(self._result.output)
         rows = engine.reader.read(self._result.output) if self._kinds else {}
         self._batches = [self._batch(kind, found) for kind, found in rows.items() if found and kind in self._kinds]
 

@@ -13,7 +13,7 @@ from lastro.core.names import quote
 from lastro.lab.engine import GaugeValue
 from lastro.lab.expressions.evaluator import UNKNOWN, Value
 from lastro.lab.expressions.scope import CheckedExpression
-from lastro.lab.plain_programs.crashes import expected_crash_advice
+from lastro.lab.plain_programs.crashes import expected_crash_advice, summarise_output
 from lastro.lab.run.expected_crashes import unexpected_crash
 from lastro.lab.run.experiment import Experiment
 from lastro.lab.run.measures import MeasureEvaluator
@@ -78,6 +78,8 @@ class Result:
     assertions: Sequence[AssertionResult]
     crash: str | None = None
     """How a plain program crashed, if the scenario does not expect that."""
+    output_summary: str | None = None
+    """What a plain program did, in one line."""
 
     @property
     def verdict(self) -> Verdict:
@@ -134,8 +136,10 @@ def evaluate_run(
         problem = f"the program crashed: {crash}; {expected_crash_advice(end.output)}"
     if problem:
         assertions = [dataclasses.replace(each, verdict=Verdict.INCONCLUSIVE) for each in assertions]
+    summary = summarise_output(end.output) if end.output else None
     end = dataclasses.replace(end, output=None, dependencies=None)  # A result may travel between processes.
-    return Result(experiment.name, experiment.path, experiment.identity(), end, problem, measures, assertions, crash)
+    identity = experiment.identity()
+    return Result(experiment.name, experiment.path, identity, end, problem, measures, assertions, crash, summary)
 
 
 def inconclusive_result(experiment: Experiment, problem: str, tick: int = 0, t: float = 0.0) -> Result:

@@ -17,6 +17,7 @@ from lastro.lab.cases.mutation import Mutator
 from lastro.lab.generators.fields import collect_columns
 from lastro.lab.generators.ordinary import OrdinaryValues
 from lastro.lab.generators.parsing import parse_argument, parse_text
+from lastro.lab.generators.patterns import PatternWriter, looks_like_pattern
 from lastro.lab.generators.regex_sampling import draw_matching
 from lastro.lab.generators.totals import update_totals
 from lastro.lab.generators.unusual import Constants
@@ -130,3 +131,12 @@ def test_text_reaches_the_lengths_that_a_pattern_allows():
     lengths = {len(draw_matching("^[A-Z]{1,30}$", Random(seed))) for seed in range(200)}
     assert {1, 30} < lengths <= set(range(1, 31)) and len(lengths) > 15
     assert max(len(draw_matching("^[a-z]+-[0-9]+$", Random(seed), 20)) for seed in range(200)) in range(15, 21)
+
+
+@pytest.mark.filterwarnings("ignore:Possible nested set")
+def test_generated_patterns_are_valid_and_many_match_their_subject():
+    patterns = [PatternWriter(Random(seed), "(a|b)+").write("abc") for seed in range(200)]
+    matched = [each for each in patterns if re.match(each, "abc")]
+    assert 60 < len(matched) < 180
+    assert all(any(part in each for each in patterns) for part in ("|", "{", "\\1", "[^"))
+    assert not any(map(looks_like_pattern, ["Smith (Jr)", "1.50", "*", "$5", "a@b.c"]))

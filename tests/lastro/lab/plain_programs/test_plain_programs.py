@@ -208,23 +208,10 @@ class TestOutput:
 
 
 class TestFailure:
-    def test_a_status_is_a_record_and_a_gauge_and_stderr_is_only_a_warning(self, capsys):
+    def test_a_status_is_a_record_and_a_gauge(self):
         failing = 'run = ["sh", "-c", "echo first >&2; echo no tape >&2; exit 8"]'
         assert records(failing) == [("failure", 8)]
-        assert capsys.readouterr().err == "lastro: warning: new ended with status 8: no tape\n"
         assert run(failing, measure={"status": "exit_status"}).measures == {"status": 8}
-
-    def test_a_status_beside_records_needs_no_warning(self, capsys):
-        assert records('run = ["sh", "-c", "echo a; exit 4"]') == [(LINE, 1, "a"), ("failure", 4)]
-        assert capsys.readouterr().err == ""
-
-    def test_warnings_do_not_flood(self, capsys):
-        declare('run = ["sh", "-c", "cat >&2; exit 1"]')
-        engine = load_engine("new", find_workspace()).engine
-        for words in "aabcde":
-            write(setup={"input": words})
-            run_scenario(Path("case.json"), engine=engine, out="out")
-        assert [line[-1] for line in capsys.readouterr().err.splitlines()] == ["a", "b", "c"]
 
     def test_a_hang_is_inconclusive_and_leaves_no_process(self, tmp_path_factory):
         pid_file = tmp_path_factory.mktemp("outside") / "pid"
