@@ -24,8 +24,8 @@ from lastro.explore.setup import Subject
 from lastro.lab.cases.mutation import Mutator
 from lastro.lab.plain_programs.crashes import describe_crash
 from lastro.lab.plain_programs.engine import PlainProgramEngine
-from lastro.lab.plain_programs.process import RunLimits
 from lastro.lab.plain_programs.runner import INSTRUMENTED_SLOWDOWN, ProgramRunner
+from lastro.lab.run_limits import RunLimits
 
 TOOLS = {
     "fold": {"arguments": ["-w", "20"], "input": ["The quick brown fox jumps over the lazy dog.", "Short line."]},

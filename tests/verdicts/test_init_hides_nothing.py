@@ -9,7 +9,7 @@ import tomllib
 
 import pytest
 
-from lastro.core.workspace import EngineEntry
+from lastro.core.engine_settings import EngineEntry
 from lastro.lab.plain_programs.output_events import OutputReader
 from lastro.lab.program_output import ProgramOutput
 from lastro.loop.setup import nondeterminism

@@ -14,13 +14,14 @@ from lastro.compare.inputs.sources import Recordings
 from lastro.compare.pairing import with_layouts_of
 from lastro.compare.plain_programs.comparer import ProgramComparer
 from lastro.compare.plain_programs.sides import ProgramSide
+from lastro.core.engine_settings import LOOSENING_LISTS
 from lastro.core.errors import LastroError
-from lastro.core.workspace import LOOSENING_LISTS, Workspace
+from lastro.core.workspace import Workspace
 from lastro.lab.cases.case import Case, CaseConverter
 from lastro.lab.plain_programs.crashes import describe_crash
 from lastro.lab.plain_programs.engine import PlainProgramEngine
 from lastro.lab.plain_programs.output_events import OutputReader
-from lastro.lab.program_output import ProgramOutput
+from lastro.lab.program_output import SERVER_ERROR, ProgramOutput
 from lastro.lab.run.measures import check_scenario
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.declarations import Declarations
@@ -91,7 +92,10 @@ class PlainPair:
         lenient = own.model_copy(update={key: getattr(self.remake.entry, key) for key in LOOSENING_LISTS})
         comparer = ProgramComparer(())
         comparer.add(
-            [ProgramSide(None, self._readers[0], first), ProgramSide(None, OutputReader(lenient), second)],
+            [
+                ProgramSide(None, self._readers[0], first),
+                ProgramSide(None, OutputReader(lenient, self.workspace.root), second),
+            ],
             self._checks,
             (),
         )
@@ -104,7 +108,7 @@ def plain_originals(
     """The comparisons by their original, for those originals that are plain programs."""
     found = defaultdict(list)
     for each in declared:
-        if each.entry.original and workspace.plain_program(each.entry.original):
+        if each.entry.original and (entry := workspace.plain_program(each.entry.original)) and entry.program:
             found[each.entry.original].append(each)
     return dict(found)
 
@@ -130,12 +134,14 @@ def without_keys(what: str) -> str:
 
 def describe_failure(output: ProgramOutput) -> str | None:
     """A crash, or an error of the shell that runs the program. That names a script and a line, as no remake can."""
+    for response in (each for each in output.responses or () if not 0 < each.status < SERVER_ERROR):
+        return f"{response.request} got {f'the status {response.status}' if response.status > 0 else 'no answer'}"
     found = _SHELL_ERROR.search(output.stderr)
     return describe_crash(output) or (found[0].decode(errors="replace") if found else None)
 
 
 def complaints(output: ProgramOutput) -> set[bytes]:
     """The signs that a program has refused some input: its exit status, any stderr, and words such as `invalid`."""
-    texts = [output.stdout, output.stderr, *(each.content for each in output.files.values())]
-    signs = {found[0].lower() for text in texts for found in _ERROR_WORDS.finditer(text)}
+    signs = {found[0].lower() for text in output.contents for found in _ERROR_WORDS.finditer(text)}
+    signs |= {b"status %d" % each.status for each in output.responses or () if each.is_error}
     return signs | {*[b"status %d" % output.status] * bool(output.status), *[b"stderr"] * bool(output.stderr)}

@@ -13,10 +13,11 @@ from lastro.compare.inputs.sources import Recordings, Source
 from lastro.compare.inputs.staleness import check_provenance
 from lastro.compare.inputs.validity import RecordingValidator, check_same_tuning
 from lastro.compare.plain_programs.sides import ProgramSide
+from lastro.core.engine_settings import EngineEntry
 from lastro.core.errors import in_file
 from lastro.core.names import find_name
 from lastro.core.processes.child import StartError
-from lastro.core.workspace import EngineEntry, Workspace
+from lastro.core.workspace import Workspace
 from lastro.lab.engine import ReportProgress
 from lastro.lab.plain_programs.engine import PlainProgramEngine
 from lastro.lab.plain_programs.output_events import OutputReader
@@ -168,7 +169,7 @@ def _readers(sides: Sequence[Side], engines: Sequence[str], workspace: Workspace
             own.append(side.engine.reader if isinstance(side.engine, PlainProgramEngine) else None)
         elif workspace and not side.header.imported and (entry := workspace.plain_program(name)):
             with in_file(workspace.file, ("engines", name)):
-                own.append(OutputReader(entry))
+                own.append(OutputReader(entry, workspace.root))
         else:
             own.append(None)
     return [with_layouts_of(reader, other) for reader, other in zip(own, reversed(own), strict=True)]
@@ -179,7 +180,7 @@ def with_layouts_of(reader: OutputReader | None, other: OutputReader | None) -> 
         return reader or other
     layouts = {"output": reader.entry.output or other.entry.output, "files": other.entry.files | reader.entry.files}
     is_same = all(getattr(reader.entry, key) == value for key, value in layouts.items())
-    return reader if is_same else OutputReader(reader.entry.model_copy(update=layouts))
+    return reader if is_same else OutputReader(reader.entry.model_copy(update=layouts), reader.root)
 
 
 def _reread(side: SideT, reader: OutputReader | None, *, with_events: bool) -> SideT | RecordedTrace:

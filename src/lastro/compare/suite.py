@@ -133,9 +133,9 @@ class _ComparisonBuilder:
     def __init__(
         self, comparison: Comparison, scenario: Scenario, source_pair: SourcePair, entries: AcceptEntries
     ) -> None:
-        self._scenario = scenario
+        self._scenario, arguments = scenario, scenario.setup.get("arguments") or ()
         self._comparison, self._entries, self._workspace = comparison, entries, source_pair.options.workspace
-        self._programs = ProgramComparer(entries.all)
+        self._programs = ProgramComparer(entries.all, has_options=any(str(each).startswith("-") for each in arguments))
         self._notes: list[str] = []
         self._are_recorded = [isinstance(source, Recordings) for source in (source_pair.original, source_pair.remake)]
         self._summaries: tuple[list[TraceSummary], list[TraceSummary]] = ([], [])

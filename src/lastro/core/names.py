@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Collection, Iterable, Sequence
 
 from lastro.core.errors import BadInputError, KeyPath
@@ -35,6 +36,11 @@ def abridge(names: Sequence[object], total: int | None = None, shown: int = 3) -
 def printable(text: str) -> str:
     """Text with its control characters escaped, so that it can neither control a terminal nor break XML."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def field_name(heading: str) -> str:
+    """Normalises a heading to a name that an expression can use: `Invoice No.` becomes `invoice_no`."""
+    return re.sub(r"\W+", "_", heading.strip().casefold()).strip("_")
 
 
 def nearest(name: str, choices: Iterable[str]) -> str | None:

@@ -1,173 +1,26 @@
 """The workspace: a folder with a `lastro.toml`, which names a project's engines and folders."""
 
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from lastro.core.documents import Document, StrictModel, WholeNumber
+from lastro.core.engine_settings import TIMEOUT_S_DEFAULT, Command, EngineEntry, Paths
 from lastro.core.errors import BadInputError, in_file
-from lastro.core.names import find_name, match_name, quote
-from lastro.core.processes.command_line import split_command
-from lastro.core.validation import explain
+from lastro.core.layout_settings import RecordFormat
+from lastro.core.names import find_name, match_name
 from lastro.core.workspace_root import WORKSPACE_FILE, find_root
 
-TIMEOUT_S_DEFAULT = 60
 FRESH_CASES = 24
 ALL_SCENARIOS = "*"
-LCOV_WORD = "{lcov}"
-_SHELL_OPERATORS = ("&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1")
 
 
-def _split(command: object) -> object:
-    """Split text into words. No shell runs the command, so shell operators are refused."""
-    if not isinstance(command, str):
-        return command
-    try:
-        words = split_command(command)
-    except ValueError:
-        raise ValueError(f"{quote(command)} leaves a quote or a backslash open; close it, or write a list") from None
-    if operator := next((word for word in words if word in _SHELL_OPERATORS), None):
-        raise ValueError(f"{operator!r} needs a shell, and none is run; write sh -c '...', or use a script")
-    return words
-
-
-def _check_words(words: list[str]) -> list[str]:
-    if not words or not words[0] or "\0" in "".join(words):
-        raise ValueError(f"{quote(words)} is not a command; name a program, and then its arguments")
-    return words
-
-
-Command = Annotated[list[str], BeforeValidator(_split), AfterValidator(_check_words)]
-
-
-def read_command(text: str, option: str) -> list[str]:
-    """Parse a command that was given as the value of a command-line option."""
-    try:
-        return TypeAdapter[list[str]](Command).validate_python(text)
-    except ValidationError as error:
-        raise BadInputError(explain(error, Command).problem, file=option) from None
-
-
-class BatchInput(StrictModel):
-    """How a scenario's commands become the lines that a plain program reads."""
-
-    fields: dict[str, dict[str, Any]] = Field(min_length=1, description="A JSON Schema for each.")
-    line: str | None = Field(None, description="A format with the fields in braces. By default, a line of JSON.")
-
-
-class BatchOutput(StrictModel):
-    """The layout of what a plain program prints: how its lines become records, and which differences do not count."""
-
-    record: str = Field("row", pattern=r"^[A-Za-z_]\w*$")
-    fields: dict[str, Literal["text", "decimal", "date"]] = {}
-    key: list[str] = Field([], description="By default, records are matched by position.")
-    ordered: bool | None = Field(None, description="Whether order is compared. By default, only without a key.")
-    ignore: list[str] = Field([], description="Fields that are not compared. In JSON, also paths such as `meta.at`.")
-    trim: bool = Field(False, description="Whether the spaces and quotes around a cell are left out.")
-    format: Literal["csv", "json"] = "csv"
-    delimiter: str = Field(",", min_length=1, max_length=1)
-    heading: bool = Field(False, description="Whether the first line names the columns, and so is no record.")
-    pattern: str | None = Field(None, description="In place of a format, a regular expression with named groups.")
-
-    @property
-    def is_ordered(self) -> bool:
-        return not self.key if self.ordered is None else self.ordered
-
-
-class FileLayout(BatchOutput):
-    """The layout of a file that a plain program writes."""
-
-    encoding: str | None = Field(None, description="By default, the engine's.")
-
-
-def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-def _check_mask(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except (re.error, RecursionError, OverflowError) as error:
-        raise ValueError(f"{quote(pattern)} is not a regular expression ({error})") from None
-    return pattern
-
-
-def _check_variables(variables: dict[str, str]) -> dict[str, str]:
-    for name, value in variables.items():
-        if not name or "=" in name or "\0" in name + value:
-            raise ValueError(f"{quote(name)} cannot be set in an environment; remove any '=' or NUL character")
-    return variables
-
-
-Paths = Annotated[list[str], BeforeValidator(_as_list)]
-"""Files and folders, relative to the workspace."""
-Masks = Annotated[list[Annotated[str, AfterValidator(_check_mask)]], BeforeValidator(_as_list)]
-Ignored = Annotated[
-    list[Literal["stderr", "line_ends", "permissions", "times", "existing_files", "background"]],
-    BeforeValidator(_as_list),
-]
-
-LOOSENING_LISTS = ("mask", "ignore", "ignore_files")
-"""The keys of a plain program in which each item leaves something out of a comparison."""
-COMPARISON_KEYS = (*LOOSENING_LISTS, "input", "output", "files", "encoding", "like", "uses")
-"""The keys of a plain program that say what it is given and what is compared, as opposed to how it starts."""
-_SHARED_VALUES = ("input", "output", "encoding", "tuning")
-_SHARED_TABLES = ("env", "files")
-_SHARED_LISTS = (*LOOSENING_LISTS, "exclude")
-_ONLY_FOR_PLAIN = {"input", "output", "encoding", "like", "files", "uses", "coverage", *_SHARED_LISTS}
-
-
-class EngineEntry(StrictModel):
-    """An `[engines.NAME]` table: a Python class, a program that speaks the protocol, or a plain program."""
-
-    python: str | None = Field(None, description="`module:Class`, or `file.py:Class` relative to the workspace.")
-    command: Command | None = Field(None, description="A program that speaks the protocol, run in the workspace.")
-    run: Command | None = Field(None, description="A plain program, run in a private copy of the workspace.")
-    env: Annotated[dict[str, str], AfterValidator(_check_variables)] = Field({}, description="For its command.")
-    input: BatchInput | None = None
-    output: BatchOutput | None = None
-    files: dict[str, FileLayout] = Field({}, description="Layouts of written files, by name or glob pattern.")
-    mask: Masks = Field([], description="Regular expressions. Text that matches is not compared.")
-    ignore: Ignored = Field([], description="What is not compared.")
-    ignore_files: Paths = Field([], description="Written files that are not compared: names, folders or patterns.")
-    encoding: str = Field("utf-8", description="Of a plain program's input and output.")
-    like: str | None = Field(None, description="Another plain program, whose settings this one shares.")
-    sources: Paths = Field([], description="An original's files and folders, besides those that its commands name.")
-    uses: Paths = Field([], description="Files of the original, or recordings, that the remake is given after all.")
-    exclude: Paths = Field([], description="Files and folders that are not copied into a run's folder.")
-    build: Command | None = Field(None, description="Run in the workspace, once, before the engine is first used.")
-    coverage: Command | None = Field(None, description="Runs in place of `run`, and writes LCOV to `{lcov}`.")
-    built: list[str] = Field([], description="The files that a run hashes. By default, those that `command` names.")
-    timeout_s: float = Field(TIMEOUT_S_DEFAULT, gt=0, description="How long the program may take over one answer.")
-    tuning: str | None = Field(None, description="The one tuning of an engine that declares none itself.")
-
-    @model_validator(mode="after")
-    def _check_sort(self) -> Self:
-        if [self.python, self.command, self.run].count(None) != 2:
-            raise ValueError("an engine is either a program or a class; give one of 'command' and 'python', or 'run'")
-        if self.run is None and (keys := self.model_fields_set & _ONLY_FOR_PLAIN):
-            raise ValueError(f"{min(keys)!r} is for a plain program; remove it, or start the program with 'run'")
-        if self.python is not None and (keys := self.model_fields_set & {"timeout_s", "env"}):
-            raise ValueError(f"{min(keys)!r} has no effect on an engine in Python; remove it")
-        if self.coverage and not any(LCOV_WORD in word for word in self.coverage):
-            raise ValueError(f"'coverage' must say where it writes its LCOV file; put {LCOV_WORD} in the command")
-        return self
-
-    def sharing(self, model: "EngineEntry") -> "EngineEntry":
-        """This entry with the settings of the one that it is `like`. Its own take precedence."""
-        shared = {key: getattr(model, key) for key in _SHARED_VALUES if key not in self.model_fields_set}
-        shared |= {key: getattr(model, key) | getattr(self, key) for key in _SHARED_TABLES}
-        shared |= {key: list(dict.fromkeys(getattr(model, key) + getattr(self, key))) for key in _SHARED_LISTS}
-        return self.model_copy(update=shared)
-
-
-class PipelineEntry(StrictModel):
-    """A `[pipelines.NAME]` table, for scripts. In a command, `{input}` is the file and `{out}` an empty folder."""
+class PipelineEntry(RecordFormat):
+    """A `[pipelines.NAME]` table, for a copybook or scripts. `{input}` is the file and `{out}` an empty folder."""
 
     patterns: list[str] = Field(min_length=1, description="The names of its files, such as `*.rec`.")
     validate_: Command | None = Field(None, alias="validate", description="Exits with 0 if the file is valid.")
@@ -177,8 +30,11 @@ class PipelineEntry(StrictModel):
 
     @model_validator(mode="after")
     def _check_commands(self) -> Self:
-        if not (self.validate_ or self.export):
-            raise ValueError("a pipeline needs a command; give 'validate', 'export' or both")
+        has_command = bool(self.validate_ or self.export)
+        if not (has_command or self.copybook):
+            raise ValueError("a pipeline needs a command; give 'validate', 'export' or both, or a 'copybook'")
+        if has_command and (keys := self.model_fields_set & RecordFormat.model_fields.keys()):
+            raise ValueError(f"{min(keys)!r} is for a pipeline without commands; remove one or the other")
         return self
 
 
@@ -257,17 +113,17 @@ class Workspace:
         """Whether this engine, or the default one, is a plain program. It is not loaded, as that would build it."""
         engines = self.settings.engines
         name = find_name(engine or self.settings.remake or next(iter(engines), ""), engines)
-        return bool(name and engines[name].run)
+        return bool(name and engines[name].is_plain)
 
     def plain_program(self, engine: str) -> EngineEntry | None:
         """The entry of the plain program of this name, with what it shares through `like`."""
         engines = self.settings.engines
         name = find_name(engine, engines)
-        if name is None or not (entry := engines[name]).run:
+        if name is None or not (entry := engines[name]).is_plain:
             return None
         if not entry.like:
             return entry
-        models = [other for other, each in engines.items() if each.run and not each.like]
+        models = [other for other, each in engines.items() if each.is_plain and not each.like]
         with in_file(self.file, ("engines", name)):
             return entry.sharing(engines[match_name("plain program", entry.like, models, ("like",))])
 

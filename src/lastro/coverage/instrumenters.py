@@ -7,8 +7,9 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Protocol
 
+from lastro.core.engine_settings import EngineEntry
 from lastro.core.file_tree import is_existing_file
-from lastro.core.workspace import EngineEntry, Workspace
+from lastro.core.workspace import Workspace
 from lastro.coverage.model import NoCoverageError, Tally
 from lastro.coverage.source_lines import LcovCommand, PythonTracer
 from lastro.coverage.valgrind import Valgrind
@@ -53,11 +54,11 @@ class Instrumenter(Protocol):
 
 def choose_instrumenter(workspace: Workspace, entry: EngineEntry) -> Instrumenter:
     """The original must have been built. A script that only starts a program is looked through."""
-    assert entry.run
+    assert entry.program
     if entry.coverage:
         return LcovCommand(workspace, entry.coverage)
     executables, scripts = own_executables(workspace, entry), python_files(workspace, entry)
-    starts_python = any(_PYTHON.fullmatch(Path(word).name) for word in expand_command_words(entry.run))
+    starts_python = any(_PYTHON.fullmatch(Path(word).name) for word in expand_command_words(entry.program))
     if not started_executable(workspace, entry) and (starts_python or scripts):
         return PythonTracer(workspace, scripts)
     if executables and sys.platform == "linux":
@@ -81,14 +82,14 @@ def own_executables(workspace: Workspace, entry: EngineEntry) -> list[str]:
 
 def started_executable(workspace: Workspace, entry: EngineEntry) -> str | None:
     """The one of its own executables that is the first word of its command, if any."""
-    assert entry.run
-    started = Path(entry.run[0]).as_posix(), _installed_program(workspace, entry)
+    assert entry.program
+    started = Path(entry.program[0]).as_posix(), _installed_program(workspace, entry)
     return next((name for name in own_executables(workspace, entry) if name in started), None)
 
 
 def _installed_program(workspace: Workspace, entry: EngineEntry) -> str | None:
-    assert entry.run
-    program = Path(entry.run[0])
+    assert entry.program
+    program = Path(entry.program[0])
     is_own = is_existing_file(workspace.root / program) and not program.is_absolute()
     installed = None if is_own or is_interpreter(program) else shutil.which(program)
     return installed if installed and not workspace.lies_in(installed, ["."]) else None
@@ -96,10 +97,10 @@ def _installed_program(workspace: Workspace, entry: EngineEntry) -> str | None:
 
 def code_files(workspace: Workspace, entry: EngineEntry, used: Collection[str] = ()) -> Sequence[str]:
     """The code that the command or its scripts name, that in `sources`, and that among the `used` files."""
-    assert entry.run
-    named = files_named_in_command(workspace, entry.run, outside=True)
+    assert entry.program
+    named = files_named_in_command(workspace, entry.program, outside=True)
     scripts = [name for name in named if not _X86_ELF.match(read_start(workspace.root / name))]
-    mentioned = files_mentioned_by(workspace, [entry.run], scripts) - remake_files(workspace)
+    mentioned = files_mentioned_by(workspace, [entry.program], scripts) - remake_files(workspace)
     names = dict.fromkeys([*named, *sorted(mentioned), *files_in(workspace, entry.sources, outside=True), *used])
     return [name for name in names if is_code(workspace.root / name) and not _is_part_of_a_tool(workspace, name)]
 

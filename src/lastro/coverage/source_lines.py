@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
+from lastro.core.engine_settings import LCOV_WORD
 from lastro.core.file_tree import is_existing_file
 from lastro.core.names import quote
-from lastro.core.workspace import LCOV_WORD, Workspace
+from lastro.core.workspace import Workspace
 from lastro.coverage.model import SOURCE_COLUMNS_MAX, SOURCE_LINES_SHOWN, NoCoverageError, Tally, UnreachedLines
 from lastro.lab.plain_programs.runner import Launch
 from lastro.lab.provenance.engine_files import is_installed, is_source_of_a_build, remake_files

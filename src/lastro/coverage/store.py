@@ -43,7 +43,7 @@ def scenarios_by_original(workspace: Workspace) -> dict[str, list[str]]:
 
 def not_plain(workspace: Workspace, original: str) -> Coverage | None:
     """The result for an original that cannot be measured because it is not a plain program."""
-    if workspace.plain_program(original):
+    if (entry := workspace.plain_program(original)) and entry.program:
         return None
     return Coverage(original=original, problem="cannot be measured: it is not a plain program that can run here")
 

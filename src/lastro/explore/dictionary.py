@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 
+from lastro.core.engine_settings import EngineEntry
 from lastro.core.errors import LastroError
-from lastro.core.workspace import EngineEntry, Workspace
+from lastro.core.workspace import Workspace
 from lastro.coverage.instrumenters import own_executables
 from lastro.coverage.model import NoCoverageError
 from lastro.explore.probes.machine_code import MachineCode

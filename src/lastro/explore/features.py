@@ -32,8 +32,7 @@ Features = frozenset[Feature]
 
 
 def output_text(output: ProgramOutput, encoding: str) -> str:
-    contents = [output.stdout, output.stderr, *(each.content for each in output.files.values())]
-    return "\n".join(content[:SEARCHED_BYTES].decode(encoding, "replace") for content in contents)
+    return "\n".join(content[:SEARCHED_BYTES].decode(encoding, "replace") for content in output.contents)
 
 
 def output_features(output: ProgramOutput, text: str, given: str, vocabulary: Collection[str]) -> Iterator[Feature]:
@@ -41,6 +40,9 @@ def output_features(output: ProgramOutput, text: str, given: str, vocabulary: Co
     yield Feature("run", "exit status", str(output.status))
     yield Feature("run", "stdout is empty", str(not output.stdout))
     yield from [Feature("output", "stderr")] * bool(output.stderr)
+    for response in output.responses or ():
+        resource = " ".join(word for word in re.split(r"[\W\d_]+", response.request.lower()) if word in vocabulary)
+        yield Feature("word", f"{resource} {response.status}")
     # A name that is made from the input would be new every time.
     given = given.lower()
     for name, file in output.files.items():

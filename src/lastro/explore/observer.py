@@ -18,9 +18,9 @@ from lastro.explore.probes.interface import ProbedRun
 from lastro.explore.setup import TIMEOUT_S_MIN, SearchSetup, Subject
 from lastro.lab.cases.case import ARGUMENTS, Case
 from lastro.lab.generators.unusual import Constants
-from lastro.lab.plain_programs.process import LimitError
 from lastro.lab.plain_programs.runner import INSTRUMENTED_SLOWDOWN, ProgramRunner
 from lastro.lab.run.result import Verdict
+from lastro.lab.run_limits import LimitError
 
 OTHER_WORDS_MAX = 30
 """A program that makes new words of its input, such as an encoder, would have a new feature in every run."""

@@ -21,13 +21,14 @@ from lastro.lab.execution.jobs import EngineLocation
 from lastro.lab.generators.fields import Record, collect_columns
 from lastro.lab.generators.ordinary import words_in
 from lastro.lab.generators.parsing import parse_argument
+from lastro.lab.generators.requests import parse_request, request_of, with_headers_of
 from lastro.lab.plain_programs.crashes import describe_crash
 from lastro.lab.plain_programs.engine import PlainProgramEngine
-from lastro.lab.plain_programs.process import RunLimits
 from lastro.lab.plain_programs.reruns import REMOVES_FILES
 from lastro.lab.plain_programs.runner import ProgramInput, ProgramRunner
 from lastro.lab.program_output import ProgramOutput
 from lastro.lab.provenance.engine_files import own_text
+from lastro.lab.run_limits import RunLimits
 
 TIMEOUT_S_MIN, TIMEOUT_FACTOR = 1, 20
 """A generated case may run for this long, or this many times as long as a scenario."""
@@ -89,6 +90,13 @@ class Subject:
             each for name, each in originals.items() if name.casefold() == pair.original.name.casefold()
         )
         self.cases, self.unusable = pair.read_cases(self.declared)
+        examples = list(
+            filter(
+                None, (request_of(each) for case in self.cases.values() for each in case.records() if each.is_request)
+            )
+        )
+        self.documented = [parse_request(with_headers_of(examples, each)) for each in pair.original.documented_requests]
+        """Requests from a service's OpenAPI document."""
         self.columns = collect_columns(record for case in self.cases.values() for record in case.records())
         self.constants = join_constants(find_constants(workspace, each.name, each.entry) for each in self.engines)
         text = " ".join(own_text(workspace, each.name) for each in self.engines)

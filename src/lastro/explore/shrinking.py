@@ -29,8 +29,15 @@ def isolate(observer: Observer, found: Observation) -> Iterator[Observation]:
 
 def _reduce(observer: Observer, found: Observation, wanted: Features) -> Observation:
     is_difference = any(each.kind == "difference" for each in wanted)
+    # A field may go back to a scenario's value and be halved again, without a new run to use up the budget.
+    visited = set()
     while True:
-        candidates = [*_without_one_record(found.case), *_with_simpler_field(observer, found.case, is_difference)]
+        visited.add(found.case.texts)
+        candidates = [
+            *_without_one_record(found.case, is_difference),
+            *_with_simpler_field(observer, found.case, is_difference),
+        ]
+        candidates = [case for case in candidates if case.texts not in visited]
         # A slow probe is not spent on a case that is easy to read already.
         if found.is_slow and not is_difference and found.case.size <= 2 * READABLE_CHARACTERS:
             return found
@@ -44,12 +51,12 @@ def _reduce(observer: Observer, found: Observation, wanted: Features) -> Observa
         found = smaller
 
 
-def _without_one_record(case: Case) -> Iterator[Case]:
+def _without_one_record(case: Case, is_difference: bool) -> Iterator[Case]:
     for name, records in case.sources.items():
         body = case.body(name)
         if len(body) > REMOVALS_MAX:
             yield from (case.with_body(name, half) for half in (body[: len(body) // 2], body[len(body) // 2 :]))
-        elif len(body) > 1 or name == ARGUMENTS:
+        elif len(body) > 1 or name == ARGUMENTS or (is_difference and case.sources[ARGUMENTS]):
             yield from (
                 case.with_source(name, [*records[:index], *records[index + 1 :]])
                 for index, record in enumerate(records)

@@ -3,10 +3,10 @@
 import hashlib
 from pathlib import Path
 
+from lastro.core.engine_settings import EngineEntry
 from lastro.core.errors import BadInputError, EngineError
 from lastro.core.file_tree import is_existing_file
 from lastro.core.processes.child import READ_BYTES, describe_exit, describe_tail, start_child
-from lastro.core.workspace import EngineEntry
 
 BUILD_S_MAX = 3_600
 
@@ -40,8 +40,8 @@ def _built_files(entry: EngineEntry, root: Path) -> list[Path]:
     for index, name in enumerate(entry.built):
         if not is_existing_file(root / name):
             raise BadInputError(f"{name!r} is not a file; name one that the build makes", ("built", index))
-    if entry.run and not entry.built:
-        return named_files(entry.run, root)
+    if entry.is_plain and not entry.built:
+        return named_files(entry.program, root) if entry.program else []
     if entry.built or not entry.build or not entry.command:
         return [root / name for name in entry.built]
     return named_files(entry.command, root)

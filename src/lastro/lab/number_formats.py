@@ -10,6 +10,7 @@ from typing import Literal
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
 from lastro.lab.json_values import JsonNumber
+from lastro.records.field_formats import read_zoned
 
 EXCESS_MISSES_MAX = 20
 """A notation is ruled out once it has failed on this many more cells than it has parsed."""
@@ -77,6 +78,15 @@ DECIMALS = {
     "point": Notation("decimal", "--decimal point", _decimal_reader(".", f",{_SPACES}")),
     "comma": Notation("decimal", "--decimal comma", _decimal_reader(",", f".{_SPACES}")),
 }
+
+
+def _read_zoned(cell: str) -> str | None:
+    """The other side may write a plain decimal."""
+    found = read_zoned(cell)
+    return "-" * found[1] + (found[0].lstrip("0") or "0") if found else DECIMALS["point"].read(cell)
+
+
+ZONED = Notation("decimal", "", _read_zoned)
 _LIKE_A_CODE = re.compile(r"[0-9]{1,3}(\.[0-9]{3}){2,}|[0-9]{1,3}( [0-9]{3}){2,}|[0-9]+[eE][0-9]+")
 _ADDRESS = re.compile(r"[0-9]{1,3}(\.(1[0-9]{2}|2[0-4][0-9]|25[0-5])){3}")
 TEXT = Notation("text", "", str)

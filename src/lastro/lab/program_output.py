@@ -6,19 +6,59 @@ trace's own line ends cannot change them.
 
 import base64
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 MODIFIED, HARD_LINKS, EXTENDED = "time of modification", "hard links", "extended attributes"
 """The attributes of a written file."""
 IF_PRESENT, IF_SAME_SIZE = "longer content from before", "other content of the same size"
-IF_BESIDE = "an earlier file beside it"
+IF_BESIDE, IF_ABSENT = "an earlier file beside it", "what a run without it writes"
 """The attributes that say what a run does to what it finds in a written file's place."""
+NO_ANSWER, NOT_SENT, CLIENT_ERROR, SERVER_ERROR = 0, -1, 400, 500
 RUNS_MAX = 8
 """The most runs in a row, each on the files that the last has left."""
+_ROWS, _OPTIONAL = ("unchanged", "added", "removed"), ("responses", "database")
+
+
+@dataclass(frozen=True)
+class Response:
+    """A service's answer to one request."""
+
+    request: str
+    """Its method and its path, as the scenario has them."""
+    status: int
+    """Or `NO_ANSWER`, or `NOT_SENT`. The body then says why."""
+    headers: Sequence[tuple[str, str]] = ()
+    """With their names in lower case."""
+    body: bytes = b""
+
+    @property
+    def is_error(self) -> bool:
+        return not 0 < self.status < CLIENT_ERROR
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table after a run. Rows are lines of JSON, and a changed row is one removed and one added."""
+
+    columns: Sequence[str]
+    key: Sequence[str]
+    unchanged: bytes
+    added: bytes
+    removed: bytes
+
+
+@dataclass(frozen=True)
+class DatabaseState:
+    """A run's database at its end."""
+
+    tables: Mapping[str, Table]
+    seed_digest: str
+    was_opened: bool | None
+    """Whether the program connected to it. None if that is not known."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +105,20 @@ class ProgramOutput:
     has_run_again: bool = False
     depends_on_redirection: bool = False
     """Whether it is known to behave differently when stdin is a pipe and it prints to files."""
+    responses: Sequence[Response] | None = None
+    """A service's. What a service prints is its log, and is not kept."""
+    database: DatabaseState | None = None
+
+    @property
+    def contents(self) -> list[bytes]:
+        """All that the run has printed, written, answered or added to a table."""
+        tables = self.database.tables.values() if self.database else ()
+        others = [*(each.body for each in self.responses or ()), *(each.added for each in tables)]
+        return [self.stdout, self.stderr, *(each.content for each in self.files.values()), *others]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.status or self.files or self.responses or any(self.contents))
 
     def later_runs(self) -> Iterator["ProgramOutput"]:
         """The second run and those after it, as far as they are known, each with the files as all have left them."""
@@ -79,29 +133,43 @@ class ProgramOutput:
             }
             yield ProgramOutput(last.status, last.stdout, last.stderr, files)
 
-    def to_json(self) -> dict[str, Any]:
-        files = {name: {**vars(each), "content": _pack(each.content)} for name, each in self.files.items()}
-        streams = {"stdout": _pack(self.stdout), "stderr": _pack(self.stderr)}
-        return {
-            **vars(self),
-            **streams,
-            "files": files,
-            "again": self.again and self.again.to_json(),
-            "sha256": self.digest(),
-        }
+    def map_contents(self, convert: Callable[[Any], Any]) -> "ProgramOutput":
+        """The output with each of its contents converted, without those of later runs."""
+        database = self.database
+        if database:
+            tables = {
+                name: Table(tuple(each.columns), tuple(each.key), *(convert(getattr(each, part)) for part in _ROWS))
+                for name, each in database.tables.items()
+            }
+            database = replace(database, tables=tables)
+        return replace(
+            self,
+            stdout=convert(self.stdout),
+            stderr=convert(self.stderr),
+            files={name: replace(each, content=convert(each.content)) for name, each in self.files.items()},
+            responses=self.responses and [replace(each, body=convert(each.body)) for each in self.responses],
+            database=database,
+        )
+
+    def to_json(self, pack: Callable[[bytes], Any] | None = None) -> dict[str, Any]:
+        """`pack` gives the JSON for each content, in place of `pack_bytes`."""
+        packed = asdict(replace(self, again=None).map_contents(pack or pack_bytes))
+        document = {key: each for key, each in packed.items() if each is not None or key not in _OPTIONAL}
+        return {**document, "again": self.again and self.again.to_json(pack), "sha256": self.digest()}
 
     @classmethod
-    def from_json(cls, document: Any) -> "ProgramOutput":
+    def from_json(cls, document: Any, unpack: Callable[[Any], bytes] | None = None) -> "ProgramOutput":
         """Raises `ValueError` if it is malformed, or is not what was recorded."""
         try:
             fields = {key: value for key, value in document.items() if key != "sha256"}
-            files = {
-                name: WrittenFile(**each | {"content": _unpack(each["content"])})
-                for name, each in document["files"].items()
-            }
-            fields |= {"stdout": _unpack(document["stdout"]), "stderr": _unpack(document["stderr"]), "files": files}
-            fields["again"] = fields.get("again") and cls.from_json(fields["again"])
-            output = cls(**fields)
+            fields["files"] = {name: WrittenFile(**each) for name, each in fields["files"].items()}
+            fields["again"] = fields.get("again") and cls.from_json(fields["again"], unpack)
+            if responses := fields.get("responses"):
+                fields["responses"] = [Response(**each | {"headers": _pairs(each["headers"])}) for each in responses]
+            if state := fields.get("database"):
+                tables = {name: Table(**each) for name, each in state["tables"].items()}
+                fields["database"] = DatabaseState(**state | {"tables": tables})
+            output = cls(**fields).map_contents(unpack or unpack_bytes)
             is_intact = output.digest() == document["sha256"]
         except (AttributeError, KeyError, TypeError) as error:
             raise ValueError(error) from None
@@ -116,18 +184,26 @@ class ProgramOutput:
         for name, each in sorted(self.files.items()):
             parts += [f"{name} {each.kind} {each.permissions}".encode(), each.content]
             parts += [f"{key} {value}".encode() for key, value in sorted(each.attributes.items())]
+        for response in self.responses or ():
+            parts += [ascii([response.request, response.status, *response.headers]).encode(), response.body]
+        for name, table in sorted(self.database.tables.items()) if self.database else ():
+            parts += [ascii([name, *table.columns, *table.key]).encode(), table.unchanged, table.added, table.removed]
         parts += [self.again.digest().encode()] if self.again else []
         for part in parts:
             digest.update(hashlib.sha256(part).digest())
         return digest.hexdigest()
 
 
-def _pack(content: bytes) -> str | dict[str, str]:
+def _pairs(items: Sequence[Sequence[str]]) -> tuple[tuple[str, str], ...]:
+    return tuple((name, value) for name, value in items)
+
+
+def pack_bytes(content: bytes) -> str | dict[str, str]:
     try:
         return content.decode()
     except UnicodeDecodeError:
         return {"base64": base64.b64encode(content).decode()}
 
 
-def _unpack(packed: Any) -> bytes:
+def unpack_bytes(packed: Any) -> bytes:
     return packed.encode() if isinstance(packed, str) else base64.b64decode(packed["base64"], validate=True)

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from lastro.core.engine_settings import EngineEntry
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.names import find_name, match_name, suggest
 from lastro.core.plugins import catch_plugin_errors, entry_points, import_class
-from lastro.core.workspace import EngineEntry, Workspace
+from lastro.core.workspace import Workspace
 from lastro.lab.engine import Description, Engine, Presenter, ReportProgress, Schemas, Tuning
 from lastro.lab.ui_model import Interface
 
@@ -120,7 +121,7 @@ def _load_from_workspace(name: str, workspace: Workspace) -> LoadedEngine:
         engine, build_hash = _create_engine(name, entry, workspace)
         described = engine.describe()
         description = dataclasses.replace(described, name=name, build_hash=build_hash or described.build_hash)
-        if entry.run:
+        if entry.is_plain:
             return LoadedEngine(engine, description)
         if entry.tuning is None:
             if not description.tunings:
@@ -137,7 +138,7 @@ def _create_engine(name: str, entry: EngineEntry, workspace: Workspace) -> tuple
 
     root = workspace.root
     build_hash = build_once(root, name, entry)
-    if entry.run:
+    if entry.is_plain:
         from lastro.lab.plain_programs.engine import PlainProgramEngine
 
         return PlainProgramEngine(name, workspace), build_hash

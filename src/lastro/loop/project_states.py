@@ -100,7 +100,7 @@ class Checkout(project_copies.ProjectCopy):
         engines = workspace.settings.engines
         if workspace.remake not in engines or engines[workspace.remake].build:
             return
-        if not all(each.run for each in engines.values()):
+        if not all(each.is_plain for each in engines.values()):
             return
         has_build = any(each.build for each in engines.values())
         for name in project_copies.ignored_files(self.source):
@@ -148,7 +148,7 @@ def why_copies_lack_the_remake(workspace: Workspace) -> str | None:
     if not entry or entry.build:
         return None
     root, ignored = workspace.root, project_copies.ignored_files(workspace.root)
-    if entry.run:
+    if entry.is_plain:
         ignored = [name for name in ignored if not project_copies.is_library_folder(root / name)]
     used = [*files_named_in_command(workspace, commands_of(entry)[0])[:1], *code_files_of(workspace, entry)]
     for name in (name for name in used if workspace.lies_in(name, ignored)):

@@ -4,7 +4,7 @@ All names are paths from the workspace's root.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -16,8 +16,9 @@ from lastro.compare.declared import find_declared
 from lastro.compare.inputs.recorded_trace import RecordedTrace
 from lastro.compare.inputs.staleness import read_dependencies
 from lastro.core.documents import read_document
+from lastro.core.engine_settings import COMPARISON_KEYS
 from lastro.core.errors import LastroError
-from lastro.core.workspace import COMPARISON_KEYS, Workspace
+from lastro.core.workspace import Workspace
 from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.provenance.engine_files import (
     files_in,
@@ -32,6 +33,7 @@ from lastro.loop.project_states import Checkout
 from lastro.memory import project_copies
 from lastro.memory.rules import read_rules
 from lastro.memory.store import KnowledgeStore
+from lastro.records.source import read_tokens
 
 _RUNS_THE_NEXT = re.compile(r"[;&|(!]+|(ba|z|da)?sh|python[\d.]*|py|node|perl|ruby")
 
@@ -50,7 +52,11 @@ def copy_protected_files(source: Workspace, copy: Checkout, *, accept: Sequence[
     engines = settings.setdefault("engines", {})
     for name, entry in own.get("engines", {}).items():
         if name not in source.originals and isinstance(entry, dict):
-            fixed = COMPARISON_KEYS if "run" in entry and "run" in engines.get(name, {}) else ()
+            fixed = (
+                COMPARISON_KEYS
+                if all({"run", "serve", "url"} & {*each} for each in (entry, engines.get(name, {})))
+                else ()
+            )
             kept = {key: value for key, value in engines.get(name, {}).items() if key in fixed}
             engines[name] = {key: value for key, value in entry.items() if key not in fixed} | kept
     write_settings(copy, settings if accept is None else settings | {"accept": list(accept)})
@@ -105,7 +111,15 @@ def recorded_dependencies(workspace: Workspace) -> list[str]:
 
 def input_files(workspace: Workspace) -> list[str]:
     scenarios = filter(None, (read_scenario(workspace, name) for name in scenario_files(workspace)))
-    return files_in(workspace, [name for each in scenarios for name in each.input_files])
+    return files_in(workspace, [*(name for each in scenarios for name in each.input_files), *_copybooks(workspace)])
+
+
+def _copybooks(workspace: Workspace) -> Iterator[str]:
+    """With what they copy. To widen a field that is ignored would hide its neighbours."""
+    entries = workspace.settings.engines.values()
+    for name in {each.copybook for entry in entries for each in (entry.output, *entry.files.values()) if each}:
+        with suppress(LastroError):
+            yield from map(workspace.name_of, read_tokens(workspace.root / name)[1] if name else ())
 
 
 def rule_scripts(workspace: Workspace) -> list[str]:

@@ -11,7 +11,7 @@ from lastro.core.names import match_name
 from lastro.core.plugins import describe_exception, entry_points, import_file
 from lastro.core.workspace import Workspace
 from lastro.pipelines.pipeline import Pipeline, Product, Suite
-from lastro.pipelines.scripts import ScriptPipeline
+from lastro.pipelines.scripts import declared_pipeline
 
 SUITES_GROUP = "lastro.suites"
 PIPELINES_FOLDER = "pipelines"
@@ -69,7 +69,7 @@ def own_files(workspace: Workspace) -> list[Path]:
 
 def _own_steps(workspace: Workspace) -> Iterator[Pipeline | Product]:
     steps: list[Pipeline | Product] = [
-        ScriptPipeline(*each, workspace.root) for each in workspace.settings.pipelines.items()
+        declared_pipeline(*each, workspace.root) for each in workspace.settings.pipelines.items()
     ]
     for file in own_files(workspace):
         for step in steps_in(file):

@@ -9,13 +9,18 @@ from tempfile import TemporaryDirectory
 from lastro.core.errors import BadInputError
 from lastro.core.processes.child import describe_exit, describe_tail, start_child
 from lastro.core.workspace import PipelineEntry
+from lastro.pipelines.copybooks import CopybookPipeline
 from lastro.pipelines.export_folder import Output
 from lastro.pipelines.fields import Field
 from lastro.pipelines.pipeline import File, Parsed, Pipeline
 
 
+def declared_pipeline(name: str, entry: PipelineEntry, root: Path) -> "ScriptPipeline | CopybookPipeline":
+    return (CopybookPipeline if entry.copybook else ScriptPipeline)(name, entry, root)
+
+
 class ScriptPipeline(Pipeline):
-    """The pipeline for one `[pipelines.NAME]` table of lastro.toml."""
+    """The pipeline for one `[pipelines.NAME]` table of lastro.toml that has commands."""
 
     writes_back = False
 

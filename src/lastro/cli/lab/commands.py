@@ -24,6 +24,7 @@ from lastro.cli.common.output import json_option, print_answer, print_error, pri
 from lastro.cli.common.progress import show_progress
 from lastro.cli.lab.fuzz import fuzz
 from lastro.cli.lab.importing import import_
+from lastro.cli.lab.scenarios import scenarios_command
 from lastro.cli.lab.sweep import sweep
 from lastro.core.errors import BadInputError, LastroError
 from lastro.core.names import abridge, counted, quote
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
 OVERRIDES_SHOWN_MAX = 5
 
 
-@click.group(commands=[fuzz, import_, sweep])
+@click.group(commands=[fuzz, import_, scenarios_command, sweep])
 def lab() -> None:
     """Run scenarios on an engine, and measure what happens."""
 

@@ -13,7 +13,7 @@ from lastro.cli.common.output import json_option, print_answer, warn
 @click.option(
     "--original",
     metavar="COMMAND",
-    help="The command that runs the legacy program. It reads stdin, or the file {input}.",
+    help="The command that runs the legacy program. It reads stdin or the file {input}, or serves HTTP on {port}.",
 )
 @click.option(
     "--remake", metavar="COMMAND", help="The command that runs its rewrite. Both run in private copies of DIR."
@@ -22,7 +22,7 @@ from lastro.cli.common.output import json_option, print_answer, warn
     "--input",
     "input_file",
     type=click.Path(path_type=Path, exists=True, dir_okay=False),
-    help="A real input file for both programs, inside DIR.",
+    help="A real input file for both programs, inside DIR. For services: a HAR file, an access log or OpenAPI.",
 )
 @click.option(
     "--arguments", metavar="WORDS", help="Real arguments for both programs, in quotes, for the first scenario."

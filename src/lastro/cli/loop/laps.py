@@ -37,7 +37,8 @@ def loop(agent: str, laps: int, timeout_s: float, held_out: Path | None, as_json
     Example:
       lastro loop --agent "./my-agent {prompt_file}" --laps 3 --timeout 900
     """
-    from lastro.core.workspace import read_command, require_workspace
+    from lastro.core.engine_settings import read_command
+    from lastro.core.workspace import require_workspace
     from lastro.loop.fix.verdict import ACCEPTED
     from lastro.loop.laps.agent import CodingAgent
     from lastro.loop.laps.runner import Lap, LapRunner

@@ -1,5 +1,6 @@
 """Detects mistakes in the two programs' commands that would make a comparison pass without proving anything."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +23,9 @@ from lastro.lab.provenance.engine_files import (
 from lastro.lab.run.scenario_discovery import find_scenarios
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.file import is_trace
+
+_TRANSPILED = (".js", ".mjs", ".cjs")
+_TEST, _ORIGINAL = re.compile(r"(?i)(^|[_.-])tests?([_.-]|$)"), re.compile(r"(?i)legacy|orig|old")
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,9 @@ class CommandChecks:
             for name in sorted(files_used_by(workspace, entry))
             if name not in protected and not workspace.lies_in(name, folders)
         ]
+        named = self._named(self.original, code=True)
+        if named and named == self._named(self.remake, code=True):
+            yield f"both commands run {named[0]}, so the comparison proves nothing about another program"
         digests = {
             digest_of_file(workspace.root / name): name for name in protected if (workspace.root / name).stat().st_size
         }
@@ -80,22 +87,34 @@ class CommandChecks:
                 yield f"the remake's {name} is a recording"
 
     def unbuilt(self) -> Iterator[str]:
-        """Detect a compiled remake that nothing builds, and that is older than a source beside it or in `src`."""
+        """Detect a compiled remake that nothing builds, and that is older than its source."""
         workspace = self.workspace
         if not (workspace and (entry := workspace.plain_program(self.remake))) or entry.build:
             return
         theirs = [Path(name) for name in self.withheld()]
         used = [workspace.root / name for name in code_files_of(workspace, entry) if Path(name) not in theirs]
-        programs = [
-            each for each in used if is_compiled(each) and not (each.is_symlink() or is_installed(each.as_posix()))
-        ]
-        for program in programs:
-            nearby = {*program.parent.iterdir(), *program.parent.glob("src/**/*"), *workspace.root.glob("src/**/*")}
-            sources = (each for each in sorted(nearby) if is_source_of_a_build(each.name) and each.is_file())
+        own = [each for each in used if not (each.is_symlink() or is_installed(each.as_posix()))]
+        for program in (each for each in own if is_compiled(each) or each.suffix in _TRANSPILED):
             # A checkout writes its files in any order.
-            newer = (each for each in sources if each.stat().st_mtime > program.stat().st_mtime + 2)
+            newer = (each for each in self._sources_of(program) if each.stat().st_mtime > program.stat().st_mtime + 2)
             for source in [each for each in newer if all(each.stem != other.stem for other in theirs)][:1]:
                 yield f"{workspace.name_of(source)} is newer than the remake; build that, or give it a `build`"
+
+    def _sources_of(self, program: Path) -> list[Path]:
+        """Those beside the program, in a `src` folder above it, or else in any folder that is not the original's."""
+        assert self.workspace
+        root = self.workspace.root
+        folders = [each for each in program.parents if each.is_relative_to(root)]
+        nearby = {*program.parent.iterdir(), *(file for each in folders for file in each.glob("src/**/*"))}
+        if program.suffix in _TRANSPILED:
+            return sorted(each for each in nearby if each.name in (f"{program.stem}.ts", f"{program.stem}.mts"))
+        sources = [each for each in nearby if is_source_of_a_build(each.name)]
+        sources = sources or [
+            each
+            for each in root.glob("*/*")
+            if is_source_of_a_build(each.name) and not _ORIGINAL.search(each.parent.name)
+        ]
+        return sorted(each for each in sources if each.is_file() and not _TEST.search(each.stem))
 
     def withheld(self) -> list[str]:
         """The original's files that are kept out of the remake's folder."""

@@ -3,37 +3,59 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from lastro.compare.diagnosis.formatting import common_prefix_length
 from lastro.compare.gaps.aspect import Aspect
 from lastro.compare.gaps.record_differences import EXTRA, FURTHEST, MISSING, DifferenceCollector, FieldChange
-from lastro.compare.plain_programs.sides import Loosenings, ProgramSide, is_same_encoding, is_same_layout
+from lastro.compare.plain_programs.generated_values import GeneratedValues
+from lastro.compare.plain_programs.sides import Loosenings, ProgramSide
+from lastro.compare.plain_programs.stream_comparer import (
+    PARSED_LINES_MAX,
+    STDERR,
+    STDOUT,
+    StreamComparer,
+    TooManyLinesError,
+    ignore_rules,
+    open_stream,
+)
 from lastro.compare.plain_programs.stream_matching import compare_streams
-from lastro.compare.plain_programs.streams import NOT_TEXT, EventStream, IgnoreRules, OutputStream, TextStream
+from lastro.compare.plain_programs.streams import EventStream, IgnoreRules, OutputStream
 from lastro.compare.plain_programs.values import MASKED
+from lastro.core.engine_settings import DATABASE_KEYS
 from lastro.core.file_tree import digest_of
-from lastro.core.names import abridge, counted, find_name
+from lastro.core.names import abridge, counted, field_name, find_name
 from lastro.core.processes.child import describe_exit
 from lastro.core.workspace import AcceptedDifference
-from lastro.lab.importing.exports import AS_JSON, field_name
+from lastro.lab.importing.exports import AS_JSON
 from lastro.lab.plain_programs.crashes import SEARCHED_BYTES, describe_crash, expected_crash_advice
 from lastro.lab.plain_programs.environment import INPUT_WORD
-from lastro.lab.plain_programs.output_layout import FAILURE, LINE, OutputLayout, parse_json
-from lastro.lab.program_output import IF_BESIDE, IF_PRESENT, IF_SAME_SIZE, MODIFIED, ProgramOutput, WrittenFile
+from lastro.lab.plain_programs.output_layout import FAILURE, LINE, RESPONSE, OutputLayout
+from lastro.lab.program_output import (
+    IF_ABSENT,
+    IF_BESIDE,
+    IF_PRESENT,
+    IF_SAME_SIZE,
+    MODIFIED,
+    DatabaseState,
+    ProgramOutput,
+    WrittenFile,
+)
 from lastro.lab.provenance.engine_files import matches_any
 from lastro.lab.run.expected_crashes import is_status_expected, unexpected_crash
 from lastro.lab.run.measures import RECORD, ScenarioChecks
 
 COUNTED_BYTES_MAX = 2**20
 """Equal bytes are parsed only to count their records for the report, and only up to this size."""
-SHOWN_BYTES = 8
-STDOUT, STDERR, FILE, CRASH, EXIT = "stdout", "stderr", "file", "crash", "the exit status"
+MASKED_BYTES_MAX = 2**24
+"""Or up to this size with masks, to see that they leave something to compare."""
+FILE, CRASH, EXIT = "file", "crash", "the exit status"
 SECOND_RUN, SECOND_RUN_FILES = "second run", "the files of a second run"
-_IGNORED_ATTRIBUTES = {"times": [MODIFIED], "existing_files": [IF_PRESENT, IF_SAME_SIZE, IF_BESIDE]}
+_IGNORED_ATTRIBUTES = {"times": [MODIFIED], "existing_files": [IF_PRESENT, IF_SAME_SIZE, IF_BESIDE, IF_ABSENT]}
+_MISSING_FILE = re.compile(
+    rb"(?i)no such|not ?found|no module|can(no|.)t (open|find|locate|load|read)|not exist|missing"
+)
 _SYSTEM_COMPLAINT = b": File exists"
 """From a tool such as `mkdir`, in a later run. Those are not the program's own words."""
 
@@ -61,6 +83,8 @@ class ProgramComparer:
     loosenings: list[str] = field(default_factory=list)
     waived: set[str] = field(default_factory=set)
     has_original_crashed: bool = False
+    has_options: bool = False
+    """Whether the scenario gives the programs an option."""
 
     def add(self, sides: Sequence[ProgramSide], checks: ScenarioChecks, withheld: Sequence[str]) -> None:
         """Compare one pair of runs. `withheld` are the original's files that were kept out of the remake's folder."""
@@ -77,7 +101,14 @@ class ProgramComparer:
         self._compare_endings()
         original, remake = (side.output for side in sides)
         if original and remake:
-            self._compare_bytes(STDOUT, original.stdout, remake.stdout)
+            names = self._loosenings.listed("generated")
+            self._generated = GeneratedValues(names) if names else None
+            if original.responses is not None or remake.responses is not None:
+                self._compare_responses(original, remake)
+            if original.responses is None or remake.responses is None:
+                self._compare_bytes(STDOUT, original.stdout, remake.stdout)
+            if original.database or remake.database:
+                self._compare_databases(original.database, remake.database)
             if "stderr" not in self._loosenings.listed("ignore"):
                 self._compare_bytes(STDERR, original.stderr, remake.stderr)
             self._compare_files(original.files, remake.files)
@@ -141,17 +172,15 @@ class ProgramComparer:
         """Each side's layout and encoding. A side without a layout takes the other's."""
         readers = [side.reader for side in self._sides]
         if name in (STDOUT, STDERR):
-            found = [(each.stdout if name == STDOUT else OutputLayout(None), each.entry.encoding) for each in readers]
+            found = [
+                (each.stdout, each.stdout_encoding) if name == STDOUT else (OutputLayout(None), each.entry.encoding)
+                for each in readers
+            ]
         else:
             found = [each.of_file(name.removesuffix(":")) for each in readers]
         layouts = [layout for layout, _ in found]
         fullest = max(layouts, key=lambda each: (bool(each.fields), bool(each.declared.model_fields_set)))
         return [each if each.fields else fullest for each in layouts], [encoding for _, encoding in found]
-
-    def _rules(self, layouts: Sequence[OutputLayout], *, by_value: bool, has_bytes: bool = True) -> IgnoreRules:
-        ignored = list(dict.fromkeys(name for each in layouts for name in each.declared.ignore))
-        ignores_line_ends = "line_ends" in self._loosenings.listed("ignore") or by_value or not has_bytes
-        return IgnoreRules(self._loosenings.masks, ignored, ignores_line_ends, by_value)
 
     def _collectors_of(self, name: str, layout: OutputLayout) -> tuple[DifferenceCollector | None, DifferenceCollector]:
         """The collectors for a stream's records and for its other lines. A file's `name` ends with a colon."""
@@ -163,22 +192,50 @@ class ProgramComparer:
 
     def _compare_bytes(self, name: str, original: bytes, remake: bytes) -> None:
         layouts, encodings = self._layouts(name)
-        if original == remake and len(original) > COUNTED_BYTES_MAX and not self._loosenings.masks:
-            self.facts[name] = BooleanAspect(what=name.removesuffix(":"), within=True)
+        comparer, what = StreamComparer(name, layouts, encodings, self._loosenings), name.removesuffix(":")
+        self.notes += comparer.find_misfits((original, remake))
+        is_large = len(original) > (MASKED_BYTES_MAX if self._loosenings.masks else COUNTED_BYTES_MAX)
+        if is_large and original == remake:
+            self.facts[name] = BooleanAspect(what=what, within=True)
+        elif original or remake or name == STDOUT:
+            try:
+                comparer.compare((original, remake), *self._collectors_of(name, layouts[0]))
+            except TooManyLinesError as error:
+                sentence = f"{error}; over {PARSED_LINES_MAX:,} lines are left to compare one by one, so use less input"
+                if comparer.is_exact:
+                    self.facts[name] = BooleanAspect(what=what, within=False, diagnosis=[sentence])
+                else:
+                    self.problems.append(sentence)
+
+    def _compare_responses(self, original: ProgramOutput, remake: ProgramOutput) -> None:
+        from lastro.compare.plain_programs.responses import ResponseComparer, find_missing_evidence
+
+        layouts, ignored = self._layouts(STDOUT)[0], self._loosenings.listed("ignore_headers")
+        rules = ignore_rules(self._loosenings, layouts, by_value=False)
+        self.problems += find_missing_evidence(original.responses or ())
+        comparer = ResponseComparer(layouts[0], rules, ignored, self._generated)
+        comparer.compare(original.responses or (), remake.responses or (), self._collector(RESPONSE))
+
+    def _compare_databases(self, original: DatabaseState | None, remake: DatabaseState | None) -> None:
+        from lastro.compare.plain_programs.tables import compare_tables
+
+        ours, theirs = entries = [side.reader.entry for side in self._sides]
+        if not (original and remake):
+            self.problems.append(f"only the {'original' if original else 'remake'} has a `database`; give both one")
             return
-        if not (original or remake or name == STDOUT):
-            return
-        texts = _decode((original, remake), encodings)
-        rules = self._rules(layouts, by_value=not is_same_layout(layouts[0].declared, layouts[1].declared))
-        records, lines = self._collectors_of(name, layouts[0])
-        streams = [TextStream(text, layout, rules) for text, layout in zip(texts, layouts, strict=True)]
-        compare_streams(streams, records, lines, layouts[1].declared.key)
-        if lines.gap.counts and not layouts[0].fields:
-            lines.gap.diagnosis = list(_hints(name.removesuffix(":"), (original, remake), texts, layouts[0]))
-            lines.gap.diff = () if b"\0" in original + remake else lines.gap.diff
-        if name == STDOUT and bool(original) != bool(remake):
-            first = records if records and records.gap.counts else lines
-            first.gap.diagnosis = [f"the {'remake' if original else 'original'} printed nothing on stdout"]
+        is_one_seed = all(getattr(ours, key) == getattr(theirs, key) for key in DATABASE_KEYS)
+        if is_one_seed and original.seed_digest != remake.seed_digest:
+            self.problems.append("the database's seed changed after the original ran; run `lastro lab record --again`")
+        if original.was_opened is False and not self._sides[0].ending.status:
+            remedy = "pass it {database}, or let it read DATABASE_URL or PGDATABASE"
+            self.problems.append(f"the original never connected to its copy of the database; {remedy}")
+        ignored = self._loosenings.listed("ignore_tables")
+        sides = [{k: v for k, v in each.tables.items() if not matches_any(k, ignored)} for each in (original, remake)]
+        layouts = ours.tables | {name: each.over(ours.tables.get(name, each)) for name, each in theirs.tables.items()}
+        for name in (name for entry in entries for name in entry.tables if name not in {*sides[0], *sides[1]}):
+            self.notes.append(f"`tables.{name}` has no effect, as neither side has that table")
+        rules = IgnoreRules(self._loosenings.masks)
+        compare_tables(sides, layouts, rules, self._generated, lambda kind: self._collector(kind, what=kind))
 
     def _compare_files(self, original: Mapping[str, WrittenFile], remake: Mapping[str, WrittenFile]) -> None:
         original, remake = self._compared_files(original), self._compared_files(remake)
@@ -210,7 +267,7 @@ class ProgramComparer:
 
     def _compare_input_use(self, original: ProgramOutput, remake: ProgramOutput) -> None:
         """The input is on stdin as well as in its file, but it would not be for a real user."""
-        names_file = all(INPUT_WORD in " ".join(side.reader.entry.run or ()) for side in self._sides)
+        names_file = all(INPUT_WORD in " ".join(side.reader.entry.program) for side in self._sides)
         if names_file and original.has_read_stdin is False and remake.has_read_stdin:
             sentence = f"the remake read stdin, and the original only the file {INPUT_WORD}"
             self.facts["input"] = BooleanAspect(what="input", within=False, diagnosis=[sentence])
@@ -286,6 +343,7 @@ class ProgramComparer:
         if are_known and original.kind == remake.kind and original.permissions != remake.permissions:
             yield FieldChange("permissions", original.permissions, remake.permissions)
         ignored = {name for each in self._loosenings.listed("ignore") for name in _IGNORED_ATTRIBUTES.get(each, ())}
+        ignored |= {IF_ABSENT} if "permissions" in self._loosenings.listed("ignore") else set()
         for name, value in original.attributes.items():
             if name not in ignored and remake.attributes.get(name, value) != value:
                 yield FieldChange(name, value, remake.attributes[name])
@@ -310,10 +368,10 @@ class ProgramComparer:
             rows = other.events(record) if layout.fields else []
             has_lines = name == STDOUT and other.has_recorded(LINE)
             is_typed = layout.is_json and bool(rows) and all(AS_JSON in row for row in rows)
-            rules = self._rules([layout], by_value=not is_typed, has_bytes=False)
+            rules = ignore_rules(self._loosenings, [layout], by_value=not is_typed, has_bytes=False)
             text = content.decode(encodings[at], "backslashreplace")
-            own = TextStream(text, layout, rules, across_lines=not has_lines)
-            if not has_lines:
+            own = open_stream(content, text, layout, rules, across_lines=not has_lines)
+            if not (has_lines or layout.declared.copybook):
                 _drop_heading(own, other.recorded.header.declares.events.get(record, {}))
             texts = [each.get("text") or "" for each in other.events(LINE)] if has_lines else []
             streams: list[OutputStream] = [own, EventStream(rows, texts, layout, rules)]
@@ -335,11 +393,13 @@ class ProgramComparer:
 
     def _find_notes(self, withheld: Sequence[str]) -> Iterator[str]:
         original, remake = (side.output for side in self._sides)
-        if original and original.input_unread:
+        # A program that is given an option such as --help has no need of its input.
+        if original and original.input_unread and not self.has_options:
             yield "the original never read the scenario's input, so the input has no effect on it"
         if remake and ((remake.status and remake.status != self._sides[0].ending.status) or CRASH in self.facts):
             words = set(re.findall(r"[\w-]+", remake.stderr[-SEARCHED_BYTES:].decode(errors="replace")))
-            if wanted := [name for name in withheld if PurePosixPath(name).stem in words]:
+            is_missing = _MISSING_FILE.search(remake.stderr[-SEARCHED_BYTES:])
+            if is_missing and (wanted := [name for name in withheld if PurePosixPath(name).stem in words]):
                 remedy = "if the remake may have it, list it in the remake's `uses`"
                 yield f"the remake's folder lacks {abridge(wanted)}, which is the original's; {remedy}"
 
@@ -347,36 +407,6 @@ class ProgramComparer:
 def is_about_files(what: str) -> bool:
     """Whether an aspect or a gap of this name is in a written file."""
     return ":" in what or what.partition(",")[0] == FILE
-
-
-def _decode(contents: Sequence[bytes], encodings: Sequence[str]) -> list[str]:
-    """Decode both sides. If they have the same encoding, the texts are equal only if the bytes are."""
-    if not is_same_encoding(*encodings):
-        return [
-            content.decode(encoding, "backslashreplace") for content, encoding in zip(contents, encodings, strict=True)
-        ]
-    with suppress(UnicodeError):
-        texts = [content.decode(encodings[0], "surrogateescape") for content in contents]
-        if all(
-            text.encode(encodings[0], "surrogateescape") == content
-            for text, content in zip(texts, contents, strict=True)
-        ):
-            return texts
-    return [content.decode("latin-1") for content in contents]
-
-
-def _hints(name: str, contents: Sequence[bytes], texts: Sequence[str], layout: OutputLayout) -> Iterator[str]:
-    """Extra sentences for binary data and JSON, which a comparison of lines shows badly."""
-    if not all(contents):
-        return
-    if any(map(NOT_TEXT.search, texts)):
-        at = common_prefix_length(*contents)
-        shown = [content[at : at + SHOWN_BYTES].hex(" ").upper() or "the end" for content in contents]
-        sizes = " and ".join(counted(len(content), "byte") for content in contents)
-        yield f"{name} first differs at offset {at:,}: {shown[0]} in the original, {shown[1]} in the remake ({sizes})"
-    elif not layout.is_json and name != STDERR and all(parse_json(text.lstrip()) is not None for text in texts):
-        key = "output" if name == STDOUT else f'files."{name}"'
-        yield f'{name} is JSON on both sides, and is compared as bytes; `{key}.format = "json"` compares its values'
 
 
 def _drop_heading(stream: OutputStream, columns: Mapping[str, object]) -> None:

@@ -9,8 +9,9 @@ from functools import cached_property
 from typing import Any
 
 from lastro.compare.inputs.recorded_trace import RecordedTrace
+from lastro.core.engine_settings import EngineEntry
+from lastro.core.layout_settings import BatchOutput, RecordFormat, TableLayout
 from lastro.core.names import abridge, find_name
-from lastro.core.workspace import BatchOutput, EngineEntry
 from lastro.lab.plain_programs.output_events import OutputReader
 from lastro.lab.plain_programs.output_layout import FAILURE
 from lastro.lab.program_output import ProgramOutput
@@ -74,6 +75,10 @@ class Loosenings:
         found = [f"text that matches '{pattern}' is not compared" for pattern in self.listed("mask")]
         found += [_IGNORED[what] for what in self.listed("ignore")]
         found += [f"written files that match '{pattern}' are not compared" for pattern in self.listed("ignore_files")]
+        found += [f"the header {name} is not compared" for name in self.listed("ignore_headers")]
+        found += [f"the table {name} is not compared" for name in self.listed("ignore_tables")]
+        found += [f"{name} is generated, and is matched by its role" for name in self.listed("generated")]
+        found += [each for entry in entries for name, table in entry.tables.items() for each in _of_table(name, table)]
         found += [f"the remake is given {path}" for path in entries[1].uses]
         if not is_same_encoding(entries[0].encoding, entries[1].encoding):
             found.append(
@@ -94,10 +99,18 @@ def is_same_encoding(one: str, other: str) -> bool:
 
 def is_same_layout(one: BatchOutput | None, other: BatchOutput | None) -> bool:
     """Whether both write the same record in the same way. A side without a layout takes the other's."""
-    if not (one and other and one.fields and other.fields):
+    if not (one and other and (one.fields or one.copybook) and (other.fields or other.copybook)):
         return True
+    if one.copybook or other.copybook:
+        return all(getattr(one, key) == getattr(other, key) for key in RecordFormat.model_fields)
     forms = [(each.format, each.delimiter, each.pattern, list(each.fields.items())) for each in (one, other)]
     return forms[0] == forms[1]
+
+
+def _of_table(name: str, table: TableLayout) -> Iterator[str]:
+    yield from [f"{name} is a query, and the tables that it reads are compared only through it"] * bool(table.query)
+    yield from (f"{name}.{column} is not compared" for column in table.ignore)
+    yield from (f"{name}.{column} is compared by value" for column, kind in table.fields.items() if kind != "text")
 
 
 def _of_layout(layout: BatchOutput | None) -> Iterator[str]:
@@ -106,9 +119,9 @@ def _of_layout(layout: BatchOutput | None) -> Iterator[str]:
     if by_value := [name for name, kind in layout.fields.items() if kind != "text" and name not in layout.ignore]:
         yield f"{abridge(by_value, shown=20)} {'is' if len(by_value) == 1 else 'are'} compared by value"
     if not layout.is_ordered:
-        yield f"{'records' if layout.fields else 'lines'} may come in any order"
+        yield f"{'records' if layout.fields or layout.copybook else 'lines'} may come in any order"
     yield from (f"the field {name} is not compared" for name in layout.ignore)
     if layout.trim:
         yield "the spaces and quotes around a cell are not compared"
     if layout.format == "json":
-        yield "JSON is compared as values, so the order of keys and the spaces between tokens are not"
+        yield "JSON is compared as values, so the order of keys, escapes and the spaces between tokens are not"

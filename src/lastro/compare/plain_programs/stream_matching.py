@@ -11,7 +11,7 @@ from lastro.compare.plain_programs.alignment import Partners, align, longest_inc
 from lastro.compare.plain_programs.streams import OutputStream, TextStream
 from lastro.compare.plain_programs.text_diff import aligned_diff
 from lastro.compare.plain_programs.values import MASKED, Tree, displayed, find_changes, freeze
-from lastro.lab.plain_programs.output_layout import POSITION, OutputLine
+from lastro.lab.plain_programs.output_layout import POSITION, OutputLayout, OutputLine
 
 LINE_END = "line end"
 
@@ -20,8 +20,7 @@ def compare_streams(
     streams: Sequence[OutputStream], records: DifferenceCollector | None, lines: DifferenceCollector, key: Sequence[str]
 ) -> None:
     """Note the differences in `records` and `lines`. Order counts only if both sides' layouts say so."""
-    declared = [each.layout.declared for each in streams]
-    is_ordered = all(each.is_ordered for each in declared) and (not key or all(each.key for each in declared))
+    is_ordered = is_order_compared([each.layout for each in streams], key)
     if not is_ordered:
         _close_last_lines(streams, lines)
     of_records = _Matcher(streams, is_records=True, key=key).match(records, is_ordered=is_ordered) if records else []
@@ -34,23 +33,28 @@ def compare_streams(
         lines.gap.diff = aligned_diff(texts[0], texts[1], of_lines)
 
 
+def is_order_compared(layouts: Sequence[OutputLayout], key: Sequence[str]) -> bool:
+    declared = [each.declared for each in layouts]
+    return all(each.is_ordered for each in declared) and (not key or all(each.key for each in declared))
+
+
 class _Matcher:
     """Matches either the records of two streams, or their other lines."""
 
     def __init__(self, streams: Sequence[OutputStream], *, is_records: bool, key: Sequence[str]) -> None:
-        self._streams, self._key = streams, key
+        self._streams, self._key, self._is_records = streams, key, is_records
         self._items = [each.records if is_records else each.lines for each in streams]
         self._read: list[Callable[[OutputLine], Tree]] = [each.record if is_records else each.line for each in streams]
         # Equal text needs no parsing, if both sides read it in the same way.
-        self._compares_text = not is_records or (
-            all(isinstance(each, TextStream) for each in streams) and not streams[0].rules.by_value
-        )
+        self._compares_text = not is_records or all(each.has_raw_text for each in streams)
         self._is_json_list = streams[0].layout.is_json and len(self._items[0]) > 1 and self._compares_text
         self._is_text_all = not is_records and not any(each.layout.is_json for each in streams)
 
     def match(self, collector: DifferenceCollector, *, is_ordered: bool) -> Partners:
         counts = len(self._items[0]), len(self._items[1])
-        collector.begin(*counts)
+        collector.begin(
+            *(count + each.removed * self._is_records for count, each in zip(counts, self._streams, strict=True))
+        )
         texts = (self._streams[side].text(item) for side in (0, 1) for item in self._items[side])
         collector.gap.is_evidence = any(text.strip(MASKED) or not text for text in texts)
         partners = self._pair(counts, is_ordered=is_ordered)
@@ -61,7 +65,7 @@ class _Matcher:
                 continue
             found = self._changes(index, partner)
             if index in moved:
-                found.append(FieldChange(MOVED, index + 1, partner + 1))
+                found.append(FieldChange(MOVED, self._number(0, index), self._number(1, partner)))
             if found:
                 collector.note_changed(self._name(0, index), found)
         for index in unpaired(partners, counts[1]):
@@ -92,6 +96,9 @@ class _Matcher:
             )
         return match_in_any_order(counts, lambda side, index: keys[side][index], partners=partners)
 
+    def _number(self, side: int, index: int) -> int:
+        return index + 1 + self._streams[side].removed_before(self._items[side][index].start)
+
     def _whole(self, side: int, index: int) -> str:
         item = self._items[side][index]
         return self._streams[side].text(item) + item.end
@@ -112,26 +119,21 @@ class _Matcher:
         )
 
     def _shown(self, side: int, index: int) -> str:
-        return str(displayed(self._streams[side].text(self._items[side][index])))
+        return str(displayed(self._streams[side].shown(self._items[side][index])))
 
     def _changes(self, index: int, partner: int) -> list[FieldChange]:
         if self._compares_text and self._whole(0, index) == self._whole(1, partner):
             return []
         original, remake = self._items[0][index], self._items[1][partner]
         ends, (ours, theirs) = (original.end, remake.end), self._streams
-        if (
-            original.is_record
-            and self._compares_text
-            and isinstance(ours, TextStream)
-            and isinstance(theirs, TextStream)
-        ):
-            found = list(find_changes(*ours.differing_cells(original, theirs, remake)))
+        if original.is_record:
+            found = list(find_changes(*ours.differing_parts(original, theirs, remake)))
         else:
             found = list(find_changes(self._tree(0, index), self._tree(1, partner)))
         # Whoever reads JSON Lines splits at line ends, so a value that spans lines on one side only is a difference.
         if self._is_json_list:
             spans = [len(re.split(r"\r\n|\r|\n", each.text)) for each in (original, remake)]
-            found += [FieldChange("lines", spans[0], spans[1])] * (min(spans) == 1 < max(spans))
+            found += [FieldChange("number of lines", spans[0], spans[1])] * (min(spans) == 1 < max(spans))
         return found + [FieldChange(LINE_END, ends[0], ends[1])] * (ends[0] != ends[1])
 
 
@@ -171,7 +173,9 @@ def _compare_line_positions(
         list(accumulate((index in shared for index in range(len(streams[1].records))), initial=0)),
     )
     for index, partner in enumerate(of_lines):
-        if partner is not None and totals[0][above[0][index]] != totals[1][above[1][partner]]:
-            collector.note_changed(
-                {POSITION: index + 1}, [FieldChange("records above", above[0][index], above[1][partner])]
-            )
+        if partner is None:
+            continue
+        ours, theirs = (each.removed_before(each.lines[at].start) for each, at in zip(streams, (index, partner)))  # noqa: B905
+        if totals[0][above[0][index]] + ours != totals[1][above[1][partner]] + theirs:
+            change = FieldChange("records above", above[0][index] + ours, above[1][partner] + theirs)
+            collector.note_changed({POSITION: index + 1}, [change])

@@ -3,16 +3,16 @@
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle
 from typing import Any
 
 from lastro.compare.plain_programs.values import MASKED, Leaf, Tree, cell_leaf, displayed, json_tree, key_of, text_leaf
-from lastro.core.names import find_name
+from lastro.core.names import field_name, find_name
 from lastro.lab.engine import LAB_FIELDS
-from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN, field_name
+from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN
 from lastro.lab.json_values import JsonNumber, write_json_value
 from lastro.lab.number_formats import currency_of
 from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, POSITION, OutputLayout, OutputLine, parse_json
@@ -36,6 +36,8 @@ class IgnoreRules:
     ignores_line_ends: bool = False
     by_value: bool = False
     """Whether only the fields' values count, because the two sides have different layouts."""
+    compares_fillers: bool = False
+    """Whether both sides have a copybook, so that their fillers can be compared."""
 
     def mark(self, text: str) -> str:
         """The text with each character that a mask matches replaced by that mask's placeholder from `MASKED`."""
@@ -66,6 +68,11 @@ class OutputStream(ABC):
         self.lines: list[OutputLine] = []
         self.records_before: list[int] | None = None
         """For each line, the number of records above it. None if that is not known."""
+        self.removed = 0
+        """The number of records that were set aside, as the other side has them too."""
+        self.removed_before: Callable[[int], int] = lambda _start: 0
+        self.has_raw_text = False
+        """Whether two records with the same text are equal, so that they need no parsing."""
 
     @abstractmethod
     def text(self, line: OutputLine) -> str:
@@ -74,15 +81,22 @@ class OutputStream(ABC):
     @abstractmethod
     def record(self, line: OutputLine) -> Tree: ...
 
+    def shown(self, line: OutputLine) -> str:
+        return self.text(line)
+
+    def differing_parts(self, line: OutputLine, other: "OutputStream", theirs: OutputLine) -> tuple[Tree, Tree]:
+        """Two records, without any parts that are known to be equal."""
+        return self.record(line), other.record(theirs)
+
     def line(self, line: OutputLine) -> Tree:
         """The value of a line that is not a record."""
-        tree = self._json(self.text(line)) if self.layout.is_json else None
+        tree = self.json_value(self.text(line)) if self.layout.is_json else None
         return text_leaf(self.text(line)) if tree is None else tree
 
     def key(self, line: OutputLine, names: Sequence[str]) -> tuple[str | None, ...]:
         return key_of(self.record(line), names)
 
-    def _json(self, text: str) -> Tree | None:
+    def json_value(self, text: str) -> Tree | None:
         if _UNDECODED.search(text):
             return None
         value = parse_json(text)
@@ -129,7 +143,7 @@ class TextStream(OutputStream):
     def __init__(self, text: str, layout: OutputLayout, rules: IgnoreRules, *, across_lines: bool = True) -> None:
         super().__init__(layout, rules)
         self._marked = rules.mark(text) if rules.masks else None
-        self.records_before = []
+        self.records_before, self.has_raw_text = [], not rules.by_value
         drops_ends = rules.by_value or (rules.ignores_line_ends and not NOT_TEXT.search(text))
         for found in layout.split(text, across_lines=across_lines):
             # A carriage return alone overprints a line, unless only the values count.
@@ -159,10 +173,9 @@ class TextStream(OutputStream):
         parts = self._parts(line)
         return key_of(self._leaves({name: parts[name] for name in names}), names)
 
-    def differing_cells(self, line: OutputLine, other: "TextStream", theirs: OutputLine) -> tuple[Tree, Tree]:
-        """Two records of one layout, without the cells whose text is equal, which need no parsing."""
-        if self.layout.is_json:
-            return self.record(line), other.record(theirs)
+    def differing_parts(self, line: OutputLine, other: OutputStream, theirs: OutputLine) -> tuple[Tree, Tree]:
+        if self.layout.is_json or self.rules.by_value or not isinstance(other, TextStream):
+            return super().differing_parts(line, other, theirs)
         first, second = self._parts(line), other._parts(theirs)
         names = [name for name, written in first.items() if written != second[name]]
         return self._leaves({name: first[name] for name in names}), other._leaves(

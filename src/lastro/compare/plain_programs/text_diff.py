@@ -37,7 +37,8 @@ def aligned_diff(original: Sequence[Text], remake: Sequence[Text], partners: Par
         start = max(common_prefix_length(texts[0][0], texts[-1][0]) - WIDTH // 2, 0) if len(texts) == 2 else 0
         for sign, index, side in sides:
             if index is not None:
-                shows_end = texts[0][1] != texts[-1][1]
+                # A carriage return alone looks like the end of a line, but is often a character within one.
+                shows_end = texts[0][1] != texts[-1][1] or side[index][1] == "\r"
                 lines.append(f"{sign} {index + 1:{digits}} | {_visible(*side[index], start, shows_end=shows_end)}")
     return lines[:LINES_MAX] + ["..."] * (len(lines) > LINES_MAX)
 

@@ -47,7 +47,7 @@ def cell_leaf(written: str, content: str, kind: str, *, is_trimmed: bool, type_n
             moment = datetime.fromisoformat(value)
             return Leaf((moment.replace(tzinfo=None), moment.utcoffset()), type_name + kind, value, written)
         currency = currency_of(trimmed)
-        return Leaf(Decimal(value), type_name + kind, trimmed if currency else value, written, currency)
+        return Leaf(Decimal(value), type_name + "decimal", trimmed if currency else value, written, currency)
     compared = trimmed if is_trimmed or (kind != "text" and not trimmed) else written
     return Leaf(compared, type_name + "text", trimmed or None, written)
 

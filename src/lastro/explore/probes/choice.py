@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from lastro.core.workspace import EngineEntry, Workspace
+from lastro.core.engine_settings import EngineEntry
+from lastro.core.workspace import Workspace
 from lastro.coverage.instrumenters import choose_instrumenter, own_executables, python_files, started_executable
 from lastro.coverage.model import NoCoverageError
 from lastro.coverage.valgrind import Valgrind

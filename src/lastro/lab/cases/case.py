@@ -9,23 +9,31 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lastro.core.atomic import atomic_write
+from lastro.core.errors import in_file
 from lastro.core.file_tree import digest_of
 from lastro.core.names import quote
 from lastro.lab.generators.declared_input import DeclaredInput
 from lastro.lab.generators.fields import Record
 from lastro.lab.generators.parsing import parse_argument, parse_text
+from lastro.lab.generators.record_files import parse_records, values_of
+from lastro.lab.generators.requests import parse_request, request_of
 from lastro.lab.generators.totals import update_totals
 from lastro.lab.plain_programs.engine import PlainProgramEngine, PlainProgramPlan
+from lastro.lab.plain_programs.environment import INPUT_WORD
 from lastro.lab.plain_programs.runner import ProgramInput
 from lastro.lab.plain_programs.scenario_input import ProgramSetup, read_input_file, read_setup
 from lastro.lab.provenance.engine_files import files_named_in_command, files_used_by, is_code
 from lastro.lab.run.experiment import make_request
+from lastro.lab.scenario.formatting import format_scenario
 from lastro.lab.scenario.model import Scenario
+from lastro.lab.services.requests import without_dangling
+from lastro.records.record_file import RecordFile
 
 ARGUMENTS, STDIN = "/arguments", "/input"
 """The sources that are not files. No file's name starts with a slash."""
 PARSED_CHARACTERS_MAX = 50_000
 """Of each source. A longer one is cut to its first lines and its last."""
+VARIED_REQUESTS_MAX = 200
 INLINE_CHARACTERS_MAX = 20_000
 INPUT_SUFFIX = ".input"
 """For a written case's files, so that one of JSON is not taken for a scenario."""
@@ -43,6 +51,10 @@ class Case(NamedTuple):
     def with_record(self, name: str, index: int, record: Record) -> "Case":
         records = self.sources[name]
         return self.with_source(name, (*records[:index], record, *records[index + 1 :]))
+
+    @property
+    def file_names(self) -> list[str]:
+        return [name for name in self.sources if name not in (ARGUMENTS, STDIN)]
 
     def records(self) -> Iterator[Record]:
         return (record for records in self.sources.values() for record in records)
@@ -102,6 +114,7 @@ class CaseConverter:
         setup, root = read_setup(request.setup), self._workspace.root
         given = PlainProgramPlan(self._original, request).program_input
         data = self._data_files(setup.arguments)
+        data += [name for name in self._original.entry.files if self._is_record_file(name) and name not in given.files]
         if not (data or given.files or setup.arguments) and (is_input_unread or not given.stdin):
             data = self._mentioned_data_files()
         files = {name: read_input_file(root, name, ("arguments",)) for name in data} | dict(given.files)
@@ -112,14 +125,18 @@ class CaseConverter:
             for position, word in enumerate(setup.arguments, 1)
         ]
         sources = {ARGUMENTS: tuple(arguments), STDIN: self._parse_stdin(given.stdin, request.commands)}
-        return Case(sources | {name: tuple(parse_text(name, self._decode(each))) for name, each in files.items()})
+        return Case(sources | {name: self._parse_file(name, content) for name, content in files.items()})
 
     def to_input(self, case: Case, engine: PlainProgramEngine) -> ProgramInput:
         """Raises `BadInputError` if the engine cannot be given it."""
         text, commands = self._stdin(case)
-        text = engine.writer.text(ProgramSetup.model_construct(input=text), commands)
-        stdin = engine.encode(text, _RAW) if text else b""
-        return ProgramInput(stdin, [record.text for record in case.sources[ARGUMENTS]], self._files(case))
+        if engine.reader.copybook_of(INPUT_WORD):
+            stdin = self._content(INPUT_WORD, case.sources[STDIN], engine)
+        else:
+            text = engine.writer.text(ProgramSetup.model_construct(input=text), commands)
+            stdin = engine.encode(text, _RAW) if text else b""
+        files = {name: self._content(name, case.sources[name], engine) for name in case.file_names}
+        return ProgramInput(stdin, [record.text for record in case.sources[ARGUMENTS]], files)
 
     def write(self, case: Case, folder: Path, prefix: str, description: str) -> Path:
         """Writes a scenario and its input files into a folder of the workspace. The name has a digest of the case."""
@@ -133,17 +150,24 @@ class CaseConverter:
             return self._workspace.name_of(file)
 
         setup: dict[str, Any] = {"arguments": [record.text for record in case.sources[ARGUMENTS]]}
-        if len(text) > INLINE_CHARACTERS_MAX or re.search("[\0\ud800-\udfff]", text):
+        if layout := self._original.reader.copybook_of(INPUT_WORD):
+            setup["input"] = layout.readable(values_of(case.sources[STDIN]))
+        elif len(text) > INLINE_CHARACTERS_MAX or re.search("[\0\ud800-\udfff]", text):
             setup["input_file"] = stored("stdin", self._original.encode(text, _RAW))
         else:
             setup["input"] = text.split("\n")[:-1] if text.endswith("\n") else text
-        setup["files"] = {name: stored(name, content) for name, content in self._files(case).items()}
+        setup["files"] = {
+            name: layout.readable(values_of(case.sources[name]))
+            if (layout := self._original.reader.copybook_of(name))
+            else stored(name, self._content(name, case.sources[name], self._original))
+            for name in case.file_names
+        }
         with atomic_write(path) as file:
-            file.write(_format_scenario(description, {key: each for key, each in setup.items() if each}, commands))
+            file.write(format_scenario(description, {key: each for key, each in setup.items() if each}, commands))
         return path
 
     def _data_files(self, arguments: Sequence[str]) -> list[str]:
-        commands = (each.entry.run or () for each in (self._original, self._remake))
+        commands = (each.entry.program for each in (self._original, self._remake))
         named = [files_named_in_command(self._workspace, [*command, *arguments]) for command in commands]
         return [name for name in named[0] if name in named[1] and not is_code(self._workspace.root / name)]
 
@@ -168,6 +192,10 @@ class CaseConverter:
         return start + last_line if start else content.decode(self._encoding, _RAW)
 
     def _parse_stdin(self, stdin: bytes, commands: Sequence[Mapping[str, Any]]) -> tuple[Record, ...]:
+        if self._original.reader.copybook_of(INPUT_WORD):
+            return self._parse_file(INPUT_WORD, stdin)
+        if self._original.entry.is_service:
+            return tuple(map(parse_request, commands[:VARIED_REQUESTS_MAX]))
         text = self._decode(stdin)
         if not self._declared:
             return tuple(parse_text("input", text))
@@ -180,28 +208,31 @@ class CaseConverter:
 
     def _stdin(self, case: Case) -> tuple[str, list[dict[str, Any]]]:
         """The text, and the commands that follow it."""
+        if self._original.entry.is_service:
+            return "", without_dangling(list(filter(None, map(request_of, case.sources[STDIN]))))
         records, line = update_totals(case.sources[STDIN]), self._original.writer.line
         count = len(list(takewhile(lambda record: record.is_command, reversed(records))))
         leading, commands = records[: len(records) - count], records[len(records) - count :]
         text = "".join(f"{line(each.command)}\n" if each.is_command else each.text for each in leading)
         return text, [each.command for each in commands]
 
-    def _files(self, case: Case) -> dict[str, bytes]:
-        texts = {name: "".join(each.text for each in update_totals(records)) for name, records in case.sources.items()}
-        return {
-            name: self._original.encode(text, _RAW) for name, text in texts.items() if name not in (ARGUMENTS, STDIN)
-        }
+    def _is_record_file(self, name: str) -> bool:
+        return bool(self._original.reader.copybook_of(name)) and (self._workspace.root / name).is_file()
+
+    def _parse_file(self, name: str, content: bytes) -> tuple[Record, ...]:
+        if not (layout := self._original.reader.copybook_of(name)):
+            return tuple(parse_text(name, self._decode(content)))
+        with in_file(name):
+            return tuple(parse_records(name, layout.records, RecordFile(layout.records, content).records()))
+
+    def _content(self, name: str, records: Sequence[Record], engine: PlainProgramEngine) -> bytes:
+        """Each program gets a record file in its own layout."""
+        if layout := self._original.reader.copybook_of(name):
+            return (engine.reader.copybook_of(name) or layout).write(values_of(records), is_lenient=True)
+        return self._original.encode("".join(each.text for each in update_totals(records)), _RAW)
 
 
 def _exists(root: Path, word: str) -> bool:
     with suppress(OSError):
         return bool(word) and (root / word.rpartition("=")[2]).exists()
     return False
-
-
-def _format_scenario(description: str, setup: Mapping[str, Any], commands: Sequence[Mapping[str, Any]]) -> bytes:
-    """With each command on one line."""
-    text = json.dumps({"format": 1, "description": description, "setup": setup}, indent=2, ensure_ascii=False)
-    lines = ",\n".join(f"    {json.dumps(each, ensure_ascii=False)}" for each in commands)
-    text = f'{text[:-2]},\n  "commands": [\n{lines}\n  ]\n}}' if commands else text
-    return f"{text}\n".encode(errors="backslashreplace")

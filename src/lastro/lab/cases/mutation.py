@@ -1,5 +1,6 @@
 """Unusual cases: changes to a case's values, records and arguments that may lead a program somewhere new."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +13,9 @@ from lastro.lab.cases.json_mutation import mutate_json
 from lastro.lab.generators.dates import days_after
 from lastro.lab.generators.fields import EXACT, Columns, Field, Record, Style, Value
 from lastro.lab.generators.ordinary import OrdinaryValues, draw_from_schema
+from lastro.lab.generators.parsing import parse_json
 from lastro.lab.generators.patterns import PatternWriter, looks_like_pattern
+from lastro.lab.generators.requests import parse_request, request_of
 from lastro.lab.generators.unusual import Constants, UnusualValues
 
 ATTEMPTS = 10
@@ -62,11 +65,16 @@ class Mutator:
         """`others` are the records whose values it may take, such as the other arguments."""
         fields = list(record.fields())
         if (
-            not (is_argument or record.is_command)
+            not (is_argument or record.is_command or record.is_bounded)
             and record.text.lstrip()[:1] in ("{", "[")
             and self.random.random() < 0.35
         ):
             return mutate_json(record, self.random, self.constants, self.compared) or record
+        if record.is_request and self.random.random() < 0.2 and "json" in (request := request_of(record) or {}):
+            body = mutate_json(
+                parse_json("body", json.dumps(request["json"])), self.random, self.constants, self.compared
+            )
+            return parse_request(request | {"json": json.loads(body.text)}) if body else record
         siblings = [field for each in (record, *others) for _, field in each.fields()]
         for _ in range(ATTEMPTS if fields else 0):
             index, field = self.random.choice(fields)
@@ -143,7 +151,7 @@ class Mutator:
 
     def _change_records(self, records: list[Record], at: int, others: Sequence[Record]) -> None:
         random, record = self.random, records[at]
-        is_declared = any(each.is_command for each in (*records, *others))
+        is_declared = any(each.is_command or each.is_bounded for each in (*records, *others))
         match random.choice(["remove", "repeat", "swap", "borrow", "clear", *["damage"] * 4 * (not is_declared)]):
             case "remove":
                 del records[at]

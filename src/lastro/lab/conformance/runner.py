@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from lastro.core.engine_settings import TIMEOUT_S_DEFAULT
 from lastro.core.errors import EngineError
-from lastro.core.workspace import TIMEOUT_S_DEFAULT, Workspace
+from lastro.core.workspace import Workspace
 from lastro.lab import protocol_server
 from lastro.lab.builds import BuildError
 from lastro.lab.conformance.checks import ConformanceChecks, UntestableError

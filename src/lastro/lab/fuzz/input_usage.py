@@ -7,7 +7,7 @@ from dataclasses import replace
 from lastro.lab.fuzz.oracles import STREAM_FILE, StreamResult
 from lastro.lab.fuzz.streams import Command, CommandStream
 from lastro.lab.generators.similar_lines import SAMPLED_CHARACTERS_MAX
-from lastro.lab.plain_programs.crashes import describe_crash
+from lastro.lab.plain_programs.crashes import describe_crash, describe_refusal
 from lastro.lab.plain_programs.engine import PlainProgramEngine, PlainProgramPlan
 from lastro.lab.plain_programs.interface import PlainRun
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE
@@ -19,10 +19,16 @@ from lastro.lab.run.experiment import Experiment, RunOptions, bind_scenario
 def count_consumed_input(trial: StreamResult, engine: LoadedEngine, output: ProgramOutput | None) -> StreamResult:
     """Recounts the commands that the program did not consume as refused. `output` is the output of the stream's run."""
     commands = trial.stream.commands
-    if trial.faults or not (output and commands and isinstance(engine.engine, PlainProgramEngine)):
+    if trial.faults or not (output and isinstance(engine.engine, PlainProgramEngine)):
         return trial
+    if not commands:
+        return _count_records(trial, output)
     if crash := describe_crash(output):
         consumed, doubt = 0, f"crashed: {crash}"
+    elif output.responses is not None:
+        # A service that answers 404 or 422 has still been tested, unless it answers nothing else.
+        is_served = not all(each.is_error for each in output.responses)
+        consumed, doubt = len(commands) * is_served, "answered every request with an error"
     elif output.input_unread:
         consumed, doubt = 0, "never read its input; put {input} in its command where it takes a file's name"
     else:
@@ -38,6 +44,17 @@ def count_consumed_input(trial: StreamResult, engine: LoadedEngine, output: Prog
         answer=replace(output, stderr=b"").digest(),
         doubt=trial.doubt or (None if consumed else f"{engine.description.name} {doubt}"),
     )
+
+
+def _count_records(trial: StreamResult, output: ProgramOutput) -> StreamResult:
+    """A stream without commands may have generated records in its setup. They count as one command."""
+    setup = trial.stream.setup
+    sources = [setup.get("input"), *setup.get("files", {}).values()]
+    if not any(isinstance(each, list) and each and isinstance(each[0], dict) for each in sources):
+        return trial
+    is_consumed = not (output.input_unread or describe_refusal(output))
+    (trial.coverage.accepted if is_consumed else trial.coverage.refused)["record files"] += 1
+    return replace(trial, answer=replace(output, stderr=b"").digest())
 
 
 def malformed_commands(stream: CommandStream, engine: LoadedEngine) -> list[Command]:

@@ -116,6 +116,8 @@ class StreamGenerator:
         return forms
 
     def _command(self) -> Any:
+        if self._advice.imitate:
+            return self._advice.imitate(self._examples, self._random)
         has_examples = bool(self._examples)
         weights = {
             self._draw_from_advice: 30 * bool(self._advised),

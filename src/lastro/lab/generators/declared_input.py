@@ -9,7 +9,7 @@ from string import Formatter
 from typing import Any
 
 from lastro.core.errors import BadInputError
-from lastro.core.workspace import BatchInput
+from lastro.core.layout_settings import BatchInput
 from lastro.lab.generators.fields import Record, declared_field
 
 _DATE_CODES = {"%Y": r"\d{4}", "%j": r"\d{3}"} | dict.fromkeys(("%y", "%m", "%d"), r"\d\d")

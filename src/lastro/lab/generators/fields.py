@@ -8,9 +8,11 @@ from datetime import date
 from decimal import ROUND_DOWN, Context, Decimal
 from functools import cache
 from typing import Any, Literal, NamedTuple
+from urllib.parse import quote
 
 from lastro.lab.generators.dates import read_date
 from lastro.lab.json_schema import input_validator
+from lastro.records.field_formats import FieldFormat
 
 Value = Decimal | date | str
 Kind = Literal["number", "date", "text"]
@@ -39,9 +41,13 @@ class Style(NamedTuple):
     notation: str = ""
     """For a date, its `strftime` format. For a number, its decimal sign and any thousands separator."""
     quoting: str = ""
-    """`json`, or else the delimiter of a CSV cell, followed by `"` if the cell is always quoted."""
+    """`json`, `url`, or else the delimiter of a CSV cell, followed by `"` if the cell is always quoted."""
     schema: str = ""
     """The JSON of the declared schema that bounds it. The field's text is then JSON too."""
+    stored_as: FieldFormat | None = None
+    """In a record file, the format that a value must fit."""
+    choices: tuple[str, ...] = ()
+    """Values that the field is known to take."""
 
     @property
     def unit(self) -> Decimal:
@@ -57,8 +63,12 @@ class Style(NamedTuple):
             )
         else:
             text = value
+        if self.stored_as and self.stored_as.encode(text) is None:
+            return None
         if self.width:
             return text.ljust(self.width) if len(text) <= self.width else None
+        if self.quoting == "url":
+            return quote(text, safe="", errors="replace")
         if self.quoting == "json":
             return json.dumps(text, ensure_ascii=False)
         needs_quotes = self.quoting.endswith('"') or (self.quoting and {*self.quoting, *'"\r\n'} & {*text})
@@ -136,6 +146,9 @@ class Record(NamedTuple):
     is_command: bool = False
     is_fixed: bool = False
     """Whether it is a heading or a trailer, which must stay in its place."""
+    is_bounded: bool = False
+    """Whether only its fields may change, and not its form. Its text is then a line of JSON."""
+    is_request: bool = False
 
     @property
     def text(self) -> str:

@@ -30,10 +30,13 @@ class OrdinaryValues:
         self._shift_days = random.randint(-SHIFT_DAYS, SHIFT_DAYS)
 
     def vary_record(self, record: Record, columns: Collection[str] | None = None) -> Record:
-        """Changes the fields of these columns, or all. If it has none of them, another field is changed."""
+        """Changes the fields of these columns, or all. If it has none of them, another field is changed.
+
+        That is not so for a request, as one unknown id would have the whole case refused.
+        """
         fields = list(record.fields())
         wanted = [each for each in fields if columns is None or each[1].column in columns]
-        for index, field in wanted or self._random.sample(fields, min(len(fields), 1)):
+        for index, field in wanted or self._random.sample(fields, min(len(fields), not record.is_request)):
             record = record.with_part(index, self.vary(field))
         return record
 
@@ -65,6 +68,8 @@ class OrdinaryValues:
     def _value(self, field: Field) -> Value:
         value, random = field.value, self._random
         column = [each for each in self._columns.get(field.column, ()) if type(each) is type(value)] or [value]
+        if field.text.strip('"') in field.style.choices and len(field.style.choices) > 1:
+            return random.choice(field.style.choices)
         if self._is_code(field):
             return random.choice(column)
         if isinstance(value, date):

@@ -53,22 +53,26 @@ def parse_text(source: str, text: str) -> list[Record]:
     """`source` names the input, and is the start of each column's name."""
     lines = re.findall(r"[^\n]*\n|[^\n]+", text)
     if len(lines) > 1 and _is_json(text):
-        return [_record(text, _json_spans(source, text))]
+        return [parse_json(source, text)]
     bodies = [line.rstrip("\r\n") for line in lines]
     split = _choose_splitter(source, [body for body in bodies[:SAMPLED_LINES] if body.strip()], is_binary="\0" in text)
     records = [_record(line, split(body)) for line, body in zip(lines, bodies, strict=True)]
-    return mark_totals(_mark_heading_and_trailer(_with_short_dates(records)))
+    return mark_totals(_mark_heading_and_trailer(with_short_dates(records)))
+
+
+def parse_json(source: str, text: str) -> Record:
+    return _record(text, _json_spans(source, text))
 
 
 def parse_argument(position: int, word: str) -> Record:
     """An option keeps its name, and anything like a path stays as it is."""
     option = re.fullmatch(r"(--?[A-Za-z][\w-]*=|-[A-Za-z](?=\d+$))(.*)", word, re.DOTALL)
     prefix, text = option.groups() if option else ("", word)
-    field = _field(f"argument {prefix.rstrip('=') or position}", text, text, Style("text"))
+    field = parse_value(f"argument {prefix.rstrip('=') or position}", text, text, Style("text"))
     is_text = field and field.style.kind == "text"
     if not field or (is_text and (text.startswith("-") or re.search(r"/|\\|\w:\d+$", text))):
         return Record((word,))
-    return _with_short_dates([Record((prefix, field))])[0]
+    return with_short_dates([Record((prefix, field))])[0]
 
 
 def form_of(record: Record) -> tuple[str, ...]:
@@ -111,7 +115,7 @@ def _record(line: str, spans: Iterable[Span]) -> Record:
     return Record((*parts, line[at:]))
 
 
-def _field(column: str, written: str, content: str, style: Style) -> Field | None:
+def parse_value(column: str, written: str, content: str, style: Style) -> Field | None:
     """`content` is what is written, without its quotes and padding. `style` is that of the field if it is text."""
     if may_reach_outside(content) or re.search(_ADDRESS, content):
         return None
@@ -143,9 +147,9 @@ def _json_spans(source: str, text: str) -> Iterator[Span]:
         elif found[0].startswith('"'):
             with suppress(ValueError):
                 content = json.loads(found[0])
-                yield *found.span(), _field(f"{source} {key}", found[0], content, Style("text", quoting="json"))
+                yield *found.span(), parse_value(f"{source} {key}", found[0], content, Style("text", quoting="json"))
         elif re.fullmatch(_NUMBER, found[0]):
-            yield *found.span(), _field(f"{source} {key}", found[0], found[0], Style("text"))
+            yield *found.span(), parse_value(f"{source} {key}", found[0], found[0], Style("text"))
 
 
 def _cell_spans(source: str, delimiter: str, line: str) -> Iterator[Span]:
@@ -155,12 +159,12 @@ def _cell_spans(source: str, delimiter: str, line: str) -> Iterator[Span]:
         is_quoted = len(found[1]) > 1 and found[1][0] == found[1][-1] == '"'
         content = found[1][1:-1].replace('""', '"') if is_quoted else found[1]
         style = Style("text", quoting=delimiter + '"' * is_quoted)
-        yield *found.span(1), _field(f"{source} field {number}", found[1], content, style)
+        yield *found.span(1), parse_value(f"{source} field {number}", found[1], content, style)
 
 
 def _word_spans(source: str, line: str) -> Iterator[Span]:
     for number, found in enumerate(_WORDS.finditer(line), 1):
-        yield *found.span(), _field(f"{source} word {number}", found[0], found[0], Style("text"))
+        yield *found.span(), parse_value(f"{source} word {number}", found[0], found[0], Style("text"))
 
 
 class _DigitRuns:
@@ -214,10 +218,14 @@ def _column_spans(source: str, runs: _DigitRuns, line: str) -> Iterator[Span]:
             else:
                 # Digits that touch other text cannot have been padded with spaces.
                 is_zero_padded = is_run and line[start - 1 : start] != " "
-                yield start, stop, _field(column, written, written.strip(), Style("text", width, 1 + is_zero_padded))
+                yield (
+                    start,
+                    stop,
+                    parse_value(column, written, written.strip(), Style("text", width, 1 + is_zero_padded)),
+                )
 
 
-def _with_short_dates(records: list[Record]) -> list[Record]:
+def with_short_dates(records: list[Record]) -> list[Record]:
     """A column of six or eight digits is a date, if every value in it is one."""
     columns = defaultdict(list)
     for at, record in enumerate(records):

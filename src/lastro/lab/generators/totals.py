@@ -25,7 +25,7 @@ def update_totals(records: Sequence[Record]) -> list[Record]:
     body = [record for record in records if not record.is_fixed]
 
     def updated(total: Total) -> Total:
-        value = _sum(body, total.column) if total.column else Decimal(len(body) + total.offset)
+        value = sum_column(body, total.column) if total.column else Decimal(len(body) + total.offset)
         return total._replace(text=total.style.write(value) or total.text)
 
     return [
@@ -52,7 +52,7 @@ def _is_unlike_the_rest(records: Sequence[Record], index: int) -> bool:
     return has_own_code or all(shape(records[index]) != shape(each) for each in rest)
 
 
-def _sum(body: Sequence[Record], column: str) -> Decimal:
+def sum_column(body: Sequence[Record], column: str) -> Decimal:
     total = Decimal(0)
     for _, field in (each for record in body for each in record.fields()):
         if field.column == column and isinstance(field.value, Decimal):
@@ -63,9 +63,11 @@ def _sum(body: Sequence[Record], column: str) -> Decimal:
 def _with_totals(record: Record, body: Sequence[Record], lines: int) -> Record | None:
     """Each total is found by its digits, from the right, and then takes the zeros or spaces before it."""
     text, spans = record.text, list[tuple[int, int, Total]]()
-    sums = [Total("", column, Style("number")) for column in collect_columns(body) if _sum(body, column) > len(body)]
+    sums = [
+        Total("", column, Style("number")) for column in collect_columns(body) if sum_column(body, column) > len(body)
+    ]
     for total in (*reversed(sums), *(Total("", "", Style("number"), extra) for extra in {0, lines - len(body)})):
-        value = _sum(body, total.column) if total.column else Decimal(len(body) + total.offset)
+        value = sum_column(body, total.column) if total.column else Decimal(len(body) + total.offset)
         free = "".join("#" if any(a <= at < b for a, b, _ in spans) else each for at, each in enumerate(text))
         if found := list(re.finditer(rf"(?<![1-9.]){re.escape(f'{value:f}')}(?=0*#|[^\d.]|$)", free)):
             style = total.style._replace(places=max(-int(value.as_tuple().exponent), 0))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from lastro.lab.generators.dates import days_after, draw_edge_date
 from lastro.lab.generators.fields import EXACT, Field, Style, Value
+from lastro.records.field_formats import NumberFormat
 
 TEXT_LENGTH_MAX = 5_000
 _POWERS_OF_TWO = (7, 8, 15, 16, 24, 31, 32, 53, 63, 64)
@@ -46,6 +47,14 @@ class Constants(NamedTuple):
         return bool(self.strings or self.numbers)
 
 
+def _known_edges(style: Style) -> list[Value]:
+    """The values that a field is known to take, and those that fill it."""
+    form = style.stored_as
+    if isinstance(form, NumberFormat):
+        return [*style.choices, form.largest, form.largest.copy_negate(), style.unit]
+    return [*style.choices, *(["W" * form.size] if form else [])]
+
+
 class UnusualValues:
     """Draws values for a field. They may not fit it."""
 
@@ -54,6 +63,8 @@ class UnusualValues:
 
     def edge_case(self, field: Field) -> Value:
         value, random = field.value, self._random
+        if (known := _known_edges(field.style)) and random.random() < 0.4:
+            return random.choice(known)
         if isinstance(value, str):
             return self.text(value)
         if random.random() < 0.1:

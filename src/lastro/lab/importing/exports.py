@@ -1,6 +1,5 @@
 """Reads a system's export, CSV or JSON lines, as rows of text."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +8,16 @@ from typing import TextIO
 from lastro.core.csv_files import CsvTable, column_names
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.file_reading import unreadable_error
-from lastro.core.names import quote
+from lastro.core.names import field_name, quote
 from lastro.lab.json_values import DECODER, json_cell
+from lastro.lab.plain_programs.copybook_layout import read_cells
 from lastro.lab.trace.events import flatten
+from lastro.records.layout import RecordLayout
+from lastro.records.record_file import RecordFile
 
 LINE_CHARACTERS_MAX = 2**20
 COLUMNS_MAX = 1_000
+RECORD_FILE_BYTES_MAX = 2**30
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _SHAPE_ADVICE = "give each value one heading, or pass --skip-lines if the headings are not on the first line"
 AS_WRITTEN, AS_JSON = "as written", "as json"
@@ -30,15 +33,20 @@ class ExportFile:
     path: Path
     encoding: str = "utf-8-sig"
     skipped_lines: int = 0
+    layout: RecordLayout | None = None
+    """That of a record file."""
 
     @property
     def is_json(self) -> bool:
-        return self.path.suffix.lower() in JSON_SUFFIXES
+        return not self.layout and self.path.suffix.lower() in JSON_SUFFIXES
 
     def rows(self) -> Iterator[tuple[int, Row]]:
         """Yields each row's line number and its cells by field name. An empty cell is None."""
         with in_file(self.path):
             try:
+                if self.layout:
+                    yield from _record_rows(self.layout, self.path)
+                    return
                 with self.path.open(encoding=self.encoding, newline="") as file:
                     lines = ("\n" if at < self.skipped_lines else line for at, line in enumerate(_lines(file)))
                     yield from _json_rows(lines) if self.is_json else _csv_rows(lines)
@@ -50,11 +58,6 @@ class ExportFile:
                 raise BadInputError(
                     f"{quote(self.encoding)} is not an encoding; try cp1252", file="--encoding"
                 ) from None
-
-
-def field_name(heading: str) -> str:
-    """Normalises a heading to a name that an expression can use: `Invoice No.` becomes `invoice_no`."""
-    return re.sub(r"\W+", "_", heading.strip().casefold()).strip("_")
 
 
 def _wrong_encoding(encoding: str) -> str:
@@ -90,6 +93,13 @@ def _json_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:
         _check_width(len(cells), f"line {number}")
         row = dict(zip(column_names(list(cells), field_name, number), texts, strict=True))
         yield number, {**row, AS_JSON: line.strip()}
+
+
+def _record_rows(layout: RecordLayout, path: Path) -> Iterator[tuple[int, Row]]:
+    if path.stat().st_size > RECORD_FILE_BYTES_MAX:
+        raise BadInputError(f"is larger than the limit of {RECORD_FILE_BYTES_MAX // 2**30} GiB; split it")
+    for number, record in enumerate(RecordFile(layout, path.read_bytes()).records(), 1):
+        yield number, read_cells(layout.slots(record), record)
 
 
 def _csv_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from lastro.core.errors import BadInputError, in_file
-from lastro.core.names import match_name, quote, unknown
+from lastro.core.layout_settings import RecordFormat
+from lastro.core.names import field_name, match_name, quote, unknown
 from lastro.core.workspace import find_workspace
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS, Field
-from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN, COLUMNS_MAX, ExportFile, Row, field_name
+from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN, COLUMNS_MAX, ExportFile, Row
 from lastro.lab.json_values import DECODER, json_cell
 from lastro.lab.number_formats import DECIMALS, TEXT, Notation, NotationDetector, candidate_notations
+from lastro.lab.plain_programs.copybook_layout import event_name
 from lastro.lab.provenance.dependencies import input_dependencies
 from lastro.lab.run.experiment import hash_scenario, make_request
 from lastro.lab.run.runner import new_trace
@@ -20,6 +22,8 @@ from lastro.lab.scenario.model import Scenario
 from lastro.lab.trace.declarations import Declarations
 from lastro.lab.trace.events import Events, flatten
 from lastro.lab.trace.file import TraceEnd
+from lastro.records.field_formats import from_hex
+from lastro.records.layout import RecordLayout
 
 KINDS_MAX = 100
 
@@ -43,6 +47,8 @@ class ImportOptions:
     """Cells that mean "no value", such as N/A."""
     texts: Sequence[str] = ()
     """Fields to keep as they are written."""
+    record_format: RecordFormat | None = None
+    """For record files."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +102,9 @@ class _ImportedTable:
             )
 
     def detect_notations(self, options: ImportOptions) -> None:
+        if self.export.layout:
+            self._take_notations(self.export.layout)
+            return
         texts = set(map(field_name, options.texts))
         candidates = candidate_notations(options.decimal, options.date_form)
         detectors: dict[tuple[str, str], NotationDetector] = defaultdict(lambda: NotationDetector(candidates))
@@ -116,6 +125,20 @@ class _ImportedTable:
             column: detector.choose(column[1], usual, has_decimal_option=bool(options.decimal))
             for column, detector in detectors.items()
         }
+
+    def _take_notations(self, layout: RecordLayout) -> None:
+        """The copybook gives the types. A column with an invalid number is text, so that its bytes are kept."""
+        numbers = {
+            event_name(name) for name, item in layout.columns.items() if item.picture and not item.picture.is_text
+        }
+        numbers = {self.renames.get(name, name) for name in numbers}
+        for _, kind, row, _ in self.records():
+            for name, cell in row.items():
+                if name not in numbers or from_hex(cell or "") is not None:
+                    self.notations[kind, name] = TEXT
+                self.notations.setdefault((kind, name), DECIMALS["point"])
+        if not self.notations:
+            raise BadInputError("holds no record; name a file that has some")
 
     def _renamed_json(self, source: str) -> str:
         """Without the `event` that gives its kind."""
@@ -167,7 +190,9 @@ def _read_tables(files: Sequence[Path], options: ImportOptions) -> list[_Importe
         raise BadInputError("give one kind for all the files, or one for each", file="--event")
     kinds: list[str | None] = [field_name(kind) for kind in options.kinds] or [None]
     renames = dict(map(_read_rename, options.renames))
-    exports = [ExportFile(file, options.encoding, options.skipped_lines) for file in files]
+    encoding = "utf-8" if options.encoding == ExportFile.encoding else options.encoding
+    layout = RecordLayout(options.record_format, Path(), encoding) if options.record_format else None
+    exports = [ExportFile(file, options.encoding, options.skipped_lines, layout) for file in files]
     tables = [
         _ImportedTable(export, kinds[at % len(kinds)], renames, options.nulls) for at, export in enumerate(exports)
     ]

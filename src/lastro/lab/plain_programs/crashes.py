@@ -1,6 +1,7 @@
 """Distinguishes a plain program's crash from an exit status that it chose."""
 
 import re
+from collections import Counter
 
 from lastro.core.names import abridge, counted, printable, quote
 from lastro.core.processes.child import describe_exit
@@ -85,9 +86,11 @@ def describe_refusal(output: ProgramOutput | None) -> str | None:
 
     None for a status beside records: batch programs often report rejected input that way.
     """
-    if not (output and output.status and (output.stderr or not (output.stdout or output.files))):
+    if output and output.responses and all(each.is_error for each in output.responses):
+        return f"answered {output.responses[0].request} with {output.responses[0].status}"
+    if not (output and output.status and (output.stderr or not (output.stdout.count(b"\n") > 1 or output.files))):
         return None
-    return f"ended with status {output.status}: {last_line(output.stderr) or 'no message'}"
+    return f"ended with status {output.status}: {last_line(output.stderr or output.stdout) or 'no message'}"
 
 
 def summarise_output(output: ProgramOutput) -> str:
@@ -98,5 +101,10 @@ def summarise_output(output: ProgramOutput) -> str:
         more = output.stdout.count(b"\n", 0, -1)
         parts.append(f"stdout {quote(first)}" + f" and {counted(more, 'more line')}" * bool(more))
     parts += [f"stderr {quote(last_line(output.stderr))}"] * bool(output.stderr)
+    if statuses := Counter(each.status for each in output.responses or ()):
+        parts.append(abridge([f"{count:,} with status {status}" for status, count in statuses.items()], shown=5))
+    tables = output.database.tables.items() if output.database else ()
+    if changed := [name for name, each in tables if each.added or each.removed]:
+        parts.append(f"changed the tables {abridge(changed)}")
     parts += [f"wrote {abridge(list(output.files))}"] * bool(output.files)
     return ", ".join(parts) or "no output"

@@ -3,11 +3,14 @@
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
 
-from lastro.core.errors import BadInputError
+from lastro.core.errors import BadInputError, KeyPath, in_file
 from lastro.core.names import quote
 from lastro.core.workspace import Workspace
 from lastro.lab.engine import (
@@ -22,23 +25,30 @@ from lastro.lab.engine import (
     Schemas,
     Tuning,
 )
+from lastro.lab.generators.record_files import parse_records, values_of, vary_records
 from lastro.lab.generators.similar_lines import similar_lines, varied_text
 from lastro.lab.plain_programs.crashes import EXIT_STATUS
+from lastro.lab.plain_programs.environment import INPUT_WORD
 from lastro.lab.plain_programs.output_events import OutputReader, Row
 from lastro.lab.plain_programs.reruns import run_program
 from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult
 from lastro.lab.plain_programs.scenario_input import (
     InputWriter,
     ProgramSetup,
+    Records,
+    RequestWriter,
     read_input_file,
     read_setup,
     schema_of_lines,
 )
 from lastro.lab.program_output import ProgramOutput
 from lastro.lab.provenance.dependencies import Dependencies, find_dependencies
+from lastro.records.record_file import RecordFile
 
 TUNING = "production"
 SHRUNK_LINES_MAX = 10_000
+PARSED_BYTES_MAX = 4 * 2**20
+REQUESTS_FUZZED_MAX, DOCUMENTED_REQUESTS = 20, 1_000
 
 
 class PlainProgramEngine:
@@ -48,7 +58,8 @@ class PlainProgramEngine:
         entry = workspace.plain_program(name)
         assert entry
         self.name, self.workspace, self.entry = name, workspace, entry
-        self.writer, self.reader = InputWriter(entry.input), OutputReader(entry)
+        self.writer = RequestWriter(entry) if entry.is_service else InputWriter(entry.input)
+        self.reader = OutputReader(entry, workspace.root)
         self.input_root = workspace.root
         """The folder from which scenarios name their input files."""
 
@@ -67,6 +78,23 @@ class PlainProgramEngine:
     def prepare(self, report: ReportProgress) -> None:
         """There is nothing to do, since the program was built when the engine was loaded."""
 
+    @cached_property
+    def documented_requests(self) -> list[dict[str, Any]]:
+        """Requests drawn from the service's OpenAPI document, if it names one."""
+        from lastro.lab.services.openapi import OpenApi
+
+        if not self.entry.openapi:
+            return []
+        document, random = OpenApi.read(self.workspace.root / self.entry.openapi), Random("requests")
+        return document.draw_requests(random, DOCUMENTED_REQUESTS)
+
+    def draw_request(self, examples: Sequence[Mapping[str, Any]], random: Random) -> Any:
+        from lastro.lab.generators.requests import imitate_request, with_headers_of
+
+        if self.documented_requests and (not examples or random.random() < 0.6):
+            return with_headers_of(examples, random.choice(self.documented_requests))
+        return imitate_request(examples, random) if examples else None
+
     def encode(self, text: str, errors: str = "strict") -> bytes:
         try:
             return text.encode(self.entry.encoding, errors)
@@ -84,12 +112,47 @@ class PlainProgramPlan:
         self._engine, self._seed, root = engine, request.seed, engine.input_root
         self._setup = setup = read_setup(request.setup)
         self._file_content = read_input_file(root, setup.input_file, ("input_file",)) if setup.input_file else b""
-        self._files = {name: read_input_file(root, source, ("files", name)) for name, source in setup.files.items()}
-        self._modes = {name: (root / source).stat().st_mode & ~0o111 for name, source in setup.files.items()}
+        self._files = {name: self._read_file(name, source) for name, source in setup.files.items()}
+        sources = {name: source for name, source in setup.files.items() if isinstance(source, str)}
+        self._modes = {name: (root / source).stat().st_mode & ~0o111 for name, source in sources.items()}
         digests: dict[str, Any] = {"input_file": _digest(self._file_content)} if setup.input_file else {}
         digests |= {"files": {name: _digest(content) for name, content in self._files.items()}} if setup.files else {}
+        if isinstance(setup.input, list) and any(isinstance(each, dict) for each in setup.input):
+            self._file_content += self._write_records(INPUT_WORD, setup.input, ("input",))
+            self._setup, digests["input"] = setup.model_copy(update={"input": []}), _digest(self._file_content)
         self.canonical = replace(request, setup={**request.setup, **digests})
         self._input = self._encode_input(request.commands)
+
+    def _read_file(self, name: str, source: str | Records) -> bytes:
+        if isinstance(source, str):
+            return read_input_file(self._engine.input_root, source, ("files", name))
+        return self._write_records(name, source, ("files", name))
+
+    def _write_records(self, name: str, records: Sequence[Any], place: KeyPath) -> bytes:
+        with in_file(None, ("setup", *place)):
+            if layout := self._engine.reader.copybook_of(name):
+                return layout.write(records)
+            raise BadInputError(f'records need a layout; give the engine a table files."{name}" with a `copybook`')
+
+    def _vary_record_files(self) -> dict[str, Any] | None:
+        """The setup with other values in each record file, if it has any."""
+        setup, random = self._setup.model_dump(exclude_defaults=True), Random(f"records {self._seed}")
+        varied: dict[str, Records] = {}
+        layouts = {name: self._engine.reader.copybook_of(name) for name in (*self._files, INPUT_WORD)}
+        parsed = {
+            name: parse_records(
+                name, each.records, RecordFile(each.records, self._files.get(name, self._input)).records()
+            )
+            for name, each in layouts.items()
+            if each
+        }
+        for name, records in vary_records(parsed, random).items():
+            if layout := layouts[name]:
+                varied[name] = layout.readable(values_of(records))
+        if INPUT_WORD in varied:
+            setup.pop("input_file", None)
+            setup["input"] = varied.pop(INPUT_WORD)
+        return {**setup, "files": {**self._setup.files, **varied}} if parsed else None
 
     def advise(self) -> Advice:
         """If no input fields are declared, the fuzzer is advised to imitate the lines of the scenario's input.
@@ -97,6 +160,10 @@ class PlainProgramPlan:
         Added lines cannot test the first line or the end of the input. So of every four seeds, two change the
         scenario's own values, and one of those adds nothing.
         """
+        if self._engine.entry.is_service:
+            return Advice(takes_seed=False, commands_max=REQUESTS_FUZZED_MAX, imitate=self._engine.draw_request)
+        if varied := self._vary_record_files():
+            return Advice(commands_max=0, setup=varied, takes_seed=False)
         is_declared, setup, turn = self._engine.writer.is_declared, self._setup_in_lines(), self._seed % 4
         command = None if is_declared else schema_of_lines(*similar_lines(self.input_text, self._seed))
         is_text = self._engine.encode(self.input_text) == self._input
@@ -137,7 +204,9 @@ class PlainProgramPlan:
 
     @property
     def program_input(self) -> ProgramInput:
-        return ProgramInput(self._input, self._setup.arguments, self._files, self._modes)
+        is_one_file = self._setup.input_file and self._input == self._file_content
+        name = self._engine.workspace.name_of(Path(str(self._setup.input_file))) if is_one_file else None
+        return ProgramInput(self._input, self._setup.arguments, self._files, self._modes, input_name=name)
 
     def start(self, kinds: Collection[str]) -> "_Run":
         return _Run(self._engine, self.program_input, self._setup.sources, kinds)
@@ -155,15 +224,20 @@ class _Run:
         self._engine, self._input, self._inputs, self._kinds = engine, given, inputs, kinds
         self._result: ProgramResult | None = None
         self._batches: list[Batch] = []
+        self._are_required = True
 
     @property
     def finished(self) -> bool:
         return self._result is not None
 
+    def require_events(self, kinds: Collection[str]) -> None:
+        self._are_required = bool(kinds)
+
     def step(self, commands: Sequence[int]) -> None:
         engine = self._engine
         self._result = run_program(engine.workspace, engine.name, self._input)
-        rows = engine.reader.read(self._result.output) if self._kinds else {}
+        is_large = sum(map(len, self._result.output.contents)) > PARSED_BYTES_MAX
+        rows = engine.reader.read(self._result.output) if self._kinds and (self._are_required or not is_large) else {}
         self._batches = [self._batch(kind, found) for kind, found in rows.items() if found and kind in self._kinds]
 
     def output(self) -> ProgramOutput | None:
@@ -180,7 +254,7 @@ class _Run:
             arguments=self._input.arguments,
             inputs=self._inputs,
             stdin=self._input.stdin,
-            links=self._result.contents.links(),
+            links=self._result.contents.links() if self._result.contents else (),
         )
 
     def take_events(self) -> Sequence[Batch]:

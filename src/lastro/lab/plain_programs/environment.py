@@ -46,8 +46,9 @@ class PathRewriter:
         has_root = any(root in text for root in self._roots)
         return self._pattern.sub(lambda _: str(self._folder.current), text) if has_root else text
 
-    def expand(self, word: str) -> str:
-        return self.into_copy(word).replace(INPUT_WORD, str(self._folder.top / INPUT))
+    def expand(self, word: str, input_name: str | None = None) -> str:
+        file = self._folder.current / input_name if input_name else self._folder.top / INPUT
+        return self.into_copy(word).replace(INPUT_WORD, str(file))
 
     def normalise_output(self, content: bytes) -> bytes:
         """A program that prints one of the fixed paths itself gets a backslash in it, to keep the two apart."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
@@ -11,7 +12,10 @@ if TYPE_CHECKING:
 
 @runtime_checkable
 class PlainRun(Protocol):
-    """The run of a plain program, once it has finished."""
+    """The run of a plain program, whose output is known once it has finished."""
+
+    def require_events(self, kinds: Collection[str]) -> None:
+        """Says which events the expressions need. Those of a large output are otherwise left to its bytes."""
 
     def output(self) -> ProgramOutput | None: ...
 

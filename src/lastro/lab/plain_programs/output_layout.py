@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 from lastro.core.csv_files import record_pattern, unquote_cell
 from lastro.core.errors import BadInputError
+from lastro.core.layout_settings import BatchOutput, RecordFormat
 from lastro.core.names import unknown
-from lastro.core.workspace import BatchOutput
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS
 from lastro.lab.json_values import DECODER, JsonNumber, json_cell
-from lastro.lab.number_formats import DECIMALS, ISO_DATES
+from lastro.lab.number_formats import DECIMALS, ISO_DATES, ZONED
 
-LINE, FAILURE, POSITION = "line", "failure", "position"
+LINE, FAILURE, POSITION, RESPONSE = "line", "failure", "position", "response"
 BYTE_ORDER_MARK = "\ufeff"
-NOTATIONS = {"decimal": DECIMALS["point"], "date": ISO_DATES}
+NOTATIONS = {"decimal": DECIMALS["point"], "date": ISO_DATES, "zoned": ZONED}
 UNCLOSED_VALUES_MAX = 20
 """JSON values that span lines and never close. Each costs a pass over the rest of the text."""
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|)")
@@ -49,6 +49,22 @@ class OutputLayout:
         self._pattern = _compile(declared) if declared.pattern else None
         self._csv = record_pattern(declared.delimiter, len(self.fields))
 
+    @property
+    def ignored_fields(self) -> Sequence[str]:
+        return self.declared.ignore
+
+    def find_misfit(self, content: bytes) -> str | None:
+        """Why the layout as a whole does not suit the content. In text, a line that does not fit is only a line."""
+        return None
+
+    def count_lines(self, content: bytes) -> int:
+        return content.count(b"\n")
+
+    def rows(self, content: bytes, encoding: str) -> Iterator[dict[str, Any] | str]:
+        """The values of each record, and the text of each other line."""
+        for line in self.split(content.decode(encoding, "backslashreplace").removeprefix(BYTE_ORDER_MARK)):
+            yield self.read(line.text) or {} if line.is_record else line.text
+
     def split(self, text: str, *, across_lines: bool = True) -> Iterator[OutputLine]:
         """Nothing is lost: the lines' texts and ends make up the text. A byte-order mark is a line with no end."""
         at, unclosed, is_heading = 0, 0, self.declared.heading
@@ -57,7 +73,7 @@ class OutputLayout:
             at = 1
         while at < len(text):
             line, end = _LINE.match(text, at).groups()  # type: ignore[union-attr]
-            if across_lines and end and unclosed < UNCLOSED_VALUES_MAX and self._may_continue(line):
+            if across_lines and end and unclosed < UNCLOSED_VALUES_MAX and self.may_continue(line):
                 stop = self._end_of_value(text, at)
                 unclosed += self.is_json and stop is None
                 if stop is not None and stop > at + len(line):
@@ -106,7 +122,7 @@ class OutputLayout:
     def unquote(self, cell: str) -> str:
         return cell if self._pattern else unquote_cell(cell)
 
-    def _may_continue(self, line: str) -> bool:
+    def may_continue(self, line: str) -> bool:
         if not self.is_json:
             return '"' in line and bool(self.fields) and not self._pattern
         if not _JSON_START.match(line):
@@ -161,6 +177,8 @@ def _compile(output: BatchOutput) -> re.Pattern[str]:
 def _check_keys(output: BatchOutput) -> None:
     if output.delimiter in '\r\n"':
         raise BadInputError(f"{output.delimiter!r} cannot separate cells; use a pattern", ("delimiter",))
+    for key in sorted(output.model_fields_set & RecordFormat.model_fields.keys() - {"encoding"}):
+        raise BadInputError("has no effect without a `copybook`; remove it", (key,))
     if output.pattern:
         unused, reason = {"format", "delimiter"}, "with a pattern"
     elif output.format == "json":
@@ -171,9 +189,13 @@ def _check_keys(output: BatchOutput) -> None:
         raise BadInputError(f"has no effect {reason}; remove it", (key,))
 
 
-def _check_names(output: BatchOutput) -> None:
+def check_record_name(output: BatchOutput) -> None:
     if output.record in (LINE, FAILURE, *LAB_KINDS):
         raise BadInputError(f"{output.record!r} is a name that the lab reserves; choose another", ("record",))
+
+
+def _check_names(output: BatchOutput) -> None:
+    check_record_name(output)
     for name in output.fields:
         if not is_valid_field_name(name):
             raise BadInputError(f"{name!r} is reserved by the lab, or is not one word; rename it", ("fields",))

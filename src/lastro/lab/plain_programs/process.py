@@ -1,32 +1,22 @@
 """Starts a plain program's process in a run folder, and reads what it prints, within limits of time and size."""
 
+import io
 import os
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from tempfile import TemporaryFile
-from typing import IO, NamedTuple
+from typing import IO
 
-from lastro.core.errors import EngineError
 from lastro.core.processes.child import OUTPUT_DRAIN_S, READ_BYTES, Child, start_child
 from lastro.lab.plain_programs.background_processes import POLL_S, BackgroundMonitor
 from lastro.lab.plain_programs.run_folder import INPUT, RunFolder
 from lastro.lab.program_output import ProgramOutput
+from lastro.lab.run_limits import LimitError, RunLimits
 
 PIPE_S = 2
 EARLIER_CONTENT = b"earlier content\n"
-
-
-class RunLimits(NamedTuple):
-    """How long a run may take, and how much it may print on each stream."""
-
-    timeout_s: float
-    printed_bytes: int
-
-
-class LimitError(EngineError):
-    """A program ran too long, or printed too much."""
 
 
 class _PipeReader:
@@ -36,18 +26,18 @@ class _PipeReader:
         self._bytes_max = bytes_max
         reading, writing = os.pipe()
         self.sink = stack.enter_context(os.fdopen(writing, "wb"))
-        self.content = bytearray()
+        self.content = io.BytesIO()
         self.thread = threading.Thread(target=self._read, args=(os.fdopen(reading, "rb", 0),), daemon=True)
         self.thread.start()
 
     @property
     def is_full(self) -> bool:
-        return len(self.content) > self._bytes_max
+        return self.content.tell() > self._bytes_max
 
     def _read(self, pipe: IO[bytes]) -> None:
         with pipe:
             while not self.is_full and (chunk := pipe.read(READ_BYTES)):
-                self.content += chunk
+                self.content.write(chunk)
 
 
 def execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFolder, limits: RunLimits) -> ProgramOutput:
@@ -68,7 +58,7 @@ def execute(words: Sequence[str], variables: Mapping[str, str], folder: RunFolde
             left_running |= each.thread.is_alive() and not background.has_wine_server
             if each.is_full:
                 raise _output_limit_error(limits)
-        printed, has_read = (bytes(each.content) for each in readers), source.tell() > 0
+        printed, has_read = (each.content.getvalue() for each in readers), source.tell() > 0
         return ProgramOutput(status, next(printed), next(printed), {}, left_running, not has_read, has_read)
 
 

@@ -18,7 +18,15 @@ from lastro.core.errors import EngineError, LastroError
 from lastro.core.workspace import Workspace
 from lastro.lab.plain_programs.process import EARLIER_CONTENT
 from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult, ProgramRunner
-from lastro.lab.program_output import IF_BESIDE, IF_PRESENT, IF_SAME_SIZE, RUNS_MAX, ProgramOutput, WrittenFile
+from lastro.lab.program_output import (
+    IF_ABSENT,
+    IF_BESIDE,
+    IF_PRESENT,
+    IF_SAME_SIZE,
+    RUNS_MAX,
+    ProgramOutput,
+    WrittenFile,
+)
 from lastro.lab.provenance.engine_files import code_files_of, files_withheld_from, is_code, is_installed, read_start
 from lastro.lab.trace.file import TRACE_FILE
 
@@ -29,6 +37,8 @@ QUICK_ENTRIES_MAX = 2_000
 QUICK_S = 5
 SMALL_BYTES = 2**20
 """A program that writes more than this gets fewer runs."""
+RERUN_BYTES_MAX = 256 * 2**20
+"""One that writes more than this is run once, as two copies would take too much memory."""
 _TIME_IN_NAME = re.compile(r"(?:\d\D?){6}")
 _USES_STREAMS_AS_FILES = re.compile(
     rb"/dev/(std(in|out|err)|fd/[012])|/proc/self/fd|\b([fl]?seek|rewind|fstat|f?truncate|f?tell|mmap)\w*\s*\("
@@ -51,12 +61,17 @@ def run_program(workspace: Workspace, engine: str, given: ProgramInput) -> Progr
 
 def _run_with_reruns(runner: ProgramRunner, given: ProgramInput) -> ProgramResult:
     started_s, first = time.monotonic(), runner.run(given)
+    size = sum(len(each.content) for each in first.output.files.values())
+    if runner.entry.is_service or size > RERUN_BYTES_MAX:
+        return first
     # More than two runs are not worth the wait for a slow program.
     is_quick = time.monotonic() - started_s < QUICK_S
     reruns, files = _Reruns(runner, given, first), dict(first.output.files)
     files |= {name: replace(files[name], is_kept=True) for name in reruns.find_leftovers()}
     files = {**reruns.find_changes_to_missing_files(), **files}
-    is_small = sum(len(each.content) for each in files.values()) <= SMALL_BYTES
+    is_small = size <= SMALL_BYTES
+    for name, fate in reruns.find_fate_without_leftovers().items() if is_quick else ():
+        files[name] = replace(files[name], attributes={**files[name].attributes, IF_ABSENT: fate})
     output = reruns.add_later_runs(first.output, first.output.files, 1, RUNS_MAX if is_quick and is_small else 2)
     second = output.again or replace(output, files={})
     if is_quick and output.has_run_again and second.status == output.status:
@@ -127,6 +142,22 @@ class _Reruns:
             # Emptying a file that the program needs may have stopped it before it wrote the others.
             kept = [name for name in kept if not_made_again([name])]
         return kept
+
+    def find_fate_without_leftovers(self) -> dict[str, str]:
+        """An earlier run by hand may have left the output, with the folder and the permissions that it gave it."""
+        root, files = self._workspace.root, self._files
+        older = [name for name, each in files.items() if not (each.is_new or name in self._given.files)]
+        same = [name for name in older if files[name].has_same_content_as(root / name)]
+        folders = {Path(name).parent for name in same} - {Path()}
+        own = [
+            each for each in folders if all((each / inner.name).as_posix() in same for inner in (root / each).iterdir())
+        ]
+        absent = dict.fromkeys([*same, *(each.as_posix() for each in own)], WrittenFile("removed"))
+        if not (same and (run := self._run(replace(self._given, left=absent)))):
+            return {}
+        return {
+            name: f"a file of mode {run.files[name].permissions}" if name in run.files else "nothing" for name in same
+        }
 
     def add_later_runs(self, last: ProgramOutput, state: Files, count: int, runs_max: int) -> ProgramOutput:
         """Adds the runs after the `count`th, as a user would start them. `state` is what the runs so far have left.
@@ -215,7 +246,9 @@ class _Reruns:
         if not (REMOVES_FILES.search(text) or any(named) or any(matched)):
             return {}
         names = [".git/HEAD", *(f"{each}/{TRACE_FILE}" for each in folders), *withheld[:PLACEHOLDERS_MAX]]
-        missing = [name for name in names if not (name in self._given.files or first.contents.has(name))]
+        missing = [
+            name for name in names if not (name in self._given.files or (first.contents and first.contents.has(name)))
+        ]
         placeholders = {name: b"" for name in missing if not name.startswith("../")}
         return {name: each for name, each in self._files_written_with(placeholders).items() if name in placeholders}
 
@@ -230,7 +263,7 @@ class _Reruns:
         """
         first = self._first
         with suppress(LastroError):
-            if first.read is not None and len(first.contents.stamps) > QUICK_ENTRIES_MAX:
+            if first.contents and first.read is not None and len(first.contents.stamps) > QUICK_ENTRIES_MAX:
                 used = first.contents.limited_to([*first.read, *self._files])
                 with ProgramRunner(self._workspace, self._runner.engine, used) as runner:
                     output = runner.run(given).output

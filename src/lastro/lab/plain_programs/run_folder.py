@@ -35,7 +35,7 @@ from lastro.lab.program_output import EXTENDED, HARD_LINKS, MODIFIED, WrittenFil
 
 COPIED_BYTES_MAX = 16 * 2**30
 WRITTEN_FILES_MAX = 10_000
-WRITTEN_BYTES_MAX = 256 * 2**20
+WRITTEN_BYTES_MAX = 2**30
 SMALL_ENTRIES, SMALL_BYTES = 200, 8 * 2**20
 TRUSTED_S = 600
 """A kept folder that has been idle for longer is checked before use, as a cache cleaner may have removed files."""
@@ -243,6 +243,9 @@ class RunFolder:
 
     def _add_leftover(self, key: str, file: WrittenFile) -> None:
         path = self.top / key
+        if file.kind == "removed":
+            self._discard(key)
+            return
         if file.kind == "folder" and key in self._copies and path.is_dir():
             return
         self._add_scenario_file(key, file.content.replace(SHOWN_WORKSPACE, os.fsencode(self.current)), self._usual_mode)

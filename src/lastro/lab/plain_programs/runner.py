@@ -1,20 +1,26 @@
 """Runs a plain program in a private folder, and collects its output."""
 
 import os
+import re
 import shutil
+import stat
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from lastro.core.engine_settings import DATABASE_WORD, EngineEntry
 from lastro.core.errors import EngineError
 from lastro.core.processes.child import StartError
-from lastro.core.workspace import EngineEntry, Workspace
-from lastro.lab.plain_programs.environment import STARTS_WINE, PathRewriter
+from lastro.core.workspace import Workspace
+from lastro.lab.databases.choice import open_database
+from lastro.lab.databases.interface import DatabaseCopy
+from lastro.lab.plain_programs.environment import INPUT_WORD, STARTS_WINE, PathRewriter
 from lastro.lab.plain_programs.folder_contents import FolderContents, list_contents
-from lastro.lab.plain_programs.process import RunLimits, execute, execute_redirected
+from lastro.lab.plain_programs.process import execute, execute_redirected
 from lastro.lab.plain_programs.run_folder import FolderChanges, RunFolder, open_run_folder
 from lastro.lab.program_output import ProgramOutput, WrittenFile
 from lastro.lab.provenance.engine_files import (
@@ -26,8 +32,10 @@ from lastro.lab.provenance.engine_files import (
     is_code,
     read_start,
 )
+from lastro.lab.run_limits import RunLimits
 
-PRINTED_BYTES_MAX = 256 * 2**20
+PRINTED_BYTES_MAX = 2**30
+WATCHED_FILES_MAX = 1_000
 FREE_BYTES_MIN = 2**16
 INSTRUMENTED_SLOWDOWN = 20
 """How many times its `timeout_s` an instrumented program may take."""
@@ -46,6 +54,8 @@ class ProgramInput:
     """The mode of each file's source, where it has one."""
     left: Mapping[str, WrittenFile] = field(default_factory=dict)
     """What an earlier run has written."""
+    input_name: str | None = None
+    """The file that `{input}` names, if the input is one of the workspace's. A program may use its name or folder."""
     is_redirected: bool = False
     """Whether stdin is a pipe, and stdout and stderr are files, which is the reverse of the usual."""
 
@@ -57,7 +67,8 @@ class ProgramResult:
     output: ProgramOutput
     read: Sequence[str] | None
     """The workspace's files and folders that it read, or None if the file system does not tell."""
-    contents: FolderContents
+    contents: FolderContents | None
+    """None for a service that is already running."""
 
 
 class Launch(NamedTuple):
@@ -81,10 +92,11 @@ class ProgramRunner:
 
     def __init__(self, workspace: Workspace, engine: str, contents: FolderContents | None = None) -> None:
         entry = workspace.plain_program(engine)
-        assert entry and entry.run
-        self.workspace, self.engine, self.entry, self._command = workspace, engine, entry, entry.run
+        assert entry
+        self.workspace, self.engine, self.entry, self._command = workspace, engine, entry, entry.program
         self.mentions, self._contents = _mentions(workspace, entry), contents
         self.limits = RunLimits(entry.timeout_s, PRINTED_BYTES_MAX)
+        self._database = open_database(entry, workspace.root) if entry.database else None
         self._stack, self._variables = ExitStack(), dict[str, str]()
         self._open: tuple[list[str], RunFolder, PathRewriter] | None = None
         """The files that the last run's arguments named, which decide what its folder contains, and that folder."""
@@ -100,6 +112,11 @@ class ProgramRunner:
         self._stack.close()
 
     def run(self, given: ProgramInput, instrument: Instrument | None = None) -> ProgramResult:
+        if self.entry.url:
+            from lastro.lab.services.serving import call_service
+
+            responses = call_service(self.entry, given.stdin, self.limits).responses
+            return ProgramResult(ProgramOutput(0, responses=responses), [], None)
         words = [*self._command, *given.arguments]
         elsewhere = _stamps_elsewhere(self.workspace, words)
         try:
@@ -108,24 +125,16 @@ class ProgramRunner:
             output, changes = self._run_in(folder, rewriter, given, instrument)
             folder.is_reusable = not output.left_running
         except StartError as error:
-            raise StartError(error.problem, ("engines", self.engine, "run"), self.workspace.file) from None
+            raise StartError(error.problem, ("engines", self.engine, *error.place), self.workspace.file) from None
         except OSError as error:
             problem = f"the run's private folder cannot be written ({error.strerror}: {error.filename})"
             raise EngineError(f"{problem}; check the free space and the permissions there") from None
         now = _stamps_elsewhere(self.workspace, words)
-        for path in (path for path, stamp in now.items() if stamp != elsewhere[path]):
+        for path in (path for path, stamp in now.items() if stamp != elsewhere.get(path)):
             raise EngineError(f"the program wrote {path}, outside its own folder; give it a relative path instead")
         has_input = bool(given.stdin or given.files)
-        output = replace(
-            output,
-            stdout=rewriter.normalise_output(output.stdout),
-            stderr=rewriter.normalise_output(output.stderr),
-            files={
-                name: replace(each, content=rewriter.normalise_output(each.content))
-                for name, each in changes.written.items()
-            },
-            input_unread=has_input and output.input_unread and folder.tracks_reads and not changes.has_read_given,
-        )
+        is_unread = has_input and output.input_unread and folder.tracks_reads and not changes.has_read_given
+        output = replace(output, input_unread=is_unread).map_contents(rewriter.normalise_output)
         return ProgramResult(output, changes.read if folder.tracks_reads else None, folder.contents)
 
     def _folder_for(self, arguments: Sequence[str]) -> tuple[RunFolder, PathRewriter]:
@@ -142,20 +151,58 @@ class ProgramRunner:
     def _run_in(
         self, folder: RunFolder, rewriter: PathRewriter, given: ProgramInput, instrument: Instrument | None
     ) -> tuple[ProgramOutput, FolderChanges]:
-        folder.fill(given.stdin, given.files, given.modes, given.left)
+        database, files = self._database, dict(given.files)
+        is_named = given.input_name and any(INPUT_WORD in word for word in (*self._command, *given.arguments))
+        files = {str(given.input_name): given.stdin, **files} if is_named else files
+        folder.fill(given.stdin, {**(database.files() if database else {}), **files}, given.modes, given.left)
         launch, limits = Launch(self._command, self._variables, folder.current), self.limits
         if instrument:
             launch, limits = instrument(launch), limits._replace(timeout_s=limits.timeout_s * INSTRUMENTED_SLOWDOWN)
-        expanded = [rewriter.expand(word) for word in (*launch.command, *given.arguments)]
-        output = (execute_redirected if given.is_redirected else execute)(expanded, launch.variables, folder, limits)
-        _check_disk(folder.top, output)
-        return output, folder.finish()
+        input_name = given.input_name if is_named else None
+        launch = launch._replace(
+            command=[rewriter.expand(word, input_name) for word in (*launch.command, *given.arguments)]
+        )
+        with database.copy(folder.current) if database else nullcontext() as copy:
+            if database and copy:
+                database.note_seed(copy)
+                launch = _with_database(launch, str(self.entry.database), copy)
+            output, conceal = self._execute(launch, given, folder, limits, is_instrumented=bool(instrument))
+            _check_disk(folder.top, output)
+            output = replace(output, database=database.read_state(copy)) if database and copy else output
+        changes = folder.finish()
+        written = {name: each for name, each in changes.written.items() if not (database and database.owns(name))}
+        return replace(output, files=written).map_contents(conceal), changes
+
+    def _execute(
+        self, launch: Launch, given: ProgramInput, folder: RunFolder, limits: RunLimits, *, is_instrumented: bool
+    ) -> tuple[ProgramOutput, Callable[[bytes], bytes]]:
+        """Also returns the function that conceals the run's secrets."""
+        if not self.entry.serve:
+            run = execute_redirected if given.is_redirected else execute
+            return run(launch.command, launch.variables, folder, limits), bytes
+        from lastro.lab.services.serving import ServiceLaunch, run_service
+
+        responses, concealer = run_service(self.entry, ServiceLaunch(*launch, is_instrumented), given.stdin, limits)
+        return ProgramOutput(0, responses=responses), concealer.conceal
+
+
+def _with_database(launch: Launch, declared: str, copy: DatabaseCopy) -> Launch:
+    """The declared URL leads to the seed, so it is replaced wherever the program might find it."""
+
+    def redirected(text: str) -> str:
+        return re.sub(rf"{re.escape(declared)}(?![\w.-])", lambda _: copy.url, text).replace(
+            DATABASE_WORD, copy.location
+        )
+
+    variables = {name: redirected(value) for name, value in launch.variables.items()}
+    variables |= {"DATABASE_URL": copy.url, **copy.variables}
+    return launch._replace(command=list(map(redirected, launch.command)), variables=variables)
 
 
 def _mentions(workspace: Workspace, entry: EngineEntry) -> bytes:
     """The text to search for names that the program uses: its command, its variables, and the start of its scripts."""
     scripts = [workspace.root / name for name in files_named_by_engine(workspace, entry, outside=True)]
-    command = os.fsencode(" ".join([*(entry.run or ()), *entry.env.values()]))
+    command = os.fsencode(" ".join([*entry.program, *entry.env.values()]))
     return b" ".join([command, *(read_start(path) for path in scripts if is_code(path))])
 
 
@@ -181,15 +228,22 @@ def _contents(
 def _stamps_elsewhere(workspace: Workspace, words: Sequence[str]) -> dict[Path, tuple[int, int] | None]:
     """The stamps of the files that the command names by an absolute path outside the workspace.
 
-    These are not copied.
+    These are not copied. Of a folder that has few files, each counts.
     """
     stamps: dict[Path, tuple[int, int] | None] = {}
     for path in (Path(word) for word in expand_command_words(words)):
         if path.is_absolute() and not workspace.lies_in(path, ["."]) and path.parts[1:2] not in (("dev",), ("proc",)):
             stamps[path] = None
             with suppress(OSError):
-                stamps[path] = (path.stat().st_size, path.stat().st_mtime_ns) if path.is_file() else None
+                inner = list(islice(path.iterdir(), WATCHED_FILES_MAX)) if _is_private_folder(path) else []
+                for each in (each for each in (path, *inner) if each.is_file() and len(inner) < WATCHED_FILES_MAX):
+                    stamps[each] = each.stat().st_size, each.stat().st_mtime_ns
     return stamps
+
+
+def _is_private_folder(path: Path) -> bool:
+    """Other programs write into the home folder and those that all users share."""
+    return path.is_dir() and path != Path.home() and not path.stat().st_mode & stat.S_ISVTX
 
 
 def _check_disk(top: Path, output: ProgramOutput) -> None:

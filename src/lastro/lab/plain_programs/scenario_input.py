@@ -13,16 +13,19 @@ from typing import Any
 import pydantic
 
 from lastro.core.documents import SIZE_BYTES_MAX, StrictModel
+from lastro.core.engine_settings import EngineEntry
 from lastro.core.errors import BadInputError, KeyPath, in_file
+from lastro.core.layout_settings import BatchInput
 from lastro.core.names import quote, unknown
 from lastro.core.validation import explain
-from lastro.core.workspace import BatchInput
 from lastro.lab.json_schema import best_error, check_schema, input_validator
+from lastro.lab.services.requests import REQUESTS_MAX, ServiceRequest, read_request, references_in
 
 OPTIONAL_SHARE = 0.75
 """How often the fuzzer sets a field that has a default. A default only saves typing, so the field still matters."""
 UNUSUAL_SHARE = 0.05
 """How often the fuzzer gives a field a value such as empty text or a number that overflows."""
+Records = list[dict[str, Any]]
 _ANY_LINE = BatchInput(fields={"line": {"type": "string"}}, line="{line}")
 
 
@@ -31,13 +34,17 @@ class ProgramSetup(StrictModel):
 
     arguments: list[str] = pydantic.Field([], description="Added to the program's command.")
     input_file: str | None = pydantic.Field(None, description="From the workspace's root. Its bytes come first.")
-    input: str | list[str] = pydantic.Field([], description="Text, or lines. Each command adds a line after them.")
-    files: dict[str, str] = pydantic.Field({}, description="By name in the run's folder, a file in the workspace.")
+    input: str | list[str] | Records = pydantic.Field(
+        [], description="Text, lines, or a copybook's records. Each command adds a line after them."
+    )
+    files: dict[str, str | Records] = pydantic.Field(
+        {}, description="By name in the run's folder: a file in the workspace, or a copybook's records."
+    )
 
     @property
     def sources(self) -> list[str]:
         """The workspace's files that it takes its input from."""
-        return list(filter(None, [self.input_file, *self.files.values()]))
+        return [each for each in (self.input_file, *self.files.values()) if each and isinstance(each, str)]
 
 
 def read_setup(given: Mapping[str, Any]) -> ProgramSetup:
@@ -124,6 +131,35 @@ class InputWriter:
         if "\n" in line or "\r" in line:
             raise BadInputError("a command is one line, and this contains a line break; split it")
         return line
+
+
+class RequestWriter(InputWriter):
+    """Validates a service's requests, and writes each as a line of JSON."""
+
+    def __init__(self, entry: EngineEntry) -> None:
+        super().__init__(None)
+        self.is_declared, self.schema = True, ServiceRequest.model_json_schema()
+        self._allows_changes = not entry.url or entry.allow_changes
+
+    def text(self, setup: ProgramSetup, commands: Sequence[Mapping[str, Any]]) -> str:
+        if setup.input or setup.input_file:
+            raise BadInputError("a service has no input; give its requests as `commands`", ("setup",))
+        if len(commands) > REQUESTS_MAX:
+            raise BadInputError(f"a scenario has at most {REQUESTS_MAX:,} requests; split it", ("commands",))
+        text, names = super().text(setup, commands), set()
+        for index, command in enumerate(commands):
+            for found in (each for each in references_in(command) if each["path"] and each["name"] not in names):
+                problem = f'{found[0]} needs an earlier request with "name": "{found["name"]}"; add it'
+                raise BadInputError(problem, ("commands", index))
+            names.add(command.get("name"))
+        return text
+
+    def line(self, command: Mapping[str, Any]) -> str:
+        request = read_request(command)
+        if not (self._allows_changes or request.is_safe):
+            remedy = "if that is meant, give the engine `allow_changes = true`"
+            raise BadInputError(f"{request.method} may change the data of a service that is already running; {remedy}")
+        return json.dumps(command)
 
 
 def _check_field(name: str, schema: Mapping[str, Any]) -> None:

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from lastro.core.engine_settings import EngineEntry
 from lastro.core.errors import BadInputError
-from lastro.core.workspace import EngineEntry
 from lastro.lab.builds import finished_builds
 from lastro.lab.protocol.client import ProgramEngine
 from lastro.lab.protocol.connection import LaunchSettings

@@ -19,6 +19,7 @@ from typing import Any
 
 import pydantic
 
+from lastro.core.engine_settings import EngineEntry
 from lastro.core.file_tree import (
     DIGEST_DIGITS,
     TOOL_CACHE_NAMES,
@@ -27,11 +28,12 @@ from lastro.core.file_tree import (
     is_binary,
     is_existing_file,
 )
-from lastro.core.workspace import EngineEntry, Workspace
+from lastro.core.workspace import Workspace
 from lastro.lab.program_output import WrittenFile
 from lastro.lab.provenance.engine_files import (
     SEARCHED_BYTES_MAX,
     commands_of,
+    database_files,
     expand_command_words,
     files_in,
     files_mentioned_by,
@@ -111,6 +113,7 @@ def find_dependencies(
     named = [
         *files_named_by_engine(workspace, entry, outside=True),
         *files_named_in_command(workspace, ["", *arguments], outside=True),
+        *database_files(workspace, entry),
     ]
     declared = list(dict.fromkeys([*named, *files_in(workspace, entry.sources, outside=True)]))
     mentioned = _mentioned(workspace, entry, [*declared, *(read or ())])
@@ -220,8 +223,12 @@ def _entry(workspace: Workspace, engine: str) -> EngineEntry:
 
 def _settings(entry: EngineEntry) -> dict[str, str]:
     """A variable's value may be a secret, so only a digest is kept."""
-    commands = {"command": entry.run or entry.command or [entry.python or ""], "build": entry.build}
+    commands = {"command": entry.program or entry.command or [entry.python or entry.url or ""], "build": entry.build}
     others: dict[str, Any] = {"env": sorted(entry.env.items()), "exclude": sorted(entry.exclude)}
+    queries = sorted((name, each.query) for name, each in entry.tables.items() if each.query)
+    # Where a PostgreSQL server listens differs from machine to machine.
+    database = entry.database and re.sub(r"(?<=://)[^/]+|\?.*", "", entry.database)
+    others |= {"database": database, "seed": entry.seed, "queries": queries, "ignore_tables": entry.ignore_tables}
     return {key: shlex.join(words) for key, words in commands.items() if words} | {
         key: digest_of(repr(value).encode()) for key, value in others.items() if value
     }
@@ -263,7 +270,7 @@ def _guess_sources(workspace: Workspace, entry: EngineEntry, products: Collectio
 
 def _installed_programs(workspace: Workspace, entry: EngineEntry) -> dict[str, str | None]:
     """Code outside the workspace. Interpreters and the system's own tools differ on every machine, and are left out."""
-    words = list(expand_command_words(entry.run or entry.command or ()))
+    words = list(expand_command_words(entry.program or entry.command or ()))
     if not words or Path(words[0]).stem == "ssh":
         return {}
     paths = {word: Path(word) for word in words if Path(word).is_absolute() and not workspace.lies_in(word, ["."])}

@@ -10,8 +10,9 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
+from lastro.core.engine_settings import SQLITE_PREFIX, EngineEntry
 from lastro.core.file_tree import is_binary, is_executable_program, is_existing_file, scan
-from lastro.core.workspace import EngineEntry, Workspace
+from lastro.core.workspace import Workspace
 from lastro.lab.builds import named_files
 
 CODE_SUFFIXES = frozenset(
@@ -75,7 +76,7 @@ def commands_of(entry: EngineEntry) -> list[list[str]]:
     """The engine's commands. A Python class counts as a command that names its file or module."""
     location = (entry.python or "").rpartition(":")[0]
     of_class = [location] if location.endswith(".py") else ["-m", location] * bool(location)
-    return [words for words in (of_class, entry.command, entry.run, entry.build) if words]
+    return [words for words in (of_class, entry.command, entry.program, entry.build) if words]
 
 
 def files_named_in_command(workspace: Workspace, command: Sequence[str], *, outside: bool = False) -> list[str]:
@@ -98,6 +99,12 @@ def files_named_by_engine(workspace: Workspace, entry: EngineEntry, *, outside: 
     """The files that an engine's commands name."""
     named = (name for words in commands_of(entry) for name in files_named_in_command(workspace, words, outside=outside))
     return list(dict.fromkeys(named))
+
+
+def database_files(workspace: Workspace, entry: EngineEntry) -> list[str]:
+    """The files from which each run's database is made."""
+    name = (entry.database or "").partition(SQLITE_PREFIX)[2]
+    return files_in(workspace, [entry.seed] if entry.seed else [name, f"{name}-wal"] * bool(name))
 
 
 def original_entries(workspace: Workspace) -> list[EngineEntry]:
@@ -225,16 +232,17 @@ def code_files_of(workspace: Workspace, entry: EngineEntry) -> list[str]:
 def own_text(workspace: Workspace, engine: str, *, binaries: bool = True) -> str:
     """The text of a plain program's command, and of the code and data that it names, to search for its words."""
     entry = workspace.plain_program(engine)
-    assert entry and entry.run
-    names = {*files_used_by(workspace, entry), *files_in(workspace, entry.sources)} - {
-        *files_withheld_from(workspace, engine)
-    }
+    assert entry
+    names = {
+        *files_used_by(workspace, entry),
+        *files_in(workspace, [*entry.sources, *filter(None, [entry.openapi])]),
+    } - {*files_withheld_from(workspace, engine)}
     paths = [workspace.root / name for name in sorted(names) if not is_installed(name)][:OWN_FILES_MAX]
     # An installed tool is the original itself, but an interpreter is not.
-    if not paths and (installed := shutil.which(entry.run[0])) and len(entry.run[-1].split()) == 1:
+    if not paths and entry.run and (installed := shutil.which(entry.run[0])) and len(entry.run[-1].split()) == 1:
         paths.append(Path(installed))
     contents = (read_start(path)[: SEARCHED_BYTES_MAX // 8] for path in paths if binaries or not is_binary(path))
-    return "\n".join([*entry.run[1:], *(content.decode(errors="replace") for content in contents)])
+    return "\n".join([*entry.program[1:], *(content.decode(errors="replace") for content in contents)])
 
 
 def read_start(path: Path) -> bytes:

@@ -53,6 +53,8 @@ def run_experiment(experiment: Experiment, out: Path, report: ReportProgress = r
         recorder = RunRecorder(experiment, trace)
         try:
             with in_file(experiment.path), engine_guard(), closing(experiment.start(experiment.checks.kinds)) as run:
+                if isinstance(run, PlainRun):
+                    run.require_events({each.kind for each in experiment.checks.needs.aggregates.values()})
                 end = recorder.drive(run, report)
         except EngineError as error:
             result = inconclusive_result(experiment, str(error), recorder.tick, recorder.t)

@@ -6,20 +6,23 @@
 {"event": "end", "tick": 40, "t": 2.0, "reason": "stop_when", "state_hash": ..., "gauges": {...}}
 
 The end of a plain program's trace also has its `output`, and that of an original's has its `dependencies`.
+A content of over 1 MiB is in `output part` lines before the end, so that it is never in memory twice.
 
 There is one format, and it grows only by optional keys. A trace without `output` or `dependencies`, whether an earlier
 release or another program wrote it, is valid and needs no conversion.
 """
 
 import hashlib
+import io
 import mmap
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain, groupby, islice
-from operator import itemgetter
+from functools import cache
+from itertools import chain, count, filterfalse, groupby, islice
+from operator import itemgetter, methodcaller
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -27,7 +30,7 @@ from lastro.core import fast_json
 from lastro.core.documents import check_format
 from lastro.core.errors import BadInputError, LastroError, in_file
 from lastro.lab.engine import GaugeValue
-from lastro.lab.program_output import ProgramOutput
+from lastro.lab.program_output import ProgramOutput, pack_bytes, unpack_bytes
 from lastro.lab.trace.events import Events, flatten, nest
 
 TRACE_FILE = "events.jsonl"
@@ -36,6 +39,8 @@ BATCH_EVENTS_MAX = 10_000
 HEADER_BYTES_SEARCHED = 2**16
 BLOCK_LINES = 1_000
 """The lines parsed at a time. They are few enough to stay in the processor's cache while columns are extracted."""
+PART, PART_BYTES = "output part", 2**20
+_PART_START = f'{{"event":"{PART}"'
 _REQUIRED_KEYS: dict[str, set[type]] = {"event": {str}, "tick": {int}, "t": {int, float}}
 TraceLine = dict[str, Any]
 
@@ -89,7 +94,23 @@ class TraceWriter:
         self._write({"event": "gauges", "tick": tick, "t": t, "gauges": nest(changed)})
 
     def write_end(self, end: TraceEnd) -> None:
-        line = {"event": "end", **vars(end), "gauges": nest(end.gauges), "output": end.output and end.output.to_json()}
+        numbers = count()
+
+        def pack(content: bytes) -> Any:
+            if len(content) <= PART_BYTES:
+                return pack_bytes(content)
+            number, at = next(numbers), 0
+            while at < len(content):
+                # A part that ends within a character would have to be written in base64.
+                stop = content.rfind(b"\n", at + PART_BYTES // 2, at + PART_BYTES) + 1 or at + PART_BYTES
+                self._write(
+                    {"event": PART, "tick": end.tick, "t": end.t, "of": number, "bytes": pack_bytes(content[at:stop])}
+                )
+                at = stop
+            return {"parts": number}
+
+        output = end.output and end.output.to_json(pack)
+        line = {"event": "end", **vars(end), "gauges": nest(end.gauges), "output": output}
         self._write({key: value for key, value in line.items() if value or key not in ("output", "dependencies")})
 
     def digest_so_far(self) -> str:
@@ -155,19 +176,33 @@ class Trace:
 
     def _end_of(self, line: TraceLine) -> TraceEnd:
         try:
-            output = ProgramOutput.from_json(line["output"]) if "output" in line else None
+            parts = cache(self._read_parts)
+
+            def unpack(packed: Any) -> bytes:
+                return (
+                    parts()[packed["parts"]] if isinstance(packed, dict) and "parts" in packed else unpack_bytes(packed)
+                )
+
+            output = ProgramOutput.from_json(line["output"], unpack) if "output" in line else None
         except ValueError:
             problem = "the program's output in it was edited or damaged; restore it, or record it again"
             raise DamagedTraceError(f"{self.path}: {problem}") from None
         rest = line.get("reason", ""), line.get("state_hash"), self.gauges_of(line), output, line.get("dependencies")
         return TraceEnd(line["tick"], line["t"], *rest)
 
+    def _read_parts(self) -> dict[int, bytes]:
+        contents: dict[int, io.BytesIO] = defaultdict(io.BytesIO)
+        with self.path.open("rb", PART_BYTES) as file:
+            for part in (fast_json.loads(line) for line in file if line.startswith(_PART_START.encode())):
+                contents[part["of"]].write(unpack_bytes(part["bytes"]))
+        return {number: each.getvalue() for number, each in contents.items()}
+
     def _blocks(self) -> Iterator[list[TraceLine]]:
         """The events between the header and the end."""
         with self._open() as file:
             file.readline()
-            number = 2
-            while texts := list(islice(file, BLOCK_LINES)):
+            number, events = 2, filterfalse(methodcaller("startswith", _PART_START), file)
+            while texts := list(islice(events, BLOCK_LINES)):
                 lines = _parse_events(texts) or self._parse_each_line(texts, number)
                 number += len(texts)
                 if "end" in (kinds := list(map(itemgetter("event"), lines))):

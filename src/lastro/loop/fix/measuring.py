@@ -221,7 +221,7 @@ def check_engines_are_relative(root: Path) -> None:
     """Refuses an engine with an absolute path into the project, as every copy would run the same program."""
     workspace, top = find_workspace(), project_copies.repository_of(root) or root
     for name, entry in workspace.settings.engines.items() if workspace else ():
-        words = [entry.python or "", *(entry.command or entry.run or ()), *(entry.build or ())]
+        words = [entry.python or "", *(entry.command or entry.program), *(entry.build or ())]
         inside = (word for word in words if f"{top.as_posix()}/" in word and "/.venv/" not in word)
         if word := next(inside, None):
             problem = f"{quote(word)} points into the working tree, even from a copy; make it relative to the workspace"

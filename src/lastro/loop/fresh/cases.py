@@ -26,11 +26,11 @@ from lastro.lab.execution.suite import DEFAULT_OUT
 from lastro.lab.generators.fields import collect_columns
 from lastro.lab.generators.ordinary import words_in
 from lastro.lab.plain_programs.engine import PlainProgramEngine
-from lastro.lab.plain_programs.process import LimitError
 from lastro.lab.plain_programs.runner import ProgramRunner
 from lastro.lab.provenance.engine_files import is_compiled, own_text, read_start
 from lastro.lab.registry import load_engine
 from lastro.lab.run.result import Verdict
+from lastro.lab.run_limits import LimitError
 from lastro.loop.fresh.results import FreshCase, FreshResult, FreshRun
 from lastro.memory import project_copies
 
@@ -111,9 +111,9 @@ def _remake_name(workspace: Workspace, chosen: str | None) -> str:
 
 def _load_pair(workspace: Workspace, original: str, remake: str | None) -> PlainPair:
     name = _remake_name(workspace, remake)
-    if not workspace.plain_program(original):
+    if not ((entry := workspace.plain_program(original)) and entry.program):
         raise _NoCaseError("it is not a plain program that can run here")
-    if not workspace.plain_program(name) or name == original:
+    if not ((entry := workspace.plain_program(name)) and entry.program) or name == original:
         raise _NoCaseError("the remake is not another plain program")
     return PlainPair(PlainProgramEngine(original, workspace), PlainProgramEngine(name, workspace))
 
@@ -213,7 +213,7 @@ class _CaseDrawer:
         elif (signs := complaints(output)) and not signs <= self._usual_complaints(name):
             self.refused += 1
             self._problem = "it refused each one; declare its `input`, so that Lastro knows what it accepts"
-        elif output.status or output.stdout or output.stderr or output.files:
+        elif not output.is_empty:
             return FreshCase(name, case, output, is_total)
         else:
             self._problem = "it wrote nothing for any"

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from lastro.compare.declared import find_declared
+from lastro.core.engine_settings import COMPARISON_KEYS, LOOSENING_LISTS, EngineEntry
 from lastro.core.errors import BadInputError
 from lastro.core.names import abridge
-from lastro.core.workspace import COMPARISON_KEYS, LOOSENING_LISTS, EngineEntry, Workspace
+from lastro.core.workspace import Workspace
 from lastro.lab.provenance.engine_files import expand_command_words
 
 _PRIVATE_FOLDER = re.compile(r"HOME|USERPROFILE|TMPDIR|TEMP|TMP|XDG_\w+_HOME")
@@ -17,6 +18,7 @@ _SETTING_NAMES = {
     "files": "the layout of {}'s files",
     "input": "the format of {}'s input",
     "encoding": "the encoding of {}",
+    "tables": "how the tables of {} are compared",
 }
 
 
@@ -42,14 +44,16 @@ def find_hidden_output(then: Workspace, now: Workspace) -> Iterator[str]:
     yield from _fewer_fresh_cases(then, now)
     name = now.remake or ""
     old, new = then.plain_program(name), now.plain_program(name)
-    if not (old and new and old.run and new.run):
+    if not (old and new and old.program and new.program):
         return
+    if old.database and not new.database:
+        yield f"{name} no longer has a `database`"
     if added := [each for each in new.exclude if each not in old.exclude]:
         yield f"the `exclude` of {name} now has {abridge(list(map(repr, added)))}"
     for variable, value in new.env.items():
         if _PRIVATE_FOLDER.fullmatch(variable) and value != old.env.get(variable):
             yield f"{name} now sets {variable}, so what it writes there may not be compared"
-    if operators := _shell_operators(new.run) - _shell_operators(old.run):
+    if operators := _shell_operators(new.program) - _shell_operators(old.program):
         listed = abridge([f"`{each}`" for each in operators])
         yield f"the command of {name} now has {listed}, which can hide output or a failure"
 

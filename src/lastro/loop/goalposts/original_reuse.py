@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from lastro.core.workspace import EngineEntry, Workspace
+from lastro.core.engine_settings import EngineEntry
+from lastro.core.workspace import Workspace
 from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.provenance.engine_files import code_files_of, is_code, original_files, original_programs, remake_files
 from lastro.lab.trace.file import TRACE_FILE
@@ -43,7 +44,9 @@ def _remakes_code(workspace: Workspace) -> list[str]:
 
 def _engines_with_original_command(workspace: Workspace) -> set[str]:
     """The engines that are not originals but are started by the same command as one."""
-    starts = {name: (each.run, each.command, each.python) for name, each in workspace.settings.engines.items()}
+    starts = {
+        name: (each.program, each.url, each.command, each.python) for name, each in workspace.settings.engines.items()
+    }
     own = workspace.originals
     return {name for name, start in starts.items() if name not in own and start in map(starts.get, own)}
 

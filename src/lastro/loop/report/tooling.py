@@ -18,7 +18,7 @@ from lastro.memory.notes.identifiers import normalise_text
 from lastro.memory.store import FileProblem
 from lastro.pipelines.pipeline import Step
 from lastro.pipelines.registry import installed_suites, own_files, steps_in
-from lastro.pipelines.scripts import ScriptPipeline
+from lastro.pipelines.scripts import declared_pipeline
 
 PROVED, UNPROVED = "proved", "unproved"
 
@@ -75,7 +75,9 @@ def read_tooling(workspace: Workspace, topics: Sequence[str]) -> Tooling:
     """An installed suite or profile is included if `lastro.toml`, a topic, a file of proofs or a pipeline names it."""
     found = Tooling()
     with chdir(workspace.root):
-        own = [PipelineRow.of(ScriptPipeline(*each, workspace.root)) for each in workspace.settings.pipelines.items()]
+        own = [
+            PipelineRow.of(declared_pipeline(*each, workspace.root)) for each in workspace.settings.pipelines.items()
+        ]
         for file in own_files(workspace):
             with _collecting_problems(found, workspace, file), catch_plugin_errors("pipeline", BadInputError):
                 own += map(PipelineRow.of, steps_in(file))

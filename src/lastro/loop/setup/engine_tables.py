@@ -9,6 +9,7 @@ from typing import Any
 from lastro.core.file_tree import is_binary
 from lastro.core.workspace import Workspace
 from lastro.lab.provenance.engine_files import files_in, files_named_in_command, is_code, is_installed
+from lastro.loop.setup.service_trials import engine_key
 
 _BUILD = '# build = "make"  # if it is compiled: run before it is used, and in each copy that a lap or a fix measures'
 _SOURCES = '# sources = ["legacy"]  # its other files, which the remake is not given and an agent must leave alone'
@@ -25,16 +26,16 @@ def comparison_tables(
 ) -> str:
     """`commands` are the original's and the remake's."""
     original = [
-        *_keys({"run": commands["original"]}),
+        *_keys({engine_key(commands["original"]): commands["original"]}),
         _BUILD,
         *(_keys({"sources": sources}) if sources else [_SOURCES]),
-        *[_COLUMNS] * ("output" not in layouts),
+        *[_COLUMNS] * ("output" not in layouts and engine_key(commands["original"]) == "run"),
         *_keys(layouts),
     ]
     goal = {"title": "The remake prints what the original prints", "priority": 1, "scenarios": scenarios}
     tables = {
         "[engines.original]": original,
-        "[engines.remake]": [*_keys({"run": commands["remake"], "like": "original"}), _BUILD],
+        "[engines.remake]": [*_keys({engine_key(commands["remake"]): commands["remake"], "like": "original"}), _BUILD],
         "[[comparisons]]": _keys({"scenarios": scenarios, "original": "original", "recordings": "recordings"}),
         "[[goals]]": _keys(goal),
     }
@@ -43,7 +44,7 @@ def comparison_tables(
 
 def find_sources(workspace: Workspace, read: Sequence[str], read_by_remake: Sequence[str]) -> list[str]:
     """The original's files that its command does not name: its own folder, and the code that only it has read."""
-    original, remake = (workspace.settings.engines[side].run or [] for side in ("original", "remake"))
+    original, remake = (workspace.settings.engines[side].program for side in ("original", "remake"))
     known = {*files_named_in_command(workspace, original), *files_named_in_command(workspace, remake), *read_by_remake}
     code = [name for name in read if name not in known and is_code(workspace.root / name) and not is_installed(name)]
     folder = _own_folder(workspace, original, remake)

@@ -3,7 +3,7 @@
 import json
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import chdir, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,10 +12,12 @@ from typing import Any
 from lastro.compare.declared import find_declared
 from lastro.compare.record_original import record_declared
 from lastro.core.documents import parse
+from lastro.core.engine_settings import read_command
 from lastro.core.errors import BadInputError, LastroError, in_file
 from lastro.core.names import abridge
 from lastro.core.processes.command_line import split_command
-from lastro.core.workspace import Settings, Workspace, read_command, read_workspace
+from lastro.core.validation import validated
+from lastro.core.workspace import Settings, Workspace, read_workspace
 from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.plain_programs.engine import TUNING
 from lastro.lab.plain_programs.output_events import OutputReader
@@ -23,14 +25,17 @@ from lastro.lab.plain_programs.reruns import run_program
 from lastro.lab.provenance.engine_files import is_code, is_installed
 from lastro.lab.run.runner import report_nothing
 from lastro.lab.run.scenario_discovery import find_scenarios
+from lastro.lab.scenario.formatting import format_scenario
 from lastro.lab.trace.file import Trace
+from lastro.lab.traffic.scenarios import read_traffic
 from lastro.loop.checks.run_checks import read_scenario
 from lastro.loop.protected_files import input_files, recorded_files, scenario_files
 from lastro.loop.setup import nondeterminism
 from lastro.loop.setup.clients import preserve_line_ends, save_interpreter_path, set_up_clients
 from lastro.loop.setup.edits import FileEdits
 from lastro.loop.setup.engine_tables import comparison_tables, find_sources, is_compiled
-from lastro.loop.setup.trial_runs import SAMPLE_LINES, TrialRun, declare_layouts, run_trial
+from lastro.loop.setup.service_trials import FIRST_REQUESTS, engine_key, find_databases, suggest_for_service
+from lastro.loop.setup.trial_runs import SAMPLE_LINES, TrialRun, declare_layouts, run_service_trial, run_trial
 from lastro.memory import project_copies
 from lastro.memory.store import FOLDERS, KnowledgeStore
 
@@ -38,6 +43,7 @@ FIRST = "first.json"
 _FORMAT = "format = 1\n"
 _NO_BUILD = "the remake is compiled; give it a `build` in lastro.toml, or a change to its source will not be measured"
 _NO_SOURCES = "the original is compiled; give it a `build` or `sources`, or a change to its source is not detected"
+_CAPTURED = "{} may hold credentials, although the scenarios do not; do not commit it"
 _FOLDERS = [f"knowledge/{name}" for name in (*FOLDERS.values(), "canon", "rules")]
 _EXAMPLE_ENGINE = """\
 # A stand-in, so that the first scenario runs. Name your two programs with
@@ -112,7 +118,9 @@ def _add_comparison(
     words = {side: read_command(getattr(programs, side), f"--{side}") for side in ("original", "remake")}
     text, settings = edits.read(WORKSPACE_FILE), workspace.settings
     taken = {
-        name: entry.run for name, entry in settings.engines.items() if name != "remake" or _EXAMPLE_ENGINE not in text
+        name: entry.program or [str(entry.url)]
+        for name, entry in settings.engines.items()
+        if name != "remake" or _EXAMPLE_ENGINE not in text
     }
     if all(taken.get(side) == command for side, command in words.items()):
         return None
@@ -124,23 +132,54 @@ def _add_comparison(
     if not workspace.root.is_dir():
         raise BadInputError("no such folder; create it, and put both programs in it", file=workspace.root)
     input_file = KnowledgeStore(workspace.root).inside(programs.input_file) if programs.input_file else None
-    engines = {"original": {"run": words["original"]}, "remake": {"run": words["remake"], "like": "original"}}
-    trial = Workspace(workspace.root, Settings.model_validate({"remake": "remake", "engines": engines}))
-    sample = run_trial(trial, input_file, _split_arguments(programs.arguments or ""))
-    _check_starts(workspace.root, words["remake"])
+    commands = {side: getattr(programs, side) for side in words}
+    trial, arguments = _trial_workspace(workspace.root, commands), _split_arguments(programs.arguments or "")
+    is_service = trial.settings.engines["original"].is_service
+    traffic = read_traffic(workspace.root / input_file) if input_file and is_service else None
+    requests = list(traffic.requests.values()) if traffic else [FIRST_REQUESTS]
+    sample = run_service_trial(trial, requests[0], arguments) if is_service else run_trial(trial, input_file, arguments)
+    if engine_key(programs.remake) != "url":
+        _check_starts(workspace.root, words["remake"])
     read, read_by_remake = sample.finished.read or [], _read_by_remake(trial, sample)
     sources = find_sources(trial, read, read_by_remake)
-    commands = {side: getattr(programs, side) for side in words}
-    tables = comparison_tables(commands, declare_layouts(sample.finished.output), sources, settings.scenarios)
+    layouts = declare_layouts(sample.finished.output) | (
+        {"openapi": input_file} if traffic and traffic.is_openapi else {}
+    )
+    tables = comparison_tables(commands, layouts, sources, settings.scenarios)
     edits.put(WORKSPACE_FILE, (text if settings.remake else _name_the_remake(text)).replace(_EXAMPLE_ENGINE, ""))
     edits.append(WORKSPACE_FILE, tables, unless=False)
     first = f"{settings.scenarios}/{FIRST}"
     if not edits.read(first) or _is_example_scenario(edits.read(first)):
         description = "Both programs get this input, and all that they do is compared."
         edits.put(first, _as_json({"format": 1, "description": description, "setup": sample.setup}))
-    if input_file:
+        if is_service:
+            edits.put(
+                first,
+                format_scenario(traffic.description if traffic else description, sample.setup, requests[0]).decode(),
+            )
+    if traffic:
+        for name, content in list(traffic.contents().items())[1:]:
+            edits.create(f"{settings.scenarios}/{name}.json", content.decode())
+        warnings += [*traffic.notes, *[_CAPTURED.format(input_file)] * (not traffic.is_openapi)]
+    elif input_file:
         preserve_line_ends(edits, input_file)
-    warnings += [*filter(None, [sample.warning]), *[_NO_BUILD] * is_compiled(workspace, words["remake"])]
+    warnings += _warnings(trial, sample, sources, read_by_remake)
+    return sample
+
+
+def _trial_workspace(root: Path, commands: Mapping[str, str]) -> Workspace:
+    engines: dict[str, dict[str, str]] = {side: {engine_key(each): each} for side, each in commands.items()}
+    if len({"run" in each for each in engines.values()}) > 1:
+        raise BadInputError("only one of the two is a service; put {port} in both commands", file="--remake")
+    engines["remake"]["like"] = "original"
+    return Workspace(root, validated(Settings, {"remake": "remake", "engines": engines}))
+
+
+def _warnings(
+    workspace: Workspace, sample: TrialRun, sources: Sequence[str], read_by_remake: Sequence[str]
+) -> list[str]:
+    words, read = {side: each.program for side, each in workspace.settings.engines.items()}, sample.finished.read or []
+    warnings = [*filter(None, [sample.warning]), *[_NO_BUILD] * is_compiled(workspace, words["remake"])]
     warnings += [_NO_SOURCES] * (is_compiled(workspace, words["original"]) and not sources)
     shared = [
         name for name in read if name in read_by_remake and not (workspace.lies_in(name, sources) or is_installed(name))
@@ -148,11 +187,13 @@ def _add_comparison(
     if shared := [name for name in shared if is_code(workspace.root / name)]:
         remedy = "if that is the original's own code, add it to the original's `sources`"
         warnings.append(f"both programs run {abridge(shared)}, so comparing them proves nothing about it; {remedy}")
-    if sample.finished.output.input_unread and input_file:
+    if sample.finished.output.input_unread and "input_file" in sample.setup:
         warnings.append(
             "the original did not read its input; put {input} in both commands where they take a file's name"
         )
-    return sample
+    for name in find_databases(sample.finished.output)[:1]:
+        warnings.append(f'{name} is compared as bytes; to compare its tables, add `database = "sqlite:///{name}"`')
+    return warnings
 
 
 def _split_arguments(text: str) -> list[str]:
@@ -227,7 +268,10 @@ def _record_first(workspace: Workspace, sample: TrialRun | None, done: InitResul
     entry, output = workspace.plain_program("original"), Trace(workspace.root / first.recording).read_output()
     is_same_input = sample and getattr(read_scenario(workspace, first.scenario), "setup", None) == sample.setup
     if sample and is_same_input and entry and output and output.digest() != sample.finished.output.digest():
-        done.suggestions = nondeterminism.suggest_loosenings(sample.finished.output, output, OutputReader(entry))
+        done.suggestions = nondeterminism.suggest_loosenings(
+            sample.finished.output, output, OutputReader(entry, workspace.root)
+        )
+        done.suggestions += suggest_for_service(sample.finished.output, output)
         remedy = (
             "to leave that out, add the lines above" if done.suggestions else "find the cause, such as a random seed"
         )

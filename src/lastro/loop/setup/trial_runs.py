@@ -8,15 +8,17 @@ from typing import Any
 
 from lastro.core.csv_files import column_names, detect_delimiter, read_rows
 from lastro.core.errors import BadInputError, EngineError
-from lastro.core.workspace import BatchOutput, Workspace
-from lastro.lab.importing.exports import field_name
+from lastro.core.layout_settings import BatchOutput
+from lastro.core.names import field_name
+from lastro.core.workspace import Workspace
 from lastro.lab.json_values import JsonNumber
 from lastro.lab.plain_programs.crashes import last_line
 from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, OutputLayout, is_valid_field_name, parse_json
 from lastro.lab.plain_programs.reruns import run_program
 from lastro.lab.plain_programs.runner import ProgramInput, ProgramResult
-from lastro.lab.plain_programs.scenario_input import read_input_file
+from lastro.lab.plain_programs.scenario_input import RequestWriter, read_input_file, read_setup
 from lastro.lab.program_output import ProgramOutput
+from lastro.loop.setup.service_trials import FIRST_REQUESTS
 
 SAMPLE_LINES = ["3", "1", "2"]
 SAMPLED_CHARACTERS_MAX = 2**20
@@ -59,6 +61,17 @@ def run_trial(workspace: Workspace, input_file: str | None, arguments: Sequence[
         raise BadInputError(problem, file="--original")
     how = f"ended with status {output.status}" if output.status else "printed nothing"
     return TrialRun(*samples[0], f"the original {how}, so the first comparison shows little; {_REMEDY}")
+
+
+def run_service_trial(
+    workspace: Workspace, requests: Sequence[Mapping[str, Any]], arguments: Sequence[str]
+) -> TrialRun:
+    setup = {"arguments": arguments} if arguments else {}
+    text = RequestWriter(workspace.settings.engines["original"]).text(read_setup(setup), requests)
+    given = ProgramInput(text.encode(), arguments)
+    remedy = "add requests to the scenario, or make more with `lastro lab scenarios FILE`"
+    warning = f"without --input, both services get only GET /; {remedy}" if requests == FIRST_REQUESTS else None
+    return TrialRun(setup, given, _run(workspace, given), warning)
 
 
 def _no_input_warning(lines: Sequence[str]) -> str:

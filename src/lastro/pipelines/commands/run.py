@@ -14,6 +14,7 @@ from lastro.pipelines.batch.parallel import Options, run_batch
 from lastro.pipelines.batch.reports import FileReport, Lookup, ValidationSummary
 from lastro.pipelines.batch.round_trip import begin_report, check_round_trip, identify, recording_errors
 from lastro.pipelines.collection_loader import open_path
+from lastro.pipelines.copybooks import CopybookPipeline
 from lastro.pipelines.export_folder import Output, remove_exports
 from lastro.pipelines.pipeline import File, Pipeline, Product
 from lastro.pipelines.registry import PipelineRegistry, own_files
@@ -72,7 +73,7 @@ def _fingerprint(registry: PipelineRegistry, options: Options, code_page: str) -
     digest = hashlib.sha256(code_page.encode())
     files, packages = set(own_files(options.workspace) if options.workspace else ()), {"lastro"}
     for step in registry.steps:
-        if isinstance(step, ScriptPipeline):
+        if isinstance(step, ScriptPipeline | CopybookPipeline):
             digest.update(step.entry.model_dump_json().encode())
             files.update(step.own_files())
         elif step.suite in registry.suites:

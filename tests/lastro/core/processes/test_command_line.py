@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from lastro.core.engine_settings import EngineEntry, read_command
 from lastro.core.processes.command_line import split_command, windows_command_line
-from lastro.core.workspace import EngineEntry, read_command
 
 
 @pytest.mark.parametrize(

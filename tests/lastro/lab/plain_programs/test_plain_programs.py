@@ -10,7 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from lastro.cli import lastro
-from lastro.core.workspace import BatchInput, FileLayout, find_workspace
+from lastro.core.layout_settings import BatchInput, BatchOutput
+from lastro.core.workspace import find_workspace
 from lastro.lab import BadInputError, Trace, run_scenario
 from lastro.lab.plain_programs import process, runner
 from lastro.lab.plain_programs.scenario_input import ProgramSetup
@@ -82,7 +83,7 @@ def test_the_pages_example_runs_and_is_compared():
 
 
 def test_the_page_has_every_key():
-    for key in [*ProgramSetup.model_fields, *FileLayout.model_fields]:
+    for key in [*ProgramSetup.model_fields, *BatchOutput.model_fields]:
         assert f"`{key}`" in PAGE
     for key in BatchInput.model_fields:
         assert re.search(f"^{key}[ .]", PAGE, re.MULTILINE)

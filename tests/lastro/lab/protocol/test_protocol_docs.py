@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from lastro.core.workspace import EngineEntry, find_workspace
+from lastro.core.engine_settings import EngineEntry
+from lastro.core.workspace import find_workspace
 from lastro.lab import run_scenario
 from lastro.lab.conformance.runner import check_engine
 from lastro.lab.protocol.messages import DescribeAnswer, PlanAnswer

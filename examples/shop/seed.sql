@@ -1,0 +1,3 @@
+CREATE TABLE products (sku TEXT PRIMARY KEY, name TEXT NOT NULL, cents INTEGER NOT NULL, stock INTEGER NOT NULL);
+CREATE TABLE orders (id TEXT PRIMARY KEY, sku TEXT NOT NULL, quantity INTEGER NOT NULL, cents INTEGER NOT NULL, state TEXT NOT NULL);
+INSERT INTO products VALUES ('TEA-250', 'Black tea, 250 g', 480, 120), ('POT-1L', 'Teapot, 1 litre', 2350, 8);

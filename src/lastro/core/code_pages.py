@@ -1,0 +1,13 @@
+"""Checks the name of a text encoding. It adds the EBCDIC code pages that Python lacks, such as cp1047."""
+
+import ebcdic  # noqa: F401 - importing it registers them.
+
+from lastro.core.errors import BadInputError
+from lastro.core.names import quote
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        b"\0".decode(encoding, "backslashreplace")
+    except (LookupError, ValueError):
+        raise BadInputError(f"{quote(encoding)} is not an encoding; write one such as cp1252", ("encoding",)) from None

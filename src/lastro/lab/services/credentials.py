@@ -1,0 +1,80 @@
+"""Recognises credentials, and keeps them out of what is recorded."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from lastro.core.names import field_name
+
+SECRET_CHARACTERS_MIN, ISSUED_CHARACTERS_MIN = 4, 16
+"""The shortest variable's value, and the shortest cookie or token from a service, that is concealed."""
+_CREDENTIAL_WORDS = re.compile(
+    r"pass(word|wd|phrase|code)|secret|token|credential|authori[sz]ation|authenticat|bearer|cookie|csrf|xsrf|jwt"
+    r"|(api|access|private|subscription|auth|app|client|license|functions) ?key|signature|sess(ion)? ?(id|key)|saml"
+    r"|\b(pass|pwd|pw|pin|otp|totp|auth|sid|sig|session|cvv|cvc|ticket|assertion|verifier)\b"
+)
+
+
+def is_credential_name(name: str) -> bool:
+    """Whether a header, a field or a parameter of this name is likely to be secret."""
+    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return bool(_CREDENTIAL_WORDS.search(words))
+
+
+def variable_for(name: str, *, is_optional: bool = False) -> str:
+    """How a scenario names the variable for a credential. The prefix keeps it apart from those such as PWD."""
+    return f"${{LASTRO_{field_name(name.encode('ascii', 'ignore').decode()).upper() or 'SECRET'}{':-' * is_optional}}}"
+
+
+def named_scalars(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each text and number in a JSON value, with the keys and indices that lead to it."""
+    if isinstance(value, dict | list):
+        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from named_scalars(each, (*path, str(key)))
+    elif type(value) in (str, int, float):
+        yield path, value
+
+
+class Concealer:
+    """Replaces secrets in bytes. Equal secrets get equal placeholders, so a comparison still sees a wrong one."""
+
+    def __init__(self) -> None:
+        self._placeholders: dict[bytes, bytes] = {}
+
+    def add_variables(self, variables: Mapping[str, str]) -> None:
+        for name, value in variables.items():
+            if len(value) >= SECRET_CHARACTERS_MIN:
+                self._add(value, f"${{{name}}}")
+            # A variable may be a whole Cookie header.
+            for part in re.findall(r"(?:^|; *)[\w.-]+=([^;=][^;]{7,})", value):
+                self.add_issued(part, shortest=0)
+
+    def add_issued(self, value: str, shortest: int = ISSUED_CHARACTERS_MIN) -> None:
+        if len(value) >= shortest and " " not in value:
+            self._add(value, f"concealed-{hashlib.sha256(value.encode(errors='replace')).hexdigest()[:16]}")
+
+    def add_issued_in(self, body: bytes) -> None:
+        try:
+            scalars = list(named_scalars(json.loads(body)))
+        except (ValueError, RecursionError):
+            return
+        for path, value in scalars:
+            if path and isinstance(value, str) and is_credential_name(path[-1]):
+                self.add_issued(value)
+
+    def conceal(self, content: bytes) -> bytes:
+        for secret in sorted(self._placeholders, key=len, reverse=True):
+            content = content.replace(secret, self._placeholders[secret])
+        return content
+
+    def conceal_text(self, text: str) -> str:
+        return self.conceal(text.encode(errors="backslashreplace")).decode(errors="backslashreplace")
+
+    def _add(self, secret: str, placeholder: str) -> None:
+        secret = secret.encode(errors="replace").decode()
+        escaped = json.dumps(secret)[1:-1]
+        for form in (secret, escaped, escaped.replace("/", "\\/"), quote(secret, safe=""), quote_plus(secret)):
+            self._placeholders.setdefault(form.encode(), placeholder.encode())

@@ -1,0 +1,1 @@
+"""`lastro lab scenarios`: makes a service's scenarios from a HAR file, an access log or an OpenAPI document."""
