@@ -2,8 +2,8 @@
 
     python benchmarks/keyed_records.py [MILLIONS...]
 
-It exits with 1 if a million take over 10 times as long as `sort` and `comm`, or over 400 MB, or if ten million take over
-12 times as long as one, or over 2 GB.
+It exits with 1 if a million take over 10 times as long as `sort` and `comm`, or over 400 MB, or if ten million take
+over 12 times as long as one, or over 2 GB.
 """
 
 import json

@@ -29,7 +29,15 @@ IN_THE_READERS_REPOSITORY = (
     "docs/lastro/concepts/memory.md",
     "docs/lastro/how-to/memory-import.md",
 )
-NEEDED = {"examples/courier": "cc", "billing": "cobc", "/usr/games/7kaa": "/usr/games/7kaa"}
+SHOWS_OUTPUT = ("examples/ledger/README.md", "examples/shop/README.md")
+"""Each `text` block of these must have been printed."""
+NEEDED = {
+    "examples/courier": "cc",
+    "billing": "cobc",
+    "ledger": "cobc",
+    "perl": "perl",
+    "/usr/games/7kaa": "/usr/games/7kaa",
+}
 """The program without which a page that names this is skipped."""
 
 
@@ -37,7 +45,7 @@ class Reader:
     """Types a page's lines into a shell."""
 
     def __init__(self, folder):
-        self.folder = folder
+        self.folder, self.printed = folder, ""
         self.environment = os.environ | {
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
             "LASTRO_CACHE": str(folder.parent / "cache"),
@@ -49,7 +57,7 @@ class Reader:
         if line.startswith("cd "):
             self.folder = (self.folder / simple_commands(line)[0][1]).resolve(strict=True)
         else:
-            self.run(["sh", "-c", line], expected_status(line))
+            self.printed += self.run(["sh", "-c", line], expected_status(line))
 
     def run(self, command, status=0):
         done = subprocess.run(
@@ -58,6 +66,7 @@ class Reader:
         assert done.returncode == status and "Traceback" not in done.stderr, (
             f"{command[-1]}\n{done.stdout}{done.stderr}"
         )
+        return done.stdout
 
     def save(self, name, text):
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -110,6 +119,8 @@ def follow(page, reader, done_before):
             reader.save(block.file, block.text)
         elif is_program(block):
             reader.run([sys.executable, "-c", block.text])
+        elif block.language == "text" and page in SHOWS_OUTPUT:
+            assert block.text.strip() in reader.printed
         elif block.language == "sh":
             for line in block.lines:
                 if is_run(page, line) and simple_commands(line) not in done_before:

@@ -105,6 +105,39 @@ def test_a_remake_that_ignores_its_input_file_fails(pair):
     assert "the remake read stdin" in pair.diagnosis("fail")
 
 
+def test_the_input_file_keeps_its_name_and_its_folder(pair):
+    pair.write("data/in.txt", "a\n")
+    pair.set_up('cat "$1" > "${1%.txt}.out"', 'cat "$1" > "$1.out"', setup={"input_file": "data/in.txt"})
+    pair.replace("lastro.toml", '.sh"', '.sh {input}"')
+    assert "missing from the remake: file[data/in.out]" in pair.diagnosis("fail")
+
+
+@pytest.mark.parametrize("new", ["cat > out/r; chmod +x out/r", "mkdir -p out; cat > out/r"])
+def test_a_remake_may_not_rely_on_the_folder_or_the_mode_of_a_leftover(pair, new):
+    pair.write("out/r", "1\n")
+    (pair.root / "out/r").chmod(0o755)
+    old = "mkdir -p out; cat > out/r; chmod +x out/r"
+    assert "what a run without it writes" in pair.set_up(old, new).diagnosis("fail")
+    pair.set_up(old, old).compare("pass")
+
+
+def test_writing_into_an_outside_folder_that_an_argument_names_is_inconclusive(pair, tmp_path):
+    (tmp_path / "outside").mkdir()
+    pair.set_up('echo a | tee "$1/o"', 'echo a; echo b > "$1/o"', setup={"arguments": [str(tmp_path / "outside")]})
+    assert "outside its own folder" in pair.diagnosis("inconclusive")
+
+
+@pytest.mark.parametrize("built, source", [("dist/main.js", "src/main.ts"), ("bin/fee", "rewrite/m.c")])
+def test_a_build_that_is_older_than_a_source_elsewhere_proves_nothing(pair, need, built, source):
+    pair.set_up("echo", f"echo # {built}").write(built, "")
+    shutil.copy(need("echo"), pair.root / built)
+    os.utime(pair.root / built, (0, 0))
+    pair.write("rewrite/test_m.c", "")
+    pair.compare("pass")
+    pair.write(source, "")
+    assert f"{source} is newer" in pair.diagnosis("inconclusive")
+
+
 def test_an_argument_too_long_for_a_file_name_is_only_an_argument(pair):
     pair.set_up('echo "$2"', 'echo "$2" # New', setup={"arguments": ["-m", "x" * 300, "y" * 5_000]}).compare("pass")
 

@@ -99,8 +99,11 @@ class _RecordBuilder:
         def read(item: Item) -> bytes:
             return self._encode(slot(item)) if _field_name(slot(item).name) in self._given else b""
 
+        # Where a rule's fields are given, they alone decide.
+        undecided = [each for each in options if not all(read(rule.item) for rule in layout.rules.get(each, ()))]
+        candidates = (each for each in options if each in undecided or each not in layout.rules)
         chosen = layout.choose(options, read) or next(
-            (each for each in options if self._has_values(each, indices)), layout.other(options)
+            (each for each in candidates if self._has_values(each, indices)), layout.other(options)
         )
         for rule in layout.rules.get(chosen, ()):
             self._implied[_field_name(slot(rule.item).name)] = rule.ranges[0][0]

@@ -24,6 +24,8 @@ class _Fit(NamedTuple):
     """How well a setting suits a file."""
 
     invalid_share: float
+    fields: int
+    """The number that were sampled."""
     first_invalid: str
     error: str
 
@@ -56,7 +58,8 @@ class RecordFile:
             is_better = fit.invalid_share < own.invalid_share / 2 or (
                 own.error and fit.invalid_share <= WRONG_SHARE / 4
             )
-            if is_better and not fit.error:
+            # A setting that finds few fields hides the invalid ones, and explains nothing.
+            if is_better and not fit.error and 2 * fit.fields > own.fields:
                 return f"{own.error or own.first_invalid}; {cause}"
         if own.invalid_share > (WRONG_SHARE if own.error else 2 * WRONG_SHARE):
             cause = "the copybook or the record length is probably wrong, or the file was transferred as text"
@@ -101,4 +104,4 @@ def _fit(layout: RecordLayout, content: bytes, framing: Framing, length: int = 0
                 break
     except FramingError as failure:
         error = f"record {count + 1:,}, at offset {failure.offset:,}: {failure.problem}"
-    return _Fit(len(invalid) / max(total, 1), next(iter(invalid), ""), error)
+    return _Fit(len(invalid) / max(total, 1), total, next(iter(invalid), ""), error)

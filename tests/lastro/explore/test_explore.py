@@ -5,12 +5,17 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from program_pair import FIRST
 
 from lastro.core.workspace import read_workspace
+from lastro.explore.features import Feature
 from lastro.explore.probes.python_source import PythonProbe
+from lastro.explore.shrinking import isolate
+from lastro.lab.cases.case import ARGUMENTS, STDIN, Case
+from lastro.lab.generators.fields import Field, Record, Style
 from lastro.lab.plain_programs.runner import ProgramInput, ProgramRunner
 
 OLD, NEW = "awk -f old.awk", "awk -f new.awk"
@@ -185,3 +190,15 @@ match box.size:
         assert probed.output == runner.run(ProgramInput()).output and probed.output.status == 0
     assert {"half after 4", "half after 2", "above"} <= {each.detail for each in probed.features}
     assert sum(each.kind == "code" for each in probed.features) == 5
+
+
+def test_shrinking_ends_where_a_field_can_go_back_to_the_scenarios_value():
+    usual, features, runs = "long text " * 6, frozenset([Feature("difference", "fields")]), iter(range(10_000))
+
+    def observe(case, **_):
+        next(runs)
+        return SimpleNamespace(case=case, features=features, is_slow=False)
+
+    observer = SimpleNamespace(known=set(), observe=observe, subject=SimpleNamespace(columns={"a": [usual]}))
+    case = Case({ARGUMENTS: (), STDIN: (Record((Field("a", usual, usual, Style("text")),)),)})
+    assert len(list(isolate(observer, observe(case)))) == 1

@@ -70,7 +70,7 @@ class RecordStream(OutputStream):
 
     def _leaves(self, line: OutputLine, slots: Sequence[Slot]) -> Tree:
         """A field is compared by its bytes, which are shown where two forms have the same value."""
-        stored, record, leaves = line.text.encode("latin-1"), self._padded(line), {}
+        stored, record, leaves = line.text.encode("latin-1"), self._padded(line), dict[str, Tree]()
         for slot in (each for each in slots if each.name not in self._layout.ignored):
             raw, value = slot.cut(stored), slot.format.decode(slot.cut(record))
             is_number, written = isinstance(slot.format, NumberFormat), Verbatim(as_hex(raw))
@@ -80,5 +80,5 @@ class RecordStream(OutputStream):
                 compared = shown
             elif value is not None and slot.name in self._layout.by_value:
                 compared = Decimal(value) if is_number else value
-            leaves[slot.name] = Leaf(compared, "decimal" if is_number else "text", shown, written)
+            leaves[Verbatim(slot.name)] = Leaf(compared, "decimal" if is_number else "text", shown, written)
         return leaves

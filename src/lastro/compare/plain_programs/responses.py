@@ -61,7 +61,7 @@ class ResponseComparer:
                 headers[name].append(self._rules.mask(value))
         cookies = list(_cookies(headers.pop("set-cookie", ())))
         tree |= self._body(response)
-        tree["headers"] = {name: text_leaf(", ".join(values)) for name, values in headers.items()}
+        tree["headers"] = {Verbatim(name): text_leaf(", ".join(values)) for name, values in headers.items()}
         tree["cookies"] = {name: text_leaf(value) for name, value, _ in cookies}
         tree["cookie attributes"] = {name: text_leaf(attributes) for name, _, attributes in cookies}
         return tree

@@ -115,10 +115,11 @@ def find_changes(original: Tree | None, remake: Tree | None, path: str = "") -> 
 
 
 def _below(path: str, key: str) -> str:
+    """A key that is `Verbatim` is a field's name, and needs no quotes."""
     name, repeated, _ = key.partition(REPEATED_KEY_MARK)
-    if repeated or not re.fullmatch(r"[\w ]+", name):
+    if repeated or not (isinstance(key, Verbatim) or re.fullmatch(r"[\w ]+", name)):
         return f"{path}[{displayed(json.dumps(name, ensure_ascii=False))}{' again' * bool(repeated)}]"
-    return f"{path}.{name}" if path else name
+    return f"{path}.{name}" if path else str(name)
 
 
 def _written(tree: Tree | None) -> str:

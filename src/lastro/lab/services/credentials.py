@@ -57,12 +57,13 @@ class Concealer:
             self._add(value, f"concealed-{hashlib.sha256(value.encode(errors='replace')).hexdigest()[:16]}")
 
     def add_issued_in(self, body: bytes) -> None:
+        """A value that contains a known secret, such as a whole header, keeps the rest of its text."""
         try:
             scalars = list(named_scalars(json.loads(body)))
         except (ValueError, RecursionError):
             return
         for path, value in scalars:
-            if path and isinstance(value, str) and is_credential_name(path[-1]):
+            if path and isinstance(value, str) and is_credential_name(path[-1]) and self.conceal_text(value) == value:
                 self.add_issued(value)
 
     def conceal(self, content: bytes) -> bytes:
