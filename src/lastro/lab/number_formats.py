@@ -10,7 +10,7 @@ from typing import Literal
 from lastro.core.errors import BadInputError
 from lastro.core.names import quote
 from lastro.lab.json_values import JsonNumber
-from lastro.records.field_formats import read_zoned
+from lastro.records.overpunch import read_zoned
 
 EXCESS_MISSES_MAX = 20
 """A notation is ruled out once it has failed on this many more cells than it has parsed."""

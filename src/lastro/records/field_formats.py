@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from lastro.records.overpunch import DIGITS, GNUCOBOL_NEGATIVE, NEGATIVE, POSITIVE, read_zoned
 from lastro.records.pictures import Picture
 
 _HEX = re.compile(r"[xX]'((?:[0-9A-Fa-f]{2})*)'")
 _DECIMAL = re.compile(r"([-+]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?")
-_PLUS, _MINUS, _ASCII_MINUS, _DIGITS = "{ABCDEFGHI", "}JKLMNOPQR", "pqrstuvwxy", "0123456789"
 
 
 def as_hex(raw: bytes) -> str:
@@ -27,16 +27,6 @@ def from_hex(value: str) -> bytes | None:
 
 def is_ebcdic(encoding: str) -> bool:
     return "0".encode(encoding) == b"\xf0"
-
-
-def read_zoned(text: str, *, is_leading: bool = False, allows_lower_case: bool = True) -> tuple[str, bool] | None:
-    """The digits of a number whose sign is overpunched on a digit, and whether it is negative."""
-    mark, rest = (text[:1], text[1:]) if is_leading else (text[-1:], text[:-1])
-    for letters in (_DIGITS, _PLUS, _MINUS, *[_ASCII_MINUS] * allows_lower_case):
-        if mark and mark in letters and not rest.strip(_DIGITS):
-            digit = str(letters.index(mark))
-            return (digit + rest if is_leading else rest + digit), letters in (_MINUS, _ASCII_MINUS)
-    return None
 
 
 @dataclass(frozen=True)
@@ -54,6 +44,11 @@ class FieldFormat(ABC):
     @abstractmethod
     def blank(self) -> str:
         """The value of a field that is given none."""
+
+    @property
+    @abstractmethod
+    def extremes(self) -> list[str | Decimal]:
+        """The values at the edges of what it can hold."""
 
     @abstractmethod
     def _decode(self, raw: bytes) -> str | None: ...
@@ -91,6 +86,10 @@ class TextFormat(FieldFormat):
     def blank(self) -> str:
         return ""
 
+    @property
+    def extremes(self) -> list[str | Decimal]:
+        return ["", "W" * self.size]
+
     def _decode(self, raw: bytes) -> str | None:
         text = raw.decode(self.encoding, "replace")
         if "\ufffd" in text or not text.isprintable() or _HEX.fullmatch(text.strip()):
@@ -116,6 +115,10 @@ class NumberFormat(FieldFormat):
     @property
     def largest(self) -> Decimal:
         return Decimal(self._with_point("9" * self.picture.digits))
+
+    @property
+    def extremes(self) -> list[str | Decimal]:
+        return [self.largest, self.largest.copy_negate(), Decimal(self._with_point("1"))]
 
     @property
     def _digits_max(self) -> int:
@@ -174,9 +177,9 @@ class ZonedFormat(NumberFormat):
         text = raw.decode(self._code_page)
         if self.size > self.picture.size:
             sign, digits = (text[0], text[1:]) if self.is_leading else (text[-1], text[:-1])
-            return (digits, sign == "-") if sign in "+-" and not digits.strip(_DIGITS) else None
+            return (digits, sign == "-") if sign in "+-" and not digits.strip(DIGITS) else None
         if not self.picture.is_signed:
-            return None if text.strip(_DIGITS) else (text, False)
+            return None if text.strip(DIGITS) else (text, False)
         return read_zoned(text, is_leading=self.is_leading, allows_lower_case=self._code_page != "cp037")
 
     def _write(self, digits: str, is_negative: bool) -> bytes:
@@ -185,7 +188,7 @@ class ZonedFormat(NumberFormat):
             digits = sign + digits if self.is_leading else digits + sign
         elif self.picture.is_signed:
             has_letters = self.writes_letters or self._code_page == "cp037"
-            letters = ((_DIGITS, _ASCII_MINUS), (_PLUS, _MINUS))[has_letters][is_negative]
+            letters = ((DIGITS, GNUCOBOL_NEGATIVE), (POSITIVE, NEGATIVE))[has_letters][is_negative]
             at = 0 if self.is_leading else len(digits) - 1
             digits = digits[:at] + letters[int(digits[at])] + digits[at + 1 :]
         return digits.encode(self._code_page)

@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lastro.core.atomic import atomic_write
-from lastro.core.errors import in_file
 from lastro.core.file_tree import digest_of
 from lastro.core.names import quote
 from lastro.lab.generators.declared_input import DeclaredInput
 from lastro.lab.generators.fields import Record
 from lastro.lab.generators.parsing import parse_argument, parse_text
-from lastro.lab.generators.record_files import parse_records, values_of
+from lastro.lab.generators.record_files import values_of
 from lastro.lab.generators.requests import parse_request, request_of
 from lastro.lab.generators.totals import update_totals
 from lastro.lab.plain_programs.engine import PlainProgramEngine, PlainProgramPlan
@@ -27,7 +26,6 @@ from lastro.lab.run.experiment import make_request
 from lastro.lab.scenario.formatting import format_scenario
 from lastro.lab.scenario.model import Scenario
 from lastro.lab.services.requests import without_dangling
-from lastro.records.record_file import RecordFile
 
 ARGUMENTS, STDIN = "/arguments", "/input"
 """The sources that are not files. No file's name starts with a slash."""
@@ -222,8 +220,7 @@ class CaseConverter:
     def _parse_file(self, name: str, content: bytes) -> tuple[Record, ...]:
         if not (layout := self._original.reader.copybook_of(name)):
             return tuple(parse_text(name, self._decode(content)))
-        with in_file(name):
-            return tuple(parse_records(name, layout.records, RecordFile(layout.records, content).records()))
+        return tuple(layout.parse(name, content))
 
     def _content(self, name: str, records: Sequence[Record], engine: PlainProgramEngine) -> bytes:
         """Each program gets a record file in its own layout."""

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import ROUND_DOWN, Context, Decimal
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from urllib.parse import quote
 
 from lastro.lab.generators.dates import read_date
 from lastro.lab.json_schema import input_validator
-from lastro.records.field_formats import FieldFormat
+
+if TYPE_CHECKING:
+    from lastro.records.field_formats import FieldFormat
 
 Value = Decimal | date | str
 Kind = Literal["number", "date", "text"]
@@ -44,7 +46,7 @@ class Style(NamedTuple):
     """`json`, `url`, or else the delimiter of a CSV cell, followed by `"` if the cell is always quoted."""
     schema: str = ""
     """The JSON of the declared schema that bounds it. The field's text is then JSON too."""
-    stored_as: FieldFormat | None = None
+    stored_as: "FieldFormat | None" = None
     """In a record file, the format that a value must fit."""
     choices: tuple[str, ...] = ()
     """Values that the field is known to take."""

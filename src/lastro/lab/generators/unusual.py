@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from lastro.lab.generators.dates import days_after, draw_edge_date
 from lastro.lab.generators.fields import EXACT, Field, Style, Value
-from lastro.records.field_formats import NumberFormat
 
 TEXT_LENGTH_MAX = 5_000
 _POWERS_OF_TWO = (7, 8, 15, 16, 24, 31, 32, 53, 63, 64)
@@ -49,10 +48,7 @@ class Constants(NamedTuple):
 
 def _known_edges(style: Style) -> list[Value]:
     """The values that a field is known to take, and those that fill it."""
-    form = style.stored_as
-    if isinstance(form, NumberFormat):
-        return [*style.choices, form.largest, form.largest.copy_negate(), style.unit]
-    return [*style.choices, *(["W" * form.size] if form else [])]
+    return [*style.choices, *(style.stored_as.extremes if style.stored_as else ())]
 
 
 class UnusualValues:

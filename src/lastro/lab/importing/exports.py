@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from lastro.core.csv_files import CsvTable, column_names
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.file_reading import unreadable_error
 from lastro.core.names import field_name, quote
 from lastro.lab.json_values import DECODER, json_cell
-from lastro.lab.plain_programs.copybook_layout import read_cells
 from lastro.lab.trace.events import flatten
-from lastro.records.layout import RecordLayout
-from lastro.records.record_file import RecordFile
+
+if TYPE_CHECKING:
+    from lastro.records.layout import RecordLayout
 
 LINE_CHARACTERS_MAX = 2**20
 COLUMNS_MAX = 1_000
@@ -33,7 +33,7 @@ class ExportFile:
     path: Path
     encoding: str = "utf-8-sig"
     skipped_lines: int = 0
-    layout: RecordLayout | None = None
+    layout: "RecordLayout | None" = None
     """That of a record file."""
 
     @property
@@ -95,7 +95,10 @@ def _json_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:
         yield number, {**row, AS_JSON: line.strip()}
 
 
-def _record_rows(layout: RecordLayout, path: Path) -> Iterator[tuple[int, Row]]:
+def _record_rows(layout: "RecordLayout", path: Path) -> Iterator[tuple[int, Row]]:
+    from lastro.lab.plain_programs.copybook_layout import read_cells
+    from lastro.records.record_file import RecordFile
+
     if path.stat().st_size > RECORD_FILE_BYTES_MAX:
         raise BadInputError(f"is larger than the limit of {RECORD_FILE_BYTES_MAX // 2**30} GiB; split it")
     for number, record in enumerate(RecordFile(layout, path.read_bytes()).records(), 1):

@@ -11,6 +11,8 @@ from lastro.core.errors import BadInputError, in_file
 from lastro.core.layout_settings import BatchOutput, FieldKind
 from lastro.core.names import field_name, quote, unknown
 from lastro.lab.engine import LAB_FIELDS
+from lastro.lab.generators.fields import Record
+from lastro.lab.generators.record_files import parse_records
 from lastro.lab.plain_programs.output_layout import POSITION, OutputLayout, check_record_name
 from lastro.records.building import build_record
 from lastro.records.field_formats import NumberFormat, from_hex
@@ -75,6 +77,11 @@ class CopybookLayout(OutputLayout):
                 texts = dict(text for name, value in values.items() for text in _flatten(name, value))
                 built.append(build_record(self.records, texts, is_lenient=is_lenient))
         return join_records(self.records, built, choose_framing(self.records, b"\n"))
+
+    def parse(self, name: str, content: bytes) -> list[Record]:
+        """The file's records, for the generators. Raises `BadInputError` if it does not fit."""
+        with in_file(name):
+            return parse_records(name, self.records, RecordFile(self.records, content).records())
 
     def readable(self, records: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
         """The records as a scenario may give them, once a count or a choosing field has been changed."""

@@ -25,7 +25,6 @@ from lastro.lab.engine import (
     Schemas,
     Tuning,
 )
-from lastro.lab.generators.record_files import parse_records, values_of, vary_records
 from lastro.lab.generators.similar_lines import similar_lines, varied_text
 from lastro.lab.plain_programs.crashes import EXIT_STATUS
 from lastro.lab.plain_programs.environment import INPUT_WORD
@@ -43,7 +42,6 @@ from lastro.lab.plain_programs.scenario_input import (
 )
 from lastro.lab.program_output import ProgramOutput
 from lastro.lab.provenance.dependencies import Dependencies, find_dependencies
-from lastro.records.record_file import RecordFile
 
 TUNING = "production"
 SHRUNK_LINES_MAX = 10_000
@@ -136,23 +134,20 @@ class PlainProgramPlan:
 
     def _vary_record_files(self) -> dict[str, Any] | None:
         """The setup with other values in each record file, if it has any."""
-        setup, random = self._setup.model_dump(exclude_defaults=True), Random(f"records {self._seed}")
-        varied: dict[str, Records] = {}
-        layouts = {name: self._engine.reader.copybook_of(name) for name in (*self._files, INPUT_WORD)}
-        parsed = {
-            name: parse_records(
-                name, each.records, RecordFile(each.records, self._files.get(name, self._input)).records()
-            )
-            for name, each in layouts.items()
-            if each
-        }
-        for name, records in vary_records(parsed, random).items():
-            if layout := layouts[name]:
-                varied[name] = layout.readable(values_of(records))
-        if INPUT_WORD in varied:
+        contents = {**self._files, INPUT_WORD: self._input}
+        layouts = {name: layout for name in contents if (layout := self._engine.reader.copybook_of(name))}
+        if not layouts:
+            return None
+        from lastro.lab.generators.record_files import values_of, vary_records
+
+        parsed = {name: layout.parse(name, contents[name]) for name, layout in layouts.items()}
+        varied = vary_records(parsed, Random(f"records {self._seed}"))
+        files = {name: layouts[name].readable(values_of(records)) for name, records in varied.items()}
+        setup = self._setup.model_dump(exclude_defaults=True)
+        if INPUT_WORD in files:
             setup.pop("input_file", None)
-            setup["input"] = varied.pop(INPUT_WORD)
-        return {**setup, "files": {**self._setup.files, **varied}} if parsed else None
+            setup["input"] = files.pop(INPUT_WORD)
+        return setup | {"files": self._setup.files | files}
 
     def advise(self) -> Advice:
         """If no input fields are declared, the fuzzer is advised to imitate the lines of the scenario's input.

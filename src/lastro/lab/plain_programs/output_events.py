@@ -5,20 +5,22 @@ A line that is not a record is an event too.
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from lastro.core.code_pages import check_encoding
 from lastro.core.engine_settings import EngineEntry
 from lastro.core.errors import BadInputError, in_file
 from lastro.core.layout_settings import BatchOutput
 from lastro.lab.engine import Field
-from lastro.lab.plain_programs.copybook_layout import CopybookLayout
 from lastro.lab.plain_programs.crashes import EXIT_STATUS
 from lastro.lab.plain_programs.output_layout import FAILURE, LINE, POSITION, RESPONSE, OutputLayout
 from lastro.lab.program_output import ProgramOutput
 from lastro.lab.provenance.engine_files import matches_any
 from lastro.lab.trace.declarations import Declarations
 from lastro.lab.trace.file import BLOCK_LINES, Trace, TraceEnd
+
+if TYPE_CHECKING:
+    from lastro.lab.plain_programs.copybook_layout import CopybookLayout
 
 Row = dict[str, Any]
 
@@ -61,9 +63,9 @@ class OutputReader:
             return OutputLayout(None), self.entry.encoding
         return self._files[pattern], self.entry.files[pattern].encoding or self.entry.encoding
 
-    def copybook_of(self, name: str) -> CopybookLayout | None:
+    def copybook_of(self, name: str) -> "CopybookLayout | None":
         layout = self.of_file(name)[0]
-        return layout if isinstance(layout, CopybookLayout) else None
+        return cast("CopybookLayout", layout) if layout.declared.copybook else None
 
     def read(self, output: ProgramOutput) -> dict[str, list[Row]]:
         """The output's rows, by kind of event."""
@@ -86,9 +88,11 @@ class OutputReader:
     def _layout(self, declared: BatchOutput | None) -> OutputLayout:
         encoding = (declared and declared.encoding) or self.entry.encoding
         check_encoding(encoding)
-        return (
-            CopybookLayout(declared, self.root, encoding) if declared and declared.copybook else OutputLayout(declared)
-        )
+        if not (declared and declared.copybook):
+            return OutputLayout(declared)
+        from lastro.lab.plain_programs.copybook_layout import CopybookLayout
+
+        return CopybookLayout(declared, self.root, encoding)
 
     def _declare(self, layout: OutputLayout) -> None:
         declared = layout.declared
