@@ -138,6 +138,12 @@ def test_a_build_that_is_older_than_a_source_elsewhere_proves_nothing(pair, need
     assert f"{source} is newer" in pair.diagnosis("inconclusive")
 
 
+def test_an_installed_library_among_the_sources_does_not_make_a_new_recording_stale(pair):
+    pair.write("node_modules/a/index.js", "")
+    pair.set_up("echo a", "echo a #", 'sources = ["node_modules"]', comparison=RECORDED).record()
+    pair.compare("pass")
+
+
 def test_an_argument_too_long_for_a_file_name_is_only_an_argument(pair):
     pair.set_up('echo "$2"', 'echo "$2" # New', setup={"arguments": ["-m", "x" * 300, "y" * 5_000]}).compare("pass")
 

@@ -142,5 +142,7 @@ def test_the_fuzzer_varies_the_fields_of_record_files(ledger):
 
 
 def test_fresh_cases_have_other_values_in_ebcdic_files(ledger, in_this_process):
-    ledger.replace("rewrite/post.py", "= posting[6:11]", "= min(posting[6:11], pack(20240331, 5))")
+    ledger.replace(
+        "rewrite/post.py", "= posting[6:11]", "= posting[6:11] if unpack(posting[6:11]) // 100 == 202403 else bytes(5)"
+    )
     assert "LAST-POSTED" in str(ledger.failing_checks())

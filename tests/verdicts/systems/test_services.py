@@ -109,6 +109,8 @@ def test_a_service_that_dies_or_hangs_is_inconclusive(services, monkeypatch, scr
 
 def test_a_service_that_does_not_start_is_inconclusive(services):
     pair = services("", "", GET)
+    pair.replace("service.py", "items = {}", "items = open('old.sh')")
+    assert "list it in the remake's `uses`" in pair.diagnosis("inconclusive")
     pair.write("service.py", "import no_such_module")
     assert (
         "did not start: it ended with exit status 1" in (said := pair.diagnosis("inconclusive")) and "no_such" in said

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
 from typing import Any
 
 from lastro.compare.gaps.aspect import Aspect
@@ -42,7 +41,7 @@ from lastro.lab.program_output import (
     ProgramOutput,
     WrittenFile,
 )
-from lastro.lab.provenance.engine_files import matches_any
+from lastro.lab.provenance.engine_files import describe_withheld, matches_any
 from lastro.lab.run.expected_crashes import is_status_expected, unexpected_crash
 from lastro.lab.run.measures import RECORD, ScenarioChecks
 
@@ -53,9 +52,6 @@ MASKED_BYTES_MAX = 2**24
 FILE, CRASH, EXIT = "file", "crash", "the exit status"
 SECOND_RUN, SECOND_RUN_FILES = "second run", "the files of a second run"
 _IGNORED_ATTRIBUTES = {"times": [MODIFIED], "existing_files": [IF_PRESENT, IF_SAME_SIZE, IF_BESIDE, IF_ABSENT]}
-_MISSING_FILE = re.compile(
-    rb"(?i)no such|not ?found|no module|can(no|.)t (open|find|locate|load|read)|not exist|missing"
-)
 _SYSTEM_COMPLAINT = b": File exists"
 """From a tool such as `mkdir`, in a later run. Those are not the program's own words."""
 
@@ -397,11 +393,7 @@ class ProgramComparer:
         if original and original.input_unread and not self.has_options:
             yield "the original never read the scenario's input, so the input has no effect on it"
         if remake and ((remake.status and remake.status != self._sides[0].ending.status) or CRASH in self.facts):
-            words = set(re.findall(r"[\w-]+", remake.stderr[-SEARCHED_BYTES:].decode(errors="replace")))
-            is_missing = _MISSING_FILE.search(remake.stderr[-SEARCHED_BYTES:])
-            if is_missing and (wanted := [name for name in withheld if PurePosixPath(name).stem in words]):
-                remedy = "if the remake may have it, list it in the remake's `uses`"
-                yield f"the remake's folder lacks {abridge(wanted)}, which is the original's; {remedy}"
+            yield from describe_withheld(withheld, remake.stderr[-SEARCHED_BYTES:].decode(errors="replace"))
 
 
 def is_about_files(what: str) -> bool:

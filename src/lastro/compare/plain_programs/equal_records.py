@@ -4,7 +4,6 @@ Records are paired by a hash, and then each pair's bytes are compared. Whatever 
 """
 
 import codecs
-import operator
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +12,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from lastro.core import fast_json
@@ -25,9 +25,10 @@ from lastro.records.record_file import RecordFile
 BLOCK_RECORDS, BLOCK_BYTES = 2**16, 2**24
 INDEX_BITS = 27
 """Of a sort key. The other bits are the record's hash."""
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _DAY = r"(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)"
 _PLAIN_VALUES = {
-    "decimal": r" *(?:-?[0-9]+(?:\.[0-9]+)? *)?",
+    "decimal": r" *+(?:-?[0-9]++(?:\.[0-9]++)? *+)?",
     "zoned": r" *(?:[0-9]*[0-9{}A-Rp-y] *)?",
     "date": rf" *(?:[1-9][0-9]{{3}}-{_DAY} *)?",
 }
@@ -66,8 +67,21 @@ class _Side:
         spans = map(slice, self.bounds[indices].tolist(), self.bounds[indices + 1].tolist())
         return map(self.content.__getitem__, spans)
 
+    def sizes(self, indices: NDArray[np.integer]) -> Numbers:
+        return self.bounds[indices + 1] - self.bounds[indices]
+
+    def matrix(self, indices: NDArray[np.integer], size: int) -> NDArray[np.uint8]:
+        """A row of bytes for each of these, which all have this size."""
+        return sliding_window_view(np.frombuffer(self.content, np.uint8), size)[self.bounds[indices]]
+
+    def by_size(self, indices: NDArray[np.int64]) -> Iterator[tuple[NDArray[np.int64], int]]:
+        ordered = indices[np.argsort(self.sizes(indices))]
+        for group in np.split(ordered, np.flatnonzero(np.diff(self.sizes(ordered))) + 1) if len(indices) else ():
+            yield group, int(self.sizes(group[:1])[0])
+
     def blocks(self) -> Iterator[NDArray[np.int64]]:
-        return (np.arange(at, min(at + BLOCK_RECORDS, len(self))) for at in range(0, len(self), BLOCK_RECORDS))
+        step = min(BLOCK_RECORDS, BLOCK_BYTES * len(self) // len(self.content) + 1)
+        return (np.arange(at, min(at + step, len(self))) for at in range(0, len(self), step))
 
 
 def reduce_lines(
@@ -140,17 +154,24 @@ def _pair(sides: Sequence[_Side]) -> Numbers:
         partners[keys[0][block][is_found] & index_mask] = theirs[is_found] & index_mask
     for block in sides[0].blocks():
         paired = block[partners[block] >= 0]
-        differ = map(operator.ne, sides[0].pieces(paired), sides[1].pieces(partners[paired]))
-        partners[paired[np.fromiter(differ, np.bool_, len(paired))]] = -1
+        partners[paired[sides[0].sizes(paired) != sides[1].sizes(partners[paired])]] = -1
+        for group, size in sides[0].by_size(block[partners[block] >= 0]):
+            differs = (sides[0].matrix(group, size) != sides[1].matrix(partners[group], size)).any(axis=1)
+            partners[group[differs]] = -1
     return partners
 
 
 def _sort_keys(side: _Side) -> NDArray[np.int64]:
-    """Python's hash differs between runs, which changes only how many equal records are left unpaired."""
+    """A collision of hashes only leaves some equal records unpaired."""
     keys = np.empty(len(side), np.int64)
-    for block in side.blocks():
-        hashes = np.fromiter(map(hash, side.pieces(block)), np.int64, len(block))
-        keys[block] = (hashes << INDEX_BITS) | block
+    for group, size in (each for block in side.blocks() for each in side.by_size(block)):
+        words = np.zeros((len(group), -(-size // 8)), np.uint64)
+        words.view(np.uint8)[:, :size] = side.matrix(group, size)
+        words += np.arange(words.shape[1], dtype=np.uint64) * _MULTIPLIER
+        for _ in range(2):
+            words ^= words >> np.uint64(32)
+            words *= _MULTIPLIER
+        keys[group] = (words.sum(axis=1).view(np.int64) >> INDEX_BITS << INDEX_BITS) | group
     keys.sort()
     return keys
 
@@ -168,9 +189,9 @@ def _are_plain_rows(side: _Side, layout: OutputLayout) -> Mask:
     delimiter, found = re.escape(layout.declared.delimiter), np.ones(len(side), np.bool_)
     if re.match(r"[-\w. {}]", layout.declared.delimiter):
         return ~found
-    text = rf'(?:[^{delimiter}"\r\n]*|"(?:[^"\r\n]|"")*")'
+    text = rf'(?:[^{delimiter}"\r\n]*+|"(?:[^"\r\n]|"")*")'
     cells = delimiter.join(_PLAIN_VALUES.get(kind, text) for kind in layout.fields.values())
-    rows, index = re.compile(rf"(?:(?![^!-~\n]*\n){cells}\r?\n){{0,1000}}".encode()), 0
+    rows, index = re.compile(rf"(?:(?![^!-~\n]*\n){cells}\r?\n){{0,100}}".encode()), 0
     while index < len(side):
         start = int(side.bounds[index])
         count = side.content.count(b"\n", start, rows.match(side.content, start).end())  # type: ignore[union-attr]

@@ -24,6 +24,7 @@ from lastro.lab.plain_programs.process import execute, execute_redirected
 from lastro.lab.plain_programs.run_folder import FolderChanges, RunFolder, open_run_folder
 from lastro.lab.program_output import ProgramOutput, WrittenFile
 from lastro.lab.provenance.engine_files import (
+    describe_withheld,
     expand_command_words,
     files_in,
     files_named_by_engine,
@@ -182,7 +183,11 @@ class ProgramRunner:
             return run(launch.command, launch.variables, folder, limits), bytes
         from lastro.lab.services.serving import ServiceLaunch, run_service
 
-        responses, concealer = run_service(self.entry, ServiceLaunch(*launch, is_instrumented), given.stdin, limits)
+        try:
+            responses, concealer = run_service(self.entry, ServiceLaunch(*launch, is_instrumented), given.stdin, limits)
+        except EngineError as error:
+            hints = describe_withheld(files_withheld_from(self.workspace, self.engine), str(error))
+            raise type(error)("\n".join([str(error), *hints])) from None
         return ProgramOutput(0, responses=responses), concealer.conceal
 
 

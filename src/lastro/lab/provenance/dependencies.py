@@ -209,7 +209,7 @@ def _additions(recorded: Dependencies, workspace: Workspace, entry: EngineEntry)
     root, known = workspace.root, {*recorded.files, *recorded.mentioned, *recorded.built, *recorded.folders}
     listed = files_in(workspace, entry.sources, outside=True)
     named = [*_mentioned(workspace, entry, recorded.files), *_folders_mentioned(workspace, recorded.files)]
-    new = [name for name in (*listed, *named) if name not in known]
+    new = [name for name in (*listed, *named) if name not in known and not is_installed(name)]
     products = _build_products(workspace, entry, new)
     yield from (f"{name}, which is new" for name in dict.fromkeys(new) if name not in products)
     yield from (

@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from lastro.core.engine_settings import SQLITE_PREFIX, EngineEntry
 from lastro.core.file_tree import is_binary, is_executable_program, is_existing_file, scan
+from lastro.core.names import abridge
 from lastro.core.workspace import Workspace
 from lastro.lab.builds import named_files
 
@@ -67,6 +68,7 @@ SEARCHED_BYTES_MAX = 8 * 2**20
 OWN_FILES_MAX = 200
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _BUILD_SUFFIXES = ".c .h .cc .cpp .hpp .rs .go .java .cs .cbl .cob .cpy .pas .f .f90 .mk".split()  # noqa: SIM905
+_MISSING_FILE = re.compile(r"(?i)no such|not ?found|no module|can(no|.)t (open|find|locate|load|read)|not exist")
 _MODULE = re.compile(r"\w+(\.\w+)*")
 _GLOB = re.compile(r"([\w-]+/)*[\w-]*\*[\w-]*\.\w+")
 _WORD = re.compile(rb"[\w./*\x80-\xff-]{2,200}")
@@ -144,6 +146,14 @@ def files_withheld_from(workspace: Workspace, engine: str) -> list[str]:
     ]
     own = set(files_named_by_engine(workspace, entry))
     return [name for name in dict.fromkeys(names) if name not in own and not matches_any(name, entry.uses)]
+
+
+def describe_withheld(withheld: Sequence[str], errors: str) -> list[str]:
+    """A hint, if a remake's error messages say that it lacks one of the original's files."""
+    words = set(re.findall(r"[\w-]+", errors)) if _MISSING_FILE.search(errors) else set()
+    wanted = [name for name in withheld if PurePosixPath(name).stem in words]
+    remedy = "if the remake may have it, list it in the remake's `uses`"
+    return [f"the remake's folder lacks {abridge(wanted)}, which is the original's; {remedy}"] * bool(wanted)
 
 
 def files_in(workspace: Workspace, locations: Iterable[str], *, outside: bool = False) -> list[str]:

@@ -61,7 +61,7 @@ def _own_folder(workspace: Workspace, original: Sequence[str], remake: Sequence[
     """The folder of the original's program, if the remake is known to be elsewhere."""
     of_remake = files_named_in_command(workspace, remake)
     programs = [name for name in files_named_in_command(workspace, original) if name not in of_remake]
-    if not (of_remake and programs):
+    if not (of_remake and programs) or is_installed(programs[0]):
         return None
     folder = PurePosixPath(programs[0]).parent.as_posix()
     is_shared = any(workspace.lies_in(name, [folder]) for name in (*of_remake, workspace.settings.scenarios))
