@@ -12,4 +12,7 @@ def check_encoding(encoding: str) -> None:
     try:
         b"\0".decode(encoding, "backslashreplace")
     except (LookupError, ValueError):
-        raise BadInputError(f"{quote(encoding)} is not an encoding; write one such as cp1252", ("encoding",)) from None
+        raise BadInputError(
+            f"{quote(encoding)} is not an encoding; write one such as cp1252, or cp037 or cp1047 for EBCDIC",
+            ("encoding",),
+        ) from None

@@ -1,15 +1,12 @@
 """Builds a record's bytes from the values of its fields."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 from lastro.core.errors import BadInputError
-from lastro.core.names import field_name, quote, unknown
+from lastro.core.names import quote, unknown
 from lastro.records.copybook import Item
-from lastro.records.field_formats import NumberFormat, from_hex
+from lastro.records.field_formats import NumberFormat, as_hex, from_hex
 from lastro.records.layout import Indices, RecordLayout, Slot
-
-_field_name = lru_cache(2**17)(field_name)
 
 
 def build_record(
@@ -27,18 +24,21 @@ def build_record(
 class _RecordBuilder:
     def __init__(self, layout: RecordLayout, values: Mapping[str, str], is_lenient: bool, length: int | None) -> None:
         self._layout, self._is_lenient, self._length = layout, is_lenient, length
-        self._given = {_field_name(name): value for name, value in values.items()}
-        self._written_names = {_field_name(name): name for name in values}
+        self._key, self._group_starts = layout.key_of, dict[Item, int]()
+        self._given = {self._key(name): value for name, value in values.items()}
+        self._written_names = {self._key(name): name for name in values}
         self._implied: dict[str, str] = {}
 
     def build(self) -> bytes:
         layout = self._layout
         slots = layout.place(self._count, self._choose, 0)
+        for slot in reversed(slots) if any(each.values and each.children for each in layout.root.walk()) else ():
+            self._group_starts |= dict.fromkeys(slot.item.ancestors() if slot.item else (), slot.offset)
         record = b"".join(map(self._encode, slots))
-        names, end = {_field_name(slot.name) for slot in slots}, f"filler_{len(record)}"
+        names, end = {self._key(slot.name) for slot in slots}, f"filler_at_{len(record)}"
         rest = self._given.get(end, "") if end not in names else ""
         for name in () if self._is_lenient else sorted(self._given.keys() - names - {end}):
-            is_known = name in map(_field_name, layout.columns)
+            is_known = name in map(self._key, layout.columns)
             problem = "has no place in this record, given its counts and the fields that choose a REDEFINES"
             name = self._written_names[name]
             raise BadInputError(problem if is_known else unknown("field", name, layout.columns), (name,))
@@ -46,12 +46,24 @@ class _RecordBuilder:
         return record.ljust(self._length or 0, layout.space)
 
     def _value(self, slot: Slot) -> str:
-        name = _field_name(slot.name)
+        name = self._key(slot.name)
         if name in self._given or name in self._implied:
             return self._given.get(name, self._implied.get(name, ""))
         if slot.item and slot.item.values:
             return self._layout.value_of(slot.item.values[0][0], slot.item)
-        return slot.format.blank
+        return self._group_value(slot) or slot.format.blank
+
+    def _group_value(self, slot: Slot) -> str | None:
+        """The field's part of a group's `VALUE`."""
+        group = next((each for each in slot.item.ancestors() if each.values), None) if slot.item else None
+        if not group:
+            return None
+        literal, at = group.values[0][0], slot.offset - self._group_starts.get(group, slot.offset)
+        raw, stop = (
+            from_hex(literal.text) or literal.text.encode(self._layout.encoding, "replace"),
+            at + slot.format.size,
+        )
+        return as_hex((raw * stop if literal.fills else raw).ljust(stop, self._layout.space)[at:stop])
 
     def _encode(self, slot: Slot) -> bytes:
         value, form = self._value(slot), slot.format
@@ -69,7 +81,7 @@ class _RecordBuilder:
 
     def _has_values(self, item: Item, indices: Indices) -> bool:
         """Whether a field in this occurrence of the item has a value."""
-        names = (_field_name(self._layout.name_of(each, indices)) for each in item.walk() if each.picture)
+        names = (self._key(self._layout.name_of(each, indices)) for each in item.walk() if each.picture)
         tables = any(each.occurs for each in item.walk() if each is not item or not indices)
         return any(
             name in self._given or (tables and any(each.startswith(f"{name}_") for each in self._given))
@@ -81,9 +93,9 @@ class _RecordBuilder:
         counter = seen.get(self._layout.counters[table])
         if counter is None:
             return 0
-        if _field_name(counter.name) not in self._given:
+        if self._key(counter.name) not in self._given:
             used = (index for index in range(table.occurs[-1], 0, -1) if self._has_values(table, (*indices, index)))
-            self._implied.setdefault(_field_name(counter.name), str(max(next(used, 0), table.occurs[0])))
+            self._implied.setdefault(self._key(counter.name), str(max(next(used, 0), table.occurs[0])))
         value = counter.format.decode(self._encode(counter))
         is_valid = value is not None and 0 <= int(value) < table.occurs.stop
         if not is_valid and from_hex(self._value(counter)) is None:
@@ -97,7 +109,7 @@ class _RecordBuilder:
             return seen.get(item) or Slot(layout.name_of(item), 0, layout.formats[item], item)
 
         def read(item: Item) -> bytes:
-            return self._encode(slot(item)) if _field_name(slot(item).name) in self._given else b""
+            return self._encode(slot(item)) if self._key(slot(item).name) in self._given else b""
 
         # Where a rule's fields are given, they alone decide.
         undecided = [each for each in options if not all(read(rule.item) for rule in layout.rules.get(each, ()))]
@@ -106,5 +118,5 @@ class _RecordBuilder:
             (each for each in candidates if self._has_values(each, indices)), layout.other(options)
         )
         for rule in layout.rules.get(chosen, ()):
-            self._implied[_field_name(slot(rule.item).name)] = rule.ranges[0][0]
+            self._implied[self._key(slot(rule.item).name)] = rule.ranges[0][0]
         return chosen

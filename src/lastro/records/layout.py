@@ -1,5 +1,6 @@
 """`RecordLayout`, which finds the fields in a record's bytes."""
 
+import codecs
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from lastro.core.code_pages import check_encoding
 from lastro.core.errors import BadInputError, in_file
+from lastro.core.file_tree import digest_of
 from lastro.core.layout_settings import RecordFormat
 from lastro.core.names import field_name, quote, unknown
 from lastro.records.copybook import BINARY, FILLER, NATIVE, PACKED, Item, Literal, read_copybook
@@ -102,7 +104,8 @@ class RecordLayout:
         self.rules: dict[Item, list[Rule]] = {}
         for name, tests in settings.redefines.items():
             with in_file(None, ("redefines", name)):
-                self.rules[self._find_alternative(name)] = self._read_rule(tests)
+                alternative = self._find_alternative(name)
+                self.rules[alternative] = self._read_rule(alternative, tests)
         self._forms: dict[tuple[object, ...], list[Slot]] = {}
 
     @cached_property
@@ -117,6 +120,40 @@ class RecordLayout:
             for item in self.formats
             for indices in product(*(range(1, each.occurs.stop) for each in [*item.ancestors()][::-1] if each.occurs))
         }
+
+    def key_of(self, name: str) -> str:
+        """A name as one word in lower case, however it is written. `AMT[1]` is `amt__1` only if `AMT-1` exists too."""
+        return self._keys.get(name) or self._keys.get(name.upper()) or field_name(name.replace("@", " at "))
+
+    @cached_property
+    def _keys(self) -> dict[str, str]:
+        keys, taken = {}, set()
+        for name in sorted(self.columns, key=lambda each: "[" in each or "#" in each):
+            key = field_name(name)
+            while key in taken:
+                key = "__".join(key.rsplit("_", 1)) if "_" in key else f"{key}_"
+            keys[name] = keys[name.upper()] = key
+            taken.add(key)
+        return keys
+
+    @cached_property
+    def signature(self) -> str:
+        """Equal for layouts that store the same fields in the same way."""
+        parts = [(self.key_of(name), self.formats[item]) for name, item in self.columns.items()]
+        return digest_of(repr(parts).replace(repr(self.encoding), codecs.lookup(self.encoding).name).encode())
+
+    def is_deciding(self, item: Item) -> bool:
+        """Whether the field is a count, or chooses a redefinition."""
+        return item in self._deciding_items
+
+    @cached_property
+    def _deciding_items(self) -> list[Item]:
+        return [*self.counters.values(), *(rule.item for rules in self.rules.values() for rule in rules)]
+
+    def is_reachable(self, item: Item) -> bool:
+        """False for a field in a redefinition that no rule chooses."""
+        groups = ((each, options) for each in item.ancestors() if each.parent for options in alternatives(each.parent))
+        return all(each in self.rules or each is self.other(options) for each, options in groups if each in options)
 
     def name_of(self, item: Item, indices: Indices = ()) -> str:
         return self._names[item] + "".join(f"[{index}]" for index in indices)
@@ -209,7 +246,7 @@ class RecordLayout:
     @cached_property
     def _deciding_slots(self) -> list[Slot] | None:
         """The fields on which a record's form depends. None if their own place does."""
-        items = [*self.counters.values(), *(rule.item for rules in self.rules.values() for rule in rules)]
+        items = self._deciding_items
         if not all(item in self._offsets for item in items):
             return None
         return [Slot("", self._offsets[item], self.formats[item], item) for item in dict.fromkeys(items)]
@@ -260,13 +297,15 @@ class RecordLayout:
         groups = (options for item in self.root.walk() for options in alternatives(item) if options[1:])
         return _find("redefinition", name, {self._names[each]: each for options in groups for each in options})
 
-    def _read_rule(self, tests: str | Mapping[str, Sequence[str]]) -> list[Rule]:
+    def _read_rule(self, alternative: Item, tests: str | Mapping[str, Sequence[str]]) -> list[Rule]:
         if isinstance(tests, str):
             conditions = {each.name: (item, each) for item in self.formats for each in item.conditions}
             item, condition = _find("level 88 name", tests, conditions)
             ranges = {item: [(self.value_of(low, item), self.value_of(high, item)) for low, high in condition.values]}
         else:
+            # Each of several records may have a field of the same name.
             fields = {self._names[item]: item for item in self.formats}
+            fields |= {item.name: item for item in alternative.walk() if item.picture}
             ranges = {_find("field", name, fields): [(each, each) for each in values] for name, values in tests.items()}
         for item, pairs in ranges.items():
             for value in (end for ends in pairs for end in ends if self.formats[item].encode(end) is None):

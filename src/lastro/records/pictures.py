@@ -66,9 +66,15 @@ class Picture:
 
     @cached_property
     def _point(self) -> int:
-        """A comma after a full stop can only be the point of `DECIMAL-POINT IS COMMA`."""
-        found = re.search(r"V|(?<=\.)[^,]*,|\.(?!.*[.,])", self.symbols)
-        return found.end() - 1 if found else len(self.symbols)
+        """`DECIMAL-POINT IS COMMA` is in the program, so it is known only from a picture that needs it."""
+        symbols = self.symbols
+        marks = [at for at, each in enumerate(symbols) if each in ".,"]
+        if "V" in symbols or not marks or symbols.count(symbols[marks[-1]]) > 1:
+            return symbols.index("V") if "V" in symbols else len(symbols)
+        is_grouping = (
+            symbols[marks[-1]] == "," and not marks[1:] and sum(at > marks[-1] for at in self._digit_positions) == 3
+        )
+        return len(symbols) if is_grouping else marks[-1]
 
     @cached_property
     def _floating(self) -> str:

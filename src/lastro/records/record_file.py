@@ -8,14 +8,14 @@ from typing import NamedTuple, get_args
 
 from lastro.core.errors import BadInputError
 from lastro.core.layout_settings import Framing
-from lastro.records.field_formats import BinaryFormat, as_hex
+from lastro.records.field_formats import BinaryFormat, TextFormat, as_hex
 from lastro.records.framing import Frame, FramingError, choose_framing, padded, split_records
 from lastro.records.layout import RecordLayout
 
 SAMPLED_RECORDS = 30
 SAMPLED_FIELDS = 200
 WRONG_SHARE = 0.25
-"""Of the sampled fields. With a quarter of this invalid, other settings are tried, and twice this is too many."""
+"""Of the sampled fields. With more invalid, other settings are tried, and twice this is too many."""
 LENGTHS_TRIED = 64
 """How far from the declared length another is looked for."""
 
@@ -43,7 +43,9 @@ class RecordFile:
     def records(self) -> Iterator[bytes]:
         """Each record's bytes. Raises `BadInputError` before the first, if the file does not fit."""
         self.check()
-        return (padded(self.layout, frame.body, self.framing) for frame in self.frames())
+        # DOS marks the end of a text file.
+        frames = (each for each in self.frames() if self.framing != "lines" or each.end or each.body != b"\x1a")
+        return (padded(self.layout, frame.body, self.framing) for frame in frames)
 
     def check(self) -> None:
         if problem := self.find_problem():
@@ -51,8 +53,10 @@ class RecordFile:
 
     def find_problem(self) -> str | None:
         """The record's number and offset, and the likely cause. A few invalid fields are data, and no problem."""
+        if self.framing == "rdw" and self._is_blocked():
+            return "record 1, at offset 0: it is a block of records; transfer the file with RDWs only, without BDWs"
         own = _fit(self.layout, self.content, self.framing)
-        if not own.error and own.invalid_share <= WRONG_SHARE / 4:
+        if not own.error and (own.invalid_share <= WRONG_SHARE or round(own.invalid_share * own.fields) < 2):
             return None
         for fit, cause in self._other_settings():
             is_better = fit.invalid_share < own.invalid_share / 2 or (
@@ -65,6 +69,12 @@ class RecordFile:
             cause = "the copybook or the record length is probably wrong, or the file was transferred as text"
             return f"{own.first_invalid}, and {own.invalid_share:.0%} of the fields are like it; {cause}"
         return f"{own.error}; the file was probably cut short" if own.error else None
+
+    def _is_blocked(self) -> bool:
+        with suppress(FramingError):
+            first = next(self.frames(), None)
+            return bool(first and [each for each in split_records(self.layout, first.body, "rdw") if each.body])
+        return False
 
     def _other_settings(self) -> Iterator[tuple[_Fit, str]]:
         layout, content = self.layout, self.content
@@ -79,8 +89,10 @@ class RecordFile:
                 yield _fit(other, content, choose_framing(other, content)), cause
         for framing in (each for each in get_args(Framing) if each != self.framing):
             yield _fit(layout, content, framing), f"the framing is probably {framing}"
-        near = range(max(layout.length - LENGTHS_TRIED, 1), layout.length + LENGTHS_TRIED)
-        lengths = [each for each in near if not len(content) % each and 2 * each <= len(content)]
+        near = range(max(layout.length - LENGTHS_TRIED, layout.length // 2 + 1), layout.length + LENGTHS_TRIED)
+        lengths = [
+            each for each in near if not len(content) % each and each % layout.length and 2 * each <= len(content)
+        ]
         fits = {each: _fit(layout, content, "fixed", each) for each in lengths if self.framing == "fixed"}
         for length in sorted(fits, key=lambda each: (fits[each].invalid_share, abs(each - layout.length))):
             yield fits[length], f"the records probably have {length:,} bytes, not {layout.length:,}; check the length"
@@ -97,7 +109,8 @@ def _fit(layout: RecordLayout, content: bytes, framing: Framing, length: int = 0
                 if slot.is_filler or isinstance(slot.format, BinaryFormat) or not raw.strip(b"\0\xff" + layout.space):
                     continue
                 total += 1
-                if slot.format.decode(raw) is None:
+                is_text = isinstance(slot.format, TextFormat)
+                if slot.format.decode(raw.rstrip(b"\0").ljust(len(raw), layout.space) if is_text else raw) is None:
                     where = f"record {count:,}, at offset {frame.start + slot.offset:,}"
                     invalid.append(f"{where}: {slot.name} is {as_hex(raw[:16])}, which is not valid")
             if count > SAMPLED_RECORDS and framing == "fixed" and not len(content) % len(frame.body):

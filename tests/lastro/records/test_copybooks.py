@@ -99,6 +99,8 @@ def test_what_is_not_supported_is_refused_by_name_and_line(entry, words):
         ("SVPP99", "ascii", b"12", "0.0012"),
         ("99 COMP", "cp037", b"\x01\x00", "256"),
         ("Z.ZZ9,99", "ascii", b"1.234,50", "1234.50"),
+        ("Z.ZZZ.ZZ9", "ascii", b"1.234.567", "1234567"),
+        ("ZZZ9,99", "ascii", b"1234,50", "1234.50"),
         ("ZZ9", "ascii", b"012", "x'303132'"),
         ("X(3)", "cp037", b"\xc1\x00\x00", "x'C10000'"),
     ],
@@ -114,6 +116,21 @@ def test_a_rule_chooses_a_redefinition_and_a_count_moves_what_follows(rule):
     named = {"NAME": "AB", "PRICE[1]": "7", "PRICE[2]": "8", "LAST-ONE": "Z"}
     assert types.read(b"B2AB??0708Z") == {"KIND": "B", "N": "2", "FILLER@4": "??", **named}
     assert build_record(types, named) == b"N2AB  0708Z"
+
+
+def test_names_that_differ_only_in_punctuation_stay_apart():
+    record = layout("01 R. 05 AMT PIC 9 OCCURS 2. 05 AMT-1 PIC 9. 05 FILLER PIC X. 05 FILLER-1 PIC X.", "ascii")
+    assert build_record(record, record.read(b"123ab")) == b"123ab"
+
+
+def test_a_groups_value_fills_its_fields():
+    assert (
+        build_record(layout("01 R. 05 A PIC X. 05 G VALUE 'XY12'. 10 C PIC XX. 10 D PIC 99.", "ascii"), {}) == b" XY12"
+    )
+
+
+def test_text_that_is_padded_with_low_values_is_no_sign_of_a_wrong_length():
+    assert RecordFile(layout(FIXED), (BYTES + BYTES.replace(b"@@", b"\0\0")) * 20).find_problem() is None
 
 
 def test_any_bytes_are_built_again_from_their_values():
@@ -149,6 +166,7 @@ def test_a_value_is_never_cut_or_rounded(values, words):
         ((BYTES + b"@@") * 11, {}, "record 2, at offset 15: AMOUNT is x'40400001', which is not valid; the records"),
         ((b"\0\x0f\0\0" + BYTES) * 3, {}, "the framing is probably rdw"),
         ((b"\0\x0b\0\0" + BYTES) * 3, {"framing": "rdw"}, "the framing is probably gnucobol"),
+        (b"\0\x22\0\0" + (b"\0\x0f\0\0" + BYTES) * 2, {"framing": "rdw"}, "it is a block of records"),
         ((BYTES + b"\r\n") * 3, {}, "the framing is probably lines"),
     ],
 )

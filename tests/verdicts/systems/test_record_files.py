@@ -60,7 +60,29 @@ def test_each_loosening_is_one_setting(pair, new, more):
 def test_a_remake_may_write_csv_in_place_of_records(pair):
     remake = 'files.OUT = { key = ["id"], fields = { id = "text", amount = "decimal", at_time = "decimal" } }'
     writing(pair, A + B, b"A1,12.5,1\nB2,-0.99,2\n", remake=remake).compare("pass")
+    titled = remake.replace("id", "ID").replace("{ key", "{ heading = true, key")
+    writing(pair, A + B, b"a,b,c\nA1,12.5,1\nB2,-0.99,2\n", remake=titled).compare("pass")
+    assert "filler" in writing(pair, A[:-2] + "C1", b"A1,12.5,1\n", remake=remake).diagnosis("fail")
     assert "row[B2].amount" in writing(pair, A + B, b"A1,12.5,1\nB2,0.99,2\n", remake=remake).diagnosis("fail")
+
+
+@pytest.mark.parametrize(
+    "old, new, verdict",
+    [
+        ("C100 01250C 4040 40" + B, b"A\0\x01%\x0c   B2\0\t\x9d02 ", "pass"),
+        ("C140 01250C F0F1 40", b" A\x01%\x0c01 ", "fail"),
+        ("C100 01250C F0F1 40", b"\xc1\0\x01%\x0c01 ", "fail"),
+        (A + B, b"B2\0\t\x9d02 A1\x01%\x0c01 ", "fail"),
+    ],
+)
+def test_in_another_code_page_the_characters_are_compared(pair, old, new, verdict):
+    remake = FILE.format("").replace("cp037", "cp1252")
+    writing(pair, old, new, ", ordered = true", remake).compare(verdict)
+
+
+def test_ignoring_a_field_that_no_record_has_is_refused(pair):
+    writing(pair, A, A, ', ignore = ["PART"]').append("a.cpy", " 05 PART REDEFINES FILLER PIC X.")
+    assert "no rule chooses" in str(pair.json("compare", status=2))
 
 
 def test_stdout_may_be_lines_of_records_and_feed_a_measure(pair):
@@ -84,7 +106,9 @@ def test_an_imported_record_file_is_compared_with_a_written_one(pair):
     assert pair.json(*words, "--encoding", "cp037")["records"]["account"]["fields"]["amount"] == "decimal"
     pair.compare("pass", "--original", "imported")
     writing(pair, A + B, A + B.replace("9D", "9C"), ', record = "account"')
-    assert "[B2].amount is '-0.99'" in pair.diagnosis("fail", "--original", "imported")
+    assert "[B2].AMOUNT is '-0.99'" in pair.diagnosis("fail", "--original", "imported")
+    for other in (A.replace("0C", "0F"), A[:-2] + "00"):
+        writing(pair, A + B, other + B, ', record = "account"').compare("fail", "--original", "imported")
 
 
 @pytest.mark.parametrize(

@@ -371,6 +371,10 @@ class ProgramComparer:
                 _drop_heading(own, other.recorded.header.declares.events.get(record, {}))
             texts = [each.get("text") or "" for each in other.events(LINE)] if has_lines else []
             streams: list[OutputStream] = [own, EventStream(rows, texts, layout, rules)]
+            if layout.declared.copybook:
+                from lastro.compare.plain_programs.record_streams import streams_of_import
+
+                streams = streams_of_import(content, rows, layout, replace(rules, by_value=False)) or streams
             declared_keys = other.recorded.header.declares.records
             key = layout.declared.key or (
                 [] if has_lines else declared_keys.get(find_name(record, declared_keys) or "", ())

@@ -1,12 +1,14 @@
 """One side's record file as a stream of records, read by its copybook."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from decimal import Decimal
+from typing import Any
 
 from lastro.compare.diagnosis.formatting import Verbatim
 from lastro.compare.plain_programs.streams import IgnoreRules, OutputStream
 from lastro.compare.plain_programs.values import Leaf, Tree, key_of
 from lastro.core.file_tree import digest_of
+from lastro.lab.importing.exports import AS_BYTES
 from lastro.lab.plain_programs.copybook_layout import CopybookLayout
 from lastro.lab.plain_programs.output_layout import OutputLayout, OutputLine
 from lastro.records.field_formats import NumberFormat, as_hex
@@ -35,6 +37,10 @@ class RecordStream(OutputStream):
             more = f" and more, digest {digest_of(rest)}" * (len(rest) > SHOWN_BYTES)
             self.lines.append(OutputLine(as_hex(rest[:SHOWN_BYTES]) + more, "", error.offset, False))
 
+    def use_records(self, records: Iterable[bytes]) -> None:
+        """For a comparison with an import, which has whole records and no line ends."""
+        self.records = [OutputLine(each.decode("latin-1"), "", index, True) for index, each in enumerate(records)]
+
     def text(self, line: OutputLine) -> str:
         return line.text
 
@@ -47,7 +53,7 @@ class RecordStream(OutputStream):
 
     def record(self, line: OutputLine) -> Tree:
         if self.rules.by_value:
-            return self._values(self._layout.cells_of(self._padded(line), with_fillers=self.rules.compares_fillers), {})
+            return self._values(self._layout.cells_of(self._padded(line), translates=self.rules.copybooks == 2), {})
         return self._leaves(line, self._layout.records.slots(self._padded(line)))
 
     def key(self, line: OutputLine, names: Sequence[str]) -> tuple[str | None, ...]:
@@ -82,3 +88,17 @@ class RecordStream(OutputStream):
                 compared = Decimal(value) if is_number else value
             leaves[Verbatim(slot.name)] = Leaf(compared, "decimal" if is_number else "text", shown, written)
         return leaves
+
+
+def streams_of_import(
+    content: bytes, rows: Sequence[Mapping[str, Any]], layout: OutputLayout, rules: IgnoreRules
+) -> list[OutputStream] | None:
+    """A program's records and the imported ones. None unless the import has their bytes, in the same layout."""
+    assert isinstance(layout, CopybookLayout)
+    stored = [str(row.get(AS_BYTES, "")).partition(" ") for row in rows]
+    if not stored or any(signature != layout.records.signature for signature, _, _ in stored):
+        return None
+    own, imported = RecordStream(content, layout, rules), RecordStream(b"", layout, rules)
+    own.use_records(list(map(own._padded, own.records)))
+    imported.use_records(bytes.fromhex(digits) for _, _, digits in stored)
+    return [own, imported]

@@ -58,7 +58,7 @@ class StreamComparer:
             is_same_encoding(*encodings) or not self._has_copybook
         )
         rules = ignore_rules(loosenings, layouts, by_value=not self._is_alike)
-        self._rules = replace(rules, compares_fillers=all(each.declared.copybook for each in layouts))
+        self._rules = replace(rules, copybooks=sum(bool(each.declared.copybook) for each in layouts))
 
     @property
     def is_exact(self) -> bool:
@@ -85,7 +85,7 @@ class StreamComparer:
         for content, layout in zip(contents, layouts, strict=True):
             if len(content) > PARSED_LINES_MAX and layout.count_lines(content) > PARSED_LINES_MAX:
                 raise TooManyLinesError(_first_difference(self._name, whole))
-        texts = ["", ""] if self._rules.compares_fillers else _decode(contents, self._encodings)
+        texts = ["", ""] if self._rules.copybooks == 2 else _decode(contents, self._encodings)
         streams = [open_stream(*each, self._rules) for each in zip(contents, texts, layouts, strict=True)]
         for stream, remainder in zip(streams, remainders or (), strict=False):
             stream.removed, stream.removed_before = remainder.total, remainder.removed_before

@@ -19,7 +19,7 @@ LINE_END = "line end"
 def compare_streams(
     streams: Sequence[OutputStream], records: DifferenceCollector | None, lines: DifferenceCollector, key: Sequence[str]
 ) -> None:
-    """Note the differences in `records` and `lines`. Order counts only if both sides' layouts say so."""
+    """Note the differences in `records` and `lines`."""
     is_ordered = is_order_compared([each.layout for each in streams], key)
     if not is_ordered:
         _close_last_lines(streams, lines)
@@ -35,7 +35,9 @@ def compare_streams(
 
 def is_order_compared(layouts: Sequence[OutputLayout], key: Sequence[str]) -> bool:
     declared = [each.declared for each in layouts]
-    return all(each.is_ordered for each in declared) and (not key or all(each.key for each in declared))
+    # A side that says so outweighs one that only has a key.
+    stated = [each.ordered for each in declared if each.ordered is not None]
+    return all(stated or (each.is_ordered for each in declared)) and (not key or all(each.key for each in declared))
 
 
 class _Matcher:

@@ -12,7 +12,7 @@ from typing import Any
 from lastro.compare.plain_programs.values import MASKED, Leaf, Tree, cell_leaf, displayed, json_tree, key_of, text_leaf
 from lastro.core.names import field_name, find_name
 from lastro.lab.engine import LAB_FIELDS
-from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN
+from lastro.lab.importing.exports import AS_BYTES, AS_JSON, AS_WRITTEN
 from lastro.lab.json_values import JsonNumber, write_json_value
 from lastro.lab.number_formats import currency_of
 from lastro.lab.plain_programs.output_layout import BYTE_ORDER_MARK, POSITION, OutputLayout, OutputLine, parse_json
@@ -36,8 +36,8 @@ class IgnoreRules:
     ignores_line_ends: bool = False
     by_value: bool = False
     """Whether only the fields' values count, because the two sides have different layouts."""
-    compares_fillers: bool = False
-    """Whether both sides have a copybook, so that their fillers can be compared."""
+    copybooks: int = 0
+    """How many sides have one. With any, names match however they are written, and with two, leading spaces count."""
 
     def mark(self, text: str) -> str:
         """The text with each character that a mask matches replaced by that mask's placeholder from `MASKED`."""
@@ -94,7 +94,7 @@ class OutputStream(ABC):
         return text_leaf(self.text(line)) if tree is None else tree
 
     def key(self, line: OutputLine, names: Sequence[str]) -> tuple[str | None, ...]:
-        return key_of(self.record(line), names)
+        return key_of(self.record(line), list(map(field_name, names)) if self.rules.copybooks == 1 else names)
 
     def json_value(self, text: str) -> Tree | None:
         if _UNDECODED.search(text):
@@ -120,11 +120,12 @@ class OutputStream(ABC):
         """A record for comparing by value: cells are trimmed, and empty ones are dropped."""
         tree = {}
         for name, cell in cells.items():
-            if name not in self.rules.ignored and cell not in (None, ""):
+            shared = field_name(name) if self.rules.copybooks == 1 else name
+            if name not in self.rules.ignored and shared not in self.rules.ignored and cell not in (None, ""):
                 kind = self.layout.fields.get(name, "text")
                 text = self.rules.mask(written.get(name, _cell_text(cell)) if kind == "text" else _cell_text(cell))
-                leaf = cell_leaf(text, text, kind, is_trimmed=True)
-                tree[name] = leaf._replace(currency=currency_of(written[name])) if name in written else leaf
+                leaf = cell_leaf(text, text, kind, is_trimmed=self.rules.copybooks < 2)
+                tree[shared] = leaf._replace(currency=currency_of(written[name])) if name in written else leaf
         return tree
 
 
@@ -145,12 +146,15 @@ class TextStream(OutputStream):
         self._marked = rules.mark(text) if rules.masks else None
         self.records_before, self.has_raw_text = [], not rules.by_value
         drops_ends = rules.by_value or (rules.ignores_line_ends and not NOT_TEXT.search(text))
+        has_passed_heading = False
         for found in layout.split(text, across_lines=across_lines):
             # A carriage return alone overprints a line, unless only the values count.
             line = found._replace(end="") if drops_ends and (rules.by_value or found.end != "\r") else found
             if (drops_ends and found.text == BYTE_ORDER_MARK and not found.end) or self._is_all_masked(found):
                 continue
-            if line.is_record or self._has_key(line):
+            if rules.copybooks and layout.declared.heading and not has_passed_heading:
+                has_passed_heading = True  # A record file has none to compare it with.
+            elif line.is_record or self._has_key(line):
                 self.records.append(line)
             else:
                 self.lines.append(line)
@@ -249,7 +253,7 @@ class EventStream(OutputStream):
         return text_leaf(row[AS_JSON])
 
     def _named(
-        self, cells: Mapping[str, Any], left_out: Sequence[str] = (*LAB_FIELDS, POSITION, AS_WRITTEN, AS_JSON)
+        self, cells: Mapping[str, Any], left_out: Sequence[str] = (*LAB_FIELDS, POSITION, AS_WRITTEN, AS_JSON, AS_BYTES)
     ) -> dict[str, Any]:
         """The cells under the layout's field names, where it has a name for the column."""
         fields = self.layout.fields

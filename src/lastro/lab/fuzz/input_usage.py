@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lastro.lab.fuzz.oracles import STREAM_FILE, StreamResult
 from lastro.lab.fuzz.streams import Command, CommandStream
+from lastro.lab.generators.command_shapes import ANY_VERB
 from lastro.lab.generators.similar_lines import SAMPLED_CHARACTERS_MAX
 from lastro.lab.plain_programs.crashes import describe_crash, describe_refusal
 from lastro.lab.plain_programs.engine import PlainProgramEngine, PlainProgramPlan
@@ -53,7 +54,7 @@ def _count_records(trial: StreamResult, output: ProgramOutput) -> StreamResult:
     if not any(isinstance(each, list) and each and isinstance(each[0], dict) for each in sources):
         return trial
     is_consumed = not (output.input_unread or describe_refusal(output))
-    (trial.coverage.accepted if is_consumed else trial.coverage.refused)["record files"] += 1
+    (trial.coverage.accepted if is_consumed else trial.coverage.refused)[ANY_VERB] += 1
     return replace(trial, answer=replace(output, stderr=b"").digest())
 
 

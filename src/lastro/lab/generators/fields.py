@@ -50,6 +50,8 @@ class Style(NamedTuple):
     """In a record file, the format that a value must fit."""
     choices: tuple[str, ...] = ()
     """Values that the field is known to take."""
+    is_deciding: bool = False
+    """Whether it decides which other fields its record has, so that an ordinary case keeps it."""
 
     @property
     def unit(self) -> Decimal:

@@ -34,7 +34,7 @@ class OrdinaryValues:
 
         That is not so for a request, as one unknown id would have the whole case refused.
         """
-        fields = list(record.fields())
+        fields = [each for each in record.fields() if not each[1].style.is_deciding]
         wanted = [each for each in fields if columns is None or each[1].column in columns]
         for index, field in wanted or self._random.sample(fields, min(len(fields), not record.is_request)):
             record = record.with_part(index, self.vary(field))
@@ -42,6 +42,8 @@ class OrdinaryValues:
 
     def vary(self, field: Field) -> Field:
         """The field itself, if no other value fits."""
+        if field.style.is_deciding:
+            return field
         if field.value in self._chosen and (known := field.with_value(self._chosen[field.value])):
             return known
         if field.style.schema and (field.style.kind == "text" or '"enum"' in field.style.schema):

@@ -62,7 +62,8 @@ def _field(column: str, layout: RecordLayout, slot: Slot, record: bytes) -> Fiel
     assert slot.item
     form, value = slot.format, slot.format.decode(slot.cut(record))
     value = form.blank if value is None else value
-    style = Style("text", quoting="json", stored_as=form, choices=tuple(layout.named_values(slot.item)))
+    choices, is_deciding = tuple(layout.named_values(slot.item)), layout.is_deciding(slot.item)
+    style = Style("text", quoting="json", stored_as=form, choices=choices, is_deciding=is_deciding)
     if not isinstance(form, NumberFormat):
         return parse_value(column, json.dumps(value, ensure_ascii=False), value, style)
     # A date such as 010203 needs its zero to be recognised.

@@ -20,8 +20,9 @@ COLUMNS_MAX = 1_000
 RECORD_FILE_BYTES_MAX = 2**30
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _SHAPE_ADVICE = "give each value one heading, or pass --skip-lines if the headings are not on the first line"
-AS_WRITTEN, AS_JSON = "as written", "as json"
-"""Extra keys of an imported record: the original text of the converted cells, and the original line of JSON."""
+AS_WRITTEN, AS_JSON, AS_BYTES = "as written", "as json", "as bytes"
+"""Extra keys of an imported record: the original text of the converted cells, the original line of JSON, and a record
+file's bytes after the signature of their layout."""
 
 Row = dict[str, str | None]
 
@@ -102,7 +103,7 @@ def _record_rows(layout: "RecordLayout", path: Path) -> Iterator[tuple[int, Row]
     if path.stat().st_size > RECORD_FILE_BYTES_MAX:
         raise BadInputError(f"is larger than the limit of {RECORD_FILE_BYTES_MAX // 2**30} GiB; split it")
     for number, record in enumerate(RecordFile(layout, path.read_bytes()).records(), 1):
-        yield number, read_cells(layout.slots(record), record)
+        yield number, {**read_cells(layout, record), AS_BYTES: f"{layout.signature} {record.hex()}"}
 
 
 def _csv_rows(lines: Iterator[str]) -> Iterator[tuple[int, Row]]:

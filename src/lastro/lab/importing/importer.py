@@ -11,7 +11,7 @@ from lastro.core.layout_settings import RecordFormat
 from lastro.core.names import field_name, match_name, quote, unknown
 from lastro.core.workspace import find_workspace
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS, Field
-from lastro.lab.importing.exports import AS_JSON, AS_WRITTEN, COLUMNS_MAX, ExportFile, Row
+from lastro.lab.importing.exports import AS_BYTES, AS_JSON, AS_WRITTEN, COLUMNS_MAX, ExportFile, Row
 from lastro.lab.json_values import DECODER, json_cell
 from lastro.lab.number_formats import DECIMALS, TEXT, Notation, NotationDetector, candidate_notations
 from lastro.lab.plain_programs.copybook_layout import event_name
@@ -83,10 +83,10 @@ class _ImportedTable:
     notations: dict[tuple[str, str], Notation] = field(default_factory=dict)
     headings: set[str] = field(default_factory=set)
 
-    def records(self) -> Iterator[tuple[int, str, Row, str | None]]:
-        """Each with its line's number, its kind, and the JSON object that it came from."""
+    def records(self) -> Iterator[tuple[int, str, Row, dict[str, str | None]]]:
+        """Each with its line's number, its kind, and the JSON or the bytes that it came from."""
         for number, written in self.export.rows():
-            source = written.pop(AS_JSON, None)
+            source, raw = written.pop(AS_JSON, None), written.pop(AS_BYTES, None)
             self.headings.update(written)
             row = self._renamed(written, number) if self.renames else written
             kind = self.kind or field_name(row.pop("event", None) or self.export.path.stem)
@@ -98,7 +98,7 @@ class _ImportedTable:
                 number,
                 kind,
                 {name: None if cell in self.nulls else cell for name, cell in row.items()} if self.nulls else row,
-                source and self._renamed_json(source),
+                {AS_JSON: source and self._renamed_json(source), AS_BYTES: None if self.renames or self.nulls else raw},
             )
 
     def detect_notations(self, options: ImportOptions) -> None:
@@ -129,7 +129,9 @@ class _ImportedTable:
     def _take_notations(self, layout: RecordLayout) -> None:
         """The copybook gives the types. A column with an invalid number is text, so that its bytes are kept."""
         numbers = {
-            event_name(name) for name, item in layout.columns.items() if item.picture and not item.picture.is_text
+            event_name(layout, name)
+            for name, item in layout.columns.items()
+            if item.picture and not item.picture.is_text
         }
         numbers = {self.renames.get(name, name) for name in numbers}
         for _, kind, row, _ in self.records():
@@ -164,14 +166,14 @@ def import_recording(scenario_path: Path, files: Sequence[Path], out: Path, opti
     examples: dict[str, dict[str, Any]] = defaultdict(dict)
     with new_trace(out, _header(scenario, declared, files, options)) as trace:
         for table in tables:
-            for _, kind, row, source in table.records():
+            for _, kind, row, sources in table.records():
                 cells: dict[str, Any] = {
                     name: cell and table.notations[kind, name].read(cell) for name, cell in row.items()
                 }
                 written = {name: cell for name, cell in row.items() if cell != cells[name]}
                 for name in written.keys() - examples[kind].keys():
                     examples[kind][name] = {"written": written[name], "read": cells[name]}
-                cells |= {key: value for key, value in ((AS_WRITTEN, written), (AS_JSON, source)) if value}
+                cells |= {key: value for key, value in ((AS_WRITTEN, written), *sources.items()) if value}
                 trace.write_events(Events(kind, 1, 0.0, 1, {name: [cell] for name, cell in cells.items()}))
                 counts[kind] += 1
         trace.write_end(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +14,9 @@ from lastro.lab.generators.fields import Record
 from lastro.lab.generators.record_files import parse_records
 from lastro.lab.plain_programs.output_layout import POSITION, OutputLayout, check_record_name
 from lastro.records.building import build_record
-from lastro.records.field_formats import NumberFormat, from_hex
+from lastro.records.field_formats import BinaryFormat, NumberFormat, PackedFormat, as_hex, from_hex
 from lastro.records.framing import FramingError, choose_framing, join_records, padded
-from lastro.records.layout import RecordLayout, Slot
+from lastro.records.layout import RecordLayout
 from lastro.records.record_file import RecordFile
 
 FLOAT_DIGITS_MAX = 16
@@ -40,14 +39,16 @@ class CopybookLayout(OutputLayout):
         self.by_value = {*self._find([name for name, kind in declared.fields.items() if kind != "text"], "fields")}
         for name in self.ignored.intersection(self.key_names):
             raise BadInputError(f"{name!r} is part of the key, which names the record; remove it from one", ("ignore",))
-        self.declared = declared.model_copy(update={"key": list(map(event_name, self.key_names))})
+        self.declared = declared.model_copy(update={"key": [event_name(records, each) for each in self.key_names]})
         self.fields = dict[str, FieldKind]()
         for name, item in records.columns.items():
-            self.fields[event_name(name)] = "decimal" if isinstance(records.formats[item], NumberFormat) else "text"
+            self.fields[event_name(records, name)] = (
+                "decimal" if isinstance(records.formats[item], NumberFormat) else "text"
+            )
 
     @property
     def ignored_fields(self) -> Sequence[str]:
-        return list(map(event_name, self.ignored))
+        return [event_name(self.records, each) for each in self.ignored]
 
     def find_misfit(self, content: bytes) -> str | None:
         return RecordFile(self.records, content).find_problem() if content else None
@@ -66,8 +67,8 @@ class CopybookLayout(OutputLayout):
                     for name, value in cells.items()
                 }
 
-    def cells_of(self, record: bytes, *, with_fillers: bool = False) -> dict[str, str | None]:
-        return read_cells(self.records.slots(record), record, with_fillers=with_fillers)
+    def cells_of(self, record: bytes, *, translates: bool = False) -> dict[str, str | None]:
+        return read_cells(self.records, record, translates=translates)
 
     def write(self, records: Sequence[Mapping[str, Any]], *, is_lenient: bool = False) -> bytes:
         """A file with these values. Raises `BadInputError` with the record's index as its path."""
@@ -95,36 +96,57 @@ class CopybookLayout(OutputLayout):
         """The fields of these names. A group stands for all its fields, and a table for all its occurrences."""
         found = []
         for name in names:
-            matches = [
+            records, wanted = self.records, field_name(name)
+            matches = [column for column in records.columns if records.key_of(column) == records.key_of(name)] or [
                 column
-                for column, item in self.records.columns.items()
-                if field_name(name)
-                in map(field_name, [column, *map(self.records.name_of, item.ancestors()), item.name])
+                for column, item in records.columns.items()
+                if wanted in map(field_name, [item.name, *map(records.name_of, item.ancestors())])
             ]
             if not matches:
-                raise BadInputError(unknown("field", name, self.records.columns), (key,))
+                raise BadInputError(unknown("field", name, records.columns), (key,))
+            if not any(records.is_reachable(records.columns[each]) for each in matches):
+                remedy = "give it a rule, or choose it always with `redefines.NAME = {}`"
+                raise BadInputError(f"{name!r} is in a REDEFINES that no rule chooses; {remedy}", (key,))
             found += matches
         return found
 
 
-@lru_cache(2**17)
-def event_name(name: str) -> str:
+def event_name(layout: RecordLayout, name: str) -> str:
     """A field's name in events and expressions. One that the lab reserves gets an underscore."""
-    name = field_name(name)
+    name = layout.key_of(name)
     return name + "_" * (name in (*LAB_FIELDS, POSITION))
 
 
-def read_cells(slots: Sequence[Slot], record: bytes, *, with_fillers: bool = False) -> dict[str, str | None]:
-    """The values by their names in events. Blank text is None."""
-    kept = (slot for slot in slots if with_fillers or not slot.is_filler)
-    return {event_name(slot.name): slot.format.show(slot.cut(record)) or None for slot in kept}
+def read_cells(layout: RecordLayout, record: bytes, *, translates: bool = False) -> dict[str, str | None]:
+    """The values by their names in events. Blank text is None, and a blank filler is left out.
+
+    With `translates`, invalid text and zoned numbers are their characters, which are the same in another code page.
+    """
+    cells = {}
+    for slot in layout.slots(record):
+        raw = slot.cut(record)
+        if slot.is_filler and not raw.strip(b"\0" + layout.space):
+            continue
+        value = slot.format.decode(raw)
+        if (
+            value is None
+            and translates
+            and raw.strip(b"\xff")
+            and not isinstance(slot.format, PackedFormat | BinaryFormat)
+        ):
+            value = repr(raw.decode(layout.encoding, "backslashreplace"))
+        cells[event_name(layout, slot.name)] = (as_hex(raw) if value is None else value) or None
+    return cells
 
 
 def _flatten(name: str, value: Any) -> Iterator[tuple[str, str]]:
-    """A list gives the occurrences of a field."""
+    """A list gives the occurrences of a field or a group, and an object the fields of a group."""
     if isinstance(value, list):
         for index, each in enumerate(value, 1):
             yield from _flatten(f"{name}[{index}]", each)
+    elif isinstance(value, dict):
+        for inner, each in value.items():
+            yield from _flatten(inner + "".join(name.partition("[")[1:]), each)
     elif type(value) is float and len(repr(value).strip("-0.")) > FLOAT_DIGITS_MAX:
         raise BadInputError(f"{value} has more digits than a JSON number keeps; put it in quotes", (name,))
     elif type(value) in (str, int, float):
