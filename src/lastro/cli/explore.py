@@ -45,7 +45,7 @@ def explore(as_json: bool, **given: Any) -> int:
     """Find the cases that no scenario has, record the original on them, and add them to the comparison.
 
     It changes the scenarios' input, and keeps what reaches new code, a new boundary or a difference in either program.
-    Both must be plain programs. The exit status is 1 if the remake differs.
+    Both must be plain programs or services. The exit status is 1 if the remake differs.
 
     \b
     Example:

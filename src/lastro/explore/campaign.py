@@ -69,7 +69,7 @@ def explore(workspace: Workspace, request: ExploreRequest, report: ReportProgres
     """Several originals share the time equally."""
     originals = list(plain_originals(workspace, choose_declared(workspace, ())))
     if not (originals and workspace.is_plain_program(None)):
-        problem = "only plain programs can be explored, and the original or the remake is not one"
+        problem = "only plain programs and `serve` engines can be explored, and the original or the remake is not one"
         raise EngineError(f"{problem}; use `lastro lab fuzz --original ENGINE`, or give the comparison an `original`")
     if request.original is not None:
         originals = [match_name("original", request.original, originals)]

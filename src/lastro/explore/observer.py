@@ -21,6 +21,7 @@ from lastro.lab.generators.unusual import Constants
 from lastro.lab.plain_programs.runner import INSTRUMENTED_SLOWDOWN, ProgramRunner
 from lastro.lab.run.result import Verdict
 from lastro.lab.run_limits import LimitError
+from lastro.lab.services.credentials import SECRET_CHARACTERS_MIN
 
 OTHER_WORDS_MAX = 30
 """A program that makes new words of its input, such as an encoder, would have a new feature in every run."""
@@ -45,8 +46,15 @@ class Observation:
     """Whether the slow probes were used."""
     hint: Feature
 
-    def compared(self, known: Collection[Feature]) -> Constants:
-        return join_constants(run.compared(known) for run in self.runs)
+    def compared(self, known: Collection[Feature], secrets: Collection[str]) -> Constants:
+        """A program compares its input with a password too, which must not end up in a scenario."""
+        strings, numbers = join_constants(run.compared(known) for run in self.runs)
+
+        def is_public(value: object) -> bool:
+            text = str(value)
+            return not any(each in text or (len(text) >= SECRET_CHARACTERS_MIN and text in each) for each in secrets)
+
+        return Constants(list(filter(is_public, strings)), list(filter(is_public, numbers)))
 
 
 class Observer:

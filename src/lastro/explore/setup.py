@@ -1,5 +1,6 @@
 """What a search knows at its start: the programs, the cases to grow from, their constants, and how to probe them."""
 
+import os
 import re
 import time
 from collections.abc import Sequence
@@ -29,6 +30,8 @@ from lastro.lab.plain_programs.runner import ProgramInput, ProgramRunner
 from lastro.lab.program_output import ProgramOutput
 from lastro.lab.provenance.engine_files import own_text
 from lastro.lab.run_limits import RunLimits
+from lastro.lab.services.credentials import SECRET_CHARACTERS_MIN, is_credential_name
+from lastro.lab.services.requests import references_in
 
 TIMEOUT_S_MIN, TIMEOUT_FACTOR = 1, 20
 """A generated case may run for this long, or this many times as long as a scenario."""
@@ -102,6 +105,12 @@ class Subject:
         text = " ".join(own_text(workspace, each.name) for each in self.engines)
         self.vocabulary = words_in(text, shortest=1)
         self.removes_files = bool(REMOVES_FILES.search(text.encode()))
+        named = {found["name"] for each in examples for found in references_in(each)}
+        variables = {**os.environ, **pair.original.entry.env, **pair.remake.entry.env}
+        secrets = (
+            each for name, each in variables.items() if name in named or (name != "PWD" and is_credential_name(name))
+        )
+        self.secrets = [each for each in secrets if len(each) >= SECRET_CHARACTERS_MIN]
         self._probes: dict[tuple[str, str], Probe] = {}
 
     def probe(self, engine: PlainProgramEngine, name: str) -> Probe:

@@ -100,7 +100,7 @@ class Task:
     def _mutate(self, observer: Observer, random: Random) -> Iterator[Observation]:
         subject, parent = observer.subject, self._small_parent(random)
         observed = observer.observe(parent, is_slow=random.random() < 8 * self.setup.slow_share)
-        compared = observed.compared(observer.known) if observed else Constants()
+        compared = observed.compared(observer.known, subject.secrets) if observed else Constants()
         options, may_be_empty = self.setup.options, not subject.removes_files
         mutator = Mutator(random, subject.columns, subject.constants, compared, options, may_be_empty)
         for _ in range(self.size):

@@ -164,6 +164,8 @@ def test_postgres_takes_a_seed_script_and_the_declared_url_leads_to_the_copy(pai
     on_postgres(pair, server, "UPDATE b SET total = 2.50", "", more)
     pair.write("new.sh", 'psql -qc "UPDATE b SET total = 2.5" $URL')
     pair.compare("pass")
+    pair.append("seed.sql", "\nALTER DATABASE shop SET timezone = 'Asia/Tokyo';")
+    assert "would act outside" in str(pair.compare("bad_input"))
 
 
 def test_a_program_that_never_uses_its_copy_proves_nothing(pair, server):

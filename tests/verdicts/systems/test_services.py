@@ -5,11 +5,14 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 from program_pair import FIRST, RECORDED
 
+from lastro.explore.observer import Observation
+from lastro.lab.generators.unusual import Constants
 from lastro.lab.services import client
 
 GET = [{"path": "/a"}]
@@ -67,10 +70,46 @@ def test_generated_ids_are_matched_by_their_role(services):
         f"{UUIDS}\nif method == 'GET': items[path[7:]] = [*items.values()][0]",
         f"{UUIDS}\nif method == 'GET': items[path[7:]]['id'] = new_id",
         "new_id = None",
+        "new_id = 'undefined' if items else 7",
     ],
 )
 def test_a_generated_id_in_the_wrong_role_fails(services, new):
     services("", new, TWO_ITEMS, 'generated = ["id"]').compare("fail")
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("{'id': 1001, 'self': '/a/1001'}", "{'id': 7, 'self': '/a/1001'}"),
+        ("{'id': 1, 'text': 'You owe 1 EUR'}", "{'id': 5, 'text': 'You owe 5 EUR'}"),
+        ("{'user': {'id': 2}}", "{'user': {'id': 1}}"),
+    ],
+)
+def test_a_generated_id_excuses_no_dead_link_amount_or_seeded_id(services, old, new):
+    settings = 'generated = ["id"]' + '\ndatabase = "sqlite:///a.db"\nseed = "seed.sql"' * ("user" in old)
+    pair = services(f"body = {old}", f"body = {new}", [{"method": "POST", "path": "/a"}], settings)
+    pair.write("seed.sql", "CREATE TABLE users (id INTEGER PRIMARY KEY); INSERT INTO users VALUES (1), (2);")
+    pair.compare("fail")
+
+
+def test_a_token_in_a_page_may_be_generated_and_no_issued_token_is_recorded(services):
+    script = """t = 'SECRET' + uuid.uuid4().hex
+headers = {'X-Auth-Token': 'SECRET' * 3, 'Location': '/#token=' + 'SECRETS' * 3}
+body = f'<input name="csrf" value="{t}"> http%3A%2F%2F127.0.0.1%3A{sys.argv[2]}'"""
+    pair = services(script, script, GET, 'generated = ["csrf"]', comparison=RECORDED)
+    pair.record()
+    assert "SECRET" not in Path("recordings/a/events.jsonl").read_text()
+    pair.compare("pass")
+
+
+def test_early_hints_are_not_the_answer(services):
+    hints = "self.wfile.write(b'HTTP/1.1 103 Early Hints\\r\\n\\r\\n')"
+    assert "status is 200 in the original and 404" in services(hints, f"{hints}; status = 404", GET).diagnosis("fail")
+
+
+def test_explore_does_not_take_a_secret_for_one_of_the_programs_constants():
+    run = SimpleNamespace(compared=lambda _: Constants(["hunter22", "Bearer hunter22", "open"], []))
+    assert Observation.compared(SimpleNamespace(runs=[run]), (), ["hunter22"]).strings == ["open"]
 
 
 def test_an_id_that_was_there_before_is_not_generated(services):
@@ -86,7 +125,8 @@ def test_each_side_keeps_its_own_cookies_and_none_is_recorded(services):
 
 def test_a_variables_value_is_sent_and_never_recorded(services, monkeypatch):
     commands = [{"method": "POST", "path": "/a?k=${KEY}", "headers": {"X-Key": "${KEY}"}, "form": {"k": "${KEY}"}}]
-    script = "open('log', 'w').write(sent); print(body['key']); status = 200 if body['key'][2:6] == 'cr t' else 401"
+    script = "import html; open('log', 'w').write(sent + html.escape(body['key'])); "
+    script += "print(body['key']); status = 200 if body['key'][2:6] == 'cr t' else 401"
     pair = services(script, script + "; os._exit(1)", commands, comparison=RECORDED)
     assert "needs the environment variable KEY" in str(pair.json("lab", "record", status=3))
     monkeypatch.setenv("KEY", 'secr t/"value')
@@ -123,9 +163,8 @@ def test_two_failures_are_no_pass(services, script, commands):
 
 
 def test_a_service_ends_with_all_that_it_started(services, tmp_path):
-    script = (
-        f"import subprocess; open({str(tmp_path / 'pid')!r}, 'w').write(str(subprocess.Popen(['sleep', '60']).pid))"
-    )
+    child = "__import__('subprocess').Popen(['sleep', '60'], start_new_session=True)"
+    script = f"open({str(tmp_path / 'pid')!r}, 'w').write(str({child}.pid))"
     services("", script, GET).compare("pass")
     pid = int((tmp_path / "pid").read_text())
     assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE

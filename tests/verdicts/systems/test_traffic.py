@@ -49,6 +49,7 @@ def test_no_credential_of_a_har_file_reaches_the_scenario(pair):
         entry("POST", "/e", body=parts, kind="multipart/form-data; boundary=x"),
         entry("POST", "/f", body="<a><wsse:Password Type='t'>SECRET xml</wsse:Password></a>", kind="text/xml"),
         entry("POST", "/g", body='{"password": "SECRET-text", "db": "postgres://a:SECRET-db@b/c"', kind="text/plain"),
+        entry("POST", "/cb?code=SECRET0123456789", body=[{"name": "password", "value": "SECRET-pair"}]),
         entry("GET", "/h?next=%2Fi%3Faccess_token%3DSECRET-nested"),
     )
     assert "SECRET" not in json.dumps([commands, found]) and JWT not in json.dumps(commands)
@@ -105,6 +106,17 @@ def test_an_access_log_gives_each_request_without_a_body_once(pair):
 def test_a_bad_file_gets_its_cause(pair, name, text, words):
     pair.write(name, text)
     assert words in (said := pair.json("lab", "scenarios", name, status=2)) and "SECRET" not in said
+
+
+def test_openapi_is_read_as_yaml_1_2_and_a_schema_may_refer_to_itself(pair):
+    body = "{content: {application/json: {schema: {$ref: '#/P'}}}}"
+    schema = "{required: [c, p], properties: {c: {enum: [NO]}, p: {nullable: true, allOf: [{$ref: '#/P'}]}}}"
+    pair.write("a.yaml", f"openapi: 3.0.0\nP: {schema}\npaths: {{/a: {{post: {{requestBody: {body}}}}}}}")
+    pair.json("lab", "scenarios", "a.yaml")
+    assert json.loads(Path("scenarios/a.json").read_text())["commands"][0]["json"] == {
+        "c": "NO",
+        "p": {"c": "NO", "p": None},
+    }
 
 
 @pytest.fixture

@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lastro.compare.gaps.aspect import Aspect
 from lastro.compare.gaps.record_differences import EXTRA, FURTHEST, MISSING, DifferenceCollector, FieldChange
-from lastro.compare.plain_programs.generated_values import GeneratedValues
 from lastro.compare.plain_programs.sides import Loosenings, ProgramSide
 from lastro.compare.plain_programs.stream_comparer import (
     PARSED_LINES_MAX,
@@ -44,6 +43,9 @@ from lastro.lab.program_output import (
 from lastro.lab.provenance.engine_files import describe_withheld, matches_any
 from lastro.lab.run.expected_crashes import is_status_expected, unexpected_crash
 from lastro.lab.run.measures import RECORD, ScenarioChecks
+
+if TYPE_CHECKING:
+    from lastro.compare.plain_programs.generated_values import GeneratedValues
 
 COUNTED_BYTES_MAX = 2**20
 """Equal bytes are parsed only to count their records for the report, and only up to this size."""
@@ -97,8 +99,7 @@ class ProgramComparer:
         self._compare_endings()
         original, remake = (side.output for side in sides)
         if original and remake:
-            names = self._loosenings.listed("generated")
-            self._generated = GeneratedValues(names) if names else None
+            self._generated = self._generated_values(original, remake)
             if original.responses is not None or remake.responses is not None:
                 self._compare_responses(original, remake)
             if original.responses is None or remake.responses is None:
@@ -202,6 +203,17 @@ class ProgramComparer:
                     self.facts[name] = BooleanAspect(what=what, within=False, diagnosis=[sentence])
                 else:
                     self.problems.append(sentence)
+
+    def _generated_values(self, *outputs: ProgramOutput) -> "GeneratedValues | None":
+        if not (names := self._loosenings.listed("generated")):
+            return None
+        from lastro.compare.plain_programs.generated_values import GeneratedValues
+        from lastro.compare.plain_programs.tables import find_existing
+
+        generated = GeneratedValues(names)
+        for existing, output in zip(generated.existing, outputs, strict=True):
+            existing.update(find_existing(output.database.tables, generated) if output.database else ())
+        return generated
 
     def _compare_responses(self, original: ProgramOutput, remake: ProgramOutput) -> None:
         from lastro.compare.plain_programs.responses import ResponseComparer, find_missing_evidence

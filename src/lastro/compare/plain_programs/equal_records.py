@@ -68,11 +68,11 @@ class _Side:
         return map(self.content.__getitem__, spans)
 
     def sizes(self, indices: NDArray[np.integer]) -> Numbers:
-        return self.bounds[indices + 1] - self.bounds[indices]
+        return np.asarray(self.bounds[indices + 1] - self.bounds[indices])
 
     def matrix(self, indices: NDArray[np.integer], size: int) -> NDArray[np.uint8]:
         """A row of bytes for each of these, which all have this size."""
-        return sliding_window_view(np.frombuffer(self.content, np.uint8), size)[self.bounds[indices]]
+        return np.asarray(sliding_window_view(np.frombuffer(self.content, np.uint8), size)[self.bounds[indices]])
 
     def by_size(self, indices: NDArray[np.int64]) -> Iterator[tuple[NDArray[np.int64], int]]:
         ordered = indices[np.argsort(self.sizes(indices))]

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lastro.compare.plain_programs.values import Leaf, Tree
+from lastro.lab.services.credentials import HTML_FIELD
 
 LONG_CHARACTERS = 16
 """A value of this length is no serial number, so it may be new in any response."""
+_NO_VALUE = re.compile(r"(?i)|undefined|null|none|nil|nan|\[object .*|<.*>")
 _WORD = re.compile(r"([\w-]+)")
 
 
@@ -27,6 +29,8 @@ class GeneratedValues:
     """The pairs of values found so far in one scenario. `names` are keys, headers, cookies and columns."""
 
     def __init__(self, names: Sequence[str]) -> None:
+        self.existing: tuple[set[str], set[str]] = (set(), set())
+        """Each side's values that its database had from the start, which no response can generate."""
         self._names = {name.casefold() for name in names}
         self.pairs: set[tuple[str, str]] = set()
         self._known: tuple[dict[str, str], dict[str, str]] = ({}, {})
@@ -77,6 +81,10 @@ class GeneratedValues:
         is_own = place.path[0] != "json" or max(len(one), len(other)) >= LONG_CHARACTERS
         may_be_new = (creates or is_own) and not {one, other} & {*_WORD.findall(sent)}
         is_identity = creates and (place.path[1:] == ("id",) or place.path[-1] == "location")
+        may_be_new &= not (all if is_identity else any)((one in self.existing[0], other in self.existing[1]))
+        may_be_new &= place.path[-1] != "location" or bool(
+            re.fullmatch(r"[\w-]*\d[\w-]* [\w-]*\d[\w-]*", f"{one} {other}")
+        )
         if self.match(one, other, place, may_be_new=may_be_new, is_identity=is_identity):
             return ours
         return self.mismatched(theirs) if one == other else theirs
@@ -92,21 +100,43 @@ class GeneratedValues:
             return {key: self.align_text(ours.get(key), each) for key, each in theirs.items()}
         if isinstance(ours, list) and isinstance(theirs, list):
             return [*(self.align_text(*each) for each in zip(ours, theirs, strict=False)), *theirs[len(ours) :]]
-        if not (isinstance(ours, Leaf) and isinstance(theirs, Leaf)) or ours.compared == theirs.compared:
+        if not (isinstance(ours, Leaf) and isinstance(theirs, Leaf)):
             return theirs
         one, other = ours.compared, theirs.compared
         if not (isinstance(one, str) and isinstance(other, str) and "number" not in (ours.type_name, theirs.type_name)):
             return theirs
-        for value, partner in self._known[1].items():
-            other = other.replace(value, partner) if len(value) >= LONG_CHARACTERS else other
-        words = _WORD.split(one), _WORD.split(other)
-        is_alike = len(words[0]) == len(words[1]) and all(a == b or (a, b) in self.pairs for a, b in zip(*words))  # noqa: B905
+        if one == other:
+            return self.mismatched(theirs) if self._has_stale_link(one) else theirs
+        for (name, value), (_, partner) in zip(HTML_FIELD.findall(one), HTML_FIELD.findall(other), strict=False):
+            if self.is_declared(place := Place("", (name,))):
+                self.match(value, partner, place, may_be_new=min(len(value), len(partner)) >= LONG_CHARACTERS)
+        words = _WORD.split(one), _WORD.split(self.translate_long(other))
+        if len(words[0]) != len(words[1]):
+            return theirs
+        # A small number in a sentence may be an amount that only happens to equal an id.
+        is_alike = all(
+            a == b or ((a, b) in self.pairs and (max(len(a), len(b)) > 3 or words[0][at - 1].endswith(("/", "=", "#"))))
+            for at, (a, b) in enumerate(zip(*words, strict=True))
+        )
         return ours if is_alike else theirs
+
+    def translate_long(self, text: str) -> str:
+        """The remake's text, with the original's value in place of each long one that has a partner."""
+        for value, partner in self._known[1].items():
+            text = text.replace(value, partner) if len(value) >= LONG_CHARACTERS else text
+        return text
+
+    def _has_stale_link(self, text: str) -> bool:
+        """Whether the text links to something by the original's id, where the remake has given it another."""
+        for owner, value in re.findall(r"(?=/([\w-]+)/([\w-]+))", text):
+            if self._by_place.get(Place(owner, ("json", "id")), ({}, {}))[0].get(value, value) != value:
+                return True
+        return False
 
 
 def is_value(tree: Tree | None) -> bool:
-    """Null, true, false and empty text are never generated."""
-    return isinstance(tree, Leaf) and tree.type_name != "word" and bool(tree.shown)
+    """Null, true, false, empty text and what a language prints for a missing value are never generated."""
+    return isinstance(tree, Leaf) and tree.type_name != "word" and not _NO_VALUE.fullmatch(str(tree.shown))
 
 
 def _differing_word(one: str, other: str, *, is_link: bool) -> tuple[str, str]:

@@ -59,6 +59,8 @@ class ResponseComparer:
         for name, value in response.headers:
             if not matches_any(name, self._ignored_headers):
                 headers[name].append(self._rules.mask(value))
+        # The letter case of a media type and its charset means nothing.
+        headers |= {name: [each.lower() for each in headers[name]] for name in {"content-type"} & headers.keys()}
         cookies = list(_cookies(headers.pop("set-cookie", ())))
         tree |= self._body(response)
         tree["headers"] = {Verbatim(name): text_leaf(", ".join(values)) for name, values in headers.items()}

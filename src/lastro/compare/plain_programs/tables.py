@@ -61,7 +61,23 @@ def compare_tables(
             collect(TABLE).begin(name in sides[0], name in sides[1])
             collect(TABLE).note_unmatched(MISSING if name in sides[0] else EXTRA, {"name": name}, TABLE)
     for pair in _match_generated(pairs, generated) if generated else pairs:
-        _compare_rows(pair, collect(f"{TABLE} {pair.name}"))
+        _compare_rows(pair, generated, collect(f"{TABLE} {pair.name}"))
+
+
+def find_existing(tables: Mapping[str, Table], generated: GeneratedValues) -> Iterator[str]:
+    """The values of generated columns that the seed had, and that the run has not given to a new row as well."""
+    seeded, added = set[str](), set[str]()
+    for name, table in tables.items():
+        if columns := [each for each in table.columns if generated.is_declared(Place(name, (each,)))]:
+            before = _values_of(table.unchanged + table.removed, columns)
+            seeded |= before
+            added |= _values_of(table.added, columns) - before
+    return iter(seeded - added)
+
+
+def _values_of(lines: bytes, columns: Sequence[str]) -> set[str]:
+    rows = (DECODER.decode(line.decode()) for line in lines.splitlines())
+    return {str(row.get(column)) for row in rows for column in columns}
 
 
 def _begin(name: str, tables: Sequence[Table], layout: TableLayout, collect: Collect) -> None:
@@ -87,14 +103,20 @@ def _read_pair(
     left = [[*(equal[side] - equal[1 - side]).elements()] for side in (0, 1)]
     added = [each.added.splitlines() if declared else [] for each in tables]
     texts = [[line.decode() for line in (*left[side], *added[side])] for side in (0, 1)]
-    seeded: dict[str, set[str]] = {column: set() for column in declared}
-    for line in (line for each in tables for line in (each.unchanged + each.removed).splitlines()) if declared else ():
-        row = DECODER.decode(line.decode())
-        for column in declared:
-            seeded[column].add(str(row.get(column)))
+    before = b"".join(each.unchanged + each.removed for each in tables) if declared else b""
+    seeded = {column: _values_of(before, [column]) for column in declared}
     rows = [[_read_row(text, layout, rules) for text in side] for side in texts]
+    for row in rows[1] if generated else ():
+        row |= {name: _with_partner(each, generated) for name, each in row.items() if name not in declared}
     key = [each for each in layout.key or tables[0].key or tables[1].key if each not in layout.ignore]
     return _TablePair(name, key, rows, texts, [each for each in declared if each not in layout.ignore], seeded)
+
+
+def _with_partner(value: Tree, generated: GeneratedValues | None) -> Tree:
+    """A long token may be stored in a column of any name, even in a key."""
+    text = str(value.shown) if isinstance(value, Leaf) else ""
+    original = generated.original_of(text) if generated and len(text) >= LONG_CHARACTERS else None
+    return json_tree(original, ()) if original else value
 
 
 def _read_row(text: str, layout: TableLayout, rules: IgnoreRules) -> Row:
@@ -128,8 +150,6 @@ def _match_generated(pairs: Sequence[_TablePair], generated: GeneratedValues) ->
         leaves = {(name, _text(row, name)): row[name] for row in pair.rows[0] for name in pair.generated if name in row}
         for row in (each for each in pair.rows[1] if id(each) not in done):
             _translate(pair, row, leaves, generated)
-        for ours, theirs in matched.get(pair.name, ()):
-            theirs.update(generated.align_text(ours, theirs))  # type: ignore[arg-type]
         yield pair
 
 
@@ -177,7 +197,7 @@ def _text(row: Row, column: str) -> str:
     return str(leaf.shown) if isinstance(leaf := row.get(column), Leaf) else ""
 
 
-def _compare_rows(pair: _TablePair, collector: DifferenceCollector) -> None:
+def _compare_rows(pair: _TablePair, generated: GeneratedValues | None, collector: DifferenceCollector) -> None:
     rows, counts = pair.rows, (len(pair.rows[0]), len(pair.rows[1]))
     partners = match_in_any_order(counts, lambda side, index: freeze(rows[side][index]))
     if pair.key:
@@ -192,7 +212,9 @@ def _compare_rows(pair: _TablePair, collector: DifferenceCollector) -> None:
     for index, partner in enumerate(partners):
         if partner is None:
             collector.note_unmatched(MISSING, name(0, index), pair.texts[0][index])
-        elif changes := list(find_changes(rows[0][index], rows[1][partner])):
+            continue
+        theirs = generated.align_text(rows[0][index], rows[1][partner]) if generated else rows[1][partner]
+        if changes := list(find_changes(rows[0][index], theirs)):
             collector.note_changed(name(0, index), changes)
     for index in unpaired(partners, counts[1]):
         collector.note_unmatched(EXTRA, name(1, index), pair.texts[1][index])

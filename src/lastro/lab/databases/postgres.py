@@ -24,9 +24,11 @@ COUNTS_SESSIONS_SINCE = 150_000
 """The first version whose count of a database's sessions is up to date once they have ended."""
 _VARIABLES = {"host": "PGHOST", "port": "PGPORT", "user": "PGUSER", "password": "PGPASSWORD", "dbname": "PGDATABASE"}
 _SETTINGS = "SET timezone = 'UTC'; SET extra_float_digits = 1; SET bytea_output = 'hex'; SET intervalstyle = 'postgres'"
+_OUTSIDE_THE_COPY = re.compile(r"(?im)(?:^|;)\s*((?:ALTER|DROP|CREATE|COMMENT ON)\s+(?:DATABASE|SYSTEM))\b")
 _TABLES = """
 SELECT c.oid::regclass::text FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND n.nspname !~ '^pg_|^information_schema$' ORDER BY 1
+WHERE c.relkind IN ('r', 'p', 'm') AND c.relispopulated
+AND NOT c.relispartition AND n.nspname !~ '^pg_|^information_schema$' ORDER BY 1
 """
 _KEY = """
 SELECT a.attname FROM pg_index i JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = ANY(i.indkey)
@@ -88,6 +90,9 @@ class _PostgresCopy(DatabaseCopy):
         }
 
     def seed(self, script: str, path: Path) -> None:
+        if found := _OUTSIDE_THE_COPY.search(script):
+            raise BadInputError(f"{found[1]} would act outside the run's own database; remove it", file=path)
+        script = re.sub(r"(?m)^\\(un)?restrict \w+\s*$", "", script)  # `pg_dump` writes these for `psql`.
         try:
             with self._session() as connection:
                 connection.execute(script.encode())

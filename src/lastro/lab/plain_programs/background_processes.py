@@ -31,19 +31,25 @@ class BackgroundMonitor:
             time.sleep(POLL_S)
         return is_running
 
+    def end_daemons(self) -> None:
+        for process, program in self._programs():
+            with suppress(psutil.Error):
+                if not _is_wine_service(program):
+                    process.kill()
+
     def _has_daemons(self) -> bool:
         """Wine's server and services stay for the next program, and are no part of this one's work."""
-        programs = list(self._programs())
+        programs = [program for _, program in self._programs()]
         others = [each for each in programs if not _is_wine_service(each)]
         self.has_wine_server |= len(others) < len(programs)
         return bool(others)
 
-    def _programs(self) -> Iterator[str]:
+    def _programs(self) -> Iterator[tuple[psutil.Process, str]]:
         for process_id in set(psutil.pids()) - self._older:
             with suppress(psutil.Error, OSError):
                 process = psutil.Process(process_id)
                 if is_alive(process) and process.environ().get(RUN_VARIABLE) == self._folder:
-                    yield next(iter(process.cmdline()), "")
+                    yield process, next(iter(process.cmdline()), "")
 
 
 def _is_wine_service(program: str) -> bool:

@@ -18,6 +18,7 @@ from lastro.core.processes.child import StartError
 from lastro.core.workspace import Workspace
 from lastro.lab.databases.choice import open_database
 from lastro.lab.databases.interface import DatabaseCopy
+from lastro.lab.plain_programs.background_processes import BackgroundMonitor
 from lastro.lab.plain_programs.environment import INPUT_WORD, STARTS_WINE, PathRewriter
 from lastro.lab.plain_programs.folder_contents import FolderContents, list_contents
 from lastro.lab.plain_programs.process import execute, execute_redirected
@@ -183,11 +184,14 @@ class ProgramRunner:
             return run(launch.command, launch.variables, folder, limits), bytes
         from lastro.lab.services.serving import ServiceLaunch, run_service
 
+        background = BackgroundMonitor(launch.variables)
         try:
             responses, concealer = run_service(self.entry, ServiceLaunch(*launch, is_instrumented), given.stdin, limits)
         except EngineError as error:
             hints = describe_withheld(files_withheld_from(self.workspace, self.engine), str(error))
             raise type(error)("\n".join([str(error), *hints])) from None
+        finally:
+            background.end_daemons()
         return ProgramOutput(0, responses=responses), concealer.conceal
 
 

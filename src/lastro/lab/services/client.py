@@ -38,6 +38,14 @@ class _OneSitePolicy(DefaultCookiePolicy):
     return_ok_domain = domain_return_ok = set_ok_domain  # type: ignore[assignment]
 
 
+class _FinalResponse(http.client.HTTPResponse):
+    """`http.client` passes over 100 Continue, but would take 103 Early Hints for the answer."""
+
+    def _read_status(self) -> tuple[str, int, str]:
+        version, status, reason = super()._read_status()  # type: ignore[misc]
+        return version, http.HTTPStatus.CONTINUE if 101 < status < 200 else status, reason
+
+
 class ServiceClient:
     """One side's conversation with its service."""
 
@@ -76,13 +84,14 @@ class ServiceClient:
         self._references.add(request, response, {each.name: each.value or "" for each in self._jar})
         for cookie in self._jar:
             self._concealer.add_issued(cookie.value or "")
-        self._concealer.add_issued_in(response.body)
+        self._concealer.add_issued_in(response.headers, response.body)
         return response
 
     def normalise(self, responses: Sequence[Response]) -> Iterator[Response]:
         """The responses as they are recorded: without secrets, the service's address, and the time of day."""
         url, concealer = self._url, self.concealer
         hosts = dict.fromkeys([url.netloc, f"localhost:{url.port}", f"127.0.0.1:{url.port}"])
+        hosts |= dict.fromkeys(each.replace(":", "%3A") for each in hosts)
         own = re.compile(rf"(?:{'|'.join(map(re.escape, hosts))})(?![\w-])(?:{re.escape(url.path)})?".encode())
 
         def shown(content: bytes) -> bytes:
@@ -100,7 +109,9 @@ class ServiceClient:
 
     def _connect(self) -> http.client.HTTPConnection:
         kind = http.client.HTTPSConnection if self._url.scheme == "https" else http.client.HTTPConnection
-        return kind(self._url.netloc, timeout=self._limits.timeout_s)
+        connection = kind(self._url.netloc, timeout=self._limits.timeout_s)
+        connection.response_class = _FinalResponse
+        return connection
 
     def _prepare(self, request: ServiceRequest) -> tuple[str, dict[str, str], bytes | None]:
         references, body, kind = self._references, None, None
@@ -159,8 +170,9 @@ def _with_lifetime(name: str, value: str, date: str) -> str:
     def relative(found: re.Match[str]) -> str:
         with suppress(ValueError, TypeError):
             now_s = parsedate_to_datetime(date).timestamp() if date else time.time()
-            minutes = round((parsedate_to_datetime(found[2]).timestamp() - now_s) / 60)
-            return found[1] + (f"in {minutes} min" if minutes >= 0 else "in the past")
+            left_s = parsedate_to_datetime(found[2]).timestamp() - now_s
+            # A lifetime is often a whole or a half minute, and the two clocks may be a second apart.
+            return found[1] + (f"in {int((left_s + 20) // 60)} min" if left_s > 1 else "in the past")
         return found[0]
 
     if name == "set-cookie":

@@ -1,9 +1,10 @@
 """Recognises credentials, and keeps them out of what is recorded."""
 
 import hashlib
+import html
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote, quote_plus
 
@@ -11,9 +12,13 @@ from lastro.core.names import field_name
 
 SECRET_CHARACTERS_MIN, ISSUED_CHARACTERS_MIN = 4, 16
 """The shortest variable's value, and the shortest cookie or token from a service, that is concealed."""
+HTML_FIELD = re.compile(r"""name=["']([\w-]+)["'][^<>]{0,200}?(?:value|content)=["']([^"'<>]+)""")
+"""The name and the value of a form's field or a meta tag, where a page gives its token against forged requests."""
+_ABOUT_CREDENTIALS = ("set-cookie", "www-authenticate", "access-control-allow-credentials")
 _CREDENTIAL_WORDS = re.compile(
-    r"pass(word|wd|phrase|code)|secret|token|credential|authori[sz]ation|authenticat|bearer|cookie|csrf|xsrf|jwt"
-    r"|(api|access|private|subscription|auth|app|client|license|functions) ?key|signature|sess(ion)? ?(id|key)|saml"
+    r"pass(word|wd|phrase|code)|secret|token(?!s\b| type)|credential|authori[sz]ation|authenticat|bearer|cookie"
+    r"|csrf|xsrf|jwt|saml|signature|sess(ion)? ?(id|key)"
+    r"|(api|access|private|subscription|auth|app|client|license|functions) ?key"
     r"|\b(pass|pwd|pw|pin|otp|totp|auth|sid|sig|session|cvv|cvc|ticket|assertion|verifier)\b"
 )
 
@@ -56,14 +61,17 @@ class Concealer:
         if len(value) >= shortest and " " not in value:
             self._add(value, f"concealed-{hashlib.sha256(value.encode(errors='replace')).hexdigest()[:16]}")
 
-    def add_issued_in(self, body: bytes) -> None:
+    def add_issued_in(self, headers: Sequence[tuple[str, str]], body: bytes) -> None:
         """A value that contains a known secret, such as a whole header, keeps the rest of its text."""
+        named = [(name, value.rpartition(" ")[2]) for name, value in headers if name not in _ABOUT_CREDENTIALS]
+        named += [each for _, value in headers for each in re.findall(r"[?&#](\w+)=([^&#\s>]+)", value)]
         try:
-            scalars = list(named_scalars(json.loads(body)))
+            named += [(path[-1], each) for path, each in named_scalars(json.loads(body)) if path and type(each) is str]
         except (ValueError, RecursionError):
-            return
-        for path, value in scalars:
-            if path and isinstance(value, str) and is_credential_name(path[-1]) and self.conceal_text(value) == value:
+            named += HTML_FIELD.findall(body.decode(errors="replace"))
+        for name, value in named:
+            is_long = len(value) >= ISSUED_CHARACTERS_MIN
+            if is_long and is_credential_name(name) and self.conceal_text(value) == value:
                 self.add_issued(value)
 
     def conceal(self, content: bytes) -> bytes:
@@ -77,5 +85,9 @@ class Concealer:
     def _add(self, secret: str, placeholder: str) -> None:
         secret = secret.encode(errors="replace").decode()
         escaped = json.dumps(secret)[1:-1]
-        for form in (secret, escaped, escaped.replace("/", "\\/"), quote(secret, safe=""), quote_plus(secret)):
+        in_json = [escaped, escaped.replace("/", "\\/"), json.dumps(secret, ensure_ascii=False)[1:-1]]
+        in_json += [json.dumps(escaped)[1:-1], re.sub("[&<>']", lambda found: f"\\u{ord(found[0]):04x}", escaped)]
+        in_html = [html.escape(secret, quote=False), html.escape(secret), html.escape(secret).replace("x27", "39")]
+        in_html.append(in_html[-1].replace("&quot;", "&#34;"))
+        for form in (secret, *in_json, *in_html, quote(secret), quote(secret, safe=""), quote_plus(secret)):
             self._placeholders.setdefault(form.encode(), placeholder.encode())

@@ -16,7 +16,7 @@ from lastro.core.documents import SIZE_BYTES_MAX
 from lastro.core.errors import BadInputError, EngineError, in_file
 from lastro.core.file_reading import read_utf8
 from lastro.core.names import field_name
-from lastro.lab.generators.command_shapes import Schema, SchemaAlternatives
+from lastro.lab.generators.command_shapes import NESTING_MAX, Schema, SchemaAlternatives
 from lastro.lab.generators.hints import Hints
 from lastro.lab.generators.schema_sampling import Sampler
 from lastro.lab.services.credentials import is_credential_name, variable_for
@@ -32,6 +32,15 @@ _FORMAT_EXAMPLES = {
     "uri": ["http://example.invalid/"],
 }
 _FORM = "application/x-www-form-urlencoded"
+
+
+class _Yaml12Loader(yaml.SafeLoader):
+    """OpenAPI uses YAML 1.2, in which `NO` and `on` are text, and so is a date."""
+
+    yaml_implicit_resolvers = {
+        first: [each for each in resolvers if not each[0].endswith(("timestamp", "bool")) or first in "tTfF"]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
 
 
 class Operation(NamedTuple):
@@ -61,7 +70,7 @@ class OpenApi:
         with in_file(path):
             text = read_utf8(path, SIZE_BYTES_MAX)
             try:
-                return cls(json.loads(text) if text.lstrip().startswith("{") else yaml.safe_load(text), path)
+                return cls(json.loads(text) if text.lstrip().startswith("{") else yaml.load(text, _Yaml12Loader), path)
             except (ValueError, yaml.YAMLError, RecursionError) as error:
                 raise BadInputError(f"is neither JSON nor YAML: {' '.join(str(error).split())[:200]}") from None
 
@@ -150,9 +159,11 @@ class OpenApi:
                 return {"form": {name: _as_texts(each) for name, each in value.items()}}
         return {}
 
-    def _value(self, part: Schema, random: Random, *, is_typical: bool) -> Any:
+    def _value(self, part: Schema, random: Random, *, is_typical: bool, depth: int = 0) -> Any:
         """`part` is a parameter or a media type. In OpenAPI 2, a parameter is its own schema."""
         schema = part.get("schema", {key: each for key, each in part.items() if key != "required"})
+        if depth > NESTING_MAX or (depth > 1 and schema.get("nullable")):
+            return None
         forms = self._forms.of(schema)
         examples = [*part.get("examples", ()), *(each for form in forms for each in form.get("examples", ()))]
         if examples and (is_typical or random.random() < 0.3):
@@ -161,12 +172,15 @@ class OpenApi:
             wanted = {name: self._forms.of(each) for name, each in properties.items()}
             names = [name for name, each in wanted.items() if each and not each[0].get("readOnly")]
             names = [name for name in names if name in forms[0].get("required", ()) or "examples" in wanted[name][0]]
-            return {name: self._value({"schema": properties[name]}, random, is_typical=True) for name in names}
+            return {
+                name: self._value({"schema": properties[name]}, random, is_typical=True, depth=depth + 1)
+                for name in names
+            }
         return Sampler(self._forms, Hints(), random).draw(forms, field_name(part.get("name", "")))
 
 
 def _normalise(value: Any, counter: Iterator[int], *, are_names: bool = False) -> Any:
-    """The document as JSON Schema has its keywords. YAML's dates, and its numbers as keys, become text."""
+    """The document as JSON Schema has its keywords. Numbers as keys become text."""
     if next(counter) > VALUES_MAX:
         raise BadInputError(f"has more than {VALUES_MAX:,} values; split it")
     if isinstance(value, list):

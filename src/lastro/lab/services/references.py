@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote as percent_encode
 
-from lastro.core.errors import EngineError
 from lastro.lab.program_output import Response
 from lastro.lab.services.requests import REFERENCE, ServiceRequest
 
@@ -66,8 +65,6 @@ class References:
         if not name:
             return "${"
         if not found["path"]:
-            if name not in self._variables and not found["optional"]:
-                raise EngineError(f"the scenario needs the environment variable {name}; set it")
             self.used_variables[name] = self._variables.get(name, "")
             return self.used_variables[name]
         value: Any = self._responses.get(name, {})

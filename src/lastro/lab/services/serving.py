@@ -18,7 +18,7 @@ from lastro.lab.program_output import NO_ANSWER, Response
 from lastro.lab.run_limits import LimitError, RunLimits
 from lastro.lab.services.client import ServiceClient, send_all
 from lastro.lab.services.credentials import Concealer
-from lastro.lab.services.requests import read_request
+from lastro.lab.services.requests import ServiceRequest, read_request, references_in
 
 POLL_S = 0.01
 SHUTDOWN_S = 2
@@ -47,14 +47,15 @@ class ServiceLaunch(NamedTuple):
 def call_service(entry: EngineEntry, requests: bytes, limits: RunLimits) -> Conversation:
     """For a service that is already running."""
     assert entry.url
-    client = ServiceClient(entry.url, {**os.environ, **entry.env}, limits)
-    responses = send_all(client, [read_request(json.loads(line)) for line in requests.splitlines()])
+    variables = {**os.environ, **entry.env}
+    client = ServiceClient(entry.url, variables, limits)
+    responses = send_all(client, _read_requests(requests, variables))
     return Conversation(list(client.normalise(responses)), client.concealer)
 
 
 def run_service(entry: EngineEntry, launch: ServiceLaunch, requests: bytes, limits: RunLimits) -> Conversation:
     """Raises `EngineError`, with the end of the service's output, if it does not start, hangs or dies."""
-    port = _free_port()
+    port, commands = _free_port(), _read_requests(requests, launch.variables)
     words = [word.replace(PORT_WORD, str(port)) for word in launch.words]
     variables = {name: value.replace(PORT_WORD, str(port)) for name, value in launch.variables.items()}
     # What it prints is only shown, and is lost in a buffer if it is killed.
@@ -66,12 +67,25 @@ def run_service(entry: EngineEntry, launch: ServiceLaunch, requests: bytes, limi
             while entry.ready and not client.is_ready(entry.ready):
                 _wait_to_retry(child, deadline_s, f"answer {entry.ready}")
         with _explained(child, client):
-            responses = send_all(client, [read_request(json.loads(line)) for line in requests.splitlines()])
+            responses = send_all(client, commands)
             has_dropped = bool(responses) and responses[-1].status == NO_ANSWER
             if child.wait(DYING_S if has_dropped else 0) is not None:
                 raise EngineError("the service did not last to the end of the scenario")
         _shut_down(child, signal.SIGINT if launch.is_instrumented else signal.SIGTERM)
     return Conversation(list(client.normalise(responses)), client.concealer)
+
+
+def _read_requests(lines: bytes, variables: Mapping[str, str]) -> list[ServiceRequest]:
+    commands = list(map(json.loads, lines.splitlines()))
+    needed = {
+        each["name"]
+        for command in commands
+        for each in references_in(command)
+        if not (each["path"] or each["optional"])
+    }
+    if missing := sorted(needed - variables.keys()):
+        raise EngineError(f"the scenario needs the environment variable {' and '.join(missing)}; set that")
+    return list(map(read_request, commands))
 
 
 def _free_port() -> int:

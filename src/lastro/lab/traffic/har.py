@@ -3,7 +3,6 @@
 import base64
 import html
 import json
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,7 +13,7 @@ import pydantic
 
 from lastro.core.errors import BadInputError
 from lastro.core.names import abridge, counted, match_name
-from lastro.lab.services.credentials import is_credential_name
+from lastro.lab.services.credentials import HTML_FIELD, is_credential_name
 from lastro.lab.services.requests import SAFE_METHODS, references_in
 from lastro.lab.traffic.sanitising import Sanitiser
 
@@ -152,8 +151,7 @@ def _learn(command: dict[str, Any], path: str, response: _Response, sanitiser: S
     }
     creates = command["method"] not in SAFE_METHODS
     sanitiser.add_response(command["name"], path, _parse_json(text), cookies, creates=creates)
-    # A page gives its token against forged requests in a hidden field, or in a meta tag.
-    for found in re.finditer(r"""name=["']([\w-]+)["'][^<>]{0,200}?(?:value|content)=["']([^"'<>]+)""", text):
+    for found in HTML_FIELD.finditer(text):
         if is_credential_name(found[1]):
             key = found[1].replace("-", "_")
             pattern = rf"""name=["']{found[1]}["'][^<>]*?(?:value|content)=["']([^"']+)"""

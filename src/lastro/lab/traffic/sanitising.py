@@ -17,9 +17,14 @@ _DROPPED_HEADER = re.compile(
     r"|cache-control|cookie|expect|trace(parent|state)|baggage|sentry-trace"
 )
 """Those that a browser or a proxy adds, and that would mean something else in a new run."""
-_TOKEN = re.compile(r"\beyJ[\w-]+\.[\w-]+\.[\w-]*|\b(?:[sr]k_(?:live|test)|gh[pousr]|xox[abp])[_-][\w-]{8,}")
+_TOKEN = re.compile(
+    r"\beyJ[\w-]+\.[\w-]+\.[\w-]*|\b(?:[sr]k_(?:live|test)|gh[pousr]|xox[abp])[_-][\w-]{8,}|\b(?:AIza|AKIA)[\w-]{16,}"
+)
 """Credentials that their form gives away: a JSON Web Token, and some common kinds of API key."""
 _LIKE_A_TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.:~-]{20,}")
+_LIKE_A_CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.~-]{12,}")
+_OFTEN_SECRET = ("code", "key", "state", "nonce", "hash", "reset", "invite")
+"""Names whose values are credentials if they are long and random."""
 _PARAMETER = re.compile(r"(?<=[?&;])([^=&;?]+)=([^&;#]*)")
 _USER_IN_URL = re.compile(r"(?<=://)[^/@\s:]*:[^/@\s]+(?=@)")
 _NAMED_IN_TEXT = (
@@ -68,7 +73,7 @@ class Sanitiser:
             if not steps or not all(re.fullmatch(r"[\w-]+", each) for each in steps):
                 continue
             reference, text, is_id = f"${{{name}.json.{'.'.join(steps)}}}", str(value), _ID_NAME.search(steps[-1])
-            if len(text) >= SECRET_CHARACTERS_MIN and is_credential_name(steps[-1]) and "type" not in steps[-1].lower():
+            if len(text) >= SECRET_CHARACTERS_MIN and is_credential_name(steps[-1]):
                 # A response that repeats a password has not issued it.
                 self._issued |= {} if text in self._sent else {text: reference}
             elif creates and is_id and len(text) >= LONG_CHARACTERS:
@@ -118,6 +123,14 @@ class Sanitiser:
     def named(self, name: str, value: Any, *, is_secret: bool = False) -> Any:
         """A parameter, a form's field, or a value of JSON with all that it contains."""
         is_secret = is_secret or is_credential_name(name)
+        is_secret |= name.lower() in _OFTEN_SECRET and isinstance(value, str) and bool(_LIKE_A_CODE.fullmatch(value))
+        if (
+            isinstance(value, dict)
+            and isinstance(label := value.get("name", value.get("key")), str)
+            and "value" in value
+        ):
+            others = {key: each for key, each in value.items() if key != "value"}
+            return self.named(name, others) | {"value": self.named(label, value["value"], is_secret=is_secret)}
         if isinstance(value, dict):
             return {key: self.named(key, each, is_secret=is_secret) for key, each in value.items()}
         if isinstance(value, list):

@@ -43,7 +43,7 @@ FIRST = "first.json"
 _FORMAT = "format = 1\n"
 _NO_BUILD = "the remake is compiled; give it a `build` in lastro.toml, or a change to its source will not be measured"
 _NO_SOURCES = "the original is compiled; give it a `build` or `sources`, or a change to its source is not detected"
-_CAPTURED = "{} may hold credentials, although the scenarios do not; do not commit it"
+_CAPTURED = "{} may hold credentials, although the scenarios do not, so it is added to .gitignore"
 _FOLDERS = [f"knowledge/{name}" for name in (*FOLDERS.values(), "canon", "rules")]
 _EXAMPLE_ENGINE = """\
 # A stand-in, so that the first scenario runs. Name your two programs with
@@ -160,6 +160,7 @@ def _add_comparison(
     if traffic:
         for name, content in list(traffic.contents().items())[1:]:
             edits.create(f"{settings.scenarios}/{name}.json", content.decode())
+        edits.append(".gitignore", f"/{input_file}\n", unless=traffic.is_openapi)
         warnings += [*traffic.notes, *[_CAPTURED.format(input_file)] * (not traffic.is_openapi)]
     elif input_file:
         preserve_line_ends(edits, input_file)

@@ -9,7 +9,7 @@ from typing import Any
 from lastro.core.engine_settings import PORT_WORD
 from lastro.core.names import as_toml
 from lastro.lab.program_output import ProgramOutput, Response
-from lastro.lab.services.credentials import named_scalars
+from lastro.lab.services.credentials import HTML_FIELD, named_scalars
 
 FIRST_REQUESTS = [{"method": "GET", "path": "/"}]
 _TIME = re.compile(r"\d\d:\d\d|^1\d{9}(\d{3}|\.\d+)?$")
@@ -43,6 +43,7 @@ def _values(response: Response) -> Iterator[tuple[tuple[str, ...], Any]]:
     for name, value in response.headers:
         cookie = value.partition(";")[0].partition("=")
         yield (("cookies", cookie[0]), cookie[2]) if name == "set-cookie" else (("headers", name), value)
+    yield from ((("field", name), value) for name, value in HTML_FIELD.findall(response.body.decode(errors="replace")))
     with suppress(ValueError, RecursionError):
         yield from named_scalars(json.loads(response.body), ("json",))
 
