@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from lastro.coverage.model import NoCoverageError
 from lastro.explore.dictionary import find_constants, join_constants
 from lastro.explore.probes.choice import PROBES
 from lastro.explore.probes.interface import Probe
+from lastro.lab.cases.case import STDIN, Case
 from lastro.lab.execution.jobs import EngineLocation
 from lastro.lab.generators.fields import Record, collect_columns
 from lastro.lab.generators.ordinary import words_in
@@ -112,6 +114,10 @@ class Subject:
         )
         self.secrets = [each for each in secrets if len(each) >= SECRET_CHARACTERS_MIN]
         self._probes: dict[tuple[str, str], Probe] = {}
+
+    def with_documented_requests(self, case: Case, random: Random) -> Case:
+        added = random.sample(self.documented, min(len(self.documented), random.choice([2, 8, 16])))
+        return case.with_body(STDIN, [*case.body(STDIN), *added])
 
     def probe(self, engine: PlainProgramEngine, name: str) -> Probe:
         if (engine.name, name) not in self._probes:

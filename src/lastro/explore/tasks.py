@@ -14,7 +14,7 @@ from lastro.explore.features import Feature, Features
 from lastro.explore.observer import Observation, Observer
 from lastro.explore.setup import SearchSetup, load_subject
 from lastro.explore.shrinking import isolate
-from lastro.lab.cases.case import STDIN, Case
+from lastro.lab.cases.case import Case
 from lastro.lab.cases.mutation import Mutator
 from lastro.lab.cases.variation import is_list_of_lines, main_source, sample_records, vary_case
 from lastro.lab.generators.unusual import Constants
@@ -106,8 +106,7 @@ class Task:
         for _ in range(self.size):
             choice, source = random.random(), main_source(parent)
             if subject.documented and random.random() < 0.4:
-                added = random.sample(subject.documented, min(len(subject.documented), random.choice([2, 8, 16])))
-                case = parent.with_body(STDIN, [*parent.body(STDIN), *added])
+                case = subject.with_documented_requests(parent, random)
             elif choice < 0.1:
                 case = vary_case(parent, random, subject.columns, subject.vocabulary, is_total=random.random() < 0.5)
             elif choice < 0.6 and source and is_list_of_lines(parent, source):

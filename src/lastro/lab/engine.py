@@ -13,7 +13,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from random import Random
 from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
@@ -153,8 +152,6 @@ class Advice:
     """The same setup in a form that can be shrunk, such as with a file's lines in place of its name."""
     takes_seed: bool = True
     """Whether the engine uses the seed. If not, the scenario of a failure has no seed."""
-    imitate: Callable[[Sequence[Mapping[str, Any]], Random], Any] | None = None
-    """Draws each command, given those of the starting point, in place of the schemas."""
 
 
 @dataclass(frozen=True)

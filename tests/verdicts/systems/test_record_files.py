@@ -160,8 +160,10 @@ def ledger(pair, need):
 
 
 def test_the_fuzzer_varies_the_fields_of_record_files(ledger):
+    files = {"ACCOUNTS.DAT": [{"ACCT-ID": "A1", "POSTINGS": 1}], "POSTINGS.DAT": [{"POST-ACCT": "A1"}]}
+    ledger.edit("scenarios/month-end.json", setup={"files": files})
     ledger.replace("rewrite/post.py", "+ 1, POSTINGS_MAX", "+ 1, 2")
-    (failure,) = ledger.json("lab", "fuzz", "--original", "legacy", "--runs", 2, status=1)["failures"]
+    (failure,) = ledger.json("lab", "fuzz", "--original", "legacy", "--runs", 3, status=1)["failures"]
     assert "POSTINGS" in json.dumps(failure)
 
 

@@ -3,8 +3,16 @@
 import json
 import shutil
 from pathlib import Path
+from random import Random
 
 import pytest
+
+from lastro.compare.generated_cases import PlainPair
+from lastro.core.workspace import find_workspace
+from lastro.explore.observer import Observer
+from lastro.explore.setup import RunSetup, SearchSetup, Subject
+from lastro.lab.plain_programs.engine import PlainProgramEngine
+from lastro.lab.run_limits import RunLimits
 
 SHOP = Path(__file__).parents[3] / "examples/shop"
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJTRUNSRVQifQ.c2lnbmF0dXJl"
@@ -140,6 +148,16 @@ def test_an_openapi_document_gives_a_scenario_that_uses_what_it_creates(shop):
     assert "].stock is" in str(shop.json("compare", "scenarios/orders.json", status=1))
 
 
-def test_an_openapi_document_leads_explore_to_an_operation_that_no_scenario_has(shop):
+def test_an_openapi_document_leads_the_fuzzer_to_an_operation_that_no_scenario_has(shop):
     shop.replace("rewrite/app.py", "cents // 10", "cents // 9")
-    assert "json.cents" in str(shop.json("explore", "--runs", 1, "--limit", 1, status=1)["differences"])
+    assert "json.cents" in str(shop.json("lab", "fuzz", "--original", "legacy", "--runs", 3, status=1)["failures"])
+
+
+def test_an_openapi_document_leads_explore_there_too(shop):
+    shop.replace("rewrite/app.py", "cents // 10", "cents // 9")
+    workspace = find_workspace()
+    subject = Subject(PlainPair(*(PlainProgramEngine(name, workspace) for name in ("legacy", "rewrite"))))
+    programs = (RunSetup(0, RunLimits(60, 2**20), None),) * 2
+    with Observer(subject, SearchSetup(None, None, programs, (), frozenset(), 0)) as observer:
+        case = subject.with_documented_requests(subject.cases["scenarios/a.json"], Random(0))
+        assert observer.observe(case).differs

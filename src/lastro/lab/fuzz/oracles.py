@@ -13,6 +13,7 @@ from lastro.lab.fuzz.coverage import Coverage
 from lastro.lab.fuzz.starting_points import InventedStart, StartingPoint
 from lastro.lab.fuzz.streams import CommandStream, StreamGenerator
 from lastro.lab.generators.command_shapes import CommandTypes, SchemaAlternatives
+from lastro.lab.plain_programs.engine import PlainProgramEngine
 from lastro.lab.registry import LoadedEngine, engine_guard
 from lastro.lab.run.experiment import Experiment, RunOptions, bind_scenario
 from lastro.lab.scenario.model import LIMIT_S_DEFAULT, LIMIT_S_MAX
@@ -55,8 +56,10 @@ class Oracle(ABC):
         experiment = self._bind_start(stream, engine)
         advice = advice_of(experiment)
         stream = replace(stream, setup=advice.setup or stream.setup, is_seeded=advice.takes_seed)
+        program = engine.engine
+        draw = program.draw_request if isinstance(program, PlainProgramEngine) and program.entry.is_service else None
         try:
-            return StreamGenerator(stream, engine.schemas.command, experiment.declarations, advice).generate(
+            return StreamGenerator(stream, engine.schemas.command, experiment.declarations, advice, draw).generate(
                 engine.description.frame.tick_s
             )
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:

@@ -1,6 +1,6 @@
 """Generates command streams: a starting point, then random commands that are advised, arbitrary or malformed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from random import Random
@@ -15,6 +15,8 @@ from lastro.lab.trace.clock import Clock
 from lastro.lab.trace.declarations import Declarations
 
 Command = dict[str, Any]
+DrawCommand = Callable[[Sequence[Command], Random], Any]
+"""Draws a command, given those of the starting point."""
 COMMANDS_MAX = 1_000
 STREAM_TICKS = 600
 """The ticks over which commands are spread, unless the engine advises a time."""
@@ -77,8 +79,16 @@ class CommandStream:
 class StreamGenerator:
     """Draws the commands of one stream. Those of the starting point stay, and serve as examples."""
 
-    def __init__(self, start: CommandStream, schema: Schema, declared: Declarations, advice: Advice) -> None:
-        self._start, self._advice = start, advice
+    def __init__(
+        self,
+        start: CommandStream,
+        schema: Schema,
+        declared: Declarations,
+        advice: Advice,
+        draw: DrawCommand | None = None,
+    ) -> None:
+        """`draw` replaces the schemas."""
+        self._start, self._advice, self._draw = start, advice, draw
         self._random = Random(f"stream {start.seed}")
         self._examples = list(map(_untimed, start.commands))
         self._hints = Hints()
@@ -116,8 +126,8 @@ class StreamGenerator:
         return forms
 
     def _command(self) -> Any:
-        if self._advice.imitate:
-            return self._advice.imitate(self._examples, self._random)
+        if self._draw:
+            return self._draw(self._examples, self._random)
         has_examples = bool(self._examples)
         weights = {
             self._draw_from_advice: 30 * bool(self._advised),

@@ -156,7 +156,7 @@ class PlainProgramPlan:
         scenario's own values, and one of those adds nothing.
         """
         if self._engine.entry.is_service:
-            return Advice(takes_seed=False, commands_max=REQUESTS_FUZZED_MAX, imitate=self._engine.draw_request)
+            return Advice(takes_seed=False, commands_max=REQUESTS_FUZZED_MAX)
         if varied := self._vary_record_files():
             return Advice(commands_max=0, setup=varied, takes_seed=False)
         is_declared, setup, turn = self._engine.writer.is_declared, self._setup_in_lines(), self._seed % 4

@@ -47,6 +47,7 @@ def test_the_wrapper_makes_an_engine_of_a_batch_program(bench):
 def test_every_key_is_listed():
     for key in {*DescribeAnswer.model_fields, *PlanAnswer.model_fields}:
         assert f"`{key}`" in PAGE
-    of_other_sorts = (DOCS / "lastro/reference/plain-programs.md").read_text(encoding="utf-8")
+    pages = (DOCS / f"lastro/reference/{name}.md" for name in ("plain-programs", "services", "databases"))
+    of_other_sorts = "".join(page.read_text(encoding="utf-8") for page in pages)
     for key in EngineEntry.model_fields.keys() - {"python"}:
-        assert f"`{key}`" in PAGE + of_other_sorts
+        assert re.search(f"`{key}[` .]", PAGE + of_other_sorts)
