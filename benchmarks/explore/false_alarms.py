@@ -4,6 +4,7 @@ python benchmarks/explore/false_alarms.py [CASES]
 """
 
 import re
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -20,10 +21,19 @@ def tutorial(root):
     return one_scenario(root, "python3 old.py", "python3 new.py", {"input": ["A1 1000", "A2 250"]})
 
 
+def corrected(scratch, name, file, wrong, right):
+    """An example with the change that its README makes."""
+    root = shutil.copytree(BILLING.with_name(name), Path(scratch, name))
+    (root / file).write_text((root / file).read_text().replace(wrong, right))
+    return root
+
+
 def main(cases=1_000):
     has_failed = False
     with tempfile.TemporaryDirectory() as scratch:
-        for root in (patched_billing(scratch), tutorial(Path(scratch, "tutorial"))):
+        ledger = corrected(scratch, "ledger", "rewrite/post.py", "HALF_EVEN", "HALF_UP")
+        shop = corrected(scratch, "shop", "rewrite/app.py", "stock + 1 ", "stock + :quantity ")
+        for root in (patched_billing(scratch), tutorial(Path(scratch, "tutorial")), ledger, shop):
             settings = root / "lastro.toml"
             settings.write_text(settings.read_text().replace("[[comparisons]]", f"[[comparisons]]\nfresh = {cases}"))
             (fresh,) = lastro(root, "check", "--only", "fresh")["fresh"]

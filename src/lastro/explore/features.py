@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from lastro.compare.comparison import Comparison
@@ -10,6 +11,7 @@ from lastro.compare.plain_programs.comparer import CRASH
 from lastro.core.file_tree import digest_of
 from lastro.lab.generators.ordinary import words_in
 from lastro.lab.plain_programs.crashes import last_line
+from lastro.lab.plain_programs.output_events import OutputReader
 from lastro.lab.program_output import ProgramOutput
 
 SEARCHED_BYTES = 2**16
@@ -31,8 +33,18 @@ class Feature(NamedTuple):
 Features = frozenset[Feature]
 
 
-def output_text(output: ProgramOutput, encoding: str) -> str:
-    return "\n".join(content[:SEARCHED_BYTES].decode(encoding, "replace") for content in output.contents)
+def output_text(output: ProgramOutput, reader: OutputReader) -> str:
+    """All that a program wrote. A record file is given as its values, since its bytes would make words by chance."""
+    layouts = [(reader.stdout, reader.stdout_encoding), None, *map(reader.of_file, output.files)]
+    texts = []
+    for content, found in zip_longest(output.contents, layouts):
+        layout, encoding = found or (None, reader.entry.encoding)
+        if layout and layout.declared.copybook:
+            rows = (row for row in layout.rows(content[:SEARCHED_BYTES], encoding) if isinstance(row, dict))
+            texts += [" ".join(filter(None, row.values())) for row in rows]
+        else:
+            texts.append(content[:SEARCHED_BYTES].decode(encoding, "replace"))
+    return "\n".join(texts)
 
 
 def output_features(output: ProgramOutput, text: str, given: str, vocabulary: Collection[str]) -> Iterator[Feature]:

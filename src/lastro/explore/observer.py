@@ -25,7 +25,7 @@ from lastro.lab.services.credentials import SECRET_CHARACTERS_MIN
 
 OTHER_WORDS_MAX = 30
 """A program that makes new words of its input, such as an encoder, would have a new feature in every run."""
-ORIGINAL_CRASHED = "the original crashed"
+ORIGINAL_CRASHED = "the original crashed or gave no answer"
 OVER_LIMIT = "the original ran too long or printed too much"
 REMAKE_OVER_LIMIT = "only the remake ran too long or printed too much"
 
@@ -120,7 +120,7 @@ class Observer:
         subject, outputs = self.subject, [run.output for run in runs]
         given, text = (
             case.text,
-            output_text(outputs[0], subject.engines[0].entry.encoding),
+            output_text(outputs[0], subject.engines[0].reader),
         )
         features = {*output_features(outputs[0], text, given, subject.vocabulary)}
         features -= {each for each in features if each.kind == "other word" and not self._counts_other_words}
@@ -133,7 +133,7 @@ class Observer:
         if len({each.digest() for each in outputs}) > 1:
             comparison = subject.pair.compare(outputs[0], outputs[1], subject.declared[0].scenario)
             if differs := comparison.verdict == Verdict.FAIL:
-                texts = text, output_text(outputs[1], subject.engines[1].entry.encoding)
+                texts = text, output_text(outputs[1], subject.engines[1].reader)
                 features.update(difference_features(comparison, texts, outputs[1], given, subject.vocabulary))
         hint = hint_of(outputs[0], [each.text for each in case.sources[ARGUMENTS]], features)
         return Observation(case, frozenset(features), text, runs, differs, is_refused, is_slow, hint)

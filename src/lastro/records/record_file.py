@@ -100,6 +100,7 @@ class RecordFile:
 
 def _fit(layout: RecordLayout, content: bytes, framing: Framing, length: int = 0) -> _Fit:
     invalid, total, count, error = list[str](), 0, 0, ""
+    is_free_text = framing == "lines" and not layout.has_binary_fields
     try:
         for count, frame in enumerate(split_records(layout, content, framing, length), 1):
             record = padded(layout, frame.body, framing)
@@ -113,7 +114,9 @@ def _fit(layout: RecordLayout, content: bytes, framing: Framing, length: int = 0
                 if slot.format.decode(raw.rstrip(b"\0").ljust(len(raw), layout.space) if is_text else raw) is None:
                     where = f"record {count:,}, at offset {frame.start + slot.offset:,}"
                     invalid.append(f"{where}: {slot.name} is {as_hex(raw[:16])}, which is not valid")
-            if count > SAMPLED_RECORDS and framing == "fixed" and not len(content) % len(frame.body):
+            if count > SAMPLED_RECORDS and (
+                is_free_text or (framing == "fixed" and not len(content) % len(frame.body))
+            ):
                 break
     except FramingError as failure:
         error = f"record {count + 1:,}, at offset {failure.offset:,}: {failure.problem}"

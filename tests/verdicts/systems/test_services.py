@@ -215,6 +215,14 @@ def test_a_running_service_gets_a_change_only_if_that_is_allowed(pair, running):
     assert seen == [("POST", "/items"), ("GET", "/b?c")]
 
 
+def test_no_measurement_of_a_running_service_is_cached(pair, running):
+    url, seen = running
+    pair.write("lastro.toml", f'[engines.old]\nurl = "{url}"\n')
+    pair.write(FIRST, json.dumps({"commands": GET, "assert": ["count('response') == 1"]}))
+    pair.json("next"), pair.json("next")
+    assert len(seen) == 2
+
+
 def test_init_recognises_a_port_and_suggests_what_is_generated(services):
     pair = services(script := "body = {'id': str(uuid.uuid4()), 'at': time.time()}", script, [])
     Path("lastro.toml").unlink(), Path(FIRST).unlink()

@@ -149,8 +149,8 @@ def test_an_openapi_document_gives_a_scenario_that_uses_what_it_creates(shop):
 
 
 def test_an_openapi_document_leads_the_fuzzer_to_an_operation_that_no_scenario_has(shop):
-    shop.replace("rewrite/app.py", "cents // 10", "cents // 9")
-    assert "json.cents" in str(shop.json("lab", "fuzz", "--original", "legacy", "--runs", 3, status=1)["failures"])
+    shop.replace("rewrite/app.py", "* quantity", "* quantity + 1")
+    assert "json.cents" in str(shop.json("lab", "fuzz", "--original", "legacy", "--runs", 2, status=1)["failures"])
 
 
 def test_an_openapi_document_leads_explore_there_too(shop):

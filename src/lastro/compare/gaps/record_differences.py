@@ -181,6 +181,10 @@ class DifferenceCollector:
         """The digest of the changes in each field that is accepted as a whole, by the entry's `what`."""
         return {f"{self.kind}.{name}".casefold(): f"{total:x}"[-12:] for name, total in self._field_hashes.items()}
 
+    def needs_key(self, sort: str) -> bool:
+        """False once such a record is only counted, so that its key need not be worked out."""
+        return bool(self._entries) or self._needs_name(sort)
+
     def _needs_name(self, sort: str) -> bool:
         gap = self.gap
         return self._has_single_entries or gap.mismatches is not None or len(gap.listed[sort]) < LISTED_MAX

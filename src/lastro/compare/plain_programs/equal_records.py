@@ -137,6 +137,8 @@ def _record_bounds(file: RecordFile) -> Numbers:
         with suppress(FramingError):
             yield from (frame.start for frame in file.frames())
 
+    if file.framing == "lines" and not (file.layout.has_binary_fields or file.layout.is_ebcdic):
+        return _line_bounds(file.content)
     size, length = len(file.content), file.layout.length
     found = np.arange(0, size - length + 1, length) if file.framing == "fixed" else np.fromiter(starts(), np.int32)
     return np.concatenate([found if len(found) else [0], [size]]).astype(np.int32)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from lastro.compare.gaps.record_differences import EXTRA, MISSING, MOVED, DifferenceCollector, FieldChange
+from lastro.compare.gaps.record_differences import CHANGED, EXTRA, MISSING, MOVED, DifferenceCollector, FieldChange
 from lastro.compare.plain_programs.alignment import Partners, align, longest_increasing, match_in_any_order, unpaired
 from lastro.compare.plain_programs.streams import OutputStream, TextStream
 from lastro.compare.plain_programs.text_diff import aligned_diff
@@ -69,7 +69,7 @@ class _Matcher:
             if index in moved:
                 found.append(FieldChange(MOVED, self._number(0, index), self._number(1, partner)))
             if found:
-                collector.note_changed(self._name(0, index), found)
+                collector.note_changed(self._name(0, index) if collector.needs_key(CHANGED) else {}, found)
         for index in unpaired(partners, counts[1]):
             collector.note_unmatched(EXTRA, self._name(1, index), self._shown(1, index))
         return partners

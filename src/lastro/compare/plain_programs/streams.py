@@ -174,6 +174,10 @@ class TextStream(OutputStream):
     def key(self, line: OutputLine, names: Sequence[str]) -> tuple[str | None, ...]:
         if self.rules.by_value or self.layout.is_json:
             return super().key(line, names)
+        layout = self.layout
+        if self._marked is None and all(layout.fields.get(name) == "text" for name in names):
+            spans = dict(zip(layout.fields, layout.spans(line.text), strict=True))
+            return tuple(layout.unquote(line.text[slice(*spans[name])]).strip() or None for name in names)
         parts = self._parts(line)
         return key_of(self._leaves({name: parts[name] for name in names}), names)
 

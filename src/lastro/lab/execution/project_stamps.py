@@ -24,8 +24,11 @@ def project_stamps(workspace: Workspace) -> dict[str, Stamp]:
 
 
 def runs_elsewhere(workspace: Workspace) -> bool:
-    """Whether an engine is on another machine, whose files cannot be seen from here."""
-    commands = (words for entry in workspace.settings.engines.values() for words in commands_of(entry))
+    """Whether an engine is on another machine, or depends on a running server, so that no file shows a change."""
+    entries = workspace.settings.engines.values()
+    if any(each.url or (str(each.database).startswith("postgres") and not each.seed) for each in entries):
+        return True
+    commands = (words for entry in entries for words in commands_of(entry))
     return any(Path(word).stem == "ssh" for words in commands for word in expand_command_words(words))
 
 

@@ -75,8 +75,9 @@ class OpenApi:
                 raise BadInputError(f"is neither JSON nor YAML: {' '.join(str(error).split())[:200]}") from None
 
     def draw_requests(self, random: Random, wanted: int) -> list[dict[str, Any]]:
-        """Of each operation in turn."""
-        return [self.draw(each, random) for each in islice(cycle(self.operations), wanted)]
+        """Of each operation in turn, and more often of one that has a body, since that has more cases."""
+        turns = [*self.operations, *[each for each in self.operations if each.method in ("POST", "PUT", "PATCH")] * 2]
+        return [self.draw(each, random) for each in islice(cycle(turns), wanted)]
 
     def draw(self, operation: Operation, random: Random, known: Mapping[str, str] | None = None) -> dict[str, Any]:
         """With `known` parameters of the path, it is a typical request: it has the examples and nothing optional."""
