@@ -36,9 +36,16 @@ def main(cases=1_000):
         for root in (patched_billing(scratch), tutorial(Path(scratch, "tutorial")), ledger, shop):
             settings = root / "lastro.toml"
             settings.write_text(settings.read_text().replace("[[comparisons]]", f"[[comparisons]]\nfresh = {cases}"))
-            (fresh,) = lastro(root, "check", "--only", "fresh")["fresh"]
-            print(f"{root.name}: {fresh['tried'] - fresh['agreed']} false alarms in {fresh['tried']:,} fresh cases")
-            has_failed |= fresh["agreed"] < cases
+            tried = agreed = 0
+            # One check may run out of time, or of cases that the original accepts. Another file gives another seed.
+            while tried < cases:
+                (root / "round.txt").write_text(str(tried))
+                (fresh,) = lastro(root, "check", "--only", "fresh")["fresh"]
+                assert fresh["tried"], fresh["summary"]
+                tried, agreed = tried + fresh["tried"], agreed + fresh["agreed"]
+                settings.write_text(re.sub(r"fresh = \d+", f"fresh = {max(cases - tried, 50)}", settings.read_text()))
+            print(f"{root.name}: {tried - agreed} false alarms in {tried:,} fresh cases", flush=True)
+            has_failed |= agreed < tried
     return int(has_failed)
 
 
