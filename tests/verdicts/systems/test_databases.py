@@ -64,6 +64,14 @@ def test_the_bytes_of_the_file_do_not_count_and_the_users_file_is_not_touched(pa
     assert pair.tree() == before
 
 
+def test_fresh_cases_do_not_vary_a_database_that_the_command_names(pair, in_this_process):
+    with closing(sqlite3.connect("shop.db")) as db:
+        db.executescript(SEED)
+    on_sqlite(pair, "DELETE FROM a", "DELETE FROM a;", 'database = "sqlite:///shop.db"', comparison="fresh = 2")
+    pair.edit("scenarios/a.json", setup={"arguments": ["shop.db", "1250"]})
+    assert pair.json("check")["fresh"][0]["agreed"] == 2
+
+
 def test_a_seed_that_neither_side_changes_is_no_evidence(pair):
     on_sqlite(pair, "SELECT 1", "SELECT 2").compare("inconclusive")
 

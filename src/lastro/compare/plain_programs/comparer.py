@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lastro.compare.gaps.aspect import Aspect
 from lastro.compare.gaps.record_differences import EXTRA, FURTHEST, MISSING, DifferenceCollector, FieldChange
@@ -21,7 +21,6 @@ from lastro.compare.plain_programs.stream_comparer import (
 from lastro.compare.plain_programs.stream_matching import compare_streams
 from lastro.compare.plain_programs.streams import EventStream, IgnoreRules, OutputStream
 from lastro.compare.plain_programs.values import MASKED
-from lastro.core.engine_settings import DATABASE_KEYS
 from lastro.core.file_tree import digest_of
 from lastro.core.names import abridge, counted, field_name, find_name
 from lastro.core.processes.child import describe_exit
@@ -36,16 +35,12 @@ from lastro.lab.program_output import (
     IF_PRESENT,
     IF_SAME_SIZE,
     MODIFIED,
-    DatabaseState,
     ProgramOutput,
     WrittenFile,
 )
 from lastro.lab.provenance.engine_files import describe_withheld, matches_any
 from lastro.lab.run.expected_crashes import is_status_expected, unexpected_crash
 from lastro.lab.run.measures import RECORD, ScenarioChecks
-
-if TYPE_CHECKING:
-    from lastro.compare.plain_programs.generated_values import GeneratedValues
 
 COUNTED_BYTES_MAX = 2**20
 """Equal bytes are parsed only to count their records for the report, and only up to this size."""
@@ -99,13 +94,9 @@ class ProgramComparer:
         self._compare_endings()
         original, remake = (side.output for side in sides)
         if original and remake:
-            self._generated = self._generated_values(original, remake)
-            if original.responses is not None or remake.responses is not None:
-                self._compare_responses(original, remake)
+            self._compare_systems(original, remake)
             if original.responses is None or remake.responses is None:
                 self._compare_bytes(STDOUT, original.stdout, remake.stdout)
-            if original.database or remake.database:
-                self._compare_databases(original.database, remake.database)
             if "stderr" not in self._loosenings.listed("ignore"):
                 self._compare_bytes(STDERR, original.stderr, remake.stderr)
             self._compare_files(original.files, remake.files)
@@ -204,46 +195,20 @@ class ProgramComparer:
                 else:
                     self.problems.append(sentence)
 
-    def _generated_values(self, *outputs: ProgramOutput) -> "GeneratedValues | None":
-        if not (names := self._loosenings.listed("generated")):
-            return None
-        from lastro.compare.plain_programs.generated_values import GeneratedValues
-        from lastro.compare.plain_programs.tables import find_existing
-
-        generated = GeneratedValues(names)
-        for existing, output in zip(generated.existing, outputs, strict=True):
-            existing.update(find_existing(output.database.tables, generated) if output.database else ())
-        return generated
-
-    def _compare_responses(self, original: ProgramOutput, remake: ProgramOutput) -> None:
-        from lastro.compare.plain_programs.responses import ResponseComparer, find_missing_evidence
-
-        layouts, ignored = self._layouts(STDOUT)[0], self._loosenings.listed("ignore_headers")
-        rules = ignore_rules(self._loosenings, layouts, by_value=False)
-        self.problems += find_missing_evidence(original.responses or ())
-        comparer = ResponseComparer(layouts[0], rules, ignored, self._generated)
-        comparer.compare(original.responses or (), remake.responses or (), self._collector(RESPONSE))
-
-    def _compare_databases(self, original: DatabaseState | None, remake: DatabaseState | None) -> None:
-        from lastro.compare.plain_programs.tables import compare_tables
-
-        ours, theirs = entries = [side.reader.entry for side in self._sides]
-        if not (original and remake):
-            self.problems.append(f"only the {'original' if original else 'remake'} has a `database`; give both one")
+    def _compare_systems(self, *outputs: ProgramOutput) -> None:
+        has_responses, has_database = (
+            any(each.responses is not None for each in outputs),
+            any(each.database for each in outputs),
+        )
+        if not (has_responses or has_database):
             return
-        is_one_seed = all(getattr(ours, key) == getattr(theirs, key) for key in DATABASE_KEYS)
-        if is_one_seed and original.seed_digest != remake.seed_digest:
-            self.problems.append("the database's seed changed after the original ran; run `lastro lab record --again`")
-        if original.was_opened is False and not self._sides[0].ending.status:
-            remedy = "pass it {database}, or let it read DATABASE_URL or PGDATABASE"
-            self.problems.append(f"the original never connected to its copy of the database; {remedy}")
-        ignored = self._loosenings.listed("ignore_tables")
-        sides = [{k: v for k, v in each.tables.items() if not matches_any(k, ignored)} for each in (original, remake)]
-        layouts = ours.tables | {name: each.over(ours.tables.get(name, each)) for name, each in theirs.tables.items()}
-        for name in (name for entry in entries for name in entry.tables if name not in {*sides[0], *sides[1]}):
-            self.notes.append(f"`tables.{name}` has no effect, as neither side has that table")
-        rules = IgnoreRules(self._loosenings.masks)
-        compare_tables(sides, layouts, rules, self._generated, lambda kind: self._collector(kind, what=kind))
+        from lastro.compare.plain_programs.system_comparer import SystemComparer
+
+        comparer = SystemComparer(
+            outputs, self._loosenings, lambda kind: self._collector(kind, what=kind * (kind != RESPONSE))
+        )
+        self.problems += comparer.compare_responses(self._layouts(STDOUT)[0]) if has_responses else ()
+        self.problems += comparer.compare_databases() if has_database else ()
 
     def _compare_files(self, original: Mapping[str, WrittenFile], remake: Mapping[str, WrittenFile]) -> None:
         original, remake = self._compared_files(original), self._compared_files(remake)

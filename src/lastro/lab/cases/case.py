@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from lastro.core.atomic import atomic_write
 from lastro.core.file_tree import digest_of
 from lastro.core.names import quote
+from lastro.lab.databases.interface import SQLITE_SIGNATURE
 from lastro.lab.generators.declared_input import DeclaredInput
 from lastro.lab.generators.fields import Record
 from lastro.lab.generators.parsing import parse_argument, parse_text
@@ -21,7 +22,7 @@ from lastro.lab.plain_programs.engine import PlainProgramEngine, PlainProgramPla
 from lastro.lab.plain_programs.environment import INPUT_WORD
 from lastro.lab.plain_programs.runner import ProgramInput
 from lastro.lab.plain_programs.scenario_input import ProgramSetup, read_input_file, read_setup
-from lastro.lab.provenance.engine_files import files_named_in_command, files_used_by, is_code
+from lastro.lab.provenance.engine_files import files_named_in_command, files_used_by, is_code, read_start
 from lastro.lab.run.experiment import make_request
 from lastro.lab.scenario.formatting import format_scenario
 from lastro.lab.scenario.model import Scenario
@@ -115,6 +116,7 @@ class CaseConverter:
         data += [name for name in self._original.entry.files if self._is_record_file(name) and name not in given.files]
         if not (data or given.files or setup.arguments) and (is_input_unread or not given.stdin):
             data = self._mentioned_data_files()
+        data = [name for name in data if not read_start(root / name).startswith(SQLITE_SIGNATURE)]
         files = {name: read_input_file(root, name, ("arguments",)) for name in data} | dict(given.files)
         arguments = [
             Record((word,))
@@ -218,6 +220,8 @@ class CaseConverter:
         return bool(self._original.reader.copybook_of(name)) and (self._workspace.root / name).is_file()
 
     def _parse_file(self, name: str, content: bytes) -> tuple[Record, ...]:
+        if content.startswith(SQLITE_SIGNATURE):
+            return (Record((content.decode(self._encoding, _RAW),), is_fixed=True, is_bounded=True),)
         if not (layout := self._original.reader.copybook_of(name)):
             return tuple(parse_text(name, self._decode(content)))
         return tuple(layout.parse(name, content))

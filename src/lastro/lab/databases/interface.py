@@ -15,6 +15,7 @@ from lastro.core.file_reading import read_utf8
 from lastro.lab.program_output import DatabaseState, Table
 from lastro.lab.provenance.engine_files import matches_any
 
+SQLITE_SIGNATURE = b"SQLite format 3\0"
 TABLE_ROWS_MAX = 1_000_000
 DUMPED_BYTES_MAX = 256 * 2**20
 """Of all tables together, as JSON."""
@@ -59,6 +60,7 @@ class Database(ABC):
     def __init__(self, entry: EngineEntry, root: Path) -> None:
         self.entry, self.root = entry, root
         self._seeded: dict[str, Rows] | None = None
+        self._was_own = False
 
     @abstractmethod
     def copy(self, folder: Path) -> AbstractContextManager[DatabaseCopy]:
@@ -78,10 +80,10 @@ class Database(ABC):
         with in_file(self.root / self.entry.seed):
             return read_utf8(self.root / self.entry.seed, SEED_BYTES_MAX)
 
-    def note_seed(self, copy: DatabaseCopy) -> None:
-        """Call it before the run. A query may need tables that only the program makes."""
-        if self._seeded is None:
-            self._seeded = self._dump(copy, is_seed=True)
+    def note_seed(self, copy: DatabaseCopy, *, is_own: bool) -> None:
+        """Call it before the run. `is_own` says that the scenario has brought its own database."""
+        if self._seeded is None or is_own or self._was_own:
+            self._seeded, self._was_own = self._dump(copy, is_seed=True), is_own
 
     def read_state(self, copy: DatabaseCopy) -> DatabaseState:
         assert self._seeded is not None
@@ -125,6 +127,7 @@ class Database(ABC):
             try:
                 yield name, copy.read_query(query)
             except EngineError as error:
+                # A query may need tables that only the program makes.
                 if not is_seed:
                     raise EngineError(f"the query of tables.{name} failed: {error}") from None
 

@@ -166,7 +166,7 @@ class ProgramRunner:
         )
         with database.copy(folder.current) if database else nullcontext() as copy:
             if database and copy:
-                database.note_seed(copy)
+                database.note_seed(copy, is_own=any(map(database.owns, files)))
                 launch = _with_database(launch, str(self.entry.database), copy)
             output, conceal = self._execute(launch, given, folder, limits, is_instrumented=bool(instrument))
             _check_disk(folder.top, output)

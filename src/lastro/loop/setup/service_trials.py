@@ -8,6 +8,7 @@ from typing import Any
 
 from lastro.core.engine_settings import PORT_WORD
 from lastro.core.names import as_toml
+from lastro.lab.databases.interface import SQLITE_SIGNATURE
 from lastro.lab.program_output import ProgramOutput, Response
 from lastro.lab.services.credentials import HTML_FIELD, named_scalars
 
@@ -50,5 +51,5 @@ def _values(response: Response) -> Iterator[tuple[tuple[str, ...], Any]]:
 
 def find_databases(output: ProgramOutput) -> Sequence[str]:
     """The SQLite files that a run has written, whose bytes would differ where their tables do not."""
-    names = (name for name, each in output.files.items() if each.content.startswith(b"SQLite format 3\0"))
+    names = (name for name, each in output.files.items() if each.content.startswith(SQLITE_SIGNATURE))
     return [name for name in names if not name.startswith(("~", "$", "..", "{"))]
