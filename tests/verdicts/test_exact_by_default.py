@@ -144,6 +144,21 @@ def test_an_installed_library_among_the_sources_does_not_make_a_new_recording_st
     pair.compare("pass")
 
 
+def test_an_input_file_that_is_a_link_stays_one(pair):
+    pair.write("real", "b\na\n")
+    (pair.root / "in").symlink_to("real")
+    pair.set_up('sort -o "$1" "$1"', 'sort "$1" > t; mv t "$1"', setup={"input_file": "in"})
+    pair.replace("lastro.toml", '.sh"', '.sh {input}"')
+    assert "file[real]" in pair.diagnosis("fail")
+
+
+def test_init_warns_of_a_file_outside_that_the_original_would_read(pair):
+    pair.write("../rates", "7")
+    pair.write("old.sh", "cat ../rates 2> /dev/null || echo 19")
+    warnings = pair.json("init", "--original", "sh old.sh", "--remake", "echo 19", "--arguments", "*.txt")["warnings"]
+    assert "names ../rates" in str(warnings) and "get *.txt as it is" in str(warnings)
+
+
 def test_an_argument_too_long_for_a_file_name_is_only_an_argument(pair):
     pair.set_up('echo "$2"', 'echo "$2" # New', setup={"arguments": ["-m", "x" * 300, "y" * 5_000]}).compare("pass")
 

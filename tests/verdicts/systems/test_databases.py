@@ -48,6 +48,7 @@ def on_sqlite(pair, old, new, settings=SQLITE, seed=SEED, **options):
             "table b[1]",
         ),
         ("CREATE TABLE b (c)", "CREATE TABLE b (d)", "table[b].columns"),
+        ("CREATE TABLE b (c PRIMARY KEY)", "CREATE TABLE b (c)", "table[b].primary key"),
     ],
 )
 def test_a_difference_in_any_row_fails(pair, old, new, words):
@@ -67,7 +68,13 @@ def test_the_bytes_of_the_file_do_not_count_and_the_users_file_is_not_touched(pa
 def test_fresh_cases_do_not_vary_a_database_that_the_command_names(pair, in_this_process):
     with closing(sqlite3.connect("shop.db")) as db:
         db.executescript(SEED)
-    on_sqlite(pair, "DELETE FROM a", "DELETE FROM a;", 'database = "sqlite:///shop.db"', comparison="fresh = 2")
+    on_sqlite(
+        pair,
+        "UPDATE a SET total = 1",
+        "UPDATE a SET total = 1;",
+        'database = "sqlite:///shop.db"',
+        comparison="fresh = 2",
+    )
     pair.edit("scenarios/a.json", setup={"arguments": ["shop.db", "1250"]})
     assert pair.json("check")["fresh"][0]["agreed"] == 2
 
@@ -106,6 +113,11 @@ def test_generated_keys_are_matched_through_the_rows_that_refer_to_them(pair, ro
         script.format("(21, 'm'), (20, 'n')", rows),
     )
     on_sqlite(pair, old, new, SQLITE + 'generated = ["id", "a_id"]', SEED + CHILD).compare(verdict)
+
+
+def test_a_column_of_any_name_may_not_refer_to_another_row(pair):
+    script = "INSERT INTO a (id) VALUES (2); CREATE TABLE b (ref); INSERT INTO b VALUES ({})"
+    on_sqlite(pair, script.format(2), script.format(1), SQLITE + 'generated = ["id", "ref"]').compare("fail")
 
 
 def test_a_table_over_the_limit_is_refused(pair, monkeypatch):

@@ -61,7 +61,9 @@ def test_a_remake_may_write_csv_in_place_of_records(pair):
     remake = 'files.OUT = { key = ["id"], fields = { id = "text", amount = "decimal", at_time = "decimal" } }'
     writing(pair, A + B, b"A1,12.5,1\nB2,-0.99,2\n", remake=remake).compare("pass")
     titled = remake.replace("id", "ID").replace("{ key", "{ heading = true, key")
-    writing(pair, A + B, b"a,b,c\nA1,12.5,1\nB2,-0.99,2\n", remake=titled).compare("pass")
+    writing(pair, A, b"id,amount,at_time\nA1,12.5,1\n", remake=titled).compare("pass")
+    writing(pair, A, b"id,at_time,amount\nA1,12.5,1\n", remake=titled).compare("fail")
+    writing(pair, "40C1" + A[4:], b"A,12.5,1\n", remake=remake).compare("fail")
     assert "filler" in writing(pair, A[:-2] + "C1", b"A1,12.5,1\n", remake=remake).diagnosis("fail")
     assert "row[B2].amount" in writing(pair, A + B, b"A1,12.5,1\nB2,0.99,2\n", remake=remake).diagnosis("fail")
 

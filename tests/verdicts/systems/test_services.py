@@ -102,6 +102,26 @@ body = f'<input name="csrf" value="{t}"> http%3A%2F%2F127.0.0.1%3A{sys.argv[2]}'
     pair.compare("pass")
 
 
+def test_the_attributes_of_a_generated_cookie_are_compared(services):
+    pair = services(SESSION, SESSION.replace("Secure", "HttpOnly"), GET, 'generated = ["sid"]')
+    assert "cookie attributes.sid" in pair.diagnosis("fail")
+
+
+@pytest.mark.parametrize(
+    "body", ["'a=1&access_token=' + t", "f'<a><token>{t}</token></a>'", "{'token': {'value': t}}", "{'tokens': [t]}"]
+)
+def test_an_issued_token_is_not_recorded_in_any_format(services, body):
+    services(f"t = 'SECRET' * 3; body = {body}", "", GET, comparison=RECORDED).record()
+    assert "SECRET" not in Path("recordings/a/events.jsonl").read_text()
+
+
+def test_a_gzipped_body_is_compared_unpacked(services):
+    script = "self.wfile.write(b'HTTP/1.0 200 OK\\nContent-Encoding: gzip\\n\\n' + "
+    script += "__import__('gzip').compress(b'{}', {})); 1 / 0"
+    services(script.format("a", 1), script.format("a", 9), GET).compare("pass")
+    assert "body[0]" in services(script.format("a", 1), script.format("b", 1), GET).diagnosis("fail")
+
+
 def test_early_hints_are_not_the_answer(services):
     hints = "self.wfile.write(b'HTTP/1.1 103 Early Hints\\r\\n\\r\\n')"
     assert "status is 200 in the original and 404" in services(hints, f"{hints}; status = 404", GET).diagnosis("fail")

@@ -384,11 +384,13 @@ def is_about_files(what: str) -> bool:
 
 def _drop_heading(stream: OutputStream, columns: Mapping[str, object]) -> None:
     """Remove a first line that names the columns, since an import drops its own heading."""
-    known = [set(map(field_name, names)) for names in (stream.layout.fields, columns)]
-    firsts = [items for items in (stream.lines, stream.records) if items]
-    if firsts and not stream.layout.is_json:
+    layout, firsts = stream.layout, [items for items in (stream.lines, stream.records) if items]
+    if firsts and not layout.is_json:
         items = min(firsts, key=lambda each: each[0].start)
-        if {field_name(cell or "") for cell in (stream.layout.cells(items[0].text) or {}).values()} in known:
+        names = {field_name(cell or "") for cell in (layout.cells(items[0].text) or {}).values()}
+        # The layout's own names in another order would label the wrong columns.
+        is_other_naming = names == set(map(field_name, columns)) != set(map(field_name, layout.fields))
+        if layout.is_heading(items[0].text) or is_other_naming:
             del items[0]
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lastro.compare.plain_programs.values import Leaf, Tree
 from lastro.lab.services.credentials import HTML_FIELD
 
+ATTRIBUTES = "cookie attributes"
 LONG_CHARACTERS = 16
 """A value of this length is no serial number, so it may be new in any response."""
 _NO_VALUE = re.compile(r"(?i)|undefined|null|none|nil|nan|\[object .*|<.*>")
@@ -35,11 +36,15 @@ class GeneratedValues:
         self.pairs: set[tuple[str, str]] = set()
         self._known: tuple[dict[str, str], dict[str, str]] = ({}, {})
         """Each side's values that differ from their partner, with that partner."""
+        self._equal: set[str] = set()
+        """The values that both sides have generated alike."""
         self._by_place: dict[Place, tuple[dict[str, str], dict[str, str]]] = defaultdict(lambda: ({}, {}))
 
     def is_declared(self, place: Place) -> bool:
         last = place.path[-1].casefold() if place.path else ""
-        return not self._names.isdisjoint((last, f"{place.owner.casefold()}.{last}"))
+        return ATTRIBUTES not in place.path[:1] and not self._names.isdisjoint(
+            (last, f"{place.owner.casefold()}.{last}")
+        )
 
     def original_of(self, value: str) -> str | None:
         return self._known[1].get(value)
@@ -50,10 +55,12 @@ class GeneratedValues:
         if ours in forward or theirs in backward:
             return forward.get(ours) == theirs
         known = ours in self._known[0], theirs in self._known[1]
+        is_taken = not self._equal.isdisjoint((ours, theirs))
         if ours == theirs:
+            self._equal.update([ours] * may_be_new)
             is_match = (ours, theirs) in self.pairs or is_identity or not all(known)
         else:
-            is_match = (ours, theirs) in self.pairs or (may_be_new and (is_identity or not any(known)))
+            is_match = (ours, theirs) in self.pairs or (may_be_new and (is_identity or not (any(known) or is_taken)))
         if is_match:
             forward[ours], backward[theirs] = theirs, ours
         if is_match and ours != theirs:

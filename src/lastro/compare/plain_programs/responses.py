@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from lastro.compare.diagnosis.formatting import Verbatim
 from lastro.compare.gaps.record_differences import EXTRA, MISSING, DifferenceCollector
-from lastro.compare.plain_programs.generated_values import GeneratedValues, Place
+from lastro.compare.plain_programs.generated_values import ATTRIBUTES, GeneratedValues, Place
 from lastro.compare.plain_programs.streams import NOT_TEXT, IgnoreRules, TextStream
 from lastro.compare.plain_programs.values import Leaf, Tree, find_changes, text_leaf
 from lastro.core.file_tree import digest_of
@@ -65,7 +65,7 @@ class ResponseComparer:
         tree |= self._body(response)
         tree["headers"] = {Verbatim(name): text_leaf(", ".join(values)) for name, values in headers.items()}
         tree["cookies"] = {name: text_leaf(value) for name, value, _ in cookies}
-        tree["cookie attributes"] = {name: text_leaf(attributes) for name, _, attributes in cookies}
+        tree[ATTRIBUTES] = {name: text_leaf(attributes) for name, _, attributes in cookies}
         return tree
 
     def _body(self, response: Response) -> dict[str, Tree]:

@@ -58,7 +58,10 @@ class StreamComparer:
             is_same_encoding(*encodings) or not self._has_copybook
         )
         rules = ignore_rules(loosenings, layouts, by_value=not self._is_alike)
-        self._rules = replace(rules, copybooks=sum(bool(each.declared.copybook) for each in layouts))
+        keeps_indent = self._has_copybook and not any(each.declared.trim for each in layouts)
+        self._rules = replace(
+            rules, keeps_indent=keeps_indent, copybooks=sum(bool(each.declared.copybook) for each in layouts)
+        )
 
     @property
     def is_exact(self) -> bool:

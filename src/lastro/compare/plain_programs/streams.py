@@ -37,7 +37,9 @@ class IgnoreRules:
     by_value: bool = False
     """Whether only the fields' values count, because the two sides have different layouts."""
     copybooks: int = 0
-    """How many sides have one. With any, names match however they are written, and with two, leading spaces count."""
+    """How many sides have one. With any, names match however they are written."""
+    keeps_indent: bool = False
+    """Whether the spaces before a text count, although values are compared."""
 
     def mark(self, text: str) -> str:
         """The text with each character that a mask matches replaced by that mask's placeholder from `MASKED`."""
@@ -124,7 +126,7 @@ class OutputStream(ABC):
             if name not in self.rules.ignored and shared not in self.rules.ignored and cell not in (None, ""):
                 kind = self.layout.fields.get(name, "text")
                 text = self.rules.mask(written.get(name, _cell_text(cell)) if kind == "text" else _cell_text(cell))
-                leaf = cell_leaf(text, text, kind, is_trimmed=self.rules.copybooks < 2)
+                leaf = cell_leaf(text, text, kind, is_trimmed=not self.rules.keeps_indent)
                 tree[shared] = leaf._replace(currency=currency_of(written[name])) if name in written else leaf
         return tree
 
@@ -152,8 +154,13 @@ class TextStream(OutputStream):
             line = found._replace(end="") if drops_ends and (rules.by_value or found.end != "\r") else found
             if (drops_ends and found.text == BYTE_ORDER_MARK and not found.end) or self._is_all_masked(found):
                 continue
-            if rules.copybooks and layout.declared.heading and not has_passed_heading:
-                has_passed_heading = True  # A record file has none to compare it with.
+            # A record file has no heading to compare this one with.
+            if (
+                rules.copybooks
+                and not (self.records or self.lines or has_passed_heading)
+                and layout.is_heading(line.text)
+            ):
+                has_passed_heading = True
             elif line.is_record or self._has_key(line):
                 self.records.append(line)
             else:
@@ -166,7 +173,7 @@ class TextStream(OutputStream):
     def record(self, line: OutputLine) -> Tree:
         layout, rules = self.layout, self.rules
         if rules.by_value:
-            return self._values(layout.cells(line.text) or {}, {})
+            return self._values(layout.cells(line.text, keeps_indent=rules.keeps_indent) or {}, {})
         if layout.is_json:
             return self.line(line)
         return self._leaves(self._parts(line))

@@ -85,9 +85,11 @@ def _begin(name: str, tables: Sequence[Table], layout: TableLayout, collect: Col
     collector.begin(*(each.unchanged.count(b"\n") + each.added.count(b"\n") for each in tables))
     collector.gap.is_evidence = bool(layout.query) or any(each.added or each.removed for each in tables)
     columns = [", ".join(sorted({*each.columns} - {*layout.ignore})) for each in tables]
-    if columns[0] != columns[1]:
+    keys = [", ".join(layout.key or each.key) or None for each in tables]
+    changes = [FieldChange("columns", columns[0], columns[1]), FieldChange("primary key", keys[0], keys[1])]
+    if changes := [each for each in changes[: 1 if layout.query else 2] if each.original != each.remake]:
         collect(TABLE).begin(1, 1)
-        collect(TABLE).note_changed({"name": name}, [FieldChange("columns", columns[0], columns[1])])
+        collect(TABLE).note_changed({"name": name}, changes)
 
 
 def _read_pair(

@@ -63,7 +63,11 @@ class _SqliteCopy(DatabaseCopy):
 
     def table_names(self) -> list[str]:
         query = r"SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\'"
-        return sorted(name for (name,) in self._fetch(query)) if self._path.exists() else []
+        if not self._path.exists():
+            return []
+        # A virtual table, such as a full-text index, keeps its storage in shadow tables.
+        shadows = {name for _, name, kind, *_ in self._fetch("PRAGMA table_list") if kind == "shadow"}
+        return sorted({name for (name,) in self._fetch(query)} - shadows)
 
     def read_table(self, name: str) -> Rows:
         quoted = '"' + name.replace('"', '""') + '"'

@@ -1,14 +1,14 @@
 """Splits a program's output into records and other lines, by its declared layout. The text is never repaired."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from lastro.core.csv_files import record_pattern, unquote_cell
 from lastro.core.errors import BadInputError
 from lastro.core.layout_settings import BatchOutput, RecordFormat
-from lastro.core.names import unknown
+from lastro.core.names import field_name, unknown
 from lastro.lab.engine import LAB_FIELDS, LAB_KINDS
 from lastro.lab.json_values import DECODER, JsonNumber, json_cell
 from lastro.lab.number_formats import DECIMALS, ISO_DATES, ZONED
@@ -93,15 +93,16 @@ class OutputLayout:
                     return None
         return cells
 
-    def cells(self, line: str) -> dict[str, str | None] | None:
+    def cells(self, line: str, *, keeps_indent: bool = False) -> dict[str, str | None] | None:
         """By field, without quotes and the spaces around them. An empty cell is None."""
         if not self.fields or not line.strip():
             return None
+        strip: Callable[[str], str] = str.rstrip if keeps_indent else str.strip
         if self.is_json:
             value = parse_json(line)
             with suppress(RecursionError):
                 members = value.items() if isinstance(value, dict) else ()
-                return {name: _trimmed(json_cell(each)) for name, each in members}
+                return {name: _trimmed(json_cell(each), strip) for name, each in members}
             return None
         if not self._pattern and '"' not in line:
             parts = line.split(self.declared.delimiter)
@@ -109,7 +110,12 @@ class OutputLayout:
             parts = [self.unquote(line[start:stop]) for start, stop in self.spans(line)]
         if len(parts) != len(self.fields):
             return None
-        return {name: part.strip() or None for name, part in zip(self.fields, parts, strict=True)}
+        return {name: strip(part) or None for name, part in zip(self.fields, parts, strict=True)}
+
+    def is_heading(self, line: str) -> bool:
+        """Whether the line names the fields, in their order."""
+        cells = (self.cells(line) or {}).values()
+        return bool(cells) and [field_name(each or "") for each in cells] == list(map(field_name, self.fields))
 
     def spans(self, line: str) -> Sequence[Span]:
         """Where each field lies in a line of CSV or of the pattern. Empty if the line is neither."""
@@ -145,8 +151,8 @@ class OutputLayout:
         return None
 
 
-def _trimmed(cell: str | None) -> str | None:
-    return cell if isinstance(cell, JsonNumber) else (cell or "").strip() or None
+def _trimmed(cell: str | None, strip: Callable[[str], str]) -> str | None:
+    return cell if isinstance(cell, JsonNumber) else strip(cell or "") or None
 
 
 def parse_json(line: str) -> dict[str, Any] | list[Any] | None:

@@ -155,12 +155,13 @@ class ProgramRunner:
     ) -> tuple[ProgramOutput, FolderChanges]:
         database, files = self._database, dict(given.files)
         is_named = given.input_name and any(INPUT_WORD in word for word in (*self._command, *given.arguments))
-        files = {str(given.input_name): given.stdin, **files} if is_named else files
+        input_name = given.input_name if is_named else None
+        if input_name and not folder.contents.has(input_name):
+            files.setdefault(input_name, given.stdin)
         folder.fill(given.stdin, {**(database.files() if database else {}), **files}, given.modes, given.left)
         launch, limits = Launch(self._command, self._variables, folder.current), self.limits
         if instrument:
             launch, limits = instrument(launch), limits._replace(timeout_s=limits.timeout_s * INSTRUMENTED_SLOWDOWN)
-        input_name = given.input_name if is_named else None
         launch = launch._replace(
             command=[rewriter.expand(word, input_name) for word in (*launch.command, *given.arguments)]
         )
@@ -172,6 +173,9 @@ class ProgramRunner:
             _check_disk(folder.top, output)
             output = replace(output, database=database.read_state(copy)) if database and copy else output
         changes = folder.finish()
+        if input_name:
+            names = input_name, self.workspace.name_of((self.workspace.root / input_name).resolve())
+            changes.has_read_given |= any(name in changes.read or name in changes.written for name in names)
         written = {name: each for name, each in changes.written.items() if not (database and database.owns(name))}
         return replace(output, files=written).map_contents(conceal), changes
 

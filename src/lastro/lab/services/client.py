@@ -1,9 +1,12 @@
 """Sends a scenario's requests to one side, which has its own cookies. It follows no redirect and uses no proxy."""
 
+import gzip
 import http.client
+import io
 import json
 import re
 import time
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -154,7 +157,17 @@ class ServiceClient:
             return Response(label, NO_ANSWER, body=b"the connection ended without a whole answer")
         self._jar.extract_cookies(answer, request)
         fields = tuple((name.lower(), value) for name, value in answer.getheaders())
-        return Response(label, answer.status, fields, bytes(body))
+        is_gzipped = answer.headers.get("content-encoding", "").lower() == "gzip"
+        return Response(label, answer.status, fields, self._unzipped(label, bytes(body)) if is_gzipped else bytes(body))
+
+    def _unzipped(self, label: str, body: bytes) -> bytes:
+        """Two gzip streams of the same content differ in their time and level. A damaged one stays as it is."""
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(body)).read(BODY_BYTES_MAX + 1)
+        except (OSError, EOFError, zlib.error):
+            return body
+        self._check_size(label, len(content), len(content))
+        return content
 
     def _check_size(self, label: str, size: int, added: int) -> None:
         self._received += added

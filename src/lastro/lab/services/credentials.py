@@ -14,6 +14,8 @@ SECRET_CHARACTERS_MIN, ISSUED_CHARACTERS_MIN = 4, 16
 """The shortest variable's value, and the shortest cookie or token from a service, that is concealed."""
 HTML_FIELD = re.compile(r"""name=["']([\w-]+)["'][^<>]{0,200}?(?:value|content)=["']([^"'<>]+)""")
 """The name and the value of a form's field or a meta tag, where a page gives its token against forged requests."""
+_XML_ELEMENT = re.compile(r"<([\w:-]+)[^<>]{0,200}>([^<>\s]+)</")
+_FORM_FIELD = re.compile(r"""(?:^|[?&#])(\w+)=([^&#\s<>"']+)""")
 _ABOUT_CREDENTIALS = ("set-cookie", "www-authenticate", "access-control-allow-credentials")
 _CREDENTIAL_WORDS = re.compile(
     r"pass(word|wd|phrase|code)|secret|token(?!s\b| type)|credential|authori[sz]ation|authenticat|bearer|cookie"
@@ -43,6 +45,12 @@ def named_scalars(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tupl
         yield path, value
 
 
+def _name_at(path: Sequence[str]) -> str:
+    """An item of `tokens`, and the `value` of a `token`, go by the outer name."""
+    is_unnamed = path[1:] and (path[-1].isdigit() or path[-1] in ("value", "id", "key", "data"))
+    return path[-2].removesuffix("s") if is_unnamed else "".join(path[-1:])
+
+
 class Concealer:
     """Replaces secrets in bytes. Equal secrets get equal placeholders, so a comparison still sees a wrong one."""
 
@@ -64,14 +72,16 @@ class Concealer:
     def add_issued_in(self, headers: Sequence[tuple[str, str]], body: bytes) -> None:
         """A value that contains a known secret, such as a whole header, keeps the rest of its text."""
         named = [(name, value.rpartition(" ")[2]) for name, value in headers if name not in _ABOUT_CREDENTIALS]
-        named += [each for _, value in headers for each in re.findall(r"[?&#](\w+)=([^&#\s>]+)", value)]
+        named += [each for header, value in headers for each in _FORM_FIELD.findall(value) if header != "set-cookie"]
         try:
-            named += [(path[-1], each) for path, each in named_scalars(json.loads(body)) if path and type(each) is str]
+            named += [(_name_at(path), each) for path, each in named_scalars(json.loads(body)) if type(each) is str]
         except (ValueError, RecursionError):
-            named += HTML_FIELD.findall(body.decode(errors="replace"))
+            text = body.decode(errors="replace")
+            named += [each for pattern in (HTML_FIELD, _XML_ELEMENT, _FORM_FIELD) for each in pattern.findall(text)]
         for name, value in named:
-            is_long = len(value) >= ISSUED_CHARACTERS_MIN
-            if is_long and is_credential_name(name) and self.conceal_text(value) == value:
+            # A time of expiry stays readable, so that a mask can match it.
+            is_token = len(value) >= ISSUED_CHARACTERS_MIN and not re.match(r"\d{4}-\d\d-\d\d[T ]", value)
+            if is_token and is_credential_name(name) and self.conceal_text(value) == value:
                 self.add_issued(value)
 
     def conceal(self, content: bytes) -> bytes:
@@ -89,5 +99,13 @@ class Concealer:
         in_json += [json.dumps(escaped)[1:-1], re.sub("[&<>']", lambda found: f"\\u{ord(found[0]):04x}", escaped)]
         in_html = [html.escape(secret, quote=False), html.escape(secret), html.escape(secret).replace("x27", "39")]
         in_html.append(in_html[-1].replace("&quot;", "&#34;"))
-        for form in (secret, *in_json, *in_html, quote(secret), quote(secret, safe=""), quote_plus(secret)):
+        for form in (
+            secret,
+            secret.encode().hex(),
+            *in_json,
+            *in_html,
+            quote(secret),
+            quote(secret, safe=""),
+            quote_plus(secret),
+        ):
             self._placeholders.setdefault(form.encode(), placeholder.encode())

@@ -1,6 +1,8 @@
 """Creates a workspace: `lastro.toml`, its folders, a first scenario and the first recording."""
 
 import json
+import os
+import re
 import shutil
 import time
 from collections.abc import Mapping, Sequence
@@ -14,6 +16,7 @@ from lastro.compare.record_original import record_declared
 from lastro.core.documents import parse
 from lastro.core.engine_settings import read_command
 from lastro.core.errors import BadInputError, LastroError, in_file
+from lastro.core.file_tree import is_existing_file
 from lastro.core.names import abridge
 from lastro.core.processes.command_line import split_command
 from lastro.core.validation import validated
@@ -22,7 +25,7 @@ from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.plain_programs.engine import TUNING
 from lastro.lab.plain_programs.output_events import OutputReader
 from lastro.lab.plain_programs.reruns import run_program
-from lastro.lab.provenance.engine_files import is_code, is_installed
+from lastro.lab.provenance.engine_files import is_code, is_installed, own_text
 from lastro.lab.run.runner import report_nothing
 from lastro.lab.run.scenario_discovery import find_scenarios
 from lastro.lab.scenario.formatting import format_scenario
@@ -44,6 +47,7 @@ _FORMAT = "format = 1\n"
 _NO_BUILD = "the remake is compiled; give it a `build` in lastro.toml, or a change to its source will not be measured"
 _NO_SOURCES = "the original is compiled; give it a `build` or `sources`, or a change to its source is not detected"
 _CAPTURED = "{} may hold credentials, although the scenarios do not, so it is added to .gitignore"
+_OUTSIDE = re.compile(r"(?<![\w./])(?:\.\.|~|\$HOME)/[\w./-]+")
 _FOLDERS = [f"knowledge/{name}" for name in (*FOLDERS.values(), "canon", "rules")]
 _EXAMPLE_ENGINE = """\
 # A stand-in, so that the first scenario runs. Name your two programs with
@@ -192,6 +196,12 @@ def _warnings(
         warnings.append(
             "the original did not read its input; put {input} in both commands where they take a file's name"
         )
+    for name in sorted({*_OUTSIDE.findall(own_text(workspace, "original", binaries=False))} - {*read}):
+        if is_existing_file(workspace.root / os.path.expanduser(name.replace("$HOME", "~"))):  # noqa: PTH111
+            remedy = "list it in `sources`" if name.startswith("..") else 'add `env = { HOME = "~" }`'
+            warnings.append(f"the original names {name}, which its private folder lacks; if it reads that, {remedy}")
+    for word in (each for each in sample.given.arguments if re.fullmatch(r"[\w./-]*\*[\w*./-]*\.\w+", each)):
+        warnings.append(f"no shell runs the programs, so they get {word} as it is; list the files if it is a pattern")
     for name in find_databases(sample.finished.output)[:1]:
         warnings.append(f'{name} is compared as bytes; to compare its tables, add `database = "sqlite:///{name}"`')
     return warnings
