@@ -51,7 +51,9 @@ class FidelityReport:
         ordered = sorted(comparisons, key=lambda each: each.severity, reverse=True)
         # Some scenarios are meant to be refused, but if all are, the command is more likely wrong.
         if ordered and all(each.refusal for each in ordered):
-            ordered[0].notes.append(f"the original {ordered[0].refusal}; no scenario here shows it succeed")
+            ordered[0].notes.append(
+                f"the original {ordered[0].refusal}; it succeeds in no scenario that was compared now"
+            )
         return cls(ordered, is_single)
 
     @property

@@ -13,10 +13,11 @@ from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import counted, match_name
 from lastro.core.processes.child import StartError
 from lastro.core.workspace import Workspace
+from lastro.explore.combinations import find_combinations
 from lastro.explore.filing import Filer
 from lastro.explore.observer import REMAKE_OVER_LIMIT, Observer
 from lastro.explore.search import Corpus, Search, SearchLimits
-from lastro.explore.selection import DIFFERENCE, estimate_scenarios, select_scenarios
+from lastro.explore.selection import DIFFERENCE, OPTIONS, Selected, estimate_scenarios, select_scenarios
 from lastro.explore.setup import SearchSetup, Subject
 from lastro.lab.engine import ReportProgress
 from lastro.lab.execution.fingerprint import fingerprint
@@ -105,13 +106,23 @@ def _explore_original(
     )
 
     def reserve_s(found: Corpus) -> float:
-        return min(filing_s * min(estimate_scenarios(found.findings[-1_000:]) + 2, request.scenarios_max), longest_s)
+        return min(
+            filing_s * min(estimate_scenarios(found.findings[-1_000:]) + len(combined) + 2, request.scenarios_max),
+            longest_s,
+        )
 
+    with Observer(subject, setup) as observer:
+        observer.deadline_s = time.time() + longest_s / 2
+        known = {each.texts for each in subject.cases.values()}
+        cases = [each for each in find_combinations(observer, setup.options) if each.texts not in known]
+        combined = [Selected(OPTIONS, each) for each in cases[: request.scenarios_max // 4]]
     corpus = search.run(code, reserve_s, report)
     with Observer(subject, setup) as observer:
         observer.deadline_s = time.time() + max(request.limits.deadline_s - time.monotonic(), 0) + LATE_S
-        selected = select_scenarios(corpus, observer, request.scenarios_max, adds_ordinary=not filer.has_ordinary)
-    added = filer.file(selected, [each for each in corpus.known if each.kind == "edge"], report)
+        selected = select_scenarios(
+            corpus, observer, request.scenarios_max - len(combined), adds_ordinary=not filer.has_ordinary
+        )
+    added = filer.file([*selected, *combined], [each for each in corpus.known if each.kind == "edge"], report)
     older = [
         each for each in subject.declared if each.scenario in corpus.existing and corpus.existing[each.scenario].differs
     ]

@@ -18,8 +18,8 @@ from lastro.core.errors import BadInputError, EngineError
 from lastro.core.names import abridge, counted
 from lastro.core.workspace import ComparisonEntry, Workspace, read_workspace
 from lastro.explore.features import Feature
-from lastro.explore.selection import DIFFERENCE, ORDINARY, Selected
-from lastro.explore.setup import Subject
+from lastro.explore.selection import DIFFERENCE, OPTIONS, ORDINARY, Selected
+from lastro.explore.setup import EXPLORED_FOLDER, Subject
 from lastro.lab.cases.case import INPUT_SUFFIX
 from lastro.lab.engine import ReportProgress
 from lastro.lab.plain_programs.crashes import describe_crash
@@ -28,7 +28,6 @@ from lastro.lab.run.experiment import RunOptions
 from lastro.lab.run.runner import report_nothing
 from lastro.memory.store import KnowledgeStore
 
-FOLDER = "explored"
 _EDGES_FILE = "explored-edges.json"
 
 
@@ -55,8 +54,11 @@ class Filer:
         """Returns the new scenarios, each recorded. `edges` are all that are known."""
         paths: list[Path] = []
         kept: list[DeclaredComparison] = []
+        known = {each.texts for each in self._subject.cases.values()}
         try:
             for each in self._steady(selected):
+                if each.case.texts in known:
+                    continue
                 existed = {*self.folder.glob("*.json")}
                 path = self._subject.pair.converter.write(each.case, self.folder, each.sort, _describe(each))
                 paths += [path] * (path not in existed)
@@ -122,9 +124,9 @@ class Filer:
 def _find_folder(workspace: Workspace, entries: Sequence[ComparisonEntry]) -> tuple[Path, bytes | None]:
     """A folder whose scenarios are compared with the original, and the new lastro.toml if it needs a table for that."""
     root, entry = workspace.root, entries[0]
-    own = [root / name / FOLDER for each in entries for name in each.scenarios if (root / name).is_dir()]
-    own = [each.parent if each.parent.name == FOLDER else each for each in own]
-    for folder in (*own, workspace.scenarios / FOLDER, root / f"{FOLDER}-{entry.original}"):
+    own = [root / name / EXPLORED_FOLDER for each in entries for name in each.scenarios if (root / name).is_dir()]
+    own = [each.parent if each.parent.name == EXPLORED_FOLDER else each for each in own]
+    for folder in (*own, workspace.scenarios / EXPLORED_FOLDER, root / f"{EXPLORED_FOLDER}-{entry.original}"):
         owner = next(
             (each for each in workspace.settings.comparisons if workspace.lies_in(folder, each.scenarios)), None
         )
@@ -146,6 +148,8 @@ def _find_folder(workspace: Workspace, entries: Sequence[ComparisonEntry]) -> tu
 def _describe(selected: Selected) -> str:
     if selected.sort == ORDINARY:
         return "Found by lastro explore: everyday records with varied values"
+    if selected.sort == OPTIONS:
+        return "Found by lastro explore: a combination of arguments with an output of its own"
     if selected.sort == DIFFERENCE:
         return "Found by lastro explore: the smallest input with one of the remake's differences"
     features = sorted(selected.features)

@@ -21,7 +21,7 @@ RECORDS_MAX = 20
 ORDINARY_RECORDS = 60
 OTHER_WORD_CASES_MAX = 3
 """Of the cases that only print a word that the program does not contain, which is often just its input changed."""
-DIFFERENCE, PATHS, ORDINARY = "difference", "paths", "ordinary"
+DIFFERENCE, PATHS, ORDINARY, OPTIONS = "difference", "paths", "ordinary", "options"
 _WEIGHTS = {"code": 5, "edge": 4, "comparison": 3, "word": 3, "run": 2, "boundary": 2, "output": 1, "other word": 0.1}
 _KEPT_IN_A_JOIN = ("code", "comparison", "word")
 

@@ -41,6 +41,7 @@ PRINTED_BYTES_MIN = 2**16
 SLOW_S = 0.12
 """A coverage command that adds more than this to a run is slow, as QEMU and Valgrind always are."""
 CALIBRATION_CASES = 5
+EXPLORED_FOLDER = "explored"
 
 
 class RunSetup(NamedTuple):

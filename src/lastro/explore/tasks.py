@@ -84,6 +84,8 @@ class Task:
                 result.findings += map(Finding.of, self._mutate(observer, random))
             else:
                 for edge in (self._bisect if self.kind == "bisect" else self._try_constants)(observer, random):
+                    if _is_between_refusals(edge):
+                        continue
                     result.findings += (
                         Finding.of(side, edge.features[0]._replace(detail=f"{edge.features[0].detail} / {number}"))
                         for number, side in enumerate(edge.sides)
@@ -171,6 +173,14 @@ class Task:
                     # The program may count in the units of the field's last digit, such as cents.
                     positions = {int(constant), axis.position_of(constant)} if kind == "number" else {int(constant)}
                     yield from (edge for position in sorted(positions) for edge in finder.test_position(position))
+
+
+def _is_between_refusals(edge: Edge) -> bool:
+    """Such as the length at which an error message needs a larger buffer, which tells nothing about the rules."""
+    sides = edge.sides
+    words = {frozenset(each for each in side.features if each.kind in ("word", "run")) for side in sides}
+    has_failed = all(side.is_refused and side.runs[0].output.status and not side.differs for side in sides)
+    return len(sides) > 1 and has_failed and len(words) == 1
 
 
 def constants_in_turn(constants: Constants) -> list[str | Decimal]:
