@@ -205,7 +205,7 @@ def test_shrinking_ends_where_a_field_can_go_back_to_the_scenarios_value():
 
 
 def test_what_an_option_does_to_a_tab_is_compared(pair):
-    script = 'case $1 in --help) echo "-s squeeze";; -s) tr -s "{}";; *) cat;; esac'
+    script = 'case $1 in --help) echo "-s strip";; -s) tr -d "{}";; *) cat;; esac'
     pair.set_up(script.format(" \\t"), script.format(" "), setup={"input": ["some words"]})
     found = pair.json("explore", "--options", "--runs", 1, status=1)
     assert any("/options-" in name for name in differences(found))

@@ -1,4 +1,4 @@
-"""Compares the results of two plain programs: their exit statuses, stdout, stderr and written files.
+"""Compares the results of two plain programs or services: their endings, output, files, responses and tables.
 
 Identical bytes always match. Bytes that differ are split into lines and records (`streams`), by the declared layout if
 there is one, and the pieces are matched (`stream_matching`). Every byte belongs to some piece, so a layout can explain

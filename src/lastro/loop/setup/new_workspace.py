@@ -1,8 +1,6 @@
 """Creates a workspace: `lastro.toml`, its folders, a first scenario and the first recording."""
 
 import json
-import os
-import re
 import shutil
 import time
 from collections.abc import Mapping, Sequence
@@ -16,7 +14,6 @@ from lastro.compare.record_original import record_declared
 from lastro.core.documents import parse
 from lastro.core.engine_settings import read_command
 from lastro.core.errors import BadInputError, LastroError, in_file
-from lastro.core.file_tree import is_existing_file
 from lastro.core.names import abridge
 from lastro.core.processes.command_line import split_command
 from lastro.core.validation import validated
@@ -25,7 +22,6 @@ from lastro.core.workspace_root import WORKSPACE_FILE
 from lastro.lab.plain_programs.engine import TUNING
 from lastro.lab.plain_programs.output_events import OutputReader
 from lastro.lab.plain_programs.reruns import run_program
-from lastro.lab.provenance.engine_files import is_code, is_installed, own_text
 from lastro.lab.run.runner import report_nothing
 from lastro.lab.run.scenario_discovery import find_scenarios
 from lastro.lab.scenario.formatting import format_scenario
@@ -36,18 +32,16 @@ from lastro.loop.protected_files import input_files, recorded_files, scenario_fi
 from lastro.loop.setup import nondeterminism
 from lastro.loop.setup.clients import preserve_line_ends, save_interpreter_path, set_up_clients
 from lastro.loop.setup.edits import FileEdits
-from lastro.loop.setup.engine_tables import comparison_tables, find_sources, is_compiled
-from lastro.loop.setup.service_trials import FIRST_REQUESTS, engine_key, find_databases, suggest_for_service
+from lastro.loop.setup.engine_tables import comparison_tables, find_sources
+from lastro.loop.setup.service_trials import FIRST_REQUESTS, engine_key, suggest_for_service
 from lastro.loop.setup.trial_runs import SAMPLE_LINES, TrialRun, declare_layouts, run_service_trial, run_trial
+from lastro.loop.setup.trial_warnings import find_warnings
 from lastro.memory import project_copies
 from lastro.memory.store import FOLDERS, KnowledgeStore
 
 FIRST = "first.json"
 _FORMAT = "format = 1\n"
-_NO_BUILD = "the remake is compiled; give it a `build` in lastro.toml, or a change to its source will not be measured"
-_NO_SOURCES = "the original is compiled; give it a `build` or `sources`, or a change to its source is not detected"
 _CAPTURED = "{} may hold credentials, although the scenarios do not, so it is added to .gitignore"
-_OUTSIDE = re.compile(r"(?<![\w./])(?:\.\.|~|\$HOME)/[\w./-]+")
 _FOLDERS = [f"knowledge/{name}" for name in (*FOLDERS.values(), "canon", "rules")]
 _EXAMPLE_ENGINE = """\
 # A stand-in, so that the first scenario runs. Name your two programs with
@@ -154,13 +148,10 @@ def _add_comparison(
     edits.append(WORKSPACE_FILE, tables, unless=False)
     first = f"{settings.scenarios}/{FIRST}"
     if not edits.read(first) or _is_example_scenario(edits.read(first)):
-        description = "Both programs get this input, and all that they do is compared."
-        edits.put(first, _as_json({"format": 1, "description": description, "setup": sample.setup}))
-        if is_service:
-            edits.put(
-                first,
-                format_scenario(traffic.description if traffic else description, sample.setup, requests[0]).decode(),
-            )
+        description = (
+            traffic.description if traffic else "Both programs get this input, and all that they do is compared."
+        )
+        edits.put(first, format_scenario(description, sample.setup, requests[0] if is_service else ()).decode())
     if traffic:
         for name, content in list(traffic.contents().items())[1:]:
             edits.create(f"{settings.scenarios}/{name}.json", content.decode())
@@ -168,7 +159,7 @@ def _add_comparison(
         warnings += [*traffic.notes, *[_CAPTURED.format(input_file)] * (not traffic.is_openapi)]
     elif input_file:
         preserve_line_ends(edits, input_file)
-    warnings += _warnings(trial, sample, sources, read_by_remake)
+    warnings += find_warnings(trial, sample, sources, read_by_remake)
     return sample
 
 
@@ -178,33 +169,6 @@ def _trial_workspace(root: Path, commands: Mapping[str, str]) -> Workspace:
         raise BadInputError("only one of the two is a service; put {port} in both commands", file="--remake")
     engines["remake"]["like"] = "original"
     return Workspace(root, validated(Settings, {"remake": "remake", "engines": engines}))
-
-
-def _warnings(
-    workspace: Workspace, sample: TrialRun, sources: Sequence[str], read_by_remake: Sequence[str]
-) -> list[str]:
-    words, read = {side: each.program for side, each in workspace.settings.engines.items()}, sample.finished.read or []
-    warnings = [*filter(None, [sample.warning]), *[_NO_BUILD] * is_compiled(workspace, words["remake"])]
-    warnings += [_NO_SOURCES] * (is_compiled(workspace, words["original"]) and not sources)
-    shared = [
-        name for name in read if name in read_by_remake and not (workspace.lies_in(name, sources) or is_installed(name))
-    ]
-    if shared := [name for name in shared if is_code(workspace.root / name)]:
-        remedy = "if that is the original's own code, add it to the original's `sources`"
-        warnings.append(f"both programs run {abridge(shared)}, so comparing them proves nothing about it; {remedy}")
-    if sample.finished.output.input_unread and "input_file" in sample.setup:
-        warnings.append(
-            "the original did not read its input; put {input} in both commands where they take a file's name"
-        )
-    for name in sorted({*_OUTSIDE.findall(own_text(workspace, "original", binaries=False))} - {*read}):
-        if is_existing_file(workspace.root / os.path.expanduser(name.replace("$HOME", "~"))):  # noqa: PTH111
-            remedy = "list it in `sources`" if name.startswith("..") else 'add `env = { HOME = "~" }`'
-            warnings.append(f"the original names {name}, which its private folder lacks; if it reads that, {remedy}")
-    for word in (each for each in sample.given.arguments if re.fullmatch(r"[\w./-]*\*[\w*./-]*\.\w+", each)):
-        warnings.append(f"no shell runs the programs, so they get {word} as it is; list the files if it is a pattern")
-    for name in find_databases(sample.finished.output)[:1]:
-        warnings.append(f'{name} is compared as bytes; to compare its tables, add `database = "sqlite:///{name}"`')
-    return warnings
 
 
 def _split_arguments(text: str) -> list[str]:
