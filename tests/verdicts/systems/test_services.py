@@ -122,6 +122,14 @@ def test_a_gzipped_body_is_compared_unpacked(services):
     assert "body[0]" in services(script.format("a", 1), script.format("b", 1), GET).diagnosis("fail")
 
 
+def test_a_secret_of_digits_leaves_json_valid(services, monkeypatch):
+    monkeypatch.setenv("PIN", "4711")
+    old, new = "body = {'n': 4711, 'a': 1}", "body = {'a': 1, 'n': 4711}"
+    services(old, new, [{"path": "/a?pin=${PIN}"}], comparison=RECORDED).record()
+    assert ": 4711," not in Path("recordings/a/events.jsonl").read_text()
+    services(old, new, [{"path": "/a?pin=${PIN}"}], comparison=RECORDED).compare("pass")
+
+
 def test_early_hints_are_not_the_answer(services):
     hints = "self.wfile.write(b'HTTP/1.1 103 Early Hints\\r\\n\\r\\n')"
     assert "status is 200 in the original and 404" in services(hints, f"{hints}; status = 404", GET).diagnosis("fail")

@@ -12,6 +12,7 @@ from lastro.core.names import field_name
 
 SECRET_CHARACTERS_MIN, ISSUED_CHARACTERS_MIN = 4, 16
 """The shortest variable's value, and the shortest cookie or token from a service, that is concealed."""
+PLACEHOLDER_DIGITS = 12
 HTML_FIELD = re.compile(r"""name=["']([\w-]+)["'][^<>]{0,200}?(?:value|content)=["']([^"'<>]+)""")
 """The name and the value of a form's field or a meta tag, where a page gives its token against forged requests."""
 _XML_ELEMENT = re.compile(r"<([\w:-]+)[^<>]{0,200}>([^<>\s]+)</")
@@ -59,7 +60,7 @@ class Concealer:
 
     def add_variables(self, variables: Mapping[str, str]) -> None:
         for name, value in variables.items():
-            if len(value) >= SECRET_CHARACTERS_MIN:
+            if len(value) >= SECRET_CHARACTERS_MIN and value not in ("true", "false", "null"):
                 self._add(value, f"${{{name}}}")
             # A variable may be a whole Cookie header.
             for part in re.findall(r"(?:^|; *)[\w.-]+=([^;=][^;]{7,})", value):
@@ -94,6 +95,11 @@ class Concealer:
 
     def _add(self, secret: str, placeholder: str) -> None:
         secret = secret.encode(errors="replace").decode()
+        if re.fullmatch("[0-9]+", secret):
+            # It may stand in JSON as a number, or as part of one.
+            digits = str(int(hashlib.sha256(placeholder.encode()).hexdigest(), 16))[:PLACEHOLDER_DIGITS]
+            self._placeholders.setdefault(secret.encode(), digits.encode())
+            return
         escaped = json.dumps(secret)[1:-1]
         in_json = [escaped, escaped.replace("/", "\\/"), json.dumps(secret, ensure_ascii=False)[1:-1]]
         in_json += [json.dumps(escaped)[1:-1], re.sub("[&<>']", lambda found: f"\\u{ord(found[0]):04x}", escaped)]
