@@ -7,15 +7,14 @@ from collections.abc import Iterator, Sequence
 from lastro.compare.diagnosis.formatting import Verbatim
 from lastro.compare.gaps.record_differences import EXTRA, MISSING, DifferenceCollector
 from lastro.compare.plain_programs.generated_values import ATTRIBUTES, GeneratedValues, Place
-from lastro.compare.plain_programs.streams import NOT_TEXT, IgnoreRules, TextStream
+from lastro.compare.plain_programs.streams import IgnoreRules, TextStream
 from lastro.compare.plain_programs.values import Leaf, Tree, find_changes, text_leaf
 from lastro.core.file_tree import digest_of
 from lastro.core.names import counted
 from lastro.lab.plain_programs.output_layout import OutputLayout
 from lastro.lab.program_output import NO_ANSWER, NOT_SENT, SERVER_ERROR, Response
 from lastro.lab.provenance.engine_files import matches_any
-
-_SAFE_REQUEST = re.compile("(GET|HEAD|OPTIONS) ")
+from lastro.lab.services.requests import SAFE_METHODS
 
 
 class ResponseComparer:
@@ -49,7 +48,7 @@ class ResponseComparer:
         path = re.sub(r"\$\{.*?\}", "", request.partition(" ")[2])
         # A prefix such as /api/v1 is shared by all resources.
         resource = next((each for each in re.findall(r"/([^/?]+)", path) if not re.fullmatch(r"api|v\d+", each)), "")
-        creates = not _SAFE_REQUEST.match(request)
+        creates = request.partition(" ")[0] not in SAFE_METHODS
         aligned = self._generated.align(ours, theirs, Place(resource, ()), creates=creates, sent=path.partition("?")[0])
         return self._generated.align_text(ours, aligned)
 
@@ -73,7 +72,7 @@ class ResponseComparer:
         text, is_json = self._rules.mask(raw), "json" in dict(response.headers).get("content-type", "").lower()
         if is_json and (value := self._json.json_value(text.lstrip(" \t\r\n"))) is not None:
             return {"json": value}
-        if "\0" in raw and NOT_TEXT.search(raw):
+        if "\0" in raw:
             return {"body": text_leaf(f"{counted(len(response.body), 'byte')}, digest {digest_of(response.body)}")}
         text = text.replace("\r\n", "\n").removesuffix("\n") if self._rules.ignores_line_ends else text
         return {"body": [text_leaf(line) for line in re.findall(r"[^\n]*\n|[^\n]+", text)]} if text else {}

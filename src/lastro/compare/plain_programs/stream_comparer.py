@@ -119,7 +119,11 @@ class StreamComparer:
             return
         if any(map(NOT_TEXT.search, texts)):
             yield _first_difference(name, contents)
-        elif name != STDERR and not self._layouts[0].is_json and all(parse_json(each.lstrip()) for each in texts):
+        elif (
+            name != STDERR
+            and not self._layouts[0].is_json
+            and None not in (parse_json(each.lstrip()) for each in texts)
+        ):
             key = "output" if name == STDOUT else f'files."{name}"'
             yield f'{name} is JSON on both sides, and is compared as bytes; `{key}.format = "json"` compares its values'
 

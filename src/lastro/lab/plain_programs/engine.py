@@ -79,10 +79,10 @@ class PlainProgramEngine:
     @cached_property
     def documented_requests(self) -> list[dict[str, Any]]:
         """Requests drawn from the service's OpenAPI document, if it names one."""
-        from lastro.lab.services.openapi import OpenApi
-
         if not self.entry.openapi:
             return []
+        from lastro.lab.services.openapi import OpenApi
+
         document, random = OpenApi.read(self.workspace.root / self.entry.openapi), Random("requests")
         return document.draw_requests(random, DOCUMENTED_REQUESTS)
 

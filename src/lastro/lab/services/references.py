@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote as percent_encode
 
@@ -28,10 +29,8 @@ class References:
         text = response.body.decode(errors="replace")
         parts: dict[str, Any] = {"status": response.status, "headers": dict(response.headers), "body": text}
         parts["cookies"] = dict(cookies)
-        try:
+        with suppress(ValueError, RecursionError):
             parts["json"] = json.loads(text)
-        except (ValueError, RecursionError):
-            parts.pop("json", None)
         for name, pattern in request.capture.items():
             parts |= {name: found[found.lastindex or 0]} if (found := re.search(pattern, text)) else {}
         self._responses[request.name] = parts
