@@ -66,9 +66,11 @@ def end_trees(trees: Sequence[ProcessTree]) -> None:
 
     def send(signal: Callable[[psutil.Process], None]) -> bool:
         members = [process for tree in trees for process in tree.living_members()]
-        for process in members:
-            with suppress(psutil.Error):
-                signal(process)
+        # Unless all are suspended first, a shell sees its child die, reports that, and runs its next command.
+        for step in (psutil.Process.suspend, signal, psutil.Process.resume):
+            for process in members:
+                with suppress(psutil.Error):
+                    step(process)
         deadline_s = time.monotonic() + GRACE_S
         while any(map(is_alive, members)) and time.monotonic() < deadline_s:
             time.sleep(POLL_S)

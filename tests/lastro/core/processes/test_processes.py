@@ -87,3 +87,22 @@ def test_on_windows_a_daemon_gets_its_own_console_even_if_it_cannot_leave_the_jo
         assert start_daemon(["daemon"], None) == "started"
     flags = [call.kwargs["creationflags"] for call in popen.call_args_list]
     assert flags == [own_group | no_window | breakaway, own_group | no_window]
+
+
+def test_no_member_of_a_tree_acts_on_the_end_of_another(tmp_path, monkeypatch):
+    terminate = psutil.Process.terminate
+
+    def slowly(process):
+        terminate(process)
+        time.sleep(0.05)
+
+    # The worst order is the reverse of that in which they started.
+    members = process_tree.ProcessTree.living_members
+    monkeypatch.setattr(
+        process_tree.ProcessTree, "living_members", lambda self: sorted(members(self), key=lambda p: -p.pid)
+    )
+    monkeypatch.setattr(psutil.Process, "terminate", slowly)
+    with Child(["sh", "-c", "(sleep 600; echo > late) & sleep 600; echo > later"], cwd=tmp_path) as child:
+        while sum(each.name() == "sleep" for each in psutil.Process(child.pid).children(recursive=True)) < 2:
+            time.sleep(0.01)
+    assert not list(tmp_path.iterdir())
