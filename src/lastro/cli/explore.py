@@ -64,7 +64,8 @@ def explore(as_json: bool, **given: Any) -> int:
         found = campaign.explore(require_workspace(), request, report)
     lines = []
     for scenario, comparison in list(found.differences.items())[:DIFFERENCES_SHOWN]:
-        lines += [f"FAIL {scenario}", *(f"  {each}" for each in comparison.diagnosis[:SENTENCES_SHOWN])]
+        shown = [*comparison.input_lines, *comparison.diagnosis[:SENTENCES_SHOWN]]
+        lines += [f"FAIL {scenario}", *(f"  {each}" for each in shown)]
     if (more := len(found.differences) - DIFFERENCES_SHOWN) > 0:
         lines.append(f"and {more:,} more, which `lastro compare` shows")
     lines += [*(f"note: {each}" for each in found.notes), *found.problems]

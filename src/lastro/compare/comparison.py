@@ -1,6 +1,7 @@
 """The result of comparing one scenario: its aspects, its diagnosis and its verdict."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +17,7 @@ from lastro.core.names import counted
 from lastro.lab.run.result import Verdict
 
 COMPARISON_FORMAT = 1
+ARGUMENT_CHARACTERS_SHOWN = 1_000
 NOTHING_COMPARED = (
     "nothing was compared: no measure got its value from an event or a gauge, and no timeline or record is in both "
     "traces; add a measure to the scenario, or list more events in its `record`"
@@ -76,6 +78,8 @@ class Comparison:
     has_original_crashed: bool = False
     refusal: str | None = None
     """How the original ended, if with an error."""
+    arguments: Sequence[str] = ()
+    """Those that the scenario gives to plain programs."""
 
     @property
     def verdict(self) -> Verdict:
@@ -94,6 +98,12 @@ class Comparison:
     @property
     def diagnosis(self) -> list[str]:
         return list(dict.fromkeys(self._sentences()))
+
+    @property
+    def input_lines(self) -> list[str]:
+        """The scenario's arguments, as a user would type them, for the top of a report of its differences."""
+        words = (shlex.quote(each) if each.isprintable() else repr(each) for each in self.arguments)
+        return [f"arguments: {' '.join(words)[:ARGUMENT_CHARACTERS_SHOWN]}"] if self.arguments else []
 
     @property
     def worst(self) -> MeasureGap | None:

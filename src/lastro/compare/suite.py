@@ -164,6 +164,7 @@ class _ComparisonBuilder:
         self._notes += pair.notes
         if pair.programs:
             comparison.has_plain_program, comparison.refusal = True, describe_refusal(pair.original.output)
+            comparison.arguments = [str(each) for each in self._scenario.setup.get("arguments") or ()]
             commands = CommandChecks(self._workspace, pair.original.header.engine, pair.remake.header.engine)
             comparison.problems += commands.unread_input(self._scenario, pair.original.output)
             comparison.problems += () if any(self._are_recorded) else commands.against_itself()

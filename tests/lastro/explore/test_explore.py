@@ -209,3 +209,9 @@ def test_what_an_option_does_to_a_tab_is_compared(pair):
     pair.set_up(script.format(" \\t"), script.format(" "), setup={"input": ["some words"]})
     found = pair.json("explore", "--options", "--runs", 1, status=1)
     assert any("/options-" in name for name in differences(found))
+
+
+def test_a_failing_scenario_is_shown_with_its_arguments(pair):
+    pair.set_up('echo "$1"', 'echo "$2"', setup={"arguments": ["-w", "two words"]})
+    assert "arguments: -w 'two words'" in pair.call("compare")[1]
+    assert "arguments: " in pair.call("explore", "--runs", "5", "--jobs", "1")[1]

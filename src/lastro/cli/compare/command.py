@@ -165,6 +165,7 @@ def _check_outputs(
 def print_fidelity(fidelity: FidelityReport) -> None:
     """With several comparisons, one that passes gets only a row in the summary, which comes last to stay on screen."""
     from lastro.compare.report.tables import caveats, fidelity_table
+    from lastro.core.names import abridge
     from lastro.lab.run.result import Verdict
 
     console = make_console()
@@ -179,8 +180,13 @@ def print_fidelity(fidelity: FidelityReport) -> None:
         rows = [[verdict_text(verdict), *map(text, row)] for verdict, row in zip(verdicts, summary.rows, strict=True)]
         console.print(table(["", *summary.headings], rows))
         passed = [each for each in fidelity.comparisons if each.verdict == Verdict.PASS]
-        for remark in dict.fromkeys(remark for each in passed for remark in caveats(each)):
-            console.print(text(f"  {remark}", "dim"), soft_wrap=True)
+        remarks: dict[str, list[str]] = {}
+        for each in passed:
+            for remark in caveats(each):
+                remarks.setdefault(remark, []).append(each.name)
+        for remark, names in remarks.items():
+            where = f" (in {abridge(names)})" if len(names) < len(passed) else ""
+            console.print(text(f"  {remark}{where}", "dim"), soft_wrap=True)
         console.print(tally(verdicts))
 
 
@@ -210,6 +216,8 @@ def _print_comparison(console: Console, comparison: Comparison) -> None:
         seeds = f", {len(comparison.seeds)} seeds" if more else f", seed {first}" if first else ""
         console.print(text(f"  original: {comparison.original}{seeds}"), soft_wrap=True)
         console.print(text(f"  remake:   {comparison.remake}"), soft_wrap=True)
+    for line in comparison.input_lines:
+        console.print(text(f"  {line}"), soft_wrap=True)
     for rows in aspect_tables(comparison):
         print_rows(console, rows)
     print_diagnosis(console, comparison.diagnosis)

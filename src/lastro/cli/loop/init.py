@@ -7,6 +7,11 @@ import click
 from lastro.cli.common.options import FOLDER
 from lastro.cli.common.output import json_option, print_answer, warn
 
+OWN_PROGRAMS_HINT = (
+    "To compare two programs of your own, remove lastro.toml and scenarios/first.json, and run "
+    "`lastro init --original COMMAND --remake COMMAND`."
+)
+
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", type=FOLDER, default=".", help="The folder. Default: the current one.")
@@ -53,5 +58,6 @@ def init(
     heading = "The original's output differs between two runs. To ignore that, set this under [engines.original]:"
     varying = [heading, *(f"    {line}" for line in done.suggestions)] if done.suggestions else []
     then = f"Next, in {done.root}: " + ("lastro compare" if original else "lastro lab run") + ", and then lastro next"
-    print_answer({**vars(done), "root": str(done.root)}, [*lines, *varying, then], as_json=as_json)
+    hint = [] if original else [OWN_PROGRAMS_HINT]
+    print_answer({**vars(done), "root": str(done.root)}, [*lines, *varying, *hint, then], as_json=as_json)
     warn(done.warnings)

@@ -117,7 +117,7 @@ class StreamComparer:
         name = self._name
         if not all(contents):
             return
-        if any(map(NOT_TEXT.search, texts)):
+        if name != STDERR and any(map(NOT_TEXT.search, texts)):
             yield _first_difference(name, contents)
         elif (
             name != STDERR

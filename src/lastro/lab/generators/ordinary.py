@@ -8,6 +8,7 @@ from datetime import date
 from decimal import Decimal
 from random import Random
 
+from lastro.lab.generators.check_digits import DIGITS_MIN, keep_check_digits
 from lastro.lab.generators.dates import compact_date_formats, days_after
 from lastro.lab.generators.fields import EXACT, Columns, Field, Record, Value
 
@@ -49,7 +50,7 @@ class OrdinaryValues:
         if field.style.schema and (field.style.kind == "text" or '"enum"' in field.style.schema):
             varied = draw_from_schema(field, self._random)
         else:
-            values = (self._value(field) for _ in range(ATTEMPTS))
+            values = (self._with_check_digits(self._value(field), field) for _ in range(ATTEMPTS))
             fitting = (field.with_value(value) for value in values if value != field.value)
             varied = next(
                 (new for new in fitting if new and _is_still_a_date(field.text.strip(' "'), new.text.strip(' "'))),
@@ -66,6 +67,16 @@ class OrdinaryValues:
             return False
         is_repeated = len(column) >= CODE_SAMPLES_MIN and 2 * len({*column}) <= len(column)
         return is_repeated or (isinstance(value, str) and value.lower() in self._keywords)
+
+    def _with_check_digits(self, value: Value, field: Field) -> Value:
+        def written(each: Value) -> str:
+            return str(each).zfill(field.style.digits)
+
+        if isinstance(value, date) or len(written(value)) < DIGITS_MIN:
+            return value
+        samples = [written(each) for each in (field.value, *self._columns.get(field.column, ())) if each]
+        kept = keep_check_digits(written(value), samples) if samples else written(value)
+        return value if kept == written(value) else type(value)(kept)
 
     def _value(self, field: Field) -> Value:
         value, random = field.value, self._random

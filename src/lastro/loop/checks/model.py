@@ -116,8 +116,9 @@ def gate_lines(checks: Sequence[Check], uncounted: Sequence[str] = ()) -> Iterat
     for sort in dict.fromkeys(each.sort for each in checks if each.sort != "fresh"):
         words = Counter(each.word.lower() for each in checks if each.sort == sort)
         yield f"{sort}s: {', '.join(f'{count:,} {word}' for word, count in words.items())}"
+    stopping = sum(each.stops_the_gate for each in checks)
     total = (
-        counted(len(checks), "check")
+        f"{stopping:,} of " * bool(stopping) + counted(len(checks), "check")
         if checks
         else "nothing was checked; add a scenario with an assertion, a comparison, a finding or a rule"
     )

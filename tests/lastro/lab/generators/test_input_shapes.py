@@ -140,3 +140,16 @@ def test_generated_patterns_are_valid_and_many_match_their_subject():
     assert 60 < len(matched) < 180
     assert all(any(part in each for each in patterns) for part in ("|", "{", "\\1", "[^"))
     assert not any(map(looks_like_pattern, ["Smith (Jr)", "1.50", "*", "$5", "a@b.c"]))
+
+
+def test_ordinary_values_keep_their_check_digits():
+    table = "card,product,account\n4111111111111111,4006381333931,DE89370400440532013000\n"
+    table += "5555555555554444,9780306406157,GB82WEST12345698765432\n"
+    for seed in range(20):
+        for card, product, account in list(csv.reader(varied(table, seed).splitlines()))[1:]:
+            assert f"{card},{product},{account}" not in table
+            doubled = "".join(str(2 * int(digit)) for digit in card[-2::-2])
+            assert sum(map(int, doubled + card[::-2])) % 10 == 0
+            assert (sum(map(int, product[::-2])) + 3 * sum(map(int, product[-2::-2]))) % 10 == 0
+            assert int("".join(str(int(each, 36)) for each in account[4:] + account[:4])) % 97 == 1
+            assert account[:2] in ("DE", "GB")
