@@ -378,3 +378,31 @@ def test_totals_stay_exact_past_2_to_the_53(pair):
     assert status == 0 and json.loads(printed, parse_float=str)["measures"] == {"v": total}
     assert total in (pair.root / "runs/a/result.json").read_text()
     assert "v is 0.01 higher in the remake (9007199254740993.03 against 9007199254740993.02" in pair.diagnosis("fail")
+
+
+def with_python_remake(pair, original, remake, **scenario):
+    pair.set_up(original, "", **scenario).write("new.py", remake)
+    pair.replace("lastro.toml", "sh new.sh", "python3 new.py")
+    return pair
+
+
+def test_an_order_that_is_right_only_by_chance_fails(pair, monkeypatch):
+    """The remake imitates a set whose order is right in the first run, by a counter that outlives its folder."""
+    monkeypatch.setenv("COUNTER", str(counter := pair.root.parent / "counter"))
+    order = "import os\nnames = sorted(set('ab'), reverse=os.path.exists(os.environ['COUNTER']))\n"
+    with_python_remake(pair, "echo a b", f"{order}open(os.environ['COUNTER'], 'w').close()\nprint(*names)")
+    assert "whose output varies" in pair.diagnosis("fail")
+    counter.unlink()
+    with_python_remake(pair, "echo a b", "print(*sorted(set('ab')))").compare("pass")
+
+
+@pytest.mark.parametrize("size", ["len(os.read(0, 10**6))", "os.fstat(0).st_size"])
+def test_a_remake_that_gets_all_of_its_input_only_from_a_file_fails(pair, size):
+    with_python_remake(pair, "echo $(wc -c)", f"import os\nprint({size})", setup={"input": ["x" * 99] * 3000})
+    assert "stdin is a pipe" in pair.diagnosis("fail")
+
+
+def test_a_variable_for_a_home_folder_is_not_set_unless_the_user_has_set_it(pair, monkeypatch):
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    programs = "echo a > ~/.config/app", "echo a > ${XDG_CONFIG_HOME:-$HOME}/app"
+    assert "file[~/.config/app]" in pair.set_up(*programs).diagnosis("fail")

@@ -20,7 +20,7 @@ IF_BESIDE, IF_ABSENT = "an earlier file beside it", "what a run without it write
 NO_ANSWER, NOT_SENT, CLIENT_ERROR, SERVER_ERROR = 0, -1, 400, 500
 RUNS_MAX = 8
 """The most runs in a row, each on the files that the last has left."""
-_ROWS, _OPTIONAL = ("unchanged", "added", "removed"), ("responses", "database")
+_ROWS, _OPTIONAL = ("unchanged", "added", "removed"), ("responses", "database", "variant")
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,8 @@ class ProgramOutput:
     has_run_again: bool = False
     depends_on_redirection: bool = False
     """Whether it is known to behave differently when stdin is a pipe and it prints to files."""
+    variant: "ProgramOutput | None" = None
+    """Of a remake: a run from the same state that gave other output, if one was seen."""
     responses: Sequence[Response] | None = None
     """A service's. What a service prints is its log, and is not kept."""
     database: DatabaseState | None = None
@@ -127,11 +129,13 @@ class ProgramOutput:
             if not last.has_run_again:
                 return
             last = last.again or last
-            files = {
-                name: WrittenFile(each.kind, each.content, each.permissions)
-                for name, each in {**files, **last.files}.items()
-            }
-            yield ProgramOutput(last.status, last.stdout, last.stderr, files)
+            files = {**files, **last.files}
+            yield replace(last, files=files).without_details()
+
+    def without_details(self) -> "ProgramOutput":
+        """Only how it ended, what it printed, and the contents of its files."""
+        files = {name: WrittenFile(each.kind, each.content, each.permissions) for name, each in self.files.items()}
+        return ProgramOutput(self.status, self.stdout, self.stderr, files)
 
     def map_contents(self, convert: Callable[[Any], Any]) -> "ProgramOutput":
         """The output with each of its contents converted, without those of later runs."""
@@ -153,8 +157,9 @@ class ProgramOutput:
 
     def to_json(self, pack: Callable[[bytes], Any] | None = None) -> dict[str, Any]:
         """`pack` gives the JSON for each content, in place of `pack_bytes`."""
-        packed = asdict(replace(self, again=None).map_contents(pack or pack_bytes))
+        packed = asdict(replace(self, again=None, variant=None).map_contents(pack or pack_bytes))
         document = {key: each for key, each in packed.items() if each is not None or key not in _OPTIONAL}
+        document |= {"variant": self.variant.to_json(pack)} if self.variant else {}
         return {**document, "again": self.again and self.again.to_json(pack), "sha256": self.digest()}
 
     @classmethod
@@ -163,7 +168,8 @@ class ProgramOutput:
         try:
             fields = {key: value for key, value in document.items() if key != "sha256"}
             fields["files"] = {name: WrittenFile(**each) for name, each in fields["files"].items()}
-            fields["again"] = fields.get("again") and cls.from_json(fields["again"], unpack)
+            for other in ("again", "variant"):
+                fields[other] = fields.get(other) and cls.from_json(fields[other], unpack)
             if responses := fields.get("responses"):
                 fields["responses"] = [Response(**each | {"headers": _pairs(each["headers"])}) for each in responses]
             if state := fields.get("database"):

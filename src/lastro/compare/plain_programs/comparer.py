@@ -48,6 +48,7 @@ MASKED_BYTES_MAX = 2**24
 """Or up to this size with masks, to see that they leave something to compare."""
 FILE, CRASH, EXIT = "file", "crash", "the exit status"
 SECOND_RUN, SECOND_RUN_FILES = "second run", "the files of a second run"
+REPEAT = "repeated run"
 _IGNORED_ATTRIBUTES = {"times": [MODIFIED], "existing_files": [IF_PRESENT, IF_SAME_SIZE, IF_BESIDE, IF_ABSENT]}
 _SYSTEM_COMPLAINT = b": File exists"
 """From a tool such as `mkdir`, in a later run. Those are not the program's own words."""
@@ -103,6 +104,7 @@ class ProgramComparer:
             self._compare_input_use(original, remake)
             self._compare_redirection(original, remake)
             self._compare_later_runs(original, remake)
+            self._compare_variant(original, remake)
         else:
             self._compare_with_events()
         self.notes += self._find_notes(withheld)
@@ -234,6 +236,8 @@ class ProgramComparer:
                     MISSING if ours else EXTRA, {"name": name}, _summary(ours or theirs), size
                 ):
                     continue
+                if any(each and each.kind == "removed" for each in (ours, theirs)):
+                    self.notes.append(f"only the {'original' if ours else 'remake'} removed {name}")
             contents = [each.content if each and each.kind == "file" else b"" for each in (ours, theirs)]
             if contents[0] != contents[1] or (contents[0] and self._layouts(f"{name}:")[0][0].fields):
                 self._compare_bytes(f"{name}:", *contents)
@@ -269,14 +273,21 @@ class ProgramComparer:
             has_masked_name = any(mask.search(name) for mask in self._loosenings.masks for name in runs[0].files)
             if describe_crash(runs[0]) or has_masked_name or self.facts.keys() & {SECOND_RUN, SECOND_RUN_FILES}:
                 return
+            when = "a second run, on the files that the first left" if number == 2 else f"run {number} in a row"
             if all(map(is_about_files, differing)):
                 has_stderr = _SYSTEM_COMPLAINT not in runs[0].stderr
                 outputs = [ProgramOutput(each.status, each.stdout, each.stderr * has_stderr) for each in runs]
-                self._compare_again(SECOND_RUN, number, outputs)
+                self._compare_again(SECOND_RUN, when, outputs)
             if not any(map(is_about_files, differing)):
-                self._compare_again(SECOND_RUN_FILES, number, [ProgramOutput(0, files=each.files) for each in runs])
+                self._compare_again(SECOND_RUN_FILES, when, [ProgramOutput(0, files=each.files) for each in runs])
 
-    def _compare_again(self, what: str, number: int, outputs: Sequence[ProgramOutput]) -> None:
+    def _compare_variant(self, original: ProgramOutput, remake: ProgramOutput) -> None:
+        if remake.variant and not any(each.gap.counts or each.matched for each in self.collectors.values()):
+            files = {name: each for name, each in original.files.items() if name in remake.variant.files}
+            outputs = [replace(original, files=files).without_details(), remake.variant]
+            self._compare_again(REPEAT, "another run of the remake, whose output varies", outputs)
+
+    def _compare_again(self, what: str, when: str, outputs: Sequence[ProgramOutput]) -> None:
         comparer = ProgramComparer(())
         comparer.add(
             [replace(side, output=each) for side, each in zip(self._sides, outputs, strict=True)], self._checks, ()
@@ -284,7 +295,6 @@ class ProgramComparer:
         if gaps := [each for each in comparer.aspects() if each.is_gap]:
             ends = [describe_exit(each.status) for each in outputs]
             details = [f"the original ended with {ends[0]}, and the remake with {ends[1]}"] * (ends[0] != ends[1])
-            when = "a second run, on the files that the first left" if number == 2 else f"run {number} in a row"
             sentences = [f"in {when}: {text}" for text in details or [text for each in gaps for text in each.diagnosis]]
             self.facts[what] = BooleanAspect(what=what, within=False, diagnosis=sentences)
 

@@ -77,7 +77,7 @@ class PathRewriter:
         # Debian's Wine finds its server through TMPDIR, and two servers on one prefix overwrite each other's registry.
         variables |= dict.fromkeys(("TEMP", "TMP", *["TMPDIR"] * (not uses_wine)), str(top / TMP))
         variables[RUN_VARIABLE] = str(top)
-        variables |= {name: str(top / folder) for name, folder in XDG_FOLDERS.items()}
+        variables |= {name: str(top / folder) for name, folder in XDG_FOLDERS.items() if name in variables}
         variables["PWD"] = str(self._folder.current)
         for name, value in declared.items():
             variables[name] = str(home) + value[1:] if re.match(r"~(/|$)", value) else self.expand(value)

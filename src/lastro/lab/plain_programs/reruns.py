@@ -41,8 +41,14 @@ RERUN_BYTES_MAX = 256 * 2**20
 """One that writes more than this is run once, as two copies would take too much memory."""
 _TIME_IN_NAME = re.compile(r"(?:\d\D?){6}")
 _USES_STREAMS_AS_FILES = re.compile(
-    rb"/dev/(std(in|out|err)|fd/[012])|/proc/self/fd|\b([fl]?seek|rewind|fstat|f?truncate|f?tell|mmap)\w*\s*\("
+    rb"/dev/(std(in|out|err)|fd/[012])|/proc/self/fd|\b([fl]?seek|rewind|fstat|f?truncate|f?tell|mmap)\w*\s*[(\0]"
+    rb"|\bread(Sync)?\s*\(\s*(0\b|STDIN|sys\.stdin)"
 )
+_USES_HASH_ORDER = re.compile(
+    rb"\b(frozen)?set\(|(\bin|=)\s*\{[^{}:\n]*(,|\sfor\s)[^{}:\n]*\}|\b(keys|values|each)\W+%|Hash(Map|Set)|mapiter"
+)
+"""Sets in Python, and hash tables in Perl, Rust and Go, whose order differs from run to run."""
+REPEATS = 5
 _GLOB = re.compile(rb"[\w.-]*\*[\w.*-]*")
 REMOVES_FILES = re.compile(
     rb"(?i)(?<![a-z])(rm(dir|tree|sync)?|unlink(at|sync)?|remove(all|dirs)?|delete\w*|erase|shred|clean"
@@ -82,7 +88,10 @@ def _run_with_reruns(runner: ProgramRunner, given: ProgramInput) -> ProgramResul
         ]
         for name, attributes in reruns.find_fates(steady, is_thorough=is_small).items():
             files[name] = replace(files[name], attributes={**files[name].attributes, **attributes})
-    return replace(first, output=replace(output, files=files, depends_on_redirection=reruns.depends_on_redirection()))
+    is_remake = runner.engine == runner.workspace.remake
+    variant = reruns.find_variant() if is_remake and is_quick and is_small else None
+    output = replace(output, files=files, variant=variant, depends_on_redirection=reruns.depends_on_redirection())
+    return replace(first, output=output)
 
 
 def _state(file: WrittenFile | None) -> object:
@@ -122,10 +131,21 @@ class _Reruns:
             return False
         first = self._first.output
         streams = (first.stdout, other.stdout), (first.stderr, other.stderr)
-        # The text itself may vary from run to run.
-        return other.status != first.status or not all(
+        if other.status != first.status or not all(
             file.startswith(EARLIER_CONTENT) and file.count(b"\n") == piped.count(b"\n") + 1 for piped, file in streams
-        )
+        ):
+            return True
+        if other.stdout == EARLIER_CONTENT + first.stdout or _USES_HASH_ORDER.search(self._code):
+            return False
+        # Text that varies from run to run, such as the time, says nothing about redirection.
+        repeated = self._run(self._given)
+        return repeated is not None and repeated.stdout == first.stdout
+
+    def find_variant(self) -> ProgramOutput | None:
+        """Repeats the first run, as code that goes through a hash table may be right only by chance."""
+        first = self._first.output.without_details()
+        runs = (self._run(self._given) for _ in range(REPEATS if _USES_HASH_ORDER.search(self._code) else 0))
+        return next((other for run in runs if run and (other := run.without_details()) != first), None)
 
     def find_leftovers(self) -> list[str]:
         """A file that has the same bytes after the run as before may only have been touched, so it is emptied first."""
