@@ -7,8 +7,9 @@ from epochal.data.ai import AiRecruiting
 from epochal.data.fields import RESOURCES
 from epochal.data.objects import Purchase
 from epochal.sim.kernel.constants import PROGRESS_PER_RESOURCE, RATIO_ONE, SECOND_US, TICKS_PER_S, TILE
-from epochal.sim.kernel.enums import EntityKind, EntityRole, Job, WeaponClass
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Job
 from epochal.sim.kernel.records import Integers
+from epochal.sim.kernel.traits import Trait, are_in
 from epochal.sim.rulebook import to_hundredths, to_ratio
 from epochal.sim.view import PlayerView
 
@@ -37,7 +38,7 @@ class TypeCatalogue:
         self.is_soldier = (stats["kind"] == EntityKind.UNIT) & self.is_armed & (self.role != EntityRole.CITIZEN)
         siege = [number for number, name in enumerate(rules.families) if name in settings.siege_families]
         self.is_siege = self.is_soldier & np.isin(stats["family"], siege)
-        self.is_wall = np.isin(self.role, (EntityRole.WALL, EntityRole.GATE))
+        self.is_wall = are_in(Trait.WALL, stats["traits"])
         self.qualifies = self._type_mask([name for name, kind in rules.buildings.items() if kind.qualifies])
         self.advances = self._type_mask([name for name, kind in rules.buildings.items() if kind.advances])
         self.buildable = self._available(
@@ -123,7 +124,7 @@ class TypeCatalogue:
         rows = [each.damage_percent for each in rules.attack_types.values()]
         matrix = np.array([[to_ratio(row.get(family, 100)) for family in rules.families] for row in rows])
         weapon, shares = stats["weapon"], matrix[stats["attack_type"]][:, stats["family"]]
-        counters = (weapon <= WeaponClass.PIERCE)[:, None] & ((weapon[:, None] + 1) % 3 == weapon) & self.is_armed
+        counters = are_in(weapon, stats["counters"][:, None]) & self.is_armed
         attack = (
             stats["attack"][:, None]
             * np.where(counters, to_ratio(rules.combat.counter_percent), RATIO_ONE)

@@ -10,6 +10,7 @@ from epochal.ai.memory import CELL_TILES
 from epochal.ai.turn import Turn, is_in
 from epochal.sim.kernel.constants import NATURE, TICKS_PER_S
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Job
+from epochal.sim.kernel.traits import are_in, set_of
 from epochal.sim.maps.grids import Mask, label_components
 from epochal.sim.view import BLOCKED
 
@@ -43,10 +44,15 @@ SITES = {
     Job.GOLD: GroundKind.GOLD,
     Job.IRON: GroundKind.IRON,
 }
+WALKABLE_GROUND = set_of(GroundKind.OPEN, GroundKind.FARM, GroundKind.GATE)
+HOPEFUL_GROUND = WALKABLE_GROUND | set_of(GroundKind.UNKNOWN)
+"""What may be walkable."""
+LAND_GROUND = HOPEFUL_GROUND | set_of(GroundKind.WALL, GroundKind.BUILDING)
+"""What may be walkable once any building there has fallen."""
 
 
 def is_walkable(ground: NDArray[np.int8]) -> Mask:
-    return (ground >= GroundKind.OPEN.value) & (ground <= GroundKind.GATE.value)
+    return are_in(ground, WALKABLE_GROUND)
 
 
 def footprint(position: Position, side: int) -> GridWindow:

@@ -24,12 +24,13 @@ from epochal.ai.geometry import (
     within,
 )
 from epochal.ai.memory import CELL_TILES
-from epochal.ai.perception import GroundKind, is_walkable
+from epochal.ai.perception import LAND_GROUND, GroundKind, is_walkable
 from epochal.ai.production import producers_of, queued_count, request_units
 from epochal.ai.turn import Turn, ids, in_cells, is_in
 from epochal.sim.commands.schema import ChoiceCommand
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
+from epochal.sim.kernel.traits import are_in
 from epochal.sim.maps.grids import FULL, blur, label_components
 from epochal.sim.maps.start_positions import neighbours_on_ring
 
@@ -111,7 +112,7 @@ def stalest_position(turn: Turn, start: Position, *, safe: bool) -> Position | N
     It then counts as seen, so the next searcher goes elsewhere.
     """
     memory, settings = turn.memory, turn.ai.scouting
-    cells = marked_tiles(memory.ground[::CELL_TILES, ::CELL_TILES] <= GroundKind.BUILDING.value)
+    cells = marked_tiles(are_in(memory.ground[::CELL_TILES, ::CELL_TILES], LAND_GROUND))
     cells["x"] *= CELL_TILES
     cells["y"] *= CELL_TILES
     if not len(cells := turn.safe(cells) if safe else cells):

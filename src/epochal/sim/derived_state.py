@@ -5,6 +5,7 @@ import numpy as np
 from epochal.sim.kernel.constants import HALF_TILE, TILE
 from epochal.sim.kernel.enums import EntityKind, EntityRole
 from epochal.sim.kernel.records import Integers, as_array
+from epochal.sim.kernel.traits import Trait
 from epochal.sim.pathfinding.regions import label_regions
 from epochal.sim.rulebook import to_steps
 from epochal.sim.state import GameState
@@ -39,7 +40,7 @@ def _update_depots_and_morale(state: GameState) -> None:
     world = state.world
     buildings = finished_buildings(state)
     roles = state.stat("role", buildings)
-    depots = buildings[(roles == EntityRole.TOWN) | (roles == EntityRole.GRANARY)]
+    depots = buildings[state.have_trait(buildings, Trait.DROP_OFF)]
     as_array(world.depots)[: len(depots)] = depots
     world.depot_count = len(depots)
     owners = state.column("player", buildings)

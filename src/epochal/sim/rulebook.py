@@ -24,10 +24,13 @@ from epochal.sim.kernel.constants import (
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Job, Lobbing, WeaponClass
 from epochal.sim.kernel.records import as_array
 from epochal.sim.kernel.stats import POPULATED_SLOTS, GlobalRules, TypeStats
+from epochal.sim.kernel.traits import Trait, set_of
 from epochal.sim.kernel.world import PlayerRules
 
 KINDS = {Unit: EntityKind.UNIT, Animal: EntityKind.ANIMAL, Building: EntityKind.BUILDING, ResourceSite: EntityKind.SITE}
 SIGHT_TILES_MAX = 64
+COUNTERS = {"shock": WeaponClass.ARROW, "arrow": WeaponClass.PIERCE, "pierce": WeaponClass.SHOCK}
+"""For a weapon class, the class against whose bearers it has a bonus."""
 
 
 def to_steps(tiles: float) -> int:
@@ -109,6 +112,7 @@ def write_player_rules(written: PlayerRules, rules: GameRules, researched: Seque
 def _write_type(stats: TypeStats, rules: GameRules, kind: ObjectType, researches: Sequence[Research]) -> None:
     stats.kind = KINDS[type(kind)]
     stats.radius = body_radius(rules, kind)
+    stats.traits = _traits(kind)
     if isinstance(kind, ResourceSite):
         stats.max_hp = HP
     else:
@@ -122,6 +126,17 @@ def _write_type(stats: TypeStats, rules: GameRules, kind: ObjectType, researches
     elif isinstance(kind, Animal):
         stats.job, stats.amount, stats.speed = Job.HUNT, kind.amount, _to_steps_per_tick(kind.speed_tiles_per_s)
         stats.wander, stats.wander_every_ticks = to_steps(kind.wander_tiles), round(kind.wander_every_s * TICKS_PER_S)
+
+
+def _traits(kind: ObjectType) -> int:
+    role = getattr(kind, "role", None)
+    traits = {
+        Trait.WALL: role in ("wall", "gate"),
+        Trait.DROP_OFF: role in ("town", "granary"),
+        Trait.KEEPS_PLAYER_ALIVE: role not in (None, "wall", "gate", "farm"),
+        Trait.JOINS_WALLS: role in ("wall", "gate", "tower"),
+    }
+    return set_of(*(trait for trait, has_it in traits.items() if has_it))
 
 
 def _write_fighter(stats: TypeStats, rules: GameRules, kind: Fighter) -> None:
@@ -138,6 +153,7 @@ def _write_fighter(stats: TypeStats, rules: GameRules, kind: Fighter) -> None:
     stats.attack_type = list(rules.attack_types).index(kind.attack_type)
     stats.harms = sum(1 << bit for bit, name in enumerate(rules.families) if attack_type.damage_percent.get(name, 100))
     stats.weapon, stats.lobs = WeaponClass[kind.weapon.upper()], Lobbing[kind.lobs.upper()]
+    stats.counters = set_of(COUNTERS[kind.weapon]) if kind.weapon in COUNTERS else 0
     stats.reload_us = to_microseconds(kind.reload_s)
     stats.min_range, stats.range = to_steps(kind.min_range_tiles), to_steps(kind.range_tiles)
     stats.splash, stats.friendly_fire = to_steps(kind.splash_tiles), to_ratio(attack_type.friendly_fire_percent)

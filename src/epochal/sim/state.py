@@ -10,6 +10,7 @@ from epochal.data.schema import GameRules
 from epochal.sim.kernel.constants import ENTITIES_MAX, GRID_TILES, SLOTS, STRIDE, TICK_US
 from epochal.sim.kernel.records import FixedArray, Integers, as_array
 from epochal.sim.kernel.stats import TypeStats
+from epochal.sim.kernel.traits import Trait, are_in
 from epochal.sim.kernel.world import new_world
 from epochal.sim.python_state import PythonState
 from epochal.sim.rulebook import write_constants, write_player_rules
@@ -76,6 +77,9 @@ class GameState:
     def stat(self, field: str, ids: Integers) -> Integers:
         """One field of `TypeStats`, for each of these entities."""
         return self.type_stats[field][self.column("player", ids), self.column("type", ids)].astype(np.int64)
+
+    def have_trait(self, ids: Integers, trait: Trait) -> NDArray[np.bool_]:
+        return are_in(trait, self.stat("traits", ids))
 
     def stats(self, player: int, type_name: str) -> TypeStats:
         return self.world.rules[player].types[self.type_numbers[type_name]]

@@ -25,6 +25,7 @@ from epochal.ai.turn import Turn, ids
 from epochal.sim.commands.schema import CancelCommand
 from epochal.sim.kernel.constants import RATIO_ONE
 from epochal.sim.kernel.enums import EntityRole, Job, Task
+from epochal.sim.kernel.traits import MINING_JOBS, are_in
 
 
 def citizens_wanted(turn: Turn) -> int:
@@ -145,7 +146,7 @@ def _populate(turn: Turn, settlements: Records) -> None:
     if not len(settlements) or (turn.citizens["task"] == Task.POPULATE).any():
         return
     # Citizens who populate it add a bonus to the loads from nearby mines.
-    miners = turn.citizens.compress(turn.citizens["job"] >= Job.STONE)
+    miners = turn.citizens.compress(are_in(turn.citizens["job"], MINING_JOBS))
     settlement = max(
         nearest(settlements, turn.home, len(settlements)),
         key=lambda each: (each["populated"], len(within(miners, position_of(each), turn.ai.economy.haul_tiles))),

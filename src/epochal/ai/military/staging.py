@@ -5,10 +5,11 @@ from math import isqrt
 from epochal.ai.geometry import Position, Records, distances, marked_tiles, position_of, towards, values_at, window
 from epochal.ai.memory import AttackWave
 from epochal.ai.military.recruiting import Recruiter, opposition, revenge_soldiers
-from epochal.ai.perception import GroundKind
+from epochal.ai.perception import HOPEFUL_GROUND
 from epochal.ai.scouting import enemy_direction
 from epochal.ai.turn import Turn, ids, is_in
 from epochal.sim.kernel.enums import Task
+from epochal.sim.kernel.traits import are_in
 from epochal.sim.maps.grids import label_components
 
 CAPITAL_RADIUS_TILES = 2
@@ -71,7 +72,7 @@ def _is_ready(turn: Turn, army: Records, recruiter: Recruiter) -> bool:
 
 def _may_walk_to_enemy(turn: Turn) -> bool:
     """Whether the ground that it has seen leaves a path to the nearest enemy capital."""
-    labels = label_components(turn.memory.ground <= GroundKind.GATE.value)
+    labels = label_components(are_in(turn.memory.ground, HOPEFUL_GROUND))
     ours, theirs = (set(labels[window(each, CAPITAL_RADIUS_TILES)].flat) for each in (turn.home, enemy_direction(turn)))
     return bool(ours & theirs - {0})
 

@@ -13,9 +13,10 @@ from epochal.ai.economy.expansion import citizens_wanted
 from epochal.ai.geometry import Position, adjacent_to, disc, distance, marked_tiles, position_of, window
 from epochal.ai.memory import PlannedGate
 from epochal.ai.military.min_cut import minimum_cut
-from epochal.ai.perception import GroundKind, is_walkable
+from epochal.ai.perception import LAND_GROUND, GroundKind, is_walkable
 from epochal.ai.turn import Turn
 from epochal.sim.kernel.records import Integers
+from epochal.sim.kernel.traits import are_in, set_of
 from epochal.sim.maps.distances import walking_distances
 from epochal.sim.maps.grids import TENTHS, Mask, label_components
 
@@ -24,7 +25,7 @@ def review_wall(turn: Turn, capitals: list[Position]) -> None:
     """Plan again if, with all planned pieces built, the enemy would have a way in or its own units no way out."""
     ground, notes, settings = turn.memory.ground, turn.notes, turn.ai.walls
     # Buildings do not count as wall, and unknown ground may be open.
-    passable = (ground <= GroundKind.FARM.value) | (ground == GroundKind.BUILDING.value)
+    passable = are_in(ground, LAND_GROUND & ~set_of(GroundKind.WALL, GroundKind.GATE))
     town = disc(ground.shape, turn.home, settings.core_tiles)
     enemy = np.zeros_like(town)
     for capital in capitals:

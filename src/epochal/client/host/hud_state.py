@@ -15,6 +15,7 @@ from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
 from epochal.sim.kernel.records import as_array
+from epochal.sim.kernel.traits import HARMABLE_KINDS, is_in
 from epochal.sim.python_state import ProductionQueue
 from epochal.sim.state import GameState
 from epochal.sim.view import Visibility, public_status
@@ -93,12 +94,12 @@ def _queue(state: GameState, workshops: list[ProductionQueue]) -> tuple[QueueEnt
 def _detail_lines(state: GameState, entity: Entity, visibility: Visibility) -> Iterator[str]:
     stats, jobs = stats_of(state.world, entity), state.world.rules[entity.player].jobs
     is_known = visibility.knows_private_details(entity.player)
-    if entity.kind <= EntityKind.BUILDING:
+    if is_in(entity.kind, HARMABLE_KINDS):
         yield f"Health {-(-entity.hp // HP):,} / {entity.max_hp // HP:,}"
     if not entity.finished:
         yield f"{100 * entity.built_us // max(stats.build_us, 1)}% built"
         return
-    if stats.attack and entity.kind <= EntityKind.BUILDING:
+    if stats.attack and is_in(entity.kind, HARMABLE_KINDS):
         yield f"Attack {stats.attack / HP:.4g}" + (f", range {stats.range / TILE:.2g}" if stats.range > TILE else "")
     if entity.kind == EntityKind.UNIT:
         yield f"Speed {stats.speed * TICKS_PER_S / TILE:.2g}"

@@ -4,7 +4,8 @@ import numpy as np
 
 from epochal.client.world.scene import LINK_OFFSETS, SCENE_ENTITY, EntityAction
 from epochal.sim.kernel.constants import NATURE, TILE
-from epochal.sim.kernel.enums import EntityKind, EntityRole, Posture, Task
+from epochal.sim.kernel.enums import EntityKind, Posture, Task
+from epochal.sim.kernel.traits import HARMABLE_KINDS, MOBILE_KINDS, MOVING_POSTURES, Trait, are_in
 from epochal.sim.state import Columns, GameState
 from epochal.sim.view import public_status
 
@@ -19,10 +20,10 @@ def scene_entities(state: GameState, records: Columns) -> Columns:
     entities["heading"] = np.arctan2(records["heading_y"], records["heading_x"])
     entities["epoch"] = public_status(state)["epoch"][entities["player"]]
     entities["health"] = np.where(
-        entities["kind"] <= EntityKind.BUILDING, records["hp"] / np.maximum(records["max_hp"], 1), 1
+        are_in(entities["kind"], HARMABLE_KINDS), records["hp"] / np.maximum(records["max_hp"], 1), 1
     )
     entities["progress"] = 1
-    entities["action"][records["posture"] >= Posture.WALKING] = EntityAction.WALK
+    entities["action"][are_in(records["posture"], MOVING_POSTURES)] = EntityAction.WALK
     entities["action"][entities["kind"] == EntityKind.CARCASS] = EntityAction.DIE
     _pose_fighters(state, entities, records)
     _pose_workers(entities, records)
@@ -34,14 +35,14 @@ def scene_entities(state: GameState, records: Columns) -> Columns:
 
 def join_walls(state: GameState, buildings: Columns) -> None:
     """Sets the `links` of each wall and gate from its owner's neighbouring walls, gates and towers."""
-    roles = state.type_stats["role"][NATURE, buildings["type"]]
-    walls = np.flatnonzero((roles == EntityRole.WALL) | (roles == EntityRole.GATE))
+    traits = state.type_stats["traits"][NATURE, buildings["type"]]
+    walls = np.flatnonzero(are_in(Trait.WALL, traits))
     if not len(walls):
         return
     width, height = state.size
     # With a border, so that every piece has eight neighbours.
     owners = np.zeros((height + 2, width + 2), np.uint8)
-    joining = buildings[roles >= EntityRole.TOWER]
+    joining = buildings[are_in(Trait.JOINS_WALLS, traits)]
     owners[joining["y"].astype(int) + 1, joining["x"].astype(int) + 1] = joining["player"] + 1
     columns, rows = (buildings[axis][walls].astype(int) + 1 for axis in "xy")
 
@@ -56,7 +57,7 @@ def join_walls(state: GameState, buildings: Columns) -> None:
 
 
 def _pose_fighters(state: GameState, entities: Columns, records: Columns) -> None:
-    rows = np.flatnonzero((records["posture"] == Posture.FIGHTING) & (entities["kind"] < EntityKind.BUILDING))
+    rows = np.flatnonzero((records["posture"] == Posture.FIGHTING) & are_in(entities["kind"], MOBILE_KINDS))
     reload_us = state.type_stats["reload_us"][entities["player"][rows], entities["type"][rows]]
     entities["action"][rows] = EntityAction.ATTACK
     entities["progress"][rows] = np.clip(1 - records["cooldown_us"][rows] / np.maximum(reload_us, 1), 0, 1)

@@ -13,6 +13,7 @@ from epochal.client.render.model_table import ModelTable
 from epochal.client.world.scene import SCENE_ENTITY, Ghost, Marker, Overlay
 from epochal.sim.kernel.constants import SLOTS
 from epochal.sim.kernel.enums import EntityKind
+from epochal.sim.kernel.traits import HARMABLE_KINDS, are_in
 from epochal.sim.state import Columns
 
 PAINT = np.dtype([("color", np.uint8, 4)])
@@ -119,7 +120,7 @@ class SelectionMarkers:
         if view.points_per_tile >= DAMAGE_BARS_FROM_POINTS_PER_TILE:
             has_bar = has_bar | (entities.visible["health"] < 1)
         rows = np.flatnonzero(has_bar)
-        rows = rows[entities.visible["kind"][rows] <= EntityKind.BUILDING]
+        rows = rows[are_in(entities.visible["kind"][rows], HARMABLE_KINDS)]
         self._bars.fill(
             entities.visible.take(rows), self._model_table.impostors["height"][entities.visible_model_ids[rows]]
         )

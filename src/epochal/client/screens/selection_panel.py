@@ -8,7 +8,7 @@ from epochal.client.hud.theme import HEALTHY, WARNING
 from epochal.client.screens.command_grid import icon_of
 from epochal.client.session.game_session import GameSession
 from epochal.client.world.scene import PLAYER_COLORS
-from epochal.sim.kernel.enums import EntityKind
+from epochal.sim.kernel.traits import HARMABLE_KINDS, is_in
 
 GROUP_SLOTS, QUEUE_SLOTS = 10, 5
 FACTS_MAX = 5
@@ -36,7 +36,7 @@ def _one(session: GameSession, entity: np.void) -> dict[str, ControlState]:
         "portrait": ControlState(icon=_icon(session, entity)),
         "facts": ControlState("\n".join(details[:FACTS_MAX])),
     }
-    if entity["kind"] <= EntityKind.BUILDING:
+    if is_in(int(entity["kind"]), HARMABLE_KINDS):
         health = round(float(entity["health"]), 2)
         states["health"] = ControlState(share=health, color=HEALTHY if health > 0.35 else WARNING)
     return states

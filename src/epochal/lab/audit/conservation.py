@@ -13,7 +13,7 @@ from epochal.sim.kernel.enums import ResourceFlow
 from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.state import GameState
 
-_SIGNS = np.array([-1 if flow >= ResourceFlow.SPENT else 1 for flow in ResourceFlow])
+_SIGNS = np.array([-1 if flow in (ResourceFlow.SPENT, ResourceFlow.LOST) else 1 for flow in ResourceFlow])
 
 
 class ConservationCheck:

@@ -7,6 +7,7 @@ from epochal.sim.kernel.access import find_entity, stats_of
 from epochal.sim.kernel.constants import TICK_US
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Formation, Job, Posture, ResourceFlow, Route, Stance, Task
+from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.records import as_array
 from epochal.sim.kernel.tiles import tile_at
 from epochal.sim.kernel.world import World
@@ -41,7 +42,9 @@ _CONDITIONS: dict[str, Callable[[World, Entity], bool]] = {
     "held up": lambda _, unit: unit.stalled_s > 0,
     "cut off": lambda _, unit: unit.cut_off,
     "lobbing": lambda _, unit: unit.lobbing,
-    "breaching": lambda world, unit: unit.foe != unit.order.target and _role(world, unit.foe) >= EntityRole.WALL,
+    "breaching": lambda world, unit: (
+        unit.foe != unit.order.target and is_wall(stats_of(world, find_entity(world, unit.foe)))
+    ),
     "in a gate": lambda world, unit: _role(world, world.occupant[tile_at(unit.x, unit.y)]) == EntityRole.GATE,
 }
 _WORKS = ("gathering", "delivering", "raising", "repairing", "with orders queued")

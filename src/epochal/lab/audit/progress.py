@@ -18,6 +18,7 @@ from epochal.sim.kernel.constants import HALF_TILE, SECOND_US, SLOTS, TICKS_PER_
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, Route, Task
 from epochal.sim.kernel.geometry import gap_between
+from epochal.sim.kernel.traits import WORK_TASKS, is_in
 from epochal.sim.python_state import ProductionQueue
 from epochal.sim.state import GameState
 
@@ -98,7 +99,7 @@ def _readings(state: GameState, unit: Entity) -> dict[int, Hashable]:
     A change to the map or a death counts too, since the same route may then lead somewhere new.
     """
     world = state.world
-    target = find_entity(world, unit.foe or unit.order.target * (unit.order.task >= Task.GATHER))
+    target = find_entity(world, unit.foe or unit.order.target * is_in(unit.order.task, WORK_TASKS))
     reach = stats_of(world, unit).range if unit.foe else world.constants.work_reach
     is_there = target.id != 0 and gap_between(unit, target) <= reach + WAITING_GAP
     own: dict[int, Hashable] = {

@@ -9,6 +9,7 @@ from epochal.lab.audit.descriptions import describe
 from epochal.sim.kernel.constants import OWNERS, SLOTS, TILE
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Posture
 from epochal.sim.kernel.records import as_array
+from epochal.sim.kernel.traits import RESOURCE_KINDS, are_in
 from epochal.sim.state import Columns, GameState
 
 
@@ -26,7 +27,7 @@ def check_ground(state: GameState) -> Iterator[str]:
     is_closed = (state.grid(state.world.open_to)[tiles] >> used["player"]) & 1 == 0
     role_under = _stat(state, "role")[under]
     is_closed |= (under != 0) & (role_under != EntityRole.FARM) & (role_under != EntityRole.GATE)
-    is_misaligned = ((x - half) % TILE != 0) | ((y - half) % TILE != 0) | (used["posture"] > Posture.FIXED)
+    is_misaligned = ((x - half) % TILE != 0) | ((y - half) % TILE != 0) | (used["posture"] != Posture.FIXED)
     faults = {
         "stands inside an obstacle": exists & ~is_square & is_closed,
         "has been pushed off its tiles": is_square & (is_misaligned | (occupants[tiles] != used["id"])),
@@ -48,7 +49,7 @@ def check_ranges(state: GameState) -> Iterator[str]:
     faults = {
         "has hit points out of range": (used["hp"] < is_alive) | (used["hp"] > used["max_hp"]),
         "has different maximum hit points than its type": used["max_hp"] != _stat(state, "max_hp"),
-        "has too little left to exist": used["amount"] < (used["kind"] >= EntityKind.SITE),
+        "has too little left to exist": used["amount"] < are_in(used["kind"], RESOURCE_KINDS),
         "has a load out of range": (used["load"] < 0) | (used["load"] > load_max),
         "contains too many citizens": used["populated"] > _stat(state, "populated_max"),
         "has too many workers": (workers_max > 0) & (used["workers"] > workers_max),
@@ -60,7 +61,7 @@ def check_ranges(state: GameState) -> Iterator[str]:
 
 def _check_counters(state: GameState) -> Iterator[str]:
     used, players, role = state.used, as_array(state.world.players), _stat(state, "role")
-    is_unit, is_wall = used["kind"] == EntityKind.UNIT, role >= EntityRole.WALL
+    is_unit, is_wall = used["kind"] == EntityKind.UNIT, np.isin(role, (EntityRole.WALL, EntityRole.GATE))
     shares = {
         "units": is_unit,
         "population": is_unit * _stat(state, "population"),

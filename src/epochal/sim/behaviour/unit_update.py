@@ -15,6 +15,7 @@ from epochal.sim.kernel.move_requests import set_goal, stop_moving
 from epochal.sim.kernel.orders import abandon_order, finish_order
 from epochal.sim.kernel.spatial_index import entity_of_body
 from epochal.sim.kernel.tiles import clamp_to_map
+from epochal.sim.kernel.traits import WORK_TASKS, is_in
 from epochal.sim.kernel.world import World
 
 FLEE_DISTANCE = 6 * TILE
@@ -37,13 +38,13 @@ def update_units(world: World) -> None:
             _walk_to_goal(world, unit)
         elif task == Task.ATTACK:
             _attack(world, unit)
-        elif task >= Task.GATHER:
+        elif is_in(task, WORK_TASKS):
             _hunt_or_work(world, unit, world.bodies[index].slot)
-        elif unit.finished and unit.kind != EntityKind.CARCASS and not auto_attack(world, unit):
-            if task != Task.IDLE:
+        elif task == Task.ATTACK_MOVE or task == Task.PATROL:
+            if not auto_attack(world, unit):
                 _walk_to_goal(world, unit)
-            elif unit.kind != EntityKind.BUILDING:
-                _idle(world, unit)
+        elif task == Task.IDLE and unit.finished and unit.kind != EntityKind.CARCASS:
+            _idle(world, unit)
         if stats_of(world, unit).heal > 0 and unit.finished:
             heal_friends(world, unit)
 
@@ -91,6 +92,8 @@ def _hunt_or_work(world: World, unit: Entity, slot: int) -> None:
 
 
 def _idle(world: World, unit: Entity) -> None:
+    if auto_attack(world, unit) or unit.kind == EntityKind.BUILDING:
+        return
     if unit.route == Route.STILL or unit.route == Route.ENDED:
         stop_moving(unit, Posture.ROOTED if unit.stance == Stance.STAND_GROUND else Posture.RESTING)
     if not is_think_tick(world, unit):

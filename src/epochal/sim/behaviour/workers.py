@@ -15,5 +15,5 @@ def update_workers(world: World) -> None:
             gather(world, unit)
         elif unit.order.task == Task.BUILD:
             build(world, unit)
-        else:
+        elif unit.order.task == Task.POPULATE:
             populate(world, unit)

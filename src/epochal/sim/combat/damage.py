@@ -7,13 +7,14 @@ from epochal.sim.kernel.access import find_entity, has_bit, stats_of
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import EVENT_SLOTS, FAMILY_SLOTS, GRID_TILES, INT32_MAX, RATIO_ONE, TICKS_PER_S
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Job, ResourceFlow, WeaponClass
+from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Job, ResourceFlow
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import clamp, gap_to, scale
 from epochal.sim.kernel.resource_ledger import record_job_flow
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, rows_near
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.tiles import tile_at
+from epochal.sim.kernel.traits import HARMABLE_KINDS, is_in
 from epochal.sim.kernel.world import PendingShot, World
 
 RESUME_CHASE_TICKS = 2 * TICKS_PER_S
@@ -65,7 +66,12 @@ def _land(world: World, shot: PendingShot) -> None:
 def _hit(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) -> None:
     is_friend = has_bit(world.players[shot.source_player].friends, victim.player)
     share = weapon.friendly_fire if is_friend else RATIO_ONE
-    if victim.hp <= 0 or victim.kind > EntityKind.BUILDING or share == 0 or not has_bit(weapon.harms, victim.family):
+    if (
+        victim.hp <= 0
+        or not is_in(victim.kind, HARMABLE_KINDS)
+        or share == 0
+        or not has_bit(weapon.harms, victim.family)
+    ):
         return
     amount = min(
         max(scale(_damage(world, shot, weapon, victim), share, RATIO_ONE), world.constants.least_damage), INT32_MAX
@@ -95,7 +101,7 @@ def _damage(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) 
     constants = world.constants
     stats = stats_of(world, victim)
     amount = weapon.attack
-    if weapon.weapon <= WeaponClass.PIERCE and stats.attack > 0 and stats.weapon == (weapon.weapon + 1) % 3:
+    if stats.attack > 0 and is_in(stats.weapon, weapon.counters):
         amount = scale(amount, constants.counter_ratio, RATIO_ONE)
     amount = scale(amount, constants.damage_ratio[weapon.attack_type * FAMILY_SLOTS + victim.family], RATIO_ONE)
     amount = clamp(amount - stats.armor[weapon.weapon], 0, INT32_MAX)

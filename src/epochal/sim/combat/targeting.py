@@ -9,6 +9,7 @@ from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import gap_between, length
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, players_near, rows_near
 from epochal.sim.kernel.tiles import SHOTS_BIT, can_reach, first_closed_tile
+from epochal.sim.kernel.traits import HARMABLE_KINDS, is_in
 from epochal.sim.kernel.world import World
 
 ARMED_BUILDING_PENALTY = 100 * TILE
@@ -17,7 +18,7 @@ NO_FOE_SCORE = 400 * TILE
 
 
 def can_harm(world: World, unit: Entity, target: Entity) -> bool:
-    is_alive = target.hp > 0 and target.kind <= EntityKind.BUILDING
+    is_alive = target.hp > 0 and is_in(target.kind, HARMABLE_KINDS)
     return is_alive and has_bit(stats_of(world, unit).harms, target.family)
 
 

@@ -8,6 +8,7 @@ from epochal.sim.coordinates import point_in_steps
 from epochal.sim.kernel.constants import NATURE, QUEUED_ORDERS_MAX, SLOTS
 from epochal.sim.kernel.enums import EntityKind, Formation, Stance, Task
 from epochal.sim.kernel.records import Integers
+from epochal.sim.kernel.traits import HARMABLE_KINDS, are_in
 from epochal.sim.orders.group_orders import remaining_targets, send_to_position, send_to_targets, stop_units
 from epochal.sim.orders.reachability import reachable, reachable_sites
 from epochal.sim.rejection import RejectedError
@@ -31,7 +32,7 @@ def attack(state: GameState, command: TargetCommand, selected: Integers) -> None
     )
     targets = _targets(state, command)
     targets = filter_or_reject(
-        targets, state.column("kind", targets) <= EntityKind.BUILDING, "the target cannot be attacked"
+        targets, are_in(state.column("kind", targets), HARMABLE_KINDS), "the target cannot be attacked"
     )
     friends = state.world.players[owner_of(state, units)].friends
     targets = filter_or_reject(targets, (friends >> state.column("player", targets)) & 1 == 0, "the target is a friend")

@@ -9,13 +9,14 @@ from epochal.sim.economy.resource_search import has_room, is_workable, nearest_d
 from epochal.sim.kernel.access import find_entity, is_think_tick, stats_of
 from epochal.sim.kernel.constants import PROGRESS_PER_RESOURCE, RATIO_ONE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Job, Posture, ResourceFlow
+from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Posture, ResourceFlow
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import gap_to, scale
 from epochal.sim.kernel.move_requests import stop_moving
 from epochal.sim.kernel.orders import abandon_order, finish_order, release_claim
 from epochal.sim.kernel.resource_ledger import drop_load, record_job_flow
 from epochal.sim.kernel.tiles import can_reach
+from epochal.sim.kernel.traits import MINING_JOBS, is_in
 from epochal.sim.kernel.world import World
 
 ALTERNATIVE_SITE_TILES = 5
@@ -108,7 +109,7 @@ def _bonus_ratio(world: World, unit: Entity, depot: Entity) -> int:
     constants = world.constants
     if stats_of(world, depot).role == EntityRole.GRANARY:
         return depot.populated * constants.farm_bonus_ratio_each
-    if unit.load_job >= Job.STONE and gap_to(depot, unit.order.x, unit.order.y) <= constants.mine_bonus_radius:
+    if is_in(unit.load_job, MINING_JOBS) and gap_to(depot, unit.order.x, unit.order.y) <= constants.mine_bonus_radius:
         return constants.mine_bonus_ratio[depot.populated]
     return 0
 

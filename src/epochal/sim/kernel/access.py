@@ -24,6 +24,10 @@ def has_bit(mask: int, bit: int) -> bool:
     return (mask >> bit) & 1 != 0
 
 
+def has_trait(stats: TypeStats, trait: int) -> bool:
+    return (stats.traits >> trait) & 1 != 0
+
+
 def is_think_tick(world: World, entity: Entity) -> bool:
     """Whether this is one of the ticks in which the entity looks for foes and checks its path."""
     return (world.counters.tick + entity.phase) % THINK_TICKS == 0

@@ -58,7 +58,7 @@ class Job(IntEnum):
 
 
 class WeaponClass(IntEnum):
-    """A weapon's class. Each of the first three has a bonus against the next, and `PIERCE` against `SHOCK`."""
+    """A weapon's class, which picks the armour and the counter bonus."""
 
     SHOCK = 0
     ARROW = 1
@@ -125,7 +125,7 @@ class SearchEffort(IntEnum):
 
 
 class Posture(IntEnum):
-    """How a body behaves in a collision: see `movement/collision.py`. From `WALKING` on, it is moving."""
+    """How a body behaves in a collision: see `movement/collision.py`."""
 
     FIXED = 0
     """It takes no part in collision: a building, a site or a carcass."""
@@ -143,7 +143,7 @@ class Posture(IntEnum):
 
 
 class ResourceFlow(IntEnum):
-    """How a resource enters the game or, from `SPENT` on, leaves it."""
+    """How a resource enters or leaves the game."""
 
     PLANTED = 0
     """It is in a new site, farm or animal."""

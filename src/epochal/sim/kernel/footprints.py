@@ -3,17 +3,18 @@
 A change updates the pathfinding regions in place where that is cheap, and otherwise marks them as out of date.
 """
 
-from epochal.sim.kernel.access import stats_of
+from epochal.sim.kernel.access import has_trait, stats_of
 from epochal.sim.kernel.constants import GRID_TILES, OWNERS, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.tiles import EVERYBODY, SHOTS_BIT, SIDE_STEPS, tile_at
+from epochal.sim.kernel.traits import Trait
 from epochal.sim.kernel.world import World
 
 
 def is_wall(stats: TypeStats) -> bool:
-    return stats.role == EntityRole.WALL or stats.role == EntityRole.GATE
+    return has_trait(stats, Trait.WALL)
 
 
 def apply_footprint(world: World, entity: Entity) -> None:

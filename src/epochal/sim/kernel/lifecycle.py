@@ -1,6 +1,6 @@
 """Creates, completes, upgrades and removes one entity. Only this module updates the players' counts of them."""
 
-from epochal.sim.kernel.access import random_below, slot_of, stats_of
+from epochal.sim.kernel.access import has_trait, random_below, slot_of, stats_of
 from epochal.sim.kernel.constants import HEADING_LENGTH, HP, INT32_MAX, SLOTS
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Posture, ResourceFlow, Stance
@@ -11,6 +11,7 @@ from epochal.sim.kernel.geometry import half_side, scale
 from epochal.sim.kernel.move_requests import stop_moving
 from epochal.sim.kernel.orders import clear_order_queue, release_claim
 from epochal.sim.kernel.resource_ledger import drop_load, record_job_flow
+from epochal.sim.kernel.traits import Trait
 from epochal.sim.kernel.world import BatchRow, World
 
 PHASES = 80
@@ -108,13 +109,11 @@ def _update_counts(world: World, entity: Entity, change: int) -> None:
     stats = stats_of(world, entity)
     player = world.players[entity.player]
     update_vision(world, entity, stats.sight if change > 0 and entity.finished else 0)
+    player.holdings += change * has_trait(stats, Trait.KEEPS_PLAYER_ALIVE)
+    world.counters.wall_count += change * is_wall(stats)
     if entity.kind == EntityKind.UNIT:
         player.units += change
         player.population += change * stats.population
-        player.holdings += change
-    elif is_wall(stats):
-        world.counters.wall_count += change
-    elif entity.kind == EntityKind.BUILDING and stats.role != EntityRole.FARM:
-        player.holdings += change
-        if entity.finished and (stats.morale_max > 0 or EntityRole.TOWN <= stats.role <= EntityRole.GRANARY):
-            world.towns_fresh = False
+    is_town_part = stats.morale_max > 0 or stats.role == EntityRole.HOUSE or has_trait(stats, Trait.DROP_OFF)
+    if entity.finished and is_town_part:
+        world.towns_fresh = False

@@ -21,6 +21,8 @@ class TypeStats(Record):
 
     harms: Int64
     """A bit for each family that is not immune to it. 0 if it is unarmed."""
+    traits: Int64
+    """A bit for each `Trait`."""
     speed: Int32
     """Steps a tick."""
     sight: Int32
@@ -33,6 +35,8 @@ class TypeStats(Record):
     role: Int8
     family: Int8
     weapon: Int8
+    counters: Int8
+    """A bit for each `WeaponClass` against whose bearers it has a bonus."""
     attack_type: Int8
     lobs: Int8
     homing: Flag

@@ -16,6 +16,7 @@ from epochal.sim.kernel.constants import HEADING_LENGTH, TILE
 from epochal.sim.kernel.enums import Posture
 from epochal.sim.kernel.geometry import length
 from epochal.sim.kernel.spatial_index import bodies_near, bodies_of_row
+from epochal.sim.kernel.traits import CHASING_POSTURES, FIRM_POSTURES, MOVING_POSTURES, is_in
 from epochal.sim.kernel.world import CollisionBody, World
 
 OVERLAP_TOLERANCE = TILE // 128
@@ -65,9 +66,9 @@ def _collide_with_range(world: World, body: CollisionBody, first: int, last: int
 
 
 def _give_way(body: CollisionBody, other: CollisionBody, away_x: int, away_y: int, overlap: int, friends: bool) -> None:
-    if body.posture < Posture.WALKING:
+    if not is_in(body.posture, MOVING_POSTURES):
         _give_way_standing(body, other, away_x, away_y, overlap, friends)
-    elif other.posture < Posture.WALKING:
+    elif not is_in(other.posture, MOVING_POSTURES):
         if not (friends and other.posture == Posture.RESTING):
             _step_aside(body, body, away_x, away_y, overlap // 4)
             if body.posture == Posture.CLOSING and other.posture == Posture.FIGHTING:
@@ -82,17 +83,19 @@ def _give_way(body: CollisionBody, other: CollisionBody, away_x: int, away_y: in
 def _give_way_standing(
     body: CollisionBody, other: CollisionBody, away_x: int, away_y: int, overlap: int, friends: bool
 ) -> None:
-    if other.posture >= Posture.WALKING:
+    if is_in(other.posture, MOVING_POSTURES):
         if friends and body.posture == Posture.RESTING:
             _step_aside(body, other, away_x, away_y, overlap // 2)
-    elif body.posture == Posture.RESTING or (other.posture >= Posture.ROOTED and 2 * overlap > body.radius):
+    elif body.posture == Posture.RESTING or (is_in(other.posture, FIRM_POSTURES) and 2 * overlap > body.radius):
         _push(body, away_x // 4, away_y // 4)
 
 
 def _is_queue(body: CollisionBody, other: CollisionBody, friends: bool) -> bool:
     """Whether two walkers form a queue. A unit that is only passing does not wait behind those who chase a foe."""
     same_way = body.heading_x * other.heading_x + body.heading_y * other.heading_y > 0
-    return friends and same_way and (body.posture >= Posture.CHASING or other.posture < Posture.CHASING)
+    return (
+        friends and same_way and (is_in(body.posture, CHASING_POSTURES) or not is_in(other.posture, CHASING_POSTURES))
+    )
 
 
 def _step_aside(body: CollisionBody, walker: CollisionBody, away_x: int, away_y: int, distance: int) -> None:

@@ -11,6 +11,7 @@ from epochal.sim.kernel.geometry import length, scale
 from epochal.sim.kernel.move_requests import JUST_STARTED, STALLED_S_MAX, request_path
 from epochal.sim.kernel.spatial_index import bodies_of_row, entity_of_body
 from epochal.sim.kernel.tiles import is_open, tile_at
+from epochal.sim.kernel.traits import MOVING_POSTURES, WALKING_ROUTES, is_in
 from epochal.sim.kernel.world import CollisionBody, World
 from epochal.sim.movement.collision import resolve_collisions
 from epochal.sim.movement.path_following import steer
@@ -44,7 +45,7 @@ def _steer_body(world: World, unit: Entity, body: CollisionBody) -> None:
     if _is_walking(unit):
         steer(world, unit, _speed(world, unit))
     body.posture = unit.posture
-    if unit.posture >= Posture.WALKING and not _is_walking(unit):
+    if is_in(unit.posture, MOVING_POSTURES) and not _is_walking(unit):
         body.posture = Posture.ROOTED
     elif unit.stalled_s > 0 and unit.posture != Posture.CLOSING:
         body.posture = Posture.SQUEEZING
@@ -53,7 +54,7 @@ def _steer_body(world: World, unit: Entity, body: CollisionBody) -> None:
 
 
 def _move(world: World, unit: Entity, body: CollisionBody) -> None:
-    if body.posture >= Posture.WALKING:
+    if is_in(body.posture, MOVING_POSTURES):
         _walk(world, unit, body)
     elif body.push_x != 0 or body.push_y != 0:
         push_x, push_y = _limit_length(body.push_x, body.push_y, PUSHED_SPEED_MAX)
@@ -63,7 +64,7 @@ def _move(world: World, unit: Entity, body: CollisionBody) -> None:
 
 
 def _is_walking(unit: Entity) -> bool:
-    return Route.DIRECT <= unit.route <= Route.FIELD
+    return is_in(unit.route, WALKING_ROUTES)
 
 
 def _speed(world: World, unit: Entity) -> int:

@@ -3,10 +3,11 @@
 from epochal.sim.kernel.access import is_think_tick, slot_of
 from epochal.sim.kernel.constants import GRID_TILES, HEADING_LENGTH, THINK_TICKS, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Posture, Route
+from epochal.sim.kernel.enums import Route
 from epochal.sim.kernel.geometry import length
 from epochal.sim.kernel.move_requests import PUSHED_OFF, face, has_direct_path, request_path
 from epochal.sim.kernel.tiles import centre_x, centre_y, first_closed_tile, tile_at
+from epochal.sim.kernel.traits import CHASING_POSTURES, is_in
 from epochal.sim.kernel.world import World
 from epochal.sim.pathfinding.flow_field import AT_GOAL
 
@@ -23,7 +24,7 @@ def steer(world: World, unit: Entity, speed: int) -> None:
         _check_path(world, unit)
     if unit.route == Route.DIRECT:
         face(unit, unit.end_x - unit.x, unit.end_y - unit.y)
-        if unit.slowed and unit.posture >= Posture.CHASING and not unit.cut_off:
+        if unit.slowed and is_in(unit.posture, CHASING_POSTURES) and not unit.cut_off:
             _veer(unit)
     elif unit.route == Route.LEGS:
         _follow_waypoints(world, unit, speed)

@@ -11,6 +11,7 @@ from epochal.sim.kernel.constants import FLOW_FIELD_SLOTS, SLOTS, TICKS_PER_S
 from epochal.sim.kernel.enums import Formation, Route
 from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.tiles import can_reach
+from epochal.sim.kernel.traits import TRAVELLING_ROUTES, are_in
 from epochal.sim.orders.assign import request_individual_paths
 from epochal.sim.orders.destinations import destinations, nearest_open_position
 from epochal.sim.orders.reachability import regions_at
@@ -35,9 +36,7 @@ def update_flow_fields(state: GameState) -> None:
     if not (counters.field_wanted or fields["group"].any()):
         return
     used = state.used
-    travellers = state.ids_where(
-        (used["goal_group"] != 0) & (used["route"] != Route.STILL) & (used["route"] < Route.ENDED)
-    )
+    travellers = state.ids_where((used["goal_group"] != 0) & are_in(used["route"], TRAVELLING_ROUTES))
     groups, routes = state.column("goal_group", travellers), state.column("route", travellers)
     waiting = _nearest_first(state, travellers[routes == Route.NEEDS_FIELD])
     served = np.unique(groups[(routes == Route.NEEDS_FIELD) | (routes == Route.FIELD)]).tolist()

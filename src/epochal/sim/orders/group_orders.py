@@ -5,9 +5,10 @@ import numpy as np
 from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.constants import SLOTS, TICKS_PER_S
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, Formation, Task
+from epochal.sim.kernel.enums import Formation, Task
 from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.tiles import is_open, region_of, tile_at
+from epochal.sim.kernel.traits import HARMABLE_KINDS, are_in
 from epochal.sim.orders.assign import assign_targets, give_orders
 from epochal.sim.orders.destinations import destinations, nearest_open_position
 from epochal.sim.orders.reachability import reachable
@@ -61,7 +62,7 @@ def remaining_targets(state: GameState, task: int, targets: Integers) -> Integer
     """The targets on which the task is not done: those still to be killed, used up, filled, built or repaired."""
     targets = state.living(targets)
     if task == Task.ATTACK:
-        return np.asarray(targets[state.column("kind", targets) <= EntityKind.BUILDING])
+        return np.asarray(targets[are_in(state.column("kind", targets), HARMABLE_KINDS)])
     if task == Task.GATHER:
         return np.asarray(targets[state.column("amount", targets) > 0])
     if task == Task.POPULATE:

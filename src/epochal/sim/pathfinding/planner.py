@@ -12,6 +12,7 @@ from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Route, SearchEffort
 from epochal.sim.kernel.move_requests import has_direct_path
 from epochal.sim.kernel.tiles import centre_x, centre_y, first_closed_tile, tile_at
+from epochal.sim.kernel.traits import SEARCHING_EFFORTS, is_in
 from epochal.sim.kernel.world import World
 from epochal.sim.pathfinding.astar import READS_PER_EXPANSION, find_path
 from epochal.sim.pathfinding.budget import (
@@ -88,7 +89,7 @@ def _long_search(world: World, unit: Entity, queue_index: int) -> None:
     _close_request(world, unit)
     for index in range(queue_index + 1, world.counters.request_count):
         other = find_entity(world, world.path_requests[index])
-        if other.awaited_effort >= SearchEffort.SHORT_SEARCH and _can_share_path(world, other, unit):
+        if is_in(other.awaited_effort, SEARCHING_EFFORTS) and _can_share_path(world, other, unit):
             world.waypoints[slot_of(other.id)] = world.waypoints[slot_of(unit.id)]
             other.legs_left = unit.legs_left
             other.route = Route.LEGS

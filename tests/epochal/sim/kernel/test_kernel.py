@@ -4,11 +4,14 @@ import ast
 import ctypes
 import math
 import random
+import re
 import sys
+from enum import EnumType
 from pathlib import Path
 
-from games import army_setup, start_match
+from games import ROOT, army_setup, start_match
 
+from epochal.sim.kernel import enums
 from epochal.sim.kernel.compiler import SYSTEMS, _callees
 from epochal.sim.kernel.constants import SLOTS, TILE
 from epochal.sim.kernel.entity import Entity
@@ -46,3 +49,19 @@ def test_compiled_code_has_no_true_division_and_no_decimals():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             assert not isinstance(node, ast.Div), path
             assert not isinstance(getattr(node, "value", None), float), path
+
+
+def test_no_code_depends_on_the_order_of_an_enumeration():
+    names = {name for name, each in vars(enums).items() if isinstance(each, EnumType)} | {"GroundKind", "Trait"}
+    sources = list((ROOT / "src/epochal").rglob("*.py"))
+    assert len(sources) > 100
+    for path in sources:
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+                operands = {ast.unparse(each).partition(".")[0] for each in (node.left, *node.comparators)}
+                assert not operands & names, f"{path}:{node.lineno}"
+
+
+def test_every_task_has_a_handler():
+    handlers = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "src/epochal/sim/behaviour").glob("*.py"))
+    assert [task for task in enums.Task if not re.search(rf"task == Task\.{task.name}\b", handlers)] == []
