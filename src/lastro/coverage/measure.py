@@ -54,9 +54,13 @@ def current_coverage(workspace: Workspace, runnable: Collection[str], report: Re
     known = known_coverage(workspace)
     for index, each in enumerate(known):
         if each.original in runnable and each.problem in (NOT_MEASURED, OUT_OF_DATE):
-            with suppress(TimeoutError, LastroError):
-                scenarios = scenarios_by_original(workspace)[each.original]
-                known[index] = _measure(workspace, each.original, scenarios, report, QUICK_S)
+            try:
+                with suppress(LastroError):
+                    scenarios = scenarios_by_original(workspace)[each.original]
+                    known[index] = _measure(workspace, each.original, scenarios, report, QUICK_S)
+            except TimeoutError:
+                problem = f"{each.problem}, as measuring it takes over {QUICK_S} s"
+                known[index] = Coverage(original=each.original, problem=problem)
     return known
 
 

@@ -145,9 +145,18 @@ class Mutator:
                 records[at : random.choice([at, stop, len(records)])] = others[random.randint(0, len(others)) :]
             case "option":
                 option = self.mutate_record(random.choice(self.options), is_argument=True)
+                option = self._respelt(option) if random.random() < 0.25 else option
                 # An option without a field has its value, if any, in the next argument.
                 records[:0] = [option, new] if random.random() < 0.25 else [option]
         del records[ARGUMENTS_MAX:]
+
+    def _respelt(self, option: Record) -> Record:
+        """The option bundled with another, abbreviated, given a value, or misspelt."""
+        text, pick = option.text, self.random.choice
+        if text.startswith("--"):
+            return Record((pick([text[: max(len(text) - 2, 3)], f"{text}=1", f"{text}zz"]),))
+        flags = [each.text for each in self.options if len(each.text) == 2]
+        return Record((f"{pick(flags)}{text[1:]}",)) if flags and text.startswith("-") else option
 
     def _change_records(self, records: list[Record], at: int, others: Sequence[Record]) -> None:
         random, record = self.random, records[at]

@@ -153,3 +153,10 @@ def test_ordinary_values_keep_their_check_digits():
             assert (sum(map(int, product[::-2])) + 3 * sum(map(int, product[-2::-2]))) % 10 == 0
             assert int("".join(str(int(each, 36)) for each in account[4:] + account[:4])) % 97 == 1
             assert account[:2] in ("DE", "GB")
+
+
+def test_listed_options_are_also_bundled_abbreviated_and_misspelt():
+    case = Case({ARGUMENTS: (), STDIN: ()})
+    mutator = Mutator(Random(1), {}, options=[parse_argument(0, word) for word in ("-b", "-s", "--bytes")])
+    words = {each.text for _ in range(500) for each in mutator.mutate_case(case, case).sources[ARGUMENTS]}
+    assert words >= {"-bs", "--byt", "--bytes=1", "--byteszz"}
