@@ -5,11 +5,12 @@ import numpy as np
 from epochal.ai.geometry import Records, integer_sqrt
 from epochal.data.ai import AiRecruiting
 from epochal.data.fields import RESOURCES
-from epochal.data.objects import Purchase
+from epochal.data.objects import Building, Purchase, Unit
+from epochal.data.schema import Research
 from epochal.sim.kernel.constants import PROGRESS_PER_RESOURCE, RATIO_ONE, SECOND_US, TICKS_PER_S, TILE
-from epochal.sim.kernel.enums import EntityKind, EntityRole, Job
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Job, Layer
 from epochal.sim.kernel.records import Integers
-from epochal.sim.kernel.traits import Trait, are_in
+from epochal.sim.kernel.traits import Trait, are_in, set_of
 from epochal.sim.rulebook import to_hundredths, to_ratio
 from epochal.sim.view import PlayerView
 
@@ -28,24 +29,27 @@ class TypeCatalogue:
         self.numbers = {name: number for number, name in enumerate(self.names)}
         self.stats = stats = view.stats()
         self.role = stats["role"].copy()
-        jobs = view.jobs()
-        self.resource_of_job = jobs["resource"]
-        self.work_ms = (
-            PROGRESS_PER_RESOURCE * MILLISECONDS // TICKS_PER_S // jobs["progress_per_tick"][[*JOB_BY_RESOURCE]].clip(1)
-        )
+        self.resource_of_job = view.jobs()["resource"]
+        rates = stats["gather_rate"].max(axis=0)[[*JOB_BY_RESOURCE]]
+        self.work_ms = PROGRESS_PER_RESOURCE * MILLISECONDS // TICKS_PER_S // rates.clip(1)
         """For each resource, the time that a citizen takes to gather one unit of it."""
-        self.is_armed = stats["harms"] != 0
-        self.is_soldier = (stats["kind"] == EntityKind.UNIT) & self.is_armed & (self.role != EntityRole.CITIZEN)
+        victims = {kind.family for kind in rules.units.values() if kind.role == "citizen"}
+        victims |= {kind.family for kind in rules.buildings.values() if kind.role == "town"}
+        self.is_armed = stats["harms"] & set_of(*map(list(rules.families).index, victims)) != 0
+        """Whether it can harm a citizen or a town. The computer players fight only on land."""
         siege = [number for number, name in enumerate(rules.families) if name in settings.siege_families]
+        self.is_soldier = (stats["kind"] == EntityKind.UNIT) & self.is_armed & (self.role != EntityRole.CITIZEN)
         self.is_siege = self.is_soldier & np.isin(stats["family"], siege)
         self.is_wall = are_in(Trait.WALL, stats["traits"])
         self.qualifies = self._type_mask([name for name, kind in rules.buildings.items() if kind.qualifies])
         self.advances = self._type_mask([name for name, kind in rules.buildings.items() if kind.advances])
         self.buildable = self._available(
-            view, [name for name, kind in rules.buildings.items() if kind.built != "never"]
+            view, [name for name, kind in rules.buildings.items() if kind.built != "never" and self._is_for_land(name)]
         )
         self._by_role = {int(self.role[each]): each for each in self.buildable if not self.advances[each]}
-        self.trainable = self._available(view, [name for name, kind in rules.units.items() if kind.trained_at])
+        self.trainable = self._available(
+            view, [name for name, kind in rules.units.items() if kind.trained_at and self._is_for_land(name)]
+        )
         self.citizens = [each for each in self.trainable if rules.units[self.names[each]].role == "citizen"]
         self.soldiers = [
             each for each in self.trainable if self.is_soldier[each] and self.role[each] != EntityRole.HERO
@@ -57,6 +61,7 @@ class TypeCatalogue:
             if each.first_epoch <= view.epoch <= each.last_epoch
             and name not in view.researched
             and each.requires in (None, *view.researched)
+            and self._is_for_land_research(each)
         ]
         self.upgraded = {each: self.numbers[self._best_of_line(view, self.names[each])] for each in self.trainable}
         """For each type that it can train, the type that this epoch's upgrades would turn it into."""
@@ -100,6 +105,19 @@ class TypeCatalogue:
             int((integer_sqrt(records["hp"] * damage[types]) * self.bonus_percent[types] * records["finished"]).sum())
             // 100
         )
+
+    def _is_for_land(self, name: str) -> bool:
+        """Whether a type is of use without ships, aircraft or transports."""
+        kind, number = self.rules.types[name], self.numbers[name]
+        is_for_other_foes = self.stats["harms"][number] and not self.is_armed[number]
+        is_on_land = self.stats["layer"][number] == Layer.GROUND if isinstance(kind, Unit) else True
+        is_port = isinstance(kind, Building) and kind.on_shore
+        return bool(is_on_land and not (is_port or is_for_other_foes or self.stats["places"][number]))
+
+    def _is_for_land_research(self, research: Research) -> bool:
+        groups = [group for effect in research.effects.values() for group in effect.applies_to]
+        types = [*research.upgrades, *(name for group in groups for name in self.rules.members[group])]
+        return not types or any(map(self._is_for_land, types))
 
     def _type_mask(self, names: list[str]) -> Records:
         return np.isin(np.arange(len(self.names)), [self.numbers[name] for name in names])

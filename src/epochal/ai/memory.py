@@ -11,8 +11,11 @@ from numpy.typing import NDArray
 
 from epochal.ai.geometry import Position, Records
 from epochal.data.fields import RESOURCES
+from epochal.sim.kernel.constants import INT32_MAX, OWNERS
+from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.maps.grids import Mask
-from epochal.sim.python_state import StoredModel
+from epochal.sim.python_state import Number, StoredModel
+from epochal.sim.snapshot.arrays import copy_fields
 from epochal.sim.view import OWN, SEEN
 
 CELL_TILES = 4
@@ -22,11 +25,11 @@ CELL_TILES = 4
 class AttackWave(StoredModel):
     """An army that has been sent to attack."""
 
-    units: list[int]
+    units: list[Number]
     phase: Literal["march", "stage", "assault", "retreat"] = "march"
-    phase_tick: int
+    phase_tick: Number
     goal: Position | None = None
-    ordered_tick: int = 0
+    ordered_tick: Number = 0
 
 
 class PlannedGate(StoredModel):
@@ -42,27 +45,27 @@ class AiNotes(StoredModel):
 
     home: Position | None = None
     """Its first town, or where it stood."""
-    epoch: int | None = None
-    epoch_tick: int = 0
+    epoch: Number | None = None
+    epoch_tick: Number = 0
     """The tick of its last epoch advance."""
-    shares: list[int] = [0] * len(RESOURCES)
+    shares: list[Number] = [0] * len(RESOURCES)
     """Each resource's share of its gatherers, in hundredths of a percent."""
-    scouts: list[int] = []
-    scouts_trained: int = 0
-    scout_tick: int | None = None
+    scouts: list[Number] = []
+    scouts_trained: Number = 0
+    scout_tick: Number | None = None
     surveyed: bool = False
     """Whether it knows all the land on which its wall might go."""
-    survey_tick: int | None = None
+    survey_tick: Number | None = None
     wall: list[Position] = []
     """The pieces that are still to be laid."""
     gates: list[PlannedGate] = []
     waves: list[AttackWave] = []
-    attacks: int = 0
-    attack_tick: int = 0
-    retreats: int = 0
+    attacks: Number = 0
+    attack_tick: Number = 0
+    retreats: Number = 0
     provoked: bool = False
     """Whether it has been raided."""
-    ignored_until_tick: dict[int, int] = {}
+    ignored_until_tick: dict[Number, Number] = {}
     """By id, the tick until which an entity is ignored, because it could not be reached."""
 
 
@@ -104,6 +107,26 @@ class AiMemory:
         return {field.name: getattr(self, field.name) for field in fields(self)} | {"notes": notes}
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, Any]) -> Self:
-        grids = {name: array for name, array in arrays.items() if name != "notes"}
-        return cls(AiNotes.model_validate_json(arrays["notes"].tobytes()), **grids)
+    def from_arrays(cls, arrays: dict[str, Any], size: list[int], type_count: int) -> Self:
+        """Raises `ValueError` for a memory that does not fit the game."""
+        memory = cls.blank(size)
+        memory.notes = notes = AiNotes.model_validate_json(arrays["notes"].tobytes())
+        memory.sightings = np.zeros(len(arrays["sightings"]), SEEN)
+        memory.buildings = np.zeros(len(arrays["buildings"]), OWN)
+        for name in arrays.keys() - {"notes"}:
+            copy_fields(getattr(memory, name), arrays[name])
+        positions = [
+            notes.home,
+            *notes.wall,
+            *(each.position for each in notes.gates),
+            *(each.goal for each in notes.waves),
+        ]
+        is_valid = all(0 <= each[0] < size[0] and 0 <= each[1] < size[1] for each in positions if each)
+        is_valid &= all(abs(gate.inwards[0]) + abs(gate.inwards[1]) == 1 for gate in notes.gates)
+        for records in (memory.sightings, memory.buildings):
+            bounds = {"x": size[0], "y": size[1], "type": type_count, "player": OWNERS, "kind": len(EntityKind)}
+            bounds |= dict.fromkeys(("hp", "max_hp", "tick"), INT32_MAX) | {"finished": 2}
+            is_valid &= all(((records[name] >= 0) & (records[name] < end)).all() for name, end in bounds.items())
+        if not is_valid or len(notes.shares) != len(RESOURCES) or memory.ground.min() < 0:
+            raise ValueError("a computer player remembers something that cannot be")
+        return memory

@@ -12,7 +12,7 @@ from epochal.sim.kernel.constants import NATURE, TICKS_PER_S
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Job
 from epochal.sim.kernel.traits import are_in, set_of
 from epochal.sim.maps.grids import Mask, label_components
-from epochal.sim.view import BLOCKED
+from epochal.sim.view import BLOCKED, SHALLOWS
 
 VANISH_MARGIN_TILES = 2
 """A unit that vanishes while this much ground round it is in sight has died, and has not walked away."""
@@ -35,6 +35,7 @@ class GroundKind(IntEnum):
     STONE = 9
     GOLD = 10
     IRON = 11
+    SHALLOWS = 12
 
 
 SITES = {
@@ -44,7 +45,7 @@ SITES = {
     Job.GOLD: GroundKind.GOLD,
     Job.IRON: GroundKind.IRON,
 }
-WALKABLE_GROUND = set_of(GroundKind.OPEN, GroundKind.FARM, GroundKind.GATE)
+WALKABLE_GROUND = set_of(GroundKind.OPEN, GroundKind.FARM, GroundKind.GATE, GroundKind.SHALLOWS)
 HOPEFUL_GROUND = WALKABLE_GROUND | set_of(GroundKind.UNKNOWN)
 """What may be walkable."""
 LAND_GROUND = HOPEFUL_GROUND | set_of(GroundKind.WALL, GroundKind.BUILDING)
@@ -110,7 +111,9 @@ def _update_ground(turn: Turn) -> None:
         return
     x, y, occupants = x[changed], y[changed], occupants[changed]
     memory.occupants[y, x] = occupants
-    ground = np.where(occupants == BLOCKED, GroundKind.BLOCKED, GroundKind.OPEN)
+    ground = np.select(
+        [occupants == BLOCKED, occupants == SHALLOWS], [GroundKind.BLOCKED, GroundKind.SHALLOWS], GroundKind.OPEN
+    )
     records = turn.view.occupants(x, y)
     for number, player in set(records[["type", "player"]].tolist()) - {(0, NATURE)}:
         ground[(records["type"] == number) & (records["player"] == player)] = _ground_of(turn, number, player)

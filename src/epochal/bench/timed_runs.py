@@ -90,8 +90,9 @@ def _timed_war(count: int) -> list[tuple[float, float, int]]:
     """For each tick: its time, the computer players' part of that with their commands, and the units alive."""
     match = begin(workloads.war(count))
     play, thinking_ms = match.computers.play, []
-    match.computers.play = lambda: thinking_ms.append(time_ms(play))  # type: ignore[method-assign]
-    return [(_timed_step(match), thinking_ms[-1], _units(match)) for _ in range(WAR_S * TICKS_PER_S)]
+    match.computers.play = lambda name: thinking_ms.append(time_ms(lambda: play(name)))  # type: ignore[method-assign]
+    players = len(match.state.player_numbers)
+    return [(_timed_step(match), sum(thinking_ms[-players:]), _units(match)) for _ in range(WAR_S * TICKS_PER_S)]
 
 
 def _units(match: Match) -> int:

@@ -34,10 +34,9 @@ def open_match(
         return Match.begin(definition, cues)
     if seed is not None or tuning or settings:
         raise click.UsageError("a save has its own seed and tuning; leave out --seed, --tuning and --set")
-    match = saves.load(source)
+    match = saves.load(source, load_simulation)
     if last_tick is not None and match.tick > last_tick:
         raise click.BadParameter(
             f"{source} is already at {match.tick / TICKS_PER_S:g} s; give a later time", param_hint="--t"
         )
-    load_simulation()
     return match

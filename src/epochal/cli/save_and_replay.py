@@ -91,8 +91,7 @@ def replay(file: Path, against: Path | None, as_json: bool) -> int:
     from epochal.match.divergence import run_side_by_side
     from epochal.match.replay import check_replay, restart
 
-    saved, other = saves.load(file), against and saves.load(against)
-    load_simulation()
+    saved, other = saves.load(file, load_simulation), against and saves.load(against, load_simulation)
     document = _summary(saved)
     if other:
         last_tick = min(saved.tick, other.tick)

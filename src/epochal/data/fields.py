@@ -15,12 +15,17 @@ class StrictModel(BaseModel):
 
 
 Resource = Literal["food", "wood", "stone", "gold", "iron"]
-Job = Literal["hunt", "forage", "farm", "wood", "stone", "gold", "iron"]
+Job = Literal["hunt", "forage", "farm", "wood", "stone", "gold", "iron", "fish"]
 Weapon = Literal["shock", "arrow", "pierce", "gun", "laser", "missile"]
 Lobbing = Literal["never", "when_blocked", "always"]
+Domain = Literal["land", "woodland", "all_terrain", "sea", "underwater", "air"]
+Stance = Literal["aggressive", "guard", "stand_ground", "scout", "fight_back"]
+CarrierKind = Literal["ship", "helicopter", "siege_tower", "fortress", "airport", "carrier"]
 RESOURCES: tuple[Resource, ...] = get_args(Resource)
 JOBS: tuple[Job, ...] = get_args(Job)
 WEAPONS: tuple[Weapon, ...] = get_args(Weapon)
+CARRIER_KINDS: tuple[CarrierKind, ...] = get_args(CarrierKind)
+AIR_BASES: tuple[CarrierKind, ...] = ("airport", "carrier")
 
 LAST_EPOCH = 13
 
@@ -30,6 +35,7 @@ Count = Annotated[int, Field(ge=0, le=1000)]
 HitPoints = Annotated[float, Field(ge=0, le=1_000_000)]
 Seconds = Annotated[float, Field(ge=0, le=1000)]
 Tiles = Annotated[float, Field(ge=0, le=40)]
+Width = Annotated[float, Field(ge=0.05, le=4)]
 Speed = Annotated[float, Field(ge=0, le=8)]
 Percent = Annotated[float, Field(ge=0, le=10_000)]
 Share = Annotated[float, Field(ge=0, le=100)]

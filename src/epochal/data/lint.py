@@ -4,22 +4,26 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from epochal.data.errors import GameError, inside
-from epochal.data.fields import JOBS, LAST_EPOCH
+from epochal.data.fields import AIR_BASES, JOBS, LAST_EPOCH
 from epochal.data.maps import DEFAULT_RESOURCES
 from epochal.data.names import NameLookup, fold_name
-from epochal.data.objects import Building, Fighter, Purchase
+from epochal.data.objects import Building, Fighter, ObjectType, Purchase, Unit
 from epochal.data.schema import GameRules
 
-TYPES_MAX = 255
+TYPES_MAX = 1023
 FAMILIES_MAX = 63
 ATTACK_TYPES_MAX = 63
+AUDIENCES_MAX = 63
 SHORTEST_RELOAD_S = 0.05
+
+Reference = tuple[tuple[str, ...], str, Iterable[str], Iterable[str | None]]
+"""A reference by name: its location, the noun for what it names, the names that exist, and the names used."""
 
 
 def lint(rules: GameRules) -> None:
     """Raise a `GameError` for the first problem, with its location in the rules."""
     _check_sizes(rules)
-    for location, noun, known, names in _references(rules):
+    for location, noun, known, names in (*_references_of_types(rules), *_other_references(rules)):
         for name in names:
             if name is not None and name not in known:
                 with inside(*location):
@@ -40,9 +44,12 @@ def _check_sizes(rules: GameRules) -> None:
         ("types", len(names), TYPES_MAX),
         ("families", len(rules.families), FAMILIES_MAX),
         ("attack types", len(rules.attack_types), ATTACK_TYPES_MAX),
+        ("different lists of types that auras and healers act on", len(rules.audiences), AUDIENCES_MAX),
     ):
         if count > most:
             raise GameError(f"there are {count} {noun}; the most is {most}")
+    if clash := next((name for name in rules.groups if name in rules.types), None):
+        raise GameError("a type has this name too; rename one", ("groups", clash))
     if len(rules.epochs) != LAST_EPOCH + 1:
         raise GameError(f"there must be {LAST_EPOCH + 1} epochs", ("epochs",))
     if set(rules.jobs) != set(JOBS):
@@ -51,21 +58,33 @@ def _check_sizes(rules: GameRules) -> None:
         raise GameError(f"there must be a level named {DEFAULT_RESOURCES!r}", ("maps", "resources"))
 
 
-def _references(rules: GameRules) -> Iterator[tuple[tuple[str, ...], str, Iterable[str], Iterable[str | None]]]:
-    """Each reference by name: its location, the noun for what it names, the names that exist, and the names used."""
+def _references_of_types(rules: GameRules) -> Iterator[Reference]:
     for section in ("units", "buildings", "animals"):
         for name, fighter in getattr(rules, section).items():
             yield (section, name, "family"), "family", rules.families, [fighter.family]
             yield (section, name, "attack_type"), "attack type", rules.attack_types, [fighter.attack_type]
+            for key, aura in fighter.auras.items():
+                yield (section, name, "auras", key, "applies_to"), "type or group", rules.members, aura.applies_to
+    producers = {*rules.buildings, *(name for name, unit in rules.units.items() if _is_air_base(unit))}
     for name, unit in rules.units.items():
-        yield ("units", name, "trained_at"), "building", rules.buildings, unit.trained_at
+        yield ("units", name, "trained_at"), "building", producers if unit.flight else rules.buildings, unit.trained_at
+        yield ("units", name, "patients"), "type or group", rules.members, unit.patients
     for name, building in rules.buildings.items():
         yield ("buildings", name, "populates_into"), "building", rules.buildings, [building.populates_into]
     for name, research in rules.researches.items():
         upgraded = [*research.upgrades, *research.upgrades.values()]
-        yield ("researches", name, "researched_at"), "building", rules.buildings, research.researched_at
+        yield ("researches", name, "researched_at"), "building", producers, research.researched_at
+        for key, effect in research.effects.items():
+            yield ("researches", name, "effects", key, "applies_to"), "type or group", rules.members, effect.applies_to
         yield ("researches", name, "requires"), "research", rules.researches, [research.requires]
         yield ("researches", name, "upgrades"), "unit or building", rules.units.keys() | rules.buildings, upgraded
+
+
+def _other_references(rules: GameRules) -> Iterator[Reference]:
+    for name, group in rules.groups.items():
+        yield ("groups", name, "families"), "family", rules.families, group.families
+        yield ("groups", name, "types"), "type", rules.types, group.types
+    yield ("formations", "siege_families"), "family", rules.families, rules.formations.siege_families
     for name, attack_type in rules.attack_types.items():
         yield ("attack_types", name, "damage_percent"), "family", rules.families, attack_type.damage_percent
     if rules.ai:
@@ -83,7 +102,9 @@ def _check_entry(rules: GameRules, entry: Fighter | Purchase) -> None:
         raise GameError(f"first_epoch {entry.first_epoch} is after last_epoch {entry.last_epoch}")
     if not isinstance(entry, Fighter):
         return
-    if not isinstance(entry, Building) and rules.families[entry.family].width_tiles is None:
+    if isinstance(entry, Unit):
+        _check_unit(rules, entry)
+    if not isinstance(entry, Building) and not rules.width_of(entry):
         raise GameError(f"it moves, so its family {entry.family!r} needs a width_tiles")
     if entry.attack_hp and not (entry.weapon and entry.attack_type and entry.reload_s >= SHORTEST_RELOAD_S):
         raise GameError(
@@ -93,8 +114,34 @@ def _check_entry(rules: GameRules, entry: Fighter | Purchase) -> None:
         raise GameError(f"min_range_tiles {entry.min_range_tiles} must be less than range_tiles {entry.range_tiles}")
 
 
+def _check_unit(rules: GameRules, unit: Unit) -> None:
+    if unit.carries and unit.boards:
+        raise GameError("it carries others, so it cannot board anything")
+    if unit.flight and unit.domain != "air":
+        raise GameError("it has a `flight`, so its domain must be air")
+    if any((kind in AIR_BASES) != bool(unit.flight) for kind in unit.boards):
+        raise GameError(f"planes board only {' or '.join(AIR_BASES)}, and nothing else does")
+    if unit.boards and unit.domain in ("sea", "underwater"):
+        raise GameError("a ship cannot board anything")
+    for name in unit.trained_at if unit.flight else ():
+        carries = getattr(rules.types[name], "carries", None)
+        if not (carries and carries.kind in unit.boards):
+            raise GameError(f"it is trained at {name}, so it must be able to land there")
+
+
+def _is_air_base(kind: Fighter) -> bool:
+    return bool(kind.carries and kind.carries.kind in AIR_BASES)
+
+
+def _fixed_fields(kind: ObjectType) -> dict[str, object]:
+    """What must stay the same when an entity changes type."""
+    found = {field: getattr(kind, field, None) for field in ("role", "footprint_tiles", "domain")}
+    carries = getattr(kind, "carries", None)
+    return found | {"flight": bool(getattr(kind, "flight", None)), "carries": carries and carries.kind}
+
+
 def _check_upgrades(rules: GameRules) -> None:
-    """An upgraded entity changes type where it stands, so the new type must have the same role and footprint."""
+    """An upgraded entity changes type where it stands, so the new type must have the same role and way of moving."""
     changes = [
         (("researches", name, "upgrades"), old, new)
         for name, research in rules.researches.items()
@@ -106,6 +153,6 @@ def _check_upgrades(rules: GameRules) -> None:
         if building.populates_into
     ]
     for location, old, new in changes:
-        for field in ("role", "footprint_tiles"):
-            if getattr(rules.types[old], field, None) != getattr(rules.types[new], field, None):
+        for field, value in _fixed_fields(rules.types[old]).items():
+            if value != _fixed_fields(rules.types[new])[field]:
                 raise GameError(f"{old} becomes {new}, so they must have the same {field}", location)

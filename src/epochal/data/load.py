@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from epochal.data.errors import GameError, inside
+from epochal.data.format_1 import add_old_fields, convert_fields, has_old_field
 from epochal.data.lint import lint
 from epochal.data.names import NameLookup
 from epochal.data.overrides import Keys, Tree, override
@@ -47,9 +48,13 @@ def load_rules(tuning: str = "scenario", overrides: Mapping[str, Any] | None = N
         for path, value in layer.set.items():
             override(tree, path, value)
     touched: dict[Keys, str] = {}
+    if is_old := any(map(has_old_field, overrides or {})):
+        add_old_fields(tree)
     for path, value in (overrides or {}).items():
         with inside(path):
             touched |= dict.fromkeys(override(tree, path, value), path)
+    if is_old:
+        convert_fields(tree)
     try:
         return check_rules(tree)
     except GameError as error:
@@ -83,11 +88,11 @@ def check_rules(tree: Tree) -> GameRules:
 def _base_rules() -> GameRules:
     """The rules before any tuning. Modders edit these files, so an error names the file and the key."""
     tree: Tree = {}
-    files: dict[str | int, Path] = {}
+    files: dict[tuple[str | int, ...], Path] = {}
     for file in sorted((FOLDER / "rules").glob("*.toml")):
-        tables = _read(file)
-        tree |= tables
-        files |= dict.fromkeys(tables, file)
+        for section, table in _read(file).items():
+            tree[section] = tree.get(section, {}) | table
+            files |= dict.fromkeys([(section,), *((section, name) for name in table)], file)
     for name in ("assumed", "measured"):
         for path, value in (item for layer in read_layers(name) for item in layer.set.items()):
             try:
@@ -97,7 +102,8 @@ def _base_rules() -> GameRules:
     try:
         return check_rules(tree)
     except GameError as error:
-        raise RulesFileError(f"{files.get(next(iter(error.location), ''), FOLDER / 'rules')}: {error}") from None
+        file = files.get(error.location[:2]) or files.get(error.location[:1], FOLDER / "rules")
+        raise RulesFileError(f"{file}: {error}") from None
 
 
 def _read(file: Path) -> Tree:

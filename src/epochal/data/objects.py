@@ -4,20 +4,27 @@ from typing import Literal
 
 from pydantic import Field
 
+from epochal.data.effects import AURAS_MAX, Aura
 from epochal.data.fields import (
     LAST_EPOCH,
     Amount,
+    CarrierKind,
     Count,
+    Domain,
     Epoch,
+    Factor,
     HitPoints,
     Job,
     Lobbing,
     Resources,
     Seconds,
+    Share,
     Speed,
+    Stance,
     StrictModel,
     Tiles,
     Weapon,
+    Width,
 )
 
 
@@ -42,6 +49,26 @@ class Purchase(StrictModel):
     hotkey: str | None = Field(None, description="Its keyboard shortcut in the original")
 
 
+class Carrier(StrictModel):
+    """What a transport, a fortress or an air base can hold."""
+
+    kind: CarrierKind = Field(description="ship, helicopter, siege_tower, fortress, airport or carrier")
+    places: Count = Field(description="A passenger takes as many as it counts in population")
+    load_range_tiles: Tiles = Field(0, description="Gap, edge to edge, over which passengers board")
+    unload_range_tiles: Tiles = Field(0, description="How far from its edge it can put them down")
+    repair_hp_per_s: HitPoints = Field(0, description="Repair of each parked plane")
+    counts_population: bool = Field(True, description="Whether those inside count towards the unit limit")
+    passengers_survive: bool = Field(False, description="Whether they come out when it is destroyed")
+
+
+class Flight(StrictModel):
+    """How a plane flies. It never stops, and returns to a base for fuel."""
+
+    fuel_s: Seconds = Field(ge=1, description="Time from take-off until it turns for home")
+    turn_deg_per_s: float = Field(ge=5, le=360, description="How fast it turns")
+    bombs: Count = Field(0, description="Attacks in one flight; 0 is no limit")
+
+
 class Fighter(StrictModel):
     """The combat stats of a unit, building or animal."""
 
@@ -57,25 +84,43 @@ class Fighter(StrictModel):
     range_tiles: Tiles = Field(0, description="Greatest gap, edge to edge, over which it can attack")
     splash_tiles: Tiles = Field(0, description="Radius round the impact in which everything is hit")
     lobs: Lobbing = Field("never", description="Whether it shoots over walls")
-    heal_hp_per_s: HitPoints = Field(0, description="Healing given to each friendly unit in range")
-    heal_range_tiles: Tiles = Field(0, description="Radius of that healing")
+    friendly_fire_percent: Share | None = Field(None, description="Replaces that of its attack type")
+    regeneration_hp_per_s: HitPoints = Field(0, description="What it heals by itself")
+    auras: dict[str, Aura] = Field({}, max_length=AURAS_MAX, description=f"Up to {AURAS_MAX}, by any name")
+    carries: Carrier | None = Field(None, description="If units can be inside it")
 
 
 class Unit(Fighter, Purchase):
     """A player's mobile unit."""
 
-    role: Literal["soldier", "citizen", "hero"] = Field("soldier", description="Citizens work; a player has one hero")
-    domain: Literal["land"] = Field("land", description="What it moves over")
+    role: Literal["soldier", "citizen", "fisher", "hero"] = Field(
+        "soldier", description="A citizen works on land and a fisher at sea; a player has one hero"
+    )
+    domain: Domain = Field(
+        "land",
+        description="What it moves over: land, woodland (land and forests), all_terrain (land, water and cliffs), "
+        "sea, underwater or air",
+    )
     speed_tiles_per_s: Speed = Field(description="Walking speed")
+    width_tiles: Width | None = Field(None, description="Replaces that of its family")
+    altitude_tiles: Tiles = Field(0, description="How high it is drawn")
     population: Count = Field(1, description="How much it counts towards the unit limit")
-    trained_at: list[str] = Field([], description="Buildings that train it; with none it can only be placed")
+    trained_at: list[str] = Field([], description="Buildings or carriers that train it; with none it is only placed")
+    stance: Stance | None = Field(None, description="Its first stance, if not the usual one for its role")
+    boards: list[CarrierKind] = Field([], description="The kinds of carrier that it can be inside")
+    flight: Flight | None = Field(None, description="If it is a plane")
+    explodes: bool = Field(False, description="Whether its attack destroys it")
+    gather_time_factor: Factor = Field(1, description="Multiplies the time that its gathering takes")
+    heal_hp_per_s: HitPoints = Field(0, description="Healing that it gives to one patient at a time")
+    heal_range_tiles: Tiles = Field(0, description="Gap, edge to edge, over which it heals")
+    patients: list[str] = Field([], description="The types and groups that it heals; all units if left out")
 
 
 class Building(Fighter, Purchase):
     """A building, tower, wall or gate."""
 
-    role: Literal["other", "town", "house", "granary", "farm", "tower", "wall", "gate"] = Field(
-        "other", description="A town is a drop-off for all loads and a granary for farm food. A house gives morale"
+    role: Literal["other", "town", "house", "granary", "dock", "farm", "tower", "wall", "gate"] = Field(
+        "other", description="A town is a drop-off for all loads but fish, a granary for farm food and a dock for fish"
     )
     footprint_tiles: int = Field(ge=1, le=4, description="Side of the square that it stands on")
     built: Literal["freely", "when_none", "never"] = Field("freely", description="When citizens may build it")
@@ -83,7 +128,7 @@ class Building(Fighter, Purchase):
     advances: bool = Field(False, description="Whether epoch advances are researched here")
     populated_max_citizens: Count = Field(0, description="Most citizens who can populate it")
     populates_into: str | None = Field(None, description="The building that it becomes when fully populated")
-    morale_max_points: int = Field(0, ge=0, le=100, description="Most morale that houses give around it")
+    on_shore: bool = Field(False, description="Whether it stands where land and water meet")
     job: Job | None = Field(None, description="The job that gathers from it")
     amount: Amount = Field(0, description="Amount of resource that it contains")
     workers_max: Count = Field(0, description="Most gatherers at a time; 0 is no limit")
@@ -93,7 +138,7 @@ class Animal(Fighter):
     """A wild animal. Its carcass is gathered by the `hunt` job."""
 
     family: str = Field("animal", description="Its column in the damage matrix")
-    domain: Literal["land"] = Field("land", description="What it moves over")
+    domain: Literal["land", "air"] = Field("land", description="What it moves over: land or air")
     speed_tiles_per_s: Speed = Field(description="Walking speed")
     amount: Amount = Field(description="Food on its carcass")
     wander_tiles: Tiles = Field(description="How far it strays from where it was placed")
@@ -101,10 +146,11 @@ class Animal(Fighter):
 
 
 class ResourceSite(StrictModel):
-    """A tree, mine or forage patch. It blocks one tile until it is used up."""
+    """A tree, mine, forage patch or shoal of fish. On land it blocks one tile until it is used up."""
 
     aliases: list[str] = Field([], description="Other names for it")
     job: Job = Field(description="The job that gathers from it")
+    in_water: bool = Field(False, description="Whether it lies in water, where it blocks nothing")
     amount: Amount = Field(ge=1, description="Amount of resource that it contains")
     workers_max: Count = Field(0, description="Most gatherers at a time; 0 is no limit")
 

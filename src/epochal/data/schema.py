@@ -5,6 +5,7 @@ from functools import cached_property
 from pydantic import Field
 
 from epochal.data.ai import AiRules
+from epochal.data.effects import Effect, TypeGroup
 from epochal.data.fields import (
     LAST_EPOCH,
     Count,
@@ -19,16 +20,17 @@ from epochal.data.fields import (
     Share,
     StrictModel,
     Tiles,
+    Width,
 )
 from epochal.data.maps import MapRules
 from epochal.data.names import NameLookup
-from epochal.data.objects import Animal, Building, ObjectType, Purchase, ResourceSite, Unit
+from epochal.data.objects import Animal, Building, Fighter, ObjectType, Purchase, ResourceSite, Unit
 
 
 class DamageFamily(StrictModel):
     """A column of the damage matrix."""
 
-    width_tiles: float | None = Field(None, ge=0.05, le=1, description="Width of its members, if they move")
+    width_tiles: Width | None = Field(None, description="Width of its members, if they move")
 
 
 class AttackType(StrictModel):
@@ -41,20 +43,17 @@ class AttackType(StrictModel):
 
 
 class Research(Purchase):
-    """A research or a line upgrade. Percentages add up, and apply to the base value."""
+    """A research or a line upgrade."""
 
     researched_at: list[str] = Field(description="Buildings that offer it")
     requires: str | None = Field(None, description="The research that must come first")
     upgrades: dict[str, str] = Field({}, description="Types that it replaces, each with its successor")
-    gather_percent: dict[Job, Percent] = Field({}, description="Faster gathering, by job")
-    citizen_attack_hp: HitPoints = Field(0, description="Added to a citizen's attack")
-    citizen_hp_percent: Percent = Field(0, description="Added to a citizen's hit points")
-    citizen_speed_percent: Share = Field(0, description="Added to a citizen's speed")
-    building_hp_percent: Percent = Field(0, description="Added to the hit points of all but walls, gates and towers")
-    building_sight_tiles: Tiles = Field(0, description="Added to the sight of buildings")
-    hospital_hp_per_s: HitPoints = Field(0, description="Added to the healing of buildings that heal")
-    hospital_range_tiles: Tiles = Field(0, description="Added to the radius of that healing")
-    population: Count = Field(0, description="Added to the player's share of the unit limit")
+    effects: dict[str, Effect] = Field({}, description="What it changes, by any name")
+
+    @property
+    def jobs(self) -> list[Job]:
+        """The jobs that it speeds up."""
+        return [effect.job for effect in self.effects.values() if effect.job]
 
 
 class EpochAdvance(StrictModel):
@@ -84,14 +83,21 @@ class CombatRules(StrictModel):
     low_ground_height: Tiles = Field(gt=0, description="Height below the target that counts as low ground")
     low_ground_percent: Percent = Field(description="Damage from low ground")
     lob_reload_percent: float = Field(ge=100, le=200, description="Reload time of an archer who shoots over a wall")
-    morale_radius_tiles: Tiles = Field(description="Radius round a town in which houses count and morale applies")
     morale_percent_per_point: Share = Field(description="Damage prevented by each point of morale")
-    tower_morale_points: int = Field(ge=0, le=100, description="Morale of a tower anywhere that morale applies")
     soldier_kill_food_percent: Share = Field(description="Food left on an animal that no citizen killed")
     melee_range_tiles: Tiles = Field(description="A weapon with this range or less has no projectile")
     aim_error_tiles: Tiles = Field(description="How far outside its target a shot may land and still hit")
     guard_leash_tiles: Tiles = Field(description="How far a guard or an animal follows a foe from its post")
     grudge_s: Seconds = Field(description="How long a unit follows a foe that it cannot see, after being hit")
+    alarm_radius_tiles: Tiles = Field(description="How near to a unit that is hit its friends learn of the attacker")
+
+
+class FlightRules(StrictModel):
+    """What all planes and air bases have in common."""
+
+    runway_s: Seconds = Field(description="Least time between one take-off or landing and the next, at one base")
+    firing_arc_percent: Percent = Field(ge=10, description="How far aside a target may be, relative to how far ahead")
+    reserve_s: Seconds = Field(description="How long a plane with no base stays up after its fuel alarm")
 
 
 class BonusStep(StrictModel):
@@ -119,7 +125,7 @@ class ConstructionRules(StrictModel):
     tower_hp_factor: Factor = Field(description="Multiplies the hit points of towers")
     wall_hp_factor: Factor = Field(description="Multiplies the hit points of walls and gates")
     building_hp_factor: Factor = Field(description="Multiplies the hit points of other buildings")
-    gate_run_tiles: int = Field(ge=1, le=15, description="Length of straight, finished wall that a gate needs")
+    gate_run_tiles: int = Field(ge=1, le=15, description="Most pieces of straight, finished wall that a gate replaces")
     repair_cost_percent: Share = Field(description="Share of the price that a repair from 0 hit points costs")
     repair_speed_percent: Percent = Field(ge=1, description="Speed of repair, relative to that of building")
     unfinished_refund_percent: Share = Field(description="Refund for deleting an unfinished building")
@@ -142,6 +148,7 @@ class FormationRules(StrictModel):
     close_spacing_percent: float = Field(ge=100, le=1000, description="In a line, wedge or circle")
     loose_spacing_percent: float = Field(ge=100, le=1000, description="In loose order")
     line_width_per_depth: Factor = Field(description="Ratio of a line's width to its depth, in units")
+    siege_families: list[str] = Field(description="The families that stand at the back")
 
 
 class GameRules(StrictModel):
@@ -154,9 +161,11 @@ class GameRules(StrictModel):
     researches: dict[str, Research]
     epochs: dict[str, EpochAdvance]
     families: dict[str, DamageFamily]
+    groups: dict[str, TypeGroup]
     attack_types: dict[str, AttackType]
     jobs: dict[Job, JobRules]
     combat: CombatRules
+    flight: FlightRules
     economy: EconomyRules
     construction: ConstructionRules
     advancing: AdvanceRules
@@ -165,6 +174,10 @@ class GameRules(StrictModel):
     ai: AiRules | None = None
     """This and `maps` are None in the rules of an older save."""
     not_yet: dict[str, list[str]]
+
+    def width_of(self, kind: Fighter) -> float:
+        """The width of a unit or an animal in tiles, or 0 if the rules lack it."""
+        return getattr(kind, "width_tiles", None) or self.families[kind.family].width_tiles or 0
 
     @cached_property
     def types(self) -> dict[str, ObjectType]:
@@ -190,6 +203,22 @@ class GameRules(StrictModel):
     def unlocked_by(self) -> dict[str, str]:
         """For each type that a line upgrade unlocks, the name of that upgrade."""
         return {new: name for name, research in self.researches.items() for new in research.upgrades.values()}
+
+    @cached_property
+    def members(self) -> dict[str, frozenset[str]]:
+        """The types that each name in an `applies_to` stands for."""
+        families = {name: getattr(kind, "family", None) for name, kind in self.types.items()}
+        return {name: frozenset([name]) for name in self.types} | {
+            name: frozenset([*group.types, *(each for each, family in families.items() if family in group.families)])
+            for name, group in self.groups.items()
+        }
+
+    @cached_property
+    def audiences(self) -> list[tuple[str, ...]]:
+        """Each distinct list of types and groups that an aura or a healer acts on. The empty one means all units."""
+        fighters = [each for each in self.types.values() if isinstance(each, Fighter)]
+        lists = [aura.applies_to for each in fighters for aura in each.auras.values()]
+        return list(dict.fromkeys(map(tuple, [*lists, *(each.patients for each in self.units.values())])))
 
     @cached_property
     def _features_lacking(self) -> dict[str, str]:

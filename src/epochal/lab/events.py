@@ -21,6 +21,8 @@ EVENTS = {
     "fired": AT_A_POSITION,
     "depleted": AT_A_POSITION,
     "populated": AT_A_POSITION,
+    "boarded": AT_A_POSITION,
+    "unloaded": AT_A_POSITION,
     "upgraded": {**ABOUT_A_UNIT, "hp": NUMBER},
     "invaded": ABOUT_A_UNIT,
     "damage": {**ABOUT_A_UNIT, "amount": NUMBER, "hp": NUMBER, **FROM_A_SOURCE},
@@ -34,7 +36,7 @@ EVENTS = {
     "reached": {"state": Field("text", "state")},
 }
 AUDIT_KINDS = {"violated", "reached"}
-INVARIANTS = ("conservation", "progress", "ground", "ranges", "replay", "save")
+INVARIANTS = ("conservation", "progress", "ground", "cargo", "ranges", "replay", "save")
 
 SUBJECTS = Subjects(id="unit", key=("tag", "index"), introduced_by=("spawned", "trained", "built"))
 TIMELINES = {

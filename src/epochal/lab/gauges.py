@@ -13,7 +13,7 @@ from epochal.sim.kernel.enums import EntityKind, Task
 from epochal.sim.setup import GameSetup
 from epochal.sim.state import Columns, GameState
 from epochal.sim.victory import winner
-from epochal.sim.view import Visibility
+from epochal.sim.visibility import Visibility
 from lastro.lab import Field, GaugeValue
 
 
@@ -43,7 +43,7 @@ BY_PLAYER: dict[str, Callable[[GameState, int], int]] = {
     "population": lambda state, player: state.world.players[player].population,
     "buildings": lambda state, player: int(np.count_nonzero(_own(state, player, EntityKind.BUILDING))),
     "idle": _idle,
-    "explored": lambda state, player: int(np.count_nonzero(Visibility(state, player).tiles_explored())),
+    "explored": lambda state, player: int(np.count_nonzero(Visibility(state, player).tiles_seen())),
     "sighted": _sighted,
 }
 

@@ -26,11 +26,10 @@ class ComputerPlayers:
             if player.ai and definition.rules.ai
         }
 
-    def play(self) -> None:
-        """Let each computer player whose turn it is read its view and send its commands."""
-        for name, player in self.players.items():
-            if player.is_due(self._state.counters.tick):
-                player.think(PlayerView(self._state, player.number), partial(self._send, name))
+    def play(self, name: str | None) -> None:
+        """If that is a computer player and it is its turn, let it read its view and send its commands."""
+        if name and (player := self.players.get(name)) and player.is_due(self._state.counters.tick):
+            player.think(PlayerView(self._state, player.number), partial(self._send, name))
 
     def arrays(self) -> dict[str, Columns]:
         return {
@@ -42,7 +41,8 @@ class ComputerPlayers:
     def restore(self, saved: Mapping[str, Columns]) -> None:
         for player in self.players.values():
             names = player.memory.arrays()
-            player.memory = player.memory.from_arrays({name: saved[f"ai_{player.number}_{name}"] for name in names})
+            arrays = {name: saved[f"ai_{player.number}_{name}"] for name in names}
+            player.memory = player.memory.from_arrays(arrays, self._state.size, len(self._state.type_names))
 
     def _send(self, sender: str, command: AnyCommand) -> bool:
         return execute(self._state, command, sender) is None

@@ -11,13 +11,13 @@ import numpy as np
 from epochal.data.overrides import leaves
 from epochal.match.match import Match
 from epochal.sim.kernel.constants import HP, TILE
-from epochal.sim.snapshot import arrays_of, columns_of
-from epochal.sim.state import GameState
+from epochal.sim.snapshot.arrays import arrays_of, columns_of
+from epochal.sim.state import SIDE_TABLES, GameState
 
 # These are compared first, because a difference that a player can see says more than the bookkeeping that follows from
 # it.
-COMPARED_FIRST = ("entities", "players")
-BY_SLOT = ("entities", "awake", "legs")
+COMPARED_FIRST = ("entities", *SIDE_TABLES, "players")
+BY_SLOT = ("entities", *SIDE_TABLES, "legs")
 
 
 @dataclass(frozen=True)

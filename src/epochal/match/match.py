@@ -11,9 +11,12 @@ from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.kernel.compiler import ReportProgress, load_systems
 from epochal.sim.kernel.enums import EventKind
 from epochal.sim.new_game.initial_state import create_initial_state
-from epochal.sim.snapshot import state_hash
+from epochal.sim.snapshot.arrays import state_hash
 from epochal.sim.state import Columns, GameState
 from epochal.sim.tick import run_tick
+
+SIMULATION_VERSION = 2
+"""It goes up with each release in which the same commands give another game."""
 
 
 def load_compiled_systems(report: ReportProgress | None = None) -> None:
@@ -34,6 +37,8 @@ class Match:
         self.computers = ComputerPlayers(definition, state)
         self.checkpoints: dict[int, str] = {}
         """The state's hash, by tick, for a replay to be checked against."""
+        self.simulation_version = SIMULATION_VERSION
+        """That under which the game began. Only that version can replay it."""
         self.rejections: list[str] = []
         """Why commands were rejected in the last tick, apart from the computer players'."""
         self.client_arrays: dict[str, Columns] = {}
@@ -71,12 +76,13 @@ class Match:
         """Run one tick. Afterwards the state contains the events of that tick only."""
         self.state.events.clear()
         self.state.python_events.clear()
-        outcomes = [
-            execute(self.state, scheduled.command, scheduled.sender)
-            for scheduled in self._commands_by_tick.get(self.tick, ())
-        ]
+        due, outcomes = self._commands_by_tick.get(self.tick, ()), []
+        # By player and then in sequence, so that it does not matter whose commands arrived first. A scenario's have no
+        # sender, like nature, and come before the rest.
+        for sender in self.state.player_numbers:
+            outcomes += [execute(self.state, each.command, sender) for each in due if each.sender == sender]
+            self.computers.play(sender)
         self.rejections = list(filter(None, outcomes))
-        self.computers.play()
         run_tick(self.state)
 
     def run_to(self, tick: int, *, checkpoint_ticks: int = 0) -> None:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from epochal.data.errors import GameError
 from epochal.match.divergence import Divergence, first_difference
-from epochal.match.match import Match
+from epochal.match.match import SIMULATION_VERSION, Match
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class ReplayResult:
 
 
 def restart(saved: Match) -> Match:
+    if saved.simulation_version != SIMULATION_VERSION:
+        raise GameError(
+            f"this game was begun in another version of Epochal (simulation {saved.simulation_version}, and this is "
+            f"{SIMULATION_VERSION}), so a replay would not be the same game. It can still be loaded and played on"
+        )
     return Match.begin(saved.definition, saved.scheduled_commands)
 
 

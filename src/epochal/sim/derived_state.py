@@ -1,21 +1,27 @@
-"""Recomputes what is derived from the map and the buildings when it is out of date: regions, drop-offs and morale."""
+"""Recomputes what is derived from the map and the entities when it is out of date: regions, drop-offs and air bases."""
 
 import numpy as np
 
-from epochal.sim.kernel.constants import HALF_TILE, TILE
-from epochal.sim.kernel.enums import EntityKind, EntityRole
+from epochal.sim.kernel.access import has_bit
+from epochal.sim.kernel.constants import MOVERS, NATURE, OWNERS
+from epochal.sim.kernel.enums import EntityKind, EntityRole, MovementClass
 from epochal.sim.kernel.records import Integers, as_array
-from epochal.sim.kernel.traits import Trait
+from epochal.sim.kernel.terrain import TERRAIN_OPEN_TO, mover_of
+from epochal.sim.kernel.traits import Trait, are_in
 from epochal.sim.pathfinding.regions import label_regions
-from epochal.sim.rulebook import to_steps
 from epochal.sim.state import GameState
+
+WALKING_CLASSES = (MovementClass.LAND, MovementClass.WOODLAND, MovementClass.ALL_TERRAIN)
 
 
 def refresh_derived_state(state: GameState) -> None:
-    if not state.world.regions_fresh:
-        _label_regions(state)
-    if not state.world.towns_fresh:
-        _update_depots_and_morale(state)
+    world = state.world
+    if not world.lists_fresh:
+        _update_lists(state)
+    if stale := world.used_layers & ~world.fresh_layers:
+        for layer in (layer for layer in range(MOVERS) if has_bit(stale, layer)):
+            label_regions(world, layer)
+        world.fresh_layers = world.used_layers
 
 
 def finished_buildings(state: GameState) -> Integers:
@@ -23,46 +29,32 @@ def finished_buildings(state: GameState) -> Integers:
     return np.asarray(buildings[state.column("finished", buildings) != 0])
 
 
-def _label_regions(state: GameState) -> None:
-    """Label the connected regions. Only gates make them differ between players, so sides without any share layer 0."""
+def set_terrain(state: GameState, terrain: Integers) -> None:
+    """Set each tile's `TerrainKind`, by row and column, on a map that has no entities yet."""
+    state.grid(state.world.terrain)[:] = terrain
+    state.grid(state.world.open_to)[:] = np.array(TERRAIN_OPEN_TO)[terrain]
+
+
+def _update_lists(state: GameState) -> None:
+    world, slots = state.world, state.awake_slots()
+    finished = state.column("id", slots[state.entities["finished"][slots]])
+    traits = state.stat("traits", finished)
+    depots, bases = (finished[are_in(trait, traits)] for trait in (Trait.DROP_OFF, Trait.AIR_BASE))
+    as_array(world.depots)[: len(depots)], world.depot_count = depots, len(depots)
+    as_array(world.air_bases)[: len(bases)], world.air_base_count = bases, len(bases)
+    walls = finished[are_in(Trait.WALL, traits)]
+    _choose_layers(state, set(state.column("player", walls[state.stat("role", walls) == EntityRole.GATE]).tolist()))
+    world.lists_fresh = True
+
+
+def _choose_layers(state: GameState, gate_owners: set[int]) -> None:
+    """Only gates make regions differ between players, so those to whom the same gates are open share a layer."""
     world = state.world
-    buildings = finished_buildings(state)
-    gate_owners = state.column("player", buildings[state.stat("role", buildings) == EntityRole.GATE])
-    gated_sides = {world.players[owner].side for owner in set(gate_owners.tolist())}
-    for number, player in enumerate(world.players):
-        world.region_layer[number] = player.side if player.side in gated_sides else 0
-    for layer in gated_sides | {0}:
-        label_regions(world, layer)
-    world.regions_fresh = True
-
-
-def _update_depots_and_morale(state: GameState) -> None:
-    world = state.world
-    buildings = finished_buildings(state)
-    roles = state.stat("role", buildings)
-    depots = buildings[state.have_trait(buildings, Trait.DROP_OFF)]
-    as_array(world.depots)[: len(depots)] = depots
-    world.depot_count = len(depots)
-    owners = state.column("player", buildings)
-    gives_morale = state.stat("morale_max", buildings) > 0
-    for player in range(1, len(state.python_state.players)):
-        own = owners == player
-        _update_morale(state, player, buildings[own & gives_morale], buildings[own & (roles == EntityRole.HOUSE)])
-    world.towns_fresh = True
-
-
-def _update_morale(state: GameState, player: int, towns: Integers, houses: Integers) -> None:
-    morale = state.grid(state.world.morale, player)
-    if morale.any():
-        morale[:] = 0
-    if not len(houses):
-        return
-    radius = to_steps(state.rules.combat.morale_radius_tiles)
-    house_positions = state.positions(houses)
-    for (x, y), most in zip(state.positions(towns).tolist(), state.stat("morale_max", towns).tolist(), strict=True):
-        points = min(np.count_nonzero(((house_positions - (x, y)) ** 2).sum(axis=1) <= radius**2), most)
-        rows = slice(max(y - radius, 0) // TILE, min((y + radius) // TILE + 1, morale.shape[0]))
-        columns = slice(max(x - radius, 0) // TILE, min((x + radius) // TILE + 1, morale.shape[1]))
-        row, column = np.ogrid[rows, columns]
-        within = (column * TILE + HALF_TILE - x) ** 2 + (row * TILE + HALF_TILE - y) ** 2 <= radius**2
-        morale[rows, columns] = np.maximum(morale[rows, columns], within * points)
+    gates = [{owner for owner in gate_owners if has_bit(world.players[owner].friends, each)} for each in range(OWNERS)]
+    world.used_layers = 0
+    for movement in (each for each in MovementClass if has_bit(world.used_movement, each)):
+        for player in range(OWNERS):
+            layer = mover_of(movement, gates.index(gates[player]) if movement in WALKING_CLASSES else NATURE)
+            world.region_layer[mover_of(movement, player)] = layer
+            world.used_layers |= 1 << layer
+    world.fresh_layers &= world.used_layers

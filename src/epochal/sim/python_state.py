@@ -3,9 +3,12 @@
 It is saved and hashed as JSON.
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
+
+from epochal.data.fields import RESOURCES
+from epochal.sim.kernel.constants import INT32_MAX
 
 STORED_KEYS = {
     "production_queues": "workshops",
@@ -14,6 +17,13 @@ STORED_KEYS = {
     "position": "place",
 }
 """The key in saves and hashes of each field whose Python name differs from it."""
+
+Number = Annotated[int, Field(ge=0, le=INT32_MAX)]
+"""The bounds are for what a save may contain."""
+Duration = Annotated[int, Field(ge=0, le=2**60)]
+Price = Annotated[
+    list[Annotated[int, Field(ge=0, le=2**50)]], Field(min_length=len(RESOURCES), max_length=len(RESOURCES))
+]
 
 
 class StoredModel(BaseModel):
@@ -33,37 +43,39 @@ class ProductionItem(StoredModel):
 
     kind: Literal["unit", "research", "epoch"]
     name: str
-    paid: list[int]
+    paid: Price
     """The price that was paid, which a refund returns even if the price has changed since."""
-    time_us: int
-    tag: int = 0
+    time_us: Duration
+    tag: Number = 0
 
 
 class RallyPoint(StoredModel):
     """Where a building sends the units that it trains: a position, and perhaps the id of a target there."""
 
-    x: int
-    y: int
-    target: int = 0
+    x: Number
+    y: Number
+    target: Number = 0
 
 
 class ProductionQueue(StoredModel):
     """A building's production queue and rally point."""
 
-    player: int
+    player: Number
     items: list[ProductionItem] = []
-    due_us: int = 0
+    due_us: Duration = 0
     """The game time at which the first item is ready."""
     rally: RallyPoint | None = None
+    plane_rallies: dict[str, RallyPoint] = {}
+    """At an air base, by the family of the plane. They take the place of `rally`."""
 
 
 class MultiTargetOrder(StoredModel):
     """A command with several targets. It is kept so that a unit that has finished with one is sent to the next."""
 
     task: int
-    group: int
-    units: list[int]
-    targets: list[int]
+    group: Number
+    units: list[Number]
+    targets: list[Number]
 
 
 class PlayerInfo(StoredModel):
@@ -72,7 +84,9 @@ class PlayerInfo(StoredModel):
     name: str | None
     team: str | None = None
     researched: list[str] = []
-    advances: int = 0
+    advances: Number = 0
+    home: tuple[Number, Number] | None = None
+    """The tile of its town on a generated map. It knows the ground round that from the start."""
 
 
 class PythonState(StoredModel):
@@ -80,10 +94,10 @@ class PythonState(StoredModel):
 
     players: list[PlayerInfo]
     """Nature comes first."""
-    unit_limit: int | None
+    unit_limit: Number | None
     tags: list[str | None] = [None]
-    production_queues: dict[int, ProductionQueue] = {}
+    production_queues: dict[Number, ProductionQueue] = {}
     """By building id, in the order in which they were first used."""
-    foundations_paid: dict[int, list[int]] = {}
+    foundations_paid: dict[Number, Price] = {}
     """By foundation id, the price that was paid for it."""
     multi_target_orders: list[MultiTargetOrder] = []

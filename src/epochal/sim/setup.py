@@ -30,9 +30,11 @@ class MapSetup(StrictModel):
 
     size: list[MapSide] = Field([64, 64], min_length=2, max_length=2, description="[width, height]")
     blocked: list[TileArea] = Field([], description="Ground that nobody can walk or build on")
+    water: list[TileArea] = Field([], description="Deep water, for ships")
+    shallows: list[TileArea] = Field([], description="Water that ships sail and walkers wade. It lies over `water`")
     hills: list[Hill] = []
     generate: Name | None = Field(
-        None, description="plains or highlands, made from the seed, with a town for each player"
+        None, description="A map type, such as plains or large_islands, made from the seed, with a town for each player"
     )
     resources: Name | None = Field(None, description="On a generated map: low, normal (if left out) or rich")
     starting_stock: Name | None = Field(None, description="On a generated map: a level, such as tournament_low")
@@ -40,7 +42,7 @@ class MapSetup(StrictModel):
 
     @model_validator(mode="after")
     def _check_generation(self) -> Self:
-        for key in ("blocked", "hills"):
+        for key in ("blocked", "water", "shallows", "hills"):
             if self.generate and getattr(self, key):
                 raise ValueError(f"a generated map shapes its own ground; leave out `{key}` or `generate`")
         for key in ("resources", "starting_stock", "citizens"):

@@ -7,15 +7,20 @@ from numpy.typing import NDArray
 
 from epochal.data.names import fold_name
 from epochal.data.schema import GameRules
-from epochal.sim.kernel.constants import ENTITIES_MAX, GRID_TILES, SLOTS, STRIDE, TICK_US
+from epochal.sim.effects import PLAYER, Effects
+from epochal.sim.kernel.constants import ENTITIES_MAX, GRID_TILES, SLOTS, STRIDE, TICK_US, TILE
+from epochal.sim.kernel.enums import MovementClass
+from epochal.sim.kernel.lifecycle import use_movement_class
 from epochal.sim.kernel.records import FixedArray, Integers, as_array
 from epochal.sim.kernel.stats import TypeStats
 from epochal.sim.kernel.traits import Trait, are_in
 from epochal.sim.kernel.world import new_world
 from epochal.sim.python_state import PythonState
-from epochal.sim.rulebook import write_constants, write_player_rules
+from epochal.sim.rulebook import write_constants
+from epochal.sim.type_stats import write_player_rules
 
 Columns = NDArray[Any]
+SIDE_TABLES = ("work", "sites", "cargo", "flights", "statuses")
 
 
 class GameState:
@@ -27,6 +32,12 @@ class GameState:
         self.world = new_world()
         self.counters = self.world.counters
         self.entities = as_array(self.world.entities)
+        self.side_tables = {name: as_array(getattr(self.world, name)) for name in SIDE_TABLES}
+        self._columns = {
+            field: table[field]
+            for table in (self.entities, *self.side_tables.values())
+            for field in table.dtype.names or ()
+        }
         self.batch = as_array(self.world.batch)
         self.type_stats = as_array(self.world.rules)["types"]
         """The `TypeStats`, indexed by player and type."""
@@ -41,14 +52,22 @@ class GameState:
         self._events = as_array(self.world.events)
         self._tag_numbers = {tag and fold_name(tag): number for number, tag in enumerate(python_state.tags)}
         write_constants(self.world.constants, rules)
+        self.effects = [Effects(rules, player.researched) for player in python_state.players]
         written: dict[tuple[str, ...], int] = {}
         for number, player in enumerate(python_state.players):
             same_as = written.setdefault(tuple(player.researched), number)
             if same_as == number:
-                write_player_rules(self.world.rules[number], rules, player.researched)
+                write_player_rules(self.world.rules[number], rules, self.effects[number])
             # Copied through NumPy, because ctypes would put the world in a reference cycle, where it would outlive its
             # game.
-            as_array(self.world.rules)[number] = as_array(self.world.rules)[same_as]
+            self.type_stats[number, : len(self.type_names)] = self.type_stats[same_as, : len(self.type_names)]
+        use_movement_class(self.world, MovementClass.LAND)
+
+    def update_effects(self, player: int) -> None:
+        """Work out a player's stats again, after a change to what gives it effects."""
+        before = self.effects[player]
+        self.effects[player] = effects = Effects(self.rules, self.python_state.players[player].researched)
+        write_player_rules(self.world.rules[player], self.rules, effects, effects.types_differing_from(before))
 
     @property
     def size(self) -> list[int]:
@@ -68,8 +87,15 @@ class GameState:
         return self.entities[: self.counters.slots_used + 1]
 
     def column(self, field: str, ids: Integers) -> Integers:
-        """One field of `Entity`, for each of these entities."""
-        return self.entities[field][ids % SLOTS].astype(np.int64)
+        """One field of `Entity` or of a side table, for each of these entities."""
+        return self._columns[field][ids % SLOTS].astype(np.int64)
+
+    def used_column(self, field: str) -> Columns:
+        """A view of one field of `Entity` or of a side table, for the slots of `used`."""
+        return self._columns[field][: self.counters.slots_used + 1]
+
+    def tiles(self, ids: Integers, x: str = "x", y: str = "y") -> Integers:
+        return (self.column(y, ids) // TILE + 1) * STRIDE + self.column(x, ids) // TILE + 1
 
     def positions(self, ids: Integers) -> Integers:
         return np.column_stack([self.column("x", ids), self.column("y", ids)])
@@ -89,12 +115,16 @@ class GameState:
         ids = self.used["id"][chosen].astype(np.int64)
         return np.asarray(ids[ids != 0])
 
+    def awake_slots(self) -> Integers:
+        """The slots of all entities but sites and passengers."""
+        return np.flatnonzero(as_array(self.world.awake)[: self.counters.slots_used + 1])
+
     def awake_ids(self, kind: int) -> Integers:
-        """The ids of all entities of one kind, which must not be `SITE`.
+        """The ids of all entities of one kind on the map, which must not be `SITE`.
 
         It skips the trees, so it is fast on a large map.
         """
-        slots = np.flatnonzero(as_array(self.world.awake)[: self.counters.slots_used + 1])
+        slots = self.awake_slots()
         return self.column("id", slots[self.entities["kind"][slots] == int(kind)])
 
     def living(self, ids: Integers) -> Integers:
@@ -105,6 +135,12 @@ class GameState:
         """The part of a grid that the map covers, indexed by row and column."""
         whole = as_array(table)[layer * GRID_TILES : (layer + 1) * GRID_TILES].reshape(STRIDE, STRIDE)
         return whole[1 : self.counters.height_tiles + 1, 1 : self.counters.width_tiles + 1]
+
+    def population_limit(self, player: int) -> int | None:
+        if self.python_state.unit_limit is None:
+            return None
+        share = self.python_state.unit_limit // (len(self.python_state.players) - 1)
+        return int(self.effects[player].apply(PLAYER, "unit_limit", share))
 
     def find_tag(self, tag: str) -> int | None:
         return self._tag_numbers.get(fold_name(tag))

@@ -1,10 +1,15 @@
 """One tick of the simulation: the order in which the systems run."""
 
+from epochal.sim.behaviour.apply_actions import apply_actions
+from epochal.sim.behaviour.planes import update_planes
+from epochal.sim.behaviour.python_steps import apply_python_actions, finish_changes
 from epochal.sim.behaviour.unit_update import update_units
 from epochal.sim.behaviour.workers import update_workers
-from epochal.sim.combat.damage import land_shots
+from epochal.sim.combat.auras import update_statuses
+from epochal.sim.combat.damage import land_shots, launch_shots
 from epochal.sim.derived_state import refresh_derived_state
-from epochal.sim.economy.production import refund_lost_buildings, update_production
+from epochal.sim.economy.production import update_production
+from epochal.sim.kernel.constants import TICKS_PER_S
 from epochal.sim.movement.move import move_bodies
 from epochal.sim.movement.spatial_sort import build_spatial_index
 from epochal.sim.orders.group_flow_fields import update_flow_fields
@@ -12,17 +17,27 @@ from epochal.sim.orders.group_orders import update_multi_target_orders
 from epochal.sim.pathfinding.planner import plan_paths
 from epochal.sim.spawning import remove_dead
 from epochal.sim.state import GameState
+from epochal.sim.transport.air_bases import update_air_bases
 
 
 def run_tick(state: GameState) -> None:
     """Advance the game by one tick. This is not compiled, because an edit to any system would then compile them all."""
-    world = state.world
-    state.counters.tick += 1
+    world, counters = state.world, state.counters
+    counters.tick += 1
     refresh_derived_state(state)
     update_multi_target_orders(state)
     build_spatial_index.run(world)
+    if counters.tick % TICKS_PER_S == 1:
+        update_statuses.run(world)
+
+    # Each unit decides what to do, and writes only to itself and to queues.
+    first_new_shot = counters.shot_count
     update_units.run(world)
     update_workers.run(world)
+    update_planes.run(world)
+
+    launch_shots.run(world, first_new_shot)
+    apply_actions.run(world)
     refresh_derived_state(state)
     update_flow_fields(state)
     plan_paths.run(world)
@@ -30,7 +45,10 @@ def run_tick(state: GameState) -> None:
     while land_shots.run(world):
         state.collect_events()
     remove_dead.run(world)
-    refund_lost_buildings(state)
-    refresh_derived_state(state)
+    finish_changes(state)
+
+    apply_python_actions(state)
     update_production(state)
+    update_air_bases(state)
+    finish_changes(state)
     state.collect_events()

@@ -1,11 +1,6 @@
-"""What a player may know of a game: the fog-of-war rules, for the computer players and the window alike.
+"""A computer player's view of the game: what `visibility.py` lets it know, as arrays."""
 
-A player knows its own entities, stock and queues; whatever its side has in sight; and every player's epoch and
-defeat. `Visibility` and `public_status` decide this. `PlayerView` applies them for a computer player, and the client's
-scene builder for a person. Each of those callers keeps its own memory of what it has seen before.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,92 +9,24 @@ from numpy.typing import NDArray
 from epochal.data.objects import Purchase
 from epochal.sim.economy import availability
 from epochal.sim.kernel.constants import GRID_TILES, SLOTS, STRIDE, TILE
-from epochal.sim.kernel.fog import EXPLORED
+from epochal.sim.kernel.enums import TerrainKind
 from epochal.sim.kernel.records import Integers, as_array
-from epochal.sim.kernel.tiles import tile_at, tile_of
+from epochal.sim.kernel.tiles import tile_of
 from epochal.sim.python_state import ProductionItem
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import Columns, GameState
+from epochal.sim.visibility import Visibility, public_status
 
 BLOCKED = -1
 """Stands for the occupant of water, a cliff, or ground that a setup blocks."""
-HOME_RADIUS_TILES = 14
-"""How much ground round its starting town a player is shown as explored."""
+SHALLOWS = -3
 
 _PUBLIC_FIELDS = ("id", "type", "player", "kind", "hp", "max_hp", "finished")
 _PRIVATE_FIELDS = ("foe", "job", "load", "populated", "built_in_epoch")
 SEEN = np.dtype([(name, np.int32) for name in ("x", "y", "tick", *_PUBLIC_FIELDS)])
 """What any player knows of an entity in sight. A building's tile is the one after its centre."""
 OWN = np.dtype(SEEN.descr + [(name, np.int32) for name in ("task", "target", "goal_x", "goal_y", *_PRIVATE_FIELDS)])
-
 """What a player knows of its own entities."""
-PUBLIC_STATUS = np.dtype([("epoch", np.int32), ("is_defeated", np.bool_)])
-"""What every player knows of every other, in sight or not."""
-
-
-def public_status(state: GameState) -> Columns:
-    """Returns a `PUBLIC_STATUS` record for each player number."""
-    players = as_array(state.world.players)
-    status = np.empty(len(players), PUBLIC_STATUS)
-    status["epoch"], status["is_defeated"] = players["epoch"], players["holdings"] == 0
-    return status
-
-
-class Visibility:
-    """The fog-of-war rules for one player. It reads the live state, so it stays valid as the game goes on."""
-
-    def __init__(self, state: GameState, player: int | None, home: Sequence[float] | None = None) -> None:
-        """A `player` of None is a spectator, who sees everything. The ground round `home` counts as explored."""
-        self.player = player
-        self.sees_all = player is None
-        """Set this to reveal the map. Other players' private details stay hidden."""
-        self._state = state
-        self._side = state.world.players[player or 0].side
-        layer = self._side * GRID_TILES
-        self._sight = as_array(state.world.sight)[layer : layer + tile_of(0, state.counters.height_tiles)]
-        self._is_home: NDArray[np.bool_] | bool = False
-        if home:
-            rows, columns = np.ogrid[: state.size[1], : state.size[0]]
-            self._is_home = np.hypot(columns + 0.5 - home[0], rows + 0.5 - home[1]) <= HOME_RADIUS_TILES
-
-    def sees(self, columns: Columns, rows: Columns) -> NDArray[np.bool_]:
-        """Returns whether each of these tiles is in sight."""
-        if self.sees_all:
-            return np.ones(np.shape(columns), bool)
-        return np.asarray(self._sight[tile_of(columns, rows)] > EXPLORED)  # type: ignore[arg-type]
-
-    def sees_entities(self, slots: Columns) -> NDArray[np.bool_]:
-        """Returns whether the entity in each slot is in sight, or is the player's own: a foundation has no sight."""
-        if self.sees_all:
-            return np.ones(len(slots), bool)
-        entities = self._state.entities
-        tiles = tile_at(entities["x"][slots], entities["y"][slots])  # type: ignore[arg-type]
-        in_sight = self._sight[tiles] > EXPLORED
-        return np.asarray(in_sight | (entities["player"][slots] == self.player))
-
-    def visible_slots(self) -> Columns:
-        """Returns the slots of all visible entities except sites, which are found by their tiles."""
-        slots = np.flatnonzero(as_array(self._state.world.awake)[: self._state.counters.slots_used + 1])
-        return slots if self.sees_all else slots[self.sees_entities(slots)]
-
-    def knows_private_details(self, owner: int) -> bool:
-        """Returns whether the player may know this owner's stock, and the fields that `OWN` adds to `SEEN`."""
-        return self.player in (None, owner)
-
-    def tiles_in_sight(self) -> NDArray[np.bool_]:
-        """Returns a mask of the map, by row and column."""
-        return np.asarray((self._sight_grid() > EXPLORED) | self.sees_all)
-
-    def tile_numbers_in_sight(self) -> Columns:
-        """Returns the tiles that the player's side sees, as indices into the world's grids."""
-        return np.flatnonzero(self._sight > EXPLORED)
-
-    def tiles_explored(self) -> NDArray[np.bool_]:
-        """Returns a mask of the map, by row and column."""
-        return np.asarray((self._sight_grid() > 0) | self._is_home | self.sees_all)
-
-    def _sight_grid(self) -> Columns:
-        return self._state.grid(self._state.world.sight, self._side)
 
 
 class PlayerView:
@@ -115,7 +42,7 @@ class PlayerView:
         self.tick = state.counters.tick
         self.epoch = self._record.epoch
         self.population = self._record.population
-        self.population_limit = availability.population_limit(state, player)
+        self.population_limit = state.population_limit(player)
         self.researched = tuple(state.python_state.players[player].researched)
         self.enemies = self._record.enemies
         """A bit mask, by player number."""
@@ -132,17 +59,19 @@ class PlayerView:
         slots = self._visibility.visible_slots()
         is_own = entities["player"][slots] == self.player
         records = entities.take(slots[is_own])
-        own, orders = self._describe(records, OWN, (*_PUBLIC_FIELDS, *_PRIVATE_FIELDS)), records["order"]
+        own, orders = self._describe(records, OWN, _PUBLIC_FIELDS), records["order"]
         own["task"], own["target"] = orders["task"], orders["target"]
         own["goal_x"], own["goal_y"] = orders["x"] // TILE, orders["y"] // TILE
+        for field in _PRIVATE_FIELDS:
+            own[field] = self._state.used_column(field)[slots[is_own]]
         return own, self._describe(entities.take(slots[~is_own]), SEEN, _PUBLIC_FIELDS)
 
     def ground(self) -> tuple[Integers, Integers, Integers]:
-        """Returns the column, row and occupant's id of each tile in sight. Bare ground has 0."""
-        world = self._state.world
+        """Returns the column, row and occupant's id of each tile in sight. Bare land has 0."""
         tiles = self._visibility.tile_numbers_in_sight()
-        occupants = as_array(world.occupant)[tiles].astype(np.int64)
-        occupants[(occupants == 0) & (as_array(world.open_to)[tiles] & 1 == 0)] = BLOCKED
+        occupants, terrain = self._occupants(tiles), as_array(self._state.world.terrain)[tiles]
+        occupants[(occupants == 0) & (terrain != TerrainKind.LAND.value)] = BLOCKED
+        occupants[(occupants == BLOCKED) & (terrain == TerrainKind.SHALLOWS.value)] = SHALLOWS
         rows, columns = np.divmod(tiles, STRIDE)
         return columns - 1, rows - 1, occupants
 
@@ -155,14 +84,14 @@ class PlayerView:
 
     def amounts(self, x: Columns, y: Columns) -> Columns:
         """Returns the resources left in the site on each tile, or 0 for a tile that is out of sight."""
-        return np.asarray(self._state.entities["amount"][self._occupant_slots(x, y)])
+        return np.asarray(self._state.used_column("amount")[self._occupant_slots(x, y)])
 
     def stats(self) -> Columns:
         """Returns the `TypeStats` of every type, with this player's researches applied."""
         return as_array(self._state.world.rules[self.player].types)[: len(self._state.type_names)].copy()
 
     def jobs(self) -> Columns:
-        return as_array(self._state.world.rules[self.player].jobs).copy()
+        return as_array(self._state.world.constants.jobs).copy()
 
     def queues(self) -> dict[int, tuple[ProductionItem, ...]]:
         """Returns the player's production queues, by building id."""
@@ -179,7 +108,13 @@ class PlayerView:
         return availability.advance_price(self._state, self.player)
 
     def _occupant_slots(self, x: Columns, y: Columns) -> Columns:
-        return np.asarray(as_array(self._state.world.occupant)[tile_of(x, y)] * self.sees(x, y) % SLOTS)  # type: ignore[arg-type]
+        return np.asarray(self._occupants(tile_of(x, y)) * self.sees(x, y) % SLOTS)  # type: ignore[arg-type]
+
+    def _occupants(self, tiles: Columns) -> Integers:
+        """The player's own planned foundations count as occupants."""
+        world = self._state.world
+        plans = as_array(world.plans)[self.player * GRID_TILES + tiles]
+        return np.where(plans != 0, plans, as_array(world.occupant)[tiles]).astype(np.int64)
 
     def _is_allowed(self, check: Callable[..., None], *arguments: Any) -> bool:
         try:

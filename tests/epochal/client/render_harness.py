@@ -13,8 +13,7 @@ from epochal.client.render.renderer import Renderer
 from epochal.client.world.camera import Camera
 from epochal.client.world.ground_surface import Ground
 from epochal.client.world.scene import IN_SIGHT, SCENE_ENTITY, SHOT, EntityAction, Land, Overlay, Scene
-from epochal.sim.kernel.enums import EntityKind
-from epochal.sim.terrain import TerrainKind
+from epochal.sim.kernel.enums import EntityKind, TerrainKind
 
 SIZE = (400, 300)
 NAMES = ["", "Soldier", "Hall", "Tree", "Banner", *(f"Soldier {number}" for number in range(250))]

@@ -16,7 +16,7 @@ from epochal.sim.commands.execute import HANDLERS
 from epochal.sim.economy import payments, production
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.orders import group_flow_fields
-from epochal.sim.snapshot import restore
+from epochal.sim.snapshot.restore import restore
 from lastro.lab import run_scenario
 from lastro.lab.fuzz.invariants import InvariantOracle
 from lastro.lab.fuzz.jobs import Fuzzer

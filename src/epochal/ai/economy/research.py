@@ -95,7 +95,7 @@ def request_researches(turn: Turn, favourites: list[int]) -> Iterator[PurchaseRe
     for name in turn.catalogue.researches:
         research = turn.view.rules.researches[name]
         users = _beneficiaries(turn, research, by_type, by_job)
-        is_luxury = not (research.upgrades or research.gather_percent)
+        is_luxury = not (research.upgrades or research.jobs)
         if users >= economy.research_users or (is_luxury and _has_to_spare(turn, stock, research.cost.amounts())):
             yield from request_research(turn, name)
 
@@ -109,7 +109,7 @@ def _beneficiaries(turn: Turn, research: Research, by_type: Integers, by_job: In
         for each in upgraded
         if catalogue.role[each] == EntityRole.TOWER.value
     )
-    return int(towers + by_type[upgraded].sum() + sum(by_job[Job[job.upper()]] for job in research.gather_percent))
+    return int(towers + by_type[upgraded].sum() + sum(by_job[Job[job.upper()]] for job in research.jobs))
 
 
 def _has_to_spare(turn: Turn, stock: Integers, price: Integers | list[int]) -> bool:

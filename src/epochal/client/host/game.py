@@ -20,19 +20,19 @@ from epochal.client.host.messages import (
     no_ids,
 )
 from epochal.client.host.notifications import Notifier
-from epochal.client.host.placement_preview import check_explored, preview_placement
+from epochal.client.host.placement_preview import preview_placement
 from epochal.client.host.saved_client_data import ClientSaveState
 from epochal.client.host.scene_builder import SceneBuilder
 from epochal.client.host.score_history import record_sample
 from epochal.match import saves
 from epochal.match.match import Match
-from epochal.sim.commands.schema import AnyCommand, BuildCommand, Command
+from epochal.sim.commands.schema import AnyCommand, Command
 from epochal.sim.commands.validation import normalise_command
 from epochal.sim.kernel.constants import SLOTS, TILE
 from epochal.sim.kernel.enums import EntityKind, EntityRole
 from epochal.sim.rejection import RejectedError
-from epochal.sim.victory import winner
-from epochal.sim.view import Visibility
+from epochal.sim.victory import is_defeated, winner
+from epochal.sim.visibility import Visibility
 
 _COMMAND: TypeAdapter[AnyCommand] = TypeAdapter(Command)
 
@@ -51,9 +51,7 @@ class HostedGame:
         """The tick at which a replay ends."""
         self.is_over = False
         self._sender = player
-        country, number = match.definition.layout.generated_map, self.client_state.player
-        town = country.towns[number - 1].at if country and number else None
-        self._visibility = Visibility(match.state, number, town)
+        self._visibility = Visibility(match.state, self.client_state.player)
         self._visibility.sees_all |= self.client_state.is_revealed
         self._scene_builder = SceneBuilder(
             match.state, self._visibility, self.client_state.remembered_buildings, self.client_state.remembered_sites
@@ -96,8 +94,6 @@ class HostedGame:
         if self.client_state.player is None:
             return
         command = normalise_command(_COMMAND.validate_python(fields), self.match.definition.vocabulary)
-        if isinstance(command, BuildCommand):
-            check_explored(self._scene_builder, command)
         self.match.submit(command, self._sender)
 
     def step(self) -> None:
@@ -122,7 +118,7 @@ class HostedGame:
         selected = state.living(self.selected)
         in_sight = self._visibility.sees_entities(selected % SLOTS)
         placement = (
-            preview_placement(state, self.client_state.player, self._scene_builder, self.preview_request)
+            preview_placement(state, self.client_state.player, self.preview_request)
             if self.client_state.player
             else None
         )
@@ -137,8 +133,7 @@ class HostedGame:
             if name := winner(state):
                 return self.end(f"{name} wins", None)
             return self.end("The replay ends here", None) if self.match.tick == self.last_tick else None
-        side = state.world.players[player].side
-        if not any(each.holdings and each.side == side for each in state.world.players):
+        if is_defeated(state, player):
             return self.end("Defeat", False)
         return self.end("Victory", True) if winner(state) else None
 

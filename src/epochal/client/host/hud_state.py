@@ -9,8 +9,7 @@ import numpy as np
 from epochal.client.host.messages import HudState, Ids, PlacementPreview, Position, QueueEntry
 from epochal.client.host.production_options import ProductionMenu
 from epochal.data.fields import RESOURCES
-from epochal.sim.economy.availability import population_limit
-from epochal.sim.kernel.access import find_entity, stats_of
+from epochal.sim.kernel.access import find_entity, site_of, stats_of, work_of
 from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
@@ -18,7 +17,7 @@ from epochal.sim.kernel.records import as_array
 from epochal.sim.kernel.traits import HARMABLE_KINDS, is_in
 from epochal.sim.python_state import ProductionQueue
 from epochal.sim.state import GameState
-from epochal.sim.view import Visibility, public_status
+from epochal.sim.visibility import Visibility, public_status
 
 FLAGS_MAX = 32
 _WALKS = (Task.MOVE, Task.ATTACK_MOVE, Task.PATROL)
@@ -58,7 +57,7 @@ def read_hud_state(
 
 def _economy_of(state: GameState, player: int) -> HudState:
     books = state.world.players[player]
-    return HudState(books.epoch, tuple(books.stock), books.population, population_limit(state, player))
+    return HudState(books.epoch, tuple(books.stock), books.population, state.population_limit(player))
 
 
 def _common_value(values: Ids) -> int | None:
@@ -92,22 +91,23 @@ def _queue(state: GameState, workshops: list[ProductionQueue]) -> tuple[QueueEnt
 
 
 def _detail_lines(state: GameState, entity: Entity, visibility: Visibility) -> Iterator[str]:
-    stats, jobs = stats_of(state.world, entity), state.world.rules[entity.player].jobs
+    stats, jobs = stats_of(state.world, entity), state.world.constants.jobs
+    site, work = site_of(state.world, entity), work_of(state.world, entity)
     is_known = visibility.knows_private_details(entity.player)
     if is_in(entity.kind, HARMABLE_KINDS):
         yield f"Health {-(-entity.hp // HP):,} / {entity.max_hp // HP:,}"
     if not entity.finished:
-        yield f"{100 * entity.built_us // max(stats.build_us, 1)}% built"
+        yield f"{100 * site.built_us // max(stats.build_us, 1)}% built"
         return
     if stats.attack and is_in(entity.kind, HARMABLE_KINDS):
         yield f"Attack {stats.attack / HP:.4g}" + (f", range {stats.range / TILE:.2g}" if stats.range > TILE else "")
     if entity.kind == EntityKind.UNIT:
         yield f"Speed {stats.speed * TICKS_PER_S / TILE:.2g}"
-    if entity.amount:
-        yield f"{entity.amount:,} {RESOURCES[jobs[stats.job].resource]}"
-    if entity.load and is_known:
-        yield f"Carrying {entity.load} {RESOURCES[jobs[entity.load_job].resource]}"
+    if site.amount:
+        yield f"{site.amount:,} {RESOURCES[jobs[stats.job].resource]}"
+    if work.load and is_known:
+        yield f"Carrying {work.load} {RESOURCES[jobs[work.load_job].resource]}"
     if stats.populated_max and is_known:
-        yield f"Residents: {entity.populated} / {stats.populated_max}"
+        yield f"Residents: {site.populated} / {stats.populated_max}"
     if stats.role == EntityRole.GATE:
-        yield "Locked" if entity.locked else "Open to allies"
+        yield "Locked" if site.locked else "Open to allies"

@@ -11,7 +11,7 @@ from epochal.sim.economy.availability import epoch_name
 from epochal.sim.kernel.constants import SLOTS
 from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import GameState
-from epochal.sim.view import public_status
+from epochal.sim.visibility import public_status
 
 ALERT_GAP_S = 8
 SAME_FIGHT_S = 45

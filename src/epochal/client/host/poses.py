@@ -7,7 +7,7 @@ from epochal.sim.kernel.constants import NATURE, TILE
 from epochal.sim.kernel.enums import EntityKind, Posture, Task
 from epochal.sim.kernel.traits import HARMABLE_KINDS, MOBILE_KINDS, MOVING_POSTURES, Trait, are_in
 from epochal.sim.state import Columns, GameState
-from epochal.sim.view import public_status
+from epochal.sim.visibility import public_status
 
 
 def scene_entities(state: GameState, records: Columns) -> Columns:
@@ -72,4 +72,4 @@ def _pose_workers(entities: Columns, records: Columns) -> None:
 def _set_build_progress(state: GameState, entities: Columns, records: Columns) -> None:
     rows = np.flatnonzero((entities["kind"] == EntityKind.BUILDING) & ~records["finished"])
     build_us = state.type_stats["build_us"][entities["player"][rows], entities["type"][rows]]
-    entities["progress"][rows] = records["built_us"][rows] / np.maximum(build_us, 1)
+    entities["progress"][rows] = state.column("built_us", records["id"][rows]) / np.maximum(build_us, 1)

@@ -8,7 +8,7 @@ from epochal.client.host.messages import Ids
 from epochal.client.host.score_history import SAMPLE
 from epochal.client.world.scene import SCENE_ENTITY
 from epochal.match.match import Match
-from epochal.sim.snapshot import copy_fields
+from epochal.sim.snapshot.arrays import copy_fields
 from epochal.sim.state import Columns
 
 GROUP = "group_"

@@ -1,7 +1,5 @@
 """Builds the scenes that the window draws, from what `Visibility` lets the player see."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,10 +7,9 @@ from epochal.client.common.record_arrays import concatenate_records
 from epochal.client.host.poses import join_walls, scene_entities
 from epochal.client.world.scene import EXPLORED, IN_SIGHT, SCENE_ENTITY, SHOT, UNEXPLORED, EntityAction, Land, Scene
 from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S, TILE
-from epochal.sim.kernel.enums import EntityKind, Task
+from epochal.sim.kernel.enums import EntityKind, Task, TerrainKind
 from epochal.sim.state import Columns, GameState
-from epochal.sim.terrain import TerrainKind, terrain_of
-from epochal.sim.view import Visibility
+from epochal.sim.visibility import Visibility
 
 FOG_EVERY_TICKS = 4
 MELEE_RANGE = TILE
@@ -67,9 +64,6 @@ class SceneBuilder:
             deaths=deaths,
             shots=self._shots(records[fired]),
         )
-
-    def is_explored(self, position: Sequence[float]) -> bool:
-        return bool(self._fog[int(position[1]), int(position[0])] != UNEXPLORED)
 
     def _link_to_previous_scene(self, seen: Columns, records: Columns) -> NDArray[np.bool_]:
         """Sets each entity's previous position and heading. Returns a mask of those that have attacked since."""
@@ -154,7 +148,6 @@ class SceneBuilder:
 
 
 def _land_of(state: GameState) -> Land:
-    terrain, world = terrain_of(state), state.world
-    is_blocked = (state.grid(world.open_to) & 1 == 0) & (state.grid(world.occupant) == 0)
-    terrain[is_blocked & (terrain == TerrainKind.LAND)] = TerrainKind.CLIFF
+    world = state.world
+    terrain = np.where(state.grid(world.terrain) == TerrainKind.BLOCKED, TerrainKind.CLIFF, state.grid(world.terrain))
     return Land(terrain.astype(np.uint8), (state.grid(world.height) / HP).astype(np.float32), state.type_names)

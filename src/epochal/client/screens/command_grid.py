@@ -119,8 +119,8 @@ def icon_of(session: GameSession, name: str) -> Icon:
     if research.upgrades:
         return session.icon(next(iter(research.upgrades.values())), "▲")
     sites = {site.job: each for each, site in rules.sites.items()} | SITE_OF_JOB
-    improved = [sites[job] for job in research.gather_percent if sites.get(job) in rules.types]
-    if research.citizen_hp_percent or research.citizen_attack_hp or research.population:
+    improved = [sites[job] for job in research.jobs if sites.get(job) in rules.types]
+    if any(each.applies_to in (["citizens"], []) and not each.job for each in research.effects.values()):
         improved += [each for each, unit in rules.units.items() if unit.role == "citizen"]
     return session.icon([*improved, *research.researched_at][0], "+")
 

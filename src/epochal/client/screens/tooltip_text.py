@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from epochal.client.common.formatting import capitalise
 from epochal.client.host.messages import ProductionOption
+from epochal.data.effects import Effect
 from epochal.data.objects import Building, Unit
 from epochal.data.schema import GameRules, Research
 
@@ -16,16 +17,14 @@ ROLES = {
     "wall": "Drag to build a line of wall.",
     "gate": "Build it on a straight section of your wall.",
 }
-GAINS = {
-    "citizen_attack_hp": "citizens' attack +{:g}",
-    "citizen_hp_percent": "citizens' health +{:g}%",
-    "citizen_speed_percent": "citizens' speed +{:g}%",
-    "building_hp_percent": "buildings' health +{:g}%",
-    "building_sight_tiles": "buildings' sight +{:g}",
-    "hospital_hp_per_s": "healing +{:g} a second",
-    "hospital_range_tiles": "healing range +{:g}",
-    "population": "unit limit +{:g}",
+STATS = {
+    "hp": "health",
+    "gather_time": "gathering time",
+    "gather_rate": "gathering rate",
+    "aura_amount": "strength",
+    "aura_radius": "range",
 }
+"""The words for those stats whose names are not plain."""
 NAMES_MAX = 2
 
 
@@ -53,7 +52,7 @@ def _building(rules: GameRules, name: str, building: Building) -> str:
     trained = [each for each, unit in rules.units.items() if name in unit.trained_at]
     uses = [
         ROLES.get(building.role) or (f"Trains {' and '.join(trained[:NAMES_MAX])}." if trained else ""),
-        "Heals friendly units nearby." if building.heal_hp_per_s else "",
+        "Heals friendly units nearby." if any(each.effect == "healing" for each in building.auras.values()) else "",
         "Counts towards the next epoch." if building.qualifies else "",
     ]
     return " ".join(filter(None, uses))
@@ -61,5 +60,11 @@ def _building(rules: GameRules, name: str, building: Building) -> str:
 
 def _gains(research: Research) -> Iterator[str]:
     yield from (f"upgrades {old} to {new}" for old, new in list(research.upgrades.items())[:1])
-    yield from (f"{job} rate +{percent:g}%" for job, percent in research.gather_percent.items())
-    yield from (words.format(gain) for field, words in GAINS.items() if (gain := getattr(research, field)))
+    yield from map(_gain, research.effects.values())
+
+
+def _gain(effect: Effect) -> str:
+    whose = " and ".join(effect.applies_to[:NAMES_MAX]).replace("_", " ").removeprefix("early ").removeprefix("late ")
+    stat = STATS.get(effect.stat, effect.stat.replace("_", " "))
+    change = {"set": "{:g}", "add": "{:+g}", "add_percent": "{:+g}%"}[effect.operation].format(effect.value)
+    return " ".join(filter(None, (effect.job or whose, stat, change)))

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
 from epochal.client.world.scene import Floats, Land
-from epochal.sim.terrain import TerrainKind
+from epochal.sim.kernel.enums import TerrainKind
 
 SAMPLES_PER_TILE = 2
 TILES_PER_LEVEL = 0.7

@@ -7,7 +7,7 @@ from epochal.lab.audit.conservation import ConservationCheck
 from epochal.lab.audit.coverage import StateCoverage
 from epochal.lab.audit.determinism import DeterminismCheck
 from epochal.lab.audit.progress import BusyCounter, ProgressWatchdog
-from epochal.lab.audit.state_checks import check_ground, check_ranges
+from epochal.lab.audit.state_checks import check_cargo, check_ground, check_ranges
 from epochal.match.match import Match
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.kernel.constants import TICKS_PER_S
@@ -27,6 +27,7 @@ class Auditor:
         checks: dict[str, Check] = {
             "ranges": partial(check_ranges, state),
             "ground": partial(check_ground, state),
+            "cargo": partial(check_cargo, state),
             "conservation": ConservationCheck(state).check,
             "progress": self._watchdog.check,
             "replay": self._determinism.check_replay,

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from epochal.data.fields import RESOURCES
+from epochal.sim.kernel.constants import NATURE
 from epochal.sim.kernel.enums import ResourceFlow
 from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.state import GameState
@@ -23,9 +24,8 @@ class ConservationCheck:
         self._state = state
         self._ledger = as_array(state.world.ledger).reshape(len(ResourceFlow), len(RESOURCES))
         self._declared_at_first, self._declared = self._ledger.copy(), self._ledger.copy()
-        rules = as_array(state.world.rules)[0]
-        self._resource_of_job = rules["jobs"]["resource"]
-        self._resource_of_type = self._resource_of_job[rules["types"]["job"]]
+        self._resource_of_job = as_array(state.world.constants.jobs)["resource"]
+        self._resource_of_type = self._resource_of_job[state.type_stats["job"][NATURE]]
         self._stocks = as_array(state.world.players)["stock"]
         self._at_first = sum(self._totals().values())
 
@@ -42,11 +42,11 @@ class ConservationCheck:
             yield f"{abs(surplus[resource])} {RESOURCES[resource]} {fate} ({listed})"
 
     def _totals(self) -> dict[str, Integers]:
-        used, books = self._state.used, self._state.python_state
+        column, books = self._state.used_column, self._state.python_state
         queued = [item.paid for workshop in books.production_queues.values() for item in workshop.items]
         return {
-            "sites": _by_resource(self._resource_of_type[used["type"]], used["amount"]),
-            "loads": _by_resource(self._resource_of_job[used["load_job"]], used["load"]),
+            "sites": _by_resource(self._resource_of_type[column("type")], column("amount")),
+            "loads": _by_resource(self._resource_of_job[column("load_job")], column("load")),
             "stocks": self._stocks.sum(axis=0),
             "queues": _summed(queued),
             "buildings": _summed(list(books.foundations_paid.values())),

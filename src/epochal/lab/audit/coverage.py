@@ -3,10 +3,25 @@
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 
-from epochal.sim.kernel.access import find_entity, stats_of
+import numpy as np
+
+from epochal.data.fields import CARRIER_KINDS
+from epochal.sim.kernel.access import find_entity, flight_of, stats_of, work_of
 from epochal.sim.kernel.constants import TICK_US
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, EntityRole, Formation, Job, Posture, ResourceFlow, Route, Stance, Task
+from epochal.sim.kernel.enums import (
+    EntityKind,
+    EntityRole,
+    Formation,
+    Job,
+    Layer,
+    Posture,
+    ResourceFlow,
+    Route,
+    Stance,
+    Task,
+    TerrainKind,
+)
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.records import as_array
 from epochal.sim.kernel.tiles import tile_at
@@ -32,10 +47,14 @@ def _role(world: World, entity_id: int) -> int:
     return stats_of(world, find_entity(world, entity_id)).role
 
 
+def _terrain(world: World, unit: Entity) -> int:
+    return world.terrain[tile_at(unit.x, unit.y)]
+
+
 _CONDITIONS: dict[str, Callable[[World, Entity], bool]] = {
-    "gathering": lambda _, unit: unit.claim != 0,
+    "gathering": lambda world, unit: work_of(world, unit).claim != 0,
     "waiting for a turn": lambda _, unit: _is_at(unit, Task.GATHER) and unit.posture == Posture.RESTING,
-    "delivering": lambda _, unit: unit.delivering,
+    "delivering": lambda world, unit: work_of(world, unit).delivering,
     "raising": lambda world, unit: _is_at(unit, Task.BUILD) and not find_entity(world, unit.order.target).finished,
     "repairing": lambda world, unit: _is_at(unit, Task.BUILD) and find_entity(world, unit.order.target).finished,
     "with orders queued": lambda _, unit: unit.queued_count > 0,
@@ -46,6 +65,10 @@ _CONDITIONS: dict[str, Callable[[World, Entity], bool]] = {
         unit.foe != unit.order.target and is_wall(stats_of(world, find_entity(world, unit.foe)))
     ),
     "in a gate": lambda world, unit: _role(world, world.occupant[tile_at(unit.x, unit.y)]) == EntityRole.GATE,
+    "wading": lambda world, unit: unit.layer == Layer.GROUND and _terrain(world, unit) == TerrainKind.SHALLOWS,
+    "ship fighting": lambda _, unit: unit.layer == Layer.WATER and unit.foe != 0,
+    "plane attacking": lambda _, unit: unit.posture == Posture.FLYING and unit.foe != 0,
+    "out of fuel": lambda world, unit: unit.posture == Posture.FLYING and flight_of(world, unit).fuel_ticks <= 0,
 }
 _WORKS = ("gathering", "delivering", "raising", "repairing", "with orders queued")
 _ITEMS = ("unit", "research", "epoch")
@@ -57,6 +80,8 @@ STATES = [
     *("site gone while worked", "foundation gone while raised", "drop-off gone on the way"),
     *(f"{item} in a queue" for item in _ITEMS),
     *("queue held up", "building gone with its queue", "gate locked", "carcass"),
+    *(f"inside a carrier: {kind}" for kind in CARRIER_KINDS),
+    *("carrier gone with its passengers", "foundation planned", "wide gate"),
     *(f"resources {flow.name.lower()}" for flow in ResourceFlow),
 ]
 
@@ -83,7 +108,7 @@ class StateCoverage:
         state, world = self._state, self._state.world
         units = state.used[state.used["kind"] == EntityKind.UNIT]
         for field, codes in _CODES.items():
-            present = set((units["order"]["task"] if field == "order" else units[field]).tolist())
+            present = set((units["order"]["task"] if field == "order" else state.column(field, units["id"])).tolist())
             yield from (f"{field} {code.name.lower()}" for code in codes if code in present)
         is_occupied = (units["order"]["task"] != Task.IDLE) | (units["foe"] != 0)
         for unit in (find_entity(world, each) for each in units["id"][is_occupied].tolist()):
@@ -91,8 +116,8 @@ class StateCoverage:
             yield from conditions
             self._if_gone += [(unit.id, f"gone while {name}") for name in conditions]
             target = unit.order.target * ("raising" in conditions)
-            needed = {"site gone while worked": unit.claim, "foundation gone while raised": target}
-            needed["drop-off gone on the way"] = unit.depot
+            needed = {"site gone while worked": work_of(world, unit).claim, "foundation gone while raised": target}
+            needed["drop-off gone on the way"] = work_of(world, unit).depot
             self._if_gone += [(entity, name) for name, entity in needed.items() if entity]
 
     def _queue_states(self) -> Iterator[str]:
@@ -105,8 +130,15 @@ class StateCoverage:
 
     def _other_states(self) -> Iterator[str]:
         used = self._state.used
-        yield from ["gate locked"] * bool(used["locked"].any())
+        yield from ["gate locked"] * bool(self._state.used_column("locked").any())
         yield from ["carcass"] * bool((used["kind"] == EntityKind.CARCASS).any())
+        state, is_hidden = self._state, used["layer"] == Layer.OFF_MAP
+        yield from ["foundation planned"] * bool((is_hidden & ~used["finished"]).any())
+        yield from ["wide gate"] * bool(state.used_column("gate_after").any())
+        carriers = np.unique(state.used_column("carrier")[is_hidden & used["finished"]])
+        self._if_gone += [(each, "carrier gone with its passengers") for each in carriers.tolist()]
+        for bit in set(state.stat("carrier_kind", carriers).tolist()):
+            yield f"inside a carrier: {CARRIER_KINDS[bit.bit_length() - 1]}"
         has_flowed = (
             (as_array(self._state.world.ledger) != self._ledger_at_first).reshape(len(ResourceFlow), -1).any(axis=1)
         )

@@ -12,14 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.lab.audit.descriptions import describe
-from epochal.sim.economy.availability import has_room_for, latest_type
-from epochal.sim.kernel.access import find_entity, stats_of
+from epochal.sim.economy.production import can_train_now
+from epochal.sim.kernel.access import cargo_of, find_entity, flight_of, site_of, stats_of, work_of
 from epochal.sim.kernel.constants import HALF_TILE, SECOND_US, SLOTS, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, Route, Task
+from epochal.sim.kernel.enums import EntityKind, Posture, Route, Task
 from epochal.sim.kernel.geometry import gap_between
 from epochal.sim.kernel.traits import WORK_TASKS, is_in
-from epochal.sim.python_state import ProductionQueue
 from epochal.sim.state import GameState
 
 STALL_S = 30
@@ -48,15 +47,15 @@ class ProgressWatchdog:
                 doing = f"order {Task(unit.order.task).name.lower()}, route {Route(unit.route).name.lower()}"
                 yield f"{describe(state, unit.id)} has made no progress for {STALL_S} s ({doing})"
         for building, workshop in state.python_state.production_queues.items():
-            if _is_running(state, workshop) and state.now_us - workshop.due_us > SECOND_US:
+            if state.now_us - workshop.due_us > SECOND_US and _is_running(state, building):
                 yield f"{describe(state, building)} has not delivered its {workshop.items[0].name}, which is due"
 
 
 class BusyCounter:
     """Counts the units and buildings with unfinished work, for the `busy` gauge.
 
-    Work that may never end is not counted: a patrol, a fight with a patrol, and a fight with a foe that has been hit
-    and then healed fully.
+    Work that may never end is not counted: a patrol, a plane with a rally point, a fight with either, and a fight
+    with a foe that has been hit and then healed fully.
     """
 
     def __init__(self, state: GameState) -> None:
@@ -68,9 +67,14 @@ class BusyCounter:
         if self._counted_tick != state.counters.tick:
             used = state.used
             patrols = (used["order"]["task"] == Task.PATROL.value) & (used["queued_count"] == 0)
-            endless_foes = patrols | ((used["grudge_until_tick"] > 0) & (used["hp"] == used["max_hp"]))
+            endless_foes = (used["grudge_until_tick"] > 0) & (used["hp"] == used["max_hp"])
+            queues = state.python_state.production_queues.items()
+            bases = [base for base, queue in queues if queue.rally or queue.plane_rallies]
+            if state.world.air_base_count:
+                patrols |= (used["posture"] == Posture.FLYING.value) & np.isin(state.used_column("carrier"), bases)
+            endless_foes |= patrols
             working = np.count_nonzero(_is_active(state) & ~patrols & ~endless_foes[used["foe"] % SLOTS])
-            running = sum(_is_running(state, workshop) for workshop in state.python_state.production_queues.values())
+            running = sum(_is_running(state, building) for building in state.python_state.production_queues)
             self._counted_tick, self._count = state.counters.tick, int(working) + running
         return self._count
 
@@ -102,16 +106,24 @@ def _readings(state: GameState, unit: Entity) -> dict[int, Hashable]:
     target = find_entity(world, unit.foe or unit.order.target * is_in(unit.order.task, WORK_TASKS))
     reach = stats_of(world, unit).range if unit.foe else world.constants.work_reach
     is_there = target.id != 0 and gap_between(unit, target) <= reach + WAITING_GAP
-    own: dict[int, Hashable] = {
-        unit.id: (unit.load, unit.gather_progress, state.counters.map_version, state.counters.free_count)
-    }
-    return own | ({target.id: (target.amount, target.built_us, target.hp)} if is_there else {})
+    work, site, counters = work_of(world, unit), site_of(world, target), state.counters
+    own: dict[int, Hashable] = {unit.id: (work.load, work.gather_progress, counters.map_version, counters.free_count)}
+    if unit.posture == Posture.FLYING:
+        base = find_entity(world, cargo_of(world, unit).carrier)
+        return {unit.id: (flight_of(world, unit).fuel_ticks, cargo_of(world, base).waits_until_tick, base.x, base.y)}
+    # A transport and its passengers wait for each other, and each of them is watched on its own way.
+    if unit.order.task == Task.MEET or (
+        unit.order.task == Task.BOARD and target.route != Route.ENDED and target.was_walking
+    ):
+        return {unit.id: counters.tick}
+    return own | ({target.id: (site.amount, site.built_us, target.hp)} if is_there else {})
 
 
 def _is_patrol_related(state: GameState, unit: Entity) -> bool:
-    """Returns whether the unit patrols or chases a patrol, and so is meant to cover the same ground again."""
+    """Whether the unit patrols, or follows a patrol or a plane, and so is meant to cover the same ground again."""
     is_patrolling = unit.order.task == Task.PATROL and (unit.foe == 0 or unit.route == Route.STILL)
-    return (is_patrolling and unit.queued_count == 0) or find_entity(state.world, unit.foe).order.task == Task.PATROL
+    foe = find_entity(state.world, unit.foe or work_of(state.world, unit).patient)
+    return (is_patrolling and unit.queued_count == 0) or foe.order.task == Task.PATROL or foe.posture == Posture.FLYING
 
 
 def _is_active(state: GameState) -> NDArray[np.bool_]:
@@ -122,9 +134,9 @@ def _is_active(state: GameState) -> NDArray[np.bool_]:
     return np.asarray((used["order"]["task"] != Task.IDLE.value) | (used["foe"] != 0) | is_walking)
 
 
-def _is_running(state: GameState, workshop: ProductionQueue) -> bool:
-    """Returns whether a queue should be advancing. A unit may wait at the unit limit for ever."""
-    if not workshop.items:
-        return False
-    item, player = workshop.items[0], workshop.player
-    return item.kind != "unit" or has_room_for(state, player, latest_type(state, player, item.name))
+def _is_running(state: GameState, building: int) -> bool:
+    """Returns whether a queue should be advancing. A unit may wait for room for ever."""
+    queue = state.python_state.production_queues[building]
+    if not queue.items or queue.items[0].kind != "unit" or queue.due_us > state.now_us:
+        return bool(queue.items)
+    return can_train_now(state, find_entity(state.world, building), queue.items[0])

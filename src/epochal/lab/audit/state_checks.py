@@ -1,4 +1,4 @@
-"""The `ground` and `ranges` invariants: each entity stands on valid tiles, and every number is in range."""
+"""The `ground`, `cargo` and `ranges` invariants: each entity is somewhere valid, and every number is in range."""
 
 from collections.abc import Iterator, Mapping
 
@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.lab.audit.descriptions import describe
+from epochal.sim.ground_rules import WET
 from epochal.sim.kernel.constants import OWNERS, SLOTS, TILE
-from epochal.sim.kernel.enums import EntityKind, EntityRole, Posture
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Layer, MovementClass, Posture, TerrainKind
 from epochal.sim.kernel.records import as_array
-from epochal.sim.kernel.traits import RESOURCE_KINDS, are_in
+from epochal.sim.kernel.traits import RESOURCE_KINDS, Trait, are_in
 from epochal.sim.state import Columns, GameState
 
 
@@ -22,38 +23,67 @@ def check_ground(state: GameState) -> Iterator[str]:
     yield from _report_first(state, {"is off the map": is_off})
     occupants, tiles = state.grid(state.world.occupant), (y // TILE % height, x // TILE % width)
     covered = np.bincount(occupants.ravel() % SLOTS, minlength=len(used))[: len(used)]
+    is_on_map, movement = exists & (used["layer"] != Layer.OFF_MAP), _stat(state, "movement")
+    is_body, terrain = is_on_map & ~is_square, state.grid(state.world.terrain)[tiles]
+    # Check the tile's flags, its terrain and its occupant, in case they disagree.
+    is_closed = ~are_in(used["mover"], state.grid(state.world.open_to)[tiles])
     under = occupants[tiles] % SLOTS
-    # Check both the tile's flags and its occupant, in case they disagree.
-    is_closed = (state.grid(state.world.open_to)[tiles] >> used["player"]) & 1 == 0
-    role_under = _stat(state, "role")[under]
-    is_closed |= (under != 0) & (role_under != EntityRole.FARM) & (role_under != EntityRole.GATE)
+    is_passable = are_in(Trait.PASSABLE, _stat(state, "traits")[under]) | (
+        _stat(state, "role")[under] == EntityRole.GATE
+    )
+    is_passable |= (movement == MovementClass.WOODLAND) & are_in(Trait.FOREST, _stat(state, "traits")[under])
+    is_closed |= (under != 0) & ~is_passable & (movement != MovementClass.AIR)
+    is_walker = (movement == MovementClass.LAND) | (movement == MovementClass.WOODLAND)
     is_misaligned = ((x - half) % TILE != 0) | ((y - half) % TILE != 0) | (used["posture"] != Posture.FIXED)
+    area = (2 * half // TILE) ** 2 + state.used_column("gate_before") + state.used_column("gate_after")
     faults = {
-        "stands inside an obstacle": exists & ~is_square & is_closed,
-        "has been pushed off its tiles": is_square & (is_misaligned | (occupants[tiles] != used["id"])),
-        "does not occupy exactly the tiles under it": exists & (covered != (2 * half // TILE) ** 2),
+        "is a ship on land": is_body & (movement == MovementClass.SEA) & ~are_in(terrain, WET),
+        "is a walker in deep water": is_body & is_walker & (terrain == TerrainKind.WATER),
+        "stands inside an obstacle": is_body & is_closed,
+        "has been pushed off its tiles": is_square & (is_misaligned | (is_on_map & (occupants[tiles] != used["id"]))),
+        "does not occupy exactly the tiles under it": exists & (covered != area * is_on_map),
     }
     yield from _report_first(state, faults)
     if covered[exists].sum() != np.count_nonzero(occupants):
         yield "a removed entity still occupies a tile"
 
 
+def check_cargo(state: GameState) -> Iterator[str]:
+    """Every passenger is in exactly one carrier, which is its own player's and has the places."""
+    used, carriers = state.used, state.used_column("carrier")
+    is_inside = (used["kind"] == EntityKind.UNIT) & (used["layer"] == Layer.OFF_MAP)
+    has_carrier = (carriers != 0) & (state.column("id", carriers) == carriers)
+    taken = np.bincount(carriers % SLOTS, state.used_column("places"), len(used))[: len(used)]
+    is_suitable = state.stat("carrier_kind", carriers) & _stat(state, "boards") != 0
+    faults = {
+        "is off the map, and in no carrier": is_inside & ~has_carrier,
+        "belongs to a carrier that is gone": (carriers != 0) & ~has_carrier,
+        "is both in a carrier and on the map": has_carrier & ~is_inside & (used["posture"] != Posture.FLYING),
+        "is inside, and still updated": is_inside & (as_array(state.world.awake)[: len(used)] != 0),
+        "is in a carrier that does not take it": has_carrier & ~is_suitable,
+        "is in another player's carrier": has_carrier & (state.column("player", carriers) != used["player"]),
+        "miscounts its passengers": state.used_column("places_used") != taken,
+    }
+    yield from _report_first(state, faults)
+
+
 def check_ranges(state: GameState) -> Iterator[str]:
-    used = state.used
-    if any(state.entities[:1].tobytes()):
+    used, column = state.used, state.used_column
+    if any(any(table[:1].tobytes()) for table in (state.entities, *state.side_tables.values())):
         yield "the null entity in slot 0 has been written to"
     is_alive = (used["id"] != 0) & (used["kind"] != EntityKind.CARCASS)
-    load_max = as_array(state.world.rules)["jobs"]["load"][used["player"], used["load_job"]]
-    claims = used["claim"][used["id"][used["claim"] % SLOTS] == used["claim"]] % SLOTS
-    workers_max = _stat(state, "workers_max")
+    load_max = as_array(state.world.constants.jobs)["load"][column("load_job")]
+    claims = column("claim")[used["id"][column("claim") % SLOTS] == column("claim")] % SLOTS
+    workers, workers_max = column("workers"), _stat(state, "workers_max")
     faults = {
         "has hit points out of range": (used["hp"] < is_alive) | (used["hp"] > used["max_hp"]),
         "has different maximum hit points than its type": used["max_hp"] != _stat(state, "max_hp"),
-        "has too little left to exist": used["amount"] < are_in(used["kind"], RESOURCE_KINDS),
-        "has a load out of range": (used["load"] < 0) | (used["load"] > load_max),
-        "contains too many citizens": used["populated"] > _stat(state, "populated_max"),
-        "has too many workers": (workers_max > 0) & (used["workers"] > workers_max),
-        "miscounts its workers": (used["id"] != 0) & (used["workers"] != np.bincount(claims, minlength=len(used))),
+        "has too little left to exist": column("amount") < are_in(used["kind"], RESOURCE_KINDS),
+        "has a load out of range": (column("load") < 0) | (column("load") > load_max),
+        "contains too many citizens": column("populated") > _stat(state, "populated_max"),
+        "has too many passengers": column("places_used") > _stat(state, "places"),
+        "has too many workers": (workers_max > 0) & (workers > workers_max),
+        "miscounts its workers": (used["id"] != 0) & (workers != np.bincount(claims, minlength=len(used))),
     }
     yield from _report_first(state, faults)
     yield from _check_counters(state)
@@ -62,10 +92,14 @@ def check_ranges(state: GameState) -> Iterator[str]:
 def _check_counters(state: GameState) -> Iterator[str]:
     used, players, role = state.used, as_array(state.world.players), _stat(state, "role")
     is_unit, is_wall = used["kind"] == EntityKind.UNIT, np.isin(role, (EntityRole.WALL, EntityRole.GATE))
+    is_standing = (used["kind"] == EntityKind.BUILDING) & (used["layer"] != Layer.OFF_MAP)
+    is_wall &= is_standing
+    is_inside = is_unit & (used["layer"] == Layer.OFF_MAP)
+    is_sheltered = is_inside & state.have_trait(state.used_column("carrier"), Trait.HIDES_POPULATION)
     shares = {
         "units": is_unit,
-        "population": is_unit * _stat(state, "population"),
-        "holdings": is_unit | ((used["kind"] == EntityKind.BUILDING) & ~is_wall & (role != EntityRole.FARM)),
+        "population": (is_unit & ~is_sheltered) * _stat(state, "population"),
+        "holdings": is_unit | (is_standing & ~is_wall & (role != EntityRole.FARM)),
     }
     for counter, share in shares.items():
         counted = np.bincount(used["player"], share, OWNERS)

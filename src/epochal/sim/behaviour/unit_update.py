@@ -1,52 +1,83 @@
-"""Decides what each unit does in this tick, from its order and stance. Working citizens are left to `workers.py`."""
+"""Decides what each unit does in this tick, from its order and stance. Workers and planes have systems of their own."""
 
-from epochal.sim.combat.attack import engage, flee_from
+from epochal.sim.combat.attack import FLEE_DISTANCE, engage, flee_from
 from epochal.sim.combat.auto_attack import auto_attack, breach_is_stale, start_breach
-from epochal.sim.combat.healing import heal_friends
+from epochal.sim.combat.healing import tend_wounded
 from epochal.sim.combat.targeting import can_harm
-from epochal.sim.kernel.access import find_entity, is_think_tick, random_below, stats_of
+from epochal.sim.kernel.access import cargo_of, find_entity, is_think_tick, random_below, slot_of, stats_of
+from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import THINK_TICKS, TICK_US, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, EventKind, Formation, Posture, Route, Stance, Task
+from epochal.sim.kernel.enums import ActionKind, EntityKind, EventKind, Formation, Layer, Posture, Route, Stance, Task
 from epochal.sim.kernel.events import emit
-from epochal.sim.kernel.geometry import length
+from epochal.sim.kernel.fog import note_who_sees
+from epochal.sim.kernel.geometry import gap_to, length
 from epochal.sim.kernel.move_requests import set_goal, stop_moving
 from epochal.sim.kernel.orders import abandon_order, finish_order
 from epochal.sim.kernel.spatial_index import entity_of_body
 from epochal.sim.kernel.tiles import clamp_to_map
 from epochal.sim.kernel.traits import WORK_TASKS, is_in
 from epochal.sim.kernel.world import World
+from epochal.sim.transport.boarding import wait_for_passengers
 
-FLEE_DISTANCE = 6 * TILE
-"""How far a scout runs from an attacker."""
 POST_TOLERANCE = TILE // 8
 """A unit farther than this from its post walks back to it."""
 
 
 @system
 def update_units(world: World) -> None:
-    world.worker_count = 0
+    world.worker_count = world.plane_count = 0
     for index in range(world.body_count):
-        unit = entity_of_body(world, index)
-        unit.cooldown_us = unit.cooldown_us - TICK_US if unit.cooldown_us > 0 else 0
+        update_unit(world, entity_of_body(world, index))
+
+
+def update_unit(world: World, unit: Entity) -> None:
+    unit.cooldown_us = unit.cooldown_us - TICK_US if unit.cooldown_us > 0 else 0
+    task = unit.order.task
+    if unit.kind == EntityKind.BUILDING and is_think_tick(world, unit) and unit.layer != Layer.OFF_MAP:
+        note_who_sees(world, unit)
+    if unit.posture == Posture.FLYING:
+        world.planes[world.plane_count] = slot_of(unit.id)
+        world.plane_count += 1
+    elif unit.foe != 0 and unit.cooldown_us > 0 and unit.route == Route.STILL and not is_think_tick(world, unit):
         # Most of a battle is spent waiting to strike again, and the foe's record need not be fetched for that.
-        if unit.foe != 0 and unit.cooldown_us > 0 and unit.route == Route.STILL and not is_think_tick(world, unit):
-            continue
-        task = unit.order.task
-        if task == Task.MOVE:
+        return
+    elif task == Task.ATTACK_MOVE or task == Task.PATROL:
+        if not _act_unasked(world, unit):
             _walk_to_goal(world, unit)
-        elif task == Task.ATTACK:
-            _attack(world, unit)
-        elif is_in(task, WORK_TASKS):
-            _hunt_or_work(world, unit, world.bodies[index].slot)
-        elif task == Task.ATTACK_MOVE or task == Task.PATROL:
-            if not auto_attack(world, unit):
-                _walk_to_goal(world, unit)
-        elif task == Task.IDLE and unit.finished and unit.kind != EntityKind.CARCASS:
-            _idle(world, unit)
-        if stats_of(world, unit).heal > 0 and unit.finished:
-            heal_friends(world, unit)
+    elif task == Task.IDLE:
+        _idle(world, unit)
+    elif task == Task.MOVE:
+        _walk_to_goal(world, unit)
+    elif task == Task.ATTACK:
+        _attack(world, unit)
+    elif is_in(task, WORK_TASKS):
+        _hunt_or_work(world, unit)
+    elif task == Task.MEET:
+        wait_for_passengers(world, unit)
+    elif task == Task.UNLOAD:
+        _go_to_unload(world, unit)
+
+
+def _act_unasked(world: World, unit: Entity) -> bool:
+    """Fight or heal, as the unit sees fit. Returns whether it spends this tick on that."""
+    stats = stats_of(world, unit)
+    if stats.heal > 0 and unit.foe == 0 and tend_wounded(world, unit):
+        return True
+    return auto_attack(world, unit)
+
+
+def _go_to_unload(world: World, carrier: Entity) -> None:
+    stats = stats_of(world, carrier)
+    if cargo_of(world, carrier).places_used == 0:
+        finish_order(world, carrier)
+    elif stats.speed == 0 or carrier.route == Route.ENDED:
+        queue_action(world, carrier, ActionKind.UNLOAD)
+    elif carrier.route == Route.STILL:
+        set_goal(world, carrier, carrier.order.x, carrier.order.y, 0)
+    elif is_think_tick(world, carrier) and gap_to(carrier, carrier.end_x, carrier.end_y) <= stats.unload_range:
+        queue_action(world, carrier, ActionKind.UNLOAD)
 
 
 def _walk_to_goal(world: World, unit: Entity) -> None:
@@ -81,27 +112,33 @@ def _attack(world: World, unit: Entity) -> None:
         abandon_order(world, unit)
 
 
-def _hunt_or_work(world: World, unit: Entity, slot: int) -> None:
+def _hunt_or_work(world: World, unit: Entity) -> None:
     prey = find_entity(world, unit.foe)
     if prey.kind != EntityKind.ANIMAL:
         unit.foe = 0
-        world.workers[world.worker_count] = slot
+        world.workers[world.worker_count] = slot_of(unit.id)
         world.worker_count += 1
     elif not (can_harm(world, unit, prey) and engage(world, unit, prey, True, True)):
         abandon_order(world, unit)
 
 
 def _idle(world: World, unit: Entity) -> None:
-    if auto_attack(world, unit) or unit.kind == EntityKind.BUILDING:
+    if unit.kind == EntityKind.BUILDING:
+        if unit.finished:
+            auto_attack(world, unit)
+        return
+    if unit.kind == EntityKind.CARCASS or _act_unasked(world, unit):
         return
     if unit.route == Route.STILL or unit.route == Route.ENDED:
         stop_moving(unit, Posture.ROOTED if unit.stance == Stance.STAND_GROUND else Posture.RESTING)
     if not is_think_tick(world, unit):
         return
     attacker = find_entity(world, unit.attacker)
-    if unit.stance == Stance.SCOUT and attacker.id != 0:
+    if attacker.id != 0 and _withdraws(world, unit):
         unit.attacker = 0
         flee_from(world, unit, attacker, FLEE_DISTANCE)
+        unit.post_x = unit.goal_x
+        unit.post_y = unit.goal_y
     elif unit.route != Route.STILL:
         return
     elif unit.kind == EntityKind.ANIMAL:
@@ -111,6 +148,13 @@ def _idle(world: World, unit: Entity) -> None:
         set_goal(world, unit, unit.post_x, unit.post_y, 0)
 
 
+def _withdraws(world: World, unit: Entity) -> bool:
+    """Whether an idle unit that has an attacker, and is not fighting it, runs away. Others hold their ground."""
+    is_fresh = world.counters.tick < unit.grudge_until_tick
+    is_shy = unit.stance == Stance.SCOUT or (unit.stance == Stance.FIGHT_BACK and unit.kind == EntityKind.UNIT)
+    return is_fresh and is_shy
+
+
 def _returns_to_post(unit: Entity) -> bool:
     in_formation = unit.formation != Formation.NONE and unit.stance != Stance.SCOUT
     return unit.returns_left > 0 and (unit.stance == Stance.GUARD or in_formation)
@@ -118,9 +162,9 @@ def _returns_to_post(unit: Entity) -> bool:
 
 def _wander(world: World, animal: Entity) -> None:
     stats = stats_of(world, animal)
-    if stats.wander > 0 and random_below(world, stats.wander_every_ticks) < THINK_TICKS:
-        x = animal.post_x + random_below(world, 2 * stats.wander) - stats.wander
-        y = animal.post_y + random_below(world, 2 * stats.wander) - stats.wander
+    if stats.wander > 0 and random_below(world, animal.id, 0, stats.wander_every_ticks) < THINK_TICKS:
+        x = animal.post_x + random_below(world, animal.id, 1, 2 * stats.wander) - stats.wander
+        y = animal.post_y + random_below(world, animal.id, 2, 2 * stats.wander) - stats.wander
         x, y = clamp_to_map(world, x, y)
         set_goal(world, animal, x, y, 0)
         animal.nearby_only = True

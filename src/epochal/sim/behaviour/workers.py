@@ -1,19 +1,27 @@
-"""Updates the citizens that `unit_update.py` listed as gathering, building or populating."""
+"""Updates the units that `unit_update.py` listed as on their way to gather, build, populate or board."""
 
-from epochal.sim.economy.construction import build, populate
+from epochal.sim.economy.construction import go_to_build, go_to_populate
 from epochal.sim.economy.gathering import gather
 from epochal.sim.kernel.compiler import system
+from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import Task
 from epochal.sim.kernel.world import World
+from epochal.sim.transport.boarding import go_to_board
 
 
 @system
 def update_workers(world: World) -> None:
     for index in range(world.worker_count):
-        unit = world.entities[world.workers[index]]
-        if unit.order.task == Task.GATHER:
-            gather(world, unit)
-        elif unit.order.task == Task.BUILD:
-            build(world, unit)
-        elif unit.order.task == Task.POPULATE:
-            populate(world, unit)
+        update_worker(world, world.entities[world.workers[index]])
+
+
+def update_worker(world: World, unit: Entity) -> None:
+    task = unit.order.task
+    if task == Task.GATHER:
+        gather(world, unit)
+    elif task == Task.BUILD:
+        go_to_build(world, unit)
+    elif task == Task.POPULATE:
+        go_to_populate(world, unit)
+    elif task == Task.BOARD:
+        go_to_board(world, unit)

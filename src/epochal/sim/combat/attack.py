@@ -1,11 +1,10 @@
 """One unit attacking one foe: moving into range, backing out of minimum range, and striking."""
 
-from epochal.sim.combat.targeting import is_behind_wall, wall_between
+from epochal.sim.combat.targeting import is_behind_wall, is_overkill, wall_between
 from epochal.sim.kernel.access import stats_of
 from epochal.sim.kernel.constants import HEADING_LENGTH, RATIO_ONE, SHOTS_MAX, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EventKind, Lobbing, Posture, Route
-from epochal.sim.kernel.events import emit
+from epochal.sim.kernel.enums import Lobbing, Posture, Route
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import clamp, gap_between, gap_to, half_side, length, scale
 from epochal.sim.kernel.move_requests import face, follow, set_goal, stop_moving
@@ -14,6 +13,8 @@ from epochal.sim.kernel.world import World
 
 CLOSING_GAP = TILE
 """Within this distance of being in range, a unit cannot slip between units that are fighting."""
+FLEE_DISTANCE = 6 * TILE
+"""How far a unit withdraws from an attacker."""
 
 
 def engage(world: World, unit: Entity, foe: Entity, may_move: bool, ordered: bool) -> bool:
@@ -22,8 +23,8 @@ def engage(world: World, unit: Entity, foe: Entity, may_move: bool, ordered: boo
     gap = gap_between(unit, foe)
     if stats.min_range <= gap <= stats.range and not is_behind_wall(world, unit, foe):
         stop_moving(unit, Posture.FIGHTING)
-        if unit.cooldown_us <= 0 and world.counters.shot_count < SHOTS_MAX:
-            _strike(world, unit, foe)
+        if is_ready_to_strike(world, unit, foe):
+            strike(world, unit, foe)
         return True
     if not may_move or stats.speed == 0:
         return False
@@ -63,7 +64,12 @@ def _back_away(world: World, unit: Entity, foe: Entity, distance: int) -> bool:
     return True
 
 
-def _strike(world: World, unit: Entity, foe: Entity) -> None:
+def is_ready_to_strike(world: World, unit: Entity, foe: Entity) -> bool:
+    return unit.cooldown_us <= 0 and world.counters.shot_count < SHOTS_MAX and not is_overkill(world, unit, foe)
+
+
+def strike(world: World, unit: Entity, foe: Entity) -> None:
+    """Queue a shot, which `launch_shots` may still hold back."""
     stats = stats_of(world, unit)
     # The cooldown is zero or negative here. Adding to it carries over the part of a tick that the last reload left.
     unit.cooldown_us += scale(
@@ -88,5 +94,5 @@ def _strike(world: World, unit: Entity, foe: Entity) -> None:
     shot.lands_tick = world.counters.tick
     if stats.shot_speed > 0:
         shot.lands_tick += scale(length(shot.x - unit.x, shot.y - unit.y), 1, stats.shot_speed)
-    face(unit, shot.x - unit.x, shot.y - unit.y)
-    emit(world, EventKind.FIRED, unit)
+    if unit.posture != Posture.FLYING:
+        face(unit, shot.x - unit.x, shot.y - unit.y)

@@ -1,11 +1,11 @@
 """Automatic attacks: the fights that a unit starts and ends by itself while idle, patrolling or attack-moving."""
 
 from epochal.sim.combat.attack import engage
-from epochal.sim.combat.targeting import can_harm, choose_foe
+from epochal.sim.combat.targeting import can_harm, choose_foe, is_overkill
 from epochal.sim.kernel.access import find_entity, is_think_tick, stats_of
 from epochal.sim.kernel.constants import TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, Posture, Route, Stance, Task
+from epochal.sim.kernel.enums import EntityKind, Layer, Posture, Route, Stance, Task
 from epochal.sim.kernel.fog import is_visible
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import gap_between, gap_to
@@ -22,13 +22,14 @@ def auto_attack(world: World, unit: Entity) -> bool:
     """Choose, keep or drop a foe, and attack it. Returns whether the unit spends this tick fighting."""
     foe = find_entity(world, unit.foe)
     was_fighting = unit.foe != 0
-    if is_think_tick(world, unit) or (was_fighting and foe.hp <= 0):
+    needs_another = was_fighting and (foe.hp <= 0 or (unit.cooldown_us <= 0 and is_overkill(world, unit, foe)))
+    if is_think_tick(world, unit) or needs_another:
         foe = _review_foe(world, unit, foe)
         # Otherwise a unit that gave up a foe during a detour would turn back, see it again, and repeat that for ever.
         if foe.id == 0 and unit.route == Route.LEGS and find_entity(world, unit.foe).hp > 0:
             unit.wary_until_tick = world.counters.tick + NO_CHASE_TICKS
         unit.foe = foe.id
-    if foe.id != 0:
+    if foe.id != 0 and foe.layer != Layer.OFF_MAP:
         if engage(world, unit, foe, _may_chase(world, unit, foe), False):
             unit.returns_left = RETURNS_TO_POST
             return True
@@ -36,7 +37,7 @@ def auto_attack(world: World, unit: Entity) -> bool:
             unit.wary_until_tick = world.counters.tick + NO_CHASE_TICKS
         unit.foe = 0
     if was_fighting or unit.goal_id != 0:
-        unit.goal_id = 0
+        unit.foe = unit.goal_id = 0
         stop_moving(unit, Posture.RESTING)
     return False
 
@@ -65,6 +66,7 @@ def _review_foe(world: World, unit: Entity, foe: Entity) -> Entity:
         and foe.kind != EntityKind.BUILDING
         and unit.route == Route.STILL
         and gap_between(unit, foe) <= stats.range
+        and not is_overkill(world, unit, foe)
     ):
         return foe
     if unit.stance != Stance.FIGHT_BACK or unit.order.task != Task.IDLE:
@@ -91,7 +93,7 @@ def _is_worth_keeping(world: World, unit: Entity, foe: Entity) -> bool:
     return (
         foe.kind == EntityKind.BUILDING
         or unit.route == Route.LEGS
-        or (unit.route == Route.DIRECT and foe.route == Route.STILL)
+        or (unit.route == Route.DIRECT and not foe.was_walking)
         or is_visible(world, unit.player, foe.x, foe.y)
         or world.counters.tick < unit.grudge_until_tick
     )

@@ -3,22 +3,56 @@
 Shots land only after every unit has attacked, so the order in which units are updated gives none an advantage.
 """
 
-from epochal.sim.kernel.access import find_entity, has_bit, stats_of
+from epochal.sim.combat.alarm import raise_alarm
+from epochal.sim.combat.targeting import is_overkill
+from epochal.sim.kernel.access import find_entity, flight_of, has_bit, has_trait, site_of, stats_of
 from epochal.sim.kernel.compiler import system
-from epochal.sim.kernel.constants import EVENT_SLOTS, FAMILY_SLOTS, GRID_TILES, INT32_MAX, RATIO_ONE, TICKS_PER_S
+from epochal.sim.kernel.constants import EVENT_SLOTS, FAMILY_SLOTS, HP, INT32_MAX, RATIO_ONE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Job, ResourceFlow
+from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Job, Layer, ResourceFlow, StatusKind
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import clamp, gap_to, scale
+from epochal.sim.kernel.lifecycle import queue_removal
 from epochal.sim.kernel.resource_ledger import record_job_flow
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, rows_near
 from epochal.sim.kernel.stats import TypeStats
+from epochal.sim.kernel.statuses import status_strength
 from epochal.sim.kernel.tiles import tile_at
-from epochal.sim.kernel.traits import HARMABLE_KINDS, is_in
+from epochal.sim.kernel.traits import HARMABLE_KINDS, Trait, is_in
 from epochal.sim.kernel.world import PendingShot, World
 
-RESUME_CHASE_TICKS = 2 * TICKS_PER_S
-"""A unit that has given up chasing starts again within this time of being hit."""
+
+@system
+def launch_shots(world: World, first: int) -> None:
+    """Launch the shots that were queued in this tick, from index `first` on.
+
+    Units choose their targets without knowing each other's choices. So here a shot at a target that enough others are
+    flying at is held back, and its unit chooses again in the next tick.
+    """
+    kept = first
+    for index in range(first, world.counters.shot_count):
+        shot = world.shots[index]
+        unit = find_entity(world, shot.source)
+        target = find_entity(world, shot.target)
+        weapon = stats_of(world, unit)
+        if is_overkill(world, unit, target):
+            unit.cooldown_us = 0
+            continue
+        emit(world, EventKind.FIRED, unit)
+        shot.expected = 0
+        if shot.lands_tick > world.counters.tick and target.incoming < target.hp:
+            shot.expected = min(max(_damage(world, shot, weapon, target), world.constants.least_damage), target.hp)
+            target.incoming += shot.expected
+        if weapon.bombs > 0:
+            flight = flight_of(world, unit)
+            flight.bombs -= 1
+            flight.fuel_ticks = flight.fuel_ticks if flight.bombs > 0 else min(flight.fuel_ticks, 0)
+        if has_trait(weapon, Trait.EXPLODES):
+            unit.hp = 0
+            queue_removal(world, unit)
+        world.shots[kept] = shot
+        kept += 1
+    world.counters.shot_count = kept
 
 
 @system
@@ -39,6 +73,8 @@ def land_shots(world: World) -> bool:
 def _land(world: World, shot: PendingShot) -> None:
     weapon = world.rules[shot.source_player].types[shot.source_type]
     target = find_entity(world, shot.target)
+    if target.id != 0:
+        target.incoming -= shot.expected
     if weapon.homing and target.id != 0:
         shot.x = target.x
         shot.y = target.y
@@ -73,14 +109,14 @@ def _hit(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) -> 
         or not has_bit(weapon.harms, victim.family)
     ):
         return
+    if victim.layer == Layer.OFF_MAP:
+        return
     amount = min(
         max(scale(_damage(world, shot, weapon, victim), share, RATIO_ONE), world.constants.least_damage), INT32_MAX
     )
     victim.hp = max(victim.hp - amount, 0)
     if not is_friend:
-        victim.attacker = shot.source
-        victim.wary_until_tick = min(victim.wary_until_tick, world.counters.tick + RESUME_CHASE_TICKS)
-        victim.grudge_until_tick = world.counters.tick + world.constants.grudge_ticks
+        raise_alarm(world, victim, shot)
     event = emit(world, EventKind.DAMAGE, victim)
     event.amount = amount
     event.source = shot.source
@@ -88,12 +124,12 @@ def _hit(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) -> 
     event.source_player = shot.source_player
     event.source_tag = shot.source_tag
     if victim.hp == 0:
-        world.pending_removal[world.pending_removal_count] = victim.id
-        world.pending_removal_count += 1
+        queue_removal(world, victim)
         if victim.kind == EntityKind.ANIMAL and weapon.role != EntityRole.CITIZEN:
-            spoilt = victim.amount - victim.amount * world.constants.soldier_kill_ratio // RATIO_ONE
-            victim.amount -= spoilt
-            record_job_flow(world, ResourceFlow.LOST, victim, Job.HUNT, spoilt)
+            prey = site_of(world, victim)
+            spoilt = prey.amount - prey.amount * world.constants.soldier_kill_ratio // RATIO_ONE
+            prey.amount -= spoilt
+            record_job_flow(world, ResourceFlow.LOST, Job.HUNT, spoilt)
 
 
 def _damage(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) -> int:
@@ -105,13 +141,12 @@ def _damage(world: World, shot: PendingShot, weapon: TypeStats, victim: Entity) 
         amount = scale(amount, constants.counter_ratio, RATIO_ONE)
     amount = scale(amount, constants.damage_ratio[weapon.attack_type * FAMILY_SLOTS + victim.family], RATIO_ONE)
     amount = clamp(amount - stats.armor[weapon.weapon], 0, INT32_MAX)
-    tile = tile_at(victim.x, victim.y)
-    rise = world.height[tile_at(shot.from_x, shot.from_y)] - world.height[tile]
+    rise = 0
+    if has_trait(weapon, Trait.USES_HEIGHT) and not has_trait(stats, Trait.AIRBORNE):
+        rise = world.height[tile_at(shot.from_x, shot.from_y)] - world.height[tile_at(victim.x, victim.y)]
     if rise >= constants.high_ground:
         amount = scale(amount, constants.high_ground_ratio, RATIO_ONE)
     elif -rise >= constants.low_ground:
         amount = scale(amount, constants.low_ground_ratio, RATIO_ONE)
-    morale = world.morale[victim.player * GRID_TILES + tile]
-    if morale > 0 and victim.kind == EntityKind.BUILDING:
-        morale = constants.tower_morale if stats.role == EntityRole.TOWER else 0
-    return scale(amount, max(RATIO_ONE - morale * constants.morale_ratio_per_point, 0), RATIO_ONE)
+    prevented = status_strength(world, victim, StatusKind.MORALE) * constants.morale_ratio_per_point // HP
+    return scale(amount, max(RATIO_ONE - prevented, 0), RATIO_ONE)

@@ -1,15 +1,16 @@
 """Automatic target selection: the nearest foe that a unit can see and harm, and any unit before a building."""
 
-from epochal.sim.kernel.access import find_entity, has_bit, stats_of
+from epochal.sim.kernel.access import find_entity, has_bit, has_trait, stats_of
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, Lobbing
+from epochal.sim.kernel.enums import EntityKind, Layer, Lobbing
 from epochal.sim.kernel.fog import is_visible
 from epochal.sim.kernel.footprints import is_wall
 from epochal.sim.kernel.geometry import gap_between, length
 from epochal.sim.kernel.spatial_index import FOOTPRINT_MARGIN, bodies_near, players_near, rows_near
-from epochal.sim.kernel.tiles import SHOTS_BIT, can_reach, first_closed_tile
-from epochal.sim.kernel.traits import HARMABLE_KINDS, is_in
+from epochal.sim.kernel.terrain import SHOTS_BIT
+from epochal.sim.kernel.tiles import can_reach, first_closed_tile
+from epochal.sim.kernel.traits import HARMABLE_KINDS, Trait, is_in
 from epochal.sim.kernel.world import World
 
 ARMED_BUILDING_PENALTY = 100 * TILE
@@ -18,13 +19,21 @@ NO_FOE_SCORE = 400 * TILE
 
 
 def can_harm(world: World, unit: Entity, target: Entity) -> bool:
-    is_alive = target.hp > 0 and is_in(target.kind, HARMABLE_KINDS)
+    is_alive = target.hp > 0 and is_in(target.kind, HARMABLE_KINDS) and target.layer != Layer.OFF_MAP
     return is_alive and has_bit(stats_of(world, unit).harms, target.family)
+
+
+def is_overkill(world: World, unit: Entity, target: Entity) -> bool:
+    """Whether the shots that are in the air will kill the target before one of this unit's arrives."""
+    stats = stats_of(world, unit)
+    return stats.shot_speed > 0 and stats.splash == 0 and target.incoming >= target.hp
 
 
 def wall_between(world: World, unit: Entity, target: Entity) -> Entity:
     """The wall that a flat shot would hit, or the null entity. A wall is not shielded by the pieces beside it."""
     if world.counters.wall_count == 0 or is_wall(stats_of(world, target)):
+        return world.entities[0]
+    if has_trait(stats_of(world, unit), Trait.AIRBORNE) or has_trait(stats_of(world, target), Trait.AIRBORNE):
         return world.entities[0]
     return find_entity(world, world.occupant[first_closed_tile(world, unit.x, unit.y, target.x, target.y, SHOTS_BIT)])
 
@@ -39,6 +48,7 @@ def choose_foe(world: World, unit: Entity, within: int, breaching: bool) -> int:
     reach = within + unit.radius + FOOTPRINT_MARGIN
     if players_near(world, unit.x, unit.y, reach) & enemies == 0:
         return 0
+    harms = stats_of(world, unit).harms
     best = 0
     best_score = NO_FOE_SCORE
     first_row, end_row = rows_near(world, unit.y, reach)
@@ -52,7 +62,7 @@ def choose_foe(world: World, unit: Entity, within: int, breaching: bool) -> int:
             body = world.bodies[index]
             dx = body.x - unit.x
             dy = body.y - unit.y
-            if has_bit(enemies, body.player) and dx * dx + dy * dy < reach * reach:
+            if has_bit(enemies, body.player) and dx * dx + dy * dy < reach * reach and has_bit(harms, body.family):
                 candidate = world.entities[body.slot]
                 score = _score(world, unit, candidate, within)
                 if score < best_score and _is_attackable(world, unit, candidate, breaching):
@@ -82,6 +92,8 @@ def _score(world: World, unit: Entity, candidate: Entity, within: int) -> int:
     """
     gap = gap_between(unit, candidate)
     if gap > within or gap < stats_of(world, unit).min_range or not can_harm(world, unit, candidate):
+        return NO_FOE_SCORE
+    if is_overkill(world, unit, candidate):
         return NO_FOE_SCORE
     if gap > stats_of(world, unit).sight and not is_visible(world, unit.player, candidate.x, candidate.y):
         return NO_FOE_SCORE

@@ -1,19 +1,22 @@
 """Executes a command, or rejects it and changes nothing."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from epochal.sim.commands import construction, production, unit_orders
+from epochal.sim.behaviour.python_steps import finish_changes
+from epochal.sim.commands import construction, production, transport, unit_orders
 from epochal.sim.commands.schema import AnyCommand
 from epochal.sim.commands.selection import filter_or_reject, select
 from epochal.sim.derived_state import refresh_derived_state
-from epochal.sim.economy.production import refund_lost_buildings
 from epochal.sim.kernel.constants import NATURE
+from epochal.sim.kernel.enums import Posture
 from epochal.sim.kernel.records import Integers
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import GameState
+from epochal.sim.visibility import Visibility
 
 HANDLERS: dict[str, Callable[[GameState, Any, Integers], None]] = {
     "move": unit_orders.move,
@@ -23,6 +26,8 @@ HANDLERS: dict[str, Callable[[GameState, Any, Integers], None]] = {
     "gather": unit_orders.gather,
     "repair": unit_orders.repair,
     "populate": unit_orders.populate,
+    "board": transport.board,
+    "unload": transport.unload,
     "stop": unit_orders.stop,
     "stance": unit_orders.set_stance,
     "formation": unit_orders.set_formation,
@@ -36,13 +41,15 @@ HANDLERS: dict[str, Callable[[GameState, Any, Integers], None]] = {
     "cancel": production.cancel,
     "rally": production.set_rally,
 }
+FOR_PASSENGERS = ("delete", "stance")
+"""The commands that reach those inside a transport. A parked plane takes any."""
 
 
 def execute(state: GameState, command: AnyCommand, sender: str | None = None) -> str | None:
     """Execute a normalised command. Returns the reason if it is rejected.
 
-    A sender commands only its own entities. A scenario has no sender, and acts for the owner of each selected entity:
-    its command is rejected only if no owner could carry it out.
+    A sender commands only its own entities, and may name only what it knows of. A scenario has no sender. It is free
+    of the fog, and acts for the owner of each selected entity: its command is rejected only if no owner can obey it.
     """
     try:
         _execute(state, command, sender)
@@ -54,9 +61,19 @@ def execute(state: GameState, command: AnyCommand, sender: str | None = None) ->
 
 def _execute(state: GameState, command: AnyCommand, sender: str | None) -> None:
     selected = select(state, command.units)
-    owners = state.column("player", filter_or_reject(selected, selected != 0, "none of the units exists"))
+    selected = filter_or_reject(selected, selected != 0, "none of the units exists")
+    handler = HANDLERS[command.do]
     if sender is not None:
-        filter_or_reject(owners, owners == state.player_numbers[sender], f"none of the units is {sender}'s")
+        is_own = state.column("player", selected) == state.player_numbers[sender]
+        selected = filter_or_reject(selected, is_own, f"none of the units is {sender}'s")
+        visibility = Visibility(state, state.player_numbers[sender])
+        command = _with_known_targets(state, command, visibility)
+        handler = partial(construction.build, visibility=visibility) if command.do == "build" else handler
+    if command.do not in FOR_PASSENGERS:
+        is_inside = (state.column("carrier", selected) != 0) & (state.column("posture", selected) != Posture.FLYING)
+        selected = filter_or_reject(selected, ~is_inside, "they are inside a transport or a fortress; unload it first")
+    owners = state.column("player", selected)
+    if sender is not None:
         players = [state.player_numbers[sender]]
     elif command.do == "delete":
         players = np.unique(owners).tolist()
@@ -66,10 +83,18 @@ def _execute(state: GameState, command: AnyCommand, sender: str | None) -> None:
     for player in players:
         refresh_derived_state(state)
         try:
-            HANDLERS[command.do](state, command, selected[owners == player])
+            handler(state, command, selected[owners == player])
         except RejectedError as rejection:
             rejections.append(str(rejection))  # Keeping the error would put this frame and the world in a cycle.
-        refund_lost_buildings(state)
+        finish_changes(state)
         state.collect_events()
     if len(rejections) == len(players):
         raise RejectedError(rejections[0])
+
+
+def _with_known_targets(state: GameState, command: AnyCommand, visibility: Visibility) -> AnyCommand:
+    """A target in the fog is left out, so the answer is the same as for one that does not exist."""
+    if (selector := getattr(command, "target", None)) is None:
+        return command
+    targets = select(state, selector)
+    return command.model_copy(update={"target": targets[visibility.knows(targets)].tolist()})

@@ -6,7 +6,7 @@ import numpy as np
 
 from epochal.sim.commands.construction import delete
 from epochal.sim.commands.schema import CancelCommand, ChoiceCommand, RallyCommand, SimpleCommand, TrainCommand
-from epochal.sim.commands.selection import filter_or_reject, only_finished_buildings, owner_of, select
+from epochal.sim.commands.selection import filter_or_reject, owner_of, select
 from epochal.sim.coordinates import point_in_steps
 from epochal.sim.economy.availability import (
     advance_price,
@@ -15,7 +15,6 @@ from epochal.sim.economy.availability import (
     check_type,
     epoch_name,
     has_room_for,
-    population_limit,
     queued_items,
 )
 from epochal.sim.economy.payments import pay
@@ -23,6 +22,7 @@ from epochal.sim.economy.production import cancel_item, enqueue, queue_of
 from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.enums import EntityRole
 from epochal.sim.kernel.records import Integers
+from epochal.sim.kernel.traits import Trait
 from epochal.sim.python_state import ProductionItem, RallyPoint
 from epochal.sim.rejection import WORLD_FULL, RejectedError
 from epochal.sim.rulebook import to_microseconds
@@ -41,7 +41,7 @@ def train(state: GameState, command: TrainCommand, selected: Integers) -> None:
     if unit.role == "hero" and _hero_count(state, player) + command.count > 1:
         raise RejectedError("a player has one hero at a time")
     if not has_room_for(state, player, name):
-        limit = population_limit(state, player)
+        limit = state.population_limit(player)
         raise RejectedError(f"the unit limit of {limit} is reached" if state.free_slots else WORLD_FULL)
     pay(state, player, [amount * command.count for amount in unit.cost.amounts()])
     tag = state.add_tag(command.tag)
@@ -101,6 +101,11 @@ def set_rally(state: GameState, command: RallyCommand, selected: Integers) -> No
     producers = filter_or_reject(
         selected, np.isin(state.column("type", selected), list(trainers)), "none of them trains units"
     )
+    plane = state.rules.units.get(command.type or "")
+    if command.type:
+        if not (plane and plane.flight):
+            raise RejectedError(f"only planes have rally points of their own, and {command.type} is not one")
+        producers = filter_or_reject(producers, state.have_trait(producers, Trait.AIR_BASE), "none is an air base")
     targets = select(state, command.target or [])
     if not (command.to or len(targets)):
         raise RejectedError("the target does not exist")
@@ -108,7 +113,14 @@ def set_rally(state: GameState, command: RallyCommand, selected: Integers) -> No
     for building in (find_entity(state.world, each) for each in producers.tolist()):
         nearest = ((positions - (building.x, building.y)) ** 2).sum(axis=1).argmin()
         x, y = positions[nearest].tolist()
-        queue_of(state, building).rally = RallyPoint(x=x, y=y, target=0 if command.to else int(targets[nearest]))
+        queue, rally = (
+            queue_of(state, building),
+            RallyPoint(x=x, y=y, target=0 if command.to else int(targets[nearest])),
+        )
+        if plane:
+            queue.plane_rallies[plane.family] = rally
+        else:
+            queue.rally, queue.plane_rallies = rally, {}
 
 
 def _producers(state: GameState, selected: Integers, types: list[str], what: str, count: int) -> Integers:
@@ -116,7 +128,7 @@ def _producers(state: GameState, selected: Integers, types: list[str], what: str
     producers = filter_or_reject(
         selected, np.isin(state.column("type", selected), numbers), f"{what} at a {' or '.join(types)}"
     )
-    producers = only_finished_buildings(state, producers)
+    producers = filter_or_reject(producers, state.column("finished", producers) != 0, "the building is not finished")
     if sum(QUEUE_MAX - _queue_length(state, producer) for producer in producers.tolist()) < count:
         raise RejectedError(f"a building queues at most {QUEUE_MAX:,} items")
     return producers

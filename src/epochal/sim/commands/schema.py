@@ -62,8 +62,15 @@ class MoveCommand(BaseCommand):
 class TargetCommand(BaseCommand):
     """Act on a target. If there are several, each unit takes the nearest."""
 
-    do: Literal["attack", "gather", "repair", "populate"]
+    do: Literal["attack", "gather", "repair", "populate", "board"]
     target: Selector
+
+
+class UnloadCommand(BaseCommand):
+    """Take the passengers to a position, or to the nearest land, and put them down. An air base launches its planes."""
+
+    do: Literal["unload"]
+    to: Point | None = None
 
 
 class SimpleCommand(BaseCommand):
@@ -120,6 +127,7 @@ class RallyCommand(BaseCommand):
     do: Literal["rally"]
     to: Point | None = None
     target: Selector | None = None
+    type: Name | None = Field(default=None, description="At an air base, a plane: the point is only for its family")
 
     @model_validator(mode="after")
     def _check_one_goal(self) -> Self:
@@ -137,6 +145,7 @@ def _fold_verb(given: Any) -> Any:
 AnyCommand = (
     MoveCommand
     | TargetCommand
+    | UnloadCommand
     | SimpleCommand
     | BuildCommand
     | TrainCommand

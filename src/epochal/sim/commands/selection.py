@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.sim.commands.schema import EntityFilter, Selector
-from epochal.sim.kernel.enums import EntityKind, EntityRole
+from epochal.sim.kernel.enums import EntityKind, Layer, Posture
 from epochal.sim.kernel.records import Integers
+from epochal.sim.kernel.traits import Trait
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import GameState
 
@@ -37,7 +38,7 @@ def only_mobile(state: GameState, ids: Integers) -> Integers:
 
 
 def only_citizens(state: GameState, ids: Integers) -> Integers:
-    return filter_or_reject(ids, state.stat("role", ids) == EntityRole.CITIZEN, "only citizens can do that")
+    return filter_or_reject(ids, state.have_trait(ids, Trait.BUILDS), "only citizens can do that")
 
 
 def only_finished_buildings(state: GameState, ids: Integers) -> Integers:
@@ -47,3 +48,9 @@ def only_finished_buildings(state: GameState, ids: Integers) -> Integers:
 
 def owner_of(state: GameState, ids: Integers) -> int:
     return int(state.column("player", ids[:1])[0])
+
+
+def only_with_fuel(state: GameState, ids: Integers) -> Integers:
+    is_flying = (state.column("posture", ids) == Posture.FLYING) & (state.column("layer", ids) != Layer.OFF_MAP)
+    is_empty = is_flying & (state.column("fuel_ticks", ids) <= 0)
+    return filter_or_reject(ids, ~is_empty, "they must return to base for fuel and bombs first")

@@ -3,13 +3,26 @@
 import numpy as np
 
 from epochal.sim.commands.schema import ChoiceCommand, FormationCommand, MoveCommand, SimpleCommand, TargetCommand
-from epochal.sim.commands.selection import filter_or_reject, only_citizens, only_mobile, owner_of, select
+from epochal.sim.commands.selection import (
+    filter_or_reject,
+    only_citizens,
+    only_mobile,
+    only_with_fuel,
+    owner_of,
+    select,
+)
 from epochal.sim.coordinates import point_in_steps
 from epochal.sim.kernel.constants import NATURE, QUEUED_ORDERS_MAX, SLOTS
-from epochal.sim.kernel.enums import EntityKind, Formation, Stance, Task
+from epochal.sim.kernel.enums import EntityKind, Formation, Layer, Stance, Task
 from epochal.sim.kernel.records import Integers
-from epochal.sim.kernel.traits import HARMABLE_KINDS, are_in
-from epochal.sim.orders.group_orders import remaining_targets, send_to_position, send_to_targets, stop_units
+from epochal.sim.kernel.traits import Trait
+from epochal.sim.orders.group_orders import (
+    can_be_attacked,
+    remaining_targets,
+    send_to_position,
+    send_to_targets,
+    stop_units,
+)
 from epochal.sim.orders.reachability import reachable, reachable_sites
 from epochal.sim.rejection import RejectedError
 from epochal.sim.state import GameState
@@ -18,7 +31,9 @@ ORDERS_PER_UNIT_MAX = 1024
 
 
 def move(state: GameState, command: MoveCommand, selected: Integers) -> None:
-    units = only_mobile(state, selected)
+    units = only_with_fuel(state, only_mobile(state, selected))
+    if command.do == "patrol":
+        units = filter_or_reject(units, ~state.have_trait(units, Trait.PLANE), "planes do not patrol")
     check_queue_room(state, units, int(command.queue))
     goal = np.array(point_in_steps(command.to, state.size))
     send_to_position(state, units, Task[command.do.upper()], goal, queue=command.queue)
@@ -30,10 +45,8 @@ def attack(state: GameState, command: TargetCommand, selected: Integers) -> None
         (state.stat("harms", selected) != 0) & (state.column("finished", selected) != 0),
         "none of them can attack",
     )
-    targets = _targets(state, command)
-    targets = filter_or_reject(
-        targets, are_in(state.column("kind", targets), HARMABLE_KINDS), "the target cannot be attacked"
-    )
+    units, targets = only_with_fuel(state, units), targets_of(state, command)
+    targets = filter_or_reject(targets, can_be_attacked(state, targets), "the target cannot be attacked")
     friends = state.world.players[owner_of(state, units)].friends
     targets = filter_or_reject(targets, (friends >> state.column("player", targets)) & 1 == 0, "the target is a friend")
     check_queue_room(state, units, int(command.queue))
@@ -42,8 +55,15 @@ def attack(state: GameState, command: TargetCommand, selected: Integers) -> None
 
 
 def gather(state: GameState, command: TargetCommand, selected: Integers) -> None:
-    units, targets = only_citizens(state, selected), _targets(state, command)
+    units = filter_or_reject(
+        selected, state.have_trait(selected, Trait.GATHERS), "only citizens and fishing boats gather"
+    )
+    targets = targets_of(state, command)
     targets = filter_or_reject(targets, state.column("amount", targets) > 0, "the target holds nothing to gather")
+    jobs = state.type_stats["gather_rate"][owner_of(state, units), np.unique(state.column("type", units))].any(axis=0)
+    targets = filter_or_reject(
+        targets, jobs[state.stat("job", targets)], "citizens gather on land, and boats only fish"
+    )
     targets = filter_or_reject(
         targets,
         np.isin(state.column("player", targets), (NATURE, owner_of(state, units))),
@@ -54,7 +74,7 @@ def gather(state: GameState, command: TargetCommand, selected: Integers) -> None
 
 
 def repair(state: GameState, command: TargetCommand, selected: Integers) -> None:
-    units, targets = only_citizens(state, selected), _targets(state, command)
+    units, targets = only_citizens(state, selected), targets_of(state, command)
     friends = state.world.players[owner_of(state, units)].friends
     targets = filter_or_reject(
         targets, state.column("kind", targets) == EntityKind.BUILDING, "only buildings can be repaired"
@@ -71,7 +91,7 @@ def repair(state: GameState, command: TargetCommand, selected: Integers) -> None
 
 
 def populate(state: GameState, command: TargetCommand, selected: Integers) -> None:
-    units, targets = only_citizens(state, selected), _targets(state, command)
+    units, targets = only_citizens(state, selected), targets_of(state, command)
     targets = filter_or_reject(targets, state.stat("populated_max", targets) > 0, "the target cannot be populated")
     targets = filter_or_reject(
         targets, state.column("player", targets) == owner_of(state, units), "the building is another player's"
@@ -85,9 +105,8 @@ def populate(state: GameState, command: TargetCommand, selected: Integers) -> No
 
 def stop(state: GameState, command: SimpleCommand, selected: Integers) -> None:
     can_stop = (state.column("kind", selected) == EntityKind.UNIT) | (state.stat("harms", selected) != 0)
-    stop_units(
-        state, filter_or_reject(selected, can_stop, "none of them takes orders; `cancel` empties a building's queue")
-    )
+    units = filter_or_reject(selected, can_stop, "none of them takes orders; `cancel` empties a building's queue")
+    stop_units(state, only_with_fuel(state, units))
 
 
 def set_stance(state: GameState, command: ChoiceCommand, selected: Integers) -> None:
@@ -97,7 +116,7 @@ def set_stance(state: GameState, command: ChoiceCommand, selected: Integers) -> 
 
 
 def set_formation(state: GameState, command: FormationCommand, selected: Integers) -> None:
-    units = only_mobile(state, selected)
+    units = only_with_fuel(state, only_mobile(state, selected))
     check_queue_room(state, units, int(command.queue))
     formation = Formation[command.type.upper()]
     state.entities["formation"][units % SLOTS] = formation
@@ -130,10 +149,11 @@ def _form_up(state: GameState, units: Integers) -> None:
 
 
 def _idle(state: GameState, units: Integers) -> Integers:
-    return np.asarray(units[state.entities["order"]["task"][units % SLOTS] == Task.IDLE])
+    is_idle = state.entities["order"]["task"][units % SLOTS] == Task.IDLE
+    return np.asarray(units[is_idle & (state.column("layer", units) != Layer.OFF_MAP)])
 
 
-def _targets(state: GameState, command: TargetCommand) -> Integers:
+def targets_of(state: GameState, command: TargetCommand) -> Integers:
     targets = select(state, command.target)
     return filter_or_reject(targets, targets != 0, "the target does not exist")
 

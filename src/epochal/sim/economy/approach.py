@@ -23,8 +23,3 @@ def approach(world: World, unit: Entity, target: Entity) -> bool:
         stop_moving(unit, Posture.RESTING)
     follow(world, unit, target, max(unit.order.group, 0))
     return False
-
-
-def is_cut_off(unit: Entity) -> bool:
-    """Whether the target is unreachable, and `approach` has taken the unit as near as it can get."""
-    return unit.route == Route.ENDED and unit.cut_off

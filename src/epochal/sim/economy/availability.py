@@ -58,16 +58,8 @@ def advance_price(state: GameState, player: int) -> list[int]:
     return scaled_price(epoch.cost, advancing.cost_factor, discount)
 
 
-def population_limit(state: GameState, player: int) -> int | None:
-    python_state = state.python_state
-    if python_state.unit_limit is None:
-        return None
-    bonus = sum(state.rules.researches[name].population for name in python_state.players[player].researched)
-    return python_state.unit_limit // (len(python_state.players) - 1) + bonus
-
-
 def has_room_for(state: GameState, player: int, name: str) -> bool:
-    limit = population_limit(state, player)
+    limit = state.population_limit(player)
     population = state.world.players[player].population + state.rules.units[name].population
     return state.free_slots > 0 and (limit is None or population <= limit)
 

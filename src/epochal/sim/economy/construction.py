@@ -1,52 +1,72 @@
-"""A citizen's work on a building: constructing, repairing or populating it."""
+"""A citizen's work on a building: constructing, repairing or populating it.
 
-from epochal.sim.economy.approach import approach, is_cut_off
-from epochal.sim.kernel.access import find_entity, stats_of
+Each `go_to_` function walks there and queues an action, which the function after it carries out.
+"""
+
+from epochal.sim.economy.approach import approach
+from epochal.sim.kernel.access import find_entity, site_of, stats_of, work_of
+from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.constants import RATIO_ONE, TICK_US
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityRole, EventKind, Job, ResourceFlow, Task
+from epochal.sim.kernel.enums import ActionKind, EntityRole, EventKind, Job, Layer, ResourceFlow, Task
 from epochal.sim.kernel.events import emit
-from epochal.sim.kernel.lifecycle import apply_type, complete_building
+from epochal.sim.kernel.lifecycle import apply_type, complete_building, queue_removal
+from epochal.sim.kernel.move_requests import is_cut_off
 from epochal.sim.kernel.orders import abandon_order, finish_order
 from epochal.sim.kernel.resource_ledger import record_flow
 from epochal.sim.kernel.stats import RESOURCE_COUNT
 from epochal.sim.kernel.world import World
 
 
-def build(world: World, unit: Entity) -> None:
+def go_to_build(world: World, unit: Entity) -> None:
     building = find_entity(world, unit.order.target)
     if building.id == 0 or (building.finished and building.hp >= building.max_hp):
         _leave_building(world, unit, building)
-    elif not approach(world, unit, building):
-        if is_cut_off(unit):
-            abandon_order(world, unit)
-    elif not building.finished:
-        _construct(world, building)
-    elif not _repair(world, unit, building):
+    elif approach(world, unit, building):
+        is_planned = building.layer == Layer.OFF_MAP
+        queue_action(world, unit, ActionKind.BEGIN_FOUNDATION if is_planned else ActionKind.BUILD)
+    elif is_cut_off(unit):
         abandon_order(world, unit)
+
+
+def build(world: World, unit: Entity) -> None:
+    building = find_entity(world, unit.order.target)
+    if not building.finished:
+        _construct(world, building)
+    elif building.hp < building.max_hp and not _repair(world, unit, building):
+        abandon_order(world, unit)
+
+
+def go_to_populate(world: World, unit: Entity) -> None:
+    building = find_entity(world, unit.order.target)
+    if not _has_room(world, building) or building.player != unit.player:
+        finish_order(world, unit)
+    elif is_cut_off(unit):
+        abandon_order(world, unit)
+    elif approach(world, unit, building):
+        queue_action(world, unit, ActionKind.POPULATE)
 
 
 def populate(world: World, unit: Entity) -> None:
     building = find_entity(world, unit.order.target)
     stats = stats_of(world, building)
-    if building.populated >= stats.populated_max:
-        finish_order(world, unit)
-    elif is_cut_off(unit):
-        abandon_order(world, unit)
-    elif approach(world, unit, building):
-        building.populated += 1
-        if building.populated == stats.populated_max and stats.populates_into != 0:
+    if _has_room(world, building):
+        site_of(world, building).populated += 1
+        if not _has_room(world, building) and stats.populates_into != 0:
             apply_type(world, building, stats.populates_into)
         emit(world, EventKind.POPULATED, unit)
-        world.pending_removal[world.pending_removal_count] = unit.id
-        world.pending_removal_count += 1
+        queue_removal(world, unit)
+
+
+def _has_room(world: World, building: Entity) -> bool:
+    return site_of(world, building).populated < stats_of(world, building).populated_max
 
 
 def _leave_building(world: World, unit: Entity, building: Entity) -> None:
     """End a build order. A citizen who has built a farm, and has no queued order, starts farming it."""
     if stats_of(world, building).role == EntityRole.FARM and unit.queued_count == 0:
         unit.order.task = Task.GATHER
-        unit.job = Job.FARM
+        work_of(world, unit).job = Job.FARM
     else:
         finish_order(world, unit)
 
@@ -56,15 +76,16 @@ def _add_work(world: World, building: Entity, work_us: int) -> int:
 
     They are computed from the running total of work, so no remainder is lost.
     """
+    site = site_of(world, building)
     total_us = max(stats_of(world, building).build_us, 1)
-    before = building.built_us * building.max_hp // total_us
-    after = (building.built_us + work_us) * building.max_hp // total_us
-    building.built_us = (building.built_us + work_us) % total_us
+    before = site.built_us * building.max_hp // total_us
+    after = (site.built_us + work_us) * building.max_hp // total_us
+    site.built_us = (site.built_us + work_us) % total_us
     return min(after - before, building.max_hp - building.hp)
 
 
 def _construct(world: World, building: Entity) -> None:
-    is_done = building.built_us + TICK_US >= stats_of(world, building).build_us
+    is_done = site_of(world, building).built_us + TICK_US >= stats_of(world, building).build_us
     building.hp += _add_work(world, building, TICK_US)
     if is_done:
         complete_building(world, building)

@@ -4,16 +4,18 @@ The site and the drop-off are looked up by id on every tick, so if either disapp
 another.
 """
 
-from epochal.sim.economy.approach import approach, is_cut_off
-from epochal.sim.economy.resource_search import has_room, is_workable, nearest_depot, next_site
-from epochal.sim.kernel.access import find_entity, is_think_tick, stats_of
+from epochal.sim.economy.approach import approach
+from epochal.sim.economy.resource_search import ASK_AGAIN, has_room, is_workable, nearest_depot, next_site
+from epochal.sim.kernel.access import find_entity, is_think_tick, site_of, stats_of, work_of
+from epochal.sim.kernel.actions import queue_action
 from epochal.sim.kernel.constants import PROGRESS_PER_RESOURCE, RATIO_ONE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityKind, EntityRole, EventKind, Posture, ResourceFlow
+from epochal.sim.kernel.enums import ActionKind, EntityKind, EntityRole, EventKind, Posture, ResourceFlow, Stance
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.geometry import gap_to, scale
-from epochal.sim.kernel.move_requests import stop_moving
-from epochal.sim.kernel.orders import abandon_order, finish_order, release_claim
+from epochal.sim.kernel.lifecycle import queue_removal
+from epochal.sim.kernel.move_requests import is_cut_off, stop_moving
+from epochal.sim.kernel.orders import abandon_order, finish_order, leave_site, release_claim
 from epochal.sim.kernel.resource_ledger import drop_load, record_job_flow
 from epochal.sim.kernel.tiles import can_reach
 from epochal.sim.kernel.traits import MINING_JOBS, is_in
@@ -24,43 +26,70 @@ ALTERNATIVE_SITE_TILES = 5
 
 
 def gather(world: World, unit: Entity) -> None:
+    """Walk for one tick, or queue the action that is due. The other public functions here carry those out."""
+    work = work_of(world, unit)
     site = find_entity(world, unit.order.target)
-    if unit.delivering:
-        _deliver(world, unit)
+    if unit.stance == Stance.SCOUT and unit.attacker != 0:
+        attacker = find_entity(world, unit.attacker)
+        abandon_order(world, unit)
+        unit.attacker = attacker.id
+    elif work.delivering:
+        _carry_load(world, unit)
     elif not is_workable(world, unit, site) or (unit.goal_id != site.id and not can_reach(world, unit, site)):
-        _choose_next_site(world, unit)
+        queue_action(world, unit, ActionKind.FIND_SITE)
     elif site.kind == EntityKind.ANIMAL:
         unit.foe = site.id
     elif approach(world, unit, site):
-        _work_site(world, unit, site)
+        queue_action(world, unit, ActionKind.WORK_SITE)
     else:
-        release_claim(world, unit)
+        leave_site(world, unit)
         if is_cut_off(unit):
             unit.goal_id = 0
 
 
-def _choose_next_site(world: World, unit: Entity) -> None:
+def _carry_load(world: World, unit: Entity) -> None:
+    depot = find_entity(world, work_of(world, unit).depot)
+    if depot.player != unit.player or (is_cut_off(unit) and unit.goal_id == depot.id):
+        queue_action(world, unit, ActionKind.FIND_DEPOT)
+    elif approach(world, unit, depot):
+        queue_action(world, unit, ActionKind.DEPOSIT)
+
+
+def choose_next_site(world: World, unit: Entity) -> None:
     release_claim(world, unit)
     unit.order.target = next_site(world, unit, world.constants.next_site_tiles) if unit.queued_count == 0 else 0
-    if unit.order.target == 0 and unit.load > 0:
-        unit.delivering = True
+    if unit.order.target == 0 and work_of(world, unit).load > 0:
+        work_of(world, unit).delivering = True
     elif unit.order.target == 0:
         finish_order(world, unit)
 
 
-def _work_site(world: World, unit: Entity, site: Entity) -> None:
+def choose_depot(world: World, unit: Entity) -> None:
+    found = nearest_depot(world, unit)
+    if found == 0:
+        abandon_order(world, unit)
+    elif found != ASK_AGAIN:
+        work_of(world, unit).depot = found
+        unit.goal_id = 0
+        if approach(world, unit, find_entity(world, found)):
+            deposit(world, unit)
+
+
+def work_site(world: World, unit: Entity) -> None:
+    work = work_of(world, unit)
+    site = find_entity(world, unit.order.target)
     unit.order.x = site.x
     unit.order.y = site.y
-    if unit.claim == site.id:
+    if work.claim == site.id:
         _gather_tick(world, unit, site)
     elif has_room(world, site):
-        unit.claim = site.id
-        site.workers += 1
+        work.claim = site.id
+        site_of(world, site).workers += 1
         stop_moving(unit, Posture.ROOTED)
-        jobs = world.rules[unit.player].jobs
-        if jobs[unit.load_job].resource != jobs[unit.job].resource:
+        jobs = world.constants.jobs
+        if jobs[work.load_job].resource != jobs[work.job].resource or work.load > jobs[work.job].load:
             drop_load(world, unit)
-        unit.load_job = unit.job
+        work.load_job = work.job
         _gather_tick(world, unit, site)
     else:
         unit.posture = Posture.RESTING
@@ -69,52 +98,49 @@ def _work_site(world: World, unit: Entity, site: Entity) -> None:
 
 
 def _gather_tick(world: World, unit: Entity, site: Entity) -> None:
-    job = world.rules[unit.player].jobs[unit.job]
-    progress = unit.gather_progress + job.progress_per_tick
-    unit.gather_progress = progress % PROGRESS_PER_RESOURCE
-    amount = min(progress // PROGRESS_PER_RESOURCE, job.load - unit.load, site.amount)
+    work = work_of(world, unit)
+    contents = site_of(world, site)
+    full_load = world.constants.jobs[work.job].load
+    progress = work.gather_progress + stats_of(world, unit).gather_rate[work.job]
+    work.gather_progress = progress % PROGRESS_PER_RESOURCE
+    amount = min(progress // PROGRESS_PER_RESOURCE, full_load - work.load, contents.amount)
     if amount > 0:
-        unit.load += amount
-        site.amount -= amount
+        work.load += amount
+        contents.amount -= amount
         _report(world, EventKind.GATHERED, unit, amount)
-        if site.amount == 0:
+        if contents.amount == 0:
             emit(world, EventKind.DEPLETED, site)
             site.hp = max(site.hp, 1)
-            world.pending_removal[world.pending_removal_count] = site.id
-            world.pending_removal_count += 1
-    if unit.load >= job.load:
+            queue_removal(world, site)
+    if work.load >= full_load:
         release_claim(world, unit)
-        unit.delivering = True
+        work.delivering = True
 
 
-def _deliver(world: World, unit: Entity) -> None:
-    if find_entity(world, unit.depot).id == 0 or (is_cut_off(unit) and unit.goal_id == unit.depot):
-        unit.depot = nearest_depot(world, unit)
-        unit.goal_id = 0
-    depot = find_entity(world, unit.depot)
-    if depot.id == 0:
-        abandon_order(world, unit)
-    elif approach(world, unit, depot):
-        bonus = scale(unit.load, _bonus_ratio(world, unit, depot), RATIO_ONE)
-        record_job_flow(world, ResourceFlow.BONUS, unit, unit.load_job, bonus)
-        amount = unit.load + bonus
-        world.players[unit.player].stock[world.rules[unit.player].jobs[unit.load_job].resource] += amount
-        _report(world, EventKind.DEPOSITED, unit, amount)
-        unit.load = unit.depot = 0
-        unit.delivering = False
+def deposit(world: World, unit: Entity) -> None:
+    work = work_of(world, unit)
+    bonus = scale(work.load, _bonus_ratio(world, unit, find_entity(world, work.depot)), RATIO_ONE)
+    record_job_flow(world, ResourceFlow.BONUS, work.load_job, bonus)
+    amount = work.load + bonus
+    world.players[unit.player].stock[world.constants.jobs[work.load_job].resource] += amount
+    _report(world, EventKind.DEPOSITED, unit, amount)
+    work.load = work.depot = 0
+    work.delivering = False
 
 
 def _bonus_ratio(world: World, unit: Entity, depot: Entity) -> int:
     """The bonus that the citizens who populate the drop-off add to a load."""
     constants = world.constants
+    populated = site_of(world, depot).populated
     if stats_of(world, depot).role == EntityRole.GRANARY:
-        return depot.populated * constants.farm_bonus_ratio_each
-    if is_in(unit.load_job, MINING_JOBS) and gap_to(depot, unit.order.x, unit.order.y) <= constants.mine_bonus_radius:
-        return constants.mine_bonus_ratio[depot.populated]
+        return populated * constants.farm_bonus_ratio_each
+    is_mined = is_in(work_of(world, unit).load_job, MINING_JOBS)
+    if is_mined and gap_to(depot, unit.order.x, unit.order.y) <= constants.mine_bonus_radius:
+        return constants.mine_bonus_ratio[populated]
     return 0
 
 
 def _report(world: World, event_kind: int, unit: Entity, amount: int) -> None:
     event = emit(world, event_kind, unit)
     event.amount = amount
-    event.resource = world.rules[unit.player].jobs[unit.load_job].resource
+    event.resource = world.constants.jobs[work_of(world, unit).load_job].resource

@@ -1,25 +1,30 @@
-"""Buildings' production queues.
+"""The production queues of buildings and carriers.
 
 An item is paid for when queued, and refunded at that price if it is never delivered.
 """
 
 import numpy as np
 
+from epochal.sim.derived_state import refresh_derived_state
 from epochal.sim.economy.availability import has_room_for, latest_type
 from epochal.sim.economy.payments import refund, write_off
-from epochal.sim.kernel.access import find_entity, random_below, stats_of
+from epochal.sim.kernel.access import find_entity, has_trait, random_below, site_of, stats_of
 from epochal.sim.kernel.constants import HALF_TILE, NATURE, TICK_US, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityRole, EventKind, ResourceFlow, Task
-from epochal.sim.kernel.records import as_array
-from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, tile_of
+from epochal.sim.kernel.enums import EventKind, ResourceFlow, Task
+from epochal.sim.kernel.lifecycle import use_movement_class
+from epochal.sim.kernel.stats import TypeStats
+from epochal.sim.kernel.terrain import mover_of
+from epochal.sim.kernel.tiles import centre_x, centre_y, region_of
+from epochal.sim.kernel.traits import Trait
 from epochal.sim.orders.group_orders import send_to_position, send_to_targets
 from epochal.sim.orders.reachability import reachable_sites
+from epochal.sim.pathfinding.exits import find_exit
 from epochal.sim.pathfinding.regions import find_open_tile
 from epochal.sim.python_state import ProductionItem, ProductionQueue, RallyPoint
-from epochal.sim.rulebook import write_player_rules
 from epochal.sim.spawning import apply_research, spawn_batch
 from epochal.sim.state import GameState
+from epochal.sim.transport.boarding import has_places, park_new_plane
 
 NEVER_US = 2**62
 
@@ -41,17 +46,12 @@ def cancel_item(state: GameState, queue: ProductionQueue, position: int) -> None
         _start_next(state, queue, state.now_us)
 
 
-def refund_lost_buildings(state: GameState) -> None:
-    """Refund the queues of the buildings that were destroyed, deleted or replaced by a gate."""
-    world = state.world
-    if not world.lost_building_count:
-        return
-    for building in as_array(world.lost_buildings)[: world.lost_building_count].tolist():
-        write_off(state, ResourceFlow.LOST, state.python_state.foundations_paid.pop(building, ()))
-        if queue := state.python_state.production_queues.pop(building, None):
-            for item in queue.items:
-                refund(state, queue.player, item.paid)
-    world.lost_building_count = 0
+def refund_queue(state: GameState, producer: int) -> None:
+    """Refund the queue of a building or a carrier that its player no longer has."""
+    write_off(state, ResourceFlow.LOST, state.python_state.foundations_paid.pop(producer, ()))
+    if queue := state.python_state.production_queues.pop(producer, None):
+        for item in queue.items:
+            refund(state, queue.player, item.paid)
 
 
 def update_production(state: GameState) -> None:
@@ -94,51 +94,67 @@ def _deliver(state: GameState, building: int, queue: ProductionQueue) -> bool:
 def _complete_research(state: GameState, player: int, name: str) -> None:
     researched = state.python_state.players[player].researched
     researched.append(name)
-    write_player_rules(state.world.rules[player], state.rules, researched)
+    state.update_effects(player)
     for old in state.rules.researches[name].upgrades or [""]:
         apply_research(
             state.world, player, state.type_numbers[old], state.type_numbers[latest_type(state, player, old)]
         )
         state.collect_events()
-    state.world.towns_fresh = False
 
 
-def _train(state: GameState, building: Entity, item: ProductionItem, rally: RallyPoint | None) -> bool:
-    world = state.world
-    name = latest_type(state, building.player, item.name)
-    if not has_room_for(state, building.player, name) or not (tile := _spawn_tile(state, building, rally)):
+def can_train_now(state: GameState, producer: Entity, item: ProductionItem) -> bool:
+    """Whether the unit has room: under the unit limit, and in its base or on a tile beside its building."""
+    name = latest_type(state, producer.player, item.name)
+    stats = state.stats(producer.player, name)
+    if not has_room_for(state, producer.player, name):
         return False
-    row = world.batch[0]
-    row.type, row.player, row.tag = state.type_numbers[name], building.player, item.tag
-    row.x = centre_x(tile) + random_below(world, HALF_TILE) - HALF_TILE // 2
-    row.y = centre_y(tile) + random_below(world, HALF_TILE) - HALF_TILE // 2
+    if has_trait(stats, Trait.PLANE):
+        return has_places(state.world, producer, stats)
+    return _spawn_tile(state, producer, stats) != 0
+
+
+def _train(state: GameState, producer: Entity, item: ProductionItem, rally: RallyPoint | None) -> bool:
+    world, row = state.world, state.world.batch[0]
+    if not can_train_now(state, producer, item):
+        return False
+    name = latest_type(state, producer.player, item.name)
+    stats = state.stats(producer.player, name)
+    row.type, row.player, row.tag = state.type_numbers[name], producer.player, item.tag
+    row.x, row.y = producer.x, producer.y
+    if not (is_plane := has_trait(stats, Trait.PLANE)):
+        tile, draw = _spawn_tile(state, producer, stats), 2 * world.players[producer.player].units
+        row.x = centre_x(tile) + random_below(world, producer.id, draw, HALF_TILE) - HALF_TILE // 2
+        row.y = centre_y(tile) + random_below(world, producer.id, draw + 1, HALF_TILE) - HALF_TILE // 2
     spawn_batch(world, 1, EventKind.TRAINED)
-    if rally:
+    if is_plane:
+        park_new_plane(world, row.id, producer.id)
+    elif rally:
         _send_to_rally(state, find_entity(world, row.id), rally)
     return True
 
 
-def _spawn_tile(state: GameState, building: Entity, rally: RallyPoint | None) -> int:
-    """The open tile beside the building that is nearest to its rally point, or else the nearest open tile anywhere."""
-    x, y = (rally.x, rally.y) if rally else (building.x, building.y + building.radius + TILE)
-    column, row = (building.x - building.radius) // TILE, (building.y - building.radius) // TILE
-    side = 2 * building.radius // TILE
-    beside = [tile_of(column + along, row + off) for along in range(side) for off in (-1, side)]
-    beside += [tile_of(column + off, row + along) for along in range(side) for off in (-1, side)]
-    open_tiles = [tile for tile in beside if is_open(state.world, tile, building.player)]
-    if not open_tiles:
-        return find_open_tile(state.world, building.x, building.y, building.radius, building.player, 0)
-    return min(open_tiles, key=lambda tile: (centre_x(tile) - x) ** 2 + (centre_y(tile) - y) ** 2)
+def _spawn_tile(state: GameState, building: Entity, stats: TypeStats) -> int:
+    """The tile beside the building that best leads to its rally point, or 0 if none is open."""
+    world, mover = state.world, mover_of(stats.movement, building.player)
+    use_movement_class(world, stats.movement)
+    refresh_derived_state(state)
+    if not (rally := state.python_state.production_queues[building.id].rally):
+        return find_exit(world, building.id, mover, building.x, building.y + building.radius + TILE, 0)
+    region = region_of(world, find_open_tile(world, rally.x, rally.y, 0, mover, 0), mover)
+    return find_exit(world, building.id, mover, rally.x, rally.y, region)
 
 
 def _send_to_rally(state: GameState, unit: Entity, rally: RallyPoint) -> None:
-    """Send a new unit to the rally point. A citizen starts work on the rally target if it can."""
+    """Send a new unit to the rally point. A gatherer starts work on the rally target if it can."""
     units, target = np.array([unit.id]), find_entity(state.world, rally.target)
-    task = None
-    if stats_of(state.world, unit).role == EntityRole.CITIZEN and target.player in (NATURE, unit.player):
-        task = Task.BUILD if target.id and not target.finished else Task.GATHER if target.amount else None
+    stats, task = stats_of(state.world, unit), None
+    if target.id and target.player in (NATURE, unit.player):
+        if not target.finished and has_trait(stats, Trait.BUILDS):
+            task = Task.BUILD
+        elif site_of(state.world, target).amount and stats.gather_rate[stats_of(state.world, target).job]:
+            task = Task.GATHER
     if task and len(targets := reachable_sites(state, units, np.array([target.id]))):
         send_to_targets(state, units, task, targets, queue=False)
     else:
-        goal = (target.x, target.y) if target.id else (rally.x, rally.y)
+        goal = (target.x, target.y) if target.id and target.player == unit.player else (rally.x, rally.y)
         send_to_position(state, units, Task.MOVE, np.array(goal), queue=False)

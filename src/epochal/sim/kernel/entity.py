@@ -1,9 +1,13 @@
-"""The records of an entity and of its order. Saves store these fields by name, so a rename changes the format.
+"""The records of an entity, of its order, and of its side tables. Saves store the fields by name.
 
 An entity is exactly three cache lines long. The first line contains all that a tick reads of a unit that stands still.
+State that only some entities have, or that a battle does not read, is in side tables with the same slots.
 """
 
-from epochal.sim.kernel.records import Flag, Int8, Int16, Int32, Record, record
+from typing import Annotated
+
+from epochal.sim.kernel.enums import StatusKind
+from epochal.sim.kernel.records import FixedArray, Flag, Int8, Int16, Int32, Record, record
 
 
 @record
@@ -48,9 +52,10 @@ class Entity(Record):
     heading_y: Int16
     order: Order
     stance: Int8
-    formation: Int8
     finished: Flag
-    built_in_epoch: Int8
+    layer: Int8
+    mover: Int8
+    """Its movement class and its player, as `mover_of` joins them."""
 
     # Pathfinding. The goal is where it was sent. The end is where its path leads, which differs only if the goal is
     # unreachable.
@@ -86,6 +91,9 @@ class Entity(Record):
     """The centre and radius of the circle of vision that it has added to `World.sight`."""
     slowed: Flag
     """Whether it covered less than two thirds of the expected distance in the last second."""
+    was_walking: Flag
+    """Whether it walked in the last tick. Others read this, since its route changes while they decide."""
+    formation: Int8
 
     # Fighting.
     lobbing: Flag
@@ -99,30 +107,82 @@ class Entity(Record):
     wary_until_tick: Int32
     """Until this tick it attacks only foes in range, because it has just failed to reach one."""
     max_hp: Int32
-    healed: Flag
-    """Whether it has been healed in this second."""
+    incoming: Int32
+    """The damage that the shots in the air at it are expected to deal."""
 
-    # A citizen's work.
-    delivering: Flag
-    job: Int8
-    load_job: Int8
+    # The orders after the current one, as a linked list in `World.queued`.
+    queued_first: Int32
+    queued_last: Int32
+    queued_count: Int16
+
+    tag: Int32
+    spare: Annotated[FixedArray[Int32], 6]
+    """Room for later fields, which fills the last cache line."""
+
+
+@record
+class Work(Record):
+    """The state of a gatherer or a medic."""
+
     gather_progress: Int32
     claim: Int32
     """The id of the site at which it counts as a worker, or 0."""
     depot: Int32
     """The id of the drop-off to which it carries its load, or 0."""
+    patient: Int32
     load: Int16
+    job: Int8
+    load_job: Int8
+    delivering: Flag
 
-    # The orders after the current one, as a linked list in `World.queued`.
-    queued_count: Int16
-    queued_first: Int32
-    queued_last: Int32
 
-    # A site or a building.
+@record
+class Site(Record):
+    """The state of something that is worked on: a building, a resource site, or an animal."""
+
     amount: Int32
     workers: Int32
     built_us: Int32
     populated: Int16
+    seen_by: Int16
+    """A bit for each player who has seen the building, and so may name it in an order."""
+    built_in_epoch: Int8
     locked: Flag
+    gate_before: Int8
+    gate_after: Int8
+    """The tiles that a gate covers on each side of its own."""
+    gate_runs_down: Flag
 
-    tag: Int32
+
+@record
+class Cargo(Record):
+    """The state of a passenger or a carrier."""
+
+    carrier: Int32
+    """The id of the carrier that it is inside, or of a plane's base, or 0."""
+    places_used: Int32
+    """In a carrier. A plane keeps its places while it flies."""
+    waits_until_tick: Int32
+    """Until this tick a transport waits for passengers, and an air base keeps its runway closed."""
+    places: Int16
+    """Those that it takes in its carrier."""
+    is_uncounted: Flag
+    """Whether it is left out of its player's population."""
+
+
+@record
+class Flight(Record):
+    """The state of a plane."""
+
+    fuel_ticks: Int32
+    """At 0 it returns to its base."""
+    bombs: Int16
+    altitude_percent: Int8
+
+
+@record
+class Status(Record):
+    """The timed effects on an entity, by `StatusKind`."""
+
+    strength: Annotated[FixedArray[Int32], len(StatusKind)]
+    until_tick: Annotated[FixedArray[Int32], len(StatusKind)]

@@ -28,6 +28,75 @@ class EntityRole(IntEnum):
     TOWER = 8
     WALL = 9
     GATE = 10
+    FISHER = 11
+    DOCK = 12
+
+
+class TerrainKind(IntEnum):
+    """What a tile is made of."""
+
+    LAND = 0
+    WATER = 1
+    CLIFF = 2
+    SHALLOWS = 3
+    BLOCKED = 4
+    """A setup's `blocked` ground, which only aircraft cross."""
+
+
+class MovementClass(IntEnum):
+    """Which terrain and obstacles a unit can cross: see `terrain.py`."""
+
+    LAND = 0
+    SEA = 1
+    AIR = 2
+    WOODLAND = 3
+    ALL_TERRAIN = 4
+
+
+class Layer(IntEnum):
+    """A collision layer. Only bodies in the same one push each other."""
+
+    NONE = 0
+    """It takes no part in collision: a building, a site, a carcass or a plane."""
+    GROUND = 1
+    WATER = 2
+    UNDERWATER = 3
+    AIR = 4
+    OFF_MAP = 5
+    """Nothing can see or touch it: a passenger, or a foundation that no builder has begun."""
+
+
+class Rank(IntEnum):
+    """A unit's place in a formation."""
+
+    MELEE = 0
+    RANGED = 1
+    SIEGE = 2
+    """Also the unarmed."""
+
+
+class StatusKind(IntEnum):
+    """The kinds of timed effect, which auras renew each second."""
+
+    HEALING = 0
+    MORALE = 1
+
+
+class ActionKind(IntEnum):
+    """What a unit asks to have done to something other than itself: see `actions.py`."""
+
+    RELEASE_CLAIM = 0
+    FIND_SITE = 1
+    FIND_DEPOT = 2
+    WORK_SITE = 3
+    DEPOSIT = 4
+    BUILD = 5
+    POPULATE = 6
+    BOARD = 7
+    HOLD_CARRIER = 8
+    FIND_BASE = 9
+    BEGIN_FOUNDATION = 10
+    UNLOAD = 11
 
 
 class Task(IntEnum):
@@ -42,6 +111,11 @@ class Task(IntEnum):
     BUILD = 6
     """Build a foundation, or repair a finished building."""
     POPULATE = 7
+    BOARD = 8
+    """Go into a carrier. For a plane, return to its base."""
+    MEET = 9
+    """Go to where passengers can board, and wait for them."""
+    UNLOAD = 10
 
 
 class Job(IntEnum):
@@ -55,6 +129,7 @@ class Job(IntEnum):
     STONE = 5
     GOLD = 6
     IRON = 7
+    FISH = 8
 
 
 class WeaponClass(IntEnum):
@@ -128,7 +203,7 @@ class Posture(IntEnum):
     """How a body behaves in a collision: see `movement/collision.py`."""
 
     FIXED = 0
-    """It takes no part in collision: a building, a site or a carcass."""
+    """It cannot move: a building, a site or a carcass."""
     RESTING = 1
     """It is idle, and steps aside for friends."""
     ROOTED = 2
@@ -140,6 +215,8 @@ class Posture(IntEnum):
     CHASING = 6
     CLOSING = 7
     """It is almost in range of its foe, and cannot pass through those who fight."""
+    FLYING = 8
+    """A plane, which never stops and needs no path."""
 
 
 class ResourceFlow(IntEnum):
@@ -168,3 +245,5 @@ class EventKind(IntEnum):
     DEPLETED = 10
     POPULATED = 11
     UPGRADED = 12
+    BOARDED = 13
+    UNLOADED = 14

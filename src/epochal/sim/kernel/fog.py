@@ -1,11 +1,12 @@
-"""Fog of war. For every tile, each side counts how many of its entities see it.
+"""Fog of war. For every tile, each player counts how many of its entities see it.
 
 An entity's circle of vision is removed and added again only when it changes tile, so standing still costs nothing.
 """
 
 import math
 
-from epochal.sim.kernel.constants import GRID_TILES, HALF_TILE, NATURE, STRIDE, TILE
+from epochal.sim.kernel.access import has_bit, site_of
+from epochal.sim.kernel.constants import GRID_TILES, HALF_TILE, NATURE, OWNERS, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.tiles import tile_at, tile_of
 from epochal.sim.kernel.world import World
@@ -17,7 +18,21 @@ EXPLORED = 1 << 30
 def is_visible(world: World, player: int, x: int, y: int) -> bool:
     if player == NATURE:
         return True
-    return world.sight[world.players[player].side * GRID_TILES + tile_at(x, y)] > EXPLORED
+    tile = tile_at(x, y)
+    sees_with = world.players[player].sees_with
+    if sees_with == 1 << player:
+        return world.sight[player * GRID_TILES + tile] > EXPLORED
+    for other in range(1, OWNERS):
+        if has_bit(sees_with, other) and world.sight[other * GRID_TILES + tile] > EXPLORED:
+            return True
+    return False
+
+
+def note_who_sees(world: World, building: Entity) -> None:
+    site = site_of(world, building)
+    for player in range(1, OWNERS):
+        if not has_bit(site.seen_by, player) and is_visible(world, player, building.x, building.y):
+            site.seen_by |= 1 << player
 
 
 def update_vision(world: World, entity: Entity, sight: int) -> None:
@@ -34,7 +49,7 @@ def _add_circle(world: World, entity: Entity, change: int) -> None:
     radius = entity.seen_tiles
     if radius == 0:
         return
-    layer = world.players[entity.player].side * GRID_TILES
+    layer = entity.player * GRID_TILES
     column = entity.seen_tile % STRIDE - 1
     row = entity.seen_tile // STRIDE - 1
     for each_row in range(max(row - radius, 0), min(row + radius + 1, world.counters.height_tiles)):

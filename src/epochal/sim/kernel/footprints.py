@@ -1,14 +1,25 @@
 """Footprints: the tiles under buildings and sites, which block movement and may block shots.
 
+A foundation that no builder has begun is only a plan. It blocks nothing, and only its own side knows of it.
+
 A change updates the pathfinding regions in place where that is cheap, and otherwise marks them as out of date.
 """
 
-from epochal.sim.kernel.access import has_trait, stats_of
-from epochal.sim.kernel.constants import GRID_TILES, OWNERS, STRIDE, TILE
+from epochal.sim.kernel.access import has_bit, has_trait, site_of, stats_of
+from epochal.sim.kernel.constants import GRID_TILES, MOVERS, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EntityRole
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Layer
 from epochal.sim.kernel.stats import TypeStats
-from epochal.sim.kernel.tiles import EVERYBODY, SHOTS_BIT, SIDE_STEPS, tile_at
+from epochal.sim.kernel.terrain import (
+    AIR_MOVERS,
+    CLEAR_BIT,
+    EVERY_MOVER,
+    NATURE_MOVERS,
+    SHOTS_BIT,
+    TERRAIN_OPEN_TO,
+    WOODLAND_MOVERS,
+)
+from epochal.sim.kernel.tiles import SIDE_STEPS, tile_at
 from epochal.sim.kernel.traits import Trait
 from epochal.sim.kernel.world import World
 
@@ -17,75 +28,82 @@ def is_wall(stats: TypeStats) -> bool:
     return has_trait(stats, Trait.WALL)
 
 
+def footprint_of(world: World, entity: Entity) -> tuple[int, int, int]:
+    """The top-left tile, and the numbers of columns and rows. Only a gate is not square."""
+    site = site_of(world, entity)
+    corner = tile_at(entity.x - entity.radius, entity.y - entity.radius)
+    side = 2 * entity.radius // TILE
+    length = side + site.gate_before + site.gate_after
+    if site.gate_runs_down:
+        return corner - site.gate_before * STRIDE, side, length
+    return corner - site.gate_before, length, side
+
+
 def apply_footprint(world: World, entity: Entity) -> None:
     """Set the occupant and passability of the tiles under the entity, from its current state."""
     stats = stats_of(world, entity)
-    open_to = 0 if is_wall(stats) and entity.finished else SHOTS_BIT
-    if stats.role == EntityRole.FARM:
-        open_to |= EVERYBODY
-    elif stats.role == EntityRole.GATE and entity.finished and not entity.locked:
-        open_to |= world.players[entity.player].friends
-    if _set_tiles(world, entity, entity.id, open_to) and world.regions_fresh:
-        world.regions_fresh = open_to & EVERYBODY == 0 and _remove_from_regions(world, entity)
+    site = site_of(world, entity)
+    closed = AIR_MOVERS | (0 if is_wall(stats) and entity.finished else SHOTS_BIT)
+    allowed = closed
+    if has_trait(stats, Trait.PASSABLE):
+        allowed = EVERY_MOVER | SHOTS_BIT | CLEAR_BIT
+    elif has_trait(stats, Trait.FOREST):
+        allowed |= WOODLAND_MOVERS
+    elif stats.role == EntityRole.GATE and entity.finished and not site.locked:
+        allowed |= world.players[entity.player].friends * NATURE_MOVERS
+    corner, columns, rows = footprint_of(world, entity)
+    last = corner + (rows - 1) * STRIDE + columns - 1
+    for row in range(rows):
+        for tile in range(corner + row * STRIDE, corner + row * STRIDE + columns):
+            is_post = (tile == corner and site.gate_before > 0) or (tile == last and site.gate_after > 0)
+            _set_tile(world, entity, tile, entity.id, closed if is_post else allowed)
 
 
 def clear_footprint(world: World, entity: Entity) -> None:
-    if _set_tiles(world, entity, 0, EVERYBODY | SHOTS_BIT) and world.regions_fresh:
-        world.regions_fresh = 2 * entity.radius == TILE and _add_to_region(world, tile_at(entity.x, entity.y))
+    corner, columns, rows = footprint_of(world, entity)
+    for row in range(rows):
+        for tile in range(corner + row * STRIDE, corner + row * STRIDE + columns):
+            _set_tile(world, entity, tile, 0, EVERY_MOVER | SHOTS_BIT | CLEAR_BIT)
 
 
-def _set_tiles(world: World, entity: Entity, occupant: int, open_to: int) -> bool:
-    """Set the tiles under the entity. Returns whether this changes where anybody can walk."""
-    corner = tile_at(entity.x - entity.radius, entity.y - entity.radius)
-    changed = (world.open_to[corner] ^ open_to) & EVERYBODY != 0
-    side = 2 * entity.radius // TILE
-    for row in range(side):
-        for tile in range(corner + row * STRIDE, corner + row * STRIDE + side):
-            world.occupant[tile] = occupant
-            world.open_to[tile] = open_to
-    if changed:
+def _set_tile(world: World, entity: Entity, tile: int, occupant: int, allowed: int) -> None:
+    if entity.layer == Layer.OFF_MAP:
+        world.plans[entity.player * GRID_TILES + tile] = occupant
+        return
+    open_to = TERRAIN_OPEN_TO[world.terrain[tile]] & allowed
+    changed = (world.open_to[tile] ^ open_to) & EVERY_MOVER
+    world.occupant[tile] = occupant
+    world.open_to[tile] = open_to
+    if changed != 0 or entity.kind == EntityKind.SITE:
         world.counters.map_version += 1
-    return changed
+    for layer in range(MOVERS if changed & world.fresh_layers != 0 else 0):
+        if has_bit(changed & world.fresh_layers, layer):
+            index = layer * GRID_TILES + tile
+            if not (_add_to_region(world, index) if has_bit(open_to, layer) else _remove_from_region(world, index)):
+                world.fresh_layers &= ~(1 << layer)
 
 
-def _remove_from_regions(world: World, entity: Entity) -> bool:
-    """Remove newly closed tiles from their region. Returns False if they may split it, which few buildings do."""
-    corner = tile_at(entity.x - entity.radius, entity.y - entity.radius)
-    side = 2 * entity.radius // TILE
-    for player in range(OWNERS):
-        index = world.region_layer[player] * GRID_TILES + corner
-        if _count_open_arcs(world, index - STRIDE - 1, side + 1) > 1:
-            return False
-        for row in range(side):
-            for tile in range(index + row * STRIDE, index + row * STRIDE + side):
-                world.regions[tile] = 0
-    return True
+def _remove_from_region(world: World, index: int) -> bool:
+    """Remove a newly closed tile from its region. Returns False if it may split it, which few tiles do."""
+    world.regions[index] = 0
+    open_arcs = 0
+    index -= STRIDE + 1
+    for step in (1, 1, STRIDE, STRIDE, -1, -1, -STRIDE, -STRIDE):
+        open_arcs += world.regions[index] == 0 and world.regions[index + step] != 0
+        index += step
+    return open_arcs <= 1
 
 
-def _count_open_arcs(world: World, index: int, steps_a_side: int) -> int:
-    """Count the open stretches on the outline of a square, whose first corner is an index into `world.regions`."""
-    arcs = 0
-    for step in (1, STRIDE, -1, -STRIDE):
-        for _ in range(steps_a_side):
-            arcs += world.regions[index] == 0 and world.regions[index + step] != 0
-            index += step
-    return arcs
-
-
-def _add_to_region(world: World, tile: int) -> bool:
+def _add_to_region(world: World, index: int) -> bool:
     """Give a newly open tile its neighbours' region, so that felling a tree needs no new labelling.
 
     Returns False if the neighbours are in different regions, or in none.
     """
-    for player in range(OWNERS):
-        index = world.region_layer[player] * GRID_TILES + tile
-        region = 0
-        for step in SIDE_STEPS:
-            neighbour = world.regions[index + step]
-            if neighbour != 0 and region != 0 and neighbour != region:
-                return False
-            region = max(region, neighbour)
-        if region == 0:
+    region = 0
+    for step in SIDE_STEPS:
+        neighbour = world.regions[index + step]
+        if neighbour != 0 and region != 0 and neighbour != region:
             return False
-        world.regions[index] = region
-    return True
+        region = max(region, neighbour)
+    world.regions[index] = region
+    return region != 0

@@ -48,7 +48,8 @@ def stop_moving(unit: Entity, posture: int) -> None:
     unit.route = Route.STILL
     unit.slowed = False
     unit.stalled_s = JUST_STARTED
-    unit.posture = Posture.FIXED if unit.kind == EntityKind.BUILDING else posture
+    if unit.posture != Posture.FLYING:
+        unit.posture = Posture.FIXED if unit.kind == EntityKind.BUILDING else posture
 
 
 def face(unit: Entity, dx: int, dy: int) -> None:
@@ -74,8 +75,13 @@ def end_half_side(unit: Entity) -> int:
 
 def has_direct_path(world: World, unit: Entity) -> bool:
     """Whether the straight line to the end of the unit's path is clear, apart from its target's own footprint."""
-    tile = first_closed_tile(world, unit.x, unit.y, unit.end_x, unit.end_y, 1 << unit.player)
+    tile = first_closed_tile(world, unit.x, unit.y, unit.end_x, unit.end_y, 1 << unit.mover)
     if tile == 0:
         return True
     half = end_half_side(unit)
     return half > 0 and squared_gap_to_square(centre_x(tile) - unit.end_x, centre_y(tile) - unit.end_y, half) == 0
+
+
+def is_cut_off(unit: Entity) -> bool:
+    """Whether the goal is unreachable, and the unit has come as near as it can."""
+    return unit.route == Route.ENDED and unit.cut_off

@@ -4,13 +4,17 @@ Every change of order goes through `_begin`, which clears all state left by the 
 whatever it was doing, even waiting its turn at a mine, and never keeps a claim on a site that it has left.
 """
 
-from epochal.sim.kernel.access import find_entity, stats_of
+from epochal.sim.kernel.access import cargo_of, find_entity, site_of, stats_of, work_of
+from epochal.sim.kernel.actions import queue_action
+from epochal.sim.kernel.constants import THINK_TICKS
 from epochal.sim.kernel.entity import Entity, Order
-from epochal.sim.kernel.enums import Posture, Task
+from epochal.sim.kernel.enums import ActionKind, Posture, Task
 from epochal.sim.kernel.move_requests import stop_moving
 from epochal.sim.kernel.world import World
 
 RETURNS_TO_POST = 3
+CARRIER_WAIT_TICKS = 3 * THINK_TICKS
+"""A transport stops waiting when no passenger on the way to it has asked it to for this long."""
 
 
 def give_order(world: World, unit: Entity, order: Order, queue: bool) -> None:
@@ -48,26 +52,35 @@ def clear_order_queue(world: World, unit: Entity) -> None:
 
 
 def release_claim(world: World, unit: Entity) -> None:
-    """Stop counting the unit as a worker at its site."""
-    site = find_entity(world, unit.claim)
+    """Stop counting the unit as a worker at its site. This writes to the site, unlike `leave_site`."""
+    work = work_of(world, unit)
+    site = find_entity(world, work.claim)
     if site.id != 0:
-        site.workers -= 1
-    unit.claim = 0
+        site_of(world, site).workers -= 1
+    work.claim = 0
+
+
+def leave_site(world: World, unit: Entity) -> None:
+    if work_of(world, unit).claim != 0:
+        queue_action(world, unit, ActionKind.RELEASE_CLAIM)
 
 
 def _begin(world: World, unit: Entity) -> None:
-    release_claim(world, unit)
+    leave_site(world, unit)
     stop_moving(unit, Posture.RESTING)
-    unit.foe = unit.goal_id = unit.attacker = unit.depot = unit.wary_until_tick = 0
-    unit.delivering = unit.lobbing = False
+    work = work_of(world, unit)
+    unit.foe = unit.goal_id = unit.attacker = unit.wary_until_tick = work.depot = work.patient = 0
+    work.delivering = unit.lobbing = False
     unit.post_x = unit.x
     unit.post_y = unit.y
     unit.returns_left = RETURNS_TO_POST
     if unit.order.task == Task.GATHER:
-        unit.job = stats_of(world, find_entity(world, unit.order.target)).job
-        jobs = world.rules[unit.player].jobs
-        is_same_resource = jobs[unit.load_job].resource == jobs[unit.job].resource
-        unit.delivering = is_same_resource and unit.load > 0 and unit.load >= jobs[unit.job].load
+        work.job = stats_of(world, find_entity(world, unit.order.target)).job
+        jobs = world.constants.jobs
+        is_same_resource = jobs[work.load_job].resource == jobs[work.job].resource
+        work.delivering = is_same_resource and work.load > 0 and work.load >= jobs[work.job].load
+    elif unit.order.task == Task.MEET:
+        cargo_of(world, unit).waits_until_tick = world.counters.tick + CARRIER_WAIT_TICKS
 
 
 def _append(world: World, unit: Entity, order: Order) -> None:

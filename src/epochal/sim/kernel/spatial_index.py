@@ -3,14 +3,20 @@
 The index is `World.bodies`, sorted by tile, row by row. `movement/spatial_sort.py` builds it at the start of each tick.
 """
 
-from epochal.sim.kernel.constants import BLOCK_TILES, BLOCKS_ACROSS, MAP_TILES_MAX, SLOTS, TILE
+from epochal.sim.kernel.constants import BLOCK_TILES, BLOCKS_ACROSS, HALF_TILE, MAP_TILES_MAX, SLOTS, TILE
 from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.enums import Layer
 from epochal.sim.kernel.prefetch import prefetch
-from epochal.sim.kernel.world import World
+from epochal.sim.kernel.world import CollisionBody, World
 
 LOOK_AHEAD = 16
 FOOTPRINT_MARGIN = 2 * TILE
 """The largest radius of a body. Bodies are indexed by their centres, so a search widens by this much."""
+
+
+def is_narrow(body: CollisionBody) -> bool:
+    """Whether the body is on the ground and at most a tile wide, as nearly all are."""
+    return body.layer == Layer.GROUND and body.radius <= HALF_TILE
 
 
 def rows_near(world: World, y: int, reach: int) -> tuple[int, int]:

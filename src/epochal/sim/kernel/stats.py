@@ -5,6 +5,7 @@
 
 from typing import Annotated
 
+from epochal.data.effects import AURAS_MAX
 from epochal.data.fields import RESOURCES
 from epochal.sim.kernel.constants import FAMILY_SLOTS
 from epochal.sim.kernel.enums import Job, WeaponClass
@@ -16,8 +17,20 @@ POPULATED_SLOTS = 1001
 
 
 @record
+class AuraStats(Record):
+    """One aura of a type."""
+
+    amount: Int32
+    radius: Int32
+    status: Int8
+    audience: Int8
+    owner_only: Flag
+    per_house: Flag
+
+
+@record
 class TypeStats(Record):
-    """The stats of one type for one player, with that player's researches applied."""
+    """The stats of one type for one player, with that player's effects applied. Those of a battle come first."""
 
     harms: Int64
     """A bit for each family that is not immune to it. 0 if it is unarmed."""
@@ -30,7 +43,7 @@ class TypeStats(Record):
     min_range: Int32
     reload_us: Int32
     heal: Int32
-    heal_range: Int32
+    shot_speed: Int32
     kind: Int8
     role: Int8
     family: Int8
@@ -41,32 +54,62 @@ class TypeStats(Record):
     lobs: Int8
     homing: Flag
     job: Int8
+    aura_count: Int8
+    regeneration: Int32
     attack: Int32
     splash: Int32
-    shot_speed: Int32
     friendly_fire: Int32
     armor: Annotated[FixedArray[Int32], len(WeaponClass)]
     max_hp: Int32
     radius: Int32
     population: Int32
+    movement: Int8
+    layer: Int8
+    stance: Int8
+    rank: Int8
+
+    audiences: Int64
+    """A bit for each of the rules' `audiences` that it belongs to."""
+    auras: Annotated[FixedArray[AuraStats], AURAS_MAX]
+    heal_range: Int32
+    patients: Int8
+    """The audience that it heals."""
+
     cost: Annotated[FixedArray[Int64], RESOURCE_COUNT]
+    gather_rate: Annotated[FixedArray[Int64], JOB_SLOTS]
+    """For each job, its progress in a tick, or 0 if it cannot do that job."""
+    accepts: Int32
+    """A bit for each job whose loads can be delivered to it."""
     build_us: Int32
     amount: Int32
     workers_max: Int32
     populated_max: Int16
     populates_into: Int16
-    morale_max: Int32
     wander: Int32
     wander_every_ticks: Int32
+
+    boards: Int16
+    carrier_kind: Int16
+    """Both have a bit for each kind of carrier: those that it can be inside, and the one that it is."""
+    places: Int32
+    load_range: Int32
+    unload_range: Int32
+    repair: Int32
+    """Of a parked plane, in a second."""
+
+    fuel_ticks: Int32
+    turn: Int32
+    """The tangent of the angle that a plane turns in a tick, times `HEADING_LENGTH`."""
+    bombs: Int32
+    altitude: Int32
 
 
 @record
 class JobStats(Record):
-    """The stats of one gathering job for one player."""
+    """The stats of one gathering job."""
 
     resource: Int32
     load: Int32
-    progress_per_tick: Int64
 
 
 @record
@@ -75,6 +118,7 @@ class GlobalRules(Record):
 
     damage_ratio: Annotated[FixedArray[Int32], FAMILY_SLOTS * FAMILY_SLOTS]
     """The damage matrix, indexed by `attack_type * FAMILY_SLOTS + family`."""
+    jobs: Annotated[FixedArray[JobStats], JOB_SLOTS]
     counter_ratio: Int32
     least_damage: Int32
     high_ground: Int32
@@ -83,11 +127,14 @@ class GlobalRules(Record):
     low_ground_ratio: Int32
     lob_reload_ratio: Int32
     morale_ratio_per_point: Int32
-    tower_morale: Int32
     soldier_kill_ratio: Int32
     aim_error: Int32
     leash: Int32
     grudge_ticks: Int32
+    alarm_radius: Int32
+    runway_ticks: Int32
+    firing_arc_ratio: Int32
+    reserve_ticks: Int32
     work_reach: Int32
     next_site_tiles: Int32
     mine_bonus_ratio: Annotated[FixedArray[Int32], POPULATED_SLOTS]

@@ -3,14 +3,11 @@
 A tile is an index into the world's grids, and 0 means no tile.
 """
 
-from epochal.sim.kernel.constants import GRID_TILES, HALF_TILE, OWNERS, STRIDE, TILE
+from epochal.sim.kernel.constants import GRID_TILES, HALF_TILE, STRIDE, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.geometry import clamp, half_side, squared_gap_to_square
 from epochal.sim.kernel.world import World
 
-EVERYBODY = (1 << OWNERS) - 1
-SHOTS_BIT = 1 << OWNERS
-"""The bit of `World.open_to` that lets flat shots pass."""
 SIDE_STEPS = (1, -1, STRIDE, -STRIDE)
 
 
@@ -30,6 +27,12 @@ def centre_y(tile: int) -> int:
     return (tile // STRIDE - 1) * TILE + HALF_TILE
 
 
+def is_line_clear(world: World, x: int, y: int, target: Entity, bit: int) -> bool:
+    """Whether every tile on the line from a position to the target has `bit`, apart from the target's own."""
+    tile = first_closed_tile(world, x, y, target.x, target.y, bit)
+    return tile == 0 or world.occupant[tile] == target.id or tile == tile_at(target.x, target.y)
+
+
 def clamp_to_map(world: World, x: int, y: int) -> tuple[int, int]:
     """The nearest position that is at least half a tile inside the map."""
     return (
@@ -38,28 +41,28 @@ def clamp_to_map(world: World, x: int, y: int) -> tuple[int, int]:
     )
 
 
-def is_open(world: World, tile: int, player: int) -> bool:
-    return (world.open_to[tile] >> player) & 1 != 0
+def is_open(world: World, tile: int, mover: int) -> bool:
+    return (world.open_to[tile] >> mover) & 1 != 0
 
 
-def region_of(world: World, tile: int, player: int) -> int:
-    """The label of the tile's connected region, or 0 if the tile is closed to the player."""
-    return world.regions[world.region_layer[player] * GRID_TILES + tile]
+def region_of(world: World, tile: int, mover: int) -> int:
+    """The label of the tile's connected region, or 0 if the tile is closed to the mover."""
+    return world.regions[world.region_layer[mover] * GRID_TILES + tile]
 
 
 def can_reach(world: World, unit: Entity, target: Entity) -> bool:
     """Whether the unit can walk onto the target's tile, or up to a side of its footprint."""
-    region = region_of(world, tile_at(unit.x, unit.y), unit.player)
+    region = region_of(world, tile_at(unit.x, unit.y), unit.mover)
     half = half_side(target)
     if half == 0:
-        return region_of(world, tile_at(target.x, target.y), unit.player) == region
+        return region_of(world, tile_at(target.x, target.y), unit.mover) == region
     corner = tile_at(target.x - half, target.y - half)
     side = 2 * half // TILE
     for along in range(side):
         across = corner + along
         down = corner + along * STRIDE
         for tile in (across - STRIDE, across + side * STRIDE, down - 1, down + side):
-            if region_of(world, tile, unit.player) == region:
+            if region_of(world, tile, unit.mover) == region:
                 return True
     return False
 
@@ -90,7 +93,7 @@ def first_closed_tile(world: World, from_x: int, from_y: int, to_x: int, to_y: i
     return 0
 
 
-def nearest_open_tile(world: World, x: int, y: int, half: int, player: int, region: int) -> tuple[int, int]:
+def nearest_open_tile(world: World, x: int, y: int, half: int, mover: int, region: int) -> tuple[int, int]:
     """The tile of `region` (any, if 0) whose centre is nearest to a square, and the number of tiles looked at."""
     column = x // TILE
     row = y // TILE
@@ -108,7 +111,7 @@ def nearest_open_tile(world: World, x: int, y: int, half: int, player: int, regi
             for ring_column in range(column - ring, column + ring + 1, step):
                 looked_at += 1
                 tile = tile_of(clamp(ring_column, -1, width), ring_row)
-                if is_open(world, tile, player) and (region == 0 or region_of(world, tile, player) == region):
+                if is_open(world, tile, mover) and (region == 0 or region_of(world, tile, mover) == region):
                     gap = squared_gap_to_square(centre_x(tile) - x, centre_y(tile) - y, half)
                     if gap < best_gap:
                         best = tile

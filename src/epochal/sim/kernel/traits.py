@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from epochal.sim.kernel.enums import EntityKind, Job, Posture, Route, SearchEffort, Task
+from epochal.sim.kernel.enums import EntityKind, Job, Layer, Posture, Route, SearchEffort, Task
 
 
 def set_of(*members: int) -> int:
@@ -35,6 +35,26 @@ class Trait(IntEnum):
     """A player with none of these is defeated."""
     JOINS_WALLS = 3
     """It is drawn as part of a wall."""
+    GATHERS = 4
+    BUILDS = 5
+    PLANE = 6
+    AIRBORNE = 7
+    """Walls and the height of the ground do not affect its shots, nor those at it."""
+    AIR_BASE = 8
+    TRANSPORT = 9
+    """Other units than planes can be inside it."""
+    HIDES_POPULATION = 10
+    """Those inside do not count towards the unit limit."""
+    PASSENGERS_SURVIVE = 11
+    EXPLODES = 12
+    PASSABLE = 13
+    """Its footprint blocks nobody: a farm, or fish."""
+    FOREST = 14
+    """Woodland units walk through it."""
+    USES_HEIGHT = 15
+    """Its attack is stronger from high ground, and weaker from low."""
+    PRODUCES = 16
+    """It trains units or researches."""
 
 
 HARMABLE_KINDS = set_of(EntityKind.UNIT, EntityKind.ANIMAL, EntityKind.BUILDING)
@@ -42,8 +62,11 @@ MOBILE_KINDS = set_of(EntityKind.UNIT, EntityKind.ANIMAL)
 RESOURCE_KINDS = set_of(EntityKind.SITE, EntityKind.CARCASS)
 """These exist only while they contain some resource."""
 
-WORK_TASKS = set_of(Task.GATHER, Task.BUILD, Task.POPULATE)
+WORK_TASKS = set_of(Task.GATHER, Task.BUILD, Task.POPULATE, Task.BOARD)
+"""The unit walks up to its target, and then acts on it."""
 MINING_JOBS = set_of(Job.STONE, Job.GOLD, Job.IRON)
+
+COLLIDING_LAYERS = set_of(Layer.GROUND, Layer.WATER, Layer.UNDERWATER, Layer.AIR)
 
 CHASING_POSTURES = set_of(Posture.CHASING, Posture.CLOSING)
 MOVING_POSTURES = set_of(Posture.WALKING, Posture.SQUEEZING) | CHASING_POSTURES

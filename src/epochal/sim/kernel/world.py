@@ -11,11 +11,13 @@ from typing import Annotated
 from weakref import WeakSet
 
 from epochal.sim.kernel.constants import (
+    ACTION_SLOTS,
     BLOCKS_ACROSS,
     EVENT_SLOTS,
     FLOW_FIELD_SLOTS,
     GRID_TILES,
     MAP_TILES_MAX,
+    MOVERS,
     OWNERS,
     QUEUE_BUCKETS,
     QUEUED_ORDERS_MAX,
@@ -24,10 +26,10 @@ from epochal.sim.kernel.constants import (
     TYPE_SLOTS,
     WAYPOINTS_MAX,
 )
-from epochal.sim.kernel.entity import Entity, Order
-from epochal.sim.kernel.enums import ResourceFlow
+from epochal.sim.kernel.entity import Cargo, Entity, Flight, Order, Site, Status, Work
+from epochal.sim.kernel.enums import Layer, ResourceFlow
 from epochal.sim.kernel.records import FixedArray, Flag, Int8, Int16, Int32, Int64, Record, record
-from epochal.sim.kernel.stats import JOB_SLOTS, RESOURCE_COUNT, GlobalRules, JobStats, TypeStats
+from epochal.sim.kernel.stats import RESOURCE_COUNT, GlobalRules, TypeStats
 
 
 @record
@@ -35,11 +37,12 @@ class PlayerRecord(Record):
     """One player's stock, alliances and counts."""
 
     stock: Annotated[FixedArray[Int64], RESOURCE_COUNT]
-    side: Int32
-    """The number of the first player of its team. A side shares its vision and its gates."""
     friends: Int32
+    """A bit for each player whom it calls an ally, itself included. They may pass its gates."""
     enemies: Int32
-    """Like `friends`, a mask with a bit for each player. Nature is nobody's friend or enemy."""
+    """Those whom its units attack. Nature is nobody's friend or enemy."""
+    sees_with: Int32
+    """Those whose sight it shares, itself included. `relations.py` sets all three."""
     epoch: Int32
     units: Int32
     population: Int32
@@ -51,10 +54,9 @@ class PlayerRecord(Record):
 
 @record
 class PlayerRules(Record):
-    """The stats of every type and job for one player."""
+    """The stats of every type for one player."""
 
     types: Annotated[FixedArray[TypeStats], TYPE_SLOTS]
-    jobs: Annotated[FixedArray[JobStats], JOB_SLOTS]
 
 
 @record
@@ -87,6 +89,16 @@ class PendingShot(Record):
     source_player: Int16
     from_x: Int32
     from_y: Int32
+    expected: Int32
+    """What it has added to its target's `incoming`."""
+
+
+@record
+class Action(Record):
+    """An entry of the queue of actions."""
+
+    unit: Int32
+    kind: Int32
 
 
 @record
@@ -136,7 +148,7 @@ class CollisionBody(Record):
     radius: Int32
     player: Int8
     family: Int8
-    kind: Int8
+    layer: Int8
     posture: Int8
     heading_x: Int16
     heading_y: Int16
@@ -199,7 +211,8 @@ class Counters(Record):
     tick: Int32
     width_tiles: Int32
     height_tiles: Int32
-    random_state: Int64
+    random_key: Int64
+    """32 bits from the seed."""
     slots_used: Int32
     free_count: Int32
     queued_used: Int32
@@ -223,10 +236,13 @@ class World(Record):
 
     # State, which `snapshot.py` saves and hashes.
     entities: Annotated[FixedArray[Entity], SLOTS]
+    work: Annotated[FixedArray[Work], SLOTS]
+    sites: Annotated[FixedArray[Site], SLOTS]
+    cargo: Annotated[FixedArray[Cargo], SLOTS]
+    flights: Annotated[FixedArray[Flight], SLOTS]
+    statuses: Annotated[FixedArray[Status], SLOTS]
     counters: Counters
     players: Annotated[FixedArray[PlayerRecord], OWNERS]
-    awake: Annotated[FixedArray[Int8], SLOTS]
-    """Whether a slot's entity is updated on each tick. Sites are not, and trees are by far the commonest entities."""
     waypoints: Annotated[FixedArray[Waypoints], SLOTS]
     free_ids: Annotated[FixedArray[Int32], SLOTS]
     queued: Annotated[FixedArray[QueuedOrder], QUEUED_ORDERS_MAX + 1]
@@ -235,31 +251,47 @@ class World(Record):
     """The queue of path requests: the ids of the waiting units, oldest first."""
     fields: Annotated[FixedArray[FlowField], FLOW_FIELD_SLOTS]
     flow_vectors: Annotated[FixedArray[FlowVector], FLOW_FIELD_SLOTS * GRID_TILES]
-    open_to: Annotated[FixedArray[Int16], GRID_TILES]
-    """A bit for each player who may walk on the tile, and `SHOTS_BIT` unless a wall stands on it."""
-    occupant: Annotated[FixedArray[Int32], GRID_TILES]
+    terrain: Annotated[FixedArray[Int8], GRID_TILES]
     height: Annotated[FixedArray[Int16], GRID_TILES]
     sight: Annotated[FixedArray[Int32], OWNERS * GRID_TILES]
-    """For each side and tile, how many of its entities see the tile, with `EXPLORED` set once any has."""
+    """For each player and tile, how many of its entities see the tile, with `EXPLORED` set once any has."""
 
     # Derived from the state and the rules.
     constants: GlobalRules
     rules: Annotated[FixedArray[PlayerRules], OWNERS]
-    regions: Annotated[FixedArray[Int32], OWNERS * GRID_TILES]
-    """Two tiles have the same label if one can walk between them. Nothing else may depend on the labels' values."""
-    region_layer: Annotated[FixedArray[Int32], OWNERS]
-    regions_fresh: Flag
-    morale: Annotated[FixedArray[Int8], OWNERS * GRID_TILES]
+    awake: Annotated[FixedArray[Int8], SLOTS]
+    """Whether a slot's entity is updated on each tick. Passengers and sites are not, and trees are very many."""
+    open_to: Annotated[FixedArray[Int64], GRID_TILES]
+    """A bit for each mover that may be on the tile, and `SHOTS_BIT` and `CLEAR_BIT`."""
+    occupant: Annotated[FixedArray[Int32], GRID_TILES]
+    plans: Annotated[FixedArray[Int32], OWNERS * GRID_TILES]
+    """For each player and tile, the id of its foundation there that no builder has begun."""
+    regions: Annotated[FixedArray[Int32], MOVERS * GRID_TILES]
+    """Two tiles have the same label if one can move between them. Nothing else may depend on the labels' values."""
+    region_layer: Annotated[FixedArray[Int32], MOVERS]
+    """For each mover, the first to which the same tiles are open. It uses that one's labels."""
+    used_layers: Int64
+    fresh_layers: Int64
+    """A bit for each layer of `regions` that is needed, and for each that is up to date."""
+    used_movement: Int32
+    """A bit for each movement class that needs regions."""
     depots: Annotated[FixedArray[Int32], SLOTS]
     depot_count: Int32
-    towns_fresh: Flag
+    air_bases: Annotated[FixedArray[Int32], SLOTS]
+    air_base_count: Int32
+    lists_fresh: Flag
+    """Whether those two lists and `region_layer` are up to date."""
 
     # Output from compiled code to Python.
     wanted_events: Int32
     events: Annotated[FixedArray[Event], EVENT_SLOTS]
     event_count: Int32
-    lost_buildings: Annotated[FixedArray[Int32], SLOTS]
-    lost_building_count: Int32
+    losses: Annotated[FixedArray[BatchRow], SLOTS]
+    """The buildings and carriers that have been removed, whose queues and passengers Python has still to see to."""
+    loss_count: Int32
+    python_actions: Annotated[FixedArray[Action], SLOTS]
+    """The rare actions, which Python carries out at the end of the tick."""
+    python_action_count: Int32
     ledger: Annotated[FixedArray[Int64], len(ResourceFlow) * RESOURCE_COUNT]
     """See `resource_ledger.py`. It does not affect the game, so it is not saved."""
 
@@ -272,7 +304,16 @@ class World(Record):
     cell_starts: Annotated[FixedArray[Int32], GRID_TILES]
     block_players: Annotated[FixedArray[Int16], BLOCKS_ACROSS * BLOCKS_ACROSS]
     """For each block of tiles, a bit for each player with an entity in it."""
-    largest_radius: Int32
+    largest_radius: Annotated[FixedArray[Int32], len(Layer)]
+    """In each collision layer."""
+    largest_narrow_radius: Int32
+    """Among the bodies on the ground that are at most a tile wide."""
+    other_body_count: Int32
+    """The number of bodies that collide and are not among those."""
+    actions: Annotated[FixedArray[Action], ACTION_SLOTS]
+    action_count: Int32
+    planes: Annotated[FixedArray[Int32], SLOTS]
+    plane_count: Int32
     workers: Annotated[FixedArray[Int32], SLOTS]
     worker_count: Int32
     pending_removal: Annotated[FixedArray[Int32], SLOTS]

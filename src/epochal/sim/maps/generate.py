@@ -6,6 +6,7 @@ from epochal.data.errors import inside
 from epochal.data.maps import DEFAULT_RESOURCES, ResourceLevel
 from epochal.data.schema import GameRules
 from epochal.sim.kernel.constants import HALF_TILE, INT32_MAX, TILE
+from epochal.sim.kernel.enums import TerrainKind
 from epochal.sim.kernel.records import Integers
 from epochal.sim.maps.connectivity import connect_land
 from epochal.sim.maps.deposits import Cluster, DepositPlacer
@@ -18,7 +19,6 @@ from epochal.sim.maps.random_source import RandomStream
 from epochal.sim.maps.scaling import scaled_to
 from epochal.sim.maps.start_positions import StartPosition, choose_starts
 from epochal.sim.setup import EntityPlacement, GameSetup
-from epochal.sim.terrain import TerrainKind
 
 CITIZEN_DISTANCE_TILES = 3
 """The distance from a town's centre to its starting citizens."""

@@ -9,60 +9,88 @@ into one spot. So one of the two has the right of way:
 - A walker that is stuck, as between a wall and a unit that will not move, squeezes straight through. So, for a few
   seconds, does one that was pushed behind a corner and had to plan its path again.
 - A unit closing on its foe cannot squeeze through units that are fighting, which limits how many can strike at once.
+
+Only bodies in the same layer collide. Narrow ones on the ground touch only within neighbouring rows, which makes their
+test cheap. Ships, helicopters and anything wider than a tile have a general test of their own.
 """
 
 from epochal.sim.kernel.access import has_bit
 from epochal.sim.kernel.constants import HEADING_LENGTH, TILE
-from epochal.sim.kernel.enums import Posture
+from epochal.sim.kernel.enums import Layer, Posture
 from epochal.sim.kernel.geometry import length
-from epochal.sim.kernel.spatial_index import bodies_near, bodies_of_row
-from epochal.sim.kernel.traits import CHASING_POSTURES, FIRM_POSTURES, MOVING_POSTURES, is_in
+from epochal.sim.kernel.spatial_index import bodies_near, bodies_of_row, is_narrow, rows_near
+from epochal.sim.kernel.traits import CHASING_POSTURES, COLLIDING_LAYERS, FIRM_POSTURES, MOVING_POSTURES, is_in
 from epochal.sim.kernel.world import CollisionBody, World
 
 OVERLAP_TOLERANCE = TILE // 128
 """An overlap up to this size is ignored, so that a crowd comes to rest."""
 NEIGHBOURS_MAX = 32
 """The most neighbours that a body checks in one row. It bounds the work in an impossibly dense crowd."""
+WIDE_NEIGHBOURS_MAX = 4 * NEIGHBOURS_MAX
 
 
 def resolve_collisions(world: World, row: int) -> None:
-    """Detect the collisions of one row of bodies, and add the resulting pushes to them.
+    """Detect the collisions between the narrow bodies of one row, and add the resulting pushes to them.
 
     Each pair is checked once: a body checks only those after it in its own row, and those in the row below.
     """
     row_first, row_end = bodies_of_row(world, row)
     for index in range(row_first, row_end):
         body = world.bodies[index]
-        if body.posture == Posture.FIXED:
+        if not is_narrow(body):
             continue
-        reach = body.radius + world.largest_radius
+        reach = body.radius + world.largest_narrow_radius
         _collide_with_range(world, body, index + 1, bodies_near(world, row, body.x, reach)[1])
         if (body.y + reach) // TILE > row and row + 1 < world.counters.height_tiles:
             first, last = bodies_near(world, row + 1, body.x, reach)
             _collide_with_range(world, body, first, last)
 
 
+def resolve_other_collisions(world: World) -> None:
+    """Detect the collisions of the bodies that are not narrow, with the headings that they had in the last tick."""
+    for index in range(world.body_count if world.other_body_count > 0 else 0):
+        body = world.bodies[index]
+        if is_narrow(body) or not is_in(body.layer, COLLIDING_LAYERS):
+            continue
+        reach = body.radius + world.largest_radius[body.layer]
+        first_row, end_row = rows_near(world, body.y, reach)
+        # Each pair is checked by its earlier body, but a narrow one checks no wide one.
+        for row in range(first_row if body.layer == Layer.GROUND else body.y // TILE, end_row):
+            first, end = bodies_near(world, row, body.x, reach)
+            for other_index in range(first, min(end, first + WIDE_NEIGHBOURS_MAX)):
+                other = world.bodies[other_index]
+                if other.layer == body.layer and (other_index > index or is_narrow(other)) and _overlap(body, other):
+                    _separate(world, body, other)
+
+
 def _collide_with_range(world: World, body: CollisionBody, first: int, last: int) -> None:
     for index in range(first, min(last, first + NEIGHBOURS_MAX)):
         other = world.bodies[index]
-        dx = body.x - other.x
-        dy = body.y - other.y
-        apart = body.radius + other.radius
-        if (
-            dx * dx + dy * dy < (apart - OVERLAP_TOLERANCE) * (apart - OVERLAP_TOLERANCE)
-            and other.posture != Posture.FIXED
-        ):
-            if dx == 0 and dy == 0:
-                # Any direction will do, as long as bodies at one point do not all separate along a single line.
-                dx = (body.slot * 7 + other.slot) % 16 * 2 - 15
-                dy = (body.slot + other.slot * 5) % 16 * 2 - 15
-            distance = length(dx, dy)
-            overlap = apart - distance
-            away_x = dx * overlap // distance
-            away_y = dy * overlap // distance
-            friends = has_bit(world.players[body.player].friends, other.player)
-            _give_way(body, other, away_x, away_y, overlap, friends)
-            _give_way(other, body, -away_x, -away_y, overlap, friends)
+        if _overlap(body, other) and is_narrow(other):
+            _separate(world, body, other)
+
+
+def _overlap(body: CollisionBody, other: CollisionBody) -> bool:
+    dx = body.x - other.x
+    dy = body.y - other.y
+    apart = body.radius + other.radius - OVERLAP_TOLERANCE
+    return dx * dx + dy * dy < apart * apart
+
+
+def _separate(world: World, body: CollisionBody, other: CollisionBody) -> None:
+    dx = body.x - other.x
+    dy = body.y - other.y
+    if dx == 0 and dy == 0:
+        # Any direction will do, as long as bodies at one point do not all separate along a single line.
+        dx = (body.slot * 7 + other.slot) % 16 * 2 - 15
+        dy = (body.slot + other.slot * 5) % 16 * 2 - 15
+    distance = length(dx, dy)
+    overlap = body.radius + other.radius - distance
+    away_x = dx * overlap // distance
+    away_y = dy * overlap // distance
+    friends = has_bit(world.players[body.player].friends, other.player)
+    _give_way(body, other, away_x, away_y, overlap, friends)
+    _give_way(other, body, -away_x, -away_y, overlap, friends)
 
 
 def _give_way(body: CollisionBody, other: CollisionBody, away_x: int, away_y: int, overlap: int, friends: bool) -> None:

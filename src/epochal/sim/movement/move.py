@@ -4,16 +4,16 @@ from epochal.sim.kernel.access import stats_of
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import HEADING_LENGTH, TICKS_PER_S, TILE
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import EventKind, Posture, Route
+from epochal.sim.kernel.enums import EventKind, Layer, Posture, Route
 from epochal.sim.kernel.events import emit
 from epochal.sim.kernel.fog import update_vision
 from epochal.sim.kernel.geometry import length, scale
 from epochal.sim.kernel.move_requests import JUST_STARTED, STALLED_S_MAX, request_path
 from epochal.sim.kernel.spatial_index import bodies_of_row, entity_of_body
-from epochal.sim.kernel.tiles import is_open, tile_at
+from epochal.sim.kernel.tiles import clamp_to_map, is_open, tile_at
 from epochal.sim.kernel.traits import MOVING_POSTURES, WALKING_ROUTES, is_in
 from epochal.sim.kernel.world import CollisionBody, World
-from epochal.sim.movement.collision import resolve_collisions
+from epochal.sim.movement.collision import resolve_collisions, resolve_other_collisions
 from epochal.sim.movement.path_following import steer
 
 PUSHED_SPEED_MAX = TILE // TICKS_PER_S
@@ -21,7 +21,7 @@ PUSHED_SPEED_MAX = TILE // TICKS_PER_S
 CLEARANCE = TILE // 8
 """A body's centre does not walk nearer than this to a closed tile."""
 STUCK_ARRIVAL_DISTANCE = 2 * TILE
-"""A unit that is stuck this near to the end of its path counts as having arrived."""
+"""A unit that is stuck this near to the end of its path, or twice its width, counts as having arrived."""
 
 
 @system
@@ -30,6 +30,7 @@ def move_bodies(world: World) -> None:
 
     Steering runs one row ahead, because collision needs the headings of the row below.
     """
+    resolve_other_collisions(world)
     for row in range(-1, world.counters.height_tiles):
         first, end = bodies_of_row(world, row + 1)
         for index in range(first, end):
@@ -42,6 +43,11 @@ def move_bodies(world: World) -> None:
 
 
 def _steer_body(world: World, unit: Entity, body: CollisionBody) -> None:
+    if unit.layer == Layer.OFF_MAP:
+        # It may have boarded since the index was built.
+        body.layer = Layer.OFF_MAP
+        body.posture = Posture.FIXED
+        return
     if _is_walking(unit):
         steer(world, unit, _speed(world, unit))
     body.posture = unit.posture
@@ -54,8 +60,11 @@ def _steer_body(world: World, unit: Entity, body: CollisionBody) -> None:
 
 
 def _move(world: World, unit: Entity, body: CollisionBody) -> None:
+    unit.was_walking = is_in(body.posture, MOVING_POSTURES) or body.posture == Posture.FLYING
     if is_in(body.posture, MOVING_POSTURES):
         _walk(world, unit, body)
+    elif body.posture == Posture.FLYING:
+        _fly(world, unit)
     elif body.push_x != 0 or body.push_y != 0:
         push_x, push_y = _limit_length(body.push_x, body.push_y, PUSHED_SPEED_MAX)
         _slide(world, unit, push_x, push_y)
@@ -99,17 +108,24 @@ def _walk(world: World, unit: Entity, body: CollisionBody) -> None:
             unit.route = Route.ENDED
 
 
+def _fly(world: World, plane: Entity) -> None:
+    """At the edge of the map, a plane slides along it until it has turned."""
+    speed = stats_of(world, plane).speed
+    x, y = clamp_to_map(
+        world,
+        plane.x + scale(plane.heading_x, speed, HEADING_LENGTH),
+        plane.y + scale(plane.heading_y, speed, HEADING_LENGTH),
+    )
+    _slide(world, plane, x - plane.x, y - plane.y)
+
+
 def _slide(world: World, unit: Entity, dx: int, dy: int) -> bool:
     """Move along each axis that is free, one after the other, so no corner is cut. Returns whether both were."""
     tile = tile_at(unit.x, unit.y)
-    free_x = dx == 0 or is_open(
-        world, tile_at(unit.x + dx + (CLEARANCE if dx > 0 else -CLEARANCE), unit.y), unit.player
-    )
+    free_x = dx == 0 or is_open(world, tile_at(unit.x + dx + (CLEARANCE if dx > 0 else -CLEARANCE), unit.y), unit.mover)
     if free_x:
         unit.x += dx
-    free_y = dy == 0 or is_open(
-        world, tile_at(unit.x, unit.y + dy + (CLEARANCE if dy > 0 else -CLEARANCE)), unit.player
-    )
+    free_y = dy == 0 or is_open(world, tile_at(unit.x, unit.y + dy + (CLEARANCE if dy > 0 else -CLEARANCE)), unit.mover)
     if free_y:
         unit.y += dy
     if tile_at(unit.x, unit.y) != tile:
@@ -124,7 +140,6 @@ def _check_progress(world: World, unit: Entity) -> None:
         emit(world, EventKind.MOVED, unit)
     unit.second_x = unit.x
     unit.second_y = unit.y
-    unit.healed = False
     if not _is_walking(unit):
         return
     if unit.stalled_s == JUST_STARTED:
@@ -138,9 +153,8 @@ def _check_progress(world: World, unit: Entity) -> None:
     unit.stalled_s = unit.stalled_s + 1 if 8 * covered <= expected else 0
     if unit.stalled_s >= STALLED_S_MAX:
         unit.stalled_s = 0
-        is_near = (
-            unit.route == Route.DIRECT and length(unit.end_x - unit.x, unit.end_y - unit.y) < STUCK_ARRIVAL_DISTANCE
-        )
+        left = length(unit.end_x - unit.x, unit.end_y - unit.y)
+        is_near = unit.route == Route.DIRECT and left < max(STUCK_ARRIVAL_DISTANCE, 4 * unit.radius)
         if is_near or expected == 0:
             unit.route = Route.ENDED
         elif unit.route != Route.FIELD:

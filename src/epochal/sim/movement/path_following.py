@@ -70,7 +70,7 @@ def _waypoint(world: World, unit: Entity, ahead: int) -> int:
 
 def _is_clear_to_waypoint(world: World, unit: Entity, ahead: int) -> bool:
     tile = _waypoint(world, unit, ahead)
-    return first_closed_tile(world, unit.x, unit.y, centre_x(tile), centre_y(tile), 1 << unit.player) == 0
+    return first_closed_tile(world, unit.x, unit.y, centre_x(tile), centre_y(tile), 1 << unit.mover) == 0
 
 
 def _follow_waypoints(world: World, unit: Entity, speed: int) -> None:

@@ -6,10 +6,13 @@ only the occupied columns of each row, so an empty map costs nothing.
 
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import BLOCK_TILES, BLOCKS_ACROSS, MAP_TILES_MAX, SLOTS, TILE
-from epochal.sim.kernel.enums import Posture
+from epochal.sim.kernel.enums import Layer
 from epochal.sim.kernel.prefetch import prefetch
-from epochal.sim.kernel.spatial_index import LOOK_AHEAD
+from epochal.sim.kernel.spatial_index import LOOK_AHEAD, is_narrow
+from epochal.sim.kernel.traits import COLLIDING_LAYERS, is_in
 from epochal.sim.kernel.world import CollisionBody, World
+
+LAYERS = len(Layer)
 
 
 @system
@@ -40,11 +43,13 @@ def _clear(world: World) -> None:
         world.rows[row].last_x = -1
     for block in range(BLOCKS_ACROSS * BLOCKS_ACROSS):
         world.block_players[block] = 0
+    for layer in range(LAYERS):
+        world.largest_radius[layer] = 0
 
 
 def _list_awake(world: World) -> None:
     count = 0
-    largest_radius = 0
+    largest_radius = other_count = 0
     for slot in range(1, world.counters.slots_used + 1):
         if not world.awake[slot]:
             continue
@@ -56,11 +61,17 @@ def _list_awake(world: World) -> None:
         body.radius = entity.radius
         body.player = entity.player
         body.family = entity.family
-        body.kind = entity.kind
+        body.layer = entity.layer
+        body.posture = entity.posture
+        body.heading_x = entity.heading_x
+        body.heading_y = entity.heading_y
         body.slot = slot
         count += 1
-        if entity.posture != Posture.FIXED:
+        if is_narrow(body):
             largest_radius = max(largest_radius, entity.radius)
+        elif is_in(entity.layer, COLLIDING_LAYERS):
+            world.largest_radius[entity.layer] = max(world.largest_radius[entity.layer], entity.radius)
+            other_count += 1
         column = entity.x // TILE
         row = entity.y // TILE
         span = world.rows[row]
@@ -68,7 +79,8 @@ def _list_awake(world: World) -> None:
         span.last_x = max(span.last_x, column)
         world.block_players[row // BLOCK_TILES * BLOCKS_ACROSS + column // BLOCK_TILES] |= 1 << entity.player
     world.body_count = count
-    world.largest_radius = largest_radius
+    world.largest_narrow_radius = largest_radius
+    world.other_body_count = other_count
 
 
 def _lay_out_rows(world: World) -> int:

@@ -6,32 +6,28 @@ import numpy as np
 
 from epochal.data.fields import RESOURCES
 from epochal.data.schema import GameRules
-from epochal.sim.derived_state import refresh_derived_state
+from epochal.sim.derived_state import refresh_derived_state, set_terrain
 from epochal.sim.kernel.enums import EventKind
-from epochal.sim.kernel.tiles import EVERYBODY, SHOTS_BIT
 from epochal.sim.maps.options import starting_stock
 from epochal.sim.new_game.placement import InitialLayout
 from epochal.sim.python_state import PlayerInfo, PythonState
+from epochal.sim.relations import set_allies
 from epochal.sim.rulebook import to_hundredths
-from epochal.sim.setup import GameSetup, MapSetup
+from epochal.sim.setup import GameSetup
 from epochal.sim.spawning import spawn_batch
 from epochal.sim.state import GameState
-from epochal.sim.terrain import set_terrain
 
 
 def create_initial_state(layout: InitialLayout, rules: GameRules, seed: int, wanted_events: int) -> GameState:
     setup = layout.setup
     players = [
-        PlayerInfo(name=name, team=each.team, researched=each.researched) for name, each in setup.players.items()
+        PlayerInfo(name=name, team=each.team, researched=each.researched, home=layout.home_of(name))
+        for name, each in setup.players.items()
     ]
     state = GameState(rules, PythonState(players=[PlayerInfo(name=None), *players], unit_limit=setup.unit_limit))
     state.world.wanted_events = wanted_events
-    # A xorshift generator must not start from 0.
-    state.counters.random_state = int.from_bytes(hashlib.sha256(str(seed).encode()).digest()[:4]) or 1
-    _init_map(state, setup.map)
-    if generated_map := layout.generated_map:
-        set_terrain(state, generated_map.terrain)
-        state.grid(state.world.height)[:] = generated_map.heights
+    state.counters.random_key = int.from_bytes(hashlib.sha256(str(seed).encode()).digest()[:4])
+    _init_map(state, layout)
     _init_players(state, setup)
     if layout.positions:
         _create_entities(state, layout)
@@ -39,26 +35,26 @@ def create_initial_state(layout: InitialLayout, rules: GameRules, seed: int, wan
     return state
 
 
-def _init_map(state: GameState, given: MapSetup) -> None:
+def _init_map(state: GameState, layout: InitialLayout) -> None:
+    given = layout.setup.map
     state.counters.width_tiles, state.counters.height_tiles = given.size
-    open_to = state.grid(state.world.open_to)
-    open_to[:] = EVERYBODY | SHOTS_BIT
-    for x, y, width, height in given.blocked:
-        open_to[y : y + height, x : x + width] = SHOTS_BIT
+    set_terrain(state, layout.terrain)
     for hill in given.hills:
         x, y, width, height = hill.area
         state.grid(state.world.height)[y : y + height, x : x + width] = to_hundredths(hill.height)
+    if layout.generated_map:
+        state.grid(state.world.height)[:] = layout.generated_map.heights
 
 
 def _init_players(state: GameState, setup: GameSetup) -> None:
     numbered = list(enumerate(setup.players.values(), 1))
-    everybody = sum(1 << number for number, _ in numbered)
+    allies = {
+        number: [other for other, each in numbered if given.team and each.team == given.team]
+        for number, given in numbered
+    }
+    set_allies(state, allies)
     for number, given in numbered:
-        friends = [other for other, each in numbered if other == number or (given.team and each.team == given.team)]
         player = state.world.players[number]
-        player.side = friends[0]
-        player.friends = sum(1 << friend for friend in friends)
-        player.enemies = everybody & ~player.friends
         player.epoch = given.epoch
         stock = starting_stock(setup, state.rules) | given.stock
         for index, resource in enumerate(RESOURCES):
@@ -82,4 +78,5 @@ def _create_entities(state: GameState, layout: InitialLayout) -> None:
     hp = np.repeat([to_hundredths(each.hp or 0) for each in placements], counts)
     made["hp"] = np.where(hp > 0, np.minimum(hp, made["hp"]), made["hp"])
     amount = np.repeat([each.amount or 0 for each in placements], counts)
-    made["amount"] = np.where(amount > 0, amount, made["amount"])
+    usual = state.used_column("amount")[1:]
+    usual[:] = np.where(amount > 0, amount, usual)

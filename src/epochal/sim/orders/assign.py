@@ -1,7 +1,7 @@
 """Compiled systems that assign orders and targets to the units in `world.batch`."""
 
 from epochal.sim.combat.targeting import can_harm
-from epochal.sim.kernel.access import find_entity
+from epochal.sim.kernel.access import find_entity, stats_of
 from epochal.sim.kernel.compiler import system
 from epochal.sim.kernel.constants import TILE
 from epochal.sim.kernel.entity import Entity
@@ -80,7 +80,13 @@ def _best_candidate(world: World, unit: Entity, first: int, end: int, stride: in
         target = find_entity(world, candidate.id)
         if not can_reach(world, unit, target):
             cost += UNREACHABLE_COST
-        if cost < best_cost and (task != Task.ATTACK or can_harm(world, unit, target)):
+        if cost < best_cost and _suits(world, unit, target, task):
             best = index
             best_cost = cost
     return best
+
+
+def _suits(world: World, unit: Entity, target: Entity, task: int) -> bool:
+    if task == Task.GATHER:
+        return stats_of(world, unit).gather_rate[stats_of(world, target).job] > 0
+    return task != Task.ATTACK or can_harm(world, unit, target)

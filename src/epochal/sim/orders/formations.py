@@ -1,5 +1,6 @@
 """The geometry of formations and crowds. Positions are in steps, as arrays with a row of x and y for each."""
 
+from collections.abc import Sequence
 from math import isqrt
 
 import numpy as np
@@ -50,14 +51,26 @@ def crowd_positions(ground: NDArray[np.bool_], centre: Integers, count: int, spa
         radius = min(2 * radius, farthest)
 
 
-def formation_offsets(formation: Formation, count: int, spacing: int, width_per_depth: float) -> Integers:
-    """The offsets of a formation's members from its centre, as steps to the side and steps forward."""
+def formation_offsets(formation: Formation, counts: Sequence[int], spacing: int, width_per_depth: float) -> Integers:
+    """The offsets of a formation's members from its centre, as steps to the side and steps forward.
+
+    The members come in parts of these sizes, from front to back. In a circle, that is from the outside in.
+    """
+    count = sum(counts)
     if formation == Formation.WEDGE:
         return _wedge(count, spacing)
+    parts, extent = [], 0
     if formation == Formation.CIRCLE:
-        return _circle(count, spacing)
-    ranks = square_side(count) if formation == Formation.LOOSE else max(isqrt(int(count / width_per_depth)), 1)
-    return grid_offsets(count, -(-count // ranks), spacing, -spacing)
+        for each in reversed(counts):
+            parts.append(_circle(each, spacing, extent))
+            extent = isqrt(int((parts[-1] ** 2).sum(axis=1).max())) + spacing
+        return np.concatenate(parts[::-1])
+    rows = square_side(count) if formation == Formation.LOOSE else max(isqrt(int(count / width_per_depth)), 1)
+    for each in counts:
+        block = grid_offsets(each, -(-count // rows), spacing, -spacing)
+        parts.append(block + np.array([0, extent - block[0, 1]]))
+        extent = int(parts[-1][-1, 1]) - spacing
+    return np.asarray(np.concatenate(parts) - np.array([0, (extent + spacing) // 2]))
 
 
 def direction(towards: Integers) -> Integers:
@@ -94,12 +107,12 @@ def _wedge(count: int, spacing: int) -> Integers:
     )
 
 
-def _circle(count: int, spacing: int) -> Integers:
+def _circle(count: int, spacing: int, least_radius: int) -> Integers:
     """Offsets on one ring, or on several for a very large group."""
     rings = square_side(-(-count // CIRCLE_MEMBERS_PER_RING_SQUARED))
     index_in_ring, ring = np.divmod(np.arange(count), rings)
     per_ring = -(-count // rings)
-    radius = max(per_ring * spacing * 113 // 710, 2 * spacing // 3) + ring * spacing
+    radius = max(per_ring * spacing * 113 // 710, 2 * spacing // 3, least_radius) + ring * spacing
     angle = index_in_ring * 2 * HALF_TURN // per_ring
     return np.column_stack(
         [radius * _sine(angle) // HEADING_LENGTH, radius * _sine(angle + HALF_TURN // 2) // HEADING_LENGTH]

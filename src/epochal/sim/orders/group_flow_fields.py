@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.sim.kernel.access import find_entity
-from epochal.sim.kernel.constants import FLOW_FIELD_SLOTS, SLOTS, TICKS_PER_S
+from epochal.sim.kernel.constants import FLOW_FIELD_SLOTS, GRID_TILES, SLOTS, TICKS_PER_S
 from epochal.sim.kernel.enums import Formation, Route
 from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.tiles import can_reach
@@ -100,7 +100,7 @@ def _redirect_stranded(state: GameState, members: Integers) -> Integers:
 
     Returns the members whose paths have a new end, including those whose goals have become reachable again.
     """
-    player = int(state.column("player", members[:1])[0])
+    mover = int(state.column("mover", members[:1])[0])
     here = regions_at(state, members)
     reaches_goal = _reaches_goal(state, members, here)
     was_cut_off = state.column("cut_off", members) != 0
@@ -111,7 +111,7 @@ def _redirect_stranded(state: GameState, members: Integers) -> Integers:
     for region in dict.fromkeys(here[is_stranded].tolist()):
         stranded = members[is_stranded & (here == region)]
         nearest = nearest_open_position(
-            state, player, _goals(state, stranded).sum(axis=0) // len(stranded), region=region
+            state, mover, _goals(state, stranded).sum(axis=0) // len(stranded), region=region % GRID_TILES
         )
         _set_ends(
             state,

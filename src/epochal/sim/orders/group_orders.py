@@ -1,39 +1,71 @@
 """Gives orders to groups of units, and sends units on to the next target of a command that has several."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from epochal.sim.kernel.access import find_entity
 from epochal.sim.kernel.constants import SLOTS, TICKS_PER_S
 from epochal.sim.kernel.entity import Entity
-from epochal.sim.kernel.enums import Formation, Task
+from epochal.sim.kernel.enums import Formation, Layer, Task
 from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.tiles import is_open, region_of, tile_at
 from epochal.sim.kernel.traits import HARMABLE_KINDS, are_in
 from epochal.sim.orders.assign import assign_targets, give_orders
-from epochal.sim.orders.destinations import destinations, nearest_open_position
+from epochal.sim.orders.destinations import destinations, most_common, nearest_open_position
 from epochal.sim.orders.reachability import reachable
 from epochal.sim.python_state import MultiTargetOrder
 from epochal.sim.state import GameState
 
 
 def send_to_position(state: GameState, units: Integers, task: Task, goal: Integers, *, queue: bool) -> None:
-    """Order one player's units to a position. They take the formation that most of them have."""
-    formation = Formation(int(np.bincount(state.column("formation", units)).argmax()))
+    """Order one player's units to a position. Those on the ground, at sea, and in the air go as separate groups."""
+    layers = state.stat("layer", units)
+    for group in split_by(units, np.where(layers == Layer.UNDERWATER, Layer.WATER, layers)):
+        _send_together(state, group, task, goal, queue=queue)
+
+
+def split_by(ids: Integers, keys: Integers) -> list[Integers]:
+    return [ids] if keys.min() == keys.max() else [ids[keys == key] for key in np.unique(keys).tolist()]
+
+
+def _send_together(state: GameState, units: Integers, task: Task, goal: Integers, *, queue: bool) -> None:
+    """They take the formation that most of them have, and keep to the pace of the slowest."""
+    formation = Formation(most_common(state.column("formation", units)))
     starts = _final_positions(state, units) if queue else state.positions(units)
+    movers, speeds = state.column("mover", units), state.stat("speed", units)
     if task == Task.MOVE and len(units) > 1:
-        goal = _goal_off_obstacles(state, find_entity(state.world, int(units[0])), goal)
+        leader = find_entity(state.world, int(units[movers == most_common(movers)][0]))
+        goal = _goal_off_obstacles(state, leader, goal)
     positions = destinations(state, units, starts, goal, formation)
+    pace = int(speeds.min()) if speeds.min() < speeds.max() else 0
+    # A flow field is for one mover.
+    for rows in split_by(np.arange(len(units)), movers):
+        batch = state.batch[: len(rows)]
+        batch["id"], batch["target"] = units[rows], 0
+        batch["x"], batch["y"] = positions[rows].T
+        give_orders(state.world, len(rows), task, _new_group(state, rows), pace, queue)
+
+
+def give_same_order(
+    state: GameState, units: Integers, task: Task, position: Integers, target: int = 0, *, queue: bool
+) -> None:
+    """Each finds its own path."""
     batch = state.batch[: len(units)]
-    batch["id"], batch["target"] = units, 0
-    batch["x"], batch["y"] = positions.T
-    pace = 0 if formation == Formation.NONE else int(state.stat("speed", units).min())
-    give_orders(state.world, len(units), task, _new_group(state, units), pace, queue)
+    batch["id"], batch["x"], batch["y"], batch["target"] = units, position[0], position[1], target
+    give_orders(state.world, len(units), task, 0, 0, queue)
 
 
 def send_to_targets(
     state: GameState, units: Integers, task: Task, targets: Integers, *, queue: bool, group: int = 0
 ) -> int:
     """Assign the targets to the units, nearest first. Returns how many units were given a suitable one."""
+    parts = split_by(units, state.column("mover", units))
+    return sum(_assign_targets(state, each, task, targets, queue=queue, group=group) for each in parts)
+
+
+def _assign_targets(
+    state: GameState, units: Integers, task: Task, targets: Integers, *, queue: bool, group: int
+) -> int:
     state.batch["id"][: len(units)] = units
     candidates = as_array(state.world.candidates)[: len(targets)]
     candidates["id"], candidates["index"] = targets, 0
@@ -52,17 +84,19 @@ def send_to_targets(
 
 
 def stop_units(state: GameState, units: Integers) -> None:
-    state.batch["id"][: len(units)] = units
-    for field in ("x", "y", "target"):
-        state.batch[field][: len(units)] = 0
-    give_orders(state.world, len(units), Task.IDLE, 0, 0, False)
+    give_same_order(state, units, Task.IDLE, np.zeros(2, np.int64), queue=False)
+
+
+def can_be_attacked(state: GameState, targets: Integers) -> NDArray[np.bool_]:
+    is_on_map = state.column("layer", targets) != Layer.OFF_MAP
+    return np.asarray(are_in(state.column("kind", targets), HARMABLE_KINDS) & is_on_map)
 
 
 def remaining_targets(state: GameState, task: int, targets: Integers) -> Integers:
     """The targets on which the task is not done: those still to be killed, used up, filled, built or repaired."""
     targets = state.living(targets)
     if task == Task.ATTACK:
-        return np.asarray(targets[are_in(state.column("kind", targets), HARMABLE_KINDS)])
+        return np.asarray(targets[can_be_attacked(state, targets)])
     if task == Task.GATHER:
         return np.asarray(targets[state.column("amount", targets) > 0])
     if task == Task.POPULATE:
@@ -99,10 +133,10 @@ def _goal_off_obstacles(state: GameState, leader: Entity, goal: Integers) -> Int
 
     This is only for a plain move, because a group that attacks may break through.
     """
-    if is_open(state.world, tile_at(*goal.tolist()), leader.player):
+    if is_open(state.world, tile_at(*goal.tolist()), leader.mover):
         return goal
-    region = region_of(state.world, tile_at(leader.x, leader.y), leader.player)
-    return nearest_open_position(state, leader.player, goal, region=region)
+    region = region_of(state.world, tile_at(leader.x, leader.y), leader.mover)
+    return nearest_open_position(state, leader.mover, goal, region=region)
 
 
 def _new_group(state: GameState, units: Integers, *, always: bool = False) -> int:

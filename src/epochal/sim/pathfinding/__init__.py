@@ -1,7 +1,7 @@
 """Pathfinding: a straight-line check, A* for single units, and flow fields for groups.
 
-The map is a grid of tiles, each open or closed to a player. Other units are not obstacles here: `movement/collision.py`
-keeps them apart as they walk.
+The map is a grid of tiles, each open or closed to a mover: a movement class and a player. Other units are not
+obstacles here: `movement/collision.py` keeps them apart as they walk.
 
 The simple design would run A* for each unit whenever it is sent somewhere. With thousands of units that is too slow in
 four ways, and each has its own remedy:

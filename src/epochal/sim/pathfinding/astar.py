@@ -35,8 +35,8 @@ def find_path(world: World, unit: Entity, tiles_max: int) -> bool:
     """
     start = tile_at(unit.x, unit.y)
     half = end_half_side(unit)
-    region = region_of(world, start, unit.player)
-    nearest, looked_at = nearest_open_tile(world, unit.end_x, unit.end_y, half, unit.player, region)
+    region = region_of(world, start, unit.mover)
+    nearest, looked_at = nearest_open_tile(world, unit.end_x, unit.end_y, half, unit.mover, region)
     world.path_work += looked_at // READS_PER_EXPANSION
     if nearest == 0:
         return False
@@ -70,19 +70,20 @@ def _run_astar(world: World, unit: Entity, x: int, y: int, half: int, tiles_max:
         off_y = abs(centre_y(tile) - y)
         if tile == 0 or (max(off_x, off_y) <= half and min(off_x, off_y) < max(half, 1)):
             return tile
-        _expand(world, tile, unit.player, x, y, half)
+        expand(world, tile, unit.mover, x, y, half)
     return 0
 
 
-def _expand(world: World, tile: int, player: int, x: int, y: int, half: int) -> None:
+def expand(world: World, tile: int, mover: int, x: int, y: int, half: int) -> None:
+    """Add a settled tile's neighbours to the open set, ranked by their cost and their distance to a square."""
     for rows in range(-1, 2):
-        if not is_open(world, tile + rows * STRIDE, player):
+        if not is_open(world, tile + rows * STRIDE, mover):
             continue
         far_y = max(abs(centre_y(tile) + rows * TILE - y) - half, 0) // TILE
         for columns in range(-1, 2):
             neighbour = tile + rows * STRIDE + columns
             # A diagonal step needs both tiles beside it open, or it would cut a corner.
-            if not (is_open(world, neighbour, player) and is_open(world, tile + columns, player)):
+            if not (is_open(world, neighbour, mover) and is_open(world, tile + columns, mover)):
                 continue
             cost = world.search_nodes[tile].cost + (DIAGONAL_COST if rows != 0 and columns != 0 else STRAIGHT_COST)
             node = node_at(world, neighbour)
@@ -123,7 +124,7 @@ def _smooth_path(world: World, unit: Entity, turns: int) -> None:
             ahead_x = centre_x(world.tile_scratch[index - 1])
             ahead_y = centre_y(world.tile_scratch[index - 1])
             world.path_work += (abs(ahead_x - x) + abs(ahead_y - y)) // (TILE * READS_PER_EXPANSION)
-            if first_closed_tile(world, x, y, ahead_x, ahead_y, 1 << unit.player) == 0:
+            if first_closed_tile(world, x, y, ahead_x, ahead_y, 1 << unit.mover) == 0:
                 continue
         x = centre_x(world.tile_scratch[index])
         y = centre_y(world.tile_scratch[index])

@@ -36,28 +36,33 @@ def build_flow_field(world: World, field: int, member_count: int) -> None:
     unreached = 0
     for index in range(member_count):
         unreached += _add_member(world, find_entity(world, world.batch[index].id))
-    player = find_entity(world, world.batch[0].id).player
+    mover = find_entity(world, world.batch[0].id).mover
     last_cost = UNSETTLED
     tile = pop_tile(world)
     while tile != 0 and world.bucket_queue.costs[tile] <= last_cost:
         world.path_work += 1
-        _set_vector(world, layer, tile, player)
+        _set_vector(world, layer, tile, mover)
         if world.bucket_queue.crowds[tile] > 0:
             unreached -= 1
             if unreached == 0:
                 last_cost = world.bucket_queue.costs[tile] + MARGIN_COST
         for step in SIDE_STEPS:
-            if world.bucket_queue.costs[tile + step] >= UNSETTLED and is_open(world, tile + step, player):
+            if world.bucket_queue.costs[tile + step] >= UNSETTLED and is_open(world, tile + step, mover):
                 _update_cost(world, tile + step)
         tile = pop_tile(world)
 
 
 @system
-def flood_fill(world: World, x: int, y: int, player: int, count: int) -> int:
+def flood_fill(world: World, x: int, y: int, mover: int, count: int) -> int:
     """Flood fill from an open position, nearest tiles first.
 
     Puts up to `count` connected tiles in `world.tile_scratch`, and returns how many.
     """
+    return fill_from(world, x, y, mover, count)
+
+
+def fill_from(world: World, x: int, y: int, mover: int, count: int) -> int:
+    """`flood_fill`, for compiled code to call."""
     begin_search(world)
     node_at(world, tile_at(x, y)).cost = 0
     push(world, 0, tile_at(x, y))
@@ -68,7 +73,7 @@ def flood_fill(world: World, x: int, y: int, player: int, count: int) -> int:
         world.tile_scratch[found] = tile
         for step in SIDE_STEPS:
             node = node_at(world, tile + step)
-            if node.cost == UNREACHED and is_open(world, tile + step, player):
+            if node.cost == UNREACHED and is_open(world, tile + step, mover):
                 node.cost = length(centre_x(tile + step) - x, centre_y(tile + step) - y)
                 push(world, node.cost, tile + step)
     return count
@@ -98,19 +103,19 @@ def _update_cost(world: World, tile: int) -> None:
     push_tile(world, min(across, down) + (181 * step + 128 * gap - 53 * gap * gap // step) // 256, tile)
 
 
-def _set_vector(world: World, layer: int, tile: int, player: int) -> None:
+def _set_vector(world: World, layer: int, tile: int, mover: int) -> None:
     """Point the tile's vector down the gradient. Each component leads to a cheaper neighbour, so never into a wall."""
     vector = world.flow_vectors[layer + tile]
     slope_x = _slope(world, tile, 1)
     slope_y = _slope(world, tile, STRIDE)
     # On a ridge between two paths, the diagonal neighbour may point straight back.
     corner = tile + clamp(slope_x, -1, 1) + clamp(slope_y, -1, 1) * STRIDE
-    if world.bucket_queue.costs[corner] >= world.bucket_queue.costs[tile] and is_open(world, corner, player):
+    if world.bucket_queue.costs[corner] >= world.bucket_queue.costs[tile] and is_open(world, corner, mover):
         slope_x, slope_y = (slope_x, 0) if abs(slope_x) >= abs(slope_y) else (0, slope_y)
     steepness = length(slope_x, slope_y)
     # Only a goal can be both cheaper and closed: it is a tree or a building, and perhaps another member's.
-    is_way_open = is_open(world, tile + clamp(slope_x, -1, 1), player)
-    if steepness == 0 or not (is_way_open and is_open(world, tile + clamp(slope_y, -1, 1) * STRIDE, player)):
+    is_way_open = is_open(world, tile + clamp(slope_x, -1, 1), mover)
+    if steepness == 0 or not (is_way_open and is_open(world, tile + clamp(slope_y, -1, 1) * STRIDE, mover)):
         vector.x = AT_GOAL
     else:
         vector.x = scale(slope_x, VECTOR_LENGTH, steepness)

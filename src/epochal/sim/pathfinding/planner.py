@@ -103,13 +103,13 @@ def _can_share_path(world: World, unit: Entity, leader: Entity) -> bool:
     With nothing between their starts or between their goals, that path is little longer than its own would be.
     """
     is_under_way = unit.route != Route.STILL and unit.route != Route.ENDED
-    if not is_under_way or unit.player != leader.player or unit.nearby_only:
+    if not is_under_way or unit.mover != leader.mover or unit.nearby_only:
         return False
     apart_x = max(abs(unit.x - leader.x), abs(unit.goal_x - leader.goal_x))
     apart_y = max(abs(unit.y - leader.y), abs(unit.goal_y - leader.goal_y))
     if max(apart_x, apart_y) > SHARED_PATH_DISTANCE:
         return False
-    bit = 1 << unit.player
+    bit = 1 << unit.mover
     first_waypoint = world.waypoints[slot_of(leader.id)].tiles[leader.legs_left - 1]
     return (
         first_closed_tile(world, unit.x, unit.y, leader.x, leader.y, bit) == 0

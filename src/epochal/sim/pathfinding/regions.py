@@ -7,18 +7,18 @@ from epochal.sim.kernel.world import World
 
 
 @system
-def label_regions(world: World, player: int) -> None:
-    """Label one player's layer by union-find.
+def label_regions(world: World, mover: int) -> None:
+    """Label one mover's layer by union-find.
 
     Each run of open tiles in a row is a set, which is united with the runs above it.
     """
-    layer = player * GRID_TILES
+    layer = mover * GRID_TILES
     last_tile = tile_of(world.counters.width_tiles, world.counters.height_tiles - 1)
     for row in range(world.counters.height_tiles):
         run = 0
         joined = 0
         for tile in range(tile_of(0, row), tile_of(world.counters.width_tiles, row)):
-            if not is_open(world, tile, player):
+            if not is_open(world, tile, mover):
                 run = 0
             elif run == 0:
                 run = world.tile_scratch[tile] = tile
@@ -38,8 +38,8 @@ def label_regions(world: World, player: int) -> None:
 
 
 @system
-def find_open_tile(world: World, x: int, y: int, half: int, player: int, region: int) -> int:
-    return nearest_open_tile(world, x, y, half, player, region)[0]
+def find_open_tile(world: World, x: int, y: int, half: int, mover: int, region: int) -> int:
+    return nearest_open_tile(world, x, y, half, mover, region)[0]
 
 
 def _root(world: World, run: int) -> int:

@@ -5,7 +5,7 @@ from epochal.client.render.frustum import ViewFrustum
 from epochal.client.world.camera import DISTANCE_MIN, Camera
 from epochal.client.world.ground_surface import TILES_PER_LEVEL, WATER_HEIGHT, Ground
 from epochal.client.world.scene import Land
-from epochal.sim.terrain import TerrainKind
+from epochal.sim.kernel.enums import TerrainKind
 
 WINDOW = (1280, 720)
 

@@ -14,16 +14,20 @@ from epochal.match.replay import check_replay
 from epochal.sim.commands.schema import EntityFilter
 from epochal.sim.commands.selection import select
 from epochal.sim.kernel.constants import TILE
+from epochal.sim.kernel.enums import TerrainKind
 from epochal.sim.maps.distances import UNREACHED, walking_distances
 from epochal.sim.orders.reachability import reachable
 from epochal.sim.setup import GameSetup
-from epochal.sim.snapshot import digest
-from epochal.sim.terrain import TerrainKind, terrain_of
+from epochal.sim.snapshot.arrays import digest
 from lastro.lab import BadInputError, load_request
 
 KINDS = ("plains", "highlands")
 LEAST_SIDES = {1: 20, 2: 42, 3: 46, 4: 52, 5: 58, 6: 64, 7: 72, 8: 78}
 JOBS = ("forage", "hunt", "wood", "stone", "gold", "iron")
+
+
+def terrain_of(state):
+    return state.grid(state.world.terrain)
 
 
 def setup(players=2, size=(64, 64), generate="plains", **options):

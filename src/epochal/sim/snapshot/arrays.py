@@ -4,14 +4,12 @@ The arrays cover only the slots in use and the map's own tiles. Their names are 
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from epochal.data.schema import GameRules
 from epochal.sim.kernel.records import as_array
 from epochal.sim.kernel.world import Counters
-from epochal.sim.python_state import PythonState
 from epochal.sim.state import Columns, GameState
 
 
@@ -24,17 +22,16 @@ def arrays_of(state: GameState) -> dict[str, Columns]:
         "players": as_array(world.players),
         "fields": as_array(world.fields),
         "entities": state.entities[:slots],
-        "awake": as_array(world.awake)[:slots],
+        **{name: table[:slots] for name, table in state.side_tables.items()},
         "legs": as_array(world.waypoints)[:slots],
         "free_ids": as_array(world.free_ids)[: counters.free_count],
         "queued": as_array(world.queued)[1 : counters.queued_used + 1],
         "shots": as_array(world.shots)[: counters.shot_count],
         "requests": as_array(world.path_requests)[: counters.request_count],
-        "open_to": state.grid(world.open_to),
-        "occupant": state.grid(world.occupant),
+        "terrain": state.grid(world.terrain),
         "height": state.grid(world.height),
     }
-    arrays |= {f"sight_{side}": state.grid(world.sight, side) for side in range(1, len(state.python_state.players))}
+    arrays |= {f"sight_{each}": state.grid(world.sight, each) for each in range(1, len(state.python_state.players))}
     return arrays | {
         f"arrows_{number}": state.grid(world.flow_vectors, number)
         for number, field in enumerate(world.fields)
@@ -68,19 +65,13 @@ def columns_of(array: Columns, prefix: str = "") -> Iterator[tuple[str, Columns]
         yield from columns_of(array[field], f"{prefix}.{field}")
 
 
-def restore(rules: GameRules, python_state: PythonState, saved: Mapping[str, Columns]) -> GameState:
-    """Rebuild a state from saved arrays. Fields are matched by name, so one that the save lacks starts from 0."""
-    state = GameState(rules, python_state)
-    for names in (["counters"], ["fields"], None):
-        arrays = arrays_of(state)
-        for name in names or arrays:
-            copy_fields(arrays[name], saved[name])
-    return state
-
-
 def copy_fields(target: Columns, source: Columns) -> None:
+    """Fields are matched by name, so one that the source lacks stays as it is."""
     if target.shape != source.shape:
         raise ValueError(f"an array is {source.shape} where {target.shape} is needed")
     columns = dict(columns_of(target))
     for name, column in columns_of(source):
-        columns[name][...] = column
+        if name not in columns or column.dtype.kind not in ("biuf" if columns[name].dtype.kind == "f" else "biu"):
+            raise ValueError(f"an array has the unknown field {name!r:.40}, or one of the wrong type")
+        # A flag's byte may be anything, and compiled code needs 0 or 1.
+        columns[name][...] = column.astype(np.uint8) != 0 if column.dtype.kind == "b" else column

@@ -1,0 +1,39 @@
+"""The rare steps that are left to Python: beginning foundations, unloading, and what follows the loss of a building."""
+
+from epochal.sim.behaviour.apply_actions import apply_actions
+from epochal.sim.derived_state import refresh_derived_state
+from epochal.sim.economy.foundations import begin_foundation
+from epochal.sim.economy.production import refund_queue
+from epochal.sim.kernel.access import find_entity
+from epochal.sim.kernel.enums import ActionKind, Task
+from epochal.sim.kernel.records import as_array
+from epochal.sim.spawning import remove_dead
+from epochal.sim.state import GameState
+from epochal.sim.transport.unloading import evacuate, try_to_unload
+
+
+def apply_python_actions(state: GameState) -> None:
+    world = state.world
+    count, world.python_action_count = world.python_action_count, 0
+    for unit_id, kind in as_array(world.python_actions)[:count].tolist() if count else ():
+        unit = find_entity(world, unit_id)
+        if kind == ActionKind.BEGIN_FOUNDATION and unit.order.task == Task.BUILD:
+            begin_foundation(state, unit)
+        elif kind == ActionKind.UNLOAD and unit.order.task == Task.UNLOAD:
+            try_to_unload(state, unit)
+
+
+def finish_changes(state: GameState) -> None:
+    """See to all that a tick or a command has left pending, so that the state is whole and can be saved."""
+    world = state.world
+    refresh_derived_state(state)
+    if world.loss_count:
+        for loss in (world.losses[index] for index in range(world.loss_count)):
+            refund_queue(state, loss.id)
+            if loss.index:
+                evacuate(state, loss)
+        world.loss_count = 0
+        remove_dead(world)
+    if world.action_count:
+        apply_actions(world)
+        refresh_derived_state(state)

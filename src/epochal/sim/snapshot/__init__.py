@@ -1,0 +1,1 @@
+"""The state as named arrays: hashing them, and checking and restoring those of a save."""

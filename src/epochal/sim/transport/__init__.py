@@ -1,0 +1,1 @@
+"""Units inside others: transports, the fortress, and air bases."""
