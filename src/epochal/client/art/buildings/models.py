@@ -40,6 +40,7 @@ PLANS_BY_ROLE: dict[str, BuildingPlan] = {
     "house": plans.house,
     "town": plans.town_center,
     "granary": plans.granary,
+    "dock": plans.settlement,
     "farm": plans.farm,
     "other": plans.barracks,
 }

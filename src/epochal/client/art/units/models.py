@@ -51,7 +51,17 @@ def _animal(kind: AnimalSpec) -> BodyType:
     return BodyType(lambda _: keeled(animal_shape(kind), kind.girth), silhouette, stride_s=0.25 + 1.5 * kind.spine)
 
 
+def _ship(_: UnitLook) -> Shape:
+    return box(0.8, 0.2, 0.12, p.WOOD, (1.25, 1.4)) + box(0.3, 0.16, 0.2, p.PLAYER).at(-0.1, 0, 0.12)
+
+
+def _plane(_: UnitLook) -> Shape:
+    return box(1, 0.14, 0.14, p.GREY) + box(0.22, 1, 0.03, p.PLAYER).at(0.15, 0, 0.05)
+
+
 BODIES = {
+    "ship": _machine(_ship, Silhouette.TANK),
+    "plane": _machine(_plane, Silhouette.TANK),
     "foot": BodyType(people.on_foot, Silhouette.PERSON),
     "horse": BodyType(cavalry.cavalry, Silhouette.RIDER),
     "barded_horse": BodyType(cavalry.barded_cavalry, Silhouette.RIDER),
