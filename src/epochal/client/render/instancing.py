@@ -19,7 +19,7 @@ ENTITY_ATTRIBUTES = {
     "positions": ["x", "y", "from_x", "from_y"],
     "headings": ["heading", "from_heading"],
     "state": ["radius", "health", "progress"],
-    "codes": ["type", "player", "kind", "epoch"],
+    "codes": ["player", "kind"],
     "action": ["action"],
 }
 """Scene records are uploaded unchanged. See shaders/entity.glsl."""

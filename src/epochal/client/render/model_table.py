@@ -10,7 +10,7 @@ from epochal.sim.state import Columns
 ModelIds = NDArray[np.int16]
 
 LEVELS = 3
-TYPES, EPOCHS, VARIANTS = 256, 32, 256
+EPOCHS, VARIANTS = 32, 256
 IMPOSTOR = np.dtype([("color", np.uint8, 4), ("size", np.float32), ("height", np.float32)])
 """A model reduced to a point: its mean colour, as in `Mesh.colors`, and the side of a square of equal area."""
 USUAL_HEIGHT = 0.7
@@ -25,9 +25,9 @@ class ModelTable:
         self.triangles = np.zeros((0, LEVELS), np.int64)
         self.impostors = np.zeros(0, IMPOSTOR)
         self.is_animated = np.zeros(0, bool)
-        self.height_by_type = np.full(TYPES, USUAL_HEIGHT, np.float32)
+        self.height_by_type = np.full(len(type_names), USUAL_HEIGHT, np.float32)
         self._ids: dict[Model, int] = {}
-        self._by_key = np.full(TYPES * EPOCHS * VARIANTS, -1, np.int16)
+        self._by_key = np.full(len(type_names) * EPOCHS * VARIANTS, -1, np.int16)
         # An entity's variant follows from its type and the last byte of its id.
         counts = [min(art.variants(name), VARIANTS) if name else 1 for name in type_names]
         shuffled = np.random.default_rng(0).permutation(256)
@@ -42,7 +42,8 @@ class ModelTable:
         model_ids: ModelIds = self._by_key.take(keys)
         if model_ids.min(initial=0) < 0:
             for key in np.unique(keys[model_ids < 0]).tolist():
-                self._by_key[key] = self._load_model(*map(int, np.unravel_index(key, (TYPES, EPOCHS, VARIANTS))))
+                type_and_epoch, variant = divmod(key, VARIANTS)
+                self._by_key[key] = self._load_model(*divmod(type_and_epoch, EPOCHS), variant)
             model_ids = self._by_key.take(keys)
         return model_ids
 

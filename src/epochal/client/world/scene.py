@@ -68,7 +68,7 @@ SCENE_ENTITY = np.dtype(
         ("radius", np.float32),  # For a building or site, half its side.
         ("health", np.float32),  # From 0 to 1.
         ("progress", np.float32),  # For a building, the share built. In an attack, the share of the reload done.
-        ("type", np.uint8),
+        ("type", np.uint16),
         ("player", np.uint8),
         ("kind", np.uint8),
         ("epoch", np.uint8),  # Its owner's.
@@ -85,7 +85,7 @@ SHOT = np.dtype(
         ("y", np.float32),
         ("fired_s", np.float32),
         ("lands_s", np.float32),
-        ("type", np.uint8),  # The shooter's.
+        ("type", np.uint16),  # The shooter's.
         ("player", np.uint8),
     ],
     align=True,

@@ -4,14 +4,14 @@ in int id;
 in vec4 positions;    // In this scene, and in the previous one.
 in vec2 headings;  // Likewise.
 in vec3 state;
-in uvec4 codes;
+in uvec2 codes;
 in uint action;
 
 #define radius state.x
 #define health state.y
 #define progress state.z
-#define player codes.y
-#define kind codes.z
+#define player codes.x
+#define kind codes.y
 
 vec2 interpolated_position() {
     return mix(positions.zw, positions.xy, blend);
