@@ -46,6 +46,7 @@ def convert_saved_rules(tree: Tree, present: Tree) -> None:
     tree["flight"] = deepcopy(present["flight"])
     tree["jobs"]["fish"] = deepcopy(present["jobs"]["fish"])
     tree["combat"]["alarm_radius_tiles"] = present["combat"]["alarm_radius_tiles"]
+    tree["formations"]["ship_spacing_percent"] = present["formations"]["ship_spacing_percent"]
     siege = present["formations"]["siege_families"]
     tree["formations"]["siege_families"] = [family for family in siege if family in tree["families"]]
     # A save has every field, and most are 0.

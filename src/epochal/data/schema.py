@@ -146,6 +146,7 @@ class FormationRules(StrictModel):
 
     crowd_spacing_percent: float = Field(ge=100, le=1000, description="With no formation")
     close_spacing_percent: float = Field(ge=100, le=1000, description="In a line, wedge or circle")
+    ship_spacing_percent: float = Field(ge=100, le=1000, description="The least for ships, in any formation")
     loose_spacing_percent: float = Field(ge=100, le=1000, description="In loose order")
     line_width_per_depth: Factor = Field(description="Ratio of a line's width to its depth, in units")
     siege_families: list[str] = Field(description="The families that stand at the back")

@@ -69,6 +69,7 @@ MINING_JOBS = set_of(Job.STONE, Job.GOLD, Job.IRON)
 COLLIDING_LAYERS = set_of(Layer.GROUND, Layer.WATER, Layer.UNDERWATER, Layer.AIR)
 
 CHASING_POSTURES = set_of(Posture.CHASING, Posture.CLOSING)
+COMBAT_POSTURES = set_of(Posture.FIGHTING) | CHASING_POSTURES
 MOVING_POSTURES = set_of(Posture.WALKING, Posture.SQUEEZING) | CHASING_POSTURES
 FIRM_POSTURES = set_of(Posture.ROOTED, Posture.FIGHTING)
 """Standing, and not stepping aside."""

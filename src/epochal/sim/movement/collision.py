@@ -19,7 +19,14 @@ from epochal.sim.kernel.constants import HEADING_LENGTH, TILE
 from epochal.sim.kernel.enums import Layer, Posture
 from epochal.sim.kernel.geometry import length
 from epochal.sim.kernel.spatial_index import bodies_near, bodies_of_row, is_narrow, rows_near
-from epochal.sim.kernel.traits import CHASING_POSTURES, COLLIDING_LAYERS, FIRM_POSTURES, MOVING_POSTURES, is_in
+from epochal.sim.kernel.traits import (
+    CHASING_POSTURES,
+    COLLIDING_LAYERS,
+    COMBAT_POSTURES,
+    FIRM_POSTURES,
+    MOVING_POSTURES,
+    is_in,
+)
 from epochal.sim.kernel.world import CollisionBody, World
 
 OVERLAP_TOLERANCE = TILE // 128
@@ -27,6 +34,8 @@ OVERLAP_TOLERANCE = TILE // 128
 NEIGHBOURS_MAX = 32
 """The most neighbours that a body checks in one row. It bounds the work in an impossibly dense crowd."""
 WIDE_NEIGHBOURS_MAX = 4 * NEIGHBOURS_MAX
+WARSHIP_GAP = TILE
+"""Ships in a fight keep this far apart. A fleet that bunched up would lose to any splash, even one that it counters."""
 
 
 def resolve_collisions(world: World, row: int) -> None:
@@ -52,32 +61,36 @@ def resolve_other_collisions(world: World) -> None:
         body = world.bodies[index]
         if is_narrow(body) or not is_in(body.layer, COLLIDING_LAYERS):
             continue
-        reach = body.radius + world.largest_radius[body.layer]
+        margin = WARSHIP_GAP if body.layer == Layer.WATER and is_in(body.posture, COMBAT_POSTURES) else 0
+        reach = body.radius + world.largest_radius[body.layer] + margin
         first_row, end_row = rows_near(world, body.y, reach)
         # Each pair is checked by its earlier body, but a narrow one checks no wide one.
         for row in range(first_row if body.layer == Layer.GROUND else body.y // TILE, end_row):
             first, end = bodies_near(world, row, body.x, reach)
             for other_index in range(first, min(end, first + WIDE_NEIGHBOURS_MAX)):
                 other = world.bodies[other_index]
-                if other.layer == body.layer and (other_index > index or is_narrow(other)) and _overlap(body, other):
-                    _separate(world, body, other)
+                if other.layer != body.layer or not (other_index > index or is_narrow(other)):
+                    continue
+                gap = margin if is_in(other.posture, COMBAT_POSTURES) else 0
+                if _overlap(body, other, gap):
+                    _separate(world, body, other, gap)
 
 
 def _collide_with_range(world: World, body: CollisionBody, first: int, last: int) -> None:
     for index in range(first, min(last, first + NEIGHBOURS_MAX)):
         other = world.bodies[index]
-        if _overlap(body, other) and is_narrow(other):
-            _separate(world, body, other)
+        if _overlap(body, other, 0) and is_narrow(other):
+            _separate(world, body, other, 0)
 
 
-def _overlap(body: CollisionBody, other: CollisionBody) -> bool:
+def _overlap(body: CollisionBody, other: CollisionBody, gap: int) -> bool:
     dx = body.x - other.x
     dy = body.y - other.y
-    apart = body.radius + other.radius - OVERLAP_TOLERANCE
+    apart = body.radius + other.radius + gap - OVERLAP_TOLERANCE
     return dx * dx + dy * dy < apart * apart
 
 
-def _separate(world: World, body: CollisionBody, other: CollisionBody) -> None:
+def _separate(world: World, body: CollisionBody, other: CollisionBody, gap: int) -> None:
     dx = body.x - other.x
     dy = body.y - other.y
     if dx == 0 and dy == 0:
@@ -85,7 +98,7 @@ def _separate(world: World, body: CollisionBody, other: CollisionBody) -> None:
         dx = (body.slot * 7 + other.slot) % 16 * 2 - 15
         dy = (body.slot + other.slot * 5) % 16 * 2 - 15
     distance = length(dx, dy)
-    overlap = body.radius + other.radius - distance
+    overlap = body.radius + other.radius + gap - distance
     away_x = dx * overlap // distance
     away_y = dy * overlap // distance
     friends = has_bit(world.players[body.player].friends, other.player)

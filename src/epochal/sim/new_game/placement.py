@@ -171,14 +171,15 @@ class _FreeGround:
         if not isinstance(kind, Unit | Animal):
             return self._place_footprints(placement, kind)
         ground = self._open[DOMAINS[kind.domain][0]]
-        if DOMAINS[kind.domain][0] == MovementClass.SEA and not ground.any():
+        is_ship = DOMAINS[kind.domain][0] == MovementClass.SEA
+        if is_ship and not ground.any():
             raise GameError(f"a {placement.type} needs water, and the map has none; add `water` to it")
         if placement.area:
             return self._spread(ground, placement.area, placement.count)
         centre = point_in_steps(placement.at or (), self._size)
-        spacing = (
-            2 * body_radius(self._rules, kind) * to_ratio(self._rules.formations.crowd_spacing_percent) // to_ratio(100)
-        )
+        formations = self._rules.formations
+        percent = formations.ship_spacing_percent if is_ship else formations.crowd_spacing_percent
+        spacing = 2 * body_radius(self._rules, kind) * to_ratio(percent) // to_ratio(100)
         return self._crowd_round(ground, centre, placement.count, spacing)
 
     def _crowd_round(self, ground: Mask, centre: tuple[int, int], count: int, spacing: int) -> Integers:

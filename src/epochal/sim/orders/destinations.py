@@ -3,7 +3,7 @@
 import numpy as np
 
 from epochal.sim.kernel.constants import RATIO_ONE, STRIDE, TILE
-from epochal.sim.kernel.enums import Formation, Rank
+from epochal.sim.kernel.enums import Formation, MovementClass, Rank
 from epochal.sim.kernel.records import Integers, as_array
 from epochal.sim.kernel.tiles import centre_x, centre_y, is_open, tile_at
 from epochal.sim.orders.formations import (
@@ -66,6 +66,8 @@ def spacing_of(state: GameState, units: Integers, formation: Formation) -> int:
     percent = {Formation.NONE: rules.crowd_spacing_percent, Formation.LOOSE: rules.loose_spacing_percent}.get(
         formation, rules.close_spacing_percent
     )
+    if state.stat("movement", units[:1])[0] == MovementClass.SEA:
+        percent = max(percent, rules.ship_spacing_percent)
     radii = state.column("radius", units)
     # One elephant should not spread a whole crowd out, but a formation must have room for it in any position.
     radius = int(radii.sum()) // len(radii) if formation == Formation.NONE else int(radii.max())
