@@ -52,7 +52,7 @@ class _CommandSchemas:
         self._point = _point(*definition.layout.setup.map.size)
 
     def forms(self) -> Iterator[Schema]:
-        for form in (*self._orders(), *self._work(), *self._construction(), *self._production()):
+        for form in (*self._orders(), *self._work(), *self._transport(), *self._construction(), *self._production()):
             yield from [form] * all(form["properties"].values())
 
     def _orders(self) -> Iterator[Schema]:
@@ -74,9 +74,24 @@ class _CommandSchemas:
         citizens, farms = _one_of(self._own(Unit, "citizen")), [self._filter("Farm")]
         homes = [each for role in ("town", "granary") for each in self._own(Building, role)]
         yield _form("gather", units=citizens, target=self._or_ids(self._selectors(ResourceSite | Animal) + farms))
+        fish = self._selectors(ResourceSite, in_water=True)
+        yield _form("gather", units=_one_of(self._own(Unit, "fisher")), target=_one_of(fish)) | {"weight": 1.5}
         yield _form("repair", units=citizens, target=self._or_ids([{"player": self._player}]))
         yield _form("populate", units=citizens, target=_one_of(homes))
         yield _form("delete", units=_one_of(homes)) | {"weight": 0.5}
+
+    def _transport(self) -> Iterator[Schema]:
+        placed = [
+            (each, self._rules.types[each.type]) for each in self._layout.placements if each.player == self._player
+        ]
+        for carrier, kind in placed:
+            if carries := getattr(kind, "carries", None):
+                riders = [self._filter(each.type) for each, own in placed if carries.kind in getattr(own, "boards", ())]
+                named = _one_of([self._filter(carrier.type)])
+                yield _form("board", units=self._or_ids(riders), target=named) | {"weight": 1.5}
+                yield _form("unload", {"to": self._point}, units=named) | {"weight": 1.5}
+                planes = _one_of(name for name, each in self._rules.units.items() if carrier.type in each.trained_at)
+                yield _form("rally", units=named, to=self._point, type=planes) | {"weight": 0.3}
 
     def _construction(self) -> Iterator[Schema]:
         citizens, tag = _one_of(self._own(Unit, "citizen")), _one_of(self._made()[:1])
@@ -84,6 +99,11 @@ class _CommandSchemas:
         offered = {name: kind.role for name, kind in self._rules.buildings.items() if self._is_available(name)}
         anywhere = _one_of(name for name, role in offered.items() if role not in plots)
         yield _form("build", {"tag": tag}, units=citizens, type=anywhere, at=self._point)
+        ports = _one_of(name for name in offered if self._rules.buildings[name].on_shore)
+        shores = [
+            [x + along, y + depth] for x, y, width, depth in self._layout.setup.map.water for along in range(width)
+        ]
+        yield _form("build", units=citizens, type=ports, at=_one_of(shores[:POSITIONS_MAX])) | {"weight": 0.5}
         for wanted, at in plots.items():
             names = _one_of(name for name, role in offered.items() if role == wanted)
             line = {"to": self._point} if wanted == "wall" else {}
@@ -130,7 +150,9 @@ class _CommandSchemas:
     def _own(self, classes: Any, role: str | None = None) -> list[Any]:
         return self._selectors(classes, role, self._player)
 
-    def _selectors(self, classes: Any, role: str | None = None, player: str | None = None) -> list[Any]:
+    def _selectors(
+        self, classes: Any, role: str | None = None, player: str | None = None, *, in_water: bool = False
+    ) -> list[Any]:
         """Each group of the setup by its tag, and by its type, which also takes in what is made later."""
         found: list[Any] = []
         for each in self._layout.placements:
@@ -139,6 +161,7 @@ class _CommandSchemas:
                 isinstance(kind, classes)
                 and player in (None, each.player)
                 and role in (None, getattr(kind, "role", None))
+                and (not in_water or getattr(kind, "in_water", False))
             ):
                 by_type = {"player": each.player, "type": each.type} if each.player else {"type": each.type}
                 found += [selector for selector in (each.tag, by_type) if selector and selector not in found]

@@ -4,7 +4,7 @@ from random import Random
 from typing import Any
 
 from epochal.data.fields import LAST_EPOCH, RESOURCES
-from epochal.data.objects import Building, Purchase
+from epochal.data.objects import Building, Purchase, Unit
 from epochal.data.schema import GameRules
 from epochal.data.tunings import TUNINGS
 from lastro.lab import Request
@@ -20,6 +20,7 @@ FAST_RULES = {
     "epochs.*.time_s": 3,
     "combat.least_damage_hp": 4,
     "construction.wall_hp_factor": 0.3,
+    "flight.reserve_s": 5,
 }
 """Overrides that let work finish, and resources and buildings run out, within the fuzzer's calm phase."""
 FAST_UNITS = {"units.*.speed_tiles_per_s": 2.5, "units.Citizen.speed_tiles_per_s": 3.5}
@@ -37,6 +38,7 @@ UNUSUAL_RULES = {
 }
 """Valid but unusual values, which make rare code paths reachable."""
 UNUSUAL_RULE_SHARE = 0.15
+FUEL_S, TURN_DEG_PER_S = 12, 90
 SIDE_TILES = (10, 22)
 TAKEN_SHARE_MAX = 0.6
 AMOUNT_MAX = 50
@@ -48,6 +50,8 @@ PLACING_TRIES = 12
 def invent_arena(rules: GameRules, seed: int) -> Request:
     random = Random(f"arena {seed}")
     overrides = {**FAST_RULES, **(FAST_UNITS if random.random() < 0.85 else {})}
+    planes = "|".join(name for name, kind in rules.units.items() if kind.flight)
+    overrides |= {f"units.{planes}.flight.fuel_s": FUEL_S, f"units.{planes}.flight.turn_deg_per_s": TURN_DEG_PER_S}
     overrides |= {path: value for path, value in UNUSUAL_RULES.items() if random.random() < UNUSUAL_RULE_SHARE}
     return Request(seed, random.choice(TUNINGS), _Arena(rules, random).setup(), (), overrides)
 
@@ -61,6 +65,8 @@ class _Arena:
         self._rules, self._random = rules, random
         self._size = [random.randint(*SIDE_TILES) for _ in "xy"]
         self._taken: set[tuple[int, int]] = set()
+        self._sea: list[int] | None = None
+        self._water_taken: set[tuple[int, int]] = set()
         self._placements: list[dict[str, Any]] = []
 
     def setup(self) -> dict[str, Any]:
@@ -72,6 +78,8 @@ class _Arena:
         self._nature()
         for name, player in players.items():
             self._units(name, player["epoch"])
+            self._fleet(name, player["epoch"])
+            self._transports_and_aircraft(name)
         units = [(self._rules.units.get(each["type"]), each.get("count", 1)) for each in self._placements]
         weight = sum(kind.population * count for kind, count in units if kind)
         unit_limit = max(weight, min(weight + pick([2, 12, 30]), UNIT_LIMIT_MAX))
@@ -81,28 +89,38 @@ class _Arena:
         return self._random.random() < share
 
     def _map(self) -> dict[str, Any]:
-        """A barrier with a gap or none, some rocks, and a hill."""
+        """A barrier with a gap or none, some rocks, a hill, and a strait or a coast."""
         roll, (width, height) = self._random.randint, self._size
+        water = self._water() if self._maybe(0.5) else {}
         blocked = [self._reserve_area(roll(1, 4), roll(1, 4)) for _ in range(roll(0, 3))]
         blocked += [self._reserve_area(1, 1) for _ in range(self._random.choice([0, 0, 0, 8, 30]))]
-        if self._maybe(0.4):
+        if self._maybe(0.4) and not water:
             column, gap_row, gap_tiles = roll(4, width - 5), roll(1, height - 4), self._random.choice([0, 1, 1, 2])
             barrier = [[column, 0, 1, gap_row], [column, gap_row + gap_tiles, 1, height - gap_row - gap_tiles]]
             self._taken |= {tile for area in barrier for tile in _tiles(area)}
             blocked += barrier
         hills = [{"area": [0, 0, roll(1, width), roll(1, height)], "height": 2}] * self._maybe(0.3)
-        return {"size": self._size, "blocked": list(filter(None, blocked)), "hills": hills}
+        return {"size": self._size, "blocked": list(filter(None, blocked)), "hills": hills, **water}
+
+    def _water(self) -> dict[str, Any]:
+        roll, (width, height) = self._random.randint, self._size
+        depth = roll(3, height // 2)
+        top = self._random.choice([0, roll(1, height - depth - 1)])
+        self._sea = [0, top, width, depth]
+        self._taken.update(_tiles(self._sea))
+        ford, fringe = [roll(0, width - 2), top, roll(1, 2), depth], [0, top + depth - 1, width, 1]
+        return {"water": [self._sea], "shallows": [each for each in (ford, fringe) if self._maybe(0.4)]}
 
     def _player(self) -> dict[str, Any]:
         pick = self._random.choice
-        epoch = pick([0, 2, 2, 2, 3, 3, self._random.randint(1, LAST_EPOCH)])
+        epoch = pick([0, 2, 2, 2, 3, 3, 10, self._random.randint(1, LAST_EPOCH)])
         stock = {resource: pick([0, 20, 150, *[6000] * 16]) for resource in RESOURCES}
         return {"epoch": epoch, "stock": stock, **({"team": "allies"} if self._maybe(0.25) else {})}
 
     def _town(self, player: str, epoch: int) -> None:
         pick = self._random.choice
         offered = {name: kind for name, kind in self._rules.buildings.items() if is_available_in(kind, epoch)}
-        qualifying = [name for name, kind in offered.items() if kind.qualifies]
+        qualifying = [name for name, kind in offered.items() if kind.qualifies and not kind.on_shore]
         names = [
             pick(["Capitol", "Capitol", "Town Center"]),
             "Settlement",
@@ -129,11 +147,13 @@ class _Arena:
 
     def _nature(self) -> None:
         roll = self._random.randint
-        for name in self._rules.sites:
+        for name in (name for name, site in self._rules.sites.items() if not site.in_water):
             width, height = (roll(1, 4), roll(1, 3)) if name == "Tree" else (1, 1)
             if self._maybe(0.7):
                 amount = roll(1, AMOUNT_MAX // (3 if name == "Tree" else 1))
                 self._add_on_area(name, self._reserve_area(width, height), width * height, amount=amount)
+        for _ in range(roll(1, 3) if self._sea else 0):
+            self._add_on_area("Fish", self._reserve_water(1), amount=roll(1, AMOUNT_MAX))
         for name in self._random.sample(list(self._rules.animals), roll(0, 2)):
             self._add_units(name, roll(1, 3), amount=roll(1, AMOUNT_MAX // 2))
 
@@ -143,11 +163,52 @@ class _Arena:
             self._add_units("Citizen", count, player=player, tag=f"{player} {tag}")
         if self._maybe(0.2):
             self._placements.append({"player": player, "type": "Citizen", "count": 10, "area": [0, 0, *self._size]})
-        soldiers = [name for name, kind in self._rules.units.items() if kind.role != "citizen"]
+        soldiers = [name for name, kind in self._rules.units.items() if kind.role != "citizen" and not _is_ship(kind)]
         of_the_epoch = [name for name in soldiers if is_available_in(self._rules.units[name], epoch)]
         for tag in ("army", "guard")[: pick([0, 1, 1, 2, 2])]:
             name = pick(pick([soldiers, of_the_epoch, of_the_epoch]))
             self._add_units(name, pick([1, 1, 2, 3, 7]), player=player, tag=f"{player} {tag}")
+
+    def _fleet(self, player: str, epoch: int) -> None:
+        if not self._sea:
+            return
+        pick, ships = self._random.choice, {name: kind for name, kind in self._rules.units.items() if _is_ship(kind)}
+        if self._maybe(0.7):
+            self._add_on_area(pick(["Dock", "Dock", "Naval Yard"]), self._reserve_water(2), player=player)
+        choices = {
+            "boats": [name for name, kind in ships.items() if kind.role == "fisher"],
+            "ferry": [name for name, kind in ships.items() if kind.carries],
+            "navy": [name for name, kind in ships.items() if kind.attack_hp],
+        }
+        for tag, names in choices.items():
+            if self._maybe(0.7):
+                name = pick(
+                    [each for each in names if is_available_in(ships[each], epoch) and self._maybe(0.7)] or names
+                )
+                self._add_units(name, pick([1, 1, 2, 4]), player=player, tag=f"{player} {tag}")
+
+    def _transports_and_aircraft(self, player: str) -> None:
+        pick, units = self._random.choice, self._rules.units
+        if self._maybe(0.5):
+            name = pick(["Siege Tower", "Helicopter Transport"])
+            self._add_units(name, pick([1, 1, 2]), player=player, tag=f"{player} carrier")
+        if self._maybe(0.3):
+            self._add_on_area("Fortress", self._reserve_area(2, 2), player=player)
+        if self._maybe(0.4):
+            self._add_on_area("Airport", self._reserve_area(2, 2) if self._maybe(0.8) else None, player=player)
+            name = pick([name for name, kind in units.items() if kind.flight])
+            self._add_units(name, pick([1, 2, 4]), player=player, tag=f"{player} planes")
+
+    def _reserve_water(self, side: int) -> list[int] | None:
+        """Reserves and returns a free square of the sea, or None. One of more than a tile lies along the shore."""
+        assert self._sea
+        _, top, width, depth = self._sea
+        rows = [top + depth - side] if side > 1 else range(top, top + depth)
+        area = [self._random.randint(0, width - side), self._random.choice(rows), side, side]
+        if not self._water_taken.isdisjoint(_tiles(area)):
+            return None
+        self._water_taken.update(_tiles(area))
+        return area
 
     def _reserve_area(self, width: int, height: int) -> list[int] | None:
         """Reserves and returns a free area, or None if a few random tries find none."""
@@ -170,6 +231,10 @@ class _Arena:
     def _add_units(self, name: str, count: int, **details: Any) -> None:
         at = [self._random.randrange(side) + 0.5 for side in self._size]
         self._placements.append({**details, "type": name, **({"count": count} if count > 1 else {}), "at": at})
+
+
+def _is_ship(kind: Unit) -> bool:
+    return kind.domain in ("sea", "underwater")
 
 
 def _tiles(area: list[int]) -> list[tuple[int, int]]:

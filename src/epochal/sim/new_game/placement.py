@@ -189,7 +189,11 @@ class _FreeGround:
         square += centre - square.sum(axis=0) // count
         if lies_on(ground, square).all():
             return square
-        return _require_count(crowd_positions(ground, np.array(centre), count, spacing), count)
+        positions = crowd_positions(ground, np.array(centre), count, spacing)
+        # A coarse lattice may miss a narrow strait altogether. Collision spreads the ships out again.
+        if len(positions) < count and spacing > TILE:
+            return self._crowd_round(ground, centre, count, spacing // 2)
+        return _require_count(positions, count)
 
     def _spread(self, ground: Mask, area: list[float], count: int) -> Integers:
         x, y, width, height = (max(to_steps(length), least) for length, least in zip(area, (0, 0, 1, 1), strict=True))
