@@ -20,7 +20,7 @@ class UnitLook(StrictModel):
     shield: str = Field(default="none", description="One of `clothes.SHIELDS`")
     gear: tuple[str, ...] = Field(default=(), strict=False, description="Any of `clothes.GEAR`")
     weapon: str = Field(default="none", description="One of `weapons.WEAPONS`")
-    paint: str = Field(default="chestnut", description="Of a mount or a machine: one of `palette.PAINTS`")
+    paint: str = Field(default="chestnut", description="Of a mount, a machine or a hull: one of `palette.PAINTS`")
     size: float = Field(default=1, gt=0)
     from_epoch: int = Field(default=0, description="In a list of looks, the owner's epoch in which this one takes over")
 

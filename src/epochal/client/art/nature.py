@@ -1,18 +1,38 @@
-"""Procedural models of trees, mines and forage."""
+"""Procedural models of trees, mines, forage and fish."""
 
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from epochal.client.art.model import Model
+import numpy as np
+
+from epochal.client.art.model import AnimationClip, Model
 from epochal.client.art.modelling import palette as p
-from epochal.client.art.modelling.meshing import TriangleBudget, bake, build_model
-from epochal.client.art.modelling.shapes import Paint, Shape, bipyramid, box, cylinder, join, lathe, lump, rod
+from epochal.client.art.modelling.meshing import STILL, TriangleBudget, bake, build_model
+from epochal.client.art.modelling.shapes import (
+    Outline,
+    Paint,
+    Shape,
+    bipyramid,
+    box,
+    cylinder,
+    decal,
+    join,
+    lathe,
+    lump,
+    rod,
+    sheet,
+    skin,
+)
+from epochal.client.world.scene import EntityAction
 from epochal.data.fields import Job
 
 TREE_BUDGET = TriangleBudget(near=70, middle=24, far=8)
 SITE_BUDGET = TriangleBudget(near=240, middle=100, far=8)
 ROOT_DEPTH = 0.2
+SWIMMING = AnimationClip(0, 24, 6.0)
+SURFACE = 0.02
+"""Water is opaque, so what swims is drawn just above it."""
 
 
 def _trunk(height: float, paint: Paint = p.TIMBER, radius: float = 0.11) -> Shape:
@@ -76,6 +96,24 @@ def _berry_bushes() -> Shape:
     return bush.at(0.22, 0, 0.13).around(3)
 
 
+def _shoal() -> Shape:
+    """Fish that circle at the surface, round two that leap in turn."""
+    turn = np.linspace(0, 360, SWIMMING.count, endpoint=False)
+    tail = ((-0.08, 0), (-0.17, 0.055), (-0.17, -0.055))
+    swimmer = decal(((0.13, 0), (0.05, 0.045), (-0.1, 0), (0.05, -0.045)), p.STEEL) + decal(tail, p.ALLOY)
+    wriggling = swimmer.turned(90 + 12 * np.sin(np.radians(4 * turn)))
+    swimmers = wriggling.at(0.43).around(5) + wriggling.scaled(0.8).at(0.29).turned(36).around(5)
+    body = lathe(((0, -0.12), (0.055, 0.03), (0, 0.15)), p.ALLOY, 4).turned(45).pitched(90).scaled(1, 0.7, 1)
+    leaper = (body + sheet(tail, p.GLASS) + sheet(((0.05, 0.05), (-0.04, 0.09), (-0.04, 0.03)), p.GLASS)).vital()
+    leapers = join(leaper.at(z=0.24).pitched(2 * turn + lag).at(0, y, -0.02) for lag, y in ((-20, 0.07), (160, -0.09)))
+    angles = np.linspace(0, 2 * np.pi, 10, endpoint=False)
+    rims = tuple(
+        tuple((radius * np.cos(angle), radius * np.sin(angle), 0) for angle in angles) for radius in (0.56, 0.54)
+    )
+    ripple = skin(rims, p.WHITE).scaled(1 + 0.06 * np.sin(np.radians(2 * turn)))
+    return (swimmers.turned(turn) + ripple).at(z=SURFACE) + leapers
+
+
 class SiteVariant(NamedTuple):
     """One variant of a site's model, and the colour of its far level of detail."""
 
@@ -95,7 +133,9 @@ SITES: dict[Job, list[SiteVariant]] = {
     "gold": [SiteVariant(lambda: _mine(p.EARTH, p.GOLD), p.GOLD)],
     "iron": [SiteVariant(lambda: _mine(p.IRON, p.RUST), p.IRON)],
     "forage": [SiteVariant(_berry_bushes, p.RUST)],
+    "fish": [SiteVariant(_shoal, p.STEEL)],
 }
+FAR_OUTLINES: dict[Job, Outline] = {"wood": ((0, 0), (0.55, 0.62), (0, 1.55)), "fish": ((0.4, 0), (0, 0.1))}
 
 
 def site_variants(job: Job) -> list[SiteVariant]:
@@ -106,5 +146,6 @@ def site_variants(job: Job) -> list[SiteVariant]:
 @cache
 def site_model(job: Job, variant: int) -> Model:
     site, budget = site_variants(job)[variant], TREE_BUDGET if job == "wood" else SITE_BUDGET
-    outline = ((0, 0), (0.55, 0.62), (0, 1.55)) if job == "wood" else ((0.52, -0.05), (0, 0.5))
-    return build_model(site.build(), budget, bake(lathe(outline, site.far_color, 4), budget.far))
+    outline = FAR_OUTLINES.get(job, ((0.52, -0.05), (0, 0.5)))
+    clips = {EntityAction.IDLE: SWIMMING} if job == "fish" else STILL
+    return build_model(site.build(), budget, bake(lathe(outline, site.far_color, 4), budget.far), clips)

@@ -10,6 +10,7 @@ from epochal.client.art.units.models import missile_of, unit_model
 from epochal.data.objects import Building, ResourceSite, Unit
 from epochal.data.schema import GameRules
 
+WORKING_ROLES = "citizen", "fisher"
 TOWER_MISSILES = {0: Missile.ARROW, 7: Missile.SHELL, 9: Missile.BULLET, 12: Missile.BEAM}
 ANTI_AIR_MISSILES = {0: Missile.SHELL, 12: Missile.ROCKET}
 """Both tables are keyed by the first epoch in which a missile is used."""
@@ -47,7 +48,7 @@ class OwnArt:
             return site_model(kind.job, variant)
         if isinstance(kind, Building):
             return _building(type_name, kind, epoch, variant)
-        return unit_model(look_of(self._rules, type_name, epoch), isinstance(kind, Unit) and kind.role == "citizen")
+        return unit_model(look_of(self._rules, type_name, epoch), isinstance(kind, Unit) and kind.role in WORKING_ROLES)
 
 
 def _building(name: str, kind: Building, epoch: int, links: int) -> Model:

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import cache
 
-from epochal.client.art.buildings import factories, plans
+from epochal.client.art.buildings import bases, factories, plans
 from epochal.client.art.buildings.era_styles import Era
 from epochal.client.art.buildings.parts import footed, foundation
 from epochal.client.art.model import Mesh, Model
 from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.meshing import TriangleBudget, bake, build_model
-from epochal.client.art.modelling.shapes import Shape, box, join
+from epochal.client.art.modelling.shapes import NOTHING, Shape, box, join
 
 BuildingPlan = Callable[[Era], list[Shape]]
 
@@ -35,22 +35,29 @@ PLANS: dict[str, BuildingPlan] = {
     "Tank Factory": factories.tank_factory,
     "Cyber Factory": factories.cyber_factory,
     "Cyber Laboratory": factories.cyber_laboratory,
+    "Dock": bases.dock,
+    "Naval Yard": bases.naval_yard,
+    "Airport": bases.airport,
+    "Fortress": bases.fortress,
 }
 PLANS_BY_ROLE: dict[str, BuildingPlan] = {
     "house": plans.house,
     "town": plans.town_center,
     "granary": plans.granary,
-    "dock": plans.settlement,
+    "dock": bases.dock,
     "farm": plans.farm,
     "other": plans.barracks,
 }
+OWN_FOUNDATIONS = bases.dock, bases.naval_yard
 
 
 @cache
 def building_model(plan: BuildingPlan, era: Era, side_tiles: int) -> Model:
     is_field = plan is plans.farm
-    built = join(plan(era)).scaled(side_tiles / 2).scaled(1, 1, HEIGHT_SCALE)
-    ground = foundation(side_tiles * PLOT_SHARE, p.SOIL if is_field else era.ground)
+    built = join(plan(era)).scaled(side_tiles / 2).scaled(1, 1, HEIGHT_SCALE).still()
+    ground = (
+        NOTHING if plan in OWN_FOUNDATIONS else foundation(side_tiles * PLOT_SHARE, p.SOIL if is_field else era.ground)
+    )
     return build_model(ground + built, BUDGET, _far_field(side_tiles) if is_field else _far_building(era, side_tiles))
 
 

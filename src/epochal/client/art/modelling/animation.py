@@ -17,6 +17,7 @@ CLIPS = {
 }
 """WORK is last, so that models with no work animation can omit its frames."""
 FRAMES = sum(clip.count for clip in CLIPS.values())
+CRASH_S = 1.3
 
 Keys = float | Sequence[float] | Reals | None
 
@@ -30,6 +31,22 @@ def track(
         if keys is not None:
             values[clip.first : clip.first + clip.count] = keys
     return values
+
+
+def flight_clips(cycle_s: float) -> tuple[list[int], dict[EntityAction, AnimationClip]]:
+    """Returns the frames that a flier keeps, and its clips within them.
+
+    A rotor must never stop, so every clip but DIE is the walk cycle. ATTACK lasts a whole reload, so it has several.
+    """
+    walk, attack, die = (CLIPS[action] for action in (EntityAction.WALK, EntityAction.ATTACK, EntityAction.DIE))
+    cycles = [*range(walk.first, walk.first + walk.count)] * max(1, round(attack.duration_s / cycle_s))
+    cycle = AnimationClip(0, walk.count, cycle_s)
+    return [*cycles, *range(die.first, die.first + die.count)], {
+        EntityAction.IDLE: cycle,
+        EntityAction.WALK: cycle,
+        EntityAction.ATTACK: AnimationClip(0, len(cycles), attack.duration_s),
+        EntityAction.DIE: AnimationClip(len(cycles), die.count, CRASH_S),
+    }
 
 
 def _turn(action: EntityAction) -> Reals:
@@ -67,6 +84,23 @@ def toppled(shape: Shape, thickness: float) -> Shape:
 def keeled(shape: Shape, thickness: float) -> Shape:
     """Falls on its side as it dies."""
     return shape.rolled(-86 * FALL).at(y=2 * thickness * FALL, z=0.65 * thickness * FALL)
+
+
+def afloat(shape: Shape) -> Shape:
+    """Rides the swell, heels as it fires, and goes down by the stern as it dies."""
+    (stern, _, _), (bow, _, top) = shape.bounds()
+    swell = BREATH + stride() + track(work=np.sin(_turn(EntityAction.WORK)))
+    riding = shape.rolled(2 * swell - 3 * RECOIL).at(-0.03 * RECOIL, 0, 0.006 * swell)
+    # It ends nearly level, so that baking still leaves out the faces underneath.
+    listing = riding.rolled(track(die=(0, 9, 20, 28, 24, 10))).pitched(track(die=(0, -3, -10, -20, -24, -10)))
+    return listing.at(z=-(top + 0.1 * (bow - stern)) * track(die=(0, 0.03, 0.12, 0.32, 0.68, 1.05)))
+
+
+def airborne(shape: Shape) -> Shape:
+    """Rests its belly on the origin. As it dies it dives in a spin, and ends crumpled."""
+    diving = shape.rolled(track(die=(0, 18, 38, 50, 30, 10))).pitched(track(die=(0, 12, 26, 38, 30, 8)))
+    spinning = diving.turned(track(die=(0, 10, 30, 60, 90, 100))).at(z=-shape.bounds()[0, 2])
+    return spinning.scaled(1, 1, track(1, die=(1, 1, 1, 1, 0.8, 0.4)))
 
 
 def wrecked(shape: Shape) -> Shape:

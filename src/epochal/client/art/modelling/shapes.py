@@ -18,6 +18,7 @@ Reals = NDArray[np.float64]
 Amount = float | Reals
 Position = tuple[Amount, Amount, Amount]
 Outline = tuple[tuple[float, float], ...]
+Ring = tuple[tuple[float, float, float], ...]
 Paint = tuple[int, int, int, int]
 """Red, green, blue, and the share of the player's colour."""
 
@@ -96,6 +97,16 @@ class Shape:
     def still(self) -> "Shape":
         """Held in its first frame."""
         return Shape(self.solids, self.matrices[:, :1])
+
+    def in_frames(self, frames: Sequence[int]) -> "Shape":
+        """Keeps these frames, in this order."""
+        return Shape(self.solids, self.matrices[:, frames])
+
+    def bounds(self) -> Reals:
+        """Returns its lowest and its highest x, y and z in its first frame."""
+        placed = zip(self.solids, self.matrices[:, 0], strict=True)
+        points = np.concatenate([solid.full.points @ matrix[:3, :3].T + matrix[:3, 3] for solid, matrix in placed])
+        return np.array([points.min(axis=0), points.max(axis=0)])
 
     def detail(self) -> "Shape":
         """Shown only close up."""
@@ -199,6 +210,34 @@ def sheet(outline: Outline, paint: Paint, both_sides: bool = True) -> Shape:
 def panel(width: float, height: float, paint: Paint) -> Shape:
     """A door, a window or a stripe: it stands on the origin and is seen from the front."""
     return sheet(((-0.5, 0), (0.5, 0), (0.5, 1), (-0.5, 1)), paint, False).scaled(width, 1, height).turned(-90)
+
+
+def plate(outline: Outline, thickness: float, paint: Paint) -> Shape:
+    """A convex view from above, as x and y, given a thickness. It is centred on the origin's height."""
+    return slab(outline, thickness, paint).rolled(90)
+
+
+def decal(outline: Outline, paint: Paint) -> Shape:
+    """A convex view from above, as x and y, which is seen only from above."""
+    return sheet(tuple((x, -y) for x, y in outline), paint, False).rolled(-90)
+
+
+def patch(length: float, width: float, paint: Paint) -> Shape:
+    """A rectangular `decal`, centred on the origin."""
+    return decal(((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)), paint).scaled(length, width, 1)
+
+
+def skin(rings: tuple[Ring, ...], paint: Paint, plain: tuple[Ring, ...] | None = None) -> Shape:
+    """An open-ended surface over rings of as many points each, which run like those of `lathe`.
+
+    Rings of two points make a ribbon that is seen from both sides. `plain` has the rings for farther away.
+    """
+    return _solid(_loft(rings, False), _loft(plain or rings, False), paint)
+
+
+def spar(start: Position, end: Position, radius: float, paint: Paint) -> Shape:
+    """The cheapest `rod`, which tapers to a point."""
+    return rod(start, end, radius, paint, 0, 3)
 
 
 def rod(start: Position, end: Position, radius: float, paint: Paint, tip: float = 1, sides: int = 4) -> Shape:

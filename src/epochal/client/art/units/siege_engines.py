@@ -12,6 +12,7 @@ from epochal.client.art.modelling.shapes import (
     join,
     lathe,
     lump,
+    panel,
     rod,
     sheet,
     slab,
@@ -72,6 +73,31 @@ def ram(look: UnitLook) -> Shape:
     roof = box(0.66, 0.46, 0.22, p.PLAYER_ROOF, (1, 0)).at(z=0.29).vital()
     ribs = box(0.04, 0.48, 0.24, p.PAINTS[look.paint], (1, 0)).at(z=0.285).row(3, x=0.32)
     return _cart(0.6, 0.36) + shed + roof + ribs + _log(0.7, p.PAINTS[look.paint]).at(0.06, 0, 0.25)
+
+
+def _siege_tower(paint: Paint, height: float) -> Shape:
+    shaft = box(0.56, 0.48, height, paint, (0.74, 0.78)).vital()
+    posts = rod((0.28, 0.24, 0), (0.21, 0.19, height), 0.028, p.TIMBER, sides=3).paired()
+    floors = join(
+        box(0.58 - 0.146 * share, 0.5 - 0.106 * share, 0.035, p.TIMBER).at(z=height * share) for share in (0.33, 0.66)
+    )
+    hides = panel(0.26, height * 0.5, p.PLAYER).pitched(-3).at(0.245, 0, height * 0.3).turned(90).paired()
+    parapet = box(0.48, 0.44, 0.12, p.PLAYER, (1.06, 1.06)).vital() + panel(0.36, 0.4, p.WOOD).pitched(-90).at(
+        0.2, 0, 0.124
+    )
+    merlons = box(0.1, 0.1, 0.07, p.PLAYER).row(2, x=0.4).row(2, y=0.36).at(z=0.12).detail()
+    drawbridge = box(0.03, 0.28, 0.4, p.SAND).vital().pitched(16 + 20 * SWING).at(0.24, 0, height * 0.62)
+    frame = (posts + posts.scaled(-1, 1, 1) + floors).detail()
+    return _cart(0.66, 0.52) + (shaft + frame + hides + drawbridge + (parapet + merlons).at(z=height)).at(z=0.16)
+
+
+def siege_tower(look: UnitLook) -> Shape:
+    return _siege_tower(p.PAINTS[look.paint], 0.9)
+
+
+def heavy_siege_tower(look: UnitLook) -> Shape:
+    roof = box(0.54, 0.5, 0.24, p.PLAYER_ROOF, (0, 0)).at(z=1.35).vital()
+    return _siege_tower(p.PAINTS[look.paint], 1) + roof
 
 
 def catapult(look: UnitLook) -> Shape:

@@ -1,0 +1,1 @@
+"""Procedural models of whatever flies."""

@@ -1,0 +1,1 @@
+"""Procedural models of ships and submarines. Each has its waterline at the origin."""
