@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+from epochal.sim.terrain import TerrainKind, terrain_of
 from matplotlib import colormaps, colors, image
 
 from epochal.data.load import load_rules
@@ -12,7 +13,6 @@ from epochal.match.match import Match, load_compiled_systems
 from epochal.sim.kernel.constants import HP, TILE
 from epochal.sim.setup import GameSetup
 from epochal.sim.state import GameState
-from epochal.sim.terrain import TerrainKind, terrain_of
 
 SHEET_PIXELS = 1600
 HIGHEST = 10 * HP

@@ -22,7 +22,6 @@ from epochal.client.art.modelling.shapes import (
     lump,
     rod,
     sheet,
-    skin,
 )
 from epochal.client.world.scene import EntityAction
 from epochal.data.fields import Job
@@ -31,6 +30,17 @@ TREE_BUDGET = TriangleBudget(near=70, middle=24, far=8)
 SITE_BUDGET = TriangleBudget(near=240, middle=100, far=8)
 ROOT_DEPTH = 0.2
 SWIMMING = AnimationClip(0, 24, 6.0)
+SHOAL = (
+    (1, 0.46, 0),
+    (0.8, 0.3, 35),
+    (0.9, 0.42, 85),
+    (1, 0.33, 150),
+    (0.75, 0.5, 175),
+    (0.9, 0.4, 235),
+    (0.8, 0.26, 285),
+    (0.85, 0.5, 305),
+)
+"""The size of each fish, its distance from the middle and its bearing."""
 SURFACE = 0.02
 """Water is opaque, so what swims is drawn just above it."""
 
@@ -97,21 +107,22 @@ def _berry_bushes() -> Shape:
 
 
 def _shoal() -> Shape:
-    """Fish that circle at the surface, round two that leap in turn."""
+    """Fish that circle at the surface, round three that leap in turn."""
     turn = np.linspace(0, 360, SWIMMING.count, endpoint=False)
-    tail = ((-0.08, 0), (-0.17, 0.055), (-0.17, -0.055))
-    swimmer = decal(((0.13, 0), (0.05, 0.045), (-0.1, 0), (0.05, -0.045)), p.STEEL) + decal(tail, p.ALLOY)
-    wriggling = swimmer.turned(90 + 12 * np.sin(np.radians(4 * turn)))
-    swimmers = wriggling.at(0.43).around(5) + wriggling.scaled(0.8).at(0.29).turned(36).around(5)
-    body = lathe(((0, -0.12), (0.055, 0.03), (0, 0.15)), p.ALLOY, 4).turned(45).pitched(90).scaled(1, 0.7, 1)
-    leaper = (body + sheet(tail, p.GLASS) + sheet(((0.05, 0.05), (-0.04, 0.09), (-0.04, 0.03)), p.GLASS)).vital()
-    leapers = join(leaper.at(z=0.24).pitched(2 * turn + lag).at(0, y, -0.02) for lag, y in ((-20, 0.07), (160, -0.09)))
-    angles = np.linspace(0, 2 * np.pi, 10, endpoint=False)
-    rims = tuple(
-        tuple((radius * np.cos(angle), radius * np.sin(angle), 0) for angle in angles) for radius in (0.56, 0.54)
+    tail = ((-0.09, 0), (-0.19, 0.06), (-0.19, -0.06))
+    outline = ((0.15, 0), (0.09, 0.045), (0.01, 0.05), (-0.12, 0), (0.01, -0.05), (0.09, -0.045))
+    back = decal(((0.1, 0), (0.03, 0.022), (-0.11, 0), (0.03, -0.022)), p.SLATE).at(z=0.006).detail()
+    swimmer = decal(outline, p.STEEL) + back + decal(tail, p.GLASS)
+    swimmers = join(
+        swimmer.scaled(size).turned(95 + 12 * np.sin(np.radians(4 * turn + 3 * bearing))).at(radius).turned(bearing)
+        for size, radius, bearing in SHOAL
     )
-    ripple = skin(rims, p.WHITE).scaled(1 + 0.06 * np.sin(np.radians(2 * turn)))
-    return (swimmers.turned(turn) + ripple).at(z=SURFACE) + leapers
+    body = lathe(((0, -0.13), (0.06, 0.04), (0, 0.17)), p.ALLOY, 4).turned(45).pitched(90).scaled(1, 0.7, 1)
+    leaper = (body + sheet(tail, p.GLASS) + sheet(((0.07, 0.04), (-0.03, 0.1), (-0.03, 0.03)), p.GLASS)).vital()
+    leapers = join(
+        leaper.at(z=0.26).pitched(2 * turn - 25 + lag).at(0, 0.1, -0.02).turned(lag - 50) for lag in (0, 120, 240)
+    )
+    return swimmers.turned(turn).at(z=SURFACE) + leapers
 
 
 class SiteVariant(NamedTuple):

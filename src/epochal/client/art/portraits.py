@@ -13,6 +13,9 @@ Indices = NDArray[np.intp]
 SAMPLES_PER_SIDE = 2
 MARGIN = 0.04
 BEARING, ELEVATION = np.radians(32), np.radians(24)
+FLAT_BEARING, FLAT_ELEVATION = np.radians(42), np.radians(44)
+FLAT_HEIGHT_SHARE = 0.45
+"""A model that is lower than this share of its length or span, such as a plane, is seen from higher up."""
 SUN = np.array([0.36, 0.56, 0.75])
 SUNLIGHT, SKYLIGHT = np.array([0.62, 0.57, 0.48]), np.array([0.52, 0.54, 0.60])
 
@@ -29,7 +32,9 @@ def portrait(model: Model, color: Color, side_pixels: int) -> Image.Image:
     mesh = model.levels[0]
     points = mesh.frames[mesh.clips[EntityAction.IDLE].first].astype(np.float64)
     points[:, 2] = points[:, 2].clip(0)  # Foundations are underground.
-    seen = points @ view(BEARING, ELEVATION)
+    length, span, height = np.ptp(points, axis=0)
+    is_flat = height < FLAT_HEIGHT_SHARE * max(length, span)
+    seen = points @ (view(FLAT_BEARING, FLAT_ELEVATION) if is_flat else view(BEARING, ELEVATION))
     low, high = seen.min(axis=0), seen.max(axis=0)
     side = side_pixels * SAMPLES_PER_SIDE
     scale = side * (1 - 2 * MARGIN) / max((high - low)[:2].max(), 1e-6)

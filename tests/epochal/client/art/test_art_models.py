@@ -22,6 +22,8 @@ WALLS = [name for name, building in RULES.buildings.items() if building.role in 
 RUNS = [WallLink.EAST | WallLink.WEST, WallLink.NORTH | WallLink.SOUTH, WallLink.NORTH_EAST | WallLink.SOUTH_WEST]
 BENDS = [WallLink.EAST | WallLink.NORTH_WEST, WallLink.SOUTH | WallLink.WEST]
 CROSSINGS = [0b01010101, 0b10101010]
+SHIPS = [name for name, unit in RULES.units.items() if unit.domain in ("sea", "underwater")]
+AIRCRAFT = [name for name, unit in RULES.units.items() if unit.domain == "air"]
 BLUE, YELLOW = (0, 0, 255), (255, 255, 0)
 
 
@@ -129,16 +131,60 @@ def test_a_tight_budget_keeps_the_vital_then_the_large_and_never_half_a_pair():
     assert mesh.frames[0].max(axis=0) == pytest.approx((9.07, 0.71, 1), abs=0.01)
 
 
-def test_whatever_is_mobile_walks_attacks_and_falls_and_citizens_work():
+def test_whatever_is_mobile_walks_attacks_and_falls_and_gatherers_work():
     for name in listed_looks():
-        works = name in RULES.units and RULES.units[name].role == "citizen"
+        works = name in RULES.units and RULES.units[name].role in ("citizen", "fisher")
         for mesh in ART.model(name, 5).levels[:2]:
             assert (EntityAction.WORK in mesh.clips) == works, name
             for action, clip in mesh.clips.items():
                 frames = mesh.frames[clip.first : clip.first + clip.count]
-                assert action is EntityAction.IDLE or np.ptp(frames, axis=0).max() > 0.015, (name, action)
+                # The renderer rocks and banks these, so they need no moving parts.
+                may_be_rigid = name in SHIPS + AIRCRAFT and action in (EntityAction.WALK, EntityAction.ATTACK)
+                assert action is EntityAction.IDLE or may_be_rigid or np.ptp(frames, axis=0).max() > 0.015, (
+                    name,
+                    action,
+                )
                 if action is EntityAction.DIE:
                     assert frames[-1, :, 2].mean() < 0.85 * frames[0, :, 2].mean(), name
+
+
+def test_ships_and_aircraft_are_about_as_large_as_their_rules_say():
+    for name in {*SHIPS, *AIRCRAFT} - {"Naval Mine"}:
+        extent = np.ptp(ART.model(name, 5).levels[0].frames[0, :, :2], axis=0).max()
+        assert 0.75 <= extent / RULES.units[name].width_tiles <= 1.45, name
+
+
+def test_a_ship_has_its_waterline_at_the_origin():
+    for name in SHIPS:
+        assert -0.15 < ART.model(name, 5).levels[0].frames[0, :, 2].min() < 0, name
+
+
+@pytest.mark.parametrize(
+    ("name", "action"),
+    [
+        ("Galley - Bronze", EntityAction.WALK),
+        ("Battleship - Bismarck", EntityAction.ATTACK),
+        ("Fishing Raft", EntityAction.WORK),
+        ("P-51 Fighter", EntityAction.WALK),
+    ],
+)
+def test_oars_guns_nets_and_propellers_move(name, action):
+    mesh = ART.model(name, 5).levels[0]
+    frames = mesh.frames[mesh.clips[action].first :][: mesh.clips[action].count]
+    assert np.ptp(frames, axis=0).max() > 0.1
+
+
+def test_an_aircraft_has_its_belly_at_the_origin():
+    for name in AIRCRAFT:
+        assert ART.model(name, 5).levels[0].frames[0, :, 2].min() == pytest.approx(0, abs=0.03), name
+
+
+def test_a_rotor_turns_in_every_frame_of_hovering_flying_and_attacking():
+    mesh = ART.model("Helicopter Gunship", 11).levels[0]
+    for action in EntityAction.IDLE, EntityAction.WALK, EntityAction.ATTACK:
+        frames = mesh.frames[mesh.clips[action].first :][: mesh.clips[action].count]
+        steps = np.linalg.norm(frames - np.roll(frames, 1, axis=0), axis=2).max(axis=1)
+        assert steps.min() > 0.25, action
 
 
 def test_the_owners_colour_shows_on_all_that_is_owned_and_on_nothing_else():
@@ -162,6 +208,9 @@ def test_the_owners_colour_shows_on_all_that_is_owned_and_on_nothing_else():
         ["Marine", "Machine Gun", "Bazooka", "Trench Mortar", "Flame Thrower", "Medic - Atomic", "Erwin Rommel"],
         ["Horseman", "Knight", "Chariot Archer", "War Elephant", "Ram", "Catapult", "Trebuchet", "Ballista"],
         ["Culverin", "Artillery", "Flak Halftrack", "Sherman Tank (HE)", "MkV Tank (HE)", "Hyperion", "Zeus"],
+        ["Fishing Boat - Bronze", "Transport - Bronze", "Galley - Bronze", "Frigate - Bronze", "Battleship - Bronze"],
+        ["Frigate - Warrington", "Cruiser - Dardo", "Battleship - Bismarck", "Carrier - Enterprise", "Sub - U-Boat"],
+        ["P-51 Fighter", "ME109  Fighter/Bomber", "Typhoon Anti-Tank", "B-17 Bomber", "B-29 Bomber", "Sea King"],
         list(RULES.animals),
         list(RULES.sites),
         [name for name in RULES.buildings if name not in WALLS],
@@ -173,7 +222,7 @@ def test_classes_look_different(names):
         assert share_that_differs(pictures[one], pictures[other]) > 0.3, (one, other)
 
 
-@pytest.mark.parametrize("name", ["Citizen", "Female Citizen", "House", "Capitol", "Barracks", "Temple"])
+@pytest.mark.parametrize("name", ["Citizen", "Female Citizen", "House", "Capitol", "Barracks", "Temple", "Dock"])
 def test_six_eras_look_different(name):
     pictures = [picture(model) for model in models_of(name)]
     assert len(pictures) == 6
@@ -181,7 +230,7 @@ def test_six_eras_look_different(name):
 
 
 def test_an_army_of_every_type_is_a_few_meshes_from_afar():
-    assert len({ART.model(name, 0).levels[2] for name in RULES.units}) <= 6
+    assert len({ART.model(name, 0).levels[2] for name in RULES.units}) <= 11
 
 
 def test_an_unknown_type_borrows_from_its_kin():
@@ -217,6 +266,12 @@ def test_a_portrait_fills_its_square_on_a_clear_ground_with_smooth_edges():
     assert (image.mode, image.size) == ("RGBA", (64, 64))
     assert 56 <= max(right - left, bottom - top) <= 61
     assert len(np.unique(np.asarray(image)[..., 3])) > 2
+
+
+@pytest.mark.parametrize("name", ["Battleship - Bismarck", "B-2 Bomber", "F-15 Fighter"])
+def test_a_flat_model_is_more_than_a_sliver_in_its_portrait(name):
+    left, top, right, bottom = portrait(ART.model(name, 11), BLUE, 64).getbbox()
+    assert min(right - left, bottom - top) >= 36
 
 
 def test_a_portrait_samples_the_texture_and_sees_through_its_holes():

@@ -20,7 +20,7 @@ from epochal.client.art.modelling.shapes import (
 
 
 def _cabin(width: float, height: float, paint: Paint, glass: Paint = p.GLASS) -> Shape:
-    body = tube(((0.4, -0.22), (1, -0.08), (1, 0.2)), p.PLAYER)
+    body = tube(((0, -0.3), (1, -0.08), (1, 0.2)), p.PLAYER)
     nose = tube(((1, 0.2), (0.7, 0.34), (0, 0.42)), paint)
     engine = box(0.26, width * 1.1, 0.06, paint, (0.8, 0.8)).at(0, 0, height * 0.75)
     return (
@@ -78,7 +78,7 @@ def naval_helicopter(paint: Paint) -> Shape:
 
 
 def tandem_helicopter(paint: Paint) -> Shape:
-    body = tube(((0.08, -0.48), (0.14, -0.34), (0.14, 0.32)), p.PLAYER) + tube(
+    body = tube(((0, -0.52), (0.14, -0.36), (0.14, 0.32)), p.PLAYER) + tube(
         ((0.14, 0.32), (0.1, 0.44), (0, 0.5)), p.GLASS
     )
     pylons = box(0.22, 0.1, 0.17, paint, (0.6, 0.7)).at(-0.34, 0, 0.08) + box(0.2, 0.1, 0.08, paint, (0.6, 0.7)).at(
@@ -117,7 +117,7 @@ def fan_naval(paint: Paint) -> Shape:
 
 
 def fan_transport(paint: Paint) -> Shape:
-    body = tube(((0.07, -0.48), (0.15, -0.32), (0.15, 0.26)), p.PLAYER) + tube(
+    body = tube(((0, -0.54), (0.15, -0.32), (0.15, 0.26)), p.PLAYER) + tube(
         ((0.15, 0.26), (0.1, 0.42), (0, 0.5)), paint
     )
     fans = _ducted_fan(0.14, paint).row(2, x=0.48).at(-0.04, 0.26, 0.08).paired()
@@ -139,12 +139,13 @@ def flying_mech(paint: Paint) -> Shape:
         0.1, 0.24, 0.05
     )
     wing = (
-        plate(((0.06, 0.08), (0, 0.4), (-0.24, 0.6), (-0.16, 0.08)), 0.025, p.PLAYER)
+        plate(((0.06, 0.08), (0, 0.4), (-0.24, 0.6), (-0.16, 0.08)), 0.025, p.PLAYER_DARK)
         .rolled(-22)
         .at(-0.1, 0, 0.2)
         .vital()
     )
-    return (chest + head.at(0.03, 0, 0.26) + (leg + arm + wing).paired()).pitched(22)
+    spine = rod((0.06, 0.08, 0.02), (0, 0.5, 0.02), 0.04, paint, 0.3).rolled(-22).at(-0.1, 0, 0.2)
+    return (chest + head.at(0.03, 0, 0.26) + (leg + arm + wing + spine).paired()).pitched(12)
 
 
 def _basket(top: float, spread: float) -> Shape:

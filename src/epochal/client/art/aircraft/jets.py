@@ -67,11 +67,11 @@ def swing_wing(paint: Paint) -> Shape:
 
 def stealth_fighter(paint: Paint) -> Shape:
     ribs = ((0, 0.52, -0.38, 0), (0.15, 0.18, -0.22, 0), (0.26, -0.06, -0.3, 0), (0.4, -0.36, -0.42, 0))
-    cockpit = box(0.56, 0.22, 0.15, paint, (0, 0)).at(0.06) + box(0.14, 0.085, 0.055, p.GOLD, (0, 0)).at(
-        0.085, 0, 0.085
-    )
+    spine = box(0.5, 0.2, 0.12, p.GREY, (0.3, 0.1)).at(-0.02, 0, 0.02)
+    cockpit = box(0.2, 0.1, 0.1, p.GOLD, (0, 0)).at(0.15, 0, 0.05)
     flames = exhaust(0.028).at(-0.27, 0.1, 0.015).paired()
-    return (wings(ribs, (paint, paint, p.PLAYER)) + cockpit).vital() + _twin_fins(0.01, 42).at(-0.04) + flames
+    body = wings(ribs, (paint, p.PLAYER_DARK, p.PLAYER)) + spine + cockpit
+    return body.vital() + _twin_fins(0.01, 42).at(-0.04) + flames
 
 
 def _future(paint: Paint, pair: Shape) -> Shape:

@@ -97,7 +97,8 @@ def propeller(radius: float, blades: int = 3) -> Shape:
 
 def piston_engine(paint: Paint, radius: float = 0.036) -> Shape:
     nacelle = tube(((0, -0.24), (radius, -0.08), (radius * 0.9, 0)), paint, 5)
-    return nacelle + propeller(radius * 2.3, 2).at(0.008).detail()
+    plain = spar((0, 0, 0), (-0.24, 0, 0), radius * 1.3, paint)
+    return (nacelle + propeller(radius * 2.3, 2).at(0.008)).or_plainly(plain)
 
 
 def exhaust(radius: float, paint: Paint = p.FIRE) -> Shape:
@@ -120,7 +121,7 @@ def rocket(length: float = 0.26) -> Shape:
     return (body + spar((length * 0.3, 0, 0), (length * 0.55, 0, 0), 0.022, p.RED)).detail()
 
 
-def rotor(radius: float, blades: int = 4, paint: Paint = p.BLACK) -> Shape:
+def rotor(radius: float, blades: int = 4, paint: Paint = p.IRON) -> Shape:
     blade = decal(((0, -0.012), (radius * 0.84, -0.026), (radius * 0.84, 0.026), (0, 0.012)), paint).vital()
     tip = decal(((radius * 0.84, -0.026), (radius, -0.026), (radius, 0.026), (radius * 0.84, 0.026)), p.GOLD).detail()
     hub = cylinder(0.03, 0.09, p.IRON, 4, 0.5).at(z=-0.07).detail()

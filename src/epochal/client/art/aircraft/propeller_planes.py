@@ -50,10 +50,10 @@ def biplane(paint: Paint) -> Shape:
 
 
 def triplane(paint: Paint) -> Shape:
-    tiers = ((0.4, p.PLAYER_DARK, 0.1, -0.07), (0.45, paint, 0.17, 0.06), (0.5, p.PLAYER, 0.24, 0.2))
+    tiers = ((0.52, p.PLAYER, 0.26, -0.07), (0.48, p.WHITE, 0.17, 0.07), (0.44, p.PLAYER, 0.08, 0.21))
     planes = join(_plank(span, color).scaled(0.85, 1, 1).at(x, 0, z) for span, color, x, z in tiers)
-    load = _struts(0.32, 0.26).at(0.16, 0, -0.05) + bomb().at(0.24, 0.2, -0.1).paired()
-    return _single_engined(0.08, paint, p.RED, 2) + planes + load + _open_cockpit()
+    load = _struts(0.32, 0.32).pitched(-37).at(0.26, 0, -0.05) + bomb().at(0.32, 0.24, -0.1).paired()
+    return _single_engined(0.08, paint, p.GOLD, 2) + planes + load + _open_cockpit()
 
 
 def elliptical_fighter(paint: Paint) -> Shape:
@@ -65,7 +65,7 @@ def elliptical_fighter(paint: Paint) -> Shape:
 def square_winged_fighter(paint: Paint) -> Shape:
     ribs = tuple((y, 0.26 - 0.1 * y, -0.04 + 0.2 * y, 0.05 * y) for y in (0, 0.15, 0.2, 0.25, 0.54))
     pair = wings(ribs, (p.PLAYER, p.WHITE, p.BLACK, p.PLAYER)).vital().at(z=-0.04)
-    return _single_engined(0.07, paint, p.RED, 4) + pair + canopy(0.04, 0.05)
+    return _single_engined(0.07, paint, p.PLAYER, 4) + pair + canopy(0.04, 0.05)
 
 
 def _bombed_up(paint: Paint) -> Shape:
@@ -91,7 +91,7 @@ def rocket_fighter(paint: Paint) -> Shape:
 
 
 def biplane_bomber(paint: Paint) -> Shape:
-    planes = _plank(0.56, paint).at(0.1, 0, -0.04) + tapered((0.11, -0.11), (0.06, -0.12), 0.62, paint, p.WHITE).at(
+    planes = _plank(0.56, p.LINEN).at(0.1, 0, -0.04) + tapered((0.11, -0.11), (0.06, -0.12), 0.62, paint, p.WHITE).at(
         0.14, 0, 0.11
     )
     body = rod((0.42, 0, 0), (-0.48, 0, 0.01), 0.065, paint, 0.35).vital() + bipyramid(0.035, p.LEATHER).at(
@@ -104,7 +104,7 @@ def biplane_bomber(paint: Paint) -> Shape:
 
 def _bomber(paint: Paint, root: tuple[float, float], span: float, stripe: Paint, engines: tuple[float, ...]) -> Shape:
     pair = tapered(root, (0.13, 0.04), span, paint, stripe)
-    mounted = join(piston_engine(paint).at(root[0] + 0.1 - 0.2 * y, y, 0.012) for y in engines).paired()
+    mounted = join(piston_engine(p.GREY).at(root[0] + 0.1 - 0.2 * y, y, 0.012) for y in engines).paired()
     return blunt_fuselage(0.058, paint, p.GLASS) + pair + mounted + tail(0.21)
 
 

@@ -21,7 +21,7 @@ from epochal.client.art.modelling.shapes import (
     slab,
     spar,
 )
-from epochal.client.art.ships.parts import barrels, hull, turret
+from epochal.client.art.ships.parts import hull, turret
 
 QUAY = 0.19
 """The height of the deck, which clears the land beside the water."""
@@ -110,17 +110,18 @@ def airport(era: Era) -> list[Shape]:
         _vault(0.72, 0.86, 0.46, era.wall).turned(90).at(-0.42, -0.52),
         era.tower(0.22, 0.92).at(0.55, -0.62),
         box(0.56, 0.44, 0.2, era.wall).at(0.55, -0.62).vital(),
-        plane.still().scaled(0.62, 0.62, 0.5).turned(50).at(0.12, 0, 0.1).detail(),
+        plane.still().scaled(0.7, 0.7, 0.56).at(-0.2, 0.5, 0.12).detail(),
         windsock.at(0.8, -0.1),
+        patch(0.6, 0.4, p.CONCRETE).at(-0.42, 0.02, PAVING),
+        props.barrel(p.RUST).row(3, x=0.15).at(0.35, -0.2),
     ]
 
 
-def _rampart(era: Era) -> Shape:
+def _rampart(era: Era, paint: Paint) -> Shape:
     """One side of the fortress, along y."""
     if era.first_epoch >= ATOMIC.first_epoch:
-        slit = panel(0.8, 0.04, p.GLOW if era is DIGITAL else p.SHADOW).pitched(-12).at(0.108, 0, 0.24)
-        return box(0.32, 1.3, 0.36, era.wall, (0.55, 1)).vital() + slit + patch(0.1, 1.2, p.PLAYER).at(z=0.365)
-    paint = p.SAND if era is ANCIENT else era.wall
+        slit = panel(0.8, 0.04, _slit_paint(era)).pitched(-11).at(0.118, 0, 0.24)
+        return box(0.32, 1.3, 0.36, paint, (0.55, 1)).vital() + slit + patch(0.1, 1.2, p.PLAYER).at(z=0.365)
     merlons = box(0.06, 0.11, 0.08, paint).row(4, y=0.22).at(0.07, 0, 0.42).detail()
     banners = panel(0.12, 0.2, p.PLAYER).row(2, y=0.62).at(0.1 + WALL_OFFSET, 0, 0.18)
     return box(0.2, 1.3, 0.42, paint).vital() + merlons + banners
@@ -128,20 +129,28 @@ def _rampart(era: Era) -> Shape:
 
 def _bastion(era: Era) -> Shape:
     if era in (ANCIENT, MEDIEVAL):
-        return era.tower(0.22, 0.62).scaled(1, 1, 1 if era is ANCIENT else 0.9)
-    gun = barrels(1, 0.24, 0.03, 12, p.GLOW if era is DIGITAL else p.BLACK).still().turned(45).at(0.04, 0.04, 0.52)
-    return (cylinder(0.28, 0.48, era.wall, top=0.8) + dome(0.19, 0.13, p.PLAYER).at(z=0.48)).vital() + gun.detail()
+        return era.tower(0.22, 0.6)
+    band = cylinder(0.235, 0.045, _slit_paint(era)).at(z=0.36).detail()
+    return (cylinder(0.28, 0.48, era.wall, top=0.76) + dome(0.19, 0.13, p.PLAYER).at(z=0.48)).vital() + band
+
+
+def _slit_paint(era: Era) -> Paint:
+    return p.GLOW if era is DIGITAL else p.SHADOW
+
+
+def _keep(era: Era, paint: Paint) -> Shape:
+    if era.first_epoch >= ATOMIC.first_epoch:
+        bunker = cylinder(0.5, 0.52, paint, 8, 0.86) + cylinder(0.4, 0.07, _slit_paint(era), 8).at(z=0.52)
+        roof = cylinder(0.47, 0.07, paint, 8, 0.9) + dome(0.36, 0.2, p.PLAYER_ROOF, 8).at(z=0.07)
+        return (bunker + roof.at(z=0.59)).vital() + (props.dish() if era is DIGITAL else props.flag(0.36)).at(z=0.84)
+    roof = box(0.74, 0.74, 0.07, era.trim).at(z=0.72) + box(0.6, 0.6, 0.16, p.PLAYER_ROOF, (0.3, 0.3)).at(z=0.79)
+    slits = panel(0.06, 0.12, p.SHADOW).row(3, y=0.19).at(0.33 + WALL_OFFSET, 0, 0.52).around(4)
+    return (box(0.66, 0.66, 0.72, paint) + roof).vital() + slits + props.flag(0.36).at(z=0.92)
 
 
 def fortress(era: Era) -> list[Shape]:
     paint = p.SAND if era is ANCIENT else era.wall
-    gate = box(0.36, 0.36, 0.5, paint).vital() + doorway(0.2, 0.3, era.trim, p.TIMBER).at(0.18)
-    roof = box(0.74, 0.74, 0.07, era.trim).at(z=0.72) + box(0.6, 0.6, 0.16, p.PLAYER_ROOF, (0.3, 0.3)).at(z=0.79)
-    slits = panel(0.06, 0.12, p.SHADOW).row(3, y=0.19).at(0.33 + WALL_OFFSET, 0, 0.52).around(4)
-    keep = (box(0.66, 0.66, 0.72, paint) + roof).vital() + slits + props.flag(0.36).at(z=0.92)
-    return [
-        _rampart(era).at(0.68).around(4),
-        _bastion(era).at(0.68, 0.68).around(4),
-        gate.at(0.7),
-        keep.at(-0.06, -0.06),
-    ]
+    gate = box(0.36, 0.4, 0.5, paint).vital() + doorway(0.22, 0.3, era.trim, era.frame).at(0.18)
+    lid = box(0.4, 0.44, 0.05, p.PLAYER, (0.8, 0.8)).at(z=0.5)
+    walls = _rampart(era, paint).at(0.68) + _bastion(era).at(0.68, 0.68)
+    return [walls.around(4), (gate + lid).at(0.7), _keep(era, paint)]

@@ -17,7 +17,7 @@ CLIPS = {
 }
 """WORK is last, so that models with no work animation can omit its frames."""
 FRAMES = sum(clip.count for clip in CLIPS.values())
-CRASH_S = 1.3
+CRASH_S = 1.7
 
 Keys = float | Sequence[float] | Reals | None
 
@@ -87,20 +87,15 @@ def keeled(shape: Shape, thickness: float) -> Shape:
 
 
 def afloat(shape: Shape) -> Shape:
-    """Rides the swell, heels as it fires, and goes down by the stern as it dies."""
-    (stern, _, _), (bow, _, top) = shape.bounds()
-    swell = BREATH + stride() + track(work=np.sin(_turn(EntityAction.WORK)))
-    riding = shape.rolled(2 * swell - 3 * RECOIL).at(-0.03 * RECOIL, 0, 0.006 * swell)
-    # It ends nearly level, so that baking still leaves out the faces underneath.
-    listing = riding.rolled(track(die=(0, 9, 20, 28, 24, 10))).pitched(track(die=(0, -3, -10, -20, -24, -10)))
-    return listing.at(z=-(top + 0.1 * (bow - stern)) * track(die=(0, 0.03, 0.12, 0.32, 0.68, 1.05)))
+    """Heels as it fires, and its upper works collapse as it dies. The renderer rocks it and sinks it."""
+    return shape.scaled(1, 1, 1 - 0.3 * FALL).rolled(-3 * RECOIL).at(x=-0.03 * RECOIL)
 
 
 def airborne(shape: Shape) -> Shape:
-    """Rests its belly on the origin. As it dies it dives in a spin, and ends crumpled."""
-    diving = shape.rolled(track(die=(0, 18, 38, 50, 30, 10))).pitched(track(die=(0, 12, 26, 38, 30, 8)))
-    spinning = diving.turned(track(die=(0, 10, 30, 60, 90, 100))).at(z=-shape.bounds()[0, 2])
-    return spinning.scaled(1, 1, track(1, die=(1, 1, 1, 1, 0.8, 0.4)))
+    """Rests its belly on the origin, and crumples as its death ends. The renderer lifts it and brings it down."""
+    crumpled = track(die=(0, 0, 0, 0, 0, 1))
+    # Ending askew also makes baking keep the faces underneath, which show as it banks and spins.
+    return shape.at(z=-shape.bounds()[0, 2]).scaled(1, 1, 1 - 0.6 * crumpled).rolled(-20 * crumpled)
 
 
 def wrecked(shape: Shape) -> Shape:

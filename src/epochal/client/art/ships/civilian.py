@@ -13,6 +13,7 @@ from epochal.client.art.modelling.shapes import (
     patch,
     rod,
     slab,
+    spar,
 )
 from epochal.client.art.ships.parts import (
     aerial,
@@ -34,10 +35,11 @@ HAULING = track(work=(0, 0.7, 1, 1, 0.6, 0.1))
 
 def _net(z: float, paint: Paint = p.TIMBER) -> Shape:
     """Hangs from a boom over the right side, which dips as the boat fishes."""
-    bag = lathe(((0, -0.27), (0.1, -0.2), (0, 0)), p.LINEN, 5).vital()
-    fish = bipyramid(0.05, p.STEEL, 3).scaled(1.6, 0.6, 0.6).turned(30).at(0, 0.07, -0.17).detail()
-    tip = (0, 0.3 + 0.12 * HAULING, 0.46 - 0.32 * HAULING)
-    return rod((0, 0, z), tip, 0.018, paint, 0.7, 3).vital() + (bag + fish).at(*tip)
+    cords = spar((0.14, 0, -0.2), (0, 0, 0), 0.009, p.LINEN).around(4).detail()
+    hoop = lathe(((0, -0.28), (0.15, -0.2)), p.LINEN).vital() + cylinder(0.12, 0.004, p.SLATE, top=0).at(z=-0.198)
+    fish = bipyramid(0.04, p.ALLOY, 3).scaled(2.2, 0.8, 0.7).turned(20).row(2, y=0.08).at(z=-0.18).detail()
+    tip = (0, 0.38 + 0.1 * HAULING, 0.42 - 0.28 * HAULING)
+    return rod((0, 0, z), tip, 0.018, paint, 0.7, 3).vital() + (cords + hoop + fish).at(*tip)
 
 
 def _catch() -> Shape:
@@ -53,7 +55,7 @@ def fishing_raft(paint: Paint) -> Shape:
 
 
 def fishing_boat(paint: Paint) -> Shape:
-    load = lateen_rig(0.46, p.PLAYER_LIGHT).at(0.12) + _catch().at(-0.2, -0.03)
+    load = lateen_rig(0.46, p.WHITE).at(0.12) + _catch().at(-0.2, -0.03)
     return hull(0.9, 0.36, 0.11, paint, p.SAND, 0.07, 0.3) + load.at(z=0.11) + _net(0.11).at(-0.22)
 
 

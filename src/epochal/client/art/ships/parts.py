@@ -5,6 +5,8 @@ from itertools import pairwise
 from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.animation import BREATH, RECOIL, stride
 from epochal.client.art.modelling.shapes import (
+    NOTHING,
+    Outline,
     Paint,
     Ring,
     Shape,
@@ -25,7 +27,7 @@ GUNWALE = 0.035
 BRACED_DEGREES = 28
 """Sails are set at an angle, so that they show from the side as well as from ahead."""
 STRIPED = p.WHITE, p.PLAYER, p.WHITE
-DYED = p.PLAYER_ROOF, p.PLAYER, p.PLAYER_ROOF
+DYED = p.PLAYER, p.PLAYER_DARK, p.PLAYER
 
 Station = tuple[float, float, float]
 """A place along a hull: its share of the length from the middle, of the beam, and of the sheer."""
@@ -52,13 +54,21 @@ def hull(
 
     near, afar = rings(full), rings(plain)
     shell = skin(near[:2], paint, afar[:2]) + skin(near[1:], p.PLAYER, afar[1:])
-    return (shell + skin(planking(near[2]), deck, planking(afar[2]))).vital()
+    seams = patch(0.5 * length, 0.008, p.shaded(deck, 0.66)).row(round(beam / 0.1) - 1, y=0.085)
+    planks = seams.at(-0.04 * length, 0, height + 0.006).detail() if deck in (p.WOOD, p.SAND) else NOTHING
+    return (shell + skin(planking(near[2]), deck, planking(afar[2]))).vital() + planks
 
 
 def oars(count: int, apart: float, y: float, z: float, length: float = 0.34) -> Shape:
     """A bank on each side, which rows while the ship moves."""
-    oar = decal(((-0.006, 0), (0.006, 0), (0.024, length), (-0.024, length)), p.SAND)
-    return oar.rolled(14 + 11 * stride(-0.25) + BREATH).turned(24 * stride()).row(count, x=apart).at(0, y, z).paired()
+
+    def rowing(outline: Outline) -> Shape:
+        return decal(outline, p.SAND).rolled(14 + 11 * stride(-0.25) + BREATH).turned(24 * stride())
+
+    near = rowing(((-0.006, 0), (0.006, 0), (0.024, length), (-0.024, length))).row(count, x=apart)
+    fewer = min(count, 4)
+    plain = rowing(((0, 0), (0.035, length), (-0.035, length))).row(fewer, x=apart * count / fewer)
+    return near.or_plainly(plain).at(0, y, z).paired()
 
 
 def pennant(length: float = 0.2) -> Shape:
@@ -87,7 +97,8 @@ def square_sail(width: float, height: float, cloths: tuple[Paint, ...]) -> Shape
 
 
 def _blend(cloths: tuple[Paint, ...]) -> Paint:
-    return p.PLAYER_LIGHT if cloths == STRIPED else cloths[0]
+    """The colour of a striped sail from afar."""
+    return p.PLAYER_LIGHT if cloths[0] != p.PLAYER and p.PLAYER in cloths else cloths[0]
 
 
 def square_rig(height: float, width: float, cloths: tuple[Paint, ...], topsail: Paint | None = None) -> Shape:
@@ -99,12 +110,13 @@ def square_rig(height: float, width: float, cloths: tuple[Paint, ...], topsail: 
 
 
 def lateen_rig(height: float, paint: Paint = p.PLAYER) -> Shape:
-    """A mast that stands on the deck with a triangular sail."""
-    tack, peak, clew, belly = (0.5, 0, 0.24), (-0.36, 0, 1.14), (-0.42, 0.24, 0.2), (-0.06, 0.22, 0.5)
-    sail = skin(((tack, tack), (peak, belly), (clew, clew)), paint) + skin(((tack, tack), (belly, clew)), paint)
-    yard = spar((0.54, 0, 0.2), (-0.44, 0, 1.22), 0.03, p.TIMBER).detail()
-    set_sail = (sail.vital() + yard).scaled(height).turned(-16 + 2 * (BREATH + stride()))
-    return spar((0, 0, 0), (0, 0, height), 0.03, p.TIMBER) + set_sail
+    """A mast that stands on the deck with a triangular sail. The sail leans, so that it shows from above."""
+    tack, peak, clew, belly = (0.5, 0, 0.24), (-0.36, -0.2, 1.14), (-0.42, 0.46, 0.22), (-0.04, 0.24, 0.56)
+    upper = skin(((tack, tack), (peak, belly), (clew, clew)), paint)
+    foot = skin(((tack, tack), (belly, clew)), p.PLAYER if paint == p.WHITE else p.WHITE)
+    yard = spar((0.54, 0.01, 0.2), (-0.44, -0.22, 1.22), 0.03, p.TIMBER).detail()
+    set_sail = ((upper + foot).vital() + yard).scaled(height).turned(-10 + 2 * (BREATH + stride()))
+    return spar((0, 0, 0), (0, -0.1 * height, 0.9 * height), 0.03, p.TIMBER) + set_sail
 
 
 def bowsprit(x: float, z: float, foremast: tuple[float, float]) -> Shape:
@@ -137,6 +149,11 @@ def along_sides(fitting: Shape, count: int, apart: float, y: float, z: float) ->
     return fitting.turned(90).row(count, x=apart).at(0, y, z).paired()
 
 
+def hatch(length: float, width: float) -> Shape:
+    bars = patch(0.012, width, p.SAND).row(3, x=length / 3.6).at(z=0.034)
+    return (box(length, width, 0.03, p.TIMBER) + bars).detail()
+
+
 def broadside(count: int, apart: float, y: float, z: float) -> Shape:
     band = along_sides(panel(count * apart, 0.06, p.STRAW), 1, 0, y, z - 0.03)
     muzzle = spar((0.085, 0, 0), (-0.06, 0, 0), 0.026, p.BLACK).at(-0.05 * RECOIL)
@@ -152,7 +169,7 @@ def barrels(count: int, length: float, radius: float, elevation: float, paint: P
 
 def turret(size: float, guns: int, elevation: float = 10, paint: Paint = p.IRON) -> Shape:
     house = box(size * 1.15, size, size * 0.42, p.PLAYER, (0.72, 0.78)).vital()
-    tubes = barrels(guns, size * 1.15, size * 0.1, elevation, paint).at(size * 0.3, 0, size * 0.22)
+    tubes = barrels(guns, size * 1.25, max(size * 0.1, 0.026), elevation, paint).at(size * 0.3, 0, size * 0.22)
     return (house + tubes.detail()).turned(5 * BREATH)
 
 

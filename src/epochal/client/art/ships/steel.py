@@ -59,7 +59,7 @@ def destroyer(paint: Paint) -> Shape:
     torpedoes = barrels(3, 0.26, 0.02, 0, p.WHITE).at(-0.13).turned(35).at(-0.5, 0, 0.05).detail()
     middle = _tower(0.26, paint).at(0.24) + funnel(0.075, 0.3, paint).row(2, x=0.24).at(-0.14) + torpedoes
     load = forward + middle + _aft(turret(0.17, 1), -0.76) + _depth_charges(-1.08)
-    return hull(2.45, 0.44, 0.14, paint, p.SLATE, 0.06, 0.6) + load.at(z=0.14)
+    return hull(2.45, 0.44, 0.14, paint, p.GREY, 0.06, 0.6) + load.at(z=0.14)
 
 
 def _faceted(length: float, width: float, height: float, paint: Paint) -> Shape:
@@ -113,14 +113,14 @@ def beam_battleship(paint: Paint) -> Shape:
 
 def _flak() -> Shape:
     mount = cylinder(0.13, 0.09, p.PLAYER, top=0.8).vital()
-    return (mount + barrels(2, 0.36, 0.02, 58).at(z=0.06)).turned(12 * BREATH)
+    return (mount + barrels(2, 0.4, 0.026, 52, p.BLACK).at(z=0.06)).turned(12 * BREATH)
 
 
 def flak_cruiser(paint: Paint) -> Shape:
     radar = box(0.02, 0.24, 0.1, p.BLACK).turned(50 * BREATH).at(0.14, 0, 0.38).detail()
     middle = _tower(0.26, paint).at(0.14) + radar + funnel(0.08, 0.3, paint).at(-0.14)
     load = middle + _flak().at(0.52) + _flak().row(2, x=0.3).at(-0.55)
-    return hull(1.95, 0.48, 0.15, paint, p.OLIVE, 0.04, 0.6) + load.at(z=0.15)
+    return hull(1.95, 0.48, 0.15, paint, p.KHAKI, 0.04, 0.6) + load.at(z=0.15)
 
 
 def missile_cruiser(paint: Paint) -> Shape:
@@ -153,7 +153,11 @@ def carrier(paint: Paint) -> Shape:
         (1.6, -0.26),
     )
     island = _tower(0.22, paint).at(0.2) + box(0.5, 0.18, 0.12, paint).vital() + funnel(0.08, 0.32, paint).at(-0.1)
-    deck = _flight_deck(outline, p.SLATE, p.WHITE) + island.at(0.1, 0.4) + _parked_plane(0).row(3, x=0.3).at(-0.8, 0.24)
+    deck = (
+        _flight_deck(outline, p.SLATE, p.WHITE)
+        + island.scaled(1.3).at(0.1, 0.38)
+        + _parked_plane(0).row(3, x=0.3).at(-0.8, 0.24)
+    )
     return hull(3.1, 0.72, 0.2, paint, paint, 0, 0.7) + box(2.4, 0.56, 0.1, p.IRON).at(-0.1, 0, 0.18) + deck.at(z=0.32)
 
 
@@ -168,7 +172,11 @@ def catamaran_carrier(paint: Paint) -> Shape:
         (0.3, -0.62),
         (1.6, -0.2),
     )
-    floats = box(2.3, 0.24, 0.34, paint, (1.1, 1.2)).at(-0.3, 0.3, -0.06).paired().vital()
+    floats = box(1.9, 0.24, 0.34, paint, (1.1, 1.2)).at(-0.35, 0.4, -0.06).paired().vital()
     island = _faceted(0.62, 0.24, 0.26, paint) + aerial(0.24).at(z=0.34)
     planes = _parked_plane(0.14).row(3, x=0.32).at(-0.6, -0.36)
-    return floats + (_flight_deck(outline, p.IRON, p.GLOW) + island.at(-0.4, 0.44) + planes).at(z=0.32)
+    return (
+        floats
+        + hull(3, 0.44, 0.26, paint, paint).detail()
+        + (_flight_deck(outline, p.IRON, p.GLOW) + island.at(-0.4, 0.44) + planes).at(z=0.32)
+    )

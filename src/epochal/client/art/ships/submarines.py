@@ -88,6 +88,6 @@ def hammerhead(paint: Paint) -> Shape:
 
 
 def mine(paint: Paint) -> Shape:
-    horn = spar((0, 0, 0.1), (0, 0, 0.22), 0.028, p.RED)
+    horn = spar((0, 0, 0.1), (0, 0, 0.22), 0.028, p.STEEL)
     band = cylinder(0.135, 0.05, p.PLAYER).vital()
     return (ball(0.14, paint).vital() + band + horn + horn.pitched(55).around(5)).at(z=0.03)

@@ -29,6 +29,7 @@ from epochal.client.art.ships.parts import (
     castle,
     curled_post,
     funnel,
+    hatch,
     hull,
     lateen_rig,
     oars,
@@ -55,7 +56,7 @@ def _stone_thrower() -> Shape:
     arm = rod((0, 0, 0), (-0.3, 0, 0), 0.022, p.SAND, sides=3) + bipyramid(0.06, p.STONE).scaled(LOADED).at(
         -0.3, 0, 0.03
     )
-    return box(0.18, 0.16, 0.12, p.WOOD, (0.3, 1)) + arm.pitched(95 - 60 * TENSION).at(0.04, 0, 0.06)
+    return box(0.18, 0.16, 0.12, p.TIMBER, (0.3, 1)) + arm.pitched(95 - 60 * TENSION).at(0.04, 0, 0.06)
 
 
 def _stern_gallery(length: float, width: float, height: float, paint: Paint) -> Shape:
@@ -94,16 +95,16 @@ def great_galley(paint: Paint) -> Shape:
     return _galley(1.4, paint, 8, p.STEEL) + load.at(z=0.11)
 
 
-def _galleon(paint: Paint, sails: tuple[Paint, ...], guns: int, prow: Paint) -> Shape:
+def _galleon(paint: Paint, sails: tuple[Paint | None, ...], guns: int, prow: Paint) -> Shape:
     places = ((0.3, 0.6), (-0.06, 0.72), (-0.44, 0.56))
-    rigs = join(lateen_rig(height, sail).at(x) for (x, height), sail in zip(places, sails, strict=False))
+    rigs = join(lateen_rig(height, sail).at(x) for (x, height), sail in zip(places, sails, strict=True) if sail)
     load = rigs + _stern_gallery(0.32, 0.3, 0.24, paint).at(-0.5) + barrels(2, 0.2, 0.024, 12).at(0.46, 0, 0.08)
     body = hull(1.4, 0.38, 0.17, paint, p.SAND, 0.08, 0.6) + ram(0.72, prow).at(z=0.08).vital()
     return body + load.at(z=0.17) + broadside(guns, 0.13, 0.19, 0.1).at(-0.08)
 
 
 def galleass(paint: Paint) -> Shape:
-    return _galleon(paint, (p.PLAYER, p.PLAYER), 3, p.BRONZE) + oars(7, 0.1, 0.17, 0.08).at(-0.08)
+    return _galleon(paint, (p.PLAYER, p.PLAYER, None), 3, p.BRONZE) + oars(7, 0.1, 0.17, 0.08).at(-0.08)
 
 
 def galleon(paint: Paint) -> Shape:
@@ -111,7 +112,7 @@ def galleon(paint: Paint) -> Shape:
 
 
 def steam_galleon(paint: Paint) -> Shape:
-    return _galleon(paint, (p.PLAYER,) * 3, 4, p.STEEL) + funnel(0.05, 0.42, p.BLACK).at(-0.24, -0.06, 0.17)
+    return _galleon(paint, (p.PLAYER, None, p.PLAYER), 4, p.STEEL) + funnel(0.06, 0.5, p.BLACK).at(-0.04, 0, 0.17)
 
 
 def _longship(paint: Paint, rowers: int, posts: Paint) -> Shape:
@@ -120,7 +121,11 @@ def _longship(paint: Paint, rowers: int, posts: Paint) -> Shape:
 
 
 def reed_frigate(paint: Paint) -> Shape:
-    load = square_rig(0.6, 0.56, STRIPED) + box(0.22, 0.24, 0.14, p.PLAYER, (0.9, 0.5)).at(-0.36)
+    load = (
+        square_rig(0.6, 0.56, STRIPED)
+        + box(0.22, 0.24, 0.14, p.PLAYER, (0.9, 0.5)).at(-0.36)
+        + _bolt_thrower().at(0.42, 0, 0.02)
+    )
     return _longship(paint, 3, p.STRAW) + load.at(z=0.15)
 
 
@@ -138,7 +143,9 @@ def two_masted_frigate(paint: Paint) -> Shape:
 def cog(paint: Paint) -> Shape:
     castles = castle(0.3, 0.36, 0.2, paint).at(-0.52) + castle(0.2, 0.24, 0.19, paint).at(0.52)
     nest = cylinder(0.04, 0.07, p.WOOD, 5, 1.7).at(z=0.84).detail()
-    load = castles + square_rig(0.84, 0.7, STRIPED) + nest + _bolt_thrower().at(0.52, 0, 0.19)
+    load = (
+        castles + hatch(0.14, 0.16).at(0.28) + square_rig(0.84, 0.7, STRIPED) + nest + _bolt_thrower().at(0.52, 0, 0.19)
+    )
     return hull(1.4, 0.48, 0.2, paint, p.SAND, 0.08, 0.55) + load.at(z=0.2) + _shields(5, 0.245, 0.2)
 
 
@@ -168,11 +175,11 @@ def paddle_frigate(paint: Paint) -> Shape:
 
 def _siege_galley(length: float, paint: Paint, rowers: int, load: Shape) -> Shape:
     body = hull(length, 0.58, 0.2, paint, p.WOOD, 0.07, 0.55) + oars(rowers, 0.11, 0.27, 0.14, 0.3).at(-0.06 * length)
-    return body + (load + _stone_thrower().at(0.33 * length, 0, 0.01)).at(z=0.2)
+    return body + (load + _stone_thrower().scaled(1.25).at(0.35 * length, 0, 0.02)).at(z=0.2)
 
 
 def catapult_barge(paint: Paint) -> Shape:
-    load = square_rig(0.66, 0.62, DYED).at(-0.16) + curled_post(-0.62, 0.05, 0.26, p.BRONZE)
+    load = square_rig(0.66, 0.62, DYED).at(-0.2) + hatch(0.14, 0.2).at(-0.42) + curled_post(-0.62, 0.05, 0.26, p.BRONZE)
     return _siege_galley(1.3, paint, 4, load)
 
 
@@ -221,7 +228,9 @@ def ironclad(paint: Paint) -> Shape:
 
 
 def gunboat(paint: Paint) -> Shape:
-    gun = cylinder(0.12, 0.08, p.PLAYER, top=0.75).vital() + barrels(2, 0.34, 0.028, 55, p.BRONZE).at(z=0.06)
-    gaff = sheet(((0, 0.14), (0, 0.5), (-0.24, 0.6), (-0.34, 0.14)), p.WHITE).turned(-24)
+    gun = cylinder(0.12, 0.08, p.PLAYER, top=0.75).vital() + barrels(2, 0.36, 0.03, 50, p.BLACK).at(z=0.06)
+    gaff = sheet(((0, 0.14), (0, 0.5), (-0.24, 0.6), (-0.34, 0.14)), p.PLAYER_LIGHT).turned(-24)
     rig = spar((0, 0, 0), (0, 0, 0.72), 0.028, p.TIMBER) + gaff.vital() + pennant().at(z=0.7)
-    return hull(1.05, 0.4, 0.13, paint, p.SAND, 0.04, 0.7) + (gun.at(0.16) + rig.at(-0.14)).at(z=0.13)
+    return hull(1.05, 0.4, 0.13, paint, p.SAND, 0.04, 0.7) + (
+        gun.at(0.16) + rig.at(-0.1) + castle(0.2, 0.24, 0.1, paint).at(-0.38)
+    ).at(z=0.13)

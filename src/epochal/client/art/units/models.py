@@ -33,7 +33,7 @@ from epochal.client.art.units.weapons import WEAPONS
 from epochal.client.world.scene import EntityAction
 
 BUDGET = TriangleBudget(near=400, middle=90, far=12)
-SHIP_DURATIONS_S = {EntityAction.IDLE: 3.6, EntityAction.WORK: 3.0, EntityAction.DIE: 4.0}
+SHIP_DURATIONS_S = {EntityAction.IDLE: 3.6, EntityAction.WORK: 3.0, EntityAction.DIE: 2.0}
 
 
 class Silhouette(Enum):
