@@ -3,7 +3,6 @@
 A shore building's origin is at the waterline. The water may lie on any side, so it stands on a raised deck all round.
 """
 
-from epochal.client.art.aircraft import jets, propeller_planes
 from epochal.client.art.buildings import props
 from epochal.client.art.buildings.era_styles import ANCIENT, ATOMIC, DIGITAL, IMPERIAL, MEDIEVAL, PREHISTORIC, Era
 from epochal.client.art.buildings.parts import FOUNDATION_DEPTH, WALL_OFFSET, doorway, footed
@@ -21,7 +20,8 @@ from epochal.client.art.modelling.shapes import (
     slab,
     spar,
 )
-from epochal.client.art.ships.parts import hull, turret
+from epochal.client.art.units.aircraft import jets, propeller_planes
+from epochal.client.art.units.ships.parts import hull, turret
 
 QUAY = 0.19
 """The height of the deck, which clears the land beside the water."""

@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from epochal.client.art.aircraft import birds, hovering
-from epochal.client.art.aircraft.bodies import AIRCRAFT
 from epochal.client.art.looks import UnitLook
 from epochal.client.art.model import Mesh, Missile, Model
 from epochal.client.art.modelling import palette as p
@@ -26,9 +24,11 @@ from epochal.client.art.modelling.animation import (
 )
 from epochal.client.art.modelling.meshing import TriangleBudget, bake, build_model
 from epochal.client.art.modelling.shapes import Paint, Shape, box, cylinder, lathe
-from epochal.client.art.ships.bodies import SHIPS
 from epochal.client.art.units import cavalry, mechs, people, siege_engines, vehicles
+from epochal.client.art.units.aircraft import birds, hovering
+from epochal.client.art.units.aircraft.bodies import AIRCRAFT
 from epochal.client.art.units.animals import ANIMALS, AnimalSpec, animal_shape
+from epochal.client.art.units.ships.bodies import SHIPS
 from epochal.client.art.units.weapons import WEAPONS
 from epochal.client.world.scene import EntityAction
 

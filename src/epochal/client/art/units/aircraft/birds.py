@@ -1,9 +1,9 @@
 """The eagle."""
 
-from epochal.client.art.aircraft.parts import tube, wing
 from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.animation import stride
 from epochal.client.art.modelling.shapes import Paint, Shape, decal, join, spar
+from epochal.client.art.units.aircraft.parts import tube, wing
 
 
 def eagle(paint: Paint) -> Shape:

@@ -19,7 +19,7 @@ from epochal.client.art.modelling.shapes import (
     sheet,
     spar,
 )
-from epochal.client.art.ships.parts import (
+from epochal.client.art.units.ships.parts import (
     DYED,
     STRIPED,
     along_sides,

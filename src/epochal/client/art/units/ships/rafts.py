@@ -3,7 +3,7 @@
 from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.animation import SWING, stride
 from epochal.client.art.modelling.shapes import Paint, Shape, bipyramid, box, cylinder, join, patch, rod, spar
-from epochal.client.art.ships.parts import square_rig
+from epochal.client.art.units.ships.parts import square_rig
 
 LOG_RADIUS = 0.058
 RAFT_DECK = 0.075

@@ -15,7 +15,7 @@ from epochal.client.art.modelling.shapes import (
     slab,
     spar,
 )
-from epochal.client.art.ships.parts import barrels
+from epochal.client.art.units.ships.parts import barrels
 
 BACK = 0.09
 """How far the hull stands out of the water."""

@@ -1,6 +1,5 @@
 """Helicopters, balloons and the flying mech."""
 
-from epochal.client.art.aircraft.parts import bomb, canopy, exhaust, fin, propeller, rocket, rotor, tapered, tube
 from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.animation import stride
 from epochal.client.art.modelling.shapes import (
@@ -17,6 +16,7 @@ from epochal.client.art.modelling.shapes import (
     sheet,
     spar,
 )
+from epochal.client.art.units.aircraft.parts import bomb, canopy, exhaust, fin, propeller, rocket, rotor, tapered, tube
 
 
 def _cabin(width: float, height: float, paint: Paint, glass: Paint = p.GLASS) -> Shape:

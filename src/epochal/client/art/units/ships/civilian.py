@@ -15,7 +15,7 @@ from epochal.client.art.modelling.shapes import (
     slab,
     spar,
 )
-from epochal.client.art.ships.parts import (
+from epochal.client.art.units.ships.parts import (
     aerial,
     bowsprit,
     bridge,
@@ -27,7 +27,7 @@ from epochal.client.art.ships.parts import (
     oars,
     square_rig,
 )
-from epochal.client.art.ships.rafts import RAFT_DECK, paddler, raft
+from epochal.client.art.units.ships.rafts import RAFT_DECK, paddler, raft
 
 HAULING = track(work=(0, 0.7, 1, 1, 0.6, 0.1))
 """1 while the net is under water."""

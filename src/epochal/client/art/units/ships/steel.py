@@ -19,7 +19,7 @@ from epochal.client.art.modelling.shapes import (
     plate,
     rod,
 )
-from epochal.client.art.ships.parts import aerial, barrels, bridge, funnel, hull, turret
+from epochal.client.art.units.ships.parts import aerial, barrels, bridge, funnel, hull, turret
 from epochal.client.art.units.vehicles import missile_rack
 
 
@@ -154,7 +154,7 @@ def carrier(paint: Paint) -> Shape:
     )
     island = _tower(0.22, paint).at(0.2) + box(0.5, 0.18, 0.12, paint).vital() + funnel(0.08, 0.32, paint).at(-0.1)
     deck = (
-        _flight_deck(outline, p.SLATE, p.WHITE)
+        _flight_deck(outline, p.ASPHALT, p.WHITE)
         + island.scaled(1.3).at(0.1, 0.38)
         + _parked_plane(0).row(3, x=0.3).at(-0.8, 0.24)
     )
@@ -178,5 +178,5 @@ def catamaran_carrier(paint: Paint) -> Shape:
     return (
         floats
         + hull(3, 0.44, 0.26, paint, paint).detail()
-        + (_flight_deck(outline, p.IRON, p.GLOW) + island.at(-0.4, 0.44) + planes).at(z=0.32)
+        + (_flight_deck(outline, p.GREY, p.GLOW) + island.at(-0.4, 0.44) + planes).at(z=0.32)
     )

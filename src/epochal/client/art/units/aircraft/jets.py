@@ -1,6 +1,8 @@
 """Jets, from the first to those of the Nano Age."""
 
-from epochal.client.art.aircraft.parts import (
+from epochal.client.art.modelling import palette as p
+from epochal.client.art.modelling.shapes import Paint, Shape, box, join, spar
+from epochal.client.art.units.aircraft.parts import (
     blunt_fuselage,
     bomb,
     canopy,
@@ -13,9 +15,7 @@ from epochal.client.art.aircraft.parts import (
     tapered,
     wings,
 )
-from epochal.client.art.aircraft.propeller_planes import atomic_mark
-from epochal.client.art.modelling import palette as p
-from epochal.client.art.modelling.shapes import Paint, Shape, box, join, spar
+from epochal.client.art.units.aircraft.propeller_planes import atomic_mark
 
 
 def _twin_fins(y: float, lean: float, paint: Paint = p.PLAYER) -> Shape:

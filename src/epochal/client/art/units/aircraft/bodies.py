@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from epochal.client.art.aircraft import hovering, jets
-from epochal.client.art.aircraft import propeller_planes as planes
 from epochal.client.art.model import Missile
 from epochal.client.art.modelling.shapes import Paint, Shape
+from epochal.client.art.units.aircraft import hovering, jets
+from epochal.client.art.units.aircraft import propeller_planes as planes
 
 _BY_MISSILE: dict[Missile, tuple[Callable[[Paint], Shape], ...]] = {
     Missile.BULLET: (

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from epochal.client.art.model import Missile
 from epochal.client.art.modelling.shapes import Paint, Shape
-from epochal.client.art.ships import civilian, rafts, steel, submarines, wooden
+from epochal.client.art.units.ships import civilian, rafts, steel, submarines, wooden
 
 _BY_MISSILE: dict[Missile, tuple[Callable[[Paint], Shape], ...]] = {
     Missile.ARROW: (wooden.reed_frigate, wooden.oared_frigate, wooden.two_masted_frigate, wooden.cog),

@@ -1,6 +1,8 @@
 """The planes of the two world wars that have propellers."""
 
-from epochal.client.art.aircraft.parts import (
+from epochal.client.art.modelling import palette as p
+from epochal.client.art.modelling.shapes import Paint, Shape, bipyramid, box, cylinder, decal, dome, join, rod, sheet
+from epochal.client.art.units.aircraft.parts import (
     blunt_fuselage,
     bomb,
     canopy,
@@ -12,8 +14,6 @@ from epochal.client.art.aircraft.parts import (
     tapered,
     wings,
 )
-from epochal.client.art.modelling import palette as p
-from epochal.client.art.modelling.shapes import Paint, Shape, bipyramid, box, cylinder, decal, dome, join, rod, sheet
 
 
 def _single_engined(radius: float, paint: Paint, nose: Paint, blades: int) -> Shape:
