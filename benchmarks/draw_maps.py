@@ -11,14 +11,22 @@ from epochal.data.load import load_rules
 from epochal.match.definition import define_game
 from epochal.match.match import Match, load_compiled_systems
 from epochal.sim.kernel.constants import HP, TILE
+from epochal.sim.kernel.enums import TerrainKind
 from epochal.sim.setup import GameSetup
 from epochal.sim.state import GameState
 
 SHEET_PIXELS = 1600
 HIGHEST = 10 * HP
 LAND = colors.LinearSegmentedColormap.from_list("land", ["#7fae5a", "#b4c47a", "#cdbb8c", "#e6dcc4"])
-TERRAIN = {TerrainKind.WATER: "#3f7fbf", TerrainKind.CLIFF: "#5c4a3d"}
-SITES = {"Tree": "#1f5229", "Gold Mine": "gold", "Iron Ore": "black", "Stone Mine": "white", "Forage Patch": "magenta"}
+TERRAIN = {TerrainKind.WATER: "#3f7fbf", TerrainKind.SHALLOWS: "#7fbfd8", TerrainKind.CLIFF: "#5c4a3d"}
+SITES = {
+    "Tree": "#1f5229",
+    "Gold Mine": "gold",
+    "Iron Ore": "black",
+    "Stone Mine": "white",
+    "Forage Patch": "magenta",
+    "Fish": "navy",
+}
 ANIMALS = "chocolate"
 
 
@@ -36,7 +44,7 @@ def picture(state: GameState) -> np.ndarray:
     heights = state.grid(state.world.height)
     pixels = LAND(heights / HIGHEST)[..., :3] * (1 + sum(np.gradient(heights)) / (6 * HP))[..., None]
     for terrain, colour in TERRAIN.items():
-        pixels[terrain_of(state) == terrain] = colors.to_rgb(colour)
+        pixels[state.grid(state.world.terrain) == terrain] = colors.to_rgb(colour)
     entities = state.used[1:]
     by_type = np.array([colors.to_rgb(SITES.get(name, ANIMALS)) for name in state.type_names])
     pixels[entities["y"] // TILE, entities["x"] // TILE] = by_type[entities["type"]]

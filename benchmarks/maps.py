@@ -1,6 +1,7 @@
 """Measures how fair generated starts are, and how long generation takes. docs/epochal/concepts/maps.md has the figures.
 
-Everything is read from the state that a game starts in, with forests, mines and Capitols in the way.
+Everything is read from the state that a game starts in, with forests, mines and Capitols in the way. Name the map
+types to measure, or none for all.
 """
 
 import time
@@ -14,15 +15,21 @@ from draw_maps import begin, skirmish
 from epochal.data.load import load_rules
 from epochal.match.definition import define_game
 from epochal.match.match import load_compiled_systems
+from epochal.sim.ground_rules import WET
 from epochal.sim.kernel.constants import TILE
+from epochal.sim.kernel.enums import TerrainKind
+from epochal.sim.kernel.traits import are_in
 from epochal.sim.maps.distances import UNREACHED, walking_distances
-from epochal.sim.maps.grids import TENTHS, dilated, eroded
+from epochal.sim.maps.grids import TENTHS, dilated, eroded, label_components
 from epochal.sim.maps.scaling import scaled_to
+from epochal.sim.maps.start_positions import least_side
 from epochal.sim.state import GameState
 
-CASES = ((2, 42), (2, 96), (8, 78), (4, 128), (8, 256), (8, 512))
-"""The number of players, and the map's side in tiles."""
-KINDS = ("plains", "highlands")
+CASES = ((2, None), (2, 96), (8, None), (4, 128), (8, 256), (8, 512))
+"""The number of players, and the map's side in tiles. None is the least for the type of map."""
+NEAREST_FISH = 9
+SHORE_TENTHS = 2 * TENTHS
+"""A town's shore is the water that is at most this much farther to walk to than the nearest."""
 ROOM_TILES = (10, 20)
 TIMED_SEEDS = 5
 
@@ -32,23 +39,51 @@ def measure_starts(state: GameState) -> dict[str, list[float]]:
     is_open = state.grid(state.world.open_to) & 1 != 0
     entrances = [dilated(state.grid(state.world.occupant) == capitol, 1) & is_open for capitol in capitols_of(state)]
     walks = np.array([walking_distances(is_open, [list(map(tuple, np.argwhere(each)))])[0] for each in entrances])
-    if (walks[:, is_open] >= UNREACHED).any():
-        raise click.ClickException("some open ground cannot be reached")
-    enemies = [sorted(own[entrance].min() for entrance in entrances)[1] / TENTHS for own in walks]
-    return {
+    terrain = state.grid(state.world.terrain)
+    landmasses = label_components(terrain != TerrainKind.WATER) if TerrainKind.SHALLOWS in terrain else is_open
+    if (walks.min(axis=0)[is_open & np.isin(landmasses, landmasses[np.any(entrances, axis=0)])] >= UNREACHED).any():
+        raise click.ClickException("some open ground on a town's land cannot be reached")
+    measures = {
         **measure_resources(state, walks),
         **{
             f"Room within {tiles} tiles": (eroded(is_open, 1) & (walks <= tiles * TENTHS)).sum(axis=(1, 2)).tolist()
             for tiles in ROOM_TILES
         },
-        "Walk to an enemy (tiles)": enemies,
+    }
+    if max(enemies := to_nearest_other(walks, entrances)) < UNREACHED / TENTHS:
+        measures["Walk to an enemy (tiles)"] = enemies
+    return measures | (measure_sea(state, terrain, walks) if TerrainKind.SHALLOWS in terrain else {})
+
+
+def to_nearest_other(tenths: np.ndarray, places: list[np.ndarray]) -> list[float]:
+    return [sorted(own[place].min() for place in places)[1] / TENTHS for own in tenths]
+
+
+def measure_sea(state: GameState, terrain: np.ndarray, walks: np.ndarray) -> dict[str, list[float]]:
+    is_sea, is_shallow = are_in(terrain, WET), terrain == TerrainKind.SHALLOWS
+    to_shore = walks[:, is_shallow].min(axis=1)
+    shores = [is_shallow & (own <= least + SHORE_TENTHS) for own, least in zip(walks, to_shore, strict=True)]
+    sails = np.array([walking_distances(is_sea, [list(map(tuple, np.argwhere(each)))])[0] for each in shores])
+    if (sails[:, is_sea] >= UNREACHED).any():
+        raise click.ClickException("some of the sea cannot be reached")
+    fish = state.used[state.used["type"] == state.type_numbers["Fish"]]
+    to_fish = sails[:, fish["y"] // TILE, fish["x"] // TILE]
+    rows, columns = np.indices(terrain.shape) * TILE + TILE // 2
+    nearest = np.argmin([np.hypot(columns - x, rows - y) for x, y in state.positions(capitols_of(state))], axis=0)
+    return {
+        "Land nearest to it": np.bincount(nearest[~is_sea]).tolist(),
+        "Walk to a shore (tiles)": (to_shore / TENTHS).tolist(),
+        f"Sail to {NEAREST_FISH} fish (tiles)": (np.sort(to_fish)[:, :NEAREST_FISH].mean(axis=1) / TENTHS).tolist(),
+        "Fish nearest to it": np.bincount(nearest[fish["y"] // TILE, fish["x"] // TILE]).tolist(),
+        "Sail to an enemy (tiles)": to_nearest_other(sails, shores),
     }
 
 
 def measure_resources(state: GameState, walks: np.ndarray) -> dict[str, list[float]]:
     padded = np.pad(walks, ((0, 0), (1, 1), (1, 1)), constant_values=UNREACHED)
     beside = np.min([padded[:, :-2, 1:-1], padded[:, 2:, 1:-1], padded[:, 1:-1, :-2], padded[:, 1:-1, 2:]], axis=0)
-    jobs = {name: site.job for name, site in state.rules.sites.items()} | dict.fromkeys(state.rules.animals, "hunt")
+    jobs = {name: site.job for name, site in state.rules.sites.items() if not site.in_water}
+    jobs |= dict.fromkeys(state.rules.animals, "hunt")
     job_of_each = np.array([jobs.get(name, "") for name in state.type_names])[state.used["type"]]
     distances, amounts = {}, {}
     for job in dict.fromkeys(jobs.values()):
@@ -58,7 +93,8 @@ def measure_resources(state: GameState, walks: np.ndarray) -> dict[str, list[flo
         if job == "wood":
             amounts["Wood in its district"] = wood_nearby(state, entities)
         else:
-            amounts[f"Amount of {job}"] = np.bincount(tenths.argmin(axis=0), entities["amount"], len(walks)).tolist()
+            reachable = entities["amount"] * (tenths.min(axis=0) < UNREACHED)
+            amounts[f"Amount of {job}"] = np.bincount(tenths.argmin(axis=0), reachable, len(walks)).tolist()
     return distances | amounts
 
 
@@ -75,19 +111,19 @@ def capitols_of(state: GameState) -> np.ndarray:
     return state.ids_where(state.used["type"] == state.type_numbers["Capitol"])
 
 
-def measure_case(players: int, side: int, seeds: int) -> dict[str, str]:
-    maps = defaultdict(list)
-    for kind in KINDS:
-        for seed in range(1, seeds + 1):
-            for name, values in measure_starts(begin(players, side, seed, generate=kind)).items():
-                maps[name].append(values)
+def measure_case(kind: str, players: int, side: int | None, seeds: int) -> dict[str, str]:
+    rules, maps = load_rules().maps, defaultdict(list)
+    side = side or least_side(players, rules.types[kind].coast, rules)
+    for seed in range(1, seeds + 1):
+        for name, values in measure_starts(begin(players, side, seed, generate=kind)).items():
+            maps[name].append(values)
     return {name: summary(name, values) for name, values in maps.items()}
 
 
 def summary(name: str, maps: list[list[float]]) -> str:
     """The mean, then the median and the worst gap between the best and the worst start of one map."""
     usual = mean(value for values in maps for value in values)
-    if name.startswith("Walk"):
+    if name.endswith("(tiles)"):
         gaps = [max(values) - min(values) for values in maps]
         return f"{usual:.1f}; {median(gaps):.1f}, {max(gaps):.1f}"
     gaps = [1 - min(values) / max(values) for values in maps]
@@ -102,15 +138,16 @@ def generation_s(kind: str, seed: int) -> float:
 
 
 @click.command(help=__doc__)
-@click.option("--seeds", default=50, show_default=True, help="Of each map type, for each column.")
-def report(seeds: int) -> None:
+@click.argument("kinds", nargs=-1)
+@click.option("--seeds", default=20, show_default=True, help="Of each map type, for each column.")
+def report(kinds: tuple[str, ...], seeds: int) -> None:
     load_compiled_systems()
-    columns = [measure_case(players, side, seeds) for players, side in CASES]
-    print("| Measure |", " | ".join(f"{players} players on {side}" for players, side in CASES), "|")
-    print("|---" * (len(CASES) + 1) + "|")
-    for name in columns[0]:
-        print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
-    for kind in KINDS:
+    for kind in kinds or load_rules().maps.types:
+        columns = [measure_case(kind, players, side, seeds) for players, side in CASES]
+        print(f"\n| {kind} |", " | ".join(f"{players} on {side or 'the least'}" for players, side in CASES), "|")
+        print("|---" * (len(CASES) + 1) + "|")
+        for name in columns[0]:
+            print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
         times_s = [generation_s(kind, seed) for seed in range(1, TIMED_SEEDS + 1)]
         print(f"{kind}, 8 players on 512: median {median(times_s):.2f} s of processor time, most {max(times_s):.2f} s")
 

@@ -1,20 +1,41 @@
 """The schema of the map generator's settings. All are integers, so that a seed gives the same map on every machine."""
 
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from epochal.data.fields import Resources, StrictModel
 
 CLUSTER_MAX = 8
 CITIZENS_MAX = 100
 DEFAULT_RESOURCES = "normal"
+LANE_TILES = 5
+"""The least width of a generated sea, which is more than the length of any ship."""
+ISLET_TILES_MIN = 4
+"""The least radius of an islet that leaves room for a deposit and a building."""
 
 Cover = Annotated[int, Field(ge=0, le=100)]
 Grain = Annotated[int, Field(ge=1, le=20)]
 Length = Annotated[int, Field(ge=1, le=100)]
 Height = Annotated[int, Field(ge=0, le=10)]
 Scale = Annotated[int, Field(ge=1, le=1000)]
+
+
+class Coast(StrictModel):
+    """How a type of map is divided into land and sea. Each share is of a square on the map's shorter side."""
+
+    layout: Literal["continent", "inland_sea", "islands"] = Field(description="Where the land is")
+    land_percent: Cover = Field(description="Share that is land, as far as the towns and the channels allow")
+    roughness_percent: Cover = Field(description="Most that noise moves a coast, relative to its radius")
+    teams_share: bool = Field(False, description="Whether team mates are on one island")
+    identical: bool = Field(False, description="Whether each town's land is a rotated copy of the others'")
+    islet_every_tiles: int | None = Field(None, ge=500, description="Tiles for each unsettled islet, if there are any")
+
+    @model_validator(mode="after")
+    def _check_identical(self) -> Self:
+        if self.identical and (self.teams_share or self.layout != "islands"):
+            raise ValueError("`identical` needs an island for each player: the layout `islands`, without `teams_share`")
+        return self
 
 
 class MapType(StrictModel):
@@ -29,6 +50,7 @@ class MapType(StrictModel):
     forest_percent: Cover = Field(description="Share of the land under trees")
     hill_height: Height = Field(description="Rise from the lowest ground to the highest, without cliffs")
     cliff_height: Height = Field(description="Rise at each line of cliffs")
+    coast: Coast | None = Field(None, description="Left out for a map with no sea")
 
 
 class StartRules(StrictModel):
@@ -74,7 +96,29 @@ class HomeDeposit(Deposit):
 class OutlyingDeposit(Deposit):
     """A cluster of sites or a herd away from the towns. Each town has the same number, at the same distances."""
 
-    every_tiles: int = Field(ge=100, description="Tiles of the map for each one")
+    every_tiles: int = Field(ge=100, description="Tiles of land for each one, or of sea for fish")
+
+
+class SeaRules(StrictModel):
+    """What all maps with a sea have in common. The defaults are for the rules of an older save."""
+
+    town_tiles: Length = Field(default=13, ge=12, description="Least distance from a town to the sea")
+    channel_tiles: Length = Field(default=8, ge=8, description="Least width of the sea between two islands")
+    shallows_tiles: Length = Field(default=3, description="Greatest width of the shallows along a coast")
+    slope_tiles: Length = Field(default=8, description="Distance over which land rises from the sea")
+    islet_tiles: Length = Field(
+        default=6, ge=ISLET_TILES_MIN, description="Radius of an unsettled islet, if it has room"
+    )
+    islet_deposits: list[str] = Field(default=[], description="Which of `outlying` the islets have, by turns")
+    fish: str = Field(default="Fish", description="The site that shoals are made of")
+    home_fish: list[HomeDeposit] = Field(default=[], description="Each town's shoals, by sailing distance")
+    outlying_fish: OutlyingDeposit | None = Field(default=None, description="Shoals in the open sea")
+
+    @model_validator(mode="after")
+    def _check_channel(self) -> Self:
+        if self.channel_tiles < (least := 2 * self.shallows_tiles + 2):
+            raise ValueError(f"shallows that wide would join islands; make `channel_tiles` at least {least}")
+        return self
 
 
 class ResourceLevel(StrictModel):
@@ -90,11 +134,12 @@ class MapRules(StrictModel):
 
     usual_side_tiles: int = Field(
         ge=50,
-        description="On a larger map, grains, clearings and districts grow as the square root of its shorter side",
+        description="Beyond it, grains, clearings, districts and islets grow as the square root of the shorter side",
     )
     types: dict[str, MapType] = Field(description="What `generate` can name")
     starts: StartRules = Field(description="The towns")
     ways: RoadRules = Field(description="Roads and passes")
+    sea: SeaRules = Field(default_factory=SeaRules, description="Coasts, islets and fish")
     home: dict[str, HomeDeposit] = Field(description="By site or animal")
     outlying: dict[str, OutlyingDeposit] = Field(description="By site or animal")
     resources: dict[str, ResourceLevel] = Field(description="What a map's `resources` can name")

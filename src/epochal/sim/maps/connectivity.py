@@ -1,11 +1,21 @@
-"""Connects all open ground. A large enclosed pocket gets a pass cut to it, and a small one is filled in."""
+"""Connects each landmass's open ground. A large enclosed pocket gets a pass cut to it, and a small one is filled in."""
 
 import numpy as np
 from scipy import ndimage
 
 from epochal.data.maps import RoadRules
 from epochal.sim.kernel.records import Integers
-from epochal.sim.maps.grids import TENTHS, Cell, Mask, dilated, label_components, line, mask_of, tenths_from
+from epochal.sim.maps.grids import (
+    TENTHS,
+    Cell,
+    Mask,
+    components_touching,
+    dilated,
+    label_components,
+    line,
+    mask_of,
+    tenths_from,
+)
 from epochal.sim.maps.landscape import Landscape
 
 DETOUR_TENTHS = 6 * TENTHS
@@ -13,12 +23,14 @@ DETOUR_TENTHS = 6 * TENTHS
 
 
 def connect_land(land: Landscape, town: Cell, reserved: Mask, rules: RoadRules) -> None:
+    # Every coast is open, so on an island it is enough to reach the shallows, and no pass has to cross the sea.
+    anchors = mask_of(reserved.shape, [town]) | land.is_open & dilated(land.sea, 1)
     while True:
         labels = label_components(land.is_open)
-        mainland = labels == labels[town]
+        mainland = components_touching(land.is_open, anchors)
         deserves_pass = np.bincount(labels.ravel()) >= rules.pocket_min_tiles
         deserves_pass[labels[reserved]] = True
-        deserves_pass[[0, labels[town]]] = False
+        deserves_pass[0] = deserves_pass[labels[anchors]] = False
         if not deserves_pass.any():
             break
         passes = _shortest_passes(labels * deserves_pass[labels], mainland)

@@ -3,21 +3,27 @@
 import numpy as np
 
 from epochal.data.errors import inside
-from epochal.data.maps import DEFAULT_RESOURCES, ResourceLevel
+from epochal.data.maps import DEFAULT_RESOURCES, MapRules, ResourceLevel
 from epochal.data.schema import GameRules
 from epochal.sim.kernel.constants import HALF_TILE, INT32_MAX, TILE
 from epochal.sim.kernel.enums import TerrainKind
 from epochal.sim.kernel.records import Integers
 from epochal.sim.maps.connectivity import connect_land
-from epochal.sim.maps.deposits import Cluster, DepositPlacer
+from epochal.sim.maps.deposits import place_deposits
 from epochal.sim.maps.forests import grow_forests, plant_groves
 from epochal.sim.maps.generated_map import GeneratedMap
 from epochal.sim.maps.grids import Mask, dilated
-from epochal.sim.maps.landscape import shape_land
+from epochal.sim.maps.landscape import Landscape, shape_land
 from epochal.sim.maps.options import citizen_count, map_rules
 from epochal.sim.maps.random_source import RandomStream
 from epochal.sim.maps.scaling import scaled_to
+from epochal.sim.maps.sea.coastline import shape_sea
+from epochal.sim.maps.sea.fish import place_fish
+from epochal.sim.maps.sea.islets import choose_islets
+from epochal.sim.maps.sea.layout import lay_out_sea
 from epochal.sim.maps.start_positions import StartPosition, choose_starts
+from epochal.sim.maps.symmetry import Symmetry
+from epochal.sim.maps.territories import Cluster
 from epochal.sim.setup import EntityPlacement, GameSetup
 
 CITIZEN_DISTANCE_TILES = 3
@@ -28,15 +34,8 @@ def generate(setup: GameSetup, rules: GameRules, seed: int, fixed: Mask, mobile:
     """Generate the map of a normalised setup. The masks mark the tiles under its own `units`, which are kept open."""
     maps, reserved = scaled_to(min(setup.map.size), map_rules(rules)), dilated(fixed | mobile, 1)
     abundance = maps.resources[setup.map.resources or DEFAULT_RESOURCES]
-    kind = maps.types[setup.map.generate or ""]
     with inside("map"):
-        starts = choose_starts(RandomStream(seed, "starts"), reserved.shape, setup.players, maps.starts)
-        land = shape_land(seed, starts, reserved, kind, maps)
-        grow_forests(RandomStream(seed, "forests"), land, starts, kind, maps)
-        groves = plant_groves(RandomStream(seed, "groves"), land, starts, maps.starts)
-        connect_land(land, starts[0].cell, reserved, maps.ways)
-        placer = DepositPlacer(RandomStream(seed, "deposits"), land, fixed, starts, maps)
-        clusters = [*placer.place_home(abundance), *placer.place_outlying(abundance)]
+        starts, land, groves, clusters = _shape_and_stock(setup, seed, fixed, reserved, abundance, maps)
     woods = [(start.player, grove & land.forest) for start, grove in zip(starts, groves, strict=True)]
     for player, trees in [*woods, (None, land.forest & ~np.any(groves, axis=0))]:
         clusters.append(
@@ -45,7 +44,11 @@ def generate(setup: GameSetup, rules: GameRules, seed: int, fixed: Mask, mobile:
     starts.sort(key=lambda start: list(setup.players).index(start.player))
     citizens = citizen_count(setup, rules)
     return GeneratedMap(
-        terrain=np.select([land.water, land.cliffs], [TerrainKind.WATER, TerrainKind.CLIFF], TerrainKind.LAND),
+        terrain=np.select(
+            [land.water, land.sea, land.cliffs],
+            [TerrainKind.WATER, TerrainKind.SHALLOWS, TerrainKind.CLIFF],
+            TerrainKind.LAND,
+        ),
         heights=land.heights,
         towns=[_player_placement(maps.starts.building, 1, start) for start in starts],
         citizens=[
@@ -55,6 +58,30 @@ def generate(setup: GameSetup, rules: GameRules, seed: int, fixed: Mask, mobile:
         ],
         nature=[_nature_placement(cluster, rules, abundance) for cluster in clusters if cluster.cells],
     )
+
+
+def _shape_and_stock(
+    setup: GameSetup, seed: int, fixed: Mask, reserved: Mask, abundance: ResourceLevel, maps: MapRules
+) -> tuple[list[StartPosition], Landscape, list[Mask], list[Cluster]]:
+    """The towns, the landscape, each town's grove, and all resources but trees."""
+    kind, shape = maps.types[setup.map.generate or ""], reserved.shape
+    if kind.coast:
+        layout = lay_out_sea(seed, shape, setup.players, kind.coast, maps)
+        starts, symmetry = layout.starts, Symmetry(shape, layout.starts, kind.coast.identical)
+        islets = choose_islets(RandomStream(seed, "islets"), layout, reserved, kind.coast, maps)
+        sea = shape_sea(seed, layout, islets, reserved, symmetry, kind.coast, maps)
+        fish = place_fish(RandomStream(seed, "fish"), sea, starts, symmetry, abundance, maps.sea)
+        offshore = [*islets.deposits(abundance, maps), *fish]
+        reserved = reserved | islets.bounds() & ~sea.tiles
+    else:
+        starts = choose_starts(RandomStream(seed, "starts"), shape, setup.players, maps)
+        symmetry, sea, offshore = Symmetry(shape, starts, is_wanted=False), None, []
+    land = shape_land(seed, starts, reserved, sea, symmetry, kind, maps)
+    grow_forests(RandomStream(seed, "forests"), land, starts, symmetry, kind, maps)
+    groves = plant_groves(RandomStream(seed, "groves"), land, starts, symmetry, maps.starts)
+    connect_land(land, starts[0].cell, reserved, maps.ways)
+    deposits = place_deposits(RandomStream(seed, "deposits"), land, fixed, starts, symmetry, abundance, maps)
+    return starts, land, groves, [*deposits, *offshore]
 
 
 def _player_placement(name: str, count: int, start: StartPosition, outwards_tiles: int = 0) -> EntityPlacement:

@@ -4,6 +4,7 @@ A grid is indexed by row and column, and a `Cell` is such a pair.
 """
 
 from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,6 +87,17 @@ def tenths_from(mask: Mask) -> Integers:
     return np.asarray(TENTHS * longer + (DIAGONAL_TENTHS - TENTHS) * (both - longer), np.int64)
 
 
+def straight_tenths_from(shape: GridShape, cells: Iterable[Cell]) -> Integers:
+    """The straight-line distance in tenths to the nearest of these tiles."""
+    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    return root_in_tenths(reduce(np.minimum, ((rows - row) ** 2 + (columns - column) ** 2 for row, column in cells)))
+
+
+def root_in_tenths(squares: Integers) -> Integers:
+    """Square roots, rounded down. IEEE 754 fixes the result of a square root, so it is the same on every machine."""
+    return np.sqrt(squares * TENTHS**2).astype(np.int64)
+
+
 def fade(tenths: Integers, start_tiles: int, length_tiles: int) -> Integers:
     """A ramp that is 0 up to `start_tiles`, and rises to `FULL` over the next `length_tiles`."""
     return np.clip((tenths - start_tiles * TENTHS) * FULL // (length_tiles * TENTHS), 0, FULL)
@@ -96,9 +108,21 @@ def label_components(mask: Mask) -> Integers:
     return np.asarray(ndimage.label(mask)[0], np.int64)
 
 
+def components_touching(mask: Mask, anchors: Mask) -> Mask:
+    """The connected components that include any of the anchors."""
+    labels = label_components(mask)
+    is_kept = np.zeros(labels.max() + 1, bool)
+    is_kept[labels[anchors]] = True
+    return np.asarray(mask & is_kept[labels])
+
+
 def without_small_components(mask: Mask, least_tiles: int) -> Mask:
     labels = label_components(mask)
     return np.asarray(mask & (np.bincount(labels.ravel())[labels] >= least_tiles))
+
+
+def clamped(cell: Cell, shape: GridShape) -> Cell:
+    return min(max(cell[0], 0), shape[0] - 1), min(max(cell[1], 0), shape[1] - 1)
 
 
 def line(start: Cell, end: Cell) -> list[Cell]:

@@ -23,7 +23,9 @@ from epochal.sim.maps.grids import (
 )
 from epochal.sim.maps.random_source import RandomStream
 from epochal.sim.maps.roads import draw_roads
+from epochal.sim.maps.sea.coastline import Sea
 from epochal.sim.maps.start_positions import StartPosition, tenths_from_towns
+from epochal.sim.maps.symmetry import Symmetry
 
 
 @dataclass
@@ -33,9 +35,13 @@ class Landscape:
     heights: Integers
     """In hundredths."""
     water: Mask
+    """Lakes and deep sea."""
+    sea: Mask
+    """Deep or shallow."""
     cliffs: Mask
     forest: Mask
     roads: Mask
+    """All that is kept open, which includes the beaches."""
     wildness: Integers
     """How freely obstacles may appear: 0 in the towns and on the roads, and `FULL` well away from them."""
 
@@ -45,28 +51,43 @@ class Landscape:
 
     def clear(self, ground: Mask) -> None:
         for obstacles in (self.water, self.cliffs, self.forest):
-            obstacles[ground] = False
+            obstacles[ground & ~self.sea] = False
 
 
-def shape_land(seed: int, starts: Sequence[StartPosition], reserved: Mask, kind: MapType, rules: MapRules) -> Landscape:
-    shape, ways = reserved.shape, rules.ways
-    roads = draw_roads(RandomStream(seed, "roads"), shape, starts, ways.road_bend_percent)
+def shape_land(
+    seed: int,
+    starts: Sequence[StartPosition],
+    kept_open: Mask,
+    sea: Sea | None,
+    symmetry: Symmetry,
+    kind: MapType,
+    rules: MapRules,
+) -> Landscape:
+    shape, ways = kept_open.shape, rules.ways
+    if sea:
+        is_sea, deep, roads = sea.tiles, sea.tiles & ~sea.shallows, sea.roads
+    else:
+        is_sea = deep = np.zeros(shape, bool)
+        roads = draw_roads(RandomStream(seed, "roads"), shape, starts, ways.road_bend_percent)
+    inland = fade(tenths_from(is_sea), 0, rules.sea.slope_tiles) if is_sea.any() else np.full(shape, FULL)
     from_towns = tenths_from_towns(shape, starts)
-    beyond_towns = fade(from_towns, rules.starts.clearing_tiles, rules.starts.clearing_fade_tiles)
-    beyond_roads = fade(tenths_from(roads | reserved), ways.road_half_width_tiles, ways.road_fade_tiles)
+    beyond_towns = symmetry.copied(fade(from_towns, rules.starts.clearing_tiles, rules.starts.clearing_fade_tiles))
+    beyond_roads = fade(tenths_from(roads | kept_open | is_sea), ways.road_half_width_tiles, ways.road_fade_tiles)
     wildness = np.minimum(beyond_towns, beyond_roads)
 
-    relief = noise(RandomStream(seed, "relief"), shape, kind.relief_grain_tiles)
+    relief = symmetry.copied(noise(RandomStream(seed, "relief"), shape, kind.relief_grain_tiles))
     town_level = kind.town_percent * PERCENT
-    levelled = town_level + (relief - town_level) * beyond_towns // FULL
+    levelled = town_level + (relief - town_level) * np.minimum(beyond_towns, inland) // FULL
     plateaus = [smoothed(levelled >= FULL - percent * PERCENT) for percent in kind.plateau_percents]
-    is_ramp = noise(RandomStream(seed, "ramps"), shape, ways.ramp_grain_tiles) < kind.ramp_percent * PERCENT
-    cliffs = without_small_components(_rims(plateaus, shape) & ~is_ramp & (wildness > 0), ways.patch_min_tiles)
+    cliffs = _rims(plateaus, shape) & (wildness > 0)
+    if plateaus:
+        ramps = symmetry.copied(noise(RandomStream(seed, "ramps"), shape, ways.ramp_grain_tiles))
+        cliffs = without_small_components(cliffs & (ramps >= kind.ramp_percent * PERCENT), ways.patch_min_tiles)
     is_low = smoothed(above_threshold(relief, kind.lake_percent, wildness) < 0)
-    water = without_small_components(is_low & (wildness > 0) & ~cliffs, ways.patch_min_tiles)
+    lakes = without_small_components(is_low & (wildness > 0) & ~cliffs, ways.patch_min_tiles)
 
-    heights = _heights(levelled, plateaus, water, kind)
-    return Landscape(heights, water, cliffs, np.zeros(shape, bool), beyond_roads == 0, wildness)
+    heights = _heights(levelled, plateaus, lakes, kind) * inland // FULL
+    return Landscape(heights, lakes | deep, is_sea, cliffs, np.zeros(shape, bool), beyond_roads == 0, wildness)
 
 
 def above_threshold(values: Integers, percent: int, wildness: Integers) -> Integers:

@@ -29,7 +29,19 @@ def normalise_map(setup: GameSetup, rules: GameRules) -> MapSetup:
         if (given := getattr(setup.map, key)) is not None:
             with inside("map", key):
                 normalised[key] = names.normalise(given)
+    if maps.types[normalised["generate"]].coast:
+        _check_sea(maps, rules)
     return setup.map.model_copy(update=normalised)
+
+
+def _check_sea(maps: MapRules, rules: GameRules) -> None:
+    fish = rules.sites.get(maps.sea.fish)
+    if not (fish and fish.in_water):
+        raise GameError(f"the rules' `maps.sea.fish` must name a site that lies in water, not {maps.sea.fish!r}")
+    for name in maps.sea.islet_deposits:
+        if name not in maps.outlying:
+            choices = ", ".join(maps.outlying)
+            raise GameError(f"the rules' `maps.sea.islet_deposits` names {name!r}; choose from {choices}")
 
 
 def citizen_count(setup: GameSetup, rules: GameRules) -> int:

@@ -20,5 +20,8 @@ def scaled_to(side_tiles: int, rules: MapRules) -> MapRules:
         return section.model_copy(update=grown)
 
     types = {name: stretched(kind, "relief_grain_tiles", "forest_grain_tiles") for name, kind in rules.types.items()}
+    for name, kind in types.items():
+        if kind.coast and kind.coast.islet_every_tiles:
+            types[name] = kind.model_copy(update={"coast": stretched(kind.coast, "islet_every_tiles")})
     starts = stretched(rules.starts, "clearing_tiles", "clearing_fade_tiles", "district_tiles")
-    return rules.model_copy(update={"types": types, "starts": starts})
+    return rules.model_copy(update={"types": types, "starts": starts, "sea": stretched(rules.sea, "islet_tiles")})

@@ -84,7 +84,7 @@ def test_every_town_has_the_same_things_about_as_near(state):
 def test_water_and_cliffs_are_exactly_the_blocked_ground_and_nothing_stands_there(kind):
     state = start_match(setup(4, (128, 128), kind)).state
     terrain, entities = terrain_of(state), state.used[1:]
-    assert set(np.unique(terrain)) == set(TerrainKind)
+    assert set(np.unique(terrain)) == {TerrainKind.LAND, TerrainKind.WATER, TerrainKind.CLIFF}
     assert ((terrain != TerrainKind.LAND) == (~is_open(state) & (state.grid(state.world.occupant) == 0))).all()
     assert (terrain[entities["y"] // TILE, entities["x"] // TILE] == TerrainKind.LAND).all()
 
@@ -99,8 +99,8 @@ def test_highlands_have_more_cliffs_and_higher_ground_than_plains():
 def test_a_seed_gives_the_same_map_on_every_machine(kind, expected):
     """A change here spoils the replays of generated games, so make it on purpose."""
     first, other = (start_match(setup(3, (140, 120), kind), seed=seed).state for seed in (7, 8))
-    entities = [first.used[field] for field in ("x", "y", "amount")]
-    assert digest([terrain_of(first), first.grid(first.world.height), *entities]) == expected
+    entities = [first.used_column(field) for field in ("x", "y", "amount")]
+    assert digest([terrain_of(first).astype(np.int64), first.grid(first.world.height), *entities]) == expected
     assert (terrain_of(first) != terrain_of(other)).any()
 
 
@@ -123,7 +123,7 @@ def test_a_small_map_is_refused_with_the_least_size_that_works(players, side):
 
 def test_each_level_of_resources_holds_more_than_the_last():
     states = [start_match(setup(2, (96, 96), resources=level)).state for level in ("low", "Normal", "RICH")]
-    for name in rules().sites:
+    for name in rules().sites.keys() - {"Fish"}:
         low, normal, rich = (state.column("amount", ids(state, name)).sum() for state in states)
         assert 0 < low < normal < rich
 

@@ -1,0 +1,1 @@
+"""The steps of the map generator that only a map with a sea has."""
