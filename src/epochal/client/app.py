@@ -20,7 +20,6 @@ from epochal.client.hud.input import ControlEvent
 from epochal.client.screens import dialogs
 from epochal.client.screens.game_screen import GameScreen
 from epochal.client.screens.menus import Menus
-from epochal.client.session import ambient_sounds
 from epochal.client.session.game_session import GameSession
 from epochal.client.world.camera import Point
 from epochal.client.world.scene import Overlay, Scene
@@ -164,8 +163,8 @@ class App:
         match message:
             case Scene():
                 session.set_scene(message)
-                if is_played:
-                    ambient_sounds.play_ambient_sounds(session)
+                if is_played and self.game_screen:
+                    self.game_screen.ambient_sounds.play()
             case messages.HudState():
                 session.hud_state = message
             case Notification() if is_played:

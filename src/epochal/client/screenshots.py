@@ -24,7 +24,7 @@ from epochal.data.schema import GameRules
 from epochal.match.match import Match
 from epochal.sim.kernel.constants import TICKS_PER_S
 
-LEAD_IN_TICKS = 4 * TICKS_PER_S
+LEAD_IN_TICKS = 6 * TICKS_PER_S
 """The renderer is given this many earlier ticks, so that the picture has shots in flight and fresh corpses."""
 DISTANCE_PER_TILE_OF_SPREAD = 2.6
 FITTED_DISTANCE_MIN = 12
@@ -60,8 +60,9 @@ def render_screenshot(
         else:
             with inside("--player"):
                 player = framing.player and match.definition.vocabulary.players.normalise(framing.player)
+            with inside("the save"):
+                client_state = ClientSaveState.from_match(match)
             match.run_to(tick - LEAD_IN_TICKS)
-            client_state = ClientSaveState.from_match(match)
             is_theirs = player and client_state.player == match.state.player_numbers[player]
             connection.host.open_game(game := HostedGame(match, player, client_state if is_theirs else None))
             game.is_over = True

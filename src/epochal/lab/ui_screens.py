@@ -10,6 +10,7 @@ SIZES = ((800, 600), (1280, 720), (1920, 1080), (2560, 1440))
 EDGES = ("left", "top", "right", "bottom")
 EARLY_EPOCH, LATE_EPOCH = 2, 10
 CAPITOL, BARRACKS, GATE, CITIZENS, ARMY = [16.5, 16.5], [20.5, 12.5], [12.5, 20.5], [20.5, 17.5], [17.5, 21.5]
+AIRPORT, DOCK, TRANSPORT, CARRIER = [19.0, 22.0], [24.0, 12.0], [25.5, 18.5], [28.5, 22.5]
 
 
 def interface() -> Interface:
@@ -35,6 +36,8 @@ def _screens() -> dict[str, Document]:
     town, late_town = _town(EARLY_EPOCH, ["Spearman", "Short Sword"]), _town(LATE_EPOCH, ["Doughboy"])
     citizens, options = _at(CITIZENS, do="double_click"), _click("clock/options")
     queue = [_at(CAPITOL), _click("commands/Citizen", holding=["shift"]), _see("selection/queue_1", t=0.5)]
+    port = _port()
+    boarding = [citizens, _at(TRANSPORT) | {"button": "right"}, _at(TRANSPORT) | {"t": 1.5}]
     return {
         "menu": _screen({}, _see("menu/title")),
         "guide": _screen({}, _click("menu/guide"), _see("guide/title")),
@@ -49,6 +52,10 @@ def _screens() -> dict[str, Document]:
         "capitol": _screen(town, *queue),
         "barracks": _screen(town, _at(BARRACKS), _see("commands/Rally")),
         "gate": _screen(town, _at(GATE), _see("commands/Lock")),
+        "dock": _screen(port, _at(DOCK), _see("commands/Rally")),
+        "transport": _screen(port, *boarding, _see("cargo/Citizen", t=2)),
+        "carrier": _screen(port, _at(CARRIER), _see("commands/Launch")),
+        "airport": _screen(port, _at(AIRPORT), _see("commands/Rally bombers")),
         "army": _screen(town, _click("map/army"), _key("ctrl+1"), _see("messages/line_1")),
         "options": _screen(town, options, _see("options/title")),
         "save": _screen(town, options, _click("options/save"), _see("files/name")),
@@ -76,6 +83,15 @@ def _town(epoch: int, soldiers: list[str]) -> Document:
             {"player": "Red", "type": "Capitol", "at": [42.5, 42.5]},
             {"type": "Tree", "count": 20, "at": [10, 12]},
         ],
+    }
+
+
+def _port() -> Document:
+    town = _town(LATE_EPOCH, [])
+    added = {"Airport": AIRPORT, "Dock": DOCK, "Transport - Atomic": TRANSPORT, "Carrier - Enterprise": CARRIER}
+    return town | {
+        "map": town["map"] | {"water": [[24, 0, 12, 48]]},
+        "units": [*town["units"], *({"player": "Blue", "type": name, "at": at} for name, at in added.items())],
     }
 
 

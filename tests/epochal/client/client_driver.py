@@ -27,12 +27,13 @@ class ClientDriver:
         self.app = App(self.connection, size, folder, **options)
 
     @classmethod
-    def with_entities(cls, folder, *units, epoch=2, stock=RICH, quick=True, **options):
+    def with_entities(cls, folder, *units, epoch=2, stock=RICH, quick=True, ground=None, **options):
         """Each of `units` is a player, a type and a position, and may add a count."""
         placed = [dict(zip(("player", "type", "at", "count"), each, strict=False)) for each in units]
         players = {"blue": {"epoch": epoch, "stock": stock}, "red": {"epoch": epoch}}
         far_house = {"player": "red", "type": "House", "at": [60.5, 60.5]}
-        return cls(folder, start_match({"players": players, "units": [*placed, far_house]}, quick=quick), **options)
+        setup = {"map": ground or {}, "players": players, "units": [*placed, far_house]}
+        return cls(folder, start_match(setup, quick=quick), **options)
 
     @property
     def match(self):
@@ -98,6 +99,10 @@ class ClientDriver:
         """Clicks a position on the map."""
         point = self.app.point_of(x, y)
         self.drag(point, point, button, held)
+
+    def hover_over(self, x, y):
+        self.send(pygame.MOUSEMOTION, pos=self.app.point_of(x, y))
+        self.app.update(0)
 
     def select_all(self):
         self.drag((8, 60), tuple(side - 8 for side in self.app.hud.size))

@@ -71,6 +71,14 @@ def entities(count=1, **fields):
     return made
 
 
+def shot(start, end, fired_s, lands_s, **fields):
+    made = np.zeros(1, SHOT)
+    (made["from_x"], made["from_y"]), (made["x"], made["y"]) = start, end
+    for field, value in ({"fired_s": fired_s, "lands_s": lands_s, "type": SOLDIER} | fields).items():
+        made[field] = value
+    return made
+
+
 def building(**fields):
     return entities(type=HALL, kind=EntityKind.BUILDING, radius=1, **fields)
 
@@ -96,11 +104,12 @@ def top(mask):
 
 
 class RenderHarness:
-    """A renderer, camera and offscreen target on a small map with a lake."""
+    """A renderer, camera and offscreen target on a small map with a lake and a patch of shallows."""
 
     def __init__(self, context, quality=LOW, side=32):
         terrain = np.zeros((side, side), np.uint8)
         terrain[2:8, 2:8] = TerrainKind.WATER
+        terrain[2:8, 24:30] = TerrainKind.SHALLOWS
         land = Land(terrain, np.zeros((side, side), np.float32), NAMES)
         self.camera = Camera(ground := Ground(land), SIZE)
         self.renderer = Renderer(context, BlockArt(), ground, land, quality)

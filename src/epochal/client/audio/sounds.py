@@ -43,6 +43,15 @@ class Sound(Enum):
     COLLAPSE = auto()
     VICTORY = auto()
     DEFEAT = auto()
+    NAVAL_GUN = auto()
+    TORPEDO = auto()
+    SPLASH = auto()
+    SINKING = auto()
+    PROPELLER = auto()
+    JET = auto()
+    HELICOPTER = auto()
+    FALLING_BOMB = auto()
+    ATOMIC_BLAST = auto()
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,15 @@ SOUND_SPECS = {
     Sound.GUNSHOT: SoundSpec(synthesis.gunshot, peak=0.2, cooldown_s=0.13, is_world=True),
     Sound.BLAST: SoundSpec(synthesis.blast, peak=0.3, cooldown_s=0.6, is_world=True),
     Sound.COLLAPSE: SoundSpec(synthesis.collapse, peak=0.3, cooldown_s=1.2, is_world=True),
+    Sound.NAVAL_GUN: SoundSpec(synthesis.naval_gun, peak=0.32, cooldown_s=0.5, is_world=True),
+    Sound.TORPEDO: SoundSpec(synthesis.torpedo, peak=0.14, cooldown_s=0.8, is_world=True),
+    Sound.SPLASH: SoundSpec(synthesis.splash, peak=0.15, cooldown_s=0.35, is_world=True),
+    Sound.SINKING: SoundSpec(synthesis.sinking, peak=0.28, cooldown_s=1.5, is_world=True),
+    Sound.PROPELLER: SoundSpec(synthesis.propeller, peak=0.11, cooldown_s=1.2, is_world=True),
+    Sound.JET: SoundSpec(synthesis.jet, peak=0.12, cooldown_s=1.2, is_world=True),
+    Sound.HELICOPTER: SoundSpec(synthesis.helicopter, peak=0.13, cooldown_s=1.2, is_world=True),
+    Sound.FALLING_BOMB: SoundSpec(synthesis.falling_bomb, peak=0.11, cooldown_s=0.9, is_world=True),
+    Sound.ATOMIC_BLAST: SoundSpec(synthesis.atomic_blast, peak=0.45, cooldown_s=1, is_world=True),
     Sound.VICTORY: SoundSpec(synthesis.victory, peak=0.4, cooldown_s=4),
     Sound.DEFEAT: SoundSpec(synthesis.defeat, peak=0.35, cooldown_s=4),
 }

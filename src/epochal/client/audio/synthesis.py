@@ -19,6 +19,7 @@ ONSET_S = 0.002
 """A wave that starts more abruptly than this is heard to click."""
 DECAY_EXPONENT = 6.0
 """A decaying sound falls to exp(-DECAY_EXPONENT) by its end."""
+ENGINE_S = 2.4
 
 WOOD: Partials = ((1, 1), (2.6, 0.4), (4.1, 0.15))
 STEEL: Partials = ((1, 1), (1.48, 0.8), (2.09, 0.6), (2.76, 0.5), (3.91, 0.3))
@@ -92,12 +93,35 @@ def _thump(hertz: float, length_s: float) -> Wave:
     return _decaying(np.sin(2 * np.pi * np.cumsum(sweep) / RATE_HZ))
 
 
-def _noise_burst(random: Random, hertz: float, length_s: float, *, octaves: float = 1, rise_s: float = ONSET_S) -> Wave:
-    """A burst of noise, mostly within `octaves` of `hertz`."""
+def _glide(from_hertz: float, to_hertz: float, length_s: float) -> Wave:
+    return np.sin(2 * np.pi * np.cumsum(np.geomspace(from_hertz, to_hertz, len(_times(length_s)))) / RATE_HZ)
+
+
+def _noise(random: Random, hertz: float, length_s: float, octaves: float) -> Wave:
+    """Steady noise, mostly within `octaves` of `hertz`."""
     count = len(_times(length_s))
     distance = np.log2(np.maximum(np.fft.rfftfreq(count, 1 / RATE_HZ), 1) / hertz) / octaves
     noise = np.fft.irfft(np.fft.rfft(random.standard_normal(count)) * np.exp(-(distance**2)), count)
-    return _decaying(noise / np.abs(noise).max(), rise_s)
+    return np.asarray(noise / np.abs(noise).max())
+
+
+def _noise_burst(random: Random, hertz: float, length_s: float, *, octaves: float = 1, rise_s: float = ONSET_S) -> Wave:
+    return _decaying(_noise(random, hertz, length_s, octaves), rise_s)
+
+
+def _bubbles(random: Random, count: int, over_s: float) -> Wave:
+    starts_s, pitches = random.uniform(0, over_s, count), random.uniform(300, 900, count)
+    return _mixed(
+        *(
+            (start_s, _decaying(_glide(hertz, 1.8 * hertz, 0.07)))
+            for start_s, hertz in zip(starts_s, pitches, strict=True)
+        )
+    )
+
+
+def _engine(wave: Wave) -> Wave:
+    """Fades a wave in and out, so that one that starts half way through another carries it on."""
+    return _faded(wave, ENGINE_S / 2, ENGINE_S / 2)
 
 
 def _jitter(random: Random, value: float) -> float:
@@ -173,6 +197,57 @@ def collapse(random: Random) -> Wave:
         for start_s in random.uniform(0, 1, size=18)
     ]
     return _mixed((0, rumble), *stones)
+
+
+def naval_gun(random: Random) -> Wave:
+    boom, crack = (
+        _noise_burst(random, _jitter(random, 110), 1.6, octaves=1.5),
+        _noise_burst(random, 900, 0.15, octaves=2),
+    )
+    return _mixed((0, boom), (0, crack), (0, _thump(_jitter(random, 42), 0.9) * 0.8), (0.35, boom / 4))
+
+
+def torpedo(random: Random) -> Wave:
+    air = _noise_burst(random, _jitter(random, 1800), 0.9, rise_s=0.08) / 2
+    return _mixed((0, _thump(90, 0.25)), (0.03, air), (0.15, _bubbles(random, 14, 0.8) / 4))
+
+
+def splash(random: Random) -> Wave:
+    slap = _noise_burst(random, _jitter(random, 700), 0.25, octaves=1.5)
+    spray = _noise_burst(random, _jitter(random, 3000), 1.1, octaves=1.3, rise_s=0.15)
+    return _mixed((0, slap), (0, _thump(110, 0.15) / 2), (0.05, spray), (0.2, _bubbles(random, 6, 0.5) / 8))
+
+
+def sinking(random: Random) -> Wave:
+    groan = _faded(_glide(_jitter(random, 130), 70, 1.8) * (1 + _glide(19, 11, 1.8)), 0.4, 0.9) / 10
+    flood = _faded(_noise(random, 500, 2.4, 1.5), 0.9, 1.3) / 3
+    return _mixed((0, blast(random)), (0.4, groan), (0.5, flood), (1, _bubbles(random, 30, 1.7) / 8))
+
+
+def propeller(random: Random) -> Wave:
+    hertz = _jitter(random, 88)
+    drone = np.sum([strength * _glide(hertz * each, hertz * each * 0.96, ENGINE_S) for each, strength in BRASS], axis=0)
+    return _engine(drone * (1 + 0.3 * _glide(23, 22, ENGINE_S)) + _noise(random, 400, ENGINE_S, 1.5))
+
+
+def jet(random: Random) -> Wave:
+    whine = _glide(hertz := _jitter(random, 2600), hertz * 0.85, ENGINE_S) / 30
+    return _engine(_noise(random, 220, ENGINE_S, 1.8) + _noise(random, 1500, ENGINE_S, 1) / 3 + whine)
+
+
+def helicopter(random: Random) -> Wave:
+    beats = ((1 + _glide(12.5, 12.5, ENGINE_S)) / 2) ** 4
+    return _engine(_noise(random, 170, ENGINE_S, 1.6) * (0.15 + beats) + _glide(1400, 1400, ENGINE_S) / 90)
+
+
+def falling_bomb(random: Random) -> Wave:
+    hertz = _jitter(random, 1900)
+    return _faded(_glide(hertz, hertz * 0.45, 1.2) + _noise(random, 1500, 1.2, 0.7) / 2, 0.5, 0.3)
+
+
+def atomic_blast(random: Random) -> Wave:
+    rumble = _faded(_noise(random, 70, 3.2, 1.5), 0.15, 2.8)
+    return _mixed((0, _noise_burst(random, 500, 1.4, octaves=2.5)), (0, _thump(34, 2) / 2), (0, rumble))
 
 
 def victory(_: Random) -> Wave:

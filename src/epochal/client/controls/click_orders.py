@@ -1,5 +1,6 @@
 """Turns a click on the world into orders for the selection."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,11 @@ ATTACK_COLOR: Color = (255, 80, 60)
 WORK_COLOR: Color = (255, 215, 90)
 MARGIN_TILES = 0.01
 CONFIRM_S = 4
+TARGET_PROMPTS = {
+    "populate": "Click a town or a granary to populate",
+    "board": "Click a transport, a fortress or an air base",
+}
+"""The pending orders that need an entity as their target."""
 
 
 @dataclass(frozen=True)
@@ -25,26 +31,33 @@ class PendingOrder:
 
     verb: str
     type: str | None = None
-    """The building's type, for a build order."""
+    """The building's type for a build order, or a plane of the family whose rally point is set."""
+    planes: tuple[int, ...] = ()
+    """The parked planes to launch. They are not on the map, so they cannot be the selection."""
+
+    @property
+    def building(self) -> str | None:
+        return self.type if self.verb == "build" else None
 
 
 def order_by_context(session: GameSession, position: Position, target: np.void | None, modifiers: Modifiers) -> None:
-    """Handles a right click: attacks, gathers, repairs, moves or sets a rally point, depending on the target."""
+    """Handles a right click: attacks, works, boards, moves or sets a rally point, depending on the target."""
     units = session.selected_entities[session.is_own(session.selected_entities, EntityKind.UNIT)]
     if not len(units):
         _order_buildings(session, position, target)
     elif modifiers.command:
         _order_to_position(session, "attack_move", units, position, modifiers)
-    elif target is not None and _is_enemy(session, target):
+    elif target is None:
+        _order_to_position(session, "move", units, position, modifiers)
+    elif _is_enemy(session, target):
         _order_on_target(session, "attack", units, target, modifiers)
-    elif target is not None and (work := _work_verb_for(session, target)):
-        is_citizen = session.are_citizens(units)
-        _order_on_target(session, work, units[is_citizen], target, modifiers)
-        if target["kind"] == EntityKind.ANIMAL:
-            _order_on_target(session, "attack", units[~is_citizen], target, modifiers)
-        else:
-            _order_to_position(session, "move", units[~is_citizen], position, modifiers)
     else:
+        for verb, types in _verbs_for(session, target):
+            is_able = types[units["type"]]
+            _order_on_target(session, verb, units[is_able], target, modifiers)
+            units = units[~is_able]
+            if verb == "board" and is_able.any():
+                units = units[units["id"] != target["id"]]  # It goes to meet them.
         _order_to_position(session, "move", units, position, modifiers)
 
 
@@ -52,22 +65,25 @@ def give_pending_order(
     session: GameSession, pending_order: PendingOrder, position: Position, target: np.void | None, modifiers: Modifiers
 ) -> None:
     units = session.selected_entities[session.is_own(session.selected_entities, EntityKind.UNIT)]
-    if pending_order.verb == "rally":
-        _rally(session, position, target)
-    elif pending_order.verb == "populate" and target is None:
-        session.notify(Notification("Click a town or a granary to populate", NotificationKind.REFUSED))
-    elif pending_order.verb == "populate" and target is not None:
-        _order_on_target(session, "populate", units, target, modifiers)
-    elif pending_order.verb == "attack_move" and target is not None and _is_enemy(session, target):
+    verb, types = pending_order.verb, session.types
+    if verb == "rally":
+        _rally(session, position, target, pending_order.type)
+    elif verb == "unload":
+        _order_to_position(session, verb, session.own_selected(types.is_transport), position, modifiers)
+    elif verb == "launch":
+        _launch(session, pending_order.planes, position, target)
+    elif verb in TARGET_PROMPTS and target is None:
+        session.notify(Notification(TARGET_PROMPTS[verb], NotificationKind.REFUSED))
+    elif verb in TARGET_PROMPTS and target is not None:
+        _order_on_target(session, "board" if types.is_transport[target["type"]] else verb, units, target, modifiers)
+    elif verb == "attack_move" and target is not None and _is_enemy(session, target):
         _order_on_target(session, "attack", units, target, modifiers)
     else:
-        _order_to_position(session, pending_order.verb, units, position, modifiers)
+        _order_to_position(session, verb, units, position, modifiers)
 
 
 def build(session: GameSession, type_name: str, at: Position, to: Position | None, modifiers: Modifiers) -> None:
-    citizens = session.selected_entities[
-        session.is_own(session.selected_entities) & session.are_citizens(session.selected_entities)
-    ]
+    citizens = session.own_selected(session.types.is_citizen)
     ends = {"at": list(clamp_to_map(session, at)), "to": to and list(clamp_to_map(session, to))}
     session.order("build", citizens, type=type_name, queue=modifiers.shift, **ends)
     session.add_ring(to or at, WORK_COLOR)
@@ -75,7 +91,7 @@ def build(session: GameSession, type_name: str, at: Position, to: Position | Non
 
 def delete(session: GameSession) -> None:
     """Destroys the selection. Unless it is all foundations, the player must confirm with a second press."""
-    own = session.selected_entities[session.is_own(session.selected_entities)]
+    own = session.own_selected()
     prompted_ids, prompted_s = session.delete_prompt
     is_confirmed = prompted_ids is session.selected and session.wall_s < prompted_s + CONFIRM_S
     if is_confirmed or ((own["kind"] == EntityKind.BUILDING) & (own["progress"] < 1)).all():
@@ -95,6 +111,19 @@ def _is_enemy(session: GameSession, target: np.void) -> bool:
     return bool(session.opened.enemies >> int(target["player"]) & 1)
 
 
+def _verbs_for(session: GameSession, target: np.void) -> Iterator[tuple[str, Columns]]:
+    """Yields what can be done to a target that is no enemy, best first, each with a mask of the types that do it."""
+    types = session.types
+    if work := _work_verb_for(session, target):
+        yield work, types.is_fisher if types.is_fish[target["type"]] else types.is_citizen
+    if target["kind"] == EntityKind.ANIMAL:
+        yield "attack", types.is_armed
+    carries = getattr(session.rules.types[session.type_names[target["type"]]], "carries", None)
+    is_foundation = target["kind"] == EntityKind.BUILDING and target["progress"] < 1
+    if carries and target["player"] == session.player and not is_foundation:
+        yield "board", types.boards[carries.kind]
+
+
 def _work_verb_for(session: GameSession, target: np.void) -> str | None:
     if target["player"] == NATURE and target["kind"] not in (EntityKind.UNIT, EntityKind.BUILDING):
         return "gather"
@@ -106,30 +135,32 @@ def _work_verb_for(session: GameSession, target: np.void) -> str | None:
 
 
 def _order_buildings(session: GameSession, position: Position, target: np.void | None) -> None:
-    buildings = session.selected_entities[session.is_own(session.selected_entities, EntityKind.BUILDING)]
-    armed = buildings[session.types_where(lambda kind: getattr(kind, "attack_hp", 0) > 0)[buildings["type"]]]
+    armed = session.own_selected(session.types.is_armed)
     if len(armed) and target is not None and _is_enemy(session, target):
         _order_on_target(session, "attack", armed, target, Modifiers())
     else:
         _rally(session, position, target)
 
 
-def selected_trainers(session: GameSession) -> Columns:
-    """The selected buildings that train units."""
-    names = {name for unit in session.rules.units.values() for name in unit.trained_at}
-    is_trainer = np.array([name in names for name in session.type_names])
-    return np.asarray(
-        session.selected_entities[
-            session.is_own(session.selected_entities) & is_trainer[session.selected_entities["type"]]
-        ]
-    )
-
-
-def _rally(session: GameSession, position: Position, target: np.void | None) -> None:
-    if target is not None and not _is_enemy(session, target) and _work_verb_for(session, target):
-        session.order("rally", selected_trainers(session), target=int(target["id"]))
+def _rally(session: GameSession, position: Position, target: np.void | None, plane: str | None = None) -> None:
+    trainers = session.own_selected(session.types.is_trainer)
+    if not plane and target is not None and not _is_enemy(session, target) and _work_verb_for(session, target):
+        session.order("rally", trainers, target=int(target["id"]))
     else:
-        session.order("rally", selected_trainers(session), to=list(clamp_to_map(session, position)))
+        session.order("rally", trainers, to=list(clamp_to_map(session, position)), type=plane)
+
+
+def _launch(session: GameSession, planes: tuple[int, ...], position: Position, target: np.void | None) -> None:
+    """With no `planes` given, it launches all that are parked at the selected bases."""
+    parked = (each for each in session.hud_state.cargo if session.rules.units[each.name].flight)
+    if not (ids := list(planes) or [plane for each in parked for plane in each.ids]):
+        session.notify(Notification("No plane is parked there", NotificationKind.REFUSED))
+        return
+    if target is not None and _is_enemy(session, target):
+        session.order_ids("attack", ids, target=int(target["id"]))
+    else:
+        session.order_ids("attack_move", ids, to=list(clamp_to_map(session, position)))
+    session.add_ring(position, ATTACK_COLOR)
 
 
 def _order_to_position(
@@ -137,7 +168,7 @@ def _order_to_position(
 ) -> None:
     if len(units):
         session.order(verb, units, to=list(clamp_to_map(session, position)), queue=modifiers.shift)
-        session.add_ring(position, MOVE_COLOR if verb == "move" else ATTACK_COLOR)
+        session.add_ring(position, MOVE_COLOR if verb in ("move", "unload") else ATTACK_COLOR)
 
 
 def _order_on_target(session: GameSession, verb: str, units: Columns, target: np.void, modifiers: Modifiers) -> None:

@@ -43,6 +43,11 @@ class MouseController:
         start, end = self._pressed_at, self._pointer
         return (start, end) if start and end and not self.pending_order and dist(start, end) > DRAG_POINTS else None
 
+    @property
+    def _building(self) -> str | None:
+        """The type that is being placed."""
+        return self.pending_order.building if self.pending_order else None
+
     def set_pending_order(self, pending_order: PendingOrder | None) -> None:
         self.pending_order, self._pressed_at, self._wall_start = pending_order, None, None
 
@@ -50,11 +55,7 @@ class MouseController:
         session, self._pointer = self._session, point
         if button == pygame.BUTTON_LEFT:
             self._pressed_at, self._is_double = point, is_double
-            if (
-                self.pending_order
-                and self.pending_order.type
-                and session.rules.buildings[self.pending_order.type].role == "wall"
-            ):
+            if self._building and session.rules.buildings[self._building].role == "wall":
                 self._wall_start = self._position_at(point)
         elif self.pending_order or self.is_dragging:
             self.set_pending_order(None)
@@ -75,9 +76,9 @@ class MouseController:
 
     def finish_pending_order(self, position: Position, target: np.void | None, modifiers: Modifiers) -> None:
         """Gives the pending order its target. With Shift, it stays pending for another click."""
-        if self.pending_order and self.pending_order.type:
+        if self._building:
             start = self._wall_start
-            click_orders.build(self._session, self.pending_order.type, start or position, start and position, modifiers)
+            click_orders.build(self._session, self._building, start or position, start and position, modifiers)
         elif self.pending_order:
             click_orders.give_pending_order(self._session, self.pending_order, position, target, modifiers)
         self.set_pending_order(self.pending_order if modifiers.shift else None)
@@ -91,9 +92,9 @@ class MouseController:
         if self.pending_order and not session.is_own(session.type_samples).any():
             self.set_pending_order(None)
         preview_request = PreviewPlacement()
-        if pointer and self.pending_order and self.pending_order.type:
+        if pointer and self._building:
             position, start = self._position_at(pointer), self._wall_start
-            preview_request = PreviewPlacement(self.pending_order.type, start or position, start and position)
+            preview_request = PreviewPlacement(self._building, start or position, start and position)
         if preview_request != self._preview_request:
             self._preview_request = preview_request
             session.send(preview_request)
@@ -113,7 +114,7 @@ class MouseController:
                 radius,
                 placement.centres,
                 placement.reason is None,
-                _links(placement.centres),
+                [placement.gate_links] if placement.gate_links else _links(placement.centres),
             )
         return Overlay(session.selected, self._hovered, ghost, session.markers())
 
@@ -145,11 +146,7 @@ class MouseController:
 
     def _select(self, entities: Columns, modifiers: Modifiers) -> None:
         session = self._session
-        kept = (
-            ids_of(session.selected_entities[session.is_own(session.selected_entities)])
-            if modifiers.shift
-            else no_ids()
-        )
+        kept = ids_of(session.own_selected()) if modifiers.shift else no_ids()
         session.select(np.concatenate([kept, ids_of(entities)]))
 
 

@@ -8,7 +8,6 @@ from epochal.client.controls.mouse import MouseController
 from epochal.client.host.messages import Notification, NotificationKind, SetControlGroup, no_ids
 from epochal.client.session.game_session import GameSession
 from epochal.client.session.picking import ids_of
-from epochal.sim.kernel.enums import EntityKind
 
 HOME_KEY = "H"
 SECOND_TAP_S = 0.45
@@ -58,7 +57,7 @@ class Shortcuts:
 
     def select_army(self) -> None:
         session, entities = self._session, self._session.scene.entities
-        soldiers = entities[session.is_own(entities, EntityKind.UNIT) & ~session.are_citizens(entities)]
+        soldiers = entities[session.is_own(entities) & session.types.is_soldier[entities["type"]]]
         if len(soldiers):
             session.select(ids_of(soldiers))
         else:
@@ -66,18 +65,14 @@ class Shortcuts:
 
     def _select_next_town(self) -> None:
         session, entities = self._session, self._session.scene.entities
-        is_town = session.types_where(lambda kind: getattr(kind, "role", None) == "town")
-        towns = np.sort(ids_of(entities[session.is_own(entities) & is_town[entities["type"]]]))
+        towns = np.sort(ids_of(entities[session.is_own(entities) & session.types.is_town[entities["type"]]]))
         if len(towns):
             after = session.selected[0] if len(session.selected) == 1 and session.selected[0] in towns else 0
             session.select(towns[[np.searchsorted(towns, after, "right") % len(towns)]])
             session.look_at(session.selected_entities)
 
     def _use_group(self, number: int, modifiers: Modifiers) -> None:
-        session, own = (
-            self._session,
-            ids_of(self._session.selected_entities[self._session.is_own(self._session.selected_entities)]),
-        )
+        session, own = self._session, ids_of(self._session.own_selected())
         if modifiers.command:
             session.groups[number] = own
             session.send(SetControlGroup(number, own))

@@ -101,10 +101,11 @@ class GameHost:
     def _load(self, request: messages.LoadGame) -> None:
         try:
             saved = saves.load(request.path)
+            client_state = None if request.as_replay else ClientSaveState.from_match(saved)
         except GameError as error:
             raise GameError(f"The file {request.path.name} {error.problem}") from None
-        if not request.as_replay:
-            self.open_game(HostedGame.resumed(saved, ClientSaveState.from_match(saved)))
+        if client_state:
+            self.open_game(HostedGame.resumed(saved, client_state))
             return
         game = HostedGame(restart(saved), None)
         length = format_time(saved.tick / TICKS_PER_S)

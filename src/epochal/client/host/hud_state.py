@@ -8,13 +8,13 @@ import numpy as np
 
 from epochal.client.host.messages import HudState, Ids, PlacementPreview, Position, QueueEntry
 from epochal.client.host.production_options import ProductionMenu
-from epochal.data.fields import RESOURCES
-from epochal.sim.kernel.access import find_entity, site_of, stats_of, work_of
-from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S, TILE
+from epochal.client.host.selection_details import cargo_entries, detail_lines
+from epochal.sim.kernel.access import find_entity
+from epochal.sim.kernel.constants import SLOTS, TILE
 from epochal.sim.kernel.entity import Entity
 from epochal.sim.kernel.enums import EntityKind, EntityRole, Task
 from epochal.sim.kernel.records import as_array
-from epochal.sim.kernel.traits import HARMABLE_KINDS, is_in
+from epochal.sim.kernel.traits import Trait
 from epochal.sim.python_state import ProductionQueue
 from epochal.sim.state import GameState
 from epochal.sim.visibility import Visibility, public_status
@@ -29,30 +29,34 @@ def read_hud_state(
     """`selected` must contain only entities that the player can see."""
     player = visibility.player
     details = (
-        tuple(_detail_lines(state, find_entity(state.world, int(selected[0])), visibility))
-        if len(selected) == 1
-        else ()
+        tuple(detail_lines(state, find_entity(state.world, int(selected[0])), visibility)) if len(selected) == 1 else ()
     )
     if player is None:
         owner = int(state.column("player", selected[:1]).sum())
         latest = HudState(epoch=int(public_status(state)["epoch"].max()))
-        return replace(_economy_of(state, owner) if owner else latest, details=details)
+        return replace(
+            _economy_of(state, owner) if owner else latest, details=details, cargo=cargo_entries(state, selected)
+        )
     own = selected[state.column("player", selected) == player]
     finished_types = np.flatnonzero(np.bincount(state.column("type", own[state.column("finished", own) != 0])))
+    producers = own[state.have_trait(own, Trait.PRODUCES)]
+    workshops = [each for each in map(state.python_state.production_queues.get, producers.tolist()) if each]
+    rallies = (rally for each in workshops for rally in (each.rally, *each.plane_rallies.values()) if rally)
     hud_state = replace(
         _economy_of(state, player),
         idle_citizens=_idle_citizens(state, player),
         details=details,
         options=ProductionMenu(state, player).options_for([state.type_names[each] for each in finished_types]),
+        queue=_queue(state, workshops),
+        cargo=cargo_entries(state, own),
+        flags=tuple(dict.fromkeys((each.x / TILE, each.y / TILE) for each in rallies))[:FLAGS_MAX],
         placement=placement,
     )
-    if len(units := own[state.column("kind", own) == EntityKind.UNIT]):
-        stance, formation = (_common_value(state.column(field, units)) for field in ("stance", "formation"))
-        flags = tuple(_waypoints(state, find_entity(state.world, int(units[0]))))
-        return replace(hud_state, stance=stance, formation=formation, flags=flags)
-    workshops = [each for each in map(state.python_state.production_queues.get, own.tolist()) if each]
-    rallies = dict.fromkeys((each.rally.x / TILE, each.rally.y / TILE) for each in workshops if each.rally)
-    return replace(hud_state, queue=_queue(state, workshops), flags=tuple(rallies)[:FLAGS_MAX])
+    if not len(units := own[state.column("kind", own) == EntityKind.UNIT]):
+        return hud_state
+    stance, formation = (_common_value(state.column(field, units)) for field in ("stance", "formation"))
+    flags = (*hud_state.flags, *_waypoints(state, find_entity(state.world, int(units[0]))))
+    return replace(hud_state, stance=stance, formation=formation, flags=flags)
 
 
 def _economy_of(state: GameState, player: int) -> HudState:
@@ -88,26 +92,3 @@ def _queue(state: GameState, workshops: list[ProductionQueue]) -> tuple[QueueEnt
         share = 1 - max(workshop.due_us - state.now_us, 0) / max(item.time_us, 1)
         shares[item.name] = max(shares.get(item.name, 0), round(share, 2))
     return tuple(QueueEntry(name, count, shares.get(name, 0)) for name, count in counts.items())
-
-
-def _detail_lines(state: GameState, entity: Entity, visibility: Visibility) -> Iterator[str]:
-    stats, jobs = stats_of(state.world, entity), state.world.constants.jobs
-    site, work = site_of(state.world, entity), work_of(state.world, entity)
-    is_known = visibility.knows_private_details(entity.player)
-    if is_in(entity.kind, HARMABLE_KINDS):
-        yield f"Health {-(-entity.hp // HP):,} / {entity.max_hp // HP:,}"
-    if not entity.finished:
-        yield f"{100 * site.built_us // max(stats.build_us, 1)}% built"
-        return
-    if stats.attack and is_in(entity.kind, HARMABLE_KINDS):
-        yield f"Attack {stats.attack / HP:.4g}" + (f", range {stats.range / TILE:.2g}" if stats.range > TILE else "")
-    if entity.kind == EntityKind.UNIT:
-        yield f"Speed {stats.speed * TICKS_PER_S / TILE:.2g}"
-    if site.amount:
-        yield f"{site.amount:,} {RESOURCES[jobs[stats.job].resource]}"
-    if work.load and is_known:
-        yield f"Carrying {work.load} {RESOURCES[jobs[work.load_job].resource]}"
-    if stats.populated_max and is_known:
-        yield f"Residents: {site.populated} / {stats.populated_max}"
-    if stats.role == EntityRole.GATE:
-        yield "Locked" if site.locked else "Open to allies"

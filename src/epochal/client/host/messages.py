@@ -168,11 +168,21 @@ class QueueEntry:
 
 
 @dataclass(frozen=True)
+class CargoEntry:
+    """All the units of one type that are inside the selected carriers."""
+
+    name: str
+    ids: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class PlacementPreview:
     """Where a building or each piece of a wall would stand, and the reason if it cannot be built."""
 
     centres: list[Position]
     reason: str | None
+    gate_links: int = 0
+    """The `GateShape` of a wide gate."""
 
 
 @dataclass(frozen=True)
@@ -188,6 +198,7 @@ class HudState:
     """Lines of text about the selected entity, if there is exactly one."""
     options: tuple[ProductionOption, ...] = ()
     queue: tuple[QueueEntry, ...] = ()
+    cargo: tuple[CargoEntry, ...] = ()
     stance: int | None = None
     formation: int | None = None
     """Each of these two is None unless all the selected units agree."""

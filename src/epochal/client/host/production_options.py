@@ -21,9 +21,8 @@ class ProductionMenu:
     def options_for(self, type_names: Collection[str]) -> tuple[ProductionOption, ...]:
         """Returns the options of finished entities of these types. Those of the next epoch come last."""
         units = self._rules.units
-        if any(name in units for name in type_names):
-            has_citizens = any(name in units and units[name].role == "citizen" for name in type_names)
-            options = list(self._buildings()) if has_citizens else []
+        if any(name in units and units[name].role == "citizen" for name in type_names):
+            options = list(self._buildings())
         else:
             options = [*self._units(type_names), *self._advance(type_names), *self._researches(type_names)]
         return tuple(option for _, option in sorted(options, key=lambda each: each[0]))

@@ -4,17 +4,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.client.common.record_arrays import concatenate_records
-from epochal.client.host.poses import join_walls, scene_entities
-from epochal.client.world.scene import EXPLORED, IN_SIGHT, SCENE_ENTITY, SHOT, UNEXPLORED, EntityAction, Land, Scene
-from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S, TILE
-from epochal.sim.kernel.enums import EntityKind, Task, TerrainKind
+from epochal.client.host.motion import Motion
+from epochal.client.host.poses import join_walls, open_gates, scene_entities
+from epochal.client.host.shots import ShotReader
+from epochal.client.world.scene import (
+    EXPLORED,
+    IN_SIGHT,
+    SCENE_ENTITY,
+    UNEXPLORED,
+    EntityAction,
+    Land,
+    Medium,
+    Scene,
+)
+from epochal.sim.kernel.constants import HP, SLOTS, TICKS_PER_S
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Task, TerrainKind
 from epochal.sim.state import Columns, GameState
 from epochal.sim.visibility import Visibility
 
 FOG_EVERY_TICKS = 4
-MELEE_RANGE = TILE
-INSTANT_SHOT_S = 0.12
-"""How long a shot that hits instantly is shown in flight."""
 
 
 class SceneBuilder:
@@ -28,6 +36,8 @@ class SceneBuilder:
     ) -> None:
         self._state, self._visibility = state, visibility
         self.land = _land_of(state)
+        self._motion = Motion(state)
+        self._shot_reader = ShotReader(state, self._motion)
         self.remembered_buildings = remembered_buildings
         """Every building as it was last seen."""
         self.remembered_sites = remembered_sites
@@ -48,6 +58,8 @@ class SceneBuilder:
         slots = self._visibility.visible_slots()
         records = state.entities.take(slots)
         seen = scene_entities(state, records)
+        self._motion.place(seen)
+        open_gates(state, seen)
         fired = self._link_to_previous_scene(seen, records)
         deaths = self._deaths()
         self._previous, self._cooldowns_us = seen, records["cooldown_us"].copy()
@@ -55,14 +67,16 @@ class SceneBuilder:
         self._row_of_slot[slots] = np.arange(len(slots))
         self._refresh_ground()
         from_s, self._tick = self._tick / TICKS_PER_S, state.counters.tick
+        time_s = self._tick / TICKS_PER_S
+        shots = self._shot_reader.fired_by(seen[fired], time_s), self._shot_reader.wrecks_of(deaths, from_s)
         return Scene(
             from_s=from_s,
-            time_s=self._tick / TICKS_PER_S,
+            time_s=time_s,
             entities=self._with_remembered(seen),
             sites=self._sites,
             fog=self._fog,
             deaths=deaths,
-            shots=self._shots(records[fired]),
+            shots=concatenate_records(*shots),
         )
 
     def _link_to_previous_scene(self, seen: Columns, records: Columns) -> NDArray[np.bool_]:
@@ -73,40 +87,35 @@ class SceneBuilder:
         known = self._previous["id"][rows] == seen["id"]
         for field in ("x", "y", "heading"):
             seen[f"from_{field}"] = np.where(known, self._previous[field][rows], seen[field])
+        if len(off_land := np.flatnonzero(known & (seen["medium"] != Medium.LAND))):
+            span_s = (self._state.counters.tick - self._tick) / TICKS_PER_S
+            seen[off_land] = self._motion.smoothed(seen.take(off_land), self._previous.take(rows[off_land]), span_s)
         return np.asarray(known & (records["cooldown_us"] > self._cooldowns_us[rows]))
 
     def _deaths(self) -> Columns:
         ids = self._previous["id"]
         gone = (self._state.entities["id"][ids % SLOTS] != ids) & ~self._was_populating
         deaths = self._previous[gone & (self._previous["kind"] != EntityKind.CARCASS)]
+        deaths = deaths[~deaths["is_planned"] & ~self._is_replaced_by_gate(deaths)]
         deaths["action"] = EntityAction.DIE
-        for field in ("x", "y", "heading"):
+        for field in ("x", "y", "heading", "altitude", "turn_rate"):
             deaths[f"from_{field}"] = deaths[field]
+        self._motion.bring_down(deaths)
         return np.asarray(deaths)
+
+    def _is_replaced_by_gate(self, gone: Columns) -> NDArray[np.bool_]:
+        state = self._state
+        occupants = state.grid(state.world.occupant)[gone["y"].astype(int), gone["x"].astype(int)]
+        return np.asarray((gone["kind"] == EntityKind.BUILDING) & (state.stat("role", occupants) == EntityRole.GATE))
 
     def _with_remembered(self, seen: Columns) -> Columns:
         is_building = seen["kind"] == EntityKind.BUILDING
         known = self.remembered_buildings
-        hidden = known[~self._is_in_sight(known) & (known["player"] != self._visibility.player)]
+        hidden = known[~self._is_in_sight(known) & (known["player"] != self._visibility.player) & ~known["is_planned"]]
         hidden["action"] = EntityAction.IDLE
         self.remembered_buildings = np.concatenate([seen[is_building], hidden])
         join_walls(self._state, self.remembered_buildings)
         return np.concatenate([seen[~is_building], self.remembered_buildings])
-
-    def _shots(self, shooters: Columns) -> Columns:
-        state = self._state
-        shooters = shooters[state.type_stats["range"][shooters["player"], shooters["type"]] > MELEE_RANGE]
-        shooters = shooters[(state.column("id", shooters["foe"]) == shooters["foe"]) & (shooters["foe"] != 0)]
-        shots = np.zeros(len(shooters), SHOT)
-        shots["from_x"], shots["from_y"] = shooters["x"] / TILE, shooters["y"] / TILE
-        shots["x"], shots["y"] = state.positions(shooters["foe"]).T / TILE
-        shots["type"], shots["player"] = shooters["type"], shooters["player"]
-        tiles_per_s = state.type_stats["shot_speed"][shooters["player"], shooters["type"]] * TICKS_PER_S / TILE
-        tiles = np.hypot(shots["x"] - shots["from_x"], shots["y"] - shots["from_y"])
-        flight_s = np.divide(tiles, tiles_per_s, out=np.full(len(shots), INSTANT_SHOT_S), where=tiles_per_s > 0)
-        shots["fired_s"] = self._tick / TICKS_PER_S
-        shots["lands_s"] = shots["fired_s"] + flight_s
-        return shots
 
     def _refresh_ground(self) -> None:
         counters = self._state.counters

@@ -3,8 +3,9 @@
 import numpy as np
 
 from epochal.sim.kernel.constants import OWNERS, TICKS_PER_S
-from epochal.sim.kernel.enums import EntityKind, EntityRole
+from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.kernel.records import as_array
+from epochal.sim.kernel.traits import Trait
 from epochal.sim.state import Columns, GameState
 
 SERIES = ("citizens", "soldiers", "buildings", "wealth", "epoch")
@@ -24,7 +25,7 @@ def record_sample(history: Columns, state: GameState, *, is_last: bool = False) 
 
 def _sample(state: GameState) -> Columns:
     units, buildings = state.awake_ids(EntityKind.UNIT), state.awake_ids(EntityKind.BUILDING)
-    is_citizen = state.stat("role", units) == EntityRole.CITIZEN
+    is_citizen = state.have_trait(units, Trait.GATHERS)
     owned, players = np.concatenate([units, buildings]), as_array(state.world.players)
     sample = np.zeros(1, SAMPLE)
     sample["tick"], sample["epoch"] = state.counters.tick, players["epoch"]

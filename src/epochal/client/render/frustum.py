@@ -11,7 +11,7 @@ from epochal.client.world.scene import Floats, Scene
 
 SUN = np.array([0.62, -0.16, 0.77]) / np.linalg.norm([0.62, -0.16, 0.77])
 """Points towards the sun. It lights the fronts of buildings, and at the default yaw casts shadows to the left."""
-TALLEST = 3.0
+TALLEST = 4.0
 """An entity up to this tall is drawn even while its feet are below the window."""
 SLACK_PER_DISTANCE = 0.03
 SHADOW_DEPTH_TILES = 16.0

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from epochal.client.render.frustum import SUN
 from epochal.client.render.missile_effects import Sprite
 from epochal.client.render.quality import Quality
-from epochal.client.world.scene import PLAYER_COLORS, EntityAction
+from epochal.client.world.ground_surface import LEVEL_FLIGHT_ALTITUDE
+from epochal.client.world.scene import BEAM_SHARE, CRASH_S, PLAYER_COLORS, SINKING_S, EntityAction, Medium
 from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
 
@@ -24,8 +25,14 @@ Attributes = Mapping[str, Sequence[str]]
 SAMPLERS = ("image", "heights", "cover", "shadows", "terrain_map", "grain", "ripples", "frames")
 """A sampler's index here is its texture unit, in every shader."""
 BLOCKS = ("View", "Mesh")
+_SHARED_CONSTANTS = {
+    "BEAM_SHARE": BEAM_SHARE,
+    "CRASH_S": CRASH_S,
+    "SINKING_S": SINKING_S,
+    "LEVEL_FLIGHT_ALTITUDE": LEVEL_FLIGHT_ALTITUDE,
+}
 _STAGES = ("VERTEX", "FRAGMENT")
-_FORMATS = {"float32": "f4", "int32": "i4", "uint8": "u1"}
+_FORMATS = {"float32": "f4", "int32": "i4", "uint8": "u1", "uint16": "u2", "float16": "f2"}
 _TEXTURE_FORMATS = {"float32": "f4", "uint8": "f1"}
 
 
@@ -170,7 +177,8 @@ def _preamble(defines: Sequence[str]) -> str:
         [
             "#version 330 core",
             *(f"#define {switch}" for switch in defines),
-            *(f"const uint {member.name} = {member.value}u;" for member in (*EntityAction, *EntityKind, *Sprite)),
+            *(f"const uint {each.name} = {each.value}u;" for each in (*EntityAction, *EntityKind, *Medium, *Sprite)),
+            *(f"const float {name} = {value};" for name, value in _SHARED_CONSTANTS.items()),
             f"const vec3 PLAYER_COLORS[{len(PLAYER_COLORS)}] = vec3[]({colors});",
             f"const vec3 SUN = vec3{tuple(SUN.tolist())};",
             "",

@@ -4,6 +4,7 @@ import numpy as np
 
 from epochal.client.common.record_arrays import filter_records
 from epochal.client.render.gpu import Gpu, bind
+from epochal.client.world.gates import with_gates_as_tiles
 from epochal.client.world.scene import Land, Scene
 from epochal.sim.state import Columns
 
@@ -37,7 +38,7 @@ class GroundOverlays:
             self._tiles[scene.sites["y"][is_tree].astype(int), scene.sites["x"][is_tree].astype(int), FOREST] = 255
             self._mark_earth(filter_records(scene.sites, ~is_tree))
             self._is_stale = True
-        self._mark_earth(buildings)
+        self._mark_earth(with_gates_as_tiles(filter_records(buildings, ~buildings["is_planned"])))
 
     def refresh(self) -> None:
         if self._is_stale:

@@ -19,7 +19,10 @@ RIPPLE_SIDE = 256
 RELIEF = 1.7
 """Slopes are lit as if this much steeper, or gentle hills would not show from above."""
 SHADE_REACH_SAMPLES = 10
-SHELF_TILES = 1.6
+SHELF_TILES, OCEAN_TILES = 1.6, 4.5
+SHALLOWS_DEPTH, COAST_DEPTH, SHELF_DEPTH = 0.15, 0.4, 0.72
+"""Shares of the depth of the open sea. Deep water starts well below the shallows, so that a ford is plain to see."""
+BEACH_WIDTH = 0.62
 
 
 @cache
@@ -53,9 +56,19 @@ def terrain_map(ground: Ground) -> Texels:
     south, east = np.gradient(ground.heights * RELIEF, 1 / SAMPLES_PER_TILE)
     facing = (SUN[2] - east * SUN[0] - south * SUN[1]) / np.sqrt(1 + east**2 + south**2)
     steep = np.clip(np.hypot(east, south) / RELIEF - 0.8, 0, 1)
-    offshore = ndimage.gaussian_filter(ground.water, SHELF_TILES * SAMPLES_PER_TILE, mode="nearest")
-    water = np.minimum(ground.water, 0.5) + np.clip(ground.water - 0.5, 0, 0.5) * offshore**2
+    offshore, ocean = (
+        ndimage.gaussian_filter(ground.water, tiles * SAMPLES_PER_TILE, mode="nearest")
+        for tiles in (SHELF_TILES, OCEAN_TILES)
+    )
     noise = _Noise(ground.heights.shape, seed=3)
+    deep = COAST_DEPTH + (SHELF_DEPTH - COAST_DEPTH) * offshore**3 + (1 - SHELF_DEPTH) * ocean**4
+    depth = SHALLOWS_DEPTH + (deep - SHALLOWS_DEPTH) * np.clip(
+        2 * ground.deep_water / np.maximum(ground.water, 0.01) - 0.7, 0, 1
+    )
+    # The sea has a wider beach than a pond.
+    beach = BEACH_WIDTH * np.minimum(offshore, 0.5) * np.minimum(0.4 + 2.4 * ocean, 1.5)
+    shore = np.maximum(np.minimum(ground.water, 0.5), beach)
+    water = shore + np.clip(ground.water - 0.5, 0, 0.5) * depth
     upland = np.tanh((ground.heights - ground.heights.mean()) / 2)
     dryness = 0.5 + 0.13 * noise(13) + 0.07 * noise(3.5) + 0.05 * noise(1) + 0.22 * upland - 0.4 * offshore
     return _texels(facing * _terrain_shadow(ground.heights), np.maximum(ground.rock, steep), water, dryness)

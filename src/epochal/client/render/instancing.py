@@ -19,18 +19,41 @@ ENTITY_ATTRIBUTES = {
     "positions": ["x", "y", "from_x", "from_y"],
     "headings": ["heading", "from_heading"],
     "state": ["radius", "health", "progress"],
-    "codes": ["player", "kind"],
-    "action": ["action"],
+    "codes": ["player", "kind", "medium", "action"],
+    "motion": ["altitude", "from_altitude", "turn_rate", "from_turn_rate"],
+    "speed": ["speed"],
+    "links": ["links"],
 }
 """Scene records are uploaded unchanged. See shaders/entity.glsl."""
 IMPOSTOR_ATTRIBUTES = {"paint": ["color"], "size": ["size", "height"]}
-MARGIN_TILES = 1.2
-"""Added to an entity's radius in culling, for its weapons and its shadow."""
+MARGIN_TILES = 1.8
+"""Added to an entity's radius in culling, for its weapons, its shadow, and the posts of a gate."""
 UNCULLED_FROM_DISTANCE = 300
 UNCULLED_FROM_SHARE = 0.9
 """Culling costs more than it saves when entities are tiny, or when nearly all are in view."""
 
 Draw = tuple[GpuMesh, moderngl.VertexArray, int]
+
+
+class EntityQuads:
+    """Draws a quad for each entity, with extra instance attributes."""
+
+    def __init__(self, gpu: Gpu, extra: np.dtype[np.void], *program: str) -> None:
+        self._gpu = gpu
+        self._entities = StreamBuffer(gpu, SCENE_ENTITY, ENTITY_ATTRIBUTES)
+        self._extras = StreamBuffer(gpu, extra, {name: [name] for name in extra.names or ()})
+        self._vertex_array = gpu.vertex_array(gpu.program(*program), [self._entities.input, self._extras.input])
+
+    def fill(self, entities: Columns, extras: Columns) -> None:
+        self._entities.fill(entities)
+        self._extras.fill(np.ascontiguousarray(extras))
+
+    @property
+    def triangles(self) -> int:
+        return 2 * self._entities.count
+
+    def draw(self) -> None:
+        self._gpu.draw(self._vertex_array, 6, self._entities.count)
 
 
 class InstanceGroup:
@@ -122,6 +145,10 @@ class InstanceGroup:
     def draw(self) -> None:
         self._draw(self._draws)
         self._gpu.draw(self._impostor_array, self._impostors.count, as_points=True)
+
+    def draw_meshes(self) -> None:
+        """Leaves out the impostors, for a group whose entities are in another group too."""
+        self._draw(self._draws)
 
     def _draw(self, draws: list[Draw]) -> None:
         for mesh, vertex_array, count in draws:

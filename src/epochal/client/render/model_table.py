@@ -4,16 +4,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epochal.client.art.model import ArtSource, Mesh, Model
-from epochal.client.world.scene import EntityAction
+from epochal.client.world.gates import LINKS_END
+from epochal.client.world.scene import BEAM_SHARE, EntityAction
 from epochal.sim.state import Columns
 
 ModelIds = NDArray[np.int16]
 
 LEVELS = 3
-EPOCHS, VARIANTS = 32, 256
+EPOCHS, VARIANTS = 32, LINKS_END
 IMPOSTOR = np.dtype([("color", np.uint8, 4), ("size", np.float32), ("height", np.float32)])
 """A model reduced to a point: its mean colour, as in `Mesh.colors`, and the side of a square of equal area."""
+HULL = np.dtype([("hull", np.float32, 3)])
+"""A model at the waterline: the x of its stern and of its bow, and half its beam."""
 USUAL_HEIGHT = 0.7
+WATERLINE_HEIGHT = 0.06
 
 
 class ModelTable:
@@ -24,12 +28,13 @@ class ModelTable:
         self.models: list[Model] = []
         self.triangles = np.zeros((0, LEVELS), np.int64)
         self.impostors = np.zeros(0, IMPOSTOR)
+        self.hulls = np.zeros(0, HULL)
         self.is_animated = np.zeros(0, bool)
         self.height_by_type = np.full(len(type_names), USUAL_HEIGHT, np.float32)
         self._ids: dict[Model, int] = {}
         self._by_key = np.full(len(type_names) * EPOCHS * VARIANTS, -1, np.int16)
         # An entity's variant follows from its type and the last byte of its id.
-        counts = [min(art.variants(name), VARIANTS) if name else 1 for name in type_names]
+        counts = [min(art.variants(name), 256) if name else 1 for name in type_names]
         shuffled = np.random.default_rng(0).permutation(256)
         self._variants = np.array([shuffled % count for count in counts], np.uint8)
         self._is_varied = np.array(counts) > 1
@@ -43,7 +48,7 @@ class ModelTable:
         if model_ids.min(initial=0) < 0:
             for key in np.unique(keys[model_ids < 0]).tolist():
                 type_and_epoch, variant = divmod(key, VARIANTS)
-                self._by_key[key] = self._load_model(*divmod(type_and_epoch, EPOCHS), variant)
+                self._by_key[key] = self._load_model(type_and_epoch // EPOCHS, type_and_epoch % EPOCHS, variant)
             model_ids = self._by_key.take(keys)
         return model_ids
 
@@ -54,6 +59,7 @@ class ModelTable:
             counts = [len(mesh_of(model, level).triangles) for level in range(LEVELS)]
             self.triangles = np.vstack([self.triangles, counts])
             self.impostors = np.append(self.impostors, _impostor(model))
+            self.hulls = np.append(self.hulls, _hull(model))
             self.is_animated = np.append(self.is_animated, len(model.levels[0].frames) > 1)
         return self._ids[model]
 
@@ -65,6 +71,14 @@ class ModelTable:
 
 def mesh_of(model: Model, level: int) -> Mesh:
     return model.levels[min(level, len(model.levels) - 1)]
+
+
+def _hull(model: Model) -> Columns:
+    """The beam is taken from the plainer mesh, which has no oars."""
+    positions = mesh_of(model, 1).frames[0]
+    x, y, _ = positions[positions[:, 2] <= positions[:, 2].min().clip(0) + WATERLINE_HEIGHT].T
+    half_beam = min(np.abs(y).max(), BEAM_SHARE * np.ptp(x) / 2)
+    return np.array([((x.min() - 0.01, x.max() + 0.01, half_beam),)], HULL)
 
 
 def _impostor(model: Model) -> Columns:

@@ -20,16 +20,18 @@ from epochal.client.render.quality import Quality, quality_for
 from epochal.client.render.scaffolds import scaffold_model_ids
 from epochal.client.render.selection_markers import SelectionMarkers, ghost_entities
 from epochal.client.render.terrain import TerrainRenderer
+from epochal.client.render.wakes import Wakes
 from epochal.client.world.camera import Camera
+from epochal.client.world.gates import with_gates_as_tiles
 from epochal.client.world.ground_surface import Ground
-from epochal.client.world.scene import SCENE_ENTITY, SHOT, UNEXPLORED, Land, Overlay, Scene
+from epochal.client.world.scene import SCENE_ENTITY, SHOT, UNEXPLORED, Land, Medium, Overlay, Scene
 from epochal.sim.kernel.enums import EntityKind
 
 CORPSE_S = 14
 """By this time shaders/model.glsl has sunk a corpse into the ground."""
 CORPSES_MAX = 5000
 OTHER_DRAW_CALLS = 32
-"""Reserved for the ground, impostors, selection markers, particles and the HUD."""
+"""Reserved for the ground, impostors, wakes, selection markers, particles and the HUD."""
 OTHER_TRIANGLES = 100
 TRIANGLES_STEP = 20_000
 """The models' budget is rounded down to a multiple of this, so that a puff of smoke does not force a new LOD plan."""
@@ -49,6 +51,8 @@ class Renderer:
             group("CORPSES"),
             group("SCAFFOLDS", model_ids_of=partial(scaffold_model_ids, model_table)),
         )
+        self._plans, self._submerged = group("PLANS"), group("UNDER_WATER")
+        self._wakes = Wakes(gpu, model_table)
         self._solids = self._entities, self._scaffolds, self._sites, self._corpses
         self._targets, self._terrain, self._ground_overlays = (
             RenderTargets(gpu),
@@ -57,12 +61,12 @@ class Renderer:
         )
         self._markers, self._particles = (
             SelectionMarkers(gpu, model_table),
-            Particles(gpu, art, model_table, land.type_names),
+            Particles(gpu, art, model_table, ground, land.type_names),
         )
         self._view_block = gpu.buffer()
         self._view: ViewFrustum | None = None
         self._planned_for: object = None
-        nothing = self._dead = self._buildings = np.zeros(0, SCENE_ENTITY)
+        nothing = self._dead = self._smoking = np.zeros(0, SCENE_ENTITY)
         self._scene = Scene(0, 0, nothing, nothing, np.full_like(land.terrain, UNEXPLORED), nothing, np.zeros(0, SHOT))
 
     @property
@@ -73,12 +77,18 @@ class Renderer:
     def take(self, scene: Scene) -> None:
         """Sets the scene to draw. It makes no OpenGL call, and may be called many times between two frames."""
         self._scene = scene
-        self._buildings = filter_records(scene.entities, scene.entities["kind"] == EntityKind.BUILDING)
-        self._entities.replace(scene.entities)
+        entities, media = scene.entities, scene.entities["medium"].copy()
+        buildings = filter_records(entities, entities["kind"] == EntityKind.BUILDING)
+        foundations = filter_records(buildings, buildings["progress"] < 1)
+        self._entities.replace(entities)
         self._sites.replace(scene.sites)
-        self._scaffolds.replace(filter_records(self._buildings, self._buildings["progress"] < 1))
+        self._scaffolds.replace(with_gates_as_tiles(filter_records(foundations, ~foundations["is_planned"])))
+        self._plans.replace(filter_records(foundations, foundations["is_planned"]))
+        self._submerged.replace(filter_records(entities, media == Medium.SUBMERGED))
+        ships = filter_records(entities, media == Medium.AFLOAT)
+        self._smoking = concatenate_records(filter_records(buildings, buildings["progress"] >= 1), ships)
         self._update_corpses(scene)
-        self._ground_overlays.set_scene(scene, self._buildings)
+        self._ground_overlays.set_scene(scene, buildings)
         self._particles.set_scene(scene)
 
     def draw(self, framebuffer: moderngl.Framebuffer, camera: Camera, time_s: float, overlay: Overlay) -> None:
@@ -116,12 +126,14 @@ class Renderer:
 
     def _prepare(self, view: ViewFrustum, time_s: float, overlay: Overlay) -> None:
         self._ghosts.replace(ghosts := ghost_entities(overlay.ghost))
-        groups = *self._solids, self._ghosts
+        groups = *self._solids, self._ghosts, self._plans, self._submerged
         for group in groups:
             group.cull(view)
-        self._markers.update(view, overlay, self._entities, self._sites, ghosts)
-        self._particles.update(view, time_s, self._buildings, overlay.markers)
-        spent = self._terrain.triangles + self._markers.triangles + self._particles.triangles + OTHER_TRIANGLES
+        self._markers.update(view, overlay, self._entities, self._sites, ghosts, self._plans.visible)
+        self._wakes.update(view, self._entities)
+        self._particles.update(view, time_s, self._smoking, overlay.markers)
+        others = self._terrain, self._markers, self._wakes, self._particles
+        spent = sum(each.triangles for each in others) + OTHER_TRIANGLES
         spare = (level_of_detail.TRIANGLES_MAX - spent) // TRIANGLES_STEP * TRIANGLES_STEP
         if self._planned_for != (view, spare) or not all(group.is_uploaded for group in groups):
             self._planned_for = view, spare
@@ -157,9 +169,13 @@ class Renderer:
             for group in self._solids:
                 group.draw()
         self._terrain.draw()
+        with targets.models(moderngl.BLEND):
+            self._submerged.draw_meshes()
         with targets.translucent():
+            self._wakes.draw()
             self._markers.draw_on_ground()
         with targets.models(moderngl.BLEND):
+            self._plans.draw_meshes()
             self._ghosts.draw()
         with targets.translucent():
             self._particles.draw()

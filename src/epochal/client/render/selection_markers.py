@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from epochal.client.common.record_arrays import concatenate_records, filter_records
 from epochal.client.render.frustum import ViewFrustum
-from epochal.client.render.gpu import Gpu, StreamBuffer
-from epochal.client.render.instancing import ENTITY_ATTRIBUTES, InstanceGroup
+from epochal.client.render.gpu import Gpu
+from epochal.client.render.instancing import EntityQuads, InstanceGroup
 from epochal.client.render.model_table import ModelTable
 from epochal.client.world.scene import SCENE_ENTITY, Ghost, Marker, Overlay
 from epochal.sim.kernel.constants import SLOTS
@@ -20,6 +20,7 @@ PAINT = np.dtype([("color", np.uint8, 4)])
 TOP = np.dtype([("height", np.float32)])
 SELECTED, HOVERED = (255, 255, 255, 235), (255, 240, 170, 150)
 ALLOWED, REFUSED = (110, 255, 130, 255), (255, 70, 60, 255)
+PLANNED = (200, 228, 255, 150)
 SELECTED_FAINTLY = (255, 255, 255, 16)
 RINGS_BRIGHT_MAX = 200
 MARKER_RADIUS = 0.6
@@ -28,34 +29,13 @@ DAMAGE_BARS_FROM_POINTS_PER_TILE = 40
 """From this zoom, every damaged entity shows a health bar."""
 
 
-class _Layer:
-    """Draws a quad for each entity, with one extra instance attribute."""
-
-    def __init__(self, gpu: Gpu, extra: np.dtype[np.void], *program: str) -> None:
-        self._gpu = gpu
-        self._entities = StreamBuffer(gpu, SCENE_ENTITY, ENTITY_ATTRIBUTES)
-        self._extras = StreamBuffer(gpu, extra, {name: [name] for name in extra.names or ()})
-        self._vertex_array = gpu.vertex_array(gpu.program(*program), [self._entities.input, self._extras.input])
-
-    def fill(self, entities: Columns, extras: Columns) -> None:
-        self._entities.fill(entities)
-        self._extras.fill(np.ascontiguousarray(extras))
-
-    @property
-    def triangles(self) -> int:
-        return 2 * self._entities.count
-
-    def draw(self) -> None:
-        self._gpu.draw(self._vertex_array, 6, self._entities.count)
-
-
 class SelectionMarkers:
     """Draws an `Overlay`'s rings and footprints, and the health bars."""
 
     def __init__(self, gpu: Gpu, model_table: ModelTable) -> None:
         self._model_table = model_table
-        self._rings, self._footprints = _Layer(gpu, PAINT, "ring"), _Layer(gpu, PAINT, "ring", "FILLED")
-        self._bars = _Layer(gpu, TOP, "bar")
+        self._rings, self._footprints = EntityQuads(gpu, PAINT, "ring"), EntityQuads(gpu, PAINT, "ring", "FILLED")
+        self._bars = EntityQuads(gpu, TOP, "bar")
         self._sources: tuple[object, ...] = (None,)
         self._selected, self._hovered = Overlay().selected, 0
         self._selected_by_slot = np.full(SLOTS, -1, np.int32)
@@ -65,9 +45,15 @@ class SelectionMarkers:
         return self._rings.triangles + self._footprints.triangles + self._bars.triangles
 
     def update(
-        self, view: ViewFrustum, overlay: Overlay, entities: InstanceGroup, sites: InstanceGroup, ghosts: Columns
+        self,
+        view: ViewFrustum,
+        overlay: Overlay,
+        entities: InstanceGroup,
+        sites: InstanceGroup,
+        ghosts: Columns,
+        plans: Columns,
     ) -> None:
-        self._fill_footprints(overlay, ghosts)
+        self._fill_footprints(overlay, ghosts, plans)
         sources = view, entities.visible, sites.visible, overlay.selected if len(overlay.selected) else None
         if overlay.hovered == self._hovered and all(map(is_, sources, self._sources)):
             return
@@ -105,13 +91,15 @@ class SelectionMarkers:
         is_selected = self._selected_by_slot.take(ids & (SLOTS - 1)) == ids
         return is_selected, (ids == overlay.hovered) & ~is_selected
 
-    def _fill_footprints(self, overlay: Overlay, ghosts: Columns) -> None:
+    def _fill_footprints(self, overlay: Overlay, ghosts: Columns, plans: Columns) -> None:
         rings = [marker for marker in overlay.markers if not marker.is_flag]
-        if not (rings or len(ghosts) or self._footprints.triangles):
+        if not (rings or len(ghosts) or len(plans) or self._footprints.triangles):
             return
         colors = [(*marker.color, round(255 * (1 - min(max(marker.age, 0), 1) ** 2))) for marker in rings]
-        colors += [ALLOWED if overlay.ghost and overlay.ghost.allowed else REFUSED] * len(ghosts)
-        self._footprints.fill(concatenate_records(_marker_entities(rings), ghosts), np.array(colors, np.uint8))
+        colors += [ALLOWED if overlay.ghost and overlay.ghost.allowed else REFUSED] * len(ghosts) + [PLANNED] * len(
+            plans
+        )
+        self._footprints.fill(concatenate_records(_marker_entities(rings), ghosts, plans), np.array(colors, np.uint8))
 
     def _fill_bars(
         self, view: ViewFrustum, entities: InstanceGroup, selected: NDArray[np.bool_], hovered: NDArray[np.bool_]
@@ -120,7 +108,7 @@ class SelectionMarkers:
         if view.points_per_tile >= DAMAGE_BARS_FROM_POINTS_PER_TILE:
             has_bar = has_bar | (entities.visible["health"] < 1)
         rows = np.flatnonzero(has_bar)
-        rows = rows[are_in(entities.visible["kind"][rows], HARMABLE_KINDS)]
+        rows = rows[are_in(entities.visible["kind"][rows], HARMABLE_KINDS) & ~entities.visible["is_planned"][rows]]
         self._bars.fill(
             entities.visible.take(rows), self._model_table.impostors["height"][entities.visible_model_ids[rows]]
         )

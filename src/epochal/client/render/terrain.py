@@ -1,4 +1,4 @@
-"""Draws the terrain, its lakes, the map's cut edge and the background beyond it."""
+"""Draws the terrain, its water, the map's cut edge and the background beyond it."""
 
 from math import ceil, log2
 
@@ -21,6 +21,7 @@ FINEST_DISTANCE = 64
 STEP_TILES_MAX = 4
 MEADOW_STEP_TILES_MAX = 1
 WATER_SHOWS_FROM, ROCK_SHOWS_FROM = 0.02, 0.15
+OPEN_SEA_FROM = 0.8
 MIPMAPS_UNDER_PIXELS_PER_TILE = 42
 EDGE_DEPTH_SHARE = 0.035
 """The depth of the map's edge, as a share of the map's side."""
@@ -52,18 +53,20 @@ class TerrainRenderer:
         self._gpu, self._ground = gpu, ground
         terrain_map = ground_textures.terrain_map(ground)
         self.textures = {
-            "heights": gpu.texture(ground.heights),
+            "heights": gpu.texture(np.dstack([ground.heights, ground.smoothed_heights])),
             "terrain_map": gpu.texture(terrain_map),
             "grain": gpu.texture(ground_textures.grain(), repeats=True, mipmaps=True),
             "ripples": gpu.texture(ground_textures.ripples(), repeats=True, mipmaps=True),
         }
         self._tiles_to_water = _tiles_to(terrain_map[..., ground_textures.WATER] > 255 * WATER_SHOWS_FROM)
+        self._tiles_to_coast = _tiles_to(terrain_map[..., ground_textures.WATER] < 255 * OPEN_SEA_FROM)
         self._tiles_to_rock = _tiles_to(terrain_map[..., ground_textures.ROCK] > 255 * ROCK_SHOWS_FROM)
         fine = _patch(1, border_stride=1 if gpu.quality.is_fine else 2)
         self._patches = (
             _Patches(gpu, _patch(2, border_stride=2), "MEADOW"),
             _Patches(gpu, fine),
             _Patches(gpu, fine, "WATER"),
+            _Patches(gpu, fine, "WATER", "OPEN_SEA"),
         )
         self._tufted = StreamBuffer(gpu, PATCH, _PATCH_INPUTS)
         self._tufts = gpu.vertex_array(gpu.program("tufts"), [self._tufted.input]) if gpu.quality.is_fine else None
@@ -80,13 +83,15 @@ class TerrainRenderer:
         is_wet = self._tiles_to_water[rows, columns] <= side / 2
         is_meadow = ~is_wet & (self._tiles_to_rock[rows, columns] > side / 2)
         is_meadow &= not is_fine and 2 * step <= MEADOW_STEP_TILES_MAX
-        for patches, mask in zip(self._patches, (is_meadow, ~is_meadow & ~is_wet, is_wet), strict=True):
+        is_open_sea = self._tiles_to_coast[rows, columns] > side / 2
+        masks = is_meadow, ~is_meadow & ~is_wet, is_wet & ~is_open_sea, is_open_sea
+        for patches, mask in zip(self._patches, masks, strict=True):
             patches.stream.fill(origins[mask].view(PATCH).ravel())
             set_uniforms(patches.vertex_array.program, step_tiles=step)
         if self._tufts is not None:
             bare, grown = TUFTS_GROW_BETWEEN_DISTANCES
             growth = min((bare - view.distance) / (bare - grown), 1)
-            self._tufted.fill(origins[: None if growth > 0 else 0].view(PATCH).ravel())
+            self._tufted.fill(origins[~is_open_sea & (growth > 0)].view(PATCH).ravel())
             set_uniforms(self._tufts.program, patch_tiles=side, growth=growth)
         if not is_fine:
             is_far = view.pixels_per_tile < MIPMAPS_UNDER_PIXELS_PER_TILE

@@ -15,10 +15,11 @@ from epochal.client.hud.input import ControlEvent
 from epochal.client.hud.theme import GOLD, PARCHMENT
 from epochal.client.screens.tooltip_text import describe_option
 from epochal.client.session.game_session import GameSession
-from epochal.sim.kernel.enums import EntityKind, Formation, Stance
+from epochal.sim.kernel.enums import Formation, Stance
+from epochal.sim.state import Columns
 
 COLUMNS = 8
-OPTION_SLOTS = 2 * COLUMNS
+SLOTS = 3 * COLUMNS
 SHIFT_COUNT = 5
 HINT = """\
 Select soldiers to command them, a citizen to build, or a building to train.
@@ -39,6 +40,8 @@ class CommandButton:
     text: str
     type: str | None = None
     needs_target: bool = False
+    name: str | None = None
+    """If None, it is named after its verb."""
 
 
 ATTACK_MOVE = CommandButton(
@@ -60,9 +63,26 @@ RALLY = CommandButton(
     "rally",
     "⚑",
     "I",
-    "Click where new units should go. Click a resource to have new citizens gather it.",
+    "Click where new units should go. Click a resource to have new workers gather it.",
     needs_target=True,
 )
+BOARD = CommandButton(
+    "board", "⇲", "G", "Click a transport or a fortress to go inside, or an air base to land.", needs_target=True
+)
+UNLOAD = CommandButton("unload", "⇱", "D", "Click where the passengers should get out.", needs_target=True)
+LAUNCH = CommandButton(
+    "launch", "✈", "D", "Click a place or an enemy. All the parked planes take off to attack.", needs_target=True
+)
+PLANE_RALLIES = {
+    family: CommandButton(
+        "rally", glyph, hotkey, f"Click where {planes} should fly once they are ready.", None, True, f"Rally {planes}"
+    )
+    for family, glyph, hotkey, planes in (
+        ("aircraft", "⚐", "Z", "fighters"),
+        ("bomber", "✹", "X", "bombers"),
+        ("atomic_bomber", "☢", "V", "atomic bombers"),
+    )
+}
 LOCK = CommandButton("lock", "⊠", "L", "Close the gate to your own and allied units too.")
 UNLOCK = CommandButton("unlock", "⊡", "U", "Let your own and allied units through the gate.")
 DELETE = CommandButton(
@@ -86,20 +106,17 @@ FORMATIONS = (
 def command_states(session: GameSession, pending_order: PendingOrder | None) -> dict[str, ControlState]:
     slots = {index: _button_state(session, button, pending_order) for index, button in _buttons(session)}
     if session.is_own(session.type_samples).any() and not _is_an_army(session):
-        options = session.hud_state.options[:OPTION_SLOTS]
-        slots |= {
-            index: _option_state(session, each, pending_order)
-            for index, each in enumerate(options)
-            if index not in slots
-        }
+        free = (index for index in range(SLOTS) if index not in slots)
+        options = zip(free, session.hud_state.options, strict=False)
+        slots |= {index: _option_state(session, each, pending_order) for index, each in options}
     states = {f"slot_{index + 1}": state for index, state in _with_distinct_keys(slots).items()}
     return states or {"hint": ControlState(HINT)}
 
 
 def run_command_button(session: GameSession, mouse: MouseController, event: ControlEvent) -> None:
-    payload, own = (event.control.state.payload, session.selected_entities[session.is_own(session.selected_entities)])
+    payload, own = event.control.state.payload, session.own_selected()
     if isinstance(payload, CommandButton) and payload.needs_target:
-        mouse.set_pending_order(PendingOrder(payload.verb))
+        mouse.set_pending_order(PendingOrder(payload.verb, payload.type))
     elif payload == DELETE:
         click_orders.delete(session)
     elif isinstance(payload, CommandButton):
@@ -126,14 +143,11 @@ def icon_of(session: GameSession, name: str) -> Icon:
 
 
 def _use_option(session: GameSession, mouse: MouseController, option: ProductionOption, event: ControlEvent) -> None:
-    own, count = (
-        session.selected_entities[session.is_own(session.selected_entities)],
-        SHIFT_COUNT if event.modifiers.shift else 1,
-    )
+    own, count = session.own_selected(), SHIFT_COUNT if event.modifiers.shift else 1
     if option.verb == "build":
         mouse.set_pending_order(PendingOrder("build", option.name))
     elif event.is_secondary:
-        session.order("cancel", own[own["progress"] >= 1], type=option.name, count=count)
+        session.order("cancel", session.selected_producers(), type=option.name, count=count)
     elif option.verb == "advance":
         session.order("advance", own)
     else:
@@ -143,31 +157,48 @@ def _use_option(session: GameSession, mouse: MouseController, option: Production
 
 
 def _is_an_army(session: GameSession) -> bool:
-    """Returns whether soldiers outnumber citizens. Their hotkeys clash, so only the majority's buttons are shown."""
-    samples, counts = session.type_samples, session.type_counts
-    is_citizen = session.are_citizens(samples)
-    return bool(counts[(samples["kind"] == EntityKind.UNIT) & ~is_citizen].sum() > counts[is_citizen].sum())
+    """Returns whether soldiers outnumber workers. Their hotkeys clash, so only the majority's buttons are shown.
+
+    A carrier counts as neither, so that by itself it shows what it can train.
+    """
+    types, samples, counts = session.types, session.type_samples["type"], session.type_counts
+    is_soldier, is_worker = types.is_soldier & ~types.is_trainer, types.is_citizen | types.is_fisher
+    return bool(counts[is_soldier[samples]].sum() > counts[is_worker[samples]].sum())
 
 
 def _buttons(session: GameSession) -> Iterator[tuple[int, CommandButton]]:
-    own = session.type_samples[session.is_own(session.type_samples)]
+    own, types = session.type_samples["type"][session.is_own(session.type_samples)], session.types
     if not len(own):
         return
+    offers = ((BOARD, types.can_board), (UNLOAD, types.is_transport), (LAUNCH, types.is_air_base))
+    offered = [button for button, mask in offers if mask[own].any()]
+    last: list[CommandButton] = []
     if _is_an_army(session):
-        for row, buttons in enumerate(((ATTACK_MOVE, PATROL, STOP), STANCES, FORMATIONS)):
+        for row, buttons in enumerate(((ATTACK_MOVE, PATROL, STOP, *offered), STANCES, FORMATIONS)):
             yield from enumerate(buttons, row * COLUMNS)
-    elif session.are_citizens(own).any():
-        yield from enumerate((POPULATE, STOP), OPTION_SLOTS)
-    elif len(click_orders.selected_trainers(session)):
-        yield OPTION_SLOTS, RALLY
-    elif session.types_where(lambda kind: getattr(kind, "role", None) == "gate")[own["type"]].any():
-        yield from enumerate((LOCK, UNLOCK), OPTION_SLOTS)
-    yield OPTION_SLOTS + COLUMNS - 1, DELETE
+    elif types.is_citizen[own].any():
+        last = [POPULATE, STOP]
+    else:
+        last = [RALLY, *_plane_rallies(session, own)] if types.is_trainer[own].any() else []
+        last += [button for button in offered if button is not BOARD]
+        last += [STOP] if (types.is_soldier | types.is_fisher)[own].any() else []
+        last += [LOCK, UNLOCK] if types.is_gate[own].any() and not last else []
+    # These end the grid, which leaves all the room before them to the options.
+    yield from enumerate((*last, DELETE), SLOTS - len(last) - 1)
+
+
+def _plane_rallies(session: GameSession, own: Columns) -> list[CommandButton]:
+    """Returns a button for each family of planes that the selection trains, if it trains several."""
+    bases = {session.type_names[each] for each in own[session.types.is_air_base[own]]}
+    units = session.rules.units.items() if bases else ()
+    planes = {unit.family: name for name, unit in units if unit.flight and bases.intersection(unit.trained_at)}
+    buttons = [replace(button, type=planes[family]) for family, button in PLANE_RALLIES.items() if family in planes]
+    return buttons if len(buttons) > 1 else []
 
 
 def _button_state(session: GameSession, button: CommandButton, pending_order: PendingOrder | None) -> ControlState:
-    name, is_on = display_name(button.verb), pending_order == PendingOrder(button.verb)
-    if button.type:
+    name, is_on = button.name or display_name(button.verb), pending_order == PendingOrder(button.verb, button.type)
+    if button.type and not button.needs_target:
         codes, present = (
             (Stance, session.hud_state.stance) if button.verb == "stance" else (Formation, session.hud_state.formation)
         )
@@ -190,11 +221,12 @@ def _option_state(session: GameSession, option: ProductionOption, pending_order:
 
 
 def _with_distinct_keys(slots: dict[int, ControlState]) -> dict[int, ControlState]:
-    """Resolves hotkey clashes. The first button keeps its key, and a later one takes a free letter of its name."""
+    """Resolves hotkey clashes. The first button keeps its key. A later one takes a free letter, best from its name."""
     owners = {state.hotkey: index for index, state in reversed(slots.items())} | {HOME_KEY: -1, None: -1}
     for index, state in slots.items():
         if owners[state.hotkey] != index and state.tooltip:
-            letters = (each for each in state.tooltip.name.upper() if each in ascii_uppercase and each not in owners)
+            choices = state.tooltip.name.upper() + ascii_uppercase
+            letters = (each for each in choices if each in ascii_uppercase and each not in owners)
             slots[index] = replace(state, hotkey=next(letters, None))
             owners.setdefault(slots[index].hotkey, index)
     return slots

@@ -17,7 +17,7 @@ MOUSE = """\
 # Mouse
 Click, or drag\tSelect
 Double click\tSelect all of a type
-Right click\tMove, gather, attack
+Right click\tMove, work, attack, board
 Ctrl+right click\tAttack-move
 Shift\tSelect more, or queue
 # Camera

@@ -17,7 +17,8 @@ from epochal.client.hud.input import ControlEvent
 from epochal.client.hud.widgets import WARNING_MARK
 from epochal.client.screens.command_grid import command_states, run_command_button
 from epochal.client.screens.minimap import Minimap
-from epochal.client.screens.selection_panel import selection_states
+from epochal.client.screens.selection_panel import cargo_states, selection_states
+from epochal.client.session.ambient_sounds import AmbientSounds
 from epochal.client.session.game_session import SPEEDS, GameSession
 from epochal.client.session.picking import ids_of
 from epochal.data.fields import RESOURCES
@@ -32,7 +33,7 @@ MESSAGE_COLORS = {
 }
 JOB_OF_RESOURCE = {"food": "forage"}
 SOURCES = {
-    "food": "From forage, animals and farms.",
+    "food": "From forage, animals, farms and fish.",
     "wood": "From trees.",
     "stone": "From stone mines.",
     "gold": "From gold mines.",
@@ -47,6 +48,7 @@ class GameScreen:
         self.session = session
         self.mouse, self.camera_controller = MouseController(session), CameraController(session.camera)
         self.shortcuts = Shortcuts(session, self.mouse)
+        self.ambient_sounds = AmbientSounds(session)
         self._minimap = Minimap(session)
         self._epoch_names = list(session.rules.epochs)
         self._site_of_job = {site.job: name for name, site in session.rules.sites.items()}
@@ -59,6 +61,7 @@ class GameScreen:
             "command": lambda event: run_command_button(session, self.mouse, event),
             "narrow": self._filter_selection,
             "cancel": self._cancel,
+            "send_out": self._send_out,
             "next_idle": lambda event: self.shortcuts.next_idle(event.modifiers),
             "select_army": lambda _: self.shortcuts.select_army(),
             "toggle_whole_map": lambda _: self.camera_controller.toggle_whole_map(),
@@ -93,6 +96,8 @@ class GameScreen:
                 forms["resources"] = self._resources()
             if session.hud_state.stock and session.player:
                 forms["commands"] = command_states(session, self.mouse.pending_order)
+            if session.hud_state.cargo and len(session.selected):
+                forms["cargo"] = cargo_states(session, self.mouse.pending_order)
             self._lower_forms_cache = inputs, forms
         return self._lower_forms_cache[1]
 
@@ -165,9 +170,8 @@ class GameScreen:
         """Returns the tooltip of the control under the pointer, or else that of the pending order."""
         if hovered and hovered.state.tooltip:
             return hovered.state.tooltip
-        active = (
-            state for state in self._lower_forms().get("commands", {}).values() if state.checked and state.tooltip
-        )
+        forms = self._lower_forms()
+        active = (each for form in ("cargo", "commands") for each in forms.get(form, {}).values() if each.checked)
         tooltip = next((state.tooltip for state in active), None) if self.mouse.pending_order else None
         if tooltip and (placement := self.session.hud_state.placement):
             price = tuple(each * len(placement.centres) for each in tooltip.price)
@@ -194,14 +198,18 @@ class GameScreen:
         self.session.select(ids_of(kept[:1] if len(kept) == len(selected) else kept))
 
     def _cancel(self, event: ControlEvent) -> None:
-        selected, count = self.session.selected_entities, COUNT_MAX if event.modifiers.shift else 1
-        self.session.order("cancel", selected[selected["progress"] >= 1], type=event.control.state.payload, count=count)
+        count = COUNT_MAX if event.modifiers.shift else 1
+        self.session.order("cancel", self.session.selected_producers(), type=event.control.state.payload, count=count)
+
+    def _send_out(self, event: ControlEvent) -> None:
+        if isinstance(order := event.control.state.payload, click_orders.PendingOrder):
+            self.mouse.set_pending_order(order)
 
     def _press_minimap(self, event: ControlEvent) -> None:
         position = click_orders.clamp_to_map(self.session, self._minimap.to_position(event.relative_point))
         if event.is_secondary:
             click_orders.order_by_context(self.session, position, None, event.modifiers)
-        elif self.mouse.pending_order and not self.mouse.pending_order.type:
+        elif self.mouse.pending_order and not self.mouse.pending_order.building:
             self.mouse.finish_pending_order(position, None, event.modifiers)
         else:
             self.session.camera.focus = position

@@ -1,8 +1,9 @@
-"""The selection panel: one entity's details or a count of each type, and the production queue below."""
+"""The selection panel: one entity's details or a count of each type, the production queue, and those inside."""
 
 import numpy as np
 
 from epochal.client.common.formatting import format_count
+from epochal.client.controls.click_orders import PendingOrder
 from epochal.client.hud.control_state import ControlState, Icon, Tooltip
 from epochal.client.hud.theme import HEALTHY, WARNING
 from epochal.client.screens.command_grid import icon_of
@@ -10,7 +11,7 @@ from epochal.client.session.game_session import GameSession
 from epochal.client.world.scene import PLAYER_COLORS
 from epochal.sim.kernel.traits import HARMABLE_KINDS, is_in
 
-GROUP_SLOTS, QUEUE_SLOTS = 10, 5
+GROUP_SLOTS, QUEUE_SLOTS, CARGO_SLOTS = 10, 5, 5
 FACTS_MAX = 5
 
 
@@ -23,6 +24,27 @@ def selection_states(session: GameSession) -> dict[str, ControlState]:
         count = format_count(item.count) if item.count > 1 else None
         states[f"queue_{index}"] = ControlState(
             count, icon=icon_of(session, item.name), share=item.share_done, tooltip=tooltip, payload=item.name
+        )
+    return states
+
+
+def cargo_states(session: GameSession, pending_order: PendingOrder | None) -> dict[str, ControlState]:
+    """Returns a button for each of the commonest types that are inside the selected carriers."""
+    cargo = session.hud_state.cargo
+    title = "Parked" if all(session.rules.units[each.name].flight for each in cargo) else "Inside"
+    states = {"title": ControlState(f"{title}: {sum(len(each.ids) for each in cargo):,}")}
+    for slot, entry in enumerate(cargo[:CARGO_SLOTS], 1):
+        order, text = PendingOrder("unload"), "inside. Click, and then click where all the passengers should get out."
+        if session.rules.units[entry.name].flight:
+            order = PendingOrder("launch", entry.name, entry.ids)
+            text = "parked. Click, and then click a place or an enemy to launch only these."
+        states[f"inside_{slot}"] = ControlState(
+            format_count(len(entry.ids)),
+            icon=session.icon(entry.name),
+            enabled=session.player is not None,
+            checked=pending_order == order and bool(order.planes),
+            tooltip=Tooltip(entry.name, f"{len(entry.ids):,} {text}"),
+            payload=order,
         )
     return states
 

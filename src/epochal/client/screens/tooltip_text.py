@@ -15,8 +15,18 @@ ROLES = {
     "farm": "Grows food. Build it next to a granary.",
     "tower": "Shoots at enemies in range.",
     "wall": "Drag to build a line of wall.",
-    "gate": "Build it on a straight section of your wall.",
+    "gate": "Build it on a straight run of your wall. A longer run gives a wider gate.",
+    "dock": "Goes on a shore.",
 }
+TARGETS = {
+    "anti_air": "Shoots only at aircraft.",
+    "fighter": "Shoots at aircraft.",
+    "torpedo": "Attacks only at sea.",
+    "depth_charge": "Hunts submarines.",
+}
+"""By attack type, for those whose use the figures do not show."""
+CRAFT = {"sea": "ships", "underwater": "submarines", "air": "aircraft"}
+HEALING = {"dock": "Repairs ships nearby.", "other": "Heals friendly units nearby."}
 STATS = {
     "hp": "health",
     "gather_time": "gathering time",
@@ -43,16 +53,30 @@ def describe_option(rules: GameRules, option: ProductionOption) -> str:
 def _unit(unit: Unit) -> str:
     if unit.role == "citizen":
         return "Gathers, builds and repairs."
-    attack = f", {unit.weapon or 'plain'} attack {unit.attack_hp:g}" if unit.attack_hp else ""
-    reach = f", range {unit.range_tiles:g}" if unit.range_tiles > 1 else ""
-    return f"Health {unit.hp:,.0f}{attack}{reach}."
+    if unit.role == "fisher":
+        return "Catches fish, and takes them to a dock."
+    attack = f", {unit.weapon or 'plain'} attack {unit.attack_hp:,g}" if unit.attack_hp else ""
+    facts = [
+        f"Health {unit.hp:,.0f}{attack}",
+        f"range {unit.range_tiles:.2g}" if unit.range_tiles > 1 else "",
+        f"{unit.carries.places} places" if unit.carries else "",
+        f"fuel for {unit.flight.fuel_s:g} s" if unit.flight else "",
+    ]
+    return f"{', '.join(filter(None, facts))}. {TARGETS.get(unit.attack_type or '', '')}".strip()
 
 
 def _building(rules: GameRules, name: str, building: Building) -> str:
     trained = [each for each, unit in rules.units.items() if name in unit.trained_at]
+    if trained and rules.units[trained[0]].domain != "land":
+        trained = (
+            list(dict.fromkeys(filter(None, (CRAFT.get(rules.units[each].domain) for each in trained)))) or trained
+        )
     uses = [
-        ROLES.get(building.role) or (f"Trains {' and '.join(trained[:NAMES_MAX])}." if trained else ""),
-        "Heals friendly units nearby." if any(each.effect == "healing" for each in building.auras.values()) else "",
+        TARGETS.get(building.attack_type or "") or ROLES.get(building.role),
+        f"Trains {' and '.join(trained[:NAMES_MAX])}." if trained and building.role != "town" else "",
+        f"Has {building.carries.places} places." if building.carries else "",
+        HEALING.get(building.role, HEALING["other"])
+        * any(each.effect == "healing" for each in building.auras.values()),
         "Counts towards the next epoch." if building.qualifies else "",
     ]
     return " ".join(filter(None, uses))

@@ -22,6 +22,7 @@ from epochal.client.host.messages import (
 )
 from epochal.client.hud.control_state import Icon
 from epochal.client.session.picking import Picker
+from epochal.client.session.type_masks import TypeMasks
 from epochal.client.world.camera import Camera
 from epochal.client.world.ground_surface import Ground
 from epochal.client.world.scene import PLAYER_COLORS, Color, Marker, Scene
@@ -85,16 +86,11 @@ class GameSession:
         self.scene_count = 0
         self.delete_prompt: tuple[Ids | None, float] = None, 0
         self._sent_speed: float | None = None
-        self.is_melee = self.types_where(lambda kind: getattr(kind, "range_tiles", 0) <= 1)
-        self._is_citizen = self.types_where(lambda kind: getattr(kind, "role", None) == "citizen")
+        self.types = TypeMasks(self.rules)
 
     @property
     def scene(self) -> Scene:
         return self.picker.scene
-
-    def types_where(self, predicate: Callable[[Any], bool]) -> Columns:
-        """Returns a mask by type number."""
-        return np.array([False, *(predicate(self.rules.types[name]) for name in self.type_names[1:])])
 
     def icon(self, type_name: str, glyph: str = "") -> Icon:
         """Returns a type's icon, in the player's colour and current epoch."""
@@ -105,7 +101,10 @@ class GameSession:
         self.send(messages.SceneReceived())
         self.scene_count += 1
         if len(self.selected) and self.scene_count % (len(self.selected) // SELECTION_CHECKED_PER_SCENE + 1) == 0:
-            self._set_selection(self.picker.entities(self.selected))
+            before = self.selected
+            self._set_selection(self.picker.entities(before))
+            if self.selected is not before:
+                self.send(messages.SetSelection(self.selected))
 
     def advance(self, elapsed_s: float, *, is_menu_open: bool) -> None:
         """Advances the drawn time, which interpolates between scenes and never passes the latest."""
@@ -131,8 +130,20 @@ class GameSession:
         is_own = entities["player"] == (self.player or -1)
         return np.asarray(is_own if kind is None else is_own & (entities["kind"] == kind))
 
+    def own_selected(self, types: Columns | None = None) -> Columns:
+        """Returns the player's own entities in the selection: all of them, or those of a mask by type number."""
+        is_own = self.is_own(self.selected_entities)
+        return np.asarray(
+            self.selected_entities[is_own if types is None else is_own & types[self.selected_entities["type"]]]
+        )
+
+    def selected_producers(self) -> Columns:
+        """Returns the player's selection without its foundations, which `cancel` would remove."""
+        own = self.own_selected()
+        return np.asarray(own[(own["kind"] != EntityKind.BUILDING) | (own["progress"] >= 1)])
+
     def are_citizens(self, entities: Columns) -> Columns:
-        return np.asarray(self._is_citizen[entities["type"]])
+        return np.asarray(self.types.is_citizen[entities["type"]])
 
     def look_at(self, entities: Columns) -> None:
         """Centres the camera on the entity nearest the centroid, which in a scattered group may be empty ground."""
@@ -141,8 +152,11 @@ class GameSession:
             self.camera.focus = nearest["x"], nearest["y"]
 
     def order(self, verb: str, entities: Columns, **fields: Any) -> None:
-        if len(entities) and not self.ended:
-            self.send(messages.SubmitCommand({"do": verb, "units": entities["id"].tolist(), **fields}))
+        self.order_ids(verb, entities["id"].tolist(), **fields)
+
+    def order_ids(self, verb: str, ids: list[int], **fields: Any) -> None:
+        if ids and not self.ended:
+            self.send(messages.SubmitCommand({"do": verb, "units": ids, **fields}))
             self.play(Sound.ORDER)
 
     def notify(self, notification: Notification) -> None:

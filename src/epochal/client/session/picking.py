@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from epochal.client.art.model import ArtSource
 from epochal.client.host.messages import Ids, no_ids
 from epochal.client.world.camera import Camera, Point
-from epochal.client.world.scene import Scene
+from epochal.client.world.gates import with_gates_as_tiles
+from epochal.client.world.scene import BEAM_SHARE, Floats, Medium, Scene
 from epochal.sim.kernel.constants import SLOTS
 from epochal.sim.kernel.enums import EntityKind
 from epochal.sim.state import Columns
@@ -33,24 +34,25 @@ class Picker:
             return no_ids()
         if self._indexed is not self.scene:
             self._indexed = self.scene
-            self._rows[entities["id"] % SLOTS] = np.arange(len(entities))
+            # Backwards, since the slot of a remembered building, which comes last, may have a new entity in it.
+            self._rows[entities["id"][::-1] % SLOTS] = np.arange(len(entities))[::-1]
         rows = np.minimum(self._rows[ids % SLOTS], len(entities) - 1)
         return np.asarray(rows[entities["id"][rows] == ids])
 
     def entities(self, ids: Ids) -> Columns:
-        """Returns the records with these ids. Sites are searched only for a single id, as a site is selected alone."""
+        """Returns the records with these ids. A single id is also sought among the sites and remembered buildings."""
         found = self.scene.entities.take(self.rows_of(ids))
-        return self.scene.sites[self.scene.sites["id"] == ids[0]] if len(ids) == 1 and not len(found) else found
+        if len(ids) != 1 or len(found):
+            return found
+        return np.concatenate([each[each["id"] == ids[0]] for each in (self.scene.entities, self.scene.sites)])
 
     def at(self, point: Point) -> np.void | None:
         """Returns the entity under a point. Units take priority over buildings and sites, and then the nearest wins."""
         x, y = self._camera.ground_at(point)
-        radius = TALLEST_TILES + PICK_RADIUS_POINTS / self._camera.points_per_tile
-        near = np.concatenate([_nearest(each, x, y, radius) for each in (self.scene.entities, self.scene.sites)])
-        if not len(near):
+        if not len(near := self._candidates(point, x, y)):
             return None
         heights = np.array([self._height(each) for each in near])
-        floor = self._camera.ground.height_at(near["x"], near["y"])
+        floor = self._feet(near)
         across, feet, scale = self._camera.project(near["x"], near["y"], floor)
         _, head, _ = self._camera.project(near["x"], near["y"], floor + heights)
         half_width = np.maximum(np.maximum(near["radius"], 0.2) * scale * 1.15, PICK_RADIUS_POINTS)
@@ -65,16 +67,39 @@ class Picker:
     def within(self, corner: Point, opposite: Point, mask: NDArray[np.bool_]) -> Columns:
         """Returns the entities in `mask` whose feet are inside a box in the window."""
         entities = self.scene.entities[mask]
-        x, y, _ = self._camera.project(
-            entities["x"], entities["y"], self._camera.ground.height_at(entities["x"], entities["y"])
-        )
+        x, y, _ = self._camera.project(entities["x"], entities["y"], self._feet(entities))
         (left, right), (top, bottom) = (sorted(pair) for pair in zip(corner, opposite, strict=True))
         slack = 0.3 * self._camera.points_per_tile
         return np.asarray(entities[(left <= x) & (x <= right) & (top <= y) & (y <= bottom + slack)])
 
+    def _candidates(self, point: Point, x: float, y: float) -> Columns:
+        """Returns copies of what may be under a point whose ground is at `x` and `y`, each as an upright cylinder."""
+        entities, radius = self.scene.entities, TALLEST_TILES + PICK_RADIUS_POINTS / self._camera.points_per_tile
+        near = np.concatenate([_nearest(each, x, y, radius) for each in (entities, self.scene.sites)])
+        fliers = entities.take(np.flatnonzero(entities["medium"] == Medium.AIRBORNE))
+        across, down, _ = self._camera.project(fliers["x"], fliers["y"], self._feet(fliers))
+        fliers = fliers.take(np.argsort(np.hypot(across - point[0], down - point[1]))[:CANDIDATES_MAX])
+        near = with_gates_as_tiles(np.concatenate([near[near["medium"] != Medium.AIRBORNE], fliers]))
+        # A ship is long, so its cylinder is as wide as its beam, and slides along its keel towards the pointer.
+        is_ship = np.isin(near["medium"], (Medium.AFLOAT, Medium.SUBMERGED))
+        reach, east, south = (
+            is_ship * near["radius"] * (1 - BEAM_SHARE),
+            np.cos(near["heading"]),
+            np.sin(near["heading"]),
+        )
+        along = np.clip((x - near["x"]) * east + (y - near["y"]) * south, -reach, reach)
+        near["x"] += along * east
+        near["y"] += along * south
+        near["radius"] -= reach
+        return near
+
+    def _feet(self, entities: Columns) -> Floats:
+        return self._camera.ground.height_above(entities["x"], entities["y"], entities["altitude"])
+
     def _height(self, entity: np.void) -> float:
-        model = self._art.model(self._type_names[entity["type"]], int(entity["epoch"]))
-        return float(model.height * (entity["progress"] if entity["kind"] == EntityKind.BUILDING else 1))
+        model = self._art.model(self._type_names[entity["type"]], int(entity["epoch"]), int(entity["links"]))
+        is_rising = entity["kind"] == EntityKind.BUILDING and not entity["is_planned"]
+        return float(model.height * (entity["progress"] if is_rising else 1))
 
 
 def ids_of(entities: Columns | np.void) -> Ids:

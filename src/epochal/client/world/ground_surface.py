@@ -15,6 +15,8 @@ SLOPE_SOFTNESS_TILES = 0.8
 SHORE_SOFTNESS_TILES = 0.7
 CLIFF_SOFTNESS_TILES = 0.25
 SMOOTHED_SOFTNESS_TILES = 4
+LEVEL_FLIGHT_ALTITUDE = 1.8
+"""From this altitude an aircraft follows the smoothed ground, and so glides over cliffs."""
 
 
 class Ground:
@@ -25,17 +27,18 @@ class Ground:
 
     def __init__(self, land: Land) -> None:
         self.size = land.size
-        is_cliff, is_water = land.terrain == TerrainKind.CLIFF, land.terrain == TerrainKind.WATER
+        is_cliff, is_deep = land.terrain == TerrainKind.CLIFF, land.terrain == TerrainKind.WATER
         self.rock = _resample(is_cliff, CLIFF_SOFTNESS_TILES)
-        self.water = _resample(is_water, SHORE_SOFTNESS_TILES)
+        self.deep_water = _resample(is_deep, SHORE_SOFTNESS_TILES)
+        self.water = self.deep_water + _resample(land.terrain == TerrainKind.SHALLOWS, SHORE_SOFTNESS_TILES)
         """Like `rock`, a share from 0 to 1. The shore is at a half."""
         levels = _level_cliff_tiles(land.levels, is_cliff) * TILES_PER_LEVEL
         rolling, sheer = _resample(levels, SLOPE_SOFTNESS_TILES), _resample(levels, CLIFF_SOFTNESS_TILES)
         dry = rolling + (sheer - rolling) * np.minimum(2 * self.rock, 1) + _crags(self.rock)
         self.heights: Floats = dry + (WATER_HEIGHT - dry) * np.minimum(2 * self.water, 1)
-        """On a lake this is the water's surface. The shader paints the bed into it."""
+        """On water this is the surface. The shader paints the bed into it."""
         self.lowest, self.highest = float(self.heights.min()), float(self.heights.max())
-        self._smoothed = _resample(levels, SMOOTHED_SOFTNESS_TILES)
+        self.smoothed_heights = _resample(levels, SMOOTHED_SOFTNESS_TILES)
 
     def height_at(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """Returns the interpolated height. Beyond the map, it is the height at the nearest edge."""
@@ -43,7 +46,15 @@ class Ground:
 
     def smoothed_height_at(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """Returns the height with cliffs and banks smoothed away."""
-        return _interpolate(self._smoothed, x, y)
+        return _interpolate(self.smoothed_heights, x, y)
+
+    def height_above(self, x: Floats, y: Floats, altitudes: Floats) -> Floats:
+        """Returns the height of things at these altitudes."""
+        heights = self.height_at(x, y)
+        if len(rows := np.flatnonzero(altitudes)):
+            shares = np.clip(altitudes[rows] / LEVEL_FLIGHT_ALTITUDE, 0, 1)
+            heights[rows] += altitudes[rows] + shares * (self.smoothed_height_at(x[rows], y[rows]) - heights[rows])
+        return heights
 
 
 def _interpolate(grid: Floats, x: ArrayLike, y: ArrayLike) -> Floats:

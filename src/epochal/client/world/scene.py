@@ -28,6 +28,10 @@ PLAYER_COLORS: tuple[Color, ...] = (
 """By player number. Nature is 0."""
 
 UNEXPLORED, EXPLORED, IN_SIGHT = 0, 128, 255
+CRASH_S, SINKING_S = 1.7, 5.0
+"""How long an aircraft takes to fall, and a ship to sink."""
+BEAM_SHARE = 0.45
+"""The width of a ship's ring, and of the area that picks it, as a share of its length."""
 
 
 class EntityAction(IntEnum):
@@ -41,8 +45,44 @@ class EntityAction(IntEnum):
     """A carcass lies in its last frame."""
 
 
+class Medium(IntEnum):
+    """What an entity is moving over or through. Code compares them, so those that do not walk come last."""
+
+    LAND = 0
+    WADING = 1
+    AFLOAT = 2
+    SUBMERGED = 3
+    AIRBORNE = 4
+
+
+class ShotKind(IntEnum):
+    """What a shot looks like. A wreck is sent as a shot too, since it is also particles and sounds along a path."""
+
+    USUAL = 0
+    """The `Missile` that the art gives its shooter."""
+    TORPEDO = 1
+    DEPTH_CHARGE = 2
+    BOMB = 3
+    ATOMIC_BOMB = 4
+    CRUISE_MISSILE = 5
+    CRASH = 6
+    SINKING = 7
+
+
+class Impact(IntEnum):
+    """What a shot ends in."""
+
+    SOLID = 0
+    SPLASH = 1
+    HULL = 2
+    AIRBURST = 3
+
+
 class WallLink(IntFlag):
-    """Flags for the sides on which a wall or gate joins another, or a tower."""
+    """Flags for the sides on which a wall or gate joins another, or a tower.
+
+    A diagonal counts only where no straight link leads round the corner.
+    """
 
     EAST = 1
     SOUTH_EAST = 2
@@ -68,12 +108,19 @@ SCENE_ENTITY = np.dtype(
         ("radius", np.float32),  # For a building or site, half its side.
         ("health", np.float32),  # From 0 to 1.
         ("progress", np.float32),  # For a building, the share built. In an attack, the share of the reload done.
-        ("type", np.uint16),
         ("player", np.uint8),
         ("kind", np.uint8),
-        ("epoch", np.uint8),  # Its owner's.
+        ("medium", np.uint8),
         ("action", np.uint8),
-        ("links", np.uint8),  # A diagonal counts only where no straight link leads round the corner.
+        ("altitude", np.float16),  # See `Ground.height_above`. A wader's is negative.
+        ("from_altitude", np.float16),
+        ("turn_rate", np.float16),  # In radians a second. It and the speed are smoothed, and are 0 on land.
+        ("from_turn_rate", np.float16),
+        ("speed", np.float16),  # In tiles a second.
+        ("type", np.uint16),
+        ("links", np.uint16),  # `WallLink` flags, or a `GateShape`.
+        ("epoch", np.uint8),  # Its owner's.
+        ("is_planned", np.bool_),  # Whether it is a foundation that no builder has begun.
     ],
     align=True,
 )
@@ -85,8 +132,14 @@ SHOT = np.dtype(
         ("y", np.float32),
         ("fired_s", np.float32),
         ("lands_s", np.float32),
-        ("type", np.uint16),  # The shooter's.
+        ("from_altitude", np.float32),
+        ("altitude", np.float32),
+        ("radius", np.float32),  # This and the next three are the shooter's.
+        ("type", np.uint16),
         ("player", np.uint8),
+        ("medium", np.uint8),
+        ("kind", np.uint8),
+        ("impact", np.uint8),
     ],
     align=True,
 )
@@ -97,7 +150,7 @@ class Land:
     """The map data that does not change during a game."""
 
     terrain: NDArray[np.uint8]
-    """Each tile's `Terrain`, by row and column. Ground that a setup blocks is a cliff."""
+    """Each tile's `TerrainKind`, by row and column. Ground that a setup blocks is a cliff."""
     levels: Floats
     """Each tile's height in the simulation."""
     type_names: list[str]
@@ -121,13 +174,13 @@ class Scene:
     entities: Columns
     """Units, animals, carcasses and buildings, as `SCENE_ENTITY`. Buildings out of sight are as they were last seen."""
     sites: Columns
-    """Trees, mines and forage on explored ground, as `SCENE_ENTITY`. Those out of sight are as they were last seen."""
+    """Resource sites on explored ground, as `SCENE_ENTITY`. Those out of sight are as they were last seen."""
     fog: NDArray[np.uint8]
     """`UNEXPLORED`, `EXPLORED` or `IN_SIGHT`, by row and column."""
     deaths: Columns
     """The entities that died or were destroyed in sight since the previous scene, as `SCENE_ENTITY`."""
     shots: Columns
-    """The shots fired in sight since the previous scene, as `SHOT`. Melee attacks are not included."""
+    """The shots fired and the wrecks made in sight since the previous scene, as `SHOT`. Melee is not included."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +194,7 @@ class Ghost:
     centres: list[tuple[float, float]]
     allowed: bool
     links: list[int] | None = None
-    """The `WallLink` flags of each piece of a wall."""
+    """The `links` of each piece of a wall, or of a gate."""
 
 
 @dataclass(frozen=True)

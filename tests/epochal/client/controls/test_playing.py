@@ -240,7 +240,7 @@ def test_a_foundation_out_of_sight_is_shown_and_can_be_given_up(tmp_path):
     client.click(30, 30)
     client.wait(0.1)
     client.click(30, 30)
-    assert selected_types(client) == ["Barracks"] and "0% built" in client.control("facts").text
+    assert selected_types(client) == ["Barracks"] and "Planned" in client.control("facts").text
     client.key("Delete")
     client.wait(0.1)
     assert len(client.session.scene.entities) == 1 and client.session.hud_state.stock[1] == 5000

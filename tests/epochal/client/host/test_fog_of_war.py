@@ -67,7 +67,7 @@ def test_the_amount_in_a_site_is_shown_only_while_it_is_in_sight(tmp_path):
     client.click(32.5, 30.5)
     assert client.control("facts").text == "500 wood"
     client.wait(50)
-    assert client.entities("Tree")["amount"][0] < 500
+    assert client.match.state.column("amount", client.entities("Tree")["id"])[0] < 500
     assert (client.control("name").text, client.control("facts").text) == ("Tree", "")
 
 

@@ -13,7 +13,6 @@ from render_harness import (
     NO_OVERLAY,
     RED,
     SIZE,
-    SOLDIER,
     TREE,
     RenderHarness,
     blue,
@@ -22,13 +21,14 @@ from render_harness import (
     entities,
     middle,
     red,
+    shot,
     top,
 )
 
 from epochal.client.render import context as contexts
 from epochal.client.render.quality import HIGH, LOW, quality_for
 from epochal.client.render.renderer import CORPSE_S
-from epochal.client.world.scene import EXPLORED, SHOT, EntityAction, Ghost, Marker, Overlay
+from epochal.client.world.scene import EXPLORED, EntityAction, Ghost, Impact, Marker, Medium, Overlay, ShotKind
 from epochal.data.errors import GameError
 from epochal.sim.kernel.constants import SLOTS
 from epochal.sim.kernel.enums import EntityKind
@@ -111,7 +111,7 @@ def test_a_destroyed_building_sinks_and_a_damaged_one_smokes(harness):
 
 def test_a_shot_flies_from_where_it_was_fired_and_is_gone(harness):
     bare, now_s = harness.render(), harness.now_s
-    shots = np.array([(13, 19, 19, 13, now_s, now_s + 2, SOLDIER, BLUE)], SHOT)
+    shots = shot((13, 19), (19, 13), now_s, now_s + 2)
     flying = harness.render(shots=shots)[..., 2] > bare[..., 2] + 70
     assert middle(flying) == pytest.approx(harness.point(16.1, 15.9, 0.4), abs=10)
     assert not (harness.render(after_s=3)[..., 2] > bare[..., 2] + 70).any()
@@ -146,6 +146,46 @@ def test_water_is_blue_and_moves_and_the_map_has_an_edge(harness):
     assert lake[2] > 1.5 * lake[0] and shore[0] > shore[2] + 20 and beyond.max() < 80
     across, down = harness.point(5, 5).astype(int)
     assert np.abs(before - after)[down - 15 : down + 15, across - 15 : across + 15].mean() > 2
+
+
+def test_shallows_are_paler_than_deep_water_and_bluer_than_land(harness):
+    colors = []
+    for position in ((5, 5), (27, 5), (16, 10)):
+        harness.camera.focus = position
+        colors.append(harness.at(harness.render(), *position))
+    deep, shallow, land = colors
+    assert shallow[1] > deep[1] + 30 and shallow[2] > land[2] + 50
+
+
+def test_an_aircraft_flies_over_its_shadow_and_falls_when_it_dies(harness):
+    bare = harness.render()
+    plane = entities(medium=Medium.AIRBORNE, altitude=1.5, from_altitude=1.5)
+    flying = harness.render(plane)
+    assert middle(blue(flying)) == pytest.approx(harness.point(16, 16, 1.9), abs=4)
+    assert harness.at(flying, 14.5, 16.4).sum() < 0.75 * harness.at(bare, 14.5, 16.4).sum()
+    plane["x"], plane["altitude"], plane["action"] = 18, 0, EntityAction.DIE
+    crashed = changed(harness.render(deaths=plane, after_s=2), bare)
+    assert middle(crashed) == pytest.approx(harness.point(18, 16), abs=6)
+
+
+def test_a_ship_has_a_wake_a_submarine_is_dimmed_and_a_miss_splashes(harness):
+    harness.camera.focus = 5, 5
+
+    def whiteness(seen, **fields):
+        across, down = harness.point(5, 5).astype(int)
+        pixels = harness.render(seen, **fields)[down - 50 : down + 40, across - 70 : across + 70]
+        return (pixels[..., 0] > 150).sum(), blue(pixels & (pixels[..., 2:] > 170) * 255).sum()
+
+    (still, hull), (sailing, _) = (whiteness(entities(x=5, y=5, medium=Medium.AFLOAT, speed=each)) for each in (0, 1.5))
+    calm, submerged = whiteness(entities(x=5, y=5, medium=Medium.SUBMERGED))
+    assert sailing > still + 100 and 0 < submerged < 0.9 * hull
+    miss = shot((5, 5), (5, 5), harness.now_s, harness.now_s + 0.5, kind=ShotKind.BOMB, impact=Impact.SPLASH)
+    assert whiteness(entities(0), shots=miss)[0] > calm + 500
+
+
+def test_a_plan_is_a_pale_building_of_full_height(harness):
+    bare, plan = harness.render(), harness.render(building(progress=0, is_planned=True, player=RED))
+    assert changed(harness.at(plan, 16, 16, 2), harness.at(bare, 16, 16, 2)) and not red(plan).any()
 
 
 def test_only_the_selected_get_rings_and_bars_show_health(harness):

@@ -169,16 +169,21 @@ def test_every_option_has_a_button_a_key_of_its_own_and_a_tip_that_fits(tmp_path
     definition = open_skirmish(Skirmish(first_epoch=epoch))
     makers = {name for each in definition.rules.units.values() for name in each.trained_at}
     makers |= {name for each in definition.rules.researches.values() for name in each.researched_at}
-    units = [("blue", name, [4 + 3 * index, 9]) for index, name in enumerate(["Citizen", *sorted(makers)])]
-    client = ClientDriver.with_entities(tmp_path, *units, epoch=epoch, stock={}, quick=False)
+    at_sea = {"Dock", "Naval Yard", *(name for name in makers if name in definition.rules.units)}
+    units = [
+        ("blue", name, [4 + 3 * index, 13 if name in at_sea else 9])
+        for index, name in enumerate(["Citizen", *sorted(makers)])
+    ]
+    sea = {"size": [80, 64], "water": [[0, 13, 80, 6]]}
+    client = ClientDriver.with_entities(tmp_path, *units, epoch=epoch, stock={}, quick=False, ground=sea)
     client.match.state.python_state.players[1].researched = definition.layout.setup.players["Blue"].researched
     for entity in client.session.scene.entities:
         client.session.select(np.array([entity["id"]], np.int64))
         client.app.update(0)
         slots = [each for each in client.app.hud.drawn() if each.name.startswith("slot")]
         assert set(client.session.hud_state.options) <= {each.state.payload for each in slots}
-        keys = [each.hotkey for each in slots if each.hotkey]
-        assert len(keys) == len(set(keys)) and "H" not in keys
+        keys = [each.hotkey for each in slots]
+        assert len(keys) == len(set(keys)) and not {"H", None} & set(keys)
         for slot in slots:
             client.hover(slot.name)
             assert not [(each.name, each.text) for each in client.app.hud.drawn() if each.is_clipped]

@@ -12,12 +12,29 @@ from epochal.client.art.buildings.parts import WALL_OFFSET, arch, battlements, f
 from epochal.client.art.model import Mesh, Model
 from epochal.client.art.modelling import palette as p
 from epochal.client.art.modelling.meshing import bake, build_model
-from epochal.client.art.modelling.shapes import NOTHING, Paint, Shape, box, cylinder, dome, join, lathe, panel, rod
+from epochal.client.art.modelling.shapes import (
+    NOTHING,
+    Paint,
+    Shape,
+    box,
+    cylinder,
+    dome,
+    join,
+    lathe,
+    panel,
+    rod,
+    slab,
+)
 from epochal.client.art.units.vehicles import missile_rack
+from epochal.client.world.gates import OPEN, WIDE_GATE, GateShape
 from epochal.client.world.scene import WallLink
 
 THICKNESS = 0.34
 TOWER_HEIGHT_SCALE = 1.12
+POST_SIDE, POST_RISE = 0.74, 0.72
+ARCHWAY_RISE = 0.42
+"""The rises are over the wall's own height."""
+OPEN_LEAF_LENGTH = 0.62
 SIDES = len(WallLink)
 GATE_AXES = (2, 0, 1, 3)
 """In eighths of a turn from east. A gate takes the axis with the most links, and the earliest in a tie."""
@@ -191,18 +208,63 @@ def wall_model(style: WallStyle, links: int) -> Model:
 
 @cache
 def gate_model(style: WallStyle, links: int) -> Model:
+    if links >= WIDE_GATE:
+        return _wide_gate(style, GateShape.from_links(links), bool(links & OPEN))
     sides = _sides(links)
     axis = max(GATE_AXES, key=lambda side: (side in sides) + (side + SIDES // 2 in sides))
     reach, height = _reach(axis), style.height
     pier = _pier(style, 0.24, 0.34).scaled(1, 1.7, 1).at(0.35)
     lintel = box(0.48, THICKNESS, 0.14, style.paint) + box(0.48, THICKNESS + 0.06, 0.1, p.PLAYER, (1, 0)).at(z=0.14)
-    leaf = p.GLOW if style.stretch is _light_fence else p.IRON if style.stretch is _barrier else p.TIMBER
     straps = box(0.2, 0.09, 0.04, p.PLAYER).row(2, z=0.24).at(z=height / 2)
-    doors = (footed(0.215, 0.07, height + 0.05, leaf) + straps).at(0.115)
+    doors = (footed(0.215, 0.07, height + 0.05, _leaf_paint(style)) + straps).at(0.115)
     flank = _stretch(style, reach - 0.4).at((reach + 0.4) / 2) if axis % 2 else NOTHING
     gatehouse = (pier + doors + flank).around(2) + lintel.at(z=height + 0.04).vital()
     others = _arms(style, [side for side in sides if side % (SIDES // 2) != axis])
     return build_model(gatehouse.turned(45 * axis) + others, BUDGET, _far_wall(style.paint))
+
+
+def _leaf_paint(style: WallStyle) -> Paint:
+    return p.GLOW if style.stretch is _light_fence else p.IRON if style.stretch is _barrier else p.TIMBER
+
+
+def _wide_gate(style: WallStyle, shape: GateShape, is_open: bool) -> Model:
+    """A post fills its tile, as a tower does, so a wall meets it from any side and the gate needs no links."""
+    post = foundation(0.98, p.shaded(style.paint, 0.85)) + _base(style) + _pier(style, POST_SIDE, POST_RISE)
+    post += arch(0.12, 0.2, p.SHADOW).at(POST_SIDE / 2 + WALL_OFFSET, 0, style.height + 0.3).around(4).detail()
+    jamb = _pier(style, 0.2, POST_RISE).scaled(1, 2, 1)
+    ends = [(-1, shape.before), (1, shape.after)]
+    posts = join(post.at(way * tiles) if tiles else jamb.at(way * 0.4) for way, tiles in ends)
+    first, last = (way * (tiles - POST_SIDE / 2 if tiles else 0.3) for way, tiles in ends)
+    width, middle = last - first, (first + last) / 2
+    leaves = _leaf(style, width / 2, is_open).at(-width / 2)
+    passage = _archway(style, width) + leaves + leaves.scaled(-1, 1, 1)
+    far = footed(shape.before + shape.after + 0.75, 0.5, 0.9, style.paint) + box(
+        width, 0.5, 0.2, p.PLAYER_ROOF, (1, 0)
+    ).at(z=0.9)
+    degrees = 90 * shape.runs_down
+    far_mesh = bake(far.at((shape.after - shape.before) / 2).turned(degrees), BUDGET.far)
+    return build_model((posts + passage.at(middle)).turned(degrees), BUDGET, far_mesh)
+
+
+def _archway(style: WallStyle, width: float) -> Shape:
+    """The bridge between the posts, with a bracket under each end and a banner in the middle."""
+    paint = p.WOOD if style.stretch is _palisade else style.paint
+    beam = box(width, THICKNESS, 0.17, paint) + box(width, THICKNESS + 0.08, 0.12, p.PLAYER_ROOF, (1, 0)).at(z=0.17)
+    bracket = slab(((0, -0.34), (0.42, 0), (0, 0)), THICKNESS * 0.8, p.shaded(paint, 0.9)).at(-width / 2)
+    banner = box(0.3, THICKNESS + 0.04, 0.24, p.PLAYER).at(z=-0.1)
+    return (beam.vital() + bracket.around(2) + banner).at(z=style.height + ARCHWAY_RISE)
+
+
+def _leaf(style: WallStyle, length: float, is_open: bool) -> Shape:
+    """One door, hinged at the origin. An open one is folded, so that it stays clear of the road."""
+    if style.stretch is _light_fence:
+        return NOTHING if is_open else box(length, 0.035, 0.045, p.GLOW).row(5, z=0.17).at(length / 2, 0, 0.45).vital()
+    length, height = min(length, OPEN_LEAF_LENGTH) if is_open else length - 0.01, style.height + 0.14
+    count = max(round(length / 0.3), 1)
+    ribs = box(0.04, 0.1, height + 0.04, p.shaded(_leaf_paint(style), 0.7)).row(count, x=length / count).detail()
+    straps = box(length, 0.11, 0.05, p.PLAYER).row(2, z=0.36).at(z=height / 2)
+    leaf = (footed(length, 0.07, height, _leaf_paint(style)).vital() + ribs + straps).at(length / 2)
+    return leaf.turned(78).at(0.1) if is_open else leaf
 
 
 @cache

@@ -16,10 +16,11 @@ const float GAP_POINTS = 6.0;
 
 void main() {
     vec2 middle = interpolated_position();
-    float top = ground_height(middle) + height * (kind == BUILDING ? max(progress, 0.4) : 1.0);
+    float showing = kind == BUILDING ? max(progress, 0.4) : medium == SUBMERGED ? 1.0 - SUBMERGED_SHARE : 1.0;
+    float top = height_above(middle, altitude()) + height * showing + (medium == AIRBORNE ? 0.35 * radius : 0.0);
     vec4 clip = to_clip * vec4(middle, top, 1.0);
     float width = clamp(max(radius * 1.3, 0.36) * points_per_tile, WIDTH_POINTS.x, WIDTH_POINTS.y);
-    width = kind == BUILDING ? width : min(width, UNIT_WIDTH_POINTS_MAX);
+    width = kind == BUILDING ? width : min(width, UNIT_WIDTH_POINTS_MAX * max(radius, 1.0));
     size = round(vec2(width, HEIGHT_POINTS + width / 40.0) * pixels_per_point);
     float border = max(round(pixels_per_point), 1.0);
     vec2 head = (clip.xy / clip.w * 0.5 + 0.5) * view_pixels;

@@ -18,7 +18,7 @@ const float CLEAR_OF_GROUND = 1.5;  // From afar the ground's mesh is coarse, an
 void main() {
     vec4 randoms = random4(id);
     vec2 middle = interpolated_position() + (kind == SITE ? (randoms.zw - 0.5) * 0.4 : vec2(0.0));
-    vec3 position = vec3(middle, ground_height(middle) + 0.45 * size.y);
+    vec3 position = vec3(middle, height_above(middle, altitude()) + 0.45 * size.y);
     gl_Position = brought_nearer(position, CLEAR_OF_GROUND);
     float tiles = size.x * (kind == BUILDING ? 1.0 : 1.2 + 0.3 * randoms.y + (kind == UNIT ? 0.3 * far_blend() : 0.0));
     gl_PointSize = max(tiles * focal_pixels / gl_Position.w, kind == UNIT ? UNIT_POINTS_MIN * pixels_per_point : 1.0);

@@ -1,4 +1,4 @@
-// Sprites that face the eye. Colours are premultiplied, so one pass both covers (smoke) and adds (fire).
+// Sprites, most of which face the eye. Colours are premultiplied, so one pass both covers (smoke) and adds (fire).
 #include "view.glsl"
 
 #ifdef VERTEX
@@ -16,6 +16,7 @@ flat out float age;
 flat out float seed;
 
 const float RADIUS_PIXELS_MIN = 1.3;
+const float SPOUT_HEIGHT = 1.5;  // Half of it, in radii.
 const float FLAG_POINTS_MIN = 13.0;
 
 void main() {
@@ -26,7 +27,8 @@ void main() {
 
     vec3 first = start + vec3(0.0, 0.0, ground_height(start.xy));
     vec3 last = end + vec3(0.0, 0.0, ground_height(end.xy));
-    float eased = drawn == PUFF ? age * (1.6 - 0.6 * age) : age;
+    float eased = drawn == BILLOW ? 1.0 - pow(max(1.0 - age, 0.0), 4.0)
+                : drawn == PUFF || drawn >= FOAM ? age * (1.6 - 0.6 * age) : age;
     vec3 position = mix(first, last, eased) + vec3(0.0, 0.0, 4.0 * form.w * age * (1.0 - age));
     float radius = max(mix(form.x, form.y, eased), RADIUS_PIXELS_MIN * distance(eye, position) / focal_pixels);
     vec3 to_eye = normalize(eye - position);
@@ -40,12 +42,20 @@ void main() {
         along *= grown;
         across *= grown;
         position += across;
+    } else if (drawn >= FOAM) {
+        along = vec3(radius, 0.0, 0.0);
+        across = along.yxz;
+        position.z = first.z - start.z + 0.015;
+    } else if (drawn == SPOUT) {
+        across = vec3(0.0, 0.0, SPOUT_HEIGHT * form.y * sqrt(max(sin(TAU / 2.0 * pow(max(age, 0.0), 0.6)), 0.0)));
+        position += across - vec3(0.0, 0.0, start.z);
     } else {
         position += to_eye * radius;  // So that the ground does not slice it.
     }
 
     tint = vec4(color) / 255.0;
-    tint.a *= drawn == FLAG ? 1.0 : smoothstep(0.4, 0.8, cover_at(position.xy).r);
+    // A billow outlasts the sight of the plane that made it.
+    tint.a *= drawn == FLAG ? 1.0 : smoothstep(0.4, 0.8, cover_at(position.xy).r + (drawn == BILLOW ? 0.3 : 0.0));
     gl_Position = age < 0.0 || age > 1.0 ? CLIPPED : to_clip * vec4(position + at.x * along + at.y * across, 1.0);
 }
 #else
@@ -57,6 +67,7 @@ flat in float seed;
 out vec4 pixel;
 
 const vec3 POLE = vec3(0.25, 0.18, 0.12);
+const vec3 EMBER = vec3(1.0, 0.42, 0.1);
 const vec3 ARROWHEAD = vec3(0.25, 0.25, 0.28);
 
 float inside(float edge, float value, float soft) {
@@ -71,6 +82,38 @@ float billowing() {
 vec4 puff() {
     float body = inside(0.58, billowing(), 0.28);
     return vec4(tint.rgb * (0.92 + 0.2 * at.y), 1.0) * body * smoothstep(0.0, 0.08, age) * (1.0 - age);
+}
+
+vec4 billow() {
+    float outward = billowing(), heat = pow(1.0 - age, 5.0) * (1.25 - 0.55 * outward - 0.35 * at.y + 0.25 * sin(seed));
+    vec3 smoke = tint.rgb * (0.85 + 0.32 * at.y + 0.1 * at.x + 0.08 * sin(seed));
+    vec3 color = mix(smoke, EMBER, smoothstep(0.1, 0.65, heat)) + vec3(0.3, 0.45, 0.35) * smoothstep(0.6, 1.1, heat);
+    return vec4(color, 1.0) * inside(0.68, outward, 0.12 + 0.12 * age) * (1.0 - smoothstep(0.45, 1.0, age));
+}
+
+// Jets of unequal heights that fan out from its foot.
+vec4 spout() {
+    float up = 0.5 + 0.5 * at.y, across = at.x / (0.45 + 0.5 * up);
+    float jets = 0.5 + 0.3 * sin(across * 11.0 + seed) + 0.2 * sin(across * 23.0 - seed * 2.0);
+    float top = (1.0 - pow(abs(across), 1.3)) * (0.65 + 0.25 * jets);
+    float body = inside(top, up, 0.1) * inside(0.85, abs(across), 0.15) * smoothstep(0.0, 0.04, up);
+    return vec4(tint.rgb * (0.8 + 0.12 * jets + 0.15 * up), 1.0) * body * (0.7 + 0.3 * jets) * (1.0 - age * age);
+}
+
+vec4 foam() {
+    float lace = 0.75 + 0.25 * sin(at.x * 9.0 + seed + 2.0 * sin(at.y * 7.0)) * sin(at.y * 11.0 - seed);
+    return vec4(tint.rgb, 1.0) * inside(0.55, billowing(), 0.35) * lace * 0.75 * (1.0 - age) * (1.0 - age);
+}
+
+vec4 ripple() {
+    return vec4(tint.rgb, 1.0) * inside(0.04, abs(length(at) - 0.88), 0.06) * 0.7 * (1.0 - age) * (1.0 - age);
+}
+
+// A bomb, with its fins behind.
+vec4 casing(float soft) {
+    float body = inside(1.0, length(vec2((at.x - 0.25) / 0.75, at.y / 0.9)), soft);
+    float fins = step(at.x, -0.35) * inside(-0.9 * at.x, abs(at.y), soft);
+    return vec4(tint.rgb * (1.1 + 0.6 * abs(at.y)), 1.0) * max(body, fins);
 }
 
 vec4 glow(float heat) {
@@ -100,6 +143,11 @@ void main() {
     else if (drawn == TRACER) pixel = glow((1.0 - at.y * at.y) * (0.55 + 0.45 * at.x));
     else if (drawn == BALL) pixel = ball(soft);
     else if (drawn == SHAFT) pixel = shaft(soft);
+    else if (drawn == BILLOW) pixel = billow();
+    else if (drawn == SPOUT) pixel = spout();
+    else if (drawn == FOAM) pixel = foam();
+    else if (drawn == RIPPLE) pixel = ripple();
+    else if (drawn == CASING) pixel = casing(soft);
     else pixel = flag(soft);
     pixel *= tint.a;
 }

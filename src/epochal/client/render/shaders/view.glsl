@@ -17,7 +17,7 @@ layout(std140) uniform View {
     float scene_span_s;
 };
 
-uniform sampler2D heights;
+uniform sampler2D heights;  // The ground, and the ground smoothed.
 uniform sampler2D cover;  // Fog, trodden earth, forest floor.
 
 const float TAU = 6.2831853;
@@ -39,6 +39,17 @@ vec2 to_sample_uv(vec2 position) {
 
 float ground_height(vec2 position) {
     return textureLod(heights, to_sample_uv(position), 0.0).r;
+}
+
+// As `Ground.height_above`.
+float height_above(vec2 position, float altitude) {
+    vec2 ground = textureLod(heights, to_sample_uv(position), 0.0).rg;
+    return mix(ground.x, ground.y, clamp(altitude / LEVEL_FLIGHT_ALTITUDE, 0.0, 1.0)) + altitude;
+}
+
+// From the first axis towards the second.
+mat2 rotation(float angle) {
+    return mat2(cos(angle), sin(angle), -sin(angle), cos(angle));
 }
 
 // A depth bias: returns the clip position of the same pixel, this many tiles nearer the eye.

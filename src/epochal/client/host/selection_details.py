@@ -1,0 +1,69 @@
+"""The lines of text about a selected entity, and the list of those inside the selected carriers."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from epochal.client.host.messages import CargoEntry, Ids
+from epochal.data.fields import RESOURCES
+from epochal.sim.kernel.access import cargo_of, flight_of, has_trait, site_of, stats_of, work_of
+from epochal.sim.kernel.constants import HP, TICKS_PER_S, TILE
+from epochal.sim.kernel.entity import Entity
+from epochal.sim.kernel.enums import EntityKind, EntityRole, Layer
+from epochal.sim.kernel.traits import HARMABLE_KINDS, Trait, is_in
+from epochal.sim.state import GameState
+from epochal.sim.transport.unloading import passengers_of
+from epochal.sim.visibility import Visibility
+
+
+def detail_lines(state: GameState, entity: Entity, visibility: Visibility) -> Iterator[str]:
+    stats, jobs = stats_of(state.world, entity), state.world.constants.jobs
+    site = site_of(state.world, entity)
+    if entity.layer == Layer.OFF_MAP and entity.kind == EntityKind.BUILDING:
+        yield from ("Planned", "Awaiting a builder")
+        return
+    if is_in(entity.kind, HARMABLE_KINDS):
+        yield f"Health {-(-entity.hp // HP):,} / {entity.max_hp // HP:,}"
+    if not entity.finished:
+        yield f"{100 * site.built_us // max(stats.build_us, 1)}% built"
+        return
+    if stats.attack and is_in(entity.kind, HARMABLE_KINDS):
+        yield f"Attack {stats.attack / HP:.5g}" + (f", range {stats.range / TILE:.2g}" if stats.range > TILE else "")
+    if entity.kind == EntityKind.UNIT:
+        yield f"Speed {stats.speed * TICKS_PER_S / TILE:.2g}"
+    if site.amount:
+        yield f"{site.amount:,} {RESOURCES[jobs[stats.job].resource]}"
+    if visibility.knows_private_details(entity.player):
+        yield from _private_lines(state, entity)
+    if stats.role == EntityRole.GATE:
+        yield "Locked" if site.locked else "Open to allies"
+
+
+def cargo_entries(state: GameState, selected: Ids) -> tuple[CargoEntry, ...]:
+    """Returns the passengers and parked planes by type, commonest first."""
+    if not len(carriers := selected[state.column("places_used", selected) > 0]):
+        return ()
+    inside = state.ids_where(state.used["layer"] == Layer.OFF_MAP)
+    inside = inside[np.isin(state.column("carrier", inside), carriers)]
+    types = state.column("type", inside)
+    entries = (CargoEntry(state.type_names[each], tuple(inside[types == each].tolist())) for each in np.unique(types))
+    return tuple(sorted(entries, key=lambda each: -len(each.ids)))
+
+
+def _private_lines(state: GameState, entity: Entity) -> Iterator[str]:
+    world = state.world
+    stats, work, flight = stats_of(world, entity), work_of(world, entity), flight_of(world, entity)
+    if work.load:
+        yield f"Carrying {work.load} {RESOURCES[world.constants.jobs[work.load_job].resource]}"
+    if stats.populated_max:
+        yield f"Residents: {site_of(world, entity).populated} / {stats.populated_max}"
+    if has_trait(stats, Trait.PLANE):
+        yield f"Fuel: {-(-flight.fuel_ticks // TICKS_PER_S)} s" if flight.fuel_ticks > 0 else "Returning to base"
+    if stats.bombs:
+        yield f"Bombs: {flight.bombs} / {stats.bombs}"
+    if stats.places:
+        based = passengers_of(state, entity.id)
+        inside = np.count_nonzero(state.column("layer", based) == Layer.OFF_MAP)
+        is_air_base = has_trait(stats, Trait.AIR_BASE)
+        yield f"{inside} parked, {len(based) - inside} flying" if is_air_base else f"Passengers: {inside}"
+        yield f"Places used: {cargo_of(world, entity).places_used} / {stats.places}"
