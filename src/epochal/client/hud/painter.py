@@ -71,7 +71,7 @@ class Painter:
         area, text = self._pixels(box), _printable(text)
         fonts = (self._font(font_name, less) for less in range(SHRINK_POINTS_MAX + 1))
         font = next(
-            (each for each in fonts if each.size(text)[0] <= area.width), self._font(font_name, SHRINK_POINTS_MAX)
+            (each for each in fonts if each.size(text)[0] < area.width), self._font(font_name, SHRINK_POINTS_MAX)
         )
         rendered = _render_text(font, text, color or TEXT_STYLES[font_name].color)
         slack = area.width - rendered.get_width()

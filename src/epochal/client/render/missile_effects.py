@@ -45,7 +45,7 @@ class ParticleSpec(NamedTuple):
     rise: float = 0
     half_length: float = 0
     offset: float = 0
-    """How far to the side it may be spawned."""
+    """How far to the side it is spawned."""
 
 
 PARTICLE_SPEC = np.dtype(
@@ -61,7 +61,7 @@ Specs = Sequence[ParticleSpec]
 WOOD, IRON, STONE = (240, 222, 180, 255), (50, 48, 48, 255), (150, 145, 135, 255)
 DUST, POWDER, SOOT = (196, 178, 142, 170), (232, 230, 224, 150), (66, 62, 60, 215)
 FLASH, FIRE, LASER = (255, 226, 150, 255), (255, 132, 36, 255), (110, 225, 255, 255)
-SPRAY, ASH, CINDER = (240, 248, 255, 235), (150, 136, 122, 240), (92, 82, 76, 235)
+SPRAY, ASH, CINDER = (240, 248, 255, 235), (150, 136, 122, 240), (104, 94, 86, 215)
 
 
 def _splash(size: float, offset: float = 0) -> Specs:
@@ -83,7 +83,7 @@ def _blast(size: float) -> Specs:
 
 
 def _fireball(size: float) -> Specs:
-    cloud = ParticleSpec(Sprite.BILLOW, CINDER, (0.15 * size, 0.55 * size), life_s=2.2, scatter=0.55 * size)
+    cloud = ParticleSpec(Sprite.BILLOW, CINDER, (0.15 * size, 0.55 * size), life_s=2.2, scatter=0.7 * size)
     clouds = [cloud._replace(rise=size * step / 6) for step in range(1, 7)]
     return [*clouds, ParticleSpec(Sprite.GLOW, FLASH, (0.6 * size, 1.4 * size), life_s=0.22)]
 
@@ -101,11 +101,11 @@ def _trail(spec: ParticleSpec, count: int) -> Specs:
 
 def _mushroom_cloud() -> Specs:
     cloud = ParticleSpec(Sprite.BILLOW, ASH, (0.3, 0.75), life_s=7)
-    skirt = [cloud._replace(color=DUST, life_s=5, scatter=3.4, rise=0.1)] * 36
-    stem = [cloud._replace(radii=(0.4, 0.62), scatter=0.2, rise=0.22 * step) for step in range(17)]
+    skirt = [cloud._replace(color=DUST, radii=(0.3, 0.6), life_s=5, scatter=3.6)] * 60
+    stem = [cloud._replace(radii=(0.5, 0.4 + abs(step - 11) / 40), scatter=0.15, rise=0.2 * step) for step in range(28)]
     cap = [
-        cloud._replace(radii=(0.6, 1.05), scatter=scatter, rise=rise)
-        for scatter, rise, count in ((1.7, 3.8, 22), (1.2, 4.3, 12), (0.6, 4.7, 5))
+        cloud._replace(radii=(0.9, 0.95), scatter=scatter, rise=rise)
+        for scatter, rise, count in ((2.1, 5.9, 44), (1.6, 6.4, 24), (0.9, 6.9, 10))
         for _ in range(count)
     ]
     shock = ParticleSpec(Sprite.RIPPLE, FLASH, (0.5, 7), life_s=1.1)
@@ -133,9 +133,10 @@ class Effect(NamedTuple):
 
 _SMALL_IMPACT = [ParticleSpec(Sprite.PUFF, DUST, (0.04, 0.15), life_s=0.3, rise=0.05)]
 _HEAVY_IMPACT = [ParticleSpec(Sprite.PUFF, DUST, (0.12, 0.42), life_s=0.9, scatter=0.4, rise=0.25)] * 4
-_NEAR_MISS = _splash(0.5, offset=0.9)
+_NEAR_MISS = _splash(0.6, offset=1)
 _ROCKET = ParticleSpec(Sprite.TRACER, FIRE, (0.07, 0.07), half_length=0.25)
 _EXHAUST = ParticleSpec(Sprite.PUFF, POWDER, (0.14, 0.36), life_s=0.8, rise=0.1)
+_GUN_SMOKE = ParticleSpec(Sprite.PUFF, (236, 234, 228, 200), (0.2, 0.6), life_s=2.4, scatter=0.45, rise=0.3)
 _BOMB = ParticleSpec(Sprite.CASING, IRON, (0.075, 0.075), half_length=0.17)
 _SHELL = Effect(
     [ParticleSpec(Sprite.BALL, IRON, (0.06, 0.06)), *_muzzle(0.3)], _blast(1), _splash(0.6), 0.07, False, _NEAR_MISS
@@ -171,7 +172,7 @@ EFFECTS: dict[Missile | ShotKind, Effect] = {
         [*_splash(0.3), *_SCORCH],
     ),
     ShotKind.TORPEDO: Effect(
-        _trail(ParticleSpec(Sprite.FOAM, SPRAY, (0.11, 0.22), life_s=1.6), 48),
+        _trail(ParticleSpec(Sprite.FOAM, SPRAY, (0.13, 0.3), life_s=1.5, scatter=0.08), 56),
         _blast(0.8),
         _splash(0.8),
         beside_hull=_splash(0.9),
@@ -218,9 +219,9 @@ EFFECTS: dict[Missile | ShotKind, Effect] = {
 }
 BROADSIDE = _SHELL._replace(
     flight=[
-        ParticleSpec(Sprite.TRACER, FLASH, (0.045, 0.045), half_length=0.2),
-        *[ParticleSpec(Sprite.PUFF, POWDER, (0.2, 0.7), life_s=2.0, at=0, scatter=0.45, rise=0.3)] * 3,
-        ParticleSpec(Sprite.GLOW, FIRE, (0.3, 0.55), life_s=0.22, at=0.03),
+        ParticleSpec(Sprite.TRACER, FIRE, (0.055, 0.055), half_length=0.25),
+        *(_GUN_SMOKE._replace(at=at) for at in (0.01, 0.03, 0.05, 0.07, 0.09)),
+        ParticleSpec(Sprite.GLOW, FIRE, (0.35, 0.65), life_s=0.26, at=0.04),
         *_muzzle(0.34),
     ]
 )

@@ -214,7 +214,7 @@ def _spawn(specs: Columns, positions: Floats, born_s: Floats, drifts: Columns) -
     for field in ("sprite", "color", "radii", "half_length"):
         particles[field] = specs[field]
     particles["start"] = positions
-    particles["start"][:, :2] += drifts * specs["offset"][:, None]
+    particles["start"][:, :2] += drifts * (specs["offset"] / np.maximum(np.hypot(*drifts.T), 1e-6))[:, None]
     particles["end"] = particles["start"] + np.column_stack([drifts * specs["scatter"][:, None], specs["rise"]])
     particles["born_s"], particles["dies_s"] = born_s, born_s + specs["life_s"]
     return particles

@@ -249,10 +249,12 @@ def _wide_gate(style: WallStyle, shape: GateShape, is_open: bool) -> Model:
 def _archway(style: WallStyle, width: float) -> Shape:
     """The bridge between the posts, with a bracket under each end and a banner in the middle."""
     paint = p.WOOD if style.stretch is _palisade else style.paint
-    beam = box(width, THICKNESS, 0.17, paint) + box(width, THICKNESS + 0.08, 0.12, p.PLAYER_ROOF, (1, 0)).at(z=0.17)
+    low = style._replace(height=0.16)
+    top = _barrier(low, width) if style.stretch is _light_fence else style.stretch(low, width)
+    beam = box(width, THICKNESS + 0.02, 0.1, paint).vital() + top.at(z=0.04)
     bracket = slab(((0, -0.34), (0.42, 0), (0, 0)), THICKNESS * 0.8, p.shaded(paint, 0.9)).at(-width / 2)
-    banner = box(0.3, THICKNESS + 0.04, 0.24, p.PLAYER).at(z=-0.1)
-    return (beam.vital() + bracket.around(2) + banner).at(z=style.height + ARCHWAY_RISE)
+    banner = box(0.3, THICKNESS + 0.08, 0.26, p.PLAYER).at(z=-0.14)
+    return (beam + bracket.around(2) + banner).at(z=style.height + ARCHWAY_RISE)
 
 
 def _leaf(style: WallStyle, length: float, is_open: bool) -> Shape:

@@ -17,7 +17,7 @@ in uint links;
 #define medium codes.z
 #define action codes.w
 
-const float SUBMERGED_SHARE = 0.42;  // Of a submarine's height.
+const float SUBMERGED_SHARE = 0.52;  // Of a submarine's height.
 
 vec2 interpolated_position() {
     return mix(positions.zw, positions.xy, blend);

@@ -124,7 +124,8 @@ float sunk() {
     if (kind == BUILDING) return height * (1.0 - health + collapsed * collapsed);
     if (medium == AFLOAT || medium == SUBMERGED) return submerged + height * pow(lost(), 6.0) + step(1.0, lost()) * radius;
     bool is_ditched = medium == AIRBORNE && textureLod(terrain_map, to_sample_uv(positions.xy), 0.0).b > 0.5;
-    return (medium == AIRBORNE ? height + 0.3 * radius : height) * max(age_s - (is_ditched ? CRASH_S : LIES_S), 0.0) / SINKS_S;
+    float sinking_s = max(age_s - (is_ditched ? CRASH_S : LIES_S), 0.0);
+    return (medium == AIRBORNE ? height + 0.3 * radius : height) * sinking_s / SINKS_S;
 #elif defined(SCAFFOLDS)
     return height * 0.6 * (1.0 - smoothstep(0.0, 0.25, progress));
 #elif defined(PLANS)
@@ -261,7 +262,7 @@ void main() {
     pixel = vec4(lit, 1.0) * PLAN_OPACITY;
 #elif defined(UNDER_WATER)
     if (depth < 0.0) discard;
-    pixel = vec4(mix(lit, MURK, 0.2 + 0.6 * min(depth, 0.7)), 1.0) * max(0.85 - 0.5 * depth, 0.3);
+    pixel = vec4(mix(lit, MURK, 0.35 + 0.6 * min(depth, 0.7)), 1.0) * max(0.8 - 0.5 * depth, 0.3);
 #else
     pixel = vec4(lit, 1.0);
 #endif

@@ -16,7 +16,7 @@ flat out float age;
 flat out float seed;
 
 const float RADIUS_PIXELS_MIN = 1.3;
-const float SPOUT_HEIGHT = 1.5;  // Half of it, in radii.
+const float SPOUT_HEIGHT = 1.7;  // Half of it, in radii.
 const float FLAG_POINTS_MIN = 13.0;
 
 void main() {
@@ -48,7 +48,7 @@ void main() {
         position.z = first.z - start.z + 0.015;
     } else if (drawn == SPOUT) {
         across = vec3(0.0, 0.0, SPOUT_HEIGHT * form.y * sqrt(max(sin(TAU / 2.0 * pow(max(age, 0.0), 0.6)), 0.0)));
-        position += across - vec3(0.0, 0.0, start.z);
+        position += 0.65 * across - vec3(0.0, 0.0, start.z) + to_eye * form.y;
     } else {
         position += to_eye * radius;  // So that the ground does not slice it.
     }
@@ -85,19 +85,21 @@ vec4 puff() {
 }
 
 vec4 billow() {
-    float outward = billowing(), heat = pow(1.0 - age, 5.0) * (1.25 - 0.55 * outward - 0.35 * at.y + 0.25 * sin(seed));
+    float outward = billowing(), heat = pow(1.0 - age, 3.0) * (1.25 - 0.55 * outward - 0.35 * at.y + 0.25 * sin(seed));
     vec3 smoke = tint.rgb * (0.85 + 0.32 * at.y + 0.1 * at.x + 0.08 * sin(seed));
     vec3 color = mix(smoke, EMBER, smoothstep(0.1, 0.65, heat)) + vec3(0.3, 0.45, 0.35) * smoothstep(0.6, 1.1, heat);
     return vec4(color, 1.0) * inside(0.68, outward, 0.12 + 0.12 * age) * (1.0 - smoothstep(0.45, 1.0, age));
 }
 
-// Jets of unequal heights that fan out from its foot.
+// A ragged column on a wide, low burst.
 vec4 spout() {
-    float up = 0.5 + 0.5 * at.y, across = at.x / (0.45 + 0.5 * up);
-    float jets = 0.5 + 0.3 * sin(across * 11.0 + seed) + 0.2 * sin(across * 23.0 - seed * 2.0);
-    float top = (1.0 - pow(abs(across), 1.3)) * (0.65 + 0.25 * jets);
-    float body = inside(top, up, 0.1) * inside(0.85, abs(across), 0.15) * smoothstep(0.0, 0.04, up);
-    return vec4(tint.rgb * (0.8 + 0.12 * jets + 0.15 * up), 1.0) * body * (0.7 + 0.3 * jets) * (1.0 - age * age);
+    float up = 0.5 + 0.5 * at.y;
+    float lumps = sin(up * 17.0 + seed + 2.0 * sin(at.x * 9.0)) * sin(at.x * 13.0 - seed + 3.0 * up);
+    float across = abs(at.x + 0.06 * lumps);
+    float column = inside(0.42 * sqrt(max(0.95 - up, 0.0)), across, 0.16) * inside(0.34, abs(up - 0.5) + 0.04 * lumps, 0.1);
+    float burst = inside(0.72, length(vec2(across, (up - 0.18) * 5.0)) + 0.1 * lumps, 0.2);
+    float body = max(column, burst) * (1.0 - smoothstep(0.4, 1.0, age));
+    return vec4(tint.rgb * (0.9 + 0.05 * lumps + 0.12 * at.x), 1.0) * body;
 }
 
 vec4 foam() {
@@ -106,7 +108,9 @@ vec4 foam() {
 }
 
 vec4 ripple() {
-    return vec4(tint.rgb, 1.0) * inside(0.04, abs(length(at) - 0.88), 0.06) * 0.7 * (1.0 - age) * (1.0 - age);
+    float broken = 0.6 + 0.4 * sin(at.x * 8.0 + seed) * sin(at.y * 7.0 - seed);
+    float band = inside(0.05, abs(mix(length(at), billowing(), 0.3) - 0.8), 0.1);
+    return vec4(tint.rgb, 1.0) * band * broken * 0.6 * (1.0 - age) * (1.0 - age);
 }
 
 // A bomb, with its fins behind.

@@ -102,7 +102,7 @@ vec3 surface(vec3 color, Waves waves, float depth) {
     float rollers = (waves.wind.x + waves.wind.y - 1.0) * depth;
     float crest = 0.55 * waves.swell.b + 0.9 * waves.chop.y + 0.5 * waves.wind.b;
     color = mix(color * (1.0 + 0.2 * rollers), SKY, 0.06 + 0.15 * tilt + 0.25 * smoothstep(0.4, 0.7, tilt));
-    return mix(color, vec3(0.93), 0.5 * smoothstep(1.33, 1.6, crest) * smoothstep(0.6, 0.9, depth));
+    return mix(color, vec3(0.93), 0.4 * smoothstep(1.33, 1.65, crest) * smoothstep(0.6, 0.9, depth));
 }
 
 vec3 deep_water(Waves waves, float depth) {
