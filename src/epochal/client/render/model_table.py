@@ -18,6 +18,7 @@ HULL = np.dtype([("hull", np.float32, 3)])
 """A model at the waterline: the x of its stern and of its bow, and half its beam."""
 USUAL_HEIGHT = 0.7
 WATERLINE_HEIGHT = 0.06
+SPARSE_SHARE = 0.7
 
 
 class ModelTable:
@@ -96,4 +97,6 @@ def _impostor(model: Model) -> Columns:
     # Faces that hide one another would make it seem larger than the box round it.
     length, width, _ = np.ptp(positions, axis=0)
     size = np.sqrt(min(showing.sum() / 2, length * width + (length + width) * model.height / 2))
+    # A sparse model, such as a shoal, needs detail for the ground that it covers.
+    size = max(size, SPARSE_SHARE * min(length, width))
     return np.array([(np.average(colors, axis=0, weights=showing), size, model.height)], IMPOSTOR)
