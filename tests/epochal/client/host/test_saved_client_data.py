@@ -48,6 +48,16 @@ def test_damaged_arrays_are_refused(played):
     assert np.array_equal(ClientSaveState.from_match(client.match).remembered_buildings, good["remembered"])
 
 
+def test_arrays_with_the_fields_of_an_older_save_still_open(played):
+    client, good, _ = played
+    floats = ("x", "y", "from_x", "from_y", "heading", "from_heading", "radius", "health", "progress")
+    codes = ("type", "player", "kind", "epoch", "action", "links")
+    shape = np.dtype([("id", "i4"), *((name, "f4") for name in floats), *((name, "u1") for name in codes)], align=True)
+    older = good["remembered"][list(shape.names)].astype(shape)
+    client.match.client_arrays = {"seat": good["seat"], "history": good["history"], "remembered": older}
+    assert np.array_equal(ClientSaveState.from_match(client.match).remembered_buildings, good["remembered"])
+
+
 @pytest.mark.parametrize(
     ("as_replay", "message"),
     [(False, "The file bad.epochal is damaged"), (True, "This game was begun in another version")],
