@@ -58,7 +58,7 @@ class AmbientSounds:
             self._play_engines(entities.compress(entities["medium"] == Medium.AIRBORNE))
 
     def _play_shots(self, shots: Columns) -> None:
-        for kind in map(ShotKind, np.flatnonzero(np.bincount(shots["kind"]))):
+        for kind in map(ShotKind, np.unique(shots["kind"]).tolist()):
             alike = filter_records(shots, shots["kind"] == kind)
             self._play_nearest(alike, FIRING_SOUNDS.get(kind) or self._missile_sound(self._nearest(alike)))
         is_heard = (shots["kind"] != ShotKind.USUAL) | (shots["impact"] == Impact.SPLASH)
